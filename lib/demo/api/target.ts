@@ -1,0 +1,37 @@
+import { ApiError } from "../api-error";
+import { apiVersionOf, isPlural, type Catalog, type Plural, type Resource } from "../catalog";
+import type { KubeObject } from "../kinds";
+
+/** What a request's path points at. */
+export interface Target {
+  plural: Plural;
+  resource: Resource;
+  apiVersion: string;
+  namespace?: string;
+  name?: string;
+  subresource?: string;
+}
+
+const PATH =
+  /^\/(?:api|apis\/(?<group>[^/]+))\/(?<version>[^/]+)(?:\/namespaces\/(?<namespace>[^/]+))?\/(?<plural>[^/]+)(?:\/(?<name>[^/]+))?(?:\/(?<subresource>[^/]+))?$/;
+
+export function targetOf(catalog: Catalog, path: string): Target {
+  const { group = "", version = "", namespace, plural = "", name, subresource } = PATH.exec(path)?.groups ?? {};
+  if (isPlural(plural)) {
+    const resource = catalog[plural];
+    const served = resource.group === group && resource.versions.includes(version);
+    const scoped = resource.namespaced ? namespace || !name : !namespace;
+    const subresources = [undefined, resource.statusSubresource && "status", plural === "pods" && "eviction"];
+    if (served && scoped && subresources.includes(subresource)) {
+      return { plural, resource, apiVersion: apiVersionOf(group, version), namespace, name, subresource };
+    }
+  }
+  throw new ApiError(404, "the server could not find the requested resource");
+}
+
+/** Every served version has the same schema, so conversion is only a change of name. */
+export const asServed = ({ apiVersion, resource }: Target, object: KubeObject) => ({
+  ...object,
+  apiVersion,
+  kind: resource.kind,
+});

@@ -1,0 +1,38 @@
+export const DWS = "dataworkflowservices.github.io";
+export const NNF = "nnf.cray.hpe.com";
+
+export interface Resource {
+  group: string;
+  /** The served versions, preferred first. None when the resource is not installed. */
+  versions: string[];
+  kind: string;
+  namespaced: boolean;
+  statusSubresource: boolean;
+}
+
+const core = { group: "", versions: ["v1"], namespaced: true, statusSubresource: true };
+const dws = { ...core, group: DWS, versions: ["v1alpha7", "v1alpha6"] };
+
+export const CATALOG = {
+  namespaces: { ...core, kind: "Namespace", namespaced: false },
+  nodes: { ...core, kind: "Node", namespaced: false },
+  pods: { ...core, kind: "Pod" },
+  events: { ...core, kind: "Event", statusSubresource: false },
+  daemonsets: { ...core, kind: "DaemonSet", group: "apps" },
+  poddisruptionbudgets: { ...core, kind: "PodDisruptionBudget", group: "policy" },
+  leases: { ...core, kind: "Lease", group: "coordination.k8s.io", statusSubresource: false },
+  storages: { ...dws, kind: "Storage" },
+  workflows: { ...dws, kind: "Workflow", statusSubresource: false },
+  servers: { ...dws, kind: "Servers" },
+  computes: { ...dws, kind: "Computes", statusSubresource: false },
+  persistentstorageinstances: { ...dws, kind: "PersistentStorageInstance" },
+  systemconfigurations: { ...dws, kind: "SystemConfiguration" },
+  nnfnodes: { ...core, kind: "NnfNode", group: NNF, versions: ["v1alpha11", "v1alpha10"] },
+} satisfies Record<string, Resource>;
+
+export type Plural = keyof typeof CATALOG;
+export type Catalog = Record<Plural, Resource>;
+
+export const isPlural = (name: string): name is Plural => Object.hasOwn(CATALOG, name);
+export const isCustom = ({ group }: Resource) => group === DWS || group === NNF;
+export const apiVersionOf = (group: string, version: string) => (group ? `${group}/${version}` : version);

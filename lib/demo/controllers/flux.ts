@@ -1,0 +1,91 @@
+import { randomInt } from "node:crypto";
+import { addJob, deleteJob, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "../fleet/jobs";
+import { nnfNodeOf } from "../fleet/rabbits";
+import { DRAIN_KEY } from "../fleet/taints";
+import { isReady, keyOf, type Node, type Servers, type Workflow } from "../kinds";
+import type { Controller } from "./controller";
+
+const STATES = ["Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
+const POLL_MS = 2000;
+
+/** A job's steps add up to between one and three minutes. Its run is PreRun once that is ready. */
+const stepMs = ({ status }: Workflow) =>
+  status?.state === "PreRun" && status.ready ? randomInt(30_000, 130_000) : 1000;
+
+/** The job with an error and the user of the persistent file system are there to be found, so they never end. */
+const isExhibit = ({ spec, status }: Workflow) =>
+  Boolean(status?.message) || spec.dwDirectives.some((directive) => directive.includes("persistentdw"));
+
+const runsNnfPods = (node: Node | undefined) =>
+  isReady(node) && !node?.spec?.taints?.some(({ key, effect }) => key.startsWith(DRAIN_KEY) && effect === "NoExecute");
+
+const allocationsOf = ({ metadata, spec }: Servers) =>
+  (spec?.allocationSets ?? []).flatMap(({ allocationSize, storage }) =>
+    storage.map(({ name }) => ({ job: metadata.labels?.[WORKFLOW_LABEL], rabbit: name, bytes: allocationSize })),
+  );
+
+export const fluxController: Controller = async ({ client, mirror }) => {
+  const [workflows, servers, storages, nnfNodes, nodes] = await Promise.all([
+    mirror("workflows"),
+    mirror("servers"),
+    mirror("storages"),
+    mirror("nnfnodes"),
+    mirror("nodes"),
+  ]);
+  const flux = client.as("OpenAPI-Generator");
+  const nextStep = new WeakMap<Workflow, number>();
+  let nextPoll = 0;
+  type Allocations = ReturnType<typeof allocationsOf>;
+
+  function* advanceJobs(allocations: Allocations) {
+    const stalled = new Set(allocations.filter(({ rabbit }) => !runsNnfPods(nodes.get(rabbit))).map(({ job }) => job));
+    for (const workflow of workflows.values()) {
+      const { metadata, status } = workflow;
+      const due = nextStep.get(workflow) ?? Date.now() + stepMs(workflow);
+      nextStep.set(workflow, due);
+      if (!status || Date.now() < due || isExhibit(workflow) || stalled.has(metadata.name)) continue;
+
+      const state = status.ready ? STATES[STATES.indexOf(status.state) + 1] : status.state;
+      yield state ? setJobState(flux, metadata.name, state, !status.ready) : deleteJob(flux, metadata.name);
+    }
+  }
+
+  function* startJobs(allocations: Allocations) {
+    const busy = new Set(allocations.filter(({ job }) => job).map(({ rabbit }) => rabbit));
+    const ready = [...storages.values()].filter(({ status }) => status?.status === "Ready");
+    const idle = ready.filter(({ metadata }) => !busy.has(metadata.name));
+    while (idle.length > Math.ceil(ready.length / 2)) {
+      const chosen = idle.splice(randomInt(idle.length), randomInt(1, 3));
+      const links = chosen.flatMap(({ status }) => status?.access?.computes ?? []);
+      yield addJob(flux, {
+        id: fluxId(new Date(), idle.length),
+        rabbits: chosen.map(({ metadata }) => metadata.name),
+        computes: links.filter(({ status }) => status === "Ready").map(({ name }) => name),
+        user: USER_IDS[randomInt(USER_IDS.length)],
+        tebibytes: randomInt(1, 13),
+        state: "Setup",
+        ready: false,
+      });
+    }
+  }
+
+  function* reportAllocated(allocations: Allocations) {
+    const totals = new Map<string, number>();
+    for (const { rabbit, bytes } of allocations) totals.set(rabbit, (totals.get(rabbit) ?? 0) + bytes);
+    for (const rabbit of nodes.keys()) {
+      const [nnfNode, capacityAllocated] = [nnfNodes.get(keyOf(nnfNodeOf(rabbit))), totals.get(rabbit) ?? 0];
+      if (nnfNode && nnfNode.status?.capacityAllocated !== capacityAllocated) {
+        yield client.as("manager").patchStatus("nnfnodes", nnfNode.metadata, { capacityAllocated });
+      }
+    }
+  }
+
+  return function* () {
+    if (Date.now() < nextPoll) return;
+    nextPoll = Date.now() + POLL_MS;
+    const allocations = [...servers.values()].flatMap(allocationsOf);
+    yield* advanceJobs(allocations);
+    yield* startJobs(allocations);
+    yield* reportAllocated(allocations);
+  };
+};

@@ -1,0 +1,18 @@
+import { runningStatus } from "../fleet/workloads";
+import { hasFinished, isReady } from "../kinds";
+import type { Controller } from "./controller";
+
+export const kubeletController: Controller = async ({ client, mirror }) => {
+  const [pods, nodes] = await Promise.all([mirror("pods"), mirror("nodes")]);
+  const kubelet = client.as("kubelet");
+
+  return function* () {
+    for (const pod of pods.values()) {
+      const { metadata, spec } = pod;
+      if (!isReady(nodes.get(spec.nodeName ?? ""))) continue;
+      if (metadata.deletionTimestamp) {
+        if (!metadata.finalizers) yield kubelet.delete("pods", metadata, 0);
+      } else if (!isReady(pod) && !hasFinished(pod)) yield kubelet.patchStatus("pods", metadata, runningStatus());
+    }
+  };
+};

@@ -1,0 +1,70 @@
+import { DWS } from "../catalog";
+import type { KubeClient } from "../client/kube-client";
+import type { Labels, Metadata } from "../kinds";
+import { inDefault } from "./rabbits";
+
+interface Allocation {
+  name: string;
+  labels: Labels;
+  rabbits: string[];
+  /** DWS's word for what the space is for: a file system type, or a Lustre target. */
+  purpose: string;
+  tebibytes: number;
+}
+
+/** The labels by which DWS ties one object to another. */
+export function linkLabels(role: string, { name, namespace = "default", uid }: Metadata): Labels {
+  return {
+    [`${DWS}/${role}.name`]: name,
+    [`${DWS}/${role}.namespace`]: namespace,
+    ...(uid && { [`${DWS}/${role}.uid`]: uid }),
+  };
+}
+
+export const ownerLabels = (kind: string, owner: Metadata) => ({
+  ...linkLabels("owner", owner),
+  [`${DWS}/owner.kind`]: kind,
+});
+
+export async function addServers(client: KubeClient, { name, labels, rabbits, purpose: label, tebibytes }: Allocation) {
+  const allocationSize = tebibytes * 2 ** 40;
+  const wanted = rabbits.map((rabbit) => ({ name: rabbit, allocationCount: 1 }));
+  const granted = Object.fromEntries(rabbits.map((rabbit) => [rabbit, { allocationSize, ready: true }]));
+  await client.create("servers", {
+    metadata: { ...inDefault(name), labels },
+    spec: { allocationSets: [{ label, allocationSize, storage: wanted }] },
+    status: { ready: true, allocationSets: [{ label, storage: granted }] },
+  });
+}
+
+export interface PersistentOptions {
+  name: string;
+  rabbits: string[];
+  /** Names of Workflows. */
+  consumers?: string[];
+}
+
+export async function addPersistent(client: KubeClient, { name, rabbits, consumers = [] }: PersistentOptions) {
+  const { metadata } = await client.create("persistentstorageinstances", {
+    metadata: inDefault(name),
+    spec: {
+      name,
+      state: "Active",
+      fsType: "lustre",
+      userID: 1001,
+      dwDirective: `#DW create_persistent name=${name} type=lustre capacity=${4 * rabbits.length}TiB`,
+      consumerReferences: consumers.map((workflow) => ({ kind: "Workflow", ...inDefault(`${workflow}-0`) })),
+    },
+    status: { state: "Active", servers: { kind: "Servers", ...inDefault(name) } },
+  });
+  const labels = {
+    ...linkLabels("persistentstorage", inDefault(name)),
+    ...ownerLabels("PersistentStorageInstance", metadata),
+  };
+  await addServers(client, { name, labels, rabbits, purpose: "ost", tebibytes: 4 });
+}
+
+export function addSystemStorage(client: KubeClient, { name, rabbits }: { name: string; rabbits: string[] }) {
+  const labels = ownerLabels("NnfSystemStorage", inDefault(name));
+  return addServers(client, { name, labels, rabbits, purpose: "system-storage", tebibytes: 1 });
+}

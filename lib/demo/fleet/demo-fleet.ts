@@ -1,0 +1,96 @@
+import { minutesAgo } from "../timestamps";
+import { addPersistent, addSystemStorage } from "./allocations";
+import { disableAsFlux, drainAsNnfTool, powerOffWithoutDrain, type ClientAt } from "./demo-trouble";
+import { failDrive, failLink, fence } from "./faults";
+import { addJob, fluxId, USER_IDS, type JobOptions } from "./jobs";
+import { addRabbit, rabbitLayout, setSystemConfiguration, type RabbitLayout } from "./rabbits";
+import { addDaemonSet, NNF_DAEMON_SETS, type Workload } from "./workloads";
+
+const SITE_DAEMON_SETS: Workload[] = [
+  { namespace: "kube-system", name: "kube-proxy", tolerations: [{ operator: "Exists" }] },
+  { namespace: "monitoring", name: "log-shipper", nodeSelector: { cabinet: "x1000" } },
+];
+
+const JOB_STATES = ["PreRun", "PreRun", "DataIn", "PreRun", "PreRun", "DataOut", "PreRun", "PreRun", "Setup"];
+const EIGHTHS = 8;
+
+const layoutAt = (index: number) => rabbitLayout(`rabbit${201 + index}`, index);
+const namesOf = (layouts: RabbitLayout[]) => layouts.map(({ name }) => name);
+
+function addJobOn(clientAt: ClientAt, layouts: RabbitLayout[], minutes: number, options: Partial<JobOptions>) {
+  const submitted = minutesAgo(minutes + 2);
+  return addJob(clientAt(submitted).as("OpenAPI-Generator"), {
+    id: fluxId(submitted, Number(layouts[0]?.name.replace(/\D/g, ""))),
+    rabbits: namesOf(layouts),
+    computes: layouts.flatMap(({ computes }) => computes),
+    since: minutesAgo(minutes),
+    ...options,
+  });
+}
+
+/** Runs of one to three busy rabbits, each followed by as many idle ones. */
+async function addOrdinaryJobs(clientAt: ClientAt, layouts: RabbitLayout[]) {
+  for (let job = 0, first = 0; first < layouts.length; job++) {
+    const size = (job % 3) + 1;
+    const state = JOB_STATES[job % JOB_STATES.length];
+    const running = state === "PreRun";
+    await addJobOn(clientAt, layouts.slice(first, first + size), running ? 3 + ((job * 47) % 410) : 0.2, {
+      state,
+      ready: running,
+      user: USER_IDS[job % USER_IDS.length],
+      tebibytes: 1 + ((job * 5) % 12),
+    });
+    first += size * 2;
+  }
+}
+
+export async function seedDemoFleet(clientAt: ClientAt, count: number) {
+  if (!Number.isInteger(count) || count < EIGHTHS) throw new RangeError(`The demo needs at least ${EIGHTHS} rabbits`);
+  const layouts = Array.from({ length: count }, (_, index) => layoutAt(index));
+  const installed = minutesAgo(41 * 24 * 60);
+  const installer = clientAt(installed).as("manager");
+  const workloads = [...NNF_DAEMON_SETS, ...SITE_DAEMON_SETS];
+  const daemonSets = await Promise.all(workloads.map((workload) => addDaemonSet(installer, workload)));
+  for (const layout of layouts) await addRabbit(installer, layout, daemonSets, installed);
+  await setSystemConfiguration(installer, layouts);
+
+  // One exhibit to each eighth of the fleet, so that they are spread out and never coincide.
+  const width = Math.floor(count / EIGHTHS);
+  const pick = (eighth: number, offset: number) => layoutAt(eighth * width + (offset % width));
+  const [badDrive, disabled, lustre, drained] = [pick(0, 6), pick(1, 3), pick(2, 0), pick(3, 5)];
+  const [badLink, poweredOff, fenced, badJob] = [pick(4, 2), pick(5, 7), pick(6, 1), pick(7, 4)];
+
+  await disableAsFlux(clientAt, disabled.name);
+  await drainAsNnfTool(clientAt, drained.name);
+  await powerOffWithoutDrain(clientAt, poweredOff.name);
+  await fence(clientAt(minutesAgo(19)), fenced.name);
+  await failDrive(clientAt(minutesAgo(310)), badDrive.name, 11);
+  await failLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "");
+
+  await addJobOn(clientAt, [badJob], 34, {
+    state: "DataOut",
+    user: USER_IDS[3],
+    message: "DW Directive 1: User error: data movement failed: disk quota exceeded on the destination",
+  });
+  const consumer = await addJobOn(clientAt, [badDrive], 9 * 60, {
+    rabbits: [],
+    user: USER_IDS[5],
+    directives: ["#DW persistentdw name=climate-runs"],
+  });
+  const lustreRabbits = [...new Set(namesOf([lustre, pick(2, 1)]))];
+  await addPersistent(clientAt(minutesAgo(12 * 24 * 60)), {
+    name: "climate-runs",
+    rabbits: lustreRabbits,
+    consumers: [consumer],
+  });
+  await addSystemStorage(installer, {
+    name: "node-local-swap",
+    rabbits: [...new Set(namesOf([pick(0, 0), pick(0, 1)]))],
+  });
+
+  const unavailable = namesOf([disabled, drained, poweredOff, fenced, badDrive, badLink, badJob]);
+  await addOrdinaryJobs(
+    clientAt,
+    layouts.filter(({ name }) => !unavailable.includes(name)),
+  );
+}

@@ -1,0 +1,57 @@
+import type { KubeClient } from "../client/kube-client";
+import { minutesAgo, timestamp } from "../timestamps";
+import { POWERED_OFF, refreshStorage, setCondition } from "./faults";
+import { inDefault } from "./rabbits";
+import { changeTaints, DRAIN_KEY, withBothEffects } from "./taints";
+
+/** A client whose writes are dated `time`. */
+export type ClientAt = (time: Date) => KubeClient;
+
+/** Flux and `nnf rabbit` both use Kubernetes' Python client, and both write local time with no zone. */
+const PYTHON_CLIENT = "OpenAPI-Generator";
+const localTime = (date: Date) =>
+  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, -1);
+
+async function deletePods(client: KubeClient, rabbit: string, spared: string[], gracePeriodSeconds?: number) {
+  const { items } = await client.list("pods", { fieldSelector: `spec.nodeName=${rabbit}` });
+  for (const { metadata } of items) {
+    if (!spared.includes(metadata.namespace ?? "")) await client.delete("pods", metadata, gracePeriodSeconds);
+  }
+}
+
+export async function disableAsFlux(clientAt: ClientAt, rabbit: string) {
+  const time = minutesAgo(137);
+  const client = clientAt(time).as(PYTHON_CLIENT);
+  const annotations = {
+    disable_reason: "job f3Gx9tQw7Lm timed out in Teardown with storage left on this rabbit",
+    disable_date: `${localTime(time).replace("T", " ")}000`,
+  };
+  await client.patch("storages", inDefault(rabbit), { metadata: { annotations }, spec: { state: "Disabled" } });
+  await refreshStorage(client, rabbit);
+}
+
+export async function drainAsNnfTool(clientAt: ClientAt, rabbit: string) {
+  const time = minutesAgo(26 * 60);
+  const client = clientAt(time).as(PYTHON_CLIENT);
+  const annotations = {
+    drain_reason: "Waiting for a replacement PCIe switch",
+    drain_date: localTime(time).slice(0, 19),
+  };
+  await client.patch("storages", inDefault(rabbit), { metadata: { annotations } });
+  await changeTaints(client, rabbit, (taints) => [...taints, ...withBothEffects(DRAIN_KEY, "true")]);
+  await deletePods(client, rabbit, ["kube-system", "lustre-csi-system"], 0);
+  await refreshStorage(client, rabbit);
+}
+
+export async function powerOffWithoutDrain(clientAt: ClientAt, rabbit: string) {
+  const time = minutesAgo(48);
+  const client = clientAt(time).as("kube-controller-manager");
+  const unreachable = withBothEffects("node.kubernetes.io/unreachable");
+  await setCondition(client, rabbit, POWERED_OFF, time);
+  await changeTaints(client, rabbit, (taints) => [
+    ...taints,
+    ...unreachable.map((taint) => ({ ...taint, timeAdded: timestamp(time) })),
+  ]);
+  await deletePods(clientAt(minutesAgo(43)), rabbit, ["kube-system"]);
+  await refreshStorage(client, rabbit);
+}

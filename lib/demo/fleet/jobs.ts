@@ -1,0 +1,91 @@
+import { ignoring } from "../api-error";
+import { DWS } from "../catalog";
+import type { KubeClient } from "../client/kube-client";
+import { microTimestamp } from "../timestamps";
+import { addServers, linkLabels, ownerLabels } from "./allocations";
+import { inDefault } from "./rabbits";
+
+export interface JobOptions {
+  /** Flux's ids can exceed 2^53. */
+  id: number | bigint | string;
+  name?: string;
+  jobID?: string | number;
+  rabbits?: string[];
+  computes?: string[];
+  state?: string;
+  ready?: boolean;
+  /** When the job entered its state. */
+  since?: Date;
+  user?: number;
+  /** Makes the job's status Error. */
+  message?: string;
+  tebibytes?: number;
+  directives?: string[];
+}
+
+export const WORKFLOW_LABEL = `${DWS}/workflow.name`;
+export const USER_IDS = [31204, 40871, 52230, 58016, 60442, 61957, 73310];
+
+const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+const base58 = (id: bigint): string => (id >= 58n ? base58(id / 58n) : "") + BASE58.charAt(Number(id % 58n));
+
+/** Flux puts milliseconds of uptime above 24 bits of sequence. */
+export const fluxId = (submitted: Date, sequence: number) =>
+  (BigInt(submitted.getTime() % 2 ** 35) << 24n) + BigInt(sequence);
+
+/** Resolves to the Workflow's name. */
+export async function addJob(client: KubeClient, options: JobOptions) {
+  const { id, name = `fluxjob-${id}`, jobID = `f${base58(BigInt(id))}`, user = 1001, message, since } = options;
+  const { rabbits = [], computes = [], state = "PreRun", ready = !message, tebibytes = 1 } = options;
+  const { directives = [`#DW jobdw name=scratch type=xfs capacity=${tebibytes}TiB`] } = options;
+
+  const { metadata } = await client.create("workflows", {
+    metadata: inDefault(name),
+    spec: {
+      desiredState: state,
+      wlmID: "flux",
+      jobID,
+      userID: user,
+      groupID: user,
+      forceReady: false,
+      dwDirectives: directives,
+    },
+    status: {
+      state,
+      ready,
+      desiredStateChange: microTimestamp(since),
+      ...(ready ? { status: "Completed", readyChange: microTimestamp(since) } : { status: "DriverWait" }),
+      ...(message && { status: "Error", message }),
+      computes: { kind: "Computes", ...inDefault(name) },
+    },
+  });
+
+  const labels = linkLabels("workflow", metadata);
+  if (rabbits.length > 0) await addServers(client, { name: `${name}-0`, labels, rabbits, purpose: "xfs", tebibytes });
+  await client.create("computes", {
+    metadata: { ...inDefault(name), labels: { ...labels, ...ownerLabels("Workflow", metadata) } },
+    data: computes.map((compute) => ({ name: compute })),
+  });
+  return name;
+}
+
+export async function setJobState(client: KubeClient, name: string, state: string, ready: boolean) {
+  const { status } = await client.get("workflows", inDefault(name));
+  const now = microTimestamp();
+  await client.patch("workflows", inDefault(name), {
+    spec: { desiredState: state },
+    status: {
+      state,
+      ready,
+      message: null,
+      ...(status?.state !== state && { desiredStateChange: now }),
+      ...(ready ? { status: "Completed", readyChange: now } : { status: "DriverWait" }),
+    },
+  });
+}
+
+export async function deleteJob(client: KubeClient, name: string) {
+  await client.delete("servers", inDefault(`${name}-0`)).catch(ignoring(404));
+  await client.delete("computes", inDefault(name)).catch(ignoring(404));
+  await client.delete("workflows", inDefault(name));
+}

@@ -1,0 +1,102 @@
+import { ignoring } from "../api-error";
+import { DWS } from "../catalog";
+import type { KubeClient } from "../client/kube-client";
+import { storageStatus } from "../controllers/storage-status";
+import type { DaemonSet, Labels, NnfNodeStatus, Node, Storage } from "../kinds";
+import { timestamp } from "../timestamps";
+import { RABBIT_TAINT } from "./taints";
+import { belongsOn, daemonPod, ensureNamespace, runningStatus } from "./workloads";
+
+export interface RabbitLayout {
+  name: string;
+  computes: string[];
+  labels: Labels;
+}
+
+export const RABBIT_LABEL = `${DWS}/storage`;
+const SLOTS = Array.from({ length: 16 }, (_, slot) => slot);
+const DRIVE_BYTES = 1_920_383_410_176;
+
+export const inDefault = (name: string) => ({ namespace: "default", name });
+export const nnfNodeOf = (rabbit: string) => ({ namespace: rabbit, name: "nnf-nlc" });
+
+export function rabbitLayout(name: string, index: number): RabbitLayout {
+  return {
+    name,
+    computes: SLOTS.map((slot) => `node${1001 + index * SLOTS.length + slot}`),
+    labels: { cabinet: `x${1000 + Math.floor(index / 8)}` },
+  };
+}
+
+export function nodeOf({ name, labels }: RabbitLayout, since = new Date()): Node {
+  const resources = { cpu: "64", memory: "256Gi", pods: "110" };
+  return {
+    metadata: {
+      name,
+      labels: {
+        "kubernetes.io/hostname": name,
+        "cray.nnf.node": "true",
+        "nnf.cray.hpe.com/taints_and_labels_completed": "true",
+        ...labels,
+      },
+    },
+    spec: { taints: [RABBIT_TAINT] },
+    status: {
+      conditions: [{ type: "Ready", status: "True", reason: "KubeletReady", lastTransitionTime: timestamp(since) }],
+      capacity: resources,
+      allocatable: resources,
+    },
+  };
+}
+
+function healthyHardware({ name, computes }: RabbitLayout): NnfNodeStatus {
+  const healthy = { status: "Ready", health: "OK" };
+  return {
+    ...healthy,
+    capacity: DRIVE_BYTES * SLOTS.length,
+    capacityAllocated: 0,
+    servers: [name, ...computes].map((hostname, port) => ({ id: String(port), hostname, ...healthy })),
+    drives: SLOTS.map((slot) => ({
+      ...healthy,
+      slot: String(slot + 1),
+      model: "NVMe SSD 1.92TB",
+      serialNumber: `${name.toUpperCase()}D${slot + 1}`,
+      firmwareVersion: "2.1.0",
+      capacity: DRIVE_BYTES,
+      wearLevel: (slot * 5) % 9,
+    })),
+  };
+}
+
+/** A Ready rabbit, with a running pod of each DaemonSet that belongs on it. */
+export async function addRabbit(client: KubeClient, layout: RabbitLayout, daemonSets: DaemonSet[], since = new Date()) {
+  const { name } = layout;
+  const nnfSos = client.as("manager");
+  const node = await nnfSos.create("nodes", nodeOf(layout, since));
+  const hardware = healthyHardware(layout);
+  await ensureNamespace(nnfSos, name);
+  await nnfSos.create("nnfnodes", { metadata: nnfNodeOf(name), spec: { name, state: "Enable" }, status: hardware });
+
+  const storage: Storage = {
+    metadata: { ...inDefault(name), labels: { [RABBIT_LABEL]: "Rabbit" } },
+    spec: { state: "Enabled", mode: "Live" },
+  };
+  await nnfSos.create("storages", { ...storage, status: storageStatus(storage, hardware, node) });
+
+  for (const daemonSet of daemonSets.filter((candidate) => belongsOn(candidate, node))) {
+    const pod = { ...daemonPod(daemonSet, name), status: runningStatus(since) };
+    // A DaemonSet controller that is running may get there first.
+    await client.as("kube-controller-manager").create("pods", pod).catch(ignoring(409));
+  }
+}
+
+export async function setSystemConfiguration(client: KubeClient, layouts: RabbitLayout[]) {
+  const storageNodes = layouts.map(({ name, computes }) => ({
+    type: "Rabbit",
+    name,
+    computesAccess: computes.map((compute, index) => ({ name: compute, index })),
+  }));
+  const [metadata, spec] = [inDefault("default"), { storageNodes }];
+  const created = await client.create("systemconfigurations", { metadata, spec }).catch(ignoring(409));
+  if (!created) await client.patch("systemconfigurations", metadata, { spec });
+}

@@ -1,0 +1,33 @@
+import { randomUUID } from "node:crypto";
+import { EmbeddedApi } from "./api/embedded-api";
+import { connect } from "./client/connection";
+import { KubeClient } from "./client/kube-client";
+import { startControllers } from "./controllers/start-controllers";
+import { seedDemoFleet } from "./fleet/demo-fleet";
+
+export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
+  const token = randomUUID();
+  const api = new EmbeddedApi(new Map([[token, "demo"]]));
+  await seedDemoFleet((time) => new KubeClient(api.sendAt(time)), rabbits);
+  await api.start();
+
+  const { server } = api;
+  const { send, watch, close } = connect({ server, token });
+  const stopControllers = await startControllers(new KubeClient(send), watch, [
+    "storage",
+    "kubelet",
+    "eviction",
+    "daemonsets",
+    "flux",
+  ]);
+
+  return {
+    server,
+    token,
+    stop: async () => {
+      await stopControllers();
+      close();
+      await api.stop();
+    },
+  };
+}
