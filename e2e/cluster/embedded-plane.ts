@@ -1,0 +1,16 @@
+import { EmbeddedApi } from "@/lib/demo/api/embedded-api";
+import type { Catalog } from "@/lib/demo/catalog";
+
+/** The embedded API, in the shape of the real control plane. */
+export async function startEmbeddedPlane(tokens: Record<string, string>) {
+  const api = new EmbeddedApi(new Map(Object.entries(tokens).map(([user, token]) => [token, user])));
+  await api.start();
+  return {
+    server: api.server,
+    authority: undefined,
+    start: () => api.start(),
+    stop: () => api.stop(),
+    serve: async (catalog: Catalog) => api.registry.serve(catalog),
+    destroy: () => api.stop(),
+  };
+}

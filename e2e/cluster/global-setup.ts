@@ -1,0 +1,5 @@
+import { kubernetesBin } from "./binaries";
+
+export default function installBinaries() {
+  kubernetesBin();
+}

@@ -1,0 +1,40 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { startProgram, until } from "./processes";
+
+// Not the node lifecycle controller: with no kubelets it would find every Node unreachable.
+const CONTROLLERS = "daemonset-controller,taint-eviction-controller,disruption-controller";
+
+export const hasRealControllers = (bin: string) =>
+  ["kube-controller-manager", "kube-scheduler"].every((name) => fs.existsSync(path.join(bin, name)));
+
+/** They serve no health check here, so a budget that has been given a status is the sign that they are at work. */
+async function awaitWorking(client: KubeClient) {
+  const metadata = { namespace: "kube-system", name: "canary" };
+  await client.create("poddisruptionbudgets", { metadata, spec: { minAvailable: 0 } });
+  await until(
+    "the controllers",
+    async () => (await client.get("poddisruptionbudgets", metadata)).status?.observedGeneration,
+  );
+  await client.delete("poddisruptionbudgets", metadata);
+}
+
+export async function startKubernetesControllers(bin: string, kubeconfig: string, client: KubeClient) {
+  const flags = { kubeconfig, "secure-port": 0, "leader-elect": false, "kube-api-qps": 400, "kube-api-burst": 800 };
+  const logDir = path.dirname(kubeconfig);
+  const programs = [
+    startProgram(path.join(bin, "kube-scheduler"), flags, logDir),
+    startProgram(path.join(bin, "kube-controller-manager"), { ...flags, controllers: CONTROLLERS }, logDir),
+  ];
+  async function stop() {
+    await Promise.all(programs.map((program) => program.stop()));
+  }
+  try {
+    await Promise.race([awaitWorking(client), ...programs.map((program) => program.crash())]);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return stop;
+}
