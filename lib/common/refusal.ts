@@ -1,0 +1,18 @@
+export type Problem = { code: string; message: string };
+
+/** A request that Warren turns down, with the HTTP status that fits and anything the caller needs to go on. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    message: string,
+    readonly extra: Record<string, unknown> = {},
+  ) {
+    super(message);
+  }
+}
+
+/** By name, as Next gives routes and actions their own copies of this class. */
+export const isRefusal = (error: unknown): error is Refusal => error instanceof Error && error.name === "Refusal";

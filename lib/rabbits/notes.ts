@@ -1,0 +1,109 @@
+// Reasons live in Storage annotations that `nnf rabbit` and Flux also read and write.
+import { z } from "zod";
+import type { NodeObject, StorageObject, Writer } from "./objects";
+import { drainsRabbit } from "./taints";
+
+export type NoteKind = "disable" | "drain";
+
+export const NOTE_KEYS = {
+  disable: { reason: "disable_reason", date: "disable_date", stamp: "warren.nnf/disabled-by" },
+  drain: { reason: "drain_reason", date: "drain_date", stamp: "warren.nnf/drained-by" },
+} as const;
+
+export type Note = {
+  reason: string | null;
+  /** The person, known only for a change that Warren made and that still stands. */
+  by: string | null;
+  /** The tool. */
+  via: string | null;
+  since: string | null;
+  /** False for annotations left from a change that has since been undone. */
+  current: boolean;
+  stamp: Stamp | null;
+};
+
+/** Repeats the date and reason, so that it is plain when another tool has written over them. */
+const stampSchema = z.object({
+  by: z.string(),
+  time: z.iso.datetime(),
+  date: z.string(),
+  reason: z.string(),
+  nodeUid: z.string().optional(),
+  restoring: z.boolean().optional(),
+});
+export type Stamp = z.infer<typeof stampSchema>;
+
+export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.manager ?? "");
+
+/** Local time with no zone, as `nnf rabbit` writes it. */
+export function localDate(time: Date): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+/** To the second, as Kubernetes stores a taint's `timeAdded`. */
+export const toSecond = (time: Date) => `${time.toISOString().slice(0, 19)}Z`;
+
+export function noteAnnotations(
+  kind: NoteKind,
+  fields: Omit<Stamp, "time" | "date">,
+  now: Date,
+): Record<string, string> {
+  const keys = NOTE_KEYS[kind];
+  const stamp: Stamp = { ...fields, time: toSecond(now), date: localDate(now) };
+  return { [keys.reason]: stamp.reason, [keys.date]: stamp.date, [keys.stamp]: JSON.stringify(stamp) };
+}
+
+function parseStamp(text: string | undefined): Stamp | null {
+  try {
+    return text === undefined ? null : stampSchema.parse(JSON.parse(text));
+  } catch {
+    return null;
+  }
+}
+
+function toolOf(writer: Writer | null, date: string | undefined): string | null {
+  if (isWarren(writer)) return "Warren";
+  // Both use Python's client and so share a field manager. Only Flux puts a space in its dates.
+  if (writer?.manager === "OpenAPI-Generator" && date) return date.includes(" ") ? "Flux" : "nnf rabbit";
+  return writer?.manager ?? null;
+}
+
+function readNote(
+  kind: NoteKind,
+  { annotations }: StorageObject,
+  change: { inForce: boolean; writer: Writer | null; madeWith(stamp: Stamp): boolean },
+): Note | null {
+  const keys = NOTE_KEYS[kind];
+  const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
+  if (!change.inForce && (text ?? date ?? stampText) === undefined) return null;
+
+  const reason = text && text !== "none" ? text : null;
+  const found = parseStamp(stampText);
+  const stamp = found?.date === date && found?.reason === text ? found : null;
+  const current = change.inForce && (!stamp || change.madeWith(stamp));
+  if (stamp && current) return { reason, by: stamp.by, via: "Warren", since: stamp.time, current, stamp };
+
+  const dated = new Date(date?.replace(" ", "T") ?? NaN);
+  const noted = stamp?.time ?? (Number.isNaN(dated.getTime()) ? null : dated.toISOString());
+  const since = change.inForce && (stamp || !noted) ? (change.writer?.time ?? null) : noted;
+  // Warren as the last writer, without its stamp, means that someone else wrote the reason.
+  const via = change.inForce && !isWarren(change.writer) ? toolOf(change.writer, stamp ? undefined : date) : null;
+  return { reason, by: null, via, since, current, stamp };
+}
+
+export function readNotes(storage: StorageObject, node: NodeObject | null): Record<NoteKind, Note | null> {
+  const drains = node?.taints.filter(drainsRabbit) ?? [];
+  return {
+    disable: readNote("disable", storage, {
+      inForce: storage.disabled,
+      writer: storage.stateWriter,
+      madeWith: () => storage.stateWriter === null || isWarren(storage.stateWriter),
+    }),
+    drain: readNote("drain", storage, {
+      inForce: node ? drains.length > 0 : storage.status === "Drained",
+      writer: node?.taintsWriter ?? null,
+      // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
+      madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
+    }),
+  };
+}

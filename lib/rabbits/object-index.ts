@@ -1,0 +1,89 @@
+import { unique } from "@/lib/common/collections";
+import type { Kind, Link, Objects } from "./objects";
+import { Table } from "./table";
+
+/** The cluster's objects, linked so that a change names the rabbits it touches. It serves the cache and fresh reads alike. */
+export class ObjectIndex {
+  /** The kinds whose objects can be trusted. Of the others, nothing is known. */
+  readonly readable = new Set<Kind>();
+
+  readonly tables: { [K in Kind]: Table<Objects[K]> } = {
+    storages: new Table(({ computes }) => computes.map(({ name }) => name)),
+    nodes: new Table(),
+    pods: new Table(({ node }) => [node]),
+    daemonsets: new Table(({ role }) => [role]),
+    workflows: new Table(),
+    // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
+    servers: new Table(({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)]),
+    computes: new Table(({ hosts }) => hosts),
+    persistentstorageinstances: new Table(({ workflows }) => workflows),
+    systemconfigurations: new Table(),
+    nnfnodes: new Table(),
+  };
+
+  readonly #configuredRabbits = new WeakMap<object, Map<string, string>>();
+
+  readonly #touched: { [K in Kind]: (object: Objects[K]) => string[] } = {
+    storages: ({ key }) => [key],
+    nodes: ({ key }) => [key],
+    nnfnodes: ({ key }) => [key],
+    pods: ({ node }) => [node],
+    daemonsets: ({ role }) => (role === "other" ? [] : this.names()),
+    servers: ({ allocations }) => Object.keys(allocations),
+    computes: ({ hosts }) => hosts.flatMap((host) => this.rabbitOf(host) ?? []),
+    systemconfigurations: ({ computes }) => [...computes.keys()],
+    persistentstorageinstances: ({ key }) => this.#allocatedTo(`persistent/${key}`),
+    workflows: ({ key }) => [
+      ...this.#allocatedTo(`workflow/${key}`),
+      ...this.#touchedBy("computes", key),
+      ...this.tables.persistentstorageinstances.tagged(key).flatMap(this.#touched.persistentstorageinstances),
+    ],
+  };
+
+  /** Returns the names of the nodes that may look different now. */
+  put<K extends Kind>(kind: K, object: Objects[K]): string[] {
+    const before = this.#touchedBy(kind, object.key);
+    this.tables[kind].put(object);
+    return unique([...before, ...this.#touched[kind](object)]);
+  }
+
+  remove(kind: Kind, key: string): string[] {
+    const before = this.#touchedBy(kind, key);
+    this.tables[kind].remove(key);
+    return before;
+  }
+
+  names(): string[] {
+    return this.tables.storages.all().map(({ key }) => key);
+  }
+
+  /** The Storage's own list, and any compute that only the SystemConfiguration knows. */
+  computesOf(rabbit: string): Link[] {
+    const linked = this.tables.storages.get(rabbit)?.computes ?? [];
+    const configured = this.tables.systemconfigurations.all().flatMap(({ computes }) => computes.get(rabbit) ?? []);
+    const unlinked = configured.filter((host) => !linked.some(({ name }) => name === host));
+    return unlinked.length === 0 ? linked : [...linked, ...unlinked.map((name) => ({ name, status: "Unknown" }))];
+  }
+
+  rabbitOf(compute: string): string | undefined {
+    const linked = this.tables.storages.tagged(compute)[0];
+    if (linked) return linked.key;
+    for (const configuration of this.tables.systemconfigurations.all()) {
+      const rabbits =
+        this.#configuredRabbits.get(configuration) ??
+        new Map([...configuration.computes].flatMap(([rabbit, hosts]) => hosts.map((host) => [host, rabbit])));
+      this.#configuredRabbits.set(configuration, rabbits);
+      if (rabbits.has(compute)) return rabbits.get(compute);
+    }
+    return undefined;
+  }
+
+  #allocatedTo(owner: string): string[] {
+    return this.tables.servers.tagged(owner).flatMap(this.#touched.servers);
+  }
+
+  #touchedBy<K extends Kind>(kind: K, key: string): string[] {
+    const object = this.tables[kind].get(key);
+    return object ? this.#touched[kind](object) : [];
+  }
+}

@@ -1,0 +1,105 @@
+// What Warren keeps of each Kubernetes object. Times are ISO 8601 strings.
+
+export type Taint = { key: string; value?: string; effect: string; timeAdded?: string };
+export type Toleration = {
+  key?: string;
+  operator?: string;
+  value?: string;
+  effect?: string;
+  tolerationSeconds?: number;
+};
+export type Condition = { type: string; status: string; since: string | null };
+export type Link = { name: string; status: string };
+export type Drive = {
+  slot: string;
+  status: string;
+  model?: string;
+  serialNumber?: string;
+  capacity?: number;
+  wearLevel?: number;
+};
+
+/** The field manager that owns a field, and when that manager last wrote the object. */
+export type Writer = { manager: string; time: string | null };
+
+export type PodRole = "node-manager" | "dm-worker" | "csi" | "job" | "other";
+
+/** `key` is "namespace/name", or the rabbit's name for the kinds that a rabbit has one of. */
+type Keyed = { key: string };
+type Versioned = Keyed & { uid: string; resourceVersion: string; created: string };
+
+export type StorageObject = Versioned & {
+  annotations: Record<string, string>;
+  disabled: boolean;
+  testing: boolean;
+  stateWriter: Writer | null;
+  status: string;
+  rebootRequired: boolean;
+  capacity: number | null;
+  computes: Link[];
+  drives: Drive[];
+};
+
+export type NodeObject = Versioned & {
+  labels: Record<string, string>;
+  taints: Taint[];
+  cordoned: boolean;
+  conditions: Condition[];
+  taintsWriter: Writer | null;
+  cordonWriter: Writer | null;
+};
+
+export type PodObject = Keyed & {
+  uid: string;
+  namespace: string;
+  name: string;
+  node: string;
+  role: PodRole;
+  owner: { kind: string; name: string } | null;
+  scheduler: string;
+  tolerations: Toleration[];
+  phase: string;
+  ready: boolean;
+  /** `deletionTimestamp`, which is the end of the grace period. */
+  graceEnds: string | null;
+  finalizers: string[];
+};
+
+export type WorkflowObject = Keyed & {
+  name: string;
+  jobId: string;
+  user: number | null;
+  state: string;
+  ready: boolean;
+  since: string;
+  error: string | null;
+};
+
+export type ServersObject = Keyed & {
+  owner: { kind: "workflow" | "persistent" | "system" | "other"; key: string };
+  /** Bytes in use, by rabbit. */
+  allocations: Record<string, number>;
+};
+
+export type DaemonSetObject = Keyed & {
+  role: PodRole;
+  nodeSelector: Record<string, string>;
+  tolerations: Toleration[];
+};
+
+export type Objects = {
+  storages: StorageObject;
+  nodes: NodeObject;
+  pods: PodObject;
+  daemonsets: DaemonSetObject;
+  workflows: WorkflowObject;
+  servers: ServersObject;
+  computes: Keyed & { hosts: string[] };
+  persistentstorageinstances: Keyed & { name: string; fsType: string; workflows: string[]; mgsFor: string[] };
+  systemconfigurations: Keyed & { computes: Map<string, string[]> };
+  nnfnodes: Keyed & { fenced: boolean; allocated: number | null };
+};
+export type Kind = keyof Objects;
+
+export const readyCondition = (node: NodeObject) => node.conditions.find(({ type }) => type === "Ready");
+export const isNodeReady = (node: NodeObject) => readyCondition(node)?.status === "True";

@@ -1,0 +1,90 @@
+import { type Job, jobsOn, type StandingStorage, standingStorageOn } from "./jobs";
+import { type Note, type NoteKind, readNotes } from "./notes";
+import type { ObjectIndex } from "./object-index";
+import { type Link, type NodeObject, type PodObject, type StorageObject, type Taint } from "./objects";
+import { type NnfDaemon, nnfDaemonsFor } from "./software";
+import { drainsRabbit } from "./taints";
+
+/** The settings that change what "drained" and "safe to power off" mean at a site. */
+export type DrainPolicy = {
+  nodeTaint: boolean;
+  drainScope: "node" | "namespaces";
+  managedNamespaces: string[];
+  /** Milliseconds. */
+  settle: number;
+};
+
+/** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */
+export type Rabbit = {
+  name: string;
+  /** Its Storage and Node are both gone, and only Terminating pods still carry the name. */
+  retired: boolean;
+  storage: StorageObject;
+  node: NodeObject | null;
+  nodeKnown: boolean;
+  disabled: boolean;
+  drained: boolean;
+  taints: Taint[];
+  notes: Record<NoteKind, Note | null>;
+  fenced: boolean;
+  allocated: number | null;
+  computes: Link[];
+  jobs: Job[] | null;
+  standing: StandingStorage[] | null;
+  pods: PodObject[] | null;
+  daemons: NnfDaemon[];
+};
+
+const noStorage = (key: string): StorageObject => ({
+  key,
+  uid: "",
+  resourceVersion: "",
+  created: "",
+  annotations: {},
+  disabled: false,
+  testing: false,
+  stateWriter: null,
+  status: "Unknown",
+  rebootRequired: false,
+  capacity: null,
+  computes: [],
+  drives: [],
+});
+
+export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
+  const { readable, tables } = index;
+  const nodeKnown = readable.has("nodes");
+  const node = (nodeKnown && tables.nodes.get(name)) || null;
+  const pods = readable.has("pods") ? tables.pods.tagged(name).toSorted((a, b) => (a.key < b.key ? -1 : 1)) : null;
+  const found = tables.storages.get(name);
+  if (!found && !(nodeKnown && !node && pods?.some(({ graceEnds }) => graceEnds))) return null;
+
+  const storage = found ?? noStorage(name);
+  const nnfNode = readable.has("nnfnodes") ? tables.nnfnodes.get(name) : undefined;
+  const computes = index.computesOf(name);
+  return {
+    name,
+    retired: !found,
+    storage,
+    node,
+    nodeKnown,
+    disabled: storage.disabled,
+    drained: nodeKnown ? (node?.taints.some(drainsRabbit) ?? false) : storage.status === "Drained",
+    taints: node?.taints ?? [],
+    notes: readNotes(storage, node),
+    // A rabbit fenced while it was disabled has only the first sign, and the first may be unreadable.
+    fenced: Boolean(nnfNode?.fenced) || storage.rebootRequired,
+    allocated: nnfNode?.allocated ?? null,
+    computes,
+    jobs: jobsOn(
+      index,
+      name,
+      computes.map((link) => link.name),
+    ),
+    standing: standingStorageOn(index, name),
+    pods,
+    daemons: nnfDaemonsFor(index, node),
+  };
+}
+
+export const persistentOn = ({ standing }: Rabbit) => standing?.filter(({ kind }) => kind === "persistent") ?? [];

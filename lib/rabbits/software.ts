@@ -1,0 +1,62 @@
+// Whether NNF's own pods are on a rabbit, and what keeps them off.
+import type { ObjectIndex } from "./object-index";
+import { isNodeReady, type NodeObject, type PodObject, type PodRole, type Taint, type Toleration } from "./objects";
+import { isDrainTaint, isPassing, RABBIT_KEY } from "./taints";
+import { keptOffBy } from "./tolerations";
+
+const DAEMON_NAMES = { "node-manager": "nnf-node-manager", "dm-worker": "nnf-dm-worker", csi: "lustre-csi-node" };
+const DAEMON_ROLES = ["node-manager", "dm-worker", "csi"] as const;
+
+export type NnfDaemon = { role: PodRole; name: string; tolerations: Toleration[] };
+type Host = { node: NodeObject | null; taints: Taint[]; pods: PodObject[] | null; daemons: NnfDaemon[] };
+
+/** What every NNF installation runs, for a cluster whose DaemonSets cannot be seen. */
+const USUAL_DAEMONS = (["node-manager", "dm-worker"] as const).map((role) => ({
+  role,
+  name: DAEMON_NAMES[role],
+  tolerations: [{ key: RABBIT_KEY, value: "true", effect: "NoSchedule" }],
+}));
+
+export const selects = (selector: Record<string, string>, node: NodeObject | null) =>
+  Object.entries(selector).every(([key, value]) => node?.labels[key] === value);
+
+export function nnfDaemonsFor({ readable, tables }: ObjectIndex, node: NodeObject | null): NnfDaemon[] {
+  if (!readable.has("daemonsets")) return USUAL_DAEMONS;
+  const found = DAEMON_ROLES.flatMap((role) =>
+    tables.daemonsets
+      .tagged(role)
+      .filter(({ nodeSelector }) => selects(nodeSelector, node))
+      .map(({ tolerations }) => ({ role, name: DAEMON_NAMES[role], tolerations })),
+  );
+  // No rabbit works without its node manager, so a list that lacks it says nothing about what should run.
+  return found.some(({ role }) => role === "node-manager") ? found : USUAL_DAEMONS;
+}
+
+/** The pods that a drain is for. The CSI driver outlives them, to unmount their volumes. */
+export const isNnfWorker = ({ role }: PodObject) => role === "node-manager" || role === "dm-worker" || role === "job";
+
+export const isFinished = ({ phase }: PodObject) => phase === "Succeeded" || phase === "Failed";
+
+/** The names of the NNF daemons with no ready pod here. */
+export function missingDaemons({ pods, daemons }: Host): string[] {
+  if (!pods) return [];
+  const runs = (role: PodRole) => pods.some((pod) => pod.role === role && pod.ready && !pod.graceEnds);
+  return daemons.filter(({ role }) => !runs(role)).map(({ name }) => name);
+}
+
+export const isSoftwareReady = (host: Host) =>
+  host.node !== null && isNodeReady(host.node) && missingDaemons(host).length === 0;
+
+/** Other people's taints that evict NNF's pods, or keep a missing one from starting. Waiting does not lift these. */
+export function taintsAgainstNnf(host: Host): Taint[] {
+  const missing = missingDaemons(host);
+  return host.taints.filter(
+    (taint) =>
+      !isDrainTaint(taint) &&
+      !isPassing(taint) &&
+      host.daemons.some(
+        ({ name, tolerations }) =>
+          (taint.effect === "NoExecute" || missing.includes(name)) && keptOffBy(tolerations, [taint]).length > 0,
+      ),
+  );
+}

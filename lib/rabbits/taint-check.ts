@@ -1,0 +1,69 @@
+// What a taint would do to the workloads on some rabbits.
+import { Refusal } from "@/lib/common/refusal";
+import { compressHostlist } from "./hostlist";
+import type { DaemonSetObject, PodObject, Taint, Toleration } from "./objects";
+import { secondsLeft } from "./pods";
+import type { Rabbit } from "./rabbit";
+import { isFinished, selects } from "./software";
+import { keptOffBy } from "./tolerations";
+
+export type Workload = {
+  kind: string;
+  /** "namespace/name" */
+  name: string;
+  outcome: "evicted" | "kept-off";
+  /** For an eviction that a toleration puts off. */
+  afterSeconds: number;
+  pods: number;
+  rabbits: string;
+  /** A Job's pod template cannot be changed, so it cannot take the toleration. */
+  immutable: boolean;
+};
+
+const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
+/** kubectl's form, `key[=value]:Effect`. */
+export function parseTaint(text: string): Taint {
+  const [, key, value, typed] = /^([\w./-]{1,316})\s*(?:=\s*([\w.-]{0,63}))?\s*:\s*(\w+)$/.exec(text.trim()) ?? [];
+  const effect = EFFECTS.find((known) => known.toLowerCase() === typed?.toLowerCase());
+  if (!key || !effect) {
+    throw new Refusal(
+      400,
+      "bad-taint",
+      `Write the taint as key[=value]:Effect, where Effect is one of ${EFFECTS.join(", ")}.`,
+    );
+  }
+  return value ? { key, value, effect } : { key, effect };
+}
+
+export const tolerationFor = ({ key, value, effect }: Taint): Toleration =>
+  value ? { key, operator: "Equal", value, effect } : { key, operator: "Exists", effect };
+
+export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSetObject[]): Workload[] {
+  const found = new Map<string, Omit<Workload, "rabbits"> & { hosts: string[] }>();
+  function hit(kind: string, name: string, rabbit: string, pod?: PodObject) {
+    const seconds = pod ? secondsLeft(pod, [taint]) : Infinity;
+    const blank = { outcome: "kept-off" as const, afterSeconds: 0, pods: 0, hosts: [] };
+    const workload = found.get(`${kind} ${name}`) ?? { kind, name, immutable: kind === "Job", ...blank };
+    if (seconds < Infinity) Object.assign(workload, { outcome: "evicted", afterSeconds: seconds });
+    if (pod) workload.pods++;
+    workload.hosts.push(rabbit);
+    found.set(`${kind} ${name}`, workload);
+  }
+
+  for (const { name, pods, node, taints } of rabbits) {
+    for (const pod of pods ?? []) {
+      if (isFinished(pod) || pod.graceEnds || pod.owner?.kind === "Node") continue;
+      if (secondsLeft(pod, [taint]) === Infinity && keptOffBy(pod.tolerations, [taint]).length === 0) continue;
+      hit(pod.owner?.kind ?? "Pod", `${pod.namespace}/${pod.owner?.name ?? pod.name}`, name, pod);
+    }
+    // A DaemonSet counts even where it has no pod at the moment, unless something else already keeps it off for good.
+    for (const { key, nodeSelector, tolerations, role } of daemonSets) {
+      const belongs = selects(nodeSelector, node) && (role !== "other" || keptOffBy(tolerations, taints).length === 0);
+      if (belongs && keptOffBy(tolerations, [taint]).length > 0) hit("DaemonSet", key, name);
+    }
+  }
+  return [...found.values()]
+    .map(({ hosts, ...workload }) => ({ ...workload, rabbits: compressHostlist(hosts) }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}

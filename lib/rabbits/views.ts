@@ -1,0 +1,142 @@
+// A rabbit as pages and scripts see it.
+import { type Attention, attentionFor, brokenLinks, statusDueAt } from "./attention";
+import { isInService, statesOf } from "./condition";
+import { compressHostlist } from "./hostlist";
+import type { Job, StandingStorage } from "./jobs";
+import type { Note } from "./notes";
+import type { Condition, Drive, Link, PodObject, Taint } from "./objects";
+import { isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
+import type { DrainPolicy, Rabbit } from "./rabbit";
+import type { State } from "./states";
+import { isSafeToPowerOff, nextStep, powerOffVerdict, settlesAt, type SwapStage, swapStages } from "./swap";
+import { explainTaint } from "./taints";
+
+export type Row = {
+  name: string;
+  status: string;
+  disabled: boolean;
+  drained: boolean;
+  reason: string | null;
+  jobCount: number | null;
+  terminatingCount: number | null;
+  taints: Omit<Taint, "timeAdded">[];
+  /** False when Nodes cannot be read, so that `taints` and `labels` say nothing. */
+  nodeKnown: boolean;
+  states: [State, ...State[]];
+  by: string | null;
+  via: string | null;
+  since: string | null;
+  /** Job ids and Workflow names, for search. */
+  jobNames: string[];
+  computeHostlist: string;
+  computesAffected: number;
+  labels: Record<string, string>;
+  attention: Attention[];
+  /** The sentence that says so, when the rabbit is safe to power off. */
+  powerOff: string | null;
+};
+
+export type PodView = Pick<PodObject, "namespace" | "name" | "role" | "phase" | "ready" | "graceEnds" | "scheduler"> & {
+  rabbit: string;
+  /** Why a Terminating pod is likely to linger. */
+  cause: string | null;
+  nodeDown: boolean;
+  uncountedBySlurm: boolean;
+};
+
+export type NoteView = Omit<Note, "stamp" | "current"> & { kind: "Disabled" | "Drained" };
+
+export type RabbitDetail = Row & {
+  nextStep: string;
+  swap: SwapStage[];
+  notes: NoteView[];
+  jobs: Job[] | null;
+  storage: StandingStorage[] | null;
+  pods: PodView[] | null;
+  computes: Link[];
+  drives: Drive[];
+  taintDetails: (Taint & { owner: string; meaning: string })[];
+  conditions: Condition[];
+  capacity: number | null;
+  allocated: number | null;
+  testing: boolean;
+};
+
+function notesOf({ notes, disabled, drained }: Rabbit): NoteView[] {
+  const inForce = [
+    { kind: "Drained", note: drained ? notes.drain : null },
+    { kind: "Disabled", note: disabled ? notes.disable : null },
+  ] as const;
+  return inForce.flatMap(({ kind, note }) =>
+    note ? [{ kind, reason: note.current ? note.reason : null, by: note.by, via: note.via, since: note.since }] : [],
+  );
+}
+
+export function toRow(rabbit: Rabbit, policy: DrainPolicy, now: number): Row {
+  const notes = notesOf(rabbit);
+  const note = notes.find(({ reason }) => reason !== null) ?? notes[0];
+  const { "kubernetes.io/hostname": _ownName, ...labels } = rabbit.node?.labels ?? {};
+  return {
+    name: rabbit.name,
+    status: rabbit.storage.status,
+    disabled: rabbit.disabled,
+    drained: rabbit.drained,
+    reason: note?.reason ?? null,
+    jobCount: rabbit.jobs?.length ?? null,
+    terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
+    taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
+    nodeKnown: rabbit.nodeKnown,
+    states: statesOf(rabbit, policy),
+    by: note?.by ?? null,
+    via: note?.via ?? null,
+    since: note?.since ?? null,
+    jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
+    computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
+    computesAffected: (isInService(rabbit) ? brokenLinks(rabbit.storage) : rabbit.computes).length,
+    labels,
+    attention: attentionFor(rabbit, now),
+    powerOff: isSafeToPowerOff(rabbit, policy, now) ? powerOffVerdict(rabbit) : null,
+  };
+}
+
+export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
+  const { namespace, name, role, phase, ready, graceEnds, scheduler } = pod;
+  return {
+    namespace,
+    name,
+    role,
+    phase,
+    ready,
+    graceEnds,
+    scheduler,
+    rabbit: rabbit.name,
+    cause: graceEnds === null ? null : lingeringCause(rabbit, pod),
+    nodeDown: isNodeDown(rabbit),
+    uncountedBySlurm: isUncountedBySlurm(rabbit, pod),
+  };
+}
+
+export function toDetail(rabbit: Rabbit, policy: DrainPolicy, now: number): RabbitDetail {
+  return {
+    ...toRow(rabbit, policy, now),
+    nextStep: nextStep(rabbit, policy, now),
+    swap: swapStages(rabbit, policy, now),
+    notes: notesOf(rabbit),
+    jobs: rabbit.jobs,
+    storage: rabbit.standing,
+    pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
+    computes: rabbit.computes,
+    drives: rabbit.storage.drives,
+    taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
+    conditions: rabbit.node?.conditions ?? [],
+    capacity: rabbit.storage.capacity,
+    allocated: rabbit.allocated,
+    testing: rabbit.storage.testing,
+  };
+}
+
+/** When the passing of time alone may next change the row. Infinity for never. */
+export function rowExpiresAt(rabbit: Rabbit, policy: DrainPolicy, now: number): number {
+  const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
+  return Math.min(...[statusDueAt(rabbit), settlesAt(rabbit, policy), ...graceEnds].filter((time) => time > now));
+}
