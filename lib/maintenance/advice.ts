@@ -1,0 +1,104 @@
+// What a preview should say but that needs no acknowledgement.
+import { present } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import { isNodeDown, terminatingPods } from "@/lib/rabbits/pods";
+import { isSoftwareReady, taintsAgainstNnf } from "@/lib/rabbits/software";
+import { drainsRabbit, isDrainTaint, taintText } from "@/lib/rabbits/taints";
+import { type Action, takesOut } from "./actions";
+import { evictionsOf } from "./evictions";
+import { type Finding, info } from "./findings";
+import { type Guard, will } from "./guards";
+import type { Situation, Stage } from "./stages";
+
+const NOTHING_TO_DO: Record<Action, string> = {
+  disable: "It is already disabled.",
+  enable: "It is already enabled.",
+  drain: "It is already drained.",
+  undrain: "It has no drain to remove.",
+  restore: "It has nothing to restore.",
+  "drain-csi": "Its CSI driver is already drained.",
+  cordon: "It is already cordoned.",
+  uncordon: "It is not cordoned.",
+  "clear-pods": "It has no Terminating pods.",
+};
+
+/** What will still keep the rabbit from Flux, or keep pods off it, once a put-back has run. */
+export function keptOutBy({ rabbit, request: { action } }: Situation): string[] {
+  if (!["enable", "undrain", "restore"].includes(action)) return [];
+  const drains = rabbit.taints.filter((taint) => drainsRabbit(taint) && (action === "enable" || !isDrainTaint(taint)));
+  return present([
+    action === "undrain" && rabbit.disabled && "it is disabled",
+    ...[...new Set([...drains, ...taintsAgainstNnf(rabbit)])].map((taint) => `the taint ${taintText(taint)}`),
+    isNodeDown(rabbit) && (rabbit.node ? "its Node is not Ready" : "it has no Node"),
+    rabbit.node?.cordoned && "a cordon, which Flux ignores",
+  ]);
+}
+
+const ADVICE: Guard[] = [
+  ({ rabbit: { notes }, request: { action } }, stages) => {
+    const kept = action === "disable" || action === "drain" ? notes[action] : null;
+    const reason = kept?.current && kept.reason ? ` Its reason stays: "${kept.reason}".` : "";
+    return stages.length === 0 && info("nothing-to-do", NOTHING_TO_DO[action] + reason);
+  },
+  ({ rabbit: { jobs }, request: { action, force } }, stages) => {
+    if (!jobs?.length || stages.length === 0) return false;
+    if (action === "drain" && !force)
+      return info("waits-for-jobs", "It is disabled now, and drained once its jobs have finished.");
+    return action === "disable" && info("jobs-finish", "Its running jobs go on to their end.");
+  },
+  ({ rabbit: { standing }, request: { action } }) => {
+    const held = takesOut(action) ? (standing?.filter(({ kind }) => kind !== "persistent") ?? []) : [];
+    const names = held.map(({ kind, name }) => `${name} (${kind})`);
+    return held.length > 0 && info("other-storage", `It also holds storage that is no job's: ${listed(names)}.`);
+  },
+  ({ rabbit: { notes } }, stages) => {
+    const cleared = [will(stages, "enable") && notes.disable, will(stages, "clear-drain-note") && notes.drain];
+    const reasons = cleared.flatMap((note) => (note && note.reason ? [`"${note.reason}"`] : []));
+    return (
+      reasons.length > 0 &&
+      info("clears-reason", `This clears the reason ${listed([...new Set(reasons)])}. The audit record keeps it.`)
+    );
+  },
+  (situation) => {
+    const causes = keptOutBy(situation);
+    return causes.length > 0 && info("still-out", `Still in its way afterwards: ${listed(causes, 6)}.`);
+  },
+  ({ rabbit, request }, stages) =>
+    request.action === "undrain" &&
+    will(stages, "undrain") &&
+    !rabbit.disabled &&
+    !isSoftwareReady(rabbit) &&
+    info("no-hold", "Flux may get it before its NNF pods are back. Restore holds it until they are."),
+  ({ request: { action } }, stages) =>
+    ["enable", "undrain", "restore"].includes(action) &&
+    stages.length > 0 &&
+    info(
+      "flux-undrain",
+      "Flux does not take back computes that it drained meanwhile. Run flux resource undrain for them.",
+    ),
+  ({ request: { action } }) =>
+    (action === "cordon" || action === "uncordon") &&
+    info("flux-ignores-cordon", "Flux and NNF ignore a cordon. To stop new jobs, disable the rabbit."),
+  (situation, stages) => {
+    const left =
+      situation.policy.drainScope === "namespaces" && stages.length > 0 ? evictionsOf(situation).stay.length : 0;
+    return (
+      left > 0 &&
+      info(
+        "pods-left",
+        `The drain leaves ${plural(left, "pod")} running, which will show as Terminating after a power-off.`,
+      )
+    );
+  },
+  ({ rabbit, request }, stages) => {
+    const left =
+      request.action === "clear-pods" && stages.length > 0 ? terminatingPods(rabbit).length - stages.length : 0;
+    return (
+      left > 0 &&
+      info("pods-stay", `This leaves ${plural(left, "pod")}, with a finalizer or still in the grace period.`)
+    );
+  },
+];
+
+export const advise = (situation: Situation, stages: Stage[]): Finding[] =>
+  ADVICE.flatMap((check) => check(situation, stages) || []);
