@@ -1,0 +1,82 @@
+// How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
+import { type Limit, parseLimit } from "@/lib/maintenance/limits";
+import type { Rule } from "@/lib/maintenance/rules";
+
+export const text = (value: string) => value;
+
+export function yesOrNo(value: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(value)) return true;
+  if (/^(false|no|off|0)$/i.test(value)) return false;
+  throw new Error(`"${value}" is neither true nor false`);
+}
+
+export const oneOf =
+  <const Choice extends string>(...choices: Choice[]) =>
+  (value: string): Choice => {
+    const choice = choices.find((known) => known.toLowerCase() === value.toLowerCase());
+    if (choice === undefined) throw new Error(`"${value}" is not one of ${choices.join(", ")}`);
+    return choice;
+  };
+
+export const between = (least: number, most: number) => (value: string) => {
+  if (!/^\d+$/.test(value) || Number(value) < least || Number(value) > most) {
+    throw new Error(`"${value}" is not a whole number from ${least} to ${most}`);
+  }
+  return Number(value);
+};
+
+const UNITS: [RegExp, number][] = [
+  [/^ms$/, 1],
+  [/^s(ec(ond)?s?)?$/, 1000],
+  [/^m(in(ute)?s?)?$/, 60_000],
+  [/^h((ou)?rs?)?$/, 3_600_000],
+  [/^d(ays?)?$/, 86_400_000],
+];
+
+/** In milliseconds. A bare number is refused, as tools disagree on its unit. */
+export function duration(value: string): number {
+  if (value === "0") return 0;
+  const terms = value
+    .toLowerCase()
+    .replaceAll(" ", "")
+    .split(/(?<=[a-z])(?=\d)/);
+  const total = terms.reduce((sum, term) => {
+    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]+)$/.exec(term) ?? [];
+    return sum + Number(amount) * (UNITS.find(([pattern]) => pattern.test(unit))?.[1] ?? NaN);
+  }, 0);
+  if (!(total <= 365 * 86_400_000))
+    throw new Error(`"${value}" is not a duration with a unit, such as 10s or 1h30m, of up to 365d`);
+  return Math.round(total);
+}
+
+export function webAddress(value: string): string {
+  // Not quoted back: a webhook's address is a secret.
+  if (!/^https?:\/\//i.test(value) || !URL.canParse(value)) throw new Error("it is not an http:// or https:// URL");
+  return value;
+}
+
+export function origin(value: string): string {
+  const url = new URL(webAddress(value));
+  if (url.pathname !== "/")
+    throw new Error(`"${value}" has a path, and Warren must be served from the root of its host`);
+  return url.origin;
+}
+
+export const words = (value: string) => value.split(/[\s,;]+/).filter(Boolean);
+
+export function names(value: string): string[] {
+  return words(value.toLowerCase()).map(name);
+}
+
+export function name(value: string): string {
+  if (!/^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/i.test(value)) throw new Error(`"${value}" is not a DNS name`);
+  return value.toLowerCase();
+}
+
+export const limit = (by: Limit["by"]) => (value: string) => parseLimit(value, by) ?? [];
+
+export function rule(value: string): Rule {
+  const [, type, status = "True", holdFor = "0"] = /^([\w./-]+)\s*(?:=\s*(\w+)\s*(?:,\s*(.+))?)?$/.exec(value) ?? [];
+  if (!type) throw new Error(`"${value}" is not TYPE[=STATUS[,DURATION]]`);
+  return { type, status: oneOf("True", "False", "Unknown")(status), holdFor: duration(holdFor) };
+}
