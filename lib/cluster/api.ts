@@ -1,0 +1,133 @@
+// Requests to the API server. The client supplies credentials, TLS and proxies; it would also open a new
+// connection for every request and set no deadline, so the requests themselves are made here.
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Connection } from "./kubeconfig";
+
+export type Status = {
+  code?: number;
+  message?: string;
+  details?: { name?: string; retryAfterSeconds?: number; causes?: { reason?: string; message?: string }[] };
+};
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: number,
+    readonly status: Status,
+    /** Milliseconds. */
+    readonly retryAfter = (status.details?.retryAfterSeconds ?? 0) * 1000,
+  ) {
+    super(status.message ?? `the API server answered ${code}`);
+  }
+}
+
+export const failedWith = (error: unknown, ...codes: number[]): error is ApiError =>
+  error instanceof ApiError && codes.includes(error.code);
+
+type Query = Record<string, string | undefined>;
+type Call = { method?: string; query?: Query; body?: unknown; deadline?: number; signal?: AbortSignal };
+type Credentials = { options: https.RequestOptions; loadedAt: number };
+
+export const WRITE_DEADLINE = 8000;
+const READ_DEADLINE = 20_000;
+const RELOAD_AT_MOST_EVERY = 1000;
+
+async function errorFrom(response: http.IncomingMessage): Promise<ApiError> {
+  const body = await text(response);
+  // A proxy in between answers in HTML.
+  const status = response.headers["content-type"]?.includes("json") && body ? (JSON.parse(body) as Status) : {};
+  return new ApiError(response.statusCode ?? 0, status, Number(response.headers["retry-after"]) * 1000 || undefined);
+}
+
+export class Api {
+  #credentials: Promise<Credentials> | null = null;
+
+  constructor(readonly connection: Connection) {}
+
+  /** A read or a review. Those are safe to repeat, so a short Retry-After is waited out. */
+  async read<Reply>(path: string, call: Call = {}): Promise<Reply> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#json<Reply>(path, { deadline: READ_DEADLINE, ...call });
+      } catch (error) {
+        if (!failedWith(error, 429) || tries === 3 || error.retryAfter > 5000) throw error;
+        await sleep(error.retryAfter || 1000);
+      }
+    }
+  }
+
+  /** Never repeated here: after any failure but a refusal, the write may have been applied. PATCH is a merge patch. */
+  write<Reply>(method: string, path: string, body: unknown, query: Query = {}): Promise<Reply> {
+    // The server gives up first, so that a write cannot land long after we have stopped waiting for it.
+    const timeout = `${WRITE_DEADLINE / 1000 - 1}s`;
+    return this.#json(path, { method, body, query: { ...query, timeout }, deadline: WRITE_DEADLINE });
+  }
+
+  /** Resolves when the headers of a successful reply are in. The deadline covers the body too. */
+  async open(path: string, call: Call): Promise<http.IncomingMessage> {
+    const used = (this.#credentials ??= this.#load());
+    try {
+      return await this.#send(await used, path, call);
+    } catch (error) {
+      const mayHaveRotated = failedWith(error, 401) || (error instanceof Error && /certificate/i.test(error.message));
+      const loadedAt = await used.then(
+        (credentials) => credentials.loadedAt,
+        () => null,
+      );
+      if (
+        this.#credentials === used &&
+        (loadedAt === null || (mayHaveRotated && Date.now() - loadedAt > RELOAD_AT_MOST_EVERY))
+      ) {
+        this.#credentials = null;
+      }
+      if (!mayHaveRotated || this.#credentials === used) throw error;
+      return this.open(path, call);
+    }
+  }
+
+  async #json<Reply>(path: string, call: Call): Promise<Reply> {
+    return JSON.parse(await text(await this.open(path, call))) as Reply;
+  }
+
+  async #load(): Promise<Credentials> {
+    const options: https.RequestOptions = {};
+    const hung = sleep(READ_DEADLINE, null, { ref: false }).then(() => {
+      throw new Error("the kubeconfig's credential plugin did not answer");
+    });
+    await Promise.race([this.connection.load().applyToHTTPSOptions(options), hung]);
+    Object.assign(options.agent ?? {}, { keepAlive: true });
+    return { options, loadedAt: Date.now() };
+  }
+
+  async #send({ options }: Credentials, path: string, { method = "GET", query = {}, body, deadline, signal }: Call) {
+    const url = new URL(this.connection.server + path);
+    for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
+    const payload = body === undefined ? "" : JSON.stringify(body);
+    const headers = {
+      ...(options.headers as http.OutgoingHttpHeaders),
+      accept: "application/json",
+      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+      "content-length": Buffer.byteLength(payload),
+      "user-agent": "warren",
+    };
+    const request = (url.protocol === "https:" ? https : http).request(url, { ...options, method, headers, signal });
+
+    let response: http.IncomingMessage | undefined;
+    const timer = setTimeout(() => {
+      (response ?? request).destroy(new Error("the API server did not answer in time"));
+      // Whatever silenced this connection has probably silenced the idle ones too.
+      if (options.agent instanceof http.Agent)
+        for (const socket of Object.values(options.agent.freeSockets).flat()) socket?.destroy();
+    }, deadline);
+    request.on("close", () => clearTimeout(timer));
+    // Once the reply has begun, its reader hears of any error.
+    request.on("error", () => undefined);
+
+    [response] = (await once(request.end(payload), "response")) as [http.IncomingMessage];
+    if ((response.statusCode ?? 0) >= 300) throw await errorFrom(response);
+    return response;
+  }
+}

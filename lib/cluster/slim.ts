@@ -1,0 +1,158 @@
+// Raw objects in, the little that Warren keeps out. An object's managedFields alone can be half its size.
+import { NOTE_KEYS } from "@/lib/rabbits/notes";
+import type { Kind, Objects, PodRole, ServersObject, Writer } from "@/lib/rabbits/objects";
+import type { Metadata, Raw } from "./raw";
+
+export const DWS = "dataworkflowservices.github.io";
+const NOTE_ANNOTATIONS = new Set<string>(Object.values(NOTE_KEYS).flatMap((keys) => Object.values(keys)));
+
+const namespaced = ({ namespace, name }: Metadata) => `${namespace}/${name}`;
+const versioned = ({ name, uid, resourceVersion, creationTimestamp }: Metadata) => ({
+  key: name,
+  uid,
+  resourceVersion,
+  created: creationTimestamp,
+});
+const namesIn = (items: { name?: string }[] = []) => items.flatMap(({ name }) => name || []);
+
+function writerOf({ managedFields = [] }: Metadata, field: string): Writer | null {
+  const owner = managedFields.findLast(({ fieldsV1 }) => fieldsV1?.["f:spec"]?.[`f:${field}`] !== undefined);
+  return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
+}
+
+function roleOf(labels: Record<string, string> = {}, namespace?: string): PodRole {
+  if (labels[`${DWS}/workflow.name`]) return "job";
+  if (labels["app.kubernetes.io/name"] === "lustre-csi-node") return "csi";
+  if (labels["dm.cray.hpe.com/worker"] === "true") return "dm-worker";
+  return labels["cray.nnf.node"] === "true" && namespace === "nnf-system" ? "node-manager" : "other";
+}
+
+function serversOwner(metadata: Metadata): ServersObject["owner"] {
+  const { labels = {}, namespace } = metadata;
+  const keyOf = (role: string) => {
+    const name = labels[`${DWS}/${role}.name`];
+    return name && `${labels[`${DWS}/${role}.namespace`] ?? namespace}/${name}`;
+  };
+  const [persistent, workflow] = [keyOf("persistentstorage"), keyOf("workflow")];
+  if (persistent) return { kind: "persistent", key: persistent };
+  if (workflow) return { kind: "workflow", key: workflow };
+  const kind = labels[`${DWS}/owner.kind`] === "NnfSystemStorage" ? "system" : "other";
+  return { kind, key: keyOf("owner") || namespaced(metadata) };
+}
+
+export const SLIM: { [K in Kind]: (raw: Raw[K]) => Objects[K] } = {
+  storages: ({ metadata, spec, status }) => ({
+    ...versioned(metadata),
+    annotations: Object.fromEntries(
+      Object.entries(metadata.annotations ?? {}).filter(([key]) => NOTE_ANNOTATIONS.has(key)),
+    ),
+    disabled: spec?.state === "Disabled",
+    testing: spec?.mode === "Testing",
+    stateWriter: writerOf(metadata, "state"),
+    status: status?.status || "Unknown",
+    rebootRequired: status?.rebootRequired ?? false,
+    capacity: status?.capacity || null,
+    computes: (status?.access?.computes ?? []).flatMap(({ name, status }) =>
+      name ? { name, status: status || "Unknown" } : [],
+    ),
+    drives: (status?.devices ?? []).map(({ slot, status, model, serialNumber, capacity, wearLevel }, at) => ({
+      slot: slot || `#${at + 1}`,
+      status: status || "Unknown",
+      model,
+      serialNumber,
+      capacity,
+      wearLevel,
+    })),
+  }),
+
+  nodes: ({ metadata, spec, status }) => ({
+    ...versioned(metadata),
+    labels: metadata.labels ?? {},
+    taints: spec?.taints ?? [],
+    cordoned: spec?.unschedulable ?? false,
+    conditions: (status?.conditions ?? []).map(({ type, status, lastTransitionTime }) => ({
+      type,
+      status,
+      since: lastTransitionTime ?? null,
+    })),
+    taintsWriter: writerOf(metadata, "taints"),
+    cordonWriter: writerOf(metadata, "unschedulable"),
+  }),
+
+  pods({ metadata, spec, status }) {
+    const owner = metadata.ownerReferences?.find(({ controller }) => controller) ?? metadata.ownerReferences?.[0];
+    return {
+      key: namespaced(metadata),
+      uid: metadata.uid,
+      namespace: metadata.namespace ?? "",
+      name: metadata.name,
+      node: spec?.nodeName ?? "",
+      role: roleOf(metadata.labels, metadata.namespace),
+      owner: owner ? { kind: owner.kind, name: owner.name } : null,
+      scheduler: spec?.schedulerName ?? "default-scheduler",
+      tolerations: spec?.tolerations ?? [],
+      phase: status?.phase ?? "Pending",
+      ready: status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false,
+      graceEnds: metadata.deletionTimestamp ?? null,
+      finalizers: metadata.finalizers ?? [],
+    };
+  },
+
+  daemonsets: ({ metadata, spec }) => ({
+    key: namespaced(metadata),
+    role: roleOf(spec?.template?.metadata?.labels, metadata.namespace),
+    nodeSelector: spec?.template?.spec?.nodeSelector ?? {},
+    tolerations: spec?.template?.spec?.tolerations ?? [],
+  }),
+
+  workflows: ({ metadata, spec, status }) => ({
+    key: namespaced(metadata),
+    name: metadata.name,
+    // JSON.parse has already rounded an integer past 2^53, and a wrong id is worse than the Workflow's name.
+    jobId: typeof spec?.jobID === "string" || Number.isSafeInteger(spec?.jobID) ? String(spec?.jobID) : metadata.name,
+    user: spec?.userID ?? null,
+    state: status?.state ?? "Proposal",
+    ready: status?.ready ?? false,
+    since: status?.desiredStateChange ?? metadata.creationTimestamp,
+    error:
+      status?.status === "Error" || status?.status === "TransientCondition" ? status.message || status.status : null,
+  }),
+
+  servers({ metadata, spec, status }) {
+    const wanted = spec?.allocationSets?.flatMap(({ storage }) => namesIn(storage)) ?? [];
+    const allocations = new Map(wanted.map((rabbit) => [rabbit, 0]));
+    for (const [rabbit, { allocationSize = 0 }] of status?.allocationSets?.flatMap(({ storage }) =>
+      Object.entries(storage ?? {}),
+    ) ?? []) {
+      allocations.set(rabbit, (allocations.get(rabbit) ?? 0) + allocationSize);
+    }
+    return { key: namespaced(metadata), owner: serversOwner(metadata), allocations: Object.fromEntries(allocations) };
+  },
+
+  computes: ({ metadata, data }) => ({ key: namespaced(metadata), hosts: namesIn(data) }),
+
+  persistentstorageinstances({ metadata, spec }) {
+    const consumers = (wanted: string) => spec?.consumerReferences?.filter(({ kind }) => kind === wanted) ?? [];
+    return {
+      key: namespaced(metadata),
+      name: metadata.name,
+      fsType: spec?.fsType ?? "",
+      // A consumer is named after its Workflow and the index of the directive.
+      workflows: consumers("Workflow").map(
+        ({ namespace = metadata.namespace, name = "" }) => `${namespace}/${name.replace(/-\d+$/, "")}`,
+      ),
+      mgsFor: namesIn(consumers("NnfStorage")),
+    };
+  },
+
+  systemconfigurations: ({ metadata, spec }) => ({
+    key: namespaced(metadata),
+    computes: new Map(spec?.storageNodes?.map(({ name = "", computesAccess }) => [name, namesIn(computesAccess)])),
+  }),
+
+  nnfnodes: ({ metadata, status }) => ({
+    key: metadata.namespace ?? "",
+    fenced: status?.fenced ?? false,
+    allocated: status ? (status.capacityAllocated ?? 0) : null,
+  }),
+};
