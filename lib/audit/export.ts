@@ -1,0 +1,51 @@
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { stringify } from "csv-stringify/sync";
+import type { Entry } from "./entry";
+import type { AuditRecord, Filter } from "./record";
+
+const COLUMNS = [
+  "time",
+  "actor",
+  "source",
+  "action",
+  "rabbit",
+  "outcome",
+  "reason",
+  "message",
+  "account",
+  "manager",
+  "foundLater",
+  "operation",
+  "before",
+  "after",
+  "accepted",
+  "changes",
+] satisfies (keyof Entry)[];
+
+const FORMATS = {
+  // The byte order mark makes Excel read UTF-8, and a cell that starts like a formula is prefixed with a quote.
+  csv: (entries: Entry[], first: boolean) =>
+    stringify(entries, {
+      columns: COLUMNS,
+      header: first,
+      bom: first,
+      escape_formulas: true,
+      cast: { boolean: String },
+    }),
+  jsonl: (entries: Entry[]) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""),
+};
+export type ExportFormat = keyof typeof FORMATS;
+
+/** Reads a page only when the last has been taken, so memory stays flat however slow the reader is. */
+export function exportEntries(record: AuditRecord, filter: Filter, format: ExportFormat): ReadableStream<Uint8Array> {
+  let cursor: number | undefined;
+  return new ReadableStream({
+    async pull(controller) {
+      await yieldToOthers();
+      const { entries, next } = record.page(filter, 500, cursor);
+      controller.enqueue(Buffer.from(FORMATS[format](entries, cursor === undefined)));
+      if (next === null) controller.close();
+      cursor = Number(next);
+    },
+  });
+}

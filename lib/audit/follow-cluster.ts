@@ -1,0 +1,36 @@
+import type { Logger } from "pino";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Database } from "@/lib/store/database";
+import type { Observer } from "./observer";
+
+const HEARTBEAT = 10_000;
+
+/** Shows the observer every Storage and Node that the cache sees. Returns a function that stops it. */
+export function followCluster(cache: ClusterCache, observer: Observer, database: Database, log: Logger): () => void {
+  // At start, and after the record has failed, every rabbit must be looked at.
+  let behind = true;
+
+  function attempt(work: () => void) {
+    try {
+      work();
+    } catch (error) {
+      behind = true;
+      log.error({ err: error }, "outside changes cannot be recorded at the moment");
+    }
+  }
+
+  function catchUp() {
+    if (!cache.live) return;
+    database.transaction(() => {
+      if (behind) for (const name of cache.index.names()) observer.observe(cache.index, name, "list");
+      const watchers = cache.watchers.filter(({ kind }) => kind === "storages" || kind === "nodes");
+      observer.markWatchedUntil(Math.min(...watchers.map(({ lastContact }) => lastContact)));
+    });
+    behind = false;
+  }
+
+  cache.on("object", (name, via) => behind || attempt(() => observer.observe(cache.index, name, via)));
+  cache.on("status", () => behind && attempt(catchUp));
+  const timer = setInterval(() => attempt(catchUp), HEARTBEAT);
+  return () => clearInterval(timer);
+}

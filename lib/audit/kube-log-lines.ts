@@ -1,0 +1,70 @@
+// Reads one line of the API server's audit log.
+import { z } from "zod";
+import type { Taint } from "@/lib/rabbits/objects";
+
+export type LoggedWrite = {
+  rabbit: string;
+  user: string;
+  manager: string;
+  received: number;
+  completed: number;
+  /** What the request set. "edited" is a JSON patch inside the list, whose result the log does not show. */
+  sets: { state?: string; unschedulable?: boolean; taints?: Taint[] | "edited" };
+};
+
+const taints = z.array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() }));
+const spec = z.object({ state: z.string().nullish(), unschedulable: z.boolean().nullish(), taints: taints.nullish() });
+const jsonPatch = z.array(z.object({ op: z.string(), path: z.string(), value: z.unknown().optional() }));
+const person = z.object({ username: z.string() });
+
+const event = z.object({
+  stage: z.literal("ResponseComplete"),
+  verb: z.enum(["patch", "update"]),
+  requestURI: z.string(),
+  user: person,
+  impersonatedUser: person.optional(),
+  userAgent: z.string().default(""),
+  objectRef: z.object({ resource: z.enum(["nodes", "storages"]), name: z.string(), subresource: z.never().optional() }),
+  responseStatus: z.object({ code: z.number().max(299) }),
+  requestObject: z.union([jsonPatch, z.object({ spec })]),
+  requestReceivedTimestamp: z.string(),
+  stageTimestamp: z.string(),
+});
+
+function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>): LoggedWrite["sets"] {
+  const edits = Array.isArray(body) ? body.filter(({ op }) => op !== "test") : [];
+  const patched = Object.fromEntries(edits.map(({ path, value }) => [path.replace("/spec/", ""), value ?? null]));
+  const given = Array.isArray(body) ? (spec.safeParse(patched).data ?? {}) : body.spec;
+  // A PUT clears what it leaves out.
+  const replaced = verb === "update" && objectRef.resource === "nodes";
+  const isSet = (value: unknown) => replaced || value !== undefined;
+  const edited = edits.some(({ path }) => path.startsWith("/spec/taints/"));
+  return {
+    state: given.state ?? undefined,
+    unschedulable: isSet(given.unschedulable) ? Boolean(given.unschedulable) : undefined,
+    taints: edited ? "edited" : isSet(given.taints) ? (given.taints ?? []) : undefined,
+  };
+}
+
+/** Null for anything but a successful write to a Node's or Storage's spec, logged with its request body. */
+export function parseLoggedWrite(line: string): LoggedWrite | null {
+  if (!line.includes('"requestObject"')) return null;
+  let json: unknown;
+  try {
+    json = JSON.parse(line.trim());
+  } catch {
+    // Rotation or a full disk can cut a line short.
+    return null;
+  }
+  const { data } = event.safeParse(json);
+  const query = new URLSearchParams(data?.requestURI.split("?")[1]);
+  if (!data || query.has("dryRun")) return null;
+  return {
+    rabbit: data.objectRef.name,
+    user: data.user.username + (data.impersonatedUser ? ` as ${data.impersonatedUser.username}` : ""),
+    manager: query.get("fieldManager") ?? data.userAgent.split("/")[0] ?? "",
+    received: Date.parse(data.requestReceivedTimestamp),
+    completed: Date.parse(data.stageTimestamp),
+    sets: setsOf(data),
+  };
+}

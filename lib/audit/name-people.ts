@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { findCause } from "./attribution";
+import type { Entry } from "./entry";
+import { FileFollower } from "./follow-file";
+import { type LoggedWrite, parseLoggedWrite } from "./kube-log-lines";
+import type { AuditRecord } from "./record";
+
+const WRITES_KEPT_A_RABBIT = 50;
+/** The API server may log in batches, so an entry waits this long for its line. */
+const PATIENCE = 10 * 60_000;
+
+/** Puts names to outside changes from the API server's audit log. Rejects if the file cannot be read at first. */
+export async function namePeople(file: string, record: AuditRecord, log: Logger): Promise<() => void> {
+  const writes = new Map<string, LoggedWrite[]>();
+  const lastCause = new Map<string, LoggedWrite>();
+  const follower = new FileFollower(file, (line) => {
+    const write = parseLoggedWrite(line);
+    if (write && Object.values(write.sets).some((value) => value !== undefined)) {
+      writes.set(write.rabbit, [...(writes.get(write.rabbit) ?? []), write].slice(-WRITES_KEPT_A_RABBIT));
+    }
+  });
+
+  const lacksName = ({ actor, trace }: Entry) => actor === null && trace !== undefined;
+  let unnamed = record.page({ source: "outside" }, 1000).entries.filter(lacksName).reverse();
+  record.on("entry", (entry, before) => before === null && lacksName(entry) && unnamed.push(entry));
+
+  function name(entry: Entry): boolean {
+    const field = `${entry.rabbit} ${entry.trace?.field}`;
+    const all = writes.get(entry.rabbit) ?? [];
+    // One request can explain two entries, as when it removes one taint and adds another, so the last cause stays in.
+    const previous = lastCause.get(field);
+    const cause = findCause(entry, all.slice(Math.max(0, previous ? all.indexOf(previous) : 0)), follower.since);
+    if (!cause) return false;
+    lastCause.set(field, cause);
+    record.complete(entry.id, { actor: cause.user, manager: cause.manager });
+    return true;
+  }
+
+  let stopped = false;
+  await follower.readNewLines();
+  void (async () => {
+    while (!stopped) {
+      try {
+        await follower.readNewLines();
+        unnamed = unnamed.filter((entry) => !name(entry) && Date.now() - Date.parse(entry.time) < PATIENCE);
+      } catch (error) {
+        log.warn({ err: error }, "the API server's audit log cannot be followed");
+        await sleep(10_000, null, { ref: false });
+      }
+      await sleep(500, null, { ref: false });
+    }
+    await follower.close();
+  })();
+  return () => (stopped = true);
+}

@@ -1,0 +1,148 @@
+// Records what changed outside Warren, by comparing each sighting of a rabbit with the last one on disk.
+import { EventEmitter } from "node:events";
+import { isDeepStrictEqual } from "node:util";
+import type { Write } from "@/lib/maintenance/changes";
+import { isWarren, NOTE_KEYS } from "@/lib/rabbits/notes";
+import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import type { NodeObject, StorageObject, Writer } from "@/lib/rabbits/objects";
+import type { Database } from "@/lib/store/database";
+import { Shelf } from "@/lib/store/shelf";
+import {
+  type Difference,
+  nodeDifferences,
+  type NodeFacts,
+  nodeFacts,
+  storageDifferences,
+  type StorageFacts,
+  storageFacts,
+  without,
+} from "./differences";
+import type { Entry } from "./entry";
+import type { AuditRecord } from "./record";
+
+/** A list may have skipped versions. A read may be ahead of the watch, or behind it. */
+export type Via = "watch" | "list" | "read";
+
+/**
+ * `own` is a write of Warren's that is on its way. Its precondition makes it the very next version after
+ * `version`, so the first later sighting settles whether it landed, even across a crash or a lost reply.
+ */
+type Seen = { storage?: StorageFacts; node?: NodeFacts; own?: { write: Write; version: string } };
+
+/** Older than this, a list that goes back in time means that etcd was restored, not that we raced it. */
+const RACE_WINDOW = 60_000;
+
+function withOwnStorageWrite(
+  was: StorageFacts,
+  write: Write,
+  storage: StorageObject,
+  couldBeOurs: (writer: Writer | null) => boolean,
+) {
+  if (write.on !== "storages" || !write.state || storage.disabled !== (write.state === "Disabled")) return was;
+  if (!couldBeOurs(storage.stateWriter)) return was;
+  return { ...was, disabled: storage.disabled, reason: write.annotations[NOTE_KEYS.disable.reason] ?? null };
+}
+
+function withOwnNodeWrite(
+  was: NodeFacts,
+  write: Write,
+  node: NodeObject,
+  couldBeOurs: (writer: Writer | null) => boolean,
+) {
+  if (write.on !== "nodes") return was;
+  if ("unschedulable" in write) {
+    return node.cordoned === write.unschedulable && couldBeOurs(node.cordonWriter)
+      ? { ...was, cordoned: node.cordoned }
+      : was;
+  }
+  if (!couldBeOurs(node.taintsWriter)) return was;
+  const { taints } = nodeFacts(node);
+  const removed = without(without(was.taints, write.taints), taints);
+  const added = without(taints, was.taints).filter((taint) => without([taint], write.taints).length === 0);
+  return { ...was, taints: [...without(was.taints, removed), ...added] };
+}
+
+/** Listeners run inside the transaction that records the change. */
+export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
+  readonly #seen: Shelf<Seen>;
+  readonly #clock: Shelf<string>;
+  readonly #latest = new Map<string, { version: bigint; at: number }>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly record: AuditRecord,
+  ) {
+    super();
+    this.#seen = new Shelf(database, "seen");
+    this.#clock = new Shelf(database, "observer");
+  }
+
+  lastNode(name: string): NodeFacts | undefined {
+    return this.#seen.get(name)?.node;
+  }
+
+  /** A change that is found later was made after this. */
+  markWatchedUntil(time: number): void {
+    this.#clock.set("watchedUntil", new Date(time).toISOString());
+  }
+
+  /** Call with the intent, after `observe` has seen the version that the write is conditional on. */
+  expect(name: string, own: Seen["own"]): void {
+    this.#seen.set(name, { ...this.#seen.get(name), own });
+  }
+
+  observe({ tables, readable }: ObjectIndex, name: string, via: Via): void {
+    const storage = tables.storages.get(name);
+    if (!storage) return;
+    const node = tables.nodes.get(name);
+    const before = this.#seen.get(name) ?? {};
+    const seen = { ...before };
+    const differences: Difference[] = [];
+    // Only a watch shows each version alone. Otherwise the last writer may have come after us.
+    const couldBeOurs = (writer: Writer | null) => via !== "watch" || writer === null || isWarren(writer);
+    const settleOwn = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
+      const own = seen.own?.write.on === on && seen.own.version !== resourceVersion ? seen.own : undefined;
+      if (own) delete seen.own;
+      return own?.write;
+    };
+
+    if (this.#isNewest(`storages/${name}`, storage, via)) {
+      const own = settleOwn("storages", storage);
+      const was = seen.storage && own ? withOwnStorageWrite(seen.storage, own, storage, couldBeOurs) : seen.storage;
+      if (was) differences.push(...storageDifferences(was, storage));
+      seen.storage = storageFacts(storage);
+    }
+    if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
+      const own = settleOwn("nodes", node);
+      const was = seen.node && own ? withOwnNodeWrite(seen.node, own, node, couldBeOurs) : seen.node;
+      if (was) differences.push(...nodeDifferences(was, node, storage));
+      seen.node = nodeFacts(node);
+    }
+    // A deletion has no version to be ordered by, so only the cache, which sees events in order, may report one.
+    if (!node && readable.has("nodes") && via !== "read" && seen.node?.deleted === false) {
+      differences.push({ action: "node-deleted" });
+      seen.node = { ...seen.node, deleted: true };
+      this.#latest.delete(`nodes/${name}`);
+    }
+
+    if (isDeepStrictEqual(before, seen)) return;
+    const foundLaterSince = via === "list" ? this.#clock.get("watchedUntil") : undefined;
+    this.database.transaction(() => {
+      this.#seen.set(name, seen);
+      for (const difference of differences) {
+        this.emit(
+          "outside",
+          this.record.add({ source: "outside", rabbit: name, outcome: "observed", foundLaterSince, ...difference }),
+        );
+      }
+    });
+  }
+
+  #isNewest(key: string, { resourceVersion }: { resourceVersion: string }, via: Via): boolean {
+    const version = BigInt(resourceVersion);
+    const latest = this.#latest.get(key);
+    if (latest && version < latest.version && !(via === "list" && Date.now() - latest.at > RACE_WINDOW)) return false;
+    this.#latest.set(key, { version, at: Date.now() });
+    return true;
+  }
+}

@@ -1,0 +1,138 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import Sqlite from "libsql";
+import { LRUCache } from "lru-cache";
+import { isRefusal, Refusal } from "@/lib/common/refusal";
+import { messageOf } from "@/lib/common/words";
+import { MIGRATIONS } from "./schema";
+
+export type Value = string | number | null;
+
+/** SQLite holds this lock for as long as the process lives, and the kernel frees it after a kill. */
+function lockFolder(folder: string): Sqlite.Database {
+  const lock = new Sqlite(path.join(folder, "warren.lock"), { timeout: 0 });
+  try {
+    lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    return lock;
+  } catch (error) {
+    if (!/locked|busy/i.test(messageOf(error))) throw error;
+    throw new Refusal(
+      409,
+      "folder-in-use",
+      `Another Warren is using ${folder}. Stop it, or give this one its own --data-dir.`,
+    );
+  }
+}
+
+/** What is Warren's own: the audit record, operations, and a few shelves of small state. */
+export class Database {
+  readonly file: string;
+  /** Why the last write failed, until one succeeds. */
+  fault: string | null = null;
+  readonly #lock: Sqlite.Database | null;
+  readonly #sqlite: Sqlite.Database;
+  readonly #statements = new LRUCache<string, Sqlite.Statement<[Value[]]>>({ max: 200 });
+  #open: { commit: (() => void)[]; rollback: (() => void)[] } | null = null;
+
+  /** With a null folder, nothing outlives the process. */
+  constructor(folder: string | null) {
+    this.file = folder === null ? ":memory:" : path.resolve(folder, "warren.db");
+    try {
+      if (folder !== null) mkdirSync(folder, { recursive: true, mode: 0o700 });
+      this.#lock = folder === null ? null : lockFolder(folder);
+      this.#sqlite = new Sqlite(this.file);
+      this.#sqlite.exec("PRAGMA busy_timeout = 250; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+      this.#migrate();
+    } catch (error) {
+      throw this.#refusal(error);
+    }
+  }
+
+  all<Row>(sql: string, values: Value[] = []): Row[] {
+    return this.#with(sql, (statement) => statement.all(values) as Row[]);
+  }
+
+  /** Returns the id of the row that it inserted, if it did. */
+  run(sql: string, values: Value[] = []): number {
+    return this.transaction(() => {
+      // Begun at the first write, as most transactions find that they have nothing to record.
+      if (!this.#sqlite.inTransaction) this.#execute("BEGIN IMMEDIATE");
+      return this.#execute(sql, values);
+    });
+  }
+
+  /** On disk when it returns. A nested call joins the outer one. */
+  transaction<Result>(work: () => Result): Result {
+    if (this.#open) return work();
+    const hooks: { commit: (() => void)[]; rollback: (() => void)[] } = { commit: [], rollback: [] };
+    let result: Result;
+    try {
+      this.#open = hooks;
+      result = work();
+      if (this.#sqlite.inTransaction) {
+        this.#execute("COMMIT");
+        this.fault = null;
+      }
+    } catch (error) {
+      for (const undo of hooks.rollback.reverse()) undo();
+      if (this.#sqlite.inTransaction) this.#execute("ROLLBACK");
+      throw error;
+    } finally {
+      this.#open = null;
+    }
+    for (const announce of hooks.commit) announce();
+    return result;
+  }
+
+  afterCommit(announce: () => void): void {
+    if (this.#open) this.#open.commit.push(announce);
+    else announce();
+  }
+
+  /** Keeps a map in step with the rows that it mirrors, should the transaction fail. */
+  mirror<Key, Item>(map: Map<Key, Item>, key: Key, item: Item | undefined): void {
+    const set = (next: Item | undefined) => (next === undefined ? map.delete(key) : map.set(key, next));
+    const before = map.get(key);
+    this.#open?.rollback.push(() => set(before));
+    set(item);
+  }
+
+  close(): void {
+    // Leaves one whole file behind, for a backup by plain copy.
+    this.#sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
+    this.#sqlite.close();
+    this.#lock?.close();
+  }
+
+  #execute(sql: string, values: Value[] = []): number {
+    return this.#with(sql, (statement) => Number(statement.run(values).lastInsertRowid));
+  }
+
+  #with<Result>(sql: string, work: (statement: Sqlite.Statement<[Value[]]>) => Result): Result {
+    try {
+      const statement = this.#statements.get(sql) ?? this.#sqlite.prepare<[Value[]]>(sql);
+      this.#statements.set(sql, statement);
+      return work(statement);
+    } catch (error) {
+      // A statement that failed is left unfinished, and would hold up every later commit if it were kept.
+      this.#statements.delete(sql);
+      throw this.#refusal(error);
+    }
+  }
+
+  #refusal(error: unknown): Refusal {
+    if (isRefusal(error)) return error;
+    this.fault = `The record ${this.file} cannot be used: ${messageOf(error)}.`;
+    return new Refusal(503, "record-unavailable", this.fault);
+  }
+
+  #migrate(): void {
+    const version = this.all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
+    if (version > MIGRATIONS.length)
+      throw new Error(`a newer Warren wrote it (format ${version}; this one reads up to ${MIGRATIONS.length})`);
+    // The version is written even when it stands, which proves at start that the file is writable.
+    this.#sqlite.exec(
+      `BEGIN IMMEDIATE; ${MIGRATIONS.slice(version).join("")} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`,
+    );
+  }
+}

@@ -1,0 +1,44 @@
+/** Entry N upgrades a database from version N to N + 1. Add to the end; never edit one that has been released. */
+export const MIGRATIONS = [
+  `
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY,
+    time TEXT NOT NULL,
+    actor TEXT COLLATE NOCASE,
+    account TEXT,
+    source TEXT NOT NULL,
+    action TEXT NOT NULL,
+    rabbit TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    reason TEXT,
+    message TEXT,
+    details TEXT NOT NULL
+  );
+  CREATE INDEX audit_time ON audit (time);
+  CREATE INDEX audit_actor ON audit (actor);
+  CREATE INDEX audit_action ON audit (action);
+  CREATE INDEX audit_rabbit ON audit (rabbit);
+  CREATE INDEX audit_outcome ON audit (outcome);
+
+  CREATE VIRTUAL TABLE audit_text USING fts5 (rabbit, actor, reason, message, content = 'audit', content_rowid = 'id', tokenize = 'trigram');
+  CREATE TRIGGER audit_added AFTER INSERT ON audit BEGIN
+    INSERT INTO audit_text (rowid, rabbit, actor, reason, message) VALUES (new.id, new.rabbit, new.actor, new.reason, new.message);
+  END;
+  CREATE TRIGGER audit_changed AFTER UPDATE ON audit WHEN old.actor IS NOT new.actor OR old.message IS NOT new.message BEGIN
+    INSERT INTO audit_text (audit_text, rowid, rabbit, actor, reason, message) VALUES ('delete', old.id, old.rabbit, old.actor, old.reason, old.message);
+    INSERT INTO audit_text (rowid, rabbit, actor, reason, message) VALUES (new.id, new.rabbit, new.actor, new.reason, new.message);
+  END;
+
+  CREATE TABLE operations (id TEXT NOT NULL UNIQUE, plan_id TEXT UNIQUE, body TEXT NOT NULL);
+  CREATE TABLE steps (
+    id INTEGER PRIMARY KEY REFERENCES audit (id),
+    operation_id TEXT NOT NULL,
+    active INTEGER NOT NULL,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX steps_operation ON steps (operation_id);
+  CREATE INDEX steps_active ON steps (id) WHERE active = 1;
+
+  CREATE TABLE shelves (shelf TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (shelf, key));
+  `,
+];

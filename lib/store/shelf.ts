@@ -1,0 +1,32 @@
+import type { Database } from "./database";
+
+/** A small map that survives restarts. Reads come from memory. */
+export class Shelf<Item> {
+  readonly #items: Map<string, Item>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly name: string,
+  ) {
+    const rows = database.all<{ key: string; body: string }>("SELECT key, body FROM shelves WHERE shelf = ?", [name]);
+    this.#items = new Map(rows.map(({ key, body }) => [key, JSON.parse(body) as Item]));
+  }
+
+  get(key: string): Item | undefined {
+    return this.#items.get(key);
+  }
+
+  entries(): [string, Item][] {
+    return [...this.#items];
+  }
+
+  set(key: string, item: Item): void {
+    this.database.run("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)", [this.name, key, JSON.stringify(item)]);
+    this.database.mirror(this.#items, key, item);
+  }
+
+  delete(key: string): void {
+    this.database.run("DELETE FROM shelves WHERE shelf = ? AND key = ?", [this.name, key]);
+    this.database.mirror(this.#items, key, undefined);
+  }
+}
