@@ -1,0 +1,10 @@
+import type { Subject } from "@/lib/cluster/reviews";
+
+/** Who is asking. It is stored with an operation, so it never holds a credential. */
+export type Caller = {
+  name: string;
+  /** With `--auth local`, the OS account that started Warren. */
+  account: string | null;
+  /** Whom Kubernetes is asked about. Null for Warren's own credentials. */
+  subject: Subject | null;
+};

@@ -1,0 +1,71 @@
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import type { Api } from "@/lib/cluster/api";
+import { REQUESTS_AT_ONCE } from "@/lib/cluster/fresh-read";
+import { isAllowed, type Permission } from "@/lib/cluster/reviews";
+import { Refusal } from "@/lib/common/refusal";
+import { messageOf } from "@/lib/common/words";
+import type { Caller } from "./caller";
+
+/** How long a withdrawn permission can still show data or leave a button enabled. Writes never use a kept answer. */
+const KEPT_FOR = 10_000;
+
+export const READ_ONLY = "Warren runs with --read-only.";
+
+export function denial({ name: who }: Caller, { verb, group, resource, subresource, namespace, name }: Permission) {
+  const what = `${resource}${group && `.${group}`}${subresource ? `/${subresource}` : ""}`;
+  return `${who} may not ${verb} ${what}${name && resource === "pods" ? ` in ${namespace}` : ""}.`;
+}
+
+/** Asks Kubernetes what one caller may do, and each question once. It throws where there is no clear answer. */
+export class Inquiry {
+  readonly #answers = new Map<string, Promise<boolean>>();
+  readonly #limit = pLimit(REQUESTS_AT_ONCE);
+
+  constructor(
+    private readonly api: Api,
+    private readonly caller: Caller,
+  ) {}
+
+  /** A sentence about the first permission that the caller lacks, or null. */
+  async lacks(permissions: Permission[]): Promise<string | null> {
+    // A right to every name settles a whole batch with one question.
+    const answers = await Promise.all(
+      permissions.map(async (wanted) => (await this.#ask({ ...wanted, name: undefined })) || this.#ask(wanted)),
+    );
+    const lacking = permissions[answers.indexOf(false)];
+    return lacking ? denial(this.caller, lacking) : null;
+  }
+
+  #ask(permission: Permission): Promise<boolean> {
+    const key = JSON.stringify(permission);
+    const answer =
+      this.#answers.get(key) ??
+      this.#limit(isAllowed, this.api, this.caller.subject, permission).catch((error: unknown) => {
+        this.#answers.delete(key);
+        throw new Refusal(503, "cluster-unreachable", `Permissions cannot be checked: ${messageOf(error)}.`);
+      });
+    this.#answers.set(key, answer);
+    return answer;
+  }
+}
+
+export class Permissions {
+  readonly #recent = new LRUCache<string, Inquiry>({ max: 1000, ttl: KEPT_FOR });
+
+  constructor(private readonly api: Api) {}
+
+  /** For pages and previews. */
+  recent(caller: Caller): Inquiry {
+    const key = JSON.stringify(caller.subject);
+    const kept = this.#recent.get(key);
+    if (kept) return kept;
+    const inquiry = this.fresh(caller);
+    this.#recent.set(key, inquiry);
+    return inquiry;
+  }
+
+  fresh(caller: Caller): Inquiry {
+    return new Inquiry(this.api, caller);
+  }
+}
