@@ -1,0 +1,81 @@
+// The two ways in to the endpoints: by HTTP route, and by name for pages and server actions. Each checks the caller.
+import { isRefusal, type Problem, Refusal } from "@/lib/common/refusal";
+import { messageOf } from "@/lib/common/words";
+import type { Plan } from "@/lib/maintenance/plan";
+import { type Call, type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
+import type { Engine } from "./engine";
+import { openApiDocument } from "./openapi";
+import { readBody } from "./request-body";
+
+/** `plan` is the new preview, when the one that was confirmed no longer holds. */
+export type Failure = { error: Problem; plan?: Plan; suggestion?: string };
+export type Result<Reply> = { reply: Reply; error?: never } | Failure;
+
+const ROUTES = Object.values(ENDPOINTS).map((endpoint) => {
+  const [method, path = ""] = endpoint.route.split(" ");
+  const pattern = new RegExp(`^/api/v1${path.replace(".", "\\.").replace(/\{(\w+)\}/, "(?<$1>[^/]+)")}$`);
+  return { method, pattern, endpoint };
+});
+
+export function asRefusal({ services }: Engine, error: unknown): Refusal {
+  if (isRefusal(error)) return error;
+  services.log.error({ err: error }, "a request failed");
+  return new Refusal(500, "internal", "Warren failed. Its log has the cause.");
+}
+
+export const failureOf = ({ code, message, extra }: Refusal): Failure => ({ error: { code, message }, ...extra });
+
+async function callFrom(engine: Engine, headers: Headers): Promise<Call> {
+  return { ...engine, headers, caller: await engine.access.admit(headers) };
+}
+
+export async function callByName<Name extends EndpointName>(
+  engine: Engine,
+  name: Name,
+  headers: Headers,
+  input: unknown,
+) {
+  try {
+    return { reply: await ENDPOINTS[name].run(await callFrom(engine, headers), input) } as Result<ReplyOf<Name>>;
+  } catch (error) {
+    return failureOf(asRefusal(engine, error));
+  }
+}
+
+async function jsonBody(request: Request): Promise<object> {
+  const text = await readBody(request);
+  try {
+    const body: unknown = JSON.parse(text.trim() || "{}");
+    if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+    throw new Error("it is another kind of value");
+  } catch (error) {
+    throw new Refusal(400, "bad-json", `The body must be a JSON object: ${messageOf(error)}.`);
+  }
+}
+
+async function route(engine: Engine, request: Request): Promise<Response> {
+  const call = await callFrom(engine, request.headers);
+  const { pathname, searchParams } = new URL(request.url);
+  if (request.method === "GET" && pathname === "/api/v1/openapi.json") return Response.json(openApiDocument());
+  const matches = ROUTES.filter(({ pattern }) => pattern.test(pathname));
+  const match = matches.find(({ method }) => method === request.method);
+  if (matches.length === 0) throw new Refusal(404, "unknown-route", "No such route. /api/v1/openapi.json lists them.");
+  if (!match)
+    throw new Refusal(405, "wrong-method", `That route takes ${matches.map(({ method }) => method).join(" or ")}.`);
+
+  const given = request.method === "GET" ? Object.fromEntries(searchParams) : await jsonBody(request);
+  const reply = await match.endpoint.run(call, { ...given, ...match.pattern.exec(pathname)?.groups });
+  return reply instanceof Response ? reply : Response.json(reply, { status: match.endpoint.status });
+}
+
+/** Turns whatever `respond` throws into the API's error reply. */
+export async function orRefusal(engine: Engine, respond: () => Promise<Response>): Promise<Response> {
+  try {
+    return await respond();
+  } catch (error) {
+    const refusal = asRefusal(engine, error);
+    return Response.json(failureOf(refusal), { status: refusal.status });
+  }
+}
+
+export const callByRoute = (engine: Engine, request: Request) => orRefusal(engine, () => route(engine, request));

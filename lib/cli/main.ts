@@ -1,0 +1,15 @@
+#!/usr/bin/env node
+import { fileURLToPath } from "node:url";
+import { messageOf } from "@/lib/common/words";
+import { resolveSettings } from "@/lib/settings/settings";
+import { readSources } from "./sources";
+
+try {
+  const settings = resolveSettings(readSources(process.argv.slice(2), process.env));
+  // Loaded late, so that `--help` and a mistyped flag answer at once.
+  const { serve } = await import("./serve");
+  await serve(settings, process.env, fileURLToPath(new URL("..", import.meta.url)));
+} catch (error) {
+  console.error(`warren: ${messageOf(error)}`);
+  process.exit(1);
+}

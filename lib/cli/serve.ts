@@ -1,0 +1,84 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { destination, pino, stdTimeFunctions } from "pino";
+import { isLoopback } from "@/lib/common/loopback";
+import { messageOf } from "@/lib/common/words";
+import { setRuntime } from "@/lib/server/current";
+import { gate } from "@/lib/server/gate";
+import { loadPages } from "@/lib/server/pages";
+import { startRuntime } from "@/lib/server/runtime";
+import type { Settings } from "@/lib/settings/settings";
+import { Database } from "@/lib/store/database";
+import { chooseCluster } from "./choose-cluster";
+
+/** A write that takes longer is settled at the next start, from its recorded intent. */
+const WAIT_FOR_WRITES = 1200;
+
+async function listen({ host, port }: Settings): Promise<Server> {
+  // Longer than a proxy keeps an idle connection, so that the proxy never reuses one that is being closed.
+  const server = createServer({ keepAliveTimeout: 75_000 }).listen(port, host);
+  await once(server, "listening").catch((error: unknown) => {
+    throw new Error(`Warren cannot listen on ${host}, port ${port}: ${messageOf(error)}. Change --host or --port.`, {
+      cause: error,
+    });
+  });
+  return server;
+}
+
+function addressOf({ host, publicUrl }: Settings, port: number): string {
+  const name = host === "0.0.0.0" || host === "::" ? "localhost" : isIPv6(host) ? `[${host}]` : host;
+  return publicUrl ?? `http://${name}:${port}`;
+}
+
+/** Resolves once the link is printed. `folder` holds the built pages. */
+export async function serve(given: Settings, env: NodeJS.Dict<string>, folder: string): Promise<void> {
+  const cluster = await chooseCluster(given, env);
+  const settings = { ...given, demo: cluster.demo };
+  // Logs go to standard error, apart from the link, which holds the token.
+  const options = {
+    level: settings.logLevel,
+    timestamp: stdTimeFunctions.isoTime,
+    formatters: { level: (level: string) => ({ level }) },
+  };
+  const log = pino(options, destination(2));
+  const database = new Database(cluster.folder);
+
+  const ownToken = env.WARREN_TOKEN?.trim();
+  const needsToken = settings.auth === "local" && !(settings.demo && isLoopback(settings.host) && !settings.publicUrl);
+  const token = needsToken ? ownToken || randomBytes(24).toString("base64url") : null;
+
+  const server = await listen(settings);
+  const { port } = server.address() as AddressInfo;
+  const started = startRuntime({ settings, connection: cluster.connection, database, log, token, port });
+  const pages = started.then(() => loadPages(folder, port));
+  const handler = started.then((runtime) => {
+    setRuntime(runtime);
+    return gate(runtime.engine, async (request, response) => (await pages)(request, response));
+  });
+  server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));
+
+  async function stop() {
+    server.close().closeAllConnections();
+    await Promise.race([started.then((runtime) => runtime.stop()), sleep(WAIT_FOR_WRITES)]);
+    database.close();
+  }
+  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => void stop().finally(() => process.exit(0)));
+  await Promise.all([handler, pages]);
+
+  if (!isLoopback(settings.host) && !settings.publicUrl?.startsWith("https:")) {
+    log.warn(
+      `Warren listens on ${settings.host} with no HTTPS --public-url, so tokens and cookies cross the network in the clear.`,
+    );
+  }
+  if (token && token.length < 16) log.warn("WARREN_TOKEN is short enough to guess. Use 16 random characters or more.");
+  const link = `${addressOf(settings, port)}/${token && !ownToken ? `?token=${token}` : ""}`;
+  console.log(
+    settings.demo
+      ? "Warren is running a demo: the cluster is simulated. To connect yours, give --kubeconfig FILE."
+      : `Warren is watching ${cluster.connection.name} (${cluster.connection.server}). Its record is ${database.file}.`,
+  );
+  console.log(`Open ${link}${token && ownToken ? " and sign in with WARREN_TOKEN." : ""}`);
+}

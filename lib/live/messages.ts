@@ -1,0 +1,41 @@
+// What the event stream carries. Pages import these types.
+import type { ClusterStatus } from "@/lib/cluster/cache";
+import type { Action } from "@/lib/maintenance/actions";
+import type { LimitUse } from "@/lib/maintenance/limits";
+import type { OperationState } from "@/lib/maintenance/progress";
+import type { DrainPolicy } from "@/lib/rabbits/rabbit";
+import type { Row } from "@/lib/rabbits/views";
+
+export type RowStep = {
+  operation: string;
+  action: Action;
+  actor: string;
+  state: OperationState;
+  message: string | null;
+};
+export type FleetRow = Row & { step: RowStep | null };
+
+export type Overview = ClusterStatus & {
+  cluster: string;
+  demo: boolean;
+  readOnly: boolean;
+  /** Why the audit record cannot be written, which stops every change. */
+  recordFault: string | null;
+  policy: DrainPolicy & { drainBuffer: number };
+  /** Null when who is out cannot be counted. */
+  limits: LimitUse[] | null;
+  rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
+  /** Unfinished steps. */
+  steps: Record<"running" | "waiting" | "needs-answer", number>;
+};
+
+export type Message =
+  | { type: "snapshot"; rows: FleetRow[]; overview: Overview }
+  /** `touched` also names the rabbits whose row is the same but whose details may not be. */
+  | { type: "delta"; rows: FleetRow[]; removed: string[]; touched: string[] }
+  | { type: "overview"; overview: Overview }
+  /** Operations or the audit record have changed. */
+  | { type: "activity" }
+  | { type: "ping" };
+
+export const PING_EVERY = 5000;

@@ -1,0 +1,89 @@
+import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
+import type { Feed } from "@/lib/live/feed";
+import { overviewOf } from "@/lib/live/overview";
+import type { Services } from "@/lib/operations/services";
+import { isOverdue } from "@/lib/rabbits/pods";
+import { STATES } from "@/lib/rabbits/states";
+
+type Sample = [labels: Record<string, string>, value: number];
+
+export function createMetrics(services: Services, feed: Feed): Registry {
+  const { cache, record, database } = services;
+  const registry = new Registry();
+  collectDefaultMetrics({ register: registry });
+
+  /** What cannot be read has no sample, so that it is never taken for zero. */
+  function gauge(name: string, help: string, labelNames: string[], samples: () => Sample[]) {
+    const metric: Gauge = new Gauge({
+      name: `warren_${name}`,
+      help,
+      labelNames,
+      registers: [registry],
+      collect() {
+        metric.reset();
+        metric.remove({});
+        for (const [labels, value] of samples()) metric.set(labels, value);
+      },
+    });
+  }
+  const whenReady = (samples: () => Sample[]) => () => (cache.status().ready ? samples() : []);
+  const limitUse = (field: "out" | "allowed") =>
+    whenReady(() =>
+      (overviewOf(services).limits ?? []).flatMap(({ limit, groups }) =>
+        groups.map((use): Sample => [{ limit, group: use.group }, use[field]]),
+      ),
+    );
+
+  gauge(
+    "rabbits",
+    "Rabbits in each state. A rabbit can be in several.",
+    ["state"],
+    whenReady(() => {
+      const rows = feed.rows();
+      return STATES.map((state) => [{ state }, rows.filter(({ states }) => states.includes(state)).length]);
+    }),
+  );
+  gauge(
+    "fleet_size",
+    "All rabbits.",
+    [],
+    whenReady(() => [[{}, cache.index.tables.storages.size]]),
+  );
+  gauge(
+    "rabbits_needing_attention",
+    "Rabbits with an urgent problem.",
+    [],
+    whenReady(() => [[{}, feed.rows().filter(({ attention }) => attention.some(({ urgent }) => urgent)).length]]),
+  );
+  gauge("lingering_pods", "Pods on rabbits that are Terminating past their grace period.", [], () => {
+    if (!cache.index.readable.has("pods")) return [];
+    const overdue = cache.index.tables.pods.all().filter((pod) => isOverdue(pod, Date.now()) && cache.rabbit(pod.node));
+    return [[{}, overdue.length]];
+  });
+  gauge("limit_out", "Rabbits that are out in each group of a limit.", ["limit", "group"], limitUse("out"));
+  gauge("limit_allowed", "Rabbits that may be out in each group of a limit.", ["limit", "group"], limitUse("allowed"));
+  gauge("operation_steps", "Unfinished steps of operations, one for each rabbit.", ["state"], () =>
+    Object.entries(overviewOf(services).steps).map(([state, count]) => [{ state }, count]),
+  );
+  gauge("watch_age_seconds", "Time since each readable kind was last known to be current.", ["kind"], () =>
+    cache.watchers
+      .filter(({ state }) => state !== "forbidden" && state !== "not-installed")
+      .map(({ kind, lastContact }) => [{ kind }, (Date.now() - lastContact) / 1000]),
+  );
+  gauge("stale", "1 while the view of the cluster is not live.", [], () => [[{}, Number(!cache.live)]]);
+  gauge("record_failing", "1 while the audit record cannot be written.", [], () => [
+    [{}, Number(database.fault !== null)],
+  ]);
+
+  const outcomes = new Counter({
+    name: "warren_outcomes_total",
+    help: "Audit entries that reached their outcome.",
+    labelNames: ["source", "action", "outcome"],
+    registers: [registry],
+  });
+  record.on("entry", ({ source, action, outcome }, before) => {
+    if (outcome !== before?.outcome && outcome !== "pending" && outcome !== "waiting")
+      outcomes.inc({ source, action, outcome });
+  });
+  return registry;
+}

@@ -1,0 +1,97 @@
+// Every request passes here before Next sees it. What is not listed as public needs a caller who may see the fleet.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { CLIENT_HEADER } from "@/lib/access/attempts";
+import { asRefusal, failureOf } from "@/lib/api/doors";
+import type { Engine } from "@/lib/api/engine";
+import { requireReady } from "@/lib/api/reads";
+import { MOST_BODY_BYTES, tooLarge } from "@/lib/api/request-body";
+import { Refusal } from "@/lib/common/refusal";
+import { checkHost, checkOrigin } from "./origins";
+import { setSafetyHeaders } from "./safety-headers";
+import { ownPath } from "./sign-in-routes";
+
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+const PUBLIC = /^\/(sign-in|auth\/[a-z-]+|icon\.svg|_next\/static\/[\w./~-]+)$/;
+
+function sendJson(response: ServerResponse, status: number, body: object): void {
+  if (status === 401) response.setHeader("www-authenticate", "Bearer");
+  if (status === 429) response.setHeader("retry-after", "60");
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: boolean): Headers {
+  const forwarded = trustProxy
+    ? String(headers["x-forwarded-for"] ?? "")
+        .split(",")
+        .at(-1)
+        ?.trim()
+    : "";
+  headers[CLIENT_HEADER] = forwarded || socket.remoteAddress;
+  return new Headers(["authorization", "cookie", CLIENT_HEADER].map((name) => [name, String(headers[name] ?? "")]));
+}
+
+/** Swaps the start-up link's token for a cookie, and takes it out of the address bar. */
+async function followStartLink(
+  { access }: Engine,
+  url: URL,
+  headers: Headers,
+  response: ServerResponse,
+): Promise<boolean> {
+  const cookie = await access.signIn.withToken(url.searchParams.get("token") ?? "", headers);
+  url.searchParams.delete("token");
+  if (cookie) response.writeHead(303, { location: ownPath(url.pathname + url.search), "set-cookie": cookie }).end();
+  return cookie !== null;
+}
+
+async function pass(engine: Engine, next: Handler, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { settings } = engine.services;
+  setSafetyHeaders(request, response, settings.publicUrl);
+  if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
+  const url = new URL(`http://warren${request.url}`);
+  // Next must route the very path that was judged here.
+  request.url = url.pathname + url.search;
+  if (url.pathname === "/readyz") requireReady(engine.services);
+  if (url.pathname === "/healthz" || url.pathname === "/readyz") return sendJson(response, 200, { ok: true });
+
+  checkHost(request, settings);
+  checkOrigin(request, settings);
+  if (Number(request.headers["content-length"]) > MOST_BODY_BYTES) throw tooLarge();
+  // Next compares this with Origin before it runs a server action, and a proxy may have rewritten Host.
+  request.headers["x-forwarded-host"] = request.headers.origin
+    ? new URL(request.headers.origin).host
+    : request.headers.host;
+
+  const headers = identifyingHeaders(request, settings.trustProxy);
+  const isRead = request.method === "GET" || request.method === "HEAD";
+  const isPage = isRead && !/^\/(api\/|metrics$)/.test(url.pathname);
+  // A POST to any page can run a server action.
+  if (PUBLIC.test(url.pathname) && (isRead || url.pathname.startsWith("/auth/")) && !request.headers["next-action"]) {
+    return next(request, response);
+  }
+  const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
+  if (isStartLink && (await followStartLink(engine, url, headers, response))) return;
+
+  try {
+    await engine.access.admit(headers);
+  } catch (error) {
+    if (!isPage || request.headers.rsc) throw error;
+    response.statusCode = asRefusal(engine, error).status;
+    const query = new URLSearchParams({
+      next: url.pathname + url.search,
+      ...(isStartLink && { failure: "wrong-token" }),
+    });
+    request.url = `/sign-in?${query.toString()}`;
+  }
+  return next(request, response);
+}
+
+export function gate(engine: Engine, next: Handler) {
+  return (request: IncomingMessage, response: ServerResponse): void => {
+    pass(engine, next, request, response).catch((error: unknown) => {
+      const refusal = asRefusal(engine, error);
+      if (response.headersSent) response.destroy();
+      else sendJson(response, refusal.status, failureOf(refusal));
+    });
+  };
+}
