@@ -1,0 +1,18 @@
+import { headers } from "next/headers";
+import { redirect } from "next/navigation";
+import type { ReactNode } from "react";
+import { LiveProvider } from "@/components/live/live-provider";
+import { Shell } from "@/components/shell/shell";
+import { runtime } from "@/lib/server/current";
+
+export default async function DashboardLayout({ children }: { children: ReactNode }) {
+  const visit = await runtime().visit(await headers());
+  if (visit.error) redirect("/sign-in");
+  return (
+    <LiveProvider snapshot={visit.reply.snapshot}>
+      <Shell name={visit.reply.name} canSignOut={!runtime().engine.access.isOpen}>
+        {children}
+      </Shell>
+    </LiveProvider>
+  );
+}

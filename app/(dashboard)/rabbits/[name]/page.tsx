@@ -1,0 +1,15 @@
+import { headers } from "next/headers";
+import { RabbitScreen } from "@/components/rabbit/rabbit-screen";
+import { runtime } from "@/lib/server/current";
+
+type Props = { params: Promise<{ name: string }> };
+
+export async function generateMetadata({ params }: Props) {
+  return { title: (await params).name };
+}
+
+export default async function Page({ params }: Props) {
+  const name = (await params).name.toLowerCase();
+  const first = await runtime().call("rabbit", await headers(), { name });
+  return <RabbitScreen key={name} name={name} first={first.error ? undefined : first.reply} />;
+}

@@ -1,0 +1,26 @@
+"use server";
+// Anyone can post anything to a server action, so each goes through the same checks as its JSON route.
+import { headers } from "next/headers";
+import type { Confirmation } from "@/lib/operations/confirm";
+import type { Ask } from "@/lib/operations/planner";
+import { runtime } from "@/lib/server/current";
+
+export async function previewPlan(ask: Ask) {
+  return runtime().call("preview", await headers(), ask);
+}
+
+export async function confirmPlan(confirmation: Confirmation) {
+  return runtime().call("confirm", await headers(), confirmation);
+}
+
+export async function cancelOperation(steps: { id: string; targets?: string }) {
+  return runtime().call("cancel", await headers(), steps);
+}
+
+export async function answerOperation(answer: { id: string; targets?: string; acknowledge: string[] }) {
+  return runtime().call("answer", await headers(), answer);
+}
+
+export async function pauseRules(paused: boolean) {
+  return runtime().call(paused ? "pauseRules" : "resumeRules", await headers());
+}

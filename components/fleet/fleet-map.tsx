@@ -1,0 +1,102 @@
+import clsx from "clsx";
+import { useRouter } from "next/navigation";
+import { memo, type MouseEvent, type SyntheticEvent, useMemo, useState } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { RabbitNames } from "../rabbit/rabbit-names";
+import { StateBadges } from "../rabbit/state-badges";
+import { Section } from "../ui/section";
+import { MapGroup } from "./map-cells";
+import { groupingLabels, groupRows, UNGROUPED } from "./map-groups";
+import { moveInMap } from "./map-keys";
+import type { Picker } from "./use-selection";
+
+type Props = {
+  rows: FleetRow[];
+  shown: FleetRow[];
+  selected: ReadonlySet<string>;
+  picker: Picker;
+  group: string | undefined;
+  onGroup: (choice: { group: string }) => void;
+};
+
+const dataOf = ({ target }: SyntheticEvent) => (target instanceof Element && target.closest("button")?.dataset) || {};
+
+function Readout({ row }: { row: FleetRow | undefined }) {
+  return (
+    <p className="flex h-8 items-center gap-2 overflow-hidden border-t px-3 whitespace-nowrap">
+      {row ? (
+        <>
+          <RabbitNames names={[row.name]} /> <StateBadges states={row.states} />
+          <span className="truncate text-muted">{row.reason ?? row.attention[0]?.problem}</span>
+        </>
+      ) : (
+        <span className="truncate text-muted">Click to select, double-click to open.</span>
+      )}
+    </p>
+  );
+}
+
+export const FleetMap = memo(function FleetMap({ rows, shown, selected, picker, group, onGroup }: Props) {
+  const router = useRouter();
+  const [pointedAt, setPointedAt] = useState<string>();
+  const { keys, usual } = useMemo(() => groupingLabels(rows), [rows]);
+  const key = group ?? usual;
+  const groups = useMemo(() => groupRows(rows, key), [rows, key]);
+  const lit = useMemo(
+    () => (shown.length === rows.length ? null : new Set(shown.map(({ name }) => name))),
+    [rows, shown],
+  );
+
+  function select(event: MouseEvent) {
+    const { rabbit, group: label } = dataOf(event);
+    const namesIn = (some: typeof groups) => some.flatMap(([, members]) => members.map(({ name }) => name));
+    if (rabbit) return picker.pick(rabbit, !selected.has(rabbit), event.shiftKey ? namesIn(groups) : null);
+    const names = namesIn(groups.filter(([candidate]) => candidate === label));
+    if (label) picker.set(names, !names.every((name) => selected.has(name)));
+  }
+  function open(event: MouseEvent) {
+    const { rabbit } = dataOf(event);
+    if (rabbit) router.push(`/rabbits/${rabbit}`);
+  }
+  const point = (event: SyntheticEvent) => setPointedAt(dataOf(event).rabbit ?? pointedAt);
+
+  const chooser = keys.length > 0 && (
+    <label className="flex min-w-0 items-center gap-2 whitespace-nowrap text-muted">
+      Group by
+      <select className="field max-w-56" value={key} onChange={({ target }) => onGroup({ group: target.value })}>
+        {[...new Set([UNGROUPED, ...keys, key])].map((choice) => (
+          <option key={choice} value={choice}>
+            {choice === UNGROUPED ? "nothing" : choice}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+  return (
+    <Section title="Map" aside={chooser}>
+      <div className="panel">
+        <div
+          role="toolbar"
+          aria-label="Map of the fleet. Arrow keys move, Space selects."
+          tabIndex={0}
+          onClick={select}
+          onDoubleClick={open}
+          onKeyDown={moveInMap}
+          onMouseOver={point}
+          onFocus={point}
+          className={clsx(
+            "flex max-h-[32rem] flex-wrap overflow-y-auto p-3 select-none",
+            rows.length > 160
+              ? "gap-x-2.5 gap-y-0.5 [--cell:12px] [--gap:1px]"
+              : "gap-x-5 gap-y-2 [--cell:22px] [--gap:3px]",
+          )}
+        >
+          {groups.map(([label, members]) => (
+            <MapGroup key={label} label={label} rows={members} lit={lit} selected={selected} />
+          ))}
+        </div>
+        <Readout row={pointedAt ? rows.find(({ name }) => name === pointedAt) : undefined} />
+      </div>
+    </Section>
+  );
+});

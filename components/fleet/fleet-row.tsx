@@ -1,0 +1,107 @@
+import { CircleAlert } from "lucide-react";
+import { memo } from "react";
+import { groupBy } from "@/lib/common/collections";
+import type { FleetRow } from "@/lib/live/messages";
+import { ACTION_LABELS } from "@/lib/maintenance/actions";
+import { taintText } from "@/lib/rabbits/taints";
+import { Attribution } from "../rabbit/attribution";
+import { StateBadges } from "../rabbit/state-badges";
+import { Link } from "../ui/link";
+import { notableTaints } from "./filtering";
+
+export const ROW_HEIGHT = 44;
+
+const Unknown = () => <span className="text-muted italic">unknown</span>;
+const Count = ({ of }: { of: number | null }) =>
+  of === null ? <Unknown /> : <span className={of ? "" : "text-muted"}>{of}</span>;
+
+function Taints({ row }: { row: FleetRow }) {
+  if (!row.nodeKnown) return <Unknown />;
+  const byKey = [...groupBy(notableTaints(row), ({ key }) => key)];
+  return (
+    <div className="line-clamp-2 font-mono text-xs text-muted" title={row.taints.map(taintText).join("\n")}>
+      {byKey.map(([key]) => key.replace("node.kubernetes.io/", "")).join(", ")}
+    </div>
+  );
+}
+
+/** What is under way says more than why it began. */
+function Outlook({ row: { step, powerOff } }: { row: FleetRow }) {
+  const text = step ? `${ACTION_LABELS[step.action]} by ${step.actor}: ${step.message ?? "running"}` : powerOff;
+  const tone = step ? (step.state === "needs-answer" ? "text-warn" : "text-held") : "text-good";
+  return (
+    text && (
+      <div title={text} className={`truncate text-xs ${tone}`}>
+        {text}
+      </div>
+    )
+  );
+}
+
+type Props = {
+  row: FleetRow;
+  index: number;
+  selected: boolean;
+  onPick: (name: string, chosen: boolean, range: boolean) => void;
+};
+
+export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
+  const { name, reason, attention } = row;
+  return (
+    <tr
+      aria-rowindex={index + 2}
+      style={{ height: ROW_HEIGHT }}
+      className="border-t *:px-2 hover:bg-well has-checked:bg-accent/8"
+    >
+      <td>
+        <input
+          type="checkbox"
+          aria-label={`Select ${name}`}
+          className="ml-1 block"
+          checked={selected}
+          onChange={({ target, nativeEvent }) =>
+            onPick(name, target.checked, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)
+          }
+        />
+      </td>
+      <td>
+        <div className="flex items-center gap-1.5">
+          <Link href={`/rabbits/${name}`} className="truncate font-medium hover:underline">
+            {name}
+          </Link>
+          {attention.length > 0 && (
+            <CircleAlert className="size-3.5 shrink-0 text-warn" aria-label="Needs attention">
+              <title>{attention.map(({ problem }) => problem).join(". ")}</title>
+            </CircleAlert>
+          )}
+        </div>
+        <div className="truncate text-xs text-muted md:hidden">{reason}</div>
+      </td>
+      <td>
+        <div className="flex max-h-10 flex-wrap gap-x-2.5 overflow-hidden">
+          <StateBadges states={row.states} status={row.status} />
+        </div>
+      </td>
+      <td className="max-md:hidden">
+        <div className="flex gap-2 overflow-hidden whitespace-nowrap">
+          {reason && (
+            <span className="truncate" title={reason}>
+              {reason}
+            </span>
+          )}
+          <Attribution {...row} />
+        </div>
+        <Outlook row={row} />
+      </td>
+      <td className="text-right">
+        <Count of={row.jobCount} />
+      </td>
+      <td className="max-xl:hidden">
+        <Taints row={row} />
+      </td>
+      <td className="pr-4! text-right max-md:hidden">
+        <Count of={row.terminatingCount} />
+      </td>
+    </tr>
+  );
+});

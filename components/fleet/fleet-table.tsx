@@ -1,0 +1,119 @@
+import { useWindowVirtualizer } from "@tanstack/react-virtual";
+import clsx from "clsx";
+import { ChevronDown, ChevronUp } from "lucide-react";
+import { useCallback, useEffect, useMemo, useRef, useState } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { Empty } from "../ui/section";
+import { ROW_HEIGHT, TableRow } from "./fleet-row";
+import type { Picker } from "./use-selection";
+
+/** `descends` marks the columns whose first click puts the highest or newest first. */
+const COLUMNS = [
+  { key: "name", label: "Rabbit", className: "md:w-40", descends: false },
+  { key: "state", label: "State", className: "w-40 md:w-64", descends: false },
+  { key: "reason", label: "Reason", className: "max-md:hidden", descends: true },
+  { key: "jobs", label: "Jobs", className: "w-14 text-right md:w-20", descends: true },
+  { key: "taints", label: "Taints", className: "w-60 max-xl:hidden", descends: true },
+  { key: "terminating", label: "Terminating", className: "w-28 pr-4! text-right max-md:hidden", descends: true },
+];
+
+type Props = {
+  rows: FleetRow[];
+  sort: string;
+  onSort: (sort: string) => void;
+  selected: ReadonlySet<string>;
+  picker: Picker;
+};
+
+function useOffsetOnPage() {
+  const ref = useRef<HTMLDivElement>(null);
+  const [offset, setOffset] = useState(0);
+  useEffect(() => {
+    const observer = new ResizeObserver(() => setOffset((ref.current?.getBoundingClientRect().top ?? 0) + scrollY));
+    observer.observe(document.body);
+    return () => observer.disconnect();
+  }, []);
+  return [ref, offset] as const;
+}
+
+export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
+  const [ref, scrollMargin] = useOffsetOnPage();
+  const initialRect = { width: 0, height: 400 };
+  // oxlint-disable-next-line react/incompatible-library -- nothing memoized is given the virtualizer
+  const virtual = useWindowVirtualizer({
+    count: rows.length,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 12,
+    scrollMargin,
+    initialRect,
+  });
+  const items = virtual.getVirtualItems();
+  const [first = 0, last = -1] = [items[0]?.index, items.at(-1)?.index];
+
+  const names = useMemo(() => rows.map(({ name }) => name), [rows]);
+  const order = useRef(names);
+  useEffect(() => void (order.current = names), [names]);
+  const onPick = useCallback(
+    (name: string, chosen: boolean, range: boolean) => picker.pick(name, chosen, range ? order.current : null),
+    [picker],
+  );
+
+  return (
+    <div ref={ref}>
+      {rows.length === 0 ? (
+        <Empty>No rabbit matches.</Empty>
+      ) : (
+        <div className="panel overflow-clip" style={{ paddingBottom: (rows.length - 1 - last) * ROW_HEIGHT }}>
+          <table aria-rowcount={rows.length + 1} className="w-full table-fixed text-left [overflow-anchor:none]">
+            <thead className="top-12 z-10 bg-panel text-xs text-muted md:sticky">
+              <tr aria-rowindex={1} className="h-9 *:px-2">
+                <td className="w-9">
+                  <input
+                    type="checkbox"
+                    aria-label={`Select all ${rows.length} shown`}
+                    className="ml-1 block"
+                    checked={names.every((name) => selected.has(name))}
+                    onChange={({ target }) => picker.set(names, target.checked)}
+                  />
+                </td>
+                {COLUMNS.map(({ key, label, className, descends }) => {
+                  const sorted = sort.replace(/^-/, "") === key;
+                  const down = descends !== sort.startsWith("-");
+                  const Arrow = down ? ChevronDown : ChevronUp;
+                  return (
+                    <th
+                      key={key}
+                      className={className}
+                      aria-sort={sorted ? (down ? "descending" : "ascending") : undefined}
+                    >
+                      <button
+                        type="button"
+                        onClick={() => onSort(sort === key ? `-${key}` : key)}
+                        className={clsx("inline-flex h-6 items-center gap-0.5 font-medium", sorted && "text-ink")}
+                      >
+                        {label}
+                        {sorted && <Arrow aria-hidden className="size-3.5" />}
+                      </button>
+                    </th>
+                  );
+                })}
+              </tr>
+            </thead>
+            <tbody>
+              {first > 0 && <tr aria-hidden style={{ height: first * ROW_HEIGHT }} />}
+              {rows.slice(first, last + 1).map((row, at) => (
+                <TableRow
+                  key={row.name}
+                  row={row}
+                  index={first + at}
+                  selected={selected.has(row.name)}
+                  onPick={onPick}
+                />
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import { CircleAlert, PlugZap } from "lucide-react";
+import { memo } from "react";
+import { plural } from "@/lib/common/words";
+import type { FleetRow } from "@/lib/live/messages";
+import { STATE_LABELS, STATES } from "@/lib/rabbits/states";
+import { usePushed } from "../live/hooks";
+import { STATE_LOOKS } from "../rabbit/state-badges";
+import { Badge, type Look } from "../ui/badge";
+import { hasState } from "./filtering";
+
+const FILTERS: (Look & { key: string; label: string })[] = [
+  ...STATES.toReversed().map((key) => ({ key, label: STATE_LABELS[key], ...STATE_LOOKS[key] })),
+  { key: "attention", label: "Needs attention", tone: "warn", Icon: CircleAlert },
+  { key: "power-off", label: "Safe to power off", tone: "good", Icon: PlugZap },
+];
+
+type Props = { rows: FleetRow[]; state: string | undefined; onFilter: (filter: { state?: string }) => void };
+
+export const Health = memo(function Health({ rows, state, onFilter }: Props) {
+  const { policy } = usePushed("overview");
+  const count = (key: string) => rows.reduce((sum, row) => sum + Number(hasState(row, key)), 0);
+  const affected = rows.reduce((sum, row) => sum + row.computesAffected, 0);
+  return (
+    <div className="space-y-2">
+      <h1 className="text-xl font-semibold tracking-tight">
+        {count("ready").toLocaleString("en-US")} of {plural(rows.length, "rabbit")} in service
+        {affected > 0 && `, ${plural(affected, "compute")} affected`}
+      </h1>
+      <div className="flex flex-wrap gap-1.5">
+        {FILTERS.map(({ key, label, ...look }) => {
+          const found = count(key);
+          return (
+            (found > 0 || key === state) && (
+              <button
+                key={key}
+                type="button"
+                aria-pressed={key === state}
+                onClick={() => onFilter({ state: key === state ? undefined : key })}
+                className="flex h-7 items-center gap-1.5 rounded-full border bg-panel px-2.5 hover:border-edge aria-pressed:border-ink aria-pressed:bg-well"
+              >
+                <Badge {...look}>{label}</Badge> {found}
+              </button>
+            )
+          );
+        })}
+      </div>
+      {!policy.nodeTaint && (
+        <p className="text-muted">
+          Drains are off (--node-taint=false). A rabbit that is disabled and idle is safe to power off.
+        </p>
+      )}
+    </div>
+  );
+});

@@ -1,0 +1,74 @@
+import { useMemo, useState } from "react";
+import { unique } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import type { FleetRow } from "@/lib/live/messages";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { Button } from "../ui/button";
+import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
+import { Labelled } from "../ui/labelled";
+import { Notice } from "../ui/notice";
+import { readHostlist, searchableOf } from "./filtering";
+
+type Props = { rows: FleetRow[]; onSelect: (names: string[]) => void; onClose: () => void };
+
+export function HostlistDialog({ rows, onSelect, onClose }: Props) {
+  const [text, setText] = useState("");
+  const rabbitOf = useMemo(
+    () => new Map(rows.flatMap((row) => searchableOf(row).hosts.map((host) => [host, row.name]))),
+    [rows],
+  );
+  const { names, fault } = readHostlist(text);
+  const rabbits = names.filter((name) => rabbitOf.get(name) === name);
+  const unknown = names.filter((name) => !rabbitOf.has(name));
+  const computes = names.filter((name) => (rabbitOf.get(name) ?? name) !== name);
+  const offered = unique(computes.flatMap((name) => rabbitOf.get(name) ?? []));
+  const leftOut = unknown.length + computes.length;
+
+  return (
+    <Dialog title="Select by hostlist" onClose={onClose}>
+      <DialogBody>
+        <Labelled label="Hostlist">
+          <textarea
+            className="field font-mono"
+            rows={4}
+            spellCheck={false}
+            placeholder="rabbit[1-4,7], or a name on each line"
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+          />
+        </Labelled>
+        <div aria-live="polite" className="space-y-2 empty:hidden">
+          {fault && <Notice tone="bad">{fault}</Notice>}
+          {unknown.length > 0 && <Notice tone="bad">No rabbit is called {compressHostlist(unknown)}.</Notice>}
+          {computes.length > 0 && (
+            <Notice tone="warn">
+              {compressHostlist(computes)} {computes.length > 1 ? "are computes" : "is a compute"}.{" "}
+              <button
+                type="button"
+                className="link"
+                onClick={() => setText(compressHostlist([...rabbits, ...offered, ...unknown]))}
+              >
+                Use {compressHostlist(offered)} instead
+              </button>
+            </Notice>
+          )}
+          {rabbits.length > 0 && <p className="wrap-anywhere">Found {compressHostlist(rabbits)}.</p>}
+        </div>
+      </DialogBody>
+      <DialogFooter>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          look="primary"
+          disabled={rabbits.length === 0}
+          onClick={() => {
+            onSelect(rabbits);
+            onClose();
+          }}
+        >
+          Select {plural(rabbits.length, "rabbit")}
+          {leftOut > 0 && `, without the other ${leftOut}`}
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}

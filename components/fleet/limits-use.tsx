@@ -1,0 +1,59 @@
+import clsx from "clsx";
+import { listed, plural } from "@/lib/common/words";
+import type { GroupUse } from "@/lib/maintenance/limits";
+import { usePushed } from "../live/hooks";
+import { Notice } from "../ui/notice";
+import { Section } from "../ui/section";
+
+const MOST_GROUPS_SHOWN = 8;
+
+function Use({ group, out, allowed }: GroupUse) {
+  const full = out >= allowed;
+  return (
+    <span className={clsx("rounded bg-well px-1.5 py-0.5", full && "font-medium text-warn")}>
+      {group && `${group.replaceAll(/[^,=]*=/g, "") || group}: `}
+      {out} of {allowed} out{full && (out > allowed ? ", over" : ", full")}
+    </span>
+  );
+}
+
+export function LimitsUse() {
+  const { limits } = usePushed("overview");
+  if (limits === null)
+    return (
+      <Notice tone="warn">Nodes cannot be read, so the limits cannot be counted and nothing more goes out.</Notice>
+    );
+  if (limits.length === 0) return null;
+  return (
+    <Section title="Limits">
+      <ul className="panel divide-y">
+        {limits.map(({ limit, groups, unmatchedKeys }, at) => {
+          const busiest = groups
+            .filter(({ out }) => out > 0 || groups.length === 1)
+            .sort((a, b) => a.allowed - a.out - (b.allowed - b.out));
+          const shown = busiest.slice(0, MOST_GROUPS_SHOWN);
+          const rest = groups.length - shown.length;
+          return (
+            <li key={at} className="flex flex-wrap items-center gap-x-2 gap-y-1 px-3 py-1.5 wrap-anywhere">
+              <span className="font-medium">{limit}</span>
+              {shown.map((use) => (
+                <Use key={use.group} {...use} />
+              ))}
+              {rest > 0 && (
+                <span className="text-muted">
+                  {plural(rest, shown.length > 0 ? "other group" : "group")}
+                  {busiest.length === shown.length && " with none out"}
+                </span>
+              )}
+              {unmatchedKeys.length > 0 && (
+                <span className="font-medium text-warn">
+                  No rabbit has {listed(unmatchedKeys)}, so this limits nothing.
+                </span>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </Section>
+  );
+}

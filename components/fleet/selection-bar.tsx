@@ -1,0 +1,30 @@
+import { useMemo } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { ActionButtons } from "../maintenance/action-buttons";
+import { Button } from "../ui/button";
+import { CopyButton } from "../ui/copy-button";
+
+type Props = { selected: ReadonlySet<string>; shown: FleetRow[]; onClear: () => void };
+
+export function SelectionBar({ selected, shown, onClear }: Props) {
+  const hostlist = useMemo(() => compressHostlist(selected), [selected]);
+  const hidden = selected.size - shown.filter(({ name }) => selected.has(name)).length;
+  return (
+    <section
+      aria-label="Selection"
+      className="panel sticky bottom-3 z-10 flex flex-wrap items-center gap-x-2 gap-y-1 border-edge px-3 py-2 shadow-xl"
+    >
+      <p className="min-w-40 flex-1 truncate" title={hostlist}>
+        <b>{selected.size} selected</b>
+        {hidden > 0 && <span className="text-warn"> ({hidden} hidden by the filter)</span>}{" "}
+        <span className="text-muted">{hostlist}</span>
+      </p>
+      <CopyButton label="Copy" text={() => hostlist} />
+      <Button look="quiet" onClick={onClear}>
+        Clear
+      </Button>
+      <ActionButtons targets={hostlist} opens="up" />
+    </section>
+  );
+}

@@ -1,0 +1,62 @@
+import { ListChecks } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { Button } from "../ui/button";
+import { CopyButton } from "../ui/copy-button";
+import { HostlistDialog } from "./hostlist-dialog";
+import type { Picker } from "./use-selection";
+
+type Props = {
+  rows: FleetRow[];
+  shown: FleetRow[];
+  query: string | undefined;
+  state: string | undefined;
+  onFilter: (filter: { q?: string; state?: string }) => void;
+  picker: Picker;
+};
+
+export function TableTools({ rows, shown, query = "", state, onFilter, picker }: Props) {
+  const box = useRef<HTMLInputElement>(null);
+  const [typing, setTyping] = useState(false);
+  useEffect(() => {
+    function jumpToSearch(event: KeyboardEvent) {
+      if (event.key !== "/" || (event.target instanceof Element && event.target.closest("input[type=search], dialog")))
+        return;
+      event.preventDefault();
+      box.current?.focus();
+    }
+    addEventListener("keydown", jumpToSearch);
+    return () => removeEventListener("keydown", jumpToSearch);
+  }, []);
+
+  return (
+    <div className="flex flex-wrap items-center gap-2">
+      <input
+        ref={box}
+        type="search"
+        aria-label="Search"
+        aria-keyshortcuts="/"
+        placeholder="Search by rabbit, compute, job id or reason  ( / )"
+        className="field w-full sm:w-96"
+        value={query}
+        onChange={({ target }) => onFilter({ q: target.value })}
+      />
+      <output className="text-muted">{shown.length < rows.length && `${shown.length} of ${rows.length}`}</output>
+      {(query || state) && (
+        <Button look="quiet" onClick={() => onFilter({ q: undefined, state: undefined })}>
+          Clear filters
+        </Button>
+      )}
+      <div className="ml-auto flex gap-1">
+        <CopyButton label="Copy hostlist" text={() => compressHostlist(shown.map(({ name }) => name))} />
+        <Button onClick={() => setTyping(true)}>
+          <ListChecks aria-hidden /> Select by hostlist
+        </Button>
+      </div>
+      {typing && (
+        <HostlistDialog rows={rows} onSelect={(names) => picker.replace(names)} onClose={() => setTyping(false)} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import { useMemo, useRef, useState } from "react";
+
+export type Picker = {
+  set(names: string[], chosen: boolean): void;
+  replace(names: string[]): void;
+  /** With Shift, it goes for everything from the last pick to this one, in the order shown. */
+  pick(name: string, chosen: boolean, range: string[] | null): void;
+};
+
+export function useSelection(): [ReadonlySet<string>, Picker] {
+  const [selected, setSelected] = useState<ReadonlySet<string>>(new Set());
+  const lastPick = useRef("");
+  const picker = useMemo((): Picker => {
+    function set(names: string[], chosen: boolean) {
+      const changed = new Set(names);
+      setSelected(
+        (before) => new Set(chosen ? [...before, ...names] : [...before].filter((name) => !changed.has(name))),
+      );
+    }
+    return {
+      set,
+      replace: (names) => setSelected(new Set(names)),
+      pick(name, chosen, range) {
+        const ends = [range?.indexOf(lastPick.current) ?? -1, range?.indexOf(name) ?? -1];
+        set(range && !ends.includes(-1) ? range.slice(Math.min(...ends), Math.max(...ends) + 1) : [name], chosen);
+        lastPick.current = name;
+      },
+    };
+  }, []);
+  return [selected, picker];
+}

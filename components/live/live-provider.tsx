@@ -1,0 +1,31 @@
+"use client";
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useState } from "react";
+import { Refused } from "./api";
+import { LiveCache, type Pushed } from "./live-cache";
+import { followWhileVisible } from "./shared-stream";
+
+function start(snapshot: string) {
+  // A browser with no internet calls itself offline, and these sites have none. A change must never be queued for later.
+  const always = { networkMode: "always" } as const;
+  const retry = (failures: number, error: Error) => failures < 2 && !(error instanceof Refused);
+  const client = new QueryClient({ defaultOptions: { queries: { ...always, retry }, mutations: always } });
+  client.setQueryDefaults(["pushed"], { gcTime: Infinity, structuralSharing: false });
+  client.setQueryDefaults(["fetched"], { gcTime: 0 });
+  const { rows, overview } = JSON.parse(snapshot) as Pushed;
+  return { client, cache: new LiveCache(client, { rows, overview, lostSince: null }) };
+}
+
+/** `snapshot` is JSON, which React passes to the browser many times faster than the same as objects. */
+export function LiveProvider({ snapshot, children }: { snapshot: string; children: ReactNode }) {
+  const [{ client, cache }] = useState(() => start(snapshot));
+  useEffect(() => {
+    const stop = followWhileVisible(cache);
+    const timer = setInterval(() => cache.checkSilence(), 500);
+    return () => {
+      stop();
+      clearInterval(timer);
+    };
+  }, [cache]);
+  return <QueryClientProvider client={client}>{children}</QueryClientProvider>;
+}

@@ -1,0 +1,33 @@
+import { type ReactNode, useCallback, useEffect, useState } from "react";
+import { Notice } from "../ui/notice";
+import { ActionDialog } from "./action-dialog";
+import { OpenAction, type Opening } from "./open-action";
+
+/** The dialog lives above the pages, so that it stays open when its button goes away. */
+export function ActionProvider({ children }: { children: ReactNode }) {
+  const [open, setOpen] = useState<{ opening: Opening; key: number } | null>(null);
+  const [done, setDone] = useState<string>();
+  const openAction = useCallback((opening: Opening) => setOpen({ opening, key: Math.random() }), []);
+  const close = useCallback((news?: string) => {
+    setOpen(null);
+    setDone(news);
+  }, []);
+  useEffect(() => {
+    const timer = setTimeout(setDone, 6000);
+    return () => clearTimeout(timer);
+  }, [done]);
+
+  return (
+    <OpenAction value={openAction}>
+      {children}
+      {open && <ActionDialog key={open.key} opening={open.opening} onClose={close} />}
+      <aside
+        aria-label="News"
+        aria-live="polite"
+        className="pointer-events-none fixed right-4 bottom-20 z-30 max-w-sm rounded-md bg-panel shadow-xl"
+      >
+        {done && <Notice tone="good">{done}</Notice>}
+      </aside>
+    </OpenAction>
+  );
+}

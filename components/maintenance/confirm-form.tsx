@@ -1,0 +1,114 @@
+import { type FormEvent, useEffect, useRef, useState } from "react";
+import { plural } from "@/lib/common/words";
+import { ACTION_LABELS, confirms, isDrain, LONGEST_REASON, needsReason } from "@/lib/maintenance/actions";
+import type { Plan } from "@/lib/maintenance/plan";
+import type { Confirmation } from "@/lib/operations/confirm";
+import type { Ask } from "@/lib/operations/planner";
+import { useIsLive } from "../live/hooks";
+import { Button } from "../ui/button";
+import { DialogBody, DialogFooter } from "../ui/dialog";
+import { Labelled } from "../ui/labelled";
+import { Failure, Notice } from "../ui/notice";
+import { Commands } from "./commands";
+import { Findings, warningCodes } from "./findings";
+import { Guidance } from "./guidance";
+import { PlanOptions } from "./plan-options";
+import { PlanSummary } from "./plan-summary";
+
+type Props = {
+  plan: Plan;
+  reason: string;
+  onReason: (reason: string) => void;
+  onChange: (changes: Partial<Ask>) => void;
+  onConfirm: (confirmation: Confirmation) => void;
+  onCancel: () => void;
+  sending: boolean;
+  error: Error | null;
+};
+
+export function ConfirmForm({ plan, reason, onReason, onChange, onConfirm, onCancel, sending, error }: Props) {
+  const { action, rabbits, confirmation } = plan;
+  const [typed, setTyped] = useState("");
+  const [accepted, setAccepted] = useState<string[]>([]);
+  const reasonBox = useRef<HTMLInputElement>(null);
+  useEffect(() => reasonBox.current?.focus(), []);
+
+  const codes = warningCodes(rabbits);
+  const acting = rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
+  // With nothing to write, a request still has a use: it cancels an unfinished one.
+  const possible = acting.length > 0 || codes.includes("replaces-operation");
+  const live = useIsLive();
+  const open = codes.filter((code) => !accepted.includes(code)).length;
+  const lacking =
+    (!live && "The view is stale.") ||
+    (open > 0 && `Accept ${plural(open, "warning")} above.`) ||
+    (needsReason(action) && !reason.trim() && "Give a reason.") ||
+    (!confirms(typed, confirmation) && "Type the confirmation.");
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (possible && !lacking && !sending)
+      onConfirm({ planId: plan.id, reason, confirmation: typed, acknowledge: accepted });
+  }
+
+  const subject = rabbits.length === 1 ? rabbits[0]?.name : plural(acting.length, "rabbit");
+  return (
+    <form onSubmit={submit} className="flex min-h-0 flex-col">
+      <DialogBody>
+        <Failure error={error} />
+        <Guidance action={action} onSwitch={(other) => onChange({ action: other, force: false })} />
+        <Findings steps={rabbits} accepted={accepted} onAccept={setAccepted} />
+        {acting.length > 0 && <PlanSummary plan={plan} />}
+        {acting.length === 0 && rabbits.length > 1 && <Notice tone="held">None of these rabbits would change.</Notice>}
+        <PlanOptions plan={plan} onChange={onChange} />
+        {plan.commands.length > 0 && <Commands lines={plan.commands} />}
+      </DialogBody>
+      {possible && (
+        <div className="flex flex-wrap gap-3 border-t px-4 pt-3">
+          <Labelled label={needsReason(action) ? "Reason" : "Reason (optional)"} className="grow-2 basis-56">
+            <input
+              ref={reasonBox}
+              className="field"
+              maxLength={LONGEST_REASON}
+              value={reason}
+              onChange={({ target }) => onReason(target.value)}
+            />
+          </Labelled>
+          {confirmation && (
+            <Labelled
+              label={
+                <>
+                  Type <code className="rounded bg-well px-1">{confirmation}</code> to confirm
+                </>
+              }
+              className="grow basis-56"
+            >
+              <input
+                className="field font-mono"
+                autoComplete="off"
+                autoCapitalize="none"
+                spellCheck={false}
+                value={typed}
+                onChange={({ target }) => setTyped(target.value)}
+              />
+            </Labelled>
+          )}
+        </div>
+      )}
+      <DialogFooter joined={possible}>
+        {possible && <span className="mr-auto text-muted">{lacking}</span>}
+        <Button onClick={onCancel}>{possible ? "Cancel" : "Close"}</Button>
+        {possible && (
+          <Button
+            type="submit"
+            look={isDrain(action) || action === "clear-pods" || plan.override ? "danger" : "primary"}
+            disabled={Boolean(lacking) || sending}
+          >
+            {ACTION_LABELS[action]} {action === "clear-pods" && "on "}
+            {subject}
+          </Button>
+        )}
+      </DialogFooter>
+    </form>
+  );
+}

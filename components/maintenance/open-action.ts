@@ -1,0 +1,8 @@
+import { createContext, use } from "react";
+import type { Ask } from "@/lib/operations/planner";
+
+/** `reason` fills the form in, for a retry. */
+export type Opening = Ask & { reason?: string | null };
+
+export const OpenAction = createContext<(opening: Opening) => void>(() => undefined);
+export const useOpenAction = () => use(OpenAction);

@@ -1,0 +1,33 @@
+import { unique } from "@/lib/common/collections";
+import { isDrain } from "@/lib/maintenance/actions";
+import type { Plan } from "@/lib/maintenance/plan";
+import type { Ask } from "@/lib/operations/planner";
+import { usePermissions } from "../live/hooks";
+import { Checkbox } from "../ui/labelled";
+
+/** Each is offered only where it would make a difference, and each brings a warning of its own. */
+export function PlanOptions({ plan, onChange }: { plan: Plan; onChange: (changes: Partial<Ask>) => void }) {
+  const codes = unique(plan.rabbits.flatMap(({ findings }) => findings.map(({ code }) => code)));
+  const refusal = usePermissions()?.override;
+  const canForce =
+    plan.force || (isDrain(plan.action) && (codes.includes("waits-for-jobs") || codes.includes("jobs-unknown")));
+  const canOverride = plan.override || codes.includes("waits-for-slot") || codes.includes("drain-buffer");
+  return (
+    <div className="space-y-1 empty:hidden">
+      {canForce && (
+        <Checkbox checked={plan.force} onChange={(force) => onChange({ force })}>
+          Force: drain now, without waiting for jobs
+        </Checkbox>
+      )}
+      {canOverride && (
+        <Checkbox
+          checked={plan.override}
+          disabled={Boolean(refusal) && !plan.override}
+          onChange={(override) => onChange({ override })}
+        >
+          Emergency: override the limits and the drain buffer <span className="text-muted">{refusal}</span>
+        </Checkbox>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { useEffect } from "react";
+import { ACTION_LABELS } from "@/lib/maintenance/actions";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import { useFetched } from "../live/hooks";
+import { OperationSteps } from "../operations/operation-steps";
+import { Button } from "../ui/button";
+import { DialogBody, DialogFooter } from "../ui/dialog";
+import { Failure } from "../ui/notice";
+
+export function Progress({ id, onClose }: { id: string; onClose: (news?: string) => void }) {
+  const { data: operation, error } = useFetched<"operation">("activity", `/operations/${id}`);
+  const [only, another] = operation?.rabbits ?? [];
+  // One rabbit, done, with nothing to add: routine needs no third click.
+  const news =
+    operation?.state === "done" &&
+    only &&
+    !only.message &&
+    !another &&
+    `${ACTION_LABELS[operation.action]} ${only.name}: done.`;
+  useEffect(() => {
+    if (news) onClose(news);
+  }, [news, onClose]);
+  return (
+    <>
+      <DialogBody>
+        <Failure error={error} />
+        <div aria-live="polite">
+          {operation ? <OperationSteps operation={operation} /> : <p className="text-muted">Started…</p>}
+        </div>
+      </DialogBody>
+      <DialogFooter>
+        {operation && isUnfinished(operation) && (
+          <span className="mr-auto text-muted">It carries on if you close this. Follow it under Operations.</span>
+        )}
+        <Button onClick={() => onClose()}>Close</Button>
+      </DialogFooter>
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import { useMutation } from "@tanstack/react-query";
+import { pauseRules } from "@/app/actions";
+import { replyOf } from "../live/api";
+import { usePermissions, usePushed } from "../live/hooks";
+import { Button } from "../ui/button";
+import { Failure, Notice } from "../ui/notice";
+import { Ago } from "../ui/time";
+import type { Overview } from "@/lib/live/messages";
+
+function Rules({ conditions, action, dryRun, paused }: NonNullable<Overview["rules"]>) {
+  const refusal = usePermissions()?.pauseRules;
+  const change = useMutation({ mutationFn: () => replyOf(pauseRules(!paused)) });
+  return (
+    <Notice tone={paused ? "warn" : "held"}>
+      <div className="flex flex-wrap items-start justify-between gap-2">
+        <p className="grow basis-64">
+          {paused && (
+            <b>
+              Paused by {paused.by}, <Ago time={paused.since} />.{" "}
+            </b>
+          )}
+          {dryRun ? `Dry run: rules only record that they would ${action}` : `Rules ${action}`} each rabbit whose Node
+          has {conditions.join(" or ")}. <span className="text-muted">{refusal}</span>
+        </p>
+        <Button className="-my-1.5" disabled={Boolean(refusal) || change.isPending} onClick={() => change.mutate()}>
+          {paused ? "Resume rules" : "Pause rules"}
+        </Button>
+      </div>
+      <Failure error={change.error} />
+    </Notice>
+  );
+}
+
+export function RulesNotice() {
+  const { rules } = usePushed("overview");
+  return rules && <Rules {...rules} />;
+}

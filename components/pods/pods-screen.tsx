@@ -1,0 +1,62 @@
+"use client";
+import { unique } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { PodView } from "@/lib/rabbits/views";
+import { useFetched, usePushed } from "../live/hooks";
+import { useOpenAction } from "../maintenance/open-action";
+import { useRefusals } from "../maintenance/use-refusals";
+import { RabbitNames } from "../rabbit/rabbit-names";
+import { Button } from "../ui/button";
+import { Failure } from "../ui/notice";
+import { Empty, Heading } from "../ui/section";
+import { Table } from "../ui/table";
+import { PodName, PodState } from "./pod-cells";
+
+const MOST_SHOWN = 500;
+
+export function PodsScreen() {
+  const { data, error } = useFetched<"pods">("fleet", "/pods");
+  const known = new Set(usePushed("rows").map(({ name }) => name));
+  const down = unique(data?.pods?.filter(({ nodeDown }) => nodeDown).map(({ rabbit }) => rabbit) ?? []);
+  const refusal = useRefusals(compressHostlist(down))("clear-pods");
+  const openAction = useOpenAction();
+  const clear = (targets: string, label: string) => (
+    <Button disabled={refusal !== null} onClick={() => openAction({ action: "clear-pods", targets })}>
+      {label}
+    </Button>
+  );
+  const isFirstOnItsNode = (pod: PodView) => data?.pods?.find(({ rabbit }) => rabbit === pod.rabbit) === pod;
+
+  return (
+    <>
+      <div className="flex flex-wrap items-start justify-between gap-3">
+        <Heading title="Terminating pods">
+          A rabbit that is powered off without a drain leaves its pods here. They do no harm, and go when it is back.
+          Warren clears only overdue pods on a node that is not Ready or is gone. {refusal}
+        </Heading>
+        {down.length > 1 && clear(compressHostlist(down), `Clear pods on ${plural(down.length, "node")}`)}
+      </div>
+      <Failure error={error} />
+      {data ? (
+        <Table
+          noun="Terminating pods"
+          items={data.pods?.slice(0, MOST_SHOWN) ?? null}
+          columns={{
+            Node: ({ rabbit }) => (known.has(rabbit) ? <RabbitNames names={[rabbit]} /> : rabbit),
+            Pod: (pod) => <PodName pod={pod} />,
+            State: (pod) => <PodState pod={pod} />,
+            Action: (pod) => pod.nodeDown && isFirstOnItsNode(pod) && clear(pod.rabbit, `Clear pods on ${pod.rabbit}`),
+          }}
+        />
+      ) : (
+        <Empty>Loading…</Empty>
+      )}
+      {data?.pods && data.pods.length > MOST_SHOWN && (
+        <p className="text-muted">
+          These are the first {MOST_SHOWN} of {data.pods.length}.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+"use client";
+import { useQuery } from "@tanstack/react-query";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { AuditEntries } from "../audit/audit-entries";
+import { get, Refused, withQuery } from "../live/api";
+import { useFetched } from "../live/hooks";
+import { ActionButtons } from "../maintenance/action-buttons";
+import { Link } from "../ui/link";
+import { Failure } from "../ui/notice";
+import { Empty, Heading, Section } from "../ui/section";
+import { Hardware } from "./hardware";
+import { RabbitNames } from "./rabbit-names";
+import { Situation } from "./situation";
+import { StateBadges } from "./state-badges";
+import { Workloads } from "./workloads";
+
+function History({ name }: { name: string }) {
+  const { data, error } = useFetched<"audit">("activity", withQuery("/audit", { rabbit: name, limit: "20" }));
+  return (
+    <Section title="History" aside={<Link href={withQuery("/audit", { rabbit: name })}>Whole history</Link>}>
+      <Failure error={error} />
+      <AuditEntries entries={data?.entries} />
+    </Section>
+  );
+}
+
+export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"rabbit"> | undefined }) {
+  const queryFn = () => get<"rabbit">(`/rabbits/${encodeURIComponent(name)}`);
+  const { data: rabbit, error } = useQuery({ queryKey: ["fetched", "rabbit", name], queryFn, initialData: first });
+  if (error instanceof Refused && error.failure.error.code === "unknown-rabbit") {
+    const { suggestion } = error.failure;
+    return (
+      <Heading title="No such rabbit">
+        {error.message}{" "}
+        {suggestion ? (
+          <>
+            See <RabbitNames names={[suggestion]} />.
+          </>
+        ) : (
+          <Link href="/">See the fleet.</Link>
+        )}
+      </Heading>
+    );
+  }
+  if (!rabbit) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
+  return (
+    <>
+      <div className="flex flex-wrap items-start justify-between gap-3">
+        <div className="flex min-h-8 flex-wrap items-center gap-x-3">
+          <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{name}</h1>
+          <StateBadges states={rabbit.states} />
+          <span className="text-muted">
+            Flux sees {rabbit.status}
+            {rabbit.testing && " (Testing mode)"}
+          </span>
+        </div>
+        <ActionButtons targets={name} opens="down" />
+      </div>
+      {error && <Failure error={{ message: `This may be out of date: ${error.message}` }} />}
+      <Situation rabbit={rabbit} />
+      <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
+        <div className="min-w-0 space-y-4">
+          <Workloads rabbit={rabbit} />
+        </div>
+        <div className="min-w-0 space-y-4">
+          <Hardware rabbit={rabbit} />
+        </div>
+      </div>
+      <History name={name} />
+    </>
+  );
+}

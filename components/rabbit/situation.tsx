@@ -1,0 +1,69 @@
+import clsx from "clsx";
+import { Circle, CircleCheck, CircleDot } from "lucide-react";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import type { SwapStage } from "@/lib/rabbits/swap";
+import { useFetched, useIsLive } from "../live/hooks";
+import { OperationCard } from "../operations/operation-card";
+import { Notice } from "../ui/notice";
+import { Attribution } from "./attribution";
+
+function Swap({ stages }: { stages: SwapStage[] }) {
+  const next = stages.findIndex(({ reached }) => !reached);
+  return (
+    <ol aria-label="Hardware swap" className="flex flex-wrap gap-x-4 gap-y-1 border-t px-3 py-2">
+      {stages.map(({ label, reached }, at) => {
+        const Icon = reached ? CircleCheck : at === next ? CircleDot : Circle;
+        return (
+          <li
+            key={label}
+            aria-current={at === next ? "step" : undefined}
+            className={clsx("flex items-center gap-1", reached ? "font-medium text-good" : at !== next && "text-muted")}
+          >
+            <Icon aria-label={reached ? "Reached" : "Not yet"} className="size-3.5" />
+            {label}
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function OwnStep({ id, name }: { id: string; name: string }) {
+  const { data } = useFetched<"operation">("activity", `/operations/${id}`);
+  return (
+    data && (
+      <div className="panel">
+        <OperationCard operation={{ ...data, rabbits: data.rabbits.filter((step) => step.name === name) }} />
+      </div>
+    )
+  );
+}
+
+/** The rabbit's state in words, why, and what to do next. */
+export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
+  const live = useIsLive();
+  return (
+    <div className="space-y-2">
+      <div className="panel">
+        <div className="space-y-1 px-3 py-2.5 wrap-anywhere">
+          <p className="text-base font-medium">
+            {live ? rabbit.nextStep : "The view is stale. Do not power it off on the strength of this page."}
+          </p>
+          {rabbit.notes.map((note) => (
+            <p key={note.kind}>
+              <span className="text-muted">{note.kind}:</span> {note.reason ?? "no reason given"}{" "}
+              <Attribution {...note} />
+            </p>
+          ))}
+        </div>
+        {rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
+      </div>
+      {rabbit.attention.map(({ code, urgent, problem, remedy }) => (
+        <Notice key={code} tone={urgent ? "bad" : "warn"}>
+          <b>{problem}.</b> {remedy}
+        </Notice>
+      ))}
+      {rabbit.step && <OwnStep id={rabbit.step.operation} name={rabbit.name} />}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import {
+  ArrowDown,
+  Ban,
+  Check,
+  CircleHelp,
+  Hourglass,
+  Lock,
+  Minus,
+  Pause,
+  Power,
+  TriangleAlert,
+  Unplug,
+} from "lucide-react";
+import { type State, STATE_LABELS } from "@/lib/rabbits/states";
+import { Badge, type Look } from "../ui/badge";
+
+export const STATE_LOOKS: Record<State, Look> = {
+  offline: { tone: "bad", Icon: Power },
+  "no-node": { tone: "bad", Icon: Unplug },
+  fenced: { tone: "bad", Icon: Lock },
+  draining: { tone: "drain", Icon: ArrowDown },
+  drained: { tone: "drain", Icon: Ban },
+  finishing: { tone: "held", Icon: Hourglass },
+  disabled: { tone: "held", Icon: Pause },
+  unhealthy: { tone: "warn", Icon: TriangleAlert },
+  unknown: { tone: "muted", Icon: CircleHelp },
+  cordoned: { tone: "muted", Icon: Minus },
+  ready: { tone: "good", Icon: Check },
+};
+
+/** `status` is NNF's own word, which says more than ours for a rabbit that is unhealthy or not ready. */
+export function StateBadges({ states, status }: { states: State[]; status?: string }) {
+  return states.map((state) => (
+    <Badge key={state} {...STATE_LOOKS[state]}>
+      {STATE_LABELS[state]}
+      {status && (state === "unhealthy" || state === "unknown") && ` (${status})`}
+    </Badge>
+  ));
+}

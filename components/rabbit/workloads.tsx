@@ -1,0 +1,87 @@
+import { present } from "@/lib/common/collections";
+import { bytes, listed } from "@/lib/common/words";
+import type { JobLink, StandingStorage } from "@/lib/rabbits/jobs";
+import { taintText } from "@/lib/rabbits/taints";
+import type { RabbitDetail } from "@/lib/rabbits/views";
+import { PodName, PodState } from "../pods/pod-cells";
+import { Section } from "../ui/section";
+import { Table } from "../ui/table";
+import { Relative } from "../ui/time";
+
+const LINKS: Record<JobLink, string> = {
+  storage: "storage",
+  computes: "computes",
+  persistent: "persistent file system",
+};
+
+const STORAGE_KINDS: Record<StandingStorage["kind"], string> = {
+  persistent: "Persistent file system. Waiting does not free it.",
+  system: "System storage, not a job.",
+  leftover: "Left by a Workflow that no longer exists.",
+  other: "Its owner is unknown.",
+};
+
+export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
+  return (
+    <>
+      <Section title="Jobs">
+        <Table
+          noun="active jobs"
+          items={rabbit.jobs}
+          columns={{
+            Job: ({ jobId, workflow }) => (
+              <>
+                <div className="font-medium">{jobId}</div>
+                <div className="font-mono text-xs text-muted">{workflow}</div>
+              </>
+            ),
+            User: ({ user }) => user ?? "unknown",
+            State: ({ state, ready, error }) => (
+              <>
+                {state} {state === "PreRun" && ready && <span className="text-muted">(running)</span>}
+                {error && <div className="wrap-anywhere text-bad">Error: {error}</div>}
+              </>
+            ),
+            "In state": ({ since }) => <Relative time={since} words={(span) => span} />,
+            Uses: (job) =>
+              job.links
+                .map((link) => LINKS[link] + (link === "storage" && job.bytes ? ` (${bytes(job.bytes)})` : ""))
+                .join(", "),
+          }}
+        />
+      </Section>
+      {rabbit.storage?.length !== 0 && (
+        <Section title="Persistent and system storage">
+          <Table
+            noun="allocations"
+            items={rabbit.storage}
+            columns={{
+              Name: ({ name }) => <span className="font-medium">{name}</span>,
+              Kind: ({ kind, mgsFor }) =>
+                STORAGE_KINDS[kind] + (mgsFor.length > 0 ? ` It is the MGS of ${listed(mgsFor)}.` : ""),
+              Size: (held) => present([bytes(held.bytes), held.fsType]).join(", "),
+            }}
+          />
+        </Section>
+      )}
+      <Section title="Taints">
+        <Table
+          noun="taints"
+          items={rabbit.nodeKnown ? rabbit.taintDetails : null}
+          columns={{
+            Taint: (taint) => <code className="text-xs wrap-anywhere">{taintText(taint)}</code>,
+            Owner: ({ owner }) => owner,
+            Meaning: ({ meaning }) => meaning,
+          }}
+        />
+      </Section>
+      <Section title="Pods">
+        <Table
+          noun="pods"
+          items={rabbit.pods}
+          columns={{ Pod: (pod) => <PodName pod={pod} />, State: (pod) => <PodState pod={pod} /> }}
+        />
+      </Section>
+    </>
+  );
+}

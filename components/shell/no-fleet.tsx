@@ -1,0 +1,29 @@
+import { usePushed } from "../live/hooks";
+import { Heading } from "../ui/section";
+
+const CAUSES = {
+  connecting: ["Reading the cluster…", "The fleet shows as soon as the first full read is in."],
+  unreachable: [
+    "The cluster cannot be reached",
+    "Check the server's address, the network and the credentials in the kubeconfig.",
+  ],
+  forbidden: [
+    "Warren has no permission to read the rabbits",
+    "Grant its user get, list and watch on storages.dataworkflowservices.github.io in the namespace default, and on nodes, pods, workflows, servers and computes.",
+  ],
+  "no-dws": [
+    "This cluster has no Data Workflow Services (DWS)",
+    "It does not serve storages.dataworkflowservices.github.io. Point Warren at the rabbits' cluster with --kubeconfig and --context, or install DWS.",
+  ],
+} as const;
+
+export function NoFleet() {
+  const { trouble } = usePushed("overview");
+  const [title, remedy] = CAUSES[trouble?.code ?? "connecting"];
+  return (
+    <div className="mx-auto mt-[10dvh] max-w-xl space-y-3">
+      <Heading title={title}>{remedy} Warren keeps trying, and this page follows.</Heading>
+      {trouble?.cause && <p className="rounded-md bg-well p-3 font-mono text-xs wrap-anywhere">{trouble.cause}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,25 @@
+"use client";
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { useIsLive, usePushed } from "../live/hooks";
+import { ActionProvider } from "../maintenance/action-provider";
+import { Banners } from "./banners";
+import { Header } from "./header";
+import { NoFleet } from "./no-fleet";
+
+export function Shell({ name, canSignOut, children }: { name: string; canSignOut: boolean; children: ReactNode }) {
+  const { ready } = usePushed("overview");
+  const live = useIsLive();
+  return (
+    <ActionProvider>
+      <a href="#content" className="link sr-only focus:not-sr-only">
+        Skip to the content
+      </a>
+      <Header name={name} canSignOut={canSignOut} />
+      <main id="content" className="mx-auto max-w-[100rem] space-y-4 p-4 sm:px-6">
+        <Banners />
+        {ready ? <div className={clsx("space-y-5", !live && "grayscale")}>{children}</div> : <NoFleet />}
+      </main>
+    </ActionProvider>
+  );
+}

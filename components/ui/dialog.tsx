@@ -1,0 +1,53 @@
+import clsx from "clsx";
+import { X } from "lucide-react";
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { Button } from "./button";
+
+type Props = { title: string; subtitle?: ReactNode; onClose: () => void; children: ReactNode };
+
+/** Open for as long as it is mounted. The browser traps the focus and handles Escape. */
+export function Dialog({ title, subtitle, onClose, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useEffect(() => {
+    const opener = document.activeElement;
+    dialog.current?.showModal();
+    dialog.current?.querySelector("textarea")?.focus();
+    return () => (opener instanceof HTMLElement ? opener.focus() : undefined);
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      aria-labelledby={id}
+      onClose={onClose}
+      className="mx-auto mt-[4dvh] max-h-[92dvh] w-3xl max-w-[calc(100vw-1rem)] flex-col rounded-xl border bg-panel text-ink shadow-2xl backdrop:bg-[#000]/55 open:flex"
+    >
+      <div className="flex items-start justify-between gap-3 border-b px-4 py-3">
+        <div className="min-w-0">
+          <h2 id={id} className="text-base font-semibold wrap-anywhere">
+            {title}
+          </h2>
+          {subtitle && <p className="text-muted">{subtitle}</p>}
+        </div>
+        <Button look="quiet" aria-label="Dismiss" onClick={onClose}>
+          <X aria-hidden />
+        </Button>
+      </div>
+      {children}
+    </dialog>
+  );
+}
+
+export const DialogBody = ({ children }: { children: ReactNode }) => (
+  // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a long preview must scroll by keyboard
+  <div tabIndex={0} className="min-h-0 space-y-4 overflow-y-auto p-4 -outline-offset-2">
+    {children}
+  </div>
+);
+
+/** `joined` leaves out the line above it, for a footer that follows a form's fields. */
+export const DialogFooter = ({ joined, children }: { joined?: boolean; children: ReactNode }) => (
+  <div className={clsx("flex flex-wrap items-center justify-end gap-2 px-4 py-3", !joined && "border-t")}>
+    {children}
+  </div>
+);

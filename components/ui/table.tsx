@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import { Empty } from "./section";
+
+type Props<Item> = {
+  /** Null when they cannot be read, which must never look like none. */
+  items: Item[] | null;
+  noun: string;
+  columns: Record<string, (item: Item) => ReactNode>;
+};
+
+/** For short lists. On a phone each row becomes a block of labelled lines. */
+export function Table<Item>({ items, noun, columns }: Props<Item>) {
+  if (items === null) return <Empty>Unknown: {noun} cannot be read.</Empty>;
+  if (items.length === 0) return <Empty>No {noun}.</Empty>;
+  return (
+    <div className="panel">
+      <table className="w-full text-left">
+        <thead className="text-xs text-muted max-sm:sr-only">
+          <tr>
+            {Object.keys(columns).map((heading) => (
+              <th key={heading} className="px-3 py-2 font-medium whitespace-nowrap">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {items.map((item, at) => (
+            <tr key={at} className="border-t align-top max-sm:block max-sm:py-1.5 max-sm:first:border-0">
+              {Object.entries(columns).map(([heading, render]) => (
+                <td
+                  key={heading}
+                  data-heading={heading}
+                  className="px-3 py-2 max-sm:grid max-sm:grid-cols-[5.5rem_minmax(0,1fr)] max-sm:py-0.5 max-sm:wrap-anywhere max-sm:before:text-muted max-sm:before:content-[attr(data-heading)]"
+                >
+                  <div>{render(item)}</div>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

@@ -1,0 +1,9 @@
+export const TONES = {
+  good: "text-good",
+  held: "text-held",
+  drain: "text-drain",
+  warn: "text-warn",
+  bad: "text-bad",
+  muted: "text-muted",
+};
+export type Tone = keyof typeof TONES;
