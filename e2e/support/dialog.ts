@@ -1,0 +1,33 @@
+import { expect, type Page } from "@playwright/test";
+
+const EVERYDAY = ["Disable", "Drain", "Restore"];
+
+/** Opens an action's dialog, from a rabbit's page or for the selection. */
+export async function openAction(page: Page, label: string) {
+  if (!EVERYDAY.includes(label)) await page.getByRole("button", { name: "More" }).click();
+  await page.getByRole("button", { name: label, exact: true }).click();
+  const dialog = actionDialog(page);
+  await expect(dialog.root.getByRole("button", { name: /^(Cancel|Close)$/ })).toBeVisible();
+  return dialog;
+}
+
+export function actionDialog(page: Page) {
+  const root = page.getByRole("dialog");
+  const [reason, typed] = [root.getByLabel(/^Reason/), root.getByLabel(/to confirm$/)];
+  const submit = root.locator("button[type=submit]");
+  const warnings = root.getByRole("checkbox", { name: /I accept this/ });
+  return {
+    root,
+    reason,
+    typed,
+    submit,
+    warnings,
+    close: () => root.getByRole("button", { name: "Close" }).click(),
+    async confirm(given: { reason?: string; typed?: string } = {}) {
+      for (const warning of await warnings.all()) await warning.check();
+      if (given.reason) await reason.fill(given.reason);
+      if (given.typed) await typed.fill(given.typed);
+      await submit.click();
+    },
+  };
+}

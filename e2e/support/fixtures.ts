@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import { expect, type Page } from "@playwright/test";
+import { test as base } from "../cluster/fixtures";
+import { until } from "../cluster/processes";
+import type { User } from "../cluster/rbac";
+import { type Launch, type Script, TOKEN, Warren } from "./warren";
+
+export { expect };
+
+export const OWN_TAINT = "cray.nnf.node=true:NoSchedule";
+export const STOPPED = ["cray.nnf.node.drain=true:NoSchedule", OWN_TAINT];
+export const DRAINED = ["cray.nnf.node.drain=true:NoExecute", ...STOPPED];
+
+interface Options {
+  user?: User;
+  kubeconfig?: string;
+  /** Each Warren gets a new folder unless it is given another's. */
+  dataDir?: string;
+  env?: Launch["env"];
+  /** False for a Warren that is not meant to get a full read of the cluster. */
+  ready?: boolean;
+}
+
+interface Warrens {
+  /** With no flags of the fixture's, and without waiting for anything. */
+  launch(launch: Launch): Warren;
+  /** On the test cluster, with `--settle 0s` unless the flags say otherwise. */
+  start(flags?: string[], options?: Options): Promise<Warren & { dataDir: string }>;
+}
+
+export const test = base.extend<{ warrens: Warrens }>({
+  warrens: async ({ cluster }, use, info) => {
+    const all: Warren[] = [];
+    function launch(given: Launch) {
+      const warren = new Warren(given);
+      all.push(warren);
+      return warren;
+    }
+    await use({
+      launch,
+      async start(
+        flags = [],
+        { user = "operator", kubeconfig = cluster.kubeconfig(user), env, ready = true, ...options } = {},
+      ) {
+        const dataDir = options.dataDir ?? fs.mkdtempSync(`${cluster.dir}/warren-`);
+        const usual = ["--kubeconfig", kubeconfig, "--data-dir", dataDir, "--port", "0", "--settle", "0s"];
+        const warren = launch({ flags: [...usual, ...flags], env });
+        await warren.listening();
+        if (ready) await until("Warren to be ready", async () => (await fetch(`${warren.url}/readyz`)).ok);
+        return Object.assign(warren, { dataDir });
+      },
+    });
+    await Promise.all(all.map((warren) => warren.stop("SIGKILL")));
+    if (info.status !== info.expectedStatus) {
+      for (const { stderr } of all) fs.appendFileSync(info.outputPath("warren.log"), stderr);
+    }
+  },
+});
+
+/** Signs in with the start-up link, and waits until the page is live, as it takes no clicks before that. */
+export async function visit(page: Page, { url }: Warren, path = "/") {
+  const streaming = page.waitForResponse((response) => response.url().endsWith("/api/v1/stream"));
+  await page.goto(`${url}${path}${path.includes("?") ? "&" : "?"}token=${TOKEN}`);
+  await streaming;
+}
+
+/** Resolves to the operation once it is in that state. */
+export async function reaches(script: Script, id: string, state: string, timeout = 20_000) {
+  await expect.poll(() => script.operation(id), { timeout, intervals: [50, 100, 250] }).toMatchObject({ state });
+  return script.operation(id);
+}
+
+/** Starts an action and waits until it is done. */
+export async function carryOut(script: Script, ...request: Parameters<Script["start"]>) {
+  return reaches(script, await script.start(...request), "done");
+}
+
+/** Waits until Warren's view of a rabbit has caught up with a change. */
+export function shows(script: Script, rabbit: string, fields: Record<string, unknown>) {
+  return expect.poll(() => script.rabbit(rabbit), { intervals: [50, 100, 250] }).toMatchObject(fields);
+}
