@@ -54,7 +54,7 @@ function search(rows: FleetRow[], query: string): FleetRow[] {
 
 /** Each column's first click puts first what an operator would look for. Unknown counts sort as the highest. */
 const RANKS: Record<string, ((row: FleetRow) => number) | undefined> = {
-  state: ({ states }) => STATES.indexOf(states[0]),
+  state: ({ states, attention }) => 2 * STATES.indexOf(states[0]) - Number(attention.length > 0),
   reason: ({ since, reason }) => (since ? -Date.parse(since) : reason ? 0 : 1),
   jobs: ({ jobCount }) => -(jobCount ?? Number.MAX_SAFE_INTEGER),
   taints: (row) => -notableTaints(row).length,

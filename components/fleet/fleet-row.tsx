@@ -75,7 +75,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
             </CircleAlert>
           )}
         </div>
-        <div className="truncate text-xs text-muted md:hidden">{reason}</div>
+        <div className="truncate text-xs text-muted md:hidden">{reason ?? attention[0]?.problem}</div>
       </td>
       <td>
         <div className="flex max-h-10 flex-wrap gap-x-2.5 overflow-hidden">
@@ -89,6 +89,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
               {reason}
             </span>
           )}
+          {!reason && attention[0] && <span className="truncate text-muted">{attention[0].problem}</span>}
           <Attribution {...row} />
         </div>
         <Outlook row={row} />
@@ -96,7 +97,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
       <td className="text-right">
         <Count of={row.jobCount} />
       </td>
-      <td className="max-xl:hidden">
+      <td className="pl-6! max-xl:hidden">
         <Taints row={row} />
       </td>
       <td className="pr-4! text-right max-md:hidden">

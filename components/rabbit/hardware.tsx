@@ -51,7 +51,11 @@ function Parts({ title, parts, aside }: { title: string; parts: Part[]; aside?: 
   );
 }
 
-export function Hardware({ rabbit: { computes, drives, capacity, allocated, conditions } }: { rabbit: RabbitDetail }) {
+export function Hardware({
+  rabbit: { computes, drives, capacity, allocated, conditions, states },
+}: {
+  rabbit: RabbitDetail;
+}) {
   const slots = drives.map(({ slot, status, model, serialNumber, capacity: size, wearLevel }) => ({
     name: `Slot ${slot}`,
     status,
@@ -70,6 +74,9 @@ export function Hardware({ rabbit: { computes, drives, capacity, allocated, cond
         : `${bytes(allocated)} of ${bytes(capacity)} used`;
   return (
     <>
+      {(states.includes("offline") || states.includes("no-node")) && (
+        <Empty>The rabbit is down. Its links and drives are as it last reported them.</Empty>
+      )}
       <Parts title="Computes" parts={computes} />
       <Parts title="Drives" parts={slots} aside={use} />
       {conditions.length > 0 && (

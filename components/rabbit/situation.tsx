@@ -20,7 +20,7 @@ function Swap({ stages }: { stages: SwapStage[] }) {
             className={clsx("flex items-center gap-1", reached ? "font-medium text-good" : at !== next && "text-muted")}
           >
             <Icon aria-label={reached ? "Reached" : "Not yet"} className="size-3.5" />
-            {label}
+            {at === next ? `Next: ${label.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase())}` : label}
           </li>
         );
       })}

@@ -69,7 +69,7 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
           noun="taints"
           items={rabbit.nodeKnown ? rabbit.taintDetails : null}
           columns={{
-            Taint: (taint) => <code className="text-xs wrap-anywhere">{taintText(taint)}</code>,
+            Taint: (taint) => <code className="text-xs xl:whitespace-nowrap">{taintText(taint)}</code>,
             Owner: ({ owner }) => owner,
             Meaning: ({ meaning }) => meaning,
           }}
