@@ -191,6 +191,12 @@ export class Fleet {
     return this.client.get("storages", inDefault(rabbit));
   }
 
+  /** The names of the rabbits whose Storage is Disabled. */
+  async disabled() {
+    const { items } = await this.client.list("storages");
+    return items.filter(({ spec }) => spec?.state === "Disabled").map(({ metadata }) => metadata.name);
+  }
+
   node(rabbit: string) {
     return this.client.get("nodes", { name: rabbit });
   }

@@ -129,6 +129,13 @@ export async function startCluster({ embedded = false } = {}) {
       return (await promisify(execFile)(kubectl, [...flags, ...args], { maxBuffer: Infinity })).stdout;
     },
 
+    /** Runs a script in which `kubectl` is an operator's. */
+    async shell(script: string, variables: Record<string, string>) {
+      const PATH = `${bin ?? needsRealApi("kubectl")}${path.delimiter}${process.env.PATH}`;
+      const env = { ...process.env, ...variables, PATH, HOME: dir, KUBECONFIG: kubeconfig("operator") };
+      await promisify(execFile)("sh", ["-ec", script], { env });
+    },
+
     clientCertificate(user: string) {
       return (authority ?? needsRealApi("A client certificate")).clientCertificate(user, GROUP_OF_USER[user as User]);
     },

@@ -1,0 +1,142 @@
+import fs from "node:fs";
+import { expectAccessible } from "./support/accessibility";
+import { carryOut, expect, test, visit } from "./support/fixtures";
+import type { Script } from "./support/warren";
+
+const story = async (api: Script, query = "") =>
+  (await api.audit(query)).map(({ source, action, rabbit, actor }) => `${source} ${action} ${rabbit} ${actor}`);
+
+test("records outside changes and health, guesses no person, and its own writes once", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(1);
+  await cluster.startControllers(["storage"]);
+  const { api } = await warrens.start();
+  const annotations = { disable_reason: "by hand", disable_date: "2026-01-05T10:32:32" };
+  const changes = [
+    () =>
+      fleet.patchStorage("rabbit1", { metadata: { annotations }, spec: { state: "Disabled" } }, "OpenAPI-Generator"),
+    () => carryOut(api, "drain", "rabbit1"),
+    () => fleet.removeTaint("rabbit1", "cray.nnf.node.drain"),
+    () => fleet.addTaint("rabbit1", "example.com/x:NoSchedule"),
+    () => fleet.patchNode("rabbit1", { spec: { unschedulable: true } }, "kubectl"),
+    () => carryOut(api, "enable", "rabbit1"),
+    () => fleet.powerOff("rabbit1"),
+    () => fleet.powerOn("rabbit1"),
+  ];
+  for (const [at, change] of changes.entries()) {
+    await change();
+    await expect.poll(() => api.audit()).toHaveLength(at + 1);
+  }
+  expect(await api.audit()).toMatchObject([
+    {
+      source: "outside",
+      action: "disable",
+      actor: null,
+      manager: "OpenAPI-Generator",
+      reason: "by hand",
+      foundLater: false,
+    },
+    { source: "warren", action: "drain", actor: "operator" },
+    { source: "outside", action: "undrain", actor: null, manager: "kubectl-taint" },
+    { source: "outside", action: "taint", message: "Added example.com/x:NoSchedule" },
+    { source: "outside", action: "cordon", manager: "kubectl" },
+    { source: "warren", action: "enable" },
+    { action: "went-offline" },
+    { action: "came-back" },
+  ]);
+});
+
+test("records what changed while it was down as found later", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(2);
+  const first = await warrens.start();
+  await carryOut(first.api, "disable", "rabbit1");
+  await first.stop();
+  await fleet.addTaint("rabbit2", "cray.nnf.node.drain=true:NoSchedule");
+
+  const warren = await warrens.start([], { dataDir: first.dataDir });
+  expect(await warren.api.audit()).toMatchObject([
+    { source: "warren", rabbit: "rabbit1", foundLater: false },
+    { source: "outside", rabbit: "rabbit2", action: "drain", foundLater: true },
+  ]);
+  await visit(page, warren, "/audit");
+  await page.getByText("Found later.").click();
+  await expect(page.getByText("while Warren was not watching")).toBeVisible();
+  await expectAccessible(page);
+});
+
+test("names the person behind an outside change from the API server's audit log", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  test.skip(!cluster.real, "needs an audit log and kubectl");
+  await fleet.addRabbits(2);
+  const rules = [{ apiGroups: ["*"], resources: ["nodes", "storages"], verbs: ["get", "patch"] }];
+  await Promise.all([cluster.grant("alice", rules), cluster.grant("bob", rules)]);
+  const flags = ["--kube-audit-log", cluster.auditLog];
+  const first = await warrens.start(flags);
+  await cluster.kubectl(
+    ["patch", "storage", "rabbit1", "--type=merge", "-p", '{"spec":{"state":"Disabled"}}'],
+    "alice",
+  );
+  await cluster.kubectl(["taint", "node", "rabbit1", "cray.nnf.node.drain=true:NoSchedule"], "bob");
+  await cluster.kubectl(["cordon", "rabbit1"], "alice");
+  await cluster.kubectl(["uncordon", "rabbit1"], "bob");
+  const named = ["disable rabbit1 alice", "drain rabbit1 bob", "cordon rabbit1 alice", "uncordon rabbit1 bob"];
+  await expect.poll(() => story(first.api)).toEqual(named.map((line) => `outside ${line}`));
+
+  await first.stop();
+  await cluster.kubectl(["cordon", "rabbit2"], "bob");
+  const { api } = await warrens.start(flags, { dataDir: first.dataDir });
+  await expect.poll(() => story(api, "rabbit=rabbit2")).toEqual(["outside cordon rabbit2 bob"]);
+});
+
+test("filters and pages the record, and exports what the filter shows", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(30, { daemonSets: true });
+  const warren = await warrens.start();
+  const { api } = warren;
+  await carryOut(api, "disable", "rabbit[1-30]", { reason: '=HYPERLINK("x"), 100%' });
+  await carryOut(api, "cordon", "rabbit[1-29]", { reason: "firmware" });
+  await api.confirm(await api.plan("cordon", "rabbit30"), { reason: "" });
+  await visit(page, warren, "/audit");
+  const entries = page.getByRole("main").getByRole("listitem");
+  await expect(entries).toHaveCount(50);
+  await page.getByRole("link", { name: "Older" }).click();
+  await expect(entries).toHaveCount(10);
+
+  await page.getByLabel("Outcome").selectOption("refused");
+  await expect(entries).toHaveText([/rabbit30 cordon refused operator.*Give a reason/]);
+  for (const [label, text, count] of [
+    ["Person", "nobody", 0],
+    ["From", "2099-01-01T00:00", 0],
+    ["Text", "FIRM", 29],
+    ["Rabbits", "Rabbit[1-2]", 4],
+  ] as const) {
+    await page.getByRole("link", { name: "Clear" }).click();
+    await expect(entries).toHaveCount(50);
+    await page.getByLabel(label, { exact: true }).fill(text);
+    await page.getByRole("button", { name: "Filter" }).click();
+    await expect(entries).toHaveCount(count);
+  }
+  await page.getByLabel("Action").selectOption("disable");
+  await expect(entries).toHaveCount(2);
+
+  async function download(name: string) {
+    const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
+    return fs
+      .readFileSync(await file.path(), "utf8")
+      .trim()
+      .split("\n");
+  }
+  expect(await download("CSV")).toEqual([
+    expect.stringMatching(/^time,actor,source,action,rabbit,outcome,reason,/),
+    expect.stringContaining(`,disable,rabbit2,done,"'=HYPERLINK(""x""), 100%",`),
+    expect.stringContaining(",rabbit1,"),
+  ]);
+  expect((await download("JSON Lines")).map((line) => JSON.parse(line))).toEqual(
+    (await api.audit("rabbit=rabbit[1-2]&action=disable")).reverse(),
+  );
+});

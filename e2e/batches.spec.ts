@@ -1,0 +1,77 @@
+import { expectAccessible } from "./support/accessibility";
+import { actionDialog, openAction } from "./support/dialog";
+import { DRAINED, expect, OWN_TAINT, reaches, test, visit } from "./support/fixtures";
+
+test("selects in the table, on the map and by hostlist, and copies the selection out", async ({
+  page,
+  context,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(12);
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await visit(page, await warrens.start());
+  const selection = page.getByRole("region", { name: "Selection" });
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
+
+  await page.getByLabel("Select rabbit2").click();
+  await page.getByLabel("Select rabbit5").click({ modifiers: ["Shift"] });
+  await page.getByRole("button", { name: "rabbit7: In service" }).click();
+  await page.getByRole("button", { name: "Select all of x1001" }).click();
+  await selection.getByRole("button", { name: "Copy" }).click();
+  await expect.poll(clipboard).toBe("rabbit[2-5,7,9-12]");
+
+  await page.getByRole("searchbox").fill("rabbit1");
+  await expect(selection).toContainText("9 selected (6 hidden by the filter)");
+  await selection.getByRole("button", { name: "Clear" }).click();
+  await page.getByLabel("Select all 4 shown").check();
+  await expect(selection).toContainText("4 selected rabbit[1,10-12]");
+  await page.getByRole("button", { name: "Copy hostlist" }).click();
+  await expect.poll(clipboard).toBe("rabbit[1,10-12]");
+
+  await page.getByRole("button", { name: "Select by hostlist" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Hostlist").fill("rabbit[1-99999999]");
+  await expect(dialog).toContainText("more than 20,000 names");
+  await dialog.getByLabel("Hostlist").fill(" RABBIT[1-2]\r\n\r\nrabbit2 rabbit99\nnode1050");
+  await expect(dialog).toContainText("No rabbit is called rabbit99.");
+  await expectAccessible(page);
+  await dialog.getByRole("button", { name: "Use rabbit4 instead" }).click();
+  await dialog.getByRole("button", { name: "Select 3 rabbits, without the other 1" }).click();
+  await expect(selection).toContainText("rabbit[1-2,4]");
+});
+
+test("previews a batch once, goes on past a failure, and retries what failed", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(4);
+  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit1", "rabbit2"] });
+  await fleet.deleteNode("rabbit4");
+  await visit(page, await warrens.start());
+  await page.getByLabel("Select all 4 shown").check();
+
+  const dialog = await openAction(page, "Drain");
+  await expect(dialog.root).toContainText("rabbit[1-2]: It holds the persistent file system shared.");
+  await expect(dialog.root).toContainText("rabbit4: It has no Node");
+  await dialog.confirm({ reason: "cabinet", typed: "drain 3 rabbits" });
+  await expect(dialog.root.getByRole("listitem")).toHaveText([/Failedrabbit4 It has no Node/, /Donerabbit\[1-3\]/]);
+  for (const name of ["rabbit1", "rabbit2", "rabbit3"]) expect(await fleet.taints(name)).toEqual(DRAINED);
+
+  await fleet.registerNode("rabbit4");
+  await expect(page.getByRole("button", { name: "rabbit4: In service", includeHidden: true })).toBeAttached();
+  await dialog.root.getByRole("button", { name: "Retry 1 failed" }).click();
+  await expect(dialog.reason).toHaveValue("cabinet");
+  await actionDialog(page).confirm({ typed: "rabbit4" });
+  await expect.poll(() => fleet.taints("rabbit4")).toEqual(DRAINED);
+});
+
+test("lists unknown names in a script's batch, and offers a compute's rabbit", async ({ fleet, warrens }) => {
+  await fleet.addRabbits(2);
+  const { api } = await warrens.start();
+  expect((await api.plan("drain", "rabbit1,nosuch,node1017")).rabbits).toMatchObject([
+    { name: "rabbit1", verdict: "go" },
+    { name: "nosuch", verdict: "blocked" },
+    { name: "node1017", verdict: "blocked", suggestion: "rabbit2" },
+  ]);
+  const { rabbits } = await reaches(api, await api.start("drain", "rabbit1,nosuch,node1017"), "failed");
+  expect(rabbits).toMatchObject([{ state: "done" }, { state: "failed" }, { state: "failed" }]);
+  expect([await fleet.taints("rabbit1"), await fleet.taints("rabbit2")]).toEqual([DRAINED, [OWN_TAINT]]);
+});

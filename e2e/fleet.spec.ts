@@ -1,0 +1,207 @@
+import type { Page } from "@playwright/test";
+import { expectAccessible } from "./support/accessibility";
+import { expect, shows, test, visit } from "./support/fixtures";
+
+const namesShown = (page: Page) => page.getByRole("table").getByRole("link");
+const rowOf = (page: Page, name: string) =>
+  page.getByRole("row").filter({ has: page.getByRole("link", { name, exact: true }) });
+
+test("keeps intent and health apart, and follows the cluster without a reload", async ({
+  page,
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(4);
+  await cluster.startControllers(["storage"]);
+  await visit(page, await warrens.start());
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("4 of 4 rabbits in service");
+  await expect(page.getByText("Nothing needs attention.")).toBeVisible();
+
+  const job = await fleet.addJob({ id: 7, rabbits: ["rabbit1"] });
+  const annotations = { disable_reason: "job timed out", disable_date: "2026-01-05 10:32:32.123456" };
+  await fleet.patchStorage("rabbit1", { metadata: { annotations }, spec: { state: "Disabled" } }, "OpenAPI-Generator");
+  await expect(rowOf(page, "rabbit1")).toContainText(/Disabled, jobs running.*job timed out.*via Flux/);
+  await fleet.finishJob(job);
+  await expect(rowOf(page, "rabbit1")).not.toContainText("jobs running");
+
+  await fleet.addTaint("rabbit1", "cray.nnf.node.drain=true:NoExecute");
+  await expect(rowOf(page, "rabbit1")).toContainText(/Draining.*Disabled/);
+  await fleet.powerOff("rabbit1");
+  await expect(rowOf(page, "rabbit1")).toContainText(/Offline.*Drained.*Disabled/);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("3 of 4 rabbits in service, 16 computes affected");
+
+  await fleet.addRabbits(1);
+  await cluster.client.delete("storages", { namespace: "default", name: "rabbit2" });
+  await expect(namesShown(page)).toHaveText(["rabbit1", "rabbit3", "rabbit4", "rabbit5"]);
+});
+
+test("lists what needs attention, each with its remedy", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(8);
+  await fleet.deleteNode("rabbit1");
+  await fleet.addJob({ id: 1, rabbits: ["rabbit2"] });
+  await fleet.addTaint("rabbit2", "cray.nnf.node.drain=true:NoSchedule");
+  await fleet.addPod("rabbit3", { namespace: "tools", name: "stuck" });
+  await fleet.terminatePod("tools", "stuck", 1);
+  await fleet.fence("rabbit4");
+  await fleet.failDrive("rabbit5", 3);
+  await fleet.failLink("rabbit6", fleet.computes("rabbit6")[0] ?? "");
+  await fleet.patchStorage("rabbit7", { spec: { state: "Disabled" } });
+  await visit(page, await warrens.start());
+
+  const list = page.getByRole("region", { name: "Needs attention" });
+  await list.getByRole("button", { name: /Show all/ }).click({ timeout: 30_000 });
+  for (const line of [
+    "rabbit1 Reads Ready but has no Node, so Flux keeps sending it jobs. Disable it",
+    "rabbit2 Drained with 1 active job. Disable it, then undrain it",
+    "rabbit3 1 pod stuck in Terminating. The kubelet",
+    "rabbit4 Fenced: a reboot is required.",
+    "rabbit5 Drive 3 is Failed.",
+    "rabbit6 No PCIe link to node1081.",
+    "rabbit7 It is disabled, but Flux still sees Ready. Check the nnf-sos controller",
+  ]) {
+    await expect(list).toContainText(line, { timeout: 20_000 });
+  }
+  await expect(list).not.toContainText("rabbit8");
+  await expectAccessible(page);
+});
+
+test("searches, filters and sorts, and keeps all three in the address", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(12);
+  await fleet.addJob({ id: 1, jobID: "f3Gx9tQ", rabbits: ["rabbit4", "rabbit9"] });
+  await fleet.addJob({ id: 2, rabbits: ["rabbit9"] });
+  await fleet.patchStorage("rabbit11", {
+    metadata: { annotations: { disable_reason: "Loose Cable" } },
+    spec: { state: "Disabled" },
+  });
+  await visit(page, await warrens.start());
+  await expect(namesShown(page).first()).toHaveText("rabbit11");
+
+  await page.keyboard.press("/");
+  await page.keyboard.type("loose cable");
+  await expect(namesShown(page)).toHaveText(["rabbit11"]);
+  const search = page.getByRole("searchbox");
+  for (const [query, names] of Object.entries({
+    ƒ3Gx9tQ: ["rabbit4", "rabbit9"],
+    NODE1020: ["rabbit2"],
+    "rabbit[1,3]": ["rabbit1", "rabbit3"],
+    "rabbit5 node1001": ["rabbit1", "rabbit5"],
+    "[": [],
+  })) {
+    await search.fill(query);
+    await expect(namesShown(page)).toHaveText(names);
+  }
+
+  await search.fill("rabbit[8-11]");
+  await page.getByRole("button", { name: "In service 11" }).click();
+  await page.getByRole("button", { name: "Jobs" }).click();
+  await page.reload();
+  await expect(namesShown(page)).toHaveText(["rabbit9", "rabbit8", "rabbit10"]);
+  await expect(search).toHaveValue("rabbit[8-11]");
+  await page.getByRole("link", { name: "Fleet" }).click();
+  await expect(namesShown(page)).toHaveCount(12);
+});
+
+test("draws every rabbit on the map but only a screenful in the table", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(90, { daemonSets: true, labels: (_, index) => ({ row: index < 30 ? "a" : "b" }) });
+  await visit(page, await warrens.start());
+  const map = page.getByRole("toolbar");
+  await expect(map.getByRole("button", { name: /: In service$/ })).toHaveCount(90);
+  expect(await namesShown(page).count()).toBeLessThan(45);
+
+  await page.getByLabel("Group by").selectOption("row");
+  await expect(map.getByRole("button", { name: /^Select all of/ })).toHaveText(["a", "b"]);
+  await map.focus();
+  for (const key of ["ArrowRight", "ArrowRight", "ArrowRight", "Space"]) await page.keyboard.press(key);
+  await expect(page.getByRole("region", { name: "Selection" })).toContainText("1 selected rabbit2");
+
+  await page.mouse.wheel(0, 9000);
+  await page.getByRole("table").getByRole("link", { name: "rabbit90" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("rabbit90");
+});
+
+test("shows a rabbit's jobs by every link, and its storage, taints, pods and hardware", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  const since = new Date(Date.now() - 3 * 3_600_000);
+  await fleet.addJob({ id: "18014398509481985", jobID: "fStorage", rabbits: ["rabbit1"], user: 4242, since });
+  await fleet.addJob({
+    id: 2,
+    name: "bb2",
+    jobID: 2,
+    computes: fleet.computes("rabbit1").slice(0, 1),
+    state: "Setup",
+    message: "mount failed",
+  });
+  const consumer = await fleet.addJob({ id: 3, jobID: "fPersistent", computes: fleet.computes("rabbit2") });
+  await fleet.finishJob(await fleet.addJob({ id: 4, jobID: "fFinished", rabbits: ["rabbit1"] }));
+  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit1"], consumers: [consumer] });
+  await fleet.addSystemStorage({ name: "swap-space", rabbits: ["rabbit1"] });
+  await fleet.addPod("rabbit1", { namespace: "tools", name: "held", finalizers: ["example.com/hold"] });
+  await fleet.terminatePod("tools", "held", 1);
+  await fleet.failDrive("rabbit1", 2);
+  const warren = await warrens.start();
+  await visit(page, warren, "/rabbits/rabbit1");
+
+  const section = (name: string) => page.getByRole("region", { name });
+  await expect(section("Jobs").locator("tbody tr")).toHaveText([
+    /2bb2.*Setup.*Error: mount failed.*computes/,
+    /fStoragefluxjob-18014398509481985.*4242.*PreRun \(running\)3h.*storage \(1 TiB\)/,
+    /fPersistent.*persistent file system/,
+  ]);
+  await expect(section("Persistent and system storage").locator("tbody tr")).toHaveText([
+    /sharedPersistent/,
+    /swap-spaceSystem storage/,
+  ]);
+  await expect(section("Taints")).toContainText("cray.nnf.node=true:NoScheduleNNFReserves the node");
+  await expect(section("Pods")).toContainText(/heldTerminating, \d+s overdue.*finalizer example.com\/hold/);
+  await expect(section("Computes")).toContainText("16 of 16 ready");
+  await expect(section("Drives")).toContainText(/15 of 16 ready.*TiB.*Slot 2 Failed/);
+  await shows(warren.api, "RABBIT1", {
+    jobCount: 3,
+    terminatingCount: 1,
+    jobs: [{ workflow: "bb2", jobId: "2", state: "Setup" }, {}, {}],
+  });
+  await expectAccessible(page);
+
+  await visit(page, warren, "/rabbits/node1020");
+  await expect(page.getByRole("main")).toContainText(
+    "No rabbit is called node1020 (a compute of rabbit2). See rabbit2.",
+  );
+});
+
+test("every screen of the demo is accessible, fits a phone and loads nothing from elsewhere", async ({
+  page,
+  warrens,
+}) => {
+  test.slow();
+  const warren = warrens.launch({
+    flags: ["--demo", "--port", "0", "--max-simultaneous-cordon-for-labels", "2,cabinet"],
+  });
+  await warren.listening();
+  const faults: string[] = [];
+  page.on("pageerror", ({ message }) => faults.push(message));
+  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(warren.url) || faults.push(request.url()));
+  await expect.poll(async () => (await warren.api.fetch("/readyz")).status).toBe(200);
+  await warren.api.start("drain", "rabbit[217-224]");
+
+  await page.setViewportSize({ width: 375, height: 700 });
+  for (const [path, text] of Object.entries({
+    "/": "rabbits in service",
+    "/rabbits/rabbit217": "Whole history",
+    "/operations": "Waits for a slot",
+    "/pods": "overdue",
+    "/taint-check?taint=a=b:NoExecute": "Evicts",
+    "/audit": "rabbit224",
+  })) {
+    await visit(page, warren, path);
+    await expect(page.getByRole("main")).toContainText(text);
+    await expectAccessible(page);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(375);
+  }
+  expect(faults).toEqual([]);
+});
