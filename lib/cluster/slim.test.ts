@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { DWS, SLIM } from "./slim";
+
+const metadata = { name: "x", namespace: "default", uid: "1", resourceVersion: "1", creationTimestamp: "" };
+
+test("a Storage with no status is unknown, not empty", () => {
+  expect(SLIM.storages({ metadata })).toMatchObject({ status: "Unknown", capacity: null, disabled: false });
+});
+
+test.each([
+  [{ [`${DWS}/workflow.name`]: "j", [`${DWS}/workflow.namespace`]: "flux" }, "workflow", "flux/j"],
+  [{ [`${DWS}/persistentstorage.name`]: "fs" }, "persistent", "default/fs"],
+  [{ [`${DWS}/owner.kind`]: "NnfSystemStorage", [`${DWS}/owner.name`]: "s" }, "system", "default/s"],
+  [{}, "other", "default/x"],
+])("Servers labelled %j are %s storage", (labels, kind, key) => {
+  expect(SLIM.servers({ metadata: { ...metadata, labels } }).owner).toEqual({ kind, key });
+});
+
+test("Servers name a rabbit from the moment it is asked for, and add up its real use", () => {
+  const used = { storage: { a: { allocationSize: 5 } } };
+  const spec = { allocationSets: [{ storage: [{ name: "a" }, { name: "b" }] }] };
+  expect(SLIM.servers({ metadata, spec, status: { allocationSets: [used, used] } }).allocations).toEqual({
+    a: 10,
+    b: 0,
+  });
+});
+
+test("a file system's users are Workflows, less the directive's index", () => {
+  const consumerReferences = [
+    { kind: "Workflow", name: "fluxjob-123-0" },
+    { kind: "NnfStorage", name: "other-fs" },
+  ];
+  expect(SLIM.persistentstorageinstances({ metadata, spec: { consumerReferences } })).toMatchObject({
+    workflows: ["default/fluxjob-123"],
+    mgsFor: ["other-fs"],
+  });
+});
+
+test.each([
+  ["f3Gx9tQ", "f3Gx9tQ"],
+  [42, "42"],
+  [2 ** 60, "x"],
+])("the job id %j shows as %s, and never rounded", (jobID, shown) => {
+  expect(SLIM.workflows({ metadata, spec: { jobID } }).jobId).toBe(shown);
+});
