@@ -10,7 +10,11 @@ import { EVICT_TAINT, hasTaint } from "./taints";
 
 export type SwapStage = { label: string; reached: boolean };
 
-const outSince = ({ notes }: Rabbit) => notes.drain?.since ?? (notes.disable?.current ? notes.disable.since : null);
+/** The later of the two, as a drain's note outlives both its Node and an undrain by kubectl. */
+function outSince({ notes, disabled }: Rabbit): number | null {
+  const times = present([notes.drain?.since, disabled && notes.disable?.since]);
+  return times.length > 0 ? Math.max(...times.map((time) => Date.parse(time))) : null;
+}
 
 /** The Node became Ready after the rabbit was taken out, or a restore is under way. */
 function isBack(rabbit: Rabbit): boolean {
@@ -18,19 +22,23 @@ function isBack(rabbit: Rabbit): boolean {
   if (!node || isNodeDown(rabbit)) return false;
   if (rabbit.disabled && !rabbit.drained && notes.disable?.stamp?.restoring) return true;
   const since = outSince(rabbit);
-  return since !== null && Date.parse(readyCondition(node)?.since ?? node.created) > Date.parse(since) + 1000;
+  return since !== null && Date.parse(readyCondition(node)?.since ?? node.created) > since + 1000;
 }
 
 /** Until then Flux may still place a job. A NoExecute drain has waited that out already. */
 export function settlesAt(rabbit: Rabbit, policy: DrainPolicy): number {
-  const since = outSince(rabbit);
-  return since === null || hasTaint(rabbit.taints, EVICT_TAINT) ? 0 : Date.parse(since) + policy.settle;
+  const { drained, disabled, node, storage, taints } = rabbit;
+  if ((!drained && !disabled) || hasTaint(taints, EVICT_TAINT)) return 0;
+  // The API server's time comes first: a note's date has no zone, and may be left from an earlier change.
+  const written = (drained ? node?.taintsWriter : storage.stateWriter)?.time;
+  const since = written ? Date.parse(written) : outSince(rabbit);
+  return since === null ? 0 : since + policy.settle;
 }
 
 export function isSafeToPowerOff(rabbit: Rabbit, policy: DrainPolicy, now: number): boolean {
   if (!rabbit.node || isNodeDown(rabbit) || isBack(rabbit) || rabbit.jobs?.length !== 0) return false;
-  // Testing mode freezes the status, so Flux never hears of a drain.
-  if (rabbit.storage.testing && rabbit.storage.status === "Ready") return false;
+  // Flux goes by the status alone, which Testing mode, a missing NnfNode or a stopped controller leaves at Ready.
+  if (rabbit.storage.status === "Ready") return false;
   if (now < settlesAt(rabbit, policy)) return false;
   if (!policy.nodeTaint && rabbit.disabled) return true;
   return rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
@@ -46,17 +54,18 @@ export function powerOffVerdict(rabbit: Rabbit): string {
 /** Empty for a rabbit that nobody has taken out. */
 export function swapStages(rabbit: Rabbit, policy: DrainPolicy, now: number): SwapStage[] {
   if (!rabbit.disabled && !rabbit.drained && !isNodeDown(rabbit)) return [];
-  const back = isBack(rabbit);
+  const idle = rabbit.jobs?.length === 0;
+  // A Node that turns Ready under a job had a network fault, not a swap.
+  const back = idle && isBack(rabbit);
   const off = isNodeDown(rabbit);
   const quiet = rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
-  const idle = rabbit.jobs?.length === 0;
   const wasSafe = off && idle && (policy.nodeTaint ? quiet : rabbit.disabled);
   return present([
     { label: "Disabled", reached: rabbit.disabled || rabbit.drained },
     { label: "Jobs gone", reached: idle },
     policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
     policy.nodeTaint && { label: "NNF pods gone", reached: quiet || back },
-    { label: "Safe to power off", reached: isSafeToPowerOff(rabbit, policy, now) || wasSafe || back },
+    { label: powerOffVerdict(rabbit), reached: isSafeToPowerOff(rabbit, policy, now) || wasSafe || back },
     { label: "Off", reached: off || back },
     { label: "Back", reached: back },
     { label: "NNF pods ready", reached: back && !rabbit.drained && isSoftwareReady(rabbit) },
