@@ -33,6 +33,9 @@ const stampSchema = z.object({
 });
 export type Stamp = z.infer<typeof stampSchema>;
 
+export const hasNote = ({ annotations }: StorageObject, kind: NoteKind) =>
+  Object.values(NOTE_KEYS[kind]).some((key) => key in annotations);
+
 export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.manager ?? "");
 
 /** Local time with no zone, as `nnf rabbit` writes it. */
@@ -70,12 +73,13 @@ function toolOf(writer: Writer | null, date: string | undefined): string | null 
 
 function readNote(
   kind: NoteKind,
-  { annotations }: StorageObject,
+  storage: StorageObject,
   change: { inForce: boolean; writer: Writer | null; madeWith(stamp: Stamp): boolean },
 ): Note | null {
+  if (!change.inForce && !hasNote(storage, kind)) return null;
+  const { annotations } = storage;
   const keys = NOTE_KEYS[kind];
   const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
-  if (!change.inForce && (text ?? date ?? stampText) === undefined) return null;
 
   const reason = text && text !== "none" ? text : null;
   const found = parseStamp(stampText);
@@ -93,17 +97,19 @@ function readNote(
 
 export function readNotes(storage: StorageObject, node: NodeObject | null): Record<NoteKind, Note | null> {
   const drains = node?.taints.filter(drainsRabbit) ?? [];
+  const drain = readNote("drain", storage, {
+    inForce: node ? drains.length > 0 : storage.status === "Drained",
+    writer: node?.taintsWriter ?? null,
+    // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
+    madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
+  });
   return {
     disable: readNote("disable", storage, {
       inForce: storage.disabled,
       writer: storage.stateWriter,
       madeWith: () => storage.stateWriter === null || isWarren(storage.stateWriter),
     }),
-    drain: readNote("drain", storage, {
-      inForce: node ? drains.length > 0 : storage.status === "Drained",
-      writer: node?.taintsWriter ?? null,
-      // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
-      madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
-    }),
+    // Without the taints, there is no telling whether someone else has drained it since.
+    drain: node ? drain : drain && { ...drain, by: null },
   };
 }
