@@ -1,4 +1,4 @@
-import { unique } from "@/lib/common/collections";
+import { groupBy, unique } from "@/lib/common/collections";
 import type { Kind, Link, Objects } from "./objects";
 import { Table } from "./table";
 
@@ -21,16 +21,16 @@ export class ObjectIndex {
     nnfnodes: new Table(),
   };
 
-  readonly #configuredRabbits = new WeakMap<object, Map<string, string>>();
+  readonly #configuredLinks = new WeakMap<object, Map<string, { rabbit: string }[]>>();
 
   readonly #touched: { [K in Kind]: (object: Objects[K]) => string[] } = {
     storages: ({ key }) => [key],
     nodes: ({ key }) => [key],
     nnfnodes: ({ key }) => [key],
     pods: ({ node }) => [node],
-    daemonsets: ({ role }) => (role === "other" ? [] : this.names()),
+    daemonsets: ({ role }) => (role === "other" ? [] : [...this.names(), ...this.tables.pods.tags()]),
     servers: ({ allocations }) => Object.keys(allocations),
-    computes: ({ hosts }) => hosts.flatMap((host) => this.rabbitOf(host) ?? []),
+    computes: ({ hosts }) => hosts.flatMap((host) => this.#rabbitsOf(host)),
     systemconfigurations: ({ computes }) => [...computes.keys()],
     persistentstorageinstances: ({ key }) => this.#allocatedTo(`persistent/${key}`),
     workflows: ({ key }) => [
@@ -66,16 +66,22 @@ export class ObjectIndex {
   }
 
   rabbitOf(compute: string): string | undefined {
-    const linked = this.tables.storages.tagged(compute)[0];
-    if (linked) return linked.key;
-    for (const configuration of this.tables.systemconfigurations.all()) {
-      const rabbits =
-        this.#configuredRabbits.get(configuration) ??
-        new Map([...configuration.computes].flatMap(([rabbit, hosts]) => hosts.map((host) => [host, rabbit])));
-      this.#configuredRabbits.set(configuration, rabbits);
-      if (rabbits.has(compute)) return rabbits.get(compute);
-    }
-    return undefined;
+    return this.#rabbitsOf(compute)[0];
+  }
+
+  /** More than one while the Storages and the SystemConfiguration disagree, as after a recabling. */
+  #rabbitsOf(compute: string): string[] {
+    const configured = this.tables.systemconfigurations.all().flatMap((configuration) => {
+      const links =
+        this.#configuredLinks.get(configuration) ??
+        groupBy(
+          [...configuration.computes].flatMap(([rabbit, hosts]) => hosts.map((host) => ({ host, rabbit }))),
+          ({ host }) => host,
+        );
+      this.#configuredLinks.set(configuration, links);
+      return links.get(compute) ?? [];
+    });
+    return [...this.tables.storages.tagged(compute).map(({ key }) => key), ...configured.map(({ rabbit }) => rabbit)];
   }
 
   #allocatedTo(owner: string): string[] {
