@@ -45,7 +45,8 @@ export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSe
     const seconds = pod ? secondsLeft(pod, [taint]) : Infinity;
     const blank = { outcome: "kept-off" as const, afterSeconds: 0, pods: 0, hosts: [] };
     const workload = found.get(`${kind} ${name}`) ?? { kind, name, immutable: kind === "Job", ...blank };
-    if (seconds < Infinity) Object.assign(workload, { outcome: "evicted", afterSeconds: seconds });
+    const soonest = workload.outcome === "evicted" ? workload.afterSeconds : Infinity;
+    if (seconds < soonest) Object.assign(workload, { outcome: "evicted", afterSeconds: seconds });
     if (pod) workload.pods++;
     workload.hosts.push(rabbit);
     found.set(`${kind} ${name}`, workload);

@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { pod, rabbit, SLURM_TAINT } from "./builders.test-support";
+import type { PodObject } from "./objects";
+import { checkTaint, parseTaint, tolerationFor } from "./taint-check";
+
+const check = (pods: PodObject[], taint = SLURM_TAINT) => checkTaint(taint, [rabbit({ pods })], []);
+const staying = (tolerationSeconds: number) =>
+  pod("other", { name: `p${tolerationSeconds}`, tolerations: [{ operator: "Exists", tolerationSeconds }] });
+
+test.each([
+  ["example.com/a=b:NoExecute", { key: "example.com/a", value: "b", effect: "NoExecute" }],
+  [" a : noschedule ", { key: "a", effect: "NoSchedule" }],
+  ["a=:NoSchedule", { key: "a", effect: "NoSchedule" }],
+])("reads %j", (text, taint) => {
+  expect(parseTaint(text)).toEqual(taint);
+});
+
+test.each(["", "a=b", "a:Evict", "=b:NoExecute", "a:NoExecute-"])("refuses %j", (text) => {
+  expect(() => parseTaint(text)).toThrow("key[=value]:Effect");
+});
+
+test("groups by owner, marks Jobs, and passes over pods that a taint cannot touch", () => {
+  const owned = (name: string, kind: string) => pod("other", { name, owner: { kind, name: "backup" } });
+  const pods = [owned("a", "Job"), owned("b", "Job"), owned("static", "Node"), pod("job", { phase: "Failed" })];
+  expect(check(pods)).toMatchObject([
+    { kind: "Job", name: "monitoring/backup", outcome: "evicted", pods: 2, rabbits: "rabbit1", immutable: true },
+  ]);
+});
+
+test.each([
+  ["NoExecute", ["evicted"]],
+  ["NoSchedule", ["kept-off"]],
+  ["PreferNoSchedule", []],
+])("%s gives %j, until the toleration on offer is added", (effect, outcomes) => {
+  const taint = { ...SLURM_TAINT, effect };
+  expect(check([pod("other")], taint).map(({ outcome }) => outcome)).toEqual(outcomes);
+  expect(check([pod("other", { tolerations: [tolerationFor(taint)] })], taint)).toEqual([]);
+});
+
+test("a workload's delay is that of its first pod to go", () => {
+  expect(check([staying(30), staying(600)])).toMatchObject([{ outcome: "evicted", afterSeconds: 30 }]);
+});
+
+test("a DaemonSet with no pod counts where it would run", () => {
+  const daemonSet = (key: string, nodeSelector = {}) => ({
+    key,
+    role: "other" as const,
+    nodeSelector,
+    tolerations: [],
+  });
+  const found = checkTaint(SLURM_TAINT, [rabbit({ pods: [] })], [daemonSet("a/all"), daemonSet("a/gpu", { gpu: "1" })]);
+  expect(found).toMatchObject([{ name: "a/all", outcome: "kept-off", pods: 0 }]);
+});
