@@ -88,12 +88,19 @@ export class Ledger {
       const used = member.down ? (source === "rule" ? heldOut : -Infinity) : out;
       if (used >= allowed) return `a slot under the limit of ${limitText(limit)}${group ? ` (${group})` : ""}`;
     }
-    for (const tally of tallies) {
-      tally.heldOut++;
-      if (!member.down) tally.out++;
-    }
-    entry.member = { ...member, heldOut: true };
+    this.take(name);
     return null;
+  }
+
+  /** Counts the rabbit as out in all its groups, whether or not they have room. */
+  take(name: string): void {
+    const entry = this.#members.get(name);
+    if (!entry || entry.member.heldOut) return;
+    for (const tally of entry.tallies) {
+      tally.heldOut++;
+      if (!entry.member.down) tally.out++;
+    }
+    entry.member = { ...entry.member, heldOut: true };
   }
 
   use(): LimitUse[] {

@@ -19,8 +19,11 @@ export function takeTurns(claims: Claim[], ledger: Ledger | null, buffer: DrainB
   let nextStart = Math.max(now, buffer.lastStart + buffer.spacing);
 
   for (const { rabbit, request, startsDrain } of claims.toSorted((a, b) => rank(a) - rank(b))) {
+    if (request.override) {
+      ledger?.take(rabbit);
+      continue;
+    }
     const waitsFor = ledger ? ledger.admit(rabbit, request.source) : "the Nodes to be readable, to count who is out";
-    if (request.override) continue;
     if (waitsFor !== null) {
       holds.set(rabbit, { on: "slot", waitsFor, expectedAt: null });
     } else if (startsDrain) {
