@@ -1,5 +1,5 @@
 // Every write that Warren can make. Each is one API request, and can be told from the rabbit afterwards.
-import { NOTE_KEYS, noteAnnotations, type NoteKind, toSecond } from "@/lib/rabbits/notes";
+import { hasNote, NOTE_KEYS, noteAnnotations, type NoteKind, toSecond } from "@/lib/rabbits/notes";
 import type { PodObject, Taint } from "@/lib/rabbits/objects";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import {
@@ -121,7 +121,7 @@ const DEFINITIONS = {
     on: "storages",
     words: "Clear the drain's reason",
     write: () => ({ on: "storages", annotations: noNote("drain") }),
-    isMade: ({ notes }) => !notes.drain?.reason && !notes.drain?.stamp,
+    isMade: ({ storage }) => !hasNote(storage, "drain"),
     commands: (names) => [clearCommand(names, "drain")],
   },
   "stop-jobs": tainting("Add the NoSchedule drain taint, which stops new jobs", [STOP_JOBS_TAINT]),

@@ -1,7 +1,8 @@
 // What is left to do for a request, from the rabbit as it is now. The preview shows the list; the queue runs its head.
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
-import { isManaged, isOverdue, terminatingPods } from "@/lib/rabbits/pods";
+import { hasNote } from "@/lib/rabbits/notes";
+import { isManaged, isNodeDown, isOverdue, terminatingPods } from "@/lib/rabbits/pods";
 import type { DrainPolicy, Rabbit } from "@/lib/rabbits/rabbit";
 import { isFinished, isSoftwareReady } from "@/lib/rabbits/software";
 import {
@@ -81,13 +82,11 @@ function drainStages(situation: Situation): Stage[] {
 }
 
 /** The CSI driver first: the other pods cannot start without it. */
-const undrainStages = ({ rabbit: { taints, notes, drained } }: Situation) =>
+const undrainStages = ({ rabbit: { taints, storage } }: Situation) =>
   present<Stage>([
     taints.some(({ key }) => key === CSI_DRAIN_KEY) && { kind: "undrain-csi" },
     taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
-    // With another owner's drain taint alone, a note exists even though no annotation does.
-    notes.drain &&
-      (!drained || notes.drain.reason !== null || notes.drain.stamp !== null) && { kind: "clear-drain-note" },
+    hasNote(storage, "drain") && { kind: "clear-drain-note" },
   ]);
 
 function restoreStages(situation: Situation): Stage[] {
@@ -95,7 +94,9 @@ function restoreStages(situation: Situation): Stage[] {
   const drains = rabbit.taints.filter(isDrainTaint);
   // Under NoExecute, pods that still read ready may be about to go.
   const unready = !isSoftwareReady(rabbit) || drains.some(({ effect }) => effect === "NoExecute");
-  const holds = drains.length > 0 && unready && !rabbit.disabled;
+  // A deleted Node takes its taints along, and leaves only the note to tell of the drain.
+  const wasDrained = drains.length > 0 || (isNodeDown(rabbit) && hasNote(rabbit.storage, "drain"));
+  const holds = wasDrained && unready && !rabbit.disabled;
   const disabled = rabbit.disabled || holds;
   return present<Stage>([
     holds && { kind: "hold" },
