@@ -9,7 +9,7 @@ import { type Change, changeKey } from "./changes";
 import { blockerIn, type Finding, unaccepted } from "./findings";
 import { guard, UNREADABLE_CODES } from "./guards";
 import { stillHolds } from "./rules";
-import { isWait, remainingStages, type Situation, type Stage, type Wait } from "./stages";
+import { isWait, remainingStages, type Situation, type Stage, stands, type Wait } from "./stages";
 import type { Hold } from "./turns";
 
 export type Waiting = {
@@ -114,6 +114,6 @@ export function decide(situation: StepSituation): Decision {
   const wantsHint = hints && move.next === "wait" && ["slot", "buffer"].includes(move.waiting.on);
   if (!rabbit.node || wantsHint === hasTaint(rabbit.taints, WAITING_TAINT)) return move;
   // Only a step's own hint is its to remove: another Warren's step may be waiting on the same rabbit.
-  if (!wantsHint && !situation.made.some(({ kind }) => kind === "hint")) return move;
+  if (!wantsHint && !stands(situation.made, "hint", "unhint")) return move;
   return { next: "write", change: { kind: wantsHint ? "hint" : "unhint" }, waitAfter: null };
 }

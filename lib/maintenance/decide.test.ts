@@ -1,0 +1,145 @@
+import { expect, test } from "vitest";
+import {
+  ago,
+  DISABLED,
+  DRAINED,
+  indexOf,
+  NNF_PODS,
+  NO_TAINTS,
+  NOW,
+  OFF,
+  rabbitIn,
+  readyFor,
+  SCOPED,
+  servers,
+  SLURM_TAINT,
+  workflow,
+} from "@/lib/rabbits/builders.test-support";
+import { STOP_JOBS_TAINT, WAITING_TAINT } from "@/lib/rabbits/taints";
+import type { Action } from "./actions";
+import { type Change, isMade, writeFor } from "./changes";
+import { decide, type StepSituation } from "./decide";
+import { warning } from "./findings";
+import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
+
+const AUTHOR = { by: "admin", reason: "bad drive", now: new Date(NOW) };
+const SETTLED = { quietSince: NOW - 10_000 };
+const SLOT = { hold: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
+
+/** `run` makes the step's writes until it stands still, and tells what it did. */
+function start(action: Action, given: Given = {}) {
+  const index = indexOf(given);
+  const made: Change[] = [];
+  function run(step: Partial<StepSituation> = {}): string {
+    const rabbit = rabbitIn(index);
+    const move = decide(situation(action, { ...given, step: { made, ...given.step, ...step } }, rabbit));
+    if (move.next === "wait") return `(${move.waiting.on})`;
+    if (move.next === "ask") return `${move.findings.map(({ code }) => code).join()}?`;
+    if (move.next === "end") return move.state;
+    applyWrite(index, "rabbit1", writeFor(move.change, rabbit, AUTHOR));
+    expect(isMade(move.change, rabbitIn(index), AUTHOR)).toBe(true);
+    made.push(move.change);
+    return `${move.change.kind} ${run(step)}`;
+  }
+  function landJob() {
+    index.put("workflows", workflow("late"));
+    index.put("servers", servers("workflow", "late"));
+  }
+  return { index, run, landJob };
+}
+
+test("an idle rabbit gets NoSchedule, and NoExecute only after the settle time", () => {
+  const { index, run } = start("drain");
+  expect(run()).toBe("note-drain stop-jobs (settle)");
+  expect(rabbitIn(index).taints).toMatchObject([{ effect: "NoSchedule" }]);
+  expect(run(SETTLED)).toBe("drain done");
+  expect(rabbitIn(index).notes.drain).toMatchObject({ by: "admin", reason: "bad drive", current: true });
+});
+
+test("a job that lands in between is waited for, with the rabbit disabled before the taint is lifted", () => {
+  const { index, run, landJob } = start("drain");
+  run();
+  landJob();
+  expect(run(SETTLED)).toBe("disable lift clear-drain-note (jobs)");
+  expect(rabbitIn(index)).toMatchObject({ disabled: true, taints: [], notes: { drain: null } });
+  index.remove("workflows", "default/late");
+  expect(run()).toBe("(settle)");
+  expect(run(SETTLED)).toBe("note-drain drain done");
+});
+
+test("backing out of that race does not wait for an answer to a new warning", () => {
+  const { index, run, landJob } = start("drain");
+  run();
+  landJob();
+  index.put("servers", servers("persistent", "scratch"));
+  expect(run()).toBe("disable lift clear-drain-note persistent-storage?");
+});
+
+test("restore holds the rabbit disabled until its Node and NNF pods are ready, and leaves what is not its own", () => {
+  const foreign = { key: "example.com/slow", effect: "PreferNoSchedule" };
+  const node = { taints: [foreign, ...DRAINED.node.taints], cordoned: true, ...OFF };
+  const { index, run } = start("restore", { node, pods: [] });
+  expect(run()).toBe("hold undrain (software)");
+  changeNode(index, "rabbit1", readyFor(1));
+  expect(run()).toBe("(software)");
+  for (const pod of NNF_PODS) index.put("pods", pod);
+  expect(run()).toBe("enable done");
+  expect(rabbitIn(index)).toMatchObject({ disabled: false, taints: [foreign], node: { cordoned: true } });
+  expect(rabbitIn(index).storage.annotations).toEqual({});
+});
+
+test("the waiting taint stays for as long as the wait, with the Storage Ready", () => {
+  const { index, run } = start("disable", { step: { hints: true } });
+  expect(run(SLOT)).toBe("hint (slot)");
+  expect(rabbitIn(index).storage.status).toBe("Ready");
+  expect(run()).toBe("unhint disable done");
+});
+
+test("a step that has removed its waiting taint leaves another Warren's alone", () => {
+  const { index, run } = start("drain", { jobs: ["j"], step: { hints: true } });
+  run(SLOT);
+  run();
+  changeNode(index, "rabbit1", { taints: [WAITING_TAINT] });
+  expect(run()).toBe("(jobs)");
+});
+
+const forced = { request: { force: true }, step: { accepted: [warning("jobs-running", "", ["a"])] } };
+const rule = { source: "rule" } as const;
+const occurrence = { type: "Ready", status: "Unknown", since: ago(60) };
+const refused = new Map([["evict dm-worker-uid", "None may go."]]);
+
+test.each<[Action, string, Given, string]>([
+  ["drain", "the accepted job", { ...forced, jobs: ["a"] }, "note-drain drain done"],
+  ["drain", "a job nobody accepted", { ...forced, jobs: ["a", "b"] }, "jobs-running?"],
+  ["drain", "a new file system", { ...DISABLED, fileSystem: "scratch", step: SETTLED }, "persistent-storage?"],
+  ["drain", "jobs turned unreadable", { ...DISABLED, unreadable: ["servers"], step: SETTLED }, "(cluster)"],
+  ["drain", "another's NoSchedule and a job", { node: { taints: [STOP_JOBS_TAINT] }, jobs: ["j"] }, "disable (jobs)"],
+  ["drain", "no slot", { step: SLOT }, "(slot)"],
+  ["drain", "taints switched off", { step: { policy: NO_TAINTS } }, "cancelled"],
+  ["drain", "a deleted Node", { node: null }, "failed"],
+  ["drain", "a new Storage", { step: { storageUid: "earlier" } }, "cancelled"],
+  [
+    "drain",
+    "a budget",
+    { ...DISABLED, step: { ...SETTLED, policy: SCOPED, refused } },
+    "note-drain stop-jobs evict (budget)",
+  ],
+  ["drain", "a rule and a warning", { request: rule, fileSystem: "scratch" }, "disable persistent-storage?"],
+  ["disable", "a rule's condition", { request: rule, node: OFF, step: { occurrence } }, "disable done"],
+  ["disable", "that condition cleared", { request: rule, step: { occurrence } }, "cancelled"],
+  [
+    "disable",
+    "it cleared and came back",
+    { request: rule, node: readyFor(5, "Unknown"), step: { occurrence } },
+    "cancelled",
+  ],
+  ["disable", "paused rules", { request: rule, step: { rulesPaused: true } }, "(paused)"],
+  [
+    "restore",
+    "a taint against NNF",
+    { node: { taints: [...DRAINED.node.taints, SLURM_TAINT] }, pods: [] },
+    "hold undrain failed",
+  ],
+])("%s with %s", (action, _, given, story) => {
+  expect(start(action, given).run()).toBe(story);
+});
