@@ -1,0 +1,90 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { Database } from "@/lib/store/database";
+import type { NewEntry } from "./entry";
+import { exportEntries, type ExportFormat } from "./export";
+import { AuditRecord, type Filter } from "./record";
+
+afterEach(() => void vi.useRealTimers());
+
+const day = (number: number) => new Date(Date.UTC(2025, 2, number)).toISOString();
+
+/** Entry N has the id N, and is made on day N. */
+function recordOf(entries: Partial<NewEntry>[]): AuditRecord {
+  const record = new AuditRecord(new Database(null));
+  for (const [at, entry] of entries.entries()) {
+    vi.setSystemTime(day(at + 1));
+    record.add({ source: "warren", action: "disable", rabbit: "rabbit1", outcome: "done", ...entry });
+  }
+  return record;
+}
+const idsIn = ({ entries }: { entries: { id: number }[] }) => entries.map(({ id }) => id);
+const exported = async (record: AuditRecord, format: ExportFormat, filter: Filter = {}) =>
+  Buffer.from(await new Response(exportEntries(record, filter, format)).arrayBuffer()).toString();
+
+const ENTRIES: Partial<NewEntry>[] = [
+  { actor: "admin", reason: 'Firmware "B" at 100%' },
+  { actor: "operator", rabbit: "rabbit10", action: "drain", outcome: "refused", message: "Give a reason." },
+  { source: "outside", outcome: "observed", reason: "firmware" },
+];
+
+test.each<[Filter, number[]]>([
+  [{}, [3, 2, 1]],
+  [{ rabbits: ["rabbit1"] }, [3, 1]],
+  [{ rabbits: [] }, []],
+  [{ actor: "ADMIN" }, [1]],
+  [{ action: "drain" }, [2]],
+  [{ outcome: "observed" }, [3]],
+  [{ source: "warren", text: "FIRM" }, [1]],
+  [{ since: day(2) }, [3, 2]],
+  [{ until: day(2) }, [2, 1]],
+  [{ since: day(4) }, []],
+  [{ text: "give a" }, [2]],
+  [{ text: '"B" at' }, [1]],
+  [{ text: "%" }, [1]],
+  [{ text: "admin OR operator" }, []],
+])("filter %j", (filter, ids) => {
+  expect(idsIn(recordOf(ENTRIES).page(filter, 10))).toEqual(ids);
+});
+
+test.each<Filter>([{}, { text: "rabbit" }])("pages neither skip nor repeat as entries arrive: %j", (filter) => {
+  const record = recordOf([{}, {}, {}, {}]);
+  const first = record.page(filter, 2);
+  record.add({ source: "rule", action: "disable", rabbit: "rabbit2", outcome: "done" });
+  const second = record.page(filter, 2, Number(first.next));
+  expect([idsIn(first), idsIn(second), second.next]).toEqual([[4, 3], [2, 1], null]);
+});
+
+test("a completed entry keeps its details, and is found by its new name", () => {
+  const record = recordOf([{ outcome: "pending", before: { state: "Enabled" } }]);
+  record.complete(1, { actor: "admin", outcome: "done", after: { state: "Disabled" } });
+  expect(record.page({ text: "admin" }, 10).entries).toMatchObject([
+    { outcome: "done", before: { state: "Enabled" }, after: { state: "Disabled" } },
+  ]);
+});
+
+test.each([
+  ["=1+1", "'=1+1"],
+  ["+1", "'+1"],
+  ["-1", "'-1"],
+  ["@SUM(A1)", "'@SUM(A1)"],
+  ["\t=1", "'\t=1"],
+  ['a,"b"', '"a,""b"""'],
+  ["a\n=1", '"a\n=1"'],
+  ["a\r=1", '"a\r=1"'],
+])("CSV holds %j as one cell of text", async (reason, cell) => {
+  expect(await exported(recordOf([{ reason }]), "csv")).toContain(`,done,${cell},`);
+});
+
+test("an export of several pages has one header and every entry", async () => {
+  const record = recordOf(Array.from({ length: 501 }, () => ({})));
+  const lines = (await exported(record, "csv")).trimEnd().split("\n");
+  expect(lines[0]).toMatch(/^\uFEFFtime,actor,/);
+  expect([lines.length, new Set(lines).size]).toEqual([502, 502]);
+});
+
+test("JSON Lines holds the filtered entries as they are", async () => {
+  const record = recordOf([...ENTRIES, { reason: "=a\nb" }]);
+  const lines = (await exported(record, "jsonl", { source: "warren" })).trimEnd().split("\n");
+  expect(lines.map((line) => JSON.parse(line))).toEqual(record.page({ source: "warren" }, 10).entries);
+  expect(await exported(record, "jsonl", { actor: "nobody" })).toBe("");
+});
