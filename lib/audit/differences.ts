@@ -50,9 +50,10 @@ export function storageDifferences(was: StorageFacts, storage: StorageObject): D
   const note = readNotes(storage, null).disable;
   const change = { before: stateOf(was), after: stateOf(now), reason: note?.current ? note.reason : null };
   const arisen = now.troubles.filter((trouble) => !was.troubles.includes(trouble));
-  // Disabled hides an unhealthy status. That is no recovery.
+  // These hide an unhealthy status. That is no recovery.
+  const hidden = now.disabled || ["Offline", "Drained"].includes(storage.status);
   const cleared = was.troubles.filter(
-    (trouble) => !now.troubles.includes(trouble) && !(now.disabled && trouble.startsWith("status")),
+    (trouble) => !now.troubles.includes(trouble) && !(hidden && trouble.startsWith("status")),
   );
   const news = present([
     arisen.length > 0 && `Now: ${arisen.join(", ")}.`,
