@@ -35,9 +35,15 @@ export function findCause(entry: Entry, writes: LoggedWrite[], logSince: number)
   if (changedAt) {
     // managedFields gives the second, on the API server's own clock.
     const second = Date.parse(changedAt);
-    return candidates.find(
+    const [first, ...others] = candidates.filter(
       (write) => write.manager === manager && write.completed >= second && write.received < second + 1000,
     );
+    if (!first) return undefined;
+    // Two writes in quick succession may be seen as one change, which then bears the time of the second.
+    const before = touching[touching.indexOf(first) - 1];
+    const mayRepeat = before && candidates.includes(before) && first.received - before.completed < 1000;
+    const rivals = [...(mayRepeat ? [before] : []), ...(agrees(first, trace) === null ? others : [])];
+    return rivals.every(({ user }) => user === first.user) ? first : undefined;
   }
   // A field that was removed has no manager and no time.
   const near = candidates.filter(({ completed, received }) => completed >= seenAt - 5000 && received <= seenAt + 1000);

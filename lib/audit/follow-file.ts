@@ -1,12 +1,18 @@
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { StringDecoder } from "node:string_decoder";
 
-type OpenFile = { handle: FileHandle; position: number; rest: string; decoder: StringDecoder };
+type OpenFile = { handle: FileHandle; position: number; tail: Buffer; rest: string; decoder: StringDecoder };
+
+const TAIL_BYTES = 1024;
+
+/** Size alone cannot tell: the file may have grown back past the old position since. */
+async function wasTruncated({ handle, position, tail }: OpenFile): Promise<boolean> {
+  const { buffer, bytesRead } = await handle.read(Buffer.alloc(tail.length), 0, tail.length, position - tail.length);
+  return !buffer.subarray(0, bytesRead).equals(tail);
+}
 
 /** Reads a log from its start, and on through rotation by renaming or by truncation. */
 export class FileFollower {
-  /** When the first file that it read was created. */
-  since = Infinity;
   #file: OpenFile | null = null;
 
   constructor(
@@ -15,17 +21,16 @@ export class FileFollower {
   ) {}
 
   async readNewLines(): Promise<void> {
+    if (this.#file && (await wasTruncated(this.#file))) await this.close();
     if (this.#file) {
       // Looked at before the last read, so that nothing written to a renamed file is missed.
       const [named, held] = await Promise.all([stat(this.path).catch(() => null), this.#file.handle.stat()]);
-      const rotated = named !== null && (named.ino !== held.ino || held.size < this.#file.position);
       await this.#readToEnd(this.#file);
-      if (!rotated) return;
+      if (named === null || named.ino === held.ino) return;
       await this.close();
     }
     const handle = await open(this.path);
-    this.since = Math.min(this.since, (await handle.stat()).birthtimeMs || Date.now());
-    this.#file = { handle, position: 0, rest: "", decoder: new StringDecoder() };
+    this.#file = { handle, position: 0, tail: Buffer.alloc(0), rest: "", decoder: new StringDecoder() };
     await this.#readToEnd(this.#file);
   }
 
@@ -40,6 +45,7 @@ export class FileFollower {
       const { bytesRead } = await file.handle.read({ buffer, position: file.position });
       if (bytesRead === 0) return;
       file.position += bytesRead;
+      file.tail = Buffer.from(buffer.subarray(Math.max(0, bytesRead - TAIL_BYTES), bytesRead));
       const lines = (file.rest + file.decoder.write(buffer.subarray(0, bytesRead))).split("\n");
       file.rest = lines.pop() ?? "";
       for (const line of lines) this.onLine(line);

@@ -46,6 +46,9 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
   };
 }
 
+/** When any line was logged, or Infinity if it does not say. */
+export const loggedAt = (line: string) => Date.parse(/"stageTimestamp": ?"([^"]+)"/.exec(line)?.[1] ?? "") || Infinity;
+
 /** Null for anything but a successful write to a Node's or Storage's spec, logged with its request body. */
 export function parseLoggedWrite(line: string): LoggedWrite | null {
   if (!line.includes('"requestObject"')) return null;

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import { findCause } from "./attribution";
 import type { Entry } from "./entry";
 import { FileFollower } from "./follow-file";
-import { type LoggedWrite, parseLoggedWrite } from "./kube-log-lines";
+import { loggedAt, type LoggedWrite, parseLoggedWrite } from "./kube-log-lines";
 import type { AuditRecord } from "./record";
 
 const WRITES_KEPT_A_RABBIT = 50;
@@ -14,7 +14,10 @@ const PATIENCE = 10 * 60_000;
 export async function namePeople(file: string, record: AuditRecord, log: Logger): Promise<() => void> {
   const writes = new Map<string, LoggedWrite[]>();
   const lastCause = new Map<string, LoggedWrite>();
+  // By its first line, as a file that is rotated by truncation is older than what it holds.
+  let logSince = Infinity;
   const follower = new FileFollower(file, (line) => {
+    if (logSince === Infinity) logSince = loggedAt(line);
     const write = parseLoggedWrite(line);
     if (write && Object.values(write.sets).some((value) => value !== undefined)) {
       writes.set(write.rabbit, [...(writes.get(write.rabbit) ?? []), write].slice(-WRITES_KEPT_A_RABBIT));
@@ -30,7 +33,8 @@ export async function namePeople(file: string, record: AuditRecord, log: Logger)
     const all = writes.get(entry.rabbit) ?? [];
     // One request can explain two entries, as when it removes one taint and adds another, so the last cause stays in.
     const previous = lastCause.get(field);
-    const cause = findCause(entry, all.slice(Math.max(0, previous ? all.indexOf(previous) : 0)), follower.since);
+    const keptSince = (all.length === WRITES_KEPT_A_RABBIT ? all[0]?.completed : undefined) ?? logSince;
+    const cause = findCause(entry, all.slice(Math.max(0, previous ? all.indexOf(previous) : 0)), keptSince);
     if (!cause) return false;
     lastCause.set(field, cause);
     record.complete(entry.id, { actor: cause.user, manager: cause.manager });
