@@ -18,6 +18,8 @@ export type Scope = {
 
 /** One request for each rabbit is cheaper than a list until the rabbits are this share of the fleet. */
 const LIST_FROM_SHARE = 0.25;
+/** To select one node's pods the API server may have to decode every pod in etcd, so a few such lists cost as much as all. */
+const MOST_POD_LISTS = 3;
 
 /** A kind that is forbidden or not installed is left unreadable in the result. Any other failure throws. */
 export async function readFresh(
@@ -31,7 +33,7 @@ export async function readFresh(
   async function fetchKind(kind: Kind): Promise<Objects[Kind][]> {
     const each = async (read: (name: string) => Promise<Objects[Kind][]>) =>
       (await Promise.all(names.map((name) => limit(read, name)))).flat();
-    if (few && kind === "pods") {
+    if (kind === "pods" && names.length <= MOST_POD_LISTS) {
       return each(async (name) => (await resources.list(kind, { fieldSelector: `spec.nodeName=${name}` })).objects);
     }
     if (few && (kind === "nnfnodes" || (!wholeFleet && (kind === "storages" || kind === "nodes")))) {
