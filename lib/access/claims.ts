@@ -16,7 +16,7 @@ export function subjectOf(claims: Record<string, unknown>, mapping: Mapping): Su
   const claimed = claims[nameClaim];
   if (typeof claimed !== "string" || !/^[^\p{Cc}]{1,256}$/u.test(claimed))
     throw new Error(`the claim ${nameClaim} holds no name`);
-  if (nameClaim === "email" && (claims.email_verified ?? true) !== true)
+  if (nameClaim === "email" && claims.email_verified !== undefined && claims.email_verified !== true)
     throw new Error("the email address is not verified");
   const name = prefixed(mapping.oidcUsernamePrefix, claimed);
   if (isReserved(name)) throw new Error("names that start with system: belong to Kubernetes");
