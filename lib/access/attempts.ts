@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
+import pLimit, { type LimitFunction } from "p-limit";
 import { Refusal } from "@/lib/common/refusal";
 
-export const MOST_FAILED_SIGN_INS = 10;
+const MOST_FAILED_SIGN_INS = 10;
 const WINDOW = 60_000;
 
 /** The gate writes the client's address here, over anything that the client sent. */
@@ -9,29 +10,22 @@ export const CLIENT_HEADER = "x-warren-client";
 
 /** Limits failed sign-ins for each client address. */
 export class Attempts {
-  readonly #failures = new LRUCache<string, { count: number }>({ max: 10_000, ttl: WINDOW });
+  readonly #clients = new LRUCache<string, { failures: number; inTurn: LimitFunction }>({ max: 10_000, ttl: WINDOW });
 
   /** `attempt` resolves to null when the credential is wrong. */
-  async limit<Result>(headers: Headers, attempt: () => Promise<Result | null>): Promise<Result | null> {
-    const client = headers.get(CLIENT_HEADER) ?? "";
-    const failures = this.#failures.get(client) ?? { count: 0 };
-    if (failures.count === 0) this.#failures.set(client, failures);
-    if (failures.count >= MOST_FAILED_SIGN_INS) {
-      throw new Refusal(
-        429,
-        "too-many-attempts",
-        `${MOST_FAILED_SIGN_INS} sign-ins have failed. Try again in a minute.`,
-      );
-    }
-    // Counted before it is known to fail, so that a burst cannot slip under the limit.
-    failures.count++;
-    let wrong = false;
-    try {
+  limit<Result>(headers: Headers, attempt: () => Promise<Result | null>): Promise<Result | null> {
+    const address = headers.get(CLIENT_HEADER) ?? "";
+    const client = this.#clients.get(address) ?? { failures: 0, inTurn: pLimit(1) };
+    if (client.failures === 0) this.#clients.set(address, client);
+    // One at a time, so that a burst of wrong ones cannot slip under the limit, and one of right ones does not hit it.
+    return client.inTurn(async () => {
+      if (client.failures >= MOST_FAILED_SIGN_INS) {
+        const message = `${MOST_FAILED_SIGN_INS} sign-ins have failed. Try again in a minute.`;
+        throw new Refusal(429, "too-many-attempts", message);
+      }
       const result = await attempt();
-      wrong = result === null;
+      if (result === null) client.failures++;
       return result;
-    } finally {
-      if (!wrong) failures.count--;
-    }
+    });
   }
 }
