@@ -8,7 +8,7 @@ const FAILURES = new Map<string | undefined, string>([
   ["wrong-token", "That token was not accepted."],
   ["provider", "The sign-in through your provider failed. Warren's log has the cause."],
   ["too-many-attempts", "Too many sign-ins have failed. Try again in a minute."],
-  ["cluster-unreachable", "The token cannot be checked while the cluster is out of reach."],
+  ["cluster-unreachable", "The token cannot be checked with the cluster. Warren's log has the cause."],
 ] satisfies [SignInFailure, string][]);
 
 type Props = { method: "local" | "cluster" | "provider"; next: string; failure?: string; problem?: Problem };

@@ -4,7 +4,6 @@ import { LRUCache } from "lru-cache";
 import type { Api } from "@/lib/cluster/api";
 import { reviewToken, type Subject } from "@/lib/cluster/reviews";
 import { Refusal } from "@/lib/common/refusal";
-import { messageOf } from "@/lib/common/words";
 import { Attempts } from "./attempts";
 import type { Caller } from "./caller";
 import type { Cookie } from "./cookies";
@@ -65,8 +64,10 @@ export class ClusterSignIn implements SignIn {
   async #review(token: string, headers: Headers): Promise<Subject | null> {
     const key = digestOf(token);
     const ask = () =>
-      reviewToken(this.api, token).catch((error: unknown) => {
-        throw new Refusal(503, "cluster-unreachable", `The token cannot be checked: ${messageOf(error)}.`);
+      reviewToken(this.api, token).catch((cause: unknown) => {
+        // The caller is still a stranger, and the cause can name Warren's account or its API server.
+        const message = "The token cannot be checked with the cluster. Warren's log has the cause.";
+        throw Object.assign(new Refusal(503, "cluster-unreachable", message), { cause });
       });
     const kept = this.#reviews.get(key);
     const review = kept ?? (this.#proven.get(key) ? ask() : this.#attempts.limit(headers, ask));

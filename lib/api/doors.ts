@@ -18,12 +18,20 @@ const ROUTES = Object.values(ENDPOINTS).map((endpoint) => {
 });
 
 export function asRefusal({ services }: Engine, error: unknown): Refusal {
-  if (isRefusal(error)) return error;
+  if (isRefusal(error)) {
+    if (error.cause) services.log.warn({ cause: messageOf(error.cause) }, error.message);
+    return error;
+  }
   services.log.error({ err: error }, "a request failed");
   return new Refusal(500, "internal", "Warren failed. Its log has the cause.");
 }
 
 export const failureOf = ({ code, message, extra }: Refusal): Failure => ({ error: { code, message }, ...extra });
+
+export const headersFor = (status: number): Record<string, string> => ({
+  ...(status === 401 && { "www-authenticate": "Bearer" }),
+  ...(status === 429 && { "retry-after": "60" }),
+});
 
 async function callFrom(engine: Engine, headers: Headers): Promise<Call> {
   return { ...engine, headers, caller: await engine.access.admit(headers) };
@@ -74,7 +82,7 @@ export async function orRefusal(engine: Engine, respond: () => Promise<Response>
     return await respond();
   } catch (error) {
     const refusal = asRefusal(engine, error);
-    return Response.json(failureOf(refusal), { status: refusal.status });
+    return Response.json(failureOf(refusal), { status: refusal.status, headers: headersFor(refusal.status) });
   }
 }
 

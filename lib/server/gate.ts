@@ -1,9 +1,8 @@
 // Every request passes here before Next sees it. What is not listed as public needs a caller who may see the fleet.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { CLIENT_HEADER } from "@/lib/access/attempts";
-import { asRefusal, failureOf } from "@/lib/api/doors";
+import { asRefusal, failureOf, headersFor } from "@/lib/api/doors";
 import type { Engine } from "@/lib/api/engine";
-import { requireReady } from "@/lib/api/reads";
 import { MOST_BODY_BYTES, tooLarge } from "@/lib/api/request-body";
 import { Refusal } from "@/lib/common/refusal";
 import { checkHost, checkOrigin } from "./origins";
@@ -12,12 +11,12 @@ import { ownPath } from "./sign-in-routes";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-const PUBLIC = /^\/(sign-in|auth\/[a-z-]+|icon\.svg|_next\/static\/[\w./~-]+)$/;
+const PUBLIC_READS = /^\/(sign-in|auth\/(provider|callback)|icon\.svg|_next\/static\/[\w./~-]+)$/;
+/** Only routes that exist: Next takes a POST to any page, "not found" included, for a server action. */
+const PUBLIC_POSTS = /^\/auth\/(token|sign-out)$/;
 
 function sendJson(response: ServerResponse, status: number, body: object): void {
-  if (status === 401) response.setHeader("www-authenticate", "Bearer");
-  if (status === 429) response.setHeader("retry-after", "60");
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+  response.writeHead(status, { ...headersFor(status), "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
 function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: boolean): Headers {
@@ -45,13 +44,16 @@ async function followStartLink(
 }
 
 async function pass(engine: Engine, next: Handler, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { settings } = engine.services;
+  const { settings, cache } = engine.services;
   setSafetyHeaders(request, response, settings.publicUrl);
   if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
   const url = new URL(`http://warren${request.url}`);
   // Next must route the very path that was judged here.
   request.url = url.pathname + url.search;
-  if (url.pathname === "/readyz") requireReady(engine.services);
+  // Anyone may ask, so the answer leaves out why.
+  if (url.pathname === "/readyz" && !cache.status().ready) {
+    throw new Refusal(503, "not-ready", "The cluster has not been read yet.");
+  }
   if (url.pathname === "/healthz" || url.pathname === "/readyz") return sendJson(response, 200, { ok: true });
 
   checkHost(request, settings);
@@ -65,10 +67,8 @@ async function pass(engine: Engine, next: Handler, request: IncomingMessage, res
   const headers = identifyingHeaders(request, settings.trustProxy);
   const isRead = request.method === "GET" || request.method === "HEAD";
   const isPage = isRead && !/^\/(api\/|metrics$)/.test(url.pathname);
-  // A POST to any page can run a server action.
-  if (PUBLIC.test(url.pathname) && (isRead || url.pathname.startsWith("/auth/")) && !request.headers["next-action"]) {
-    return next(request, response);
-  }
+  const isPublic = (isRead ? PUBLIC_READS : PUBLIC_POSTS).test(url.pathname);
+  if (isPublic && !request.headers["next-action"]) return next(request, response);
   const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
   if (isStartLink && (await followStartLink(engine, url, headers, response))) return;
 

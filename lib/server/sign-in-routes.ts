@@ -1,8 +1,10 @@
 // The routes under /auth. Each ends in a redirect, and a failure is named by a code that the sign-in page explains.
+import { asRefusal } from "@/lib/api/doors";
 import type { Engine } from "@/lib/api/engine";
 import { readBody } from "@/lib/api/request-body";
+import type { Subject } from "@/lib/cluster/reviews";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
-import { messageOf } from "@/lib/common/words";
+import { withCauses } from "@/lib/monitoring/causes";
 
 export type SignInFailure = "wrong-token" | "provider" | "too-many-attempts" | "cluster-unreachable";
 
@@ -15,6 +17,10 @@ const redirect = (location: string, cookie?: string) =>
 const failed = (failure: SignInFailure, next = "/") =>
   redirect(`/sign-in?${new URLSearchParams({ failure, next }).toString()}`);
 
+function logSignIn({ services }: Engine, subject: Subject | null | undefined): void {
+  if (subject) services.log.info({ actor: subject.name, groups: subject.groups }, "signed in");
+}
+
 async function viaProvider(
   { access: { oidc }, services }: Engine,
   go: (parts: NonNullable<typeof oidc>) => Promise<Response>,
@@ -24,25 +30,27 @@ async function viaProvider(
     return await go(oidc);
   } catch (error) {
     if (isRefusal(error)) throw error;
-    // The message alone: the library's errors carry the provider's reply, tokens and all.
-    services.log.warn(`a sign-in through the provider failed: ${messageOf(error)}`);
+    services.log.warn(`a sign-in through the provider failed: ${withCauses(error)}`);
     return failed("provider");
   }
 }
 
 export const SIGN_IN_ROUTES = {
-  async token({ access }: Engine, request: Request): Promise<Response> {
+  async token(engine: Engine, request: Request): Promise<Response> {
+    const { signIn } = engine.access;
     const form = new URLSearchParams(await readBody(request));
     const next = ownPath(form.get("next"));
     // A pasted token often brings a line break, or the word before it.
     const token = (form.get("token") ?? "").trim().replace(/^bearer\s+/i, "");
     try {
-      const cookie = await access.signIn.withToken(token, request.headers);
-      return cookie ? redirect(next, cookie) : failed("wrong-token", next);
+      const cookie = await signIn.withToken(token, request.headers);
+      if (!cookie) return failed("wrong-token", next);
+      logSignIn(engine, (await signIn.identify(new Headers({ cookie })))?.subject);
+      return redirect(next, cookie);
     } catch (error) {
       // A script is better served by the refusal's own status.
       if (!isRefusal(error) || !request.headers.get("accept")?.includes("text/html")) throw error;
-      return failed(error.status === 429 ? "too-many-attempts" : "cluster-unreachable", next);
+      return failed(asRefusal(engine, error).status === 429 ? "too-many-attempts" : "cluster-unreachable", next);
     }
   },
 
@@ -55,7 +63,7 @@ export const SIGN_IN_ROUTES = {
   callback: (engine: Engine, { url, headers }: Request) =>
     viaProvider(engine, async ({ provider, sessions }) => {
       const { subject, next } = await provider.finish(new URL(url).search, headers);
-      engine.services.log.info({ actor: subject.name, groups: subject.groups }, "signed in");
+      logSignIn(engine, subject);
       return redirect(next, sessions.open({ subject }, headers));
     }),
 
