@@ -25,6 +25,7 @@ export function setSafetyHeaders(
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("referrer-policy", "same-origin");
   response.setHeader("cross-origin-opener-policy", "same-origin");
-  if (!request.url?.startsWith("/_next/static/")) response.setHeader("cache-control", "no-store");
+  // Next never replaces a header that is set here, and these two need their own.
+  if (!/^\/(_next\/static\/|api\/v1\/stream)/.test(request.url ?? "")) response.setHeader("cache-control", "no-store");
   if (publicUrl?.startsWith("https:")) response.setHeader("strict-transport-security", "max-age=31536000");
 }
