@@ -1,6 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import type { Feed } from "@/lib/live/feed";
 import { overviewOf } from "@/lib/live/overview";
+import { ACTIONS } from "@/lib/maintenance/actions";
 import type { Services } from "@/lib/operations/services";
 import { isOverdue } from "@/lib/rabbits/pods";
 import { STATES } from "@/lib/rabbits/states";
@@ -11,6 +12,8 @@ export function createMetrics(services: Services, feed: Feed): Registry {
   const { cache, record, database } = services;
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
+  // Gauges that are named like counters, which Prometheus's own check rejects.
+  for (const kind of ["handles", "requests", "resources"]) registry.removeSingleMetric(`nodejs_active_${kind}_total`);
 
   /** What cannot be read has no sample, so that it is never taken for zero. */
   function gauge(name: string, help: string, labelNames: string[], samples: () => Sample[]) {
@@ -81,6 +84,12 @@ export function createMetrics(services: Services, feed: Feed): Registry {
     labelNames: ["source", "action", "outcome"],
     registers: [registry],
   });
+  // Prometheus sees no increase in a series that starts at 1, so an alert would miss the first failure.
+  for (const source of ["warren", "rule"]) {
+    for (const action of ACTIONS) {
+      for (const outcome of ["done", "failed", "partial", "refused"]) outcomes.inc({ source, action, outcome }, 0);
+    }
+  }
   record.on("entry", ({ source, action, outcome }, before) => {
     if (outcome !== before?.outcome && outcome !== "pending" && outcome !== "waiting")
       outcomes.inc({ source, action, outcome });

@@ -1,10 +1,10 @@
 // Posts to a Slack or Mattermost incoming webhook. Nothing waits for it, and a post that fails is dropped.
 import { groupBy } from "@/lib/common/collections";
-import { messageOf } from "@/lib/common/words";
 import type { Feed } from "@/lib/live/feed";
 import { describeStep } from "@/lib/operations/operation";
 import type { Services } from "@/lib/operations/services";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { withCauses } from "./causes";
 
 /** A cabinet's worth of news makes one post. */
 const GATHER_FOR = 2000;
@@ -34,6 +34,8 @@ export function startWebhook(url: string, services: Services, feed: Feed): void 
       method: "POST",
       headers: { "content-type": "application/json" },
       body: JSON.stringify({ text: settings.publicUrl ? `${text}\n${settings.publicUrl}/operations` : text }),
+      // Following one would turn the post into a GET, which looks delivered.
+      redirect: "manual",
       signal: AbortSignal.timeout(DEADLINE),
     });
     await response.body?.cancel();
@@ -44,7 +46,7 @@ export function startWebhook(url: string, services: Services, feed: Feed): void 
     if (news.push({ rabbit, text }) > 1) return;
     // The address is a secret, and some of fetch's errors quote it.
     const report = (error: unknown) =>
-      log.warn(`the webhook was not delivered: ${messageOf(error).replaceAll(url, "its URL")}`);
+      log.warn(`the webhook was not delivered: ${withCauses(error).replaceAll(url, "its URL")}`);
     setTimeout(() => void post().catch(report), GATHER_FOR).unref();
   }
 
