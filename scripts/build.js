@@ -1,6 +1,6 @@
 // Builds the pages with Next, and bundles the rest of the server into dist/.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
@@ -8,6 +8,10 @@ execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
   stdio: "inherit",
   env: { ...process.env, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
 });
+// Next notes the folder that it built in, which is no business of whoever installs the package.
+const manifest = ".next/required-server-files.json";
+writeFileSync(manifest, readFileSync(manifest, "utf8").replaceAll(process.cwd(), "."));
+
 await build({
   entryPoints: { warren: "lib/cli/main.ts" },
   outdir: "dist",
