@@ -1,0 +1,83 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { carryOut, DRAINED, expect, reaches, shows, test } from "../support/fixtures";
+
+const SECRET = "the-secret-part";
+
+async function startReceiver(answer: (response: ServerResponse) => void) {
+  const posts: string[] = [];
+  const server = createServer((request, response) => {
+    if (request.method !== "POST") return void response.end();
+    void json(request).then((body) => {
+      posts.push((body as { text: string }).text);
+      answer(response);
+    });
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const env = { WARREN_WEBHOOK_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hooks/${SECRET}` };
+  return { posts, env, stop: () => server.close().closeAllConnections() };
+}
+
+test("tells of rabbits that become safe to power off, of questions and of failures", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(5);
+  for (const effect of ["NoSchedule", "NoExecute"])
+    await fleet.addTaint("rabbit5", `cray.nnf.node.drain=true:${effect}`);
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  await expect.poll(async () => (await fleet.pods("rabbit5")).length).toBe(1);
+  await expect.poll(async () => (await fleet.storage("rabbit5")).status?.status).toBe("Drained");
+  await fleet.addJob({ id: 1, rabbits: ["rabbit3", "rabbit4"] });
+  const { posts, env, stop } = await startReceiver((response) => response.end("ok"));
+  const { api } = await warrens.start(["--cluster-name", "<!channel> @all [a](b)"], { env });
+
+  await shows(api, "rabbit5", { powerOff: "Safe to power off" });
+  await carryOut(api, "drain", "rabbit[1-2]");
+  await reaches(api, await api.start("drain", "rabbit[3-4]"), "waiting");
+  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit3"] });
+  await fleet.deleteNode("rabbit4");
+
+  const lines = () => posts.flatMap((post) => post.split("\n").slice(1));
+  await expect
+    .poll(lines)
+    .toEqual(
+      expect.arrayContaining([
+        expect.stringMatching(/^rabbit(\[1-2\]|2): Safe to power off\.$/),
+        expect.stringMatching(/^rabbit3: The drain by operator needs an answer\. It holds the persistent file system/),
+        expect.stringMatching(/^rabbit4: The drain by operator failed\. It has no Node/),
+      ]),
+    );
+  expect(posts.join(), "it was safe before Warren started").not.toContain("rabbit5");
+  expect(posts[0]?.split("\n")[0]).toBe("Warren on &lt;!channel&gt; @\u200Ball [a]\u200B(b)");
+  stop();
+});
+
+test("a receiver that hangs, redirects or is gone holds nothing up, and is logged without its address", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(3);
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  const unanswered: ServerResponse[] = [];
+  const { env, stop } = await startReceiver((response) => unanswered.push(response));
+  const warren = await warrens.start([], { env });
+  await carryOut(warren.api, "drain", "rabbit1");
+  await expect.poll(() => unanswered.length).toBe(1);
+
+  await carryOut(warren.api, "drain", "rabbit2");
+  expect(await fleet.taints("rabbit2")).toEqual(DRAINED);
+  expect(unanswered[0]?.closed, "Warren is still waiting for the first post").toBe(false);
+
+  // Following it would turn the post into a GET, which looks delivered.
+  unanswered[0]?.writeHead(302, { location: "/login" }).end();
+  await expect.poll(() => warren.stderr).toContain("the webhook was not delivered: it answered 302");
+  stop();
+  await carryOut(warren.api, "drain", "rabbit3");
+  await expect.poll(() => warren.stderr).toMatch(/the webhook was not delivered: .*ECONNREFUSED/);
+  expect(warren.stdout + warren.stderr).not.toContain(SECRET);
+});
