@@ -1,0 +1,25 @@
+{{- define "warren.rules.viewer" }}
+- { apiGroups: [""], resources: [nodes, pods], verbs: [list] }
+- { apiGroups: [dataworkflowservices.github.io], resources: [storages, workflows], verbs: [list] }
+{{- end }}
+
+{{- define "warren.rules.operator" }}
+{{- include "warren.rules.viewer" . }}
+- { apiGroups: [dataworkflowservices.github.io], resources: [storages], verbs: [patch] }
+- { apiGroups: [""], resources: [nodes], verbs: [patch] }
+- { apiGroups: [""], resources: [pods], verbs: [delete] }
+{{- if eq .drainScope "namespaces" }}
+{{- include "warren.rules.eviction" . }}
+{{- end }}
+{{- end }}
+
+{{- define "warren.rules.supervisor" }}
+{{- include "warren.rules.operator" . }}
+- { apiGroups: [warren.nnf], resources: [limits], verbs: [override] }
+- { apiGroups: [warren.nnf], resources: [rules], verbs: [pause] }
+{{- end }}
+
+{{- range list "viewer" "operator" "supervisor" }}
+{{- $rules := include (printf "warren.rules.%s" .) $.Values.settings }}
+{{- include "warren.role" (dict "root" $ "name" . "rules" $rules "subjects" (get $.Values.roles (printf "%ss" .))) }}
+{{- end }}

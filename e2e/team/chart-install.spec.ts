@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import path from "node:path";
+import { ACTIONS } from "@/lib/maintenance/actions";
+import { freePorts, until } from "../cluster/processes";
+import { test as base, carryOut, DRAINED, expect, OWN_TAINT, shows } from "../support/fixtures";
+import type { Warren } from "../support/warren";
+import { CHART, helm } from "./helm";
+import { ask, logOf } from "./requests";
+
+const NAMESPACE = "warren";
+const ACCOUNT = `system:serviceaccount:${NAMESPACE}:warren`;
+/** None of them has any right but those of the chart's role. */
+const ROLES = {
+  viewers: [{ kind: "User", name: "nobody" }],
+  operators: [{ kind: "ServiceAccount", name: "operator", namespace: NAMESPACE }],
+  supervisors: [{ kind: "ServiceAccount", name: "supervisor", namespace: NAMESPACE }],
+};
+
+interface Chart {
+  /** Installs the chart, then runs Warren as its pod would: with the account's token and the rendered settings. */
+  install(values: object): Promise<Warren>;
+  tokenOf(account: string): Promise<string>;
+  get(kind: string): Promise<ReturnType<typeof JSON.parse>>;
+}
+
+const test = base.extend<{ chart: Chart }>({
+  chart: async ({ cluster, fleet, warrens }, use) => {
+    test.skip(!cluster.real, "needs RBAC");
+    await fleet.addRabbits(3);
+    const target = ["--namespace", NAMESPACE, "--kubeconfig", cluster.kubeconfig("admin")];
+    const kubectl = (...args: string[]) => cluster.kubectl(["--namespace", NAMESPACE, ...args]);
+    const get = async (kind: string) => JSON.parse(await kubectl("get", kind, "warren", "--output", "json"));
+    const tokenOf = async (account: string) => {
+      if (account !== "warren") await kubectl("create", "serviceaccount", account);
+      return (await kubectl("create", "token", account)).trim();
+    };
+
+    async function install(values: object) {
+      await helm(["install", "warren", CHART, "--create-namespace", ...target], { roles: ROLES, ...values });
+      const dir = fs.mkdtempSync(path.join(cluster.dir, "pod-"));
+      const [config, kubeconfig] = [path.join(dir, "warren.yaml"), cluster.kubeconfig("nobody")];
+      fs.writeFileSync(config, (await get("configmap")).data["warren.yaml"]);
+      const token = await tokenOf("warren");
+      fs.writeFileSync(kubeconfig, fs.readFileSync(kubeconfig, "utf8").replace(cluster.tokens.nobody, token));
+      const [port] = await freePorts(1);
+      const places = ["--kubeconfig", kubeconfig, "--data-dir", dir, "--host", "127.0.0.1", "--port", String(port)];
+      const warren = warrens.launch({ flags: ["--config", config, ...places] });
+      await warren.listening();
+      warren.url = `http://127.0.0.1:${port}`;
+      await until("Warren to be ready", async () => (await ask(warren, "/readyz")).status === 200);
+      return warren;
+    }
+    await use({ install, tokenOf, get });
+    await helm(["uninstall", "warren", "--ignore-not-found", ...target]);
+  },
+});
+
+test("the chart's service account and roles are enough for every action", async ({ fleet, cluster, chart }) => {
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  const settings = { settle: "0s", maxSimultaneousCordon: 2, onCondition: ["KernelDeadlock"] };
+  const warren = await chart.install({ settings: { ...settings, usePreferredNoScheduleTaint: true } });
+  const [operator, supervisor] = [
+    warren.as(await chart.tokenOf("operator")),
+    warren.as(await chart.tokenOf("supervisor")),
+  ];
+  const viewer = warren.as(cluster.tokens.nobody);
+  expect(await viewer.get("/overview")).toMatchObject({ unreadable: [], polled: [], trouble: null });
+  expect((await viewer.confirm(await viewer.plan("disable", "rabbit1"))).status).toBe(403);
+  const stateOf = async (rabbit: string) => (await fleet.storage(rabbit)).spec?.state;
+  async function act(action: string, rabbit: string, fields: Record<string, unknown>) {
+    await carryOut(operator, action, rabbit);
+    await shows(operator, rabbit, fields);
+  }
+
+  await act("disable", "rabbit1", { disabled: true });
+  expect(await stateOf("rabbit1")).toBe("Disabled");
+  await act("enable", "rabbit1", { disabled: false, status: "Ready" });
+  await act("cordon", "rabbit1", { states: expect.arrayContaining(["cordoned"]) });
+  expect((await fleet.node("rabbit1")).spec).toMatchObject({ unschedulable: true });
+  await act("uncordon", "rabbit1", { states: ["ready"] });
+  await act("drain", "rabbit1", { powerOff: "Safe to power off" });
+  expect(await fleet.taints("rabbit1")).toEqual(DRAINED);
+  await act("drain-csi", "rabbit1", { pods: [] });
+  await act("undrain", "rabbit1", { drained: false });
+  await act("disable", "rabbit2", { disabled: true });
+  await act("restore", "rabbit2", { disabled: false });
+  expect([await fleet.taints("rabbit1"), await stateOf("rabbit2")]).toEqual([[OWN_TAINT], "Enabled"]);
+
+  await fleet.powerOff("rabbit3");
+  await fleet.addPod("rabbit3", { namespace: "default", name: "stuck" });
+  await fleet.terminatePod("default", "stuck", 1);
+  await expect.poll(async () => (await operator.plan("clear-pods", "rabbit3")).rabbits[0].verdict).toBe("go");
+  await carryOut(operator, "clear-pods", "rabbit3");
+  expect((await fleet.pods("rabbit3")).map(({ metadata }) => metadata.name)).not.toContain("stuck");
+  const done = await viewer.audit("source=warren&outcome=done");
+  expect(new Set(done.map(({ action }) => action))).toEqual(new Set(ACTIONS));
+
+  await fleet.setCondition("rabbit2", "KernelDeadlock", "True");
+  await expect.poll(() => stateOf("rabbit2")).toBe("Disabled");
+  expect((await operator.send("POST", "/rules/pause")).status).toBe(403);
+  await supervisor.post("/rules/pause");
+  await carryOut(supervisor, "disable", "rabbit1", { override: true });
+  expect(await stateOf("rabbit1")).toBe("Disabled");
+  expect(await cluster.kubectl(["describe", "node", "rabbit1"])).toContain(
+    `drain by system:serviceaccount:${NAMESPACE}:operator`,
+  );
+  expect(logOf(warren).filter(({ level }) => level !== "info")).toEqual([]);
+
+  const rights = await cluster.kubectl(["auth", "can-i", "--list", "--namespace", "default", "--as", ACCOUNT]);
+  expect(rights).toContain("storages");
+  expect(rights).not.toMatch(/impersonate|secrets|eviction|rbac|^\*|\[\*\]/m);
+});
+
+test("with the namespaces scope, it may evict there and nowhere else", async ({ fleet, cluster, chart }) => {
+  await cluster.startControllers(["storage", "kubelet"]);
+  const warren = await chart.install({ settings: { settle: "0s", drainScope: "namespaces" } });
+  const operator = warren.as(await chart.tokenOf("operator"));
+  const [{ evicts }] = (await operator.plan("drain", "rabbit1")).rabbits;
+  expect(evicts).toHaveLength(2);
+  await carryOut(operator, "drain", "rabbit1");
+  await expect.poll(async () => (await fleet.pods("rabbit1")).length).toBe(1);
+
+  const question = ["auth", "can-i", "create", "pods", "--subresource", "eviction", "--as", ACCOUNT];
+  await expect(cluster.kubectl([...question, "--namespace", "default"])).rejects.toMatchObject({ stdout: "no\n" });
+});
+
+test("the pod meets the restricted standard, and a read-only Warren may write nothing", async ({ cluster, chart }) => {
+  await chart.install({
+    settings: { readOnly: true, publicUrl: "https://warren.example" },
+    ingress: { enabled: true, className: "nginx", tlsSecret: "warren-tls" },
+  });
+  const rights = await cluster.kubectl(["auth", "can-i", "--list", "--namespace", "default", "--as", ACCOUNT]);
+  expect(rights).toContain("storages");
+  expect(rights).not.toMatch(/patch|update|delete|events|leases/);
+  expect((await chart.get("ingress")).spec.tls).toEqual([{ hosts: ["warren.example"], secretName: "warren-tls" }]);
+
+  const { replicas, template } = (await chart.get("deployment")).spec;
+  expect([replicas, template.spec.containers[0].securityContext.readOnlyRootFilesystem]).toEqual([1, true]);
+  await cluster.kubectl([
+    "label",
+    "--overwrite",
+    "namespace",
+    NAMESPACE,
+    "pod-security.kubernetes.io/enforce=restricted",
+  ]);
+  const admit = (spec: object) =>
+    cluster.api("POST", `/api/v1/namespaces/${NAMESPACE}/pods?dryRun=All`, { metadata: { name: "warren" }, spec });
+  await expect(() => expect(admit({ ...template.spec, securityContext: {} })).rejects.toThrow(/PodSecurity/)).toPass();
+  await admit(template.spec);
+});
