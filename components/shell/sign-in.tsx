@@ -38,7 +38,7 @@ export function SignIn({ method, next, failure, problem }: Props) {
         <p className="text-muted">
           {method === "local"
             ? "Open the link that Warren printed when it started, or paste its token or WARREN_TOKEN here."
-            : "You can see and do here what Kubernetes allows you."}
+            : "Your rights here are your rights in Kubernetes."}
         </p>
         <Button type="submit" look={method === "provider" ? "plain" : "primary"}>
           Sign in with the token
