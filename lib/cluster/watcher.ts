@@ -55,16 +55,20 @@ export class Watcher<K extends Kind> {
       const { objects, version } = await this.resources.list(this.kind);
       this.sink.replace(objects);
       this.#version = version;
-      this.#reached(this.state === "polling" ? "polling" : "watching");
+      this.lastContact = Date.now();
+      // After a failure only a watch that holds ends the alarm, or it would flap with every list.
+      if (this.state !== "failing") this.#reached(this.state === "polling" ? "polling" : "watching");
     }
     const started = Date.now();
     try {
       await this.#watch(signal);
     } catch (error) {
-      if (error instanceof ApiError) this.#version = null;
+      // A broken connection or a busy server lets it resume where it left off. Anything else may have cost us events.
+      if (error instanceof NotInstalled || (error instanceof ApiError && error.code !== 429)) this.#version = null;
       // A version that has aged out is routine, and so is losing the right to watch: the next list tells.
       if (resumed && failedWith(error, 410, 403)) return 0;
       if (!failedWith(error, 403, 405)) throw error;
+      this.#failures = 0;
       this.#reached("polling");
       return POLL_EVERY;
     } finally {
@@ -114,8 +118,6 @@ export class Watcher<K extends Kind> {
 
   #failed(error: unknown): number {
     const state = error instanceof NotInstalled ? "not-installed" : failedWith(error, 403) ? "forbidden" : "failing";
-    // A broken connection can resume where it left off. Anything else may have cost us events.
-    if (state !== "failing" || error instanceof ApiError) this.#version = null;
     this.#reached(state, messageOf(error) || "the connection failed");
     const backoff = Math.min(LONGEST_PAUSE, 250 * 2 ** this.#failures++) * (0.75 + Math.random() / 4);
     return Math.max(backoff, error instanceof ApiError ? Math.min(error.retryAfter, 60_000) : 0);
