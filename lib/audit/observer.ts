@@ -26,11 +26,21 @@ export type Via = "watch" | "list" | "read";
 /**
  * `own` is a write of Warren's that is on its way. Its precondition makes it the very next version after
  * `version`, so the first later sighting settles whether it landed, even across a crash or a lost reply.
+ * `settled` keeps what a watch showed of that, as a later read sees only what others have made of it since.
  */
-type Seen = { storage?: StorageFacts; node?: NodeFacts; own?: { write: Write; version: string } };
+type Seen = {
+  storage?: StorageFacts;
+  node?: NodeFacts;
+  own?: { write: Write; version: string };
+  settled?: { version: string; landed: boolean };
+};
 
 /** Older than this, a list that goes back in time means that etcd was restored, not that we raced it. */
 const RACE_WINDOW = 60_000;
+
+/** Of a Storage only the state has a known writer. */
+const changesState = (write: Write, was: StorageFacts | undefined) =>
+  write.on === "storages" && write.state !== undefined && was?.disabled === (write.state === "Enabled");
 
 function withOwnStorageWrite(
   was: StorageFacts,
@@ -88,7 +98,16 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
 
   /** Call with the intent, after `observe` has seen the version that the write is conditional on. */
   expect(name: string, own: Seen["own"]): void {
+    const latest = own && this.#latest.get(`${own.write.on}/${name}`);
+    // It is bound to conflict, and the next sighting would not be the very next version.
+    if (own && latest && latest.version > BigInt(own.version)) return;
     this.#seen.set(name, { ...this.#seen.get(name), own });
+  }
+
+  /** Whether the write that was conditional on this version landed. Undefined unless a watch has shown it. */
+  landed(name: string, version: string): boolean | undefined {
+    const { settled } = this.#seen.get(name) ?? {};
+    return settled?.version === version ? settled.landed : undefined;
   }
 
   observe({ tables, readable }: ObjectIndex, name: string, via: Via): void {
@@ -103,18 +122,24 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
     const settleOwn = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
       const own = seen.own?.write.on === on && seen.own.version !== resourceVersion ? seen.own : undefined;
       if (own) delete seen.own;
-      return own?.write;
+      return own;
+    };
+    const judge = ({ version }: { version: string }, landed: boolean) => {
+      if (via === "watch") seen.settled = { version, landed };
     };
 
     if (this.#isNewest(`storages/${name}`, storage, via)) {
       const own = settleOwn("storages", storage);
-      const was = seen.storage && own ? withOwnStorageWrite(seen.storage, own, storage, couldBeOurs) : seen.storage;
+      const was =
+        seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
+      if (own && changesState(own.write, seen.storage)) judge(own, was !== seen.storage);
       if (was) differences.push(...storageDifferences(was, storage));
       seen.storage = storageFacts(storage);
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
       const own = settleOwn("nodes", node);
-      const was = seen.node && own ? withOwnNodeWrite(seen.node, own, node, couldBeOurs) : seen.node;
+      const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
+      if (own && was) judge(own, !isDeepStrictEqual(was, seen.node));
       if (was) differences.push(...nodeDifferences(was, node, storage));
       seen.node = nodeFacts(node);
     }

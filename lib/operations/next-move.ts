@@ -25,16 +25,20 @@ function ownMove(step: Step, situation: StepSituation): Move {
   return marked ? { next: "write", change: { kind: "unhint" }, waitAfter: null } : { next: "forget-hint" };
 }
 
-export function nextMove(step: Step, situation: StepSituation): Move {
+/** `landed` is what the watch showed of the write in doubt, if it has. */
+export type MoveSituation = StepSituation & { landed: boolean | undefined };
+
+export function nextMove(step: Step, situation: MoveSituation): Move {
   const { pending } = step;
-  const { rabbit, now } = situation;
+  const { rabbit, now, landed } = situation;
   if (!pending) return ownMove(step, situation);
 
   const target = targetOf(pending.change);
   const visible = target === "storages" || (target === "nodes" ? rabbit.nodeKnown : rabbit.pods !== null);
   if (!visible) return { next: "doubt" };
   const moved = versionFor(rabbit, target) !== pending.version;
-  if ((moved || target === "pods") && isMade(pending.change, rabbit, authorOf(step))) return { next: "landed" };
+  if ((moved || target === "pods") && (landed ?? isMade(pending.change, rabbit, authorOf(step))))
+    return { next: "landed" };
   if (moved || now > pending.at + WRITE_DEADLINE) return { next: "lost" };
   // Sending the same write again is safe: both carry one precondition, so at most one is applied.
   const move = ownMove(step, situation);

@@ -73,8 +73,10 @@ export async function runStep(services: Services, id: number, memory: StepMemory
     if (!rabbit) return endWithoutRabbit(services, step);
     const move = nextMove(step, memory.situation(services, step, rabbit, pass.holds.get(step.rabbit)));
 
-    if (move.next === "landed" && step.pending) recordMade(services, id, step.pending.change, rabbit);
-    else if (move.next === "lost") recordLost(services, step);
+    if (move.next === "landed" && step.pending) {
+      memory.wroteThrough();
+      recordMade(services, id, step.pending.change, rabbit);
+    } else if (move.next === "lost") recordLost(services, step);
     else if (move.next === "forget-hint") recordMade(services, id, { kind: "unhint" }, rabbit);
     else if (move.next === "end") operations.update(id, { state: move.state, message: move.message }, rabbit);
     else if (move.next === "doubt") return memory.backOff();

@@ -1,8 +1,8 @@
 import { bufferHold, type Hold } from "@/lib/maintenance/turns";
-import type { StepSituation } from "@/lib/maintenance/decide";
 import { remainingStages, startsDrain } from "@/lib/maintenance/stages";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { drainBuffer } from "./admission";
+import type { MoveSituation } from "./next-move";
 import type { Step } from "./operation";
 import type { Services } from "./services";
 
@@ -23,12 +23,17 @@ export class StepMemory {
     this.notBefore = Date.now() + Math.max(atLeast, Math.min(8000, 250 * 2 ** this.setbacks++));
   }
 
+  wroteThrough(): void {
+    this.setbacks = 0;
+    this.failedWrites = 0;
+  }
+
   budgetRefused(key: string, message: string): void {
     this.#refusals.set(key, { message, at: Date.now() });
   }
 
   /** Also notes whether the rabbit is quiet, as every look at it counts towards the settle time. */
-  situation(services: Services, step: Step, rabbit: Rabbit, turn?: Hold): StepSituation {
+  situation(services: Services, step: Step, rabbit: Rabbit, turn?: Hold): MoveSituation {
     const now = Date.now();
     const quiet = (rabbit.disabled || rabbit.drained) && rabbit.jobs?.length === 0;
     this.quietSince = quiet ? (this.quietSince ?? now) : null;
@@ -46,6 +51,7 @@ export class StepMemory {
       accepted,
       storageUid,
       occurrence,
+      landed: step.pending ? services.observer.landed(step.rabbit, step.pending.version) : undefined,
       hold: turn ?? (early ? bufferHold(lastStart + spacing) : undefined),
       rulesPaused: services.paused.get("rules") !== undefined,
       hints: services.settings.usePreferredNoScheduleTaint,

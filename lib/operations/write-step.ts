@@ -86,7 +86,7 @@ export async function writeStep(
   } catch (error) {
     return afterFailure(services, step, change, memory, error);
   }
-  memory.failedWrites = 0;
+  memory.wroteThrough();
   database.transaction(() => {
     observer.observe(index, rabbit.name, "read");
     recordMade(services, step.id, change, joinRabbit(index, rabbit.name) ?? rabbit);
