@@ -5,6 +5,7 @@ import http from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@/lib/common/words";
 import type { Connection } from "./kubeconfig";
 
 export type Status = {
@@ -29,11 +30,15 @@ export const failedWith = (error: unknown, ...codes: number[]): error is ApiErro
 
 type Query = Record<string, string | undefined>;
 type Call = { method?: string; query?: Query; body?: unknown; deadline?: number; signal?: AbortSignal };
-type Credentials = { options: https.RequestOptions; loadedAt: number };
+type Credentials = { options: https.RequestOptions; loadedAt: number; replaced?: true };
 
 export const WRITE_DEADLINE = 8000;
 const READ_DEADLINE = 20_000;
 const RELOAD_AT_MOST_EVERY = 1000;
+
+/** Either way the request was turned away unread, so even a write can be sent again. */
+const mayHaveRotated = (error: unknown) =>
+  error instanceof ApiError ? error.code === 401 : /certificate/i.test(messageOf(error));
 
 async function errorFrom(response: http.IncomingMessage): Promise<ApiError> {
   const body = await text(response);
@@ -68,23 +73,17 @@ export class Api {
 
   /** Resolves when the headers of a successful reply are in. The deadline covers the body too. */
   async open(path: string, call: Call): Promise<http.IncomingMessage> {
-    const used = (this.#credentials ??= this.#load());
+    const used = await (this.#credentials ??= this.#load());
     try {
-      return await this.#send(await used, path, call);
+      return await this.#send(used, path, call);
     } catch (error) {
-      const mayHaveRotated = failedWith(error, 401) || (error instanceof Error && /certificate/i.test(error.message));
-      const loadedAt = await used.then(
-        (credentials) => credentials.loadedAt,
-        () => null,
-      );
-      if (
-        this.#credentials === used &&
-        (loadedAt === null || (mayHaveRotated && Date.now() - loadedAt > RELOAD_AT_MOST_EVERY))
-      ) {
+      if (!mayHaveRotated(error)) throw error;
+      if (!used.replaced && Date.now() - used.loadedAt > RELOAD_AT_MOST_EVERY) {
+        used.replaced = true;
         this.#credentials = null;
       }
-      if (!mayHaveRotated || this.#credentials === used) throw error;
-      return this.open(path, call);
+      if (!used.replaced) throw error;
+      return this.#send(await (this.#credentials ??= this.#load()), path, call);
     }
   }
 
@@ -95,9 +94,14 @@ export class Api {
   async #load(): Promise<Credentials> {
     const options: https.RequestOptions = {};
     const hung = sleep(READ_DEADLINE, null, { ref: false }).then(() => {
-      throw new Error("the kubeconfig's credential plugin did not answer");
+      throw new Error("their plugin did not answer");
     });
-    await Promise.race([this.connection.load().applyToHTTPSOptions(options), hung]);
+    const apply = async () => this.connection.load().applyToHTTPSOptions(options);
+    await Promise.race([apply(), hung]).catch((error: unknown) => {
+      this.#credentials = null;
+      const cause = messageOf(error).trim() || "their plugin failed";
+      throw new Error(`the credentials cannot be loaded: ${cause}`, { cause: error });
+    });
     Object.assign(options.agent ?? {}, { keepAlive: true });
     return { options, loadedAt: Date.now() };
   }
