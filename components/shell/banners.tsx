@@ -4,6 +4,22 @@ import { usePushed } from "../live/hooks";
 import { Notice } from "../ui/notice";
 import { Ago, Clock } from "../ui/time";
 
+const TROUBLES = {
+  connecting: "The cluster has been unreachable",
+  unreachable: "The cluster has been unreachable",
+  incomplete: "Part of the cluster has been unreadable",
+  forbidden: "Warren has had no permission to read Storages",
+  "no-dws": "The cluster has served no Storages",
+};
+
+const UNREADABLE = {
+  forbidden: "Warren may not list",
+  "not-installed": "The cluster has no CRD for",
+  failing: "The cluster keeps failing to serve",
+};
+
+const because = (cause = "") => `Cause: ${cause.replace(/\.$/, "")}.`;
+
 function Stale({ what, since, cause }: { what: string; since: string; cause: string }) {
   return (
     <Notice tone="bad" role="alert">
@@ -19,19 +35,10 @@ function Stale({ what, since, cause }: { what: string; since: string; cause: str
 export function Banners() {
   const { demo, ready, trouble, unreadable, polled, recordFault } = usePushed("overview");
   const lostSince = usePushed("lostSince");
-  const stale = trouble?.code === "unreachable" ? "The cluster has been unreachable" : "Storages have been unreadable";
   return (
     <>
-      {lostSince && (
-        <Stale
-          what="This page has not heard from Warren"
-          since={trouble?.since ?? lostSince}
-          cause="It keeps trying."
-        />
-      )}
-      {!lostSince && ready && trouble && (
-        <Stale what={stale} since={trouble.since} cause={`Cause: ${trouble.cause}.`} />
-      )}
+      {lostSince && <Stale what="This page has not heard from Warren" since={lostSince} cause="It keeps trying." />}
+      {ready && trouble && <Stale what={TROUBLES[trouble.code]} since={trouble.since} cause={because(trouble.cause)} />}
       {recordFault && (
         <Notice tone="bad" role="alert">
           {recordFault} Warren changes nothing until it can be written.
@@ -46,12 +53,12 @@ export function Banners() {
       {ready &&
         [...groupBy(unreadable, ({ why }) => why)].map(([why, kinds]) => (
           <Notice key={why} tone="warn">
-            {why === "forbidden" ? "Warren may not list" : "The cluster has no CRD for"}{" "}
+            {UNREADABLE[why]}{" "}
             {listed(
               kinds.map(({ kind }) => kind),
               10,
             )}
-            . What depends on them shows as unknown.
+            . What depends on them shows as unknown. {why === "failing" && because(kinds[0]?.cause)}
           </Notice>
         ))}
       {polled.length > 0 && (

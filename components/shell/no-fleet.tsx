@@ -3,6 +3,7 @@ import { Heading } from "../ui/section";
 
 const CAUSES = {
   connecting: ["Reading the cluster…", "The fleet shows as soon as the first full read is in."],
+  incomplete: ["Reading the cluster…", "Part of it cannot be read. If that lasts, the fleet shows without it."],
   unreachable: [
     "The cluster cannot be reached",
     "Check the server's address, the network and the credentials in the kubeconfig.",

@@ -9,9 +9,13 @@ import { type Sink, Watcher } from "./watcher";
 export type ClusterStatus = {
   /** The first full read is in. */
   ready: boolean;
-  /** Why the view is not live, or null when it is. */
-  trouble: { code: "connecting" | "unreachable" | "forbidden" | "no-dws"; since: string; cause: string } | null;
-  unreadable: { kind: Kind; why: "forbidden" | "not-installed" }[];
+  /** Why the view is not live, or null when it is. "incomplete" means that Storages and Nodes are, but not the rest. */
+  trouble: {
+    code: "connecting" | "unreachable" | "incomplete" | "forbidden" | "no-dws";
+    since: string;
+    cause: string;
+  } | null;
+  unreadable: { kind: Kind; why: "forbidden" | "not-installed" | "failing"; cause: string }[];
   polled: Kind[];
 };
 
@@ -23,12 +27,20 @@ type Events = {
   status: [];
 };
 
+/** Longer than a watcher's longest pause, so that after an outage each kind has had its next try. */
+const DO_WITHOUT_AFTER = 10_000;
+
+const isEssential = ({ kind }: { kind: Kind }) => kind === "storages" || kind === "nodes";
+
 /** The process's one set of watches. It serves display and previews, never a write. */
 export class ClusterCache extends EventEmitter<Events> {
   readonly index = new ObjectIndex();
   readonly watchers: Watcher<Kind>[];
   readonly #joined = new Map<string, Rabbit>();
   readonly #stop = new AbortController();
+  /** Kinds that have failed for so long, while Storages and Nodes did not, that they count as unreadable. */
+  readonly #givenUp = new Set<Kind>();
+  readonly #patience = new Map<Kind, NodeJS.Timeout>();
   #ready = false;
 
   constructor(resources: Resources) {
@@ -59,43 +71,48 @@ export class ClusterCache extends EventEmitter<Events> {
     return this.status().trouble === null;
   }
 
+  hasGivenUp(kind: Kind): boolean {
+    return this.#givenUp.has(kind);
+  }
+
   status(): ClusterStatus {
     return {
       ready: this.#ready,
       trouble: this.#trouble(),
-      unreadable: this.watchers.flatMap(({ kind, state }) =>
-        (state === "forbidden" || state === "not-installed") && !this.index.readable.has(kind)
-          ? { kind, why: state }
+      unreadable: this.watchers.flatMap(({ kind, state, cause }) =>
+        (state === "forbidden" || state === "not-installed" || (state === "failing" && this.hasGivenUp(kind))) &&
+        !this.index.readable.has(kind)
+          ? { kind, why: state, cause }
           : [],
       ),
       polled: this.watchers.filter(({ state }) => state === "polling").map(({ kind }) => kind),
     };
   }
 
+  #failing(): Watcher<Kind>[] {
+    return this.watchers.filter(({ kind, state }) => state === "failing" && !this.hasGivenUp(kind));
+  }
+
   #trouble(): ClusterStatus["trouble"] {
-    const storages = this.watchers.find(
-      ({ kind, state }) => kind === "storages" && ["forbidden", "not-installed"].includes(state),
-    );
-    const failing = this.watchers
-      .filter(({ state }) => state === "failing")
-      .sort((a, b) => a.lastContact - b.lastContact)[0];
-    const culprit = storages ?? failing ?? (this.#ready ? undefined : this.watchers[0]);
-    if (!culprit) return null;
-    const code = storages
-      ? storages.state === "forbidden"
-        ? "forbidden"
-        : "no-dws"
-      : failing
-        ? "unreachable"
-        : "connecting";
-    return { code, since: new Date(culprit.lastContact).toISOString(), cause: culprit.cause };
+    const storages = this.watchers.find(({ kind }) => kind === "storages");
+    const failing = this.#failing().sort((a, b) => a.lastContact - b.lastContact);
+    const [oldest, essential] = [failing[0], failing.find(isEssential)];
+    const about = ({ lastContact }: Watcher<Kind>, cause: string) => ({
+      since: new Date(lastContact).toISOString(),
+      cause,
+    });
+    if (storages?.state === "forbidden") return { code: "forbidden", ...about(storages, storages.cause) };
+    if (storages?.state === "not-installed") return { code: "no-dws", ...about(storages, storages.cause) };
+    if (oldest && essential) return { code: "unreachable", ...about(oldest, essential.cause) };
+    if (oldest) return { code: "incomplete", ...about(oldest, `${oldest.kind}: ${oldest.cause}`) };
+    return storages && !this.#ready ? { code: "connecting", ...about(storages, "") } : null;
   }
 
   #sink<K extends Kind>(kind: K): Sink<K> {
     const table = this.index.tables[kind];
     const changed = (key: string, touched: string[], via: "watch" | "list") => {
       this.#touch(touched);
-      if (kind === "storages" || kind === "nodes") this.emit("object", key, via);
+      if (isEssential({ kind })) this.emit("object", key, via);
     };
     const put = (object: Objects[K], via: "watch" | "list") => {
       if (!isDeepStrictEqual(table.get(object.key), object)) changed(object.key, this.index.put(kind, object), via);
@@ -114,13 +131,37 @@ export class ClusterCache extends EventEmitter<Events> {
         const empty = state === "not-installed" && isEmptyWhenNotInstalled(kind);
         if (empty) replace([]);
         // A failing watch keeps its last view, which is then shown as stale.
-        if (state !== "failing") this.#setReadable(kind, empty || state === "watching" || state === "polling");
-        this.#ready ||=
-          this.index.readable.has("storages") &&
-          this.watchers.every(({ state }) => !["starting", "failing"].includes(state));
-        this.emit("status");
+        if (state !== "failing") {
+          this.#givenUp.delete(kind);
+          this.#setReadable(kind, empty || state === "watching" || state === "polling");
+        }
+        this.#announce();
       },
     };
+  }
+
+  #announce(): void {
+    const failing = this.#failing();
+    const alone = failing.some(isEssential) ? [] : failing.map(({ kind }) => kind);
+    for (const kind of KINDS) {
+      if (!alone.includes(kind)) {
+        clearTimeout(this.#patience.get(kind));
+        this.#patience.delete(kind);
+      } else if (!this.#patience.has(kind)) {
+        this.#patience.set(kind, setTimeout(() => this.#giveUp(kind), DO_WITHOUT_AFTER).unref());
+      }
+    }
+    this.#ready ||=
+      this.index.readable.has("storages") &&
+      failing.length === 0 &&
+      this.watchers.every(({ state }) => state !== "starting");
+    this.emit("status");
+  }
+
+  #giveUp(kind: Kind): void {
+    this.#givenUp.add(kind);
+    this.#setReadable(kind, false);
+    this.#announce();
   }
 
   #setReadable(kind: Kind, readable: boolean): void {
