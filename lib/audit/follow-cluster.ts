@@ -7,8 +7,9 @@ const HEARTBEAT = 10_000;
 
 /** Shows the observer every Storage and Node that the cache sees. Returns a function that stops it. */
 export function followCluster(cache: ClusterCache, observer: Observer, database: Database, log: Logger): () => void {
-  // At start, and after the record has failed, every rabbit must be looked at.
+  // At start, after the record has failed, and when Nodes become readable again, every rabbit must be looked at.
   let behind = true;
+  let nodesReadable = false;
 
   function attempt(work: () => void) {
     try {
@@ -30,7 +31,11 @@ export function followCluster(cache: ClusterCache, observer: Observer, database:
   }
 
   cache.on("object", (name, via) => behind || attempt(() => observer.observe(cache.index, name, via)));
-  cache.on("status", () => behind && attempt(catchUp));
+  cache.on("status", () => {
+    behind ||= !nodesReadable && cache.index.readable.has("nodes");
+    nodesReadable = cache.index.readable.has("nodes");
+    if (behind) attempt(catchUp);
+  });
   const timer = setInterval(() => attempt(catchUp), HEARTBEAT);
   return () => clearInterval(timer);
 }
