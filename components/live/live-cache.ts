@@ -34,9 +34,9 @@ export class LiveCache {
     this.#push(pushed);
   }
 
-  current(): Heard {
+  current(): Heard | null {
     const { rows, overview, lostSince } = this.pushed;
-    return lostSince || !this.#synced ? { type: "lost" } : { type: "snapshot", rows, overview };
+    return lostSince || !this.#synced ? null : { type: "snapshot", rows, overview };
   }
 
   hear(heard: Heard): void {

@@ -3,6 +3,7 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
 import { Refused } from "./api";
 import { LiveCache, type Pushed } from "./live-cache";
+import { CHECK_EVERY } from "./own-stream";
 import { followWhileVisible } from "./shared-stream";
 
 function start(snapshot: string) {
@@ -21,7 +22,7 @@ export function LiveProvider({ snapshot, children }: { snapshot: string; childre
   const [{ client, cache }] = useState(() => start(snapshot));
   useEffect(() => {
     const stop = followWhileVisible(cache);
-    const timer = setInterval(() => cache.checkSilence(), 500);
+    const timer = setInterval(() => cache.checkSilence(), CHECK_EVERY);
     return () => {
       stop();
       clearInterval(timer);

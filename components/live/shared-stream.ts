@@ -5,8 +5,8 @@ const NAME = "warren-stream";
 
 type Listener = {
   hear(heard: Heard): void;
-  /** What a tab that joins later needs to catch up. */
-  current(): Heard;
+  /** What a tab that joins later needs to catch up. Null while this tab waits for a snapshot, which all will then hear. */
+  current(): Heard | null;
 };
 
 function share(listener: Listener, signal: AbortSignal): void {
@@ -15,8 +15,9 @@ function share(listener: Listener, signal: AbortSignal): void {
   const channel = new BroadcastChannel(NAME);
   let leading = false;
   channel.addEventListener("message", ({ data }: MessageEvent<Heard | "joined">) => {
-    if (data !== "joined") listener.hear(data);
-    else if (leading) channel.postMessage(listener.current());
+    if (data !== "joined") return listener.hear(data);
+    const current = leading && listener.current();
+    if (current) channel.postMessage(current);
   });
   channel.postMessage("joined");
   signal.addEventListener("abort", () => channel.close());
