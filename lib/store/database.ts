@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import path from "node:path";
 import Sqlite from "libsql";
 import { LRUCache } from "lru-cache";
@@ -31,6 +31,7 @@ export class Database {
   fault: string | null = null;
   readonly #lock: Sqlite.Database | null;
   readonly #sqlite: Sqlite.Database;
+  readonly #inode: number | null;
   readonly #statements = new LRUCache<string, Sqlite.Statement<[Value[]]>>({ max: 200 });
   #open: { commit: (() => void)[]; rollback: (() => void)[] } | null = null;
 
@@ -43,6 +44,7 @@ export class Database {
       this.#sqlite = new Sqlite(this.file);
       this.#sqlite.exec("PRAGMA busy_timeout = 250; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       this.#migrate();
+      this.#inode = folder === null ? null : statSync(this.file).ino;
     } catch (error) {
       throw this.#refusal(error);
     }
@@ -56,7 +58,7 @@ export class Database {
   run(sql: string, values: Value[] = []): number {
     return this.transaction(() => {
       // Begun at the first write, as most transactions find that they have nothing to record.
-      if (!this.#sqlite.inTransaction) this.#execute("BEGIN IMMEDIATE");
+      if (!this.#sqlite.inTransaction) this.#begin();
       return this.#execute(sql, values);
     });
   }
@@ -102,6 +104,16 @@ export class Database {
     this.#sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#sqlite.close();
     this.#lock?.close();
+  }
+
+  #begin(): void {
+    try {
+      // SQLite goes on writing to a file that has been deleted, and all of it is gone at the next start.
+      if (this.#inode !== null && statSync(this.file).ino !== this.#inode) throw new Error("it has been replaced");
+    } catch (error) {
+      throw this.#refusal(error);
+    }
+    this.#execute("BEGIN IMMEDIATE");
   }
 
   #execute(sql: string, values: Value[] = []): number {

@@ -1,0 +1,93 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import Sqlite from "libsql";
+import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
+import { Database } from "./database";
+import { MIGRATIONS } from "./schema";
+import { Shelf } from "./shelf";
+
+let folder: string;
+let file: string;
+beforeEach(() => {
+  folder = fs.mkdtempSync(path.join(os.tmpdir(), "warren-"));
+  file = path.join(folder, "warren.db");
+});
+afterEach(() => fs.rmSync(folder, { recursive: true }));
+
+const versionOf = (database: Database) => database.all("PRAGMA user_version");
+
+function addMigration(sql: string) {
+  MIGRATIONS.push(sql);
+  onTestFinished(() => void MIGRATIONS.pop());
+}
+
+function leaveRecord() {
+  const database = new Database(folder);
+  new Shelf(database, "things").set("kept", 1);
+  database.close();
+}
+
+test("upgrades an older record and keeps what it holds", () => {
+  leaveRecord();
+  addMigration("ALTER TABLE shelves ADD COLUMN note TEXT DEFAULT 'new';");
+  const database = new Database(folder);
+  expect(versionOf(database)).toEqual([{ user_version: MIGRATIONS.length }]);
+  expect(database.all("SELECT key, note FROM shelves")).toEqual([{ key: "kept", note: "new" }]);
+});
+
+test("leaves the record as it was when an upgrade fails halfway", () => {
+  leaveRecord();
+  addMigration("DELETE FROM shelves; SELECT * FROM nowhere;");
+  expect(() => new Database(folder)).toThrow(`The record ${file} cannot be used: no such table: nowhere`);
+  const left = new Sqlite(file);
+  expect(left.prepare("SELECT key FROM shelves").all()).toEqual([{ key: "kept" }]);
+  expect(left.prepare("PRAGMA user_version").all()).toEqual([{ user_version: MIGRATIONS.length - 1 }]);
+});
+
+test("refuses a record that a newer Warren wrote", () => {
+  new Sqlite(file).exec(`PRAGMA user_version = ${MIGRATIONS.length + 1}`);
+  expect(() => new Database(folder)).toThrow(`The record ${file} cannot be used: a newer Warren wrote it`);
+});
+
+test("names the file when its folder cannot be made", () => {
+  fs.writeFileSync(file, "");
+  expect(() => new Database(path.join(file, "state"))).toThrow(`The record ${file}/state/warren.db cannot be used`);
+});
+
+test.each([
+  ["deleted", () => fs.rmSync(file)],
+  [
+    "replaced",
+    () => {
+      fs.copyFileSync(file, `${file}.copy`);
+      fs.renameSync(`${file}.copy`, file);
+    },
+  ],
+])("refuses to write once its file has been %s", (_, lose) => {
+  const database = new Database(folder);
+  lose();
+  expect(() => new Shelf(database, "things").set("lost", 1)).toThrow(`The record ${file} cannot be used`);
+  expect(database.fault).toContain(file);
+});
+
+test("a transaction that fails leaves no trace on disk or in memory, and announces nothing", () => {
+  const database = new Database(folder);
+  const shelf = new Shelf<number>(database, "things");
+  const announced: string[] = [];
+  shelf.set("a", 1);
+  const failing = () =>
+    database.transaction(() => {
+      shelf.delete("a");
+      shelf.set("b", 2);
+      database.afterCommit(() => announced.push("b"));
+      database.run("INSERT INTO nowhere VALUES (1)");
+    });
+  expect(failing).toThrow(file);
+  expect(announced).toEqual([]);
+  expect(shelf.entries()).toEqual([["a", 1]]);
+  expect(new Shelf(database, "things").entries()).toEqual([["a", 1]]);
+
+  shelf.set("c", 3);
+  expect(database.fault).toBeNull();
+});
