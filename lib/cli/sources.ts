@@ -1,5 +1,6 @@
 // The three places that settings come from, strongest first: flags, WARREN_* variables, the settings file.
 import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 import { Command } from "commander";
 import { parse } from "yaml";
@@ -11,6 +12,10 @@ import { version } from "@/package.json";
 
 const PATH_OPTIONS: OptionName[] = ["kubeconfig", "dataDir", "kubeAuditLog"];
 const optionOf = (name: OptionName): Option<unknown> => OPTIONS[name];
+
+/** No shell has expanded the `~` in a file, in a service's variable or in `--flag=~/…`. */
+const atHome = (text: string) => text.replace(/^~(?=\/)/, homedir);
+const asGiven = (name: OptionName, text: string) => (PATH_OPTIONS.includes(name) ? atHome(text) : text);
 
 /** Exits for `--help`, `--version` and an unknown flag. */
 function fromFlags(argv: string[]): Source & { file: string | undefined } {
@@ -30,7 +35,7 @@ function fromFlags(argv: string[]): Source & { file: string | undefined } {
     command.on(`option:${flagOf(name)}`, (text: string | null) => {
       // An unset shell variable must not turn into the default, which for a kubeconfig is another cluster.
       if (text?.trim() === "") throw new Error(`--${flagOf(name)} is empty.`);
-      texts[name] = [...(repeats ? (texts[name] ?? []) : []), text ?? "true"];
+      texts[name] = [...(repeats ? (texts[name] ?? []) : []), asGiven(name, text ?? "true")];
     });
   }
   const { config } = command.parse(argv, { from: "user" }).opts<{ config?: string }>();
@@ -42,7 +47,7 @@ function fromEnvironment(env: NodeJS.Dict<string>): Source {
   for (const name of OPTION_NAMES) {
     // Kubernetes sets WARREN_PORT=tcp://… in every pod of a namespace that has a Service called warren.
     const text = env[variableOf(name)]?.replace(/^tcp:\/\/.*/, "");
-    if (text) texts[name] = optionOf(name).repeats ? text.split(/[;\n]/) : [text];
+    if (text) texts[name] = optionOf(name).repeats ? text.split(/[;\n]/) : [asGiven(name, text)];
   }
   return { texts, where: variableOf };
 }
@@ -56,14 +61,16 @@ const fileSchema = z.record(
 function fromFile(file: string): Source {
   try {
     // The failsafe schema leaves every value as text, so that it is read exactly as the flag would be.
-    const content: unknown = parse(readFileSync(file, "utf8"), { schema: "failsafe" });
+    const content: unknown = parse(readFileSync(file, "utf8"), { schema: "failsafe", logLevel: "error" });
     const texts: Source["texts"] = {};
     for (const [key, given] of Object.entries(fileSchema.parse(content || {}))) {
       const name = OPTION_NAMES.find((known) => plain(known) === plain(key));
       if (!name) throw new Error(`"${key}" is not a setting. warren --help lists them`);
       if (texts[name]) throw new Error(`${flagOf(name)} is given twice`);
       const values = [given].flat().filter((text) => !/^(~|null|)$/i.test(text));
-      texts[name] = PATH_OPTIONS.includes(name) ? values.map((text) => path.resolve(path.dirname(file), text)) : values;
+      texts[name] = PATH_OPTIONS.includes(name)
+        ? values.map((text) => path.resolve(path.dirname(file), atHome(text)))
+        : values;
     }
     return { texts, where: (name) => `${flagOf(name)} in ${file}` };
   } catch (error) {
@@ -72,7 +79,7 @@ function fromFile(file: string): Source {
       error.issues.map(({ path: [key], message }) =>
         key ? `${String(key)} ${message}` : "it must hold key: value lines",
       );
-    // After its first line, a YAML error quotes the file, which may hold a secret.
+    // After its first line, a YAML error quotes the file, as a warning would, and the file may hold a secret.
     const cause = faults ? faults.join("; ") : messageOf(error).split(/:?\n/)[0];
     throw new Error(`The settings file ${file} cannot be used: ${cause}.`, { cause: error });
   }
@@ -81,5 +88,5 @@ function fromFile(file: string): Source {
 export function readSources(argv: string[], env: NodeJS.Dict<string>): Source[] {
   const flags = fromFlags(argv);
   const file = flags.file ?? (env.WARREN_CONFIG || undefined);
-  return [flags, fromEnvironment(env), ...(file === undefined ? [] : [fromFile(file)])];
+  return [flags, fromEnvironment(env), ...(file === undefined ? [] : [fromFile(atHome(file))])];
 }

@@ -1,6 +1,6 @@
 // Finds the cluster the way kubectl does. The client's own loader cannot: it misses `tokenFile`, refuses a name
 // that two files share, lets the last file choose the context, and falls back to localhost:8080.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
@@ -16,7 +16,7 @@ function readFile(file: string) {
   const nearby = z
     .string()
     .transform((name) => name && path.resolve(folder, name))
-    .optional();
+    .nullish();
   const command = z.string().transform((name) => (name.includes("/") ? path.resolve(folder, name) : name));
   const name = z.coerce.string();
   const cluster = z.looseObject({ server: z.string().optional(), "certificate-authority": nearby });
@@ -33,10 +33,10 @@ function readFile(file: string) {
     users: z.array(z.object({ name, user: user.nullish() })).nullish(),
   });
   try {
-    // The parser's pretty errors quote the line, which may hold a token.
-    return schema.parse(parse(readFileSync(file, "utf8"), { prettyErrors: false }) ?? {});
+    return schema.parse(parse(readFileSync(file, "utf8"), { merge: true, logLevel: "error" }) ?? {});
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    // After its first line a YAML error quotes the file, as a warning would, and the file may hold a token.
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error).split(/:?\n/)[0];
     throw new Error(`The kubeconfig ${file} cannot be used: ${cause}`, { cause: error });
   }
 }
@@ -54,8 +54,9 @@ function loadFiles(files: string[], wanted: string | undefined): KubeConfig {
   const cluster = configs
     .flatMap((config) => config.clusters ?? [])
     .find((entry) => entry.name === context.context.cluster);
-  if (!cluster || !z.url({ protocol: /^https?$/ }).safeParse(cluster.cluster.server).success) {
-    throw broken(`has no server URL for the cluster "${context.context.cluster}"`);
+  if (!cluster) throw broken(`has no cluster "${context.context.cluster}"`);
+  if (!z.url({ protocol: /^https?$/ }).safeParse(cluster.cluster.server).success) {
+    throw broken(`has no http:// or https:// server for the cluster "${cluster.name}"`);
   }
   const userName = context.context.user || "anonymous";
   const found = configs.flatMap((config) => config.users ?? []).find((entry) => entry.name === userName);
@@ -102,6 +103,9 @@ function connect(load: (context?: string) => KubeConfig): Connection {
   };
 }
 
+/** A link to a file that is gone counts: it is a broken kubeconfig, not the lack of one. */
+const isThere = (file: string) => existsSync(path.dirname(file)) && lstatSync(file, { throwIfNoEntry: false });
+
 /** Null when nothing names a cluster. */
 export function findCluster(
   given: { kubeconfig?: string; context?: string },
@@ -109,7 +113,7 @@ export function findCluster(
 ): Connection | null {
   const home = path.join(homedir(), ".kube", "config");
   const named = given.kubeconfig ? [given.kubeconfig] : (env.KUBECONFIG?.split(path.delimiter).filter(Boolean) ?? []);
-  const files = (named.length > 0 ? named : [home]).filter((file) => existsSync(file));
+  const files = (named.length > 0 ? named : [home]).filter(isThere);
   if (files.length > 0) return connect((context = given.context) => loadFiles(files, context));
   if (named.length > 0) throw new Error(`The kubeconfig ${named.join(", ")} does not exist.`);
   if (given.context) throw new Error(`There is no kubeconfig to find the context "${given.context}" in.`);
