@@ -91,6 +91,7 @@ test("after a 410, what was deleted or changed in the gap is found", async ({
 
   const endGap = apiProxy.when(/./, hangUp);
   apiProxy.cut(/./);
+  await expect(alarm(page)).toContainText("Cause: the connection failed.");
   await cluster.client.delete("storages", { namespace: "default", name: "rabbit3" });
   await fleet.deleteJob("job1");
   await fleet.patchStorage("rabbit1", DISABLE);

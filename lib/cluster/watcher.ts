@@ -27,6 +27,12 @@ const WATCH_DEADLINE = (WATCH_SECONDS + 4) * 1000;
 const POLL_EVERY = 3000;
 const LONGEST_PAUSE = 8000;
 
+/** Node's own words for a broken connection are "aborted", "socket hang up" or none at all. */
+const causeOf = (error: unknown) =>
+  (error instanceof Error && "code" in error && error.code === "ECONNRESET") || !messageOf(error)
+    ? "the connection failed"
+    : messageOf(error);
+
 export class Watcher<K extends Kind> {
   state: WatchState = "starting";
   cause = "";
@@ -118,7 +124,7 @@ export class Watcher<K extends Kind> {
 
   #failed(error: unknown): number {
     const state = error instanceof NotInstalled ? "not-installed" : failedWith(error, 403) ? "forbidden" : "failing";
-    this.#reached(state, messageOf(error) || "the connection failed");
+    this.#reached(state, causeOf(error));
     const backoff = Math.min(LONGEST_PAUSE, 250 * 2 ** this.#failures++) * (0.75 + Math.random() / 4);
     return Math.max(backoff, error instanceof ApiError ? Math.min(error.retryAfter, 60_000) : 0);
   }
