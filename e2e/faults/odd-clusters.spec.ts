@@ -16,7 +16,8 @@ test("works on an older API version, with a Storage that has no status and one w
   await fleet.addRabbits(2);
   await fleet.patchStorageStatus("rabbit2", { status: "Hibernating" });
   const metadata = { namespace: "default", name: "bare", labels: { [`${DWS}/storage`]: "Rabbit" } };
-  await cluster.client.create("storages", { metadata, spec: {} });
+  const bare = { apiVersion: `${DWS}/v1alpha2`, kind: "Storage", metadata };
+  await cluster.api("POST", `/apis/${bare.apiVersion}/namespaces/default/storages`, bare);
   const warren = await warrens.start([], apiProxy);
   await visit(page, warren);
 
