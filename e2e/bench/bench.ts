@@ -1,0 +1,44 @@
+import os from "node:os";
+import { parseArgs } from "node:util";
+import { type Lab, startLab } from "./lab";
+import { burst, churn, manyStreams } from "./load";
+import { startToReady, wholeFleet } from "./reads";
+import { bigRecord } from "./record";
+import { screens } from "./screens";
+import { drainAndUndrain } from "./writes";
+
+const { values } = parseArgs({
+  options: {
+    rabbits: { type: "string", default: "704" },
+    "churn-minutes": { type: "string", default: "15" },
+    only: { type: "string" },
+  },
+});
+
+const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
+  fleet: wholeFleet,
+  start: startToReady,
+  screens,
+  drain: drainAndUndrain,
+  streams: manyStreams,
+  burst,
+  record: bigRecord,
+  memory: (lab) => churn(lab, Number(values["churn-minutes"])),
+};
+
+const chosen = (values.only?.split(",") ?? Object.keys(MEASURES)).map((name) => {
+  const measure = MEASURES[name];
+  if (!measure) throw new Error(`--only takes ${Object.keys(MEASURES).join(", ")}`);
+  return measure;
+});
+
+const lab = await startLab(Number(values.rabbits));
+console.log(
+  `${values.rabbits} rabbits, ${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, Node ${process.version}\n`,
+);
+console.log("| Measure | Warren | Beside it |\n|---|---|---|");
+try {
+  for (const measure of chosen) await measure(lab);
+} finally {
+  await lab.cluster.stop();
+}

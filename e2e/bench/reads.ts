@@ -1,0 +1,27 @@
+import type { Plural } from "@/lib/demo/catalog";
+import { KINDS } from "@/lib/cluster/resources";
+import { median, ms, repeat, report, sideBySide, timed } from "./figures";
+import type { Lab } from "./lab";
+
+export async function wholeFleet(lab: Lab) {
+  const kubectl = () => timed(() => lab.kubectl("get", "storages,nodes,pods,workflows,servers", "-A", "-o", "json"));
+  await lab.withWarren(async ({ api }) => {
+    const ours = async () => median(await repeat(10, () => timed(() => api.get("/rabbits"))));
+    const [warren, theirs] = await sideBySide(3, ours, kubectl);
+    report(
+      "Whole joined fleet as JSON, parsed",
+      ms(warren),
+      `kubectl ${ms(theirs)}: ${(theirs / warren).toFixed(0)} times faster`,
+    );
+  });
+}
+
+export async function startToReady(lab: Lab) {
+  async function start() {
+    const started = performance.now();
+    return lab.withWarren(async () => performance.now() - started);
+  }
+  const lists = () => timed(() => Promise.all(KINDS.map((kind) => lab.cluster.client.list(kind satisfies Plural))));
+  const [warren, bare] = await sideBySide(5, start, lists);
+  report("Start to ready", ms(warren), `bare lists ${ms(bare)}: ratio ${(warren / bare).toFixed(1)}`);
+}

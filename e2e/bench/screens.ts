@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Browser, chromium, type Page } from "@playwright/test";
+import config from "../playwright.config";
+import { TOKEN, type Warren } from "../support/warren";
+import { median, ms, percentile, repeat, report, sideBySide, timed } from "./figures";
+import type { Lab } from "./lab";
+
+/** Gives the page `painted(test)`: the wall-clock time of the first frame in which the test holds. */
+const PAINTED = `window.painted = (test) => new Promise(function look(resolve) {
+  requestAnimationFrame(() => test() ? setTimeout(() => resolve(performance.timeOrigin + performance.now())) : look(resolve));
+});
+window.firstRows = painted(() => document.querySelector("tbody a")).then((time) => time - performance.timeOrigin);`;
+
+async function openFleet(browser: Browser, { url }: Warren) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  await page.addInitScript(PAINTED);
+  const live = page.waitForResponse(/\/stream$/);
+  await page.goto(`${url}/?token=${TOKEN}`);
+  await live;
+  return page;
+}
+
+async function firstRows(lab: Lab, browser: Browser, warren: Warren) {
+  async function load() {
+    const page = await openFleet(browser, warren);
+    const time = await page.evaluate<number>("firstRows");
+    await page.close();
+    return time;
+  }
+  const [ours, kubectl] = await sideBySide(7, load, () => timed(() => lab.kubectl("get", "storages")));
+  report(
+    "Browser, empty cache, to first rows",
+    ms(ours),
+    `kubectl get storages ${ms(kubectl)}: ratio ${(ours / kubectl).toFixed(2)}`,
+  );
+}
+
+async function changeToScreen({ fleet, idle }: Lab, page: Page) {
+  const times = await repeat(60, async (round) => {
+    const [name, state] = [idle[round >> 1] ?? "", round % 2 === 0 ? "Disabled" : "Enabled"];
+    const cell = `document.querySelector('[data-rabbit="${name}"]').ariaLabel.includes("Disabled")`;
+    const row = `document.querySelector("tbody tr").textContent.startsWith("${name}Disabled")`;
+    const shown = page.evaluate<number>(
+      `painted(() => [${cell}, ${row}].every((is) => is === ${state === "Disabled"}))`,
+    );
+    await sleep(200);
+    const sent = Date.now();
+    await fleet.patchStorage(name, { spec: { state } });
+    return (await shown) - sent;
+  });
+  report("Cluster change to table and map", ms(median(times)), `95th percentile ${ms(percentile(times, 0.95))}`);
+}
+
+async function interactions(page: Page) {
+  const acts: Record<string, [event: string, act: (round: number) => Promise<void>]> = {
+    Filter: ["input", (round) => page.getByRole("searchbox").fill(round % 2 === 0 ? `rabbit${round / 2 + 1}` : "")],
+    Sort: [
+      "click",
+      (round) =>
+        page
+          .locator("th button")
+          .nth(round % 2 === 0 ? 3 : 0)
+          .click(),
+    ],
+    "Select one": [
+      "click",
+      (round) =>
+        page
+          .locator("tbody input")
+          .nth(round % 4)
+          .click(),
+    ],
+    "Select all": ["click", () => page.locator("thead input").click()],
+  };
+  for (const [name, [event, act]] of Object.entries(acts)) {
+    const times = await repeat(12, async (round) => {
+      await page.evaluate(`void (window.took = new Promise((resolve) => addEventListener("${event}", () => {
+        const heard = performance.timeOrigin + performance.now();
+        painted(() => true).then((time) => resolve(time - heard));
+      }, { once: true, capture: true })))`);
+      await act(round);
+      await sleep(500);
+      return page.evaluate<number>("took");
+    });
+    report(`${name}, to the table's next frame`, ms(median(times)), `slowest of 12: ${ms(Math.max(...times))}`);
+  }
+}
+
+export async function screens(lab: Lab) {
+  const browser = await chromium.launch(config.use?.launchOptions);
+  await lab
+    .withWarren(async (warren) => {
+      await firstRows(lab, browser, warren);
+      const page = await openFleet(browser, warren);
+      await sleep(3000);
+      await changeToScreen(lab, page);
+      await interactions(page);
+    })
+    .finally(() => browser.close());
+}

@@ -1,0 +1,39 @@
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/rabbits/taints";
+import { ms, report, sideBySide, timed } from "./figures";
+import { type Lab, poll, sixteenAtATime } from "./lab";
+
+const OWN_TAINT = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
+
+export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
+  const names = idle.slice(0, 100);
+  // The four patches that each rabbit needs, with no read, precondition or record.
+  async function bare() {
+    await sixteenAtATime(names, async (name) => {
+      await fleet.patchStorage(name, {
+        metadata: { annotations: { drain_reason: "bench", drain_date: "2026-01-01T00:00:00" } },
+      });
+      await fleet.patchNode(name, { spec: { taints: [OWN_TAINT, ...DRAIN_TAINTS] } });
+    });
+    await sixteenAtATime(names, async (name) => {
+      await fleet.patchNode(name, { spec: { taints: [OWN_TAINT] } });
+      await fleet.patchStorage(name, { metadata: { annotations: { drain_reason: null, drain_date: null } } });
+    });
+  }
+  // Each turn has its own Warren, so that none is recording the bare patches while they are timed.
+  const ours = () =>
+    lab.withWarren(({ api }) =>
+      timed(async () => {
+        for (const action of ["drain", "undrain"]) {
+          const id = await api.start(action, compressHostlist(names));
+          await poll(async () => (await api.operation(id)).state === "done");
+        }
+      }),
+    );
+  const [warren, theirs] = await sideBySide(5, ours, () => timed(bare));
+  report(
+    `Drain and undrain ${names.length} rabbits`,
+    ms(warren),
+    `bare patches ${ms(theirs)}: ratio ${(warren / theirs).toFixed(1)}`,
+  );
+}
