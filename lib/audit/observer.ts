@@ -152,15 +152,12 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
 
     if (isDeepStrictEqual(before, seen)) return;
     const foundLaterSince = via === "list" ? this.#clock.get("watchedUntil") : undefined;
-    this.database.transaction(() => {
+    const entry = { source: "outside", rabbit: name, outcome: "observed", foundLaterSince } as const;
+    const save = () => {
       this.#seen.set(name, seen);
-      for (const difference of differences) {
-        this.emit(
-          "outside",
-          this.record.add({ source: "outside", rabbit: name, outcome: "observed", foundLaterSince, ...difference }),
-        );
-      }
-    });
+      for (const difference of differences) this.emit("outside", this.record.add({ ...entry, ...difference }));
+    };
+    this.database.transaction(save, differences.length > 0 ? "on disk" : "lazy");
   }
 
   #isNewest(key: string, { resourceVersion }: { resourceVersion: string }, via: Via): boolean {

@@ -21,7 +21,7 @@ export type Pass = {
   index: ObjectIndex;
   holds: Map<string, Hold>;
   /** False once the read is too old, or the Lease too near its end, for another write. */
-  mayWrite(): boolean;
+  mayWrite: () => boolean;
   /** Told when a write may still be on its way. */
   onDoubt?(): void;
 };
@@ -63,8 +63,8 @@ function endWithoutRabbit({ operations }: Services, step: Step): void {
 }
 
 export async function runStep(services: Services, id: number, memory: StepMemory, pass: Pass): Promise<void> {
-  const { operations } = services;
-  const { index } = pass;
+  const { operations, database } = services;
+  const { index, mayWrite } = pass;
   let authorized: string | null = null;
 
   // Anything may have happened during an await, a cancellation above all, so each round starts from the stored step.
@@ -78,17 +78,19 @@ export async function runStep(services: Services, id: number, memory: StepMemory
       recordMade(services, id, step.pending.change, rabbit);
     } else if (move.next === "lost") recordLost(services, step);
     else if (move.next === "forget-hint") recordMade(services, id, { kind: "unhint" }, rabbit);
-    else if (move.next === "end") operations.update(id, { state: move.state, message: move.message }, rabbit);
-    else if (move.next === "doubt") return memory.backOff();
+    else if (move.next === "end") {
+      const end = () => operations.update(id, { state: move.state, message: move.message }, rabbit);
+      database.transaction(end, move.state === "done" ? "lazy" : "on disk");
+    } else if (move.next === "doubt") return memory.backOff();
     else if (move.next !== "write") return void showStandstill(services, step, move);
-    else if (!pass.mayWrite() || conflicts > MOST_CONFLICTS) return;
+    else if (!mayWrite() || conflicts > MOST_CONFLICTS) return;
     else if (authorized !== changeKey(move.change)) {
       const refusal = await denialOf(services, step, move.change);
       if (refusal) failStep(services, id, refusal);
       else authorized = changeKey(move.change);
     } else {
       authorized = null;
-      const result = await writeStep(services, step, move.change, { rabbit, index, memory });
+      const result = await writeStep(services, step, move.change, { rabbit, index, memory, mayWrite });
       if (result === "unknown") pass.onDoubt?.();
       if (result === "unknown" || result === "not-made") return;
       memory.setbacks = 0;

@@ -17,6 +17,8 @@ const MOST_FAILED_WRITES = 3;
 /** "unknown" means that the write may still be applied. */
 export type WriteResult = "made" | "conflict" | "budget" | "not-made" | "unknown";
 
+type Attempt = { rabbit: Rabbit; index: ObjectIndex; memory: StepMemory; mayWrite: () => boolean };
+
 export function recordMade(services: Services, id: number, change: Change, rabbit: Rabbit): void {
   const step = services.operations.current(id);
   if (!step) return;
@@ -63,7 +65,7 @@ export async function writeStep(
   services: Services,
   step: Step,
   change: Change,
-  { rabbit, index, memory }: { rabbit: Rabbit; index: ObjectIndex; memory: StepMemory },
+  { rabbit, index, memory, mayWrite }: Attempt,
 ): Promise<WriteResult> {
   const { database, operations, observer, resources, lastStart, settings } = services;
   const now = new Date();
@@ -79,7 +81,14 @@ export async function writeStep(
     if (write.on !== "pods") observer.expect(rabbit.name, { write, version });
     const startsDrain = !rabbit.drained && (change.kind === "stop-jobs" || change.kind === "drain");
     if (startsDrain && settings.drainBuffer > 0) lastStart.set("drain", now.getTime());
-  });
+  }, "lazy");
+  await database.flush();
+  // A slow disk can outlast the read or the Lease, and give someone time to cancel.
+  const current = operations.current(step.id);
+  if (!mayWrite() || (isUnfinished(step) && current && !isUnfinished(current))) {
+    if (!step.pending) recordLost(services, step);
+    return "not-made";
+  }
 
   try {
     await sendWrite(resources, write, rabbit, index);
@@ -90,6 +99,6 @@ export async function writeStep(
   database.transaction(() => {
     observer.observe(index, rabbit.name, "read");
     recordMade(services, step.id, change, joinRabbit(index, rabbit.name) ?? rabbit);
-  });
+  }, "lazy");
   return "made";
 }

@@ -71,6 +71,19 @@ test.each([
   expect(database.fault).toContain(file);
 });
 
+test("waits for the disk again after a transaction that need not", () => {
+  const database = new Database(folder);
+  const shelf = new Shelf<number>(database, "things");
+  function write() {
+    shelf.set("a", 1);
+    return database.all("PRAGMA synchronous");
+  }
+  const [normal, full] = [[{ synchronous: 1 }], [{ synchronous: 2 }]];
+  expect(database.transaction(write, "lazy")).toEqual(normal);
+  expect(database.transaction(write)).toEqual(full);
+  expect(database.transaction(() => database.transaction(write, "lazy"))).toEqual(full);
+});
+
 test("a transaction that fails leaves no trace on disk or in memory, and announces nothing", () => {
   const database = new Database(folder);
   const shelf = new Shelf<number>(database, "things");

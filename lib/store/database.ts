@@ -1,12 +1,21 @@
-import { mkdirSync, statSync } from "node:fs";
+import { closeSync, fdatasync, mkdirSync, openSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import Sqlite from "libsql";
 import { LRUCache } from "lru-cache";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import { MIGRATIONS } from "./schema";
+import { sharedFlush } from "./shared-flush";
 
 export type Value = string | number | null;
+
+/**
+ * Either survives a kill. A power cut can take a "lazy" transaction until the next `flush` or "on disk" one, so it
+ * is for what is flushed before it is relied on, and for what a restart would read from the cluster anyway.
+ */
+type Durability = "on disk" | "lazy";
+type Open = { durability: Durability; commit: (() => void)[]; rollback: (() => void)[] };
 
 /** SQLite holds this lock for as long as the process lives, and the kernel frees it after a kill. */
 function lockFolder(folder: string): Sqlite.Database {
@@ -33,7 +42,12 @@ export class Database {
   readonly #sqlite: Sqlite.Database;
   readonly #inode: number | null;
   readonly #statements = new LRUCache<string, Sqlite.Statement<[Value[]]>>({ max: 200 });
-  #open: { commit: (() => void)[]; rollback: (() => void)[] } | null = null;
+  readonly #writeAheadLog: number | null;
+  readonly #flush = sharedFlush(async () => {
+    if (this.#writeAheadLog !== null) await promisify(fdatasync)(this.#writeAheadLog);
+  });
+  #open: Open | null = null;
+  #lazy = false;
 
   /** With a null folder, nothing outlives the process. */
   constructor(folder: string | null) {
@@ -45,6 +59,7 @@ export class Database {
       this.#sqlite.exec("PRAGMA busy_timeout = 250; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       this.#migrate();
       this.#inode = folder === null ? null : statSync(this.file).ino;
+      this.#writeAheadLog = folder === null ? null : openSync(`${realpathSync(this.file)}-wal`, "r+");
     } catch (error) {
       throw this.#refusal(error);
     }
@@ -63,10 +78,10 @@ export class Database {
     });
   }
 
-  /** On disk when it returns. A nested call joins the outer one. */
-  transaction<Result>(work: () => Result): Result {
+  /** A nested call joins the outer one. */
+  transaction<Result>(work: () => Result, durability: Durability = "on disk"): Result {
     if (this.#open) return work();
-    const hooks: { commit: (() => void)[]; rollback: (() => void)[] } = { commit: [], rollback: [] };
+    const hooks: Open = { durability, commit: [], rollback: [] };
     let result: Result;
     try {
       this.#open = hooks;
@@ -86,6 +101,15 @@ export class Database {
     return result;
   }
 
+  /** Resolves when every commit so far is on disk. Unlike SQLite's own wait, it lets other work go on meanwhile. */
+  async flush(): Promise<void> {
+    try {
+      await this.#flush();
+    } catch (error) {
+      throw this.#refusal(error);
+    }
+  }
+
   afterCommit(announce: () => void): void {
     if (this.#open) this.#open.commit.push(announce);
     else announce();
@@ -103,6 +127,7 @@ export class Database {
     // Leaves one whole file behind, for a backup by plain copy.
     this.#sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#sqlite.close();
+    if (this.#writeAheadLog !== null) closeSync(this.#writeAheadLog);
     this.#lock?.close();
   }
 
@@ -110,6 +135,9 @@ export class Database {
     try {
       // SQLite goes on writing to a file that has been deleted, and all of it is gone at the next start.
       if (this.#inode !== null && statSync(this.file).ino !== this.#inode) throw new Error("it has been replaced");
+      const lazy = this.#open?.durability === "lazy";
+      if (lazy !== this.#lazy) this.#sqlite.exec(`PRAGMA synchronous = ${lazy ? "NORMAL" : "FULL"}`);
+      this.#lazy = lazy;
     } catch (error) {
       throw this.#refusal(error);
     }
