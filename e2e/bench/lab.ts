@@ -16,8 +16,8 @@ export async function sixteenAtATime<Item>(items: Item[], work: (item: Item, at:
   await Promise.all(items.map((item, at) => limit(work, item, at)));
 }
 
-export async function poll(check: () => Promise<unknown>) {
-  for (const deadline = Date.now() + 300_000; !(await check()); await sleep(20)) {
+export async function poll(check: () => Promise<unknown>, pause = 20) {
+  for (const deadline = Date.now() + 300_000; !(await check()); await sleep(pause)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${String(check)}`);
   }
 }

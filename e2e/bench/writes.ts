@@ -1,6 +1,6 @@
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/rabbits/taints";
-import { ms, report, sideBySide, timed } from "./figures";
+import { median, ms, report, sideBySide, timed } from "./figures";
 import { type Lab, poll, sixteenAtATime } from "./lab";
 
 const OWN_TAINT = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
@@ -21,19 +21,20 @@ export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
     });
   }
   // Each turn has its own Warren, so that none is recording the bare patches while they are timed.
+  const firstRounds: number[] = [];
   const ours = () =>
-    lab.withWarren(({ api }) =>
-      timed(async () => {
+    lab.withWarren(async ({ api }) => {
+      async function round() {
         for (const action of ["drain", "undrain"]) {
           const id = await api.start(action, compressHostlist(names));
-          await poll(async () => (await api.operation(id)).state === "done");
+          await poll(async () => (await api.operation(id)).state === "done", 100);
         }
-      }),
-    );
+      }
+      firstRounds.push(await timed(round));
+      return timed(round);
+    });
   const [warren, theirs] = await sideBySide(5, ours, () => timed(bare));
-  report(
-    `Drain and undrain ${names.length} rabbits`,
-    ms(warren),
-    `bare patches ${ms(theirs)}: ratio ${(warren / theirs).toFixed(1)}`,
-  );
+  const ratio = (time: number) => `ratio ${(time / theirs).toFixed(1)}`;
+  report(`Drain and undrain ${names.length} rabbits`, ms(warren), `bare patches ${ms(theirs)}: ${ratio(warren)}`);
+  report("The same as a new process's first work", ms(median(firstRounds)), ratio(median(firstRounds)));
 }
