@@ -1,11 +1,11 @@
 import clsx from "clsx";
 import { useRouter } from "next/navigation";
-import { memo, type MouseEvent, type SyntheticEvent, useMemo, useState } from "react";
+import { memo, type MouseEvent, type SyntheticEvent, useDeferredValue, useMemo, useState } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
 import { Section } from "../ui/section";
-import { MapGroup } from "./map-cells";
+import { GroupOutline, MapGroup } from "./map-cells";
 import { groupingLabels, groupRows, UNGROUPED } from "./map-groups";
 import { moveInMap } from "./map-keys";
 import type { Picker } from "./use-selection";
@@ -39,6 +39,8 @@ function Readout({ row }: { row: FleetRow | undefined }) {
 export const FleetMap = memo(function FleetMap({ rows, shown, selected, picker, group, onGroup }: Props) {
   const router = useRouter();
   const [pointedAt, setPointedAt] = useState<string>();
+  // The table comes after the map in the page, and must not wait for thousands of buttons.
+  const Group = useDeferredValue(true, false) ? MapGroup : GroupOutline;
   const { keys, usual } = useMemo(() => groupingLabels(rows), [rows]);
   const key = group ?? usual;
   const groups = useMemo(() => groupRows(rows, key), [rows, key]);
@@ -92,7 +94,7 @@ export const FleetMap = memo(function FleetMap({ rows, shown, selected, picker, 
           )}
         >
           {groups.map(([label, members]) => (
-            <MapGroup key={label} label={label} rows={members} lit={lit} selected={selected} />
+            <Group key={label} label={label} rows={members} lit={lit} selected={selected} />
           ))}
         </div>
         <Readout row={pointedAt ? rows.find(({ name }) => name === pointedAt) : undefined} />

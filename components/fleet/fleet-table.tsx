@@ -43,7 +43,7 @@ export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
   const virtual = useWindowVirtualizer({
     count: rows.length,
     estimateSize: () => ROW_HEIGHT,
-    overscan: 12,
+    overscan: 6,
     scrollMargin,
     initialRect,
   });

@@ -53,9 +53,28 @@ export const MapGroup = memo(function MapGroup({ label, rows, lit, selected }: P
       )}
       <div className="flex flex-wrap gap-(--gap)">
         {rows.map((row) => (
-          <Cell key={row.name} row={row} dim={lit !== null && !lit.has(row.name)} selected={selected.has(row.name)} />
+          <Cell
+            key={row.name}
+            row={row}
+            dim={lit !== null && !lit.has(row.name) && !selected.has(row.name)}
+            selected={selected.has(row.name)}
+          />
         ))}
       </div>
     </div>
   );
 }, looksTheSame);
+
+/** Takes up exactly the room that the group will, so that nothing moves under the pointer when it is drawn. */
+export function GroupOutline({ label, rows }: Pick<Props, "label" | "rows">) {
+  return (
+    <div className="outline-of-group">
+      {label && <p>{label}</p>}
+      <div>
+        {rows.map(({ name }) => (
+          <i key={name} />
+        ))}
+      </div>
+    </div>
+  );
+}

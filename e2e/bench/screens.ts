@@ -11,9 +11,13 @@ const PAINTED = `window.painted = (test) => new Promise(function look(resolve) {
 });
 window.firstRows = painted(() => document.querySelector("tbody a")).then((time) => time - performance.timeOrigin);`;
 
+/** Opening or closing a window keeps both cores busy for a moment, which would be charged to whatever is timed next. */
+const BROWSER_SETTLES = 1500;
+
 async function openFleet(browser: Browser, { url }: Warren) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(PAINTED);
+  await sleep(BROWSER_SETTLES);
   const live = page.waitForResponse(/\/stream$/);
   await page.goto(`${url}/?token=${TOKEN}`);
   await live;
@@ -25,6 +29,7 @@ async function firstRows(lab: Lab, browser: Browser, warren: Warren) {
     const page = await openFleet(browser, warren);
     const time = await page.evaluate<number>("firstRows");
     await page.close();
+    await sleep(BROWSER_SETTLES);
     return time;
   }
   const [ours, kubectl] = await sideBySide(7, load, () => timed(() => lab.kubectl("get", "storages")));
