@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { Caller } from "@/lib/access/caller";
 import { exportEntries, type ExportFormat } from "@/lib/audit/export";
-import type { Filter } from "@/lib/audit/record";
+import type { Filter } from "@/lib/audit/search";
 import { Refusal } from "@/lib/common/refusal";
 import { present } from "@/lib/common/collections";
 import { overviewOf } from "@/lib/live/overview";

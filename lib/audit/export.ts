@@ -1,7 +1,8 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { stringify } from "csv-stringify/sync";
 import type { Entry } from "./entry";
-import type { AuditRecord, Filter } from "./record";
+import type { AuditRecord } from "./record";
+import type { Filter } from "./search";
 
 const COLUMNS = [
   "time",

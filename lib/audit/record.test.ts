@@ -2,15 +2,16 @@ import { afterEach, expect, test, vi } from "vitest";
 import { Database } from "@/lib/store/database";
 import type { NewEntry } from "./entry";
 import { exportEntries, type ExportFormat } from "./export";
-import { AuditRecord, type Filter } from "./record";
+import { AuditRecord } from "./record";
+import type { Filter } from "./search";
 
 afterEach(() => void vi.useRealTimers());
 
 const day = (number: number) => new Date(Date.UTC(2025, 2, number)).toISOString();
 
 /** Entry N has the id N, and is made on day N. */
-function recordOf(entries: Partial<NewEntry>[]): AuditRecord {
-  const record = new AuditRecord(new Database(null));
+function recordOf(entries: Partial<NewEntry>[], database = new Database(null)): AuditRecord {
+  const record = new AuditRecord(database);
   for (const [at, entry] of entries.entries()) {
     vi.setSystemTime(day(at + 1));
     record.add({ source: "warren", action: "disable", rabbit: "rabbit1", outcome: "done", ...entry });
@@ -44,6 +45,27 @@ test.each<[Filter, number[]]>([
   [{ text: "admin OR operator" }, []],
 ])("filter %j", (filter, ids) => {
   expect(idsIn(recordOf(ENTRIES).page(filter, 10))).toEqual(ids);
+});
+
+test.each<[string, number[]]>([
+  ["FIRM", [3, 1]],
+  ['"B" at', [1]],
+  ["admin OR operator", []],
+  ["rabbit1 admin", []],
+  ["LÜFTER", [4]],
+])("finds %j alike among few entries and among many", (text, ids) => {
+  const database = new Database(null);
+  const record = recordOf([...ENTRIES, { reason: "Lüfter" }], database);
+  expect(idsIn(record.page({ text }, 10))).toEqual(ids);
+  database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
+    INSERT INTO audit (time, source, action, rabbit, outcome, details) SELECT '', '', '', '', '', '{}' FROM n`);
+  expect(idsIn(record.page({ text }, 10))).toEqual(ids);
+});
+
+test("a time range pages from its cursor", () => {
+  const record = recordOf([{}, {}, {}, {}, {}]);
+  expect(idsIn(record.page({ since: day(2), until: day(4) }, 10, 4))).toEqual([3, 2]);
+  expect(idsIn(record.page({ until: day(0) }, 10))).toEqual([]);
 });
 
 test.each<Filter>([{}, { text: "rabbit" }])("pages neither skip nor repeat as entries arrive: %j", (filter) => {

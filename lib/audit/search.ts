@@ -1,0 +1,76 @@
+// Finds rows of the audit table by way of the index that leaves the fewest to look at.
+import type { Database, Value } from "@/lib/store/database";
+
+export type Filter = {
+  rabbits?: string[];
+  actor?: string;
+  action?: string;
+  outcome?: string;
+  source?: string;
+  since?: string;
+  until?: string;
+  text?: string;
+};
+
+type Condition = [sql: string, ...values: Value[]];
+
+/** Ids follow time, so a time bound is also an id bound, which spares a scan. The slack allows for a clock set back. */
+const CLOCK_SLACK = 3_600_000;
+/** Up to this many rows, testing each for the text beats going through every row that has the text. */
+const FEW = 5000;
+
+/** One pair for the times and the cursor together, as SQLite seeks by only one bound on each side. */
+function idRange(database: Database, { since, until }: Filter, before: number): [number, number] {
+  function idAt(sql: string, time: string, slack: number) {
+    const shifted = new Date(Date.parse(time) + slack).toISOString();
+    return database.all<{ id: number }>(`SELECT id FROM audit WHERE ${sql} LIMIT 1`, [shifted])[0]?.id;
+  }
+  const first = since ? (idAt("time >= ? ORDER BY time", since, -CLOCK_SLACK) ?? before) : 0;
+  const last = until ? (idAt("time <= ? ORDER BY time DESC", until, CLOCK_SLACK) ?? 0) : before;
+  return [first, Math.min(last, before - 1)];
+}
+
+function columnConditions({ rabbits, since, until, ...filter }: Filter): Condition[] {
+  const conditions: Condition[] = [];
+  if (rabbits) conditions.push(["audit.rabbit IN (SELECT value FROM json_each(?))", JSON.stringify(rabbits)]);
+  for (const column of ["actor", "action", "outcome", "source"] as const) {
+    const wanted = filter[column];
+    if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
+  }
+  if (since) conditions.push(["+audit.time >= ?", since]);
+  if (until) conditions.push(["+audit.time <= ?", until]);
+  return conditions;
+}
+
+/** Newest first, from the ids below `before`. */
+export function search<Row>(
+  database: Database,
+  filter: Filter,
+  limit: number,
+  before = Number.MAX_SAFE_INTEGER,
+): Row[] {
+  const range = idRange(database, filter, before);
+  function query(from: string, id: string, more: Condition[]) {
+    const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...range], ...columnConditions(filter), ...more];
+    const sql = `FROM ${from} WHERE ${all.map(([condition]) => condition).join(" AND ")}`;
+    return { sql, values: all.flatMap(([, ...values]) => values) };
+  }
+  function find(from: string, id: string, ...more: Condition[]) {
+    const { sql, values } = query(from, id, more);
+    return database.all<Row>(`SELECT audit.* ${sql} ORDER BY ${id} DESC LIMIT ?`, [...values, limit]);
+  }
+
+  const { text } = filter;
+  if (!text) return find("audit", "audit.id");
+  function leavesFew() {
+    const { sql, values } = query("audit", "audit.id", []);
+    return database.all(`SELECT 1 ${sql} LIMIT 1 OFFSET ${FEW}`, values).length === 0;
+  }
+  // The trigram index finds nothing shorter than three characters, and `lower` knows only ASCII.
+  if (Array.from(text).length < 3 || (/^[ -~]+$/.test(text) && leavesFew())) {
+    const words = "lower(concat_ws(char(10), rabbit, actor, reason, message))";
+    return find("audit", "audit.id", [`instr(${words}, lower(?))`, text]);
+  }
+  const hasText: Condition = ["audit_text MATCH ?", `"${text.replaceAll('"', '""')}"`];
+  return find("audit_text CROSS JOIN audit ON audit.id = audit_text.rowid", "audit_text.rowid", hasText);
+}
