@@ -1,8 +1,12 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { messageOf } from "@/lib/common/words";
 import { resolveSettings } from "@/lib/settings/settings";
 import { readSources } from "./sources";
+
+// On a machine with much memory, V8 would let garbage grow to several times what is in use.
+setFlagsFromString("--heap-growing-percent=15");
 
 try {
   const settings = resolveSettings(readSources(process.argv.slice(2), process.env));
