@@ -8,10 +8,11 @@ import type { Finding } from "./findings";
 import { Ledger, toMember } from "./limits";
 import { LIMITS, type ModelCluster, seenIn, type View } from "./model-cluster.test-support";
 import { situation } from "./requests.test-support";
+import { SettleClock } from "./settle-clock";
 import { type Hold, takeTurns } from "./turns";
 
 export type Safeguards = { lease: boolean; freshRead: boolean; settle: boolean };
-type Step = { request: Request; made: Change[]; accepted: Finding[]; quietSince: number | null };
+type Step = { request: Request; made: Change[]; accepted: Finding[]; settle: SettleClock };
 
 const LONGEST_LAG = 3000;
 const READ_STAYS_FRESH_FOR = 5000;
@@ -30,7 +31,7 @@ export class ModelWarren {
   ) {}
 
   ask(name: string, request: Request): void {
-    if (!this.steps.has(name)) this.steps.set(name, { request, made: [], accepted: [], quietSince: null });
+    if (!this.steps.has(name)) this.steps.set(name, { request, made: [], accepted: [], settle: new SettleClock() });
   }
 
   *#run(): Generator<void, never> {
@@ -94,11 +95,9 @@ export class ModelWarren {
 
   #decide(step: Step, rabbit: Rabbit, holds: Map<string, Hold>) {
     const { now } = this.cluster;
-    const quiet = (rabbit.disabled || rabbit.drained) && rabbit.jobs?.length === 0;
-    step.quietSince = quiet ? (step.quietSince ?? now) : null;
+    const quietSince = step.settle.look(rabbit, now);
     const policy = this.safeguards.settle ? POLICY : { ...POLICY, settle: 0 };
-    return decide(
-      situation(step.request.action, { step: { ...step, now, policy, hold: holds.get(rabbit.name) } }, rabbit),
-    );
+    const given = { ...step, now, policy, quietSince, hold: holds.get(rabbit.name) };
+    return decide(situation(step.request.action, { step: given }, rabbit));
   }
 }

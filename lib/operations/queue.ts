@@ -92,7 +92,7 @@ export class Queue {
     for (const id of this.#memories.keys()) if (!operations.current(id)) this.#memories.delete(id);
     if (!cache.live) {
       // A job may come and go unseen.
-      for (const memory of this.#memories.values()) memory.quietSince = null;
+      for (const memory of this.#memories.values()) memory.settle.reset();
       return;
     }
     const ready = this.#ready();

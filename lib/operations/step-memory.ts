@@ -1,4 +1,5 @@
 import { bufferHold, type Hold } from "@/lib/maintenance/turns";
+import { SettleClock } from "@/lib/maintenance/settle-clock";
 import { remainingStages, startsDrain } from "@/lib/maintenance/stages";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { drainBuffer } from "./admission";
@@ -10,7 +11,7 @@ const ASK_BUDGET_AGAIN_AFTER = 3000;
 
 /** What a step knows only while this process runs. After a restart the settle time starts again, which is the safe side. */
 export class StepMemory {
-  quietSince: number | null = null;
+  readonly settle = new SettleClock();
   /** The queue leaves the step alone until then. */
   notBefore = 0;
   /** Attempts in a row that went wrong, for backing off. */
@@ -35,12 +36,10 @@ export class StepMemory {
   /** Also notes whether the rabbit is quiet, as every look at it counts towards the settle time. */
   situation(services: Services, step: Step, rabbit: Rabbit, turn?: Hold): MoveSituation {
     const now = Date.now();
-    const quiet = (rabbit.disabled || rabbit.drained) && rabbit.jobs?.length === 0;
-    this.quietSince = quiet ? (this.quietSince ?? now) : null;
-
+    const quietSince = this.settle.look(rabbit, now);
     const { made, accepted, storageUid, occurrence, pods } = step;
     const request = { ...step.operation.request, pods };
-    const situation = { rabbit, request, policy: services.settings, now, made, quietSince: this.quietSince };
+    const situation = { rabbit, request, policy: services.settings, now, made, quietSince };
     // Turns are given out ahead of time, and another drain may have started since.
     const { lastStart, spacing } = drainBuffer(services);
     const tooSoon = !request.override && spacing > 0 && now < lastStart + spacing;
