@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { Command } from "commander";
-import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf } from "@/lib/common/words";
+import { parseYaml } from "@/lib/common/yaml";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS, variableOf } from "@/lib/settings/options";
 import type { Source } from "@/lib/settings/settings";
 import { version } from "@/package.json";
@@ -61,7 +61,7 @@ const fileSchema = z.record(
 function fromFile(file: string): Source {
   try {
     // The failsafe schema leaves every value as text, so that it is read exactly as the flag would be.
-    const content: unknown = parse(readFileSync(file, "utf8"), { schema: "failsafe", logLevel: "error" });
+    const content = parseYaml(readFileSync(file, "utf8"), { schema: "failsafe" });
     const texts: Source["texts"] = {};
     for (const [key, given] of Object.entries(fileSchema.parse(content || {}))) {
       const name = OPTION_NAMES.find((known) => plain(known) === plain(key));
@@ -79,8 +79,7 @@ function fromFile(file: string): Source {
       error.issues.map(({ path: [key], message }) =>
         key ? `${String(key)} ${message}` : "it must hold key: value lines",
       );
-    // After its first line, a YAML error quotes the file, as a warning would, and the file may hold a secret.
-    const cause = faults ? faults.join("; ") : messageOf(error).split(/:?\n/)[0];
+    const cause = faults ? faults.join("; ") : messageOf(error);
     throw new Error(`The settings file ${file} cannot be used: ${cause}.`, { cause: error });
   }
 }

@@ -4,9 +4,9 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { parse } from "yaml";
 import { z } from "zod";
 import { messageOf } from "@/lib/common/words";
+import { parseYaml } from "@/lib/common/yaml";
 
 /** `load` reads the credentials afresh, always for the same cluster. */
 export type Connection = { name: string; server: string; user: string; load(): KubeConfig };
@@ -33,10 +33,9 @@ function readFile(file: string) {
     users: z.array(z.object({ name, user: user.nullish() })).nullish(),
   });
   try {
-    return schema.parse(parse(readFileSync(file, "utf8"), { merge: true, logLevel: "error" }) ?? {});
+    return schema.parse(parseYaml(readFileSync(file, "utf8"), { merge: true }) ?? {});
   } catch (error) {
-    // After its first line a YAML error quotes the file, as a warning would, and the file may hold a token.
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error).split(/:?\n/)[0];
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new Error(`The kubeconfig ${file} cannot be used: ${cause}`, { cause: error });
   }
 }
