@@ -9,7 +9,7 @@ import { RABBIT_KEY } from "@/lib/rabbits/taints";
 export const notableTaints = ({ taints }: FleetRow) => taints.filter(({ key }) => key !== RABBIT_KEY);
 
 /** Filters besides the states. */
-export const MARKS = {
+const MARKS = {
   attention: (row: FleetRow) => row.attention.length > 0,
   "power-off": (row: FleetRow) => row.powerOff !== null,
 };

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parse } from "yaml";
 import { ignoring } from "@/lib/demo/api-error";
-import { CATALOG, DWS, isCustom, isPlural, type Catalog, type Plural, type Resource } from "@/lib/demo/catalog";
+import { CATALOG, DWS, isPlural, NNF, type Catalog, type Plural, type Resource } from "@/lib/demo/catalog";
 import type { Send } from "@/lib/demo/client/connection";
 import { until } from "./processes";
 
@@ -16,7 +16,7 @@ export interface CrdOptions {
 const CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const CUSTOM = Object.keys(CATALOG)
   .filter(isPlural)
-  .filter((plural) => isCustom(CATALOG[plural]));
+  .filter((plural) => [DWS, NNF].includes(CATALOG[plural].group));
 
 const ANYTHING = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
 // The one custom spec that Warren writes, so the one where a wrong field or value has to be refused.

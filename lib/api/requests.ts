@@ -3,7 +3,7 @@ import { z } from "zod";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
 import { ACTIONS } from "@/lib/maintenance/actions";
 
-export const MOST_ENTRIES_A_PAGE = 1000;
+const MOST_ENTRIES_A_PAGE = 1000;
 
 const lowerCased = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
 const oneOf = <const Choice extends string>(choices: readonly Choice[]) => z.preprocess(lowerCased, z.enum(choices));

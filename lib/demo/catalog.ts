@@ -34,5 +34,4 @@ export type Plural = keyof typeof CATALOG;
 export type Catalog = Record<Plural, Resource>;
 
 export const isPlural = (name: string): name is Plural => Object.hasOwn(CATALOG, name);
-export const isCustom = ({ group }: Resource) => group === DWS || group === NNF;
 export const apiVersionOf = (group: string, version: string) => (group ? `${group}/${version}` : version);

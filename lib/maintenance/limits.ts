@@ -28,14 +28,14 @@ export function parseLimit(text: string, by: Limit["by"]): Limit | null {
   return digits === undefined ? null : { most: Number(digits), percent: Boolean(percent), by, keys };
 }
 
-export function limitText({ most, percent, by, keys }: Limit): string {
+function limitText({ most, percent, by, keys }: Limit): string {
   const amount = `${most}${percent ? "%" : ""}`;
   return by === "fleet"
     ? `${amount} of the fleet`
     : `${amount} per ${keys.join(" and ")}${by === "taints" ? " taint" : ""}`;
 }
 
-export function allowedOut({ most, percent }: Limit, total: number): number {
+function allowedOut({ most, percent }: Limit, total: number): number {
   return percent && most > 0 ? Math.max(1, Math.floor((most * total) / 100)) : most;
 }
 

@@ -29,7 +29,7 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
 const nextVersion = ({ resourceVersion }: { resourceVersion: string }) => String(Number(resourceVersion) + 1);
 
 /** What NNF's controller does after any change. */
-export function updateStatus(index: ObjectIndex, name: string): void {
+function updateStatus(index: ObjectIndex, name: string): void {
   const { storage, node } = rabbitIn(index, name);
   const status = node || storage.disabled ? nnfStatus(storage.disabled, node ?? undefined) : storage.status;
   if (status !== storage.status) index.put("storages", { ...storage, status, resourceVersion: nextVersion(storage) });

@@ -107,7 +107,7 @@ function restoreStages(situation: Situation): Stage[] {
 }
 
 /** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
-export const clearablePods = ({ rabbit, request, now }: Situation) =>
+const clearablePods = ({ rabbit, request, now }: Situation) =>
   terminatingPods(rabbit).filter(
     (pod) => isOverdue(pod, now) && pod.finalizers.length === 0 && (request.pods?.includes(pod.uid) ?? true),
   );

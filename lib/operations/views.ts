@@ -29,7 +29,7 @@ export type OperationView = Omit<Request, "pods"> & {
   rabbits: StepView[];
 };
 
-export const toStepView = (step: Step): StepView => ({
+const toStepView = (step: Step): StepView => ({
   name: step.rabbit,
   state: step.state,
   message: describeStep(step),

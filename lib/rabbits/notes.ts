@@ -39,7 +39,7 @@ export const hasNote = ({ annotations }: StorageObject, kind: NoteKind) =>
 export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.manager ?? "");
 
 /** Local time with no zone, as `nnf rabbit` writes it. */
-export function localDate(time: Date): string {
+function localDate(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
