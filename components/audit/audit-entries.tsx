@@ -42,7 +42,8 @@ function Who({ actor, source, manager }: Entry) {
 }
 
 export function AuditEntries({ entries }: { entries: Entry[] | undefined }) {
-  if (!entries?.length) return <Empty>{entries ? "No entries." : "Loading…"}</Empty>;
+  if (!entries?.length)
+    return <Empty>{entries ? "No entries. The record begins at Warren's first start." : "Loading…"}</Empty>;
   return (
     <div className="panel">
       <div aria-hidden className={`hidden border-b py-2 text-xs font-medium text-muted lg:grid ${COLUMNS}`}>
@@ -70,7 +71,7 @@ export function AuditEntries({ entries }: { entries: Entry[] | undefined }) {
                 </span>{" "}
                 <span className="max-lg:basis-full">
                   {entry.foundLater && <span className="font-medium text-warn">Found later. </span>}
-                  {entry.reason} <span className="text-muted">{entry.message}</span>
+                  {entry.reason} <span className="block text-muted">{entry.message}</span>
                 </span>
               </summary>
               <EntryDetails entry={entry} />

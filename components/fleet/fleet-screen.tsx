@@ -41,7 +41,7 @@ export function FleetScreen() {
       <Health rows={rows} state={state} onFilter={setUrl} />
       <RulesNotice />
       <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-2">
-        <div className="min-w-0 space-y-3">
+        <div className="min-w-0 space-y-3 max-lg:order-last">
           <FleetMap {...forMap} group={group} onGroup={setUrl} picker={picker} />
           <LimitsUse />
         </div>

@@ -89,7 +89,7 @@ export function TaintCheckScreen() {
             defaultValue={targets}
             spellCheck={false}
             className="field font-mono"
-            placeholder="A hostlist, or empty for all"
+            placeholder="Empty for all"
           />
         </Labelled>
         <Button type="submit" look="primary">

@@ -47,7 +47,7 @@ export function Banners() {
       {demo && (
         <Notice tone="held">
           <b>This is a demo</b> with a simulated cluster. To connect yours, start Warren with{" "}
-          <code>--kubeconfig FILE</code> or set <code>KUBECONFIG</code>.
+          <code className="whitespace-nowrap">--kubeconfig FILE</code> or set <code>KUBECONFIG</code>.
         </Notice>
       )}
       {ready &&

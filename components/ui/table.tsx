@@ -31,7 +31,7 @@ export function Table<Item>({ items, noun, columns }: Props<Item>) {
                 <td
                   key={heading}
                   data-heading={heading}
-                  className="px-3 py-2 max-sm:grid max-sm:grid-cols-[5.5rem_minmax(0,1fr)] max-sm:py-0.5 max-sm:wrap-anywhere max-sm:before:text-muted max-sm:before:content-[attr(data-heading)]"
+                  className="px-3 py-2 max-sm:grid max-sm:grid-cols-[5.5rem_minmax(0,1fr)] max-sm:py-0.5 max-sm:wrap-anywhere max-sm:before:text-muted max-sm:before:content-[attr(data-heading)] max-sm:has-[>:empty]:hidden"
                 >
                   <div>{render(item)}</div>
                 </td>
