@@ -19,6 +19,9 @@ type Props = {
   onGroup: (choice: { group: string }) => void;
 };
 
+/** A large fleet gets small cells and more of the page's width, so that 704 rabbits fit on one screen. */
+export const isDense = (rows: FleetRow[]) => rows.length > 160;
+
 const dataOf = ({ target }: SyntheticEvent) => (target instanceof Element && target.closest("button")?.dataset) || {};
 
 function Readout({ row }: { row: FleetRow | undefined }) {
@@ -88,7 +91,7 @@ export const FleetMap = memo(function FleetMap({ rows, shown, selected, picker, 
           onFocus={point}
           className={clsx(
             "flex max-h-[32rem] flex-wrap overflow-y-auto p-3 select-none",
-            rows.length > 160
+            isDense(rows)
               ? "gap-x-2.5 gap-y-0.5 [--cell:12px] [--gap:1px]"
               : "gap-x-5 gap-y-2 [--cell:22px] [--gap:3px]",
           )}

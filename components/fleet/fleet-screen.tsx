@@ -1,4 +1,5 @@
 "use client";
+import clsx from "clsx";
 import { useDeferredValue, useEffect, useMemo } from "react";
 import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
@@ -6,7 +7,7 @@ import { Heading } from "../ui/section";
 import { useUrlState } from "../ui/use-url-state";
 import { AttentionList } from "./attention-list";
 import { arrange, DEFAULT_SORT, searchableOf } from "./filtering";
-import { FleetMap } from "./fleet-map";
+import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
 import { Health } from "./health";
 import { LimitsUse } from "./limits-use";
@@ -40,7 +41,12 @@ export function FleetScreen() {
     <>
       <Health rows={rows} state={state} onFilter={setUrl} />
       <RulesNotice />
-      <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-2">
+      <div
+        className={clsx(
+          "grid items-start gap-x-6 gap-y-4",
+          isDense(rows) ? "lg:grid-cols-[3fr_2fr]" : "lg:grid-cols-2",
+        )}
+      >
         <div className="min-w-0 space-y-3 max-lg:order-last">
           <FleetMap {...forMap} group={group} onGroup={setUrl} picker={picker} />
           <LimitsUse />

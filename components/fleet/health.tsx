@@ -38,7 +38,7 @@ export const Health = memo(function Health({ rows, state, onFilter }: Props) {
                 onClick={() => onFilter({ state: key === state ? undefined : key })}
                 className="flex h-7 items-center gap-1.5 rounded-full border bg-panel px-2.5 hover:border-edge aria-pressed:border-ink aria-pressed:bg-well"
               >
-                <Badge {...look}>{label}</Badge> {found}
+                <Badge {...look}>{label}</Badge> {found.toLocaleString("en-US")}
               </button>
             )
           );

@@ -1,5 +1,5 @@
 import { CircleAlert } from "lucide-react";
-import { memo } from "react";
+import { type CSSProperties, memo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { STATE_LABELS } from "@/lib/rabbits/states";
 import { STATE_LOOKS } from "../rabbit/state-badges";
@@ -27,6 +27,9 @@ const Cell = memo(function Cell({ row, dim, selected }: { row: FleetRow; dim: bo
 
 type Props = { label: string; rows: FleetRow[]; lit: ReadonlySet<string> | null; selected: ReadonlySet<string> };
 
+/** What stands in for a group that has not been scrolled into view yet. */
+const guessedSize = ({ length }: FleetRow[]) => ({ "--cells": length }) as CSSProperties;
+
 const looksTheSame = (before: Props, after: Props) =>
   before.rows.length === after.rows.length &&
   after.rows.every(
@@ -39,7 +42,7 @@ const looksTheSame = (before: Props, after: Props) =>
 /** `lit` holds the rabbits that pass the filter, or is null when there is no filter. */
 export const MapGroup = memo(function MapGroup({ label, rows, lit, selected }: Props) {
   return (
-    <div className="max-w-full">
+    <div className="map-group" style={guessedSize(rows)}>
       {label && (
         <button
           type="button"
@@ -68,7 +71,7 @@ export const MapGroup = memo(function MapGroup({ label, rows, lit, selected }: P
 /** Takes up exactly the room that the group will, so that nothing moves under the pointer when it is drawn. */
 export function GroupOutline({ label, rows }: Pick<Props, "label" | "rows">) {
   return (
-    <div className="outline-of-group">
+    <div className="map-group outline-of-group" style={guessedSize(rows)}>
       {label && <p>{label}</p>}
       <div>
         {rows.map(({ name }) => (

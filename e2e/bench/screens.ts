@@ -5,9 +5,10 @@ import { TOKEN, type Warren } from "../support/warren";
 import { median, ms, percentile, repeat, report, sideBySide, timed } from "./figures";
 import type { Lab } from "./lab";
 
-/** Gives the page `painted(test)`: the wall-clock time of the first frame in which the test holds. */
+/** Gives the page `painted(test)`: the wall-clock time just after the first frame in which the test holds. */
 const PAINTED = `window.painted = (test) => new Promise(function look(resolve) {
-  requestAnimationFrame(() => test() ? setTimeout(() => resolve(performance.timeOrigin + performance.now())) : look(resolve));
+  const now = () => resolve(performance.timeOrigin + performance.now());
+  requestAnimationFrame(() => test() ? scheduler.postTask(now, { priority: "user-blocking" }) : look(resolve));
 });
 window.firstRows = painted(() => document.querySelector("tbody a")).then((time) => time - performance.timeOrigin);`;
 
