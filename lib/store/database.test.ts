@@ -104,3 +104,26 @@ test("a transaction that fails leaves no trace on disk or in memory, and announc
   shelf.set("c", 3);
   expect(database.fault).toBeNull();
 });
+
+test.each(["on disk", "lazy"] as const)("writes again as soon as another writer's lock is gone: %s", (durability) => {
+  const database = new Database(folder);
+  const shelf = new Shelf<number>(database, "things");
+  const write = (value: number) => database.transaction(() => shelf.set("a", value), durability);
+  const rival = new Sqlite(file);
+  rival.exec("BEGIN IMMEDIATE");
+  expect(() => write(1)).toThrow(file);
+  expect(() => shelf.set("a", 2)).toThrow(file);
+  rival.exec("ROLLBACK");
+
+  write(3);
+  expect(new Shelf(database, "things").entries()).toEqual([["a", 3]]);
+  expect(database.fault).toBeNull();
+});
+
+test("a statement that has failed works the next time", () => {
+  const database = new Database(folder);
+  const insert = (key: string | null) => database.run("INSERT INTO shelves VALUES ('things', ?, '1')", [key]);
+  expect(() => insert(null)).toThrow("NOT NULL");
+  insert("a");
+  expect(new Shelf(database, "things").entries()).toEqual([["a", 1]]);
+});

@@ -138,10 +138,11 @@ export class Database {
       const lazy = this.#open?.durability === "lazy";
       if (lazy !== this.#lazy) this.#sqlite.exec(`PRAGMA synchronous = ${lazy ? "NORMAL" : "FULL"}`);
       this.#lazy = lazy;
+      // Prepared, it would stay unfinished after meeting a lock, and fail every commit until it was garbage-collected.
+      this.#sqlite.exec("BEGIN IMMEDIATE");
     } catch (error) {
       throw this.#refusal(error);
     }
-    this.#execute("BEGIN IMMEDIATE");
   }
 
   #execute(sql: string, values: Value[] = []): number {
@@ -154,8 +155,6 @@ export class Database {
       this.#statements.set(sql, statement);
       return work(statement);
     } catch (error) {
-      // A statement that failed is left unfinished, and would hold up every later commit if it were kept.
-      this.#statements.delete(sql);
       throw this.#refusal(error);
     }
   }
