@@ -26,7 +26,7 @@ const QUERIES = [
   "since=2025-02-01&until=2025-02-02",
   "text=ticket 4242",
   "text=no such words",
-  "text=zq",
+  "action=cordon&outcome=done",
   "text=drive&outcome=refused",
   "text=drive&rabbit=rabbit17",
 ];
@@ -38,15 +38,15 @@ export async function bigRecord(lab: Lab) {
   database.close();
 
   await lab.withWarren(async (warren) => {
-    const times = await repeat(QUERIES.length, async (at) =>
-      median(await repeat(5, () => timed(() => warren.api.get(`/audit?${QUERIES[at]}`)))),
-    );
+    const timeOf = async (query = "") => median(await repeat(5, () => timed(() => warren.api.get(`/audit?${query}`))));
+    const times = await repeat(QUERIES.length, (at) => timeOf(QUERIES[at]));
     const slowest = Math.max(...times);
     report(
       "Audit page, a million entries",
       ms(median(times)),
       `slowest of ${times.length} filters: ${ms(slowest)} (${QUERIES[times.indexOf(slowest)]})`,
     );
+    report("The same, searched for two letters that it lacks", ms(await timeOf("text=zq")), "too short for the index");
 
     const samples = [await residentBytes(warren)];
     const sampler = setInterval(() => void residentBytes(warren).then((bytes) => samples.push(bytes)), 500);
