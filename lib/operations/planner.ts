@@ -24,7 +24,6 @@ type Kept = { plan: Plan; request: Request };
 export class Planner {
   readonly #kept = new LRUCache<string, Kept>({
     ttl: PLAN_LASTS,
-    ttlAutopurge: true,
     maxSize: MOST_HOSTS + 1000,
     sizeCalculation: ({ plan }) => plan.rabbits.length + 4,
   });
@@ -50,6 +49,8 @@ export class Planner {
   }
 
   keep(plan: Plan, request: Request): Plan {
+    // A timer for each plan would keep the whole request that made it in memory.
+    this.#kept.purgeStale();
     this.#kept.set(plan.id, { plan, request });
     return plan;
   }
