@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessibility";
 import { expect, shows, test, visit } from "./support/fixtures";
+import { TOKEN } from "./support/warren";
 
 const namesShown = (page: Page) => page.getByRole("table").getByRole("link");
 const rowOf = (page: Page, name: string) =>
@@ -118,6 +119,23 @@ test("draws every rabbit on the map but only a screenful in the table", async ({
   await page.mouse.wheel(0, 9000);
   await page.getByRole("table").getByRole("link", { name: "rabbit90" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("rabbit90");
+});
+
+test("the table is there before any script runs, and does not move when the map is drawn", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(30);
+  const warren = await warrens.start();
+  await page.route("**/*.js", (route) => route.abort());
+  await page.goto(`${warren.url}/?token=${TOKEN}`);
+  const before = await rowOf(page, "rabbit1").boundingBox();
+
+  await page.unrouteAll();
+  await visit(page, warren);
+  await expect(page.getByRole("button", { name: "rabbit30: In service" })).toBeVisible();
+  expect(await rowOf(page, "rabbit1").boundingBox()).toEqual(before);
 });
 
 test("shows a rabbit's jobs by every link, and its storage, taints, pods and hardware", async ({

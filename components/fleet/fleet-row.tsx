@@ -78,7 +78,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
         <div className="truncate text-xs text-muted md:hidden">{reason ?? attention[0]?.problem}</div>
       </td>
       <td>
-        <div className="flex max-h-10 flex-wrap gap-x-2.5 overflow-hidden">
+        <div className="flex max-h-10 flex-wrap gap-x-2.5 overflow-hidden max-md:text-xs max-md:*:shrink max-md:*:whitespace-normal">
           <StateBadges states={row.states} status={row.status} />
         </div>
       </td>

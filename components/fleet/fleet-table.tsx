@@ -10,9 +10,9 @@ import type { Picker } from "./use-selection";
 /** `descends` marks the columns whose first click puts the highest or newest first. */
 const COLUMNS = [
   { key: "name", label: "Rabbit", className: "md:w-40", descends: false },
-  { key: "state", label: "State", className: "w-40 md:w-56", descends: false },
+  { key: "state", label: "State", className: "w-31 md:w-56", descends: false },
   { key: "reason", label: "Reason", className: "max-md:hidden", descends: true },
-  { key: "jobs", label: "Jobs", className: "w-14 text-right md:w-20", descends: true },
+  { key: "jobs", label: "Jobs", className: "w-12 text-right md:w-20", descends: true },
   { key: "taints", label: "Taints", className: "w-56 pl-6! max-xl:hidden", descends: true },
   { key: "terminating", label: "Terminating", className: "w-28 pr-4! text-right max-md:hidden", descends: true },
 ];

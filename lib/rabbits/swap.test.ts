@@ -96,3 +96,7 @@ test.each<[string | undefined, Scene]>([
 ])("the swap has reached %s", (label, scene) => {
   expect(detailOf(scene).swap.findLast(({ reached }) => reached)?.label).toBe(label);
 });
+
+test("a rabbit that is only drained is not called disabled", () => {
+  expect(detailOf(DRAINED).swap[0]).toEqual({ label: "No new jobs", reached: true });
+});

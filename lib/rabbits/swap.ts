@@ -61,7 +61,10 @@ export function swapStages(rabbit: Rabbit, policy: DrainPolicy, now: number): Sw
   const quiet = rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
   const wasSafe = off && idle && (policy.nodeTaint ? quiet : rabbit.disabled);
   return present([
-    { label: "Disabled", reached: rabbit.disabled || rabbit.drained },
+    // An idle rabbit is drained without being disabled.
+    rabbit.drained && !rabbit.disabled
+      ? { label: "No new jobs", reached: true }
+      : { label: "Disabled", reached: rabbit.disabled },
     { label: "Jobs gone", reached: idle },
     policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
     policy.nodeTaint && { label: "NNF pods gone", reached: quiet || back },
