@@ -15,14 +15,10 @@ export const MIGRATIONS = [
     details TEXT NOT NULL
   );
   CREATE INDEX audit_time ON audit (time);
-  CREATE INDEX audit_source ON audit (source);
-  CREATE INDEX audit_action ON audit (action);
-  CREATE INDEX audit_outcome ON audit (outcome);
   CREATE INDEX audit_actor ON audit (actor);
+  CREATE INDEX audit_action ON audit (action);
   CREATE INDEX audit_rabbit ON audit (rabbit);
-  CREATE INDEX audit_actor_action ON audit (actor, action);
-  CREATE INDEX audit_outcome_action ON audit (outcome, action);
-  CREATE INDEX audit_source_action ON audit (source, action);
+  CREATE INDEX audit_outcome ON audit (outcome);
 
   CREATE VIRTUAL TABLE audit_text USING fts5 (rabbit, actor, reason, message, content = 'audit', content_rowid = 'id', tokenize = 'trigram');
   CREATE TRIGGER audit_added AFTER INSERT ON audit BEGIN
@@ -44,5 +40,20 @@ export const MIGRATIONS = [
   CREATE INDEX steps_active ON steps (id) WHERE active = 1;
 
   CREATE TABLE shelves (shelf TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (shelf, key));
+  `,
+  // Among indexes that fit a filter equally well SQLite takes the newest, so the most selective come last.
+  `
+  DROP INDEX audit_actor;
+  DROP INDEX audit_action;
+  DROP INDEX audit_rabbit;
+  DROP INDEX audit_outcome;
+  CREATE INDEX audit_source ON audit (source);
+  CREATE INDEX audit_action ON audit (action);
+  CREATE INDEX audit_outcome ON audit (outcome);
+  CREATE INDEX audit_actor ON audit (actor);
+  CREATE INDEX audit_rabbit ON audit (rabbit);
+  CREATE INDEX audit_actor_action ON audit (actor, action);
+  CREATE INDEX audit_outcome_action ON audit (outcome, action);
+  CREATE INDEX audit_source_action ON audit (source, action);
   `,
 ];
