@@ -1,5 +1,4 @@
 import { type Message, PING_EVERY } from "@/lib/live/messages";
-import type { Ping } from "@/lib/live/stream";
 
 /** "lost" says that the stream has broken. "denied" says that the sign-in, or the right to look, has ended. */
 export type Heard = Message | { type: "lost" } | { type: "denied" };
@@ -23,7 +22,7 @@ export function openStream(hear: (heard: Heard) => void, signal: AbortSignal): v
     source.addEventListener("error", recover);
     source.addEventListener("message", ({ data }: MessageEvent<string>) => {
       if (Date.now() > trustedUntil) return recover();
-      const message = JSON.parse(data) as Exclude<Message, { type: "ping" }> | Ping;
+      const message = JSON.parse(data) as Message;
       if (message.type === "ping") {
         failures = 0;
         trustedUntil = opened + message.age + SILENT_AFTER;

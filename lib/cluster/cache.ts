@@ -71,16 +71,12 @@ export class ClusterCache extends EventEmitter<Events> {
     return this.status().trouble === null;
   }
 
-  hasGivenUp(kind: Kind): boolean {
-    return this.#givenUp.has(kind);
-  }
-
   status(): ClusterStatus {
     return {
       ready: this.#ready,
       trouble: this.#trouble(),
       unreadable: this.watchers.flatMap(({ kind, state, cause }) =>
-        (state === "forbidden" || state === "not-installed" || (state === "failing" && this.hasGivenUp(kind))) &&
+        (state === "forbidden" || state === "not-installed" || (state === "failing" && this.#givenUp.has(kind))) &&
         !this.index.readable.has(kind)
           ? { kind, why: state, cause }
           : [],
@@ -90,7 +86,7 @@ export class ClusterCache extends EventEmitter<Events> {
   }
 
   #failing(): Watcher<Kind>[] {
-    return this.watchers.filter(({ kind, state }) => state === "failing" && !this.hasGivenUp(kind));
+    return this.watchers.filter(({ kind, state }) => state === "failing" && !this.#givenUp.has(kind));
   }
 
   #trouble(): ClusterStatus["trouble"] {

@@ -36,6 +36,7 @@ export type Message =
   | { type: "overview"; overview: Overview }
   /** Operations or the audit record have changed. */
   | { type: "activity" }
-  | { type: "ping" };
+  /** `age` is the stream's, in milliseconds, from which a reader can tell how far behind it is. */
+  | { type: "ping"; age: number };
 
 export const PING_EVERY = 5000;

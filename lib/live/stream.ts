@@ -4,9 +4,6 @@ import { type Message, PING_EVERY } from "./messages";
 /** A reader this far behind is dropped. It reconnects to a snapshot, which is cheaper than the backlog. */
 const MOST_BACKLOG_BYTES = 2 * 1024 * 1024;
 
-/** `age` is the stream's, in milliseconds, from which a reader can tell how far behind it is. */
-export type Ping = Extract<Message, { type: "ping" }> & { age: number };
-
 /** Server-sent events: a snapshot, then every message of the feed, for as long as `stillAllowed` resolves. */
 export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>): Response {
   let leave: () => void;
@@ -23,7 +20,7 @@ export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>): R
       };
       const opened = performance.now();
       const ping = () =>
-        send(JSON.stringify({ type: "ping", age: Math.round(performance.now() - opened) } satisfies Ping));
+        send(JSON.stringify({ type: "ping", age: Math.round(performance.now() - opened) } satisfies Message));
       const timer = setInterval(() => void stillAllowed().then(ping, end), PING_EVERY);
       leave = () => {
         open = false;
