@@ -1,3 +1,4 @@
+import { replaceEqualDeep } from "@tanstack/react-query";
 import { CircleAlert, OctagonAlert } from "lucide-react";
 import { memo, useState } from "react";
 import { groupBy } from "@/lib/common/collections";
@@ -6,6 +7,7 @@ import type { Attention } from "@/lib/rabbits/attention";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { Empty, Section } from "../ui/section";
+import { useByRuns } from "./use-by-runs";
 
 const SHOWN_AT_FIRST = 6;
 
@@ -18,10 +20,19 @@ function problemsOf({ attention, step }: FleetRow): Attention[] {
   ];
 }
 
-export const AttentionList = memo(function AttentionList({ rows }: { rows: FleetRow[] }) {
+type Problem = Attention & { name: string };
+
+const problemsIn = (rows: FleetRow[], before?: Problem[]) =>
+  replaceEqualDeep(
+    before,
+    rows.flatMap((row) => problemsOf(row).map((attention) => ({ name: row.name, ...attention }))),
+  );
+
+export const AttentionList = ({ rows }: { rows: FleetRow[] }) => <Lines found={useByRuns(rows, problemsIn)} />;
+
+const Lines = memo(function Lines({ found }: { found: Problem[][] }) {
   const [all, setAll] = useState(false);
-  const found = rows.flatMap((row) => problemsOf(row).map((attention) => ({ name: row.name, ...attention })));
-  const lines = [...groupBy(found, ({ problem, remedy }) => problem + remedy).values()]
+  const lines = [...groupBy(found.flat(), ({ problem, remedy }) => problem + remedy).values()]
     .flatMap((same) => (same[0] ? [{ ...same[0], names: same.map(({ name }) => name) }] : []))
     .sort((a, b) => Number(b.urgent) - Number(a.urgent));
   const toggle = lines.length > SHOWN_AT_FIRST && (

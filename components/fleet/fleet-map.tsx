@@ -5,15 +5,15 @@ import type { FleetRow } from "@/lib/live/messages";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
 import { Section } from "../ui/section";
-import { GroupOutline, MapGroup } from "./map-cells";
-import { groupingLabels, groupRows, UNGROUPED } from "./map-groups";
+import { MapSheet, type Marks, SheetOutline } from "./map-cells";
+import { type Group, groupingLabels, groupsBy, placesIn, toSheets, UNGROUPED } from "./map-groups";
 import { moveInMap } from "./map-keys";
+import { useByRuns } from "./use-by-runs";
 import type { Picker } from "./use-selection";
 
 type Props = {
   rows: FleetRow[];
-  shown: FleetRow[];
-  selected: ReadonlySet<string>;
+  marks: Marks;
   picker: Picker;
   group: string | undefined;
   onGroup: (choice: { group: string }) => void;
@@ -39,24 +39,23 @@ function Readout({ row }: { row: FleetRow | undefined }) {
   );
 }
 
-export const FleetMap = memo(function FleetMap({ rows, shown, selected, picker, group, onGroup }: Props) {
+export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, onGroup }: Props) {
   const router = useRouter();
   const [pointedAt, setPointedAt] = useState<string>();
   // The table comes after the map in the page, and must not wait for thousands of buttons.
-  const Group = useDeferredValue(true, false) ? MapGroup : GroupOutline;
-  const { keys, usual } = useMemo(() => groupingLabels(rows), [rows]);
+  const Sheet = useDeferredValue(true, false) ? MapSheet : SheetOutline;
+  const places = useByRuns(rows, placesIn);
+  const { keys, usual } = useMemo(() => groupingLabels(places.flat()), [places]);
   const key = group ?? usual;
-  const groups = useMemo(() => groupRows(rows, key), [rows, key]);
-  const lit = useMemo(
-    () => (shown.length === rows.length ? null : new Set(shown.map(({ name }) => name))),
-    [rows, shown],
-  );
+  const sheets = useMemo(() => toSheets(groupsBy(key, places.flat())), [key, places]);
 
   function select(event: MouseEvent) {
     const { rabbit, group: label } = dataOf(event);
-    const namesIn = (some: typeof groups) => some.flatMap(([, members]) => members.map(({ name }) => name));
+    const { selected } = marks;
+    const groups = sheets.flat();
+    const namesIn = (some: Group[]) => some.flatMap(({ members }) => members.flatMap((at) => rows[at]?.name ?? []));
     if (rabbit) return picker.pick(rabbit, !selected.has(rabbit), event.shiftKey ? namesIn(groups) : null);
-    const names = namesIn(groups.filter(([candidate]) => candidate === label));
+    const names = namesIn(groups.filter((candidate) => candidate.label === label));
     if (label) picker.set(names, !names.every((name) => selected.has(name)));
   }
   function open(event: MouseEvent) {
@@ -90,14 +89,14 @@ export const FleetMap = memo(function FleetMap({ rows, shown, selected, picker, 
           onMouseOver={point}
           onFocus={point}
           className={clsx(
-            "flex max-h-[32rem] flex-wrap overflow-y-auto p-3 select-none",
+            "max-h-[32rem] overflow-y-auto p-3 select-none",
             isDense(rows)
-              ? "gap-x-2.5 gap-y-0.5 [--cell:12px] [--gap:1px]"
-              : "gap-x-5 gap-y-2 [--cell:22px] [--gap:3px]",
+              ? "*:gap-x-2.5 *:gap-y-0.5 [--cell:12px] [--gap:1px]"
+              : "*:gap-x-5 *:gap-y-2 [--cell:22px] [--gap:3px]",
           )}
         >
-          {groups.map(([label, members]) => (
-            <Group key={label} label={label} rows={members} lit={lit} selected={selected} />
+          {sheets.map((groups, at) => (
+            <Sheet key={at} groups={groups} rows={rows} marks={marks} />
           ))}
         </div>
         <Readout row={pointedAt ? rows.find(({ name }) => name === pointedAt) : undefined} />

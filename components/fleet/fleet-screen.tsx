@@ -1,34 +1,30 @@
 "use client";
 import clsx from "clsx";
-import { useDeferredValue, useEffect, useMemo } from "react";
+import { useDeferredValue, useMemo } from "react";
 import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
 import { Heading } from "../ui/section";
 import { useUrlState } from "../ui/use-url-state";
 import { AttentionList } from "./attention-list";
-import { arrange, DEFAULT_SORT, searchableOf } from "./filtering";
 import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
 import { Health } from "./health";
 import { LimitsUse } from "./limits-use";
 import { SelectionBar } from "./selection-bar";
+import { DEFAULT_SORT } from "./sorting";
 import { TableTools } from "./table-tools";
 import { useSelection } from "./use-selection";
+import { useMatcher, useShown } from "./use-shown";
 
 export function FleetScreen() {
   const rows = usePushed("rows");
   const [url, setUrl] = useUrlState();
   const [selected, picker] = useSelection();
-  const { q, state, sort, group } = url;
-  const shown = useMemo(() => arrange(rows, { q, state, sort }), [rows, q, state, sort]);
-  // The map draws every rabbit and the table only a screenful, so the map gives way.
-  const forMap = useDeferredValue(useMemo(() => ({ rows, shown, selected }), [rows, shown, selected]));
-
-  useEffect(() => {
-    // Spares the first keystroke of a search the work.
-    const timer = setTimeout(() => rows.forEach(searchableOf), 300);
-    return () => clearTimeout(timer);
-  }, [rows]);
+  const { q, state, sort = DEFAULT_SORT, group } = url;
+  const matches = useMatcher(rows, q?.trim() ?? "", state);
+  const shown = useShown(rows, matches, sort);
+  // A filter or a selection can change every cell of the map, and only a screenful of the table, so the map gives way.
+  const marks = useDeferredValue(useMemo(() => ({ matches, selected }), [matches, selected]));
 
   if (rows.length === 0) {
     return (
@@ -48,16 +44,16 @@ export function FleetScreen() {
         )}
       >
         <div className="min-w-0 space-y-3 max-lg:order-last">
-          <FleetMap {...forMap} group={group} onGroup={setUrl} picker={picker} />
+          <FleetMap rows={rows} marks={marks} group={group} onGroup={setUrl} picker={picker} />
           <LimitsUse />
         </div>
-        <AttentionList rows={forMap.rows} />
+        <AttentionList rows={rows} />
       </div>
       <section aria-label="Rabbits" className="space-y-2">
         <TableTools rows={rows} shown={shown} query={q} state={state} onFilter={setUrl} picker={picker} />
         <FleetTable
           rows={shown}
-          sort={sort ?? DEFAULT_SORT}
+          sort={sort}
           onSort={(next) => setUrl({ sort: next })}
           selected={selected}
           picker={picker}

@@ -1,7 +1,7 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { Empty } from "../ui/section";
 import { ROW_HEIGHT, TableRow } from "./fleet-row";
@@ -24,6 +24,8 @@ type Props = {
   selected: ReadonlySet<string>;
   picker: Picker;
 };
+
+const namesOf = (rows: FleetRow[]) => rows.map(({ name }) => name);
 
 function useOffsetOnPage() {
   const ref = useRef<HTMLDivElement>(null);
@@ -50,11 +52,10 @@ export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
   const items = virtual.getVirtualItems();
   const [first = 0, last = -1] = [items[0]?.index, items.at(-1)?.index];
 
-  const names = useMemo(() => rows.map(({ name }) => name), [rows]);
-  const order = useRef(names);
-  useEffect(() => void (order.current = names), [names]);
+  const order = useRef(rows);
+  useEffect(() => void (order.current = rows), [rows]);
   const onPick = useCallback(
-    (name: string, chosen: boolean, range: boolean) => picker.pick(name, chosen, range ? order.current : null),
+    (name: string, chosen: boolean, range: boolean) => picker.pick(name, chosen, range ? namesOf(order.current) : null),
     [picker],
   );
 
@@ -72,8 +73,8 @@ export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
                     type="checkbox"
                     aria-label={`Select all ${rows.length} shown`}
                     className="ml-1 block"
-                    checked={names.every((name) => selected.has(name))}
-                    onChange={({ target }) => picker.set(names, target.checked)}
+                    checked={rows.every(({ name }) => selected.has(name))}
+                    onChange={({ target }) => picker.set(namesOf(rows), target.checked)}
                   />
                 </td>
                 {COLUMNS.map(({ key, label, className, descends }) => {

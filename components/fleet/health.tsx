@@ -7,6 +7,7 @@ import { usePushed } from "../live/hooks";
 import { STATE_LOOKS } from "../rabbit/state-badges";
 import { Badge, type Look } from "../ui/badge";
 import { hasState } from "./filtering";
+import { useByRuns } from "./use-by-runs";
 
 const FILTERS: (Look & { key: string; label: string })[] = [
   ...STATES.toReversed().map((key) => ({ key, label: STATE_LABELS[key], ...STATE_LOOKS[key] })),
@@ -14,12 +15,18 @@ const FILTERS: (Look & { key: string; label: string })[] = [
   { key: "power-off", label: "Safe to power off", tone: "good", Icon: PlugZap },
 ];
 
+const tally = (rows: FleetRow[]) => ({
+  counts: new Map(FILTERS.map(({ key }) => [key, rows.filter((row) => hasState(row, key)).length])),
+  computes: rows.reduce((sum, row) => sum + row.computesAffected, 0),
+});
+
 type Props = { rows: FleetRow[]; state: string | undefined; onFilter: (filter: { state?: string }) => void };
 
 export const Health = memo(function Health({ rows, state, onFilter }: Props) {
   const { policy } = usePushed("overview");
-  const count = (key: string) => rows.reduce((sum, row) => sum + Number(hasState(row, key)), 0);
-  const affected = rows.reduce((sum, row) => sum + row.computesAffected, 0);
+  const tallies = useByRuns(rows, tally);
+  const count = (key: string) => tallies.reduce((sum, { counts }) => sum + (counts.get(key) ?? 0), 0);
+  const affected = tallies.reduce((sum, { computes }) => sum + computes, 0);
   return (
     <div className="space-y-2">
       <h1 className="text-xl font-semibold tracking-tight">

@@ -1,9 +1,11 @@
 import { CircleAlert } from "lucide-react";
-import { type CSSProperties, memo } from "react";
+import { memo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { STATE_LABELS } from "@/lib/rabbits/states";
 import { STATE_LOOKS } from "../rabbit/state-badges";
 import { TONES } from "../ui/tones";
+import type { Matcher } from "./filtering";
+import type { Group } from "./map-groups";
 
 const Cell = memo(function Cell({ row, dim, selected }: { row: FleetRow; dim: boolean; selected: boolean }) {
   const { tone, Icon } = STATE_LOOKS[row.states[0]];
@@ -25,59 +27,74 @@ const Cell = memo(function Cell({ row, dim, selected }: { row: FleetRow; dim: bo
   );
 });
 
-type Props = { label: string; rows: FleetRow[]; lit: ReadonlySet<string> | null; selected: ReadonlySet<string> };
+/** A rabbit that neither matches the filter nor is selected is dimmed. */
+export type Marks = { matches: Matcher; selected: ReadonlySet<string> };
+type Fleet = { rows: FleetRow[]; marks: Marks };
 
-/** What stands in for a group that has not been scrolled into view yet. */
-const guessedSize = ({ length }: FleetRow[]) => ({ "--cells": length }) as CSSProperties;
+function looksTheSame({ members }: Group, before: Fleet, after: Fleet): boolean {
+  const [was, is] = [before.marks, after.marks];
+  const markedAlike = (row: FleetRow | undefined) =>
+    !row || (was.matches(row) === is.matches(row) && was.selected.has(row.name) === is.selected.has(row.name));
+  return members.every((at) => before.rows[at] === after.rows[at] && (was === is || markedAlike(after.rows[at])));
+}
 
-const looksTheSame = (before: Props, after: Props) =>
-  before.rows.length === after.rows.length &&
-  after.rows.every(
-    (row, at) =>
-      row === before.rows[at] &&
-      (before.lit?.has(row.name) ?? true) === (after.lit?.has(row.name) ?? true) &&
-      before.selected.has(row.name) === after.selected.has(row.name),
-  );
-
-/** `lit` holds the rabbits that pass the filter, or is null when there is no filter. */
-export const MapGroup = memo(function MapGroup({ label, rows, lit, selected }: Props) {
-  return (
-    <div className="map-group" style={guessedSize(rows)}>
-      {label && (
-        <button
-          type="button"
-          tabIndex={-1}
-          data-group={label}
-          aria-label={`Select all of ${label}`}
-          className="block max-w-40 truncate text-xs text-muted hover:text-ink"
-        >
-          {label}
-        </button>
-      )}
-      <div className="flex flex-wrap gap-(--gap)">
-        {rows.map((row) => (
-          <Cell
-            key={row.name}
-            row={row}
-            dim={lit !== null && !lit.has(row.name) && !selected.has(row.name)}
-            selected={selected.has(row.name)}
-          />
-        ))}
-      </div>
-    </div>
-  );
-}, looksTheSame);
-
-/** Takes up exactly the room that the group will, so that nothing moves under the pointer when it is drawn. */
-export function GroupOutline({ label, rows }: Pick<Props, "label" | "rows">) {
-  return (
-    <div className="map-group outline-of-group" style={guessedSize(rows)}>
-      {label && <p>{label}</p>}
+const MapGroup = memo(
+  function MapGroup({ group: { label, members }, rows, marks }: Fleet & { group: Group }) {
+    return (
       <div>
-        {rows.map(({ name }) => (
-          <i key={name} />
+        {label && (
+          <button
+            type="button"
+            tabIndex={-1}
+            data-group={label}
+            aria-label={`Select all of ${label}`}
+            className="block max-w-40 truncate text-xs text-muted hover:text-ink"
+          >
+            {label}
+          </button>
+        )}
+        <div className="flex flex-wrap gap-(--gap)">
+          {members
+            .flatMap((at) => rows[at] ?? [])
+            .map((row) => {
+              const selected = marks.selected.has(row.name);
+              return <Cell key={row.name} row={row} dim={!selected && !marks.matches(row)} selected={selected} />;
+            })}
+        </div>
+      </div>
+    );
+  },
+  (before, after) => before.group === after.group && looksTheSame(after.group, before, after),
+);
+
+export const MapSheet = memo(
+  function MapSheet({ groups, ...fleet }: Fleet & { groups: Group[] }) {
+    return (
+      <div className="map-sheet">
+        {groups.map((group) => (
+          <MapGroup key={group.label} group={group} {...fleet} />
         ))}
       </div>
+    );
+  },
+  (before, after) =>
+    before.groups === after.groups && after.groups.every((group) => looksTheSame(group, before, after)),
+);
+
+/** Takes up exactly the room that the sheet will, so that nothing moves under the pointer when it is drawn. */
+export function SheetOutline({ groups }: { groups: Group[] }) {
+  return (
+    <div className="map-sheet">
+      {groups.map(({ label, members }) => (
+        <div key={label} className="outline-of-group">
+          {label && <p>{label}</p>}
+          <div>
+            {members.map((at) => (
+              <i key={at} />
+            ))}
+          </div>
+        </div>
+      ))}
     </div>
   );
 }

@@ -1,25 +1,13 @@
 // Applies the stream's messages to React Query's cache.
 import type { QueryClient } from "@tanstack/react-query";
 import type { FleetRow, Overview } from "@/lib/live/messages";
-import { compareNames } from "@/lib/rabbits/hostlist";
 import { type Heard, SILENT_AFTER } from "./own-stream";
+import { withDelta } from "./with-delta";
 
 /** `lostSince` is when this tab last heard from Warren, once that is too long ago. */
 export type Pushed = { rows: FleetRow[]; overview: Overview; lostSince: string | null };
 
 const REFETCH_AT_MOST_EVERY = 300;
-
-function withDelta(rows: FleetRow[], delta: { rows: FleetRow[]; removed: string[] }): FleetRow[] {
-  if (delta.rows.length + delta.removed.length === 0) return rows;
-  const changed = new Map(delta.rows.map((row) => [row.name, row]));
-  const removed = new Set(delta.removed);
-  const kept = rows.flatMap((row) => {
-    const next = changed.get(row.name) ?? row;
-    changed.delete(row.name);
-    return removed.has(row.name) ? [] : [next];
-  });
-  return changed.size === 0 ? kept : [...kept, ...changed.values()].sort((a, b) => compareNames(a.name, b.name));
-}
 
 export class LiveCache {
   #heardAt = Date.now();

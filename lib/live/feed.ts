@@ -8,8 +8,8 @@ import { rowExpiresAt, toRow } from "@/lib/rabbits/views";
 import type { FleetRow, Message, RowStep } from "./messages";
 import { overviewOf } from "./overview";
 
-/** Changes come in bursts, and one delta for a burst is cheaper for everyone. */
-const GATHER_FOR = 10;
+/** A lone change goes out at once. For a burst, a few deltas are cheaper for everyone. */
+const DELTA_AT_MOST_EVERY = 20;
 const TICK_EVERY = 250;
 
 type Kept = { row: FleetRow; json: string; expiresAt: number };
@@ -35,6 +35,7 @@ export class Feed extends EventEmitter<{
   readonly #touched = new Set<string>();
   #order: string[] | null = null;
   #gathering: NodeJS.Timeout | undefined;
+  #flushedAt = 0;
   readonly #ticker = setInterval(() => this.#tick(), TICK_EVERY).unref();
   #activity = false;
   #overviewDue = false;
@@ -82,7 +83,10 @@ export class Feed extends EventEmitter<{
 
   #touch(names: string[]): void {
     for (const name of names) this.#touched.add(name);
-    this.#gathering ??= setTimeout(() => this.#flush(), GATHER_FOR);
+    this.#gathering ??= setTimeout(
+      () => this.#flush(),
+      Math.max(0, this.#flushedAt + DELTA_AT_MOST_EVERY - performance.now()),
+    );
   }
 
   #flush(): void {
@@ -90,6 +94,7 @@ export class Feed extends EventEmitter<{
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
     if (this.#touched.size === 0 || !cache.status().ready) return;
+    this.#flushedAt = performance.now();
 
     const [changed, removed, touched]: [string[], string[], string[]] = [[], [], []];
     for (const name of this.#touched) {
