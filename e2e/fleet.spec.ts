@@ -121,6 +121,39 @@ test("draws every rabbit on the map but only a screenful in the table", async ({
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("rabbit90");
 });
 
+test("past 704 rabbits, the map, the counts and the table follow a change at the fleet's far end", async ({
+  page,
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  test.slow();
+  await fleet.addRabbits(780, { daemonSets: true });
+  await visit(page, await warrens.start());
+  const map = page.getByRole("toolbar");
+  const cabinet = (label: string) => map.locator(`[data-group=${label}] + * > *`);
+  await expect(map.locator("[data-rabbit]")).toHaveCount(780);
+
+  await fleet.patchStorage("rabbit780", { spec: { state: "Disabled" } });
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(
+    "779 of 780 rabbits in service, 16 computes affected",
+  );
+  await expect(namesShown(page).first()).toHaveText("rabbit780");
+  await map.press("End");
+  await expect(map.getByLabel("rabbit780: Disabled")).toBeInViewport();
+  await page.keyboard.press("Space");
+  await expect(page.getByRole("region", { name: "Selection" })).toContainText("1 selected rabbit780");
+
+  await page.getByRole("searchbox").fill("rabbit[2,779]");
+  await expect(map.locator("[data-rabbit]:not([data-dim])")).toHaveCount(3);
+  await fleet.patchNode("rabbit779", { metadata: { labels: { cabinet: "x1000" } } });
+  await expect(cabinet("x1000").last()).toHaveAccessibleName("rabbit779: In service");
+  await cluster.client.delete("storages", { namespace: "default", name: "rabbit1" });
+  await expect(cabinet("x1000").first()).toHaveAccessibleName("rabbit2: In service");
+  await expect(cabinet("x1001").first()).toHaveAccessibleName("rabbit9: In service");
+  await expect(namesShown(page)).toHaveText(["rabbit2", "rabbit779"]);
+});
+
 test("the table is there before any script runs, and does not move when the map is drawn", async ({
   page,
   fleet,

@@ -9,10 +9,13 @@ test.each([
   { rabbits: 1000, perCabinet: 100, key: "cabinet", cells: [700, 300], groups: 10 },
   { rabbits: 1000, perCabinet: 900, key: "cabinet", cells: [768, 232], groups: 3 },
   { rabbits: 1600, perCabinet: 8, key: UNGROUPED, cells: [768, 768, 64], groups: 3 },
-])("$rabbits rabbits by $key, $perCabinet a cabinet, are each on one sheet", ({ rabbits, perCabinet, key, cells, groups }) => {
-  const places = fleet(rabbits, perCabinet);
-  const sheets = toSheets(groupsBy(key, places));
-  expect(sheets.map((sheet) => sheet.flatMap(({ members }) => members).length)).toEqual(cells);
-  expect(sheets.flat()).toHaveLength(groups);
-  expect(sheets.flat().flatMap(({ members }) => members)).toEqual([...places.keys()]);
-});
+])(
+  "$rabbits rabbits by $key, $perCabinet a cabinet, are each on one sheet",
+  ({ rabbits, perCabinet, key, cells, groups }) => {
+    const places = fleet(rabbits, perCabinet);
+    const sheets = toSheets(groupsBy(key, places));
+    expect(sheets.map((sheet) => sheet.flatMap(({ members }) => members).length)).toEqual(cells);
+    expect(sheets.flat()).toHaveLength(groups);
+    expect(sheets.flat().flatMap(({ members }) => members)).toEqual([...places.keys()]);
+  },
+);
