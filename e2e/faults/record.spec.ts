@@ -68,6 +68,27 @@ test("a record that fails between a write and its outcome stops the drain there,
   await overview(warren.api).toMatchObject({ recordFault: null });
 });
 
+test("a write whose intent is still on its way to a slow disk is not sent once it is cancelled", async ({
+  fleet,
+  apiProxy,
+  warrens,
+}) => {
+  const env = { NODE_OPTIONS: `--import ${new URL("slow-disk.js", import.meta.url).href}` };
+  const warren = await warrens.start([], { ...apiProxy, env });
+  const id = await warren.api.start("disable", "rabbit1");
+  await warren.api.post(`/operations/${id}/cancel`);
+
+  warren.child.kill("SIGUSR2");
+  await carryOut(warren.api, "disable", "rabbit2");
+  expect(apiProxy.applied()).toEqual(["storages/rabbit2"]);
+  expect(await fleet.disabled()).toEqual(["rabbit2"]);
+  expect(await warren.api.audit()).toMatchObject([
+    { outcome: "cancelled", message: expect.stringMatching(/Nothing was changed.$/) },
+    { action: "cancel" },
+    { rabbit: "rabbit2", outcome: "done" },
+  ]);
+});
+
 test("a second Warren on the folder is refused, and so is a start on a damaged record", async ({
   apiProxy,
   warrens,
