@@ -75,3 +75,30 @@ test("lists unknown names in a script's batch, and offers a compute's rabbit", a
   expect(rabbits).toMatchObject([{ state: "done" }, { state: "failed" }, { state: "failed" }]);
   expect([await fleet.taints("rabbit1"), await fleet.taints("rabbit2")]).toEqual([DRAINED, [OWN_TAINT]]);
 });
+
+test("a batch's drain stops for any pod that lands after the preview, unless it is NNF's own", async ({
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(5);
+  const { api } = await warrens.start();
+  const onRabbits = { "cray.nnf.node": "true" };
+  let plan = await api.plan("drain", "rabbit[1-5]");
+  for (const pod of [
+    { namespace: "tools", name: "plain" },
+    { namespace: "tools", name: "labelled-like-nnf", labels: onRabbits },
+    { namespace: "nnf-system", name: "beside-nnf" },
+    { namespace: "lustre-csi-system", name: "intolerant", labels: { "app.kubernetes.io/name": "lustre-csi-node" } },
+  ]) {
+    await fleet.addPod("rabbit5", pod);
+    const { body } = await api.confirm(plan);
+    expect(body.error?.code, pod.name).toBe("plan-changed");
+    plan = body.plan;
+    expect(plan.rabbits[4].evicts).toContain(`${pod.namespace}/${pod.name}`);
+  }
+  expect(await fleet.taints("rabbit5")).toEqual([OWN_TAINT]);
+
+  await fleet.addPod("rabbit5", { namespace: "nnf-system", name: "second-manager", labels: onRabbits });
+  await reaches(api, (await api.confirm(plan)).body.id, "done");
+  expect(await fleet.taints("rabbit5")).toEqual(DRAINED);
+});

@@ -1,6 +1,8 @@
 // The fields that Warren reads, as the API server sends them. They are the same in every served version of the CRDs.
 import type { Taint, Toleration } from "@/lib/rabbits/objects";
 
+export const DWS = "dataworkflowservices.github.io";
+
 type Strings = Record<string, string>;
 type Reference = { kind?: string; namespace?: string; name?: string };
 type Named = { name?: string; status?: string };

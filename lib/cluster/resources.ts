@@ -1,10 +1,11 @@
 // Where each kind lives on this cluster, and how to list and get it.
 import type { Kind, Objects } from "@/lib/rabbits/objects";
 import { type Api, failedWith } from "./api";
-import type { Raw } from "./raw";
-import { DWS, SLIM } from "./slim";
+import { DWS, type Raw } from "./raw";
+import { SLIM } from "./slim";
 
 type Resource = { group: string; base?: string; namespace?: string; selectors?: Record<string, string> };
+export type Selection = { namespace?: string; fieldSelector?: string; labelSelector?: string };
 type Page<K extends Kind> = { metadata: { resourceVersion: string; continue?: string }; items: Raw[K][] };
 
 export const RESOURCES: Record<Kind, Resource> = {
@@ -58,12 +59,12 @@ export class Resources {
 
   async list<K extends Kind>(
     kind: K,
-    selectors?: Record<string, string>,
+    { namespace, ...selectors }: Selection = {},
   ): Promise<{ objects: Objects[K][]; version: string }> {
     const objects: Objects[K][] = [];
     for (let next: string | undefined; ;) {
       const query = { ...RESOURCES[kind].selectors, ...selectors, limit: PAGE_SIZE, continue: next };
-      const page = await this.at(kind, (path) => this.api.read<Page<K>>(path, { query }));
+      const page = await this.at(kind, (path) => this.api.read<Page<K>>(path, { query }), namespace);
       for (const item of page.items) objects.push(SLIM[kind](item));
       next = page.metadata.continue;
       if (!next) return { objects, version: page.metadata.resourceVersion };

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { DWS, SLIM } from "./slim";
+import { DWS } from "./raw";
+import { SLIM } from "./slim";
 
 const metadata = { name: "x", namespace: "default", uid: "1", resourceVersion: "1", creationTimestamp: "" };
 

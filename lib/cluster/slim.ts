@@ -1,9 +1,9 @@
 // Raw objects in, the little that Warren keeps out. An object's managedFields alone can be half its size.
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
-import type { Kind, Objects, PodRole, ServersObject, Writer } from "@/lib/rabbits/objects";
-import type { Metadata, Raw } from "./raw";
+import type { Kind, Objects, ServersObject, Writer } from "@/lib/rabbits/objects";
+import { roleOf } from "./pod-roles";
+import { DWS, type Metadata, type Raw } from "./raw";
 
-export const DWS = "dataworkflowservices.github.io";
 const NOTE_ANNOTATIONS = new Set<string>(Object.values(NOTE_KEYS).flatMap((keys) => Object.values(keys)));
 
 const namespaced = ({ namespace, name }: Metadata) => `${namespace}/${name}`;
@@ -18,13 +18,6 @@ const namesIn = (items: { name?: string }[] = []) => items.flatMap(({ name }) =>
 function writerOf({ managedFields = [] }: Metadata, field: string): Writer | null {
   const owner = managedFields.findLast(({ fieldsV1 }) => fieldsV1?.["f:spec"]?.[`f:${field}`] !== undefined);
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
-}
-
-function roleOf(labels: Record<string, string> = {}, namespace?: string): PodRole {
-  if (labels[`${DWS}/workflow.name`]) return "job";
-  if (labels["app.kubernetes.io/name"] === "lustre-csi-node") return "csi";
-  if (labels["dm.cray.hpe.com/worker"] === "true") return "dm-worker";
-  return labels["cray.nnf.node"] === "true" && namespace === "nnf-system" ? "node-manager" : "other";
 }
 
 function serversOwner(metadata: Metadata): ServersObject["owner"] {

@@ -1,31 +1,16 @@
-// Warnings and blockers. Add one by adding it to a list here; if it looks at a new kind, add that to FRESH_KINDS.
+// Warnings and blockers. Add one by adding it to a list here; fresh-needs.ts says what it may look at.
 import { unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { JOB_KINDS } from "@/lib/rabbits/jobs";
-import type { Kind } from "@/lib/rabbits/objects";
 import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/rabbits/pods";
 import { persistentOn } from "@/lib/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/rabbits/software";
-import { type Action, isDrain } from "./actions";
+import { isDrain } from "./actions";
 import type { ChangeKind } from "./changes";
 import { evictionsOf } from "./evictions";
 import { blocker, type Finding, warning } from "./findings";
 import { isWait, type Situation, type Stage } from "./stages";
 
 export type Guard = (situation: Situation, stages: Stage[]) => Finding | false;
-
-/** What each action's stages and guards read, beyond the Storage and the Node. */
-export const FRESH_KINDS: Record<Action, Kind[]> = {
-  disable: ["servers"],
-  enable: ["nnfnodes"],
-  drain: [...JOB_KINDS, "pods"],
-  undrain: [],
-  restore: ["nnfnodes", "pods", "daemonsets"],
-  "drain-csi": [...JOB_KINDS, "pods"],
-  cordon: [],
-  uncordon: [],
-  "clear-pods": ["pods"],
-};
 
 /** Blockers that say only that something cannot be read. A waiting step outlasts them. */
 export const UNREADABLE_CODES = ["node-unknown", "jobs-unknown", "pods-unknown"];

@@ -6,10 +6,9 @@ import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { duration, listed, messageOf } from "@/lib/common/words";
 import { confirms, LONGEST_REASON, needsReason, type Request } from "@/lib/maintenance/actions";
 import { blockerIn, warningsIn } from "@/lib/maintenance/findings";
-import { FRESH_KINDS } from "@/lib/maintenance/guards";
+import { freshNeeds } from "@/lib/maintenance/fresh-needs";
 import { acts, type Plan, type PlanStep, stillHoldsAs } from "@/lib/maintenance/plan";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
-import type { Kind } from "@/lib/rabbits/objects";
 import { joinRabbit } from "@/lib/rabbits/rabbit";
 import type { NewStep } from "./operation-store";
 import { PLAN_LASTS, type Planner } from "./planner";
@@ -113,10 +112,9 @@ export class Confirmer {
     const { services, planner } = this;
     const { caller, request, shown } = attempt;
     const names = shown.rabbits.map(({ name }) => name);
-    const read = (kinds: Kind[]) => readFor(services, { names, kinds });
     const [denials, index] = await Promise.all([
       planner.denials(caller, request, names, services.permissions.fresh(caller)),
-      read(FRESH_KINDS[request.action]),
+      readFor(services, { names, ...freshNeeds([request.action], services.settings) }),
     ]);
 
     // No await from here to the record, so that a double click cannot get between the check and the act.
@@ -127,7 +125,8 @@ export class Confirmer {
       return this.#start(attempt, fresh, index);
     }
     if (denials.size === names.length) refuseIfAllBlocked(fresh);
-    const plan = planner.keep(planner.plan(request, names, await read(KINDS), denials), request);
+    const everything = await readFor(services, { names, kinds: KINDS });
+    const plan = planner.keep(planner.plan(request, names, everything, denials), request);
     throw new Refusal(409, "plan-changed", "Things have changed since the preview, so nothing was written.", { plan });
   }
 

@@ -2,10 +2,10 @@
 import pLimit from "p-limit";
 import { REQUESTS_AT_ONCE } from "@/lib/cluster/fresh-read";
 import { Lease, LEASE_NAME } from "@/lib/cluster/lease";
-import { groupBy, unique } from "@/lib/common/collections";
+import { groupBy } from "@/lib/common/collections";
 import { messageOf } from "@/lib/common/words";
 import { takesOut } from "@/lib/maintenance/actions";
-import { FRESH_KINDS } from "@/lib/maintenance/guards";
+import { freshNeeds } from "@/lib/maintenance/fresh-needs";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { Claim } from "@/lib/maintenance/turns";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
@@ -206,8 +206,12 @@ export class Queue {
   }
 
   #read(steps: Step[], wholeFleet = false): Promise<ObjectIndex> {
-    const kinds = unique(steps.flatMap(({ operation }) => FRESH_KINDS[operation.request.action]));
-    return readFor(this.services, { names: steps.map(({ rabbit }) => rabbit), kinds, wholeFleet });
+    const actions = steps.map(({ operation }) => operation.request.action);
+    return readFor(this.services, {
+      names: steps.map(({ rabbit }) => rabbit),
+      ...freshNeeds(actions, this.services.settings),
+      wholeFleet,
+    });
   }
 
   #passOn(index: ObjectIndex, holds: Pass["holds"]): Pass {

@@ -47,6 +47,12 @@ export class ObjectIndex {
     return unique([...before, ...this.#touched[kind](object)]);
   }
 
+  /** For a read, where nobody asks which rabbits each object touches. */
+  fill<K extends Kind>(kind: K, objects: Objects[K][]): void {
+    for (const object of objects) this.tables[kind].put(object);
+    this.readable.add(kind);
+  }
+
   remove(kind: Kind, key: string): string[] {
     const before = this.#touchedBy(kind, key);
     this.tables[kind].remove(key);
