@@ -133,15 +133,15 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
       const was =
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
       if (own && changesState(own.write, seen.storage)) judge(own, was !== seen.storage);
-      if (was) differences.push(...storageDifferences(was, storage));
       seen.storage = storageFacts(storage);
+      if (was && !isDeepStrictEqual(was, seen.storage)) differences.push(...storageDifferences(was, storage));
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
       const own = settleOwn("nodes", node);
       const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
       if (own && was) judge(own, !isDeepStrictEqual(was, seen.node));
-      if (was) differences.push(...nodeDifferences(was, node, storage));
       seen.node = nodeFacts(node);
+      if (was && !isDeepStrictEqual(was, seen.node)) differences.push(...nodeDifferences(was, node, storage));
     }
     // A deletion has no version to be ordered by, so only the cache, which sees events in order, may report one.
     if (!node && readable.has("nodes") && via !== "read" && seen.node?.deleted === false) {

@@ -5,6 +5,8 @@ import { type Filter, search } from "./search";
 
 type Stored = Omit<Entry, keyof Details | "foundLater"> & { details: string };
 
+const COMPLETED = ["actor", "outcome", "message", "details"] as const;
+
 function toEntry({ details, ...columns }: Stored): Entry {
   const rest = JSON.parse(details) as Details;
   return { ...columns, foundLater: rest.foundLaterSince !== undefined, ...rest };
@@ -57,10 +59,11 @@ export class AuditRecord extends EventEmitter<{ entry: [entry: Entry, before: En
       message: message === undefined ? stored.message : message,
       details: JSON.stringify({ ...(JSON.parse(stored.details) as Details), ...details }),
     };
-    this.database.run("UPDATE audit SET actor = ?, outcome = ?, message = ?, details = ? WHERE id = ?", [
-      ...Object.values(next),
-      id,
-    ]);
+    // SQLite rewrites every index on a column that is set, changed or not.
+    const changed = COMPLETED.filter((column) => next[column] !== stored[column]);
+    if (changed.length === 0) return;
+    const sql = `UPDATE audit SET ${changed.map((column) => `${column} = ?`).join(", ")} WHERE id = ?`;
+    this.database.run(sql, [...changed.map((column) => next[column]), id]);
     this.database.afterCommit(() => this.emit("entry", toEntry({ ...stored, ...next }), toEntry(stored)));
   }
 

@@ -1,6 +1,7 @@
 // Operations on disk. Every change to a step is written together with its audit entry.
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { isDeepStrictEqual } from "node:util";
 import type { Outcome, Snapshot } from "@/lib/audit/entry";
 import type { AuditRecord } from "@/lib/audit/record";
 import { describeChange } from "@/lib/maintenance/changes";
@@ -100,10 +101,12 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     const step = { ...before, ...changes };
     if (step.state !== "waiting") step.waiting = null;
     if (step.state !== "needs-answer") step.questions = [];
-    if (!seen && bodyOf(step) === bodyOf(before)) return;
+    const [body, fields] = [bodyOf(step), entryFields(step)];
+    if (!seen && body === bodyOf(before)) return;
     this.database.transaction(() => {
-      this.database.run("UPDATE steps SET active = ?, body = ? WHERE id = ?", [+isActive(step), bodyOf(step), id]);
-      this.record.complete(id, { ...entryFields(step), ...(seen && { after: snapshotOf(seen) }) });
+      this.database.run(`UPDATE steps SET body = ?${isActive(step) ? "" : ", active = 0"} WHERE id = ?`, [body, id]);
+      if (seen) this.record.complete(id, { ...fields, after: snapshotOf(seen) });
+      else if (!isDeepStrictEqual(fields, entryFields(before))) this.record.complete(id, fields);
       this.#remember(step);
       this.database.afterCommit(() => this.emit("step", step, before));
     });

@@ -34,9 +34,12 @@ export function showStandstill({ operations }: Services, { id }: Step, move: Mov
 }
 
 /** With `--auth local` the API server checks the write itself. Taking back our own hint needs nobody's leave. */
+const needsLeave = ({ operation }: Step, change: Change) =>
+  Boolean(operation.caller?.subject) && change.kind !== "unhint";
+
 async function denialOf({ resources }: Services, { operation, rabbit }: Step, change: Change): Promise<string | null> {
   const { caller, request } = operation;
-  if (!caller?.subject || change.kind === "unhint") return null;
+  if (!caller?.subject) return null;
   for (const permission of present([neededForChange(change, rabbit), request.override && TO_OVERRIDE])) {
     if (!(await isAllowed(resources.api, caller.subject, permission))) return denial(caller, permission);
   }
@@ -84,7 +87,7 @@ export async function runStep(services: Services, id: number, memory: StepMemory
     } else if (move.next === "doubt") return memory.backOff();
     else if (move.next !== "write") return void showStandstill(services, step, move);
     else if (!mayWrite() || conflicts > MOST_CONFLICTS) return;
-    else if (authorized !== changeKey(move.change)) {
+    else if (needsLeave(step, move.change) && authorized !== changeKey(move.change)) {
       const refusal = await denialOf(services, step, move.change);
       if (refusal) failStep(services, id, refusal);
       else authorized = changeKey(move.change);

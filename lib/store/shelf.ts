@@ -21,7 +21,8 @@ export class Shelf<Item> {
   }
 
   set(key: string, item: Item): void {
-    this.database.run("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)", [this.name, key, JSON.stringify(item)]);
+    const sql = "INSERT INTO shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body";
+    this.database.run(sql, [this.name, key, JSON.stringify(item)]);
     this.database.mirror(this.#items, key, item);
   }
 
