@@ -1,5 +1,5 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
-import { chunks, groupBy } from "@/lib/common/collections";
+import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
 import { compareNames } from "@/lib/rabbits/hostlist";
 
@@ -54,7 +54,8 @@ export function toSheets(groups: Group[]): Group[][] {
   const sheets: Group[][] = [];
   let room = 0;
   for (const { label, members: all } of groups) {
-    for (const members of chunks(all, CELLS_A_SHEET)) {
+    for (let start = 0; start < all.length; start += CELLS_A_SHEET) {
+      const members = all.slice(start, start + CELLS_A_SHEET);
       if (members.length > room) {
         sheets.push([]);
         room = CELLS_A_SHEET;

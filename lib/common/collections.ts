@@ -16,9 +16,3 @@ export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items
 export function present<Item>(items: readonly (Item | false | null | undefined | "")[]): Item[] {
   return items.filter((item): item is Item => item !== false && item !== null && item !== undefined && item !== "");
 }
-
-export const chunks = <Item>(items: Item[], size: number): Item[][] =>
-  Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
-
-export const sameItems = (some: unknown[], others: unknown[]) =>
-  some.length === others.length && some.every((item, at) => item === others[at]);
