@@ -5,8 +5,9 @@ import { messageOf } from "@/lib/common/words";
 import { resolveSettings } from "@/lib/settings/settings";
 import { readSources } from "./sources";
 
-// On a machine with much memory, V8 would let garbage grow to several times what is in use.
-setFlagsFromString("--heap-growing-percent=15");
+// On a machine with much memory, V8 would let garbage grow to several times what is in use. With much less room
+// than this, it collects several times during one batch.
+setFlagsFromString("--heap-growing-percent=30");
 
 try {
   const settings = resolveSettings(readSources(process.argv.slice(2), process.env));
