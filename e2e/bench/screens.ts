@@ -42,19 +42,25 @@ async function firstRows(lab: Lab, browser: Browser, warren: Warren) {
 }
 
 async function changeToScreen({ fleet, idle }: Lab, page: Page) {
+  const patches: number[] = [];
   const times = await repeat(60, async (round) => {
     const [name, state] = [idle[round >> 1] ?? "", round % 2 === 0 ? "Disabled" : "Enabled"];
-    const cell = `document.querySelector('[data-rabbit="${name}"]').ariaLabel.includes("Disabled")`;
-    const row = `document.querySelector("tbody tr").textContent.startsWith("${name}Disabled")`;
-    const shown = page.evaluate<number>(
-      `painted(() => [${cell}, ${row}].every((is) => is === ${state === "Disabled"}))`,
-    );
+    // Looked up once: in every frame, a search through a large map would be timed along with the page.
+    const shown = page.evaluate<number>(`{
+      const [cell, table] = ['[data-rabbit="${name}"]', "tbody"].map((selector) => document.querySelector(selector));
+      const disabled = () => [cell.ariaLabel.includes("Disabled"), table.rows[0].textContent.startsWith("${name}Disabled")];
+      painted(() => disabled().every((is) => is === ${state === "Disabled"}));
+    }`);
     await sleep(200);
     const sent = Date.now();
-    await fleet.patchStorage(name, { spec: { state } });
+    patches.push(await timed(() => fleet.patchStorage(name, { spec: { state } })));
     return (await shown) - sent;
   });
-  report("Cluster change to table and map", ms(median(times)), `95th percentile ${ms(percentile(times, 0.95))}`);
+  report(
+    "Cluster change to table and map",
+    ms(median(times)),
+    `95th percentile ${ms(percentile(times, 0.95))}; the patch alone ${ms(median(patches))}`,
+  );
 }
 
 async function interactions(page: Page) {

@@ -33,7 +33,8 @@ export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
       firstRounds.push(await timed(round));
       return timed(round);
     });
-  const [warren, theirs] = await sideBySide(5, ours, () => timed(bare));
+  // One garbage collection in the API server can double a turn's time, so five turns give no steady median.
+  const [warren, theirs] = await sideBySide(15, ours, () => timed(bare));
   const ratio = (time: number) => `ratio ${(time / theirs).toFixed(1)}`;
   report(`Drain and undrain ${names.length} rabbits`, ms(warren), `bare patches ${ms(theirs)}: ${ratio(warren)}`);
   report("The same as a new process's first work", ms(median(firstRounds)), ratio(median(firstRounds)));
