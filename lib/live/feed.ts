@@ -8,8 +8,9 @@ import { rowExpiresAt, toRow } from "@/lib/rabbits/views";
 import type { FleetRow, Message, RowStep } from "./messages";
 import { overviewOf } from "./overview";
 
-/** A lone change goes out at once. For a burst, a few deltas are cheaper for everyone. */
-const DELTA_AT_MOST_EVERY = 20;
+/** A lone change goes out at once. The more a delta held, the longer the next one gathers, as a burst touches rows again. */
+const GATHER_FOR_EACH_ROW = 15;
+const GATHER_AT_MOST = 150;
 const TICK_EVERY = 250;
 
 type Kept = { row: FleetRow; json: string; expiresAt: number };
@@ -35,7 +36,7 @@ export class Feed extends EventEmitter<{
   readonly #touched = new Set<string>();
   #order: string[] | null = null;
   #gathering: NodeJS.Timeout | undefined;
-  #flushedAt = 0;
+  #gatherUntil = 0;
   readonly #ticker = setInterval(() => this.#tick(), TICK_EVERY).unref();
   #activity = false;
   #overviewDue = false;
@@ -83,10 +84,7 @@ export class Feed extends EventEmitter<{
 
   #touch(names: string[]): void {
     for (const name of names) this.#touched.add(name);
-    this.#gathering ??= setTimeout(
-      () => this.#flush(),
-      Math.max(0, this.#flushedAt + DELTA_AT_MOST_EVERY - performance.now()),
-    );
+    this.#gathering ??= setTimeout(() => this.#flush(), Math.max(0, this.#gatherUntil - performance.now()));
   }
 
   #flush(): void {
@@ -94,7 +92,7 @@ export class Feed extends EventEmitter<{
     clearTimeout(this.#gathering);
     this.#gathering = undefined;
     if (this.#touched.size === 0 || !cache.status().ready) return;
-    this.#flushedAt = performance.now();
+    this.#gatherUntil = performance.now() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
 
     const [changed, removed, touched]: [string[], string[], string[]] = [[], [], []];
     for (const name of this.#touched) {
