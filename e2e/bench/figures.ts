@@ -3,6 +3,7 @@ export const range = (length: number) => Array.from({ length }, (_, at) => at);
 export const percentile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? NaN;
 export const median = (values: number[]) => percentile(values, 0.5);
+export const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** In milliseconds. */
 export async function timed(work: () => Promise<unknown>) {

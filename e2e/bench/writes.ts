@@ -1,6 +1,6 @@
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/rabbits/taints";
-import { median, ms, report, sideBySide, timed } from "./figures";
+import { mean, median, ms, repeat, report, timed } from "./figures";
 import { type Lab, poll, sixteenAtATime } from "./lab";
 
 const OWN_TAINT = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
@@ -21,7 +21,6 @@ export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
     });
   }
   // Each turn has its own Warren, so that none is recording the bare patches while they are timed.
-  const firstRounds: number[] = [];
   const ours = () =>
     lab.withWarren(async ({ api }) => {
       async function round() {
@@ -30,12 +29,19 @@ export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
           await poll(async () => (await api.operation(id)).state === "done", 100);
         }
       }
-      firstRounds.push(await timed(round));
-      return timed(round);
+      return { first: await timed(round), second: await timed(round) };
     });
-  // One garbage collection in the API server can double a turn's time, so five turns give no steady median.
-  const [warren, theirs] = await sideBySide(15, ours, () => timed(bare));
-  const ratio = (time: number) => `ratio ${(time / theirs).toFixed(1)}`;
-  report(`Drain and undrain ${names.length} rabbits`, ms(warren), `bare patches ${ms(theirs)}: ${ratio(warren)}`);
-  report("The same as a new process's first work", ms(median(firstRounds)), ratio(median(firstRounds)));
+  const turns = await repeat(15, async () => ({ ...(await ours()), bare: await timed(bare) }));
+  const theirs = turns.map((turn) => turn.bare);
+  // A garbage collection in the API server doubles the time of about half the turns, so a median can be either kind.
+  for (const [batch, what] of [
+    ["second", `Drain and undrain ${names.length} rabbits`],
+    ["first", "The same as a new process's first work"],
+  ] as const) {
+    const times = turns.map((turn) => turn[batch]);
+    for (const [name, average] of Object.entries({ median, mean })) {
+      const [warren, patches] = [average(times), average(theirs)];
+      report(`${what}, ${name}`, ms(warren), `bare patches ${ms(patches)}: ratio ${(warren / patches).toFixed(1)}`);
+    }
+  }
 }
