@@ -6,6 +6,7 @@ import { SLIM } from "./slim";
 
 type Resource = { group: string; base?: string; namespace?: string; selectors?: Record<string, string> };
 export type Selection = { namespace?: string; fieldSelector?: string; labelSelector?: string };
+export type Gettable = "storages" | "nodes" | "nnfnodes" | "workflows";
 type Page<K extends Kind> = { metadata: { resourceVersion: string; continue?: string }; items: Raw[K][] };
 
 export const RESOURCES: Record<Kind, Resource> = {
@@ -29,6 +30,8 @@ export const isEmptyWhenNotInstalled = (kind: Kind) =>
   kind === "persistentstorageinstances" || kind === "systemconfigurations";
 
 const PAGE_SIZE = "500";
+/** A reference to a Workflow is free text. Any other names no object, and must stay out of a path. */
+const NAMESPACED_KEY = /^[a-z\d][a-z\d-]*\/[a-z\d][a-z\d.-]*$/;
 
 export class Resources {
   readonly #bases = new Map<Kind, Promise<string>>();
@@ -71,9 +74,10 @@ export class Resources {
     }
   }
 
-  /** A rabbit's own object of this kind, or none. */
-  async get<K extends "storages" | "nodes" | "nnfnodes">(kind: K, rabbit: string): Promise<Objects[K][]> {
-    const [name, namespace] = kind === "nnfnodes" ? ["nnf-nlc", rabbit] : [rabbit, undefined];
+  /** The object that has this key in an index, or none. */
+  async get<K extends Gettable>(kind: K, key: string): Promise<Objects[K][]> {
+    if (kind === "workflows" && !NAMESPACED_KEY.test(key)) return [];
+    const [name, namespace] = kind === "nnfnodes" ? ["nnf-nlc", key] : key.split("/").reverse();
     try {
       const raw = await this.at(kind, (path) => this.api.read<Raw[K]>(`${path}/${name}`), namespace);
       return kind === "storages" && raw.metadata.labels?.[`${DWS}/storage`] !== "Rabbit" ? [] : [SLIM[kind](raw)];

@@ -5,7 +5,7 @@ import type { Services } from "./services";
 /** A fresh read, shown to the observer first: an outside change must be on record before anything is decided on it. */
 export async function readFor(services: Services, scope: Scope): Promise<ObjectIndex> {
   const { resources, cache, database, observer } = services;
-  const index = await readFresh(resources, scope, (kind) => cache.index.tables[kind].size);
+  const index = await readFresh(resources, scope, cache.index);
   database.transaction(() => {
     for (const name of scope.names) observer.observe(index, name, "read");
   });

@@ -1,5 +1,5 @@
 import type { ObjectIndex } from "./object-index";
-import type { Kind, WorkflowObject } from "./objects";
+import type { Kind, Link, WorkflowObject } from "./objects";
 
 /** How a job depends on a rabbit: its own storage, its computes, or a persistent file system that it uses. */
 export type JobLink = "storage" | "computes" | "persistent";
@@ -31,30 +31,38 @@ export const JOB_KINDS = [
 /** A job in Proposal counts too once it has been placed: it is seconds away from Setup. */
 const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" && ready);
 
+type Tie = { key: string; how: JobLink; bytes?: number };
+
+/** Every Workflow that something ties to the rabbit, whether or not it exists or is active. */
+export function jobTies(index: ObjectIndex, rabbit: string, computes = index.computesOf(rabbit)): Tie[] {
+  const { tables } = index;
+  const byStorage = tables.servers.tagged(rabbit).flatMap(({ owner, allocations }): Tie[] => {
+    if (owner.kind === "workflow") return [{ key: owner.key, how: "storage", bytes: allocations[rabbit] }];
+    const instance = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
+    return instance?.workflows.map((key) => ({ key, how: "persistent" })) ?? [];
+  });
+  const placed = computes.flatMap(({ name }) => tables.computes.tagged(name));
+  return [...byStorage, ...placed.map(({ key }): Tie => ({ key, how: "computes" }))];
+}
+
 /** Null when any link that could tie a job to this rabbit cannot be read. */
-export function jobsOn(index: ObjectIndex, rabbit: string, computes: string[]): Job[] | null {
+export function jobsOn(index: ObjectIndex, rabbit: string, computes: Link[]): Job[] | null {
   const { readable, tables } = index;
   if (!readable.has("workflows") || !readable.has("servers") || !readable.has("computes")) return null;
   if (computes.length === 0 && !readable.has("systemconfigurations")) return null;
+  const holdsPersistent = tables.servers.tagged(rabbit).some(({ owner }) => owner.kind === "persistent");
+  if (holdsPersistent && !readable.has("persistentstorageinstances")) return null;
 
   const jobs = new Map<string, Job>();
-  function link(key: string, how: JobLink, bytes = 0) {
+  for (const { key, how, bytes = 0 } of jobTies(index, rabbit, computes)) {
     const workflow = tables.workflows.get(key);
-    if (!workflow || !isActive(workflow)) return;
+    if (!workflow || !isActive(workflow)) continue;
     const { name, jobId, user, state, ready, since, error } = workflow;
     const job = jobs.get(key) ?? { workflow: name, jobId, user, state, ready, since, error, links: [], bytes: 0 };
     if (!job.links.includes(how)) job.links.push(how);
     job.bytes += bytes;
     jobs.set(key, job);
   }
-
-  for (const { owner, allocations } of tables.servers.tagged(rabbit)) {
-    if (owner.kind === "workflow") link(owner.key, "storage", allocations[rabbit]);
-    if (owner.kind !== "persistent") continue;
-    if (!readable.has("persistentstorageinstances")) return null;
-    for (const key of tables.persistentstorageinstances.get(owner.key)?.workflows ?? []) link(key, "persistent");
-  }
-  for (const host of computes) for (const { key } of tables.computes.tagged(host)) link(key, "computes");
   return [...jobs.values()].sort((a, b) => (a.workflow < b.workflow ? -1 : 1));
 }
 

@@ -40,6 +40,8 @@ export type StorageObject = Versioned & {
   drives: Drive[];
 };
 
+export const HOSTNAME_LABEL = "kubernetes.io/hostname";
+
 export type NodeObject = Versioned & {
   labels: Record<string, string>;
   taints: Taint[];

@@ -76,11 +76,7 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
     fenced: Boolean(nnfNode?.fenced) || storage.rebootRequired,
     allocated: nnfNode?.allocated ?? null,
     computes,
-    jobs: jobsOn(
-      index,
-      name,
-      computes.map((link) => link.name),
-    ),
+    jobs: jobsOn(index, name, computes),
     standing: standingStorageOn(index, name),
     pods,
     daemons: nnfDaemonsFor(index, node),

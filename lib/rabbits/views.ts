@@ -4,7 +4,7 @@ import { isInService, statesOf } from "./condition";
 import { compressHostlist } from "./hostlist";
 import type { Job, StandingStorage } from "./jobs";
 import type { Note } from "./notes";
-import type { Condition, Drive, Link, PodObject, Taint } from "./objects";
+import { type Condition, type Drive, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "./objects";
 import { isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
 import type { DrainPolicy, Rabbit } from "./rabbit";
 import type { State } from "./states";
@@ -75,7 +75,7 @@ function notesOf({ notes, disabled, drained }: Rabbit): NoteView[] {
 export function toRow(rabbit: Rabbit, policy: DrainPolicy, now: number): Row {
   const notes = notesOf(rabbit);
   const note = notes.find(({ reason }) => reason !== null) ?? notes[0];
-  const { "kubernetes.io/hostname": _ownName, ...labels } = rabbit.node?.labels ?? {};
+  const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
   return {
     name: rabbit.name,
     status: rabbit.storage.status,
