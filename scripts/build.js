@@ -21,6 +21,8 @@ await build({
   platform: "node",
   target: "node20",
   external: ["next", "libsql"],
+  // The Kubernetes client's stand-in for URL loads `punycode`, of which Node 21 and later warn in the JSON log.
+  alias: { "whatwg-url": "node:url" },
   // The bundled CommonJS packages call `require`.
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
