@@ -1,5 +1,5 @@
 # Built from the package: npm pack --pack-destination deploy && docker build -t warren deploy
-FROM node:22-bookworm-slim
+FROM node:24-bookworm-slim
 
 RUN --mount=type=bind,target=/context \
     npm install --global --ignore-scripts --no-audit --no-fund /context/warren-*.tgz \
