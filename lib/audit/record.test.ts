@@ -53,13 +53,28 @@ test.each<[string, number[]]>([
   ["admin OR operator", []],
   ["rabbit1 admin", []],
   ["LÜFTER", [4]],
+  ["LÜ", [4]],
+  ["Üf", [4]],
+  ["öL", [4]],
+  ["Öü", []],
+  ["İ", [4]],
+  ["ß", [4]],
 ])("finds %j alike among few entries and among many", (text, ids) => {
   const database = new Database(null);
-  const record = recordOf([...ENTRIES, { reason: "Lüfter" }], database);
+  const record = recordOf([...ENTRIES, { reason: "Lüfter, Öl, İzmir, Maß" }], database);
   expect(idsIn(record.page({ text }, 10))).toEqual(ids);
   database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
     INSERT INTO audit (time, source, action, rabbit, outcome, details) SELECT '', '', '', '', '', '{}' FROM n`);
   expect(idsIn(record.page({ text }, 10))).toEqual(ids);
+});
+
+test.each<[string, number[]]>([
+  ["özgür", [3, 1]],
+  ["ÖZGÜR", [3, 1]],
+  ["ölçer", []],
+])("finds the actor %j in any case", (actor, ids) => {
+  const record = recordOf([{ actor: "Özgür" }, { actor: "ozgur" }, { actor: "özgür" }, {}]);
+  expect(idsIn(record.page({ actor }, 10))).toEqual(ids);
 });
 
 test("a time range pages from its cursor", () => {

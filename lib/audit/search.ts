@@ -18,6 +18,7 @@ type Condition = [sql: string, ...values: Value[]];
 const CLOCK_SLACK = 3_600_000;
 /** Up to this many rows, testing each for the text beats going through every row that has the text. */
 const FEW = 5000;
+const BEYOND_ASCII = /\P{ASCII}/u;
 
 /** One pair for the times and the cursor together, as SQLite seeks by only one bound on each side. */
 function idRange(database: Database, { since, until }: Filter, before: number): [number, number] {
@@ -30,16 +31,38 @@ function idRange(database: Database, { since, until }: Filter, before: number): 
   return [first, Math.min(last, before - 1)];
 }
 
-function columnConditions({ rabbits, since, until, ...filter }: Filter): Condition[] {
+/** The column ignores the case of ASCII letters only. Other spellings are found by stepping from name to name. */
+function isActor(database: Database, actor: string): Condition {
+  if (!BEYOND_ASCII.test(actor)) return ["audit.actor = ?", actor];
+  const names = database.all<{ name: string }>(`
+    WITH RECURSIVE names (name) AS (
+      SELECT min(actor) FROM audit
+      UNION ALL SELECT (SELECT min(actor) FROM audit WHERE actor > name) FROM names WHERE name NOT NULL
+    ) SELECT name FROM names WHERE name NOT NULL`);
+  const spellings = names.map(({ name }) => name).filter((name) => name.toLowerCase() === actor.toLowerCase());
+  return ["audit.actor IN (SELECT value FROM json_each(?))", JSON.stringify(spellings)];
+}
+
+function columnConditions(database: Database, { rabbits, actor, since, until, ...filter }: Filter): Condition[] {
   const conditions: Condition[] = [];
   if (rabbits) conditions.push(["audit.rabbit IN (SELECT value FROM json_each(?))", JSON.stringify(rabbits)]);
-  for (const column of ["actor", "action", "outcome", "source"] as const) {
+  if (actor) conditions.push(isActor(database, actor));
+  for (const column of ["action", "outcome", "source"] as const) {
     const wanted = filter[column];
     if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
   }
   if (since) conditions.push(["+audit.time >= ?", since]);
   if (until) conditions.push(["+audit.time <= ?", until]);
   return conditions;
+}
+
+/** Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so other letters are lowered one by one. */
+function holdsText(text: string): Condition {
+  const others = Array.from(text).filter((letter) => BEYOND_ASCII.test(letter));
+  const lowered = (sql: string) => others.reduce((inner) => `replace(${inner}, ?, ?)`, `lower(${sql})`);
+  const cases = others.flatMap((letter) => [letter.toUpperCase(), letter.toLowerCase()]);
+  const words = "concat_ws(char(10), rabbit, actor, reason, message)";
+  return [`instr(${lowered(words)}, ${lowered("?")})`, ...cases, text, ...cases];
 }
 
 /** Newest first, from the ids below `before`. */
@@ -50,8 +73,9 @@ export function search<Row>(
   before = Number.MAX_SAFE_INTEGER,
 ): Row[] {
   const range = idRange(database, filter, before);
+  const columns = columnConditions(database, filter);
   function query(from: string, id: string, more: Condition[]) {
-    const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...range], ...columnConditions(filter), ...more];
+    const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...range], ...columns, ...more];
     const sql = `FROM ${from} WHERE ${all.map(([condition]) => condition).join(" AND ")}`;
     return { sql, values: all.flatMap(([, ...values]) => values) };
   }
@@ -66,10 +90,9 @@ export function search<Row>(
     const { sql, values } = query("audit", "audit.id", []);
     return database.all(`SELECT 1 ${sql} LIMIT 1 OFFSET ${FEW}`, values).length === 0;
   }
-  // The trigram index finds nothing shorter than three characters, and `lower` knows only ASCII.
+  // The trigram index finds nothing shorter than three characters. Beyond ASCII, it is the better judge of case.
   if (Array.from(text).length < 3 || (/^[ -~]+$/.test(text) && leavesFew())) {
-    const words = "lower(concat_ws(char(10), rabbit, actor, reason, message))";
-    return find("audit", "audit.id", [`instr(${words}, lower(?))`, text]);
+    return find("audit", "audit.id", holdsText(text));
   }
   const hasText: Condition = ["audit_text MATCH ?", `"${text.replaceAll('"', '""')}"`];
   return find("audit_text CROSS JOIN audit ON audit.id = audit_text.rowid", "audit_text.rowid", hasText);
