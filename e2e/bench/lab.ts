@@ -8,6 +8,7 @@ import { kubernetesBin } from "../cluster/binaries";
 import { Fleet } from "../cluster/fleet";
 import { startCluster } from "../cluster/test-cluster";
 import { Warren } from "../support/warren";
+import { ms, timed } from "./figures";
 
 export type Lab = Awaited<ReturnType<typeof startLab>>;
 
@@ -24,6 +25,14 @@ export async function poll(check: () => Promise<unknown>, pause = 20) {
 
 export async function residentBytes({ child }: Warren) {
   return Number((await promisify(execFile)("ps", ["-o", "rss=", "-p", String(child.pid)])).stdout) * 1024;
+}
+
+/** What `work` resolves to, and the slowest health check while it ran. */
+export async function whileProbing<Result>({ api }: Warren, work: () => Promise<Result>) {
+  const checks: Promise<number>[] = [];
+  const prober = setInterval(() => checks.push(timed(async () => (await api.fetch("/healthz")).json())), 50);
+  const result = await work().finally(() => clearInterval(prober));
+  return [result, `slowest health check ${ms(Math.max(...(await Promise.all(checks))))}`] as const;
 }
 
 export async function startLab(size: number) {

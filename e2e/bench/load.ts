@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { KINDS } from "@/lib/cluster/resources";
 import type { Warren } from "../support/warren";
 import { median, megabytes, ms, range, report, timed } from "./figures";
-import { type Lab, poll, residentBytes, sixteenAtATime } from "./lab";
+import { type Lab, poll, residentBytes, sixteenAtATime, whileProbing } from "./lab";
 
 /** Resolves once the snapshot is in. `deltas` then fills with the deltas' text. */
 async function listen({ api }: Warren, signal: AbortSignal) {
@@ -64,22 +64,18 @@ export async function manyStreams(lab: Lab) {
 }
 
 export async function burst({ fleet, names, ...lab }: Lab) {
-  await lab.withWarren(async ({ api }) => {
+  await lab.withWarren(async (warren) => {
+    const { api } = warren;
     const jobs = async () =>
       (await api.get("/rabbits")).rabbits.reduce((sum: number, row: { jobCount: number }) => sum + row.jobCount, 0);
     const wanted = (await jobs()) + 750;
-    const checks: Promise<number>[] = [];
-    const prober = setInterval(() => checks.push(timed(async () => (await api.fetch("/healthz")).json())), 50);
-    const sending = await timed(() =>
-      sixteenAtATime(range(750), (at) => fleet.addJob({ id: at + 1, rabbits: [names[at % names.length] ?? ""] })),
-    );
-    const lag = await timed(() => poll(async () => (await jobs()) === wanted));
-    clearInterval(prober);
-    report(
-      "750 new jobs, shown after the last",
-      ms(lag),
-      `sent in ${ms(sending)}; slowest health check ${ms(Math.max(...(await Promise.all(checks))))}`,
-    );
+    const [{ sending, lag }, health] = await whileProbing(warren, async () => ({
+      sending: await timed(() =>
+        sixteenAtATime(range(750), (at) => fleet.addJob({ id: at + 1, rabbits: [names[at % names.length] ?? ""] })),
+      ),
+      lag: await timed(() => poll(async () => (await jobs()) === wanted)),
+    }));
+    report("750 new jobs, shown after the last", ms(lag), `sent in ${ms(sending)}; ${health}`);
   });
   await sixteenAtATime(range(750), (at) => fleet.deleteJob(`fluxjob-${at + 1}`));
 }

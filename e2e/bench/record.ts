@@ -1,6 +1,6 @@
 import { Database } from "@/lib/store/database";
 import { median, megabytes, ms, repeat, report, timed } from "./figures";
-import { type Lab, residentBytes } from "./lab";
+import { type Lab, residentBytes, whileProbing } from "./lab";
 
 /** A million entries, 30 s apart, over 704 rabbits and 20 people. */
 const FILL = `
@@ -19,6 +19,7 @@ const QUERIES = [
   "rabbit=rabbit17",
   "rabbit=rabbit[1-600]",
   "actor=operator7",
+  "actor=Özgür",
   "action=drain&outcome=failed",
   "actor=operator2&action=drain",
   "rabbit=rabbit[1-8]&actor=nobody",
@@ -46,7 +47,8 @@ export async function bigRecord(lab: Lab) {
       ms(median(times)),
       `slowest of ${times.length} filters: ${ms(slowest)} (${QUERIES[times.indexOf(slowest)]})`,
     );
-    report("The same, searched for two letters that it lacks", ms(await timeOf("text=zq")), "too short for the index");
+    const [scan, health] = await whileProbing(warren, () => timeOf("text=zq"));
+    report("The same, searched for two letters that it lacks", ms(scan), health);
 
     const samples = [await residentBytes(warren)];
     const sampler = setInterval(() => void residentBytes(warren).then((bytes) => samples.push(bytes)), 500);

@@ -43,7 +43,7 @@ export function exportEntries(record: AuditRecord, filter: Filter, format: Expor
   return new ReadableStream({
     async pull(controller) {
       await yieldToOthers();
-      const { entries, next } = record.page(filter, 500, cursor);
+      const { entries, next } = await record.page(filter, 500, cursor);
       controller.enqueue(Buffer.from(FORMATS[format](entries, cursor === undefined)));
       if (next === null) controller.close();
       cursor = Number(next);

@@ -85,6 +85,6 @@ test.each([
     trace: { field: "state", disabled: true },
   });
   onTestFinished(await namePeople(file, record, pino({ enabled: false })));
-  await vi.waitUntil(() => record.page({ actor: "root" }, 1).entries.length > 0, 4000);
-  expect(record.page({ rabbits: ["rabbit1"] }, 1).entries).toMatchObject([{ actor }]);
+  await vi.waitUntil(async () => (await record.page({ actor: "root" }, 1)).entries.length > 0, 4000);
+  expect((await record.page({ rabbits: ["rabbit1"] }, 1)).entries).toMatchObject([{ actor }]);
 });

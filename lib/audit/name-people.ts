@@ -25,7 +25,7 @@ export async function namePeople(file: string, record: AuditRecord, log: Logger)
   });
 
   const lacksName = ({ actor, trace }: Entry) => actor === null && trace !== undefined;
-  let unnamed = record.page({ source: "outside" }, 1000).entries.filter(lacksName).reverse();
+  let unnamed = (await record.page({ source: "outside" }, 1000)).entries.filter(lacksName).reverse();
   record.on("entry", (entry, before) => before === null && lacksName(entry) && unnamed.push(entry));
 
   function name(entry: Entry): boolean {

@@ -43,8 +43,8 @@ test.each<[Filter, number[]]>([
   [{ text: '"B" at' }, [1]],
   [{ text: "%" }, [1]],
   [{ text: "admin OR operator" }, []],
-])("filter %j", (filter, ids) => {
-  expect(idsIn(recordOf(ENTRIES).page(filter, 10))).toEqual(ids);
+])("filter %j", async (filter, ids) => {
+  expect(idsIn(await recordOf(ENTRIES).page(filter, 10))).toEqual(ids);
 });
 
 test.each<[string, number[]]>([
@@ -59,42 +59,59 @@ test.each<[string, number[]]>([
   ["Öü", []],
   ["İ", [4]],
   ["ß", [4]],
-])("finds %j alike among few entries and among many", (text, ids) => {
+])("finds %j alike among few entries and among many", async (text, ids) => {
   const database = new Database(null);
   const record = recordOf([...ENTRIES, { reason: "Lüfter, Öl, İzmir, Maß" }], database);
-  expect(idsIn(record.page({ text }, 10))).toEqual(ids);
+  expect(idsIn(await record.page({ text }, 10))).toEqual(ids);
   database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
     INSERT INTO audit (time, source, action, rabbit, outcome, details) SELECT '', '', '', '', '', '{}' FROM n`);
-  expect(idsIn(record.page({ text }, 10))).toEqual(ids);
+  expect(idsIn(await record.page({ text }, 10))).toEqual(ids);
 });
 
 test.each<[string, number[]]>([
   ["özgür", [3, 1]],
   ["ÖZGÜR", [3, 1]],
   ["ölçer", []],
-])("finds the actor %j in any case", (actor, ids) => {
+])("finds the actor %j in any case", async (actor, ids) => {
   const record = recordOf([{ actor: "Özgür" }, { actor: "ozgur" }, { actor: "özgür" }, {}]);
-  expect(idsIn(record.page({ actor }, 10))).toEqual(ids);
+  expect(idsIn(await record.page({ actor }, 10))).toEqual(ids);
 });
 
-test("a time range pages from its cursor", () => {
+test("a scan lets other work run, and loses no entry where it pauses", async () => {
+  const database = new Database(null);
+  database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000)
+    INSERT INTO audit (time, source, action, rabbit, outcome, reason, details)
+    SELECT '', '', '', '', '', iif(i % 1000 < 2, 'zq', ''), '{}' FROM n`);
+  const record = new AuditRecord(database);
+  const wanted = Array.from({ length: 12_000 }, (_, at) => 12_000 - at).filter((id) => id % 1000 < 2);
+  const otherWork = vi.fn();
+  setImmediate(otherWork);
+  expect(idsIn(await record.page({ text: "zq" }, 100))).toEqual(wanted);
+  expect(otherWork).toHaveBeenCalled();
+
+  const first = await record.page({ text: "zq" }, 15);
+  const second = await record.page({ text: "zq" }, 15, Number(first.next));
+  expect([idsIn(first), idsIn(second), second.next]).toEqual([wanted.slice(0, 15), wanted.slice(15), null]);
+});
+
+test("a time range pages from its cursor", async () => {
   const record = recordOf([{}, {}, {}, {}, {}]);
-  expect(idsIn(record.page({ since: day(2), until: day(4) }, 10, 4))).toEqual([3, 2]);
-  expect(idsIn(record.page({ until: day(0) }, 10))).toEqual([]);
+  expect(idsIn(await record.page({ since: day(2), until: day(4) }, 10, 4))).toEqual([3, 2]);
+  expect(idsIn(await record.page({ until: day(0) }, 10))).toEqual([]);
 });
 
-test.each<Filter>([{}, { text: "rabbit" }])("pages neither skip nor repeat as entries arrive: %j", (filter) => {
+test.each<Filter>([{}, { text: "rabbit" }])("pages neither skip nor repeat as entries arrive: %j", async (filter) => {
   const record = recordOf([{}, {}, {}, {}]);
-  const first = record.page(filter, 2);
+  const first = await record.page(filter, 2);
   record.add({ source: "rule", action: "disable", rabbit: "rabbit2", outcome: "done" });
-  const second = record.page(filter, 2, Number(first.next));
+  const second = await record.page(filter, 2, Number(first.next));
   expect([idsIn(first), idsIn(second), second.next]).toEqual([[4, 3], [2, 1], null]);
 });
 
-test("a completed entry keeps its details, and is found by its new name", () => {
+test("a completed entry keeps its details, and is found by its new name", async () => {
   const record = recordOf([{ outcome: "pending", before: { state: "Enabled" } }]);
   record.complete(1, { actor: "admin", outcome: "done", after: { state: "Disabled" } });
-  expect(record.page({ text: "admin" }, 10).entries).toMatchObject([
+  expect((await record.page({ text: "admin" }, 10)).entries).toMatchObject([
     { outcome: "done", before: { state: "Enabled" }, after: { state: "Disabled" } },
   ]);
 });
@@ -122,6 +139,6 @@ test("an export of several pages has one header and every entry", async () => {
 test("JSON Lines holds the filtered entries as they are", async () => {
   const record = recordOf([...ENTRIES, { reason: "=a\nb" }]);
   const lines = (await exported(record, "jsonl", { source: "warren" })).trimEnd().split("\n");
-  expect(lines.map((line) => JSON.parse(line))).toEqual(record.page({ source: "warren" }, 10).entries);
+  expect(lines.map((line) => JSON.parse(line))).toEqual((await record.page({ source: "warren" }, 10)).entries);
   expect(await exported(record, "jsonl", { actor: "nobody" })).toBe("");
 });

@@ -68,8 +68,8 @@ export class AuditRecord extends EventEmitter<{ entry: [entry: Entry, before: En
   }
 
   /** Newest first. `next` is the cursor of the following page. */
-  page(filter: Filter, limit: number, cursor?: number): { entries: Entry[]; next: string | null } {
-    const rows = search<Stored>(this.database, filter, limit + 1, cursor);
+  async page(filter: Filter, limit: number, cursor?: number): Promise<{ entries: Entry[]; next: string | null }> {
+    const rows = await search<Stored>(this.database, filter, limit + 1, cursor);
     const entries = rows.slice(0, limit).map(toEntry);
     return { entries, next: rows.length > limit ? String(entries.at(-1)?.id) : null };
   }

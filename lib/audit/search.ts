@@ -1,4 +1,5 @@
 // Finds rows of the audit table by way of the index that leaves the fewest to look at.
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Database, Value } from "@/lib/store/database";
 
 export type Filter = {
@@ -18,6 +19,7 @@ type Condition = [sql: string, ...values: Value[]];
 const CLOCK_SLACK = 3_600_000;
 /** Up to this many rows, testing each for the text beats going through every row that has the text. */
 const FEW = 5000;
+const SLICE = 5000;
 const BEYOND_ASCII = /\P{ASCII}/u;
 
 /** One pair for the times and the cursor together, as SQLite seeks by only one bound on each side. */
@@ -66,34 +68,44 @@ function holdsText(text: string): Condition {
 }
 
 /** Newest first, from the ids below `before`. */
-export function search<Row>(
+export async function search<Row>(
   database: Database,
   filter: Filter,
   limit: number,
   before = Number.MAX_SAFE_INTEGER,
-): Row[] {
+): Promise<Row[]> {
   const range = idRange(database, filter, before);
   const columns = columnConditions(database, filter);
-  function query(from: string, id: string, more: Condition[]) {
-    const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...range], ...columns, ...more];
+  function query(from: string, id: string, more: Condition[], ids = range) {
+    const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...ids], ...columns, ...more];
     const sql = `FROM ${from} WHERE ${all.map(([condition]) => condition).join(" AND ")}`;
     return { sql, values: all.flatMap(([, ...values]) => values) };
   }
-  function find(from: string, id: string, ...more: Condition[]) {
-    const { sql, values } = query(from, id, more);
+  function find(from: string, id: string, more: Condition[], ids = range) {
+    const { sql, values } = query(from, id, more, ids);
     return database.all<Row>(`SELECT audit.* ${sql} ORDER BY ${id} DESC LIMIT ?`, [...values, limit]);
   }
-
-  const { text } = filter;
-  if (!text) return find("audit", "audit.id");
   function leavesFew() {
     const { sql, values } = query("audit", "audit.id", []);
     return database.all(`SELECT 1 ${sql} LIMIT 1 OFFSET ${FEW}`, values).length === 0;
   }
-  // The trigram index finds nothing shorter than three characters. Beyond ASCII, it is the better judge of case.
-  if (Array.from(text).length < 3 || (/^[ -~]+$/.test(text) && leavesFew())) {
-    return find("audit", "audit.id", holdsText(text));
+  /** In slices, as a query holds up everything else: drains under way, streams and health checks. */
+  async function scan(test: Condition) {
+    const [first, last] = range;
+    const newest = database.all<{ id: number | null }>("SELECT max(id) AS id FROM audit")[0]?.id ?? 0;
+    const rows: Row[] = [];
+    for (let top = Math.min(last, newest); top >= first && rows.length < limit; top -= SLICE) {
+      rows.push(...find("audit", "audit.id", [test], [Math.max(first, top - SLICE + 1), top]));
+      await yieldToOthers();
+    }
+    return rows.slice(0, limit);
   }
+
+  const { text } = filter;
+  if (!text) return find("audit", "audit.id", []);
+  // The trigram index finds nothing shorter than three characters. Beyond ASCII, it is the better judge of case.
+  if (Array.from(text).length < 3) return scan(holdsText(text));
+  if (/^[ -~]+$/.test(text) && leavesFew()) return find("audit", "audit.id", [holdsText(text)]);
   const hasText: Condition = ["audit_text MATCH ?", `"${text.replaceAll('"', '""')}"`];
-  return find("audit_text CROSS JOIN audit ON audit.id = audit_text.rowid", "audit_text.rowid", hasText);
+  return find("audit_text CROSS JOIN audit ON audit.id = audit_text.rowid", "audit_text.rowid", [hasText]);
 }

@@ -16,7 +16,7 @@ test("a released migration never changes", () => {
   expect(digests).toEqual(["94816d8ebe99", "961a961f1b3f"]);
 });
 
-test("a record in format 1 opens whole", () => {
+test("a record in format 1 opens whole", async () => {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "warren-"));
   onTestFinished(() => fs.rmSync(folder, { recursive: true }));
   const rows = fs.readFileSync(new URL("format-1.sql", import.meta.url), "utf8");
@@ -27,7 +27,7 @@ test("a record in format 1 opens whole", () => {
   const database = new Database(folder);
   expect(database.all("PRAGMA user_version")).toEqual([{ user_version: MIGRATIONS.length }]);
   const record = new AuditRecord(database);
-  expect(record.page({}, 10).entries).toMatchObject([
+  expect((await record.page({}, 10)).entries).toMatchObject([
     { source: "outside", action: "disable", rabbit: "rabbit2", manager: "kubectl-patch" },
     { actor: "operator", action: "drain", reason: "Replace drive 3", after: { state: "Disabled" } },
   ]);
