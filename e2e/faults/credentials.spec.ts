@@ -1,7 +1,12 @@
+import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
+import net from "node:net";
 import path from "node:path";
+import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
+import { freePorts } from "../cluster/processes";
 import type { TestCluster } from "../cluster/test-cluster";
 import { carryOut, shows } from "../support/fixtures";
 import { DISABLE, expect, overview, record, test } from "./fixtures";
@@ -51,6 +56,30 @@ test("signs in with a client certificate by relative paths, from two files in KU
   expect((await fleet.storage("rabbit1")).spec?.state).toBe("Disabled");
   expect(await warren.api.audit()).toMatchObject([{ actor: "operator", outcome: "done" }]);
   expect(warren.stdout).toContain(`Its record is ${env.XDG_STATE_HOME}/warren/lab-`);
+});
+
+test("reaches the cluster through a kubeconfig's proxy-url", async ({ fleet, cluster, warrens }) => {
+  test.skip(!cluster.real, "The embedded API has no TLS");
+  const { hostname, port } = new URL(cluster.server);
+  const tunnels = http.createServer().on("connect", (_, client) => {
+    client.write("HTTP/1.1 200 OK\r\n\r\n");
+    pipeline(client, net.connect(Number(port), hostname), client, () => undefined);
+  });
+  await once(tunnels.listen(0, "127.0.0.1"), "listening");
+  const lab = {
+    // Nothing listens here, so only the tunnel leads to the cluster.
+    server: `https://${hostname}:${(await freePorts(1))[0]}`,
+    "proxy-url": `http://127.0.0.1:${(tunnels.address() as net.AddressInfo).port}`,
+    "certificate-authority": cluster.caFile,
+  };
+  const users = [{ name: "me", user: { token: cluster.tokens.operator } }];
+  const config = stringify({ ...CONTEXT, clusters: [{ name: "lab", cluster: lab }], users });
+  const { api } = await warrens.start([], { kubeconfig: newFolder(cluster)("config", config) });
+  await carryOut(api, "disable", "rabbit1");
+  expect(await fleet.disabled()).toEqual(["rabbit1"]);
+  await fleet.patchStorage("rabbit2", DISABLE);
+  await shows(api, "rabbit2", { disabled: true });
+  tunnels.close();
 });
 
 for (const source of ["a token file", "an exec plugin"]) {
