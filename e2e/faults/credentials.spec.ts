@@ -27,8 +27,8 @@ function newFolder({ dir }: TestCluster) {
   };
 }
 
-const kubeconfigFor = (server: string, user: object) =>
-  stringify({ ...CONTEXT, clusters: [{ name: "lab", cluster: { server } }], users: [{ name: "me", user }] });
+const kubeconfigFor = (server: string, user: object, more = {}) =>
+  stringify({ ...CONTEXT, clusters: [{ name: "lab", cluster: { server, ...more } }], users: [{ name: "me", user }] });
 
 test.beforeEach(({ fleet }) => fleet.addRabbits(2));
 
@@ -66,14 +66,13 @@ test("reaches the cluster through a kubeconfig's proxy-url", async ({ fleet, clu
     pipeline(client, net.connect(Number(port), hostname), client, () => undefined);
   });
   await once(tunnels.listen(0, "127.0.0.1"), "listening");
-  const lab = {
-    // Nothing listens here, so only the tunnel leads to the cluster.
-    server: `https://${hostname}:${(await freePorts(1))[0]}`,
+  // Nothing listens here, so only the tunnel leads to the cluster.
+  const server = `https://${hostname}:${(await freePorts(1))[0]}`;
+  const tunnelled = {
     "proxy-url": `http://127.0.0.1:${(tunnels.address() as net.AddressInfo).port}`,
     "certificate-authority": cluster.caFile,
   };
-  const users = [{ name: "me", user: { token: cluster.tokens.operator } }];
-  const config = stringify({ ...CONTEXT, clusters: [{ name: "lab", cluster: lab }], users });
+  const config = kubeconfigFor(server, { token: cluster.tokens.operator }, tunnelled);
   const { api } = await warrens.start([], { kubeconfig: newFolder(cluster)("config", config) });
   await carryOut(api, "disable", "rabbit1");
   expect(await fleet.disabled()).toEqual(["rabbit1"]);

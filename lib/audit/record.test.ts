@@ -18,6 +18,9 @@ function recordOf(entries: Partial<NewEntry>[], database = new Database(null)): 
   }
   return record;
 }
+const addBlankEntries = (database: Database, count: number) =>
+  database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})
+    INSERT INTO audit (time, source, action, rabbit, outcome, details) SELECT '', '', '', '', '', '{}' FROM n`);
 const idsIn = ({ entries }: { entries: { id: number }[] }) => entries.map(({ id }) => id);
 const exported = async (record: AuditRecord, format: ExportFormat, filter: Filter = {}) =>
   Buffer.from(await new Response(exportEntries(record, filter, format)).arrayBuffer()).toString();
@@ -63,8 +66,7 @@ test.each<[string, number[]]>([
   const database = new Database(null);
   const record = recordOf([...ENTRIES, { reason: "Lüfter, Öl, İzmir, Maß" }], database);
   expect(idsIn(await record.page({ text }, 10))).toEqual(ids);
-  database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 6000)
-    INSERT INTO audit (time, source, action, rabbit, outcome, details) SELECT '', '', '', '', '', '{}' FROM n`);
+  addBlankEntries(database, 6000);
   expect(idsIn(await record.page({ text }, 10))).toEqual(ids);
 });
 
@@ -79,9 +81,8 @@ test.each<[string, number[]]>([
 
 test("a scan lets other work run, and loses no entry where it pauses", async () => {
   const database = new Database(null);
-  database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000)
-    INSERT INTO audit (time, source, action, rabbit, outcome, reason, details)
-    SELECT '', '', '', '', '', iif(i % 1000 < 2, 'zq', ''), '{}' FROM n`);
+  addBlankEntries(database, 12_000);
+  database.run("UPDATE audit SET message = 'zq' WHERE id % 1000 < 2");
   const record = new AuditRecord(database);
   const wanted = Array.from({ length: 12_000 }, (_, at) => 12_000 - at).filter((id) => id % 1000 < 2);
   const otherWork = vi.fn();
