@@ -19,6 +19,7 @@ type Condition = [sql: string, ...values: Value[]];
 const CLOCK_SLACK = 3_600_000;
 /** Up to this many rows, testing each for the text beats going through every row that has the text. */
 const FEW = 5000;
+/** How many ids a scan covers before it lets other work run. */
 const SLICE = 5000;
 const BEYOND_ASCII = /\P{ASCII}/u;
 
@@ -58,7 +59,10 @@ function columnConditions(database: Database, { rabbits, actor, since, until, ..
   return conditions;
 }
 
-/** Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so other letters are lowered one by one. */
+/**
+ * Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so other letters are lowered one by one.
+ * Each of those nests the SQL a level deeper, so a long text that has any must go to the index instead.
+ */
 function holdsText(text: string): Condition {
   const others = Array.from(text).filter((letter) => BEYOND_ASCII.test(letter));
   const lowered = (sql: string) => others.reduce((inner) => `replace(${inner}, ?, ?)`, `lower(${sql})`);
