@@ -31,9 +31,11 @@ export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
       }
       return { first: await timed(round), second: await timed(round) };
     });
-  const turns = await repeat(15, async () => ({ ...(await ours()), bare: await timed(bare) }));
+  // A garbage collection in the API server doubles every second bare round, so a median of single rounds is a coin toss.
+  const barePace = async () => mean(await repeat(4, () => timed(bare)));
+  const turns = await repeat(15, async () => ({ ...(await ours()), bare: await barePace() }));
   const theirs = turns.map((turn) => turn.bare);
-  // A garbage collection in the API server doubles the time of about half the turns, so a median can be either kind.
+  // Warren's batches cannot be evened out likewise: more of them would time a warmer process than an operator meets.
   for (const [batch, what] of [
     ["second", `Drain and undrain ${names.length} rabbits`],
     ["first", "The same as a new process's first work"],
