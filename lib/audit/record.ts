@@ -7,13 +7,14 @@ type Stored = Omit<Entry, keyof Details | "foundLater"> & { details: string };
 
 const COMPLETED = ["actor", "outcome", "message", "details"] as const;
 
-function toEntry({ details, ...columns }: Stored): Entry {
-  const rest = JSON.parse(details) as Details;
+function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as Details): Entry {
   return { ...columns, foundLater: rest.foundLaterSince !== undefined, ...rest };
 }
 
 /** An entry is written before its first change to the cluster, and completed in place. None is ever deleted. */
-export class AuditRecord extends EventEmitter<{ entry: [entry: Entry, before: Entry | null] }> {
+export class AuditRecord extends EventEmitter<{
+  entry: [entry: Entry, before: Pick<Entry, "actor" | "outcome"> | null];
+}> {
   constructor(private readonly database: Database) {
     super();
   }
@@ -53,24 +54,25 @@ export class AuditRecord extends EventEmitter<{ entry: [entry: Entry, before: En
   ): void {
     const [stored] = this.database.all<Stored>("SELECT * FROM audit WHERE id = ?", [id]);
     if (!stored) return;
+    const merged = { ...(JSON.parse(stored.details) as Details), ...details };
     const next = {
       actor: actor ?? stored.actor,
       outcome: outcome ?? stored.outcome,
       message: message === undefined ? stored.message : message,
-      details: JSON.stringify({ ...(JSON.parse(stored.details) as Details), ...details }),
+      details: JSON.stringify(merged),
     };
     // SQLite rewrites every index on a column that is set, changed or not.
     const changed = COMPLETED.filter((column) => next[column] !== stored[column]);
     if (changed.length === 0) return;
     const sql = `UPDATE audit SET ${changed.map((column) => `${column} = ?`).join(", ")} WHERE id = ?`;
     this.database.run(sql, [...changed.map((column) => next[column]), id]);
-    this.database.afterCommit(() => this.emit("entry", toEntry({ ...stored, ...next }), toEntry(stored)));
+    this.database.afterCommit(() => this.emit("entry", toEntry({ ...stored, ...next }, merged), stored));
   }
 
   /** Newest first. `next` is the cursor of the following page. */
   async page(filter: Filter, limit: number, cursor?: number): Promise<{ entries: Entry[]; next: string | null }> {
     const rows = await search<Stored>(this.database, filter, limit + 1, cursor);
-    const entries = rows.slice(0, limit).map(toEntry);
+    const entries = rows.slice(0, limit).map((row) => toEntry(row));
     return { entries, next: rows.length > limit ? String(entries.at(-1)?.id) : null };
   }
 }
