@@ -1,6 +1,6 @@
 // Records what changed outside Warren, by comparing each sighting of a rabbit with the last one on disk.
 import { EventEmitter } from "node:events";
-import { isDeepStrictEqual } from "node:util";
+import { dequal } from "dequal";
 import type { Write } from "@/lib/maintenance/changes";
 import { isWarren, NOTE_KEYS } from "@/lib/rabbits/notes";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
@@ -134,14 +134,14 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
       if (own && changesState(own.write, seen.storage)) judge(own, was !== seen.storage);
       seen.storage = storageFacts(storage);
-      if (was && !isDeepStrictEqual(was, seen.storage)) differences.push(...storageDifferences(was, storage));
+      if (was && !dequal(was, seen.storage)) differences.push(...storageDifferences(was, storage));
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
       const own = settleOwn("nodes", node);
       const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
-      if (own && was) judge(own, !isDeepStrictEqual(was, seen.node));
+      if (own && was) judge(own, !dequal(was, seen.node));
       seen.node = nodeFacts(node);
-      if (was && !isDeepStrictEqual(was, seen.node)) differences.push(...nodeDifferences(was, node, storage));
+      if (was && !dequal(was, seen.node)) differences.push(...nodeDifferences(was, node, storage));
     }
     // A deletion has no version to be ordered by, so only the cache, which sees events in order, may report one.
     if (!node && readable.has("nodes") && via !== "read" && seen.node?.deleted === false) {
@@ -150,7 +150,7 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
       this.#latest.delete(`nodes/${name}`);
     }
 
-    if (isDeepStrictEqual(before, seen)) return;
+    if (dequal(before, seen)) return;
     const foundLaterSince = via === "list" ? this.#clock.get("watchedUntil") : undefined;
     const entry = { source: "outside", rabbit: name, outcome: "observed", foundLaterSince } as const;
     const save = () => {

@@ -1,5 +1,5 @@
 import { EventEmitter, setMaxListeners } from "node:events";
-import { isDeepStrictEqual } from "node:util";
+import { dequal } from "dequal";
 import { ObjectIndex } from "@/lib/rabbits/object-index";
 import type { Kind, Objects } from "@/lib/rabbits/objects";
 import { joinRabbit, type Rabbit } from "@/lib/rabbits/rabbit";
@@ -111,7 +111,7 @@ export class ClusterCache extends EventEmitter<Events> {
       if (isEssential({ kind })) this.emit("object", key, via);
     };
     const put = (object: Objects[K], via: "watch" | "list") => {
-      if (!isDeepStrictEqual(table.get(object.key), object)) changed(object.key, this.index.put(kind, object), via);
+      if (!dequal(table.get(object.key), object)) changed(object.key, this.index.put(kind, object), via);
     };
     const replace = (objects: Objects[K][]) => {
       const keys = new Set(objects.map(({ key }) => key));

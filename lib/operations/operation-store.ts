@@ -1,7 +1,7 @@
 // Operations on disk. Every change to a step is written together with its audit entry.
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { isDeepStrictEqual } from "node:util";
+import { dequal } from "dequal";
 import type { Outcome, Snapshot } from "@/lib/audit/entry";
 import type { AuditRecord } from "@/lib/audit/record";
 import { describeChange } from "@/lib/maintenance/changes";
@@ -106,7 +106,7 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     this.database.transaction(() => {
       this.database.run(`UPDATE steps SET body = ?${isActive(step) ? "" : ", active = 0"} WHERE id = ?`, [body, id]);
       if (seen) this.record.complete(id, { ...fields, after: snapshotOf(seen) });
-      else if (!isDeepStrictEqual(fields, entryFields(before))) this.record.complete(id, fields);
+      else if (!dequal(fields, entryFields(before))) this.record.complete(id, fields);
       this.#remember(step);
       this.database.afterCommit(() => this.emit("step", step, before));
     });
