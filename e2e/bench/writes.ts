@@ -35,7 +35,7 @@ export async function drainAndUndrain({ fleet, idle, ...lab }: Lab) {
   const barePace = async () => mean(await repeat(4, () => timed(bare)));
   const turns = await repeat(15, async () => ({ ...(await ours()), bare: await barePace() }));
   const theirs = turns.map((turn) => turn.bare);
-  // Warren's batches cannot be evened out likewise: more of them would time a warmer process than an operator meets.
+  // Means too, as Warren's batches are not evened out: more of them would time a warmer process than an operator meets.
   for (const [batch, what] of [
     ["second", `Drain and undrain ${names.length} rabbits`],
     ["first", "The same as a new process's first work"],
