@@ -11,7 +11,9 @@ import { Relative } from "../ui/time";
 const LINKS: Record<JobLink, string> = {
   storage: "storage",
   computes: "computes",
+  cores: "the rabbit's own cores",
   persistent: "persistent file system",
+  mgs: "Lustre MGS",
 };
 
 const STORAGE_KINDS: Record<StandingStorage["kind"], string> = {

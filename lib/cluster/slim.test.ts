@@ -33,7 +33,7 @@ test("a file system's users are Workflows, less the directive's index", () => {
   ];
   expect(SLIM.persistentstorageinstances({ metadata, spec: { consumerReferences } })).toMatchObject({
     workflows: ["default/fluxjob-123"],
-    mgsFor: ["other-fs"],
+    mgsFor: ["default/other-fs"],
   });
 });
 

@@ -1,6 +1,6 @@
 // Raw objects in, the little that Warren keeps out. An object's managedFields alone can be half its size.
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
-import type { Kind, Objects, ServersObject, Writer } from "@/lib/rabbits/objects";
+import { type Kind, type Objects, type ServersObject, workflowOf, type Writer } from "@/lib/rabbits/objects";
 import { roleOf } from "./pod-roles";
 import { DWS, type Metadata, type Raw } from "./raw";
 
@@ -113,28 +113,30 @@ export const SLIM: { [K in Kind]: (raw: Raw[K]) => Objects[K] } = {
 
   servers({ metadata, spec, status }) {
     const wanted = spec?.allocationSets?.flatMap(({ storage }) => namesIn(storage)) ?? [];
-    const allocations = new Map(wanted.map((rabbit) => [rabbit, 0]));
-    for (const [rabbit, { allocationSize = 0 }] of status?.allocationSets?.flatMap(({ storage }) =>
-      Object.entries(storage ?? {}),
-    ) ?? []) {
-      allocations.set(rabbit, (allocations.get(rabbit) ?? 0) + allocationSize);
-    }
-    return { key: namespaced(metadata), owner: serversOwner(metadata), allocations: Object.fromEntries(allocations) };
+    const reported = status?.allocationSets?.flatMap(({ storage }) => Object.entries(storage ?? {})) ?? [];
+    const used = new Map<string, number>();
+    for (const [rabbit, { allocationSize = 0 }] of reported) used.set(rabbit, (used.get(rabbit) ?? 0) + allocationSize);
+    return {
+      key: namespaced(metadata),
+      owner: serversOwner(metadata),
+      allocations: Object.fromEntries([...wanted.map((rabbit) => [rabbit, 0] as const), ...used]),
+      empty: [...used].flatMap(([rabbit, bytes]) => (bytes === 0 ? rabbit : [])),
+    };
   },
 
   computes: ({ metadata, data }) => ({ key: namespaced(metadata), hosts: namesIn(data) }),
 
   persistentstorageinstances({ metadata, spec }) {
-    const consumers = (wanted: string) => spec?.consumerReferences?.filter(({ kind }) => kind === wanted) ?? [];
+    const consumers = (wanted: string) =>
+      (spec?.consumerReferences ?? [])
+        .filter(({ kind }) => kind === wanted)
+        .map(({ namespace = metadata.namespace, name = "" }) => `${namespace}/${name}`);
     return {
       key: namespaced(metadata),
       name: metadata.name,
       fsType: spec?.fsType ?? "",
-      // A consumer is named after its Workflow and the index of the directive.
-      workflows: consumers("Workflow").map(
-        ({ namespace = metadata.namespace, name = "" }) => `${namespace}/${name.replace(/-\d+$/, "")}`,
-      ),
-      mgsFor: namesIn(consumers("NnfStorage")),
+      workflows: consumers("Workflow").map(workflowOf),
+      mgsFor: consumers("NnfStorage"),
     };
   },
 

@@ -82,14 +82,23 @@ export const servers = (
   kind: Objects["servers"]["owner"]["kind"],
   name: string,
   allocations: Record<string, number> = { rabbit1: 100 },
-): Objects["servers"] => ({ key: `default/${name}-0`, owner: { kind, key: `default/${name}` }, allocations });
+): Objects["servers"] => ({
+  key: `default/${name}-0`,
+  owner: { kind, key: `default/${name}` },
+  allocations,
+  empty: Object.keys(allocations).filter((rabbit) => allocations[rabbit] === 0),
+});
 
-export const fileSystem = (name: string, users: string[] = []): Objects["persistentstorageinstances"] => ({
+export const fileSystem = (
+  name: string,
+  users: string[] = [],
+  mgsFor: string[] = [],
+): Objects["persistentstorageinstances"] => ({
   key: `default/${name}`,
   name,
   fsType: "lustre",
   workflows: users.map((user) => `default/${user}`),
-  mgsFor: [],
+  mgsFor: mgsFor.map((user) => `default/${user}`),
 });
 
 export const warrenNote = (kind: NoteKind, by: string, secondsAgo: number) =>

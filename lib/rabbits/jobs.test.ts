@@ -6,6 +6,12 @@ const own = servers("workflow", "j");
 const on = (host: string) => [{ key: "default/j", hosts: [host] }];
 const systemconfigurations = [{ key: "default/default", computes: new Map([["rabbit1", ["unlinked"]]]) }];
 const inState = (state: string, ready: boolean) => ({ workflows: [workflow("j", { state, ready })], servers: [own] });
+const freed = servers("workflow", "j", { rabbit1: 0, rabbit2: 100 });
+const tearingDown = (...all: (typeof own)[]) => ({ ...inState("Teardown", false), servers: all });
+const pool = (...persistentstorageinstances: ReturnType<typeof fileSystem>[]) => ({
+  servers: [servers("persistent", "mgs")],
+  persistentstorageinstances,
+});
 
 test.each<[string, Scene["more"], string[][]]>([
   ["its storage", { workflows, servers: [own] }, [["storage"]]],
@@ -17,6 +23,21 @@ test.each<[string, Scene["more"], string[][]]>([
     { workflows, servers: [servers("persistent", "fs")], persistentstorageinstances: [fileSystem("fs", ["j"])] },
     [["persistent"]],
   ],
+  ["the rabbit's own cores", { workflows, computes: on("rabbit1") }, [["cores"]]],
+  ["the pool MGS of its Lustre", { workflows, ...pool(fileSystem("mgs", [], ["j-0"])) }, [["mgs"]]],
+  [
+    "the MGS of a file system that it uses",
+    { workflows, ...pool(fileSystem("mgs", [], ["home-2"]), fileSystem("home-2", ["j"])) },
+    [["mgs"]],
+  ],
+  [
+    "the MGS of a file system with a name like its own",
+    { workflows, ...pool(fileSystem("mgs", [], ["j-0"]), fileSystem("j-0")) },
+    [],
+  ],
+  ["a Teardown that is done here, and stuck elsewhere", { ...tearingDown(freed), computes: on("rabbit1-compute") }, []],
+  ["a Teardown with one of two allocations left", tearingDown(freed, { ...own, key: "default/j-1" }), [["storage"]]],
+  ["a Teardown of which NNF has reported nothing", tearingDown({ ...freed, empty: [] }), [["storage"]]],
   ["two links", { workflows, servers: [own], computes: on("rabbit1-compute") }, [["storage", "computes"]]],
   ["another rabbit", { workflows, servers: [servers("workflow", "j", { rabbit2: 1 })], computes: on("far") }, []],
   ["Setup", inState("Setup", false), [["storage"]]],

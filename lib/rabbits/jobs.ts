@@ -1,8 +1,12 @@
+import { groupBy, unique } from "@/lib/common/collections";
 import type { ObjectIndex } from "./object-index";
-import type { Kind, Link, WorkflowObject } from "./objects";
+import { type FileSystemObject, type Kind, type Link, nameIn, workflowOf, type WorkflowObject } from "./objects";
 
-/** How a job depends on a rabbit: its own storage, its computes, or a persistent file system that it uses. */
-export type JobLink = "storage" | "computes" | "persistent";
+/**
+ * How a job depends on a rabbit: its own storage, its computes, the rabbit's own cores, a persistent file system that
+ * it uses, or the MGS of its Lustre.
+ */
+export type JobLink = "storage" | "computes" | "cores" | "persistent" | "mgs";
 
 export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "since" | "error"> & {
   workflow: string;
@@ -31,18 +35,35 @@ export const JOB_KINDS = [
 /** A job in Proposal counts too once it has been placed: it is seconds away from Setup. */
 const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" && ready);
 
-type Tie = { key: string; how: JobLink; bytes?: number };
+type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean };
+
+function fileSystemTies({ tables }: ObjectIndex, { workflows, mgsFor }: FileSystemObject): Tie[] {
+  const throughMgs = mgsFor.flatMap((key) => tables.persistentstorageinstances.get(key)?.workflows ?? workflowOf(key));
+  return [
+    ...workflows.map((key): Tie => ({ key, how: "persistent" })),
+    ...throughMgs.map((key): Tie => ({ key, how: "mgs" })),
+  ];
+}
 
 /** Every Workflow that something ties to the rabbit, whether or not it exists or is active. */
 export function jobTies(index: ObjectIndex, rabbit: string, computes = index.computesOf(rabbit)): Tie[] {
   const { tables } = index;
-  const byStorage = tables.servers.tagged(rabbit).flatMap(({ owner, allocations }): Tie[] => {
-    if (owner.kind === "workflow") return [{ key: owner.key, how: "storage", bytes: allocations[rabbit] }];
-    const instance = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
-    return instance?.workflows.map((key) => ({ key, how: "persistent" })) ?? [];
+  const byStorage = tables.servers.tagged(rabbit).flatMap(({ owner, allocations, empty }): Tie[] => {
+    if (owner.kind === "workflow") {
+      return [{ key: owner.key, how: "storage", bytes: allocations[rabbit], empty: empty.includes(rabbit) }];
+    }
+    const fileSystem = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
+    return fileSystem ? fileSystemTies(index, fileSystem) : [];
   });
-  const placed = computes.flatMap(({ name }) => tables.computes.tagged(name));
-  return [...byStorage, ...placed.map(({ key }): Tie => ({ key, how: "computes" }))];
+  const placedOn = (host: string, how: JobLink) => tables.computes.tagged(host).map(({ key }): Tie => ({ key, how }));
+  return [...byStorage, ...computes.flatMap(({ name }) => placedOn(name, "computes")), ...placedOn(rabbit, "cores")];
+}
+
+/** NNF frees a job's rabbits in parallel, so one that is done need not wait for one that is stuck. */
+function hasFreed({ state }: WorkflowObject, ties: Tie[]): boolean {
+  const storage = ties.filter(({ how }) => how === "storage");
+  const usesFileSystem = ties.some(({ how }) => how === "persistent" || how === "mgs");
+  return state === "Teardown" && storage.length > 0 && storage.every(({ empty }) => empty) && !usesFileSystem;
 }
 
 /** Null when any link that could tie a job to this rabbit cannot be read. */
@@ -53,17 +74,16 @@ export function jobsOn(index: ObjectIndex, rabbit: string, computes: Link[]): Jo
   const holdsPersistent = tables.servers.tagged(rabbit).some(({ owner }) => owner.kind === "persistent");
   if (holdsPersistent && !readable.has("persistentstorageinstances")) return null;
 
-  const jobs = new Map<string, Job>();
-  for (const { key, how, bytes = 0 } of jobTies(index, rabbit, computes)) {
-    const workflow = tables.workflows.get(key);
-    if (!workflow || !isActive(workflow)) continue;
-    const { name, jobId, user, state, ready, since, error } = workflow;
-    const job = jobs.get(key) ?? { workflow: name, jobId, user, state, ready, since, error, links: [], bytes: 0 };
-    if (!job.links.includes(how)) job.links.push(how);
-    job.bytes += bytes;
-    jobs.set(key, job);
-  }
-  return [...jobs.values()].sort((a, b) => (a.workflow < b.workflow ? -1 : 1));
+  return [...groupBy(jobTies(index, rabbit, computes), ({ key }) => key)]
+    .flatMap(([key, ties]): Job[] => {
+      const workflow = tables.workflows.get(key);
+      if (!workflow || !isActive(workflow) || hasFreed(workflow, ties)) return [];
+      const { name, jobId, user, state, ready, since, error } = workflow;
+      const links = unique(ties.map(({ how }) => how));
+      const bytes = ties.reduce((sum, tie) => sum + (tie.bytes ?? 0), 0);
+      return [{ workflow: name, jobId, user, state, ready, since, error, links, bytes }];
+    })
+    .sort((a, b) => (a.workflow < b.workflow ? -1 : 1));
 }
 
 export function standingStorageOn({ readable, tables }: ObjectIndex, rabbit: string): StandingStorage[] | null {
@@ -72,13 +92,15 @@ export function standingStorageOn({ readable, tables }: ObjectIndex, rabbit: str
     .tagged(rabbit)
     .flatMap(({ owner, allocations }): StandingStorage[] => {
       const bytes = allocations[rabbit] ?? 0;
-      const name = owner.key.slice(owner.key.indexOf("/") + 1);
+      const name = nameIn(owner.key);
       if (owner.kind === "workflow") {
         const orphaned = readable.has("workflows") && !tables.workflows.get(owner.key) && bytes > 0;
         return orphaned ? [{ kind: "leftover", name, bytes, fsType: null, mgsFor: [] }] : [];
       }
       const instance = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
-      return [{ kind: owner.kind, name, bytes, fsType: instance?.fsType ?? null, mgsFor: instance?.mgsFor ?? [] }];
+      return [
+        { kind: owner.kind, name, bytes, fsType: instance?.fsType ?? null, mgsFor: instance?.mgsFor.map(nameIn) ?? [] },
+      ];
     })
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -27,8 +27,10 @@ const OBJECTS: { [K in Kind]: fc.Arbitrary<Objects[K]> } = {
   servers: fc
     .tuple(fc.constantFrom("workflow", "persistent", "system"), owner, fc.dictionary(name, fc.nat(1)))
     .map((fields) => servers(...fields)),
-  computes: fc.record({ key: owner.map((job) => `default/${job}`), hosts }),
-  persistentstorageinstances: fc.tuple(owner, fc.subarray(["a", "b"])).map((fields) => fileSystem(...fields)),
+  computes: fc.record({ key: owner.map((job) => `default/${job}`), hosts: fc.subarray(["c1", "c2", "rabbit2"]) }),
+  persistentstorageinstances: fc
+    .tuple(owner, fc.subarray(["a", "b"]), fc.subarray(["a", "b", "a-0"]))
+    .map((fields) => fileSystem(...fields)),
   systemconfigurations: fc
     .array(fc.tuple(name, hosts), { maxLength: 3 })
     .map((pairs) => ({ key: "default/default", computes: new Map(pairs) })),
@@ -52,7 +54,7 @@ test("a change names every rabbit whose join it alters", () => {
       ).toEqual([]);
     }
   });
-  fc.assert(namesThem, { seed: 1, numRuns: 100 });
+  fc.assert(namesThem, { seed: 1, numRuns: 400 });
 });
 
 test("a job's change names only its own rabbits", () => {

@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import type { Kind, Link, Objects } from "./objects";
+import { type Kind, type Link, type Objects, workflowOf } from "./objects";
 import { Table } from "./table";
 
 /** The cluster's objects, linked so that a change names the rabbits it touches. It serves the cache and fresh reads alike. */
@@ -16,7 +16,11 @@ export class ObjectIndex {
     // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
     servers: new Table(({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)]),
     computes: new Table(({ hosts }) => hosts),
-    persistentstorageinstances: new Table(({ workflows }) => workflows),
+    persistentstorageinstances: new Table(({ workflows, mgsFor }) => [
+      ...workflows,
+      ...mgsFor,
+      ...mgsFor.map(workflowOf),
+    ]),
     systemconfigurations: new Table(),
     nnfnodes: new Table(),
   };
@@ -30,9 +34,17 @@ export class ObjectIndex {
     pods: ({ node }) => [node],
     daemonsets: ({ role }) => (role === "other" ? [] : [...this.names(), ...this.tables.pods.tags()]),
     servers: ({ allocations }) => Object.keys(allocations),
-    computes: ({ hosts }) => hosts.flatMap((host) => this.#rabbitsOf(host)),
+    computes: ({ hosts }) =>
+      hosts.flatMap((host) => {
+        const rabbits = this.#rabbitsOf(host);
+        // A job on a rabbit's own cores names the rabbit itself.
+        return rabbits.length > 0 ? rabbits : host;
+      }),
     systemconfigurations: ({ computes }) => [...computes.keys()],
-    persistentstorageinstances: ({ key }) => this.#allocatedTo(`persistent/${key}`),
+    persistentstorageinstances: ({ key }) =>
+      [{ key }, ...this.tables.persistentstorageinstances.tagged(key)].flatMap((itselfOrItsMgs) =>
+        this.#allocatedTo(`persistent/${itselfOrItsMgs.key}`),
+      ),
     workflows: ({ key }) => [
       ...this.#allocatedTo(`workflow/${key}`),
       ...this.#touchedBy("computes", key),

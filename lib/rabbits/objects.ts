@@ -81,6 +81,17 @@ export type ServersObject = Keyed & {
   owner: { kind: "workflow" | "persistent" | "system" | "other"; key: string };
   /** Bytes in use, by rabbit. */
   allocations: Record<string, number>;
+  /** The rabbits of which NNF reports that they hold none of it, as opposed to reporting nothing. */
+  empty: string[];
+};
+
+export type FileSystemObject = Keyed & {
+  name: string;
+  fsType: string;
+  /** The keys of the Workflows that use it. */
+  workflows: string[];
+  /** The keys of the NnfStorages that use it as their Lustre MGS. Each is a job's or another file system's. */
+  mgsFor: string[];
 };
 
 export type DaemonSetObject = Keyed & {
@@ -97,11 +108,15 @@ export type Objects = {
   workflows: WorkflowObject;
   servers: ServersObject;
   computes: Keyed & { hosts: string[] };
-  persistentstorageinstances: Keyed & { name: string; fsType: string; workflows: string[]; mgsFor: string[] };
+  persistentstorageinstances: FileSystemObject;
   systemconfigurations: Keyed & { computes: Map<string, string[]> };
   nnfnodes: Keyed & { fenced: boolean; allocated: number | null };
 };
 export type Kind = keyof Objects;
+
+/** NNF names what a job's directive makes after the Workflow and the directive's index. */
+export const workflowOf = (key: string) => key.replace(/-\d+$/, "");
+export const nameIn = (key: string) => key.slice(key.indexOf("/") + 1);
 
 export const readyCondition = (node: NodeObject) => node.conditions.find(({ type }) => type === "Ready");
 export const isNodeReady = (node: NodeObject) => readyCondition(node)?.status === "True";
