@@ -2,5 +2,5 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
-  test: { include: ["{components,lib}/**/*.test.ts"], isolate: false },
+  test: { include: ["{components,e2e,lib}/**/*.test.ts"], isolate: false },
 });

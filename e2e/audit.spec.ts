@@ -45,7 +45,7 @@ test("records outside changes and health, guesses no person, and its own writes 
     { source: "outside", action: "cordon", manager: "kubectl" },
     { source: "warren", action: "enable" },
     { action: "went-offline" },
-    { action: "came-back" },
+    { action: "came-back", message: "It has rebooted." },
   ]);
 });
 

@@ -78,23 +78,26 @@ test("drains under a job only when that is forced and accepted", async ({ page, 
   await expect.poll(() => fleet.taints("rabbit1")).toEqual(DRAINED);
 });
 
-test("writes nothing, and shows the new preview, when a job lands after the preview", async ({
+test("writes nothing, and shows the new preview, when a job lands after a forced drain's preview", async ({
   page,
   fleet,
   warrens,
 }) => {
   await fleet.addRabbits(1);
+  await fleet.addJob({ id: 1, jobID: "fKnown", rabbits: ["rabbit1"] });
   const warren = await warrens.start();
   await visit(page, warren, "/rabbits/rabbit1");
   const dialog = await openAction(page, "Drain");
+  await dialog.root.getByLabel(/^Force/).click();
+  await expect(dialog.warnings).toHaveCount(1);
   const before = await fleet.storage("rabbit1");
-  await fleet.addJob({ id: 1, jobID: "fLate", rabbits: ["rabbit1"] });
+  await fleet.addJob({ id: 2, jobID: "fLate", rabbits: ["rabbit1"] });
   await dialog.confirm({ reason: "swap", typed: "rabbit1" });
 
   await expect(dialog.root.getByRole("alert")).toContainText(
-    "Things have changed since the preview, so nothing was written.",
+    "Things have changed since the preview, so nothing was written. rabbit1: 2 active jobs will stall",
   );
-  await expect(dialog.root).toContainText("1 active job: fLate");
+  await expect(dialog.warnings).not.toBeChecked();
   await expect(dialog.typed).toHaveValue("");
   await expect(dialog.reason).toHaveValue("swap");
   expect(await fleet.storage("rabbit1")).toEqual(before);
@@ -102,7 +105,7 @@ test("writes nothing, and shows the new preview, when a job lands after the prev
   expect(await warren.api.audit()).toMatchObject([{ outcome: "refused" }]);
 
   await dialog.confirm({ typed: "rabbit1" });
-  await expect(dialog.root).toContainText("Waits for job fLate.");
+  await expect.poll(() => fleet.taints("rabbit1")).toEqual(DRAINED);
 });
 
 test("acts once on a double click and on a repeated request", async ({ page, fleet, warrens }) => {

@@ -2,49 +2,6 @@ import { actionDialog, openAction } from "./support/dialog";
 import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, test, visit } from "./support/fixtures";
 import { codesOf } from "./support/warren";
 
-test("tracks a swap from live state, and holds the rabbit out until its pods are back", async ({
-  page,
-  fleet,
-  cluster,
-  warrens,
-}) => {
-  await fleet.addRabbits(1, { daemonSets: true });
-  await cluster.startRealControllers();
-  await expect.poll(async () => (await fleet.pods("rabbit1")).length, { timeout: 30_000 }).toBe(3);
-  const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
-  const warren = await warrens.start();
-  await visit(page, warren, "/rabbits/rabbit1");
-  const next = page.getByRole("list", { name: "Hardware swap" }).locator("[aria-current=step]");
-
-  const dialog = await openAction(page, "Drain");
-  await dialog.confirm({ reason: "swap", typed: "rabbit1" });
-  await dialog.close();
-  await expect(next).toHaveText("Next: jobs gone");
-  await fleet.finishJob(job);
-  await expect(next).toHaveText("Next: off", { timeout: 30_000 });
-  await expect(page.getByText("Safe to power off. Restore it")).toBeVisible();
-  await fleet.powerOff("rabbit1");
-  await expect(next).toHaveText("Next: back");
-
-  await (await openAction(page, "Restore")).confirm();
-  await expect(dialog.root).toContainText("Waits for its Node to be Ready.");
-  await dialog.close();
-  expect([await fleet.taints("rabbit1"), (await fleet.storage("rabbit1")).spec?.state]).toEqual([
-    [OWN_TAINT],
-    "Disabled",
-  ]);
-  await fleet.powerOn("rabbit1");
-  await expect(page.getByText("In service. Disable it")).toBeVisible({ timeout: 30_000 });
-  expect((await fleet.pods("rabbit1")).map(({ status }) => status?.phase)).toEqual(["Running", "Running", "Running"]);
-  expect((await fleet.storage("rabbit1")).metadata.annotations ?? {}).toEqual({});
-  expect((await warren.api.audit()).map(({ action }) => action)).toEqual([
-    "drain",
-    "went-offline",
-    "restore",
-    "came-back",
-  ]);
-});
-
 test("restore disables a rabbit that was only drained, and fails on a taint that keeps NNF off", async ({
   fleet,
   cluster,

@@ -46,9 +46,14 @@ test("disables a busy rabbit now, and drains it a settle time after its last job
   expect(metadata.managedFields?.map(({ manager }) => manager)).not.toContain("warren");
 });
 
-test("backs out of a drain when a job lands on an idle rabbit during the settle time", async ({ fleet, warrens }) => {
+test("backs out of a drain when a job lands on an idle rabbit during the settle time", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
   await fleet.addRabbits(1);
-  const { api } = await warrens.start(["--settle", "4s"]);
+  await cluster.startControllers(["storage"]);
+  const { api } = await warrens.start(["--settle", "2s"]);
   const id = await api.start("drain", "rabbit1");
   await waitsFor(api, id, "settle");
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"], state: "Setup" });
@@ -125,8 +130,13 @@ test("a newer request, or a contrary change by any tool, cancels a waiting step"
   expect(await fleet.taints("rabbit4")).toEqual(DRAINED);
 });
 
-test("a restart in the settle time starts that time again, and writes each taint once", async ({ fleet, warrens }) => {
+test("a restart in the settle time starts that time again, and writes each taint once", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
   await fleet.addRabbits(1);
+  await cluster.startControllers(["storage"]);
   const first = await warrens.start(["--settle", "1h"]);
   const id = await first.api.start("drain", "rabbit1");
   await waitsFor(first.api, id, "settle");

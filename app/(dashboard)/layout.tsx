@@ -10,7 +10,7 @@ export default async function DashboardLayout({ children }: { children: ReactNod
   if (visit.error) redirect("/sign-in");
   return (
     <LiveProvider snapshot={visit.reply.snapshot}>
-      <Shell name={visit.reply.name} canSignOut={!runtime().engine.access.isOpen}>
+      <Shell name={visit.reply.name} canSignOut={!runtime().parts.access.isOpen}>
         {children}
       </Shell>
     </LiveProvider>

@@ -10,7 +10,7 @@ export default async function SignInPage({
   searchParams: Promise<Record<string, string | undefined>>;
 }) {
   const { next = "/", failure } = await searchParams;
-  const { access, services } = runtime().engine;
+  const { access, services } = runtime().parts;
   const { error } = await runtime().call("overview", await headers());
   const method = access.oidc ? "provider" : services.settings.auth;
   return <SignIn method={method} next={next} failure={failure} problem={error} />;

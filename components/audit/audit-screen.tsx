@@ -1,7 +1,7 @@
 "use client";
 import { Download } from "lucide-react";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/maintenance/actions";
+import { ACTIONS } from "@/lib/maintenance/situation";
 import { withQuery } from "../live/api";
 import { useFetched } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";

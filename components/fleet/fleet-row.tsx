@@ -2,7 +2,7 @@ import { CircleAlert } from "lucide-react";
 import { memo } from "react";
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
-import { ACTION_LABELS } from "@/lib/maintenance/actions";
+import { DESCRIPTORS } from "@/lib/maintenance/actions";
 import { taintText } from "@/lib/rabbits/taints";
 import { Attribution } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
@@ -27,7 +27,7 @@ function Taints({ row }: { row: FleetRow }) {
 
 /** What is under way says more than why it began. */
 function Outlook({ row: { step, powerOff } }: { row: FleetRow }) {
-  const text = step ? `${ACTION_LABELS[step.action]} by ${step.actor}: ${step.message ?? "running"}` : powerOff;
+  const text = step ? `${DESCRIPTORS[step.action].label} by ${step.actor}: ${step.message ?? "running"}` : powerOff;
   const tone = step ? (step.state === "needs-answer" ? "text-warn" : "text-held") : "text-good";
   return (
     text && (

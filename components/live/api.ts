@@ -1,5 +1,5 @@
 // Reads go to the JSON routes. Changes go to server actions.
-import type { Failure, Result } from "@/lib/api/doors";
+import type { Failure, Result } from "@/lib/api/dispatch";
 import type { EndpointName, ReplyOf } from "@/lib/api/endpoints";
 
 export class Refused extends Error {

@@ -2,7 +2,8 @@ import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import { useEffect, useId, useRef, useState } from "react";
 import { present, unique } from "@/lib/common/collections";
-import { type Action, ACTION_LABELS } from "@/lib/maintenance/actions";
+import { DESCRIPTORS } from "@/lib/maintenance/actions";
+import { type Action } from "@/lib/maintenance/situation";
 import { Button } from "../ui/button";
 import { useOpenAction } from "./open-action";
 import { useRefusals } from "./use-refusals";
@@ -42,7 +43,7 @@ export function ActionButtons({ targets, opens }: { targets: string; opens: "up"
         openAction({ action, targets });
       }}
     >
-      {ACTION_LABELS[action]}
+      {DESCRIPTORS[action].label}
     </Button>
   );
   const refusals = unique(present([...EVERYDAY, ...OTHERS].map(refusalOf)));

@@ -1,22 +1,25 @@
-import { type FormEvent, useEffect, useRef, useState } from "react";
+import { type ComponentProps, type FormEvent, useEffect, useRef, useState } from "react";
 import { plural } from "@/lib/common/words";
-import { ACTION_LABELS, confirms, isDrain, LONGEST_REASON, needsReason } from "@/lib/maintenance/actions";
+import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/maintenance/actions";
+import type { Finding } from "@/lib/maintenance/findings";
 import type { Plan } from "@/lib/maintenance/plan";
-import type { Confirmation } from "@/lib/operations/confirm";
-import type { Ask } from "@/lib/operations/planner";
+import type { Confirmation } from "@/lib/engine/confirm";
+import type { Ask } from "@/lib/engine/planner";
 import { useIsLive } from "../live/hooks";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
 import { Commands } from "./commands";
-import { Findings, warningCodes } from "./findings";
+import { codesToAccept, Findings } from "./findings";
 import { Guidance } from "./guidance";
+import { LeftOut } from "./left-out";
 import { PlanOptions } from "./plan-options";
 import { PlanSummary } from "./plan-summary";
 
 type Props = {
   plan: Plan;
+  choice: ComponentProps<typeof LeftOut>;
   reason: string;
   onReason: (reason: string) => void;
   onChange: (changes: Partial<Ask>) => void;
@@ -26,14 +29,21 @@ type Props = {
   error: Error | null;
 };
 
-export function ConfirmForm({ plan, reason, onReason, onChange, onConfirm, onCancel, sending, error }: Props) {
+export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfirm, onCancel, sending, error }: Props) {
   const { action, rabbits, confirmation } = plan;
   const [typed, setTyped] = useState("");
   const [accepted, setAccepted] = useState<string[]>([]);
   const reasonBox = useRef<HTMLInputElement>(null);
   useEffect(() => reasonBox.current?.focus(), []);
 
-  const codes = warningCodes(rabbits);
+  // Ticking a rabbit in accepts its caution. One that has turned up since is asked about like any other.
+  const isTickedIn = (name: string, { code, message }: Finding) =>
+    code === "other-reason" && choice.others.some((other) => other.name === name && other.message === message);
+  const steps = rabbits.map((step) => ({
+    ...step,
+    findings: step.findings.filter((finding) => !isTickedIn(step.name, finding)),
+  }));
+  const codes = codesToAccept(steps);
   const acting = rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
   // With nothing to write, a request still has a use: it cancels an unfinished one.
   const possible = acting.length > 0 || codes.includes("replaces-operation");
@@ -42,13 +52,18 @@ export function ConfirmForm({ plan, reason, onReason, onChange, onConfirm, onCan
   const lacking =
     (!live && "The view is stale.") ||
     (open > 0 && `Accept ${plural(open, "warning")} above.`) ||
-    (needsReason(action) && !reason.trim() && "Give a reason.") ||
+    (DESCRIPTORS[action].needsReason && !reason.trim() && "Give a reason.") ||
     (!confirms(typed, confirmation) && "Type the confirmation.");
 
   function submit(event: FormEvent) {
     event.preventDefault();
     if (possible && !lacking && !sending)
-      onConfirm({ planId: plan.id, reason, confirmation: typed, acknowledge: accepted });
+      onConfirm({
+        planId: plan.id,
+        reason,
+        confirmation: typed,
+        acknowledge: choice.included.length > 0 ? [...accepted, "other-reason"] : accepted,
+      });
   }
 
   const subject = rabbits.length === 1 ? rabbits[0]?.name : plural(acting.length, "rabbit");
@@ -57,7 +72,8 @@ export function ConfirmForm({ plan, reason, onReason, onChange, onConfirm, onCan
       <DialogBody>
         <Failure error={error} />
         <Guidance action={action} onSwitch={(other) => onChange({ action: other, force: false })} />
-        <Findings steps={rabbits} accepted={accepted} onAccept={setAccepted} />
+        <LeftOut {...choice} />
+        <Findings steps={steps} accepted={accepted} onAccept={setAccepted} />
         {acting.length > 0 && <PlanSummary plan={plan} />}
         {acting.length === 0 && rabbits.length > 1 && <Notice tone="held">None of these rabbits would change.</Notice>}
         <PlanOptions plan={plan} onChange={onChange} />
@@ -65,7 +81,10 @@ export function ConfirmForm({ plan, reason, onReason, onChange, onConfirm, onCan
       </DialogBody>
       {possible && (
         <div className="flex flex-wrap gap-3 border-t px-4 pt-3">
-          <Labelled label={needsReason(action) ? "Reason" : "Reason (optional)"} className="grow-2 basis-56">
+          <Labelled
+            label={DESCRIPTORS[action].needsReason ? "Reason" : "Reason (optional)"}
+            className="grow-2 basis-56"
+          >
             <input
               ref={reasonBox}
               className="field"
@@ -101,10 +120,10 @@ export function ConfirmForm({ plan, reason, onReason, onChange, onConfirm, onCan
         {possible && (
           <Button
             type="submit"
-            look={isDrain(action) || action === "clear-pods" || plan.override ? "danger" : "primary"}
+            look={DESCRIPTORS[action].dangerous || plan.override ? "danger" : "primary"}
             disabled={Boolean(lacking) || sending}
           >
-            {ACTION_LABELS[action]} {action === "clear-pods" && "on "}
+            {DESCRIPTORS[action].label} {action === "clear-pods" && "on "}
             {subject}
           </Button>
         )}

@@ -1,19 +1,29 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import type { Finding } from "@/lib/maintenance/findings";
+import { fluxMayPlace } from "@/lib/maintenance/advice";
+import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
 import type { PlanStep } from "@/lib/maintenance/plan";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
 
-type Step = Pick<PlanStep, "name" | "findings">;
+type Step = Pick<PlanStep, "name" | "findings"> & { computeHostlist?: string };
 type Found = Finding & { name: string };
 
-const ofLevel = (steps: Step[], wanted: Finding["level"]): Found[] =>
-  steps.flatMap(({ name, findings }) =>
-    findings.filter(({ level }) => level === wanted).map((finding) => ({ ...finding, name })),
-  );
+const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[] =>
+  steps.flatMap(({ name, findings }) => findings.filter(isWanted).map((finding) => ({ ...finding, name })));
 
-export const warningCodes = (steps: Step[]) => unique(ofLevel(steps, "warning").map(({ code }) => code));
+export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, needsAccepting).map(({ code }) => code));
+
+/** A batch gets one Flux command for all its computes, in place of one for each rabbit. */
+function notesOn(steps: Step[]): Found[] {
+  const hasCommand = ({ code }: Finding) => code === "flux-may-place";
+  const computes = steps.flatMap(({ findings, computeHostlist = "" }) =>
+    findings.some(hasCommand) ? expandHostlist(computeHostlist) : [],
+  );
+  const message = fluxMayPlace(compressHostlist(computes));
+  const notes = foundIn(steps, (finding) => finding.level === "info" && !needsAccepting(finding));
+  return notes.map((note) => (hasCommand(note) ? { ...note, message } : note));
+}
 
 /** Equal findings are one line, under their hostlist. */
 function Lines({ found, named }: { found: Found[]; named: boolean }) {
@@ -29,8 +39,8 @@ type Props = { steps: Step[]; accepted: string[]; onAccept: (codes: string[]) =>
 
 export function Findings({ steps, accepted, onAccept }: Props) {
   const named = steps.length > 1;
-  const blockers = ofLevel(steps, "blocker");
-  const notes = ofLevel(steps, "info");
+  const blockers = foundIn(steps, ({ level }) => level === "blocker");
+  const notes = notesOn(steps);
   return (
     <div className="space-y-2 empty:hidden">
       {blockers.length > 0 && (
@@ -39,7 +49,7 @@ export function Findings({ steps, accepted, onAccept }: Props) {
           <Lines found={blockers} named={named} />
         </Notice>
       )}
-      {[...groupBy(ofLevel(steps, "warning"), ({ code }) => code)].map(([code, found]) => (
+      {[...groupBy(foundIn(steps, needsAccepting), ({ code }) => code)].map(([code, found]) => (
         <Notice key={code} tone="warn">
           <Checkbox
             checked={accepted.includes(code)}

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Ask } from "@/lib/operations/planner";
+import type { Ask } from "@/lib/engine/planner";
 
 /** `reason` fills the form in, for a retry. */
 export type Opening = Ask & { reason?: string | null };

@@ -1,16 +1,17 @@
 import { unique } from "@/lib/common/collections";
-import { isDrain } from "@/lib/maintenance/actions";
+import { isDrain } from "@/lib/maintenance/situation";
 import type { Plan } from "@/lib/maintenance/plan";
-import type { Ask } from "@/lib/operations/planner";
+import type { Ask } from "@/lib/engine/planner";
 import { usePermissions } from "../live/hooks";
 import { Checkbox } from "../ui/labelled";
+
+const WAITS_THAT_FORCE_SKIPS = ["waits-for-jobs", "waits-for-status", "jobs-unknown"] as const;
 
 /** Each is offered only where it would make a difference, and each brings a warning of its own. */
 export function PlanOptions({ plan, onChange }: { plan: Plan; onChange: (changes: Partial<Ask>) => void }) {
   const codes = unique(plan.rabbits.flatMap(({ findings }) => findings.map(({ code }) => code)));
   const refusal = usePermissions()?.override;
-  const canForce =
-    plan.force || (isDrain(plan.action) && (codes.includes("waits-for-jobs") || codes.includes("jobs-unknown")));
+  const canForce = plan.force || (isDrain(plan.action) && WAITS_THAT_FORCE_SKIPS.some((code) => codes.includes(code)));
   const canOverride = plan.override || codes.includes("waits-for-slot") || codes.includes("drain-buffer");
   return (
     <div className="space-y-1 empty:hidden">

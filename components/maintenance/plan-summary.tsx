@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
-import { isDrain, putsBack } from "@/lib/maintenance/actions";
+import { putsBack } from "@/lib/maintenance/actions";
+import { isDrain } from "@/lib/maintenance/situation";
 import type { Plan, PlanStep } from "@/lib/maintenance/plan";
 import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
 import { Expected } from "../ui/time";

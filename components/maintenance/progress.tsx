@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { ACTION_LABELS } from "@/lib/maintenance/actions";
+import { DESCRIPTORS } from "@/lib/maintenance/actions";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { useFetched } from "../live/hooks";
 import { OperationSteps } from "../operations/operation-steps";
@@ -16,7 +16,7 @@ export function Progress({ id, onClose }: { id: string; onClose: (news?: string)
     only &&
     !only.message &&
     !another &&
-    `${ACTION_LABELS[operation.action]} ${only.name}: done.`;
+    `${DESCRIPTORS[operation.action].label} ${only.name}: done.`;
   useEffect(() => {
     if (news) onClose(news);
   }, [news, onClose]);

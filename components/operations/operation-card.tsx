@@ -1,13 +1,13 @@
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { ACTION_LABELS } from "@/lib/maintenance/actions";
+import { DESCRIPTORS } from "@/lib/maintenance/actions";
 import type { OperationView } from "@/lib/operations/views";
 import { Ago } from "../ui/time";
 import { OperationSteps } from "./operation-steps";
 
 export function OperationCard({ operation }: { operation: OperationView }) {
   const { action, actor, source, force, override, reason, rabbits, time } = operation;
-  const title = `${ACTION_LABELS[action]} ${rabbits.length === 1 ? rabbits[0]?.name : plural(rabbits.length, "rabbit")}`;
+  const title = `${DESCRIPTORS[action].label} ${rabbits.length === 1 ? rabbits[0]?.name : plural(rabbits.length, "rabbit")}`;
   const done = rabbits.filter(({ state }) => state === "done").length;
   const marks = present([
     force && "forced",

@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/common/collections";
-import { putsBack } from "@/lib/maintenance/actions";
+import { returnsToFlux } from "@/lib/maintenance/actions";
 import { isUnfinished, OPERATION_STATES } from "@/lib/maintenance/progress";
 import type { OperationView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
@@ -11,7 +11,7 @@ import { Button } from "../ui/button";
 import { Expected } from "../ui/time";
 import { CancelSteps } from "./cancel-steps";
 import { ProgressBadge } from "./progress-badge";
-import { Question } from "./question";
+import { Question, questionIds } from "./question";
 
 /** Each rabbit's progress, with equal ones on one line, and what can be done about it. */
 export function OperationSteps({ operation }: { operation: OperationView }) {
@@ -22,7 +22,7 @@ export function OperationSteps({ operation }: { operation: OperationView }) {
       [step.state, step.message, step.waitingOn === "buffer" && step.expectedAt].join(),
     ).values(),
   ]
-    .flatMap((same) => (same[0] ? [{ ...same[0], names: same.map(({ name }) => name) }] : []))
+    .flatMap((same) => (same[0] ? [{ ...same[0], same, names: same.map(({ name }) => name) }] : []))
     .sort((a, b) => OPERATION_STATES.indexOf(a.state) - OPERATION_STATES.indexOf(b.state));
   const failed = rabbits.filter(({ state }) => state === "failed").map(({ name }) => name);
   const unfinished = rabbits.filter(isUnfinished);
@@ -32,14 +32,12 @@ export function OperationSteps({ operation }: { operation: OperationView }) {
   // A stale view is no bar to stopping something.
   const cancelRefusal = usePermissions(targets)?.actions[action] ?? null;
   const returned =
-    putsBack(action) &&
-    action !== "uncordon" &&
-    rabbits.some(({ state, changed }) => state === "done" && changed.length > 0);
+    returnsToFlux(action) && rabbits.some(({ state, changed }) => state === "done" && changed.length > 0);
 
   return (
     <div className="space-y-2">
       <ul className="space-y-1.5">
-        {lines.map(({ names, state, message, expectedAt, questions }) => (
+        {lines.map(({ names, state, message, expectedAt, same }) => (
           <li key={names[0]} className="grid gap-x-3 sm:grid-cols-[8.5rem_minmax(0,1fr)]">
             <div>
               <ProgressBadge state={state} />
@@ -55,7 +53,8 @@ export function OperationSteps({ operation }: { operation: OperationView }) {
                 )}
               </p>
               {state === "needs-answer" && (
-                <Question key={message} operation={operation} targets={compressHostlist(names)} questions={questions} />
+                // What was ticked was about the question as it stood.
+                <Question key={questionIds(same).join()} operation={operation} steps={same} />
               )}
             </div>
           </li>

@@ -1,19 +1,26 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answerOperation } from "@/app/actions";
-import type { Finding } from "@/lib/maintenance/findings";
-import type { OperationView } from "@/lib/operations/views";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { Findings } from "../maintenance/findings";
 import { useRefusals } from "../maintenance/use-refusals";
 import { Button } from "../ui/button";
 import { Failure } from "../ui/notice";
 
-type Props = { operation: OperationView; targets: string; questions: Finding[] };
+export const questionIds = (steps: StepView[]) => steps.flatMap(({ questions }) => questions.map(({ id }) => id));
 
-export function Question({ operation: { id, action }, targets, questions }: Props) {
+/** `steps` all ask the same. */
+type Props = { operation: OperationView; steps: StepView[] };
+
+export function Question({ operation: { id, action }, steps }: Props) {
   const [acknowledge, setAcknowledge] = useState<string[]>([]);
-  const answer = useMutation({ mutationFn: () => replyOf(answerOperation({ id, targets, acknowledge })) });
+  const targets = compressHostlist(steps.map(({ name }) => name));
+  const questions = steps[0]?.questions ?? [];
+  const answer = useMutation({
+    mutationFn: () => replyOf(answerOperation({ id, targets, acknowledge, questions: questionIds(steps) })),
+  });
   const refusal = useRefusals(targets)(action);
   const open = questions.some(({ code }) => !acknowledge.includes(code));
   return (

@@ -3,7 +3,10 @@ import { Circle, CircleCheck, CircleDot } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import type { SwapStage } from "@/lib/rabbits/swap";
 import { useFetched, useIsLive } from "../live/hooks";
+import { useOpenAction } from "../maintenance/open-action";
+import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
+import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
 import { Attribution } from "./attribution";
 
@@ -39,6 +42,25 @@ function OwnStep({ id, name }: { id: string; name: string }) {
   );
 }
 
+function FinishOrUndo({ rabbit: { name, reason, disabled } }: { rabbit: ReplyOf<"rabbit"> }) {
+  const openAction = useOpenAction();
+  const refusalOf = useRefusals(name);
+  const undo = disabled ? "undrain" : "restore";
+  return (
+    <div className="mt-2 flex gap-2">
+      <Button
+        disabled={refusalOf("drain") !== null}
+        onClick={() => openAction({ action: "drain", targets: name, reason })}
+      >
+        Finish the drain
+      </Button>
+      <Button disabled={refusalOf(undo) !== null} onClick={() => openAction({ action: undo, targets: name })}>
+        Undo the drain
+      </Button>
+    </div>
+  );
+}
+
 /** The rabbit's state in words, why, and what to do next. */
 export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
   const live = useIsLive();
@@ -61,6 +83,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
       {rabbit.attention.map(({ code, urgent, problem, remedy }) => (
         <Notice key={code} tone={urgent ? "bad" : "warn"}>
           <b>{problem}.</b> {remedy}
+          {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
         </Notice>
       ))}
       {rabbit.step && <OwnStep id={rabbit.step.operation} name={rabbit.name} />}

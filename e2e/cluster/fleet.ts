@@ -6,6 +6,7 @@ import { addJob, deleteJob, setJobState, type JobOptions } from "@/lib/demo/flee
 import {
   addRabbit,
   inDefault,
+  nnfNodeOf,
   nodeOf,
   rabbitLayout,
   setSystemConfiguration,
@@ -138,8 +139,13 @@ export class Fleet {
     return setCondition(this.client, rabbit, POWERED_OFF);
   }
 
-  powerOn(rabbit: string) {
-    return this.setCondition(rabbit, "Ready", "True");
+  async powerOn(rabbit: string) {
+    await this.client.patchStatus("nodes", { name: rabbit }, { nodeInfo: { bootID: randomUUID() } });
+    await this.setCondition(rabbit, "Ready", "True");
+  }
+
+  patchNnfStatus(rabbit: string, status: object) {
+    return this.client.as("manager").patchStatus("nnfnodes", nnfNodeOf(rabbit), status);
   }
 
   fence(rabbit: string) {

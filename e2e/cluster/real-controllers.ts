@@ -3,8 +3,14 @@ import path from "node:path";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
 import { startProgram, until } from "./processes";
 
-// Not the node lifecycle controller: with no kubelets it would find every Node unreachable.
 const CONTROLLERS = "daemonset-controller,taint-eviction-controller,disruption-controller";
+/** It finds every Node unreachable that has no heartbeat, so it is run only beside `startHeartbeats`. */
+const WITH_NODE_LIFECYCLE = {
+  controllers: `${CONTROLLERS},node-lifecycle-controller`,
+  "node-monitor-period": "500ms",
+  "node-monitor-grace-period": "5s",
+  "node-eviction-rate": 10,
+};
 
 export const hasRealControllers = (bin: string) =>
   ["kube-controller-manager", "kube-scheduler"].every((name) => fs.existsSync(path.join(bin, name)));
@@ -20,12 +26,21 @@ async function awaitWorking(client: KubeClient) {
   await client.delete("poddisruptionbudgets", metadata);
 }
 
-export async function startKubernetesControllers(bin: string, kubeconfig: string, client: KubeClient) {
+export async function startKubernetesControllers(
+  bin: string,
+  kubeconfig: string,
+  client: KubeClient,
+  nodeLifecycle: boolean,
+) {
   const flags = { kubeconfig, "secure-port": 0, "leader-elect": false, "kube-api-qps": 400, "kube-api-burst": 800 };
   const logDir = path.dirname(kubeconfig);
   const programs = [
     startProgram(path.join(bin, "kube-scheduler"), flags, logDir),
-    startProgram(path.join(bin, "kube-controller-manager"), { ...flags, controllers: CONTROLLERS }, logDir),
+    startProgram(
+      path.join(bin, "kube-controller-manager"),
+      { ...flags, controllers: CONTROLLERS, ...(nodeLifecycle && WITH_NODE_LIFECYCLE) },
+      logDir,
+    ),
   ];
   async function stop() {
     await Promise.all(programs.map((program) => program.stop()));

@@ -145,11 +145,11 @@ export async function startCluster({ embedded = false } = {}) {
       return track(grants, real ? await bind(send, { kind: "User", name: user }, rules) : async () => {});
     },
 
-    async startRealControllers() {
+    async startRealControllers({ nodeLifecycle = false } = {}) {
       if (!real || !hasRealControllers(bin)) return startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
       const stops = [
         await startControllers(["storage", "kubelet"]),
-        track(controllers, await startKubernetesControllers(bin, kubeconfig("admin"), client)),
+        track(controllers, await startKubernetesControllers(bin, kubeconfig("admin"), client, nodeLifecycle)),
       ];
       return () => undoAll(stops);
     },

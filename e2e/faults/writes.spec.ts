@@ -10,7 +10,13 @@ const [STORAGE, NODE] = ["storages/rabbit1", "nodes/rabbit1"];
 
 test.beforeEach(({ fleet }) => fleet.addRabbits(2));
 
-test("a drain whose every reply is lost is applied once and ends as done", async ({ fleet, apiProxy, warrens }) => {
+test("a drain whose every reply is lost is applied once and ends as done", async ({
+  fleet,
+  cluster,
+  apiProxy,
+  warrens,
+}) => {
+  await cluster.startControllers(["storage"]);
   const warren = await warrens.start(["--settle", "1s"], apiProxy);
   apiProxy.when(PATCH, loseReply);
   await carryOut(warren.api, "drain", "rabbit1");
@@ -106,7 +112,7 @@ test("a taint that another writer adds between the read and the write is kept", 
   ]);
 });
 
-test("a drain whose Node write fails is reported as half applied, and Retry completes it", async ({
+test("a drain whose Node write is refused is reported as half applied, and Retry completes it", async ({
   page,
   fleet,
   apiProxy,
@@ -114,13 +120,13 @@ test("a drain whose Node write fails is reported as half applied, and Retry comp
 }) => {
   const warren = await warrens.start([], apiProxy);
   await visit(page, warren, "/rabbits/rabbit1");
-  const endFault = apiProxy.when(NODE_PATCH, answer(500, "etcd is full"));
+  const endFault = apiProxy.when(NODE_PATCH, answer(403, "a webhook denied it"));
   const dialog = await openAction(page, "Drain");
   await dialog.confirm({ reason: "swap", typed: "rabbit1" });
 
-  await expect(dialog.root).toContainText("failed: etcd is full. Already done, and left as it is: Note the drain's");
-  await expect(dialog.root).toContainText("One write may still land");
-  await expect(dialog.root).not.toContainText("may still land", IN_TIME);
+  await expect(dialog.root).toContainText(
+    "failed: a webhook denied it. Already done, and left as it is: Note the drain's",
+  );
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
   expect((await fleet.storage("rabbit1")).metadata.annotations).toMatchObject({ drain_reason: "swap" });
   await record(warren.api).toEqual(["warren drain rabbit1 partial"]);
@@ -135,11 +141,7 @@ test("a drain whose Node write fails is reported as half applied, and Retry comp
   await shows(warren.api, "rabbit1", { drained: true, reason: "swap" });
 });
 
-test("a Lease whose reply is lost holds a limited drain up only until it runs out", async ({
-  fleet,
-  apiProxy,
-  warrens,
-}) => {
+test("a Lease whose reply is lost does not hold a limited drain up", async ({ fleet, apiProxy, warrens }) => {
   const warren = await warrens.start(["--max-simultaneous-cordon", "1"], apiProxy);
   apiProxy.when(/^(POST|PUT) .*\/leases/, loseReply, 1);
   const id = await warren.api.start("drain", "rabbit[1-2]");

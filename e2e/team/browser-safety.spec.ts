@@ -4,10 +4,10 @@ import type { AddressInfo } from "node:net";
 import { openAction } from "../support/dialog";
 import { expect, test, visit } from "../support/fixtures";
 import { TOKEN } from "../support/warren";
-import { DOORS } from "./doors";
+import { ENTRANCES } from "./entrances";
 import { actionCall, ask, bearer } from "./requests";
 
-const PAGES = Object.keys(DOORS)
+const PAGES = Object.keys(ENTRANCES)
   .filter((name) => /^GET \/(?!api|auth|metrics|healthz|readyz|icon|sign-in)/.test(name))
   .map((name) => name.slice("GET ".length).replace("{name}", "rabbit1"));
 

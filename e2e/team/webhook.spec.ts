@@ -1,24 +1,6 @@
-import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
+import type { ServerResponse } from "node:http";
 import { carryOut, DRAINED, expect, reaches, shows, test } from "../support/fixtures";
-
-const SECRET = "the-secret-part";
-
-async function startReceiver(answer: (response: ServerResponse) => void) {
-  const posts: string[] = [];
-  const server = createServer((request, response) => {
-    if (request.method !== "POST") return void response.end();
-    void json(request).then((body) => {
-      posts.push((body as { text: string }).text);
-      answer(response);
-    });
-  });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  const env = { WARREN_WEBHOOK_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}/hooks/${SECRET}` };
-  return { posts, env, stop: () => server.close().closeAllConnections() };
-}
+import { SECRET, startReceiver } from "../support/webhook";
 
 test("tells of rabbits that become safe to power off, of questions and of failures", async ({
   fleet,
@@ -32,7 +14,7 @@ test("tells of rabbits that become safe to power off, of questions and of failur
   await expect.poll(async () => (await fleet.pods("rabbit5")).length).toBe(1);
   await expect.poll(async () => (await fleet.storage("rabbit5")).status?.status).toBe("Drained");
   await fleet.addJob({ id: 1, rabbits: ["rabbit3", "rabbit4"] });
-  const { posts, env, stop } = await startReceiver((response) => response.end("ok"));
+  const { posts, env, stop } = await startReceiver();
   const { api } = await warrens.start(["--cluster-name", "<!channel> @all [a](b)"], { env });
 
   await shows(api, "rabbit5", { powerOff: "Safe to power off" });

@@ -2,7 +2,9 @@
 import { createHash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Api } from "@/lib/cluster/api";
+import { withRetries } from "@/lib/cluster/errors";
 import { reviewToken, type Subject } from "@/lib/cluster/reviews";
+import { systemClock } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { Attempts } from "./attempts";
 import type { Caller } from "./caller";
@@ -64,7 +66,7 @@ export class ClusterSignIn implements SignIn {
   async #review(token: string, headers: Headers): Promise<Subject | null> {
     const key = digestOf(token);
     const ask = () =>
-      reviewToken(this.api, token).catch((cause: unknown) => {
+      withRetries(systemClock, () => reviewToken(this.api, token)).catch((cause: unknown) => {
         // The caller is still a stranger, and the cause can name Warren's account or its API server.
         const message = "The token cannot be checked with the cluster. Warren's log has the cause.";
         throw Object.assign(new Refusal(503, "cluster-unreachable", message), { cause });

@@ -1,9 +1,10 @@
 // The Kubernetes permissions that each thing in Warren calls for.
-import { RESOURCES } from "@/lib/cluster/resources";
+import { WATCHED } from "@/lib/cluster/kinds";
 import type { Permission } from "@/lib/cluster/reviews";
-import { present } from "@/lib/common/collections";
-import { type Action, takesOut } from "@/lib/maintenance/actions";
+import { unique } from "@/lib/common/collections";
+import { DESCRIPTORS, takesOut } from "@/lib/maintenance/actions";
 import { type Change, targetOf } from "@/lib/maintenance/changes";
+import type { Action } from "@/lib/maintenance/situation";
 import type { Kind } from "@/lib/rabbits/objects";
 import { terminatingPods } from "@/lib/rabbits/pods";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
@@ -13,7 +14,7 @@ import type { Settings } from "@/lib/settings/settings";
 const WARREN_GROUP = "warren.nnf";
 
 function on(verb: string, resource: Kind, rest: Partial<Permission> = {}): Permission {
-  const { group, namespace } = RESOURCES[resource];
+  const { group, namespace } = WATCHED[resource];
   return { verb, group, resource, namespace, ...rest };
 }
 
@@ -29,16 +30,22 @@ export function neededForChange(change: Change, rabbit: string): Permission {
     : on("delete", "pods", { namespace, name });
 }
 
-/** Everything that the action may come to write, as a waiting step can take another way than its preview did. */
-export function neededForAction(action: Action, rabbit: Rabbit, settings: Settings): Permission[] {
-  if (action === "clear-pods") {
-    return terminatingPods(rabbit).map(({ namespace, name }) => on("delete", "pods", { namespace, name }));
-  }
-  const hints = settings.usePreferredNoScheduleTaint && takesOut(action);
-  const evictsFrom = action === "drain" && settings.drainScope === "namespaces" ? settings.managedNamespaces : [];
-  return present([
-    !["cordon", "uncordon", "drain-csi"].includes(action) && on("patch", "storages", { name: rabbit.name }),
-    (hints || !["disable", "enable"].includes(action)) && on("patch", "nodes", { name: rabbit.name }),
-    ...evictsFrom.map((namespace) => on("create", "pods", { subresource: "eviction", namespace })),
-  ]);
+export function neededForAction(
+  action: Action,
+  rabbit: Pick<Rabbit, "name" | "pods">,
+  settings: Settings,
+): Permission[] {
+  const marks = settings.usePreferredNoScheduleTaint && takesOut(action);
+  return unique([...DESCRIPTORS[action].writes, ...(marks ? (["nodes"] as const) : [])]).flatMap((writes) => {
+    if (writes === "storages" || writes === "nodes") return on("patch", writes, { name: rabbit.name });
+    if (writes === "evictions") {
+      const namespaces = settings.drainScope === "namespaces" ? settings.managedNamespaces : [];
+      return namespaces.map((namespace) => on("create", "pods", { subresource: "eviction", namespace }));
+    }
+    const pods = terminatingPods(rabbit);
+    // Where no pod is known, only the right to delete any pod is sure to cover those that the request is about.
+    return pods.length === 0
+      ? on("delete", "pods")
+      : pods.map(({ namespace, name }) => on("delete", "pods", { namespace, name }));
+  });
 }

@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import type { Api } from "@/lib/cluster/api";
-import { REQUESTS_AT_ONCE } from "@/lib/cluster/fresh-read";
-import { isAllowed, type Permission } from "@/lib/cluster/reviews";
+import { type Cluster, REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
+import { withRetries } from "@/lib/cluster/errors";
+import type { Permission } from "@/lib/cluster/reviews";
+import { type Clock, expiringAfter } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Caller } from "./caller";
@@ -23,7 +24,7 @@ export class Inquiry {
   readonly #limit = pLimit(REQUESTS_AT_ONCE);
 
   constructor(
-    private readonly api: Api,
+    private readonly isAllowed: (permission: Permission) => Promise<boolean>,
     private readonly caller: Caller,
   ) {}
 
@@ -41,9 +42,10 @@ export class Inquiry {
     const key = JSON.stringify(permission);
     const answer =
       this.#answers.get(key) ??
-      this.#limit(isAllowed, this.api, this.caller.subject, permission).catch((error: unknown) => {
+      this.#limit(this.isAllowed, permission).catch((error: unknown) => {
         this.#answers.delete(key);
-        throw new Refusal(503, "cluster-unreachable", `Permissions cannot be checked: ${messageOf(error)}.`);
+        const message = `Permissions cannot be checked: ${messageOf(error)}.`;
+        throw Object.assign(new Refusal(503, "cluster-unreachable", message), { cause: error });
       });
     this.#answers.set(key, answer);
     return answer;
@@ -51,9 +53,14 @@ export class Inquiry {
 }
 
 export class Permissions {
-  readonly #recent = new LRUCache<string, Inquiry>({ max: 1000, ttl: KEPT_FOR });
+  readonly #recent: LRUCache<string, Inquiry>;
 
-  constructor(private readonly api: Api) {}
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly clock: Clock,
+  ) {
+    this.#recent = new LRUCache({ maxSize: 1000, sizeCalculation: () => 1, ...expiringAfter(KEPT_FOR, clock) });
+  }
 
   /** For pages and previews. */
   recent(caller: Caller): Inquiry {
@@ -66,6 +73,9 @@ export class Permissions {
   }
 
   fresh(caller: Caller): Inquiry {
-    return new Inquiry(this.api, caller);
+    return new Inquiry(
+      (permission) => withRetries(this.clock, () => this.cluster.isAllowed(caller.subject, permission)),
+      caller,
+    );
   }
 }

@@ -7,15 +7,16 @@ import { Refusal } from "@/lib/common/refusal";
 import { present } from "@/lib/common/collections";
 import { overviewOf } from "@/lib/live/overview";
 import { eventStream } from "@/lib/live/stream";
-import { answer, cancel, setRules } from "@/lib/operations/interventions";
+import { confirm } from "@/lib/engine/confirm";
+import { answer, cancel, setRules } from "@/lib/engine/interventions";
 import { listOperations, viewOperation } from "@/lib/operations/views";
 import { expandHostlist } from "@/lib/rabbits/hostlist";
-import type { Engine } from "./engine";
+import type { Parts } from "./parts";
 import { readPermissions, readRabbit, readTaintCheck, readTerminatingPods, requireReady } from "./reads";
 import * as replies from "./replies";
 import * as requests from "./requests";
 
-export type Call = Engine & { caller: Caller; headers: Headers };
+export type Call = Parts & { caller: Caller; headers: Headers };
 
 export type Description = {
   /** `{name}` in the path takes that field of the input. The other fields are the query of a GET, or a POST's body. */
@@ -69,8 +70,8 @@ const auditExport = (format: ExportFormat, type: string) =>
 const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>
   endpoint(
     { route: `POST /rules/${wanted}`, summary, input: requests.nothing, reply: replies.overview },
-    async ({ services, caller }) => {
-      await setRules(services, caller, wanted);
+    async ({ services, engine, caller }) => {
+      await setRules(engine, caller, wanted);
       return overviewOf(services);
     },
   );
@@ -146,9 +147,14 @@ export const ENDPOINTS = {
       input: requests.planRequest,
       reply: replies.plan,
     },
-    ({ services, planner, caller }, ask) => {
+    ({ services, engine, caller }, ask) => {
       requireReady(services);
-      return planner.preview(caller, ask);
+      const ignored = Object.keys(ask).filter((field) => !Object.hasOwn(requests.planRequest.shape, field));
+      return engine.planner.preview(
+        caller,
+        ask,
+        ignored.map((field) => JSON.stringify(field.slice(0, 60))),
+      );
     },
   ),
   confirm: endpoint(
@@ -159,7 +165,7 @@ export const ENDPOINTS = {
       reply: replies.started,
       status: 202,
     },
-    async ({ confirmer, caller }, given) => ({ id: await confirmer.confirm(caller, given) }),
+    async ({ engine, caller }, given) => ({ id: await confirm(engine, caller, given) }),
   ),
   operations: endpoint(
     {
@@ -168,7 +174,7 @@ export const ENDPOINTS = {
       input: requests.nothing,
       reply: replies.operations,
     },
-    ({ services }) => ({ operations: listOperations(services) }),
+    ({ services }) => ({ operations: listOperations(services.operations) }),
   ),
   operation: endpoint(
     {
@@ -177,7 +183,7 @@ export const ENDPOINTS = {
       input: requests.operationId,
       reply: replies.operation,
     },
-    ({ services }, { id }) => viewOperation(services, id),
+    ({ services }, { id }) => viewOperation(services.operations, id),
   ),
   cancel: endpoint(
     {
@@ -186,9 +192,9 @@ export const ENDPOINTS = {
       input: requests.cancelRequest,
       reply: replies.operation,
     },
-    async ({ services, caller }, { id, targets }) => {
-      await cancel(services, caller, id, targets);
-      return viewOperation(services, id);
+    async ({ services, engine, caller }, { id, targets }) => {
+      await cancel(engine, caller, id, targets);
+      return viewOperation(services.operations, id);
     },
   ),
   answer: endpoint(
@@ -198,9 +204,9 @@ export const ENDPOINTS = {
       input: requests.answerRequest,
       reply: replies.operation,
     },
-    async ({ services, caller }, { id, ...given }) => {
-      await answer(services, caller, id, given);
-      return viewOperation(services, id);
+    async ({ services, engine, caller }, { id, ...given }) => {
+      await answer(engine, caller, id, given);
+      return viewOperation(services.operations, id);
     },
   ),
   pauseRules: rulesSwitch("pause", "Pause the rules on node conditions"),

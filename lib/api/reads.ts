@@ -6,8 +6,8 @@ import type { Permission } from "@/lib/cluster/reviews";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { stepOn } from "@/lib/live/feed";
-import { type Action, ACTIONS } from "@/lib/maintenance/actions";
-import type { Services } from "@/lib/operations/services";
+import { type Action, ACTIONS } from "@/lib/maintenance/situation";
+import type { Services } from "@/lib/engine/services";
 import { compareNames, expandHostlist } from "@/lib/rabbits/hostlist";
 import { terminatingPods } from "@/lib/rabbits/pods";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
@@ -39,7 +39,7 @@ export function readRabbit(services: Services, name: string) {
   const rabbit = services.cache.rabbit(name);
   if (!rabbit || rabbit.retired) throw unknownRabbits(services, [name], 404);
   return {
-    ...toDetail(rabbit, services.settings, Date.now()),
+    ...toDetail(rabbit, services.memories.contextOf(name)),
     step: stepOn(services, name),
     stale: !services.cache.live,
   };

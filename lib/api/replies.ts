@@ -1,15 +1,20 @@
 // The fields of each reply that scripts can rely on. A reply may hold more.
 import { z } from "zod";
 import { OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/maintenance/actions";
-import { OPERATION_STATES } from "@/lib/maintenance/progress";
+import { ACTIONS } from "@/lib/maintenance/situation";
+import { OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
 import { STATES } from "@/lib/rabbits/states";
 
 const { looseObject: object, array, string, number, boolean } = z;
 const text = string().nullable();
 const count = number().nullable().describe("Null when it cannot be read");
 
-const finding = object({ code: string(), level: z.enum(["info", "warning", "blocker"]), message: string() });
+const finding = object({
+  code: string(),
+  level: z.enum(["info", "warning", "blocker"]),
+  message: string(),
+  caution: z.literal(true).optional().describe("A person should accept it, as they would a warning"),
+});
 const pod = object({ namespace: string(), name: string(), rabbit: string(), graceEnds: text, cause: text });
 
 const row = object({
@@ -63,7 +68,8 @@ export const operation = object({
       name: string(),
       state: z.enum(OPERATION_STATES),
       message: text,
-      questions: array(finding),
+      waitingOn: z.enum(WAITS).nullable(),
+      questions: array(finding.extend({ id: string() })),
       changed: array(string()),
     }),
   ),

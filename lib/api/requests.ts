@@ -1,7 +1,7 @@
 // What the routes and server actions accept.
 import { z } from "zod";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/maintenance/actions";
+import { ACTIONS } from "@/lib/maintenance/situation";
 
 const MOST_ENTRIES_A_PAGE = 1000;
 
@@ -35,7 +35,7 @@ export const rabbitName = z.object({ name: z.string().trim().toLowerCase() });
 export const operationId = z.object({ id: z.string() });
 export const targetsOnly = z.object({ targets: optional(hostlist) });
 
-export const planRequest = z.object({
+export const planRequest = z.looseObject({
   action: oneOf(ACTIONS),
   targets: hostlist,
   force: optional(z.boolean()).describe("Drain now, although jobs are running"),
@@ -47,10 +47,15 @@ export const operationRequest = z.object({
   reason: optional(z.string()).describe("Required to take a rabbit out"),
   confirmation: optional(z.string()).describe("The plan's confirmation text"),
   acknowledge: optional(codes),
+  acceptChangedSteps: optional(z.boolean()).describe("Go ahead if only the steps differ from the preview"),
+  waitForStatus: optional(z.boolean()).describe("Evict nothing for as long as the Storage's status reads Ready"),
 });
 
 export const cancelRequest = operationId.extend(targetsOnly.shape);
-export const answerRequest = cancelRequest.extend({ acknowledge: codes });
+export const answerRequest = cancelRequest.extend({
+  acknowledge: codes,
+  questions: optional(z.array(z.string().trim())).describe("The ids of the questions as they were shown"),
+});
 export const taintCheckRequest = targetsOnly.extend({ taint: z.string().describe("key[=value]:Effect") });
 
 export const auditFilter = z.object({

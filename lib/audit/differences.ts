@@ -11,6 +11,8 @@ export type StorageFacts = { disabled: boolean; reason: string | null; troubles:
 export type NodeFacts = Pick<NodeObject, "uid" | "labels" | "taints" | "cordoned"> & {
   ready: boolean;
   deleted: boolean;
+  /** Of the last time that it was Ready. Absent in what format 2 stored. */
+  bootId?: string | null;
 };
 export type Difference = Omit<NewEntry, "source" | "rabbit" | "outcome">;
 
@@ -27,13 +29,14 @@ export const storageFacts = (storage: StorageObject): StorageFacts => ({
   ]),
 });
 
-export const nodeFacts = (node: NodeObject): NodeFacts => ({
+export const nodeFacts = (node: NodeObject, was?: NodeFacts): NodeFacts => ({
   uid: node.uid,
   labels: node.labels,
   taints: node.taints.filter(({ key }) => !ECHOES.includes(key)).map(({ timeAdded: _timeAdded, ...taint }) => taint),
   cordoned: node.cordoned,
   ready: isNodeReady(node),
   deleted: false,
+  bootId: was && !isNodeReady(node) ? was.bootId : node.bootId,
 });
 
 export const without = (taints: Taint[], others: Taint[]) =>
@@ -94,7 +97,8 @@ function taintDifferences(was: NodeFacts, now: NodeFacts, node: NodeObject, stor
 }
 
 export function nodeDifferences(was: NodeFacts, node: NodeObject, storage: StorageObject): Difference[] {
-  const now = nodeFacts(node);
+  const now = nodeFacts(node, was);
+  const rebooted = Boolean(was.bootId && now.bootId) && was.bootId !== now.bootId;
   if (was.deleted || was.uid !== now.uid) {
     const lost = without(was.taints.filter(drainsRabbit), now.taints).map(taintText);
     return [{ action: "node-registered", message: lost.length > 0 ? `It lost ${lost.join(", ")}` : null }];
@@ -108,6 +112,10 @@ export function nodeDifferences(was: NodeFacts, node: NodeObject, storage: Stora
       ...writtenBy(node.cordonWriter),
       trace: { field: "unschedulable", cordoned: now.cordoned },
     },
-    was.ready !== now.ready && { action: now.ready ? "came-back" : "went-offline" },
+    was.ready !== now.ready && {
+      action: now.ready ? "came-back" : "went-offline",
+      ...(rebooted && { message: "It has rebooted." }),
+    },
+    was.ready && rebooted && { action: "rebooted" },
   ]);
 }

@@ -21,6 +21,7 @@ export const OTHER_ACTIONS = [
   "reason",
   "went-offline",
   "came-back",
+  "rebooted",
   "node-deleted",
   "node-registered",
   "health",

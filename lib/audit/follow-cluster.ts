@@ -1,12 +1,15 @@
 import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
 import type { Database } from "@/lib/store/database";
 import type { Observer } from "./observer";
+
+type Parts = { cache: ClusterCache; observer: Observer; database: Database; clock: Clock; log: Pick<Logger, "error"> };
 
 const HEARTBEAT = 10_000;
 
 /** Shows the observer every Storage and Node that the cache sees. Returns a function that stops it. */
-export function followCluster(cache: ClusterCache, observer: Observer, database: Database, log: Logger): () => void {
+export function followCluster({ cache, observer, database, clock, log }: Parts): () => void {
   // At start, after the record has failed, and when Nodes become readable again, every rabbit must be looked at.
   let behind = true;
   let nodesReadable = false;
@@ -30,12 +33,15 @@ export function followCluster(cache: ClusterCache, observer: Observer, database:
     behind = false;
   }
 
-  cache.on("object", (name, via) => behind || attempt(() => observer.observe(cache.index, name, via)));
+  cache.on("object", ({ name, via }) => behind || attempt(() => observer.observe(cache.index, name, via)));
   cache.on("status", () => {
     behind ||= !nodesReadable && cache.index.readable.has("nodes");
     nodesReadable = cache.index.readable.has("nodes");
     if (behind) attempt(catchUp);
   });
-  const timer = setInterval(() => attempt(catchUp), HEARTBEAT);
-  return () => clearInterval(timer);
+  let stop = clock.after(HEARTBEAT, function beat() {
+    stop = clock.after(HEARTBEAT, beat);
+    attempt(catchUp);
+  });
+  return () => stop();
 }

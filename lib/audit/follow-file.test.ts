@@ -4,6 +4,7 @@ import path from "node:path";
 import pino from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ago } from "@/lib/rabbits/builders.test-support";
+import { systemClock } from "@/lib/common/clock";
 import { Database } from "@/lib/store/database";
 import { FileFollower } from "./follow-file";
 import { logLine } from "./log-lines.test-support";
@@ -73,7 +74,7 @@ test.each([
     { objectRef: { resource: "storages", name: "rabbit2" } },
   );
   const file = await logWith(`${[...lines, disabling].join("\n")}\n`);
-  const record = new AuditRecord(new Database(null));
+  const record = new AuditRecord(new Database(null), systemClock);
   const seen = { source: "outside", outcome: "observed", action: "taint", rabbit: "rabbit1" } as const;
   record.add({ ...seen, foundLaterSince: ago(600), trace: { field: "taints", taints: [taint], added: true } });
   // Entries are named in order, so once this one has its name, the first has had its turn.

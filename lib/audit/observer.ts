@@ -1,12 +1,14 @@
 // Records what changed outside Warren, by comparing each sighting of a rabbit with the last one on disk.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
+import type { Clock } from "@/lib/common/clock";
 import type { Write } from "@/lib/maintenance/changes";
 import { isWarren, NOTE_KEYS } from "@/lib/rabbits/notes";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
 import type { NodeObject, StorageObject, Writer } from "@/lib/rabbits/objects";
+import { drainsRabbit } from "@/lib/rabbits/taints";
 import type { Database } from "@/lib/store/database";
-import { Shelf } from "@/lib/store/shelf";
+import { StoredMap } from "@/lib/store/stored-map";
 import {
   type Difference,
   nodeDifferences,
@@ -26,21 +28,25 @@ export type Via = "watch" | "list" | "read";
 /**
  * `own` is a write of Warren's that is on its way. Its precondition makes it the very next version after
  * `version`, so the first later sighting settles whether it landed, even across a crash or a lost reply.
- * `settled` keeps what a watch showed of that, as a later read sees only what others have made of it since.
+ * `bootWhenOut` is the boot that the rabbit was on when it was drained, or failing that, disabled.
  */
 type Seen = {
   storage?: StorageFacts;
   node?: NodeFacts;
   own?: { write: Write; version: string };
-  settled?: { version: string; landed: boolean };
+  bootWhenOut?: string;
 };
 
 /** Older than this, a list that goes back in time means that etcd was restored, not that we raced it. */
 const RACE_WINDOW = 60_000;
 
-/** Of a Storage only the state has a known writer. */
-const changesState = (write: Write, was: StorageFacts | undefined) =>
-  write.on === "storages" && write.state !== undefined && was?.disabled === (write.state === "Enabled");
+const bootOf = ({ node }: Seen) => node && `${node.uid} ${node.bootId ?? ""}`;
+const isDrained = ({ node }: Seen) => node?.taints.some(drainsRabbit) ?? false;
+
+function bootWhenOut(before: Seen, seen: Seen): string | undefined {
+  if (!seen.storage?.disabled && !isDrained(seen)) return undefined;
+  return (isDrained(seen) && !isDrained(before) ? undefined : before.bootWhenOut) ?? bootOf(seen);
+}
 
 function withOwnStorageWrite(
   was: StorageFacts,
@@ -74,17 +80,18 @@ function withOwnNodeWrite(
 
 /** Listeners run inside the transaction that records the change. */
 export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
-  readonly #seen: Shelf<Seen>;
-  readonly #clock: Shelf<string>;
+  readonly #seen: StoredMap<Seen>;
+  readonly #watched: StoredMap<string>;
   readonly #latest = new Map<string, { version: bigint; at: number }>();
 
   constructor(
     private readonly database: Database,
     private readonly record: AuditRecord,
+    private readonly clock: Clock,
   ) {
     super();
-    this.#seen = new Shelf(database, "seen");
-    this.#clock = new Shelf(database, "observer");
+    this.#seen = new StoredMap(database, "seen");
+    this.#watched = new StoredMap(database, "observer");
   }
 
   lastNode(name: string): NodeFacts | undefined {
@@ -93,7 +100,7 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
 
   /** A change that is found later was made after this. */
   markWatchedUntil(time: number): void {
-    this.#clock.set("watchedUntil", new Date(time).toISOString());
+    this.#watched.set("watchedUntil", new Date(time).toISOString());
   }
 
   /** Call with the intent, after `observe` has seen the version that the write is conditional on. */
@@ -104,10 +111,9 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
     this.#seen.set(name, { ...this.#seen.get(name), own });
   }
 
-  /** Whether the write that was conditional on this version landed. Undefined unless a watch has shown it. */
-  landed(name: string, version: string): boolean | undefined {
-    const { settled } = this.#seen.get(name) ?? {};
-    return settled?.version === version ? settled.landed : undefined;
+  hasRebootedWhileOut(name: string): boolean {
+    const seen = this.#seen.get(name);
+    return seen?.bootWhenOut !== undefined && seen.bootWhenOut !== bootOf(seen);
   }
 
   observe({ tables, readable }: ObjectIndex, name: string, via: Via): void {
@@ -124,23 +130,18 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
       if (own) delete seen.own;
       return own;
     };
-    const judge = ({ version }: { version: string }, landed: boolean) => {
-      if (via === "watch") seen.settled = { version, landed };
-    };
 
     if (this.#isNewest(`storages/${name}`, storage, via)) {
       const own = settleOwn("storages", storage);
       const was =
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
-      if (own && changesState(own.write, seen.storage)) judge(own, was !== seen.storage);
       seen.storage = storageFacts(storage);
       if (was && !dequal(was, seen.storage)) differences.push(...storageDifferences(was, storage));
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
       const own = settleOwn("nodes", node);
       const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
-      if (own && was) judge(own, !dequal(was, seen.node));
-      seen.node = nodeFacts(node);
+      seen.node = nodeFacts(node, seen.node);
       if (was && !dequal(was, seen.node)) differences.push(...nodeDifferences(was, node, storage));
     }
     // A deletion has no version to be ordered by, so only the cache, which sees events in order, may report one.
@@ -150,8 +151,12 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
       this.#latest.delete(`nodes/${name}`);
     }
 
+    const boot = bootWhenOut(before, seen);
+    if (boot) seen.bootWhenOut = boot;
+    else delete seen.bootWhenOut;
+
     if (dequal(before, seen)) return;
-    const foundLaterSince = via === "list" ? this.#clock.get("watchedUntil") : undefined;
+    const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
     const entry = { source: "outside", rabbit: name, outcome: "observed", foundLaterSince } as const;
     const save = () => {
       this.#seen.set(name, seen);
@@ -163,8 +168,9 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
   #isNewest(key: string, { resourceVersion }: { resourceVersion: string }, via: Via): boolean {
     const version = BigInt(resourceVersion);
     const latest = this.#latest.get(key);
-    if (latest && version < latest.version && !(via === "list" && Date.now() - latest.at > RACE_WINDOW)) return false;
-    this.#latest.set(key, { version, at: Date.now() });
+    if (latest && version < latest.version && !(via === "list" && this.clock.elapsed() - latest.at > RACE_WINDOW))
+      return false;
+    this.#latest.set(key, { version, at: this.clock.elapsed() });
     return true;
   }
 }

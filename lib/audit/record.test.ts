@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { systemClock } from "@/lib/common/clock";
 import { Database } from "@/lib/store/database";
 import type { NewEntry } from "./entry";
 import { exportEntries, type ExportFormat } from "./export";
@@ -11,7 +12,7 @@ const day = (number: number) => new Date(Date.UTC(2025, 2, number)).toISOString(
 
 /** Entry N has the id N, and is made on day N. */
 function recordOf(entries: Partial<NewEntry>[], database = new Database(null)): AuditRecord {
-  const record = new AuditRecord(database);
+  const record = new AuditRecord(database, systemClock);
   for (const [at, entry] of entries.entries()) {
     vi.setSystemTime(day(at + 1));
     record.add({ source: "warren", action: "disable", rabbit: "rabbit1", outcome: "done", ...entry });
@@ -83,7 +84,7 @@ test("a scan lets other work run, and loses no entry where it pauses", async () 
   const database = new Database(null);
   addBlankEntries(database, 12_000);
   database.run("UPDATE audit SET message = 'zq' WHERE id % 1000 < 2");
-  const record = new AuditRecord(database);
+  const record = new AuditRecord(database, systemClock);
   const wanted = Array.from({ length: 12_000 }, (_, at) => 12_000 - at).filter((id) => id % 1000 < 2);
   const otherWork = vi.fn();
   setImmediate(otherWork);

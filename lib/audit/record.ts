@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import type { Database } from "@/lib/store/database";
 import type { Details, Entry, NewEntry } from "./entry";
 import { type Filter, search } from "./search";
@@ -15,7 +16,10 @@ function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as 
 export class AuditRecord extends EventEmitter<{
   entry: [entry: Entry, before: Pick<Entry, "actor" | "outcome"> | null];
 }> {
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
     super();
   }
 
@@ -31,7 +35,7 @@ export class AuditRecord extends EventEmitter<{
     ...rest
   }: NewEntry): Entry {
     const columns = {
-      time: new Date().toISOString(),
+      time: isoTime(this.clock.now()),
       actor,
       account,
       source,

@@ -56,7 +56,7 @@ export async function serve(given: Settings, env: NodeJS.Dict<string>, folder: s
   const pages = started.then(() => loadPages(folder, port));
   const handler = started.then((runtime) => {
     setRuntime(runtime);
-    return gate(runtime.engine, async (request, response) => (await pages)(request, response));
+    return gate(runtime.parts, async (request, response) => (await pages)(request, response));
   });
   server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));
 

@@ -6,34 +6,14 @@ import https from "node:https";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/lib/common/words";
+import { READ_DEADLINE, WRITE_DEADLINE } from "./cluster";
+import { ApiError, type Status } from "./errors";
 import type { Connection } from "./kubeconfig";
-
-export type Status = {
-  code?: number;
-  message?: string;
-  details?: { name?: string; retryAfterSeconds?: number; causes?: { reason?: string; message?: string }[] };
-};
-
-export class ApiError extends Error {
-  constructor(
-    readonly code: number,
-    readonly status: Status,
-    /** Milliseconds. */
-    readonly retryAfter = (status.details?.retryAfterSeconds ?? 0) * 1000,
-  ) {
-    super(status.message ?? `the API server answered ${code}`);
-  }
-}
-
-export const failedWith = (error: unknown, ...codes: number[]): error is ApiError =>
-  error instanceof ApiError && codes.includes(error.code);
 
 type Query = Record<string, string | undefined>;
 type Call = { method?: string; query?: Query; body?: unknown; deadline?: number; signal?: AbortSignal };
 type Credentials = { options: https.RequestOptions; loadedAt: number; replaced?: true };
 
-export const WRITE_DEADLINE = 8000;
-const READ_DEADLINE = 20_000;
 const RELOAD_AT_MOST_EVERY = 1000;
 
 /** Either way the request was turned away unread, so even a write can be sent again. */
@@ -52,16 +32,9 @@ export class Api {
 
   constructor(readonly connection: Connection) {}
 
-  /** A read or a review. Those are safe to repeat, so a short Retry-After is waited out. */
-  async read<Reply>(path: string, call: Call = {}): Promise<Reply> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.#json<Reply>(path, { deadline: READ_DEADLINE, ...call });
-      } catch (error) {
-        if (!failedWith(error, 429) || tries === 3 || error.retryAfter > 5000) throw error;
-        await sleep(error.retryAfter || 1000);
-      }
-    }
+  /** A read or a review. Those are safe to repeat. */
+  read<Reply>(path: string, call: Call = {}): Promise<Reply> {
+    return this.#json(path, { deadline: READ_DEADLINE, ...call });
   }
 
   /** Never repeated here: after any failure but a refusal, the write may have been applied. PATCH is a merge patch. */

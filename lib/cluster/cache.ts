@@ -3,8 +3,9 @@ import { dequal } from "dequal";
 import { ObjectIndex } from "@/lib/rabbits/object-index";
 import type { Kind, Objects } from "@/lib/rabbits/objects";
 import { joinRabbit, type Rabbit } from "@/lib/rabbits/rabbit";
-import { isEmptyWhenNotInstalled, KINDS, type Resources } from "./resources";
-import { type Sink, Watcher } from "./watcher";
+import type { Patchable } from "./cluster";
+import { KINDS, WATCHED } from "./kinds";
+import { type Sink, type Surroundings, Watcher } from "./watcher";
 
 export type ClusterStatus = {
   /** The first full read is in. */
@@ -19,11 +20,13 @@ export type ClusterStatus = {
   polled: Kind[];
 };
 
+/** A Storage or Node has changed from the version `from`. A list may have skipped versions; a watch skips none. */
+export type ObjectChange = { kind: Patchable; name: string; via: "watch" | "list"; from: string | undefined };
+
 type Events = {
   /** Nodes whose rabbit may look different. */
   touched: [names: string[]];
-  /** A Storage or Node changed. A list may have skipped versions; a watch skips none. */
-  object: [name: string, via: "watch" | "list"];
+  object: [change: ObjectChange];
   status: [];
 };
 
@@ -40,12 +43,13 @@ export class ClusterCache extends EventEmitter<Events> {
   readonly #stop = new AbortController();
   /** Kinds that have failed for so long, while Storages and Nodes did not, that they count as unreadable. */
   readonly #givenUp = new Set<Kind>();
-  readonly #patience = new Map<Kind, NodeJS.Timeout>();
+  readonly #patience = new Map<Kind, () => void>();
   #ready = false;
+  #live = false;
 
-  constructor(resources: Resources) {
+  constructor(private readonly surroundings: Surroundings) {
     super();
-    this.watchers = KINDS.map((kind) => new Watcher(kind, resources, this.#sink(kind)));
+    this.watchers = KINDS.map((kind) => new Watcher(kind, surroundings, this.#sink(kind)));
     setMaxListeners(0, this.#stop.signal);
   }
 
@@ -68,7 +72,11 @@ export class ClusterCache extends EventEmitter<Events> {
   }
 
   get live(): boolean {
-    return this.status().trouble === null;
+    return this.#live;
+  }
+
+  get ready(): boolean {
+    return this.#ready;
   }
 
   status(): ClusterStatus {
@@ -106,25 +114,30 @@ export class ClusterCache extends EventEmitter<Events> {
 
   #sink<K extends Kind>(kind: K): Sink<K> {
     const table = this.index.tables[kind];
-    const changed = (key: string, touched: string[], via: "watch" | "list") => {
+    const change = (key: string, via: ObjectChange["via"], apply: () => string[]) => {
+      const versioned: Patchable | null = kind === "storages" || kind === "nodes" ? kind : null;
+      const from = versioned ? this.index.tables[versioned].get(key)?.resourceVersion : undefined;
+      const touched = apply();
+      for (const name of touched) this.#joined.delete(name);
+      if (versioned) this.emit("object", { kind: versioned, name: key, via, from });
       this.#touch(touched);
-      if (isEssential({ kind })) this.emit("object", key, via);
     };
-    const put = (object: Objects[K], via: "watch" | "list") => {
-      if (!dequal(table.get(object.key), object)) changed(object.key, this.index.put(kind, object), via);
+    const remove = (key: string, via: ObjectChange["via"]) => change(key, via, () => this.index.remove(kind, key));
+    const put = (object: Objects[K], via: ObjectChange["via"]) => {
+      if (!dequal(table.get(object.key), object)) change(object.key, via, () => this.index.put(kind, object));
     };
     const replace = (objects: Objects[K][]) => {
       const keys = new Set(objects.map(({ key }) => key));
-      for (const { key } of table.all()) if (!keys.has(key)) changed(key, this.index.remove(kind, key), "list");
+      for (const { key } of table.all()) if (!keys.has(key)) remove(key, "list");
       for (const object of objects) put(object, "list");
     };
     return {
       replace,
       put: (object) => put(object, "watch"),
-      remove: (key) => changed(key, this.index.remove(kind, key), "watch"),
+      remove: (key) => remove(key, "watch"),
       stateChanged: () => {
         const state = this.watchers.find((watcher) => watcher.kind === kind)?.state;
-        const empty = state === "not-installed" && isEmptyWhenNotInstalled(kind);
+        const empty = state === "not-installed" && WATCHED[kind].optional === true;
         if (empty) replace([]);
         // A failing watch keeps its last view, which is then shown as stale.
         if (state !== "failing") {
@@ -141,16 +154,20 @@ export class ClusterCache extends EventEmitter<Events> {
     const alone = failing.some(isEssential) ? [] : failing.map(({ kind }) => kind);
     for (const kind of KINDS) {
       if (!alone.includes(kind)) {
-        clearTimeout(this.#patience.get(kind));
+        this.#patience.get(kind)?.();
         this.#patience.delete(kind);
       } else if (!this.#patience.has(kind)) {
-        this.#patience.set(kind, setTimeout(() => this.#giveUp(kind), DO_WITHOUT_AFTER).unref());
+        this.#patience.set(
+          kind,
+          this.surroundings.clock.after(DO_WITHOUT_AFTER, () => this.#giveUp(kind)),
+        );
       }
     }
     this.#ready ||=
       this.index.readable.has("storages") &&
       failing.length === 0 &&
       this.watchers.every(({ state }) => state !== "starting");
+    this.#live = this.#trouble() === null;
     this.emit("status");
   }
 

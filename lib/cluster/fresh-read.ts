@@ -1,24 +1,27 @@
-// Reads straight from the API server, for decisions that lead to a write.
+// Reads straight from the API server, for decisions that lead to a write. Rabbits that ask at the same moment share
+// requests, and each waits only for those that it needs, so an error fails only the rabbits that it concerns.
 import pLimit from "p-limit";
+import { type Clock, sleep } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { jobTies } from "@/lib/rabbits/jobs";
-import { ObjectIndex } from "@/lib/rabbits/object-index";
+import { newTable, ObjectIndex } from "@/lib/rabbits/object-index";
 import { HOSTNAME_LABEL, type Kind, type Objects } from "@/lib/rabbits/objects";
-import { failedWith } from "./api";
+import type { Table } from "@/lib/rabbits/table";
+import { type Cluster, type Gettable, REQUESTS_AT_ONCE, type Selection } from "./cluster";
+import { failedWith, NotInstalled, withRetries } from "./errors";
+import { WATCHED } from "./kinds";
 import { BESIDES_NNF_WORKERS } from "./pod-roles";
-import { type Gettable, isEmptyWhenNotInstalled, NotInstalled, type Resources, type Selection } from "./resources";
 
-export const REQUESTS_AT_ONCE = 16;
-
-export type Scope = {
-  names: string[];
-  /** Beyond Storages and Nodes, which are always read. */
+export type Needs = {
+  /** Beyond the Storage and the Node, which are always read. */
   kinds: Kind[];
   /** The pods may lack NNF's node managers and data movers, which are most of them. */
   withoutNnfWorkers?: boolean;
-  /** Read every Storage and Node, to count who is out. */
-  wholeFleet?: boolean;
 };
+
+/** Null for a kind that is forbidden or not installed. */
+type Found = Table<Objects[Kind]> | null;
+type Batch = { keys: Set<string>; sent: Promise<(key: string) => Promise<Found>> };
 
 /** One request for each object is cheaper than a list until they are this share of it. Custom resources list slowly. */
 const LIST_FROM_SHARE: Record<Gettable, number> = { nodes: 0.1, storages: 0.25, nnfnodes: 0.25, workflows: 0.25 };
@@ -26,77 +29,137 @@ const LIST_FROM_SHARE: Record<Gettable, number> = { nodes: 0.1, storages: 0.25, 
 const MOST_POD_LISTS = 3;
 /** A proxy may refuse a URL of 8 KB. */
 const LONGEST_SELECTOR = 3000;
+/** Requests gather while the last batch of their kind is under way, but one that hangs holds them up only this long. */
+const GATHER_AT_MOST = 500;
 
-/**
- * A kind that is forbidden or not installed is left unreadable in the result. Any other failure throws.
- * `cached` only helps to choose the cheapest requests: nothing of it gets into the result.
- */
-export async function readFresh(
-  resources: Resources,
-  { names, kinds, withoutNnfWorkers, wholeFleet }: Scope,
-  cached: ObjectIndex,
-): Promise<ObjectIndex> {
-  const index = new ObjectIndex();
-  const limit = pLimit(REQUESTS_AT_ONCE);
+const isGettable = (kind: Kind): kind is Gettable => kind in LIST_FROM_SHARE;
 
-  async function list(kind: Kind, selections: Selection[] = [{}]) {
-    const lists = await Promise.all(selections.map((selection) => resources.list(kind, selection)));
-    return lists.flatMap(({ objects }) => objects);
+export class FreshReads {
+  readonly #gathering = new Map<string, Batch>();
+  readonly #underWay = new Map<string, Promise<unknown>>();
+  readonly #fewAtOnce = pLimit(REQUESTS_AT_ONCE);
+
+  /** `cached` only helps to choose the cheapest requests: nothing of it gets into a result. */
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly clock: Clock,
+    private readonly cached: ObjectIndex,
+  ) {}
+
+  /** The result is complete for this rabbit alone. A kind that is forbidden or not installed is unreadable in it. */
+  async ofRabbit(name: string, { kinds, withoutNnfWorkers = false }: Needs): Promise<ObjectIndex> {
+    const index = new ObjectIndex();
+    const load = async (kind: Kind, keys = [name]) => {
+      const found = await this.#join(kind, keys, kind === "pods" && withoutNnfWorkers);
+      if (found) index.adopt(kind, found);
+    };
+    // Pods can be slow to list, and what is known of the jobs must be as young as it can be.
+    if (kinds.includes("pods")) await load("pods");
+    const others = unique<Kind>(["storages", "nodes", ...kinds]).filter(
+      (kind) => kind !== "pods" && kind !== "workflows",
+    );
+    await Promise.all(others.map((kind) => load(kind)));
+    if (!kinds.includes("workflows")) return index;
+
+    const tied = unique(jobTies(index, name).map(({ key }) => key));
+    // With no tie there is no request, and so no refusal to learn from that Workflows are unreadable.
+    if (!this.cached.readable.has("workflows")) await load("workflows");
+    else if (tied.length > 0) await load("workflows", tied);
+    else index.readable.add("workflows");
+    return index;
   }
 
-  async function getIfFew(kind: Gettable, keys: string[]) {
-    if (keys.length > Math.max(4, cached.tables[kind].size * LIST_FROM_SHARE[kind])) return null;
-    try {
-      return (await Promise.all(keys.map((key) => limit(() => resources.get(kind, key))))).flat();
-    } catch (error) {
+  /** Every Storage and Node, to count who is out. */
+  async ofFleet(): Promise<ObjectIndex> {
+    const index = new ObjectIndex();
+    const load = async (kind: Kind) => {
+      const found = await this.#fill(kind, newTable(kind), () => this.#list(kind));
+      if (found) index.adopt(kind, found);
+    };
+    await Promise.all([load("storages"), load("nodes")]);
+    return index;
+  }
+
+  /** Only ever joins a batch that has not been sent, so that nothing in the answer is older than the question. */
+  async #join(kind: Kind, keys: string[], withoutNnfWorkers: boolean): Promise<Found> {
+    const lane = `${kind} ${withoutNnfWorkers}`;
+    const batch = this.#gathering.get(lane) ?? this.#gather(lane, kind, withoutNnfWorkers);
+    for (const key of keys) batch.keys.add(key);
+    const found = await Promise.all(keys.map(await batch.sent));
+    return found.includes(null) ? null : (found[0] ?? null);
+  }
+
+  #gather(lane: string, kind: Kind, withoutNnfWorkers: boolean): Batch {
+    const keys = new Set<string>();
+    const sent = Promise.all([sleep(this.clock, 0), this.#underWay.get(lane)]).then(() => {
+      this.#gathering.delete(lane);
+      const answer = this.#send(kind, [...keys], withoutNnfWorkers);
+      const over = new Promise<void>((resolve) => {
+        const cancel = this.clock.after(GATHER_AT_MOST, resolve);
+        void Promise.allSettled(unique([...keys].map(answer)))
+          .then(cancel)
+          .then(resolve);
+      });
+      this.#underWay.set(lane, over);
+      return answer;
+    });
+    const batch = { keys, sent };
+    this.#gathering.set(lane, batch);
+    return batch;
+  }
+
+  /** Returns what to wait for, by key. All of them fill one table. */
+  #send(kind: Kind, keys: string[], withoutNnfWorkers: boolean): (key: string) => Promise<Found> {
+    const table = newTable(kind);
+    let listed: Promise<Objects[Kind][]> | undefined;
+    const listAll = () => (listed ??= this.#listFor(kind, keys, withoutNnfWorkers));
+    const each = (read: (key: string) => Promise<Objects[Kind][]>) => {
+      const answers = new Map(keys.map((key) => [key, this.#fill(kind, table, () => read(key))]));
+      return (key: string) => answers.get(key) ?? Promise.resolve(null);
+    };
+
+    if (kind === "pods" && keys.length <= MOST_POD_LISTS) {
+      return each((name) => this.#list(kind, { fieldSelector: `spec.nodeName=${name}` }));
+    }
+    if (isGettable(kind) && this.cached.readable.has(kind)) {
+      const get = (key: string) => withRetries(this.clock, () => this.#fewAtOnce(() => this.cluster.get(kind, key)));
       // A role may grant list without get.
-      if (failedWith(error, 403)) return null;
-      throw error;
+      const orList = (error: unknown) => (failedWith(error, 403) ? listAll() : Promise.reject(error));
+      const few = keys.length <= Math.max(4, this.cached.tables[kind].size * LIST_FROM_SHARE[kind]);
+      if (few) return each((key) => get(key).catch(orList));
+    }
+    const whole = this.#fill(kind, table, listAll);
+    return () => whole;
+  }
+
+  async #fill(kind: Kind, table: NonNullable<Found>, read: () => Promise<Objects[Kind][]>): Promise<Found> {
+    try {
+      for (const object of await read()) table.put(object);
+      return table;
+    } catch (error) {
+      if (kind === "storages" || !(error instanceof NotInstalled || failedWith(error, 403))) throw error;
+      return error instanceof NotInstalled && WATCHED[kind].optional ? table : null;
     }
   }
 
+  async #listFor(kind: Kind, names: string[], withoutNnfWorkers: boolean): Promise<Objects[Kind][]> {
+    if (withoutNnfWorkers) {
+      return (await Promise.all(BESIDES_NNF_WORKERS.map((selection) => this.#list(kind, selection)))).flat();
+    }
+    return (kind === "nodes" && (await this.#nodesByLabel(names))) || this.#list(kind);
+  }
+
   /** The label is a Node's name only by custom, so the list counts only if every Node is in it. */
-  async function nodesByLabel() {
+  async #nodesByLabel(names: string[]): Promise<Objects[Kind][] | null> {
     const labelSelector = `${HOSTNAME_LABEL} in (${names.join()})`;
-    const labelled = names.every((name) => cached.tables.nodes.get(name)?.labels[HOSTNAME_LABEL] === name);
+    const labelled = names.every((name) => this.cached.tables.nodes.get(name)?.labels[HOSTNAME_LABEL] === name);
     if (!labelled || labelSelector.length > LONGEST_SELECTOR) return null;
-    const nodes = await list("nodes", [{ labelSelector }]);
+    const nodes = await this.#list("nodes", { labelSelector });
     const found = new Set(nodes.map(({ key }) => key));
     return names.every((name) => found.has(name)) ? nodes : null;
   }
 
-  /** Null where the whole kind must be listed. */
-  async function narrowly(kind: Kind): Promise<Objects[Kind][] | null> {
-    if (kind === "pods" && names.length <= MOST_POD_LISTS) {
-      const onEach = names.map((name) => ({ fieldSelector: `spec.nodeName=${name}` }));
-      return list(kind, onEach);
-    }
-    if (kind === "pods" && withoutNnfWorkers) return list(kind, BESIDES_NNF_WORKERS);
-    if (kind === "nodes" && !wholeFleet) return (await getIfFew(kind, names)) ?? nodesByLabel();
-    if (kind === "nnfnodes" || (kind === "storages" && !wholeFleet)) return getIfFew(kind, names);
-    // With no tie there is no request, and so no refusal to learn from that Workflows are unreadable.
-    if (kind === "workflows" && cached.readable.has(kind)) {
-      return getIfFew(kind, unique(names.flatMap((name) => jobTies(index, name).map(({ key }) => key))));
-    }
-    return null;
+  async #list(kind: Kind, selection?: Selection): Promise<Objects[Kind][]> {
+    return (await withRetries(this.clock, () => this.cluster.list(kind, selection))).objects;
   }
-
-  async function read(kind: Kind) {
-    try {
-      index.fill(kind, (await narrowly(kind)) ?? (await list(kind)));
-    } catch (error) {
-      if (kind === "storages" || !(error instanceof NotInstalled || failedWith(error, 403))) throw error;
-      if (error instanceof NotInstalled && isEmptyWhenNotInstalled(kind)) index.readable.add(kind);
-    }
-  }
-
-  try {
-    const first = unique<Kind>(["storages", "nodes", ...kinds]).filter((kind) => kind !== "workflows");
-    await Promise.all(first.map(read));
-    // Only the other kinds tell which Workflows matter.
-    if (kinds.includes("workflows")) await read("workflows");
-  } finally {
-    limit.clearQueue();
-  }
-  return index;
 }

@@ -1,84 +1,75 @@
 // A lock across Warren processes, held from counting who is out until the admitted writes are in.
-import { randomUUID } from "node:crypto";
-import { hostname } from "node:os";
-import { type Api, failedWith, WRITE_DEADLINE } from "./api";
-
-type LeaseObject = {
-  metadata: { name: string; resourceVersion?: string };
-  spec?: { holderIdentity?: string | null; leaseDurationSeconds?: number; renewTime?: string };
-};
+import type { Clock } from "@/lib/common/clock";
+import { type Cluster, WRITE_DEADLINE } from "./cluster";
+import { failedWith, withRetries } from "./errors";
 
 export type HeldLease = {
   /** Whether a write that starts now is sure to be over before anyone else can take the Lease. */
   coversWrite(): boolean;
   release(): Promise<void>;
-  /** Lets it run out instead, for when a write may still be on its way. */
-  abandon(): void;
+  /** Stops renewing it, and leaves it held. */
+  keep(): Promise<void>;
 };
 
 export const LEASE_NAME = "warren-admission";
-const DURATION = 15_000;
+const SECONDS = 15;
 const RENEW_EVERY = 2000;
 
-const microTime = () => new Date().toISOString().replace("Z", "000Z");
-
 export class Lease {
-  readonly #path: string;
   /** Expiry is timed on our own clock from when we first saw a version, so clocks need not agree. */
   #seen = { version: "", at: 0 };
 
+  /** `identity` must be this process's alone: it takes a Lease that bears it without waiting. */
   constructor(
-    private readonly api: Api,
-    namespace: string,
-  ) {
-    this.#path = `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
-  }
+    private readonly cluster: Cluster,
+    private readonly clock: Clock,
+    private readonly namespace: string,
+    private readonly identity: string,
+  ) {}
 
   /** Null while someone else holds it. */
-  async tryAcquire(): Promise<HeldLease | null> {
-    const current = await this.api.read<LeaseObject>(`${this.#path}/${LEASE_NAME}`).catch((error: unknown) => {
-      if (failedWith(error, 404)) return null;
-      throw error;
+  tryAcquire(): Promise<HeldLease | null> {
+    const { cluster, clock } = this;
+    return withRetries(clock, async () => {
+      const { version, holder, seconds } = await cluster.readLease(this.namespace, LEASE_NAME);
+      if (version !== this.#seen.version) this.#seen = { version, at: clock.elapsed() };
+      if (holder && holder !== this.identity && clock.elapsed() - this.#seen.at < seconds * 1000) return null;
+      try {
+        return await this.#hold(version);
+      } catch (error) {
+        if (failedWith(error, 409)) return null;
+        throw error;
+      }
     });
-    const version = current?.metadata.resourceVersion ?? "";
-    if (version !== this.#seen.version) this.#seen = { version, at: performance.now() };
-    const lasts = (current?.spec?.leaseDurationSeconds ?? 0) * 1000;
-    if (current?.spec?.holderIdentity && performance.now() - this.#seen.at < lasts) return null;
-
-    try {
-      return await this.#hold(version, `${hostname()}_${randomUUID()}`);
-    } catch (error) {
-      if (failedWith(error, 409)) return null;
-      throw error;
-    }
   }
 
-  async #hold(firstVersion: string, holder: string): Promise<HeldLease> {
+  async #hold(firstVersion: string): Promise<HeldLease> {
+    const { cluster, clock, identity } = this;
     let version = firstVersion;
-    let renewedAt = 0;
-    const save = async (holderIdentity: string | null) => {
-      const started = performance.now();
-      const lease = {
-        apiVersion: "coordination.k8s.io/v1",
-        kind: "Lease",
-        metadata: { name: LEASE_NAME, resourceVersion: version || undefined },
-        spec: { holderIdentity, leaseDurationSeconds: DURATION / 1000, renewTime: microTime() },
-      };
-      const [method, path] = version ? ["PUT", `${this.#path}/${LEASE_NAME}`] : ["POST", this.#path];
-      version = (await this.api.write<LeaseObject>(method, path, lease)).metadata.resourceVersion ?? "";
-      renewedAt = started;
+    let renewedAt = -Infinity;
+    const save = async (holder: string | null) => {
+      const started = clock.elapsed();
+      version = await cluster.saveLease(this.namespace, LEASE_NAME, { version, holder, seconds: SECONDS });
+      renewedAt = holder ? started : -Infinity;
     };
 
-    await save(holder);
+    await save(identity);
     let saving = Promise.resolve();
-    // A failed renewal or release needs no handling: `coversWrite` turns false, and the Lease runs out.
-    const saveInTurn = (identity: string | null) => (saving = saving.then(() => save(identity)).catch(() => undefined));
-    const timer = setInterval(() => void saveInTurn(holder), RENEW_EVERY).unref();
+    // A renewal or release that keeps failing needs no handling: `coversWrite` turns false, and the Lease runs out.
+    const saveInTurn = (holder: string | null) =>
+      (saving = saving.then(() => withRetries(clock, () => save(holder), 1000)).catch(() => undefined));
+    let stopRenewing = clock.after(RENEW_EVERY, function renew() {
+      stopRenewing = clock.after(RENEW_EVERY, renew);
+      void saveInTurn(identity);
+    });
     return {
-      coversWrite: () => performance.now() + WRITE_DEADLINE < renewedAt + DURATION,
-      abandon: () => clearInterval(timer),
+      coversWrite: () => clock.elapsed() + WRITE_DEADLINE < renewedAt + SECONDS * 1000,
+      keep() {
+        stopRenewing();
+        return saving;
+      },
       release() {
-        clearInterval(timer);
+        stopRenewing();
         return saveInTurn(null);
       },
     };

@@ -2,6 +2,7 @@
 import type { Taint, Toleration } from "@/lib/rabbits/objects";
 
 export const DWS = "dataworkflowservices.github.io";
+export const NNF = "nnf.cray.hpe.com";
 
 type Strings = Record<string, string>;
 type Reference = { kind?: string; namespace?: string; name?: string };
@@ -43,7 +44,10 @@ export type Raw = {
       }[];
     }
   >;
-  nodes: Shape<{ taints?: Taint[]; unschedulable?: boolean }, { conditions?: Conditions }>;
+  nodes: Shape<
+    { taints?: Taint[]; unschedulable?: boolean },
+    { conditions?: Conditions; nodeInfo?: { bootID?: string } }
+  >;
   pods: Shape<PodSpec, { phase?: string; conditions?: Conditions }>;
   daemonsets: Shape<{ template?: { metadata?: { labels?: Strings }; spec?: PodSpec } }>;
   workflows: Shape<
@@ -57,5 +61,5 @@ export type Raw = {
   computes: Shape<unknown> & { data?: Named[] };
   persistentstorageinstances: Shape<{ fsType?: string; consumerReferences?: Reference[] }>;
   systemconfigurations: Shape<{ storageNodes?: { name?: string; computesAccess?: Named[] }[] }>;
-  nnfnodes: Shape<unknown, { fenced?: boolean; capacityAllocated?: number }>;
+  nnfnodes: Shape<{ pod?: string }, { status?: string; fenced?: boolean; capacityAllocated?: number }>;
 };

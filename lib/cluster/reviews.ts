@@ -1,5 +1,6 @@
 // Asks the API server who someone is and what they may do.
-import { type Api, failedWith } from "./api";
+import type { Api } from "./api";
+import { failedWith } from "./errors";
 
 export type Subject = { name: string; groups: string[]; uid?: string; extra?: Record<string, string[]> };
 export type Permission = {
@@ -40,7 +41,6 @@ export async function reviewToken(api: Api, token: string): Promise<Subject | nu
   return status?.authenticated === true && username ? { name: username, groups, uid, extra } : null;
 }
 
-/** With a null subject, asks about Warren's own credentials. */
 export async function isAllowed(api: Api, subject: Subject | null, resourceAttributes: Permission): Promise<boolean> {
   const who = subject && { user: subject.name, groups: subject.groups, uid: subject.uid, extra: subject.extra };
   const kind = subject ? "SubjectAccessReview" : "SelfSubjectAccessReview";

@@ -1,13 +1,12 @@
 // A supervised list-and-watch of one kind. The client's informer stops for good after a dropped connection,
 // never notices a silent one, and does not page.
-import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
+import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import type { Kind, Objects } from "@/lib/rabbits/objects";
-import { ApiError, failedWith, type Status } from "./api";
-import type { Raw } from "./raw";
-import { NotInstalled, RESOURCES, type Resources } from "./resources";
-import { SLIM } from "./slim";
+import type { Cluster } from "./cluster";
+import { ApiError, failedWith, NotInstalled, retryAfterOf, withRetries } from "./errors";
+
+export type Surroundings = { cluster: Cluster; clock: Clock; chance: Chance };
 
 export type WatchState = "starting" | "watching" | "polling" | "failing" | "forbidden" | "not-installed";
 
@@ -18,12 +17,8 @@ export type Sink<K extends Kind> = {
   stateChanged(): void;
 };
 
-type WatchEvent<K extends Kind> =
-  { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: Raw[K] } | { type: "ERROR"; object: Status };
-
-// Idle custom resources send no bookmarks, so the end of a watch is the only heartbeat.
-const WATCH_SECONDS = 20;
-const WATCH_DEADLINE = (WATCH_SECONDS + 4) * 1000;
+/** An error that passes within this raises no alarm. */
+const PATIENCE = 700;
 const POLL_EVERY = 3000;
 const LONGEST_PAUSE = 8000;
 
@@ -37,35 +32,38 @@ export class Watcher<K extends Kind> {
   state: WatchState = "starting";
   cause = "";
   /** The last moment at which this kind was known to be current. */
-  lastContact = Date.now();
+  lastContact: number;
   #version: string | null = null;
   #failures = 0;
 
   constructor(
     readonly kind: K,
-    private readonly resources: Resources,
+    private readonly surroundings: Surroundings,
     private readonly sink: Sink<K>,
-  ) {}
+  ) {
+    this.lastContact = surroundings.clock.now();
+  }
 
   async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const pause = await this.#cycle(signal).catch((error: unknown) => (signal.aborted ? 0 : this.#failed(error)));
-      await sleep(pause, undefined, { ref: false });
+      if (pause > 0) await sleep(this.surroundings.clock, pause);
     }
   }
 
   /** Returns the pause before the next cycle. */
   async #cycle(signal: AbortSignal): Promise<number> {
+    const { cluster, clock } = this.surroundings;
     const resumed = this.#version !== null;
     if (!resumed) {
-      const { objects, version } = await this.resources.list(this.kind);
+      const { objects, version } = await withRetries(clock, () => cluster.list(this.kind), PATIENCE);
       this.sink.replace(objects);
       this.#version = version;
-      this.lastContact = Date.now();
+      this.lastContact = clock.now();
       // After a failure only a watch that holds ends the alarm, or it would flap with every list.
       if (this.state !== "failing") this.#reached(this.state === "polling" ? "polling" : "watching");
     }
-    const started = Date.now();
+    const started = clock.elapsed();
     try {
       await this.#watch(signal);
     } catch (error) {
@@ -78,44 +76,32 @@ export class Watcher<K extends Kind> {
       this.#reached("polling");
       return POLL_EVERY;
     } finally {
-      if (Date.now() - started > LONGEST_PAUSE) this.#failures = 0;
+      if (clock.elapsed() - started > LONGEST_PAUSE) this.#failures = 0;
     }
-    if (Date.now() - started < 1000) throw new Error("the API server closed the watch at once");
-    this.lastContact = Date.now();
+    if (clock.elapsed() - started < 1000) throw new Error("the API server closed the watch at once");
+    this.lastContact = clock.now();
     return 0;
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
-    const query = {
-      ...RESOURCES[this.kind].selectors,
-      watch: "true",
-      allowWatchBookmarks: "true",
-      resourceVersion: this.#version ?? undefined,
-      timeoutSeconds: String(WATCH_SECONDS),
-    };
-    const { api } = this.resources;
-    const response = await this.resources.at(this.kind, (path) =>
-      api.open(path, { query, deadline: WATCH_DEADLINE, signal }),
-    );
+    const { cluster, clock } = this.surroundings;
+    const events = await withRetries(clock, () => cluster.watch(this.kind, this.#version ?? "", signal), PATIENCE);
     // Headers alone prove little: a watch that is about to fail sends them too.
-    const proven = setTimeout(() => this.#reached("watching"), 500);
+    const cancelProof = this.state === "watching" ? null : clock.after(500, () => this.#reached("watching"));
     try {
-      for await (const line of createInterface({ input: response })) {
-        const event = JSON.parse(line) as WatchEvent<K>;
-        if (event.type === "ERROR") throw new ApiError(event.object.code ?? 500, event.object);
-        if (event.type === "DELETED") this.sink.remove(SLIM[this.kind](event.object).key);
-        else if (event.type !== "BOOKMARK") this.sink.put(SLIM[this.kind](event.object));
-        this.#version = event.object.metadata.resourceVersion;
-        this.lastContact = Date.now();
+      for await (const event of events) {
+        if (event.type === "remove") this.sink.remove(event.object.key);
+        if (event.type === "put") this.sink.put(event.object);
+        this.#version = event.version;
+        this.lastContact = clock.now();
       }
     } finally {
-      clearTimeout(proven);
-      response.destroy();
+      cancelProof?.();
     }
   }
 
   #reached(state: WatchState, cause = ""): void {
-    if (state === "watching" || state === "polling") this.lastContact = Date.now();
+    if (state === "watching" || state === "polling") this.lastContact = this.surroundings.clock.now();
     if (state === this.state && cause === this.cause) return;
     this.state = state;
     this.cause = cause;
@@ -125,7 +111,7 @@ export class Watcher<K extends Kind> {
   #failed(error: unknown): number {
     const state = error instanceof NotInstalled ? "not-installed" : failedWith(error, 403) ? "forbidden" : "failing";
     this.#reached(state, causeOf(error));
-    const backoff = Math.min(LONGEST_PAUSE, 250 * 2 ** this.#failures++) * (0.75 + Math.random() / 4);
-    return Math.max(backoff, error instanceof ApiError ? Math.min(error.retryAfter, 60_000) : 0);
+    const backOff = Math.min(LONGEST_PAUSE, 250 * 2 ** this.#failures++);
+    return Math.max(backOff * (0.75 + this.surroundings.chance.fraction() / 4), retryAfterOf(error));
   }
 }

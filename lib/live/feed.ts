@@ -1,7 +1,8 @@
 // Every rabbit's row, kept as JSON. A change recomputes only the rows that it touches, once for all browsers.
 import { EventEmitter } from "node:events";
-import { describeStep } from "@/lib/operations/operation";
-import type { Services } from "@/lib/operations/services";
+import { WorkQueue } from "@/lib/common/work-queue";
+import type { Services } from "@/lib/engine/services";
+import { describeStep } from "@/lib/operations/step-words";
 import { compareNames } from "@/lib/rabbits/hostlist";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { rowExpiresAt, toRow } from "@/lib/rabbits/views";
@@ -11,12 +12,16 @@ import { overviewOf } from "./overview";
 /** A lone change goes out at once. The more a delta held, the longer the next one gathers, as a burst touches rows again. */
 const GATHER_FOR_EACH_ROW = 15;
 const GATHER_AT_MOST = 150;
-const TICK_EVERY = 250;
+const OVERVIEW_AT_MOST_EVERY = 250;
+/** Rows expire by the time of day, which can step. */
+const LOOK_FOR_EXPIRED_AT_LEAST_EVERY = 30_000;
 
 type Kept = { row: FleetRow; json: string; expiresAt: number };
 
+/** Of several, the one that needs a person, or else the oldest. */
 export function stepOn({ operations }: Services, rabbit: string): RowStep | null {
-  const step = operations.unfinishedOn(rabbit);
+  const steps = operations.unfinishedOn(rabbit);
+  const step = steps.find(({ state }) => state === "needs-answer") ?? steps[0];
   if (!step) return null;
   const { id, request } = step.operation;
   return {
@@ -35,30 +40,41 @@ export class Feed extends EventEmitter<{
   readonly #kept = new Map<string, Kept>();
   readonly #touched = new Set<string>();
   #order: string[] | null = null;
-  #gathering: NodeJS.Timeout | undefined;
+  #cancelGathering: (() => void) | undefined;
   #gatherUntil = 0;
-  readonly #ticker = setInterval(() => this.#tick(), TICK_EVERY).unref();
+  readonly #queue: WorkQueue;
   #activity = false;
-  #overviewDue = false;
   #lastOverview = "";
-  #lastFault: string | null = null;
 
   constructor(private readonly services: Services) {
     super();
     this.setMaxListeners(0);
-    const { cache, operations, record } = services;
+    const { cache, operations, record, memories, database, clock, chance, log } = services;
+    const onError = (error: unknown) => log.error({ err: error }, "the pages cannot be told");
+    this.#queue = new WorkQueue(() => this.#tick(), { clock, chance, onError, restFor: OVERVIEW_AT_MOST_EVERY });
     cache.on("touched", (names) => this.#touch(names));
     cache.on("status", () => {
       this.#flush();
       this.#sendOverview();
     });
     operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
-    record.on("entry", () => (this.#activity = true));
+    memories.on("settled", (name) => this.#touch([name]));
+    database.on("fault", () => this.#queue.wake("tick"));
+    record.on("entry", ({ rabbit, source }) => {
+      this.#activity = true;
+      this.#queue.wake("tick");
+      if (source === "outside") this.#touch([rabbit]);
+    });
   }
 
   stop(): void {
-    clearInterval(this.#ticker);
-    clearTimeout(this.#gathering);
+    void this.#queue.stop();
+    this.#cancelGathering?.();
+  }
+
+  row(name: string): FleetRow | undefined {
+    this.#flush();
+    return this.#kept.get(name)?.row;
   }
 
   rows(): FleetRow[] {
@@ -84,15 +100,16 @@ export class Feed extends EventEmitter<{
 
   #touch(names: string[]): void {
     for (const name of names) this.#touched.add(name);
-    this.#gathering ??= setTimeout(() => this.#flush(), Math.max(0, this.#gatherUntil - performance.now()));
+    const { clock } = this.services;
+    this.#cancelGathering ??= clock.after(Math.max(0, this.#gatherUntil - clock.elapsed()), () => this.#flush());
   }
 
   #flush(): void {
-    const { cache } = this.services;
-    clearTimeout(this.#gathering);
-    this.#gathering = undefined;
-    if (this.#touched.size === 0 || !cache.status().ready) return;
-    this.#gatherUntil = performance.now() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
+    const { cache, clock } = this.services;
+    this.#cancelGathering?.();
+    this.#cancelGathering = undefined;
+    if (this.#touched.size === 0 || !cache.ready) return;
+    this.#gatherUntil = clock.elapsed() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
 
     const [changed, removed, touched]: [string[], string[], string[]] = [[], [], []];
     for (const name of this.#touched) {
@@ -105,19 +122,18 @@ export class Feed extends EventEmitter<{
     this.#touched.clear();
     if (touched.length + removed.length === 0) return;
     if (removed.length > 0) this.#order = null;
-    this.#overviewDue = true;
+    this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
     const names = `"removed":${JSON.stringify(removed)},"touched":${JSON.stringify(touched)}`;
     this.emit("message", `{"type":"delta","rows":[${changed.join(",")}],${names}}`);
   }
 
   /** The row's JSON, if it has changed. */
   #recompute(rabbit: Rabbit): string | null {
-    const { settings } = this.services;
-    const now = Date.now();
-    const row = { ...toRow(rabbit, settings, now), step: stepOn(this.services, rabbit.name) };
+    const context = this.services.memories.contextOf(rabbit.name);
+    const row = { ...toRow(rabbit, context), step: stepOn(this.services, rabbit.name) };
     const json = JSON.stringify(row);
     const before = this.#kept.get(rabbit.name);
-    this.#kept.set(rabbit.name, { row, json, expiresAt: rowExpiresAt(rabbit, settings, now) });
+    this.#kept.set(rabbit.name, { row, json, expiresAt: rowExpiresAt(rabbit, context.now) });
     if (!before) this.#order = null;
     if (json === before?.json) return null;
     this.emit("row", row, before?.row);
@@ -125,18 +141,22 @@ export class Feed extends EventEmitter<{
   }
 
   /** What costs time in proportion to the fleet is done here, off the way from a change to the screen. */
-  #tick(): void {
-    const now = Date.now();
-    for (const [name, { expiresAt }] of this.#kept) if (expiresAt <= now) this.#touch([name]);
-    const { fault } = this.services.database;
-    if (this.#overviewDue || this.#activity || fault !== this.#lastFault) this.#sendOverview();
+  #tick(): number {
+    const now = this.services.clock.now();
+    let next = Infinity;
+    for (const [name, { expiresAt }] of this.#kept) {
+      if (expiresAt <= now) this.#touch([name]);
+      else next = Math.min(next, expiresAt);
+    }
+    this.#sendOverview();
     if (this.#activity) this.#send({ type: "activity" });
     this.#activity = false;
-    this.#lastFault = fault;
+    return next === Infinity ? next : Math.min(next - now, LOOK_FOR_EXPIRED_AT_LEAST_EVERY);
   }
 
   #sendOverview(): void {
-    this.#overviewDue = false;
+    // Each stream starts with a snapshot that has it.
+    if (this.listenerCount("message") === 0) return void (this.#lastOverview = "");
     const json = JSON.stringify({ type: "overview", overview: overviewOf(this.services) } satisfies Message);
     if (json !== this.#lastOverview) this.emit("message", json);
     this.#lastOverview = json;

@@ -1,6 +1,6 @@
 // What the event stream carries. Pages import these types.
 import type { ClusterStatus } from "@/lib/cluster/cache";
-import type { Action } from "@/lib/maintenance/actions";
+import type { Action } from "@/lib/maintenance/situation";
 import type { LimitUse } from "@/lib/maintenance/limits";
 import type { OperationState } from "@/lib/maintenance/progress";
 import type { DrainPolicy } from "@/lib/rabbits/rabbit";

@@ -1,13 +1,15 @@
+import { membersOf } from "@/lib/engine/line";
+import type { Services } from "@/lib/engine/services";
+import { Ledger } from "@/lib/maintenance/limits";
 import { ruleText } from "@/lib/maintenance/rules";
-import { ledgerOf } from "@/lib/operations/admission";
-import type { Services } from "@/lib/operations/services";
 import type { Overview } from "./messages";
 
 export function overviewOf(services: Services): Overview {
-  const { settings, cache, database, operations, paused, resources } = services;
+  const { settings, cache, database, operations, paused, clusterName } = services;
   const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, onCondition } = settings;
   const steps = operations.active();
   const count = (wanted: keyof Overview["steps"]) => steps.filter(({ state }) => state === wanted).length;
+  const members = membersOf(services, () => cache.rabbits());
   const rules = {
     conditions: onCondition.map(ruleText),
     action: settings.onConditionAction,
@@ -16,12 +18,12 @@ export function overviewOf(services: Services): Overview {
   };
   return {
     ...cache.status(),
-    cluster: settings.clusterName ?? resources.api.connection.name,
+    cluster: clusterName,
     demo: settings.demo,
     readOnly: settings.readOnly,
     recordFault: database.fault,
     policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer },
-    limits: settings.limits.length === 0 ? [] : (ledgerOf(services, cache.rabbits())?.use() ?? null),
+    limits: members && new Ledger(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };

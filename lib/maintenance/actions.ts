@@ -1,52 +1,216 @@
-export const ACTIONS = [
-  "disable",
-  "enable",
-  "drain",
-  "undrain",
-  "restore",
-  "drain-csi",
-  "cordon",
-  "uncordon",
-  "clear-pods",
-] as const;
-export type Action = (typeof ACTIONS)[number];
+// Each action, once: its words, its stages, its guards, what it may write and what it cancels.
+import { unique } from "@/lib/common/collections";
+import { type DrainPolicy, KINDS_OF_PART } from "@/lib/rabbits/rabbit";
+import type { Finding } from "./findings";
+import * as guards from "./guards";
+import type { Action, Situation, Stage } from "./situation";
+import * as stages from "./stages";
 
-export const ACTION_LABELS: Record<Action, string> = {
-  disable: "Disable",
-  enable: "Enable",
-  drain: "Drain",
-  undrain: "Undrain",
-  restore: "Restore",
-  "drain-csi": "Drain CSI",
-  cordon: "Cordon",
-  uncordon: "Uncordon",
-  "clear-pods": "Clear pods",
+export type Descriptor = {
+  label: string;
+  /** What it is for, at the top of its dialog. */
+  guidance: string;
+  nothingToDo: string;
+  /** Limits cover the actions that take a rabbit out. */
+  direction: "out" | "back" | "neither";
+  needsReason: boolean;
+  /** It can harm a job or a pod, so even one rabbit's name must be typed. */
+  dangerous: boolean;
+  stages: stages.Stages;
+  /** In the order in which their findings are shown. The first blocker decides what becomes of a step. */
+  guards: guards.Guard[];
+  /** All that it may come to write, as a waiting step can take another way than its preview did. */
+  writes: ("storages" | "nodes" | "evictions" | "pod-deletions")[];
+  /** The unfinished requests that it contradicts, whether it is asked of Warren or done with another tool. */
+  cancels: Action[];
+};
+
+export const DESCRIPTORS: Record<Action, Descriptor> = {
+  disable: {
+    label: "Disable",
+    guidance:
+      "Disable is the everyday action: no new job gets its storage, running ones finish, and NNF's pods stay. Only a power-off needs a drain.",
+    nothingToDo: "It is already disabled.",
+    direction: "out",
+    needsReason: true,
+    dangerous: false,
+    stages: stages.DISABLE,
+    guards: [guards.retired, guards.persistentStorage, guards.testingMode, guards.replacesReason, guards.renewsReason],
+    writes: ["storages"],
+    cancels: ["enable", "restore"],
+  },
+  enable: {
+    label: "Enable",
+    guidance: "Enable undoes a disable at once, and leaves any drain.",
+    nothingToDo: "It is already enabled.",
+    direction: "back",
+    needsReason: false,
+    dangerous: false,
+    stages: stages.ENABLE,
+    guards: [guards.retired, guards.testingMode, guards.clearsFence, guards.clearsReason],
+    writes: ["storages"],
+    // A drain keeps a busy rabbit disabled while it waits, and so does a restore.
+    cancels: ["disable", "drain", "drain-csi", "restore"],
+  },
+  drain: {
+    label: "Drain",
+    guidance:
+      "Drain prepares a power-off: once the jobs are gone, it evicts NNF's pods. To stop new jobs and nothing more, disable is enough.",
+    nothingToDo: "It is already drained.",
+    direction: "out",
+    needsReason: true,
+    dangerous: true,
+    stages: stages.DRAIN,
+    guards: [
+      guards.retired,
+      guards.taintsOff,
+      guards.nodeUnknown,
+      guards.noNode,
+      guards.podsNeeded,
+      guards.jobsNeeded,
+      guards.jobsWillStall,
+      guards.unknownJobsWillStall,
+      guards.lateJobsWillStall,
+      guards.persistentStorage,
+      guards.evictsOtherPods,
+      guards.evictsUnknownPods,
+      guards.testingMode,
+      guards.replacesReason,
+      guards.renewsReason,
+    ],
+    writes: ["storages", "nodes", "evictions"],
+    cancels: ["enable", "undrain", "restore"],
+  },
+  undrain: {
+    label: "Undrain",
+    guidance:
+      "Undrain removes the drain taints at once, even while the rabbit is off, and leaves it disabled if it is.",
+    nothingToDo: "It has no drain to remove.",
+    direction: "back",
+    needsReason: false,
+    dangerous: false,
+    stages: stages.UNDRAIN,
+    guards: [guards.retired, guards.nodeUnknown, guards.testingMode, guards.clearsReason],
+    writes: ["storages", "nodes"],
+    cancels: ["drain", "drain-csi"],
+  },
+  restore: {
+    label: "Restore",
+    guidance:
+      "Restore undoes both a drain and a disable. The rabbit stays out of service until its Node and NNF pods are ready.",
+    nothingToDo: "It has nothing to restore.",
+    direction: "back",
+    needsReason: false,
+    dangerous: false,
+    stages: stages.RESTORE,
+    guards: [
+      guards.retired,
+      guards.nodeUnknown,
+      guards.cannotWaitForPods,
+      guards.testingMode,
+      guards.clearsFence,
+      guards.clearsReason,
+    ],
+    writes: ["storages", "nodes"],
+    cancels: ["disable", "drain", "drain-csi"],
+  },
+  "drain-csi": {
+    label: "Drain CSI",
+    guidance: "This evicts the Lustre CSI driver too. A swap does not need it.",
+    nothingToDo: "Its CSI driver is already drained.",
+    direction: "neither",
+    needsReason: true,
+    dangerous: true,
+    stages: stages.DRAIN_CSI,
+    guards: [
+      guards.retired,
+      guards.taintsOff,
+      guards.scopedToNamespaces,
+      guards.nodeUnknown,
+      guards.noNode,
+      guards.podsNeeded,
+      guards.jobsNeeded,
+      guards.nnfPodsRemain,
+      guards.jobsWillStall,
+      guards.unknownJobsWillStall,
+      guards.evictsOtherPods,
+    ],
+    writes: ["nodes"],
+    cancels: ["enable", "undrain", "restore"],
+  },
+  cordon: {
+    label: "Cordon",
+    guidance: "A cordon keeps Kubernetes' scheduler from placing new pods.",
+    nothingToDo: "It is already cordoned.",
+    direction: "out",
+    needsReason: true,
+    dangerous: false,
+    stages: stages.CORDON,
+    guards: [guards.retired, guards.nodeUnknown, guards.noNode],
+    writes: ["nodes"],
+    cancels: ["uncordon"],
+  },
+  uncordon: {
+    label: "Uncordon",
+    guidance: "This lets Kubernetes' scheduler place pods again.",
+    nothingToDo: "It is not cordoned.",
+    direction: "back",
+    needsReason: false,
+    dangerous: false,
+    stages: stages.UNCORDON,
+    guards: [guards.retired, guards.nodeUnknown],
+    writes: ["nodes"],
+    cancels: ["cordon"],
+  },
+  "clear-pods": {
+    label: "Clear pods",
+    guidance:
+      "This removes overdue Terminating pods from Kubernetes without their kubelet's word. Be sure that the node is really off.",
+    nothingToDo: "It has no Terminating pods.",
+    direction: "neither",
+    needsReason: false,
+    dangerous: true,
+    stages: stages.CLEAR_PODS,
+    guards: [guards.nodeUnknown, guards.podsNeeded, guards.nodeAlive, guards.onlyFinalizers, guards.inGracePeriod],
+    writes: ["pod-deletions"],
+    cancels: [],
+  },
 };
 
 export const LONGEST_REASON = 500;
 
-/** The actions that limits cover. */
-export const takesOut = (action: Action) => action === "disable" || action === "drain" || action === "cordon";
-export const putsBack = (action: Action) => ["enable", "undrain", "restore", "uncordon"].includes(action);
-export const needsReason = (action: Action) => takesOut(action) || action === "drain-csi";
-export const isDrain = (action: Action) => action === "drain" || action === "drain-csi";
+export const takesOut = (action: Action) => DESCRIPTORS[action].direction === "out";
+export const putsBack = (action: Action) => DESCRIPTORS[action].direction === "back";
+/** Whether it gives the rabbit back to Flux, which knows nothing of a cordon. */
+export const returnsToFlux = (action: Action) => putsBack(action) && DESCRIPTORS[action].writes.includes("storages");
 
-export type Request = {
-  action: Action;
-  actor: string;
-  source: "warren" | "rule";
-  /** Drain now, although jobs are running or cannot be read. */
-  force: boolean;
-  /** Go past the limits and the drain buffer. */
-  override: boolean;
-  /** For `clear-pods`, once confirmed: the UIDs that the preview showed. */
-  pods?: string[];
-};
+/** A request for the same action takes over from the earlier one, as it may be forced or have a new reason. */
+export const replaces = (newer: Action, older: Action) => newer === older || DESCRIPTORS[newer].cancels.includes(older);
+
+export const remainingStages = (situation: Situation): Stage[] =>
+  DESCRIPTORS[situation.request.action].stages.remaining(situation);
+
+export const guardsRaised = (situation: Situation, left: Stage[]): { guard: guards.Guard; finding: Finding }[] =>
+  DESCRIPTORS[situation.request.action].guards.flatMap((guard) => {
+    const finding = guard.find(situation, left);
+    return finding ? { guard, finding } : [];
+  });
+
+/** What must be read fresh before the action writes. */
+export function readsOf(action: Action, { drainScope }: DrainPolicy) {
+  const descriptor = DESCRIPTORS[action];
+  const parts = [descriptor.stages, ...descriptor.guards].flatMap(({ reads }) => reads);
+  return {
+    kinds: unique(parts.flatMap((part) => KINDS_OF_PART[part])),
+    // A drain by taint is meant to evict them, so no decision of it turns on them.
+    withoutNnfWorkers: action === "drain" && drainScope === "node",
+  };
+}
 
 /** The text to type before a plan may run, or null where a click will do. */
 export function confirmationFor(action: Action, names: string[]): string | null {
   if (names.length > 1) return `${action} ${names.length} rabbits`;
-  return isDrain(action) || action === "clear-pods" ? (names[0] ?? null) : null;
+  return DESCRIPTORS[action].dangerous ? (names[0] ?? null) : null;
 }
 
 const tidy = (text: string) => text.trim().replaceAll(/\s+/g, " ").toLowerCase();

@@ -1,30 +1,23 @@
 // What a preview should say but that needs no acknowledgement.
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { isNodeDown, terminatingPods } from "@/lib/rabbits/pods";
 import { isSoftwareReady, taintsAgainstNnf } from "@/lib/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/rabbits/taints";
-import { type Action, takesOut } from "./actions";
+import { DESCRIPTORS, returnsToFlux, takesOut } from "./actions";
 import { evictionsOf } from "./evictions";
 import { type Finding, info } from "./findings";
-import { type Guard, will } from "./guards";
-import type { Situation, Stage } from "./stages";
+import { type Situation, type Stage, will } from "./situation";
+import { hasOwnFirstTaint } from "./stages";
 
-const NOTHING_TO_DO: Record<Action, string> = {
-  disable: "It is already disabled.",
-  enable: "It is already enabled.",
-  drain: "It is already drained.",
-  undrain: "It has no drain to remove.",
-  restore: "It has nothing to restore.",
-  "drain-csi": "Its CSI driver is already drained.",
-  cordon: "It is already cordoned.",
-  uncordon: "It is not cordoned.",
-  "clear-pods": "It has no Terminating pods.",
-};
+/** Flux marks only a rabbit's SSDs as down, so it goes on using its computes. */
+export const fluxMayPlace = (computes: string) =>
+  `Flux can still place a job that has only a container, or only persistentdw, on the computes. To stop those too, run: flux resource drain ${computes}`;
 
 /** What will still keep the rabbit from Flux, or keep pods off it, once a put-back has run. */
 export function keptOutBy({ rabbit, request: { action } }: Situation): string[] {
-  if (!["enable", "undrain", "restore"].includes(action)) return [];
+  if (!returnsToFlux(action)) return [];
   const drains = rabbit.taints.filter((taint) => drainsRabbit(taint) && (action === "enable" || !isDrainTaint(taint)));
   return present([
     action === "undrain" && rabbit.disabled && "it is disabled",
@@ -34,11 +27,11 @@ export function keptOutBy({ rabbit, request: { action } }: Situation): string[] 
   ]);
 }
 
-const ADVICE: Guard[] = [
+const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
   ({ rabbit: { notes }, request: { action } }, stages) => {
     const kept = action === "disable" || action === "drain" ? notes[action] : null;
     const reason = kept?.current && kept.reason ? ` Its reason stays: "${kept.reason}".` : "";
-    return stages.length === 0 && info("nothing-to-do", NOTHING_TO_DO[action] + reason);
+    return stages.length === 0 && info("nothing-to-do", DESCRIPTORS[action].nothingToDo + reason);
   },
   ({ rabbit: { jobs }, request: { action, force } }, stages) => {
     if (!jobs?.length || stages.length === 0) return false;
@@ -49,16 +42,28 @@ const ADVICE: Guard[] = [
   ({ rabbit: { standing }, request: { action } }) => {
     const held = takesOut(action) ? (standing?.filter(({ kind }) => kind !== "persistent") ?? []) : [];
     const names = held.map(({ kind, name }) => `${name} (${kind})`);
-    return held.length > 0 && info("other-storage", `It also holds storage that is no job's: ${listed(names)}.`);
+    return held.length > 0 && info("other-storage", `It also holds storage that belongs to no job: ${listed(names)}.`);
   },
-  ({ rabbit: { notes } }, stages) => {
-    const cleared = [will(stages, "enable") && notes.disable, will(stages, "clear-drain-note") && notes.drain];
-    const reasons = cleared.flatMap((note) => (note && note.reason ? [`"${note.reason}"`] : []));
+  (situation, stages) => {
+    const { rabbit, request } = situation;
+    const reason = rabbit.notes.drain?.reason;
+    const continues = request.action === "drain" && stages.length > 0 && hasOwnFirstTaint(situation);
     return (
-      reasons.length > 0 &&
-      info("clears-reason", `This clears the reason ${listed([...new Set(reasons)])}. The audit record keeps it.`)
+      continues && info("continues-drain", `This carries on from an earlier drain${reason ? ` for "${reason}"` : ""}.`)
     );
   },
+  ({ rabbit: { disabled, drained, storage }, request: { action, force } }, stages) =>
+    action === "drain" &&
+    !force &&
+    stages.length > 0 &&
+    (disabled || drained) &&
+    storage.status === "Ready" &&
+    info("waits-for-status", "NNF has not told Flux yet that it is out of service. The drain waits for that."),
+  ({ rabbit: { computes }, request: { action } }, stages) =>
+    (action === "disable" || action === "drain") &&
+    stages.length > 0 &&
+    computes.length > 0 &&
+    info("flux-may-place", fluxMayPlace(compressHostlist(computes.map(({ name }) => name)))),
   (situation) => {
     const causes = keptOutBy(situation);
     return causes.length > 0 && info("still-out", `Still in its way afterwards: ${listed(causes, 6)}.`);
@@ -70,7 +75,7 @@ const ADVICE: Guard[] = [
     !isSoftwareReady(rabbit) &&
     info("no-hold", "Flux may get it before its NNF pods are back. Restore holds it until they are."),
   ({ request: { action } }, stages) =>
-    ["enable", "undrain", "restore"].includes(action) &&
+    returnsToFlux(action) &&
     stages.length > 0 &&
     info(
       "flux-undrain",

@@ -1,7 +1,15 @@
 // Every write that Warren can make. Each is one API request, and can be told from the rabbit afterwards.
-import { hasNote, NOTE_KEYS, noteAnnotations, type NoteKind, toSecond } from "@/lib/rabbits/notes";
+import {
+  hasNote,
+  NOTE_KEYS,
+  noteAnnotations,
+  type NoteKind,
+  type Stamp,
+  toSecond,
+  writerText,
+} from "@/lib/rabbits/notes";
 import type { PodObject, Taint } from "@/lib/rabbits/objects";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import type { RabbitWith } from "@/lib/rabbits/rabbit";
 import {
   CSI_DRAIN_TAINTS,
   DRAIN_TAINTS,
@@ -11,8 +19,11 @@ import {
   WAITING_TAINT,
 } from "@/lib/rabbits/taints";
 
+type Rabbit = RabbitWith<never>;
+
 export type PodName = Pick<PodObject, "namespace" | "name" | "uid">;
-export type Author = { by: string; reason: string; now: Date };
+export type Author = { by: string; reason: string; operation: string };
+type Authoring = Author & { now: Date };
 
 export type Write =
   | { on: "storages"; annotations: Record<string, string | null>; state?: "Enabled" | "Disabled" }
@@ -23,8 +34,8 @@ export type Write =
 type Definition = {
   on: "storages" | "nodes";
   words: string;
-  write(rabbit: Rabbit, author: Author): Write;
-  isMade(rabbit: Rabbit, author: Pick<Author, "by" | "reason">): boolean;
+  write(rabbit: Rabbit, author: Authoring): Write;
+  isMade(rabbit: Rabbit, author: Author): boolean;
   /** The same with kubectl. `names` is a space-separated list of rabbits. */
   commands(names: string): string[];
 };
@@ -40,16 +51,19 @@ const noteCommand = (names: string, kind: NoteKind, reason = "$REASON") =>
 const clearCommand = (names: string, kind: NoteKind) =>
   `kubectl annotate ${STORAGES} ${names} ${Object.values(NOTE_KEYS[kind]).join("- ")}-`;
 
+const isSignedBy = ({ by, operation }: Author, stamp: Stamp | null | undefined) =>
+  stamp?.by === by && (stamp.operation ?? operation) === operation;
+
 function disabling(words: string, restoring: boolean): Definition {
   return {
     on: "storages",
     words,
-    write: (_, { by, reason, now }) => ({
-      on: "storages",
-      state: "Disabled",
-      annotations: noteAnnotations("disable", restoring ? { by, reason: HOLD_REASON, restoring } : { by, reason }, now),
-    }),
-    isMade: ({ disabled, notes }, { by }) => disabled && notes.disable?.by === by,
+    write({ disabled, storage }, { by, reason, operation, now }) {
+      const over = disabled ? writerText(storage.stateWriter) : undefined;
+      const fields = restoring ? { by, operation, reason: HOLD_REASON, restoring } : { by, operation, reason, over };
+      return { on: "storages", state: "Disabled", annotations: noteAnnotations("disable", fields, now) };
+    },
+    isMade: ({ disabled, notes }, author) => disabled && isSignedBy(author, notes.disable?.stamp),
     commands: (names) => [
       stateCommand(names, "Disabled"),
       noteCommand(names, "disable", restoring ? HOLD_REASON : undefined),
@@ -110,11 +124,11 @@ const DEFINITIONS = {
   "note-drain": {
     on: "storages",
     words: "Note the drain's reason on the Storage",
-    write: ({ node }, { by, reason, now }) => ({
+    write: ({ node }, { by, reason, operation, now }) => ({
       on: "storages",
-      annotations: noteAnnotations("drain", { by, reason, nodeUid: node?.uid }, now),
+      annotations: noteAnnotations("drain", { by, reason, operation, nodeUid: node?.uid }, now),
     }),
-    isMade: ({ notes: { drain } }, { by, reason }) => drain?.stamp?.by === by && drain.stamp.reason === reason,
+    isMade: ({ notes }, author) => isSignedBy(author, notes.drain?.stamp),
     commands: (names) => [noteCommand(names, "drain")],
   },
   "clear-drain-note": {
@@ -134,13 +148,15 @@ const DEFINITIONS = {
   "undrain-csi": untainting("Remove the CSI drain taints", csiKey, byKey(csiKey)),
   cordon: cordoning("Cordon the Node", "cordon"),
   uncordon: cordoning("Uncordon the Node", "uncordon"),
-  hint: tainting("Add the PreferNoSchedule taint while it waits", [WAITING_TAINT]),
-  unhint: untainting("Remove the PreferNoSchedule taint", WAITING_TAINT.key, byKey(WAITING_TAINT.key)),
+  "mark-waiting": tainting("Add the PreferNoSchedule taint while it waits", [WAITING_TAINT]),
+  "unmark-waiting": untainting("Remove the PreferNoSchedule taint", WAITING_TAINT.key, byKey(WAITING_TAINT.key)),
 } satisfies Record<string, Definition>;
 
 type PodChange = { kind: "evict" | "delete-pod"; pod: PodName };
 export type Change = { kind: keyof typeof DEFINITIONS } | PodChange;
 export type ChangeKind = Change["kind"];
+
+export const OBJECT_CHANGES = Object.keys(DEFINITIONS) as (keyof typeof DEFINITIONS)[];
 
 const definitionOf = (kind: keyof typeof DEFINITIONS): Definition => DEFINITIONS[kind];
 
@@ -151,18 +167,35 @@ export const podChange = (kind: PodChange["kind"], { namespace, name, uid }: Pod
 
 export const changeKey = (change: Change) => ("pod" in change ? `${change.kind} ${change.pod.uid}` : change.kind);
 
+export const isWaitingMark = ({ kind }: Change) => kind === "mark-waiting" || kind === "unmark-waiting";
+
 /** Bookkeeping, which takes nothing out and puts nothing back. */
-export const isClerical = ({ kind }: Change) => ["hint", "unhint", "note-drain", "clear-drain-note"].includes(kind);
+export const isClerical = (change: Change) =>
+  isWaitingMark(change) || change.kind === "note-drain" || change.kind === "clear-drain-note";
 
 export const targetOf = (change: Change) => ("pod" in change ? "pods" : definitionOf(change.kind).on);
 
-export function writeFor(change: Change, rabbit: Rabbit, author: Author): Write {
+export function writeFor(change: Change, rabbit: Rabbit, author: Authoring): Write {
   return "pod" in change
     ? { on: "pods", how: change.kind, pod: change.pod }
     : definitionOf(change.kind).write(rabbit, author);
 }
 
-export function isMade(change: Change, rabbit: Rabbit, author: Pick<Author, "by" | "reason">): boolean {
+/** The version that a write is conditional on. A pod is pinned by its UID instead. */
+export const versionFor = ({ storage, node }: Rabbit, on: Write["on"]) =>
+  (on === "storages" ? storage.resourceVersion : on === "nodes" ? node?.resourceVersion : undefined) ?? "";
+
+export function mergePatchFor(write: Exclude<Write, { on: "pods" }>, resourceVersion: string): object {
+  // An empty version would make the patch unconditional.
+  if (!resourceVersion) throw new Error(`the rabbit has no object in ${write.on} to patch`);
+  const metadata = { resourceVersion };
+  if (write.on === "storages") {
+    return { metadata: { ...metadata, annotations: write.annotations }, spec: write.state && { state: write.state } };
+  }
+  return { metadata, spec: "taints" in write ? { taints: write.taints } : { unschedulable: write.unschedulable } };
+}
+
+export function isMade(change: Change, rabbit: RabbitWith<"pods">, author: Author): boolean {
   if (!("pod" in change)) return definitionOf(change.kind).isMade(rabbit, author);
   const pod = rabbit.pods?.find(({ uid }) => uid === change.pod.uid);
   return !pod || (change.kind === "evict" && pod.graceEnds !== null);

@@ -15,16 +15,16 @@ import {
   SLURM_TAINT,
   workflow,
 } from "@/lib/rabbits/builders.test-support";
-import { STOP_JOBS_TAINT, WAITING_TAINT } from "@/lib/rabbits/taints";
-import type { Action } from "./actions";
+import { STOP_JOBS_TAINT } from "@/lib/rabbits/taints";
+import type { Action } from "./situation";
 import { type Change, isMade, writeFor } from "./changes";
 import { decide, type StepSituation } from "./decide";
-import { warning } from "./findings";
+import { caution, warning } from "./findings";
 import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
 
-const AUTHOR = { by: "admin", reason: "bad drive", now: new Date(NOW) };
-const SETTLED = { quietSince: NOW - 10_000 };
-const SLOT = { hold: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
+const AUTHOR = { by: "admin", reason: "bad drive", operation: "1", now: new Date(NOW) };
+const SETTLED = { quietFor: 10_000 };
+const SLOT = { notItsTurn: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
 
 /** `run` makes the step's writes until it stands still, and tells what it did. */
 function start(action: Action, given: Given = {}) {
@@ -88,22 +88,28 @@ test("restore holds the rabbit disabled until its Node and NNF pods are ready, a
   expect(rabbitIn(index).storage.annotations).toEqual({});
 });
 
-test("the waiting taint stays for as long as the wait, with the Storage Ready", () => {
-  const { index, run } = start("disable", { step: { hints: true } });
-  expect(run(SLOT)).toBe("hint (slot)");
-  expect(rabbitIn(index).storage.status).toBe("Ready");
-  expect(run()).toBe("unhint disable done");
+test("a second drain lifts the first one's taint when a job lands", () => {
+  const first = start("drain");
+  first.run();
+  const { storage, node } = rabbitIn(first.index);
+  const { run, landJob } = start("drain", { storage, node });
+  expect(run()).toBe("(settle)");
+  landJob();
+  expect(run(SLOT)).toBe("disable lift clear-drain-note (jobs)");
 });
 
-test("a step that has removed its waiting taint leaves another Warren's alone", () => {
-  const { index, run } = start("drain", { jobs: ["j"], step: { hints: true } });
-  run(SLOT);
-  run();
-  changeNode(index, "rabbit1", { taints: [WAITING_TAINT] });
-  expect(run()).toBe("(jobs)");
+test("a new reason is written over a state that another tool set, and is shown", () => {
+  const stateWriter = { manager: "kubectl-patch", time: ago(600) };
+  const { index, run } = start("disable", { storage: { disabled: true, stateWriter }, step: { renewsReason: true } });
+  expect(run()).toBe("disable done");
+  expect(rabbitIn(index).notes.disable).toMatchObject({ reason: "bad drive", by: "admin", current: true });
 });
 
-const forced = { request: { force: true }, step: { accepted: [warning("jobs-running", "", ["a"])] } };
+const unheard = { storage: { disabled: true, status: "Ready" } };
+const forced = {
+  request: { force: true },
+  step: { accepted: [warning("jobs-running", "", ["a"]), caution("late-jobs", "")] },
+};
 const rule = { source: "rule" } as const;
 const occurrence = { type: "Ready", status: "Unknown", since: ago(60) };
 const refused = new Map([["evict dm-worker-uid", "None may go."]]);
@@ -114,6 +120,26 @@ test.each<[Action, string, Given, string]>([
   ["drain", "a new file system", { ...DISABLED, fileSystem: "scratch", step: SETTLED }, "persistent-storage?"],
   ["drain", "jobs turned unreadable", { ...DISABLED, unreadable: ["servers"], step: SETTLED }, "(cluster)"],
   ["drain", "another's NoSchedule and a job", { node: { taints: [STOP_JOBS_TAINT] }, jobs: ["j"] }, "disable (jobs)"],
+  ["drain", "a status that has not followed", { ...unheard, step: SETTLED }, "(status)"],
+  [
+    "drain",
+    "one that never does",
+    { ...unheard, request: { waitForStatus: true }, step: { quietFor: 1e9 } },
+    "(status)",
+  ],
+  ["drain", "that, for a released script", { ...unheard, step: { quietFor: 15_000 } }, "note-drain drain done"],
+  [
+    "enable",
+    "a reason that was not shown",
+    { storage: { disabled: true, annotations: { disable_reason: "keep out" } } },
+    "clears-reason?",
+  ],
+  [
+    "enable",
+    "that, in a step from format 2",
+    { storage: { disabled: true, annotations: { disable_reason: "x" } }, step: { shown: null } },
+    "enable done",
+  ],
   ["drain", "no slot", { step: SLOT }, "(slot)"],
   ["drain", "taints switched off", { step: { policy: NO_TAINTS } }, "cancelled"],
   ["drain", "a deleted Node", { node: null }, "failed"],

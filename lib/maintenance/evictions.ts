@@ -2,13 +2,12 @@ import type { PodObject } from "@/lib/rabbits/objects";
 import { isManaged, secondsLeft } from "@/lib/rabbits/pods";
 import { isFinished } from "@/lib/rabbits/software";
 import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/rabbits/taints";
-import { isDrain } from "./actions";
-import type { Situation } from "./stages";
+import { isDrain, type Situation } from "./situation";
 
 export type Evictions = { go: { pod: PodObject; afterSeconds: number }[]; stay: PodObject[] };
 
 /** Which of the running pods a drain removes, and which it leaves. */
-export function evictionsOf({ rabbit, request: { action }, policy }: Situation): Evictions {
+export function evictionsOf({ rabbit, request: { action }, policy }: Situation<"pods">): Evictions {
   const evictions: Evictions = { go: [], stay: [] };
   if (!isDrain(action)) return evictions;
   for (const pod of rabbit.pods ?? []) {

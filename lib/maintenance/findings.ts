@@ -1,27 +1,77 @@
+export type FindingCode =
+  | "clears-fence"
+  | "clears-reason"
+  | "continues-drain"
+  | "drain-buffer"
+  | "drain-scope"
+  | "evicts-other-pods"
+  | "finalizer"
+  | "flux-ignores-cordon"
+  | "flux-may-place"
+  | "flux-undrain"
+  | "forbidden"
+  | "grace-period"
+  | "ignored-fields"
+  | "jobs-finish"
+  | "jobs-running"
+  | "jobs-unknown"
+  | "late-jobs"
+  | "limit-override"
+  | "nnf-pods-remain"
+  | "no-hold"
+  | "no-node"
+  | "node-alive"
+  | "node-unknown"
+  | "nothing-to-do"
+  | "other-reason"
+  | "other-storage"
+  | "persistent-storage"
+  | "pods-left"
+  | "pods-stay"
+  | "pods-unknown"
+  | "read-only"
+  | "replaces-operation"
+  | "replaces-reason"
+  | "stale"
+  | "still-out"
+  | "taints-off"
+  | "testing-mode"
+  | "unknown-rabbit"
+  | "waits-for-jobs"
+  | "waits-for-slot"
+  | "waits-for-status";
+
 export type Finding = {
-  code: string;
+  code: FindingCode;
   level: "info" | "warning" | "blocker";
+  /** A person must accept it, as they would a warning. A script need not, as it may be older than the finding. */
+  caution?: true;
   /** Never names the rabbit, so that equal findings group under one hostlist. */
   message: string;
-  /** What a warning is about. Accepting it covers these, and not a job or pod that turns up later. */
+  /** The jobs, pods, file systems or reasons that it is about. Seeing it covers these, and none that turn up later. */
   subjects?: string[];
 };
 
-export const info = (code: string, message: string): Finding => ({ code, level: "info", message });
-export const blocker = (code: string, message: string): Finding => ({ code, level: "blocker", message });
-export const warning = (code: string, message: string, subjects?: string[]): Finding => ({
-  code,
-  level: "warning",
-  message,
-  subjects,
-});
+const finding =
+  (kind: Pick<Finding, "level" | "caution">) =>
+  (code: FindingCode, message: string, subjects?: string[]): Finding => ({ code, ...kind, message, subjects });
+
+export const info = finding({ level: "info" });
+export const caution = finding({ level: "info", caution: true });
+export const warning = finding({ level: "warning" });
+export const blocker = finding({ level: "blocker" });
 
 export const warningsIn = (findings: Finding[]) => findings.filter(({ level }) => level === "warning");
 export const blockerIn = (findings: Finding[]) => findings.find(({ level }) => level === "blocker");
 
+export const needsAccepting = (found: Finding) => found.level === "warning" || found.caution === true;
+
+/** Nothing is written past such a finding unless the requester was shown it. */
+export const mustBeSeen = (found: Finding) => needsAccepting(found) || found.subjects !== undefined;
+
 const keysOf = ({ code, subjects = [""] }: Finding) => subjects.map((subject) => `${code} ${subject}`);
 
-export function unaccepted(findings: Finding[], accepted: Finding[]): Finding[] {
-  const keys = new Set(accepted.flatMap(keysOf));
-  return warningsIn(findings).filter((finding) => !keysOf(finding).every((key) => keys.has(key)));
+export function unseen(findings: Finding[], seen: Finding[]): Finding[] {
+  const keys = new Set(seen.flatMap(keysOf));
+  return findings.filter((found) => mustBeSeen(found) && !keysOf(found).every((key) => keys.has(key)));
 }

@@ -1,163 +1,295 @@
-// Warnings and blockers. Add one by adding it to a list here; fresh-needs.ts says what it may look at.
-import { unique } from "@/lib/common/collections";
+// What can stand in an action's way. A guard sees only the parts of the rabbit that it declares, and exactly those are
+// read fresh before a write. An action's descriptor lists its guards.
+import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
+import type { Note } from "@/lib/rabbits/notes";
 import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/rabbits/pods";
-import { persistentOn } from "@/lib/rabbits/rabbit";
+import { type Part, persistentOn } from "@/lib/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/rabbits/software";
-import { isDrain } from "./actions";
-import type { ChangeKind } from "./changes";
 import { evictionsOf } from "./evictions";
-import { blocker, type Finding, warning } from "./findings";
-import { isWait, type Situation, type Stage } from "./stages";
+import { blocker, caution, type Finding, type FindingCode, info, warning } from "./findings";
+import { type Situation, type Stage, will } from "./situation";
 
-export type Guard = (situation: Situation, stages: Stage[]) => Finding | false;
+/**
+ * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
+ * something to write, and stop such a step with a question.
+ */
+const KINDS = { fails: blocker, cancels: blocker, waits: blocker, warning, caution, shown: info };
 
-/** Blockers that say only that something cannot be read. A waiting step outlasts them. */
-export const UNREADABLE_CODES = ["node-unknown", "jobs-unknown", "pods-unknown"];
+type Definition<Reads extends Part> = {
+  code: FindingCode;
+  kind: keyof typeof KINDS;
+  reads: Reads[];
+  check(situation: Situation<Reads>, stages: Stage[]): string | { message: string; subjects: string[] } | false;
+};
 
-export const will = (stages: Stage[], kind: ChangeKind) =>
-  stages.some((stage) => !isWait(stage) && stage.kind === kind);
+export type Guard = Pick<Definition<Part>, "kind" | "reads"> & {
+  find(situation: Situation, stages: Stage[]): Finding | null;
+};
 
-const BLOCKERS: Guard[] = [
-  ({ rabbit, request }) =>
-    rabbit.retired && request.action !== "clear-pods" && blocker("unknown-rabbit", "Its Storage and Node are gone."),
-  ({ request, policy }) =>
-    isDrain(request.action) &&
+function guard<Reads extends Part = never>(definition: Definition<Reads>): Guard {
+  const { code, kind, reads } = definition;
+  return {
+    kind,
+    reads,
+    find(situation, stages) {
+      const found = (stages.length > 0 || KINDS[kind] === blocker) && definition.check(situation, stages);
+      if (!found) return null;
+      return typeof found === "string" ? KINDS[kind](code, found) : KINDS[kind](code, found.message, found.subjects);
+    },
+  };
+}
+
+const about = (subjects: string[], message: string) => subjects.length > 0 && { message, subjects };
+const quoted = (reasons: string[]) => listed(reasons.map((reason) => `"${reason}"`));
+
+/** The reason on a restore's hold is Warren's own, and tells nobody anything. */
+const reasonsIn = (notes: (Note | null | false)[]) =>
+  unique(present(notes).flatMap(({ reason, stamp }) => (reason && !stamp?.restoring ? reason : [])));
+
+export const retired = guard({
+  code: "unknown-rabbit",
+  kind: "fails",
+  reads: [],
+  check: ({ rabbit }) => rabbit.retired && "Its Storage and Node are gone.",
+});
+
+export const taintsOff = guard({
+  code: "taints-off",
+  kind: "cancels",
+  reads: [],
+  check: ({ policy }) =>
     !policy.nodeTaint &&
-    blocker(
-      "taints-off",
-      "Warren runs with --node-taint=false and adds no taints. Disable it instead: disabled and idle is safe to power off.",
-    ),
-  ({ request, policy }) =>
-    request.action === "drain-csi" &&
+    "Warren runs with --node-taint=false and adds no taints. Disable it instead: disabled and idle is safe to power off.",
+});
+
+export const scopedToNamespaces = guard({
+  code: "drain-scope",
+  kind: "cancels",
+  reads: [],
+  check: ({ policy }) =>
     policy.drainScope === "namespaces" &&
-    blocker(
-      "drain-scope",
-      "Warren runs with --drain-scope namespaces, and this taint would evict every pod on the node.",
-    ),
-  ({ rabbit, request }) =>
-    !rabbit.nodeKnown &&
-    !["disable", "enable"].includes(request.action) &&
-    blocker("node-unknown", "Its Node cannot be read. Grant Warren get, list and watch on nodes."),
-  ({ rabbit, request }) =>
-    rabbit.nodeKnown &&
-    !rabbit.node &&
-    (isDrain(request.action) || request.action === "cordon") &&
-    blocker("no-node", "It has no Node to taint or cordon. Disable it instead."),
-  ({ rabbit, request, policy }) =>
+    "Warren runs with --drain-scope namespaces, and this taint would evict every pod on the node.",
+});
+
+export const nodeUnknown = guard({
+  code: "node-unknown",
+  kind: "waits",
+  reads: [],
+  check: ({ rabbit }) => !rabbit.nodeKnown && "Its Node cannot be read. Grant Warren get, list and watch on nodes.",
+});
+
+export const noNode = guard({
+  code: "no-node",
+  kind: "fails",
+  reads: [],
+  check: ({ rabbit }) => rabbit.nodeKnown && !rabbit.node && "It has no Node to taint or cordon. Disable it instead.",
+});
+
+export const podsNeeded = guard({
+  code: "pods-unknown",
+  kind: "waits",
+  reads: ["pods"],
+  check: ({ rabbit, request, policy }) =>
     rabbit.pods === null &&
-    (["drain-csi", "clear-pods"].includes(request.action) ||
-      (request.action === "drain" && policy.drainScope === "namespaces")) &&
-    blocker("pods-unknown", "Its pods cannot be read. Grant Warren list and watch on pods."),
-  ({ rabbit, request }, stages) =>
+    (request.action !== "drain" || policy.drainScope === "namespaces") &&
+    "Its pods cannot be read. Grant Warren list and watch on pods.",
+});
+
+export const jobsNeeded = guard({
+  code: "jobs-unknown",
+  kind: "waits",
+  reads: ["jobs"],
+  check: ({ rabbit, request }, stages) =>
     stages.length > 0 &&
-    isDrain(request.action) &&
     rabbit.jobs === null &&
     !request.force &&
-    blocker(
-      "jobs-unknown",
-      "Its jobs cannot be read, so Warren cannot wait for them. Disable it, or check them yourself and force the drain.",
-    ),
-  ({ rabbit, request }, stages) => {
-    if (request.action !== "drain-csi" || stages.length === 0) return false;
-    const left = rabbit.pods?.filter((pod) => isNnfWorker(pod) && !isFinished(pod)).map(({ name }) => name) ?? [];
-    if (rabbit.drained && left.length === 0) return false;
-    const remedy = rabbit.drained ? `Wait for ${listed(left)} to go.` : "Drain it first.";
-    return blocker("nnf-pods-remain", `The other NNF pods need the CSI driver to unmount their volumes. ${remedy}`);
-  },
-  ({ rabbit, request, now }, stages) => {
-    const terminating = request.action === "clear-pods" ? terminatingPods(rabbit) : [];
-    const pod = terminating.find((candidate) => isOverdue(candidate, now)) ?? terminating[0];
-    if (!pod) return false;
-    if (!isNodeDown(rabbit)) {
-      return blocker(
-        "node-alive",
-        `Its node is Ready, so ${pod.name} may still be running. ${lingeringCause(rabbit, pod)}`,
-      );
-    }
-    if (stages.length > 0) return false;
-    return isOverdue(pod, now)
-      ? blocker("finalizer", `${pod.name} cannot go. ${lingeringCause(rabbit, pod)} Warren never removes finalizers.`)
-      : blocker("grace-period", `${pod.name} is still in its grace period.`);
-  },
-];
+    "Its jobs cannot be read, so Warren cannot wait for them. Disable it, or check them yourself and force the drain.",
+});
 
-/** Asked only where there is something to write. */
-const WARNINGS: Guard[] = [
-  ({ rabbit: { jobs }, request: { action, force } }) => {
-    if (action !== "drain-csi" && !(action === "drain" && force)) return false;
-    if (jobs === null)
-      return force && warning("jobs-unknown", "Its jobs cannot be read. Any that run on it will stall.");
+export const nnfPodsRemain = guard({
+  code: "nnf-pods-remain",
+  kind: "fails",
+  reads: ["pods"],
+  check({ rabbit }, stages) {
+    const left = rabbit.pods?.filter((pod) => isNnfWorker(pod) && !isFinished(pod)).map(({ name }) => name) ?? [];
+    if (stages.length === 0 || (rabbit.drained && left.length === 0)) return false;
+    const remedy = rabbit.drained ? `Wait for ${listed(left)} to go.` : "Drain it first.";
+    return `The other NNF pods need the CSI driver to unmount their volumes. ${remedy}`;
+  },
+});
+
+function firstToClear({ rabbit, now }: Situation<"pods">) {
+  const terminating = terminatingPods(rabbit);
+  return terminating.find((pod) => isOverdue(pod, now)) ?? terminating[0];
+}
+
+export const nodeAlive = guard({
+  code: "node-alive",
+  kind: "fails",
+  reads: ["pods"],
+  check(situation) {
+    const [{ rabbit }, pod] = [situation, firstToClear(situation)];
+    if (!pod || isNodeDown(rabbit)) return false;
+    return `Its node is Ready, so ${pod.name} may still be running. ${lingeringCause(rabbit, pod)}`;
+  },
+});
+
+export const onlyFinalizers = guard({
+  code: "finalizer",
+  kind: "fails",
+  reads: ["pods"],
+  check(situation, stages) {
+    const [{ rabbit, now }, pod] = [situation, firstToClear(situation)];
+    if (!pod || stages.length > 0 || !isNodeDown(rabbit) || !isOverdue(pod, now)) return false;
+    return `${pod.name} cannot go. ${lingeringCause(rabbit, pod)} Warren never removes finalizers.`;
+  },
+});
+
+export const inGracePeriod = guard({
+  code: "grace-period",
+  kind: "fails",
+  reads: ["pods"],
+  check(situation) {
+    const [{ rabbit, now }, pod] = [situation, firstToClear(situation)];
+    return (
+      pod !== undefined && isNodeDown(rabbit) && !isOverdue(pod, now) && `${pod.name} is still in its grace period.`
+    );
+  },
+});
+
+export const jobsWillStall = guard({
+  code: "jobs-running",
+  kind: "warning",
+  reads: ["jobs"],
+  check({ rabbit: { jobs }, request }) {
+    if (!jobs || (request.action === "drain" && !request.force)) return false;
     const ids = listed(jobs.map(({ jobId }) => jobId));
     const message = `${plural(jobs.length, "active job")} will stall, unable to move data or tear down: ${ids}.`;
-    return (
-      jobs.length > 0 &&
-      warning(
-        "jobs-running",
-        message,
-        jobs.map(({ workflow }) => workflow),
-      )
+    return about(
+      jobs.map(({ workflow }) => workflow),
+      message,
     );
   },
-  ({ rabbit, request: { action } }) => {
-    const held = action === "drain" || action === "disable" ? persistentOn(rabbit) : [];
+});
+
+export const unknownJobsWillStall = guard({
+  code: "jobs-unknown",
+  kind: "warning",
+  reads: ["jobs"],
+  check: ({ rabbit, request }) =>
+    rabbit.jobs === null && request.force && "Its jobs cannot be read. Any that run on it will stall.",
+});
+
+export const lateJobsWillStall = guard({
+  code: "late-jobs",
+  kind: "caution",
+  reads: [],
+  check: ({ request, policy }) =>
+    request.force &&
+    policy.settle > 0 &&
+    "A forced drain does not wait for Flux to notice. A job that Flux places in the next few seconds will stall.",
+});
+
+export const persistentStorage = guard({
+  code: "persistent-storage",
+  kind: "warning",
+  reads: ["standing"],
+  check({ rabbit, request }) {
+    const held = persistentOn(rabbit);
     const names = held.map(({ name, mgsFor }) => (mgsFor.length > 0 ? `${name} (the MGS of ${listed(mgsFor)})` : name));
-    const effect = action === "drain" ? "They will stall once it is drained." : "A power-off takes it down.";
+    const effect = request.action === "drain" ? "They will stall once it is drained." : "A power-off takes it down.";
     const message = `It holds the persistent file system ${names.join(", ")}. Waiting does not free that, and new jobs can keep using it. ${effect}`;
-    return (
-      held.length > 0 &&
-      warning(
-        "persistent-storage",
-        message,
-        held.map(({ name }) => name),
-      )
+    return about(
+      held.map(({ name }) => name),
+      message,
     );
   },
-  (situation) => {
+});
+
+export const evictsOtherPods = guard({
+  code: "evicts-other-pods",
+  kind: "warning",
+  reads: ["pods"],
+  check(situation) {
     const expected = (role: string) => role === "csi" && situation.request.action === "drain-csi";
     const pods = evictionsOf(situation).go.flatMap(({ pod }) => (isNnfWorker(pod) || expected(pod.role) ? [] : [pod]));
     // By owner, so that a restarted pod is not a new warning.
     const owners = unique(pods.map(({ namespace, name, owner }) => `${namespace}/${owner?.name ?? name}`));
-    return (
-      pods.length > 0 && warning("evicts-other-pods", `It evicts more than NNF's own pods: ${listed(owners)}.`, owners)
-    );
+    return about(owners, `It evicts more than NNF's own pods: ${listed(owners)}.`);
   },
-  ({ rabbit, request: { action }, policy }) => {
-    if (rabbit.pods !== null) return false;
-    if (action === "restore")
-      return warning("pods-unknown", "Its pods cannot be read, so Warren waits for the Node alone.");
-    return (
-      action === "drain" &&
-      policy.drainScope === "node" &&
-      warning("pods-unknown", "Its pods cannot be read, so Warren cannot say which it evicts.")
-    );
-  },
-  ({ rabbit, request }) =>
+});
+
+export const evictsUnknownPods = guard({
+  code: "pods-unknown",
+  kind: "warning",
+  reads: ["pods"],
+  check: ({ rabbit, policy }) =>
+    rabbit.pods === null &&
+    policy.drainScope === "node" &&
+    "Its pods cannot be read, so Warren cannot say which it evicts.",
+});
+
+export const cannotWaitForPods = guard({
+  code: "pods-unknown",
+  kind: "warning",
+  reads: ["pods"],
+  check: ({ rabbit }) => rabbit.pods === null && "Its pods cannot be read, so Warren waits for the Node alone.",
+});
+
+export const testingMode = guard({
+  code: "testing-mode",
+  kind: "warning",
+  reads: [],
+  check: ({ rabbit }) =>
     rabbit.storage.testing &&
-    ["disable", "enable", "drain", "undrain", "restore"].includes(request.action) &&
-    warning(
-      "testing-mode",
-      "Its Storage is in Testing mode, where NNF lets the status go to Disabled and nowhere else. Flux will not hear of a drain, or of its return.",
-    ),
-  ({ rabbit }, stages) =>
+    "Its Storage is in Testing mode, where NNF lets the status go to Disabled and nowhere else. Flux will not hear of a drain, or of its return.",
+});
+
+export const clearsFence = guard({
+  code: "clears-fence",
+  kind: "warning",
+  reads: ["fenced"],
+  check: ({ rabbit }, stages) =>
     rabbit.fenced &&
     will(stages, "enable") &&
     (rabbit.disabled || will(stages, "hold")) &&
-    warning(
-      "clears-fence",
-      "It is fenced, and enabling it clears the fence whether or not it was rebooted. Reboot it first.",
-    ),
-  ({ rabbit: { notes }, request }, stages) => {
-    const replaced = [will(stages, "disable") && notes.disable, will(stages, "note-drain") && notes.drain];
-    const reasons = replaced.flatMap((note) =>
-      note && note.reason && note.stamp?.by !== request.actor ? [note.reason] : [],
-    );
-    const message = `This replaces a reason that someone else left: ${reasons.map((reason) => `"${reason}"`).join(" and ")}.`;
-    return reasons.length > 0 && warning("replaces-reason", message, reasons);
-  },
-];
+    "It is fenced, and enabling it clears the fence whether or not it was rebooted. Reboot it first.",
+});
 
-export function guard(situation: Situation, stages: Stage[]): Finding[] {
-  const guards = stages.length > 0 ? [...BLOCKERS, ...WARNINGS] : BLOCKERS;
-  return guards.flatMap((check) => check(situation, stages) || []);
+function replacing(notes: (Note | null | false)[], actor: string) {
+  const reasons = reasonsIn(notes.map((note) => note && note.stamp?.by !== actor && note));
+  return about(reasons, `This replaces a reason that someone else left: ${quoted(reasons)}.`);
 }
+
+export const replacesReason = guard({
+  code: "replaces-reason",
+  kind: "warning",
+  reads: [],
+  check: ({ rabbit: { notes, disabled }, request }, stages) =>
+    replacing(
+      [will(stages, "disable") && !disabled && notes.disable, will(stages, "note-drain") && notes.drain],
+      request.actor,
+    ),
+});
+
+export const renewsReason = guard({
+  code: "replaces-reason",
+  kind: "caution",
+  reads: [],
+  check: ({ rabbit: { notes, disabled }, request }, stages) =>
+    replacing([will(stages, "disable") && disabled && notes.disable], request.actor),
+});
+
+export const clearsReason = guard({
+  code: "clears-reason",
+  kind: "shown",
+  reads: [],
+  check({ rabbit: { notes } }, stages) {
+    const reasons = reasonsIn([
+      will(stages, "enable") && notes.disable,
+      will(stages, "clear-drain-note") && notes.drain,
+    ]);
+    return about(reasons, `This clears the reason ${quoted(reasons)}. The audit record keeps it.`);
+  },
+});

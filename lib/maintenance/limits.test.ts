@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { present } from "@/lib/common/collections";
 import { DISABLED, DRAINED, OFF, rabbit, type Scene } from "@/lib/rabbits/builders.test-support";
 import { Ledger, type Limit, type Member, parseLimit, toMember } from "./limits";
-import { type Claim, takeTurns } from "./turns";
+import { type Claim, schedule } from "./schedule";
 
 /** Limits as typed; one with keys is by label. */
 const limitsOf = (...texts: string[]) =>
@@ -16,17 +16,27 @@ const fleetOf = (size: number, fields: (at: number) => Partial<Member> = () => (
     down: false,
     ...fields(at),
   }));
-const claim = (name: string, request: Partial<Claim["request"]> = {}, startsDrain = false): Claim => ({
+let steps = 0;
+const claim = (name: string, fields: Partial<Claim> = {}): Claim => ({
+  step: ++steps,
+  arrival: steps,
   rabbit: name,
-  request: { source: "warren", override: false, ...request },
-  startsDrain,
+  source: "warren",
+  override: false,
+  knownOut: false,
+  sent: false,
+  idle: true,
+  startsDrain: false,
+  ...fields,
 });
 const RULE = { source: "rule" } as const;
-const NO_BUFFER = { spacing: 0, lastStart: 0 };
+const NO_BUFFER = { drainBuffer: 0, nextDrainIn: 0 };
+const asSeen = (fleet: Member[], fields: Partial<Claim> = {}) =>
+  fleet.map(({ name, heldOut, down }) => claim(name, { knownOut: heldOut || down, ...fields }));
 
-function whoGoes(limits: Limit[], fleet: Member[], claims = fleet.map(({ name }) => claim(name))): string[] {
-  const holds = takeTurns(claims, new Ledger(limits, fleet), NO_BUFFER, 0);
-  return claims.map(({ rabbit }) => rabbit).filter((name) => !holds.has(name));
+function whoGoes(limits: Limit[], fleet: Member[] | null, claims = asSeen(fleet ?? [])): string[] {
+  const waits = schedule(fleet, claims, { limits, ...NO_BUFFER }, 0);
+  return claims.filter(({ step }) => !waits.has(step)).map(({ rabbit }) => rabbit);
 }
 
 describe("limits", () => {
@@ -112,9 +122,22 @@ describe("limits", () => {
     ).toEqual(["r0", "r1"]);
   });
 
+  test.each([{ down: true }, { heldOut: true }])("one that goes out while it waits (%j) gets no free slot", (out) => {
+    const fleet = fleetOf(8, (at) => (at < 2 ? { heldOut: true } : out));
+    for (const fields of [{}, RULE]) {
+      expect(whoGoes(limitsOf("2"), fleet, asSeen(fleet.slice(2), { knownOut: false, ...fields }))).toEqual([]);
+    }
+  });
+
+  test("a rule does not ride on the free slot of a person's step for the same rabbit", () => {
+    const fleet = fleetOf(2, (at) => ({ heldOut: at === 0, down: at === 1 }));
+    const claims = [RULE, {}].map((fields) => claim("r1", { knownOut: true, ...fields }));
+    expect(whoGoes(limitsOf("1"), fleet, claims)).toHaveLength(1);
+  });
+
   test.each([false, true])("a storm on 80 of 100 takes out 10 (offline: %s)", (down) => {
     const fleet = fleetOf(100, (at) => ({ down: down && at < 80 }));
-    const claims = fleet.slice(0, 80).map(({ name }) => claim(name, RULE));
+    const claims = asSeen(fleet.slice(0, 80), RULE);
     expect(whoGoes(limitsOf("10%"), fleet, claims)).toHaveLength(10);
   });
 
@@ -128,6 +151,14 @@ describe("turns", () => {
 
   test.each<[string, string[], Claim[], string[]]>([
     ["first come, first served", ["2"], [claim("r3"), claim("r0"), claim("r1")], ["r3", "r0"]],
+    [
+      "idle before busy, in a batch",
+      ["1"],
+      [claim("r0", { arrival: 1, idle: false }), claim("r1", { arrival: 1 })],
+      ["r1"],
+    ],
+    ["but not across requests", ["1"], [claim("r0", { idle: false }), claim("r1")], ["r0"]],
+    ["a write that is on its way keeps its slot", ["1"], [claim("r0"), claim("r1", { sent: true })], ["r1"]],
     ["people before rules", ["1"], [claim("r0", RULE), claim("r1")], ["r1"]],
     [
       "a full group holds up no other, and uses up no other limit",
@@ -147,15 +178,15 @@ describe("turns", () => {
   });
 
   test("only an override goes while nobody can be counted", () => {
-    expect([...takeTurns([claim("r0"), claim("r1", { override: true })], null, NO_BUFFER, 0).keys()]).toEqual(["r0"]);
+    expect(whoGoes(limitsOf("9"), null, [claim("r0"), claim("r1", { override: true })])).toEqual(["r1"]);
   });
 
   test.each([
     [0, [undefined, undefined, 1060, null]],
-    [990, [1050, undefined, 1110, null]],
-  ])("the buffer spaces drains that have a slot, after one at %i", (lastStart, times) => {
-    const claims = grid.map(({ name }) => claim(name, {}, name !== "r1"));
-    const holds = takeTurns(claims, new Ledger(limitsOf("3"), grid), { spacing: 60, lastStart }, 1000);
-    expect(grid.map(({ name }) => holds.get(name)?.expectedAt)).toEqual(times);
+    [50, [1050, undefined, 1110, null]],
+  ])("the buffer spaces drains that have a slot, with %i ms left of it", (nextDrainIn, times) => {
+    const claims = grid.map(({ name }) => claim(name, { startsDrain: name !== "r1" }));
+    const waits = schedule(grid, claims, { limits: limitsOf("3"), drainBuffer: 60, nextDrainIn }, 1000);
+    expect(claims.map(({ step }) => waits.get(step)?.expectedAt)).toEqual(times);
   });
 });

@@ -3,12 +3,14 @@ import { present } from "@/lib/common/collections";
 import { isHeldOut } from "@/lib/rabbits/condition";
 import type { NodeObject } from "@/lib/rabbits/objects";
 import { isNodeDown } from "@/lib/rabbits/pods";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
-import type { Request } from "./actions";
+import type { RabbitWith } from "@/lib/rabbits/rabbit";
+import type { Request } from "./situation";
 
 export type Limit = { most: number; percent: boolean; by: "fleet" | "labels" | "taints"; keys: string[] };
 export type Grouping = Pick<NodeObject, "labels" | "taints">;
 export type Member = Grouping & { name: string; heldOut: boolean; down: boolean };
+/** `knownOut` says that the requester saw the rabbit out, or that the request has itself taken it out. */
+export type Applicant = { rabbit: string; source: Request["source"]; knownOut: boolean };
 export type GroupUse = { group: string; out: number; allowed: number; total: number };
 export type LimitUse = { limit: string; groups: GroupUse[]; unmatchedKeys: string[] };
 
@@ -39,11 +41,14 @@ function allowedOut({ most, percent }: Limit, total: number): number {
   return percent && most > 0 ? Math.max(1, Math.floor((most * total) / 100)) : most;
 }
 
+const isDown = (rabbit: RabbitWith<never>) => isNodeDown(rabbit) || rabbit.storage.status !== "Ready";
+
+export const countsAsOut = (rabbit: RabbitWith<never>) => isHeldOut(rabbit) || isDown(rabbit);
+
 /** `lastSeen` keeps a rabbit whose Node was deleted in its groups, where it still counts as out. */
-export function toMember(rabbit: Rabbit, lastSeen?: Grouping): Member {
+export function toMember(rabbit: RabbitWith<never>, lastSeen?: Grouping): Member {
   const { labels = {}, taints = [] } = rabbit.node ?? lastSeen ?? {};
-  const down = isNodeDown(rabbit) || rabbit.storage.status !== "Ready";
-  return { name: rabbit.name, labels, taints, heldOut: isHeldOut(rabbit), down };
+  return { name: rabbit.name, labels, taints, heldOut: isHeldOut(rabbit), down: isDown(rabbit) };
 }
 
 function valueOf({ labels, taints }: Member, { by }: Limit, key: string): string | undefined {
@@ -63,7 +68,7 @@ type Tally = { limit: Limit; group: string; total: number; out: number; heldOut:
 /** Who is out in each group, kept up to date as it lets more go. */
 export class Ledger {
   readonly #tallies = new Map<string, Tally>();
-  readonly #members = new Map<string, { member: Member; tallies: Tally[] }>();
+  readonly #members = new Map<string, { member: Member; tallies: Tally[]; taken: boolean }>();
 
   constructor(
     private readonly limits: Limit[],
@@ -71,36 +76,39 @@ export class Ledger {
   ) {
     for (const member of members) {
       const tallies = present(limits.map((limit, at) => this.#count(member, limit, at)));
-      this.#members.set(member.name, { member, tallies });
+      this.#members.set(member.name, { member, tallies, taken: member.heldOut });
     }
   }
 
-  /** Takes a slot for the rabbit and returns null, or says what it must wait for. */
-  admit(name: string, source: Request["source"]): string | null {
-    const entry = this.#members.get(name);
-    if (!entry || entry.member.heldOut) return null;
-    const { member, tallies } = entry;
+  /** What the rabbit must wait for, or null if it may go. */
+  obstacleTo({ rabbit, source, knownOut }: Applicant): string | null {
+    const entry = this.#members.get(rabbit);
+    if (!entry || (entry.member.heldOut && knownOut)) return null;
+    const { member, tallies, taken } = entry;
     if (source === "rule" && tallies.length === 0) return "a person, as no limit covers it";
 
+    // Going down while it waits frees no slot: the fault may pass, and the rabbit would stay out.
+    const free = member.down && knownOut;
     for (const { limit, group, total, out, heldOut } of tallies) {
-      const allowed = allowedOut(limit, total);
-      // A rabbit that is down costs a person nothing. A rule still pays, or one network blip would disable the fleet.
-      const used = member.down ? (source === "rule" ? heldOut : -Infinity) : out;
-      if (used >= allowed) return `a slot under the limit of ${limitText(limit)}${group ? ` (${group})` : ""}`;
+      const others = out - Number(taken || member.down);
+      // A rule needs room among those that are held out even so, or one network fault would disable the fleet.
+      const used = !free ? others : source === "rule" ? heldOut - Number(taken) : -Infinity;
+      if (used >= allowedOut(limit, total)) {
+        return `a slot under the limit of ${limitText(limit)}${group ? ` (${group})` : ""}`;
+      }
     }
-    this.take(name);
     return null;
   }
 
   /** Counts the rabbit as out in all its groups, whether or not they have room. */
   take(name: string): void {
     const entry = this.#members.get(name);
-    if (!entry || entry.member.heldOut) return;
+    if (!entry || entry.taken) return;
     for (const tally of entry.tallies) {
       tally.heldOut++;
       if (!entry.member.down) tally.out++;
     }
-    entry.member = { ...entry.member, heldOut: true };
+    entry.taken = true;
   }
 
   use(): LimitUse[] {

@@ -5,7 +5,7 @@ import {
   DRAINED,
   NNF_PODS,
   NO_TAINTS,
-  NOW,
+  nnfNode,
   OFF,
   pod,
   POLICY,
@@ -13,10 +13,11 @@ import {
   warrenNote,
 } from "@/lib/rabbits/builders.test-support";
 import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/rabbits/taints";
-import { type Action, confirms } from "./actions";
-import { assemblePlan, planStep, stillHoldsAs, unknownStep } from "./plan";
+import { confirms } from "./actions";
+import { type Action } from "./situation";
+import { assemblePlan, changeSince, planStep, unknownStep } from "./plan";
 import { type Given, situation } from "./requests.test-support";
-import { isWait } from "./stages";
+import { isWait } from "./situation";
 
 const plan = (action: Action, given: Given = {}) => planStep(situation(action, given), []);
 const FORCE = { request: { force: true } };
@@ -31,8 +32,8 @@ test.each<[Action, string, Given, string]>([
   ["drain", "busy", { jobs: ["j"] }, "disable (jobs) (settle) note-drain drain"],
   ["drain", "busy, forced", { jobs: ["j"], ...FORCE }, "note-drain drain"],
   ["drain", "disabled", DISABLED, "(settle) note-drain drain"],
-  ["drain", "almost settled", { ...DISABLED, step: { quietSince: NOW - 9999 } }, "(settle) note-drain drain"],
-  ["drain", "settled", { ...DISABLED, step: { quietSince: NOW - 10_000 } }, "note-drain drain"],
+  ["drain", "almost settled", { ...DISABLED, step: { quietFor: 9999 } }, "(settle) note-drain drain"],
+  ["drain", "settled", { ...DISABLED, step: { quietFor: 10_000 } }, "note-drain drain"],
   ["drain", "by a rule", { request: { source: "rule" } }, "disable (settle) note-drain drain"],
   ["drain", "scoped", { ...scoped, pods: [...NNF_PODS, pod("other")] }, "note-drain stop-jobs (settle) evict evict"],
   ["drain", "drained", DRAINED, ""],
@@ -50,6 +51,21 @@ test.each<[Action, string, Given, string]>([
   ["restore", "in service, with an old note", { pods: [], storage: nnfDrain }, "clear-drain-note"],
   ["restore", "disabled", DISABLED, "enable"],
   ["restore", "disabled and off", { ...DISABLED, node: OFF }, "(software) enable"],
+  [
+    "restore",
+    "NNF still starting",
+    { ...DISABLED, more: { nnfnodes: [nnfNode({ status: "Starting" })] } },
+    "(software) enable",
+  ],
+  [
+    "restore",
+    "an NnfNode from before the boot",
+    { ...DISABLED, more: { nnfnodes: [nnfNode({ pod: "gone" })] } },
+    "(software) enable",
+  ],
+  ["restore", "NNF started", { ...DISABLED, more: { nnfnodes: [nnfNode({ pod: "node-manager" })] } }, "enable"],
+  ["disable", "on its way back", { ...DISABLED, step: { renewsReason: true } }, "disable"],
+  ["drain", "on its way back", { ...DISABLED, step: { renewsReason: true } }, "disable (settle) note-drain drain"],
   ["restore", "cordoned", { node: { cordoned: true } }, ""],
   ["drain-csi", "drained", DRAINED, "drain-csi"],
   ["clear-pods", "off", { node: OFF, pods: [overdue, pod("csi"), pod("job", { graceEnds: ago(-5) })] }, "delete-pod"],
@@ -78,7 +94,7 @@ test.each<[Action, string, Given]>([
   expect([verdict, stages, findings[0]?.code]).toEqual(["blocked", [], code]);
 });
 
-const fenced = { more: { nnfnodes: [{ key: "rabbit1", fenced: true, allocated: 0 }] } };
+const fenced = { more: { nnfnodes: [nnfNode({ fenced: true })] } };
 
 test.each<[Action, string[], Given]>([
   ["drain", [], { jobs: ["j"] }],
@@ -110,15 +126,71 @@ test("a drain's preview says which pods go, when, and which stay", () => {
   });
 });
 
-test.each<[string, Given, Given, boolean]>([
-  ["a job lands on an idle rabbit", {}, { jobs: ["a"] }, false],
-  ["a job joins those that it waits for", { jobs: ["a"] }, { jobs: ["a", "b"] }, true],
-  ["one job takes another's place under force", { jobs: ["a"], ...FORCE }, { jobs: ["b"], ...FORCE }, false],
-  ["a job ends under force", { jobs: ["a", "b"], ...FORCE }, { jobs: ["a"], ...FORCE }, true],
-  ["a file system appears", {}, { fileSystem: "scratch" }, false],
-  ["someone else drains it", {}, DRAINED, false],
-])("a drain's preview, after %s", (_, shown, fresh, holds) => {
-  expect(stillHoldsAs(plan("drain", shown), plan("drain", fresh))).toBe(holds);
+const reason = (disable_reason: string) => ({ storage: { disabled: true, annotations: { disable_reason } } });
+
+test.each<[Action, string, Given, Given, RegExp | null, "also with acceptChangedSteps"?]>([
+  ["drain", "a job lands on an idle rabbit", {}, { jobs: ["a"] }, /^It has a job now: a\.$/],
+  ["drain", "its last job ends", { jobs: ["a"] }, {}, /^Its jobs have ended\.$/],
+  ["drain", "a job joins those that it waits for", { jobs: ["a"] }, { jobs: ["a", "b"] }, null],
+  ["drain", "someone else drains it", {}, DRAINED, /nothing left to do/],
+  ["drain", "a job ends under force", { jobs: ["a", "b"], ...FORCE }, { jobs: ["a"], ...FORCE }, null],
+  [
+    "drain",
+    "one job takes another's place under force",
+    { jobs: ["a"], ...FORCE },
+    { jobs: ["b"], ...FORCE },
+    /will stall.*: b/,
+    "also with acceptChangedSteps",
+  ],
+  [
+    "drain",
+    "a file system appears",
+    {},
+    { fileSystem: "scratch" },
+    /file system scratch/,
+    "also with acceptChangedSteps",
+  ],
+  ["drain", "its Node goes", {}, { node: null }, /blocked now. It has no Node/, "also with acceptChangedSteps"],
+  [
+    "enable",
+    "it gets a reason",
+    DISABLED,
+    reason("keep out"),
+    /clears the reason "keep out"/,
+    "also with acceptChangedSteps",
+  ],
+  [
+    "enable",
+    "it is disabled",
+    {},
+    DISABLED,
+    /would now also do this: Set the Storage to Enabled/,
+    "also with acceptChangedSteps",
+  ],
+  [
+    "restore",
+    "it is drained too",
+    DISABLED,
+    { ...DISABLED, ...DRAINED },
+    /Remove the drain taints/,
+    "also with acceptChangedSteps",
+  ],
+])("the preview of a %s, after %s", (action, _, shown, fresh, change, always) => {
+  const [strict, lenient] = [false, true].map((accepts) =>
+    changeSince(plan(action, shown), plan(action, fresh), accepts),
+  );
+  expect(strict).toEqual(change && expect.stringMatching(change));
+  expect(lenient).toBe(always ? strict : null);
+});
+
+test("a disable and a drain name the computes on which Flux can still place a job", () => {
+  for (const action of ["disable", "drain"] as const) {
+    const note = plan(action).findings.find(({ code }) => code === "flux-may-place");
+    expect(note).toMatchObject({
+      level: "info",
+      message: expect.stringMatching(/flux resource drain rabbit1-compute$/),
+    });
+  }
 });
 
 test("a batch's confirmation and commands cover only the rabbits that it acts on", () => {

@@ -1,16 +1,18 @@
 import { groupBy } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import type { Job } from "@/lib/rabbits/jobs";
 import { isSoftwareReady } from "@/lib/rabbits/software";
 import type { DrainPolicy } from "@/lib/rabbits/rabbit";
-import { type Action, confirmationFor } from "./actions";
+import { confirmationFor, guardsRaised, remainingStages } from "./actions";
 import { advise } from "./advice";
-import { changeKey, commandsFor } from "./changes";
+import { changeKey, type ChangeKind, commandsFor, describeChange } from "./changes";
 import { evictionsOf } from "./evictions";
-import { blocker, blockerIn, type Finding, info, unaccepted } from "./findings";
-import { guard } from "./guards";
-import { describeStage, isWait, remainingStages, type Situation, type Stage } from "./stages";
-import type { Hold } from "./turns";
+import { blocker, blockerIn, type Finding, info, unseen } from "./findings";
+import { countsAsOut } from "./limits";
+import type { Waiting } from "./progress";
+import { type Action, isWait, type Situation, type Stage, will } from "./situation";
+import { describeStage } from "./stages";
 
 export type Verdict = "go" | "wait" | "nothing" | "blocked";
 
@@ -18,6 +20,8 @@ export type PlanStep = {
   name: string;
   verdict: Verdict;
   findings: Finding[];
+  /** Whether it counts against the limits already. */
+  out: boolean;
   /** Pods as "namespace/name". */
   evicts: string[];
   evictsLater: { pod: string; afterSeconds: number }[];
@@ -53,6 +57,7 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
     verdict: "blocked",
     findings,
     ...NO_EFFECT,
+    out: false,
     jobs: [],
     computeHostlist: "",
     suggestion: itsRabbit ?? null,
@@ -63,9 +68,10 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
 export function planStep(situation: Situation, others: Finding[]): PlanStep {
   const { rabbit, policy } = situation;
   const stages = remainingStages(situation);
-  const findings = [...others, ...guard(situation, stages)];
+  const findings = [...others, ...guardsRaised(situation, stages).map(({ finding }) => finding)];
   const facts = {
     name: rabbit.name,
+    out: countsAsOut(rabbit),
     jobs: rabbit.jobs?.map(({ workflow, jobId, state, user }) => ({ workflow, jobId, state, user })) ?? null,
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     suggestion: null,
@@ -98,11 +104,14 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   };
 }
 
-export function withHold(step: PlanStep, hold: Hold | undefined): PlanStep {
-  if (!hold || !acts(step)) return step;
-  const finding = info(hold.on === "slot" ? "waits-for-slot" : "drain-buffer", `It waits for ${hold.waitsFor}.`);
-  const expectedAt = hold.expectedAt === null ? null : new Date(hold.expectedAt).toISOString();
-  return { ...step, verdict: "wait", findings: [...step.findings, finding], expectedAt };
+export const withFindings = (step: PlanStep, more: Finding[]): PlanStep =>
+  more.length === 0 ? step : { ...step, findings: [...step.findings, ...more] };
+
+export function withWait(step: PlanStep, waiting: Waiting | undefined): PlanStep {
+  if (!waiting || !acts(step)) return step;
+  const finding = info(waiting.on === "slot" ? "waits-for-slot" : "drain-buffer", `It waits for ${waiting.waitsFor}.`);
+  const expectedAt = waiting.expectedAt === null ? null : new Date(waiting.expectedAt).toISOString();
+  return { ...withFindings(step, [finding]), verdict: "wait", expectedAt };
 }
 
 const signature = ({ stages }: PlanStep) =>
@@ -131,15 +140,37 @@ export function assemblePlan(
   };
 }
 
-/**
- * Whether what was shown still holds: the same writes, and no warning about anything new.
- * Whose turn it is may change freely, as that is settled only when the write is made.
- */
-export function stillHoldsAs(shown: PlanStep, fresh: PlanStep): boolean {
-  const blocked = (step: PlanStep) => step.verdict === "blocked";
-  return (
-    blocked(shown) === blocked(fresh) &&
-    signature(shown) === signature(fresh) &&
-    unaccepted(fresh.findings, shown.findings).length === 0
+/** These take away something that was there, so it must have been there in the preview. */
+const REMOVALS: ChangeKind[] = ["enable", "undrain", "undrain-csi", "delete-pod"];
+
+function newRemovals(shown: PlanStep, fresh: PlanStep): string[] {
+  const seen = new Set(shown.stages.flatMap((stage) => (isWait(stage) ? [] : changeKey(stage))));
+  // That enable only ends the restore's own hold.
+  if (will(fresh.stages, "hold")) seen.add("enable");
+  return fresh.stages.flatMap((stage) =>
+    !isWait(stage) && REMOVALS.includes(stage.kind) && !seen.has(changeKey(stage)) ? describeChange(stage) : [],
   );
+}
+
+/**
+ * Why what was shown no longer holds, or null. It holds with the same writes and nothing new to see, or with
+ * `acceptChangedSteps` also if it gets there another way. Whose turn it is may change freely: that is settled at the write.
+ */
+export function changeSince(shown: PlanStep, fresh: PlanStep, acceptChangedSteps: boolean): string | null {
+  const [blockedBy, wasBlocked] = [blockerIn(fresh.findings), shown.verdict === "blocked"];
+  if (blockedBy) return wasBlocked ? null : `It is blocked now. ${blockedBy.message}`;
+  if (wasBlocked) return "It is no longer blocked.";
+  const news = unseen(fresh.findings, shown.findings);
+  if (news.length > 0) return news.map(({ message }) => message).join(" ");
+  if (signature(shown) === signature(fresh)) return null;
+  const removals = newRemovals(shown, fresh);
+  if (!acts(shown) || removals.length > 0) {
+    return `It would now also do this: ${(acts(shown) ? removals : fresh.changes).join("; ")}.`;
+  }
+  if (acceptChangedSteps) return null;
+  if (!acts(fresh)) return "There is nothing left to do.";
+  const [before, after] = [shown.jobs ?? [], fresh.jobs ?? []];
+  if (before.length === 0 && after.length > 0) return `It has a job now: ${listed(after.map(({ jobId }) => jobId))}.`;
+  if (before.length > 0 && fresh.jobs?.length === 0) return "Its jobs have ended.";
+  return `Its steps are now: ${fresh.changes.join("; ")}.`;
 }

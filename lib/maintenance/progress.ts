@@ -4,3 +4,23 @@ export type OperationState = (typeof OPERATION_STATES)[number];
 
 export const isUnfinished = ({ state }: { state: OperationState }) =>
   state === "running" || state === "waiting" || state === "needs-answer";
+
+export const WAITS = [
+  "jobs",
+  "settle",
+  "status",
+  "software",
+  "slot",
+  "buffer",
+  "budget",
+  "paused",
+  "cluster",
+  "read-only",
+] as const;
+
+/** `waitsFor` completes "Waits for …". */
+export type Waiting = { on: (typeof WAITS)[number]; waitsFor: string; expectedAt: number | null };
+
+/** An expected time is worked out anew at each look, and wobbles. */
+export const isSameWait = (a: Waiting | undefined, b: Waiting | undefined) =>
+  a?.on === b?.on && a?.waitsFor === b?.waitsFor && Math.abs((a?.expectedAt ?? 0) - (b?.expectedAt ?? 0)) < 1000;

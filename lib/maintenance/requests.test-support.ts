@@ -1,7 +1,7 @@
 // Requests for tests, and a cluster in memory that applies their writes.
 import { indexOf, nnfStatus, NOW, POLICY, rabbitIn, type Scene } from "@/lib/rabbits/builders.test-support";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
-import type { Action, Request } from "./actions";
+import type { Action, Request } from "./situation";
 import type { Write } from "./changes";
 import type { StepSituation } from "./decide";
 
@@ -14,13 +14,13 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
     policy: POLICY,
     now: NOW,
     made: [],
-    quietSince: null,
+    quietFor: null,
     accepted: [],
+    shown: [],
     storageUid: rabbit.storage.uid,
     occurrence: null,
-    hold: undefined,
+    notItsTurn: undefined,
     rulesPaused: false,
-    hints: false,
     refused: new Map(),
     ...given.step,
   };

@@ -13,5 +13,12 @@ test.each<[string, Rabbit[], (number | null)[]]>([
   ["starts again after jobs could not be ruled out", [out, jobsUnknown, out], [0, null, 2]],
 ])("the settle time %s", (_, looks, since) => {
   const clock = new SettleClock();
-  expect(looks.map((seen, now) => clock.look(seen, now))).toEqual(since);
+  expect(looks.map((seen, now) => (clock.see(seen, now), clock.since))).toEqual(since);
+});
+
+test("it vouches only for the version of the Storage that the watch has reached", () => {
+  const clock = new SettleClock();
+  clock.see(out, 5);
+  const ahead = { ...out, storage: { ...out.storage, resourceVersion: "3" } };
+  expect([clock.sinceFor(out), clock.sinceFor(ahead)]).toEqual([5, null]);
 });

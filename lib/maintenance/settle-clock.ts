@@ -1,21 +1,35 @@
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import type { RabbitWith } from "@/lib/rabbits/rabbit";
 
-/** Since when a rabbit has been out of service with no job, by every look at it. */
+const isQuiet = ({ disabled, drained, jobs }: RabbitWith<"jobs">) => (disabled || drained) && jobs?.length === 0;
+
+/**
+ * Since when a rabbit has been out of service with no job. Flux goes by the Storage's status, so the clock follows the
+ * watch through every version of the Storage, and starts again whenever that status leaves or returns to Ready.
+ */
 export class SettleClock {
-  #quietSince: number | null = null;
+  #since: number | null = null;
+  #version = "";
   #wasReady = false;
 
-  look({ disabled, drained, jobs, storage }: Rabbit, now: number): number | null {
-    const ready = storage.status === "Ready";
-    // Flux goes by the status, which NNF changes some time after our write. A status that never does holds nothing up.
-    if (this.#wasReady && !ready) this.reset();
-    this.#wasReady = ready;
-    const quiet = (disabled || drained) && jobs?.length === 0;
-    this.#quietSince = quiet ? (this.#quietSince ?? now) : null;
-    return this.#quietSince;
+  get since(): number | null {
+    return this.#since;
   }
 
+  see(cached: RabbitWith<"jobs">, elapsed: number): void {
+    const ready = cached.storage.status === "Ready";
+    if (ready !== this.#wasReady) this.reset();
+    this.#wasReady = ready;
+    this.#version = cached.storage.resourceVersion;
+    this.#since = isQuiet(cached) ? (this.#since ?? elapsed) : null;
+  }
+
+  /** For when versions may have gone by unseen. */
   reset(): void {
-    this.#quietSince = null;
+    this.#since = null;
+  }
+
+  /** Null unless the watch has seen the very version that was read: the status may have been Ready in between. */
+  sinceFor(read: RabbitWith<"jobs">): number | null {
+    return read.storage.resourceVersion === this.#version && isQuiet(read) ? this.#since : null;
   }
 }

@@ -1,43 +1,59 @@
-// What is left to do for a request, from the rabbit as it is now. The preview shows the list; the queue runs its head.
+// What is left to do for a request, from the rabbit as it is now. The preview shows the list; the engine runs its head.
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
+import { STATUS_LAG } from "@/lib/rabbits/condition";
 import { hasNote } from "@/lib/rabbits/notes";
 import { isManaged, isNodeDown, isOverdue, terminatingPods } from "@/lib/rabbits/pods";
-import type { DrainPolicy, Rabbit } from "@/lib/rabbits/rabbit";
+import type { DrainPolicy, Part, RabbitWith } from "@/lib/rabbits/rabbit";
 import { isFinished, isSoftwareReady } from "@/lib/rabbits/software";
 import {
   CSI_DRAIN_KEY,
   CSI_DRAIN_TAINTS,
   DRAIN_KEY,
   DRAIN_TAINTS,
+  EVICT_TAINT,
   hasTaint,
   isDrainTaint,
   STOP_JOBS_TAINT,
 } from "@/lib/rabbits/taints";
-import type { Action, Request } from "./actions";
 import { type Change, type ChangeKind, describeChange, podChange } from "./changes";
+import { isWait, type Situation, type Stage, will } from "./situation";
 
-export type Wait = { wait: "jobs" | "settle" | "software" };
-export type Stage = Change | Wait;
+export type Stages = { reads: Part[]; remaining(situation: Situation): Stage[] };
 
-export type Situation = {
-  rabbit: Rabbit;
-  request: Request;
-  policy: DrainPolicy;
-  now: number;
-  /** What this request has written so far, oldest first. */
-  made: Change[];
-  /** Since when it has been out of service with no job, as far as this process has seen. */
-  quietSince: number | null;
-};
-
-export const isWait = (stage: Stage): stage is Wait => "wait" in stage;
+const stages = <Reads extends Part = never>(
+  reads: Reads[],
+  remaining: (situation: Situation<Reads>) => Stage[],
+): Stages => ({ reads, remaining });
 
 /** Whether the request made a change and has not undone it. */
 export const stands = (made: Change[], change: ChangeKind, undoing: ChangeKind) =>
   made.findLast(({ kind }) => kind === change || kind === undoing)?.kind === change;
 
-function lastDrainStages({ rabbit, policy }: Situation): Change[] {
+/** A rabbit that was on its way back, and now stays out, needs the new reason although it is disabled already. */
+const hasOutdatedReason = ({ rabbit, made, renewsReason }: Situation<never>) =>
+  rabbit.disabled &&
+  !will(made, "disable") &&
+  (renewsReason === true || rabbit.notes.disable?.stamp?.restoring === true);
+
+/**
+ * How much longer the rabbit must stay quiet. Flux goes by the status alone, so a status that still reads Ready is
+ * waited for. Testing mode never follows, and has a warning of its own.
+ */
+export function settleLeft({ rabbit: { storage }, request, policy, quietFor }: Situation<never>): number {
+  if (policy.settle === 0) return 0;
+  const unheard = storage.status === "Ready" && !storage.testing;
+  const needed = !unheard ? policy.settle : request.waitForStatus ? Infinity : Math.max(policy.settle, STATUS_LAG);
+  return Math.max(0, needed - (quietFor ?? 0));
+}
+
+/** Warren's NoSchedule taint without its NoExecute, whichever request or Warren put it there. */
+export const hasOwnFirstTaint = ({ rabbit: { taints, notes }, made }: Situation<never>) =>
+  hasTaint(taints, STOP_JOBS_TAINT) &&
+  !hasTaint(taints, EVICT_TAINT) &&
+  (stands(made, "stop-jobs", "lift") || typeof notes.drain?.by === "string");
+
+function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
   if (policy.drainScope === "node") {
     return DRAIN_TAINTS.every((taint) => hasTaint(rabbit.taints, taint)) ? [] : [{ kind: "drain" }];
   }
@@ -48,8 +64,8 @@ function lastDrainStages({ rabbit, policy }: Situation): Change[] {
   ]);
 }
 
-function drainStages(situation: Situation): Stage[] {
-  const { rabbit, request, policy, now, made, quietSince } = situation;
+function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
+  const { rabbit, request, policy, made } = situation;
   const last = lastDrainStages(situation);
   if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
 
@@ -61,12 +77,14 @@ function drainStages(situation: Situation): Stage[] {
   const settle = present<Stage>([policy.settle > 0 && { wait: "settle" }]);
   const busy = rabbit.jobs?.length !== 0;
   if (busy || (request.source === "rule" && !rabbit.disabled)) {
-    // Disable before lifting, so that Flux never sees it Ready in between.
-    const lifts = busy && made.some(({ kind }) => kind === "stop-jobs") && hasTaint(rabbit.taints, STOP_JOBS_TAINT);
+    const lifts = busy && hasOwnFirstTaint(situation);
+    const lifted = stands(made, "lift", "note-drain");
+    const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.notes.drain?.stamp);
     return present<Stage>([
+      // Disable before lifting, so that Flux never sees it Ready in between.
       !rabbit.disabled && { kind: "disable" },
       lifts && { kind: "lift" },
-      busy && noted && { kind: "clear-drain-note" },
+      clears && { kind: "clear-drain-note" },
       busy && { wait: "jobs" },
       ...settle,
       ...note,
@@ -75,21 +93,20 @@ function drainStages(situation: Situation): Stage[] {
   }
 
   const out = rabbit.disabled || rabbit.drained;
-  if (policy.settle === 0 || (out && quietSince !== null && now - quietSince >= policy.settle))
-    return [...note, ...last];
+  if (policy.settle === 0 || (out && settleLeft(situation) === 0)) return [...note, ...last];
   if (out) return [...settle, ...note, ...last];
   return [...note, { kind: "stop-jobs" }, ...settle, ...last.filter(({ kind }) => kind !== "stop-jobs")];
 }
 
 /** The CSI driver first: the other pods cannot start without it. */
-const undrainStages = ({ rabbit: { taints, storage } }: Situation) =>
+const undrainStages = ({ rabbit: { taints, storage } }: Situation<never>) =>
   present<Stage>([
     taints.some(({ key }) => key === CSI_DRAIN_KEY) && { kind: "undrain-csi" },
     taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
     hasNote(storage, "drain") && { kind: "clear-drain-note" },
   ]);
 
-function restoreStages(situation: Situation): Stage[] {
+function restoreStages(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[] {
   const { rabbit } = situation;
   const drains = rabbit.taints.filter(isDrainTaint);
   // Under NoExecute, pods that still read ready may be about to go.
@@ -106,26 +123,28 @@ function restoreStages(situation: Situation): Stage[] {
   ]);
 }
 
+const only = (kind: Exclude<ChangeKind, "evict" | "delete-pod">, isNeeded: (situation: Situation<never>) => unknown) =>
+  stages([], (situation) => (isNeeded(situation) ? [{ kind }] : []));
+
+export const DISABLE = only("disable", (situation) => !situation.rabbit.disabled || hasOutdatedReason(situation));
+export const ENABLE = only("enable", ({ rabbit }) => rabbit.disabled || rabbit.notes.disable);
+export const DRAIN = stages(["jobs", "pods"], (situation) =>
+  present<Stage>([hasOutdatedReason(situation) && { kind: "disable" }, ...drainStages(situation)]),
+);
+export const UNDRAIN = stages([], undrainStages);
+export const RESTORE = stages(["pods", "daemons", "nnfNode"], restoreStages);
+export const DRAIN_CSI = only("drain-csi", ({ rabbit }) =>
+  CSI_DRAIN_TAINTS.some((taint) => !hasTaint(rabbit.taints, taint)),
+);
+export const CORDON = only("cordon", ({ rabbit }) => !rabbit.node?.cordoned);
+export const UNCORDON = only("uncordon", ({ rabbit }) => rabbit.node?.cordoned);
+
 /** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
-const clearablePods = ({ rabbit, request, now }: Situation) =>
-  terminatingPods(rabbit).filter(
-    (pod) => isOverdue(pod, now) && pod.finalizers.length === 0 && (request.pods?.includes(pod.uid) ?? true),
-  );
-
-const STAGES: Record<Action, (situation: Situation) => Stage[]> = {
-  disable: ({ rabbit }) => (rabbit.disabled ? [] : [{ kind: "disable" }]),
-  enable: ({ rabbit }) => (rabbit.disabled || rabbit.notes.disable ? [{ kind: "enable" }] : []),
-  drain: drainStages,
-  undrain: undrainStages,
-  restore: restoreStages,
-  "drain-csi": ({ rabbit }) =>
-    CSI_DRAIN_TAINTS.every((taint) => hasTaint(rabbit.taints, taint)) ? [] : [{ kind: "drain-csi" }],
-  cordon: ({ rabbit }) => (rabbit.node?.cordoned ? [] : [{ kind: "cordon" }]),
-  uncordon: ({ rabbit }) => (rabbit.node?.cordoned ? [{ kind: "uncordon" }] : []),
-  "clear-pods": (situation) => clearablePods(situation).map((pod) => podChange("delete-pod", pod)),
-};
-
-export const remainingStages = (situation: Situation): Stage[] => STAGES[situation.request.action](situation);
+export const CLEAR_PODS = stages(["pods"], ({ rabbit, shownPods, now }) =>
+  terminatingPods(rabbit)
+    .filter((pod) => isOverdue(pod, now) && pod.finalizers.length === 0 && (shownPods?.includes(pod.uid) ?? true))
+    .map((pod) => podChange("delete-pod", pod)),
+);
 
 export function describeStage(stage: Stage, policy: DrainPolicy): string {
   if (!isWait(stage)) return describeChange(stage);
@@ -134,7 +153,7 @@ export function describeStage(stage: Stage, policy: DrainPolicy): string {
 }
 
 /** Whether the next writes put the first drain taint on the rabbit, which the drain buffer spaces out. */
-export function startsDrain(rabbit: Rabbit, [first, second]: Stage[]): boolean {
+export function startsDrain(rabbit: RabbitWith<never>, [first, second]: Stage[]): boolean {
   const next = first && !isWait(first) && first.kind === "note-drain" ? second : first;
   return !rabbit.drained && next !== undefined && !isWait(next) && (next.kind === "stop-jobs" || next.kind === "drain");
 }

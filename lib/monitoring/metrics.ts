@@ -1,8 +1,8 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import type { Feed } from "@/lib/live/feed";
 import { overviewOf } from "@/lib/live/overview";
-import { ACTIONS } from "@/lib/maintenance/actions";
-import type { Services } from "@/lib/operations/services";
+import { ACTIONS } from "@/lib/maintenance/situation";
+import type { Services } from "@/lib/engine/services";
 import { isOverdue } from "@/lib/rabbits/pods";
 import { STATES } from "@/lib/rabbits/states";
 

@@ -1,19 +1,18 @@
 // Operations on disk. Every change to a step is written together with its audit entry.
-import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import type { Outcome, Snapshot } from "@/lib/audit/entry";
 import type { AuditRecord } from "@/lib/audit/record";
-import { describeChange } from "@/lib/maintenance/changes";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import type { RabbitWith } from "@/lib/rabbits/rabbit";
 import { taintText } from "@/lib/rabbits/taints";
 import type { Database } from "@/lib/store/database";
-import { describeStep, isActive, type Operation, standingChanges, type Step } from "./operation";
+import { isActive, type Operation, type Step, type StepBody } from "./operation";
+import { DAMAGED, NEW_STEP, readOperation, readSteps } from "./read-steps";
+import { describeMade, describeStep, standingChanges } from "./step-words";
 
-type Body = Omit<Step, "id" | "operation">;
-export type NewStep = Partial<Body> & { rabbit: string; found: Rabbit | null };
+export type NewStep = Partial<StepBody> & { rabbit: string; found: RabbitWith<never> | null };
 
 function outcomeOf(step: Step): Outcome {
   if (isUnfinished(step)) return step.state === "running" ? "pending" : "waiting";
@@ -23,7 +22,7 @@ function outcomeOf(step: Step): Outcome {
   return step.refused ? "refused" : changed ? "partial" : "failed";
 }
 
-const snapshotOf = ({ disabled, storage: { annotations }, node }: Rabbit): Snapshot => ({
+const snapshotOf = ({ disabled, storage: { annotations }, node }: RabbitWith<never>): Snapshot => ({
   state: disabled ? "Disabled" : "Enabled",
   disableReason: annotations[NOTE_KEYS.disable.reason] ?? null,
   drainReason: annotations[NOTE_KEYS.drain.reason] ?? null,
@@ -34,26 +33,33 @@ const snapshotOf = ({ disabled, storage: { annotations }, node }: Rabbit): Snaps
 const entryFields = (step: Step) => ({
   outcome: outcomeOf(step),
   message: describeStep(step),
-  changes: step.made.map((change) => ({ time: change.time, change: describeChange(change) })),
+  changes: step.made.map((change) => ({ time: change.time, change: describeMade(change) })),
   accepted: step.accepted.map(({ code, message }) => ({ code, message })),
 });
 
-const bodyOf = ({ id: _id, operation: _operation, ...body }: Step) => JSON.stringify(body);
+const bodyOf = ({ id: _id, arrival: _arrival, operation: _operation, ...body }: Step) => JSON.stringify(body);
 
 export class OperationStore extends EventEmitter<{ step: [step: Step, before: Step | null] }> {
   readonly #active = new Map<number, Step>();
-  readonly #unfinished = new Map<string, Step>();
+  readonly #byRabbit = new Map<string, Step[]>();
 
   constructor(
     private readonly database: Database,
     private readonly record: AuditRecord,
   ) {
     super();
-    const ids = database.all<{ id: string }>("SELECT DISTINCT operation_id AS id FROM steps WHERE active = 1");
-    for (const step of ids.flatMap(({ id }) => this.stepsOf(id)).filter(isActive)) this.#remember(step);
+    const active = database.all<{ id: number; operation: string }>(
+      "SELECT id, operation_id AS operation FROM steps WHERE active = 1",
+    );
+    const ids = new Set(active.map(({ id }) => id));
+    const steps = [...new Set(active.map(({ operation }) => operation))].flatMap((id) => readSteps(database, id));
+    for (const step of steps.filter(({ id }) => ids.has(id))) {
+      if (isActive(step)) this.#remember(step);
+      else this.#giveUpOn(step);
+    }
   }
 
-  /** In order of arrival. */
+  /** The steps that have work left, in order of arrival. */
   active(): Step[] {
     return [...this.#active.values()].sort((a, b) => a.id - b.id);
   }
@@ -63,17 +69,17 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     return this.#active.get(id);
   }
 
-  unfinishedOn(rabbit: string): Step | undefined {
-    return this.#unfinished.get(rabbit);
+  /** In order of arrival. */
+  activeOn(rabbit: string): Step[] {
+    return this.#byRabbit.get(rabbit) ?? [];
+  }
+
+  unfinishedOn(rabbit: string): Step[] {
+    return this.activeOn(rabbit).filter(isUnfinished);
   }
 
   stepsOf(operationId: string): Step[] {
-    const [found] = this.database.all<{ body: string }>("SELECT body FROM operations WHERE id = ?", [operationId]);
-    if (!found) return [];
-    const operation = JSON.parse(found.body) as Operation;
-    return this.database
-      .all<{ id: number; body: string }>("SELECT id, body FROM steps WHERE operation_id = ? ORDER BY id", [operationId])
-      .map(({ id, body }) => ({ id, operation, ...(JSON.parse(body) as Body) }));
+    return readSteps(this.database, operationId);
   }
 
   newestIds(count: number): string[] {
@@ -83,26 +89,28 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
 
   confirmedFrom(planId: string): Operation | undefined {
     const [found] = this.database.all<{ body: string }>("SELECT body FROM operations WHERE plan_id = ?", [planId]);
-    return found && (JSON.parse(found.body) as Operation);
+    return found && readOperation(found.body);
   }
 
-  create(head: Omit<Operation, "id" | "time">, planId: string | null, drafts: NewStep[]) {
-    const operation: Operation = { id: randomUUID(), time: new Date().toISOString(), ...head };
+  create(operation: Operation, planId: string | null, drafts: NewStep[]): Step[] {
     return this.database.transaction(() => {
       this.database.run("INSERT INTO operations VALUES (?, ?, ?)", [operation.id, planId, JSON.stringify(operation)]);
-      return { operation, steps: drafts.map((draft) => this.#add(operation, draft)) };
+      const steps: Step[] = [];
+      for (const draft of drafts) steps.push(this.#add(operation, draft, steps[0]?.id));
+      return steps;
     });
   }
 
   /** `seen` is the rabbit as a fresh read or a write's reply has just shown it. */
-  update(id: number, changes: Partial<Body>, seen?: Rabbit): void {
+  update(id: number, changes: Partial<StepBody>, seen?: RabbitWith<never>): void {
     const before = this.#active.get(id);
     if (!before) return;
     const step = { ...before, ...changes };
     if (step.state !== "waiting") step.waiting = null;
     if (step.state !== "needs-answer") step.questions = [];
-    const [body, fields] = [bodyOf(step), entryFields(step)];
+    const body = bodyOf(step);
     if (!seen && body === bodyOf(before)) return;
+    const fields = entryFields(step);
     this.database.transaction(() => {
       this.database.run(`UPDATE steps SET body = ?${isActive(step) ? "" : ", active = 0"} WHERE id = ?`, [body, id]);
       if (seen) this.record.complete(id, { ...fields, after: snapshotOf(seen) });
@@ -112,22 +120,8 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     });
   }
 
-  #add(operation: Operation, { found, ...given }: NewStep): Step {
-    const draft: Step = {
-      id: 0,
-      operation,
-      state: "running",
-      message: null,
-      refused: false,
-      storageUid: found?.storage.uid ?? "",
-      accepted: [],
-      questions: [],
-      waiting: null,
-      made: [],
-      pending: null,
-      occurrence: null,
-      ...given,
-    };
+  #add(operation: Operation, { found, ...given }: NewStep, arrival: number | undefined): Step {
+    const draft: Step = { ...NEW_STEP, storageUid: found?.storage.uid ?? "", ...given, id: 0, arrival: 0, operation };
     const { actor, source, action } = operation.request;
     const { id } = this.record.add({
       ...entryFields(draft),
@@ -140,17 +134,25 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
       operation: operation.id,
       before: found ? snapshotOf(found) : undefined,
     });
-    const step = { ...draft, id };
+    const step = { ...draft, id, arrival: arrival ?? id };
     this.database.run("INSERT INTO steps VALUES (?, ?, ?, ?)", [id, operation.id, +isActive(step), bodyOf(step)]);
     this.#remember(step);
     this.database.afterCommit(() => this.emit("step", step, null));
     return step;
   }
 
+  /** The damaged text stays where it is, for whoever wants to look at it. */
+  #giveUpOn({ id }: Step): void {
+    this.database.transaction(() => {
+      this.database.run("UPDATE steps SET active = 0 WHERE id = ?", [id]);
+      this.record.complete(id, { outcome: "failed", message: DAMAGED });
+    });
+  }
+
   #remember(step: Step): void {
+    const others = this.activeOn(step.rabbit).filter(({ id }) => id !== step.id);
+    const onRabbit = isActive(step) ? [...others, step].sort((a, b) => a.id - b.id) : others;
     this.database.mirror(this.#active, step.id, isActive(step) ? step : undefined);
-    if (isUnfinished(step) || this.#unfinished.get(step.rabbit)?.id === step.id) {
-      this.database.mirror(this.#unfinished, step.rabbit, isUnfinished(step) ? step : undefined);
-    }
+    this.database.mirror(this.#byRabbit, step.rabbit, onRabbit.length > 0 ? onRabbit : undefined);
   }
 }

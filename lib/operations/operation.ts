@@ -1,75 +1,97 @@
-// An operation is one confirmed request. It has a step for each rabbit.
-import type { Caller } from "@/lib/access/caller";
-import type { Request } from "@/lib/maintenance/actions";
-import { type Change, type ChangeKind, describeChange } from "@/lib/maintenance/changes";
-import type { Waiting } from "@/lib/maintenance/decide";
-import type { Finding } from "@/lib/maintenance/findings";
-import { isUnfinished, type OperationState } from "@/lib/maintenance/progress";
-import { stands } from "@/lib/maintenance/stages";
-import type { Condition } from "@/lib/rabbits/objects";
+// An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in these shapes, so a
+// field that is added needs a default.
+import { z } from "zod";
+import { OBJECT_CHANGES } from "@/lib/maintenance/changes";
+import type { FindingCode } from "@/lib/maintenance/findings";
+import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
+import { ACTIONS } from "@/lib/maintenance/situation";
 
-export type Operation = {
-  id: string;
-  time: string;
-  request: Request;
-  reason: string | null;
+const { object, string, boolean, number, array } = z;
+
+const subject = object({
+  name: string(),
+  groups: array(string()),
+  uid: string().optional(),
+  extra: z.record(string(), array(string())).optional(),
+});
+
+export const operationSchema = object({
+  id: string(),
+  time: string(),
+  request: object({
+    action: z.enum(ACTIONS),
+    actor: string(),
+    source: z.enum(["warren", "rule"]),
+    force: boolean(),
+    override: boolean(),
+    waitForStatus: boolean().optional(),
+  }),
+  reason: string().nullable(),
   /** Null for a rule, which acts with Warren's own rights. */
-  caller: Caller | null;
-};
+  caller: object({ name: string(), account: string().nullable(), subject: subject.nullable() }).nullable(),
+});
 
-export type Step = {
-  /** Also the id of its audit entry. */
-  id: number;
-  operation: Operation;
-  rabbit: string;
-  state: OperationState;
+const findings = array(
+  object({
+    code: z.custom<FindingCode>((code) => typeof code === "string"),
+    level: z.enum(["info", "warning", "blocker"]),
+    caution: z.literal(true).optional(),
+    message: string(),
+    subjects: array(string()).optional(),
+  }),
+);
+
+const objectChange = object({ kind: z.enum(OBJECT_CHANGES) });
+const podChange = object({
+  kind: z.enum(["evict", "delete-pod"]),
+  pod: object({ namespace: string(), name: string(), uid: string() }),
+});
+/** `unsure` marks a write whose reply was lost, where nothing shows any more whether it was applied. */
+const whenMade = { time: string(), unsure: z.literal(true).optional() };
+
+export const stepSchema = object({
+  rabbit: string(),
+  state: z.enum(OPERATION_STATES),
   /** Why it ended as it did. */
-  message: string | null;
+  message: string().nullable(),
   /** A guard blocked it at confirmation. */
-  refused: boolean;
-  storageUid: string;
-  accepted: Finding[];
-  questions: Finding[];
-  waiting: Waiting | null;
-  made: (Change & { time: string })[];
-  /** A write whose outcome is not known yet: when it was sent, and the version that it was conditional on. */
-  pending: { change: Change; at: number; version: string } | null;
-  occurrence: Condition | null;
+  refused: boolean(),
+  storageUid: string(),
+  accepted: findings,
+  /** What else the preview showed that must be seen. Null for a step from format 2 or before. */
+  shown: findings.nullable().default(null),
+  questions: findings,
+  waiting: object({ on: z.enum(WAITS), waitsFor: string(), expectedAt: number().nullable() }).nullable(),
+  made: array(z.union([objectChange.extend(whenMade), podChange.extend(whenMade)])),
+  /** A write whose outcome is not known yet, and the version that it was conditional on. */
+  pending: object({
+    change: z.union([objectChange, podChange]),
+    version: string(),
+    startsDrain: boolean().optional(),
+  }).nullable(),
+  /** For a rule's step, the condition that set it off. */
+  occurrence: object({ type: string(), status: string(), since: string().nullable() }).nullable(),
   /** For `clear-pods`: the UIDs that the preview showed. */
-  pods?: string[];
-};
+  pods: array(string()).optional(),
+  /** Whether the requester saw the rabbit out already. Null for a step from format 2 or before. */
+  sawOut: boolean().nullable().default(null),
+  renewsReason: boolean().optional(),
+  /** It has put the PreferNoSchedule taint on the Node, and has yet to take it off. */
+  marked: boolean().default(false),
+  /** Why that taint could not be put on or taken off. */
+  markTrouble: string().optional(),
+});
 
-export const isHinted = ({ made }: Step) => stands(made, "hint", "unhint");
+export type Operation = z.infer<typeof operationSchema>;
+export type StepBody = z.infer<typeof stepSchema>;
+/** `id` is also that of its audit entry. `arrival` is the id of its operation's first step. */
+export type Step = StepBody & { id: number; arrival: number; operation: Operation };
 
-/** A step that has ended still has work while a write is in doubt, or its PreferNoSchedule taint is on the Node. */
-export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || isHinted(step);
+/** A step that has ended still has work while a write is unsettled, or its PreferNoSchedule taint is on the Node. */
+export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || step.marked;
 
-const UNDOINGS: [ChangeKind, ChangeKind][] = [
-  ["stop-jobs", "lift"],
-  ["note-drain", "clear-drain-note"],
-];
-
-/** What the step has changed and not taken back, in words. */
-export function standingChanges({ made }: Step): string[] {
-  const cancelsOut = (kind: ChangeKind) =>
-    kind === "hint" ||
-    kind === "unhint" ||
-    UNDOINGS.some(
-      ([change, undoing]) =>
-        made.some((earlier) => earlier.kind === change) &&
-        (kind === undoing || (kind === change && !stands(made, change, undoing))),
-    );
-  return [...new Set(made.filter(({ kind }) => !cancelsOut(kind)).map(describeChange))];
-}
-
-/** One or two sentences on where the step stands. Never names the rabbit, so that equal ones group. */
-export function describeStep(step: Step): string | null {
-  if (step.state === "needs-answer") return step.questions.map(({ message }) => message).join(" ");
-  if (step.state === "waiting") return `Waits for ${step.waiting?.waitsFor.replace(/\.$/, "")}.`;
-  if (step.refused || (step.state !== "failed" && step.state !== "cancelled")) return step.message;
-  const changes = standingChanges(step);
-  const kept = changes.length > 0 ? `Already done, and left as it is: ${changes.join("; ")}.` : "Nothing was changed.";
-  if (!step.pending) return `${step.message} ${kept}`;
-  const doubt = `One write may still land: ${describeChange(step.pending.change)}.`;
-  return `${step.message} ${changes.length > 0 ? `${kept} ` : ""}${doubt}`;
-}
+export const authorOf = ({ operation }: Step) => ({
+  by: operation.request.actor,
+  reason: operation.reason ?? "",
+  operation: operation.id,
+});

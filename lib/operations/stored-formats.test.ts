@@ -6,34 +6,77 @@ import Sqlite from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { Observer } from "@/lib/audit/observer";
 import { AuditRecord } from "@/lib/audit/record";
+import { systemClock } from "@/lib/common/clock";
 import { Database } from "@/lib/store/database";
 import { MIGRATIONS } from "@/lib/store/schema";
-import { describeStep, standingChanges } from "./operation";
 import { OperationStore } from "./operation-store";
+import { describeStep, standingChanges } from "./step-words";
+import { viewOperation } from "./views";
 
 test("a released migration never changes", () => {
   const digests = MIGRATIONS.map((sql) => createHash("sha256").update(sql).digest("hex").slice(0, 12));
-  expect(digests).toEqual(["94816d8ebe99", "961a961f1b3f"]);
+  expect(digests.slice(0, 2)).toEqual(["94816d8ebe99", "961a961f1b3f"]);
 });
 
-test("a record in format 1 opens whole", async () => {
+/** `more` is SQL that changes the sample before it is opened. */
+function open(format: number, more = "") {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "warren-"));
   onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  const rows = fs.readFileSync(new URL("format-1.sql", import.meta.url), "utf8");
+  const rows = fs.readFileSync(new URL(`format-${format}.sql`, import.meta.url), "utf8");
   const old = new Sqlite(path.join(folder, "warren.db"));
-  old.exec(`${MIGRATIONS[0]} ${rows} PRAGMA user_version = 1`);
+  old.exec(`${MIGRATIONS.slice(0, format).join("")} ${rows} ${more}; PRAGMA user_version = ${format}`);
   old.close();
 
   const database = new Database(folder);
   expect(database.all("PRAGMA user_version")).toEqual([{ user_version: MIGRATIONS.length }]);
-  const record = new AuditRecord(database);
+  const record = new AuditRecord(database, systemClock);
+  return { database, record, operations: new OperationStore(database, record) };
+}
+
+test("a record in format 1 opens whole", async () => {
+  const { database, record, operations } = open(1);
   expect((await record.page({}, 10)).entries).toMatchObject([
     { source: "outside", action: "disable", rabbit: "rabbit2", manager: "kubectl-patch" },
     { actor: "operator", action: "drain", reason: "Replace drive 3", after: { state: "Disabled" } },
   ]);
-  const steps = new OperationStore(database, record).active();
+  const steps = operations.active();
   expect(steps.map((step) => [step.operation.request.action, describeStep(step), standingChanges(step)])).toEqual([
     ["drain", "Waits for job f8.", ["Set the Storage to Disabled, with the reason"]],
   ]);
-  expect(new Observer(database, record).lastNode("rabbit1")).toMatchObject({ labels: { cabinet: "x1000" } });
+  expect(new Observer(database, record, systemClock).lastNode("rabbit1")).toMatchObject({
+    labels: { cabinet: "x1000" },
+  });
+});
+
+test("a record in format 2 opens whole, and knows which waiting taints are still on", async () => {
+  const { database, record, operations } = open(2);
+  const steps = operations.active();
+  expect(steps.map(({ rabbit, state, waiting, marked }) => [rabbit, state, waiting?.on, marked])).toEqual([
+    ["rabbit2", "waiting", "jobs", false],
+    ["rabbit3", "waiting", "slot", true],
+  ]);
+  expect(viewOperation(operations, steps[0]?.operation.id ?? "").rabbits.map(({ state }) => state)).toEqual([
+    "done",
+    "waiting",
+    "waiting",
+    "cancelled",
+  ]);
+  expect(steps[0]?.made.map(({ kind }) => kind)).toEqual(["mark-waiting", "unmark-waiting", "disable"]);
+  expect((await record.page({}, 100)).entries).toHaveLength(database.all("SELECT 1 FROM audit").length);
+});
+
+test.each([
+  ["cut short", "substr(body, 1, 40)"],
+  ["of another shape", "json_set(body, '$.made', 7)"],
+])("a stored step that is %s fails in view, and holds up no other", async (_, body) => {
+  const { record, operations } = open(2, `UPDATE steps SET body = ${body} WHERE instr(body, '"rabbit":"rabbit2"')`);
+  const [other, ...rest] = operations.active();
+  expect([other?.rabbit, rest]).toEqual(["rabbit3", []]);
+  const damaged = { message: expect.stringContaining("damaged") };
+  expect(viewOperation(operations, other?.operation.id ?? "").rabbits[1]).toMatchObject({
+    name: "rabbit2",
+    state: "failed",
+    ...damaged,
+  });
+  expect((await record.page({ outcome: "failed" }, 10)).entries).toMatchObject([{ rabbit: "rabbit2", ...damaged }]);
 });

@@ -1,18 +1,16 @@
 // What is wrong with a rabbit, each with its remedy. Add a check by adding it to CHECKS.
 import { listed, plural } from "@/lib/common/words";
-import { UNHEALTHY_STATUSES } from "./condition";
+import { isHalfDrained, type Known, STATUS_LAG, UNHEALTHY_STATUSES } from "./condition";
 import { compressHostlist } from "./hostlist";
 import { readyCondition } from "./objects";
 import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "./pods";
-import type { Rabbit } from "./rabbit";
+import type { DrainPolicy, Rabbit } from "./rabbit";
 import { taintsAgainstNnf } from "./software";
-import { explainTaint, taintText } from "./taints";
+import { explainTaint, hasTaint, taintText, WAITING_TAINT } from "./taints";
 
 export type Attention = { code: string; urgent: boolean; problem: string; remedy: string };
-type Check = (rabbit: Rabbit, now: number) => Attention | false;
-
-/** How long NNF's controller gets to carry a change over to the status. */
-const STATUS_LAG = 15_000;
+export type Context = { policy: DrainPolicy; known: Known; now: number };
+type Check = (rabbit: Rabbit, context: Context) => Attention | false;
 
 export function statusDueAt({ storage, node }: Rabbit): number {
   const times = [storage.stateWriter?.time, node?.taintsWriter?.time, node && readyCondition(node)?.since];
@@ -71,6 +69,22 @@ const CHECKS: Check[] = [
       }
     );
   },
+  (rabbit, { policy, known }) =>
+    rabbit.jobs?.length === 0 &&
+    isHalfDrained(rabbit, policy, known) && {
+      code: "half-drained",
+      urgent: false,
+      problem: "Half drained: it is out of service, but NNF's pods are still on it",
+      remedy: "Drain it to finish, or restore it to undo.",
+    },
+  ({ name, taints }, { known }) =>
+    hasTaint(taints, WAITING_TAINT) &&
+    !known.inHand && {
+      code: "waiting-taint-left",
+      urgent: false,
+      problem: "It is marked as waiting for its turn, but no operation here is waiting",
+      remedy: `Unless another Warren has it queued, run kubectl taint nodes ${name} ${WAITING_TAINT.key}-`,
+    },
   (rabbit) =>
     lostItsDrain(rabbit) && {
       code: "lost-drain",
@@ -78,7 +92,7 @@ const CHECKS: Check[] = [
       problem: "Its Node registered again and lost its drain",
       remedy: "Drain it again, or restore it if the work is done.",
     },
-  (rabbit, now) => {
+  (rabbit, { now }) => {
     const intent = now >= statusDueAt(rabbit) && contradiction(rabbit);
     return (
       Boolean(intent) && {
@@ -124,7 +138,7 @@ const CHECKS: Check[] = [
       problem: "Flux disabled it and will not enable it again",
       remedy: "Clean up the job's storage, then restore it.",
     },
-  (rabbit, now) => {
+  (rabbit, { now }) => {
     const overdue = terminatingPods(rabbit).filter((pod) => isOverdue(pod, now));
     const [first] = overdue;
     return (
@@ -163,5 +177,5 @@ const CHECKS: Check[] = [
   },
 ];
 
-export const attentionFor = (rabbit: Rabbit, now: number): Attention[] =>
-  CHECKS.flatMap((check) => check(rabbit, now) || []);
+export const attentionFor = (rabbit: Rabbit, context: Context): Attention[] =>
+  CHECKS.flatMap((check) => check(rabbit, context) || []);

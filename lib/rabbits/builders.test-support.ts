@@ -1,4 +1,6 @@
 // Objects for tests. With nothing given, each describes a healthy rabbit in service.
+import type { Context } from "./attention";
+import type { Known } from "./condition";
 import { noteAnnotations, type NoteKind, toSecond } from "./notes";
 import { ObjectIndex } from "./object-index";
 import { isNodeReady, type Kind, type NodeObject, type Objects, type PodObject, type PodRole } from "./objects";
@@ -39,6 +41,7 @@ export const node = (fields: Partial<NodeObject> = {}): NodeObject => ({
   taints: [],
   cordoned: false,
   ...readyFor(90_000),
+  bootId: "first-boot",
   taintsWriter: null,
   cordonWriter: null,
   ...fields,
@@ -150,3 +153,18 @@ export function rabbitIn(index: ObjectIndex, name = "rabbit1"): Rabbit {
 }
 
 export const rabbit = (scene: Scene = {}) => rabbitIn(indexOf(scene), scene.storage?.key);
+
+export const nnfNode = (fields: Partial<Objects["nnfnodes"]> = {}): Objects["nnfnodes"] => ({
+  key: "rabbit1",
+  status: "Ready",
+  pod: null,
+  fenced: false,
+  allocated: 0,
+  ...fields,
+});
+
+export const context = (known: Partial<Known> = {}, policy = POLICY): Context => ({
+  policy,
+  now: NOW,
+  known: { draining: false, returning: false, inHand: false, settled: true, rebooted: false, ...known },
+});

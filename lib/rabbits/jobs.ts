@@ -24,13 +24,13 @@ export type StandingStorage = {
   mgsFor: string[];
 };
 
-export const JOB_KINDS = [
+export const JOB_KINDS: Kind[] = [
   "workflows",
   "servers",
   "computes",
   "persistentstorageinstances",
   "systemconfigurations",
-] as const satisfies Kind[];
+];
 
 /** A job in Proposal counts too once it has been placed: it is seconds away from Setup. */
 const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" && ready);

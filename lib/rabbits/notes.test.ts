@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, NOW, POLICY, rabbit, type Scene, warrenNote } from "./builders.test-support";
+import { ago, context, rabbit, type Scene, warrenNote } from "./builders.test-support";
 import { DRAIN_TAINTS } from "./taints";
 import { toRow } from "./views";
 
@@ -51,7 +51,7 @@ test.each<[string, Scene, object]>([
     { reason: "bad drive", by: null },
   ],
 ])("credit for %s", (_, scene, expected) => {
-  expect(toRow(rabbit(scene), POLICY, NOW)).toMatchObject(expected);
+  expect(toRow(rabbit(scene), context())).toMatchObject(expected);
 });
 
 test("Warren's note is one that nnf rabbit can read", () => {

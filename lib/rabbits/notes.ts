@@ -1,5 +1,7 @@
 // Reasons live in Storage annotations that `nnf rabbit` and Flux also read and write.
-import { z } from "zod";
+// The small build, as this runs in the browser too.
+import * as z from "zod/mini";
+import { parseJson } from "@/lib/common/json";
 import type { NodeObject, StorageObject, Writer } from "./objects";
 import { drainsRabbit } from "./taints";
 
@@ -28,8 +30,12 @@ const stampSchema = z.object({
   time: z.iso.datetime(),
   date: z.string(),
   reason: z.string(),
-  nodeUid: z.string().optional(),
-  restoring: z.boolean().optional(),
+  /** Absent in what format 2 and before wrote. */
+  operation: z.optional(z.string()),
+  nodeUid: z.optional(z.string()),
+  restoring: z.optional(z.boolean()),
+  /** The state's writer, where it was Disabled already: a field that a patch leaves as it is keeps its writer. */
+  over: z.optional(z.string()),
 });
 export type Stamp = z.infer<typeof stampSchema>;
 
@@ -37,6 +43,8 @@ export const hasNote = ({ annotations }: StorageObject, kind: NoteKind) =>
   Object.values(NOTE_KEYS[kind]).some((key) => key in annotations);
 
 export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.manager ?? "");
+
+export const writerText = (writer: Writer | null) => (writer ? `${writer.manager} ${writer.time}` : undefined);
 
 /** Local time with no zone, as `nnf rabbit` writes it. */
 function localDate(time: Date): string {
@@ -54,14 +62,6 @@ export function noteAnnotations(
   const keys = NOTE_KEYS[kind];
   const stamp: Stamp = { ...fields, time: toSecond(now), date: localDate(now) };
   return { [keys.reason]: stamp.reason, [keys.date]: stamp.date, [keys.stamp]: JSON.stringify(stamp) };
-}
-
-function parseStamp(text: string | undefined): Stamp | null {
-  try {
-    return text === undefined ? null : stampSchema.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
 }
 
 function toolOf(writer: Writer | null, date: string | undefined): string | null {
@@ -82,7 +82,7 @@ function readNote(
   const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
 
   const reason = text && text !== "none" ? text : null;
-  const found = parseStamp(stampText);
+  const found = parseJson(stampSchema, stampText) ?? null;
   const stamp = found?.date === date && found?.reason === text ? found : null;
   const current = change.inForce && (!stamp || change.madeWith(stamp));
   if (stamp && current) return { reason, by: stamp.by, via: "Warren", since: stamp.time, current, stamp };
@@ -107,7 +107,7 @@ export function readNotes(storage: StorageObject, node: NodeObject | null): Reco
     disable: readNote("disable", storage, {
       inForce: storage.disabled,
       writer: storage.stateWriter,
-      madeWith: () => storage.stateWriter === null || isWarren(storage.stateWriter),
+      madeWith: ({ over }) => isWarren(storage.stateWriter) || over === writerText(storage.stateWriter),
     }),
     // Without the taints, there is no telling whether someone else has drained it since.
     drain: node ? drain : drain && { ...drain, by: null },

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ago, fileSystem, indexOf, node, pod, servers, storage, workflow } from "./builders.test-support";
+import { ago, fileSystem, indexOf, nnfNode, node, pod, servers, storage, workflow } from "./builders.test-support";
 import type { Kind, Objects } from "./objects";
 import { joinRabbit } from "./rabbit";
 
@@ -16,7 +16,7 @@ const OBJECTS: { [K in Kind]: fc.Arbitrary<Objects[K]> } = {
     .tuple(name, hosts)
     .map(([key, all]) => storage({ key, computes: all.map((name) => ({ name, status: "Ready" })) })),
   nodes: fc.record({ key: name, cordoned: flag }).map(node),
-  nnfnodes: fc.record({ key: name, fenced: flag, allocated: fc.nat(1) }),
+  nnfnodes: fc.record({ key: name, fenced: flag, allocated: fc.nat(1) }).map(nnfNode),
   pods: fc
     .record({ name: owner, node: name, graceEnds: fc.constantFrom(null, ago(5)) })
     .map((fields) => pod("job", fields)),

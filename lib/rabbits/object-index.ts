@@ -2,28 +2,30 @@ import { groupBy, unique } from "@/lib/common/collections";
 import { type Kind, type Link, type Objects, workflowOf } from "./objects";
 import { Table } from "./table";
 
+const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
+  storages: ({ computes }) => computes.map(({ name }) => name),
+  nodes: undefined,
+  pods: ({ node }) => [node],
+  daemonsets: ({ role }) => [role],
+  workflows: undefined,
+  // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
+  servers: ({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)],
+  computes: ({ hosts }) => hosts,
+  persistentstorageinstances: ({ workflows, mgsFor }) => [...workflows, ...mgsFor, ...mgsFor.map(workflowOf)],
+  systemconfigurations: undefined,
+  nnfnodes: undefined,
+};
+
+type Tables = { [K in Kind]: Table<Objects[K]> };
+
+export const newTable = <K extends Kind>(kind: K) => new Table<Objects[K]>(TAGS[kind]);
+
 /** The cluster's objects, linked so that a change names the rabbits it touches. It serves the cache and fresh reads alike. */
 export class ObjectIndex {
   /** The kinds whose objects can be trusted. Of the others, nothing is known. */
   readonly readable = new Set<Kind>();
 
-  readonly tables: { [K in Kind]: Table<Objects[K]> } = {
-    storages: new Table(({ computes }) => computes.map(({ name }) => name)),
-    nodes: new Table(),
-    pods: new Table(({ node }) => [node]),
-    daemonsets: new Table(({ role }) => [role]),
-    workflows: new Table(),
-    // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
-    servers: new Table(({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)]),
-    computes: new Table(({ hosts }) => hosts),
-    persistentstorageinstances: new Table(({ workflows, mgsFor }) => [
-      ...workflows,
-      ...mgsFor,
-      ...mgsFor.map(workflowOf),
-    ]),
-    systemconfigurations: new Table(),
-    nnfnodes: new Table(),
-  };
+  readonly tables = Object.fromEntries((Object.keys(TAGS) as Kind[]).map((kind) => [kind, newTable(kind)])) as Tables;
 
   readonly #configuredLinks = new WeakMap<object, Map<string, { rabbit: string }[]>>();
 
@@ -59,9 +61,9 @@ export class ObjectIndex {
     return unique([...before, ...this.#touched[kind](object)]);
   }
 
-  /** For a read, where nobody asks which rabbits each object touches. */
-  fill<K extends Kind>(kind: K, objects: Objects[K][]): void {
-    for (const object of objects) this.tables[kind].put(object);
+  /** For a read. Several indexes may share the table. */
+  adopt<K extends Kind>(kind: K, table: Table<Objects[K]>): void {
+    Object.assign(this.tables, { [kind]: table });
     this.readable.add(kind);
   }
 

@@ -47,6 +47,8 @@ export type NodeObject = Versioned & {
   taints: Taint[];
   cordoned: boolean;
   conditions: Condition[];
+  /** Changes at each boot, and at nothing else. */
+  bootId: string | null;
   taintsWriter: Writer | null;
   cordonWriter: Writer | null;
 };
@@ -94,6 +96,14 @@ export type FileSystemObject = Keyed & {
   mgsFor: string[];
 };
 
+export type NnfNodeObject = Keyed & {
+  status: string;
+  /** The nnf-node-manager pod that last started on the rabbit. */
+  pod: string | null;
+  fenced: boolean;
+  allocated: number | null;
+};
+
 export type DaemonSetObject = Keyed & {
   role: PodRole;
   nodeSelector: Record<string, string>;
@@ -110,7 +120,7 @@ export type Objects = {
   computes: Keyed & { hosts: string[] };
   persistentstorageinstances: FileSystemObject;
   systemconfigurations: Keyed & { computes: Map<string, string[]> };
-  nnfnodes: Keyed & { fenced: boolean; allocated: number | null };
+  nnfnodes: NnfNodeObject;
 };
 export type Kind = keyof Objects;
 
@@ -120,3 +130,5 @@ export const nameIn = (key: string) => key.slice(key.indexOf("/") + 1);
 
 export const readyCondition = (node: NodeObject) => node.conditions.find(({ type }) => type === "Ready");
 export const isNodeReady = (node: NodeObject) => readyCondition(node)?.status === "True";
+
+export const isNewer = (version: string | undefined, than: string) => BigInt(version ?? 0) > BigInt(than);

@@ -1,7 +1,7 @@
 // Which pods a drain removes, and why some linger.
 import { listed } from "@/lib/common/words";
 import { isNodeReady, type PodObject, type Taint } from "./objects";
-import type { DrainPolicy, Rabbit } from "./rabbit";
+import type { DrainPolicy, RabbitWith } from "./rabbit";
 import { isFinished, isNnfWorker } from "./software";
 import { drainsRabbit, SLURM_KEY, STOP_JOBS_TAINT } from "./taints";
 import { keptOffBy, secondsUntilEvicted } from "./tolerations";
@@ -19,7 +19,7 @@ export const isManaged = (pod: PodObject, { managedNamespaces }: DrainPolicy) =>
   keptOffBy(pod.tolerations, [STOP_JOBS_TAINT]).length > 0;
 
 /** The pods that must go before a drained rabbit is quiet. */
-export function leavingPods({ pods, taints }: Rabbit, policy: DrainPolicy): PodObject[] {
+export function leavingPods({ pods, taints }: RabbitWith<"pods">, policy: DrainPolicy): PodObject[] {
   const drains = taints.filter(drainsRabbit);
   const scoped = policy.drainScope === "namespaces";
   return (pods ?? []).filter(
@@ -29,13 +29,15 @@ export function leavingPods({ pods, taints }: Rabbit, policy: DrainPolicy): PodO
   );
 }
 
-export const terminatingPods = ({ pods }: Rabbit) => pods?.filter(({ graceEnds }) => graceEnds !== null) ?? [];
+export const terminatingPods = ({ pods }: Pick<RabbitWith<"pods">, "pods">) =>
+  pods?.filter(({ graceEnds }) => graceEnds !== null) ?? [];
 
 export const isOverdue = ({ graceEnds }: PodObject, now: number) => graceEnds !== null && Date.parse(graceEnds) < now;
 
-export const isNodeDown = ({ node, nodeKnown }: Rabbit) => nodeKnown && (!node || !isNodeReady(node));
+export const isNodeDown = ({ node, nodeKnown }: Pick<RabbitWith<never>, "node" | "nodeKnown">) =>
+  nodeKnown && (!node || !isNodeReady(node));
 
-export function lingeringCause(rabbit: Rabbit, pod: PodObject): string {
+export function lingeringCause(rabbit: RabbitWith<"pods">, pod: PodObject): string {
   if (pod.finalizers.length > 0) return `It waits for the finalizer ${listed(pod.finalizers)}.`;
   if (!rabbit.nodeKnown) return "Its Node cannot be read, so the cause is unknown.";
   if (!rabbit.node) return "Its Node is gone, so no kubelet can confirm that it stopped.";
@@ -48,7 +50,7 @@ export function lingeringCause(rabbit: Rabbit, pod: PodObject): string {
 }
 
 /** On a node that Slurm Bridge manages, Slurm counts only the pods that the bridge's own scheduler placed. */
-export function isUncountedBySlurm({ taints }: Rabbit, pod: PodObject): boolean {
+export function isUncountedBySlurm({ taints }: RabbitWith<never>, pod: PodObject): boolean {
   const bridge = taints.find(({ key }) => key === SLURM_KEY);
   return bridge !== undefined && pod.scheduler !== bridge.value;
 }

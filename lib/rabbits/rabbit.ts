@@ -1,7 +1,7 @@
-import { type Job, jobsOn, type StandingStorage, standingStorageOn } from "./jobs";
+import { type Job, JOB_KINDS, jobsOn, type StandingStorage, standingStorageOn } from "./jobs";
 import { type Note, type NoteKind, readNotes } from "./notes";
 import type { ObjectIndex } from "./object-index";
-import { type Link, type NodeObject, type PodObject, type StorageObject, type Taint } from "./objects";
+import type { Kind, Link, NnfNodeObject, NodeObject, PodObject, StorageObject, Taint } from "./objects";
 import { type NnfDaemon, nnfDaemonsFor } from "./software";
 import { drainsRabbit } from "./taints";
 
@@ -27,13 +27,28 @@ export type Rabbit = {
   taints: Taint[];
   notes: Record<NoteKind, Note | null>;
   fenced: boolean;
-  allocated: number | null;
+  /** Also null for a rabbit that has none. */
+  nnfNode: NnfNodeObject | null;
   computes: Link[];
   jobs: Job[] | null;
   standing: StandingStorage[] | null;
   pods: PodObject[] | null;
   daemons: NnfDaemon[];
 };
+
+/** The parts of a rabbit that come from more than its Storage and Node, and the kinds that each comes from. */
+export const KINDS_OF_PART = {
+  fenced: ["nnfnodes"],
+  nnfNode: ["nnfnodes"],
+  computes: ["systemconfigurations"],
+  jobs: JOB_KINDS,
+  standing: ["servers"],
+  pods: ["pods"],
+  daemons: ["daemonsets"],
+} satisfies Partial<Record<keyof Rabbit, Kind[]>>;
+
+export type Part = keyof typeof KINDS_OF_PART;
+export type RabbitWith<Reads extends Part> = Omit<Rabbit, Part> & Pick<Rabbit, Reads>;
 
 const noStorage = (key: string): StorageObject => ({
   key,
@@ -74,7 +89,7 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
     notes: readNotes(storage, node),
     // A rabbit fenced while it was disabled has only the first sign, and the first may be unreadable.
     fenced: Boolean(nnfNode?.fenced) || storage.rebootRequired,
-    allocated: nnfNode?.allocated ?? null,
+    nnfNode: nnfNode ?? null,
     computes,
     jobs: jobsOn(index, name, computes),
     standing: standingStorageOn(index, name),
@@ -83,4 +98,5 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
   };
 }
 
-export const persistentOn = ({ standing }: Rabbit) => standing?.filter(({ kind }) => kind === "persistent") ?? [];
+export const persistentOn = ({ standing }: RabbitWith<"standing">) =>
+  standing?.filter(({ kind }) => kind === "persistent") ?? [];

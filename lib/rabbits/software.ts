@@ -1,6 +1,14 @@
 // Whether NNF's own pods are on a rabbit, and what keeps them off.
 import type { ObjectIndex } from "./object-index";
-import { isNodeReady, type NodeObject, type PodObject, type PodRole, type Taint, type Toleration } from "./objects";
+import {
+  isNodeReady,
+  type NnfNodeObject,
+  type NodeObject,
+  type PodObject,
+  type PodRole,
+  type Taint,
+  type Toleration,
+} from "./objects";
 import { isDrainTaint, isPassing, RABBIT_KEY } from "./taints";
 import { keptOffBy } from "./tolerations";
 
@@ -44,8 +52,21 @@ export function missingDaemons({ pods, daemons }: Host): string[] {
   return daemons.filter(({ role }) => !runs(role)).map(({ name }) => name);
 }
 
-export const isSoftwareReady = (host: Host) =>
-  host.node !== null && isNodeReady(host.node) && missingDaemons(host).length === 0;
+/**
+ * What keeps the rabbit from serving a job, each in words that follow "waits for". The node manager's pod is ready as
+ * soon as it answers a ping, so only the NnfNode tells that it has started. Until then that may be from before a boot.
+ */
+export function missingSoftware(host: Host & { nnfNode: NnfNodeObject | null }): string[] {
+  const { node, nnfNode, pods } = host;
+  if (!node || !isNodeReady(node)) return ["its Node to be Ready"];
+  const daemons = missingDaemons(host);
+  if (daemons.length > 0 || !nnfNode) return daemons;
+  if (nnfNode.status !== "Ready") return [`its NnfNode, which reads ${nnfNode.status}`];
+  const outdated = nnfNode.pod !== null && pods !== null && !pods.some(({ name }) => name === nnfNode.pod);
+  return outdated ? ["its NnfNode, which the new nnf-node-manager has not updated yet"] : [];
+}
+
+export const isSoftwareReady = (host: Parameters<typeof missingSoftware>[0]) => missingSoftware(host).length === 0;
 
 /** Other people's taints that evict NNF's pods, or keep a missing one from starting. Waiting does not lift these. */
 export function taintsAgainstNnf(host: Host): Taint[] {

@@ -3,6 +3,7 @@ export const STATE_LABELS = {
   offline: "Offline",
   "no-node": "No Node",
   fenced: "Fenced",
+  "half-drained": "Half drained",
   draining: "Draining",
   drained: "Drained",
   finishing: "Disabled, jobs running",

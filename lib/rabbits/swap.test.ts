@@ -4,7 +4,7 @@ import {
   DISABLED,
   DRAINED,
   NO_TAINTS,
-  NOW,
+  context,
   OFF,
   pod,
   POLICY,
@@ -14,11 +14,13 @@ import {
   SCOPED,
   warrenNote,
 } from "./builders.test-support";
+import type { Known } from "./condition";
 import type { DrainPolicy } from "./rabbit";
 import { DRAIN_TAINTS, STOP_JOBS_TAINT } from "./taints";
 import { toDetail } from "./views";
 
-const detailOf = (scene: Scene, policy = POLICY) => toDetail(rabbit(scene), policy, NOW);
+const detailOf = (scene: Scene, policy = POLICY, known: Partial<Known> = {}) =>
+  toDetail(rabbit(scene), context(known, policy));
 const disabledFor = (seconds: number, more: Record<string, string> = {}) => ({
   disabled: true,
   stateWriter: { manager: "warren", time: ago(seconds) },
@@ -53,14 +55,6 @@ test.each<[string, Scene, DrainPolicy?]>([
   ["Testing mode hides the drain from Flux", { ...DRAINED, storage: { testing: true, status: "Ready" } }],
   ["NNF has not told Flux of the drain", { ...DRAINED, storage: { status: "Ready" } }],
   ["NNF has not told Flux of the disable", { storage: { ...disabledFor(600), status: "Ready" } }, NO_TAINTS],
-  ["just disabled", { storage: disabledFor(9) }, NO_TAINTS],
-  ["just disabled, beside an old drain's note", { storage: disabledFor(9, oldDrainNote) }, NO_TAINTS],
-  ["just tainted", stoppedFor(9), SCOPED],
-  [
-    "just tainted, under an old date",
-    { ...stoppedFor(9), storage: { annotations: { drain_date: "2025-03-02T03:00:00" } } },
-    SCOPED,
-  ],
   ["a job ran through a network blip", { storage: disabledFor(600), node: readyFor(60), jobs: ["j"] }],
   [
     "it rebooted between an old drain and this disable",
@@ -70,6 +64,25 @@ test.each<[string, Scene, DrainPolicy?]>([
   const { powerOff, nextStep, swap } = detailOf(scene, policy);
   expect(powerOff).toBeNull();
   expect([nextStep, ...swap.filter(({ reached }) => reached).map(({ label }) => label)].join()).not.toContain("Safe");
+});
+
+test.each<Partial<Known>>([{ settled: false }, { returning: true }])("nor with %j", (known) => {
+  expect(detailOf(DRAINED, POLICY, known)).toMatchObject({
+    powerOff: null,
+    nextStep: expect.not.stringContaining("Safe"),
+  });
+});
+
+test("a drained rabbit is safe again after a moment's absence, and after a reboot", () => {
+  const scene = { ...DRAINED, node: { ...DRAINED.node, ...readyFor(5) } };
+  expect(detailOf(scene).nextStep).toBe("Safe to power off. Restore it when the work is done.");
+  expect(detailOf(scene, POLICY, { rebooted: true }).nextStep).toMatch(/^Safe to power off. It has been rebooted/);
+});
+
+test("a first taint with no drain under way is half a drain", () => {
+  const scene = { node: { taints: [STOP_JOBS_TAINT] } };
+  expect(detailOf(scene)).toMatchObject({ states: ["half-drained"], attention: [{ code: "half-drained" }] });
+  expect(detailOf(scene, POLICY, { draining: true })).toMatchObject({ states: ["draining"], attention: [] });
 });
 
 test("every mention of a safe power-off names the file system that goes down", () => {
@@ -94,7 +107,8 @@ test.each<[string | undefined, Scene]>([
   ["Back", { storage, node: { uid: "replacement", ...readyFor(20) }, pods: [] }],
   ["NNF pods ready", { storage: disabledFor(600), node: readyFor(20) }],
 ])("the swap has reached %s", (label, scene) => {
-  expect(detailOf(scene).swap.findLast(({ reached }) => reached)?.label).toBe(label);
+  const rebooted = label === "Back" || label === "NNF pods ready";
+  expect(detailOf(scene, POLICY, { rebooted }).swap.findLast(({ reached }) => reached)?.label).toBe(label);
 });
 
 test("a rabbit that is only drained is not called disabled", () => {

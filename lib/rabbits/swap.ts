@@ -1,48 +1,29 @@
-// Where a rabbit stands in a hardware swap, from live state alone.
+// Where a rabbit stands in a hardware swap.
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { isInService } from "./condition";
-import { readyCondition } from "./objects";
+import type { Context } from "./attention";
+import { isHalfDrained, isInService } from "./condition";
 import { isNodeDown, leavingPods } from "./pods";
-import { type DrainPolicy, persistentOn, type Rabbit } from "./rabbit";
-import { isSoftwareReady, missingDaemons } from "./software";
-import { EVICT_TAINT, hasTaint } from "./taints";
+import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
+import { isSoftwareReady, missingSoftware } from "./software";
 
 export type SwapStage = { label: string; reached: boolean };
 
-/** The later of the two, as a drain's note outlives both its Node and an undrain by kubectl. */
-function outSince({ notes, disabled }: Rabbit): number | null {
-  const times = present([notes.drain?.since, disabled && notes.disable?.since]);
-  return times.length > 0 ? Math.max(...times.map((time) => Date.parse(time))) : null;
-}
+/** It has booted since it was taken out, or a restore is under way. A Node that was only unreachable has not. */
+const isBack = (rabbit: Rabbit, { known }: Context) =>
+  !isNodeDown(rabbit) && (known.rebooted || (!rabbit.drained && rabbit.notes.disable?.stamp?.restoring === true));
 
-/** The Node became Ready after the rabbit was taken out, or a restore is under way. */
-function isBack(rabbit: Rabbit): boolean {
-  const { node, notes } = rabbit;
-  if (!node || isNodeDown(rabbit)) return false;
-  if (rabbit.disabled && !rabbit.drained && notes.disable?.stamp?.restoring) return true;
-  const since = outSince(rabbit);
-  return since !== null && Date.parse(readyCondition(node)?.since ?? node.created) > since + 1000;
-}
-
-/** Until then Flux may still place a job. A NoExecute drain has waited that out already. */
-export function settlesAt(rabbit: Rabbit, policy: DrainPolicy): number {
-  const { drained, disabled, node, storage, taints } = rabbit;
-  if ((!drained && !disabled) || hasTaint(taints, EVICT_TAINT)) return 0;
-  // The API server's time comes first: a note's date has no zone, and may be left from an earlier change.
-  const written = (drained ? node?.taintsWriter : storage.stateWriter)?.time;
-  const since = written ? Date.parse(written) : outSince(rabbit);
-  return since === null ? 0 : since + policy.settle;
-}
-
-export function isSafeToPowerOff(rabbit: Rabbit, policy: DrainPolicy, now: number): boolean {
-  if (!rabbit.node || isNodeDown(rabbit) || isBack(rabbit) || rabbit.jobs?.length !== 0) return false;
+/** Whether the objects show nothing against a power-off. They cannot show that Flux has had time to notice. */
+export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy: DrainPolicy): boolean {
+  if (!rabbit.node || isNodeDown(rabbit) || rabbit.jobs?.length !== 0) return false;
   // Flux goes by the status alone, which Testing mode, a missing NnfNode or a stopped controller leaves at Ready.
   if (rabbit.storage.status === "Ready") return false;
-  if (now < settlesAt(rabbit, policy)) return false;
   if (!policy.nodeTaint && rabbit.disabled) return true;
   return rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
 }
+
+export const isSafeToPowerOff = (rabbit: Rabbit, { policy, known }: Context) =>
+  known.settled && !known.returning && looksSafeToPowerOff(rabbit, policy);
 
 /** The only way to say it: a file system that goes down with the rabbit is always named. */
 export function powerOffVerdict(rabbit: Rabbit): string {
@@ -52,13 +33,15 @@ export function powerOffVerdict(rabbit: Rabbit): string {
 }
 
 /** Empty for a rabbit that nobody has taken out. */
-export function swapStages(rabbit: Rabbit, policy: DrainPolicy, now: number): SwapStage[] {
+export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
+  const { policy } = context;
   if (!rabbit.disabled && !rabbit.drained && !isNodeDown(rabbit)) return [];
   const idle = rabbit.jobs?.length === 0;
-  // A Node that turns Ready under a job had a network fault, not a swap.
-  const back = idle && isBack(rabbit);
+  // A reboot under a job was no swap.
+  const back = idle && isBack(rabbit, context);
   const off = isNodeDown(rabbit);
   const quiet = rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
+  const safe = isSafeToPowerOff(rabbit, context);
   const wasSafe = off && idle && (policy.nodeTaint ? quiet : rabbit.disabled);
   return present([
     // An idle rabbit is drained without being disabled.
@@ -68,7 +51,10 @@ export function swapStages(rabbit: Rabbit, policy: DrainPolicy, now: number): Sw
     { label: "Jobs gone", reached: idle },
     policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
     policy.nodeTaint && { label: "NNF pods gone", reached: quiet || back },
-    { label: powerOffVerdict(rabbit), reached: isSafeToPowerOff(rabbit, policy, now) || wasSafe || back },
+    // Once it is past, the words must not read as permission to power it off again.
+    safe || !(off || back)
+      ? { label: powerOffVerdict(rabbit), reached: safe }
+      : { label: "Ready for the work", reached: wasSafe || back },
     { label: "Off", reached: off || back },
     { label: "Back", reached: back },
     { label: "NNF pods ready", reached: back && !rabbit.drained && isSoftwareReady(rabbit) },
@@ -77,7 +63,8 @@ export function swapStages(rabbit: Rabbit, policy: DrainPolicy, now: number): Sw
 }
 
 /** The rabbit's state in words, and what to do next. */
-export function nextStep(rabbit: Rabbit, policy: DrainPolicy, now: number): string {
+export function nextStep(rabbit: Rabbit, context: Context): string {
+  const { policy, known } = context;
   const { disabled, drained, jobs, storage } = rabbit;
   if (isInService(rabbit)) return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
   if (isNodeDown(rabbit)) {
@@ -88,20 +75,23 @@ export function nextStep(rabbit: Rabbit, policy: DrainPolicy, now: number): stri
   if (rabbit.fenced) return "It is fenced. Disable it, reboot it, then restore it to clear the fence.";
   if (!disabled && !drained)
     return `Nobody took it out, but NNF reports it as ${storage.status}, so Flux does not use it.`;
-  if (isSafeToPowerOff(rabbit, policy, now)) return `${powerOffVerdict(rabbit)}. Restore it when the work is done.`;
+  if (isSafeToPowerOff(rabbit, context)) {
+    const rebooted = known.rebooted ? " It has been rebooted since it was taken out." : "";
+    return `${powerOffVerdict(rabbit)}.${rebooted} Restore it when the work is done.`;
+  }
   if (jobs === null) return "It is out of service. Its jobs cannot be read, so check them before you power it off.";
   if (jobs.length > 0) {
     const count = plural(jobs.length, "job");
     return drained
       ? `It is drained under ${count}. Undrain it to let them finish.`
-      : `It takes no new jobs, and still has ${count} to finish.`;
+      : `It takes no new jobs that need its storage, and still has ${count} to finish.`;
   }
-  if (isBack(rabbit)) {
-    const missing = drained ? [] : missingDaemons(rabbit);
-    return missing.length > 0
-      ? `It is back, and waits for ${listed(missing)}.`
-      : "It is back. Restore it to return it to service.";
+  if (known.returning) {
+    const missing = drained ? [] : missingSoftware(rabbit);
+    return missing.length > 0 ? `It is on its way back, and waits for ${listed(missing)}.` : "It is on its way back.";
   }
+  if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
+  if (!drained && policy.nodeTaint && isBack(rabbit, context)) return "It is back. Restore it to return it to service.";
   if (!drained && policy.nodeTaint) return "It is disabled and idle. Drain it before a power-off, or restore it.";
   const leaving = drained ? leavingPods(rabbit, policy).map(({ name }) => name) : [];
   if (leaving.length > 0) return `It is draining. Wait for ${listed(leaving, 3)} to go.`;

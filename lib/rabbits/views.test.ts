@@ -6,7 +6,7 @@ import {
   NOW,
   OFF,
   pod,
-  POLICY,
+  context,
   rabbit,
   type Scene,
   SLURM_TAINT,
@@ -15,7 +15,7 @@ import {
 import { DRAIN_TAINTS, WAITING_TAINT } from "./taints";
 import { rowExpiresAt, toDetail, toRow } from "./views";
 
-const rowOf = (scene: Scene) => toRow(rabbit(scene), POLICY, NOW);
+const rowOf = (scene: Scene) => toRow(rabbit(scene), context());
 
 test.each<[Scene, string]>([
   [{}, "ready"],
@@ -71,7 +71,7 @@ test.each<[string, Scene, string[]]>([
 test("what cannot be read is unknown, not zero", () => {
   const unread = rabbit({ unreadable: ["servers", "pods", "nnfnodes"] });
   const unknown = { jobCount: null, terminatingCount: null, jobs: null, storage: null, pods: null, allocated: null };
-  expect(toDetail(unread, POLICY, NOW)).toMatchObject(unknown);
+  expect(toDetail(unread, context())).toMatchObject(unknown);
 });
 
 const stuck = pod("dm-worker", { graceEnds: ago(5) });
@@ -81,10 +81,10 @@ test.each<[Scene, string]>([
   [{ pods: [stuck], node: OFF }, "not Ready"],
   [{ pods: [stuck] }, "CSI driver"],
 ])("a lingering pod's cause %#", (scene, cause) => {
-  expect(toDetail(rabbit(scene), POLICY, NOW).pods?.[0]?.cause).toContain(cause);
+  expect(toDetail(rabbit(scene), context()).pods?.[0]?.cause).toContain(cause);
 });
 
 test("a row expires when a pod becomes overdue", () => {
-  expect(rowExpiresAt(rabbit({ pods: [pod("job", { graceEnds: ago(-5) })] }), POLICY, NOW)).toBe(NOW + 5001);
-  expect(rowExpiresAt(rabbit(), POLICY, NOW)).toBe(Infinity);
+  expect(rowExpiresAt(rabbit({ pods: [pod("job", { graceEnds: ago(-5) })] }), NOW)).toBe(NOW + 5001);
+  expect(rowExpiresAt(rabbit(), NOW)).toBe(Infinity);
 });

@@ -1,14 +1,14 @@
 // A rabbit as pages and scripts see it.
-import { type Attention, attentionFor, brokenLinks, statusDueAt } from "./attention";
+import { type Attention, attentionFor, brokenLinks, type Context, statusDueAt } from "./attention";
 import { isInService, statesOf } from "./condition";
 import { compressHostlist } from "./hostlist";
 import type { Job, StandingStorage } from "./jobs";
 import type { Note } from "./notes";
 import { type Condition, type Drive, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "./objects";
 import { isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
-import type { DrainPolicy, Rabbit } from "./rabbit";
+import type { Rabbit } from "./rabbit";
 import type { State } from "./states";
-import { isSafeToPowerOff, nextStep, powerOffVerdict, settlesAt, type SwapStage, swapStages } from "./swap";
+import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
 import { explainTaint } from "./taints";
 
 export type Row = {
@@ -72,7 +72,7 @@ function notesOf({ notes, disabled, drained }: Rabbit): NoteView[] {
   );
 }
 
-export function toRow(rabbit: Rabbit, policy: DrainPolicy, now: number): Row {
+export function toRow(rabbit: Rabbit, context: Context): Row {
   const notes = notesOf(rabbit);
   const note = notes.find(({ reason }) => reason !== null) ?? notes[0];
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
@@ -86,7 +86,7 @@ export function toRow(rabbit: Rabbit, policy: DrainPolicy, now: number): Row {
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
-    states: statesOf(rabbit, policy),
+    states: statesOf(rabbit, context.policy, context.known),
     by: note?.by ?? null,
     via: note?.via ?? null,
     since: note?.since ?? null,
@@ -94,8 +94,8 @@ export function toRow(rabbit: Rabbit, policy: DrainPolicy, now: number): Row {
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     computesAffected: (isInService(rabbit) ? brokenLinks(rabbit.storage) : rabbit.computes).length,
     labels,
-    attention: attentionFor(rabbit, now),
-    powerOff: isSafeToPowerOff(rabbit, policy, now) ? powerOffVerdict(rabbit) : null,
+    attention: attentionFor(rabbit, context),
+    powerOff: isSafeToPowerOff(rabbit, context) ? powerOffVerdict(rabbit) : null,
   };
 }
 
@@ -116,11 +116,11 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
   };
 }
 
-export function toDetail(rabbit: Rabbit, policy: DrainPolicy, now: number): RabbitDetail {
+export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
   return {
-    ...toRow(rabbit, policy, now),
-    nextStep: nextStep(rabbit, policy, now),
-    swap: swapStages(rabbit, policy, now),
+    ...toRow(rabbit, context),
+    nextStep: nextStep(rabbit, context),
+    swap: swapStages(rabbit, context),
     notes: notesOf(rabbit),
     jobs: rabbit.jobs,
     storage: rabbit.standing,
@@ -130,13 +130,13 @@ export function toDetail(rabbit: Rabbit, policy: DrainPolicy, now: number): Rabb
     taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
     conditions: rabbit.node?.conditions ?? [],
     capacity: rabbit.storage.capacity,
-    allocated: rabbit.allocated,
+    allocated: rabbit.nnfNode?.allocated ?? null,
     testing: rabbit.storage.testing,
   };
 }
 
 /** When the passing of time alone may next change the row. Infinity for never. */
-export function rowExpiresAt(rabbit: Rabbit, policy: DrainPolicy, now: number): number {
+export function rowExpiresAt(rabbit: Rabbit, now: number): number {
   const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
-  return Math.min(...[statusDueAt(rabbit), settlesAt(rabbit, policy), ...graceEnds].filter((time) => time > now));
+  return Math.min(...[statusDueAt(rabbit), ...graceEnds].filter((time) => time > now));
 }

@@ -1,8 +1,8 @@
 // Every request passes here before Next sees it. What is not listed as public needs a caller who may see the fleet.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { CLIENT_HEADER } from "@/lib/access/attempts";
-import { asRefusal, failureOf, headersFor } from "@/lib/api/doors";
-import type { Engine } from "@/lib/api/engine";
+import { asRefusal, failureOf, headersFor } from "@/lib/api/dispatch";
+import type { Parts } from "@/lib/api/parts";
 import { MOST_BODY_BYTES, tooLarge } from "@/lib/api/request-body";
 import { Refusal } from "@/lib/common/refusal";
 import { checkHost, checkOrigin } from "./origins";
@@ -32,7 +32,7 @@ function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: bo
 
 /** Swaps the start-up link's token for a cookie, and takes it out of the address bar. */
 async function followStartLink(
-  { access }: Engine,
+  { access }: Parts,
   url: URL,
   headers: Headers,
   response: ServerResponse,
@@ -43,8 +43,8 @@ async function followStartLink(
   return cookie !== null;
 }
 
-async function pass(engine: Engine, next: Handler, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { settings, cache } = engine.services;
+async function pass(parts: Parts, next: Handler, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { settings, cache } = parts.services;
   setSafetyHeaders(request, response, settings.publicUrl);
   if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
   const url = new URL(`http://warren${request.url}`);
@@ -70,13 +70,13 @@ async function pass(engine: Engine, next: Handler, request: IncomingMessage, res
   const isPublic = (isRead ? PUBLIC_READS : PUBLIC_POSTS).test(url.pathname);
   if (isPublic && !request.headers["next-action"]) return next(request, response);
   const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
-  if (isStartLink && (await followStartLink(engine, url, headers, response))) return;
+  if (isStartLink && (await followStartLink(parts, url, headers, response))) return;
 
   try {
-    await engine.access.admit(headers);
+    await parts.access.admit(headers);
   } catch (error) {
     if (!isPage || request.headers.rsc) throw error;
-    response.statusCode = asRefusal(engine, error).status;
+    response.statusCode = asRefusal(parts, error).status;
     const query = new URLSearchParams({
       next: url.pathname + url.search,
       ...(isStartLink && { failure: "wrong-token" }),
@@ -86,10 +86,10 @@ async function pass(engine: Engine, next: Handler, request: IncomingMessage, res
   return next(request, response);
 }
 
-export function gate(engine: Engine, next: Handler) {
+export function gate(parts: Parts, next: Handler) {
   return (request: IncomingMessage, response: ServerResponse): void => {
-    pass(engine, next, request, response).catch((error: unknown) => {
-      const refusal = asRefusal(engine, error);
+    pass(parts, next, request, response).catch((error: unknown) => {
+      const refusal = asRefusal(parts, error);
       if (response.headersSent) response.destroy();
       else sendJson(response, refusal.status, failureOf(refusal));
     });

@@ -1,31 +1,22 @@
 // Puts the parts together. Everything that Next may call on is in the result.
 import type { Logger } from "pino";
 import { createAccess } from "@/lib/access/access";
-import { Permissions } from "@/lib/access/permissions";
-import { asRefusal, callByName, callByRoute, failureOf, orRefusal, type Result } from "@/lib/api/doors";
+import { asRefusal, callByName, callByRoute, failureOf, orRefusal, type Result } from "@/lib/api/dispatch";
 import type { EndpointName } from "@/lib/api/endpoints";
-import type { Engine } from "@/lib/api/engine";
-import { followCluster } from "@/lib/audit/follow-cluster";
+import type { Parts } from "@/lib/api/parts";
 import { namePeople } from "@/lib/audit/name-people";
-import { Observer } from "@/lib/audit/observer";
-import { AuditRecord } from "@/lib/audit/record";
 import { Api } from "@/lib/cluster/api";
-import { ClusterCache } from "@/lib/cluster/cache";
+import { HttpCluster } from "@/lib/cluster/http-cluster";
 import type { Connection } from "@/lib/cluster/kubeconfig";
-import { Resources } from "@/lib/cluster/resources";
+import { systemChance, systemClock } from "@/lib/common/clock";
+import { Engine } from "@/lib/engine/engine";
+import { createServices, type Services } from "@/lib/engine/services";
 import { Feed } from "@/lib/live/feed";
 import { createMetrics } from "@/lib/monitoring/metrics";
-import { startWebhook } from "@/lib/monitoring/webhook";
-import { Confirmer } from "@/lib/operations/confirm";
-import { cancelOnContraryChanges } from "@/lib/operations/contrary-changes";
-import { OperationStore } from "@/lib/operations/operation-store";
-import { Planner } from "@/lib/operations/planner";
-import { Queue } from "@/lib/operations/queue";
-import { RuleRunner } from "@/lib/operations/rule-runner";
-import type { Services } from "@/lib/operations/services";
+import { startNews } from "@/lib/monitoring/news";
+import { postToWebhook } from "@/lib/monitoring/webhook";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
-import { Shelf } from "@/lib/store/shelf";
 import { SIGN_IN_ROUTES } from "./sign-in-routes";
 
 type Given = {
@@ -37,25 +28,10 @@ type Given = {
   port: number;
 };
 
-function createServices({ settings, connection, database, log }: Given): Services {
-  const resources = new Resources(new Api(connection));
-  const record = new AuditRecord(database);
+function logEntries({ record, log }: Services): void {
   record.on("entry", (entry, before) => {
     if (entry.outcome !== before?.outcome || entry.actor !== before.actor) log.info({ audit: entry }, "audit");
   });
-  return {
-    settings,
-    resources,
-    database,
-    record,
-    log,
-    cache: new ClusterCache(resources),
-    observer: new Observer(database, record),
-    permissions: new Permissions(resources.api),
-    operations: new OperationStore(database, record),
-    lastStart: new Shelf(database, "last start"),
-    paused: new Shelf(database, "paused"),
-  };
 }
 
 function logConnection({ cache, log }: Services): void {
@@ -69,35 +45,39 @@ function logConnection({ cache, log }: Services): void {
   });
 }
 
-export async function startRuntime(given: Given) {
-  const services = createServices(given);
-  const { settings, cache, observer, database, record, permissions, resources, log } = services;
-  const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, record, log) : null;
-  const stopFollowing = followCluster(cache, observer, database, log);
-  const feed = new Feed(services);
-  const queue = new Queue(services);
-  const planner = new Planner(services, queue);
-  const rules = new RuleRunner(services, planner);
-  const access = createAccess({ settings, api: resources.api, cache, permissions }, given.token, given.port);
-  const engine: Engine = { services, access, feed, planner, confirmer: new Confirmer(services, planner, queue) };
-  const metrics = createMetrics(services, feed);
-
-  cancelOnContraryChanges(services);
+export async function startRuntime({ settings, connection, database, log, token, port }: Given) {
+  const api = new Api(connection);
+  const services = createServices({
+    settings,
+    database,
+    log,
+    cluster: new HttpCluster(api),
+    clusterName: settings.clusterName ?? connection.name,
+    clock: systemClock,
+    chance: systemChance,
+  });
+  const { cache, record, permissions } = services;
+  logEntries(services);
   logConnection(services);
-  if (settings.webhookUrl) startWebhook(settings.webhookUrl, services, feed);
-  rules.start();
-  queue.start();
-  cache.start();
+  const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, record, log) : null;
+  const engine = new Engine(services);
+  const feed = new Feed(services);
+  const access = createAccess({ settings, api, cache, permissions }, token, port);
+  const parts: Parts = { services, engine, access, feed };
+  const metrics = createMetrics(services, feed);
+  const { webhookUrl } = settings;
+  if (webhookUrl) startNews(services, feed, (lines) => postToWebhook(webhookUrl, services, lines));
+  engine.start();
 
   return {
-    engine,
+    parts,
     call: <Name extends EndpointName>(name: Name, headers: Headers, input: unknown = {}) =>
-      callByName(engine, name, headers, input),
-    serveApi: (request: Request) => callByRoute(engine, request),
+      callByName(parts, name, headers, input),
+    serveApi: (request: Request) => callByRoute(parts, request),
     serveSignIn: (name: keyof typeof SIGN_IN_ROUTES, request: Request) =>
-      orRefusal(engine, () => SIGN_IN_ROUTES[name](engine, request)),
+      orRefusal(parts, () => SIGN_IN_ROUTES[name](parts, request)),
     serveMetrics: ({ headers }: Request) =>
-      orRefusal(engine, async () => {
+      orRefusal(parts, async () => {
         await access.admit(headers);
         return new Response(await metrics.metrics(), { headers: { "content-type": metrics.contentType } });
       }),
@@ -107,18 +87,15 @@ export async function startRuntime(given: Given) {
       try {
         return { reply: { name: (await access.admit(headers)).name, snapshot: feed.snapshotJson() } };
       } catch (error) {
-        return failureOf(asRefusal(engine, error));
+        return failureOf(asRefusal(parts, error));
       }
     },
 
     /** Resolves when the writes that are on their way are in. */
     async stop(): Promise<void> {
-      rules.stop();
       feed.stop();
-      stopFollowing();
       stopNaming?.();
-      cache.stop();
-      await queue.stop();
+      await engine.stop();
     },
   };
 }

@@ -1,6 +1,6 @@
 // The routes under /auth. Each ends in a redirect, and a failure is named by a code that the sign-in page explains.
-import { asRefusal } from "@/lib/api/doors";
-import type { Engine } from "@/lib/api/engine";
+import { asRefusal } from "@/lib/api/dispatch";
+import type { Parts } from "@/lib/api/parts";
 import { readBody } from "@/lib/api/request-body";
 import type { Subject } from "@/lib/cluster/reviews";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
@@ -17,12 +17,12 @@ const redirect = (location: string, cookie?: string) =>
 const failed = (failure: SignInFailure, next = "/") =>
   redirect(`/sign-in?${new URLSearchParams({ failure, next }).toString()}`);
 
-function logSignIn({ services }: Engine, subject: Subject | null | undefined): void {
+function logSignIn({ services }: Parts, subject: Subject | null | undefined): void {
   if (subject) services.log.info({ actor: subject.name, groups: subject.groups }, "signed in");
 }
 
 async function viaProvider(
-  { access: { oidc }, services }: Engine,
+  { access: { oidc }, services }: Parts,
   go: (parts: NonNullable<typeof oidc>) => Promise<Response>,
 ) {
   if (!oidc) throw new Refusal(404, "no-provider", "Warren runs without --oidc-issuer.");
@@ -36,8 +36,8 @@ async function viaProvider(
 }
 
 export const SIGN_IN_ROUTES = {
-  async token(engine: Engine, request: Request): Promise<Response> {
-    const { signIn } = engine.access;
+  async token(parts: Parts, request: Request): Promise<Response> {
+    const { signIn } = parts.access;
     const form = new URLSearchParams(await readBody(request));
     const next = ownPath(form.get("next"));
     // A pasted token often brings a line break, or the word before it.
@@ -45,28 +45,28 @@ export const SIGN_IN_ROUTES = {
     try {
       const cookie = await signIn.withToken(token, request.headers);
       if (!cookie) return failed("wrong-token", next);
-      logSignIn(engine, (await signIn.identify(new Headers({ cookie })))?.subject);
+      logSignIn(parts, (await signIn.identify(new Headers({ cookie })))?.subject);
       return redirect(next, cookie);
     } catch (error) {
       // A script is better served by the refusal's own status.
       if (!isRefusal(error) || !request.headers.get("accept")?.includes("text/html")) throw error;
-      return failed(asRefusal(engine, error).status === 429 ? "too-many-attempts" : "cluster-unreachable", next);
+      return failed(asRefusal(parts, error).status === 429 ? "too-many-attempts" : "cluster-unreachable", next);
     }
   },
 
-  begin: (engine: Engine, { url }: Request) =>
-    viaProvider(engine, async ({ provider }) => {
+  begin: (parts: Parts, { url }: Request) =>
+    viaProvider(parts, async ({ provider }) => {
       const { location, cookie } = await provider.begin(ownPath(new URL(url).searchParams.get("next")));
       return redirect(location, cookie);
     }),
 
-  callback: (engine: Engine, { url, headers }: Request) =>
-    viaProvider(engine, async ({ provider, sessions }) => {
+  callback: (parts: Parts, { url, headers }: Request) =>
+    viaProvider(parts, async ({ provider, sessions }) => {
       const { subject, next } = await provider.finish(new URL(url).search, headers);
-      logSignIn(engine, subject);
+      logSignIn(parts, subject);
       return redirect(next, sessions.open({ subject }, headers));
     }),
 
-  signOut: ({ access }: Engine, { headers }: Request) =>
+  signOut: ({ access }: Parts, { headers }: Request) =>
     Promise.resolve(redirect("/sign-in", access.signIn.signOut(headers))),
 };

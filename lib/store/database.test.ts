@@ -5,7 +5,7 @@ import Sqlite from "libsql";
 import { afterEach, beforeEach, expect, onTestFinished, test } from "vitest";
 import { Database } from "./database";
 import { MIGRATIONS } from "./schema";
-import { Shelf } from "./shelf";
+import { StoredMap } from "./stored-map";
 
 let folder: string;
 let file: string;
@@ -24,7 +24,7 @@ function addMigration(sql: string) {
 
 function leaveRecord() {
   const database = new Database(folder);
-  new Shelf(database, "things").set("kept", 1);
+  new StoredMap(database, "things").set("kept", 1);
   database.close();
 }
 
@@ -67,15 +67,15 @@ test.each([
 ])("refuses to write once its file has been %s", (_, lose) => {
   const database = new Database(folder);
   lose();
-  expect(() => new Shelf(database, "things").set("lost", 1)).toThrow(`The record ${file} cannot be used`);
+  expect(() => new StoredMap(database, "things").set("lost", 1)).toThrow(`The record ${file} cannot be used`);
   expect(database.fault).toContain(file);
 });
 
 test("waits for the disk again after a transaction that need not", () => {
   const database = new Database(folder);
-  const shelf = new Shelf<number>(database, "things");
+  const map = new StoredMap<number>(database, "things");
   function write() {
-    shelf.set("a", 1);
+    map.set("a", 1);
     return database.all("PRAGMA synchronous");
   }
   const [normal, full] = [[{ synchronous: 1 }], [{ synchronous: 2 }]];
@@ -86,37 +86,37 @@ test("waits for the disk again after a transaction that need not", () => {
 
 test("a transaction that fails leaves no trace on disk or in memory, and announces nothing", () => {
   const database = new Database(folder);
-  const shelf = new Shelf<number>(database, "things");
+  const map = new StoredMap<number>(database, "things");
   const announced: string[] = [];
-  shelf.set("a", 1);
+  map.set("a", 1);
   const failing = () =>
     database.transaction(() => {
-      shelf.delete("a");
-      shelf.set("b", 2);
+      map.delete("a");
+      map.set("b", 2);
       database.afterCommit(() => announced.push("b"));
       database.run("INSERT INTO nowhere VALUES (1)");
     });
   expect(failing).toThrow(file);
   expect(announced).toEqual([]);
-  expect(shelf.entries()).toEqual([["a", 1]]);
-  expect(new Shelf(database, "things").entries()).toEqual([["a", 1]]);
+  expect(map.entries()).toEqual([["a", 1]]);
+  expect(new StoredMap(database, "things").entries()).toEqual([["a", 1]]);
 
-  shelf.set("c", 3);
+  map.set("c", 3);
   expect(database.fault).toBeNull();
 });
 
 test.each(["on disk", "lazy"] as const)("writes again as soon as another writer's lock is gone: %s", (durability) => {
   const database = new Database(folder);
-  const shelf = new Shelf<number>(database, "things");
-  const write = (value: number) => database.transaction(() => shelf.set("a", value), durability);
+  const map = new StoredMap<number>(database, "things");
+  const write = (value: number) => database.transaction(() => map.set("a", value), durability);
   const rival = new Sqlite(file);
   rival.exec("BEGIN IMMEDIATE");
   expect(() => write(1)).toThrow(file);
-  expect(() => shelf.set("a", 2)).toThrow(file);
+  expect(() => map.set("a", 2)).toThrow(file);
   rival.exec("ROLLBACK");
 
   write(3);
-  expect(new Shelf(database, "things").entries()).toEqual([["a", 3]]);
+  expect(new StoredMap(database, "things").entries()).toEqual([["a", 3]]);
   expect(database.fault).toBeNull();
 });
 
@@ -125,5 +125,5 @@ test("a statement that has failed works the next time", () => {
   const insert = (key: string | null) => database.run("INSERT INTO shelves VALUES ('things', ?, '1')", [key]);
   expect(() => insert(null)).toThrow("NOT NULL");
   insert("a");
-  expect(new Shelf(database, "things").entries()).toEqual([["a", 1]]);
+  expect(new StoredMap(database, "things").entries()).toEqual([["a", 1]]);
 });

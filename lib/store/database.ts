@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { closeSync, fdatasync, mkdirSync, openSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
@@ -33,11 +34,9 @@ function lockFolder(folder: string): Sqlite.Database {
   }
 }
 
-/** What is Warren's own: the audit record, operations, and a few shelves of small state. */
-export class Database {
+/** What is Warren's own: the audit record, operations, and a few small maps. */
+export class Database extends EventEmitter<{ fault: [] }> {
   readonly file: string;
-  /** Why the last write failed, until one succeeds. */
-  fault: string | null = null;
   readonly #lock: Sqlite.Database | null;
   readonly #sqlite: Sqlite.Database;
   readonly #inode: number | null;
@@ -48,9 +47,11 @@ export class Database {
   });
   #open: Open | null = null;
   #lazy = false;
+  #fault: string | null = null;
 
   /** With a null folder, nothing outlives the process. */
   constructor(folder: string | null) {
+    super();
     this.file = folder === null ? ":memory:" : path.resolve(folder, "warren.db");
     try {
       if (folder !== null) mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -63,6 +64,11 @@ export class Database {
     } catch (error) {
       throw this.#refusal(error);
     }
+  }
+
+  /** Why the last write failed, until one succeeds. */
+  get fault(): string | null {
+    return this.#fault;
   }
 
   all<Row>(sql: string, values: Value[] = []): Row[] {
@@ -88,7 +94,7 @@ export class Database {
       result = work();
       if (this.#sqlite.inTransaction) {
         this.#execute("COMMIT");
-        this.fault = null;
+        this.#setFault(null);
       }
     } catch (error) {
       for (const undo of hooks.rollback.reverse()) undo();
@@ -161,8 +167,15 @@ export class Database {
 
   #refusal(error: unknown): Refusal {
     if (isRefusal(error)) return error;
-    this.fault = `The record ${this.file} cannot be used: ${messageOf(error)}.`;
-    return new Refusal(503, "record-unavailable", this.fault);
+    const fault = `The record ${this.file} cannot be used: ${messageOf(error)}.`;
+    this.#setFault(fault);
+    return new Refusal(503, "record-unavailable", fault);
+  }
+
+  #setFault(fault: string | null): void {
+    if (fault === this.#fault) return;
+    this.#fault = fault;
+    this.emit("fault");
   }
 
   #migrate(): void {

@@ -56,4 +56,15 @@ export const MIGRATIONS = [
   CREATE INDEX audit_outcome_action ON audit (outcome, action);
   CREATE INDEX audit_source_action ON audit (source, action);
   `,
+  // The PreferNoSchedule taint's changes get plain names, and a step says outright whether that taint is on.
+  `
+  UPDATE steps
+  SET body = replace(replace(body, '"kind":"hint"', '"kind":"mark-waiting"'), '"kind":"unhint"', '"kind":"unmark-waiting"')
+  WHERE instr(body, 'hint"');
+  UPDATE steps SET body = json_set(body, '$.marked', json('true'))
+  WHERE active = 1 AND CASE WHEN json_valid(body) THEN 'mark-waiting' = (
+    SELECT made.value ->> 'kind' FROM json_each(body, '$.made') AS made
+    WHERE made.value ->> 'kind' LIKE '%mark-waiting' ORDER BY made.key DESC LIMIT 1
+  ) END;
+  `,
 ];

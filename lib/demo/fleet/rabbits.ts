@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { ignoring } from "../api-error";
 import { DWS } from "../catalog";
 import type { KubeClient } from "../client/kube-client";
@@ -43,6 +44,7 @@ export function nodeOf({ name, labels }: RabbitLayout, since = new Date()): Node
     spec: { taints: [RABBIT_TAINT] },
     status: {
       conditions: [{ type: "Ready", status: "True", reason: "KubeletReady", lastTransitionTime: timestamp(since) }],
+      nodeInfo: { bootID: randomUUID() },
       capacity: resources,
       allocatable: resources,
     },

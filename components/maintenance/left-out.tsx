@@ -1,0 +1,42 @@
+import { groupBy } from "@/lib/common/collections";
+import type { Plan } from "@/lib/maintenance/plan";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { Checkbox } from "../ui/labelled";
+import { Notice } from "../ui/notice";
+
+export type OutForOtherReason = { name: string; message: string };
+
+/** A lone rabbit is not left out of anything: there the caution is accepted like any other. */
+export function outForOtherReasons({ rabbits }: Plan): OutForOtherReason[] {
+  if (rabbits.length === 1) return [];
+  return rabbits.flatMap(({ name, findings }) =>
+    findings.filter(({ code }) => code === "other-reason").map(({ message }) => ({ name, message })),
+  );
+}
+
+type Props = { others: OutForOtherReason[]; included: string[]; onInclude: (names: string[]) => void };
+
+export function LeftOut({ others, included, onInclude }: Props) {
+  if (others.length === 0) return null;
+  return (
+    <Notice tone="warn">
+      <fieldset className="space-y-1">
+        <legend className="font-bold">These are out for reasons of their own, and stay out unless you tick them</legend>
+        {[...groupBy(others, ({ message }) => message)].map(([message, same]) => {
+          const names = same.map(({ name }) => name);
+          const rest = included.filter((name) => !names.includes(name));
+          return (
+            <Checkbox
+              key={message}
+              checked={rest.length < included.length}
+              onChange={(on) => onInclude(on ? [...rest, ...names] : rest)}
+            >
+              <b>{compressHostlist(names)}: </b>
+              {message}
+            </Checkbox>
+          );
+        })}
+      </fieldset>
+    </Notice>
+  );
+}

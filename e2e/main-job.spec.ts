@@ -1,0 +1,92 @@
+// The main job in a browser, on Kubernetes' own scheduler, DaemonSet, eviction and node lifecycle controllers.
+import { startHeartbeats } from "./cluster/heartbeats";
+import { openAction } from "./support/dialog";
+import { test as base, DRAINED, expect, OWN_TAINT, visit } from "./support/fixtures";
+
+const PATIENT = { timeout: 40_000 };
+
+const test = base.extend<{ power: Awaited<ReturnType<typeof startHeartbeats>> }>({
+  power: async ({ fleet, cluster }, use) => {
+    test.skip(!cluster.real, "needs the real controllers");
+    test.slow();
+    const names = await fleet.addRabbits(10, { daemonSets: true });
+    const power = await startHeartbeats(cluster, fleet, names);
+    await cluster.startRealControllers({ nodeLifecycle: true });
+    for (const name of names) await expect.poll(async () => (await fleet.pods(name)).length, PATIENT).toBe(3);
+    await use(power);
+    power.stop();
+  },
+});
+
+test("swaps a busy rabbit", async ({ page, fleet, power, warrens }) => {
+  const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+  const warren = await warrens.start(["--settle", "1s"]);
+  await visit(page, warren, "/rabbits/rabbit1");
+  const next = page.getByRole("list", { name: "Hardware swap" }).locator("[aria-current=step]");
+
+  const dialog = await openAction(page, "Drain");
+  await expect(dialog.root).toContainText("flux resource drain node[1001-1016]");
+  await dialog.confirm({ reason: "swap", typed: "rabbit1" });
+  await dialog.close();
+  await expect(next).toHaveText("Next: jobs gone");
+  await fleet.finishJob(job);
+  await expect(next).toHaveText("Next: off", PATIENT);
+  await expect(page.getByText("Safe to power off. Restore it")).toBeVisible();
+
+  power.powerOff("rabbit1");
+  await expect(next).toHaveText("Next: back", PATIENT);
+  await power.powerOn("rabbit1");
+  await expect(page.getByText("Safe to power off. It has been rebooted")).toBeVisible(PATIENT);
+  power.powerOff("rabbit1");
+  await expect(page.getByText("It is off or unreachable.")).toBeVisible(PATIENT);
+
+  await (await openAction(page, "Restore")).confirm();
+  await expect(dialog.root).toContainText("Waits for its Node to be Ready.");
+  await dialog.close();
+  expect((await fleet.taints("rabbit1")).filter((taint) => !taint.includes("unreachable"))).toEqual([OWN_TAINT]);
+  expect((await fleet.storage("rabbit1")).spec?.state).toBe("Disabled");
+  await power.powerOn("rabbit1");
+  await expect(page.getByText("In service. Disable it")).toBeVisible(PATIENT);
+  expect((await fleet.pods("rabbit1")).map(({ status }) => status?.phase)).toEqual(["Running", "Running", "Running"]);
+  const { metadata, status } = await fleet.storage("rabbit1");
+  expect([metadata.annotations ?? {}, status?.status]).toEqual([{}, "Ready"]);
+  expect((await warren.api.audit()).map(({ action }) => action).join(" ")).toBe(
+    "drain went-offline came-back went-offline restore came-back",
+  );
+});
+
+test("drains a cabinet under a limit, idle rabbits first, and gives no slot for a passing fault", async ({
+  page,
+  fleet,
+  power,
+  warrens,
+}) => {
+  await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+  const warren = await warrens.start(["--settle", "1s", "--max-simultaneous-cordon-for-labels", "2,cabinet"]);
+  const drained = async () =>
+    (await warren.api.get("/rabbits")).rabbits.flatMap((row: { name: string; taints: { key: string }[] }) =>
+      row.taints.some(({ key }) => key === "cray.nnf.node.drain") ? row.name : [],
+    );
+  await visit(page, warren);
+  await page.getByRole("button", { name: "Select all of x1000" }).click();
+  const dialog = await openAction(page, "Drain");
+  await dialog.confirm({ reason: "coolant", typed: "drain 8 rabbits" });
+  await dialog.close();
+  await page.getByRole("link", { name: "Operations" }).click();
+  const safe = page.getByRole("region", { name: "Safe to power off" });
+  await expect(safe).toContainText("rabbit[2-3] Safe to power off.", PATIENT);
+
+  const queued = ["rabbit4", "rabbit5"];
+  for (const name of queued) power.powerOff(name);
+  for (const name of queued)
+    await expect.poll(async () => (await fleet.storage(name)).status?.status, PATIENT).toBe("Offline");
+  for (const name of queued) await power.powerOn(name);
+  for (const name of queued)
+    await expect.poll(async () => (await fleet.storage(name)).status?.status, PATIENT).toBe("Ready");
+  expect(await drained()).toEqual(["rabbit2", "rabbit3"]);
+
+  await visit(page, warren, "/rabbits/rabbit2");
+  await (await openAction(page, "Restore")).confirm();
+  await expect.poll(() => fleet.taints("rabbit4"), PATIENT).toEqual(DRAINED);
+  expect([await drained(), await fleet.disabled()]).toEqual([["rabbit3", "rabbit4"], []]);
+});

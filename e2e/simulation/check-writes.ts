@@ -1,0 +1,266 @@
+// Judges each of Warren's writes at the moment at which the API server applies it.
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { Step } from "@/lib/operations/operation";
+import type { History } from "./history";
+import type { Json } from "./objects";
+import type { Site } from "./site";
+import { DRAIN, isPlacedAnywhere, type Job } from "./world";
+
+/** How long Warren may act on a read. */
+const READ_LASTS = 5000;
+const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
+
+export interface Applied {
+  site: Site;
+  step: number;
+  what: string;
+  rabbit: string;
+  at: number;
+  limited: boolean;
+}
+
+interface Sent {
+  site: Site;
+  step: Step;
+  what: string;
+  at: number;
+  /** When it last began to count who is out. */
+  countedAt: number;
+  readAt: number;
+  /** The jobs that its own page showed on the rabbit. */
+  showed: string[];
+  /** Its own page showed the rabbit as disabled or drained. */
+  showedHeld: boolean;
+}
+
+export class WriteChecks {
+  readonly applied: Applied[] = [];
+  readonly byOthers: { what: string; rabbit: string; at: number }[] = [];
+  onSent = () => {};
+  readonly #beganOut = new Set<string>();
+  /** By rabbit, for as long as Warren's NoExecute is on it: whether jobs that land now were provided for. */
+  readonly #lateJobsExpected = new Map<string, { timeAdded: string; expected: boolean }>();
+
+  constructor(private readonly history: History) {
+    history.world.onJob = (job) => this.#jobLanded(job);
+  }
+
+  /** A rule sees a rabbit as the watches show it, which may be some time ago. */
+  stepBegan(site: Site, { id, rabbit }: Step) {
+    const { world, time, checks } = this.history;
+    if (world.past.has(rabbit) && time.now - world.look(rabbit).outUntil < (checks.faultFree ? 100 : 55_000))
+      this.#beganOut.add(`${site.name} ${id}`);
+  }
+
+  sent(site: Site, rabbit: string, patch: Json) {
+    const { checks, world, time, tell } = this.history;
+    const services = site.life?.engine.services;
+    const step = services?.operations.activeOn(rabbit).find(({ pending }) => pending);
+    if (!step?.pending) {
+      checks.fail(5, `${site.name} writes to ${rabbit} with no intent on record.`);
+      return (apply: () => Json) => apply();
+    }
+    const cached = services?.cache.rabbit(rabbit);
+    const what = step.pending.change.kind;
+    const showed = cached?.jobs?.map(({ workflow }) => workflow) ?? [];
+    const sent = {
+      site,
+      step,
+      what,
+      at: time.now,
+      countedAt: checks.requests.countedAt(site),
+      readAt: checks.requests.readAt(site, rabbit),
+      showed,
+      showedHeld: Boolean(cached?.disabled || cached?.drained),
+    };
+    if (!isUnfinished(step) && what !== "unmark-waiting")
+      checks.fail(4, `${site.name} writes to ${rabbit} for a step that has ended.`);
+    tell(`${site.name} sends ${what} for ${rabbit}`);
+    time.after(0, this.onSent);
+
+    return (apply: () => Json) => {
+      const before = {
+        storage: world.storage(rabbit),
+        taints: world.taints(rabbit),
+        held: world.isHeld(rabbit),
+        drained: world.hasDrain(rabbit),
+        evicts: world.hasDrain(rabbit, "NoExecute"),
+      };
+      const past = { ...world.look(rabbit) };
+      const reply = apply();
+      tell(`${what} is applied to ${rabbit}`);
+      const { action, override } = step.operation.request;
+      const limited = TAKES_OUT.includes(what) && action !== "restore" && !override;
+      if (!before.evicts && world.hasDrain(rabbit, "NoExecute")) this.#checkJobs(sent, past.putBackAt);
+      if (limited) this.#checkLimits(sent, past.outUntil, before.held);
+      if (limited && !before.drained && world.hasDrain(rabbit)) this.#checkBuffer(sent);
+      this.#checkShown(sent, before, patch);
+      if (
+        what === "enable" &&
+        action === "restore" &&
+        before.storage.spec.state === "Disabled" &&
+        sent.at - past.servingUntil > READ_LASTS + checks.readAge
+      ) {
+        checks.fail(6, `The restore of ${rabbit} gave it back before NNF was ready.`);
+      }
+      this.applied.push({
+        site,
+        step: step.id,
+        what: !before.drained && world.hasDrain(rabbit) ? `${what} first` : what,
+        rabbit,
+        at: time.now,
+        limited,
+      });
+      return reply;
+    };
+  }
+
+  #checkJobs({ step, at, showed, showedHeld, readAt }: Sent, putBackAt: number) {
+    const { world, people, checks } = this.history;
+    const { rabbit, operation } = step;
+    const seen = people.seenBy(operation.reason, rabbit);
+    const tooLateToKnow = (time: number) => time > at - READ_LASTS - checks.readAge;
+    // Two objects cannot be written as one: an enable at the last moment leaves the Node's version as it was.
+    const enabledUnseen = tooLateToKnow(putBackAt) && showedHeld && putBackAt >= readAt;
+    const lateAccepted = seen.some(({ code }) => code === "late-jobs");
+    const goesOnUnheard = people.asked.get(operation.reason ?? "")?.script === true && world.fluxMayPlaceOn(rabbit);
+    const expected = lateAccepted || enabledUnseen || goesOnUnheard;
+    for (const job of world.jobsOn(rabbit)) {
+      const accepted = seen.some(({ code, subjects }) => code === "jobs-running" && subjects?.includes(job.name));
+      const unknowable =
+        tooLateToKnow(job.landedAt) &&
+        !showed.includes(job.name) &&
+        (expected || isPlacedAnywhere(job) || this.#mayBeScripts(operation.reason, rabbit, job));
+      if (!accepted && !unknowable)
+        checks.fail(1, `NoExecute went on ${rabbit} under ${job.name}, which nobody accepted.`);
+    }
+    this.#lateJobsExpected.set(rabbit, { timeAdded: this.#evictingSince(rabbit), expected });
+  }
+
+  /** A released script's drain stops waiting for a status that does not follow, and the status may have followed since. */
+  #mayBeScripts(reason: string | null, rabbit: string, job: Job) {
+    return (
+      this.history.people.asked.get(reason ?? "")?.script === true &&
+      !this.history.checks.faultFree &&
+      job.rabbits.has(rabbit)
+    );
+  }
+
+  #evictingSince(rabbit: string) {
+    return this.history.world.taints(rabbit).find(({ key, effect }) => key === DRAIN && effect === "NoExecute")
+      ?.timeAdded;
+  }
+
+  #jobLanded(job: Job) {
+    for (const rabbit of isPlacedAnywhere(job) ? [] : job.rabbits) {
+      const late = this.#lateJobsExpected.get(rabbit);
+      if (late && !late.expected && late.timeAdded === this.#evictingSince(rabbit)) {
+        this.history.checks.fail(1, `${job.name} landed on ${rabbit}, which got NoExecute before Flux could know.`);
+      }
+    }
+  }
+
+  #checkLimits({ site, step, at, countedAt }: Sent, outUntil: number, wasHeld: boolean) {
+    const { world, people, checks, groups } = this.history;
+    const { rabbit, operation } = step;
+    const shown = people.asked.get(operation.reason ?? "")?.plan.rabbits.find(({ name }) => name === rabbit);
+    const tookItOut =
+      this.applied.some((write) => write.site === site && write.step === step.id && write.limited) ||
+      step.made.some(({ kind, unsure }) => unsure && TAKES_OUT.includes(kind));
+    const knownOut = tookItOut || (shown ? shown.out : this.#beganOut.has(`${site.name} ${step.id}`));
+    const since = Math.min(countedAt, at - READ_LASTS - checks.readAge);
+    if (knownOut && outUntil >= since && (shown || wasHeld || world.pastOf(rabbit).putBackAt >= since)) return;
+
+    // What another tool or a fault takes out after the count cannot be held against Warren. What a Warren does can.
+    const counts = (name: string) => {
+      const { outSince } = world.look(name);
+      if (outSince === null || (knownOut && !shown && !world.isHeld(name))) return false;
+      const byWarren = this.applied.some(
+        (write) =>
+          write.rabbit === name && write.limited && write.at >= outSince && write.at > world.pastOf(name).putBackAt,
+      );
+      return byWarren || (outSince < Math.min(countedAt, at) && !(knownOut && !shown));
+    };
+    for (const { names, most } of groups.filter((group) => group.names.includes(rabbit))) {
+      const others = names.filter((name) => name !== rabbit && counts(name));
+      if (others.length >= most)
+        checks.fail(2, `${rabbit} went out beside ${others.join(" and ")}, under a limit of ${most}.`);
+      else if (checks.faultFree && at - outUntil > 1000 && !knownOut) this.#checkIdleFirst(site, step);
+    }
+  }
+
+  #checkIdleFirst(site: Site, { rabbit, operation }: Step) {
+    const { world, time, checks } = this.history;
+    const steady = (name: string) =>
+      time.now - world.pastOf(name).jobsChangedAt > 1000 && world.rackOf(name) === world.rackOf(rabbit);
+    const isAlone = site.life?.engine.services.operations.activeOn(rabbit).length === 1;
+    if (world.jobsOn(rabbit).length === 0 || !steady(rabbit) || !isAlone) return;
+    const idle = site.life?.engine.services.operations
+      .active()
+      .find(
+        (other) =>
+          other.operation.id === operation.id &&
+          other.waiting?.on === "slot" &&
+          steady(other.rabbit) &&
+          world.jobsOn(other.rabbit).length === 0 &&
+          time.now - world.look(other.rabbit).outUntil > 1000,
+      );
+    if (!idle) return;
+    // A slot may have come free for both, so it is judged once that has had time to show.
+    time.after(1000, () => {
+      const stillWaits = site.life?.engine.services.operations.current(idle.id)?.waiting?.on === "slot";
+      const undisturbed = world.names.every(
+        (name) => name === rabbit || time.now - (world.look(name).outSince ?? -Infinity) > 1500,
+      );
+      if (stillWaits && undisturbed)
+        checks.fail(2, `The busy ${rabbit} took the slot that the idle ${idle.rabbit} waits for.`);
+    });
+  }
+
+  #checkBuffer({ site, step, at }: Sent) {
+    const { drainBuffer, checks, time } = this.history;
+    const last = this.applied.findLast(
+      (write) => write.site === site && write.what.endsWith("first") && write.limited && write.at <= at,
+    );
+    // Only the time of day outlives a restart.
+    const knowable = last && (site.clockError === 0 || last.at > (site.life?.startedAt ?? Infinity));
+    if (knowable && time.now - last.at < drainBuffer)
+      checks.fail(2, `The drain of ${step.rabbit} started within the drain buffer.`);
+  }
+
+  #checkShown(
+    { site, step, what, at }: Sent,
+    before: { storage: Json; taints: Json[]; drained: boolean },
+    patch: Json,
+  ) {
+    const { world, people, checks } = this.history;
+    const { rabbit, operation } = step;
+    const { actor, action } = operation.request;
+    const fail = (words: string) => checks.fail(4, `The ${action} of ${rabbit} by ${actor} ${words}.`);
+    if (what !== "unmark-waiting" && at - (people.lostRightsAt.get(actor) ?? Infinity) > READ_LASTS + checks.readAge)
+      fail("wrote without the right to");
+
+    const foreign = before.taints.filter(({ key }) => key !== DRAIN && key !== "warren.nnf/waiting");
+    const lost = foreign.find(({ key }) => !world.taints(rabbit).some((taint) => taint.key === key));
+    if (lost) fail(`removed the taint ${lost.key}`);
+
+    const seen = people.seenBy(operation.reason, rabbit);
+    const inForce = { disable_reason: before.storage.spec.state === "Disabled", drain_reason: action !== "drain" };
+    for (const [key, applies] of Object.entries(inForce)) {
+      const old = before.storage.metadata.annotations?.[key];
+      if (!applies || !old || !(key in (patch.metadata?.annotations ?? {})) || old.startsWith("Being restored"))
+        continue;
+      const isOwn =
+        people.asked.get(old)?.person === actor && action !== "enable" && action !== "restore" && action !== "undrain";
+      if (!isOwn && !seen.some(({ message }) => message.includes(old)))
+        fail(`erased the reason "${old}", which it never showed`);
+      const cautioned = seen.some(({ caution, message }) => caution && message.includes(old));
+      if (what === "enable" && checks.fluxReasons.has(old) && !cautioned)
+        fail("undid what Flux had done, with no caution");
+    }
+
+    const newer = site.life && checks.requests.undoneBy(site, step);
+    if (newer && what !== "unmark-waiting" && what !== "mark-waiting")
+      fail(`was applied after the newer ${newer} had ended as done`);
+  }
+}

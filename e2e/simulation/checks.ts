@@ -1,0 +1,128 @@
+// The six checks. They go by the world's truth and by what people were shown, and not by Warren's view of either.
+import type { Services } from "@/lib/engine/services";
+import type { Feed } from "@/lib/live/feed";
+import { describeStep } from "@/lib/operations/step-words";
+import { checkEndOf, checkWaits } from "./check-steps";
+import { checkRecord } from "./check-record";
+import { RequestChecks } from "./check-requests";
+import { WriteChecks } from "./check-writes";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
+import type { History } from "./history";
+import type { Site } from "./site";
+
+export const CHECKS = {
+  1: "No job meets Warren's NoExecute taint unless a person accepted it",
+  2: "No limit is passed without an override",
+  3: '"Safe to power off" is true, and is taken back',
+  4: "Nothing is written that its requester was not shown, or has no right to",
+  5: "Every write is on record once, and no other",
+  6: "Every step ends, or waits for a true reason",
+};
+
+export class Checks {
+  readonly failures: string[] = [];
+  readonly writes: WriteChecks;
+  readonly requests: RequestChecks;
+  readonly damaged = new Set<string>();
+  readonly fluxReasons = new Set<string>();
+  faultFree = true;
+  postsWereLost = false;
+
+  constructor(private readonly history: History) {
+    this.writes = new WriteChecks(history);
+    this.requests = new RequestChecks(history);
+  }
+
+  /** How old Warren's fresh read can be when it comes in: a slow or retried request in each of its turns. */
+  get readAge() {
+    return this.faultFree ? 700 : 16_000;
+  }
+
+  fail(check: keyof typeof CHECKS, what: string) {
+    this.history.tell(`CHECK ${check} FAILS: ${what}`);
+    this.failures.push(`Check ${check}: ${what}`);
+  }
+
+  follow(site: Site, { operations }: Services, feed: Feed) {
+    const { tell, world, time } = this.history;
+    operations.on("step", (step, before) => {
+      if (!before) this.writes.stepBegan(site, step);
+      const words = describeStep(step);
+      if (before?.state === step.state && describeStep(before) === words) return;
+      tell(
+        `${site.name}: the ${step.operation.request.action} of ${step.rabbit} by ${step.operation.request.actor} is ${step.state}. ${words ?? ""}`,
+      );
+      const [, broken] = /(r\d) cannot be read/.exec(words ?? "") ?? [];
+      if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
+      if (before?.state !== step.state) checkEndOf(this.history, site, step);
+    });
+    feed.on("row", ({ name, powerOff }, before) => {
+      if (!powerOff || before?.powerOff) return;
+      tell(`${site.name} shows ${name} as safe to power off`);
+      if (time.now - world.look(name).safeUntil > this.readAge)
+        this.fail(3, `${name} is called safe to power off, and is not.`);
+    });
+  }
+
+  noteOutage(site: Site) {
+    const { time, world } = this.history;
+    const { life } = site;
+    time.after(2000, () => {
+      if (!site.faults.down || site.life !== life || site.faults.cut.size > 0) return;
+      const said = world.names.find((name) => life?.feed.row(name)?.powerOff);
+      // A watch that was being opened may take a slow request's time to fail.
+      if (said && site.faults.slow === 0)
+        this.fail(3, `${said} is called safe to power off while the API server is down.`);
+    });
+  }
+
+  asItGoes() {
+    const { sites, world, time } = this.history;
+    // A silent watch is noticed at its deadline, and may have lagged before that.
+    const noticesWithin = this.faultFree ? 700 : 55_000;
+    for (const { life } of sites) {
+      for (const name of world.names) {
+        if (life?.feed.row(name)?.powerOff && time.now - world.look(name).safeUntil > noticesWithin) {
+          this.fail(3, `${name} is still called safe to power off.`);
+        }
+      }
+    }
+  }
+
+  /** The faults have been over for a while. Jobs may be running, and rabbits down. */
+  atRest() {
+    const { sites, world } = this.history;
+    for (const site of sites) {
+      if (!site.life) return this.fail(6, `${site.name} did not start again.`);
+      checkWaits(this.history, site);
+      for (const name of world.names) this.#checkRow(site, name);
+    }
+  }
+
+  atTheEnd() {
+    for (const site of this.history.sites) checkRecord(this.history, site);
+  }
+
+  #checkRow({ life, posts, faults }: Site, name: string) {
+    const { world } = this.history;
+    const row = life?.feed.row(name);
+    const about = posts.filter((line) => expandHostlist(line.split(":")[0] ?? "").includes(name));
+    const told = about.findLast((line) => /safe to power off/i.test(line))?.includes(": Safe to power off");
+    const hasStep = life?.engine.services.operations.activeOn(name).length;
+    if (!world.isSafe(name) && (row?.powerOff || told))
+      this.fail(3, `The ${told ? "webhook" : "page"} has not taken back that ${name} is safe.`);
+    if (world.isSafe(name) && !row?.powerOff && !hasStep && faults.brokenRabbit !== name)
+      this.fail(3, `${name} is safe to power off, and is not called so.`);
+
+    const codes = row?.attention.map(({ code }) => code) ?? [];
+    const jobs = world.jobsOn(name);
+    if (world.hasDrain(name, "NoExecute") && jobs.length > 0) {
+      const posted = this.postsWereLost || about.some((line) => line.includes("a job is on it"));
+      if (!codes.includes("job-on-drained") || !posted)
+        this.fail(1, `A job is on the drained ${name}, and no alarm was raised.`);
+    }
+    const isHalfDrained = world.hasDrain(name) && world.isUp(name) && world.manager(name) && jobs.length === 0;
+    if (isHalfDrained && !hasStep && !codes.includes("half-drained"))
+      this.fail(6, `${name} is half drained, and nothing says so.`);
+  }
+}

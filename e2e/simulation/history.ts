@@ -1,0 +1,98 @@
+// One history: a stretch of mischief, then calm, then a tidy-up after which nothing may be left waiting.
+import type { LeaseState } from "@/lib/cluster/cluster";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import { resolveSettings } from "@/lib/settings/settings";
+import { Checks } from "./checks";
+import { Director } from "./director";
+import { People } from "./people";
+import { Site } from "./site";
+import { Dice, Time } from "./time";
+import { World } from "./world";
+
+/** Longer than any back-off, Retry-After, Lease, slow request and settle time in a row. */
+const CALM_FOR = 100_000;
+
+export class History {
+  readonly time = new Time();
+  readonly dice: Dice;
+  readonly words: string[] = [];
+  readonly lease: LeaseState = { version: "", holder: null, seconds: 0 };
+  readonly world: World;
+  readonly people = new People(this);
+  readonly checks: Checks;
+  readonly sites: Site[];
+  /** The limits worked out by hand, so that the checks share no code with what they check. */
+  readonly groups: { names: string[]; most: number }[];
+  readonly drainBuffer: number;
+  readonly hasRules: boolean;
+  readonly marks: boolean;
+
+  tell = (words: string) => void this.words.push(`${(this.time.now / 1000).toFixed(3).padStart(8)}  ${words}`);
+
+  constructor(readonly seed: number) {
+    const dice = (this.dice = new Dice(Math.imul(seed, 0x9e3779b1)));
+    const names = ["r1", "r2", "r3", "r4", "r5"];
+    this.world = new World(this.time, dice, this.tell, names, dice.chance(0.4) ? "r1" : null);
+    this.checks = new Checks(this);
+
+    const [fleet, rack] = dice.pick([
+      [0, 0],
+      [0, 0],
+      [1, 0],
+      [2, 0],
+      [0, 1],
+      [0, 2],
+      [3, 2],
+    ] as const);
+    const racks = [names.slice(0, 3), names.slice(3)].map((inRack) => ({ names: inRack, most: rack }));
+    this.groups = [{ names, most: fleet }, ...racks].filter(({ most }) => most > 0);
+    this.drainBuffer = dice.pick([0, 0, 0, 0, 5000, 600_000]);
+    this.hasRules = this.groups.length > 0 && dice.chance(0.25);
+    this.marks = dice.chance(0.25);
+    const texts = {
+      maxSimultaneousCordon: fleet ? [String(fleet)] : [],
+      maxSimultaneousCordonForLabels: rack ? [`${rack},rack`] : [],
+      drainBuffer: [`${this.drainBuffer}ms`],
+      onCondition: this.hasRules ? [dice.pick(["Hot", "Hot", "Ready=Unknown,2s"])] : [],
+      onConditionAction: [dice.pick(["disable", "drain"])],
+      usePreferredNoScheduleTaint: [String(this.marks)],
+    };
+    this.tell(
+      `Settings: ${Object.entries(texts)
+        .flatMap(([name, [value]]) => (value ? `${name}=${value}` : []))
+        .join(" ")}`,
+    );
+    const settings = resolveSettings([{ texts, where: (name) => name }]);
+    this.sites = ["Warren", ...(dice.chance(0.3) ? ["Second Warren"] : [])].map(
+      (name) => new Site(name, this, settings),
+    );
+  }
+
+  /** Resolves to what went wrong. */
+  async run(): Promise<string[]> {
+    const { time, checks, sites } = this;
+    const director = new Director(this);
+    try {
+      for (const site of sites) site.start();
+      await time.pass(200);
+      await director.makeMischief();
+
+      this.tell("The faults stop");
+      director.calmDown();
+      await time.pass(CALM_FOR);
+      checks.atRest();
+
+      // Each round frees every slot, and so lets one step go at least.
+      const waiting = () => sites.some(({ life }) => life?.engine.services.operations.active().some(isUnfinished));
+      for (let round = 0; round < 40 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {
+        director.tidyUp();
+        await time.pass(Math.max(this.drainBuffer, 45_000));
+      }
+      if (waiting() && checks.failures.length === 0) checks.fail(6, "A step never ended.");
+      checks.atTheEnd();
+    } catch (error) {
+      checks.fail(6, String((error as Error).stack));
+    }
+    return checks.failures;
+  }
+}

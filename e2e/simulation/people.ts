@@ -1,0 +1,150 @@
+// The operators. They use Warren as the pages and scripts do, and remember exactly what they were shown.
+import { isRefusal, type Refusal } from "@/lib/common/refusal";
+import { confirm } from "@/lib/engine/confirm";
+import { answer, cancel, setRules } from "@/lib/engine/interventions";
+import type { Ask } from "@/lib/engine/planner";
+import type { Finding } from "@/lib/maintenance/findings";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { Plan } from "@/lib/maintenance/plan";
+import { viewOperation } from "@/lib/operations/views";
+import type { History } from "./history";
+import type { Site } from "./site";
+
+export interface Asked {
+  person: string;
+  plan: Plan;
+  previewedAt: number;
+  reason: string;
+  /** A script from before `acceptChangedSteps` and `waitForStatus`. */
+  script: boolean;
+  /** By rabbit: the findings of the preview, and the questions that were answered as they were shown. */
+  seen: Map<string, Finding[]>;
+}
+
+const callerFor = (name: string) => ({ name, account: null, subject: { name, groups: [] } });
+
+export class People {
+  /** By reason, which each request has its own of. */
+  readonly asked = new Map<string, Asked>();
+  /** When each lost the right to write. */
+  readonly lostRightsAt = new Map([["viewer", -Infinity]]);
+
+  constructor(private readonly history: History) {}
+
+  mayWrite(person: string) {
+    return !this.lostRightsAt.has(person);
+  }
+
+  /** A crash leaves the request hanging, as it would a browser's. */
+  #attempt(
+    site: Site,
+    person: string,
+    what: string,
+    work: (life: NonNullable<Site["life"]>) => Promise<unknown>,
+    refused?: (refusal: Refusal) => void,
+  ) {
+    const { tell, checks } = this.history;
+    if (!site.life) return;
+    work(site.life).catch((error: unknown) => {
+      if (!isRefusal(error)) return checks.fail(6, `${person}'s ${what} threw ${(error as Error).stack}`);
+      tell(`${site.name} refuses ${person}'s ${what}: ${error.message}`);
+      refused?.(error);
+    });
+  }
+
+  #later(delay: number) {
+    return new Promise<void>((resolve) => this.history.time.after(delay, resolve));
+  }
+
+  request(site: Site, person: string, ask: Ask, thinksFor: number) {
+    const { tell, dice, time, checks } = this.history;
+    const [caller, script, reason] = [callerFor(person), dice.chance(0.25), `reason-${dice.id()}.`];
+    const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}`;
+    const work = async (life: NonNullable<Site["life"]>) => {
+      if (!life.engine.services.cache.ready) return;
+      const plan = await life.engine.planner.preview(caller, ask);
+      tell(
+        `${person} previews the ${what} on ${site.name}: ${plan.rabbits
+          .slice(0, 6)
+          .map(({ name, verdict }) => `${name} ${verdict}`)
+          .join(", ")}`,
+      );
+      const seen = new Map(plan.rabbits.map(({ name, findings }) => [name, [...findings]]));
+      this.asked.set(reason, { person, plan, previewedAt: time.now, reason, script, seen });
+      await this.#later(thinksFor);
+      if (site.life !== life) return;
+      const acknowledge = [...seen.values()]
+        .flat()
+        .flatMap(({ level, caution, code }) => (level === "warning" || (caution && !script) ? code : []));
+      const given = {
+        planId: plan.id,
+        reason,
+        confirmation: plan.confirmation,
+        acknowledge,
+        acceptChangedSteps: !script,
+        waitForStatus: !script,
+      };
+      tell(`${person}${script ? "'s script" : ""} confirms the ${what}, for "${reason}"`);
+      checks.requests.confirming(site, 1);
+      try {
+        if (person === "viewer") await confirm(life.engine, caller, given).catch(() => undefined);
+        await confirm(life.engine, caller, given);
+      } finally {
+        checks.requests.confirming(site, -1);
+      }
+    };
+    this.#attempt(site, person, what, work, (refusal) => checks.requests.refused(this.asked.get(reason), refusal));
+  }
+
+  cancel(site: Site, person: string) {
+    const { dice, tell, checks } = this.history;
+    this.#attempt(site, person, "cancel", async ({ engine }) => {
+      const step = dice.pick(engine.services.operations.active().filter(isUnfinished));
+      if (!step) return;
+      const { id, request } = step.operation;
+      tell(`${person} cancels the ${request.action} of ${step.rabbit} on ${site.name}`);
+      await cancel(engine, callerFor(person), id, step.rabbit);
+      const ended = engine.services.operations.stepsOf(id).find((other) => other.id === step.id);
+      if (ended?.message === "viewer cancelled it.")
+        checks.fail(4, `The viewer cancelled a ${request.action} by ${request.actor}.`);
+    });
+  }
+
+  answer(site: Site, person: string, thinksFor: number) {
+    const { dice, tell, checks } = this.history;
+    this.#attempt(site, person, "answer", async (life) => {
+      const { operations } = life.engine.services;
+      const step = dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
+      if (!step) return;
+      const { id, reason } = step.operation;
+      const { questions = [] } = viewOperation(operations, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
+      await this.#later(thinksFor);
+      if (site.life !== life) return;
+      tell(
+        `${person} answers for ${step.rabbit} on ${site.name}: ${questions.map(({ message }) => message).join(" ")}`,
+      );
+      if (person !== "viewer") this.seenBy(reason, step.rabbit).push(...questions);
+      const given = {
+        targets: step.rabbit,
+        acknowledge: questions.map(({ code }) => code),
+        questions: questions.map((question) => question.id),
+      };
+      await answer(life.engine, callerFor(person), id, given);
+      if (person === "viewer") checks.fail(4, "The viewer answered a question.");
+    });
+  }
+
+  setRules(site: Site, wanted: "pause" | "resume") {
+    this.history.tell(`alice asks ${site.name} to ${wanted} the rules`);
+    this.#attempt(site, "alice", wanted, ({ engine }) => setRules(engine, callerFor("alice"), wanted));
+  }
+
+  readonly #answersToRules = new Map<string, Finding[]>();
+
+  /** All that was shown for this rabbit, of the request with this reason. */
+  seenBy(reason: string | null, rabbit: string) {
+    const seen = this.asked.get(reason ?? "")?.seen ?? this.#answersToRules;
+    if (!seen.has(rabbit)) seen.set(rabbit, []);
+    return seen.get(rabbit) as Finding[];
+  }
+}

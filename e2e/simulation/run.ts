@@ -1,0 +1,84 @@
+// npm run simulate -- [--histories N] [--from SEED] | --seed N | --sabotage [NAME]
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { parseArgs, promisify } from "node:util";
+import { build } from "esbuild";
+import pLimit from "p-limit";
+import { type Sabotage, SABOTAGES, sabotaged } from "./sabotages";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    histories: { type: "string", default: "2000" },
+    from: { type: "string", default: "1" },
+    seed: { type: "string" },
+    sabotage: { type: "boolean" },
+  },
+});
+
+const ROOT = path.join(import.meta.dirname, "../..");
+const SEEDS_A_PROCESS = 500;
+const fewAtOnce = pLimit(os.availableParallelism());
+const onEachCore = <Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) =>
+  Promise.all(items.map((item) => fewAtOnce(work, item)));
+const folder = fs.mkdtempSync(path.join(ROOT, "node_modules/.simulation-"));
+process.on("exit", () => fs.rmSync(folder, { recursive: true }));
+
+/** Bundled, as that runs much faster than files that are compiled on import. */
+async function bundle(sabotage?: Sabotage) {
+  const outfile = path.join(fs.mkdtempSync(`${folder}/`), "worker.mjs");
+  await build({
+    entryPoints: [path.join(import.meta.dirname, "worker.ts")],
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    external: ["libsql"],
+    plugins: [
+      {
+        name: "sabotage",
+        setup: (plugin) =>
+          plugin.onLoad({ filter: /\/lib\/.*\.ts$/ }, (file) => {
+            const name = path.relative(ROOT, file.path);
+            return sabotage?.edits.some(([edited]) => edited === name)
+              ? { loader: "ts", contents: sabotaged(sabotage, name) }
+              : undefined;
+          }),
+      },
+    ],
+  });
+  return async (...args: (string | number)[]) =>
+    (await promisify(execFile)(process.execPath, [outfile, ...args.map(String)], { maxBuffer: Infinity })).stdout;
+}
+
+const failuresIn = (output: string) =>
+  output.split("\n").flatMap((line): { seed: number; failure: string }[] => (line ? [JSON.parse(line)] : []));
+
+const [first, count] = [Number(values.from), Number(values.histories)];
+const chosen = SABOTAGES.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
+
+if (values.seed) {
+  const run = await bundle(values.sabotage ? chosen[0] : undefined);
+  process.stdout.write(await run(values.seed, 1, "--tell"));
+} else if (values.sabotage) {
+  await onEachCore(chosen, async (sabotage) => {
+    const [found] = failuresIn(await (await bundle(sabotage))(first, count, "--first"));
+    console.log(
+      `${sabotage.name}: ${found ? `caught at seed ${found.seed}. ${found.failure.split("\n")[0]}` : "NOT CAUGHT"}`,
+    );
+    if (!found) process.exitCode = 1;
+  });
+} else {
+  const run = await bundle();
+  const starts = Array.from({ length: Math.ceil(count / SEEDS_A_PROCESS) }, (_, at) => first + at * SEEDS_A_PROCESS);
+  const failed = await onEachCore(starts, async (start) => {
+    const found = failuresIn(await run(start, Math.min(SEEDS_A_PROCESS, first + count - start)));
+    for (const { seed, failure } of found) console.log(`npm run simulate -- --seed ${seed}  # ${failure}`);
+    return found.length;
+  });
+  const failures = failed.reduce((sum, some) => sum + some);
+  console.log(`Histories: ${count - failures} passed, ${failures} failed`);
+  if (failures > 0) process.exitCode = 1;
+}

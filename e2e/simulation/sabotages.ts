@@ -1,0 +1,123 @@
+// Ways to break Warren on purpose. `npm run simulate -- --sabotage` makes each in turn, and the checks must notice.
+import fs from "node:fs";
+import path from "node:path";
+
+export interface Sabotage {
+  name: string;
+  edits: [file: string, from: string | RegExp, to: string][];
+}
+
+const one = (name: string, file: string, from: string | RegExp, to: string): Sabotage => ({
+  name,
+  edits: [[`lib/${file}.ts`, from, to]],
+});
+const all = (name: string, ...parts: Sabotage[]): Sabotage => ({ name, edits: parts.flatMap(({ edits }) => edits) });
+
+export const SABOTAGES = [
+  one("no-precondition", "maintenance/changes", "const metadata = { resourceVersion };", "const metadata = {};"),
+  one(
+    "no-lease",
+    "cluster/lease",
+    "await save(identity);",
+    "return { coversWrite: () => true, keep: async () => {}, release: async () => {} };",
+  ),
+  one("no-settle-time", "maintenance/stages", "return Math.max(0, needed - (quietFor ?? 0));", "return 0;"),
+  one("no-wait-for-status", "maintenance/stages", 'storage.status === "Ready" && !storage.testing', "false"),
+  one("no-fresh-count", "engine/admission", "await reads.ofFleet()", "this.services.cache.index"),
+  one("settle-skips-versions", "maintenance/settle-clock", "read.storage.resourceVersion === this.#version && ", ""),
+  one("lost-write-assumed-made", "engine/next-move", 'outcome: "not-applied"', 'outcome: "applied"'),
+
+  one("passing-fault-frees-slot", "maintenance/limits", "member.down && knownOut", "member.down"),
+  one("conflict-starts-buffer", "engine/step-record", "else if (startsDrain) line", "if (startsDrain) line"),
+  one("busy-before-idle", "maintenance/schedule", "Number(b.idle) - Number(a.idle) ||", ""),
+  one("own-cores-ignored", "rabbits/jobs", '...placedOn(rabbit, "cores")', ""),
+  one("mgs-ignored", "rabbits/jobs", "mgsFor.flatMap(", "[].flatMap("),
+  one("teardown-holds-freed-rabbit", "rabbits/jobs", " || hasFreed(workflow, ties)", ""),
+  one("no-alarm", "monitoring/news", "if (alarm &&", "if (false &&"),
+  all(
+    "slow-read-hides-job",
+    one("", "engine/situation-of", "if (!read || !cached?.length) return read;", "return read;"),
+    one(
+      "",
+      "cluster/fresh-read",
+      'if (kinds.includes("pods")) await load("pods");',
+      'const pods = kinds.includes("pods") && load("pods");',
+    ),
+    one("", "cluster/fresh-read", "others.map((kind) => load(kind))", "[pods, ...others.map((kind) => load(kind))]"),
+  ),
+  one("second-drain-forgets-taint", "maintenance/stages", ' || typeof notes.drain?.by === "string"', ""),
+  one("answer-accepts-more", "engine/interventions", "  refuseIfChanged(steps, given);", ""),
+  one("unseen-reason-erased", "maintenance/findings", " || found.subjects !== undefined", ""),
+  one("no-caution-for-other-reason", "engine/planner", "returnsToFlux(request.action) ? batch : []", "[]"),
+  one("changed-steps-refused", "engine/confirm", "given.acceptChangedSteps === true", "false"),
+  one("restore-overtakes-disable", "engine/confirm", " && !isOutdated(services, name, reads.get(name))", ""),
+  one(
+    "new-reason-not-written",
+    "maintenance/stages",
+    "!situation.rabbit.disabled || hasOutdatedReason(situation)",
+    "!situation.rabbit.disabled",
+  ),
+  one("any-request-replaces", "maintenance/actions", "newer === older ||", "true ||"),
+  all(
+    "safe-before-flux-knows",
+    one("", "engine/power-off", "if (quiet < settings.settle) return settings.settle - quiet;", ""),
+    one("", "engine/power-off", "?? -1) < settings.settle", "?? -1) < 0"),
+  ),
+  one("safe-from-stale-view", "engine/memories", "if (!cache.live) for", "if (false) for"),
+  one("safe-not-taken-back", "monitoring/news", "...linesOf(unsafe), ", ""),
+  one(
+    "never-safe-after-blip",
+    "rabbits/swap",
+    "known.settled && ",
+    'known.settled && rabbit.node?.conditions[0]?.since === "2026-03-02T12:00:00Z" && ',
+  ),
+  one("half-drain-unnoticed", "rabbits/condition", "if (!rabbit.drained || draining", "if (true || draining"),
+  one("restore-trusts-pod", "rabbits/software", "daemons.length > 0 || !nnfNode", "true"),
+  one(
+    "no-rights-asked-before-first-read",
+    "engine/interventions",
+    "steps.flatMap(({ rabbit: name, operation }) =>",
+    "steps.filter(({ rabbit }) => cache.rabbit(rabbit)).flatMap(({ rabbit: name, operation }) =>",
+  ),
+  one(
+    "settle-by-time-of-day",
+    "engine/services",
+    "createServices(given: Given) {",
+    "createServices(given: Given) { given.clock = { ...given.clock, elapsed: given.clock.now };",
+  ),
+  one(
+    "refused-unmark-tried-for-ever",
+    "engine/step-record",
+    "markTrouble: message, marked: false",
+    "markTrouble: message",
+  ),
+  one(
+    "one-read-stalls-batch",
+    "cluster/fresh-read",
+    "return (key: string) => answers.get(key) ?? Promise.resolve(null);",
+    "return async (key: string) => (await Promise.all(answers.values()), answers.get(key));",
+  ),
+  one("damaged-step-stops-all", "operations/read-steps", "parseJson(stepSchema, body)", "JSON.parse(body)"),
+  one("retry-after-ignored", "engine/engine", "onError, retryAfterOf }", "onError }"),
+  one("passing-errors-fail-step", "engine/step-record", "if (!mayPass(error) &&", "if ("),
+  one("refusal-recorded-each-time", "engine/refusals", "if (this.#recorded.has(key)) continue;", ""),
+  one(
+    "refusal-recorded-for-unknown-names",
+    "engine/confirm",
+    "shown.rabbits.filter(({ name }) => services.cache.rabbit(name))",
+    "shown.rabbits",
+  ),
+  all(
+    "plans-share-room",
+    one("", "engine/planner", /this\.#kept\.(get|set)\((request\.actor|caller\.name)/g, 'this.#kept.$1("all"'),
+  ),
+];
+
+/** Throws if the code has moved on, so that no sabotage passes for caught, or uncaught, without having been made. */
+export function sabotaged({ name, edits }: Sabotage, file: string) {
+  let code = fs.readFileSync(path.join(import.meta.dirname, "../..", file), "utf8");
+  for (const [, from, to] of edits.filter(([edited]) => edited === file)) {
+    if (code === (code = code.replace(from, to))) throw new Error(`${name} no longer fits ${file}: ${String(from)}`);
+  }
+  return code;
+}

@@ -1,0 +1,125 @@
+// One Warren through its restarts: the real engine, store, feed and webhook news, on a simulated clock and network.
+import type { Clock } from "@/lib/common/clock";
+import { Engine } from "@/lib/engine/engine";
+import { createServices } from "@/lib/engine/services";
+import { Feed } from "@/lib/live/feed";
+import { startNews } from "@/lib/monitoring/news";
+import type { Settings } from "@/lib/settings/settings";
+import { Database } from "@/lib/store/database";
+import type { History } from "./history";
+import { connect, Faults } from "./network";
+import { EPOCH } from "./time";
+
+/** Making the tables takes longer than a history does, so each site's database is emptied and used again. */
+const databases = new Map<string, Database>();
+
+function emptyDatabase(site: string) {
+  const database = databases.get(site) ?? new Database(null);
+  databases.set(site, database);
+  database.transaction(() => {
+    for (const table of ["steps", "operations", "audit", "shelves"]) database.run(`DELETE FROM ${table}`);
+    database.run("INSERT INTO audit_text (audit_text) VALUES ('delete-all')");
+  });
+  return database;
+}
+
+export class Site {
+  faults = new Faults();
+  /** How far its time of day is off. */
+  clockError = 0;
+  /** The chance of a crash at each request and each wait for the disk. */
+  fragility = 0;
+  slowDisk = false;
+  webhookFails = false;
+  readonly posts: string[] = [];
+  readonly database: Database;
+  /** Null while it is down. */
+  life: { engine: Engine; feed: Feed; startedAt: number } | null = null;
+  #kill = () => {};
+
+  constructor(
+    readonly name: string,
+    private readonly history: History,
+    private readonly settings: Settings,
+  ) {
+    this.database = emptyDatabase(name);
+  }
+
+  start() {
+    const { history, database, faults } = this;
+    const { time, dice, world, checks } = history;
+    const startedAt = time.now;
+    let alive = true;
+    this.#kill = () => void (alive = false);
+    const clock: Clock = {
+      now: () => EPOCH + time.now + this.clockError,
+      elapsed: () => time.now - startedAt,
+      after: (milliseconds, run) => time.after(milliseconds, () => alive && run()),
+    };
+    const mayCrash = () => dice.chance(this.fragility) && clock.after(dice.between(0, 20), () => this.crash());
+    database.removeAllListeners();
+    database.flush = () => (
+      mayCrash(),
+      new Promise((resolve) => clock.after(this.slowDisk ? dice.between(1, 4000) : 1, resolve))
+    );
+    faults.cut.clear();
+
+    const cluster = connect({
+      time,
+      dice,
+      world,
+      faults,
+      clock,
+      lease: history.lease,
+      mayWrite: (person) => history.people.mayWrite(person),
+      onWrite: (rabbit, patch) => checks.writes.sent(this, rabbit, patch),
+      onRequest: (what) => (mayCrash(), checks.requests.made(this, what)),
+      onRetryAfter: (what) => checks.requests.toldToWait(this, what),
+    });
+    const log = {
+      info() {},
+      warn() {},
+      error: ({ err }: { err: unknown }) => checks.fail(6, `${this.name} logged ${String(err)}`),
+    };
+    const services = createServices({
+      settings: this.settings,
+      clusterName: "simulated",
+      database,
+      log,
+      cluster,
+      clock,
+      chance: dice,
+    });
+    const [engine, feed] = [new Engine(services), new Feed(services)];
+    startNews(services, feed, async (lines) => {
+      if (this.webhookFails) throw new Error("it answered 500");
+      for (const line of lines) history.tell(`${this.name} posts "${line}"`);
+      this.posts.push(...lines);
+    });
+    this.life = { engine, feed, startedAt };
+    checks.follow(this, services, feed);
+    engine.start();
+  }
+
+  crash() {
+    if (!this.life) return;
+    const { time, dice, tell, checks } = this.history;
+    tell(`${this.name} crashes`);
+    const step =
+      dice.chance(0.1) &&
+      this.life.engine.services.operations.active().find(({ pending, marked }) => !pending && !marked);
+    this.#kill();
+    this.life = null;
+    if (step) {
+      tell(`Its stored step for ${step.rabbit} is damaged`);
+      this.database.run("UPDATE steps SET body = substr(body, 1, 40) WHERE id = ?", [step.id]);
+      checks.damaged.add(`${this.name} ${step.id}`);
+    }
+    time.after(dice.between(50, 4000), () => {
+      tell(`${this.name} starts again`);
+      this.start();
+      // Someone is quick to click.
+      if (dice.chance(0.3)) this.history.people.cancel(this, "viewer");
+    });
+  }
+}

@@ -1,0 +1,114 @@
+// Every way in to Warren: as the source, the build and the OpenAPI document list them, and how to try each.
+import fs from "node:fs";
+import path from "node:path";
+import type { Script, Warren } from "../support/warren";
+import { actionCall, ask, type Ask, ROOT, serverActions } from "./requests";
+
+/** Operations for the entrances that act on one. */
+export type Scene = Record<"waiting" | "asking", [byRoute: string, byAction: string]>;
+
+interface Entrance {
+  /** A preview is for anyone who may view. It tells them what they may not do. */
+  for: "anyone" | "viewers" | "operators";
+  /** The status for those it is for, if not 200. */
+  status?: number;
+  query?: string;
+  id?: (scene: Scene) => string;
+  /** A route's body, or an action's argument. */
+  input?: (scene: Scene, caller: Script) => unknown;
+}
+
+const VIEW: Entrance = { for: "viewers" };
+const PREVIEW: Entrance = { for: "viewers", input: () => ({ action: "disable", targets: "rabbit1" }) };
+const acknowledge = ["persistent-storage"];
+
+const confirming = (targets: string) => async (_: Scene, caller: Script) => {
+  const { body } = await caller.send("POST", "/plans", { action: "disable", targets });
+  return { planId: body.id ?? "none", reason: "a test" };
+};
+
+export const ENTRANCES: Record<string, Entrance> = {
+  "GET /healthz": { for: "anyone" },
+  "GET /readyz": { for: "anyone" },
+  "GET /icon.svg": { for: "anyone" },
+  "GET /sign-in": { for: "anyone" },
+  "POST /auth/token": { for: "anyone", status: 303 },
+  "POST /auth/sign-out": { for: "anyone", status: 303 },
+  "GET /auth/provider": { for: "anyone", status: 404 },
+  "GET /auth/callback": { for: "anyone", status: 404 },
+
+  "GET /": VIEW,
+  "GET /audit": VIEW,
+  "GET /operations": VIEW,
+  "GET /pods": VIEW,
+  "GET /rabbits/{name}": VIEW,
+  "GET /taint-check": VIEW,
+  "GET /metrics": VIEW,
+
+  "GET /api/v1/openapi.json": VIEW,
+  "GET /api/v1/rabbits": VIEW,
+  "GET /api/v1/rabbits/{name}": VIEW,
+  "GET /api/v1/overview": VIEW,
+  "GET /api/v1/stream": VIEW,
+  "GET /api/v1/pods": VIEW,
+  "GET /api/v1/taint-check": { ...VIEW, query: "?taint=site:NoExecute" },
+  "GET /api/v1/permissions": VIEW,
+  "GET /api/v1/audit": VIEW,
+  "GET /api/v1/audit.csv": VIEW,
+  "GET /api/v1/audit.jsonl": VIEW,
+  "GET /api/v1/operations": VIEW,
+  "GET /api/v1/operations/{id}": { ...VIEW, id: ({ asking }) => asking[0] },
+  "POST /api/v1/plans": PREVIEW,
+  "POST /api/v1/operations": { for: "operators", status: 202, input: confirming("rabbit1") },
+  "POST /api/v1/operations/{id}/cancel": { for: "operators", id: ({ waiting }) => waiting[0] },
+  "POST /api/v1/operations/{id}/answer": {
+    for: "operators",
+    id: ({ asking }) => asking[0],
+    input: () => ({ acknowledge }),
+  },
+  "POST /api/v1/rules/pause": { for: "operators" },
+  "POST /api/v1/rules/resume": { for: "operators" },
+
+  "ACTION previewPlan": PREVIEW,
+  "ACTION confirmPlan": { for: "operators", input: confirming("rabbit2") },
+  "ACTION cancelOperation": { for: "operators", input: ({ waiting }) => ({ id: waiting[1] }) },
+  "ACTION answerOperation": { for: "operators", input: ({ asking }) => ({ id: asking[1], acknowledge }) },
+  "ACTION pauseRules": { for: "operators", input: () => true },
+};
+
+/** Files in app/ that answer no request of their own. */
+const NOT_AN_ENTRANCE = /(^|\/)(layout\.tsx|not-found\.tsx|error\.tsx|loading\.tsx|globals\.css|actions\.ts)$/;
+
+function entrancesOfFile(file: string): string[] {
+  const route = `/${file}`.replaceAll(/\/\(.*?\)/g, "").replaceAll(/\[(\w+)\]/g, "{$1}");
+  if (NOT_AN_ENTRANCE.test(file) || route === "/api/v1/[...path]/route.ts") return [];
+  if (file.endsWith("page.tsx")) return [`GET ${path.dirname(route)}`];
+  const methods = fs.readFileSync(path.join(ROOT, "app", file), "utf8").match(/\b(GET|POST|PUT|PATCH|DELETE)\b/g);
+  return methods?.map((method) => `${method} ${path.dirname(route)}`) ?? [`GET ${route}`];
+}
+
+export function entrancesThatExist(openApi: { paths: Record<string, object> }): string[] {
+  const files = fs.readdirSync(path.join(ROOT, "app"), { recursive: true, encoding: "utf8" });
+  return [
+    ...["/healthz", "/readyz", "/api/v1/openapi.json"].map((route) => `GET ${route}`),
+    ...files.filter((file) => fs.statSync(path.join(ROOT, "app", file)).isFile()).flatMap(entrancesOfFile),
+    ...Object.entries(openApi.paths).flatMap(([route, methods]) =>
+      Object.keys(methods).map((method) => `${method.toUpperCase()} /api/v1${route}`),
+    ),
+    ...[...serverActions().keys()].map((name) => `ACTION ${name}`),
+  ];
+}
+
+/** An action answers 200 with its refusal inside. That is given here as the status that its route would have. */
+export async function knock(warren: Warren, name: string, scene: Scene, caller: Script, headers: Ask["headers"]) {
+  const [method = "", target = ""] = name.split(" ");
+  const { id, query = "", input } = ENTRANCES[name] ?? VIEW;
+  const given = await input?.(scene, caller);
+  if (method !== "ACTION") {
+    const route = target.replace("{name}", "rabbit3").replace("{id}", id?.(scene) ?? "");
+    return ask(warren, route + query, { method, headers, body: JSON.stringify(given) });
+  }
+  const reply = await ask(warren, "/", actionCall(target, given, headers));
+  if (reply.status !== 200 || reply.body.includes('{"reply":')) return reply;
+  return { ...reply, status: reply.body.includes('{"error":{"code":"forbidden"') ? 403 : 500 };
+}

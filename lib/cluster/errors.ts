@@ -1,0 +1,56 @@
+// How a request to the API server fails, and what to make of that.
+import { type Clock, sleep } from "@/lib/common/clock";
+
+export type Status = {
+  code?: number;
+  message?: string;
+  details?: { name?: string; retryAfterSeconds?: number; causes?: { reason?: string; message?: string }[] };
+};
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: number,
+    readonly status: Status,
+    /** Milliseconds. */
+    readonly retryAfter = (status.details?.retryAfterSeconds ?? 0) * 1000,
+  ) {
+    super(status.message ?? `the API server answered ${code}`);
+  }
+}
+
+export class NotInstalled extends Error {}
+
+export const failedWith = (error: unknown, ...codes: number[]): error is ApiError =>
+  error instanceof ApiError && codes.includes(error.code);
+
+/** The API server turned the request down, so a write was surely not applied. */
+export const wasTurnedDown = (error: unknown) => error instanceof ApiError && error.code < 500 && error.code !== 408;
+
+/** The same request may well work later. */
+export const mayPass = (error: unknown) =>
+  !(error instanceof NotInstalled) && (!wasTurnedDown(error) || failedWith(error, 401, 429));
+
+const LONGEST_RETRY_AFTER = 60_000;
+
+export function retryAfterOf(error: unknown): number {
+  if (error instanceof ApiError) return Math.min(error.retryAfter, LONGEST_RETRY_AFTER);
+  return error instanceof Error && error.cause ? retryAfterOf(error.cause) : 0;
+}
+
+const MOST_TRIES = 6;
+
+/** For a request that is safe to repeat. It gives up on an error that lasts, or once `patience` would run out. */
+export async function withRetries<Reply>(clock: Clock, request: () => Promise<Reply>, patience = 6000): Promise<Reply> {
+  const until = clock.elapsed() + patience;
+  for (let tries = 1; ; tries++) {
+    try {
+      return await request();
+    } catch (error) {
+      const pause = retryAfterOf(error) || 20 * 2 ** tries;
+      // Credentials that were refused have been loaded afresh and tried again already.
+      if (!mayPass(error) || failedWith(error, 401) || tries === MOST_TRIES) throw error;
+      if (clock.elapsed() + pause > until) throw error;
+      await sleep(clock, pause);
+    }
+  }
+}

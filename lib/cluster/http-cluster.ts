@@ -1,0 +1,187 @@
+// The real cluster: where each kind lives on it, and the requests that Warren makes.
+import { randomUUID } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { createInterface } from "node:readline";
+import type { PodName } from "@/lib/maintenance/changes";
+import type { Kind, Objects } from "@/lib/rabbits/objects";
+import type { Api } from "./api";
+import {
+  type Cluster,
+  type Gettable,
+  type LeaseState,
+  type Patchable,
+  type Selection,
+  WATCH_DEADLINE,
+  WATCH_SECONDS,
+  type WatchEvent,
+} from "./cluster";
+import { ApiError, failedWith, NotInstalled, type Status } from "./errors";
+import { WATCHED } from "./kinds";
+import { DWS, type Raw } from "./raw";
+import { isAllowed, type Permission, type Subject } from "./reviews";
+
+type Page<K extends Kind> = { metadata: { resourceVersion: string; continue?: string }; items: Raw[K][] };
+type RawEvent<K extends Kind> =
+  { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: Raw[K] } | { type: "ERROR"; object: Status };
+type RawLease = {
+  metadata: { resourceVersion: string };
+  spec?: { holderIdentity?: string; leaseDurationSeconds?: number };
+};
+
+const PAGE_SIZE = "500";
+const PATCH_OPTIONS = { fieldManager: "warren", fieldValidation: "Strict" };
+/** A reference to a Workflow is free text. Any other names no object, and must stay out of a path. */
+const NAMESPACED_KEY = /^[a-z\d][a-z\d-]*\/[a-z\d][a-z\d.-]*$/;
+
+const leasesIn = (namespace: string) => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
+
+function nullIfMissing(error: unknown): null {
+  if (failedWith(error, 404)) return null;
+  throw error;
+}
+
+async function* eventsIn<K extends Kind>(kind: K, response: IncomingMessage): AsyncIterable<WatchEvent<K>> {
+  try {
+    for await (const line of createInterface({ input: response })) {
+      const { type, object } = JSON.parse(line) as RawEvent<K>;
+      if (type === "ERROR") throw new ApiError(object.code ?? 500, object);
+      const version = object.metadata.resourceVersion;
+      if (type === "BOOKMARK") yield { type: "bookmark", version };
+      else yield { type: type === "DELETED" ? "remove" : "put", object: WATCHED[kind].slim(object), version };
+    }
+  } finally {
+    response.destroy();
+  }
+}
+
+export class HttpCluster implements Cluster {
+  readonly #bases = new Map<Kind, Promise<string>>();
+
+  constructor(private readonly api: Api) {}
+
+  async list<K extends Kind>(kind: K, { namespace, ...selectors }: Selection = {}) {
+    const objects: Objects[K][] = [];
+    for (let next: string | undefined; ;) {
+      const query = { ...WATCHED[kind].selectors, ...selectors, limit: PAGE_SIZE, continue: next };
+      const page = await this.#at(kind, (path) => this.api.read<Page<K>>(path, { query }), namespace);
+      for (const item of page.items) objects.push(WATCHED[kind].slim(item));
+      next = page.metadata.continue;
+      if (!next) return { objects, version: page.metadata.resourceVersion };
+    }
+  }
+
+  async get<K extends Gettable>(kind: K, key: string): Promise<Objects[K][]> {
+    if (kind === "workflows" && !NAMESPACED_KEY.test(key)) return [];
+    const [name, namespace] = kind === "nnfnodes" ? ["nnf-nlc", key] : key.split("/").reverse();
+    const request = (path: string) => this.api.read<Raw[K]>(`${path}/${name}`);
+    const raw = await this.#at(kind, request, namespace).catch(nullIfMissing);
+    if (!raw || (kind === "storages" && raw.metadata.labels?.[`${DWS}/storage`] !== "Rabbit")) return [];
+    return [WATCHED[kind].slim(raw)];
+  }
+
+  async watch<K extends Kind>(kind: K, resourceVersion: string, signal: AbortSignal) {
+    const query = {
+      ...WATCHED[kind].selectors,
+      watch: "true",
+      allowWatchBookmarks: "true",
+      resourceVersion,
+      timeoutSeconds: String(WATCH_SECONDS),
+    };
+    const call = { query, deadline: WATCH_DEADLINE, signal };
+    return eventsIn(kind, await this.#at(kind, (path) => this.api.open(path, call)));
+  }
+
+  async patch<K extends Patchable>(kind: K, name: string, patch: object): Promise<Objects[K]> {
+    const request = (path: string) => this.api.write<Raw[K]>("PATCH", `${path}/${name}`, patch, PATCH_OPTIONS);
+    return WATCHED[kind].slim(await this.#at(kind, request));
+  }
+
+  async removePod(how: "evict" | "delete-pod", { namespace, name, uid }: PodName): Promise<void> {
+    const path = `/api/v1/namespaces/${namespace}/pods/${name}`;
+    const preconditions = { uid };
+    const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { namespace, name } };
+    if (how === "evict")
+      await this.api.write("POST", `${path}/eviction`, { ...eviction, deleteOptions: { preconditions } });
+    else await this.api.write("DELETE", path, { gracePeriodSeconds: 0, preconditions });
+  }
+
+  async readLease(namespace: string, name: string): Promise<LeaseState> {
+    const lease = await this.api.read<RawLease>(`${leasesIn(namespace)}/${name}`).catch(nullIfMissing);
+    return {
+      version: lease?.metadata.resourceVersion ?? "",
+      holder: lease?.spec?.holderIdentity || null,
+      seconds: lease?.spec?.leaseDurationSeconds ?? 0,
+    };
+  }
+
+  async saveLease(namespace: string, name: string, { version, holder, seconds }: LeaseState): Promise<string> {
+    const renewTime = new Date().toISOString().replace("Z", "000Z");
+    const lease = {
+      apiVersion: "coordination.k8s.io/v1",
+      kind: "Lease",
+      metadata: { name, resourceVersion: version || undefined },
+      spec: { holderIdentity: holder, leaseDurationSeconds: seconds, renewTime },
+    };
+    const [method, path] = version ? ["PUT", `${leasesIn(namespace)}/${name}`] : ["POST", leasesIn(namespace)];
+    return (await this.api.write<RawLease>(method, path, lease)).metadata.resourceVersion;
+  }
+
+  isAllowed(subject: Subject | null, permission: Permission): Promise<boolean> {
+    return isAllowed(this.api, subject, permission);
+  }
+
+  async postNodeEvent({ name, uid }: { name: string; uid: string }, message: string): Promise<void> {
+    const time = new Date().toISOString();
+    await this.api.write("POST", "/api/v1/namespaces/default/events", {
+      apiVersion: "v1",
+      kind: "Event",
+      metadata: { name: `${name.slice(0, 200)}.${randomUUID()}`, namespace: "default" },
+      involvedObject: { apiVersion: "v1", kind: "Node", name, uid },
+      type: "Normal",
+      reason: "RabbitMaintenance",
+      message,
+      source: { component: "warren" },
+      firstTimestamp: time,
+      lastTimestamp: time,
+      count: 1,
+    });
+  }
+
+  /** Runs a request on the kind's collection. Sites serve different versions, and an upgrade can retire one. */
+  async #at<Reply>(
+    kind: Kind,
+    request: (path: string) => Promise<Reply>,
+    namespace = WATCHED[kind].namespace,
+  ): Promise<Reply> {
+    const base = this.#bases.get(kind) ?? this.#discover(kind);
+    this.#bases.set(kind, base);
+    const prefix = await base.catch((error: unknown) => {
+      this.#bases.delete(kind);
+      throw error;
+    });
+    try {
+      return await request(`${prefix}${namespace ? `/namespaces/${namespace}` : ""}/${kind}`);
+    } catch (error) {
+      if (!failedWith(error, 404) || error.status.details?.name) throw error;
+      this.#bases.delete(kind);
+      if ((await this.#discover(kind)) !== prefix) return this.#at(kind, request, namespace);
+      throw new Error(`the API server lists ${kind} but does not serve them yet`, { cause: error });
+    }
+  }
+
+  async #discover(kind: Kind): Promise<string> {
+    const { group, base } = WATCHED[kind];
+    if (base) return base;
+    try {
+      // The server lists the version that it prefers first.
+      const { versions } = await this.api.read<{ versions: { groupVersion: string }[] }>(`/apis/${group}`);
+      for (const { groupVersion } of versions) {
+        const { resources } = await this.api.read<{ resources: { name: string }[] }>(`/apis/${groupVersion}`);
+        if (resources.some(({ name }) => name === kind)) return `/apis/${groupVersion}`;
+      }
+    } catch (error) {
+      if (!failedWith(error, 404)) throw error;
+    }
+    throw new NotInstalled(`the cluster has no ${kind}.${group}`);
+  }
+}

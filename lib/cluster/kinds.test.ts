@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { DWS } from "./raw";
+import { WATCHED } from "./kinds";
+
+const metadata = { name: "x", namespace: "default", uid: "1", resourceVersion: "1", creationTimestamp: "" };
+
+test("a Storage with no status is unknown, not empty", () => {
+  expect(WATCHED.storages.slim({ metadata })).toMatchObject({ status: "Unknown", capacity: null, disabled: false });
+});
+
+test.each([
+  [{ [`${DWS}/workflow.name`]: "j", [`${DWS}/workflow.namespace`]: "flux" }, "workflow", "flux/j"],
+  [{ [`${DWS}/persistentstorage.name`]: "fs" }, "persistent", "default/fs"],
+  [{ [`${DWS}/owner.kind`]: "NnfSystemStorage", [`${DWS}/owner.name`]: "s" }, "system", "default/s"],
+  [{}, "other", "default/x"],
+])("Servers labelled %j are %s storage", (labels, kind, key) => {
+  expect(WATCHED.servers.slim({ metadata: { ...metadata, labels } }).owner).toEqual({ kind, key });
+});
+
+test("Servers name a rabbit from the moment it is asked for, and add up its real use", () => {
+  const used = { storage: { a: { allocationSize: 5 } } };
+  const spec = { allocationSets: [{ storage: [{ name: "a" }, { name: "b" }] }] };
+  expect(WATCHED.servers.slim({ metadata, spec, status: { allocationSets: [used, used] } }).allocations).toEqual({
+    a: 10,
+    b: 0,
+  });
+});
+
+test("a file system's users are Workflows, less the directive's index", () => {
+  const consumerReferences = [
+    { kind: "Workflow", name: "fluxjob-123-0" },
+    { kind: "NnfStorage", name: "other-fs" },
+  ];
+  expect(WATCHED.persistentstorageinstances.slim({ metadata, spec: { consumerReferences } })).toMatchObject({
+    workflows: ["default/fluxjob-123"],
+    mgsFor: ["default/other-fs"],
+  });
+});
+
+test.each([
+  ["f3Gx9tQ", "f3Gx9tQ"],
+  [42, "42"],
+  [2 ** 60, "x"],
+])("the job id %j shows as %s, and never rounded", (jobID, shown) => {
+  expect(WATCHED.workflows.slim({ metadata, spec: { jobID } }).jobId).toBe(shown);
+});

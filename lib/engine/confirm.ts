@@ -1,0 +1,231 @@
+// Turns a plan into an operation: authorize, read fresh, plan again, compare, record. Recording a step wakes its rabbit.
+import type { Caller } from "@/lib/access/caller";
+import type { Needs } from "@/lib/cluster/fresh-read";
+import { KINDS } from "@/lib/cluster/kinds";
+import { isoTime } from "@/lib/common/clock";
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { isRefusal, Refusal } from "@/lib/common/refusal";
+import { duration, listed, messageOf } from "@/lib/common/words";
+import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions";
+import { blockerIn, info, mustBeSeen, needsAccepting, warningsIn } from "@/lib/maintenance/findings";
+import { acts, changeSince, type Plan, type PlanStep } from "@/lib/maintenance/plan";
+import type { Request } from "@/lib/maintenance/situation";
+import type { NewStep } from "@/lib/operations/operation-store";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { Engine } from "./engine";
+import type { Read } from "./memories";
+import { PLAN_LASTS, renewsReason, replacedBy } from "./planner";
+import type { Services } from "./services";
+import { rabbitIn, readFresh } from "./situation-of";
+
+export type Confirmation = {
+  planId: string;
+  reason?: string | null;
+  confirmation?: string | null;
+  acknowledge?: string[];
+  acceptChangedSteps?: boolean;
+  waitForStatus?: boolean;
+};
+type Attempt = { caller: Caller; request: Request; shown: Plan; reason: string | null; given: Confirmation };
+
+const MOST_DIFFERENCES_NAMED = 5;
+
+/** One line of plain text, as other tools print it in tables. */
+const tidyReason = (reason: string) =>
+  reason
+    .toWellFormed()
+    .replaceAll(/[\s\p{Cc}]+/gu, " ")
+    .trim() || null;
+
+/** Resolves to the operation's id, and to the same one again for a repeated request. */
+export async function confirm(engine: Engine, caller: Caller, given: Confirmation): Promise<string> {
+  const earlier = confirmedEarlier(engine.services, caller, given.planId);
+  if (earlier) return earlier;
+  const kept = engine.planner.find(given.planId, caller);
+  if (!kept) {
+    const message = `That plan is unknown, or older than ${duration(PLAN_LASTS)}. Nothing was changed. Preview it again.`;
+    throw new Refusal(409, "plan-expired", message);
+  }
+  const request = { ...kept.request, ...(given.waitForStatus && { waitForStatus: true }) };
+  const attempt = { caller, request, shown: kept.plan, reason: tidyReason(given.reason ?? ""), given };
+  try {
+    refuseIfAllBlocked(attempt.shown);
+    refuseIfIncomplete(attempt);
+    return await checkAndStart(engine, attempt);
+  } catch (error) {
+    const refusal = isRefusal(error)
+      ? error
+      : new Refusal(
+          503,
+          "cluster-unreachable",
+          `The cluster cannot be read, so nothing was changed: ${messageOf(error)}.`,
+        );
+    recordRefusal(engine, attempt, refusal);
+    throw refusal;
+  }
+}
+
+function confirmedEarlier({ operations }: Services, caller: Caller, planId: string): string | undefined {
+  const operation = operations.confirmedFrom(planId);
+  return operation?.request.actor === caller.name ? operation.id : undefined;
+}
+
+function refuseIfAllBlocked({ rabbits }: Plan): void {
+  if (rabbits.some(({ verdict }) => verdict !== "blocked")) return;
+  const blockers = rabbits.flatMap(({ findings }) => blockerIn(findings) ?? []);
+  const denied = blockers.find(({ code }) => code === "forbidden" || code === "read-only");
+  if (denied) throw new Refusal(403, denied.code, denied.message);
+  const messages = unique(blockers.map(({ message }) => message));
+  throw new Refusal(409, "blocked", messages.slice(0, 3).join(" "));
+}
+
+function refuseIfIncomplete({ shown, reason, given: { confirmation, acknowledge = [] } }: Attempt): void {
+  if (!reason && DESCRIPTORS[shown.action].needsReason) throw new Refusal(400, "reason-required", "Give a reason.");
+  if (reason && reason.length > LONGEST_REASON) {
+    throw new Refusal(400, "reason-too-long", `A reason can have ${LONGEST_REASON} characters at most.`);
+  }
+  if (!confirms(confirmation ?? "", shown.confirmation)) {
+    throw new Refusal(400, "confirmation-required", `Type "${shown.confirmation}" to confirm.`);
+  }
+  const codes = unique(shown.rabbits.flatMap(({ findings }) => warningsIn(findings).map(({ code }) => code)));
+  const open = codes.filter((code) => !acknowledge.includes(code));
+  if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
+}
+
+/** A rabbit that cannot be read is left out, and its step reads it again before it writes. It throws if none can be. */
+async function readEach(services: Services, names: string[], needs: Needs): Promise<Map<string, Read>> {
+  const known = names.filter((name) => services.cache.rabbit(name));
+  const results = await Promise.allSettled(
+    known.map(async (name) => [name, await readFresh(services, name, needs)] as const),
+  );
+  const reads = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
+  if (reads.size === 0 && results[0]?.status === "rejected") throw results[0].reason;
+  return reads;
+}
+
+function asRead(services: Services, reads: Map<string, Read>) {
+  return (name: string) => {
+    const read = reads.get(name);
+    return read ? rabbitIn(services, read, name) : services.cache.rabbit(name);
+  };
+}
+
+async function checkAndStart(engine: Engine, attempt: Attempt): Promise<string> {
+  const { services, planner } = engine;
+  const { caller, request, shown, given } = attempt;
+  const names = shown.rabbits.map(({ name }) => name);
+  const [denials, reads] = await Promise.all([
+    planner.denials(caller, request, names, services.permissions.fresh(caller)),
+    readEach(services, names, readsOf(request.action, services.settings)),
+  ]);
+
+  // No await from here to the record, so that a double click cannot get between the check and the act.
+  const earlier = confirmedEarlier(services, caller, shown.id);
+  if (earlier) return earlier;
+  const fresh = planner.plan(request, names, asRead(services, reads), denials);
+  const differences = fresh.rabbits.flatMap((step, at) => {
+    const change = shown.rabbits[at] && changeSince(shown.rabbits[at], step, given.acceptChangedSteps === true);
+    return change ? { name: step.name, change } : [];
+  });
+  if (differences.length === 0) return start(services, attempt, fresh, reads);
+
+  if (denials.size > 0 && denials.size >= reads.size) refuseIfAllBlocked(fresh);
+  const everything = await readEach(services, names, { kinds: KINDS });
+  const plan = planner.keep(planner.plan(request, names, asRead(services, everything), denials), request);
+  const lines = [...groupBy(differences, ({ change }) => change)].map(
+    ([change, same]) => `${compressHostlist(same.map(({ name }) => name))}: ${change}`,
+  );
+  const more =
+    lines.length > MOST_DIFFERENCES_NAMED && `There are ${lines.length - MOST_DIFFERENCES_NAMED} more differences.`;
+  const sentences = [
+    "Things have changed since the preview, so nothing was written.",
+    ...lines.slice(0, MOST_DIFFERENCES_NAMED),
+    more,
+  ];
+  throw new Refusal(409, "plan-changed", present(sentences).join(" "), { plan, differences });
+}
+
+/** Whether a write of ours may have changed the rabbit since it was read, or may yet. */
+function isOutdated({ operations, memories }: Services, name: string, read: Read | undefined): boolean {
+  const unsettled = operations.activeOn(name).some(({ pending }) => pending);
+  return !read || unsettled || (memories.of(name).wrote?.at ?? -Infinity) >= read.startedAt;
+}
+
+function draftOf(
+  services: Services,
+  { request, given }: Attempt,
+  shown: PlanStep,
+  fresh: PlanStep,
+  reads: Map<string, Read>,
+): NewStep {
+  const { name, verdict, findings } = fresh;
+  const draft = { rabbit: name, found: asRead(services, reads)(name) };
+  if (verdict === "blocked") return { ...draft, state: "failed", refused: true, message: blockerIn(findings)?.message };
+
+  const replaced = replacedBy(services, request, name);
+  const seen = shown.findings.filter(mustBeSeen);
+  const accepted = seen.filter((finding) => needsAccepting(finding) && given.acknowledge?.includes(finding.code));
+  // With nothing to do on a rabbit that a write has just changed, it must look again.
+  if (verdict === "nothing" && !isOutdated(services, name, reads.get(name))) {
+    return {
+      ...draft,
+      accepted,
+      state: "done",
+      message: findings.find(({ code }) => code === "nothing-to-do")?.message,
+    };
+  }
+  // The preview named the reasons of what this replaces, which a write that is on its way may yet put on the rabbit.
+  const replacedReasons = present(replaced.map(({ operation }) => operation.reason));
+  const pods = fresh.stages.flatMap((stage) => ("pod" in stage && stage.kind === "delete-pod" ? stage.pod.uid : []));
+  return {
+    ...draft,
+    accepted,
+    shown: present([
+      ...seen.filter((finding) => !accepted.includes(finding)),
+      replacedReasons.length > 0 && info("clears-reason", "", replacedReasons),
+    ]),
+    sawOut: shown.out && fresh.out,
+    ...(renewsReason(replaced) && { renewsReason: true }),
+    ...(request.action === "clear-pods" && { pods }),
+  };
+}
+
+function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<string, Read>): string {
+  const { database, operations, record, memories, clock, chance } = services;
+  const { caller, request, shown, reason } = attempt;
+  const operation = { id: chance.id(), time: isoTime(clock.now()), request, reason, caller };
+  const drafts = fresh.rabbits.map((step, at) => draftOf(services, attempt, shown.rabbits[at] ?? step, step, reads));
+  const steps = database.transaction(() => {
+    const message = `A newer ${request.action} by ${caller.name} replaced it.`;
+    for (const { name } of fresh.rabbits.filter(({ verdict }) => verdict !== "blocked")) {
+      for (const { id } of replacedBy(services, request, name)) operations.update(id, { state: "cancelled", message });
+    }
+    const created = operations.create(operation, shown.id, drafts);
+    for (const { name } of request.override ? fresh.rabbits.filter(acts) : []) {
+      const entry = { source: "warren", action: "override-limit", rabbit: name, outcome: "done" } as const;
+      record.add({ ...entry, actor: caller.name, account: caller.account, reason, operation: operation.id });
+    }
+    return created;
+  });
+
+  // A step that has its rabbit to itself starts on the read that confirmed it.
+  for (const { id, rabbit } of steps.filter(({ state }) => state === "running")) {
+    const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
+    const alone = operations.activeOn(rabbit).length === 1 && !memory.carried;
+    if (alone && !isOutdated(services, rabbit, read)) memory.carried = { step: id, read };
+  }
+  return operation.id;
+}
+
+function recordRefusal({ services, refusals }: Engine, { caller, shown, reason }: Attempt, { message }: Refusal): void {
+  const real = shown.rabbits.filter(({ name }) => services.cache.rabbit(name));
+  refusals.record(
+    caller,
+    real.map(({ name, findings }) => ({
+      action: shown.action,
+      rabbit: name,
+      reason: reason?.slice(0, LONGEST_REASON),
+      message: blockerIn(findings)?.message ?? message,
+    })),
+  );
+}

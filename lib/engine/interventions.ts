@@ -1,0 +1,131 @@
+// What people can do about the steps under way: cancel, answer, and pause the rules.
+import type { Caller } from "@/lib/access/caller";
+import { neededForAction, TO_PAUSE_RULES } from "@/lib/access/needs";
+import { READ_ONLY } from "@/lib/access/permissions";
+import type { Permission } from "@/lib/cluster/reviews";
+import { isoTime } from "@/lib/common/clock";
+import { unique } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import { listed } from "@/lib/common/words";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { Step } from "@/lib/operations/operation";
+import { questionsOf, requireSteps } from "@/lib/operations/views";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
+import type { Engine } from "./engine";
+import type { Refused } from "./refusals";
+import type { Services } from "./services";
+
+export type Answer = { acknowledge: string[]; targets?: string; questions?: string[] };
+type Act = Pick<Refused, "action" | "rabbit" | "operation">;
+
+const entryFor = ({ name, account }: Caller, act: Act) => ({ source: "warren", actor: name, account, ...act }) as const;
+const actOn = (action: string, { rabbit, operation }: Step): Act => ({ action, rabbit, operation: operation.id });
+
+async function authorize(
+  { services, refusals }: Engine,
+  caller: Caller,
+  needs: Permission[],
+  acts: Act[],
+): Promise<void> {
+  const { settings, permissions } = services;
+  const message = settings.readOnly ? READ_ONLY : await permissions.fresh(caller).lacks(needs);
+  if (message === null) return;
+  refusals.record(
+    caller,
+    acts.map((act) => ({ ...act, message })),
+  );
+  throw new Refusal(403, settings.readOnly ? "read-only" : "forbidden", message);
+}
+
+function chosenSteps(services: Services, id: string, targets: string | undefined): Step[] {
+  const steps = requireSteps(services.operations, id);
+  if (targets === undefined) return steps;
+  const names = new Set(expandHostlist(targets));
+  const chosen = steps.filter(({ rabbit }) => names.delete(rabbit));
+  if (names.size === 0) return chosen;
+  throw new Refusal(400, "unknown-rabbit", `The operation has no step for ${listed([...names])}.`);
+}
+
+/** It must not turn on what the cache knows, which just after a start is nothing. */
+const neededFor = ({ cache, settings }: Services, steps: Step[]) =>
+  steps.flatMap(({ rabbit: name, operation }) =>
+    neededForAction(operation.request.action, cache.rabbit(name) ?? { name, pods: null }, settings),
+  );
+
+/** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
+export async function cancel(engine: Engine, caller: Caller, id: string, targets?: string): Promise<void> {
+  const { services } = engine;
+  const { operations, database, record } = services;
+  const steps = chosenSteps(services, id, targets).filter(isUnfinished);
+  const others = steps.filter(({ operation }) => operation.caller?.name !== caller.name);
+  await authorize(
+    engine,
+    caller,
+    neededFor(services, others),
+    steps.map((step) => actOn("cancel", step)),
+  );
+  database.transaction(() => {
+    for (const step of steps.flatMap((chosen) => operations.current(chosen.id) ?? []).filter(isUnfinished)) {
+      operations.update(step.id, { state: "cancelled", message: `${caller.name} cancelled it.` });
+      const message = `Cancelled the ${step.operation.request.action} by ${step.operation.request.actor}.`;
+      record.add({ ...entryFor(caller, actOn("cancel", step)), outcome: "done", message });
+    }
+  });
+}
+
+function refuseIfChanged(steps: Step[], { questions: shown }: Answer): void {
+  const seen = new Set(shown);
+  const changed = shown ? steps.flatMap(questionsOf).filter(({ id }) => !seen.has(id)) : [];
+  if (changed.length === 0) return;
+  const now = unique(changed.map(({ message }) => message))
+    .slice(0, 3)
+    .join(" ");
+  throw new Refusal(
+    409,
+    "question-changed",
+    `The question has changed since it was shown, so nothing was accepted. ${now}`,
+  );
+}
+
+export async function answer(engine: Engine, caller: Caller, id: string, given: Answer): Promise<void> {
+  const { services } = engine;
+  const { operations, database, record } = services;
+  const steps = chosenSteps(services, id, given.targets).filter(({ state }) => state === "needs-answer");
+  if (steps.length === 0) throw new Refusal(409, "no-question", "Nothing there needs an answer.");
+  refuseIfChanged(steps, given);
+  const codes = unique(steps.flatMap(({ questions }) => questions.map(({ code }) => code)));
+  const open = codes.filter((code) => !given.acknowledge.includes(code));
+  if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
+
+  await authorize(
+    engine,
+    caller,
+    neededFor(services, steps),
+    steps.map((step) => actOn("answer", step)),
+  );
+  database.transaction(() => {
+    // What is accepted is the question as it was before that wait. If it has changed since, it is asked again.
+    for (const step of steps) {
+      const current = operations.current(step.id);
+      if (current?.state !== "needs-answer") continue;
+      operations.update(step.id, { state: "running", accepted: [...current.accepted, ...step.questions] });
+      const accepted = step.questions.map(({ code, message }) => ({ code, message }));
+      record.add({ ...entryFor(caller, actOn("answer", step)), outcome: "done", accepted });
+    }
+  });
+}
+
+export async function setRules(engine: Engine, caller: Caller, wanted: "pause" | "resume"): Promise<void> {
+  const { database, record, paused, settings, clock } = engine.services;
+  if (settings.onCondition.length === 0) throw new Refusal(409, "no-rules", "Warren runs without --on-condition.");
+  const act = { action: `${wanted}-rules`, rabbit: "" };
+  await authorize(engine, caller, caller.subject ? [TO_PAUSE_RULES] : [], [act]);
+  if ((paused.get("rules") !== undefined) === (wanted === "pause")) return;
+  database.transaction(() => {
+    if (wanted === "pause") paused.set("rules", { by: caller.name, since: isoTime(clock.now()) });
+    else paused.delete("rules");
+    record.add({ ...entryFor(caller, act), outcome: "done" });
+  });
+  engine.wakeAll();
+  engine.rules.wake();
+}

@@ -1,0 +1,161 @@
+// What the engine knows of each rabbit only while this process runs, kept up to date from the watches. After a restart
+// every wait starts again, which is the safe side.
+import { EventEmitter } from "node:events";
+import type { Observer } from "@/lib/audit/observer";
+import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
+import type { Patchable } from "@/lib/cluster/cluster";
+import type { Clock } from "@/lib/common/clock";
+import { returnsToFlux } from "@/lib/maintenance/actions";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import { SettleClock } from "@/lib/maintenance/settle-clock";
+import { outcomeShownBy, type WriteOutcome } from "@/lib/maintenance/write-outcome";
+import { authorOf } from "@/lib/operations/operation";
+import type { OperationStore } from "@/lib/operations/operation-store";
+import type { Context } from "@/lib/rabbits/attention";
+import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import { isNewer } from "@/lib/rabbits/objects";
+import type { DrainPolicy } from "@/lib/rabbits/rabbit";
+import { looksSafeToPowerOff } from "@/lib/rabbits/swap";
+import { drainsRabbit } from "@/lib/rabbits/taints";
+import type { Turn } from "./admission";
+
+/** A fresh read of one rabbit. `quietSince` is what the settle clock could vouch for when it came in. */
+export type Read = { index: ObjectIndex; startedAt: number; endedAt: number; quietSince: number | null };
+
+/** What one reconcile hands to the next, which follows at once, so that a step need not read again for each write. */
+export type Carried = { step: number; read?: Read; turn?: Turn };
+
+/** Every time is on the monotonic clock. */
+export class Memory {
+  readonly settle = new SettleClock();
+  /** A fresh read has found it safe to power off, and nothing has spoken against that since. */
+  settled = false;
+  carried: Carried | undefined;
+  /** What the very next version showed of the write that was conditional on `version`. */
+  watched: { version: string; outcome: WriteOutcome } | undefined;
+  /** The last write that was applied. Until the cache has it, the cache is known to be out of date. */
+  wrote: { at: number; on: Patchable | "pods"; version: string } | undefined;
+  conflicts = 0;
+  /** By step: when it last could not get on, which puts it behind the rabbit's other steps. */
+  readonly stuckAt = new Map<number, number>();
+  /** By step: since when its writes have failed. */
+  readonly failingSince = new Map<number, number>();
+  /** By change key: evictions that a disruption budget has refused. */
+  readonly budgetRefusals = new Map<string, { message: string; at: number }>();
+
+  /** `sentAt` is for the unsettled write. One from before a restart may have been sent just before it. */
+  constructor(public sentAt: number) {}
+}
+
+type Sources = {
+  cache: ClusterCache;
+  operations: OperationStore;
+  observer: Observer;
+  clock: Clock;
+  policy: DrainPolicy;
+};
+
+export class Memories extends EventEmitter<{
+  /** The cache has news of a rabbit that the engine has an interest in. */
+  news: [name: string];
+  settled: [name: string];
+}> {
+  readonly #byName = new Map<string, Memory>();
+  readonly #started: number;
+
+  constructor(private readonly sources: Sources) {
+    super();
+    const { cache, clock, operations } = sources;
+    this.#started = clock.elapsed();
+    cache.on("object", (change) => this.#seeVersion(change));
+    cache.on("touched", (names) => {
+      for (const name of names) if (this.#isOfInterest(name)) this.#see(name);
+    });
+    cache.on("status", () => {
+      if (!cache.live) for (const name of this.#byName.keys()) this.setSettled(name, false);
+    });
+    operations.on("step", ({ id, rabbit }) => {
+      if (operations.current(id)) return;
+      this.#byName.get(rabbit)?.stuckAt.delete(id);
+      this.#byName.get(rabbit)?.failingSince.delete(id);
+    });
+  }
+
+  of(name: string): Memory {
+    const memory = this.#byName.get(name) ?? new Memory(this.#started);
+    this.#byName.set(name, memory);
+    return memory;
+  }
+
+  names(): string[] {
+    return [...this.#byName.keys()];
+  }
+
+  setSettled(name: string, settled: boolean): void {
+    const memory = this.of(name);
+    if (memory.settled === settled) return;
+    memory.settled = settled;
+    this.emit("settled", name);
+  }
+
+  /** When our last write was applied, if the cache does not show it yet. */
+  unwatchedWriteAt(name: string): number | null {
+    const wrote = this.#byName.get(name)?.wrote;
+    const cached = wrote && wrote.on !== "pods" && this.sources.cache.index.tables[wrote.on].get(name);
+    return cached && isNewer(wrote.version, cached.resourceVersion) ? wrote.at : null;
+  }
+
+  /** What a page needs, beside the rabbit itself, to say how it stands. */
+  contextOf(name: string): Context {
+    const { operations, observer, clock, policy } = this.sources;
+    const active = operations.activeOn(name);
+    const underWay = active
+      .filter((step) => isUnfinished(step) || step.pending)
+      .map(({ operation }) => operation.request.action);
+    const behind = this.unwatchedWriteAt(name) !== null;
+    const known = {
+      draining: behind || underWay.includes("drain"),
+      returning: underWay.some(returnsToFlux),
+      inHand: behind || active.length > 0,
+      settled: this.#byName.get(name)?.settled ?? false,
+      rebooted: observer.hasRebootedWhileOut(name),
+    };
+    return { policy, known, now: clock.now() };
+  }
+
+  /** Cheap, as it is asked of every rabbit that any change touches. */
+  #isOfInterest(name: string): boolean {
+    const { cache, operations } = this.sources;
+    const { storages, nodes } = cache.index.tables;
+    return (
+      operations.activeOn(name).length > 0 ||
+      (this.#byName.get(name)?.settle.since ?? null) !== null ||
+      storages.get(name)?.disabled === true ||
+      nodes.get(name)?.taints.some(drainsRabbit) === true
+    );
+  }
+
+  #see(name: string): void {
+    const { cache, clock, policy } = this.sources;
+    const [rabbit, { settle, settled }] = [cache.rabbit(name), this.of(name)];
+    const before = settle.since;
+    if (rabbit) settle.see(rabbit, clock.elapsed());
+    else settle.reset();
+    if (settled && (!rabbit || settle.since !== before || !looksSafeToPowerOff(rabbit, policy)))
+      this.setSettled(name, false);
+    this.emit("news", name);
+  }
+
+  #seeVersion({ kind, name, via, from }: ObjectChange): void {
+    const { cache, operations } = this.sources;
+    if (via === "list" && kind === "storages" && this.#byName.has(name)) {
+      this.of(name).settle.reset();
+      this.setSettled(name, false);
+    }
+    const step = via === "watch" && operations.activeOn(name).find(({ pending }) => pending?.version === from);
+    const rabbit = step && cache.rabbit(name);
+    if (!step || !step.pending || !rabbit) return;
+    const outcome = outcomeShownBy(rabbit, step.pending.change, authorOf(step), "the next version");
+    this.of(name).watched = { version: step.pending.version, outcome };
+  }
+}

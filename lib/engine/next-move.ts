@@ -1,0 +1,114 @@
+// What a step does next: first settle a write whose outcome is unknown, then its own work, then its waiting mark.
+import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
+import { remainingStages } from "@/lib/maintenance/actions";
+import { changeKey, isMade, targetOf, versionFor } from "@/lib/maintenance/changes";
+import { ASK_BUDGET_AGAIN_AFTER, decide, type Decision, waitFor } from "@/lib/maintenance/decide";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import { startsDrain } from "@/lib/maintenance/stages";
+import { outcomeShownBy, type WriteOutcome } from "@/lib/maintenance/write-outcome";
+import { authorOf, type Step, type StepBody } from "@/lib/operations/operation";
+import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { isNewer } from "@/lib/rabbits/objects";
+import { hasTaint, WAITING_TAINT } from "@/lib/rabbits/taints";
+import type { Turn } from "./admission";
+import type { Line } from "./line";
+import type { Read } from "./memories";
+import type { Services } from "./services";
+import { situationOf } from "./situation-of";
+
+export type Move = Decision | { next: "settle"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
+
+/** Without a read, the rabbit is the cache's. */
+export type View = { rabbit: Rabbit | null; read?: Read; turn?: Turn };
+type Tools = { services: Services; line: Line };
+
+export const LOOK_AGAIN_SOON = 1000;
+
+function withoutRabbit(step: Step): Move {
+  // A rabbit that is known only by its Terminating pods goes with the last of them.
+  const cleared = step.operation.request.action === "clear-pods";
+  const end: Partial<StepBody> = cleared
+    ? { state: "done" }
+    : { state: "cancelled", message: "Its Storage was deleted." };
+  return { next: "note", changes: { marked: false, ...(isUnfinished(step) && end) } };
+}
+
+function decideFor({ services, line }: Tools, step: Step, rabbit: Rabbit, { read, turn }: View): Decision {
+  const { settings, memories, paused, clock } = services;
+  const situation = situationOf(services, step, rabbit, read);
+  const spaced = settings.drainBuffer > 0 && !situation.request.override;
+  const scheduled = line.waitOf(step);
+  const tooSoon =
+    !scheduled && spaced && startsDrain(rabbit, remainingStages(situation)) ? line.bufferWaitOf(step) : undefined;
+  const refusals = [...memories.of(step.rabbit).budgetRefusals].filter(
+    ([, { at }]) => clock.elapsed() - at < ASK_BUDGET_AGAIN_AFTER,
+  );
+  const decision = decide({
+    ...situation,
+    accepted: step.accepted,
+    shown: step.shown,
+    storageUid: step.storageUid,
+    occurrence: step.occurrence,
+    notItsTurn: scheduled ?? tooSoon ?? turn?.waiting,
+    rulesPaused: paused.get("rules") !== undefined,
+    refused: new Map(refusals.map(([key, { message }]) => [key, message])),
+  });
+  // The line wakes a rabbit only for the waits that it gave out itself.
+  return decision.next === "wait" && decision.waiting === tooSoon
+    ? { ...decision, lookAgainIn: LOOK_AGAIN_SOON }
+    : decision;
+}
+
+/** The step's move, as if no write of its own were unsettled. */
+export function ownMove(tools: Tools, step: Step, view: View): Move {
+  const { rabbit } = view;
+  if (!rabbit) return withoutRabbit(step);
+  const move = isUnfinished(step)
+    ? decideFor(tools, step, rabbit, view)
+    : waitFor("cluster", "its Node to be readable");
+  // The mark is a courtesy, and never comes before the real work.
+  if (move.next === "write" || move.next === "end" || !rabbit.nodeKnown) return move;
+
+  const thenWaits = move.next === "wait" && isUnfinished(step) ? move.waiting : null;
+  const wanted =
+    tools.services.settings.usePreferredNoScheduleTaint && (thenWaits?.on === "slot" || thenWaits?.on === "buffer");
+  const there = hasTaint(rabbit.taints, WAITING_TAINT);
+  const write = (kind: "mark-waiting" | "unmark-waiting") =>
+    ({ next: "write", change: { kind }, thenWaits, takesTurn: false }) as const;
+  if (wanted) return !there && rabbit.node && !step.markTrouble ? write("mark-waiting") : move;
+  // Only its own mark is its to remove: another Warren's step may be waiting on the same rabbit.
+  if (!step.marked) return move;
+  return there ? write("unmark-waiting") : { next: "note", changes: { marked: false, markTrouble: undefined } };
+}
+
+/** `mayResend` is false while another step waits for the rabbit, which repeats would keep waiting. */
+export function nextMove(tools: Tools, step: Step, view: View & { read: Read }, mayResend: boolean): Move {
+  const { pending } = step;
+  if (!pending) return ownMove(tools, step, view);
+  const { memories, cache, clock } = tools.services;
+  const { rabbit, read } = view;
+  const { watched, sentAt } = memories.of(step.rabbit);
+  const on = targetOf(pending.change);
+  if (watched?.version === pending.version) return { next: "settle", outcome: watched.outcome };
+  if (!rabbit) return { next: "settle", outcome: "unknown" };
+
+  const deadline = sentAt + WRITE_DEADLINE;
+  const unsettled = waitFor(
+    "cluster",
+    "word on whether its last write was applied",
+    Math.max(LOOK_AGAIN_SOON, deadline - clock.elapsed() + 1),
+  );
+  if (!read.index.readable.has(on)) return unsettled;
+  const changed =
+    on === "pods" ? isMade(pending.change, rabbit, authorOf(step)) : versionFor(rabbit, on) !== pending.version;
+  if (changed) {
+    const cached = on !== "pods" && cache.index.readable.has(on) && cache.index.tables[on].get(step.rabbit);
+    // The watch is about to show the very next version, which settles it for sure.
+    if (cached && !isNewer(cached.resourceVersion, pending.version)) return unsettled;
+    return { next: "settle", outcome: outcomeShownBy(rabbit, pending.change, authorOf(step), "a later version") };
+  }
+  if (read.startedAt > deadline) return { next: "settle", outcome: "not-applied" };
+  // Sending the same write again is safe: both carry one precondition, so at most one is applied.
+  const move = ownMove(tools, step, view);
+  return mayResend && move.next === "write" && changeKey(move.change) === changeKey(pending.change) ? move : unsettled;
+}

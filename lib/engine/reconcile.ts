@@ -1,0 +1,171 @@
+// One look at one rabbit: read, decide, write at most once, and say when to look again. This is the only code that
+// changes a rabbit. It goes by how things are and not by what happened, so it is safe to run at any time.
+import { neededForChange, TO_OVERRIDE } from "@/lib/access/needs";
+import type { Needs } from "@/lib/cluster/fresh-read";
+import { isoTime } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
+import { readsOf } from "@/lib/maintenance/actions";
+import {
+  type Change,
+  changeKey,
+  mergePatchFor,
+  targetOf,
+  versionFor,
+  type Write,
+  writeFor,
+} from "@/lib/maintenance/changes";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import { authorOf, type Step } from "@/lib/operations/operation";
+import { isNewer } from "@/lib/rabbits/objects";
+import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { chooseStep } from "./choose-step";
+import type { Engine } from "./engine";
+import type { Read } from "./memories";
+import { LOOK_AGAIN_SOON, nextMove, ownMove } from "./next-move";
+import { checkPowerOff } from "./power-off";
+import type { Services } from "./services";
+import { isFresh, rabbitIn, readFresh } from "./situation-of";
+import { recordFailure, recordIntent, recordMove, recordOutcome, recordRefusal, showTrouble } from "./step-record";
+
+const AT_ONCE = 0;
+const TRY_LEASE_AGAIN_AFTER = 250;
+
+/** Resolves to the milliseconds after which to look again. It throws to be tried again after a pause. */
+export async function reconcile(engine: Engine, name: string): Promise<number> {
+  const { services, admission, queue } = engine;
+  const { operations, memories, settings, database, clock, chance } = services;
+  const memory = memories.of(name);
+  const { carried } = memory;
+  let turn = carried?.turn;
+  let chosen: Step | undefined;
+  let keepsTurn = false;
+  memory.carried = undefined;
+  function leaveTurn() {
+    turn?.leave();
+    turn = undefined;
+  }
+
+  try {
+    // 1. Choose a step, by the cache.
+    const { step: due, othersDue, lookAgainIn } = chooseStep(engine, name, carried?.step);
+    if (due?.id !== carried?.step) leaveTurn();
+    if (!due) return Math.min(lookAgainIn, await checkPowerOff(services, name));
+    chosen = due;
+
+    // 2. Read. Anything may happen during an await, a cancellation above all, so each is followed by a look at the store.
+    const kept = due.id === carried?.step && carried.read && isFresh(services, carried.read) ? carried.read : undefined;
+    const read = kept ?? (await readFresh(services, name, needsOf(services, due)));
+    const step = operations.current(due.id);
+    if (!step) return AT_ONCE;
+    const carryOn = (goodRead?: Read) => {
+      memory.carried = { step: step.id, read: goodRead, turn };
+      keepsTurn = true;
+      return AT_ONCE;
+    };
+
+    // 3. Decide.
+    const rabbit = rabbitIn(services, read, name);
+    const move = nextMove(engine, step, { rabbit, read, turn }, !othersDue);
+    if (move.next !== "write") {
+      recordMove(engine, step, move, rabbit);
+      if (move.next !== "wait" && move.next !== "ask") return AT_ONCE;
+      memory.stuckAt.set(step.id, clock.elapsed());
+      const soonest = Math.min(lookAgainIn, (move.next === "wait" && move.lookAgainIn) || Infinity);
+      // The cache had it otherwise, and may never change to tell us that the wait is over.
+      return step.pending ? soonest : Math.min(soonest, LOOK_AGAIN_SOON);
+    }
+    const { change } = move;
+    if (!rabbit) return AT_ONCE;
+
+    // 4. Under a limit, be counted. That goes even for a rabbit that is out: someone may put it back before we write.
+    const limited = move.takesTurn && settings.limits.length > 0 && !step.operation.request.override;
+    if (limited && !turn?.coversWrite()) {
+      leaveTurn();
+      turn = (await admission.takeTurn(step)) ?? undefined;
+      carryOn(read);
+      if (turn) return AT_ONCE;
+      memory.stuckAt.set(step.id, clock.elapsed());
+      // The jitter keeps two Warrens from always reaching for the Lease in the same order.
+      return TRY_LEASE_AGAIN_AFTER * (1 + chance.fraction());
+    }
+
+    // The cache can veto the write up to the last moment, and so can a person.
+    const isStillRight = () => {
+      const current = operations.current(step.id);
+      if (!current || queue.stopped || !services.cache.live || !isFresh(services, read)) return false;
+      if ((limited && !turn?.coversWrite()) || isOvertaken(services, rabbit, change)) return false;
+      const now = ownMove(engine, current, { rabbit: rabbitIn(services, read, name), read, turn });
+      return now.next === "write" && changeKey(now.change) === changeKey(change);
+    };
+
+    return await engine.fewWritesAtOnce(async () => {
+      // 5. Authorize, and record the intent.
+      const denial = await denialOf(services, step, change);
+      if (denial) recordRefusal(services, step, change, denial);
+      if (denial || !isStillRight()) return carryOn();
+      const write = writeFor(change, rabbit, { ...authorOf(step), now: new Date(clock.now()) });
+      recordIntent(services, operations.current(step.id) ?? step, change, write, rabbit);
+      await database.flush();
+      if (!isStillRight()) {
+        if (!step.pending) recordOutcome(engine, step, "not-applied", null);
+        return carryOn();
+      }
+
+      // 6. Write, on condition that the object is as it was read, and record the outcome.
+      memory.sentAt = clock.elapsed();
+      try {
+        await send(services, write, rabbit, read);
+      } catch (error) {
+        recordFailure(engine, step, change, error);
+        return AT_ONCE;
+      }
+      const after = rabbitIn(services, read, name);
+      memory.wrote = { at: clock.elapsed(), on: write.on, version: versionFor(after ?? rabbit, write.on) };
+      memory.conflicts = 0;
+      memory.stuckAt.delete(step.id);
+      database.transaction(() => {
+        services.observer.observe(read.index, name, "read");
+        recordOutcome(engine, step, "applied", after ?? rabbit, move.thenWaits);
+      }, "lazy");
+      return move.thenWaits ? AT_ONCE : carryOn(read);
+    });
+  } catch (error) {
+    if (chosen) {
+      memory.stuckAt.set(chosen.id, clock.elapsed());
+      showTrouble(services, chosen, error);
+    }
+    throw error;
+  } finally {
+    if (!keepsTurn) leaveTurn();
+  }
+}
+
+function needsOf({ settings }: Services, step: Step): Needs {
+  if (isUnfinished(step)) return readsOf(step.operation.request.action, settings);
+  return { kinds: step.pending && targetOf(step.pending.change) === "pods" ? ["pods"] : [] };
+}
+
+/** The watch has a newer version than the read, so the write is bound to conflict. */
+function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boolean {
+  const on = targetOf(change);
+  return on !== "pods" && isNewer(cache.index.tables[on].get(rabbit.name)?.resourceVersion, versionFor(rabbit, on));
+}
+
+/** With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. */
+function denialOf({ permissions }: Services, { operation, rabbit }: Step, change: Change) {
+  const { caller, request } = operation;
+  if (!caller?.subject || change.kind === "unmark-waiting") return null;
+  return permissions.fresh(caller).lacks(present([neededForChange(change, rabbit), request.override && TO_OVERRIDE]));
+}
+
+/** Brings the read up to date with the reply. */
+async function send({ cluster, clock }: Services, write: Write, rabbit: Rabbit, { index }: Read): Promise<void> {
+  if (write.on !== "pods") {
+    index.put(write.on, await cluster.patch(write.on, rabbit.name, mergePatchFor(write, versionFor(rabbit, write.on))));
+    return;
+  }
+  await cluster.removePod(write.how, write.pod);
+  const pod = rabbit.pods?.find(({ uid }) => uid === write.pod.uid);
+  if (pod && write.how === "evict") index.put("pods", { ...pod, graceEnds: isoTime(clock.now()) });
+  else if (pod) index.remove("pods", pod.key);
+}

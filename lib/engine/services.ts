@@ -1,0 +1,43 @@
+import type { Logger } from "pino";
+import { Permissions } from "@/lib/access/permissions";
+import { Observer } from "@/lib/audit/observer";
+import { AuditRecord } from "@/lib/audit/record";
+import { ClusterCache } from "@/lib/cluster/cache";
+import { FreshReads } from "@/lib/cluster/fresh-read";
+import type { Surroundings } from "@/lib/cluster/watcher";
+import { OperationStore } from "@/lib/operations/operation-store";
+import type { Settings } from "@/lib/settings/settings";
+import type { Database } from "@/lib/store/database";
+import { StoredMap } from "@/lib/store/stored-map";
+import { Memories } from "./memories";
+
+/** All that Warren takes from outside itself. The simulation gives its own of each. */
+export type Given = Surroundings & {
+  settings: Settings;
+  clusterName: string;
+  database: Database;
+  log: Pick<Logger, "info" | "warn" | "error">;
+};
+
+export function createServices(given: Given) {
+  const { cluster, clock, database, settings } = given;
+  const record = new AuditRecord(database, clock);
+  const cache = new ClusterCache(given);
+  const operations = new OperationStore(database, record);
+  const observer = new Observer(database, record, clock);
+  return {
+    ...given,
+    record,
+    cache,
+    operations,
+    observer,
+    reads: new FreshReads(cluster, clock, cache.index),
+    permissions: new Permissions(cluster, clock),
+    memories: new Memories({ cache, operations, observer, clock, policy: settings }),
+    /** Under "rules": who paused them. */
+    paused: new StoredMap<{ by: string; since: string }>(database, "paused"),
+  };
+}
+
+/** What the parts of Warren share. */
+export type Services = ReturnType<typeof createServices>;

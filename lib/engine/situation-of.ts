@@ -1,0 +1,59 @@
+// Puts together what a step is decided on, from the cache alone or from a fresh read.
+import { unique } from "@/lib/common/collections";
+import type { Needs } from "@/lib/cluster/fresh-read";
+import type { Situation } from "@/lib/maintenance/situation";
+import type { Step } from "@/lib/operations/operation";
+import { joinRabbit, type Rabbit } from "@/lib/rabbits/rabbit";
+import type { Read } from "./memories";
+import type { Services } from "./services";
+
+const READ_STAYS_FRESH_FOR = 5000;
+
+export const isFresh = ({ clock }: Services, { endedAt }: Read) => clock.elapsed() - endedAt < READ_STAYS_FRESH_FOR;
+
+export async function readFresh(services: Services, name: string, needs: Needs): Promise<Read> {
+  const { reads, observer, memories, clock } = services;
+  const startedAt = clock.elapsed();
+  const index = await reads.ofRabbit(name, needs);
+  // An outside change must be on record, and have cancelled what it contradicts, before anything is decided on it.
+  observer.observe(index, name, "read");
+  const { settle } = memories.of(name);
+  const rabbit = settle.since === null ? null : joinRabbit(index, name);
+  return { index, startedAt, endedAt: clock.elapsed(), quietSince: rabbit && settle.sinceFor(rabbit) };
+}
+
+function withMore<Item>(read: Item[] | null, cached: Item[] | null | undefined, keyOf: (item: Item) => string) {
+  if (!read || !cached?.length) return read;
+  const keys = new Set(read.map(keyOf));
+  return unique([...read, ...cached.filter((item) => !keys.has(keyOf(item)))]);
+}
+
+/** The rabbit as it was read, with any job or file system that the watches know of and the read did not show. */
+export function rabbitIn({ cache }: Services, { index }: Read, name: string): Rabbit | null {
+  const [rabbit, cached] = [joinRabbit(index, name), cache.rabbit(name)];
+  return (
+    rabbit && {
+      ...rabbit,
+      jobs: withMore(rabbit.jobs, cached?.jobs, ({ workflow }) => workflow),
+      standing: withMore(rabbit.standing, cached?.standing, (held) => held.name),
+    }
+  );
+}
+
+/** A read shows no job that landed after it began, so with one the quiet counts only until then. */
+export function quietFor({ memories, clock }: Services, name: string, read?: Read): number | null {
+  const { since } = memories.of(name).settle;
+  if (since === null || (read && read.quietSince !== since)) return null;
+  return (read?.startedAt ?? clock.elapsed()) - since;
+}
+
+export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read?: Read): Situation => ({
+  rabbit,
+  request: step.operation.request,
+  policy: services.settings,
+  now: services.clock.now(),
+  made: step.made.filter(({ unsure }) => !unsure),
+  quietFor: quietFor(services, step.rabbit, read),
+  renewsReason: step.renewsReason,
+  shownPods: step.pods,
+});

@@ -1,0 +1,43 @@
+// A step in words, for pages, scripts and the record.
+import { present, unique } from "@/lib/common/collections";
+import { type ChangeKind, describeChange, isWaitingMark } from "@/lib/maintenance/changes";
+import { stands } from "@/lib/maintenance/stages";
+import type { Step } from "./operation";
+
+const UNDOINGS: [ChangeKind, ChangeKind][] = [
+  ["stop-jobs", "lift"],
+  ["note-drain", "clear-drain-note"],
+];
+
+export const describeMade = (change: Step["made"][number]) =>
+  describeChange(change) + (change.unsure ? " (its reply was lost, so it may not have been applied)" : "");
+
+/** What the step has changed and not taken back. */
+export function standingChanges({ made }: Step): string[] {
+  const cancelsOut = (kind: ChangeKind) =>
+    UNDOINGS.some(
+      ([change, undoing]) =>
+        made.some((earlier) => earlier.kind === change) &&
+        (kind === undoing || (kind === change && !stands(made, change, undoing))),
+    );
+  return unique(made.filter((change) => !isWaitingMark(change) && !cancelsOut(change.kind)).map(describeMade));
+}
+
+function progressOf(step: Step): (string | null | false)[] {
+  if (step.state === "needs-answer") return step.questions.map(({ message }) => message);
+  if (step.state === "waiting") return [`Waits for ${step.waiting?.waitsFor.replace(/\.$/, "")}.`];
+  if (step.refused || (step.state !== "failed" && step.state !== "cancelled")) return [step.message];
+  const changes = standingChanges(step);
+  const unsettled = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
+  return [
+    step.message,
+    changes.length > 0
+      ? `Already done, and left as it is: ${changes.join("; ")}.`
+      : !unsettled && "Nothing was changed.",
+    unsettled && `One write may still land: ${unsettled}.`,
+  ];
+}
+
+/** A few sentences on where the step stands. Never names the rabbit, so that equal ones group. */
+export const describeStep = (step: Step): string | null =>
+  present([...progressOf(step), step.markTrouble]).join(" ") || null;
