@@ -5,13 +5,13 @@ import type { TestCluster } from "./test-cluster";
 
 const LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases";
 
-export async function startHeartbeats({ api }: TestCluster, fleet: Fleet, names: string[]) {
+export async function startHeartbeats(cluster: TestCluster, fleet: Fleet, names: string[]) {
   const on = new Set(names);
   const spec = () => ({ renewTime: microTimestamp() });
   const beat = (name: string) =>
-    api("PATCH", `${LEASES}/${name}`, { spec: spec() }).catch(() =>
-      api("POST", LEASES, { metadata: { name }, spec: spec() }),
-    );
+    cluster
+      .api("PATCH", `${LEASES}/${name}`, { spec: spec() })
+      .catch(() => cluster.api("POST", LEASES, { metadata: { name }, spec: spec() }));
   await Promise.all(names.map(beat));
   const timer = setInterval(() => void Promise.allSettled([...on].map(beat)), 1000);
   return {

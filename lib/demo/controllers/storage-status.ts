@@ -11,7 +11,7 @@ function hardwareOf(rabbit: string, { capacity, servers = [], drives = [] }: Nnf
       servers: [{ name: rabbit, status: own?.status }],
       computes: links.flatMap(({ hostname, status }) => (hostname ? [{ name: hostname, status }] : [])),
     },
-    devices: drives.map(({ slot, status, model, serialNumber, firmwareVersion, capacity, wearLevel }) =>
+    devices: drives.map(({ slot, status, model, serialNumber, firmwareVersion, capacity, wearLevel = 0 }) =>
       status === "Ready"
         ? { slot, status, model, serialNumber, firmwareVersion, capacity, wearLevel }
         : { slot, status },
