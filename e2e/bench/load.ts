@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { KINDS } from "@/lib/cluster/resources";
+import { KINDS } from "@/lib/cluster/kinds";
 import type { Warren } from "../support/warren";
 import { median, megabytes, ms, range, report, timed } from "./figures";
 import { type Lab, poll, residentBytes, sixteenAtATime, whileProbing } from "./lab";
