@@ -2,7 +2,8 @@
 import { isRefusal, type Problem, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Plan } from "@/lib/maintenance/plan";
-import { type Call, type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
+import type { Call } from "./endpoint";
+import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";
 import { openApiDocument } from "./openapi";
 import { readBody } from "./request-body";

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { groupBy } from "@/lib/common/collections";
 import { version } from "@/package.json";
-import { type Description, ENDPOINTS } from "./endpoints";
-import * as replies from "./replies";
+import type { Description } from "./endpoint";
+import { ENDPOINTS } from "./endpoints";
+import { errorReply } from "./fields";
 
 function jsonSchema(schema: z.ZodType) {
   const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: "input" });
@@ -36,7 +37,7 @@ function operationOf(operationId: string, { route, summary, input, reply, status
         description: summary,
         content: typeof reply === "string" ? { [reply]: {} } : asJson(jsonSchema(reply)),
       },
-      default: { description: "A refusal", content: asJson(jsonSchema(replies.error)) },
+      default: { description: "A refusal", content: asJson(jsonSchema(errorReply)) },
     },
   };
 }

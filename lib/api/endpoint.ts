@@ -1,0 +1,34 @@
+import type { z } from "zod";
+import type { Caller } from "@/lib/access/caller";
+import { present } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import type { Parts } from "./parts";
+
+export type Call = Parts & { caller: Caller; headers: Headers };
+
+export type Description = {
+  /** `{name}` in the path takes that field of the input. The other fields are the query of a GET, or a POST's body. */
+  route: `${"GET" | "POST"} /${string}`;
+  summary: string;
+  input: z.ZodObject;
+  /** A media type, for a reply that is not JSON. */
+  reply: z.ZodType | string;
+  status?: number;
+};
+
+export function endpoint<Input extends z.ZodObject, Reply>(
+  description: Description & { input: Input },
+  handle: (call: Call, input: z.output<Input>) => Reply,
+) {
+  return {
+    ...description,
+    run(call: Call, given: unknown): Reply {
+      const { data, error } = description.input.safeParse(given) as z.ZodSafeParseResult<z.output<Input>>;
+      if (data) return handle(call, data);
+      const faults = error?.issues
+        .slice(0, 5)
+        .map(({ path, message }) => present([path.join("."), message]).join(": "));
+      throw new Refusal(400, "bad-request", `${faults?.join("; ")}.`);
+    },
+  };
+}

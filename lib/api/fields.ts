@@ -1,0 +1,34 @@
+// The fields that many requests and replies have.
+import { z } from "zod";
+
+const lowerCased = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
+export const oneOf = <const Choice extends string>(choices: readonly Choice[]) =>
+  z.preprocess(lowerCased, z.enum(choices));
+/** Scripts send null, and forms an empty string, for what they leave out. */
+export const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional());
+
+export const hostlist = z.string().describe("A hostlist, such as rabbit[1-4,7]");
+export const words = z
+  .string()
+  .trim()
+  .max(500)
+  .regex(/^[^\0]*$/, "holds a NUL character");
+export const time = z
+  .string()
+  .trim()
+  // A query string turns the plus of an offset into a space.
+  .transform((text) => text.toUpperCase().replace(" ", "T").replace(" ", "+"))
+  .pipe(
+    z.union(
+      [z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 }), z.iso.date()],
+      "needs an ISO date, or a date and time with a zone, such as 2026-03-01T08:00Z",
+    ),
+  );
+
+export const nothing = z.object({});
+export const targetsOnly = z.object({ targets: optional(hostlist) });
+
+export const text = z.string().nullable();
+export const count = z.number().nullable().describe("Null when it cannot be read");
+export const errorReply = z.looseObject({ error: z.looseObject({ code: z.string(), message: z.string() }) });

@@ -1,0 +1,43 @@
+import { endpoint } from "./endpoint";
+import { nothing } from "./fields";
+import { readRabbit, readTaintCheck, readTerminatingPods } from "./reads";
+import { requireReady } from "./require-ready";
+import * as schemas from "./fleet-schemas";
+
+export const FLEET_ENDPOINTS = {
+  rabbits: endpoint(
+    { route: "GET /rabbits", summary: "Every rabbit, by name", input: nothing, reply: schemas.fleet },
+    ({ services, feed }) => {
+      requireReady(services);
+      const body = `{"stale":${!services.cache.live},"rabbits":${feed.rowsJson()}}`;
+      return new Response(body, { headers: { "content-type": "application/json" } });
+    },
+  ),
+  rabbit: endpoint(
+    {
+      route: "GET /rabbits/{name}",
+      summary: "One rabbit, with its jobs, pods, computes and drives",
+      input: schemas.rabbitName,
+      reply: schemas.rabbit,
+    },
+    ({ services }, { name }) => readRabbit(services, name),
+  ),
+  pods: endpoint(
+    {
+      route: "GET /pods",
+      summary: "Terminating pods on rabbits, and on Nodes that are gone",
+      input: nothing,
+      reply: schemas.terminatingPods,
+    },
+    ({ services }) => readTerminatingPods(services),
+  ),
+  taintCheck: endpoint(
+    {
+      route: "GET /taint-check",
+      summary: "The workloads that a taint would evict or keep off",
+      input: schemas.taintCheckRequest,
+      reply: schemas.taintCheck,
+    },
+    ({ services }, input) => readTaintCheck(services, input),
+  ),
+};

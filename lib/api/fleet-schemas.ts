@@ -1,0 +1,49 @@
+// What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
+import { z } from "zod";
+import { STATES } from "@/lib/rabbits/states";
+import { count, targetsOnly, text } from "./fields";
+
+const { looseObject: object, array, string, boolean } = z;
+
+export const rabbitName = z.object({ name: z.string().trim().toLowerCase() });
+export const taintCheckRequest = targetsOnly.extend({ taint: z.string().describe("key[=value]:Effect") });
+
+const pod = object({ namespace: string(), name: string(), rabbit: string(), graceEnds: text, cause: text });
+
+const row = object({
+  name: string(),
+  status: string().describe("The Storage's status.status, or Unknown"),
+  disabled: boolean(),
+  drained: boolean(),
+  reason: text,
+  by: text,
+  since: text,
+  jobCount: count,
+  terminatingCount: count,
+  taints: array(object({ key: string(), value: string().optional(), effect: string() })),
+  states: array(z.enum(STATES)),
+  attention: array(object({ code: string(), urgent: boolean(), problem: string(), remedy: string() })),
+  powerOff: text.describe("Set when the rabbit is safe to power off"),
+});
+
+export const fleet = object({ stale: boolean(), rabbits: array(row) });
+export const rabbit = row.extend({
+  jobs: array(object({ workflow: string(), jobId: string(), state: string() })).nullable(),
+  pods: array(pod).nullable(),
+  computes: array(object({ name: string(), status: string() })),
+  drives: array(object({ slot: string(), status: string() })),
+});
+
+export const terminatingPods = object({ pods: array(pod).nullable() });
+export const taintCheck = object({
+  workloads: array(
+    object({
+      kind: string(),
+      name: string(),
+      outcome: z.enum(["evicted", "kept-off"]),
+      rabbits: string(),
+      immutable: boolean(),
+    }),
+  ),
+  toleration: object({}),
+});

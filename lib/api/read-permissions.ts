@@ -1,0 +1,28 @@
+import type { Caller } from "@/lib/access/caller";
+import { neededForAction, TO_OVERRIDE, TO_PAUSE_RULES } from "@/lib/access/needs";
+import { READ_ONLY } from "@/lib/access/permissions";
+import type { Permission } from "@/lib/cluster/reviews";
+import { type Action, ACTIONS } from "@/lib/maintenance/situation";
+import type { Services } from "@/lib/engine/services";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
+
+/** A batch is judged by its first few rabbits. The preview then checks each one. */
+const RABBITS_JUDGED = 8;
+
+/** Why the caller may not use each control, or null. A control is offered if it works for any of the rabbits. */
+export async function readPermissions(services: Services, caller: Caller, targets: string | undefined) {
+  const { settings, cache, permissions } = services;
+  const names = targets === undefined ? cache.index.names() : expandHostlist(targets);
+  const rabbits = names.slice(0, RABBITS_JUDGED).flatMap((name) => cache.rabbit(name) ?? []);
+  const lacks = async (needs: Permission[]) =>
+    settings.readOnly ? READ_ONLY : permissions.recent(caller).lacks(needs);
+  async function judge(action: Action) {
+    const lacking = await Promise.all(rabbits.map((rabbit) => lacks(neededForAction(action, rabbit, settings))));
+    return [action, lacking.includes(null) ? null : (lacking[0] ?? (await lacks([])))] as const;
+  }
+  return {
+    actions: Object.fromEntries(await Promise.all(ACTIONS.map(judge))) as Record<Action, string | null>,
+    override: await lacks(caller.subject ? [TO_OVERRIDE] : []),
+    pauseRules: await lacks(caller.subject ? [TO_PAUSE_RULES] : []),
+  };
+}

@@ -1,0 +1,38 @@
+import { setRules } from "@/lib/engine/interventions";
+import { overviewOf } from "@/lib/live/overview";
+import { eventStream } from "@/lib/live/stream";
+import { endpoint } from "./endpoint";
+import { nothing } from "./fields";
+import * as schemas from "./site-schemas";
+
+const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>
+  endpoint(
+    { route: `POST /rules/${wanted}`, summary, input: nothing, reply: schemas.overview },
+    async ({ services, engine, caller }) => {
+      await setRules(engine, caller, wanted);
+      return overviewOf(services);
+    },
+  );
+
+export const SITE_ENDPOINTS = {
+  overview: endpoint(
+    {
+      route: "GET /overview",
+      summary: "The connection, the limits' use and the rules",
+      input: nothing,
+      reply: schemas.overview,
+    },
+    ({ services }) => overviewOf(services),
+  ),
+  stream: endpoint(
+    {
+      route: "GET /stream",
+      summary: "A snapshot of the fleet, then its changes",
+      input: nothing,
+      reply: "text/event-stream",
+    },
+    ({ feed, access, headers }) => eventStream(feed, () => access.admit(headers)),
+  ),
+  pauseRules: rulesSwitch("pause", "Pause the rules on node conditions"),
+  resumeRules: rulesSwitch("resume", "Resume them"),
+};
