@@ -17,8 +17,9 @@ import {
 } from "./cluster";
 import { ApiError, failedWith, NotInstalled, type Status } from "./errors";
 import { WATCHED } from "./kinds";
-import { DWS, type Raw } from "./raw";
+import { DWS } from "./raw";
 import { isAllowed, type Permission, type Subject } from "./reviews";
+import type { Raw } from "./watched";
 
 type Page<K extends Kind> = { metadata: { resourceVersion: string; continue?: string }; items: Raw[K][] };
 type RawEvent<K extends Kind> =

@@ -1,51 +1,23 @@
 // Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
 // can be half its size.
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
-import { type Kind, type Objects, type ServersObject, workflowOf, type Writer } from "@/lib/rabbits/objects";
+import type { Kind, Writer } from "@/lib/rabbits/objects";
+import { WATCHED_FOR_JOBS } from "./job-kinds";
 import { roleOf } from "./pod-roles";
-import { DWS, type Metadata, NNF, type Raw } from "./raw";
-
-export type Address = {
-  group: string;
-  /** For a built-in kind. The version of any other is found by discovery. */
-  base?: string;
-  namespace?: string;
-  selectors?: Record<string, string>;
-};
-
-type Watched<K extends Kind> = Address & {
-  /** A cluster works without its CRD, and then no such object can exist. */
-  optional?: true;
-  slim(raw: Raw[K]): Objects[K];
-};
+import { DWS, type Metadata, NNF } from "./raw";
+import { namespaced, namesIn, type Watched } from "./watched";
 
 const NOTE_ANNOTATIONS = new Set<string>(Object.values(NOTE_KEYS).flatMap((keys) => Object.values(keys)));
 
-const namespaced = ({ namespace, name }: Metadata) => `${namespace}/${name}`;
 const versioned = ({ name, uid, resourceVersion, creationTimestamp }: Metadata) => ({
   key: name,
   uid,
   resourceVersion,
   created: creationTimestamp,
 });
-const namesIn = (items: { name?: string }[] = []) => items.flatMap(({ name }) => name || []);
-
 function writerOf({ managedFields = [] }: Metadata, field: string): Writer | null {
   const owner = managedFields.findLast(({ fieldsV1 }) => fieldsV1?.["f:spec"]?.[`f:${field}`] !== undefined);
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
-}
-
-function serversOwner(metadata: Metadata): ServersObject["owner"] {
-  const { labels = {}, namespace } = metadata;
-  const keyOf = (role: string) => {
-    const name = labels[`${DWS}/${role}.name`];
-    return name && `${labels[`${DWS}/${role}.namespace`] ?? namespace}/${name}`;
-  };
-  const [persistent, workflow] = [keyOf("persistentstorage"), keyOf("workflow")];
-  if (persistent) return { kind: "persistent", key: persistent };
-  if (workflow) return { kind: "workflow", key: workflow };
-  const kind = labels[`${DWS}/owner.kind`] === "NnfSystemStorage" ? "system" : "other";
-  return { kind, key: keyOf("owner") || namespaced(metadata) };
 }
 
 export const WATCHED: { [K in Kind]: Watched<K> } = {
@@ -131,61 +103,7 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
     }),
   },
 
-  workflows: {
-    group: DWS,
-    slim: ({ metadata, spec, status }) => ({
-      key: namespaced(metadata),
-      name: metadata.name,
-      // JSON.parse has already rounded an integer past 2^53, and a wrong id is worse than the Workflow's name.
-      jobId: typeof spec?.jobID === "string" || Number.isSafeInteger(spec?.jobID) ? String(spec?.jobID) : metadata.name,
-      user: spec?.userID ?? null,
-      state: status?.state ?? "Proposal",
-      ready: status?.ready ?? false,
-      since: status?.desiredStateChange ?? metadata.creationTimestamp,
-      error:
-        status?.status === "Error" || status?.status === "TransientCondition" ? status.message || status.status : null,
-    }),
-  },
-
-  servers: {
-    group: DWS,
-    slim({ metadata, spec, status }) {
-      const wanted = spec?.allocationSets?.flatMap(({ storage }) => namesIn(storage)) ?? [];
-      const reported = status?.allocationSets?.flatMap(({ storage }) => Object.entries(storage ?? {})) ?? [];
-      const used = new Map<string, number>();
-      for (const [rabbit, { allocationSize = 0 }] of reported)
-        used.set(rabbit, (used.get(rabbit) ?? 0) + allocationSize);
-      return {
-        key: namespaced(metadata),
-        owner: serversOwner(metadata),
-        allocations: Object.fromEntries([...wanted.map((rabbit) => [rabbit, 0] as const), ...used]),
-        empty: [...used].flatMap(([rabbit, bytes]) => (bytes === 0 ? rabbit : [])),
-      };
-    },
-  },
-
-  computes: {
-    group: DWS,
-    slim: ({ metadata, data }) => ({ key: namespaced(metadata), hosts: namesIn(data) }),
-  },
-
-  persistentstorageinstances: {
-    group: DWS,
-    optional: true,
-    slim({ metadata, spec }) {
-      const consumers = (wanted: string) =>
-        (spec?.consumerReferences ?? [])
-          .filter(({ kind }) => kind === wanted)
-          .map(({ namespace = metadata.namespace, name = "" }) => `${namespace}/${name}`);
-      return {
-        key: namespaced(metadata),
-        name: metadata.name,
-        fsType: spec?.fsType ?? "",
-        workflows: consumers("Workflow").map(workflowOf),
-        mgsFor: consumers("NnfStorage"),
-      };
-    },
-  },
+  ...WATCHED_FOR_JOBS,
 
   systemconfigurations: {
     group: DWS,

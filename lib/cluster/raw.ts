@@ -5,8 +5,7 @@ export const DWS = "dataworkflowservices.github.io";
 export const NNF = "nnf.cray.hpe.com";
 
 type Strings = Record<string, string>;
-type Reference = { kind?: string; namespace?: string; name?: string };
-type Named = { name?: string; status?: string };
+export type Named = { name?: string; status?: string };
 
 export type Metadata = {
   name: string;
@@ -22,11 +21,11 @@ export type Metadata = {
   managedFields?: { manager?: string; time?: string; fieldsV1?: { "f:spec"?: Record<string, unknown> } }[];
 };
 
-type Shape<Spec, Status = unknown> = { metadata: Metadata; spec?: Spec; status?: Status };
+export type Shape<Spec, Status = unknown> = { metadata: Metadata; spec?: Spec; status?: Status };
 type PodSpec = { nodeName?: string; schedulerName?: string; nodeSelector?: Strings; tolerations?: Toleration[] };
 type Conditions = { type: string; status: string; lastTransitionTime?: string | null }[];
 
-export type Raw = {
+export type RabbitRaw = {
   storages: Shape<
     { state?: string; mode?: string },
     {
@@ -50,16 +49,6 @@ export type Raw = {
   >;
   pods: Shape<PodSpec, { phase?: string; conditions?: Conditions }>;
   daemonsets: Shape<{ template?: { metadata?: { labels?: Strings }; spec?: PodSpec } }>;
-  workflows: Shape<
-    { jobID?: string | number; userID?: number },
-    { state?: string; ready?: boolean; status?: string; message?: string; desiredStateChange?: string }
-  >;
-  servers: Shape<
-    { allocationSets?: { storage?: Named[] }[] },
-    { allocationSets?: { storage?: Record<string, { allocationSize?: number }> }[] }
-  >;
-  computes: Shape<unknown> & { data?: Named[] };
-  persistentstorageinstances: Shape<{ fsType?: string; consumerReferences?: Reference[] }>;
   systemconfigurations: Shape<{ storageNodes?: { name?: string; computesAccess?: Named[] }[] }>;
   nnfnodes: Shape<{ pod?: string }, { status?: string; fenced?: boolean; capacityAllocated?: number }>;
 };

@@ -1,6 +1,7 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import type { ObjectIndex } from "./object-index";
-import { type FileSystemObject, type Kind, type Link, nameIn, workflowOf, type WorkflowObject } from "./objects";
+import { type FileSystemObject, workflowOf, type WorkflowObject } from "./job-objects";
+import { type Kind, type Link, nameIn } from "./objects";
 
 /**
  * How a job depends on a rabbit: its own storage, its computes, the rabbit's own cores, a persistent file system that

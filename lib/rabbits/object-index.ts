@@ -1,5 +1,6 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import { type Kind, type Link, type Objects, workflowOf } from "./objects";
+import { workflowOf } from "./job-objects";
+import { type Kind, type Link, type Objects } from "./objects";
 import { Table } from "./table";
 
 const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {

@@ -1,4 +1,5 @@
 // What Warren keeps of each Kubernetes object. Times are ISO 8601 strings.
+import type { JobObjects } from "./job-objects";
 
 export type Taint = { key: string; value?: string; effect: string; timeAdded?: string };
 export type Toleration = {
@@ -69,33 +70,6 @@ export type PodObject = Keyed & {
   finalizers: string[];
 };
 
-export type WorkflowObject = Keyed & {
-  name: string;
-  jobId: string;
-  user: number | null;
-  state: string;
-  ready: boolean;
-  since: string;
-  error: string | null;
-};
-
-export type ServersObject = Keyed & {
-  owner: { kind: "workflow" | "persistent" | "system" | "other"; key: string };
-  /** Bytes in use, by rabbit. */
-  allocations: Record<string, number>;
-  /** The rabbits of which NNF reports that they hold none of it, as opposed to reporting nothing. */
-  empty: string[];
-};
-
-export type FileSystemObject = Keyed & {
-  name: string;
-  fsType: string;
-  /** The keys of the Workflows that use it. */
-  workflows: string[];
-  /** The keys of the NnfStorages that use it as their Lustre MGS. Each is a job's or another file system's. */
-  mgsFor: string[];
-};
-
 export type NnfNodeObject = Keyed & {
   status: string;
   /** The nnf-node-manager pod that last started on the rabbit. */
@@ -110,22 +84,16 @@ export type DaemonSetObject = Keyed & {
   tolerations: Toleration[];
 };
 
-export type Objects = {
+export type Objects = JobObjects & {
   storages: StorageObject;
   nodes: NodeObject;
   pods: PodObject;
   daemonsets: DaemonSetObject;
-  workflows: WorkflowObject;
-  servers: ServersObject;
-  computes: Keyed & { hosts: string[] };
-  persistentstorageinstances: FileSystemObject;
   systemconfigurations: Keyed & { computes: Map<string, string[]> };
   nnfnodes: NnfNodeObject;
 };
 export type Kind = keyof Objects;
 
-/** NNF names what a job's directive makes after the Workflow and the directive's index. */
-export const workflowOf = (key: string) => key.replace(/-\d+$/, "");
 export const nameIn = (key: string) => key.slice(key.indexOf("/") + 1);
 
 export const readyCondition = (node: NodeObject) => node.conditions.find(({ type }) => type === "Ready");
