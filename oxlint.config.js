@@ -9,12 +9,15 @@ const LAYERS = [
   "audit",
   "access",
   "operations",
+  "jobs",
+  "history",
   "engine",
   "live",
   "monitoring",
   "api",
   "server",
   "demo",
+  "client",
   "cli",
 ];
 

@@ -65,6 +65,19 @@ export const OPTIONS = {
     "how long a rabbit must be out and idle before its pods are evicted",
   ),
   kubeAuditLog: optional("FILE", value.text, "the API server's audit log, to name who made outside changes"),
+  fluxMarksComputes: single(
+    "drain|badrabbit",
+    value.oneOf("drain", "badrabbit"),
+    "drain",
+    "what Flux does here to a compute that loses its rabbit: drain it, or give it the badrabbit property",
+  ),
+  stuckAfter: single(
+    "DURATION",
+    value.duration,
+    "30m",
+    "how long a job may make no progress before it counts as stuck",
+  ),
+  usersFile: optional("FILE", value.text, "a file in passwd format that gives names for user numbers"),
 
   maxSimultaneousCordon: many(
     "N|P%",
