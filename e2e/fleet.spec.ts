@@ -79,9 +79,19 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
   await expect(namesShown(page).first()).toHaveText("rabbit11");
 
   await page.keyboard.press("/");
-  await page.keyboard.type("loose cable");
+  await page.keyboard.type("loose cable", { delay: 80 });
   await expect(namesShown(page)).toHaveText(["rabbit11"]);
+  await expect(page).toHaveURL(/q=loose\+cable$/);
   const search = page.getByRole("searchbox");
+  await page.getByRole("button", { name: "In service 11" }).click();
+  await expect(page).toHaveURL(/state=ready/);
+  await expect(namesShown(page)).toHaveCount(0);
+  await page.goBack();
+  await expect(namesShown(page)).toHaveText(["rabbit11"]);
+  await page.goBack();
+  await expect(search).toHaveValue("");
+  await expect(namesShown(page)).toHaveCount(12);
+
   for (const [query, names] of Object.entries({
     ƒ3Gx9tQ: ["rabbit4", "rabbit9"],
     NODE1020: ["rabbit2"],
@@ -96,6 +106,7 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
   await search.fill("rabbit[8-11]");
   await page.getByRole("button", { name: "In service 11" }).click();
   await page.getByRole("button", { name: "Jobs" }).click();
+  await expect(page).toHaveURL(/sort=jobs/);
   await page.reload();
   await expect(namesShown(page)).toHaveText(["rabbit9", "rabbit8", "rabbit10"]);
   await expect(search).toHaveValue("rabbit[8-11]");
@@ -254,5 +265,9 @@ test("every screen of the demo is accessible, fits a phone and loads nothing fro
     await expectAccessible(page);
     expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(375);
   }
+  await page.getByRole("button", { name: "More pages" }).click();
+  await expectAccessible(page);
+  await page.getByRole("menuitem", { name: "Taint check" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Taint check");
   expect(faults).toEqual([]);
 });

@@ -1,5 +1,6 @@
 import { headers } from "next/headers";
 import { redirect } from "next/navigation";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
 import type { ReactNode } from "react";
 import { LiveProvider } from "@/components/live/live-provider";
 import { Shell } from "@/components/shell/shell";
@@ -11,7 +12,7 @@ export default async function DashboardLayout({ children }: { children: ReactNod
   return (
     <LiveProvider snapshot={visit.reply.snapshot}>
       <Shell name={visit.reply.name} canSignOut={!runtime().parts.access.isOpen}>
-        {children}
+        <NuqsAdapter defaultOptions={{ history: "push" }}>{children}</NuqsAdapter>
       </Shell>
     </LiveProvider>
   );

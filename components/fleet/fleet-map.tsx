@@ -9,14 +9,15 @@ import { MapSheet, type Marks, SheetOutline } from "./map-cells";
 import { type Group, groupingLabels, groupsBy, placesIn, toSheets, UNGROUPED } from "./map-groups";
 import { moveInMap } from "./map-keys";
 import { useByRuns } from "./use-by-runs";
+import type { SetView } from "./use-fleet-view";
 import type { Picker } from "./use-selection";
 
 type Props = {
   rows: FleetRow[];
   marks: Marks;
   picker: Picker;
-  group: string | undefined;
-  onGroup: (choice: { group: string }) => void;
+  group: string | null;
+  onGroup: SetView;
 };
 
 /** A large fleet gets small cells and more of the page's width, so that 704 rabbits fit on one screen. */
@@ -67,7 +68,7 @@ export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, onG
   const chooser = keys.length > 0 && (
     <label className="flex min-w-0 items-center gap-2 whitespace-nowrap text-muted">
       Group by
-      <select className="field max-w-56" value={key} onChange={({ target }) => onGroup({ group: target.value })}>
+      <select className="field max-w-56" value={key} onChange={({ target }) => void onGroup({ group: target.value })}>
         {[...new Set([UNGROUPED, ...keys, key])].map((choice) => (
           <option key={choice} value={choice}>
             {choice === UNGROUPED ? "nothing" : choice}

@@ -4,23 +4,21 @@ import { useDeferredValue, useMemo } from "react";
 import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
 import { Heading } from "../ui/section";
-import { useUrlState } from "../ui/use-url-state";
 import { AttentionList } from "./attention-list";
 import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
 import { Health } from "./health";
 import { LimitsUse } from "./limits-use";
 import { SelectionBar } from "./selection-bar";
-import { DEFAULT_SORT } from "./sorting";
 import { TableTools } from "./table-tools";
+import { useFleetView } from "./use-fleet-view";
 import { useSelection } from "./use-selection";
 import { useMatcher, useShown } from "./use-shown";
 
 export function FleetScreen() {
   const rows = usePushed("rows");
-  const [url, setUrl] = useUrlState();
+  const [{ q, state, sort, group }, setView] = useFleetView();
   const [selected, picker] = useSelection();
-  const { q, state, sort = DEFAULT_SORT, group } = url;
   const matches = useMatcher(rows, q?.trim() ?? "", state);
   const shown = useShown(rows, matches, sort);
   // A filter or a selection can change every cell of the map, and only a screenful of the table, so the map gives way.
@@ -35,7 +33,7 @@ export function FleetScreen() {
   }
   return (
     <>
-      <Health rows={rows} state={state} onFilter={setUrl} />
+      <Health rows={rows} state={state} onFilter={setView} />
       <RulesNotice />
       <div
         className={clsx(
@@ -44,17 +42,17 @@ export function FleetScreen() {
         )}
       >
         <div className="min-w-0 space-y-3 max-lg:order-last">
-          <FleetMap rows={rows} marks={marks} group={group} onGroup={setUrl} picker={picker} />
+          <FleetMap rows={rows} marks={marks} group={group} onGroup={setView} picker={picker} />
           <LimitsUse />
         </div>
         <AttentionList rows={rows} />
       </div>
       <section aria-label="Rabbits" className="space-y-2">
-        <TableTools rows={rows} shown={shown} query={q} state={state} onFilter={setUrl} picker={picker} />
+        <TableTools rows={rows} shown={shown} query={q} state={state} onFilter={setView} picker={picker} />
         <FleetTable
           rows={shown}
           sort={sort}
-          onSort={(next) => setUrl({ sort: next })}
+          onSort={(next) => void setView({ sort: next })}
           selected={selected}
           picker={picker}
         />

@@ -8,6 +8,7 @@ import { STATE_LOOKS } from "../rabbit/state-badges";
 import { Badge, type Look } from "../ui/badge";
 import { hasState } from "./filtering";
 import { useByRuns } from "./use-by-runs";
+import type { SetView } from "./use-fleet-view";
 
 const FILTERS: (Look & { key: string; label: string })[] = [
   ...STATES.toReversed().map((key) => ({ key, label: STATE_LABELS[key], ...STATE_LOOKS[key] })),
@@ -20,7 +21,7 @@ const tally = (rows: FleetRow[]) => ({
   computes: rows.reduce((sum, row) => sum + row.computesAffected, 0),
 });
 
-type Props = { rows: FleetRow[]; state: string | undefined; onFilter: (filter: { state?: string }) => void };
+type Props = { rows: FleetRow[]; state: string | null; onFilter: SetView };
 
 export const Health = memo(function Health({ rows, state, onFilter }: Props) {
   const { policy } = usePushed("overview");
@@ -42,7 +43,7 @@ export const Health = memo(function Health({ rows, state, onFilter }: Props) {
                 key={key}
                 type="button"
                 aria-pressed={key === state}
-                onClick={() => onFilter({ state: key === state ? undefined : key })}
+                onClick={() => void onFilter({ state: key === state ? null : key })}
                 className="flex h-7 items-center gap-1.5 rounded-full border bg-panel px-2.5 hover:border-edge aria-pressed:border-ink aria-pressed:bg-well"
               >
                 <Badge {...look}>{label}</Badge> {found.toLocaleString("en-US")}

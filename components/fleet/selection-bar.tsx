@@ -24,7 +24,7 @@ export function SelectionBar({ selected, shown, onClear }: Props) {
       <Button look="quiet" onClick={onClear}>
         Clear
       </Button>
-      <ActionButtons targets={hostlist} opens="up" />
+      <ActionButtons targets={hostlist} />
     </section>
   );
 }

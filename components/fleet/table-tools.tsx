@@ -4,19 +4,21 @@ import type { FleetRow } from "@/lib/live/messages";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
+import { SearchBox } from "../ui/search-box";
 import { HostlistDialog } from "./hostlist-dialog";
+import type { SetView } from "./use-fleet-view";
 import type { Picker } from "./use-selection";
 
 type Props = {
   rows: FleetRow[];
   shown: FleetRow[];
-  query: string | undefined;
-  state: string | undefined;
-  onFilter: (filter: { q?: string; state?: string }) => void;
+  query: string | null;
+  state: string | null;
+  onFilter: SetView;
   picker: Picker;
 };
 
-export function TableTools({ rows, shown, query = "", state, onFilter, picker }: Props) {
+export function TableTools({ rows, shown, query, state, onFilter, picker }: Props) {
   const box = useRef<HTMLInputElement>(null);
   const [typing, setTyping] = useState(false);
   useEffect(() => {
@@ -32,19 +34,18 @@ export function TableTools({ rows, shown, query = "", state, onFilter, picker }:
 
   return (
     <div className="flex flex-wrap items-center gap-2">
-      <input
+      <SearchBox
         ref={box}
-        type="search"
         aria-label="Search"
         aria-keyshortcuts="/"
         placeholder="Search by rabbit, compute, job id or reason  ( / )"
-        className="field w-full sm:w-96"
+        className="w-full sm:w-96"
         value={query}
-        onChange={({ target }) => onFilter({ q: target.value })}
+        onChange={(q, options) => onFilter({ q }, options)}
       />
       <output className="text-muted">{shown.length < rows.length && `${shown.length} of ${rows.length}`}</output>
       {(query || state) && (
-        <Button look="quiet" onClick={() => onFilter({ q: undefined, state: undefined })}>
+        <Button look="quiet" onClick={() => void onFilter({ q: null, state: null })}>
           Clear filters
         </Button>
       )}

@@ -5,7 +5,7 @@ import { inOrder, tiersOf } from "./sorting";
 import { useByRuns } from "./use-by-runs";
 
 /** Several host names find those hosts, and anything else is words. A change to a row leaves the matcher the same. */
-export function useMatcher(rows: FleetRow[], query: string, state: string | undefined): Matcher {
+export function useMatcher(rows: FleetRow[], query: string, state: string | null): Matcher {
   useEffect(() => {
     // Spares the first keystroke of a search the work.
     const timer = setTimeout(() => rows.forEach(searchableOf), 300);

@@ -1,48 +1,8 @@
-import clsx from "clsx";
 import { Eye, Rabbit, Radio, WifiOff } from "lucide-react";
-import { usePathname } from "next/navigation";
 import { useIsLive, usePushed } from "../live/hooks";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
-import { Link } from "../ui/link";
-
-const PAGES = {
-  "/": "Fleet",
-  "/operations": "Operations",
-  "/pods": "Pods",
-  "/taint-check": "Taint check",
-  "/audit": "Audit",
-};
-
-function Navigation() {
-  const path = usePathname();
-  const { steps } = usePushed("overview");
-  const unfinished = steps.running + steps.waiting + steps["needs-answer"];
-  return (
-    <nav className="flex overflow-x-auto max-md:order-last max-md:-mx-2 max-md:w-full max-md:grow">
-      {Object.entries(PAGES).map(([href, label]) => (
-        <Link
-          key={href}
-          href={href}
-          aria-current={href === path ? "page" : undefined}
-          className="flex h-10 items-center gap-1.5 border-b-2 border-transparent px-2 whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink md:h-12 md:px-3"
-        >
-          {label}
-          {href === "/operations" && unfinished > 0 && (
-            <span
-              className={clsx(
-                "rounded-full px-1.5 text-xs font-medium text-panel",
-                steps["needs-answer"] ? "bg-warn" : "bg-accent",
-              )}
-            >
-              {unfinished}
-            </span>
-          )}
-        </Link>
-      ))}
-    </nav>
-  );
-}
+import { Navigation } from "./navigation";
 
 export function Header({ name, canSignOut }: { name: string; canSignOut: boolean }) {
   const { cluster, readOnly, ready } = usePushed("overview");

@@ -1,11 +1,15 @@
 import { expect, type Page } from "@playwright/test";
 
-const EVERYDAY = ["Disable", "Drain", "Restore"];
-
 /** Opens an action's dialog, from a rabbit's page or for the selection. */
 export async function openAction(page: Page, label: string) {
-  if (!EVERYDAY.includes(label)) await page.getByRole("button", { name: "More" }).click();
-  await page.getByRole("button", { name: label, exact: true }).click();
+  const button = page.getByRole("button", { name: label, exact: true });
+  const more = page.getByRole("button", { name: "More actions" });
+  await expect(more).toBeVisible();
+  if (await button.isVisible()) await button.click();
+  else {
+    await more.click();
+    await page.getByRole("menuitem", { name: label, exact: true }).click();
+  }
   const dialog = actionDialog(page);
   await expect(dialog.root.getByRole("button", { name: /^(Cancel|Close)$/ })).toBeVisible();
   return dialog;

@@ -1,0 +1,68 @@
+import clsx from "clsx";
+import { ChevronDown } from "lucide-react";
+import { usePathname } from "next/navigation";
+import { usePushed } from "../live/hooks";
+import { Link } from "../ui/link";
+import { Menu, MenuItem } from "../ui/menu";
+
+/** `tab` says where a page has a tab of its own. Elsewhere it is in the menu. */
+const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [
+  { href: "/", label: "Fleet", tab: "always" },
+  { href: "/operations", label: "Operations", tab: "always" },
+  { href: "/audit", label: "Audit", tab: "wide" },
+  { href: "/pods", label: "Terminating pods" },
+  { href: "/taint-check", label: "Taint check" },
+];
+
+const TAB =
+  "flex h-10 items-center gap-1.5 border-b-2 border-transparent px-2 whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink md:h-12 md:px-3";
+
+function UnfinishedSteps() {
+  const { steps } = usePushed("overview");
+  const count = steps.running + steps.waiting + steps["needs-answer"];
+  const tone = steps["needs-answer"] ? "bg-warn" : "bg-accent";
+  return count > 0 && <span className={`rounded-full px-1.5 text-xs font-medium text-panel ${tone}`}>{count}</span>;
+}
+
+export function Navigation() {
+  const path = usePathname();
+  const here = PAGES.find(({ href }) => href === path || path.startsWith(`${href}/`));
+  const current = (href: string) => (href === here?.href ? "page" : undefined);
+  const more = (
+    <button
+      type="button"
+      aria-label="More pages"
+      className={clsx(
+        TAB,
+        here && !here.tab && "border-accent! text-ink!",
+        here?.tab === "wide" && "max-lg:border-accent max-lg:text-ink",
+      )}
+    >
+      More <ChevronDown aria-hidden className="size-3.5" />
+    </button>
+  );
+  return (
+    <nav className="flex max-md:order-last max-md:-mx-2 max-md:w-full max-md:grow">
+      {PAGES.filter(({ tab }) => tab).map(({ href, label, tab }) => (
+        <Link
+          key={href}
+          href={href}
+          aria-current={current(href)}
+          className={clsx(TAB, tab === "wide" && "max-lg:hidden")}
+        >
+          {label}
+          {href === "/operations" && <UnfinishedSteps />}
+        </Link>
+      ))}
+      <Menu trigger={more}>
+        {PAGES.filter(({ tab }) => tab !== "always").map(({ href, label, tab }) => (
+          <MenuItem key={href} asChild className={tab && "lg:hidden"}>
+            <Link href={href} aria-current={current(href)} className="">
+              {label}
+            </Link>
+          </MenuItem>
+        ))}
+      </Menu>
+    </nav>
+  );
+}

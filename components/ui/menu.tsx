@@ -1,0 +1,34 @@
+import * as Dropdown from "@radix-ui/react-dropdown-menu";
+import clsx from "clsx";
+import type { ComponentProps, ReactNode } from "react";
+
+/** `trigger` is one button. A modal menu would lock scrolling with a style element, which the pages' policy forbids. */
+export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
+  return (
+    <Dropdown.Root modal={false}>
+      <Dropdown.Trigger asChild>{trigger}</Dropdown.Trigger>
+      <Dropdown.Content
+        align="end"
+        sideOffset={4}
+        collisionPadding={8}
+        className="panel z-30 max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto p-1 shadow-xl"
+      >
+        {children}
+      </Dropdown.Content>
+    </Dropdown.Root>
+  );
+}
+
+/** With `asChild`, the item is the link inside it. */
+export function MenuItem({ className, ...props }: ComponentProps<typeof Dropdown.Item>) {
+  return (
+    <Dropdown.Item
+      className={clsx(
+        "flex min-h-8 cursor-pointer items-center gap-2 rounded-md px-2.5 whitespace-nowrap -outline-offset-2 max-md:min-h-10",
+        "aria-[current]:font-semibold data-disabled:cursor-not-allowed data-disabled:opacity-45 data-highlighted:bg-well",
+        className,
+      )}
+      {...props}
+    />
+  );
+}
