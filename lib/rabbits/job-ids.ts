@@ -1,0 +1,47 @@
+// One job has many spellings. Flux's are those of its RFC 19. Slurm prints a number, with a step after a dot.
+
+export type JobName = { jobId: string; workflow: string };
+
+const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
+
+const fromBase58 = (digits: string) =>
+  digits.split("").reduce((sum, digit) => sum * 58n + BigInt(BASE58.indexOf(digit)), 0n);
+
+export const toBase58 = (id: bigint): string => (id >= 58n ? toBase58(id / 58n) : "") + BASE58.charAt(Number(id % 58n));
+
+/** Dotted hex comes before Slurm's steps, as in Flux's own parser. Only base 58 depends on letter case. */
+const SPELLINGS: [pattern: RegExp, read: (digits: string) => bigint][] = [
+  [/^(?:job\.)?((?:[\da-f]{4}\.){3}[\da-f]{4})$/i, (digits) => BigInt(`0x${digits.replaceAll(".", "")}`)],
+  [/^(0x[\da-f]{1,16})$/i, BigInt],
+  [/^(?:fluxjob-|bb|jobid=)?(\d{1,20})(?:\.(?:\d+|batch|extern|interactive))?$/i, BigInt],
+  [/^[fƒ]([1-9A-HJ-NP-Za-km-z]{1,11})$/, fromBase58],
+];
+
+/** The number that a job id or a Workflow's name stands for. Flux's exceed 2^53. */
+export function jobNumber(text: string): bigint | null {
+  for (const [pattern, read] of SPELLINGS) {
+    const digits = pattern.exec(text.trim())?.[1];
+    if (digits) return read(digits);
+  }
+  return null;
+}
+
+/** A test for the job that the whole of `text` names. `bb12` does not name `bb123`. */
+export function namesJob(text: string): (job: JobName) => boolean {
+  const [typed, number] = [text.trim(), jobNumber(text)];
+  return ({ jobId, workflow }) =>
+    typed === jobId ||
+    typed.toLowerCase() === workflow ||
+    (number !== null && number === (jobNumber(jobId) ?? jobNumber(workflow)));
+}
+
+/** For a spelling that only the workload manager can turn into the job's number: how to get that number. */
+export function howToSpell(text: string): string | null {
+  if (/^\d+[_+]\d+(\.\w+)?$/.test(text.trim()))
+    return `Each part of a Slurm array or heterogeneous job has a number of its own. Find it with sacct -X -o JobIDRaw -j ${text.trim()}`;
+  if (/^([a-z]+-{1,2}){2,5}[a-z]+$|^\p{So}{1,7}$/u.test(text.trim()))
+    return "Warren does not read Flux ids that are written as words or emoji. Convert it with flux job id.";
+  return null;
+}
+
+export const jobPath = ({ workflow }: Pick<JobName, "workflow">) => `/jobs/${encodeURIComponent(workflow)}`;
