@@ -1,29 +1,23 @@
 // What the webhook is told, and when. Nothing waits for a post. One that fails is dropped, except that taking back
 // "safe to power off" is tried until it gets through, across restarts too.
-import { groupBy } from "@/lib/common/collections";
 import { listed, messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import type { FleetRow } from "@/lib/live/messages";
-import { describeStep } from "@/lib/operations/step-words";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/rabbits/swap";
 import { EVICT_TAINT, hasTaint } from "@/lib/rabbits/taints";
 import { StoredMap } from "@/lib/store/stored-map";
+import { type Item, linesOf, type NewsSource } from "./news-item";
+import { stepNews } from "./step-news";
 
-type Item = { rabbit: string; text: string };
+const SOURCES: NewsSource[] = [stepNews];
 
 /** A cabinet's worth of news makes one post. */
 const GATHER_FOR = 2000;
 const MOST_LINES = 20;
 /** After a start, the time beyond the settle time in which what was safe gets to be found safe again. */
 const FIND_SAFE_AGAIN_WITHIN = 10_000;
-
-const linesOf = (items: Item[]) =>
-  [...groupBy(items, ({ text }) => text)].map(
-    ([text, same]) => `${compressHostlist(same.map(({ rabbit }) => rabbit))}: ${text}`,
-  );
 
 /** The alarm for a job on a drained rabbit. A drain that is backing out of the job's way has it in hand. */
 function alarmOn(row: FleetRow | undefined) {
@@ -32,7 +26,7 @@ function alarmOn(row: FleetRow | undefined) {
 }
 
 export function startNews(services: Services, feed: Feed, post: (lines: string[]) => Promise<void>): void {
-  const { operations, cache, memories, database, settings, clock, chance, log } = services;
+  const { cache, memories, database, settings, clock, chance, log } = services;
   /** The sentence that was last posted, by rabbit. The empty key says that this has run before. */
   const toldSafe = new StoredMap<string>(database, "told safe");
   const isFirstStart = toldSafe.get("") === undefined;
@@ -53,7 +47,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: string[]
   }
 
   async function send(): Promise<number> {
-    const [safe, unsafe]: [Item[], Item[]] = [[], []];
+    const [safe, unsafe]: [Required<Item>[], Required<Item>[]] = [[], []];
     for (const rabbit of toCompare) {
       const [now, told] = [feed.row(rabbit)?.powerOff, toldSafe.get(rabbit)];
       if (now || clock.elapsed() >= confirmBy || (cache.ready && !looksSafe(rabbit))) unconfirmed.delete(rabbit);
@@ -77,8 +71,8 @@ export function startNews(services: Services, feed: Feed, post: (lines: string[]
 
   const onError = (error: unknown) => log.warn(`the webhook was not delivered: ${messageOf(error)}`);
   const queue = new WorkQueue(send, { clock, chance, onError, restFor: GATHER_FOR });
-  function tell(rabbit: string, text: string) {
-    items.push({ rabbit, text });
+  function tell(item: Item) {
+    items.push(item);
     queue.wake("post", GATHER_FOR);
   }
 
@@ -97,7 +91,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: string[]
     const alarm = alarmOn(row);
     if (alarm && (!alarmOn(before) || row.jobNames.some((job) => !before?.jobNames.includes(job)))) {
       const jobs = rabbit?.jobs?.map(({ jobId }) => jobId) ?? [];
-      tell(name, `It is drained, and a job is on it: ${listed(jobs)}. ${alarm.remedy}`);
+      tell({ rabbit: name, text: `It is drained, and a job is on it: ${listed(jobs)}. ${alarm.remedy}` });
     }
   });
   cache.on("object", ({ name }) => {
@@ -105,14 +99,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: string[]
     toCompare.add(name);
     queue.wake("post", GATHER_FOR);
   });
-  operations.on("step", (step, before) => {
-    if (!before || before.state === step.state || (step.state !== "failed" && step.state !== "needs-answer")) return;
-    const { action, actor } = step.operation.request;
-    tell(
-      step.rabbit,
-      `The ${action} by ${actor} ${step.state === "failed" ? "failed" : "needs an answer"}. ${describeStep(step)}`,
-    );
-  });
+  for (const listen of SOURCES) listen(services, tell);
   if (isFirstStart) toldSafe.set("", "yes");
   if (toCompare.size > 0) queue.wake("post", GATHER_FOR);
 }

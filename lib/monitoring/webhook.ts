@@ -1,19 +1,12 @@
 // Posts to a Slack or Mattermost incoming webhook.
 import type { Services } from "@/lib/engine/services";
 import { withCauses } from "./causes";
+import { asPlainLine } from "./plain-text";
 
 const DEADLINE = 10_000;
 
-/** Slack reads &, < and >. Mattermost reads @mentions and [links](…), which a zero-width space breaks. */
-const asPlainText = (text: string) =>
-  text
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;")
-    .replaceAll(/@|\](?=\()/g, "$&\u200B");
-
 export async function postToWebhook(url: string, { settings, clusterName }: Services, lines: string[]): Promise<void> {
-  const text = asPlainText([`Warren on ${clusterName}`, ...lines].join("\n"));
+  const text = [`Warren on ${clusterName}`, ...lines].map(asPlainLine).join("\n");
   try {
     const response = await fetch(url, {
       method: "POST",

@@ -1,0 +1,20 @@
+// Slack and Mattermost read different markup and share no escape for it, so each mark is broken or replaced here.
+
+const ZERO_WIDTH_SPACE = "\u200B";
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+/** These work in pairs, whatever stands beside them, so only another character stops them. */
+const LOOKALIKES: Record<string, string> = { "*": "∗", "~": "∼", "`": "ˋ", $: "＄", _: "＿" };
+
+/** Within a word, as in `disable_reason`, an underscore is no markup. */
+const PAIRED_MARK = /[*~`$]|(?<![a-z\d])_|_(?![a-z\d])/gi;
+/** Mentions, channels and tags, [links](…), addresses, and :emoji:. */
+const OPENING_MARK = /[@#]|\](?=[([])|:(?=\/\/)|\bwww(?=\.)|(?<![a-z\d]):(?=[\w+-]+:)/gi;
+
+/** One line that shows as it reads, and mentions nobody. */
+export const asPlainLine = (text: string) =>
+  text
+    .replaceAll(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ")
+    .replaceAll(OPENING_MARK, `$&${ZERO_WIDTH_SPACE}`)
+    .replaceAll(PAIRED_MARK, (mark) => LOOKALIKES[mark] ?? mark)
+    .replaceAll(/[&<>]/g, (mark) => ENTITIES[mark] ?? mark);
