@@ -94,7 +94,11 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
 
   create(operation: Operation, planId: string | null, drafts: NewStep[]): Step[] {
     return this.database.transaction(() => {
-      this.database.run("INSERT INTO operations VALUES (?, ?, ?)", [operation.id, planId, JSON.stringify(operation)]);
+      this.database.run("INSERT INTO operations (id, plan_id, body) VALUES (?, ?, ?)", [
+        operation.id,
+        planId,
+        JSON.stringify(operation),
+      ]);
       const steps: Step[] = [];
       for (const draft of drafts) steps.push(this.#add(operation, draft, steps[0]?.id));
       return steps;
