@@ -90,7 +90,7 @@ test.describe("the storage controller", () => {
     await fleet.failLink("rabbit1", "node1002");
     await statusOf(fleet, "rabbit1").toMatchObject({
       status: "Ready",
-      devices: expect.arrayContaining([{ slot: "3", status: "Failed" }]),
+      devices: expect.arrayContaining([{ slot: "3", status: "Offline" }]),
       access: { computes: expect.arrayContaining([{ name: "node1002", status: "Offline" }]) },
     });
   });

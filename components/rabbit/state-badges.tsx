@@ -35,7 +35,7 @@ export function StateBadges({ states, status }: { states: State[]; status?: stri
   return states.map((state) => (
     <Badge key={state} {...STATE_LOOKS[state]}>
       {STATE_LABELS[state]}
-      {status && (state === "unhealthy" || state === "unknown") && ` (${status})`}
+      {status && status !== "Ready" && (state === "unhealthy" || state === "unknown") && ` (${status})`}
     </Badge>
   ));
 }

@@ -1,7 +1,15 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { addPersistent, addSystemStorage, type PersistentOptions } from "@/lib/demo/fleet/allocations";
-import { failDrive, failLink, fence, POWERED_OFF, setCondition } from "@/lib/demo/fleet/faults";
+import {
+  changeDrive,
+  failDrive,
+  fence,
+  POWERED_OFF,
+  setCondition,
+  setFirmware,
+  setLink,
+} from "@/lib/demo/fleet/faults";
 import { addJob, deleteJob, setJobState, type JobOptions } from "@/lib/demo/fleet/jobs";
 import {
   addRabbit,
@@ -157,7 +165,19 @@ export class Fleet {
   }
 
   failLink(rabbit: string, compute: string) {
-    return failLink(this.client, rabbit, compute);
+    return setLink(this.client, rabbit, compute, "Offline");
+  }
+
+  fenceCompute(rabbit: string, compute: string) {
+    return setLink(this.client, rabbit, compute, "Fenced");
+  }
+
+  changeDrive(rabbit: string, slot: number | string, fields: object) {
+    return changeDrive(this.client, rabbit, slot, fields);
+  }
+
+  setFirmware(rabbit: string, version: string) {
+    return setFirmware(this.client, rabbit, version);
   }
 
   patchStorage(rabbit: string, patch: object, manager = "kubectl-patch") {

@@ -5,7 +5,16 @@ import { WATCHED } from "./kinds";
 const metadata = { name: "x", namespace: "default", uid: "1", resourceVersion: "1", creationTimestamp: "" };
 
 test("a Storage with no status is unknown, not empty", () => {
-  expect(WATCHED.storages.slim({ metadata })).toMatchObject({ status: "Unknown", capacity: null, disabled: false });
+  expect(WATCHED.storages.slim({ metadata })).toMatchObject({ status: "Unknown", drives: [], disabled: false });
+});
+
+test.each([
+  [{ capacity: 10, capacityAllocated: 17 }, 27],
+  [{ capacityAllocated: 27 }, 27],
+  [{ capacity: 0 }, null],
+  [undefined, null],
+])("an NnfNode's capacity is its free space, so that %j is a total of %j", (status, total) => {
+  expect(WATCHED.nnfnodes.slim({ metadata, status }).capacity).toBe(total);
 });
 
 test.each([

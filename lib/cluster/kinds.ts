@@ -1,10 +1,10 @@
 // Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
 // can be half its size.
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
-import type { Kind, Writer } from "@/lib/rabbits/objects";
+import type { Drive, Kind, Writer } from "@/lib/rabbits/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
 import { roleOf } from "./pod-roles";
-import { DWS, type Metadata, NNF } from "./raw";
+import { DWS, type Metadata, NNF, type RawDrive } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";
 
 const NOTE_ANNOTATIONS = new Set<string>(Object.values(NOTE_KEYS).flatMap((keys) => Object.values(keys)));
@@ -19,6 +19,16 @@ function writerOf({ managedFields = [] }: Metadata, field: string): Writer | nul
   const owner = managedFields.findLast(({ fieldsV1 }) => fieldsV1?.["f:spec"]?.[`f:${field}`] !== undefined);
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
 }
+
+const slimDrive = (drive: RawDrive, at: number): Drive => ({
+  slot: drive.slot || `#${at + 1}`,
+  status: drive.status || "Unknown",
+  model: drive.model || undefined,
+  serialNumber: drive.serialNumber || undefined,
+  firmware: drive.firmwareVersion || undefined,
+  capacity: drive.capacity || undefined,
+  wearLevel: drive.wearLevel,
+});
 
 export const WATCHED: { [K in Kind]: Watched<K> } = {
   storages: {
@@ -35,18 +45,10 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       stateWriter: writerOf(metadata, "state"),
       status: status?.status || "Unknown",
       rebootRequired: status?.rebootRequired ?? false,
-      capacity: status?.capacity || null,
       computes: (status?.access?.computes ?? []).flatMap(({ name, status }) =>
         name ? { name, status: status || "Unknown" } : [],
       ),
-      drives: (status?.devices ?? []).map(({ slot, status, model, serialNumber, capacity, wearLevel }, at) => ({
-        slot: slot || `#${at + 1}`,
-        status: status || "Unknown",
-        model,
-        serialNumber,
-        capacity,
-        wearLevel,
-      })),
+      drives: (status?.devices ?? []).map(slimDrive),
     }),
   },
 
@@ -122,7 +124,11 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       status: status?.status || "Starting",
       pod: spec?.pod || null,
       fenced: status?.fenced ?? false,
-      allocated: status ? (status.capacityAllocated ?? 0) : null,
+      // `capacity` is the space that was free when the rabbit last counted, which it does not do at an allocation.
+      capacity: (status?.capacity ?? 0) + (status?.capacityAllocated ?? 0) || null,
+      lostDrives: (status?.drives ?? [])
+        .map(slimDrive)
+        .filter((drive) => drive.status !== "Ready" && drive.serialNumber),
     }),
   },
 };

@@ -25,22 +25,24 @@ export type Shape<Spec, Status = unknown> = { metadata: Metadata; spec?: Spec; s
 type PodSpec = { nodeName?: string; schedulerName?: string; nodeSelector?: Strings; tolerations?: Toleration[] };
 type Conditions = { type: string; status: string; lastTransitionTime?: string | null }[];
 
+export type RawDrive = {
+  slot?: string;
+  status?: string;
+  model?: string;
+  serialNumber?: string;
+  firmwareVersion?: string;
+  capacity?: number;
+  wearLevel?: number;
+};
+
 export type RabbitRaw = {
   storages: Shape<
     { state?: string; mode?: string },
     {
       status?: string;
       rebootRequired?: boolean;
-      capacity?: number;
       access?: { computes?: Named[] };
-      devices?: {
-        slot?: string;
-        status?: string;
-        model?: string;
-        serialNumber?: string;
-        capacity?: number;
-        wearLevel?: number;
-      }[];
+      devices?: RawDrive[];
     }
   >;
   nodes: Shape<
@@ -50,5 +52,8 @@ export type RabbitRaw = {
   pods: Shape<PodSpec, { phase?: string; conditions?: Conditions }>;
   daemonsets: Shape<{ template?: { metadata?: { labels?: Strings }; spec?: PodSpec } }>;
   systemconfigurations: Shape<{ storageNodes?: { name?: string; computesAccess?: Named[] }[] }>;
-  nnfnodes: Shape<{ pod?: string }, { status?: string; fenced?: boolean; capacityAllocated?: number }>;
+  nnfnodes: Shape<
+    { pod?: string },
+    { status?: string; fenced?: boolean; capacity?: number; capacityAllocated?: number; drives?: RawDrive[] }
+  >;
 };

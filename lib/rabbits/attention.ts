@@ -1,16 +1,19 @@
 // What is wrong with a rabbit, each with its remedy. Add a check by adding it to CHECKS.
 import { listed, plural } from "@/lib/common/words";
-import { isHalfDrained, type Known, STATUS_LAG, UNHEALTHY_STATUSES } from "./condition";
-import { compressHostlist } from "./hostlist";
-import { readyCondition } from "./objects";
-import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "./pods";
-import type { DrainPolicy, Rabbit } from "./rabbit";
+import { type Context, isHalfDrained, lostDaemons, STATUS_LAG, UNHEALTHY_STATUSES } from "./condition";
+import { deadDrives } from "./drives";
+import { HARDWARE_CHECKS } from "./hardware-attention";
+import { type PodObject, readyCondition } from "./objects";
+import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "./pods";
+import type { Rabbit } from "./rabbit";
+import { FENCED_REMEDY, jobOnDrainedRemedy } from "./remedies";
 import { taintsAgainstNnf } from "./software";
-import { explainTaint, hasTaint, taintText, WAITING_TAINT } from "./taints";
+import { hasTaint, OUT_OF_SERVICE_KEY, SLURM_KEY, taintText, WAITING_TAINT } from "./taints";
 
+export type { Context };
+/** `problem` is a headline without a full stop, and `remedy` is whole sentences. */
 export type Attention = { code: string; urgent: boolean; problem: string; remedy: string };
-export type Context = { policy: DrainPolicy; known: Known; now: number };
-type Check = (rabbit: Rabbit, context: Context) => Attention | false;
+export type Check = (rabbit: Rabbit, context: Context) => Attention | false;
 
 export function statusDueAt({ storage, node }: Rabbit): number {
   const times = [storage.stateWriter?.time, node?.taintsWriter?.time, node && readyCondition(node)?.since];
@@ -33,10 +36,25 @@ function lostItsDrain({ node, drained, notes: { drain } }: Rabbit): boolean {
   return drain.stamp?.nodeUid ? drain.stamp.nodeUid !== node.uid : Date.parse(node.created) > Date.parse(drain.since);
 }
 
-export const brokenDrives = ({ drives }: Rabbit["storage"]) =>
-  drives.filter(({ status }) => !["Ready", "Starting"].includes(status));
-export const brokenLinks = ({ computes }: Rabbit["storage"]) =>
-  computes.filter(({ status }) => !["Ready", "Starting"].includes(status));
+export const brokenDrives = (storage: Rabbit["storage"]) => deadDrives({ storage });
+
+const taintsKeepingNnfOff = (rabbit: Rabbit) => (rabbit.storage.status === "Ready" ? taintsAgainstNnf(rabbit) : []);
+const disableFirst = ({ disabled }: Rabbit) => (disabled ? "" : "Disable it, as Flux keeps sending it jobs. ");
+const liftOutOfService = ({ name }: Rabbit) =>
+  `Only a person removes the out-of-service taint. Once the rabbit is up and well, run: kubectl taint nodes ${name} ${OUT_OF_SERVICE_KEY}-`;
+
+function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
+  const clearable = overdue.filter((pod) => isClearable(rabbit, pod)).length;
+  const held = overdue.find((pod) => !isClearable(rabbit, pod));
+  const harmless = rabbit.node ? "will go at power-on, or you can clear" : "can be cleared";
+  if (!held) {
+    const [they, them] = clearable === 1 ? ["It", "it"] : ["They", "them"];
+    return `${they} ${harmless}${rabbit.node ? ` ${them}` : ""}.`;
+  }
+  const cause = lingeringCause(rabbit, held);
+  if (overdue.length === 1) return cause;
+  return `${clearable > 0 ? `You can clear ${clearable} of them, but not` : "One is"} ${held.name}. ${cause}`;
+}
 
 const CHECKS: Check[] = [
   ({ nodeKnown, node, storage, disabled }) =>
@@ -49,23 +67,45 @@ const CHECKS: Check[] = [
       problem: "Reads Ready but has no Node, so Flux keeps sending it jobs",
       remedy: "Disable it until the Node registers again.",
     },
-  ({ drained, jobs }) =>
+  ({ drained, disabled, jobs }) =>
     drained &&
     jobs !== null &&
     jobs.length > 0 && {
       code: "job-on-drained",
       urgent: true,
       problem: `Drained with ${plural(jobs.length, "active job")}`,
-      remedy: "Disable it, then undrain it so that the jobs can finish.",
+      remedy: jobOnDrainedRemedy({ disabled }),
     },
   (rabbit) => {
-    const taints = rabbit.storage.status === "Ready" ? taintsAgainstNnf(rabbit) : [];
+    const taints = taintsKeepingNnfOff(rabbit);
+    const has = (wanted: string) => taints.some(({ key }) => key === wanted);
+    const lift = has(SLURM_KEY)
+      ? "Slurm Bridge puts its taint back if it is removed, so add a toleration to NNF's DaemonSets."
+      : "Remove the taint, or add a toleration to NNF's DaemonSets.";
     return (
       taints.length > 0 && {
         code: "nnf-kept-off",
         urgent: true,
-        problem: `Reads Ready, but ${listed(taints.map((taint) => `${taintText(taint)} (owner: ${explainTaint(taint).owner})`))} keeps NNF's pods off`,
-        remedy: "Disable it, then have the taint removed or tolerated by NNF's DaemonSets.",
+        problem: `Reads Ready, but the taint ${listed(taints.map(taintText))} keeps NNF's pods off`,
+        remedy: disableFirst(rabbit) + (has(OUT_OF_SERVICE_KEY) ? liftOutOfService(rabbit) : lift),
+      }
+    );
+  },
+  (rabbit) =>
+    rabbit.taints.some((taint) => taint.key === OUT_OF_SERVICE_KEY && !taintsKeepingNnfOff(rabbit).includes(taint)) && {
+      code: "out-of-service-taint",
+      urgent: false,
+      problem: `It has the taint ${OUT_OF_SERVICE_KEY}, which keeps NNF's pods off`,
+      remedy: liftOutOfService(rabbit),
+    },
+  (rabbit, context) => {
+    const lost = rabbit.drained || taintsKeepingNnfOff(rabbit).length > 0 ? [] : lostDaemons(rabbit, context);
+    return (
+      lost.length > 0 && {
+        code: "nnf-not-running",
+        urgent: true,
+        problem: `Reads Ready, but ${listed(lost)} ${lost.length === 1 ? "is" : "are"} not running`,
+        remedy: `${disableFirst(rabbit)}To see why, run: kubectl get pods -A -o wide --field-selector spec.nodeName=${rabbit.name}`,
       }
     );
   },
@@ -83,7 +123,7 @@ const CHECKS: Check[] = [
       code: "waiting-taint-left",
       urgent: false,
       problem: "It is marked as waiting for its turn, but no operation here is waiting",
-      remedy: `Unless another Warren has it queued, run kubectl taint nodes ${name} ${WAITING_TAINT.key}-`,
+      remedy: `Unless another Warren has it queued, run: kubectl taint nodes ${name} ${WAITING_TAINT.key}-`,
     },
   (rabbit) =>
     lostItsDrain(rabbit) && {
@@ -110,7 +150,7 @@ const CHECKS: Check[] = [
       code: "reboot-required",
       urgent: true,
       problem: "Fenced: a reboot is required",
-      remedy: "Disable it, reboot it, then restore it.",
+      remedy: FENCED_REMEDY,
     },
   (rabbit) =>
     rabbit.node !== null &&
@@ -136,45 +176,20 @@ const CHECKS: Check[] = [
       code: "disabled-by-flux",
       urgent: false,
       problem: "Flux disabled it and will not enable it again",
-      remedy: "Clean up the job's storage, then restore it.",
+      remedy: "Free the storage that the job left on it, then restore it.",
     },
   (rabbit, { now }) => {
     const overdue = terminatingPods(rabbit).filter((pod) => isOverdue(pod, now));
-    const [first] = overdue;
     return (
-      first !== undefined && {
+      overdue.length > 0 && {
         code: "lingering-pods",
         urgent: false,
         problem: `${plural(overdue.length, "pod")} stuck in Terminating`,
-        remedy: isNodeDown(rabbit) ? "They go at power-on, or you can clear them." : lingeringCause(rabbit, first),
+        remedy: lingeringRemedy(rabbit, overdue),
       }
     );
   },
-  ({ storage }) => {
-    const drives = brokenDrives(storage);
-    return (
-      drives.length > 0 && {
-        code: "failed-drive",
-        urgent: false,
-        problem: listed(
-          drives.map(({ slot, status }) => `Drive ${slot} is ${status}`),
-          2,
-        ),
-        remedy: "Drain the rabbit, then check or replace the drive.",
-      }
-    );
-  },
-  (rabbit) => {
-    const links = isNodeDown(rabbit) ? [] : brokenLinks(rabbit.storage);
-    return (
-      links.length > 0 && {
-        code: "failed-link",
-        urgent: false,
-        problem: `No PCIe link to ${compressHostlist(links.map(({ name }) => name))}`,
-        remedy: "Check the compute, then run flux resource undrain for it.",
-      }
-    );
-  },
+  ...HARDWARE_CHECKS,
 ];
 
 export const attentionFor = (rabbit: Rabbit, context: Context): Attention[] =>

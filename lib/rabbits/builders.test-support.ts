@@ -3,14 +3,28 @@ import type { Context } from "./attention";
 import type { Known } from "./condition";
 import { noteAnnotations, type NoteKind, toSecond } from "./notes";
 import { ObjectIndex } from "./object-index";
-import { isNodeReady, type Kind, type NodeObject, type Objects, type PodObject, type PodRole } from "./objects";
+import {
+  isNodeReady,
+  type Drive,
+  type Kind,
+  type NodeObject,
+  type Objects,
+  type PodObject,
+  type PodRole,
+} from "./objects";
 import { type DrainPolicy, joinRabbit, type Rabbit } from "./rabbit";
 import { DRAIN_KEY, DRAIN_TAINTS, drainsRabbit, RABBIT_KEY, SLURM_KEY } from "./taints";
 
 export const NOW = Date.parse("2025-03-02T12:00:00Z");
 export const ago = (seconds: number) => toSecond(new Date(NOW - seconds * 1000));
 
-export const POLICY: DrainPolicy = { nodeTaint: true, drainScope: "node", managedNamespaces: [], settle: 10_000 };
+export const POLICY: DrainPolicy = {
+  nodeTaint: true,
+  drainScope: "node",
+  managedNamespaces: [],
+  settle: 10_000,
+  fluxMarksComputes: "drain",
+};
 export const SCOPED: DrainPolicy = { ...POLICY, drainScope: "namespaces", managedNamespaces: ["nnf-system"] };
 export const NO_TAINTS: DrainPolicy = { ...POLICY, nodeTaint: false };
 export const SLURM_TAINT = { key: SLURM_KEY, value: "slurm-bridge-scheduler", effect: "NoExecute" };
@@ -21,6 +35,14 @@ export const readyFor = (seconds: number, status = "True") => ({
 });
 export const OFF = readyFor(60, "Unknown");
 
+/** A rabbit's 18 slots as its Storage has them. By default only the two empty ones are Offline. */
+export const slots = (offline = [1, 13]): Drive[] =>
+  Array.from({ length: 18 }, (_, at) => String(at + 1)).map((slot) =>
+    offline.includes(Number(slot))
+      ? { slot, status: "Offline" }
+      : { slot, status: "Ready", model: "NVMe", serialNumber: `SN${slot}`, firmware: "104", wearLevel: 0 },
+  );
+
 export const storage = (fields: Partial<Objects["storages"]> = {}): Objects["storages"] => ({
   ...versioned(fields.key ?? "rabbit1"),
   annotations: {},
@@ -29,9 +51,8 @@ export const storage = (fields: Partial<Objects["storages"]> = {}): Objects["sto
   stateWriter: null,
   status: "Ready",
   rebootRequired: false,
-  capacity: null,
   computes: [{ name: `${fields.key ?? "rabbit1"}-compute`, status: "Ready" }],
-  drives: [],
+  drives: slots(),
   ...fields,
 });
 
@@ -159,12 +180,21 @@ export const nnfNode = (fields: Partial<Objects["nnfnodes"]> = {}): Objects["nnf
   status: "Ready",
   pod: null,
   fenced: false,
-  allocated: 0,
+  capacity: null,
+  lostDrives: [],
   ...fields,
 });
 
 export const context = (known: Partial<Known> = {}, policy = POLICY): Context => ({
   policy,
   now: NOW,
-  known: { draining: false, returning: false, inHand: false, settled: true, rebooted: false, ...known },
+  known: {
+    draining: false,
+    returning: false,
+    inHand: false,
+    settled: true,
+    rebooted: false,
+    softwareMissingSince: null,
+    ...known,
+  },
 });

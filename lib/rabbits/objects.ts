@@ -16,6 +16,7 @@ export type Drive = {
   status: string;
   model?: string;
   serialNumber?: string;
+  firmware?: string;
   capacity?: number;
   wearLevel?: number;
 };
@@ -36,8 +37,8 @@ export type StorageObject = Versioned & {
   stateWriter: Writer | null;
   status: string;
   rebootRequired: boolean;
-  capacity: number | null;
   computes: Link[];
+  /** Every slot, the empty ones too: see drives.ts. */
   drives: Drive[];
 };
 
@@ -75,7 +76,10 @@ export type NnfNodeObject = Keyed & {
   /** The nnf-node-manager pod that last started on the rabbit. */
   pod: string | null;
   fenced: boolean;
-  allocated: number | null;
+  /** The total, in bytes. */
+  capacity: number | null;
+  /** The drives that are not Ready, as they last were. The Storage blanks these. */
+  lostDrives: Drive[];
 };
 
 export type DaemonSetObject = Keyed & {

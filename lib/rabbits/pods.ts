@@ -37,8 +37,13 @@ export const isOverdue = ({ graceEnds }: PodObject, now: number) => graceEnds !=
 export const isNodeDown = ({ node, nodeKnown }: Pick<RabbitWith<never>, "node" | "nodeKnown">) =>
   nodeKnown && (!node || !isNodeReady(node));
 
+/** Deleting a pod outright does nothing while it has a finalizer, and is safe only where it cannot be running. */
+export const isClearable = (rabbit: RabbitWith<never>, { finalizers }: PodObject) =>
+  isNodeDown(rabbit) && finalizers.length === 0;
+
 export function lingeringCause(rabbit: RabbitWith<"pods">, pod: PodObject): string {
-  if (pod.finalizers.length > 0) return `It waits for the finalizer ${listed(pod.finalizers)}.`;
+  if (pod.finalizers.length > 0)
+    return `It stays until the controller that set the finalizer ${listed(pod.finalizers)} removes it.`;
   if (!rabbit.nodeKnown) return "Its Node cannot be read, so the cause is unknown.";
   if (!rabbit.node) return "Its Node is gone, so no kubelet can confirm that it stopped.";
   if (isNodeDown(rabbit)) return "Its node is not Ready, so no kubelet can confirm that it stopped.";

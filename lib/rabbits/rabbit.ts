@@ -5,13 +5,14 @@ import type { Kind, Link, NnfNodeObject, NodeObject, PodObject, StorageObject, T
 import { type NnfDaemon, nnfDaemonsFor } from "./software";
 import { drainsRabbit } from "./taints";
 
-/** The settings that change what "drained" and "safe to power off" mean at a site. */
+/** The settings that change what Warren says of a rabbit at a site, such as "drained" and "safe to power off". */
 export type DrainPolicy = {
   nodeTaint: boolean;
   drainScope: "node" | "namespaces";
   managedNamespaces: string[];
   /** Milliseconds. */
   settle: number;
+  fluxMarksComputes: "drain" | "badrabbit";
 };
 
 /** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */
@@ -32,6 +33,8 @@ export type Rabbit = {
   computes: Link[];
   jobs: Job[] | null;
   standing: StandingStorage[] | null;
+  /** The bytes in use now, by jobs and by all else. */
+  allocated: number | null;
   pods: PodObject[] | null;
   daemons: NnfDaemon[];
 };
@@ -43,6 +46,7 @@ export const KINDS_OF_PART = {
   computes: ["systemconfigurations"],
   jobs: JOB_KINDS,
   standing: ["servers"],
+  allocated: ["servers"],
   pods: ["pods"],
   daemons: ["daemonsets"],
 } satisfies Partial<Record<keyof Rabbit, Kind[]>>;
@@ -61,7 +65,6 @@ const noStorage = (key: string): StorageObject => ({
   stateWriter: null,
   status: "Unknown",
   rebootRequired: false,
-  capacity: null,
   computes: [],
   drives: [],
 });
@@ -93,6 +96,9 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
     computes,
     jobs: jobsOn(index, name, computes),
     standing: standingStorageOn(index, name),
+    allocated: readable.has("servers")
+      ? tables.servers.tagged(name).reduce((sum, { allocations }) => sum + (allocations[name] ?? 0), 0)
+      : null,
     pods,
     daemons: nnfDaemonsFor(index, node),
   };

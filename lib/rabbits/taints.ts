@@ -3,6 +3,7 @@ import type { Taint } from "./objects";
 export const RABBIT_KEY = "cray.nnf.node";
 export const DRAIN_KEY = "cray.nnf.node.drain";
 export const CSI_DRAIN_KEY = "cray.nnf.node.drain.csi";
+export const OUT_OF_SERVICE_KEY = "node.kubernetes.io/out-of-service";
 export const SLURM_KEY = "slinky.slurm.net/managed-node";
 
 const bothEffects = (key: string): [Taint, Taint] => [
@@ -24,7 +25,9 @@ export const isDrainTaint = ({ key }: Taint) => key === DRAIN_KEY || key === CSI
 
 /** Taints that their controller lifts by itself once a node has booted. */
 export const isPassing = ({ key }: Taint) =>
-  key === RABBIT_KEY || key.startsWith("node.kubernetes.io/") || key.endsWith("not-ready");
+  key === RABBIT_KEY ||
+  (key.startsWith("node.kubernetes.io/") && key !== OUT_OF_SERVICE_KEY) ||
+  key.endsWith("not-ready");
 
 /** A Node holds one taint for each key and effect. */
 export const hasTaint = (taints: Taint[], { key, effect }: Taint) =>
@@ -57,6 +60,9 @@ export function explainTaint(taint: Taint): { owner: string; meaning: string } {
   }
   if (key === "node.kubernetes.io/unschedulable") {
     return { owner: "Kubernetes", meaning: "The Node is cordoned. Flux and NNF ignore that." };
+  }
+  if (key === OUT_OF_SERVICE_KEY) {
+    return { owner: "A person", meaning: `Declares the node shut down, and only a person removes it. ${byEffect}` };
   }
   if (key.startsWith("node.kubernetes.io/")) {
     return { owner: "Kubernetes", meaning: `Follows a Node condition, and goes when that clears. ${byEffect}` };

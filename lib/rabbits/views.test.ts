@@ -3,6 +3,7 @@ import {
   ago,
   DISABLED,
   DRAINED,
+  nnfNode,
   NOW,
   OFF,
   pod,
@@ -30,7 +31,7 @@ test.each<[Scene, string]>([
   [{ node: { taints: [WAITING_TAINT] } }, "ready"],
   [{ node: null }, "no-node"],
   [{ storage: { status: "Degraded", rebootRequired: true } }, "fenced"],
-  [{ ...DISABLED, more: { nnfnodes: [{ key: "rabbit1", fenced: true, allocated: 0 }] } }, "fenced disabled"],
+  [{ ...DISABLED, more: { nnfnodes: [nnfNode({ fenced: true })] } }, "fenced disabled"],
   [{ storage: { status: "Failed" } }, "unhealthy"],
   [{ storage: { status: "Rebuilding" } }, "unknown"],
 ])("states %#: %j", (scene, states) => {
@@ -70,7 +71,15 @@ test.each<[string, Scene, string[]]>([
 
 test("what cannot be read is unknown, not zero", () => {
   const unread = rabbit({ unreadable: ["servers", "pods", "nnfnodes"] });
-  const unknown = { jobCount: null, terminatingCount: null, jobs: null, storage: null, pods: null, allocated: null };
+  const unknown = {
+    jobCount: null,
+    terminatingCount: null,
+    jobs: null,
+    storage: null,
+    pods: null,
+    capacity: null,
+    allocated: null,
+  };
   expect(toDetail(unread, context())).toMatchObject(unknown);
 });
 

@@ -1,11 +1,13 @@
 // A rabbit as pages and scripts see it.
-import { type Attention, attentionFor, brokenLinks, type Context, statusDueAt } from "./attention";
-import { isInService, statesOf } from "./condition";
+import { type Attention, attentionFor, statusDueAt } from "./attention";
+import { type Context, isInService, type Known, softwareDueAt, statesOf } from "./condition";
+import { type Slot, slotsOf } from "./drives";
+import { brokenLinks } from "./hardware-attention";
 import { compressHostlist } from "./hostlist";
 import type { Job, StandingStorage } from "./jobs";
 import type { Note } from "./notes";
-import { type Condition, type Drive, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "./objects";
-import { isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
+import { type Condition, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "./objects";
+import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
 import type { Rabbit } from "./rabbit";
 import type { State } from "./states";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
@@ -29,7 +31,13 @@ export type Row = {
   /** Job ids and Workflow names, for search. */
   jobNames: string[];
   computeHostlist: string;
+  /** Flux may use it, and it can run the jobs. `states` then holds "ready". */
+  inService: boolean;
   computesAffected: number;
+  /** The total, in bytes. */
+  capacity: number | null;
+  /** The bytes in use now. */
+  allocated: number | null;
   labels: Record<string, string>;
   attention: Attention[];
   /** The sentence that says so, when the rabbit is safe to power off. */
@@ -41,6 +49,8 @@ export type PodView = Pick<PodObject, "namespace" | "name" | "role" | "phase" | 
   /** Why a Terminating pod is likely to linger. */
   cause: string | null;
   nodeDown: boolean;
+  /** Warren can clear it once it is overdue. */
+  clearable: boolean;
   uncountedBySlurm: boolean;
 };
 
@@ -54,11 +64,9 @@ export type RabbitDetail = Row & {
   storage: StandingStorage[] | null;
   pods: PodView[] | null;
   computes: Link[];
-  drives: Drive[];
+  drives: Slot[];
   taintDetails: (Taint & { owner: string; meaning: string })[];
   conditions: Condition[];
-  capacity: number | null;
-  allocated: number | null;
   testing: boolean;
 };
 
@@ -76,6 +84,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
   const notes = notesOf(rabbit);
   const note = notes.find(({ reason }) => reason !== null) ?? notes[0];
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
+  const inService = isInService(rabbit, context);
   return {
     name: rabbit.name,
     status: rabbit.storage.status,
@@ -86,13 +95,16 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
-    states: statesOf(rabbit, context.policy, context.known),
+    states: statesOf(rabbit, context),
     by: note?.by ?? null,
     via: note?.via ?? null,
     since: note?.since ?? null,
     jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
-    computesAffected: (isInService(rabbit) ? brokenLinks(rabbit.storage) : rabbit.computes).length,
+    inService,
+    computesAffected: (inService ? brokenLinks(rabbit.storage) : rabbit.computes).length,
+    capacity: rabbit.nnfNode?.capacity ?? null,
+    allocated: rabbit.allocated,
     labels,
     attention: attentionFor(rabbit, context),
     powerOff: isSafeToPowerOff(rabbit, context) ? powerOffVerdict(rabbit) : null,
@@ -112,6 +124,7 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
     rabbit: rabbit.name,
     cause: graceEnds === null ? null : lingeringCause(rabbit, pod),
     nodeDown: isNodeDown(rabbit),
+    clearable: graceEnds !== null && isClearable(rabbit, pod),
     uncountedBySlurm: isUncountedBySlurm(rabbit, pod),
   };
 }
@@ -126,17 +139,17 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
     computes: rabbit.computes,
-    drives: rabbit.storage.drives,
+    drives: slotsOf(rabbit),
     taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
     conditions: rabbit.node?.conditions ?? [],
-    capacity: rabbit.storage.capacity,
-    allocated: rabbit.nnfNode?.allocated ?? null,
     testing: rabbit.storage.testing,
   };
 }
 
 /** When the passing of time alone may next change the row. Infinity for never. */
-export function rowExpiresAt(rabbit: Rabbit, now: number): number {
+export function rowExpiresAt(rabbit: Rabbit, now: number, known?: Known): number {
   const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
-  return Math.min(...[statusDueAt(rabbit), ...graceEnds].filter((time) => time > now));
+  return Math.min(
+    ...[statusDueAt(rabbit), known ? softwareDueAt(known) : Infinity, ...graceEnds].filter((time) => time > now),
+  );
 }

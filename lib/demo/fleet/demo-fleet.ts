@@ -1,7 +1,7 @@
 import { minutesAgo } from "../timestamps";
 import { addPersistent, addSystemStorage } from "./allocations";
 import { disableAsFlux, drainAsNnfTool, powerOffWithoutDrain, type ClientAt } from "./demo-trouble";
-import { failDrive, failLink, fence } from "./faults";
+import { changeDrive, failDrive, fence, setFirmware, setLink } from "./faults";
 import { addJob, fluxId, USER_IDS, type JobOptions } from "./jobs";
 import { addRabbit, rabbitLayout, setSystemConfiguration, type RabbitLayout } from "./rabbits";
 import { addDaemonSet, NNF_DAEMON_SETS, type Workload } from "./workloads";
@@ -65,7 +65,11 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   await powerOffWithoutDrain(clientAt, poweredOff.name);
   await fence(clientAt(minutesAgo(19)), fenced.name);
   await failDrive(clientAt(minutesAgo(310)), badDrive.name, 11);
-  await failLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "");
+  await setLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "", "Offline");
+  await setLink(clientAt(minutesAgo(52)), badLink.name, badLink.computes[9] ?? "", "Fenced");
+  for (const { name } of layouts.slice(-width)) await setFirmware(installer, name, "1TCRS103");
+  await changeDrive(installer, lustre.name, 4, { wearLevel: 91 });
+  await changeDrive(installer, lustre.name, 9, { wearLevel: 78 });
 
   await addJobOn(clientAt, [badJob], 34, {
     state: "DataOut",

@@ -3,7 +3,7 @@ import type { KubeClient } from "../client/kube-client";
 import { storageStatus } from "../controllers/storage-status";
 import type { Condition, NnfNodeStatus } from "../kinds";
 import { timestamp } from "../timestamps";
-import { inDefault, nnfNodeOf } from "./rabbits";
+import { DRIVE_BYTES, inDefault, nnfNodeOf } from "./rabbits";
 
 /** One step of the storage controller, for when it is not running. */
 export function refreshStorage(client: KubeClient, rabbit: string) {
@@ -15,28 +15,64 @@ export function refreshStorage(client: KubeClient, rabbit: string) {
   });
 }
 
-async function changeHardware(client: KubeClient, rabbit: string, change: (status?: NnfNodeStatus) => object) {
-  await client.withFresh("nnfnodes", nnfNodeOf(rabbit), ({ metadata, status }) =>
-    client.patchStatus("nnfnodes", metadata, change(status)),
-  );
+async function allocatedOn(client: KubeClient, rabbit: string) {
+  const all = client.serves("servers") ? (await client.list("servers")).items : [];
+  return all
+    .flatMap(({ spec }) => spec?.allocationSets ?? [])
+    .filter(({ storage }) => storage.some(({ name }) => name === rabbit))
+    .reduce((sum, { allocationSize }) => sum + allocationSize, 0);
+}
+
+/** NNF counts a rabbit's space only at a restart or at an event like these, and never at an allocation. */
+async function changeHardware(
+  client: KubeClient,
+  rabbit: string,
+  change: (status?: NnfNodeStatus) => Partial<NnfNodeStatus>,
+) {
+  const allocated = await allocatedOn(client, rabbit);
+  await client.withFresh("nnfnodes", nnfNodeOf(rabbit), ({ metadata, status }) => {
+    const changed = change(status);
+    const ready = (changed.drives ?? status?.drives ?? []).filter((drive) => drive.status === "Ready");
+    const total = ready.length * DRIVE_BYTES;
+    const capacityAllocated = Math.min(allocated, total);
+    return client.patchStatus("nnfnodes", metadata, {
+      ...changed,
+      capacity: total - capacityAllocated,
+      capacityAllocated,
+    });
+  });
   await refreshStorage(client, rabbit);
 }
 
-function failing<Part extends object>(parts: Part[] = [], isBroken: (part: Part) => boolean, status: string) {
-  if (!parts.some(isBroken)) throw new Error("The rabbit has no such drive or compute");
-  return parts.map((part) => (isBroken(part) ? { ...part, status, health: "Critical" } : part));
+function changing<Part extends object>(parts: Part[] = [], isChosen: (part: Part) => boolean, fields: object) {
+  if (!parts.some(isChosen)) throw new Error("The rabbit has no such drive or compute");
+  return parts.map((part) => (isChosen(part) ? { ...part, ...fields } : part));
 }
 
 export const fence = (client: KubeClient, rabbit: string) => changeHardware(client, rabbit, () => ({ fenced: true }));
 
-export const failDrive = (client: KubeClient, rabbit: string, slot: number | string) =>
+/** `fields` are those of an NnfNode's drive, such as `serialNumber` or `wearLevel`. */
+export const changeDrive = (client: KubeClient, rabbit: string, slot: number | string, fields: object) =>
   changeHardware(client, rabbit, (status) => ({
-    drives: failing(status?.drives, (drive) => drive.slot === String(slot), "Failed"),
+    drives: changing(status?.drives, (drive) => drive.slot === String(slot), fields),
   }));
 
-export const failLink = (client: KubeClient, rabbit: string, compute: string) =>
+/** The NnfNode keeps the drive's serial number. The Storage shows it as it does an empty slot. */
+export const failDrive = (client: KubeClient, rabbit: string, slot: number | string) =>
+  changeDrive(client, rabbit, slot, { status: "Offline", health: "Critical" });
+
+/** Of every Ready drive. */
+export const setFirmware = (client: KubeClient, rabbit: string, firmwareVersion: string) =>
   changeHardware(client, rabbit, (status) => ({
-    servers: failing(status?.servers, ({ hostname }) => hostname === compute, "Offline"),
+    drives: changing(status?.drives, (drive) => drive.status === "Ready", { firmwareVersion }),
+  }));
+
+export const setLink = (client: KubeClient, rabbit: string, compute: string, status: "Ready" | "Offline" | "Fenced") =>
+  changeHardware(client, rabbit, (before) => ({
+    servers: changing(before?.servers, ({ hostname }) => hostname === compute, {
+      status,
+      health: status === "Ready" ? "OK" : "Critical",
+    }),
   }));
 
 export const POWERED_OFF: Condition = {

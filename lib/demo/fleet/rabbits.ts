@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { ignoring } from "../api-error";
 import { DWS } from "../catalog";
 import type { KubeClient } from "../client/kube-client";
@@ -12,11 +12,15 @@ export interface RabbitLayout {
   name: string;
   computes: string[];
   labels: Labels;
+  /** Two of the 18. Which two differs from one rabbit to another. */
+  emptySlots: number[];
 }
 
 export const RABBIT_LABEL = `${DWS}/storage`;
-const SLOTS = Array.from({ length: 16 }, (_, slot) => slot);
-const DRIVE_BYTES = 1_920_383_410_176;
+const COMPUTES = 16;
+const SLOTS = Array.from({ length: 18 }, (_, index) => index + 1);
+export const FIRMWARE = "1TCRS104";
+export const DRIVE_BYTES = 1_920_383_410_176;
 
 export const inDefault = (name: string) => ({ namespace: "default", name });
 export const nnfNodeOf = (rabbit: string) => ({ namespace: rabbit, name: "nnf-nlc" });
@@ -24,8 +28,9 @@ export const nnfNodeOf = (rabbit: string) => ({ namespace: rabbit, name: "nnf-nl
 export function rabbitLayout(name: string, index: number): RabbitLayout {
   return {
     name,
-    computes: SLOTS.map((slot) => `node${1001 + index * SLOTS.length + slot}`),
+    computes: Array.from({ length: COMPUTES }, (_, port) => `node${1001 + index * COMPUTES + port}`),
     labels: { cabinet: `x${1000 + Math.floor(index / 8)}` },
+    emptySlots: index % 8 === 7 ? [7, 18] : [1, 13],
   };
 }
 
@@ -51,21 +56,28 @@ export function nodeOf({ name, labels }: RabbitLayout, since = new Date()): Node
   };
 }
 
-function healthyHardware({ name, computes }: RabbitLayout): NnfNodeStatus {
+function healthyDrive(rabbit: string, slot: number) {
+  const digest = createHash("sha256").update(`${rabbit}/${slot}`).digest();
+  return {
+    model: "NVMe SSD 1.92TB",
+    serialNumber: `Y${digest.toString("hex", 0, 6).toUpperCase().slice(1)}`,
+    firmwareVersion: FIRMWARE,
+    capacity: DRIVE_BYTES,
+    // NNF leaves out a wear of 0.
+    wearLevel: digest.readUInt8(6) % 19 || undefined,
+  };
+}
+
+/** `capacity` is the free space, which on a new rabbit is all of it. An empty slot reads like a dead drive. */
+function healthyHardware({ name, computes, emptySlots }: RabbitLayout): NnfNodeStatus {
   const healthy = { status: "Ready", health: "OK" };
   return {
     ...healthy,
-    capacity: DRIVE_BYTES * SLOTS.length,
-    capacityAllocated: 0,
+    capacity: DRIVE_BYTES * (SLOTS.length - emptySlots.length),
     servers: [name, ...computes].map((hostname, port) => ({ id: String(port), hostname, ...healthy })),
     drives: SLOTS.map((slot) => ({
-      ...healthy,
-      slot: String(slot + 1),
-      model: "NVMe SSD 1.92TB",
-      serialNumber: `${name.toUpperCase()}D${slot + 1}`,
-      firmwareVersion: "2.1.0",
-      capacity: DRIVE_BYTES,
-      wearLevel: (slot * 5) % 9,
+      slot: String(slot),
+      ...(emptySlots.includes(slot) ? { status: "Offline" } : { ...healthy, ...healthyDrive(name, slot) }),
     })),
   };
 }
