@@ -15,8 +15,10 @@ const versioned = ({ name, uid, resourceVersion, creationTimestamp }: Metadata) 
   resourceVersion,
   created: creationTimestamp,
 });
-function writerOf({ managedFields = [] }: Metadata, field: string): Writer | null {
-  const owner = managedFields.findLast(({ fieldsV1 }) => fieldsV1?.["f:spec"]?.[`f:${field}`] !== undefined);
+function writerOf({ managedFields = [] }: Metadata, ...path: string[]): Writer | null {
+  const owner = managedFields.findLast(({ fieldsV1 }) =>
+    path.reduce((fields, name) => fields?.[`f:${name}`], fieldsV1),
+  );
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
 }
 
@@ -42,7 +44,12 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       ),
       disabled: spec?.state === "Disabled",
       testing: spec?.mode === "Testing",
-      stateWriter: writerOf(metadata, "state"),
+      stateWriter: writerOf(metadata, "spec", "state"),
+      annotationWriters: Object.fromEntries(
+        [...NOTE_ANNOTATIONS]
+          .filter((key) => metadata.annotations?.[key] !== undefined)
+          .map((key) => [key, writerOf(metadata, "metadata", "annotations", key)]),
+      ),
       status: status?.status || "Unknown",
       rebootRequired: status?.rebootRequired ?? false,
       computes: (status?.access?.computes ?? []).flatMap(({ name, status }) =>
@@ -66,8 +73,8 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
         since: lastTransitionTime ?? null,
       })),
       bootId: status?.nodeInfo?.bootID || null,
-      taintsWriter: writerOf(metadata, "taints"),
-      cordonWriter: writerOf(metadata, "unschedulable"),
+      taintsWriter: writerOf(metadata, "spec", "taints"),
+      cordonWriter: writerOf(metadata, "spec", "unschedulable"),
     }),
   },
 

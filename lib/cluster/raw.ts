@@ -7,6 +7,9 @@ export const NNF = "nnf.cray.hpe.com";
 type Strings = Record<string, string>;
 export type Named = { name?: string; status?: string };
 
+/** The fields that a manager owns, as a tree of "f:NAME". */
+export type Fields = { [field: string]: Fields | undefined };
+
 export type Metadata = {
   name: string;
   namespace?: string;
@@ -18,7 +21,7 @@ export type Metadata = {
   annotations?: Strings;
   finalizers?: string[];
   ownerReferences?: { kind: string; name: string; controller?: boolean }[];
-  managedFields?: { manager?: string; time?: string; fieldsV1?: { "f:spec"?: Record<string, unknown> } }[];
+  managedFields?: { manager?: string; time?: string; fieldsV1?: Fields }[];
 };
 
 export type Shape<Spec, Status = unknown> = { metadata: Metadata; spec?: Spec; status?: Status };

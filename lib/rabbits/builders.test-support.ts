@@ -49,6 +49,7 @@ export const storage = (fields: Partial<Objects["storages"]> = {}): Objects["sto
   disabled: false,
   testing: false,
   stateWriter: null,
+  annotationWriters: {},
   status: "Ready",
   rebootRequired: false,
   computes: [{ name: `${fields.key ?? "rabbit1"}-compute`, status: "Ready" }],

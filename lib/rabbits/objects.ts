@@ -35,6 +35,8 @@ export type StorageObject = Versioned & {
   disabled: boolean;
   testing: boolean;
   stateWriter: Writer | null;
+  /** By annotation. */
+  annotationWriters: Record<string, Writer | null>;
   status: string;
   rebootRequired: boolean;
   computes: Link[];

@@ -63,6 +63,7 @@ const noStorage = (key: string): StorageObject => ({
   disabled: false,
   testing: false,
   stateWriter: null,
+  annotationWriters: {},
   status: "Unknown",
   rebootRequired: false,
   computes: [],
