@@ -15,6 +15,5 @@ export const FENCED_REMEDY = "Disable it, reboot it, then restore it to clear th
 export function fluxRemedy(computes: Pick<Link, "name">[], { fluxMarksComputes }: DrainPolicy): string {
   const hostlist = compressHostlist(computes.map(({ name }) => name));
   if (fluxMarksComputes === "badrabbit") return "Flux removes the badrabbit property by itself once the link is back.";
-  // A shell would take the brackets for a pattern.
-  return `Flux drains a compute that loses its link and never undrains it. Once the link is back, run: flux resource undrain ${hostlist.includes("[") ? `'${hostlist}'` : hostlist}`;
+  return `Flux drains a compute that loses its link and never undrains it. Once the link is back, run: flux resource undrain ${hostlist}`;
 }
