@@ -6,7 +6,6 @@ import path from "node:path";
 import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
-import { freePorts } from "../cluster/processes";
 import type { TestCluster } from "../cluster/test-cluster";
 import { carryOut, shows } from "../support/fixtures";
 import { DISABLE, expect, overview, record, test } from "./fixtures";
@@ -14,6 +13,7 @@ import { answer } from "./proxy";
 
 const CONTEXT = { "current-context": "lab", contexts: [{ name: "lab", context: { cluster: "lab", user: "me" } }] };
 const PLUGIN = `#!/bin/sh
+case "$KUBERNETES_EXEC_INFO" in *'"interactive":false'*) ;; *) exit 1 ;; esac
 token=$(cat "$TOKEN_FILE") || exit 1
 printf '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"%s"}}' "$token"
 `;
@@ -58,27 +58,37 @@ test("signs in with a client certificate by relative paths, from two files in KU
   expect(warren.stdout).toContain(`Its record is ${env.XDG_STATE_HOME}/warren/lab-`);
 });
 
-test("reaches the cluster through a kubeconfig's proxy-url", async ({ fleet, cluster, warrens }) => {
-  test.skip(!cluster.real, "The embedded API has no TLS");
-  const { hostname, port } = new URL(cluster.server);
-  const tunnels = http.createServer().on("connect", (_, client) => {
-    client.write("HTTP/1.1 200 OK\r\n\r\n");
-    pipeline(client, net.connect(Number(port), hostname), client, () => undefined);
+for (const setting of ["a kubeconfig's proxy-url", "HTTPS_PROXY"]) {
+  test(`reaches the cluster through ${setting}`, async ({ fleet, cluster, warrens }) => {
+    test.skip(!cluster.real, "The embedded API has no TLS");
+    const { hostname, port } = new URL(cluster.server);
+    const tunnels = http.createServer().on("connect", (_, client) => {
+      client.write("HTTP/1.1 200 OK\r\n\r\n");
+      pipeline(client, net.connect(Number(port), hostname), client, () => undefined);
+    });
+    await once(tunnels.listen(0, "127.0.0.1"), "listening");
+    const proxy = `http://127.0.0.1:${(tunnels.address() as net.AddressInfo).port}`;
+    const [inFile, env] = setting === "HTTPS_PROXY" ? [{}, { HTTPS_PROXY: proxy }] : [{ "proxy-url": proxy }, {}];
+    const tls = { "certificate-authority": cluster.caFile, "tls-server-name": "localhost" };
+    // No such host can exist, so only the tunnel leads to the cluster.
+    const config = kubeconfigFor("https://cluster.invalid", { token: cluster.tokens.operator }, { ...tls, ...inFile });
+    const { api } = await warrens.start([], { kubeconfig: newFolder(cluster)("config", config), env });
+    await carryOut(api, "disable", "rabbit1");
+    expect(await fleet.disabled()).toEqual(["rabbit1"]);
+    await fleet.patchStorage("rabbit2", DISABLE);
+    await shows(api, "rabbit2", { disabled: true });
+    tunnels.close();
   });
-  await once(tunnels.listen(0, "127.0.0.1"), "listening");
-  // Nothing listens here, so only the tunnel leads to the cluster.
-  const server = `https://${hostname}:${(await freePorts(1))[0]}`;
-  const tunnelled = {
-    "proxy-url": `http://127.0.0.1:${(tunnels.address() as net.AddressInfo).port}`,
-    "certificate-authority": cluster.caFile,
-  };
-  const config = kubeconfigFor(server, { token: cluster.tokens.operator }, tunnelled);
+}
+
+test("acts with the rights of the groups that it impersonates", async ({ fleet, cluster, warrens }) => {
+  test.skip(!cluster.real, "The embedded API has no RBAC");
+  const user = { token: cluster.tokens.admin, as: "night-shift", "as-groups": ["other", "operators"] };
+  const config = kubeconfigFor(cluster.server, user, { "certificate-authority": cluster.caFile });
   const { api } = await warrens.start([], { kubeconfig: newFolder(cluster)("config", config) });
   await carryOut(api, "disable", "rabbit1");
   expect(await fleet.disabled()).toEqual(["rabbit1"]);
-  await fleet.patchStorage("rabbit2", DISABLE);
-  await shows(api, "rabbit2", { disabled: true });
-  tunnels.close();
+  expect(await api.audit()).toMatchObject([{ actor: "night-shift", outcome: "done" }]);
 });
 
 for (const source of ["a token file", "an exec plugin"]) {

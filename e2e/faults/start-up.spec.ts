@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { carryOut, visit } from "../support/fixtures";
+import { carryOut, shows, visit } from "../support/fixtures";
 import { expect, headline, overview, record, test } from "./fixtures";
 
 test("with no kubeconfig it runs the demo under a banner, and the demo leaves a real record alone", async ({
@@ -43,4 +43,32 @@ test("a kubeconfig that is named but missing or broken is an error, never the de
     expect(warren.stderr).toContain(`warren: The kubeconfig ${file} `);
     expect(warren.stdout).toBe("");
   }
+});
+
+test("shows the fleet while the pods are still being read, and acts on none of it", async ({
+  page,
+  fleet,
+  apiProxy,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  const held: (() => void)[] = [];
+  const release = apiProxy.when(/^GET \/api\/v1\/pods/, (exchange) => held.push(() => void exchange.pass()));
+  const warren = await warrens.start([], { ...apiProxy, ready: false });
+  await overview(warren.api).toMatchObject({ ready: false, showable: true, reading: ["pods"] });
+  expect(await warren.api.get("/rabbits")).toMatchObject({
+    stale: true,
+    rabbits: [1, 2].map((id) => ({ name: `rabbit${id}`, terminatingCount: null, attention: [], powerOff: null })),
+  });
+  expect((await warren.api.fetch("/readyz")).status).toBe(503);
+  expect((await warren.api.send("POST", "/plans", { action: "drain", targets: "rabbit1" })).status).toBe(503);
+  await visit(page, warren);
+  await expect(headline(page)).toContainText("2 of 2");
+  await expect(page.getByText("Warren is still reading pods")).toBeVisible();
+
+  release();
+  for (const pass of held) pass();
+  await shows(warren.api, "rabbit1", { terminatingCount: 0, stale: false });
+  await expect(page.getByText("Warren is still reading")).toBeHidden();
+  expect((await warren.api.fetch("/readyz")).status).toBe(200);
 });

@@ -21,7 +21,9 @@ export interface Reply {
 
 /** The settings of whoever runs the tests must never point a test at their own cluster. */
 function cleanEnvironment() {
-  const kept = Object.entries(process.env).filter(([name]) => !/^(WARREN_|KUBECONFIG$|KUBERNETES_)/.test(name));
+  const kept = Object.entries(process.env).filter(
+    ([name]) => !/^(WARREN_|KUBECONFIG$|KUBERNETES_|(HTTPS?|NO)_PROXY$)/i.test(name),
+  );
   return { ...Object.fromEntries(kept), HOME: "/nonexistent", NODE_ENV: process.env.NODE_ENV, WARREN_TOKEN: TOKEN };
 }
 

@@ -6,15 +6,17 @@ import type { Call } from "./endpoint";
 import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";
 import { openApiDocument } from "./openapi";
-import { readBody } from "./request-body";
+import { type Body, readBody } from "./request-body";
 
 /** `plan` is the new preview, when the one that was confirmed no longer holds. */
 export type Failure = { error: Problem; plan?: Plan; suggestion?: string };
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
+type HttpRequest = Pick<Request, "method" | "url" | "headers"> & Body;
+
 const ROUTES = Object.values(ENDPOINTS).map((endpoint) => {
   const [method, path = ""] = endpoint.route.split(" ");
-  const pattern = new RegExp(`^/api/v1${path.replace(".", "\\.").replace(/\{(\w+)\}/, "(?<$1>[^/]+)")}$`);
+  const pattern = new RegExp(`^/api/v1${path.replace(".", "\\.").replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}$`);
   return { method, pattern, endpoint };
 });
 
@@ -51,7 +53,7 @@ export async function callByName<Name extends EndpointName>(
   }
 }
 
-async function jsonBody(request: Request): Promise<object> {
+async function jsonBody(request: HttpRequest): Promise<object> {
   const text = await readBody(request);
   try {
     const body: unknown = JSON.parse(text.trim() || "{}");
@@ -62,7 +64,7 @@ async function jsonBody(request: Request): Promise<object> {
   }
 }
 
-async function route(parts: Parts, request: Request): Promise<Response> {
+async function route(parts: Parts, request: HttpRequest): Promise<Response> {
   const call = await callFrom(parts, request.headers);
   const { pathname, searchParams } = new URL(request.url);
   if (request.method === "GET" && pathname === "/api/v1/openapi.json") return Response.json(openApiDocument());
@@ -73,7 +75,9 @@ async function route(parts: Parts, request: Request): Promise<Response> {
     throw new Refusal(405, "wrong-method", `That route takes ${matches.map(({ method }) => method).join(" or ")}.`);
 
   const given = request.method === "GET" ? Object.fromEntries(searchParams) : await jsonBody(request);
-  const reply = await match.endpoint.run(call, { ...given, ...match.pattern.exec(pathname)?.groups });
+  const inPath = Object.entries(match.pattern.exec(pathname)?.groups ?? {});
+  const decoded = Object.fromEntries(inPath.map(([name, text]) => [name, decodeURIComponent(text)]));
+  const reply = await match.endpoint.run(call, { ...given, ...decoded });
   return reply instanceof Response ? reply : Response.json(reply, { status: match.endpoint.status });
 }
 
@@ -87,4 +91,4 @@ export async function orRefusal(parts: Parts, respond: () => Promise<Response>):
   }
 }
 
-export const callByRoute = (parts: Parts, request: Request) => orRefusal(parts, () => route(parts, request));
+export const callByRoute = (parts: Parts, request: HttpRequest) => orRefusal(parts, () => route(parts, request));

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { destination, pino, stdTimeFunctions } from "pino";
 import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
 import { setRuntime } from "@/lib/server/current";
 import { gate } from "@/lib/server/gate";
+import { openLog } from "@/lib/server/log";
 import { loadPages } from "@/lib/server/pages";
 import { startRuntime } from "@/lib/server/runtime";
 import type { Settings } from "@/lib/settings/settings";
@@ -38,12 +38,7 @@ export async function serve(given: Settings, env: NodeJS.Dict<string>, folder: s
   const cluster = await chooseCluster(given, env);
   const settings = { ...given, demo: cluster.demo };
   // Logs go to standard error, apart from the link, which holds the token.
-  const options = {
-    level: settings.logLevel,
-    timestamp: stdTimeFunctions.isoTime,
-    formatters: { level: (level: string) => ({ level }) },
-  };
-  const log = pino(options, destination(2));
+  const log = openLog(settings.logLevel);
   const database = new Database(cluster.folder);
 
   const ownToken = env.WARREN_TOKEN?.trim();

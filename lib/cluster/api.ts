@@ -94,7 +94,10 @@ export class Api {
 
     let response: http.IncomingMessage | undefined;
     const timer = setTimeout(() => {
-      (response ?? request).destroy(new Error("the API server did not answer in time"));
+      const late = new Error("the API server did not answer in time");
+      (response ?? request).destroy(late);
+      // While a proxy has not opened its tunnel there is no socket, and Node would keep the error until there is one.
+      if (!request.socket) request.emit("error", late);
       // Whatever silenced this connection has probably silenced the idle ones too.
       if (options.agent instanceof http.Agent)
         for (const socket of Object.values(options.agent.freeSockets).flat()) socket?.destroy();

@@ -10,6 +10,10 @@ import { type Sink, type Surroundings, Watcher } from "./watcher";
 export type ClusterStatus = {
   /** The first full read is in. */
   ready: boolean;
+  /** Storages and Nodes are read, so the fleet can be shown with the rest unknown. Nothing may act on that. */
+  showable: boolean;
+  /** The kinds that the first full read still waits for. */
+  reading: Kind[];
   /** Why the view is not live, or null when it is. "incomplete" means that Storages and Nodes are, but not the rest. */
   trouble: {
     code: "connecting" | "unreachable" | "incomplete" | "forbidden" | "no-dws";
@@ -45,6 +49,7 @@ export class ClusterCache extends EventEmitter<Events> {
   readonly #givenUp = new Set<Kind>();
   readonly #patience = new Map<Kind, () => void>();
   #ready = false;
+  #showable = false;
   #live = false;
 
   constructor(private readonly surroundings: Surroundings) {
@@ -79,9 +84,15 @@ export class ClusterCache extends EventEmitter<Events> {
     return this.#ready;
   }
 
+  get showable(): boolean {
+    return this.#showable;
+  }
+
   status(): ClusterStatus {
     return {
       ready: this.#ready,
+      showable: this.#showable,
+      reading: this.#ready ? [] : this.#unread().map(({ kind }) => kind),
       trouble: this.#trouble(),
       unreadable: this.watchers.flatMap(({ kind, state, cause }) =>
         (state === "forbidden" || state === "not-installed" || (state === "failing" && this.#givenUp.has(kind))) &&
@@ -95,6 +106,10 @@ export class ClusterCache extends EventEmitter<Events> {
 
   #failing(): Watcher<Kind>[] {
     return this.watchers.filter(({ kind, state }) => state === "failing" && !this.#givenUp.has(kind));
+  }
+
+  #unread(): Watcher<Kind>[] {
+    return [...this.watchers.filter(({ state }) => state === "starting"), ...this.#failing()];
   }
 
   #trouble(): ClusterStatus["trouble"] {
@@ -163,11 +178,12 @@ export class ClusterCache extends EventEmitter<Events> {
         );
       }
     }
-    this.#ready ||=
-      this.index.readable.has("storages") &&
-      failing.length === 0 &&
-      this.watchers.every(({ state }) => state !== "starting");
+    const [wasReady, unread] = [this.#ready, this.#unread()];
+    this.#showable ||= this.index.readable.has("storages") && !unread.some(isEssential);
+    this.#ready ||= this.index.readable.has("storages") && unread.length === 0;
     this.#live = this.#trouble() === null;
+    // What was worked out from part of the cluster is worked out again.
+    if (this.#ready && !wasReady) this.#touch(this.index.names());
     this.emit("status");
   }
 

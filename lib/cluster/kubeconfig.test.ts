@@ -75,6 +75,7 @@ test.each([
   [config("a").replace("cluster: a", "cluster: b"), 'has no cluster "b"'],
   [config("a").replace("name: admin", "name: other"), 'has no user "admin"'],
   [config("a", { user: "client-key: gone.key" }), "gone.key, which does not exist"],
+  [config("a", { user: "as-groups: [operators]" }), 'but no "as"'],
   [config("a", { user: 'token: "hush' }), /^(?!.*hush).*cannot be used.* at line \d/s],
 ])("refuses broken kubeconfig %#", (content, message) => expect(() => open(content)).toThrow(message));
 
@@ -85,4 +86,67 @@ test("what names a cluster that is not there is an error", () => {
   fs.mkdirSync(path.join(home, ".kube"));
   fs.symlinkSync(gone, path.join(home, ".kube/config"));
   expect(() => findCluster({}, {})).toThrow(".kube/config cannot be used");
+});
+
+test("sends every part of an impersonation", async () => {
+  const user = "as: me, as-uid: 7, as-groups: [a, b], as-user-extra: { example.org/project: [x, y] }";
+  const options = {};
+  await open(config("a", { user }))?.load().applyToHTTPSOptions(options);
+  expect(options).toHaveProperty("headers", {
+    "Impersonate-User": "me",
+    "Impersonate-Uid": ["7"],
+    "Impersonate-Group": ["a", "b"],
+    "Impersonate-Extra-example.org%2Fproject": ["x", "y"],
+  });
+});
+
+test("tells a plugin about the cluster only if it asks", () => {
+  write("site/ca.crt", "authority");
+  const extension = "{ name: client.authentication.k8s.io/exec, extension: { audience: lab } }";
+  const infoFor = (more: string) => {
+    const content = config("a", { user: `exec: { command: login, apiVersion: v, ${more} }` });
+    const described = content.replace("server:", `certificate-authority: ca.crt, extensions: [${extension}], server:`);
+    return JSON.parse(open(described)?.load().getCurrentUser()?.exec.env.at(-1).value);
+  };
+  expect(infoFor("env: null")).toEqual({ kind: "ExecCredential", apiVersion: "v", spec: { interactive: false } });
+  expect(infoFor("provideClusterInfo: true").spec.cluster).toEqual({
+    server: "https://127.0.0.1:1",
+    "certificate-authority-data": btoa("authority"),
+    config: { audience: "lab" },
+  });
+});
+
+const PROXY = "http://proxy.invalid:3128/";
+const proxyOf = (cluster: string, env: NodeJS.Dict<string>) => {
+  const kubeconfig = write("config", config("a").replace('server: "https://127.0.0.1:1"', cluster));
+  return findCluster({ kubeconfig }, env)?.load().getCurrentCluster()?.proxyUrl;
+};
+
+test.each([
+  ["api.lab.invalid", "", true],
+  ["localhost:6443", "", false],
+  ["[::1]:6443", "", false],
+  ["api.lab.invalid", "*", false],
+  ["api.lab.invalid", "other, LAB.invalid", false],
+  ["api.lab.invalid", "b.invalid", true],
+  ["lab.invalid", ".lab.invalid", true],
+  ["api.lab.invalid", "*.lab.invalid", false],
+  ["api.lab.invalid", "lab.invalid:443", false],
+  ["api.lab.invalid:6443", "lab.invalid:443", true],
+  ["192.0.2.7:6443", "192.0.2.0/24", false],
+  ["192.0.2.7:6443", "192.0.2.8/29,192.0.2.0/,192.0.2.0/99,2.7", true],
+  ["192.0.2.7:6443", "192.0.2.7:6443", false],
+  ["[2001:db8::7]:6443", "2001:db8::/32", false],
+  ["[2001:db8::7]:6443", "[2001:db8:0::7]:6443", false],
+])("%s with NO_PROXY=%s goes through the proxy: %s", (host, NO_PROXY, proxied) => {
+  expect(proxyOf(`server: "https://${host}"`, { HTTPS_PROXY: PROXY, NO_PROXY })).toBe(proxied ? PROXY : undefined);
+});
+
+test("reads the proxy variables as kubectl does", () => {
+  const server = 'server: "https://lab.invalid"';
+  expect(proxyOf(server, { https_proxy: "proxy.invalid:3128" })).toBe(PROXY);
+  expect(proxyOf(server, { HTTP_PROXY: PROXY })).toBeUndefined();
+  expect(proxyOf(server.replace("https", "http"), { HTTP_PROXY: PROXY })).toBe(PROXY);
+  expect(proxyOf(`${server}, proxy-url: "${PROXY}"`, { HTTPS_PROXY: "other.invalid", no_proxy: "*" })).toBe(PROXY);
+  expect(() => proxyOf(server, { HTTPS_PROXY: "ftp://me:hush@x" })).toThrow(/^HTTPS_PROXY is not(?!.*hush)/);
 });

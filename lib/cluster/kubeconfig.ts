@@ -7,6 +7,15 @@ import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { z } from "zod";
 import { messageOf } from "@/lib/common/words";
 import { parseYaml } from "@/lib/common/yaml";
+import { proxyFor } from "./kubeconfig-proxy";
+import {
+  clusterFields,
+  ConfigWithHeaders,
+  execPlugin,
+  impersonation,
+  impersonationHeaders,
+  pluginEnvironment,
+} from "./kubeconfig-user";
 
 /** `load` reads the credentials afresh, always for the same cluster. */
 export type Connection = { name: string; server: string; user: string; load(): KubeConfig };
@@ -19,12 +28,13 @@ function readFile(file: string) {
     .nullish();
   const command = z.string().transform((name) => (name.includes("/") ? path.resolve(folder, name) : name));
   const name = z.coerce.string();
-  const cluster = z.looseObject({ server: z.string().optional(), "certificate-authority": nearby });
+  const cluster = clusterFields.extend({ "certificate-authority": nearby });
   const user = z.looseObject({
     "client-certificate": nearby,
     "client-key": nearby,
     tokenFile: nearby,
-    exec: z.looseObject({ command }).nullish(),
+    exec: execPlugin.extend({ command }).nullish(),
+    ...impersonation.shape,
   });
   const schema = z.object({
     "current-context": name.nullish(),
@@ -71,10 +81,15 @@ function loadFiles(files: string[], wanted: string | undefined): KubeConfig {
     if (file && !existsSync(file)) throw broken(`names ${file}, which does not exist`);
   }
   if (user.tokenFile) user.token = readFileSync(user.tokenFile, "utf8").trim();
+  if (user.exec) user.exec.env = pluginEnvironment(user.exec, cluster.cluster);
+  const headers = impersonationHeaders(user);
+  if (!user.as && Object.keys(headers).length > 0) {
+    throw broken(`gives the user "${userName}" as-groups, as-uid or as-user-extra, but no "as"`);
+  }
   // The client refuses plain HTTP, as behind `kubectl proxy`, unless it is told not to verify TLS.
   if (cluster.cluster.server?.startsWith("http:")) cluster.cluster["insecure-skip-tls-verify"] = true;
 
-  const config = new KubeConfig();
+  const config = new ConfigWithHeaders(headers);
   const contextEntry = { name, context: { cluster: cluster.name, user: userName } };
   config.loadFromString(
     JSON.stringify({
@@ -87,15 +102,17 @@ function loadFiles(files: string[], wanted: string | undefined): KubeConfig {
   return config;
 }
 
-function connect(load: (context?: string) => KubeConfig): Connection {
+function connect(env: NodeJS.Dict<string>, load: (context?: string) => KubeConfig): Connection {
   const first = load();
-  const { name = "", server = "" } = first.getCurrentCluster() ?? {};
+  const { name = "", server = "", proxyUrl } = first.getCurrentCluster() ?? {};
+  const usualProxy = proxyUrl ? undefined : proxyFor(server, env);
   return {
     name,
     server,
     user: first.getCurrentUser()?.name ?? "",
     load() {
       const config = load(first.getCurrentContext());
+      config.clusters = config.clusters.map((cluster) => ({ ...cluster, proxyUrl: cluster.proxyUrl || usualProxy }));
       if (config.getCurrentCluster()?.server === server) return config;
       throw new Error(`The kubeconfig no longer points at ${server}. Restart Warren to follow it.`);
     },
@@ -113,11 +130,11 @@ export function findCluster(
   const home = path.join(homedir(), ".kube", "config");
   const named = given.kubeconfig ? [given.kubeconfig] : (env.KUBECONFIG?.split(path.delimiter).filter(Boolean) ?? []);
   const files = (named.length > 0 ? named : [home]).filter(isThere);
-  if (files.length > 0) return connect((context = given.context) => loadFiles(files, context));
+  if (files.length > 0) return connect(env, (context = given.context) => loadFiles(files, context));
   if (named.length > 0) throw new Error(`The kubeconfig ${named.join(", ")} does not exist.`);
   if (given.context) throw new Error(`There is no kubeconfig to find the context "${given.context}" in.`);
   if (!env.KUBERNETES_SERVICE_HOST) return null;
-  return connect(() => {
+  return connect(env, () => {
     const config = new KubeConfig();
     config.loadFromCluster();
     return config;
@@ -125,7 +142,7 @@ export function findCluster(
 }
 
 export function tokenConnection(name: string, server: string, token: string): Connection {
-  return connect(() => {
+  return connect({}, () => {
     const config = new KubeConfig();
     config.loadFromClusterAndUser({ name, server, skipTLSVerify: true }, { name, token });
     return config;

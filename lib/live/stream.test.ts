@@ -18,7 +18,7 @@ test("drops a reader that does not keep up, and keeps one that does", async () =
     expect((await quick?.read())?.done).toBe(false);
   }
   expect(feed.listenerCount("message")).toBe(1);
-  expect((await slow.text()).length).toBeLessThan(30 * message.length);
+  await expect(slow.text()).rejects.toThrow("fell behind");
   await quick?.cancel();
   expect(feed.listenerCount("message")).toBe(0);
 });
@@ -29,4 +29,28 @@ test("pings with its age for as long as the reader is allowed", async () => {
   const response = eventStream(newFeed(), stillAllowed);
   await vi.advanceTimersByTimeAsync(2 * PING_EVERY);
   expect(await response.text()).toBe(`data: {}\n\ndata: {"type":"ping","age":${PING_EVERY}}\n\n`);
+});
+
+test("drops a reader that takes nothing, however quiet the fleet", async () => {
+  vi.useFakeTimers();
+  const feed = newFeed();
+  const [stalled, reading] = [eventStream(feed, async () => {}), eventStream(feed, async () => {})];
+  void reading.body?.pipeTo(new WritableStream());
+  await vi.advanceTimersByTimeAsync(2 * PING_EVERY);
+  expect(feed.listenerCount("message")).toBe(2);
+  await vi.advanceTimersByTimeAsync(10 * PING_EVERY);
+  expect(feed.listenerCount("message")).toBe(1);
+  await expect(stalled.text()).rejects.toThrow("fell behind");
+});
+
+test("all readers share one copy of a snapshot and of a message", async () => {
+  const feed = newFeed();
+  const readers = [1, 2].map(() => eventStream(feed, async () => {}).body?.getReader());
+  feed.emit("message", '"news"');
+  for (const text of ["data: {}\n\n", 'data: "news"\n\n']) {
+    const [first, second] = await Promise.all(readers.map(async (reader) => (await reader?.read())?.value));
+    expect(String(first)).toBe(text);
+    expect(second).toBe(first);
+  }
+  for (const reader of readers) await reader?.cancel();
 });

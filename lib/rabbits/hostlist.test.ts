@@ -33,7 +33,11 @@ test.each([
   ["r[1-999999999999999]", "more than 20,000"],
   ["r[1-999]c[1-999]n[1-999]", "more than 20,000"],
   [`r[1-${MOST_HOSTS}],s`, "more than 20,000"],
-])("refuses %j", (text, fault) => {
+  [`r${"[999999999999999]".repeat(17)}`, "longer than 253"],
+  [`r[${"1,".repeat(70_000)}1]`, "more than 60,000 parts"],
+  [`${"[1]".repeat(200)} `.repeat(400), "more than 60,000 parts"],
+  ["r,".repeat(70_000), "more than 20,000"],
+])("refuses case %#", (text, fault) => {
   expect(() => expandHostlist(text)).toThrow(
     expect.objectContaining({ code: "bad-hostlist", message: expect.stringContaining(fault) }),
   );
@@ -41,6 +45,7 @@ test.each([
 
 test("takes as many names as the cap allows", () => {
   expect(expandHostlist(`r[1-${MOST_HOSTS}]`)).toHaveLength(MOST_HOSTS);
+  expect(expandHostlist(`[1-${MOST_HOSTS}]${"[1]".repeat(240)}`).at(-1)).toBe(MOST_HOSTS + "1".repeat(240));
 });
 
 test.each([

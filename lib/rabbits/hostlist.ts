@@ -3,6 +3,8 @@ import { Refusal } from "@/lib/common/refusal";
 
 export const MOST_HOSTS = 20_000;
 const LONGEST_NAME = 253;
+/** Words and numbers in the text. Each costs time to read, although a bracket of one number adds no name. */
+const MOST_PIECES = 3 * MOST_HOSTS;
 
 type Range = { first: number; last: number };
 type Part = string | { width: number; ranges: Range[] };
@@ -11,6 +13,8 @@ export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
 
 const refuse = (message: string) => new Refusal(400, "bad-hostlist", message);
 const quoted = (text: string) => `"${text.length > 60 ? `${text.slice(0, 60)}…` : text}"`;
+const tooMany = (most: number, what: string) =>
+  refuse(`That hostlist holds more than ${most.toLocaleString("en-US")} ${what}.`);
 
 /** Splits at separators outside brackets. */
 function splitPatterns(text: string): string[] {
@@ -24,7 +28,7 @@ function splitPatterns(text: string): string[] {
         throw refuse(`${quoted(text.slice(start, at + 1))} has a stray "${character}".`);
       inBrackets = !inBrackets;
     } else if (!inBrackets && /[\s,;]/.test(character)) {
-      patterns.push(text.slice(start, at));
+      if (at > start) patterns.push(text.slice(start, at));
       start = at + 1;
     }
   }
@@ -51,9 +55,14 @@ function parseIds(ids: string): Part {
   return { width: /^0\d+/.exec(ids.trim())?.[0].length ?? 0, ranges };
 }
 
+const longestOf = (part: Part) =>
+  typeof part === "string"
+    ? part.length
+    : part.ranges.reduce((longest, { last }) => Math.max(longest, String(last).length), part.width);
+
 function parsePattern(pattern: string): Part[] {
   const parts = pattern.split(/[[\]]/).map((piece, index) => (index % 2 === 0 ? piece : parseIds(piece)));
-  const length = parts.reduce((sum, part) => sum + (typeof part === "string" ? part.length : part.width || 1), 0);
+  const length = parts.reduce((sum, part) => sum + longestOf(part), 0);
   if (length > LONGEST_NAME) throw refuse(`${quoted(pattern)} is longer than ${LONGEST_NAME} characters.`);
   const odd = parts.map((part) => (typeof part === "string" ? /[^a-z0-9._-]/u.exec(part) : null)).find(Boolean);
   if (odd) throw refuse(`${quoted(pattern)} holds "${odd[0]}", which no host name has.`);
@@ -70,16 +79,25 @@ function expandPart(part: Part): string[] {
   );
 }
 
+/** From the end, with each run of fixed parts joined once, so that the work grows with the names and not the parts. */
+function expandPattern(parts: Part[]): string[] {
+  let [fixed, tails] = ["", [""]];
+  for (const choices of parts.map(expandPart).reverse()) {
+    if (choices.length === 1) fixed = choices.join("") + fixed;
+    else [fixed, tails] = ["", choices.flatMap((choice) => tails.map((tail) => choice + fixed + tail))];
+  }
+  return tails.map((tail) => fixed + tail);
+}
+
 /** The distinct names, in lower case and in the order given. Throws a `Refusal` that names the fault. */
 export function expandHostlist(text: string): string[] {
-  const patterns = splitPatterns(text.toLowerCase()).map(parsePattern);
+  const texts = splitPatterns(text.toLowerCase());
+  if (texts.length > MOST_HOSTS) throw tooMany(MOST_HOSTS, "names");
+  if (text.split(/[\s,;[\]]+/, MOST_PIECES + 1).length > MOST_PIECES) throw tooMany(MOST_PIECES, "parts");
+  const patterns = texts.map(parsePattern);
   const size = patterns.reduce((sum, parts) => sum + parts.reduce((product, part) => product * sizeOf(part), 1), 0);
-  if (size > MOST_HOSTS) throw refuse(`That hostlist holds more than ${MOST_HOSTS.toLocaleString("en-US")} names.`);
-  return unique(
-    patterns.flatMap((parts) =>
-      parts.map(expandPart).reduce((heads, tails) => heads.flatMap((head) => tails.map((tail) => head + tail))),
-    ),
-  );
+  if (size > MOST_HOSTS) throw tooMany(MOST_HOSTS, "names");
+  return unique(patterns.flatMap(expandPattern));
 }
 
 function idList(ids: string[]): string {

@@ -1,4 +1,4 @@
-// Every request passes here before Next sees it. What is not listed as public needs a caller who may see the fleet.
+// Every request passes here first. What is not listed as public needs a caller who may see the fleet.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { CLIENT_HEADER } from "@/lib/access/attempts";
 import { asRefusal, failureOf, headersFor } from "@/lib/api/dispatch";
@@ -7,6 +7,7 @@ import { MOST_BODY_BYTES, tooLarge } from "@/lib/api/request-body";
 import { Refusal } from "@/lib/common/refusal";
 import { checkHost, checkOrigin } from "./origins";
 import { setSafetyHeaders } from "./safety-headers";
+import { serveApi } from "./serve-api";
 import { ownPath } from "./sign-in-routes";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -14,6 +15,16 @@ export type Handler = (request: IncomingMessage, response: ServerResponse) => Pr
 const PUBLIC_READS = /^\/(sign-in|auth\/(provider|callback)|icon\.svg|_next\/static\/[\w./~-]+)$/;
 /** Only routes that exist: Next takes a POST to any page, "not found" included, for a server action. */
 const PUBLIC_POSTS = /^\/auth\/(token|sign-out)$/;
+/** Next redirects a path with a doubled or final slash to this form. */
+const API = /^\/api\/v1(\/[^/]+)+$/;
+
+function checkEscapes(path: string): void {
+  try {
+    decodeURIComponent(path);
+  } catch {
+    throw new Refusal(400, "bad-request", "The path holds a % that is not part of a UTF-8 escape.");
+  }
+}
 
 function sendJson(response: ServerResponse, status: number, body: object): void {
   response.writeHead(status, { ...headersFor(status), "content-type": "application/json" }).end(JSON.stringify(body));
@@ -48,6 +59,7 @@ async function pass(parts: Parts, next: Handler, request: IncomingMessage, respo
   setSafetyHeaders(request, response, settings.publicUrl);
   if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
   const url = new URL(`http://warren${request.url}`);
+  checkEscapes(url.pathname);
   // Next must route the very path that was judged here.
   request.url = url.pathname + url.search;
   // Anyone may ask, so the answer leaves out why.
@@ -65,6 +77,7 @@ async function pass(parts: Parts, next: Handler, request: IncomingMessage, respo
     : request.headers.host;
 
   const headers = identifyingHeaders(request, settings.trustProxy);
+  if (API.test(url.pathname)) return serveApi(parts, headers, request, response);
   const isRead = request.method === "GET" || request.method === "HEAD";
   const isPage = isRead && !/^\/(api\/|metrics$)/.test(url.pathname);
   const isPublic = (isRead ? PUBLIC_READS : PUBLIC_POSTS).test(url.pathname);
