@@ -81,7 +81,7 @@ const NOT_AN_ENTRANCE = /(^|\/)(layout\.tsx|not-found\.tsx|error\.tsx|loading\.t
 
 function entrancesOfFile(file: string): string[] {
   const route = `/${file}`.replaceAll(/\/\(.*?\)/g, "").replaceAll(/\[(\w+)\]/g, "{$1}");
-  if (NOT_AN_ENTRANCE.test(file) || route === "/api/v1/[...path]/route.ts") return [];
+  if (NOT_AN_ENTRANCE.test(file)) return [];
   if (file.endsWith("page.tsx")) return [`GET ${path.dirname(route)}`];
   const methods = fs.readFileSync(path.join(ROOT, "app", file), "utf8").match(/\b(GET|POST|PUT|PATCH|DELETE)\b/g);
   return methods?.map((method) => `${method} ${path.dirname(route)}`) ?? [`GET ${route}`];

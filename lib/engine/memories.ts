@@ -15,6 +15,7 @@ import type { Context } from "@/lib/rabbits/attention";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
 import { isNewer } from "@/lib/rabbits/objects";
 import type { DrainPolicy } from "@/lib/rabbits/rabbit";
+import { SoftwareGaps } from "@/lib/rabbits/software-gaps";
 import { looksSafeToPowerOff } from "@/lib/rabbits/swap";
 import { drainsRabbit } from "@/lib/rabbits/taints";
 import type { Turn } from "./admission";
@@ -62,6 +63,7 @@ export class Memories extends EventEmitter<{
 }> {
   readonly #byName = new Map<string, Memory>();
   readonly #started: number;
+  readonly #softwareGaps = new SoftwareGaps();
 
   constructor(private readonly sources: Sources) {
     super();
@@ -119,6 +121,7 @@ export class Memories extends EventEmitter<{
       inHand: behind || active.length > 0,
       settled: this.#byName.get(name)?.settled ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
+      softwareMissingSince: this.#softwareGaps.since(name, this.sources.cache.rabbit(name), clock.now()),
     };
     return { policy, known, now: clock.now() };
   }

@@ -16,7 +16,8 @@ const OVERVIEW_AT_MOST_EVERY = 250;
 /** Rows expire by the time of day, which can step. */
 const LOOK_FOR_EXPIRED_AT_LEAST_EVERY = 30_000;
 
-type Kept = { row: FleetRow; json: string; expiresAt: number };
+/** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
+type Kept = { row: FleetRow; json: string; expiresAt: number; partial: boolean };
 
 /** Of several, the one that needs a person, or else the oldest. */
 export function stepOn({ operations }: Services, rabbit: string): RowStep | null {
@@ -108,7 +109,7 @@ export class Feed extends EventEmitter<{
     const { cache, clock } = this.services;
     this.#cancelGathering?.();
     this.#cancelGathering = undefined;
-    if (this.#touched.size === 0 || !cache.ready) return;
+    if (this.#touched.size === 0 || !cache.showable) return;
     this.#gatherUntil = clock.elapsed() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
 
     const [changed, removed, touched]: [string[], string[], string[]] = [[], [], []];
@@ -133,11 +134,12 @@ export class Feed extends EventEmitter<{
     const row = { ...toRow(rabbit, context), step: stepOn(this.services, rabbit.name) };
     const json = JSON.stringify(row);
     const before = this.#kept.get(rabbit.name);
-    this.#kept.set(rabbit.name, { row, json, expiresAt: rowExpiresAt(rabbit, context.now) });
+    const partial = !this.services.cache.ready;
+    this.#kept.set(rabbit.name, { row, json, partial, expiresAt: rowExpiresAt(rabbit, context.now, context.known) });
     if (!before) this.#order = null;
-    if (json === before?.json) return null;
-    this.emit("row", row, before?.row);
-    return json;
+    const told = before?.partial ? undefined : before;
+    if (!partial && json !== told?.json) this.emit("row", row, told?.row);
+    return json === before?.json ? null : json;
   }
 
   /** What costs time in proportion to the fleet is done here, off the way from a change to the screen. */

@@ -6,7 +6,7 @@ import type { Overview } from "./messages";
 
 export function overviewOf(services: Services): Overview {
   const { settings, cache, database, operations, paused, clusterName } = services;
-  const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, onCondition } = settings;
+  const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes, onCondition } = settings;
   const steps = operations.active();
   const count = (wanted: keyof Overview["steps"]) => steps.filter(({ state }) => state === wanted).length;
   const members = membersOf(services, () => cache.rabbits());
@@ -22,7 +22,7 @@ export function overviewOf(services: Services): Overview {
     demo: settings.demo,
     readOnly: settings.readOnly,
     recordFault: database.fault,
-    policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer },
+    policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes },
     limits: members && new Ledger(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },

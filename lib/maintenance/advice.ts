@@ -3,6 +3,7 @@ import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { isNodeDown, terminatingPods } from "@/lib/rabbits/pods";
+import { fluxRemedy } from "@/lib/rabbits/remedies";
 import { isSoftwareReady, taintsAgainstNnf } from "@/lib/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/rabbits/taints";
 import { DESCRIPTORS, returnsToFlux, takesOut } from "./actions";
@@ -74,13 +75,12 @@ const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
     !rabbit.disabled &&
     !isSoftwareReady(rabbit) &&
     info("no-hold", "Flux may get it before its NNF pods are back. Restore holds it until they are."),
-  ({ request: { action } }, stages) =>
+  ({ rabbit: { computes }, request: { action }, policy }, stages) =>
     returnsToFlux(action) &&
     stages.length > 0 &&
-    info(
-      "flux-undrain",
-      "Flux does not take back computes that it drained meanwhile. Run flux resource undrain for them.",
-    ),
+    computes.length > 0 &&
+    policy.fluxMarksComputes === "drain" &&
+    info("flux-undrain", fluxRemedy(computes, policy)),
   ({ request: { action } }) =>
     (action === "cordon" || action === "uncordon") &&
     info("flux-ignores-cordon", "Flux and NNF ignore a cordon. To stop new jobs, disable the rabbit."),

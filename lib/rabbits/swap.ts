@@ -2,9 +2,10 @@
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Context } from "./attention";
-import { isHalfDrained, isInService } from "./condition";
+import { isHalfDrained, isInService, isOpenToFlux } from "./condition";
 import { isNodeDown, leavingPods } from "./pods";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
+import { FENCED_REMEDY, jobOnDrainedRemedy } from "./remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
 
 export type SwapStage = { label: string; reached: boolean };
@@ -66,13 +67,15 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
 export function nextStep(rabbit: Rabbit, context: Context): string {
   const { policy, known } = context;
   const { disabled, drained, jobs, storage } = rabbit;
-  if (isInService(rabbit)) return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
+  if (isInService(rabbit, context))
+    return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
+  if (isOpenToFlux(rabbit)) return "It cannot run jobs, but Flux sees it as Ready. Disable it until it is fixed.";
   if (isNodeDown(rabbit)) {
     const state = rabbit.node ? "It is off or unreachable." : "It has no Node.";
     const held = disabled || drained;
     return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : "Disable it, or Flux may use it as soon as it reads Ready."}`;
   }
-  if (rabbit.fenced) return "It is fenced. Disable it, reboot it, then restore it to clear the fence.";
+  if (rabbit.fenced) return `It is fenced. ${FENCED_REMEDY}`;
   if (!disabled && !drained)
     return `Nobody took it out, but NNF reports it as ${storage.status}, so Flux does not use it.`;
   if (isSafeToPowerOff(rabbit, context)) {
@@ -83,7 +86,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (jobs.length > 0) {
     const count = plural(jobs.length, "job");
     return drained
-      ? `It is drained under ${count}. Undrain it to let them finish.`
+      ? `It is drained, but still has ${count}. ${jobOnDrainedRemedy(rabbit)}`
       : `It takes no new jobs that need its storage, and still has ${count} to finish.`;
   }
   if (known.returning) {

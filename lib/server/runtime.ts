@@ -1,7 +1,7 @@
 // Puts the parts together. Everything that Next may call on is in the result.
 import type { Logger } from "pino";
 import { createAccess } from "@/lib/access/access";
-import { asRefusal, callByName, callByRoute, failureOf, orRefusal, type Result } from "@/lib/api/dispatch";
+import { asRefusal, callByName, failureOf, orRefusal, type Result } from "@/lib/api/dispatch";
 import type { EndpointName } from "@/lib/api/endpoints";
 import type { Parts } from "@/lib/api/parts";
 import { namePeople } from "@/lib/audit/name-people";
@@ -73,7 +73,6 @@ export async function startRuntime({ settings, connection, database, log, token,
     parts,
     call: <Name extends EndpointName>(name: Name, headers: Headers, input: unknown = {}) =>
       callByName(parts, name, headers, input),
-    serveApi: (request: Request) => callByRoute(parts, request),
     serveSignIn: (name: keyof typeof SIGN_IN_ROUTES, request: Request) =>
       orRefusal(parts, () => SIGN_IN_ROUTES[name](parts, request)),
     serveMetrics: ({ headers }: Request) =>
