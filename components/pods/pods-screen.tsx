@@ -18,7 +18,8 @@ const MOST_SHOWN = 500;
 export function PodsScreen() {
   const { data, error } = useFetched<"pods">("fleet", "/pods");
   const known = new Set(usePushed("rows").map(({ name }) => name));
-  const down = unique(data?.pods?.filter(({ nodeDown }) => nodeDown).map(({ rabbit }) => rabbit) ?? []);
+  const clearable = data?.pods?.filter((pod) => pod.clearable) ?? [];
+  const down = unique(clearable.map(({ rabbit }) => rabbit));
   const refusal = useRefusals(compressHostlist(down))("clear-pods");
   const openAction = useOpenAction();
   const clear = (targets: string, label: string) => (
@@ -26,14 +27,15 @@ export function PodsScreen() {
       {label}
     </Button>
   );
-  const isFirstOnItsNode = (pod: PodView) => data?.pods?.find(({ rabbit }) => rabbit === pod.rabbit) === pod;
+  const isFirstOnItsNode = (pod: PodView) => clearable.find(({ rabbit }) => rabbit === pod.rabbit) === pod;
 
   return (
     <>
       <div className="flex flex-wrap items-start justify-between gap-3">
         <Heading title="Terminating pods">
-          A rabbit that is powered off without a drain leaves its pods here. They do no harm, and go when it is back.
-          Warren clears only overdue pods on a node that is not Ready or is gone. {refusal}
+          A rabbit that is powered off without a drain leaves its pods here. They do no harm. Warren can clear an
+          overdue pod if its node is not Ready or is gone. A pod with a finalizer stays until the finalizer is removed,
+          which Warren never does. {refusal}
         </Heading>
         {down.length > 1 && clear(compressHostlist(down), `Clear pods on ${plural(down.length, "node")}`)}
       </div>
@@ -46,7 +48,7 @@ export function PodsScreen() {
             Node: ({ rabbit }) => (known.has(rabbit) ? <RabbitNames names={[rabbit]} /> : rabbit),
             Pod: (pod) => <PodName pod={pod} />,
             State: (pod) => <PodState pod={pod} />,
-            Action: (pod) => pod.nodeDown && isFirstOnItsNode(pod) && clear(pod.rabbit, `Clear pods on ${pod.rabbit}`),
+            Action: (pod) => isFirstOnItsNode(pod) && clear(pod.rabbit, `Clear pods on ${pod.rabbit}`),
           }}
         />
       ) : (

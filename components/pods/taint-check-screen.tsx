@@ -1,5 +1,6 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
+import { parseAsString, useQueryStates } from "nuqs";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { duration, plural } from "@/lib/common/words";
 import { taintText } from "@/lib/rabbits/taints";
@@ -9,8 +10,10 @@ import { CopyButton } from "../ui/copy-button";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
 import { Heading, Section } from "../ui/section";
+import { submitTo } from "../ui/submit-to";
 import { Table } from "../ui/table";
-import { submitTo, useUrlState } from "../ui/use-url-state";
+
+const FIELDS = { taint: parseAsString.withDefault(""), targets: parseAsString.withDefault("") };
 
 function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: ReplyOf<"taintCheck">) {
   const yaml = `- ${Object.entries(toleration)
@@ -43,11 +46,13 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
               "Keeps new pods off"
             ),
           Rabbits: ({ rabbits }) => <span className="wrap-anywhere">{rabbits}</span>,
-          "To add": ({ immutable }) => (
+          "Toleration to add": ({ immutable }) => (
             <>
               <pre className="text-xs whitespace-pre-wrap">{yaml}</pre>
               {immutable && (
-                <p className="text-warn">A Job&apos;s template cannot be changed. Create it again with this.</p>
+                <p className="text-warn">
+                  A Job&apos;s template cannot be changed. Create the Job again with this toleration.
+                </p>
               )}
             </>
           ),
@@ -58,7 +63,7 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
 }
 
 export function TaintCheckScreen() {
-  const [{ taint, targets }, setUrl] = useUrlState();
+  const [{ taint, targets }, setUrl] = useQueryStates(FIELDS);
   const path = withQuery("/taint-check", { taint, targets });
   const { data, error } = useQuery({
     queryKey: ["fetched", "fleet", path],

@@ -9,6 +9,7 @@ import { OperationCard } from "../operations/operation-card";
 import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
 import { Attribution } from "./attribution";
+import { Remedy } from "./remedy";
 
 function Swap({ stages }: { stages: SwapStage[] }) {
   const next = stages.findIndex(({ reached }) => !reached);
@@ -82,7 +83,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
       </div>
       {rabbit.attention.map(({ code, urgent, problem, remedy }) => (
         <Notice key={code} tone={urgent ? "bad" : "warn"}>
-          <b>{problem}.</b> {remedy}
+          <b>{problem}.</b> <Remedy text={remedy} />
           {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
         </Notice>
       ))}

@@ -1,14 +1,14 @@
 import { endpoint } from "./endpoint";
 import { nothing } from "./fields";
 import { readRabbit, readTaintCheck, readTerminatingPods } from "./reads";
-import { requireReady } from "./require-ready";
+import { requireShowable } from "./require-ready";
 import * as schemas from "./fleet-schemas";
 
 export const FLEET_ENDPOINTS = {
   rabbits: endpoint(
     { route: "GET /rabbits", summary: "Every rabbit, by name", input: nothing, reply: schemas.fleet },
     ({ services, feed }) => {
-      requireReady(services);
+      requireShowable(services);
       const body = `{"stale":${!services.cache.live},"rabbits":${feed.rowsJson()}}`;
       return new Response(body, { headers: { "content-type": "application/json" } });
     },

@@ -34,11 +34,14 @@ export const rabbit = row.extend({
   jobs: array(object({ workflow: string(), jobId: string(), state: string() })).nullable(),
   pods: array(pod).nullable(),
   computes: array(object({ name: string(), status: string() })),
-  drives: array(object({ slot: string(), status: string() })),
+  drives: array(object({ slot: string(), status: string(), holds: z.enum(["drive", "nothing", "unknown"]) })).describe(
+    "Every slot",
+  ),
 });
 
-export const terminatingPods = object({ pods: array(pod).nullable() });
+export const terminatingPods = object({ stale: boolean(), pods: array(pod).nullable() });
 export const taintCheck = object({
+  stale: boolean(),
   workloads: array(
     object({
       kind: string(),

@@ -8,7 +8,7 @@ import { terminatingPods } from "@/lib/rabbits/pods";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { checkTaint, parseTaint, tolerationFor } from "@/lib/rabbits/taint-check";
 import { toDetail, toPodView } from "@/lib/rabbits/views";
-import { requireReady } from "./require-ready";
+import { requireReady, requireShowable } from "./require-ready";
 
 function unknownRabbits({ cache }: Services, names: string[], status: number): Refusal {
   const described = names.map((name) => {
@@ -20,7 +20,7 @@ function unknownRabbits({ cache }: Services, names: string[], status: number): R
 }
 
 export function readRabbit(services: Services, name: string) {
-  requireReady(services);
+  requireShowable(services);
   const rabbit = services.cache.rabbit(name);
   if (!rabbit || rabbit.retired) throw unknownRabbits(services, [name], 404);
   return {
@@ -33,16 +33,19 @@ export function readRabbit(services: Services, name: string) {
 export function readTerminatingPods(services: Services) {
   requireReady(services);
   const { cache } = services;
-  if (!cache.index.readable.has("pods")) return { pods: null };
+  const stale = !cache.live;
+  if (!cache.index.readable.has("pods")) return { stale, pods: null };
   const rabbits = cache.index.tables.pods.tags().flatMap((name) => cache.rabbit(name) ?? []);
   const pods = rabbits.flatMap((rabbit) => terminatingPods(rabbit).map((pod) => toPodView(rabbit, pod)));
-  return { pods: pods.sort((a, b) => compareNames(a.rabbit, b.rabbit)) };
+  return { stale, pods: pods.sort((a, b) => compareNames(a.rabbit, b.rabbit)) };
 }
 
-function rabbitsIn(services: Services, targets: string | undefined): Rabbit[] {
+/** Every rabbit, when no hostlist is given. */
+export function rabbitsIn(services: Services, targets: string | undefined): Rabbit[] {
   const { cache } = services;
-  if (targets === undefined) return cache.rabbits();
+  if (!targets?.trim()) return cache.rabbits();
   const names = expandHostlist(targets);
+  if (names.length === 0) throw new Refusal(400, "bad-hostlist", "The hostlist holds separators, but no name.");
   const unknown = names.filter((name) => !cache.rabbit(name));
   if (unknown.length > 0) throw unknownRabbits(services, unknown, 400);
   return names.flatMap((name) => cache.rabbit(name) ?? []);
@@ -56,6 +59,7 @@ export function readTaintCheck(services: Services, given: { taint: string; targe
   const rabbits = rabbitsIn(services, given.targets);
   const daemonSetsKnown = readable.has("daemonsets");
   return {
+    stale: !services.cache.live,
     taint,
     toleration: tolerationFor(taint),
     checked: rabbits.length,

@@ -53,3 +53,19 @@ test.each([
 ])("the job id %j shows as %s, and never rounded", (jobID, shown) => {
   expect(WATCHED.workflows.slim({ metadata, spec: { jobID } }).jobId).toBe(shown);
 });
+
+test.each([
+  ["ReplicaSet", "log-shipper-5d9c7b6f4", "Deployment log-shipper"],
+  ["ReplicaSet", "log-shipper", "ReplicaSet log-shipper"],
+  ["Job", "nightly-scrub-29015280", "CronJob nightly-scrub"],
+  ["Job", "scrub-20250302", "Job scrub-20250302"],
+  ["StatefulSet", "db-5d9c7b6f4", "StatefulSet db-5d9c7b6f4"],
+])("a pod of the %s %s takes its tolerations from the %s", (kind, name, workload) => {
+  const owned = {
+    creationTimestamp: "2025-03-02T12:00:05Z",
+    labels: { "pod-template-hash": "5d9c7b6f4" },
+    ownerReferences: [{ kind, name, controller: true }],
+  };
+  const { owner } = WATCHED.pods.slim({ metadata: { ...metadata, ...owned } });
+  expect(`${owner?.kind} ${owner?.name}`).toBe(workload);
+});

@@ -3,6 +3,7 @@
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
 import type { Drive, Kind, Writer } from "@/lib/rabbits/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
+import { ownerOf } from "./pod-owner";
 import { roleOf } from "./pod-roles";
 import { DWS, type Metadata, NNF, type RawDrive } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";
@@ -21,6 +22,8 @@ function writerOf({ managedFields = [] }: Metadata, ...path: string[]): Writer |
   );
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
 }
+
+const isReady = ({ status }: { status?: string }) => status === "Ready";
 
 const slimDrive = (drive: RawDrive, at: number): Drive => ({
   slot: drive.slot || `#${at + 1}`,
@@ -81,24 +84,21 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
   pods: {
     group: "",
     base: "/api/v1",
-    slim({ metadata, spec, status }) {
-      const owner = metadata.ownerReferences?.find(({ controller }) => controller) ?? metadata.ownerReferences?.[0];
-      return {
-        key: namespaced(metadata),
-        uid: metadata.uid,
-        namespace: metadata.namespace ?? "",
-        name: metadata.name,
-        node: spec?.nodeName ?? "",
-        role: roleOf(metadata.labels, metadata.namespace),
-        owner: owner ? { kind: owner.kind, name: owner.name } : null,
-        scheduler: spec?.schedulerName ?? "default-scheduler",
-        tolerations: spec?.tolerations ?? [],
-        phase: status?.phase ?? "Pending",
-        ready: status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false,
-        graceEnds: metadata.deletionTimestamp ?? null,
-        finalizers: metadata.finalizers ?? [],
-      };
-    },
+    slim: ({ metadata, spec, status }) => ({
+      key: namespaced(metadata),
+      uid: metadata.uid,
+      namespace: metadata.namespace ?? "",
+      name: metadata.name,
+      node: spec?.nodeName ?? "",
+      role: roleOf(metadata.labels, metadata.namespace),
+      owner: ownerOf(metadata),
+      scheduler: spec?.schedulerName ?? "default-scheduler",
+      tolerations: spec?.tolerations ?? [],
+      phase: status?.phase ?? "Pending",
+      ready: status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false,
+      graceEnds: metadata.deletionTimestamp ?? null,
+      finalizers: metadata.finalizers ?? [],
+    }),
   },
 
   daemonsets: {
@@ -108,6 +108,8 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       key: namespaced(metadata),
       role: roleOf(spec?.template?.metadata?.labels, metadata.namespace),
       nodeSelector: spec?.template?.spec?.nodeSelector ?? {},
+      affinity:
+        spec?.template?.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
       tolerations: spec?.template?.spec?.tolerations ?? [],
     }),
   },
@@ -133,9 +135,10 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       fenced: status?.fenced ?? false,
       // `capacity` is the space that was free when the rabbit last counted, which it does not do at an allocation.
       capacity: (status?.capacity ?? 0) + (status?.capacityAllocated ?? 0) || null,
-      lostDrives: (status?.drives ?? [])
-        .map(slimDrive)
-        .filter((drive) => drive.status !== "Ready" && drive.serialNumber),
+      readyDrives: status?.drives?.filter(isReady).length ?? null,
+      // The first server is the rabbit itself, and a port with no compute has no hostname.
+      readyLinks: status?.servers?.slice(1).filter((server) => server.hostname && isReady(server)).length ?? null,
+      lostDrives: (status?.drives ?? []).map(slimDrive).filter((drive) => !isReady(drive) && drive.serialNumber),
     }),
   },
 };

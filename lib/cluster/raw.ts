@@ -1,5 +1,5 @@
 // The fields that Warren reads, as the API server sends them. They are the same in every served version of the CRDs.
-import type { Taint, Toleration } from "@/lib/rabbits/objects";
+import type { NodeTerm, Taint, Toleration } from "@/lib/rabbits/objects";
 
 export const DWS = "dataworkflowservices.github.io";
 export const NNF = "nnf.cray.hpe.com";
@@ -25,7 +25,13 @@ export type Metadata = {
 };
 
 export type Shape<Spec, Status = unknown> = { metadata: Metadata; spec?: Spec; status?: Status };
-type PodSpec = { nodeName?: string; schedulerName?: string; nodeSelector?: Strings; tolerations?: Toleration[] };
+type PodSpec = {
+  nodeName?: string;
+  schedulerName?: string;
+  nodeSelector?: Strings;
+  affinity?: { nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeTerm[] } } };
+  tolerations?: Toleration[];
+};
 type Conditions = { type: string; status: string; lastTransitionTime?: string | null }[];
 
 export type RawDrive = {
@@ -57,6 +63,13 @@ export type RabbitRaw = {
   systemconfigurations: Shape<{ storageNodes?: { name?: string; computesAccess?: Named[] }[] }>;
   nnfnodes: Shape<
     { pod?: string },
-    { status?: string; fenced?: boolean; capacity?: number; capacityAllocated?: number; drives?: RawDrive[] }
+    {
+      status?: string;
+      fenced?: boolean;
+      capacity?: number;
+      capacityAllocated?: number;
+      drives?: RawDrive[];
+      servers?: { hostname?: string; status?: string }[];
+    }
   >;
 };

@@ -183,6 +183,8 @@ export const nnfNode = (fields: Partial<Objects["nnfnodes"]> = {}): Objects["nnf
   fenced: false,
   capacity: null,
   lostDrives: [],
+  readyDrives: null,
+  readyLinks: null,
   ...fields,
 });
 

@@ -26,7 +26,7 @@ export type Known = {
   /** It has booted since it was taken out. */
   rebooted: boolean;
   /** Since when, by the time of day, it has read Ready without one of NNF's pods. */
-  softwareMissingSince?: number | null;
+  softwareMissingSince: number | null;
 };
 
 /** Someone chose to take it out. */
@@ -46,12 +46,10 @@ export const lostDaemons = (rabbit: Rabbit, { known, now }: Context) =>
   now >= softwareDueAt(known) ? missingDaemons(rabbit) : [];
 
 /** Jobs on it would stall or fail, for a cause that NNF's status does not show. */
-const cannotRunJobs = (rabbit: Rabbit, context?: Context) =>
-  isBelowDriveFloor(rabbit) ||
-  taintsAgainstNnf(rabbit).length > 0 ||
-  (context !== undefined && lostDaemons(rabbit, context).length > 0);
+const cannotRunJobs = (rabbit: Rabbit, context: Context) =>
+  isBelowDriveFloor(rabbit) || taintsAgainstNnf(rabbit).length > 0 || lostDaemons(rabbit, context).length > 0;
 
-export const isInService = (rabbit: Rabbit, context?: Context) =>
+export const isInService = (rabbit: Rabbit, context: Context) =>
   isOpenToFlux(rabbit) && !cannotRunJobs(rabbit, context);
 
 /** It has a drain's first taint, but nothing is evicting the pods that must go, and no step will. */

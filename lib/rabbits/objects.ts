@@ -82,11 +82,19 @@ export type NnfNodeObject = Keyed & {
   capacity: number | null;
   /** The drives that are not Ready, as they last were. The Storage blanks these. */
   lostDrives: Drive[];
+  /** The Storage copies these two a moment later. Null when the rabbit has not reported them. */
+  readyDrives: number | null;
+  readyLinks: number | null;
 };
+
+export type NodeRequirement = { key: string; operator: string; values?: string[] };
+export type NodeTerm = { matchExpressions?: NodeRequirement[]; matchFields?: NodeRequirement[] };
 
 export type DaemonSetObject = Keyed & {
   role: PodRole;
   nodeSelector: Record<string, string>;
+  /** The terms of its required node affinity, if it has one. */
+  affinity?: NodeTerm[];
   tolerations: Toleration[];
 };
 

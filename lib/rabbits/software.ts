@@ -9,6 +9,7 @@ import {
   type Taint,
   type Toleration,
 } from "./objects";
+import { isMeantFor } from "./placement";
 import { isDrainTaint, isPassing, RABBIT_KEY } from "./taints";
 import { keptOffBy } from "./tolerations";
 
@@ -25,15 +26,12 @@ const USUAL_DAEMONS = (["node-manager", "dm-worker"] as const).map((role) => ({
   tolerations: [{ key: RABBIT_KEY, value: "true", effect: "NoSchedule" }],
 }));
 
-export const selects = (selector: Record<string, string>, node: NodeObject | null) =>
-  Object.entries(selector).every(([key, value]) => node?.labels[key] === value);
-
 export function nnfDaemonsFor({ readable, tables }: ObjectIndex, node: NodeObject | null): NnfDaemon[] {
   if (!readable.has("daemonsets")) return USUAL_DAEMONS;
   const found = DAEMON_ROLES.flatMap((role) =>
     tables.daemonsets
       .tagged(role)
-      .filter(({ nodeSelector }) => selects(nodeSelector, node))
+      .filter((daemonSet) => isMeantFor(daemonSet, node))
       .map(({ tolerations }) => ({ role, name: DAEMON_NAMES[role], tolerations })),
   );
   // No rabbit works without its node manager, so a list that lacks it says nothing about what should run.
@@ -75,9 +73,11 @@ export function taintsAgainstNnf(host: Host): Taint[] {
     (taint) =>
       !isDrainTaint(taint) &&
       !isPassing(taint) &&
-      host.daemons.some(
-        ({ name, tolerations }) =>
-          (taint.effect === "NoExecute" || missing.includes(name)) && keptOffBy(tolerations, [taint]).length > 0,
-      ),
+      host.daemons.some(({ name, role, tolerations }) => {
+        if (taint.effect !== "NoExecute" && !missing.includes(name)) return false;
+        // A pod's own tolerations are a fact, where those of a DaemonSet that cannot be seen are a guess.
+        const running = host.pods?.find((pod) => pod.role === role && !pod.graceEnds);
+        return keptOffBy(running?.tolerations ?? tolerations, [taint]).length > 0;
+      }),
   );
 }

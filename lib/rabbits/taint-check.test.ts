@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { pod, rabbit, SLURM_TAINT } from "./builders.test-support";
-import type { PodObject } from "./objects";
+import type { NodeTerm, PodObject } from "./objects";
 import { checkTaint, parseTaint, tolerationFor } from "./taint-check";
 
 const check = (pods: PodObject[], taint = SLURM_TAINT) => checkTaint(taint, [rabbit({ pods })], []);
@@ -17,6 +17,37 @@ test.each([
 
 test.each(["", "a=b", "a:Evict", "=b:NoExecute", "a:NoExecute-"])("refuses %j", (text) => {
   expect(() => parseTaint(text)).toThrow("key[=value]:Effect");
+});
+
+test.each([
+  ["a/b/c:NoSchedule", 'only one "/"'],
+  ["Example.com/a:NoSchedule", "domain in lower case"],
+  ["/a:NoSchedule", "domain in lower case"],
+  ["a..b/c:NoSchedule", "domain in lower case"],
+  ["example.com/:NoSchedule", "The name"],
+  ["-a:NoSchedule", "The name"],
+  ["a b:NoSchedule", "The name"],
+  [`${"a".repeat(64)}:NoSchedule`, "at most 63"],
+  ["a=b.:NoSchedule", "value"],
+])("refuses %j as the API server would", (text, cause) => {
+  expect(() => parseTaint(text)).toThrow(cause);
+});
+
+test.each<[NodeTerm[], boolean]>([
+  [[{ matchExpressions: [{ key: "rack", operator: "In", values: ["7"] }] }], true],
+  [[{ matchExpressions: [{ key: "rack", operator: "NotIn", values: ["7"] }] }], false],
+  [[{ matchExpressions: [{ key: "gpu", operator: "NotIn", values: ["1"] }] }], true],
+  [[{ matchExpressions: [{ key: "rack", operator: "DoesNotExist" }] }], false],
+  [[{ matchExpressions: [{ key: "rack", operator: "Gt", values: ["6"] }] }], true],
+  [[{ matchExpressions: [{ key: "gpu", operator: "Lt", values: ["6"] }] }], false],
+  [[{ matchFields: [{ key: "metadata.name", operator: "NotIn", values: ["rabbit1"] }] }], false],
+  [[{ matchExpressions: ["rack", "gpu"].map((key) => ({ key, operator: "Exists" })) }], false],
+  [["gpu", "rack"].map((key) => ({ matchExpressions: [{ key, operator: "Exists" }] })), true],
+  [[{}], false],
+])("a DaemonSet with the node affinity %j counts: %j", (affinity, counts) => {
+  const daemonSet = { key: "a/b", role: "other" as const, nodeSelector: {}, affinity, tolerations: [] };
+  const host = rabbit({ pods: [], node: { labels: { rack: "7" } } });
+  expect(checkTaint(SLURM_TAINT, [host], [daemonSet])).toHaveLength(Number(counts));
 });
 
 test("groups by owner, marks Jobs, and passes over pods that a taint cannot touch", () => {

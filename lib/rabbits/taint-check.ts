@@ -2,9 +2,10 @@
 import { Refusal } from "@/lib/common/refusal";
 import { compressHostlist } from "./hostlist";
 import type { DaemonSetObject, PodObject, Taint, Toleration } from "./objects";
+import { isMeantFor } from "./placement";
 import { secondsLeft } from "./pods";
 import type { Rabbit } from "./rabbit";
-import { isFinished, selects } from "./software";
+import { isFinished } from "./software";
 import { keptOffBy } from "./tolerations";
 
 export type Workload = {
@@ -22,17 +23,31 @@ export type Workload = {
 
 const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
-/** kubectl's form, `key[=value]:Effect`. */
-export function parseTaint(text: string): Taint {
-  const [, key, value, typed] = /^([\w./-]{1,316})\s*(?:=\s*([\w.-]{0,63}))?\s*:\s*(\w+)$/.exec(text.trim()) ?? [];
-  const effect = EFFECTS.find((known) => known.toLowerCase() === typed?.toLowerCase());
-  if (!key || !effect) {
-    throw new Refusal(
-      400,
-      "bad-taint",
-      `Write the taint as key[=value]:Effect, where Effect is one of ${EFFECTS.join(", ")}.`,
-    );
+const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
+const NAME_RULE = 'at most 63 letters, digits, "-", "_" or ".", with a letter or digit at each end';
+const DOMAIN_PART = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
+
+const badTaint = (message: string) => new Refusal(400, "bad-taint", message);
+
+function checkKey(key: string): void {
+  const [name = "", prefix, ...more] = key.split("/").toReversed();
+  if (more.length > 0) throw badTaint('A taint\'s key can hold only one "/", as in example.com/name.');
+  if (prefix !== undefined && (prefix.length > 253 || !prefix.split(".").every((part) => DOMAIN_PART.test(part)))) {
+    throw badTaint('What comes before the "/" in a taint\'s key must be a domain in lower case, such as example.com.');
   }
+  if (!NAME.test(name)) throw badTaint(`The name in a taint's key must be ${NAME_RULE}.`);
+}
+
+/** kubectl's form, `key[=value]:Effect`, with the API server's rules for the key and the value. */
+export function parseTaint(text: string): Taint {
+  const [pair = "", typed, ...more] = text.split(":").map((part) => part.trim());
+  const [key, value, ...values] = pair.split("=").map((part) => part.trim());
+  const effect = EFFECTS.find((known) => known.toLowerCase() === typed?.toLowerCase());
+  if (!key || !effect || more.length + values.length > 0) {
+    throw badTaint(`Write the taint as key[=value]:Effect, where Effect is one of ${EFFECTS.join(", ")}.`);
+  }
+  checkKey(key);
+  if (value && !NAME.test(value)) throw badTaint(`A taint's value must be ${NAME_RULE}.`);
   return value ? { key, value, effect } : { key, effect };
 }
 
@@ -59,8 +74,9 @@ export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSe
       hit(pod.owner?.kind ?? "Pod", `${pod.namespace}/${pod.owner?.name ?? pod.name}`, name, pod);
     }
     // A DaemonSet counts even where it has no pod at the moment, unless something else already keeps it off for good.
-    for (const { key, nodeSelector, tolerations, role } of daemonSets) {
-      const belongs = selects(nodeSelector, node) && (role !== "other" || keptOffBy(tolerations, taints).length === 0);
+    for (const daemonSet of daemonSets) {
+      const { key, tolerations, role } = daemonSet;
+      const belongs = isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, taints).length === 0);
       if (belongs && keptOffBy(tolerations, [taint]).length > 0) hit("DaemonSet", key, name);
     }
   }

@@ -94,6 +94,6 @@ test.each<[Scene, string]>([
 });
 
 test("a row expires when a pod becomes overdue", () => {
-  expect(rowExpiresAt(rabbit({ pods: [pod("job", { graceEnds: ago(-5) })] }), NOW)).toBe(NOW + 5001);
-  expect(rowExpiresAt(rabbit(), NOW)).toBe(Infinity);
+  expect(rowExpiresAt(rabbit({ pods: [pod("job", { graceEnds: ago(-5) })] }), NOW, context().known)).toBe(NOW + 5001);
+  expect(rowExpiresAt(rabbit(), NOW, context().known)).toBe(Infinity);
 });

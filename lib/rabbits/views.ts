@@ -5,7 +5,7 @@ import { type Slot, slotsOf } from "./drives";
 import { brokenLinks } from "./hardware-attention";
 import { compressHostlist } from "./hostlist";
 import type { Job, StandingStorage } from "./jobs";
-import type { Note } from "./notes";
+import { hasNote, type Note } from "./notes";
 import { type Condition, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "./objects";
 import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
 import type { Rabbit } from "./rabbit";
@@ -28,6 +28,8 @@ export type Row = {
   by: string | null;
   via: string | null;
   since: string | null;
+  /** Its Storage has a reason or date annotation, in force or left over. */
+  hasNotes: boolean;
   /** Job ids and Workflow names, for search. */
   jobNames: string[];
   computeHostlist: string;
@@ -99,6 +101,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     by: note?.by ?? null,
     via: note?.via ?? null,
     since: note?.since ?? null,
+    hasNotes: hasNote(rabbit.storage, "disable") || hasNote(rabbit.storage, "drain"),
     jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     inService,
@@ -147,9 +150,7 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
 }
 
 /** When the passing of time alone may next change the row. Infinity for never. */
-export function rowExpiresAt(rabbit: Rabbit, now: number, known?: Known): number {
+export function rowExpiresAt(rabbit: Rabbit, now: number, known: Known): number {
   const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
-  return Math.min(
-    ...[statusDueAt(rabbit), known ? softwareDueAt(known) : Infinity, ...graceEnds].filter((time) => time > now),
-  );
+  return Math.min(...[statusDueAt(rabbit), softwareDueAt(known), ...graceEnds].filter((time) => time > now));
 }
