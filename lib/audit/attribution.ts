@@ -9,6 +9,7 @@ function agrees({ sets }: LoggedWrite, trace: Trace): boolean | null | undefined
     return sets.state === undefined ? undefined : (sets.state === "Disabled") === trace.disabled;
   if (trace.field === "unschedulable")
     return sets.unschedulable === undefined ? undefined : sets.unschedulable === trace.cordoned;
+  if (trace.field === "reason") return sets[trace.kind] === undefined ? undefined : sets[trace.kind] === trace.reason;
   if (sets.taints === undefined) return undefined;
   if (sets.taints === "edited") return null;
   return without(trace.taints, sets.taints).length === (trace.added ? 0 : trace.taints.length);

@@ -1,13 +1,28 @@
 // Two sightings of a rabbit's Storage or Node in, the entries that tell what happened between them out.
 import { groupBy, present } from "@/lib/common/collections";
-import { brokenDrives } from "@/lib/rabbits/attention";
 import { UNHEALTHY_STATUSES } from "@/lib/rabbits/condition";
-import { NOTE_KEYS, readNotes } from "@/lib/rabbits/notes";
-import { isNodeReady, type NodeObject, type StorageObject, type Taint, type Writer } from "@/lib/rabbits/objects";
+import { isWarren, reasonOf } from "@/lib/rabbits/notes";
+import { mayHaveDrained } from "@/lib/rabbits/notes-stories";
+import {
+  isNodeReady,
+  type NodeObject,
+  readyCondition,
+  type StorageObject,
+  type Taint,
+  type Writer,
+} from "@/lib/rabbits/objects";
 import { CSI_DRAIN_KEY, drainsRabbit, taintText } from "@/lib/rabbits/taints";
+import { driveDifferences, type DriveFacts, driveFacts } from "./drive-differences";
 import type { NewEntry } from "./entry";
 
-export type StorageFacts = { disabled: boolean; reason: string | null; troubles: string[] };
+export type StorageFacts = {
+  disabled: boolean;
+  reason: string | null;
+  troubles: string[];
+  /** These two are absent in what format 3 and before stored. */
+  stateManager?: string;
+  drives?: DriveFacts;
+};
 export type NodeFacts = Pick<NodeObject, "uid" | "labels" | "taints" | "cordoned"> & {
   ready: boolean;
   deleted: boolean;
@@ -19,14 +34,16 @@ export type Difference = Omit<NewEntry, "source" | "rabbit" | "outcome">;
 /** These only echo a cordon or a node going offline, which have entries of their own. */
 const ECHOES = ["unschedulable", "not-ready", "unreachable"].map((name) => `node.kubernetes.io/${name}`);
 
-export const storageFacts = (storage: StorageObject): StorageFacts => ({
+export const storageFacts = (storage: StorageObject, was?: StorageFacts): StorageFacts => ({
   disabled: storage.disabled,
-  reason: storage.annotations[NOTE_KEYS.disable.reason] ?? null,
+  reason: reasonOf(storage, "disable"),
   troubles: present([
     storage.rebootRequired && "a reboot is required",
     UNHEALTHY_STATUSES.includes(storage.status) && `status ${storage.status}`,
-    ...brokenDrives(storage).map(({ slot, status }) => `drive ${slot} ${status}`),
+    ...storage.drives.map(({ slot, status }) => !["Ready", "Starting"].includes(status) && `drive ${slot} ${status}`),
   ]),
+  stateManager: storage.stateWriter?.manager,
+  drives: driveFacts(storage.drives, was?.drives),
 });
 
 export const nodeFacts = (node: NodeObject, was?: NodeFacts): NodeFacts => ({
@@ -48,34 +65,49 @@ const stateOf = ({ disabled, reason }: StorageFacts) => ({
   disableReason: reason,
 });
 
-export function storageDifferences(was: StorageFacts, storage: StorageObject): Difference[] {
-  const now = storageFacts(storage);
-  const note = readNotes(storage, null).disable;
-  const change = { before: stateOf(was), after: stateOf(now), reason: note?.current ? note.reason : null };
-  const arisen = now.troubles.filter((trouble) => !was.troubles.includes(trouble));
+function healthNews(was: StorageFacts, now: StorageFacts, storage: StorageObject): string {
+  // An empty slot reads Offline for ever, so a slot that comes into view or goes out of it is no news.
+  const isComparable = (trouble: string) => {
+    const [noun, slot = ""] = trouble.split(" ");
+    return (
+      noun !== "drive" ||
+      (slot in (was.drives ?? { [slot]: {} }) && storage.drives.some((drive) => drive.slot === slot))
+    );
+  };
+  const arisen = now.troubles.filter((trouble) => !was.troubles.includes(trouble) && isComparable(trouble));
   // These hide an unhealthy status. That is no recovery.
   const hidden = now.disabled || ["Offline", "Drained"].includes(storage.status);
   const cleared = was.troubles.filter(
-    (trouble) => !now.troubles.includes(trouble) && !(hidden && trouble.startsWith("status")),
+    (trouble) => !now.troubles.includes(trouble) && isComparable(trouble) && !(hidden && trouble.startsWith("status")),
   );
-  const news = present([
+  return present([
     arisen.length > 0 && `Now: ${arisen.join(", ")}.`,
     cleared.length > 0 && `No longer: ${cleared.join(", ")}.`,
-  ]);
+  ]).join(" ");
+}
+
+/** `exact` says that no version was skipped between the two sightings. */
+export function storageDifferences(was: StorageFacts, storage: StorageObject, exact: boolean): Difference[] {
+  const now = storageFacts(storage, was);
+  // A field passes to another manager only when its value changes.
+  const hasNewManager = Boolean(was.stateManager && now.stateManager) && was.stateManager !== now.stateManager;
+  const again = !exact && was.disabled && now.disabled && hasNewManager && !isWarren(storage.stateWriter);
+  const news = healthNews(was, now, storage);
   return present<Difference>([
-    was.disabled !== now.disabled && {
+    (was.disabled !== now.disabled || again) && {
       action: now.disabled ? "disable" : "enable",
-      ...change,
+      message: again ? "It had been enabled in between." : null,
+      before: stateOf(was),
+      after: stateOf(now),
       ...writtenBy(storage.stateWriter),
       trace: { field: "state", disabled: now.disabled },
     },
-    was.disabled && now.disabled && now.reason !== null && was.reason !== now.reason && { action: "reason", ...change },
-    news.length > 0 && { action: "health", message: news.join(" ") },
+    news !== "" && { action: "health", message: news },
+    ...driveDifferences(was.drives, now.drives),
   ]);
 }
 
-function taintDifferences(was: NodeFacts, now: NodeFacts, node: NodeObject, storage: StorageObject): Difference[] {
-  const note = readNotes(storage, node).drain;
+function taintDifferences(was: NodeFacts, now: NodeFacts, { taintsWriter }: NodeObject, exact: boolean): Difference[] {
   const moves = [
     ...groupBy(without(was.taints, now.taints), (taint) => (drainsRabbit(taint) ? "undrain" : "untaint")),
     ...groupBy(without(now.taints, was.taints), (taint) =>
@@ -84,27 +116,31 @@ function taintDifferences(was: NodeFacts, now: NodeFacts, node: NodeObject, stor
   ];
   return moves.map(([action, taints]) => {
     const added = !action.startsWith("un");
+    // The list has one writer, its last. Where versions were skipped, that may be a controller which came by later.
+    const isLikely = action.includes("drain")
+      ? mayHaveDrained(taintsWriter)
+      : taintsWriter?.manager !== "kube-controller-manager";
     return {
       action,
-      reason: action === "drain" && note?.current ? note.reason : null,
       message: `${added ? "Added" : "Removed"} ${taints.map(taintText).join(", ")}`,
       before: { taints: was.taints.map(taintText) },
       after: { taints: now.taints.map(taintText) },
-      ...writtenBy(node.taintsWriter),
+      ...writtenBy(exact || isLikely ? taintsWriter : null),
       trace: { field: "taints", taints, added },
     };
   });
 }
 
-export function nodeDifferences(was: NodeFacts, node: NodeObject, storage: StorageObject): Difference[] {
+export function nodeDifferences(was: NodeFacts, node: NodeObject, exact: boolean): Difference[] {
   const now = nodeFacts(node, was);
   const rebooted = Boolean(was.bootId && now.bootId) && was.bootId !== now.bootId;
   if (was.deleted || was.uid !== now.uid) {
     const lost = without(was.taints.filter(drainsRabbit), now.taints).map(taintText);
-    return [{ action: "node-registered", message: lost.length > 0 ? `It lost ${lost.join(", ")}` : null }];
+    const message = lost.length > 0 ? `It lost ${lost.join(", ")}` : null;
+    return [{ action: "node-registered", message, changedAt: node.created }];
   }
   return present<Difference>([
-    ...taintDifferences(was, now, node, storage),
+    ...taintDifferences(was, now, node, exact),
     was.cordoned !== now.cordoned && {
       action: now.cordoned ? "cordon" : "uncordon",
       before: { cordoned: was.cordoned },
@@ -114,6 +150,7 @@ export function nodeDifferences(was: NodeFacts, node: NodeObject, storage: Stora
     },
     was.ready !== now.ready && {
       action: now.ready ? "came-back" : "went-offline",
+      changedAt: readyCondition(node)?.since ?? undefined,
       ...(rebooted && { message: "It has rebooted." }),
     },
     was.ready && rebooted && { action: "rebooted" },

@@ -1,3 +1,4 @@
+import type { NoteKind } from "@/lib/rabbits/notes";
 import type { Taint } from "@/lib/rabbits/objects";
 
 export const OUTCOMES = [
@@ -25,11 +26,19 @@ export const OTHER_ACTIONS = [
   "node-deleted",
   "node-registered",
   "health",
+  "drive",
+  "firmware",
   "override-limit",
   "answer",
   "cancel",
   "pause-rules",
   "resume-rules",
+  "pause",
+  "resume",
+  "approve",
+  "reject",
+  "work",
+  "due",
 ] as const;
 
 export type Snapshot = {
@@ -44,7 +53,8 @@ export type Snapshot = {
 export type Trace =
   | { field: "state"; disabled: boolean }
   | { field: "unschedulable"; cordoned: boolean }
-  | { field: "taints"; taints: Taint[]; added: boolean };
+  | { field: "taints"; taints: Taint[]; added: boolean }
+  | { field: "reason"; kind: NoteKind; reason: string };
 
 export type Details = {
   operation?: string;
@@ -52,17 +62,23 @@ export type Details = {
   after?: Snapshot;
   changes?: { time: string; change: string }[];
   accepted?: { code: string; message: string }[];
-  /** For an outside change: the field manager, and when it last wrote the object. */
+  /** For an outside change: the field manager, the tool that it stands for, and the API server's time of the change. */
   manager?: string;
+  via?: string;
   changedAt?: string;
   /** Warren was not watching. The change was made between this time and the entry's. */
   foundLaterSince?: string;
   trace?: Trace;
+  /** The reason came in a request of its own, just after the change. */
+  reasonAdded?: Pick<Details, "manager" | "changedAt" | "trace"> & { actor?: string };
 };
 
 export type Entry = {
   id: number;
+  /** When Warren recorded it. */
   time: string;
+  /** The same, except for a change that was found later. Null where only the gap is known. */
+  happenedAt: string | null;
   actor: string | null;
   /** With `--auth local`, the OS account that started Warren. */
   account: string | null;

@@ -21,6 +21,9 @@ const COLUMNS = [
   "after",
   "accepted",
   "changes",
+  "happenedAt",
+  "foundLaterSince",
+  "via",
 ] satisfies (keyof Entry)[];
 
 const FORMATS = {

@@ -1,5 +1,7 @@
 // Reads one line of the API server's audit log.
 import { z } from "zod";
+import { NOTE_KEYS, type NoteKind } from "@/lib/rabbits/notes";
+import { tidyText } from "@/lib/rabbits/notes-text";
 import type { Taint } from "@/lib/rabbits/objects";
 
 export type LoggedWrite = {
@@ -8,13 +10,14 @@ export type LoggedWrite = {
   manager: string;
   received: number;
   completed: number;
-  /** What the request set. "edited" is a JSON patch inside the list, whose result the log does not show. */
-  sets: { state?: string; unschedulable?: boolean; taints?: Taint[] | "edited" };
+  /** What the request set. "edited" is a JSON patch inside the list, whose result the log does not show. `disable` and `drain` are the reasons. */
+  sets: { state?: string; unschedulable?: boolean; taints?: Taint[] | "edited" } & Partial<Record<NoteKind, string>>;
 };
 
 const taints = z.array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() }));
 const spec = z.object({ state: z.string().nullish(), unschedulable: z.boolean().nullish(), taints: taints.nullish() });
 const jsonPatch = z.array(z.object({ op: z.string(), path: z.string(), value: z.unknown().optional() }));
+const metadata = z.object({ annotations: z.record(z.string(), z.unknown()).nullish() });
 const person = z.object({ username: z.string() });
 
 const event = z.object({
@@ -26,7 +29,7 @@ const event = z.object({
   userAgent: z.string().default(""),
   objectRef: z.object({ resource: z.enum(["nodes", "storages"]), name: z.string(), subresource: z.never().optional() }),
   responseStatus: z.object({ code: z.number().max(299) }),
-  requestObject: z.union([jsonPatch, z.object({ spec })]),
+  requestObject: z.union([jsonPatch, z.object({ spec: spec.default({}), metadata: metadata.optional() })]),
   requestReceivedTimestamp: z.string(),
   stageTimestamp: z.string(),
 });
@@ -39,7 +42,14 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
   const replaced = verb === "update" && objectRef.resource === "nodes";
   const isSet = (value: unknown) => replaced || value !== undefined;
   const edited = edits.some(({ path }) => path.startsWith("/spec/taints/"));
+  const reason = (kind: NoteKind) => {
+    const key = NOTE_KEYS[kind].reason;
+    const text = Array.isArray(body) ? patched[`/metadata/annotations/${key}`] : body.metadata?.annotations?.[key];
+    return typeof text === "string" ? tidyText(text) : undefined;
+  };
   return {
+    disable: reason("disable"),
+    drain: reason("drain"),
     state: given.state ?? undefined,
     unschedulable: isSet(given.unschedulable) ? Boolean(given.unschedulable) : undefined,
     taints: edited ? "edited" : isSet(given.taints) ? (given.taints ?? []) : undefined,
@@ -49,7 +59,7 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
 /** When any line was logged, or Infinity if it does not say. */
 export const loggedAt = (line: string) => Date.parse(/"stageTimestamp": ?"([^"]+)"/.exec(line)?.[1] ?? "") || Infinity;
 
-/** Null for anything but a successful write to a Node's or Storage's spec, logged with its request body. */
+/** Null for anything but a successful write to a Node's or Storage, logged with its request body. */
 export function parseLoggedWrite(line: string): LoggedWrite | null {
   if (!line.includes('"requestObject"')) return null;
   let json: unknown;
@@ -64,8 +74,8 @@ export function parseLoggedWrite(line: string): LoggedWrite | null {
   if (!data || query.has("dryRun")) return null;
   return {
     rabbit: data.objectRef.name,
-    user: data.user.username + (data.impersonatedUser ? ` as ${data.impersonatedUser.username}` : ""),
-    manager: query.get("fieldManager") ?? data.userAgent.split("/")[0] ?? "",
+    user: tidyText(data.user.username + (data.impersonatedUser ? ` as ${data.impersonatedUser.username}` : "")),
+    manager: tidyText(query.get("fieldManager") ?? data.userAgent.split("/")[0] ?? ""),
     received: Date.parse(data.requestReceivedTimestamp),
     completed: Date.parse(data.stageTimestamp),
     sets: setsOf(data),

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
+import { isoTime } from "@/lib/common/clock";
 import { findCause } from "./attribution";
 import type { Entry } from "./entry";
 import { FileFollower } from "./follow-file";
@@ -24,9 +25,16 @@ export async function namePeople(file: string, record: AuditRecord, log: Logger)
     }
   });
 
+  /** A reason that was added to an entry had a request of its own, which may have been someone else's. */
+  const reasonsOwn = ({ reasonAdded, ...entry }: Entry): Entry[] =>
+    reasonAdded && !reasonAdded.actor ? [{ ...entry, ...reasonAdded, reasonAdded, foundLaterSince: undefined }] : [];
   const lacksName = ({ actor, trace }: Entry) => actor === null && trace !== undefined;
-  let unnamed = (await record.page({ source: "outside" }, 1000)).entries.filter(lacksName).reverse();
-  record.on("entry", (entry, before) => before === null && lacksName(entry) && unnamed.push(entry));
+  const recent = (await record.page({ source: "outside" }, 1000)).entries.reverse();
+  let unnamed = [...recent.filter(lacksName), ...recent.flatMap(reasonsOwn)];
+  record.on("entry", (entry, before) => {
+    if (before === null && lacksName(entry)) unnamed.push(entry);
+    if (before && before.reason !== entry.reason) unnamed.push(...reasonsOwn({ ...entry, time: isoTime(Date.now()) }));
+  });
 
   function name(entry: Entry): boolean {
     const field = `${entry.rabbit} ${entry.trace?.field}`;
@@ -37,7 +45,10 @@ export async function namePeople(file: string, record: AuditRecord, log: Logger)
     const cause = findCause(entry, all.slice(Math.max(0, previous ? all.indexOf(previous) : 0)), keptSince);
     if (!cause) return false;
     lastCause.set(field, cause);
-    record.complete(entry.id, { actor: cause.user, manager: cause.manager });
+    const { user: actor, manager, completed } = cause;
+    if (entry.reasonAdded && entry.trace?.field === "reason")
+      record.complete(entry.id, { reasonAdded: { ...entry.reasonAdded, actor } });
+    else record.complete(entry.id, { actor, manager, ...(entry.foundLater && { changedAt: isoTime(completed) }) });
     return true;
   }
 

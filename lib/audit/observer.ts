@@ -4,6 +4,8 @@ import { dequal } from "dequal";
 import type { Clock } from "@/lib/common/clock";
 import type { Write } from "@/lib/maintenance/changes";
 import { isWarren, NOTE_KEYS } from "@/lib/rabbits/notes";
+import type { Sighting, Stories } from "@/lib/rabbits/notes-stories";
+import { tidyText } from "@/lib/rabbits/notes-text";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
 import type { NodeObject, StorageObject, Writer } from "@/lib/rabbits/objects";
 import { drainsRabbit } from "@/lib/rabbits/taints";
@@ -21,6 +23,7 @@ import {
 } from "./differences";
 import type { Entry } from "./entry";
 import type { AuditRecord } from "./record";
+import { type Occasion, Storyteller, type Told, withNames } from "./storyteller";
 
 /** A list may have skipped versions. A read may be ahead of the watch, or behind it. */
 export type Via = "watch" | "list" | "read";
@@ -35,6 +38,7 @@ type Seen = {
   node?: NodeFacts;
   own?: { write: Write; version: string };
   bootWhenOut?: string;
+  told?: Told;
 };
 
 /** Older than this, a list that goes back in time means that etcd was restored, not that we raced it. */
@@ -54,9 +58,12 @@ function withOwnStorageWrite(
   storage: StorageObject,
   couldBeOurs: (writer: Writer | null) => boolean,
 ) {
-  if (write.on !== "storages" || !write.state || storage.disabled !== (write.state === "Disabled")) return was;
-  if (!couldBeOurs(storage.stateWriter)) return was;
-  return { ...was, disabled: storage.disabled, reason: write.annotations[NOTE_KEYS.disable.reason] ?? null };
+  if (write.on !== "storages") return was;
+  const { reason, stateManager } = storageFacts(storage);
+  const key = NOTE_KEYS.disable.reason;
+  const noted = (write.annotations[key] ?? undefined) === storage.annotations[key] ? { ...was, reason } : was;
+  const isOurs = write.state && storage.disabled === (write.state === "Disabled") && couldBeOurs(storage.stateWriter);
+  return isOurs ? { ...noted, disabled: storage.disabled, stateManager } : noted;
 }
 
 function withOwnNodeWrite(
@@ -78,11 +85,19 @@ function withOwnNodeWrite(
   return { ...was, taints: [...without(was.taints, removed), ...added] };
 }
 
-/** Listeners run inside the transaction that records the change. */
-export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
+/** Stored JSON has no undefined. */
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+export class Observer extends EventEmitter<{
+  /** Its listeners run inside the transaction that records the change. */
+  outside: [change: Pick<Entry, "rabbit" | "action" | "manager">];
+  story: [name: string];
+}> {
   readonly #seen: StoredMap<Seen>;
   readonly #watched: StoredMap<string>;
   readonly #latest = new Map<string, { version: bigint; at: number }>();
+  /** The newest of each, as a read and the watch may each be ahead on one of the two. */
+  readonly #objects = new Map<string, Sighting>();
 
   constructor(
     private readonly database: Database,
@@ -92,6 +107,11 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
     super();
     this.#seen = new StoredMap(database, "seen");
     this.#watched = new StoredMap(database, "observer");
+    record.on("entry", (entry, before) => before && entry.source === "outside" && this.#takeNames(entry));
+  }
+
+  storiesOf(name: string): Stories | undefined {
+    return this.#seen.get(name)?.told?.stories;
   }
 
   lastNode(name: string): NodeFacts | undefined {
@@ -123,8 +143,12 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
     const before = this.#seen.get(name) ?? {};
     const seen = { ...before };
     const differences: Difference[] = [];
+    const newest: Sighting = { storage, node: null, ...this.#objects.get(name) };
+    const exact = via === "watch";
+    let hasNewReason = false;
+    let ownAnnotations: Occasion["ownAnnotations"];
     // Only a watch shows each version alone. Otherwise the last writer may have come after us.
-    const couldBeOurs = (writer: Writer | null) => via !== "watch" || writer === null || isWarren(writer);
+    const couldBeOurs = (writer: Writer | null) => !exact || writer === null || isWarren(writer);
     const settleOwn = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
       const own = seen.own?.write.on === on && seen.own.version !== resourceVersion ? seen.own : undefined;
       if (own) delete seen.own;
@@ -135,34 +159,61 @@ export class Observer extends EventEmitter<{ outside: [entry: Entry] }> {
       const own = settleOwn("storages", storage);
       const was =
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
-      seen.storage = storageFacts(storage);
-      if (was && !dequal(was, seen.storage)) differences.push(...storageDifferences(was, storage));
+      newest.storage = storage;
+      if (own?.write.on === "storages") ownAnnotations = own.write.annotations;
+      const now = (seen.storage = storageFacts(storage, seen.storage));
+      if (was && !dequal(was, now)) differences.push(...storageDifferences(was, storage, exact));
+      const reasonWas = was?.reason ? tidyText(was.reason) : null;
+      hasNewReason = Boolean(was?.disabled && now.disabled && now.reason) && now.reason !== reasonWas;
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
       const own = settleOwn("nodes", node);
       const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
+      newest.node = node;
       seen.node = nodeFacts(node, seen.node);
-      if (was && !dequal(was, seen.node)) differences.push(...nodeDifferences(was, node, storage));
+      if (was && !dequal(was, seen.node)) differences.push(...nodeDifferences(was, node, exact));
     }
     // A deletion has no version to be ordered by, so only the cache, which sees events in order, may report one.
     if (!node && readable.has("nodes") && via !== "read" && seen.node?.deleted === false) {
       differences.push({ action: "node-deleted" });
       seen.node = { ...seen.node, deleted: true };
       this.#latest.delete(`nodes/${name}`);
+      newest.node = null;
     }
 
     const boot = bootWhenOut(before, seen);
     if (boot) seen.bootWhenOut = boot;
     else delete seen.bootWhenOut;
 
-    if (dequal(before, seen)) return;
-    const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
-    const entry = { source: "outside", rabbit: name, outcome: "observed", foundLaterSince } as const;
-    const save = () => {
-      this.#seen.set(name, seen);
-      for (const difference of differences) this.emit("outside", this.record.add({ ...entry, ...difference }));
+    this.#objects.set(name, newest);
+    const occasion = {
+      ...newest,
+      name,
+      exact,
+      ownAnnotations,
+      nodeKnown: readable.has("nodes") && (newest.node !== null || seen.node?.deleted !== false),
+      foundLaterSince: via === "list" ? this.#watched.get("watchedUntil") : undefined,
+      now: this.clock.now(),
     };
-    this.database.transaction(save, differences.length > 0 ? "on disk" : "lazy");
+    const save = () => {
+      this.#save(name, { ...seen, told: new Storyteller(this.record, occasion, differences, seen.told).tell() });
+      for (const { action, manager } of differences) this.emit("outside", { rabbit: name, action, manager });
+      if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
+    };
+    this.database.transaction(save, differences.length > 0 || hasNewReason ? "on disk" : "lazy");
+  }
+
+  #save(name: string, seen: Seen): void {
+    const before = this.#seen.get(name);
+    if (isSame(before, seen)) return;
+    this.#seen.set(name, seen);
+    if (!isSame(before?.told?.stories, seen.told?.stories)) this.database.afterCommit(() => this.emit("story", name));
+  }
+
+  #takeNames(entry: Entry): void {
+    const seen = this.#seen.get(entry.rabbit);
+    if (seen?.told)
+      this.#save(entry.rabbit, { ...seen, told: { ...seen.told, stories: withNames(seen.told.stories, entry) } });
   }
 
   #isNewest(key: string, { resourceVersion }: { resourceVersion: string }, via: Via): boolean {

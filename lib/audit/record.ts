@@ -1,20 +1,27 @@
 import { EventEmitter } from "node:events";
 import { type Clock, isoTime } from "@/lib/common/clock";
+import { tidyText } from "@/lib/rabbits/notes-text";
 import type { Database } from "@/lib/store/database";
 import type { Details, Entry, NewEntry } from "./entry";
 import { type Filter, search } from "./search";
 
-type Stored = Omit<Entry, keyof Details | "foundLater"> & { details: string };
+type Stored = Omit<Entry, keyof Details | "foundLater" | "happenedAt"> & { details: string };
 
-const COMPLETED = ["actor", "outcome", "message", "details"] as const;
+const COMPLETED = ["actor", "outcome", "reason", "message", "details"] as const;
+
+/** A snapshot holds the annotations as they were found. */
+const tidyReasons = (key: string, value: unknown) =>
+  key.endsWith("Reason") && typeof value === "string" ? tidyText(value) : value;
 
 function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as Details): Entry {
-  return { ...columns, foundLater: rest.foundLaterSince !== undefined, ...rest };
+  const foundLater = rest.foundLaterSince !== undefined;
+  const happenedAt = foundLater ? (rest.changedAt ? isoTime(Date.parse(rest.changedAt)) : null) : columns.time;
+  return { ...columns, foundLater, happenedAt, ...rest };
 }
 
 /** An entry is written before its first change to the cluster, and completed in place. None is ever deleted. */
 export class AuditRecord extends EventEmitter<{
-  entry: [entry: Entry, before: Pick<Entry, "actor" | "outcome"> | null];
+  entry: [entry: Entry, before: Pick<Entry, "actor" | "outcome" | "reason"> | null];
 }> {
   constructor(
     private readonly database: Database,
@@ -44,7 +51,7 @@ export class AuditRecord extends EventEmitter<{
       outcome,
       reason,
       message,
-      details: JSON.stringify(rest),
+      details: JSON.stringify(rest, tidyReasons),
     };
     const sql = `INSERT INTO audit (${Object.keys(columns).join(", ")}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     const entry = toEntry({ id: this.database.run(sql, Object.values(columns)), ...columns });
@@ -54,7 +61,13 @@ export class AuditRecord extends EventEmitter<{
 
   complete(
     id: number,
-    { actor, outcome, message, ...details }: Partial<Pick<Entry, "actor" | "outcome" | "message">> & Details,
+    {
+      actor,
+      outcome,
+      reason,
+      message,
+      ...details
+    }: Partial<Pick<Entry, "actor" | "outcome" | "reason" | "message">> & Details,
   ): void {
     const [stored] = this.database.all<Stored>("SELECT * FROM audit WHERE id = ?", [id]);
     if (!stored) return;
@@ -62,8 +75,9 @@ export class AuditRecord extends EventEmitter<{
     const next = {
       actor: actor ?? stored.actor,
       outcome: outcome ?? stored.outcome,
+      reason: reason ?? stored.reason,
       message: message === undefined ? stored.message : message,
-      details: JSON.stringify(merged),
+      details: JSON.stringify(merged, tidyReasons),
     };
     // SQLite rewrites every index on a column that is set, changed or not.
     const changed = COMPLETED.filter((column) => next[column] !== stored[column]);
@@ -71,6 +85,15 @@ export class AuditRecord extends EventEmitter<{
     const sql = `UPDATE audit SET ${changed.map((column) => `${column} = ?`).join(", ")} WHERE id = ?`;
     this.database.run(sql, [...changed.map((column) => next[column]), id]);
     this.database.afterCommit(() => this.emit("entry", toEntry({ ...stored, ...next }, merged), stored));
+  }
+
+  /** The rabbit's latest entry that may have done one of `actions`, unless one of `undoneBy` came after it. */
+  lastChange(rabbit: string, actions: string[], undoneBy: string[]): Entry | undefined {
+    const sql = `
+      SELECT * FROM audit WHERE rabbit = ? AND +action IN (SELECT value FROM json_each(?))
+      AND +outcome IN ('observed', 'done', 'partial', 'pending', 'waiting') ORDER BY id DESC LIMIT 1`;
+    const [stored] = this.database.all<Stored>(sql, [rabbit, JSON.stringify([...actions, ...undoneBy])]);
+    return stored && actions.includes(stored.action) ? toEntry(stored) : undefined;
   }
 
   /** Newest first. `next` is the cursor of the following page. */

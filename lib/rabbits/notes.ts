@@ -2,6 +2,7 @@
 // The small build, as this runs in the browser too.
 import * as z from "zod/mini";
 import { parseJson } from "@/lib/common/json";
+import { tidyText } from "./notes-text";
 import type { NodeObject, StorageObject, Writer } from "./objects";
 import { drainsRabbit } from "./taints";
 
@@ -12,6 +13,7 @@ export const NOTE_KEYS = {
   drain: { reason: "drain_reason", date: "drain_date", stamp: "warren.nnf/drained-by" },
 } as const;
 
+/** What the annotations say, for the guards. The pages tell the fuller story of notes-stories.ts. */
 export type Note = {
   reason: string | null;
   /** The person, known only for a change that Warren made and that still stands. */
@@ -47,7 +49,7 @@ export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.m
 export const writerText = (writer: Writer | null) => (writer ? `${writer.manager} ${writer.time}` : undefined);
 
 /** Local time with no zone, as `nnf rabbit` writes it. */
-function localDate(time: Date): string {
+export function localDate(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
@@ -64,11 +66,49 @@ export function noteAnnotations(
   return { [keys.reason]: stamp.reason, [keys.date]: stamp.date, [keys.stamp]: JSON.stringify(stamp) };
 }
 
-function toolOf(writer: Writer | null, date: string | undefined): string | null {
+/** `nnf rabbit` and Flux both use Python's client, and so share a field manager. */
+export const isPython = (writer: Writer | null) => writer?.manager === "OpenAPI-Generator";
+
+/** `storage` is given where the writer may have written its note of that kind too. */
+export function toolOf(writer: Writer | null, storage: StorageObject | null = null, kind: NoteKind = "disable") {
   if (isWarren(writer)) return "Warren";
-  // Both use Python's client and so share a field manager. Only Flux puts a space in its dates.
-  if (writer?.manager === "OpenAPI-Generator" && date) return date.includes(" ") ? "Flux" : "nnf rabbit";
+  const date = storage?.annotations[NOTE_KEYS[kind].date];
+  // Only Flux puts a space in its dates.
+  if (isPython(writer) && date) return date.includes(" ") ? "Flux" : "nnf rabbit";
   return writer?.manager ?? null;
+}
+
+export function reasonOf({ annotations }: StorageObject, kind: NoteKind): string | null {
+  const reason = tidyText(annotations[NOTE_KEYS[kind].reason] ?? "");
+  return reason && reason !== "none" ? reason : null;
+}
+
+/** Whoever last wrote the reason or its date. */
+export function noteWriter({ annotationWriters }: StorageObject, kind: NoteKind): Writer | null {
+  const [reason = null, date = null] = [NOTE_KEYS[kind].reason, NOTE_KEYS[kind].date].map(
+    (key) => annotationWriters[key],
+  );
+  return (date?.time ?? "") > (reason?.time ?? "") ? date : reason;
+}
+
+/** From UTC−12 to UTC+14: the most by which a date with no zone can mislead. */
+export const ZONES_APART = 26 * 3_600_000;
+
+/** Read as if it were in Warren's own zone. NaN where there is none. */
+export const zonelessDate = ({ annotations }: StorageObject, kind: NoteKind) =>
+  Date.parse(annotations[NOTE_KEYS[kind].date]?.replace(" ", "T") ?? "");
+
+/**
+ * The API server's time is trusted over a date with no zone. But it is the time of that manager's latest write, so it
+ * is taken back by as much as the manager's other note is later, and left aside where no zone explains the difference.
+ */
+export function notedAt(storage: StorageObject, kind: NoteKind): string | null {
+  const [writer, date] = [noteWriter(storage, kind), zonelessDate(storage, kind)];
+  const other = kind === "disable" ? "drain" : "disable";
+  const later = noteWriter(storage, other)?.manager === writer?.manager ? zonelessDate(storage, other) - date : 0;
+  const written = Date.parse(writer?.time ?? "") - Math.max(0, later || 0);
+  const time = Number.isNaN(written) || written - date > ZONES_APART ? date : written;
+  return Number.isNaN(time) ? null : toSecond(new Date(time));
 }
 
 function readNote(
@@ -81,17 +121,16 @@ function readNote(
   const keys = NOTE_KEYS[kind];
   const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
 
-  const reason = text && text !== "none" ? text : null;
+  const reason = reasonOf(storage, kind);
   const found = parseJson(stampSchema, stampText) ?? null;
   const stamp = found?.date === date && found?.reason === text ? found : null;
   const current = change.inForce && (!stamp || change.madeWith(stamp));
-  if (stamp && current) return { reason, by: stamp.by, via: "Warren", since: stamp.time, current, stamp };
+  if (stamp && current) return { reason, by: tidyText(stamp.by), via: "Warren", since: stamp.time, current, stamp };
 
-  const dated = new Date(date?.replace(" ", "T") ?? NaN);
-  const noted = stamp?.time ?? (Number.isNaN(dated.getTime()) ? null : dated.toISOString());
+  const noted = stamp?.time ?? notedAt(storage, kind);
   const since = change.inForce && (stamp || !noted) ? (change.writer?.time ?? null) : noted;
   // Warren as the last writer, without its stamp, means that someone else wrote the reason.
-  const via = change.inForce && !isWarren(change.writer) ? toolOf(change.writer, stamp ? undefined : date) : null;
+  const via = change.inForce && !isWarren(change.writer) ? toolOf(change.writer, stamp ? null : storage, kind) : null;
   return { reason, by: null, via, since, current, stamp };
 }
 

@@ -67,4 +67,25 @@ export const MIGRATIONS = [
     WHERE made.value ->> 'kind' LIKE '%mark-waiting' ORDER BY made.key DESC LIMIT 1
   ) END;
   `,
+  // An entry can get its reason afterwards, and can be looked for by when it happened.
+  `
+  DROP TRIGGER audit_changed;
+  CREATE TRIGGER audit_changed AFTER UPDATE ON audit
+  WHEN old.actor IS NOT new.actor OR old.reason IS NOT new.reason OR old.message IS NOT new.message BEGIN
+    INSERT INTO audit_text (audit_text, rowid, rabbit, actor, reason, message) VALUES ('delete', old.id, old.rabbit, old.actor, old.reason, old.message);
+    INSERT INTO audit_text (rowid, rabbit, actor, reason, message) VALUES (new.id, new.rabbit, new.actor, new.reason, new.message);
+  END;
+  CREATE INDEX audit_found_later ON audit (id, details ->> 'foundLaterSince') WHERE instr(details, '"foundLaterSince"') AND json_valid(details);
+  CREATE INDEX audit_tool ON audit (details ->> 'manager') WHERE instr(details, '"manager"') AND json_valid(details);
+  CREATE INDEX audit_via ON audit (details ->> 'via') WHERE instr(details, '"via"') AND json_valid(details);
+  `,
+  // Operations are listed by when they ended.
+  `
+  ALTER TABLE operations ADD COLUMN ended TEXT;
+  UPDATE operations SET ended = (
+    SELECT max(coalesce(CASE WHEN json_valid(audit.details) THEN audit.details ->> '$.changes[#-1].time' END, audit.time))
+    FROM steps JOIN audit USING (id) WHERE operation_id = operations.id
+  ) WHERE id NOT IN (SELECT operation_id FROM steps WHERE active = 1);
+  CREATE INDEX operations_ended ON operations (ended);
+  `,
 ];
