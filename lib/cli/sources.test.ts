@@ -92,3 +92,9 @@ test("names the variable or the file at fault, and quotes no secret", () => {
   expect(() => read({ flags: `--config ${file}.gone` })).toThrow(`The settings file ${file}.gone cannot be used`);
   expect(() => read({ yaml: 'oidc-client-secret: "hush' })).toThrow(/^(?!.*hush).*line 1/s);
 });
+
+test("finds a peer's token file as it finds any other file", () => {
+  const tokenFileOf = (given: Parameters<typeof read>[0]) => read(given).peer[0]?.tokenFile;
+  expect(tokenFileOf({ yaml: "peer:\n  - east=https://east.example, east.token" })).toBe(`${folder}/east.token`);
+  expect(tokenFileOf({ env: { WARREN_PEER: "east=https://east.example,~/t" } })).toBe(`${os.homedir()}/t`);
+});

@@ -10,12 +10,17 @@ import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS, variableOf
 import type { Source } from "@/lib/settings/settings";
 import { version } from "@/package.json";
 
-const PATH_OPTIONS: OptionName[] = ["kubeconfig", "dataDir", "kubeAuditLog"];
+const PATH_OPTIONS: OptionName[] = ["kubeconfig", "dataDir", "kubeAuditLog", "usersFile"];
 const optionOf = (name: OptionName): Option<unknown> => OPTIONS[name];
 
 /** No shell has expanded the `~` in a file, in a service's variable or in `--flag=~/…`. */
 const atHome = (text: string) => text.replace(/^~(?=\/)/, homedir);
-const asGiven = (name: OptionName, text: string) => (PATH_OPTIONS.includes(name) ? atHome(text) : text);
+
+/** Applies `locate` to the path in a setting, if it has one. A peer's comes after its first comma. */
+function withPath(name: OptionName, text: string, locate = atHome): string {
+  if (name === "peer") return text.replace(/,(.+)/, (_, file: string) => `,${locate(file.trim())}`);
+  return PATH_OPTIONS.includes(name) ? locate(text) : text;
+}
 
 /** Exits for `--help`, `--version` and an unknown flag. */
 function fromFlags(argv: string[]): Source & { file: string | undefined } {
@@ -35,7 +40,7 @@ function fromFlags(argv: string[]): Source & { file: string | undefined } {
     command.on(`option:${flagOf(name)}`, (text: string | null) => {
       // An unset shell variable must not turn into the default, which for a kubeconfig is another cluster.
       if (text?.trim() === "") throw new Error(`--${flagOf(name)} is empty.`);
-      texts[name] = [...(repeats ? (texts[name] ?? []) : []), asGiven(name, text ?? "true")];
+      texts[name] = [...(repeats ? (texts[name] ?? []) : []), withPath(name, text ?? "true")];
     });
   }
   const { config } = command.parse(argv, { from: "user" }).opts<{ config?: string }>();
@@ -47,7 +52,7 @@ function fromEnvironment(env: NodeJS.Dict<string>): Source {
   for (const name of OPTION_NAMES) {
     // Kubernetes sets WARREN_PORT=tcp://… in every pod of a namespace that has a Service called warren.
     const text = env[variableOf(name)]?.replace(/^tcp:\/\/.*/, "");
-    if (text) texts[name] = optionOf(name).repeats ? text.split(/[;\n]/) : [asGiven(name, text)];
+    if (text) texts[name] = (optionOf(name).repeats ? text.split(/[;\n]/) : [text]).map((one) => withPath(name, one));
   }
   return { texts, where: variableOf };
 }
@@ -68,9 +73,8 @@ function fromFile(file: string): Source {
       if (!name) throw new Error(`"${key}" is not a setting. warren --help lists them`);
       if (texts[name]) throw new Error(`${flagOf(name)} is given twice`);
       const values = [given].flat().filter((text) => !/^(~|null|)$/i.test(text));
-      texts[name] = PATH_OPTIONS.includes(name)
-        ? values.map((text) => path.resolve(path.dirname(file), atHome(text)))
-        : values;
+      const nearby = (given: string) => path.resolve(path.dirname(file), atHome(given));
+      texts[name] = values.map((text) => withPath(name, text, nearby));
     }
     return { texts, where: (name) => `${flagOf(name)} in ${file}` };
   } catch (error) {

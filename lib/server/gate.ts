@@ -38,7 +38,9 @@ function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: bo
         ?.trim()
     : "";
   headers[CLIENT_HEADER] = forwarded || socket.remoteAddress;
-  return new Headers(["authorization", "cookie", CLIENT_HEADER].map((name) => [name, String(headers[name] ?? "")]));
+  return new Headers(
+    ["authorization", "cookie", "host", CLIENT_HEADER].map((name) => [name, String(headers[name] ?? "")]),
+  );
 }
 
 /** Swaps the start-up link's token for a cookie, and takes it out of the address bar. */

@@ -1,0 +1,31 @@
+import { type Problem, summarize, type SummarizedRow } from "@/lib/rabbits/fleet-summary";
+
+export type ClusterSummary = {
+  name: string;
+  url: string;
+  /** Its Warren gave an answer. */
+  reachable: boolean;
+  /** Its Warren has no live view of its cluster. */
+  stale: boolean;
+  /** A sentence on why the fields below are null, or null. */
+  trouble: string | null;
+  total: number | null;
+  inService: number | null;
+  computesAffected: number | null;
+  health: string | null;
+  /** Urgent ones first. Of a peer, only those. */
+  problems: Problem[] | null;
+};
+
+export type Standing = Omit<ClusterSummary, "name" | "url">;
+
+const UNKNOWN = { total: null, inService: null, computesAffected: null, health: null, problems: null };
+
+export const unreachable = (trouble: string): Standing => ({ reachable: false, stale: false, trouble, ...UNKNOWN });
+export const stale = (trouble: string): Standing => ({ reachable: true, stale: true, trouble, ...UNKNOWN });
+export const live = (rows: SummarizedRow[]): Standing => ({
+  reachable: true,
+  stale: false,
+  trouble: null,
+  ...summarize(rows),
+});
