@@ -1,4 +1,4 @@
-import { type Problem, summarize, type SummarizedRow } from "@/lib/rabbits/fleet-summary";
+import { type Problem, summarize, type SummarizedRow } from "./fleet-summary";
 
 export type ClusterSummary = {
   name: string;
