@@ -16,12 +16,14 @@ import {
   type WatchEvent,
 } from "./cluster";
 import { ApiError, failedWith, NotInstalled, type Status } from "./errors";
+import { JOB_PARTS, type JobPartReader, type PartKind, type Parts } from "./job-parts";
+import type { JobPartRaw } from "./job-raw";
 import { WATCHED } from "./kinds";
 import { DWS } from "./raw";
 import { isAllowed, type Permission, type Subject } from "./reviews";
-import type { Raw } from "./watched";
+import type { Address, Raw } from "./watched";
 
-type Page<K extends Kind> = { metadata: { resourceVersion: string; continue?: string }; items: Raw[K][] };
+type Page<Item> = { metadata: { resourceVersion: string; continue?: string }; items: Item[] };
 type RawEvent<K extends Kind> =
   { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: Raw[K] } | { type: "ERROR"; object: Status };
 type RawLease = {
@@ -29,6 +31,7 @@ type RawLease = {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number };
 };
 
+const ADDRESSES: Record<Kind | PartKind, Address> = { ...WATCHED, ...JOB_PARTS };
 const PAGE_SIZE = "500";
 const PATCH_OPTIONS = { fieldManager: "warren", fieldValidation: "Strict" };
 /** A reference to a Workflow is free text. Any other names no object, and must stay out of a path. */
@@ -55,20 +58,17 @@ async function* eventsIn<K extends Kind>(kind: K, response: IncomingMessage): As
   }
 }
 
-export class HttpCluster implements Cluster {
-  readonly #bases = new Map<Kind, Promise<string>>();
+export class HttpCluster implements Cluster, JobPartReader {
+  readonly #bases = new Map<Kind | PartKind, Promise<string>>();
 
   constructor(private readonly api: Api) {}
 
-  async list<K extends Kind>(kind: K, { namespace, ...selectors }: Selection = {}) {
-    const objects: Objects[K][] = [];
-    for (let next: string | undefined; ;) {
-      const query = { ...WATCHED[kind].selectors, ...selectors, limit: PAGE_SIZE, continue: next };
-      const page = await this.#at(kind, (path) => this.api.read<Page<K>>(path, { query }), namespace);
-      for (const item of page.items) objects.push(WATCHED[kind].slim(item));
-      next = page.metadata.continue;
-      if (!next) return { objects, version: page.metadata.resourceVersion };
-    }
+  list<K extends Kind>(kind: K, selection: Selection = {}) {
+    return this.#list(kind, selection, (item: Raw[K]) => WATCHED[kind].slim(item));
+  }
+
+  async listParts<K extends PartKind>(kind: K, labelSelector: string): Promise<Parts[K][]> {
+    return (await this.#list(kind, { labelSelector }, (item: JobPartRaw[K]) => JOB_PARTS[kind].slim(item))).objects;
   }
 
   async get<K extends Gettable>(kind: K, key: string): Promise<Objects[K][]> {
@@ -148,11 +148,23 @@ export class HttpCluster implements Cluster {
     });
   }
 
+  /** Only one page is held whole at a time. */
+  async #list<Item, Kept>(kind: Kind | PartKind, { namespace, ...selectors }: Selection, slim: (item: Item) => Kept) {
+    const objects: Kept[] = [];
+    for (let next: string | undefined; ;) {
+      const query = { ...ADDRESSES[kind].selectors, ...selectors, limit: PAGE_SIZE, continue: next };
+      const page = await this.#at(kind, (path) => this.api.read<Page<Item>>(path, { query }), namespace);
+      for (const item of page.items) objects.push(slim(item));
+      next = page.metadata.continue;
+      if (!next) return { objects, version: page.metadata.resourceVersion };
+    }
+  }
+
   /** Runs a request on the kind's collection. Sites serve different versions, and an upgrade can retire one. */
   async #at<Reply>(
-    kind: Kind,
+    kind: Kind | PartKind,
     request: (path: string) => Promise<Reply>,
-    namespace = WATCHED[kind].namespace,
+    namespace = ADDRESSES[kind].namespace,
   ): Promise<Reply> {
     const base = this.#bases.get(kind) ?? this.#discover(kind);
     this.#bases.set(kind, base);
@@ -170,8 +182,8 @@ export class HttpCluster implements Cluster {
     }
   }
 
-  async #discover(kind: Kind): Promise<string> {
-    const { group, base } = WATCHED[kind];
+  async #discover(kind: Kind | PartKind): Promise<string> {
+    const { group, base } = ADDRESSES[kind];
     if (base) return base;
     try {
       // The server lists the version that it prefers first.

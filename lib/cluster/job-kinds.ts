@@ -1,7 +1,21 @@
 // The watched kinds that describe jobs and their storage.
+import { present, unique } from "@/lib/common/collections";
 import { type JobObjects, type ServersObject, workflowOf } from "@/lib/rabbits/job-objects";
+import { tidyText } from "@/lib/rabbits/notes-text";
+import type { JobRaw, ResourceError } from "./job-raw";
 import { DWS, type Metadata } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";
+
+const MOST_DIRECTIVES = 50;
+const LONGEST_ID = 100;
+
+export const errorText = (error: ResourceError | undefined) =>
+  error && tidyText(unique(present([error.userMessage, error.debugMessage])).join(": ") || "An error with no message");
+
+function driversMessage({ state, drivers = [], message }: NonNullable<JobRaw["workflows"]["status"]>) {
+  const waiting = drivers.filter(({ watchState, completed }) => watchState === state && !completed);
+  return tidyText(unique(present(waiting.map((driver) => driver.message))).join("; ") || message || "") || undefined;
+}
 
 function serversOwner(metadata: Metadata): ServersObject["owner"] {
   const { labels = {}, namespace } = metadata;
@@ -23,13 +37,24 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
       key: namespaced(metadata),
       name: metadata.name,
       // JSON.parse has already rounded an integer past 2^53, and a wrong id is worse than the Workflow's name.
-      jobId: typeof spec?.jobID === "string" || Number.isSafeInteger(spec?.jobID) ? String(spec?.jobID) : metadata.name,
+      jobId:
+        typeof spec?.jobID === "string" || Number.isSafeInteger(spec?.jobID)
+          ? tidyText(String(spec?.jobID), LONGEST_ID)
+          : metadata.name,
       user: spec?.userID ?? null,
       state: status?.state ?? "Proposal",
       ready: status?.ready ?? false,
       since: status?.desiredStateChange ?? metadata.creationTimestamp,
       error:
-        status?.status === "Error" || status?.status === "TransientCondition" ? status.message || status.status : null,
+        status?.status === "Error" || status?.status === "TransientCondition"
+          ? tidyText(status.message || status.status)
+          : null,
+      manager: spec?.wlmID,
+      askedFor: spec?.desiredState === (status?.state ?? "Proposal") ? undefined : spec?.desiredState,
+      readySince: status?.ready ? status.readyChange : undefined,
+      deletedAt: metadata.deletionTimestamp,
+      waitsFor: status && !status.ready ? driversMessage(status) : undefined,
+      directives: spec?.dwDirectives?.slice(0, MOST_DIRECTIVES).map((directive) => tidyText(directive)),
     }),
   },
 
@@ -46,6 +71,12 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
         owner: serversOwner(metadata),
         allocations: Object.fromEntries([...wanted.map((rabbit) => [rabbit, 0] as const), ...used]),
         empty: [...used].flatMap(([rabbit, bytes]) => (bytes === 0 ? rabbit : [])),
+        unready: unique([
+          ...wanted.filter((rabbit) => !used.has(rabbit)),
+          // Releases of DWS before `ready` give only the size.
+          ...reported.flatMap(([rabbit, { ready, allocationSize }]) => ((ready ?? allocationSize) ? [] : rabbit)),
+        ]),
+        updatedAt: status?.lastUpdate,
       };
     },
   },
@@ -58,7 +89,7 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
   persistentstorageinstances: {
     group: DWS,
     optional: true,
-    slim({ metadata, spec }) {
+    slim({ metadata, spec, status }) {
       const consumers = (wanted: string) =>
         (spec?.consumerReferences ?? [])
           .filter(({ kind }) => kind === wanted)
@@ -69,6 +100,9 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
         fsType: spec?.fsType ?? "",
         workflows: consumers("Workflow").map(workflowOf),
         mgsFor: consumers("NnfStorage"),
+        user: spec?.userID,
+        state: status?.state,
+        error: errorText(status?.error),
       };
     },
   },

@@ -2,15 +2,57 @@ import type { Named, Shape } from "./raw";
 
 type Reference = { kind?: string; namespace?: string; name?: string };
 
+export type ResourceError = { userMessage?: string; debugMessage?: string };
+type Driver = { watchState?: string; completed?: boolean; message?: string };
+
 export type JobRaw = {
   workflows: Shape<
-    { jobID?: string | number; userID?: number },
-    { state?: string; ready?: boolean; status?: string; message?: string; desiredStateChange?: string }
+    { jobID?: string | number; userID?: number; wlmID?: string; desiredState?: string; dwDirectives?: string[] },
+    {
+      state?: string;
+      ready?: boolean;
+      status?: string;
+      message?: string;
+      desiredStateChange?: string;
+      readyChange?: string;
+      drivers?: Driver[];
+    }
   >;
   servers: Shape<
     { allocationSets?: { storage?: Named[] }[] },
-    { allocationSets?: { storage?: Record<string, { allocationSize?: number }> }[] }
+    {
+      allocationSets?: { storage?: Record<string, { allocationSize?: number; ready?: boolean }> }[];
+      lastUpdate?: string;
+    }
   >;
   computes: Shape<unknown> & { data?: Named[] };
-  persistentstorageinstances: Shape<{ fsType?: string; consumerReferences?: Reference[] }>;
+  persistentstorageinstances: Shape<
+    { fsType?: string; userID?: number; consumerReferences?: Reference[] },
+    { state?: string; error?: ResourceError }
+  >;
+};
+
+type NodeStorageStatus = { ready?: boolean; error?: ResourceError };
+
+/** The kinds of which a job has one object for each node. */
+export type JobPartRaw = {
+  directivebreakdowns: Shape<{ directive?: string }, { ready?: boolean; error?: ResourceError }>;
+  clientmounts: Shape<
+    { node?: string; desiredState?: string },
+    { mounts?: { state?: string; ready?: boolean }[]; error?: ResourceError }
+  >;
+  nnfnodeblockstorages: Shape<unknown, NodeStorageStatus>;
+  nnfnodestorages: Shape<unknown, NodeStorageStatus & { health?: string }>;
+  nnfdatamovements: Shape<
+    unknown,
+    {
+      state?: string;
+      status?: string;
+      message?: string;
+      startTime?: string;
+      endTime?: string;
+      commandStatus?: { progress?: number; lastMessageTime?: string };
+      error?: ResourceError;
+    }
+  >;
 };

@@ -12,6 +12,7 @@ export interface Resource {
 
 const core = { group: "", versions: ["v1"], namespaced: true, statusSubresource: true };
 const dws = { ...core, group: DWS, versions: ["v1alpha7", "v1alpha6"] };
+const nnf = { ...core, group: NNF, versions: ["v1alpha11", "v1alpha10"] };
 
 export const CATALOG = {
   namespaces: { ...core, kind: "Namespace", namespaced: false },
@@ -27,7 +28,12 @@ export const CATALOG = {
   computes: { ...dws, kind: "Computes", statusSubresource: false },
   persistentstorageinstances: { ...dws, kind: "PersistentStorageInstance" },
   systemconfigurations: { ...dws, kind: "SystemConfiguration" },
-  nnfnodes: { ...core, kind: "NnfNode", group: NNF, versions: ["v1alpha11", "v1alpha10"] },
+  directivebreakdowns: { ...dws, kind: "DirectiveBreakdown" },
+  clientmounts: { ...dws, kind: "ClientMount" },
+  nnfnodes: { ...nnf, kind: "NnfNode" },
+  nnfnodeblockstorages: { ...nnf, kind: "NnfNodeBlockStorage" },
+  nnfnodestorages: { ...nnf, kind: "NnfNodeStorage" },
+  nnfdatamovements: { ...nnf, kind: "NnfDataMovement" },
 } satisfies Record<string, Resource>;
 
 export type Plural = keyof typeof CATALOG;

@@ -1,5 +1,8 @@
 // Slack and Mattermost read different markup and share no escape for it, so each mark is broken or replaced here.
+import { tidyText } from "@/lib/rabbits/notes-text";
 
+/** Room for the hostlist of every other rabbit of a large fleet, and then its news. */
+const LONGEST_LINE = 6000;
 const ZERO_WIDTH_SPACE = "\u200B";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
@@ -13,8 +16,7 @@ const OPENING_MARK = /[@#]|\](?=[([])|:(?=\/\/)|\bwww(?=\.)|(?<![a-z\d]):(?=[\w+
 
 /** One line that shows as it reads, and mentions nobody. */
 export const asPlainLine = (text: string) =>
-  text
-    .replaceAll(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ")
+  tidyText(text, LONGEST_LINE)
     .replaceAll(OPENING_MARK, `$&${ZERO_WIDTH_SPACE}`)
     .replaceAll(PAIRED_MARK, (mark) => LOOKALIKES[mark] ?? mark)
     .replaceAll(/[&<>]/g, (mark) => ENTITIES[mark] ?? mark);

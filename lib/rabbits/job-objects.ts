@@ -11,6 +11,15 @@ export type WorkflowObject = Keyed & {
   ready: boolean;
   since: string;
   error: string | null;
+  /** `spec.wlmID`, such as "flux". */
+  manager?: string;
+  /** The state that the workload manager has asked for, while DWS has not begun it. */
+  askedFor?: string;
+  readySince?: string;
+  deletedAt?: string;
+  /** What the drivers of this state say that they wait for. */
+  waitsFor?: string;
+  directives?: string[];
 };
 
 export type ServersObject = Keyed & {
@@ -19,6 +28,10 @@ export type ServersObject = Keyed & {
   allocations: Record<string, number>;
   /** The rabbits of which NNF reports that they hold none of it, as opposed to reporting nothing. */
   empty: string[];
+  /** The rabbits that have not finished making their part of it. */
+  unready?: string[];
+  /** When NNF last reported a change to it. */
+  updatedAt?: string;
 };
 
 export type FileSystemObject = Keyed & {
@@ -28,6 +41,10 @@ export type FileSystemObject = Keyed & {
   workflows: string[];
   /** The keys of the NnfStorages that use it as their Lustre MGS. Each is a job's or another file system's. */
   mgsFor: string[];
+  user?: number;
+  /** Creating, Active, Degraded or Destroying. */
+  state?: string;
+  error?: string;
 };
 
 export type JobObjects = {

@@ -1,4 +1,5 @@
 import { groupBy, unique } from "@/lib/common/collections";
+import type { Attention } from "./attention";
 import type { ObjectIndex } from "./object-index";
 import { type FileSystemObject, workflowOf, type WorkflowObject } from "./job-objects";
 import { type Kind, type Link, nameIn } from "./objects";
@@ -14,6 +15,24 @@ export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "s
   links: JobLink[];
   bytes: number;
 };
+
+/** What is known of a rabbit's jobs beyond their objects. It is only shown, and decides nothing. */
+export type JobNotes = {
+  attention: Attention[];
+  /** The names of the Workflows that are stuck. */
+  stuck: ReadonlySet<string>;
+  userNames: ReadonlyMap<number, string>;
+};
+
+export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & { userName: string | null; stuck: boolean };
+
+export const toActiveJob = ({ jobId, workflow, user }: Job, notes: JobNotes | undefined): ActiveJob => ({
+  jobId,
+  workflow,
+  user,
+  userName: notes?.userNames.get(user ?? NaN) ?? null,
+  stuck: notes?.stuck.has(workflow) ?? false,
+});
 
 /** Storage that waiting does not free. "leftover" belongs to a Workflow that no longer exists. */
 export type StandingStorage = {

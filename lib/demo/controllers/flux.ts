@@ -1,8 +1,7 @@
 import { randomInt } from "node:crypto";
 import { addJob, deleteJob, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "../fleet/jobs";
-import { nnfNodeOf } from "../fleet/rabbits";
 import { DRAIN_KEY } from "../fleet/taints";
-import { isReady, keyOf, type Node, type Servers, type Workflow } from "../kinds";
+import { isReady, type Node, type Servers, type Workflow } from "../kinds";
 import type { Controller } from "./controller";
 
 const STATES = ["Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
@@ -20,16 +19,15 @@ const runsNnfPods = (node: Node | undefined) =>
   isReady(node) && !node?.spec?.taints?.some(({ key, effect }) => key.startsWith(DRAIN_KEY) && effect === "NoExecute");
 
 const allocationsOf = ({ metadata, spec }: Servers) =>
-  (spec?.allocationSets ?? []).flatMap(({ allocationSize, storage }) =>
-    storage.map(({ name }) => ({ job: metadata.labels?.[WORKFLOW_LABEL], rabbit: name, bytes: allocationSize })),
+  (spec?.allocationSets ?? []).flatMap(({ storage }) =>
+    storage.map(({ name }) => ({ job: metadata.labels?.[WORKFLOW_LABEL], rabbit: name })),
   );
 
 export const fluxController: Controller = async ({ client, mirror }) => {
-  const [workflows, servers, storages, nnfNodes, nodes] = await Promise.all([
+  const [workflows, servers, storages, nodes] = await Promise.all([
     mirror("workflows"),
     mirror("servers"),
     mirror("storages"),
-    mirror("nnfnodes"),
     mirror("nodes"),
   ]);
   const flux = client.as("OpenAPI-Generator");
@@ -69,23 +67,11 @@ export const fluxController: Controller = async ({ client, mirror }) => {
     }
   }
 
-  function* reportAllocated(allocations: Allocations) {
-    const totals = new Map<string, number>();
-    for (const { rabbit, bytes } of allocations) totals.set(rabbit, (totals.get(rabbit) ?? 0) + bytes);
-    for (const rabbit of nodes.keys()) {
-      const [nnfNode, capacityAllocated] = [nnfNodes.get(keyOf(nnfNodeOf(rabbit))), totals.get(rabbit) ?? 0];
-      if (nnfNode && nnfNode.status?.capacityAllocated !== capacityAllocated) {
-        yield client.as("manager").patchStatus("nnfnodes", nnfNode.metadata, { capacityAllocated });
-      }
-    }
-  }
-
   return function* () {
     if (Date.now() < nextPoll) return;
     nextPoll = Date.now() + POLL_MS;
     const allocations = [...servers.values()].flatMap(allocationsOf);
     yield* advanceJobs(allocations);
     yield* startJobs(allocations);
-    yield* reportAllocated(allocations);
   };
 };

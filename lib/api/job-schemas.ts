@@ -1,0 +1,75 @@
+// What the routes for jobs accept, and the fields of each reply that scripts can rely on. A reply may hold more.
+import { z } from "zod";
+import { STUCK_KINDS } from "@/lib/jobs/stuck";
+import { JOB_STATES } from "@/lib/rabbits/job-words";
+import { count, hostlist, oneOf, optional, text, words } from "./fields";
+
+const { looseObject: object, array, string, boolean, number } = z;
+
+/** A box that holds only a space filters nothing. */
+const unlessBlank = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim() : value), optional(schema)).optional();
+
+const id = words.describe("A job id in any spelling, or a Workflow's name");
+
+export const jobName = z.object({ id });
+export const jobFilter = z.object({
+  id: unlessBlank(id),
+  user: unlessBlank(words.describe("A user's number or name")),
+  rabbit: unlessBlank(hostlist),
+  state: unlessBlank(oneOf(JOB_STATES.map((state) => state.toLowerCase()))),
+  // Given with no value, as in `?stuck`, it means true.
+  stuck: z.preprocess((value) => (value === "" ? "true" : value), z.stringbool("needs true or false")).optional(),
+  limit: unlessBlank(z.coerce.number().int().positive()),
+});
+
+const job = object({
+  workflow: string(),
+  jobId: string(),
+  user: number().nullable(),
+  userName: text,
+  state: string(),
+  phase: string().describe("The state in words"),
+  since: text,
+  rabbits: hostlist,
+  bytes: number(),
+  stuck: boolean(),
+  stuckKind: z.enum(STUCK_KINDS).nullable(),
+  problem: text.describe("Why it counts as stuck"),
+  message: text.describe("NNF's error, or what it says that it waits for"),
+});
+
+export const jobs = object({
+  stale: boolean(),
+  jobs: array(job),
+  matching: number().describe("The number of jobs that match, whatever the limit"),
+});
+
+export const jobDetail = job.extend({
+  waitsOn: array(object({ kind: z.enum(["rabbit", "compute"]), name: string(), message: string() }))
+    .nullable()
+    .describe("Null when it cannot be read"),
+  cause: text,
+  causes: array(object({ hostlist, count: number(), message: string() })),
+  advice: array(object({ text: string(), command: string() })),
+  unread: array(string()).describe("What could not be read, and which right is missing"),
+});
+
+export const fileSystems = object({
+  stale: boolean(),
+  fileSystems: array(
+    object({
+      name: string(),
+      fsType: string(),
+      user: number().nullable(),
+      userName: text,
+      bytes: count,
+      rabbits: text,
+      jobs: array(object({ workflow: string(), jobId: string() })),
+      state: string(),
+      degraded: boolean(),
+      degradedOn: text.describe("A hostlist of the rabbits with a degraded RAID, where that is known"),
+    }),
+  ).nullable(),
+  leftovers: array(object({ name: string(), rabbits: hostlist, bytes: count })).nullable(),
+});

@@ -1,0 +1,126 @@
+// The kinds of which a job has one object for each node. There are too many to watch, so they are listed on demand.
+import { tidyText } from "@/lib/rabbits/notes-text";
+import { errorText } from "./job-kinds";
+import type { JobPartRaw } from "./job-raw";
+import { DWS, type Metadata, NNF } from "./raw";
+import type { Address } from "./watched";
+
+export const WORKFLOW_LABEL = `${DWS}/workflow.name`;
+
+export type Mount = {
+  node: string;
+  wanted: "mount" | "unmount";
+  /** "asked" is a node that has answered before, but not to this request. */
+  stage: "silent" | "asked" | "begun" | "done";
+  error?: string;
+};
+
+export type NodeStorage = {
+  rabbit: string;
+  /** The key of its NnfStorage, which is also that of its Servers. */
+  owner?: string;
+  workflow?: string;
+  pickedUp: boolean;
+  ready: boolean;
+  deleting: boolean;
+  health?: string;
+  error?: string;
+};
+
+export type Copy = {
+  /** Null for a copy of a Lustre file system, which many rabbits share. */
+  rabbit: string | null;
+  /** The state of the job that waits for it. */
+  belongsTo?: string;
+  started: boolean;
+  /** Null until it has ended. */
+  outcome: string | null;
+  percent?: number;
+  /** When it was last known to be alive. */
+  heardAt: number;
+  error?: string;
+};
+
+export type Parts = {
+  directivebreakdowns: { directive: string; ready: boolean; error?: string };
+  clientmounts: Mount;
+  nnfnodeblockstorages: NodeStorage;
+  nnfnodestorages: NodeStorage;
+  nnfdatamovements: Copy;
+};
+export type PartKind = keyof Parts;
+
+export type JobPartReader = {
+  listParts<K extends PartKind>(kind: K, labelSelector: string): Promise<Parts[K][]>;
+};
+
+/** A node's name goes into commands, and `spec.node` is free text. */
+const HOST_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
+
+function linkedKey({ labels = {} }: Metadata, role: string): string | undefined {
+  const name = labels[`${DWS}/${role}.name`];
+  return name && `${labels[`${DWS}/${role}.namespace`] ?? "default"}/${name}`;
+}
+
+const slimNodeStorage = ({ metadata, status }: JobPartRaw["nnfnodestorages"]): NodeStorage => ({
+  rabbit: metadata.namespace ?? "",
+  owner: linkedKey(metadata, "owner"),
+  workflow: linkedKey(metadata, "workflow"),
+  pickedUp: Boolean(metadata.finalizers?.length),
+  ready: status?.ready ?? false,
+  deleting: metadata.deletionTimestamp !== undefined,
+  health: status?.health,
+  error: errorText(status?.error),
+});
+
+function mountStage({ metadata, spec, status }: JobPartRaw["clientmounts"]): Mount["stage"] {
+  if (!status?.mounts?.length) return "silent";
+  // A node lets go of a deleted one once it has unmounted, and reports nothing on the way.
+  if (metadata.deletionTimestamp) return "begun";
+  if (status.mounts.some(({ state }) => state !== spec?.desiredState)) return "asked";
+  return status.mounts.every(({ ready }) => ready) ? "done" : "begun";
+}
+
+export const JOB_PARTS: { [K in PartKind]: Address & { slim(raw: JobPartRaw[K]): Parts[K] } } = {
+  directivebreakdowns: {
+    group: DWS,
+    slim: ({ metadata, spec, status }) => ({
+      directive: tidyText(spec?.directive ?? metadata.name),
+      ready: status?.ready ?? false,
+      error: errorText(status?.error),
+    }),
+  },
+
+  clientmounts: {
+    group: DWS,
+    slim(raw) {
+      const { metadata, spec, status } = raw;
+      return {
+        node: spec?.node && HOST_NAME.test(spec.node) ? spec.node : (metadata.namespace ?? ""),
+        wanted: spec?.desiredState === "mounted" && !metadata.deletionTimestamp ? "mount" : "unmount",
+        stage: mountStage(raw),
+        error: errorText(status?.error),
+      };
+    },
+  },
+
+  nnfnodeblockstorages: { group: NNF, slim: slimNodeStorage },
+  nnfnodestorages: { group: NNF, slim: slimNodeStorage },
+
+  nnfdatamovements: {
+    group: NNF,
+    slim({ metadata, status = {} }) {
+      const outcome = status.state === "Finished" ? (status.status ?? "Invalid") : null;
+      const heard = status.endTime ?? status.commandStatus?.lastMessageTime ?? status.startTime;
+      return {
+        rabbit: metadata.namespace === "nnf-dm-system" ? null : (metadata.namespace ?? null),
+        belongsTo: metadata.labels?.[`${NNF}/teardown_state`],
+        started: status.state !== undefined,
+        outcome,
+        percent: status.commandStatus?.progress,
+        heardAt: Date.parse(heard ?? metadata.creationTimestamp),
+        error: (outcome && tidyText(status.message ?? "")) || errorText(status.error),
+      };
+    },
+  },
+};

@@ -1,0 +1,89 @@
+// Findings in words: equal ones as one line with a hostlist, and all of them as one sentence.
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { duration, listed, plural } from "@/lib/common/words";
+import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
+import type { Finding, Task } from "./holdups";
+
+export type NodeKind = "rabbit" | "compute";
+export type Holdup = { kind: NodeKind; name: string; message: string };
+
+export type Cause = Pick<Finding, "task" | "how" | "message"> & {
+  /** Null, with no names, for what is no one node's doing. */
+  kind: NodeKind | null;
+  hostlist: string;
+  count: number;
+};
+
+type KindOf = (node: string) => NodeKind;
+
+const WORST_FIRST = ["failed", "silent", "busy"];
+const LONGEST_HOSTLIST = 60;
+
+const TASKS: Record<Task, string> = {
+  check: "check its directives",
+  allocate: "allocate storage",
+  mount: "mount",
+  copy: "copy data",
+  unmount: "unmount",
+  free: "free storage",
+};
+
+const nodesIn = (findings: Finding[]) => unique(present(findings.map(({ node }) => node)));
+
+function withPercent(message: string, findings: Finding[]): string {
+  const known = unique(present(findings.map(({ how, percent }) => how !== "failed" && percent))).sort((a, b) => a - b);
+  if (known.length === 0) return message;
+  return `${message} It is ${unique([known[0], known.at(-1)]).join("% to ")}% done.`;
+}
+
+/** One for each node and message, however many directives or copies it has. */
+export const holdupsOf = (findings: Finding[], kindOf: KindOf): Holdup[] =>
+  [...groupBy(findings, ({ node, message }) => `${node} ${message}`).values()]
+    .flatMap((same) => {
+      const { node, message = "" } = same[0] ?? {};
+      return node ? { kind: kindOf(node), name: node, message: withPercent(message, same) } : [];
+    })
+    .sort((a, b) => compareNames(a.name, b.name));
+
+export function causesOf(findings: Finding[], kindOf: KindOf): Cause[] {
+  // Messages that differ only in the name of their node are equal.
+  const general = ({ node, message }: Finding) => (node ? message.replaceAll(node, "NODE") : message);
+  return [...groupBy(findings, (one) => `${one.node && kindOf(one.node)} ${one.task} ${general(one)}`).values()]
+    .flatMap((same): Cause[] => {
+      const [[first], nodes] = [same, nodesIn(same)];
+      if (!first) return [];
+      const message = withPercent(nodes.length > 1 ? general(first) : first.message, same);
+      const kind = first.node === null ? null : kindOf(first.node);
+      return [
+        { task: first.task, how: first.how, message, kind, hostlist: compressHostlist(nodes), count: nodes.length },
+      ];
+    })
+    .sort((a, b) => WORST_FIRST.indexOf(a.how) - WORST_FIRST.indexOf(b.how) || b.count - a.count);
+}
+
+function named(nodes: string[], kindOf: KindOf): string {
+  if (nodes.length === 0) return "NNF";
+  if (nodes.length <= 3) return listed(nodes.toSorted(compareNames));
+  const hostlist = compressHostlist(nodes);
+  if (hostlist.length <= LONGEST_HOSTLIST) return hostlist;
+  return listed([...groupBy(nodes, kindOf)].map(([kind, same]) => plural(same.length, kind)));
+}
+
+/** "Waiting 26h for node1020 and node1041 to unmount; node1041 has never answered." */
+export function sentenceOf(findings: Finding[], waited: number, kindOf: KindOf): string {
+  const waits = [...groupBy(findings, ({ task }) => task)].map(
+    ([task, same]) => `for ${named(nodesIn(same), kindOf)} to ${TASKS[task]}`,
+  );
+  const remark = (how: Finding["how"], copies: boolean, words: (nodes: string, many: boolean) => string) => {
+    const same = findings.filter((one) => one.how === how && (one.task === "copy") === copies);
+    const nodes = nodesIn(same);
+    return same.length > 0 && words(nodes.length > 0 || !copies ? named(nodes, kindOf) : "Lustre", nodes.length > 1);
+  };
+  const remarks = present([
+    remark("failed", false, (nodes, many) => `${nodes} ${many ? "report" : "reports"} an error`),
+    remark("silent", false, (nodes, many) => `${nodes} ${many ? "have" : "has"} never answered`),
+    remark("failed", true, (nodes) => `the copy on ${nodes} failed`),
+    remark("silent", true, (nodes) => `the copy on ${nodes} is not moving`),
+  ]);
+  return `${[`Waiting ${duration(waited)} ${waits.join(", and ")}`, ...remarks].join("; ")}.`;
+}

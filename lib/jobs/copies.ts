@@ -1,0 +1,41 @@
+// A Workflow looks the same whether its copies move or hang. Only the copies themselves tell.
+import type { Copy } from "@/lib/cluster/job-parts";
+import { present, unique } from "@/lib/common/collections";
+import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+
+/** PostRun waits for the copies that the job started while it ran. */
+export const waitsForCopies = ({ state, ready, deletedAt }: WorkflowObject) =>
+  !ready && !deletedAt && ["DataIn", "PostRun", "DataOut"].includes(state);
+
+export type CopyState = "failed" | "silent" | "moving" | "done";
+
+/** `silentSince`: a copy that has said nothing after this time has stopped. */
+export function copyState(copy: Copy, { state }: WorkflowObject, silentSince: number): CopyState {
+  if (copy.outcome === null) return copy.heardAt <= silentSince ? "silent" : "moving";
+  // A job may cancel the copies that it started itself.
+  const failed = state === "PostRun" ? copy.outcome === "Failed" : copy.outcome !== "Success";
+  return failed ? "failed" : "done";
+}
+
+export const copiesOfState = (copies: Copy[], { state }: WorkflowObject) =>
+  copies.filter(({ belongsTo = state }) => belongsTo === state);
+
+export type CopiesSummary = {
+  /** The worst state that any is in. */
+  state: CopyState | "unreadable";
+  lastHeardAt: number;
+  /** The rabbits whose copy has failed or is silent. */
+  rabbits: string[];
+};
+
+export const UNREADABLE_COPIES: CopiesSummary = { state: "unreadable", lastHeardAt: 0, rabbits: [] };
+
+export function summarize(all: Copy[], workflow: WorkflowObject, silentSince: number): CopiesSummary {
+  const copies = copiesOfState(all, workflow);
+  const having = (state: CopyState) => copies.filter((copy) => copyState(copy, workflow, silentSince) === state);
+  return {
+    state: (["failed", "silent", "moving"] as const).find((state) => having(state).length > 0) ?? "done",
+    lastHeardAt: copies.reduce((last, { heardAt }) => Math.max(last, heardAt), 0),
+    rabbits: unique(present([...having("failed"), ...having("silent")].map(({ rabbit }) => rabbit))),
+  };
+}

@@ -1,0 +1,39 @@
+// The persistent file systems, as pages and scripts see them.
+import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
+import type { FileSystemObject } from "@/lib/rabbits/job-objects";
+import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import { nameIn } from "@/lib/rabbits/objects";
+import type { JobBoard } from "./job-board";
+import { bytesIn, rabbitsIn } from "./job-facts";
+
+export const isDegraded = ({ state }: FileSystemObject) => state === "Degraded";
+
+/** Null when they cannot be read. Those in trouble come first. */
+export function fileSystemsIn({ readable, tables }: ObjectIndex): FileSystemObject[] | null {
+  if (!readable.has("persistentstorageinstances")) return null;
+  const inTrouble = (one: FileSystemObject) => Number(isDegraded(one) || one.error !== undefined);
+  return tables.persistentstorageinstances
+    .all()
+    .sort((a, b) => inTrouble(b) - inTrouble(a) || compareNames(a.key, b.key));
+}
+
+export function toFileSystemView({ readable, tables }: ObjectIndex, jobs: JobBoard, fileSystem: FileSystemObject) {
+  const { key, name, fsType, user = null, state = "Creating", error = null, workflows, mgsFor } = fileSystem;
+  const servers = readable.has("servers") ? tables.servers.tagged(`persistent/${key}`) : null;
+  return {
+    name,
+    fsType,
+    user,
+    userName: jobs.userName(user),
+    bytes: servers && bytesIn(servers),
+    rabbits: servers && compressHostlist(rabbitsIn(servers)),
+    jobs: [...new Set(workflows)].map((workflow) => {
+      const { jobId = nameIn(workflow), user = null } = tables.workflows.get(workflow) ?? {};
+      return { workflow: nameIn(workflow), jobId, user, userName: jobs.userName(user) };
+    }),
+    mgsFor: mgsFor.map(nameIn),
+    state,
+    degraded: isDegraded(fileSystem),
+    message: error,
+  };
+}

@@ -1,0 +1,193 @@
+// Every job, whether it is stuck, and what that means for each rabbit. It follows the cache, and reads nothing itself.
+import { EventEmitter } from "node:events";
+import { dequal } from "dequal";
+import type { Logger } from "pino";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Chance, Clock } from "@/lib/common/clock";
+import { groupBy, unique } from "@/lib/common/collections";
+import { WorkQueue } from "@/lib/common/work-queue";
+import type { Attention } from "@/lib/rabbits/attention";
+import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import { JOB_KINDS, type JobNotes } from "@/lib/rabbits/jobs";
+import type { Settings } from "@/lib/settings/settings";
+import type { CopiesSummary } from "./copies";
+import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
+import { type JobView, toJobView } from "./job-view";
+import { type Leftover, leftoverAttention, leftoverServers } from "./leftovers";
+import { isPlaced, judge, type Learned, rabbitsToBlame, type Verdict } from "./stuck";
+
+export type Entry = { facts: JobFacts; sources: unknown[]; learned: Learned; verdict: Verdict; view: JobView };
+
+type Given = {
+  cache: ClusterCache;
+  clock: Clock;
+  chance: Chance;
+  settings: Pick<Settings, "stuckAfter">;
+  log: Pick<Logger, "error">;
+};
+
+type Events = {
+  /** Rabbits whose rows may look different. */
+  touched: [names: string[]];
+  /** The list of jobs or of file systems may look different. */
+  changed: [];
+  job: [entry: Entry, before: Entry | undefined];
+};
+
+const AT_MOST_EVERY = 250;
+/** Jobs fall due by the time of day, which can step. */
+const LOOK_AT_LEAST_EVERY = 30_000;
+
+export const isSameStay = (a: WorkflowObject, b: WorkflowObject) =>
+  a.state === b.state && a.since === b.since && a.ready === b.ready && a.deletedAt === b.deletedAt;
+
+const holdsUp = ({ jobId }: JobView): Attention => ({
+  code: "holds-up-job",
+  urgent: false,
+  problem: `Holds up the stuck job ${jobId}`,
+  remedy: "The job's page has the cause, and the command that helps.",
+});
+
+export class JobBoard extends EventEmitter<Events> {
+  readonly #entries = new Map<string, Entry>();
+  readonly #queue: WorkQueue;
+  #attention = new Map<string, Attention[]>();
+  #stuckNames = new Set<string>();
+  #leftovers: Leftover[] = [];
+  #orphans: Leftover[] = [];
+  #userNames: ReadonlyMap<number, string> = new Map();
+  #outOfDate = true;
+  #dueAt = Infinity;
+  /** It stands still while the view is stale, or every job would seem to stall with it. */
+  #now = 0;
+
+  constructor(private readonly given: Given) {
+    super();
+    const look = () => {
+      this.#update();
+      if (this.#dueAt === Infinity || !given.cache.live) return Infinity;
+      return Math.min(this.#dueAt - given.clock.now(), LOOK_AT_LEAST_EVERY);
+    };
+    const onError = (error: unknown) => given.log.error({ err: error }, "jobs cannot be judged");
+    this.#queue = new WorkQueue(look, { ...given, onError, restFor: AT_MOST_EVERY });
+    given.cache.on("changed", (kind) => JOB_KINDS.includes(kind) && this.#invalidate());
+    given.cache.on("status", () => this.#invalidate());
+  }
+
+  stop(): void {
+    void this.#queue.stop();
+  }
+
+  /** Null when Workflows cannot be read. */
+  entries(): Entry[] | null {
+    this.#update();
+    return this.given.cache.index.readable.has("workflows") ? [...this.#entries.values()] : null;
+  }
+
+  entry(key: string): Entry | undefined {
+    this.#update();
+    return this.#entries.get(key);
+  }
+
+  leftovers(): Leftover[] {
+    this.#update();
+    return this.#leftovers;
+  }
+
+  userName(user: number | null | undefined): string | null {
+    return this.#userNames.get(user ?? NaN) ?? null;
+  }
+
+  /** Cheap, as each row asks. It may lag the cache by a moment, and "touched" then follows. */
+  notesOn(rabbit: string): JobNotes {
+    return { attention: this.#attention.get(rabbit) ?? [], stuck: this.#stuckNames, userNames: this.#userNames };
+  }
+
+  setUserNames(names: ReadonlyMap<number, string>): void {
+    this.#userNames = names;
+    this.#invalidate();
+    this.emit("touched", this.given.cache.index.names());
+  }
+
+  /** What a read has shown of the copies of `workflow`, which may have moved on meanwhile. */
+  setCopies(workflow: WorkflowObject, copies: CopiesSummary): void {
+    const entry = this.#entries.get(workflow.key);
+    if (!entry || !isSameStay(entry.facts.workflow, workflow) || dequal(entry.learned.copies, copies)) return;
+    entry.learned = { ...entry.learned, copies };
+    this.#invalidate();
+  }
+
+  /** Leftover storage that only a read of the rabbits' own objects shows. */
+  setOrphans(orphans: Leftover[]): void {
+    if (dequal(orphans, this.#orphans)) return;
+    this.#orphans = orphans;
+    this.#invalidate();
+  }
+
+  #invalidate(): void {
+    this.#outOfDate = true;
+    this.#queue.wake("look");
+  }
+
+  #update(): void {
+    const { cache, clock } = this.given;
+    if (!cache.ready) return;
+    if (cache.live || this.#now === 0) this.#now = clock.now();
+    if (!this.#outOfDate && this.#now < this.#dueAt) return;
+    this.#outOfDate = false;
+
+    const before = new Map(this.#entries);
+    const workflows = cache.index.readable.has("workflows") ? cache.index.tables.workflows.all() : [];
+    this.#entries.clear();
+    for (const workflow of workflows) this.#entries.set(workflow.key, this.#judge(workflow, before.get(workflow.key)));
+    const entries = [...this.#entries.values()];
+    this.#dueAt = entries.reduce((first, { verdict }) => Math.min(first, verdict.dueAt), Infinity);
+
+    this.#leftovers = [...leftoverServers(cache.index), ...this.#orphans];
+    const touched = this.#noteRabbits(entries.filter(({ view }) => view.stuck));
+
+    for (const [key, entry] of this.#entries) {
+      if (entry.view.stuck !== (before.get(key)?.view.stuck ?? false)) touched.push(...entry.facts.rabbits);
+    }
+    if (touched.length > 0) this.emit("touched", unique(touched));
+    for (const entry of entries) this.emit("job", entry, before.get(entry.facts.workflow.key));
+    this.emit("changed");
+  }
+
+  #judge(workflow: WorkflowObject, before: Entry | undefined): Entry {
+    const { cache, settings } = this.given;
+    const sources = sourcesOf(cache.index, workflow);
+    const same = before?.sources.length === sources.length && sources.every((one, at) => one === before.sources[at]);
+    const facts = same ? before.facts : factsOf(cache.index, workflow);
+    const learned = before && isSameStay(before.facts.workflow, workflow) ? { ...before.learned } : {};
+    if (before && !same) {
+      const asked = workflow.askedFor !== undefined && workflow.askedFor !== before.facts.workflow.askedFor;
+      if (asked || (workflow.state === "Proposal" && isPlaced(facts) && !isPlaced(before.facts)))
+        learned.nudgedAt = this.#now;
+    }
+    const verdict = judge(facts, learned, this.#now, settings.stuckAfter);
+    const view = toJobView(facts, learned, verdict.stuck, this.userName(workflow.user));
+    return { facts, sources, learned, verdict, view };
+  }
+
+  /** Returns the rabbits whose lines have changed. */
+  #noteRabbits(stuck: Entry[]): string[] {
+    const lines = [
+      ...stuck.flatMap(({ facts, learned, view }) =>
+        rabbitsToBlame(facts, learned).map((rabbit) => ({ rabbit, line: holdsUp(view) })),
+      ),
+      ...this.#leftovers.map((leftover) => ({ rabbit: leftover.rabbit, line: leftoverAttention(leftover) })),
+    ];
+    const before = this.#attention;
+    this.#attention = new Map(
+      [...groupBy(lines, ({ rabbit }) => rabbit)].map(([rabbit, own]) => [
+        rabbit,
+        [...new Map(own.map(({ line }) => [line.problem, line])).values()],
+      ]),
+    );
+    this.#stuckNames = new Set(stuck.map(({ view }) => view.workflow));
+    return unique([...before.keys(), ...this.#attention.keys()]).filter(
+      (rabbit) => !dequal(before.get(rabbit), this.#attention.get(rabbit)),
+    );
+  }
+}

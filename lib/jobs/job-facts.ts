@@ -1,0 +1,66 @@
+// One job's watched objects, joined. `rabbits/jobs.ts` follows the same links the other way, from a rabbit.
+import { present, unique } from "@/lib/common/collections";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { ServersObject, WorkflowObject } from "@/lib/rabbits/job-objects";
+import type { ObjectIndex } from "@/lib/rabbits/object-index";
+
+export type JobFacts = {
+  workflow: WorkflowObject;
+  servers: readonly ServersObject[];
+  /** Every rabbit that it depends on. */
+  rabbits: string[];
+  hostlist: string;
+  computes: number;
+  bytes: number;
+  /** The names of the persistent file systems that it uses. */
+  fileSystems: string[];
+};
+
+export const rabbitsIn = (servers: readonly ServersObject[]) =>
+  unique(servers.flatMap(({ allocations }) => Object.keys(allocations)));
+
+export const bytesIn = (servers: readonly ServersObject[]) =>
+  servers.flatMap(({ allocations }) => Object.values(allocations)).reduce((sum, bytes) => sum + bytes, 0);
+
+function objectsOf({ tables }: ObjectIndex, key: string) {
+  const used = tables.persistentstorageinstances.tagged(key);
+  const withTheirMgs = [...used, ...used.flatMap((one) => tables.persistentstorageinstances.tagged(one.key))];
+  return {
+    used,
+    own: tables.servers.tagged(`workflow/${key}`),
+    shared: withTheirMgs.flatMap((one) => tables.servers.tagged(`persistent/${one.key}`)),
+    computes: tables.computes.get(key),
+  };
+}
+
+/** The facts stay the same for as long as each of these is the same object. */
+export function sourcesOf(index: ObjectIndex, workflow: WorkflowObject): unknown[] {
+  const { used, own, shared, computes } = objectsOf(index, workflow.key);
+  const { storages, systemconfigurations } = index.tables;
+  return [workflow, computes, ...used, ...own, ...shared, storages.size, ...systemconfigurations.all()];
+}
+
+export function factsOf(index: ObjectIndex, workflow: WorkflowObject): JobFacts {
+  const { used, own, shared, computes } = objectsOf(index, workflow.key);
+  const hosts = computes?.hosts ?? [];
+  const ofHosts = present(hosts.map((host) => (index.tables.storages.get(host) ? host : index.rabbitOf(host))));
+  const rabbits = unique([...rabbitsIn(own), ...ofHosts, ...rabbitsIn(shared)]);
+  return {
+    workflow,
+    servers: own,
+    rabbits,
+    hostlist: compressHostlist(rabbits),
+    computes: hosts.length,
+    bytes: bytesIn(own),
+    fileSystems: used.filter(({ workflows }) => workflows.includes(workflow.key)).map(({ name }) => name),
+  };
+}
+
+export const isEnding = ({ state, deletedAt }: WorkflowObject) => state === "Teardown" || deletedAt !== undefined;
+
+/** The rabbits that, by the job's Servers, have yet to allocate or to free its storage. */
+export function rabbitsBehind({ workflow, servers }: JobFacts): string[] {
+  if (isEnding(workflow))
+    return unique(servers.flatMap(({ allocations }) => Object.keys(allocations).filter((name) => allocations[name])));
+  return workflow.state === "Setup" ? unique(servers.flatMap(({ unready = [] }) => unready)) : [];
+}

@@ -1,0 +1,142 @@
+// Reads what the watches leave out: a job's cause when someone asks, and unasked only what "stuck" and "left over" need.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { type JobPartReader, type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
+import { DWS } from "@/lib/cluster/raw";
+import type { Chance, Clock } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
+import { WorkQueue } from "@/lib/common/work-queue";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import { nameIn } from "@/lib/rabbits/objects";
+import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./causes";
+import { summarize, UNREADABLE_COPIES, waitsForCopies } from "./copies";
+import { findingsOf, kindsToRead, type Read } from "./holdups";
+import { type Advice, adviceFor } from "./job-advice";
+import type { Entry, JobBoard } from "./job-board";
+import type { JobView } from "./job-view";
+import { hasOwner } from "./leftovers";
+import { selectorOf, SharedReads } from "./shared-reads";
+import { waitsForNnf } from "./stuck";
+
+export type JobDetail = JobView & {
+  /** Null when nothing was found and something could not be read. */
+  waitsOn: Holdup[] | null;
+  causes: Cause[];
+  /** All the causes in one sentence. */
+  cause: string | null;
+  advice: Advice[];
+  /** Why each kind that could not be read was not. */
+  unread: string[];
+  directives: string[];
+  fileSystems: string[];
+};
+
+type Given = {
+  reader: JobPartReader;
+  jobs: JobBoard;
+  cache: ClusterCache;
+  clock: Clock;
+  chance: Chance;
+  stuckAfter: number;
+  onError(error: unknown): void;
+};
+
+const COPIES_AT_MOST_EVERY = 3000;
+const COPIES_AT_LEAST_EVERY = 120_000;
+const SWEEP_EVERY = 600_000;
+const SWEEP_WITH_ORPHANS_EVERY = 60_000;
+
+export class JobInspector {
+  /** Why leftover storage may be missing from the list. */
+  sweepFault: string | null = null;
+  readonly #reads: SharedReads;
+  readonly #copies: WorkQueue;
+  readonly #sweeps: WorkQueue;
+
+  constructor(private readonly given: Given) {
+    this.#reads = new SharedReads(given.reader, given.clock);
+    this.#copies = new WorkQueue((key) => this.#checkCopies(key), given);
+    this.#sweeps = new WorkQueue(() => this.#sweep(), given);
+    given.jobs.on("job", ({ facts, verdict, learned }, before) => {
+      const isNew = !before?.verdict.wantsCopies || (!learned.copies && before.facts.workflow !== facts.workflow);
+      if (verdict.wantsCopies && isNew) this.#copies.wake(facts.workflow.key);
+    });
+    given.jobs.once("changed", () => this.#sweeps.wake("sweep"));
+  }
+
+  stop(): void {
+    void this.#copies.stop();
+    void this.#sweeps.stop();
+  }
+
+  async detailOf(asked: Entry): Promise<JobDetail> {
+    const { jobs, cache, clock, stuckAfter } = this.given;
+    const { facts } = asked;
+    const { workflow } = facts;
+    const { read, unread } = await this.#read(workflow, kindsToRead(workflow));
+    if (waitsForNnf(workflow) && !cache.index.readable.has("servers"))
+      unread.push(`Warren cannot read servers.${DWS}, which it needs the right to list and watch.`);
+    // The read may have changed the verdict.
+    const latest = jobs.entry(workflow.key);
+    const { view } = latest?.facts.workflow === workflow ? latest : asked;
+
+    const { storages } = cache.index.tables;
+    const kindOf = (node: string) => (storages.get(node) || facts.rabbits.includes(node) ? "rabbit" : "compute");
+    const findings = findingsOf(facts, read, clock.now() - stuckAfter);
+    return {
+      ...view,
+      waitsOn: findings.length === 0 && unread.length > 0 ? null : holdupsOf(findings, kindOf),
+      causes: causesOf(findings, kindOf),
+      cause: findings.length > 0 ? sentenceOf(findings, clock.now() - Date.parse(view.since), kindOf) : null,
+      advice: view.stuckKind ? adviceFor(workflow, view.stuckKind, findings, kindOf) : [],
+      unread,
+      directives: workflow.directives ?? [],
+      fileSystems: facts.fileSystems,
+    };
+  }
+
+  /** A hostlist of the rabbits on which a persistent file system has a RAID that is not whole. Null if unreadable. */
+  async degradedRabbits(key: string): Promise<string | null> {
+    const { parts } = await this.#reads.list("nnfnodestorages", `${DWS}/owner.name=${nameIn(key)}`);
+    const degraded = parts?.filter(({ owner, health = "Healthy" }) => owner === key && health !== "Healthy");
+    return degraded ? compressHostlist(degraded.map(({ rabbit }) => rabbit)) : null;
+  }
+
+  async #read(workflow: WorkflowObject, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
+    const { jobs, clock, stuckAfter } = this.given;
+    const version = `${workflow.state} ${workflow.since} ${workflow.error}`;
+    const lists = await Promise.all(kinds.map((kind) => this.#reads.list(kind, selectorOf(workflow), version)));
+    const read: Read = Object.fromEntries(kinds.map((kind, at) => [kind, lists[at]?.parts]));
+    if (waitsForCopies(workflow)) {
+      const copies = read.nnfdatamovements;
+      jobs.setCopies(workflow, copies ? summarize(copies, workflow, clock.now() - stuckAfter) : UNREADABLE_COPIES);
+    }
+    return { read, unread: present(lists.map(({ fault }) => fault)) };
+  }
+
+  async #checkCopies(key: string): Promise<number> {
+    const { jobs, cache, stuckAfter } = this.given;
+    const entry = jobs.entry(key);
+    if (!entry?.verdict.wantsCopies) return Infinity;
+    if (!cache.live) return COPIES_AT_MOST_EVERY;
+    await this.#read(entry.facts.workflow, ["nnfdatamovements"]);
+    return Math.max(COPIES_AT_MOST_EVERY, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
+  }
+
+  async #sweep(): Promise<number> {
+    const { jobs, cache } = this.given;
+    const { readable, tables } = cache.index;
+    const owners = ["workflows", "servers", "persistentstorageinstances"] as const;
+    if (!cache.live || !owners.every((kind) => readable.has(kind))) return SWEEP_WITH_ORPHANS_EVERY;
+    // A job that ends during the list takes its storage with it.
+    const alive = new Set(tables.workflows.all().map(({ key }) => key));
+    const { parts, fault = null } = await this.#reads.list("nnfnodeblockstorages", WORKFLOW_LABEL);
+    this.sweepFault = fault;
+    if (!parts) return SWEEP_EVERY;
+    const orphans = parts.filter((part) => !alive.has(part.workflow ?? "") && !hasOwner(cache.index, part));
+    jobs.setOrphans(
+      orphans.map(({ rabbit, workflow = "" }) => ({ rabbit, kind: "workflow", name: nameIn(workflow), bytes: null })),
+    );
+    return orphans.length > 0 ? SWEEP_WITH_ORPHANS_EVERY : SWEEP_EVERY;
+  }
+}

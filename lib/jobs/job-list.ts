@@ -1,0 +1,71 @@
+// Which jobs a request asks for, and in what order.
+import { Refusal } from "@/lib/common/refusal";
+import { listed } from "@/lib/common/words";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { namesJob } from "@/lib/rabbits/job-ids";
+import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import { fileSystemsIn, isDegraded } from "./file-systems";
+import type { Entry, JobBoard } from "./job-board";
+import type { JobView } from "./job-view";
+
+export type JobFilter = { id?: string; user?: string; rabbit?: string; state?: string; stuck?: boolean };
+
+/** Stuck ones first, and then those that have been longest in their state. */
+const inOrder = (entries: Entry[]) =>
+  entries.toSorted(
+    ({ view: a }, { view: b }) => Number(b.stuck) - Number(a.stuck) || Date.parse(a.since) - Date.parse(b.since),
+  );
+
+/** A rabbit whose Storage is gone can still hold storage. */
+function rabbitsNamed(index: ObjectIndex, hostlist: string): Set<string> {
+  const found = (name: string) =>
+    index.tables.storages.get(name) || index.tables.servers.tagged(name).length > 0 ? name : undefined;
+  const names = expandHostlist(hostlist);
+  const unknown = names.filter((name) => !found(name));
+  if (unknown.length === 0) return new Set(names);
+  const described = unknown.slice(0, 10).map((name) => {
+    const rabbit = index.rabbitOf(name);
+    return rabbit ? `${name} (a compute of ${rabbit})` : name;
+  });
+  throw new Refusal(400, "unknown-rabbit", `No rabbit is called ${listed([...described, ...unknown.slice(10)], 10)}.`);
+}
+
+export function filterJobs(
+  index: ObjectIndex,
+  entries: Entry[],
+  { id, user, rabbit, state, stuck }: JobFilter,
+): JobView[] {
+  const isNamed = id === undefined ? () => true : namesJob(id);
+  const rabbits = rabbit === undefined ? null : rabbitsNamed(index, rabbit);
+  const isTheirs = (view: JobView) =>
+    user === undefined ||
+    (/^\d+$/.test(user) && view.user === Number(user)) ||
+    view.userName?.toLowerCase() === user.toLowerCase();
+  const matching = entries.filter(
+    ({ view, facts }) =>
+      isNamed(view) &&
+      isTheirs(view) &&
+      (state === undefined || view.state.toLowerCase() === state) &&
+      (stuck === undefined || view.stuck === stuck) &&
+      (rabbits === null || facts.rabbits.some((name) => rabbits.has(name))),
+  );
+  return inOrder(matching).map(({ view }) => view);
+}
+
+const MOST_IN_OVERVIEW = 10;
+
+/** What the first screen shows. The count is null when Workflows cannot be read. */
+export function jobTroubleOf(index: ObjectIndex, jobs: JobBoard) {
+  const stuck = jobs.entries()?.filter(({ view }) => view.stuck);
+  return {
+    stuckCount: stuck?.length ?? null,
+    stuck: inOrder(stuck ?? [])
+      .slice(0, MOST_IN_OVERVIEW)
+      .map(({ view: { workflow, jobId, user, userName, phase, since, problem } }) => {
+        return { workflow, jobId, user, userName, phase, since, problem };
+      }),
+    degraded: (fileSystemsIn(index) ?? []).filter(isDegraded).map(({ name }) => name),
+  };
+}
+
+export type JobTrouble = ReturnType<typeof jobTroubleOf>;

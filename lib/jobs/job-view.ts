@@ -1,0 +1,63 @@
+// A job as pages and scripts see it.
+import { phaseOf } from "@/lib/rabbits/job-words";
+import type { JobFacts } from "./job-facts";
+import { type Learned, managerOf, type StuckKind } from "./stuck";
+
+export type JobView = {
+  workflow: string;
+  jobId: string;
+  user: number | null;
+  userName: string | null;
+  state: string;
+  ready: boolean;
+  /** The state in words. */
+  phase: string;
+  since: string;
+  /** A hostlist. */
+  rabbits: string;
+  computes: number;
+  bytes: number;
+  stuck: boolean;
+  stuckKind: StuckKind | null;
+  /** Why it counts as stuck, in a sentence that does not change with time. */
+  problem: string | null;
+  /** NNF's own words: its error, or what it waits for. */
+  message: string | null;
+};
+
+function problemOf({ workflow }: JobFacts, { copies }: Learned, stuck: StuckKind): string {
+  if (stuck === "error") return copies?.state === "failed" ? "A copy has failed." : "NNF reports an error.";
+  if (stuck === "abandoned")
+    return `NNF is done, and ${managerOf(workflow) ?? "the workload manager"} has not moved it on.`;
+  if (workflow.askedFor) return `It was asked to go to ${workflow.askedFor}, and DWS has not begun that.`;
+  if (copies?.state === "silent") return "A copy has stopped reporting.";
+  if (copies?.state === "unreadable")
+    return "It shows no progress, but Warren cannot read whether its copies are moving.";
+  return "It has stopped making progress.";
+}
+
+export function toJobView(
+  facts: JobFacts,
+  learned: Learned,
+  stuck: StuckKind | null,
+  userName: string | null,
+): JobView {
+  const { name, jobId, user, state, ready, since, error, waitsFor, deletedAt } = facts.workflow;
+  return {
+    workflow: name,
+    jobId,
+    user,
+    userName,
+    state,
+    ready,
+    phase: deletedAt ? "Being deleted" : phaseOf(facts.workflow),
+    since: deletedAt ?? since,
+    rabbits: facts.hostlist,
+    computes: facts.computes,
+    bytes: facts.bytes,
+    stuck: stuck !== null,
+    stuckKind: stuck,
+    problem: stuck && problemOf(facts, learned, stuck),
+    message: error ?? waitsFor ?? null,
+  };
+}

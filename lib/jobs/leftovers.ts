@@ -1,0 +1,41 @@
+// Storage that has outlived its owner. Nothing frees it by itself.
+import type { NodeStorage } from "@/lib/cluster/job-parts";
+import { DWS } from "@/lib/cluster/raw";
+import type { Attention } from "@/lib/rabbits/attention";
+import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import { nameIn } from "@/lib/rabbits/objects";
+
+/** `bytes` is null where only the rabbit's own object is left. */
+export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };
+
+export function leftoverServers({ readable, tables }: ObjectIndex): Leftover[] {
+  if (!readable.has("servers")) return [];
+  return tables.servers.all().flatMap(({ owner: { kind, key }, allocations }) => {
+    if (kind !== "workflow" && kind !== "persistent") return [];
+    const owners = kind === "workflow" ? "workflows" : "persistentstorageinstances";
+    if (!readable.has(owners) || tables[owners].get(key)) return [];
+    return Object.entries(allocations).flatMap(([rabbit, bytes]) =>
+      bytes > 0 ? { rabbit, kind, name: nameIn(key), bytes } : [],
+    );
+  });
+}
+
+/** A persistent file system's storage carries the labels of the job that made it, long after that job is gone. */
+export function hasOwner({ tables }: ObjectIndex, { owner = "", workflow = "" }: NodeStorage): boolean {
+  return Boolean(
+    tables.workflows.get(workflow) ??
+    tables.servers.get(owner) ??
+    tables.persistentstorageinstances.get(owner) ??
+    tables.servers.tagged(`workflow/${workflow}`)[0],
+  );
+}
+
+export function leftoverAttention({ kind, name }: Leftover): Attention {
+  const label = `${DWS}/${kind === "workflow" ? "workflow" : "persistentstorage"}.name=${name}`;
+  return {
+    code: "leftover-storage",
+    urgent: false,
+    problem: `Storage is left over from ${name}, which no longer exists`,
+    remedy: `Nothing frees it by itself. To see what is left, run kubectl get servers,nnfnodeblockstorages -A -l ${label}`,
+  };
+}

@@ -1,0 +1,54 @@
+// The parts of this folder that reach outside: to the API server on demand, and to the users file.
+import type { Logger } from "pino";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { JobPartReader } from "@/lib/cluster/job-parts";
+import type { Chance, Clock } from "@/lib/common/clock";
+import { WorkQueue } from "@/lib/common/work-queue";
+import type { Settings } from "@/lib/settings/settings";
+import type { JobBoard } from "./job-board";
+import { JobInspector } from "./job-inspector";
+import { UsersFile } from "./users-file";
+
+type Given = {
+  jobs: JobBoard;
+  cache: ClusterCache;
+  clock: Clock;
+  chance: Chance;
+  settings: Settings;
+  log: Pick<Logger, "warn" | "error">;
+};
+
+const USERS_EVERY = 2000;
+
+/** Rejects if the users file cannot be used. */
+export async function startJobReads({ jobs, cache, clock, chance, settings, log }: Given, reader: JobPartReader) {
+  const onError = (error: unknown) => log.error({ err: error }, "jobs cannot be looked into");
+  const users = settings.usersFile ? new UsersFile(settings.usersFile, (names) => jobs.setUserNames(names)) : null;
+  await users?.readIfChanged();
+  if (users?.fault) throw new Error(`${users.fault} Correct it, or leave out --users-file.`);
+
+  async function rereadUsers() {
+    const before = users?.fault;
+    await users?.readIfChanged();
+    if (users?.fault && users.fault !== before) {
+      log.warn(users.fault);
+      jobs.emit("changed");
+    }
+    return USERS_EVERY;
+  }
+  const queue = new WorkQueue(rereadUsers, { clock, chance, onError });
+  if (users) queue.wake("users", USERS_EVERY);
+
+  const inspector = new JobInspector({ reader, jobs, cache, clock, chance, stuckAfter: settings.stuckAfter, onError });
+  return {
+    inspector,
+    users,
+    stop() {
+      void queue.stop();
+      inspector.stop();
+      jobs.stop();
+    },
+  };
+}
+
+export type JobReads = Awaited<ReturnType<typeof startJobReads>>;

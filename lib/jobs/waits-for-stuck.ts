@@ -1,0 +1,21 @@
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { listed } from "@/lib/common/words";
+import type { OperationView } from "@/lib/operations/views";
+import type { JobBoard } from "./job-board";
+
+type Sources = { cache: ClusterCache; jobs: JobBoard };
+type WaitingStep = { name: string; waitingOn: string | null | undefined; message: string | null };
+
+/** A step's message, and that waiting will not end a job that it waits for. */
+export function sayingStuck({ cache, jobs }: Sources, { name, waitingOn, message }: WaitingStep): string | null {
+  if (waitingOn !== "jobs") return message;
+  const { stuck } = jobs.notesOn(name);
+  const ids = cache.rabbit(name)?.jobs?.flatMap(({ workflow, jobId }) => (stuck.has(workflow) ? jobId : [])) ?? [];
+  if (ids.length === 0) return message;
+  return `${message} ${ids.length === 1 ? `Job ${listed(ids)} is` : `Jobs ${listed(ids)} are`} stuck, and may never end without help.`;
+}
+
+export const withStuckJobs = (sources: Sources, operation: OperationView): OperationView => ({
+  ...operation,
+  rabbits: operation.rabbits.map((step) => ({ ...step, message: sayingStuck(sources, step) })),
+});

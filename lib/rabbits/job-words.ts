@@ -1,0 +1,19 @@
+// A Workflow's state in an operator's words.
+
+/** What a job does in each state, and how it stands once that is done. */
+const PHASES: Record<string, [busy: string, done: string]> = {
+  Proposal: ["Checking directives", "Queued"],
+  Setup: ["Allocating storage", "Storage allocated"],
+  DataIn: ["Copying data in", "Data copied in"],
+  PreRun: ["Mounting", "Running"],
+  PostRun: ["Unmounting", "Unmounted"],
+  DataOut: ["Copying data out", "Data copied out"],
+  Teardown: ["Freeing storage", "Finished"],
+};
+
+export const JOB_STATES = Object.keys(PHASES);
+
+export const phaseOf = ({ state, ready }: { state: string; ready: boolean }) => PHASES[state]?.[ready ? 1 : 0] ?? state;
+
+export const userText = ({ user, userName }: { user: number | null; userName: string | null }) =>
+  userName ?? String(user ?? "unknown");
