@@ -8,7 +8,7 @@ import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
 import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
-import { Attribution } from "./attribution";
+import { Stories } from "./attribution";
 import { Remedy } from "./remedy";
 
 function Swap({ stages }: { stages: SwapStage[] }) {
@@ -72,12 +72,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
           <p className="text-base font-medium">
             {live ? rabbit.nextStep : "The view is stale. Do not power it off on the strength of this page."}
           </p>
-          {rabbit.notes.map((note) => (
-            <p key={note.kind}>
-              <span className="text-muted">{note.kind}:</span> {note.reason ?? "no reason given"}{" "}
-              <Attribution {...note} />
-            </p>
-          ))}
+          <Stories notes={rabbit.notes} />
         </div>
         {rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
       </div>

@@ -1,7 +1,6 @@
 // What is wrong with a rabbit, each with its remedy. Add a check by adding it to CHECKS.
 import { listed, plural } from "@/lib/common/words";
 import { type Context, isHalfDrained, lostDaemons, STATUS_LAG, UNHEALTHY_STATUSES } from "./condition";
-import { deadDrives } from "./drives";
 import { HARDWARE_CHECKS } from "./hardware-attention";
 import { type PodObject, readyCondition } from "./objects";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "./pods";
@@ -35,8 +34,6 @@ function lostItsDrain({ node, drained, notes: { drain } }: Rabbit): boolean {
   if (!node || drained || !drain?.since) return false;
   return drain.stamp?.nodeUid ? drain.stamp.nodeUid !== node.uid : Date.parse(node.created) > Date.parse(drain.since);
 }
-
-export const brokenDrives = (storage: Rabbit["storage"]) => deadDrives({ storage });
 
 const taintsKeepingNnfOff = (rabbit: Rabbit) => (rabbit.storage.status === "Ready" ? taintsAgainstNnf(rabbit) : []);
 const disableFirst = ({ disabled }: Rabbit) => (disabled ? "" : "Disable it, as Flux keeps sending it jobs. ");
@@ -192,5 +189,7 @@ const CHECKS: Check[] = [
   ...HARDWARE_CHECKS,
 ];
 
-export const attentionFor = (rabbit: Rabbit, context: Context): Attention[] =>
-  CHECKS.flatMap((check) => check(rabbit, context) || []);
+export const attentionFor = (rabbit: Rabbit, context: Context): Attention[] => [
+  ...CHECKS.flatMap((check) => check(rabbit, context) || []),
+  ...(context.jobNotes?.attention ?? []),
+];

@@ -1,6 +1,8 @@
 // Intent (disabled, drained, cordoned) and health, kept apart: Storage status shows only one of them at a time.
 import { present } from "@/lib/common/collections";
 import { isBelowDriveFloor } from "./drives";
+import type { JobNotes } from "./jobs";
+import type { Stories } from "./notes-stories";
 import { isNodeDown, leavingPods, secondsLeft } from "./pods";
 import type { DrainPolicy, Rabbit, RabbitWith } from "./rabbit";
 import { missingDaemons, taintsAgainstNnf } from "./software";
@@ -33,7 +35,7 @@ export type Known = {
 export const isHeldOut = ({ disabled, drained, node }: RabbitWith<never>) =>
   disabled || drained || Boolean(node?.cordoned);
 
-export type Context = { policy: DrainPolicy; known: Known; now: number };
+export type Context = { policy: DrainPolicy; known: Known; now: number; stories?: Stories; jobNotes?: JobNotes };
 
 /** Nothing tells Flux to stay away from it. A cordon does not count: Flux ignores it. */
 export const isOpenToFlux = (rabbit: Rabbit) =>

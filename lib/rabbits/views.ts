@@ -4,8 +4,9 @@ import { type Context, isInService, type Known, softwareDueAt, statesOf } from "
 import { type Slot, slotsOf } from "./drives";
 import { brokenLinks } from "./hardware-attention";
 import { compressHostlist } from "./hostlist";
-import type { Job, StandingStorage } from "./jobs";
-import { hasNote, type Note } from "./notes";
+import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "./jobs";
+import { hasNote } from "./notes";
+import { leadingStory, notesOf, type NoteView } from "./notes-stories";
 import { type Condition, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "./objects";
 import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "./pods";
 import type { Rabbit } from "./rabbit";
@@ -28,10 +29,13 @@ export type Row = {
   by: string | null;
   via: string | null;
   since: string | null;
+  /** Each way in which it is out. `reason`, `by`, `via` and `since` are those of the first that has a reason. */
+  notes: NoteView[];
   /** Its Storage has a reason or date annotation, in force or left over. */
   hasNotes: boolean;
   /** Job ids and Workflow names, for search. */
   jobNames: string[];
+  activeJobs: ActiveJob[];
   computeHostlist: string;
   /** Flux may use it, and it can run the jobs. `states` then holds "ready". */
   inService: boolean;
@@ -56,12 +60,9 @@ export type PodView = Pick<PodObject, "namespace" | "name" | "role" | "phase" | 
   uncountedBySlurm: boolean;
 };
 
-export type NoteView = Omit<Note, "stamp" | "current"> & { kind: "Disabled" | "Drained" };
-
 export type RabbitDetail = Row & {
   nextStep: string;
   swap: SwapStage[];
-  notes: NoteView[];
   jobs: Job[] | null;
   storage: StandingStorage[] | null;
   pods: PodView[] | null;
@@ -72,19 +73,8 @@ export type RabbitDetail = Row & {
   testing: boolean;
 };
 
-function notesOf({ notes, disabled, drained }: Rabbit): NoteView[] {
-  const inForce = [
-    { kind: "Drained", note: drained ? notes.drain : null },
-    { kind: "Disabled", note: disabled ? notes.disable : null },
-  ] as const;
-  return inForce.flatMap(({ kind, note }) =>
-    note ? [{ kind, reason: note.current ? note.reason : null, by: note.by, via: note.via, since: note.since }] : [],
-  );
-}
-
 export function toRow(rabbit: Rabbit, context: Context): Row {
-  const notes = notesOf(rabbit);
-  const note = notes.find(({ reason }) => reason !== null) ?? notes[0];
+  const notes = notesOf(rabbit, context.stories);
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
   const inService = isInService(rabbit, context);
   return {
@@ -92,17 +82,16 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     status: rabbit.storage.status,
     disabled: rabbit.disabled,
     drained: rabbit.drained,
-    reason: note?.reason ?? null,
+    ...leadingStory(notes),
+    notes,
     jobCount: rabbit.jobs?.length ?? null,
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
     states: statesOf(rabbit, context),
-    by: note?.by ?? null,
-    via: note?.via ?? null,
-    since: note?.since ?? null,
     hasNotes: hasNote(rabbit.storage, "disable") || hasNote(rabbit.storage, "drain"),
     jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
+    activeJobs: rabbit.jobs?.map((job) => toActiveJob(job, context.jobNotes)) ?? [],
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     inService,
     computesAffected: (inService ? brokenLinks(rabbit.storage) : rabbit.computes).length,
@@ -137,7 +126,6 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
     ...toRow(rabbit, context),
     nextStep: nextStep(rabbit, context),
     swap: swapStages(rabbit, context),
-    notes: notesOf(rabbit),
     jobs: rabbit.jobs,
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,

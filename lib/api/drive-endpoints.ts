@@ -1,0 +1,55 @@
+import { stringify } from "csv-stringify/sync";
+import type { z } from "zod";
+import type { Services } from "@/lib/engine/services";
+import { type ListedDrive, listDrives, matches, mostWornFirst, summarize } from "@/lib/rabbits/drive-list";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import * as schemas from "./drive-schemas";
+import { endpoint } from "./endpoint";
+import { rabbitsIn } from "./reads";
+import { requireShowable } from "./require-ready";
+
+const COLUMNS = ["rabbit", "slot", "status", "serial", "model", "firmware", "wear"] satisfies (keyof ListedDrive)[];
+
+function search(services: Services, { rabbit, sort, ...filter }: z.output<typeof schemas.driveFilter>) {
+  requireShowable(services);
+  const named = new Set(rabbitsIn(services, rabbit).map(({ name }) => name));
+  const all = listDrives(services.cache.rabbits());
+  const found = all.filter((drive) => named.has(drive.rabbit) && matches(drive, filter));
+  return { all, found: sort === "wear" ? mostWornFirst(found) : found };
+}
+
+export const DRIVE_ENDPOINTS = {
+  drives: endpoint(
+    {
+      route: "GET /drives",
+      summary: "Every fitted drive, and a summary of the fleet's",
+      input: schemas.driveQuery,
+      reply: schemas.drives,
+    },
+    ({ services }, { offset = 0, limit = Infinity, ...filter }) => {
+      const { all, found } = search(services, filter);
+      return {
+        stale: !services.cache.live,
+        drives: found.slice(offset, offset + limit),
+        offset,
+        total: found.length,
+        rabbits: compressHostlist(found.map(({ rabbit }) => rabbit)),
+        fleet: summarize(services.cache.rabbits(), all),
+      };
+    },
+  ),
+  drivesCsv: endpoint(
+    { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: "text/csv" },
+    ({ services }, filter) =>
+      // The byte order mark makes Excel read UTF-8, and a cell that starts like a formula is prefixed with a quote.
+      new Response(
+        stringify(search(services, filter).found, { columns: COLUMNS, header: true, bom: true, escape_formulas: true }),
+        {
+          headers: {
+            "content-type": "text/csv; charset=utf-8",
+            "content-disposition": 'attachment; filename="warren-drives.csv"',
+          },
+        },
+      ),
+  ),
+};

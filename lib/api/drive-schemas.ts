@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { present } from "@/lib/common/collections";
+import { hostlist, oneOf, optional, text } from "./fields";
+
+const { looseObject: object, array, string, boolean, number } = z;
+
+/** DWS's ResourceStatus. */
+const STATUSES = [
+  "Ready",
+  "Starting",
+  "Disabled",
+  "NotPresent",
+  "Offline",
+  "Failed",
+  "Degraded",
+  "Drained",
+  "Fenced",
+  "Unknown",
+];
+
+const typed = string().max(1000).trim().toLowerCase();
+const several = typed.transform((given) => {
+  const items = present(given.split(/[\s,;]+/));
+  return items.length > 0 ? items : undefined;
+});
+const isStatus = (given: string) => STATUSES.some((status) => status.toLowerCase() === given);
+const wholeNumber = z.coerce
+  .number({ error: "needs a whole number" })
+  .int("needs a whole number")
+  .min(0, "cannot be negative");
+
+export const driveFilter = z.object({
+  rabbit: optional(hostlist),
+  firmware: optional(several).describe("One version, or several with commas between"),
+  status: optional(
+    several.refine((given) => given?.every(isStatus) ?? true, `needs one or more of ${STATUSES.join(", ")}`),
+  ).describe("One status, or several with commas between"),
+  serial: optional(typed).describe("Any part of a serial number"),
+  sort: optional(oneOf(["rabbit", "wear"])).describe(
+    "By rabbit and slot, which is the default, or the most worn first",
+  ),
+});
+
+export const driveQuery = driveFilter.extend({
+  offset: optional(wholeNumber),
+  limit: optional(wholeNumber).describe("Without it, every matching drive"),
+});
+
+const drive = object({
+  rabbit: string(),
+  slot: string().describe('For a dead drive whose slot is not known, the candidates: "1, 7 or 13"'),
+  status: string(),
+  serial: text,
+  model: text,
+  firmware: text,
+  wear: number().nullable().describe("The percentage of its rated life that is used"),
+});
+const tally = array(object({ value: string(), drives: number(), rabbits: number() }));
+
+export const drives = object({
+  stale: boolean(),
+  drives: array(drive),
+  total: number().describe("How many match, whatever the limit"),
+  rabbits: string().describe("A hostlist of the rabbits that have a matching drive"),
+  fleet: object({
+    drives: number(),
+    firmware: tally,
+    statuses: tally,
+    mostWorn: array(drive),
+    short: array(object({ rabbit: string(), working: number() })),
+    unreported: array(string()),
+  }).describe("The whole fleet, whatever the filter"),
+});

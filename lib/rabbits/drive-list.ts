@@ -1,0 +1,76 @@
+// The fleet's drives as one list, and the few figures that sum it up.
+import { groupBy } from "@/lib/common/collections";
+import { EXPECTED_DRIVES, fittedDrives, workingDriveCount } from "./drives";
+import { compareNames } from "./hostlist";
+import type { Rabbit } from "./rabbit";
+
+export type ListedDrive = {
+  rabbit: string;
+  slot: string;
+  status: string;
+  serial: string | null;
+  model: string | null;
+  firmware: string | null;
+  /** The percentage of its rated life that is used, which can pass 100. */
+  wear: number | null;
+};
+
+/** In lower case. A drive must match every part that is given. */
+export type DriveFilter = { firmware?: string[]; status?: string[]; serial?: string };
+
+const MOST_WORN_SHOWN = 5;
+
+/** By rabbit, then by slot. NNF lists a rabbit's drives in the order of its switches' ports. */
+export const listDrives = (rabbits: Rabbit[]): ListedDrive[] =>
+  rabbits
+    .toSorted((a, b) => compareNames(a.name, b.name))
+    .flatMap((rabbit) =>
+      fittedDrives(rabbit)
+        .sort((a, b) => Number.parseInt(a.slot) - Number.parseInt(b.slot))
+        .map(({ slot, status, serialNumber, model, firmware, wearLevel }) => ({
+          rabbit: rabbit.name,
+          slot,
+          status,
+          serial: serialNumber ?? null,
+          model: model ?? null,
+          firmware: firmware ?? null,
+          wear: wearLevel ?? null,
+        })),
+    );
+
+const isAmong = (wanted: string[] | undefined, value: string | null) =>
+  !wanted || (value !== null && wanted.includes(value.toLowerCase()));
+
+export const matches = (drive: ListedDrive, { firmware, status, serial }: DriveFilter) =>
+  isAmong(firmware, drive.firmware) &&
+  isAmong(status, drive.status) &&
+  (!serial || (drive.serial?.toLowerCase().includes(serial) ?? false));
+
+export const mostWornFirst = (drives: ListedDrive[]) => drives.toSorted((a, b) => (b.wear ?? -1) - (a.wear ?? -1));
+
+/** The commonest first. */
+function tally(drives: ListedDrive[], field: "firmware" | "status") {
+  return [...groupBy(drives, (drive) => drive[field])]
+    .flatMap(([value, same]) =>
+      value === null ? [] : { value, drives: same.length, rabbits: new Set(same.map(({ rabbit }) => rabbit)).size },
+    )
+    .sort((a, b) => b.drives - a.drives);
+}
+
+export function summarize(rabbits: Rabbit[], drives: ListedDrive[]) {
+  const counts = rabbits.map((rabbit) => ({ rabbit: rabbit.name, working: workingDriveCount(rabbit) }));
+  return {
+    drives: drives.length,
+    firmware: tally(drives, "firmware"),
+    statuses: tally(drives, "status"),
+    mostWorn: mostWornFirst(drives.filter(({ wear }) => wear)).slice(0, MOST_WORN_SHOWN),
+    /** The rabbits that lack a drive, those with the fewest first. */
+    short: counts
+      .flatMap(({ rabbit, working }) => (working !== null && working < EXPECTED_DRIVES ? { rabbit, working } : []))
+      .sort((a, b) => a.working - b.working || compareNames(a.rabbit, b.rabbit)),
+    /** The rabbits that have never reported their drives. */
+    unreported: counts.flatMap(({ rabbit, working }) => (working === null ? rabbit : [])),
+  };
+}
+
+export type DriveSummary = ReturnType<typeof summarize>;
