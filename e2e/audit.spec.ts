@@ -94,6 +94,48 @@ test("names the person behind an outside change from the API server's audit log"
   await expect.poll(() => story(api, "rabbit=rabbit2")).toEqual(["outside cordon rabbit2 bob"]);
 });
 
+test("the row, the rabbit's page and the record tell one story", async ({ page, fleet, cluster, warrens }) => {
+  test.skip(!cluster.real, "needs an audit log and kubectl");
+  await fleet.addRabbits(2);
+  const rules = [{ apiGroups: ["*"], resources: ["nodes", "storages"], verbs: ["get", "patch"] }];
+  await Promise.all([cluster.grant("day-shift", rules), cluster.grant("night-shift", rules)]);
+  const annotations = { disable_reason: "last month", disable_date: "2026-01-05T10:32:32" };
+  await fleet.patchStorage("rabbit1", { metadata: { annotations }, spec: { state: "Disabled" } }, "OpenAPI-Generator");
+  const warren = await warrens.start(["--kube-audit-log", cluster.auditLog]);
+  const { api } = warren;
+  const began = Date.now() - 1000;
+  for (const state of ["Enabled", "Disabled"]) {
+    const patch = JSON.stringify({ spec: { state } });
+    await cluster.kubectl(["patch", "storage", "rabbit1", "--type=merge", "-p", patch], "day-shift");
+  }
+  await expect.poll(() => api.get("/rabbits/rabbit1")).toMatchObject({ disabled: true, reason: null, by: "day-shift" });
+
+  await cluster.kubectl(["annotate", "--overwrite", "storage", "rabbit1", "disable_reason=fan"], "day-shift");
+  await cluster.kubectl(["taint", "node", "rabbit1", "cray.nnf.node.drain=true:NoSchedule"], "night-shift");
+  await fleet.powerOff("rabbit1");
+  await fleet.addTaint("rabbit1", "node.kubernetes.io/unreachable:PreferNoSchedule", "kube-controller-manager");
+  await carryOut(api, "cordon", "rabbit2", { reason: "burn-in" });
+  await expect
+    .poll(() => api.audit("rabbit=rabbit1"))
+    .toMatchObject([
+      { action: "enable", actor: "day-shift" },
+      { action: "disable", actor: "day-shift", reason: "fan", reasonAdded: { actor: "day-shift" } },
+      { action: "drain", actor: "night-shift" },
+      { action: "went-offline" },
+    ]);
+  const { notes } = await api.get("/rabbits/rabbit1");
+  expect(notes.map(({ since }) => Date.parse(since) >= began)).toEqual([true, true, true]);
+
+  await visit(page, warren, "/");
+  const row = (name: string) => page.getByRole("row").filter({ hasText: name });
+  await expect(row("rabbit1")).toContainText(/Drained.*by night-shift.*Disabled.*fan.*by day-shift/);
+  await expect(row("rabbit2")).toContainText(/burn-in.*by operator, \d+s ago/);
+  await visit(page, warren, "/rabbits/rabbit1");
+  await expect(page.getByRole("main")).toContainText(
+    /Drained: no reason given by night-shift.*Disabled: fan by day-shift.*Offline: \d+s ago/,
+  );
+});
+
 test("filters and pages the record, and exports what the filter shows", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(30, { daemonSets: true });
   const warren = await warrens.start();
@@ -111,6 +153,8 @@ test("filters and pages the record, and exports what the filter shows", async ({
   await expect(entries).toHaveText([/rabbit30 cordon refused operator.*Give a reason/]);
   for (const [label, text, count] of [
     ["Person", "nobody", 0],
+    ["Rabbits", fleet.computes("rabbit30")[0], 2],
+    ["Text", fleet.computes("rabbit3")[0], 2],
     ["From", "2099-01-01T00:00", 0],
     ["Text", "FIRM", 29],
     ["Rabbits", "Rabbit[1-2]", 4],
@@ -120,9 +164,26 @@ test("filters and pages the record, and exports what the filter shows", async ({
     await page.getByLabel(label, { exact: true }).fill(text);
     await page.getByRole("button", { name: "Filter" }).click();
     await expect(entries).toHaveCount(count);
+    if (count === 0) await expect(page.getByText("No entry matches this filter.")).toBeVisible();
   }
+  await expect(page.locator("datalist option")).toHaveText(["operator"]);
   await page.getByLabel("Action").selectOption("disable");
   await expect(entries).toHaveCount(2);
+
+  const [{ time }] = await api.audit("rabbit=rabbit1&action=disable");
+  const minute = await page.evaluate(
+    (time) => new Date(time).toLocaleString("sv-SE").slice(0, 16).replace(" ", "T"),
+    time,
+  );
+  for (const label of ["From", "To"]) await page.getByLabel(label, { exact: true }).fill(minute);
+  await page.getByLabel("Person").fill("oper");
+  const downloads: unknown[] = [];
+  page.on("download", (file) => downloads.push(file));
+  await page.getByLabel("Rabbits").fill("rabbit[1-");
+  await page.getByRole("link", { name: "CSV" }).click();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/bracket/);
+  // It is typed, and not applied.
+  await page.getByLabel("Rabbits").fill("rabbit[1-2]");
 
   async function download(name: string) {
     const [file] = await Promise.all([page.waitForEvent("download"), page.getByRole("link", { name }).click()]);
@@ -139,4 +200,6 @@ test("filters and pages the record, and exports what the filter shows", async ({
   expect((await download("JSON Lines")).map((line) => JSON.parse(line))).toEqual(
     (await api.audit("rabbit=rabbit[1-2]&action=disable")).reverse(),
   );
+  await expect(entries).toHaveCount(2);
+  expect(downloads).toHaveLength(2);
 });

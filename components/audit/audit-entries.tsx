@@ -11,6 +11,7 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { Entry, Outcome } from "@/lib/audit/entry";
+import { tidyText } from "@/lib/rabbits/notes-text";
 import { Badge, type Look } from "../ui/badge";
 import { Empty } from "../ui/section";
 import { Clock } from "../ui/time";
@@ -29,21 +30,34 @@ const OUTCOME_LOOKS: Record<Outcome, Look> = {
   "dry-run": { tone: "muted", Icon: FlaskConical },
 };
 
-const COLUMNS = "gap-x-3 px-3 lg:grid-cols-[1rem_9.5rem_8rem_7.5rem_6rem_13rem_minmax(0,1fr)]";
+const COLUMNS = "gap-x-3 px-3 lg:grid-cols-[1rem_11.5rem_8rem_7.5rem_6rem_13rem_minmax(0,1fr)]";
 
-function Who({ actor, source, manager }: Entry) {
+function Who({ actor, source, manager, via = manager }: Entry) {
   if (source !== "outside") return source === "rule" ? "a rule" : actor;
   return (
     <>
-      {actor}{" "}
-      <span className="text-muted">{actor ? "(outside)" : manager ? `outside, via ${manager}` : "outside"}</span>
+      {actor} <span className="text-muted">{actor ? "(outside)" : via ? `outside, via ${via}` : "outside"}</span>
     </>
   );
 }
 
-export function AuditEntries({ entries }: { entries: Entry[] | undefined }) {
-  if (!entries?.length)
-    return <Empty>{entries ? "No entries. The record begins at Warren's first start." : "Loading…"}</Empty>;
+function When({ time, happenedAt, foundLaterSince }: Entry) {
+  if (!foundLaterSince) return <Clock time={time} />;
+  return (
+    <>
+      {!happenedAt && "after "}
+      <Clock time={happenedAt ?? foundLaterSince} />
+      <span className="block text-xs">
+        found <Clock time={time} />
+      </span>
+    </>
+  );
+}
+
+type Props = { entries: Entry[] | undefined; none?: string };
+
+export function AuditEntries({ entries, none = "No entries. The record begins at Warren's first start." }: Props) {
+  if (!entries?.length) return <Empty>{entries ? none : "Loading…"}</Empty>;
   return (
     <div className="panel">
       <div aria-hidden className={`hidden border-b py-2 text-xs font-medium text-muted lg:grid ${COLUMNS}`}>
@@ -60,7 +74,7 @@ export function AuditEntries({ entries }: { entries: Entry[] | undefined }) {
               >
                 <ChevronRight aria-hidden className="mt-0.5 size-4 text-muted group-open:rotate-90" />
                 <span className="text-muted">
-                  <Clock time={entry.time} />
+                  <When {...entry} />
                 </span>{" "}
                 <span className="font-medium">{entry.rabbit || "all"}</span> <span>{entry.action}</span>{" "}
                 <span className="flex">
@@ -71,7 +85,7 @@ export function AuditEntries({ entries }: { entries: Entry[] | undefined }) {
                 </span>{" "}
                 <span className="max-lg:basis-full">
                   {entry.foundLater && <span className="font-medium text-warn">Found later. </span>}
-                  {entry.reason} <span className="block text-muted">{entry.message}</span>
+                  {entry.reason && tidyText(entry.reason)} <span className="block text-muted">{entry.message}</span>
                 </span>
               </summary>
               <EntryDetails entry={entry} />

@@ -1,98 +1,86 @@
 "use client";
+import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/maintenance/situation";
-import { withQuery } from "../live/api";
+import { type FormEvent, type MouseEvent, useRef } from "react";
+import { get, withQuery } from "../live/api";
 import { useFetched } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";
-import { Labelled } from "../ui/labelled";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { Heading } from "../ui/section";
-import { submitTo, useUrlState } from "../ui/use-url-state";
 import { AuditEntries } from "./audit-entries";
+import { type Filter, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
 
-const TYPED = { rabbit: "Rabbits", actor: "Person", text: "Text" };
-const CHOSEN = { action: ["Action", [...ACTIONS, ...OTHER_ACTIONS]], outcome: ["Outcome", OUTCOMES] } as const;
-const TIMES = { since: "From", until: "To" };
-
-/** The address holds times in UTC, so that a link means the same to everyone. The boxes show local time. */
-const toUtc = (local: string | undefined) => local && new Date(local).toISOString();
-const toLocal = (utc: string | undefined) =>
-  utc && new Date(utc).toLocaleString("sv-SE").replace(" ", "T").slice(0, 16);
+const FORMATS = { csv: "CSV", jsonl: "JSON Lines" };
+const fileOf = (format: string, filter: Filter) => withQuery(`/api/v1/audit.${format}`, queryOf(filter));
 
 export function AuditScreen() {
-  const [{ cursor, ...filter }, setUrl] = useUrlState();
-  const { data, error } = useFetched<"audit">("activity", withQuery("/audit", { ...filter, cursor, limit: "50" }));
-  const apply = submitTo((fields) =>
-    setUrl({ ...fields, since: toUtc(fields.since), until: toUtc(fields.until), cursor: undefined }),
-  );
+  const [{ cursor, ...filter }, setUrl] = useAuditUrl();
+  const path = withQuery("/audit", { ...queryOf(filter), cursor: cursor ?? undefined, limit: "50" });
+  const { data, error } = useFetched<"audit">("activity", path);
+  const given = Object.fromEntries(Object.entries(filter).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+  const isFiltered = Object.keys(given).length > 0;
+  const form = useRef<HTMLFormElement>(null);
+
+  function apply(event: FormEvent | MouseEvent): Filter {
+    event.preventDefault();
+    const typed = form.current?.reportValidity() ? readForm(form.current) : filter;
+    void setUrl({ ...typed, cursor: null });
+    return typed;
+  }
+  // The filter is tried first, as a browser would save a refusal as the file.
+  const download = useMutation({
+    async mutationFn({ format, typed }: { format: string; typed: Filter }) {
+      await get<"audit">(withQuery("/audit", { ...queryOf(typed), limit: "1" }));
+      Object.assign(document.createElement("a"), { href: fileOf(format, typed), download: "" }).click();
+    },
+  });
+
   return (
     <>
       <div className="flex flex-wrap items-start justify-between gap-3">
         <Heading title="Audit">
-          Who changed what, through Warren or by any other route. Times are in your own zone.
+          Who changed what, through Warren or by any other route. Times are in your own zone, and the filter goes by
+          when a change happened.
         </Heading>
         <div className="flex gap-1.5">
-          {Object.entries({ csv: "CSV", jsonl: "JSON Lines" }).map(([format, label]) => (
-            <a key={format} download className={buttonClass()} href={withQuery(`/api/v1/audit.${format}`, filter)}>
+          {Object.entries(FORMATS).map(([format, label]) => (
+            <a
+              key={format}
+              download
+              className={buttonClass()}
+              href={fileOf(format, filter)}
+              onClick={(event) => download.mutate({ format, typed: apply(event) })}
+            >
               <Download aria-hidden /> {label}
             </a>
           ))}
         </div>
       </div>
-      <form onSubmit={apply} className="flex flex-wrap items-end gap-2">
-        {Object.entries(TYPED).map(([name, label]) => (
-          <Labelled key={name} label={label} className="grow basis-32">
-            <input key={filter[name]} name={name} className="field" defaultValue={filter[name]} />
-          </Labelled>
-        ))}
-        {Object.entries(CHOSEN).map(([name, [label, choices]]) => (
-          <Labelled key={name} label={label} className="grow basis-32">
-            <select
-              key={filter[name]}
-              name={name}
-              className="field"
-              defaultValue={filter[name]}
-              onChange={({ target }) => target.form?.requestSubmit()}
-            >
-              <option value="">any</option>
-              {choices.map((choice) => (
-                <option key={choice}>{choice}</option>
-              ))}
-            </select>
-          </Labelled>
-        ))}
-        {Object.entries(TIMES).map(([name, label]) => (
-          <Labelled key={name} label={label} className="grow basis-44">
-            <input
-              key={filter[name]}
-              name={name}
-              type="datetime-local"
-              className="field"
-              defaultValue={toLocal(filter[name])}
-              suppressHydrationWarning
-            />
-          </Labelled>
-        ))}
+      <form ref={form} onSubmit={apply} className="flex flex-wrap items-end gap-2">
+        <FilterFields filter={filter} />
         <Button type="submit" look="primary">
           Filter
         </Button>
-        {Object.keys(filter).length > 0 && (
+        {isFiltered && (
           <Link href="/audit" className={buttonClass("quiet")}>
             Clear
           </Link>
         )}
       </form>
-      {error ? <Failure error={error} /> : <AuditEntries entries={data?.entries} />}
+      {error ? (
+        <Failure error={error} />
+      ) : (
+        <AuditEntries entries={data?.entries} none={isFiltered ? "No entry matches this filter." : undefined} />
+      )}
       <nav aria-label="Pages" className="flex justify-end gap-1.5">
         {cursor && (
-          <Link href={withQuery("/audit", filter)} className={buttonClass()}>
+          <Link href={withQuery("/audit", given)} className={buttonClass()}>
             Newest
           </Link>
         )}
         {data?.next && (
-          <Link href={withQuery("/audit", { ...filter, cursor: data.next })} className={buttonClass()}>
+          <Link href={withQuery("/audit", { ...given, cursor: data.next })} className={buttonClass()}>
             Older
           </Link>
         )}

@@ -1,20 +1,21 @@
 import { Fragment, type ReactNode } from "react";
 import type { Entry, Snapshot } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
+import { tidyText } from "@/lib/rabbits/notes-text";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Clock } from "../ui/time";
 
 const describe = ({ state, disableReason, drainReason, taints, cordoned }: Snapshot) =>
   present([
     state,
-    disableReason && `disable reason "${disableReason}"`,
-    drainReason && `drain reason "${drainReason}"`,
+    disableReason && `disable reason "${tidyText(disableReason)}"`,
+    drainReason && `drain reason "${tidyText(drainReason)}"`,
     cordoned !== undefined && (cordoned ? "cordoned" : "not cordoned"),
     taints && `taints: ${taints.join(", ") || "none"}`,
   ]).join("; ");
 
 export function EntryDetails({ entry }: { entry: Entry }) {
-  const { before, after, changes = [], accepted = [], foundLaterSince } = entry;
+  const { before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
   const facts: Record<string, ReactNode> = {
     Rabbit: entry.rabbit && <RabbitNames names={[entry.rabbit]} />,
     Before: before && describe(before),
@@ -27,11 +28,15 @@ export function EntryDetails({ entry }: { entry: Entry }) {
         </div>
       )),
     Accepted: accepted.length > 0 && accepted.map(({ message }, at) => <div key={at}>{message}</div>),
-    "Happened after": foundLaterSince && (
+    Happened: foundLaterSince && (
       <>
-        <Clock time={foundLaterSince} />, while Warren was not watching
+        {entry.happenedAt ? "At " : "After "}
+        <Clock time={entry.happenedAt ?? foundLaterSince} />, while Warren was not watching
       </>
     ),
+    Reason:
+      reasonAdded &&
+      `Added just afterwards, ${reasonAdded.actor ? `by ${reasonAdded.actor}` : `via ${reasonAdded.manager}`}`,
     "Field manager": entry.manager,
     "OS account": entry.account,
     Operation: entry.operation,

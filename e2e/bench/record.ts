@@ -30,6 +30,9 @@ const QUERIES = [
   "action=cordon&outcome=done",
   "text=drive&outcome=refused",
   "text=drive&rabbit=rabbit17",
+  "person=oper",
+  "search=kubectl",
+  "happenedSince=2025-02-01&happenedUntil=2025-02-02",
 ];
 
 export async function bigRecord(lab: Lab) {

@@ -1,14 +1,29 @@
 import type { z } from "zod";
 import { exportEntries, type ExportFormat } from "@/lib/audit/export";
-import type { Filter } from "@/lib/audit/search";
+import type { Filter } from "@/lib/audit/conditions";
+import { Refusal } from "@/lib/common/refusal";
+import type { Services } from "@/lib/engine/services";
 import { expandHostlist } from "@/lib/rabbits/hostlist";
 import { endpoint } from "./endpoint";
+import { nothing } from "./fields";
 import * as schemas from "./audit-schemas";
 
-const filterOf = ({ rabbit, ...rest }: z.output<typeof schemas.auditFilter>): Filter => ({
-  ...rest,
-  rabbits: rabbit?.trim() ? expandHostlist(rabbit) : undefined,
-});
+const namesIn = (hostlist: string | undefined) => (hostlist?.trim() ? expandHostlist(hostlist) : undefined);
+
+function filterOf(
+  { cache: { index } }: Services,
+  { rabbit, host, search, ...rest }: z.output<typeof schemas.auditFilter>,
+): Filter {
+  if ((rabbit && host) || (rest.text && search))
+    throw new Refusal(400, "bad-request", "Give rabbit or host, and text or search, but not both of a pair.");
+  if (rest.happenedSince && rest.happenedUntil && rest.happenedSince > rest.happenedUntil)
+    throw new Refusal(400, "bad-period", "The period ends before it begins.");
+  return {
+    ...rest,
+    rabbits: namesIn(rabbit) ?? namesIn(host)?.map((name) => index.rabbitOf(name) ?? name),
+    search: search ? { text: search, rabbit: index.rabbitOf(search.toLowerCase()) } : undefined,
+  };
+}
 
 const auditExport = (format: ExportFormat, type: string) =>
   endpoint(
@@ -19,7 +34,7 @@ const auditExport = (format: ExportFormat, type: string) =>
       reply: type,
     },
     ({ services }, filter) =>
-      new Response(exportEntries(services.record, filterOf(filter), format), {
+      new Response(exportEntries(services.record, filterOf(services, filter), format), {
         headers: {
           "content-type": `${type}; charset=utf-8`,
           "content-disposition": `attachment; filename="warren-audit.${format}"`,
@@ -35,7 +50,17 @@ export const AUDIT_ENDPOINTS = {
       input: schemas.auditQuery,
       reply: schemas.auditPage,
     },
-    ({ services }, { limit = 100, cursor, ...filter }) => services.record.page(filterOf(filter), limit, cursor),
+    ({ services }, { limit = 100, cursor, ...filter }) =>
+      services.record.page(filterOf(services, filter), limit, cursor),
+  ),
+  auditNames: endpoint(
+    {
+      route: "GET /audit/names",
+      summary: "The people and tools in the record",
+      input: nothing,
+      reply: schemas.auditNames,
+    },
+    ({ services }) => services.record.names(),
   ),
   auditCsv: auditExport("csv", "text/csv"),
   auditJsonl: auditExport("jsonl", "application/x-ndjson"),

@@ -8,16 +8,25 @@ const { looseObject: object, array, string, boolean } = z;
 
 const MOST_ENTRIES_A_PAGE = 1000;
 
+const iso = (text: string) => new Date(text).toISOString();
+const start = time.transform(iso);
+const end = time.transform((text) =>
+  iso(text.includes("T") ? text.replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:59.999") : `${text}T23:59:59.999Z`),
+);
+
 export const auditFilter = z.object({
   rabbit: optional(hostlist),
   actor: optional(words),
   action: optional(oneOf([...ACTIONS, ...OTHER_ACTIONS])),
   outcome: optional(oneOf(OUTCOMES)),
   source: optional(oneOf(["warren", "rule", "outside"])),
-  since: optional(time.transform((text) => new Date(text).toISOString())),
-  until: optional(
-    time.transform((text) => new Date(text.includes("T") ? text : `${text}T23:59:59.999Z`).toISOString()),
-  ),
+  since: optional(start).describe("By when Warren recorded it"),
+  until: optional(time.transform((text) => iso(text.includes("T") ? text : `${text}T23:59:59.999Z`))),
+  happenedSince: optional(start).describe("By when it happened"),
+  happenedUntil: optional(end).describe("A date or a minute is included to its end"),
+  host: optional(hostlist).describe("A hostlist of rabbits or their computes"),
+  person: optional(words).describe("Part of the name of a person or a tool"),
+  search: optional(words).describe("As text, and also finds a tool's or a compute's name"),
   text: optional(words).describe("Found in the rabbit, person, reason or message"),
 });
 
@@ -30,6 +39,7 @@ export const auditPage = object({
   entries: array(
     object({
       time: string(),
+      happenedAt: text,
       actor: text,
       source: z.enum(["warren", "rule", "outside"]),
       action: string(),
@@ -43,3 +53,5 @@ export const auditPage = object({
   ),
   next: text,
 });
+
+export const auditNames = object({ people: array(string()), tools: array(string()) });

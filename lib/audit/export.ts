@@ -1,8 +1,8 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { stringify } from "csv-stringify/sync";
+import type { Filter } from "./conditions";
 import type { Entry } from "./entry";
 import type { AuditRecord } from "./record";
-import type { Filter } from "./search";
 
 const COLUMNS = [
   "time",

@@ -4,7 +4,7 @@ import { Database } from "@/lib/store/database";
 import type { NewEntry } from "./entry";
 import { exportEntries, type ExportFormat } from "./export";
 import { AuditRecord } from "./record";
-import type { Filter } from "./search";
+import type { Filter } from "./conditions";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -78,6 +78,50 @@ test.each<[string, number[]]>([
 ])("finds the actor %j in any case", async (actor, ids) => {
   const record = recordOf([{ actor: "Özgür" }, { actor: "ozgur" }, { actor: "özgür" }, {}]);
   expect(idsIn(await record.page({ actor }, 10))).toEqual(ids);
+});
+
+const LOOSE: Partial<NewEntry>[] = [
+  { actor: "operator" },
+  { actor: "operator2", reason: "after a Flux upgrade" },
+  { actor: "oidc:night-shift", rabbit: "rabbit2" },
+  { source: "outside", manager: "OpenAPI-Generator", via: "Flux" },
+  {
+    source: "outside",
+    manager: "kubectl-patch",
+    actor: "operator",
+    foundLaterSince: day(4),
+    changedAt: "2025-03-04T08:00:00Z",
+  },
+  { source: "outside", manager: "kubectl-taint", foundLaterSince: day(4) },
+];
+
+test.each<[Filter, number[]]>([
+  [{ person: "OPER" }, [5, 2, 1]],
+  [{ person: "operator" }, [5, 1]],
+  [{ person: "night-shift" }, [3]],
+  [{ person: "kubectl" }, [6, 5]],
+  [{ person: "flux" }, [4]],
+  [{ person: "nobody" }, []],
+  [{ actor: "oper" }, []],
+  [{ search: { text: "flux" } }, [4, 2]],
+  [{ search: { text: "kubectl" }, person: "oper" }, [5]],
+  [{ search: { text: "node17", rabbit: "rabbit2" } }, [3]],
+  [{ text: "kubectl" }, []],
+  [{ happenedSince: "2025-03-04T08:00:00.000Z", happenedUntil: "2025-03-04T08:00:00.000Z" }, [6, 5]],
+  [{ happenedSince: day(5) }, [6]],
+  [{ happenedUntil: day(3) }, [3, 2, 1]],
+  [{ since: day(5) }, [6, 5]],
+])("looser filter %j", async (filter, ids) => {
+  const record = recordOf(LOOSE);
+  expect(idsIn(await record.page(filter, 10))).toEqual(ids);
+  expect(idsIn(await record.page(filter, 1, ids[0]))).toEqual(ids.slice(1, 2));
+});
+
+test("the known people and tools", () => {
+  expect(recordOf(LOOSE).names()).toEqual({
+    people: ["oidc:night-shift", "operator", "operator2"],
+    tools: ["Flux", "OpenAPI-Generator", "kubectl-patch", "kubectl-taint"],
+  });
 });
 
 test("a scan lets other work run, and loses no entry where it pauses", async () => {

@@ -1,9 +1,11 @@
 import { EventEmitter } from "node:events";
 import { type Clock, isoTime } from "@/lib/common/clock";
+import { unique } from "@/lib/common/collections";
 import { tidyText } from "@/lib/rabbits/notes-text";
 import type { Database } from "@/lib/store/database";
+import { type Filter, namesIn } from "./conditions";
 import type { Details, Entry, NewEntry } from "./entry";
-import { type Filter, search } from "./search";
+import { search } from "./search";
 
 type Stored = Omit<Entry, keyof Details | "foundLater" | "happenedAt"> & { details: string };
 
@@ -94,6 +96,12 @@ export class AuditRecord extends EventEmitter<{
       AND +outcome IN ('observed', 'done', 'partial', 'pending', 'waiting') ORDER BY id DESC LIMIT 1`;
     const [stored] = this.database.all<Stored>(sql, [rabbit, JSON.stringify([...actions, ...undoneBy])]);
     return stored && actions.includes(stored.action) ? toEntry(stored) : undefined;
+  }
+
+  /** Everyone whom the record names, and every tool. */
+  names(): { people: string[]; tools: string[] } {
+    const tools = unique([...namesIn(this.database, "via"), ...namesIn(this.database, "manager")]);
+    return { people: namesIn(this.database, "actor"), tools };
   }
 
   /** Newest first. `next` is the cursor of the following page. */

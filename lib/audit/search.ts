@@ -1,19 +1,7 @@
 // Finds rows of the audit table by way of the index that leaves the fewest to look at.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { Database, Value } from "@/lib/store/database";
-
-export type Filter = {
-  rabbits?: string[];
-  actor?: string;
-  action?: string;
-  outcome?: string;
-  source?: string;
-  since?: string;
-  until?: string;
-  text?: string;
-};
-
-type Condition = [sql: string, ...values: Value[]];
+import type { Database } from "@/lib/store/database";
+import { commonConditions, type Condition, detail, type Filter, isOneOf, namedLike } from "./conditions";
 
 /** Ids follow time, so a time bound is also an id bound, which spares a scan. The slack allows for a clock set back. */
 const CLOCK_SLACK = 3_600_000;
@@ -24,39 +12,23 @@ const SLICE = 5000;
 const BEYOND_ASCII = /\P{ASCII}/u;
 
 /** One pair for the times and the cursor together, as SQLite seeks by only one bound on each side. */
-function idRange(database: Database, { since, until }: Filter, before: number): [number, number] {
+function idRange(database: Database, filter: Filter, before: number): [number, number] {
   function idAt(sql: string, time: string, slack: number) {
     const shifted = new Date(Date.parse(time) + slack).toISOString();
     return database.all<{ id: number }>(`SELECT id FROM audit WHERE ${sql} LIMIT 1`, [shifted])[0]?.id;
   }
-  const first = since ? (idAt("time >= ? ORDER BY time", since, -CLOCK_SLACK) ?? before) : 0;
-  const last = until ? (idAt("time <= ? ORDER BY time DESC", until, CLOCK_SLACK) ?? 0) : before;
-  return [first, Math.min(last, before - 1)];
-}
-
-/** The column ignores the case of ASCII letters only. Other spellings are found by stepping from name to name. */
-function isActor(database: Database, actor: string): Condition {
-  if (!BEYOND_ASCII.test(actor)) return ["audit.actor = ?", actor];
-  const names = database.all<{ name: string }>(`
-    WITH RECURSIVE names (name) AS (
-      SELECT min(actor) FROM audit
-      UNION ALL SELECT (SELECT min(actor) FROM audit WHERE actor > name) FROM names WHERE name NOT NULL
-    ) SELECT name FROM names WHERE name NOT NULL`);
-  const spellings = names.map(({ name }) => name).filter((name) => name.toLowerCase() === actor.toLowerCase());
-  return ["audit.actor IN (SELECT value FROM json_each(?))", JSON.stringify(spellings)];
-}
-
-function columnConditions(database: Database, { rabbits, actor, since, until, ...filter }: Filter): Condition[] {
-  const conditions: Condition[] = [];
-  if (rabbits) conditions.push(["audit.rabbit IN (SELECT value FROM json_each(?))", JSON.stringify(rabbits)]);
-  if (actor) conditions.push(isActor(database, actor));
-  for (const column of ["action", "outcome", "source"] as const) {
-    const wanted = filter[column];
-    if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
+  const firstAt = (time: string | undefined) =>
+    time ? (idAt("time >= ? ORDER BY time", time, -CLOCK_SLACK) ?? before) : 0;
+  const lastAt = (time: string | undefined) =>
+    time ? (idAt("time <= ? ORDER BY time DESC", time, CLOCK_SLACK) ?? 0) : before;
+  function lastFoundLater(time: string | undefined) {
+    const { present, value } = detail("foundLaterSince");
+    const sql = `SELECT id FROM audit INDEXED BY audit_found_later WHERE ${present} AND ${value} <= ? ORDER BY id DESC LIMIT 1`;
+    return (time && database.all<{ id: number }>(sql, [time])[0]?.id) || 0;
   }
-  if (since) conditions.push(["+audit.time >= ?", since]);
-  if (until) conditions.push(["+audit.time <= ?", until]);
-  return conditions;
+  const { since, until, happenedSince, happenedUntil } = filter;
+  const lastHappened = Math.max(lastAt(happenedUntil), lastFoundLater(happenedUntil));
+  return [Math.max(firstAt(since), firstAt(happenedSince)), Math.min(lastAt(until), lastHappened, before - 1)];
 }
 
 /**
@@ -71,15 +43,46 @@ function holdsText(text: string): Condition {
   return [`instr(${lowered(words)}, ${lowered("?")})`, ...cases, text, ...cases];
 }
 
+/** `text` is the one to use the index for. */
+type Narrow = { columns: Condition[]; text: string | undefined };
+
+/** A filter that can be met in several ways becomes one search for each, as an OR would use no index. */
+function waysToMeet(database: Database, filter: Filter): Narrow[] {
+  const { person, search, text } = filter;
+  const common = commonConditions(database, filter);
+  const people = person
+    ? namedLike(database, ["actor", "manager", "via"], person).map((one) => [...common, one])
+    : [common];
+  if (!search) return people.map((columns) => ({ columns, text }));
+  const others = namedLike(database, ["manager", "via"], search.text);
+  if (search.rabbit) others.push(isOneOf("audit.rabbit", [search.rabbit]));
+  return people.flatMap((columns) => [
+    { columns, text: search.text },
+    ...others.map((other) => ({ columns: [...columns, other], text: undefined })),
+  ]);
+}
+
 /** Newest first, from the ids below `before`. */
-export async function search<Row>(
+export async function search<Row extends { id: number }>(
   database: Database,
   filter: Filter,
   limit: number,
   before = Number.MAX_SAFE_INTEGER,
 ): Promise<Row[]> {
   const range = idRange(database, filter, before);
-  const columns = columnConditions(database, filter);
+  const found = await Promise.all(
+    waysToMeet(database, filter).map((way) => searchOneWay<Row>(database, way, limit, range)),
+  );
+  const byId = new Map(found.flat().map((row) => [row.id, row]));
+  return [...byId.values()].sort((a, b) => b.id - a.id).slice(0, limit);
+}
+
+async function searchOneWay<Row>(
+  database: Database,
+  { columns, text }: Narrow,
+  limit: number,
+  range: [number, number],
+): Promise<Row[]> {
   function query(from: string, id: string, more: Condition[], ids = range) {
     const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...ids], ...columns, ...more];
     const sql = `FROM ${from} WHERE ${all.map(([condition]) => condition).join(" AND ")}`;
@@ -105,7 +108,6 @@ export async function search<Row>(
     return rows.slice(0, limit);
   }
 
-  const { text } = filter;
   if (!text) return find("audit", "audit.id", []);
   // The trigram index finds nothing shorter than three characters. Beyond ASCII, it is the better judge of case.
   if (Array.from(text).length < 3) return scan(holdsText(text));

@@ -1,0 +1,91 @@
+// A filter as SQL conditions on the audit table.
+import { unique } from "@/lib/common/collections";
+import type { Database, Value } from "@/lib/store/database";
+
+export type Filter = {
+  rabbits?: string[];
+  actor?: string;
+  action?: string;
+  outcome?: string;
+  source?: string;
+  since?: string;
+  until?: string;
+  text?: string;
+  /** Part of the name of a person or a tool. */
+  person?: string;
+  /** Like `text`, and also finds a tool's entries, and those of `rabbit`, whose compute the text names. */
+  search?: { text: string; rabbit?: string };
+  happenedSince?: string;
+  happenedUntil?: string;
+};
+
+export type Condition = [sql: string, ...values: Value[]];
+
+/** Spelt as the partial indexes of the schema spell them, or SQLite would not use those. */
+export const detail = (key: "manager" | "via" | "foundLaterSince") => ({
+  value: `details ->> '${key}'`,
+  present: `instr(details, '"${key}"') AND json_valid(details)`,
+});
+
+const NAMED = { actor: { value: "actor", present: "true" }, manager: detail("manager"), via: detail("via") };
+type Named = keyof typeof NAMED;
+
+/** Every distinct value, by stepping through the index from one to the next. */
+export function namesIn(database: Database, field: Named): string[] {
+  const { value, present } = NAMED[field];
+  const after = (last: string) => `SELECT min(${value}) FROM audit WHERE ${present} AND ${value} > ${last}`;
+  const sql = `
+    WITH RECURSIVE names (name) AS (${after("''")} UNION ALL SELECT (${after("name")}) FROM names WHERE name NOT NULL)
+    SELECT name FROM names WHERE name NOT NULL`;
+  return database.all<{ name: string }>(sql).map(({ name }) => name);
+}
+
+export const isOneOf = (sql: string, values: string[]): Condition => [
+  `${sql} IN (SELECT value FROM json_each(?))`,
+  JSON.stringify(values),
+];
+
+/** A condition for each field that has such a name. A whole name wins, with or without a prefix such as "oidc:". */
+export function namedLike(database: Database, fields: Named[], typed: string): Condition[] {
+  const wanted = typed.toLowerCase();
+  const like = fields.flatMap((field) =>
+    namesIn(database, field).flatMap((name) => (name.toLowerCase().includes(wanted) ? { field, name } : [])),
+  );
+  const whole = like.filter(({ name }) => `:${name.toLowerCase()}`.endsWith(`:${wanted}`));
+  const found = whole.length > 0 ? whole : like;
+  return unique(found.map(({ field }) => field)).map((field) => {
+    const names = found.filter((one) => one.field === field).map(({ name }) => name);
+    return field === "actor"
+      ? isOneOf("audit.actor", names)
+      : isOneOf(`${NAMED[field].present} AND ${NAMED[field].value}`, names);
+  });
+}
+
+/** The column ignores the case of ASCII letters only. */
+function isActor(database: Database, actor: string): Condition {
+  if (!/\P{ASCII}/u.test(actor)) return ["audit.actor = ?", actor];
+  const spellings = namesIn(database, "actor").filter((name) => name.toLowerCase() === actor.toLowerCase());
+  return isOneOf("audit.actor", spellings);
+}
+
+/** An entry whose time is unknown may have happened at any time in its gap, and `otherwise` is one end of that. */
+const happened = (otherwise: string) => `
+  CASE WHEN ${detail("foundLaterSince").present}
+  THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${otherwise}) ELSE audit.time END`;
+
+/** Those that every matching entry meets. */
+export function commonConditions(database: Database, filter: Filter): Condition[] {
+  const { rabbits, actor, since, until, happenedSince, happenedUntil } = filter;
+  const conditions: Condition[] = [];
+  if (rabbits) conditions.push(isOneOf("audit.rabbit", rabbits));
+  if (actor) conditions.push(isActor(database, actor));
+  for (const column of ["action", "outcome", "source"] as const) {
+    const wanted = filter[column];
+    if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
+  }
+  if (since) conditions.push(["+audit.time >= ?", since]);
+  if (until) conditions.push(["+audit.time <= ?", until]);
+  if (happenedSince) conditions.push([`${happened("audit.time")} >= ?`, happenedSince]);
+  if (happenedUntil) conditions.push([`${happened(detail("foundLaterSince").value)} <= ?`, happenedUntil]);
+  return conditions;
+}
