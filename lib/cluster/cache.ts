@@ -31,6 +31,8 @@ type Events = {
   /** Nodes whose rabbit may look different. */
   touched: [names: string[]];
   object: [change: ObjectChange];
+  /** An object of this kind has changed, whether or not it touches a rabbit. */
+  changed: [kind: Kind];
   status: [];
 };
 
@@ -135,6 +137,7 @@ export class ClusterCache extends EventEmitter<Events> {
       const touched = apply();
       for (const name of touched) this.#joined.delete(name);
       if (versioned) this.emit("object", { kind: versioned, name: key, via, from });
+      this.emit("changed", kind);
       this.#touch(touched);
     };
     const remove = (key: string, via: ObjectChange["via"]) => change(key, via, () => this.index.remove(kind, key));
