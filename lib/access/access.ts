@@ -33,7 +33,9 @@ export function createAccess({ settings, api, cache, permissions }: Parts, token
       const caller = await signIn.identify(headers);
       if (!caller) {
         const wanted = sessions ? "your Kubernetes token" : "the start-up token";
-        throw new Refusal(401, "unauthenticated", `Sign in, or send ${wanted} as Authorization: Bearer.`);
+        throw new Refusal(401, "unauthenticated", `Sign in, or send ${wanted} as Authorization: Bearer.`, {
+          auth: settings.auth,
+        });
       }
       const lack = caller.subject && (await permissions.recent(caller).lacks(TO_VIEW));
       if (lack) throw new Refusal(403, "forbidden", lack);

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
 import { setRuntime } from "@/lib/server/current";
@@ -35,6 +36,9 @@ function addressOf({ host, publicUrl }: Settings, port: number): string {
 
 /** Resolves once the link is printed. `folder` holds the built pages. */
 export async function serve(given: Settings, env: NodeJS.Dict<string>, folder: string): Promise<void> {
+  // On a machine with much memory, V8 would let garbage grow to several times what is in use. With much less room
+  // than this, it collects several times during one batch.
+  setFlagsFromString("--heap-growing-percent=30");
   const cluster = await chooseCluster(given, env);
   const settings = { ...given, demo: cluster.demo };
   // Logs go to standard error, apart from the link, which holds the token.

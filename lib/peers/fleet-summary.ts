@@ -21,7 +21,7 @@ export function healthSentence(inService: number, total: number, computesAffecte
   return `${inService.toLocaleString("en-US")} of ${plural(total, "rabbit")} in service${affected}`;
 }
 
-function findingsOf({ attention, step }: SummarizedRow): Finding[] {
+export function findingsOf({ attention, step }: SummarizedRow): Finding[] {
   if (step?.state !== "needs-answer") return attention;
   const problem = `The ${step.action} by ${step.actor} needs an answer`;
   return [{ urgent: true, problem, remedy: "Answer or cancel it under Operations." }, ...attention];
