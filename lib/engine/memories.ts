@@ -123,7 +123,7 @@ export class Memories extends EventEmitter<{
       rebooted: observer.hasRebootedWhileOut(name),
       softwareMissingSince: this.#softwareGaps.since(name, this.sources.cache.rabbit(name), clock.now()),
     };
-    return { policy, known, now: clock.now() };
+    return { policy, known, now: clock.now(), stories: observer.storiesOf(name) };
   }
 
   /** Cheap, as it is asked of every rabbit that any change touches. */

@@ -60,6 +60,7 @@ export class Feed extends EventEmitter<{
     });
     operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
     memories.on("settled", (name) => this.#touch([name]));
+    services.observer.on("story", (name) => this.#touch([name]));
     database.on("fault", () => this.#queue.wake("tick"));
     record.on("entry", ({ rabbit, source }) => {
       this.#activity = true;
