@@ -14,6 +14,7 @@ const LAYERS = [
   "engine",
   "live",
   "monitoring",
+  "peers",
   "api",
   "server",
   "demo",
@@ -72,7 +73,14 @@ export default {
       allowTypeImports: true,
     }),
     restrict("components", {
-      group: [...inLib(SERVER_SIDE), "!@/lib/audit/entry", "!@/lib/live/messages", "@kubernetes/**", "node:*"],
+      group: [
+        ...inLib(SERVER_SIDE),
+        "!@/lib/audit/entry",
+        "!@/lib/live/messages",
+        "!@/lib/peers/fleet-summary",
+        "@kubernetes/**",
+        "node:*",
+      ],
       message: "Components take only types from server code.",
       allowTypeImports: true,
     }),

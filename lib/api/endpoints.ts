@@ -1,12 +1,18 @@
 // Everything that Warren offers, once. JSON routes, server actions and the OpenAPI document all come from this table.
 import { AUDIT_ENDPOINTS } from "./audit-endpoints";
+import { CLUSTER_ENDPOINTS } from "./cluster-endpoints";
+import { DRIVE_ENDPOINTS } from "./drive-endpoints";
 import { FLEET_ENDPOINTS } from "./fleet-endpoints";
+import { JOB_ENDPOINTS } from "./job-endpoints";
 import { OPERATION_ENDPOINTS } from "./operation-endpoints";
 import { SITE_ENDPOINTS } from "./site-endpoints";
 
 export const ENDPOINTS = {
   ...FLEET_ENDPOINTS,
+  ...DRIVE_ENDPOINTS,
+  ...JOB_ENDPOINTS,
   ...SITE_ENDPOINTS,
+  ...CLUSTER_ENDPOINTS,
   ...OPERATION_ENDPOINTS,
   ...AUDIT_ENDPOINTS,
 };

@@ -1,5 +1,6 @@
 import { confirm } from "@/lib/engine/confirm";
 import { answer, cancel } from "@/lib/engine/interventions";
+import { withStuckJobs } from "@/lib/jobs/waits-for-stuck";
 import { listOperations, viewOperation } from "@/lib/operations/views";
 import { endpoint } from "./endpoint";
 import { nothing, targetsOnly } from "./fields";
@@ -52,7 +53,7 @@ export const OPERATION_ENDPOINTS = {
       input: nothing,
       reply: schemas.operations,
     },
-    ({ services }) => ({ operations: listOperations(services.operations) }),
+    ({ services }) => ({ operations: listOperations(services.operations).map((one) => withStuckJobs(services, one)) }),
   ),
   operation: endpoint(
     {
@@ -61,7 +62,7 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationId,
       reply: schemas.operation,
     },
-    ({ services }, { id }) => viewOperation(services.operations, id),
+    ({ services }, { id }) => withStuckJobs(services, viewOperation(services.operations, id)),
   ),
   cancel: endpoint(
     {

@@ -5,6 +5,7 @@ import type { Observer } from "@/lib/audit/observer";
 import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
 import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
+import type { JobBoard } from "@/lib/jobs/job-board";
 import { returnsToFlux } from "@/lib/maintenance/actions";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { SettleClock } from "@/lib/maintenance/settle-clock";
@@ -52,6 +53,7 @@ type Sources = {
   cache: ClusterCache;
   operations: OperationStore;
   observer: Observer;
+  jobs: JobBoard;
   clock: Clock;
   policy: DrainPolicy;
 };
@@ -123,7 +125,13 @@ export class Memories extends EventEmitter<{
       rebooted: observer.hasRebootedWhileOut(name),
       softwareMissingSince: this.#softwareGaps.since(name, this.sources.cache.rabbit(name), clock.now()),
     };
-    return { policy, known, now: clock.now(), stories: observer.storiesOf(name) };
+    return {
+      policy,
+      known,
+      now: clock.now(),
+      stories: observer.storiesOf(name),
+      jobNotes: this.sources.jobs.notesOn(name),
+    };
   }
 
   /** Cheap, as it is asked of every rabbit that any change touches. */

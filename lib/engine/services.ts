@@ -5,6 +5,7 @@ import { AuditRecord } from "@/lib/audit/record";
 import { ClusterCache } from "@/lib/cluster/cache";
 import { FreshReads } from "@/lib/cluster/fresh-read";
 import type { Surroundings } from "@/lib/cluster/watcher";
+import { JobBoard } from "@/lib/jobs/job-board";
 import { OperationStore } from "@/lib/operations/operation-store";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
@@ -25,15 +26,17 @@ export function createServices(given: Given) {
   const cache = new ClusterCache(given);
   const operations = new OperationStore(database, record);
   const observer = new Observer(database, record, clock);
+  const jobs = new JobBoard({ ...given, cache });
   return {
     ...given,
+    jobs,
     record,
     cache,
     operations,
     observer,
     reads: new FreshReads(cluster, clock, cache.index),
     permissions: new Permissions(cluster, clock),
-    memories: new Memories({ cache, operations, observer, clock, policy: settings }),
+    memories: new Memories({ cache, operations, observer, jobs, clock, policy: settings }),
     /** Under "rules": who paused them. */
     paused: new StoredMap<{ by: string; since: string }>(database, "paused"),
   };

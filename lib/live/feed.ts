@@ -2,6 +2,7 @@
 import { EventEmitter } from "node:events";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
+import { sayingStuck } from "@/lib/jobs/waits-for-stuck";
 import { describeStep } from "@/lib/operations/step-words";
 import { compareNames } from "@/lib/rabbits/hostlist";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
@@ -20,8 +21,8 @@ const LOOK_FOR_EXPIRED_AT_LEAST_EVERY = 30_000;
 type Kept = { row: FleetRow; json: string; expiresAt: number; partial: boolean };
 
 /** Of several, the one that needs a person, or else the oldest. */
-export function stepOn({ operations }: Services, rabbit: string): RowStep | null {
-  const steps = operations.unfinishedOn(rabbit);
+export function stepOn(services: Services, rabbit: string): RowStep | null {
+  const steps = services.operations.unfinishedOn(rabbit);
   const step = steps.find(({ state }) => state === "needs-answer") ?? steps[0];
   if (!step) return null;
   const { id, request } = step.operation;
@@ -30,7 +31,7 @@ export function stepOn({ operations }: Services, rabbit: string): RowStep | null
     action: request.action,
     actor: request.actor,
     state: step.state,
-    message: describeStep(step),
+    message: sayingStuck(services, { name: rabbit, waitingOn: step.waiting?.on, message: describeStep(step) }),
   };
 }
 
@@ -45,6 +46,7 @@ export class Feed extends EventEmitter<{
   #gatherUntil = 0;
   readonly #queue: WorkQueue;
   #activity = false;
+  #jobsChanged = false;
   #lastOverview = "";
 
   constructor(private readonly services: Services) {
@@ -60,6 +62,11 @@ export class Feed extends EventEmitter<{
     });
     operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
     memories.on("settled", (name) => this.#touch([name]));
+    services.jobs.on("touched", (names) => this.#touch(names));
+    services.jobs.on("changed", () => {
+      this.#jobsChanged = true;
+      this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
+    });
     services.observer.on("story", (name) => this.#touch([name]));
     database.on("fault", () => this.#queue.wake("tick"));
     record.on("entry", ({ rabbit, source }) => {
@@ -153,7 +160,8 @@ export class Feed extends EventEmitter<{
     }
     this.#sendOverview();
     if (this.#activity) this.#send({ type: "activity" });
-    this.#activity = false;
+    if (this.#jobsChanged) this.#send({ type: "jobs" });
+    this.#activity = this.#jobsChanged = false;
     return next === Infinity ? next : Math.min(next - now, LOOK_FOR_EXPIRED_AT_LEAST_EVERY);
   }
 

@@ -1,5 +1,6 @@
 // What the event stream carries. Pages import these types.
 import type { ClusterStatus } from "@/lib/cluster/cache";
+import type { JobTrouble } from "@/lib/jobs/job-list";
 import type { Action } from "@/lib/maintenance/situation";
 import type { LimitUse } from "@/lib/maintenance/limits";
 import type { OperationState } from "@/lib/maintenance/progress";
@@ -17,6 +18,7 @@ export type FleetRow = Row & { step: RowStep | null };
 
 export type Overview = ClusterStatus & {
   cluster: string;
+  peers: { name: string; url: string }[];
   demo: boolean;
   readOnly: boolean;
   /** Why the audit record cannot be written, which stops every change. */
@@ -25,6 +27,7 @@ export type Overview = ClusterStatus & {
   /** Null when who is out cannot be counted. */
   limits: LimitUse[] | null;
   rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
+  jobs: JobTrouble;
   /** Unfinished steps. */
   steps: Record<"running" | "waiting" | "needs-answer", number>;
 };
@@ -36,6 +39,8 @@ export type Message =
   | { type: "overview"; overview: Overview }
   /** Operations or the audit record have changed. */
   | { type: "activity" }
+  /** Jobs or file systems have changed. */
+  | { type: "jobs" }
   /** `age` is the stream's, in milliseconds, from which a reader can tell how far behind it is. */
   | { type: "ping"; age: number };
 

@@ -1,5 +1,6 @@
 import { membersOf } from "@/lib/engine/line";
 import type { Services } from "@/lib/engine/services";
+import { jobTroubleOf } from "@/lib/jobs/job-list";
 import { Ledger } from "@/lib/maintenance/limits";
 import { ruleText } from "@/lib/maintenance/rules";
 import type { Overview } from "./messages";
@@ -19,12 +20,14 @@ export function overviewOf(services: Services): Overview {
   return {
     ...cache.status(),
     cluster: clusterName,
+    peers: settings.peer.map(({ name, url }) => ({ name, url })),
     demo: settings.demo,
     readOnly: settings.readOnly,
     recordFault: database.fault,
     policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes },
     limits: members && new Ledger(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
+    jobs: jobTroubleOf(cache.index, services.jobs),
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };
 }

@@ -11,10 +11,12 @@ import type { Connection } from "@/lib/cluster/kubeconfig";
 import { systemChance, systemClock } from "@/lib/common/clock";
 import { Engine } from "@/lib/engine/engine";
 import { createServices, type Services } from "@/lib/engine/services";
+import { startJobReads } from "@/lib/jobs/start-jobs";
 import { Feed } from "@/lib/live/feed";
 import { createMetrics } from "@/lib/monitoring/metrics";
 import { startNews } from "@/lib/monitoring/news";
 import { postToWebhook } from "@/lib/monitoring/webhook";
+import { Peers } from "@/lib/peers/peers";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
 import { SIGN_IN_ROUTES } from "./sign-in-routes";
@@ -47,11 +49,12 @@ function logConnection({ cache, log }: Services): void {
 
 export async function startRuntime({ settings, connection, database, log, token, port }: Given) {
   const api = new Api(connection);
+  const cluster = new HttpCluster(api);
   const services = createServices({
     settings,
     database,
     log,
-    cluster: new HttpCluster(api),
+    cluster,
     clusterName: settings.clusterName ?? connection.name,
     clock: systemClock,
     chance: systemChance,
@@ -63,7 +66,9 @@ export async function startRuntime({ settings, connection, database, log, token,
   const engine = new Engine(services);
   const feed = new Feed(services);
   const access = createAccess({ settings, api, cache, permissions }, token, port);
-  const parts: Parts = { services, engine, access, feed };
+  const peers = new Peers(services);
+  const jobReads = await startJobReads(services, cluster);
+  const parts: Parts = { services, engine, access, feed, peers, jobReads };
   const metrics = createMetrics(services, feed);
   const { webhookUrl } = settings;
   if (webhookUrl) startNews(services, feed, (lines) => postToWebhook(webhookUrl, services, lines));
@@ -92,7 +97,9 @@ export async function startRuntime({ settings, connection, database, log, token,
 
     /** Resolves when the writes that are on their way are in. */
     async stop(): Promise<void> {
+      jobReads.stop();
       feed.stop();
+      peers.stop();
       stopNaming?.();
       await engine.stop();
     },

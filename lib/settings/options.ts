@@ -1,4 +1,5 @@
 // Every setting, once. The key gives the flag, the WARREN_* variable and the key in the settings file.
+import { parsePeer } from "./peer";
 import * as value from "./values";
 
 export type Option<Value> = {
@@ -139,6 +140,9 @@ export const OPTIONS = {
   oidcUsernamePrefix: single("PREFIX", value.text, "oidc:", "put before that name; - for none"),
   oidcGroupsClaim: single("CLAIM", value.text, "groups", "the claim that lists their groups"),
   oidcGroupsPrefix: single("PREFIX", value.text, "oidc:", "put before each group; - for none"),
+
+  peer: many("NAME=URL[,TOKEN_FILE]", parsePeer, [], "another cluster's Warren, whose health to show"),
+  allowPlainHttp: flag("send a peer's token to another host over plain HTTP"),
 
   webhookUrl: optional("URL", value.webAddress, "a Slack or Mattermost incoming webhook"),
   logLevel: single("LEVEL", value.oneOf("debug", "info", "warn", "error"), "info", "debug, info, warn or error"),

@@ -3,6 +3,7 @@ import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
 import type { Limit } from "@/lib/maintenance/limits";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS } from "./options";
+import { peerFaults } from "./peer";
 
 type Chosen = { [Name in OptionName]: ReturnType<(typeof OPTIONS)[Name]["read"]> };
 export type Settings = Chosen & { limits: Limit[] };
@@ -50,6 +51,7 @@ function contradictions(settings: Settings): string[] {
     settings.drainScope === "namespaces" &&
       settings.managedNamespaces.length === 0 &&
       "--drain-scope namespaces needs --managed-namespaces.",
+    ...peerFaults(settings.peer, settings.allowPlainHttp),
     settings.sessionLifetime < 1000 && "--session-lifetime must be at least 1s.",
     settings.oidcIssuer && settings.auth !== "cluster" && "--oidc-issuer needs --auth cluster.",
     settings.oidcIssuer?.match(/^http:/i) &&
