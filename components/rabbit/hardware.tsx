@@ -1,48 +1,59 @@
 import { Check, X } from "lucide-react";
-import { present } from "@/lib/common/collections";
-import { bytes } from "@/lib/common/words";
+import { bytes, listed, plural } from "@/lib/common/words";
+import { DRIVE_FLOOR, EXPECTED_DRIVES, type Slot } from "@/lib/rabbits/drives";
 import type { RabbitDetail } from "@/lib/rabbits/views";
+import { PartStatus, Unknown, Wear } from "../drives/drive-cells";
+import { withQuery } from "../live/api";
+import { Link } from "../ui/link";
 import { Empty, Section } from "../ui/section";
 import { Ago } from "../ui/time";
 
-type Part = { name: string; status: string; detail?: string };
+const countReady = (parts: { status: string }[]) => parts.filter(({ status }) => status === "Ready").length;
+
+function Capacity({ capacity, allocated }: Pick<RabbitDetail, "capacity" | "allocated">) {
+  return (
+    <Section title="Capacity">
+      <div className="panel space-y-2 px-3 py-2.5">
+        {capacity === null || allocated === null ? (
+          <p>
+            The total is {capacity === null ? "unknown" : bytes(capacity)}, and the space in use is{" "}
+            {allocated === null ? "unknown" : bytes(allocated)}.
+          </p>
+        ) : (
+          <>
+            <p className="flex flex-wrap justify-between gap-x-3">
+              <span>
+                {bytes(allocated)} of {bytes(capacity)} used
+              </span>
+              <span className="text-muted">{bytes(Math.max(0, capacity - allocated))} free</span>
+            </p>
+            <div aria-hidden className="h-1.5 overflow-hidden rounded-full bg-line">
+              <div className="h-full bg-accent" style={{ width: `${(100 * allocated) / capacity}%` }} />
+            </div>
+          </>
+        )}
+      </div>
+    </Section>
+  );
+}
 
 /** The status is spelt out only where it is not Ready, so that a fault stands out. */
-function Parts({ title, parts, aside }: { title: string; parts: Part[]; aside?: string }) {
-  const ready = parts.filter(({ status }) => status === "Ready").length;
+function Computes({ computes }: Pick<RabbitDetail, "computes">) {
+  const aside = computes.length > 0 && `${countReady(computes)} of ${computes.length} links are Ready`;
   return (
-    <Section
-      title={title}
-      aside={
-        <span className="text-muted">
-          {present([parts.length > 0 && `${ready} of ${parts.length} ready`, aside]).join(" · ")}
-        </span>
-      }
-    >
-      {parts.length === 0 ? (
-        <Empty>None reported.</Empty>
+    <Section title="Computes" aside={<span className="text-muted">{aside}</span>}>
+      {computes.length === 0 ? (
+        <Empty>The rabbit has not reported any.</Empty>
       ) : (
         <ul className="panel grid grid-cols-2 gap-x-3 gap-y-1 px-3 py-2">
-          {parts.map(({ name, status, detail }, at) => (
-            <li
-              key={at}
-              title={detail}
-              className={`flex min-w-0 items-start gap-1 wrap-anywhere ${status === "Ready" ? "" : "font-medium text-bad"}`}
-            >
+          {computes.map(({ name, status }) => (
+            <li key={name} className="flex min-w-0 items-start gap-1 wrap-anywhere">
               {status === "Ready" ? (
                 <Check aria-label="Ready" className="mt-0.75 size-3.5 shrink-0 text-good" />
               ) : (
-                <X aria-hidden className="mt-0.75 size-3.5 shrink-0" />
+                <X aria-hidden className="mt-0.75 size-3.5 shrink-0 text-bad" />
               )}
-              <span>
-                {name}
-                {status !== "Ready" && (
-                  <>
-                    {" "}
-                    {status} <span className="block text-xs font-normal text-muted">{detail}</span>
-                  </>
-                )}
-              </span>
+              {status === "Ready" ? name : <span className="font-medium text-bad">{`${name} ${status}`}</span>}
             </li>
           ))}
         </ul>
@@ -51,34 +62,87 @@ function Parts({ title, parts, aside }: { title: string; parts: Part[]; aside?: 
   );
 }
 
-export function Hardware({
-  rabbit: { computes, drives, capacity, allocated, conditions, states },
-}: {
-  rabbit: RabbitDetail;
-}) {
-  const slots = drives.map(({ slot, status, model, serialNumber, capacity: size, wearLevel }) => ({
-    name: `Slot ${slot}`,
-    status,
-    detail: present([
-      model,
-      serialNumber,
-      size !== undefined && bytes(size),
-      wearLevel !== undefined && `wear ${wearLevel}%`,
-    ]).join(", "),
-  }));
-  const use =
-    capacity === null
-      ? "capacity unknown"
-      : allocated === null
-        ? bytes(capacity)
-        : `${bytes(allocated)} of ${bytes(capacity)} used`;
+function blankSlots(slots: Slot[]): string {
+  const blank = slots.filter(({ holds }) => holds !== "drive");
+  const names = listed(
+    blank.map(({ slot }) => slot),
+    blank.length,
+  );
+  if (blank.length === 0) return "";
+  if (blank[0]?.holds === "nothing")
+    return blank.length === 1 ? `Slot ${names} is empty.` : `Slots ${names} are empty.`;
+  const dead = plural(Math.min(EXPECTED_DRIVES, slots.length) - (slots.length - blank.length), "dead drive");
+  return `Slots ${names} read Offline. They hold ${dead}, which NNF does not tell from an empty slot.`;
+}
+
+function Drives({ name, drives }: Pick<RabbitDetail, "name" | "drives">) {
+  if (drives.length === 0) {
+    return (
+      <Section title="Drives">
+        <Empty>The rabbit has not reported any.</Empty>
+      </Section>
+    );
+  }
+  const slots = drives.toSorted((a, b) => Number(a.slot) - Number(b.slot));
+  const ready = countReady(drives);
+  return (
+    <Section
+      title="Drives"
+      aside={
+        <Link href={withQuery("/drives", { rabbit: name })}>
+          {ready} of {Math.max(ready, EXPECTED_DRIVES)} are Ready
+        </Link>
+      }
+    >
+      <div className="panel px-3 py-2 text-xs">
+        <table className="w-full text-left">
+          <thead className="text-muted">
+            <tr className="*:pb-1 *:font-medium">
+              <th>Slot</th>
+              <th>Serial number</th>
+              <th>Firmware</th>
+              <th className="text-right">Wear</th>
+              <th className="pl-3">Status</th>
+            </tr>
+          </thead>
+          <tbody>
+            {slots
+              .filter(({ holds }) => holds === "drive")
+              .map(({ slot, status, model, serialNumber, firmware, wearLevel }, at) => (
+                <tr key={at} className="*:py-0.5">
+                  <td>{slot}</td>
+                  <td title={model} className="pr-2 font-mono wrap-anywhere">
+                    {serialNumber ?? <Unknown />}
+                  </td>
+                  <td className="font-mono">{firmware ?? <Unknown />}</td>
+                  <td className="text-right">
+                    <Wear wear={wearLevel} />
+                  </td>
+                  <td className="pl-3">
+                    {status === "Ready" ? <span className="text-muted">Ready</span> : <PartStatus status={status} />}
+                  </td>
+                </tr>
+              ))}
+          </tbody>
+        </table>
+        <p className="mt-1.5 border-t pt-1.5 text-muted">
+          {blankSlots(slots)} Allocations fail below {DRIVE_FLOOR} drives.
+        </p>
+      </div>
+    </Section>
+  );
+}
+
+export function Hardware({ rabbit }: { rabbit: RabbitDetail }) {
+  const { conditions, states } = rabbit;
   return (
     <>
       {(states.includes("offline") || states.includes("no-node")) && (
-        <Empty>The rabbit is down. Its links and drives are as it last reported them.</Empty>
+        <Empty>The rabbit is down. Its capacity, links and drives are as it last reported them.</Empty>
       )}
-      <Parts title="Computes" parts={computes} />
-      <Parts title="Drives" parts={slots} aside={use} />
+      <Capacity {...rabbit} />
+      <Computes {...rabbit} />
+      <Drives {...rabbit} />
       {conditions.length > 0 && (
         <Section title="Node conditions">
           <ul className="panel space-y-1 px-3 py-2">

@@ -54,7 +54,7 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
             {rabbit.testing && " (Testing mode)"}
           </span>
         </div>
-        <ActionButtons targets={name} opens="down" />
+        <ActionButtons targets={name} />
       </div>
       {error && <Failure error={{ message: `This may be out of date: ${error.message}` }} />}
       <Situation rabbit={rabbit} />

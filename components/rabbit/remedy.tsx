@@ -6,7 +6,7 @@ export function Remedy({ text }: { text: string }) {
   if (!command) return text;
   return (
     <>
-      {words} <code className="rounded bg-well px-1 py-0.5 text-xs wrap-anywhere">{command}</code>
+      {words} <code className="inline-block rounded bg-well px-1 py-0.5 text-xs wrap-anywhere">{command}</code>
       <span className="-my-2 inline-block align-middle">
         <CopyButton label="Copy" text={() => command} />
       </span>

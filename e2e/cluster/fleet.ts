@@ -6,6 +6,7 @@ import {
   failDrive,
   fence,
   POWERED_OFF,
+  powerOn,
   setCondition,
   setFirmware,
   setLink,
@@ -147,9 +148,8 @@ export class Fleet {
     return setCondition(this.client, rabbit, POWERED_OFF);
   }
 
-  async powerOn(rabbit: string) {
-    await this.client.patchStatus("nodes", { name: rabbit }, { nodeInfo: { bootID: randomUUID() } });
-    await this.setCondition(rabbit, "Ready", "True");
+  powerOn(rabbit: string) {
+    return powerOn(this.client, rabbit);
   }
 
   patchNnfStatus(rabbit: string, status: object) {

@@ -42,15 +42,25 @@ test.each<[string, Scene, string | undefined, number]>([
   ["a drive replaced by one in another slot", withOffline([7, 13], [7]), undefined, 16],
   ["18 drives", withOffline([]), undefined, 18],
   ["no report yet", { storage: { drives: [] } }, undefined, 0],
-  ["a dead drive", withOffline([1, 7, 13], [7]), "15 of 16 drives are Ready; lost: OLD7 in slot 7", 16],
-  ["one that NNF has forgotten", withOffline([1, 7, 13]), "15 of 16 drives are Ready; lost: slot 1, 7 or 13", 16],
+  ["a dead drive", withOffline([1, 7, 13], [7]), "15 of 16 drives are Ready: it has lost OLD7 in slot 7", 16],
+  [
+    "one that NNF has forgotten",
+    withOffline([1, 7, 13]),
+    "15 of 16 drives are Ready: it has lost 1 drive in slot 1, 7 or 13",
+    16,
+  ],
   [
     "one of each",
     withOffline([1, 2, 7, 13], [2]),
-    "14 of 16 drives are Ready; lost: OLD2 in slot 2 and slot 1, 7 or 13",
+    "14 of 16 drives are Ready: it has lost OLD2 in slot 2 and 1 drive in slot 1, 7 or 13",
     16,
   ],
-  ["16 slots", { storage: { drives: slots([7]).slice(0, 16) } }, "15 of 16 drives are Ready; lost: slot 7", 16],
+  [
+    "16 slots",
+    { storage: { drives: slots([7]).slice(0, 16) } },
+    "15 of 16 drives are Ready: it has lost 1 drive in slot 7",
+    16,
+  ],
   ["slots that are not reported", { storage: { drives: slots([]).slice(0, 15) } }, "15 of 16 drives are Ready", 15],
 ])("drives: %s", (_, scene, problem, fitted) => {
   expect(rowOf(scene).attention.map((found) => found.problem)).toEqual(problem ? [problem] : []);

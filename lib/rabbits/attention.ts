@@ -5,7 +5,7 @@ import { HARDWARE_CHECKS } from "./hardware-attention";
 import { type PodObject, readyCondition } from "./objects";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "./pods";
 import type { Rabbit } from "./rabbit";
-import { FENCED_REMEDY, jobOnDrainedRemedy } from "./remedies";
+import { FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
 import { taintsAgainstNnf } from "./software";
 import { hasTaint, OUT_OF_SERVICE_KEY, SLURM_KEY, taintText, WAITING_TAINT } from "./taints";
 
@@ -157,7 +157,7 @@ const CHECKS: Check[] = [
       code: "offline",
       urgent: true,
       problem: "Offline, and nobody took it out",
-      remedy: "Check its power and network. Disable it to record why.",
+      remedy: OFFLINE_REMEDY,
     },
   ({ storage, fenced }) =>
     !fenced &&

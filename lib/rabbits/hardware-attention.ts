@@ -1,7 +1,8 @@
 // What is wrong with a rabbit's drives and its links to computes.
-import { present, unique } from "@/lib/common/collections";
-import { listed } from "@/lib/common/words";
+import { groupBy } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
 import type { Check } from "./attention";
+import { isOpenToFlux } from "./condition";
 import {
   deadDrives,
   DRIVE_FLOOR,
@@ -26,24 +27,34 @@ export const brokenLinks = ({ computes }: Rabbit["storage"]) => computes.filter(
 const linksToFix = (rabbit: Rabbit) => (isNodeDown(rabbit) ? [] : brokenLinks(rabbit.storage));
 const hostlistOf = (links: Link[]) => compressHostlist(links.map(({ name }) => name));
 
-const driveName = ({ slot, serialNumber }: Drive) => `${serialNumber ? `${serialNumber} in ` : ""}slot ${slot}`;
+/** Several dead drives share a `slot` when it is not known which of the blank slots they are in. */
+const driveNames = (dead: Drive[]) =>
+  [...groupBy(dead, ({ slot }) => slot)].map(
+    ([slot, same]) => `${same[0]?.serialNumber ?? plural(same.length, "drive")} in slot ${slot}`,
+  );
+
+function driveRemedy(rabbit: Rabbit, dead: Drive[]): string {
+  const replace =
+    dead.length === 0 ? "look for the missing drives" : `replace the ${dead.length === 1 ? "drive" : "drives"}`;
+  if (!isBelowDriveFloor(rabbit)) {
+    const next = rabbit.drained ? `While it is drained, ${replace}` : `When it suits, drain it and ${replace}`;
+    return `Allocations still work, but fail below ${DRIVE_FLOOR} drives. ${next}.`;
+  }
+  return isOpenToFlux(rabbit)
+    ? `Allocations fail below ${DRIVE_FLOOR} drives, and Flux keeps sending it jobs. Disable it now, then drain it and ${replace}.`
+    : `Allocations fail below ${DRIVE_FLOOR} drives. Keep it out until you ${replace}.`;
+}
 
 export const HARDWARE_CHECKS: Check[] = [
   (rabbit) => {
     const dead = deadDrives(rabbit);
     if (dead.length === 0 && (workingDriveCount(rabbit) ?? EXPECTED_DRIVES) >= EXPECTED_DRIVES) return false;
-    const failsJobs = isBelowDriveFloor(rabbit);
-    const getsJobs = rabbit.storage.status === "Ready";
+    const ready = `${readyDrives(rabbit).length} of ${EXPECTED_DRIVES} drives are Ready`;
     return {
       code: "failed-drive",
-      urgent: failsJobs && getsJobs,
-      problem: present([
-        `${readyDrives(rabbit).length} of ${EXPECTED_DRIVES} drives are Ready`,
-        dead.length > 0 && `lost: ${listed(unique(dead.map(driveName)), 3)}`,
-      ]).join("; "),
-      remedy: failsJobs
-        ? `Allocations fail below ${DRIVE_FLOOR} drives${getsJobs ? ", and Flux keeps sending it jobs. Disable it, drain it" : ". Keep it out"}, and replace the dead drives.`
-        : `Allocations still work, but fail below ${DRIVE_FLOOR} drives. When it suits, drain it and replace ${dead.length === 1 ? "the drive" : "the drives"}.`,
+      urgent: isBelowDriveFloor(rabbit) && isOpenToFlux(rabbit),
+      problem: dead.length === 0 ? ready : `${ready}: it has lost ${listed(driveNames(dead), 3)}`,
+      remedy: driveRemedy(rabbit, dead),
     };
   },
   (rabbit, { policy }) => {

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { ignoring } from "../api-error";
 import type { KubeClient } from "../client/kube-client";
 import { storageStatus } from "../controllers/storage-status";
@@ -88,4 +89,9 @@ export function setCondition(client: KubeClient, rabbit: string, condition: Cond
     const conditions = [...others, { ...condition, lastTransitionTime: timestamp(since) }];
     return client.patchStatus("nodes", metadata, { conditions });
   });
+}
+
+export async function powerOn(client: KubeClient, rabbit: string) {
+  await client.patchStatus("nodes", { name: rabbit }, { nodeInfo: { bootID: randomUUID() } });
+  await setCondition(client, rabbit, { type: "Ready", status: "True" });
 }

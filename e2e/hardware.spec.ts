@@ -1,0 +1,134 @@
+import fs from "node:fs";
+import { expectAccessible } from "./support/accessibility";
+import { openAction } from "./support/dialog";
+import { expect, shows, test, visit } from "./support/fixtures";
+
+const TIB = 2 ** 40;
+
+test("a healthy rabbit needs no attention, and each fault of its hardware has its own words", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  await fleet.patchNnfStatus("rabbit1", { capacity: 10 * TIB, capacityAllocated: 17 * TIB });
+  await fleet.addJob({ id: 1, rabbits: ["rabbit1"], tebibytes: 3 });
+  const warren = await warrens.start(["--flux-marks-computes", "badrabbit"]);
+  expect((await warren.api.get("/rabbits")).rabbits).toMatchObject([
+    { attention: [], inService: true, capacity: 27 * TIB, allocated: 3 * TIB },
+    { attention: [], inService: true, allocated: 0 },
+  ]);
+  await visit(page, warren, "/rabbits/rabbit1");
+  const section = (name: string) => page.getByRole("region", { name });
+  await expect(section("Capacity")).toContainText("3 TiB of 27 TiB used24 TiB free");
+  await expect(section("Drives")).toContainText(/16 of 16 are Ready.*Slots 1 and 13 are empty/);
+
+  await fleet.changeDrive("rabbit1", 7, { serialNumber: "DEAD7" });
+  await fleet.failDrive("rabbit1", 7);
+  await fleet.fenceCompute("rabbit1", "node1003");
+  await expect(page.getByText("15 of 16 drives are Ready: it has lost DEAD7 in slot 7")).toBeVisible();
+  await expect(page.getByText(/fencing has cut node1003 off.*response file.*badrabbit/).last()).toBeVisible();
+  await expect(section("Drives").getByRole("row", { name: /DEAD7/ })).toContainText("Offline");
+
+  await fleet.changeDrive("rabbit1", 7, { serialNumber: undefined });
+  await expect(section("Drives")).toContainText("Slots 1, 7 and 13 read Offline. They hold 1 dead drive");
+  for (const slot of [2, 3]) await fleet.failDrive("rabbit1", slot);
+  await shows(warren.api, "rabbit1", { status: "Ready", inService: false, computesAffected: 16 });
+  await expect(page.getByText("Allocations fail below 14 drives, and Flux keeps sending it jobs")).toBeVisible();
+});
+
+test("a rabbit is flagged once its node manager has been gone for a minute", async ({ fleet, warrens }) => {
+  test.setTimeout(120_000);
+  await fleet.addRabbits(1);
+  const warren = await warrens.start();
+  await fleet.terminatePod("nnf-system", "nnf-node-manager-rabbit1", 0);
+  await shows(warren.api, "rabbit1", { pods: { length: 2 }, inService: true });
+  await expect
+    .poll(async () => (await warren.api.get("/rabbits")).rabbits, { timeout: 75_000 })
+    .toMatchObject([{ status: "Ready", inService: false, attention: [{ code: "nnf-not-running", urgent: true }] }]);
+});
+
+test("a pod with a finalizer is not offered for clearing, and old answers say that they are stale", async ({
+  page,
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  await fleet.addPod("rabbit1", { namespace: "tools", name: "held", finalizers: ["example.com/hold"] });
+  await fleet.addPod("rabbit2", { namespace: "tools", name: "plain" });
+  for (const name of ["held", "plain"]) await fleet.terminatePod("tools", name, 1);
+  for (const name of ["rabbit1", "rabbit2"]) await fleet.powerOff(name);
+  const warren = await warrens.start();
+  await visit(page, warren, "/pods");
+  await expect(page.getByRole("button", { name: /^Clear pods/ })).toHaveText(["Clear pods on rabbit2"]);
+
+  const routes = ["/pods", "/drives", "/taint-check?taint=a:NoExecute&targets=%20"];
+  const replies = () => Promise.all(routes.map((route) => warren.api.get(route)));
+  expect(await replies()).toMatchObject([{ stale: false }, { stale: false }, { stale: false, checked: 2 }]);
+  await cluster.stopApiServer();
+  await expect.poll(replies).toMatchObject(routes.map(() => ({ stale: true })));
+});
+
+test("the Drives page sums up, filters, exports and acts on the fleet's drives", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(20);
+  await fleet.setFirmware("rabbit2", "1TCRS103");
+  await fleet.setFirmware("rabbit10", "1TCRS103");
+  await fleet.changeDrive("rabbit4", 9, { wearLevel: 97, serialNumber: "=WORN" });
+  for (const slot of [2, 3]) await fleet.failDrive("rabbit5", slot);
+  const warren = await warrens.start();
+
+  const drives = async (query: string) => (await warren.api.get(`/drives?${query}`)).drives;
+  expect(await drives("")).toHaveLength(320);
+  expect(await drives("firmware=1tcrs103&rabbit=RABBIT[1-2]")).toHaveLength(16);
+  expect(await drives("status=offline;+failed")).toMatchObject([{ slot: "2" }, { slot: "3" }]);
+  expect(await drives("sort=wear&limit=1")).toEqual([
+    {
+      rabbit: "rabbit4",
+      slot: "9",
+      status: "Ready",
+      serial: "=WORN",
+      model: "NVMe SSD 1.92TB",
+      firmware: "1TCRS104",
+      wear: 97,
+    },
+  ]);
+  for (const [query, cause] of [
+    ["status=broken", "status: needs one or more of Ready"],
+    ["rabbit=rabbit[1-", "never closed"],
+    ["rabbit=node1001", "a compute of rabbit1"],
+    ["limit=many", "limit: needs a whole number"],
+  ] as const) {
+    const refusal = { status: 400, body: { error: { message: expect.stringContaining(cause) } } };
+    expect(await warren.api.send("GET", `/drives?${query}`)).toMatchObject(refusal);
+  }
+
+  await visit(page, warren, "/drives");
+  const answer = (name: string) => page.getByRole("region", { name });
+  await expect(answer("Firmware")).toContainText("1TCRS10332 drives in 2 rabbits");
+  await expect(answer("Most worn").getByRole("listitem").first()).toHaveText("rabbit4, slot 997%");
+  await expect(answer("Near the 14-drive floor")).toContainText("rabbit514 drives, none to spare");
+  await expectAccessible(page);
+  await page.keyboard.press("End");
+  await expect(page.locator('tr[aria-rowindex="321"] td')).toContainText(["rabbit20", "18"]);
+  expect(await page.locator("tbody tr").count()).toBeLessThan(60);
+
+  await page.getByLabel("Rabbits", { exact: true }).fill("rabbit99");
+  await page.getByRole("button", { name: "Filter", exact: true }).click();
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("No rabbit is called rabbit99");
+  await page.goBack();
+  await page.getByLabel("Serial number").fill("worn");
+  await page.keyboard.press("Enter");
+  await expect(page.locator("output")).toHaveText("1 drive in 1 rabbit");
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").click()]);
+  expect(fs.readFileSync(await download.path(), "utf8")).toBe(
+    "\uFEFFrabbit,slot,status,serial,model,firmware,wear\nrabbit4,9,Ready,'=WORN,NVMe SSD 1.92TB,1TCRS104,97\n",
+  );
+
+  await answer("Firmware").getByRole("link", { name: "1TCRS103" }).click();
+  await page.getByLabel("Select all 2 rabbits shown").check();
+  await (await openAction(page, "Disable")).confirm({ reason: "old firmware" });
+  await expect.poll(() => fleet.disabled()).toEqual(["rabbit10", "rabbit2"]);
+  await fleet.setFirmware("rabbit2", "1TCRS104");
+  await expect(page.locator("output")).toHaveText("16 drives in 1 rabbit");
+});
