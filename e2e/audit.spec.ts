@@ -181,7 +181,7 @@ test("filters and pages the record, and exports what the filter shows", async ({
   page.on("download", (file) => downloads.push(file));
   await page.getByLabel("Rabbits").fill("rabbit[1-");
   await page.getByRole("link", { name: "CSV" }).click();
-  await expect(page.getByRole("main").getByRole("alert")).toContainText(/bracket/);
+  await expect(page.getByRole("main").getByRole("alert")).toContainText(/never closed/);
   // It is typed, and not applied.
   await page.getByLabel("Rabbits").fill("rabbit[1-2]");
 

@@ -88,4 +88,24 @@ export const MIGRATIONS = [
   ) WHERE id NOT IN (SELECT operation_id FROM steps WHERE active = 1);
   CREATE INDEX operations_ended ON operations (ended);
   `,
+  // The history, with times in milliseconds. lib/history/from-record.ts fills in what the record already shows.
+  `
+  CREATE TABLE history (
+    rabbit TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT,
+    was_out INTEGER NOT NULL,
+    out_ms INTEGER NOT NULL,
+    outages INTEGER NOT NULL,
+    PRIMARY KEY (rabbit, at)
+  ) WITHOUT ROWID;
+  CREATE TABLE fleet_history (
+    state TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    rabbits INTEGER NOT NULL,
+    total_ms INTEGER NOT NULL,
+    PRIMARY KEY (state, at)
+  ) WITHOUT ROWID;
+  `,
 ];

@@ -1,0 +1,18 @@
+import type { HistoryState } from "@/lib/history/causes";
+
+const tone = (name: string, share = 100) => `color-mix(in oklab, var(--color-${name}) ${share}%, var(--color-panel))`;
+
+/** The fleet map's tones, in shades where two causes share one. */
+export const COLOURS: Record<HistoryState, string> = {
+  drained: tone("drain"),
+  disabled: tone("held"),
+  flux: tone("held", 50),
+  offline: tone("bad"),
+  "no-node": tone("bad", 35),
+  fenced: tone("bad", 62),
+  unhealthy: tone("warn", 80),
+  "not-ready": tone("muted"),
+  "in-service": tone("good", 28),
+  unknown: tone("muted", 22),
+  absent: "transparent",
+};

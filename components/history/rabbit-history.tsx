@@ -1,0 +1,22 @@
+import { AuditEntries } from "../audit/audit-entries";
+import { withQuery } from "../live/api";
+import { useFetched } from "../live/hooks";
+import { Link } from "../ui/link";
+import { Failure } from "../ui/notice";
+import { Section } from "../ui/section";
+import { Timeline } from "./timeline";
+
+export function RabbitHistory({ name }: { name: string }) {
+  const { data, error } = useFetched<"audit">("activity", withQuery("/audit", { rabbit: name, limit: "20" }));
+  return (
+    <>
+      <Section title="Timeline">
+        <Timeline name={name} />
+      </Section>
+      <Section title="History" aside={<Link href={withQuery("/audit", { rabbit: name })}>Whole history</Link>}>
+        <Failure error={error} />
+        <AuditEntries entries={data?.entries} none="The record has no entry for this rabbit." />
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+import type { HistoryState } from "@/lib/history/causes";
+import { COLOURS } from "./colours";
+
+export const Swatch = ({ state, children }: { state: HistoryState; children: ReactNode }) => (
+  <span className="inline-flex items-center gap-1.5 whitespace-nowrap">
+    <span
+      aria-hidden
+      className="size-2.5 rounded-xs [print-color-adjust:exact]"
+      style={{ background: COLOURS[state] }}
+    />
+    {children}
+  </span>
+);

@@ -1,0 +1,42 @@
+// What the history's routes accept, and the fields of each reply that scripts can rely on.
+import { z } from "zod";
+import { optional, text, time, words } from "./fields";
+
+const { looseObject: object, array, string, number } = z;
+
+export const period = z.object({
+  since: optional(time.transform(Date.parse)).describe("A week before until, if left out"),
+  until: optional(time.transform((text) => Date.parse(text) + (text.includes("T") ? 0 : 86_400_000))).describe(
+    "Now, if left out. A date is included to its end, in UTC",
+  ),
+});
+
+export const timelineQuery = period.extend({ rabbit: words.min(1).toLowerCase() });
+
+const totals = {
+  since: string(),
+  until: string(),
+  seconds: object({ inService: number(), out: number(), unknown: number() }).describe("Rabbit-seconds"),
+  causes: array(object({ cause: string(), label: string(), seconds: number() })),
+};
+
+export const report = object({
+  ...totals,
+  historyBegins: text,
+  availability: number().nullable().describe("The share of the known time that was in service"),
+  rabbits: array(
+    object({ name: string(), outSeconds: number(), outages: number(), lastCause: text, lastReason: text }),
+  ),
+  series: array(object(totals)),
+});
+
+export const timeline = object({
+  since: string(),
+  until: string(),
+  spans: array(object({ since: string(), until: string(), state: string(), label: string(), reason: text })),
+});
+
+export const changes = object({
+  rabbits: array(object({ name: string(), change: z.enum(["went-out", "came-back", "out-and-back", "out-again"]) })),
+  unwatchedSeconds: number(),
+});
