@@ -1,10 +1,9 @@
-# Built from the package: npm pack --pack-destination deploy && docker build -t warren deploy
+# Built from the archive: npm run archive && docker build -t warren deploy
 FROM node:24-bookworm-slim
 
-RUN --mount=type=bind,target=/context \
-    npm install --global --ignore-scripts --no-audit --no-fund /context/warren-*.tgz \
-    && npm cache clean --force \
-    && install -d -o node -g node /var/lib/warren
+ADD warren-*.tar.gz /opt/
+RUN install -d -o 1000 -g 1000 /var/lib/warren
+ENV PATH=/opt/warren/bin:$PATH
 
 USER 1000:1000
 EXPOSE 3000

@@ -1,16 +1,14 @@
-// Builds the pages with Next, and bundles the rest of the server into dist/.
+// Makes dist/: the pages with the part of Next that serves them, and the rest of the program as one bundle.
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.js";
 
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
   stdio: "inherit",
   env: { ...process.env, NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1" },
 });
-// Next notes the folder that it built in, which is no business of whoever installs the package.
-const manifest = ".next/required-server-files.json";
-writeFileSync(manifest, readFileSync(manifest, "utf8").replaceAll(process.cwd(), "."));
 
 await build({
   entryPoints: { warren: "lib/cli/main.ts" },
@@ -20,7 +18,7 @@ await build({
   format: "esm",
   platform: "node",
   target: "node20",
-  external: ["next", "libsql"],
+  external: ["libsql"],
   // The Kubernetes client's stand-in for URL loads `punycode`, of which Node 21 and later warn in the JSON log.
   alias: { "whatwg-url": "node:url" },
   // The bundled CommonJS packages call `require`.
@@ -29,3 +27,12 @@ await build({
   },
   logLevel: "warning",
 });
+
+renameSync(".next/standalone", "dist/pages");
+cpSync(".next/static", "dist/pages/.next/static", { recursive: true });
+// Warren has its own server. Next's would serve the pages with no gate in front.
+rmSync("dist/pages/server.js");
+// Next notes the folder that it built in, which is no business of whoever installs the package.
+const manifest = "dist/pages/.next/required-server-files.json";
+writeFileSync(manifest, readFileSync(manifest, "utf8").replaceAll(process.cwd(), "."));
+writeNotices("dist");

@@ -50,9 +50,10 @@ runIfChanged({
   // `npm ci` would remove node_modules under an npm that is running this very script.
   command: ["npm", "install", "--no-save", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
 });
-runIfChanged({
-  doing: "Building",
-  from: SOURCES,
-  stamp: "dist/.built",
-  command: [process.execPath, "scripts/build.js"],
-});
+if (!process.argv.includes("--no-build"))
+  runIfChanged({
+    doing: "Building",
+    from: SOURCES,
+    stamp: "dist/.built",
+    command: [process.execPath, "scripts/build.js"],
+  });

@@ -12,6 +12,7 @@ export interface Launch {
   env?: Record<string, string | undefined>;
   command?: string[];
   cwd?: string;
+  uid?: number;
 }
 
 export interface Reply {
@@ -41,6 +42,8 @@ export class Warren {
     const [program = "", ...args] = launch.command ?? [process.execPath, PROGRAM];
     this.child = spawn(program, [...args, ...launch.flags], {
       cwd: launch.cwd,
+      uid: launch.uid,
+      gid: launch.uid,
       env: { ...cleanEnvironment(), ...launch.env },
     });
     this.child.stdout.on("data", (chunk) => (this.stdout += chunk));

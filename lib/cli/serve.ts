@@ -7,9 +7,8 @@ import { setFlagsFromString } from "node:v8";
 import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
 import { setRuntime } from "@/lib/server/current";
-import { gate } from "@/lib/server/gate";
+import { gate, type Handler } from "@/lib/server/gate";
 import { openLog } from "@/lib/server/log";
-import { loadPages } from "@/lib/server/pages";
 import { startRuntime } from "@/lib/server/runtime";
 import type { Settings } from "@/lib/settings/settings";
 import { Database } from "@/lib/store/database";
@@ -34,8 +33,12 @@ function addressOf({ host, publicUrl }: Settings, port: number): string {
   return publicUrl ?? `http://${name}:${port}`;
 }
 
-/** Resolves once the link is printed. `folder` holds the built pages. */
-export async function serve(given: Settings, env: NodeJS.Dict<string>, folder: string): Promise<void> {
+/** Resolves once the link is printed. */
+export async function serve(
+  given: Settings,
+  env: NodeJS.Dict<string>,
+  loadPages: (port: number) => Promise<Handler>,
+): Promise<void> {
   // On a machine with much memory, V8 would let garbage grow to several times what is in use. With much less room
   // than this, it collects several times during one batch.
   setFlagsFromString("--heap-growing-percent=30");
@@ -52,7 +55,7 @@ export async function serve(given: Settings, env: NodeJS.Dict<string>, folder: s
   const server = await listen(settings);
   const { port } = server.address() as AddressInfo;
   const started = startRuntime({ settings, connection: cluster.connection, database, log, token, port });
-  const pages = started.then(() => loadPages(folder, port));
+  const pages = started.then(() => loadPages(port));
   const handler = started.then((runtime) => {
     setRuntime(runtime);
     return gate(runtime.parts, async (request, response) => (await pages)(request, response));

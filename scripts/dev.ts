@@ -1,0 +1,23 @@
+// The demo, with Next's development server behind the gate. A page reloads in place, and tsx restarts the rest.
+import next from "next";
+import { serve } from "@/lib/cli/serve";
+import { readSources } from "@/lib/cli/sources";
+import type { Handler } from "@/lib/server/gate";
+import { resolveSettings } from "@/lib/settings/settings";
+
+async function loadPages(port: number): Promise<Handler> {
+  Object.assign(process.env, { NODE_ENV: "development", NEXT_TELEMETRY_DISABLED: "1" });
+  const app = next({ dev: true, hostname: "127.0.0.1", port });
+  await app.prepare();
+  const handle = app.getRequestHandler();
+  return (request, response) => {
+    // Hot reload evaluates code and adds styles, which the gate's policy forbids.
+    const policy = String(response.getHeader("content-security-policy"))
+      .replace("script-src", "script-src 'unsafe-eval'")
+      .replace("style-src 'self'", "font-src 'self'; style-src 'self' 'unsafe-inline'");
+    response.setHeader("content-security-policy", policy);
+    return handle(request, response);
+  };
+}
+
+await serve(resolveSettings(readSources(["--demo", ...process.argv.slice(2)], process.env)), process.env, loadPages);
