@@ -1,28 +1,17 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { AuditEntries } from "../audit/audit-entries";
-import { get, Refused, withQuery } from "../live/api";
-import { useFetched } from "../live/hooks";
+import { RabbitHistory } from "../history/rabbit-history";
+import { get, Refused } from "../live/api";
 import { ActionButtons } from "../maintenance/action-buttons";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
-import { Empty, Heading, Section } from "../ui/section";
+import { Empty, Heading } from "../ui/section";
 import { Hardware } from "./hardware";
 import { RabbitNames } from "./rabbit-names";
 import { Situation } from "./situation";
 import { StateBadges } from "./state-badges";
 import { Workloads } from "./workloads";
-
-function History({ name }: { name: string }) {
-  const { data, error } = useFetched<"audit">("activity", withQuery("/audit", { rabbit: name, limit: "20" }));
-  return (
-    <Section title="History" aside={<Link href={withQuery("/audit", { rabbit: name })}>Whole history</Link>}>
-      <Failure error={error} />
-      <AuditEntries entries={data?.entries} />
-    </Section>
-  );
-}
 
 export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"rabbit"> | undefined }) {
   const queryFn = () => get<"rabbit">(`/rabbits/${encodeURIComponent(name)}`);
@@ -66,7 +55,7 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
           <Hardware rabbit={rabbit} />
         </div>
       </div>
-      <History name={name} />
+      <RabbitHistory name={name} />
     </>
   );
 }
