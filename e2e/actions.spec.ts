@@ -1,6 +1,8 @@
-import { openAction } from "./support/dialog";
-import { DRAINED, expect, OWN_TAINT, shows, test, visit } from "./support/fixtures";
 import os from "node:os";
+import { actionDialog, openAction } from "./support/dialog";
+import { DRAINED, expect, OWN_TAINT, shows, test, visit } from "./support/fixtures";
+import { TOKEN } from "./support/warren";
+import { entering, submitToken } from "./team/browser";
 
 test("disables a rabbit with two clicks and a reason, records it, and enables it again", async ({
   page,
@@ -13,6 +15,7 @@ test("disables a rabbit with two clicks and a reason, records it, and enables it
   const warren = await warrens.start();
   await visit(page, warren, "/rabbits/rabbit2");
 
+  await expect(page.getByRole("button", { name: "Restore" })).toBeHidden();
   const dialog = await openAction(page, "Disable");
   await expect(dialog.submit).toBeDisabled();
   await dialog.root.getByText("The same with kubectl").click();
@@ -84,4 +87,42 @@ test("drains an idle rabbit after its name is typed, and the real controllers ev
   await expect.poll(() => fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
   await expect.poll(async () => (await fleet.storage("rabbit1")).metadata.annotations ?? {}).toEqual({});
   await expect.poll(async () => (await fleet.pods("rabbit1")).length).toBe(3);
+});
+
+test("a sign-in that ends under a dialog says so, and the reason outlasts the new one", async ({
+  page,
+  context,
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  const dialog = actionDialog(page);
+  async function signInAgain(token: string, reason: string) {
+    await expect(dialog.root.getByRole("alert")).toContainText("Your sign-in has ended.", { timeout: 20_000 });
+    await dialog.root.getByRole("button", { name: "Sign in again" }).click();
+    await entering(page, () => submitToken(page, token));
+    await expect(dialog.reason).toHaveValue(reason);
+    await dialog.confirm();
+    await expect(dialog.root).toBeHidden();
+  }
+
+  await test.step("found by the confirmation", async () => {
+    await visit(page, await warrens.start(), "/rabbits/rabbit1");
+    await openAction(page, "Disable");
+    await context.clearCookies();
+    await dialog.confirm({ reason: "fan noise" });
+    await signInAgain(TOKEN, "fan noise");
+    expect((await fleet.storage("rabbit1")).metadata.annotations).toMatchObject({ disable_reason: "fan noise" });
+    expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+  });
+
+  await test.step("found by the stream", async () => {
+    const warren = await warrens.start(["--auth", "cluster", "--session-lifetime", "8s"], { user: "admin" });
+    await page.goto(`${warren.url}/rabbits/rabbit2`);
+    await entering(page, () => submitToken(page, cluster.tokens.operator));
+    await (await openAction(page, "Disable")).reason.fill("loose cable");
+    await signInAgain(cluster.tokens.operator, "loose cable");
+    expect(await fleet.disabled()).toEqual(["rabbit1", "rabbit2"]);
+  });
 });

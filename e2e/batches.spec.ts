@@ -1,6 +1,6 @@
 import { expectAccessible } from "./support/accessibility";
 import { actionDialog, openAction } from "./support/dialog";
-import { DRAINED, expect, OWN_TAINT, reaches, test, visit } from "./support/fixtures";
+import { carryOut, DRAINED, expect, OWN_TAINT, reaches, test, visit } from "./support/fixtures";
 
 test("selects in the table, on the map and by hostlist, and copies the selection out", async ({
   page,
@@ -22,6 +22,8 @@ test("selects in the table, on the map and by hostlist, and copies the selection
   await expect.poll(clipboard).toBe("rabbit[2-5,7,9-12]");
 
   await page.getByRole("searchbox").fill("rabbit1");
+  await expect(selection).toContainText("9 selected (9 hidden by the filter)");
+  await page.getByRole("button", { name: "Show all that contain this text" }).click();
   await expect(selection).toContainText("9 selected (6 hidden by the filter)");
   await selection.getByRole("button", { name: "Clear" }).click();
   await page.getByLabel("Select all 4 shown").check();
@@ -101,4 +103,70 @@ test("a batch's drain stops for any pod that lands after the preview, unless it 
   await fleet.addPod("rabbit5", { namespace: "nnf-system", name: "second-manager", labels: onRabbits });
   await reaches(api, (await api.confirm(plan)).body.id, "done");
   expect(await fleet.taints("rabbit5")).toEqual(DRAINED);
+});
+
+test("cancels part of a batch, and offers a retry with its override only while it can do something", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(7);
+  const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1", "rabbit2", "rabbit3"] });
+  for (const name of ["rabbit5", "rabbit6", "rabbit7"]) await fleet.deleteNode(name);
+  const warren = await warrens.start(["--max-simultaneous-cordon", "7"]);
+  const waiting = await warren.api.start("drain", "rabbit[1-3]");
+  await reaches(warren.api, await warren.api.start("cordon", "rabbit[4-7]", { override: true }), "failed");
+  await expect.poll(() => fleet.disabled()).toHaveLength(3);
+  await visit(page, warren, "/operations");
+
+  const drain = page.getByRole("article", { name: "Drain 3 rabbits" });
+  await drain.getByRole("button", { name: "Cancel the rest, or some" }).click();
+  await drain.getByLabel("Rabbits to cancel").fill("RABBIT[2-4]");
+  await expect(drain).toContainText("nothing left to cancel on rabbit4");
+  await drain.getByRole("checkbox", { name: "rabbit3" }).uncheck();
+  await expectAccessible(page);
+  await drain.getByRole("button", { name: "Cancel it for 1 rabbit" }).click();
+  await expect(drain).toContainText("rabbit2 operator cancelled it.");
+  await fleet.finishJob(job);
+  await reaches(warren.api, waiting, "cancelled");
+  const taints = await Promise.all(["rabbit1", "rabbit2", "rabbit3"].map((name) => fleet.taints(name)));
+  expect(taints).toEqual([DRAINED, [OWN_TAINT], DRAINED]);
+
+  const cordon = page.getByRole("article", { name: "Cordon 4 rabbits" });
+  await expect(cordon.getByRole("button", { name: "Retry 3 failed" })).toBeVisible();
+  for (const name of ["rabbit5", "rabbit6", "rabbit7"]) await fleet.registerNode(name);
+  await fleet.patchNode("rabbit5", { spec: { unschedulable: true } });
+  await carryOut(warren.api, "disable", "rabbit6", { override: true });
+  await cordon.getByRole("button", { name: "Retry 1 failed" }).click();
+  await expect(page.getByRole("dialog", { name: "Cordon rabbit7" }).getByLabel(/^Emergency/)).toBeChecked();
+  await actionDialog(page).confirm();
+  await expect.poll(async () => (await fleet.node("rabbit7")).spec?.unschedulable).toBe(true);
+  await expect(page.getByRole("button", { name: /^Retry/ })).toHaveCount(0);
+});
+
+test("says what a request with nothing to write is for, and what a cancelled restore leaves", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(3);
+  await fleet.addTaint("rabbit3", "cray.nnf.node.drain=true:NoExecute");
+  await fleet.powerOff("rabbit3");
+  const warren = await warrens.start(["--max-simultaneous-cordon", "0"]);
+  const waiting = await warren.api.start("disable", "rabbit[1-2]");
+  await warren.api.start("restore", "rabbit3");
+  await expect.poll(() => fleet.disabled()).toEqual(["rabbit3"]);
+  await visit(page, warren);
+  for (const name of ["rabbit1", "rabbit2"]) await page.getByLabel(`Select ${name}`).check();
+  const dialog = await openAction(page, "Restore");
+  await expect(dialog.submit).toHaveText("Cancel the unfinished request");
+  await dialog.confirm();
+  await reaches(warren.api, waiting, "cancelled");
+  await dialog.close();
+  await expect(page.getByRole("region", { name: "Selection" }).getByRole("button", { name: "Restore" })).toBeHidden();
+
+  await page.getByRole("link", { name: /^Operations/ }).click();
+  const restore = page.getByRole("article", { name: "Restore rabbit3" });
+  await restore.getByRole("button", { name: "Cancel the rest" }).click();
+  await expect(restore).toContainText("It stays out of service until someone asks for the restore again.");
 });

@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
+import { bytes } from "@/lib/common/words";
 import { expectAccessible } from "./support/accessibility";
-import { expect, shows, test, visit } from "./support/fixtures";
+import { carryOut, expect, shows, test, visit } from "./support/fixtures";
 import { TOKEN } from "./support/warren";
 
 const namesShown = (page: Page) => page.getByRole("table").getByRole("link");
@@ -23,6 +24,9 @@ test("keeps intent and health apart, and follows the cluster without a reload", 
   const annotations = { disable_reason: "job timed out", disable_date: "2026-01-05 10:32:32.123456" };
   await fleet.patchStorage("rabbit1", { metadata: { annotations }, spec: { state: "Disabled" } }, "OpenAPI-Generator");
   await expect(rowOf(page, "rabbit1")).toContainText(/Disabled, jobs running.*job timed out.*via Flux/);
+  await page.getByRole("button", { name: "Disabled 1", exact: true }).click();
+  await expect(namesShown(page)).toHaveText(["rabbit1"]);
+  await page.getByRole("button", { name: "Clear filters" }).click();
   await fleet.finishJob(job);
   await expect(rowOf(page, "rabbit1")).not.toContainText("jobs running");
 
@@ -54,10 +58,10 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
   await list.getByRole("button", { name: /Show all/ }).click({ timeout: 30_000 });
   for (const line of [
     "rabbit1 Reads Ready but has no Node, so Flux keeps sending it jobs. Disable it",
-    "rabbit2 Drained with 1 active job. Disable it, then undrain it",
+    "rabbit2 Drained with 1 active job. Disable it so that no new jobs arrive, then undrain it",
     "rabbit3 1 pod stuck in Terminating. The kubelet",
     "rabbit4 Fenced: a reboot is required.",
-    "rabbit5 Drive 3 is Failed.",
+    "rabbit5 15 of 16 drives are Ready",
     "rabbit6 No PCIe link to node1081.",
     "rabbit7 It is disabled, but Flux still sees Ready. Check the nnf-sos controller",
   ]) {
@@ -70,7 +74,7 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
 test("searches, filters and sorts, and keeps all three in the address", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(12);
   await fleet.addJob({ id: 1, jobID: "f3Gx9tQ", rabbits: ["rabbit4", "rabbit9"] });
-  await fleet.addJob({ id: 2, rabbits: ["rabbit9"] });
+  await fleet.addJob({ id: 2, rabbits: ["rabbit9"], user: 1002 });
   await fleet.patchStorage("rabbit11", {
     metadata: { annotations: { disable_reason: "Loose Cable" } },
     spec: { state: "Disabled" },
@@ -83,7 +87,7 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
   await expect(namesShown(page)).toHaveText(["rabbit11"]);
   await expect(page).toHaveURL(/q=loose\+cable$/);
   const search = page.getByRole("searchbox");
-  await page.getByRole("button", { name: "In service 11" }).click();
+  await page.getByRole("button", { name: "In service 0 of 11" }).click();
   await expect(page).toHaveURL(/state=ready/);
   await expect(namesShown(page)).toHaveCount(0);
   await page.goBack();
@@ -94,6 +98,8 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
 
   for (const [query, names] of Object.entries({
     ƒ3Gx9tQ: ["rabbit4", "rabbit9"],
+    1002: ["rabbit9"],
+    rabbit1: ["rabbit1"],
     NODE1020: ["rabbit2"],
     "rabbit[1,3]": ["rabbit1", "rabbit3"],
     "rabbit5 node1001": ["rabbit1", "rabbit5"],
@@ -104,7 +110,7 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
   }
 
   await search.fill("rabbit[8-11]");
-  await page.getByRole("button", { name: "In service 11" }).click();
+  await page.getByRole("button", { name: "In service 3 of 11" }).click();
   await page.getByRole("button", { name: "Jobs" }).click();
   await expect(page).toHaveURL(/sort=jobs/);
   await page.reload();
@@ -112,6 +118,38 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
   await expect(search).toHaveValue("rabbit[8-11]");
   await page.getByRole("link", { name: "Fleet" }).click();
   await expect(namesShown(page)).toHaveCount(12);
+});
+
+test("shows the storage of the rabbits in service, each one's use, and one line for each reason", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(6);
+  await fleet.addJob({ id: 1, rabbits: ["rabbit2", "rabbit3"] });
+  await fleet.addTaint("rabbit6", "slinky.slurm.net/managed-node=slurm:NoExecute");
+  const warren = await warrens.start();
+  await carryOut(warren.api, "disable", "rabbit[3-4]", { reason: "coolant" });
+  await carryOut(warren.api, "disable", "rabbit5", { reason: "coolant" });
+  await visit(page, warren);
+
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("2 of 6 rabbits in service, 64 computes affected");
+  const { capacity } = await warren.api.rabbit("rabbit1");
+  const [total, used] = [2 * capacity, 2 ** 40];
+  await expect(
+    page.getByText(`${bytes(total - used)} free and 1 TiB used, of ${bytes(total)} in service`),
+  ).toBeVisible();
+  const share = `${Math.round((100 * used) / capacity)}%`;
+  await expect(rowOf(page, "rabbit2")).toContainText(share);
+  await expect(page.getByRole("region", { name: "Out of service" }).getByRole("listitem")).toHaveText([
+    /^rabbit\[3-5\].*coolant by operator/,
+    /^rabbit6 Unhealthy/,
+  ]);
+
+  await page.getByLabel("Colour by").selectOption("use");
+  const shade = (name: string) => page.getByLabel(name).evaluate((cell) => getComputedStyle(cell).backgroundColor);
+  expect(await shade(`rabbit2: In service, ${share} used`)).not.toBe(await shade("rabbit1: In service, 0% used"));
+  await expectAccessible(page);
 });
 
 test("draws every rabbit on the map but only a screenful in the table", async ({ page, fleet, warrens }) => {
@@ -220,8 +258,8 @@ test("shows a rabbit's jobs by every link, and its storage, taints, pods and har
   ]);
   await expect(section("Taints")).toContainText("cray.nnf.node=true:NoScheduleNNFReserves the node");
   await expect(section("Pods")).toContainText(/heldTerminating, \d+s overdue.*finalizer example.com\/hold/);
-  await expect(section("Computes")).toContainText("16 of 16 ready");
-  await expect(section("Drives")).toContainText(/15 of 16 ready.*TiB.*Slot 2 Failed/);
+  await expect(section("Computes")).toContainText("16 of 16 links are Ready");
+  await expect(section("Drives")).toContainText(/15 of 16 are Ready.*Offline.*Slots 1 and 13 are empty/);
   await shows(warren.api, "RABBIT1", {
     jobCount: 3,
     terminatingCount: 1,

@@ -5,11 +5,12 @@ import type { FleetRow } from "@/lib/live/messages";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
 import { Section } from "../ui/section";
-import { MapSheet, type Marks, SheetOutline } from "./map-cells";
+import { MapSheet, type Marks, SheetOutline, UseLegend } from "./map-cells";
 import { type Group, groupingLabels, groupsBy, placesIn, toSheets, UNGROUPED } from "./map-groups";
 import { moveInMap } from "./map-keys";
+import { percent, shareUsed } from "./storage-use";
 import { useByRuns } from "./use-by-runs";
-import type { SetView } from "./use-fleet-view";
+import { type Colouring, COLOURINGS, type SetView } from "./use-fleet-view";
 import type { Picker } from "./use-selection";
 
 type Props = {
@@ -17,7 +18,8 @@ type Props = {
   marks: Marks;
   picker: Picker;
   group: string | null;
-  onGroup: SetView;
+  colour: Colouring;
+  onChoose: SetView;
 };
 
 /** A large fleet gets small cells and more of the page's width, so that 704 rabbits fit on one screen. */
@@ -25,22 +27,25 @@ export const isDense = (rows: FleetRow[]) => rows.length > 160;
 
 const dataOf = ({ target }: SyntheticEvent) => (target instanceof Element && target.closest("button")?.dataset) || {};
 
-function Readout({ row }: { row: FleetRow | undefined }) {
+function Readout({ row, byUse }: { row: FleetRow | undefined; byUse: boolean }) {
+  const share = row && byUse ? shareUsed(row) : null;
   return (
     <p className="flex h-8 items-center gap-2 overflow-hidden border-t px-3 whitespace-nowrap">
       {row ? (
         <>
           <RabbitNames names={[row.name]} /> <StateBadges states={row.states} />
+          {share !== null && <span>{percent(share)} used</span>}
           <span className="truncate text-muted">{row.reason ?? row.attention[0]?.problem}</span>
         </>
       ) : (
         <span className="truncate text-muted">Click to select, double-click to open.</span>
       )}
+      {byUse && <UseLegend />}
     </p>
   );
 }
 
-export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, onGroup }: Props) {
+export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, colour, onChoose }: Props) {
   const router = useRouter();
   const [pointedAt, setPointedAt] = useState<string>();
   // The table comes after the map in the page, and must not wait for thousands of buttons.
@@ -65,20 +70,40 @@ export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, onG
   }
   const point = (event: SyntheticEvent) => setPointedAt(dataOf(event).rabbit ?? pointedAt);
 
-  const chooser = keys.length > 0 && (
-    <label className="flex min-w-0 items-center gap-2 whitespace-nowrap text-muted">
-      Group by
-      <select className="field max-w-56" value={key} onChange={({ target }) => void onGroup({ group: target.value })}>
-        {[...new Set([UNGROUPED, ...keys, key])].map((choice) => (
-          <option key={choice} value={choice}>
-            {choice === UNGROUPED ? "nothing" : choice}
-          </option>
-        ))}
-      </select>
-    </label>
+  const choosers = (
+    <div className="flex min-w-0 flex-wrap gap-x-3 gap-y-1 whitespace-nowrap text-muted *:flex *:min-w-0 *:items-center *:gap-2">
+      <label>
+        Colour by
+        <select
+          className="field"
+          value={colour}
+          onChange={({ target }) => void onChoose({ colour: COLOURINGS[target.selectedIndex] })}
+        >
+          {COLOURINGS.map((choice) => (
+            <option key={choice}>{choice}</option>
+          ))}
+        </select>
+      </label>
+      {keys.length > 0 && (
+        <label>
+          Group by
+          <select
+            className="field max-w-56"
+            value={key}
+            onChange={({ target }) => void onChoose({ group: target.value })}
+          >
+            {[...new Set([UNGROUPED, ...keys, key])].map((choice) => (
+              <option key={choice} value={choice}>
+                {choice === UNGROUPED ? "nothing" : choice}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
+    </div>
   );
   return (
-    <Section title="Map" aside={chooser}>
+    <Section title="Map" aside={choosers}>
       <div className="panel">
         <div
           role="toolbar"
@@ -100,7 +125,7 @@ export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, onG
             <Sheet key={at} groups={groups} rows={rows} marks={marks} />
           ))}
         </div>
-        <Readout row={pointedAt ? rows.find(({ name }) => name === pointedAt) : undefined} />
+        <Readout byUse={colour === "use"} row={pointedAt ? rows.find(({ name }) => name === pointedAt) : undefined} />
       </div>
     </Section>
   );

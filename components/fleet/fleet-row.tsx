@@ -1,19 +1,34 @@
 import { CircleAlert } from "lucide-react";
 import { memo } from "react";
 import { groupBy } from "@/lib/common/collections";
+import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/maintenance/actions";
+import { findingsOf } from "@/lib/peers/fleet-summary";
 import { taintText } from "@/lib/rabbits/taints";
-import { Attribution } from "../rabbit/attribution";
+import { StoriesInBrief } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
 import { Link } from "../ui/link";
+import { Meter } from "../ui/meter";
 import { notableTaints } from "./filtering";
+import { percent, shareUsed } from "./storage-use";
 
 export const ROW_HEIGHT = 44;
 
 const Unknown = () => <span className="text-muted italic">unknown</span>;
 const Count = ({ of }: { of: number | null }) =>
   of === null ? <Unknown /> : <span className={of ? "" : "text-muted"}>{of}</span>;
+
+function Used({ row }: { row: FleetRow }) {
+  const share = shareUsed(row);
+  if (share === null) return <Unknown />;
+  return (
+    <div className="flex items-center gap-2" title={`${bytes(row.allocated ?? 0)} of ${bytes(row.capacity ?? 0)}`}>
+      <Meter share={share} className="w-10" />
+      <span className={share ? "" : "text-muted"}>{percent(share)}</span>
+    </div>
+  );
+}
 
 function Taints({ row }: { row: FleetRow }) {
   if (!row.nodeKnown) return <Unknown />;
@@ -46,7 +61,8 @@ type Props = {
 };
 
 export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
-  const { name, reason, attention } = row;
+  const { name, reason } = row;
+  const attention = findingsOf(row);
   return (
     <tr
       aria-rowindex={index + 2}
@@ -84,18 +100,16 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
       </td>
       <td className="max-md:hidden">
         <div className="flex gap-2 overflow-hidden whitespace-nowrap">
-          {reason && (
-            <span className="truncate" title={reason}>
-              {reason}
-            </span>
-          )}
           {!reason && attention[0] && <span className="truncate text-muted">{attention[0].problem}</span>}
-          <Attribution {...row} />
+          <StoriesInBrief notes={row.notes} />
         </div>
         <Outlook row={row} />
       </td>
       <td className="text-right">
         <Count of={row.jobCount} />
+      </td>
+      <td className="pl-6! max-lg:hidden">
+        <Used row={row} />
       </td>
       <td className="pl-6! max-xl:hidden">
         <Taints row={row} />

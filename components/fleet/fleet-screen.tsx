@@ -1,28 +1,33 @@
 "use client";
 import clsx from "clsx";
 import { useDeferredValue, useMemo } from "react";
+import { SinceLastVisit } from "../history/since-last-visit";
 import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
 import { Heading } from "../ui/section";
 import { AttentionList } from "./attention-list";
+import { hasState, type Matcher } from "./filtering";
 import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
 import { Health } from "./health";
 import { LimitsUse } from "./limits-use";
+import { OutOfService } from "./out-of-service";
 import { SelectionBar } from "./selection-bar";
 import { TableTools } from "./table-tools";
 import { useFleetView } from "./use-fleet-view";
 import { useSelection } from "./use-selection";
-import { useMatcher, useShown } from "./use-shown";
+import { useSearch, useShown } from "./use-shown";
 
 export function FleetScreen() {
   const rows = usePushed("rows");
-  const [{ q, state, sort, group }, setView] = useFleetView();
+  const [{ q, anyText, state, sort, group, colour }, setView] = useFleetView();
   const [selected, picker] = useSelection();
-  const matches = useMatcher(rows, q?.trim() ?? "", state);
+  const query = q?.trim() ?? "";
+  const { finds, exact } = useSearch(rows, query, anyText);
+  const matches = useMemo((): Matcher => (state ? (row) => hasState(row, state) && finds(row) : finds), [finds, state]);
   const shown = useShown(rows, matches, sort);
   // A filter or a selection can change every cell of the map, and only a screenful of the table, so the map gives way.
-  const marks = useDeferredValue(useMemo(() => ({ matches, selected }), [matches, selected]));
+  const marks = useDeferredValue(useMemo(() => ({ matches, selected, colour }), [matches, selected, colour]));
 
   if (rows.length === 0) {
     return (
@@ -33,7 +38,8 @@ export function FleetScreen() {
   }
   return (
     <>
-      <Health rows={rows} state={state} onFilter={setView} />
+      <Health rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
+      <SinceLastVisit />
       <RulesNotice />
       <div
         className={clsx(
@@ -42,13 +48,24 @@ export function FleetScreen() {
         )}
       >
         <div className="min-w-0 space-y-3 max-lg:order-last">
-          <FleetMap rows={rows} marks={marks} group={group} onGroup={setView} picker={picker} />
+          <FleetMap rows={rows} marks={marks} group={group} colour={colour} onChoose={setView} picker={picker} />
           <LimitsUse />
         </div>
-        <AttentionList rows={rows} />
+        <div className="min-w-0 space-y-3">
+          <AttentionList rows={rows} />
+          <OutOfService rows={rows} />
+        </div>
       </div>
       <section aria-label="Rabbits" className="space-y-2">
-        <TableTools rows={rows} shown={shown} query={q} state={state} onFilter={setView} picker={picker} />
+        <TableTools
+          rows={rows}
+          shown={shown}
+          query={q}
+          exact={exact}
+          state={state}
+          onFilter={setView}
+          picker={picker}
+        />
         <FleetTable
           rows={shown}
           sort={sort}

@@ -1,8 +1,8 @@
-import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback, useEffect, useRef } from "react";
 import type { FleetRow } from "@/lib/live/messages";
+import { useRowWindow } from "../drives/use-row-window";
 import { Empty } from "../ui/section";
 import { ROW_HEIGHT, TableRow } from "./fleet-row";
 import type { Picker } from "./use-selection";
@@ -13,7 +13,8 @@ const COLUMNS = [
   { key: "state", label: "State", className: "w-31 md:w-56", descends: false },
   { key: "reason", label: "Reason", className: "max-md:hidden", descends: true },
   { key: "jobs", label: "Jobs", className: "w-12 text-right md:w-20", descends: true },
-  { key: "taints", label: "Taints", className: "w-56 pl-6! max-xl:hidden", descends: true },
+  { key: "use", label: "Used", className: "w-30 pl-6! max-lg:hidden", descends: true },
+  { key: "taints", label: "Taints", className: "w-48 pl-6! max-xl:hidden", descends: true },
   { key: "terminating", label: "Terminating", className: "w-28 pr-4! text-right max-md:hidden", descends: true },
 ];
 
@@ -27,30 +28,8 @@ type Props = {
 
 const namesOf = (rows: FleetRow[]) => rows.map(({ name }) => name);
 
-function useOffsetOnPage() {
-  const ref = useRef<HTMLDivElement>(null);
-  const [offset, setOffset] = useState(0);
-  useEffect(() => {
-    const observer = new ResizeObserver(() => setOffset((ref.current?.getBoundingClientRect().top ?? 0) + scrollY));
-    observer.observe(document.body);
-    return () => observer.disconnect();
-  }, []);
-  return [ref, offset] as const;
-}
-
 export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
-  const [ref, scrollMargin] = useOffsetOnPage();
-  const initialRect = { width: 0, height: 400 };
-  // oxlint-disable-next-line react/incompatible-library -- nothing memoized is given the virtualizer
-  const virtual = useWindowVirtualizer({
-    count: rows.length,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 6,
-    scrollMargin,
-    initialRect,
-  });
-  const items = virtual.getVirtualItems();
-  const [first = 0, last = -1] = [items[0]?.index, items.at(-1)?.index];
+  const [ref, first, last] = useRowWindow(rows.length, ROW_HEIGHT);
 
   const order = useRef(rows);
   useEffect(() => void (order.current = rows), [rows]);

@@ -7,7 +7,7 @@ import { Button } from "../ui/button";
 import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Notice } from "../ui/notice";
-import { readHostlist, searchableOf } from "./filtering";
+import { readHostlist, searchableOf } from "./search";
 
 type Props = { rows: FleetRow[]; onSelect: (names: string[]) => void; onClose: () => void };
 

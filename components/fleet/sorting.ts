@@ -2,15 +2,17 @@
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
 import { STATES } from "@/lib/rabbits/states";
-import { notableTaints } from "./filtering";
+import { needsAttention, notableTaints } from "./filtering";
+import { shareUsed } from "./storage-use";
 
 export const DEFAULT_SORT = "state";
 
 /** Each column's first click puts first what an operator would look for. Unknown counts sort as the highest. */
 const RANKS = new Map<string, (row: FleetRow) => number>([
-  ["state", ({ states, attention }) => 2 * STATES.indexOf(states[0]) - Number(attention.length > 0)],
+  ["state", (row) => 2 * STATES.indexOf(row.states[0]) - Number(needsAttention(row))],
   ["reason", ({ since, reason }) => (since ? -Date.parse(since) : reason ? 0 : 1)],
   ["jobs", ({ jobCount }) => -(jobCount ?? Number.MAX_SAFE_INTEGER)],
+  ["use", (row) => -(shareUsed(row) ?? 2)],
   ["taints", (row) => -notableTaints(row).length],
   ["terminating", ({ terminatingCount }) => -(terminatingCount ?? Number.MAX_SAFE_INTEGER)],
 ]);

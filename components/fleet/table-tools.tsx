@@ -6,6 +6,7 @@ import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { SearchBox } from "../ui/search-box";
 import { HostlistDialog } from "./hostlist-dialog";
+import { type Reading, whatMatched } from "./search";
 import type { SetView } from "./use-fleet-view";
 import type { Picker } from "./use-selection";
 
@@ -13,17 +14,21 @@ type Props = {
   rows: FleetRow[];
   shown: FleetRow[];
   query: string | null;
+  exact: Reading[];
   state: string | null;
   onFilter: SetView;
   picker: Picker;
 };
 
-export function TableTools({ rows, shown, query, state, onFilter, picker }: Props) {
+export function TableTools({ rows, shown, query, exact, state, onFilter, picker }: Props) {
   const box = useRef<HTMLInputElement>(null);
   const [typing, setTyping] = useState(false);
   useEffect(() => {
     function jumpToSearch(event: KeyboardEvent) {
-      if (event.key !== "/" || (event.target instanceof Element && event.target.closest("input[type=search], dialog")))
+      if (
+        event.key !== "/" ||
+        (event.target instanceof Element && event.target.closest("input:not([type=checkbox]), dialog"))
+      )
         return;
       event.preventDefault();
       box.current?.focus();
@@ -38,14 +43,14 @@ export function TableTools({ rows, shown, query, state, onFilter, picker }: Prop
         ref={box}
         aria-label="Search"
         aria-keyshortcuts="/"
-        placeholder="Search by rabbit, compute, job id or reason  ( / )"
+        placeholder="Rabbit, compute, job id, user or reason  ( / )"
         className="w-full sm:w-96"
         value={query}
-        onChange={(q, options) => onFilter({ q }, options)}
+        onChange={(q, options) => onFilter({ q, anyText: null }, options)}
       />
       <output className="text-muted">{shown.length < rows.length && `${shown.length} of ${rows.length}`}</output>
       {(query || state) && (
-        <Button look="quiet" onClick={() => void onFilter({ q: null, state: null })}>
+        <Button look="quiet" onClick={() => void onFilter({ q: null, anyText: null, state: null })}>
           Clear filters
         </Button>
       )}
@@ -55,6 +60,14 @@ export function TableTools({ rows, shown, query, state, onFilter, picker }: Prop
           <ListChecks aria-hidden /> Select by hostlist
         </Button>
       </div>
+      <p aria-live="polite" className="w-full wrap-anywhere text-muted empty:hidden">
+        {whatMatched(query ?? "", exact, shown)}
+        {exact.length > 0 && !query?.includes("[") && (
+          <button type="button" className="link ml-1" onClick={() => void onFilter({ anyText: true })}>
+            Show all that contain this text
+          </button>
+        )}
+      </p>
       {typing && (
         <HostlistDialog rows={rows} onSelect={(names) => picker.replace(names)} onClose={() => setTyping(false)} />
       )}

@@ -1,24 +1,37 @@
+import { replaceEqualDeep } from "@tanstack/react-query";
 import { useCallback, useEffect, useMemo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
-import { hasState, hostsMatcher, type Matcher, searchableOf, wordsMatcher } from "./filtering";
+import type { Matcher } from "./filtering";
+import { exactReadings, type Reading, searchableOf, textMatcher } from "./search";
 import { inOrder, tiersOf } from "./sorting";
 import { useByRuns } from "./use-by-runs";
 
-/** Several host names find those hosts, and anything else is words. A change to a row leaves the matcher the same. */
-export function useMatcher(rows: FleetRow[], query: string, state: string | null): Matcher {
+export type Search = { finds: Matcher; exact: Reading[] };
+
+/** A change to a row leaves the search the same object, unless it changes what the query names exactly. */
+export function useSearch(rows: FleetRow[], query: string, anyText: boolean): Search {
   useEffect(() => {
     // Spares the first keystroke of a search the work.
     const timer = setTimeout(() => rows.forEach(searchableOf), 300);
     return () => clearTimeout(timer);
   }, [rows]);
 
-  const byHosts = useMemo(() => hostsMatcher(query), [query]);
-  const hasHost = useCallback((run: FleetRow[]) => byHosts !== null && run.some(byHosts), [byHosts]);
-  const named = useByRuns(rows, hasHost).includes(true);
+  const readings = useMemo(() => (query && !anyText ? exactReadings(query) : []), [query, anyText]);
+  const hits = useByRuns(
+    rows,
+    useCallback(
+      (run: FleetRow[], before?: boolean[]) =>
+        replaceEqualDeep(
+          before,
+          readings.map(({ matches }) => run.some(matches)),
+        ),
+      [readings],
+    ),
+  );
   return useMemo(() => {
-    const found = named && byHosts ? byHosts : wordsMatcher(query);
-    return state ? (row) => hasState(row, state) && found(row) : found;
-  }, [named, byHosts, query, state]);
+    const exact = readings.filter((_, at) => hits.some((run) => run[at]));
+    return { exact, finds: exact.length > 0 ? (row) => exact.some(({ matches }) => matches(row)) : textMatcher(query) };
+  }, [readings, hits, query]);
 }
 
 export function useShown(rows: FleetRow[], matches: Matcher, sort: string): FleetRow[] {

@@ -2,11 +2,16 @@
 import type { Failure, Result } from "@/lib/api/dispatch";
 import type { EndpointName, ReplyOf } from "@/lib/api/endpoints";
 
+const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
+
 export class Refused extends Error {
   constructor(readonly failure: Failure) {
-    super(failure.error.message);
+    super(failure.error.code === "unauthenticated" ? SIGNED_OUT : failure.error.message);
   }
 }
+
+export const isSignedOut = (error: unknown): error is Refused =>
+  error instanceof Refused && error.failure.error.code === "unauthenticated";
 
 export function withQuery(path: string, query: Record<string, string | undefined>): string {
   const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : []));
@@ -20,10 +25,17 @@ export async function get<Name extends EndpointName>(path: string): Promise<Repl
   return body as ReplyOf<Name>;
 }
 
+/** The gate's refusal of a server action reaches the page as no reply at all, so this asks why. */
+async function whyUnanswered(cause: unknown): Promise<Error> {
+  const refused = await get("/overview").catch((error: unknown) => error);
+  if (isSignedOut(refused)) return refused;
+  return new Error("Warren did not answer. It is safe to try again: a repeated request acts once.", { cause });
+}
+
 /** A server action's reply. It throws what the server refused. */
 export async function replyOf<Reply>(call: Promise<Result<Reply>>): Promise<Reply> {
-  const result = await call.catch((cause: unknown) => {
-    throw new Error("Warren did not answer. It is safe to try again: a repeated request acts once.", { cause });
+  const result = await call.catch(async (cause: unknown) => {
+    throw await whyUnanswered(cause);
   });
   if (result.error) throw new Refused(result);
   return result.reply;

@@ -5,7 +5,7 @@ import { type Heard, SILENT_AFTER } from "./own-stream";
 import { withDelta } from "./with-delta";
 
 /** `lostSince` is when this tab last heard from Warren, once that is too long ago. */
-export type Pushed = { rows: FleetRow[]; overview: Overview; lostSince: string | null };
+export type Pushed = { rows: FleetRow[]; overview: Overview; lostSince: string | null; signedOut: boolean };
 
 const REFETCH_AT_MOST_EVERY = 300;
 
@@ -28,11 +28,11 @@ export class LiveCache {
   }
 
   hear(heard: Heard): void {
-    if (heard.type === "denied") return location.reload();
+    if (heard.type === "denied") return this.#deny(heard.signedOut);
     if (heard.type === "lost") return this.#lose();
     if (heard.type === "snapshot") {
       this.#synced = true;
-      this.#push({ rows: heard.rows, overview: heard.overview, lostSince: null });
+      this.#push({ rows: heard.rows, overview: heard.overview, lostSince: null, signedOut: false });
       this.#refetch("fetched");
     }
     if (!this.#synced) return;
@@ -54,6 +54,12 @@ export class LiveCache {
     if (Date.now() - this.#heardAt > SILENT_AFTER && !this.pushed.lostSince) {
       this.#push({ lostSince: new Date(this.#heardAt).toISOString() });
     }
+  }
+
+  /** A reload leads to the sign-in. Someone in a dialog is told first, and the stream's next try follows them out. */
+  #deny(signedOut: boolean): void {
+    if (signedOut && document.querySelector("dialog[open]")) this.#push({ signedOut });
+    else location.reload();
   }
 
   #lose(): void {

@@ -14,7 +14,7 @@ function start(snapshot: string) {
   client.setQueryDefaults(["pushed"], { gcTime: Infinity, structuralSharing: false });
   client.setQueryDefaults(["fetched"], { gcTime: 0 });
   const { rows, overview } = JSON.parse(snapshot) as Pushed;
-  return { client, cache: new LiveCache(client, { rows, overview, lostSince: null }) };
+  return { client, cache: new LiveCache(client, { rows, overview, lostSince: null, signedOut: false }) };
 }
 
 /** `snapshot` is JSON, which React passes to the browser many times faster than the same as objects. */

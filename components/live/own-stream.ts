@@ -1,7 +1,7 @@
 import { type Message, PING_EVERY } from "@/lib/live/messages";
 
 /** "lost" says that the stream has broken. "denied" says that the sign-in, or the right to look, has ended. */
-export type Heard = Message | { type: "lost" } | { type: "denied" };
+export type Heard = Message | { type: "lost" } | { type: "denied"; signedOut: boolean };
 
 export const SILENT_AFTER = 2.5 * PING_EVERY;
 export const CHECK_EVERY = 500;
@@ -38,7 +38,7 @@ export function openStream(hear: (heard: Heard) => void, signal: AbortSignal): v
     hear({ type: "lost" });
     // An event source does not tell why it failed.
     void fetch("/api/v1/overview", { signal: AbortSignal.timeout(SILENT_AFTER) }).then(
-      ({ status }) => (status === 401 || status === 403) && hear({ type: "denied" }),
+      ({ status }) => (status === 401 || status === 403) && hear({ type: "denied", signedOut: status === 401 }),
       () => undefined,
     );
   }

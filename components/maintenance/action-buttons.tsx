@@ -5,15 +5,21 @@ import { DESCRIPTORS } from "@/lib/maintenance/actions";
 import { type Action } from "@/lib/maintenance/situation";
 import { Button } from "../ui/button";
 import { Menu, MenuItem } from "../ui/menu";
+import { canAct } from "./can-act";
 import { useOpenAction } from "./open-action";
 import { useRefusals } from "./use-refusals";
+import { useRowsOf } from "./use-rows-of";
 
 const EVERYDAY: Action[] = ["disable", "drain", "restore"];
 const OTHERS: Action[] = ["enable", "undrain", "cordon", "uncordon", "drain-csi", "clear-pods"];
 
-export function ActionButtons({ targets }: { targets: string; opens?: "down" }) {
+export function ActionButtons({ targets }: { targets: string }) {
   const openAction = useOpenAction();
   const refusalOf = useRefusals(targets);
+  const rows = useRowsOf(targets);
+  const [everyday = [], others = []] = [EVERYDAY, OTHERS].map((actions) =>
+    actions.filter((action) => rows.some((row) => canAct(action, row))),
+  );
   const more = useRef<HTMLButtonElement>(null);
   const whyId = useId();
   const offer = (action: Action) => ({
@@ -27,11 +33,11 @@ export function ActionButtons({ targets }: { targets: string; opens?: "down" }) 
     more.current?.focus();
     openAction({ action, targets });
   }
-  const refusals = unique(present([...EVERYDAY, ...OTHERS].map(refusalOf)));
+  const refusals = unique(present([...everyday, ...others].map(refusalOf)));
   return (
     <div className="grid gap-1 sm:justify-items-end">
       <div className="flex flex-wrap gap-1.5">
-        {EVERYDAY.map((action) => (
+        {everyday.map((action) => (
           <Button key={action} {...offer(action)} onClick={() => openAction({ action, targets })} />
         ))}
         <Menu
@@ -41,7 +47,7 @@ export function ActionButtons({ targets }: { targets: string; opens?: "down" }) 
             </Button>
           }
         >
-          {OTHERS.map((action) => (
+          {others.map((action) => (
             <MenuItem key={action} {...offer(action)} onSelect={() => openFromMenu(action)} />
           ))}
         </Menu>

@@ -4,19 +4,22 @@ import { confirmPlan } from "@/app/actions";
 import { DESCRIPTORS } from "@/lib/maintenance/actions";
 import type { Confirmation } from "@/lib/engine/confirm";
 import type { Ask } from "@/lib/engine/planner";
-import { Refused, replyOf } from "../live/api";
+import { isSignedOut, Refused, replyOf } from "../live/api";
 import { usePushed } from "../live/hooks";
 import { Dialog, DialogBody } from "../ui/dialog";
 import { Failure } from "../ui/notice";
 import type { Opening } from "./open-action";
 import { ConfirmForm } from "./confirm-form";
 import { Progress } from "./progress";
+import { SignedOut } from "./signed-out";
 import { usePlan } from "./use-plan";
 
-export function ActionDialog({ opening, onClose }: { opening: Opening; onClose: (news?: string) => void }) {
+type Props = { opening: Opening; onClose: (news?: string) => void };
+
+export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, onClose }: Props) {
   const { cluster } = usePushed("overview");
-  const [ask, setAsk] = useState<Ask>(opening);
-  const [reason, setReason] = useState(opening.reason ?? "");
+  const [ask, setAsk] = useState<Ask>(firstAsk);
+  const [reason, setReason] = useState(firstReason ?? "");
   const { plan, error: planError, refetch, replace, choice } = usePlan(ask);
   const confirm = useMutation({
     mutationFn: (confirmation: Confirmation) =>
@@ -33,6 +36,7 @@ export function ActionDialog({ opening, onClose }: { opening: Opening; onClose: 
     setAsk({ ...ask, ...changes });
   }
 
+  const signedOut = usePushed("signedOut") || isSignedOut(confirm.error) || isSignedOut(planError);
   const count = plan?.rabbits.length;
   const what = ask.targets.length > 60 && count ? `${count} rabbits` : ask.targets.slice(0, 60);
   return (
@@ -45,7 +49,9 @@ export function ActionDialog({ opening, onClose }: { opening: Opening; onClose: 
       }
       onClose={() => onClose()}
     >
-      {confirm.data ? (
+      {signedOut ? (
+        <SignedOut draft={confirm.data ? null : { ...ask, reason }} />
+      ) : confirm.data ? (
         <Progress id={confirm.data.id} onClose={onClose} />
       ) : plan ? (
         // A new plan starts a new form: what was typed and ticked was about the old one.

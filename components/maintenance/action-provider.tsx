@@ -1,6 +1,7 @@
 import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { Notice } from "../ui/notice";
 import { ActionDialog } from "./action-dialog";
+import { takeDraft } from "./kept-draft";
 import { OpenAction, type Opening } from "./open-action";
 
 /** The dialog lives above the pages, so that it stays open when its button goes away. */
@@ -16,6 +17,11 @@ export function ActionProvider({ children }: { children: ReactNode }) {
     const timer = setTimeout(setDone, 6000);
     return () => clearTimeout(timer);
   }, [done]);
+  useEffect(() => {
+    const draft = takeDraft();
+    // oxlint-disable-next-line react/set-state-in-effect -- the server, which renders first, cannot see the tab's storage
+    if (draft) openAction(draft);
+  }, [openAction]);
 
   return (
     <OpenAction value={openAction}>

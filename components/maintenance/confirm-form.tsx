@@ -67,6 +67,10 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
   }
 
   const subject = rabbits.length === 1 ? rabbits[0]?.name : plural(acting.length, "rabbit");
+  const command =
+    acting.length === 0
+      ? "Cancel the unfinished request"
+      : `${DESCRIPTORS[action].label} ${action === "clear-pods" ? "on " : ""}${subject}`;
   return (
     <form onSubmit={submit} className="flex min-h-0 flex-col">
       <DialogBody>
@@ -116,15 +120,14 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
       )}
       <DialogFooter joined={possible}>
         {possible && <span className="mr-auto text-muted">{lacking}</span>}
-        <Button onClick={onCancel}>{possible ? "Cancel" : "Close"}</Button>
+        <Button onClick={onCancel}>{acting.length > 0 ? "Cancel" : "Close"}</Button>
         {possible && (
           <Button
             type="submit"
             look={DESCRIPTORS[action].dangerous || plan.override ? "danger" : "primary"}
             disabled={Boolean(lacking) || sending}
           >
-            {DESCRIPTORS[action].label} {action === "clear-pods" && "on "}
-            {subject}
+            {command}
           </Button>
         )}
       </DialogFooter>

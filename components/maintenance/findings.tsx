@@ -1,8 +1,12 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { fluxMayPlace } from "@/lib/maintenance/advice";
-import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
+import { type Finding, type FindingCode, needsAccepting } from "@/lib/maintenance/findings";
 import type { PlanStep } from "@/lib/maintenance/plan";
 import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import type { DrainPolicy } from "@/lib/rabbits/rabbit";
+import { fluxRemedy } from "@/lib/rabbits/remedies";
+import { usePushed } from "../live/hooks";
+import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
 
@@ -15,14 +19,20 @@ const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[
 export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, needsAccepting).map(({ code }) => code));
 
 /** A batch gets one Flux command for all its computes, in place of one for each rabbit. */
-function notesOn(steps: Step[]): Found[] {
-  const hasCommand = ({ code }: Finding) => code === "flux-may-place";
-  const computes = steps.flatMap(({ findings, computeHostlist = "" }) =>
-    findings.some(hasCommand) ? expandHostlist(computeHostlist) : [],
-  );
-  const message = fluxMayPlace(compressHostlist(computes));
+function notesOn(steps: Step[], policy: DrainPolicy): Found[] {
+  const computesWith = (wanted: FindingCode) =>
+    steps.flatMap(({ findings, computeHostlist = "" }) =>
+      findings.some(({ code }) => code === wanted) ? expandHostlist(computeHostlist) : [],
+    );
+  const merged: Partial<Record<FindingCode, string>> = {
+    "flux-may-place": fluxMayPlace(compressHostlist(computesWith("flux-may-place"))),
+    "flux-undrain": fluxRemedy(
+      computesWith("flux-undrain").map((name) => ({ name })),
+      policy,
+    ),
+  };
   const notes = foundIn(steps, (finding) => finding.level === "info" && !needsAccepting(finding));
-  return notes.map((note) => (hasCommand(note) ? { ...note, message } : note));
+  return notes.map((note) => ({ ...note, message: merged[note.code] ?? note.message }));
 }
 
 /** Equal findings are one line, under their hostlist. */
@@ -30,7 +40,7 @@ function Lines({ found, named }: { found: Found[]; named: boolean }) {
   return [...groupBy(found, ({ message }) => message)].map(([message, same]) => (
     <span key={message} className="block wrap-anywhere">
       {named && <b>{compressHostlist(same.map(({ name }) => name))}: </b>}
-      {message}
+      <Remedy text={message} />
     </span>
   ));
 }
@@ -40,7 +50,7 @@ type Props = { steps: Step[]; accepted: string[]; onAccept: (codes: string[]) =>
 export function Findings({ steps, accepted, onAccept }: Props) {
   const named = steps.length > 1;
   const blockers = foundIn(steps, ({ level }) => level === "blocker");
-  const notes = notesOn(steps);
+  const notes = notesOn(steps, usePushed("overview").policy);
   return (
     <div className="space-y-2 empty:hidden">
       {blockers.length > 0 && (

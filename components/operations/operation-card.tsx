@@ -5,7 +5,7 @@ import type { OperationView } from "@/lib/operations/views";
 import { Ago } from "../ui/time";
 import { OperationSteps } from "./operation-steps";
 
-export function OperationCard({ operation }: { operation: OperationView }) {
+export function OperationCard({ operation, later }: { operation: OperationView; later?: OperationView[] }) {
   const { action, actor, source, force, override, reason, rabbits, time } = operation;
   const title = `${DESCRIPTORS[action].label} ${rabbits.length === 1 ? rabbits[0]?.name : plural(rabbits.length, "rabbit")}`;
   const done = rabbits.filter(({ state }) => state === "done").length;
@@ -25,7 +25,7 @@ export function OperationCard({ operation }: { operation: OperationView }) {
         </span>
         {reason}
       </p>
-      <OperationSteps operation={operation} />
+      <OperationSteps operation={operation} later={later} />
     </article>
   );
 }

@@ -33,12 +33,18 @@ function Stale({ what, since, cause }: { what: string; since: string; cause: str
 }
 
 export function Banners() {
-  const { demo, ready, trouble, unreadable, polled, recordFault } = usePushed("overview");
+  const { demo, ready, showable, reading, trouble, unreadable, polled, recordFault } = usePushed("overview");
   const lostSince = usePushed("lostSince");
   return (
     <>
       {lostSince && <Stale what="This page has not heard from Warren" since={lostSince} cause="It keeps trying." />}
       {ready && trouble && <Stale what={TROUBLES[trouble.code]} since={trouble.since} cause={because(trouble.cause)} />}
+      {showable && !ready && (
+        <Notice tone="held">
+          Warren is still reading {listed(reading, 10)}. Until it is done, what depends on them shows as unknown, and
+          actions are off. {trouble?.cause && because(trouble.cause)}
+        </Notice>
+      )}
       {recordFault && (
         <Notice tone="bad" role="alert">
           {recordFault} Warren changes nothing until it can be written.

@@ -2,18 +2,19 @@ import { Eye, Rabbit, Radio, WifiOff } from "lucide-react";
 import { useIsLive, usePushed } from "../live/hooks";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { ClusterSwitch } from "./cluster-switch";
 import { Navigation } from "./navigation";
 
 export function Header({ name, canSignOut }: { name: string; canSignOut: boolean }) {
-  const { cluster, readOnly, ready } = usePushed("overview");
+  const { readOnly, ready, showable } = usePushed("overview");
   const live = useIsLive();
   return (
-    <header className="sticky top-0 z-20 border-b bg-panel">
+    <header className="sticky top-0 z-20 border-b bg-panel print:static print:[&_:is(nav,form)]:hidden">
       <div className="mx-auto flex max-w-[100rem] flex-wrap items-center gap-x-3 px-4 sm:px-6">
         <div className="flex h-10 min-w-0 items-center gap-2 max-md:flex-1">
           <Rabbit aria-hidden className="size-5 shrink-0 text-accent" />
           <span className="text-muted max-sm:sr-only">Warren /</span>
-          <span className="max-w-64 truncate font-semibold">{cluster}</span>
+          <ClusterSwitch />
         </div>
         <Navigation />
         <div className="ml-auto flex items-center gap-3">
@@ -29,7 +30,7 @@ export function Header({ name, canSignOut }: { name: string; canSignOut: boolean
               </Badge>
             ) : (
               <Badge tone="bad" Icon={WifiOff}>
-                {ready ? "Stale" : "No data"}
+                {ready ? "Stale" : showable ? "Loading" : "No data"}
               </Badge>
             )}
           </output>

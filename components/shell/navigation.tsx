@@ -9,6 +9,8 @@ import { Menu, MenuItem } from "../ui/menu";
 const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [
   { href: "/", label: "Fleet", tab: "always" },
   { href: "/operations", label: "Operations", tab: "always" },
+  { href: "/drives", label: "Drives", tab: "wide" },
+  { href: "/report", label: "Report", tab: "wide" },
   { href: "/audit", label: "Audit", tab: "wide" },
   { href: "/pods", label: "Terminating pods" },
   { href: "/taint-check", label: "Taint check" },

@@ -2,7 +2,7 @@ import { usePushed } from "../live/hooks";
 import { Heading } from "../ui/section";
 
 const CAUSES = {
-  connecting: ["Reading the cluster…", "The fleet shows as soon as the first full read is in."],
+  connecting: ["Reading the cluster…", "The fleet shows as soon as its Storages and Nodes are read."],
   incomplete: ["Reading the cluster…", "Part of it cannot be read. If that lasts, the fleet shows without it."],
   unreachable: [
     "The cluster cannot be reached",

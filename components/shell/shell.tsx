@@ -8,7 +8,7 @@ import { Header } from "./header";
 import { NoFleet } from "./no-fleet";
 
 export function Shell({ name, canSignOut, children }: { name: string; canSignOut: boolean; children: ReactNode }) {
-  const { ready } = usePushed("overview");
+  const { showable } = usePushed("overview");
   const live = useIsLive();
   return (
     <ActionProvider>
@@ -18,7 +18,7 @@ export function Shell({ name, canSignOut, children }: { name: string; canSignOut
       <Header name={name} canSignOut={canSignOut} />
       <main id="content" className="mx-auto max-w-[100rem] space-y-4 p-4 sm:px-6">
         <Banners />
-        {ready ? <div className={clsx("space-y-5", !live && "grayscale")}>{children}</div> : <NoFleet />}
+        {showable ? <div className={clsx("space-y-5", !live && "grayscale")}>{children}</div> : <NoFleet />}
       </main>
     </ActionProvider>
   );

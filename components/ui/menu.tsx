@@ -2,13 +2,15 @@ import * as Dropdown from "@radix-ui/react-dropdown-menu";
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 
+type Props = { trigger: ReactNode; align?: "start" | "end"; children: ReactNode };
+
 /** `trigger` is one button. A modal menu would lock scrolling with a style element, which the pages' policy forbids. */
-export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
+export function Menu({ trigger, align = "end", children }: Props) {
   return (
     <Dropdown.Root modal={false}>
       <Dropdown.Trigger asChild>{trigger}</Dropdown.Trigger>
       <Dropdown.Content
-        align="end"
+        align={align}
         sideOffset={4}
         collisionPadding={8}
         className="panel z-30 max-h-(--radix-dropdown-menu-content-available-height) min-w-44 overflow-y-auto p-1 shadow-xl"

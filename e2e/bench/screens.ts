@@ -1,38 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Page } from "@playwright/test";
 import config from "../playwright.config";
-import { TOKEN, type Warren } from "../support/warren";
+import type { Warren } from "../support/warren";
 import { median, ms, percentile, repeat, report, sideBySide, timed } from "./figures";
+import { openPage, timeToFirstRows } from "./first-rows";
 import type { Lab } from "./lab";
 
-/** Gives the page `painted(test)`: the wall-clock time just after the first frame in which the test holds. */
-const PAINTED = `window.painted = (test) => new Promise(function look(resolve) {
-  const now = () => resolve(performance.timeOrigin + performance.now());
-  requestAnimationFrame(() => test() ? scheduler.postTask(now, { priority: "user-blocking" }) : look(resolve));
-});
-window.firstRows = painted(() => document.querySelector("tbody a")).then((time) => time - performance.timeOrigin);`;
-
-/** Opening or closing a window keeps both cores busy for a moment, which would be charged to whatever is timed next. */
-const BROWSER_SETTLES = 1500;
-
-async function openFleet(browser: Browser, { url }: Warren) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.addInitScript(PAINTED);
-  await sleep(BROWSER_SETTLES);
-  const live = page.waitForResponse(/\/stream$/);
-  await page.goto(`${url}/?token=${TOKEN}`);
-  await live;
-  return page;
-}
-
 async function firstRows(lab: Lab, browser: Browser, warren: Warren) {
-  async function load() {
-    const page = await openFleet(browser, warren);
-    const time = await page.evaluate<number>("firstRows");
-    await page.close();
-    await sleep(BROWSER_SETTLES);
-    return time;
-  }
+  const load = () => timeToFirstRows(browser, warren);
   const [ours, kubectl] = await sideBySide(7, load, () => timed(() => lab.kubectl("get", "storages")));
   report(
     "Browser, empty cache, to first rows",
@@ -103,7 +78,7 @@ export async function screens(lab: Lab) {
   await lab
     .withWarren(async (warren) => {
       await firstRows(lab, browser, warren);
-      const page = await openFleet(browser, warren);
+      const page = await openPage(browser, warren);
       await sleep(3000);
       await changeToScreen(lab, page);
       await interactions(page);

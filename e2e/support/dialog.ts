@@ -1,13 +1,12 @@
 import { expect, type Page } from "@playwright/test";
 
+const EVERYDAY = ["Disable", "Drain", "Restore"];
+
 /** Opens an action's dialog, from a rabbit's page or for the selection. */
 export async function openAction(page: Page, label: string) {
-  const button = page.getByRole("button", { name: label, exact: true });
-  const more = page.getByRole("button", { name: "More actions" });
-  await expect(more).toBeVisible();
-  if (await button.isVisible()) await button.click();
+  if (EVERYDAY.includes(label)) await page.getByRole("button", { name: label, exact: true }).click();
   else {
-    await more.click();
+    await page.getByRole("button", { name: "More actions" }).click();
     await page.getByRole("menuitem", { name: label, exact: true }).click();
   }
   const dialog = actionDialog(page);

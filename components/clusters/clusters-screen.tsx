@@ -1,0 +1,84 @@
+"use client";
+import { useQuery } from "@tanstack/react-query";
+import { Radio, WifiOff } from "lucide-react";
+import type { ClusterSummary } from "@/lib/peers/cluster-summary";
+import { AttentionLine } from "../fleet/attention-line";
+import { get, withQuery } from "../live/api";
+import { Remedy } from "../rabbit/remedy";
+import { Badge } from "../ui/badge";
+import { Failure } from "../ui/notice";
+import { Empty, Heading } from "../ui/section";
+
+const MOST_PROBLEMS = 5;
+
+/** `home` is where its fleet page is. */
+function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
+  const { name, reachable, trouble, health, problems } = summary;
+  const urgent = problems?.filter((problem) => problem.urgent) ?? [];
+  return (
+    <section aria-label={name} className="panel divide-y">
+      <div className="flex flex-wrap items-baseline gap-x-3 px-3 py-2.5 wrap-anywhere">
+        <h2 className="text-base font-semibold">
+          <a className="link" href={home}>
+            {name}
+          </a>
+        </h2>
+        <p className="grow text-base max-sm:order-last max-sm:w-full">{health ?? "Its health is unknown."}</p>
+        {trouble ? (
+          <Badge tone="bad" Icon={WifiOff}>
+            {reachable ? "Stale" : "Unreachable"}
+          </Badge>
+        ) : (
+          <Badge tone="good" Icon={Radio}>
+            Live
+          </Badge>
+        )}
+      </div>
+      {urgent.length === 0 && <p className="px-3 py-1.5 wrap-anywhere text-muted">{trouble ?? "Nothing is urgent."}</p>}
+      <ul className="divide-y empty:hidden">
+        {urgent.slice(0, MOST_PROBLEMS).map(({ rabbits, problem, remedy }) => (
+          <AttentionLine key={problem + remedy} urgent>
+            <a className="link font-medium" href={withQuery(home, { q: rabbits })}>
+              {rabbits}
+            </a>{" "}
+            {problem}.{" "}
+            <span className="text-muted">
+              <Remedy text={remedy} />
+            </span>
+          </AttentionLine>
+        ))}
+        {urgent.length > MOST_PROBLEMS && (
+          <li className="px-3 py-1.5">
+            <a className="link" href={home}>
+              See all {urgent.length} urgent problems
+            </a>
+          </li>
+        )}
+      </ul>
+    </section>
+  );
+}
+
+export function ClustersScreen() {
+  const { data, error } = useQuery({
+    queryKey: ["fetched", "clusters"],
+    queryFn: () => get<"clusters">("/clusters"),
+    refetchInterval: 5000,
+  });
+  return (
+    <>
+      <Heading title="Clusters">
+        Each cluster has a Warren of its own. To act on one, open it and sign in there.
+        {data?.clusters.length === 1 && " To list others here, start Warren with --peer NAME=URL."}
+      </Heading>
+      <Failure error={error} />
+      {!data && !error && <Empty>Loading…</Empty>}
+      <div className="space-y-3">
+        {!error &&
+          data?.clusters.map((summary, at) => (
+            <Cluster key={at} home={at === 0 ? "/" : summary.url} summary={summary} />
+          ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import type { FleetRow } from "@/lib/live/messages";
+import { hasState } from "./filtering";
+import { exactReadings, textMatcher, whatMatched } from "./search";
+
+function row(name: string, computeHostlist: string, jobs: [string, string, number, string?][], more = {}) {
+  const activeJobs = jobs.map(([jobId, workflow, user, userName = null]) => ({ jobId, workflow, user, userName }));
+  const jobNames = jobs.flatMap(([jobId, workflow]) => [jobId, workflow]);
+  const usual = { reason: null, by: null, via: null, taints: [], attention: [], step: null, states: ["ready"] };
+  return { name, computeHostlist, activeJobs, jobNames, ...usual, ...more } as unknown as FleetRow;
+}
+
+const ROWS = [
+  row("rabbit1", "node[1001-1016]", [["123", "bb123", 7]]),
+  row("rabbit2", "node[1017-1032]", [["12", "bb12", 1001, "night-shift"]]),
+  row("rabbit10", "node[1033-1048]", [["f21", "fluxjob-58", 12]], { reason: "Fan 12 is loose", by: "operator" }),
+];
+
+function search(query: string) {
+  const exact = exactReadings(query).filter(({ matches }) => ROWS.some(matches));
+  const found = ROWS.filter(exact.length > 0 ? (one) => exact.some(({ matches }) => matches(one)) : textMatcher(query));
+  return [found.map(({ name }) => name).join(), whatMatched(query, exact, found)];
+}
+
+test.each([
+  ["1001", "rabbit2", "Showing the rabbits with a job of user 1001."],
+  ["Night-Shift", "rabbit2", "Showing the rabbits with a job of user Night-Shift."],
+  ["bb12", "rabbit2", "Showing the rabbits of job bb12."],
+  ["ƒ21", "rabbit10", "Showing the rabbits of job ƒ21."],
+  ["58", "rabbit10", "Showing the rabbits of job 58."],
+  ["12", "rabbit2,rabbit10", "Showing the rabbits of job 12 and the rabbits with a job of user 12."],
+  ["user 12", "rabbit10", "Showing the rabbits with a job of user 12."],
+  ["JOB:12", "rabbit2", "Showing the rabbits of job 12."],
+  ["RABBIT1", "rabbit1", "Showing the rabbit called rabbit1."],
+  ["node1001", "rabbit1", "Showing the rabbit of the compute node1001."],
+  ["operator", "rabbit10", "Showing the rabbits that operator took out."],
+  ["rabbit2, node1001", "rabbit1,rabbit2", "Showing the rabbits that the list names, or whose computes it names."],
+  ["1017", "rabbit2", "The text is part of a compute's name."],
+  ["loose fan", "rabbit10", "The text is part of a reason."],
+  ["[", "", null],
+  ["", "rabbit1,rabbit2,rabbit10", null],
+])("%j finds %s", (query, names, sentence) => expect(search(query)).toEqual([names, sentence]));
+
+test("Disabled takes in a rabbit whose jobs still run, and Needs attention a step that asks", () => {
+  expect(hasState(row("a", "", [], { disabled: true, states: ["finishing"] }), "disabled")).toBe(true);
+  expect(hasState(row("a", "", [], { step: { state: "needs-answer" } }), "attention")).toBe(true);
+  expect(hasState(row("a", "", [], { step: { state: "waiting" } }), "attention")).toBe(false);
+});

@@ -1,0 +1,31 @@
+import { useEffect } from "react";
+import { Button } from "../ui/button";
+import { DialogBody, DialogFooter } from "../ui/dialog";
+import { Notice } from "../ui/notice";
+import { dropDraft, keepDraft } from "./kept-draft";
+import type { Opening } from "./open-action";
+
+/** `draft` is null once the request has been made. */
+export function SignedOut({ draft }: { draft: Opening | null }) {
+  useEffect(() => {
+    if (draft) keepDraft(draft);
+    return dropDraft;
+  }, [draft]);
+  return (
+    <>
+      <DialogBody>
+        <Notice tone="warn" role="alert">
+          <b>Your sign-in has ended.</b>{" "}
+          {draft
+            ? `When you have signed in again, this opens with a new preview${draft.reason ? ` and your reason, "${draft.reason}"` : ""}.`
+            : "The operation carries on. Sign in again to follow it under Operations."}
+        </Notice>
+      </DialogBody>
+      <DialogFooter>
+        <Button look="primary" onClick={() => location.reload()}>
+          Sign in again
+        </Button>
+      </DialogFooter>
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import { useMemo } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { usePushed } from "../live/hooks";
+
+/** The live rows of the rabbits that a hostlist names. */
+export function useRowsOf(hostlist: string): FleetRow[] {
+  const names = useMemo(() => new Set(expandHostlist(hostlist)), [hostlist]);
+  return usePushed("rows").filter(({ name }) => names.has(name));
+}

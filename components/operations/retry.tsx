@@ -1,0 +1,27 @@
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { OperationView } from "@/lib/operations/views";
+import { usePushed } from "../live/hooks";
+import { canAct } from "../maintenance/can-act";
+import { useOpenAction } from "../maintenance/open-action";
+import { useRefusals } from "../maintenance/use-refusals";
+import { Button } from "../ui/button";
+
+/** `failed` are the rabbits that no later request has been about. Those that are as it asked by now are left out too. */
+export function Retry({ operation, failed }: { operation: OperationView; failed: ReadonlySet<string> }) {
+  const { action, force, override, reason } = operation;
+  const openAction = useOpenAction();
+  const left = usePushed("rows").filter((row) => failed.has(row.name) && !row.step && canAct(action, row));
+  const targets = compressHostlist(left.map(({ name }) => name));
+  const refusal = useRefusals(targets)(action);
+  return (
+    left.length > 0 && (
+      <Button
+        disabled={refusal !== null}
+        title={refusal ?? undefined}
+        onClick={() => openAction({ action, targets, force, override, reason })}
+      >
+        Retry {left.length} failed
+      </Button>
+    )
+  );
+}

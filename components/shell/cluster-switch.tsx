@@ -1,0 +1,35 @@
+import { ChevronsUpDown } from "lucide-react";
+import { usePushed } from "../live/hooks";
+import { Link } from "../ui/link";
+import { Menu, MenuItem } from "../ui/menu";
+
+/** The cluster's name, which with peers also leads to them. */
+export function ClusterSwitch() {
+  const { cluster, peers } = usePushed("overview");
+  const name = <span className="max-w-64 truncate font-semibold">{cluster}</span>;
+  if (peers.length === 0) return name;
+  const trigger = (
+    <button
+      type="button"
+      title="Switch cluster"
+      className="flex h-8 min-w-0 items-center gap-1 rounded-md hover:text-accent"
+    >
+      {name}
+      <ChevronsUpDown aria-hidden className="size-3.5 shrink-0 text-muted" />
+    </button>
+  );
+  return (
+    <Menu trigger={trigger} align="start">
+      {peers.map((peer) => (
+        <MenuItem key={peer.name} asChild>
+          <a href={peer.url}>{peer.name}</a>
+        </MenuItem>
+      ))}
+      <MenuItem asChild>
+        <Link href="/clusters" className="text-accent">
+          All clusters
+        </Link>
+      </MenuItem>
+    </Menu>
+  );
+}
