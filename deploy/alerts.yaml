@@ -37,6 +37,34 @@ groups:
         annotations:
           summary: "Pods on rabbits that are Terminating past their grace period: {{ $value }}."
 
+      - alert: RabbitJobsStuck
+        expr: sum without (kind) (warren_stuck_jobs) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Stuck jobs: {{ $value }}. Each job's page names what holds it."
+
+      - alert: RabbitsHoldUpJobs
+        expr: warren_rabbits_holding_up_jobs > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Rabbits that hold up a stuck job: {{ $value }}. The fleet page names them."
+
+      - alert: RabbitStorageLeftOver
+        expr: warren_rabbits_with_leftover_storage > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "Rabbits with storage that has outlived its owner: {{ $value }}. The fleet page names them."
+
+      - alert: RabbitFileSystemDegraded
+        expr: warren_degraded_file_systems > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Persistent file systems with a degraded RAID: {{ $value }}. Another failed drive may lose data."
+
       - alert: RabbitLimitExceeded
         expr: warren_limit_out > warren_limit_allowed
         for: 15m

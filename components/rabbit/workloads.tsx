@@ -1,14 +1,15 @@
 import { present } from "@/lib/common/collections";
 import { bytes, listed } from "@/lib/common/words";
-import type { JobLink, StandingStorage } from "@/lib/rabbits/jobs";
+import { phaseOf } from "@/lib/rabbits/job-words";
+import type { JobLink as Tie, StandingStorage } from "@/lib/rabbits/jobs";
 import { taintText } from "@/lib/rabbits/taints";
 import type { RabbitDetail } from "@/lib/rabbits/views";
+import { JobLink, JobState, Span, UserLink } from "../jobs/job-cells";
 import { PodName, PodState } from "../pods/pod-cells";
 import { Section } from "../ui/section";
 import { Table } from "../ui/table";
-import { Relative } from "../ui/time";
 
-const LINKS: Record<JobLink, string> = {
+const LINKS: Record<Tie, string> = {
   storage: "storage",
   computes: "computes",
   cores: "the rabbit's own cores",
@@ -24,27 +25,32 @@ const STORAGE_KINDS: Record<StandingStorage["kind"], string> = {
 };
 
 export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
+  const jobs =
+    rabbit.jobs?.map((job) => {
+      const { userName = null, stuck = false } = rabbit.activeJobs.find((one) => one.workflow === job.workflow) ?? {};
+      return { ...job, userName, stuck, phase: phaseOf(job) };
+    }) ?? null;
   return (
     <>
       <Section title="Jobs">
         <Table
           noun="active jobs"
-          items={rabbit.jobs}
+          items={jobs}
           columns={{
-            Job: ({ jobId, workflow }) => (
+            Job: (job) => (
               <>
-                <div className="font-medium">{jobId}</div>
-                <div className="font-mono text-xs text-muted">{workflow}</div>
+                <JobLink job={job} />
+                <div className="font-mono text-xs text-muted">{job.workflow}</div>
               </>
             ),
-            User: ({ user }) => user ?? "unknown",
-            State: ({ state, ready, error }) => (
+            User: (job) => <UserLink of={job} />,
+            State: (job) => (
               <>
-                {state} {state === "PreRun" && ready && <span className="text-muted">(running)</span>}
-                {error && <div className="wrap-anywhere text-bad">Error: {error}</div>}
+                <JobState job={job} />
+                {job.error && <div className="wrap-anywhere text-bad">Error: {job.error}</div>}
               </>
             ),
-            "In state": ({ since }) => <Relative time={since} words={(span) => span} />,
+            For: ({ since }) => <Span since={since} />,
             Uses: (job) =>
               job.links
                 .map((link) => LINKS[link] + (link === "storage" && job.bytes ? ` (${bytes(job.bytes)})` : ""))

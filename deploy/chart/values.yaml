@@ -28,6 +28,10 @@ settings:
   readOnly: false
   settle: 10s
   kubeAuditLog: ""
+  fluxMarksComputes: drain
+  stuckAfter: 30m
+  # Mount it with extraVolumes and extraVolumeMounts. A file mounted with subPath never changes.
+  usersFile: ""
 
   maxSimultaneousCordon: -1
   maxSimultaneousCordonForLabels: []
@@ -55,6 +59,10 @@ settings:
   oidcUsernamePrefix: "oidc:"
   oidcGroupsClaim: groups
   oidcGroupsPrefix: "oidc:"
+
+  # Each is NAME=URL or NAME=URL,TOKEN_FILE. Mount the token files with extraVolumes and extraVolumeMounts.
+  peer: []
+  allowPlainHttp: false
 
   # Goes into a Secret.
   webhookUrl: ""

@@ -9,6 +9,10 @@ tests:
       - { series: warren_record_failing, values: 0+0x40 }
       - { series: warren_rabbits_needing_attention, values: 0+0x40 }
       - { series: warren_lingering_pods, values: 0+0x40 }
+      - { series: 'warren_stuck_jobs{kind="error"}', values: 0+0x40 }
+      - { series: warren_rabbits_holding_up_jobs, values: 0+0x40 }
+      - { series: warren_rabbits_with_leftover_storage, values: 0+0x40 }
+      - { series: warren_degraded_file_systems, values: 0+0x40 }
       - { series: 'warren_limit_out{limit="2"}', values: 2+0x40 }
       - { series: 'warren_limit_allowed{limit="2"}', values: 2+0x40 }
       - { series: 'warren_operation_steps{state="waiting"}', values: 3+0x40 }
@@ -25,6 +29,10 @@ tests:
       - { series: warren_record_failing, values: 1+0x40 }
       - { series: warren_rabbits_needing_attention, values: 1+0x40 }
       - { series: warren_lingering_pods, values: 1+0x40 }
+      - { series: 'warren_stuck_jobs{kind="error"}', values: 1+0x40 }
+      - { series: warren_rabbits_holding_up_jobs, values: 1+0x40 }
+      - { series: warren_rabbits_with_leftover_storage, values: 1+0x40 }
+      - { series: warren_degraded_file_systems, values: 1+0x40 }
       - { series: 'warren_limit_out{limit="2"}', values: 3+0x40 }
       - { series: 'warren_limit_allowed{limit="2"}', values: 2+0x40 }
       - { series: 'warren_operation_steps{state="needs-answer"}', values: 1+0x40 }
@@ -38,6 +46,10 @@ tests:
           - { labels: '{alertname="WarrenRecordFailing"}', value: 1 }
           - { labels: '{alertname="RabbitsNeedAttention"}', value: 1 }
           - { labels: '{alertname="RabbitPodsLinger"}', value: 1 }
+          - { labels: '{alertname="RabbitJobsStuck"}', value: 1 }
+          - { labels: '{alertname="RabbitsHoldUpJobs"}', value: 1 }
+          - { labels: '{alertname="RabbitStorageLeftOver"}', value: 1 }
+          - { labels: '{alertname="RabbitFileSystemDegraded"}', value: 1 }
           - { labels: '{alertname="RabbitLimitExceeded"}', value: 1 }
           - { labels: '{alertname="WarrenOperationNeedsAnswer"}', value: 1 }
           - { labels: '{alertname="WarrenOperationFailed"}', value: 1 }

@@ -51,7 +51,7 @@ export const jobDetail = job.extend({
     .describe("Null when it cannot be read"),
   cause: text,
   causes: array(object({ hostlist, count: number(), message: string() })),
-  advice: array(object({ text: string(), command: string() })),
+  advice: array(object({ text: string(), command: text })),
   unread: array(string()).describe("What could not be read, and which right is missing"),
 });
 

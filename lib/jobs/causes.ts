@@ -61,13 +61,14 @@ export function causesOf(findings: Finding[], kindOf: KindOf): Cause[] {
     .sort((a, b) => WORST_FIRST.indexOf(a.how) - WORST_FIRST.indexOf(b.how) || b.count - a.count);
 }
 
-function named(nodes: string[], kindOf: KindOf): string {
-  if (nodes.length === 0) return "NNF";
+export function nameOrCount(nodes: string[], kind: NodeKind): string {
   if (nodes.length <= 3) return listed(nodes.toSorted(compareNames));
   const hostlist = compressHostlist(nodes);
-  if (hostlist.length <= LONGEST_HOSTLIST) return hostlist;
-  return listed([...groupBy(nodes, kindOf)].map(([kind, same]) => plural(same.length, kind)));
+  return hostlist.length <= LONGEST_HOSTLIST ? hostlist : plural(nodes.length, kind);
 }
+
+const named = (nodes: string[], kindOf: KindOf) =>
+  [...groupBy(nodes, kindOf)].map(([kind, same]) => nameOrCount(same, kind)).join(" and ") || "NNF";
 
 /** "Waiting 26h for node1020 and node1041 to unmount; node1041 has never answered." */
 export function sentenceOf(findings: Finding[], waited: number, kindOf: KindOf): string {

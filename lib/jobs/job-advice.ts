@@ -1,15 +1,30 @@
 // What helps a stuck job. The steps for Flux are those of "Stuck Rabbit Jobs" in flux-coral2's guide for administrators.
-import { WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
-import { present, unique } from "@/lib/common/collections";
+import { type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
+import { groupBy, present, unique } from "@/lib/common/collections";
 import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
 import { jobNumber } from "@/lib/rabbits/job-ids";
 import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import { isNodeDown } from "@/lib/rabbits/pods";
+import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { jobOnDrainedRemedy, OFFLINE_REMEDY } from "@/lib/rabbits/remedies";
 import type { NodeKind } from "./causes";
 import type { Finding } from "./holdups";
 import { isEnding } from "./job-facts";
 import { managerOf, type StuckKind } from "./stuck";
 
-export type Advice = { text: string; command: string };
+/** With no command, it is done in Warren or by hand. */
+export type Advice = { text: string; command: string | null };
+
+export type StuckJob = {
+  workflow: WorkflowObject;
+  stuck: StuckKind;
+  findings: Finding[];
+  /** Every rabbit that it depends on. */
+  rabbits: Rabbit[];
+  /** The kinds that Warren could not read. */
+  unread: PartKind[];
+  kindOf: (node: string) => NodeKind;
+};
 
 /** `spec.jobID` is free text, and these commands are pasted into a root shell. */
 const idOf = ({ jobId, name }: WorkflowObject) =>
@@ -34,16 +49,30 @@ function forAbandoned(workflow: WorkflowObject): Advice[] {
   ];
 }
 
-function toLookAt({ name }: WorkflowObject, findings: Finding[], rabbits: string[], computes: string): Advice[] {
-  const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${name}`;
-  const has = (...tasks: Finding["task"][]) => findings.some(({ task }) => tasks.includes(task));
-  const [rabbit] = findings.flatMap(({ node, task }) =>
-    node && task !== "copy" && rabbits.includes(node) ? node : [],
+function outageOf(rabbit: Rabbit): string | null {
+  if (isNodeDown(rabbit)) return `Offline, so NNF cannot work on it. ${OFFLINE_REMEDY}`;
+  return rabbit.drained ? `Drained, so NNF cannot work on it. ${jobOnDrainedRemedy(rabbit)}` : null;
+}
+
+const forOutages = (rabbits: Rabbit[]): Advice[] =>
+  [...groupBy(rabbits, outageOf)].flatMap(([outage, same]) =>
+    outage ? { text: `${compressHostlist(same.map(({ name }) => name))}: ${outage}`, command: null } : [],
+  );
+
+/** The nodes that a job waits on: the rabbits' names, and the computes as a hostlist. */
+type Holders = { rabbits: string[]; computes: string };
+
+function toLookAt({ workflow, findings, rabbits, unread }: StuckJob, holders: Holders): Advice[] {
+  const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${workflow.name}`;
+  const has = (wanted: Finding["task"]) => findings.some(({ task }) => task === wanted);
+  const out = new Set(rabbits.filter(outageOf).map(({ name }) => name));
+  const rabbit = holders.rabbits.find(
+    (name) => !out.has(name) && findings.some(({ node, task }) => node === name && task !== "copy"),
   );
   return present([
-    computes && {
+    holders.computes && {
       text: "Check that the computes are up, and that NNF's mount service runs on them.",
-      command: `pdsh -w '${computes}' systemctl status nnf-clientmount`,
+      command: `pdsh -w '${holders.computes}' systemctl status nnf-clientmount`,
     },
     rabbit && {
       text: `Read the log of NNF's node manager on ${rabbit}.`,
@@ -54,49 +83,50 @@ function toLookAt({ name }: WorkflowObject, findings: Finding[], rabbits: string
       text: "Read what NNF made of the directives.",
       command: `${list("directivebreakdowns")} -o yaml`,
     },
+    unread.length > 0 && { text: "List what Warren could not read.", command: list(unread.join(",")) },
   ]);
 }
 
-function toEnd(workflow: WorkflowObject, findings: Finding[], rabbits: string[], computes: string): Advice[] {
+function toEnd({ workflow, findings }: StuckJob, { rabbits, computes }: Holders): Advice[] {
   const [id, manager] = [idOf(workflow), managerOf(workflow)];
+  if (manager === null) return [];
   const hasRun = isEnding(workflow) || ["PostRun", "DataOut"].includes(workflow.state);
-  const cancel = {
-    text: `To give up on the job, cancel it.${hasRun ? " Data that has not been copied out is lost." : ""}`,
+  const hangs = findings.some(({ task }) => task === "unmount" || task === "free");
+  const loss = hasRun && !isEnding(workflow) ? " Data that has not been copied out is lost." : "";
+  const cancel = !hangs && {
+    text: `To give up on the job, cancel it.${loss}`,
     command: manager === "Flux" ? `flux cancel ${id}` : `scancel ${hasRun ? "--hurry " : ""}${id}`,
   };
-  if (manager === null) return [];
-  const hangs = findings.some(({ task }) => task === "unmount" || task === "free");
-  if (!hasRun || !hangs) return [cancel];
-  if (manager === "Slurm") return [];
+  if (manager === "Slurm" || !hasRun || (!hangs && findings.length > 0)) return present([cancel]);
   const disable = rabbits.length > 0 ? `disable ${compressHostlist(rabbits)} and ` : "";
   return present([
+    cancel,
     {
-      text: `Cancelling does not help here. To release the job's nodes, end its epilog.${isEnding(workflow) ? "" : " Data that has not been copied out is lost."}`,
+      text: `${hangs ? "Cancelling does not help here." : "Cancelling may not help."} To release the job's nodes, end its epilog.${loss}`,
       command: `flux job raise --type=dws-epilog-timeout ${id}`,
     },
     computes && {
       text: "If the job stays in its epilog, keep new jobs off the computes that still have mounts.",
       command: `flux resource drain '${computes}' rabbit mounts left by job ${id}`,
     },
-    {
+    hangs && {
       text: `As a last resort, ${disable}remove the epilog.`,
       command: `flux post-job-event ${id} epilog-finish name=dws-epilog`,
     },
   ]);
 }
 
-/** In the order in which to try it: what only looks comes first. */
-export function adviceFor(
-  workflow: WorkflowObject,
-  stuck: StuckKind,
-  all: Finding[],
-  kindOf: (node: string) => NodeKind,
-): Advice[] {
+/** In the order in which to try it: what can save the job comes before what ends it. */
+export function adviceFor(given: StuckJob): Advice[] {
+  const { workflow, stuck, kindOf } = given;
   if (stuck === "abandoned") return [...forAbandoned(workflow), readWorkflow(workflow)];
-  const findings = all.filter(({ task, how }) => task !== "copy" || how !== "busy");
-  const nodes = unique(present(findings.map(({ node }) => node))).sort(compareNames);
-  const rabbits = nodes.filter((node) => kindOf(node) === "rabbit");
-  const computes = compressHostlist(nodes.filter((node) => kindOf(node) === "compute"));
-  const look = toLookAt(workflow, findings, rabbits, computes);
-  return [...(look.length > 0 ? look : [readWorkflow(workflow)]), ...toEnd(workflow, findings, rabbits, computes)];
+  // A copy that moves is nobody's fault.
+  const job = { ...given, findings: given.findings.filter(({ task, how }) => task !== "copy" || how !== "busy") };
+  const nodes = unique(present(job.findings.map(({ node }) => node))).sort(compareNames);
+  const holders = {
+    rabbits: nodes.filter((node) => kindOf(node) === "rabbit"),
+    computes: compressHostlist(nodes.filter((node) => kindOf(node) === "compute")),
+  };
+  const first = [...forOutages(job.rabbits), ...toLookAt(job, holders)];
+  return [...(first.length > 0 ? first : [readWorkflow(workflow)]), ...toEnd(job, holders)];
 }

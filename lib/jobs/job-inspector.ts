@@ -80,15 +80,19 @@ export class JobInspector {
     const latest = jobs.entry(workflow.key);
     const { view } = latest?.facts.workflow === workflow ? latest : asked;
 
-    const { storages } = cache.index.tables;
-    const kindOf = (node: string) => (storages.get(node) || facts.rabbits.includes(node) ? "rabbit" : "compute");
+    const rabbits = present(facts.rabbits.map((name) => cache.rabbit(name)));
+    const unreadKinds = kindsToRead(workflow).filter((kind) => !read[kind]);
+    const rabbitNames = new Set([...cache.index.names(), ...facts.rabbits]);
+    const kindOf = (node: string) => (rabbitNames.has(node) ? "rabbit" : "compute");
     const findings = findingsOf(facts, read, clock.now() - stuckAfter);
     return {
       ...view,
       waitsOn: findings.length === 0 && unread.length > 0 ? null : holdupsOf(findings, kindOf),
       causes: causesOf(findings, kindOf),
       cause: findings.length > 0 ? sentenceOf(findings, clock.now() - Date.parse(view.since), kindOf) : null,
-      advice: view.stuckKind ? adviceFor(workflow, view.stuckKind, findings, kindOf) : [],
+      advice: view.stuckKind
+        ? adviceFor({ workflow, stuck: view.stuckKind, findings, rabbits, unread: unreadKinds, kindOf })
+        : [],
       unread,
       directives: workflow.directives ?? [],
       fileSystems: facts.fileSystems,

@@ -52,7 +52,7 @@ export function filterJobs(
   return inOrder(matching).map(({ view }) => view);
 }
 
-const MOST_IN_OVERVIEW = 10;
+const MOST_IN_OVERVIEW = 3;
 
 /** What the first screen shows. The count is null when Workflows cannot be read. */
 export function jobTroubleOf(index: ObjectIndex, jobs: JobBoard) {

@@ -1,7 +1,8 @@
 // A job as pages and scripts see it.
 import { phaseOf } from "@/lib/rabbits/job-words";
+import { nameOrCount } from "./causes";
 import type { JobFacts } from "./job-facts";
-import { type Learned, managerOf, type StuckKind } from "./stuck";
+import { type Learned, managerOf, rabbitsToBlame, type StuckKind } from "./stuck";
 
 export type JobView = {
   workflow: string;
@@ -19,13 +20,13 @@ export type JobView = {
   bytes: number;
   stuck: boolean;
   stuckKind: StuckKind | null;
-  /** Why it counts as stuck, in a sentence that does not change with time. */
+  /** Why it counts as stuck, in words that do not change with time. */
   problem: string | null;
   /** NNF's own words: its error, or what it waits for. */
   message: string | null;
 };
 
-function problemOf({ workflow }: JobFacts, { copies }: Learned, stuck: StuckKind): string {
+function whyStuck({ workflow }: JobFacts, { copies }: Learned, stuck: StuckKind): string {
   if (stuck === "error") return copies?.state === "failed" ? "A copy has failed." : "NNF reports an error.";
   if (stuck === "abandoned")
     return `NNF is done, and ${managerOf(workflow) ?? "the workload manager"} has not moved it on.`;
@@ -34,6 +35,12 @@ function problemOf({ workflow }: JobFacts, { copies }: Learned, stuck: StuckKind
   if (copies?.state === "unreadable")
     return "It shows no progress, but Warren cannot read whether its copies are moving.";
   return "It has stopped making progress.";
+}
+
+function problemOf(facts: JobFacts, learned: Learned, stuck: StuckKind): string {
+  const blamed = rabbitsToBlame(facts, learned);
+  const why = whyStuck(facts, learned, stuck);
+  return blamed.length > 0 ? `${why} It is held up by ${nameOrCount(blamed, "rabbit")}.` : why;
 }
 
 export function toJobView(

@@ -36,6 +36,6 @@ export function leftoverAttention({ kind, name }: Leftover): Attention {
     code: "leftover-storage",
     urgent: false,
     problem: `Storage is left over from ${name}, which no longer exists`,
-    remedy: `Nothing frees it by itself. To see what is left, run kubectl get servers,nnfnodeblockstorages -A -l ${label}`,
+    remedy: `Nothing frees it by itself. To see what is left, run: kubectl get servers,nnfnodeblockstorages -A -l ${label}`,
   };
 }

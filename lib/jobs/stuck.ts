@@ -73,5 +73,5 @@ export function rabbitsToBlame(facts: JobFacts, { copies }: Learned): string[] {
   const behind = rabbitsBehind(facts);
   const noneHasFreed =
     isEnding(facts.workflow) && behind.length > 1 && behind.length === rabbitsIn(facts.servers).length;
-  return [...(noneHasFreed ? [] : behind), ...(copies?.rabbits ?? [])];
+  return noneHasFreed ? [] : [...behind, ...(copies?.rabbits ?? [])];
 }

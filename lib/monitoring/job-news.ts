@@ -1,28 +1,25 @@
 import { present } from "@/lib/common/collections";
 import { messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
+import { fileSystemsIn, isDegraded } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
 import { leftoverAttention } from "@/lib/jobs/leftovers";
-import { rabbitsToBlame } from "@/lib/jobs/stuck";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { userText } from "@/lib/rabbits/job-words";
 import type { Item, NewsSource } from "./news-item";
 
 /** Flux soon ends a job that has an error, as it does for each mistyped directive. That is no news. */
 const WAIT_FOR_CLEAN_UP = 20_000;
 
-function stuckText({ view, facts, learned }: Entry): string {
-  const blamed = compressHostlist(rabbitsToBlame(facts, learned));
+function stuckText({ view, facts }: Entry): string {
   return present([
     `Job ${view.jobId} of user ${userText(view)} is stuck in ${view.state}.`,
     view.problem,
-    blamed && `It is held up by ${blamed}.`,
     facts.workflow.error,
   ]).join(" ");
 }
 
-/** Tells of a stuck job once for each state, and of leftover storage once. A start tells again of what is still so. */
-export const jobNews: NewsSource = ({ jobs, clock, chance, settings, log }, tell) => {
+/** Tells of a stuck job once for each state, and of trouble with storage once. A start tells again of what is still so. */
+export const jobNews: NewsSource = ({ jobs, cache, clock, chance, settings, log }, tell) => {
   /** By what the news is about: when to tell it, or Infinity once it is told. */
   let dueAt = new Map<string, number>();
 
@@ -48,6 +45,8 @@ export const jobNews: NewsSource = ({ jobs, clock, chance, settings, log }, tell
       const { rabbit, name } = leftover;
       consider(`${rabbit}/${name}`, 0, () => ({ rabbit, text: `${leftoverAttention(leftover).problem}.` }));
     }
+    for (const { name } of fileSystemsIn(cache.index)?.filter(isDegraded) ?? [])
+      consider(name, 0, () => ({ text: `The persistent file system ${name} has a degraded RAID.` }));
     return Math.min(...dueAt.values()) - now;
   }
 

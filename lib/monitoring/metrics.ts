@@ -3,13 +3,17 @@ import type { Feed } from "@/lib/live/feed";
 import { overviewOf } from "@/lib/live/overview";
 import { ACTIONS } from "@/lib/maintenance/situation";
 import type { Services } from "@/lib/engine/services";
+import { isDegraded } from "@/lib/jobs/file-systems";
+import { STUCK_KINDS } from "@/lib/jobs/stuck";
+import { JOB_STATES } from "@/lib/rabbits/job-words";
+import type { Kind } from "@/lib/rabbits/objects";
 import { isOverdue } from "@/lib/rabbits/pods";
 import { STATES } from "@/lib/rabbits/states";
 
 type Sample = [labels: Record<string, string>, value: number];
 
 export function createMetrics(services: Services, feed: Feed): Registry {
-  const { cache, record, database } = services;
+  const { cache, jobs, record, database } = services;
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   // Gauges that are named like counters, which Prometheus's own check rejects.
@@ -63,6 +67,37 @@ export function createMetrics(services: Services, feed: Feed): Registry {
     const overdue = cache.index.tables.pods.all().filter((pod) => isOverdue(pod, Date.now()) && cache.rabbit(pod.node));
     return [[{}, overdue.length]];
   });
+  /** The number of jobs with each value of a field. */
+  const jobsBy = (label: string, field: "state" | "stuckKind", values: readonly string[]) => () => {
+    const all = cache.ready ? jobs.entries() : null;
+    if (!all) return [];
+    return values.map((value): Sample => [{ [label]: value }, all.filter(({ view }) => view[field] === value).length]);
+  };
+  const ifReadable = (kinds: Kind[], value: () => number) =>
+    whenReady(() => (kinds.every((kind) => cache.index.readable.has(kind)) ? [[{}, value()]] : []));
+  const rabbitsWith = (code: string) =>
+    ifReadable(
+      ["workflows", "servers"],
+      () => feed.rows().filter((row) => row.attention.some((one) => one.code === code)).length,
+    );
+  gauge("jobs", "Jobs in each state of their Workflow.", ["state"], jobsBy("state", "state", JOB_STATES));
+  gauge("stuck_jobs", "Stuck jobs of each kind.", ["kind"], jobsBy("kind", "stuckKind", STUCK_KINDS));
+  gauge("rabbits_holding_up_jobs", "Rabbits that hold up a stuck job.", [], rabbitsWith("holds-up-job"));
+  gauge(
+    "rabbits_with_leftover_storage",
+    "Rabbits with storage that has outlived its owner.",
+    [],
+    rabbitsWith("leftover-storage"),
+  );
+  gauge(
+    "degraded_file_systems",
+    "Persistent file systems with a degraded RAID.",
+    [],
+    ifReadable(
+      ["persistentstorageinstances"],
+      () => cache.index.tables.persistentstorageinstances.all().filter(isDegraded).length,
+    ),
+  );
   gauge("limit_out", "Rabbits that are out in each group of a limit.", ["limit", "group"], limitUse("out"));
   gauge("limit_allowed", "Rabbits that may be out in each group of a limit.", ["limit", "group"], limitUse("allowed"));
   gauge("operation_steps", "Unfinished steps of operations, one for each rabbit.", ["state"], () =>

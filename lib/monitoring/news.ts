@@ -8,10 +8,11 @@ import type { FleetRow } from "@/lib/live/messages";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/rabbits/swap";
 import { EVICT_TAINT, hasTaint } from "@/lib/rabbits/taints";
 import { StoredMap } from "@/lib/store/stored-map";
+import { jobNews } from "./job-news";
 import { type Item, linesOf, type NewsSource } from "./news-item";
 import { stepNews } from "./step-news";
 
-const SOURCES: NewsSource[] = [stepNews];
+const SOURCES: NewsSource[] = [jobNews, stepNews];
 
 /** A cabinet's worth of news makes one post. */
 const GATHER_FOR = 2000;

@@ -6,6 +6,8 @@
 - apiGroups: [dataworkflowservices.github.io]
   resources: [workflows, servers, computes, persistentstorageinstances, systemconfigurations]
   verbs: [list, watch]
+- { apiGroups: [dataworkflowservices.github.io], resources: [clientmounts, directivebreakdowns], verbs: [list] }
+- { apiGroups: [nnf.cray.hpe.com], resources: [nnfdatamovements, nnfnodeblockstorages, nnfnodestorages], verbs: [list] }
 {{- if not .readOnly }}
 - { apiGroups: [""], resources: [nodes], verbs: [patch] }
 - { apiGroups: [""], resources: [pods], verbs: [delete] }

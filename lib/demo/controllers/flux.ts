@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { addJob, deleteJob, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "../fleet/jobs";
+import { addJob, deleteJob, EXHIBIT_LABEL, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "../fleet/jobs";
 import { DRAIN_KEY } from "../fleet/taints";
 import { isReady, type Node, type Servers, type Workflow } from "../kinds";
 import type { Controller } from "./controller";
@@ -11,9 +11,10 @@ const POLL_MS = 2000;
 const stepMs = ({ status }: Workflow) =>
   status?.state === "PreRun" && status.ready ? randomInt(30_000, 130_000) : 1000;
 
-/** The job with an error and the user of the persistent file system are there to be found, so they never end. */
-const isExhibit = ({ spec, status }: Workflow) =>
-  Boolean(status?.message) || spec.dwDirectives.some((directive) => directive.includes("persistentdw"));
+/** Stuck jobs and the user of the persistent file system are there to be found, so they never end. */
+const isExhibit = ({ metadata, spec, status }: Workflow) =>
+  Boolean(metadata.labels?.[EXHIBIT_LABEL] ?? status?.message) ||
+  spec.dwDirectives.some((directive) => directive.includes("persistentdw"));
 
 const runsNnfPods = (node: Node | undefined) =>
   isReady(node) && !node?.spec?.taints?.some(({ key, effect }) => key.startsWith(DRAIN_KEY) && effect === "NoExecute");

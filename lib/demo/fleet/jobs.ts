@@ -1,3 +1,4 @@
+import { toBase58 } from "@/lib/rabbits/job-ids";
 import { ignoring } from "../api-error";
 import { DWS } from "../catalog";
 import type { KubeClient } from "../client/kube-client";
@@ -21,13 +22,13 @@ export interface JobOptions {
   message?: string;
   tebibytes?: number;
   directives?: string[];
+  /** The stand-in for Flux leaves it as it is. */
+  exhibit?: boolean;
 }
 
 export const WORKFLOW_LABEL = `${DWS}/workflow.name`;
+export const EXHIBIT_LABEL = "demo-exhibit";
 export const USER_IDS = [31204, 40871, 52230, 58016, 60442, 61957, 73310];
-
-const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
-const base58 = (id: bigint): string => (id >= 58n ? base58(id / 58n) : "") + BASE58.charAt(Number(id % 58n));
 
 /** Flux puts milliseconds of uptime above 24 bits of sequence. */
 export const fluxId = (submitted: Date, sequence: number) =>
@@ -35,12 +36,12 @@ export const fluxId = (submitted: Date, sequence: number) =>
 
 /** Resolves to the Workflow's name. */
 export async function addJob(client: KubeClient, options: JobOptions) {
-  const { id, name = `fluxjob-${id}`, jobID = `f${base58(BigInt(id))}`, user = 1001, message, since } = options;
+  const { id, name = `fluxjob-${id}`, jobID = `f${toBase58(BigInt(id))}`, user = 1001, message, since } = options;
   const { rabbits = [], computes = [], state = "PreRun", ready = !message, tebibytes = 1 } = options;
   const { directives = [`#DW jobdw name=scratch type=xfs capacity=${tebibytes}TiB`] } = options;
 
   const { metadata } = await client.create("workflows", {
-    metadata: inDefault(name),
+    metadata: { ...inDefault(name), labels: options.exhibit ? { [EXHIBIT_LABEL]: "true" } : undefined },
     spec: {
       desiredState: state,
       wlmID: "flux",

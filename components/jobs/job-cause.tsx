@@ -1,0 +1,65 @@
+import { plural } from "@/lib/common/words";
+import type { Cause } from "@/lib/jobs/causes";
+import type { Advice } from "@/lib/jobs/job-advice";
+import { CopyButton } from "../ui/copy-button";
+import { Section } from "../ui/section";
+import { Table } from "../ui/table";
+import { RabbitsLink } from "./job-cells";
+
+const MOST_CAUSES = 50;
+const LONGEST_HOSTLIST = 400;
+
+function Nodes({ kind, hostlist, count }: Cause) {
+  if (kind === null) return <span className="text-muted">No single node</span>;
+  return (
+    <div className="flex items-start gap-1">
+      <div className="min-w-0">
+        {kind === "rabbit" ? (
+          <RabbitsLink hostlist={hostlist} longest={LONGEST_HOSTLIST} />
+        ) : (
+          <span className="line-clamp-4 font-medium wrap-anywhere">{hostlist}</span>
+        )}
+        <div className="text-xs text-muted">{plural(count, kind)}</div>
+      </div>
+      {count > 1 && <CopyButton label="Copy" text={() => hostlist} />}
+    </div>
+  );
+}
+
+export const Causes = ({ causes }: { causes: Cause[] }) => (
+  <Section title="What it waits on">
+    <Table
+      noun="causes"
+      items={causes.slice(0, MOST_CAUSES)}
+      columns={{
+        Nodes: (cause) => <Nodes {...cause} />,
+        Cause: ({ message }) => <span className="wrap-anywhere">{message}</span>,
+      }}
+    />
+    {causes.length > MOST_CAUSES && (
+      <p className="text-muted">
+        These are the first {MOST_CAUSES} of {plural(causes.length, "cause")}.
+      </p>
+    )}
+  </Section>
+);
+
+export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
+  <Section title="What helps" aside={<span className="text-muted">In this order. Warren runs none of these.</span>}>
+    <ol className="panel divide-y">
+      {advice.map(({ text, command }) => (
+        <li key={text} className="space-y-1 px-3 py-2">
+          <p className="wrap-anywhere">{text}</p>
+          {command && (
+            <div className="flex items-start gap-1">
+              <code className="min-w-0 grow rounded-md bg-well px-2 py-1.5 text-xs leading-5 wrap-anywhere">
+                <span className="line-clamp-6">{command}</span>
+              </code>
+              <CopyButton label="Copy" text={() => command} />
+            </div>
+          )}
+        </li>
+      ))}
+    </ol>
+  </Section>
+);

@@ -1,0 +1,51 @@
+import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play } from "lucide-react";
+import type { JobView } from "@/lib/jobs/job-view";
+import { type JobName, jobPath } from "@/lib/rabbits/job-ids";
+import { userText } from "@/lib/rabbits/job-words";
+import { withQuery } from "../live/api";
+import { Badge, type Look } from "../ui/badge";
+import { Link } from "../ui/link";
+import { Relative } from "../ui/time";
+
+export const JobLink = ({ job }: { job: JobName }) => (
+  <Link href={jobPath(job)} className="link font-medium wrap-anywhere">
+    {job.jobId}
+  </Link>
+);
+
+export function UserLink({ of }: { of: Pick<JobView, "user" | "userName"> }) {
+  if (of.user === null) return userText(of);
+  return (
+    <Link href={withQuery("/jobs", { user: String(of.user) })} title={`User ${of.user}`}>
+      {userText(of)}
+    </Link>
+  );
+}
+
+export const Span = ({ since }: { since: string }) => <Relative time={since} words={(span) => span} />;
+
+type Standing = Pick<JobView, "state" | "ready" | "phase" | "stuck">;
+
+function lookOf({ state, ready, stuck }: Standing): Look {
+  if (stuck) return { tone: "bad", Icon: OctagonAlert };
+  if (!ready) return { tone: "held", Icon: LoaderCircle };
+  if (state === "PreRun") return { tone: "good", Icon: Play };
+  return { tone: "muted", Icon: state === "Proposal" ? Clock : CircleCheck };
+}
+
+export const JobState = ({ job }: { job: Standing }) => (
+  <span className="inline-flex flex-wrap items-center gap-x-2">
+    <Badge {...lookOf(job)}>{job.stuck ? `Stuck: ${job.phase.toLowerCase()}` : job.phase}</Badge>
+    <span className="text-xs text-muted">{job.state}</span>
+  </span>
+);
+
+/** A rabbit's name is a hostlist of one, and has a page of its own. */
+export function RabbitsLink({ hostlist, longest = 60 }: { hostlist: string; longest?: number }) {
+  const href = /[[,]/.test(hostlist) ? withQuery("/", { q: hostlist }) : `/rabbits/${encodeURIComponent(hostlist)}`;
+  return (
+    <Link href={href} className="link wrap-anywhere">
+      {hostlist.length > longest ? `${hostlist.slice(0, longest)}…` : hostlist}
+    </Link>
+  );
+}

@@ -1,0 +1,105 @@
+"use client";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { bytes } from "@/lib/common/words";
+import type { JobView } from "@/lib/jobs/job-view";
+import { get, Refused } from "../live/api";
+import { Link } from "../ui/link";
+import { Failure, Notice } from "../ui/notice";
+import { Empty, Heading, Section } from "../ui/section";
+import { Clock } from "../ui/time";
+import { Causes, WhatHelps } from "./job-cause";
+import { JobState, RabbitsLink, Span, UserLink } from "./job-cells";
+import { Notices } from "./jobs-frame";
+import { useJobs } from "./use-jobs";
+
+type Detail = ReplyOf<"job">;
+
+/** The objects behind a cause are not watched, so the page asks again for as long as it is in view. */
+const READ_AGAIN_EVERY = 10_000;
+
+function Summary({ job, detail }: { job: JobView; detail: Detail | undefined }) {
+  const waits = job.stuck || !job.ready;
+  const sentence = detail?.cause ?? job.problem ?? (waits ? "NNF is working on it." : "Nothing holds it up.");
+  return (
+    <Notice tone={job.stuck ? "bad" : waits ? "held" : "good"}>
+      <p className="text-base font-medium">{sentence}</p>
+      {job.message && <p>NNF says: {job.message}</p>}
+    </Notice>
+  );
+}
+
+function Facts({ job, detail, storageKnown }: { job: JobView; detail: Detail | undefined; storageKnown: boolean }) {
+  const facts: Record<string, ReactNode> = {
+    User: <UserLink of={job} />,
+    Workflow: <code className="text-xs">{job.workflow}</code>,
+    Since: <Clock time={job.since} />,
+    Rabbits: storageKnown ? job.rabbits ? <RabbitsLink hostlist={job.rabbits} longest={400} /> : "None yet" : "Unknown",
+    Computes: storageKnown && job.computes > 0 && job.computes.toLocaleString("en-US"),
+    Storage: storageKnown && job.bytes > 0 && bytes(job.bytes),
+    Uses: detail?.fileSystems[0] && <Link href="/storage">{detail.fileSystems.join(", ")}</Link>,
+    Directives: detail?.directives[0] && (
+      <code className="block text-xs leading-5 whitespace-pre-wrap">{detail.directives.join("\n")}</code>
+    ),
+  };
+  return (
+    <Section title="Details">
+      <dl className="panel grid grid-cols-[5.5rem_minmax(0,1fr)] gap-y-1.5 px-3 py-2 wrap-anywhere">
+        {Object.entries(facts).map(
+          ([name, value]) =>
+            value && (
+              <div key={name} className="contents">
+                <dt className="text-muted">{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </Section>
+  );
+}
+
+export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | undefined }) {
+  const listed = useJobs({ id }, first).data;
+  const job = listed?.jobs.find(({ workflow }) => workflow === id.toLowerCase()) ?? listed?.jobs[0];
+  const { data, error } = useQuery({
+    queryKey: ["job", id, job?.state, job?.ready, job?.stuckKind],
+    queryFn: () => get<"job">(`/jobs/${encodeURIComponent(id)}`),
+    placeholderData: keepPreviousData,
+    refetchInterval: READ_AGAIN_EVERY,
+    staleTime: 0,
+  });
+  if (error instanceof Refused && ["unknown-job", "ambiguous-job"].includes(error.failure.error.code)) {
+    return (
+      <Heading title={error.failure.error.code === "unknown-job" ? "No such job" : "Several jobs"}>
+        {error.message} <Link href="/jobs">See all jobs.</Link>
+      </Heading>
+    );
+  }
+  if (!listed || !job) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
+  // The causes of a state that it has left are no longer true.
+  const detail = data?.state === job.state && data.ready === job.ready ? data : undefined;
+  return (
+    <>
+      <div className="flex min-h-8 flex-wrap items-center gap-x-3">
+        <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">Job {job.jobId}</h1>
+        <JobState job={job} />
+        <span className="text-muted">
+          for <Span since={job.since} />
+        </span>
+      </div>
+      <Summary job={job} detail={detail} />
+      {error && <Failure error={{ message: `What it waits on could not be read again: ${error.message}` }} />}
+      <Notices texts={detail?.unread} />
+      <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
+        <div className="min-w-0 space-y-4 empty:hidden">
+          {!detail && !error && !job.ready && <Empty>Reading what it waits on…</Empty>}
+          {detail && detail.causes.length > 0 && <Causes causes={detail.causes} />}
+          {detail && detail.advice.length > 0 && <WhatHelps advice={detail.advice} />}
+        </div>
+        <Facts job={job} detail={detail} storageKnown={listed.storageKnown} />
+      </div>
+    </>
+  );
+}

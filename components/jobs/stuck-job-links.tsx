@@ -1,0 +1,17 @@
+import { jobPath } from "@/lib/rabbits/job-ids";
+import { usePushed } from "../live/hooks";
+import { Link } from "../ui/link";
+
+const MOST_SHOWN = 4;
+
+/** For a step that waits for the jobs on these rabbits. Its message says which are stuck. */
+export function StuckJobLinks({ rabbits }: { rabbits: string[] }) {
+  const names = new Set(rabbits);
+  const jobs = usePushed("rows").flatMap(({ name, activeJobs }) => (names.has(name) ? activeJobs : []));
+  const stuck = new Map(jobs.filter((job) => job.stuck).map((job) => [job.workflow, job]));
+  return [...stuck.values()].slice(0, MOST_SHOWN).map((job) => (
+    <Link key={job.workflow} href={jobPath(job)} className="link ml-1">
+      See what holds {job.jobId}.
+    </Link>
+  ));
+}

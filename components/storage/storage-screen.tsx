@@ -1,0 +1,98 @@
+"use client";
+import { CircleCheck, LoaderCircle, OctagonAlert, TriangleAlert } from "lucide-react";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { bytes, listed, plural } from "@/lib/common/words";
+import { userText } from "@/lib/rabbits/job-words";
+import { JobLink, RabbitsLink } from "../jobs/job-cells";
+import { JobsHeading, Notices } from "../jobs/jobs-frame";
+import { useFetched } from "../live/hooks";
+import { Badge, type Look } from "../ui/badge";
+import { Failure } from "../ui/notice";
+import { Empty, Section } from "../ui/section";
+import { Table } from "../ui/table";
+
+type Reply = ReplyOf<"fileSystems">;
+type FileSystem = NonNullable<Reply["fileSystems"]>[number];
+
+const size = (count: number | null) => (
+  <span className="whitespace-nowrap">{count === null ? "unknown" : bytes(count)}</span>
+);
+
+function healthOf({ degraded, message, state }: FileSystem): Look & { children: string } {
+  if (degraded) return { tone: "warn", Icon: TriangleAlert, children: "Degraded RAID" };
+  if (message) return { tone: "bad", Icon: OctagonAlert, children: "Error" };
+  if (state === "Active") return { tone: "good", Icon: CircleCheck, children: "Healthy" };
+  return { tone: "held", Icon: LoaderCircle, children: state };
+}
+
+const Health = (fileSystem: FileSystem) => (
+  <div className="max-w-sm wrap-anywhere">
+    <Badge {...healthOf(fileSystem)} />
+    {fileSystem.degradedOn && (
+      <p>
+        On <RabbitsLink hostlist={fileSystem.degradedOn} />.
+      </p>
+    )}
+    {fileSystem.message && <p className="text-muted">{fileSystem.message}</p>}
+  </div>
+);
+
+const Users = ({ jobs, mgsFor }: FileSystem) => (
+  <>
+    {jobs.map((job) => (
+      <p key={job.workflow}>
+        <JobLink job={job} /> <span className="text-muted">{userText(job)}</span>
+      </p>
+    ))}
+    {mgsFor.length > 0 && <p>It is the Lustre MGS of {listed(mgsFor)}.</p>}
+    {jobs.length + mgsFor.length === 0 && <span className="text-muted">No job</span>}
+  </>
+);
+
+const Lists = ({ fileSystems, leftovers }: Reply) => (
+  <>
+    <Table
+      noun="persistent file systems"
+      items={fileSystems}
+      columns={{
+        Name: ({ name, fsType }) => (
+          <>
+            <span className="font-medium">{name}</span> <span className="text-muted">{fsType}</span>
+          </>
+        ),
+        Health: (fileSystem) => <Health {...fileSystem} />,
+        Owner: userText,
+        Size: (fileSystem) => size(fileSystem.bytes),
+        Rabbits: ({ rabbits }) => (rabbits === null ? "unknown" : rabbits && <RabbitsLink hostlist={rabbits} />),
+        "Used by": (fileSystem) => <Users {...fileSystem} />,
+      }}
+    />
+    <Section title="Leftover storage">
+      <Table
+        noun="allocations that have outlived their owner"
+        items={leftovers}
+        columns={{
+          "Left by": ({ name }) => <span className="font-medium wrap-anywhere">{name}</span>,
+          Size: (leftover) => size(leftover.bytes),
+          Rabbits: ({ rabbits }) => <RabbitsLink hostlist={rabbits} />,
+        }}
+      />
+    </Section>
+  </>
+);
+
+export function StorageScreen() {
+  const { data, error } = useFetched<"fileSystems">("jobs", "/file-systems");
+  const degraded = data?.fileSystems?.filter((one) => one.degraded).length;
+  return (
+    <>
+      <JobsHeading path="/storage">
+        {data?.fileSystems ? plural(data.fileSystems.length, "persistent file system") : "Persistent file systems"}
+        {degraded ? `, ${degraded} degraded` : ""}
+      </JobsHeading>
+      <Failure error={error} />
+      <Notices texts={data?.notices} />
+      {data ? <Lists {...data} /> : !error && <Empty>Loading…</Empty>}
+    </>
+  );
+}

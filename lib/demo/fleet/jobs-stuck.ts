@@ -1,0 +1,121 @@
+// The demo's stuck jobs, one of each kind, with a job in the queue and storage that is left over.
+import type { KubeClient } from "../client/kube-client";
+import { microTimestamp, minutesAgo } from "../timestamps";
+import { addPersistent, addServers, linkLabels } from "./allocations";
+import type { ClientAt } from "./demo-trouble";
+import { addJob, fluxId, type JobOptions, USER_IDS } from "./jobs";
+import * as parts from "./jobs-parts";
+import { inDefault, type RabbitLayout } from "./rabbits";
+
+type Place = { client: KubeClient; job: string; rabbits: string[]; computes: string[] };
+type Exhibit = Partial<JobOptions> & { minutes: number; width: number; add?: (place: Place) => Promise<unknown> };
+
+const BAD_DIRECTIVE = "#DW jobdw name=scratch type=lustre capacity=40TiB profile=fast";
+
+async function addMounts({ client, job, computes }: Place, state: string, odd: Record<number, object | undefined>) {
+  for (const [at, compute] of computes.entries())
+    await parts.addMount(client, job, compute, state, at in odd ? odd[at] : parts.mountStatus(state, true));
+}
+
+const EXHIBITS: Exhibit[] = [
+  {
+    state: "PostRun",
+    minutes: 26 * 60,
+    width: 2,
+    add: (place) => addMounts(place, "unmounted", { 3: parts.mountStatus("unmounted", false), 24: undefined }),
+  },
+  {
+    state: "Teardown",
+    minutes: 190,
+    width: 2,
+    add: ({ client, job, rabbits }) => parts.reportEmpty(client, job, rabbits.slice(1)),
+  },
+  {
+    state: "Setup",
+    minutes: 52,
+    width: 2,
+    async add({ client, job, rabbits: [rabbit = ""] }) {
+      const error = parts.nnfError(
+        "could not allocate storage",
+        "could not create storage pool: insufficient capacity",
+      );
+      await parts.reportEmpty(client, job, [rabbit]);
+      await parts.addBlockStorage(client, { workflow: job, rabbit, status: { ready: false, error } });
+    },
+  },
+  {
+    state: "DataOut",
+    minutes: 34,
+    width: 1,
+    message: "DW Directive 1: data movement operation failed during 'DataOut', message: exit status 1",
+    add: ({ client, job, rabbits: [rabbit = ""] }) =>
+      parts.addCopy(client, job, rabbit, {
+        state: "Finished",
+        status: "Failed",
+        endTime: microTimestamp(minutesAgo(31)),
+        message: "exit status 1: Failed to write /p/lustre1/run42/restart.h5: Disk quota exceeded",
+      }),
+  },
+  {
+    state: "DataIn",
+    minutes: 95,
+    width: 1,
+    add: ({ client, job, rabbits: [rabbit = ""] }) =>
+      parts.addCopy(client, job, rabbit, parts.runningCopy(61, minutesAgo(70))),
+  },
+  {
+    state: "PreRun",
+    minutes: 41,
+    width: 1,
+    add: (place) => addMounts(place, "mounted", { 6: undefined, 7: undefined }),
+  },
+  { state: "DataOut", ready: true, minutes: 7 * 60, width: 1 },
+  {
+    state: "Proposal",
+    minutes: 38,
+    width: 0,
+    directives: [BAD_DIRECTIVE],
+    add: ({ client, job }) =>
+      parts.addBreakdown(client, job, BAD_DIRECTIVE, {
+        ready: false,
+        error: parts.nnfError("unable to find storage profile", 'NnfStorageProfile "fast" not found'),
+      }),
+  },
+  // This one only waits its turn.
+  { state: "Proposal", ready: true, minutes: 5 * 60, width: 0 },
+];
+
+async function addStorageExhibits(client: KubeClient, rabbit: string, withDeadDrive: string) {
+  const gone = `fluxjob-${fluxId(minutesAgo(3 * 24 * 60), 1)}`;
+  const labels = linkLabels("workflow", inDefault(gone));
+  await addServers(client, { name: `${gone}-0`, labels, rabbits: [rabbit], purpose: "xfs", tebibytes: 2 });
+
+  const name = "training-data";
+  await addPersistent(client, { name, rabbits: [withDeadDrive] });
+  await client.patchStatus("persistentstorageinstances", inDefault(name), { state: "Degraded" });
+  const status = { ready: true, health: "Degraded" };
+  await parts.addNodeStorage(client, { workflow: "made-training-data", rabbit: withDeadDrive, owner: name, status });
+}
+
+/** A small fleet has several of them on each rabbit. */
+export async function addStuckJobs(clientAt: ClientAt, layouts: RabbitLayout[], withDeadDrive: string) {
+  let next = 0;
+  for (const [at, { minutes, width, add, ...options }] of EXHIBITS.entries()) {
+    const own = [...new Set(Array.from({ length: width }, () => layouts[next++ % layouts.length] ?? []).flat())];
+    const [rabbits, computes] = [own.map(({ name }) => name), own.flatMap((layout) => layout.computes)];
+    const since = minutesAgo(minutes);
+    const client = clientAt(since);
+    const job = await addJob(client.as("OpenAPI-Generator"), {
+      id: fluxId(minutesAgo(minutes + 90), at),
+      user: USER_IDS[at % USER_IDS.length],
+      ready: false,
+      exhibit: true,
+      rabbits,
+      computes,
+      since,
+      ...options,
+    });
+    await add?.({ client: client.as("manager"), job, rabbits, computes });
+  }
+  await addStorageExhibits(clientAt(minutesAgo(3 * 24 * 60)), layouts.at(-1)?.name ?? withDeadDrive, withDeadDrive);
+}
