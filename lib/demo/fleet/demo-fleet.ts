@@ -3,6 +3,7 @@ import { addPersistent, addSystemStorage } from "./allocations";
 import { disableAsFlux, drainAsNnfTool, powerOffWithoutDrain, type ClientAt } from "./demo-trouble";
 import { changeDrive, failDrive, fence, setFirmware, setLink } from "./faults";
 import { addJob, fluxId, USER_IDS, type JobOptions } from "./jobs";
+import { addStuckJobs } from "./jobs-stuck";
 import { addRabbit, rabbitLayout, setSystemConfiguration, type RabbitLayout } from "./rabbits";
 import { addDaemonSet, NNF_DAEMON_SETS, type Workload } from "./workloads";
 
@@ -58,7 +59,7 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   const width = Math.floor(count / EIGHTHS);
   const pick = (eighth: number, offset: number) => layoutAt(eighth * width + (offset % width));
   const [badDrive, disabled, lustre, drained] = [pick(0, 6), pick(1, 3), pick(2, 0), pick(3, 5)];
-  const [badLink, poweredOff, fenced, badJob] = [pick(4, 2), pick(5, 7), pick(6, 1), pick(7, 4)];
+  const [badLink, poweredOff, fenced] = [pick(4, 2), pick(5, 7), pick(6, 1)];
 
   await disableAsFlux(clientAt, disabled.name);
   await drainAsNnfTool(clientAt, drained.name);
@@ -67,15 +68,9 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   await failDrive(clientAt(minutesAgo(310)), badDrive.name, 11);
   await setLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "", "Offline");
   await setLink(clientAt(minutesAgo(52)), badLink.name, badLink.computes[9] ?? "", "Fenced");
-  for (const { name } of layouts.slice(-width)) await setFirmware(installer, name, "1TCRS103");
   await changeDrive(installer, lustre.name, 4, { wearLevel: 91 });
   await changeDrive(installer, lustre.name, 9, { wearLevel: 78 });
 
-  await addJobOn(clientAt, [badJob], 34, {
-    state: "DataOut",
-    user: USER_IDS[3],
-    message: "DW Directive 1: User error: data movement failed: disk quota exceeded on the destination",
-  });
   const consumer = await addJobOn(clientAt, [badDrive], 9 * 60, {
     rabbits: [],
     user: USER_IDS[5],
@@ -92,9 +87,11 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
     rabbits: [...new Set(namesOf([pick(0, 0), pick(0, 1)]))],
   });
 
-  const unavailable = namesOf([disabled, drained, poweredOff, fenced, badDrive, badLink, badJob]);
-  await addOrdinaryJobs(
-    clientAt,
-    layouts.filter(({ name }) => !unavailable.includes(name)),
-  );
+  const unavailable = namesOf([disabled, drained, poweredOff, fenced, badDrive, badLink]);
+  const available = layouts.filter(({ name }) => !unavailable.includes(name));
+  await addStuckJobs(clientAt, available.splice(-Math.min(11, Math.floor(available.length / 2))), badDrive.name);
+  // These invite a roll, so nothing that stays for good may be on them.
+  const rollable = namesOf(available).filter((name) => !lustreRabbits.includes(name));
+  for (const name of rollable.slice(-width)) await setFirmware(installer, name, "1TCRS103");
+  await addOrdinaryJobs(clientAt, available);
 }
