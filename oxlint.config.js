@@ -76,6 +76,7 @@ export default {
       group: [
         ...inLib(SERVER_SIDE),
         "!@/lib/audit/entry",
+        "!@/lib/history/causes",
         "!@/lib/live/messages",
         "!@/lib/peers/fleet-summary",
         "@kubernetes/**",

@@ -1,9 +1,11 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
+import { drives } from "./drives";
 import { type Lab, startLab } from "./lab";
 import { burst, churn, manyStreams } from "./load";
 import { startToReady, wholeFleet } from "./reads";
 import { bigRecord } from "./record";
+import { longHistory } from "./record-history";
 import { screens } from "./screens";
 import { drainAndUndrain } from "./writes";
 
@@ -19,10 +21,12 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   fleet: wholeFleet,
   start: startToReady,
   screens,
+  drives,
   drain: drainAndUndrain,
   streams: manyStreams,
   burst,
   record: bigRecord,
+  history: longHistory,
   memory: (lab) => churn(lab, Number(values["churn-minutes"])),
 };
 

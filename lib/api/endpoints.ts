@@ -3,6 +3,7 @@ import { AUDIT_ENDPOINTS } from "./audit-endpoints";
 import { CLUSTER_ENDPOINTS } from "./cluster-endpoints";
 import { DRIVE_ENDPOINTS } from "./drive-endpoints";
 import { FLEET_ENDPOINTS } from "./fleet-endpoints";
+import { HISTORY_ENDPOINTS } from "./history-endpoints";
 import { JOB_ENDPOINTS } from "./job-endpoints";
 import { OPERATION_ENDPOINTS } from "./operation-endpoints";
 import { SITE_ENDPOINTS } from "./site-endpoints";
@@ -15,6 +16,7 @@ export const ENDPOINTS = {
   ...CLUSTER_ENDPOINTS,
   ...OPERATION_ENDPOINTS,
   ...AUDIT_ENDPOINTS,
+  ...HISTORY_ENDPOINTS,
 };
 
 export type EndpointName = keyof typeof ENDPOINTS;

@@ -5,7 +5,7 @@ import type { Context } from "./attention";
 import { isHalfDrained, isInService, isOpenToFlux } from "./condition";
 import { isNodeDown, leavingPods } from "./pods";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
-import { FENCED_REMEDY, jobOnDrainedRemedy } from "./remedies";
+import { FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
 
 export type SwapStage = { label: string; reached: boolean };
@@ -73,7 +73,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (isNodeDown(rabbit)) {
     const state = rabbit.node ? "It is off or unreachable." : "It has no Node.";
     const held = disabled || drained;
-    return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : "Disable it, or Flux may use it as soon as it reads Ready."}`;
+    return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : OFFLINE_REMEDY}`;
   }
   if (rabbit.fenced) return `It is fenced. ${FENCED_REMEDY}`;
   if (!disabled && !drained)

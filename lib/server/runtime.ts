@@ -12,6 +12,7 @@ import { systemChance, systemClock } from "@/lib/common/clock";
 import { Engine } from "@/lib/engine/engine";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
+import { type Backstory, keepHistory } from "@/lib/history/keep-history";
 import { Feed } from "@/lib/live/feed";
 import { createMetrics } from "@/lib/monitoring/metrics";
 import { startNews } from "@/lib/monitoring/news";
@@ -28,6 +29,7 @@ type Given = {
   log: Logger;
   token: string | null;
   port: number;
+  backstory?: Backstory;
 };
 
 function logEntries({ record, log }: Services): void {
@@ -47,7 +49,7 @@ function logConnection({ cache, log }: Services): void {
   });
 }
 
-export async function startRuntime({ settings, connection, database, log, token, port }: Given) {
+export async function startRuntime({ settings, connection, database, log, token, port, backstory }: Given) {
   const api = new Api(connection);
   const cluster = new HttpCluster(api);
   const services = createServices({
@@ -65,6 +67,7 @@ export async function startRuntime({ settings, connection, database, log, token,
   const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, record, log) : null;
   const engine = new Engine(services);
   const feed = new Feed(services);
+  const stopHistory = keepHistory(services, feed, backstory);
   const access = createAccess({ settings, api, cache, permissions }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
@@ -98,6 +101,7 @@ export async function startRuntime({ settings, connection, database, log, token,
     /** Resolves when the writes that are on their way are in. */
     async stop(): Promise<void> {
       jobReads.stop();
+      stopHistory();
       feed.stop();
       peers.stop();
       stopNaming?.();
