@@ -20,6 +20,8 @@ test("tells of rabbits that become safe to power off, of questions and of failur
   await shows(api, "rabbit5", { powerOff: "Safe to power off" });
   await carryOut(api, "drain", "rabbit[1-2]");
   await reaches(api, await api.start("drain", "rabbit[3-4]"), "waiting");
+  const message = "quota\r\nrabbit9: Safe to power off. *<!here>*";
+  await fleet.addJob({ id: 2, state: "Setup", since: new Date(0), message });
   await fleet.addPersistent({ name: "shared", rabbits: ["rabbit3"] });
   await fleet.deleteNode("rabbit4");
 
@@ -31,6 +33,7 @@ test("tells of rabbits that become safe to power off, of questions and of failur
         expect.stringMatching(/^rabbit(\[1-2\]|2): Safe to power off\.$/),
         expect.stringMatching(/^rabbit3: The drain by operator needs an answer\. It holds the persistent file system/),
         expect.stringMatching(/^rabbit4: The drain by operator failed\. It has no Node/),
+        expect.stringMatching(/^Job f3 .* quota rabbit9: Safe to power off\. ∗&lt;!here&gt;∗$/),
       ]),
     );
   expect(posts.join(), "it was safe before Warren started").not.toContain("rabbit5");

@@ -53,7 +53,8 @@ const byOwner = (leftovers: Leftover[]) =>
 export const JOB_ENDPOINTS = {
   jobs: endpoint(
     { route: "GET /jobs", summary: "Every job, stuck ones first", input: schemas.jobFilter, reply: schemas.jobs },
-    ({ services, jobReads }, filter) => {
+    async ({ services, jobReads }, filter) => {
+      await jobReads.inspector.awaitFirstReads();
       const { cache } = services;
       const all = allJobs(services);
       const jobs = filterJobs(cache.index, all, filter);

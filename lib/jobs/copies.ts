@@ -24,18 +24,25 @@ export type CopiesSummary = {
   /** The worst state that any is in. */
   state: CopyState | "unreadable";
   lastHeardAt: number;
+  readAt: number;
   /** The rabbits whose copy has failed or is silent. */
   rabbits: string[];
 };
 
-export const UNREADABLE_COPIES: CopiesSummary = { state: "unreadable", lastHeardAt: 0, rabbits: [] };
-
-export function summarize(all: Copy[], workflow: WorkflowObject, silentSince: number): CopiesSummary {
+/** `all` is undefined when they cannot be read. */
+export function summarize(
+  all: Copy[] | undefined,
+  workflow: WorkflowObject,
+  now: number,
+  stuckAfter: number,
+): CopiesSummary {
+  if (!all) return { state: "unreadable", lastHeardAt: 0, readAt: now, rabbits: [] };
   const copies = copiesOfState(all, workflow);
-  const having = (state: CopyState) => copies.filter((copy) => copyState(copy, workflow, silentSince) === state);
+  const having = (state: CopyState) => copies.filter((copy) => copyState(copy, workflow, now - stuckAfter) === state);
   return {
     state: (["failed", "silent", "moving"] as const).find((state) => having(state).length > 0) ?? "done",
     lastHeardAt: copies.reduce((last, { heardAt }) => Math.max(last, heardAt), 0),
+    readAt: now,
     rabbits: unique(present([...having("failed"), ...having("silent")].map(({ rabbit }) => rabbit))),
   };
 }

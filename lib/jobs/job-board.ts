@@ -112,7 +112,7 @@ export class JobBoard extends EventEmitter<Events> {
   /** What a read has shown of the copies of `workflow`, which may have moved on meanwhile. */
   setCopies(workflow: WorkflowObject, copies: CopiesSummary): void {
     const entry = this.#entries.get(workflow.key);
-    if (!entry || !isSameStay(entry.facts.workflow, workflow) || dequal(entry.learned.copies, copies)) return;
+    if (!entry || !isSameStay(entry.facts.workflow, workflow)) return;
     entry.learned = { ...entry.learned, copies };
     this.#invalidate();
   }

@@ -2,14 +2,14 @@
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type JobPartReader, type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
 import { DWS } from "@/lib/cluster/raw";
-import type { Chance, Clock } from "@/lib/common/clock";
+import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import type { WorkflowObject } from "@/lib/rabbits/job-objects";
 import { nameIn } from "@/lib/rabbits/objects";
 import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./causes";
-import { summarize, UNREADABLE_COPIES, waitsForCopies } from "./copies";
+import { summarize, waitsForCopies } from "./copies";
 import { findingsOf, kindsToRead, type Read } from "./holdups";
 import { type Advice, adviceFor } from "./job-advice";
 import type { Entry, JobBoard } from "./job-board";
@@ -43,6 +43,7 @@ type Given = {
 
 const COPIES_AT_MOST_EVERY = 3000;
 const COPIES_AT_LEAST_EVERY = 120_000;
+const WAIT_FOR_FIRST_READS = 1000;
 const SWEEP_EVERY = 600_000;
 const SWEEP_WITH_ORPHANS_EVERY = 60_000;
 
@@ -67,6 +68,15 @@ export class JobInspector {
   stop(): void {
     void this.#copies.stop();
     void this.#sweeps.stop();
+  }
+
+  /** A job counts as not stuck until its copies are read, which a script that asks just after a start should not see. */
+  async awaitFirstReads(): Promise<void> {
+    const { jobs, cache, clock } = this.given;
+    const unread = jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsCopies && !learned.copies) ?? [];
+    if (unread.length === 0 || !cache.live) return;
+    const reads = unread.map(({ facts }) => this.#read(facts.workflow, ["nnfdatamovements"]));
+    await Promise.race([Promise.all(reads), sleep(clock, WAIT_FOR_FIRST_READS)]);
   }
 
   async detailOf(asked: Entry): Promise<JobDetail> {
@@ -111,10 +121,8 @@ export class JobInspector {
     const version = `${workflow.state} ${workflow.since} ${workflow.error}`;
     const lists = await Promise.all(kinds.map((kind) => this.#reads.list(kind, selectorOf(workflow), version)));
     const read: Read = Object.fromEntries(kinds.map((kind, at) => [kind, lists[at]?.parts]));
-    if (waitsForCopies(workflow)) {
-      const copies = read.nnfdatamovements;
-      jobs.setCopies(workflow, copies ? summarize(copies, workflow, clock.now() - stuckAfter) : UNREADABLE_COPIES);
-    }
+    if (waitsForCopies(workflow))
+      jobs.setCopies(workflow, summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter));
     return { read, unread: present(lists.map(({ fault }) => fault)) };
   }
 

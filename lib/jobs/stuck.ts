@@ -26,10 +26,10 @@ export const waitsForNnf = ({ ready, askedFor, deletedAt }: WorkflowObject) => !
 
 export const isPlaced = ({ servers, computes }: JobFacts) => computes > 0 || rabbitsIn(servers).length > 0;
 
-export const managerOf = ({ manager = "", name }: WorkflowObject) => {
-  if (/flux/i.test(manager) || name.startsWith("fluxjob-")) return "Flux";
-  return /slurm/i.test(manager) || /^bb\d+$/.test(name) ? "Slurm" : null;
-};
+export function managerOf({ manager = "", name }: WorkflowObject): "Flux" | "Slurm" | null {
+  if (/slurm/i.test(manager) || /^bb\d+$/.test(name)) return "Slurm";
+  return /flux/i.test(manager) || name.startsWith("fluxjob-") ? "Flux" : null;
+}
 
 /** A job may run, or wait in the queue, for any length of time. Slurm copies data in before it queues for nodes. */
 export function mayRest(facts: JobFacts): boolean {
@@ -60,7 +60,9 @@ export function judge(facts: JobFacts, learned: Learned, now: number, stuckAfter
   const dueAt = lastProgress(facts, learned) + stuckAfter;
   if (now < dueAt) return { stuck: null, wantsCopies: false, dueAt };
   if (!waitsForNnf(workflow)) return settled("abandoned");
-  const mayBeMoving = copying && (learned.copies === undefined || learned.copies.state === "moving");
+  // Copies may have begun since a read from before the job fell due.
+  const { copies } = learned;
+  const mayBeMoving = copying && (!copies || copies.readAt < dueAt || copies.state === "moving");
   return settled(mayBeMoving ? null : "no-progress");
 }
 

@@ -1,0 +1,79 @@
+// The board and the inspector on a cluster that a test fills with objects as the API server would send them.
+import { EventEmitter } from "node:events";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { JOB_PARTS, type JobPartReader, type PartKind } from "@/lib/cluster/job-parts";
+import { WATCHED } from "@/lib/cluster/kinds";
+import { DWS } from "@/lib/cluster/raw";
+import { systemChance, systemClock } from "@/lib/common/clock";
+import { ago, indexOf, type Scene, storage } from "@/lib/rabbits/builders.test-support";
+import type { Kind } from "@/lib/rabbits/objects";
+import { joinRabbit } from "@/lib/rabbits/rabbit";
+import { JobBoard } from "./job-board";
+import { JobInspector } from "./job-inspector";
+
+export const MINUTE = 60_000;
+const NAME = "fluxjob-1";
+export const minutesAgo = (minutes: number) => ago(minutes * 60);
+
+export const metadata = (namespace: string, more: object = {}) => ({
+  name: NAME,
+  namespace,
+  creationTimestamp: minutesAgo(600),
+  labels: { [`${DWS}/workflow.name`]: NAME },
+  ...more,
+});
+
+export function startSite(scene: Scene = {}) {
+  const index = indexOf({ more: { storages: [storage({ key: "rabbit2" })] }, ...scene });
+  const events = Object.assign(new EventEmitter(), { index, ready: true, live: true });
+  const cache = Object.assign(events, { rabbit: (name: string) => joinRabbit(index, name) }) as unknown as ClusterCache;
+  const onError = (error: unknown) => {
+    throw error;
+  };
+  const shared = { cache, clock: systemClock, chance: systemChance };
+  const stuckAfter = 30 * MINUTE;
+  const jobs = new JobBoard({ ...shared, settings: { stuckAfter }, log: { error: onError } });
+
+  const parts: Partial<Record<PartKind, object[]>> = {};
+  const lists: PartKind[] = [];
+  const listParts = async (kind: PartKind) => {
+    lists.push(kind);
+    return (parts[kind] ?? []).map((raw) => JOB_PARTS[kind].slim(raw as never));
+  };
+  const inspector = new JobInspector({ ...shared, reader: { listParts } as JobPartReader, jobs, stuckAfter, onError });
+
+  function put(kind: Kind, raw: object) {
+    index.put(kind, WATCHED[kind].slim({ metadata: metadata("default"), ...raw } as never));
+    events.emit("changed", kind);
+  }
+  function entry() {
+    const found = jobs.entry(`default/${NAME}`);
+    if (!found) throw new Error("the job is gone");
+    return found;
+  }
+  return {
+    events,
+    jobs,
+    parts,
+    lists,
+    put,
+    stuck: () => entry().view.stuckKind,
+    detail: () => inspector.detailOf(entry()),
+
+    job(state: string, ready: boolean, minutes: number, { spec = {}, status = {}, meta = {} } = {}) {
+      put("workflows", {
+        metadata: metadata("default", meta),
+        spec: { jobID: "f2", wlmID: "flux", desiredState: state, ...spec },
+        status: { state, ready, desiredStateChange: minutesAgo(minutes), ...status },
+      });
+    },
+
+    /** Bytes by rabbit. */
+    servers(sizes: Record<string, number>, lastUpdate?: string) {
+      const reported = Object.entries(sizes).map(
+        ([name, size]) => [name, { allocationSize: size, ready: size > 0 }] as const,
+      );
+      put("servers", { status: { lastUpdate, allocationSets: [{ storage: Object.fromEntries(reported) }] } });
+    },
+  };
+}
