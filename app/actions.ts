@@ -1,9 +1,11 @@
 "use server";
 // Anyone can post anything to a server action, so each goes through the same checks as its JSON route.
 import { headers } from "next/headers";
+import type { Approval } from "@/lib/engine/approvals";
 import type { Confirmation } from "@/lib/engine/confirm";
 import type { Answer } from "@/lib/engine/interventions";
-import type { Ask } from "@/lib/engine/planner";
+import type { Report } from "@/lib/engine/steering";
+import type { Ask } from "@/lib/maintenance/ask";
 import { runtime } from "@/lib/server/current";
 
 export async function previewPlan(ask: Ask) {
@@ -20,6 +22,26 @@ export async function cancelOperation(steps: { id: string; targets?: string }) {
 
 export async function answerOperation(answer: Answer & { id: string }) {
   return runtime().call("answer", await headers(), answer);
+}
+
+export async function pauseOperation(operation: { id: string }) {
+  return runtime().call("pause", await headers(), operation);
+}
+
+export async function resumeOperation(operation: { id: string }) {
+  return runtime().call("resume", await headers(), operation);
+}
+
+export async function reportWork(report: Report & { id: string }) {
+  return runtime().call("work", await headers(), report);
+}
+
+export async function approveOperation(approval: Approval & { id: string }) {
+  return runtime().call("approve", await headers(), approval);
+}
+
+export async function rejectOperation(refusal: { id: string; reason: string }) {
+  return runtime().call("reject", await headers(), refusal);
 }
 
 export async function pauseRules(paused: boolean) {

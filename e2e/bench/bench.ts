@@ -1,6 +1,7 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { drives } from "./drives";
+import { causeOfLargeJob, jobsPage } from "./jobs";
 import { type Lab, startLab } from "./lab";
 import { burst, churn, manyStreams } from "./load";
 import { startToReady, wholeFleet } from "./reads";
@@ -27,6 +28,8 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   burst,
   record: bigRecord,
   history: longHistory,
+  cause: causeOfLargeJob,
+  jobs: jobsPage,
   memory: (lab) => churn(lab, Number(values["churn-minutes"])),
 };
 

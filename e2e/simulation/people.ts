@@ -2,7 +2,7 @@
 import { isRefusal, type Refusal } from "@/lib/common/refusal";
 import { confirm } from "@/lib/engine/confirm";
 import { answer, cancel, setRules } from "@/lib/engine/interventions";
-import type { Ask } from "@/lib/engine/planner";
+import type { Ask } from "@/lib/maintenance/ask";
 import type { Finding } from "@/lib/maintenance/findings";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { Plan } from "@/lib/maintenance/plan";
@@ -117,7 +117,8 @@ export class People {
       const step = dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
       if (!step) return;
       const { id, reason } = step.operation;
-      const { questions = [] } = viewOperation(operations, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
+      const { questions = [] } =
+        viewOperation(life.engine.services, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
       await this.#later(thinksFor);
       if (site.life !== life) return;
       tell(

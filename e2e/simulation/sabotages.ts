@@ -57,7 +57,7 @@ export const SABOTAGES = [
     "!situation.rabbit.disabled || hasOutdatedReason(situation)",
     "!situation.rabbit.disabled",
   ),
-  one("any-request-replaces", "maintenance/actions", "newer === older ||", "true ||"),
+  one("any-request-replaces", "maintenance/actions", "(newer === older && ", "(true || "),
   all(
     "safe-before-flux-knows",
     one("", "engine/power-off", "if (quiet < settings.settle) return settings.settle - quiet;", ""),
@@ -75,7 +75,7 @@ export const SABOTAGES = [
   one("restore-trusts-pod", "rabbits/software", "daemons.length > 0 || !nnfNode", "true"),
   one(
     "no-rights-asked-before-first-read",
-    "engine/interventions",
+    "engine/chosen-steps",
     "steps.flatMap(({ rabbit: name, operation }) =>",
     "steps.filter(({ rabbit }) => cache.rabbit(rabbit)).flatMap(({ rabbit: name, operation }) =>",
   ),
@@ -109,7 +109,7 @@ export const SABOTAGES = [
   ),
   all(
     "plans-share-room",
-    one("", "engine/planner", /this\.#kept\.(get|set)\((request\.actor|caller\.name)/g, 'this.#kept.$1("all"'),
+    one("", "engine/planner", /this\.#kept\.(get|set)\((name|caller\.name)/g, 'this.#kept.$1("all"'),
   ),
 ];
 

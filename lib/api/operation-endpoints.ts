@@ -1,12 +1,32 @@
+import type { z } from "zod";
+import type { Caller } from "@/lib/access/caller";
+import { approve, reject, review } from "@/lib/engine/approvals";
 import { confirm } from "@/lib/engine/confirm";
+import type { Engine } from "@/lib/engine/engine";
 import { answer, cancel } from "@/lib/engine/interventions";
+import { reportWork, setPaused } from "@/lib/engine/steering";
 import { withStuckJobs } from "@/lib/jobs/waits-for-stuck";
 import { listOperations, viewOperation } from "@/lib/operations/views";
 import { endpoint } from "./endpoint";
-import { nothing, targetsOnly } from "./fields";
+import { targetsOnly } from "./fields";
 import { readPermissions } from "./read-permissions";
 import { requireReady } from "./require-ready";
 import * as schemas from "./operation-schemas";
+
+/** Acts on an operation, and answers with it as it is afterwards. */
+const intervention = <Input extends z.ZodObject<{ id: z.ZodString }>>(
+  verb: string,
+  summary: string,
+  input: Input,
+  act: (engine: Engine, caller: Caller, given: z.output<Input>) => Promise<void>,
+) =>
+  endpoint(
+    { route: `POST /operations/{id}/${verb}`, summary, input, reply: schemas.operation },
+    async ({ services, engine, caller }, given) => {
+      await act(engine, caller, given);
+      return viewOperation(services, given.id);
+    },
+  );
 
 export const OPERATION_ENDPOINTS = {
   permissions: endpoint(
@@ -49,11 +69,14 @@ export const OPERATION_ENDPOINTS = {
   operations: endpoint(
     {
       route: "GET /operations",
-      summary: "Unfinished operations, then the 20 newest others",
-      input: nothing,
+      summary: "Unfinished operations, then the 20 that ended last",
+      input: schemas.operationsQuery,
       reply: schemas.operations,
     },
-    ({ services }) => ({ operations: listOperations(services.operations).map((one) => withStuckJobs(services, one)) }),
+    ({ services }, { cursor }) => {
+      const { operations, next } = listOperations(services, cursor);
+      return { operations: operations.map((one) => withStuckJobs(services, one)), next };
+    },
   ),
   operation: endpoint(
     {
@@ -62,30 +85,57 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationId,
       reply: schemas.operation,
     },
-    ({ services }, { id }) => withStuckJobs(services, viewOperation(services.operations, id)),
+    ({ services }, { id }) => withStuckJobs(services, viewOperation(services, id)),
   ),
-  cancel: endpoint(
+  operationPlan: endpoint(
     {
-      route: "POST /operations/{id}/cancel",
-      summary: "Cancel its unfinished steps. What they changed stays",
-      input: schemas.cancelRequest,
-      reply: schemas.operation,
+      route: "GET /operations/{id}/plan",
+      summary: "The plan as it is now, of a request that waits for approval",
+      input: schemas.operationId,
+      reply: schemas.plan,
     },
-    async ({ services, engine, caller }, { id, targets }) => {
-      await cancel(engine, caller, id, targets);
-      return viewOperation(services.operations, id);
+    ({ services, engine, caller }, { id }) => {
+      requireReady(services);
+      return review(engine, caller, id);
     },
   ),
-  answer: endpoint(
-    {
-      route: "POST /operations/{id}/answer",
-      summary: "Accept the warnings that its steps stopped at",
-      input: schemas.answerRequest,
-      reply: schemas.operation,
-    },
-    async ({ services, engine, caller }, { id, ...given }) => {
-      await answer(engine, caller, id, given);
-      return viewOperation(services.operations, id);
-    },
+  cancel: intervention(
+    "cancel",
+    "Cancel its unfinished steps. What they changed stays",
+    schemas.cancelRequest,
+    (engine, caller, { id, targets }) => cancel(engine, caller, id, targets),
+  ),
+  answer: intervention(
+    "answer",
+    "Accept the warnings that its steps stopped at",
+    schemas.answerRequest,
+    (engine, caller, { id, ...given }) => answer(engine, caller, id, given),
+  ),
+  pause: intervention(
+    "pause",
+    "Start no more of its rabbits. Those that have begun go on",
+    schemas.operationId,
+    (engine, caller, { id }) => setPaused(engine, caller, id, "pause"),
+  ),
+  resume: intervention("resume", "Let it go on", schemas.operationId, (engine, caller, { id }) =>
+    setPaused(engine, caller, id, "resume"),
+  ),
+  work: intervention(
+    "work",
+    "Report the end of a roll's work on some of its rabbits",
+    schemas.workRequest,
+    (engine, caller, { id, ...report }) => reportWork(engine, caller, id, report),
+  ),
+  approve: intervention(
+    "approve",
+    "Approve someone else's request",
+    schemas.approveRequest,
+    (engine, caller, { id, ...given }) => approve(engine, caller, id, given),
+  ),
+  reject: intervention(
+    "reject",
+    "Turn down a request that waits for approval",
+    schemas.rejectRequest,
+    (engine, caller, { id, reason }) => reject(engine, caller, id, reason),
   ),
 };

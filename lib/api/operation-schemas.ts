@@ -2,17 +2,55 @@
 import { z } from "zod";
 import { OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
 import { ACTIONS } from "@/lib/maintenance/situation";
-import { hostlist, oneOf, optional, targetsOnly, text } from "./fields";
+import { PHASES } from "@/lib/operations/stage-of-step";
+import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
 
 const { looseObject: object, array, string } = z;
 
 const codes = z.array(z.string().trim().toLowerCase()).max(100).describe("The code of every warning");
 export const operationId = z.object({ id: z.string() });
+const instant = z
+  .string()
+  .trim()
+  .toUpperCase()
+  .transform((given) => given.replace(" ", "T"))
+  .pipe(
+    z.union(
+      [z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })],
+      "needs a date and time with a zone, such as 2026-03-01T08:00Z",
+    ),
+  );
+const howMany = z.preprocess(
+  (given) => (typeof given === "string" && /^\s*\d+\s*$/.test(given) ? Number(given) : given),
+  z.int().min(1).max(100_000),
+);
+
+export const operationsQuery = z.object({ cursor: optional(z.string()).describe("The last page's next") });
 export const planRequest = z.looseObject({
   action: oneOf(ACTIONS),
   targets: hostlist,
   force: optional(z.boolean()).describe("Drain now, although jobs are running"),
   override: optional(z.boolean()).describe("Go past the limits and the drain buffer"),
+  notBefore: optional(instant).describe("Write nothing before this time"),
+  dueBy: optional(instant).describe("Name the rabbits that are not ready ahead of this time, and when it passes"),
+  // An empty window is a mistake, and must not pass for none.
+  window: z
+    .string()
+    .max(200)
+    .nullish()
+    .transform((given) => given ?? undefined)
+    .describe("When rabbits may go out, such as Mon-Fri 22:00-06:00 America/Los_Angeles"),
+  atOnce: optional(howMany).describe("The most of its rabbits that may be out at once. 1 for a roll"),
+  workEnds: optional(oneOf(["report", "reboot"])).describe("For a roll: what ends the work"),
+  expectFirmware: optional(
+    z
+      .string()
+      .trim()
+      .max(64)
+      .regex(/^[\x20-\x7e]+$/, "is not a firmware version"),
+  ).describe("For a roll: the version that every drive must have afterwards"),
+  stopAfter: optional(howMany).describe("For a roll: pause after so many failures. 1 by default"),
+  firstWave: optional(howMany).describe("For a roll: so many must come back well before the others go"),
 });
 
 export const operationRequest = z.object({
@@ -30,6 +68,20 @@ export const answerRequest = cancelRequest.extend({
   questions: optional(z.array(z.string().trim())).describe("The ids of the questions as they were shown"),
 });
 
+export const workRequest = operationId.extend({
+  targets: hostlist,
+  outcome: oneOf(["started", "done", "failed"]),
+  again: optional(z.boolean()).describe("With started: although the work has been started before"),
+  message: optional(z.string().max(10_000)),
+});
+export const approveRequest = operationId.extend({
+  planId: optional(z.string()).describe(
+    "The plan that was looked at. The warnings in it that are acknowledged count as answered",
+  ),
+  acknowledge: optional(codes),
+});
+export const rejectRequest = operationId.extend({ reason: words });
+
 const finding = object({
   code: string(),
   level: z.enum(["info", "warning", "blocker"]),
@@ -40,6 +92,10 @@ export const plan = object({
   id: string(),
   confirmation: text.describe("The text to type, if any"),
   commands: array(string()),
+  approval: text.describe("Why a second person must approve it, if one must"),
+  impact: object({ capacity: z.number().nullable(), computes: z.number() }).describe(
+    "The bytes and the computes that Flux loses",
+  ),
   rabbits: array(
     object({
       name: string(),
@@ -57,6 +113,14 @@ export const operation = object({
   state: z.enum(OPERATION_STATES),
   action: z.enum(ACTIONS),
   actor: string(),
+  endedAt: text,
+  paused: object({ by: text, since: string(), why: text }).nullable(),
+  approval: object({ why: string(), expiresAt: string(), approvedBy: text }).nullable(),
+  due: object({
+    state: z.enum(["ahead", "near", "passed"]),
+    late: array(object({ name: string(), jobs: array(string()) })),
+  }).nullable(),
+  estimatedEnd: text,
   rabbits: array(
     object({
       name: string(),
@@ -65,10 +129,11 @@ export const operation = object({
       waitingOn: z.enum(WAITS).nullable(),
       questions: array(finding.extend({ id: string() })),
       changed: array(string()),
+      phase: z.enum(PHASES),
     }),
   ),
 });
-export const operations = object({ operations: array(operation) });
+export const operations = object({ operations: array(operation), next: text });
 
 export const permissions = object({
   actions: z.record(z.enum(ACTIONS), text).describe("Why each action is refused, or null"),

@@ -1,5 +1,5 @@
 // Which of a rabbit's steps has something to do, by the cache. That costs no request, and shows why the others wait.
-import { type Decision, waitFor } from "@/lib/maintenance/decide";
+import { type Decision, waitFor } from "@/lib/maintenance/decision";
 import type { Step } from "@/lib/operations/operation";
 import type { Engine } from "./engine";
 import { LOOK_AGAIN_SOON, ownMove } from "./next-move";
@@ -9,10 +9,12 @@ import { showStandstill } from "./step-record";
 type Choice = { step?: Step; othersDue: boolean; lookAgainIn: number };
 
 /** Null while steps can go on. A step that stands still already keeps its reason through a passing fault. */
-function obstacleTo({ settings, cache }: Services, { state }: Step): Decision | "keep" | null {
+function obstacleTo({ settings, cache }: Services, { state, waiting }: Step): Decision | "keep" | null {
   if (settings.readOnly) return waitFor("read-only", "Warren to run without --read-only");
   if (cache.live) return null;
   const cause = cache.status().trouble?.cause;
+  // A script takes that wait for leave to power the rabbit off, which is never given from a stale view.
+  if (waiting?.on === "work") return waitFor("cluster", "a live view of the cluster");
   return state === "running" && cause ? waitFor("cluster", `the cluster, which cannot be read: ${cause}`) : "keep";
 }
 

@@ -7,14 +7,19 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { duration, listed, messageOf } from "@/lib/common/words";
 import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions";
-import { blockerIn, info, mustBeSeen, needsAccepting, warningsIn } from "@/lib/maintenance/findings";
+import { blockerIn, mustBeSeen, needsAccepting, warningsIn } from "@/lib/maintenance/findings";
 import { acts, changeSince, type Plan, type PlanStep } from "@/lib/maintenance/plan";
 import type { Request } from "@/lib/maintenance/situation";
+import type { Operation } from "@/lib/operations/operation";
 import type { NewStep } from "@/lib/operations/operation-store";
+import { isDormant } from "@/lib/operations/stage-of-step";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { tidyText } from "@/lib/rabbits/notes-text";
 import type { Engine } from "./engine";
 import type { Read } from "./memories";
-import { PLAN_LASTS, renewsReason, replacedBy } from "./planner";
+import { gateOfOperation } from "./gates";
+import { PLAN_LASTS } from "./planner";
+import { cancelFor, named, reasonsShown, renewsReason, replacedBy } from "./replacing";
 import type { Services } from "./services";
 import { rabbitIn, readFresh } from "./situation-of";
 
@@ -31,18 +36,14 @@ type Attempt = { caller: Caller; request: Request; shown: Plan; reason: string |
 const MOST_DIFFERENCES_NAMED = 5;
 
 /** One line of plain text, as other tools print it in tables. */
-const tidyReason = (reason: string) =>
-  reason
-    .toWellFormed()
-    .replaceAll(/[\s\p{Cc}]+/gu, " ")
-    .trim() || null;
+const tidyReason = (reason: string) => tidyText(reason.toWellFormed(), Infinity) || null;
 
 /** Resolves to the operation's id, and to the same one again for a repeated request. */
 export async function confirm(engine: Engine, caller: Caller, given: Confirmation): Promise<string> {
   const earlier = confirmedEarlier(engine.services, caller, given.planId);
   if (earlier) return earlier;
   const kept = engine.planner.find(given.planId, caller);
-  if (!kept) {
+  if (!kept || kept.reviews) {
     const message = `That plan is unknown, or older than ${duration(PLAN_LASTS)}. Nothing was changed. Preview it again.`;
     throw new Refusal(409, "plan-expired", message);
   }
@@ -131,7 +132,10 @@ async function checkAndStart(engine: Engine, attempt: Attempt): Promise<string> 
 
   if (denials.size > 0 && denials.size >= reads.size) refuseIfAllBlocked(fresh);
   const everything = await readEach(services, names, { kinds: KINDS });
-  const plan = planner.keep(planner.plan(request, names, asRead(services, everything), denials), request);
+  const plan = planner.keep(caller, {
+    plan: planner.plan(request, names, asRead(services, everything), denials),
+    request,
+  });
   const lines = [...groupBy(differences, ({ change }) => change)].map(
     ([change, same]) => `${compressHostlist(same.map(({ name }) => name))}: ${change}`,
   );
@@ -153,12 +157,14 @@ function isOutdated({ operations, memories }: Services, name: string, read: Read
 
 function draftOf(
   services: Services,
-  { request, given }: Attempt,
+  operation: Operation,
+  { given }: Attempt,
   shown: PlanStep,
   fresh: PlanStep,
   reads: Map<string, Read>,
 ): NewStep {
   const { name, verdict, findings } = fresh;
+  const { request } = operation;
   const draft = { rabbit: name, found: asRead(services, reads)(name) };
   if (verdict === "blocked") return { ...draft, state: "failed", refused: true, message: blockerIn(findings)?.message };
 
@@ -166,7 +172,8 @@ function draftOf(
   const seen = shown.findings.filter(mustBeSeen);
   const accepted = seen.filter((finding) => needsAccepting(finding) && given.acknowledge?.includes(finding.code));
   // With nothing to do on a rabbit that a write has just changed, it must look again.
-  if (verdict === "nothing" && !isOutdated(services, name, reads.get(name))) {
+  const hasYetToReplace = request.planned && replaced.length > 0;
+  if (verdict === "nothing" && !isOutdated(services, name, reads.get(name)) && !hasYetToReplace) {
     return {
       ...draft,
       accepted,
@@ -174,42 +181,76 @@ function draftOf(
       message: findings.find(({ code }) => code === "nothing-to-do")?.message,
     };
   }
-  // The preview named the reasons of what this replaces, which a write that is on its way may yet put on the rabbit.
-  const replacedReasons = present(replaced.map(({ operation }) => operation.reason));
   const pods = fresh.stages.flatMap((stage) => ("pod" in stage && stage.kind === "delete-pod" ? stage.pod.uid : []));
+  const waiting = gateOfOperation(operation, services.clock.now());
+  const plannedToo = request.planned
+    ? services.operations
+        .unfinishedOn(name)
+        .filter(
+          (step) =>
+            isDormant(step) &&
+            shown.findings.some(({ code, message }) => code === "planned" && message.includes(named(step))),
+        )
+    : [];
   return {
     ...draft,
+    ...(waiting && { state: "waiting", waiting }),
     accepted,
-    shown: present([
+    shown: [
       ...seen.filter((finding) => !accepted.includes(finding)),
-      replacedReasons.length > 0 && info("clears-reason", "", replacedReasons),
-    ]),
+      ...reasonsShown([...replaced, ...plannedToo], request.action === "roll" ? operation.reason : null),
+    ],
     sawOut: shown.out && fresh.out,
-    ...(renewsReason(replaced) && { renewsReason: true }),
+    ...(!request.planned && renewsReason(replaced) && { renewsReason: true }),
     ...(request.action === "clear-pods" && { pods }),
   };
 }
 
-function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<string, Read>): string {
-  const { database, operations, record, memories, clock, chance } = services;
-  const { caller, request, shown, reason } = attempt;
+export function recordOverrides(
+  { record }: Services,
+  { id, request, reason, caller }: Operation,
+  rabbits: string[],
+): void {
+  const entry = { source: "warren", action: "override-limit", outcome: "done", reason, operation: id } as const;
+  for (const rabbit of request.override ? rabbits : [])
+    record.add({ ...entry, rabbit, actor: request.actor, account: caller?.account });
+}
+
+function operationFor(
+  { clock, chance, settings }: Services,
+  { caller, request, reason }: Attempt,
+  { approval: why }: Plan,
+): Operation {
   const operation = { id: chance.id(), time: isoTime(clock.now()), request, reason, caller };
-  const drafts = fresh.rabbits.map((step, at) => draftOf(services, attempt, shown.rabbits[at] ?? step, step, reads));
+  if (!why) return operation;
+  const approval = { why, expiresAt: isoTime(clock.now() + settings.approvalExpires), approvedBy: null };
+  return { ...operation, request: { ...request, planned: true }, approval };
+}
+
+function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<string, Read>): string {
+  const { database, operations, memories } = services;
+  const { shown } = attempt;
+  const operation = operationFor(services, attempt, fresh);
+  const { request } = operation;
+  const drafts = fresh.rabbits.map((step, at) =>
+    draftOf(services, operation, attempt, shown.rabbits[at] ?? step, step, reads),
+  );
   const steps = database.transaction(() => {
-    const message = `A newer ${request.action} by ${caller.name} replaced it.`;
-    for (const { name } of fresh.rabbits.filter(({ verdict }) => verdict !== "blocked")) {
-      for (const { id } of replacedBy(services, request, name)) operations.update(id, { state: "cancelled", message });
+    for (const { name } of request.planned ? [] : fresh.rabbits.filter(({ verdict }) => verdict !== "blocked")) {
+      cancelFor(services, request, replacedBy(services, request, name));
     }
     const created = operations.create(operation, shown.id, drafts);
-    for (const { name } of request.override ? fresh.rabbits.filter(acts) : []) {
-      const entry = { source: "warren", action: "override-limit", rabbit: name, outcome: "done" } as const;
-      record.add({ ...entry, actor: caller.name, account: caller.account, reason, operation: operation.id });
-    }
+    if (!operation.approval)
+      recordOverrides(
+        services,
+        operation,
+        fresh.rabbits.filter(acts).map(({ name }) => name),
+      );
     return created;
   });
 
   // A step that has its rabbit to itself starts on the read that confirmed it.
-  for (const { id, rabbit } of steps.filter(({ state }) => state === "running")) {
+  for (const { id, rabbit } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
     const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
     const alone = operations.activeOn(rabbit).length === 1 && !memory.carried;
     if (alone && !isOutdated(services, rabbit, read)) memory.carried = { step: id, read };

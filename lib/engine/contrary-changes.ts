@@ -9,7 +9,7 @@ export function cancelOnContraryChanges({ observer, operations }: Services): voi
     const done = action === "reason" ? "disable" : ACTIONS.find((known) => known === action);
     const change = action === "reason" ? "A new reason" : `A${/^[eu]/.test(action) ? "n" : ""} ${action}`;
     const message = `${change} from outside Warren${manager ? ` (${manager})` : ""} cancelled it.`;
-    for (const { id, operation } of operations.unfinishedOn(rabbit)) {
+    for (const { id, operation } of operations.underWayOn(rabbit)) {
       if (done && DESCRIPTORS[done].cancels.includes(operation.request.action))
         operations.update(id, { state: "cancelled", message });
     }

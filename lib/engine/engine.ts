@@ -5,7 +5,9 @@ import { REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
 import { retryAfterOf } from "@/lib/cluster/errors";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { isUnfinished } from "@/lib/maintenance/progress";
+import { isDormant } from "@/lib/operations/stage-of-step";
 import { Admission } from "./admission";
+import { Calendar } from "./calendar";
 import { cancelOnContraryChanges } from "./contrary-changes";
 import { Line } from "./line";
 import { Planner } from "./planner";
@@ -13,6 +15,7 @@ import { reconcile } from "./reconcile";
 import { Refusals } from "./refusals";
 import { RuleRunner } from "./rule-runner";
 import type { Services } from "./services";
+import { pauseRollsThatFail } from "./stop-rolls";
 
 export class Engine {
   readonly queue: WorkQueue;
@@ -22,6 +25,7 @@ export class Engine {
   readonly refusals: Refusals;
   readonly rules: RuleRunner;
   readonly fewWritesAtOnce = pLimit(REQUESTS_AT_ONCE);
+  readonly #calendar: Calendar;
   readonly #stopFollowing: () => void;
 
   constructor(readonly services: Services) {
@@ -33,14 +37,22 @@ export class Engine {
     this.planner = new Planner(services, this.line);
     this.refusals = new Refusals(services);
     this.rules = new RuleRunner(services, this.planner);
+    this.#calendar = new Calendar(services, (steps) => {
+      this.line.countAgain();
+      for (const { rabbit } of steps) this.queue.wakeNow(rabbit);
+    });
     this.#stopFollowing = followCluster(services);
     cancelOnContraryChanges(services);
+    pauseRollsThatFail(services);
 
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
+    memories.on("settled", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
     operations.on("step", (step, before) => {
-      // What a person has just asked for or answered does not wait for an older step's back-off.
-      if (isUnfinished(step) && (!before || step.accepted !== before.accepted)) this.queue.wakeNow(step.rabbit);
-      else if (before && isUnfinished(before) && !isUnfinished(step)) this.queue.wake(step.rabbit);
+      // What a person has just asked for, answered or reported does not wait for an older step's back-off.
+      const isNews = !before || step.accepted !== before.accepted || step.report !== before.report;
+      if (isUnfinished(step) && isNews) this.queue.wakeNow(step.rabbit);
+      else if (before && isUnfinished(before) && (!isUnfinished(step) || (isDormant(step) && !isDormant(before))))
+        this.queue.wake(step.rabbit);
     });
     let state = "";
     cache.on("status", () => {
@@ -52,6 +64,7 @@ export class Engine {
 
   start(): void {
     this.rules.start();
+    this.#calendar.start();
     this.services.cache.start();
   }
 
@@ -66,7 +79,7 @@ export class Engine {
     const { cache, memories } = this.services;
     this.#stopFollowing();
     cache.stop();
-    const stopping = Promise.all([this.rules.stop(), this.line.stop(), this.queue.stop()]);
+    const stopping = Promise.all([this.rules.stop(), this.#calendar.stop(), this.line.stop(), this.queue.stop()]);
     // A turn that is carried holds up the next round, for which a reconcile may be waiting. One may yet be given.
     const leaveTurns = () => memories.names().forEach((name) => memories.of(name).carried?.turn?.leave());
     leaveTurns();

@@ -1,56 +1,17 @@
 // What people can do about the steps under way: cancel, answer, and pause the rules.
 import type { Caller } from "@/lib/access/caller";
-import { neededForAction, TO_PAUSE_RULES } from "@/lib/access/needs";
-import { READ_ONLY } from "@/lib/access/permissions";
-import type { Permission } from "@/lib/cluster/reviews";
+import { TO_PAUSE_RULES } from "@/lib/access/needs";
 import { isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { Step } from "@/lib/operations/operation";
-import { questionsOf, requireSteps } from "@/lib/operations/views";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { questionsOf } from "@/lib/operations/views";
+import { actOn, authorize, chosenSteps, entryFor, neededFor } from "./chosen-steps";
 import type { Engine } from "./engine";
-import type { Refused } from "./refusals";
-import type { Services } from "./services";
 
 export type Answer = { acknowledge: string[]; targets?: string; questions?: string[] };
-type Act = Pick<Refused, "action" | "rabbit" | "operation">;
-
-const entryFor = ({ name, account }: Caller, act: Act) => ({ source: "warren", actor: name, account, ...act }) as const;
-const actOn = (action: string, { rabbit, operation }: Step): Act => ({ action, rabbit, operation: operation.id });
-
-async function authorize(
-  { services, refusals }: Engine,
-  caller: Caller,
-  needs: Permission[],
-  acts: Act[],
-): Promise<void> {
-  const { settings, permissions } = services;
-  const message = settings.readOnly ? READ_ONLY : await permissions.fresh(caller).lacks(needs);
-  if (message === null) return;
-  refusals.record(
-    caller,
-    acts.map((act) => ({ ...act, message })),
-  );
-  throw new Refusal(403, settings.readOnly ? "read-only" : "forbidden", message);
-}
-
-function chosenSteps(services: Services, id: string, targets: string | undefined): Step[] {
-  const steps = requireSteps(services.operations, id);
-  if (targets === undefined) return steps;
-  const names = new Set(expandHostlist(targets));
-  const chosen = steps.filter(({ rabbit }) => names.delete(rabbit));
-  if (names.size === 0) return chosen;
-  throw new Refusal(400, "unknown-rabbit", `The operation has no step for ${listed([...names])}.`);
-}
-
-/** It must not turn on what the cache knows, which just after a start is nothing. */
-const neededFor = ({ cache, settings }: Services, steps: Step[]) =>
-  steps.flatMap(({ rabbit: name, operation }) =>
-    neededForAction(operation.request.action, cache.rabbit(name) ?? { name, pods: null }, settings),
-  );
 
 /** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
 export async function cancel(engine: Engine, caller: Caller, id: string, targets?: string): Promise<void> {

@@ -5,21 +5,32 @@ import { remainingStages, takesOut } from "@/lib/maintenance/actions";
 import { isWaitingMark } from "@/lib/maintenance/changes";
 import { type Member, toMember } from "@/lib/maintenance/limits";
 import { isSameWait, type Waiting } from "@/lib/maintenance/progress";
-import { bufferWait, type Claim, schedule } from "@/lib/maintenance/schedule";
+import { bufferWait, type Claim, type Pace, placeWait, schedule, whoMakesRoom } from "@/lib/maintenance/schedule";
 import type { Request, Situation } from "@/lib/maintenance/situation";
 import { startsDrain } from "@/lib/maintenance/stages";
 import type { Step } from "@/lib/operations/operation";
+import { hasBegun, mayHaveBegun } from "@/lib/operations/stage-of-step";
 import { isHeldOut } from "@/lib/rabbits/condition";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { StoredMap } from "@/lib/store/stored-map";
+import { gateOf } from "./gates";
+import { placesAmong } from "./places";
 import type { Services } from "./services";
 import { situationOf } from "./situation-of";
 
 const COUNT_AT_MOST_EVERY = 100;
 const TAKING_OUT = ["disable", "stop-jobs", "drain", "cordon"];
+/** A rabbit that is given back takes new jobs. After so many times it keeps its place, or its turn might never come. */
+const MOST_TIMES_MAKING_ROOM = 3;
+/** Until its status follows, a rabbit that has made room still counts as out, and the next would make room in vain. */
+const MAKE_ROOM_AT_MOST_EVERY = 5000;
 
-export const takesTurns = ({ settings: { limits, drainBuffer } }: Services, { action }: Pick<Request, "action">) =>
-  takesOut(action) && (limits.length > 0 || (action === "drain" && drainBuffer > 0));
+/** Whether the site's limits or drain buffer cover the action. */
+export const isLimited = ({ settings: { limits, drainBuffer } }: Services, action: Request["action"]) =>
+  takesOut(action) && (limits.length > 0 || ((action === "drain" || action === "roll") && drainBuffer > 0));
+
+export const takesTurns = (services: Services, { action, atOnce }: Request) =>
+  atOnce !== undefined || isLimited(services, action);
 
 /** Null when who is out cannot be told. `fleet` is asked for only when there is something to count. */
 export function membersOf({ settings, observer }: Services, fleet: () => Rabbit[]): Member[] | null {
@@ -28,14 +39,26 @@ export function membersOf({ settings, observer }: Services, fleet: () => Rabbit[
   return rabbits.map((rabbit) => toMember(rabbit, observer.lastNode(rabbit.name)));
 }
 
-export const claimOf = (situation: Situation, place: Pick<Claim, "step" | "arrival" | "knownOut" | "sent">): Claim => ({
-  ...place,
+type Standing = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed" | "canMakeRoom">;
+
+export const claimOf = ({ settings }: Services, situation: Situation, standing: Standing): Claim => ({
+  ...standing,
   rabbit: situation.rabbit.name,
   source: situation.request.source,
   override: situation.request.override,
   idle: situation.rabbit.jobs?.length === 0,
-  startsDrain: startsDrain(situation.rabbit, remainingStages(situation)),
+  startsDrain: settings.drainBuffer > 0 && startsDrain(situation.rabbit, remainingStages(situation)),
 });
+
+const timesMakingRoom = ({ made }: Step) => made.filter(({ kind }) => kind === "enable").length;
+
+const canMakeRoom = (step: Step, { jobs, drained, fenced }: Rabbit) =>
+  step.operation.request.action === "roll" &&
+  step.made.at(-1)?.kind === "disable" &&
+  timesMakingRoom(step) < MOST_TIMES_MAKING_ROOM &&
+  Boolean(jobs?.length) &&
+  !drained &&
+  !fenced;
 
 const hasSent = ({ pending }: Step) => pending !== null && !isWaitingMark(pending.change);
 
@@ -44,20 +67,24 @@ export class Line {
   readonly #stored: StoredMap<number>;
   #lastDrainStart: number;
   #counted = new Map<number, { rabbit: string; waiting: Waiting | undefined }>();
+  #makesRoom: Claim | undefined;
+  #madeRoomAt = -Infinity;
 
   constructor(
     private readonly services: Services,
     private readonly wake: (rabbit: string) => void,
   ) {
-    const { clock, chance, database, settings, cache, operations, log } = services;
+    const { clock, chance, database, cache, operations, log } = services;
     this.#stored = new StoredMap(database, "last start");
     // Only the time of day outlives a restart.
     this.#lastDrainStart = clock.elapsed() - Math.max(0, clock.now() - (this.#stored.get("drain") ?? 0));
     const onError = (error: unknown) => log.error({ err: error }, "turns cannot be given out");
     this.#queue = new WorkQueue(() => this.#count(), { clock, chance, onError, restFor: COUNT_AT_MOST_EVERY });
-    if (settings.limits.length === 0 && settings.drainBuffer === 0) return;
     cache.on("touched", () => this.#counted.size > 0 && this.#queue.wake("line"));
-    operations.on("step", () => this.#queue.wake("line"));
+    operations.on("step", (step, before) => {
+      if (step.id === this.#makesRoom?.step && step.made !== before?.made) this.#madeRoomAt = clock.elapsed();
+      if (this.#counted.size > 0 || takesTurns(services, step.operation.request)) this.#queue.wake("line");
+    });
   }
 
   stop(): Promise<void> {
@@ -68,6 +95,24 @@ export class Line {
   waitOf(step: Step): Waiting | undefined {
     if (!this.#counted.has(step.id) && this.#isInLine(step)) this.#queue.wake("line", this.#count());
     return this.#counted.get(step.id)?.waiting;
+  }
+
+  /** Who stands in line has changed all at once, as when a window opens. */
+  countAgain(): void {
+    this.#queue.wake("line", this.#count());
+  }
+
+  mustMakeRoom({ id }: Step): boolean {
+    return this.#makesRoom?.step === id;
+  }
+
+  /** For a step that is about to begin: turns are given out ahead of time, and others may have begun since. */
+  placeWaitOf(step: Step): Waiting | undefined {
+    const { id, request } = step.operation;
+    if (request.atOnce === undefined || hasBegun(step)) return undefined;
+    const others = this.services.operations.stepsOf(id).filter((other) => other.id !== step.id);
+    const places = placesAmong(this.services, request, others);
+    return places.taken >= places.most ? placeWait(places) : undefined;
   }
 
   /** For a step that is about to start a drain: turns are given out ahead of time, and another may have started since. */
@@ -92,19 +137,36 @@ export class Line {
     return services.operations.active().flatMap((step) => {
       const rabbit = (also.has(step.id) || this.#isInLine(step)) && services.cache.rabbit(step.rabbit);
       if (!rabbit) return [];
-      const { id, arrival, sawOut, made, pending } = step;
-      const knownOut = (sawOut ?? isHeldOut(rabbit)) || made.some(({ kind }) => TAKING_OUT.includes(kind));
-      const claim = claimOf(situationOf(services, step, rabbit), { step: id, arrival, knownOut, sent: hasSent(step) });
+      const { id, arrival, sawOut, made, pending, operation } = step;
+      // What a person saw when they planned it says nothing of a fault today.
+      const wasOut = operation.request.planned ? sawOut === true && isHeldOut(rabbit) : (sawOut ?? isHeldOut(rabbit));
+      const claim = claimOf(services, situationOf(services, step, rabbit), {
+        step: id,
+        arrival,
+        knownOut: wasOut || (hasBegun(step) && made.some(({ kind }) => TAKING_OUT.includes(kind))),
+        sent: hasSent(step),
+        placed: mayHaveBegun(step),
+        canMakeRoom: canMakeRoom(step, rabbit),
+      });
       return pending?.startsDrain ? { ...claim, startsDrain: true } : claim;
     });
   }
 
-  schedule(fleet: () => Rabbit[], claims: Claim[]): Map<number, Waiting> {
-    const { services } = this;
-    const { limits, drainBuffer } = services.settings;
+  /** `planned` are the places of a request that is only previewed. */
+  schedule(fleet: () => Rabbit[], claims: Claim[], planned: Pace["places"] = new Map()): Map<number, Waiting> {
     if (claims.length === 0) return new Map();
-    const pace = { limits, drainBuffer, nextDrainIn: this.#nextDrainIn() };
-    return schedule(membersOf(services, fleet), claims, pace, services.clock.now());
+    return schedule(membersOf(this.services, fleet), claims, this.#pace(claims, planned), this.services.clock.now());
+  }
+
+  #pace(claims: Claim[], planned: Pace["places"] = new Map()): Pace {
+    const { operations, settings } = this.services;
+    const places = new Map(planned);
+    for (const { step, arrival } of claims) {
+      const operation = operations.current(step)?.operation;
+      if (operation?.request.atOnce === undefined || places.has(arrival)) continue;
+      places.set(arrival, placesAmong(this.services, operation.request, operations.stepsOf(operation.id)));
+    }
+    return { limits: settings.limits, drainBuffer: settings.drainBuffer, nextDrainIn: this.#nextDrainIn(), places };
   }
 
   #nextDrainIn(): number {
@@ -116,8 +178,10 @@ export class Line {
   #isInLine(step: Step): boolean {
     const { state, waiting, operation } = step;
     if (!takesTurns(this.services, operation.request)) return false;
-    const stopped = waiting?.on === "cluster" || waiting?.on === "paused";
-    return hasSent(step) || ((state === "running" || state === "waiting") && !stopped);
+    if (hasSent(step)) return !step.roll?.workedAt;
+    const stopped = waiting?.on === "cluster" || (waiting?.on === "paused" && operation.request.source === "rule");
+    const isOut = step.roll?.workFrom !== undefined;
+    return (state === "running" || state === "waiting") && !stopped && !isOut && !gateOf(this.services, step);
   }
 
   /** Returns when the passing of time alone may next change a turn. */
@@ -129,6 +193,18 @@ export class Line {
       if (!isSameWait(waiting, before.get(step)?.waiting)) this.wake(rabbit);
     }
     for (const [step, { rabbit, waiting }] of before) if (waiting && !this.#counted.has(step)) this.wake(rabbit);
-    return (claims.length > 0 && this.#nextDrainIn()) || Infinity;
+    return Math.min((claims.length > 0 && this.#nextDrainIn()) || Infinity, this.#askForRoom(claims, waits));
+  }
+
+  /** One at a time. Returns when to look again. */
+  #askForRoom(claims: Claim[], waits: Map<number, Waiting>): number {
+    const { services } = this;
+    const restLeft = this.#madeRoomAt + MAKE_ROOM_AT_MOST_EVERY - services.clock.elapsed();
+    const fleet =
+      claims.some((claim) => claim.canMakeRoom) && restLeft <= 0 && membersOf(services, () => services.cache.rabbits());
+    const before = this.#makesRoom;
+    this.#makesRoom = fleet ? whoMakesRoom(fleet, claims, this.#pace(claims), waits).at(-1) : undefined;
+    if (this.#makesRoom && this.#makesRoom.step !== before?.step) this.wake(this.#makesRoom.rabbit);
+    return restLeft > 0 ? restLeft : Infinity;
   }
 }

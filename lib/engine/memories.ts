@@ -6,12 +6,12 @@ import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
 import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
 import type { JobBoard } from "@/lib/jobs/job-board";
-import { returnsToFlux } from "@/lib/maintenance/actions";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { SettleClock } from "@/lib/maintenance/settle-clock";
 import { outcomeShownBy, type WriteOutcome } from "@/lib/maintenance/write-outcome";
 import { authorOf } from "@/lib/operations/operation";
 import type { OperationStore } from "@/lib/operations/operation-store";
+import { isDormant, isDraining, isReturning } from "@/lib/operations/stage-of-step";
 import type { Context } from "@/lib/rabbits/attention";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
 import { isNewer } from "@/lib/rabbits/objects";
@@ -42,6 +42,8 @@ export class Memory {
   readonly stuckAt = new Map<number, number>();
   /** By step: since when its writes have failed. */
   readonly failingSince = new Map<number, number>();
+  /** By step: since when a roll has been checking it, and has seen the wrong firmware. */
+  readonly checks = new Map<number, { since: number; wrongSince: number | undefined }>();
   /** By change key: evictions that a disruption budget has refused. */
   readonly budgetRefusals = new Map<string, { message: string; at: number }>();
 
@@ -82,6 +84,7 @@ export class Memories extends EventEmitter<{
       if (operations.current(id)) return;
       this.#byName.get(rabbit)?.stuckAt.delete(id);
       this.#byName.get(rabbit)?.failingSince.delete(id);
+      this.#byName.get(rabbit)?.checks.delete(id);
     });
   }
 
@@ -113,13 +116,11 @@ export class Memories extends EventEmitter<{
   contextOf(name: string): Context {
     const { operations, observer, clock, policy } = this.sources;
     const active = operations.activeOn(name);
-    const underWay = active
-      .filter((step) => isUnfinished(step) || step.pending)
-      .map(({ operation }) => operation.request.action);
+    const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isDormant(step));
     const behind = this.unwatchedWriteAt(name) !== null;
     const known = {
-      draining: behind || underWay.includes("drain"),
-      returning: underWay.some(returnsToFlux),
+      draining: behind || underWay.some(isDraining),
+      returning: underWay.some(isReturning),
       inHand: behind || active.length > 0,
       settled: this.#byName.get(name)?.settled ?? false,
       rebooted: observer.hasRebootedWhileOut(name),

@@ -2,17 +2,23 @@
 import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
 import { remainingStages } from "@/lib/maintenance/actions";
 import { changeKey, isMade, targetOf, versionFor } from "@/lib/maintenance/changes";
-import { ASK_BUDGET_AGAIN_AFTER, decide, type Decision, waitFor } from "@/lib/maintenance/decide";
+import { ASK_BUDGET_AGAIN_AFTER, decide } from "@/lib/maintenance/decide";
+import { type Decision, waitFor } from "@/lib/maintenance/decision";
 import { isUnfinished } from "@/lib/maintenance/progress";
+import { wrongFirmware } from "@/lib/maintenance/roll-check";
+import type { Situation } from "@/lib/maintenance/situation";
 import { startsDrain } from "@/lib/maintenance/stages";
 import { outcomeShownBy, type WriteOutcome } from "@/lib/maintenance/write-outcome";
 import { authorOf, type Step, type StepBody } from "@/lib/operations/operation";
+import { hasBegun } from "@/lib/operations/stage-of-step";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { isNewer } from "@/lib/rabbits/objects";
 import { hasTaint, WAITING_TAINT } from "@/lib/rabbits/taints";
 import type { Turn } from "./admission";
+import { gateOf } from "./gates";
 import type { Line } from "./line";
 import type { Read } from "./memories";
+import { replacing, rivalsOf } from "./replacing";
 import type { Services } from "./services";
 import { situationOf } from "./situation-of";
 
@@ -33,13 +39,31 @@ function withoutRabbit(step: Step): Move {
   return { next: "note", changes: { marked: false, ...(isUnfinished(step) && end) } };
 }
 
+/** After a restart these times begin again, which only gives the rabbit longer. */
+function timeCheck({ memories, clock, settings }: Services, step: Step, situation: Situation) {
+  const [{ checks }, now] = [memories.of(step.rabbit), clock.elapsed()];
+  const { since = now, wrongSince = now } = checks.get(step.id) ?? {};
+  if (situation.roll?.workedAt && !situation.rabbit.drained) {
+    checks.set(step.id, { since, wrongSince: wrongFirmware(situation) ? wrongSince : undefined });
+  }
+  return { lasted: now - since, wrongFor: now - wrongSince, limit: settings.comeUpWithin };
+}
+
 function decideFor({ services, line }: Tools, step: Step, rabbit: Rabbit, { read, turn }: View): Decision {
   const { settings, memories, paused, clock } = services;
-  const situation = situationOf(services, step, rabbit, read);
-  const spaced = settings.drainBuffer > 0 && !situation.request.override;
+  const gate = gateOf(services, step);
+  if (gate) return { next: "wait", waiting: gate };
   const scheduled = line.waitOf(step);
-  const tooSoon =
-    !scheduled && spaced && startsDrain(rabbit, remainingStages(situation)) ? line.bufferWaitOf(step) : undefined;
+  // Most of a roll stands in line for days, and is asked no question before its turn.
+  const isQueued = step.operation.request.action === "roll" && !hasBegun(step) && step.state !== "needs-answer";
+  if (scheduled && isQueued) return { next: "wait", waiting: scheduled };
+
+  const situation = { ...situationOf(services, step, rabbit, read), makesRoom: line.mustMakeRoom(step) };
+  const spaced = settings.drainBuffer > 0 && !situation.request.override;
+  const tooSoon = scheduled
+    ? undefined
+    : (line.placeWaitOf(step) ??
+      (spaced && startsDrain(rabbit, remainingStages(situation)) ? line.bufferWaitOf(step) : undefined));
   const refusals = [...memories.of(step.rabbit).budgetRefusals].filter(
     ([, { at }]) => clock.elapsed() - at < ASK_BUDGET_AGAIN_AFTER,
   );
@@ -51,6 +75,9 @@ function decideFor({ services, line }: Tools, step: Step, rabbit: Rabbit, { read
     occurrence: step.occurrence,
     notItsTurn: scheduled ?? tooSoon ?? turn?.waiting,
     rulesPaused: paused.get("rules") !== undefined,
+    rivals: rivalsOf(services, step).map(replacing),
+    settled: memories.of(step.rabbit).settled,
+    check: timeCheck(services, step, situation),
     refused: new Map(refusals.map(([key, { message }]) => [key, message])),
   });
   // The line wakes a rabbit only for the waits that it gave out itself.
@@ -67,7 +94,7 @@ export function ownMove(tools: Tools, step: Step, view: View): Move {
     ? decideFor(tools, step, rabbit, view)
     : waitFor("cluster", "its Node to be readable");
   // The mark is a courtesy, and never comes before the real work.
-  if (move.next === "write" || move.next === "end" || !rabbit.nodeKnown) return move;
+  if ((move.next !== "wait" && move.next !== "ask") || !rabbit.nodeKnown) return move;
 
   const thenWaits = move.next === "wait" && isUnfinished(step) ? move.waiting : null;
   const wanted =

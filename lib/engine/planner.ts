@@ -7,45 +7,52 @@ import { expiringAfter } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
-import { replaces, returnsToFlux } from "@/lib/maintenance/actions";
+import { returnsToFlux } from "@/lib/maintenance/actions";
+import { approvalFor } from "@/lib/maintenance/approval";
+import { type Ask, fieldsWithoutEffect, requestFor } from "@/lib/maintenance/ask";
 import { blocker, type Finding, info, warning } from "@/lib/maintenance/findings";
 import { otherReasons } from "@/lib/maintenance/other-reasons";
-import { acts, assemblePlan, type Plan, planStep, unknownStep, withFindings, withWait } from "@/lib/maintenance/plan";
-import { type Action, isDrain, type Request, type Situation } from "@/lib/maintenance/situation";
+import {
+  acts,
+  assemblePlan,
+  type Plan,
+  planStep,
+  unknownStep,
+  untilItsStart,
+  withFindings,
+  withWait,
+} from "@/lib/maintenance/plan";
+import type { Request, Situation } from "@/lib/maintenance/situation";
+import { utc, waitForTime } from "@/lib/maintenance/timing";
 import type { Step } from "@/lib/operations/operation";
+import { isDormant } from "@/lib/operations/stage-of-step";
 import { expandHostlist, MOST_HOSTS } from "@/lib/rabbits/hostlist";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
-import { claimOf, type Line, takesTurns } from "./line";
+import { claimOf, isLimited, type Line, takesTurns } from "./line";
+import { placesAmong } from "./places";
+import { named, renewsReason, replacedBy, replacing } from "./replacing";
 import type { Services } from "./services";
+
+export type { Ask };
 
 export const PLAN_LASTS = 15 * 60_000;
 const MOST_PEOPLE_WITH_PLANS = 200;
 
-export type Ask = { action: Action; targets: string; force?: boolean; override?: boolean };
-type Kept = { plan: Plan; request: Request };
-
-/** The unfinished steps on the rabbit that this request cancels. */
-export const replacedBy = ({ operations }: Services, { action }: Request, rabbit: string) =>
-  operations.unfinishedOn(rabbit).filter(({ operation }) => replaces(action, operation.request.action));
-
-export const renewsReason = (replaced: Step[]) =>
-  replaced.some(
-    ({ operation, renewsReason: inherited, made }) =>
-      ["enable", "restore"].includes(operation.request.action) ||
-      (inherited && !made.some(({ kind }) => kind === "disable")),
-  );
-
-const replacing = ({ operation: { id, request, reason } }: Step) =>
-  warning(
-    "replaces-operation",
-    `This cancels the unfinished ${request.action} by ${request.actor}${reason ? ` ("${reason}")` : ""}.`,
-    [id],
-  );
+/** `reviews` is the operation that the plan shows to its approver. */
+type Kept = { plan: Plan; request: Request; reviews?: string };
 
 const OVERRIDE = warning(
   "limit-override",
   "This goes past the limits and the drain buffer, and is recorded as an override.",
 );
+
+function plannedToo(step: Step): Finding {
+  const start = step.waiting?.on === "start" || step.waiting?.on === "window" ? step.waiting.expectedAt : null;
+  return info(
+    "planned",
+    `The ${named(step)} is planned for it${start ? ` from ${utc(start)}` : ""}, and this does not cancel that.`,
+  );
+}
 
 export class Planner {
   /** Each person has their own room, so that nobody's plans push out another's. */
@@ -59,40 +66,37 @@ export class Planner {
   }
 
   /** `ignored` are fields of the request that this Warren does not know. */
-  async preview(
-    caller: Caller,
-    { action, targets, force = false, override = false }: Ask,
-    ignored: string[] = [],
-  ): Promise<Plan> {
+  async preview(caller: Caller, ask: Ask, ignored: string[] = []): Promise<Plan> {
     const { services } = this;
-    const names = expandHostlist(targets);
+    const names = expandHostlist(ask.targets);
     if (names.length === 0) throw new Refusal(400, "bad-hostlist", "Name at least one rabbit.");
-    const request: Request = {
-      action,
-      actor: caller.name,
-      source: "warren",
-      force: force && isDrain(action),
-      override: override && takesTurns(services, { action }),
-    };
+    const request = requestFor(ask, caller.name, isLimited(services, ask.action), services.clock.now());
     const denials = await this.denials(caller, request, names, services.permissions.recent(caller));
     const plan = this.plan(request, names, (name) => services.cache.rabbit(name), denials);
-    if (ignored.length === 0) return this.keep(plan, request);
-    const note = info("ignored-fields", `Warren does not know ${listed(ignored)}, and goes on without.`);
-    return this.keep({ ...plan, rabbits: plan.rabbits.map((step) => withFindings(step, [note])) }, request);
+    const idle = fieldsWithoutEffect(ask);
+    const notes = present([
+      ignored.length > 0 && info("ignored-fields", `Warren does not know ${listed(ignored)}, and goes on without.`),
+      idle.length > 0 &&
+        info("ignored-fields", `Only taking out is held back, so this goes on without ${listed(idle)}.`),
+    ]);
+    return this.keep(caller, {
+      plan: { ...plan, rabbits: plan.rabbits.map((step) => withFindings(step, notes)) },
+      request,
+    });
   }
 
-  keep(plan: Plan, request: Request): Plan {
+  keep({ name }: Caller, kept: Kept): Plan {
     const own =
-      this.#kept.get(request.actor) ??
+      this.#kept.get(name) ??
       new LRUCache<string, Kept>({
         maxSize: MOST_HOSTS + 1000,
-        sizeCalculation: (kept) => kept.plan.rabbits.length + 4,
+        sizeCalculation: ({ plan }) => plan.rabbits.length + 4,
         ...expiringAfter(PLAN_LASTS, this.services.clock),
       });
     // A timer for each plan would keep the whole request that made it in memory.
     for (const plans of [this.#kept, own]) plans.purgeStale();
-    this.#kept.set(request.actor, own.set(plan.id, { plan, request }));
-    return plan;
+    this.#kept.set(name, own.set(kept.plan.id, kept));
+    return kept.plan;
   }
 
   /** A plan is only its maker's to confirm: nobody else saw the preview. */
@@ -120,15 +124,18 @@ export class Planner {
     return new Map(present(found));
   }
 
+  /** `own` is the operation that this plans again, if it has been confirmed. */
   plan(
     request: Request,
     names: string[],
     rabbitOf: (name: string) => Rabbit | null,
     denials: Map<string, Finding>,
+    own?: string,
   ): Plan {
     const { services, line } = this;
-    const { settings: policy, cache, clock, chance } = services;
+    const { settings: policy, cache, operations, clock, chance } = services;
     const now = clock.now();
+    const later = waitForTime(request, now);
     const replacedSteps = new Set<number>();
     const planned = names.map((name) => {
       const rabbit = rabbitOf(name);
@@ -144,8 +151,16 @@ export class Planner {
         quietFor: null,
         renewsReason: renewsReason(replaced),
       };
-      const others = present([denials.get(name), request.override && OVERRIDE, ...replaced.map(replacing)]);
-      return { step: planStep(situation, others), situation };
+      const dormant = operations.unfinishedOn(name).filter((step) => isDormant(step) && step.operation.id !== own);
+      const others = present([
+        denials.get(name),
+        request.override && OVERRIDE,
+        ...replaced.map(replacing),
+        ...dormant.map(plannedToo),
+      ]);
+      const step = planStep(situation, others);
+      const looksAgain = later?.on === "start" && step.verdict === "nothing" && request.action !== "roll";
+      return { step: looksAgain ? untilItsStart(step) : step, situation };
     });
 
     // The plan's steps have no ids yet, so they stand behind all that do.
@@ -153,22 +168,38 @@ export class Planner {
     const acting = planned.flatMap(({ step, situation }, at) =>
       situation && acts(step) ? { step, situation, at } : [],
     );
-    const claims = !takesTurns(services, request)
-      ? []
-      : [
-          ...line.claims().filter(({ step }) => !replacedSteps.has(step)),
-          ...acting.map(({ step, situation, at }) =>
-            claimOf(situation, { step: idAt(at), arrival: idAt(0), knownOut: step.out, sent: false }),
-          ),
-        ];
-    const waits = line.schedule(() => cache.rabbits(), claims);
+    const claims =
+      later || !takesTurns(services, request)
+        ? []
+        : [
+            ...line.claims().filter(({ step }) => !replacedSteps.has(step)),
+            ...acting.map(({ step, situation, at }) =>
+              claimOf(services, situation, {
+                step: idAt(at),
+                arrival: idAt(0),
+                knownOut: step.out,
+                sent: false,
+                placed: false,
+                canMakeRoom: false,
+              }),
+            ),
+          ];
+    const waits = line.schedule(
+      () => cache.rabbits(),
+      claims,
+      new Map([[idAt(0), placesAmong(services, request, [])]]),
+    );
     const batch = acting.map(({ step, situation }) => ({ rabbit: situation.rabbit, stages: step.stages }));
     const cautions = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
 
-    const steps = planned.map(({ step }, at) =>
-      withFindings(withWait(step, waits.get(idAt(at))), present([cautions.get(step.name)])),
-    );
-    const { action, force, override } = request;
-    return assemblePlan({ id: chance.id(), action, force, override }, steps, policy);
+    const approval = approvalFor(policy.requireApproval, request, acting.length);
+    const steps = planned.map(({ step }, at) => {
+      const waiting = withFindings(withWait(step, later ?? waits.get(idAt(at))), present([cautions.get(step.name)]));
+      return approval && acts(step)
+        ? { ...withFindings(waiting, [info("needs-approval", approval)]), verdict: "wait" as const }
+        : waiting;
+    });
+    const { actor: _actor, source: _source, waitForStatus: _waitForStatus, ...asked } = request;
+    return assemblePlan({ id: chance.id(), ...asked, approval }, steps, policy);
   }
 }

@@ -1,9 +1,9 @@
 // One look at one rabbit: read, decide, write at most once, and say when to look again. This is the only code that
 // changes a rabbit. It goes by how things are and not by what happened, so it is safe to run at any time.
-import { neededForChange, TO_OVERRIDE } from "@/lib/access/needs";
+import { neededForAction, neededForChange, TO_OVERRIDE } from "@/lib/access/needs";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import { isoTime } from "@/lib/common/clock";
-import { present } from "@/lib/common/collections";
+import { present, unique } from "@/lib/common/collections";
 import { readsOf } from "@/lib/maintenance/actions";
 import {
   type Change,
@@ -16,6 +16,7 @@ import {
 } from "@/lib/maintenance/changes";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { authorOf, type Step } from "@/lib/operations/operation";
+import { hasBegun } from "@/lib/operations/stage-of-step";
 import { isNewer } from "@/lib/rabbits/objects";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { chooseStep } from "./choose-step";
@@ -66,6 +67,11 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     // 3. Decide.
     const rabbit = rabbitIn(services, read, name);
     const move = nextMove(engine, step, { rabbit, read, turn }, !othersDue);
+    if (move.next === "replace" && rabbit) {
+      const denial = await denialOf(services, step, rabbit);
+      if (denial) recordRefusal(services, step, null, denial);
+      if (operations.current(step.id) !== step) return AT_ONCE;
+    }
     if (move.next !== "write") {
       recordMove(engine, step, move, rabbit);
       if (move.next !== "wait" && move.next !== "ask") return AT_ONCE;
@@ -100,7 +106,7 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
 
     return await engine.fewWritesAtOnce(async () => {
       // 5. Authorize, and record the intent.
-      const denial = await denialOf(services, step, change);
+      const denial = await denialOf(services, step, rabbit, change);
       if (denial) recordRefusal(services, step, change, denial);
       if (denial || !isStillRight()) return carryOn();
       const write = writeFor(change, rabbit, { ...authorOf(step), now: new Date(clock.now()) });
@@ -141,7 +147,13 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
 }
 
 function needsOf({ settings }: Services, step: Step): Needs {
-  if (isUnfinished(step)) return readsOf(step.operation.request.action, settings);
+  const { action } = step.operation.request;
+  if (isUnfinished(step) && action !== "roll") return readsOf(action, settings);
+  if (isUnfinished(step)) {
+    // The work may end during the read. The check then lacks NNF's pods, and so can only wait.
+    const half = readsOf(step.roll?.workedAt ? "restore" : "drain", settings);
+    return { ...half, kinds: unique([...half.kinds, "nnfnodes"]) };
+  }
   return { kinds: step.pending && targetOf(step.pending.change) === "pods" ? ["pods"] : [] };
 }
 
@@ -151,11 +163,16 @@ function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boole
   return on !== "pods" && isNewer(cache.index.tables[on].get(rabbit.name)?.resourceVersion, versionFor(rabbit, on));
 }
 
-/** With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. */
-function denialOf({ permissions }: Services, { operation, rabbit }: Step, change: Change) {
-  const { caller, request } = operation;
-  if (!caller?.subject || change.kind === "unmark-waiting") return null;
-  return permissions.fresh(caller).lacks(present([neededForChange(change, rabbit), request.override && TO_OVERRIDE]));
+/**
+ * With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. A planned
+ * step begins only if its requester may still carry all of it through.
+ */
+function denialOf({ permissions, settings }: Services, step: Step, rabbit: Rabbit, change?: Change) {
+  const { caller, request } = step.operation;
+  if (!caller?.subject || change?.kind === "unmark-waiting") return null;
+  const whole = request.planned && !hasBegun(step) ? neededForAction(request.action, rabbit, settings) : [];
+  const needed = [...whole, change && neededForChange(change, rabbit.name), request.override && TO_OVERRIDE];
+  return permissions.fresh(caller).lacks(present(needed));
 }
 
 /** Brings the read up to date with the reply. */

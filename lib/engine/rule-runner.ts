@@ -6,6 +6,7 @@ import { countsAsOut } from "@/lib/maintenance/limits";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { conditionMet, type Rule, ruleText } from "@/lib/maintenance/rules";
 import { ACTIONS, type Request } from "@/lib/maintenance/situation";
+import { isDormant } from "@/lib/operations/stage-of-step";
 import { compareNames } from "@/lib/rabbits/hostlist";
 import type { Condition } from "@/lib/rabbits/objects";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
@@ -53,7 +54,7 @@ export class RuleRunner {
     if (settings.onCondition.length === 0) return;
     cache.on("object", () => this.wake());
     cache.on("status", () => this.wake());
-    operations.on("step", (step) => isUnfinished(step) || this.wake());
+    operations.on("step", (step) => (isUnfinished(step) && !isDormant(step)) || this.wake());
     record.on("entry", ({ action, outcome, rabbit }, before) => {
       const isPutBack =
         before === null && outcome !== "refused" && ACTIONS.some((known) => known === action && putsBack(known));
@@ -116,7 +117,7 @@ export class RuleRunner {
   #hasWork(rabbit: Rabbit): boolean {
     const { operations, settings: policy, clock } = this.services;
     const situation = { rabbit, request: this.#request, policy, now: clock.now(), made: [], quietFor: null };
-    return operations.unfinishedOn(rabbit.name).length === 0 && remainingStages(situation).length > 0;
+    return operations.underWayOn(rabbit.name).length === 0 && remainingStages(situation).length > 0;
   }
 
   #addSteps(rule: Rule, due: Due[]): void {

@@ -24,7 +24,7 @@ export function createServices(given: Given) {
   const { cluster, clock, database, settings } = given;
   const record = new AuditRecord(database, clock);
   const cache = new ClusterCache(given);
-  const operations = new OperationStore(database, record);
+  const operations = new OperationStore(database, record, clock);
   const observer = new Observer(database, record, clock);
   const jobs = new JobBoard({ ...given, cache });
   return {

@@ -3,6 +3,7 @@ import { unique } from "@/lib/common/collections";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import type { Situation } from "@/lib/maintenance/situation";
 import type { Step } from "@/lib/operations/operation";
+import { hasBegun } from "@/lib/operations/stage-of-step";
 import { joinRabbit, type Rabbit } from "@/lib/rabbits/rabbit";
 import type { Read } from "./memories";
 import type { Services } from "./services";
@@ -56,4 +57,6 @@ export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read
   quietFor: quietFor(services, step.rabbit, read),
   renewsReason: step.renewsReason,
   shownPods: step.pods,
+  operation: step.operation,
+  roll: hasBegun(step) ? step.roll : undefined,
 });

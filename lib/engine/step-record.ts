@@ -3,7 +3,6 @@
 import { ApiError, failedWith, mayPass, wasTurnedDown } from "@/lib/cluster/errors";
 import { isoTime } from "@/lib/common/clock";
 import { duration, messageOf } from "@/lib/common/words";
-import { returnsToFlux } from "@/lib/maintenance/actions";
 import {
   type Change,
   changeKey,
@@ -13,13 +12,16 @@ import {
   versionFor,
   type Write,
 } from "@/lib/maintenance/changes";
-import { type Decision, waitFor } from "@/lib/maintenance/decide";
+import { type Decision, waitFor } from "@/lib/maintenance/decision";
 import { isSameWait, isUnfinished, type Waiting } from "@/lib/maintenance/progress";
+import { baselineOf } from "@/lib/maintenance/roll-moves";
 import type { WriteOutcome } from "@/lib/maintenance/write-outcome";
 import type { Step, StepBody } from "@/lib/operations/operation";
+import { hasBegun, isReturning } from "@/lib/operations/stage-of-step";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import type { Engine } from "./engine";
 import type { Move } from "./next-move";
+import { replaceRivals } from "./replacing";
 import type { Services } from "./services";
 
 /** Longer than an API server takes to restart, or to be upgraded. */
@@ -42,6 +44,16 @@ export function showTrouble(services: Services, step: Step, error: unknown): voi
   }
 }
 
+function advance({ operations, database, record }: Services, step: Step, roll: Step["roll"]): void {
+  database.transaction(() => {
+    if (roll?.workedAt && !step.roll?.workedAt) {
+      const entry = { source: "warren", action: "work", outcome: "observed", operation: step.operation.id } as const;
+      record.add({ ...entry, rabbit: step.rabbit, message: "It has rebooted, which ends the work." });
+    }
+    operations.update(step.id, { state: "running", roll });
+  });
+}
+
 /** For every move but a write. */
 export function recordMove(
   engine: Engine,
@@ -52,6 +64,8 @@ export function recordMove(
   const { operations, database } = engine.services;
   if (move.next === "settle") recordOutcome(engine, step, move.outcome, rabbit);
   else if (move.next === "note") operations.update(step.id, move.changes);
+  else if (move.next === "replace") replaceRivals(engine.services, step);
+  else if (move.next === "advance") advance(engine.services, step, move.roll);
   else if (move.next === "end") {
     const end = () => operations.update(step.id, { state: move.state, message: move.message }, rabbit ?? undefined);
     database.transaction(end, move.state === "done" ? "lazy" : "on disk");
@@ -65,12 +79,18 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
   // Trying again is part of waiting for a disruption budget, or for a fault to clear.
   const resumes =
     isUnfinished(step) && !isWaitingMark(change) && step.waiting?.on !== "budget" && step.waiting?.on !== "cluster";
+  const baseline = step.operation.request.action === "roll" &&
+    !hasBegun(step) && { roll: { before: baselineOf(rabbit) } };
   database.transaction(() => {
-    operations.update(step.id, { pending: { change, version, startsDrain }, ...(resumes && { state: "running" }) });
+    operations.update(step.id, {
+      pending: { change, version, startsDrain },
+      ...(resumes && { state: "running" }),
+      ...baseline,
+    });
     if (write.on !== "pods") observer.expect(rabbit.name, { write, version });
   }, "lazy");
   memories.of(step.rabbit).sentAt = clock.elapsed();
-  if (returnsToFlux(step.operation.request.action)) memories.setSettled(step.rabbit, false);
+  if (isReturning(step)) memories.setSettled(step.rabbit, false);
 }
 
 /**
@@ -128,9 +148,9 @@ export function recordOutcome(
 }
 
 /** Ends the step, unless the write was only its waiting mark, which it can do without. */
-export function recordRefusal({ operations }: Services, { id }: Step, change: Change, message: string): void {
+export function recordRefusal({ operations }: Services, { id }: Step, change: Change | null, message: string): void {
   const step = operations.current(id);
-  if (isWaitingMark(change)) operations.update(id, { markTrouble: message, marked: false });
+  if (change && isWaitingMark(change)) operations.update(id, { markTrouble: message, marked: false });
   else if (step && isUnfinished(step)) operations.update(id, { state: "failed", message });
 }
 

@@ -2,13 +2,12 @@
 import { EventEmitter } from "node:events";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
-import { sayingStuck } from "@/lib/jobs/waits-for-stuck";
-import { describeStep } from "@/lib/operations/step-words";
 import { compareNames } from "@/lib/rabbits/hostlist";
 import type { Rabbit } from "@/lib/rabbits/rabbit";
 import { rowExpiresAt, toRow } from "@/lib/rabbits/views";
-import type { FleetRow, Message, RowStep } from "./messages";
+import type { FleetRow, Message } from "./messages";
 import { overviewOf } from "./overview";
+import { stepsOn } from "./row-steps";
 
 /** A lone change goes out at once. The more a delta held, the longer the next one gathers, as a burst touches rows again. */
 const GATHER_FOR_EACH_ROW = 15;
@@ -19,21 +18,6 @@ const LOOK_FOR_EXPIRED_AT_LEAST_EVERY = 30_000;
 
 /** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
 type Kept = { row: FleetRow; json: string; expiresAt: number; partial: boolean };
-
-/** Of several, the one that needs a person, or else the oldest. */
-export function stepOn(services: Services, rabbit: string): RowStep | null {
-  const steps = services.operations.unfinishedOn(rabbit);
-  const step = steps.find(({ state }) => state === "needs-answer") ?? steps[0];
-  if (!step) return null;
-  const { id, request } = step.operation;
-  return {
-    operation: id,
-    action: request.action,
-    actor: request.actor,
-    state: step.state,
-    message: sayingStuck(services, { name: rabbit, waitingOn: step.waiting?.on, message: describeStep(step) }),
-  };
-}
 
 export class Feed extends EventEmitter<{
   message: [json: string];
@@ -139,7 +123,7 @@ export class Feed extends EventEmitter<{
   /** The row's JSON, if it has changed. */
   #recompute(rabbit: Rabbit): string | null {
     const context = this.services.memories.contextOf(rabbit.name);
-    const row = { ...toRow(rabbit, context), step: stepOn(this.services, rabbit.name) };
+    const row = { ...toRow(rabbit, context), step: stepsOn(this.services, rabbit.name)[0] ?? null };
     const json = JSON.stringify(row);
     const before = this.#kept.get(rabbit.name);
     const partial = !this.services.cache.ready;
@@ -177,3 +161,5 @@ export class Feed extends EventEmitter<{
     this.emit("message", JSON.stringify(message));
   }
 }
+
+export const stepOn = (services: Services, rabbit: string) => stepsOn(services, rabbit)[0] ?? null;

@@ -3,7 +3,7 @@ import type { ClusterStatus } from "@/lib/cluster/cache";
 import type { JobTrouble } from "@/lib/jobs/job-list";
 import type { Action } from "@/lib/maintenance/situation";
 import type { LimitUse } from "@/lib/maintenance/limits";
-import type { OperationState } from "@/lib/maintenance/progress";
+import type { OperationState, Waiting } from "@/lib/maintenance/progress";
 import type { DrainPolicy } from "@/lib/rabbits/rabbit";
 import type { Row } from "@/lib/rabbits/views";
 
@@ -13,6 +13,10 @@ export type RowStep = {
   actor: string;
   state: OperationState;
   message: string | null;
+  /** It has not begun, and everyday actions leave it alone. */
+  planned: boolean;
+  waitingOn: Waiting["on"] | null;
+  expectedAt: string | null;
 };
 export type FleetRow = Row & { step: RowStep | null };
 
@@ -28,8 +32,11 @@ export type Overview = ClusterStatus & {
   limits: LimitUse[] | null;
   rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
   jobs: JobTrouble;
-  /** Unfinished steps. */
-  steps: Record<"running" | "waiting" | "needs-answer", number>;
+  /**
+   * Unfinished steps. The last three count operations: those that wait for a second person, those that may miss their
+   * due time, and rolls that have stopped at a failure.
+   */
+  steps: Record<"running" | "waiting" | "needs-answer" | "approvals" | "late" | "stopped", number>;
 };
 
 export type Message =

@@ -2,14 +2,18 @@ import { membersOf } from "@/lib/engine/line";
 import type { Services } from "@/lib/engine/services";
 import { jobTroubleOf } from "@/lib/jobs/job-list";
 import { Ledger } from "@/lib/maintenance/limits";
+import type { OperationState } from "@/lib/maintenance/progress";
 import { ruleText } from "@/lib/maintenance/rules";
+import { awaitsApproval } from "@/lib/operations/operation";
+import { dueOf } from "@/lib/operations/views";
 import type { Overview } from "./messages";
 
 export function overviewOf(services: Services): Overview {
   const { settings, cache, database, operations, paused, clusterName } = services;
   const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes, onCondition } = settings;
   const steps = operations.active();
-  const count = (wanted: keyof Overview["steps"]) => steps.filter(({ state }) => state === wanted).length;
+  const underWay = operations.underWayIds().map((id) => operations.stepsOf(id));
+  const count = (wanted: OperationState) => steps.filter(({ state }) => state === wanted).length;
   const members = membersOf(services, () => cache.rabbits());
   const rules = {
     conditions: onCondition.map(ruleText),
@@ -28,6 +32,13 @@ export function overviewOf(services: Services): Overview {
     limits: members && new Ledger(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
     jobs: jobTroubleOf(cache.index, services.jobs),
-    steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
+    steps: {
+      running: count("running"),
+      waiting: count("waiting"),
+      "needs-answer": count("needs-answer"),
+      approvals: underWay.filter(([first]) => first && awaitsApproval(first.operation)).length,
+      late: underWay.filter((own) => dueOf(services, own)?.late.length).length,
+      stopped: underWay.filter(([first]) => first?.operation.paused?.by === null).length,
+    },
   };
 }

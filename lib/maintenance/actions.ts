@@ -3,6 +3,7 @@ import { unique } from "@/lib/common/collections";
 import { type DrainPolicy, KINDS_OF_PART } from "@/lib/rabbits/rabbit";
 import type { Finding } from "./findings";
 import * as guards from "./guards";
+import { ROLL } from "./roll-stages";
 import type { Action, Situation, Stage } from "./situation";
 import * as stages from "./stages";
 
@@ -37,7 +38,7 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
     stages: stages.DISABLE,
     guards: [guards.retired, guards.persistentStorage, guards.testingMode, guards.replacesReason, guards.renewsReason],
     writes: ["storages"],
-    cancels: ["enable", "restore"],
+    cancels: ["enable", "restore", "roll"],
   },
   enable: {
     label: "Enable",
@@ -47,10 +48,10 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
     needsReason: false,
     dangerous: false,
     stages: stages.ENABLE,
-    guards: [guards.retired, guards.testingMode, guards.clearsFence, guards.clearsReason],
+    guards: [guards.retired, guards.testingMode, guards.clearsFence, guards.clearsReason, guards.endsUnexplainedOutage],
     writes: ["storages"],
     // A drain keeps a busy rabbit disabled while it waits, and so does a restore.
-    cancels: ["disable", "drain", "drain-csi", "restore"],
+    cancels: ["disable", "drain", "drain-csi", "restore", "roll"],
   },
   drain: {
     label: "Drain",
@@ -79,7 +80,7 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
       guards.renewsReason,
     ],
     writes: ["storages", "nodes", "evictions"],
-    cancels: ["enable", "undrain", "restore"],
+    cancels: ["enable", "undrain", "restore", "roll"],
   },
   undrain: {
     label: "Undrain",
@@ -90,9 +91,9 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
     needsReason: false,
     dangerous: false,
     stages: stages.UNDRAIN,
-    guards: [guards.retired, guards.nodeUnknown, guards.testingMode, guards.clearsReason],
+    guards: [guards.retired, guards.nodeUnknown, guards.testingMode, guards.clearsReason, guards.endsUnexplainedOutage],
     writes: ["storages", "nodes"],
-    cancels: ["drain", "drain-csi"],
+    cancels: ["drain", "drain-csi", "roll"],
   },
   restore: {
     label: "Restore",
@@ -110,9 +111,10 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
       guards.testingMode,
       guards.clearsFence,
       guards.clearsReason,
+      guards.endsUnexplainedOutage,
     ],
     writes: ["storages", "nodes"],
-    cancels: ["disable", "drain", "drain-csi"],
+    cancels: ["disable", "drain", "drain-csi", "roll"],
   },
   "drain-csi": {
     label: "Drain CSI",
@@ -136,7 +138,7 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
       guards.evictsOtherPods,
     ],
     writes: ["nodes"],
-    cancels: ["enable", "undrain", "restore"],
+    cancels: ["enable", "undrain", "restore", "roll"],
   },
   cordon: {
     label: "Cordon",
@@ -175,6 +177,45 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
     writes: ["pod-deletions"],
     cancels: [],
   },
+  roll: {
+    label: "Roll",
+    guidance:
+      "A roll takes each rabbit in turn through a drain, your work, a check and a restore. It stops if a rabbit does not come back well.",
+    nothingToDo: "Its drives have that firmware already.",
+    direction: "out",
+    needsReason: true,
+    dangerous: true,
+    stages: ROLL,
+    guards: [
+      guards.retired,
+      guards.nodeUnknown,
+      guards.podsNeeded,
+      ...[
+        guards.noNode,
+        guards.jobsNeeded,
+        guards.persistentStorage,
+        guards.evictsOtherPods,
+        guards.testingMode,
+        guards.replacesReason,
+      ].map(guards.onTheWayOut),
+      ...[guards.clearsFence, guards.clearsReason].map(guards.onTheWayBack),
+    ],
+    writes: ["storages", "nodes", "evictions"],
+    cancels: [],
+  },
+  "set-reason": {
+    label: "Change reason",
+    guidance: "This changes why a rabbit is out. It stays out, and the time at which it went out is kept.",
+    nothingToDo: "It is neither disabled nor drained, so it has no reason to change.",
+    direction: "neither",
+    needsReason: true,
+    dangerous: false,
+    stages: stages.SET_REASON,
+    guards: [guards.retired, guards.changesReason],
+    writes: ["storages"],
+    // It is out for another reason from then on, which is not the roll's to end.
+    cancels: ["roll"],
+  },
 };
 
 export const LONGEST_REASON = 500;
@@ -184,8 +225,12 @@ export const putsBack = (action: Action) => DESCRIPTORS[action].direction === "b
 /** Whether it gives the rabbit back to Flux, which knows nothing of a cordon. */
 export const returnsToFlux = (action: Action) => putsBack(action) && DESCRIPTORS[action].writes.includes("storages");
 
-/** A request for the same action takes over from the earlier one, as it may be forced or have a new reason. */
-export const replaces = (newer: Action, older: Action) => newer === older || DESCRIPTORS[newer].cancels.includes(older);
+/**
+ * A request for the same action takes over from the earlier one, as it may be forced or have a new reason. A roll
+ * waits for the others instead.
+ */
+export const replaces = (newer: Action, older: Action) =>
+  (newer === older && newer !== "roll") || DESCRIPTORS[newer].cancels.includes(older);
 
 export const remainingStages = (situation: Situation): Stage[] =>
   DESCRIPTORS[situation.request.action].stages.remaining(situation);

@@ -9,6 +9,7 @@ import { drainsRabbit, isDrainTaint, taintText } from "@/lib/rabbits/taints";
 import { DESCRIPTORS, returnsToFlux, takesOut } from "./actions";
 import { evictionsOf } from "./evictions";
 import { type Finding, info } from "./findings";
+import { staysDrained } from "./roll-stages";
 import { type Situation, type Stage, will } from "./situation";
 import { hasOwnFirstTaint } from "./stages";
 
@@ -36,6 +37,11 @@ const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
   },
   ({ rabbit: { jobs }, request: { action, force } }, stages) => {
     if (!jobs?.length || stages.length === 0) return false;
+    if (action === "roll")
+      return info(
+        "waits-for-jobs",
+        "It is busy, so idle rabbits go before it. In its turn it is disabled, and drained once its jobs have finished.",
+      );
     if (action === "drain" && !force)
       return info("waits-for-jobs", "It is disabled now, and drained once its jobs have finished.");
     return action === "disable" && info("jobs-finish", "Its running jobs go on to their end.");
@@ -61,10 +67,20 @@ const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
     storage.status === "Ready" &&
     info("waits-for-status", "NNF has not told Flux yet that it is out of service. The drain waits for that."),
   ({ rabbit: { computes }, request: { action } }, stages) =>
-    (action === "disable" || action === "drain") &&
+    (action === "disable" || action === "drain" || action === "roll") &&
     stages.length > 0 &&
     computes.length > 0 &&
     info("flux-may-place", fluxMayPlace(compressHostlist(computes.map(({ name }) => name)))),
+  (situation, stages) => {
+    if (situation.request.action !== "roll" || stages.length === 0) return false;
+    if (staysDrained(situation)) {
+      return info(
+        "still-out",
+        "It is drained already. The roll leaves it drained, and so cannot check it after the work.",
+      );
+    }
+    return !will(stages, "enable") && info("still-out", "It is disabled already, and the roll leaves it disabled.");
+  },
   (situation) => {
     const causes = keptOutBy(situation);
     return causes.length > 0 && info("still-out", `Still in its way afterwards: ${listed(causes, 6)}.`);

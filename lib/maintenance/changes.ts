@@ -1,4 +1,5 @@
 // Every write that Warren can make. Each is one API request, and can be told from the rabbit afterwards.
+import { present } from "@/lib/common/collections";
 import {
   hasNote,
   NOTE_KEYS,
@@ -8,6 +9,7 @@ import {
   toSecond,
   writerText,
 } from "@/lib/rabbits/notes";
+import { reasonAnnotations } from "@/lib/rabbits/notes-stories";
 import type { PodObject, Taint } from "@/lib/rabbits/objects";
 import type { RabbitWith } from "@/lib/rabbits/rabbit";
 import {
@@ -67,6 +69,31 @@ function disabling(words: string, restoring: boolean): Definition {
     commands: (names) => [
       stateCommand(names, "Disabled"),
       noteCommand(names, "disable", restoring ? HOLD_REASON : undefined),
+    ],
+  };
+}
+
+export const outagesOf = ({ disabled, drained }: Rabbit) =>
+  present<NoteKind>([disabled && "disable", drained && "drain"]);
+
+export const hasReason = ({ storage }: Rabbit, kind: NoteKind, reason: string | null | undefined) =>
+  storage.annotations[NOTE_KEYS[kind].reason] === (reason ?? null);
+
+function rewording(words: string, kindsOf: (rabbit: Rabbit, author: Author) => NoteKind[]): Definition {
+  return {
+    on: "storages",
+    words,
+    write: (rabbit, author) => ({
+      on: "storages",
+      annotations: Object.fromEntries(
+        kindsOf(rabbit, author).flatMap((kind) =>
+          Object.entries(reasonAnnotations(rabbit, kind, author.reason, author.now)),
+        ),
+      ),
+    }),
+    isMade: (rabbit, author) => kindsOf(rabbit, author).every((kind) => hasReason(rabbit, kind, author.reason)),
+    commands: (names) => [
+      `kubectl annotate --overwrite ${STORAGES} ${names} disable_reason="$REASON" # drain_reason for a drain`,
     ],
   };
 }
@@ -138,6 +165,10 @@ const DEFINITIONS = {
     isMade: ({ storage }) => !hasNote(storage, "drain"),
     commands: (names) => [clearCommand(names, "drain")],
   },
+  "set-reason": rewording("Change the reason on the Storage, and keep its date", outagesOf),
+  "note-failure": rewording("Make the failure its reason", (rabbit, author) =>
+    outagesOf(rabbit).filter((kind) => isSignedBy(author, rabbit.notes[kind]?.stamp)),
+  ),
   "stop-jobs": tainting("Add the NoSchedule drain taint, which stops new jobs", [STOP_JOBS_TAINT]),
   drain: tainting("Add the drain taints; NoExecute evicts the NNF pods", DRAIN_TAINTS),
   "drain-csi": tainting("Add the CSI drain taints, which evict the Lustre CSI driver", CSI_DRAIN_TAINTS),
@@ -171,7 +202,7 @@ export const isWaitingMark = ({ kind }: Change) => kind === "mark-waiting" || ki
 
 /** Bookkeeping, which takes nothing out and puts nothing back. */
 export const isClerical = (change: Change) =>
-  isWaitingMark(change) || change.kind === "note-drain" || change.kind === "clear-drain-note";
+  isWaitingMark(change) || ["note-drain", "clear-drain-note", "note-failure"].includes(change.kind);
 
 export const targetOf = (change: Change) => ("pod" in change ? "pods" : definitionOf(change.kind).on);
 

@@ -5,22 +5,16 @@ import { missingSoftware, taintsAgainstNnf } from "@/lib/rabbits/software";
 import { explainTaint, taintText } from "@/lib/rabbits/taints";
 import { guardsRaised, remainingStages, takesOut } from "./actions";
 import { keptOutBy } from "./advice";
-import { type Change, changeKey } from "./changes";
+import { changeKey } from "./changes";
+import { type Decision, end, waitFor } from "./decision";
 import { type Finding, unseen, warningsIn } from "./findings";
 import type { Waiting } from "./progress";
+import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "./roll-moves";
 import { stillHolds } from "./rules";
 import { isWait, type Situation, type Stage, type Wait, will } from "./situation";
 import { settleLeft } from "./stages";
 
-export type Decision =
-  /** `thenWaits` is the wait that follows the write, which a read from before it cannot show to be over. */
-  | { next: "write"; change: Change; thenWaits: Waiting | null; takesTurn: boolean }
-  /** Without `lookAgainIn`, only a change can end the wait. */
-  | { next: "wait"; waiting: Waiting; lookAgainIn?: number }
-  | { next: "ask"; findings: Finding[] }
-  | { next: "end"; state: "done" | "failed" | "cancelled"; message: string | null };
-
-export type StepSituation = Situation & {
+export type StepSituation = RollSituation & {
   /** What the requester was shown or has answered. Null in `shown` is a step from before anything but warnings was kept. */
   accepted: Finding[];
   shown: Finding[] | null;
@@ -31,28 +25,23 @@ export type StepSituation = Situation & {
   /** Why the scheduler does not let it write. */
   notItsTurn: Waiting | undefined;
   rulesPaused: boolean;
+  /** For a planned step that is about to begin: a finding for each unfinished step that it contradicts. */
+  rivals: Finding[];
   /** Evictions that a disruption budget has just refused: the message, by change key. */
   refused: ReadonlyMap<string, string>;
 };
 
 export const ASK_BUDGET_AGAIN_AFTER = 3000;
 
-const end = (state: "done" | "failed" | "cancelled", message: string | null): Decision => ({
-  next: "end",
-  state,
-  message,
-});
-
-export const waitFor = (on: Waiting["on"], waitsFor: string, lookAgainIn?: number) =>
-  ({ next: "wait", waiting: { on, waitsFor, expectedAt: null }, lookAgainIn }) satisfies Decision;
-
-function waitAt({ wait }: Wait, situation: Situation): Decision & { next: "wait" } {
+function waitAt({ wait }: Wait, situation: StepSituation): Decision {
   const { rabbit, policy, quietFor, now } = situation;
   if (wait === "software") return waitFor(wait, listed(missingSoftware(rabbit)) || "its NNF pods");
-  if (wait === "jobs") {
-    const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
-    return waitFor(wait, `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`);
+  if (wait === "check") return awaitCheck(situation);
+  const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
+  if (wait === "jobs" || (wait !== "settle" && ids.length > 0)) {
+    return waitFor("jobs", `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`);
   }
+  if (wait !== "settle") return awaitWork(situation);
   const left = policy.settle - (quietFor ?? 0);
   if (left > 0) {
     return {
@@ -84,12 +73,21 @@ export function decide(situation: StepSituation): Decision {
   if (rabbit.storage.uid !== situation.storageUid) {
     return end("cancelled", "Its Storage was deleted, or deleted and created again.");
   }
+  const { rivals, accepted, shown, roll } = situation;
+  if (rivals.length > 0) {
+    const open = unseen(rivals, [...accepted, ...(shown ?? [])]);
+    return open.length > 0 ? { next: "ask", findings: open } : { next: "replace" };
+  }
+  const worked = endOfWork(situation);
+  if (worked) return worked;
+
   const stages = remainingStages(situation);
   const raised = guardsRaised(situation, stages);
   const obstacle = raised.find(({ finding }) => finding.level === "blocker");
   if (obstacle?.guard.kind === "waits") return waitFor("cluster", `the cluster. ${obstacle.finding.message}`);
 
   const [head] = stages;
+  if (!head && request.action === "roll") return endOfRoll(situation);
   if (!head) {
     const causes = keptOutBy(situation);
     return end("done", causes.length > 0 ? `Still in its way: ${listed(causes, 6)}.` : null);
@@ -99,6 +97,8 @@ export function decide(situation: StepSituation): Decision {
   }
   if (obstacle) return end(obstacle.guard.kind === "cancels" ? "cancelled" : "failed", obstacle.finding.message);
 
+  const comesBack = Boolean(roll?.workedAt ?? roll?.failure) || will([head], "enable");
+  const takesTurn = takesOut(request.action) && !backsOut(stages) && !comesBack;
   if (!backsOut(stages)) {
     if (request.source === "rule" && situation.rulesPaused) return waitFor("paused", "the rules to be resumed");
     const open = questions(
@@ -107,7 +107,9 @@ export function decide(situation: StepSituation): Decision {
       raised.map(({ finding }) => finding),
     );
     if (open.length > 0) return { next: "ask", findings: open };
-    if (!isWait(head) && notItsTurn) return { next: "wait", waiting: notItsTurn };
+    // A rabbit that is out already needs no write before the work, but still a place in its roll.
+    const needsTurn = !isWait(head) || (head.wait === "safe" && !roll?.workFrom);
+    if (needsTurn && notItsTurn && !comesBack) return { next: "wait", waiting: notItsTurn };
   }
 
   if (isWait(head)) {
@@ -122,7 +124,7 @@ export function decide(situation: StepSituation): Decision {
   if (!change || isWait(change)) {
     return waitFor("budget", `a disruption budget. ${[...refused.values()].join(" ")}`, ASK_BUDGET_AGAIN_AFTER);
   }
-  const thenWaits = following && isWait(following) ? waitAt(following, { ...situation, quietFor: null }).waiting : null;
-  const takesTurn = takesOut(request.action) && !backsOut(stages) && !("pod" in change);
-  return { next: "write", change, thenWaits, takesTurn };
+  const then = following && isWait(following) && waitAt(following, { ...situation, quietFor: null, settled: false });
+  const thenWaits = then && then.next === "wait" ? then.waiting : null;
+  return { next: "write", change, thenWaits, takesTurn: takesTurn && !("pod" in change) };
 }

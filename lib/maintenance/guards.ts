@@ -8,7 +8,7 @@ import { type Part, persistentOn } from "@/lib/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/rabbits/software";
 import { evictionsOf } from "./evictions";
 import { blocker, caution, type Finding, type FindingCode, info, warning } from "./findings";
-import { type Situation, type Stage, will } from "./situation";
+import { asPartOf, type Situation, type Stage, will } from "./situation";
 
 /**
  * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
@@ -292,4 +292,50 @@ export const clearsReason = guard({
     ]);
     return about(reasons, `This clears the reason ${quoted(reasons)}. The audit record keeps it.`);
   },
+});
+
+/** Whoever planned it days ago did not see this outage, and there is no reason on it to ask about. */
+export const endsUnexplainedOutage = guard({
+  code: "ends-outage",
+  kind: "shown",
+  reads: [],
+  check({ rabbit: { notes, disabled, drained }, request }, stages) {
+    const ended = present([
+      disabled && will(stages, "enable") && notes.disable,
+      drained && will(stages, "undrain") && notes.drain,
+    ]);
+    const unexplained = request.planned ? ended.filter(({ reason, current }) => !reason || !current) : [];
+    return about(
+      unexplained.map(({ since }) => since ?? "unknown"),
+      "It was taken out with no reason given, and this puts it back.",
+    );
+  },
+});
+
+export const changesReason = guard({
+  code: "replaces-reason",
+  kind: "shown",
+  reads: [],
+  check({ rabbit: { notes, disabled, drained } }) {
+    const reasons = reasonsIn([disabled && notes.disable, drained && notes.drain]);
+    return about(reasons, `This replaces the reason ${quoted(reasons)}. The audit record keeps it.`);
+  },
+});
+
+const GOING_OUT = ["disable", "stop-jobs", "drain", "evict"] as const;
+
+/** A drain's guard, for as long as a roll has yet to take its rabbit out. */
+export const onTheWayOut = (inner: Guard): Guard => ({
+  ...inner,
+  find: (situation, stages) =>
+    GOING_OUT.some((kind) => will(stages, kind)) && !situation.roll?.workedAt
+      ? inner.find(asPartOf(situation.policy.nodeTaint ? "drain" : "disable", situation), stages)
+      : null,
+});
+
+/** A restore's guard, once a roll is about to put its rabbit back. */
+export const onTheWayBack = (inner: Guard): Guard => ({
+  ...inner,
+  find: (situation, stages) =>
+    situation.roll?.workedAt || situation.makesRoom ? inner.find(asPartOf("restore", situation), stages) : null,
 });

@@ -1,5 +1,6 @@
 import { groupBy } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
+import { isOpenToFlux } from "@/lib/rabbits/condition";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import type { Job } from "@/lib/rabbits/jobs";
 import { isSoftwareReady } from "@/lib/rabbits/software";
@@ -11,7 +12,7 @@ import { evictionsOf } from "./evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "./findings";
 import { countsAsOut } from "./limits";
 import type { Waiting } from "./progress";
-import { type Action, isWait, type Situation, type Stage, will } from "./situation";
+import { asPartOf, isWait, type Request, type Situation, type Stage, will } from "./situation";
 import { describeStage } from "./stages";
 
 export type Verdict = "go" | "wait" | "nothing" | "blocked";
@@ -30,24 +31,41 @@ export type PlanStep = {
   changes: string[];
   jobs: Pick<Job, "workflow" | "jobId" | "state" | "user">[] | null;
   computeHostlist: string;
+  /** What Flux loses by it. */
+  impact: Impact;
   expectedAt: string | null;
   /** For a compute's name, its rabbit. */
   suggestion: string | null;
 };
 
-export type Plan = {
+/** `capacity` is in bytes, and null where a rabbit's is not known. */
+export type Impact = { capacity: number | null; computes: number };
+
+type Head = Omit<Request, "actor" | "source" | "waitForStatus"> & {
   id: string;
-  action: Action;
-  force: boolean;
-  override: boolean;
+};
+
+export type Plan = Head & {
   confirmation: string | null;
+  /** Why a second person must approve it, if one must. */
+  approval: string | null;
+  impact: Impact;
   rabbits: PlanStep[];
   commands: string[];
 };
 
 export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "wait";
 
-const NO_EFFECT = { evicts: [], evictsLater: [], stays: [], stages: [], changes: [], expectedAt: null };
+const NO_IMPACT = { capacity: 0, computes: 0 };
+const NO_EFFECT = {
+  impact: NO_IMPACT,
+  evicts: [],
+  evictsLater: [],
+  stays: [],
+  stages: [],
+  changes: [],
+  expectedAt: null,
+};
 
 export function unknownStep(name: string, itsRabbit: string | undefined): PlanStep {
   const message = itsRabbit ? `That is a compute. Its rabbit is ${itsRabbit}.` : "No rabbit has that name.";
@@ -87,7 +105,10 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   findings.push(...advise(situation, stages));
   if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
 
-  const { go, stay } = evictionsOf(situation);
+  const drains = situation.request.action === "roll" && policy.nodeTaint;
+  const { go, stay } = evictionsOf(drains ? asPartOf("drain", situation) : situation);
+  const leavesFlux =
+    isOpenToFlux(rabbit) && (will(stages, "disable") || will(stages, "stop-jobs") || will(stages, "drain"));
   const waits = stages.some(
     (stage) => isWait(stage) && (stage.wait === "jobs" || (stage.wait === "software" && !isSoftwareReady(rabbit))),
   );
@@ -95,6 +116,7 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
     ...facts,
     verdict: waits ? "wait" : "go",
     findings,
+    impact: leavesFlux ? { capacity: rabbit.nnfNode?.capacity ?? null, computes: rabbit.computes.length } : NO_IMPACT,
     evicts: go.map(({ pod }) => pod.key),
     evictsLater: go.flatMap(({ pod, afterSeconds }) => (afterSeconds > 0 ? [{ pod: pod.key, afterSeconds }] : [])),
     stays: stay.map(({ key }) => key),
@@ -109,19 +131,27 @@ export const withFindings = (step: PlanStep, more: Finding[]): PlanStep =>
 
 export function withWait(step: PlanStep, waiting: Waiting | undefined): PlanStep {
   if (!waiting || !acts(step)) return step;
-  const finding = info(waiting.on === "slot" ? "waits-for-slot" : "drain-buffer", `It waits for ${waiting.waitsFor}.`);
+  const code = waiting.on === "slot" ? "waits-for-slot" : waiting.on === "buffer" ? "drain-buffer" : "starts-later";
+  const finding = info(code, `It waits for ${waiting.waitsFor}.`);
   const expectedAt = waiting.expectedAt === null ? null : new Date(waiting.expectedAt).toISOString();
   return { ...withFindings(step, [finding]), verdict: "wait", expectedAt };
 }
 
+/** There is nothing to do on the rabbit today, which says nothing of the day on which the step starts. */
+export const untilItsStart = (step: PlanStep): PlanStep => ({
+  ...step,
+  verdict: "wait",
+  findings: step.findings.map((finding) =>
+    finding.code === "nothing-to-do"
+      ? info("starts-later", `${finding.message} Warren looks again at the start time.`)
+      : finding,
+  ),
+});
+
 const signature = ({ stages }: PlanStep) =>
   stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
 
-export function assemblePlan(
-  head: Pick<Plan, "id" | "action" | "force" | "override">,
-  rabbits: PlanStep[],
-  policy: DrainPolicy,
-): Plan {
+export function assemblePlan(head: Head & Pick<Plan, "approval">, rabbits: PlanStep[], policy: DrainPolicy): Plan {
   const acting = rabbits.filter(acts);
   const commands = [...groupBy(acting, signature).values()].flatMap((steps) => {
     const names = steps.map(({ name }) => name).join(" ");
@@ -135,6 +165,13 @@ export function assemblePlan(
       head.action,
       acting.map(({ name }) => name),
     ),
+    impact: {
+      capacity: acting.reduce<number | null>(
+        (sum, { impact: { capacity } }) => (sum === null || capacity === null ? null : sum + capacity),
+        0,
+      ),
+      computes: acting.reduce((sum, { impact }) => sum + impact.computes, 0),
+    },
     rabbits,
     commands,
   };

@@ -16,6 +16,13 @@ export const WAITS = [
   "paused",
   "cluster",
   "read-only",
+  "start",
+  "window",
+  "approval",
+  "operation",
+  "safe",
+  "work",
+  "check",
 ] as const;
 
 /** `waitsFor` completes "Waits for …". */

@@ -21,6 +21,9 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
     occurrence: null,
     notItsTurn: undefined,
     rulesPaused: false,
+    rivals: [],
+    settled: false,
+    check: { lasted: 0, wrongFor: 0, limit: 60_000 },
     refused: new Map(),
     ...given.step,
   };

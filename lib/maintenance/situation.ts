@@ -12,24 +12,51 @@ export const ACTIONS = [
   "cordon",
   "uncordon",
   "clear-pods",
+  "roll",
+  "set-reason",
 ] as const;
 export type Action = (typeof ACTIONS)[number];
 
 export const isDrain = (action: Action) => action === "drain" || action === "drain-csi";
 
-export type Request = {
-  action: Action;
-  actor: string;
-  source: "warren" | "rule";
-  /** Drain now, although jobs are running or cannot be read. */
-  force: boolean;
-  /** Go past the limits and the drain buffer. */
-  override: boolean;
-  /** Evict nothing for as long as the Storage's status reads Ready, however long that is. */
-  waitForStatus?: boolean;
+/** When and how fast. Times are ISO 8601. */
+export type Timing = { notBefore?: string; dueBy?: string; window?: string; atOnce?: number };
+
+export type RollOptions = {
+  workEnds?: "report" | "reboot";
+  expectFirmware?: string;
+  /** So many failures pause it. */
+  stopAfter?: number;
+  /** So many rabbits must come back well before any other goes. */
+  firstWave?: number;
 };
 
-export type Wait = { wait: "jobs" | "settle" | "software" };
+export type Request = Timing &
+  RollOptions & {
+    action: Action;
+    actor: string;
+    source: "warren" | "rule";
+    /** Drain now, although jobs are running or cannot be read. */
+    force: boolean;
+    /** Go past the limits and the drain buffer. */
+    override: boolean;
+    /** Evict nothing for as long as the Storage's status reads Ready, however long that is. */
+    waitForStatus?: boolean;
+    /** Its steps may begin long after it is confirmed. Until they do, they cancel nothing, and nothing cancels them. */
+    planned?: boolean;
+  };
+
+/** What a roll knows of its rabbit that the rabbit does not show. */
+export type RollProgress = {
+  /** As the roll found it. */
+  before?: { drives: number; links: number; drained: boolean };
+  /** When it was first safe to power off, and the boot that it was on. */
+  workFrom?: { time: string; boot: string | null };
+  workedAt?: string;
+  failure?: string;
+};
+
+export type Wait = { wait: "jobs" | "settle" | "software" | "safe" | "work" | "check" };
 export type Stage = Change | Wait;
 
 /** `Reads` are the parts of the rabbit that may be looked at, beyond its Storage and Node. */
@@ -46,9 +73,20 @@ export type Situation<Reads extends Part = Part> = {
   renewsReason?: boolean;
   /** For `clear-pods`, once confirmed: the UIDs that the preview showed. */
   shownPods?: string[];
+  /** Once confirmed. */
+  operation?: { id: string; reason: string | null };
+  roll?: RollProgress;
+  /** A roll has disabled this busy rabbit, and an idle one could use its place. */
+  makesRoom?: boolean;
 };
 
 export const isWait = (stage: Stage): stage is Wait => "wait" in stage;
 
 export const will = (stages: Stage[], kind: ChangeKind) =>
   stages.some((stage) => !isWait(stage) && stage.kind === kind);
+
+/** A roll's way out is a drain and its way back a restore, and takes their guards and advice. */
+export const asPartOf = <Given extends Situation<never>>(action: Action, situation: Given): Given => ({
+  ...situation,
+  request: { ...situation.request, action },
+});

@@ -16,12 +16,12 @@ import {
   isDrainTaint,
   STOP_JOBS_TAINT,
 } from "@/lib/rabbits/taints";
-import { type Change, type ChangeKind, describeChange, podChange } from "./changes";
-import { isWait, type Situation, type Stage, will } from "./situation";
+import { type Change, type ChangeKind, describeChange, hasReason, outagesOf, podChange } from "./changes";
+import { isWait, type Situation, type Stage, type Wait, will } from "./situation";
 
 export type Stages = { reads: Part[]; remaining(situation: Situation): Stage[] };
 
-const stages = <Reads extends Part = never>(
+export const stages = <Reads extends Part = never>(
   reads: Reads[],
   remaining: (situation: Situation<Reads>) => Stage[],
 ): Stages => ({ reads, remaining });
@@ -64,7 +64,7 @@ function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
   ]);
 }
 
-function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
+export function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   const { rabbit, request, policy, made } = situation;
   const last = lastDrainStages(situation);
   if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
@@ -99,7 +99,7 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
 }
 
 /** The CSI driver first: the other pods cannot start without it. */
-const undrainStages = ({ rabbit: { taints, storage } }: Situation<never>) =>
+export const undrainStages = ({ rabbit: { taints, storage } }: Situation<never>) =>
   present<Stage>([
     taints.some(({ key }) => key === CSI_DRAIN_KEY) && { kind: "undrain-csi" },
     taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
@@ -139,6 +139,12 @@ export const DRAIN_CSI = only("drain-csi", ({ rabbit }) =>
 export const CORDON = only("cordon", ({ rabbit }) => !rabbit.node?.cordoned);
 export const UNCORDON = only("uncordon", ({ rabbit }) => rabbit.node?.cordoned);
 
+export const SET_REASON = only(
+  "set-reason",
+  ({ rabbit, made, operation }) =>
+    !will(made, "set-reason") && outagesOf(rabbit).some((kind) => !hasReason(rabbit, kind, operation?.reason)),
+);
+
 /** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
 export const CLEAR_PODS = stages(["pods"], ({ rabbit, shownPods, now }) =>
   terminatingPods(rabbit)
@@ -146,10 +152,19 @@ export const CLEAR_PODS = stages(["pods"], ({ rabbit, shownPods, now }) =>
     .map((pod) => podChange("delete-pod", pod)),
 );
 
+const WAIT_WORDS: Record<Exclude<Wait["wait"], "settle">, string> = {
+  jobs: "Wait for its jobs to finish",
+  software: "Wait for its Node and NNF pods to be ready",
+  safe: "Wait until it is safe to power off",
+  work: "Wait for the work",
+  check: "Check that its Node, NNF's pods, its drives and its compute links are back",
+};
+
 export function describeStage(stage: Stage, policy: DrainPolicy): string {
   if (!isWait(stage)) return describeChange(stage);
-  if (stage.wait === "settle") return `Wait ${duration(policy.settle)}, in case Flux has just placed a job`;
-  return stage.wait === "jobs" ? "Wait for its jobs to finish" : "Wait for its Node and NNF pods to be ready";
+  return stage.wait === "settle"
+    ? `Wait ${duration(policy.settle)}, in case Flux has just placed a job`
+    : WAIT_WORDS[stage.wait];
 }
 
 /** Whether the next writes put the first drain taint on the rabbit, which the drain buffer spaces out. */

@@ -3,6 +3,7 @@ import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import type { Outcome, Snapshot } from "@/lib/audit/entry";
 import type { AuditRecord } from "@/lib/audit/record";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { NOTE_KEYS } from "@/lib/rabbits/notes";
 import type { RabbitWith } from "@/lib/rabbits/rabbit";
@@ -10,6 +11,7 @@ import { taintText } from "@/lib/rabbits/taints";
 import type { Database } from "@/lib/store/database";
 import { isActive, type Operation, type Step, type StepBody } from "./operation";
 import { DAMAGED, NEW_STEP, readOperation, readSteps } from "./read-steps";
+import { isDormant } from "./stage-of-step";
 import { describeMade, describeStep, standingChanges } from "./step-words";
 
 export type NewStep = Partial<StepBody> & { rabbit: string; found: RabbitWith<never> | null };
@@ -39,13 +41,26 @@ const entryFields = (step: Step) => ({
 
 const bodyOf = ({ id: _id, arrival: _arrival, operation: _operation, ...body }: Step) => JSON.stringify(body);
 
-export class OperationStore extends EventEmitter<{ step: [step: Step, before: Step | null] }> {
+/** Where a page of ended operations left off. */
+export type Place = { ended: string; row: number };
+
+/** Listeners of "creating" and "changing" run inside the transaction. */
+export class OperationStore extends EventEmitter<{
+  creating: [operation: Operation];
+  changing: [step: Step, before: Step];
+  /** It is new, or has been amended. */
+  operation: [operation: Operation];
+  step: [step: Step, before: Step | null];
+}> {
   readonly #active = new Map<number, Step>();
   readonly #byRabbit = new Map<string, Step[]>();
+  /** Every step of each operation that has an active one. */
+  readonly #byOperation = new Map<string, Map<number, Step>>();
 
   constructor(
     private readonly database: Database,
     private readonly record: AuditRecord,
+    private readonly clock: Clock,
   ) {
     super();
     const active = database.all<{ id: number; operation: string }>(
@@ -53,10 +68,8 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     );
     const ids = new Set(active.map(({ id }) => id));
     const steps = [...new Set(active.map(({ operation }) => operation))].flatMap((id) => readSteps(database, id));
-    for (const step of steps.filter(({ id }) => ids.has(id))) {
-      if (isActive(step)) this.#remember(step);
-      else this.#giveUpOn(step);
-    }
+    for (const step of steps) this.#remember(step);
+    for (const step of steps) if (ids.has(step.id) && !isActive(step)) this.#giveUpOn(step);
   }
 
   /** The steps that have work left, in order of arrival. */
@@ -78,13 +91,32 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     return this.activeOn(rabbit).filter(isUnfinished);
   }
 
-  stepsOf(operationId: string): Step[] {
-    return readSteps(this.database, operationId);
+  /** Without the planned steps that have not begun. */
+  underWayOn(rabbit: string): Step[] {
+    return this.unfinishedOn(rabbit).filter((step) => !isDormant(step));
   }
 
-  newestIds(count: number): string[] {
-    const sql = "SELECT id FROM operations ORDER BY rowid DESC LIMIT ?";
-    return this.database.all<{ id: string }>(sql, [count]).map(({ id }) => id);
+  stepsOf(operationId: string): Step[] {
+    const kept = this.#byOperation.get(operationId);
+    return kept ? [...kept.values()] : readSteps(this.database, operationId);
+  }
+
+  /** The unfinished operations, oldest first. */
+  underWayIds(): string[] {
+    return [...this.#byOperation].flatMap(([id, steps]) => ([...steps.values()].some(isUnfinished) ? id : []));
+  }
+
+  /** Those that ended last come first. */
+  ended(count: number, after: Place = { ended: "~", row: 0 }): (Place & { id: string })[] {
+    const sql = `SELECT id, ended, rowid AS row FROM operations WHERE (ended, rowid) < (?, ?) ORDER BY ended DESC, rowid DESC LIMIT ?`;
+    return this.database.all(sql, [after.ended, after.row, count]);
+  }
+
+  endOf(operationId: string): string | null {
+    return (
+      this.database.all<{ ended: string | null }>("SELECT ended FROM operations WHERE id = ?", [operationId])[0]
+        ?.ended ?? null
+    );
   }
 
   confirmedFrom(planId: string): Operation | undefined {
@@ -99,9 +131,23 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
         planId,
         JSON.stringify(operation),
       ]);
+      this.emit("creating", operation);
       const steps: Step[] = [];
       for (const draft of drafts) steps.push(this.#add(operation, draft, steps[0]?.id));
+      this.#noteIfOver(operation.id);
+      this.database.afterCommit(() => this.emit("operation", operation));
       return steps;
+    });
+  }
+
+  amend(id: string, changes: Partial<Pick<Operation, "paused" | "failures" | "approval">>): void {
+    const steps = [...(this.#byOperation.get(id)?.values() ?? [])];
+    if (!steps[0]) return;
+    const operation = { ...steps[0].operation, ...changes };
+    this.database.transaction(() => {
+      this.database.run("UPDATE operations SET body = ? WHERE id = ?", [JSON.stringify(operation), id]);
+      for (const step of steps) this.#remember({ ...step, operation });
+      this.database.afterCommit(() => this.emit("operation", operation));
     });
   }
 
@@ -112,14 +158,18 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
     const step = { ...before, ...changes };
     if (step.state !== "waiting") step.waiting = null;
     if (step.state !== "needs-answer") step.questions = [];
+    const ends = isUnfinished(before) && !isUnfinished(step);
+    if (ends) step.endedAt = isoTime(this.clock.now());
+    if (!seen && dequal(step, before)) return;
     const body = bodyOf(step);
-    if (!seen && body === bodyOf(before)) return;
     const fields = entryFields(step);
     this.database.transaction(() => {
       this.database.run(`UPDATE steps SET body = ?${isActive(step) ? "" : ", active = 0"} WHERE id = ?`, [body, id]);
       if (seen) this.record.complete(id, { ...fields, after: snapshotOf(seen) });
       else if (!dequal(fields, entryFields(before))) this.record.complete(id, fields);
       this.#remember(step);
+      this.emit("changing", step, before);
+      if (ends || !isActive(step)) this.#noteIfOver(step.operation.id);
       this.database.afterCommit(() => this.emit("step", step, before));
     });
   }
@@ -146,16 +196,28 @@ export class OperationStore extends EventEmitter<{ step: [step: Step, before: St
   }
 
   /** The damaged text stays where it is, for whoever wants to look at it. */
-  #giveUpOn({ id }: Step): void {
+  #giveUpOn({ id, operation }: Step): void {
     this.database.transaction(() => {
       this.database.run("UPDATE steps SET active = 0 WHERE id = ?", [id]);
       this.record.complete(id, { outcome: "failed", message: DAMAGED });
+      this.#noteIfOver(operation.id);
     });
+  }
+
+  #noteIfOver(id: string): void {
+    const steps = [...(this.#byOperation.get(id)?.values() ?? [])];
+    if (steps.some(isUnfinished)) return;
+    const sql = "UPDATE operations SET ended = ? WHERE id = ? AND ended IS NULL";
+    this.database.run(sql, [isoTime(this.clock.now()), id]);
+    if (!steps.some(isActive)) this.database.mirror(this.#byOperation, id, undefined);
   }
 
   #remember(step: Step): void {
     const others = this.activeOn(step.rabbit).filter(({ id }) => id !== step.id);
     const onRabbit = isActive(step) ? [...others, step].sort((a, b) => a.id - b.id) : others;
+    const siblings = this.#byOperation.get(step.operation.id) ?? new Map<number, Step>();
+    this.database.mirror(siblings, step.id, step);
+    this.database.mirror(this.#byOperation, step.operation.id, siblings);
     this.database.mirror(this.#active, step.id, isActive(step) ? step : undefined);
     this.database.mirror(this.#byRabbit, step.rabbit, onRabbit.length > 0 ? onRabbit : undefined);
   }

@@ -1,6 +1,7 @@
 // An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in these shapes, so a
 // field that is added needs a default.
 import { z } from "zod";
+import { LONGEST_REASON } from "@/lib/maintenance/actions";
 import { OBJECT_CHANGES } from "@/lib/maintenance/changes";
 import type { FindingCode } from "@/lib/maintenance/findings";
 import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
@@ -25,10 +26,29 @@ export const operationSchema = object({
     force: boolean(),
     override: boolean(),
     waitForStatus: boolean().optional(),
+    planned: boolean().optional(),
+    notBefore: string().optional(),
+    dueBy: string().optional(),
+    window: string().optional(),
+    atOnce: number().optional(),
+    workEnds: z.enum(["report", "reboot"]).optional(),
+    expectFirmware: string().optional(),
+    stopAfter: number().optional(),
+    firstWave: number().optional(),
   }),
   reason: string().nullable(),
   /** Null for a rule, which acts with Warren's own rights. */
   caller: object({ name: string(), account: string().nullable(), subject: subject.nullable() }).nullable(),
+  /** `by` is null where a roll has stopped by itself. */
+  paused: object({ by: string().nullable(), since: string(), why: string().nullable() }).optional(),
+  /** How many of a roll's rabbits have failed since it began, or was last resumed. */
+  failures: number().optional(),
+  approval: object({
+    why: string(),
+    expiresAt: string(),
+    approvedBy: string().nullable(),
+    approvedAt: string().optional(),
+  }).optional(),
 });
 
 const findings = array(
@@ -80,6 +100,16 @@ export const stepSchema = object({
   marked: boolean().default(false),
   /** Why that taint could not be put on or taken off. */
   markTrouble: string().optional(),
+  roll: object({
+    before: object({ drives: number(), links: number(), drained: boolean() }).optional(),
+    workFrom: object({ time: string(), boot: string().nullable() }).optional(),
+    workedAt: string().optional(),
+    failure: string().optional(),
+  }).optional(),
+  /** What a person or a script has said of a roll's work. */
+  report: z.enum(["done", "failed"]).optional(),
+  workStarted: object({ by: string(), at: string() }).optional(),
+  endedAt: string().optional(),
 });
 
 export type Operation = z.infer<typeof operationSchema>;
@@ -90,8 +120,12 @@ export type Step = StepBody & { id: number; arrival: number; operation: Operatio
 /** A step that has ended still has work while a write is unsettled, or its PreferNoSchedule taint is on the Node. */
 export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || step.marked;
 
-export const authorOf = ({ operation }: Step) => ({
+export const awaitsApproval = ({ approval }: Operation) => approval?.approvedBy === null;
+
+export const authorOf = ({ operation, roll }: Step) => ({
   by: operation.request.actor,
-  reason: operation.reason ?? "",
+  reason: (roll?.failure ? `${roll.failure} (Roll: ${operation.reason})` : (operation.reason ?? ""))
+    .slice(0, LONGEST_REASON)
+    .toWellFormed(),
   operation: operation.id,
 });

@@ -18,6 +18,9 @@ test("a released migration never changes", () => {
   expect(digests.slice(0, 2)).toEqual(["94816d8ebe99", "961a961f1b3f"]);
 });
 
+const view = (operations: OperationStore, id: string) =>
+  viewOperation({ operations, cache: { rabbit: () => null }, clock: systemClock, settings: { dueWarning: 0 } }, id);
+
 /** `more` is SQL that changes the sample before it is opened. */
 function open(format: number, more = "") {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "warren-"));
@@ -30,7 +33,7 @@ function open(format: number, more = "") {
   const database = new Database(folder);
   expect(database.all("PRAGMA user_version")).toEqual([{ user_version: MIGRATIONS.length }]);
   const record = new AuditRecord(database, systemClock);
-  return { database, record, operations: new OperationStore(database, record) };
+  return { database, record, operations: new OperationStore(database, record, systemClock) };
 }
 
 test("a record in format 1 opens whole", async () => {
@@ -55,7 +58,7 @@ test("a record in format 2 opens whole, and knows which waiting taints are still
     ["rabbit2", "waiting", "jobs", false],
     ["rabbit3", "waiting", "slot", true],
   ]);
-  expect(viewOperation(operations, steps[0]?.operation.id ?? "").rabbits.map(({ state }) => state)).toEqual([
+  expect(view(operations, steps[0]?.operation.id ?? "").rabbits.map(({ state }) => state)).toEqual([
     "done",
     "waiting",
     "waiting",
@@ -73,7 +76,7 @@ test.each([
   const [other, ...rest] = operations.active();
   expect([other?.rabbit, rest]).toEqual(["rabbit3", []]);
   const damaged = { message: expect.stringContaining("damaged") };
-  expect(viewOperation(operations, other?.operation.id ?? "").rabbits[1]).toMatchObject({
+  expect(view(operations, other?.operation.id ?? "").rabbits[1]).toMatchObject({
     name: "rabbit2",
     state: "failed",
     ...damaged,

@@ -1,15 +1,28 @@
 // Operations as pages and scripts see them.
 import { createHash } from "node:crypto";
-import { unique } from "@/lib/common/collections";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { Finding } from "@/lib/maintenance/findings";
 import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/maintenance/progress";
 import type { Request } from "@/lib/maintenance/situation";
-import type { Step } from "./operation";
-import type { OperationStore } from "./operation-store";
+import { openingsFrom, parseWindow } from "@/lib/maintenance/window";
+import { type DueState, dueStateOf, lateAmong } from "./due";
+import { estimatedEndOf } from "./estimate";
+import type { Operation, Step } from "./operation";
+import type { OperationStore, Place } from "./operation-store";
+import { phaseOf, startOf } from "./stage-of-step";
 import { describeStep, standingChanges } from "./step-words";
 
-const RECENT_OPERATIONS = 20;
+const ENDED_A_PAGE = 20;
+const OPENINGS_SHOWN = 5;
+
+type Sources = {
+  operations: OperationStore;
+  cache: Pick<ClusterCache, "rabbit">;
+  clock: Clock;
+  settings: { dueWarning: number };
+};
 
 export type Question = Finding & { id: string };
 
@@ -22,6 +35,12 @@ export type StepView = {
   questions: Question[];
   /** What it has changed and not taken back. */
   changed: string[];
+  phase: ReturnType<typeof phaseOf>;
+  startedAt: string | null;
+  workStarted: { by: string; at: string } | null;
+  endedAt: string | null;
+  /** The ids of the jobs that it waits for. */
+  jobs: string[];
 };
 
 export type OperationView = Request & {
@@ -29,6 +48,13 @@ export type OperationView = Request & {
   state: OperationState;
   time: string;
   reason: string | null;
+  endedAt: string | null;
+  paused: NonNullable<Operation["paused"]> | null;
+  approval: NonNullable<Operation["approval"]> | null;
+  due: { state: DueState; late: { name: string; jobs: string[] }[] } | null;
+  /** The next times at which its window is open. */
+  openings: { from: string; until: string }[];
+  estimatedEnd: string | null;
   rabbits: StepView[];
 };
 
@@ -39,7 +65,7 @@ export const questionsOf = ({ id, questions }: Step): Question[] =>
     return { ...question, id: `${id}-${about.digest("hex").slice(0, 12)}` };
   });
 
-const toStepView = (step: Step): StepView => ({
+const toStepView = ({ cache }: Sources, step: Step): StepView => ({
   name: step.rabbit,
   state: step.state,
   message: describeStep(step),
@@ -47,6 +73,11 @@ const toStepView = (step: Step): StepView => ({
   expectedAt: step.waiting?.expectedAt ? new Date(step.waiting.expectedAt).toISOString() : null,
   questions: questionsOf(step),
   changed: standingChanges(step),
+  phase: phaseOf(step),
+  startedAt: startOf(step),
+  workStarted: step.workStarted ?? null,
+  endedAt: step.endedAt ?? null,
+  jobs: (step.waiting?.on === "jobs" && cache.rabbit(step.rabbit)?.jobs?.map(({ jobId }) => jobId)) || [],
 });
 
 export function requireSteps(operations: OperationStore, id: string): [Step, ...Step[]] {
@@ -55,21 +86,57 @@ export function requireSteps(operations: OperationStore, id: string): [Step, ...
   return [first, ...rest];
 }
 
-export function viewOperation(operations: OperationStore, id: string): OperationView {
-  const steps = requireSteps(operations, id);
-  const { time, request, reason } = steps[0].operation;
-  const state = OPERATION_STATES.find((candidate) => steps.some((step) => step.state === candidate)) ?? "done";
-  return { id, state, time, ...request, reason, rabbits: steps.map(toStepView) };
+export function dueOf({ cache, clock, settings }: Sources, steps: Step[]): OperationView["due"] {
+  const state = steps[0] && dueStateOf(steps[0].operation, settings.dueWarning, clock.now());
+  const late = state === "near" || state === "passed" ? lateAmong(steps, cache) : [];
+  return state ? { state, late: late.map(({ step, jobs }) => ({ name: step.rabbit, jobs })) } : null;
 }
 
-/** Every unfinished operation, oldest first, then the newest of the others. */
-export function listOperations(operations: OperationStore): OperationView[] {
-  const unfinished = unique(
-    operations
-      .active()
-      .filter(isUnfinished)
-      .map(({ operation }) => operation.id),
-  );
-  const others = operations.newestIds(unfinished.length + RECENT_OPERATIONS).filter((id) => !unfinished.includes(id));
-  return [...unfinished, ...others.slice(0, RECENT_OPERATIONS)].map((id) => viewOperation(operations, id));
+function openingsOf({ window, notBefore }: Request, now: number): OperationView["openings"] {
+  const openings = window
+    ? openingsFrom(parseWindow(window), Math.max(now, notBefore ? Date.parse(notBefore) : 0))
+    : undefined;
+  const next = () => openings?.next().value ?? [];
+  return Array.from({ length: OPENINGS_SHOWN })
+    .flatMap(next)
+    .map(({ from, until }) => ({ from: isoTime(from), until: isoTime(until) }));
+}
+
+export function viewOperation(sources: Sources, id: string): OperationView {
+  const steps = requireSteps(sources.operations, id);
+  const { time, request, reason, paused, approval } = steps[0].operation;
+  const [unfinished, now] = [steps.some(isUnfinished), sources.clock.now()];
+  const estimatedEnd = request.action === "roll" ? estimatedEndOf(steps, now) : null;
+  return {
+    id,
+    state: OPERATION_STATES.find((candidate) => steps.some((step) => step.state === candidate)) ?? "done",
+    time,
+    ...request,
+    reason,
+    endedAt: unfinished ? null : sources.operations.endOf(id),
+    paused: (unfinished && paused) || null,
+    approval: approval ?? null,
+    due: dueOf(sources, steps),
+    openings: unfinished ? openingsOf(request, now) : [],
+    estimatedEnd: estimatedEnd ? isoTime(estimatedEnd) : null,
+    rabbits: steps.map((step) => toStepView(sources, step)),
+  };
+}
+
+function placeIn(cursor: string): Place {
+  const [, ended, row] = /^(\d{4}-[\d:.TZ-]+)_(\d{1,15})$/.exec(cursor) ?? [];
+  if (!ended) throw new Refusal(400, "bad-request", "cursor: it is not the next of an earlier page.");
+  return { ended, row: Number(row) };
+}
+
+/** The first page has every unfinished operation, oldest first. The ended ones follow, from the last to end. */
+export function listOperations(sources: Sources, cursor?: string) {
+  const { operations } = sources;
+  const ended = operations.ended(ENDED_A_PAGE + 1, cursor === undefined ? undefined : placeIn(cursor));
+  const last = ended.length > ENDED_A_PAGE ? ended[ENDED_A_PAGE - 1] : undefined;
+  const ids = [
+    ...(cursor === undefined ? operations.underWayIds() : []),
+    ...ended.slice(0, ENDED_A_PAGE).map(({ id }) => id),
+  ];
+  return { operations: ids.map((id) => viewOperation(sources, id)), next: last ? `${last.ended}_${last.row}` : null };
 }

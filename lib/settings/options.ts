@@ -102,6 +102,26 @@ export const OPTIONS = {
   usePreferredNoScheduleTaint: flag("mark a rabbit that waits for its turn with a PreferNoSchedule taint"),
   drainBuffer: single("DURATION", value.duration, "0s", "the least time between the starts of two drains"),
 
+  comeUpWithin: single(
+    "DURATION",
+    value.duration,
+    "20m",
+    "how long a roll gives a rabbit to pass its check after the work",
+  ),
+  dueWarning: single(
+    "DURATION",
+    value.duration,
+    "2h",
+    "how long before a due time Warren names the rabbits that are not ready",
+  ),
+  requireApproval: many(
+    "force,override,N",
+    value.approvalRules,
+    [],
+    "what a second person must approve: a forced drain, an override, a batch of N rabbits or more",
+  ),
+  approvalExpires: single("DURATION", value.duration, "24h", "how long a request waits for its approval"),
+
   onCondition: many(
     "TYPE[=STATUS[,DURATION]]",
     value.rule,

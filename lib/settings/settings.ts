@@ -53,6 +53,9 @@ function contradictions(settings: Settings): string[] {
       "--drain-scope namespaces needs --managed-namespaces.",
     ...peerFaults(settings.peer, settings.allowPlainHttp),
     settings.sessionLifetime < 1000 && "--session-lifetime must be at least 1s.",
+    settings.requireApproval.length > 0 &&
+      settings.auth !== "cluster" &&
+      "--require-approval needs --auth cluster, as with one shared token Warren cannot tell two people apart.",
     settings.oidcIssuer && settings.auth !== "cluster" && "--oidc-issuer needs --auth cluster.",
     settings.oidcIssuer?.match(/^http:/i) &&
       !isLoopback(new URL(settings.oidcIssuer).hostname) &&

@@ -1,4 +1,5 @@
 // How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
+import type { ApprovalRule } from "@/lib/maintenance/approval";
 import { type Limit, parseLimit } from "@/lib/maintenance/limits";
 import type { Rule } from "@/lib/maintenance/rules";
 
@@ -80,3 +81,10 @@ export function rule(value: string): Rule {
   if (!type) throw new Error(`"${value}" is not TYPE[=STATUS[,DURATION]]`);
   return { type, status: oneOf("True", "False", "Unknown")(status), holdFor: duration(holdFor) };
 }
+
+export const approvalRules = (value: string) =>
+  words(value.toLowerCase()).map((word): ApprovalRule => {
+    if (word === "force" || word === "override") return word;
+    if (/^[1-9]\d{0,8}$/.test(word)) return Number(word);
+    throw new Error(`"${word}" is not force, override or a number of rabbits`);
+  });

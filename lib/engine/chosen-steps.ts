@@ -1,0 +1,59 @@
+// The steps that a person names, and whether they may act on them.
+import type { Caller } from "@/lib/access/caller";
+import { neededForAction, TO_OVERRIDE } from "@/lib/access/needs";
+import { READ_ONLY } from "@/lib/access/permissions";
+import type { Permission } from "@/lib/cluster/reviews";
+import { Refusal } from "@/lib/common/refusal";
+import { listed } from "@/lib/common/words";
+import type { Step } from "@/lib/operations/operation";
+import { requireSteps } from "@/lib/operations/views";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
+import type { Engine } from "./engine";
+import type { Refused } from "./refusals";
+import type { Services } from "./services";
+
+type Act = Pick<Refused, "action" | "rabbit" | "operation">;
+
+export const entryFor = ({ name, account }: Caller, act: Act) =>
+  ({ source: "warren", actor: name, account, ...act }) as const;
+export const actOn = (action: string, { rabbit, operation }: Step): Act => ({
+  action,
+  rabbit,
+  operation: operation.id,
+});
+
+export async function authorize(
+  { services, refusals }: Engine,
+  caller: Caller,
+  needs: Permission[],
+  acts: Act[],
+): Promise<void> {
+  const { settings, permissions } = services;
+  const message = settings.readOnly ? READ_ONLY : await permissions.fresh(caller).lacks(needs);
+  if (message === null) return;
+  refusals.record(
+    caller,
+    acts.map((act) => ({ ...act, message })),
+  );
+  throw new Refusal(403, settings.readOnly ? "read-only" : "forbidden", message);
+}
+
+export function chosenSteps(services: Services, id: string, targets?: string): Step[] {
+  const steps = requireSteps(services.operations, id);
+  if (targets === undefined) return steps;
+  const names = new Set(expandHostlist(targets));
+  const chosen = steps.filter(({ rabbit }) => names.delete(rabbit));
+  if (names.size === 0) return chosen;
+  throw new Refusal(400, "unknown-rabbit", `The operation has no step for ${listed([...names])}.`);
+}
+
+/** It must not turn on what the cache knows, which just after a start is nothing. */
+export const neededFor = ({ cache, settings }: Services, steps: Step[]) =>
+  steps.flatMap(({ rabbit: name, operation }) =>
+    neededForAction(operation.request.action, cache.rabbit(name) ?? { name, pods: null }, settings),
+  );
+
+export const neededToMake = (services: Services, caller: Caller, steps: Step[]) => [
+  ...neededFor(services, steps),
+  ...(caller.subject && steps[0]?.operation.request.override ? [TO_OVERRIDE] : []),
+];

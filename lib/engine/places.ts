@@ -1,0 +1,27 @@
+// An operation's own limit, `atOnce`. It is counted from Warren's steps, so it needs neither a read nor the Lease.
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { Places } from "@/lib/maintenance/schedule";
+import type { Request } from "@/lib/maintenance/situation";
+import type { Step } from "@/lib/operations/operation";
+import { mayHaveBegun } from "@/lib/operations/stage-of-step";
+import { isHeldOut } from "@/lib/rabbits/condition";
+import type { Services } from "./services";
+
+/** A rabbit that failed its roll gives its place up, or the roll could never be resumed. The site's limits still count it. */
+function holdsPlace({ cache, memories }: Services, step: Step): boolean {
+  if (!mayHaveBegun(step)) return false;
+  if (isUnfinished(step) || step.pending) return true;
+  if (step.operation.request.action === "roll") return false;
+  const rabbit = cache.rabbit(step.rabbit);
+  return memories.unwatchedWriteAt(step.rabbit) !== null || (rabbit !== null && isHeldOut(rabbit));
+}
+
+export function placesAmong(services: Services, request: Request, steps: Step[]): Places {
+  const { atOnce = Infinity, firstWave = 0 } = request;
+  const toProve = firstWave - steps.filter(({ state, roll }) => state === "done" && roll?.workedAt).length;
+  return {
+    most: toProve > 0 ? Math.min(atOnce, toProve) : atOnce,
+    taken: steps.filter((step) => holdsPlace(services, step)).length,
+    firstWave: toProve > 0,
+  };
+}

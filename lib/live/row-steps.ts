@@ -1,0 +1,27 @@
+import { isoTime } from "@/lib/common/clock";
+import type { Services } from "@/lib/engine/services";
+import { sayingStuck } from "@/lib/jobs/waits-for-stuck";
+import type { Step } from "@/lib/operations/operation";
+import { isDormant } from "@/lib/operations/stage-of-step";
+import { describeStep } from "@/lib/operations/step-words";
+import type { RowStep } from "./messages";
+
+const toRowStep = (services: Services, step: Step): RowStep => ({
+  operation: step.operation.id,
+  action: step.operation.request.action,
+  actor: step.operation.request.actor,
+  state: step.state,
+  message: sayingStuck(services, { name: step.rabbit, waitingOn: step.waiting?.on, message: describeStep(step) }),
+  planned: isDormant(step),
+  waitingOn: step.waiting?.on ?? null,
+  expectedAt: step.waiting?.expectedAt ? isoTime(step.waiting.expectedAt) : null,
+});
+
+const urgencyOf = (step: Step) => (step.state === "needs-answer" ? 2 : isDormant(step) ? 0 : 1);
+
+/** First those that need a person, and last those that are only planned. */
+export const stepsOn = (services: Services, rabbit: string): RowStep[] =>
+  services.operations
+    .unfinishedOn(rabbit)
+    .sort((a, b) => urgencyOf(b) - urgencyOf(a))
+    .map((step) => toRowStep(services, step));

@@ -1,0 +1,25 @@
+import type { Change } from "./changes";
+import type { Finding } from "./findings";
+import type { Waiting } from "./progress";
+import type { RollProgress } from "./situation";
+
+export type Decision =
+  /** `thenWaits` is the wait that follows the write, which a read from before it cannot show to be over. */
+  | { next: "write"; change: Change; thenWaits: Waiting | null; takesTurn: boolean }
+  /** Without `lookAgainIn`, only a change can end the wait. */
+  | { next: "wait"; waiting: Waiting; lookAgainIn?: number }
+  | { next: "ask"; findings: Finding[] }
+  /** A planned step begins, and cancels the unfinished steps that it contradicts. */
+  | { next: "replace" }
+  /** A roll has got further with its rabbit, in a way that the rabbit does not show. */
+  | { next: "advance"; roll: RollProgress }
+  | { next: "end"; state: "done" | "failed" | "cancelled"; message: string | null };
+
+export const end = (state: "done" | "failed" | "cancelled", message: string | null): Decision => ({
+  next: "end",
+  state,
+  message,
+});
+
+export const waitFor = (on: Waiting["on"], waitsFor: string, lookAgainIn?: number) =>
+  ({ next: "wait", waiting: { on, waitsFor, expectedAt: null }, lookAgainIn }) satisfies Decision;
