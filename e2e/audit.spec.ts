@@ -98,7 +98,7 @@ test("the row, the rabbit's page and the record tell one story", async ({ page, 
   test.skip(!cluster.real, "needs an audit log and kubectl");
   await fleet.addRabbits(2);
   const rules = [{ apiGroups: ["*"], resources: ["nodes", "storages"], verbs: ["get", "patch"] }];
-  await Promise.all([cluster.grant("day-shift", rules), cluster.grant("night-shift", rules)]);
+  await Promise.all([cluster.grant("alice", rules), cluster.grant("bob", rules)]);
   const annotations = { disable_reason: "last month", disable_date: "2026-01-05T10:32:32" };
   await fleet.patchStorage("rabbit1", { metadata: { annotations }, spec: { state: "Disabled" } }, "OpenAPI-Generator");
   const warren = await warrens.start(["--kube-audit-log", cluster.auditLog]);
@@ -106,21 +106,21 @@ test("the row, the rabbit's page and the record tell one story", async ({ page, 
   const began = Date.now() - 1000;
   for (const state of ["Enabled", "Disabled"]) {
     const patch = JSON.stringify({ spec: { state } });
-    await cluster.kubectl(["patch", "storage", "rabbit1", "--type=merge", "-p", patch], "day-shift");
+    await cluster.kubectl(["patch", "storage", "rabbit1", "--type=merge", "-p", patch], "alice");
   }
-  await expect.poll(() => api.get("/rabbits/rabbit1")).toMatchObject({ disabled: true, reason: null, by: "day-shift" });
+  await expect.poll(() => api.get("/rabbits/rabbit1")).toMatchObject({ disabled: true, reason: null, by: "alice" });
 
-  await cluster.kubectl(["annotate", "--overwrite", "storage", "rabbit1", "disable_reason=fan"], "day-shift");
-  await cluster.kubectl(["taint", "node", "rabbit1", "cray.nnf.node.drain=true:NoSchedule"], "night-shift");
+  await cluster.kubectl(["annotate", "--overwrite", "storage", "rabbit1", "disable_reason=fan"], "alice");
+  await cluster.kubectl(["taint", "node", "rabbit1", "cray.nnf.node.drain=true:NoSchedule"], "bob");
   await fleet.powerOff("rabbit1");
   await fleet.addTaint("rabbit1", "node.kubernetes.io/unreachable:PreferNoSchedule", "kube-controller-manager");
   await carryOut(api, "cordon", "rabbit2", { reason: "burn-in" });
   await expect
     .poll(() => api.audit("rabbit=rabbit1"))
     .toMatchObject([
-      { action: "enable", actor: "day-shift" },
-      { action: "disable", actor: "day-shift", reason: "fan", reasonAdded: { actor: "day-shift" } },
-      { action: "drain", actor: "night-shift" },
+      { action: "enable", actor: "alice" },
+      { action: "disable", actor: "alice", reason: "fan", reasonAdded: { actor: "alice" } },
+      { action: "drain", actor: "bob" },
       { action: "went-offline" },
     ]);
   const { notes } = await api.get("/rabbits/rabbit1");
@@ -128,11 +128,11 @@ test("the row, the rabbit's page and the record tell one story", async ({ page, 
 
   await visit(page, warren, "/");
   const row = (name: string) => page.getByRole("row").filter({ hasText: name });
-  await expect(row("rabbit1")).toContainText(/Drained.*by night-shift.*Disabled.*fan.*by day-shift/);
+  await expect(row("rabbit1")).toContainText(/Drained.*by bob.*Disabled.*fan.*by alice/);
   await expect(row("rabbit2")).toContainText(/burn-in.*by operator, \d+s ago/);
   await visit(page, warren, "/rabbits/rabbit1");
   await expect(page.getByRole("main")).toContainText(
-    /Drained: no reason given by night-shift.*Disabled: fan by day-shift.*Offline: \d+s ago/,
+    /Drained: no reason given by bob.*Disabled: fan by alice.*Offline: \d+s ago/,
   );
 });
 
