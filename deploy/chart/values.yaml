@@ -41,6 +41,12 @@ settings:
   usePreferredNoScheduleTaint: false
   drainBuffer: 0s
 
+  comeUpWithin: 20m
+  dueWarning: 2h
+  # Any of force, override and a number of rabbits.
+  requireApproval: []
+  approvalExpires: 24h
+
   onCondition: []
   onConditionAction: disable
   onConditionDryRun: false

@@ -10,6 +10,7 @@ import { EVICT_TAINT, hasTaint } from "@/lib/rabbits/taints";
 import { StoredMap } from "@/lib/store/stored-map";
 import { jobNews } from "./job-news";
 import { type Item, linesOf, type NewsSource } from "./news-item";
+import { planNews } from "./plan-news";
 import { stepNews } from "./step-news";
 
 const SOURCES: NewsSource[] = [jobNews, stepNews];
@@ -22,7 +23,7 @@ const FIND_SAFE_AGAIN_WITHIN = 10_000;
 
 /** The alarm for a job on a drained rabbit. A drain that is backing out of the job's way has it in hand. */
 function alarmOn(row: FleetRow | undefined) {
-  const backsOut = row?.step?.action === "drain" && !hasTaint(row.taints, EVICT_TAINT);
+  const backsOut = row?.step?.action === "drain" && !row.step.planned && !hasTaint(row.taints, EVICT_TAINT);
   return backsOut ? undefined : row?.attention.find(({ code }) => code === "job-on-drained");
 }
 
