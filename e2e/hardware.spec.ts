@@ -119,7 +119,7 @@ test("the Drives page sums up, filters, exports and acts on the fleet's drives",
   await page.goBack();
   await page.getByLabel("Serial number").fill("worn");
   await page.keyboard.press("Enter");
-  await expect(page.locator("output")).toHaveText("1 drive in 1 rabbit");
+  await expect(page.locator("main output")).toHaveText("1 drive in 1 rabbit");
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").click()]);
   expect(fs.readFileSync(await download.path(), "utf8")).toBe(
     "\uFEFFrabbit,slot,status,serial,model,firmware,wear\nrabbit4,9,Ready,'=WORN,NVMe SSD 1.92TB,1TCRS104,97\n",
@@ -130,5 +130,5 @@ test("the Drives page sums up, filters, exports and acts on the fleet's drives",
   await (await openAction(page, "Disable")).confirm({ reason: "old firmware" });
   await expect.poll(() => fleet.disabled()).toEqual(["rabbit10", "rabbit2"]);
   await fleet.setFirmware("rabbit2", "1TCRS104");
-  await expect(page.locator("output")).toHaveText("16 drives in 1 rabbit");
+  await expect(page.locator("main output")).toHaveText("16 drives in 1 rabbit");
 });

@@ -105,6 +105,7 @@ test("knows Slurm Bridge's taint, flags what it does to NNF, and never removes i
 test("the taint check lists workloads by owner with their toleration, and writes nothing", async ({
   page,
   fleet,
+  cluster,
   warrens,
 }) => {
   await fleet.addRabbits(3);
@@ -112,6 +113,16 @@ test("the taint check lists workloads by owner with their toleration, and writes
   for (const rabbit of ["rabbit1", "rabbit2", "rabbit3"])
     await fleet.addPod(rabbit, { namespace: "tools", name: `scrub-${rabbit}`, owner });
   await fleet.addPod("rabbit1", { namespace: "tools", name: "tolerant", tolerations: [{ operator: "Exists" }] });
+  await fleet.addPod("rabbit2", {
+    namespace: "tools",
+    name: "web-5d9c7b6f4-x2k9q",
+    labels: { "pod-template-hash": "5d9c7b6f4" },
+    owner: { kind: "ReplicaSet", name: "web-5d9c7b6f4" },
+  });
+  const { metadata } = await fleet.addDaemonSet({ namespace: "tools", name: "not-on-rabbits" });
+  const nodeSelectorTerms = [{ matchExpressions: [{ key: "cray.nnf.node", operator: "DoesNotExist" }] }];
+  const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+  await cluster.client.patch("daemonsets", metadata, { spec: { template: { spec: { affinity } } } });
   const before = await fleet.node("rabbit1");
   const warren = await warrens.start();
   await visit(page, warren, "/taint-check");
@@ -127,6 +138,7 @@ test("the taint check lists workloads by owner with their toleration, and writes
     /DaemonSet nnf-dm-system\/nnf-dm-worker/,
     /DaemonSet nnf-system\/nnf-node-manager/,
     /Job tools\/scrubEvicts 2 podsrabbit\[1-2\]- key: "slinky.slurm.net\/managed-node".*template cannot be changed/s,
+    /Deployment tools\/webEvicts 1 pod/,
   ]);
   expect(await fleet.node("rabbit1")).toEqual(before);
   expect(await warren.api.audit()).toEqual([]);

@@ -1,7 +1,7 @@
 // What the read routes answer, all from the cache.
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
-import { stepOn } from "@/lib/live/feed";
+import { stepsOn } from "@/lib/live/row-steps";
 import type { Services } from "@/lib/engine/services";
 import { compareNames, expandHostlist } from "@/lib/rabbits/hostlist";
 import { terminatingPods } from "@/lib/rabbits/pods";
@@ -25,7 +25,8 @@ export function readRabbit(services: Services, name: string) {
   if (!rabbit || rabbit.retired) throw unknownRabbits(services, [name], 404);
   return {
     ...toDetail(rabbit, services.memories.contextOf(name)),
-    step: stepOn(services, name),
+    step: stepsOn(services, name)[0] ?? null,
+    steps: stepsOn(services, name),
     stale: !services.cache.live,
   };
 }
