@@ -1,9 +1,11 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
-import { memo } from "react";
+import { memo, type ReactElement } from "react";
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
 import { findingsOf } from "@/lib/peers/fleet-summary";
+import { jobTroubleLines } from "../jobs/job-trouble";
 import { usePushed } from "../live/hooks";
+import { operationTroubleLines } from "../operations/operation-trouble";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Remedy } from "../rabbit/remedy";
 import { Empty, Section } from "../ui/section";
@@ -23,11 +25,12 @@ const problemsIn = (rows: FleetRow[], before?: Found[]) =>
 
 export const AttentionList = ({ rows }: { rows: FleetRow[] }) => <Lines found={useByRuns(rows, problemsIn)} />;
 
+const isUrgent = (line: ReactElement<{ urgent: boolean }>) => line.props.urgent;
+
 const Lines = memo(function Lines({ found }: { found: Found[][] }) {
-  const { ready, unreadable } = usePushed("overview");
-  const lines = [...groupBy(found.flat(), ({ problem, remedy }) => problem + remedy).values()]
+  const { ready, unreadable, jobs, steps } = usePushed("overview");
+  const ofRabbits = [...groupBy(found.flat(), ({ problem, remedy }) => problem + remedy).values()]
     .flatMap((same) => (same[0] ? [{ ...same[0], names: same.map(({ name }) => name) }] : []))
-    .sort((a, b) => Number(b.urgent) - Number(a.urgent))
     .map(({ names, urgent, problem, remedy }) => (
       <AttentionLine key={problem + remedy} urgent={urgent}>
         <RabbitNames names={names} /> {problem}.{" "}
@@ -36,6 +39,9 @@ const Lines = memo(function Lines({ found }: { found: Found[][] }) {
         </span>
       </AttentionLine>
     ));
+  const lines = [...operationTroubleLines(steps), ...jobTroubleLines(jobs), ...ofRabbits].sort(
+    (a, b) => Number(isUrgent(b)) - Number(isUrgent(a)),
+  );
   if (lines.length > 0) return <ShortList title="Needs attention" lines={lines} atFirst={SHOWN_AT_FIRST} />;
   return (
     <Section title="Needs attention">

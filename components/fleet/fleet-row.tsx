@@ -10,6 +10,7 @@ import { StoriesInBrief } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
 import { Link } from "../ui/link";
 import { Meter } from "../ui/meter";
+import { Expected } from "../ui/time";
 import { notableTaints } from "./filtering";
 import { percent, shareUsed } from "./storage-use";
 
@@ -40,16 +41,25 @@ function Taints({ row }: { row: FleetRow }) {
   );
 }
 
-/** What is under way says more than why it began. */
+/** What is under way says more than why it began. What is only planned says less than that it is safe to power off. */
 function Outlook({ row: { step, powerOff } }: { row: FleetRow }) {
-  const text = step ? `${DESCRIPTORS[step.action].label} by ${step.actor}: ${step.message ?? "running"}` : powerOff;
-  const tone = step ? (step.state === "needs-answer" ? "text-warn" : "text-held") : "text-good";
+  if (!step || (step.planned && powerOff))
+    return powerOff && <div className="truncate text-xs text-good">{powerOff}</div>;
+  const { action, actor, state, message, planned, expectedAt } = step;
+  const what = `${DESCRIPTORS[action].label} ${planned ? "planned " : ""}by ${actor}`;
   return (
-    text && (
-      <div title={text} className={`truncate text-xs ${tone}`}>
-        {text}
-      </div>
-    )
+    <div
+      title={message ?? undefined}
+      className={`truncate text-xs ${state === "needs-answer" ? "text-warn" : "text-held"}`}
+    >
+      {planned && expectedAt ? (
+        <>
+          {what} for <Expected time={expectedAt} />
+        </>
+      ) : (
+        `${what}: ${message ?? "running"}`
+      )}
+    </div>
   );
 }
 

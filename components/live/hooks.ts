@@ -9,7 +9,7 @@ export function usePushed<Name extends keyof Pushed>(name: Name): Pushed[Name] {
 }
 
 /** Reads a route, and again whenever the stream reports a change to the fleet, or activity in the record. */
-export function useFetched<Name extends EndpointName>(follows: "fleet" | "activity", path: string) {
+export function useFetched<Name extends EndpointName>(follows: "fleet" | "activity" | "jobs", path: string) {
   return useQuery({
     queryKey: ["fetched", follows, path],
     queryFn: () => get<Name>(path),

@@ -39,7 +39,7 @@ export class LiveCache {
     this.#heardAt = Date.now();
     if (this.pushed.lostSince) this.#push({ lostSince: null });
     if (heard.type === "overview") this.#push({ overview: heard.overview });
-    if (heard.type === "activity") this.#refetch("fetched", "activity");
+    if (heard.type === "activity" || heard.type === "jobs") this.#refetch("fetched", heard.type);
     if (heard.type !== "delta") return;
     this.#push({ rows: withDelta(this.pushed.rows, heard) });
     this.#refetch("fetched", "fleet");

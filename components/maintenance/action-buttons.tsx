@@ -11,13 +11,14 @@ import { useRefusals } from "./use-refusals";
 import { useRowsOf } from "./use-rows-of";
 
 const EVERYDAY: Action[] = ["disable", "drain", "restore"];
-const OTHERS: Action[] = ["enable", "undrain", "cordon", "uncordon", "drain-csi", "clear-pods"];
+const OTHERS: Action[] = ["set-reason", "enable", "undrain", "cordon", "uncordon", "drain-csi", "clear-pods"];
 
 export function ActionButtons({ targets }: { targets: string }) {
   const openAction = useOpenAction();
   const refusalOf = useRefusals(targets);
   const rows = useRowsOf(targets);
-  const [everyday = [], others = []] = [EVERYDAY, OTHERS].map((actions) =>
+  const kinds: Action[][] = rows.length > 1 ? [[...EVERYDAY, "roll"], OTHERS] : [EVERYDAY, [...OTHERS, "roll"]];
+  const [everyday = [], others = []] = kinds.map((actions) =>
     actions.filter((action) => rows.some((row) => canAct(action, row))),
   );
   const more = useRef<HTMLButtonElement>(null);

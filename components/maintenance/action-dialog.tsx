@@ -1,17 +1,22 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { confirmPlan } from "@/app/actions";
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
+import { plural } from "@/lib/common/words";
 import type { Confirmation } from "@/lib/engine/confirm";
-import type { Ask } from "@/lib/engine/planner";
+import type { Ask } from "@/lib/maintenance/ask";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
 import { isSignedOut, Refused, replyOf } from "../live/api";
 import { usePushed } from "../live/hooks";
+import { commandFor } from "../operations/operation-words";
 import { Dialog, DialogBody } from "../ui/dialog";
 import { Failure } from "../ui/notice";
 import type { Opening } from "./open-action";
 import { ConfirmForm } from "./confirm-form";
 import { Progress } from "./progress";
 import { SignedOut } from "./signed-out";
+import { ROLL_DEFAULTS } from "./terms";
+import { TermsForm } from "./terms-form";
+import { hasTerms } from "./terms-in-words";
 import { usePlan } from "./use-plan";
 
 type Props = { opening: Opening; onClose: (news?: string) => void };
@@ -20,7 +25,8 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
   const { cluster } = usePushed("overview");
   const [ask, setAsk] = useState<Ask>(firstAsk);
   const [reason, setReason] = useState(firstReason ?? "");
-  const { plan, error: planError, refetch, replace, choice } = usePlan(ask);
+  const [settingTerms, setSettingTerms] = useState(ask.action === "roll" && !hasTerms(ask));
+  const { plan, error: planError, refetch, replace, choice } = usePlan(ask, !settingTerms);
   const confirm = useMutation({
     mutationFn: (confirmation: Confirmation) =>
       replyOf(confirmPlan({ ...confirmation, acceptChangedSteps: true, waitForStatus: true })),
@@ -37,11 +43,10 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
   }
 
   const signedOut = usePushed("signedOut") || isSignedOut(confirm.error) || isSignedOut(planError);
-  const count = plan?.rabbits.length;
-  const what = ask.targets.length > 60 && count ? `${count} rabbits` : ask.targets.slice(0, 60);
+  const what = ask.targets.length > 60 ? plural(expandHostlist(ask.targets).length, "rabbit") : ask.targets;
   return (
     <Dialog
-      title={`${DESCRIPTORS[ask.action].label} ${what}`}
+      title={commandFor(ask.action, what)}
       subtitle={
         <>
           on <b className="text-ink">{cluster}</b>
@@ -53,6 +58,17 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
         <SignedOut draft={confirm.data ? null : { ...ask, reason }} />
       ) : confirm.data ? (
         <Progress id={confirm.data.id} onClose={onClose} />
+      ) : settingTerms || (planError && hasTerms(ask)) ? (
+        <TermsForm
+          ask={ask.action === "roll" && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
+          error={planError}
+          onCancel={() => onClose()}
+          onPreview={(terms) => {
+            change(terms);
+            setSettingTerms(false);
+            if (planError) void refetch();
+          }}
+        />
       ) : plan ? (
         // A new plan starts a new form: what was typed and ticked was about the old one.
         <ConfirmForm
@@ -62,6 +78,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
           reason={reason}
           onReason={setReason}
           onChange={change}
+          onSetTerms={() => setSettingTerms(true)}
           onConfirm={confirm.mutate}
           onCancel={() => onClose()}
           sending={confirm.isPending}

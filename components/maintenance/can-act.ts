@@ -15,9 +15,11 @@ const WOULD_WRITE: Record<Action, (row: FleetRow) => boolean> = {
   "drain-csi": ({ drained, taints }) => drained && taints.filter(({ key }) => key === CSI_DRAIN_KEY).length < 2,
   cordon: ({ states }) => !states.includes("cordoned"),
   uncordon: ({ states, nodeKnown }) => states.includes("cordoned") || !nodeKnown,
+  roll: () => true,
+  "set-reason": ({ disabled, drained }) => disabled || drained,
   "clear-pods": ({ terminatingCount }) => terminatingCount !== 0,
 };
 
 /** With nothing to write, an action can still cancel an unfinished request. */
 export const canAct = (action: Action, row: FleetRow) =>
-  WOULD_WRITE[action](row) || (row.step !== null && DESCRIPTORS[action].cancels.includes(row.step.action));
+  WOULD_WRITE[action](row) || (row.step?.planned === false && DESCRIPTORS[action].cancels.includes(row.step.action));

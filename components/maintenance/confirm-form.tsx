@@ -4,8 +4,9 @@ import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/maintenance/actions
 import type { Finding } from "@/lib/maintenance/findings";
 import type { Plan } from "@/lib/maintenance/plan";
 import type { Confirmation } from "@/lib/engine/confirm";
-import type { Ask } from "@/lib/engine/planner";
+import type { Ask } from "@/lib/maintenance/ask";
 import { useIsLive } from "../live/hooks";
+import { commandFor, subjectOf } from "../operations/operation-words";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
@@ -23,13 +24,32 @@ type Props = {
   reason: string;
   onReason: (reason: string) => void;
   onChange: (changes: Partial<Ask>) => void;
+  onSetTerms: () => void;
   onConfirm: (confirmation: Confirmation) => void;
   onCancel: () => void;
   sending: boolean;
   error: Error | null;
 };
 
-export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfirm, onCancel, sending, error }: Props) {
+function submitWords({ action, rabbits, approval, notBefore }: Plan): string {
+  const acting = rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
+  if (acting.length === 0) return "Cancel the unfinished request";
+  if (approval) return "Ask for approval";
+  return commandFor(action, subjectOf(acting)) + (notBefore ? " at that time" : "");
+}
+
+export function ConfirmForm({
+  plan,
+  choice,
+  reason,
+  onReason,
+  onChange,
+  onSetTerms,
+  onConfirm,
+  onCancel,
+  sending,
+  error,
+}: Props) {
   const { action, rabbits, confirmation } = plan;
   const [typed, setTyped] = useState("");
   const [accepted, setAccepted] = useState<string[]>([]);
@@ -66,11 +86,6 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
       });
   }
 
-  const subject = rabbits.length === 1 ? rabbits[0]?.name : plural(acting.length, "rabbit");
-  const command =
-    acting.length === 0
-      ? "Cancel the unfinished request"
-      : `${DESCRIPTORS[action].label} ${action === "clear-pods" ? "on " : ""}${subject}`;
   return (
     <form onSubmit={submit} className="flex min-h-0 flex-col">
       <DialogBody>
@@ -80,7 +95,7 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
         <Findings steps={steps} accepted={accepted} onAccept={setAccepted} />
         {acting.length > 0 && <PlanSummary plan={plan} />}
         {acting.length === 0 && rabbits.length > 1 && <Notice tone="held">None of these rabbits would change.</Notice>}
-        <PlanOptions plan={plan} onChange={onChange} />
+        <PlanOptions plan={plan} onChange={onChange} onSetTerms={onSetTerms} />
         {plan.commands.length > 0 && <Commands lines={plan.commands} />}
       </DialogBody>
       {possible && (
@@ -127,7 +142,7 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
             look={DESCRIPTORS[action].dangerous || plan.override ? "danger" : "primary"}
             disabled={Boolean(lacking) || sending}
           >
-            {command}
+            {submitWords(plan)}
           </Button>
         )}
       </DialogFooter>

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/common/collections";
-import { duration, listed, plural } from "@/lib/common/words";
+import { bytes, duration, listed, plural } from "@/lib/common/words";
 import { putsBack } from "@/lib/maintenance/actions";
 import { isDrain } from "@/lib/maintenance/situation";
 import type { Plan, PlanStep } from "@/lib/maintenance/plan";
 import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
 import { Expected } from "../ui/time";
+import { hasTerms, TermsInWords } from "./terms-in-words";
 
 const hostlistOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
 
@@ -44,26 +45,43 @@ function Jobs({ steps }: { steps: PlanStep[] }) {
   return jobs.length === 0 ? "None" : `${plural(jobs.length, "active job")}: ${listed(jobs, 8)}`;
 }
 
-export function PlanSummary({ plan: { action, rabbits } }: { plan: Plan }) {
+function Impact({ capacity, computes }: Plan["impact"]) {
+  if (capacity === 0 && computes === 0) return "Nothing that is in service now.";
+  const storage = capacity === null ? "An unknown amount" : bytes(capacity);
+  return `${storage} of storage, which serves ${plural(computes, "compute")}.`;
+}
+
+export function PlanSummary({ plan }: { plan: Plan }) {
+  const { action, rabbits, impact } = plan;
   const batch = rabbits.length > 1;
   const [go, wait] = [
     rabbits.filter(({ verdict }) => verdict === "go"),
     rabbits.filter(({ verdict }) => verdict === "wait"),
   ];
   const acting = [...go, ...wait];
-  const timed = wait.flatMap(({ name, expectedAt }) => (expectedAt ? [{ name, expectedAt }] : []));
+  const starts = [...groupBy(wait, ({ expectedAt }) => expectedAt)].flatMap(([time, steps]) =>
+    time ? { time, steps } : [],
+  );
   const computes = acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist));
-  const touchesFlux = !["cordon", "uncordon", "clear-pods"].includes(action);
+  const touchesFlux = !["cordon", "uncordon", "clear-pods", "set-reason"].includes(action);
+  const evicts = isDrain(action) || action === "roll";
   const podsUnknown = acting.some(({ findings }) => findings.some(({ code }) => code === "pods-unknown"));
   return (
     <dl className="grid gap-x-4 sm:grid-cols-[7.5rem_1fr] sm:gap-y-2">
+      {hasTerms(plan) && (
+        <Fact label="Plan">
+          <p>
+            <TermsInWords terms={plan} />
+          </p>
+        </Fact>
+      )}
       {batch && go.length > 0 && <Fact label={`Go now (${go.length})`}>{hostlistOf(go)}</Fact>}
       {batch && wait.length > 0 && <Fact label={`Wait (${wait.length})`}>{hostlistOf(wait)}</Fact>}
-      {timed.length > 0 && (
+      {starts.length > 0 && (
         <Fact label="Expected starts">
-          {timed.map(({ name, expectedAt }) => (
-            <div key={name}>
-              {name} <Expected time={expectedAt} />
+          {starts.map(({ time, steps }) => (
+            <div key={time}>
+              {hostlistOf(steps)} at <Expected time={time} />
             </div>
           ))}
         </Fact>
@@ -85,13 +103,19 @@ export function PlanSummary({ plan: { action, rabbits } }: { plan: Plan }) {
           <Jobs steps={acting} />
         </Fact>
       )}
+      {touchesFlux && !putsBack(action) && (
+        <Fact label="Takes away">
+          <Impact {...impact} />
+          {action === "roll" && batch && impact.computes > 0 && " That is over the whole roll, not at once."}
+        </Fact>
+      )}
       {touchesFlux && (
         <Fact label="Computes">
           {computes.length > 0 ? `${computes.length}: ${compressHostlist(computes)}` : "None known"}
         </Fact>
       )}
-      {isDrain(action) && podsUnknown && <Fact label="Pods">Unknown: they cannot be read.</Fact>}
-      {isDrain(action) && !podsUnknown && (
+      {evicts && podsUnknown && <Fact label="Pods">Unknown: they cannot be read.</Fact>}
+      {evicts && !podsUnknown && (
         <>
           <Fact label="Pods that go">
             <Pods pods={acting.flatMap(evictionsOf)} batch={batch} />

@@ -1,22 +1,18 @@
 import { useEffect } from "react";
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import { useFetched } from "../live/hooks";
 import { OperationSteps } from "../operations/operation-steps";
+import { operationPath, titleOf } from "../operations/operation-words";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
+import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 
 export function Progress({ id, onClose }: { id: string; onClose: (news?: string) => void }) {
   const { data: operation, error } = useFetched<"operation">("activity", `/operations/${id}`);
   const [only, another] = operation?.rabbits ?? [];
   // One rabbit, done, with nothing to add: routine needs no third click.
-  const news =
-    operation?.state === "done" &&
-    only &&
-    !only.message &&
-    !another &&
-    `${DESCRIPTORS[operation.action].label} ${only.name}: done.`;
+  const news = operation?.state === "done" && only && !only.message && !another && `${titleOf(operation)}: done.`;
   useEffect(() => {
     if (news) onClose(news);
   }, [news, onClose]);
@@ -30,7 +26,12 @@ export function Progress({ id, onClose }: { id: string; onClose: (news?: string)
       </DialogBody>
       <DialogFooter>
         {operation && isUnfinished(operation) && (
-          <span className="mr-auto text-muted">It carries on if you close this. Follow it under Operations.</span>
+          <span className="mr-auto text-muted">
+            It carries on if you close this.{" "}
+            <Link href={operationPath(id)} onClick={() => onClose()}>
+              Follow it on its own page.
+            </Link>
+          </span>
         )}
         <Button onClick={() => onClose()}>Close</Button>
       </DialogFooter>

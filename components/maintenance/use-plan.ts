@@ -1,14 +1,14 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { previewPlan } from "@/app/actions";
-import type { Ask } from "@/lib/engine/planner";
+import type { Ask } from "@/lib/maintenance/ask";
 import type { Plan } from "@/lib/maintenance/plan";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { replyOf } from "../live/api";
 import { outForOtherReasons } from "./left-out";
 
 /** A preview must stand still while it is read, so nothing refetches it unasked. */
-function usePreview(ask: Ask, enabled = true) {
+function usePreview(ask: Ask, enabled: boolean) {
   const client = useQueryClient();
   const queryKey = ["plan", useId(), ask];
   const queryFn = () => replyOf(previewPlan(ask));
@@ -24,9 +24,9 @@ function usePreview(ask: Ask, enabled = true) {
 }
 
 /** The plan for a request, less the rabbits that are out for other reasons and have not been ticked. */
-export function usePlan(ask: Ask) {
+export function usePlan(ask: Ask, enabled: boolean) {
   const [included, include] = useState<string[]>([]);
-  const whole = usePreview(ask);
+  const whole = usePreview(ask, enabled);
   const others = whole.plan ? outForOtherReasons(whole.plan) : [];
   const leftOut = new Set(others.map(({ name }) => name).filter((name) => !included.includes(name)));
   const kept = whole.plan?.rabbits.map(({ name }) => name).filter((name) => !leftOut.has(name)) ?? [];

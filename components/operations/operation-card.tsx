@@ -1,31 +1,56 @@
 import { present } from "@/lib/common/collections";
-import { plural } from "@/lib/common/words";
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
+import { isUnfinished } from "@/lib/maintenance/progress";
 import type { OperationView } from "@/lib/operations/views";
+import { hasTerms, TermsInWords } from "../maintenance/terms-in-words";
+import { Link } from "../ui/link";
 import { Ago } from "../ui/time";
-import { OperationSteps } from "./operation-steps";
+import { OperationSteps, type StepsProps } from "./operation-steps";
+import { operationPath, titleOf } from "./operation-words";
 
-export function OperationCard({ operation, later }: { operation: OperationView; later?: OperationView[] }) {
-  const { action, actor, source, force, override, reason, rabbits, time } = operation;
-  const title = `${DESCRIPTORS[action].label} ${rabbits.length === 1 ? rabbits[0]?.name : plural(rabbits.length, "rabbit")}`;
+/** Who asked, when and why. */
+export function Origin({ operation }: { operation: OperationView }) {
+  const { action, actor, source, force, override, approval, reason, rabbits, time, endedAt } = operation;
   const done = rabbits.filter(({ state }) => state === "done").length;
   const marks = present([
     force && "forced",
     override && "limits overridden",
-    rabbits.length > 1 && `${done} of ${rabbits.length} done`,
+    approval?.approvedBy && `approved by ${approval.approvedBy}`,
+    action !== "roll" && rabbits.length > 1 && `${done} of ${rabbits.length} done`,
   ]);
+  const tookLong = endedAt && Date.parse(endedAt) - Date.parse(time) >= 60_000;
+  return (
+    <>
+      <span className="text-muted">
+        by {source === "rule" ? "a rule" : actor}, <Ago time={time} />
+        {tookLong && (
+          <>
+            {" · "}ended <Ago time={endedAt} />
+          </>
+        )}
+        {marks.map((mark) => ` · ${mark}`)}
+        {reason && " · "}
+      </span>
+      {reason}
+      {isUnfinished(operation) && hasTerms(operation) && (
+        <span className="block text-muted">
+          <TermsInWords terms={operation} />
+        </span>
+      )}
+    </>
+  );
+}
+
+export function OperationCard({ operation, ...props }: StepsProps) {
+  const title = titleOf(operation);
   return (
     <article aria-label={title} className="space-y-2 px-3 py-2.5">
       <p className="wrap-anywhere">
-        <b>{title}</b>{" "}
-        <span className="text-muted">
-          by {source === "rule" ? "a rule" : actor}, <Ago time={time} />
-          {marks.map((mark) => ` · ${mark}`)}
-          {reason && " · "}
-        </span>
-        {reason}
+        <Link href={operationPath(operation.id)} className="font-bold hover:underline">
+          {title}
+        </Link>{" "}
+        <Origin operation={operation} />
       </p>
-      <OperationSteps operation={operation} later={later} />
+      <OperationSteps operation={operation} {...props} />
     </article>
   );
 }

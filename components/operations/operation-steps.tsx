@@ -1,75 +1,75 @@
 import { useState } from "react";
-import { groupBy } from "@/lib/common/collections";
 import { returnsToFlux } from "@/lib/maintenance/actions";
-import { isUnfinished, OPERATION_STATES } from "@/lib/maintenance/progress";
-import type { OperationView } from "@/lib/operations/views";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { usePermissions } from "../live/hooks";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
-import { Expected } from "../ui/time";
+import { Approval } from "./approval";
+import { AtWork, isInHand } from "./at-work";
 import { CancelSteps } from "./cancel-steps";
 import { ComputesToUndrain } from "./computes-to-undrain";
-import { ProgressBadge } from "./progress-badge";
-import { Question, questionIds } from "./question";
+import { LateRabbits } from "./late-rabbits";
+import { PauseButton, PausedNotice } from "./pause";
 import { Retry } from "./retry";
+import { RollProgress } from "./roll-progress";
+import { StepLines } from "./step-lines";
 
-/** Each rabbit's progress, with equal ones on one line, and what can be done about it. `later` began after it. */
-export function OperationSteps({ operation, later = [] }: { operation: OperationView; later?: OperationView[] }) {
-  const { action, rabbits } = operation;
+export type StepsProps = {
+  operation: OperationView;
+  /** The operations that began after it. */
+  later?: OperationView[];
+  /** For a rabbit's page: its own step, and no control that reaches other rabbits unseen. */
+  only?: string;
+};
+
+/** Where an operation stands, and what can be done about it. */
+export function OperationSteps({ operation, later = [], only }: StepsProps) {
+  const { id, action, paused, due } = operation;
+  const isShown = ({ name }: { name: string }) => only === undefined || name === only;
+  const rabbits = operation.rabbits.filter(isShown);
   const [cancelling, setCancelling] = useState(false);
-  const lines = [
-    ...groupBy(rabbits, (step) =>
-      [step.state, step.message, step.waitingOn === "buffer" && step.expectedAt].join(),
-    ).values(),
-  ]
-    .flatMap((same) => (same[0] ? [{ ...same[0], same, names: same.map(({ name }) => name) }] : []))
-    .sort((a, b) => OPERATION_STATES.indexOf(a.state) - OPERATION_STATES.indexOf(b.state));
-  const failed = new Set(rabbits.filter(({ state }) => state === "failed").map(({ name }) => name));
+  // A second roll would find such a rabbit out already, and leave it out.
+  const leftOutByRoll = ({ changed }: StepView) => action === "roll" && changed.length > 0;
+  const failed = new Set(
+    rabbits.filter((step) => step.state === "failed" && !leftOutByRoll(step)).map(({ name }) => name),
+  );
   for (const { name } of failed.size > 0 ? later.flatMap((other) => other.rabbits) : []) failed.delete(name);
   const unfinished = rabbits.filter(isUnfinished);
-  const targets = compressHostlist(unfinished.map(({ name }) => name));
   // A stale view is no bar to stopping something.
-  const cancelRefusal = usePermissions(targets)?.actions[action] ?? null;
+  const refusal = usePermissions(compressHostlist(unfinished.map(({ name }) => name)))?.actions[action] ?? null;
+  const inHand = rabbits.filter(isInHand);
+  const awaitsApproval = unfinished.some(({ waitingOn }) => waitingOn === "approval");
+  const canPause =
+    rabbits.length === operation.rabbits.length &&
+    !awaitsApproval &&
+    (paused !== null || unfinished.some(({ phase }) => phase === "queued"));
   const returned = rabbits.filter(
-    ({ state, changed }) => returnsToFlux(action) && state === "done" && changed.length > 0,
+    ({ state, changed }) => (returnsToFlux(action) || action === "roll") && state === "done" && changed.length > 0,
   );
+  const cancelWords =
+    rabbits.length < operation.rabbits.length
+      ? `Cancel it for ${only}…`
+      : `Cancel the rest${unfinished.length > 1 ? ", or some" : ""}…`;
 
   return (
     <div className="space-y-2">
-      <ul className="space-y-1.5">
-        {lines.map(({ names, state, message, expectedAt, same }) => (
-          <li key={names[0]} className="grid gap-x-3 sm:grid-cols-[8.5rem_minmax(0,1fr)]">
-            <div>
-              <ProgressBadge state={state} />
-            </div>
-            <div className="space-y-2 wrap-anywhere">
-              <p>
-                <RabbitNames names={names} /> {state !== "needs-answer" && message}
-                {expectedAt && (
-                  <span className="text-muted">
-                    {" "}
-                    Expected <Expected time={expectedAt} />.
-                  </span>
-                )}
-              </p>
-              {state === "needs-answer" && (
-                // What was ticked was about the question as it stood.
-                <Question key={questionIds(same).join()} operation={operation} steps={same} />
-              )}
-            </div>
-          </li>
-        ))}
-      </ul>
+      {action === "roll" && rabbits.length > 1 && <RollProgress operation={operation} />}
+      {awaitsApproval && <Approval operation={operation} refusal={refusal} />}
+      {paused && <PausedNotice paused={paused} />}
+      {due && <LateRabbits state={due.state} late={due.late.filter(isShown)} />}
+      {inHand.length > 0 && <AtWork id={id} steps={inHand} refusal={refusal} />}
+      <StepLines operation={operation} steps={rabbits.filter((step) => !isInHand(step))} />
       {returned.length > 0 && <ComputesToUndrain returned={new Set(returned.map(({ name }) => name))} />}
       <div className="flex flex-wrap items-center gap-2 empty:hidden">
         {failed.size > 0 && <Retry operation={operation} failed={failed} />}
+        {canPause && <PauseButton operation={operation} disabled={refusal !== null} />}
         {unfinished.length > 0 && !cancelling && (
           <>
-            <Button disabled={cancelRefusal !== null} onClick={() => setCancelling(true)}>
-              {unfinished.length > 1 ? "Cancel the rest, or some…" : "Cancel the rest…"}
+            <Button disabled={refusal !== null} onClick={() => setCancelling(true)}>
+              {cancelWords}
             </Button>
-            <span className="text-muted">{cancelRefusal}</span>
+            <span className="text-muted">{refusal}</span>
           </>
         )}
       </div>

@@ -1,15 +1,22 @@
 "use client";
+import { useInfiniteQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { groupBy } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { OperationView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
-import { useFetched, useIsLive, usePushed } from "../live/hooks";
+import { get, withQuery } from "../live/api";
+import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
+import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
+import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
 import { Empty, Heading, Section } from "../ui/section";
 import { OperationCard } from "./operation-card";
 import { RulesNotice } from "./rules-notice";
+import { Timeline } from "./timeline";
 
 function SafeToPowerOff() {
   const safe = usePushed("rows").filter(({ powerOff }) => powerOff !== null);
@@ -37,40 +44,78 @@ function SafeToPowerOff() {
   );
 }
 
-function List({ title, none, operations }: { title: string; none: string; operations: OperationView[] | undefined }) {
+type ListProps = {
+  title: string;
+  none: string;
+  shown: OperationView[] | undefined;
+  all: OperationView[];
+  aside?: ReactNode;
+};
+
+function List({ title, none, shown, all, aside }: ListProps) {
   return (
-    <Section title={title}>
-      {operations?.length ? (
+    <Section title={title} aside={aside}>
+      {shown?.length ? (
         <div className="panel divide-y">
-          {operations.map((operation) => (
-            <OperationCard key={operation.id} operation={operation} />
+          {shown.map((operation) => (
+            <OperationCard
+              key={operation.id}
+              operation={operation}
+              later={all.filter(({ time }) => time > operation.time)}
+            />
           ))}
         </div>
       ) : (
-        <Empty>{operations ? none : "Loading…"}</Empty>
+        <Empty>{shown ? none : "Loading…"}</Empty>
       )}
     </Section>
   );
 }
 
+/** What a person must deal with comes first. */
+const needsSomeone = ({ rabbits, paused, due }: OperationView) =>
+  paused?.by === null ||
+  Boolean(due?.late.length) ||
+  rabbits.some(({ state, waitingOn }) => state === "needs-answer" || waitingOn === "approval");
+
 export function OperationsScreen() {
-  const { data, error } = useFetched<"operations">("activity", "/operations");
+  const { data, error, hasNextPage, isFetchingNextPage, fetchNextPage } = useInfiniteQuery({
+    queryKey: ["fetched", "activity", "operations"],
+    queryFn: ({ pageParam }) => get<"operations">(withQuery("/operations", { cursor: pageParam })),
+    initialPageParam: "",
+    getNextPageParam: ({ next }) => next,
+  });
+  const all = data?.pages.flatMap(({ operations }) => operations);
+  const unfinished = all?.filter(isUnfinished).sort((a, b) => Number(needsSomeone(b)) - Number(needsSomeone(a)));
+  const steps = unfinished?.flatMap(({ rabbits }) => rabbits.filter(isUnfinished)).length;
   return (
     <>
-      <Heading title="Operations">They go on when you leave, and after a restart.</Heading>
+      <Heading title="Operations">
+        They go on when you leave, and after a restart. To start one, select rabbits on the{" "}
+        <Link href="/">fleet page</Link>.
+      </Heading>
       <RulesNotice />
       <Failure error={error} />
+      <Timeline operations={unfinished ?? []} />
       <SafeToPowerOff />
       <List
         title="Running and waiting"
+        aside={Boolean(steps) && <span className="text-muted">{plural(steps ?? 0, "unfinished step")}</span>}
         none="Nothing is running or waiting."
-        operations={data?.operations.filter(isUnfinished)}
+        shown={unfinished}
+        all={all ?? []}
       />
       <List
         title="Recent"
-        none="None yet."
-        operations={data?.operations.filter((operation) => !isUnfinished(operation))}
+        none="No operation has ended yet."
+        shown={all?.filter((operation) => !isUnfinished(operation))}
+        all={all ?? []}
       />
+      {hasNextPage && (
+        <Button disabled={isFetchingNextPage} onClick={() => void fetchNextPage()}>
+          Show older ones
+        </Button>
+      )}
     </>
   );
 }

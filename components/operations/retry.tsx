@@ -8,9 +8,12 @@ import { Button } from "../ui/button";
 
 /** `failed` are the rabbits that no later request has been about. Those that are as it asked by now are left out too. */
 export function Retry({ operation, failed }: { operation: OperationView; failed: ReadonlySet<string> }) {
-  const { action, force, override, reason } = operation;
+  const { action, force, override, reason, window, atOnce, workEnds, expectFirmware, stopAfter, firstWave } = operation;
+  const terms = { window, atOnce, workEnds, expectFirmware, stopAfter, firstWave };
   const openAction = useOpenAction();
-  const left = usePushed("rows").filter((row) => failed.has(row.name) && !row.step && canAct(action, row));
+  const left = usePushed("rows").filter(
+    (row) => failed.has(row.name) && row.step?.planned !== false && canAct(action, row),
+  );
   const targets = compressHostlist(left.map(({ name }) => name));
   const refusal = useRefusals(targets)(action);
   return (
@@ -18,7 +21,7 @@ export function Retry({ operation, failed }: { operation: OperationView; failed:
       <Button
         disabled={refusal !== null}
         title={refusal ?? undefined}
-        onClick={() => openAction({ action, targets, force, override, reason })}
+        onClick={() => openAction({ action, targets, force, override, reason, ...terms })}
       >
         Retry {left.length} failed
       </Button>

@@ -8,6 +8,7 @@ import { Menu, MenuItem } from "../ui/menu";
 /** `tab` says where a page has a tab of its own. Elsewhere it is in the menu. */
 const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [
   { href: "/", label: "Fleet", tab: "always" },
+  { href: "/jobs", label: "Jobs", tab: "always" },
   { href: "/operations", label: "Operations", tab: "always" },
   { href: "/drives", label: "Drives", tab: "wide" },
   { href: "/report", label: "Report", tab: "wide" },
@@ -27,7 +28,8 @@ function UnfinishedSteps() {
 }
 
 export function Navigation() {
-  const path = usePathname();
+  // File systems are a tab of the Jobs page.
+  const path = usePathname().replace(/^\/storage$/, "/jobs");
   const here = PAGES.find(({ href }) => href === path || path.startsWith(`${href}/`));
   const current = (href: string) => (href === here?.href ? "page" : undefined);
   const more = (

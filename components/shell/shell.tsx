@@ -6,20 +6,23 @@ import { ActionProvider } from "../maintenance/action-provider";
 import { Banners } from "./banners";
 import { Header } from "./header";
 import { NoFleet } from "./no-fleet";
+import { Viewer } from "./viewer";
 
 export function Shell({ name, canSignOut, children }: { name: string; canSignOut: boolean; children: ReactNode }) {
   const { showable } = usePushed("overview");
   const live = useIsLive();
   return (
-    <ActionProvider>
-      <a href="#content" className="link sr-only focus:not-sr-only">
-        Skip to the content
-      </a>
-      <Header name={name} canSignOut={canSignOut} />
-      <main id="content" className="mx-auto max-w-[100rem] space-y-4 p-4 sm:px-6">
-        <Banners />
-        {showable ? <div className={clsx("space-y-5", !live && "grayscale")}>{children}</div> : <NoFleet />}
-      </main>
-    </ActionProvider>
+    <Viewer value={name}>
+      <ActionProvider>
+        <a href="#content" className="link sr-only focus:not-sr-only">
+          Skip to the content
+        </a>
+        <Header name={name} canSignOut={canSignOut} />
+        <main id="content" className="mx-auto max-w-[100rem] space-y-4 p-4 sm:px-6">
+          <Banners />
+          {showable ? <div className={clsx("space-y-5", !live && "grayscale")}>{children}</div> : <NoFleet />}
+        </main>
+      </ActionProvider>
+    </Viewer>
   );
 }

@@ -6,7 +6,7 @@ function everySecond(tick: () => void) {
   return () => clearInterval(timer);
 }
 
-const useClock = (read: () => string, onServer = read) => useSyncExternalStore(everySecond, read, onServer);
+const useClock = <Value,>(read: () => Value, onServer = read) => useSyncExternalStore(everySecond, read, onServer);
 
 /** Sweden's way of writing a time happens to be ISO 8601, in the browser's own zone. */
 const LOCAL = new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium" });
@@ -27,11 +27,44 @@ export function Relative({ time, words }: { time: string; words: (span: string, 
 export const Ago = ({ time }: { time: string }) => (
   <Relative time={time} words={(span, passed) => (passed ? `${span} ago` : "just now")} />
 );
-export const Expected = ({ time }: { time: string }) => (
-  <>
-    at <Clock time={time} /> (<Relative time={time} words={(span, passed) => (passed ? "now" : `in ${span}`)} />)
-  </>
-);
+
+const WITH_ZONE = new Intl.DateTimeFormat("en-US", {
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+  timeZoneName: "short",
+});
+
+/** A time that is planned or expected, in the viewer's zone and naming it: "Tue, Dec 29, 22:00 PST (in 2d 4h)". */
+export function Expected({ time }: { time: string }) {
+  const text = useClock(
+    () => WITH_ZONE.format(new Date(time)),
+    () => time,
+  );
+  return (
+    <>
+      <time dateTime={time} title={time} className="whitespace-nowrap">
+        {text}
+      </time>{" "}
+      <span className="whitespace-nowrap">
+        (<Relative time={time} words={(span, passed) => (passed ? `${span} ago` : `in ${span}`)} />)
+      </span>
+    </>
+  );
+}
+
+/** The viewer's, such as America/Los_Angeles. The server, which renders first, does not know it. */
+export const useZone = () =>
+  useClock(
+    () => WITH_ZONE.resolvedOptions().timeZone,
+    () => "UTC",
+  );
+
+/** The time now, which moves on once a minute. */
+export const useMinute = () => useClock(() => Math.floor(Date.now() / 60_000) * 60_000);
 
 export function Clock({ time }: { time: string }) {
   const text = useClock(

@@ -1,8 +1,8 @@
 import { expect, type Page } from "@playwright/test";
 
-const EVERYDAY = ["Disable", "Drain", "Restore"];
+const EVERYDAY = ["Disable", "Drain", "Restore", "Roll"];
 
-/** Opens an action's dialog, from a rabbit's page or for the selection. */
+/** Opens an action's dialog, from a rabbit's page or for the selection. Only a batch has Roll among its buttons. */
 export async function openAction(page: Page, label: string) {
   if (EVERYDAY.includes(label)) await page.getByRole("button", { name: label, exact: true }).click();
   else {

@@ -1,0 +1,7 @@
+import { OperationScreen } from "@/components/operations/operation-screen";
+
+export const metadata = { title: "Operation" };
+
+export default async function Page({ params }: { params: Promise<{ id: string }> }) {
+  return <OperationScreen id={(await params).id} />;
+}

@@ -1,0 +1,140 @@
+import type { ComponentProps, ReactNode } from "react";
+import { useId } from "react";
+import type { Ask } from "@/lib/maintenance/ask";
+import { DESCRIPTORS, takesOut } from "@/lib/maintenance/actions";
+import { Button } from "../ui/button";
+import { DialogBody, DialogFooter } from "../ui/dialog";
+import { Labelled } from "../ui/labelled";
+import { Failure } from "../ui/notice";
+import { useZone } from "../ui/time";
+import { readTerms, type Terms, toLocalInput } from "./terms";
+
+function Field({ label, hint, ...input }: { label: string; hint: ReactNode } & ComponentProps<"input">) {
+  const id = useId();
+  return (
+    <div className="min-w-0 space-y-1">
+      <Labelled label={label}>
+        <input className="field w-full" aria-describedby={id} autoComplete="off" spellCheck={false} {...input} />
+      </Labelled>
+      <p id={id} className="text-xs text-muted">
+        {hint}
+      </p>
+    </div>
+  );
+}
+
+const Group = ({ legend, children }: { legend: string; children: ReactNode }) => (
+  <fieldset className="grid min-w-0 gap-x-4 gap-y-3 sm:grid-cols-2">
+    <legend className="mb-2 font-semibold">{legend}</legend>
+    {children}
+  </fieldset>
+);
+
+const AtOnce = ({ ask }: { ask: Ask }) => (
+  <Field
+    label="At once"
+    hint="The most that are out together. The site's limits hold too."
+    name="atOnce"
+    type="number"
+    min={1}
+    required={ask.action === "roll"}
+    defaultValue={ask.atOnce}
+  />
+);
+
+function RollFields({ ask }: { ask: Ask }) {
+  return (
+    <Group legend="The roll">
+      <AtOnce ask={ask} />
+      <Field
+        label="First wave"
+        hint="These go first, and must pass the check before more go. Leave it empty for none."
+        name="firstWave"
+        type="number"
+        min={1}
+        defaultValue={ask.firstWave}
+      />
+      <Labelled label="The work ends when">
+        <select name="workEnds" className="field w-full" defaultValue={ask.workEnds}>
+          <option value="report">a person or a script reports it</option>
+          <option value="reboot">the rabbit has rebooted</option>
+        </select>
+      </Labelled>
+      <Field
+        label="Expected firmware (optional)"
+        hint="Every drive must have it afterwards. Rabbits that have it already are left out."
+        name="expectFirmware"
+        defaultValue={ask.expectFirmware}
+      />
+      <Field
+        label="Stop after"
+        hint="The roll pauses once this many rabbits have failed."
+        name="stopAfter"
+        type="number"
+        min={1}
+        required
+        defaultValue={ask.stopAfter}
+      />
+    </Group>
+  );
+}
+
+type Props = { ask: Ask; error: Error | null; onPreview: (terms: Terms) => void; onCancel: () => void };
+
+/** A step of its own, so that the plan that is confirmed can never differ from what these boxes say. */
+export function TermsForm({ ask, error, onPreview, onCancel }: Props) {
+  const zone = useZone();
+  const { action } = ask;
+  return (
+    <form
+      className="flex min-h-0 flex-col"
+      onSubmit={(event) => {
+        event.preventDefault();
+        onPreview(readTerms(new FormData(event.currentTarget)));
+      }}
+    >
+      <DialogBody>
+        {action === "roll" && <p className="text-muted">{DESCRIPTORS.roll.guidance}</p>}
+        {action === "roll" && <RollFields ask={ask} />}
+        <Group legend={`When, in your time zone (${zone})`}>
+          <Field
+            label="Start time"
+            hint="Nothing is changed before this. Leave it empty to start now."
+            name="notBefore"
+            type="datetime-local"
+            max="9999-12-31T23:59"
+            defaultValue={toLocalInput(ask.notBefore)}
+          />
+          {takesOut(action) && (
+            <>
+              <Field
+                label="Due time"
+                hint="Warren warns of rabbits that are not ready by then. It never forces."
+                name="dueBy"
+                type="datetime-local"
+                max="9999-12-31T23:59"
+                defaultValue={toLocalInput(ask.dueBy)}
+              />
+              <Field
+                label="Window"
+                hint={`Rabbits go out only inside it. For example: Mon-Fri 22:00-06:00 ${zone}`}
+                name="window"
+                defaultValue={ask.window}
+              />
+              {action !== "roll" && <AtOnce ask={ask} />}
+            </>
+          )}
+        </Group>
+      </DialogBody>
+      <div className="px-4 pb-3 empty:hidden">
+        <Failure error={error} />
+      </div>
+      <DialogFooter>
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type="submit" look="primary">
+          Preview
+        </Button>
+      </DialogFooter>
+    </form>
+  );
+}

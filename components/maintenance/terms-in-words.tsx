@@ -1,0 +1,33 @@
+import { plural } from "@/lib/common/words";
+import { Expected } from "../ui/time";
+import type { Terms } from "./terms";
+
+/** Null is how a reply says that a term was not given. */
+type Given = { [Name in keyof Terms]?: Terms[Name] | null };
+
+export const hasTerms = ({ notBefore, window, dueBy, atOnce }: Given) =>
+  Boolean(notBefore ?? window ?? dueBy ?? atOnce);
+
+export function TermsInWords({ terms }: { terms: Given }) {
+  const { notBefore, window, dueBy, atOnce, workEnds, expectFirmware, stopAfter, firstWave } = terms;
+  return (
+    <>
+      {notBefore && (
+        <>
+          The start time is <Expected time={notBefore} />.{" "}
+        </>
+      )}
+      {window && `Rabbits go out only during ${window}. `}
+      {dueBy && (
+        <>
+          The due time is <Expected time={dueBy} />.{" "}
+        </>
+      )}
+      {atOnce &&
+        `It takes ${plural(atOnce, "rabbit")} at a time${firstWave ? `, after a first wave of ${firstWave}` : ""}. `}
+      {workEnds && `The work ends when ${workEnds === "reboot" ? "the rabbit has rebooted" : "someone reports it"}. `}
+      {expectFirmware && `Every drive must then have firmware ${expectFirmware}. `}
+      {stopAfter && `It pauses after ${plural(stopAfter, "failure")}.`}
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+// The terms of a request: when it runs and how many at once, and for a roll, what counts as done.
+import type { Ask } from "@/lib/maintenance/ask";
+
+export type Terms = Pick<
+  Ask,
+  "notBefore" | "window" | "dueBy" | "atOnce" | "workEnds" | "expectFirmware" | "stopAfter" | "firstWave"
+>;
+
+export const ROLL_DEFAULTS: Terms = { atOnce: 1, workEnds: "report", stopAfter: 1, firstWave: 1 };
+
+const twoDigits = (number: number) => String(number).padStart(2, "0");
+
+/** For a datetime-local box, which holds the viewer's wall-clock time. */
+export function toLocalInput(time: string | undefined): string {
+  if (!time) return "";
+  const date = new Date(time);
+  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(twoDigits).join("-");
+  return `${day}T${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
+}
+
+/** Every term is named, so that an emptied box takes back what it said before. */
+export function readTerms(form: FormData): Terms {
+  function text(name: keyof Terms) {
+    const value = form.get(name);
+    return (typeof value === "string" && value.trim()) || undefined;
+  }
+  const read = <Value>(name: keyof Terms, convert: (given: string) => Value) => {
+    const given = text(name);
+    return given === undefined ? undefined : convert(given);
+  };
+  const time = (local: string) => new Date(local).toISOString();
+  return {
+    notBefore: read("notBefore", time),
+    window: text("window"),
+    dueBy: read("dueBy", time),
+    atOnce: read("atOnce", Number),
+    workEnds: read("workEnds", (how) => (how === "reboot" ? "reboot" : "report")),
+    expectFirmware: text("expectFirmware"),
+    stopAfter: read("stopAfter", Number),
+    firstWave: read("firstWave", Number),
+  };
+}

@@ -1,0 +1,106 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { use, useState } from "react";
+import { approveOperation, rejectOperation } from "@/app/actions";
+import { LONGEST_REASON } from "@/lib/maintenance/actions";
+import type { Plan } from "@/lib/maintenance/plan";
+import type { OperationView } from "@/lib/operations/views";
+import { get, replyOf } from "../live/api";
+import { codesToAccept, Findings } from "../maintenance/findings";
+import { PlanSummary } from "../maintenance/plan-summary";
+import { Viewer } from "../shell/viewer";
+import { Button } from "../ui/button";
+import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
+import { Labelled } from "../ui/labelled";
+import { Failure, Notice } from "../ui/notice";
+import { Expected } from "../ui/time";
+import { titleOf } from "./operation-words";
+
+type ReviewProps = { operation: OperationView; onClose: () => void };
+
+function Review({ operation, onClose }: ReviewProps) {
+  const { id, actor, reason: theirReason, approval } = operation;
+  // It must stand still while it is read, like any preview.
+  const preview = useQuery({
+    queryKey: ["plan", "review", id],
+    queryFn: () => get<"operationPlan">(`/operations/${id}/plan`),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const plan = preview.data;
+  const [accepted, setAccepted] = useState<string[]>([]);
+  const [reason, setReason] = useState("");
+  const approve = useMutation({
+    mutationFn: (shown: Plan) => replyOf(approveOperation({ id, planId: shown.id, acknowledge: accepted })),
+    onSuccess: onClose,
+    onError() {
+      setAccepted([]);
+      void preview.refetch();
+    },
+  });
+  const reject = useMutation({ mutationFn: () => replyOf(rejectOperation({ id, reason })), onSuccess: onClose });
+  const open = !plan || preview.isFetching || codesToAccept(plan.rabbits).some((code) => !accepted.includes(code));
+  const sending = approve.isPending || reject.isPending;
+  return (
+    <Dialog title={`Review: ${titleOf(operation)}`} subtitle="This is the plan as it is now." onClose={onClose}>
+      <DialogBody>
+        <Failure error={approve.error ?? reject.error ?? preview.error} />
+        <p className="wrap-anywhere">
+          <b>{actor}</b> asks for this{theirReason ? `, because: ${theirReason}` : "."}{" "}
+          <span className="block text-muted">{approval?.why}</span>
+        </p>
+        {plan ? (
+          <>
+            <Findings steps={plan.rabbits} accepted={accepted} onAccept={setAccepted} />
+            <PlanSummary plan={plan} />
+          </>
+        ) : (
+          !preview.error && <p className="text-muted">Working out what this would do…</p>
+        )}
+      </DialogBody>
+      <div className="border-t px-4 pt-3">
+        <Labelled label="Reason, if you turn it down">
+          <input
+            className="field"
+            maxLength={LONGEST_REASON}
+            value={reason}
+            onChange={({ target }) => setReason(target.value)}
+          />
+        </Labelled>
+      </div>
+      <DialogFooter joined>
+        {plan && open && <span className="mr-auto text-muted">To approve it, accept each warning above.</span>}
+        <Button disabled={!reason.trim() || sending} onClick={() => reject.mutate()}>
+          Turn it down
+        </Button>
+        <Button look="danger" disabled={open || sending} onClick={() => plan && approve.mutate(plan)}>
+          Approve
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
+
+/** For an operation that waits for a second person. */
+export function Approval({ operation, refusal }: { operation: OperationView; refusal: string | null }) {
+  const [reviewing, setReviewing] = useState(false);
+  const own = use(Viewer) === operation.actor;
+  const { approval } = operation;
+  return (
+    approval && (
+      <Notice tone="warn">
+        <div className="flex flex-wrap items-start justify-between gap-2">
+          <p className="grow basis-64">
+            <b>{own ? "Someone else must approve this." : "This waits for approval."}</b> {approval.why} The request
+            expires <Expected time={approval.expiresAt} />. <span className="text-muted">{!own && refusal}</span>
+          </p>
+          {!own && (
+            <Button disabled={refusal !== null} onClick={() => setReviewing(true)}>
+              Review…
+            </Button>
+          )}
+        </div>
+        {reviewing && <Review operation={operation} onClose={() => setReviewing(false)} />}
+      </Notice>
+    )
+  );
+}

@@ -1,0 +1,88 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check } from "lucide-react";
+import { useState } from "react";
+import { reportWork } from "@/app/actions";
+import { LONGEST_REASON } from "@/lib/maintenance/actions";
+import type { StepView } from "@/lib/operations/views";
+import { replyOf } from "../live/api";
+import { useIsLive } from "../live/hooks";
+import { RabbitNames } from "../rabbit/rabbit-names";
+import { Button } from "../ui/button";
+import { Labelled } from "../ui/labelled";
+import { Failure } from "../ui/notice";
+
+/** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
+export const isInHand = ({ phase, state }: StepView) =>
+  (phase === "at-work" || phase === "checking") && state !== "needs-answer";
+
+type Props = { id: string; refusal: string | null };
+
+function Line({ id, step: { name, phase, message }, refusal }: Props & { step: StepView }) {
+  const [failure, setFailure] = useState<string | null>(null);
+  const report = useMutation({
+    mutationFn: (outcome: "done" | "failed") =>
+      replyOf(reportWork({ id, targets: name, outcome, message: (outcome === "failed" && failure) || undefined })),
+  });
+  const live = useIsLive();
+  const open = phase === "at-work" && !report.isSuccess;
+  const disabled = !open || refusal !== null || report.isPending;
+  return (
+    <li aria-label={name} className="space-y-2 px-3 py-2">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
+        <p className="min-w-0 grow basis-56 wrap-anywhere">
+          <span className="text-base">
+            <RabbitNames names={[name]} />
+          </span>{" "}
+          {live ? message : "The view is stale. Do not power it off on the strength of this page."}
+        </p>
+        <div className="flex gap-2 max-sm:w-full max-sm:*:min-h-11">
+          <Button look="primary" className="grow" disabled={disabled} onClick={() => report.mutate("done")}>
+            <Check aria-hidden /> Work done
+          </Button>
+          <Button
+            disabled={disabled}
+            aria-expanded={failure !== null}
+            onClick={() => setFailure(failure === null ? "" : null)}
+          >
+            It failed…
+          </Button>
+        </div>
+      </div>
+      {open && failure !== null && (
+        <form
+          className="flex flex-wrap items-end gap-2"
+          onSubmit={(event) => {
+            event.preventDefault();
+            report.mutate("failed");
+          }}
+        >
+          <Labelled label="What went wrong? It stays out, with this as its reason." className="grow basis-64">
+            <input
+              className="field"
+              required
+              maxLength={LONGEST_REASON}
+              value={failure}
+              onChange={({ target }) => setFailure(target.value)}
+            />
+          </Labelled>
+          <Button type="submit" look="danger" disabled={disabled}>
+            Report the failure
+          </Button>
+        </form>
+      )}
+      <Failure error={report.error} />
+    </li>
+  );
+}
+
+/** The rabbits of a roll that are out for the work, oldest first, so that a new one joins at the end. */
+export function AtWork({ steps, ...props }: Props & { steps: StepView[] }) {
+  const inOrder = steps.toSorted((a, b) => (a.startedAt ?? "").localeCompare(b.startedAt ?? ""));
+  return (
+    <ul aria-label="At work" className="panel divide-y">
+      {inOrder.map((step) => (
+        <Line key={step.name} step={step} {...props} />
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,31 @@
+import { groupBy } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import type { OperationView } from "@/lib/operations/views";
+import { jobPath } from "@/lib/rabbits/job-ids";
+import { RabbitNames } from "../rabbit/rabbit-names";
+import { Link } from "../ui/link";
+import { Notice } from "../ui/notice";
+
+const MOST_JOBS_SHOWN = 12;
+
+/** One line for each job, as it is the job's owner whom the operator must now find. */
+export function LateRabbits({ state, late }: NonNullable<OperationView["due"]>) {
+  if (late.length === 0) return null;
+  const held = late.flatMap(({ name, jobs }) => jobs.map((job) => ({ name, job })));
+  const byJob = [...groupBy(held, ({ job }) => job)].sort(([, a], [, b]) => b.length - a.length);
+  return (
+    <Notice tone={state === "passed" ? "bad" : "warn"}>
+      <p>
+        <b>{state === "passed" ? "The due time has passed" : "The due time is near"}, and these are not ready:</b>{" "}
+        <RabbitNames names={late.map(({ name }) => name)} />
+      </p>
+      {byJob.slice(0, MOST_JOBS_SHOWN).map(([job, rabbits]) => (
+        <p key={job}>
+          Job <Link href={jobPath({ workflow: job })}>{job}</Link> holds{" "}
+          <RabbitNames names={rabbits.map(({ name }) => name)} />.
+        </p>
+      ))}
+      {byJob.length > MOST_JOBS_SHOWN && <p>So do {plural(byJob.length - MOST_JOBS_SHOWN, "other job")}.</p>}
+    </Notice>
+  );
+}

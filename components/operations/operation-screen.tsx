@@ -1,0 +1,26 @@
+"use client";
+import { useFetched } from "../live/hooks";
+import { Failure } from "../ui/notice";
+import { Empty } from "../ui/section";
+import { Origin } from "./operation-card";
+import { OperationSteps } from "./operation-steps";
+import { titleOf } from "./operation-words";
+import { Timeline } from "./timeline";
+
+export function OperationScreen({ id }: { id: string }) {
+  const { data: operation, error } = useFetched<"operation">("activity", `/operations/${encodeURIComponent(id)}`);
+  if (!operation) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
+  return (
+    <>
+      <div className="space-y-1">
+        <h1 className="text-xl font-semibold tracking-tight">{titleOf(operation)}</h1>
+        <p className="wrap-anywhere">
+          <Origin operation={operation} />
+        </p>
+      </div>
+      {error && <Failure error={{ message: `This may be out of date: ${error.message}` }} />}
+      <OperationSteps operation={operation} />
+      <Timeline operations={[operation]} />
+    </>
+  );
+}

@@ -1,0 +1,17 @@
+import { plural } from "@/lib/common/words";
+import { DESCRIPTORS } from "@/lib/maintenance/actions";
+import type { Action } from "@/lib/maintenance/situation";
+import type { OperationView } from "@/lib/operations/views";
+
+const LINKING_WORDS: Partial<Record<Action, string>> = { "clear-pods": " on", "set-reason": " of" };
+
+/** "Drain rabbit1", "Clear pods on 3 rabbits" */
+export const commandFor = (action: Action, subject: string) =>
+  `${DESCRIPTORS[action].label}${LINKING_WORDS[action] ?? ""} ${subject}`;
+
+export const subjectOf = (rabbits: { name: string }[]) =>
+  rabbits[0] && rabbits.length === 1 ? rabbits[0].name : plural(rabbits.length, "rabbit");
+
+export const titleOf = ({ action, rabbits }: OperationView) => commandFor(action, subjectOf(rabbits));
+
+export const operationPath = (id: string) => `/operations/${id}`;

@@ -1,0 +1,32 @@
+import { useMutation } from "@tanstack/react-query";
+import { pauseOperation, resumeOperation } from "@/app/actions";
+import type { OperationView } from "@/lib/operations/views";
+import { replyOf } from "../live/api";
+import { Button } from "../ui/button";
+import { Failure, Notice } from "../ui/notice";
+import { Ago } from "../ui/time";
+
+export function PausedNotice({ paused: { by, since, why } }: { paused: NonNullable<OperationView["paused"]> }) {
+  return (
+    <Notice tone={by ? "warn" : "bad"}>
+      <b>
+        {by ?? "Warren"} paused this <Ago time={since} />.
+      </b>{" "}
+      {why} No new rabbit starts until someone resumes it. Those that have begun carry on.
+    </Notice>
+  );
+}
+
+export function PauseButton({ operation: { id, paused }, disabled }: { operation: OperationView; disabled: boolean }) {
+  const change = useMutation({ mutationFn: () => replyOf((paused ? resumeOperation : pauseOperation)({ id })) });
+  return (
+    <>
+      <Button disabled={disabled || change.isPending} onClick={() => change.mutate()}>
+        {paused ? "Resume" : "Pause"}
+      </Button>
+      <div className="order-last w-full empty:hidden">
+        <Failure error={change.error} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import { groupBy } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import { OPERATION_STATES } from "@/lib/maintenance/progress";
+import type { OperationView, StepView } from "@/lib/operations/views";
+import { StuckJobLinks } from "../jobs/stuck-job-links";
+import { RabbitNames } from "../rabbit/rabbit-names";
+import { Expected } from "../ui/time";
+import { ProgressBadge } from "./progress-badge";
+import { Question, questionIds } from "./question";
+
+/** More lines than this of one kind fold into one, so that 704 rabbits fit on a screen. */
+const MOST_LINES_OF_A_KIND = 5;
+
+const namesOf = (steps: StepView[]) => steps.map(({ name }) => name);
+
+/** `same` all say the same. */
+function Line({ operation, same }: { operation: OperationView; same: StepView[] }) {
+  const [first] = same;
+  if (!first) return null;
+  const { state, message, expectedAt } = first;
+  return (
+    <div className="space-y-2 wrap-anywhere">
+      <p>
+        <RabbitNames names={namesOf(same)} /> {state !== "needs-answer" && message}
+        {first.waitingOn === "jobs" && <StuckJobLinks rabbits={namesOf(same)} />}
+        {expectedAt && (
+          <span className="text-muted">
+            {" "}
+            Expected <Expected time={expectedAt} />.
+          </span>
+        )}
+      </p>
+      {state === "needs-answer" && (
+        // What was ticked was about the question as it stood.
+        <Question key={questionIds(same).join()} operation={operation} steps={same} />
+      )}
+    </div>
+  );
+}
+
+function summaryOf(steps: StepView[]): string {
+  const [{ state, waitingOn } = {}] = steps;
+  const count = plural(steps.length, "rabbit");
+  if (waitingOn === "jobs") return `${count} wait for their jobs to finish`;
+  if (waitingOn === "slot") return `${count} wait for their turn`;
+  if (waitingOn === "buffer") return `${count} wait for the drain buffer`;
+  return state === "waiting" ? `${count} wait, for different things` : `${count}, each with its own message`;
+}
+
+/** Each rabbit's progress, with equal ones on one line. */
+export function StepLines({ operation, steps }: { operation: OperationView; steps: StepView[] }) {
+  const kinds = [...groupBy(steps, ({ state, waitingOn }) => `${state} ${waitingOn}`)];
+  const items = OPERATION_STATES.flatMap((state) =>
+    kinds
+      .filter(([, [first]]) => first?.state === state)
+      .flatMap(([kind, ofKind]) => {
+        const groups = groupBy(ofKind, (step) => [step.message, step.waitingOn === "buffer" && step.expectedAt].join());
+        const lines = [...groups.values()].map((same) => ({
+          key: same[0]?.name,
+          state,
+          body: <Line key={same[0]?.name} operation={operation} same={same} />,
+        }));
+        if (lines.length <= MOST_LINES_OF_A_KIND || state === "needs-answer") return lines;
+        const folded = (
+          <details className="space-y-1">
+            <summary>{summaryOf(ofKind)}</summary>
+            {lines.map(({ body }) => body)}
+          </details>
+        );
+        return [{ key: kind, state, body: folded }];
+      }),
+  );
+  return (
+    <ul className="space-y-1.5 empty:hidden">
+      {items.map(({ key, state, body }) => (
+        <li key={key} className="grid gap-x-3 sm:grid-cols-[8.5rem_minmax(0,1fr)]">
+          <div>
+            <ProgressBadge state={state} />
+          </div>
+          {body}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,177 @@
+// Planned maintenance as a person does it: in the dialog, under Operations, and on a phone in the machine room.
+import { expectAccessible } from "./support/accessibility";
+import { actionDialog, openAction } from "./support/dialog";
+import { carryOut, DRAINED, expect, OWN_TAINT, reaches, test, visit } from "./support/fixtures";
+import { entering, submitToken } from "./team/browser";
+
+const PATIENT = { timeout: 30_000 };
+const DAY = 86_400_000;
+
+test.use({ timezoneId: "Asia/Kolkata" });
+
+test("plans a drain in the viewer's zone, shows it everywhere, and names the jobs that make one late", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(3);
+  await fleet.addJob({ id: 1, jobID: "fLong", rabbits: ["rabbit3"] });
+  const warren = await warrens.start();
+  await warren.api.start("drain", "rabbit3", { dueBy: new Date(Date.now() + 5000).toISOString() });
+  await visit(page, warren, "/rabbits/rabbit1");
+  const day = (ahead: number) => new Date(Date.now() + ahead * DAY).toISOString().slice(0, 10);
+
+  const dialog = await openAction(page, "Drain");
+  await dialog.reason.fill("coolant work");
+  await dialog.root.getByRole("button", { name: "Plan it for later" }).click();
+  await dialog.root.getByLabel("Start time").fill(`${day(3)}T22:00`);
+  await dialog.root.getByLabel("Due time").fill(`${day(5)}T08:00`);
+  await dialog.root.getByLabel("Window").fill("Funday 22:00-06:00 UTC");
+  await dialog.root.getByRole("button", { name: "Preview" }).click();
+  await expect(dialog.root.getByRole("alert")).toContainText("Funday");
+  await expect(dialog.root.getByLabel("Start time")).toHaveValue(`${day(3)}T22:00`);
+  await expectAccessible(page);
+  await dialog.root.getByLabel("Window").fill("mon-sun 23:00-06:00 Asia/Kolkata");
+  await dialog.root.getByRole("button", { name: "Preview" }).click();
+  await expect(dialog.root).toContainText(/start time is .*22:00 GMT\+5:30/);
+  await expect(dialog.root).toContainText(/Takes away[\d.]+ TiB of storage, which serves 16 computes/);
+  await dialog.confirm({ typed: "rabbit1" });
+  await dialog.close();
+  expect((await warren.api.get("/operations")).operations[1]).toMatchObject({
+    reason: "coolant work",
+    notBefore: `${day(3)}T16:30:00.000Z`,
+    dueBy: `${day(5)}T02:30:00.000Z`,
+  });
+  await expect(page.getByRole("article", { name: "Drain rabbit1" })).toContainText("22:00 GMT+5:30");
+  await expect(page.getByRole("button", { name: "Restore" })).toBeHidden();
+  await expect((await openAction(page, "Disable")).root).toContainText(/planned/);
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("link", { name: "Fleet" }).click();
+  await expect(page.getByRole("table")).toContainText("Drain planned by operator for");
+  await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "1 operation" }).click(PATIENT);
+  await expect(page.getByRole("region", { name: "Coming up" })).toContainText(
+    /Times are in Asia\/(Kolkata|Calcutta).*Drain rabbit1 coolant workIts window opens on .*23:00 GMT\+5:30.*due on .*08:00/,
+  );
+  await expect(page.getByRole("article", { name: "Drain rabbit3" })).toContainText(
+    "The due time has passed, and these are not ready: rabbit3Job fLong holds rabbit3.",
+    PATIENT,
+  );
+  await expectAccessible(page);
+  expect([await fleet.disabled(), await fleet.taints("rabbit1")]).toEqual([["rabbit3"], [OWN_TAINT]]);
+});
+
+test("rolls four rabbits from a phone: a first wave, a pause, a failure and a new reason", async ({
+  page,
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  test.slow();
+  await fleet.addRabbits(4, { daemonSets: true });
+  await cluster.startControllers(["storage", "kubelet", "eviction", "daemonSets"]);
+  await expect.poll(async () => (await fleet.pods("rabbit4")).length, PATIENT).toBe(3);
+  const warren = await warrens.start();
+  await page.setViewportSize({ width: 375, height: 700 });
+  await visit(page, warren);
+  await page.getByLabel("Select all 4 shown").check();
+  const dialog = await openAction(page, "Roll");
+  await expect(dialog.root.getByLabel("First wave")).toHaveValue("1");
+  await dialog.root.getByLabel("At once").fill("2");
+  await dialog.root.getByRole("button", { name: "Preview" }).click();
+  await expect(dialog.root).toContainText("2 rabbits at a time, after a first wave of 1");
+  await dialog.confirm({ reason: "firmware", typed: "roll 4 rabbits" });
+  await dialog.root.getByRole("link", { name: "Follow it" }).click();
+
+  const main = page.getByRole("main");
+  const press = (rabbit: string, name: string) =>
+    page.getByRole("listitem", { name: rabbit }).getByRole("button", { name }).click(PATIENT);
+  await expect(main).toContainText("1 at work3 waiting", PATIENT);
+  expect([await fleet.disabled(), await fleet.taints("rabbit1")]).toEqual([["rabbit1"], DRAINED]);
+  await expectAccessible(page);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await page.getByRole("button", { name: "Pause" }).click();
+  await expect(main).toContainText("operator paused this");
+  await press("rabbit1", "Work done");
+  await expect(main).toContainText("1 done3 waiting", PATIENT);
+  expect([await fleet.disabled(), await fleet.taints("rabbit1")]).toEqual([[], [OWN_TAINT]]);
+
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect(main).toContainText(/1 done2 at work1 waitingAt this pace it ends/, PATIENT);
+  await press("rabbit2", "It failed");
+  await page.getByLabel("What went wrong?").fill("slot 3 is dead");
+  await press("rabbit2", "Report the failure");
+  await expect(main).toContainText("Warren paused this", PATIENT);
+  await press("rabbit3", "Work done");
+  await expect(main).toContainText("2 done1 failed1 waiting", PATIENT);
+  await expect(page.getByRole("button", { name: /^Retry/ })).toBeHidden();
+  expect(await fleet.disabled()).toEqual(["rabbit2"]);
+
+  await page.getByRole("link", { name: "Fleet" }).click();
+  await expect(main).toContainText("1 roll stopped at a failure.");
+  const outage = page.getByRole("region", { name: "Out of service" });
+  await expect(outage).toContainText("slot 3 is dead");
+  await outage.getByRole("link", { name: "rabbit2" }).click();
+  await (await openAction(page, "Change reason")).confirm({ reason: "drive on order" });
+  await expect
+    .poll(() => fleet.storage("rabbit2"))
+    .toMatchObject({ spec: { state: "Disabled" }, metadata: { annotations: { disable_reason: "drive on order" } } });
+});
+
+test("a second person sees the plan as it is now, and approves it or turns it down", async ({
+  page,
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(6);
+  const warren = await warrens.start(["--auth", "cluster", "--require-approval", "2"], { user: "admin" });
+  const requester = warren.as(cluster.tokens.operator);
+  const approved = await requester.start("disable", "rabbit[1-2]");
+  const turnedDown = await requester.start("drain", "rabbit[3-4]");
+  await fleet.addJob({ id: 1, jobID: "fSince", rabbits: ["rabbit1"] });
+  await page.goto(`${warren.url}/?q=rabbit[5-6]`);
+  await entering(page, () => submitToken(page, cluster.tokens.admin));
+
+  await page.getByLabel("Select all 2 shown").check();
+  const dialog = await openAction(page, "Disable");
+  await expect(dialog.submit).toHaveText("Ask for approval");
+  await dialog.confirm({ reason: "mine", typed: "disable 2 rabbits" });
+  await expect(dialog.root).toContainText("Someone else must approve this.");
+  await expect(dialog.root.getByRole("button", { name: "Review" })).toBeHidden();
+  await dialog.close();
+
+  await page.getByRole("link", { name: "3 requests" }).click();
+  const review = (title: string) =>
+    page.getByRole("article", { name: title }).getByRole("button", { name: "Review" }).click();
+  await review("Disable 2 rabbits");
+  await expect(dialog.root).toContainText("1 active job: fSince");
+  await expectAccessible(page);
+  expect(await fleet.disabled()).toEqual([]);
+  await dialog.root.getByRole("button", { name: "Approve" }).click();
+  await reaches(requester, approved, "done");
+
+  await review("Drain 2 rabbits");
+  await actionDialog(page).reason.fill("not before the backup");
+  await dialog.root.getByRole("button", { name: "Turn it down" }).click();
+  await reaches(requester, turnedDown, "cancelled");
+  await expect(page.getByRole("region", { name: "Recent" })).toContainText("not before the backup");
+  expect([await fleet.disabled(), await fleet.taints("rabbit3")]).toEqual([["rabbit1", "rabbit2"], [OWN_TAINT]]);
+});
+
+test("Recent goes by when operations ended, and older ones can be paged", async ({ page, fleet, warrens }) => {
+  await fleet.addRabbits(2);
+  const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+  const warren = await warrens.start();
+  const long = await warren.api.start("drain", "rabbit1");
+  for (let count = 0; count < 21; count++) await carryOut(warren.api, count % 2 ? "uncordon" : "cordon", "rabbit2");
+  await visit(page, warren, "/operations");
+  await fleet.finishJob(job);
+  await reaches(warren.api, long, "done");
+  const recent = page.getByRole("region", { name: "Recent" }).getByRole("article");
+  await expect(recent.first()).toHaveAccessibleName("Drain rabbit1");
+  await expect(recent).toHaveCount(20);
+  await page.getByRole("button", { name: "Show older ones" }).click();
+  await expect(recent).toHaveCount(22);
+  await expect(page.getByRole("button", { name: "Show older ones" })).toBeHidden();
+});
