@@ -37,7 +37,7 @@ function OwnStep({ id, name }: { id: string; name: string }) {
   return (
     data && (
       <div className="panel">
-        <OperationCard operation={{ ...data, rabbits: data.rabbits.filter((step) => step.name === name) }} />
+        <OperationCard operation={data} only={name} />
       </div>
     )
   );
@@ -82,7 +82,9 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
           {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
         </Notice>
       ))}
-      {rabbit.step && <OwnStep id={rabbit.step.operation} name={rabbit.name} />}
+      {rabbit.steps.map(({ operation }) => (
+        <OwnStep key={operation} id={operation} name={rabbit.name} />
+      ))}
     </div>
   );
 }

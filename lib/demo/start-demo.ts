@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import type { OperationStore } from "@/lib/operations/operation-store";
 import { EmbeddedApi } from "./api/embedded-api";
 import { connect } from "./client/connection";
 import { KubeClient } from "./client/kube-client";
 import { startControllers } from "./controllers/start-controllers";
 import { seedDemoFleet } from "./fleet/demo-fleet";
+import { startTechnician } from "./technician";
 
 export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   const token = randomUUID();
@@ -24,6 +26,7 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   return {
     server,
     token,
+    sendTechnician: (operations: OperationStore) => startTechnician(new KubeClient(send), operations),
     stop: async () => {
       await stopControllers();
       close();
