@@ -127,7 +127,7 @@ test("the Drives page sums up, filters, exports and acts on the fleet's drives",
 
   await answer("Firmware").getByRole("link", { name: "1TCRS103" }).click();
   await page.getByLabel("Select all 2 rabbits shown").check();
-  await (await openAction(page, "Disable")).confirm({ reason: "old firmware" });
+  await (await openAction(page, "Disable")).confirm({ reason: "old firmware", typed: "disable 2 rabbits" });
   await expect.poll(() => fleet.disabled()).toEqual(["rabbit10", "rabbit2"]);
   await fleet.setFirmware("rabbit2", "1TCRS104");
   await expect(page.locator("main output")).toHaveText("16 drives in 1 rabbit");
