@@ -132,7 +132,7 @@ test("the row, the rabbit's page and the record tell one story", async ({ page, 
   await expect(row("rabbit2")).toContainText(/burn-in.*by operator, \d+s ago/);
   await visit(page, warren, "/rabbits/rabbit1");
   await expect(page.getByRole("main")).toContainText(
-    /Drained: no reason given by bob.*Disabled: fan by alice.*Offline: \d+s ago/,
+    /Drained: no reason given by bob.*Disabled: fan by alice.*Offline:\s+\d+s ago/,
   );
 });
 

@@ -29,7 +29,7 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
         ))}
       </div>
       {(["since", "until"] as const).map((name) => (
-        <Labelled key={name} label={name === "since" ? "From" : "To"} className="basis-52 max-sm:grow max-sm:basis-36">
+        <Labelled key={name} label={name === "since" ? "From" : "To"} className="basis-52 max-sm:grow">
           <input
             key={chosen[name]}
             name={name}

@@ -47,7 +47,7 @@ export function ReportChart({ report }: { report: Report }) {
       <BarChart
         responsive
         data={series}
-        className="h-64 w-full print:[&_svg]:h-auto print:[&_svg]:max-w-full"
+        className="h-64 w-full print:h-44 print:[&_svg]:h-auto print:[&_svg]:max-w-full"
         title="Rabbit-hours lost over time, by cause"
         margin={{ top: 8 }}
       >
@@ -90,7 +90,7 @@ export function ReportChart({ report }: { report: Report }) {
             {label}
           </Swatch>
         ))}
-        {seconds.unknown > 0 && <Swatch state="unknown">Unknown (full height is all of the time)</Swatch>}
+        {seconds.unknown > 0 && <Swatch state="unknown">Unknown, as a share of the time</Swatch>}
       </p>
     </div>
   );

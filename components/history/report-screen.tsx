@@ -45,15 +45,15 @@ function Summary({ report: { since, until, availability, seconds, rabbits, histo
 
 function Losses({ report: { since, until, seconds, causes, rabbits } }: { report: Report }) {
   return (
-    <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-[24rem_minmax(0,1fr)]">
-      <Section title="Lost by cause">
+    <div className="grid items-start gap-x-6 gap-y-4 [&_tr]:break-inside-avoid lg:grid-cols-[24rem_minmax(0,1fr)]">
+      <Section title="Rabbit-hours lost by cause">
         <Table
           items={causes}
           noun="time lost"
           columns={{
             Cause: ({ cause, label }) => <Swatch state={cause}>{label}</Swatch>,
-            "Rabbit-hours": (cause) => hours(cause.seconds),
-            Share: (cause) => `${Math.round((100 * cause.seconds) / seconds.out)}%`,
+            Hours: (cause) => hours(cause.seconds),
+            Share: (cause) => `${Math.round((100 * cause.seconds) / seconds.out) || "< 1"}%`,
           }}
         />
       </Section>

@@ -58,6 +58,7 @@ function Spans({ since, until, spans }: ReplyOf<"timeline">) {
                   <Clock time={span.since} />
                 </span>{" "}
                 {describe(span)}
+                {span.until === until && <span className="text-muted"> (still out)</span>}
               </li>
             ))}
         </ul>

@@ -2,8 +2,9 @@ import type { z } from "zod";
 import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
-import { changesIn, type Period, reportOn, timelineOf } from "@/lib/history/report";
+import { changesIn, type Period, reportOn } from "@/lib/history/report";
 import { reportCsv } from "@/lib/history/report-csv";
+import { timelineOf } from "@/lib/history/timeline";
 import { endpoint } from "./endpoint";
 import * as schemas from "./history-schemas";
 

@@ -25,7 +25,7 @@ export const report = object({
   historyBegins: text,
   availability: number().nullable().describe("The share of the known time that was in service"),
   rabbits: array(
-    object({ name: string(), outSeconds: number(), outages: number(), lastCause: text, lastReason: text }),
+    object({ name: string(), outSeconds: number(), outages: number(), lastCause: string(), lastReason: text }),
   ),
   series: array(object(totals)),
 });

@@ -163,7 +163,8 @@ export class Storyteller {
       return isOurs ? { ...story, by: entry.actor, reason: entry.reason } : story;
     }
     const writer = entry.manager ? { manager: entry.manager, time: null } : null;
-    if (kind === "drain" && !mayHaveDrained(writer)) return story;
+    // The entry is of an earlier outage, or was written when the list's last writer was taken for who drained it.
+    if ((story.via === "Warren" && !isWarren(writer)) || (kind === "drain" && !mayHaveDrained(writer))) return story;
     const via = (isPython(writer) ? story.via : null) ?? toolOf(writer);
     return { ...story, by: entry.actor, via, since: entry.changedAt ?? story.since, entry: entry.id };
   }

@@ -7,7 +7,7 @@ import { Database } from "@/lib/store/database";
 import { MIGRATIONS } from "@/lib/store/schema";
 import { fillFromRecord } from "./from-record";
 import { History } from "./history";
-import { timelineOf } from "./report";
+import { timelineOf } from "./timeline";
 
 /** A record as that release left it. The result tells a rabbit's history, by the minute and second. */
 function upgrade(format: number, more = "") {

@@ -7,7 +7,8 @@ import { toRow } from "@/lib/rabbits/views";
 import { Database } from "@/lib/store/database";
 import { standingOf } from "./causes";
 import { type Backstory, keepHistory } from "./keep-history";
-import { reportOn, timelineOf } from "./report";
+import { reportOn } from "./report";
+import { timelineOf } from "./timeline";
 
 beforeEach(() => void vi.useFakeTimers({ now: NOW }));
 afterEach(() => void vi.useRealTimers());

@@ -3,8 +3,9 @@ import { expect, test } from "vitest";
 import { Database } from "@/lib/store/database";
 import { type HistoryState, isCause } from "./causes";
 import { History } from "./history";
-import { changesIn, reportOn, timelineOf } from "./report";
+import { changesIn, reportOn } from "./report";
 import { reportCsv } from "./report-csv";
+import { timelineOf } from "./timeline";
 
 const HOUR = 3_600_000;
 type Line = [hour: number, rabbit: string, state: HistoryState, reason?: string];

@@ -2,8 +2,8 @@
 import { isoTime } from "@/lib/common/clock";
 import { compareNames } from "@/lib/rabbits/hostlist";
 import type { Database } from "@/lib/store/database";
-import { type Cause, CAUSE_LABELS, CAUSES, type HistoryState, isCause, type Standing } from "./causes";
-import { fleetRowsAt, outMsAt, type RabbitRow, rabbitRowsAt, totalMsAt } from "./history";
+import { type Cause, CAUSE_LABELS, CAUSES, isCause, type Standing } from "./causes";
+import { fleetRowsAt, outMsAt, rabbitRowsAt, totalMsAt } from "./history";
 
 /** In milliseconds. `until` is not part of it, and is never past the present. */
 export type Period = { since: number; until: number };
@@ -11,7 +11,6 @@ export type Period = { since: number; until: number };
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 7 * DAY];
 const MOST_STEPS = 60;
-const MOST_SPANS = 1000;
 
 type Totals = Record<Cause | "in-service" | "unknown", number>;
 
@@ -46,26 +45,31 @@ function between(from: Totals, to: Totals) {
   };
 }
 
-/** The rabbit's first or last row in the period that says how it stood, or why it was out. */
-function rowWithin(database: Database, rabbit: string, { since, until }: Period, which: "first known" | "last out") {
+/** Each rabbit's first row in the period that says how it stood, or its last that says why it was out. */
+function rowsWithin(database: Database, names: string[], { since, until }: Period, which: "first known" | "last out") {
   const [test, order] = which === "first known" ? ["true", "ASC"] : ["was_out", "DESC"];
   const sql = `
-    SELECT state, reason FROM history WHERE rabbit = ? AND at BETWEEN ? AND ? AND state != 'unknown' AND ${test}
-    ORDER BY at ${order} LIMIT 1`;
-  return database.all<Standing>(sql, [rabbit, since, until - 1])[0];
+    SELECT rabbit, state, reason FROM json_each(?1) CROSS JOIN history ON rabbit = value AND at = (
+      SELECT at FROM history WHERE rabbit = value AND at >= ?2 AND at < ?3 AND state != 'unknown' AND ${test}
+      ORDER BY at ${order} LIMIT 1
+    )`;
+  const rows = database.all<Standing & { rabbit: string }>(sql, [JSON.stringify(names), since, until]);
+  return new Map(rows.map((row) => [row.rabbit, row]));
 }
 
 function outagesIn(database: Database, period: Period) {
   const [before, after] = [rabbitRowsAt(database, period.since), rabbitRowsAt(database, period.until - 1)];
-  return [...after.values()].flatMap((last) => {
-    const { rabbit: name } = last;
+  const unknown = [...before.values()].flatMap(({ rabbit, state }) => (state === "unknown" ? rabbit : []));
+  const firstKnown = rowsWithin(database, unknown, period, "first known");
+  const lastOut = rowsWithin(database, [...after.keys()], period, "last out");
+  return [...after].flatMap(([name, last]) => {
     const first = before.get(name);
     const outSeconds = (outMsAt(last, period.until) - outMsAt(first, period.since)) / 1000;
-    if (outSeconds === 0) return [];
-    const known = (row: RabbitRow) =>
-      row.state === "unknown" ? rowWithin(database, name, period, "first known") : row;
-    const wasOut = first?.wasOut === 1 && isCause(known(first)?.state ?? "unknown");
-    return { name, outSeconds, outages: last.outages - (first?.outages ?? 0) + Number(wasOut), first, last };
+    const latest = lastOut.get(name) ?? first;
+    if (outSeconds === 0 || !latest || !isCause(latest.state)) return [];
+    const goesOn = first?.wasOut === 1 && isCause((firstKnown.get(name) ?? first).state);
+    const outages = last.outages - (first?.outages ?? 0) + Number(goesOn);
+    return { name, outSeconds, outages, lastCause: CAUSE_LABELS[latest.state], lastReason: latest.reason };
   });
 }
 
@@ -84,14 +88,7 @@ export function reportOn(database: Database, period: Period) {
     totals = next;
   }
   const { seconds, causes } = between(opening, totals);
-  const rabbits = outagesIn(database, period).map(({ first, last, ...rabbit }) => {
-    const latest = isCause(last.state) ? last : (rowWithin(database, rabbit.name, period, "last out") ?? first);
-    return {
-      ...rabbit,
-      lastCause: latest && isCause(latest.state) ? CAUSE_LABELS[latest.state] : null,
-      lastReason: latest?.reason ?? null,
-    };
-  });
+  const rabbits = outagesIn(database, period);
   const known = seconds.inService + seconds.out;
   return {
     since: isoTime(since),
@@ -128,29 +125,4 @@ export function changesIn(database: Database, period: Period) {
   );
   const unknownMs = totalsAt(database, period.until, start).unknown - totalsAt(database, period.since, start).unknown;
   return { rabbits, unwatchedSeconds: unknownMs / 1000 / Math.max(1, before.size) };
-}
-
-/** Oldest first, with no holes. Of very many spans it gives the latest, and `since` says where those begin. */
-export function timelineOf(database: Database, rabbit: string, period: Period) {
-  const sql = `
-    SELECT at, state, reason FROM history WHERE rabbit = ?1 AND at < ?3
-    AND at >= coalesce((SELECT max(at) FROM history WHERE rabbit = ?1 AND at <= ?2), ?2) ORDER BY at DESC LIMIT ${MOST_SPANS}`;
-  const rows = database.all<Standing & { at: number }>(sql, [rabbit, period.since, period.until]).reverse();
-  const firstAt = rows[0]?.at ?? period.until;
-  if (rows.length < MOST_SPANS && firstAt > period.since)
-    rows.unshift({ at: period.since, state: "unknown", reason: null });
-  const labels: Record<HistoryState, string> = {
-    ...CAUSE_LABELS,
-    "in-service": "In service",
-    unknown: "Unknown",
-    absent: "Not in the fleet",
-  };
-  const spans = rows.map(({ at, state, reason }, index) => ({
-    since: isoTime(Math.max(at, period.since)),
-    until: isoTime(rows[index + 1]?.at ?? period.until),
-    state,
-    label: labels[state],
-    reason,
-  }));
-  return { since: spans[0]?.since ?? isoTime(period.since), until: isoTime(period.until), spans };
 }
