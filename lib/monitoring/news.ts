@@ -13,7 +13,7 @@ import { type Item, linesOf, type NewsSource } from "./news-item";
 import { planNews } from "./plan-news";
 import { stepNews } from "./step-news";
 
-const SOURCES: NewsSource[] = [jobNews, stepNews];
+const SOURCES: NewsSource[] = [jobNews, planNews, stepNews];
 
 /** A cabinet's worth of news makes one post. */
 const GATHER_FOR = 2000;
