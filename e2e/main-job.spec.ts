@@ -1,7 +1,9 @@
 // The main job in a browser, on Kubernetes' own scheduler, DaemonSet, eviction and node lifecycle controllers.
+import { setTimeout as sleep } from "node:timers/promises";
 import { startHeartbeats } from "./cluster/heartbeats";
 import { openAction } from "./support/dialog";
 import { test as base, DRAINED, expect, OWN_TAINT, visit } from "./support/fixtures";
+import { startReceiver } from "./support/webhook";
 
 const PATIENT = { timeout: 40_000 };
 
@@ -89,4 +91,67 @@ test("drains a cabinet under a limit, idle rabbits first, and gives no slot for 
   await (await openAction(page, "Restore")).confirm();
   await expect.poll(() => fleet.taints("rabbit4"), PATIENT).toEqual(DRAINED);
   expect([await drained(), await fleet.disabled()]).toEqual([["rabbit3", "rabbit4"], []]);
+});
+
+test("rolls two cabinets under a limit, through a restart, and stops at a rabbit with the old firmware", async ({
+  fleet,
+  power,
+  warrens,
+}) => {
+  test.setTimeout(300_000);
+  const receiver = await startReceiver();
+  const flags = ["--settle", "1s", "--max-simultaneous-cordon-for-labels", "2,cabinet"];
+  const jobs = new Map([["rabbit1", await fleet.addJob({ id: 1, rabbits: ["rabbit1"] })]]);
+  let warren = await warrens.start(flags, { env: receiver.env });
+  const asked = { reason: "firmware", atOnce: 3, workEnds: "reboot", expectFirmware: "1TCRS105" } as const;
+  const id = await warren.api.start("roll", "rabbit[1-10]", asked);
+
+  const worked: string[] = [];
+  const work: Promise<void>[] = [];
+  async function update(name: string) {
+    power.powerOff(name);
+    if (name !== "rabbit7") await fleet.setFirmware(name, asked.expectFirmware);
+    await power.powerOn(name);
+  }
+  /** Plays the technician and Flux, and holds Warren to its promises, until the roll is as wanted. */
+  async function carryOn(until: (roll: Awaited<ReturnType<typeof warren.api.operation>>) => boolean) {
+    for (let roll = await warren.api.operation(id); !until(roll); roll = await warren.api.operation(id)) {
+      const out = await fleet.disabled();
+      expect(out.filter((name) => !["rabbit9", "rabbit10"].includes(name)).length, `${out}`).toBeLessThanOrEqual(2);
+      expect(out.filter((name) => name !== "rabbit7").length, `${out}`).toBeLessThanOrEqual(3);
+      for (const name of jobs.keys()) expect(await fleet.taints(name), `${name} has a job`).toEqual([OWN_TAINT]);
+      for (const { name, waitingOn } of roll.rabbits) {
+        const job = jobs.get(name);
+        if (waitingOn === "jobs" && job && jobs.delete(name)) await fleet.finishJob(job);
+        if (waitingOn === "work" && !worked.includes(name) && worked.push(name)) work.push(update(name));
+      }
+      await sleep(200);
+    }
+  }
+
+  await carryOn(() => worked.length >= 3);
+  jobs.set("rabbit8", await fleet.addJob({ id: 2, rabbits: ["rabbit8"] }));
+  await warren.stop("SIGKILL");
+  warren = await warrens.start(flags, { env: receiver.env, dataDir: warren.dataDir });
+  const isAtRest = ({ phase }: { phase: string }) => phase === "ended" || phase === "queued";
+  await carryOn(({ paused, rabbits }) => paused !== null && rabbits.every(isAtRest));
+  const cause = "It came back with firmware 1TCRS104 on 16 drives, and not 1TCRS105.";
+  expect(await fleet.disabled()).toEqual(["rabbit7"]);
+  expect((await fleet.storage("rabbit7")).metadata.annotations?.disable_reason).toBe(`${cause} (Roll: firmware)`);
+  await expect
+    .poll(() => receiver.posts.join("\n"))
+    .toContain(`is paused. It stopped after 1 failure, at rabbit7: ${cause}`);
+  const story = await warren.api.audit("rabbit=rabbit7&source=warren");
+  expect(story.map(({ action, outcome }) => `${action} ${outcome}`)).toEqual([
+    "roll partial",
+    "work observed",
+    "pause done",
+  ]);
+
+  await warren.api.post(`/operations/${id}/resume`);
+  await carryOn(({ state }) => state === "failed");
+  await Promise.all(work);
+  expect([worked.length, jobs.size, await fleet.disabled()]).toEqual([10, 0, ["rabbit7"]]);
+  expect(worked.indexOf("rabbit1"), "a busy rabbit goes after the idle ones").toBeGreaterThan(5);
+  receiver.stop();
 });

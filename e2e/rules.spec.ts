@@ -20,14 +20,14 @@ for (const [type, status] of [
     const warren = await warrens.start(["--on-condition", `${type}=${status}`, "--max-simultaneous-cordon", "10%"]);
     const hit = names.slice(0, 80);
     await Promise.all(hit.map((name) => fleet.setCondition(name, type, status)));
-    await queued(warren.api).toEqual({ running: 0, waiting: 70, "needs-answer": 0 });
+    await queued(warren.api).toMatchObject({ running: 0, waiting: 70, "needs-answer": 0 });
     const out = await fleet.disabled();
     expect(out).toHaveLength(10);
     await visit(page, warren, "/operations");
     await expect(page.getByRole("main")).toContainText("Waits for a slot under the limit of 10% of the fleet.");
 
     await Promise.all(hit.map((name) => fleet.setCondition(name, type, type === "Ready" ? "True" : "False")));
-    await queued(warren.api).toEqual({ running: 0, waiting: 0, "needs-answer": 0 });
+    await queued(warren.api).toMatchObject({ running: 0, waiting: 0, "needs-answer": 0 });
     expect(await fleet.disabled()).toEqual(out);
     expect(await warren.api.audit("source=rule&outcome=done")).toHaveLength(10);
     expect(await warren.api.audit("source=rule&outcome=cancelled")).toHaveLength(70);
@@ -118,4 +118,25 @@ test("a dry run records what it would do, and leaves the occurrence for the real
   expect(await api.audit("outcome=cancelled")).toMatchObject([
     { rabbit: "rabbit2", message: expect.stringContaining("no longer in force") },
   ]);
+});
+
+test("keeps out a rabbit that flaps or reboots by itself, although a plan is waiting on it", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(6);
+  await cluster.startControllers(["storage"]);
+  const { api } = await warrens.start(["--on-condition", "Ready=Unknown", "--on-condition", "Ready=False", ...LIMIT]);
+  await api.start("drain", "rabbit1", { notBefore: new Date(Date.now() + 3_600_000).toISOString() });
+  for (const [name, status] of [
+    ["rabbit1", "Unknown"],
+    ["rabbit2", "False"],
+  ] as const) {
+    await fleet.setCondition(name, "Ready", status);
+    await shows(api, name, { disabled: true });
+    await fleet.powerOn(name);
+    await shows(api, name, { states: ["disabled"], reason: `Node condition Ready=${status}`, by: "rule" });
+  }
+  expect(await fleet.disabled()).toEqual(["rabbit1", "rabbit2"]);
 });

@@ -14,6 +14,7 @@ const OPPOSITES = [
   "drain undrain",
   "drain restore",
   "cordon uncordon",
+  ...["disable", "enable", "drain", "undrain", "restore", "set-reason"].map((action) => `roll ${action}`),
 ];
 export const contradicts = (newer: string, older: string) =>
   OPPOSITES.includes(`${newer} ${older}`) || OPPOSITES.includes(`${older} ${newer}`);
@@ -90,8 +91,16 @@ export class RequestChecks {
 
   /** The action of a newer request, against this step, that has already told its requester that it is done. */
   undoneBy(site: Site, { id, rabbit, operation }: Step) {
+    // A planned step comes after whatever is done before it begins.
+    if (operation.request.planned) return undefined;
     return this.#done
-      .filter((done) => done.site === site && done.step.rabbit === rabbit && done.step.id > id)
+      .filter(
+        (done) =>
+          done.site === site &&
+          done.step.rabbit === rabbit &&
+          done.step.id > id &&
+          done.step.operation.request.action !== "roll",
+      )
       .map(({ step }) => step.operation.request.action)
       .find((action) => contradicts(action, operation.request.action));
   }

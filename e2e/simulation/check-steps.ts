@@ -38,7 +38,15 @@ export function checkEndOf({ checks, people, world }: History, site: Site, step:
 function isTrue(history: History, site: Site, step: Step, steps: Step[]): boolean {
   const { world, groups, checks, time, drainBuffer } = history;
   const { rabbit, waiting, operation } = step;
-  const hasPlace = (name: string) => steps.some((other) => other.rabbit === name && other.waiting?.on === "buffer");
+  const asPlanned = checks.plans.isTrue(site, step, steps);
+  if (asPlanned !== undefined) return asPlanned;
+  // A write that was sent to a rabbit which cannot be read may have been applied.
+  const hasPlace = (name: string) =>
+    steps.some(
+      (other) =>
+        other.rabbit === name &&
+        (other.waiting?.on === "buffer" || (other.pending && name === site.faults.brokenRabbit)),
+    );
   switch (waiting?.on) {
     case "jobs": {
       // Warren's own first taint must not stay on a rabbit while a job runs there.

@@ -76,6 +76,7 @@ export class WriteChecks {
     if (!isUnfinished(step) && what !== "unmark-waiting")
       checks.fail(4, `${site.name} writes to ${rabbit} for a step that has ended.`);
     tell(`${site.name} sends ${what} for ${rabbit}`);
+    checks.plans.sent(site, step, what);
     time.after(0, this.onSent);
 
     return (apply: () => Json) => {
@@ -87,8 +88,10 @@ export class WriteChecks {
         evicts: world.hasDrain(rabbit, "NoExecute"),
       };
       const past = { ...world.look(rabbit) };
+      const judgePlan = checks.plans.applying(step, what, sent.at);
       const reply = apply();
       tell(`${what} is applied to ${rabbit}`);
+      judgePlan();
       const { action, override } = step.operation.request;
       const limited = TAKES_OUT.includes(what) && action !== "restore" && !override;
       if (!before.evicts && world.hasDrain(rabbit, "NoExecute")) this.#checkJobs(sent, past.putBackAt);
@@ -252,7 +255,8 @@ export class WriteChecks {
         continue;
       const isOwn =
         people.asked.get(old)?.person === actor && action !== "enable" && action !== "restore" && action !== "undrain";
-      if (!isOwn && !seen.some(({ message }) => message.includes(old)))
+      const isItsFailure = action === "roll" && old.includes(operation.reason ?? "");
+      if (!isOwn && !isItsFailure && !seen.some(({ message }) => message.includes(old)))
         fail(`erased the reason "${old}", which it never showed`);
       const cautioned = seen.some(({ caution, message }) => caution && message.includes(old));
       if (what === "enable" && checks.fluxReasons.has(old) && !cautioned)

@@ -1,8 +1,10 @@
-// The six checks. They go by the world's truth and by what people were shown, and not by Warren's view of either.
+// The checks. They go by the world's truth and by what people were shown, and not by Warren's view of either.
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
+import { isUnfinished } from "@/lib/maintenance/progress";
 import { describeStep } from "@/lib/operations/step-words";
 import { checkEndOf, checkWaits } from "./check-steps";
+import { PlanChecks } from "./check-plans";
 import { checkRecord } from "./check-record";
 import { RequestChecks } from "./check-requests";
 import { WriteChecks } from "./check-writes";
@@ -17,12 +19,15 @@ export const CHECKS = {
   4: "Nothing is written that its requester was not shown, or has no right to",
   5: "Every write is on record once, and no other",
   6: "Every step ends, or waits for a true reason",
+  7: "A step begins only after its start time and approval, inside its window, and not while it is paused",
+  8: "A roll keeps to its own limit, and puts back only what it took out and has come back well",
 };
 
 export class Checks {
   readonly failures: string[] = [];
   readonly writes: WriteChecks;
   readonly requests: RequestChecks;
+  readonly plans: PlanChecks;
   readonly damaged = new Set<string>();
   readonly fluxReasons = new Set<string>();
   faultFree = true;
@@ -30,6 +35,7 @@ export class Checks {
 
   constructor(private readonly history: History) {
     this.writes = new WriteChecks(history);
+    this.plans = new PlanChecks(history);
     this.requests = new RequestChecks(history);
   }
 
@@ -43,8 +49,11 @@ export class Checks {
     this.failures.push(`Check ${check}: ${what}`);
   }
 
-  follow(site: Site, { operations }: Services, feed: Feed) {
+  follow(site: Site, { operations, record }: Services, feed: Feed) {
     const { tell, world, time } = this.history;
+    record.on("entry", ({ action, outcome, operation = "" }) => {
+      if (action === "resume" && outcome === "done") this.plans.failures.delete(operation);
+    });
     operations.on("step", (step, before) => {
       if (!before) this.writes.stepBegan(site, step);
       const words = describeStep(step);
@@ -55,6 +64,14 @@ export class Checks {
       const [, broken] = /(r\d) cannot be read/.exec(words ?? "") ?? [];
       if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
       if (before?.state !== step.state) checkEndOf(this.history, site, step);
+      if (before && isUnfinished(before) && !isUnfinished(step)) this.plans.stepEnded(site, step);
+      if (
+        !(before?.state === "failed" || before?.roll?.failure) &&
+        (step.state === "failed" || step.roll?.failure) &&
+        before
+      )
+        this.plans.failed(step);
+      this.history.planning?.see(site, step);
     });
     feed.on("row", ({ name, powerOff }, before) => {
       if (!powerOff || before?.powerOff) return;

@@ -47,7 +47,7 @@ export class Director {
   }
 
   async makeMischief() {
-    const { dice, time, checks, sites, world } = this.history;
+    const { dice, time, checks, sites, world, planning } = this.history;
     // Each history leans its own way, and a third have no fault at all, where the checks can be strictest.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
     const faulty = dice.chance(0.67);
@@ -60,6 +60,8 @@ export class Director {
       [2 * lean(), () => this.#otherTool()],
       [1.5 * lean(), () => this.#hardware()],
       [this.history.hasRules ? 3 : 0, () => this.#rules()],
+      [planning ? 5 : 0, () => planning?.request(this.#focus)],
+      [planning ? 3 : 0, () => planning?.steer()],
       [faulty ? 4 : 0, () => this.#fault(dice.pick(sites))],
     ];
     if (faulty && dice.chance(0.2)) for (const site of sites) site.fragility = 0.01;
@@ -71,6 +73,7 @@ export class Director {
       play();
       await time.pass(dice.pick([0, 5000, 20_000]));
     }
+    planning?.request(this.#focus);
     for (let left = dice.between(2, 18); left > 0; left--) {
       dice.weighted(events)();
       await time.pass(dice.pick([0, 30, 300, 1500, 4000, 9000, 13_000]));
@@ -98,7 +101,7 @@ export class Director {
   }
 
   tidyUp() {
-    const { sites, world, people, tell, hasRules } = this.history;
+    const { sites, world, people, tell, hasRules, planning } = this.history;
     tell("Someone tidies up");
     for (const job of world.jobs) world.endJob(job);
     const active = sites.flatMap(({ life }) => life?.engine.services.operations.active().filter(isUnfinished) ?? []);
@@ -106,6 +109,7 @@ export class Director {
       site.faults.brokenRabbit = null;
       if (hasRules) people.setRules(site, "resume");
       people.answer(site, "alice", 0);
+      planning?.tidyUp(site);
     }
     for (const name of world.names) {
       if (!world.node(name)) world.change(name, () => world.register(name));
@@ -327,7 +331,8 @@ export class Director {
       [marks ? 1.5 : 0, set("removing the waiting mark is refused", { refusesUnmarking: true })],
       [1.5, outage],
       [1.5, () => (tell(`Some of ${site.name}'s watches go silent`), cut(true, 0.5))],
-      [2, () => site.crash()],
+      // Not in this very turn, as a request that has just begun would outlive it.
+      [2, () => this.history.time.after(1, () => site.crash())],
       [0.7, () => this.breakReads(site, this.#rabbit())],
       [1, spoil("disk is slow", "slowDisk")],
       [0.5, spoil("webhook fails", "webhookFails")],

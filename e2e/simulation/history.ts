@@ -5,6 +5,7 @@ import { resolveSettings } from "@/lib/settings/settings";
 import { Checks } from "./checks";
 import { Director } from "./director";
 import { People } from "./people";
+import { Planning } from "./planning";
 import { Site } from "./site";
 import { Dice, Time } from "./time";
 import { World } from "./world";
@@ -26,6 +27,10 @@ export class History {
   readonly drainBuffer: number;
   readonly hasRules: boolean;
   readonly marks: boolean;
+  /** A third of the histories have planned maintenance. */
+  readonly planning: Planning | null;
+  /** The size of batch that needs a second person, as a forced drain then does too. Zero for no approvals. */
+  readonly approvalFrom: number;
 
   tell = (words: string) => void this.words.push(`${(this.time.now / 1000).toFixed(3).padStart(8)}  ${words}`);
 
@@ -49,7 +54,11 @@ export class History {
     this.drainBuffer = dice.pick([0, 0, 0, 0, 5000, 600_000]);
     this.hasRules = this.groups.length > 0 && dice.chance(0.25);
     this.marks = dice.chance(0.25);
+    this.planning = seed % 3 === 0 ? new Planning(this) : null;
+    this.approvalFrom = this.planning && dice.chance(0.3) ? 3 : 0;
     const texts = {
+      ...(this.approvalFrom > 0 && { auth: ["cluster"], requireApproval: [`force,${this.approvalFrom}`] }),
+      comeUpWithin: ["60s"],
       maxSimultaneousCordon: fleet ? [String(fleet)] : [],
       maxSimultaneousCordonForLabels: rack ? [`${rack},rack`] : [],
       drainBuffer: [`${this.drainBuffer}ms`],
@@ -84,7 +93,7 @@ export class History {
 
       // Each round frees every slot, and so lets one step go at least.
       const waiting = () => sites.some(({ life }) => life?.engine.services.operations.active().some(isUnfinished));
-      for (let round = 0; round < 40 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {
+      for (let round = 0; round < 60 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {
         director.tidyUp();
         await time.pass(Math.max(this.drainBuffer, 45_000));
       }

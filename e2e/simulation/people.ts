@@ -1,11 +1,14 @@
 // The operators. They use Warren as the pages and scripts do, and remember exactly what they were shown.
 import { isRefusal, type Refusal } from "@/lib/common/refusal";
+import { approve, reject } from "@/lib/engine/approvals";
 import { confirm } from "@/lib/engine/confirm";
 import { answer, cancel, setRules } from "@/lib/engine/interventions";
+import { reportWork, setPaused } from "@/lib/engine/steering";
 import type { Ask } from "@/lib/maintenance/ask";
 import type { Finding } from "@/lib/maintenance/findings";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { Plan } from "@/lib/maintenance/plan";
+import type { Operation, Step } from "@/lib/operations/operation";
 import { viewOperation } from "@/lib/operations/views";
 import type { History } from "./history";
 import type { Site } from "./site";
@@ -22,6 +25,11 @@ export interface Asked {
 }
 
 const callerFor = (name: string) => ({ name, account: null, subject: { name, groups: [] } });
+
+const details = ({ action: _action, targets: _targets, force: _force, override: _override, ...rest }: Ask) =>
+  Object.entries(rest)
+    .map(([field, value]) => `, ${field} ${value}`)
+    .join("");
 
 export class People {
   /** By reason, which each request has its own of. */
@@ -59,7 +67,7 @@ export class People {
   request(site: Site, person: string, ask: Ask, thinksFor: number) {
     const { tell, dice, time, checks } = this.history;
     const [caller, script, reason] = [callerFor(person), dice.chance(0.25), `reason-${dice.id()}.`];
-    const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}`;
+    const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}${details(ask)}`;
     const work = async (life: NonNullable<Site["life"]>) => {
       if (!life.engine.services.cache.ready) return;
       const plan = await life.engine.planner.preview(caller, ask);
@@ -96,10 +104,10 @@ export class People {
     this.#attempt(site, person, what, work, (refusal) => checks.requests.refused(this.asked.get(reason), refusal));
   }
 
-  cancel(site: Site, person: string) {
+  cancel(site: Site, person: string, chosen?: Step) {
     const { dice, tell, checks } = this.history;
     this.#attempt(site, person, "cancel", async ({ engine }) => {
-      const step = dice.pick(engine.services.operations.active().filter(isUnfinished));
+      const step = chosen ?? dice.pick(engine.services.operations.active().filter(isUnfinished));
       if (!step) return;
       const { id, request } = step.operation;
       tell(`${person} cancels the ${request.action} of ${step.rabbit} on ${site.name}`);
@@ -133,6 +141,31 @@ export class People {
       await answer(life.engine, callerFor(person), id, given);
       if (person === "viewer") checks.fail(4, "The viewer answered a question.");
     });
+  }
+
+  steer(site: Site, person: string, how: "pause" | "resume" | "approve" | "reject", { id, request }: Operation) {
+    const { tell, checks, time } = this.history;
+    const caller = callerFor(person);
+    tell(`${person} asks ${site.name} to ${how} the ${request.action} by ${request.actor}`);
+    this.#attempt(site, person, how, async ({ engine }) => {
+      if (how === "approve") await approve(engine, caller, id, {});
+      else if (how === "reject") await reject(engine, caller, id, "not now");
+      else await setPaused(engine, caller, id, how);
+      if (person === "viewer" || (how === "approve" && person === request.actor))
+        checks.fail(7, `${person} was let ${how} the ${request.action} by ${request.actor}.`);
+      if (how === "approve") checks.plans.approved.add(id);
+      if (how === "pause") checks.plans.pausedAt.set(id, time.now);
+      if (how === "resume") checks.plans.pausedAt.delete(id);
+    });
+  }
+
+  report(site: Site, { id }: Operation, rabbit: string, outcome: "done" | "failed") {
+    const { tell, checks } = this.history;
+    tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
+    if (outcome === "done") checks.plans.workReported(id, rabbit);
+    this.#attempt(site, "alice", "report", ({ engine }) =>
+      reportWork(engine, callerFor("alice"), id, { targets: rabbit, outcome }),
+    );
   }
 
   setRules(site: Site, wanted: "pause" | "resume") {

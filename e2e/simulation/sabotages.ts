@@ -111,6 +111,29 @@ export const SABOTAGES = [
     "plans-share-room",
     one("", "engine/planner", /this\.#kept\.(get|set)\((name|caller\.name)/g, 'this.#kept.$1("all"'),
   ),
+
+  one("start-time-ignored", "maintenance/timing", "if (now < start)", "if (false)"),
+  one("window-ignored", "maintenance/timing", "return now < opens ?", "return false ?"),
+  one("approval-ignored", "engine/gates", "if (awaitsApproval(operation))", "if (false)"),
+  one("own-request-approved", "engine/approvals", 'action === "approve" &&', "false &&"),
+  one("pause-ignored", "engine/gates", "if (operation.paused) return", "if (false) return"),
+  one("plan-swept-away", "operations/operation-store", ".filter((step) => !isDormant(step))", ""),
+  one("at-once-ignored", "engine/places", "toProve) : atOnce,", "toProve) : Infinity,"),
+  one("roll-never-stops", "engine/stop-rolls", "if (paused || !goesOn", "if (true || !goesOn"),
+  one(
+    "roll-puts-back-all",
+    "maintenance/roll-stages",
+    '[isOwnOutage(situation, "disable") && {',
+    "[rabbit.disabled && {",
+  ),
+  one(
+    "firmware-unchecked",
+    "maintenance/roll-check",
+    "request.expectFirmware && !hasFirmware(situation) &&",
+    "false &&",
+  ),
+  one("drives-unchecked", "maintenance/roll-check", "now.drives < before.drives &&", "false &&"),
+  one("work-before-safe", "maintenance/roll-moves", "settled && looksSafeToPowerOff(rabbit, policy)", "true"),
 ];
 
 /** Throws if the code has moved on, so that no sabotage passes for caught, or uncaught, without having been made. */

@@ -28,6 +28,9 @@ interface Past {
   servingUntil: number;
 }
 
+/** What is in the rabbit, and what its node manager found when it last started. */
+type Hardware = { drives: number; firmware: string; shownDrives: number; shownFirmware: string };
+
 export const isPlacedAnywhere = ({ kind }: Job) => kind === "container" || kind === "persistentdw";
 
 export class World {
@@ -38,6 +41,7 @@ export class World {
   statusLag = () => this.dice.between(5, 80);
   onJob = (_job: Job) => {};
   onLeftReady = (_rabbit: string) => {};
+  readonly #hardware = new Map<string, Hardware>();
   readonly #pending = new Set<string>();
   readonly #consumers = new Map<string, Json>();
 
@@ -52,6 +56,7 @@ export class World {
     this.store = new ObjectStore(time);
     for (const name of names) {
       const long = -Infinity;
+      this.#hardware.set(name, { drives: 3, firmware: "104", shownDrives: 3, shownFirmware: "104" });
       this.past.set(name, {
         readyUntil: long,
         outSince: null,
@@ -64,7 +69,11 @@ export class World {
       this.store.put("storages", {
         metadata: { name, namespace: "default" },
         spec: { state: "Enabled", mode: "Live" },
-        status: { status: "Ready", access: { computes: [{ name: `${name}-compute`, status: "Ready" }] } },
+        status: {
+          status: "Ready",
+          access: { computes: [{ name: `${name}-compute`, status: "Ready" }] },
+          devices: this.#drivesOf(name),
+        },
       });
       this.register(name);
       this.#startManager(name, "Ready");
@@ -89,6 +98,7 @@ export class World {
   jobsOn = (name: string) => [...this.jobs].filter(({ rabbits }) => rabbits.has(name));
   manager = (name: string) =>
     this.store.slim("pods").flatMap((pod: Json) => (pod.node === name ? this.store.raw("pods", pod.key) : []))[0];
+  hardwareOf = (name: string) => this.#hardware.get(name) as Hardware;
   pastOf = (name: string) => this.past.get(name) as Past;
   fluxMayPlaceOn = (name: string) =>
     this.readsReady(name) || this.time.now - this.pastOf(name).readyUntil < FLUX_NOTICES_WITHIN;
@@ -285,7 +295,27 @@ export class World {
   }
 
   #putNnfNode(name: string, pod: string, status: string) {
-    this.store.put("nnfnodes", { metadata: { name: "nnf-nlc", namespace: name }, spec: { pod }, status: { status } });
+    const hardware = this.hardwareOf(name);
+    const differs = hardware.shownDrives !== hardware.drives || hardware.shownFirmware !== hardware.firmware;
+    if (status === "Ready" && differs) {
+      Object.assign(hardware, { shownDrives: hardware.drives, shownFirmware: hardware.firmware });
+      const copy = () => this.patch("storages", name, { status: { devices: this.#drivesOf(name) } });
+      this.#soon(`drives ${name}`, this.statusLag(), copy);
+    }
+    const drives = this.#drivesOf(name);
+    this.store.put("nnfnodes", {
+      metadata: { name: "nnf-nlc", namespace: name },
+      spec: { pod },
+      status: { status, drives },
+    });
+  }
+
+  #drivesOf(name: string) {
+    const { shownDrives, shownFirmware: firmwareVersion } = this.hardwareOf(name);
+    return [1, 2, 3].map((slot) => ({
+      slot: String(slot),
+      ...(slot <= shownDrives ? { status: "Ready", firmwareVersion } : { status: "Offline" }),
+    }));
   }
 
   /** The next thing that the eviction controller, the kubelet, the DaemonSet or the node manager would do. */

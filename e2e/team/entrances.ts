@@ -5,7 +5,10 @@ import type { Script, Warren } from "../support/warren";
 import { actionCall, ask, type Ask, ROOT, serverActions } from "./requests";
 
 /** Operations for the entrances that act on one. */
-export type Scene = Record<"waiting" | "asking", [byRoute: string, byAction: string]>;
+export type Scene = Record<
+  "waiting" | "asking" | "rolling" | "toApprove" | "toReject",
+  [byRoute: string, byAction: string]
+>;
 
 interface Entrance {
   /** A preview is for anyone who may view. It tells them what they may not do. */
@@ -45,6 +48,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /jobs/{id}": { ...VIEW, id: () => "1" },
   "GET /storage": VIEW,
   "GET /operations": VIEW,
+  "GET /operations/{id}": { ...VIEW, id: ({ asking }) => asking[0] },
   "GET /drives": VIEW,
   "GET /pods": VIEW,
   "GET /rabbits/{name}": VIEW,
@@ -83,6 +87,20 @@ export const ENTRANCES: Record<string, Entrance> = {
     id: ({ asking }) => asking[0],
     input: () => ({ acknowledge }),
   },
+  "GET /api/v1/operations/{id}/plan": { ...VIEW, id: ({ toApprove }) => toApprove[0] },
+  "POST /api/v1/operations/{id}/pause": { for: "operators", id: ({ rolling }) => rolling[0] },
+  "POST /api/v1/operations/{id}/resume": { for: "operators", id: ({ rolling }) => rolling[0] },
+  "POST /api/v1/operations/{id}/work": {
+    for: "operators",
+    id: ({ rolling }) => rolling[0],
+    input: () => ({ targets: "rabbit7", outcome: "failed" }),
+  },
+  "POST /api/v1/operations/{id}/approve": { for: "operators", id: ({ toApprove }) => toApprove[0] },
+  "POST /api/v1/operations/{id}/reject": {
+    for: "operators",
+    id: ({ toReject }) => toReject[0],
+    input: () => ({ reason: "not now" }),
+  },
   "POST /api/v1/rules/pause": { for: "operators" },
   "POST /api/v1/rules/resume": { for: "operators" },
 
@@ -90,6 +108,14 @@ export const ENTRANCES: Record<string, Entrance> = {
   "ACTION confirmPlan": { for: "operators", input: confirming("rabbit2") },
   "ACTION cancelOperation": { for: "operators", input: ({ waiting }) => ({ id: waiting[1] }) },
   "ACTION answerOperation": { for: "operators", input: ({ asking }) => ({ id: asking[1], acknowledge }) },
+  "ACTION pauseOperation": { for: "operators", input: ({ rolling }) => ({ id: rolling[1] }) },
+  "ACTION resumeOperation": { for: "operators", input: ({ rolling }) => ({ id: rolling[1] }) },
+  "ACTION reportWork": {
+    for: "operators",
+    input: ({ rolling }) => ({ id: rolling[1], targets: "rabbit8", outcome: "failed" }),
+  },
+  "ACTION approveOperation": { for: "operators", input: ({ toApprove }) => ({ id: toApprove[1] }) },
+  "ACTION rejectOperation": { for: "operators", input: ({ toReject }) => ({ id: toReject[1], reason: "not now" }) },
   "ACTION pauseRules": { for: "operators", input: () => true },
 };
 

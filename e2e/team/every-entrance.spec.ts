@@ -7,19 +7,27 @@ import { ENTRANCES, entrancesThatExist, knock, type Scene } from "./entrances";
 import { ask, type Ask, bearer, serverActions } from "./requests";
 
 const RULES = ["--on-condition", "KernelDeadlock", "--max-simultaneous-cordon", "100%"];
-const NO_SCENE: Scene = { waiting: ["none", "none"], asking: ["none", "none"] };
+const NONE: Scene["waiting"] = ["none", "none"];
+const NO_SCENE: Scene = { waiting: NONE, asking: NONE, rolling: NONE, toApprove: NONE, toReject: NONE };
 
-/** Two drains that wait for a job, and two that have stopped at a new warning. */
+/** Two drains that wait for a job, two that have stopped at a new warning, two rolls at work, and four forced drains. */
 async function setScene(fleet: Fleet, script: Script): Promise<Scene> {
   await fleet.addJob({ id: 1, rabbits: ["rabbit3", "rabbit4", "rabbit5", "rabbit6"] });
   await fleet.addPod("rabbit1", { namespace: "default", name: "leaving" });
   await fleet.terminatePod("default", "leaving", 600);
   await shows(script, "rabbit6", { jobCount: 1 });
   const drain = async (rabbit: string) => (await reaches(script, await script.start("drain", rabbit), "waiting")).id;
+  const force = (rabbit: string) => script.start("drain", rabbit, { force: true });
   const scene: Scene = {
     waiting: [await drain("rabbit3"), await drain("rabbit4")],
     asking: [await drain("rabbit5"), await drain("rabbit6")],
+    rolling: [await script.start("roll", "rabbit7"), await script.start("roll", "rabbit8")],
+    toApprove: [await force("rabbit9"), await force("rabbit10")],
+    toReject: [await force("rabbit11"), await force("rabbit12")],
   };
+  for (const id of scene.rolling) {
+    await expect.poll(async () => (await script.operation(id)).rabbits[0].waitingOn).toBe("work");
+  }
   await fleet.addPersistent({ name: "shared", rabbits: ["rabbit5", "rabbit6"] });
   for (const id of scene.asking) await reaches(script, id, "needs-answer");
   return scene;
@@ -50,9 +58,10 @@ test("every page, action, stream and route gives each caller what RBAC allows th
   warrens,
 }) => {
   test.skip(!cluster.real, "needs RBAC");
-  await fleet.addRabbits(6);
+  await fleet.addRabbits(12);
+  await cluster.startControllers(["storage", "eviction", "kubelet"]);
   await cluster.grant("operator", [{ apiGroups: ["warren.nnf"], resources: ["rules"], verbs: ["pause"] }]);
-  const warren = await warrens.start(["--auth", "cluster", ...RULES], { user: "admin" });
+  const warren = await warrens.start(["--auth", "cluster", "--require-approval", "force", ...RULES], { user: "admin" });
   const { nobody, viewer, operator } = cluster.tokens;
   const script = warren.as(cluster.tokens.admin);
   const openApi = await script.get("/openapi.json");
@@ -66,6 +75,7 @@ test("every page, action, stream and route gives each caller what RBAC allows th
   const effects = async () => ({
     storages: await Promise.all(["rabbit1", "rabbit2"].map(specOf)),
     operations: await Promise.all([...scene.waiting, ...scene.asking].map(stateOf)),
+    planned: await Promise.all([...scene.rolling, ...scene.toApprove, ...scene.toReject].map(stateOf)),
     pausedBy: (await script.get("/overview")).rules.paused?.by,
   });
 
@@ -75,6 +85,7 @@ test("every page, action, stream and route gives each caller what RBAC allows th
   expect(await effects()).toEqual({
     storages: ["Enabled", "Enabled"],
     operations: ["waiting", "waiting", "needs-answer", "needs-answer"],
+    planned: Array(6).fill("waiting"),
     pausedBy: undefined,
   });
 
@@ -83,6 +94,7 @@ test("every page, action, stream and route gives each caller what RBAC allows th
   await expect.poll(effects).toEqual({
     storages: ["Disabled", "Disabled"],
     operations: ["cancelled", "cancelled", "waiting", "waiting"],
+    planned: ["failed", "failed", "done", "done", "cancelled", "cancelled"],
     pausedBy: "operator",
   });
 

@@ -5,6 +5,7 @@ import { remainingStages, takesOut } from "@/lib/maintenance/actions";
 import { isWaitingMark } from "@/lib/maintenance/changes";
 import { type Member, toMember } from "@/lib/maintenance/limits";
 import { isSameWait, type Waiting } from "@/lib/maintenance/progress";
+import { staysDrained } from "@/lib/maintenance/roll-stages";
 import { bufferWait, type Claim, type Pace, placeWait, schedule, whoMakesRoom } from "@/lib/maintenance/schedule";
 import type { Request, Situation } from "@/lib/maintenance/situation";
 import { startsDrain } from "@/lib/maintenance/stages";
@@ -46,7 +47,8 @@ export const claimOf = ({ settings }: Services, situation: Situation, standing: 
   rabbit: situation.rabbit.name,
   source: situation.request.source,
   override: situation.request.override,
-  idle: situation.rabbit.jobs?.length === 0,
+  // A roll cannot check a rabbit that someone else has drained, so that one is no good as its first.
+  idle: situation.rabbit.jobs?.length === 0 && !(situation.request.action === "roll" && staysDrained(situation)),
   startsDrain: settings.drainBuffer > 0 && startsDrain(situation.rabbit, remainingStages(situation)),
 });
 

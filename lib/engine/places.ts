@@ -18,7 +18,8 @@ function holdsPlace({ cache, memories }: Services, step: Step): boolean {
 
 export function placesAmong(services: Services, request: Request, steps: Step[]): Places {
   const { atOnce = Infinity, firstWave = 0 } = request;
-  const toProve = firstWave - steps.filter(({ state, roll }) => state === "done" && roll?.workedAt).length;
+  const toProve =
+    firstWave - steps.filter(({ state, roll }) => state === "done" && roll?.workedAt && !roll.before?.drained).length;
   return {
     most: toProve > 0 ? Math.min(atOnce, toProve) : atOnce,
     taken: steps.filter((step) => holdsPlace(services, step)).length,

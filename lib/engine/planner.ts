@@ -33,8 +33,6 @@ import { placesAmong } from "./places";
 import { named, renewsReason, replacedBy, replacing } from "./replacing";
 import type { Services } from "./services";
 
-export type { Ask };
-
 export const PLAN_LASTS = 15 * 60_000;
 const MOST_PEOPLE_WITH_PLANS = 200;
 

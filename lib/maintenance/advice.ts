@@ -43,7 +43,7 @@ const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
         "It is busy, so idle rabbits go before it. In its turn it is disabled, and drained once its jobs have finished.",
       );
     if (action === "drain" && !force)
-      return info("waits-for-jobs", "It is disabled now, and drained once its jobs have finished.");
+      return info("waits-for-jobs", "It is disabled first, and drained once its jobs have finished.");
     return action === "disable" && info("jobs-finish", "Its running jobs go on to their end.");
   },
   ({ rabbit: { standing }, request: { action } }) => {
@@ -67,7 +67,7 @@ const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
     storage.status === "Ready" &&
     info("waits-for-status", "NNF has not told Flux yet that it is out of service. The drain waits for that."),
   ({ rabbit: { computes }, request: { action } }, stages) =>
-    (action === "disable" || action === "drain" || action === "roll") &&
+    (action === "disable" || action === "drain") &&
     stages.length > 0 &&
     computes.length > 0 &&
     info("flux-may-place", fluxMayPlace(compressHostlist(computes.map(({ name }) => name)))),

@@ -2,7 +2,7 @@
 import { isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { duration, listed } from "@/lib/common/words";
-import { isNodeDown, leavingPods } from "@/lib/rabbits/pods";
+import { isNodeDown } from "@/lib/rabbits/pods";
 import type { RabbitWith } from "@/lib/rabbits/rabbit";
 import { looksSafeToPowerOff } from "@/lib/rabbits/swap";
 import { type Decision, end, waitFor } from "./decision";
@@ -54,8 +54,7 @@ export function awaitWork(situation: RollSituation): Decision {
     );
   }
   if (isNodeDown(rabbit)) return waitFor("software", "its Node to be Ready");
-  const leaving = rabbit.drained ? leavingPods(rabbit, policy).length : 0;
-  return waitFor("safe", leaving > 0 ? "its pods to go" : "a last look that it is safe to power off");
+  return waitFor("safe", "its pods to go, and a last look that it is safe to power off");
 }
 
 export function awaitCheck(situation: RollSituation): Decision {

@@ -48,6 +48,10 @@ export function readSteps(database: Database, operationId: string): Step[] {
     const arrival = rows[0]?.id ?? id;
     const step = parseJson(stepSchema, body);
     if (step && operation) return { ...step, id, arrival, operation };
-    return damagedStep(database, id, operationId).map((damaged) => ({ ...damaged, arrival }));
+    return damagedStep(database, id, operationId).map((damaged) => ({
+      ...damaged,
+      arrival,
+      operation: operation ?? damaged.operation,
+    }));
   });
 }

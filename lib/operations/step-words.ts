@@ -49,4 +49,4 @@ function progressOf(step: Step): (string | null | false)[] {
 
 /** A few sentences on where the step stands. Never names the rabbit, so that equal ones group. */
 export const describeStep = (step: Step): string | null =>
-  present([...progressOf(step), step.markTrouble]).join(" ") || null;
+  unique(present([...progressOf(step), step.markTrouble])).join(" ") || null;

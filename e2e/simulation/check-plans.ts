@@ -1,0 +1,170 @@
+// Judges planned maintenance: when a step may begin, and what a roll may put back.
+import type { Operation, Step } from "@/lib/operations/operation";
+import type { History } from "./history";
+import { WINDOWS } from "./planning";
+import type { Site } from "./site";
+import { EPOCH } from "./time";
+
+const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
+const MARKS = ["mark-waiting", "unmark-waiting"];
+
+type Taken = { drives: number; disabled: boolean; drained: boolean };
+
+export class PlanChecks {
+  readonly approved = new Set<string>();
+  /** By operation. */
+  readonly pausedAt = new Map<string, number>();
+  readonly failures = new Map<string, number>();
+  /** By operation and rabbit: what it has taken out and not put back. */
+  readonly #taken = new Map<string, Map<string, Taken>>();
+  readonly #workEnded = new Set<string>();
+  readonly #ended = new Set<string>();
+
+  constructor(private readonly history: History) {}
+
+  #takenBy(id: string) {
+    if (!this.#taken.has(id)) this.#taken.set(id, new Map());
+    return this.#taken.get(id) as Map<string, Taken>;
+  }
+
+  #timeOfDay = (site: Site) => this.history.time.now + site.clockError;
+
+  #isEarly = (site: Site, { request }: Operation) =>
+    this.#timeOfDay(site) < Date.parse(request.notBefore ?? "") - EPOCH;
+
+  #isClosed(site: Site, { request }: Operation) {
+    const window = WINDOWS.find(({ text }) => text === request.window);
+    return window !== undefined && !(this.#timeOfDay(site) >= window.opens && this.#timeOfDay(site) < window.closes);
+  }
+
+  #needsApproval({ id, reason }: Operation) {
+    const { people, approvalFrom } = this.history;
+    const plan = people.asked.get(reason ?? "")?.plan;
+    const acting = plan?.rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait").length ?? 0;
+    // A rabbit may have come to need nothing since the preview, which makes the batch smaller.
+    return approvalFrom > 0 && !this.approved.has(id) && (plan?.force === true || acting >= approvalFrom);
+  }
+
+  #isStopped = ({ id, request }: Operation) => (this.failures.get(id) ?? 0) >= (request.stopAfter ?? Infinity);
+
+  /** As the write is sent: Warren's last look at the clock, and at what people have asked, comes just before. */
+  sent(site: Site, step: Step, what: string) {
+    const { checks, people } = this.history;
+    const { rabbit, operation } = step;
+    const fail = (words: string) =>
+      checks.fail(7, `The ${operation.request.action} of ${rabbit} sent ${what} ${words}.`);
+    const begun = step.made.some(({ kind }) => !MARKS.includes(kind) && !kind.includes("note"));
+    const resumes = step.made.at(-1)?.kind === "enable" && what === "disable";
+    if (what === "unmark-waiting" || (begun && !resumes) || step.roll?.workFrom) return;
+    if (this.#isEarly(site, operation)) fail("before its start time");
+    if (this.#isClosed(site, operation)) fail("outside its window");
+    if (this.pausedAt.has(operation.id)) fail("while it was paused");
+    if (this.#isStopped(operation)) fail("after too many failures");
+    const shrank =
+      !operation.approval &&
+      !people.asked.get(operation.reason ?? "")?.plan.force &&
+      site.life?.engine.services.operations
+        .stepsOf(operation.id)
+        .some(({ state, made }) => state === "done" && made.length === 0);
+    if (this.#needsApproval(operation) && !shrank) fail("with no approval");
+  }
+
+  /** Just before the write is applied. Returns what to call if it is. */
+  applying({ rabbit, operation }: Step, what: string, sentAt: number) {
+    const { world, checks } = this.history;
+    const { id, request } = operation;
+    const [all, hardware] = [this.#takenBy(id), world.hardwareOf(rabbit)];
+    const own = all.get(rabbit) ?? { drives: hardware.shownDrives, disabled: false, drained: false };
+    const [wasDisabled, wasDrained] = [world.isDisabled(rabbit), world.hasDrain(rabbit)];
+    const fail = (words: string) => checks.fail(8, `The ${request.action} ${words}.`);
+
+    return () => {
+      if (TAKES_OUT.includes(what) && request.action !== "restore") {
+        const others = [...all.keys()].filter(
+          (name) => name !== rabbit && world.isHeld(name) && !this.#ended.has(`${id} ${name}`),
+        );
+        if (!all.has(rabbit) && others.length >= (request.atOnce ?? Infinity))
+          fail(`took ${rabbit} out beside ${others.join(" and ")}, with atOnce ${request.atOnce}`);
+        own.disabled ||= what === "disable" && !wasDisabled;
+        own.drained ||= !wasDrained && world.hasDrain(rabbit);
+        all.set(rabbit, own);
+      }
+      if (request.action !== "roll" || (what !== "enable" && what !== "undrain")) return;
+      if (!(what === "enable" ? own.disabled : own.drained))
+        fail(`sent ${what} for ${rabbit}, which was not its own to put back`);
+      if (what === "enable") all.delete(rabbit);
+      const worked = this.#workEnded.has(`${id} ${rabbit}`);
+      if (what === "undrain" && !worked && request.workEnds === "report")
+        fail(`undrained ${rabbit} before the work had ended`);
+      if (what !== "enable" || !own.drained) return;
+      if (sentAt - world.look(rabbit).servingUntil > 5000 + checks.readAge)
+        fail(`gave ${rabbit} back before NNF was ready`);
+      if (hardware.shownDrives < own.drives) fail(`gave ${rabbit} back without a drive`);
+      if (hardware.shownFirmware !== (request.expectFirmware ?? hardware.shownFirmware))
+        fail(`gave ${rabbit} back with the old firmware`);
+    };
+  }
+
+  workOffered({ rabbit }: Step) {
+    const { world, time, checks } = this.history;
+    const lateBy = time.now - world.look(rabbit).safeUntil;
+    if (lateBy > (checks.faultFree ? 700 : 55_000))
+      checks.fail(3, `The work on ${rabbit} is offered, and it is not safe to power off.`);
+  }
+
+  workReported(operation: string, rabbit: string) {
+    this.#workEnded.add(`${operation} ${rabbit}`);
+  }
+
+  failed({ operation: { id } }: Step) {
+    this.failures.set(id, (this.failures.get(id) ?? 0) + 1);
+  }
+
+  stepEnded(site: Site, { state, rabbit, operation, message, made }: Step) {
+    const { id, request } = operation;
+    if (request.action === "roll") this.#ended.add(`${id} ${rabbit}`);
+    const swept = state === "cancelled" && /^A newer |from outside Warren/.test(message ?? "") && made.length === 0;
+    const wasWaiting =
+      (site.clockError === 0 && this.#isEarly(site, operation)) || (operation.approval && !this.approved.has(id));
+    if (swept && wasWaiting)
+      this.history.checks.fail(7, `The planned ${request.action} of ${rabbit} was cancelled: ${message}`);
+  }
+
+  /** Undefined for a wait that planned maintenance has no part in. */
+  isTrue(site: Site, { id, rabbit, operation, waiting }: Step, steps: Step[]): boolean | undefined {
+    const { world } = this.history;
+    const { action, atOnce = Infinity, firstWave } = operation.request;
+    const busy = steps.filter(
+      (step) => step.operation.id === operation.id && step.id !== id && step.waiting?.on !== "slot",
+    );
+    const out = [...this.#takenBy(operation.id).keys()].filter(
+      (name) => action !== "roll" && name !== rabbit && world.isHeld(name),
+    );
+    const placesUsed = new Set([...busy.map((step) => step.rabbit), ...out]).size;
+    const unsure = site.life?.engine.services.operations
+      .stepsOf(operation.id)
+      .some(({ made }) => made.some((change) => change.unsure));
+    switch (waiting?.on) {
+      case "start":
+        return this.#isEarly(site, operation);
+      case "window":
+        return this.#isClosed(site, operation);
+      case "approval":
+        return !this.approved.has(operation.id);
+      case "paused":
+        return this.pausedAt.has(operation.id) || this.#isStopped(operation) || undefined;
+      case "operation":
+        return steps.some((other) => other.rabbit === rabbit && other.id !== id);
+      case "work":
+        return world.isSafe(rabbit) || !world.isUp(rabbit);
+      case "check":
+        return !world.isServing(rabbit) || world.hardwareOf(rabbit).drives < 3;
+      case "slot":
+        return /at once|first wave/.test(waiting.waitsFor)
+          ? placesUsed >= Math.min(atOnce, firstWave ?? Infinity) || unsure
+          : undefined;
+      default:
+        return undefined;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+// Planned maintenance in a history: what people ask for and steer, and the technician who does a roll's work.
+import type { Ask } from "@/lib/maintenance/ask";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { Action } from "@/lib/maintenance/situation";
+import type { Step } from "@/lib/operations/operation";
+import type { History } from "./history";
+import type { Site } from "./site";
+import { EPOCH } from "./time";
+
+/** Histories start on a Monday at noon, UTC. `opens` and `closes` are the same in milliseconds from then. */
+export const WINDOWS = [
+  { text: "Mon 12:01-12:02 UTC", opens: 60_000, closes: 120_000 },
+  { text: "mon-fri 03:00-04:01 America/Los_Angeles", opens: -3_600_000, closes: 60_000 },
+];
+export const NEW_FIRMWARE = "105";
+
+export class Planning {
+  readonly #worked = new Set<string>();
+
+  constructor(private readonly history: History) {}
+
+  request(focus: string) {
+    const { dice, people, sites, time } = this.history;
+    const site = dice.pick(sites);
+    const action = dice.weighted<Action>([
+      [6, "roll"],
+      [3, "drain"],
+      [2, "disable"],
+      [1.5, "restore"],
+      [0.5, "enable"],
+      [1, "set-reason"],
+    ]);
+    const inSeconds = (least: number, most: number) =>
+      new Date(EPOCH + site.clockError + time.now + dice.between(least, most) * 1000).toISOString();
+    const maybe = (chance: number, fields: Partial<Ask>) => (dice.chance(chance) ? fields : {});
+    const ask: Ask = {
+      action,
+      targets: dice.pick([focus, "r[1-3]", "r[1-5]", "r[2-4]"]),
+      ...maybe(action === "roll" ? 0.2 : 0.6, { notBefore: inSeconds(2, 30) }),
+      ...maybe(0.2, { window: dice.pick(WINDOWS).text }),
+      ...maybe(0.2, { dueBy: inSeconds(31, 60) }),
+      ...maybe(0.5, { atOnce: dice.between(1, 2) }),
+      ...(action === "roll" && {
+        ...maybe(0.3, { workEnds: "reboot" }),
+        ...maybe(0.6, { expectFirmware: NEW_FIRMWARE }),
+        ...maybe(0.3, { stopAfter: 2 }),
+        ...maybe(0.2, { firstWave: 1 }),
+      }),
+    };
+    people.request(site, dice.pick(["alice", "alice", "bob"]), ask, dice.pick([5, 300]));
+  }
+
+  steer() {
+    const { dice, people, sites } = this.history;
+    const site = dice.pick(sites);
+    const step = dice.pick(site.life?.engine.services.operations.active().filter(isUnfinished) ?? []);
+    const how =
+      step?.waiting?.on === "approval"
+        ? dice.pick(["approve", "approve", "reject"] as const)
+        : dice.pick(["pause", "resume"] as const);
+    if (step) people.steer(site, dice.pick(["alice", "bob", "bob", "viewer"]), how, step.operation);
+  }
+
+  /** The technician goes by Warren's word alone, as a script does. */
+  see(site: Site, step: Step) {
+    const { dice, time, world, tell, people, checks } = this.history;
+    const { rabbit, operation, waiting } = step;
+    if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
+    this.#worked.add(`${site.name} ${step.id}`);
+    checks.plans.workOffered(step);
+    const result = dice.weighted([
+      [8, "well"],
+      [1.5, "with the old firmware"],
+      [1, "without a drive"],
+      [0.5, "reported as failed"],
+    ] as const);
+    time.after(dice.between(0, 3000), () => {
+      tell(`The technician powers ${rabbit} off. It will come back ${result}`);
+      world.setUp(rabbit, false);
+      const hardware = world.hardwareOf(rabbit);
+      if (result !== "with the old firmware") hardware.firmware = NEW_FIRMWARE;
+      if (result === "without a drive") hardware.drives = Math.max(1, hardware.drives - 1);
+      const report = () => people.report(site, operation, rabbit, result === "reported as failed" ? "failed" : "done");
+      if (operation.request.workEnds === "report") time.after(dice.between(0, 9000), report);
+      time.after(dice.between(500, 6000), () => world.setUp(rabbit, true, true));
+    });
+  }
+
+  /** Lets everything go on that waits for a person, and gives up on what waits for another day. */
+  tidyUp(site: Site) {
+    const { people } = this.history;
+    for (const step of site.life?.engine.services.operations.active().filter(isUnfinished) ?? []) {
+      const { operation, waiting, rabbit } = step;
+      const other = operation.request.actor === "alice" ? "carol" : "alice";
+      if (waiting?.on === "approval") people.steer(site, other, "approve", operation);
+      if (operation.paused) people.steer(site, "alice", "resume", operation);
+      if (waiting?.on === "work") people.report(site, operation, rabbit, "done");
+      if (waiting?.on === "window" || waiting?.on === "start") people.cancel(site, "alice", step);
+    }
+  }
+}

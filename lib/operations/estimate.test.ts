@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { estimatedEndOf } from "./estimate";
+import { NEW_STEP } from "./read-steps";
+
+const at = (time: string) => `2026-03-02T${time}:00.000Z`;
+
+/** One rabbit has taken half an hour, and `left` have not begun. */
+function estimate(left: number, request: object, operation = {}) {
+  const base = { ...NEW_STEP, operation: { ...operation, request: { action: "roll", ...request } } };
+  const roll = { workFrom: { time: at("10:10") }, workedAt: at("10:20") };
+  const done = { ...base, state: "done", made: [{ kind: "disable", time: at("10:00") }], roll, endedAt: at("10:30") };
+  const end = estimatedEndOf([done, ...Array(left).fill(base)], Date.parse(at("10:30")));
+  return end && new Date(end).toISOString();
+}
+
+test("a roll keeps its pace, goes on only inside its window, and has no end while it is paused", () => {
+  expect(estimate(6, { atOnce: 2 })).toBe(at("12:00"));
+  expect(estimate(6, { atOnce: 2, window: "10:00-11:00 UTC" })).toBe("2026-03-03T11:00:00.000Z");
+  expect(estimate(6, { atOnce: 2 }, { paused: { by: null } })).toBeNull();
+});
