@@ -1,5 +1,4 @@
 import type { Page } from "@playwright/test";
-import { bytes } from "@/lib/common/words";
 import { expectAccessible } from "./support/accessibility";
 import { carryOut, expect, shows, test, visit } from "./support/fixtures";
 import { TOKEN } from "./support/warren";
@@ -134,12 +133,13 @@ test("shows the storage of the rabbits in service, each one's use, and one line 
   await visit(page, warren);
 
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("2 of 6 rabbits in service, 64 computes affected");
-  const { capacity } = await warren.api.rabbit("rabbit1");
-  const [total, used] = [2 * capacity, 2 ** 40];
+  const capacity = (await warren.api.rabbit("rabbit1")).capacity / 2 ** 40;
   await expect(
-    page.getByText(`${bytes(total - used)} free and 1 TiB used, of ${bytes(total)} in service`),
+    page.getByText(
+      `${(2 * capacity - 1).toFixed(1)} TiB free and 1 TiB used, of ${(2 * capacity).toFixed(1)} TiB in service`,
+    ),
   ).toBeVisible();
-  const share = `${Math.round((100 * used) / capacity)}%`;
+  const share = `${Math.round(100 / capacity)}%`;
   await expect(rowOf(page, "rabbit2")).toContainText(share);
   await expect(page.getByRole("region", { name: "Out of service" }).getByRole("listitem")).toHaveText([
     /^rabbit\[3-5\].*coolant by operator/,

@@ -42,13 +42,15 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
     notBefore: `${day(3)}T16:30:00.000Z`,
     dueBy: `${day(5)}T02:30:00.000Z`,
   });
-  await expect(page.getByRole("article", { name: "Drain rabbit1" })).toContainText("22:00 GMT+5:30");
+  await expect(page.getByRole("article", { name: "Drain rabbit1" })).toContainText(
+    /Waits for its start time, .*22:00 GMT\+5:30/,
+  );
   await expect(page.getByRole("button", { name: "Restore" })).toBeHidden();
   await expect((await openAction(page, "Disable")).root).toContainText(/planned/);
   await page.keyboard.press("Escape");
 
   await page.getByRole("link", { name: "Fleet" }).click();
-  await expect(page.getByRole("table")).toContainText("Drain planned by operator for");
+  await expect(page.getByRole("main")).toContainText("Drain planned by operator for");
   await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "1 operation" }).click(PATIENT);
   await expect(page.getByRole("region", { name: "Coming up" })).toContainText(
     /Times are in Asia\/(Kolkata|Calcutta).*Drain rabbit1 coolant workIts window opens on .*23:00 GMT\+5:30.*due on .*08:00/,
@@ -69,7 +71,7 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
 }) => {
   test.slow();
   await fleet.addRabbits(4, { daemonSets: true });
-  await cluster.startControllers(["storage", "kubelet", "eviction", "daemonSets"]);
+  await cluster.startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
   await expect.poll(async () => (await fleet.pods("rabbit4")).length, PATIENT).toBe(3);
   const warren = await warrens.start();
   await page.setViewportSize({ width: 375, height: 700 });
@@ -90,6 +92,7 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
   expect([await fleet.disabled(), await fleet.taints("rabbit1")]).toEqual([["rabbit1"], DRAINED]);
   await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
+  await expect(page.getByRole("listitem", { name: "rabbit1" })).toContainText("Safe to power off.");
   await page.getByRole("button", { name: "Pause" }).click();
   await expect(main).toContainText("operator paused this");
   await press("rabbit1", "Work done");

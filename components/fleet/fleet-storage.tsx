@@ -1,8 +1,12 @@
-import { bytes, plural } from "@/lib/common/words";
+import { plural } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { Meter } from "../ui/meter";
 import { type StorageSum, sumStorage } from "./storage-use";
 import { useByRuns } from "./use-by-runs";
+
+/** One unit for all three, so that they add up. */
+const tebibytes = (count: number) =>
+  `${(count / 2 ** 40).toLocaleString("en-US", { maximumFractionDigits: count < 2 ** 47 ? 1 : 0 })} TiB`;
 
 export function FleetStorage({ rows }: { rows: FleetRow[] }) {
   const sums = useByRuns(rows, sumStorage);
@@ -12,8 +16,8 @@ export function FleetStorage({ rows }: { rows: FleetRow[] }) {
   return (
     <p className="text-muted">
       <Meter share={total && used / total} className="mr-2 w-20 align-middle max-sm:hidden" />
-      <b className="font-medium text-ink">{bytes(Math.max(0, total - used))} free</b> and {bytes(used)} used, of{" "}
-      {bytes(total)} in service
+      <b className="font-medium text-ink">{tebibytes(Math.max(0, total - used))} free</b> and {tebibytes(used)} used, of{" "}
+      {tebibytes(total)} in service
       {unknown > 0 && `, not counting ${plural(unknown, "rabbit")} whose use is unknown`}
     </p>
   );

@@ -37,7 +37,7 @@ export function ActionButtons({ targets }: { targets: string }) {
   const refusals = unique(present([...everyday, ...others].map(refusalOf)));
   return (
     <div className="grid gap-1 sm:justify-items-end">
-      <div className="flex flex-wrap gap-1.5">
+      <div className="flex flex-wrap gap-1.5 max-sm:gap-1 max-sm:[&>button]:px-1.5">
         {everyday.map((action) => (
           <Button key={action} {...offer(action)} onClick={() => openAction({ action, targets })} />
         ))}

@@ -63,6 +63,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
           ask={ask.action === "roll" && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
           error={planError}
           onCancel={() => onClose()}
+          onBack={plan ? () => setSettingTerms(false) : undefined}
           onPreview={(terms) => {
             change(terms);
             setSettingTerms(false);

@@ -54,7 +54,12 @@ export function ConfirmForm({
   const [typed, setTyped] = useState("");
   const [accepted, setAccepted] = useState<string[]>([]);
   const reasonBox = useRef<HTMLInputElement>(null);
-  useEffect(() => reasonBox.current?.focus(), []);
+  useEffect(() => reasonBox.current?.focus({ preventScroll: true }), []);
+
+  const failure = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (error) failure.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
 
   // Ticking a rabbit in accepts its caution. One that has turned up since is asked about like any other.
   const isTickedIn = (name: string, { code, message }: Finding) =>
@@ -70,7 +75,7 @@ export function ConfirmForm({
   const live = useIsLive();
   const open = codes.filter((code) => !accepted.includes(code)).length;
   const lacking =
-    (!live && "The view is stale.") ||
+    (!live && "Actions are off while the view is stale.") ||
     (open > 0 && `Accept ${plural(open, "warning")} above.`) ||
     (DESCRIPTORS[action].needsReason && !reason.trim() && "Give a reason.") ||
     (!confirms(typed, confirmation) && "Type the confirmation.");
@@ -87,15 +92,18 @@ export function ConfirmForm({
   }
 
   return (
-    <form onSubmit={submit} className="flex min-h-0 flex-col">
+    // On a phone the fields scroll with the preview, as they and the keyboard would leave it no room.
+    <form onSubmit={submit} className="min-h-0 flex-col max-sm:overflow-y-auto sm:flex">
       <DialogBody>
-        <Failure error={error} />
-        <Guidance action={action} onSwitch={(other) => onChange({ action: other, force: false })} />
+        <div ref={failure} className="empty:hidden">
+          <Failure error={error} />
+        </div>
+        <Guidance plan={plan} onSetTerms={onSetTerms} onSwitch={(other) => onChange({ action: other, force: false })} />
         <LeftOut {...choice} />
         <Findings steps={steps} accepted={accepted} onAccept={setAccepted} />
         {acting.length > 0 && <PlanSummary plan={plan} />}
         {acting.length === 0 && rabbits.length > 1 && <Notice tone="held">None of these rabbits would change.</Notice>}
-        <PlanOptions plan={plan} onChange={onChange} onSetTerms={onSetTerms} />
+        <PlanOptions plan={plan} onChange={onChange} />
         {plan.commands.length > 0 && <Commands lines={plan.commands} />}
       </DialogBody>
       {possible && (

@@ -9,6 +9,8 @@ import { usePushed } from "../live/hooks";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
+import { WithLocalTimes } from "../ui/time";
+import { Hostlist } from "./hostlist";
 
 type Step = Pick<PlanStep, "name" | "findings"> & { computeHostlist?: string };
 type Found = Finding & { name: string };
@@ -32,15 +34,22 @@ function notesOn(steps: Step[], policy: DrainPolicy): Found[] {
     ),
   };
   const notes = foundIn(steps, (finding) => finding.level === "info" && !needsAccepting(finding));
-  return notes.map((note) => ({ ...note, message: merged[note.code] ?? note.message }));
+  // Every such preview has these, so they follow what is particular to this one.
+  return notes
+    .map((note) => ({ ...note, message: merged[note.code] ?? note.message }))
+    .sort((a, b) => Number(a.code in merged) - Number(b.code in merged));
 }
 
 /** Equal findings are one line, under their hostlist. */
 function Lines({ found, named }: { found: Found[]; named: boolean }) {
   return [...groupBy(found, ({ message }) => message)].map(([message, same]) => (
     <span key={message} className="block wrap-anywhere">
-      {named && <b>{compressHostlist(same.map(({ name }) => name))}: </b>}
-      <Remedy text={message} />
+      {named && (
+        <b>
+          <Hostlist of={same} />:{" "}
+        </b>
+      )}
+      {message.includes("run: ") ? <Remedy text={message} /> : <WithLocalTimes text={message} />}
     </span>
   ));
 }

@@ -1,25 +1,42 @@
 import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import { type Action } from "@/lib/maintenance/situation";
+import type { Plan } from "@/lib/maintenance/plan";
+import type { Action } from "@/lib/maintenance/situation";
 import { usePushed } from "../live/hooks";
+import { hasTerms } from "./terms-in-words";
 
-export function Guidance({ action, onSwitch }: { action: Action; onSwitch: (action: Action) => void }) {
-  const { policy } = usePushed("overview");
-  if (action === "disable" && !policy.nodeTaint) {
-    return (
-      <p className="text-muted">
-        No new job gets its storage, and running ones finish. Once idle, it is safe to power off.
-      </p>
-    );
-  }
-  const other = action === "disable" ? "drain" : action === "drain" ? "disable" : null;
+const DISABLE_WITHOUT_DRAINS =
+  "No new job gets its storage, and running ones finish. Once idle, it is safe to power off.";
+
+const OFTEN_MEANT: Partial<Record<Action, Action>> = { disable: "drain", drain: "disable" };
+
+function termsLink(plan: Plan): string | null {
+  if (plan.action === "clear-pods" || plan.action === "set-reason") return null;
+  if (plan.action === "roll") return "Change the roll's settings…";
+  return hasTerms(plan) ? "Change when it runs…" : "Plan it for later…";
+}
+
+type Props = { plan: Plan; onSwitch: (action: Action) => void; onSetTerms: () => void };
+
+/** What the action is for, and the ways to ask for something else. */
+export function Guidance({ plan, onSwitch, onSetTerms }: Props) {
+  const { action } = plan;
+  const drainsOff = !usePushed("overview").policy.nodeTaint && action === "disable";
+  const [other, terms] = [!drainsOff && OFTEN_MEANT[action], termsLink(plan)];
   return (
-    <p className="text-muted">
-      {DESCRIPTORS[action].guidance}{" "}
-      {other && (
-        <button type="button" className="link" onClick={() => onSwitch(other)}>
-          {DESCRIPTORS[other].label} instead
-        </button>
-      )}
-    </p>
+    <div className="space-y-1">
+      <p className="text-muted">{drainsOff ? DISABLE_WITHOUT_DRAINS : DESCRIPTORS[action].guidance}</p>
+      <div className="flex flex-wrap gap-x-4 *:min-h-6 empty:hidden">
+        {other && (
+          <button type="button" className="link" onClick={() => onSwitch(other)}>
+            {DESCRIPTORS[other].label} instead
+          </button>
+        )}
+        {terms && (
+          <button type="button" className="link" onClick={onSetTerms}>
+            {terms}
+          </button>
+        )}
+      </div>
+    </div>
   );
 }

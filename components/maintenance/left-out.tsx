@@ -1,8 +1,8 @@
 import { groupBy } from "@/lib/common/collections";
 import type { Plan } from "@/lib/maintenance/plan";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
+import { Hostlist } from "./hostlist";
 
 export type OutForOtherReason = { name: string; message: string };
 
@@ -31,7 +31,9 @@ export function LeftOut({ others, included, onInclude }: Props) {
               checked={rest.length < included.length}
               onChange={(on) => onInclude(on ? [...rest, ...names] : rest)}
             >
-              <b>{compressHostlist(names)}: </b>
+              <b>
+                <Hostlist of={same} />:{" "}
+              </b>
               {message}
             </Checkbox>
           );

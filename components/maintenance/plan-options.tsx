@@ -4,14 +4,13 @@ import type { Plan } from "@/lib/maintenance/plan";
 import type { Ask } from "@/lib/maintenance/ask";
 import { usePermissions } from "../live/hooks";
 import { Checkbox } from "../ui/labelled";
-import { hasTerms } from "./terms-in-words";
 
 const WAITS_THAT_FORCE_SKIPS = ["waits-for-jobs", "waits-for-status", "jobs-unknown"] as const;
 
-type Props = { plan: Plan; onChange: (changes: Partial<Ask>) => void; onSetTerms: () => void };
+type Props = { plan: Plan; onChange: (changes: Partial<Ask>) => void };
 
 /** Each is offered only where it would make a difference, and each brings a warning of its own. */
-export function PlanOptions({ plan, onChange, onSetTerms }: Props) {
+export function PlanOptions({ plan, onChange }: Props) {
   const codes = unique(plan.rabbits.flatMap(({ findings }) => findings.map(({ code }) => code)));
   const refusal = usePermissions()?.override;
   const canForce = plan.force || (isDrain(plan.action) && WAITS_THAT_FORCE_SKIPS.some((code) => codes.includes(code)));
@@ -31,15 +30,6 @@ export function PlanOptions({ plan, onChange, onSetTerms }: Props) {
         >
           Emergency: override the limits and the drain buffer <span className="text-muted">{refusal}</span>
         </Checkbox>
-      )}
-      {plan.action !== "clear-pods" && plan.action !== "set-reason" && (
-        <button type="button" className="link" onClick={onSetTerms}>
-          {plan.action === "roll"
-            ? "Change the roll's settings…"
-            : hasTerms(plan)
-              ? "Change when it runs…"
-              : "Plan it for later…"}
-        </button>
       )}
     </div>
   );

@@ -4,11 +4,10 @@ import { bytes, duration, listed, plural } from "@/lib/common/words";
 import { putsBack } from "@/lib/maintenance/actions";
 import { isDrain } from "@/lib/maintenance/situation";
 import type { Plan, PlanStep } from "@/lib/maintenance/plan";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/rabbits/hostlist";
 import { Expected } from "../ui/time";
+import { Hostlist } from "./hostlist";
 import { hasTerms, TermsInWords } from "./terms-in-words";
-
-const hostlistOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
 
 const Fact = ({ label, children }: { label: string; children: ReactNode }) => (
   <>
@@ -39,7 +38,10 @@ function Jobs({ steps }: { steps: PlanStep[] }) {
   if (steps.some(({ jobs }) => jobs === null)) return "Unknown: they cannot be read.";
   const jobs = unique(
     steps.flatMap(
-      (step) => step.jobs?.map(({ jobId, state, user }) => `${jobId} (${state}, user ${user ?? "unknown"})`) ?? [],
+      (step) =>
+        step.jobs?.map(
+          ({ jobId, state, user }) => `${jobId} (${state === "PreRun" ? "running" : state}, user ${user ?? "unknown"})`,
+        ) ?? [],
     ),
   );
   return jobs.length === 0 ? "None" : `${plural(jobs.length, "active job")}: ${listed(jobs, 8)}`;
@@ -62,7 +64,7 @@ export function PlanSummary({ plan }: { plan: Plan }) {
   const starts = [...groupBy(wait, ({ expectedAt }) => expectedAt)].flatMap(([time, steps]) =>
     time ? { time, steps } : [],
   );
-  const computes = acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist));
+  const computes = acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist).map((name) => ({ name })));
   const touchesFlux = !["cordon", "uncordon", "clear-pods", "set-reason"].includes(action);
   const evicts = isDrain(action) || action === "roll";
   const podsUnknown = acting.some(({ findings }) => findings.some(({ code }) => code === "pods-unknown"));
@@ -75,29 +77,25 @@ export function PlanSummary({ plan }: { plan: Plan }) {
           </p>
         </Fact>
       )}
-      {batch && go.length > 0 && <Fact label={`Go now (${go.length})`}>{hostlistOf(go)}</Fact>}
-      {batch && wait.length > 0 && <Fact label={`Wait (${wait.length})`}>{hostlistOf(wait)}</Fact>}
+      {batch && go.length > 0 && (
+        <Fact label={`Go now (${go.length})`}>
+          <Hostlist of={go} />
+        </Fact>
+      )}
+      {batch && wait.length > 0 && (
+        <Fact label={`Wait (${wait.length})`}>
+          <Hostlist of={wait} />
+        </Fact>
+      )}
       {starts.length > 0 && (
         <Fact label="Expected starts">
           {starts.map(({ time, steps }) => (
             <div key={time}>
-              {hostlistOf(steps)} at <Expected time={time} />
+              <Hostlist of={steps} /> at <Expected time={time} />
             </div>
           ))}
         </Fact>
       )}
-      <Fact label="Changes">
-        {[...groupBy(acting, ({ changes }) => changes.join("\n"))].map(([changes, steps]) => (
-          <div key={changes}>
-            {steps.length < acting.length && <b>{hostlistOf(steps)}</b>}
-            <ol className="list-inside list-decimal marker:text-muted">
-              {changes.split("\n").map((change) => (
-                <li key={change}>{change}</li>
-              ))}
-            </ol>
-          </div>
-        ))}
-      </Fact>
       {touchesFlux && !putsBack(action) && (
         <Fact label="Jobs">
           <Jobs steps={acting} />
@@ -110,10 +108,24 @@ export function PlanSummary({ plan }: { plan: Plan }) {
         </Fact>
       )}
       {touchesFlux && (
-        <Fact label="Computes">
-          {computes.length > 0 ? `${computes.length}: ${compressHostlist(computes)}` : "None known"}
-        </Fact>
+        <Fact label="Computes">{computes.length > 0 ? <Hostlist of={computes} noun="compute" /> : "None known"}</Fact>
       )}
+      <Fact label="Changes">
+        {[...groupBy(acting, ({ changes }) => changes.join("\n"))].map(([changes, steps]) => (
+          <div key={changes}>
+            {steps.length < acting.length && (
+              <b>
+                <Hostlist of={steps} />
+              </b>
+            )}
+            <ol className="list-inside list-decimal marker:text-muted">
+              {changes.split("\n").map((change) => (
+                <li key={change}>{change}</li>
+              ))}
+            </ol>
+          </div>
+        ))}
+      </Fact>
       {evicts && podsUnknown && <Fact label="Pods">Unknown: they cannot be read.</Fact>}
       {evicts && !podsUnknown && (
         <>

@@ -79,10 +79,17 @@ function RollFields({ ask }: { ask: Ask }) {
   );
 }
 
-type Props = { ask: Ask; error: Error | null; onPreview: (terms: Terms) => void; onCancel: () => void };
+type Props = {
+  ask: Ask;
+  error: Error | null;
+  onPreview: (terms: Terms) => void;
+  onCancel: () => void;
+  /** To the preview, where there has been one. */
+  onBack: (() => void) | undefined;
+};
 
 /** A step of its own, so that the plan that is confirmed can never differ from what these boxes say. */
-export function TermsForm({ ask, error, onPreview, onCancel }: Props) {
+export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
   const zone = useZone();
   const { action } = ask;
   return (
@@ -117,7 +124,12 @@ export function TermsForm({ ask, error, onPreview, onCancel }: Props) {
               />
               <Field
                 label="Window"
-                hint={`Rabbits go out only inside it. For example: Mon-Fri 22:00-06:00 ${zone}`}
+                hint={
+                  <>
+                    Rabbits go out only inside it. For example:{" "}
+                    <span className="inline-block select-all">Mon-Fri 22:00-06:00 {zone}</span>
+                  </>
+                }
                 name="window"
                 defaultValue={ask.window}
               />
@@ -130,7 +142,7 @@ export function TermsForm({ ask, error, onPreview, onCancel }: Props) {
         <Failure error={error} />
       </div>
       <DialogFooter>
-        <Button onClick={onCancel}>Cancel</Button>
+        <Button onClick={onBack ?? onCancel}>{onBack ? "Back" : "Cancel"}</Button>
         <Button type="submit" look="primary">
           Preview
         </Button>

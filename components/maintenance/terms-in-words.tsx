@@ -24,7 +24,7 @@ export function TermsInWords({ terms }: { terms: Given }) {
         </>
       )}
       {atOnce &&
-        `It takes ${plural(atOnce, "rabbit")} at a time${firstWave ? `, after a first wave of ${firstWave}` : ""}. `}
+        `It takes ${plural(atOnce, "rabbit")} at a time${firstWave && firstWave !== atOnce ? `, after a first wave of ${firstWave}` : ""}. `}
       {workEnds && `The work ends when ${workEnds === "reboot" ? "the rabbit has rebooted" : "someone reports it"}. `}
       {expectFirmware && `Every drive must then have firmware ${expectFirmware}. `}
       {stopAfter && `It pauses after ${plural(stopAfter, "failure")}.`}

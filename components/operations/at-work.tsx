@@ -5,25 +5,44 @@ import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/maintenance/actions";
 import type { StepView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
-import { useIsLive } from "../live/hooks";
+import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { Failure } from "../ui/notice";
+import { Ago } from "../ui/time";
 
 /** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
 export const isInHand = ({ phase, state }: StepView) =>
   (phase === "at-work" || phase === "checking") && state !== "needs-answer";
 
+/** Only the rabbit's live row says that it is safe to power off, as that can end while the work goes on. */
+function Standing({ step: { name, phase, message, workStarted } }: { step: StepView }) {
+  const powerOff = usePushed("rows").find((row) => row.name === name)?.powerOff;
+  if (!useIsLive()) return "The view is stale. Do not power it off on the strength of this page.";
+  return (
+    <>
+      {phase === "at-work" && powerOff && <b className="font-medium text-good">{powerOff}. </b>}
+      {message}
+      {phase === "at-work" && workStarted && (
+        <span className="text-muted">
+          {" "}
+          {workStarted.by} began the work <Ago time={workStarted.at} />.
+        </span>
+      )}
+    </>
+  );
+}
+
 type Props = { id: string; refusal: string | null };
 
-function Line({ id, step: { name, phase, message }, refusal }: Props & { step: StepView }) {
+function Line({ id, step, refusal }: Props & { step: StepView }) {
+  const { name, phase } = step;
   const [failure, setFailure] = useState<string | null>(null);
   const report = useMutation({
     mutationFn: (outcome: "done" | "failed") =>
       replyOf(reportWork({ id, targets: name, outcome, message: (outcome === "failed" && failure) || undefined })),
   });
-  const live = useIsLive();
   const open = phase === "at-work" && !report.isSuccess;
   const disabled = !open || refusal !== null || report.isPending;
   return (
@@ -33,7 +52,7 @@ function Line({ id, step: { name, phase, message }, refusal }: Props & { step: S
           <span className="text-base">
             <RabbitNames names={[name]} />
           </span>{" "}
-          {live ? message : "The view is stale. Do not power it off on the strength of this page."}
+          <Standing step={step} />
         </p>
         <div className="flex gap-2 max-sm:w-full max-sm:*:min-h-11">
           <Button look="primary" className="grow" disabled={disabled} onClick={() => report.mutate("done")}>

@@ -1,15 +1,18 @@
-import { groupBy } from "@/lib/common/collections";
+import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { OPERATION_STATES } from "@/lib/maintenance/progress";
+import { OPERATION_STATES, type OperationState } from "@/lib/maintenance/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { StuckJobLinks } from "../jobs/stuck-job-links";
 import { RabbitNames } from "../rabbit/rabbit-names";
-import { Expected } from "../ui/time";
+import { Expected, WithLocalTimes } from "../ui/time";
 import { ProgressBadge } from "./progress-badge";
 import { Question, questionIds } from "./question";
 
 /** More lines than this of one kind fold into one, so that 704 rabbits fit on a screen. */
 const MOST_LINES_OF_A_KIND = 5;
+
+/** What needs a person comes first. */
+const IN_ORDER = unique<OperationState>(["needs-answer", "failed", ...OPERATION_STATES]);
 
 const namesOf = (steps: StepView[]) => steps.map(({ name }) => name);
 
@@ -21,9 +24,9 @@ function Line({ operation, same }: { operation: OperationView; same: StepView[] 
   return (
     <div className="space-y-2 wrap-anywhere">
       <p>
-        <RabbitNames names={namesOf(same)} /> {state !== "needs-answer" && message}
+        <RabbitNames names={namesOf(same)} /> {state !== "needs-answer" && message && <WithLocalTimes text={message} />}
         {first.waitingOn === "jobs" && <StuckJobLinks rabbits={namesOf(same)} />}
-        {expectedAt && (
+        {expectedAt && first.waitingOn !== "start" && (
           <span className="text-muted">
             {" "}
             Expected <Expected time={expectedAt} />.
@@ -50,7 +53,7 @@ function summaryOf(steps: StepView[]): string {
 /** Each rabbit's progress, with equal ones on one line. */
 export function StepLines({ operation, steps }: { operation: OperationView; steps: StepView[] }) {
   const kinds = [...groupBy(steps, ({ state, waitingOn }) => `${state} ${waitingOn}`)];
-  const items = OPERATION_STATES.flatMap((state) =>
+  const items = IN_ORDER.flatMap((state) =>
     kinds
       .filter(([, [first]]) => first?.state === state)
       .flatMap(([kind, ofKind]) => {

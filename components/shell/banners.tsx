@@ -35,9 +35,16 @@ function Stale({ what, since, cause }: { what: string; since: string; cause: str
 export function Banners() {
   const { demo, ready, showable, reading, trouble, unreadable, polled, recordFault } = usePushed("overview");
   const lostSince = usePushed("lostSince");
+  const signedOut = usePushed("signedOut");
   return (
     <>
-      {lostSince && <Stale what="This page has not heard from Warren" since={lostSince} cause="It keeps trying." />}
+      {lostSince && (
+        <Stale
+          what="This page has not heard from Warren"
+          since={lostSince}
+          cause={signedOut ? "Your sign-in has ended." : "It keeps trying."}
+        />
+      )}
       {ready && trouble && <Stale what={TROUBLES[trouble.code]} since={trouble.since} cause={because(trouble.cause)} />}
       {showable && !ready && (
         <Notice tone="held">

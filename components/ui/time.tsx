@@ -56,6 +56,13 @@ export function Expected({ time }: { time: string }) {
   );
 }
 
+/** The server writes a time in a sentence as "2027-01-05 22:00 UTC", as it does not know the viewer's zone. */
+export const WithLocalTimes = ({ text }: { text: string }) =>
+  text.split(/(\d{4}-\d\d-\d\d \d\d:\d\d UTC)/).map((part, at) => {
+    const time = part.replace(" ", "T").replace(" UTC", ":00Z");
+    return at % 2 === 1 && Date.parse(time) ? <Expected key={at} time={time} /> : part;
+  });
+
 /** The viewer's, such as America/Los_Angeles. The server, which renders first, does not know it. */
 export const useZone = () =>
   useClock(
