@@ -93,8 +93,11 @@ export const demoBackstory: Backstory = ({ history, database, rows, now }) => {
     [GAP.to, allWell],
   ];
   for (const { name, cause, reason, began, lasts } of [...pastOutages(names), ...present]) {
-    events.push([began, () => change(name, { state: cause, reason }, ENTRIES[cause]?.[0])]);
-    if (lasts < began) events.push([began - lasts, () => change(name, IN_SERVICE, ENTRIES[cause]?.[1])]);
+    const [beginning, end] = ENTRIES[cause] ?? [];
+    // The row of a rabbit that is still out names no person, and the record must agree.
+    const told = beginning && lasts > began ? { ...beginning, actor: null } : beginning;
+    events.push([began, () => change(name, { state: cause, reason }, told)]);
+    if (lasts < began) events.push([began - lasts, () => change(name, IN_SERVICE, end)]);
   }
   for (const [ago, happen] of events.sort(([a], [b]) => b - a)) {
     time = now - ago;

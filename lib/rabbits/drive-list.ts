@@ -20,23 +20,30 @@ export type DriveFilter = { firmware?: string[]; status?: string[]; serial?: str
 
 const MOST_WORN_SHOWN = 5;
 
-/** By rabbit, then by slot. NNF lists a rabbit's drives in the order of its switches' ports. */
-export const listDrives = (rabbits: Rabbit[]): ListedDrive[] =>
-  rabbits
-    .toSorted((a, b) => compareNames(a.name, b.name))
-    .flatMap((rabbit) =>
-      fittedDrives(rabbit)
-        .sort((a, b) => Number.parseInt(a.slot) - Number.parseInt(b.slot))
-        .map(({ slot, status, serialNumber, model, firmware, wearLevel }) => ({
-          rabbit: rabbit.name,
-          slot,
-          status,
-          serial: serialNumber ?? null,
-          model: model ?? null,
-          firmware: firmware ?? null,
-          wear: wearLevel ?? null,
-        })),
-    );
+/** An open Drives page asks again at each change to the fleet, and a `Rabbit` is replaced only when it has changed. */
+const listed = new WeakMap<Rabbit, ListedDrive[]>();
+
+function drivesOf(rabbit: Rabbit): ListedDrive[] {
+  const drives =
+    listed.get(rabbit) ??
+    fittedDrives(rabbit)
+      .sort((a, b) => Number.parseInt(a.slot) - Number.parseInt(b.slot))
+      .map(({ slot, status, serialNumber, model, firmware, wearLevel }) => ({
+        rabbit: rabbit.name,
+        slot,
+        status,
+        serial: serialNumber ?? null,
+        model: model ?? null,
+        firmware: firmware ?? null,
+        wear: wearLevel ?? null,
+      }));
+  listed.set(rabbit, drives);
+  return drives;
+}
+
+/** By rabbit, then by slot. */
+export const listDrives = (rabbits: Rabbit[]) =>
+  rabbits.toSorted((a, b) => compareNames(a.name, b.name)).flatMap(drivesOf);
 
 const isAmong = (wanted: string[] | undefined, value: string | null) =>
   !wanted || (value !== null && wanted.includes(value.toLowerCase()));
