@@ -1,13 +1,13 @@
 import type { Plural } from "@/lib/demo/catalog";
 import { KINDS } from "@/lib/cluster/kinds";
-import { median, ms, repeat, report, sideBySide, timed } from "./figures";
+import { ms, report, sideBySide, timed } from "./figures";
 import type { Lab } from "./lab";
 
 export async function wholeFleet(lab: Lab) {
   const kubectl = () => timed(() => lab.kubectl("get", "storages,nodes,pods,workflows,servers", "-A", "-o", "json"));
   await lab.withWarren(async ({ api }) => {
-    const ours = async () => median(await repeat(10, () => timed(() => api.get("/rabbits"))));
-    const [warren, theirs] = await sideBySide(3, ours, kubectl);
+    // One request a turn, so that the first and coldest counts like any other.
+    const [warren, theirs] = await sideBySide(5, () => timed(() => api.get("/rabbits")), kubectl);
     report(
       "Whole joined fleet as JSON, parsed",
       ms(warren),

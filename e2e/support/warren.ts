@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
+import type { Ask } from "@/lib/maintenance/ask";
 
 export const PROGRAM = path.join(import.meta.dirname, "../../dist/warren.js");
 export const TOKEN = "the-start-up-token-of-the-tests";
@@ -14,6 +15,8 @@ export interface Launch {
   cwd?: string;
   uid?: number;
 }
+
+type Terms = Omit<Ask, "action" | "targets">;
 
 export interface Reply {
   status: number;
@@ -113,7 +116,7 @@ export class Script {
     return this.get(`/rabbits/${name}`);
   }
 
-  plan(action: string, targets: string, options: { force?: boolean; override?: boolean } = {}) {
+  plan(action: string, targets: string, options: Terms = {}) {
     return this.post("/plans", { action, targets, ...options });
   }
 
@@ -125,11 +128,7 @@ export class Script {
   }
 
   /** Resolves to the operation's id. The watch can be a moment behind a test's own writes, so it previews again as a person would. */
-  async start(
-    action: string,
-    targets: string,
-    { reason = "a test", ...options }: { reason?: string; force?: boolean; override?: boolean } = {},
-  ) {
+  async start(action: string, targets: string, { reason = "a test", ...options }: Terms & { reason?: string } = {}) {
     let reply = await this.confirm(await this.plan(action, targets, options), { reason });
     for (let tries = 0; reply.body.plan && tries < 3; tries++) reply = await this.confirm(reply.body.plan, { reason });
     if (reply.status !== 202)

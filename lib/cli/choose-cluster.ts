@@ -2,10 +2,18 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import path from "node:path";
 import { type Connection, findCluster, tokenConnection } from "@/lib/cluster/kubeconfig";
+import type { Backstory } from "@/lib/history/keep-history";
+import type { OperationStore } from "@/lib/operations/operation-store";
 import type { Settings } from "@/lib/settings/settings";
 
 /** The demo has no folder: its records live in memory, and so can never mix with a real cluster's. */
-type Chosen = { connection: Connection; demo: boolean; folder: string | null };
+type Chosen = {
+  connection: Connection;
+  demo: boolean;
+  folder: string | null;
+  backstory?: Backstory;
+  sendTechnician?: (operations: OperationStore) => void;
+};
 
 function stateFolder({ name, server }: Connection, env: NodeJS.Dict<string>): string {
   // Many clusters are simply called "kubernetes".
@@ -18,6 +26,7 @@ export async function chooseCluster(settings: Settings, env: NodeJS.Dict<string>
   if (connection) return { connection, demo: false, folder: settings.dataDir ?? stateFolder(connection, env) };
   if (settings.auth === "cluster") throw new Error("--auth cluster needs a real cluster. Give one with --kubeconfig.");
   const { startDemo } = await import("@/lib/demo/start-demo");
-  const { server, token } = await startDemo({ rabbits: settings.demoRabbits });
-  return { connection: tokenConnection("demo", server, token), demo: true, folder: null };
+  const { server, token, sendTechnician } = await startDemo({ rabbits: settings.demoRabbits });
+  const { demoBackstory: backstory } = await import("@/lib/demo/demo-history");
+  return { connection: tokenConnection("demo", server, token), demo: true, folder: null, backstory, sendTechnician };
 }

@@ -1,16 +1,24 @@
 #!/usr/bin/env node
+// Each part is loaded only when it is wanted, so that a command or a mistyped flag answers at once.
 import { fileURLToPath } from "node:url";
 import { messageOf } from "@/lib/common/words";
-import { loadPages } from "@/lib/server/pages";
-import { resolveSettings } from "@/lib/settings/settings";
-import { readSources } from "./sources";
+import { namesCommand } from "./names-command";
 
-try {
-  const settings = resolveSettings(readSources(process.argv.slice(2), process.env));
-  // Loaded late, so that `--help` and a mistyped flag answer at once.
-  const { serve } = await import("./serve");
-  await serve(settings, process.env, (port) => loadPages(fileURLToPath(new URL("pages", import.meta.url)), port));
-} catch (error) {
-  console.error(`warren: ${messageOf(error)}`);
-  process.exit(1);
+const argv = process.argv.slice(2);
+
+if (namesCommand(argv)) {
+  const { runClient } = await import("@/lib/client/client");
+  process.exitCode = await runClient(argv);
+} else {
+  try {
+    const { readSources } = await import("./sources");
+    const { resolveSettings } = await import("@/lib/settings/settings");
+    const settings = resolveSettings(readSources(argv, process.env));
+    const { serve } = await import("./serve");
+    const { loadPages } = await import("@/lib/server/pages");
+    await serve(settings, process.env, (port) => loadPages(fileURLToPath(new URL("pages", import.meta.url)), port));
+  } catch (error) {
+    console.error(`warren: ${messageOf(error)}`);
+    process.exit(1);
+  }
 }

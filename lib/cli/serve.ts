@@ -54,10 +54,11 @@ export async function serve(
 
   const server = await listen(settings);
   const { port } = server.address() as AddressInfo;
-  const started = startRuntime({ settings, connection: cluster.connection, database, log, token, port });
+  const started = startRuntime({ ...cluster, settings, database, log, token, port });
   const pages = started.then(() => loadPages(port));
   const handler = started.then((runtime) => {
     setRuntime(runtime);
+    cluster.sendTechnician?.(runtime.parts.services.operations);
     return gate(runtime.parts, async (request, response) => (await pages)(request, response));
   });
   server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { Command } from "commander";
 import { z } from "zod";
+import { commandList } from "@/lib/client/client";
 import { messageOf } from "@/lib/common/words";
 import { parseYaml } from "@/lib/common/yaml";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS, variableOf } from "@/lib/settings/options";
@@ -27,12 +28,14 @@ function fromFlags(argv: string[]): Source & { file: string | undefined } {
   const texts: Source["texts"] = {};
   const command = new Command("warren")
     .description("See and maintain HPE Near Node Flash storage nodes (rabbits).")
+    .usage("[options] | <command> [--help]")
     .version(version)
     .option("--config <FILE>", "a YAML file of these settings")
     .addHelpText(
       "after",
       "\nEach flag is also a variable (--read-only is WARREN_READ_ONLY) and a key in the settings file.",
-    );
+    )
+    .addHelpText("after", () => `\nWith no command, warren serves. These talk to a running Warren:\n${commandList()}`);
   for (const name of OPTION_NAMES) {
     const { argument, help, initial, repeats } = optionOf(name);
     const usual = initial.length > 0 && initial[0] !== "false" ? ` (default: ${initial.join(" ")})` : "";

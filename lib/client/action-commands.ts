@@ -1,0 +1,136 @@
+import { type Command, Option } from "commander";
+import { takesOut } from "@/lib/maintenance/actions";
+import type { Ask } from "@/lib/maintenance/ask";
+import type { Plan } from "@/lib/maintenance/plan";
+import { type Action, ACTIONS, isDrain } from "@/lib/maintenance/situation";
+import type { OperationView } from "@/lib/operations/views";
+import { between, duration } from "@/lib/settings/values";
+import { define, parsedBy, serverOf } from "./command";
+import { ACCEPT_OPTION, obtainConsent, withConsent } from "./consent";
+import { Stop } from "./exit";
+import { follow, type Following, pathOf, stepLines } from "./follow";
+import { outputOption } from "./listing";
+import { RollWorker } from "./roll-worker";
+import type { Server } from "./server";
+import { printPlan, type Starting, startOperation } from "./start-operation";
+import { RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
+import { say } from "./terminal";
+
+type Options = Starting & Following & Selecting & { exec?: string; resume?: string };
+
+/** Each action's line of help, and what follows its name in its examples. */
+const HELP: Record<Action, [description: string, ...examples: string[]]> = {
+  disable: ["Stop new jobs from using rabbits", `rabbit201 -r "fan noise"`, `-l cabinet=x1002 -r "power work" --yes`],
+  enable: ["Undo a disable", "rabbit201"],
+  drain: [
+    "Prepare rabbits for a power-off, once their jobs are gone",
+    `'rabbit[201-208]' -r "fan swap" --yes --wait`,
+    `-l cabinet=x1002 -r "power work" --due-by 2026-03-02T08:00Z`,
+  ],
+  undrain: ["Remove the drain taints", "rabbit201"],
+  restore: ["Undo both a drain and a disable, once the rabbits are ready", "'rabbit[201-208]' --yes --wait"],
+  "drain-csi": ["Drain, and then evict the CSI driver too", `rabbit201 -r "driver update" --wait`],
+  cordon: ["Cordon the rabbits' Nodes, which Flux ignores", `rabbit201 -r "kubelet update"`],
+  uncordon: ["Undo a cordon", "rabbit201"],
+  "clear-pods": ["Force-delete pods that are stuck in Terminating", "rabbit201 --dry-run"],
+  "set-reason": ["Change why rabbits are out", `rabbit201 -r "waiting for a part"`],
+  roll: [
+    "Take rabbits out a few at a time, have work done on each, and put them back",
+    `-l cabinet=x1002 -r "firmware 105" --at-once 2 --yes --exec './update "$WARREN_RABBIT"'`,
+    `--resume ID --exec './update "$WARREN_RABBIT"'`,
+  ],
+};
+
+export const withWaiting = (command: Command) =>
+  command
+    .option("--wait", "wait for the end; for a drain, until the rabbits are safe to power off")
+    .option("--timeout <DURATION>", "wait no longer than this, such as 30m", parsedBy(duration));
+
+/** The options that go into the plan as they are. */
+const PLAN_FIELDS = [
+  "force",
+  "override",
+  "notBefore",
+  "dueBy",
+  "window",
+  "atOnce",
+  "workEnds",
+  "expectFirmware",
+  "stopAfter",
+  "firstWave",
+] satisfies (keyof Ask)[];
+
+const count = parsedBy(between(1, 20_000));
+
+function withPlanOptions(command: Command, action: Action): Command {
+  if (isDrain(action)) command.option("--force", "drain now, although jobs are running");
+  command
+    .option("--not-before <TIME>", "start no sooner than this ISO time with a zone")
+    .option("--due-by <TIME>", "warn about rabbits that will not be ready by then");
+  if (!takesOut(action)) return command;
+  command
+    .option("--override", "go past the limits and the drain buffer")
+    .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
+    .option("--at-once <N>", "the most rabbits to have out at a time", count);
+  if (action !== "roll") return command;
+  return command
+    .option("--work-ends <HOW>", "report (the default), or reboot")
+    .option("--expect-firmware <VERSION>", "what each drive must report after the work")
+    .option("--stop-after <N>", "pause after this many failures (default: 1)", count)
+    .option("--first-wave <N>", "this many go first, and must pass before more go", count)
+    .option("--exec <COMMAND>", "run this here for each rabbit that is ready, with its name in WARREN_RABBIT")
+    .addOption(
+      new Option("--resume <ID>", "take up a roll that is under way").conflicts([
+        ...PLAN_FIELDS,
+        "selector",
+        "reason",
+        "dryRun",
+      ]),
+    );
+}
+
+async function takeUp(server: Server, id: string, hostlists: string[], options: Options): Promise<string> {
+  if (hostlists.length > 0 || !options.exec) throw new Stop("usage", "--resume needs --exec, and takes no rabbits.");
+  const { action, actor, reason, rabbits } = await server.get<OperationView>(pathOf(id));
+  if (action !== "roll") throw new Stop("usage", `That operation is a ${action}, not a roll.`);
+  say(`The roll by ${actor}: ${reason}`, ...stepLines(rabbits));
+  await obtainConsent(options, []);
+  return id;
+}
+
+async function act(server: Server, action: Action, hostlists: string[], options: Options): Promise<void> {
+  const { dryRun, selector, exec, resume } = options;
+  const request = Object.fromEntries(
+    Object.entries(options).filter(([name]) => PLAN_FIELDS.some((field) => field === name)),
+  );
+  if (exec?.trim() === "") throw new Stop("usage", "--exec is empty.");
+  const preview = async () =>
+    server.post<Plan>("/plans", { action, targets: await targetsOf(server, hostlists, { selector }), ...request });
+  if (dryRun) return printPlan(await preview(), options);
+  if (exec) say(`For each rabbit that is ready, this runs here: ${exec}`);
+  const id =
+    resume === undefined
+      ? await startOperation(server, await preview(), options)
+      : await takeUp(server, resume, hostlists, options);
+  await follow(server, id, options, exec ? new RollWorker(server, exec, options) : undefined);
+}
+
+export function addActionCommands(program: Command): void {
+  for (const action of ACTIONS) {
+    const [description, ...examples] = HELP[action];
+    const command = define(
+      program,
+      action,
+      description,
+      examples.map((example) => `${action} ${example}`),
+    )
+      .argument("[rabbits...]", RABBITS_HELP)
+      .option(...SELECTOR_OPTION)
+      .option("-r, --reason <TEXT>", "why; needed to take a rabbit out")
+      .option(...ACCEPT_OPTION)
+      .addOption(outputOption("json", "hostlist"));
+    withPlanOptions(withWaiting(withConsent(command)), action).action((hostlists: string[], options: Options) =>
+      act(serverOf(program), action, hostlists, options),
+    );
+  }
+}

@@ -1,0 +1,62 @@
+// `warren COMMAND`: a thin client of the JSON API, so it has the same guards, limits and record as the pages.
+import { Command, CommanderError } from "commander";
+import { isRefusal } from "@/lib/common/refusal";
+import { messageOf } from "@/lib/common/words";
+import { addActionCommands } from "./action-commands";
+import { addCompletion } from "./completion";
+import { EXIT, Stop } from "./exit";
+import { addFleetCommands } from "./fleet-commands";
+import { addJobCommands } from "./job-commands";
+import { addOperationCommands } from "./operation-commands";
+import { addRecordCommands } from "./record-commands";
+import { say } from "./terminal";
+
+const EXIT_CODES =
+  "Exit codes: 0 done; 1 failed or cancelled; 2 bad usage; 3 refused or needs accepting; 4 unreachable or stale.";
+
+function createProgram(): Command {
+  const program = new Command("warren")
+    .description("Talk to a running Warren. With no command, warren serves: see warren --help.")
+    .option("--server <URL>", "the Warren to talk to; else WARREN_SERVER")
+    .option("--allow-plain-http", "send the token to another host over plain HTTP")
+    .option("--kubeconfig <FILE>", "whose token to send, when WARREN_TOKEN is not set")
+    .option("--context <NAME>", "the kubeconfig's context")
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText("afterAll", `\n${EXIT_CODES}`)
+    .exitOverride();
+  for (const add of [
+    addFleetCommands,
+    addJobCommands,
+    addRecordCommands,
+    addActionCommands,
+    addOperationCommands,
+    addCompletion,
+  ]) {
+    add(program);
+  }
+  return program;
+}
+
+/** For the server's own --help. */
+export function commandList(): string {
+  const program = createProgram();
+  const commands = program.createHelp().visibleCommands(program);
+  return commands.map((command) => `  ${command.name().padEnd(12)}${command.description()}`).join("\n");
+}
+
+/** Resolves to the exit code. */
+export async function runClient(argv: string[]): Promise<number> {
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader that has seen enough, such as head, is no failure.
+    if (error.code !== "EPIPE") say(`warren: The output cannot be written: ${error.message}.`);
+    process.exit(error.code === "EPIPE" ? undefined : EXIT.failed);
+  });
+  try {
+    await createProgram().parseAsync(argv, { from: "user" });
+    return EXIT.done;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    say(`warren: ${messageOf(error)}`);
+    return EXIT[error instanceof Stop ? error.why : isRefusal(error) ? "usage" : "failed"];
+  }
+}

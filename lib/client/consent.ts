@@ -1,0 +1,45 @@
+// Nothing changes without a person's word: typed at a terminal, or given ahead with --yes and --accept.
+import type { Command } from "commander";
+import { unique } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
+import { confirms } from "@/lib/maintenance/actions";
+import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
+import { collected } from "./command";
+import { Stop } from "./exit";
+import { ask, canAsk } from "./terminal";
+
+export type Consenting = { yes?: boolean; accept?: string[]; dryRun?: boolean };
+
+export const withConsent = (command: Command) =>
+  command
+    .option("-y, --yes", "confirm without asking; it accepts no warning")
+    .option("--dry-run", "only show the preview");
+
+export const ACCEPT_OPTION = [
+  "--accept <CODE>",
+  "accept the warning or caution with this code; may be repeated",
+  collected,
+] as const;
+
+export const codesIn = (findings: Finding[]) => unique(findings.filter(needsAccepting).map(({ code }) => code));
+
+export const mayAsk = ({ yes }: Consenting) => !yes && canAsk();
+export const saysYes = async (question: string) => /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+
+const declined = () => new Stop("failed", "Nothing was changed.");
+
+/** Resolves once each code is accepted and the whole is confirmed. `typed` is a text that a person must type. */
+export async function obtainConsent(options: Consenting, codes: string[], typed: string | null = null): Promise<void> {
+  const open = codes.filter((code) => !options.accept?.includes(code));
+  if (!mayAsk(options)) {
+    const lacking = [...(options.yes ? [] : ["--yes"]), ...open.map((code) => `--accept ${code}`)];
+    if (lacking.length > 0) throw new Stop("refused", `Nothing was changed. To go ahead, add ${lacking.join(" ")}`);
+    return;
+  }
+  if (open.length > 0 && !(await saysYes(`Accept ${listed(open, 10)}?`))) throw declined();
+  if (typed === null) {
+    if (!(await saysYes("Go ahead?"))) throw declined();
+    return;
+  }
+  if (!confirms(await ask(`Type "${typed}" to confirm:`), typed)) throw declined();
+}

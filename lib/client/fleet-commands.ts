@@ -1,0 +1,166 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { present } from "@/lib/common/collections";
+import { bytes } from "@/lib/common/words";
+import type { FleetRow } from "@/lib/live/messages";
+import type { ClusterSummary } from "@/lib/peers/cluster-summary";
+import { findingsOf, type Problem } from "@/lib/peers/fleet-summary";
+import { STATE_LABELS, STATES } from "@/lib/rabbits/states";
+import { collected, define, serverOf } from "./command";
+import { Stop, stopIfStale } from "./exit";
+import { ago, type Formatted, outputOption, printListing, table } from "./listing";
+import { chooseRows, type Fleet, hostlistOf, namesIn, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
+import { type Line, print, printJson, type Text } from "./terminal";
+
+const FILTERS = new Map<string, (row: FleetRow) => boolean>([
+  ...STATES.map((state) => [state, ({ states }: FleetRow) => states.includes(state)] as const),
+  // As on the page, this takes in a rabbit whose jobs are still running.
+  ["disabled", ({ disabled }) => disabled],
+  ["attention", (row) => findingsOf(row).length > 0],
+  ["power-off", ({ powerOff }) => powerOff !== null],
+]);
+export const STATE_FILTERS = [...FILTERS.keys()];
+
+function parseStates(text: string, before?: string[]): string[] {
+  const states = collected(text, before);
+  if (states.length > 0 && states.every((state) => FILTERS.has(state))) return states;
+  throw new InvalidArgumentError(`It takes ${STATE_FILTERS.join(", ")}.`);
+}
+
+function stateOf({ states, attention }: FleetRow): Text {
+  const tone = attention.some(({ urgent }) => urgent) ? "red" : states[0] === "ready" ? "green" : "yellow";
+  return { text: states.map((state) => STATE_LABELS[state]).join("; "), tone };
+}
+
+const problemLine = (subject: string, { urgent, problem, remedy }: Omit<Problem, "rabbits">): Line => [
+  "  ",
+  { text: urgent ? "Urgent: " : "", tone: "red" },
+  `${subject}${problem}. `,
+  { text: remedy, tone: "dim" },
+];
+
+function statusLines({ name, health, trouble, problems }: ClusterSummary, isPeer: boolean): Line[] {
+  const lines = (problems ?? []).map((problem) => problemLine(`${problem.rabbits}: `, problem));
+  return [
+    [{ text: `${name}: `, tone: "bold" }, trouble ? { text: trouble, tone: "red" } : `${health}.`],
+    ...(problems?.length === 0 ? [isPeer ? "  Nothing is urgent." : "  Nothing needs attention."] : lines),
+  ];
+}
+
+function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
+  const { name, attention, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
+  const amount = (count: number | null) => (count === null ? "an unknown amount" : bytes(count));
+  const noteLines = notes.map(
+    ({ kind, reason, by, via, since }) =>
+      present([kind, by ? `by ${by}` : via && `via ${via}`, since && `${ago(since)} ago`]).join(" ") +
+      (reason ? `: ${reason}` : "."),
+  );
+  return [
+    [{ text: `${name}: `, tone: "bold" }, stateOf(rabbit)],
+    ...attention.map((problem) => problemLine("", problem)),
+    ...noteLines,
+    ...present([
+      step && `The ${step.action} by ${step.actor} is unfinished. ${step.message ?? ""}`,
+      powerOff ?? nextStep,
+    ]),
+    `Computes: ${computeHostlist || "none"}`,
+    `Storage: ${amount(allocated)} in use of ${amount(capacity)}`,
+    ...(jobs?.length
+      ? ["", ...table(jobs, { JOB: ({ jobId }) => jobId, USER: ({ user }) => user, STATE: ({ state }) => state })]
+      : [`Jobs: ${jobs ? "none" : "unknown"}`]),
+  ];
+}
+
+export function addFleetCommands(program: Command): void {
+  define(program, "status", "Show each cluster's health, and what needs attention", ["status"])
+    .addOption(outputOption("json"))
+    .action(async ({ output }: Formatted) => {
+      const reply = await serverOf(program).get<ReplyOf<"clusters">>("/clusters");
+      if (output) printJson(reply);
+      else print(reply.clusters.flatMap((cluster, at) => statusLines(cluster, at > 0)));
+      if (reply.clusters[0]?.stale) throw new Stop("unreachable", "The fleet's health is unknown.");
+    });
+
+  define(program, "rabbits", "List the rabbits", ["rabbits --state disabled -o hostlist", "rabbits -l cabinet=x1002"])
+    .argument("[rabbits...]", RABBITS_HELP)
+    .option(...SELECTOR_OPTION)
+    .option("--state <STATE>", `any of ${STATE_FILTERS.join(", ")}`, parseStates)
+    .addOption(outputOption("json", "hostlist", "csv"))
+    .action(async (hostlists: string[], options: Formatted & Selecting & { state?: string[] }) => {
+      const fleet = await serverOf(program).get<Fleet>("/rabbits");
+      const rabbits = chooseRows(fleet, await namesIn(hostlists), options).filter(
+        (row) => options.state?.some((state) => FILTERS.get(state)?.(row)) ?? true,
+      );
+      await printListing(options, {
+        reply: { ...fleet, rabbits },
+        items: rabbits,
+        columns: {
+          NAME: ({ name }) => name,
+          STATE: stateOf,
+          JOBS: ({ jobCount }) => jobCount,
+          TERMINATING: ({ terminatingCount }) => terminatingCount,
+          SINCE: ({ since }) => ago(since),
+          BY: ({ by, via }) => by ?? (via ? `via ${via}` : ""),
+          REASON: ({ reason }) => reason ?? "",
+        },
+        fields: [
+          "name",
+          "status",
+          "disabled",
+          "drained",
+          "jobCount",
+          "terminatingCount",
+          "capacity",
+          "allocated",
+          "since",
+          "by",
+          "reason",
+        ],
+        rabbitsOf: ({ name }) => name,
+        none: "No rabbit matches.",
+      });
+      stopIfStale(fleet);
+    });
+
+  define(program, "rabbit <name>", "Show one rabbit, and what to do next", ["rabbit rabbit201"])
+    .addOption(outputOption("json"))
+    .action(async (name: string, { output }: Formatted) => {
+      const rabbit = await serverOf(program).get<ReplyOf<"rabbit">>(`/rabbits/${encodeURIComponent(name)}`);
+      if (output) printJson(rabbit);
+      else print(rabbitLines(rabbit));
+      stopIfStale(rabbit);
+    });
+
+  define(program, "drives", "List the fitted drives", ["drives --status offline", "drives --firmware 104 -o hostlist"])
+    .argument("[rabbits...]", RABBITS_HELP)
+    .option(...SELECTOR_OPTION)
+    .option("--firmware <VERSION>", "only drives with this firmware")
+    .option("--status <STATUS>", "only drives with this status, such as Offline")
+    .option("--serial <TEXT>", "only drives whose serial number holds this")
+    .addOption(outputOption("json", "hostlist", "csv"))
+    .action(async (hostlists: string[], { output, selector, ...filter }: Formatted & Selecting) => {
+      const server = serverOf(program);
+      const query = { ...filter, rabbit: await hostlistOf(server, hostlists, { selector }) };
+      const reply = await server.get<ReplyOf<"drives">>("/drives", query);
+      await printListing(
+        { output },
+        {
+          reply,
+          items: reply.drives,
+          columns: {
+            RABBIT: ({ rabbit }) => rabbit,
+            SLOT: ({ slot }) => slot,
+            STATUS: ({ status }) => ({ text: status, tone: status === "Ready" ? undefined : "red" }),
+            SERIAL: ({ serial }) => serial,
+            MODEL: ({ model }) => model,
+            FIRMWARE: ({ firmware }) => firmware,
+            WEAR: ({ wear }) => (wear === null ? null : `${wear}%`),
+          },
+          fields: ["rabbit", "slot", "status", "serial", "model", "firmware", "wear"],
+          rabbitsOf: ({ rabbit }) => rabbit,
+          none: "No drive matches.",
+        },
+      );
+      stopIfStale(reply);
+    });
+}

@@ -1,0 +1,117 @@
+// Watches an operation until there is something to tell: its end, or that it needs a person.
+import { groupBy } from "@/lib/common/collections";
+import { sleep, systemClock } from "@/lib/common/clock";
+import { duration } from "@/lib/common/words";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { OperationView, StepView } from "@/lib/operations/views";
+import { EXIT, Stop } from "./exit";
+import { type Formatted, printHostlist } from "./listing";
+import { PowerOffWatch } from "./power-off";
+import { byHostlist } from "./preview";
+import type { Server } from "./server";
+import { type Line, print, printJson, progress, say, type Tone } from "./terminal";
+
+export type Following = Formatted & { wait?: boolean; timeout?: number };
+
+/** Does a roll's work beside the waiting. */
+export type Worker = { readonly busy: boolean; look(operation: OperationView, mayStart: boolean): Promise<void> };
+
+/** Without --wait, how long to stay for the first writes, so that one that fails at once is heard of. */
+const STAY_FOR_WRITES = 10_000;
+/** Warren may be restarting, and picks its operations up again. */
+const MOST_OUTAGE = 60_000;
+const LONGEST_PAUSE = 1000;
+
+const TONES: Partial<Record<StepView["state"], Tone>> = { done: "green", failed: "red", "needs-answer": "yellow" };
+
+export const pathOf = (id: string, rest = "") => `/operations/${encodeURIComponent(id.trim())}${rest}`;
+
+export const stepLines = (steps: StepView[]): Line[] =>
+  byHostlist(steps, ({ state, message }) => state + message).map(({ rabbits, state, message }) => [
+    `${rabbits}: `,
+    { text: state.replace("needs-answer", "needs an answer"), tone: TONES[state] },
+    `. ${message ?? ""}`,
+  ]);
+
+/** Why waiting longer is of no use, or null. */
+function verdictOn({ id, paused }: OperationView, steps: StepView[]): Stop | null {
+  const count = (state: StepView["state"]) => steps.filter((step) => step.state === state).length;
+  if (count("needs-answer") > 0) return new Stop("refused", `It needs an answer: warren answer ${id}`);
+  if (steps.some(isUnfinished)) {
+    return paused?.by === null
+      ? new Stop("failed", `${paused.why ?? "Warren stopped it."} To go on: warren resume ${id}`)
+      : null;
+  }
+  if (count("done") === steps.length) return new Stop("done", "Done.");
+  return new Stop("failed", `Not all of it was done: ${tally(steps)}.`);
+}
+
+const tally = (steps: StepView[]) =>
+  [...groupBy(steps, ({ state }) => state)].map(([state, same]) => `${same.length} ${state}`).join(", ");
+
+export function printOperation(operation: OperationView, { output }: Formatted): void {
+  if (output === "json") printJson(operation);
+  if (output === "hostlist") printHostlist(operation.rabbits.map(({ name }) => name));
+}
+
+export const wantsToWait = ({ wait, timeout }: Following) => wait === true || timeout !== undefined;
+
+/** Returns a function that says what has changed since its last call. */
+function newsTeller() {
+  const told = new Map<string, string>();
+  const wordsOf = ({ state, message }: StepView) => `${state} ${message}`;
+  return (steps: StepView[]) => {
+    const news = steps.filter((step) => step.state !== "running" && told.get(step.name) !== wordsOf(step));
+    for (const step of news) told.set(step.name, wordsOf(step));
+    say(...stepLines(news));
+  };
+}
+
+export async function follow(server: Server, id: string, options: Following, worker?: Worker): Promise<void> {
+  const waits = wantsToWait(options) || worker !== undefined;
+  const goesOn = `The operation goes on. To follow it: warren ${worker ? `roll --resume ${id} --exec …` : `operation ${id} --wait`}`;
+  const [powerOff, tellNews, started] = [new PowerOffWatch(server), newsTeller(), systemClock.elapsed()];
+  const elapsed = () => systemClock.elapsed() - started;
+  /** Once set, no more work starts, and the client leaves when its own commands have ended. */
+  let leaving: Stop | undefined;
+
+  process.on("SIGINT", () => {
+    const isFinal = leaving?.why === "interrupted" || !worker?.busy;
+    leaving = new Stop("interrupted", `Stopped waiting. ${goesOn}`);
+    say(isFinal ? leaving.message : "Waiting for the commands that run. Press Ctrl-C again to leave them running.");
+    if (isFinal) process.exit(EXIT.interrupted);
+  });
+
+  /** Resolves to the way to end, or to null for another look. */
+  async function look(): Promise<Stop | null> {
+    const operation = await server.get<OperationView>(pathOf(id));
+    const steps = waits ? await powerOff.stepsOf(operation) : operation.rabbits;
+    const hasStayed = !waits && (operation.state !== "running" || elapsed() > STAY_FOR_WRITES);
+    const ending = leaving ?? verdictOn(operation, steps) ?? (hasStayed ? new Stop("done", goesOn) : null);
+    tellNews(steps);
+    // A result that is reported now shows only at the next look.
+    const wasBusy = worker?.busy;
+    await worker?.look(operation, ending === null);
+    if (wasBusy || worker?.busy) return null;
+    if (ending) printOperation(operation, options);
+    else progress(`${duration(elapsed())}: ${tally(steps)}`);
+    return ending;
+  }
+
+  if (!options.output) print([id]);
+  for (let pause = 25, heardAt = 0; ; pause = Math.min(LONGEST_PAUSE, pause * 1.5)) {
+    if (elapsed() > (options.timeout ?? Infinity)) leaving ??= new Stop("failed", `The time is up. ${goesOn}`);
+    try {
+      const ending = await look();
+      heardAt = elapsed();
+      if (ending?.why === "done") return say(ending.message);
+      if (ending) throw ending;
+    } catch (error) {
+      if (!(error instanceof Stop) || error.why !== "unreachable") throw error;
+      const hasGivenUp = leaving || !waits || elapsed() - heardAt > MOST_OUTAGE;
+      if (hasGivenUp && !worker?.busy) throw new Stop("unreachable", `${error.message} ${goesOn}`);
+      progress(`${error.message} Trying again.`);
+    }
+    await sleep(systemClock, pause);
+  }
+}

@@ -1,0 +1,72 @@
+// A list in the form that -o asks for.
+import { once } from "node:events";
+import { InvalidArgumentError, Option } from "commander";
+import { duration } from "@/lib/common/words";
+import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { type Line, plainCsv, print, printJson, say, type Text, textOf } from "./terminal";
+
+export type Format = "json" | "hostlist" | "csv";
+export type Formatted = { output?: Format };
+
+export function outputOption(...formats: Format[]): Option {
+  const option = new Option("-o, --output <FORMAT>", "for scripts; json is the API's reply").choices(formats);
+  return option.argParser((text: string) => {
+    const format = formats.find((known) => known === text.trim().toLowerCase());
+    if (!format) throw new InvalidArgumentError(`It takes ${formats.join(", ")}.`);
+    return format;
+  });
+}
+
+export type Columns<Item> = Record<string, (item: Item) => Text | number | null>;
+
+export function table<Item>(items: Item[], columns: Columns<Item>): Line[] {
+  const cellOf = (value: Text | number | null): Text =>
+    value === null ? "?" : typeof value === "number" ? String(value) : value || "-";
+  const rows = [
+    Object.keys(columns).map((text): Text => ({ text, tone: "bold" })),
+    ...items.map((item) => Object.values(columns).map((cell) => cellOf(cell(item)))),
+  ];
+  const widths = Object.keys(columns).map((_, at) =>
+    rows.reduce((widest, row) => Math.max(widest, textOf(row[at] ?? "").length), 0),
+  );
+  return rows.map((row) => row.flatMap((cell, at) => [cell, " ".repeat((widths[at] ?? 0) - textOf(cell).length + 2)]));
+}
+
+export const ago = (time: string | null) => (time ? duration(Date.now() - Date.parse(time)) : "");
+
+/** Several hostlists or names as one. */
+export function printHostlist(hostlists: string[]): void {
+  const merged = compressHostlist(hostlists.flatMap(expandHostlist));
+  print(merged ? [merged] : []);
+}
+
+export async function printCsv(chunks: AsyncIterable<string> | string[]): Promise<void> {
+  for await (const chunk of chunks) {
+    // The API's files start with a byte order mark for Excel, which awk and cut would take for part of a name.
+    if (!process.stdout.write(plainCsv(chunk.replace(/^\uFEFF/, "")))) await once(process.stdout, "drain");
+  }
+}
+
+type Listing<Item> = {
+  /** The API's reply. */
+  reply: unknown;
+  items: Item[];
+  columns: Columns<Item>;
+  /** For -o csv, where the API has no file of its own. */
+  fields?: (keyof Item & string)[];
+  rabbitsOf: (item: Item) => string;
+  none: string;
+};
+
+export async function printListing<Item extends object>({ output }: Formatted, listing: Listing<Item>): Promise<void> {
+  const { reply, items, columns, fields, rabbitsOf, none } = listing;
+  if (output === "json") return printJson(reply);
+  if (output === "hostlist") return printHostlist(items.map(rabbitsOf));
+  if (output === "csv") {
+    const { stringify } = await import("csv-stringify/sync");
+    return printCsv([
+      stringify(items, { columns: fields, header: true, escape_formulas: true, cast: { boolean: String } }),
+    ]);
+  }
+  return items.length > 0 ? print(table(items, columns)) : say(none);
+}

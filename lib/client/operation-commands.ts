@@ -1,0 +1,157 @@
+import { type Command, Option } from "commander";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { present, unique } from "@/lib/common/collections";
+import type { Plan } from "@/lib/maintenance/plan";
+import { isUnfinished } from "@/lib/maintenance/progress";
+import type { OperationView, StepView } from "@/lib/operations/views";
+import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { withWaiting } from "./action-commands";
+import { define, serverOf } from "./command";
+import { ACCEPT_OPTION, codesIn, type Consenting, obtainConsent, withConsent } from "./consent";
+import { Stop } from "./exit";
+import { follow, type Following, pathOf, printOperation, stepLines, wantsToWait } from "./follow";
+import { ago, type Formatted, outputOption, printListing } from "./listing";
+import { findingLines, previewLines } from "./preview";
+import type { Server } from "./server";
+import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
+import { type Line, print, say } from "./terminal";
+
+type Options = Consenting & Following & Selecting & { reason?: string; outcome?: string; message?: string };
+
+/** What a request about an operation shows first, and then sends. */
+type Proposal = { lines: Line[]; codes?: string[]; body?: object };
+type Propose = (
+  chosen: StepView[],
+  context: { server: Server; id: string; options: Options },
+) => Proposal | Promise<Proposal>;
+
+const rabbitsOf = ({ rabbits }: OperationView) => compressHostlist(rabbits.map(({ name }) => name));
+
+const headLines = ({ action, actor, time, reason, paused, approval }: OperationView): Line[] =>
+  present<Line>([
+    { text: `The ${action} by ${actor}, ${ago(time)} ago${reason ? `: ${reason}` : ""}`, tone: "bold" },
+    paused && `Paused by ${paused.by ?? "Warren"}. ${paused.why ?? ""}`,
+    approval && (approval.approvedBy ? `Approved by ${approval.approvedBy}.` : approval.why),
+  ]);
+
+const unfinished: Propose = (chosen) => ({ lines: stepLines(chosen.filter(isUnfinished)) });
+
+const answering: Propose = (chosen) => {
+  const questions = chosen.flatMap((step) => step.questions);
+  if (questions.length === 0) throw new Stop("refused", "Nothing there needs an answer.");
+  const codes = unique(questions.map(({ code }) => code));
+  return {
+    lines: findingLines(chosen.map(({ name, questions: findings }) => ({ name, findings }))),
+    codes,
+    body: { acknowledge: codes, questions: questions.map(({ id }) => id) },
+  };
+};
+
+const approving: Propose = async (_, { server, id }) => {
+  const plan = await server.get<Plan>(pathOf(id, "/plan"));
+  const codes = codesIn(plan.rabbits.flatMap(({ findings }) => findings));
+  return { lines: previewLines(plan), codes, body: { planId: plan.id, acknowledge: codes } };
+};
+
+const rejecting: Propose = (chosen, { options: { reason } }) => ({ lines: stepLines(chosen), body: { reason } });
+const reporting: Propose = (chosen, { options: { outcome, message } }) => ({
+  lines: stepLines(chosen),
+  body: { outcome, message },
+});
+
+function addRequest(program: Command, usage: string, description: string, example: string, propose: Propose): Command {
+  const command = withWaiting(withConsent(define(program, usage, description, [example])));
+  return command.addOption(outputOption("json", "hostlist")).action(async () => {
+    const [id = "", ...hostlists] = command.args;
+    const [server, options] = [serverOf(program), command.opts<Options>()];
+    const targets = await hostlistOf(server, hostlists, options);
+    const operation = await server.get<OperationView>(pathOf(id));
+    const names = targets && new Set(expandHostlist(targets));
+    const chosen = operation.rabbits.filter(({ name }) => !names || names.has(name));
+    const { lines, codes = [], body } = await propose(chosen, { server, id, options });
+    const preview = [...headLines(operation), ...lines];
+    if (options.dryRun)
+      return options.output ? printOperation({ ...operation, rabbits: chosen }, options) : print(preview);
+    say(...preview);
+    await obtainConsent(options, codes);
+    const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
+    if (wantsToWait(options)) return follow(server, id, options);
+    say("Now:", ...stepLines(after.rabbits));
+    printOperation(after, options);
+  });
+}
+
+export function addOperationCommands(program: Command): void {
+  define(program, "operations", "List the unfinished operations, then the latest others", ["operations"])
+    .option("--cursor <CURSOR>", "go on from where the last page ended")
+    .addOption(outputOption("json", "hostlist", "csv"))
+    .action(async ({ output, cursor }: Formatted & { cursor?: string }) => {
+      const reply = await serverOf(program).get<ReplyOf<"operations">>("/operations", { cursor });
+      await printListing(
+        { output },
+        {
+          reply,
+          items: reply.operations.map((operation) => ({ ...operation, rabbits: rabbitsOf(operation) })),
+          columns: {
+            ID: ({ id }) => id,
+            ACTION: ({ action }) => action,
+            STATE: ({ state }) => state,
+            AGE: ({ time }) => ago(time),
+            BY: ({ actor }) => actor,
+            RABBITS: ({ rabbits }) => rabbits,
+            REASON: ({ reason }) => reason ?? "",
+          },
+          fields: ["id", "action", "state", "time", "actor", "rabbits", "reason"],
+          rabbitsOf: ({ rabbits }) => rabbits,
+          none: "There is no operation.",
+        },
+      );
+      if (reply.next) say(`There are older operations. For those, add --cursor ${reply.next}.`);
+    });
+
+  withWaiting(define(program, "operation <id>", "Show an operation, or wait for it", ["operation ID --wait"]))
+    .addOption(outputOption("json", "hostlist"))
+    .action(async (id: string, options: Following) => {
+      const server = serverOf(program);
+      if (wantsToWait(options)) return follow(server, id, options);
+      const operation = await server.get<OperationView>(pathOf(id));
+      if (options.output) printOperation(operation, options);
+      else print([...headLines(operation), ...stepLines(operation.rabbits)]);
+    });
+
+  addRequest(
+    program,
+    "cancel <id>",
+    "Cancel unfinished steps; what they changed stays",
+    "cancel ID rabbit201",
+    unfinished,
+  )
+    .argument("[rabbits...]", RABBITS_HELP)
+    .option(...SELECTOR_OPTION);
+  addRequest(
+    program,
+    "answer <id>",
+    "Accept the warnings that steps have stopped at",
+    "answer ID --yes --accept persistent-storage",
+    answering,
+  )
+    .argument("[rabbits...]", RABBITS_HELP)
+    .option(...SELECTOR_OPTION)
+    .option(...ACCEPT_OPTION);
+  addRequest(program, "approve <id>", "Approve another person's request", "approve ID", approving).option(
+    ...ACCEPT_OPTION,
+  );
+  addRequest(
+    program,
+    "reject <id>",
+    "Turn another person's request down",
+    `reject ID -r "not during the run"`,
+    rejecting,
+  ).requiredOption("-r, --reason <TEXT>", "why");
+  addRequest(program, "pause <id>", "Let no more of an operation's rabbits start", "pause ID", unfinished);
+  addRequest(program, "resume <id>", "Let a paused operation go on", "resume ID", unfinished);
+  addRequest(program, "work <id>", "Report the result of a roll's work", "work ID rabbit201 --outcome done", reporting)
+    .argument("<rabbits...>", RABBITS_HELP)
+    .addOption(new Option("--outcome <OUTCOME>", "how it went").choices(["done", "failed"]).makeOptionMandatory())
+    .option("-m, --message <TEXT>", "a note for the record");
+}

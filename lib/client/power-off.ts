@@ -1,0 +1,36 @@
+// For a drain, a step is not over until its rabbit is safe to power off.
+import { systemClock } from "@/lib/common/clock";
+import { isDrain } from "@/lib/maintenance/situation";
+import type { OperationView, StepView } from "@/lib/operations/views";
+import { Stop } from "./exit";
+import type { Server } from "./server";
+import type { Fleet } from "./targets";
+
+/** A row can be this far behind the step's last write. */
+const ROWS_LAG = 5000;
+
+export class PowerOffWatch {
+  readonly #doneSince = new Map<string, number>();
+
+  constructor(private readonly server: Server) {}
+
+  /** Every rabbit is judged afresh each time, so "all done" means that all are safe at this moment. */
+  async stepsOf({ action, rabbits: steps }: OperationView): Promise<StepView[]> {
+    if (!isDrain(action) || !steps.some(({ state }) => state === "done")) return steps;
+    const { stale, rabbits } = await this.server.get<Fleet>("/rabbits");
+    if (stale) throw new Stop("unreachable", "Warren has no live view of the cluster.");
+    const rows = new Map(rabbits.map((row) => [row.name, row]));
+    const now = systemClock.elapsed();
+    return steps.map((step): StepView => {
+      if (step.state !== "done") return step;
+      const [row, since] = [rows.get(step.name), this.#doneSince.get(step.name) ?? now];
+      this.#doneSince.set(step.name, since);
+      if (row?.powerOff) return { ...step, message: row.powerOff };
+      if (!row?.drained && now - since > ROWS_LAG) {
+        return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
+      }
+      const problems = row?.attention.map(({ problem, remedy }) => `${problem}. ${remedy}`) ?? [];
+      return { ...step, state: "waiting", message: ["It is not yet safe to power off.", ...problems].join(" ") };
+    });
+  }
+}

@@ -1,0 +1,52 @@
+// A plan in words.
+import { groupBy, present } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
+import type { Plan, PlanStep } from "@/lib/maintenance/plan";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { Line } from "./terminal";
+
+/** Each distinct thing once, with the hostlist of the rabbits that have it. */
+export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: (item: Item) => string) {
+  return [...groupBy(items, keyOf).values()].flatMap((same) =>
+    same.slice(0, 1).map((item) => ({ ...item, rabbits: compressHostlist(same.map(({ name }) => name)) })),
+  );
+}
+
+const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(needsAccepting(finding)));
+
+/** The gravest come last, next to the prompt. */
+export function findingLines(steps: { name: string; findings: Finding[] }[]): Line[] {
+  const all = steps.flatMap(({ name, findings }) => findings.map((finding) => ({ name, ...finding })));
+  return byHostlist(all, ({ code, message }) => code + message)
+    .sort((a, b) => weightOf(a) - weightOf(b))
+    .map((finding): Line => {
+      const { code, level, caution, rabbits, message } = finding;
+      if (weightOf(finding) === 0) return `${rabbits}: ${message}`;
+      const label = level === "blocker" ? "Blocked" : caution ? "Caution" : "Warning";
+      return [{ text: `${label} (${code})`, tone: level === "blocker" ? "red" : "yellow" }, ` ${rabbits}: ${message}`];
+    });
+}
+
+function effectLines(steps: PlanStep[]): Line[] {
+  const jobs = new Set(steps.flatMap((step) => step.jobs?.map(({ jobId }) => jobId) ?? []));
+  const pods = steps.flatMap(({ evicts }) => evicts);
+  return present([
+    jobs.size > 0 && `${plural(jobs.size, "job")} on these rabbits: ${listed([...jobs], 8)}.`,
+    pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
+  ]);
+}
+
+export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
+
+export function previewLines(plan: Plan): Line[] {
+  const acting = actingIn(plan);
+  return [
+    ...byHostlist(acting, ({ changes }) => changes.join()).flatMap(({ rabbits, changes }): Line[] => [
+      { text: `${plan.action} ${rabbits}:`, tone: "bold" },
+      ...changes.map((change, at) => `  ${at + 1}. ${change}`),
+    ]),
+    ...effectLines(acting),
+    ...findingLines(plan.rabbits),
+  ];
+}

@@ -1,0 +1,69 @@
+// From a request to an operation: preview, consent, confirm.
+import { DESCRIPTORS } from "@/lib/maintenance/actions";
+import type { Plan } from "@/lib/maintenance/plan";
+import { codesIn, type Consenting, mayAsk, obtainConsent } from "./consent";
+import { Stop } from "./exit";
+import { type Formatted, printHostlist } from "./listing";
+import { actingIn, previewLines } from "./preview";
+import { Refused, type Server } from "./server";
+import { ask, print, printJson, say } from "./terminal";
+
+export type Starting = Consenting & Formatted & { reason?: string };
+
+const MOST_PREVIEWS = 4;
+
+const blockersIn = ({ rabbits }: Plan) =>
+  rabbits.flatMap(({ findings }) => findings.filter(({ level }) => level === "blocker"));
+
+function blocked(plan: Plan, message: string): Stop {
+  return new Stop(blockersIn(plan).some(({ code }) => code === "stale") ? "unreachable" : "refused", message);
+}
+
+export function printPlan(plan: Plan, { output }: Formatted): void {
+  if (output === "json") printJson(plan);
+  else if (output === "hostlist") printHostlist(actingIn(plan).map(({ name }) => name));
+  else {
+    const commands = plan.commands.flatMap((command) => command.split("\n")).map((line) => `  ${line}`);
+    print([...previewLines(plan), ...(commands.length > 0 ? ["", "The same with kubectl:", ...commands] : [])]);
+  }
+  if (blockersIn(plan).length > 0) throw blocked(plan, "Some of it is blocked.");
+}
+
+async function reasonFor({ action }: Plan, options: Starting): Promise<string | undefined> {
+  if (options.reason?.trim() || !DESCRIPTORS[action].needsReason) return options.reason;
+  const reason = mayAsk(options) && (await ask("Reason:"));
+  if (!reason) throw new Stop("usage", "Give a reason with -r. Nothing was changed.");
+  return reason;
+}
+
+/** Resolves to the operation's id. */
+export async function startOperation(server: Server, first: Plan, options: Starting): Promise<string> {
+  let [plan, reason] = [first, options.reason];
+  for (let previews = 1; ; previews++) {
+    say(...previewLines(plan));
+    // The API records an attempt that is wholly blocked, and refuses it.
+    const isHopeless = plan.rabbits.every(({ verdict }) => verdict === "blocked");
+    if (isHopeless && !options.yes) throw blocked(plan, "Nothing was changed.");
+    const acknowledge = codesIn(plan.rabbits.flatMap(({ findings }) => findings));
+    if (!isHopeless) {
+      reason = await reasonFor(plan, { ...options, reason });
+      // A mistyped name must not leave a script's batch half done.
+      const inPart = blockersIn(plan).length > 0 ? ["blocked"] : [];
+      await obtainConsent(options, [...acknowledge, ...inPart], plan.confirmation);
+    }
+    try {
+      const { confirmation, id: planId } = plan;
+      const body = { planId, reason, confirmation, acknowledge, acceptChangedSteps: true, waitForStatus: true };
+      return (await server.post<{ id: string }>("/operations", body)).id;
+    } catch (error) {
+      if (!(error instanceof Stop)) throw error;
+      if (!(error instanceof Refused)) {
+        throw new Stop(error.why, `${error.message} The request may have arrived: see "warren operations".`);
+      }
+      if (isHopeless) throw blocked(plan, "Nothing was changed.");
+      if (!error.reply.plan || previews === MOST_PREVIEWS) throw error;
+      say(error.message);
+      plan = error.reply.plan;
+    }
+  }
+}

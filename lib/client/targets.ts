@@ -1,0 +1,67 @@
+// Which rabbits a command is about: hostlists, names on standard input, or a selector on their Nodes' labels.
+import { listed } from "@/lib/common/words";
+import type { FleetRow } from "@/lib/live/messages";
+import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { HOSTNAME_LABEL } from "@/lib/rabbits/objects";
+import { Stop } from "./exit";
+import { parseSelector } from "./selector";
+import type { Server } from "./server";
+
+export type Fleet = { stale: boolean; rabbits: FleetRow[] };
+export type Selecting = { selector?: string };
+
+export const RABBITS_HELP = "hostlists such as 'rabbit[1-4,7]', or - to read them from standard input";
+export const SELECTOR_OPTION = ["-l, --selector <LABELS>", "choose by Node labels, as with kubectl"] as const;
+
+const MOST_INPUT = 1024 * 1024;
+
+async function readInput(): Promise<string> {
+  let text = "";
+  for await (const chunk of process.stdin.setEncoding("utf8")) {
+    text += String(chunk);
+    if (text.length > MOST_INPUT)
+      throw new Stop("usage", "Standard input holds more than 1 MiB, which is no list of rabbits.");
+  }
+  return text;
+}
+
+/** Undefined when none were given. A list that was given but is empty stays empty, and never means all. */
+export async function namesIn(hostlists: string[]): Promise<string[] | undefined> {
+  if (hostlists.length === 0) return undefined;
+  const input = hostlists.includes("-") ? await readInput() : "";
+  return expandHostlist([input, ...hostlists.filter((given) => given !== "-")].join("\n"));
+}
+
+export function chooseRows({ rabbits }: Fleet, names: string[] | undefined, { selector }: Selecting): FleetRow[] {
+  const wanted = new Set(names);
+  const rows = names ? rabbits.filter(({ name }) => wanted.delete(name)) : rabbits;
+  if (wanted.size > 0) throw new Stop("failed", `No rabbit is called ${listed([...wanted], 10)}.`);
+  if (selector === undefined) return rows;
+  const selects = parseSelector(selector);
+  if (rows.some(({ nodeKnown }) => !nodeKnown))
+    throw new Stop("unreachable", "Warren cannot read Nodes, so their labels are unknown.");
+  // A row leaves this label out, to stay small.
+  return rows.filter(({ name, labels }) => selects({ [HOSTNAME_LABEL]: name, ...labels }));
+}
+
+/** A hostlist of at least one name, or undefined when no rabbits were asked for. */
+export async function hostlistOf(server: Server, hostlists: string[], options: Selecting): Promise<string | undefined> {
+  let names = await namesIn(hostlists);
+  if (options.selector !== undefined) {
+    const fleet = await server.get<Fleet>("/rabbits");
+    if (fleet.stale)
+      throw new Stop("unreachable", "Warren has no live view of the cluster, so it cannot choose by labels.");
+    names = chooseRows(fleet, names, options).map(({ name }) => name);
+    if (names.length === 0) throw new Stop("usage", `No rabbit has the labels ${options.selector}.`);
+  }
+  if (names?.length === 0) throw new Stop("usage", "The list of rabbits is empty.");
+  return names && compressHostlist(names);
+}
+
+/** For a command that needs rabbits. With none on its line, it reads them from a pipe. */
+export async function targetsOf(server: Server, hostlists: string[], options: Selecting): Promise<string> {
+  const piped = hostlists.length === 0 && options.selector === undefined && !process.stdin.isTTY;
+  const targets = await hostlistOf(server, piped ? ["-"] : hostlists, options);
+  if (!targets) throw new Stop("usage", "Name the rabbits with a hostlist, with -l, or on standard input.");
+  return targets;
+}
