@@ -93,7 +93,7 @@ test("a roll makes room for an idle rabbit, checks each, and puts back only what
   warrens,
 }) => {
   await fleet.addRabbits(4, { daemonSets: true });
-  await cluster.startControllers(["storage", "eviction", "kubelet", "daemonSets"]);
+  await cluster.startControllers(["storage", "eviction", "kubelet", "daemonsets"]);
   const jobs = [
     await fleet.addJob({ id: 1, rabbits: ["rabbit1"] }),
     await fleet.addJob({ id: 2, rabbits: ["rabbit2"] }),
