@@ -77,12 +77,8 @@ test("from the first screen, two clicks reach what holds a job in each state", a
     { kind: "compute", name: slow, message: "Has not finished unmounting." },
     { kind: "compute", name: dead, message: "Has never answered." },
   ]);
-  const holdsUp = async (rabbit: string) =>
-    (await warren.api.rabbit(rabbit)).attention.map(({ problem }: { problem: string }) => problem.slice(-2)).sort();
-  expect([await holdsUp("rabbit1"), await holdsUp("rabbit2")]).toEqual([
-    ["f4", "f8"],
-    ["f3", "f7"],
-  ]);
+  await shows(warren.api, "rabbit1", { attention: [{ problem: "Holds up the stuck jobs f4 and f8" }] });
+  await shows(warren.api, "rabbit2", { attention: [{ problem: "Holds up the stuck jobs f3 and f7" }] });
 });
 
 test("the list is live, is filtered, and takes its names from the users file", async ({

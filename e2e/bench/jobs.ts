@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { WORKFLOW_LABEL } from "@/lib/demo/fleet/jobs";
 import { addMount, mountStatus } from "@/lib/demo/fleet/jobs-parts";
 import { minutesAgo } from "@/lib/demo/timestamps";
-import { megabytes, ms, range, repeat, report, sideBySide, timed } from "./figures";
+import { median, megabytes, ms, range, repeat, report, sideBySide, timed } from "./figures";
 import { reportBesideFleetPage } from "./first-rows";
 import { type Lab, residentBytes, sixteenAtATime, whileProbing } from "./lab";
 
@@ -46,12 +46,23 @@ export async function causeOfLargeJob(lab: Lab) {
     clearInterval(sampler);
     const growth = Math.max(...(await Promise.all(sizes))) - before;
 
-    const list = () => cluster.client.list("clientmounts", { labelSelector: `${WORKFLOW_LABEL}=${job}` });
-    const [ours, bare] = await sideBySide(5, rested(cause), rested(list));
+    async function list(limit: string) {
+      const query = { labelSelector: `${WORKFLOW_LABEL}=${job}`, limit, continue: "" };
+      do {
+        const { metadata } = await cluster.client.list("clientmounts", query);
+        query.continue = (metadata as { continue?: string }).continue ?? "";
+      } while (query.continue);
+    }
+    const [ours, paged] = await sideBySide(
+      5,
+      rested(cause),
+      rested(() => list("500")),
+    );
+    const whole = median(await repeat(3, () => timed(() => list("0"))));
     report(
       `Cause of a job with ${computes.length.toLocaleString("en-US")} ClientMounts`,
       ms(ours),
-      `bare list in one request ${ms(bare)}: ratio ${(ours / bare).toFixed(2)}`,
+      `bare list ${ms(paged)} in pages, ${ms(whole)} whole: ratio to the faster ${(ours / Math.min(paged, whole)).toFixed(2)}`,
     );
     report("Memory that it adds, with 10 viewers", megabytes(growth), health);
   });

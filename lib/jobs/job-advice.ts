@@ -122,9 +122,9 @@ export function adviceFor(given: StuckJob): Advice[] {
   if (stuck === "abandoned") return [...forAbandoned(workflow), readWorkflow(workflow)];
   // A copy that moves is nobody's fault.
   const job = { ...given, findings: given.findings.filter(({ task, how }) => task !== "copy" || how !== "busy") };
-  const nodes = unique(present(job.findings.map(({ node }) => node))).sort(compareNames);
+  const nodes = unique(present(job.findings.map(({ node }) => node)));
   const holders = {
-    rabbits: nodes.filter((node) => kindOf(node) === "rabbit"),
+    rabbits: nodes.filter((node) => kindOf(node) === "rabbit").sort(compareNames),
     computes: compressHostlist(nodes.filter((node) => kindOf(node) === "compute")),
   };
   const first = [...forOutages(job.rabbits), ...toLookAt(job, holders)];

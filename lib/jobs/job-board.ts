@@ -4,7 +4,7 @@ import { dequal } from "dequal";
 import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
-import { groupBy, unique } from "@/lib/common/collections";
+import { unique } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Attention } from "@/lib/rabbits/attention";
 import type { WorkflowObject } from "@/lib/rabbits/job-objects";
@@ -13,7 +13,8 @@ import type { Settings } from "@/lib/settings/settings";
 import type { CopiesSummary } from "./copies";
 import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
 import { type JobView, toJobView } from "./job-view";
-import { type Leftover, leftoverAttention, leftoverServers } from "./leftovers";
+import { type Leftover, leftoverServers } from "./leftovers";
+import { linesByRabbit } from "./rabbit-lines";
 import { isPlaced, judge, type Learned, rabbitsToBlame, type Verdict } from "./stuck";
 
 export type Entry = { facts: JobFacts; sources: unknown[]; learned: Learned; verdict: Verdict; view: JobView };
@@ -38,15 +39,8 @@ const AT_MOST_EVERY = 250;
 /** Jobs fall due by the time of day, which can step. */
 const LOOK_AT_LEAST_EVERY = 30_000;
 
-export const isSameStay = (a: WorkflowObject, b: WorkflowObject) =>
+const isSameStay = (a: WorkflowObject, b: WorkflowObject) =>
   a.state === b.state && a.since === b.since && a.ready === b.ready && a.deletedAt === b.deletedAt;
-
-const holdsUp = ({ jobId }: JobView): Attention => ({
-  code: "holds-up-job",
-  urgent: false,
-  problem: `Holds up the stuck job ${jobId}`,
-  remedy: "The job's page has the cause, and the command that helps.",
-});
 
 export class JobBoard extends EventEmitter<Events> {
   readonly #entries = new Map<string, Entry>();
@@ -172,19 +166,11 @@ export class JobBoard extends EventEmitter<Events> {
 
   /** Returns the rabbits whose lines have changed. */
   #noteRabbits(stuck: Entry[]): string[] {
-    const lines = [
-      ...stuck.flatMap(({ facts, learned, view }) =>
-        rabbitsToBlame(facts, learned).map((rabbit) => ({ rabbit, line: holdsUp(view) })),
-      ),
-      ...this.#leftovers.map((leftover) => ({ rabbit: leftover.rabbit, line: leftoverAttention(leftover) })),
-    ];
-    const before = this.#attention;
-    this.#attention = new Map(
-      [...groupBy(lines, ({ rabbit }) => rabbit)].map(([rabbit, own]) => [
-        rabbit,
-        [...new Map(own.map(({ line }) => [line.problem, line])).values()],
-      ]),
+    const blames = stuck.flatMap(({ facts, learned, view: { jobId } }) =>
+      rabbitsToBlame(facts, learned).map((rabbit) => ({ rabbit, jobId })),
     );
+    const before = this.#attention;
+    this.#attention = linesByRabbit(blames, this.#leftovers);
     this.#stuckNames = new Set(stuck.map(({ view }) => view.workflow));
     return unique([...before.keys(), ...this.#attention.keys()]).filter(
       (rabbit) => !dequal(before.get(rabbit), this.#attention.get(rabbit)),

@@ -43,7 +43,11 @@ export function sourcesOf(index: ObjectIndex, workflow: WorkflowObject): unknown
 export function factsOf(index: ObjectIndex, workflow: WorkflowObject): JobFacts {
   const { used, own, shared, computes } = objectsOf(index, workflow.key);
   const hosts = computes?.hosts ?? [];
-  const ofHosts = present(hosts.map((host) => (index.tables.storages.get(host) ? host : index.rabbitOf(host))));
+  const { storages } = index.tables;
+  // A job on a rabbit's own cores names the rabbit itself. `rabbitOf` is too slow to ask of each of 11,264 computes.
+  const ofHosts = present(
+    hosts.map((host) => (storages.tagged(host)[0] ?? storages.get(host))?.key ?? index.rabbitOf(host)),
+  );
   const rabbits = unique([...rabbitsIn(own), ...ofHosts, ...rabbitsIn(shared)]);
   return {
     workflow,

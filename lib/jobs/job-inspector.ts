@@ -13,6 +13,7 @@ import { summarize, waitsForCopies } from "./copies";
 import { findingsOf, kindsToRead, type Read } from "./holdups";
 import { type Advice, adviceFor } from "./job-advice";
 import type { Entry, JobBoard } from "./job-board";
+import type { JobFacts } from "./job-facts";
 import type { JobView } from "./job-view";
 import { hasOwner } from "./leftovers";
 import { selectorOf, SharedReads } from "./shared-reads";
@@ -51,6 +52,7 @@ export class JobInspector {
   /** Why leftover storage may be missing from the list. */
   sweepFault: string | null = null;
   readonly #reads: SharedReads;
+  readonly #underWay = new Map<JobFacts, Promise<JobDetail>>();
   readonly #copies: WorkQueue;
   readonly #sweeps: WorkQueue;
 
@@ -79,7 +81,15 @@ export class JobInspector {
     await Promise.race([Promise.all(reads), sleep(clock, WAIT_FOR_FIRST_READS)]);
   }
 
-  async detailOf(asked: Entry): Promise<JobDetail> {
+  /** Those who wait for the same lists share the work on them too, which would otherwise run for each in one go. */
+  detailOf(entry: Entry): Promise<JobDetail> {
+    const detail =
+      this.#underWay.get(entry.facts) ?? this.#detailOf(entry).finally(() => this.#underWay.delete(entry.facts));
+    this.#underWay.set(entry.facts, detail);
+    return detail;
+  }
+
+  async #detailOf(asked: Entry): Promise<JobDetail> {
     const { jobs, cache, clock, stuckAfter } = this.given;
     const { facts } = asked;
     const { workflow } = facts;

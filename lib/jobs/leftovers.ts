@@ -1,7 +1,5 @@
 // Storage that has outlived its owner. Nothing frees it by itself.
 import type { NodeStorage } from "@/lib/cluster/job-parts";
-import { DWS } from "@/lib/cluster/raw";
-import type { Attention } from "@/lib/rabbits/attention";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
 import { nameIn } from "@/lib/rabbits/objects";
 
@@ -28,14 +26,4 @@ export function hasOwner({ tables }: ObjectIndex, { owner = "", workflow = "" }:
     tables.persistentstorageinstances.get(owner) ??
     tables.servers.tagged(`workflow/${workflow}`)[0],
   );
-}
-
-export function leftoverAttention({ kind, name }: Leftover): Attention {
-  const label = `${DWS}/${kind === "workflow" ? "workflow" : "persistentstorage"}.name=${name}`;
-  return {
-    code: "leftover-storage",
-    urgent: false,
-    problem: `Storage is left over from ${name}, which no longer exists`,
-    remedy: `Nothing frees it by itself. To see what is left, run: kubectl get servers,nnfnodeblockstorages -A -l ${label}`,
-  };
 }

@@ -116,6 +116,7 @@ test("mounts are read only when someone asks, and once for all who ask together"
   const reads = () => site.lists.filter((kind) => kind === "clientmounts").length;
   expect(reads()).toBe(0);
   await Promise.all(Array.from({ length: 50 }, site.detail));
+  await site.detail();
   expect(reads()).toBe(1);
   await pass(1);
   await site.detail();

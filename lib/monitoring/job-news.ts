@@ -3,7 +3,7 @@ import { messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { fileSystemsIn, isDegraded } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
-import { leftoverAttention } from "@/lib/jobs/leftovers";
+import { leftoverAttention } from "@/lib/jobs/rabbit-lines";
 import { userText } from "@/lib/rabbits/job-words";
 import type { Item, NewsSource } from "./news-item";
 
@@ -43,7 +43,7 @@ export const jobNews: NewsSource = ({ jobs, cache, clock, chance, settings, log 
     }
     for (const leftover of jobs.leftovers()) {
       const { rabbit, name } = leftover;
-      consider(`${rabbit}/${name}`, 0, () => ({ rabbit, text: `${leftoverAttention(leftover).problem}.` }));
+      consider(`${rabbit}/${name}`, 0, () => ({ rabbit, text: `${leftoverAttention([leftover]).problem}.` }));
     }
     for (const { name } of fileSystemsIn(cache.index)?.filter(isDegraded) ?? [])
       consider(name, 0, () => ({ text: `The persistent file system ${name} has a degraded RAID.` }));
