@@ -17,14 +17,12 @@ import { StepLines } from "./step-lines";
 
 export type StepsProps = {
   operation: OperationView;
-  /** The operations that began after it. */
-  later?: OperationView[];
   /** For a rabbit's page: its own step, and no control that reaches other rabbits unseen. */
   only?: string;
 };
 
 /** Where an operation stands, and what can be done about it. */
-export function OperationSteps({ operation, later = [], only }: StepsProps) {
+export function OperationSteps({ operation, only }: StepsProps) {
   const { id, action, paused, due } = operation;
   const isShown = ({ name }: { name: string }) => only === undefined || name === only;
   const rabbits = operation.rabbits.filter(isShown);
@@ -34,7 +32,6 @@ export function OperationSteps({ operation, later = [], only }: StepsProps) {
   const failed = new Set(
     rabbits.filter((step) => step.state === "failed" && !leftOutByRoll(step)).map(({ name }) => name),
   );
-  for (const { name } of failed.size > 0 ? later.flatMap((other) => other.rabbits) : []) failed.delete(name);
   const unfinished = rabbits.filter(isUnfinished);
   // A stale view is no bar to stopping something.
   const refusal = usePermissions(compressHostlist(unfinished.map(({ name }) => name)))?.actions[action] ?? null;

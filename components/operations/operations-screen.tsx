@@ -1,12 +1,10 @@
 "use client";
-import { useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { OperationView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
-import { get, withQuery } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
@@ -17,6 +15,7 @@ import { Empty, Heading, Section } from "../ui/section";
 import { OperationCard } from "./operation-card";
 import { RulesNotice } from "./rules-notice";
 import { Timeline } from "./timeline";
+import { useOperations } from "./use-operations";
 
 function SafeToPowerOff() {
   const safe = usePushed("rows").filter(({ powerOff }) => powerOff !== null);
@@ -48,21 +47,16 @@ type ListProps = {
   title: string;
   none: string;
   shown: OperationView[] | undefined;
-  all: OperationView[];
   aside?: ReactNode;
 };
 
-function List({ title, none, shown, all, aside }: ListProps) {
+function List({ title, none, shown, aside }: ListProps) {
   return (
     <Section title={title} aside={aside}>
       {shown?.length ? (
         <div className="panel divide-y">
           {shown.map((operation) => (
-            <OperationCard
-              key={operation.id}
-              operation={operation}
-              later={all.filter(({ time }) => time > operation.time)}
-            />
+            <OperationCard key={operation.id} operation={operation} />
           ))}
         </div>
       ) : (
@@ -79,13 +73,7 @@ const needsSomeone = ({ rabbits, paused, due }: OperationView) =>
   rabbits.some(({ state, waitingOn }) => state === "needs-answer" || waitingOn === "approval");
 
 export function OperationsScreen() {
-  const { data, error, hasNextPage, isFetchingNextPage, fetchNextPage } = useInfiniteQuery({
-    queryKey: ["fetched", "activity", "operations"],
-    queryFn: ({ pageParam }) => get<"operations">(withQuery("/operations", { cursor: pageParam })),
-    initialPageParam: "",
-    getNextPageParam: ({ next }) => next,
-  });
-  const all = data?.pages.flatMap(({ operations }) => operations);
+  const { data: all, error, hasNextPage, isFetchingNextPage, fetchNextPage } = useOperations();
   const unfinished = all?.filter(isUnfinished).sort((a, b) => Number(needsSomeone(b)) - Number(needsSomeone(a)));
   const steps = unfinished?.flatMap(({ rabbits }) => rabbits.filter(isUnfinished)).length;
   return (
@@ -103,13 +91,11 @@ export function OperationsScreen() {
         aside={Boolean(steps) && <span className="text-muted">{plural(steps ?? 0, "unfinished step")}</span>}
         none="Nothing is running or waiting."
         shown={unfinished}
-        all={all ?? []}
       />
       <List
         title="Recent"
         none="No operation has ended yet."
         shown={all?.filter((operation) => !isUnfinished(operation))}
-        all={all ?? []}
       />
       {hasNextPage && (
         <Button disabled={isFetchingNextPage} onClick={() => void fetchNextPage()}>

@@ -5,18 +5,22 @@ import { canAct } from "../maintenance/can-act";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { Button } from "../ui/button";
+import { useOperations } from "./use-operations";
 
-/** `failed` are the rabbits that no later request has been about. Those that are as it asked by now are left out too. */
+/** A rabbit has been dealt with once a later request has been about it, or it is as this one asked. */
 export function Retry({ operation, failed }: { operation: OperationView; failed: ReadonlySet<string> }) {
   const { action, force, override, reason, window, atOnce, workEnds, expectFirmware, stopAfter, firstWave } = operation;
   const terms = { window, atOnce, workEnds, expectFirmware, stopAfter, firstWave };
   const openAction = useOpenAction();
+  const later = useOperations().data?.filter(({ time }) => time > operation.time);
+  const followed = new Set(later?.flatMap(({ rabbits }) => rabbits.map(({ name }) => name)));
   const left = usePushed("rows").filter(
-    (row) => failed.has(row.name) && row.step?.planned !== false && canAct(action, row),
+    (row) => failed.has(row.name) && !followed.has(row.name) && row.step?.planned !== false && canAct(action, row),
   );
   const targets = compressHostlist(left.map(({ name }) => name));
   const refusal = useRefusals(targets)(action);
   return (
+    later &&
     left.length > 0 && (
       <Button
         disabled={refusal !== null}

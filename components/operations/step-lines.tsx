@@ -29,7 +29,7 @@ function Line({ operation, same }: { operation: OperationView; same: StepView[] 
         {expectedAt && first.waitingOn !== "start" && (
           <span className="text-muted">
             {" "}
-            Expected <Expected time={expectedAt} />.
+            Expected at <Expected time={expectedAt} />.
           </span>
         )}
       </p>
