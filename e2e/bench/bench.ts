@@ -1,5 +1,6 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
+import { clientStatus } from "./client";
 import { drives } from "./drives";
 import { causeOfLargeJob, jobsPage } from "./jobs";
 import { type Lab, startLab } from "./lab";
@@ -7,6 +8,7 @@ import { burst, churn, manyStreams } from "./load";
 import { startToReady, wholeFleet } from "./reads";
 import { bigRecord } from "./record";
 import { longHistory } from "./record-history";
+import { rollPace, waitingSteps } from "./planned";
 import { screens } from "./screens";
 import { drainAndUndrain } from "./writes";
 
@@ -20,10 +22,13 @@ const { values } = parseArgs({
 
 const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   fleet: wholeFleet,
+  client: clientStatus,
   start: startToReady,
   screens,
   drives,
   drain: drainAndUndrain,
+  waiting: waitingSteps,
+  roll: rollPace,
   streams: manyStreams,
   burst,
   record: bigRecord,

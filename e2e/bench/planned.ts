@@ -1,0 +1,88 @@
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/rabbits/taints";
+import { Fleet } from "../cluster/fleet";
+import { startCluster } from "../cluster/test-cluster";
+import { Warren } from "../support/warren";
+import { median, ms, repeat, report, timed } from "./figures";
+import { type Lab, poll } from "./lab";
+import { requestsIn20Seconds } from "./load";
+
+const OWN_TAINT = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
+const AT_ONCE = 8;
+
+/** The kernel counts in hundredths of a second. */
+function cpuSeconds({ child }: Warren) {
+  const [user, system] = fs.readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
+export function waitingSteps(lab: Lab) {
+  return lab.withWarren(async (warren) => {
+    async function cost() {
+      await sleep(15_000);
+      const before = cpuSeconds(warren);
+      const requests = await repeat(3, () => requestsIn20Seconds(lab));
+      const share = (cpuSeconds(warren) - before) / 60;
+      return `${median(requests)} requests in 20 s, ${(share * 100).toFixed(2)}% of a core`;
+    }
+    const idle = await cost();
+    const hour = (ahead: number) => new Date(Date.now() + ahead * 3_600_000).toISOString();
+    const half = lab.names.length / 2;
+    await warren.api.start("drain", compressHostlist(lab.names.slice(0, half)), { notBefore: hour(24) });
+    const window = `${hour(5).slice(11, 16)}-${hour(6).slice(11, 16)} UTC`;
+    await warren.api.start("roll", compressHostlist(lab.names.slice(half)), { window });
+    report(`${lab.names.length} steps that wait for a start time or a window`, await cost(), `with none: ${idle}`);
+  });
+}
+
+/** What the stand-in controllers take for one wave, driven by bare patches with no settle time. */
+function bareWave(fleet: Fleet, names: string[]) {
+  const running = async (name: string) => (await fleet.pods(name)).filter(({ status }) => status?.phase === "Running");
+  return Promise.all(
+    names.map(async (name) => {
+      await fleet.patchStorage(name, { spec: { state: "Disabled" } });
+      await poll(async () => (await fleet.storage(name)).status?.status === "Disabled");
+      await fleet.patchNode(name, { spec: { taints: [OWN_TAINT, ...DRAIN_TAINTS] } });
+      await poll(async () => (await fleet.pods(name)).length === 1);
+      await fleet.patchNode(name, { spec: { taints: [OWN_TAINT] } });
+      await poll(async () => (await running(name)).length === 3);
+      await fleet.patchStorage(name, { spec: { state: "Enabled" } });
+    }),
+  );
+}
+
+/** On a cluster of its own, as the other measures run with no controllers. */
+export async function rollPace() {
+  const cluster = await startCluster();
+  try {
+    const fleet = new Fleet(cluster);
+    const names = await fleet.addRabbits(100, { daemonSets: true });
+    await cluster.startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
+    await poll(async () => (await fleet.pods("rabbit100")).length === 3);
+    const wave = median(await repeat(5, () => timed(() => bareWave(fleet, names.slice(0, AT_ONCE)))));
+
+    for (const settle of [10_000, 2000]) {
+      const folder = fs.mkdtempSync(`${cluster.dir}/warren-`);
+      const usual = ["--kubeconfig", cluster.kubeconfig("operator"), "--data-dir", folder, "--port", "0"];
+      const warren = new Warren({ flags: [...usual, "--settle", `${settle}ms`] });
+      await warren.listening();
+      await poll(async () => (await fetch(`${warren.url}/readyz`)).ok);
+      const time = await timed(async () => {
+        const id = await warren.api.start("roll", compressHostlist(names), { atOnce: AT_ONCE });
+        await poll(async () => {
+          const { state, rabbits } = await warren.api.operation(id);
+          const targets = rabbits.flatMap(({ name, waitingOn }) => (waitingOn === "work" ? name : [])).join();
+          if (targets) await warren.api.post(`/operations/${id}/work`, { targets, outcome: "done" });
+          return state === "done";
+        }, 50);
+      }).finally(() => warren.stop());
+      const least = Math.ceil(names.length / AT_ONCE) * (settle + wave);
+      const what = `Roll ${names.length} rabbits, ${AT_ONCE} at once, with --settle ${settle / 1000}s`;
+      report(what, ms(time), `unavoidable ${ms(least)}: ratio ${(time / least).toFixed(2)}`);
+    }
+  } finally {
+    await cluster.stop();
+  }
+}
