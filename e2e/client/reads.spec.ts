@@ -69,11 +69,11 @@ test("lists the fleet, its jobs, drives and record in each format", async ({ fle
   expect(await out("warren drain --help")).toContain("Examples:\n  warren drain ");
   expect(await out("warren --help")).toMatch(/--kubeconfig <FILE>.*\n {2}status /s);
 
-  // Away from the pages and from libsql, it could load neither.
-  fs.cpSync(path.dirname(PROGRAM), `${sh.folder}/alone`, {
-    recursive: true,
-    filter: (file) => !file.endsWith("/pages"),
-  });
+  // A copy with no Next, no libsql, and none of the bundle's slow parts.
+  const isSlow = (file: string) =>
+    file.endsWith(".js") && /^\/\/ node_modules\/(zod|@kubernetes)\//m.test(fs.readFileSync(file, "utf8"));
+  const filter = (file: string) => !file.endsWith("/pages") && !isSlow(file);
+  fs.cpSync(path.dirname(PROGRAM), `${sh.folder}/alone`, { recursive: true, filter });
   fs.writeFileSync(`${sh.folder}/package.json`, '{ "type": "module" }');
   expect(await out("alone/warren.js status")).toContain("2 of 4");
 

@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { takesOut } from "@/lib/maintenance/actions";
 import type { Ask } from "@/lib/maintenance/ask";
 import type { Plan } from "@/lib/maintenance/plan";
 import { type Action, ACTIONS, isDrain } from "@/lib/maintenance/situation";
@@ -10,9 +9,8 @@ import { ACCEPT_OPTION, obtainConsent, withConsent } from "./consent";
 import { Stop } from "./exit";
 import { follow, type Following, pathOf, stepLines } from "./follow";
 import { outputOption } from "./listing";
-import { RollWorker } from "./roll-worker";
 import type { Server } from "./server";
-import { printPlan, type Starting, startOperation } from "./start-operation";
+import type { Starting } from "./start-operation";
 import { RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
 import { say } from "./terminal";
 
@@ -66,9 +64,7 @@ function withPlanOptions(command: Command, action: Action): Command {
   if (isDrain(action)) command.option("--force", "drain now, although jobs are running");
   command
     .option("--not-before <TIME>", "start no sooner than this ISO time with a zone")
-    .option("--due-by <TIME>", "warn about rabbits that will not be ready by then");
-  if (!takesOut(action)) return command;
-  command
+    .option("--due-by <TIME>", "warn about rabbits that will not be ready by then")
     .option("--override", "go past the limits and the drain buffer")
     .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
     .option("--at-once <N>", "the most rabbits to have out at a time", count);
@@ -104,6 +100,11 @@ async function act(server: Server, action: Action, hostlists: string[], options:
     Object.entries(options).filter(([name]) => PLAN_FIELDS.some((field) => field === name)),
   );
   if (exec?.trim() === "") throw new Stop("usage", "--exec is empty.");
+  // Loaded late, as the actions' descriptors would double the time that `warren status` takes.
+  const [{ printPlan, startOperation }, { RollWorker }] = await Promise.all([
+    import("./start-operation"),
+    import("./roll-worker"),
+  ]);
   const preview = async () =>
     server.post<Plan>("/plans", { action, targets: await targetsOf(server, hostlists, { selector }), ...request });
   if (dryRun) return printPlan(await preview(), options);

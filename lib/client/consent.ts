@@ -2,7 +2,6 @@
 import type { Command } from "commander";
 import { unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { confirms } from "@/lib/maintenance/actions";
 import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
 import { collected } from "./command";
 import { Stop } from "./exit";
@@ -41,5 +40,6 @@ export async function obtainConsent(options: Consenting, codes: string[], typed:
     if (!(await saysYes("Go ahead?"))) throw declined();
     return;
   }
+  const { confirms } = await import("@/lib/maintenance/actions");
   if (!confirms(await ask(`Type "${typed}" to confirm:`), typed)) throw declined();
 }
