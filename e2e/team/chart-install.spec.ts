@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { ACTIONS } from "@/lib/maintenance/situation";
 import { freePorts, until } from "../cluster/processes";
-import { test as base, carryOut, DRAINED, expect, OWN_TAINT, shows } from "../support/fixtures";
+import { test as base, carryOut, DRAINED, expect, OWN_TAINT, reaches, shows } from "../support/fixtures";
 import type { Warren } from "../support/warren";
 import { CHART, helm } from "./helm";
 import { ask, logOf } from "./requests";
@@ -83,8 +83,15 @@ test("the chart's service account and roles are enough for every action", async 
   await act("drain-csi", "rabbit1", { pods: [] });
   await act("undrain", "rabbit1", { drained: false });
   await act("disable", "rabbit2", { disabled: true });
+  await carryOut(operator, "set-reason", "rabbit2", { reason: "a new reason" });
   await act("restore", "rabbit2", { disabled: false });
   expect([await fleet.taints("rabbit1"), await stateOf("rabbit2")]).toEqual([[OWN_TAINT], "Enabled"]);
+
+  await cluster.startControllers(["daemonsets"]);
+  const roll = await operator.start("roll", "rabbit2");
+  await expect.poll(async () => (await operator.operation(roll)).rabbits[0].waitingOn).toBe("work");
+  await operator.post(`/operations/${roll}/work`, { targets: "rabbit2", outcome: "done" });
+  await reaches(operator, roll, "done");
 
   await fleet.powerOff("rabbit3");
   await fleet.addPod("rabbit3", { namespace: "default", name: "stuck" });
@@ -93,7 +100,7 @@ test("the chart's service account and roles are enough for every action", async 
   await carryOut(operator, "clear-pods", "rabbit3");
   expect((await fleet.pods("rabbit3")).map(({ metadata }) => metadata.name)).not.toContain("stuck");
   const done = await viewer.audit("source=warren&outcome=done");
-  expect(new Set(done.map(({ action }) => action))).toEqual(new Set(ACTIONS));
+  expect(new Set(done.map(({ action }) => action))).toEqual(new Set([...ACTIONS, "work"]));
 
   await fleet.setCondition("rabbit2", "KernelDeadlock", "True");
   await expect.poll(() => stateOf("rabbit2")).toBe("Disabled");
@@ -104,6 +111,10 @@ test("the chart's service account and roles are enough for every action", async 
   expect(await cluster.kubectl(["describe", "node", "rabbit1"])).toContain(
     `drain by system:serviceaccount:${NAMESPACE}:operator`,
   );
+  for (const [id, state] of ["Proposal", "Setup", "DataOut"].entries()) {
+    const job = await fleet.addJob({ id, state, ready: false });
+    await expect.poll(async () => (await viewer.send("GET", `/jobs/${job}`)).body).toMatchObject({ unread: [] });
+  }
   expect(logOf(warren).filter(({ level }) => level !== "info")).toEqual([]);
 
   const rights = await cluster.kubectl(["auth", "can-i", "--list", "--namespace", "default", "--as", ACCOUNT]);
