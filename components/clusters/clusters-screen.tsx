@@ -16,7 +16,7 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
   const { name, reachable, trouble, health, problems } = summary;
   const urgent = problems?.filter((problem) => problem.urgent) ?? [];
   return (
-    <section aria-label={name} className="panel divide-y">
+    <section aria-label={name} className="panel *:not-first:border-t">
       <div className="flex flex-wrap items-baseline gap-x-3 px-3 py-2.5 wrap-anywhere">
         <h2 className="text-base font-semibold">
           <a className="link" href={home}>
@@ -34,7 +34,9 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
           </Badge>
         )}
       </div>
-      {urgent.length === 0 && <p className="px-3 py-1.5 wrap-anywhere text-muted">{trouble ?? "Nothing is urgent."}</p>}
+      {urgent.length === 0 && (
+        <p className="px-3 py-1.5 wrap-anywhere text-muted">{trouble ?? "No rabbit has an urgent problem."}</p>
+      )}
       <ul className="divide-y empty:hidden">
         {urgent.slice(0, MOST_PROBLEMS).map(({ rabbits, problem, remedy }) => (
           <AttentionLine key={problem + remedy} urgent>

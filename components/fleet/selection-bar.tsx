@@ -15,10 +15,10 @@ export function SelectionBar({ selected, shown, onClear }: Props) {
       aria-label="Selection"
       className="panel sticky bottom-3 z-10 flex flex-wrap items-center gap-x-2 gap-y-1 border-edge px-3 py-2 shadow-xl"
     >
-      <p className="min-w-28 flex-1 truncate" title={hostlist}>
+      <p className="flex min-w-28 flex-1 flex-wrap gap-x-1" title={hostlist}>
         <b>{selected.size} selected</b>
         {hidden > 0 && <span className="text-warn"> ({hidden} hidden by the filter)</span>}{" "}
-        <span className="text-muted">{hostlist}</span>
+        <span className="min-w-0 flex-1 truncate text-muted">{hostlist}</span>
       </p>
       <CopyButton label="Copy" text={() => hostlist} />
       <Button look="quiet" onClick={onClear}>
