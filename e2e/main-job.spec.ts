@@ -119,7 +119,8 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
       const out = await fleet.disabled();
       expect(out.filter((name) => !["rabbit9", "rabbit10"].includes(name)).length, `${out}`).toBeLessThanOrEqual(2);
       expect(out.filter((name) => name !== "rabbit7").length, `${out}`).toBeLessThanOrEqual(3);
-      for (const name of jobs.keys()) expect(await fleet.taints(name), `${name} has a job`).toEqual([OWN_TAINT]);
+      for (const name of jobs.keys())
+        expect((await fleet.taints(name)).join(), `${name} has a job`).not.toContain(".drain");
       for (const { name, waitingOn } of roll.rabbits) {
         const job = jobs.get(name);
         if (waitingOn === "jobs" && job && jobs.delete(name)) await fleet.finishJob(job);

@@ -122,7 +122,8 @@ export class PlanChecks {
 
   stepEnded(site: Site, { state, rabbit, operation, message, made }: Step) {
     const { id, request } = operation;
-    if (request.action === "roll") this.#ended.add(`${id} ${rabbit}`);
+    // A damaged step no longer tells what it took out.
+    if (request.action === "roll" || state === "failed") this.#ended.add(`${id} ${rabbit}`);
     const swept = state === "cancelled" && /^A newer |from outside Warren/.test(message ?? "") && made.length === 0;
     const wasWaiting =
       (site.clockError === 0 && this.#isEarly(site, operation)) || (operation.approval && !this.approved.has(id));

@@ -65,7 +65,7 @@ export function checkRecord({ checks, world }: History, site: Site) {
   if (refusals.some(({ rabbit }) => rabbit && !world.past.has(rabbit)))
     checks.fail(5, "A refusal is on record for a rabbit that does not exist.");
   const viewers = refusals
-    .filter(({ actor, action }) => actor === "viewer" && action !== "cancel" && action !== "answer")
+    .filter(({ actor, details }) => actor === "viewer" && !JSON.parse(details).operation)
     .map(({ action, rabbit, message }) => [action, rabbit, message].join());
   if (checks.faultFree && new Set(viewers).size < viewers.length)
     checks.fail(5, "The same refusal is on record twice.");

@@ -89,6 +89,9 @@ export class History {
       this.tell("The faults stop");
       director.calmDown();
       await time.pass(CALM_FOR);
+      // A roll or a start time can keep things moving for longer.
+      for (let told = -1; this.planning && told !== this.words.length; await time.pass(31_000))
+        told = this.words.length;
       checks.atRest();
 
       // Each round frees every slot, and so lets one step go at least.

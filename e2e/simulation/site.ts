@@ -114,6 +114,8 @@ export class Site {
       tell(`Its stored step for ${step.rabbit} is damaged`);
       this.database.run("UPDATE steps SET body = substr(body, 1, 40) WHERE id = ?", [step.id]);
       checks.damaged.add(`${this.name} ${step.id}`);
+      checks.plans.failed(step);
+      checks.plans.stepEnded(this, { ...step, state: "failed" });
     }
     time.after(dice.between(50, 4000), () => {
       tell(`${this.name} starts again`);

@@ -43,7 +43,6 @@ export class Engine {
     });
     this.#stopFollowing = followCluster(services);
     cancelOnContraryChanges(services);
-    pauseRollsThatFail(services);
 
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
     memories.on("settled", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
@@ -63,6 +62,7 @@ export class Engine {
   }
 
   start(): void {
+    pauseRollsThatFail(this.services);
     this.rules.start();
     this.#calendar.start();
     this.services.cache.start();

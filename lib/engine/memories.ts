@@ -121,6 +121,7 @@ export class Memories extends EventEmitter<{
     const known = {
       draining: behind || underWay.some(isDraining),
       returning: underWay.some(isReturning),
+      rolling: underWay.some(({ operation }) => operation.request.action === "roll"),
       inHand: behind || active.length > 0,
       settled: this.#byName.get(name)?.settled ?? false,
       rebooted: observer.hasRebootedWhileOut(name),

@@ -6,18 +6,23 @@ import type { Services } from "./services";
 
 const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.failure !== undefined;
 
-/** The pause is stored together with the failure, so that no other rabbit can start in between, even across a crash. */
-export function pauseRollsThatFail({ operations, record, clock }: Services): void {
-  operations.on("changing", (step, before) => {
-    const { id, request, paused, failures = 0 } = step.operation;
-    if (request.action !== "roll" || !hasFailed(step) || hasFailed(before)) return;
-    const goesOn = operations.stepsOf(id).some((other) => other.id !== step.id && isUnfinished(other));
-    if (paused || !goesOn || failures + 1 < (request.stopAfter ?? 1))
-      return operations.amend(id, { failures: failures + 1 });
+function countFailure({ operations, record, clock }: Services, step: Step): void {
+  const steps = operations.stepsOf(step.operation.id);
+  const { id, request, paused, failures: earlier = 0 } = steps[0]?.operation ?? step.operation;
+  if (request.action !== "roll") return;
+  const failures = earlier + 1;
+  const goesOn = steps.some((other) => other.id !== step.id && isUnfinished(other));
+  if (paused || !goesOn || failures < (request.stopAfter ?? 1)) return operations.amend(id, { failures });
 
-    const why = `It stopped after ${plural(failures + 1, "failure")}, at ${step.rabbit}: ${step.roll?.failure ?? step.message}`;
-    operations.amend(id, { failures: failures + 1, paused: { by: null, since: isoTime(clock.now()), why } });
-    const message = `The roll by ${request.actor} is paused. ${why} Resume it to go on with the others.`;
-    record.add({ source: "warren", action: "pause", rabbit: step.rabbit, outcome: "done", operation: id, message });
-  });
+  const why = `It stopped after ${plural(failures, "failure")}, at ${step.rabbit}: ${step.roll?.failure ?? step.message}`;
+  operations.amend(id, { failures, paused: { by: null, since: isoTime(clock.now()), why } });
+  const message = `The roll by ${request.actor} is paused. ${why} Resume it to go on with the others.`;
+  record.add({ source: "warren", action: "pause", rabbit: step.rabbit, outcome: "done", operation: id, message });
+}
+
+/** The pause is stored together with the failure, so that no other rabbit can start in between, even across a crash. */
+export function pauseRollsThatFail(services: Services): void {
+  const { operations, database } = services;
+  operations.on("changing", (step, before) => hasFailed(step) && !hasFailed(before) && countFailure(services, step));
+  database.transaction(() => operations.givenUp.forEach((step) => countFailure(services, step)));
 }

@@ -161,5 +161,3 @@ export class Feed extends EventEmitter<{
     this.emit("message", JSON.stringify(message));
   }
 }
-
-export const stepOn = (services: Services, rabbit: string) => stepsOn(services, rabbit)[0] ?? null;

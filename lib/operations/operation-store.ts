@@ -52,6 +52,8 @@ export class OperationStore extends EventEmitter<{
   operation: [operation: Operation];
   step: [step: Step, before: Step | null];
 }> {
+  /** The steps that were found damaged at this start. */
+  readonly givenUp: Step[];
   readonly #active = new Map<number, Step>();
   readonly #byRabbit = new Map<string, Step[]>();
   /** Every step of each operation that has an active one. */
@@ -69,7 +71,8 @@ export class OperationStore extends EventEmitter<{
     const ids = new Set(active.map(({ id }) => id));
     const steps = [...new Set(active.map(({ operation }) => operation))].flatMap((id) => readSteps(database, id));
     for (const step of steps) this.#remember(step);
-    for (const step of steps) if (ids.has(step.id) && !isActive(step)) this.#giveUpOn(step);
+    this.givenUp = steps.filter((step) => ids.has(step.id) && !isActive(step));
+    for (const step of this.givenUp) this.#giveUpOn(step);
   }
 
   /** The steps that have work left, in order of arrival. */

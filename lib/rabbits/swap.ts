@@ -72,6 +72,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (isOpenToFlux(rabbit)) return "It cannot run jobs, but Flux sees it as Ready. Disable it until it is fixed.";
   if (isNodeDown(rabbit)) {
     const state = rabbit.node ? "It is off or unreachable." : "It has no Node.";
+    if (known.rolling) return `${state} A roll has it, and checks it when it is back.`;
     const held = disabled || drained;
     return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : OFFLINE_REMEDY}`;
   }
@@ -80,7 +81,8 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     return `Nobody took it out, but NNF reports it as ${storage.status}, so Flux does not use it.`;
   if (isSafeToPowerOff(rabbit, context)) {
     const rebooted = known.rebooted ? " It has been rebooted since it was taken out." : "";
-    return `${powerOffVerdict(rabbit)}.${rebooted} Restore it when the work is done.`;
+    const then = known.rolling ? "Its roll puts it back" : "Restore it";
+    return `${powerOffVerdict(rabbit)}.${rebooted} ${then} when the work is done.`;
   }
   if (jobs === null) return "It is out of service. Its jobs cannot be read, so check them before you power it off.";
   if (jobs.length > 0) {
@@ -93,6 +95,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     const missing = drained ? [] : missingSoftware(rabbit);
     return missing.length > 0 ? `It is on its way back, and waits for ${listed(missing)}.` : "It is on its way back.";
   }
+  if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && isBack(rabbit, context)) return "It is back. Restore it to return it to service.";
   if (!drained && policy.nodeTaint) return "It is disabled and idle. Drain it before a power-off, or restore it.";
