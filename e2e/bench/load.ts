@@ -23,7 +23,7 @@ async function listen({ api }: Warren, signal: AbortSignal) {
 }
 
 /** By the API server's own count. A watch counts when it ends, and Warren renews each every 20 s. */
-async function requestsIn20Seconds({ cluster }: Lab) {
+export async function requestsIn20Seconds({ cluster }: Lab) {
   const counted = new RegExp(
     `^apiserver_request_total\\{.*resource="(?:${KINDS.join("|")}|\\w+reviews)".* (\\S+)$`,
     "gm",

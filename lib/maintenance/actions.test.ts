@@ -56,10 +56,12 @@ test.each(ACTIONS)("what is read fresh for %s leads to the same plan and move as
 test.each<[Action, Action[]]>([
   ["cordon", ["cordon", "uncordon"]],
   ["clear-pods", ["clear-pods"]],
-  ["disable", ["disable", "enable", "restore"]],
-  ["drain", ["enable", "drain", "undrain", "restore"]],
-  ["undrain", ["drain", "undrain", "drain-csi"]],
-  ["restore", ["disable", "drain", "restore", "drain-csi"]],
+  ["disable", ["disable", "enable", "restore", "roll"]],
+  ["drain", ["enable", "drain", "undrain", "restore", "roll"]],
+  ["undrain", ["drain", "undrain", "drain-csi", "roll"]],
+  ["restore", ["disable", "drain", "restore", "drain-csi", "roll"]],
+  ["set-reason", ["roll", "set-reason"]],
+  ["roll", []],
 ])("a request to %s replaces only %j", (action, replaced) => {
   expect(ACTIONS.filter((older) => replaces(action, older))).toEqual(replaced);
 });

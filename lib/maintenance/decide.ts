@@ -11,7 +11,7 @@ import { type Finding, unseen, warningsIn } from "./findings";
 import type { Waiting } from "./progress";
 import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "./roll-moves";
 import { stillHolds } from "./rules";
-import { isWait, type Situation, type Stage, type Wait, will } from "./situation";
+import { isWait, type Stage, type Wait, will } from "./situation";
 import { settleLeft } from "./stages";
 
 export type StepSituation = RollSituation & {

@@ -27,10 +27,12 @@ const claim = (name: string, fields: Partial<Claim> = {}): Claim => ({
   sent: false,
   idle: true,
   startsDrain: false,
+  placed: false,
+  canMakeRoom: false,
   ...fields,
 });
 const RULE = { source: "rule" } as const;
-const NO_BUFFER = { drainBuffer: 0, nextDrainIn: 0 };
+const NO_BUFFER = { drainBuffer: 0, nextDrainIn: 0, places: new Map() };
 const asSeen = (fleet: Member[], fields: Partial<Claim> = {}) =>
   fleet.map(({ name, heldOut, down }) => claim(name, { knownOut: heldOut || down, ...fields }));
 
@@ -186,7 +188,7 @@ describe("turns", () => {
     [50, [1050, undefined, 1110, null]],
   ])("the buffer spaces drains that have a slot, with %i ms left of it", (nextDrainIn, times) => {
     const claims = grid.map(({ name }) => claim(name, { startsDrain: name !== "r1" }));
-    const waits = schedule(grid, claims, { limits: limitsOf("3"), drainBuffer: 60, nextDrainIn }, 1000);
+    const waits = schedule(grid, claims, { ...NO_BUFFER, limits: limitsOf("3"), drainBuffer: 60, nextDrainIn }, 1000);
     expect(claims.map(({ step }) => waits.get(step)?.expectedAt)).toEqual(times);
   });
 });

@@ -23,6 +23,8 @@ export type Known = {
   returning: boolean;
   /** One of Warren's steps still has work on it. */
   inHand: boolean;
+  /** A roll has begun on it. */
+  rolling?: boolean;
   /** A fresh read, a settle time after its status left Ready, has found nothing against a power-off. */
   settled: boolean;
   /** It has booted since it was taken out. */
