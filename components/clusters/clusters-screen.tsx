@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Radio, WifiOff } from "lucide-react";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import { AttentionLine } from "../fleet/attention-line";
+import { TroubleLine } from "../fleet/trouble-line";
 import { get, withQuery } from "../live/api";
 import { Remedy } from "../rabbit/remedy";
 import { Badge } from "../ui/badge";
@@ -13,8 +14,25 @@ const MOST_PROBLEMS = 5;
 
 /** `home` is where its fleet page is. */
 function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
-  const { name, reachable, trouble, health, problems } = summary;
-  const urgent = problems?.filter((problem) => problem.urgent) ?? [];
+  const { name, reachable, trouble, health, problems, troubles } = summary;
+  const urgent = [
+    ...(troubles ?? [])
+      .filter((one) => one.urgent)
+      .map((one, at) => <TroubleLine key={at} {...one} path={home.replace(/\/$/, "") + one.path} />),
+    ...(problems ?? [])
+      .filter((one) => one.urgent)
+      .map(({ rabbits, problem, remedy }) => (
+        <AttentionLine key={problem + remedy} urgent>
+          <a className="link font-medium" href={withQuery(home, { q: rabbits })}>
+            {rabbits}
+          </a>{" "}
+          {problem}.{" "}
+          <span className="text-muted">
+            <Remedy text={remedy} />
+          </span>
+        </AttentionLine>
+      )),
+  ];
   return (
     <section aria-label={name} className="panel *:not-first:border-t">
       <div className="flex flex-wrap items-baseline gap-x-3 px-3 py-2.5 wrap-anywhere">
@@ -34,21 +52,9 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
           </Badge>
         )}
       </div>
-      {urgent.length === 0 && (
-        <p className="px-3 py-1.5 wrap-anywhere text-muted">{trouble ?? "No rabbit has an urgent problem."}</p>
-      )}
+      {urgent.length === 0 && <p className="px-3 py-1.5 wrap-anywhere text-muted">{trouble ?? "Nothing is urgent."}</p>}
       <ul className="divide-y empty:hidden">
-        {urgent.slice(0, MOST_PROBLEMS).map(({ rabbits, problem, remedy }) => (
-          <AttentionLine key={problem + remedy} urgent>
-            <a className="link font-medium" href={withQuery(home, { q: rabbits })}>
-              {rabbits}
-            </a>{" "}
-            {problem}.{" "}
-            <span className="text-muted">
-              <Remedy text={remedy} />
-            </span>
-          </AttentionLine>
-        ))}
+        {urgent.slice(0, MOST_PROBLEMS)}
         {urgent.length > MOST_PROBLEMS && (
           <li className="px-3 py-1.5">
             <a className="link" href={home}>

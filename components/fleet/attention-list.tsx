@@ -3,14 +3,13 @@ import { memo, type ReactElement } from "react";
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
 import { findingsOf } from "@/lib/peers/fleet-summary";
-import { jobTroubleLines } from "../jobs/job-trouble";
 import { usePushed } from "../live/hooks";
-import { operationTroubleLines } from "../operations/operation-trouble";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Remedy } from "../rabbit/remedy";
 import { Empty, Section } from "../ui/section";
 import { ShortList } from "../ui/short-list";
 import { AttentionLine } from "./attention-line";
+import { TroubleLine } from "./trouble-line";
 import { useByRuns } from "./use-by-runs";
 
 const SHOWN_AT_FIRST = 6;
@@ -28,7 +27,7 @@ export const AttentionList = ({ rows }: { rows: FleetRow[] }) => <Lines found={u
 const isUrgent = (line: ReactElement<{ urgent: boolean }>) => line.props.urgent;
 
 const Lines = memo(function Lines({ found }: { found: Found[][] }) {
-  const { ready, unreadable, jobs, steps } = usePushed("overview");
+  const { ready, unreadable, troubles } = usePushed("overview");
   const ofRabbits = [...groupBy(found.flat(), ({ problem, remedy }) => problem + remedy).values()]
     .flatMap((same) => (same[0] ? [{ ...same[0], names: same.map(({ name }) => name) }] : []))
     .map(({ names, urgent, problem, remedy }) => (
@@ -39,7 +38,7 @@ const Lines = memo(function Lines({ found }: { found: Found[][] }) {
         </span>
       </AttentionLine>
     ));
-  const lines = [...operationTroubleLines(steps), ...jobTroubleLines(jobs), ...ofRabbits].sort(
+  const lines = [...troubles.map((trouble, at) => <TroubleLine key={at} {...trouble} />), ...ofRabbits].sort(
     (a, b) => Number(isUrgent(b)) - Number(isUrgent(a)),
   );
   if (lines.length > 0) return <ShortList title="Needs attention" lines={lines} atFirst={SHOWN_AT_FIRST} />;

@@ -4,10 +4,11 @@ import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, IN_TIME, test } from "../faults/fixtures";
 import { carryOut } from "../support/fixtures";
-import { TOKEN } from "../support/warren";
+import { PROGRAM, TOKEN } from "../support/warren";
+import { run } from "./programs";
 import { tracesOf } from "./requests";
 
-const UNKNOWN = { total: null, inService: null, health: null, problems: null };
+const UNKNOWN = { total: null, inService: null, health: null, problems: null, troubles: null };
 
 test("shows each peer as it is: live, refusing, silent, not Warren, stale or down", async ({
   fleet,
@@ -40,6 +41,10 @@ test("shows each peer as it is: live, refusing, silent, not Warren, stale or dow
     { name: "silent", reachable: false, trouble: "It did not answer within 5s.", ...UNKNOWN },
     { name: "other", reachable: false, trouble: expect.stringContaining("not Warren"), ...UNKNOWN },
   ]);
+  const env = { ...process.env, WARREN_SERVER: warren.url, WARREN_TOKEN: TOKEN };
+  expect(await run(PROGRAM, ["status"], { env })).toMatch(
+    /^west: 1 of 3 .*\neast: 1 of 3 [^\n]*\n {2}Urgent: rabbit2: .*\nsilent: It did not answer within 5s\.\n/s,
+  );
 
   apiProxy.stop();
   await clusters().toContainEqual(expect.objectContaining({ name: "east", reachable: true, stale: true, ...UNKNOWN }));

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { troublesOf } from "@/lib/live/troubles";
 import { type ClusterSummary, live, stale } from "@/lib/peers/cluster-summary";
 import { type Call, endpoint } from "./endpoint";
 import { count, hostlist, nothing, text } from "./fields";
+import { troubles } from "./site-schemas";
 
 const { looseObject: object, array, string, boolean } = z;
 
@@ -18,17 +20,19 @@ const reply = object({
       computesAffected: count,
       health: text,
       problems: array(object({ rabbits: hostlist, urgent: boolean(), problem: string(), remedy: string() })).nullable(),
+      troubles: troubles.nullable(),
     }),
   ),
 });
 
-function ownSummary({ services: { cache, settings, clusterName }, feed, headers }: Call): ClusterSummary {
+function ownSummary({ services, feed, headers }: Call): ClusterSummary {
+  const { cache, settings, clusterName } = services;
   const { trouble } = cache.status();
   const why = `Warren has no live view of the cluster${trouble?.cause ? `: ${trouble.cause.replace(/\.$/, "")}` : ""}.`;
   return {
     name: clusterName,
     url: settings.publicUrl ?? `http://${headers.get("host")}`,
-    ...(trouble ? stale(why) : live(feed.rows())),
+    ...(trouble ? stale(why) : live(feed.rows(), troublesOf(services))),
   };
 }
 

@@ -3,7 +3,19 @@ import { z } from "zod";
 
 const { looseObject: object, array, string, number, boolean } = z;
 
+export const troubles = array(
+  object({
+    subject: string(),
+    path: string(),
+    urgent: boolean(),
+    problem: string(),
+    since: string().nullable(),
+    remedy: string(),
+  }),
+);
+
 export const overview = object({
+  troubles,
   cluster: string(),
   ready: boolean(),
   trouble: object({ code: string(), since: string(), cause: string() }).nullable(),

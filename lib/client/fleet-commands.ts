@@ -39,11 +39,20 @@ const problemLine = (subject: string, { urgent, problem, remedy }: Omit<Problem,
   { text: remedy, tone: "dim" },
 ];
 
-function statusLines({ name, health, trouble, problems }: ClusterSummary, isPeer: boolean): Line[] {
-  const lines = (problems ?? []).map((problem) => problemLine(`${problem.rabbits}: `, problem));
+function statusLines({ name, health, trouble, problems, troubles }: ClusterSummary, isPeer: boolean): Line[] {
+  const lines = [
+    ...(troubles ?? []).map(({ subject, problem, since, ...rest }) => ({
+      ...rest,
+      subject: `${subject} `,
+      problem: since ? `${problem} for ${ago(since)}` : problem,
+    })),
+    ...(problems ?? []).map((problem) => ({ ...problem, subject: `${problem.rabbits}: ` })),
+  ]
+    .sort((a, b) => Number(b.urgent) - Number(a.urgent))
+    .map((problem) => problemLine(problem.subject, problem));
   return [
     [{ text: `${name}: `, tone: "bold" }, trouble ? { text: trouble, tone: "red" } : `${health}.`],
-    ...(problems?.length === 0 ? [isPeer ? "  Nothing is urgent." : "  Nothing needs attention."] : lines),
+    ...(!trouble && lines.length === 0 ? [isPeer ? "  Nothing is urgent." : "  Nothing needs attention."] : lines),
   ];
 }
 

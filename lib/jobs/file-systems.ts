@@ -1,12 +1,10 @@
 // The persistent file systems, as pages and scripts see them.
 import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
-import type { FileSystemObject } from "@/lib/rabbits/job-objects";
+import { type FileSystemObject, isDegraded } from "@/lib/rabbits/job-objects";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
 import { nameIn } from "@/lib/rabbits/objects";
 import type { JobBoard } from "./job-board";
 import { bytesIn, rabbitsIn } from "./job-facts";
-
-export const isDegraded = ({ state }: FileSystemObject) => state === "Degraded";
 
 /** Null when they cannot be read. Those in trouble come first. */
 export function fileSystemsIn({ readable, tables }: ObjectIndex): FileSystemObject[] | null {

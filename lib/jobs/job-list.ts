@@ -4,14 +4,13 @@ import { listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/rabbits/hostlist";
 import { namesJob } from "@/lib/rabbits/job-ids";
 import type { ObjectIndex } from "@/lib/rabbits/object-index";
-import { fileSystemsIn, isDegraded } from "./file-systems";
-import type { Entry, JobBoard } from "./job-board";
+import type { Entry } from "./job-board";
 import type { JobView } from "./job-view";
 
 export type JobFilter = { id?: string; user?: string; rabbit?: string; state?: string; stuck?: boolean };
 
 /** Stuck ones first, and then those that have been longest in their state. */
-const inOrder = (entries: Entry[]) =>
+export const inOrder = (entries: Entry[]) =>
   entries.toSorted(
     ({ view: a }, { view: b }) => Number(b.stuck) - Number(a.stuck) || Date.parse(a.since) - Date.parse(b.since),
   );
@@ -51,21 +50,3 @@ export function filterJobs(
   );
   return inOrder(matching).map(({ view }) => view);
 }
-
-const MOST_IN_OVERVIEW = 3;
-
-/** What the first screen shows. The count is null when Workflows cannot be read. */
-export function jobTroubleOf(index: ObjectIndex, jobs: JobBoard) {
-  const stuck = jobs.entries()?.filter(({ view }) => view.stuck);
-  return {
-    stuckCount: stuck?.length ?? null,
-    stuck: inOrder(stuck ?? [])
-      .slice(0, MOST_IN_OVERVIEW)
-      .map(({ view: { workflow, jobId, user, userName, phase, since, problem } }) => {
-        return { workflow, jobId, user, userName, phase, since, problem };
-      }),
-    degraded: (fileSystemsIn(index) ?? []).filter(isDegraded).map(({ name }) => name),
-  };
-}
-
-export type JobTrouble = ReturnType<typeof jobTroubleOf>;

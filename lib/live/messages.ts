@@ -1,6 +1,5 @@
 // What the event stream carries. Pages import these types.
 import type { ClusterStatus } from "@/lib/cluster/cache";
-import type { JobTrouble } from "@/lib/jobs/job-list";
 import type { Action } from "@/lib/maintenance/situation";
 import type { LimitUse } from "@/lib/maintenance/limits";
 import type { OperationState, Waiting } from "@/lib/maintenance/progress";
@@ -20,6 +19,16 @@ export type RowStep = {
 };
 export type FleetRow = Row & { step: RowStep | null };
 
+/** It reads "`subject` `problem`", followed by how long it has lasted if `since` is set. `path` is the subject's page. */
+export type Trouble = {
+  subject: string;
+  path: string;
+  urgent: boolean;
+  problem: string;
+  since: string | null;
+  remedy: string;
+};
+
 export type Overview = ClusterStatus & {
   cluster: string;
   peers: { name: string; url: string }[];
@@ -31,12 +40,9 @@ export type Overview = ClusterStatus & {
   /** Null when who is out cannot be counted. */
   limits: LimitUse[] | null;
   rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
-  jobs: JobTrouble;
-  /**
-   * Unfinished steps. The last three count operations: those that wait for a second person, those that may miss their
-   * due time, and rolls that have stopped at a failure.
-   */
-  steps: Record<"running" | "waiting" | "needs-answer" | "approvals" | "late" | "stopped", number>;
+  troubles: Trouble[];
+  /** Unfinished steps. */
+  steps: Record<"running" | "waiting" | "needs-answer", number>;
 };
 
 export type Message =

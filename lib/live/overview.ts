@@ -1,18 +1,15 @@
 import { membersOf } from "@/lib/engine/line";
 import type { Services } from "@/lib/engine/services";
-import { jobTroubleOf } from "@/lib/jobs/job-list";
 import { Ledger } from "@/lib/maintenance/limits";
 import type { OperationState } from "@/lib/maintenance/progress";
 import { ruleText } from "@/lib/maintenance/rules";
-import { awaitsApproval } from "@/lib/operations/operation";
-import { dueOf } from "@/lib/operations/views";
 import type { Overview } from "./messages";
+import { troublesOf } from "./troubles";
 
 export function overviewOf(services: Services): Overview {
   const { settings, cache, database, operations, paused, clusterName } = services;
   const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes, onCondition } = settings;
   const steps = operations.active();
-  const underWay = operations.underWayIds().map((id) => operations.stepsOf(id));
   const count = (wanted: OperationState) => steps.filter(({ state }) => state === wanted).length;
   const members = membersOf(services, () => cache.rabbits());
   const rules = {
@@ -31,14 +28,7 @@ export function overviewOf(services: Services): Overview {
     policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes },
     limits: members && new Ledger(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
-    jobs: jobTroubleOf(cache.index, services.jobs),
-    steps: {
-      running: count("running"),
-      waiting: count("waiting"),
-      "needs-answer": count("needs-answer"),
-      approvals: underWay.filter(([first]) => first && awaitsApproval(first.operation)).length,
-      late: underWay.filter((own) => dueOf(services, own)?.late.length).length,
-      stopped: underWay.filter(([first]) => first?.operation.paused?.by === null).length,
-    },
+    troubles: troublesOf(services),
+    steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };
 }

@@ -1,9 +1,10 @@
 import { present } from "@/lib/common/collections";
 import { messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { fileSystemsIn, isDegraded } from "@/lib/jobs/file-systems";
+import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
 import { leftoverAttention } from "@/lib/jobs/rabbit-lines";
+import { isDegraded } from "@/lib/rabbits/job-objects";
 import { userText } from "@/lib/rabbits/job-words";
 import type { Item, NewsSource } from "./news-item";
 

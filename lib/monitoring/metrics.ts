@@ -3,7 +3,7 @@ import type { Feed } from "@/lib/live/feed";
 import { overviewOf } from "@/lib/live/overview";
 import { ACTIONS } from "@/lib/maintenance/situation";
 import type { Services } from "@/lib/engine/services";
-import { isDegraded } from "@/lib/jobs/file-systems";
+import { isDegraded } from "@/lib/rabbits/job-objects";
 import { STUCK_KINDS } from "@/lib/jobs/stuck";
 import { JOB_STATES } from "@/lib/rabbits/job-words";
 import type { Kind } from "@/lib/rabbits/objects";

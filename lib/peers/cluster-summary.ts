@@ -1,3 +1,4 @@
+import type { Trouble } from "@/lib/live/messages";
 import { type Problem, summarize, type SummarizedRow } from "./fleet-summary";
 
 export type ClusterSummary = {
@@ -15,17 +16,20 @@ export type ClusterSummary = {
   health: string | null;
   /** Urgent ones first. Of a peer, only those. */
   problems: Problem[] | null;
+  /** What needs attention that is about jobs, file systems or whole operations. Of a peer, only what is urgent. */
+  troubles: Trouble[] | null;
 };
 
 export type Standing = Omit<ClusterSummary, "name" | "url">;
 
-const UNKNOWN = { total: null, inService: null, computesAffected: null, health: null, problems: null };
+const UNKNOWN = { total: null, inService: null, computesAffected: null, health: null, problems: null, troubles: null };
 
 export const unreachable = (trouble: string): Standing => ({ reachable: false, stale: false, trouble, ...UNKNOWN });
 export const stale = (trouble: string): Standing => ({ reachable: true, stale: true, trouble, ...UNKNOWN });
-export const live = (rows: SummarizedRow[]): Standing => ({
+export const live = (rows: SummarizedRow[], troubles: Trouble[]): Standing => ({
   reachable: true,
   stale: false,
   trouble: null,
   ...summarize(rows),
+  troubles,
 });

@@ -1,4 +1,4 @@
-// One look at another Warren. It reads /rabbits, which every release has, and which never asks further peers.
+// One look at another Warren. It reads /rabbits and /overview, which every release has, and which ask no further peers.
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
 import { duration } from "@/lib/common/words";
@@ -26,6 +26,16 @@ const fleet = z.object({
     }),
   ),
 });
+const trouble = z.object({
+  subject: text,
+  // It becomes a link under the peer's address.
+  path: z.string().regex(/^\/\S{0,2000}$/),
+  urgent: z.boolean(),
+  problem: text,
+  since: z.iso.datetime({ offset: true }).nullable().catch(null),
+  remedy: text,
+});
+const overview = z.object({ troubles: z.array(trouble).default([]) });
 const refusal = z.object({ error: z.object({ code: z.string() }) });
 
 async function jsonOf({ body }: Response): Promise<unknown> {
@@ -39,9 +49,15 @@ async function jsonOf({ body }: Response): Promise<unknown> {
   return new Response(body?.pipeThrough(counter)).json();
 }
 
-function standingFrom(status: number, reply: unknown, { tokenFile }: Peer): Standing {
-  const { data } = fleet.safeParse(reply);
-  if (status === 200 && data) return data.stale ? stale(STALE) : live(data.rabbits);
+type Reply = { status: number; reply: unknown };
+
+function standingFrom(replies: [rabbits: Reply, overview: Reply], { tokenFile }: Peer): Standing {
+  const { status, reply } = replies.find((one) => one.status !== 200) ?? replies[0];
+  const [{ data }, { data: rest }] = [fleet.safeParse(replies[0].reply), overview.safeParse(replies[1].reply)];
+  if (status === 200 && data && rest) {
+    const urgentOnes = rest.troubles.filter(({ urgent }) => urgent);
+    return data.stale ? stale(STALE) : live(data.rabbits, urgentOnes);
+  }
   const code = refusal.safeParse(reply).data?.error.code;
   if (!code) return unreachable(`What answers there is not Warren (HTTP ${status}).`);
   if (status === 503) return stale(STALE);
@@ -62,8 +78,8 @@ export async function readPeer(peer: Peer): Promise<Standing> {
   // Read each time, so that a token can be replaced without a restart.
   const token = peer.tokenFile && (await readFile(peer.tokenFile, "utf8").catch(() => "")).trim();
   if (token === "") return unreachable("Its token file is empty or cannot be read.");
-  try {
-    const response = await fetch(`${peer.url}/api/v1/rabbits`, {
+  async function get(route: string): Promise<Reply> {
+    const response = await fetch(`${peer.url}/api/v1/${route}`, {
       headers: token ? { authorization: `Bearer ${token}` } : {},
       redirect: "manual",
       signal: AbortSignal.timeout(DEADLINE),
@@ -72,7 +88,10 @@ export async function readPeer(peer: Peer): Promise<Standing> {
       if (error instanceof SyntaxError || error instanceof RangeError) return null;
       throw error;
     });
-    return standingFrom(response.status, reply, peer);
+    return { status: response.status, reply };
+  }
+  try {
+    return standingFrom(await Promise.all([get("rabbits"), get("overview")]), peer);
   } catch (error) {
     return unreachable(causeOf(error));
   }

@@ -56,3 +56,5 @@ export type JobObjects = {
 
 /** NNF names what a job's directive makes after the Workflow and the directive's index. */
 export const workflowOf = (key: string) => key.replace(/-\d+$/, "");
+
+export const isDegraded = ({ state }: FileSystemObject) => state === "Degraded";
