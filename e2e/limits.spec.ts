@@ -58,7 +58,9 @@ test("counts every rabbit that is out, whoever took it out, and charges none twi
   await fleet.powerOff("rabbit4");
   await fleet.patchStorageStatus("rabbit5", { status: "Failed" });
   const { api } = await warrens.start(["--max-simultaneous-cordon", "45%"]);
-  expect((await api.get("/overview")).limits).toMatchObject([{ groups: [{ out: 5, allowed: 5, total: 12 }] }]);
+  expect((await api.get("/overview")).limits).toMatchObject([
+    { groups: [{ out: 5, rabbits: "rabbit[1-5]", allowed: 5, total: 12 }] },
+  ]);
   for (const action of ["disable", "drain", "cordon"]) expect(await verdicts(api, action, "rabbit6")).toEqual(["wait"]);
   await carryOut(api, "disable", "rabbit[2-5]");
   await carryOut(api, "drain", "rabbit1");

@@ -17,8 +17,15 @@ import { percent, shareUsed } from "./storage-use";
 export const ROW_HEIGHT = 44;
 
 const Unknown = () => <span className="text-muted italic">unknown</span>;
-const Count = ({ of }: { of: number | null }) =>
-  of === null ? <Unknown /> : <span className={of ? "" : "text-muted"}>{of}</span>;
+
+function Count({ of, href }: { of: number | null; href: string }) {
+  if (!of) return of === null ? <Unknown /> : <span className="text-muted">0</span>;
+  return (
+    <Link href={href} className="link">
+      {of}
+    </Link>
+  );
+}
 
 function Used({ row }: { row: FleetRow }) {
   const share = shareUsed(row);
@@ -116,7 +123,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
         <Outlook row={row} />
       </td>
       <td className="text-right">
-        <Count of={row.jobCount} />
+        <Count of={row.jobCount} href={`/rabbits/${name}#jobs`} />
       </td>
       <td className="pl-6! max-lg:hidden">
         <Used row={row} />
@@ -125,7 +132,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
         <Taints row={row} />
       </td>
       <td className="pr-4! text-right max-md:hidden">
-        <Count of={row.terminatingCount} />
+        <Count of={row.terminatingCount} href={`/rabbits/${name}#pods`} />
       </td>
     </tr>
   );

@@ -1,18 +1,21 @@
 import clsx from "clsx";
 import { listed, plural } from "@/lib/common/words";
 import type { GroupUse } from "@/lib/maintenance/limits";
+import { withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
+import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
 import { Section } from "../ui/section";
 
 const MOST_GROUPS_SHOWN = 8;
 
-function Use({ group, out, allowed }: GroupUse) {
+function Use({ group, out, rabbits, allowed }: GroupUse) {
   const full = out >= allowed;
   return (
     <span className={clsx("rounded bg-well px-1.5 py-0.5", full && "font-medium text-warn")}>
       {group && `${group.replaceAll(/[^,=]*=/g, "") || group}: `}
-      {out} of {allowed} out{full && (out > allowed ? ", over" : ", full")}
+      {rabbits ? <Link href={withQuery("/", { q: rabbits })}>{out}</Link> : out} of {allowed} out
+      {full && (out > allowed ? ", over" : ", full")}
     </span>
   );
 }

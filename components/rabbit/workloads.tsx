@@ -32,7 +32,7 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
     }) ?? null;
   return (
     <>
-      <Section title="Jobs">
+      <Section title="Jobs" anchor="jobs">
         <Table
           noun="active jobs"
           items={jobs}
@@ -65,8 +65,10 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
             items={rabbit.storage}
             columns={{
               Name: ({ name }) => <span className="font-medium">{name}</span>,
-              Kind: ({ kind, mgsFor }) =>
-                STORAGE_KINDS[kind] + (mgsFor.length > 0 ? ` It is the MGS of ${listed(mgsFor)}.` : ""),
+              Kind: ({ kind, mgsFor, degraded }) =>
+                STORAGE_KINDS[kind] +
+                (degraded ? " Its RAID is degraded." : "") +
+                (mgsFor.length > 0 ? ` It is the MGS of ${listed(mgsFor)}.` : ""),
               Size: (held) => present([bytes(held.bytes), held.fsType]).join(", "),
             }}
           />
@@ -83,7 +85,7 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
           }}
         />
       </Section>
-      <Section title="Pods">
+      <Section title="Pods" anchor="pods">
         <Table
           noun="pods"
           items={rabbit.pods}

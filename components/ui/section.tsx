@@ -1,9 +1,11 @@
 import { type ReactNode, useId } from "react";
 
-export function Section({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }) {
+type Props = { title: string; anchor?: string; aside?: ReactNode; children: ReactNode };
+
+export function Section({ title, anchor, aside, children }: Props) {
   const id = useId();
   return (
-    <section aria-labelledby={id} className="min-w-0 space-y-2">
+    <section id={anchor} aria-labelledby={id} className="min-w-0 scroll-mt-28 space-y-2">
       <div className="flex min-h-8 flex-wrap items-center justify-between gap-x-3 gap-y-1">
         <h2 id={id} className="font-semibold">
           {title}

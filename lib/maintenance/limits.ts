@@ -1,7 +1,8 @@
 // How many rabbits may be out at once, with draino's syntax, grouping and rounding.
-import { present } from "@/lib/common/collections";
+import { groupBy, present } from "@/lib/common/collections";
 import { isHeldOut } from "@/lib/rabbits/condition";
 import type { NodeObject } from "@/lib/rabbits/objects";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { isNodeDown } from "@/lib/rabbits/pods";
 import type { RabbitWith } from "@/lib/rabbits/rabbit";
 import type { Request } from "./situation";
@@ -11,7 +12,8 @@ export type Grouping = Pick<NodeObject, "labels" | "taints">;
 export type Member = Grouping & { name: string; heldOut: boolean; down: boolean };
 /** `knownOut` says that the requester saw the rabbit out, or that the request has itself taken it out. */
 export type Applicant = { rabbit: string; source: Request["source"]; knownOut: boolean };
-export type GroupUse = { group: string; out: number; allowed: number; total: number };
+/** `rabbits` is a hostlist of those that are out. */
+export type GroupUse = { group: string; out: number; rabbits: string; allowed: number; total: number };
 export type LimitUse = { limit: string; groups: GroupUse[]; unmatchedKeys: string[] };
 
 const KEY = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/;
@@ -113,11 +115,21 @@ export class Ledger {
 
   use(): LimitUse[] {
     const members = [...this.#members.values()].map(({ member }) => member);
+    const outIn = groupBy(
+      [...this.#members.values()].flatMap(({ member: { name, heldOut, down }, tallies }) =>
+        heldOut || down ? tallies.map((tally) => ({ name, tally })) : [],
+      ),
+      ({ tally }) => tally,
+    );
     return this.limits.map((limit) => ({
       limit: limitText(limit),
       groups: [...this.#tallies.values()]
         .filter((tally) => tally.limit === limit)
-        .map(({ group, out, total }) => ({ group, out, total, allowed: allowedOut(limit, total) })),
+        .map((tally) => {
+          const { group, out, total } = tally;
+          const rabbits = compressHostlist(outIn.get(tally)?.map(({ name }) => name) ?? []);
+          return { group, out, rabbits, total, allowed: allowedOut(limit, total) };
+        }),
       unmatchedKeys: limit.keys.filter((key) => members.every((member) => valueOf(member, limit, key) === undefined)),
     }));
   }
