@@ -15,6 +15,12 @@ function daysAgo(days: number): string | null {
   return toUtc(time.toISOString());
 }
 
+function lastMonth(): Chosen {
+  const now = new Date();
+  const startOf = (month: number) => toUtc(new Date(now.getFullYear(), month).toISOString());
+  return { since: startOf(now.getMonth() - 1), until: startOf(now.getMonth()) };
+}
+
 export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (period: Chosen) => void }) {
   return (
     <form
@@ -27,6 +33,7 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
             {label}
           </Button>
         ))}
+        <Button onClick={() => onChoose(lastMonth())}>Last month</Button>
       </div>
       {(["since", "until"] as const).map((name) => (
         <Labelled key={name} label={name === "since" ? "From" : "To"} className="basis-52 max-sm:grow">

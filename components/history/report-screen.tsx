@@ -98,7 +98,7 @@ export function ReportScreen() {
               className={buttonClass()}
               href={withQuery("/api/v1/report.csv", { since: report.since, until: report.until })}
             >
-              <Download aria-hidden /> CSV
+              <Download aria-hidden /> Export CSV
             </a>
             <Button onClick={() => print()}>
               <Printer aria-hidden /> Print
