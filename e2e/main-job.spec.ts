@@ -27,7 +27,7 @@ test("swaps a busy rabbit", async ({ page, fleet, power, warrens }) => {
   const next = page.getByRole("list", { name: "Hardware swap" }).locator("[aria-current=step]");
 
   const dialog = await openAction(page, "Drain");
-  await expect(dialog.root).toContainText("flux resource drain node[1001-1016]");
+  await expect(dialog.root).toContainText("flux resource drain 'node[1001-1016]'");
   await dialog.confirm({ reason: "swap", typed: "rabbit1" });
   await dialog.close();
   await expect(next).toHaveText("Next: jobs gone");
@@ -117,8 +117,8 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
   async function carryOn(until: (roll: Awaited<ReturnType<typeof warren.api.operation>>) => boolean) {
     for (let roll = await warren.api.operation(id); !until(roll); roll = await warren.api.operation(id)) {
       const out = await fleet.disabled();
-      expect(out.filter((name) => !["rabbit9", "rabbit10"].includes(name)).length, `${out}`).toBeLessThanOrEqual(2);
-      expect(out.filter((name) => name !== "rabbit7").length, `${out}`).toBeLessThanOrEqual(3);
+      expect(out.filter((name) => !["rabbit9", "rabbit10"].includes(name)).length, out.join()).toBeLessThanOrEqual(2);
+      expect(out.filter((name) => name !== "rabbit7").length, out.join()).toBeLessThanOrEqual(3);
       for (const name of jobs.keys())
         expect((await fleet.taints(name)).join(), `${name} has a job`).not.toContain(".drain");
       for (const { name, waitingOn } of roll.rabbits) {

@@ -1,18 +1,12 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import { fluxMayPlace } from "@/lib/maintenance/advice";
-import { type Finding, type FindingCode, needsAccepting } from "@/lib/maintenance/findings";
-import type { PlanStep } from "@/lib/maintenance/plan";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
-import type { DrainPolicy } from "@/lib/rabbits/rabbit";
-import { fluxRemedy } from "@/lib/rabbits/remedies";
-import { usePushed } from "../live/hooks";
+import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/maintenance/advice";
+import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
 import { WithLocalTimes } from "../ui/time";
 import { Hostlist } from "./hostlist";
 
-type Step = Pick<PlanStep, "name" | "findings"> & { computeHostlist?: string };
 type Found = Finding & { name: string };
 
 const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[] =>
@@ -20,25 +14,11 @@ const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[
 
 export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, needsAccepting).map(({ code }) => code));
 
-/** A batch gets one Flux command for all its computes, in place of one for each rabbit. */
-function notesOn(steps: Step[], policy: DrainPolicy): Found[] {
-  const computesWith = (wanted: FindingCode) =>
-    steps.flatMap(({ findings, computeHostlist = "" }) =>
-      findings.some(({ code }) => code === wanted) ? expandHostlist(computeHostlist) : [],
-    );
-  const merged: Partial<Record<FindingCode, string>> = {
-    "flux-may-place": fluxMayPlace(compressHostlist(computesWith("flux-may-place"))),
-    "flux-undrain": fluxRemedy(
-      computesWith("flux-undrain").map((name) => ({ name })),
-      policy,
-    ),
-  };
-  const notes = foundIn(steps, (finding) => finding.level === "info" && !needsAccepting(finding));
-  // Every such preview has these, so they follow what is particular to this one.
-  return notes
-    .map((note) => ({ ...note, message: merged[note.code] ?? note.message }))
-    .sort((a, b) => Number(a.code in merged) - Number(b.code in merged));
-}
+/** Nearly every preview has the Flux advice, so it follows what is particular to this one. */
+const notesOn = (steps: Step[]): Found[] =>
+  findingsOfBatch(steps)
+    .filter((finding) => finding.level === "info" && !needsAccepting(finding))
+    .sort((a, b) => Number(a.code in FLUX_ADVICE) - Number(b.code in FLUX_ADVICE));
 
 /** Equal findings are one line, under their hostlist. */
 function Lines({ found, named }: { found: Found[]; named: boolean }) {
@@ -59,7 +39,7 @@ type Props = { steps: Step[]; accepted: string[]; onAccept: (codes: string[]) =>
 export function Findings({ steps, accepted, onAccept }: Props) {
   const named = steps.length > 1;
   const blockers = foundIn(steps, ({ level }) => level === "blocker");
-  const notes = notesOn(steps, usePushed("overview").policy);
+  const notes = notesOn(steps);
   return (
     <div className="space-y-2 empty:hidden">
       {blockers.length > 0 && (

@@ -1,6 +1,6 @@
 import { memo } from "react";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
-import { fluxRemedy } from "@/lib/rabbits/remedies";
+import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { fluxAfterReturn } from "@/lib/rabbits/remedies";
 import { usePushed } from "../live/hooks";
 import { Remedy } from "../rabbit/remedy";
 
@@ -8,10 +8,10 @@ import { Remedy } from "../rabbit/remedy";
 const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {
   const { policy } = usePushed("overview");
   if (policy.fluxMarksComputes !== "drain") return null;
-  const computes = hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist).map((name) => ({ name })));
+  const computes = hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist));
   return (
     <p className="wrap-anywhere text-muted">
-      <Remedy text={fluxRemedy(computes, policy)} />
+      <Remedy text={fluxAfterReturn(compressHostlist(computes))} />
     </p>
   );
 });

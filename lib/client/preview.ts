@@ -1,6 +1,7 @@
 // A plan in words.
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
+import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/advice";
 import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
 import type { Plan, PlanStep } from "@/lib/maintenance/plan";
 import { compressHostlist } from "@/lib/rabbits/hostlist";
@@ -16,9 +17,8 @@ export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: 
 const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(needsAccepting(finding)));
 
 /** The gravest come last, next to the prompt. */
-export function findingLines(steps: { name: string; findings: Finding[] }[]): Line[] {
-  const all = steps.flatMap(({ name, findings }) => findings.map((finding) => ({ name, ...finding })));
-  return byHostlist(all, ({ code, message }) => code + message)
+export function findingLines(steps: StepFindings[]): Line[] {
+  return byHostlist(findingsOfBatch(steps), ({ code, message }) => code + message)
     .sort((a, b) => weightOf(a) - weightOf(b))
     .map((finding): Line => {
       const { code, level, caution, rabbits, message } = finding;

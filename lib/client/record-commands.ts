@@ -73,7 +73,7 @@ export function addRecordCommands(program: Command): void {
             RABBIT: ({ rabbit }) => rabbit,
             ACTION: ({ action }) => action,
             OUTCOME: ({ outcome }) => outcome,
-            BY: ({ actor, manager }) => actor ?? (manager ? `via ${manager}` : ""),
+            BY: ({ actor, manager, via = manager }) => actor ?? (via ? `via ${via}` : ""),
             DETAILS: ({ reason, message }) => present([reason, message]).join(": "),
           },
           rabbitsOf: ({ rabbit }) => rabbit,

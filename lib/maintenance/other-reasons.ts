@@ -32,7 +32,7 @@ export function otherReasons(batch: Planned[], actor: string): Map<string, Findi
   const isOther = ({ reason, by, via }: Outage) =>
     via === "Flux" || (reason !== usual && (by !== actor || (usual !== undefined && batch.length > 1)));
   const sentence = ({ reason, by, via }: Outage) =>
-    `${by ?? (via === "Flux" ? via : via ? `Someone using ${via}` : "Someone")} took it out ${reason ? `for another reason: "${reason}"` : "and gave no reason"}.`;
+    `${by ?? (via === "Flux" ? via : via ? `Someone using ${via}` : "Someone")} took it out ${reason ? `for ${batch.length > 1 ? "another" : "this"} reason: "${reason}"` : "and gave no reason"}.`;
   return new Map(
     [...groupBy(outages.filter(isOther), ({ name }) => name)].map(([name, others]) => [
       name,

@@ -4,6 +4,7 @@ import {
   context,
   DISABLED,
   DRAINED,
+  fileSystem,
   NNF_PODS,
   nnfNode,
   NOW,
@@ -133,8 +134,8 @@ test("the out-of-service taint is named on a rabbit that is out, too", () => {
 test("a fenced compute and a lost link each get their own words, and the site's own remedy", () => {
   const computes = ["Offline", "Offline", "Fenced", "Ready"].map((status, at) => ({ name: `node${at + 1}`, status }));
   expect(said({ storage: { computes } })).toEqual([
-    expect.stringMatching(/^No PCIe link to node\[1-2\]\..*run: flux resource undrain node\[1-2\]$/),
-    expect.stringMatching(/^GFS2 fencing has cut node3 off.*response file.*run: flux resource undrain node3$/),
+    expect.stringMatching(/^No PCIe link to node\[1-2\]\..*run: flux resource undrain 'node\[1-2\]'$/),
+    expect.stringMatching(/^GFS2 fencing has cut node3 off.*response file.*run: flux resource undrain 'node3'$/),
   ]);
   const soft = said({ storage: { computes } }, context({}, { ...POLICY, fluxMarksComputes: "badrabbit" }));
   expect(soft).toEqual([expect.stringContaining("badrabbit"), expect.stringContaining("badrabbit")]);
@@ -161,4 +162,23 @@ test("a taint that NNF's pods tolerate keeps nothing off, even where their Daemo
   const pods = NNF_PODS.map((running) => ({ ...running, tolerations: [{ operator: "Exists" }] }));
   const row = rowOf({ pods, node: { taints: [SLURM_TAINT] }, unreadable: ["daemonsets"] });
   expect(row).toMatchObject({ inService: true, attention: [] });
+});
+
+test("a dead drive can wait, unless a file system on the rabbit has a degraded RAID", () => {
+  const holding = (state: string) =>
+    said({
+      storage: { drives: slots([1, 2, 3]) },
+      fileSystem: "data",
+      more: { persistentstorageinstances: [{ ...fileSystem("data"), state }] },
+    });
+  expect(holding("Active")).toEqual([expect.stringContaining("When it suits")]);
+  expect(holding("Degraded")).toEqual([expect.stringMatching(/soon, as another failure may lose the data of data\.$/)]);
+});
+
+test("a rabbit that Flux disabled gets one piece of advice", () => {
+  const annotations = { disable_reason: "timed out", disable_date: "2025-03-02 10:00:00.1" };
+  const storage = { disabled: true, annotations, stateWriter: { manager: "OpenAPI-Generator", time: ago(60) } };
+  const { nextStep, attention } = toDetail(rabbit({ storage }), context());
+  expect(attention).toMatchObject([{ code: "disabled-by-flux" }]);
+  expect(nextStep).toContain(attention[0]?.remedy);
 });

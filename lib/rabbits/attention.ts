@@ -5,7 +5,7 @@ import { HARDWARE_CHECKS } from "./hardware-attention";
 import { type PodObject, readyCondition } from "./objects";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "./pods";
 import type { Rabbit } from "./rabbit";
-import { FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
+import { DISABLED_BY_FLUX_REMEDY, FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
 import { taintsAgainstNnf } from "./software";
 import { hasTaint, OUT_OF_SERVICE_KEY, SLURM_KEY, taintText, WAITING_TAINT } from "./taints";
 
@@ -173,7 +173,7 @@ const CHECKS: Check[] = [
       code: "disabled-by-flux",
       urgent: false,
       problem: "Flux disabled it and will not enable it again",
-      remedy: "Free the storage that the job left on it, then restore it.",
+      remedy: DISABLED_BY_FLUX_REMEDY,
     },
   (rabbit, { now }) => {
     const overdue = terminatingPods(rabbit).filter((pod) => isOverdue(pod, now));

@@ -16,7 +16,7 @@ import { compressHostlist } from "./hostlist";
 import type { Drive, Link } from "./objects";
 import { isNodeDown } from "./pods";
 import type { Rabbit } from "./rabbit";
-import { fluxRemedy } from "./remedies";
+import { fluxAfterRepair } from "./remedies";
 
 /** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
 const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
@@ -37,7 +37,12 @@ function driveRemedy(rabbit: Rabbit, dead: Drive[]): string {
   const replace =
     dead.length === 0 ? "look for the missing drives" : `replace the ${dead.length === 1 ? "drive" : "drives"}`;
   if (!isBelowDriveFloor(rabbit)) {
-    const next = rabbit.drained ? `While it is drained, ${replace}` : `When it suits, drain it and ${replace}`;
+    const degraded = rabbit.standing?.filter((held) => held.degraded).map(({ name }) => name) ?? [];
+    const drainIt =
+      degraded.length > 0
+        ? `Drain it and ${replace} soon, as another failure may lose the data of ${listed(degraded)}`
+        : `When it suits, drain it and ${replace}`;
+    const next = rabbit.drained ? `While it is drained, ${replace}` : drainIt;
     return `Allocations still work, but fail below ${DRIVE_FLOOR} drives. ${next}.`;
   }
   return isOpenToFlux(rabbit)
@@ -64,7 +69,7 @@ export const HARDWARE_CHECKS: Check[] = [
         code: "failed-link",
         urgent: false,
         problem: `No PCIe link to ${hostlistOf(links)}`,
-        remedy: `Check that ${links.length === 1 ? "the" : "each"} compute is powered on and seated. ${fluxRemedy(links, policy)}`,
+        remedy: `Check that ${links.length === 1 ? "the" : "each"} compute is powered on and seated. ${fluxAfterRepair(hostlistOf(links), policy)}`,
       }
     );
   },
@@ -75,7 +80,7 @@ export const HARDWARE_CHECKS: Check[] = [
         code: "fenced-compute",
         urgent: false,
         problem: `GFS2 fencing has cut ${hostlistOf(fenced)} off from its storage`,
-        remedy: `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit. ${fluxRemedy(fenced, policy)}`,
+        remedy: `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit. ${fluxAfterRepair(hostlistOf(fenced), policy)}`,
       }
     );
   },

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import type { Attention } from "./attention";
 import type { ObjectIndex } from "./object-index";
-import { type FileSystemObject, workflowOf, type WorkflowObject } from "./job-objects";
+import { type FileSystemObject, isDegraded, workflowOf, type WorkflowObject } from "./job-objects";
 import { type Kind, type Link, nameIn } from "./objects";
 
 /**
@@ -40,6 +40,8 @@ export type StandingStorage = {
   name: string;
   bytes: number;
   fsType: string | null;
+  /** Its RAID has lost a drive, on this rabbit or another. */
+  degraded: boolean;
   /** File systems that use this one as their Lustre MGS. */
   mgsFor: string[];
 };
@@ -115,11 +117,18 @@ export function standingStorageOn({ readable, tables }: ObjectIndex, rabbit: str
       const name = nameIn(owner.key);
       if (owner.kind === "workflow") {
         const orphaned = readable.has("workflows") && !tables.workflows.get(owner.key) && bytes > 0;
-        return orphaned ? [{ kind: "leftover", name, bytes, fsType: null, mgsFor: [] }] : [];
+        return orphaned ? [{ kind: "leftover", name, bytes, fsType: null, degraded: false, mgsFor: [] }] : [];
       }
       const instance = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
       return [
-        { kind: owner.kind, name, bytes, fsType: instance?.fsType ?? null, mgsFor: instance?.mgsFor.map(nameIn) ?? [] },
+        {
+          kind: owner.kind,
+          name,
+          bytes,
+          fsType: instance?.fsType ?? null,
+          degraded: instance !== undefined && isDegraded(instance),
+          mgsFor: instance?.mgsFor.map(nameIn) ?? [],
+        },
       ];
     })
     .sort((a, b) => (a.name < b.name ? -1 : 1));

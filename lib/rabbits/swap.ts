@@ -5,7 +5,7 @@ import type { Context } from "./attention";
 import { isHalfDrained, isInService, isOpenToFlux } from "./condition";
 import { isNodeDown, leavingPods } from "./pods";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
-import { FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
+import { DISABLED_BY_FLUX_REMEDY, FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
 
 export type SwapStage = { label: string; reached: boolean };
@@ -98,6 +98,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && isBack(rabbit, context)) return "It is back. Restore it to return it to service.";
+  if (!drained && rabbit.notes.disable?.via === "Flux") return `Flux disabled it. ${DISABLED_BY_FLUX_REMEDY}`;
   if (!drained && policy.nodeTaint) return "It is disabled and idle. Drain it before a power-off, or restore it.";
   const leaving = drained ? leavingPods(rabbit, policy).map(({ name }) => name) : [];
   if (leaving.length > 0) return `It is draining. Wait for ${listed(leaving, 3)} to go.`;

@@ -71,7 +71,7 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   await changeDrive(installer, lustre.name, 4, { wearLevel: 91 });
   await changeDrive(installer, lustre.name, 9, { wearLevel: 78 });
 
-  const consumer = await addJobOn(clientAt, [badDrive], 9 * 60, {
+  const consumer = await addJobOn(clientAt, [badLink], 9 * 60, {
     rabbits: [],
     user: USER_IDS[5],
     directives: ["#DW persistentdw name=climate-runs"],
