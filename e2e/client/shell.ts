@@ -31,7 +31,7 @@ export const test = base.extend<{ shellFor: (warren: Warren) => Shell }>({
           command,
           flags: [],
           cwd: folder,
-          env: { ...usual, NO_COLOR: undefined, FORCE_COLOR: undefined, ...env },
+          env: { ...usual, CI: "1", NO_COLOR: undefined, FORCE_COLOR: undefined, ...env },
         });
 
       async function run(line: string, env?: Launch["env"]) {

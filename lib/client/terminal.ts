@@ -12,7 +12,8 @@ const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
 export const textOf = (piece: Text) => (typeof piece === "string" ? piece : piece.text);
 
-const isTerminal = (stream: NodeJS.WriteStream) => stream.isTTY && process.env.TERM !== "dumb";
+/** Off a terminal `isTTY` is undefined, which picocolors takes for "decide yourself", and it paints wherever CI is set. */
+const isTerminal = (stream: { isTTY?: boolean }) => stream.isTTY === true && process.env.TERM !== "dumb";
 
 function render(stream: NodeJS.WriteStream, line: Line): string {
   const paint = colors.createColors(isTerminal(stream) && !process.env.NO_COLOR);
