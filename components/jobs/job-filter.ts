@@ -1,6 +1,6 @@
 import { createLoader, type inferParserType, parseAsInteger, parseAsString } from "nuqs/server";
 
-export const ROWS_AT_FIRST = 50;
+const ROWS_AT_FIRST = 50;
 
 /** The page's address takes the same parameters as `GET /jobs`, which checks them. */
 export const JOB_FILTER = {

@@ -23,7 +23,7 @@ export interface Exchange {
 
 export type Fault = (exchange: Exchange) => unknown;
 
-export const status = (code: number, message: string) => ({ kind: "Status", status: "Failure", code, message });
+const status = (code: number, message: string) => ({ kind: "Status", status: "Failure", code, message });
 
 export const answer =
   (code: number, message: string, headers = {}): Fault =>

@@ -12,7 +12,7 @@ export const WINDOWS = [
   { text: "Mon 12:01-12:02 UTC", opens: 60_000, closes: 120_000 },
   { text: "mon-fri 03:00-04:01 America/Los_Angeles", opens: -3_600_000, closes: 60_000 },
 ];
-export const NEW_FIRMWARE = "105";
+const NEW_FIRMWARE = "105";
 
 export class Planning {
   readonly #worked = new Set<string>();

@@ -13,7 +13,7 @@ const KEPT_FOR = 10_000;
 
 export const READ_ONLY = "Warren runs with --read-only.";
 
-export function denial({ name: who }: Caller, { verb, group, resource, subresource, namespace, name }: Permission) {
+function denial({ name: who }: Caller, { verb, group, resource, subresource, namespace, name }: Permission) {
   const what = `${resource}${group && `.${group}`}${subresource ? `/${subresource}` : ""}`;
   return `${who} may not ${verb} ${what}${name && resource === "pods" ? ` in ${namespace}` : ""}.`;
 }

@@ -28,7 +28,7 @@ export type Read = { index: ObjectIndex; startedAt: number; endedAt: number; qui
 export type Carried = { step: number; read?: Read; turn?: Turn };
 
 /** Every time is on the monotonic clock. */
-export class Memory {
+class Memory {
   readonly settle = new SettleClock();
   /** A fresh read has found it safe to power off, and nothing has spoken against that since. */
   settled = false;

@@ -32,7 +32,7 @@ export function managerOf({ manager = "", name }: WorkflowObject): "Flux" | "Slu
 }
 
 /** A job may run, or wait in the queue, for any length of time. Slurm copies data in before it queues for nodes. */
-export function mayRest(facts: JobFacts): boolean {
+function mayRest(facts: JobFacts): boolean {
   const { workflow } = facts;
   if (waitsForNnf(workflow)) return false;
   if (workflow.state === "Proposal") return !isPlaced(facts);

@@ -7,7 +7,7 @@ import { type Situation, type Stage, will } from "./situation";
 import { drainStages, stages, undrainStages } from "./stages";
 
 /** Whether the rabbit is disabled, or drained, by this very operation. */
-export function isOwnOutage({ rabbit: { notes }, operation }: Situation<never>, kind: NoteKind): boolean {
+function isOwnOutage({ rabbit: { notes }, operation }: Situation<never>, kind: NoteKind): boolean {
   return operation !== undefined && notes[kind]?.current === true && notes[kind].stamp?.operation === operation.id;
 }
 

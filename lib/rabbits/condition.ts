@@ -14,7 +14,7 @@ export const UNHEALTHY_STATUSES = ["Degraded", "Failed", "NotPresent", "Fenced"]
 export const STATUS_LAG = 15_000;
 
 /** How long one of NNF's pods gets to come back, as after an upgrade, before its absence is a fault. */
-export const RESTART_TIME = 60_000;
+const RESTART_TIME = 60_000;
 
 /** What Warren knows of a rabbit that the cluster's objects do not show. */
 export type Known = {
