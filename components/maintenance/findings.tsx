@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/maintenance/advice";
+import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/maintenance/batch-findings";
 import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";

@@ -1,7 +1,7 @@
 // A plan in words.
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/advice";
+import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/batch-findings";
 import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
 import type { Plan, PlanStep } from "@/lib/maintenance/plan";
 import { compressHostlist } from "@/lib/rabbits/hostlist";

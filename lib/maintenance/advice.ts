@@ -1,14 +1,14 @@
 // What a preview should say but that needs no acknowledgement.
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/rabbits/hostlist";
 import { isNodeDown, terminatingPods } from "@/lib/rabbits/pods";
 import { fluxAfterReturn, fluxMayPlace } from "@/lib/rabbits/remedies";
 import { isSoftwareReady, taintsAgainstNnf } from "@/lib/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/rabbits/taints";
 import { DESCRIPTORS, returnsToFlux, takesOut } from "./actions";
 import { evictionsOf } from "./evictions";
-import { type Finding, type FindingCode, info } from "./findings";
+import { type Finding, info } from "./findings";
 import { staysDrained } from "./roll-stages";
 import { type Situation, type Stage, will } from "./situation";
 import { hasOwnFirstTaint } from "./stages";
@@ -119,25 +119,3 @@ const ADVICE: ((situation: Situation, stages: Stage[]) => Finding | false)[] = [
 
 export const advise = (situation: Situation, stages: Stage[]): Finding[] =>
   ADVICE.flatMap((check) => check(situation, stages) || []);
-
-/** The advice that ends in a Flux command for a rabbit's computes. */
-export const FLUX_ADVICE: Partial<Record<FindingCode, (computes: string) => string>> = {
-  "flux-may-place": fluxMayPlace,
-  "flux-undrain": fluxAfterReturn,
-};
-
-export type StepFindings = { name: string; findings: Finding[]; computeHostlist?: string };
-
-/** Every finding with its rabbit's name. A batch gets one Flux command for all its computes, not one for each rabbit. */
-export function findingsOfBatch(steps: StepFindings[]): (Finding & { name: string })[] {
-  const computesWith = (wanted: string) =>
-    steps.flatMap(({ findings, computeHostlist = "" }) =>
-      findings.some(({ code }) => code === wanted) ? expandHostlist(computeHostlist) : [],
-    );
-  const shared = new Map(
-    Object.entries(FLUX_ADVICE).map(([code, words]) => [code, words(compressHostlist(computesWith(code)))]),
-  );
-  return steps.flatMap(({ name, findings }) =>
-    findings.map((finding) => ({ ...finding, name, message: shared.get(finding.code) ?? finding.message })),
-  );
-}
