@@ -248,13 +248,18 @@ export class WriteChecks {
     if (lost) fail(`removed the taint ${lost.key}`);
 
     const seen = people.seenBy(operation.reason, rabbit);
-    const inForce = { disable_reason: before.storage.spec.state === "Disabled", drain_reason: action !== "drain" };
+    // Backing out of a job's way waits for no answer, and leaves no drain for the reason to be about.
+    const backsOut = what === "clear-drain-note" && !before.drained && step.made.some(({ kind }) => kind === "lift");
+    const inForce = {
+      disable_reason: before.storage.spec.state === "Disabled",
+      drain_reason: action !== "drain" && !backsOut,
+    };
     for (const [key, applies] of Object.entries(inForce)) {
       const old = before.storage.metadata.annotations?.[key];
       if (!applies || !old || !(key in (patch.metadata?.annotations ?? {})) || old.startsWith("Being restored"))
         continue;
-      const isOwn =
-        people.asked.get(old)?.person === actor && action !== "enable" && action !== "restore" && action !== "undrain";
+      const author = people.asked.get(/\(Roll: (.*)\)$/.exec(old)?.[1] ?? old)?.person;
+      const isOwn = author === actor && action !== "enable" && action !== "restore" && action !== "undrain";
       const isItsFailure = action === "roll" && old.includes(operation.reason ?? "");
       if (!isOwn && !isItsFailure && !seen.some(({ message }) => message.includes(old)))
         fail(`erased the reason "${old}", which it never showed`);

@@ -16,7 +16,7 @@ import {
   workflow,
 } from "@/lib/rabbits/builders.test-support";
 import { STOP_JOBS_TAINT } from "@/lib/rabbits/taints";
-import type { Action } from "./situation";
+import type { Action, RollProgress } from "./situation";
 import { type Change, isMade, writeFor } from "./changes";
 import { decide, type StepSituation } from "./decide";
 import { caution, warning } from "./findings";
@@ -168,4 +168,52 @@ test.each<[Action, string, Given, string]>([
   ],
 ])("%s with %s", (action, _, given, story) => {
   expect(start(action, given).run()).toBe(story);
+});
+
+/** A roll that has begun. `finish` lets the work begin and end, and tells what the roll does then. */
+function startRoll(foundDrained: boolean) {
+  const { index, landJob } = start("roll");
+  const made: Change[] = [];
+  let roll: RollProgress = { before: { drives: 0, links: 0, drained: foundDrained } };
+  function run(step: Partial<StepSituation> = {}): string {
+    const [rabbit, operation] = [rabbitIn(index), { id: AUTHOR.operation, reason: AUTHOR.reason }];
+    const move = decide(situation("roll", { step: { made, roll, operation, ...step } }, rabbit));
+    if (move.next === "advance") roll = move.roll;
+    else if (move.next === "write") {
+      applyWrite(index, "rabbit1", writeFor(move.change, rabbit, AUTHOR));
+      made.push(move.change);
+    } else return move.next === "wait" ? `(${move.waiting.on})` : move.next;
+    return `${move.next === "write" ? `${move.change.kind} ` : ""}${run(step)}`;
+  }
+  function halfDrainByAnother() {
+    const other = { by: "other", reason: "fan", operation: "2", now: new Date(NOW - 60_000) };
+    for (const kind of ["note-drain", "stop-jobs"] as const)
+      applyWrite(index, "rabbit1", writeFor({ kind }, rabbitIn(index), other));
+  }
+  function finish() {
+    for (const { key } of NNF_PODS) index.remove("pods", key);
+    expect(run({ ...SETTLED, settled: true })).toBe("(work)");
+    roll = { ...roll, workedAt: ago(0) };
+    return run({ shown: null });
+  }
+  return { index, run, landJob, halfDrainByAnother, finish };
+}
+
+test("a roll that had to lift the half drain it found owns the drain that follows, and checks the rabbit", () => {
+  const { index, run, landJob, halfDrainByAnother, finish } = startRoll(true);
+  halfDrainByAnother();
+  landJob();
+  expect(run()).toBe("disable lift clear-drain-note (jobs)");
+  index.remove("workflows", "default/late");
+  expect(run(SETTLED)).toBe("note-drain drain (safe)");
+  expect(finish()).toBe("undrain clear-drain-note (check)");
+});
+
+test("a roll leaves a drain that someone else began while it waited", () => {
+  const { index, run, halfDrainByAnother, finish } = startRoll(false);
+  expect(run()).toBe("disable (settle)");
+  halfDrainByAnother();
+  expect(run(SETTLED)).toBe("drain (safe)");
+  expect(finish()).toBe("enable end");
+  expect(rabbitIn(index)).toMatchObject({ drained: true, notes: { drain: { by: "other", reason: "fan" } } });
 });

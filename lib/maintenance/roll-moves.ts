@@ -45,7 +45,8 @@ export function awaitWork(situation: RollSituation): Decision {
   const safe = settled && looksSafeToPowerOff(rabbit, policy);
   if (safe && !roll?.workFrom) {
     const workFrom = { time: isoTime(now), boot: rabbit.node?.bootId ?? null };
-    return advance(situation, { before: roll?.before ?? baselineOf(rabbit), workFrom });
+    const before = { ...(roll?.before ?? baselineOf(rabbit)), drained: staysDrained(situation) };
+    return advance(situation, { before, workFrom });
   }
   if (safe || (roll?.workFrom && isNodeDown(rabbit))) {
     return waitFor(

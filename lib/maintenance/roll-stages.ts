@@ -11,8 +11,16 @@ function isOwnOutage({ rabbit: { notes }, operation }: Situation<never>, kind: N
   return operation !== undefined && notes[kind]?.current === true && notes[kind].stamp?.operation === operation.id;
 }
 
-/** A drain from before the roll is someone else's to lift, and keeps off the pods that the check needs. */
-export const staysDrained = ({ rabbit, roll }: Situation<never>) => roll?.before?.drained ?? rabbit.drained;
+/**
+ * Another's drain is theirs to lift, and keeps off the pods that the check needs. Whose it is can change until the work
+ * begins: someone may drain the rabbit first, or a job may make the roll lift the half drain that it found.
+ */
+export function staysDrained(situation: Situation<never>): boolean {
+  const { rabbit, roll, made } = situation;
+  if (roll?.workFrom) return roll.before?.drained === true;
+  const foundDrained = roll?.before?.drained !== false && !will(made, "lift");
+  return rabbit.drained && (foundDrained || !isOwnOutage(situation, "drain"));
+}
 
 function goingOut(situation: Situation<"jobs" | "pods">): Stage[] {
   const { rabbit, policy } = situation;

@@ -48,7 +48,7 @@ export type Request = Timing &
 
 /** What a roll knows of its rabbit that the rabbit does not show. */
 export type RollProgress = {
-  /** As the roll found it. */
+  /** As the roll found it. Once the work has begun, `drained` means that the drain is not the roll's own. */
   before?: { drives: number; links: number; drained: boolean };
   /** When it was first safe to power off, and the boot that it was on. */
   workFrom?: { time: string; boot: string | null };
