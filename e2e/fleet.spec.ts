@@ -3,7 +3,7 @@ import { expectAccessible } from "./support/accessibility";
 import { carryOut, expect, shows, test, visit } from "./support/fixtures";
 import { TOKEN } from "./support/warren";
 
-const namesShown = (page: Page) => page.getByRole("table").getByRole("link");
+const namesShown = (page: Page) => page.getByRole("table").getByRole("link", { name: /^rabbit\d+$/ });
 const rowOf = (page: Page, name: string) =>
   page.getByRole("row").filter({ has: page.getByRole("link", { name, exact: true }) });
 

@@ -66,6 +66,7 @@ test("from the first screen, two clicks reach what holds a job in each state", a
   };
   for (const [id, texts] of Object.entries(expected)) {
     await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "8 jobs" }).click();
+    await expect(page).toHaveTitle(/^Jobs/);
     if (id === "f6") await expectAccessible(page);
     await page.getByRole("link", { name: id, exact: true }).click();
     for (const text of texts) await expect(page.getByRole("main")).toContainText(text);

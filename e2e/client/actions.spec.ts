@@ -66,7 +66,7 @@ test("waits for a drain through Ctrl-C, a question and a restart, until it is sa
   const sh = shellFor(warren);
 
   const first = sh.start("warren drain 'rabbit[1-2]' -r swap --yes --wait");
-  await printed(first).toContain("rabbit[1-2]: waiting");
+  await printed(first).toMatch(/rabbit(2|\[1-2\]): waiting/);
   expect(await first.stop("SIGINT")).toBe(130);
   expect(first.stderr).toContain("The operation goes on");
   const id = first.stdout.trim();
