@@ -49,8 +49,10 @@ async function bundle(sabotage?: Sabotage) {
       },
     ],
   });
+  // Nearly all that a history makes is garbage at once, so more room for new objects means far fewer collections.
+  const command = ["--max-semi-space-size=64", outfile];
   return async (...args: (string | number)[]) =>
-    (await promisify(execFile)(process.execPath, [outfile, ...args.map(String)], { maxBuffer: Infinity })).stdout;
+    (await promisify(execFile)(process.execPath, [...command, ...args.map(String)], { maxBuffer: Infinity })).stdout;
 }
 
 const failuresIn = (output: string) =>

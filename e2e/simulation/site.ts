@@ -13,12 +13,18 @@ import { EPOCH } from "./time";
 /** Making the tables takes longer than a history does, so each site's database is emptied and used again. */
 const databases = new Map<string, Database>();
 
+/** Nobody searches the record here, and keeping its indexes would take a tenth of the time. */
+function withoutSearch(database: Database) {
+  const sql = "SELECT type, name FROM sqlite_schema WHERE tbl_name = 'audit' AND type != 'table'";
+  for (const { type, name } of database.all<{ type: string; name: string }>(sql)) database.run(`DROP ${type} ${name}`);
+  return database;
+}
+
 function emptyDatabase(site: string) {
-  const database = databases.get(site) ?? new Database(null);
+  const database = databases.get(site) ?? withoutSearch(new Database(null));
   databases.set(site, database);
   database.transaction(() => {
     for (const table of ["steps", "operations", "audit", "shelves"]) database.run(`DELETE FROM ${table}`);
-    database.run("INSERT INTO audit_text (audit_text) VALUES ('delete-all')");
   });
   return database;
 }
