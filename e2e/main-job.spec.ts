@@ -110,7 +110,7 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
   const work: Promise<void>[] = [];
   async function update(name: string) {
     power.powerOff(name);
-    if (name !== "rabbit7") await fleet.setFirmware(name, asked.expectFirmware);
+    if (name !== "rabbit5") await fleet.setFirmware(name, asked.expectFirmware);
     await power.powerOn(name);
   }
   /** Plays the technician and Flux, and holds Warren to its promises, until the roll is as wanted. */
@@ -118,7 +118,7 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
     for (let roll = await warren.api.operation(id); !until(roll); roll = await warren.api.operation(id)) {
       const out = await fleet.disabled();
       expect(out.filter((name) => !["rabbit9", "rabbit10"].includes(name)).length, out.join()).toBeLessThanOrEqual(2);
-      expect(out.filter((name) => name !== "rabbit7").length, out.join()).toBeLessThanOrEqual(3);
+      expect(out.filter((name) => name !== "rabbit5").length, out.join()).toBeLessThanOrEqual(3);
       for (const name of jobs.keys())
         expect((await fleet.taints(name)).join(), `${name} has a job`).not.toContain(".drain");
       for (const { name, waitingOn } of roll.rabbits) {
@@ -137,12 +137,12 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
   const isAtRest = ({ phase }: { phase: string }) => phase === "ended" || phase === "queued";
   await carryOn(({ paused, rabbits }) => paused !== null && rabbits.every(isAtRest));
   const cause = "It came back with firmware 1TCRS104 on 16 drives, and not 1TCRS105.";
-  expect(await fleet.disabled()).toEqual(["rabbit7"]);
-  expect((await fleet.storage("rabbit7")).metadata.annotations?.disable_reason).toBe(`${cause} (Roll: firmware)`);
+  expect(await fleet.disabled()).toEqual(["rabbit5"]);
+  expect((await fleet.storage("rabbit5")).metadata.annotations?.disable_reason).toBe(`${cause} (Roll: firmware)`);
   await expect
     .poll(() => receiver.posts.join("\n"))
-    .toContain(`is paused. It stopped after 1 failure, at rabbit7: ${cause}`);
-  const story = await warren.api.audit("rabbit=rabbit7&source=warren");
+    .toContain(`is paused. It stopped after 1 failure, at rabbit5: ${cause}`);
+  const story = await warren.api.audit("rabbit=rabbit5&source=warren");
   expect(story.map(({ action, outcome }) => `${action} ${outcome}`)).toEqual([
     "roll partial",
     "work observed",
@@ -152,7 +152,7 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
   await warren.api.post(`/operations/${id}/resume`);
   await carryOn(({ state }) => state === "failed");
   await Promise.all(work);
-  expect([worked.length, jobs.size, await fleet.disabled()]).toEqual([10, 0, ["rabbit7"]]);
+  expect([worked.length, jobs.size, await fleet.disabled()]).toEqual([10, 0, ["rabbit5"]]);
   expect(worked.indexOf("rabbit1"), "a busy rabbit goes after the idle ones").toBeGreaterThan(5);
   receiver.stop();
 });

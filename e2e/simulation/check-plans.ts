@@ -161,6 +161,7 @@ export class PlanChecks {
       case "check":
         return !world.isServing(rabbit) || world.hardwareOf(rabbit).drives < 3;
       case "slot":
+        if (/firmware check/.test(waiting.waitsFor)) return busy.some((step) => step.waiting?.on === "check");
         return /at once|first wave/.test(waiting.waitsFor)
           ? placesUsed >= Math.min(atOnce, firstWave ?? Infinity) || unsure
           : undefined;

@@ -118,7 +118,7 @@ export const SABOTAGES = [
   one("own-request-approved", "engine/approvals", 'action === "approve" &&', "false &&"),
   one("pause-ignored", "engine/gates", "if (operation.paused) return", "if (false) return"),
   one("plan-swept-away", "operations/operation-store", ".filter((step) => !isDormant(step))", ""),
-  one("at-once-ignored", "engine/places", "toProve) : atOnce,", "toProve) : Infinity,"),
+  one("at-once-ignored", "engine/places", "most: atOnce,", "most: Infinity,"),
   one("roll-never-stops", "engine/stop-rolls", "if (paused || !goesOn", "if (true || !goesOn"),
   one(
     "roll-puts-back-all",

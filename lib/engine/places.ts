@@ -1,4 +1,5 @@
 // An operation's own limit, `atOnce`. It is counted from Warren's steps, so it needs neither a read nor the Lease.
+import { listed } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { Places } from "@/lib/maintenance/schedule";
 import type { Request } from "@/lib/maintenance/situation";
@@ -17,12 +18,15 @@ function holdsPlace({ cache, memories }: Services, step: Step): boolean {
 }
 
 export function placesAmong(services: Services, request: Request, steps: Step[]): Places {
-  const { atOnce = Infinity, firstWave = 0 } = request;
+  const { atOnce = Infinity, firstWave = 0, stopAfter = 1 } = request;
+  const taken = steps.filter((step) => holdsPlace(services, step)).length;
+  // Quick work would take the roll through many more rabbits while one is given time to show its firmware.
+  const doubted = steps.filter((step) => isUnfinished(step) && step.roll?.doubted && !step.roll.failure);
+  if (doubted[0] && doubted.length + (doubted[0].operation.failures ?? 0) >= stopAfter) {
+    return { most: 0, taken, awaits: `the firmware check of ${listed(doubted.map(({ rabbit }) => rabbit))}` };
+  }
   const toProve =
     firstWave - steps.filter(({ state, roll }) => state === "done" && roll?.workedAt && !roll.before?.drained).length;
-  return {
-    most: toProve > 0 ? Math.min(atOnce, toProve) : atOnce,
-    taken: steps.filter((step) => holdsPlace(services, step)).length,
-    firstWave: toProve > 0,
-  };
+  if (toProve > 0) return { most: Math.min(atOnce, toProve), taken, awaits: "the first wave to come back well" };
+  return { most: atOnce, taken, awaits: null };
 }

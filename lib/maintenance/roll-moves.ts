@@ -65,6 +65,7 @@ export function awaitCheck(situation: RollSituation): Decision {
   if (lasted >= limit) {
     return advance(situation, { failure: `After the work, Warren waited ${duration(limit)} in vain for ${missing}.` });
   }
+  if (Boolean(wrong) !== Boolean(situation.roll?.doubted)) return advance(situation, { doubted: Boolean(wrong) });
   return waitFor("check", missing, Math.min(limit - lasted, wrong ? FIRMWARE_SHOWS_WITHIN - wrongFor : Infinity));
 }
 

@@ -20,7 +20,7 @@ export type Claim = Applicant & {
 };
 
 /** How many of an operation's rabbits may be out at once, and how many are. */
-export type Places = { most: number; taken: number; firstWave: boolean };
+export type Places = { most: number; taken: number; /** What `most` is lowered for. */ awaits: string | null };
 
 export type Pace = {
   limits: Limit[];
@@ -31,9 +31,9 @@ export type Pace = {
   places: ReadonlyMap<number, Places>;
 };
 
-export const placeWait = ({ most, firstWave }: Places): Waiting => ({
+export const placeWait = ({ most, awaits }: Places): Waiting => ({
   on: "slot",
-  waitsFor: firstWave ? "the first wave to come back well" : `its turn, as this takes out only ${most} at once`,
+  waitsFor: awaits ?? `its turn, as this takes out only ${most} at once`,
   expectedAt: null,
 });
 

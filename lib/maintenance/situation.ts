@@ -53,6 +53,8 @@ export type RollProgress = {
   /** When it was first safe to power off, and the boot that it was on. */
   workFrom?: { time: string; boot: string | null };
   workedAt?: string;
+  /** It is up with the wrong firmware, and fails unless NNF soon reports otherwise. */
+  doubted?: boolean;
   failure?: string;
 };
 

@@ -104,6 +104,7 @@ export const stepSchema = object({
     before: object({ drives: number(), links: number(), drained: boolean() }).optional(),
     workFrom: object({ time: string(), boot: string().nullable() }).optional(),
     workedAt: string().optional(),
+    doubted: boolean().optional(),
     failure: string().optional(),
   }).optional(),
   /** What a person or a script has said of a roll's work. */
