@@ -169,7 +169,7 @@ test("a reason set through Warren is no outside change, and keeps the rest of th
   const since = s.time();
   s.patch("kubectl-patch", { disabled: true });
   s.wait(DAY);
-  s.patch("warren", reasonAnnotations(s.rabbit(), "disable", "fan", new Date(s.time())));
+  s.patch("warren", reasonAnnotations(s.rabbit(), "disable", { by: "admin", reason: "fan", now: new Date(s.time()) }));
   const story = { reason: "fan", via: "kubectl-patch", since };
   expect(s.row()).toMatchObject(story);
   expect(toRow(s.rabbit(), context())).toMatchObject(story);

@@ -86,9 +86,7 @@ function rewording(words: string, kindsOf: (rabbit: Rabbit, author: Author) => N
     write: (rabbit, author) => ({
       on: "storages",
       annotations: Object.fromEntries(
-        kindsOf(rabbit, author).flatMap((kind) =>
-          Object.entries(reasonAnnotations(rabbit, kind, author.reason, author.now)),
-        ),
+        kindsOf(rabbit, author).flatMap((kind) => Object.entries(reasonAnnotations(rabbit, kind, author))),
       ),
     }),
     isMade: (rabbit, author) => kindsOf(rabbit, author).every((kind) => hasReason(rabbit, kind, author.reason)),

@@ -258,7 +258,7 @@ export const clearsFence = guard({
 });
 
 function replacing(notes: (Note | null | false)[], actor: string) {
-  const reasons = reasonsIn(notes.map((note) => note && note.stamp?.by !== actor && note));
+  const reasons = reasonsIn(present(notes).filter(({ stamp }) => (stamp?.rewordedBy ?? stamp?.by) !== actor));
   return about(reasons, `This replaces a reason that someone else left: ${quoted(reasons)}.`);
 }
 

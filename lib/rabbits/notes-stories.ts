@@ -103,13 +103,14 @@ export function storyFrom(kind: StoryKind, sighting: Sighting, hasOwnNote?: bool
 export function reasonAnnotations(
   sighting: Sighting,
   kind: NoteKind,
-  reason: string,
-  now: Date,
+  { by, reason, now }: { by: string; reason: string; now: Date },
 ): Record<string, string | null> {
   const keys = NOTE_KEYS[kind];
   const note = readNotes(sighting.storage, sighting.node)[kind];
-  if (note?.current && note.stamp)
-    return { [keys.reason]: reason, [keys.stamp]: JSON.stringify({ ...note.stamp, reason, restoring: undefined }) };
+  if (note?.current && note.stamp) {
+    const stamp = { ...note.stamp, reason, rewordedBy: by, restoring: undefined };
+    return { [keys.reason]: reason, [keys.stamp]: JSON.stringify(stamp) };
+  }
   const story = storyFrom(kind, sighting);
   const date = story.reason === null ? undefined : sighting.storage.annotations[keys.date];
   return { [keys.reason]: reason, [keys.date]: date ?? localDate(new Date(story.since ?? now)), [keys.stamp]: null };

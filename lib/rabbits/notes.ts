@@ -34,6 +34,8 @@ const stampSchema = z.object({
   reason: z.string(),
   /** Absent in what format 2 and before wrote. */
   operation: z.optional(z.string()),
+  /** Who gave it its reason, if that was changed afterwards. */
+  rewordedBy: z.optional(z.string()),
   nodeUid: z.optional(z.string()),
   restoring: z.optional(z.boolean()),
   /** The state's writer, where it was Disabled already: a field that a patch leaves as it is keeps its writer. */
