@@ -20,6 +20,7 @@ import type { Action, RollProgress } from "./situation";
 import { type Change, isMade, writeFor } from "./changes";
 import { decide, type StepSituation } from "./decide";
 import { caution, warning } from "./findings";
+import { outcomeShownBy } from "./write-outcome";
 import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
 
 const AUTHOR = { by: "admin", reason: "bad drive", operation: "1", now: new Date(NOW) };
@@ -216,4 +217,17 @@ test("a roll leaves a drain that someone else began while it waited", () => {
   expect(run(SETTLED)).toBe("drain (safe)");
   expect(finish()).toBe("enable end");
   expect(rabbitIn(index)).toMatchObject({ drained: true, notes: { drain: { by: "other", reason: "fan" } } });
+});
+
+test("a reason that someone else has reworded is no longer one's own to replace", () => {
+  const { index, run } = start("disable");
+  run();
+  applyWrite(index, "rabbit1", writeFor({ kind: "set-reason" }, rabbitIn(index), { ...AUTHOR, by: "other" }));
+  expect(run({ made: [], renewsReason: true })).toBe("replaces-reason?");
+});
+
+test("a Node's deletion is not taken for a lost write that removed its taints", () => {
+  const { index } = start("undrain", DRAINED);
+  index.remove("nodes", "rabbit1");
+  expect(outcomeShownBy(rabbitIn(index), { kind: "undrain" }, AUTHOR, "the next version")).toBe("not-applied");
 });

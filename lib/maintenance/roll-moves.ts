@@ -20,7 +20,7 @@ export type RollSituation = Situation & {
 /** NNF's controller gets this long to carry the drives over from the NnfNode to the Storage. */
 const FIRMWARE_SHOWS_WITHIN = 20_000;
 
-export const baselineOf = (rabbit: RabbitWith<"nnfNode">): RollProgress["before"] => ({
+export const baselineOf = (rabbit: RabbitWith<"nnfNode">) => ({
   ...hardwareOf(rabbit),
   drained: rabbit.drained,
 });

@@ -27,7 +27,9 @@ export function outcomeShownBy(
   version: "the next version" | "a later version",
 ): WriteOutcome {
   const next = version === "the next version";
-  if (!isMade(change, rabbit, author)) return next ? "not-applied" : "unknown";
+  // A Node that has been deleted has no taints either.
+  const isGone = targetOf(change) === "nodes" && !rabbit.node;
+  if (isGone || !isMade(change, rabbit, author)) return next ? "not-applied" : "unknown";
   const writer = writerOf(change, rabbit);
   if (SIGNED.includes(change.kind) || (next && (!writer || isWarren(writer)))) return "applied";
   // An enable that only clears a reason leaves the state with its old writer.
