@@ -116,7 +116,8 @@ export class Director {
       world.setUp(name, true);
       // Putting back a rabbit that has a step cancels that, so it is done only where they block each other.
       const own = active.filter(({ rabbit }) => rabbit === name);
-      if (world.isHeld(name) && own.every(({ waiting }) => waiting?.on === "slot")) this.#putBack(name);
+      if (world.isHeld(name) && own.every(({ waiting }) => waiting?.on === "slot" || waiting?.on === "operation"))
+        this.#putBack(name);
     }
   }
 

@@ -2,7 +2,7 @@
 // which ones to wake. It can hold a step back, but under a limit only a fresh count lets one go: see admission.ts.
 import { WorkQueue } from "@/lib/common/work-queue";
 import { remainingStages, takesOut } from "@/lib/maintenance/actions";
-import { isWaitingMark } from "@/lib/maintenance/changes";
+import { isClerical, isWaitingMark } from "@/lib/maintenance/changes";
 import { type Member, toMember } from "@/lib/maintenance/limits";
 import { isSameWait, type Waiting } from "@/lib/maintenance/progress";
 import { staysDrained } from "@/lib/maintenance/roll-stages";
@@ -180,7 +180,7 @@ export class Line {
   #isInLine(step: Step): boolean {
     const { state, waiting, operation } = step;
     if (!takesTurns(this.services, operation.request)) return false;
-    if (hasSent(step)) return !step.roll?.workedAt;
+    if (step.pending && !isClerical(step.pending.change)) return !step.roll?.workedAt;
     const stopped = waiting?.on === "cluster" || (waiting?.on === "paused" && operation.request.source === "rule");
     const isOut = step.roll?.workFrom !== undefined;
     return (state === "running" || state === "waiting") && !stopped && !isOut && !gateOf(this.services, step);
