@@ -50,7 +50,8 @@ onBothApis((test) => {
       apiVersion: `${DWS}/v1alpha2`,
       status: { status: "Ready" },
     });
-    for (const path of [STORAGES, `/apis/${NNF}`, `/apis/${DWS}/v1alpha2/workflows`]) {
+    const { groupVersion: nnf } = (await cluster.api("GET", `/apis/${NNF}`)).preferredVersion;
+    for (const path of [STORAGES, `/apis/${nnf}/nnfnodes`, `/apis/${DWS}/v1alpha2/workflows`]) {
       await expect(cluster.api("GET", path), path).rejects.toMatchObject({ status: 404 });
     }
     await cluster.restoreCrds();
