@@ -9,7 +9,8 @@ export const FLEET_ENDPOINTS = {
     { route: "GET /rabbits", summary: "Every rabbit, by name", input: nothing, reply: schemas.fleet },
     ({ services, feed }) => {
       requireShowable(services);
-      const body = `{"stale":${!services.cache.live},"rabbits":${feed.rowsJson()}}`;
+      const start = `{"stale":${!services.cache.live},"rabbits":[`;
+      const body = Buffer.concat([Buffer.from(start), ...feed.rowsBytes(), Buffer.from("]}")]);
       return new Response(body, { headers: { "content-type": "application/json" } });
     },
   ),

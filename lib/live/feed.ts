@@ -17,7 +17,7 @@ const OVERVIEW_AT_MOST_EVERY = 250;
 const LOOK_FOR_EXPIRED_AT_LEAST_EVERY = 30_000;
 
 /** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
-type Kept = { row: FleetRow; json: string; expiresAt: number; partial: boolean };
+type Kept = { row: FleetRow; json: string; bytes?: Buffer; expiresAt: number; partial: boolean };
 
 export class Feed extends EventEmitter<{
   message: [json: string];
@@ -74,15 +74,15 @@ export class Feed extends EventEmitter<{
     return this.#inOrder().map(({ row }) => row);
   }
 
-  /** A JSON array, by name. */
-  rowsJson(): string {
-    return `[${this.#inOrder()
-      .map(({ json }) => json)
-      .join(",")}]`;
+  /** The rows' JSON by name, with commas between. Encoding them anew would be most of the work of a request. */
+  rowsBytes(): Buffer[] {
+    const encoded = this.#inOrder().map((kept) => (kept.bytes ??= Buffer.from(`,${kept.json}`)));
+    return encoded.map((bytes, at) => (at === 0 ? bytes.subarray(1) : bytes));
   }
 
   snapshotJson(): string {
-    return `{"type":"snapshot","rows":${this.rowsJson()},"overview":${JSON.stringify(overviewOf(this.services))}}`;
+    const rows = this.#inOrder().map(({ json }) => json);
+    return `{"type":"snapshot","rows":[${rows.join(",")}],"overview":${JSON.stringify(overviewOf(this.services))}}`;
   }
 
   #inOrder(): Kept[] {
