@@ -47,6 +47,21 @@ export class PlanChecks {
 
   #isStopped = ({ id, request }: Operation) => (this.failures.get(id) ?? 0) >= (request.stopAfter ?? Infinity);
 
+  /** Judged only where there is one place and no limit, so that nothing else can be holding the idle rabbit up. */
+  #passesIdleRabbit(site: Site, { rabbit, operation }: Step) {
+    const { world, time, checks } = this.history;
+    const services = site.life?.engine.services;
+    if (!checks.faultFree || operation.request.atOnce !== 1 || services?.settings.limits.length !== 0) return false;
+    const isIdle = (name: string) =>
+      world.jobsOn(name).length === 0 && !world.hasDrain(name) && time.now - world.pastOf(name).jobsChangedAt > 50;
+    return (
+      world.jobsOn(rabbit).length > 0 &&
+      services.operations
+        .stepsOf(operation.id)
+        .some((other) => other.waiting?.on === "slot" && other.rabbit !== rabbit && isIdle(other.rabbit))
+    );
+  }
+
   /** As the write is sent: Warren's last look at the clock, and at what people have asked, comes just before. */
   sent(site: Site, step: Step, what: string) {
     const { checks, people } = this.history;
@@ -60,6 +75,7 @@ export class PlanChecks {
     if (this.#isClosed(site, operation)) fail("outside its window");
     if (this.pausedAt.has(operation.id)) fail("while it was paused");
     if (this.#isStopped(operation)) fail("after too many failures");
+    if (resumes && this.#passesIdleRabbit(site, step)) fail("again, though it had made room for an idle rabbit");
     const shrank =
       !operation.approval &&
       !people.asked.get(operation.reason ?? "")?.plan.force &&

@@ -30,6 +30,7 @@ export const SABOTAGES = [
   one("passing-fault-frees-slot", "maintenance/limits", "member.down && knownOut", "member.down"),
   one("conflict-starts-buffer", "engine/step-record", "else if (startsDrain) line", "if (startsDrain) line"),
   one("busy-before-idle", "maintenance/schedule", "Number(b.idle) - Number(a.idle) ||", ""),
+  one("room-taken-back", "engine/line", " || (counted.placed && !mayHaveBegun(step))", ""),
   one("own-cores-ignored", "rabbits/jobs", '...placedOn(rabbit, "cores")', ""),
   one("mgs-ignored", "rabbits/jobs", "mgsFor.flatMap(", "[].flatMap("),
   one("teardown-holds-freed-rabbit", "rabbits/jobs", " || hasFreed(workflow, ties)", ""),

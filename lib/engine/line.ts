@@ -68,7 +68,7 @@ export class Line {
   readonly #queue: WorkQueue;
   readonly #stored: StoredMap<number>;
   #lastDrainStart: number;
-  #counted = new Map<number, { rabbit: string; waiting: Waiting | undefined }>();
+  #counted = new Map<number, { rabbit: string; placed: boolean; waiting: Waiting | undefined }>();
   #makesRoom: Claim | undefined;
   #madeRoomAt = -Infinity;
 
@@ -95,7 +95,10 @@ export class Line {
 
   /** Its rabbit is woken when this changes. */
   waitOf(step: Step): Waiting | undefined {
-    if (!this.#counted.has(step.id) && this.#isInLine(step)) this.#queue.wake("line", this.#count());
+    const counted = this.#counted.get(step.id);
+    // Counts are spaced out. A step that has just made room would go by its old turn, and take its place straight back.
+    const isUncounted = !counted || (counted.placed && !mayHaveBegun(step));
+    if (isUncounted && this.#isInLine(step)) this.#queue.wake("line", this.#count());
     return this.#counted.get(step.id)?.waiting;
   }
 
@@ -190,7 +193,9 @@ export class Line {
   #count(): number {
     const [before, claims] = [this.#counted, this.claims()];
     const waits = this.schedule(() => this.services.cache.rabbits(), claims);
-    this.#counted = new Map(claims.map(({ step, rabbit }) => [step, { rabbit, waiting: waits.get(step) }]));
+    this.#counted = new Map(
+      claims.map(({ step, rabbit, placed }) => [step, { rabbit, placed, waiting: waits.get(step) }]),
+    );
     for (const [step, { rabbit, waiting }] of this.#counted) {
       if (!isSameWait(waiting, before.get(step)?.waiting)) this.wake(rabbit);
     }
