@@ -86,7 +86,7 @@ export class PlanChecks {
   }
 
   /** Just before the write is applied. Returns what to call if it is. */
-  applying({ rabbit, operation }: Step, what: string, sentAt: number) {
+  applying({ rabbit, operation }: Step, what: string, sentAt: number, makesWay: boolean) {
     const { world, checks } = this.history;
     const { id, request } = operation;
     const [all, hardware] = [this.#takenBy(id), world.hardwareOf(rabbit)];
@@ -99,7 +99,7 @@ export class PlanChecks {
         const others = [...all.keys()].filter(
           (name) => name !== rabbit && world.isHeld(name) && !this.#ended.has(`${id} ${name}`),
         );
-        if (!all.has(rabbit) && others.length >= (request.atOnce ?? Infinity))
+        if (!all.has(rabbit) && !makesWay && others.length >= (request.atOnce ?? Infinity))
           fail(`took ${rabbit} out beside ${others.join(" and ")}, with atOnce ${request.atOnce}`);
         own.disabled ||= what === "disable" && !wasDisabled;
         own.drained ||= !wasDrained && world.hasDrain(rabbit);
@@ -112,7 +112,10 @@ export class PlanChecks {
       const worked = this.#workEnded.has(`${id} ${rabbit}`);
       if (what === "undrain" && !worked && request.workEnds === "report")
         fail(`undrained ${rabbit} before the work had ended`);
-      if (what !== "enable" || !own.drained) return;
+      // Another Warren may note its own drain just after the roll's taint. The rabbit then stays drained, as theirs.
+      const drainReason = world.storage(rabbit).metadata.annotations?.drain_reason;
+      const staysDrained = wasDrained && drainReason !== undefined && !drainReason.includes(operation.reason);
+      if (what !== "enable" || !own.drained || staysDrained) return;
       if (sentAt - world.look(rabbit).servingUntil > 5000 + checks.readAge)
         fail(`gave ${rabbit} back before NNF was ready`);
       if (hardware.shownDrives < own.drives) fail(`gave ${rabbit} back without a drive`);

@@ -88,14 +88,16 @@ export class WriteChecks {
         evicts: world.hasDrain(rabbit, "NoExecute"),
       };
       const past = { ...world.look(rabbit) };
-      const judgePlan = checks.plans.applying(step, what, sent.at);
+      // A job has run into half a drain. Disabling the rabbit, so as to lift that, takes no more out than were.
+      const makesWay = what === "disable" && before.drained && !before.evicts && world.jobsOn(rabbit).length > 0;
+      const judgePlan = checks.plans.applying(step, what, sent.at, makesWay);
       const reply = apply();
       tell(`${what} is applied to ${rabbit}`);
       judgePlan();
       const { action, override } = step.operation.request;
       const limited = TAKES_OUT.includes(what) && action !== "restore" && !override;
       if (!before.evicts && world.hasDrain(rabbit, "NoExecute")) this.#checkJobs(sent, past.putBackAt);
-      if (limited) this.#checkLimits(sent, past.outUntil, before.held);
+      if (limited && !makesWay) this.#checkLimits(sent, past.outUntil, before.held);
       if (limited && !before.drained && world.hasDrain(rabbit)) this.#checkBuffer(sent);
       this.#checkShown(sent, before, patch);
       if (
