@@ -57,6 +57,19 @@ test("an idle rabbit gets NoSchedule, and NoExecute only after the settle time",
   expect(rabbitIn(index).notes.drain).toMatchObject({ by: "admin", reason: "bad drive", current: true });
 });
 
+test.each([
+  ["cleared", { kind: "clear-drain-note" }],
+  ["replaced", { kind: "note-drain" }],
+] as const)("a note that someone has %s before the first taint is written again", (_, change) => {
+  const index = indexOf({});
+  const noted = [{ kind: "note-drain" }] as Change[];
+  applyWrite(index, "rabbit1", writeFor(noted[0], rabbitIn(index), AUTHOR));
+  applyWrite(index, "rabbit1", writeFor(change, rabbitIn(index), { ...AUTHOR, operation: "2" }));
+  expect(decide(situation("drain", { step: { made: noted } }, rabbitIn(index)))).toMatchObject({
+    change: { kind: "note-drain" },
+  });
+});
+
 test("a job that lands in between is waited for, with the rabbit disabled before the taint is lifted", () => {
   const { index, run, landJob } = start("drain");
   run();

@@ -13,6 +13,7 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
     request: { action, actor: "admin", source: "warren", force: false, override: false, ...given.request },
     policy: POLICY,
     now: NOW,
+    operation: { id: "1", reason: "bad drive" },
     made: [],
     quietFor: null,
     accepted: [],

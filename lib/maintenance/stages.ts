@@ -64,12 +64,18 @@ function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
   ]);
 }
 
+/** Between its note and its taint a step can be held up for days, in which others may clear or replace the note. */
+function isNoted({ rabbit: { drained, notes }, made, operation }: Situation<never>): boolean {
+  const isStillThere = drained || notes.drain?.stamp?.operation === operation?.id;
+  return stands(made, "note-drain", "clear-drain-note") && isStillThere;
+}
+
 export function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   const { rabbit, request, policy, made } = situation;
   const last = lastDrainStages(situation);
   if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
 
-  const noted = stands(made, "note-drain", "clear-drain-note");
+  const noted = isNoted(situation);
   const othersReason = rabbit.drained && rabbit.notes.drain?.current === true && rabbit.notes.drain.reason !== null;
   const note = present<Stage>([!noted && !othersReason && { kind: "note-drain" }]);
   if (request.force) return [...note, ...last];
