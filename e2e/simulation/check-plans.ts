@@ -8,7 +8,7 @@ import { EPOCH } from "./time";
 const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
 const MARKS = ["mark-waiting", "unmark-waiting"];
 
-type Taken = { drives: number; disabled: boolean; drained: boolean };
+type Taken = { at: number; drives: number; disabled: boolean; drained: boolean };
 
 export class PlanChecks {
   readonly approved = new Set<string>();
@@ -87,23 +87,25 @@ export class PlanChecks {
 
   /** Just before the write is applied. Returns what to call if it is. */
   applying({ rabbit, operation }: Step, what: string, sentAt: number, makesWay: boolean) {
-    const { world, checks } = this.history;
+    const { world, time, checks } = this.history;
     const { id, request } = operation;
     const [all, hardware] = [this.#takenBy(id), world.hardwareOf(rabbit)];
-    const own = all.get(rabbit) ?? { drives: hardware.shownDrives, disabled: false, drained: false };
+    const own = all.get(rabbit) ?? { at: 0, drives: hardware.shownDrives, disabled: false, drained: false };
     const [wasDisabled, wasDrained] = [world.isDisabled(rabbit), world.hasDrain(rabbit)];
     const fail = (words: string) => checks.fail(8, `The ${request.action} ${words}.`);
 
     return () => {
       if (TAKES_OUT.includes(what) && request.action !== "restore") {
+        // One that has been back in service since is out for someone else.
+        const isStillOut = (name: string) => world.isHeld(name) && world.look(name).outSince <= all.get(name).at;
         const others = [...all.keys()].filter(
-          (name) => name !== rabbit && world.isHeld(name) && !this.#ended.has(`${id} ${name}`),
+          (name) => name !== rabbit && isStillOut(name) && !this.#ended.has(`${id} ${name}`),
         );
         if (!all.has(rabbit) && !makesWay && others.length >= (request.atOnce ?? Infinity))
           fail(`took ${rabbit} out beside ${others.join(" and ")}, with atOnce ${request.atOnce}`);
         own.disabled ||= what === "disable" && !wasDisabled;
         own.drained ||= !wasDrained && world.hasDrain(rabbit);
-        all.set(rabbit, own);
+        all.set(rabbit, { ...own, at: time.now });
       }
       if (request.action !== "roll" || (what !== "enable" && what !== "undrain")) return;
       if (!(what === "enable" ? own.disabled : own.drained))
@@ -180,7 +182,8 @@ export class PlanChecks {
       case "check":
         return !world.isServing(rabbit) || world.hardwareOf(rabbit).drives < 3;
       case "slot":
-        if (/firmware check/.test(waiting.waitsFor)) return busy.some((step) => step.waiting?.on === "check");
+        if (/firmware check/.test(waiting.waitsFor))
+          return busy.some((step) => step.waiting?.on === "check" || step.waiting?.on === "cluster");
         return /at once|first wave/.test(waiting.waitsFor)
           ? placesUsed >= Math.min(atOnce, firstWave ?? Infinity) || unsure
           : undefined;

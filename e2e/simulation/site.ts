@@ -4,6 +4,7 @@ import { Engine } from "@/lib/engine/engine";
 import { createServices } from "@/lib/engine/services";
 import { Feed } from "@/lib/live/feed";
 import { startNews } from "@/lib/monitoring/news";
+import type { Step } from "@/lib/operations/operation";
 import type { Settings } from "@/lib/settings/settings";
 import { Database } from "@/lib/store/database";
 import type { History } from "./history";
@@ -107,23 +108,26 @@ export class Site {
     engine.start();
   }
 
+  #damage(step: Step) {
+    const { tell, checks } = this.history;
+    tell(`The stored step of ${this.name} for ${step.rabbit} is damaged`);
+    this.database.run("UPDATE steps SET body = substr(body, 1, 40) WHERE id = ?", [step.id]);
+    checks.damaged.add(`${this.name} ${step.id}`);
+    checks.plans.failed(step);
+    checks.plans.stepEnded(this, { ...step, state: "failed" });
+  }
+
   crash() {
     if (!this.life) return;
-    const { time, dice, tell, checks } = this.history;
+    const { time, dice, tell } = this.history;
+    const { operations } = this.life.engine.services;
     tell(`${this.name} crashes`);
-    const step =
-      dice.chance(0.1) &&
-      this.life.engine.services.operations.active().find(({ pending, marked }) => !pending && !marked);
+    const step = dice.chance(0.1) && operations.active().find(({ pending, marked }) => !pending && !marked);
     this.#kill();
     this.life = null;
-    if (step) {
-      tell(`Its stored step for ${step.rabbit} is damaged`);
-      this.database.run("UPDATE steps SET body = substr(body, 1, 40) WHERE id = ?", [step.id]);
-      checks.damaged.add(`${this.name} ${step.id}`);
-      checks.plans.failed(step);
-      checks.plans.stepEnded(this, { ...step, state: "failed" });
-    }
     time.after(dice.between(50, 4000), () => {
+      // What was under way in the instant of the crash runs to its end, and may have ended the step.
+      if (step && operations.current(step.id) === step) this.#damage(step);
       tell(`${this.name} starts again`);
       this.start();
       // Someone is quick to click.
