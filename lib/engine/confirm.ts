@@ -152,7 +152,7 @@ async function checkAndStart(engine: Engine, attempt: Attempt): Promise<string> 
 /** Whether a write of ours may have changed the rabbit since it was read, or may yet. */
 function isOutdated({ operations, memories }: Services, name: string, read: Read | undefined): boolean {
   const unsettled = operations.activeOn(name).some(({ pending }) => pending);
-  return !read || unsettled || (memories.of(name).wrote?.at ?? -Infinity) >= read.startedAt;
+  return !read || unsettled || [...memories.of(name).wrote.values()].some(({ at }) => at >= read.startedAt);
 }
 
 function draftOf(

@@ -35,8 +35,8 @@ class Memory {
   carried: Carried | undefined;
   /** What the very next version showed of the write that was conditional on `version`. */
   watched: { version: string; outcome: WriteOutcome } | undefined;
-  /** The last write that was applied. Until the cache has it, the cache is known to be out of date. */
-  wrote: { at: number; on: Patchable | "pods"; version: string } | undefined;
+  /** The last write to each kind, as each has a watch of its own. Until the cache has all, it is known to be out of date. */
+  readonly wrote = new Map<Patchable | "pods", { at: number; version: string }>();
   conflicts = 0;
   /** By step: when it last could not get on, which puts it behind the rabbit's other steps. */
   readonly stuckAt = new Map<number, number>();
@@ -105,11 +105,13 @@ export class Memories extends EventEmitter<{
     this.emit("settled", name);
   }
 
-  /** When our last write was applied, if the cache does not show it yet. */
+  /** When the latest of our writes that the cache does not show yet was applied. */
   unwatchedWriteAt(name: string): number | null {
-    const wrote = this.#byName.get(name)?.wrote;
-    const cached = wrote && wrote.on !== "pods" && this.sources.cache.index.tables[wrote.on].get(name);
-    return cached && isNewer(wrote.version, cached.resourceVersion) ? wrote.at : null;
+    const times = [...(this.#byName.get(name)?.wrote ?? [])].flatMap(([on, { at, version }]) => {
+      const cached = on !== "pods" && this.sources.cache.index.tables[on].get(name);
+      return cached && isNewer(version, cached.resourceVersion) ? at : [];
+    });
+    return times.length > 0 ? Math.max(...times) : null;
   }
 
   /** What a page needs, beside the rabbit itself, to say how it stands. */

@@ -126,7 +126,7 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
         return AT_ONCE;
       }
       const after = rabbitIn(services, read, name);
-      memory.wrote = { at: clock.elapsed(), on: write.on, version: versionFor(after ?? rabbit, write.on) };
+      memory.wrote.set(write.on, { at: clock.elapsed(), version: versionFor(after ?? rabbit, write.on) });
       memory.conflicts = 0;
       memory.stuckAt.delete(step.id);
       database.transaction(() => {
