@@ -64,7 +64,7 @@ export class PlanChecks {
 
   /** As the write is sent: Warren's last look at the clock, and at what people have asked, comes just before. */
   sent(site: Site, step: Step, what: string) {
-    const { checks, people } = this.history;
+    const { world, checks, people } = this.history;
     const { rabbit, operation } = step;
     const fail = (words: string) =>
       checks.fail(7, `The ${operation.request.action} of ${rabbit} sent ${what} ${words}.`);
@@ -81,7 +81,7 @@ export class PlanChecks {
       !people.asked.get(operation.reason ?? "")?.plan.force &&
       site.life?.engine.services.operations
         .stepsOf(operation.id)
-        .some(({ state, made }) => state === "done" && made.length === 0);
+        .some((other) => other.made.length === 0 && (other.state === "done" || world.isHeld(other.rabbit)));
     if (this.#needsApproval(operation) && !shrank) fail("with no approval");
   }
 
