@@ -5,7 +5,7 @@ import { WINDOWS } from "./planning";
 import type { Site } from "./site";
 import { EPOCH } from "./time";
 
-const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
+export const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
 const MARKS = ["mark-waiting", "unmark-waiting"];
 
 type Taken = { at: number; drives: number; disabled: boolean; drained: boolean };

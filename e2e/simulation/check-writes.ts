@@ -1,6 +1,7 @@
 // Judges each of Warren's writes at the moment at which the API server applies it.
 import { isUnfinished } from "@/lib/maintenance/progress";
 import type { Step } from "@/lib/operations/operation";
+import { TAKES_OUT } from "./check-plans";
 import type { History } from "./history";
 import type { Json } from "./objects";
 import type { Site } from "./site";
@@ -8,7 +9,6 @@ import { DRAIN, isPlacedAnywhere, type Job } from "./world";
 
 /** How long Warren may act on a read. */
 const READ_LASTS = 5000;
-const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
 
 export interface Applied {
   site: Site;
