@@ -1,5 +1,5 @@
 // From a provider's claims to a Kubernetes subject, by the API server's own rules for OpenID Connect.
-import { z } from "zod";
+import * as z from "zod";
 import type { Subject } from "@/lib/cluster/reviews";
 import type { Settings } from "@/lib/settings/settings";
 

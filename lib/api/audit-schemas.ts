@@ -1,10 +1,9 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
-import { z } from "zod";
+import * as z from "zod";
+import { looseObject as object, array, string, boolean } from "zod";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
 import { ACTIONS } from "@/lib/maintenance/situation";
 import { hostlist, oneOf, optional, text, time, words } from "./fields";
-
-const { looseObject: object, array, string, boolean } = z;
 
 const MOST_ENTRIES_A_PAGE = 1000;
 

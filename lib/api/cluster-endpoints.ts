@@ -1,11 +1,9 @@
-import { z } from "zod";
+import { looseObject as object, array, string, boolean } from "zod";
 import { troublesOf } from "@/lib/live/troubles";
 import { type ClusterSummary, live, stale } from "@/lib/peers/cluster-summary";
 import { type Call, endpoint } from "./endpoint";
 import { count, hostlist, nothing, text } from "./fields";
 import { troubles } from "./site-schemas";
-
-const { looseObject: object, array, string, boolean } = z;
 
 const reply = object({
   clusters: array(

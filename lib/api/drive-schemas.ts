@@ -1,8 +1,7 @@
-import { z } from "zod";
+import * as z from "zod";
+import { looseObject as object, array, string, boolean, number } from "zod";
 import { present } from "@/lib/common/collections";
 import { hostlist, oneOf, optional, text } from "./fields";
-
-const { looseObject: object, array, string, boolean, number } = z;
 
 /** DWS's ResourceStatus. */
 const STATUSES = [

@@ -1,5 +1,5 @@
 // The fields that many requests and replies have.
-import { z } from "zod";
+import * as z from "zod";
 
 const lowerCased = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
 export const oneOf = <const Choice extends string>(choices: readonly Choice[]) =>

@@ -1,9 +1,8 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
-import { z } from "zod";
+import * as z from "zod";
+import { looseObject as object, array, string, boolean } from "zod";
 import { STATES } from "@/lib/rabbits/states";
 import { count, targetsOnly, text } from "./fields";
-
-const { looseObject: object, array, string, boolean } = z;
 
 export const rabbitName = z.object({ name: z.string().trim().toLowerCase() });
 export const taintCheckRequest = targetsOnly.extend({ taint: z.string().describe("key[=value]:Effect") });

@@ -1,8 +1,7 @@
 // What the history's routes accept, and the fields of each reply that scripts can rely on.
-import { z } from "zod";
+import * as z from "zod";
+import { looseObject as object, array, string, number } from "zod";
 import { optional, text, time, words } from "./fields";
-
-const { looseObject: object, array, string, number } = z;
 
 export const period = z.object({
   since: optional(time.transform(Date.parse)).describe("A week before until, if left out"),

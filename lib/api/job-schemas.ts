@@ -1,10 +1,9 @@
 // What the routes for jobs accept, and the fields of each reply that scripts can rely on. A reply may hold more.
-import { z } from "zod";
+import * as z from "zod";
+import { looseObject as object, array, string, boolean, number } from "zod";
 import { STUCK_KINDS } from "@/lib/jobs/stuck";
 import { JOB_STATES } from "@/lib/rabbits/job-words";
 import { count, hostlist, oneOf, optional, text, words } from "./fields";
-
-const { looseObject: object, array, string, boolean, number } = z;
 
 /** A box that holds only a space filters nothing. */
 const unlessBlank = <Schema extends z.ZodType>(schema: Schema) =>

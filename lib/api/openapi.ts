@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { groupBy } from "@/lib/common/collections";
 import { version } from "@/package.json";
 import type { Description } from "./endpoint";

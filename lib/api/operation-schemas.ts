@@ -1,11 +1,10 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
-import { z } from "zod";
+import * as z from "zod";
+import { looseObject as object, array, string } from "zod";
 import { OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
 import { ACTIONS } from "@/lib/maintenance/situation";
 import { PHASES } from "@/lib/operations/stage-of-step";
 import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
-
-const { looseObject: object, array, string } = z;
 
 const codes = z.array(z.string().trim().toLowerCase()).max(100).describe("The code of every warning");
 export const operationId = z.object({ id: z.string() });

@@ -1,7 +1,5 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
-import { z } from "zod";
-
-const { looseObject: object, array, string, number, boolean } = z;
+import { looseObject as object, array, string, number, boolean } from "zod";
 
 export const troubles = array(
   object({

@@ -1,5 +1,5 @@
 // Reads one line of the API server's audit log.
-import { z } from "zod";
+import * as z from "zod";
 import { NOTE_KEYS, type NoteKind } from "@/lib/rabbits/notes";
 import { tidyText } from "@/lib/rabbits/notes-text";
 import type { Taint } from "@/lib/rabbits/objects";

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { Command } from "commander";
-import { z } from "zod";
+import * as z from "zod";
 import { commandList } from "@/lib/client/client";
 import { messageOf } from "@/lib/common/words";
 import { parseYaml } from "@/lib/common/yaml";

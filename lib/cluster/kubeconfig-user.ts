@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { z } from "zod";
+import * as z from "zod";
 
 export const impersonation = z.object({
   as: z.string().nullish(),

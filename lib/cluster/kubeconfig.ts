@@ -4,7 +4,7 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf } from "@/lib/common/words";
 import { parseYaml } from "@/lib/common/yaml";
 import { proxyFor } from "./kubeconfig-proxy";

@@ -1,13 +1,12 @@
 // An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in these shapes, so a
 // field that is added needs a default.
-import { z } from "zod";
+import * as z from "zod";
+import { object, string, boolean, number, array } from "zod";
 import { LONGEST_REASON } from "@/lib/maintenance/actions";
 import { OBJECT_CHANGES } from "@/lib/maintenance/changes";
 import type { FindingCode } from "@/lib/maintenance/findings";
 import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
 import { ACTIONS } from "@/lib/maintenance/situation";
-
-const { object, string, boolean, number, array } = z;
 
 const subject = object({
   name: string(),

@@ -1,6 +1,6 @@
 // One look at another Warren. It reads /rabbits and /overview, which every release has, and which ask no further peers.
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { duration } from "@/lib/common/words";
 import { tidyText } from "@/lib/rabbits/notes-text";
 import type { Peer } from "@/lib/settings/peer";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ApiError } from "../api-error";
 import type { Plural } from "../catalog";
 import { hasFinished, type Identity, type Pod } from "../kinds";

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { ApiError } from "../api-error";
 import type { Plural } from "../catalog";
 import type { KubeObject, Metadata } from "../kinds";
