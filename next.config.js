@@ -7,8 +7,13 @@ export default {
   images: { unoptimized: true },
   // `npm test` checks the types, so that `npm start` need not wait for it.
   typescript: { ignoreBuildErrors: true },
-  // The install may be read-only, and Next would cache the icon in it.
-  experimental: { isrFlushToDisk: false },
+  experimental: {
+    // The install may be read-only, and Next would cache the icon in it.
+    isrFlushToDisk: false,
+    // Source maps and the cache go into no install, and are a fifth of the time that a build takes.
+    ...(process.env.NODE_ENV === "production" && { turbopackSourceMaps: false, turbopackInputSourceMaps: false }),
+    turbopackFileSystemCacheForBuild: false,
+  },
   // Otherwise a lockfile in a folder above the checkout would be taken for the project's root.
   turbopack: { root: import.meta.dirname },
 };
