@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expectAccessible } from "./support/accessibility";
 import { carryOut, expect, test, visit } from "./support/fixtures";
-import type { Script } from "./support/warren";
+import type { Script } from "./support/script";
 
 const story = async (api: Script, query = "") =>
   (await api.audit(query)).map(({ source, action, rabbit, actor }) => `${source} ${action} ${rabbit} ${actor}`);

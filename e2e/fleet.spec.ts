@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, expect, shows, test, visit } from "./support/fixtures";
+import { carryOut, expect, onEmbeddedApi, test, visit } from "./support/fixtures";
 import { TOKEN } from "./support/warren";
 
 const namesShown = (page: Page) => page.getByRole("table").getByRole("link", { name: /^rabbit\d+$/ });
@@ -152,7 +152,7 @@ test("shows the storage of the rabbits in service, each one's use, and one line 
   await expectAccessible(page);
 });
 
-test("draws every rabbit on the map but only a screenful in the table", async ({ page, fleet, warrens }) => {
+onEmbeddedApi("draws every rabbit on the map but only a screenful in the table", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(90, { daemonSets: true, labels: (_, index) => ({ row: index < 30 ? "a" : "b" }) });
   await visit(page, await warrens.start());
   const map = page.getByRole("toolbar");
@@ -170,38 +170,36 @@ test("draws every rabbit on the map but only a screenful in the table", async ({
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("rabbit90");
 });
 
-test("past 704 rabbits, the map, the counts and the table follow a change at the fleet's far end", async ({
-  page,
-  fleet,
-  cluster,
-  warrens,
-}) => {
-  test.slow();
-  await fleet.addRabbits(780, { daemonSets: true });
-  await visit(page, await warrens.start());
-  const map = page.getByRole("toolbar");
-  const cabinet = (label: string) => map.locator(`[data-group=${label}] + * > *`);
-  await expect(map.locator("[data-rabbit]")).toHaveCount(780);
+onEmbeddedApi(
+  "past 704 rabbits, the map, the counts and the table follow a change at the fleet's far end",
+  async ({ page, fleet, cluster, warrens }) => {
+    test.slow();
+    await fleet.addRabbits(780, { daemonSets: true });
+    await visit(page, await warrens.start());
+    const map = page.getByRole("toolbar");
+    const cabinet = (label: string) => map.locator(`[data-group=${label}] + * > *`);
+    await expect(map.locator("[data-rabbit]")).toHaveCount(780);
 
-  await fleet.patchStorage("rabbit780", { spec: { state: "Disabled" } });
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText(
-    "779 of 780 rabbits in service, 16 computes affected",
-  );
-  await expect(namesShown(page).first()).toHaveText("rabbit780");
-  await map.press("End");
-  await expect(map.getByLabel("rabbit780: Disabled")).toBeInViewport();
-  await page.keyboard.press("Space");
-  await expect(page.getByRole("region", { name: "Selection" })).toContainText("1 selected rabbit780");
+    await fleet.patchStorage("rabbit780", { spec: { state: "Disabled" } });
+    await expect(page.getByRole("heading", { level: 1 })).toHaveText(
+      "779 of 780 rabbits in service, 16 computes affected",
+    );
+    await expect(namesShown(page).first()).toHaveText("rabbit780");
+    await map.press("End");
+    await expect(map.getByLabel("rabbit780: Disabled")).toBeInViewport();
+    await page.keyboard.press("Space");
+    await expect(page.getByRole("region", { name: "Selection" })).toContainText("1 selected rabbit780");
 
-  await page.getByRole("searchbox").fill("rabbit[2,779]");
-  await expect(map.locator("[data-rabbit]:not([data-dim])")).toHaveCount(3);
-  await fleet.patchNode("rabbit779", { metadata: { labels: { cabinet: "x1000" } } });
-  await expect(cabinet("x1000").last()).toHaveAccessibleName("rabbit779: In service");
-  await cluster.client.delete("storages", { namespace: "default", name: "rabbit1" });
-  await expect(cabinet("x1000").first()).toHaveAccessibleName("rabbit2: In service");
-  await expect(cabinet("x1001").first()).toHaveAccessibleName("rabbit9: In service");
-  await expect(namesShown(page)).toHaveText(["rabbit2", "rabbit779"]);
-});
+    await page.getByRole("searchbox").fill("rabbit[2,779]");
+    await expect(map.locator("[data-rabbit]:not([data-dim])")).toHaveCount(3);
+    await fleet.patchNode("rabbit779", { metadata: { labels: { cabinet: "x1000" } } });
+    await expect(cabinet("x1000").last()).toHaveAccessibleName("rabbit779: In service");
+    await cluster.client.delete("storages", { namespace: "default", name: "rabbit1" });
+    await expect(cabinet("x1000").first()).toHaveAccessibleName("rabbit2: In service");
+    await expect(cabinet("x1001").first()).toHaveAccessibleName("rabbit9: In service");
+    await expect(namesShown(page)).toHaveText(["rabbit2", "rabbit779"]);
+  },
+);
 
 test("the table is there before any script runs, and does not move when the map is drawn", async ({
   page,
@@ -218,94 +216,4 @@ test("the table is there before any script runs, and does not move when the map 
   await visit(page, warren);
   await expect(page.getByRole("button", { name: "rabbit30: In service" })).toBeVisible();
   expect(await rowOf(page, "rabbit1").boundingBox()).toEqual(before);
-});
-
-test("shows a rabbit's jobs by every link, and its storage, taints, pods and hardware", async ({
-  page,
-  fleet,
-  warrens,
-}) => {
-  await fleet.addRabbits(2);
-  const since = new Date(Date.now() - 3 * 3_600_000);
-  await fleet.addJob({ id: "18014398509481985", jobID: "fStorage", rabbits: ["rabbit1"], user: 4242, since });
-  await fleet.addJob({
-    id: 2,
-    name: "bb2",
-    jobID: 2,
-    computes: fleet.computes("rabbit1").slice(0, 1),
-    state: "Setup",
-    message: "mount failed",
-  });
-  const consumer = await fleet.addJob({ id: 3, jobID: "fPersistent", computes: fleet.computes("rabbit2") });
-  await fleet.finishJob(await fleet.addJob({ id: 4, jobID: "fFinished", rabbits: ["rabbit1"] }));
-  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit1"], consumers: [consumer] });
-  await fleet.addSystemStorage({ name: "swap-space", rabbits: ["rabbit1"] });
-  await fleet.addPod("rabbit1", { namespace: "tools", name: "held", finalizers: ["example.com/hold"] });
-  await fleet.terminatePod("tools", "held", 1);
-  await fleet.failDrive("rabbit1", 2);
-  const warren = await warrens.start();
-  await visit(page, warren, "/rabbits/rabbit1");
-
-  const section = (name: string) => page.getByRole("region", { name });
-  await expect(section("Jobs").locator("tbody tr")).toHaveText([
-    /2bb2.*Setup.*Error: mount failed.*computes/,
-    /fStoragefluxjob-18014398509481985.*4242.*RunningPreRun3h.*storage \(1 TiB\)/,
-    /fPersistent.*persistent file system/,
-  ]);
-  await expect(section("Persistent and system storage").locator("tbody tr")).toHaveText([
-    /sharedPersistent/,
-    /swap-spaceSystem storage/,
-  ]);
-  await expect(section("Taints")).toContainText("cray.nnf.node=true:NoScheduleNNFReserves the node");
-  await expect(section("Pods")).toContainText(/heldTerminating, \d+s overdue.*finalizer example.com\/hold/);
-  await expect(section("Computes")).toContainText("16 of 16 links are Ready");
-  await expect(section("Drives")).toContainText(/15 of 16 are Ready.*Offline.*Slots 1 and 13 are empty/);
-  await shows(warren.api, "RABBIT1", {
-    jobCount: 3,
-    terminatingCount: 1,
-    jobs: [{ workflow: "bb2", jobId: "2", state: "Setup" }, {}, {}],
-  });
-  await expectAccessible(page);
-
-  await visit(page, warren, "/rabbits/node1020");
-  await expect(page.getByRole("main")).toContainText(
-    "No rabbit is called node1020 (a compute of rabbit2). See rabbit2.",
-  );
-});
-
-test("every screen of the demo is accessible, fits a phone and loads nothing from elsewhere", async ({
-  page,
-  warrens,
-}) => {
-  test.slow();
-  const warren = warrens.launch({
-    flags: ["--demo", "--port", "0", "--max-simultaneous-cordon-for-labels", "2,cabinet"],
-  });
-  await warren.listening();
-  const faults: string[] = [];
-  page.on("pageerror", ({ message }) => faults.push(message));
-  page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => request.url().startsWith(warren.url) || faults.push(request.url()));
-  await expect.poll(async () => (await warren.api.fetch("/readyz")).status).toBe(200);
-  await warren.api.start("drain", "rabbit[217-224]");
-
-  await page.setViewportSize({ width: 375, height: 700 });
-  for (const [path, text] of Object.entries({
-    "/": "rabbits in service",
-    "/rabbits/rabbit217": "Whole history",
-    "/operations": "Waits for a slot",
-    "/pods": "overdue",
-    "/taint-check?taint=a=b:NoExecute": "Evicts",
-    "/audit": "rabbit224",
-  })) {
-    await visit(page, warren, path);
-    await expect(page.getByRole("main")).toContainText(text);
-    await expectAccessible(page);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(375);
-  }
-  await page.getByRole("button", { name: "More pages" }).click();
-  await expectAccessible(page);
-  await page.getByRole("menuitem", { name: "Taint check" }).click();
-  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Taint check");
-  expect(faults).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { expectAccessible } from "./support/accessibility";
 import { openAction } from "./support/dialog";
 import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, test, visit } from "./support/fixtures";
-import { codesOf } from "./support/warren";
+import { codesOf } from "./support/script";
 
 const STORAGES = { apiGroups: ["dataworkflowservices.github.io"], resources: ["storages"] };
 

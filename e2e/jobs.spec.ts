@@ -6,7 +6,7 @@ import { inDefault } from "@/lib/demo/fleet/rabbits";
 import { minutesAgo } from "@/lib/demo/timestamps";
 import { expectAccessible } from "./support/accessibility";
 import { expect, reaches, shows, test, visit } from "./support/fixtures";
-import type { Script } from "./support/warren";
+import type { Script } from "./support/script";
 import { startReceiver } from "./support/webhook";
 
 const stalled = (state: string) => ({ state, ready: false, since: minutesAgo(26 * 60) });

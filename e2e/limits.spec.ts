@@ -2,7 +2,7 @@ import type { Fleet } from "./cluster/fleet";
 import { expectAccessible } from "./support/accessibility";
 import { openAction } from "./support/dialog";
 import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, test, visit } from "./support/fixtures";
-import type { Script } from "./support/warren";
+import type { Script } from "./support/script";
 
 const LEASES = "/apis/coordination.k8s.io/v1/namespaces/default/leases";
 const HINTED = [OWN_TAINT, "warren.nnf/waiting=true:PreferNoSchedule"];

@@ -1,6 +1,6 @@
 // Planned maintenance through the API. The simulation covers its races, and planned-pages.spec.ts its screens.
 import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, test } from "./support/fixtures";
-import { codesOf, type Script } from "./support/warren";
+import { codesOf, type Script } from "./support/script";
 import { startReceiver } from "./support/webhook";
 
 const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();

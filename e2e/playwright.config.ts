@@ -6,7 +6,9 @@ export default defineConfig({
   testMatch: "*.spec.ts",
   outputDir: "../test-results",
   globalSetup: "./cluster/global-setup.ts",
-  workers: 2,
+  // Twice the cores that the suite is timed on, as many specs wait for one of Warren's own deadlines.
+  workers: 4,
+  fullyParallel: true,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
@@ -14,7 +16,8 @@ export default defineConfig({
   expect: { timeout: 10_000 },
   use: {
     launchOptions: {
-      executablePath: process.env.WARREN_TEST_CHROMIUM || findOnPath("chromium", "chromium-browser"),
+      executablePath:
+        process.env.WARREN_TEST_CHROMIUM || findOnPath("chromium-headless-shell", "chromium", "chromium-browser"),
       args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
     },
   },

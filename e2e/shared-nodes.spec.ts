@@ -1,6 +1,6 @@
 import { openAction } from "./support/dialog";
 import { carryOut, expect, OWN_TAINT, reaches, shows, STOPPED, test, visit } from "./support/fixtures";
-import { codesOf } from "./support/warren";
+import { codesOf } from "./support/script";
 
 const ON_RABBITS = { key: "cray.nnf.node", operator: "Exists" };
 const SLURM = "slinky.slurm.net/managed-node=slurm-bridge-scheduler:NoExecute";

@@ -1,6 +1,6 @@
 import { actionDialog, openAction } from "./support/dialog";
 import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, test, visit } from "./support/fixtures";
-import { codesOf } from "./support/warren";
+import { codesOf } from "./support/script";
 
 test("restore disables a rabbit that was only drained, and fails on a taint that keeps NNF off", async ({
   fleet,

@@ -1,7 +1,7 @@
 import { expectAccessible } from "./support/accessibility";
 import { openAction } from "./support/dialog";
 import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, STOPPED, test, visit } from "./support/fixtures";
-import { codesOf, type Script } from "./support/warren";
+import { codesOf, type Script } from "./support/script";
 
 const waitsFor = (api: Script, id: string, waitingOn: string) =>
   expect.poll(() => api.operation(id)).toMatchObject({ state: "waiting", rabbits: [{ waitingOn }] });

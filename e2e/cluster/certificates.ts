@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 
-const NEW_KEY = ["-newkey", "rsa:2048", "-nodes"];
+const NEW_KEY = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"];
 
 /** One authority signs the API server's certificate and its clients'. */
 export function createAuthority(dir: string) {

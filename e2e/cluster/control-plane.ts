@@ -1,11 +1,11 @@
 import { generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { DWS, type Catalog } from "@/lib/demo/catalog";
+import { DWS, NNF, type Catalog } from "@/lib/demo/catalog";
 import { connect } from "@/lib/demo/client/connection";
 import { createAuthority } from "./certificates";
 import { awaitServed, changeCrds } from "./crds";
-import { freePorts, startProgram, until, type Program } from "./processes";
+import { freePorts, startProgram, THRIFTY_GO, until, type Program } from "./processes";
 import { bind, GROUP_OF_USER, RULES_OF_GROUP, type User } from "./rbac";
 
 const AUDIT_POLICY = {
@@ -24,15 +24,40 @@ const AUDIT_POLICY = {
   ],
 };
 
+const UNUSED_APIS = ["autoscaling/v1", "autoscaling/v2", "certificates.k8s.io/v1", "flowcontrol.apiserver.k8s.io/v1"]
+  .map((api) => `${api}=false`)
+  .join();
+
+/** As etcd names them. Namespaces stay, as the API server needs some of them. */
+const EMPTIED = [
+  DWS,
+  NNF,
+  "minions",
+  "pods",
+  "events",
+  "leases",
+  "poddisruptionbudgets",
+  "serviceaccounts",
+  "daemonsets",
+  "controllerrevisions",
+  "deployments",
+  "replicasets",
+  "statefulsets",
+  "cronjobs",
+  "jobs",
+];
+
 interface Options {
   bin: string;
   dir: string;
   auditLog: string;
   tokens: Record<User, string>;
+  /** Set up to spend little of the processor. The benchmark leaves it off, to measure a server as sites run it. */
+  thrifty: boolean;
 }
 
 /** A real etcd and kube-apiserver on loopback. It has no CRDs until `serve` is called. */
-export async function startControlPlane({ bin, dir, auditLog, tokens }: Options) {
+export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }: Options) {
   function write(name: string, content: string | Buffer) {
     fs.writeFileSync(path.join(dir, name), content);
     return path.join(dir, name);
@@ -77,16 +102,18 @@ export async function startControlPlane({ bin, dir, auditLog, tokens }: Options)
     "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds",
     // The first keeps a Lease among the tests' own. The second fails watches that name no version on an etcd this old.
     "feature-gates": "APIServerIdentity=false,WatchList=false",
+    ...(thrifty && { "enable-priority-and-fairness": false, "runtime-config": UNUSED_APIS }),
   };
 
   const { send, close } = connect({ server, token: tokens.admin, ca: fs.readFileSync(authority.caFile, "utf8") });
-  const etcd = startProgram(path.join(bin, "etcd"), etcdFlags, dir);
+  const env = thrifty ? THRIFTY_GO : {};
+  const etcd = startProgram(path.join(bin, "etcd"), etcdFlags, dir, env);
   let apiServer: Program | undefined;
   let served: Catalog | undefined;
 
   async function start() {
     if (apiServer) return;
-    apiServer = startProgram(path.join(bin, "kube-apiserver"), apiServerFlags, dir);
+    apiServer = startProgram(path.join(bin, "kube-apiserver"), apiServerFlags, dir, env);
     await Promise.race([until("the API server", () => send("GET", "/readyz")), apiServer.crash(), etcd.crash()]);
     if (served) await awaitServed(send, served);
   }
@@ -106,6 +133,19 @@ export async function startControlPlane({ bin, dir, auditLog, tokens }: Options)
     served = catalog;
   }
 
+  /** Straight from etcd, which is quicker and heeds no finalizer. The API server's watches see each deletion. */
+  async function empty() {
+    const removing = EMPTIED.map(async (folder) => {
+      const [key, range_end] = ["/", "0"].map((end) => btoa(`/registry/${folder}${end}`));
+      const reply = await fetch(`${etcdUrl}/v3/kv/deleterange`, {
+        method: "POST",
+        body: JSON.stringify({ key, range_end }),
+      });
+      if (!reply.ok) throw new Error(`etcd did not empty ${folder}: ${await reply.text()}`);
+    });
+    await Promise.all(removing);
+  }
+
   try {
     await start();
     for (const [name, rules] of Object.entries(RULES_OF_GROUP)) await bind(send, { kind: "Group", name }, rules);
@@ -113,5 +153,5 @@ export async function startControlPlane({ bin, dir, auditLog, tokens }: Options)
     await destroy();
     throw error;
   }
-  return { server, authority, start, stop, serve, destroy };
+  return { server, authority, start, stop, serve, empty, destroy };
 }

@@ -1,5 +1,5 @@
 import { EmbeddedApi } from "@/lib/demo/api/embedded-api";
-import type { Catalog } from "@/lib/demo/catalog";
+import { CATALOG, type Catalog, isPlural } from "@/lib/demo/catalog";
 
 /** The embedded API, in the shape of the real control plane. */
 export async function startEmbeddedPlane(tokens: Record<string, string>) {
@@ -11,6 +11,11 @@ export async function startEmbeddedPlane(tokens: Record<string, string>) {
     start: () => api.start(),
     stop: () => api.stop(),
     serve: async (catalog: Catalog) => api.registry.serve(catalog),
+    async empty() {
+      const { store } = api.registry;
+      for (const plural of Object.keys(CATALOG).filter(isPlural))
+        for (const object of plural === "namespaces" ? [] : store.list(plural)) store.remove(plural, object);
+    },
     destroy: () => api.stop(),
   };
 }

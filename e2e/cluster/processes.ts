@@ -10,11 +10,17 @@ const DIE_WITH_PARENT = 'exec 3<&0; (read -r _ <&3; kill -9 $$ 2>/dev/null) & ex
 
 export type Program = ReturnType<typeof startProgram>;
 
-export function startProgram(file: string, flags: Record<string, string | number | boolean>, logDir: string) {
+/** For the specs, which are bound by the processor: Go spends less of it on one thread, with more room for garbage. */
+export const THRIFTY_GO = { GOMAXPROCS: "1", GOGC: "600", GOMEMLIMIT: "1200MiB" };
+
+export function startProgram(file: string, flags: Record<string, string | number | boolean>, logDir: string, env = {}) {
   const logFile = path.join(logDir, `${path.basename(file)}.log`);
   const log = fs.openSync(logFile, "a");
   const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-  const child = spawn("sh", ["-c", DIE_WITH_PARENT, "sh", file, ...args], { stdio: ["pipe", log, log] });
+  const child = spawn("sh", ["-c", DIE_WITH_PARENT, "sh", file, ...args], {
+    stdio: ["pipe", log, log],
+    env: { ...process.env, ...env },
+  });
   fs.closeSync(log);
   const exited = once(child, "exit");
 

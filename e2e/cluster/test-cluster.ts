@@ -12,7 +12,6 @@ import { kubernetesBin } from "./binaries";
 import { startControlPlane } from "./control-plane";
 import { catalogWith, type CrdOptions } from "./crds";
 import { startEmbeddedPlane } from "./embedded-plane";
-import { emptyCluster } from "./empty-cluster";
 import { bind, GROUP_OF_USER, type Rule, type User } from "./rbac";
 import { hasRealControllers, startKubernetesControllers } from "./real-controllers";
 
@@ -39,13 +38,15 @@ async function undoAll(pending: Iterable<Undo>) {
   await Promise.all([...pending].map((undo) => undo()));
 }
 
-export async function startCluster({ embedded = false } = {}) {
+export async function startCluster({ embedded = false, thrifty = false } = {}) {
   const bin = embedded ? null : kubernetesBin();
   const real = bin !== null;
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), "warren-cluster-"));
   const auditLog = path.join(dir, "audit.log");
   const tokens = forEachUser(() => randomUUID());
-  const plane = real ? await startControlPlane({ bin, dir, auditLog, tokens }) : await startEmbeddedPlane(tokens);
+  const plane = real
+    ? await startControlPlane({ bin, dir, auditLog, tokens, thrifty })
+    : await startEmbeddedPlane(tokens);
   const { server, authority } = plane;
   const caFile = authority?.caFile;
 
@@ -163,7 +164,7 @@ export async function startCluster({ embedded = false } = {}) {
     async reset() {
       await undoAll(controllers);
       await plane.start();
-      await Promise.all([undoAll(grants), emptyCluster(send, client, real)]);
+      await Promise.all([undoAll(grants), plane.empty()]);
       await installCrds();
     },
   };

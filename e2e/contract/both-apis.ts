@@ -1,6 +1,6 @@
 import { DWS } from "@/lib/demo/catalog";
 import type { KubeObject } from "@/lib/demo/kinds";
-import { test as onCluster } from "../cluster/fixtures";
+import { test } from "../cluster/fixtures";
 
 export const NODES = "/api/v1/nodes";
 export const PODS = "/api/v1/namespaces/default/pods";
@@ -14,16 +14,15 @@ export const namesIn = ({ items }: { items: KubeObject[] }) => items.map(({ meta
 export const failure = (status: number, reason: string) => ({ status, reason });
 
 /** Declares the tests twice, on three rabbits. */
-export function onBothApis(declare: (test: typeof onCluster) => void) {
+export function onBothApis(declare: () => void) {
   for (const embedded of [true, false]) {
-    const test = onCluster.extend({ embedded: [embedded, { scope: "worker", option: true }] });
-
     test.describe(embedded ? "the embedded API" : "a real API server", () => {
+      test.use({ embedded });
       test.beforeEach(async ({ cluster, fleet }) => {
         test.skip(!embedded && !cluster.real, "No real API server");
         await fleet.addRabbits(3, { labels: (_, index) => (index < 2 ? { row: `r${index}` } : {}) });
       });
-      declare(test);
+      declare();
     });
   }
 }

@@ -1,7 +1,8 @@
 import { expect } from "@playwright/test";
+import { test } from "../cluster/fixtures";
 import { BUDGETS, failure, namesIn, NODES, onBothApis, PODS } from "./both-apis";
 
-onBothApis((test) => {
+onBothApis(() => {
   test("gives a pod its grace, shortens it on request, and deletes by UID", async ({ cluster, fleet }) => {
     const { uid, creationTimestamp } = (
       await fleet.addPod("rabbit1", { namespace: "default", name: "a", graceSeconds: 3600 })

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { CATALOG, DWS, NNF } from "@/lib/demo/catalog";
 import { connect } from "@/lib/demo/client/connection";
+import { test } from "../cluster/fixtures";
 import type { TestCluster } from "../cluster/test-cluster";
 import { DISABLE, failure, LEASES, namesIn, NODES, onBothApis, STORAGES } from "./both-apis";
 
@@ -12,7 +13,7 @@ async function watched(cluster: TestCluster, path: string, query: string) {
   return events;
 }
 
-onBothApis((test) => {
+onBothApis(() => {
   test("turns away an unknown token", async ({ cluster: { server, caFile } }) => {
     const stranger = connect({ server, token: "unknown", ca: caFile && readFileSync(caFile, "utf8") });
     await expect(stranger.send("GET", NODES)).rejects.toMatchObject(failure(401, "Unauthorized"));

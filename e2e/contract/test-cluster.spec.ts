@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { CATALOG, DWS, NNF } from "@/lib/demo/catalog";
-import { test as onCluster } from "../cluster/fixtures";
+import { test } from "../cluster/fixtures";
 import { DISABLE, namesIn, NODES, onBothApis, STORAGES } from "./both-apis";
 
-onBothApis((test) => {
+onBothApis(() => {
   test("takes every kind of object that a fleet has, and is empty after a reset", async ({ cluster, fleet }) => {
     const job = await fleet.addJob({
       id: 2n ** 58n,
@@ -59,8 +59,7 @@ onBothApis((test) => {
   });
 });
 
-onCluster.describe("what only a real API server has", () => {
-  const test = onCluster;
+test.describe("what only a real API server has", () => {
   test.beforeEach(async ({ cluster, fleet }) => {
     test.skip(!cluster.real, "No real API server");
     await fleet.addRabbits(1);

@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { DWS } from "@/lib/demo/catalog";
 import type { KubeObject } from "@/lib/demo/kinds";
+import { test } from "../cluster/fixtures";
 import { DISABLE, failure, LEASES, NODES, onBothApis, STORAGES, TAINTS } from "./both-apis";
 
 function ownersOf({ metadata }: KubeObject, field: string) {
@@ -8,7 +9,7 @@ function ownersOf({ metadata }: KubeObject, field: string) {
   return metadata.managedFields?.filter(({ fieldsV1 }) => owns(fieldsV1)).map(({ manager }) => manager);
 }
 
-onBothApis((test) => {
+onBothApis(() => {
   test("creates once, and generates names", async ({ cluster }) => {
     const lease = await cluster.api("POST", LEASES, { metadata: { name: "lock" } });
     expect(lease.metadata).toMatchObject({

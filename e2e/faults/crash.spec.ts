@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
 import { DRAINED, reaches } from "../support/fixtures";
 import { expect, test } from "./fixtures";
 import type { Exchange } from "./proxy";
@@ -17,21 +16,17 @@ const ENDINGS = {
 };
 
 const MOST_PATCHES_A_LIFE = 4;
-const LIVES = fc.sample(
-  fc.record({
-    patches: fc.integer({ min: 1, max: MOST_PATCHES_A_LIFE }),
-    ending: fc.constantFrom(...Object.values(ENDINGS)),
-    delay: fc.nat(20),
-  }),
-  { seed: 704, numRuns: 25, unbiased: true },
+/** The simulation crashes Warren at every await. These few kills are for what it lacks: a real process and a real file. */
+const LIVES = [1, 2, MOST_PATCHES_A_LIFE].flatMap((patches) =>
+  Object.values(ENDINGS).map((ending) => ({ patches, ending, delay: 5 * (patches - 1) })),
 );
 
-test("a bulk drain that is killed 25 times ends with every write made once and on record", async ({
+test("a bulk drain that is killed again and again ends with every write made once and on record", async ({
   fleet,
   apiProxy,
   warrens,
 }) => {
-  test.setTimeout(300_000);
+  test.slow();
   // Two patches a rabbit, so the work outlasts the kills.
   const names = await fleet.addRabbits((LIVES.length * MOST_PATCHES_A_LIFE) / 2 + 1);
   const first = await warrens.start([], apiProxy);

@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { test as base, expect } from "../support/fixtures";
-import type { Script } from "../support/warren";
+import type { Script } from "../support/script";
 import { type Proxy, startProxy } from "./proxy";
 
 export { expect };

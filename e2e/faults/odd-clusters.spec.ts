@@ -1,7 +1,7 @@
 import { DWS } from "@/lib/demo/catalog";
 import { expectAccessible } from "../support/accessibility";
 import { carryOut, DRAINED, shows, visit } from "../support/fixtures";
-import { codesOf } from "../support/warren";
+import { codesOf } from "../support/script";
 import { alarm, expect, headline, IN_TIME, overview, test } from "./fixtures";
 import { answer } from "./proxy";
 

@@ -1,7 +1,7 @@
 import type { Rule } from "../cluster/rbac";
 import { expectAccessible } from "../support/accessibility";
 import { carryOut, OWN_TAINT, reaches, shows, visit } from "../support/fixtures";
-import { codesOf } from "../support/warren";
+import { codesOf } from "../support/script";
 import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test } from "./fixtures";
 
 const READ = ["get", "list", "watch"];

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "../faults/fixtures";
 import { openAction } from "../support/dialog";
 import { carryOut, DRAINED, OWN_TAINT, reaches, shows, visit } from "../support/fixtures";
-import { codesOf } from "../support/warren";
+import { codesOf } from "../support/script";
 
 test("a job that lands during a slow read stops a forced drain", async ({ fleet, apiProxy, warrens }) => {
   await fleet.addRabbits(1);

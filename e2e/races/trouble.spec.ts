@@ -2,7 +2,7 @@
 import { expect, IN_TIME, test } from "../faults/fixtures";
 import { answer } from "../faults/proxy";
 import { carryOut, DRAINED, OWN_TAINT, reaches, shows } from "../support/fixtures";
-import type { Script } from "../support/warren";
+import type { Script } from "../support/script";
 
 const NODE_PATCH = /^PATCH \/api\/v1\/nodes\//;
 const stepsOf = (api: Script, id: string) => expect.poll(async () => (await api.operation(id)).rabbits, IN_TIME);

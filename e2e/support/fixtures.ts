@@ -3,7 +3,8 @@ import { expect, type Page } from "@playwright/test";
 import { test as base } from "../cluster/fixtures";
 import { until } from "../cluster/processes";
 import type { User } from "../cluster/rbac";
-import { type Launch, type Script, TOKEN, Warren } from "./warren";
+import type { Script } from "./script";
+import { type Launch, TOKEN, Warren } from "./warren";
 
 export { expect };
 
@@ -16,13 +17,14 @@ interface Options {
   kubeconfig?: string;
   /** Each Warren gets a new folder unless it is given another's. */
   dataDir?: string;
+  /** With this, it gets a new process. */
   env?: Launch["env"];
   /** False for a Warren that is not meant to get a full read of the cluster. */
   ready?: boolean;
 }
 
 interface Warrens {
-  /** With no flags of the fixture's, and without waiting for anything. */
+  /** In a new process, with no flags of the fixture's, and without waiting for anything. */
   launch(launch: Launch): Warren;
   /** On the test cluster, with `--settle 0s` unless the flags say otherwise. */
   start(flags?: string[], options?: Options): Promise<Warren & { dataDir: string }>;
@@ -31,8 +33,8 @@ interface Warrens {
 export const test = base.extend<{ warrens: Warrens }>({
   warrens: async ({ cluster }, use, info) => {
     const all: Warren[] = [];
-    function launch(given: Launch) {
-      const warren = new Warren(given);
+    function launch(given: Launch, warm = false) {
+      const warren = new Warren(given, warm);
       all.push(warren);
       return warren;
     }
@@ -44,18 +46,21 @@ export const test = base.extend<{ warrens: Warrens }>({
       ) {
         const dataDir = options.dataDir ?? fs.mkdtempSync(`${cluster.dir}/warren-`);
         const usual = ["--kubeconfig", kubeconfig, "--data-dir", dataDir, "--port", "0", "--settle", "0s"];
-        const warren = launch({ flags: [...usual, ...flags], env });
+        const warren = launch({ flags: [...usual, ...flags], env }, !env);
         await warren.listening();
         if (ready) await until("Warren to be ready", async () => (await fetch(`${warren.url}/readyz`)).ok);
         return Object.assign(warren, { dataDir });
       },
     });
-    await Promise.all(all.map((warren) => warren.stop("SIGKILL")));
+    await Promise.all(all.map((warren) => warren.dispose()));
     if (info.status !== info.expectedStatus) {
       for (const { stderr } of all) fs.appendFileSync(info.outputPath("warren.log"), stderr);
     }
   },
 });
+
+/** For a fleet so large that a real API server would spend far longer on making it than the spec on Warren. */
+export const onEmbeddedApi = test.extend({ embedded: true });
 
 /** Signs in with the start-up link, and waits until the page is live, as it takes no clicks before that. */
 export async function visit(page: Page, { url }: Warren, path = "/") {

@@ -1,8 +1,8 @@
-// A Warren process from the production build, and a script's view of it.
-import { spawn } from "node:child_process";
+// A Warren from the production build.
+import { type ChildProcessWithoutNullStreams as Child, fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
-import type { Ask } from "@/lib/maintenance/ask";
+import { Script } from "./script";
 
 export const PROGRAM = path.join(import.meta.dirname, "../../dist/warren.js");
 export const TOKEN = "the-start-up-token-of-the-tests";
@@ -16,19 +16,27 @@ export interface Launch {
   uid?: number;
 }
 
-type Terms = Omit<Ask, "action" | "targets">;
-
-export interface Reply {
-  status: number;
-  body: ReturnType<typeof JSON.parse>;
-}
-
 /** The settings of whoever runs the tests must never point a test at their own cluster. */
 function cleanEnvironment() {
   const kept = Object.entries(process.env).filter(
     ([name]) => !/^(WARREN_|KUBECONFIG$|KUBERNETES_|(HTTPS?|NO)_PROXY$)/i.test(name),
   );
   return { ...Object.fromEntries(kept), HOME: "/nonexistent", NODE_ENV: process.env.NODE_ENV, WARREN_TOKEN: TOKEN };
+}
+
+const WARM_PROCESS = path.join(import.meta.dirname, "warm-process.js");
+/** Processes that have run a Warren, and wait for the next. They end with this one. */
+const idle: Child[] = [];
+
+function startProcess({ command = [process.execPath, PROGRAM], flags, cwd, uid, env }: Launch) {
+  const [program = "", ...args] = command;
+  return spawn(program, [...args, ...flags], { cwd, uid, gid: uid, env: { ...cleanEnvironment(), ...env } });
+}
+
+function startInWarmProcess({ flags }: Launch) {
+  const child = idle.pop() ?? (fork(WARM_PROCESS, { env: cleanEnvironment(), execArgv: [], silent: true }) as Child);
+  child.send([PROGRAM, ...flags]);
+  return child;
 }
 
 export class Warren {
@@ -41,14 +49,11 @@ export class Warren {
   /** Resolves to the exit code. */
   readonly exited: Promise<number | null>;
 
-  constructor(readonly launch: Launch) {
-    const [program = "", ...args] = launch.command ?? [process.execPath, PROGRAM];
-    this.child = spawn(program, [...args, ...launch.flags], {
-      cwd: launch.cwd,
-      uid: launch.uid,
-      gid: launch.uid,
-      env: { ...cleanEnvironment(), ...launch.env },
-    });
+  constructor(
+    readonly launch: Launch,
+    private readonly warm = false,
+  ) {
+    this.child = warm ? startInWarmProcess(launch) : startProcess(launch);
     this.child.stdout.on("data", (chunk) => (this.stdout += chunk));
     this.child.stderr.on("data", (chunk) => (this.stderr += chunk));
     this.exited = once(this.child, "close").then(([code]) => code);
@@ -71,6 +76,19 @@ export class Warren {
     return this.exited;
   }
 
+  /** For the end of a spec, when it no longer matters how Warren ends. */
+  async dispose() {
+    const { child } = this;
+    if (!this.warm || child.killed || !child.connected || !this.url) {
+      await this.stop("SIGKILL");
+      return;
+    }
+    child.send("stop");
+    await Promise.race([once(child, "message"), this.exited]);
+    for (const stream of [child.stdout, child.stderr]) stream.removeAllListeners("data");
+    if (child.connected) idle.push(child.removeAllListeners());
+  }
+
   /** The JSON API as the holder of a token. Null sends none. */
   as(token: string | null) {
     return new Script(() => this.url, token);
@@ -80,73 +98,3 @@ export class Warren {
     return this.as(TOKEN);
   }
 }
-
-export class Script {
-  constructor(
-    private readonly url: () => string,
-    private readonly token: string | null,
-  ) {}
-
-  fetch(route: string, init: Omit<RequestInit, "headers"> & { headers?: Record<string, string> } = {}) {
-    const authorization: Record<string, string> = this.token ? { authorization: `Bearer ${this.token}` } : {};
-    return fetch(this.url() + route, { redirect: "manual", ...init, headers: { ...authorization, ...init.headers } });
-  }
-
-  async send(method: string, route: string, body?: unknown): Promise<Reply> {
-    const response = await this.fetch(`/api/v1${route}`, { method, body: JSON.stringify(body) });
-    return { status: response.status, body: await response.json() };
-  }
-
-  async #must(status: number, method: string, route: string, body?: unknown) {
-    const reply = await this.send(method, route, body);
-    if (reply.status !== status)
-      throw new Error(`${method} ${route} gave ${reply.status}: ${JSON.stringify(reply.body)}`);
-    return reply.body;
-  }
-
-  get(route: string) {
-    return this.#must(200, "GET", route);
-  }
-
-  post(route: string, body: unknown = {}) {
-    return this.#must(200, "POST", route, body);
-  }
-
-  rabbit(name: string) {
-    return this.get(`/rabbits/${name}`);
-  }
-
-  plan(action: string, targets: string, options: Terms = {}) {
-    return this.post("/plans", { action, targets, ...options });
-  }
-
-  /** Gives all that the plan asks for, unless `given` says otherwise. */
-  confirm(plan: Reply["body"], given: object = {}) {
-    const acknowledge = [...new Set(plan.rabbits.flatMap((step: Reply["body"]) => codesOf(step, "warning")))];
-    const body = { planId: plan.id, reason: "a test", confirmation: plan.confirmation, acknowledge, ...given };
-    return this.send("POST", "/operations", body);
-  }
-
-  /** Resolves to the operation's id. The watch can be a moment behind a test's own writes, so it previews again as a person would. */
-  async start(action: string, targets: string, { reason = "a test", ...options }: Terms & { reason?: string } = {}) {
-    let reply = await this.confirm(await this.plan(action, targets, options), { reason });
-    for (let tries = 0; reply.body.plan && tries < 3; tries++) reply = await this.confirm(reply.body.plan, { reason });
-    if (reply.status !== 202)
-      throw new Error(`${action} ${targets} gave ${reply.status}: ${JSON.stringify(reply.body)}`);
-    return reply.body.id as string;
-  }
-
-  operation(id: string) {
-    return this.get(`/operations/${id}`);
-  }
-
-  /** Oldest first. */
-  async audit(query = ""): Promise<Reply["body"][]> {
-    return (await this.get(`/audit?limit=1000&${query}`)).entries.reverse();
-  }
-}
-
-export const codesOf = (step: Reply["body"], level?: string): string[] =>
-  step.findings
-    .filter((finding: Reply["body"]) => !level || finding.level === level)
-    .map(({ code }: Reply["body"]) => code);

@@ -1,7 +1,8 @@
 // Every way in to Warren: as the source, the build and the OpenAPI document list them, and how to try each.
 import fs from "node:fs";
 import path from "node:path";
-import type { Script, Warren } from "../support/warren";
+import type { Script } from "../support/script";
+import type { Warren } from "../support/warren";
 import { actionCall, ask, type Ask, ROOT, serverActions } from "./requests";
 
 /** Operations for the entrances that act on one. */

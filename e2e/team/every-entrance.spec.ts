@@ -2,7 +2,8 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { z } from "zod";
 import type { Fleet } from "../cluster/fleet";
 import { expect, reaches, shows, test } from "../support/fixtures";
-import { type Script, TOKEN, type Warren } from "../support/warren";
+import type { Script } from "../support/script";
+import { TOKEN, type Warren } from "../support/warren";
 import { ENTRANCES, entrancesThatExist, knock, type Scene } from "./entrances";
 import { ask, type Ask, bearer, serverActions } from "./requests";
 

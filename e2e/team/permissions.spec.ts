@@ -1,7 +1,7 @@
 import { DWS } from "@/lib/demo/catalog";
 import type { Rule } from "../cluster/rbac";
 import { carryOut, expect, OWN_TAINT, reaches, shows, test } from "../support/fixtures";
-import { codesOf } from "../support/warren";
+import { codesOf } from "../support/script";
 
 const CLUSTER = ["--auth", "cluster"];
 const ONE_AT_A_TIME = [...CLUSTER, "--max-simultaneous-cordon", "1"];
