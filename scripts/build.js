@@ -1,6 +1,7 @@
 // Makes dist/: the pages with the part of Next that serves them, and the rest of the program as one bundle.
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
 
@@ -29,7 +30,11 @@ await build({
 });
 
 renameSync(".next/standalone", "dist/pages");
-cpSync(".next/static", "dist/pages/.next/static", { recursive: true });
+const assets = "dist/pages/.next/static";
+cpSync(".next/static", assets, { recursive: true });
+for (const name of readdirSync(assets, { recursive: true, encoding: "utf8" })) {
+  if (/\.(js|css)$/.test(name)) writeFileSync(`${assets}/${name}.gz`, gzipSync(readFileSync(`${assets}/${name}`)));
+}
 // Warren has its own server. Next's would serve the pages with no gate in front.
 rmSync("dist/pages/server.js");
 // Next notes the folder that it built in, which is no business of whoever installs the package.

@@ -59,6 +59,14 @@ test("replies are not kept or compressed where that harms, and a body over 1 MiB
     expect.soft(reply.headers["x-content-type-options"], route).toBe("nosniff");
   }
   expect.soft((await ask(warren, "/api/v1/stream", { headers })).headers["content-encoding"]).toBeUndefined();
+  const assets = new Set((await ask(warren, "/sign-in")).body.match(/\/_next\/static\/[^"]+\.(js|css)/g));
+  expect(assets.size).toBeGreaterThan(1);
+  for (const route of assets) {
+    const [packed, plain] = [await fetch(warren.url + route), await ask(warren, route)];
+    expect([packed.headers.get("content-encoding"), plain.headers["content-encoding"]]).toEqual(["gzip", undefined]);
+    expect(await packed.text(), route).toBe(plain.body);
+    expect(packed.headers.get("cache-control")).toBe(plain.headers["cache-control"]);
+  }
   const policyOf = async () => (await ask(warren, "/sign-in")).headers["content-security-policy"];
   expect(await policyOf(), "a nonce is used once").not.toBe(await policyOf());
 

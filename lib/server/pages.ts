@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import type createNext from "next";
+import { withAssets } from "./assets";
 import type { Handler } from "./gate";
 
 /** Next's production server, as a request handler. `folder` is its standalone build, which holds its own copy of Next. */
@@ -16,5 +17,5 @@ export async function loadPages(folder: string, port: number): Promise<Handler> 
   const next = createRequire(`${folder}/`)("next") as typeof createNext;
   const app = next({ dir: folder, dev: false, quiet: true, hostname: "localhost", port });
   await app.prepare();
-  return app.getRequestHandler();
+  return withAssets(path.join(folder, ".next/static"), app.getRequestHandler());
 }
