@@ -1,8 +1,8 @@
 /** @type {import("next").NextConfig} */
 export default {
   output: "standalone",
-  // Only for optimizing images, which is off.
-  outputFileTracingExcludes: { "*": ["node_modules/sharp/**", "node_modules/@img/**"] },
+  // Only for optimizing images and web fonts, of which Warren has none.
+  outputFileTracingExcludes: { "*": ["node_modules/sharp/**", "node_modules/@img/**", "**/capsize-font-metrics.json"] },
   poweredByHeader: false,
   images: { unoptimized: true },
   // `npm test` checks the types, so that `npm start` need not wait for it.
