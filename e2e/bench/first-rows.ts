@@ -1,7 +1,8 @@
 // How long a page takes to show its first rows in a browser with an empty cache.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium } from "@playwright/test";
-import config from "../playwright.config";
+import { findOnPath } from "../cluster/binaries";
+import { OFFLINE } from "../playwright.config";
 import { TOKEN, type Warren } from "../support/warren";
 import { ms, report, sideBySide } from "./figures";
 
@@ -14,6 +15,13 @@ window.firstRows = painted(() => document.querySelector("tbody a")).then((time) 
 
 /** Opening or closing a window keeps both cores busy for a moment, which would be charged to whatever is timed next. */
 const BROWSER_SETTLES = 1500;
+
+/** The whole browser, as operators have it, and not the headless shell that the specs prefer. */
+export const launchBrowser = () =>
+  chromium.launch({
+    args: OFFLINE,
+    executablePath: process.env.WARREN_TEST_CHROMIUM || findOnPath("chromium", "chromium-browser"),
+  });
 
 export async function openPage(browser: Browser, { url }: Warren, path = "/") {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
@@ -34,7 +42,7 @@ export async function timeToFirstRows(browser: Browser, warren: Warren, path = "
 }
 
 export async function reportBesideFleetPage(what: string, warren: Warren, path: string) {
-  const browser = await chromium.launch(config.use?.launchOptions);
+  const browser = await launchBrowser();
   const [ours, fleet] = await sideBySide(
     7,
     () => timeToFirstRows(browser, warren, path),

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Browser, chromium, type Page } from "@playwright/test";
-import config from "../playwright.config";
+import type { Browser, Page } from "@playwright/test";
 import type { Warren } from "../support/warren";
 import { median, ms, percentile, repeat, report, sideBySide, timed } from "./figures";
-import { openPage, timeToFirstRows } from "./first-rows";
+import { launchBrowser, openPage, timeToFirstRows } from "./first-rows";
 import type { Lab } from "./lab";
 
 async function firstRows(lab: Lab, browser: Browser, warren: Warren) {
@@ -74,7 +73,7 @@ async function interactions(page: Page) {
 }
 
 export async function screens(lab: Lab) {
-  const browser = await chromium.launch(config.use?.launchOptions);
+  const browser = await launchBrowser();
   await lab
     .withWarren(async (warren) => {
       await firstRows(lab, browser, warren);
