@@ -19,8 +19,10 @@ const { values, positionals } = parseArgs({
 });
 
 const ROOT = path.join(import.meta.dirname, "../..");
-const SEEDS_A_PROCESS = 500;
+const MOST_SEEDS_A_PROCESS = 2000;
 const fewAtOnce = pLimit(os.availableParallelism());
+// `npm test` runs this beside the specs, which have deadlines to keep. It takes the time that they leave.
+os.setPriority(os.constants.priority.PRIORITY_LOW);
 const onEachCore = <Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) =>
   Promise.all(items.map((item) => fewAtOnce(work, item)));
 const folder = fs.mkdtempSync(path.join(ROOT, "node_modules/.simulation-"));
@@ -74,9 +76,11 @@ if (values.seed) {
   });
 } else {
   const run = await bundle();
-  const starts = Array.from({ length: Math.ceil(count / SEEDS_A_PROCESS) }, (_, at) => first + at * SEEDS_A_PROCESS);
+  // As few processes as can be, as each spends the time of 300 histories on compiling.
+  const share = Math.min(MOST_SEEDS_A_PROCESS, Math.ceil(count / fewAtOnce.concurrency));
+  const starts = Array.from({ length: Math.ceil(count / share) }, (_, at) => first + at * share);
   const failed = await onEachCore(starts, async (start) => {
-    const found = failuresIn(await run(start, Math.min(SEEDS_A_PROCESS, first + count - start)));
+    const found = failuresIn(await run(start, Math.min(share, first + count - start)));
     for (const { seed, failure } of found) console.log(`npm run simulate -- --seed ${seed}  # ${failure}`);
     return found.length;
   });
