@@ -14,5 +14,5 @@ test("in the demo, a roll that ends with a reboot finishes by itself, with the n
   const { body: operation } = await api.confirm(await api.post("/plans", request), { reason: "new firmware" });
   await reaches(api, operation.id, "done", 30_000);
   expect(await api.get("/drives?firmware=1TCRS106")).toMatchObject({ rabbits: disabled, total: 16 });
-  expect(await api.audit(`?rabbit=${disabled}`)).toContainEqual(expect.objectContaining({ action: "came-back" }));
+  expect(await api.audit(`rabbit=${disabled}`)).toContainEqual(expect.objectContaining({ action: "came-back" }));
 });

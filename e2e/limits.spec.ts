@@ -167,7 +167,7 @@ test("spaces the starts of drains, across a restart too, and shows when they are
     /Donerabbit1/,
   ]);
   const [{ id }] = (await first.api.get("/operations")).operations;
-  await first.stop("SIGKILL");
+  await first.kill("SIGKILL");
 
   const { api } = await warrens.start(["--drain-buffer", "5s"], { dataDir: first.dataDir });
   await reaches(api, id, "done");

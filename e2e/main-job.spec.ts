@@ -132,7 +132,7 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
 
   await carryOn(() => worked.length >= 3);
   jobs.set("rabbit8", await fleet.addJob({ id: 2, rabbits: ["rabbit8"] }));
-  await warren.stop("SIGKILL");
+  await warren.kill("SIGKILL");
   warren = await warrens.start(flags, { env: receiver.env, dataDir: warren.dataDir });
   const isAtRest = ({ phase }: { phase: string }) => phase === "ended" || phase === "queued";
   await carryOn(({ paused, rabbits }) => paused !== null && rabbits.every(isAtRest));

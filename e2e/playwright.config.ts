@@ -1,6 +1,15 @@
 import { defineConfig } from "@playwright/test";
 import { findOnPath } from "./cluster/binaries";
 
+export const OFFLINE = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+];
+/** A spec's page is closed before optimizing its scripts has paid. */
+const SHORT_LIVED = "--js-flags=--no-opt --no-maglev --single-threaded";
+
 export default defineConfig({
   testDir: ".",
   testMatch: "*.spec.ts",
@@ -18,7 +27,7 @@ export default defineConfig({
     launchOptions: {
       executablePath:
         process.env.WARREN_TEST_CHROMIUM || findOnPath("chromium-headless-shell", "chromium", "chromium-browser"),
-      args: ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"],
+      args: [...OFFLINE, SHORT_LIVED],
     },
   },
 });

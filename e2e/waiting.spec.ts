@@ -110,7 +110,7 @@ test("a newer request, or a contrary change by any tool, cancels a waiting step"
   await carryOut(first.api, "restore", "rabbit1");
   await fleet.patchStorage("rabbit2", { spec: { state: "Enabled" } });
   await shows(first.api, "rabbit2", { step: null });
-  await first.stop("SIGKILL");
+  await first.kill("SIGKILL");
   await fleet.patchStorage("rabbit3", { spec: { state: "Enabled" } });
   await fleet.finishJob(job);
 
@@ -140,7 +140,7 @@ test("a restart in the settle time starts that time again, and writes each taint
   const first = await warrens.start(["--settle", "1h"]);
   const id = await first.api.start("drain", "rabbit1");
   await waitsFor(first.api, id, "settle");
-  expect(await first.stop()).toBe(0);
+  expect(await first.kill("SIGTERM")).toBe(0);
   expect(await fleet.taints("rabbit1")).toEqual(STOPPED);
 
   const restarted = Date.now();

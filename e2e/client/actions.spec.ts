@@ -67,7 +67,7 @@ test("waits for a drain through Ctrl-C, a question and a restart, until it is sa
 
   const first = sh.start("warren drain 'rabbit[1-2]' -r swap --yes --wait");
   await printed(first).toMatch(/rabbit(2|\[1-2\]): waiting/);
-  expect(await first.stop("SIGINT")).toBe(130);
+  expect(await first.kill("SIGINT")).toBe(130);
   expect(first.stderr).toContain("The operation goes on");
   const id = first.stdout.trim();
   expect(await sh(`warren operation ${id} --timeout 100ms`)).toMatchObject(saying(1, "The time is up"));

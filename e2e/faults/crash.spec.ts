@@ -45,7 +45,7 @@ test("a bulk drain that is killed again and again ends with every write made onc
     const warren = id ? warrens.launch(first.launch) : first;
     id ??= await first.api.start("drain", `rabbit[1-${names.length}]`, { reason: "cabinet swap" });
     await Promise.race([timeToDie, warren.exited]);
-    expect(await warren.stop("SIGKILL"), warren.stderr).toBeNull();
+    expect(await warren.kill("SIGKILL"), warren.stderr).toBeNull();
     await expect.poll(() => apiProxy.open(/./).length, { intervals: [10] }).toBe(0);
     endFault();
   }

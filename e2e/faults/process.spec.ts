@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { ask, bearer, open } from "../team/requests";
-import { carryOut } from "../support/fixtures";
+import { carryOut, onEmbeddedApi } from "../support/fixtures";
 import { PROGRAM, TOKEN } from "../support/warren";
 import { expect, overview, test } from "./fixtures";
 
@@ -14,10 +14,10 @@ test("carries on when its log cannot be written", async ({ fleet, cluster, warre
   await overview(warren.api).toMatchObject({ ready: true });
   await carryOut(warren.api, "disable", "rabbit1");
   expect(await fleet.disabled()).toEqual(["rabbit1"]);
-  expect(await warren.stop()).toBe(0);
+  expect(await warren.kill("SIGTERM")).toBe(0);
 });
 
-test("hangs up on a stream that is never read, and keeps one that is", async ({ fleet, warrens }) => {
+onEmbeddedApi("hangs up on a stream that is never read, and keeps one that is", async ({ fleet, warrens }) => {
   await fleet.addRabbits(1);
   const warren = await warrens.start();
   const [stalled, reading] = await Promise.all(

@@ -98,7 +98,7 @@ test("a second Warren on the folder is refused, and so is a start on a damaged r
   expect(await second.exited).toBe(1);
   expect(second.stderr).toContain(`Another Warren is using ${first.dataDir}`);
   await carryOut(first.api, "disable", "rabbit1");
-  expect(await first.stop()).toBe(0);
+  expect(await first.kill("SIGTERM")).toBe(0);
 
   const damaged = fs.readFileSync(fileIn(first.dataDir)).fill("damage", 100);
   fs.writeFileSync(fileIn(first.dataDir), damaged);

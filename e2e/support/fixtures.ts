@@ -52,14 +52,14 @@ export const test = base.extend<{ warrens: Warrens }>({
         return Object.assign(warren, { dataDir });
       },
     });
-    await Promise.all(all.map((warren) => warren.dispose()));
+    await Promise.all(all.map((warren) => (warren.warm && warren.url ? warren.stop() : warren.kill("SIGKILL"))));
     if (info.status !== info.expectedStatus) {
       for (const { stderr } of all) fs.appendFileSync(info.outputPath("warren.log"), stderr);
     }
   },
 });
 
-/** For a fleet so large that a real API server would spend far longer on making it than the spec on Warren. */
+/** For a spec with so much data that a real API server would spend far longer on it than Warren does. */
 export const onEmbeddedApi = test.extend({ embedded: true });
 
 /** Signs in with the start-up link, and waits until the page is live, as it takes no clicks before that. */

@@ -1,6 +1,7 @@
 // Runs the production build again and again in one process, a spec at a time. Loading Next and the rest costs several
-// times what most specs then ask of Warren. A signal from a spec still ends the process, so a restart is a real one.
+// times what most specs then ask of Warren. A spec that kills Warren ends the process too.
 import { EventEmitter } from "node:events";
+import perfHooks from "node:perf_hooks";
 
 // Each run adds its listeners to the process, and a warning would spoil the log.
 EventEmitter.defaultMaxListeners = 0;
@@ -11,7 +12,12 @@ const timers = [];
 const startTimer = setTimeout;
 globalThis.setTimeout = Object.assign((...given) => timers[timers.push(startTimer(...given)) - 1], startTimer);
 
+// The metrics start one of these for each run, and each wakes a hundred times a second.
+const loopDelay = perfHooks.monitorEventLoopDelay();
+perfHooks.monitorEventLoopDelay = () => loopDelay;
+
 function endRun() {
+  loopDelay.disable();
   for (const timer of timers.splice(0)) clearTimeout(timer);
   process.removeAllListeners("SIGINT").send("stopped");
 }

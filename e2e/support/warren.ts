@@ -2,6 +2,7 @@
 import { type ChildProcessWithoutNullStreams as Child, fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { Script } from "./script";
 
 export const PROGRAM = path.join(import.meta.dirname, "../../dist/warren.js");
@@ -48,10 +49,11 @@ export class Warren {
   readonly child;
   /** Resolves to the exit code. */
   readonly exited: Promise<number | null>;
+  #stopping: Promise<unknown> | undefined;
 
   constructor(
     readonly launch: Launch,
-    private readonly warm = false,
+    readonly warm = false,
   ) {
     this.child = warm ? startInWarmProcess(launch) : startProcess(launch);
     this.child.stdout.on("data", (chunk) => (this.stdout += chunk));
@@ -71,20 +73,24 @@ export class Warren {
     this.url = this.launch.flags.includes("--public-url") ? `http://127.0.0.1:${port}` : new URL(this.link).origin;
   }
 
-  async stop(signal: NodeJS.Signals = "SIGTERM") {
+  /** Ends the process, and resolves to its exit code. */
+  kill(signal: NodeJS.Signals) {
     this.child.kill(signal);
     return this.exited;
   }
 
-  /** For the end of a spec, when it no longer matters how Warren ends. */
-  async dispose() {
+  /** Shuts Warren down in good order. A warm process stays, for the next one. */
+  stop(): Promise<unknown> {
+    return (this.#stopping ??= this.warm && !this.child.killed ? this.#endRun() : this.kill("SIGTERM"));
+  }
+
+  async #endRun() {
     const { child } = this;
-    if (!this.warm || child.killed || !child.connected || !this.url) {
-      await this.stop("SIGKILL");
-      return;
-    }
+    if (!child.connected) return;
     child.send("stop");
     await Promise.race([once(child, "message"), this.exited]);
+    // Its last lines are in the pipes by now, and are read in this turn of the event loop.
+    await setImmediate();
     for (const stream of [child.stdout, child.stderr]) stream.removeAllListeners("data");
     if (child.connected) idle.push(child.removeAllListeners());
   }

@@ -74,7 +74,7 @@ const test = base.extend<Fixtures>({
       for (const route of ["/icon.svg", "/sign-in", "/metrics"])
         expect((await warren.api.fetch(route)).status).toBe(200);
       expect((await warren.api.fetch("/no-such-page")).status).toBe(404);
-      expect(await warren.stop()).toBe(0);
+      expect(await warren.kill("SIGTERM")).toBe(0);
       expect(lastChanges(prefix), "it writes nothing where it is installed").toEqual(asInstalled);
     });
   },

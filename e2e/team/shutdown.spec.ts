@@ -17,7 +17,7 @@ test("SIGTERM ends it with a browser, a stalled reader and a waiting step attach
   stalled.on("error", () => undefined);
 
   // Neither reader ever hangs up, so a Warren that waited for them would never exit.
-  expect(await warren.stop("SIGTERM")).toBe(0);
+  expect(await warren.kill("SIGTERM")).toBe(0);
   await expect(page.getByRole("banner")).toContainText("Stale");
   expect((await fleet.storage("rabbit1")).spec?.state).toBe("Disabled");
   const again = await warrens.start([], { dataDir: warren.dataDir });
