@@ -5,6 +5,7 @@ import type { History } from "./history";
 import type { Site } from "./site";
 
 export function scenesOf({ dice, time, people, sites, world }: History, director: Director, name: string) {
+  const { mishaps, otherTools } = director;
   const site = sites[0] as Site;
   const at = (least: number, most: number, run: () => void) =>
     void time.after(dice.between(least, most), () => director.calm || run());
@@ -26,7 +27,7 @@ export function scenesOf({ dice, time, people, sites, world }: History, director
       at(3000, 4000, () => ask("disable"));
     },
     "a write that meets another": () => {
-      const interfere = () => (director.whenSent = () => director.addOwnTaint(name));
+      const interfere = () => (director.whenSent = () => otherTools.addOwnTaint(name));
       if (dice.chance(0.7)) director.whenSent = interfere;
       else interfere();
       ask("drain");
@@ -45,7 +46,7 @@ export function scenesOf({ dice, time, people, sites, world }: History, director
   };
   const faulty = {
     "a drain that Flux hears of late": () => {
-      director.lagStatus(dice.pick([12_000, 25_000]));
+      mishaps.lagStatus(dice.pick([12_000, 25_000]));
       ask("drain");
       for (const _ of [1, 2]) at(9000, 28_000, job);
     },
@@ -53,9 +54,9 @@ export function scenesOf({ dice, time, people, sites, world }: History, director
       ask("disable");
       at(300, 600, () => ask("drain"));
       at(1000, 2000, () =>
-        director.setFaults(site, "Storages are watched 14 s late", { watchLag: { storages: 14_000 } }, 40_000),
+        mishaps.setFaults(site, "Storages are watched 14 s late", { watchLag: { storages: 14_000 } }, 40_000),
       );
-      at(6000, 9500, () => director.enableForAMoment(name));
+      at(6000, 9500, () => otherTools.enableForAMoment(name));
       for (const _ of [1, 2]) at(10_300, 14_000, job);
     },
     "a change of mind on a bad network": () => {
@@ -66,21 +67,21 @@ export function scenesOf({ dice, time, people, sites, world }: History, director
       ] as const);
       ask(first);
       const faults = dice.pick([{ slowWrites: true }, { failing: 0.7 }]);
-      at(30, 70, () => director.setFaults(site, "writes are slow or fail", faults, 2500));
+      at(30, 70, () => mishaps.setFaults(site, "writes are slow or fail", faults, 2500));
       at(200, 2500, () => (dice.chance(0.5) ? ask(second) : people.cancel(site, "alice")));
     },
     "a job during a slow read": () => {
-      director.setFaults(site, "pods take 8 s to list", { slowPods: true }, 40_000);
+      mishaps.setFaults(site, "pods take 8 s to list", { slowPods: true }, 40_000);
       ask("drain", { force: true });
       at(500, 7500, job);
     },
     "a batch with a rabbit that cannot be read": () => {
       ask("drain", { targets: "r[1-3]" });
-      at(300, 5000, () => director.breakReads(site, name));
+      at(300, 5000, () => mishaps.breakReads(site, name));
     },
     "a clock step in the settle time": () => {
       ask("drain");
-      at(200, 2000, () => director.stepClock(site));
+      at(200, 2000, () => mishaps.stepClock(site));
       at(2000, 4900, job);
     },
   };

@@ -1,0 +1,97 @@
+// What goes wrong around one Warren: its network, its disk, its clock and its process.
+import { KINDS } from "@/lib/cluster/kinds";
+import type { Director } from "./director";
+import type { History } from "./history";
+import { Faults } from "./network";
+import type { Site } from "./site";
+
+export class Mishaps {
+  constructor(
+    private readonly history: History,
+    private readonly director: Director,
+  ) {}
+
+  setFaults(
+    site: Site,
+    what: string,
+    changes: Partial<Faults>,
+    lasts = this.history.dice.pick([2500, 10_000, 40_000]),
+  ) {
+    this.history.tell(`For ${lasts / 1000} s, ${what} for ${site.name}`);
+    Object.assign(site.faults, changes);
+    const usual = Object.entries(new Faults()).filter(([key]) => key in changes);
+    this.director.undoAfter(lasts, () => Object.assign(site.faults, Object.fromEntries(usual)));
+  }
+
+  breakReads(site: Site, name: string) {
+    this.history.tell(`Reads of ${name} fail for ${site.name}`);
+    site.faults.brokenRabbit = name;
+  }
+
+  stepClock(site: Site) {
+    const step = this.history.dice.pick([60_000, -3_600_000]);
+    this.history.tell(`${site.name}'s clock steps by ${step / 1000} s`);
+    site.clockError += step;
+  }
+
+  lagStatus(lag: number) {
+    const { tell, world, dice } = this.history;
+    tell(`For 30 s, NNF's status lags by ${lag / 1000} s`);
+    world.statusLag = () => lag;
+    this.director.undoAfter(30_000, () => (world.statusLag = () => dice.between(5, 80)));
+  }
+
+  strike(site: Site) {
+    const { dice, tell, checks, marks } = this.history;
+    const set = (what: string, changes: Partial<Faults>) => () => this.setFaults(site, what, changes);
+    const cut = (silently: boolean, share = 1) =>
+      [...site.faults.cut].forEach((one) => dice.chance(share) && one(silently));
+    const watchLag = Object.fromEntries(KINDS.map((kind) => [kind, dice.pick([0, 0, 1000, 6000, 14_000])]));
+    const spoil = (what: string, part: "slowDisk" | "webhookFails") => () => {
+      tell(`For 20 s, ${site.name}'s ${what}`);
+      site[part] = true;
+      checks.postsWereLost ||= part === "webhookFails";
+      this.director.undoAfter(20_000, () => (site[part] = false));
+    };
+    const outage = () => {
+      this.setFaults(site, "the API server is down", { down: true });
+      cut(false);
+      checks.noteOutage(site);
+    };
+    dice.weighted<() => unknown>([
+      [3, set("a quarter of all requests fail", { failing: 0.25 })],
+      [3, set("requests are slow", { slow: 0.5 })],
+      [1.5, set("pods take 8 s to list", { slowPods: true })],
+      [3, set(`watches lag by ${JSON.stringify(watchLag)}`, { watchLag })],
+      [1, set("every request is told to wait 30 s", { tooManyRequests: true })],
+      [marks ? 1.5 : 0, set("removing the waiting mark is refused", { refusesUnmarking: true })],
+      [1.5, outage],
+      [1.5, () => (tell(`Some of ${site.name}'s watches go silent`), cut(true, 0.5))],
+      // Not in this very turn, as a request that has just begun would outlive it.
+      [2, () => this.history.time.after(1, () => site.crash())],
+      [0.7, () => this.breakReads(site, this.director.pickRabbit())],
+      [1, spoil("disk is slow", "slowDisk")],
+      [0.5, spoil("webhook fails", "webhookFails")],
+      [1.5, () => this.stepClock(site)],
+      [2, () => this.lagStatus(dice.pick([3000, 12_000, 25_000]))],
+    ])();
+  }
+
+  /** A rabbit that cannot be read and a refusal to unmark stay: neither may hold anything else up. */
+  end() {
+    const { sites, world, dice } = this.history;
+    world.statusLag = () => dice.between(5, 80);
+    for (const site of sites) {
+      Object.assign(site.faults, {
+        failing: 0,
+        slow: 0,
+        slowPods: false,
+        slowWrites: false,
+        down: false,
+        tooManyRequests: false,
+        watchLag: {},
+      });
+      Object.assign(site, { fragility: 0, slowDisk: false, webhookFails: false });
+    }
+  }
+}
