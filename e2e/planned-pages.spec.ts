@@ -149,6 +149,7 @@ test("a second person sees the plan as it is now, and approves it or turns it do
     page.getByRole("article", { name: title }).getByRole("button", { name: "Review" }).click();
   await review("Disable 2 rabbits");
   await expect(dialog.root).toContainText("1 active job: fSince");
+  await expect(dialog.root.getByText("A second person must approve it")).toHaveCount(1);
   await expectAccessible(page);
   expect(await fleet.disabled()).toEqual([]);
   await dialog.root.getByRole("button", { name: "Approve" }).click();

@@ -18,7 +18,7 @@ import { titleOf } from "./operation-words";
 type ReviewProps = { operation: OperationView; onClose: () => void };
 
 function Review({ operation, onClose }: ReviewProps) {
-  const { id, actor, reason: theirReason, approval } = operation;
+  const { id, actor, reason: theirReason } = operation;
   // It must stand still while it is read, like any preview.
   const preview = useQuery({
     queryKey: ["plan", "review", id],
@@ -45,8 +45,7 @@ function Review({ operation, onClose }: ReviewProps) {
       <DialogBody>
         <Failure error={approve.error ?? reject.error ?? preview.error} />
         <p className="wrap-anywhere">
-          <b>{actor}</b> asks for this{theirReason ? `, because: ${theirReason}` : "."}{" "}
-          <span className="block text-muted">{approval?.why}</span>
+          <b>{actor}</b> asks for this{theirReason ? `, because: ${theirReason}` : "."}
         </p>
         {plan ? (
           <>
