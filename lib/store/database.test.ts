@@ -120,6 +120,12 @@ test.each(["on disk", "lazy"] as const)("writes again as soon as another writer'
   expect(database.fault).toBeNull();
 });
 
+test("refuses a write that comes after the close", () => {
+  const database = new Database(null);
+  database.close();
+  expect(() => database.run("DELETE FROM shelves")).toThrow("it has been closed");
+});
+
 test("a statement that has failed works the next time", () => {
   const database = new Database(folder);
   const insert = (key: string | null) => database.run("INSERT INTO shelves VALUES ('things', ?, '1')", [key]);

@@ -87,6 +87,8 @@ export class Database extends EventEmitter<{ fault: [] }> {
   /** A nested call joins the outer one. */
   transaction<Result>(work: () => Result, durability: Durability = "on disk"): Result {
     if (this.#open) return work();
+    // Asked about a transaction after the close, libsql aborts the whole process.
+    if (!this.#sqlite.open) throw this.#refusal(new Error("it has been closed"));
     const hooks: Open = { durability, commit: [], rollback: [] };
     let result: Result;
     try {
