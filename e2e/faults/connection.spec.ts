@@ -1,6 +1,6 @@
 import { expectAccessible } from "../support/accessibility";
 import { carryOut, shows, visit } from "../support/fixtures";
-import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test } from "./fixtures";
+import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test, watching } from "./fixtures";
 import { answer, type Exchange, failInStream, hangUp } from "./proxy";
 
 const STORAGES = /^GET .*\/storages\?/;
@@ -118,6 +118,7 @@ for (const [name, fault] of Object.entries({
 })) {
   test(`a watch that ${name} leaves the view stale, and its retries back off`, async ({ fleet, apiProxy, warrens }) => {
     const warren = await warrens.start([], apiProxy);
+    await watching(apiProxy);
     const endFault = apiProxy.when(STORAGE_WATCH, fault);
     const earlier = apiProxy.seen(STORAGE_WATCH).length;
     apiProxy.cut(STORAGE_WATCH);
@@ -141,6 +142,7 @@ test("a 429 is waited out by watches, reads and writes, and costs the API server
   warrens,
 }) => {
   const warren = await warrens.start([], apiProxy);
+  await watching(apiProxy);
   const busy = answer(429, "Too many requests", { "retry-after": "1" });
   const earlier = apiProxy.seen(STORAGES).length;
   apiProxy.when(STORAGES, busy, 1);

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stringify } from "yaml";
 import type { TestCluster } from "../cluster/test-cluster";
 import { carryOut, shows } from "../support/fixtures";
-import { DISABLE, expect, overview, record, test } from "./fixtures";
+import { DISABLE, expect, overview, record, test, watching } from "./fixtures";
 import { answer } from "./proxy";
 
 const CONTEXT = { "current-context": "lab", contexts: [{ name: "lab", context: { cluster: "lab", user: "me" } }] };
@@ -99,6 +99,7 @@ for (const source of ["a token file", "an exec plugin"]) {
     const exec = { apiVersion: "client.authentication.k8s.io/v1", command: "./plugin", args: null, env };
     const user = source === "a token file" ? { tokenFile: "token" } : { exec };
     const warren = await warrens.start([], { kubeconfig: write("config", kubeconfigFor(apiProxy.url, user)) });
+    await watching(apiProxy);
 
     const revoked = answer(401, "Unauthorized");
     apiProxy.when(/./, (exchange) =>

@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import { KINDS } from "@/lib/cluster/kinds";
 import { test as base, expect } from "../support/fixtures";
 import type { Script } from "../support/script";
 import { type Proxy, startProxy } from "./proxy";
@@ -16,6 +17,12 @@ export const test = base.extend<{ apiProxy: Proxy & { kubeconfig: string } }>({
     apiProxy.stop();
   },
 });
+
+/** Warren is ready once it has its lists. A fault that is meant for its watches must wait until those are open too. */
+export async function watching({ open }: Proxy) {
+  const answered = () => open(/watch=true/).filter(({ response }) => response.headersSent).length;
+  await expect.poll(answered, { intervals: [20] }).toBe(KINDS.length);
+}
 
 export const alarm = (page: Page) => page.getByRole("main").getByRole("alert");
 export const headline = (page: Page) => page.getByRole("heading", { level: 1 });

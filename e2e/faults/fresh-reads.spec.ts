@@ -1,6 +1,6 @@
 // The watches are silenced after the preview, so only the fresh read can tell Warren what has happened since.
 import { DRAINED, OWN_TAINT, reaches } from "../support/fixtures";
-import { expect, test } from "./fixtures";
+import { expect, test, watching } from "./fixtures";
 import type { Proxy } from "./proxy";
 
 const WATCH = /watch=true/;
@@ -9,7 +9,7 @@ const BATCH = "rabbit[1-6]";
 test.beforeEach(({ fleet }) => fleet.addRabbits(8));
 
 async function blind(apiProxy: Proxy) {
-  await expect.poll(() => apiProxy.open(WATCH).length).toBe(10);
+  await watching(apiProxy);
   for (const watch of apiProxy.open(WATCH)) watch.silence();
   apiProxy.when(WATCH, () => undefined);
 }
