@@ -52,7 +52,8 @@ async function bundle(sabotage?: Sabotage) {
     ],
   });
   // Nearly all that a history makes is garbage at once, so more room for new objects means far fewer collections.
-  const command = ["--max-semi-space-size=64", outfile];
+  // Inlining costs more to compile than it saves in a run of this length.
+  const command = ["--max-semi-space-size=64", "--single-threaded-gc", "--no-turbo-inlining", outfile];
   return async (...args: (string | number)[]) =>
     (await promisify(execFile)(process.execPath, [...command, ...args.map(String)], { maxBuffer: Infinity })).stdout;
 }

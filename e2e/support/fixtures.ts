@@ -17,7 +17,6 @@ interface Options {
   kubeconfig?: string;
   /** Each Warren gets a new folder unless it is given another's. */
   dataDir?: string;
-  /** With this, it gets a new process. */
   env?: Launch["env"];
   /** False for a Warren that is not meant to get a full read of the cluster. */
   ready?: boolean;
@@ -46,7 +45,9 @@ export const test = base.extend<{ warrens: Warrens }>({
       ) {
         const dataDir = options.dataDir ?? fs.mkdtempSync(`${cluster.dir}/warren-`);
         const usual = ["--kubeconfig", kubeconfig, "--data-dir", dataDir, "--port", "0", "--settle", "0s"];
-        const warren = launch({ flags: [...usual, ...flags], env }, !env);
+        // Node reads its own variables as it starts, and a warm process can only be given more of Warren's.
+        const warm = Object.entries(env ?? {}).every(([name, value]) => name.startsWith("WARREN_") && value);
+        const warren = launch({ flags: [...usual, ...flags], env }, warm);
         await warren.listening();
         if (ready) await until("Warren to be ready", async () => (await fetch(`${warren.url}/readyz`)).ok);
         return Object.assign(warren, { dataDir });

@@ -5,6 +5,7 @@ import perfHooks from "node:perf_hooks";
 
 // Each run adds its listeners to the process, and a warning would spoil the log.
 EventEmitter.defaultMaxListeners = 0;
+const { WARREN_TOKEN } = process.env;
 const exit = process.exit.bind(process);
 
 // A run's timers must end with it, as they would with its process.
@@ -23,9 +24,11 @@ function endRun() {
 }
 
 process.on("disconnect", () => exit(1));
-process.on("message", (command) => {
-  if (command === "stop") return void Object.assign(process, { exit: endRun }).emit("SIGTERM");
-  Object.assign(process, { exit, argv: [process.execPath, ...command] });
+process.on("message", (order) => {
+  if (order === "stop") return void Object.assign(process, { exit: endRun }).emit("SIGTERM");
+  for (const name of Object.keys(process.env)) if (name.startsWith("WARREN_")) delete process.env[name];
+  Object.assign(process.env, { WARREN_TOKEN }, order.env);
+  Object.assign(process, { exit, argv: [process.execPath, ...order.command] });
   // The query makes Node run the entry point anew. What that imports stays loaded.
-  void import(`${command[0]}?run=${crypto.randomUUID()}`);
+  void import(`${order.command[0]}?run=${crypto.randomUUID()}`);
 });

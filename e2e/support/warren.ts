@@ -20,7 +20,7 @@ export interface Launch {
 /** The settings of whoever runs the tests must never point a test at their own cluster. */
 function cleanEnvironment() {
   const kept = Object.entries(process.env).filter(
-    ([name]) => !/^(WARREN_|KUBECONFIG$|KUBERNETES_|(HTTPS?|NO)_PROXY$)/i.test(name),
+    ([name]) => !/^(WARREN_|KUBECONFIG$|KUBERNETES_|NODE_EXTRA_CA_CERTS$|(HTTPS?|NO)_PROXY$)/i.test(name),
   );
   return { ...Object.fromEntries(kept), HOME: "/nonexistent", NODE_ENV: process.env.NODE_ENV, WARREN_TOKEN: TOKEN };
 }
@@ -34,9 +34,9 @@ function startProcess({ command = [process.execPath, PROGRAM], flags, cwd, uid, 
   return spawn(program, [...args, ...flags], { cwd, uid, gid: uid, env: { ...cleanEnvironment(), ...env } });
 }
 
-function startInWarmProcess({ flags }: Launch) {
+function startInWarmProcess({ flags, env }: Launch) {
   const child = idle.pop() ?? (fork(WARM_PROCESS, { env: cleanEnvironment(), execArgv: [], silent: true }) as Child);
-  child.send([PROGRAM, ...flags]);
+  child.send({ command: [PROGRAM, ...flags], env });
   return child;
 }
 
