@@ -1,6 +1,6 @@
 import type { Plural } from "@/lib/demo/catalog";
 import { KINDS } from "@/lib/cluster/kinds";
-import { ms, report, sideBySide, timed } from "./figures";
+import { median, ms, repeat, report, sideBySide, timed } from "./figures";
 import type { Lab } from "./lab";
 
 export async function wholeFleet(lab: Lab) {
@@ -13,6 +13,9 @@ export async function wholeFleet(lab: Lab) {
       ms(warren),
       `kubectl ${ms(theirs)}: ${(theirs / warren).toFixed(0)} times faster`,
     );
+    const text = await (await api.fetch("/api/v1/rabbits")).text();
+    const parsing = median(await repeat(5, () => timed(async () => JSON.parse(text))));
+    report("The caller's parsing alone", ms(parsing), `${Math.round(text.length / 1000)} KB`);
   });
 }
 
