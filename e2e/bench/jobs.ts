@@ -9,9 +9,12 @@ import { type Lab, residentBytes, sixteenAtATime, whileProbing } from "./lab";
 /** Longer than Warren shares a list, so that each round reads afresh. */
 const BETWEEN_ROUNDS = 3500;
 const JOBS = 750;
+/** A job's computes are one object, and those of ten times as many rabbits are more than etcd takes. */
+const RABBITS_OF_LARGE_JOB = 704;
 
 export async function causeOfLargeJob(lab: Lab) {
-  const { fleet, cluster, names } = lab;
+  const { fleet, cluster } = lab;
+  const names = lab.names.slice(0, RABBITS_OF_LARGE_JOB);
   const computes = names.flatMap((name) => fleet.computes(name));
   const job = await fleet.addJob({
     id: 1,
