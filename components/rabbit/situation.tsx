@@ -74,7 +74,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
           </p>
           <Stories notes={rabbit.notes} />
         </div>
-        {rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
+        {live && rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
       </div>
       {rabbit.attention.map(({ code, urgent, problem, remedy }) => (
         <Notice key={code} tone={urgent ? "bad" : "warn"}>

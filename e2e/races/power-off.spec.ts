@@ -52,6 +52,18 @@ test("the row and the webhook take it back when the view is stale or a job lands
   stop();
 });
 
+test("the rabbit's page takes it back when Warren stops answering", async ({ page, cluster, warrens }) => {
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  const warren = await warrens.start();
+  await carryOut(warren.api, "drain", "rabbit1");
+  await visit(page, warren, "/rabbits/rabbit1");
+  await expect(page.getByRole("list", { name: "Hardware swap" })).toContainText("Safe to power off");
+
+  await warren.stop();
+  await expect(page.getByRole("main")).toContainText("The view is stale.", IN_TIME);
+  await expect(page.getByRole("main")).not.toContainText("Safe to power off");
+});
+
 test("a second drain lifts the first one's taint when a job lands", async ({ fleet, warrens }) => {
   const { api } = await warrens.start(["--settle", "1h"]);
   await reaches(api, await api.start("drain", "rabbit1"), "waiting");

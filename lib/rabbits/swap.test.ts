@@ -63,7 +63,7 @@ test.each<[string, Scene, DrainPolicy?]>([
 ])("not called safe to power off anywhere: %s", (_, scene, policy) => {
   const { powerOff, nextStep, swap } = detailOf(scene, policy);
   expect(powerOff).toBeNull();
-  expect([nextStep, ...swap.filter(({ reached }) => reached).map(({ label }) => label)].join()).not.toContain("Safe");
+  expect([nextStep, ...swap.map(({ label }) => label)].join()).not.toContain("Safe");
 });
 
 test.each<Partial<Known>>([{ settled: false }, { returning: true }])("nor with %j", (known) => {

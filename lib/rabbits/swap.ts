@@ -52,10 +52,8 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
     { label: "Jobs gone", reached: idle },
     policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
     policy.nodeTaint && { label: "NNF pods gone", reached: quiet || back },
-    // Once it is past, the words must not read as permission to power it off again.
-    safe || !(off || back)
-      ? { label: powerOffVerdict(rabbit), reached: safe }
-      : { label: "Ready for the work", reached: wasSafe || back },
+    // The words read as permission even in a stage that is still ahead or already past.
+    { label: safe ? powerOffVerdict(rabbit) : "Ready for the work", reached: safe || wasSafe || back },
     { label: "Off", reached: off || back },
     { label: "Back", reached: back },
     { label: "NNF pods ready", reached: back && !rabbit.drained && isSoftwareReady(rabbit) },
