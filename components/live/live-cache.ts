@@ -9,6 +9,8 @@ export type Pushed = { rows: FleetRow[]; overview: Overview; lostSince: string |
 
 const REFETCH_AT_MOST_EVERY = 300;
 
+const withoutPowerOff = (row: FleetRow) => (row.powerOff ? { ...row, powerOff: null } : row);
+
 export class LiveCache {
   #heardAt = Date.now();
   /** Deltas mean nothing to a tab that has missed some. */
@@ -69,7 +71,11 @@ export class LiveCache {
 
   #push(changes: Partial<Pushed>): void {
     this.pushed = { ...this.pushed, ...changes };
-    for (const [name, value] of Object.entries(changes)) this.client.setQueryData(["pushed", name], value);
+    // A Warren that is out of reach cannot take back "Safe to power off", so the tab does. Its own copy stays whole, as
+    // a stream that was only silent goes on with no new snapshot.
+    const { rows, lostSince } = this.pushed;
+    const shown = { ...changes, rows: lostSince ? rows.map(withoutPowerOff) : rows };
+    for (const [name, value] of Object.entries(shown)) this.client.setQueryData(["pushed", name], value);
   }
 
   /** One request at a time however fast changes come, and always one after the last change. */

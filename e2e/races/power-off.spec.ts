@@ -64,6 +64,18 @@ test("the rabbit's page takes it back when Warren stops answering", async ({ pag
   await expect(page.getByRole("main")).not.toContainText("Safe to power off");
 });
 
+test("the fleet page takes it back when Warren stops answering", async ({ page, cluster, warrens }) => {
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  const warren = await warrens.start();
+  await carryOut(warren.api, "drain", "rabbit1");
+  await visit(page, warren);
+  const row = page.getByRole("row", { name: "rabbit1" });
+  await expect(row).toContainText("Safe to power off");
+
+  await warren.stop();
+  await expect(row).not.toContainText("Safe to power off", IN_TIME);
+});
+
 test("a second drain lifts the first one's taint when a job lands", async ({ fleet, warrens }) => {
   const { api } = await warrens.start(["--settle", "1h"]);
   await reaches(api, await api.start("drain", "rabbit1"), "waiting");
