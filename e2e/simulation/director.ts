@@ -93,9 +93,9 @@ export class Director {
   }
 
   tidyUp() {
-    const { sites, world, people, tell, hasRules, planning } = this.history;
+    const { sites, world, flux, people, tell, hasRules, planning } = this.history;
     tell("Someone tidies up");
-    for (const job of world.jobs) world.endJob(job);
+    for (const job of world.jobs) flux.endJob(job);
     const active = sites.flatMap(({ life }) => life?.engine.services.operations.active().filter(isUnfinished) ?? []);
     for (const site of sites) {
       site.faults.brokenRabbit = null;
@@ -148,11 +148,11 @@ export class Director {
   }
 
   placeJob(rabbits: string[]) {
-    const { dice, world, time } = this.history;
-    const job = !this.calm && world.placeJob(dice.weighted(JOBS), [...new Set(rabbits)]);
+    const { dice, world, flux, time } = this.history;
+    const job = !this.calm && flux.placeJob(dice.weighted(JOBS), [...new Set(rabbits)]);
     if (!job) return;
-    if (dice.chance(0.6)) time.after(dice.between(500, 25_000), () => world.endJob(job));
-    else time.after(dice.between(500, 15_000), () => world.jobs.has(job) && world.hangInTeardown(job));
+    if (dice.chance(0.6)) time.after(dice.between(500, 25_000), () => flux.endJob(job));
+    else time.after(dice.between(500, 15_000), () => world.jobs.has(job) && flux.hangInTeardown(job));
   }
 
   #hardware() {

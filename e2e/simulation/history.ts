@@ -4,6 +4,7 @@ import { isUnfinished } from "@/lib/maintenance/progress";
 import { resolveSettings } from "@/lib/settings/settings";
 import { Checks } from "./checks";
 import { Director } from "./director";
+import { Flux } from "./flux";
 import { People } from "./people";
 import { Planning } from "./planning";
 import { Site } from "./site";
@@ -19,6 +20,7 @@ export class History {
   readonly words: string[] = [];
   readonly lease: LeaseState = { version: "", holder: null, seconds: 0 };
   readonly world: World;
+  readonly flux: Flux;
   readonly people = new People(this);
   readonly checks: Checks;
   readonly sites: Site[];
@@ -37,7 +39,9 @@ export class History {
   constructor(readonly seed: number) {
     const dice = (this.dice = new Dice(Math.imul(seed, 0x9e3779b1)));
     const names = ["r1", "r2", "r3", "r4", "r5"];
-    this.world = new World(this.time, dice, this.tell, names, dice.chance(0.4) ? "r1" : null);
+    const poolOn = dice.chance(0.4) ? "r1" : null;
+    this.world = new World(this.time, dice, this.tell, names);
+    this.flux = new Flux(this.time, dice, this.tell, this.world, poolOn);
     this.checks = new Checks(this);
 
     const [fleet, rack] = dice.pick([
