@@ -1,8 +1,10 @@
 /** The folders of lib/. Each may import only those before it. */
 const LAYERS = [
   "common",
-  "rabbits",
-  "maintenance",
+  "model",
+  "actions",
+  "scheduling",
+  "planning",
   "settings",
   "store",
   "cluster",

@@ -5,7 +5,7 @@ import type { Approval } from "@/lib/engine/approvals";
 import type { Confirmation } from "@/lib/engine/confirm";
 import type { Answer } from "@/lib/engine/interventions";
 import type { Report } from "@/lib/engine/steering";
-import type { Ask } from "@/lib/maintenance/ask";
+import type { Ask } from "@/lib/planning/ask";
 import { runtime } from "@/lib/server/current";
 
 export async function previewPlan(ask: Ask) {

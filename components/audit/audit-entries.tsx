@@ -11,7 +11,7 @@ import {
   TriangleAlert,
 } from "lucide-react";
 import type { Entry, Outcome } from "@/lib/audit/entry";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import { Badge, type Look } from "../ui/badge";
 import { Empty } from "../ui/section";
 import { Clock } from "../ui/time";

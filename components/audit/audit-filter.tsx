@@ -1,6 +1,6 @@
 import { parseAsString, useQueryStates } from "nuqs";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { ACTIONS } from "@/lib/actions/situation";
 import { useFetched } from "../live/hooks";
 import { Labelled } from "../ui/labelled";
 import { toLocal, toUtc } from "./local-time";

@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from "react";
 import type { Entry, Snapshot } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Clock } from "../ui/time";
 

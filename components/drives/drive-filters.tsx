@@ -1,6 +1,6 @@
 import type { ChangeEvent } from "react";
 import { unique } from "@/lib/common/collections";
-import type { DriveSummary } from "@/lib/rabbits/drive-list";
+import type { DriveSummary } from "@/lib/model/hardware/drive-list";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { submitTo } from "../ui/submit-to";

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import type { DriveSummary as Summary } from "@/lib/rabbits/drive-list";
-import { DRIVE_FLOOR, EXPECTED_DRIVES } from "@/lib/rabbits/drives";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { DriveSummary as Summary } from "@/lib/model/hardware/drive-list";
+import { DRIVE_FLOOR, EXPECTED_DRIVES } from "@/lib/model/hardware/drives";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { withQuery } from "../live/api";
 import { Link } from "../ui/link";
 import { Wear } from "./drive-cells";

@@ -1,5 +1,5 @@
 import type { ReplyOf } from "@/lib/api/endpoints";
-import type { ListedDrive } from "@/lib/rabbits/drive-list";
+import type { ListedDrive } from "@/lib/model/hardware/drive-list";
 import type { Picker } from "../fleet/use-selection";
 import { Link } from "../ui/link";
 import { PartStatus, Unknown, Wear } from "./drive-cells";

@@ -5,7 +5,7 @@ import { useQueryStates } from "nuqs";
 import { useMemo, useState } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { plural } from "@/lib/common/words";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { SelectionBar } from "../fleet/selection-bar";
 import { useSelection } from "../fleet/use-selection";
 import { get, withQuery } from "../live/api";

@@ -1,7 +1,7 @@
 // Which rabbits each of the fleet's counts stands for. The count and its filter are the same test.
 import type { FleetRow } from "@/lib/live/messages";
 import { findingsOf } from "@/lib/peers/fleet-summary";
-import { RABBIT_KEY } from "@/lib/rabbits/taints";
+import { RABBIT_KEY } from "@/lib/model/pods/taints";
 
 export type Matcher = (row: FleetRow) => boolean;
 

@@ -2,7 +2,7 @@ import { CircleAlert, PlugZap } from "lucide-react";
 import { memo, useCallback } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { healthSentence } from "@/lib/peers/fleet-summary";
-import { STATE_LABELS, STATES } from "@/lib/rabbits/states";
+import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
 import { useIsLive, usePushed } from "../live/hooks";
 import { STATE_LOOKS } from "../rabbit/state-badges";
 import { Badge, type Look } from "../ui/badge";

@@ -2,7 +2,7 @@ import { useMemo, useState } from "react";
 import { unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { Button } from "../ui/button";
 import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";

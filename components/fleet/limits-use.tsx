@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { listed, plural } from "@/lib/common/words";
-import type { GroupUse } from "@/lib/maintenance/limits";
+import type { GroupUse } from "@/lib/scheduling/limits";
 import { withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
 import { Link } from "../ui/link";

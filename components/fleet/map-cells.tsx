@@ -2,7 +2,7 @@ import { CircleAlert } from "lucide-react";
 import { memo } from "react";
 import { present } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
-import { STATE_LABELS } from "@/lib/rabbits/states";
+import { STATE_LABELS } from "@/lib/model/rabbits/states";
 import { STATE_LOOKS } from "../rabbit/state-badges";
 import { TONES } from "../ui/tones";
 import { type Matcher, needsAttention } from "./filtering";

@@ -1,7 +1,7 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
-import { compareNames } from "@/lib/rabbits/hostlist";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
 
 /** In the address, for a map with no groups. No label has this key. */
 export const UNGROUPED = "-";

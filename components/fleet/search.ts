@@ -3,8 +3,8 @@ import { present } from "@/lib/common/collections";
 import { isRefusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
-import { namesJob } from "@/lib/rabbits/job-ids";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { namesJob } from "@/lib/model/jobs/job-ids";
 import { type Matcher, notableTaints } from "./filtering";
 
 /** A hostlist's names, or why the text is not one. */

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { ActionButtons } from "../maintenance/action-buttons";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";

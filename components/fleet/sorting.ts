@@ -1,7 +1,7 @@
 // The order of the fleet's table. A sort is a column, with a minus before it for the reverse.
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
-import { STATES } from "@/lib/rabbits/states";
+import { STATES } from "@/lib/model/rabbits/states";
 import { needsAttention, notableTaints } from "./filtering";
 import { shareUsed } from "./storage-use";
 

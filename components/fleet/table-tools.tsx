@@ -1,7 +1,7 @@
 import { ListChecks } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { FleetRow } from "@/lib/live/messages";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { SearchBox } from "../ui/search-box";

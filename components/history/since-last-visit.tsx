@@ -3,7 +3,7 @@ import { X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { duration, plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { get, withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";

@@ -1,7 +1,7 @@
 import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play } from "lucide-react";
 import type { JobView } from "@/lib/jobs/job-view";
-import { type JobName, jobPath } from "@/lib/rabbits/job-ids";
-import { userText } from "@/lib/rabbits/job-words";
+import { type JobName, jobPath } from "@/lib/model/jobs/job-ids";
+import { userText } from "@/lib/model/jobs/job-words";
 import { withQuery } from "../live/api";
 import { Badge, type Look } from "../ui/badge";
 import { Link } from "../ui/link";

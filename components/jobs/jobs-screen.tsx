@@ -2,7 +2,7 @@
 import { useQueryStates } from "nuqs";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes, plural } from "@/lib/common/words";
-import { JOB_STATES, phaseOf } from "@/lib/rabbits/job-words";
+import { JOB_STATES, phaseOf } from "@/lib/model/jobs/job-words";
 import { Button } from "../ui/button";
 import { Checkbox } from "../ui/labelled";
 import { Link } from "../ui/link";

@@ -1,4 +1,4 @@
-import { jobPath } from "@/lib/rabbits/job-ids";
+import { jobPath } from "@/lib/model/jobs/job-ids";
 import { usePushed } from "../live/hooks";
 import { Link } from "../ui/link";
 

@@ -1,5 +1,5 @@
 import type { FleetRow } from "@/lib/live/messages";
-import { compareNames } from "@/lib/rabbits/hostlist";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
 
 /** Handed on from one list of rows to the next, until a rabbit comes or goes. */
 const positionsIn = new WeakMap<FleetRow[], Map<string, number>>();

@@ -1,8 +1,8 @@
 import { ChevronDown } from "lucide-react";
 import { useId, useRef } from "react";
 import { present, unique } from "@/lib/common/collections";
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import { type Action } from "@/lib/maintenance/situation";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import { type Action } from "@/lib/actions/situation";
 import { Button } from "../ui/button";
 import { Menu, MenuItem } from "../ui/menu";
 import { canAct } from "./can-act";

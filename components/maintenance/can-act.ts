@@ -1,8 +1,8 @@
 // Whether an action could do anything to a rabbit, so that only those are offered. The preview has the last word.
 import type { FleetRow } from "@/lib/live/messages";
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import type { Action } from "@/lib/maintenance/situation";
-import { CSI_DRAIN_KEY, DRAIN_KEY } from "@/lib/rabbits/taints";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import type { Action } from "@/lib/actions/situation";
+import { CSI_DRAIN_KEY, DRAIN_KEY } from "@/lib/model/pods/taints";
 
 /** Where Nodes cannot be read, the preview says so, which is better than a missing button. */
 const WOULD_WRITE: Record<Action, (row: FleetRow) => boolean> = {

@@ -1,10 +1,10 @@
 import { type ComponentProps, type FormEvent, useEffect, useRef, useState } from "react";
 import { plural } from "@/lib/common/words";
-import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/maintenance/actions";
-import type { Finding } from "@/lib/maintenance/findings";
-import type { Plan } from "@/lib/maintenance/plan";
+import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/actions/actions";
+import type { Finding } from "@/lib/actions/findings";
+import type { Plan } from "@/lib/planning/plan";
 import type { Confirmation } from "@/lib/engine/confirm";
-import type { Ask } from "@/lib/maintenance/ask";
+import type { Ask } from "@/lib/planning/ask";
 import { useIsLive } from "../live/hooks";
 import { commandFor, subjectOf } from "../operations/operation-words";
 import { Button } from "../ui/button";

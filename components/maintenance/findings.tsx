@@ -1,6 +1,6 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/maintenance/batch-findings";
-import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
+import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/planning/batch-findings";
+import { type Finding, needsAccepting } from "@/lib/actions/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";

@@ -1,6 +1,6 @@
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import type { Plan } from "@/lib/maintenance/plan";
-import type { Action } from "@/lib/maintenance/situation";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import type { Plan } from "@/lib/planning/plan";
+import type { Action } from "@/lib/actions/situation";
 import { usePushed } from "../live/hooks";
 import { hasTerms } from "./terms-in-words";
 

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 
 const LONGEST_SHOWN = 80;
 

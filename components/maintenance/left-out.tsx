@@ -1,5 +1,5 @@
 import { groupBy } from "@/lib/common/collections";
-import type { Plan } from "@/lib/maintenance/plan";
+import type { Plan } from "@/lib/planning/plan";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
 import { Hostlist } from "./hostlist";

@@ -1,7 +1,7 @@
 import { unique } from "@/lib/common/collections";
-import { isDrain } from "@/lib/maintenance/situation";
-import type { Plan } from "@/lib/maintenance/plan";
-import type { Ask } from "@/lib/maintenance/ask";
+import { isDrain } from "@/lib/actions/situation";
+import type { Plan } from "@/lib/planning/plan";
+import type { Ask } from "@/lib/planning/ask";
 import { usePermissions } from "../live/hooks";
 import { Checkbox } from "../ui/labelled";
 

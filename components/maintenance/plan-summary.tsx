@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import { groupBy, unique } from "@/lib/common/collections";
 import { bytes, duration, listed, plural } from "@/lib/common/words";
-import { putsBack } from "@/lib/maintenance/actions";
-import { isDrain } from "@/lib/maintenance/situation";
-import type { Plan, PlanStep } from "@/lib/maintenance/plan";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { putsBack } from "@/lib/actions/actions";
+import { isDrain } from "@/lib/actions/situation";
+import type { Plan, PlanStep } from "@/lib/planning/plan";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { Expected } from "../ui/time";
 import { Hostlist } from "./hostlist";
 import { hasTerms, TermsInWords } from "./terms-in-words";

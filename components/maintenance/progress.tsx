@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import { useFetched } from "../live/hooks";
 import { OperationSteps } from "../operations/operation-steps";
 import { operationPath, titleOf } from "../operations/operation-words";

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from "react";
 import { useId } from "react";
-import type { Ask } from "@/lib/maintenance/ask";
-import { DESCRIPTORS, takesOut } from "@/lib/maintenance/actions";
+import type { Ask } from "@/lib/planning/ask";
+import { DESCRIPTORS, takesOut } from "@/lib/actions/actions";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";

@@ -1,9 +1,9 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { previewPlan } from "@/app/actions";
-import type { Ask } from "@/lib/maintenance/ask";
-import type { Plan } from "@/lib/maintenance/plan";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import type { Ask } from "@/lib/planning/ask";
+import type { Plan } from "@/lib/planning/plan";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { replyOf } from "../live/api";
 import { outForOtherReasons } from "./left-out";
 

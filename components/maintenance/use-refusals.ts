@@ -1,4 +1,4 @@
-import { type Action, isDrain } from "@/lib/maintenance/situation";
+import { type Action, isDrain } from "@/lib/actions/situation";
 import { useIsLive, usePermissions, usePushed } from "../live/hooks";
 
 /** Why an action's control is disabled, or null. */

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { usePushed } from "../live/hooks";
 
 /** The live rows of the rabbits that a hostlist names. */

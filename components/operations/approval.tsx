@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { use, useState } from "react";
 import { approveOperation, rejectOperation } from "@/app/actions";
-import { LONGEST_REASON } from "@/lib/maintenance/actions";
-import type { Plan } from "@/lib/maintenance/plan";
+import { LONGEST_REASON } from "@/lib/actions/actions";
+import type { Plan } from "@/lib/planning/plan";
 import type { OperationView } from "@/lib/operations/views";
 import { get, replyOf } from "../live/api";
 import { codesToAccept, Findings } from "../maintenance/findings";

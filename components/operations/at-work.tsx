@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
-import { LONGEST_REASON } from "@/lib/maintenance/actions";
+import { LONGEST_REASON } from "@/lib/actions/actions";
 import type { StepView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";

@@ -1,6 +1,6 @@
 import { memo } from "react";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
-import { fluxAfterReturn } from "@/lib/rabbits/remedies";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { fluxAfterReturn } from "@/lib/model/problems/remedies";
 import { usePushed } from "../live/hooks";
 import { Remedy } from "../rabbit/remedy";
 

@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import type { OperationView } from "@/lib/operations/views";
-import { jobPath } from "@/lib/rabbits/job-ids";
+import { jobPath } from "@/lib/model/jobs/job-ids";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";

@@ -1,5 +1,5 @@
 import { present } from "@/lib/common/collections";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView } from "@/lib/operations/views";
 import { hasTerms, TermsInWords } from "../maintenance/terms-in-words";
 import { Link } from "../ui/link";

@@ -1,8 +1,8 @@
 import { useState } from "react";
-import { returnsToFlux } from "@/lib/maintenance/actions";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { returnsToFlux } from "@/lib/actions/actions";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { usePermissions } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Approval } from "./approval";

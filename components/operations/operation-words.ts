@@ -1,6 +1,6 @@
 import { plural } from "@/lib/common/words";
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import type { Action } from "@/lib/maintenance/situation";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import type { Action } from "@/lib/actions/situation";
 import type { OperationView } from "@/lib/operations/views";
 
 const LINKING_WORDS: Partial<Record<Action, string>> = { "clear-pods": " on", "set-reason": " of" };

@@ -2,9 +2,9 @@
 import type { ReactNode } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView } from "@/lib/operations/views";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";

@@ -1,5 +1,5 @@
 import { Check, CircleHelp, CircleSlash, Clock, OctagonX, Play } from "lucide-react";
-import type { OperationState } from "@/lib/maintenance/progress";
+import type { OperationState } from "@/lib/actions/progress";
 import { Badge, type Look } from "../ui/badge";
 
 const LOOKS: Record<OperationState, Look & { label: string }> = {

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answerOperation } from "@/app/actions";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { Findings } from "../maintenance/findings";

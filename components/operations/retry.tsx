@@ -1,4 +1,4 @@
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { OperationView } from "@/lib/operations/views";
 import { usePushed } from "../live/hooks";
 import { canAct } from "../maintenance/can-act";

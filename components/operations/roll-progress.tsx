@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/common/collections";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { withQuery } from "../live/api";
 import { Link } from "../ui/link";
 import { Expected } from "../ui/time";

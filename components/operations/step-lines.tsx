@@ -1,6 +1,6 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { OPERATION_STATES, type OperationState } from "@/lib/maintenance/progress";
+import { OPERATION_STATES, type OperationState } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { StuckJobLinks } from "../jobs/stuck-job-links";
 import { RabbitNames } from "../rabbit/rabbit-names";

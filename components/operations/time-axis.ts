@@ -1,5 +1,5 @@
 // Where the coming operations stand on one axis of time. Times are milliseconds.
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView } from "@/lib/operations/views";
 
 const HOUR = 3_600_000;

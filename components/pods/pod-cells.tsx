@@ -1,4 +1,4 @@
-import type { PodView } from "@/lib/rabbits/views";
+import type { PodView } from "@/lib/model/rabbits/views";
 import { Relative } from "../ui/time";
 
 export function PodName({ pod }: { pod: PodView }) {

@@ -1,8 +1,8 @@
 "use client";
 import { unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
-import type { PodView } from "@/lib/rabbits/views";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { PodView } from "@/lib/model/rabbits/views";
 import { useFetched, usePushed } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";

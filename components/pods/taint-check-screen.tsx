@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { parseAsString, useQueryStates } from "nuqs";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { duration, plural } from "@/lib/common/words";
-import { taintText } from "@/lib/rabbits/taints";
+import { taintText } from "@/lib/model/pods/taints";
 import { get, withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";

@@ -1,4 +1,4 @@
-import type { Credit, NoteView, Story } from "@/lib/rabbits/notes-stories";
+import type { Credit, NoteView, Story } from "@/lib/model/outages/notes-stories";
 import { Ago } from "../ui/time";
 
 /** Where the person is not known it names the tool, and guesses no further. */

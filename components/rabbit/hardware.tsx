@@ -1,7 +1,7 @@
 import { Check, X } from "lucide-react";
 import { bytes, listed, plural } from "@/lib/common/words";
-import { DRIVE_FLOOR, EXPECTED_DRIVES, type Slot } from "@/lib/rabbits/drives";
-import type { RabbitDetail } from "@/lib/rabbits/views";
+import { DRIVE_FLOOR, EXPECTED_DRIVES, type Slot } from "@/lib/model/hardware/drives";
+import type { RabbitDetail } from "@/lib/model/rabbits/views";
 import { PartStatus, Unknown, Wear } from "../drives/drive-cells";
 import { withQuery } from "../live/api";
 import { Link } from "../ui/link";

@@ -1,4 +1,4 @@
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { withQuery } from "../live/api";
 import { Link } from "../ui/link";
 

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import type { SwapStage } from "@/lib/rabbits/swap";
+import type { SwapStage } from "@/lib/model/rabbits/swap";
 import { useFetched, useIsLive } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";

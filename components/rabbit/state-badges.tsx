@@ -12,7 +12,7 @@ import {
   TriangleAlert,
   Unplug,
 } from "lucide-react";
-import { type State, STATE_LABELS } from "@/lib/rabbits/states";
+import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
 import { Badge, type Look } from "../ui/badge";
 
 export const STATE_LOOKS: Record<State, Look> = {

@@ -1,9 +1,9 @@
 import { present } from "@/lib/common/collections";
 import { bytes, listed } from "@/lib/common/words";
-import { phaseOf } from "@/lib/rabbits/job-words";
-import type { JobLink as Tie, StandingStorage } from "@/lib/rabbits/jobs";
-import { taintText } from "@/lib/rabbits/taints";
-import type { RabbitDetail } from "@/lib/rabbits/views";
+import { phaseOf } from "@/lib/model/jobs/job-words";
+import type { JobLink as Tie, StandingStorage } from "@/lib/model/jobs/jobs";
+import { taintText } from "@/lib/model/pods/taints";
+import type { RabbitDetail } from "@/lib/model/rabbits/views";
 import { JobLink, JobState, Span, UserLink } from "../jobs/job-cells";
 import { PodName, PodState } from "../pods/pod-cells";
 import { Section } from "../ui/section";

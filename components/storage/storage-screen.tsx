@@ -2,7 +2,7 @@
 import { CircleCheck, LoaderCircle, OctagonAlert, TriangleAlert } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes, listed, plural } from "@/lib/common/words";
-import { userText } from "@/lib/rabbits/job-words";
+import { userText } from "@/lib/model/jobs/job-words";
 import { JobLink, RabbitsLink } from "../jobs/job-cells";
 import { JobsHeading, Notices } from "../jobs/jobs-frame";
 import { useFetched } from "../live/hooks";

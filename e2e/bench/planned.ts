@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
-import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/rabbits/taints";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/model/pods/taints";
 import { Fleet } from "../cluster/fleet";
 import { startCluster } from "../cluster/test-cluster";
 import { Warren } from "../support/warren";

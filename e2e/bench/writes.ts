@@ -1,5 +1,5 @@
-import { compressHostlist } from "@/lib/rabbits/hostlist";
-import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/rabbits/taints";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/model/pods/taints";
 import { mean, median, ms, repeat, report, timed } from "./figures";
 import { type Lab, poll, sixteenAtATime } from "./lab";
 

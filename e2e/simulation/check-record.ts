@@ -1,5 +1,5 @@
 // Compares the record with the writes that the API server applied.
-import { describeChange } from "@/lib/maintenance/changes";
+import { describeChange } from "@/lib/actions/changes";
 import type { History } from "./history";
 import type { Json } from "./objects";
 import type { Site } from "./site";

@@ -1,6 +1,6 @@
 // Judges how Warren treats people's requests, and the API server's.
 import type { Refusal } from "@/lib/common/refusal";
-import type { Plan } from "@/lib/maintenance/plan";
+import type { Plan } from "@/lib/planning/plan";
 import type { Step } from "@/lib/operations/operation";
 import type { History } from "./history";
 import type { Asked } from "./people";

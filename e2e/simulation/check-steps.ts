@@ -1,5 +1,5 @@
 // Judges how steps end, and why they wait.
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { contradicts } from "./check-requests";
 import type { History } from "./history";

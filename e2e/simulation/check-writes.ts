@@ -1,5 +1,5 @@
 // Judges each of Warren's writes at the moment at which the API server applies it.
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { TAKES_OUT } from "./check-plans";
 import type { History } from "./history";

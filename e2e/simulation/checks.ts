@@ -1,14 +1,14 @@
 // The checks. They go by the world's truth and by what people were shown, and not by Warren's view of either.
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import { describeStep } from "@/lib/operations/step-words";
 import { checkEndOf, checkWaits } from "./check-steps";
 import { PlanChecks } from "./check-plans";
 import { checkRecord } from "./check-record";
 import { RequestChecks } from "./check-requests";
 import { WriteChecks } from "./check-writes";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { History } from "./history";
 import type { Site } from "./site";
 

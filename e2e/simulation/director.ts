@@ -1,7 +1,7 @@
 // Chooses what happens. Races need things to happen close together, so much of it is aimed at one rabbit, and at the
 // moments at which Warren is about to act.
-import { isUnfinished } from "@/lib/maintenance/progress";
-import type { Action } from "@/lib/maintenance/situation";
+import { isUnfinished } from "@/lib/actions/progress";
+import type { Action } from "@/lib/actions/situation";
 import type { History } from "./history";
 import { Mishaps } from "./mishaps";
 import { OtherTools } from "./other-tools";

@@ -1,6 +1,6 @@
 // One history: a stretch of mischief, then calm, then a tidy-up after which nothing may be left waiting.
 import type { LeaseState } from "@/lib/cluster/cluster";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import { resolveSettings } from "@/lib/settings/settings";
 import { Checks } from "./checks";
 import { Director } from "./director";

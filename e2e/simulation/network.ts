@@ -9,7 +9,7 @@ import {
 } from "@/lib/cluster/cluster";
 import { ApiError } from "@/lib/cluster/errors";
 import type { Clock } from "@/lib/common/clock";
-import type { Kind } from "@/lib/rabbits/objects";
+import type { Kind } from "@/lib/model/objects/objects";
 import type { Json } from "./objects";
 import type { Dice, Time } from "./time";
 import type { World } from "./world";

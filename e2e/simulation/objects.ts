@@ -3,7 +3,7 @@ import { ApiError } from "@/lib/cluster/errors";
 import type { WatchEvent } from "@/lib/cluster/cluster";
 import { KINDS, WATCHED } from "@/lib/cluster/kinds";
 import { mergePatch } from "@/lib/demo/api/merge-patch";
-import type { Kind, Objects } from "@/lib/rabbits/objects";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
 import type { Time } from "./time";
 
 export type Json = ReturnType<typeof JSON.parse>;

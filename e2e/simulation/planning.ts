@@ -1,7 +1,7 @@
 // Planned maintenance in a history: what people ask for and steer, and the technician who does a roll's work.
-import type { Ask } from "@/lib/maintenance/ask";
-import { isUnfinished } from "@/lib/maintenance/progress";
-import type { Action } from "@/lib/maintenance/situation";
+import type { Ask } from "@/lib/planning/ask";
+import { isUnfinished } from "@/lib/actions/progress";
+import type { Action } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
 import type { History } from "./history";
 import type { Site } from "./site";

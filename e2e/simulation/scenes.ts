@@ -1,5 +1,5 @@
 // Runs of events that chance alone seldom lines up. Their timing is still left to it, and other mischief goes on meanwhile.
-import type { Ask } from "@/lib/maintenance/ask";
+import type { Ask } from "@/lib/planning/ask";
 import type { Director } from "./director";
 import type { History } from "./history";
 import type { Site } from "./site";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { ACTIONS } from "@/lib/actions/situation";
 import { freePorts, until } from "../cluster/processes";
 import { test as base, carryOut, DRAINED, expect, OWN_TAINT, reaches, shows } from "../support/fixtures";
 import type { Warren } from "../support/warren";

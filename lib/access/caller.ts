@@ -1,4 +1,4 @@
-import type { Subject } from "@/lib/cluster/reviews";
+import type { Subject } from "@/lib/cluster/rights";
 
 /** Who is asking. It is stored with an operation, so it never holds a credential. */
 export type Caller = {

@@ -1,6 +1,6 @@
 // From a provider's claims to a Kubernetes subject, by the API server's own rules for OpenID Connect.
 import * as z from "zod";
-import type { Subject } from "@/lib/cluster/reviews";
+import type { Subject } from "@/lib/cluster/rights";
 import type { Settings } from "@/lib/settings/settings";
 
 type Mapping = Pick<Settings, "oidcUsernameClaim" | "oidcUsernamePrefix" | "oidcGroupsClaim" | "oidcGroupsPrefix">;

@@ -1,13 +1,13 @@
 // The Kubernetes permissions that each thing in Warren calls for.
 import { WATCHED } from "@/lib/cluster/kinds";
-import type { Permission } from "@/lib/cluster/reviews";
+import type { Permission } from "@/lib/cluster/rights";
 import { unique } from "@/lib/common/collections";
-import { DESCRIPTORS, takesOut } from "@/lib/maintenance/actions";
-import { type Change, targetOf } from "@/lib/maintenance/changes";
-import type { Action } from "@/lib/maintenance/situation";
-import type { Kind } from "@/lib/rabbits/objects";
-import { terminatingPods } from "@/lib/rabbits/pods";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { DESCRIPTORS, takesOut } from "@/lib/actions/actions";
+import { type Change, targetOf } from "@/lib/actions/changes";
+import type { Action } from "@/lib/actions/situation";
+import type { Kind } from "@/lib/model/objects/objects";
+import { terminatingPods } from "@/lib/model/pods/pods";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Settings } from "@/lib/settings/settings";
 
 /** No API server serves this group. It exists only in RBAC rules. */

@@ -1,7 +1,7 @@
 // OpenID Connect: the code flow with PKCE. The provider's tokens are read once and thrown away.
 import { LRUCache } from "lru-cache";
 import * as client from "openid-client";
-import type { Subject } from "@/lib/cluster/reviews";
+import type { Subject } from "@/lib/cluster/rights";
 import type { Settings } from "@/lib/settings/settings";
 import { subjectOf } from "./claims";
 import type { Cookie } from "./cookies";

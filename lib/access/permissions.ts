@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { type Cluster, REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
 import { withRetries } from "@/lib/cluster/errors";
-import type { Permission } from "@/lib/cluster/reviews";
+import type { Permission } from "@/lib/cluster/rights";
 import { type Clock, expiringAfter } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";

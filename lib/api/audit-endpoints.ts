@@ -3,7 +3,7 @@ import { exportEntries, type ExportFormat } from "@/lib/audit/export";
 import type { Filter } from "@/lib/audit/conditions";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { endpoint } from "./endpoint";
 import { nothing } from "./fields";
 import * as schemas from "./audit-schemas";

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { looseObject as object, array, string, boolean } from "zod";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { ACTIONS } from "@/lib/actions/situation";
 import { hostlist, oneOf, optional, text, time, words } from "./fields";
 
 const MOST_ENTRIES_A_PAGE = 1000;

@@ -1,7 +1,7 @@
 // The two ways to call an endpoint: by HTTP route, and by name for pages and server actions. Each checks the caller.
 import { isRefusal, type Problem, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
-import type { Plan } from "@/lib/maintenance/plan";
+import type { Plan } from "@/lib/planning/plan";
 import type { Call } from "./endpoint";
 import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";

@@ -1,8 +1,8 @@
 import { stringify } from "csv-stringify/sync";
 import type { z } from "zod";
 import type { Services } from "@/lib/engine/services";
-import { type ListedDrive, listDrives, matches, mostWornFirst, summarize } from "@/lib/rabbits/drive-list";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { type ListedDrive, listDrives, matches, mostWornFirst, summarize } from "@/lib/model/hardware/drive-list";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import * as schemas from "./drive-schemas";
 import { endpoint } from "./endpoint";
 import { rabbitsIn } from "./reads";

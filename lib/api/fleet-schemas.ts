@@ -1,7 +1,7 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
 import * as z from "zod";
 import { looseObject as object, array, string, boolean } from "zod";
-import { STATES } from "@/lib/rabbits/states";
+import { STATES } from "@/lib/model/rabbits/states";
 import { count, targetsOnly, text } from "./fields";
 
 export const rabbitName = z.object({ name: z.string().trim().toLowerCase() });

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { looseObject as object, array, string, boolean, number } from "zod";
 import { STUCK_KINDS } from "@/lib/jobs/stuck";
-import { JOB_STATES } from "@/lib/rabbits/job-words";
+import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import { count, hostlist, oneOf, optional, text, words } from "./fields";
 
 /** A box that holds only a space filters nothing. */

@@ -1,8 +1,8 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
 import * as z from "zod";
 import { looseObject as object, array, string } from "zod";
-import { OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { OPERATION_STATES, WAITS } from "@/lib/actions/progress";
+import { ACTIONS } from "@/lib/actions/situation";
 import { PHASES } from "@/lib/operations/stage-of-step";
 import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
 

@@ -1,10 +1,10 @@
 import type { Caller } from "@/lib/access/caller";
 import { neededForAction, TO_OVERRIDE, TO_PAUSE_RULES } from "@/lib/access/needs";
 import { READ_ONLY } from "@/lib/access/permissions";
-import type { Permission } from "@/lib/cluster/reviews";
-import { type Action, ACTIONS } from "@/lib/maintenance/situation";
+import type { Permission } from "@/lib/cluster/rights";
+import { type Action, ACTIONS } from "@/lib/actions/situation";
 import type { Services } from "@/lib/engine/services";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 
 /** A batch is judged by its first few rabbits. The preview then checks each one. */
 const RABBITS_JUDGED = 8;

@@ -3,11 +3,11 @@ import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { stepsOn } from "@/lib/live/row-steps";
 import type { Services } from "@/lib/engine/services";
-import { compareNames, expandHostlist } from "@/lib/rabbits/hostlist";
-import { terminatingPods } from "@/lib/rabbits/pods";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
-import { checkTaint, parseTaint, tolerationFor } from "@/lib/rabbits/taint-check";
-import { toDetail, toPodView } from "@/lib/rabbits/views";
+import { compareNames, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { terminatingPods } from "@/lib/model/pods/pods";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { checkTaint, parseTaint, tolerationFor } from "@/lib/model/pods/taint-check";
+import { toDetail, toPodView } from "@/lib/model/rabbits/views";
 import { requireReady, requireShowable } from "./require-ready";
 
 function unknownRabbits({ cache }: Services, names: string[], status: number): Refusal {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ago, NOW, SLURM_TAINT } from "@/lib/rabbits/builders.test-support";
-import { DRAIN_TAINTS } from "@/lib/rabbits/taints";
+import { ago, NOW, SLURM_TAINT } from "@/lib/model/rabbits/builders.test-support";
+import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { findCause } from "./attribution";
 import type { Entry } from "./entry";
 import { parseLoggedWrite } from "./kube-log-lines";

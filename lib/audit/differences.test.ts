@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { ago, node, OFF, SLURM_TAINT, storage } from "@/lib/rabbits/builders.test-support";
-import type { Drive, NodeObject, StorageObject } from "@/lib/rabbits/objects";
-import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/rabbits/taints";
+import { ago, node, OFF, SLURM_TAINT, storage } from "@/lib/model/rabbits/builders.test-support";
+import type { Drive, NodeObject, StorageObject } from "@/lib/model/objects/objects";
+import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { nodeDifferences, nodeFacts, storageDifferences, storageFacts } from "./differences";
 
 const disabled = (reason: string) => ({ disabled: true, status: "Disabled", annotations: { disable_reason: reason } });

@@ -1,8 +1,8 @@
 // Two sightings of a rabbit's Storage or Node in, the entries that tell what happened between them out.
 import { groupBy, present } from "@/lib/common/collections";
-import { UNHEALTHY_STATUSES } from "@/lib/rabbits/condition";
-import { isWarren, reasonOf } from "@/lib/rabbits/notes";
-import { mayHaveDrained } from "@/lib/rabbits/notes-stories";
+import { UNHEALTHY_STATUSES } from "@/lib/model/rabbits/condition";
+import { isWarren, reasonOf } from "@/lib/model/outages/notes";
+import { mayHaveDrained } from "@/lib/model/outages/notes-stories";
 import {
   isNodeReady,
   type NodeObject,
@@ -10,8 +10,8 @@ import {
   type StorageObject,
   type Taint,
   type Writer,
-} from "@/lib/rabbits/objects";
-import { CSI_DRAIN_KEY, drainsRabbit, taintText } from "@/lib/rabbits/taints";
+} from "@/lib/model/objects/objects";
+import { CSI_DRAIN_KEY, drainsRabbit, taintText } from "@/lib/model/pods/taints";
 import { driveDifferences, type DriveFacts, driveFacts } from "./drive-differences";
 import type { NewEntry } from "./entry";
 

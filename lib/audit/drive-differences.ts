@@ -1,8 +1,8 @@
 // Which drives were replaced, and whose firmware changed.
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { tidyText } from "@/lib/rabbits/notes-text";
-import type { Drive } from "@/lib/rabbits/objects";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import type { Drive } from "@/lib/model/objects/objects";
 
 /** By slot. The Storage blanks both while a drive is not Ready, so the last that were seen are kept. */
 export type DriveFacts = Record<string, { serial?: string; firmware?: string }>;

@@ -1,5 +1,5 @@
-import type { NoteKind } from "@/lib/rabbits/notes";
-import type { Taint } from "@/lib/rabbits/objects";
+import type { NoteKind } from "@/lib/model/outages/notes";
+import type { Taint } from "@/lib/model/objects/objects";
 
 export const OUTCOMES = [
   "done",

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import pino from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ago } from "@/lib/rabbits/builders.test-support";
+import { ago } from "@/lib/model/rabbits/builders.test-support";
 import { systemClock } from "@/lib/common/clock";
 import { Database } from "@/lib/store/database";
 import { FileFollower } from "./follow-file";

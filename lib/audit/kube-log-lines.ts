@@ -1,8 +1,8 @@
 // Reads one line of the API server's audit log.
 import * as z from "zod";
-import { NOTE_KEYS, type NoteKind } from "@/lib/rabbits/notes";
-import { tidyText } from "@/lib/rabbits/notes-text";
-import type { Taint } from "@/lib/rabbits/objects";
+import { NOTE_KEYS, type NoteKind } from "@/lib/model/outages/notes";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import type { Taint } from "@/lib/model/objects/objects";
 
 export type LoggedWrite = {
   rabbit: string;

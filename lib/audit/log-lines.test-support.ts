@@ -1,4 +1,4 @@
-import { NOW } from "@/lib/rabbits/builders.test-support";
+import { NOW } from "@/lib/model/rabbits/builders.test-support";
 
 /** A line of the API server's audit log: by default, kubectl patching a Node. */
 export function logLine(username: string, secondsAgo: number, requestObject: unknown, fields: object = {}): string {

@@ -2,13 +2,13 @@
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import type { Clock } from "@/lib/common/clock";
-import type { Write } from "@/lib/maintenance/changes";
-import { isWarren, NOTE_KEYS } from "@/lib/rabbits/notes";
-import type { Sighting, Stories } from "@/lib/rabbits/notes-stories";
-import { tidyText } from "@/lib/rabbits/notes-text";
-import type { ObjectIndex } from "@/lib/rabbits/object-index";
-import type { NodeObject, StorageObject, Writer } from "@/lib/rabbits/objects";
-import { drainsRabbit } from "@/lib/rabbits/taints";
+import type { Write } from "@/lib/actions/changes";
+import { isWarren, NOTE_KEYS } from "@/lib/model/outages/notes";
+import type { Sighting, Stories } from "@/lib/model/outages/notes-stories";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
+import { drainsRabbit } from "@/lib/model/pods/taints";
 import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 import {

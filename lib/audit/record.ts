@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Database } from "@/lib/store/database";
 import { type Filter, namesIn } from "./conditions";
 import type { Details, Entry, NewEntry } from "./entry";

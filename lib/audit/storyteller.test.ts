@@ -1,12 +1,12 @@
 // The real observer and record, on a Storage whose managedFields are kept as the API server keeps them.
 import { expect, test } from "vitest";
 import { systemClock } from "@/lib/common/clock";
-import { context, indexOf, node, NOW, rabbitIn, storage } from "@/lib/rabbits/builders.test-support";
-import { toSecond } from "@/lib/rabbits/notes";
-import { reasonAnnotations } from "@/lib/rabbits/notes-stories";
-import type { NodeObject } from "@/lib/rabbits/objects";
-import { DRAIN_TAINTS } from "@/lib/rabbits/taints";
-import { toRow } from "@/lib/rabbits/views";
+import { context, indexOf, node, NOW, rabbitIn, storage } from "@/lib/model/rabbits/builders.test-support";
+import { toSecond } from "@/lib/model/outages/notes";
+import { reasonAnnotations } from "@/lib/model/outages/notes-stories";
+import type { NodeObject } from "@/lib/model/objects/objects";
+import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
+import { toRow } from "@/lib/model/rabbits/views";
 import { Database } from "@/lib/store/database";
 import { Observer } from "./observer";
 import { AuditRecord } from "./record";

@@ -11,7 +11,7 @@ import {
   toolOf,
   zonelessDate,
   ZONES_APART,
-} from "@/lib/rabbits/notes";
+} from "@/lib/model/outages/notes";
 import {
   type Credit,
   hasReason,
@@ -25,9 +25,9 @@ import {
   STORY_KINDS,
   storyFrom,
   type StoryKind,
-} from "@/lib/rabbits/notes-stories";
-import { tidyText } from "@/lib/rabbits/notes-text";
-import { DRAIN_KEY } from "@/lib/rabbits/taints";
+} from "@/lib/model/outages/notes-stories";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { DRAIN_KEY } from "@/lib/model/pods/taints";
 import type { Difference } from "./differences";
 import type { Entry } from "./entry";
 import type { AuditRecord } from "./record";

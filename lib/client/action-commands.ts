@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
-import type { Ask } from "@/lib/maintenance/ask";
-import type { Plan } from "@/lib/maintenance/plan";
-import { type Action, ACTIONS, isDrain } from "@/lib/maintenance/situation";
+import type { Ask } from "@/lib/planning/ask";
+import type { Plan } from "@/lib/planning/plan";
+import { type Action, ACTIONS, isDrain } from "@/lib/actions/situation";
 import type { OperationView } from "@/lib/operations/views";
 import { between, duration } from "@/lib/settings/values";
 import { define, parsedBy, serverOf } from "./command";

@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
+import { type Finding, needsAccepting } from "@/lib/actions/findings";
 import { collected } from "./command";
 import { Stop } from "./exit";
 import { ask, canAsk } from "./terminal";
@@ -40,6 +40,6 @@ export async function obtainConsent(options: Consenting, codes: string[], typed:
     if (!(await saysYes("Go ahead?"))) throw declined();
     return;
   }
-  const { confirms } = await import("@/lib/maintenance/actions");
+  const { confirms } = await import("@/lib/actions/actions");
   if (!confirms(await ask(`Type "${typed}" to confirm:`), typed)) throw declined();
 }

@@ -5,7 +5,7 @@ import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import { findingsOf, type Problem } from "@/lib/peers/fleet-summary";
-import { STATE_LABELS, STATES } from "@/lib/rabbits/states";
+import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
 import { collected, define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
 import { ago, type Formatted, outputOption, printListing, table } from "./listing";

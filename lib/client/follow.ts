@@ -2,7 +2,7 @@
 import { groupBy } from "@/lib/common/collections";
 import { sleep, systemClock } from "@/lib/common/clock";
 import { duration } from "@/lib/common/words";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { EXIT, Stop } from "./exit";
 import { type Formatted, printHostlist } from "./listing";

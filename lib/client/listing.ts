@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { InvalidArgumentError, Option } from "commander";
 import { duration } from "@/lib/common/words";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { type Line, plainCsv, print, printJson, say, type Text, textOf } from "./terminal";
 
 export type Format = "json" | "hostlist" | "csv";

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present, unique } from "@/lib/common/collections";
-import type { Plan } from "@/lib/maintenance/plan";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import type { Plan } from "@/lib/planning/plan";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { withWaiting } from "./action-commands";
 import { define, serverOf } from "./command";
 import { ACCEPT_OPTION, codesIn, type Consenting, obtainConsent, withConsent } from "./consent";

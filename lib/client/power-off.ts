@@ -1,6 +1,6 @@
 // For a drain, a step is not over until its rabbit is safe to power off.
 import { systemClock } from "@/lib/common/clock";
-import { isDrain } from "@/lib/maintenance/situation";
+import { isDrain } from "@/lib/actions/situation";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { Stop } from "./exit";
 import type { Server } from "./server";

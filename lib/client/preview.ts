@@ -1,10 +1,10 @@
 // A plan in words.
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/batch-findings";
-import { type Finding, needsAccepting } from "@/lib/maintenance/findings";
-import type { Plan, PlanStep } from "@/lib/maintenance/plan";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { findingsOfBatch, type StepFindings } from "@/lib/planning/batch-findings";
+import { type Finding, needsAccepting } from "@/lib/actions/findings";
+import type { Plan, PlanStep } from "@/lib/planning/plan";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Line } from "./terminal";
 
 /** Each distinct thing once, with the hostlist of the rabbits that have it. */

@@ -1,6 +1,6 @@
 // From a request to an operation: preview, consent, confirm.
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import type { Plan } from "@/lib/maintenance/plan";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import type { Plan } from "@/lib/planning/plan";
 import { codesIn, type Consenting, mayAsk, obtainConsent } from "./consent";
 import { Stop } from "./exit";
 import { type Formatted, printHostlist } from "./listing";

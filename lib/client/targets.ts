@@ -1,8 +1,8 @@
 // Which rabbits a command is about: hostlists, names on standard input, or a selector on their Nodes' labels.
 import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
-import { compressHostlist, expandHostlist } from "@/lib/rabbits/hostlist";
-import { HOSTNAME_LABEL } from "@/lib/rabbits/objects";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { HOSTNAME_LABEL } from "@/lib/model/objects/objects";
 import { Stop } from "./exit";
 import { parseSelector } from "./selector";
 import type { Server } from "./server";

@@ -1,8 +1,8 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import { dequal } from "dequal";
-import { ObjectIndex } from "@/lib/rabbits/object-index";
-import type { Kind, Objects } from "@/lib/rabbits/objects";
-import { joinRabbit, type Rabbit } from "@/lib/rabbits/rabbit";
+import { ObjectIndex } from "@/lib/model/objects/object-index";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
+import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Patchable } from "./cluster";
 import { KINDS, WATCHED } from "./kinds";
 import { type Sink, type Surroundings, Watcher } from "./watcher";

@@ -1,7 +1,7 @@
 // All that the engine asks of Kubernetes. `HttpCluster` is the real one, and the simulation has its own.
-import type { PodName } from "@/lib/maintenance/changes";
-import type { Kind, Objects } from "@/lib/rabbits/objects";
-import type { Permission, Subject } from "./reviews";
+import type { PodName } from "@/lib/actions/changes";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
+import type { Permission, Subject } from "./rights";
 
 export type Selection = { namespace?: string; fieldSelector?: string; labelSelector?: string };
 export type Gettable = "storages" | "nodes" | "nnfnodes" | "workflows";

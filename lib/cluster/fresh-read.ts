@@ -3,10 +3,10 @@
 import pLimit from "p-limit";
 import { type Clock, sleep } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
-import { jobTies } from "@/lib/rabbits/jobs";
-import { newTable, ObjectIndex } from "@/lib/rabbits/object-index";
-import { HOSTNAME_LABEL, type Kind, type Objects } from "@/lib/rabbits/objects";
-import type { Table } from "@/lib/rabbits/table";
+import { jobTies } from "@/lib/model/jobs/jobs";
+import { newTable, ObjectIndex } from "@/lib/model/objects/object-index";
+import { HOSTNAME_LABEL, type Kind, type Objects } from "@/lib/model/objects/objects";
+import type { Table } from "@/lib/model/objects/table";
 import { type Cluster, type Gettable, REQUESTS_AT_ONCE, type Selection } from "./cluster";
 import { failedWith, NotInstalled, withRetries } from "./errors";
 import { WATCHED } from "./kinds";

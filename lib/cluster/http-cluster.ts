@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
-import type { PodName } from "@/lib/maintenance/changes";
-import type { Kind, Objects } from "@/lib/rabbits/objects";
+import type { PodName } from "@/lib/actions/changes";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
 import type { Api } from "./api";
 import {
   type Cluster,
@@ -20,7 +20,8 @@ import { JOB_PARTS, type JobPartReader, type PartKind, type Parts } from "./job-
 import type { JobPartRaw } from "./job-raw";
 import { WATCHED } from "./kinds";
 import { DWS } from "./raw";
-import { isAllowed, type Permission, type Subject } from "./reviews";
+import { isAllowed } from "./reviews";
+import type { Permission, Subject } from "./rights";
 import type { Address, Raw } from "./watched";
 
 type Page<Item> = { metadata: { resourceVersion: string; continue?: string }; items: Item[] };

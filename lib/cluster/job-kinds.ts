@@ -1,7 +1,7 @@
 // The watched kinds that describe jobs and their storage.
 import { present, unique } from "@/lib/common/collections";
-import { type JobObjects, type ServersObject, workflowOf } from "@/lib/rabbits/job-objects";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { type JobObjects, type ServersObject, workflowOf } from "@/lib/model/objects/job-objects";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import type { JobRaw, ResourceError } from "./job-raw";
 import { DWS, type Metadata } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";

@@ -1,5 +1,5 @@
 // The kinds of which a job has one object for each node. There are too many to watch, so they are listed on demand.
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import { errorText } from "./job-kinds";
 import type { JobPartRaw } from "./job-raw";
 import { DWS, type Metadata, NNF } from "./raw";

@@ -1,7 +1,7 @@
 // Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
 // can be half its size.
-import { NOTE_KEYS } from "@/lib/rabbits/notes";
-import type { Drive, Kind, Writer } from "@/lib/rabbits/objects";
+import { NOTE_KEYS } from "@/lib/model/outages/notes";
+import type { Drive, Kind, Writer } from "@/lib/model/objects/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
 import { ownerOf } from "./pod-owner";
 import { roleOf } from "./pod-roles";

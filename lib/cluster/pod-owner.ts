@@ -1,5 +1,5 @@
 // The workload whose template a pod comes from. ReplicaSets and Jobs are not read, so their owners are told by name.
-import type { PodObject } from "@/lib/rabbits/objects";
+import type { PodObject } from "@/lib/model/objects/objects";
 import type { Metadata } from "./raw";
 
 /** A CronJob's Job may start late, or retry for long. Any other eight digits, such as a date, are years away. */

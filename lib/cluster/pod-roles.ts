@@ -1,5 +1,5 @@
 // Which of NNF's pods a pod is, by its labels.
-import type { PodRole } from "@/lib/rabbits/objects";
+import type { PodRole } from "@/lib/model/objects/objects";
 import { DWS } from "./raw";
 
 const DM_WORKER = "dm.cray.hpe.com/worker";

@@ -1,5 +1,5 @@
 // The fields that Warren reads, as the API server sends them. They are the same in every served version of the CRDs.
-import type { NodeTerm, Taint, Toleration } from "@/lib/rabbits/objects";
+import type { NodeTerm, Taint, Toleration } from "@/lib/model/objects/objects";
 
 export const DWS = "dataworkflowservices.github.io";
 export const NNF = "nnf.cray.hpe.com";

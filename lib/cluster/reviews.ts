@@ -1,16 +1,7 @@
 // Asks the API server who someone is and what they may do.
 import type { Api } from "./api";
 import { failedWith } from "./errors";
-
-export type Subject = { name: string; groups: string[]; uid?: string; extra?: Record<string, string[]> };
-export type Permission = {
-  verb: string;
-  group: string;
-  resource: string;
-  subresource?: string;
-  namespace?: string;
-  name?: string;
-};
+import type { Permission, Subject } from "./rights";
 
 type UserInfo = { username?: string } & Partial<Omit<Subject, "name">>;
 

@@ -1,4 +1,4 @@
-import type { Kind, Objects } from "@/lib/rabbits/objects";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
 import type { JobRaw } from "./job-raw";
 import type { Metadata, RabbitRaw } from "./raw";
 

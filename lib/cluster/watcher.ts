@@ -2,7 +2,7 @@
 // never notices a silent one, and does not page.
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
-import type { Kind, Objects } from "@/lib/rabbits/objects";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
 import type { Cluster } from "./cluster";
 import { ApiError, failedWith, NotInstalled, retryAfterOf, withRetries } from "./errors";
 

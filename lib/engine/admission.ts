@@ -3,10 +3,10 @@ import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
 import { type HeldLease, Lease, LEASE_NAME } from "@/lib/cluster/lease";
 import { sleep } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
-import { takesOut } from "@/lib/maintenance/actions";
-import type { Waiting } from "@/lib/maintenance/progress";
+import { takesOut } from "@/lib/actions/actions";
+import type { Waiting } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
-import { joinRabbit } from "@/lib/rabbits/rabbit";
+import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import type { Line } from "./line";
 import type { Services } from "./services";
 

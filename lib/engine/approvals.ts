@@ -2,11 +2,11 @@
 import type { Caller } from "@/lib/access/caller";
 import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
-import { mustBeSeen, needsAccepting } from "@/lib/maintenance/findings";
-import type { Plan } from "@/lib/maintenance/plan";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { mustBeSeen, needsAccepting } from "@/lib/actions/findings";
+import type { Plan } from "@/lib/planning/plan";
+import { isUnfinished } from "@/lib/actions/progress";
 import { awaitsApproval, type Step } from "@/lib/operations/operation";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import { recordOverrides } from "./confirm";
 import type { Engine } from "./engine";
 import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "./chosen-steps";

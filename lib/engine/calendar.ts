@@ -3,8 +3,8 @@
 import { present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { isSameWait, isUnfinished, type Waiting } from "@/lib/maintenance/progress";
-import { openingAt, utc } from "@/lib/maintenance/timing";
+import { isSameWait, isUnfinished, type Waiting } from "@/lib/actions/progress";
+import { openingAt, utc } from "@/lib/scheduling/timing";
 import { type DueState, dueStateOf, lateAmong, warningTimeOf } from "@/lib/operations/due";
 import { awaitsApproval, type Operation, type Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";

@@ -1,5 +1,5 @@
 // Which of a rabbit's steps has something to do, by the cache. That costs no request, and shows why the others wait.
-import { type Decision, waitFor } from "@/lib/maintenance/decision";
+import { type Decision, waitFor } from "@/lib/actions/decision";
 import type { Step } from "@/lib/operations/operation";
 import type { Engine } from "./engine";
 import { LOOK_AGAIN_SOON, ownMove } from "./next-move";

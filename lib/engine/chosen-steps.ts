@@ -2,12 +2,12 @@
 import type { Caller } from "@/lib/access/caller";
 import { neededForAction, TO_OVERRIDE } from "@/lib/access/needs";
 import { READ_ONLY } from "@/lib/access/permissions";
-import type { Permission } from "@/lib/cluster/reviews";
+import type { Permission } from "@/lib/cluster/rights";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import type { Step } from "@/lib/operations/operation";
 import { requireSteps } from "@/lib/operations/views";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Engine } from "./engine";
 import type { Refused } from "./refusals";
 import type { Services } from "./services";

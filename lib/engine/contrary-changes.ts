@@ -1,5 +1,5 @@
-import { DESCRIPTORS } from "@/lib/maintenance/actions";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import { ACTIONS } from "@/lib/actions/situation";
 import type { Services } from "./services";
 
 /** Someone who changes a rabbit with another tool has said that they want something else. */

@@ -4,7 +4,7 @@ import { followCluster } from "@/lib/audit/follow-cluster";
 import { REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
 import { retryAfterOf } from "@/lib/cluster/errors";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import { isDormant } from "@/lib/operations/stage-of-step";
 import { Admission } from "./admission";
 import { Calendar } from "./calendar";

@@ -1,9 +1,9 @@
 // What keeps a step from beginning, whatever the limits say. What has begun is always carried through.
-import type { Waiting } from "@/lib/maintenance/progress";
-import { waitForTime } from "@/lib/maintenance/timing";
+import type { Waiting } from "@/lib/actions/progress";
+import { waitForTime } from "@/lib/scheduling/timing";
 import { awaitsApproval, type Operation, type Step } from "@/lib/operations/operation";
 import { hasBegun } from "@/lib/operations/stage-of-step";
-import { isNodeDown } from "@/lib/rabbits/pods";
+import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Services } from "./services";
 
 const wait = (on: Waiting["on"], waitsFor: string): Waiting => ({ on, waitsFor, expectedAt: null });

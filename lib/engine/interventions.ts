@@ -5,7 +5,7 @@ import { isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { questionsOf } from "@/lib/operations/views";
 import { actOn, authorize, chosenSteps, entryFor, neededFor } from "./chosen-steps";

@@ -1,18 +1,18 @@
 // The steps that stand in line to take a rabbit out, and what the scheduler makes of them by the cache. That tells
 // which ones to wake. It can hold a step back, but under a limit only a fresh count lets one go: see admission.ts.
 import { WorkQueue } from "@/lib/common/work-queue";
-import { remainingStages, takesOut } from "@/lib/maintenance/actions";
-import { isClerical, isWaitingMark } from "@/lib/maintenance/changes";
-import { type Member, toMember } from "@/lib/maintenance/limits";
-import { isSameWait, type Waiting } from "@/lib/maintenance/progress";
-import { staysDrained } from "@/lib/maintenance/roll-stages";
-import { bufferWait, type Claim, type Pace, placeWait, schedule, whoMakesRoom } from "@/lib/maintenance/schedule";
-import type { Request, Situation } from "@/lib/maintenance/situation";
-import { startsDrain } from "@/lib/maintenance/stages";
+import { remainingStages, takesOut } from "@/lib/actions/actions";
+import { isClerical, isWaitingMark } from "@/lib/actions/changes";
+import { type Member, toMember } from "@/lib/scheduling/limits";
+import { isSameWait, type Waiting } from "@/lib/actions/progress";
+import { staysDrained } from "@/lib/actions/roll-stages";
+import { bufferWait, type Claim, type Pace, placeWait, schedule, whoMakesRoom } from "@/lib/scheduling/schedule";
+import type { Request, Situation } from "@/lib/actions/situation";
+import { startsDrain } from "@/lib/actions/stages";
 import type { Step } from "@/lib/operations/operation";
 import { hasBegun, mayHaveBegun } from "@/lib/operations/stage-of-step";
-import { isHeldOut } from "@/lib/rabbits/condition";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { isHeldOut } from "@/lib/model/rabbits/condition";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { StoredMap } from "@/lib/store/stored-map";
 import { gateOf } from "./gates";
 import { placesAmong } from "./places";

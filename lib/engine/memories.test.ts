@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { expect, test } from "vitest";
-import { indexOf } from "@/lib/rabbits/builders.test-support";
+import { indexOf } from "@/lib/model/rabbits/builders.test-support";
 import { Memories } from "./memories";
 
 test("the cache is behind until each kind's watch has shown the write to it", () => {

@@ -1,11 +1,11 @@
 // An operation's own limit, `atOnce`. It is counted from Warren's steps, so it needs neither a read nor the Lease.
 import { listed } from "@/lib/common/words";
-import { isUnfinished } from "@/lib/maintenance/progress";
-import type { Places } from "@/lib/maintenance/schedule";
-import type { Request } from "@/lib/maintenance/situation";
+import { isUnfinished } from "@/lib/actions/progress";
+import type { Places } from "@/lib/scheduling/schedule";
+import type { Request } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
 import { mayHaveBegun } from "@/lib/operations/stage-of-step";
-import { isHeldOut } from "@/lib/rabbits/condition";
+import { isHeldOut } from "@/lib/model/rabbits/condition";
 import type { Services } from "./services";
 
 /** A rabbit that failed its roll gives its place up, or the roll could never be resumed. The site's limits still count it. */

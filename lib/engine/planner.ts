@@ -7,11 +7,11 @@ import { expiringAfter } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
-import { returnsToFlux } from "@/lib/maintenance/actions";
-import { approvalFor } from "@/lib/maintenance/approval";
-import { type Ask, fieldsWithoutEffect, requestFor } from "@/lib/maintenance/ask";
-import { blocker, type Finding, info, warning } from "@/lib/maintenance/findings";
-import { otherReasons } from "@/lib/maintenance/other-reasons";
+import { returnsToFlux } from "@/lib/actions/actions";
+import { approvalFor } from "@/lib/planning/approval";
+import { type Ask, fieldsWithoutEffect, requestFor } from "@/lib/planning/ask";
+import { blocker, type Finding, info, warning } from "@/lib/actions/findings";
+import { otherReasons } from "@/lib/planning/other-reasons";
 import {
   acts,
   assemblePlan,
@@ -21,13 +21,13 @@ import {
   untilItsStart,
   withFindings,
   withWait,
-} from "@/lib/maintenance/plan";
-import type { Request, Situation } from "@/lib/maintenance/situation";
-import { utc, waitForTime } from "@/lib/maintenance/timing";
+} from "@/lib/planning/plan";
+import type { Request, Situation } from "@/lib/actions/situation";
+import { utc, waitForTime } from "@/lib/scheduling/timing";
 import type { Step } from "@/lib/operations/operation";
 import { isDormant } from "@/lib/operations/stage-of-step";
-import { expandHostlist, MOST_HOSTS } from "@/lib/rabbits/hostlist";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { claimOf, isLimited, type Line, takesTurns } from "./line";
 import { placesAmong } from "./places";
 import { named, renewsReason, replacedBy, replacing } from "./replacing";

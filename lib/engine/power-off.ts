@@ -1,6 +1,6 @@
 // "Safe to power off" is a permission, so like a write it takes a fresh read. The cache can only take it back.
-import { JOB_KINDS } from "@/lib/rabbits/jobs";
-import { looksSafeToPowerOff, powerOffVerdict } from "@/lib/rabbits/swap";
+import { JOB_KINDS } from "@/lib/model/jobs/jobs";
+import { looksSafeToPowerOff, powerOffVerdict } from "@/lib/model/rabbits/swap";
 import { LOOK_AGAIN_SOON } from "./next-move";
 import type { Services } from "./services";
 import { quietFor, rabbitIn, readFresh } from "./situation-of";

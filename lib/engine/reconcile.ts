@@ -4,7 +4,7 @@ import { neededForAction, neededForChange, TO_OVERRIDE } from "@/lib/access/need
 import type { Needs } from "@/lib/cluster/fresh-read";
 import { isoTime } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
-import { readsOf } from "@/lib/maintenance/actions";
+import { readsOf } from "@/lib/actions/actions";
 import {
   type Change,
   changeKey,
@@ -13,12 +13,12 @@ import {
   versionFor,
   type Write,
   writeFor,
-} from "@/lib/maintenance/changes";
-import { isUnfinished } from "@/lib/maintenance/progress";
+} from "@/lib/actions/changes";
+import { isUnfinished } from "@/lib/actions/progress";
 import { authorOf, type Step } from "@/lib/operations/operation";
 import { hasBegun } from "@/lib/operations/stage-of-step";
-import { isNewer } from "@/lib/rabbits/objects";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { isNewer } from "@/lib/model/objects/objects";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { chooseStep } from "./choose-step";
 import type { Engine } from "./engine";
 import type { Read } from "./memories";

@@ -1,8 +1,8 @@
 // A request cancels the unfinished ones that it contradicts: when it is confirmed or, if it is planned, when it begins.
 import { present } from "@/lib/common/collections";
-import { replaces } from "@/lib/maintenance/actions";
-import { info, unseen, warning } from "@/lib/maintenance/findings";
-import type { Request } from "@/lib/maintenance/situation";
+import { replaces } from "@/lib/actions/actions";
+import { info, unseen, warning } from "@/lib/actions/findings";
+import type { Request } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
 import { mayHaveBegun } from "@/lib/operations/stage-of-step";
 import type { Services } from "./services";

@@ -1,15 +1,15 @@
 // Queues a step for each rabbit whose Node has held a rule's condition long enough, once for each occurrence.
 import { isoTime } from "@/lib/common/clock";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { putsBack, remainingStages } from "@/lib/maintenance/actions";
-import { countsAsOut } from "@/lib/maintenance/limits";
-import { isUnfinished } from "@/lib/maintenance/progress";
-import { conditionMet, type Rule, ruleText } from "@/lib/maintenance/rules";
-import { ACTIONS, type Request } from "@/lib/maintenance/situation";
+import { putsBack, remainingStages } from "@/lib/actions/actions";
+import { countsAsOut } from "@/lib/scheduling/limits";
+import { isUnfinished } from "@/lib/actions/progress";
+import { conditionMet, type Rule, ruleText } from "@/lib/actions/rules";
+import { ACTIONS, type Request } from "@/lib/actions/situation";
 import { isDormant } from "@/lib/operations/stage-of-step";
-import { compareNames } from "@/lib/rabbits/hostlist";
-import type { Condition } from "@/lib/rabbits/objects";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
+import type { Condition } from "@/lib/model/objects/objects";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { StoredMap } from "@/lib/store/stored-map";
 import type { Planner } from "./planner";
 import type { Services } from "./services";

@@ -1,10 +1,10 @@
 // Puts together what a step is decided on, from the cache alone or from a fresh read.
 import { unique } from "@/lib/common/collections";
 import type { Needs } from "@/lib/cluster/fresh-read";
-import type { Situation } from "@/lib/maintenance/situation";
+import type { Situation } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
 import { hasBegun } from "@/lib/operations/stage-of-step";
-import { joinRabbit, type Rabbit } from "@/lib/rabbits/rabbit";
+import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Read } from "./memories";
 import type { Services } from "./services";
 

@@ -2,11 +2,11 @@
 import type { Caller } from "@/lib/access/caller";
 import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { phaseOf } from "@/lib/operations/stage-of-step";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Engine } from "./engine";
 import type { Services } from "./services";
 import { actOn, authorize, chosenSteps, entryFor, neededFor, neededToMake } from "./chosen-steps";

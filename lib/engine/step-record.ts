@@ -11,14 +11,14 @@ import {
   isWaitingMark,
   versionFor,
   type Write,
-} from "@/lib/maintenance/changes";
-import { type Decision, waitFor } from "@/lib/maintenance/decision";
-import { isSameWait, isUnfinished, type Waiting } from "@/lib/maintenance/progress";
-import { baselineOf } from "@/lib/maintenance/roll-moves";
-import type { WriteOutcome } from "@/lib/maintenance/write-outcome";
+} from "@/lib/actions/changes";
+import { type Decision, waitFor } from "@/lib/actions/decision";
+import { isSameWait, isUnfinished, type Waiting } from "@/lib/actions/progress";
+import { baselineOf } from "@/lib/actions/roll-moves";
+import type { WriteOutcome } from "@/lib/actions/write-outcome";
 import type { Step, StepBody } from "@/lib/operations/operation";
 import { hasBegun, isReturning } from "@/lib/operations/stage-of-step";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Engine } from "./engine";
 import type { Move } from "./next-move";
 import { replaceRivals } from "./replacing";

@@ -1,6 +1,6 @@
 import { isoTime } from "@/lib/common/clock";
 import { plural } from "@/lib/common/words";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import type { Services } from "./services";
 

@@ -1,5 +1,5 @@
 // Why a rabbit is out of service. The keys are stored, so none may change.
-import type { Row } from "@/lib/rabbits/views";
+import type { Row } from "@/lib/model/rabbits/views";
 
 /** In order of precedence. What a person chose comes first, so a planned power-off counts as the drain that it is. */
 export const CAUSE_LABELS = {

@@ -1,8 +1,8 @@
 // Works out the history from a record that was kept before there was one. The words and shapes that it reads are
 // those of formats 1 to 3, and so are spelt out here, whatever Warren writes today.
 import { groupBy } from "@/lib/common/collections";
-import { tidyText } from "@/lib/rabbits/notes-text";
-import { DRAIN_KEY } from "@/lib/rabbits/taints";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { DRAIN_KEY } from "@/lib/model/pods/taints";
 import type { StorageFacts, NodeFacts } from "@/lib/audit/differences";
 import type { Details, Entry } from "@/lib/audit/entry";
 import type { Database } from "@/lib/store/database";

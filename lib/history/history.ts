@@ -1,6 +1,6 @@
 // When each rabbit was in service, out or unknown. Every row carries the running totals up to its time, so a period's
 // totals are the difference of two rows, however many changes lie between. Rows must therefore be added in order of time.
-import { ONE_ACT } from "@/lib/rabbits/notes-stories";
+import { ONE_ACT } from "@/lib/model/outages/notes-stories";
 import type { Database } from "@/lib/store/database";
 import { CAUSES, type HistoryState, isCause, type Standing, UNKNOWN } from "./causes";
 

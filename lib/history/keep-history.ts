@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Row } from "@/lib/rabbits/views";
+import type { Row } from "@/lib/model/rabbits/views";
 import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 import { standingOf } from "./causes";

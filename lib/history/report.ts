@@ -1,6 +1,6 @@
 // What the history says of a period.
 import { isoTime } from "@/lib/common/clock";
-import { compareNames } from "@/lib/rabbits/hostlist";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Database } from "@/lib/store/database";
 import { type Cause, CAUSE_LABELS, CAUSES, isCause, type Standing } from "./causes";
 import { fleetRowsAt, outMsAt, rabbitRowsAt, totalMsAt } from "./history";

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { DRAINED, NOW } from "@/lib/rabbits/builders.test-support";
-import { jobOnDrainedRemedy } from "@/lib/rabbits/remedies";
+import { DRAINED, NOW } from "@/lib/model/rabbits/builders.test-support";
+import { jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
 import { metadata, minutesAgo, startSite } from "./site.test-support";
 
 beforeEach(() => void vi.useFakeTimers({ now: NOW }));

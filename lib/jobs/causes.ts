@@ -1,7 +1,7 @@
 // Findings in words: equal ones as one line with a hostlist, and all of them as one sentence.
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
-import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
+import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Finding, Task } from "./holdups";
 
 export type NodeKind = "rabbit" | "compute";

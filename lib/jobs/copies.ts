@@ -1,7 +1,7 @@
 // A Workflow looks the same whether its copies move or hang. Only the copies themselves tell.
 import type { Copy } from "@/lib/cluster/job-parts";
 import { present, unique } from "@/lib/common/collections";
-import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 
 /** PostRun waits for the copies that the job started while it ran. */
 export const waitsForCopies = ({ state, ready, deletedAt }: WorkflowObject) =>

@@ -1,8 +1,8 @@
 // The persistent file systems, as pages and scripts see them.
-import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
-import { type FileSystemObject, isDegraded } from "@/lib/rabbits/job-objects";
-import type { ObjectIndex } from "@/lib/rabbits/object-index";
-import { nameIn } from "@/lib/rabbits/objects";
+import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { type FileSystemObject, isDegraded } from "@/lib/model/objects/job-objects";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import { nameIn } from "@/lib/model/objects/objects";
 import type { JobBoard } from "./job-board";
 import { bytesIn, rabbitsIn } from "./job-facts";
 

@@ -1,7 +1,7 @@
 // What a job waits on, node by node, from the objects that were read for it.
 import type { Copy, Mount, NodeStorage, PartKind, Parts } from "@/lib/cluster/job-parts";
 import { groupBy, present } from "@/lib/common/collections";
-import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { copiesOfState, copyState, waitsForCopies } from "./copies";
 import { isEnding, type JobFacts, rabbitsBehind } from "./job-facts";
 import { waitsForNnf } from "./stuck";

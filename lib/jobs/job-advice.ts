@@ -1,12 +1,12 @@
 // What helps a stuck job. The steps for Flux are those of "Stuck Rabbit Jobs" in flux-coral2's guide for administrators.
 import { type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
 import { groupBy, present, unique } from "@/lib/common/collections";
-import { compareNames, compressHostlist } from "@/lib/rabbits/hostlist";
-import { jobNumber } from "@/lib/rabbits/job-ids";
-import type { WorkflowObject } from "@/lib/rabbits/job-objects";
-import { isNodeDown } from "@/lib/rabbits/pods";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
-import { jobOnDrainedRemedy, OFFLINE_REMEDY } from "@/lib/rabbits/remedies";
+import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { jobNumber } from "@/lib/model/jobs/job-ids";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { jobOnDrainedRemedy, OFFLINE_REMEDY } from "@/lib/model/problems/remedies";
 import type { NodeKind } from "./causes";
 import type { Finding } from "./holdups";
 import { isEnding } from "./job-facts";

@@ -1,8 +1,8 @@
-// One job's watched objects, joined. `rabbits/jobs.ts` follows the same links the other way, from a rabbit.
+// One job's watched objects, joined. `model/jobs/jobs.ts` follows the same links the other way, from a rabbit.
 import { present, unique } from "@/lib/common/collections";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
-import type { ServersObject, WorkflowObject } from "@/lib/rabbits/job-objects";
-import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { ServersObject, WorkflowObject } from "@/lib/model/objects/job-objects";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
 
 export type JobFacts = {
   workflow: WorkflowObject;

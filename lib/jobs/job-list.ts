@@ -1,9 +1,9 @@
 // Which jobs a request asks for, and in what order.
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
-import { expandHostlist } from "@/lib/rabbits/hostlist";
-import { namesJob } from "@/lib/rabbits/job-ids";
-import type { ObjectIndex } from "@/lib/rabbits/object-index";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { namesJob } from "@/lib/model/jobs/job-ids";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { Entry } from "./job-board";
 import type { JobView } from "./job-view";
 

@@ -1,5 +1,5 @@
 // A job as pages and scripts see it.
-import { phaseOf } from "@/lib/rabbits/job-words";
+import { phaseOf } from "@/lib/model/jobs/job-words";
 import { nameOrCount } from "./causes";
 import type { JobFacts } from "./job-facts";
 import { type Learned, managerOf, rabbitsToBlame, type StuckKind } from "./stuck";

@@ -1,7 +1,7 @@
 // Storage that has outlived its owner. Nothing frees it by itself.
 import type { NodeStorage } from "@/lib/cluster/job-parts";
-import type { ObjectIndex } from "@/lib/rabbits/object-index";
-import { nameIn } from "@/lib/rabbits/objects";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import { nameIn } from "@/lib/model/objects/objects";
 
 /** `bytes` is null where only the rabbit's own object is left. */
 export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };

@@ -2,7 +2,7 @@
 import { DWS } from "@/lib/cluster/raw";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import type { Attention } from "@/lib/rabbits/attention";
+import type { Attention } from "@/lib/model/problems/attention-item";
 import type { Leftover } from "./leftovers";
 
 export type Blame = { rabbit: string; jobId: string };

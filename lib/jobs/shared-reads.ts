@@ -6,7 +6,7 @@ import { JOB_PARTS, type JobPartReader, type PartKind, type Parts, WORKFLOW_LABE
 import { DWS } from "@/lib/cluster/raw";
 import { type Clock, expiringAfter } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
-import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 
 /** `fault` is a sentence that says why there are none. */
 export type Listed<K extends PartKind> = { parts: Parts[K][]; fault?: never } | { parts?: never; fault: string };

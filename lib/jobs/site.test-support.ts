@@ -5,9 +5,9 @@ import { JOB_PARTS, type JobPartReader, type PartKind } from "@/lib/cluster/job-
 import { WATCHED } from "@/lib/cluster/kinds";
 import { DWS } from "@/lib/cluster/raw";
 import { systemChance, systemClock } from "@/lib/common/clock";
-import { ago, indexOf, type Scene, storage } from "@/lib/rabbits/builders.test-support";
-import type { Kind } from "@/lib/rabbits/objects";
-import { joinRabbit } from "@/lib/rabbits/rabbit";
+import { ago, indexOf, type Scene, storage } from "@/lib/model/rabbits/builders.test-support";
+import type { Kind } from "@/lib/model/objects/objects";
+import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import { JobBoard } from "./job-board";
 import { JobInspector } from "./job-inspector";
 

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { fileSystem, indexOf, NOW, servers, storage, workflow } from "@/lib/rabbits/builders.test-support";
-import { jobTies } from "@/lib/rabbits/jobs";
+import { fileSystem, indexOf, NOW, servers, storage, workflow } from "@/lib/model/rabbits/builders.test-support";
+import { jobTies } from "@/lib/model/jobs/jobs";
 import { factsOf } from "./job-facts";
 import { metadata, MINUTE, minutesAgo, startSite } from "./site.test-support";
 

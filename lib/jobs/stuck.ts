@@ -1,6 +1,6 @@
 // What "stuck" means.
 import { present } from "@/lib/common/collections";
-import type { WorkflowObject } from "@/lib/rabbits/job-objects";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { type CopiesSummary, waitsForCopies } from "./copies";
 import { isEnding, type JobFacts, rabbitsBehind, rabbitsIn } from "./job-facts";
 

@@ -2,9 +2,9 @@
 import { EventEmitter } from "node:events";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
-import { compareNames } from "@/lib/rabbits/hostlist";
-import type { Rabbit } from "@/lib/rabbits/rabbit";
-import { rowExpiresAt, toRow } from "@/lib/rabbits/views";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { rowExpiresAt, toRow } from "@/lib/model/rabbits/views";
 import type { FleetRow, Message } from "./messages";
 import { overviewOf } from "./overview";
 import { stepsOn } from "./row-steps";

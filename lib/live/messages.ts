@@ -1,10 +1,10 @@
 // What the event stream carries. Pages import these types.
 import type { ClusterStatus } from "@/lib/cluster/cache";
-import type { Action } from "@/lib/maintenance/situation";
-import type { LimitUse } from "@/lib/maintenance/limits";
-import type { OperationState, Waiting } from "@/lib/maintenance/progress";
-import type { DrainPolicy } from "@/lib/rabbits/rabbit";
-import type { Row } from "@/lib/rabbits/views";
+import type { Action } from "@/lib/actions/situation";
+import type { LimitUse } from "@/lib/scheduling/limits";
+import type { OperationState, Waiting } from "@/lib/actions/progress";
+import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
+import type { Row } from "@/lib/model/rabbits/views";
 
 export type RowStep = {
   operation: string;

@@ -1,8 +1,8 @@
 import { membersOf } from "@/lib/engine/line";
 import type { Services } from "@/lib/engine/services";
-import { Ledger } from "@/lib/maintenance/limits";
-import type { OperationState } from "@/lib/maintenance/progress";
-import { ruleText } from "@/lib/maintenance/rules";
+import { Ledger } from "@/lib/scheduling/limits";
+import type { OperationState } from "@/lib/actions/progress";
+import { ruleText } from "@/lib/actions/rules";
 import type { Overview } from "./messages";
 import { troublesOf } from "./troubles";
 

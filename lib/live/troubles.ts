@@ -6,9 +6,9 @@ import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import { inOrder } from "@/lib/jobs/job-list";
 import { awaitsApproval } from "@/lib/operations/operation";
 import { dueOf } from "@/lib/operations/views";
-import { jobPath } from "@/lib/rabbits/job-ids";
-import { isDegraded } from "@/lib/rabbits/job-objects";
-import { userText } from "@/lib/rabbits/job-words";
+import { jobPath } from "@/lib/model/jobs/job-ids";
+import { isDegraded } from "@/lib/model/objects/job-objects";
+import { userText } from "@/lib/model/jobs/job-words";
 import type { Trouble } from "./messages";
 
 const MOST_JOBS_NAMED = 3;

@@ -4,8 +4,8 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
 import { leftoverAttention } from "@/lib/jobs/rabbit-lines";
-import { isDegraded } from "@/lib/rabbits/job-objects";
-import { userText } from "@/lib/rabbits/job-words";
+import { isDegraded } from "@/lib/model/objects/job-objects";
+import { userText } from "@/lib/model/jobs/job-words";
 import type { Item, NewsSource } from "./news-item";
 
 /** Flux soon ends a job that has an error, as it does for each mistyped directive. That is no news. */

@@ -1,14 +1,14 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import type { Feed } from "@/lib/live/feed";
 import { overviewOf } from "@/lib/live/overview";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { ACTIONS } from "@/lib/actions/situation";
 import type { Services } from "@/lib/engine/services";
-import { isDegraded } from "@/lib/rabbits/job-objects";
+import { isDegraded } from "@/lib/model/objects/job-objects";
 import { STUCK_KINDS } from "@/lib/jobs/stuck";
-import { JOB_STATES } from "@/lib/rabbits/job-words";
-import type { Kind } from "@/lib/rabbits/objects";
-import { isOverdue } from "@/lib/rabbits/pods";
-import { STATES } from "@/lib/rabbits/states";
+import { JOB_STATES } from "@/lib/model/jobs/job-words";
+import type { Kind } from "@/lib/model/objects/objects";
+import { isOverdue } from "@/lib/model/pods/pods";
+import { STATES } from "@/lib/model/rabbits/states";
 
 type Sample = [labels: Record<string, string>, value: number];
 

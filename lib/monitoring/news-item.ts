@@ -1,6 +1,6 @@
 import { groupBy } from "@/lib/common/collections";
 import type { Services } from "@/lib/engine/services";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 
 /** Whole sentences. Without a rabbit, the text stands alone on its line. */
 export type Item = { rabbit?: string; text: string };

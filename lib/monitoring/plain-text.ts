@@ -1,5 +1,5 @@
 // Slack and Mattermost read different markup and share no escape for it, so each mark is broken or replaced here.
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 
 /** Room for the hostlist of every other rabbit of a large fleet, and then its news. */
 const LONGEST_LINE = 6000;

@@ -1,4 +1,4 @@
-import { utc } from "@/lib/maintenance/timing";
+import { utc } from "@/lib/scheduling/timing";
 import { NOT_APPROVED } from "@/lib/engine/calendar";
 import type { NewsSource } from "./news-item";
 

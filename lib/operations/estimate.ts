@@ -1,6 +1,6 @@
 // When a roll will end, if it keeps the pace that it has had so far.
-import { isUnfinished } from "@/lib/maintenance/progress";
-import { openingsFrom, parseWindow } from "@/lib/maintenance/window";
+import { isUnfinished } from "@/lib/actions/progress";
+import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
 import type { Step } from "./operation";
 import { hasBegun, startOf } from "./stage-of-step";
 

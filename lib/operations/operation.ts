@@ -2,11 +2,11 @@
 // field that is added needs a default.
 import * as z from "zod";
 import { object, string, boolean, number, array } from "zod";
-import { LONGEST_REASON } from "@/lib/maintenance/actions";
-import { OBJECT_CHANGES } from "@/lib/maintenance/changes";
-import type { FindingCode } from "@/lib/maintenance/findings";
-import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/maintenance/progress";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { LONGEST_REASON } from "@/lib/actions/actions";
+import { OBJECT_CHANGES } from "@/lib/actions/changes";
+import type { FindingCode } from "@/lib/actions/findings";
+import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/actions/progress";
+import { ACTIONS } from "@/lib/actions/situation";
 
 const subject = object({
   name: string(),

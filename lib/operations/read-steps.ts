@@ -1,6 +1,6 @@
 // Reads stored steps. One that is damaged reads as failed, with what its audit entry tells, and holds up no other.
 import { parseJson } from "@/lib/common/json";
-import { ACTIONS } from "@/lib/maintenance/situation";
+import { ACTIONS } from "@/lib/actions/situation";
 import type { Database } from "@/lib/store/database";
 import { type Operation, operationSchema, type Step, type StepBody, stepSchema } from "./operation";
 

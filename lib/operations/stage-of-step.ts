@@ -1,7 +1,7 @@
 // How far a step has got.
-import { returnsToFlux } from "@/lib/maintenance/actions";
-import { isClerical } from "@/lib/maintenance/changes";
-import { isUnfinished } from "@/lib/maintenance/progress";
+import { returnsToFlux } from "@/lib/actions/actions";
+import { isClerical } from "@/lib/actions/changes";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "./operation";
 
 export const PHASES = ["queued", "going-out", "at-work", "checking", "ended"] as const;

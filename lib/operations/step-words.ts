@@ -1,7 +1,7 @@
 // A step in words, for pages, scripts and the record.
 import { present, unique } from "@/lib/common/collections";
-import { type ChangeKind, describeChange, isWaitingMark } from "@/lib/maintenance/changes";
-import { stands } from "@/lib/maintenance/stages";
+import { type ChangeKind, describeChange, isWaitingMark } from "@/lib/actions/changes";
+import { stands } from "@/lib/actions/stages";
 import type { Step } from "./operation";
 
 const UNDOINGS: [ChangeKind, ChangeKind][] = [

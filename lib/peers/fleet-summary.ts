@@ -1,7 +1,7 @@
 // A fleet in a few lines, for other clusters' pages and for `warren status`.
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/rabbits/hostlist";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 
 type Finding = { urgent: boolean; problem: string; remedy: string };
 

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import * as z from "zod";
 import { duration } from "@/lib/common/words";
-import { tidyText } from "@/lib/rabbits/notes-text";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Peer } from "@/lib/settings/peer";
 import { live, stale, type Standing, unreachable } from "./cluster-summary";
 

@@ -2,7 +2,7 @@
 import { asRefusal } from "@/lib/api/dispatch";
 import type { Parts } from "@/lib/api/parts";
 import { readBody } from "@/lib/api/request-body";
-import type { Subject } from "@/lib/cluster/reviews";
+import type { Subject } from "@/lib/cluster/rights";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { withCauses } from "@/lib/monitoring/causes";
 

@@ -1,7 +1,7 @@
 import { present } from "@/lib/common/collections";
 import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
-import type { Limit } from "@/lib/maintenance/limits";
+import type { Limit } from "@/lib/scheduling/limits";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS } from "./options";
 import { peerFaults } from "./peer";
 

@@ -1,7 +1,7 @@
 // How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
-import type { ApprovalRule } from "@/lib/maintenance/approval";
-import { type Limit, parseLimit } from "@/lib/maintenance/limits";
-import type { Rule } from "@/lib/maintenance/rules";
+import type { ApprovalRule } from "@/lib/planning/approval";
+import { type Limit, parseLimit } from "@/lib/scheduling/limits";
+import type { Rule } from "@/lib/actions/rules";
 
 export const text = (value: string) => value;
 

@@ -1,4 +1,4 @@
-import { tolerates } from "@/lib/rabbits/tolerations";
+import { tolerates } from "@/lib/model/pods/tolerations";
 import type { Node, Pod } from "../kinds";
 import type { Controller } from "./controller";
 

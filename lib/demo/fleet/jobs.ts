@@ -1,4 +1,4 @@
-import { toBase58 } from "@/lib/rabbits/job-ids";
+import { toBase58 } from "@/lib/model/jobs/job-ids";
 import { ignoring } from "../api-error";
 import { DWS } from "../catalog";
 import type { KubeClient } from "../client/kube-client";

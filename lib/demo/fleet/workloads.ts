@@ -1,4 +1,4 @@
-import { tolerates } from "@/lib/rabbits/tolerations";
+import { tolerates } from "@/lib/model/pods/tolerations";
 import { ignoring } from "../api-error";
 import type { KubeClient } from "../client/kube-client";
 import type { DaemonSet, Labels, Node, Pod, PodSpec, Toleration } from "../kinds";

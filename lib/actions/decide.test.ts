@@ -1,0 +1,246 @@
+import { expect, test } from "vitest";
+import {
+  ago,
+  DISABLED,
+  DRAINED,
+  indexOf,
+  NNF_PODS,
+  NO_TAINTS,
+  NOW,
+  OFF,
+  rabbitIn,
+  readyFor,
+  SCOPED,
+  servers,
+  SLURM_TAINT,
+  workflow,
+} from "@/lib/model/rabbits/builders.test-support";
+import { STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
+import type { Action, RollProgress } from "./situation";
+import { type Change, isMade, writeFor } from "./changes";
+import { decide, type StepSituation } from "./decide";
+import { caution, warning } from "./findings";
+import { outcomeShownBy } from "./write-outcome";
+import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
+
+const AUTHOR = { by: "admin", reason: "bad drive", operation: "1", now: new Date(NOW) };
+const SETTLED = { quietFor: 10_000 };
+const SLOT = { notItsTurn: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
+
+/** `run` makes the step's writes until it stands still, and tells what it did. */
+function start(action: Action, given: Given = {}) {
+  const index = indexOf(given);
+  const made: Change[] = [];
+  function run(step: Partial<StepSituation> = {}): string {
+    const rabbit = rabbitIn(index);
+    const move = decide(situation(action, { ...given, step: { made, ...given.step, ...step } }, rabbit));
+    if (move.next === "wait") return `(${move.waiting.on})`;
+    if (move.next === "ask") return `${move.findings.map(({ code }) => code).join()}?`;
+    if (move.next === "end") return move.state;
+    applyWrite(index, "rabbit1", writeFor(move.change, rabbit, AUTHOR));
+    expect(isMade(move.change, rabbitIn(index), AUTHOR)).toBe(true);
+    made.push(move.change);
+    return `${move.change.kind} ${run(step)}`;
+  }
+  function landJob() {
+    index.put("workflows", workflow("late"));
+    index.put("servers", servers("workflow", "late"));
+  }
+  return { index, run, landJob };
+}
+
+test("an idle rabbit gets NoSchedule, and NoExecute only after the settle time", () => {
+  const { index, run } = start("drain");
+  expect(run()).toBe("note-drain stop-jobs (settle)");
+  expect(rabbitIn(index).taints).toMatchObject([{ effect: "NoSchedule" }]);
+  expect(run(SETTLED)).toBe("drain done");
+  expect(rabbitIn(index).notes.drain).toMatchObject({ by: "admin", reason: "bad drive", current: true });
+});
+
+test.each([
+  ["cleared", { kind: "clear-drain-note" }],
+  ["replaced", { kind: "note-drain" }],
+] as const)("a note that someone has %s before the first taint is written again", (_, change) => {
+  const index = indexOf({});
+  const noted = [{ kind: "note-drain" }] as Change[];
+  applyWrite(index, "rabbit1", writeFor(noted[0], rabbitIn(index), AUTHOR));
+  applyWrite(index, "rabbit1", writeFor(change, rabbitIn(index), { ...AUTHOR, operation: "2" }));
+  expect(decide(situation("drain", { step: { made: noted } }, rabbitIn(index)))).toMatchObject({
+    change: { kind: "note-drain" },
+  });
+});
+
+test("a job that lands in between is waited for, with the rabbit disabled before the taint is lifted", () => {
+  const { index, run, landJob } = start("drain");
+  run();
+  landJob();
+  expect(run(SETTLED)).toBe("disable lift clear-drain-note (jobs)");
+  expect(rabbitIn(index)).toMatchObject({ disabled: true, taints: [], notes: { drain: null } });
+  index.remove("workflows", "default/late");
+  expect(run()).toBe("(settle)");
+  expect(run(SETTLED)).toBe("note-drain drain done");
+});
+
+test("backing out of that race does not wait for an answer to a new warning", () => {
+  const { index, run, landJob } = start("drain");
+  run();
+  landJob();
+  index.put("servers", servers("persistent", "scratch"));
+  expect(run()).toBe("disable lift clear-drain-note persistent-storage?");
+});
+
+test("restore holds the rabbit disabled until its Node and NNF pods are ready, and leaves what is not its own", () => {
+  const foreign = { key: "example.com/slow", effect: "PreferNoSchedule" };
+  const node = { taints: [foreign, ...DRAINED.node.taints], cordoned: true, ...OFF };
+  const { index, run } = start("restore", { node, pods: [] });
+  expect(run()).toBe("hold undrain (software)");
+  changeNode(index, "rabbit1", readyFor(1));
+  expect(run()).toBe("(software)");
+  for (const pod of NNF_PODS) index.put("pods", pod);
+  expect(run()).toBe("enable done");
+  expect(rabbitIn(index)).toMatchObject({ disabled: false, taints: [foreign], node: { cordoned: true } });
+  expect(rabbitIn(index).storage.annotations).toEqual({});
+});
+
+test("a second drain lifts the first one's taint when a job lands", () => {
+  const first = start("drain");
+  first.run();
+  const { storage, node } = rabbitIn(first.index);
+  const { run, landJob } = start("drain", { storage, node });
+  expect(run()).toBe("(settle)");
+  landJob();
+  expect(run(SLOT)).toBe("disable lift clear-drain-note (jobs)");
+});
+
+test("a new reason is written over a state that another tool set, and is shown", () => {
+  const stateWriter = { manager: "kubectl-patch", time: ago(600) };
+  const { index, run } = start("disable", { storage: { disabled: true, stateWriter }, step: { renewsReason: true } });
+  expect(run()).toBe("disable done");
+  expect(rabbitIn(index).notes.disable).toMatchObject({ reason: "bad drive", by: "admin", current: true });
+});
+
+const unheard = { storage: { disabled: true, status: "Ready" } };
+const forced = {
+  request: { force: true },
+  step: { accepted: [warning("jobs-running", "", ["a"]), caution("late-jobs", "")] },
+};
+const rule = { source: "rule" } as const;
+const occurrence = { type: "Ready", status: "Unknown", since: ago(60) };
+const refused = new Map([["evict dm-worker-uid", "None may go."]]);
+
+test.each<[Action, string, Given, string]>([
+  ["drain", "the accepted job", { ...forced, jobs: ["a"] }, "note-drain drain done"],
+  ["drain", "a job nobody accepted", { ...forced, jobs: ["a", "b"] }, "jobs-running?"],
+  ["drain", "a new file system", { ...DISABLED, fileSystem: "scratch", step: SETTLED }, "persistent-storage?"],
+  ["drain", "jobs turned unreadable", { ...DISABLED, unreadable: ["servers"], step: SETTLED }, "(cluster)"],
+  ["drain", "another's NoSchedule and a job", { node: { taints: [STOP_JOBS_TAINT] }, jobs: ["j"] }, "disable (jobs)"],
+  ["drain", "a status that has not followed", { ...unheard, step: SETTLED }, "(status)"],
+  [
+    "drain",
+    "one that never does",
+    { ...unheard, request: { waitForStatus: true }, step: { quietFor: 1e9 } },
+    "(status)",
+  ],
+  ["drain", "that, for a released script", { ...unheard, step: { quietFor: 15_000 } }, "note-drain drain done"],
+  [
+    "enable",
+    "a reason that was not shown",
+    { storage: { disabled: true, annotations: { disable_reason: "keep out" } } },
+    "clears-reason?",
+  ],
+  [
+    "enable",
+    "that, in a step from format 2",
+    { storage: { disabled: true, annotations: { disable_reason: "x" } }, step: { shown: null } },
+    "enable done",
+  ],
+  ["drain", "no slot", { step: SLOT }, "(slot)"],
+  ["drain", "taints switched off", { step: { policy: NO_TAINTS } }, "cancelled"],
+  ["drain", "a deleted Node", { node: null }, "failed"],
+  ["drain", "a new Storage", { step: { storageUid: "earlier" } }, "cancelled"],
+  [
+    "drain",
+    "a budget",
+    { ...DISABLED, step: { ...SETTLED, policy: SCOPED, refused } },
+    "note-drain stop-jobs evict (budget)",
+  ],
+  ["drain", "a rule and a warning", { request: rule, fileSystem: "scratch" }, "disable persistent-storage?"],
+  ["disable", "a rule's condition", { request: rule, node: OFF, step: { occurrence } }, "disable done"],
+  ["disable", "that condition cleared", { request: rule, step: { occurrence } }, "cancelled"],
+  [
+    "disable",
+    "it cleared and came back",
+    { request: rule, node: readyFor(5, "Unknown"), step: { occurrence } },
+    "cancelled",
+  ],
+  ["disable", "paused rules", { request: rule, step: { rulesPaused: true } }, "(paused)"],
+  [
+    "restore",
+    "a taint against NNF",
+    { node: { taints: [...DRAINED.node.taints, SLURM_TAINT] }, pods: [] },
+    "hold undrain failed",
+  ],
+])("%s with %s", (action, _, given, story) => {
+  expect(start(action, given).run()).toBe(story);
+});
+
+/** A roll that has begun. `finish` lets the work begin and end, and tells what the roll does then. */
+function startRoll(foundDrained: boolean) {
+  const { index, landJob } = start("roll");
+  const made: Change[] = [];
+  let roll: RollProgress = { before: { drives: 0, links: 0, drained: foundDrained } };
+  function run(step: Partial<StepSituation> = {}): string {
+    const [rabbit, operation] = [rabbitIn(index), { id: AUTHOR.operation, reason: AUTHOR.reason }];
+    const move = decide(situation("roll", { step: { made, roll, operation, ...step } }, rabbit));
+    if (move.next === "advance") roll = move.roll;
+    else if (move.next === "write") {
+      applyWrite(index, "rabbit1", writeFor(move.change, rabbit, AUTHOR));
+      made.push(move.change);
+    } else return move.next === "wait" ? `(${move.waiting.on})` : move.next;
+    return `${move.next === "write" ? `${move.change.kind} ` : ""}${run(step)}`;
+  }
+  function halfDrainByAnother() {
+    const other = { by: "other", reason: "fan", operation: "2", now: new Date(NOW - 60_000) };
+    for (const kind of ["note-drain", "stop-jobs"] as const)
+      applyWrite(index, "rabbit1", writeFor({ kind }, rabbitIn(index), other));
+  }
+  function finish() {
+    for (const { key } of NNF_PODS) index.remove("pods", key);
+    expect(run({ ...SETTLED, settled: true })).toBe("(work)");
+    roll = { ...roll, workedAt: ago(0) };
+    return run({ shown: null });
+  }
+  return { index, run, landJob, halfDrainByAnother, finish };
+}
+
+test("a roll that had to lift the half drain it found owns the drain that follows, and checks the rabbit", () => {
+  const { index, run, landJob, halfDrainByAnother, finish } = startRoll(true);
+  halfDrainByAnother();
+  landJob();
+  expect(run()).toBe("disable lift clear-drain-note (jobs)");
+  index.remove("workflows", "default/late");
+  expect(run(SETTLED)).toBe("note-drain drain (safe)");
+  expect(finish()).toBe("undrain clear-drain-note (check)");
+});
+
+test("a roll leaves a drain that someone else began while it waited", () => {
+  const { index, run, halfDrainByAnother, finish } = startRoll(false);
+  expect(run()).toBe("disable (settle)");
+  halfDrainByAnother();
+  expect(run(SETTLED)).toBe("drain (safe)");
+  expect(finish()).toBe("enable end");
+  expect(rabbitIn(index)).toMatchObject({ drained: true, notes: { drain: { by: "other", reason: "fan" } } });
+});
+
+test("a reason that someone else has reworded is no longer one's own to replace", () => {
+  const { index, run } = start("disable");
+  run();
+  applyWrite(index, "rabbit1", writeFor({ kind: "set-reason" }, rabbitIn(index), { ...AUTHOR, by: "other" }));
+  expect(run({ made: [], renewsReason: true })).toBe("replaces-reason?");
+});
+
+test("a Node's deletion is not taken for a lost write that removed its taints", () => {
+  const { index } = start("undrain", DRAINED);
+  index.remove("nodes", "rabbit1");
+  expect(outcomeShownBy(rabbitIn(index), { kind: "undrain" }, AUTHOR, "the next version")).toBe("not-applied");
+});

@@ -1,0 +1,130 @@
+// The next move of a confirmed step. It looks only at the rabbit and at what the step has written, so it is safe to repeat.
+import { listed } from "@/lib/common/words";
+import type { Condition } from "@/lib/model/objects/objects";
+import { missingSoftware, taintsAgainstNnf } from "@/lib/model/rabbits/software";
+import { explainTaint, taintText } from "@/lib/model/pods/taints";
+import { guardsRaised, remainingStages, takesOut } from "./actions";
+import { keptOutBy } from "./advice";
+import { changeKey } from "./changes";
+import { type Decision, end, waitFor } from "./decision";
+import { type Finding, unseen, warningsIn } from "./findings";
+import type { Waiting } from "./progress";
+import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "./roll-moves";
+import { stillHolds } from "./rules";
+import { isWait, type Stage, type Wait, will } from "./situation";
+import { settleLeft } from "./stages";
+
+export type StepSituation = RollSituation & {
+  /** What the requester was shown or has answered. Null in `shown` is a step from before anything but warnings was kept. */
+  accepted: Finding[];
+  shown: Finding[] | null;
+  /** The Storage that the step was confirmed for. */
+  storageUid: string;
+  /** For a rule's step, the condition that set it off. */
+  occurrence: Condition | null;
+  /** Why the scheduler does not let it write. */
+  notItsTurn: Waiting | undefined;
+  rulesPaused: boolean;
+  /** For a planned step that is about to begin: a finding for each unfinished step that it contradicts. */
+  rivals: Finding[];
+  /** Evictions that a disruption budget has just refused: the message, by change key. */
+  refused: ReadonlyMap<string, string>;
+};
+
+export const ASK_BUDGET_AGAIN_AFTER = 3000;
+
+function waitAt({ wait }: Wait, situation: StepSituation): Decision {
+  const { rabbit, policy, quietFor, now } = situation;
+  if (wait === "software") return waitFor(wait, listed(missingSoftware(rabbit)) || "its NNF pods");
+  if (wait === "check") return awaitCheck(situation);
+  const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
+  if (wait === "jobs" || (wait !== "settle" && ids.length > 0)) {
+    return waitFor("jobs", `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`);
+  }
+  if (wait !== "settle") return awaitWork(situation);
+  const left = policy.settle - (quietFor ?? 0);
+  if (left > 0) {
+    return {
+      next: "wait",
+      waiting: { on: wait, waitsFor: "Flux to settle", expectedAt: now + left },
+      lookAgainIn: left,
+    };
+  }
+  const waitsFor = "NNF to report that it is out. Flux still sees it as Ready, so check the nnf-sos controller";
+  return waitFor("status", waitsFor, settleLeft(situation));
+}
+
+/** A job has run into the drain's first taint. Getting out of its way waits for no answer, turn or pause. */
+const backsOut = (stages: Stage[]) =>
+  will(stages, "lift") ||
+  (will(stages.slice(0, 1), "clear-drain-note") && stages.some((stage) => isWait(stage) && stage.wait === "jobs"));
+
+function questions({ request, accepted, shown }: StepSituation, head: Stage, findings: Finding[]): Finding[] {
+  const open = unseen(shown ? findings : warningsIn(findings), [...accepted, ...(shown ?? [])]);
+  // Nobody is there to answer a rule, and its disable harms no job.
+  const harmless = request.source === "rule" && will([head], "disable");
+  return open
+    .filter(({ code }) => !harmless || code === "replaces-reason")
+    .map((finding) => (finding.level === "info" ? { ...finding, caution: true } : finding));
+}
+
+export function decide(situation: StepSituation): Decision {
+  const { rabbit, request, occurrence, notItsTurn, refused } = situation;
+  if (rabbit.storage.uid !== situation.storageUid) {
+    return end("cancelled", "Its Storage was deleted, or deleted and created again.");
+  }
+  const { rivals, accepted, shown, roll } = situation;
+  if (rivals.length > 0) {
+    const open = unseen(rivals, [...accepted, ...(shown ?? [])]);
+    return open.length > 0 ? { next: "ask", findings: open } : { next: "replace" };
+  }
+  const worked = endOfWork(situation);
+  if (worked) return worked;
+
+  const stages = remainingStages(situation);
+  const raised = guardsRaised(situation, stages);
+  const obstacle = raised.find(({ finding }) => finding.level === "blocker");
+  if (obstacle?.guard.kind === "waits") return waitFor("cluster", `the cluster. ${obstacle.finding.message}`);
+
+  const [head] = stages;
+  if (!head && request.action === "roll") return endOfRoll(situation);
+  if (!head) {
+    const causes = keptOutBy(situation);
+    return end("done", causes.length > 0 ? `Still in its way: ${listed(causes, 6)}.` : null);
+  }
+  if (occurrence && !stillHolds(rabbit, occurrence)) {
+    return end("cancelled", `The condition ${occurrence.type} has cleared.`);
+  }
+  if (obstacle) return end(obstacle.guard.kind === "cancels" ? "cancelled" : "failed", obstacle.finding.message);
+
+  const comesBack = Boolean(roll?.workedAt ?? roll?.failure) || will([head], "enable");
+  const takesTurn = takesOut(request.action) && !backsOut(stages) && !comesBack;
+  if (!backsOut(stages)) {
+    if (request.source === "rule" && situation.rulesPaused) return waitFor("paused", "the rules to be resumed");
+    const open = questions(
+      situation,
+      head,
+      raised.map(({ finding }) => finding),
+    );
+    if (open.length > 0) return { next: "ask", findings: open };
+    // A rabbit that is out already needs no write before the work, but still a place in its roll.
+    const needsTurn = !isWait(head) || (head.wait === "safe" && !roll?.workFrom);
+    if (needsTurn && notItsTurn && !comesBack) return { next: "wait", waiting: notItsTurn };
+  }
+
+  if (isWait(head)) {
+    const [taint] = head.wait === "software" ? taintsAgainstNnf(rabbit) : [];
+    if (!taint) return waitAt(head, situation);
+    const { owner } = explainTaint(taint);
+    return end("failed", `The taint ${taintText(taint)} (owner: ${owner}) keeps NNF's pods off, so it stays disabled.`);
+  }
+
+  const at = stages.findIndex((stage) => isWait(stage) || !refused.has(changeKey(stage)));
+  const [change, following] = at === -1 ? [] : stages.slice(at);
+  if (!change || isWait(change)) {
+    return waitFor("budget", `a disruption budget. ${[...refused.values()].join(" ")}`, ASK_BUDGET_AGAIN_AFTER);
+  }
+  const then = following && isWait(following) && waitAt(following, { ...situation, quietFor: null, settled: false });
+  const thenWaits = then && then.next === "wait" ? then.waiting : null;
+  return { next: "write", change, thenWaits, takesTurn: takesTurn && !("pod" in change) };
+}

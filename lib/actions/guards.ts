@@ -1,0 +1,341 @@
+// What can stand in an action's way. A guard sees only the parts of the rabbit that it declares, and exactly those are
+// read fresh before a write. An action's descriptor lists its guards.
+import { present, unique } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import type { Note } from "@/lib/model/outages/notes";
+import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import { type Part, persistentOn } from "@/lib/model/rabbits/rabbit";
+import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
+import { evictionsOf } from "./evictions";
+import { blocker, caution, type Finding, type FindingCode, info, warning } from "./findings";
+import { asPartOf, type Situation, type Stage, will } from "./situation";
+
+/**
+ * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
+ * something to write, and stop such a step with a question.
+ */
+const KINDS = { fails: blocker, cancels: blocker, waits: blocker, warning, caution, shown: info };
+
+type Definition<Reads extends Part> = {
+  code: FindingCode;
+  kind: keyof typeof KINDS;
+  reads: Reads[];
+  check(situation: Situation<Reads>, stages: Stage[]): string | { message: string; subjects: string[] } | false;
+};
+
+export type Guard = Pick<Definition<Part>, "kind" | "reads"> & {
+  find(situation: Situation, stages: Stage[]): Finding | null;
+};
+
+function guard<Reads extends Part = never>(definition: Definition<Reads>): Guard {
+  const { code, kind, reads } = definition;
+  return {
+    kind,
+    reads,
+    find(situation, stages) {
+      const found = (stages.length > 0 || KINDS[kind] === blocker) && definition.check(situation, stages);
+      if (!found) return null;
+      return typeof found === "string" ? KINDS[kind](code, found) : KINDS[kind](code, found.message, found.subjects);
+    },
+  };
+}
+
+const about = (subjects: string[], message: string) => subjects.length > 0 && { message, subjects };
+const quoted = (reasons: string[]) => listed(reasons.map((reason) => `"${reason}"`));
+
+/** The reason on a restore's hold is Warren's own, and tells nobody anything. */
+const reasonsIn = (notes: (Note | null | false)[]) =>
+  unique(present(notes).flatMap(({ reason, stamp }) => (reason && !stamp?.restoring ? reason : [])));
+
+export const retired = guard({
+  code: "unknown-rabbit",
+  kind: "fails",
+  reads: [],
+  check: ({ rabbit }) => rabbit.retired && "Its Storage and Node are gone.",
+});
+
+export const taintsOff = guard({
+  code: "taints-off",
+  kind: "cancels",
+  reads: [],
+  check: ({ policy }) =>
+    !policy.nodeTaint &&
+    "Warren runs with --node-taint=false and adds no taints. Disable it instead: disabled and idle is safe to power off.",
+});
+
+export const scopedToNamespaces = guard({
+  code: "drain-scope",
+  kind: "cancels",
+  reads: [],
+  check: ({ policy }) =>
+    policy.drainScope === "namespaces" &&
+    "Warren runs with --drain-scope namespaces, and this taint would evict every pod on the node.",
+});
+
+export const nodeUnknown = guard({
+  code: "node-unknown",
+  kind: "waits",
+  reads: [],
+  check: ({ rabbit }) => !rabbit.nodeKnown && "Its Node cannot be read. Grant Warren get, list and watch on nodes.",
+});
+
+export const noNode = guard({
+  code: "no-node",
+  kind: "fails",
+  reads: [],
+  check: ({ rabbit }) => rabbit.nodeKnown && !rabbit.node && "It has no Node to taint or cordon. Disable it instead.",
+});
+
+export const podsNeeded = guard({
+  code: "pods-unknown",
+  kind: "waits",
+  reads: ["pods"],
+  check: ({ rabbit, request, policy }) =>
+    rabbit.pods === null &&
+    (request.action !== "drain" || policy.drainScope === "namespaces") &&
+    "Its pods cannot be read. Grant Warren list and watch on pods.",
+});
+
+export const jobsNeeded = guard({
+  code: "jobs-unknown",
+  kind: "waits",
+  reads: ["jobs"],
+  check: ({ rabbit, request }, stages) =>
+    stages.length > 0 &&
+    rabbit.jobs === null &&
+    !request.force &&
+    "Its jobs cannot be read, so Warren cannot wait for them. Disable it, or check them yourself and force the drain.",
+});
+
+export const nnfPodsRemain = guard({
+  code: "nnf-pods-remain",
+  kind: "fails",
+  reads: ["pods"],
+  check({ rabbit }, stages) {
+    const left = rabbit.pods?.filter((pod) => isNnfWorker(pod) && !isFinished(pod)).map(({ name }) => name) ?? [];
+    if (stages.length === 0 || (rabbit.drained && left.length === 0)) return false;
+    const remedy = rabbit.drained ? `Wait for ${listed(left)} to go.` : "Drain it first.";
+    return `The other NNF pods need the CSI driver to unmount their volumes. ${remedy}`;
+  },
+});
+
+function firstToClear({ rabbit, now }: Situation<"pods">) {
+  const terminating = terminatingPods(rabbit);
+  return terminating.find((pod) => isOverdue(pod, now)) ?? terminating[0];
+}
+
+export const nodeAlive = guard({
+  code: "node-alive",
+  kind: "fails",
+  reads: ["pods"],
+  check(situation) {
+    const [{ rabbit }, pod] = [situation, firstToClear(situation)];
+    if (!pod || isNodeDown(rabbit)) return false;
+    return `Its node is Ready, so ${pod.name} may still be running. ${lingeringCause(rabbit, pod)}`;
+  },
+});
+
+export const onlyFinalizers = guard({
+  code: "finalizer",
+  kind: "fails",
+  reads: ["pods"],
+  check(situation, stages) {
+    const [{ rabbit, now }, pod] = [situation, firstToClear(situation)];
+    if (!pod || stages.length > 0 || !isNodeDown(rabbit) || !isOverdue(pod, now)) return false;
+    return `${pod.name} cannot go. ${lingeringCause(rabbit, pod)} Warren never removes finalizers.`;
+  },
+});
+
+export const inGracePeriod = guard({
+  code: "grace-period",
+  kind: "fails",
+  reads: ["pods"],
+  check(situation) {
+    const [{ rabbit, now }, pod] = [situation, firstToClear(situation)];
+    return (
+      pod !== undefined && isNodeDown(rabbit) && !isOverdue(pod, now) && `${pod.name} is still in its grace period.`
+    );
+  },
+});
+
+export const jobsWillStall = guard({
+  code: "jobs-running",
+  kind: "warning",
+  reads: ["jobs"],
+  check({ rabbit: { jobs }, request }) {
+    if (!jobs || (request.action === "drain" && !request.force)) return false;
+    const ids = listed(jobs.map(({ jobId }) => jobId));
+    const message = `${plural(jobs.length, "active job")} will stall, unable to move data or tear down: ${ids}.`;
+    return about(
+      jobs.map(({ workflow }) => workflow),
+      message,
+    );
+  },
+});
+
+export const unknownJobsWillStall = guard({
+  code: "jobs-unknown",
+  kind: "warning",
+  reads: ["jobs"],
+  check: ({ rabbit, request }) =>
+    rabbit.jobs === null && request.force && "Its jobs cannot be read. Any that run on it will stall.",
+});
+
+export const lateJobsWillStall = guard({
+  code: "late-jobs",
+  kind: "caution",
+  reads: [],
+  check: ({ request, policy }) =>
+    request.force &&
+    policy.settle > 0 &&
+    "A forced drain does not wait for Flux to notice. A job that Flux places in the next few seconds will stall.",
+});
+
+export const persistentStorage = guard({
+  code: "persistent-storage",
+  kind: "warning",
+  reads: ["standing"],
+  check({ rabbit, request }) {
+    const held = persistentOn(rabbit);
+    const names = held.map(({ name, mgsFor }) => (mgsFor.length > 0 ? `${name} (the MGS of ${listed(mgsFor)})` : name));
+    const effect = request.action === "drain" ? "They will stall once it is drained." : "A power-off takes it down.";
+    const message = `It holds the persistent file system ${names.join(", ")}. Waiting does not free that, and new jobs can keep using it. ${effect}`;
+    return about(
+      held.map(({ name }) => name),
+      message,
+    );
+  },
+});
+
+export const evictsOtherPods = guard({
+  code: "evicts-other-pods",
+  kind: "warning",
+  reads: ["pods"],
+  check(situation) {
+    const expected = (role: string) => role === "csi" && situation.request.action === "drain-csi";
+    const pods = evictionsOf(situation).go.flatMap(({ pod }) => (isNnfWorker(pod) || expected(pod.role) ? [] : [pod]));
+    // By owner, so that a restarted pod is not a new warning.
+    const owners = unique(pods.map(({ namespace, name, owner }) => `${namespace}/${owner?.name ?? name}`));
+    return about(owners, `It evicts more than NNF's own pods: ${listed(owners)}.`);
+  },
+});
+
+export const evictsUnknownPods = guard({
+  code: "pods-unknown",
+  kind: "warning",
+  reads: ["pods"],
+  check: ({ rabbit, policy }) =>
+    rabbit.pods === null &&
+    policy.drainScope === "node" &&
+    "Its pods cannot be read, so Warren cannot say which it evicts.",
+});
+
+export const cannotWaitForPods = guard({
+  code: "pods-unknown",
+  kind: "warning",
+  reads: ["pods"],
+  check: ({ rabbit }) => rabbit.pods === null && "Its pods cannot be read, so Warren waits for the Node alone.",
+});
+
+export const testingMode = guard({
+  code: "testing-mode",
+  kind: "warning",
+  reads: [],
+  check: ({ rabbit }) =>
+    rabbit.storage.testing &&
+    "Its Storage is in Testing mode, where NNF lets the status go to Disabled and nowhere else. Flux will not hear of a drain, or of its return.",
+});
+
+export const clearsFence = guard({
+  code: "clears-fence",
+  kind: "warning",
+  reads: ["fenced"],
+  check: ({ rabbit }, stages) =>
+    rabbit.fenced &&
+    will(stages, "enable") &&
+    (rabbit.disabled || will(stages, "hold")) &&
+    "It is fenced, and enabling it clears the fence whether or not it was rebooted. Reboot it first.",
+});
+
+function replacing(notes: (Note | null | false)[], actor: string) {
+  const reasons = reasonsIn(present(notes).filter(({ stamp }) => (stamp?.rewordedBy ?? stamp?.by) !== actor));
+  return about(reasons, `This replaces a reason that someone else left: ${quoted(reasons)}.`);
+}
+
+export const replacesReason = guard({
+  code: "replaces-reason",
+  kind: "warning",
+  reads: [],
+  check: ({ rabbit: { notes, disabled }, request }, stages) =>
+    replacing(
+      [will(stages, "disable") && !disabled && notes.disable, will(stages, "note-drain") && notes.drain],
+      request.actor,
+    ),
+});
+
+export const renewsReason = guard({
+  code: "replaces-reason",
+  kind: "caution",
+  reads: [],
+  check: ({ rabbit: { notes, disabled }, request }, stages) =>
+    replacing([will(stages, "disable") && disabled && notes.disable], request.actor),
+});
+
+export const clearsReason = guard({
+  code: "clears-reason",
+  kind: "shown",
+  reads: [],
+  check({ rabbit: { notes } }, stages) {
+    const reasons = reasonsIn([
+      will(stages, "enable") && notes.disable,
+      will(stages, "clear-drain-note") && notes.drain,
+    ]);
+    return about(reasons, `This clears the reason ${quoted(reasons)}. The audit record keeps it.`);
+  },
+});
+
+/** Whoever planned it days ago did not see this outage, and there is no reason on it to ask about. */
+export const endsUnexplainedOutage = guard({
+  code: "ends-outage",
+  kind: "shown",
+  reads: [],
+  check({ rabbit: { notes, disabled, drained }, request }, stages) {
+    const ended = present([
+      disabled && will(stages, "enable") && notes.disable,
+      drained && will(stages, "undrain") && notes.drain,
+    ]);
+    const unexplained = request.planned ? ended.filter(({ reason, current }) => !reason || !current) : [];
+    return about(
+      unexplained.map(({ since }) => since ?? "unknown"),
+      "It was taken out with no reason given, and this puts it back.",
+    );
+  },
+});
+
+export const changesReason = guard({
+  code: "replaces-reason",
+  kind: "shown",
+  reads: [],
+  check({ rabbit: { notes, disabled, drained } }) {
+    const reasons = reasonsIn([disabled && notes.disable, drained && notes.drain]);
+    return about(reasons, `This replaces the reason ${quoted(reasons)}. The audit record keeps it.`);
+  },
+});
+
+const GOING_OUT = ["disable", "stop-jobs", "drain", "evict"] as const;
+
+/** A drain's guard, for as long as a roll has yet to take its rabbit out. */
+export const onTheWayOut = (inner: Guard): Guard => ({
+  ...inner,
+  find: (situation, stages) =>
+    GOING_OUT.some((kind) => will(stages, kind)) && !situation.roll?.workedAt
+      ? inner.find(asPartOf(situation.policy.nodeTaint ? "drain" : "disable", situation), stages)
+      : null,
+});
+
+/** A restore's guard, once a roll is about to put its rabbit back. */
+export const onTheWayBack = (inner: Guard): Guard => ({
+  ...inner,
+  find: (situation, stages) =>
+    situation.roll?.workedAt || situation.makesRoom ? inner.find(asPartOf("restore", situation), stages) : null,
+});

@@ -1,0 +1,94 @@
+// What stages and guards decide on: a request, and the rabbit as it is now.
+import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
+import type { Change, ChangeKind } from "./changes";
+
+export const ACTIONS = [
+  "disable",
+  "enable",
+  "drain",
+  "undrain",
+  "restore",
+  "drain-csi",
+  "cordon",
+  "uncordon",
+  "clear-pods",
+  "roll",
+  "set-reason",
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
+export const isDrain = (action: Action) => action === "drain" || action === "drain-csi";
+
+/** When and how fast. Times are ISO 8601. */
+export type Timing = { notBefore?: string; dueBy?: string; window?: string; atOnce?: number };
+
+export type RollOptions = {
+  workEnds?: "report" | "reboot";
+  expectFirmware?: string;
+  /** So many failures pause it. */
+  stopAfter?: number;
+  /** So many rabbits must come back well before any other goes. */
+  firstWave?: number;
+};
+
+export type Request = Timing &
+  RollOptions & {
+    action: Action;
+    actor: string;
+    source: "warren" | "rule";
+    /** Drain now, although jobs are running or cannot be read. */
+    force: boolean;
+    /** Go past the limits and the drain buffer. */
+    override: boolean;
+    /** Evict nothing for as long as the Storage's status reads Ready, however long that is. */
+    waitForStatus?: boolean;
+    /** Its steps may begin long after it is confirmed. Until they do, they cancel nothing, and nothing cancels them. */
+    planned?: boolean;
+  };
+
+/** What a roll knows of its rabbit that the rabbit does not show. */
+export type RollProgress = {
+  /** As the roll found it. Once the work has begun, `drained` means that the drain is not the roll's own. */
+  before?: { drives: number; links: number; drained: boolean };
+  /** When it was first safe to power off, and the boot that it was on. */
+  workFrom?: { time: string; boot: string | null };
+  workedAt?: string;
+  /** It is up with the wrong firmware, and fails unless NNF soon reports otherwise. */
+  doubted?: boolean;
+  failure?: string;
+};
+
+export type Wait = { wait: "jobs" | "settle" | "software" | "safe" | "work" | "check" };
+export type Stage = Change | Wait;
+
+/** `Reads` are the parts of the rabbit that may be looked at, beyond its Storage and Node. */
+export type Situation<Reads extends Part = Part> = {
+  rabbit: RabbitWith<Reads>;
+  request: Request;
+  policy: DrainPolicy;
+  now: number;
+  /** What this request has written so far, oldest first. */
+  made: Change[];
+  /** For how long the rabbit is known to have been out of service with no job. */
+  quietFor: number | null;
+  /** The request has cancelled a put-back, so the reason on the rabbit is about an outage that was over. */
+  renewsReason?: boolean;
+  /** For `clear-pods`, once confirmed: the UIDs that the preview showed. */
+  shownPods?: string[];
+  /** Once confirmed. */
+  operation?: { id: string; reason: string | null };
+  roll?: RollProgress;
+  /** A roll has disabled this busy rabbit, and an idle one could use its place. */
+  makesRoom?: boolean;
+};
+
+export const isWait = (stage: Stage): stage is Wait => "wait" in stage;
+
+export const will = (stages: Stage[], kind: ChangeKind) =>
+  stages.some((stage) => !isWait(stage) && stage.kind === kind);
+
+/** A roll's way out is a drain and its way back a restore, and takes their guards and advice. */
+export const asPartOf = <Given extends Situation<never>>(action: Action, situation: Given): Given => ({
+  ...situation,
+  request: { ...situation.request, action },
+});

@@ -1,0 +1,53 @@
+// A rabbit has 18 slots and 16 drives. Its Storage shows an empty slot and a dead drive alike: Offline, with no serial.
+import type { Drive, NnfNodeObject, StorageObject } from "@/lib/model/objects/objects";
+
+export const EXPECTED_DRIVES = 16;
+/** With fewer Ready drives than this, NNF fails ordinary allocations. */
+export const DRIVE_FLOOR = 14;
+
+/** "unknown" is a blank slot on a rabbit that has more of them than it should, so that some hold dead drives. */
+export type Slot = Drive & { holds: "drive" | "nothing" | "unknown" };
+type Host = { storage: Pick<StorageObject, "drives">; nnfNode?: Pick<NnfNodeObject, "lostDrives"> | null };
+
+export const isWorking = ({ status }: { status: string }) => status === "Ready" || status === "Starting";
+const looksEmpty = ({ status }: Drive) => status === "Offline" || status === "NotPresent";
+
+export const readyDrives = ({ storage }: Host) => storage.drives.filter(({ status }) => status === "Ready");
+
+/** Null for a rabbit that has never reported its drives. */
+export const workingDriveCount = ({ storage: { drives } }: Host) =>
+  drives.length > 0 ? drives.filter(isWorking).length : null;
+
+export const isBelowDriveFloor = (host: Host) => (workingDriveCount(host) ?? DRIVE_FLOOR) < DRIVE_FLOOR;
+
+const shortfall = (slots: Drive[], found: number) => Math.max(0, Math.min(EXPECTED_DRIVES, slots.length) - found);
+
+/** Every slot, with what the NnfNode remembers of a drive that is not Ready. */
+export function slotsOf({ storage: { drives }, nnfNode }: Host): Slot[] {
+  // With none missing, a remembered drive has been replaced by one in another slot.
+  const anyMissing = shortfall(drives, drives.filter((drive) => !looksEmpty(drive)).length) > 0;
+  const slots = drives.map((drive): Slot => {
+    const remembered =
+      drive.status === "Ready" ? undefined : nnfNode?.lostDrives.find(({ slot }) => slot === drive.slot);
+    const known = { ...drive, ...remembered, status: drive.status };
+    return !looksEmpty(drive) || (anyMissing && known.serialNumber)
+      ? { ...known, holds: "drive" }
+      : { ...drive, holds: "nothing" };
+  });
+  const blank = slots.filter(({ holds }) => holds === "nothing");
+  const dead = shortfall(slots, slots.length - blank.length);
+  if (dead > 0) for (const slot of blank) slot.holds = dead === blank.length ? "drive" : "unknown";
+  return slots;
+}
+
+/** The drives without the empty slots. A dead drive whose slot is not known has the candidates, as "1, 7 or 13". */
+export function fittedDrives(host: Host): Drive[] {
+  const slots = slotsOf(host);
+  const placed = slots.filter(({ holds }) => holds === "drive");
+  const candidates = slots.filter(({ holds }) => holds === "unknown").map(({ slot }) => slot);
+  const slot = `${candidates.slice(0, -1).join(", ")} or ${candidates.at(-1)}`;
+  const unplaced = Array.from({ length: shortfall(slots, placed.length) }, () => ({ slot, status: "Offline" }));
+  return [...placed, ...unplaced];
+}
+
+export const deadDrives = (host: Host) => fittedDrives(host).filter((drive) => !isWorking(drive));

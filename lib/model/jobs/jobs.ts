@@ -1,0 +1,135 @@
+import { groupBy, unique } from "@/lib/common/collections";
+import type { Attention } from "@/lib/model/problems/attention-item";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import { type FileSystemObject, isDegraded, workflowOf, type WorkflowObject } from "@/lib/model/objects/job-objects";
+import { type Kind, type Link, nameIn } from "@/lib/model/objects/objects";
+
+/**
+ * How a job depends on a rabbit: its own storage, its computes, the rabbit's own cores, a persistent file system that
+ * it uses, or the MGS of its Lustre.
+ */
+export type JobLink = "storage" | "computes" | "cores" | "persistent" | "mgs";
+
+export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "since" | "error"> & {
+  workflow: string;
+  links: JobLink[];
+  bytes: number;
+};
+
+/** What is known of a rabbit's jobs beyond their objects. It is only shown, and decides nothing. */
+export type JobNotes = {
+  attention: Attention[];
+  /** The names of the Workflows that are stuck. */
+  stuck: ReadonlySet<string>;
+  userNames: ReadonlyMap<number, string>;
+};
+
+export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & { userName: string | null; stuck: boolean };
+
+export const toActiveJob = ({ jobId, workflow, user }: Job, notes: JobNotes | undefined): ActiveJob => ({
+  jobId,
+  workflow,
+  user,
+  userName: notes?.userNames.get(user ?? NaN) ?? null,
+  stuck: notes?.stuck.has(workflow) ?? false,
+});
+
+/** Storage that waiting does not free. "leftover" belongs to a Workflow that no longer exists. */
+export type StandingStorage = {
+  kind: "persistent" | "system" | "leftover" | "other";
+  name: string;
+  bytes: number;
+  fsType: string | null;
+  /** Its RAID has lost a drive, on this rabbit or another. */
+  degraded: boolean;
+  /** File systems that use this one as their Lustre MGS. */
+  mgsFor: string[];
+};
+
+export const JOB_KINDS: Kind[] = [
+  "workflows",
+  "servers",
+  "computes",
+  "persistentstorageinstances",
+  "systemconfigurations",
+];
+
+/** A job in Proposal counts too once it has been placed: it is seconds away from Setup. */
+const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" && ready);
+
+type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean };
+
+function fileSystemTies({ tables }: ObjectIndex, { workflows, mgsFor }: FileSystemObject): Tie[] {
+  const throughMgs = mgsFor.flatMap((key) => tables.persistentstorageinstances.get(key)?.workflows ?? workflowOf(key));
+  return [
+    ...workflows.map((key): Tie => ({ key, how: "persistent" })),
+    ...throughMgs.map((key): Tie => ({ key, how: "mgs" })),
+  ];
+}
+
+/** Every Workflow that something ties to the rabbit, whether or not it exists or is active. */
+export function jobTies(index: ObjectIndex, rabbit: string, computes = index.computesOf(rabbit)): Tie[] {
+  const { tables } = index;
+  const byStorage = tables.servers.tagged(rabbit).flatMap(({ owner, allocations, empty }): Tie[] => {
+    if (owner.kind === "workflow") {
+      return [{ key: owner.key, how: "storage", bytes: allocations[rabbit], empty: empty.includes(rabbit) }];
+    }
+    const fileSystem = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
+    return fileSystem ? fileSystemTies(index, fileSystem) : [];
+  });
+  const placedOn = (host: string, how: JobLink) => tables.computes.tagged(host).map(({ key }): Tie => ({ key, how }));
+  return [...byStorage, ...computes.flatMap(({ name }) => placedOn(name, "computes")), ...placedOn(rabbit, "cores")];
+}
+
+/** NNF frees a job's rabbits in parallel, so one that is done need not wait for one that is stuck. */
+function hasFreed({ state }: WorkflowObject, ties: Tie[]): boolean {
+  const storage = ties.filter(({ how }) => how === "storage");
+  const usesFileSystem = ties.some(({ how }) => how === "persistent" || how === "mgs");
+  return state === "Teardown" && storage.length > 0 && storage.every(({ empty }) => empty) && !usesFileSystem;
+}
+
+/** Null when any link that could tie a job to this rabbit cannot be read. */
+export function jobsOn(index: ObjectIndex, rabbit: string, computes: Link[]): Job[] | null {
+  const { readable, tables } = index;
+  if (!readable.has("workflows") || !readable.has("servers") || !readable.has("computes")) return null;
+  if (computes.length === 0 && !readable.has("systemconfigurations")) return null;
+  const holdsPersistent = tables.servers.tagged(rabbit).some(({ owner }) => owner.kind === "persistent");
+  if (holdsPersistent && !readable.has("persistentstorageinstances")) return null;
+
+  return [...groupBy(jobTies(index, rabbit, computes), ({ key }) => key)]
+    .flatMap(([key, ties]): Job[] => {
+      const workflow = tables.workflows.get(key);
+      if (!workflow || !isActive(workflow) || hasFreed(workflow, ties)) return [];
+      const { name, jobId, user, state, ready, since, error } = workflow;
+      const links = unique(ties.map(({ how }) => how));
+      const bytes = ties.reduce((sum, tie) => sum + (tie.bytes ?? 0), 0);
+      return [{ workflow: name, jobId, user, state, ready, since, error, links, bytes }];
+    })
+    .sort((a, b) => (a.workflow < b.workflow ? -1 : 1));
+}
+
+export function standingStorageOn({ readable, tables }: ObjectIndex, rabbit: string): StandingStorage[] | null {
+  if (!readable.has("servers")) return null;
+  return tables.servers
+    .tagged(rabbit)
+    .flatMap(({ owner, allocations }): StandingStorage[] => {
+      const bytes = allocations[rabbit] ?? 0;
+      const name = nameIn(owner.key);
+      if (owner.kind === "workflow") {
+        const orphaned = readable.has("workflows") && !tables.workflows.get(owner.key) && bytes > 0;
+        return orphaned ? [{ kind: "leftover", name, bytes, fsType: null, degraded: false, mgsFor: [] }] : [];
+      }
+      const instance = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
+      return [
+        {
+          kind: owner.kind,
+          name,
+          bytes,
+          fsType: instance?.fsType ?? null,
+          degraded: instance !== undefined && isDegraded(instance),
+          mgsFor: instance?.mgsFor.map(nameIn) ?? [],
+        },
+      ];
+    })
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,156 @@
+// Reasons live in Storage annotations that `nnf rabbit` and Flux also read and write.
+// The small build, as this runs in the browser too.
+import * as z from "zod/mini";
+import { parseJson } from "@/lib/common/json";
+import { tidyText } from "./notes-text";
+import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
+import { drainsRabbit } from "@/lib/model/pods/taints";
+
+export type NoteKind = "disable" | "drain";
+
+export const NOTE_KEYS = {
+  disable: { reason: "disable_reason", date: "disable_date", stamp: "warren.nnf/disabled-by" },
+  drain: { reason: "drain_reason", date: "drain_date", stamp: "warren.nnf/drained-by" },
+} as const;
+
+/** What the annotations say, for the guards. The pages tell the fuller story of notes-stories.ts. */
+export type Note = {
+  reason: string | null;
+  /** The person, known only for a change that Warren made and that still stands. */
+  by: string | null;
+  /** The tool. */
+  via: string | null;
+  since: string | null;
+  /** False for annotations left from a change that has since been undone. */
+  current: boolean;
+  stamp: Stamp | null;
+};
+
+/** Repeats the date and reason, so that it is plain when another tool has written over them. */
+const stampSchema = z.object({
+  by: z.string(),
+  time: z.iso.datetime(),
+  date: z.string(),
+  reason: z.string(),
+  /** Absent in what format 2 and before wrote. */
+  operation: z.optional(z.string()),
+  /** Who gave it its reason, if that was changed afterwards. */
+  rewordedBy: z.optional(z.string()),
+  nodeUid: z.optional(z.string()),
+  restoring: z.optional(z.boolean()),
+  /** The state's writer, where it was Disabled already: a field that a patch leaves as it is keeps its writer. */
+  over: z.optional(z.string()),
+});
+export type Stamp = z.infer<typeof stampSchema>;
+
+export const hasNote = ({ annotations }: StorageObject, kind: NoteKind) =>
+  Object.values(NOTE_KEYS[kind]).some((key) => key in annotations);
+
+export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.manager ?? "");
+
+export const writerText = (writer: Writer | null) => (writer ? `${writer.manager} ${writer.time}` : undefined);
+
+/** Local time with no zone, as `nnf rabbit` writes it. */
+export function localDate(time: Date): string {
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+/** To the second, as Kubernetes stores a taint's `timeAdded`. */
+export const toSecond = (time: Date) => `${time.toISOString().slice(0, 19)}Z`;
+
+export function noteAnnotations(
+  kind: NoteKind,
+  fields: Omit<Stamp, "time" | "date">,
+  now: Date,
+): Record<string, string> {
+  const keys = NOTE_KEYS[kind];
+  const stamp: Stamp = { ...fields, time: toSecond(now), date: localDate(now) };
+  return { [keys.reason]: stamp.reason, [keys.date]: stamp.date, [keys.stamp]: JSON.stringify(stamp) };
+}
+
+/** `nnf rabbit` and Flux both use Python's client, and so share a field manager. */
+export const isPython = (writer: Writer | null) => writer?.manager === "OpenAPI-Generator";
+
+/** `storage` is given where the writer may have written its note of that kind too. */
+export function toolOf(writer: Writer | null, storage: StorageObject | null = null, kind: NoteKind = "disable") {
+  if (isWarren(writer)) return "Warren";
+  const date = storage?.annotations[NOTE_KEYS[kind].date];
+  // Only Flux puts a space in its dates.
+  if (isPython(writer) && date) return date.includes(" ") ? "Flux" : "nnf rabbit";
+  return writer?.manager ?? null;
+}
+
+export function reasonOf({ annotations }: StorageObject, kind: NoteKind): string | null {
+  const reason = tidyText(annotations[NOTE_KEYS[kind].reason] ?? "");
+  return reason && reason !== "none" ? reason : null;
+}
+
+/** Whoever last wrote the reason or its date. */
+export function noteWriter({ annotationWriters }: StorageObject, kind: NoteKind): Writer | null {
+  const [reason = null, date = null] = [NOTE_KEYS[kind].reason, NOTE_KEYS[kind].date].map(
+    (key) => annotationWriters[key],
+  );
+  return (date?.time ?? "") > (reason?.time ?? "") ? date : reason;
+}
+
+/** From UTC−12 to UTC+14: the most by which a date with no zone can mislead. */
+export const ZONES_APART = 26 * 3_600_000;
+
+/** Read as if it were in Warren's own zone. NaN where there is none. */
+export const zonelessDate = ({ annotations }: StorageObject, kind: NoteKind) =>
+  Date.parse(annotations[NOTE_KEYS[kind].date]?.replace(" ", "T") ?? "");
+
+/**
+ * The API server's time is trusted over a date with no zone. But it is the time of that manager's latest write, so it
+ * is taken back by as much as the manager's other note is later, and left aside where no zone explains the difference.
+ */
+export function notedAt(storage: StorageObject, kind: NoteKind): string | null {
+  const [writer, date] = [noteWriter(storage, kind), zonelessDate(storage, kind)];
+  const other = kind === "disable" ? "drain" : "disable";
+  const later = noteWriter(storage, other)?.manager === writer?.manager ? zonelessDate(storage, other) - date : 0;
+  const written = Date.parse(writer?.time ?? "") - Math.max(0, later || 0);
+  const time = Number.isNaN(written) || written - date > ZONES_APART ? date : written;
+  return Number.isNaN(time) ? null : toSecond(new Date(time));
+}
+
+function readNote(
+  kind: NoteKind,
+  storage: StorageObject,
+  change: { inForce: boolean; writer: Writer | null; madeWith(stamp: Stamp): boolean },
+): Note | null {
+  if (!change.inForce && !hasNote(storage, kind)) return null;
+  const { annotations } = storage;
+  const keys = NOTE_KEYS[kind];
+  const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
+
+  const reason = reasonOf(storage, kind);
+  const found = parseJson(stampSchema, stampText) ?? null;
+  const stamp = found?.date === date && found?.reason === text ? found : null;
+  const current = change.inForce && (!stamp || change.madeWith(stamp));
+  if (stamp && current) return { reason, by: tidyText(stamp.by), via: "Warren", since: stamp.time, current, stamp };
+
+  const noted = stamp?.time ?? notedAt(storage, kind);
+  const since = change.inForce && (stamp || !noted) ? (change.writer?.time ?? null) : noted;
+  // Warren as the last writer, without its stamp, means that someone else wrote the reason.
+  const via = change.inForce && !isWarren(change.writer) ? toolOf(change.writer, stamp ? null : storage, kind) : null;
+  return { reason, by: null, via, since, current, stamp };
+}
+
+export function readNotes(storage: StorageObject, node: NodeObject | null): Record<NoteKind, Note | null> {
+  const drains = node?.taints.filter(drainsRabbit) ?? [];
+  const drain = readNote("drain", storage, {
+    inForce: node ? drains.length > 0 : storage.status === "Drained",
+    writer: node?.taintsWriter ?? null,
+    // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
+    madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
+  });
+  return {
+    disable: readNote("disable", storage, {
+      inForce: storage.disabled,
+      writer: storage.stateWriter,
+      madeWith: ({ over }) => isWarren(storage.stateWriter) || over === writerText(storage.stateWriter),
+    }),
+    // Without the taints, there is no telling whether someone else has drained it since.
+    drain: node ? drain : drain && { ...drain, by: null },
+  };
+}

@@ -1,0 +1,86 @@
+// What a taint would do to the workloads on some rabbits.
+import { Refusal } from "@/lib/common/refusal";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { DaemonSetObject, PodObject, Taint, Toleration } from "@/lib/model/objects/objects";
+import { isMeantFor } from "./placement";
+import { secondsLeft } from "./pods";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { isFinished } from "@/lib/model/rabbits/software";
+import { keptOffBy } from "./tolerations";
+
+export type Workload = {
+  kind: string;
+  /** "namespace/name" */
+  name: string;
+  outcome: "evicted" | "kept-off";
+  /** For an eviction that a toleration puts off. */
+  afterSeconds: number;
+  pods: number;
+  rabbits: string;
+  /** A Job's pod template cannot be changed, so it cannot take the toleration. */
+  immutable: boolean;
+};
+
+const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
+const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
+const NAME_RULE = 'at most 63 letters, digits, "-", "_" or ".", with a letter or digit at each end';
+const DOMAIN_PART = /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/;
+
+const badTaint = (message: string) => new Refusal(400, "bad-taint", message);
+
+function checkKey(key: string): void {
+  const [name = "", prefix, ...more] = key.split("/").toReversed();
+  if (more.length > 0) throw badTaint('A taint\'s key can hold only one "/", as in example.com/name.');
+  if (prefix !== undefined && (prefix.length > 253 || !prefix.split(".").every((part) => DOMAIN_PART.test(part)))) {
+    throw badTaint('What comes before the "/" in a taint\'s key must be a domain in lower case, such as example.com.');
+  }
+  if (!NAME.test(name)) throw badTaint(`The name in a taint's key must be ${NAME_RULE}.`);
+}
+
+/** kubectl's form, `key[=value]:Effect`, with the API server's rules for the key and the value. */
+export function parseTaint(text: string): Taint {
+  const [pair = "", typed, ...more] = text.split(":").map((part) => part.trim());
+  const [key, value, ...values] = pair.split("=").map((part) => part.trim());
+  const effect = EFFECTS.find((known) => known.toLowerCase() === typed?.toLowerCase());
+  if (!key || !effect || more.length + values.length > 0) {
+    throw badTaint(`Write the taint as key[=value]:Effect, where Effect is one of ${EFFECTS.join(", ")}.`);
+  }
+  checkKey(key);
+  if (value && !NAME.test(value)) throw badTaint(`A taint's value must be ${NAME_RULE}.`);
+  return value ? { key, value, effect } : { key, effect };
+}
+
+export const tolerationFor = ({ key, value, effect }: Taint): Toleration =>
+  value ? { key, operator: "Equal", value, effect } : { key, operator: "Exists", effect };
+
+export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSetObject[]): Workload[] {
+  const found = new Map<string, Omit<Workload, "rabbits"> & { hosts: string[] }>();
+  function hit(kind: string, name: string, rabbit: string, pod?: PodObject) {
+    const seconds = pod ? secondsLeft(pod, [taint]) : Infinity;
+    const blank = { outcome: "kept-off" as const, afterSeconds: 0, pods: 0, hosts: [] };
+    const workload = found.get(`${kind} ${name}`) ?? { kind, name, immutable: kind === "Job", ...blank };
+    const soonest = workload.outcome === "evicted" ? workload.afterSeconds : Infinity;
+    if (seconds < soonest) Object.assign(workload, { outcome: "evicted", afterSeconds: seconds });
+    if (pod) workload.pods++;
+    workload.hosts.push(rabbit);
+    found.set(`${kind} ${name}`, workload);
+  }
+
+  for (const { name, pods, node, taints } of rabbits) {
+    for (const pod of pods ?? []) {
+      if (isFinished(pod) || pod.graceEnds || pod.owner?.kind === "Node") continue;
+      if (secondsLeft(pod, [taint]) === Infinity && keptOffBy(pod.tolerations, [taint]).length === 0) continue;
+      hit(pod.owner?.kind ?? "Pod", `${pod.namespace}/${pod.owner?.name ?? pod.name}`, name, pod);
+    }
+    // A DaemonSet counts even where it has no pod at the moment, unless something else already keeps it off for good.
+    for (const daemonSet of daemonSets) {
+      const { key, tolerations, role } = daemonSet;
+      const belongs = isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, taints).length === 0);
+      if (belongs && keptOffBy(tolerations, [taint]).length > 0) hit("DaemonSet", key, name);
+    }
+  }
+  return [...found.values()]
+    .map(({ hosts, ...workload }) => ({ ...workload, rabbits: compressHostlist(hosts) }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+}

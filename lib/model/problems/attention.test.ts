@@ -1,0 +1,184 @@
+import { expect, test } from "vitest";
+import {
+  ago,
+  context,
+  DISABLED,
+  DRAINED,
+  fileSystem,
+  NNF_PODS,
+  nnfNode,
+  NOW,
+  OFF,
+  pod,
+  POLICY,
+  rabbit,
+  type Scene,
+  servers,
+  slots,
+  SLURM_TAINT,
+} from "@/lib/model/rabbits/builders.test-support";
+import { fittedDrives, slotsOf } from "@/lib/model/hardware/drives";
+import { SoftwareGaps } from "@/lib/model/rabbits/software-gaps";
+import { OUT_OF_SERVICE_KEY } from "@/lib/model/pods/taints";
+import { rowExpiresAt, toDetail, toRow } from "@/lib/model/rabbits/views";
+
+const rowOf = (scene: Scene, given = context()) => toRow(rabbit(scene), given);
+const said = (scene: Scene, given = context()) =>
+  rowOf(scene, given).attention.map(({ problem, remedy }) => `${problem}. ${remedy}`);
+
+const withOffline = (offline: number[], remembered: number[] = []): Scene => ({
+  storage: { drives: slots(offline) },
+  more: {
+    nnfnodes: [
+      nnfNode({
+        lostDrives: remembered.map((slot) => ({ slot: String(slot), status: "Offline", serialNumber: `OLD${slot}` })),
+      }),
+    ],
+  },
+});
+
+test.each<[string, Scene, string | undefined, number]>([
+  ["two empty slots", withOffline([1, 13]), undefined, 16],
+  ["two other empty slots", withOffline([7, 18]), undefined, 16],
+  ["a drive replaced by one in another slot", withOffline([7, 13], [7]), undefined, 16],
+  ["18 drives", withOffline([]), undefined, 18],
+  ["no report yet", { storage: { drives: [] } }, undefined, 0],
+  ["a dead drive", withOffline([1, 7, 13], [7]), "15 of 16 drives are Ready: it has lost OLD7 in slot 7", 16],
+  [
+    "one that NNF has forgotten",
+    withOffline([1, 7, 13]),
+    "15 of 16 drives are Ready: it has lost 1 drive in slot 1, 7 or 13",
+    16,
+  ],
+  [
+    "one of each",
+    withOffline([1, 2, 7, 13], [2]),
+    "14 of 16 drives are Ready: it has lost OLD2 in slot 2 and 1 drive in slot 1, 7 or 13",
+    16,
+  ],
+  [
+    "16 slots",
+    { storage: { drives: slots([7]).slice(0, 16) } },
+    "15 of 16 drives are Ready: it has lost 1 drive in slot 7",
+    16,
+  ],
+  ["slots that are not reported", { storage: { drives: slots([]).slice(0, 15) } }, "15 of 16 drives are Ready", 15],
+])("drives: %s", (_, scene, problem, fitted) => {
+  expect(rowOf(scene).attention.map((found) => found.problem)).toEqual(problem ? [problem] : []);
+  expect(rowOf(scene).inService).toBe(true);
+  expect(fittedDrives(rabbit(scene))).toHaveLength(fitted);
+});
+
+test("a blank slot is called empty only when no drive is unaccounted for", () => {
+  const blanks = (scene: Scene) =>
+    slotsOf(rabbit(scene)).flatMap(({ status, holds }) => (status === "Ready" ? [] : holds));
+  expect(blanks(withOffline([1, 7, 13], [7]))).toEqual(["nothing", "drive", "nothing"]);
+  expect(blanks(withOffline([1, 7, 13]))).toEqual(["unknown", "unknown", "unknown"]);
+});
+
+test("a drive that is starting is not lost", () => {
+  const drives = slots().map((drive) => (drive.slot === "2" ? { slot: "2", status: "Starting" } : drive));
+  expect(said({ storage: { drives } })).toEqual([]);
+});
+
+test("capacity is the NnfNode's total, and use is what the Servers hold now", () => {
+  const more = {
+    nnfnodes: [nnfNode({ capacity: 2700 })],
+    servers: [servers("system", "swap", { rabbit1: 7, rabbit2: 9 })],
+  };
+  expect(rowOf({ jobs: ["a", "b"], more })).toMatchObject({ capacity: 2700, allocated: 207 });
+});
+
+const noManager = { pods: NNF_PODS.slice(1) };
+const missingFor = (seconds: number) => context({ softwareMissingSince: NOW - seconds * 1000 });
+const outOfService = { taints: [{ key: OUT_OF_SERVICE_KEY, value: "nodeshutdown", effect: "NoExecute" }] };
+
+test.each<[string, Scene, string, string]>([
+  ["13 drives", withOffline([1, 2, 3, 4, 13]), "failed-drive", "Allocations fail below 14 drives"],
+  ["no node manager", noManager, "nnf-not-running", "nnf-node-manager is not running"],
+  ["Slurm Bridge's taint", { ...noManager, node: { taints: [SLURM_TAINT] } }, "nnf-kept-off", "add a toleration"],
+  ["the out-of-service taint", { ...noManager, node: outOfService }, "nnf-kept-off", "Only a person removes"],
+])("a rabbit that reads Ready with %s is not in service", (_, scene, code, words) => {
+  expect(rowOf(scene, missingFor(60))).toMatchObject({
+    status: "Ready",
+    states: ["unhealthy"],
+    inService: false,
+    computesAffected: 1,
+    attention: [{ code, urgent: true }],
+  });
+  expect(said(scene, missingFor(60))[0]).toContain(words);
+});
+
+test("a node manager gets a minute to come back, counted from when it went", () => {
+  expect(rowOf(noManager, missingFor(59))).toMatchObject({ inService: true, attention: [] });
+  expect(rowExpiresAt(rabbit(noManager), NOW, missingFor(59).known)).toBe(NOW + 1000);
+  const gaps = new SoftwareGaps();
+  const scenes: Scene[] = [{}, noManager, noManager, {}, noManager, DRAINED, { ...noManager, unreadable: ["pods"] }];
+  expect(scenes.map((scene, now) => gaps.since("rabbit1", rabbit(scene), now))).toEqual([
+    null,
+    1,
+    1,
+    null,
+    4,
+    null,
+    null,
+  ]);
+});
+
+test("the out-of-service taint is named on a rabbit that is out, too", () => {
+  expect(said({ ...DISABLED, node: outOfService })).toEqual([
+    expect.stringContaining(`run: kubectl taint nodes rabbit1 ${OUT_OF_SERVICE_KEY}-`),
+  ]);
+});
+
+test("a fenced compute and a lost link each get their own words, and the site's own remedy", () => {
+  const computes = ["Offline", "Offline", "Fenced", "Ready"].map((status, at) => ({ name: `node${at + 1}`, status }));
+  expect(said({ storage: { computes } })).toEqual([
+    expect.stringMatching(/^No PCIe link to node\[1-2\]\..*run: flux resource undrain 'node\[1-2\]'$/),
+    expect.stringMatching(/^GFS2 fencing has cut node3 off.*response file.*run: flux resource undrain 'node3'$/),
+  ]);
+  const soft = said({ storage: { computes } }, context({}, { ...POLICY, fluxMarksComputes: "badrabbit" }));
+  expect(soft).toEqual([expect.stringContaining("badrabbit"), expect.stringContaining("badrabbit")]);
+  expect(soft.join()).not.toContain("undrain");
+});
+
+test("a pod with a finalizer neither goes at power-on nor can be cleared", () => {
+  const plain = pod("dm-worker", { graceEnds: ago(5) });
+  const held = pod("job", { graceEnds: ago(5), finalizers: ["example.com/hold"] });
+  const detail = (...pods: (typeof plain)[]) => toDetail(rabbit({ ...DISABLED, node: OFF, pods }), context());
+  const finalizer = "It stays until the controller that set the finalizer example.com/hold removes it.";
+  expect(detail(plain).attention[0]?.remedy).toBe("It will go at power-on, or you can clear it.");
+  expect(detail(held).attention[0]?.remedy).toBe(finalizer);
+  expect(detail(plain, held).attention[0]?.remedy).toBe(`You can clear 1 of them, but not job. ${finalizer}`);
+  expect(detail(plain, held).pods?.map(({ clearable }) => clearable)).toEqual([true, false]);
+});
+
+test.each([false, true])("a job on a drained rabbit gets one piece of advice (disabled: %j)", (disabled) => {
+  const { nextStep, attention } = toDetail(rabbit({ ...DRAINED, storage: { disabled }, jobs: ["j"] }), context());
+  expect(nextStep).toContain(attention[0]?.remedy);
+});
+
+test("a taint that NNF's pods tolerate keeps nothing off, even where their DaemonSets cannot be read", () => {
+  const pods = NNF_PODS.map((running) => ({ ...running, tolerations: [{ operator: "Exists" }] }));
+  const row = rowOf({ pods, node: { taints: [SLURM_TAINT] }, unreadable: ["daemonsets"] });
+  expect(row).toMatchObject({ inService: true, attention: [] });
+});
+
+test("a dead drive can wait, unless a file system on the rabbit has a degraded RAID", () => {
+  const holding = (state: string) =>
+    said({
+      storage: { drives: slots([1, 2, 3]) },
+      fileSystem: "data",
+      more: { persistentstorageinstances: [{ ...fileSystem("data"), state }] },
+    });
+  expect(holding("Active")).toEqual([expect.stringContaining("When it suits")]);
+  expect(holding("Degraded")).toEqual([expect.stringMatching(/soon, as another failure may lose the data of data\.$/)]);
+});
+
+test("a rabbit that Flux disabled gets one piece of advice", () => {
+  const annotations = { disable_reason: "timed out", disable_date: "2025-03-02 10:00:00.1" };
+  const storage = { disabled: true, annotations, stateWriter: { manager: "OpenAPI-Generator", time: ago(60) } };
+  const { nextStep, attention } = toDetail(rabbit({ storage }), context());
+  expect(attention).toMatchObject([{ code: "disabled-by-flux" }]);
+  expect(nextStep).toContain(attention[0]?.remedy);
+});

@@ -1,0 +1,117 @@
+import { type Job, JOB_KINDS, jobsOn, type StandingStorage, standingStorageOn } from "@/lib/model/jobs/jobs";
+import { type Note, type NoteKind, readNotes } from "@/lib/model/outages/notes";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import type {
+  Kind,
+  Link,
+  NnfNodeObject,
+  NodeObject,
+  PodObject,
+  StorageObject,
+  Taint,
+} from "@/lib/model/objects/objects";
+import { type NnfDaemon, nnfDaemonsFor } from "./software";
+import { drainsRabbit } from "@/lib/model/pods/taints";
+
+/** The settings that change what Warren says of a rabbit at a site, such as "drained" and "safe to power off". */
+export type DrainPolicy = {
+  nodeTaint: boolean;
+  drainScope: "node" | "namespaces";
+  managedNamespaces: string[];
+  /** Milliseconds. */
+  settle: number;
+  fluxMarksComputes: "drain" | "badrabbit";
+};
+
+/** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */
+export type Rabbit = {
+  name: string;
+  /** Its Storage and Node are both gone, and only Terminating pods still carry the name. */
+  retired: boolean;
+  storage: StorageObject;
+  node: NodeObject | null;
+  nodeKnown: boolean;
+  disabled: boolean;
+  drained: boolean;
+  taints: Taint[];
+  notes: Record<NoteKind, Note | null>;
+  fenced: boolean;
+  /** Also null for a rabbit that has none. */
+  nnfNode: NnfNodeObject | null;
+  computes: Link[];
+  jobs: Job[] | null;
+  standing: StandingStorage[] | null;
+  /** The bytes in use now, by jobs and by all else. */
+  allocated: number | null;
+  pods: PodObject[] | null;
+  daemons: NnfDaemon[];
+};
+
+/** The parts of a rabbit that come from more than its Storage and Node, and the kinds that each comes from. */
+export const KINDS_OF_PART = {
+  fenced: ["nnfnodes"],
+  nnfNode: ["nnfnodes"],
+  computes: ["systemconfigurations"],
+  jobs: JOB_KINDS,
+  standing: ["servers"],
+  allocated: ["servers"],
+  pods: ["pods"],
+  daemons: ["daemonsets"],
+} satisfies Partial<Record<keyof Rabbit, Kind[]>>;
+
+export type Part = keyof typeof KINDS_OF_PART;
+export type RabbitWith<Reads extends Part> = Omit<Rabbit, Part> & Pick<Rabbit, Reads>;
+
+const noStorage = (key: string): StorageObject => ({
+  key,
+  uid: "",
+  resourceVersion: "",
+  created: "",
+  annotations: {},
+  disabled: false,
+  testing: false,
+  stateWriter: null,
+  annotationWriters: {},
+  status: "Unknown",
+  rebootRequired: false,
+  computes: [],
+  drives: [],
+});
+
+export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
+  const { readable, tables } = index;
+  const nodeKnown = readable.has("nodes");
+  const node = (nodeKnown && tables.nodes.get(name)) || null;
+  const pods = readable.has("pods") ? tables.pods.tagged(name).toSorted((a, b) => (a.key < b.key ? -1 : 1)) : null;
+  const found = tables.storages.get(name);
+  if (!found && !(nodeKnown && !node && pods?.some(({ graceEnds }) => graceEnds))) return null;
+
+  const storage = found ?? noStorage(name);
+  const nnfNode = readable.has("nnfnodes") ? tables.nnfnodes.get(name) : undefined;
+  const computes = index.computesOf(name);
+  return {
+    name,
+    retired: !found,
+    storage,
+    node,
+    nodeKnown,
+    disabled: storage.disabled,
+    drained: nodeKnown ? (node?.taints.some(drainsRabbit) ?? false) : storage.status === "Drained",
+    taints: node?.taints ?? [],
+    notes: readNotes(storage, node),
+    // A rabbit fenced while it was disabled has only the first sign, and the first may be unreadable.
+    fenced: Boolean(nnfNode?.fenced) || storage.rebootRequired,
+    nnfNode: nnfNode ?? null,
+    computes,
+    jobs: jobsOn(index, name, computes),
+    standing: standingStorageOn(index, name),
+    allocated: readable.has("servers")
+      ? tables.servers.tagged(name).reduce((sum, { allocations }) => sum + (allocations[name] ?? 0), 0)
+      : null,
+    pods,
+    daemons: nnfDaemonsFor(index, node),
+  };
+}
+
+export const persistentOn = ({ standing }: RabbitWith<"standing">) =>
+  standing?.filter(({ kind }) => kind === "persistent") ?? [];

@@ -1,0 +1,83 @@
+// Whether NNF's own pods are on a rabbit, and what keeps them off.
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import {
+  isNodeReady,
+  type NnfNodeObject,
+  type NodeObject,
+  type PodObject,
+  type PodRole,
+  type Taint,
+  type Toleration,
+} from "@/lib/model/objects/objects";
+import { isMeantFor } from "@/lib/model/pods/placement";
+import { isDrainTaint, isPassing, RABBIT_KEY } from "@/lib/model/pods/taints";
+import { keptOffBy } from "@/lib/model/pods/tolerations";
+
+const DAEMON_NAMES = { "node-manager": "nnf-node-manager", "dm-worker": "nnf-dm-worker", csi: "lustre-csi-node" };
+const DAEMON_ROLES = ["node-manager", "dm-worker", "csi"] as const;
+
+export type NnfDaemon = { role: PodRole; name: string; tolerations: Toleration[] };
+type Host = { node: NodeObject | null; taints: Taint[]; pods: PodObject[] | null; daemons: NnfDaemon[] };
+
+/** What every NNF installation runs, for a cluster whose DaemonSets cannot be seen. */
+const USUAL_DAEMONS = (["node-manager", "dm-worker"] as const).map((role) => ({
+  role,
+  name: DAEMON_NAMES[role],
+  tolerations: [{ key: RABBIT_KEY, value: "true", effect: "NoSchedule" }],
+}));
+
+export function nnfDaemonsFor({ readable, tables }: ObjectIndex, node: NodeObject | null): NnfDaemon[] {
+  if (!readable.has("daemonsets")) return USUAL_DAEMONS;
+  const found = DAEMON_ROLES.flatMap((role) =>
+    tables.daemonsets
+      .tagged(role)
+      .filter((daemonSet) => isMeantFor(daemonSet, node))
+      .map(({ tolerations }) => ({ role, name: DAEMON_NAMES[role], tolerations })),
+  );
+  // No rabbit works without its node manager, so a list that lacks it says nothing about what should run.
+  return found.some(({ role }) => role === "node-manager") ? found : USUAL_DAEMONS;
+}
+
+/** The pods that a drain is for. The CSI driver outlives them, to unmount their volumes. */
+export const isNnfWorker = ({ role }: PodObject) => role === "node-manager" || role === "dm-worker" || role === "job";
+
+export const isFinished = ({ phase }: PodObject) => phase === "Succeeded" || phase === "Failed";
+
+/** The names of the NNF daemons with no ready pod here. */
+export function missingDaemons({ pods, daemons }: Host): string[] {
+  if (!pods) return [];
+  const runs = (role: PodRole) => pods.some((pod) => pod.role === role && pod.ready && !pod.graceEnds);
+  return daemons.filter(({ role }) => !runs(role)).map(({ name }) => name);
+}
+
+/**
+ * What keeps the rabbit from serving a job, each in words that follow "waits for". The node manager's pod is ready as
+ * soon as it answers a ping, so only the NnfNode tells that it has started. Until then that may be from before a boot.
+ */
+export function missingSoftware(host: Host & { nnfNode: NnfNodeObject | null }): string[] {
+  const { node, nnfNode, pods } = host;
+  if (!node || !isNodeReady(node)) return ["its Node to be Ready"];
+  const daemons = missingDaemons(host);
+  if (daemons.length > 0 || !nnfNode) return daemons;
+  if (nnfNode.status !== "Ready") return [`its NnfNode, which reads ${nnfNode.status}`];
+  const outdated = nnfNode.pod !== null && pods !== null && !pods.some(({ name }) => name === nnfNode.pod);
+  return outdated ? ["its NnfNode, which the new nnf-node-manager has not updated yet"] : [];
+}
+
+export const isSoftwareReady = (host: Parameters<typeof missingSoftware>[0]) => missingSoftware(host).length === 0;
+
+/** Other people's taints that evict NNF's pods, or keep a missing one from starting. Waiting does not lift these. */
+export function taintsAgainstNnf(host: Host): Taint[] {
+  const missing = missingDaemons(host);
+  return host.taints.filter(
+    (taint) =>
+      !isDrainTaint(taint) &&
+      !isPassing(taint) &&
+      host.daemons.some(({ name, role, tolerations }) => {
+        if (taint.effect !== "NoExecute" && !missing.includes(name)) return false;
+        // A pod's own tolerations are a fact, where those of a DaemonSet that cannot be seen are a guess.
+        const running = host.pods?.find((pod) => pod.role === role && !pod.graceEnds);
+        return keptOffBy(running?.tolerations ?? tolerations, [taint]).length > 0;
+      }),
+  );
+}

@@ -1,0 +1,110 @@
+// Where a rabbit stands in a hardware swap.
+import { present } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import type { Context } from "@/lib/model/rabbits/condition";
+import { isHalfDrained, isInService, isOpenToFlux } from "./condition";
+import { isNodeDown, leavingPods } from "@/lib/model/pods/pods";
+import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
+import {
+  DISABLED_BY_FLUX_REMEDY,
+  FENCED_REMEDY,
+  jobOnDrainedRemedy,
+  OFFLINE_REMEDY,
+} from "@/lib/model/problems/remedies";
+import { isSoftwareReady, missingSoftware } from "./software";
+
+export type SwapStage = { label: string; reached: boolean };
+
+/** It has booted since it was taken out, or a restore is under way. A Node that was only unreachable has not. */
+const isBack = (rabbit: Rabbit, { known }: Context) =>
+  !isNodeDown(rabbit) && (known.rebooted || (!rabbit.drained && rabbit.notes.disable?.stamp?.restoring === true));
+
+/** Whether the objects show nothing against a power-off. They cannot show that Flux has had time to notice. */
+export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy: DrainPolicy): boolean {
+  if (!rabbit.node || isNodeDown(rabbit) || rabbit.jobs?.length !== 0) return false;
+  // Flux goes by the status alone, which Testing mode, a missing NnfNode or a stopped controller leaves at Ready.
+  if (rabbit.storage.status === "Ready") return false;
+  if (!policy.nodeTaint && rabbit.disabled) return true;
+  return rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
+}
+
+export const isSafeToPowerOff = (rabbit: Rabbit, { policy, known }: Context) =>
+  known.settled && !known.returning && looksSafeToPowerOff(rabbit, policy);
+
+/** The only way to say it: a file system that goes down with the rabbit is always named. */
+export function powerOffVerdict(rabbit: Rabbit): string {
+  const names = persistentOn(rabbit).map(({ name }) => name);
+  if (names.length === 0) return "Safe to power off";
+  return `Safe to power off, but that takes down the file system${names.length > 1 ? "s" : ""} ${names.join(", ")}`;
+}
+
+/** Empty for a rabbit that nobody has taken out. */
+export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
+  const { policy } = context;
+  if (!rabbit.disabled && !rabbit.drained && !isNodeDown(rabbit)) return [];
+  const idle = rabbit.jobs?.length === 0;
+  // A reboot under a job was no swap.
+  const back = idle && isBack(rabbit, context);
+  const off = isNodeDown(rabbit);
+  const quiet = rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
+  const safe = isSafeToPowerOff(rabbit, context);
+  const wasSafe = off && idle && (policy.nodeTaint ? quiet : rabbit.disabled);
+  return present([
+    // An idle rabbit is drained without being disabled.
+    rabbit.drained && !rabbit.disabled
+      ? { label: "No new jobs", reached: true }
+      : { label: "Disabled", reached: rabbit.disabled },
+    { label: "Jobs gone", reached: idle },
+    policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
+    policy.nodeTaint && { label: "NNF pods gone", reached: quiet || back },
+    // The words read as permission even in a stage that is still ahead or already past.
+    { label: safe ? powerOffVerdict(rabbit) : "Ready for the work", reached: safe || wasSafe || back },
+    { label: "Off", reached: off || back },
+    { label: "Back", reached: back },
+    { label: "NNF pods ready", reached: back && !rabbit.drained && isSoftwareReady(rabbit) },
+    { label: "In service", reached: false },
+  ]);
+}
+
+/** The rabbit's state in words, and what to do next. */
+export function nextStep(rabbit: Rabbit, context: Context): string {
+  const { policy, known } = context;
+  const { disabled, drained, jobs, storage } = rabbit;
+  if (isInService(rabbit, context))
+    return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
+  if (isOpenToFlux(rabbit)) return "It cannot run jobs, but Flux sees it as Ready. Disable it until it is fixed.";
+  if (isNodeDown(rabbit)) {
+    const state = rabbit.node ? "It is off or unreachable." : "It has no Node.";
+    if (known.rolling) return `${state} A roll has it, and checks it when it is back.`;
+    const held = disabled || drained;
+    return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : OFFLINE_REMEDY}`;
+  }
+  if (rabbit.fenced) return `It is fenced. ${FENCED_REMEDY}`;
+  if (!disabled && !drained)
+    return `Nobody took it out, but NNF reports it as ${storage.status}, so Flux does not use it.`;
+  if (isSafeToPowerOff(rabbit, context)) {
+    const rebooted = known.rebooted ? " It has been rebooted since it was taken out." : "";
+    const then = known.rolling ? "Its roll puts it back" : "Restore it";
+    return `${powerOffVerdict(rabbit)}.${rebooted} ${then} when the work is done.`;
+  }
+  if (jobs === null) return "It is out of service. Its jobs cannot be read, so check them before you power it off.";
+  if (jobs.length > 0) {
+    const count = plural(jobs.length, "job");
+    return drained
+      ? `It is drained, but still has ${count}. ${jobOnDrainedRemedy(rabbit)}`
+      : `It takes no new jobs that need its storage, and still has ${count} to finish.`;
+  }
+  if (known.returning) {
+    const missing = drained ? [] : missingSoftware(rabbit);
+    return missing.length > 0 ? `It is on its way back, and waits for ${listed(missing)}.` : "It is on its way back.";
+  }
+  if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
+  if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
+  if (!drained && policy.nodeTaint && isBack(rabbit, context)) return "It is back. Restore it to return it to service.";
+  if (!drained && rabbit.notes.disable?.via === "Flux") return `Flux disabled it. ${DISABLED_BY_FLUX_REMEDY}`;
+  if (!drained && policy.nodeTaint) return "It is disabled and idle. Drain it before a power-off, or restore it.";
+  const leaving = drained ? leavingPods(rabbit, policy).map(({ name }) => name) : [];
+  if (leaving.length > 0) return `It is draining. Wait for ${listed(leaving, 3)} to go.`;
+  if (rabbit.pods === null && drained) return "It is drained. Its pods cannot be read, so check that NNF's are gone.";
+  return "It is out of service, but Flux may still place a job on it. Do not power it off yet.";
+}

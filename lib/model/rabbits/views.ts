@@ -1,0 +1,145 @@
+// A rabbit as pages and scripts see it.
+import { attentionFor, statusDueAt } from "@/lib/model/problems/attention";
+import type { Attention } from "@/lib/model/problems/attention-item";
+import { type Context, isInService, type Known, softwareDueAt, statesOf } from "./condition";
+import { type Slot, slotsOf } from "@/lib/model/hardware/drives";
+import { brokenLinks } from "@/lib/model/problems/hardware-attention";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
+import { hasNote } from "@/lib/model/outages/notes";
+import { leadingStory, notesOf, type NoteView } from "@/lib/model/outages/notes-stories";
+import { type Condition, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "@/lib/model/objects/objects";
+import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import type { Rabbit } from "./rabbit";
+import type { State } from "./states";
+import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
+import { explainTaint } from "@/lib/model/pods/taints";
+
+export type Row = {
+  name: string;
+  status: string;
+  disabled: boolean;
+  drained: boolean;
+  reason: string | null;
+  jobCount: number | null;
+  terminatingCount: number | null;
+  taints: Omit<Taint, "timeAdded">[];
+  /** False when Nodes cannot be read, so that `taints` and `labels` say nothing. */
+  nodeKnown: boolean;
+  states: [State, ...State[]];
+  by: string | null;
+  via: string | null;
+  since: string | null;
+  /** Each way in which it is out. `reason`, `by`, `via` and `since` are those of the first that has a reason. */
+  notes: NoteView[];
+  /** Its Storage has a reason or date annotation, in force or left over. */
+  hasNotes: boolean;
+  /** Job ids and Workflow names, for search. */
+  jobNames: string[];
+  activeJobs: ActiveJob[];
+  computeHostlist: string;
+  /** Flux may use it, and it can run the jobs. `states` then holds "ready". */
+  inService: boolean;
+  computesAffected: number;
+  /** The total, in bytes. */
+  capacity: number | null;
+  /** The bytes in use now. */
+  allocated: number | null;
+  labels: Record<string, string>;
+  attention: Attention[];
+  /** The sentence that says so, when the rabbit is safe to power off. */
+  powerOff: string | null;
+};
+
+export type PodView = Pick<PodObject, "namespace" | "name" | "role" | "phase" | "ready" | "graceEnds" | "scheduler"> & {
+  rabbit: string;
+  /** Why a Terminating pod is likely to linger. */
+  cause: string | null;
+  nodeDown: boolean;
+  /** Warren can clear it once it is overdue. */
+  clearable: boolean;
+  uncountedBySlurm: boolean;
+};
+
+export type RabbitDetail = Row & {
+  nextStep: string;
+  swap: SwapStage[];
+  jobs: Job[] | null;
+  storage: StandingStorage[] | null;
+  pods: PodView[] | null;
+  computes: Link[];
+  drives: Slot[];
+  taintDetails: (Taint & { owner: string; meaning: string })[];
+  conditions: Condition[];
+  testing: boolean;
+};
+
+export function toRow(rabbit: Rabbit, context: Context): Row {
+  const notes = notesOf(rabbit, context.stories);
+  const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
+  const inService = isInService(rabbit, context);
+  return {
+    name: rabbit.name,
+    status: rabbit.storage.status,
+    disabled: rabbit.disabled,
+    drained: rabbit.drained,
+    ...leadingStory(notes),
+    notes,
+    jobCount: rabbit.jobs?.length ?? null,
+    terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
+    taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
+    nodeKnown: rabbit.nodeKnown,
+    states: statesOf(rabbit, context),
+    hasNotes: hasNote(rabbit.storage, "disable") || hasNote(rabbit.storage, "drain"),
+    jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
+    activeJobs: rabbit.jobs?.map((job) => toActiveJob(job, context.jobNotes)) ?? [],
+    computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
+    inService,
+    computesAffected: (inService ? brokenLinks(rabbit.storage) : rabbit.computes).length,
+    capacity: rabbit.nnfNode?.capacity ?? null,
+    allocated: rabbit.allocated,
+    labels,
+    attention: attentionFor(rabbit, context),
+    powerOff: isSafeToPowerOff(rabbit, context) ? powerOffVerdict(rabbit) : null,
+  };
+}
+
+export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
+  const { namespace, name, role, phase, ready, graceEnds, scheduler } = pod;
+  return {
+    namespace,
+    name,
+    role,
+    phase,
+    ready,
+    graceEnds,
+    scheduler,
+    rabbit: rabbit.name,
+    cause: graceEnds === null ? null : lingeringCause(rabbit, pod),
+    nodeDown: isNodeDown(rabbit),
+    clearable: graceEnds !== null && isClearable(rabbit, pod),
+    uncountedBySlurm: isUncountedBySlurm(rabbit, pod),
+  };
+}
+
+export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
+  return {
+    ...toRow(rabbit, context),
+    nextStep: nextStep(rabbit, context),
+    swap: swapStages(rabbit, context),
+    jobs: rabbit.jobs,
+    storage: rabbit.standing,
+    pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
+    computes: rabbit.computes,
+    drives: slotsOf(rabbit),
+    taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
+    conditions: rabbit.node?.conditions ?? [],
+    testing: rabbit.storage.testing,
+  };
+}
+
+/** When the passing of time alone may next change the row. Infinity for never. */
+export function rowExpiresAt(rabbit: Rabbit, now: number, known: Known): number {
+  const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
+  return Math.min(...[statusDueAt(rabbit), softwareDueAt(known), ...graceEnds].filter((time) => time > now));
+}

@@ -1,0 +1,95 @@
+// Who may take a rabbit out now, and why the others wait: slots under the limits first, then places in their own
+// operation, then the drain buffer.
+import { type Applicant, Ledger, type Limit, type Member } from "./limits";
+import type { Waiting } from "@/lib/actions/progress";
+
+/** A step that wants to take its rabbit out. */
+export type Claim = Applicant & {
+  step: number;
+  /** Operations are served in the order of this. */
+  arrival: number;
+  override: boolean;
+  /** Its write is on its way, or may be. */
+  sent: boolean;
+  idle: boolean;
+  startsDrain: boolean;
+  /** It has a place in its operation already. */
+  placed: boolean;
+  /** A roll has only disabled its busy rabbit, and could enable it again. */
+  canMakeRoom: boolean;
+};
+
+/** How many of an operation's rabbits may be out at once, and how many are. */
+export type Places = { most: number; taken: number; /** What `most` is lowered for. */ awaits: string | null };
+
+export type Pace = {
+  limits: Limit[];
+  drainBuffer: number;
+  /** How long it is until the drain buffer lets the next drain start. */
+  nextDrainIn: number;
+  /** By `arrival`, for the operations that have an `atOnce`. */
+  places: ReadonlyMap<number, Places>;
+};
+
+export const placeWait = ({ most, awaits }: Places): Waiting => ({
+  on: "slot",
+  waitsFor: awaits ?? `its turn, as this takes out only ${most} at once`,
+  expectedAt: null,
+});
+
+export const bufferWait = (expectedAt: number): Waiting => ({ on: "buffer", waitsFor: "the drain buffer", expectedAt });
+
+/** What goes whatever happens has taken its slot before anyone else asks. People come before rules. */
+const rankOf = ({ override, sent, source }: Claim) => (override || sent ? 0 : source === "warren" ? 1 : 2);
+
+/** Within an operation idle rabbits go first, as a busy one would sit on its slot until its jobs end. */
+const inTurn = (a: Claim, b: Claim) =>
+  rankOf(a) - rankOf(b) ||
+  a.arrival - b.arrival ||
+  Number(b.idle) - Number(a.idle) ||
+  Number(b.canMakeRoom) - Number(a.canMakeRoom) ||
+  a.step - b.step;
+
+/** The steps that must wait, by id. A null fleet means that who is out cannot be told, so nothing more may go. */
+export function schedule(fleet: Member[] | null, claims: Claim[], pace: Pace, now: number): Map<number, Waiting> {
+  const ledger = fleet && new Ledger(pace.limits, fleet);
+  const waits = new Map<number, Waiting>();
+  const places = new Map([...pace.places].map(([arrival, own]) => [arrival, { ...own }]));
+  let { nextDrainIn } = pace;
+
+  for (const claim of claims.toSorted(inTurn)) {
+    if (!claim.override) {
+      const waitsFor = ledger ? ledger.obstacleTo(claim) : "the Nodes to be readable, to count who is out";
+      if (waitsFor !== null) waits.set(claim.step, { on: "slot", waitsFor, expectedAt: null });
+    }
+    const own = claim.placed ? undefined : places.get(claim.arrival);
+    if (own && own.taken >= own.most && !waits.has(claim.step)) waits.set(claim.step, placeWait(own));
+    if (waits.has(claim.step) && !claim.sent) continue;
+    if (own) own.taken++;
+    ledger?.take(claim.rabbit);
+    if (!claim.startsDrain || (claim.override && !claim.sent)) continue;
+    if (nextDrainIn > 0 && !claim.override && !waits.has(claim.step))
+      waits.set(claim.step, bufferWait(now + nextDrainIn));
+    nextDrainIn += pace.drainBuffer;
+  }
+  return waits;
+}
+
+/** The busy steps whose places would let an idle rabbit of their own roll go. `waits` is what `schedule` said. */
+export function whoMakesRoom(fleet: Member[], claims: Claim[], pace: Pace, waits: Map<number, Waiting>): Claim[] {
+  const busy = claims.filter(({ canMakeRoom }) => canMakeRoom);
+  const heldUp = claims.filter(({ idle, step }) => idle && waits.get(step)?.on === "slot");
+  if (busy.length === 0 || heldUp.length === 0) return [];
+
+  const names = new Set(busy.map(({ rabbit }) => rabbit));
+  const freed = ([arrival, own]: [number, Places]) =>
+    [arrival, { ...own, taken: own.taken - busy.filter((claim) => claim.arrival === arrival).length }] as const;
+  const ifAllWereBack = schedule(
+    fleet.map((member) => (names.has(member.name) ? { ...member, heldOut: false, down: false } : member)),
+    claims.map((claim) => (claim.canMakeRoom ? { ...claim, placed: false, knownOut: false } : claim)),
+    { ...pace, places: new Map([...pace.places].map(freed)) },
+    0,
+  );
+  const helped = new Set(heldUp.filter(({ step }) => !ifAllWereBack.has(step)).map(({ arrival }) => arrival));
+  return busy.filter(({ step, arrival }) => helped.has(arrival) && ifAllWereBack.get(step)?.on === "slot");
+}

@@ -1,0 +1,28 @@
+// When a request may take its first step on a rabbit, by the time of day.
+import { LRUCache } from "lru-cache";
+import { isoTime } from "@/lib/common/clock";
+import type { Waiting } from "@/lib/actions/progress";
+import type { Request } from "@/lib/actions/situation";
+import { type Opening, openingsFrom, parseWindow } from "./window";
+
+/** Time zones are slow to work with, and every waiting step asks. */
+const lastFound = new LRUCache<string, Opening & { asked: number }>({ max: 100 });
+
+export function openingAt(window: string, time: number): Opening {
+  const kept = lastFound.get(window);
+  if (kept && kept.asked <= time && time < kept.until) return kept;
+  const opening = openingsFrom(parseWindow(window), time).next().value;
+  lastFound.set(window, { ...opening, asked: time });
+  return opening;
+}
+
+/** Pages show the same time in the viewer's zone. */
+export const utc = (time: number) => `${isoTime(time).slice(0, 16).replace("T", " ")} UTC`;
+
+/** Undefined once the start time has come and the window is open. */
+export function waitForTime({ notBefore, window }: Request, now: number): Waiting | undefined {
+  const start = notBefore ? Date.parse(notBefore) : -Infinity;
+  if (now < start) return { on: "start", waitsFor: `its start time, ${utc(start)}`, expectedAt: start };
+  const opens = window ? openingAt(window, now).from : -Infinity;
+  return now < opens ? { on: "window", waitsFor: `its window, ${window}`, expectedAt: opens } : undefined;
+}
