@@ -142,7 +142,7 @@ test("filters and pages the record, and exports what the filter shows", async ({
   const { api } = warren;
   await carryOut(api, "disable", "rabbit[1-30]", { reason: '=HYPERLINK("x"), 100%' });
   await carryOut(api, "cordon", "rabbit[1-29]", { reason: "firmware" });
-  await api.confirm(await api.plan("cordon", "rabbit30"), { reason: "" });
+  await api.confirm(await api.plan("cordon", "rabbit30"), { reason: undefined });
   await visit(page, warren, "/audit");
   const entries = page.getByRole("main").getByRole("listitem");
   await expect(entries).toHaveCount(50);

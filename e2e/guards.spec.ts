@@ -14,13 +14,15 @@ test("refuses, and records, a request that lacks its reason, confirmation or ack
   const { api } = await warrens.start();
   const plan = await api.plan("drain", "rabbit1");
   const lacks = [
-    [{ reason: " \n" }, "reason-required"],
+    [{ reason: undefined }, "reason-required"],
     [{ reason: "x".repeat(501) }, "reason-too-long"],
     [{ confirmation: "rabbit2" }, "confirmation-required"],
     [{ acknowledge: [] }, "acknowledgement-required"],
   ] as const;
   for (const [given, code] of lacks)
     expect(await api.confirm(plan, given)).toMatchObject({ status: 400, body: { error: { code } } });
+  for (const unclear of [{ reason: " \n" }, { dryRun: true }])
+    expect(await api.confirm(plan, unclear)).toMatchObject({ status: 400, body: { error: { code: "bad-request" } } });
   expect(await api.confirm(plan, { planId: "other" })).toMatchObject({ status: 409 });
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
   expect(await api.audit()).toMatchObject(

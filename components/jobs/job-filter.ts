@@ -1,4 +1,5 @@
 import { createLoader, type inferParserType, parseAsInteger, parseAsString } from "nuqs/server";
+import { filledIn } from "../live/api";
 
 const ROWS_AT_FIRST = 50;
 
@@ -14,5 +15,4 @@ export const JOB_FILTER = {
 
 export const loadJobFilter = createLoader(JOB_FILTER);
 
-export const jobsQuery = (filter: inferParserType<typeof JOB_FILTER>) =>
-  Object.fromEntries(Object.entries(filter).flatMap(([name, value]) => (value ? [[name, String(value)]] : [])));
+export const jobsQuery = (filter: inferParserType<typeof JOB_FILTER>) => filledIn(filter);

@@ -1,6 +1,7 @@
 // Reads go to the JSON routes. Changes go to server actions.
 import type { Failure, Result } from "@/lib/api/dispatch";
 import type { EndpointName, ReplyOf } from "@/lib/api/endpoints";
+import { isBlank } from "@/lib/common/words";
 
 const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
 
@@ -13,9 +14,20 @@ export class Refused extends Error {
 export const isSignedOut = (error: unknown): error is Refused =>
   error instanceof Refused && error.failure.error.code === "unauthenticated";
 
+/** The server refuses an empty value, so a box with nothing in it is left out. */
+export const unlessBlank = (text: string | null | undefined) => (text && !isBlank(text) ? text : undefined);
+
+export const filledIn = (fields: Record<string, string | number | null | undefined>) =>
+  Object.fromEntries(
+    Object.entries(fields).flatMap(([name, value]) => {
+      const text = unlessBlank(value?.toString());
+      return text ? [[name, text] as const] : [];
+    }),
+  );
+
 export function withQuery(path: string, query: Record<string, string | undefined>): string {
-  const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, value]] : []));
-  return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
+  const given = new URLSearchParams(filledIn(query)).toString();
+  return given ? `${path}?${given}` : path;
 }
 
 export async function get<Name extends EndpointName>(path: string): Promise<ReplyOf<Name>> {

@@ -5,6 +5,7 @@ import type { Finding } from "@/lib/actions/findings";
 import type { Plan } from "@/lib/planning/plan";
 import type { Confirmation } from "@/lib/engine/confirm";
 import type { Ask } from "@/lib/planning/ask";
+import { unlessBlank } from "../live/api";
 import { useIsLive } from "../live/hooks";
 import { commandFor, subjectOf } from "../operations/operation-words";
 import { Button } from "../ui/button";
@@ -85,8 +86,8 @@ export function ConfirmForm({
     if (possible && !lacking && !sending)
       onConfirm({
         planId: plan.id,
-        reason,
-        confirmation: typed,
+        reason: unlessBlank(reason),
+        confirmation: unlessBlank(typed),
         acknowledge: choice.included.length > 0 ? [...accepted, "other-reason"] : accepted,
       });
   }

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
 import type { StepView } from "@/lib/operations/views";
-import { replyOf } from "../live/api";
+import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
@@ -41,7 +41,9 @@ function Line({ id, step, refusal }: Props & { step: StepView }) {
   const [failure, setFailure] = useState<string | null>(null);
   const report = useMutation({
     mutationFn: (outcome: "done" | "failed") =>
-      replyOf(reportWork({ id, targets: name, outcome, message: (outcome === "failed" && failure) || undefined })),
+      replyOf(
+        reportWork({ id, targets: name, outcome, message: outcome === "failed" ? unlessBlank(failure) : undefined }),
+      ),
   });
   const open = phase === "at-work" && !report.isSuccess;
   const disabled = !open || refusal !== null || report.isPending;

@@ -21,6 +21,7 @@ test("changes nothing without consent, and accepts only what is named", async ({
   expect(await sh("warren disable rabbit1 rabit2 -r fan --yes")).toMatchObject(saying(3, "--accept blocked"));
   expect(await sh("warren disable -l cabinet=c -r fan --yes")).toMatchObject(saying(2, "No rabbit has the labels"));
   expect(await sh("warren disable -r fan --yes")).toMatchObject(saying(2, "empty"));
+  expect(await sh('warren disable rabbit1 -r fan --yes --not-before "$UNSET"')).toMatchObject(saying(2, "is empty"));
   expect(await fleet.disabled()).toEqual([]);
 
   const started = await sh("warren disable -l cabinet=b -r fan --yes --accept persistent-storage");

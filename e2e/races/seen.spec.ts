@@ -55,12 +55,6 @@ test("a confirmation says what has changed, and goes on if that is only its step
     "keep out: corrupt data",
   );
   expect(await fleet.disabled()).toEqual(["rabbit1", "rabbit2"]);
-  const { rabbits } = await api.post("/plans", { action: "drain", targets: "rabbit2", froce: true });
-  expect(rabbits[0].findings.at(-1)).toMatchObject({
-    code: "ignored-fields",
-    level: "info",
-    message: expect.stringContaining("froce"),
-  });
 });
 
 test("restoring a cabinet leaves out what is out for another reason, until that is ticked", async ({

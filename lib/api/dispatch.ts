@@ -2,6 +2,7 @@
 import { isRefusal, type Problem, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Plan } from "@/lib/planning/plan";
+import { joinFields, refuseMisplaced } from "./as-written";
 import type { Call } from "./endpoint";
 import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";
@@ -67,17 +68,22 @@ async function jsonBody(request: HttpRequest): Promise<object> {
 async function route(parts: Parts, request: HttpRequest): Promise<Response> {
   const call = await callFrom(parts, request.headers);
   const { pathname, searchParams } = new URL(request.url);
-  if (request.method === "GET" && pathname === "/api/v1/openapi.json") return Response.json(openApiDocument());
+  if (request.method === "GET" && pathname === "/api/v1/openapi.json") {
+    refuseMisplaced([...searchParams], "query");
+    return Response.json(openApiDocument());
+  }
   const matches = ROUTES.filter(({ pattern }) => pattern.test(pathname));
   const match = matches.find(({ method }) => method === request.method);
   if (matches.length === 0) throw new Refusal(404, "unknown-route", "No such route. /api/v1/openapi.json lists them.");
   if (!match)
     throw new Refusal(405, "wrong-method", `That route takes ${matches.map(({ method }) => method).join(" or ")}.`);
 
-  const given = request.method === "GET" ? Object.fromEntries(searchParams) : await jsonBody(request);
+  const [query, body] = [[...searchParams], Object.entries(await jsonBody(request))];
+  if (request.method === "GET") refuseMisplaced(body, "body");
+  else refuseMisplaced(query, "query");
   const inPath = Object.entries(match.pattern.exec(pathname)?.groups ?? {});
-  const decoded = Object.fromEntries(inPath.map(([name, text]) => [name, decodeURIComponent(text)]));
-  const reply = await match.endpoint.run(call, { ...given, ...decoded });
+  const decoded = inPath.map(([name, text]): [string, string] => [name, decodeURIComponent(text)]);
+  const reply = await match.endpoint.run(call, joinFields([...decoded, ...query, ...body]));
   return reply instanceof Response ? reply : Response.json(reply, { status: match.endpoint.status });
 }
 

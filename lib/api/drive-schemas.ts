@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { looseObject as object, array, string, boolean, number } from "zod";
 import { present } from "@/lib/common/collections";
-import { hostlist, oneOf, optional, text } from "./fields";
+import { hostlist, list, oneOf, optional, text } from "./fields";
 
 /** DWS's ResourceStatus. */
 const STATUSES = [
@@ -18,10 +18,10 @@ const STATUSES = [
 ];
 
 const typed = string().max(1000).trim().toLowerCase();
-const several = typed.transform((given) => {
-  const items = present(given.split(/[\s,;]+/));
-  return items.length > 0 ? items : undefined;
-});
+const several = list
+  .max(1000)
+  .toLowerCase()
+  .transform((given) => present(given.split(/[\s,;]+/)));
 const isStatus = (given: string) => STATUSES.some((status) => status.toLowerCase() === given);
 const wholeNumber = z.coerce
   .number({ error: "needs a whole number" })
@@ -32,7 +32,7 @@ export const driveFilter = z.object({
   rabbit: optional(hostlist),
   firmware: optional(several).describe("One version, or several with commas between"),
   status: optional(
-    several.refine((given) => given?.every(isStatus) ?? true, `needs one or more of ${STATUSES.join(", ")}`),
+    several.refine((given) => given.every(isStatus), `needs one or more of ${STATUSES.join(", ")}`),
   ).describe("One status, or several with commas between"),
   serial: optional(typed).describe("Any part of a serial number"),
   sort: optional(oneOf(["rabbit", "wear"])).describe(

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Caller } from "@/lib/access/caller";
 import { present } from "@/lib/common/collections";
-import { Refusal } from "@/lib/common/refusal";
+import { badRequest, refuseUnclear } from "./as-written";
 import type { Parts } from "./parts";
 
 export type Call = Parts & { caller: Caller; headers: Headers };
@@ -23,12 +23,10 @@ export function endpoint<Input extends z.ZodObject, Reply>(
   return {
     ...description,
     run(call: Call, given: unknown): Reply {
+      refuseUnclear(description.input, given);
       const { data, error } = description.input.safeParse(given) as z.ZodSafeParseResult<z.output<Input>>;
       if (data) return handle(call, data);
-      const faults = error?.issues
-        .slice(0, 5)
-        .map(({ path, message }) => present([path.join("."), message]).join(": "));
-      throw new Refusal(400, "bad-request", `${faults?.join("; ")}.`);
+      throw badRequest(error?.issues.map(({ path, message }) => present([path.join("."), message]).join(": ")) ?? []);
     },
   };
 }

@@ -4,11 +4,13 @@ import * as z from "zod";
 const lowerCased = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
 export const oneOf = <const Choice extends string>(choices: readonly Choice[]) =>
   z.preprocess(lowerCased, z.enum(choices));
-/** Scripts send null, and forms an empty string, for what they leave out. */
+/** Scripts send null for what they leave out. */
 export const optional = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value) => (value === null || value === "" ? undefined : value), schema.optional());
+  z.preprocess((value) => value ?? undefined, schema.optional());
 
-export const hostlist = z.string().describe("A hostlist, such as rabbit[1-4,7]");
+/** Several items in one text. Separators alone are as empty as no text. */
+export const list = z.string().regex(/[^\s,;]/, "holds separators, and nothing else");
+export const hostlist = list.describe("A hostlist, such as rabbit[1-4,7]");
 export const words = z
   .string()
   .trim()
@@ -27,7 +29,8 @@ export const time = z
   );
 
 export const nothing = z.object({});
-export const targetsOnly = z.object({ targets: optional(hostlist) });
+/** Left out, it means every rabbit, which a script's null must not come to mean. */
+export const targetsOnly = z.object({ targets: hostlist.optional() });
 
 export const text = z.string().nullable();
 export const count = z.number().nullable().describe("Null when it cannot be read");

@@ -5,21 +5,16 @@ import { STUCK_KINDS } from "@/lib/jobs/stuck";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import { count, hostlist, oneOf, optional, text, words } from "./fields";
 
-/** A box that holds only a space filters nothing. */
-const unlessBlank = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value) => (typeof value === "string" ? value.trim() : value), optional(schema)).optional();
-
 const id = words.describe("A job id in any spelling, or a Workflow's name");
 
 export const jobName = z.object({ id });
 export const jobFilter = z.object({
-  id: unlessBlank(id),
-  user: unlessBlank(words.describe("A user's number or name")),
-  rabbit: unlessBlank(hostlist),
-  state: unlessBlank(oneOf(JOB_STATES.map((state) => state.toLowerCase()))),
-  // Given with no value, as in `?stuck`, it means true.
-  stuck: z.preprocess((value) => (value === "" ? "true" : value), z.stringbool("needs true or false")).optional(),
-  limit: unlessBlank(z.coerce.number().int().positive()),
+  id: optional(id),
+  user: optional(words.describe("A user's number or name")),
+  rabbit: optional(hostlist),
+  state: optional(oneOf(JOB_STATES.map((state) => state.toLowerCase()))),
+  stuck: optional(z.stringbool("needs true or false")),
+  limit: optional(z.coerce.number().int().positive()),
 });
 
 const job = object({

@@ -12,13 +12,16 @@ function jsonSchema(schema: z.ZodType) {
 
 const asJson = (schema: object) => ({ "application/json": { schema } });
 
+const notEmpty = (schema: z.core.JSONSchema._JSONSchema | undefined) =>
+  typeof schema === "object" && (schema.type === "string" || schema.anyOf) ? { minLength: 1, ...schema } : schema;
+
 function operationOf(operationId: string, { route, summary, input, reply, status = 200 }: Description) {
   const { properties = {} } = jsonSchema(input);
   const fields = Object.entries<z.ZodType>(input.shape).map(([name, field]) => ({
     name,
     in: route.includes(`{${name}}`) ? "path" : route.startsWith("GET") ? "query" : "body",
     required: !field.safeParse(undefined).success,
-    schema: properties[name],
+    schema: notEmpty(properties[name]),
   }));
   const body = fields.filter((field) => field.in === "body");
   const required = body.filter((field) => field.required).map(({ name }) => name);
@@ -26,6 +29,7 @@ function operationOf(operationId: string, { route, summary, input, reply, status
     type: "object",
     properties: Object.fromEntries(body.map(({ name, schema }) => [name, schema])),
     required,
+    additionalProperties: false,
   };
   return {
     operationId,
@@ -52,7 +56,12 @@ export function openApiDocument() {
   });
   return {
     openapi: "3.1.0",
-    info: { title: "Warren", version },
+    info: {
+      title: "Warren",
+      version,
+      description:
+        "A request is carried out as written, or refused. An unknown field or query parameter, an empty value, and a name that is given twice with different values get 400 bad-request.",
+    },
     servers: [{ url: "/api/v1" }],
     security: [{ token: [] }],
     components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },

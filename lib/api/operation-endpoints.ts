@@ -48,12 +48,7 @@ export const OPERATION_ENDPOINTS = {
     },
     ({ services, engine, caller }, ask) => {
       requireReady(services);
-      const ignored = Object.keys(ask).filter((field) => !Object.hasOwn(schemas.planRequest.shape, field));
-      return engine.planner.preview(
-        caller,
-        ask,
-        ignored.map((field) => JSON.stringify(field.slice(0, 60))),
-      );
+      return engine.planner.preview(caller, ask);
     },
   ),
   confirm: endpoint(

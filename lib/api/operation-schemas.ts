@@ -25,20 +25,16 @@ const howMany = z.preprocess(
 );
 
 export const operationsQuery = z.object({ cursor: optional(z.string()).describe("The last page's next") });
-export const planRequest = z.looseObject({
+export const planRequest = z.object({
   action: oneOf(ACTIONS),
   targets: hostlist,
   force: optional(z.boolean()).describe("Drain now, although jobs are running"),
   override: optional(z.boolean()).describe("Go past the limits and the drain buffer"),
   notBefore: optional(instant).describe("Write nothing before this time"),
   dueBy: optional(instant).describe("Name the rabbits that are not ready ahead of this time, and when it passes"),
-  // An empty window is a mistake, and must not pass for none.
-  window: z
-    .string()
-    .max(200)
-    .nullish()
-    .transform((given) => given ?? undefined)
-    .describe("When rabbits may go out, such as Mon-Fri 22:00-06:00 America/Los_Angeles"),
+  window: optional(z.string().max(200)).describe(
+    "When rabbits may go out, such as Mon-Fri 22:00-06:00 America/Los_Angeles",
+  ),
   atOnce: optional(howMany).describe("The most of its rabbits that may be out at once. 1 for a roll"),
   workEnds: optional(oneOf(["report", "reboot"])).describe("For a roll: what ends the work"),
   expectFirmware: optional(

@@ -44,9 +44,9 @@ export function readTerminatingPods(services: Services) {
 /** Every rabbit, when no hostlist is given. */
 export function rabbitsIn(services: Services, targets: string | undefined): Rabbit[] {
   const { cache } = services;
-  if (!targets?.trim()) return cache.rabbits();
+  if (targets === undefined) return cache.rabbits();
   const names = expandHostlist(targets);
-  if (names.length === 0) throw new Refusal(400, "bad-hostlist", "The hostlist holds separators, but no name.");
+  if (names.length === 0) throw new Refusal(400, "bad-hostlist", "The hostlist holds no name.");
   const unknown = names.filter((name) => !cache.rabbit(name));
   if (unknown.length > 0) throw unknownRabbits(services, unknown, 400);
   return names.flatMap((name) => cache.rabbit(name) ?? []);

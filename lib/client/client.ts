@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { isRefusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import { addActionCommands } from "./action-commands";
+import { takeAsWritten } from "./as-written";
 import { addCompletion } from "./completion";
 import { EXIT, Stop } from "./exit";
 import { addFleetCommands } from "./fleet-commands";
@@ -34,6 +35,7 @@ function createProgram(): Command {
   ]) {
     add(program);
   }
+  takeAsWritten(program);
   return program;
 }
 

@@ -25,10 +25,8 @@ export const parsedBy =
   };
 
 /** For an option that may be repeated, or hold several values. */
-export const collected = (text: string, before: string[] = []) => [
-  ...before,
-  ...text
-    .toLowerCase()
-    .split(/[\s,;]+/)
-    .filter(Boolean),
-];
+export function collected(text: string, before: string[] = []): string[] {
+  const items = text.toLowerCase().match(/[^\s,;]+/g);
+  if (!items) throw new InvalidArgumentError("It is empty.");
+  return [...before, ...items];
+}

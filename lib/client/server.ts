@@ -49,6 +49,12 @@ export class Server {
     this.#givenToken = token.trim().replace(/^bearer\s+/i, "") || undefined;
     if (/[^ -~]/.test(this.#givenToken ?? ""))
       throw new Stop("usage", "The token holds a line break, or a character that is not ASCII.");
+    // The request would go in another person's name than the one that was asked for.
+    if (this.#givenToken && (reach.kubeconfig ?? reach.context) !== undefined)
+      throw new Stop(
+        "usage",
+        "--kubeconfig and --context choose a token, but WARREN_TOKEN or the link gives one already.",
+      );
   }
 
   get<Reply>(path: string, query: Query = {}): Promise<Reply> {

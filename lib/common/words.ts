@@ -27,3 +27,6 @@ export function bytes(count: number): string {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Nothing in it can be seen. A zero-width space is not white space to `trim`. */
+export const isBlank = (text: string) => !/[^\s\p{Default_Ignorable_Code_Point}]/u.test(text);

@@ -63,8 +63,7 @@ export class Planner {
     this.#kept = new LRUCache({ max: MOST_PEOPLE_WITH_PLANS, ...expiringAfter(PLAN_LASTS, services.clock) });
   }
 
-  /** `ignored` are fields of the request that this Warren does not know. */
-  async preview(caller: Caller, ask: Ask, ignored: string[] = []): Promise<Plan> {
+  async preview(caller: Caller, ask: Ask): Promise<Plan> {
     const { services } = this;
     const names = expandHostlist(ask.targets);
     if (names.length === 0) throw new Refusal(400, "bad-hostlist", "Name at least one rabbit.");
@@ -73,7 +72,6 @@ export class Planner {
     const plan = this.plan(request, names, (name) => services.cache.rabbit(name), denials);
     const idle = fieldsWithoutEffect(ask);
     const notes = present([
-      ignored.length > 0 && info("ignored-fields", `Warren does not know ${listed(ignored)}, and goes on without.`),
       idle.length > 0 &&
         info("ignored-fields", `Only taking out is held back, so this goes on without ${listed(idle)}.`),
     ]);

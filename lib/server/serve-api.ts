@@ -23,6 +23,7 @@ async function send({ status, headers, body }: Response, response: ServerRespons
 
 export async function serveApi(parts: Parts, headers: Headers, request: IncomingMessage, response: ServerResponse) {
   const { method = "GET", url = "/" } = request;
-  const body = method === "POST" ? (Readable.toWeb(request) as ReadableStream<Uint8Array>) : null;
+  const hasBody = "content-length" in request.headers || "transfer-encoding" in request.headers;
+  const body = hasBody ? (Readable.toWeb(request) as ReadableStream<Uint8Array>) : null;
   await send(await callByRoute(parts, { method, url: `http://warren${url}`, headers, body }), response);
 }

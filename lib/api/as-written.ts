@@ -1,0 +1,58 @@
+// A request is carried out as written, or refused. A part that was passed over could turn "tonight" into "now", or
+// "this rabbit" into "all of them".
+import type { z } from "zod";
+import { Refusal } from "@/lib/common/refusal";
+import { isBlank } from "@/lib/common/words";
+
+const MOST_FAULTS = 5;
+const LONGEST_NAME = 60;
+
+export const badRequest = (faults: string[]) =>
+  new Refusal(400, "bad-request", `${faults.slice(0, MOST_FAULTS).join("; ")}.`);
+
+const quoted = (name: string) => JSON.stringify(name.slice(0, LONGEST_NAME));
+
+/** Pairs of letters, whatever the case and the separators. */
+function pairsIn(name: string): string[] {
+  const letters = ` ${name.slice(0, LONGEST_NAME).toLowerCase().replaceAll(/[\W_]/g, "")} `;
+  return Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2));
+}
+
+function unknownName(name: string, known: string[]): string {
+  const pairs = pairsIn(name);
+  const likeness = (other: string) =>
+    pairsIn(other).filter((pair) => pairs.includes(pair)).length / (pairs.length + other.length);
+  const [nearest] = known.toSorted((a, b) => likeness(b) - likeness(a));
+  return `${quoted(name)} is unknown here, and ${nearest ? `the nearest known name is ${nearest}` : "this route takes nothing"}`;
+}
+
+const isEmpty = (value: unknown) => typeof value === "string" && isBlank(value);
+
+/** Refuses unknown fields and empty values. What is no object at all is left to the schema. */
+export function refuseUnclear({ shape }: z.ZodObject, given: unknown): void {
+  const fields = Object.entries(typeof given === "object" ? (given ?? {}) : {}) as [string, unknown][];
+  const faults = fields
+    .filter(([name, value]) => value !== undefined && (!Object.hasOwn(shape, name) || [value].flat().some(isEmpty)))
+    .slice(0, MOST_FAULTS)
+    .map(([name]) =>
+      Object.hasOwn(shape, name) ? `${name}: has an empty value` : unknownName(name, Object.keys(shape)),
+    );
+  if (faults.length > 0) throw badRequest(faults);
+}
+
+/** Joins the fields of a path, a query and a body. One may be repeated, but not with another value. */
+export function joinFields(fields: [name: string, value: unknown][]): object {
+  const joined = new Map<string, unknown>();
+  for (const [name, value] of fields) {
+    if (joined.has(name) && joined.get(name) !== value)
+      throw badRequest([`${quoted(name)} is given twice, with different values`]);
+    joined.set(name, value);
+  }
+  return Object.fromEntries(joined);
+}
+
+/** A POST takes its fields from its body, and a GET from its query. */
+export function refuseMisplaced(fields: [name: string, value: unknown][], place: "query" | "body"): void {
+  const [name] = fields[0] ?? [];
+  if (name !== undefined) throw badRequest([`${quoted(name)} is in the ${place}, and this route takes no ${place}`]);
+}
