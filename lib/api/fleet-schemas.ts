@@ -7,7 +7,17 @@ import { count, targetsOnly, text } from "./fields";
 export const rabbitName = z.object({ name: z.string().trim().toLowerCase() });
 export const taintCheckRequest = targetsOnly.extend({ taint: z.string().describe("key[=value]:Effect") });
 
-const pod = object({ namespace: string(), name: string(), rabbit: string(), graceEnds: text, cause: text });
+const pod = object({
+  namespace: string(),
+  name: string(),
+  rabbit: string(),
+  graceEnds: text,
+  cause: text,
+  restarts: z.number(),
+  lastExit: text.describe("Why a container last ended, such as OOMKilled"),
+  waiting: text.describe("Why a container is not running, such as CrashLoopBackOff"),
+  images: array(string()),
+});
 
 const row = object({
   name: string(),

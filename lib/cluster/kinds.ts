@@ -1,8 +1,9 @@
 // Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
 // can be half its size.
 import { NOTE_KEYS } from "@/lib/model/outages/notes";
-import type { Drive, Kind, Writer } from "@/lib/model/objects/objects";
+import { type Drive, isBadCondition, type Kind, type Writer } from "@/lib/model/objects/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
+import { healthOf } from "./pod-health";
 import { ownerOf } from "./pod-owner";
 import { roleOf } from "./pod-roles";
 import { DWS, type Metadata, NNF, type RawDrive } from "./raw";
@@ -70,10 +71,11 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       labels: metadata.labels ?? {},
       taints: spec?.taints ?? [],
       cordoned: spec?.unschedulable ?? false,
-      conditions: (status?.conditions ?? []).map(({ type, status, lastTransitionTime }) => ({
+      conditions: (status?.conditions ?? []).map(({ type, status, lastTransitionTime, reason, message }) => ({
         type,
         status,
         since: lastTransitionTime ?? null,
+        ...(isBadCondition({ type, status }) && { reason, message }),
       })),
       bootId: status?.nodeInfo?.bootID || null,
       taintsWriter: writerOf(metadata, "spec", "taints"),
@@ -98,6 +100,7 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       ready: status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false,
       graceEnds: metadata.deletionTimestamp ?? null,
       finalizers: metadata.finalizers ?? [],
+      ...healthOf({ metadata, spec, status }),
     }),
   },
 

@@ -31,8 +31,25 @@ type PodSpec = {
   nodeSelector?: Strings;
   affinity?: { nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeTerm[] } } };
   tolerations?: Toleration[];
+  containers?: { name: string; image?: string }[];
 };
-type Conditions = { type: string; status: string; lastTransitionTime?: string | null }[];
+type Conditions = {
+  type: string;
+  status: string;
+  lastTransitionTime?: string | null;
+  reason?: string;
+  message?: string;
+}[];
+type ContainerState = {
+  waiting?: { reason?: string; message?: string };
+  terminated?: { reason?: string; exitCode: number; finishedAt?: string | null };
+};
+export type ContainerStatus = {
+  name: string;
+  restartCount?: number;
+  state?: ContainerState;
+  lastState?: ContainerState;
+};
 
 export type RawDrive = {
   slot?: string;
@@ -58,7 +75,16 @@ export type RabbitRaw = {
     { taints?: Taint[]; unschedulable?: boolean },
     { conditions?: Conditions; nodeInfo?: { bootID?: string } }
   >;
-  pods: Shape<PodSpec, { phase?: string; conditions?: Conditions }>;
+  pods: Shape<
+    PodSpec,
+    {
+      phase?: string;
+      reason?: string;
+      conditions?: Conditions;
+      initContainerStatuses?: ContainerStatus[];
+      containerStatuses?: ContainerStatus[];
+    }
+  >;
   daemonsets: Shape<{ template?: { metadata?: { labels?: Strings }; spec?: PodSpec } }>;
   systemconfigurations: Shape<{ storageNodes?: { name?: string; computesAccess?: Named[] }[] }>;
   nnfnodes: Shape<

@@ -9,7 +9,8 @@ export type Toleration = {
   effect?: string;
   tolerationSeconds?: number;
 };
-export type Condition = { type: string; status: string; since: string | null };
+/** Only a bad condition keeps its `reason` and `message`. */
+export type Condition = { type: string; status: string; since: string | null; reason?: string; message?: string };
 export type Link = { name: string; status: string };
 export type Drive = {
   slot: string;
@@ -57,21 +58,35 @@ export type NodeObject = Versioned & {
   cordonWriter: Writer | null;
 };
 
-export type PodObject = Keyed & {
-  uid: string;
-  namespace: string;
-  name: string;
-  node: string;
-  role: PodRole;
-  owner: { kind: string; name: string } | null;
-  scheduler: string;
-  tolerations: Toleration[];
-  phase: string;
-  ready: boolean;
-  /** `deletionTimestamp`, which is the end of the grace period. */
-  graceEnds: string | null;
-  finalizers: string[];
+export type PodHealth = {
+  /** Of all its containers. */
+  restarts: number;
+  /** Why a container last ended, such as OOMKilled. */
+  lastExit: string | null;
+  lastExitCode: number | null;
+  lastExitAt: string | null;
+  /** Why a container is not running, such as CrashLoopBackOff. A crash loop reads null for the moment of each try. */
+  waiting: string | null;
+  waitingMessage: string | null;
+  images: string[];
 };
+
+export type PodObject = Keyed &
+  PodHealth & {
+    uid: string;
+    namespace: string;
+    name: string;
+    node: string;
+    role: PodRole;
+    owner: { kind: string; name: string } | null;
+    scheduler: string;
+    tolerations: Toleration[];
+    phase: string;
+    ready: boolean;
+    /** `deletionTimestamp`, which is the end of the grace period. */
+    graceEnds: string | null;
+    finalizers: string[];
+  };
 
 export type NnfNodeObject = Keyed & {
   status: string;
@@ -109,6 +124,10 @@ export type Objects = JobObjects & {
 export type Kind = keyof Objects;
 
 export const nameIn = (key: string) => key.slice(key.indexOf("/") + 1);
+
+/** Ready is the one condition that should hold. The kubelet's others, and node-problem-detector's, name a fault. */
+export const isBadCondition = ({ type, status }: Pick<Condition, "type" | "status">) =>
+  type === "Ready" ? status !== "True" : status === "True";
 
 export const readyCondition = (node: NodeObject) => node.conditions.find(({ type }) => type === "Ready");
 export const isNodeReady = (node: NodeObject) => readyCondition(node)?.status === "True";

@@ -85,6 +85,13 @@ export function pod(role: PodRole, fields: Partial<PodObject> = {}): PodObject {
     phase: "Running",
     ready: true,
     graceEnds: null,
+    restarts: 0,
+    lastExit: null,
+    lastExitCode: null,
+    lastExitAt: null,
+    waiting: null,
+    waitingMessage: null,
+    images: [],
     finalizers: [],
     ...fields,
   };

@@ -8,7 +8,14 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
 import { hasNote } from "@/lib/model/outages/notes";
 import { leadingStory, notesOf, type NoteView } from "@/lib/model/outages/notes-stories";
-import { type Condition, HOSTNAME_LABEL, type Link, type PodObject, type Taint } from "@/lib/model/objects/objects";
+import {
+  type Condition,
+  HOSTNAME_LABEL,
+  type Link,
+  type PodHealth,
+  type PodObject,
+  type Taint,
+} from "@/lib/model/objects/objects";
 import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import type { Rabbit } from "./rabbit";
 import type { State } from "./states";
@@ -51,7 +58,10 @@ export type Row = {
   powerOff: string | null;
 };
 
-export type PodView = Pick<PodObject, "namespace" | "name" | "role" | "phase" | "ready" | "graceEnds" | "scheduler"> & {
+export type PodView = Pick<
+  PodObject,
+  "namespace" | "name" | "role" | "phase" | "ready" | "graceEnds" | "scheduler" | keyof PodHealth
+> & {
   rabbit: string;
   /** Why a Terminating pod is likely to linger. */
   cause: string | null;
@@ -106,6 +116,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
 
 export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
   const { namespace, name, role, phase, ready, graceEnds, scheduler } = pod;
+  const { restarts, lastExit, lastExitCode, lastExitAt, waiting, waitingMessage, images } = pod;
   return {
     namespace,
     name,
@@ -114,6 +125,13 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
     ready,
     graceEnds,
     scheduler,
+    restarts,
+    lastExit,
+    lastExitCode,
+    lastExitAt,
+    waiting,
+    waitingMessage,
+    images,
     rabbit: rabbit.name,
     cause: graceEnds === null ? null : lingeringCause(rabbit, pod),
     nodeDown: isNodeDown(rabbit),

@@ -1,0 +1,32 @@
+// How a pod's containers have fared, as one account for the pod.
+import { unique } from "@/lib/common/collections";
+import type { PodHealth } from "@/lib/model/objects/objects";
+import type { RabbitRaw } from "./raw";
+
+/** Every other container gives this reason while an init container, which has the real one, has not finished. */
+const BEHIND_INIT = "PodInitializing";
+
+export function healthOf({ spec, status }: RabbitRaw["pods"]): PodHealth {
+  const { initContainerStatuses: inits = [], containerStatuses: mains = [] } = status ?? {};
+  const containers = [...inits, ...mains];
+  const [exit] = containers
+    .flatMap((container) =>
+      [container.state?.terminated, container.lastState?.terminated].flatMap((ended) =>
+        // An init container is meant to end.
+        ended && !(ended.exitCode === 0 && inits.includes(container)) ? ended : [],
+      ),
+    )
+    .sort((a, b) => (b.finishedAt ?? "").localeCompare(a.finishedAt ?? ""));
+  const waits = containers.flatMap(({ state }) => state?.waiting ?? []);
+  const wait = waits.find(({ reason }) => reason !== BEHIND_INIT) ?? waits[0];
+  return {
+    restarts: containers.reduce((sum, { restartCount = 0 }) => sum + restartCount, 0),
+    // The pod's own reason is the kubelet's, such as Evicted. Its containers then read only Error.
+    lastExit: (status?.phase === "Failed" && status.reason) || (exit ? exit.reason || "Error" : null),
+    lastExitCode: exit?.exitCode ?? null,
+    lastExitAt: exit?.finishedAt ?? null,
+    waiting: wait?.reason ?? null,
+    waitingMessage: wait?.message ?? null,
+    images: unique(spec?.containers?.flatMap(({ image }) => image ?? []) ?? []),
+  };
+}
