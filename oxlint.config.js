@@ -6,6 +6,7 @@ const LAYERS = [
   "scheduling",
   "planning",
   "settings",
+  "network",
   "store",
   "cluster",
   "audit",

@@ -7,7 +7,7 @@ import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import * as z from "zod";
 import { messageOf } from "@/lib/common/words";
 import { parseYaml } from "@/lib/common/yaml";
-import { proxyFor } from "./kubeconfig-proxy";
+import { proxyFor } from "@/lib/network/proxy";
 import {
   clusterFields,
   ConfigWithHeaders,
