@@ -1,6 +1,6 @@
 // Reads go to the JSON routes. Changes go to server actions.
 import type { Failure, Result } from "@/lib/api/dispatch";
-import type { EndpointName, ReplyOf } from "@/lib/api/endpoints";
+import type { EndpointName, FieldAt, ReadPath, ReplyAt, ReplyOf } from "@/lib/api/endpoints";
 import { isBlank } from "@/lib/common/words";
 
 const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
@@ -17,7 +17,10 @@ export const isSignedOut = (error: unknown): error is Refused =>
 /** The server refuses an empty value, so a box with nothing in it is left out. */
 export const unlessBlank = (text: string | null | undefined) => (text && !isBlank(text) ? text : undefined);
 
-export const filledIn = (fields: Record<string, string | number | null | undefined>) =>
+type Fields<Name extends PropertyKey = string> = Partial<Record<Name, string | number | null>>;
+export type FieldsAt<Path extends ReadPath> = Fields<FieldAt<Path>>;
+
+export const filledIn = (fields: Fields) =>
   Object.fromEntries(
     Object.entries(fields).flatMap(([name, value]) => {
       const text = unlessBlank(value?.toString());
@@ -25,10 +28,21 @@ export const filledIn = (fields: Record<string, string | number | null | undefin
     }),
   );
 
-export function withQuery(path: string, query: Record<string, string | undefined>): string {
+export function withQuery(path: string, query: Fields): string {
   const given = new URLSearchParams(filledIn(query)).toString();
   return given ? `${path}?${given}` : path;
 }
+
+/** A field that the path names goes there, and the others make the query. */
+export function addressOf<Path extends ReadPath>(path: Path, fields: FieldsAt<Path> = {}): string {
+  const given = filledIn(fields);
+  const query = Object.entries(given).filter(([name]) => !path.includes(`{${name}}`));
+  const filled = path.replaceAll(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(given[name] ?? ""));
+  return withQuery(`/api/v1${filled}`, Object.fromEntries(query));
+}
+
+export const read = <Path extends ReadPath>(path: Path, fields?: FieldsAt<Path>) =>
+  get(addressOf(path, fields).slice("/api/v1".length)) as Promise<ReplyAt<Path>>;
 
 export async function get<Name extends EndpointName>(path: string): Promise<ReplyOf<Name>> {
   const response = await fetch(`/api/v1${path}`, { signal: AbortSignal.timeout(20_000) });

@@ -1,6 +1,6 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
-import type { EndpointName } from "@/lib/api/endpoints";
-import { get, withQuery } from "./api";
+import type { EndpointName, ReadPath } from "@/lib/api/endpoints";
+import { type FieldsAt, get, read } from "./api";
 import type { Pushed } from "./live-cache";
 
 export function usePushed<Name extends keyof Pushed>(name: Name): Pushed[Name] {
@@ -9,6 +9,18 @@ export function usePushed<Name extends keyof Pushed>(name: Name): Pushed[Name] {
 }
 
 /** Reads a route, and again whenever the stream reports a change to the fleet, or activity in the record. */
+export function useRead<Path extends ReadPath>(
+  follows: "fleet" | "activity" | "jobs",
+  path: Path,
+  fields?: FieldsAt<Path>,
+) {
+  return useQuery({
+    queryKey: ["fetched", follows, path, fields],
+    queryFn: () => read(path, fields),
+    placeholderData: keepPreviousData,
+  });
+}
+
 export function useFetched<Name extends EndpointName>(follows: "fleet" | "activity" | "jobs", path: string) {
   return useQuery({
     queryKey: ["fetched", follows, path],
@@ -25,11 +37,10 @@ export function useIsLive(): boolean {
 /** Undefined until it is known. The server checks again in any case. */
 export function usePermissions(targets?: string) {
   // An address has a length limit, and a long batch is judged by the fleet's first rabbits well enough.
-  const path = withQuery("/permissions", { targets: targets && targets.length < 2000 ? targets : undefined });
-  const queryFn = () => get<"permissions">(path);
+  const fields = { targets: targets && targets.length < 2000 ? targets : undefined };
   return useQuery({
-    queryKey: ["fetched", "permissions", path],
-    queryFn,
+    queryKey: ["fetched", "permissions", fields],
+    queryFn: () => read("/permissions", fields),
     placeholderData: keepPreviousData,
     refetchInterval: 15_000,
   }).data;

@@ -16,8 +16,8 @@ export type Description = {
   status?: number;
 };
 
-export function endpoint<Input extends z.ZodObject, Reply>(
-  description: Description & { input: Input },
+export function endpoint<Route extends Description["route"], Input extends z.ZodObject, Reply>(
+  description: Omit<Description, "route" | "input"> & { route: Route; input: Input },
   handle: (call: Call, input: z.output<Input>) => Reply,
 ) {
   return {

@@ -21,3 +21,11 @@ export const ENDPOINTS = {
 
 export type EndpointName = keyof typeof ENDPOINTS;
 export type ReplyOf<Name extends EndpointName> = Awaited<ReturnType<(typeof ENDPOINTS)[Name]["run"]>>;
+
+type Endpoint = (typeof ENDPOINTS)[EndpointName];
+type Reads = { [One in Endpoint as One["route"] extends `GET ${infer Path}` ? Path : never]: One };
+
+/** The path of a GET route, such as `/rabbits/{name}`. */
+export type ReadPath = keyof Reads;
+export type ReplyAt<Path extends ReadPath> = Awaited<ReturnType<Reads[Path]["run"]>>;
+export type FieldAt<Path extends ReadPath> = keyof Reads[Path]["input"]["shape"];
