@@ -1,7 +1,7 @@
 import { parseAsString, useQueryStates } from "nuqs";
 import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
 import { ACTIONS } from "@/lib/actions/situation";
-import { useFetched } from "../live/hooks";
+import { useRead } from "../live/hooks";
 import { Labelled } from "../ui/labelled";
 import { toLocal, toUtc } from "./local-time";
 
@@ -42,7 +42,7 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];
 
 export function FilterFields({ filter }: { filter: Filter }) {
-  const { data: known } = useFetched<"auditNames">("activity", "/audit/names");
+  const { data: known } = useRead("activity", "/audit/names");
   return (
     <>
       {entriesOf(TYPED).map(([name, label]) => (

@@ -2,8 +2,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 import { type FormEvent, type MouseEvent, useRef } from "react";
-import { get, withQuery } from "../live/api";
-import { useFetched } from "../live/hooks";
+import { read, withQuery } from "../live/api";
+import { useRead } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
@@ -16,8 +16,7 @@ const fileOf = (format: string, filter: Filter) => withQuery(`/api/v1/audit.${fo
 
 export function AuditScreen() {
   const [{ cursor, ...filter }, setUrl] = useAuditUrl();
-  const path = withQuery("/audit", { ...queryOf(filter), cursor: cursor ?? undefined, limit: "50" });
-  const { data, error } = useFetched<"audit">("activity", path);
+  const { data, error } = useRead("activity", "/audit", { ...queryOf(filter), cursor, limit: 50 });
   const given = Object.fromEntries(Object.entries(filter).flatMap(([key, value]) => (value ? [[key, value]] : [])));
   const isFiltered = Object.keys(given).length > 0;
   const form = useRef<HTMLFormElement>(null);
@@ -31,7 +30,7 @@ export function AuditScreen() {
   // The filter is tried first, as a browser would save a refusal as the file.
   const download = useMutation({
     async mutationFn({ format, typed }: { format: string; typed: Filter }) {
-      await get<"audit">(withQuery("/audit", { ...queryOf(typed), limit: "1" }));
+      await read("/audit", { ...queryOf(typed), limit: 1 });
       Object.assign(document.createElement("a"), { href: fileOf(format, typed), download: "" }).click();
     },
   });

@@ -4,7 +4,7 @@ import { Radio, WifiOff } from "lucide-react";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import { AttentionLine } from "../fleet/attention-line";
 import { TroubleLine } from "../fleet/trouble-line";
-import { get, withQuery } from "../live/api";
+import { read, withQuery } from "../live/api";
 import { Remedy } from "../rabbit/remedy";
 import { Badge } from "../ui/badge";
 import { Failure } from "../ui/notice";
@@ -70,7 +70,7 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
 export function ClustersScreen() {
   const { data, error } = useQuery({
     queryKey: ["fetched", "clusters"],
-    queryFn: () => get<"clusters">("/clusters"),
+    queryFn: () => read("/clusters"),
     refetchInterval: 5000,
   });
   return (

@@ -8,7 +8,7 @@ import { plural } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { SelectionBar } from "../fleet/selection-bar";
 import { useSelection } from "../fleet/use-selection";
-import { get, withQuery } from "../live/api";
+import { addressOf, read, withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button, buttonClass } from "../ui/button";
@@ -41,11 +41,12 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
   const [view, setView] = useQueryStates(DRIVE_VIEW);
   const [total, setTotal] = useState(initial?.total ?? 0);
   const [ref, first, last] = useRowWindow(total, ROW_HEIGHT);
-  const path = withQuery("/drives", { ...view, ...windowAround(first) });
+  const fields = { ...view, ...windowAround(first) };
+  const path = addressOf("/drives", fields);
   const [initialPath] = useState(path);
   const { data, error } = useQuery({
     queryKey: ["fetched", "fleet", path],
-    queryFn: () => get<"drives">(path),
+    queryFn: () => read("/drives", fields),
     initialData: path === initialPath ? initial : undefined,
     placeholderData: keepPreviousData,
   });
@@ -82,7 +83,7 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
           </Button>
         )}
         {data && total > 0 && (
-          <a href={withQuery("/api/v1/drives.csv", view)} download className={`${buttonClass()} ml-auto`}>
+          <a href={addressOf("/drives.csv", view)} download className={`${buttonClass()} ml-auto`}>
             <Download aria-hidden /> Export CSV
           </a>
         )}

@@ -1,13 +1,13 @@
 import { AuditEntries } from "../audit/audit-entries";
 import { withQuery } from "../live/api";
-import { useFetched } from "../live/hooks";
+import { useRead } from "../live/hooks";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { Section } from "../ui/section";
 import { Timeline } from "./timeline";
 
 export function RabbitHistory({ name }: { name: string }) {
-  const { data, error } = useFetched<"audit">("activity", withQuery("/audit", { rabbit: name, limit: "20" }));
+  const { data, error } = useRead("activity", "/audit", { rabbit: name, limit: 20 });
   return (
     <>
       <Section title="Timeline">

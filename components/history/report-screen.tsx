@@ -3,8 +3,8 @@ import { Download, Printer } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
 import { plural } from "@/lib/common/words";
 import type { Report } from "@/lib/history/report";
-import { withQuery } from "../live/api";
-import { useFetched } from "../live/hooks";
+import { addressOf, withQuery } from "../live/api";
+import { useRead } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
@@ -82,8 +82,7 @@ function Losses({ report: { since, until, seconds, causes, rabbits } }: { report
 
 export function ReportScreen() {
   const [chosen, setUrl] = useQueryStates({ since: parseAsString, until: parseAsString });
-  const path = withQuery("/report", { since: chosen.since ?? undefined, until: chosen.until ?? undefined });
-  const { data, error } = useFetched<"report">("activity", path);
+  const { data, error } = useRead("activity", "/report", chosen);
   const report = error ? undefined : data;
   return (
     <>
@@ -96,7 +95,7 @@ export function ReportScreen() {
             <a
               download
               className={buttonClass()}
-              href={withQuery("/api/v1/report.csv", { since: report.since, until: report.until })}
+              href={addressOf("/report.csv", { since: report.since, until: report.until })}
             >
               <Download aria-hidden /> Export CSV
             </a>

@@ -4,7 +4,7 @@ import { useEffect, useState } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { duration, plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { get, withQuery } from "../live/api";
+import { read, withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
 import { Ago } from "../ui/time";
@@ -26,7 +26,7 @@ export function SinceLastVisit() {
   const [dismissed, setDismissed] = useState<unknown>();
   const { data } = useQuery({
     queryKey: ["changes", absence],
-    queryFn: absence ? () => get<"changes">(withQuery("/changes", absence)) : skipToken,
+    queryFn: absence ? () => read("/changes", absence) : skipToken,
   });
   const unwatched = data && data.unwatchedSeconds > SECONDS_WORTH_TELLING && duration(data.unwatchedSeconds * 1000);
   const since = data && (data.rabbits.length > 0 || unwatched) && dismissed !== absence ? absence?.since : undefined;

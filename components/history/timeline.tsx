@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { duration } from "@/lib/common/words";
 import { isCause } from "@/lib/history/causes";
-import { get, withQuery } from "../live/api";
+import { read } from "../live/api";
 import { Failure } from "../ui/notice";
 import { Empty } from "../ui/section";
 import { Clock } from "../ui/time";
@@ -73,7 +73,7 @@ export function Timeline({ name }: { name: string }) {
   const { data, error } = useQuery({
     // Under the rabbit's own key, so that it is read again when the rabbit changes.
     queryKey: ["fetched", "rabbit", name, "timeline", days],
-    queryFn: () => get<"timeline">(withQuery("/timeline", { rabbit: name, since: since() })),
+    queryFn: () => read("/timeline", { rabbit: name, since: since() }),
   });
   return (
     <div className="panel space-y-2 px-3 py-2.5">

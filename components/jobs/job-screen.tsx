@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes } from "@/lib/common/words";
 import type { JobView } from "@/lib/jobs/job-view";
-import { get, Refused } from "../live/api";
+import { read, Refused } from "../live/api";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
 import { Empty, Heading, Section } from "../ui/section";
@@ -65,7 +65,7 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
   const job = listed?.jobs.find(({ workflow }) => workflow === id.toLowerCase()) ?? listed?.jobs[0];
   const { data, error } = useQuery({
     queryKey: ["job", id, job?.state, job?.ready, job?.stuckKind],
-    queryFn: () => get<"job">(`/jobs/${encodeURIComponent(id)}`),
+    queryFn: () => read("/jobs/{id}", { id }),
     placeholderData: keepPreviousData,
     refetchInterval: READ_AGAIN_EVERY,
     staleTime: 0,

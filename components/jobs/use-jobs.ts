@@ -1,13 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { get, withQuery } from "../live/api";
+import { type FieldsAt, read } from "../live/api";
 
 /** Follows the stream. `first` came with the page, and stands in until the first reply. */
-export function useJobs(query: Record<string, string>, first: ReplyOf<"jobs"> | undefined) {
-  const path = withQuery("/jobs", query);
+export function useJobs(query: FieldsAt<"/jobs">, first: ReplyOf<"jobs"> | undefined) {
   return useQuery({
-    queryKey: ["fetched", "jobs", path],
-    queryFn: () => get<"jobs">(path),
+    queryKey: ["fetched", "jobs", "/jobs", query],
+    queryFn: () => read("/jobs", query),
     placeholderData: (before) => before ?? first,
   });
 }

@@ -3,7 +3,7 @@ import { unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { PodView } from "@/lib/model/rabbits/views";
-import { useFetched, usePushed } from "../live/hooks";
+import { useRead, usePushed } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { RabbitNames } from "../rabbit/rabbit-names";
@@ -16,7 +16,7 @@ import { PodName, PodState } from "./pod-cells";
 const MOST_SHOWN = 500;
 
 export function PodsScreen() {
-  const { data, error } = useFetched<"pods">("fleet", "/pods");
+  const { data, error } = useRead("fleet", "/pods");
   const known = new Set(usePushed("rows").map(({ name }) => name));
   const clearable = data?.pods?.filter((pod) => pod.clearable) ?? [];
   const down = unique(clearable.map(({ rabbit }) => rabbit));

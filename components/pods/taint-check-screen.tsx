@@ -4,7 +4,7 @@ import { parseAsString, useQueryStates } from "nuqs";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { duration, plural } from "@/lib/common/words";
 import { taintText } from "@/lib/model/pods/taints";
-import { get, withQuery } from "../live/api";
+import { read } from "../live/api";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Labelled } from "../ui/labelled";
@@ -64,10 +64,9 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
 
 export function TaintCheckScreen() {
   const [{ taint, targets }, setUrl] = useQueryStates(FIELDS);
-  const path = withQuery("/taint-check", { taint, targets });
   const { data, error } = useQuery({
-    queryKey: ["fetched", "fleet", path],
-    queryFn: () => get<"taintCheck">(path),
+    queryKey: ["fetched", "fleet", "/taint-check", taint, targets],
+    queryFn: () => read("/taint-check", { taint, targets }),
     enabled: Boolean(taint),
   });
   return (

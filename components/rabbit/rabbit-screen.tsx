@@ -2,7 +2,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { RabbitHistory } from "../history/rabbit-history";
-import { get, Refused } from "../live/api";
+import { read, Refused } from "../live/api";
 import { ActionButtons } from "../maintenance/action-buttons";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
@@ -14,7 +14,7 @@ import { StateBadges } from "./state-badges";
 import { Workloads } from "./workloads";
 
 export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"rabbit"> | undefined }) {
-  const queryFn = () => get<"rabbit">(`/rabbits/${encodeURIComponent(name)}`);
+  const queryFn = () => read("/rabbits/{name}", { name });
   const { data: rabbit, error } = useQuery({ queryKey: ["fetched", "rabbit", name], queryFn, initialData: first });
   if (error instanceof Refused && error.failure.error.code === "unknown-rabbit") {
     const { suggestion } = error.failure;

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import type { SwapStage } from "@/lib/model/rabbits/swap";
-import { useFetched, useIsLive } from "../live/hooks";
+import { useRead, useIsLive } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
@@ -33,7 +33,7 @@ function Swap({ stages }: { stages: SwapStage[] }) {
 }
 
 function OwnStep({ id, name }: { id: string; name: string }) {
-  const { data } = useFetched<"operation">("activity", `/operations/${id}`);
+  const { data } = useRead("activity", "/operations/{id}", { id });
   return (
     data && (
       <div className="panel">

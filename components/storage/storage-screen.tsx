@@ -5,7 +5,7 @@ import { bytes, listed, plural } from "@/lib/common/words";
 import { userText } from "@/lib/model/jobs/job-words";
 import { JobLink, RabbitsLink } from "../jobs/job-cells";
 import { JobsHeading, Notices } from "../jobs/jobs-frame";
-import { useFetched } from "../live/hooks";
+import { useRead } from "../live/hooks";
 import { Badge, type Look } from "../ui/badge";
 import { Failure } from "../ui/notice";
 import { Empty, Section } from "../ui/section";
@@ -82,7 +82,7 @@ const Lists = ({ fileSystems, leftovers }: Reply) => (
 );
 
 export function StorageScreen() {
-  const { data, error } = useFetched<"fileSystems">("jobs", "/file-systems");
+  const { data, error } = useRead("jobs", "/file-systems");
   const degraded = data?.fileSystems?.filter((one) => one.degraded).length;
   return (
     <>
