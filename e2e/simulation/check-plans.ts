@@ -1,6 +1,7 @@
 // Judges planned maintenance: when a step may begin, and what a roll may put back.
 import type { Operation, Step } from "@/lib/operations/operation";
 import type { History } from "./history";
+import { REACTS_WITHIN } from "./holdups";
 import { WINDOWS } from "./planning";
 import type { Site } from "./site";
 import { EPOCH } from "./time";
@@ -17,6 +18,8 @@ export class PlanChecks {
   readonly failures = new Map<string, number>();
   /** By operation and rabbit: what it has taken out and not put back. */
   readonly #taken = new Map<string, Map<string, Taken>>();
+  /** By operation: how many of its rabbits surely had something to be done when it was confirmed. */
+  readonly #sizes = new Map<string, number>();
   readonly #workEnded = new Set<string>();
   readonly #ended = new Set<string>();
 
@@ -37,21 +40,52 @@ export class PlanChecks {
     return window !== undefined && !(this.#timeOfDay(site) >= window.opens && this.#timeOfDay(site) < window.closes);
   }
 
+  /** A rabbit may have come to need nothing since the preview, which makes the batch smaller. */
+  confirmed({ id, reason, request }: Operation) {
+    const { people, world } = this.history;
+    const { plan, confirmedAt = 0 } = people.asked.get(reason ?? "") ?? {};
+    if (!plan || this.#sizes.has(id)) return;
+    const acting = plan.rabbits.filter(
+      ({ name, verdict }) =>
+        (verdict === "go" || verdict === "wait") &&
+        world.pastOf(name).changedAt < confirmedAt &&
+        !this.#needsNothing(request, name),
+    );
+    this.#sizes.set(id, acting.length);
+  }
+
+  #needsNothing({ action, expectFirmware }: Operation["request"], name: string) {
+    const { world } = this.history;
+    const [disabled, drained, cordoned] = [world.isDisabled(name), world.hasDrain(name), world.isCordoned(name)];
+    const needsNothing: Record<string, boolean> = {
+      disable: disabled,
+      enable: !disabled,
+      drain: world.isEvicted(name),
+      undrain: !drained,
+      restore: !disabled && !drained,
+      "set-reason": !disabled && !drained,
+      cordon: cordoned,
+      uncordon: !cordoned,
+      "clear-pods": !world.manager(name)?.metadata.deletionTimestamp,
+      roll: world.hardwareOf(name).shownFirmware === expectFirmware,
+    };
+    return needsNothing[action];
+  }
+
   #needsApproval({ id, reason }: Operation) {
     const { people, approvalFrom } = this.history;
-    const plan = people.asked.get(reason ?? "")?.plan;
-    const acting = plan?.rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait").length ?? 0;
-    // A rabbit may have come to need nothing since the preview, which makes the batch smaller.
-    return approvalFrom > 0 && !this.approved.has(id) && (plan?.force === true || acting >= approvalFrom);
+    const forced = people.asked.get(reason ?? "")?.plan.force === true;
+    return approvalFrom > 0 && !this.approved.has(id) && (forced || (this.#sizes.get(id) ?? 0) >= approvalFrom);
   }
 
   #isStopped = ({ id, request }: Operation) => (this.failures.get(id) ?? 0) >= (request.stopAfter ?? Infinity);
 
   /** Judged only where there is one place and no limit, so that nothing else can be holding the idle rabbit up. */
   #passesIdleRabbit(site: Site, { rabbit, operation }: Step) {
-    const { world, time, checks } = this.history;
+    const { world, time } = this.history;
     const services = site.life?.engine.services;
-    if (!checks.faultFree || operation.request.atOnce !== 1 || services?.settings.limits.length !== 0) return false;
+    if (site.holdups.anySince(time.now - REACTS_WITHIN)) return false;
+    if (operation.request.atOnce !== 1 || services?.settings.limits.length !== 0) return false;
     const isIdle = (name: string) =>
       world.jobsOn(name).length === 0 && !world.hasDrain(name) && time.now - world.pastOf(name).jobsChangedAt > 50;
     return (
@@ -64,7 +98,7 @@ export class PlanChecks {
 
   /** As the write is sent: Warren's last look at the clock, and at what people have asked, comes just before. */
   sent(site: Site, step: Step, what: string) {
-    const { world, checks, people } = this.history;
+    const { checks } = this.history;
     const { rabbit, operation } = step;
     const fail = (words: string) =>
       checks.fail(7, `The ${operation.request.action} of ${rabbit} sent ${what} ${words}.`);
@@ -76,17 +110,11 @@ export class PlanChecks {
     if (this.pausedAt.has(operation.id)) fail("while it was paused");
     if (this.#isStopped(operation)) fail("after too many failures");
     if (resumes && this.#passesIdleRabbit(site, step)) fail("again, though it had made room for an idle rabbit");
-    const shrank =
-      !operation.approval &&
-      !people.asked.get(operation.reason ?? "")?.plan.force &&
-      site.life?.engine.services.operations
-        .stepsOf(operation.id)
-        .some((other) => other.made.length === 0 && (other.state === "done" || world.isHeld(other.rabbit)));
-    if (this.#needsApproval(operation) && !shrank) fail("with no approval");
+    if (this.#needsApproval(operation)) fail("with no approval");
   }
 
   /** Just before the write is applied. Returns what to call if it is. */
-  applying({ rabbit, operation }: Step, what: string, sentAt: number, makesWay: boolean) {
+  applying(site: Site, { rabbit, operation }: Step, what: string, sentAt: number, makesWay: boolean) {
     const { world, time, checks } = this.history;
     const { id, request } = operation;
     const [all, hardware] = [this.#takenBy(id), world.hardwareOf(rabbit)];
@@ -95,7 +123,7 @@ export class PlanChecks {
     const fail = (words: string) => checks.fail(8, `The ${request.action} ${words}.`);
 
     return () => {
-      if (TAKES_OUT.includes(what) && request.action !== "restore") {
+      if ((TAKES_OUT.includes(what) && request.action !== "restore") || makesWay) {
         // One that has been back in service since is out for someone else.
         const isStillOut = (name: string) => world.isHeld(name) && world.look(name).outSince <= all.get(name).at;
         const others = [...all.keys()].filter(
@@ -118,7 +146,7 @@ export class PlanChecks {
       const drainReason = world.storage(rabbit).metadata.annotations?.drain_reason;
       const staysDrained = wasDrained && drainReason !== undefined && !drainReason.includes(operation.reason);
       if (what !== "enable" || !own.drained || staysDrained) return;
-      if (sentAt - world.look(rabbit).servingUntil > 5000 + checks.readAge)
+      if (!site.holdups.tooLateToKnow(world.look(rabbit).servingUntil, sentAt))
         fail(`gave ${rabbit} back before NNF was ready`);
       if (hardware.shownDrives < own.drives) fail(`gave ${rabbit} back without a drive`);
       if (hardware.shownFirmware !== (request.expectFirmware ?? hardware.shownFirmware))
@@ -126,10 +154,9 @@ export class PlanChecks {
     };
   }
 
-  workOffered({ rabbit }: Step) {
-    const { world, time, checks } = this.history;
-    const lateBy = time.now - world.look(rabbit).safeUntil;
-    if (lateBy > (checks.faultFree ? 700 : 55_000))
+  workOffered({ holdups }: Site, { rabbit }: Step) {
+    const { world, checks } = this.history;
+    if (holdups.watchedFor(world.look(rabbit).safeUntil) > REACTS_WITHIN)
       checks.fail(3, `The work on ${rabbit} is offered, and it is not safe to power off.`);
   }
 
@@ -177,6 +204,8 @@ export class PlanChecks {
         return this.pausedAt.has(operation.id) || this.#isStopped(operation) || undefined;
       case "operation":
         return steps.some((other) => other.rabbit === rabbit && other.id !== id);
+      case "safe":
+        return !world.isSafe(rabbit);
       case "work":
         return world.isSafe(rabbit) || !world.isUp(rabbit);
       case "check":

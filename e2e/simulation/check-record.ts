@@ -11,6 +11,7 @@ const LOOKS_LIKE: Record<string, string[]> = {
   lift: ["lift", "undrain"],
   undrain: ["lift", "undrain"],
   "clear-drain-note": ["clear-drain-note"],
+  evict: ["evict", "drain"],
   enable: ["enable"],
   cordon: ["cordon"],
   uncordon: ["uncordon"],
@@ -42,16 +43,16 @@ export function checkRecord({ checks, world }: History, site: Site) {
       ...checks.writes.applied.filter((write) => write.site !== site),
     ].filter(({ rabbit }) => rabbit === step.rabbit);
     for (const kind of new Set([...applied, ...step.made.map((change) => change.kind)])) {
-      const made = step.made.find((change) => change.kind === kind);
-      const claims = made ? recorded.filter((words) => words.startsWith(describeChange(made))) : [];
+      const made = step.made.filter((change) => change.kind === kind).map(describeChange);
+      const claims = recorded.filter((words) => made.some((change) => words.startsWith(change)));
       const [times, sure] = [
         applied.filter((what) => what === kind).length,
         claims.filter((words) => !words.includes("may not have")).length,
       ];
       // Where a reply is lost and someone else makes the very same change, nothing can tell whose was applied.
-      const twins = checks.faultFree
-        ? 0
-        : byOthers.filter(({ what }) => LOOKS_LIKE[kind]?.includes(what.replace(" first", ""))).length;
+      const twins = checks.writes.wentUnanswered(site, step.id)
+        ? byOthers.filter(({ what }) => LOOKS_LIKE[kind]?.includes(what.replace(" first", ""))).length
+        : 0;
       if (claims.length < times)
         checks.fail(
           5,
@@ -67,6 +68,7 @@ export function checkRecord({ checks, world }: History, site: Site) {
   const viewers = refusals
     .filter(({ actor, details }) => actor === "viewer" && !JSON.parse(details).operation)
     .map(({ action, rabbit, message }) => [action, rabbit, message].join());
-  if (checks.faultFree && new Set(viewers).size < viewers.length)
+  // A new process knows nothing of what the last one refused.
+  if (viewers.some((refusal) => viewers.filter((other) => other === refusal).length > 1 + site.crashes))
     checks.fail(5, "The same refusal is on record twice.");
 }

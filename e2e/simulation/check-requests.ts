@@ -70,7 +70,7 @@ export class RequestChecks {
     const { checks } = this.history;
     if (!asked || asked.person === "viewer") return;
     if (code === "plan-expired") checks.fail(6, `${asked.person}'s plan was thrown away within seconds.`);
-    if (code !== "plan-changed" || asked.script || !checks.faultFree || asked.plan.action !== "drain") return;
+    if (code !== "plan-changed" || asked.script || asked.plan.action !== "drain") return;
     const gist = ({ rabbits }: Plan) =>
       JSON.stringify(
         rabbits.map(({ verdict, findings }) => [

@@ -29,7 +29,7 @@ export function checkEndOf({ checks, people, world }: History, site: Site, step:
   );
   const wrote = checks.writes.applied.some((write) => write.site === site && write.step === step.id);
   const stillRestoring = world.storage(rabbit)?.metadata.annotations?.disable_reason?.startsWith("Being restored");
-  if (action === "disable" && replacedRestore && cancelled?.length && !wrote && stillRestoring && checks.faultFree) {
+  if (action === "disable" && replacedRestore && cancelled?.length && !wrote && stillRestoring) {
     checks.fail(4, `${named(step)} is done, and its reason was never written.`);
   }
 }
@@ -53,11 +53,13 @@ function isTrue(history: History, site: Site, step: Step, steps: Step[]): boolea
       const first = checks.writes.applied.findLast((write) => write.rabbit === rabbit && write.what.endsWith("first"));
       const timeAdded = world.taints(rabbit).find(({ key }) => key === "cray.nnf.node.drain")?.timeAdded;
       const stamp = world.storage(rabbit).metadata.annotations?.["warren.nnf/drained-by"];
-      const ownTaint = first && timeAdded && stamp?.includes(timeAdded) && !world.hasDrain(rabbit, "NoExecute");
+      const ownTaint = first && timeAdded && stamp?.includes(timeAdded) && !world.isEvicted(rabbit);
       return world.jobsOn(rabbit).length > 0 && !ownTaint;
     }
     case "software":
       return !world.isServing(rabbit);
+    case "status":
+      return world.isStuckAtDisabled(rabbit);
     case "slot":
       return groups.some(
         ({ names, most }) =>

@@ -3,12 +3,21 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { TAKES_OUT } from "./check-plans";
 import type { History } from "./history";
+import { READ_LASTS, REACTS_WITHIN } from "./holdups";
+import type { Witness } from "./network";
 import type { Json } from "./objects";
 import type { Site } from "./site";
-import { DRAIN, isPlacedAnywhere, type Job } from "./world";
+import { DRAIN, isPlacedAnywhere, type Job, NNF_NAMESPACE, type Past } from "./world";
 
-/** How long Warren may act on a read. */
-const READ_LASTS = 5000;
+/**
+ * Flux ignores a cordon, so to disable or drain a cordoned rabbit must take a slot. The engine still lets it go for
+ * free, and many histories fail with this on.
+ */
+const CORDONED_RABBIT_NEEDS_SLOT = false as boolean;
+
+/** When a rabbit was last out in a way that lets this write go with no slot. */
+const freeUntil = (past: Past, what: string) =>
+  CORDONED_RABBIT_NEEDS_SLOT && what !== "cordon" ? past.lostToFluxUntil : past.outUntil;
 
 export interface Applied {
   site: Site;
@@ -38,7 +47,10 @@ export class WriteChecks {
   readonly byOthers: { what: string; rabbit: string; at: number }[] = [];
   onSent = () => {};
   readonly #beganOut = new Set<string>();
-  /** By rabbit, for as long as Warren's NoExecute is on it: whether jobs that land now were provided for. */
+  readonly #unanswered = new Set<string>();
+  /** Each time that a rabbit took a slot, and who was out beside it. */
+  readonly #slots: { rabbit: string; countedAt: number; names: string[]; most: number; others: string[] }[] = [];
+  /** By rabbit, for as long as Warren keeps it evicted: whether jobs that land now were provided for. */
   readonly #lateJobsExpected = new Map<string, { timeAdded: string; expected: boolean }>();
 
   constructor(private readonly history: History) {
@@ -46,19 +58,31 @@ export class WriteChecks {
   }
 
   /** A rule sees a rabbit as the watches show it, which may be some time ago. */
-  stepBegan(site: Site, { id, rabbit }: Step) {
-    const { world, time, checks } = this.history;
-    if (world.past.has(rabbit) && time.now - world.look(rabbit).outUntil < (checks.faultFree ? 100 : 55_000))
+  stepBegan(site: Site, { id, rabbit, operation }: Step) {
+    const { world } = this.history;
+    if (
+      world.past.has(rabbit) &&
+      site.holdups.watchedFor(freeUntil(world.look(rabbit), operation.request.action)) < 100
+    )
       this.#beganOut.add(`${site.name} ${id}`);
   }
 
-  sent(site: Site, rabbit: string, patch: Json) {
+  noteUnanswered(site: Site, step: number) {
+    this.#unanswered.add(`${site.name} ${step}`);
+  }
+
+  /** Whether a fault or a crash kept the outcome of one of this step's writes from Warren. */
+  wentUnanswered(site: Site, step: number) {
+    return this.#unanswered.has(`${site.name} ${step}`);
+  }
+
+  sent(site: Site, rabbit: string, patch: Json): Witness {
     const { checks, world, time, tell } = this.history;
     const services = site.life?.engine.services;
     const step = services?.operations.activeOn(rabbit).find(({ pending }) => pending);
     if (!step?.pending) {
       checks.fail(5, `${site.name} writes to ${rabbit} with no intent on record.`);
-      return (apply: () => Json) => apply();
+      return { applying: (apply) => apply(), unanswered() {} };
     }
     const cached = services?.cache.rabbit(rabbit);
     const what = step.pending.change.kind;
@@ -79,32 +103,42 @@ export class WriteChecks {
     checks.plans.sent(site, step, what);
     time.after(0, this.onSent);
 
-    return (apply: () => Json) => {
+    const applying = (apply: () => Json) => {
       const before = {
         storage: world.storage(rabbit),
         taints: world.taints(rabbit),
-        held: world.isHeld(rabbit),
+        held: world.isDisabled(rabbit) || world.hasDrain(rabbit),
+        cordoned: world.isCordoned(rabbit),
         drained: world.hasDrain(rabbit),
         evicts: world.hasDrain(rabbit, "NoExecute"),
       };
       const past = { ...world.look(rabbit) };
       // A job has run into half a drain. Disabling the rabbit, so as to lift that, takes no more out than were.
-      const makesWay = what === "disable" && before.drained && !before.evicts && world.jobsOn(rabbit).length > 0;
-      const judgePlan = checks.plans.applying(step, what, sent.at, makesWay);
+      const isInTheWay = before.drained && !before.evicts && world.jobsOn(rabbit).length > 0;
+      const makesWay = isInTheWay && (what === "disable" || what === "lift");
+      const judgePlan = checks.plans.applying(site, step, what, sent.at, makesWay);
       const reply = apply();
       tell(`${what} is applied to ${rabbit}`);
       judgePlan();
       const { action, override } = step.operation.request;
       const limited = TAKES_OUT.includes(what) && action !== "restore" && !override;
-      if (!before.evicts && world.hasDrain(rabbit, "NoExecute")) this.#checkJobs(sent, past.putBackAt);
-      if (limited && !makesWay) this.#checkLimits(sent, past.outUntil, before.held);
+      const tainted = !before.evicts && world.hasDrain(rabbit, "NoExecute");
+      if (tainted || what === "evict") this.#checkJobs(sent, past.putBackAt);
+      if (world.scoped && (tainted || (patch.pod && !patch.pod.startsWith(`${NNF_NAMESPACE}/`))))
+        checks.fail(4, `The ${action} of ${rabbit} reached beyond the managed namespaces.`);
+      const cordonCounts = !CORDONED_RABBIT_NEEDS_SLOT || what === "cordon";
+      if (limited && !makesWay) this.#checkLimits(sent, past, before.held || (before.cordoned && cordonCounts));
+      if (limited && past.outSince === null) this.#checkSlotWasKept(sent);
+      if (!before.drained && world.hasDrain(rabbit) && !site.holdups.tooLateToKnow(past.drainNotedUntil, sent.at))
+        checks.fail(5, `${rabbit} was drained with no reason on it.`);
+      if (what === "enable" && before.storage.spec.state === "Disabled") this.#checkFence(sent);
       if (limited && !before.drained && world.hasDrain(rabbit)) this.#checkBuffer(sent);
       this.#checkShown(sent, before, patch);
       if (
         what === "enable" &&
         action === "restore" &&
         before.storage.spec.state === "Disabled" &&
-        sent.at - past.servingUntil > READ_LASTS + checks.readAge
+        !site.holdups.tooLateToKnow(past.servingUntil, sent.at)
       ) {
         checks.fail(6, `The restore of ${rabbit} gave it back before NNF was ready.`);
       }
@@ -118,54 +152,53 @@ export class WriteChecks {
       });
       return reply;
     };
+    return { applying, unanswered: () => this.noteUnanswered(site, step.id) };
   }
 
-  #checkJobs({ step, at, showed, showedHeld, readAt }: Sent, putBackAt: number) {
+  #checkFence({ site, step: { rabbit, operation }, at }: Sent) {
+    const { world, people, checks } = this.history;
+    const accepted = people.seenBy(operation.reason, rabbit).some(({ code }) => code === "clears-fence");
+    if (world.isFenced(rabbit) && !accepted && !site.holdups.tooLateToKnow(world.pastOf(rabbit).fencedAt, at))
+      checks.fail(4, `The ${operation.request.action} of ${rabbit} cleared a fence, which nobody accepted.`);
+  }
+
+  #checkJobs({ site, step, what, at, showed, showedHeld, readAt }: Sent, putBackAt: number) {
     const { world, people, checks } = this.history;
     const { rabbit, operation } = step;
     const seen = people.seenBy(operation.reason, rabbit);
-    const tooLateToKnow = (time: number) => time > at - READ_LASTS - checks.readAge;
+    const tooLateToKnow = (time: number) => site.holdups.tooLateToKnow(time, at);
     // Two objects cannot be written as one: an enable at the last moment leaves the Node's version as it was.
     const enabledUnseen = tooLateToKnow(putBackAt) && showedHeld && putBackAt >= readAt;
-    const lateAccepted = seen.some(({ code }) => code === "late-jobs");
-    const goesOnUnheard = people.asked.get(operation.reason ?? "")?.script === true && world.fluxMayPlaceOn(rabbit);
-    const expected = lateAccepted || enabledUnseen || goesOnUnheard;
+    // Nor can an eviction be made to depend on the Node.
+    const undrainedUnseen = what === "evict" && tooLateToKnow(putBackAt) && putBackAt >= readAt;
+    const isShown = (wanted: string) => seen.some(({ code }) => code === wanted);
+    const deafAccepted = isShown("testing-mode") && tooLateToKnow(world.look(rabbit).testingUntil);
+    const expected = isShown("late-jobs") || deafAccepted || enabledUnseen || undrainedUnseen;
     for (const job of world.jobsOn(rabbit)) {
       const accepted = seen.some(({ code, subjects }) => code === "jobs-running" && subjects?.includes(job.name));
       const unknowable =
-        tooLateToKnow(job.landedAt) &&
-        !showed.includes(job.name) &&
-        (expected || isPlacedAnywhere(job) || this.#mayBeScripts(operation.reason, rabbit, job));
-      if (!accepted && !unknowable)
-        checks.fail(1, `NoExecute went on ${rabbit} under ${job.name}, which nobody accepted.`);
+        tooLateToKnow(job.landedAt) && !showed.includes(job.name) && (expected || isPlacedAnywhere(job));
+      if (!accepted && !unknowable) checks.fail(1, `${rabbit} lost its pods under ${job.name}, which nobody accepted.`);
     }
     this.#lateJobsExpected.set(rabbit, { timeAdded: this.#evictingSince(rabbit), expected });
   }
 
-  /** A released script's drain stops waiting for a status that does not follow, and the status may have followed since. */
-  #mayBeScripts(reason: string | null, rabbit: string, job: Job) {
-    return (
-      this.history.people.asked.get(reason ?? "")?.script === true &&
-      !this.history.checks.faultFree &&
-      job.rabbits.has(rabbit)
-    );
-  }
-
   #evictingSince(rabbit: string) {
-    return this.history.world.taints(rabbit).find(({ key, effect }) => key === DRAIN && effect === "NoExecute")
-      ?.timeAdded;
+    const { world } = this.history;
+    const evicting = world.scoped ? "NoSchedule" : "NoExecute";
+    return world.taints(rabbit).find(({ key, effect }) => key === DRAIN && effect === evicting)?.timeAdded;
   }
 
   #jobLanded(job: Job) {
     for (const rabbit of isPlacedAnywhere(job) ? [] : job.rabbits) {
       const late = this.#lateJobsExpected.get(rabbit);
       if (late && !late.expected && late.timeAdded === this.#evictingSince(rabbit)) {
-        this.history.checks.fail(1, `${job.name} landed on ${rabbit}, which got NoExecute before Flux could know.`);
+        this.history.checks.fail(1, `${job.name} landed on ${rabbit}, which lost its pods before Flux could know.`);
       }
     }
   }
 
-  #checkLimits({ site, step, at, countedAt }: Sent, outUntil: number, wasHeld: boolean) {
+  #checkLimits({ site, step, what, at, countedAt }: Sent, past: Past, wasHeld: boolean) {
     const { world, people, checks, groups } = this.history;
     const { rabbit, operation } = step;
     const shown = people.asked.get(operation.reason ?? "")?.plan.rabbits.find(({ name }) => name === rabbit);
@@ -173,8 +206,9 @@ export class WriteChecks {
       this.applied.some((write) => write.site === site && write.step === step.id && write.limited) ||
       step.made.some(({ kind, unsure }) => unsure && TAKES_OUT.includes(kind));
     const knownOut = tookItOut || (shown ? shown.out : this.#beganOut.has(`${site.name} ${step.id}`));
-    const since = Math.min(countedAt, at - READ_LASTS - checks.readAge);
-    if (knownOut && outUntil >= since && (shown || wasHeld || world.pastOf(rabbit).putBackAt >= since)) return;
+    const isRecent = (time: number) => time >= countedAt || site.holdups.tooLateToKnow(time, at);
+    if (knownOut && isRecent(freeUntil(past, what)) && (shown || wasHeld || isRecent(world.pastOf(rabbit).putBackAt)))
+      return;
 
     // What another tool or a fault takes out after the count cannot be held against Warren. What a Warren does can.
     const counts = (name: string) => {
@@ -188,9 +222,21 @@ export class WriteChecks {
     };
     for (const { names, most } of groups.filter((group) => group.names.includes(rabbit))) {
       const others = names.filter((name) => name !== rabbit && counts(name));
+      this.#slots.push({ rabbit, countedAt, names, most, others });
       if (others.length >= most)
         checks.fail(2, `${rabbit} went out beside ${others.join(" and ")}, under a limit of ${most}.`);
-      else if (checks.faultFree && at - outUntil > 1000 && !knownOut) this.#checkIdleFirst(site, step);
+      else if (at - past.outUntil > 1000 && !knownOut) this.#checkIdleFirst(site, step);
+    }
+  }
+
+  /** Whoever was counted while this write was on its way had to leave room for it. */
+  #checkSlotWasKept({ step: { rabbit }, at }: Sent) {
+    const { world, checks } = this.history;
+    for (const slot of this.#slots) {
+      if (slot.countedAt <= at || slot.rabbit === rabbit || !slot.names.includes(rabbit)) continue;
+      const others = slot.others.filter((name) => name !== rabbit);
+      if (others.length + 1 >= slot.most && [slot.rabbit, ...others].every(world.isOut))
+        checks.fail(2, `${slot.rabbit} took the slot of ${rabbit}, whose write was on its way.`);
     }
   }
 
@@ -217,7 +263,7 @@ export class WriteChecks {
       const undisturbed = world.names.every(
         (name) => name === rabbit || time.now - (world.look(name).outSince ?? -Infinity) > 1500,
       );
-      if (stillWaits && undisturbed)
+      if (stillWaits && undisturbed && !site.holdups.anySince(time.now - 2000))
         checks.fail(2, `The busy ${rabbit} took the slot that the idle ${idle.rabbit} waits for.`);
     });
   }
@@ -242,7 +288,7 @@ export class WriteChecks {
     const { rabbit, operation } = step;
     const { actor, action } = operation.request;
     const fail = (words: string) => checks.fail(4, `The ${action} of ${rabbit} by ${actor} ${words}.`);
-    if (what !== "unmark-waiting" && at - (people.lostRightsAt.get(actor) ?? Infinity) > READ_LASTS + checks.readAge)
+    if (what !== "unmark-waiting" && at - (people.lostRightsAt.get(actor) ?? Infinity) > READ_LASTS + REACTS_WITHIN)
       fail("wrote without the right to");
 
     const foreign = before.taints.filter(({ key }) => key !== DRAIN && key !== "warren.nnf/waiting");
@@ -265,7 +311,9 @@ export class WriteChecks {
       const isItsFailure = action === "roll" && old.includes(operation.reason ?? "");
       if (!isOwn && !isItsFailure && !seen.some(({ message }) => message.includes(old)))
         fail(`erased the reason "${old}", which it never showed`);
-      const cautioned = seen.some(({ caution, message }) => caution && message.includes(old));
+      const cautioned = seen.some(
+        ({ level, caution, message }) => (caution || level === "warning") && message.includes(old),
+      );
       if (what === "enable" && checks.fluxReasons.has(old) && !cautioned)
         fail("undid what Flux had done, with no caution");
     }

@@ -9,11 +9,12 @@ import { checkRecord } from "./check-record";
 import { RequestChecks } from "./check-requests";
 import { WriteChecks } from "./check-writes";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { REACTS_WITHIN } from "./holdups";
 import type { History } from "./history";
 import type { Site } from "./site";
 
 export const CHECKS = {
-  1: "No job meets Warren's NoExecute taint unless a person accepted it",
+  1: "No job meets Warren's NoExecute taint or eviction unless a person accepted it",
   2: "No limit is passed without an override",
   3: '"Safe to power off" is true, and is taken back',
   4: "Nothing is written that its requester was not shown, or has no right to",
@@ -30,18 +31,11 @@ export class Checks {
   readonly plans: PlanChecks;
   readonly damaged = new Set<string>();
   readonly fluxReasons = new Set<string>();
-  faultFree = true;
-  postsWereLost = false;
 
   constructor(private readonly history: History) {
     this.writes = new WriteChecks(history);
     this.plans = new PlanChecks(history);
     this.requests = new RequestChecks(history);
-  }
-
-  /** How old Warren's fresh read can be when it comes in: a slow or retried request in each of its turns. */
-  get readAge() {
-    return this.faultFree ? 700 : 16_000;
   }
 
   fail(check: keyof typeof CHECKS, what: string) {
@@ -50,12 +44,13 @@ export class Checks {
   }
 
   follow(site: Site, { operations, record }: Services, feed: Feed) {
-    const { tell, world, time } = this.history;
+    const { tell, world } = this.history;
     record.on("entry", ({ action, outcome, operation = "" }) => {
       if (action === "resume" && outcome === "done") this.plans.failures.delete(operation);
     });
     operations.on("step", (step, before) => {
       if (!before) this.writes.stepBegan(site, step);
+      if (!before) this.plans.confirmed(step.operation);
       const words = describeStep(step);
       if (before?.state === step.state && describeStep(before) === words) return;
       tell(
@@ -74,9 +69,12 @@ export class Checks {
       this.history.planning?.see(site, step);
     });
     feed.on("row", ({ name, powerOff }, before) => {
-      if (!powerOff || before?.powerOff) return;
+      if (before?.powerOff) return this.#checkStillSafe(site, name);
+      if (!powerOff) return;
       tell(`${site.name} shows ${name} as safe to power off`);
-      if (time.now - world.look(name).safeUntil > this.readAge)
+      // It takes a fresh read, and the watches can speak against it, so both must have been held up.
+      const { safeUntil } = world.look(name);
+      if (Math.max(site.holdups.readableFor(safeUntil), site.holdups.watchedFor(safeUntil)) > REACTS_WITHIN)
         this.fail(3, `${name} is called safe to power off, and is not.`);
     });
   }
@@ -94,16 +92,14 @@ export class Checks {
   }
 
   asItGoes() {
-    const { sites, world, time } = this.history;
-    // A silent watch is noticed at its deadline, and may have lagged before that.
-    const noticesWithin = this.faultFree ? 700 : 55_000;
-    for (const { life } of sites) {
-      for (const name of world.names) {
-        if (life?.feed.row(name)?.powerOff && time.now - world.look(name).safeUntil > noticesWithin) {
-          this.fail(3, `${name} is still called safe to power off.`);
-        }
-      }
-    }
+    const { sites, world } = this.history;
+    for (const site of sites)
+      for (const name of world.names) if (site.life?.feed.row(name)?.powerOff) this.#checkStillSafe(site, name);
+  }
+
+  #checkStillSafe({ holdups }: Site, name: string) {
+    if (holdups.watchedFor(this.history.world.look(name).safeUntil) > REACTS_WITHIN)
+      this.fail(3, `${name} was called safe to power off for too long.`);
   }
 
   /** The faults have been over for a while. Jobs may be running, and rabbits down. */
@@ -120,10 +116,11 @@ export class Checks {
     for (const site of this.history.sites) checkRecord(this.history, site);
   }
 
-  #checkRow({ life, posts, faults }: Site, name: string) {
+  #checkRow({ life, posts, lostPosts, faults }: Site, name: string) {
     const { world } = this.history;
     const row = life?.feed.row(name);
-    const about = posts.filter((line) => expandHostlist(line.split(":")[0] ?? "").includes(name));
+    const isAbout = (line: string) => expandHostlist(line.split(":")[0] ?? "").includes(name);
+    const about = posts.filter(isAbout);
     const told = about.findLast((line) => /safe to power off/i.test(line))?.includes(": Safe to power off");
     const hasStep = life?.engine.services.operations.activeOn(name).length;
     if (!world.isSafe(name) && (row?.powerOff || told))
@@ -133,8 +130,8 @@ export class Checks {
 
     const codes = row?.attention.map(({ code }) => code) ?? [];
     const jobs = world.jobsOn(name);
-    if (world.hasDrain(name, "NoExecute") && jobs.length > 0) {
-      const posted = this.postsWereLost || about.some((line) => line.includes("a job is on it"));
+    if (world.isEvicted(name) && jobs.length > 0) {
+      const posted = [...about, ...lostPosts.filter(isAbout)].some((line) => line.includes("a job is on it"));
       if (!codes.includes("job-on-drained") || !posted)
         this.fail(1, `A job is on the drained ${name}, and no alarm was raised.`);
     }

@@ -51,10 +51,9 @@ export class Director {
 
   async makeMischief() {
     const { dice, time, checks, sites, world, planning } = this.history;
-    // Each history leans its own way, and a third have no fault at all, where the checks can be strictest.
+    // Each history leans its own way, and a third have no fault at all.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
     const faulty = dice.chance(0.67);
-    checks.faultFree = !faulty;
     const events: [number, () => void][] = [
       [8, () => this.#request()],
       [
@@ -65,6 +64,8 @@ export class Director {
       [2, () => this.history.people.answer(dice.pick(sites), this.#person(), dice.pick([10, 3000]))],
       [2 * lean(), () => this.otherTools.act()],
       [1.5 * lean(), () => this.#hardware()],
+      [0.5 * lean(), () => this.fence(this.pickRabbit())],
+      [world.scoped ? 1 : 0, () => this.#spendBudget(this.pickRabbit())],
       [this.history.hasRules ? 3 : 0, () => this.#rules()],
       [planning ? 5 : 0, () => planning?.request(this.#focus)],
       [planning ? 3 : 0, () => planning?.steer()],
@@ -73,7 +74,7 @@ export class Director {
     if (faulty && dice.chance(0.2)) for (const site of sites) site.fragility = 0.01;
     for (const name of world.names) if (dice.chance(0.2)) this.placeJob([name]);
     const scenes = scenesOf(this.history, this, this.#focus);
-    const [title, play] = dice.pick(faulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless);
+    const [title, play] = dice.weighted(faulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless);
     if (dice.chance(0.6)) {
       this.history.tell(`A scene: ${title}`);
       play();
@@ -106,6 +107,8 @@ export class Director {
     for (const name of world.names) {
       if (!world.node(name)) world.change(name, () => world.register(name));
       world.setUp(name, true);
+      world.setFenced(name, false);
+      this.otherTools.setMode(name, "Live");
       // Putting back a rabbit that has a step cancels that, so it is done only where they block each other.
       const own = active.filter(({ rabbit }) => rabbit === name);
       if (world.isHeld(name) && own.every(({ waiting }) => waiting?.on === "slot" || waiting?.on === "operation"))
@@ -153,6 +156,25 @@ export class Director {
     if (!job) return;
     if (dice.chance(0.6)) time.after(dice.between(500, 25_000), () => flux.endJob(job));
     else time.after(dice.between(500, 15_000), () => world.jobs.has(job) && flux.hangInTeardown(job));
+  }
+
+  fence(name: string) {
+    const { world, tell, dice } = this.history;
+    tell(`${name} is fenced`);
+    world.setFenced(name, true);
+    if (dice.chance(0.3))
+      this.undoAfter(
+        dice.pick([3000, 20_000]),
+        () => (tell(`${name}'s fence is cleared`), world.setFenced(name, false)),
+      );
+  }
+
+  #spendBudget(name: string) {
+    const { world, tell, dice } = this.history;
+    tell(`A disruption budget keeps the pods on ${name}`);
+    world.budgetsSpent.add(name);
+    // It ends in the calm too, as the tries of a step that waits for it would take up most of the history.
+    this.history.time.after(dice.pick([2500, 20_000]), () => world.budgetsSpent.delete(name));
   }
 
   #hardware() {

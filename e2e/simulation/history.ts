@@ -9,7 +9,7 @@ import { People } from "./people";
 import { Planning } from "./planning";
 import { Site } from "./site";
 import { Dice, Time } from "./time";
-import { World } from "./world";
+import { NNF_NAMESPACE, World } from "./world";
 
 /** Longer than any back-off, Retry-After, Lease, slow request and settle time in a row. */
 const CALM_FOR = 100_000;
@@ -40,7 +40,7 @@ export class History {
     const dice = (this.dice = new Dice(Math.imul(seed, 0x9e3779b1)));
     const names = ["r1", "r2", "r3", "r4", "r5"];
     const poolOn = dice.chance(0.4) ? "r1" : null;
-    this.world = new World(this.time, dice, this.tell, names);
+    this.world = new World(this.time, dice, this.tell, names, dice.chance(0.2));
     this.flux = new Flux(this.time, dice, this.tell, this.world, poolOn);
     this.checks = new Checks(this);
 
@@ -62,6 +62,7 @@ export class History {
     this.approvalFrom = this.planning && dice.chance(0.3) ? 3 : 0;
     const texts = {
       ...(this.approvalFrom > 0 && { auth: ["cluster"], requireApproval: [`force,${this.approvalFrom}`] }),
+      ...(this.world.scoped && { drainScope: ["namespaces"], managedNamespaces: [NNF_NAMESPACE] }),
       comeUpWithin: ["60s"],
       maxSimultaneousCordon: fleet ? [String(fleet)] : [],
       maxSimultaneousCordonForLabels: rack ? [`${rack},rack`] : [],

@@ -28,6 +28,15 @@ export class Mishaps {
     site.faults.brokenRabbit = name;
   }
 
+  stallDisk(site: Site) {
+    site.diskStall = this.history.dice.between(7000, 12_000);
+    this.history.tell(`${site.name}'s disk will stall for ${site.diskStall / 1000} s`);
+  }
+
+  delayWrites(site: Site) {
+    this.setFaults(site, "writes fail, and are applied later", { lateWrites: true }, 10_000);
+  }
+
   stepClock(site: Site) {
     const step = this.history.dice.pick([60_000, -3_600_000]);
     this.history.tell(`${site.name}'s clock steps by ${step / 1000} s`);
@@ -35,9 +44,10 @@ export class Mishaps {
   }
 
   lagStatus(lag: number) {
-    const { tell, world, dice } = this.history;
+    const { tell, world, dice, sites } = this.history;
     tell(`For 30 s, NNF's status lags by ${lag / 1000} s`);
     world.statusLag = () => lag;
+    for (const { holdups } of sites) holdups.add("other", 30_000 + lag);
     this.director.undoAfter(30_000, () => (world.statusLag = () => dice.between(5, 80)));
   }
 
@@ -50,7 +60,6 @@ export class Mishaps {
     const spoil = (what: string, part: "slowDisk" | "webhookFails") => () => {
       tell(`For 20 s, ${site.name}'s ${what}`);
       site[part] = true;
-      checks.postsWereLost ||= part === "webhookFails";
       this.director.undoAfter(20_000, () => (site[part] = false));
     };
     const outage = () => {
@@ -70,6 +79,8 @@ export class Mishaps {
       // Not in this very turn, as a request that has just begun would outlive it.
       [2, () => this.history.time.after(1, () => site.crash())],
       [0.7, () => this.breakReads(site, this.director.pickRabbit())],
+      [0.5, () => this.stallDisk(site)],
+      [1, () => this.delayWrites(site)],
       [1, spoil("disk is slow", "slowDisk")],
       [0.5, spoil("webhook fails", "webhookFails")],
       [1.5, () => this.stepClock(site)],
@@ -87,11 +98,12 @@ export class Mishaps {
         slow: 0,
         slowPods: false,
         slowWrites: false,
+        lateWrites: false,
         down: false,
         tooManyRequests: false,
         watchLag: {},
       });
-      Object.assign(site, { fragility: 0, slowDisk: false, webhookFails: false });
+      Object.assign(site, { fragility: 0, slowDisk: false, diskStall: 0, webhookFails: false });
     }
   }
 }

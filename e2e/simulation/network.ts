@@ -10,9 +10,10 @@ import {
 import { ApiError } from "@/lib/cluster/errors";
 import type { Clock } from "@/lib/common/clock";
 import type { Kind } from "@/lib/model/objects/objects";
+import type { Holdups } from "./holdups";
 import type { Json } from "./objects";
 import type { Dice, Time } from "./time";
-import type { World } from "./world";
+import { NNF_NAMESPACE, type World } from "./world";
 
 /** Each holds until the director changes it. */
 export class Faults {
@@ -22,6 +23,8 @@ export class Faults {
   slow = 0;
   slowPods = false;
   slowWrites = false;
+  /** Each patch fails at once for its sender, and is applied seconds later. */
+  lateWrites = false;
   down = false;
   tooManyRequests = false;
   /** Every read of this rabbit's own objects fails. */
@@ -32,52 +35,90 @@ export class Faults {
   readonly cut = new Set<(silently: boolean) => void>();
 }
 
+/** Follows one write. */
+export interface Witness {
+  applying(apply: () => Json): Json;
+  /** Its sender will not hear how it went. */
+  unanswered(): void;
+}
+
 export interface Wires {
   time: Time;
   dice: Dice;
   world: World;
   faults: Faults;
+  holdups: Holdups;
   /** The process's own: its timers die with it. What it has sent does not. */
   clock: Clock;
   lease: LeaseState;
   mayWrite(person: string): boolean;
-  /** Told when a write is sent. It returns what to tell once that is applied. */
-  onWrite(rabbit: string, patch: Json): (apply: () => Json) => Json;
+  /** Told when a write is sent. */
+  onWrite(rabbit: string, patch: Json): Witness;
   onRequest(what: string): void;
   onRetryAfter(what: string): void;
 }
 
+/** The longest that a client sensibly waits before it repeats a request that failed. */
+const RETRY_PAUSE = 700;
+
 const broken = () => new Error("the connection failed");
+const budgetRefusal = () =>
+  new ApiError(429, {
+    message: "the eviction would break a disruption budget",
+    details: { causes: [{ reason: "DisruptionBudget", message: "the budget is spent" }] },
+  });
 
 export function connect(wires: Wires): Cluster {
-  const { time, dice, world, faults, clock, lease } = wires;
+  const { time, dice, world, faults, holdups, clock, lease } = wires;
   const { store } = world;
-  const delay = () => (dice.chance(faults.slow) ? dice.between(500, 3200) : dice.between(1, 15));
+  const watching = new Set<Kind>();
+  /** An eviction that is sent again, after its reply was lost, is one write. */
+  const evicted = new Set<string>();
 
-  function request<Reply>(what: string, serve: () => Reply, { write = false, takes = 0, fails = false } = {}) {
+  type How = { reads?: Kind; write?: boolean; witness?: Witness; takes?: number; fails?: boolean };
+
+  function request<Reply>(what: string, serve: () => Reply, { reads, write, witness, takes = 0, fails }: How = {}) {
     wires.onRequest(what);
+    function holdUp(lasts: number) {
+      holdups.add(reads && !what.startsWith("watch") ? "read" : "other", lasts);
+      if (reads && !watching.has(reads) && !what.startsWith("get")) holdups.add("watch", lasts);
+    }
+    function delay(more = 0) {
+      const slow = dice.chance(faults.slow);
+      const lasts = more + (slow ? dice.between(500, 3200) : dice.between(1, 15));
+      if (slow || more > 0) holdUp(lasts);
+      return lasts;
+    }
     return new Promise<Reply>((resolve, reject) => {
-      const fail = (error: unknown, after = delay()) => void clock.after(after, () => reject(error));
+      const answerWith = (error: unknown, after = delay()) => void clock.after(after, () => reject(error));
+      function fail(error: unknown, after = delay()) {
+        holdUp(after + RETRY_PAUSE);
+        witness?.unanswered();
+        answerWith(error, after);
+      }
       if (faults.down) return fail(broken());
       if (faults.tooManyRequests)
         return (wires.onRetryAfter(what), fail(new ApiError(429, { message: "too many requests" }, 30_000)));
       if (fails) return fail(new ApiError(500, { message: `${faults.brokenRabbit} cannot be read` }));
-      const fault = dice.chance(faults.failing) ? dice.pick(["before", "before", "after", "hang-up", "silence"]) : null;
+      const late = witness && faults.lateWrites;
+      const fault = late
+        ? "hang-up"
+        : dice.chance(faults.failing) && dice.pick(["before", "before", "after", "hang-up", "silence"]);
       if (fault === "before") return fail(new ApiError(503, { message: "the server is unwell" }));
       // The request travels on after its sender has given up on it.
       if (fault === "hang-up") fail(broken(), 1);
       if (fault === "silence")
         fail(new Error("the API server did not answer in time"), write ? WRITE_DEADLINE : READ_DEADLINE);
       time.after(
-        fault === "hang-up" ? dice.between(1, 7000) : delay() + (write && faults.slowWrites ? 3000 : 0),
+        fault === "hang-up" ? dice.between(late ? 4000 : 1, 7000) : delay(write && faults.slowWrites ? 3000 : 0),
         () => {
           try {
             const reply = serve();
             if (fault === "after") fail(new ApiError(500, { message: "etcd timed out" }));
-            else if (!fault) clock.after(takes + delay(), () => resolve(reply));
+            else if (!fault) clock.after(delay(takes), () => resolve(reply));
           } catch (error) {
             if (!(error instanceof ApiError)) throw error;
-            if (!fault) fail(error);
+            if (!fault) (error.code === 410 ? fail : answerWith)(error);
             else if (fault === "after") fail(broken());
           }
         },
@@ -91,11 +132,14 @@ export function connect(wires: Wires): Cluster {
     if (next === -1) next = log.length;
     let end: "timeout" | Error | undefined;
     let silent = false;
+    let breaksAt = Infinity;
     let wake = () => {};
     const finish = (how: typeof end) => ((end ??= how), wake());
     const cut = (silently: boolean) => {
       silent ||= silently;
-      clock.after(silently ? dice.between(4000, WATCH_DEADLINE) : 0, () => finish(broken()));
+      breaksAt = Math.min(breaksAt, time.now + (silently ? dice.between(4000, WATCH_DEADLINE) : 0));
+      clock.after(breaksAt - time.now, () => finish(broken()));
+      listener();
     };
     // Renewing a watch is dull unless it can fail.
     const cancelEnd =
@@ -103,10 +147,14 @@ export function connect(wires: Wires): Cluster {
     let timer = false;
     const listener = () => {
       const event = log[next];
+      if (event && silent) holdups.add("watch", breaksAt - time.now, event.at);
       if (timer || silent || !event) return;
       timer = true;
-      clock.after(event.at + (faults.watchLag[kind] ?? 0) + 2 - time.now, () => ((timer = false), wake()));
+      const lag = faults.watchLag[kind] ?? 0;
+      if (lag > 0) holdups.add("watch", event.at + lag + 2 - time.now, event.at);
+      clock.after(event.at + lag + 2 - time.now, () => ((timer = false), wake()));
     };
+    watching.add(kind);
     faults.cut.add(cut);
     store.listeners[kind].add(listener);
     try {
@@ -123,6 +171,7 @@ export function connect(wires: Wires): Cluster {
       if (end !== "timeout") throw end;
     } finally {
       cancelEnd?.();
+      watching.delete(kind);
       faults.cut.delete(cut);
       store.listeners[kind].delete(listener);
     }
@@ -131,38 +180,52 @@ export function connect(wires: Wires): Cluster {
   return {
     list(kind, { fieldSelector = "", labelSelector = "" } = {}) {
       const [, node] = /^spec\.nodeName=(.*)/.exec(fieldSelector) ?? [];
-      // Every pod here is a node manager, which the selectors on labels leave out.
-      const selects = (pod: Json) => kind !== "pods" || (node ? pod.node === node : !labelSelector);
+      // The one selector on labels that matches anything here is for pods other than NNF's.
+      const selects = (pod: Json) =>
+        kind !== "pods" || (node ? pod.node === node : !labelSelector || pod.namespace !== NNF_NAMESPACE);
       const serve = () => ({ objects: store.slim(kind).filter(selects) as Json, version: String(store.version) });
       const takes = kind === "pods" && faults.slowPods ? 8000 : 0;
-      return request(`list ${kind}`, serve, { takes, fails: node === faults.brokenRabbit });
+      return request(`list ${kind}`, serve, { reads: kind, takes, fails: node === faults.brokenRabbit });
     },
     get: (kind, key) =>
-      request(`get ${kind} ${key}`, () => store.slim(kind, key) as Json, { fails: key === faults.brokenRabbit }),
-    watch: (kind, version) =>
-      request(`watch ${kind}`, () => {
-        if (dice.chance(faults.failing / 2)) throw new ApiError(410, { message: "that version is too old" });
-        return watchFrom(kind, Number(version)) as Json;
+      request(`get ${kind} ${key}`, () => store.slim(kind, key) as Json, {
+        reads: kind,
+        fails: key === faults.brokenRabbit,
       }),
+    watch: (kind, version) =>
+      request(
+        `watch ${kind}`,
+        () => {
+          if (dice.chance(faults.failing / 2)) throw new ApiError(410, { message: "that version is too old" });
+          return watchFrom(kind, Number(version)) as Json;
+        },
+        { reads: kind },
+      ),
     patch(kind, name, patch: Json) {
-      const whenApplied = wires.onWrite(name, patch);
+      const witness = wires.onWrite(name, patch);
       const isMark = ({ key }: Json) => key === "warren.nnf/waiting";
       function serve() {
         const unmarks = patch.spec?.taints && world.taints(name).some(isMark) && !patch.spec.taints.some(isMark);
         if (unmarks && faults.refusesUnmarking) throw new ApiError(403, { message: "a webhook denied the request" });
-        return whenApplied(() => world.patch(kind, name, patch, "warren"));
+        return witness.applying(() => world.patch(kind, name, patch, "warren"));
       }
-      return request(`patch ${kind} ${name}`, serve, { write: true });
+      return request(`patch ${kind} ${name}`, serve, { write: true, witness });
     },
-    removePod(_, { namespace, name, uid }) {
+    removePod(how, { namespace, name, uid }) {
       const key = `${namespace}/${name}`;
       const rabbit = [...store.log.pods].map((event: Json) => event.object).find((pod) => pod.key === key).node;
-      const whenApplied = wires.onWrite(rabbit, { pod: name });
+      const witness = wires.onWrite(rabbit, { pod: key });
       function serve() {
-        if (store.raw("pods", key)?.metadata.uid !== uid) throw new ApiError(404, { message: "not found" });
-        whenApplied(() => world.change(rabbit, () => store.remove("pods", key)));
+        const { metadata } = store.raw("pods", key) ?? {};
+        if (metadata?.uid !== uid) throw new ApiError(404, { message: "not found" });
+        if (how === "delete-pod") return witness.applying(() => world.change(rabbit, () => store.remove("pods", key)));
+        // The API server grants the eviction of a pod that is going already, and asks no budget.
+        if (metadata.deletionTimestamp) return evicted.has(key) ? undefined : witness.applying(() => undefined);
+        if (world.budgetsSpent.has(rabbit)) throw budgetRefusal();
+        evicted.add(key);
+        return witness.applying(() => world.change(rabbit, () => world.terminate(key)));
       }
-      return request(`delete ${key}`, serve, { write: true });
+      return request(`${how} ${key}`, serve, { write: true, witness });
     },
     readLease: () => request("read the Lease", () => ({ ...lease })),
     saveLease: (_, __, wanted) =>

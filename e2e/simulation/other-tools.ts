@@ -13,7 +13,7 @@ export class OtherTools {
     const { world, tell } = this.history;
     tell(`Someone puts ${name} back with kubectl`);
     this.#untaint(name, DRAIN);
-    if (world.node(name)?.spec.unschedulable) this.#write("uncordon", "nodes", name, { spec: { unschedulable: null } });
+    if (world.isCordoned(name)) this.#write("uncordon", "nodes", name, { spec: { unschedulable: null } });
     if (world.isDisabled(name)) this.#write("enable", "storages", name, { spec: { state: "Enabled" } });
   }
 
@@ -39,6 +39,26 @@ export class OtherTools {
   addOwnTaint(name: string) {
     this.history.tell(`Someone adds a taint of their own to ${name}`);
     this.#taint(name, `example.com/${this.history.dice.id()}`, ["PreferNoSchedule"]);
+  }
+
+  cordon(name: string) {
+    this.history.tell(`Someone cordons ${name}`);
+    this.#write("cordon", "nodes", name, { spec: { unschedulable: true } });
+  }
+
+  setMode(name: string, mode: "Testing" | "Live") {
+    if (this.history.world.storage(name).spec.mode === mode) return;
+    this.history.tell(`Someone puts ${name} in ${mode} mode`);
+    this.#write("mode", "storages", name, { spec: { mode } });
+  }
+
+  /** As `nnf rabbit undrain` does on a rabbit that has no taint yet. */
+  clearDrainNote(name: string) {
+    const { world, tell } = this.history;
+    if (world.hasDrain(name) || !world.storage(name).metadata.annotations?.drain_reason) return;
+    tell(`nnf rabbit clears the drain reason of ${name}`);
+    const annotations = { drain_reason: null, drain_date: null };
+    this.#write("clear-drain-note", "storages", name, { metadata: { annotations } }, "OpenAPI-Generator");
   }
 
   enableForAMoment(name: string) {
@@ -78,7 +98,9 @@ export class OtherTools {
       ],
       ["", () => this.addOwnTaint(name)],
       ["", () => (this.director.whenSent = () => this.act())],
-      [`Someone cordons ${name}`, () => this.#write("cordon", "nodes", name, { spec: { unschedulable: true } })],
+      ["", () => this.cordon(name)],
+      ["", () => this.setMode(name, world.isTesting(name) ? "Live" : "Testing")],
+      ["", () => this.clearDrainNote(name)],
       ["", () => this.putBack(name)],
       ["", () => this.enableForAMoment(name)],
     ]);

@@ -17,8 +17,9 @@ export interface Asked {
   person: string;
   plan: Plan;
   previewedAt: number;
+  confirmedAt?: number;
   reason: string;
-  /** A script from before `acceptChangedSteps` and `waitForStatus`. */
+  /** A script that leaves out `acceptChangedSteps`. */
   script: boolean;
   /** By rabbit: the findings of the preview, and the questions that were answered as they were shown. */
   seen: Map<string, Finding[]>;
@@ -78,21 +79,23 @@ export class People {
           .join(", ")}`,
       );
       const seen = new Map(plan.rabbits.map(({ name, findings }) => [name, [...findings]]));
-      this.asked.set(reason, { person, plan, previewedAt: time.now, reason, script, seen });
+      const asked: Asked = { person, plan, previewedAt: time.now, reason, script, seen };
+      this.asked.set(reason, asked);
       await this.#later(thinksFor);
       if (site.life !== life) return;
       const acknowledge = [...seen.values()]
         .flat()
-        .flatMap(({ level, caution, code }) => (level === "warning" || (caution && !script) ? code : []));
+        .flatMap(({ level, caution, code }) => (level === "warning" || caution ? code : []));
       const given = {
         planId: plan.id,
         reason,
         confirmation: plan.confirmation,
         acknowledge,
         acceptChangedSteps: !script,
-        waitForStatus: !script,
+        waitForStatus: true,
       };
       tell(`${person}${script ? "'s script" : ""} confirms the ${what}, for "${reason}"`);
+      asked.confirmedAt = time.now;
       checks.requests.confirming(site, 1);
       try {
         if (person === "viewer") await confirm(life.engine, caller, given).catch(() => undefined);

@@ -67,7 +67,7 @@ export class Planning {
     const { rabbit, operation, waiting } = step;
     if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
     this.#worked.add(`${site.name} ${step.id}`);
-    checks.plans.workOffered(step);
+    checks.plans.workOffered(site, step);
     const result = dice.weighted([
       [8, "well"],
       [1.5, "with the old firmware"],

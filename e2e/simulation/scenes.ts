@@ -4,7 +4,13 @@ import type { Director } from "./director";
 import type { History } from "./history";
 import type { Site } from "./site";
 
-export function scenesOf({ dice, time, people, sites, world }: History, director: Director, name: string) {
+type Scenes = Record<string, (() => void) | false>;
+
+const weighted = (weight: number, scenes: Scenes) =>
+  Object.entries(scenes).flatMap(([title, play]) => (play ? [[weight, [title, play]] as const] : []));
+
+export function scenesOf(history: History, director: Director, name: string) {
+  const { dice, time, people, sites, world, groups, marks } = history;
   const { mishaps, otherTools } = director;
   const site = sites[0] as Site;
   const at = (least: number, most: number, run: () => void) =>
@@ -37,6 +43,22 @@ export function scenesOf({ dice, time, people, sites, world }: History, director
       director.placeJob(["r1"]);
       at(1200, 2000, () => ask("drain", { targets: "r[1-3]" }));
     },
+    "a fence before a restore": () => {
+      ask("disable");
+      at(200, 3000, () => director.fence(name));
+      at(500, 1000, () => ask("restore", {}, site, 2500));
+    },
+    "a drain in Testing mode": () => {
+      ask("drain");
+      at(0, 60, () => otherTools.setMode(name, "Testing"));
+      for (const _ of [1, 2]) at(3000, 15_000, job);
+    },
+    "a cordoned rack":
+      groups.length > 0 &&
+      (() => {
+        for (const one of world.names.slice(0, 3)) otherTools.cordon(one);
+        at(200, 1000, () => ask(dice.pick(["disable", "drain"] as const), { targets: "r[1-3]" }));
+      }),
     "a viewer's huge plans": () => {
       if (!dice.chance(0.08)) return;
       ask("disable", {}, site, 2500);
@@ -84,6 +106,52 @@ export function scenesOf({ dice, time, people, sites, world }: History, director
       at(200, 2000, () => mishaps.stepClock(site));
       at(2000, 4900, job);
     },
+    "a job while the disk stalls": () => {
+      const watchLag = { servers: 14_000, computes: 14_000, workflows: 14_000, persistentstorageinstances: 14_000 };
+      mishaps.setFaults(site, "jobs are watched 14 s late", { watchLag }, 40_000);
+      director.whenSent = () => (mishaps.stallDisk(site), at(100, 900, job));
+      ask("drain", { force: true });
+    },
+    "a note that goes before its taint": () => {
+      director.whenSent = () => (mishaps.stallDisk(site), at(100, 900, () => otherTools.clearDrainNote(name)));
+      ask("drain");
+    },
   };
-  return { faultless: Object.entries(faultless), faulty: Object.entries(faulty) };
+  const oneAtATime = groups.some(({ most }) => most === 1);
+  // Few histories have the settings for these, so there they are played more often.
+  const rare = {
+    "a late write and a second Warren":
+      oneAtATime &&
+      sites.length > 1 &&
+      (() => {
+        mishaps.delayWrites(site);
+        ask("disable");
+        at(200, 1500, () => ask("disable", { targets: "r3" }, sites[1]));
+      }),
+    "a late write for a rabbit that turns busy":
+      oneAtATime &&
+      (() => {
+        mishaps.delayWrites(site);
+        director.whenSent = () => director.placeJob(["r1"]);
+        ask("disable", { targets: "r[1-2]" });
+      }),
+    "a late write for a rack that fills up":
+      groups.length === 3 &&
+      (() => {
+        mishaps.setFaults(site, "writes fail, and are applied later", { lateWrites: true }, 200);
+        director.whenSent = () => ["r2", "r3"].forEach((one) => world.setUp(one, false));
+        ask("disable", { targets: "r1" });
+        at(300, 1500, () => ask("disable", { targets: "r4" }));
+      }),
+    "a batch whose Storages are watched late":
+      marks &&
+      (() => {
+        ask("disable", { targets: "r[1-3]", atOnce: 1 });
+        at(500, 900, () =>
+          mishaps.setFaults(site, "Storages are watched 3 s late", { watchLag: { storages: 3000 } }, 10_000),
+        );
+        at(1000, 2000, () => otherTools.putBack("r1"));
+      }),
+  };
+  return { faultless: weighted(1, faultless), faulty: [...weighted(1, faulty), ...weighted(3, rare)] };
 }

@@ -8,6 +8,7 @@ import type { Step } from "@/lib/operations/operation";
 import type { Settings } from "@/lib/settings/settings";
 import { Database } from "@/lib/store/database";
 import type { History } from "./history";
+import { Holdups } from "./holdups";
 import { connect, Faults } from "./network";
 import { EPOCH } from "./time";
 
@@ -37,7 +38,13 @@ export class Site {
   /** The chance of a crash at each request and each wait for the disk. */
   fragility = 0;
   slowDisk = false;
+  /** How long the next wait for the disk takes. */
+  diskStall = 0;
   webhookFails = false;
+  crashes = 0;
+  readonly holdups: Holdups;
+  /** What the webhook was sent while it failed. */
+  readonly lostPosts: string[] = [];
   readonly posts: string[] = [];
   readonly database: Database;
   /** Null while it is down. */
@@ -50,10 +57,11 @@ export class Site {
     private readonly settings: Settings,
   ) {
     this.database = emptyDatabase(name);
+    this.holdups = new Holdups(history.time);
   }
 
   start() {
-    const { history, database, faults } = this;
+    const { history, database, faults, holdups } = this;
     const { time, dice, world, checks } = history;
     const startedAt = time.now;
     let alive = true;
@@ -65,10 +73,13 @@ export class Site {
     };
     const mayCrash = () => dice.chance(this.fragility) && clock.after(dice.between(0, 20), () => this.crash());
     database.removeAllListeners();
-    database.flush = () => (
-      mayCrash(),
-      new Promise((resolve) => clock.after(this.slowDisk ? dice.between(1, 4000) : 1, resolve))
-    );
+    database.flush = () => {
+      mayCrash();
+      const takes = this.diskStall || (this.slowDisk ? dice.between(1, 4000) : 1);
+      this.diskStall = 0;
+      if (takes > 1) holdups.add("other", takes);
+      return new Promise((resolve) => clock.after(takes, resolve));
+    };
     faults.cut.clear();
 
     const cluster = connect({
@@ -76,6 +87,7 @@ export class Site {
       dice,
       world,
       faults,
+      holdups,
       clock,
       lease: history.lease,
       mayWrite: (person) => history.people.mayWrite(person),
@@ -99,6 +111,7 @@ export class Site {
     });
     const [engine, feed] = [new Engine(services), new Feed(services)];
     startNews(services, feed, async (lines) => {
+      if (this.webhookFails) this.lostPosts.push(...lines);
       if (this.webhookFails) throw new Error("it answered 500");
       for (const line of lines) history.tell(`${this.name} posts "${line}"`);
       this.posts.push(...lines);
@@ -119,13 +132,17 @@ export class Site {
 
   crash() {
     if (!this.life) return;
-    const { time, dice, tell } = this.history;
+    const { time, dice, tell, checks } = this.history;
     const { operations } = this.life.engine.services;
     tell(`${this.name} crashes`);
     const step = dice.chance(0.1) && operations.active().find(({ pending, marked }) => !pending && !marked);
     this.#kill();
     this.life = null;
-    time.after(dice.between(50, 4000), () => {
+    this.crashes++;
+    const downFor = dice.between(50, 4000);
+    this.holdups.add("other", downFor);
+    time.after(downFor, () => {
+      for (const { id, pending } of operations.active()) if (pending) checks.writes.noteUnanswered(this, id);
       // What was under way in the instant of the crash runs to its end, and may have ended the step.
       if (step && operations.current(step.id) === step) this.#damage(step);
       tell(`${this.name} starts again`);

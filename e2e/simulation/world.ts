@@ -5,6 +5,7 @@ import type { Dice, Time } from "./time";
 
 export const DRAIN = "cray.nnf.node.drain";
 export const FLUX_NOTICES_WITHIN = 5000;
+export const NNF_NAMESPACE = "nnf-system";
 const OWN_TAINT = { key: "cray.nnf.node", value: "true", effect: "NoSchedule" };
 
 export type JobKind = "storage" | "cores" | "mgs" | "container" | "persistentdw";
@@ -17,14 +18,20 @@ export interface Job {
 }
 
 /** When each fact about a rabbit last held or began to. */
-interface Past {
+export interface Past {
   readyUntil: number;
   outSince: number | null;
   outUntil: number;
+  /** As `outUntil`, but a cordon does not count. */
+  lostToFluxUntil: number;
   safeUntil: number;
   putBackAt: number;
   jobsChangedAt: number;
   servingUntil: number;
+  drainNotedUntil: number;
+  testingUntil: number;
+  fencedAt: number;
+  changedAt: number;
 }
 
 /** What is in the rabbit, and what its node manager found when it last started. */
@@ -40,6 +47,9 @@ export class World {
   statusLag = () => this.dice.between(5, 80);
   onJob = (_job: Job) => {};
   onLeftReady = (_rabbit: string) => {};
+  /** The rabbits whose pods a disruption budget lets nobody evict. */
+  readonly budgetsSpent = new Set<string>();
+  readonly #managers = new Map<string, string>();
   readonly #hardware = new Map<string, Hardware>();
   readonly #pending = new Set<string>();
 
@@ -48,6 +58,8 @@ export class World {
     private readonly dice: Dice,
     private readonly tell: (words: string) => void,
     readonly names: string[],
+    /** Whether Warren runs with `--drain-scope namespaces`. */
+    readonly scoped: boolean,
   ) {
     this.store = new ObjectStore(time);
     for (const name of names) {
@@ -61,6 +73,11 @@ export class World {
         putBackAt: long,
         jobsChangedAt: long,
         servingUntil: long,
+        lostToFluxUntil: long,
+        drainNotedUntil: long,
+        testingUntil: long,
+        fencedAt: long,
+        changedAt: long,
       });
       this.store.put("storages", {
         metadata: { name, namespace: "default" },
@@ -73,6 +90,7 @@ export class World {
       });
       this.register(name);
       this.#startManager(name, "Ready");
+      if (scoped) this.#startBystander(name);
     }
   }
 
@@ -84,13 +102,22 @@ export class World {
     this.taints(name).some((taint) => taint.key === DRAIN && (!effect || taint.effect === effect));
   isDisabled = (name: string) => this.storage(name).spec.state === "Disabled";
   isUp = (name: string) => this.node(name)?.status.conditions[0].status === "True";
-  isHeld = (name: string) =>
-    this.isDisabled(name) || this.hasDrain(name) || this.node(name)?.spec.unschedulable === true;
+  isCordoned = (name: string) => this.node(name)?.spec.unschedulable === true;
+  isHeld = (name: string) => this.isDisabled(name) || this.hasDrain(name) || this.isCordoned(name);
+  isFenced = (name: string) => this.store.raw("nnfnodes", name).status.fenced === true;
+  isTesting = (name: string) => this.storage(name).spec.mode === "Testing";
+  isStuckAtDisabled = (name: string) =>
+    this.isTesting(name) && !this.isDisabled(name) && this.storage(name).status.status === "Disabled";
+  /** A drain has removed NNF's pods, or is removing them. */
+  isEvicted = (name: string) =>
+    this.hasDrain(name, "NoExecute") ||
+    (this.scoped && this.hasDrain(name) && (!this.manager(name) || "deletionTimestamp" in this.manager(name).metadata));
   readsReady = (name: string) => this.storage(name).status.status === "Ready";
-  isOut = (name: string) => this.isHeld(name) || !this.isUp(name) || !this.readsReady(name);
+  isLostToFlux = (name: string) =>
+    this.isDisabled(name) || this.hasDrain(name) || !this.isUp(name) || !this.readsReady(name);
+  isOut = (name: string) => this.isLostToFlux(name) || this.isCordoned(name);
   jobsOn = (name: string) => [...this.jobs].filter(({ rabbits }) => rabbits.has(name));
-  manager = (name: string) =>
-    this.store.slim("pods").flatMap((pod: Json) => (pod.node === name ? this.store.raw("pods", pod.key) : []))[0];
+  manager = (name: string) => this.store.raw("pods", this.#managers.get(name) ?? "");
   hardwareOf = (name: string) => this.#hardware.get(name) as Hardware;
   pastOf = (name: string) => this.past.get(name) as Past;
   fluxMayPlaceOn = (name: string) =>
@@ -113,6 +140,9 @@ export class World {
     if (this.readsReady(name)) past.readyUntil = now;
     if (this.isSafe(name)) past.safeUntil = now;
     if (this.isServing(name)) past.servingUntil = now;
+    if (this.isTesting(name)) past.testingUntil = now;
+    if (this.storage(name).metadata.annotations?.drain_reason) past.drainNotedUntil = now;
+    if (this.isLostToFlux(name)) past.lostToFluxUntil = now;
     if (this.isOut(name)) past.outUntil = now;
     past.outSince = this.isOut(name) ? (past.outSince ?? now) : null;
     return past;
@@ -120,14 +150,13 @@ export class World {
 
   /** Every change to a rabbit goes through here, so that its past is kept and the controllers follow. */
   change<Result>(name: string, make: () => Result): Result {
-    const held = () => [this.isDisabled(name), this.hasDrain(name), this.node(name)?.spec.unschedulable === true];
+    const held = () => [this.isDisabled(name), this.hasDrain(name), this.isCordoned(name)];
     this.look(name);
     const before = held();
     const result = make();
     if (held().some((is, at) => before[at] && !is)) this.pastOf(name).putBackAt = this.time.now;
-    this.look(name);
-    if (this.#statusFor(name) !== this.storage(name).status.status)
-      this.#soon(`status ${name}`, this.statusLag(), () => this.#followStatus(name));
+    this.look(name).changedAt = this.time.now;
+    if (this.#statusFor(name)) this.#soon(`status ${name}`, this.statusLag(), () => this.#followStatus(name));
     if (this.#podMove(name))
       this.#soon(`pods ${name}`, this.dice.between(20, 2500), () => this.change(name, () => this.#podMove(name)?.()));
     return result;
@@ -169,34 +198,67 @@ export class World {
     this.patch("nodes", name, { status: { conditions: [ready, ...more] } });
   }
 
+  /** Cleared directly, it leaves the Storage's `rebootRequired` behind. */
+  setFenced(name: string, fenced: boolean) {
+    if (fenced === this.isFenced(name)) return;
+    if (fenced) this.pastOf(name).fencedAt = this.time.now;
+    this.change(name, () => this.store.patch("nnfnodes", name, { status: { fenced } }));
+  }
+
+  terminate(pod: string) {
+    this.store.patch("pods", pod, { metadata: { deletionTimestamp: this.time.iso() } });
+  }
+
   #soon(what: string, delay: number, run: () => void) {
     if (this.#pending.has(what)) return;
     this.#pending.add(what);
     this.time.after(delay, () => (this.#pending.delete(what), run()));
   }
 
-  /** In the order of nnf-sos. */
-  #statusFor(name: string) {
-    if (this.isDisabled(name)) return "Disabled";
-    if (!this.node(name)) return this.storage(name).status.status;
-    if (!this.isUp(name)) return "Offline";
-    return this.hasDrain(name) ? "Drained" : this.store.raw("nnfnodes", name).status.status;
+  /** What nnf-sos would write to the Storage's status, decided in its order. Nothing if it is up to date. */
+  #statusFor(name: string): { status: string; rebootRequired?: boolean } | undefined {
+    const { status: was, rebootRequired } = this.storage(name).status;
+    const changeTo = (status: string) => (status === was ? undefined : { status });
+    if (this.isDisabled(name)) return changeTo("Disabled");
+    if (this.isTesting(name)) return undefined;
+    const isEnabled = was === "Disabled";
+    if (this.isFenced(name) && !isEnabled)
+      return was === "Degraded" && rebootRequired ? undefined : { status: "Degraded", rebootRequired: true };
+    const own = this.hasDrain(name) ? "Drained" : this.store.raw("nnfnodes", name).status.status;
+    const status = this.node(name) ? (this.isUp(name) ? own : "Offline") : was;
+    const clears = isEnabled && (rebootRequired || this.isFenced(name));
+    return clears ? { status, rebootRequired: false } : changeTo(status);
   }
 
   #followStatus(name: string) {
-    const [was, status] = [this.storage(name).status.status, this.#statusFor(name)];
-    if (status === was) return;
-    this.tell(`${name} now reads ${status}`);
-    this.patch("storages", name, { status: { status } });
-    if (was === "Ready") this.onLeftReady(name);
+    const [wasReady, status] = [this.readsReady(name), this.#statusFor(name)];
+    if (!status) return;
+    this.tell(`${name} now reads ${status.status}`);
+    if (status.rebootRequired === false) this.setFenced(name, false);
+    this.patch("storages", name, { status });
+    if (wasReady) this.onLeftReady(name);
+  }
+
+  /** A pod outside the managed namespaces, which only an eviction can remove. */
+  #startBystander(name: string) {
+    const tolerations = [
+      { key: OWN_TAINT.key, operator: "Exists" },
+      { effect: "NoExecute", operator: "Exists" },
+    ];
+    this.store.put("pods", {
+      metadata: { name: `agent-${name}`, namespace: "monitoring" },
+      spec: { nodeName: name, tolerations },
+      status: { phase: "Running", conditions: [{ type: "Ready", status: "True" }] },
+    });
   }
 
   #startManager(name: string, status?: string) {
     const pod = `manager-${this.dice.id()}`;
     const tolerations = [{ key: OWN_TAINT.key, operator: "Exists" }];
+    this.#managers.set(name, `${NNF_NAMESPACE}/${pod}`);
     // One pod stands for both of NNF's daemons, which a DaemonSet of its own role declares.
     this.store.put("pods", {
-      metadata: { name: pod, namespace: "nnf-system", labels: { "cray.nnf.node": "true" } },
+      metadata: { name: pod, namespace: NNF_NAMESPACE, labels: { "cray.nnf.node": "true" } },
       spec: { nodeName: name, tolerations },
       status: { phase: "Running", conditions: [{ type: "Ready", status: "True" }] },
     });
@@ -219,7 +281,7 @@ export class World {
     this.store.put("nnfnodes", {
       metadata: { name: "nnf-nlc", namespace: name },
       spec: { pod },
-      status: { status, drives },
+      status: { status, drives, fenced: this.store.raw("nnfnodes", name)?.status.fenced },
     });
   }
 
@@ -234,9 +296,9 @@ export class World {
   /** The next thing that the eviction controller, the kubelet, the DaemonSet or the node manager would do. */
   #podMove(name: string) {
     const pod = this.manager(name);
-    const key = `nnf-system/${pod?.metadata.name}`;
+    const key = `${NNF_NAMESPACE}/${pod?.metadata.name}`;
     if (pod && !pod.metadata.deletionTimestamp && this.hasDrain(name, "NoExecute")) {
-      return () => this.store.patch("pods", key, { metadata: { deletionTimestamp: this.time.iso() } });
+      return () => this.terminate(key);
     }
     if (!this.isUp(name)) return undefined;
     if (!pod) return this.hasDrain(name) ? undefined : () => this.#startManager(name);
