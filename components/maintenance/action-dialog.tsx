@@ -28,8 +28,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
   const [settingTerms, setSettingTerms] = useState(ask.action === "roll" && !hasTerms(ask));
   const { plan, error: planError, refetch, replace, choice } = usePlan(ask, !settingTerms);
   const confirm = useMutation({
-    mutationFn: (confirmation: Confirmation) =>
-      replyOf(confirmPlan({ ...confirmation, acceptChangedSteps: true, waitForStatus: true })),
+    mutationFn: (confirmation: Confirmation) => replyOf(confirmPlan({ ...confirmation, acceptChangedSteps: true })),
     onError(error) {
       if (!(error instanceof Refused)) return;
       if (error.failure.plan) replace(error.failure.plan);

@@ -1,5 +1,5 @@
 import { type ComponentProps, type FormEvent, useEffect, useRef, useState } from "react";
-import { plural } from "@/lib/common/words";
+import { isBlank, plural } from "@/lib/common/words";
 import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/actions/actions";
 import type { Finding } from "@/lib/actions/findings";
 import type { Plan } from "@/lib/planning/plan";
@@ -62,7 +62,7 @@ export function ConfirmForm({
     if (error) failure.current?.scrollIntoView({ block: "nearest" });
   }, [error]);
 
-  // Ticking a rabbit in accepts its caution. One that has turned up since is asked about like any other.
+  // Ticking a rabbit in accepts its warning. One that has turned up since is asked about like any other.
   const isTickedIn = (name: string, { code, message }: Finding) =>
     code === "other-reason" && choice.others.some((other) => other.name === name && other.message === message);
   const steps = rabbits.map((step) => ({
@@ -78,7 +78,7 @@ export function ConfirmForm({
   const lacking =
     (!live && "Actions are off while the view is stale.") ||
     (open > 0 && `Accept ${plural(open, "warning")} above.`) ||
-    (DESCRIPTORS[action].needsReason && !reason.trim() && "Give a reason.") ||
+    (DESCRIPTORS[action].needsReason && isBlank(reason) && "Give a reason.") ||
     (!confirms(typed, confirmation) && "Type the confirmation.");
 
   function submit(event: FormEvent) {

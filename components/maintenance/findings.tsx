@@ -1,6 +1,6 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/planning/batch-findings";
-import { type Finding, needsAccepting } from "@/lib/actions/findings";
+import { type Finding, isWarning } from "@/lib/actions/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
@@ -12,12 +12,12 @@ type Found = Finding & { name: string };
 const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[] =>
   steps.flatMap(({ name, findings }) => findings.filter(isWanted).map((finding) => ({ ...finding, name })));
 
-export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, needsAccepting).map(({ code }) => code));
+export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, isWarning).map(({ code }) => code));
 
 /** Nearly every preview has the Flux advice, so it follows what is particular to this one. */
 const notesOn = (steps: Step[]): Found[] =>
   findingsOfBatch(steps)
-    .filter((finding) => finding.level === "info" && !needsAccepting(finding))
+    .filter((finding) => finding.level === "info")
     .sort((a, b) => Number(a.code in FLUX_ADVICE) - Number(b.code in FLUX_ADVICE));
 
 /** Equal findings are one line, under their hostlist. */
@@ -48,7 +48,7 @@ export function Findings({ steps, accepted, onAccept }: Props) {
           <Lines found={blockers} named={named} />
         </Notice>
       )}
-      {[...groupBy(foundIn(steps, needsAccepting), ({ code }) => code)].map(([code, found]) => (
+      {[...groupBy(foundIn(steps, isWarning), ({ code }) => code)].map(([code, found]) => (
         <Notice key={code} tone="warn">
           <Checkbox
             checked={accepted.includes(code)}

@@ -6,7 +6,7 @@ import { Hostlist } from "./hostlist";
 
 export type OutForOtherReason = { name: string; message: string };
 
-/** A lone rabbit is not left out of anything: there the caution is accepted like any other. */
+/** A lone rabbit is not left out of anything: there the warning is accepted like any other. */
 export function outForOtherReasons({ rabbits }: Plan): OutForOtherReason[] {
   if (rabbits.length === 1) return [];
   return rabbits.flatMap(({ name, findings }) =>

@@ -14,7 +14,7 @@ test("the settle time counts from the status, for the eviction and for the power
 }) => {
   await cluster.startControllers(["kubelet", "eviction"]);
   const { api } = await warrens.start(["--settle", "1s"]);
-  const { id } = (await api.confirm(await api.plan("drain", "rabbit1"), { waitForStatus: true })).body;
+  const { id } = (await api.confirm(await api.plan("drain", "rabbit1"))).body;
   await expect.poll(async () => (await api.operation(id)).rabbits[0].waitingOn).toBe("status");
   expect(await fleet.taints("rabbit1")).toEqual(STOPPED);
 

@@ -75,7 +75,7 @@ export class RequestChecks {
       JSON.stringify(
         rabbits.map(({ verdict, findings }) => [
           verdict === "blocked" || verdict === "nothing" ? verdict : "",
-          findings.filter(({ level, caution }) => level !== "info" || caution),
+          findings.filter(({ level }) => level !== "info"),
         ]),
       );
     const byJobs = (extra.differences as { change: string }[]).every(({ change }) =>

@@ -311,11 +311,9 @@ export class WriteChecks {
       const isItsFailure = action === "roll" && old.includes(operation.reason ?? "");
       if (!isOwn && !isItsFailure && !seen.some(({ message }) => message.includes(old)))
         fail(`erased the reason "${old}", which it never showed`);
-      const cautioned = seen.some(
-        ({ level, caution, message }) => (caution || level === "warning") && message.includes(old),
-      );
-      if (what === "enable" && checks.fluxReasons.has(old) && !cautioned)
-        fail("undid what Flux had done, with no caution");
+      const warned = seen.some(({ level, message }) => level === "warning" && message.includes(old));
+      if (what === "enable" && checks.fluxReasons.has(old) && !warned)
+        fail("undid what Flux had done, with no warning");
     }
 
     const newer = site.life && checks.requests.undoneBy(site, step);

@@ -83,16 +83,13 @@ export class People {
       this.asked.set(reason, asked);
       await this.#later(thinksFor);
       if (site.life !== life) return;
-      const acknowledge = [...seen.values()]
-        .flat()
-        .flatMap(({ level, caution, code }) => (level === "warning" || caution ? code : []));
+      const acknowledge = [...seen.values()].flat().flatMap(({ level, code }) => (level === "warning" ? code : []));
       const given = {
         planId: plan.id,
         reason,
         confirmation: plan.confirmation,
         acknowledge,
         acceptChangedSteps: !script,
-        waitForStatus: true,
       };
       tell(`${person}${script ? "'s script" : ""} confirms the ${what}, for "${reason}"`);
       asked.confirmedAt = time.now;

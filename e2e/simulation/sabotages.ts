@@ -65,7 +65,7 @@ export const SABOTAGES = [
   one("second-drain-forgets-taint", "actions/stages", ' || typeof notes.drain?.by === "string"', ""),
   one("answer-accepts-more", "engine/interventions", "  refuseIfChanged(steps, given);", ""),
   one("unseen-reason-erased", "actions/findings", " || found.subjects !== undefined", ""),
-  one("no-caution-for-other-reason", "engine/planner", "returnsToFlux(request.action) ? batch : []", "[]"),
+  one("no-warning-for-other-reason", "engine/planner", "returnsToFlux(request.action) ? batch : []", "[]"),
   one("changed-steps-refused", "engine/confirm", "given.acceptChangedSteps === true", "false"),
   one("restore-overtakes-disable", "engine/confirm", " && !isOutdated(services, name, reads.get(name))", ""),
   one(

@@ -206,12 +206,12 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
   "set-reason": {
     label: "Change reason",
     guidance: "This changes why a rabbit is out. It stays out, and the time at which it went out is kept.",
-    nothingToDo: "It is neither disabled nor drained, so it has no reason to change.",
+    nothingToDo: "It has that reason already.",
     direction: "neither",
     needsReason: true,
     dangerous: false,
     stages: stages.SET_REASON,
-    guards: [guards.retired, guards.changesReason],
+    guards: [guards.retired, guards.inService, guards.changesReason],
     writes: ["storages"],
     // It is out for another reason from then on, which is not the roll's to end.
     cancels: ["roll"],

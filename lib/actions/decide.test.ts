@@ -19,12 +19,13 @@ import { STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import type { Action, RollProgress } from "./situation";
 import { type Change, isMade, writeFor } from "./changes";
 import { decide, type StepSituation } from "./decide";
-import { caution, warning } from "./findings";
+import { info, warning } from "./findings";
 import { outcomeShownBy } from "./write-outcome";
 import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
 
 const AUTHOR = { by: "admin", reason: "bad drive", operation: "1", now: new Date(NOW) };
 const SETTLED = { quietFor: 10_000 };
+const SAW_OUTAGE = { shown: [info("ends-outage", "", ["unknown"])] };
 const SLOT = { notItsTurn: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
 
 /** `run` makes the step's writes until it stands still, and tells what it did. */
@@ -92,7 +93,7 @@ test("backing out of that race does not wait for an answer to a new warning", ()
 test("restore holds the rabbit disabled until its Node and NNF pods are ready, and leaves what is not its own", () => {
   const foreign = { key: "example.com/slow", effect: "PreferNoSchedule" };
   const node = { taints: [foreign, ...DRAINED.node.taints], cordoned: true, ...OFF };
-  const { index, run } = start("restore", { node, pods: [] });
+  const { index, run } = start("restore", { node, pods: [], step: SAW_OUTAGE });
   expect(run()).toBe("hold undrain (software)");
   changeNode(index, "rabbit1", readyFor(1));
   expect(run()).toBe("(software)");
@@ -122,7 +123,7 @@ test("a new reason is written over a state that another tool set, and is shown",
 const unheard = { storage: { disabled: true, status: "Ready" } };
 const forced = {
   request: { force: true },
-  step: { accepted: [warning("jobs-running", "", ["a"]), caution("late-jobs", "")] },
+  step: { accepted: [warning("jobs-running", "", ["a"]), warning("late-jobs", "")] },
 };
 const rule = { source: "rule" } as const;
 const occurrence = { type: "Ready", status: "Unknown", since: ago(60) };
@@ -135,13 +136,13 @@ test.each<[Action, string, Given, string]>([
   ["drain", "jobs turned unreadable", { ...DISABLED, unreadable: ["servers"], step: SETTLED }, "(cluster)"],
   ["drain", "another's NoSchedule and a job", { node: { taints: [STOP_JOBS_TAINT] }, jobs: ["j"] }, "disable (jobs)"],
   ["drain", "a status that has not followed", { ...unheard, step: SETTLED }, "(status)"],
+  ["drain", "one that never does", { ...unheard, step: { quietFor: 1e9 } }, "(status)"],
   [
     "drain",
-    "one that never does",
-    { ...unheard, request: { waitForStatus: true }, step: { quietFor: 1e9 } },
-    "(status)",
+    "that, with NNF's controller known to be down",
+    { ...unheard, request: { ignoresStatus: true }, step: { quietFor: 15_000 } },
+    "note-drain drain done",
   ],
-  ["drain", "that, for a released script", { ...unheard, step: { quietFor: 15_000 } }, "note-drain drain done"],
   [
     "enable",
     "a reason that was not shown",
@@ -154,6 +155,8 @@ test.each<[Action, string, Given, string]>([
     { storage: { disabled: true, annotations: { disable_reason: "x" } }, step: { shown: null } },
     "enable done",
   ],
+  ["enable", "an outage with no reason that was not shown", DISABLED, "ends-outage?"],
+  ["set-reason", "a rabbit that is back in service", {}, "failed"],
   ["drain", "no slot", { step: SLOT }, "(slot)"],
   ["drain", "taints switched off", { step: { policy: NO_TAINTS } }, "cancelled"],
   ["drain", "a deleted Node", { node: null }, "failed"],
@@ -177,7 +180,7 @@ test.each<[Action, string, Given, string]>([
   [
     "restore",
     "a taint against NNF",
-    { node: { taints: [...DRAINED.node.taints, SLURM_TAINT] }, pods: [] },
+    { node: { taints: [...DRAINED.node.taints, SLURM_TAINT] }, pods: [], step: SAW_OUTAGE },
     "hold undrain failed",
   ],
 ])("%s with %s", (action, _, given, story) => {
@@ -230,6 +233,12 @@ test("a roll leaves a drain that someone else began while it waited", () => {
   expect(run(SETTLED)).toBe("drain (safe)");
   expect(finish()).toBe("enable end");
   expect(rabbitIn(index)).toMatchObject({ drained: true, notes: { drain: { by: "other", reason: "fan" } } });
+});
+
+test("a question names every job, and the new one first", () => {
+  const step = { accepted: [warning("jobs-running", "", ["a", "b", "c", "d"]), warning("late-jobs", "")] };
+  const { findings } = decide(situation("drain", { request: { force: true }, jobs: ["a", "b", "c", "d", "e"], step }));
+  expect(findings[0].message).toMatch(/: e \(new\), a, b, c and d\.$/);
 });
 
 test("a reason that someone else has reworded is no longer one's own to replace", () => {

@@ -7,7 +7,7 @@ import { guardsRaised, remainingStages, takesOut } from "./actions";
 import { keptOutBy } from "./advice";
 import { changeKey } from "./changes";
 import { type Decision, end, waitFor } from "./decision";
-import { type Finding, unseen, warningsIn } from "./findings";
+import { type Finding, isWarning, unseen } from "./findings";
 import type { Waiting } from "./progress";
 import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "./roll-moves";
 import { stillHolds } from "./rules";
@@ -60,12 +60,12 @@ const backsOut = (stages: Stage[]) =>
   (will(stages.slice(0, 1), "clear-drain-note") && stages.some((stage) => isWait(stage) && stage.wait === "jobs"));
 
 function questions({ request, accepted, shown }: StepSituation, head: Stage, findings: Finding[]): Finding[] {
-  const open = unseen(shown ? findings : warningsIn(findings), [...accepted, ...(shown ?? [])]);
+  const open = unseen(shown ? findings : findings.filter(isWarning), [...accepted, ...(shown ?? [])]);
   // Nobody is there to answer a rule, and its disable harms no job.
   const harmless = request.source === "rule" && will([head], "disable");
   return open
     .filter(({ code }) => !harmless || code === "replaces-reason")
-    .map((finding) => (finding.level === "info" ? { ...finding, caution: true } : finding));
+    .map((finding) => ({ ...finding, level: "warning" }));
 }
 
 export function decide(situation: StepSituation): Decision {
@@ -82,7 +82,7 @@ export function decide(situation: StepSituation): Decision {
   if (worked) return worked;
 
   const stages = remainingStages(situation);
-  const raised = guardsRaised(situation, stages);
+  const raised = guardsRaised({ ...situation, seen: [...accepted, ...(shown ?? [])] }, stages);
   const obstacle = raised.find(({ finding }) => finding.level === "blocker");
   if (obstacle?.guard.kind === "waits") return waitFor("cluster", `the cluster. ${obstacle.finding.message}`);
 

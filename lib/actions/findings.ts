@@ -12,12 +12,13 @@ export type FindingCode =
   | "flux-undrain"
   | "forbidden"
   | "grace-period"
-  | "ignored-fields"
+  | "in-service"
   | "jobs-finish"
   | "jobs-running"
   | "jobs-unknown"
   | "late-jobs"
   | "limit-override"
+  | "misses-due-time"
   | "needs-approval"
   | "nnf-pods-remain"
   | "no-hold"
@@ -37,6 +38,7 @@ export type FindingCode =
   | "replaces-reason"
   | "stale"
   | "starts-later"
+  | "status-ignored"
   | "still-out"
   | "taints-off"
   | "testing-mode"
@@ -48,8 +50,6 @@ export type FindingCode =
 export type Finding = {
   code: FindingCode;
   level: "info" | "warning" | "blocker";
-  /** A person must accept it, as they would a warning. A script need not, as it may be older than the finding. */
-  caution?: true;
   /** Never names the rabbit, so that equal findings group under one hostlist. */
   message: string;
   /** The jobs, pods, file systems or reasons that it is about. Seeing it covers these, and none that turn up later. */
@@ -57,21 +57,18 @@ export type Finding = {
 };
 
 const finding =
-  (kind: Pick<Finding, "level" | "caution">) =>
-  (code: FindingCode, message: string, subjects?: string[]): Finding => ({ code, ...kind, message, subjects });
+  (level: Finding["level"]) =>
+  (code: FindingCode, message: string, subjects?: string[]): Finding => ({ code, level, message, subjects });
 
-export const info = finding({ level: "info" });
-export const caution = finding({ level: "info", caution: true });
-export const warning = finding({ level: "warning" });
-export const blocker = finding({ level: "blocker" });
+export const info = finding("info");
+export const warning = finding("warning");
+export const blocker = finding("blocker");
 
-export const warningsIn = (findings: Finding[]) => findings.filter(({ level }) => level === "warning");
+export const isWarning = ({ level }: Finding) => level === "warning";
 export const blockerIn = (findings: Finding[]) => findings.find(({ level }) => level === "blocker");
 
-export const needsAccepting = (found: Finding) => found.level === "warning" || found.caution === true;
-
 /** Nothing is written past such a finding unless the requester was shown it. */
-export const mustBeSeen = (found: Finding) => needsAccepting(found) || found.subjects !== undefined;
+export const mustBeSeen = (found: Finding) => isWarning(found) || found.subjects !== undefined;
 
 const keysOf = ({ code, subjects = [""] }: Finding) => subjects.map((subject) => `${code} ${subject}`);
 

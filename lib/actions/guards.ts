@@ -6,21 +6,33 @@ import type { Note } from "@/lib/model/outages/notes";
 import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { type Part, persistentOn } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
+import { outagesOf } from "./changes";
 import { evictionsOf } from "./evictions";
-import { blocker, caution, type Finding, type FindingCode, info, warning } from "./findings";
+import { blocker, type Finding, type FindingCode, info, warning } from "./findings";
 import { asPartOf, type Situation, type Stage, will } from "./situation";
 
 /**
  * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
  * something to write, and stop such a step with a question.
  */
-const KINDS = { fails: blocker, cancels: blocker, waits: blocker, warning, caution, shown: info };
+const KINDS = { fails: blocker, cancels: blocker, waits: blocker, warning, shown: info };
+
+/** Each subject with its name as people know it, and the sentence that holds the list of those names. */
+type About = { names: Map<string, string>; sentence: (list: string) => string };
+
+/** It names every subject, as each must be accepted. Those that have turned up since the last look come first. */
+function wordsFor({ names, sentence }: About, code: FindingCode, seen: Finding[] = []): string {
+  const known = new Set(seen.flatMap((found) => (found.code === code && found.subjects) || []));
+  const fresh = [...names].flatMap(([subject, name]) => (known.has(subject) ? [] : name));
+  const old = [...names].flatMap(([subject, name]) => (known.has(subject) ? name : []));
+  return sentence(listed([...fresh.map((name) => (old.length > 0 ? `${name} (new)` : name)), ...old], Infinity));
+}
 
 type Definition<Reads extends Part> = {
   code: FindingCode;
   kind: keyof typeof KINDS;
   reads: Reads[];
-  check(situation: Situation<Reads>, stages: Stage[]): string | { message: string; subjects: string[] } | false;
+  check(situation: Situation<Reads>, stages: Stage[]): string | About | false;
 };
 
 export type Guard = Pick<Definition<Part>, "kind" | "reads"> & {
@@ -35,13 +47,15 @@ function guard<Reads extends Part = never>(definition: Definition<Reads>): Guard
     find(situation, stages) {
       const found = (stages.length > 0 || KINDS[kind] === blocker) && definition.check(situation, stages);
       if (!found) return null;
-      return typeof found === "string" ? KINDS[kind](code, found) : KINDS[kind](code, found.message, found.subjects);
+      if (typeof found === "string") return KINDS[kind](code, found);
+      return KINDS[kind](code, wordsFor(found, code, situation.seen), [...found.names.keys()]);
     },
   };
 }
 
-const about = (subjects: string[], message: string) => subjects.length > 0 && { message, subjects };
-const quoted = (reasons: string[]) => listed(reasons.map((reason) => `"${reason}"`));
+const about = (named: (readonly [subject: string, name: string])[], sentence: About["sentence"]) =>
+  named.length > 0 && { names: new Map(named), sentence };
+const quoted = (reasons: string[]) => reasons.map((reason) => [reason, `"${reason}"`] as const);
 
 /** The reason on a restore's hold is Warren's own, and tells nobody anything. */
 const reasonsIn = (notes: (Note | null | false)[]) =>
@@ -164,11 +178,9 @@ export const jobsWillStall = guard({
   reads: ["jobs"],
   check({ rabbit: { jobs }, request }) {
     if (!jobs || (request.action === "drain" && !request.force)) return false;
-    const ids = listed(jobs.map(({ jobId }) => jobId));
-    const message = `${plural(jobs.length, "active job")} will stall, unable to move data or tear down: ${ids}.`;
     return about(
-      jobs.map(({ workflow }) => workflow),
-      message,
+      jobs.map(({ workflow, jobId }) => [workflow, jobId]),
+      (ids) => `${plural(jobs.length, "active job")} will stall, unable to move data or tear down: ${ids}.`,
     );
   },
 });
@@ -183,7 +195,7 @@ export const unknownJobsWillStall = guard({
 
 export const lateJobsWillStall = guard({
   code: "late-jobs",
-  kind: "caution",
+  kind: "warning",
   reads: [],
   check: ({ request, policy }) =>
     request.force &&
@@ -196,13 +208,14 @@ export const persistentStorage = guard({
   kind: "warning",
   reads: ["standing"],
   check({ rabbit, request }) {
-    const held = persistentOn(rabbit);
-    const names = held.map(({ name, mgsFor }) => (mgsFor.length > 0 ? `${name} (the MGS of ${listed(mgsFor)})` : name));
     const effect = request.action === "drain" ? "They will stall once it is drained." : "A power-off takes it down.";
-    const message = `It holds the persistent file system ${names.join(", ")}. Waiting does not free that, and new jobs can keep using it. ${effect}`;
     return about(
-      held.map(({ name }) => name),
-      message,
+      persistentOn(rabbit).map(({ name, mgsFor }) => [
+        name,
+        mgsFor.length > 0 ? `${name} (the MGS of ${listed(mgsFor)})` : name,
+      ]),
+      (names) =>
+        `It holds the persistent file system ${names}. Waiting does not free that, and new jobs can keep using it. ${effect}`,
     );
   },
 });
@@ -216,7 +229,10 @@ export const evictsOtherPods = guard({
     const pods = evictionsOf(situation).go.flatMap(({ pod }) => (isNnfWorker(pod) || expected(pod.role) ? [] : [pod]));
     // By owner, so that a restarted pod is not a new warning.
     const owners = unique(pods.map(({ namespace, name, owner }) => `${namespace}/${owner?.name ?? name}`));
-    return about(owners, `It evicts more than NNF's own pods: ${listed(owners)}.`);
+    return about(
+      owners.map((owner) => [owner, owner]),
+      (list) => `It evicts more than NNF's own pods: ${list}.`,
+    );
   },
 });
 
@@ -259,7 +275,7 @@ export const clearsFence = guard({
 
 function replacing(notes: (Note | null | false)[], actor: string) {
   const reasons = reasonsIn(present(notes).filter(({ stamp }) => (stamp?.rewordedBy ?? stamp?.by) !== actor));
-  return about(reasons, `This replaces a reason that someone else left: ${quoted(reasons)}.`);
+  return about(quoted(reasons), (list) => `This replaces a reason that someone else left: ${list}.`);
 }
 
 export const replacesReason = guard({
@@ -275,7 +291,7 @@ export const replacesReason = guard({
 
 export const renewsReason = guard({
   code: "replaces-reason",
-  kind: "caution",
+  kind: "warning",
   reads: [],
   check: ({ rabbit: { notes, disabled }, request }, stages) =>
     replacing([will(stages, "disable") && disabled && notes.disable], request.actor),
@@ -290,26 +306,34 @@ export const clearsReason = guard({
       will(stages, "enable") && notes.disable,
       will(stages, "clear-drain-note") && notes.drain,
     ]);
-    return about(reasons, `This clears the reason ${quoted(reasons)}. The audit record keeps it.`);
+    return about(quoted(reasons), (list) => `This clears the reason ${list}. The audit record keeps it.`);
   },
 });
 
-/** Whoever planned it days ago did not see this outage, and there is no reason on it to ask about. */
+/** With no reason to tell one outage from the next, it goes by when each began. */
 export const endsUnexplainedOutage = guard({
   code: "ends-outage",
   kind: "shown",
   reads: [],
-  check({ rabbit: { notes, disabled, drained }, request }, stages) {
+  check({ rabbit: { notes, disabled, drained } }, stages) {
     const ended = present([
       disabled && will(stages, "enable") && notes.disable,
       drained && will(stages, "undrain") && notes.drain,
     ]);
-    const unexplained = request.planned ? ended.filter(({ reason, current }) => !reason || !current) : [];
+    const unexplained = ended.filter(({ reason, current }) => !reason || !current);
     return about(
-      unexplained.map(({ since }) => since ?? "unknown"),
-      "It was taken out with no reason given, and this puts it back.",
+      unexplained.map(({ since }) => [since ?? "unknown", ""]),
+      () => "It was taken out with no reason given, and this puts it back.",
     );
   },
+});
+
+export const inService = guard({
+  code: "in-service",
+  kind: "fails",
+  reads: [],
+  check: ({ rabbit }) =>
+    outagesOf(rabbit).length === 0 && "It is neither disabled nor drained, so it has no reason to change.",
 });
 
 export const changesReason = guard({
@@ -318,7 +342,7 @@ export const changesReason = guard({
   reads: [],
   check({ rabbit: { notes, disabled, drained } }) {
     const reasons = reasonsIn([disabled && notes.disable, drained && notes.drain]);
-    return about(reasons, `This replaces the reason ${quoted(reasons)}. The audit record keeps it.`);
+    return about(quoted(reasons), (list) => `This replaces the reason ${list}. The audit record keeps it.`);
   },
 });
 

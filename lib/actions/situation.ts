@@ -1,6 +1,7 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Change, ChangeKind } from "./changes";
+import type { Finding } from "./findings";
 
 export const ACTIONS = [
   "disable",
@@ -40,8 +41,8 @@ export type Request = Timing &
     force: boolean;
     /** Go past the limits and the drain buffer. */
     override: boolean;
-    /** Evict nothing for as long as the Storage's status reads Ready, however long that is. */
-    waitForStatus?: boolean;
+    /** NNF's controller is down, so a drain evicts although the Storage's status still reads Ready. */
+    ignoresStatus?: boolean;
     /** Its steps may begin long after it is confirmed. Until they do, they cancel nothing, and nothing cancels them. */
     planned?: boolean;
   };
@@ -77,6 +78,8 @@ export type Situation<Reads extends Part = Part> = {
   shownPods?: string[];
   /** Once confirmed. */
   operation?: { id: string; reason: string | null };
+  /** Once confirmed: what the requester was shown or has accepted. */
+  seen?: Finding[];
   roll?: RollProgress;
   /** A roll has disabled this busy rabbit, and an idle one could use its place. */
   makesRoom?: boolean;

@@ -43,7 +43,7 @@ const hasOutdatedReason = ({ rabbit, made, renewsReason }: Situation<never>) =>
 export function settleLeft({ rabbit: { storage }, request, policy, quietFor }: Situation<never>): number {
   if (policy.settle === 0) return 0;
   const unheard = storage.status === "Ready" && !storage.testing;
-  const needed = !unheard ? policy.settle : request.waitForStatus ? Infinity : Math.max(policy.settle, STATUS_LAG);
+  const needed = !unheard ? policy.settle : request.ignoresStatus ? Math.max(policy.settle, STATUS_LAG) : Infinity;
   return Math.max(0, needed - (quietFor ?? 0));
 }
 
@@ -148,7 +148,8 @@ export const UNCORDON = only("uncordon", ({ rabbit }) => rabbit.node?.cordoned);
 export const SET_REASON = only(
   "set-reason",
   ({ rabbit, made, operation }) =>
-    !will(made, "set-reason") && outagesOf(rabbit).some((kind) => !hasReason(rabbit, kind, operation?.reason)),
+    !will(made, "set-reason") &&
+    (outagesOf(rabbit).length === 0 || outagesOf(rabbit).some((kind) => !hasReason(rabbit, kind, operation?.reason))),
 );
 
 /** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */

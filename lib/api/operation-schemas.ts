@@ -54,13 +54,15 @@ export const operationRequest = z.object({
   confirmation: optional(z.string()).describe("The plan's confirmation text"),
   acknowledge: optional(codes),
   acceptChangedSteps: optional(z.boolean()).describe("Go ahead if only the steps differ from the preview"),
-  waitForStatus: optional(z.boolean()).describe("Evict nothing for as long as the Storage's status reads Ready"),
+  waitForStatus: optional(z.boolean()).describe(
+    "False lets a drain evict while the Storage's status still reads Ready, for when NNF's controller is down",
+  ),
 });
 
 export const cancelRequest = operationId.extend(targetsOnly.shape);
 export const answerRequest = cancelRequest.extend({
   acknowledge: codes,
-  questions: optional(z.array(z.string().trim())).describe("The ids of the questions as they were shown"),
+  questions: z.array(z.string().trim()).describe("The ids of the questions as they were shown"),
 });
 
 export const workRequest = operationId.extend({
@@ -81,7 +83,6 @@ const finding = object({
   code: string(),
   level: z.enum(["info", "warning", "blocker"]),
   message: string(),
-  caution: z.literal(true).optional().describe("A person should accept it, as they would a warning"),
 });
 export const plan = object({
   id: string(),

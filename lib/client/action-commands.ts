@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
 import type { Ask } from "@/lib/planning/ask";
-import type { Plan } from "@/lib/planning/plan";
 import { type Action, ACTIONS, isDrain } from "@/lib/actions/situation";
 import type { OperationView } from "@/lib/operations/views";
 import { between, duration } from "@/lib/settings/values";
@@ -14,7 +13,7 @@ import type { Starting } from "./start-operation";
 import { RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
 import { say } from "./terminal";
 
-type Options = Starting & Following & Selecting & { exec?: string; resume?: string };
+type Options = Starting & Following & Selecting & { exec?: string; resume?: string; skip?: string };
 
 /** Each action's line of help, and what follows its name in its examples. */
 const HELP: Record<Action, [description: string, ...examples: string[]]> = {
@@ -68,6 +67,11 @@ function withPlanOptions(command: Command, action: Action): Command {
     .option("--override", "go past the limits and the drain buffer")
     .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
     .option("--at-once <N>", "the most rabbits to have out at a time", count);
+  if (["enable", "undrain", "restore"].includes(action)) {
+    command.addOption(
+      new Option("--skip <CODE>", "leave out the rabbits that have this warning").choices(["other-reason"]),
+    );
+  }
   if (action !== "roll") return command;
   return command
     .option("--work-ends <HOW>", "report (the default), or reboot")
@@ -101,12 +105,12 @@ async function act(server: Server, action: Action, hostlists: string[], options:
   );
   if (exec?.trim() === "") throw new Stop("usage", "--exec is empty.");
   // Loaded late, as the actions' descriptors would double the time that `warren status` takes.
-  const [{ printPlan, startOperation }, { RollWorker }] = await Promise.all([
+  const [{ previewOf, printPlan, startOperation }, { RollWorker }] = await Promise.all([
     import("./start-operation"),
     import("./roll-worker"),
   ]);
   const preview = async () =>
-    server.post<Plan>("/plans", { action, targets: await targetsOf(server, hostlists, { selector }), ...request });
+    previewOf(server, { action, targets: await targetsOf(server, hostlists, { selector }), ...request }, options);
   if (dryRun) return printPlan(await preview(), options);
   if (exec) say(`For each rabbit that is ready, this runs here: ${exec}`);
   const id =

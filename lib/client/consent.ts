@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { type Finding, needsAccepting } from "@/lib/actions/findings";
+import { type Finding, isWarning } from "@/lib/actions/findings";
 import { collected } from "./command";
 import { Stop } from "./exit";
 import { ask, canAsk } from "./terminal";
@@ -16,11 +16,11 @@ export const withConsent = (command: Command) =>
 
 export const ACCEPT_OPTION = [
   "--accept <CODE>",
-  "accept the warning or caution with this code; may be repeated",
+  "accept the warning with this code; may be repeated",
   collected,
 ] as const;
 
-export const codesIn = (findings: Finding[]) => unique(findings.filter(needsAccepting).map(({ code }) => code));
+export const codesIn = (findings: Finding[]) => unique(findings.filter(isWarning).map(({ code }) => code));
 
 export const mayAsk = ({ yes }: Consenting) => !yes && canAsk();
 export const saysYes = async (question: string) => /^y(es)?$/i.test(await ask(`${question} [y/N]`));
@@ -32,7 +32,11 @@ export async function obtainConsent(options: Consenting, codes: string[], typed:
   const open = codes.filter((code) => !options.accept?.includes(code));
   if (!mayAsk(options)) {
     const lacking = [...(options.yes ? [] : ["--yes"]), ...open.map((code) => `--accept ${code}`)];
-    if (lacking.length > 0) throw new Stop("refused", `Nothing was changed. To go ahead, add ${lacking.join(" ")}`);
+    const safer = open.includes("other-reason")
+      ? "To leave out those that are out for another reason, add --skip other-reason. "
+      : "";
+    if (lacking.length > 0)
+      throw new Stop("refused", `Nothing was changed. ${safer}To go ahead, add ${lacking.join(" ")}`);
     return;
   }
   if (open.length > 0 && !(await saysYes(`Accept ${listed(open, 10)}?`))) throw declined();

@@ -2,7 +2,7 @@
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { findingsOfBatch, type StepFindings } from "@/lib/planning/batch-findings";
-import { type Finding, needsAccepting } from "@/lib/actions/findings";
+import { type Finding, isWarning } from "@/lib/actions/findings";
 import type { Plan, PlanStep } from "@/lib/planning/plan";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Line } from "./terminal";
@@ -14,16 +14,16 @@ export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: 
   );
 }
 
-const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(needsAccepting(finding)));
+const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(isWarning(finding)));
 
 /** The gravest come last, next to the prompt. */
 export function findingLines(steps: StepFindings[]): Line[] {
   return byHostlist(findingsOfBatch(steps), ({ code, message }) => code + message)
     .sort((a, b) => weightOf(a) - weightOf(b))
     .map((finding): Line => {
-      const { code, level, caution, rabbits, message } = finding;
+      const { code, level, rabbits, message } = finding;
       if (weightOf(finding) === 0) return `${rabbits}: ${message}`;
-      const label = level === "blocker" ? "Blocked" : caution ? "Caution" : "Warning";
+      const label = level === "blocker" ? "Blocked" : "Warning";
       return [{ text: `${label} (${code})`, tone: level === "blocker" ? "red" : "yellow" }, ` ${rabbits}: ${message}`];
     });
 }

@@ -1,14 +1,16 @@
 // From a request to an operation: preview, consent, confirm.
 import { DESCRIPTORS } from "@/lib/actions/actions";
+import { isBlank } from "@/lib/common/words";
 import type { Plan } from "@/lib/planning/plan";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { codesIn, type Consenting, mayAsk, obtainConsent } from "./consent";
 import { Stop } from "./exit";
 import { type Formatted, printHostlist } from "./listing";
-import { actingIn, previewLines } from "./preview";
+import { actingIn, byHostlist, previewLines } from "./preview";
 import { Refused, type Server } from "./server";
 import { ask, print, printJson, say } from "./terminal";
 
-export type Starting = Consenting & Formatted & { reason?: string };
+export type Starting = Consenting & Formatted & { reason?: string; skip?: string };
 
 const MOST_PREVIEWS = 4;
 
@@ -17,6 +19,22 @@ const blockersIn = ({ rabbits }: Plan) =>
 
 function blocked(plan: Plan, message: string): Stop {
   return new Stop(blockersIn(plan).some(({ code }) => code === "stale") ? "unreachable" : "refused", message);
+}
+
+/** The plan for the rabbits that are left once those with the warning `skip` are taken off. */
+export async function previewOf(server: Server, request: object, { skip }: Starting): Promise<Plan> {
+  const plan = await server.post<Plan>("/plans", request);
+  const skipped = plan.rabbits.flatMap(({ name, findings }) =>
+    findings.filter(({ code }) => code === skip).map(({ message }) => ({ name, message })),
+  );
+  if (skipped.length === 0) return plan;
+  say(
+    ...byHostlist(skipped, ({ message }) => message).map(({ rabbits, message }) => `Left out, ${rabbits}: ${message}`),
+  );
+  const names = new Set(skipped.map(({ name }) => name));
+  const rest = plan.rabbits.flatMap(({ name }) => (names.has(name) ? [] : name));
+  if (rest.length === 0) throw new Stop("refused", "That leaves no rabbit. Nothing was changed.");
+  return previewOf(server, { ...request, targets: compressHostlist(rest) }, { skip });
 }
 
 export function printPlan(plan: Plan, { output }: Formatted): void {
@@ -30,9 +48,9 @@ export function printPlan(plan: Plan, { output }: Formatted): void {
 }
 
 async function reasonFor({ action }: Plan, options: Starting): Promise<string | undefined> {
-  if (options.reason?.trim() || !DESCRIPTORS[action].needsReason) return options.reason;
+  if (options.reason || !DESCRIPTORS[action].needsReason) return options.reason;
   const reason = mayAsk(options) && (await ask("Reason:"));
-  if (!reason) throw new Stop("usage", "Give a reason with -r. Nothing was changed.");
+  if (!reason || isBlank(reason)) throw new Stop("usage", "Give a reason with -r. Nothing was changed.");
   return reason;
 }
 
@@ -53,7 +71,7 @@ export async function startOperation(server: Server, first: Plan, options: Start
     }
     try {
       const { confirmation, id: planId } = plan;
-      const body = { planId, reason, confirmation, acknowledge, acceptChangedSteps: true, waitForStatus: true };
+      const body = { planId, reason, confirmation, acknowledge, acceptChangedSteps: true };
       return (await server.post<{ id: string }>("/operations", body)).id;
     } catch (error) {
       if (!(error instanceof Stop)) throw error;

@@ -2,7 +2,8 @@
 import type { Caller } from "@/lib/access/caller";
 import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
-import { mustBeSeen, needsAccepting } from "@/lib/actions/findings";
+import { isBlank } from "@/lib/common/words";
+import { mustBeSeen, isWarning } from "@/lib/actions/findings";
 import type { Plan } from "@/lib/planning/plan";
 import { isUnfinished } from "@/lib/actions/progress";
 import { awaitsApproval, type Step } from "@/lib/operations/operation";
@@ -62,8 +63,8 @@ export async function approve(engine: Engine, caller: Caller, id: string, given:
   database.transaction(() => {
     for (const step of steps) {
       const seen = findings.get(step.rabbit) ?? [];
-      const accepted = seen.filter((found) => needsAccepting(found) && given.acknowledge?.includes(found.code));
-      const shown = [...(step.shown ?? []), ...seen.filter((found) => !needsAccepting(found))];
+      const accepted = seen.filter((found) => isWarning(found) && given.acknowledge?.includes(found.code));
+      const shown = [...(step.shown ?? []), ...seen.filter((found) => !isWarning(found))];
       operations.update(step.id, { accepted: [...step.accepted, ...accepted], shown });
       const words = accepted.map(({ code, message: said }) => ({ code, message: said }));
       record.add({ ...entryFor(caller, actOn("approve", step)), outcome: "done", message, accepted: words });
@@ -81,7 +82,7 @@ export async function approve(engine: Engine, caller: Caller, id: string, given:
 export async function reject(engine: Engine, caller: Caller, id: string, given: string): Promise<void> {
   const { operations, database, record } = engine.services;
   const reason = tidyText(given.toWellFormed());
-  if (!reason) throw new Refusal(400, "reason-required", "Give a reason.");
+  if (isBlank(reason)) throw new Refusal(400, "reason-required", "Give a reason.");
   const steps = await asSecondPerson(engine, caller, id, "reject");
   const { action, actor } = steps[0].operation.request;
   database.transaction(() => {

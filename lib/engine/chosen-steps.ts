@@ -29,13 +29,15 @@ export async function authorize(
   acts: Act[],
 ): Promise<void> {
   const { settings, permissions } = services;
-  const message = settings.readOnly ? READ_ONLY : await permissions.fresh(caller).lacks(needs);
+  // A cancel writes nothing to a rabbit, and is how the planned work in a restored backup is stopped before it can run.
+  const isReadOnly = settings.readOnly && acts.some(({ action }) => action !== "cancel");
+  const message = isReadOnly ? READ_ONLY : await permissions.fresh(caller).lacks(needs);
   if (message === null) return;
   refusals.record(
     caller,
     acts.map((act) => ({ ...act, message })),
   );
-  throw new Refusal(403, settings.readOnly ? "read-only" : "forbidden", message);
+  throw new Refusal(403, isReadOnly ? "read-only" : "forbidden", message);
 }
 
 export function chosenSteps(services: Services, id: string, targets?: string): Step[] {

@@ -5,9 +5,9 @@ import { KINDS } from "@/lib/cluster/kinds";
 import { isoTime } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
-import { duration, listed, messageOf } from "@/lib/common/words";
+import { duration, isBlank, listed, messageOf } from "@/lib/common/words";
 import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/actions/actions";
-import { blockerIn, mustBeSeen, needsAccepting, warningsIn } from "@/lib/actions/findings";
+import { blockerIn, mustBeSeen, isWarning, warning } from "@/lib/actions/findings";
 import { acts, changeSince, type Plan, type PlanStep } from "@/lib/planning/plan";
 import type { Request } from "@/lib/actions/situation";
 import type { Operation } from "@/lib/operations/operation";
@@ -34,9 +34,10 @@ export type Confirmation = {
 type Attempt = { caller: Caller; request: Request; shown: Plan; reason: string | null; given: Confirmation };
 
 const MOST_DIFFERENCES_NAMED = 5;
+const STATUS_IGNORED = warning("status-ignored", "It does not wait for NNF to tell Flux that the rabbit is out.");
 
 /** One line of plain text, as other tools print it in tables. */
-const tidyReason = (reason: string) => tidyText(reason.toWellFormed(), Infinity) || null;
+const tidyReason = (reason: string) => (isBlank(reason) ? null : tidyText(reason.toWellFormed(), Infinity) || null);
 
 /** Resolves to the operation's id, and to the same one again for a repeated request. */
 export async function confirm(engine: Engine, caller: Caller, given: Confirmation): Promise<string> {
@@ -47,22 +48,15 @@ export async function confirm(engine: Engine, caller: Caller, given: Confirmatio
     const message = `That plan is unknown, or older than ${duration(PLAN_LASTS)}. Nothing was changed. Preview it again.`;
     throw new Refusal(409, "plan-expired", message);
   }
-  const request = { ...kept.request, ...(given.waitForStatus && { waitForStatus: true }) };
+  const request = { ...kept.request, ...(given.waitForStatus === false && { ignoresStatus: true }) };
   const attempt = { caller, request, shown: kept.plan, reason: tidyReason(given.reason ?? ""), given };
   try {
     refuseIfAllBlocked(attempt.shown);
     refuseIfIncomplete(attempt);
     return await checkAndStart(engine, attempt);
   } catch (error) {
-    const refusal = isRefusal(error)
-      ? error
-      : new Refusal(
-          503,
-          "cluster-unreachable",
-          `The cluster cannot be read, so nothing was changed: ${messageOf(error)}.`,
-        );
-    recordRefusal(engine, attempt, refusal);
-    throw refusal;
+    if (isRefusal(error)) recordRefusal(engine, attempt, error);
+    throw error;
   }
 }
 
@@ -80,7 +74,10 @@ function refuseIfAllBlocked({ rabbits }: Plan): void {
   throw new Refusal(409, "blocked", messages.slice(0, 3).join(" "));
 }
 
-function refuseIfIncomplete({ shown, reason, given: { confirmation, acknowledge = [] } }: Attempt): void {
+function refuseIfIncomplete({ request, shown, reason, given: { confirmation, acknowledge = [] } }: Attempt): void {
+  if (request.ignoresStatus && (request.action !== "drain" || request.force)) {
+    throw new Refusal(400, "bad-request", "waitForStatus can be false only for a drain that is not forced.");
+  }
   if (!reason && DESCRIPTORS[shown.action].needsReason) throw new Refusal(400, "reason-required", "Give a reason.");
   if (reason && reason.length > LONGEST_REASON) {
     throw new Refusal(400, "reason-too-long", `A reason can have ${LONGEST_REASON} characters at most.`);
@@ -88,10 +85,13 @@ function refuseIfIncomplete({ shown, reason, given: { confirmation, acknowledge 
   if (!confirms(confirmation ?? "", shown.confirmation)) {
     throw new Refusal(400, "confirmation-required", `Type "${shown.confirmation}" to confirm.`);
   }
-  const codes = unique(shown.rabbits.flatMap(({ findings }) => warningsIn(findings).map(({ code }) => code)));
+  const codes = unique(shown.rabbits.flatMap(({ findings }) => findings.filter(isWarning).map(({ code }) => code)));
   const open = codes.filter((code) => !acknowledge.includes(code));
   if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
 }
+
+const unreachable = (error: unknown) =>
+  new Refusal(503, "cluster-unreachable", `The cluster cannot be read, so nothing was changed: ${messageOf(error)}.`);
 
 /** A rabbit that cannot be read is left out, and its step reads it again before it writes. It throws if none can be. */
 async function readEach(services: Services, names: string[], needs: Needs): Promise<Map<string, Read>> {
@@ -100,7 +100,7 @@ async function readEach(services: Services, names: string[], needs: Needs): Prom
     known.map(async (name) => [name, await readFresh(services, name, needs)] as const),
   );
   const reads = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
-  if (reads.size === 0 && results[0]?.status === "rejected") throw results[0].reason;
+  if (reads.size === 0 && results[0]?.status === "rejected") throw unreachable(results[0].reason);
   return reads;
 }
 
@@ -170,7 +170,8 @@ function draftOf(
 
   const replaced = replacedBy(services, request, name);
   const seen = shown.findings.filter(mustBeSeen);
-  const accepted = seen.filter((finding) => needsAccepting(finding) && given.acknowledge?.includes(finding.code));
+  const accepted = seen.filter((finding) => isWarning(finding) && given.acknowledge?.includes(finding.code));
+  if (request.ignoresStatus) accepted.push(STATUS_IGNORED);
   // With nothing to do on a rabbit that a write has just changed, it must look again.
   const hasYetToReplace = request.planned && replaced.length > 0;
   if (verdict === "nothing" && !isOutdated(services, name, reads.get(name)) && !hasYetToReplace) {

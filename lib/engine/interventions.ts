@@ -11,7 +11,7 @@ import { questionsOf } from "@/lib/operations/views";
 import { actOn, authorize, chosenSteps, entryFor, neededFor } from "./chosen-steps";
 import type { Engine } from "./engine";
 
-export type Answer = { acknowledge: string[]; targets?: string; questions?: string[] };
+export type Answer = { acknowledge: string[]; targets?: string; questions: string[] };
 
 /** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
 export async function cancel(engine: Engine, caller: Caller, id: string, targets?: string): Promise<void> {
@@ -36,7 +36,7 @@ export async function cancel(engine: Engine, caller: Caller, id: string, targets
 
 function refuseIfChanged(steps: Step[], { questions: shown }: Answer): void {
   const seen = new Set(shown);
-  const changed = shown ? steps.flatMap(questionsOf).filter(({ id }) => !seen.has(id)) : [];
+  const changed = steps.flatMap(questionsOf).filter(({ id }) => !seen.has(id));
   if (changed.length === 0) return;
   const now = unique(changed.map(({ message }) => message))
     .slice(0, 3)
@@ -53,6 +53,13 @@ export async function answer(engine: Engine, caller: Caller, id: string, given: 
   const { operations, database, record } = services;
   const steps = chosenSteps(services, id, given.targets).filter(({ state }) => state === "needs-answer");
   if (steps.length === 0) throw new Refusal(409, "no-question", "Nothing there needs an answer.");
+  if (steps.some(({ operation }) => operation.approval && operation.request.actor === caller.name)) {
+    throw new Refusal(
+      403,
+      "own-request",
+      "A second person approved this as it was, so one must also accept what is new.",
+    );
+  }
   refuseIfChanged(steps, given);
   const codes = unique(steps.flatMap(({ questions }) => questions.map(({ code }) => code)));
   const open = codes.filter((code) => !given.acknowledge.includes(code));

@@ -6,10 +6,9 @@ import { type Inquiry, READ_ONLY } from "@/lib/access/permissions";
 import { expiringAfter } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
-import { listed } from "@/lib/common/words";
 import { returnsToFlux } from "@/lib/actions/actions";
 import { approvalFor } from "@/lib/planning/approval";
-import { type Ask, fieldsWithoutEffect, requestFor } from "@/lib/planning/ask";
+import { type Ask, missesDueTime, requestFor } from "@/lib/planning/ask";
 import { blocker, type Finding, info, warning } from "@/lib/actions/findings";
 import { otherReasons } from "@/lib/planning/other-reasons";
 import {
@@ -70,15 +69,7 @@ export class Planner {
     const request = requestFor(ask, caller.name, isLimited(services, ask.action), services.clock.now());
     const denials = await this.denials(caller, request, names, services.permissions.recent(caller));
     const plan = this.plan(request, names, (name) => services.cache.rabbit(name), denials);
-    const idle = fieldsWithoutEffect(ask);
-    const notes = present([
-      idle.length > 0 &&
-        info("ignored-fields", `Only taking out is held back, so this goes on without ${listed(idle)}.`),
-    ]);
-    return this.keep(caller, {
-      plan: { ...plan, rabbits: plan.rabbits.map((step) => withFindings(step, notes)) },
-      request,
-    });
+    return this.keep(caller, { plan, request });
   }
 
   keep({ name }: Caller, kept: Kept): Plan {
@@ -186,16 +177,19 @@ export class Planner {
       new Map([[idAt(0), placesAmong(services, request, [])]]),
     );
     const batch = acting.map(({ step, situation }) => ({ rabbit: situation.rabbit, stages: step.stages }));
-    const cautions = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
+    const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
 
     const approval = approvalFor(policy.requireApproval, request, acting.length);
     const steps = planned.map(({ step }, at) => {
-      const waiting = withFindings(withWait(step, later ?? waits.get(idAt(at))), present([cautions.get(step.name)]));
+      const waiting = withFindings(
+        withWait(step, later ?? waits.get(idAt(at))),
+        present([outForOtherReasons.get(step.name), acts(step) && missesDueTime(request, now)]),
+      );
       return approval && acts(step)
         ? { ...withFindings(waiting, [info("needs-approval", approval)]), verdict: "wait" as const }
         : waiting;
     });
-    const { actor: _actor, source: _source, waitForStatus: _waitForStatus, ...asked } = request;
+    const { actor: _actor, source: _source, ignoresStatus: _ignoresStatus, ...asked } = request;
     return assemblePlan({ id: chance.id(), ...asked, approval }, steps, policy);
   }
 }

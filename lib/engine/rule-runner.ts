@@ -44,7 +44,6 @@ export class RuleRunner {
       source: "rule",
       force: false,
       override: false,
-      waitForStatus: true,
     };
   }
 

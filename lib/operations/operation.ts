@@ -24,7 +24,7 @@ export const operationSchema = object({
     source: z.enum(["warren", "rule"]),
     force: boolean(),
     override: boolean(),
-    waitForStatus: boolean().optional(),
+    ignoresStatus: boolean().optional(),
     planned: boolean().optional(),
     notBefore: string().optional(),
     dueBy: string().optional(),
@@ -54,7 +54,6 @@ const findings = array(
   object({
     code: z.custom<FindingCode>((code) => typeof code === "string"),
     level: z.enum(["info", "warning", "blocker"]),
-    caution: z.literal(true).optional(),
     message: string(),
     subjects: array(string()).optional(),
   }),

@@ -3,49 +3,77 @@ import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { takesOut } from "@/lib/actions/actions";
-import { type Action, isDrain, type Request, type RollOptions, type Timing } from "@/lib/actions/situation";
+import { type Finding, warning } from "@/lib/actions/findings";
+import { type Action, ACTIONS, isDrain, type Request, type RollOptions, type Timing } from "@/lib/actions/situation";
 import { openingAt, utc } from "@/lib/scheduling/timing";
 
 export type Ask = Timing & RollOptions & { action: Action; targets: string; force?: boolean; override?: boolean };
 
 const FURTHEST_AHEAD = 366 * 86_400_000;
-const FOR_ROLLS = ["workEnds", "expectFirmware", "stopAfter", "firstWave"] as const;
-/** Putting back is never held. */
-const FOR_TAKING_OUT = ["window", "atOnce"] as const;
+/** A start time that was right when it was typed may be this old when it arrives. */
+const START_GRACE = 60_000;
+
+const isRoll = (action: Action) => action === "roll";
+/** Which actions can honour each option. Putting back is never held, and a roll waits for each rabbit's jobs. */
+const TAKEN_BY = {
+  force: isDrain,
+  override: takesOut,
+  window: takesOut,
+  atOnce: takesOut,
+  workEnds: isRoll,
+  expectFirmware: isRoll,
+  stopAfter: isRoll,
+  firstWave: isRoll,
+} satisfies { [Option in keyof Ask]?: (action: Action) => boolean };
 
 const bad = (message: string) => new Refusal(400, "bad-request", message);
 
 function refuseOddTimes({ notBefore, dueBy }: Timing, now: number): void {
   const [start, due] = [notBefore ? Date.parse(notBefore) : now, dueBy ? Date.parse(dueBy) : Infinity];
   if (start > now + FURTHEST_AHEAD) throw bad(`The start time, ${utc(start)}, is more than a year ahead.`);
+  if (start < now - START_GRACE) throw bad(`The start time, ${utc(start)}, has passed. To start now, leave it out.`);
   if (due <= now) throw bad(`The due time, ${utc(due)}, has passed.`);
   if (due <= start) throw bad(`The due time, ${utc(due)}, is not after the start time, ${utc(start)}.`);
 }
 
-/** The fields that were given, and mean nothing for the action. */
-export const fieldsWithoutEffect = (ask: Ask) =>
-  takesOut(ask.action) ? [] : FOR_TAKING_OUT.filter((field) => ask[field] !== undefined);
+function refuseMisplacedOptions(ask: Ask): void {
+  const given = new Set(
+    Object.entries(ask).flatMap(([option, value]) => (value === undefined || value === false ? [] : option)),
+  );
+  for (const [option, takes] of Object.entries(TAKEN_BY)) {
+    if (given.has(option) && !takes(ask.action)) {
+      throw bad(`${option} is only for ${listed(ACTIONS.filter(takes))}, and not for ${ask.action}.`);
+    }
+  }
+}
+
+/** A window may open only after the due time, which would otherwise show on the day. */
+export function missesDueTime({ notBefore, window, dueBy }: Timing, now: number): Finding | false {
+  if (!window || !dueBy) return false;
+  const opens = openingAt(window, Math.max(now, notBefore ? Date.parse(notBefore) : now)).from;
+  return (
+    opens >= Date.parse(dueBy) &&
+    warning("misses-due-time", `Its window opens at ${utc(opens)}, too late for its due time.`)
+  );
+}
 
 /** `isLimited` says whether the site's limits or drain buffer cover the action. */
 export function requestFor(ask: Ask, actor: string, isLimited: boolean, now: number): Request {
   const { action, force = false, override = false, notBefore, dueBy, window, atOnce } = ask;
-  const misplaced = action === "roll" ? [] : FOR_ROLLS.filter((field) => ask[field] !== undefined);
-  if (misplaced.length > 0) throw bad(`Only a roll takes ${listed(misplaced)}.`);
-  if (action === "roll" && force) throw bad("A roll cannot be forced. It waits for each rabbit's jobs.");
+  refuseMisplacedOptions(ask);
   refuseOddTimes(ask, now);
   if (window !== undefined) openingAt(window, now);
 
   const { workEnds = "report", expectFirmware, stopAfter = 1, firstWave } = ask;
-  const planned = action === "roll" || Date.parse(notBefore ?? "") > now || (takesOut(action) && window !== undefined);
+  const planned = action === "roll" || Date.parse(notBefore ?? "") > now || window !== undefined;
   return {
     action,
     actor,
     source: "warren",
-    force: force && isDrain(action),
+    force,
     override: override && isLimited,
     ...(planned && { planned }),
     ...(notBefore && { notBefore: isoTime(Date.parse(notBefore)) }),
-    ...(planned && { waitForStatus: true }),
     ...(dueBy && { dueBy: isoTime(Date.parse(dueBy)) }),
     ...(takesOut(action) && { window: window?.trim().replaceAll(/\s+/g, " "), atOnce }),
     ...(action === "roll" && { atOnce: atOnce ?? 1, workEnds, expectFirmware, stopAfter, firstWave }),

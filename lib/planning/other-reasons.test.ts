@@ -4,7 +4,7 @@ import { noteAnnotations } from "@/lib/model/outages/notes";
 import { otherReasons } from "./other-reasons";
 
 /** Each is "who:reason". */
-function cautioned(actor: string, ...outages: string[]) {
+function warned(actor: string, ...outages: string[]) {
   const batch = outages.map((outage, at) => {
     const [by = "", reason = ""] = outage.split(":");
     const outside = by === "Flux" && {
@@ -26,6 +26,6 @@ test.each<[string, string[], string[]]>([
   ["none of a cabinet that the last shift took out", ["bob:coolant", "bob:coolant"], []],
   ["the odd one of such a cabinet", ["bob:coolant", "bob:coolant", "carol:drive"], ["r2"]],
   ["both, where no reason is the usual one", ["bob:coolant", "carol:drive"], ["r0", "r1"]],
-])("alice is cautioned about %s", (_, outages, names) => {
-  expect(cautioned("alice", ...outages)).toEqual(names);
+])("alice is warned about %s", (_, outages, names) => {
+  expect(warned("alice", ...outages)).toEqual(names);
 });

@@ -2,7 +2,7 @@
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { Note } from "@/lib/model/outages/notes";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
-import { caution, type Finding } from "@/lib/actions/findings";
+import { type Finding, warning } from "@/lib/actions/findings";
 import { type Stage, will } from "@/lib/actions/situation";
 
 type Planned = { rabbit: RabbitWith<never>; stages: Stage[] };
@@ -25,7 +25,7 @@ function reasonOfBatch(outages: Outage[], actor: string): string | null | undefi
   return first?.rabbits === second?.rabbits ? undefined : first?.reason;
 }
 
-/** A caution for each such rabbit, by name. */
+/** A warning for each such rabbit, by name. */
 export function otherReasons(batch: Planned[], actor: string): Map<string, Finding> {
   const outages = batch.flatMap(outagesEnded);
   const usual = reasonOfBatch(outages, actor);
@@ -36,7 +36,7 @@ export function otherReasons(batch: Planned[], actor: string): Map<string, Findi
   return new Map(
     [...groupBy(outages.filter(isOther), ({ name }) => name)].map(([name, others]) => [
       name,
-      caution("other-reason", unique(others.map(sentence)).join(" "), unique(others.map(({ reason }) => reason ?? ""))),
+      warning("other-reason", unique(others.map(sentence)).join(" "), unique(others.map(({ reason }) => reason ?? ""))),
     ]),
   );
 }

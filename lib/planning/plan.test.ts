@@ -98,8 +98,8 @@ const fenced = { more: { nnfnodes: [nnfNode({ fenced: true })] } };
 
 test.each<[Action, string[], Given]>([
   ["drain", [], { jobs: ["j"] }],
-  ["drain", ["jobs-running"], { jobs: ["j"], ...FORCE }],
-  ["drain", ["jobs-unknown"], { unreadable: ["workflows"], ...FORCE }],
+  ["drain", ["jobs-running", "late-jobs"], { jobs: ["j"], ...FORCE }],
+  ["drain", ["jobs-unknown", "late-jobs"], { unreadable: ["workflows"], ...FORCE }],
   ["drain", ["persistent-storage"], { fileSystem: "scratch" }],
   ["disable", ["persistent-storage"], { fileSystem: "scratch" }],
   ["drain", ["evicts-other-pods"], { pods: [pod("other")] }],
@@ -159,14 +159,7 @@ test.each<[Action, string, Given, Given, RegExp | null, "also with acceptChanged
     /clears the reason "keep out"/,
     "also with acceptChangedSteps",
   ],
-  [
-    "enable",
-    "it is disabled",
-    {},
-    DISABLED,
-    /would now also do this: Set the Storage to Enabled/,
-    "also with acceptChangedSteps",
-  ],
+  ["enable", "it is disabled", {}, DISABLED, /no reason given, and this puts it back/, "also with acceptChangedSteps"],
   [
     "restore",
     "it is drained too",

@@ -41,7 +41,7 @@ export type PlanStep = {
 /** `capacity` is in bytes, and null where a rabbit's is not known. */
 export type Impact = { capacity: number | null; computes: number };
 
-type Head = Omit<Request, "actor" | "source" | "waitForStatus"> & {
+type Head = Omit<Request, "actor" | "source" | "ignoresStatus"> & {
   id: string;
 };
 
