@@ -125,7 +125,7 @@ test("keeps out a rabbit that flaps or reboots by itself, although a plan is wai
 }) => {
   await fleet.addRabbits(6);
   await cluster.startControllers(["storage"]);
-  const { api } = await warrens.start(["--on-condition", "Ready=Unknown", "--on-condition", "Ready=False", ...LIMIT]);
+  const { api } = await warrens.start(["--on-condition", "Ready!=True", ...LIMIT]);
   await api.start("drain", "rabbit1", { notBefore: new Date(Date.now() + 3_600_000).toISOString() });
   for (const [name, status] of [
     ["rabbit1", "Unknown"],

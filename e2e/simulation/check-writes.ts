@@ -9,15 +9,8 @@ import type { Json } from "./objects";
 import type { Site } from "./site";
 import { DRAIN, isPlacedAnywhere, type Job, NNF_NAMESPACE, type Past } from "./world";
 
-/**
- * Flux ignores a cordon, so to disable or drain a cordoned rabbit must take a slot. The engine still lets it go for
- * free, and many histories fail with this on.
- */
-const CORDONED_RABBIT_NEEDS_SLOT = false as boolean;
-
-/** When a rabbit was last out in a way that lets this write go with no slot. */
-const freeUntil = (past: Past, what: string) =>
-  CORDONED_RABBIT_NEEDS_SLOT && what !== "cordon" ? past.lostToFluxUntil : past.outUntil;
+/** When a rabbit was last out in a way that lets this write go with no slot. Flux ignores a cordon. */
+const freeUntil = (past: Past, what: string) => (what === "cordon" ? past.outUntil : past.lostToFluxUntil);
 
 export interface Applied {
   site: Site;
@@ -126,8 +119,7 @@ export class WriteChecks {
       if (tainted || what === "evict") this.#checkJobs(sent, past.putBackAt);
       if (world.scoped && (tainted || (patch.pod && !patch.pod.startsWith(`${NNF_NAMESPACE}/`))))
         checks.fail(4, `The ${action} of ${rabbit} reached beyond the managed namespaces.`);
-      const cordonCounts = !CORDONED_RABBIT_NEEDS_SLOT || what === "cordon";
-      if (limited && !makesWay) this.#checkLimits(sent, past, before.held || (before.cordoned && cordonCounts));
+      if (limited && !makesWay) this.#checkLimits(sent, past, before.held || (before.cordoned && what === "cordon"));
       if (limited && past.outSince === null) this.#checkSlotWasKept(sent);
       if (!before.drained && world.hasDrain(rabbit) && !site.holdups.tooLateToKnow(past.drainNotedUntil, sent.at))
         checks.fail(5, `${rabbit} was drained with no reason on it.`);
@@ -212,7 +204,8 @@ export class WriteChecks {
 
     // What another tool or a fault takes out after the count cannot be held against Warren. What a Warren does can.
     const counts = (name: string) => {
-      const { outSince } = world.look(name);
+      // A cordoned rabbit counts as out already, so it adds only to the number that Flux has lost.
+      const outSince = world.look(name)[isRecent(past.cordonedUntil) ? "lostToFluxSince" : "outSince"];
       if (outSince === null || (knownOut && !shown && !world.isHeld(name))) return false;
       const byWarren = this.applied.some(
         (write) =>

@@ -138,7 +138,9 @@ export class People {
         acknowledge: questions.map(({ code }) => code),
         questions: questions.map((question) => question.id),
       };
-      await answer(life.engine, callerFor(person), id, given);
+      const { approval, request } = step.operation;
+      const needsAnother = approval && request.actor === person;
+      await answer(life.engine, callerFor(needsAnother ? "carol" : person), id, given);
       if (person === "viewer") checks.fail(4, "The viewer answered a question.");
     });
   }

@@ -24,6 +24,8 @@ export interface Past {
   outUntil: number;
   /** As `outUntil`, but a cordon does not count. */
   lostToFluxUntil: number;
+  lostToFluxSince: number | null;
+  cordonedUntil: number;
   safeUntil: number;
   putBackAt: number;
   jobsChangedAt: number;
@@ -74,6 +76,8 @@ export class World {
         jobsChangedAt: long,
         servingUntil: long,
         lostToFluxUntil: long,
+        lostToFluxSince: null,
+        cordonedUntil: long,
         drainNotedUntil: long,
         testingUntil: long,
         fencedAt: long,
@@ -143,6 +147,8 @@ export class World {
     if (this.isTesting(name)) past.testingUntil = now;
     if (this.storage(name).metadata.annotations?.drain_reason) past.drainNotedUntil = now;
     if (this.isLostToFlux(name)) past.lostToFluxUntil = now;
+    past.lostToFluxSince = this.isLostToFlux(name) ? (past.lostToFluxSince ?? now) : null;
+    if (this.isCordoned(name)) past.cordonedUntil = now;
     if (this.isOut(name)) past.outUntil = now;
     past.outSince = this.isOut(name) ? (past.outSince ?? now) : null;
     return past;

@@ -72,10 +72,16 @@ export class Permissions {
     return inquiry;
   }
 
+  /** For a person who waits for the answer. */
   fresh(caller: Caller): Inquiry {
     return new Inquiry(
       (permission) => withRetries(this.clock, () => this.cluster.isAllowed(caller.subject, permission)),
       caller,
     );
+  }
+
+  /** For the engine, whose queue backs off and asks again. */
+  once(caller: Caller): Inquiry {
+    return new Inquiry((permission) => this.cluster.isAllowed(caller.subject, permission), caller);
   }
 }

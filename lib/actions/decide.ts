@@ -10,7 +10,7 @@ import { type Decision, end, waitFor } from "./decision";
 import { type Finding, isWarning, unseen } from "./findings";
 import type { Waiting } from "./progress";
 import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "./roll-moves";
-import { stillHolds } from "./rules";
+import { stillApplies } from "./rules";
 import { isWait, type Stage, type Wait, will } from "./situation";
 import { settleLeft } from "./stages";
 
@@ -92,7 +92,7 @@ export function decide(situation: StepSituation): Decision {
     const causes = keptOutBy(situation);
     return end("done", causes.length > 0 ? `Still in its way: ${listed(causes, 6)}.` : null);
   }
-  if (occurrence && !stillHolds(rabbit, occurrence)) {
+  if (occurrence && !stillApplies(rabbit, occurrence)) {
     return end("cancelled", `The condition ${occurrence.type} has cleared.`);
   }
   if (obstacle) return end(obstacle.guard.kind === "cancels" ? "cancelled" : "failed", obstacle.finding.message);

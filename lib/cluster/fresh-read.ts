@@ -1,5 +1,6 @@
 // Reads straight from the API server, for decisions that lead to a write. Rabbits that ask at the same moment share
 // requests, and each waits only for those that it needs, so an error fails only the rabbits that it concerns.
+// Nothing is tried again here: whoever asked backs off.
 import pLimit from "p-limit";
 import { type Clock, sleep } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
@@ -8,7 +9,7 @@ import { newTable, ObjectIndex } from "@/lib/model/objects/object-index";
 import { HOSTNAME_LABEL, type Kind, type Objects } from "@/lib/model/objects/objects";
 import type { Table } from "@/lib/model/objects/table";
 import { type Cluster, type Gettable, REQUESTS_AT_ONCE, type Selection } from "./cluster";
-import { failedWith, NotInstalled, withRetries } from "./errors";
+import { failedWith, NotInstalled } from "./errors";
 import { WATCHED } from "./kinds";
 import { BESIDES_NNF_WORKERS } from "./pod-roles";
 
@@ -122,7 +123,7 @@ export class FreshReads {
       return each((name) => this.#list(kind, { fieldSelector: `spec.nodeName=${name}` }));
     }
     if (isGettable(kind) && this.cached.readable.has(kind)) {
-      const get = (key: string) => withRetries(this.clock, () => this.#fewAtOnce(() => this.cluster.get(kind, key)));
+      const get = (key: string) => this.#fewAtOnce(() => this.cluster.get(kind, key));
       // A role may grant list without get.
       const orList = (error: unknown) => (failedWith(error, 403) ? listAll() : Promise.reject(error));
       const few = keys.length <= Math.max(4, this.cached.tables[kind].size * LIST_FROM_SHARE[kind]);
@@ -160,6 +161,6 @@ export class FreshReads {
   }
 
   async #list(kind: Kind, selection?: Selection): Promise<Objects[Kind][]> {
-    return (await withRetries(this.clock, () => this.cluster.list(kind, selection))).objects;
+    return (await this.cluster.list(kind, selection)).objects;
   }
 }

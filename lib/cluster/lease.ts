@@ -28,19 +28,17 @@ export class Lease {
   ) {}
 
   /** Null while someone else holds it. */
-  tryAcquire(): Promise<HeldLease | null> {
+  async tryAcquire(): Promise<HeldLease | null> {
     const { cluster, clock } = this;
-    return withRetries(clock, async () => {
-      const { version, holder, seconds } = await cluster.readLease(this.namespace, LEASE_NAME);
-      if (version !== this.#seen.version) this.#seen = { version, at: clock.elapsed() };
-      if (holder && holder !== this.identity && clock.elapsed() - this.#seen.at < seconds * 1000) return null;
-      try {
-        return await this.#hold(version);
-      } catch (error) {
-        if (failedWith(error, 409)) return null;
-        throw error;
-      }
-    });
+    const { version, holder, seconds } = await cluster.readLease(this.namespace, LEASE_NAME);
+    if (version !== this.#seen.version) this.#seen = { version, at: clock.elapsed() };
+    if (holder && holder !== this.identity && clock.elapsed() - this.#seen.at < seconds * 1000) return null;
+    try {
+      return await this.#hold(version);
+    } catch (error) {
+      if (failedWith(error, 409)) return null;
+      throw error;
+    }
   }
 
   async #hold(firstVersion: string): Promise<HeldLease> {

@@ -1,5 +1,6 @@
 // Turns a plan into an operation: authorize, read fresh, plan again, compare, record. Recording a step wakes its rabbit.
 import type { Caller } from "@/lib/access/caller";
+import { withRetries } from "@/lib/cluster/errors";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import { KINDS } from "@/lib/cluster/kinds";
 import { isoTime } from "@/lib/common/clock";
@@ -97,7 +98,9 @@ const unreachable = (error: unknown) =>
 async function readEach(services: Services, names: string[], needs: Needs): Promise<Map<string, Read>> {
   const known = names.filter((name) => services.cache.rabbit(name));
   const results = await Promise.allSettled(
-    known.map(async (name) => [name, await readFresh(services, name, needs)] as const),
+    known.map(
+      async (name) => [name, await withRetries(services.clock, () => readFresh(services, name, needs))] as const,
+    ),
   );
   const reads = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
   if (reads.size === 0 && results[0]?.status === "rejected") throw unreachable(results[0].reason);

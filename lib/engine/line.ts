@@ -11,7 +11,7 @@ import type { Request, Situation } from "@/lib/actions/situation";
 import { startsDrain } from "@/lib/actions/stages";
 import type { Step } from "@/lib/operations/operation";
 import { hasBegun, mayHaveBegun } from "@/lib/operations/stage-of-step";
-import { isHeldOut } from "@/lib/model/rabbits/condition";
+import { isWithheld } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { StoredMap } from "@/lib/store/stored-map";
 import { gateOf } from "./gates";
@@ -20,7 +20,7 @@ import type { Services } from "./services";
 import { situationOf } from "./situation-of";
 
 const COUNT_AT_MOST_EVERY = 100;
-const TAKING_OUT = ["disable", "stop-jobs", "drain", "cordon"];
+const TAKING_OUT = ["disable", "stop-jobs", "drain"];
 /** A rabbit that is given back takes new jobs. After so many times it keeps its place, or its turn might never come. */
 const MOST_TIMES_MAKING_ROOM = 3;
 /** Until its status follows, a rabbit that has made room still counts as out, and the next would make room in vain. */
@@ -144,7 +144,7 @@ export class Line {
       if (!rabbit) return [];
       const { id, arrival, sawOut, made, pending, operation } = step;
       // What a person saw when they planned it says nothing of a fault today.
-      const wasOut = operation.request.planned ? sawOut === true && isHeldOut(rabbit) : (sawOut ?? isHeldOut(rabbit));
+      const wasOut = operation.request.planned ? sawOut === true && isWithheld(rabbit) : (sawOut ?? isWithheld(rabbit));
       const claim = claimOf(services, situationOf(services, step, rabbit), {
         step: id,
         arrival,

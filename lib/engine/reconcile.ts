@@ -172,7 +172,7 @@ function denialOf({ permissions, settings }: Services, step: Step, rabbit: Rabbi
   if (!caller?.subject || change?.kind === "unmark-waiting") return null;
   const whole = request.planned && !hasBegun(step) ? neededForAction(request.action, rabbit, settings) : [];
   const needed = [...whole, change && neededForChange(change, rabbit.name), request.override && TO_OVERRIDE];
-  return permissions.fresh(caller).lacks(present(needed));
+  return permissions.once(caller).lacks(present(needed));
 }
 
 /** Brings the read up to date with the reply. */

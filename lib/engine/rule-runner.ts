@@ -1,10 +1,10 @@
 // Queues a step for each rabbit whose Node has held a rule's condition long enough, once for each occurrence.
 import { isoTime } from "@/lib/common/clock";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { putsBack, remainingStages } from "@/lib/actions/actions";
-import { countsAsOut } from "@/lib/scheduling/limits";
+import { remainingStages, returnsToFlux } from "@/lib/actions/actions";
+import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import { isUnfinished } from "@/lib/actions/progress";
-import { conditionMet, type Rule, ruleText } from "@/lib/actions/rules";
+import { conditionMet, matches, type Rule, ruleText } from "@/lib/actions/rules";
 import { ACTIONS, type Request } from "@/lib/actions/situation";
 import { isDormant } from "@/lib/operations/stage-of-step";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
@@ -20,7 +20,7 @@ const LOOK_AT_MOST_EVERY = 500;
 const LOOK_AT_LEAST_EVERY = 60_000;
 
 /** `start` is the condition's own transition time, or failing that, when it was first seen. */
-type Occurrence = { since: string | null; start: number; handled: boolean };
+type Occurrence = { status?: string; since: string | null; start: number; handled: boolean };
 type Due = { rabbit: Rabbit; condition: Condition; start: number };
 
 export class RuleRunner {
@@ -56,7 +56,7 @@ export class RuleRunner {
     operations.on("step", (step) => (isUnfinished(step) && !isDormant(step)) || this.wake());
     record.on("entry", ({ action, outcome, rabbit }, before) => {
       const isPutBack =
-        before === null && outcome !== "refused" && ACTIONS.some((known) => known === action && putsBack(known));
+        before === null && outcome !== "refused" && ACTIONS.some((known) => known === action && returnsToFlux(known));
       try {
         if (isPutBack) this.#leaveAlone(rabbit);
       } catch (error) {
@@ -83,8 +83,7 @@ export class RuleRunner {
     const rules = settings.onConditionDryRun ? [] : settings.onCondition;
     for (const { id, occurrence, operation } of operations.active().filter(isUnfinished)) {
       if (!occurrence) continue;
-      const isItsRule = ({ type, status }: Rule) =>
-        type.toLowerCase() === occurrence.type.toLowerCase() && status === occurrence.status;
+      const isItsRule = (rule: Rule) => matches(rule, occurrence);
       if (operation.request.action === settings.onConditionAction && rules.some(isItsRule)) continue;
       operations.update(id, { state: "cancelled", message: "Its rule is no longer in force." });
     }
@@ -99,7 +98,7 @@ export class RuleRunner {
       const due = cache.rabbits().flatMap((rabbit): Due[] => {
         const found = this.#track(rabbit, rule);
         if (!found || found.handled) return [];
-        const left = found.start + rule.holdFor - clock.now();
+        const left = found.start + rule.lastsFor - clock.now();
         if (left > 0) lookAgainIn = Math.min(lookAgainIn, left, LOOK_AT_LEAST_EVERY);
         return left <= 0 && this.#hasWork(rabbit) ? [{ rabbit, ...found }] : [];
       });
@@ -112,8 +111,9 @@ export class RuleRunner {
     return lookAgainIn;
   }
 
-  /** A rule never replaces a step, a person's least of all. */
+  /** A rule never replaces a step, a person's least of all. A rabbit that was drained is meant to go down. */
   #hasWork(rabbit: Rabbit): boolean {
+    if (rabbit.drained) return false;
     const { operations, settings: policy, clock } = this.services;
     const situation = { rabbit, request: this.#request, policy, now: clock.now(), made: [], quietFor: null };
     return operations.underWayOn(rabbit.name).length === 0 && remainingStages(situation).length > 0;
@@ -132,7 +132,7 @@ export class RuleRunner {
       rabbit: rabbit.name,
       found: rabbit,
       occurrence: condition,
-      sawOut: countsAsOut(rabbit),
+      sawOut: isAwayFromFlux(rabbit),
     }));
     operations.create(operation, null, drafts);
   }
@@ -158,7 +158,13 @@ export class RuleRunner {
 
   #markHandled(rabbit: Rabbit, rule: Rule): void {
     const found = this.#track(rabbit, rule);
-    if (found) this.#occurrences.set(keyOf(rabbit, rule), { since: found.since, start: found.start, handled: true });
+    if (found)
+      this.#occurrences.set(keyOf(rabbit, rule), {
+        status: found.status,
+        since: found.since,
+        start: found.start,
+        handled: true,
+      });
   }
 
   #track(rabbit: Rabbit, rule: Rule): (Occurrence & { condition: Condition }) | undefined {
@@ -168,15 +174,21 @@ export class RuleRunner {
     if (known && !condition) this.#occurrences.delete(key);
     if (!condition) return undefined;
     if (known?.since === condition.since) return { ...known, condition };
-    const occurrence = {
-      since: condition.since,
-      start: condition.since ? Date.parse(condition.since) : this.services.clock.now(),
-      handled: false,
-    };
+    // A Node that goes from Unknown to False has not been well in between.
+    const occurrence =
+      known && rule.negated && known.status !== undefined && known.status !== condition.status
+        ? { ...known, since: condition.since, status: condition.status }
+        : {
+            status: condition.status,
+            since: condition.since,
+            start: condition.since ? Date.parse(condition.since) : this.services.clock.now(),
+            handled: false,
+          };
     this.#occurrences.set(key, occurrence);
     return { ...occurrence, condition };
   }
 }
 
-const keyOf = ({ name }: Rabbit, { type, status }: Rule) => `${name} ${type.toLowerCase()}=${status}`;
+const keyOf = ({ name }: Rabbit, { type, negated, status }: Rule) =>
+  `${name} ${type.toLowerCase()}${negated ? "!" : ""}=${status}`;
 const reasonOf = (rule: Rule) => `Node condition ${ruleText(rule)}`;

@@ -10,7 +10,7 @@ import { advise } from "@/lib/actions/advice";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
 import { evictionsOf } from "@/lib/actions/evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
-import { countsAsOut } from "@/lib/scheduling/limits";
+import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import type { Waiting } from "@/lib/actions/progress";
 import { asPartOf, isWait, type Request, type Situation, type Stage, will } from "@/lib/actions/situation";
 import { describeStage } from "@/lib/actions/stages";
@@ -21,7 +21,7 @@ export type PlanStep = {
   name: string;
   verdict: Verdict;
   findings: Finding[];
-  /** Whether it counts against the limits already. */
+  /** Whether Flux has lost it already. */
   out: boolean;
   /** Pods as "namespace/name". */
   evicts: string[];
@@ -89,7 +89,7 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   const findings = [...others, ...guardsRaised(situation, stages).map(({ finding }) => finding)];
   const facts = {
     name: rabbit.name,
-    out: countsAsOut(rabbit),
+    out: isAwayFromFlux(rabbit),
     jobs: rabbit.jobs?.map(({ workflow, jobId, state, user }) => ({ workflow, jobId, state, user })) ?? null,
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     suggestion: null,

@@ -42,6 +42,13 @@ function whoGoes(limits: Limit[], fleet: Member[] | null, claims = asSeen(fleet 
 }
 
 describe("limits", () => {
+  test("a cordon fills a slot, and earns none", () => {
+    const fleet = fleetOf(9, (at) => ({ heldOut: at > 0, onlyCordoned: at > 0 }));
+    for (const source of ["warren", "rule"] as const) {
+      expect(whoGoes(limitsOf("2"), fleet, asSeen(fleet, { source, knownOut: false }))).toEqual(["r1", "r2"]);
+    }
+  });
+
   test.each<[string, Limit["by"]]>([
     ...["", "ten", "1.5", "-2", "-1%", "101%", "1e3", "2,rack"].map((text): [string, "fleet"] => [text, "fleet"]),
     ["2", "labels"],

@@ -1,6 +1,6 @@
 // How many rabbits may be out at once, with draino's syntax, grouping and rounding.
 import { groupBy, present } from "@/lib/common/collections";
-import { isHeldOut } from "@/lib/model/rabbits/condition";
+import { isHeldOut, isWithheld } from "@/lib/model/rabbits/condition";
 import type { NodeObject } from "@/lib/model/objects/objects";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
@@ -9,7 +9,7 @@ import type { Request } from "@/lib/actions/situation";
 
 export type Limit = { most: number; percent: boolean; by: "fleet" | "labels" | "taints"; keys: string[] };
 export type Grouping = Pick<NodeObject, "labels" | "taints">;
-export type Member = Grouping & { name: string; heldOut: boolean; down: boolean };
+export type Member = Grouping & { name: string; heldOut: boolean; onlyCordoned: boolean; down: boolean };
 /** `knownOut` says that the requester saw the rabbit out, or that the request has itself taken it out. */
 export type Applicant = { rabbit: string; source: Request["source"]; knownOut: boolean };
 /** `rabbits` is a hostlist of those that are out. */
@@ -45,12 +45,21 @@ function allowedOut({ most, percent }: Limit, total: number): number {
 
 const isDown = (rabbit: RabbitWith<never>) => isNodeDown(rabbit) || rabbit.storage.status !== "Ready";
 
-export const countsAsOut = (rabbit: RabbitWith<never>) => isHeldOut(rabbit) || isDown(rabbit);
+/** Taking such a rabbit out costs Flux nothing more. */
+export const isAwayFromFlux = (rabbit: RabbitWith<never>) => isWithheld(rabbit) || isDown(rabbit);
 
 /** `lastSeen` keeps a rabbit whose Node was deleted in its groups, where it still counts as out. */
 export function toMember(rabbit: RabbitWith<never>, lastSeen?: Grouping): Member {
   const { labels = {}, taints = [] } = rabbit.node ?? lastSeen ?? {};
-  return { name: rabbit.name, labels, taints, heldOut: isHeldOut(rabbit), down: isDown(rabbit) };
+  const heldOut = isHeldOut(rabbit);
+  return {
+    name: rabbit.name,
+    labels,
+    taints,
+    heldOut,
+    onlyCordoned: heldOut && !isWithheld(rabbit),
+    down: isDown(rabbit),
+  };
 }
 
 function valueOf({ labels, taints }: Member, { by }: Limit, key: string): string | undefined {
@@ -71,6 +80,11 @@ type Tally = { limit: Limit; group: string; total: number; out: number; heldOut:
 export class Ledger {
   readonly #tallies = new Map<string, Tally>();
   readonly #members = new Map<string, { member: Member; tallies: Tally[]; taken: boolean }>();
+  /**
+   * A cordoned rabbit fills a slot, but Flux ignores a cordon and still has it. So it may be taken from Flux only if
+   * there would be room with no cordons at all.
+   */
+  readonly #withoutCordons: Ledger | undefined;
 
   constructor(
     private readonly limits: Limit[],
@@ -80,11 +94,18 @@ export class Ledger {
       const tallies = present(limits.map((limit, at) => this.#count(member, limit, at)));
       this.#members.set(member.name, { member, tallies, taken: member.heldOut });
     }
+    if (members.some(({ onlyCordoned }) => onlyCordoned)) {
+      const uncordoned = (member: Member) =>
+        member.onlyCordoned ? { ...member, heldOut: false, onlyCordoned: false } : member;
+      this.#withoutCordons = new Ledger(limits, members.map(uncordoned));
+    }
   }
 
   /** What the rabbit must wait for, or null if it may go. */
   obstacleTo({ rabbit, source, knownOut }: Applicant): string | null {
     const entry = this.#members.get(rabbit);
+    if (entry?.member.onlyCordoned && this.#withoutCordons)
+      return this.#withoutCordons.obstacleTo({ rabbit, source, knownOut });
     if (!entry || (entry.member.heldOut && knownOut)) return null;
     const { member, tallies, taken } = entry;
     if (source === "rule" && tallies.length === 0) return "a person, as no limit covers it";
@@ -104,6 +125,7 @@ export class Ledger {
 
   /** Counts the rabbit as out in all its groups, whether or not they have room. */
   take(name: string): void {
+    this.#withoutCordons?.take(name);
     const entry = this.#members.get(name);
     if (!entry || entry.taken) return;
     for (const tally of entry.tallies) {

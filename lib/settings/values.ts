@@ -1,7 +1,7 @@
 // How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
 import type { ApprovalRule } from "@/lib/planning/approval";
 import { type Limit, parseLimit } from "@/lib/scheduling/limits";
-import type { Rule } from "@/lib/actions/rules";
+import { matchesHealthyNode, type Rule, ruleText, STATUSES } from "@/lib/actions/rules";
 
 export const text = (value: string) => value;
 
@@ -77,9 +77,12 @@ export function name(value: string): string {
 export const limit = (by: Limit["by"]) => (value: string) => parseLimit(value, by) ?? [];
 
 export function rule(value: string): Rule {
-  const [, type, status = "True", holdFor = "0"] = /^([\w./-]+)\s*(?:=\s*(\w+)\s*(?:,\s*(.+))?)?$/.exec(value) ?? [];
+  const [, type, not, status = "True", lastsFor = "0"] =
+    /^([\w./-]+)\s*(?:(!)?=\s*(\w+)\s*(?:,\s*(.+))?)?$/.exec(value) ?? [];
   if (!type) throw new Error(`"${value}" is not TYPE[=STATUS[,DURATION]]`);
-  return { type, status: oneOf("True", "False", "Unknown")(status), holdFor: duration(holdFor) };
+  const parsed = { type, negated: Boolean(not), status: oneOf(...STATUSES)(status), lastsFor: duration(lastsFor) };
+  if (!matchesHealthyNode(parsed)) return parsed;
+  throw new Error(`${ruleText(parsed)} holds on a healthy Node. For one that is not Ready, write 'Ready!=True'`);
 }
 
 export const approvalRules = (value: string) =>

@@ -33,9 +33,11 @@ export type Known = {
   softwareMissingSince: number | null;
 };
 
+/** Someone chose to take it from Flux, which a cordon does not do. */
+export const isWithheld = ({ disabled, drained }: RabbitWith<never>) => disabled || drained;
+
 /** Someone chose to take it out. */
-export const isHeldOut = ({ disabled, drained, node }: RabbitWith<never>) =>
-  disabled || drained || Boolean(node?.cordoned);
+export const isHeldOut = (rabbit: RabbitWith<never>) => isWithheld(rabbit) || Boolean(rabbit.node?.cordoned);
 
 export type Context = { policy: DrainPolicy; known: Known; now: number; stories?: Stories; jobNotes?: JobNotes };
 
