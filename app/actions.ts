@@ -1,10 +1,10 @@
 "use server";
 // Anyone can post anything to a server action, so each goes through the same checks as its JSON route.
 import { headers } from "next/headers";
-import type { Approval } from "@/lib/engine/approvals";
-import type { Confirmation } from "@/lib/engine/confirm";
-import type { Answer } from "@/lib/engine/interventions";
-import type { Report } from "@/lib/engine/steering";
+import type { Approval } from "@/lib/requests/approvals";
+import type { Confirmation } from "@/lib/requests/confirm";
+import type { Answer } from "@/lib/requests/interventions";
+import type { Report } from "@/lib/requests/steering";
 import type { Ask } from "@/lib/planning/ask";
 import { runtime } from "@/lib/server/current";
 

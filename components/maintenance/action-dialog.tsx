@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { confirmPlan } from "@/app/actions";
 import { plural } from "@/lib/common/words";
-import type { Confirmation } from "@/lib/engine/confirm";
+import type { Confirmation } from "@/lib/requests/confirm";
 import type { Ask } from "@/lib/planning/ask";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { isSignedOut, Refused, replyOf } from "../live/api";

@@ -3,7 +3,7 @@ import { isBlank, plural } from "@/lib/common/words";
 import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/actions/actions";
 import type { Finding } from "@/lib/actions/findings";
 import type { Plan } from "@/lib/planning/plan";
-import type { Confirmation } from "@/lib/engine/confirm";
+import type { Confirmation } from "@/lib/requests/confirm";
 import type { Ask } from "@/lib/planning/ask";
 import { unlessBlank } from "../live/api";
 import { useIsLive } from "../live/hooks";

@@ -83,7 +83,7 @@ export class PlanChecks {
   /** Judged only where there is one place and no limit, so that nothing else can be holding the idle rabbit up. */
   #passesIdleRabbit(site: Site, { rabbit, operation }: Step) {
     const { world, time } = this.history;
-    const services = site.life?.engine.services;
+    const services = site.life?.maintenance.services;
     if (site.holdups.anySince(time.now - REACTS_WITHIN)) return false;
     if (operation.request.atOnce !== 1 || services?.settings.limits.length !== 0) return false;
     const isIdle = (name: string) =>
@@ -190,7 +190,7 @@ export class PlanChecks {
       (name) => action !== "roll" && name !== rabbit && world.isHeld(name),
     );
     const placesUsed = new Set([...busy.map((step) => step.rabbit), ...out]).size;
-    const unsure = site.life?.engine.services.operations
+    const unsure = site.life?.maintenance.services.operations
       .stepsOf(operation.id)
       .some(({ made }) => made.some((change) => change.unsure));
     switch (waiting?.on) {

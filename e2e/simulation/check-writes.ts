@@ -71,7 +71,7 @@ export class WriteChecks {
 
   sent(site: Site, rabbit: string, patch: Json): Witness {
     const { checks, world, time, tell } = this.history;
-    const services = site.life?.engine.services;
+    const services = site.life?.maintenance.services;
     const step = services?.operations.activeOn(rabbit).find(({ pending }) => pending);
     if (!step?.pending) {
       checks.fail(5, `${site.name} writes to ${rabbit} with no intent on record.`);
@@ -237,9 +237,9 @@ export class WriteChecks {
     const { world, time, checks } = this.history;
     const steady = (name: string) =>
       time.now - world.pastOf(name).jobsChangedAt > 1000 && world.rackOf(name) === world.rackOf(rabbit);
-    const isAlone = site.life?.engine.services.operations.activeOn(rabbit).length === 1;
+    const isAlone = site.life?.maintenance.services.operations.activeOn(rabbit).length === 1;
     if (world.jobsOn(rabbit).length === 0 || !steady(rabbit) || !isAlone) return;
-    const idle = site.life?.engine.services.operations
+    const idle = site.life?.maintenance.services.operations
       .active()
       .find(
         (other) =>
@@ -252,7 +252,7 @@ export class WriteChecks {
     if (!idle) return;
     // A slot may have come free for both, so it is judged once that has had time to show.
     time.after(1000, () => {
-      const stillWaits = site.life?.engine.services.operations.current(idle.id)?.waiting?.on === "slot";
+      const stillWaits = site.life?.maintenance.services.operations.current(idle.id)?.waiting?.on === "slot";
       const undisturbed = world.names.every(
         (name) => name === rabbit || time.now - (world.look(name).outSince ?? -Infinity) > 1500,
       );

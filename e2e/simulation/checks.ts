@@ -122,7 +122,7 @@ export class Checks {
     const isAbout = (line: string) => expandHostlist(line.split(":")[0] ?? "").includes(name);
     const about = posts.filter(isAbout);
     const told = about.findLast((line) => /safe to power off/i.test(line))?.includes(": Safe to power off");
-    const hasStep = life?.engine.services.operations.activeOn(name).length;
+    const hasStep = life?.maintenance.services.operations.activeOn(name).length;
     if (!world.isSafe(name) && (row?.powerOff || told))
       this.fail(3, `The ${told ? "webhook" : "page"} has not taken back that ${name} is safe.`);
     if (world.isSafe(name) && !row?.powerOff && !hasStep && faults.brokenRabbit !== name)

@@ -97,7 +97,9 @@ export class Director {
     const { sites, world, flux, people, tell, hasRules, planning } = this.history;
     tell("Someone tidies up");
     for (const job of world.jobs) flux.endJob(job);
-    const active = sites.flatMap(({ life }) => life?.engine.services.operations.active().filter(isUnfinished) ?? []);
+    const active = sites.flatMap(
+      ({ life }) => life?.maintenance.services.operations.active().filter(isUnfinished) ?? [],
+    );
     for (const site of sites) {
       site.faults.brokenRabbit = null;
       if (hasRules) people.setRules(site, "resume");

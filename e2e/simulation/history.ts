@@ -100,7 +100,7 @@ export class History {
       checks.atRest();
 
       // Each round frees every slot, and so lets one step go at least.
-      const waiting = () => sites.some(({ life }) => life?.engine.services.operations.active().some(isUnfinished));
+      const waiting = () => sites.some(({ life }) => life?.maintenance.services.operations.active().some(isUnfinished));
       for (let round = 0; round < 60 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {
         director.tidyUp();
         await time.pass(Math.max(this.drainBuffer, 45_000));

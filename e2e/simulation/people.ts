@@ -1,9 +1,10 @@
 // The operators. They use Warren as the pages and scripts do, and remember exactly what they were shown.
 import { isRefusal, type Refusal } from "@/lib/common/refusal";
-import { approve, reject } from "@/lib/engine/approvals";
-import { confirm } from "@/lib/engine/confirm";
-import { answer, cancel, setRules } from "@/lib/engine/interventions";
-import { reportWork, setPaused } from "@/lib/engine/steering";
+import { approve, reject } from "@/lib/requests/approvals";
+import { confirm } from "@/lib/requests/confirm";
+import { answer, cancel } from "@/lib/requests/interventions";
+import { setRules } from "@/lib/rules/pause-rules";
+import { reportWork, setPaused } from "@/lib/requests/steering";
 import type { Ask } from "@/lib/planning/ask";
 import type { Finding } from "@/lib/actions/findings";
 import { isUnfinished } from "@/lib/actions/progress";
@@ -70,8 +71,8 @@ export class People {
     const [caller, script, reason] = [callerFor(person), dice.chance(0.25), `reason-${dice.id()}.`];
     const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}${details(ask)}`;
     const work = async (life: NonNullable<Site["life"]>) => {
-      if (!life.engine.services.cache.ready) return;
-      const plan = await life.engine.planner.preview(caller, ask);
+      if (!life.maintenance.services.cache.ready) return;
+      const plan = await life.maintenance.planner.preview(caller, ask);
       tell(
         `${person} previews the ${what} on ${site.name}: ${plan.rabbits
           .slice(0, 6)
@@ -95,8 +96,8 @@ export class People {
       asked.confirmedAt = time.now;
       checks.requests.confirming(site, 1);
       try {
-        if (person === "viewer") await confirm(life.engine, caller, given).catch(() => undefined);
-        await confirm(life.engine, caller, given);
+        if (person === "viewer") await confirm(life.maintenance, caller, given).catch(() => undefined);
+        await confirm(life.maintenance, caller, given);
       } finally {
         checks.requests.confirming(site, -1);
       }
@@ -106,13 +107,13 @@ export class People {
 
   cancel(site: Site, person: string, chosen?: Step) {
     const { dice, tell, checks } = this.history;
-    this.#attempt(site, person, "cancel", async ({ engine }) => {
-      const step = chosen ?? dice.pick(engine.services.operations.active().filter(isUnfinished));
+    this.#attempt(site, person, "cancel", async ({ maintenance }) => {
+      const step = chosen ?? dice.pick(maintenance.services.operations.active().filter(isUnfinished));
       if (!step) return;
       const { id, request } = step.operation;
       tell(`${person} cancels the ${request.action} of ${step.rabbit} on ${site.name}`);
-      await cancel(engine, callerFor(person), id, step.rabbit);
-      const ended = engine.services.operations.stepsOf(id).find((other) => other.id === step.id);
+      await cancel(maintenance, callerFor(person), id, step.rabbit);
+      const ended = maintenance.services.operations.stepsOf(id).find((other) => other.id === step.id);
       if (ended?.message === "viewer cancelled it.")
         checks.fail(4, `The viewer cancelled a ${request.action} by ${request.actor}.`);
     });
@@ -121,12 +122,12 @@ export class People {
   answer(site: Site, person: string, thinksFor: number) {
     const { dice, tell, checks } = this.history;
     this.#attempt(site, person, "answer", async (life) => {
-      const { operations } = life.engine.services;
+      const { operations } = life.maintenance.services;
       const step = dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
       if (!step) return;
       const { id, reason } = step.operation;
       const { questions = [] } =
-        viewOperation(life.engine.services, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
+        viewOperation(life.maintenance.services, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
       await this.#later(thinksFor);
       if (site.life !== life) return;
       tell(
@@ -140,7 +141,7 @@ export class People {
       };
       const { approval, request } = step.operation;
       const needsAnother = approval && request.actor === person;
-      await answer(life.engine, callerFor(needsAnother ? "carol" : person), id, given);
+      await answer(life.maintenance, callerFor(needsAnother ? "carol" : person), id, given);
       if (person === "viewer") checks.fail(4, "The viewer answered a question.");
     });
   }
@@ -149,10 +150,10 @@ export class People {
     const { tell, checks, time } = this.history;
     const caller = callerFor(person);
     tell(`${person} asks ${site.name} to ${how} the ${request.action} by ${request.actor}`);
-    this.#attempt(site, person, how, async ({ engine }) => {
-      if (how === "approve") await approve(engine, caller, id, {});
-      else if (how === "reject") await reject(engine, caller, id, "not now");
-      else await setPaused(engine, caller, id, how);
+    this.#attempt(site, person, how, async ({ maintenance }) => {
+      if (how === "approve") await approve(maintenance, caller, id, {});
+      else if (how === "reject") await reject(maintenance, caller, id, "not now");
+      else await setPaused(maintenance, caller, id, how);
       if (person === "viewer" || (how === "approve" && person === request.actor))
         checks.fail(7, `${person} was let ${how} the ${request.action} by ${request.actor}.`);
       if (how === "approve") checks.plans.approved.add(id);
@@ -165,14 +166,14 @@ export class People {
     const { tell, checks } = this.history;
     tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
     if (outcome === "done") checks.plans.workReported(id, rabbit);
-    this.#attempt(site, "alice", "report", ({ engine }) =>
-      reportWork(engine, callerFor("alice"), id, { targets: rabbit, outcome }),
+    this.#attempt(site, "alice", "report", ({ maintenance }) =>
+      reportWork(maintenance, callerFor("alice"), id, { targets: rabbit, outcome }),
     );
   }
 
   setRules(site: Site, wanted: "pause" | "resume") {
     this.history.tell(`alice asks ${site.name} to ${wanted} the rules`);
-    this.#attempt(site, "alice", wanted, ({ engine }) => setRules(engine, callerFor("alice"), wanted));
+    this.#attempt(site, "alice", wanted, ({ maintenance }) => setRules(maintenance, callerFor("alice"), wanted));
   }
 
   readonly #answersToRules = new Map<string, Finding[]>();

@@ -53,7 +53,7 @@ export class Planning {
   steer() {
     const { dice, people, sites } = this.history;
     const site = dice.pick(sites);
-    const step = dice.pick(site.life?.engine.services.operations.active().filter(isUnfinished) ?? []);
+    const step = dice.pick(site.life?.maintenance.services.operations.active().filter(isUnfinished) ?? []);
     const how =
       step?.waiting?.on === "approval"
         ? dice.pick(["approve", "approve", "reject"] as const)
@@ -89,7 +89,7 @@ export class Planning {
   /** Lets everything go on that waits for a person, and gives up on what waits for another day. */
   tidyUp(site: Site) {
     const { people } = this.history;
-    for (const step of site.life?.engine.services.operations.active().filter(isUnfinished) ?? []) {
+    for (const step of site.life?.maintenance.services.operations.active().filter(isUnfinished) ?? []) {
       const { operation, waiting, rabbit } = step;
       const other = operation.request.actor === "alice" ? "carol" : "alice";
       if (waiting?.on === "approval") people.steer(site, other, "approve", operation);

@@ -1,6 +1,6 @@
 // One Warren through its restarts: the real engine, store, feed and webhook news, on a simulated clock and network.
 import type { Clock } from "@/lib/common/clock";
-import { Engine } from "@/lib/engine/engine";
+import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices } from "@/lib/engine/services";
 import { Feed } from "@/lib/live/feed";
 import { startNews } from "@/lib/monitoring/news";
@@ -48,7 +48,7 @@ export class Site {
   readonly posts: string[] = [];
   readonly database: Database;
   /** Null while it is down. */
-  life: { engine: Engine; feed: Feed; startedAt: number } | null = null;
+  life: { maintenance: Maintenance; feed: Feed; startedAt: number } | null = null;
   #kill = () => {};
 
   constructor(
@@ -109,16 +109,16 @@ export class Site {
       clock,
       chance: dice,
     });
-    const [engine, feed] = [new Engine(services), new Feed(services)];
+    const [maintenance, feed] = [new Maintenance(services), new Feed(services)];
     startNews(services, feed, async (lines) => {
       if (this.webhookFails) this.lostPosts.push(...lines);
       if (this.webhookFails) throw new Error("it answered 500");
       for (const line of lines) history.tell(`${this.name} posts "${line}"`);
       this.posts.push(...lines);
     });
-    this.life = { engine, feed, startedAt };
+    this.life = { maintenance, feed, startedAt };
     checks.follow(this, services, feed);
-    engine.start();
+    maintenance.start();
   }
 
   #damage(step: Step) {
@@ -133,7 +133,7 @@ export class Site {
   crash() {
     if (!this.life) return;
     const { time, dice, tell, checks } = this.history;
-    const { operations } = this.life.engine.services;
+    const { operations } = this.life.maintenance.services;
     tell(`${this.name} crashes`);
     const step = dice.chance(0.1) && operations.active().find(({ pending, marked }) => !pending && !marked);
     this.#kill();

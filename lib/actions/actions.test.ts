@@ -14,7 +14,7 @@ import {
 import { KINDS } from "@/lib/cluster/kinds";
 import { isNnfWorker } from "@/lib/model/rabbits/software";
 import { type Action, ACTIONS } from "./situation";
-import { decide } from "./decide";
+import { decide } from "@/lib/engine/decide";
 import { readsOf, replaces } from "./actions";
 import { changeSince, planStep } from "@/lib/planning/plan";
 import { type Given, situation } from "./requests.test-support";

@@ -199,7 +199,7 @@ export const changeKey = (change: Change) => ("pod" in change ? `${change.kind} 
 export const isWaitingMark = ({ kind }: Change) => kind === "mark-waiting" || kind === "unmark-waiting";
 
 /** Bookkeeping, which takes nothing out and puts nothing back. */
-export const isClerical = (change: Change) =>
+export const isBookkeeping = (change: Change) =>
   isWaitingMark(change) || ["note-drain", "clear-drain-note", "note-failure"].includes(change.kind);
 
 export const targetOf = (change: Change) => ("pod" in change ? "pods" : definitionOf(change.kind).on);

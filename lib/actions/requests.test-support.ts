@@ -3,7 +3,7 @@ import { indexOf, nnfStatus, NOW, POLICY, rabbitIn, type Scene } from "@/lib/mod
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { Action, Request } from "./situation";
 import type { Write } from "./changes";
-import type { StepSituation } from "./decide";
+import type { StepSituation } from "@/lib/engine/decide";
 
 export type Given = Scene & { request?: Partial<Request>; step?: Partial<StepSituation> };
 
@@ -20,10 +20,10 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
     shown: [],
     storageUid: rabbit.storage.uid,
     occurrence: null,
-    notItsTurn: undefined,
+    heldUp: undefined,
     rulesPaused: false,
     rivals: [],
-    settled: false,
+    confirmedSafe: false,
     check: { lasted: 0, wrongFor: 0, limit: 60_000 },
     refused: new Map(),
     ...given.step,

@@ -5,14 +5,14 @@ import { duration, listed } from "@/lib/common/words";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { looksSafeToPowerOff } from "@/lib/model/rabbits/swap";
-import { type Decision, end, waitFor } from "./decision";
+import { type Decision, end, waitFor } from "@/lib/engine/decision";
 import { hardwareOf, missingAfterWork, wrongFirmware } from "./roll-check";
 import { staysDrained } from "./roll-stages";
 import type { RollProgress, Situation } from "./situation";
 
 export type RollSituation = Situation & {
   /** A fresh read has found it safe to power off. */
-  settled: boolean;
+  confirmedSafe: boolean;
   /** For how long the check has gone on, for how long it has seen the wrong firmware, and how long it may take. */
   check: { lasted: number; wrongFor: number; limit: number };
 };
@@ -41,8 +41,8 @@ export function endOfWork(situation: Situation): Decision | null {
 
 /** `waitingOn` reads "work" only while the rabbit is safe to power off, or is off, as scripts start the work on it. */
 export function awaitWork(situation: RollSituation): Decision {
-  const { rabbit, request, policy, roll, settled, now } = situation;
-  const safe = settled && looksSafeToPowerOff(rabbit, policy);
+  const { rabbit, request, policy, roll, confirmedSafe, now } = situation;
+  const safe = confirmedSafe && looksSafeToPowerOff(rabbit, policy);
   if (safe && !roll?.workFrom) {
     const workFrom = { time: isoTime(now), boot: rabbit.node?.bootId ?? null };
     const before = { ...(roll?.before ?? baselineOf(rabbit)), drained: staysDrained(situation) };

@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { Caller } from "@/lib/access/caller";
-import { approve, reject, review } from "@/lib/engine/approvals";
-import { confirm } from "@/lib/engine/confirm";
-import type { Engine } from "@/lib/engine/engine";
-import { answer, cancel } from "@/lib/engine/interventions";
-import { reportWork, setPaused } from "@/lib/engine/steering";
+import { approve, reject, review } from "@/lib/requests/approvals";
+import { confirm } from "@/lib/requests/confirm";
+import type { Maintenance } from "@/lib/maintenance/maintenance";
+import { answer, cancel } from "@/lib/requests/interventions";
+import { reportWork, setPaused } from "@/lib/requests/steering";
 import { withStuckJobs } from "@/lib/jobs/waits-for-stuck";
 import { listOperations, viewOperation } from "@/lib/operations/views";
 import { endpoint } from "./endpoint";
@@ -18,12 +18,12 @@ const intervention = <Input extends z.ZodObject<{ id: z.ZodString }>>(
   verb: string,
   summary: string,
   input: Input,
-  act: (engine: Engine, caller: Caller, given: z.output<Input>) => Promise<void>,
+  act: (maintenance: Maintenance, caller: Caller, given: z.output<Input>) => Promise<void>,
 ) =>
   endpoint(
     { route: `POST /operations/{id}/${verb}`, summary, input, reply: schemas.operation },
-    async ({ services, engine, caller }, given) => {
-      await act(engine, caller, given);
+    async ({ services, maintenance, caller }, given) => {
+      await act(maintenance, caller, given);
       return viewOperation(services, given.id);
     },
   );
@@ -46,9 +46,9 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.planRequest,
       reply: schemas.plan,
     },
-    ({ services, engine, caller }, ask) => {
+    ({ services, maintenance, caller }, ask) => {
       requireReady(services);
-      return engine.planner.preview(caller, ask);
+      return maintenance.planner.preview(caller, ask);
     },
   ),
   confirm: endpoint(
@@ -59,7 +59,7 @@ export const OPERATION_ENDPOINTS = {
       reply: schemas.started,
       status: 202,
     },
-    async ({ engine, caller }, given) => ({ id: await confirm(engine, caller, given) }),
+    async ({ maintenance, caller }, given) => ({ id: await confirm(maintenance, caller, given) }),
   ),
   operations: endpoint(
     {
@@ -89,48 +89,48 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationId,
       reply: schemas.plan,
     },
-    ({ services, engine, caller }, { id }) => {
+    ({ services, maintenance, caller }, { id }) => {
       requireReady(services);
-      return review(engine, caller, id);
+      return review(maintenance, caller, id);
     },
   ),
   cancel: intervention(
     "cancel",
     "Cancel its unfinished steps. What they changed stays",
     schemas.cancelRequest,
-    (engine, caller, { id, targets }) => cancel(engine, caller, id, targets),
+    (maintenance, caller, { id, targets }) => cancel(maintenance, caller, id, targets),
   ),
   answer: intervention(
     "answer",
     "Accept the warnings that its steps stopped at",
     schemas.answerRequest,
-    (engine, caller, { id, ...given }) => answer(engine, caller, id, given),
+    (maintenance, caller, { id, ...given }) => answer(maintenance, caller, id, given),
   ),
   pause: intervention(
     "pause",
     "Start no more of its rabbits. Those that have begun go on",
     schemas.operationId,
-    (engine, caller, { id }) => setPaused(engine, caller, id, "pause"),
+    (maintenance, caller, { id }) => setPaused(maintenance, caller, id, "pause"),
   ),
-  resume: intervention("resume", "Let it go on", schemas.operationId, (engine, caller, { id }) =>
-    setPaused(engine, caller, id, "resume"),
+  resume: intervention("resume", "Let it go on", schemas.operationId, (maintenance, caller, { id }) =>
+    setPaused(maintenance, caller, id, "resume"),
   ),
   work: intervention(
     "work",
     "Report the end of a roll's work on some of its rabbits",
     schemas.workRequest,
-    (engine, caller, { id, ...report }) => reportWork(engine, caller, id, report),
+    (maintenance, caller, { id, ...report }) => reportWork(maintenance, caller, id, report),
   ),
   approve: intervention(
     "approve",
     "Approve someone else's request",
     schemas.approveRequest,
-    (engine, caller, { id, ...given }) => approve(engine, caller, id, given),
+    (maintenance, caller, { id, ...given }) => approve(maintenance, caller, id, given),
   ),
   reject: intervention(
     "reject",
     "Turn down a request that waits for approval",
     schemas.rejectRequest,
-    (engine, caller, { id, reason }) => reject(engine, caller, id, reason),
+    (maintenance, caller, { id, reason }) => reject(maintenance, caller, id, reason),
   ),
 };

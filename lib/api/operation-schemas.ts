@@ -3,7 +3,7 @@ import * as z from "zod";
 import { looseObject as object, array, string } from "zod";
 import { OPERATION_STATES, WAITS } from "@/lib/actions/progress";
 import { ACTIONS } from "@/lib/actions/situation";
-import { PHASES } from "@/lib/operations/stage-of-step";
+import { PHASES } from "@/lib/operations/step-progress";
 import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
 
 const codes = z.array(z.string().trim().toLowerCase()).max(100).describe("The code of every warning");

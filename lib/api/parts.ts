@@ -1,5 +1,5 @@
 import type { Access } from "@/lib/access/access";
-import type { Engine } from "@/lib/engine/engine";
+import type { Maintenance } from "@/lib/maintenance/maintenance";
 import type { Services } from "@/lib/engine/services";
 import type { JobReads } from "@/lib/jobs/start-jobs";
 import type { Feed } from "@/lib/live/feed";
@@ -8,7 +8,7 @@ import type { Peers } from "@/lib/peers/peers";
 /** What the endpoints work with. A process has one of each. */
 export type Parts = {
   services: Services;
-  engine: Engine;
+  maintenance: Maintenance;
   access: Access;
   feed: Feed;
   peers: Peers;

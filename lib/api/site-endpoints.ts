@@ -1,4 +1,4 @@
-import { setRules } from "@/lib/engine/interventions";
+import { setRules } from "@/lib/rules/pause-rules";
 import { overviewOf } from "@/lib/live/overview";
 import { eventStream } from "@/lib/live/stream";
 import { endpoint } from "./endpoint";
@@ -8,8 +8,8 @@ import * as schemas from "./site-schemas";
 const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>
   endpoint(
     { route: `POST /rules/${wanted}`, summary, input: nothing, reply: schemas.overview },
-    async ({ services, engine, caller }) => {
-      await setRules(engine, caller, wanted);
+    async ({ services, maintenance, caller }) => {
+      await setRules(maintenance, caller, wanted);
       return overviewOf(services);
     },
   );

@@ -7,11 +7,11 @@ import { takesOut } from "@/lib/actions/actions";
 import type { Waiting } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
-import type { Line } from "./line";
+import type { WaitingList } from "./waiting-list";
 import type { Services } from "./services";
 
 /** A step's part in a round. It must `leave`, or no other round can begin. */
-export type Turn = { waiting: Waiting | undefined; coversWrite(): boolean; leave(): void };
+export type Permit = { waiting: Waiting | undefined; coversWrite(): boolean; leave(): void };
 
 type Count = { lease: HeldLease; waits: Map<number, Waiting>; at: number };
 type Round = { steps: Set<number>; left: Promise<void>[]; count: Promise<Count | null> };
@@ -27,7 +27,7 @@ export class Admission {
 
   constructor(
     private readonly services: Services,
-    private readonly line: Line,
+    private readonly waitingList: WaitingList,
   ) {
     const { cluster, clock, chance, settings } = services;
     this.#lease = new Lease(cluster, clock, settings.leaseNamespace, `warren_${chance.id()}`);
@@ -39,7 +39,7 @@ export class Admission {
   }
 
   /** Null while another Warren has the Lease. */
-  async takeTurn({ id }: Step): Promise<Turn | null> {
+  async permitFor({ id }: Step): Promise<Permit | null> {
     const round = (this.#gathering ??= this.#gather());
     let leave = () => {};
     round.steps.add(id);
@@ -75,10 +75,10 @@ export class Admission {
     if (!lease) return null;
     try {
       // Before the read, so that a write which is applied meanwhile is in one or the other.
-      const claims = this.line.claims(steps);
+      const claims = this.waitingList.claims(steps);
       const index = await reads.ofFleet();
       const fleet = () => index.names().flatMap((name) => joinRabbit(index, name) ?? []);
-      const waits = this.line.schedule(fleet, claims);
+      const waits = this.waitingList.schedule(fleet, claims);
       for (const id of steps) {
         if (!claims.some(({ step }) => step === id))
           waits.set(id, { on: "slot", waitsFor: "a count", expectedAt: null });

@@ -1,5 +1,5 @@
 // Which of a rabbit's steps has something to do, by the cache. That costs no request, and shows why the others wait.
-import { type Decision, waitFor } from "@/lib/actions/decision";
+import { type Decision, waitFor } from "./decision";
 import type { Step } from "@/lib/operations/operation";
 import type { Engine } from "./engine";
 import { LOOK_AGAIN_SOON, ownMove } from "./next-move";
@@ -25,7 +25,7 @@ function catchUpLeft({ memories, clock }: Services, name: string): number {
 }
 
 /** `carried` is a step that has just been confirmed or has just written, and needs no word from the cache. */
-export function chooseStep(engine: Engine, name: string, carried: number | undefined): Choice {
+export function chooseStep(engine: Engine, name: string, handedOver: number | undefined): Choice {
   const { services } = engine;
   const { stuckAt } = services.memories.of(name);
   const steps = services.operations.activeOn(name);
@@ -35,7 +35,7 @@ export function chooseStep(engine: Engine, name: string, carried: number | undef
     const obstacle = obstacleTo(services, step);
     if (obstacle && obstacle !== "keep") showStandstill(services, step, obstacle);
     if (obstacle) return false;
-    if (step.pending || step.id === carried) return true;
+    if (step.pending || step.id === handedOver) return true;
     const left = catchUpLeft(services, name);
     const move = left > 0 ? null : ownMove(engine, step, { rabbit: services.cache.rabbit(name) });
     if (move && move.next !== "wait" && move.next !== "ask") return true;

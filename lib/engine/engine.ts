@@ -5,25 +5,18 @@ import { REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
 import { retryAfterOf } from "@/lib/cluster/errors";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { isUnfinished } from "@/lib/actions/progress";
-import { isDormant } from "@/lib/operations/stage-of-step";
+import { isOnlyPlanned } from "@/lib/operations/step-progress";
 import { Admission } from "./admission";
 import { Calendar } from "./calendar";
 import { cancelOnContraryChanges } from "./contrary-changes";
-import { Line } from "./line";
-import { Planner } from "./planner";
+import { WaitingList } from "./waiting-list";
 import { reconcile } from "./reconcile";
-import { Refusals } from "./refusals";
-import { RuleRunner } from "./rule-runner";
 import type { Services } from "./services";
-import { pauseRollsThatFail } from "./stop-rolls";
 
 export class Engine {
   readonly queue: WorkQueue;
-  readonly line: Line;
+  readonly waitingList: WaitingList;
   readonly admission: Admission;
-  readonly planner: Planner;
-  readonly refusals: Refusals;
-  readonly rules: RuleRunner;
   readonly fewWritesAtOnce = pLimit(REQUESTS_AT_ONCE);
   readonly #calendar: Calendar;
   readonly #stopFollowing: () => void;
@@ -32,25 +25,26 @@ export class Engine {
     const { clock, chance, log, cache, operations, memories } = services;
     const onError = (error: unknown, rabbit: string) => log.warn({ err: error, rabbit }, "its steps must wait");
     this.queue = new WorkQueue((rabbit) => reconcile(this, rabbit), { clock, chance, onError, retryAfterOf });
-    this.line = new Line(services, (rabbit) => this.queue.wake(rabbit));
-    this.admission = new Admission(services, this.line);
-    this.planner = new Planner(services, this.line);
-    this.refusals = new Refusals(services);
-    this.rules = new RuleRunner(services, this.planner);
+    this.waitingList = new WaitingList(services, (rabbit) => this.queue.wake(rabbit));
+    this.admission = new Admission(services, this.waitingList);
     this.#calendar = new Calendar(services, (steps) => {
-      this.line.countAgain();
+      this.waitingList.countAgain();
       for (const { rabbit } of steps) this.queue.wakeNow(rabbit);
     });
     this.#stopFollowing = followCluster(services);
     cancelOnContraryChanges(services);
 
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
-    memories.on("settled", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
+    memories.on("confirmedSafe", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
     operations.on("step", (step, before) => {
       // What a person has just asked for, answered or reported does not wait for an older step's back-off.
       const isNews = !before || step.accepted !== before.accepted || step.report !== before.report;
       if (isUnfinished(step) && isNews) this.queue.wakeNow(step.rabbit);
-      else if (before && isUnfinished(before) && (!isUnfinished(step) || (isDormant(step) && !isDormant(before))))
+      else if (
+        before &&
+        isUnfinished(before) &&
+        (!isUnfinished(step) || (isOnlyPlanned(step) && !isOnlyPlanned(before)))
+      )
         this.queue.wake(step.rabbit);
     });
     let state = "";
@@ -62,8 +56,6 @@ export class Engine {
   }
 
   start(): void {
-    pauseRollsThatFail(this.services);
-    this.rules.start();
     this.#calendar.start();
     this.services.cache.start();
   }
@@ -79,11 +71,11 @@ export class Engine {
     const { cache, memories } = this.services;
     this.#stopFollowing();
     cache.stop();
-    const stopping = Promise.all([this.rules.stop(), this.#calendar.stop(), this.line.stop(), this.queue.stop()]);
+    const stopping = Promise.all([this.#calendar.stop(), this.waitingList.stop(), this.queue.stop()]);
     // A turn that is carried holds up the next round, for which a reconcile may be waiting. One may yet be given.
-    const leaveTurns = () => memories.names().forEach((name) => memories.of(name).carried?.turn?.leave());
-    leaveTurns();
-    await stopping.then(leaveTurns);
+    const leavePermits = () => memories.names().forEach((name) => memories.of(name).handedOver?.permit?.leave());
+    leavePermits();
+    await stopping.then(leavePermits);
     await this.admission.over();
   }
 }

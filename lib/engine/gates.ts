@@ -2,7 +2,7 @@
 import type { Waiting } from "@/lib/actions/progress";
 import { waitForTime } from "@/lib/scheduling/timing";
 import { awaitsApproval, type Operation, type Step } from "@/lib/operations/operation";
-import { hasBegun } from "@/lib/operations/stage-of-step";
+import { hasBegun } from "@/lib/operations/step-progress";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Services } from "./services";
 

@@ -7,11 +7,11 @@ import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
 import type { JobBoard } from "@/lib/jobs/job-board";
 import { isUnfinished } from "@/lib/actions/progress";
-import { SettleClock } from "@/lib/actions/settle-clock";
-import { outcomeShownBy, type WriteOutcome } from "@/lib/actions/write-outcome";
+import { SettleClock } from "./settle-clock";
+import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
 import { authorOf } from "@/lib/operations/operation";
 import type { OperationStore } from "@/lib/operations/operation-store";
-import { isDormant, isDraining, isReturning } from "@/lib/operations/stage-of-step";
+import { isOnlyPlanned, isDraining, isReturning } from "@/lib/operations/step-progress";
 import type { Context } from "@/lib/model/rabbits/condition";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { isNewer } from "@/lib/model/objects/objects";
@@ -19,20 +19,20 @@ import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { SoftwareGaps } from "@/lib/model/rabbits/software-gaps";
 import { looksSafeToPowerOff } from "@/lib/model/rabbits/swap";
 import { drainsRabbit } from "@/lib/model/pods/taints";
-import type { Turn } from "./admission";
+import type { Permit } from "./admission";
 
 /** A fresh read of one rabbit. `quietSince` is what the settle clock could vouch for when it came in. */
 export type Read = { index: ObjectIndex; startedAt: number; endedAt: number; quietSince: number | null };
 
 /** What one reconcile hands to the next, which follows at once, so that a step need not read again for each write. */
-export type Carried = { step: number; read?: Read; turn?: Turn };
+export type HandedOver = { step: number; read?: Read; permit?: Permit };
 
 /** Every time is on the monotonic clock. */
 class Memory {
   readonly settle = new SettleClock();
   /** A fresh read has found it safe to power off, and nothing has spoken against that since. */
-  settled = false;
-  carried: Carried | undefined;
+  confirmedSafe = false;
+  handedOver: HandedOver | undefined;
   /** What the very next version showed of the write that was conditional on `version`. */
   watched: { version: string; outcome: WriteOutcome } | undefined;
   /** The last write to each kind, as each has a watch of its own. Until the cache has all, it is known to be out of date. */
@@ -63,7 +63,7 @@ type Sources = {
 export class Memories extends EventEmitter<{
   /** The cache has news of a rabbit that the engine has an interest in. */
   news: [name: string];
-  settled: [name: string];
+  confirmedSafe: [name: string];
 }> {
   readonly #byName = new Map<string, Memory>();
   readonly #started: number;
@@ -78,7 +78,7 @@ export class Memories extends EventEmitter<{
       for (const name of names) if (this.#isOfInterest(name)) this.#see(name);
     });
     cache.on("status", () => {
-      if (!cache.live) for (const name of this.#byName.keys()) this.setSettled(name, false);
+      if (!cache.live) for (const name of this.#byName.keys()) this.setConfirmedSafe(name, false);
     });
     operations.on("step", ({ id, rabbit }) => {
       if (operations.current(id)) return;
@@ -98,11 +98,11 @@ export class Memories extends EventEmitter<{
     return [...this.#byName.keys()];
   }
 
-  setSettled(name: string, settled: boolean): void {
+  setConfirmedSafe(name: string, confirmedSafe: boolean): void {
     const memory = this.of(name);
-    if (memory.settled === settled) return;
-    memory.settled = settled;
-    this.emit("settled", name);
+    if (memory.confirmedSafe === confirmedSafe) return;
+    memory.confirmedSafe = confirmedSafe;
+    this.emit("confirmedSafe", name);
   }
 
   /** When the latest of our writes that the cache does not show yet was applied. */
@@ -118,14 +118,14 @@ export class Memories extends EventEmitter<{
   contextOf(name: string): Context {
     const { operations, observer, clock, policy } = this.sources;
     const active = operations.activeOn(name);
-    const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isDormant(step));
+    const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));
     const behind = this.unwatchedWriteAt(name) !== null;
     const known = {
       draining: behind || underWay.some(isDraining),
       returning: underWay.some(isReturning),
       rolling: underWay.some(({ operation }) => operation.request.action === "roll"),
       inHand: behind || active.length > 0,
-      settled: this.#byName.get(name)?.settled ?? false,
+      confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
       softwareMissingSince: this.#softwareGaps.since(name, this.sources.cache.rabbit(name), clock.now()),
     };
@@ -152,12 +152,12 @@ export class Memories extends EventEmitter<{
 
   #see(name: string): void {
     const { cache, clock, policy } = this.sources;
-    const [rabbit, { settle, settled }] = [cache.rabbit(name), this.of(name)];
+    const [rabbit, { settle, confirmedSafe }] = [cache.rabbit(name), this.of(name)];
     const before = settle.since;
     if (rabbit) settle.see(rabbit, clock.elapsed());
     else settle.reset();
-    if (settled && (!rabbit || settle.since !== before || !looksSafeToPowerOff(rabbit, policy)))
-      this.setSettled(name, false);
+    if (confirmedSafe && (!rabbit || settle.since !== before || !looksSafeToPowerOff(rabbit, policy)))
+      this.setConfirmedSafe(name, false);
     this.emit("news", name);
   }
 
@@ -165,7 +165,7 @@ export class Memories extends EventEmitter<{
     const { cache, operations } = this.sources;
     if (via === "list" && kind === "storages" && this.#byName.has(name)) {
       this.of(name).settle.reset();
-      this.setSettled(name, false);
+      this.setConfirmedSafe(name, false);
     }
     const step = via === "watch" && operations.activeOn(name).find(({ pending }) => pending?.version === from);
     const rabbit = step && cache.rabbit(name);

@@ -2,31 +2,31 @@
 import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
 import { remainingStages } from "@/lib/actions/actions";
 import { changeKey, isMade, targetOf, versionFor } from "@/lib/actions/changes";
-import { ASK_BUDGET_AGAIN_AFTER, decide } from "@/lib/actions/decide";
-import { type Decision, waitFor } from "@/lib/actions/decision";
+import { ASK_BUDGET_AGAIN_AFTER, decide } from "./decide";
+import { type Decision, waitFor } from "./decision";
 import { isUnfinished } from "@/lib/actions/progress";
 import { wrongFirmware } from "@/lib/actions/roll-check";
 import type { Situation } from "@/lib/actions/situation";
 import { startsDrain } from "@/lib/actions/stages";
-import { outcomeShownBy, type WriteOutcome } from "@/lib/actions/write-outcome";
+import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
 import { authorOf, type Step, type StepBody } from "@/lib/operations/operation";
-import { hasBegun } from "@/lib/operations/stage-of-step";
+import { hasBegun } from "@/lib/operations/step-progress";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isNewer } from "@/lib/model/objects/objects";
 import { hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
-import type { Turn } from "./admission";
+import type { Permit } from "./admission";
 import { gateOf } from "./gates";
-import type { Line } from "./line";
+import type { WaitingList } from "./waiting-list";
 import type { Read } from "./memories";
 import { replacing, rivalsOf } from "./replacing";
 import type { Services } from "./services";
 import { situationOf } from "./situation-of";
 
-export type Move = Decision | { next: "settle"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
+export type Move = Decision | { next: "resolve"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
 
 /** Without a read, the rabbit is the cache's. */
-export type View = { rabbit: Rabbit | null; read?: Read; turn?: Turn };
-type Tools = { services: Services; line: Line };
+export type View = { rabbit: Rabbit | null; read?: Read; permit?: Permit };
+type Tools = { services: Services; waitingList: WaitingList };
 
 export const LOOK_AGAIN_SOON = 1000;
 
@@ -49,21 +49,21 @@ function timeCheck({ memories, clock, settings }: Services, step: Step, situatio
   return { lasted: now - since, wrongFor: now - wrongSince, limit: settings.comeUpWithin };
 }
 
-function decideFor({ services, line }: Tools, step: Step, rabbit: Rabbit, { read, turn }: View): Decision {
+function decideFor({ services, waitingList }: Tools, step: Step, rabbit: Rabbit, { read, permit }: View): Decision {
   const { settings, memories, paused, clock } = services;
   const gate = gateOf(services, step);
   if (gate) return { next: "wait", waiting: gate };
-  const scheduled = line.waitOf(step);
+  const scheduled = waitingList.waitOf(step);
   // Most of a roll stands in line for days, and is asked no question before its turn.
   const isQueued = step.operation.request.action === "roll" && !hasBegun(step) && step.state !== "needs-answer";
   if (scheduled && isQueued) return { next: "wait", waiting: scheduled };
 
-  const situation = { ...situationOf(services, step, rabbit, read), makesRoom: line.mustMakeRoom(step) };
+  const situation = { ...situationOf(services, step, rabbit, read), makesRoom: waitingList.mustMakeRoom(step) };
   const spaced = settings.drainBuffer > 0 && !situation.request.override;
   const tooSoon = scheduled
     ? undefined
-    : (line.placeWaitOf(step) ??
-      (spaced && startsDrain(rabbit, remainingStages(situation)) ? line.bufferWaitOf(step) : undefined));
+    : (waitingList.atOnceWaitOf(step) ??
+      (spaced && startsDrain(rabbit, remainingStages(situation)) ? waitingList.bufferWaitOf(step) : undefined));
   const refusals = [...memories.of(step.rabbit).budgetRefusals].filter(
     ([, { at }]) => clock.elapsed() - at < ASK_BUDGET_AGAIN_AFTER,
   );
@@ -73,10 +73,10 @@ function decideFor({ services, line }: Tools, step: Step, rabbit: Rabbit, { read
     shown: step.shown,
     storageUid: step.storageUid,
     occurrence: step.occurrence,
-    notItsTurn: scheduled ?? tooSoon ?? turn?.waiting,
+    heldUp: scheduled ?? tooSoon ?? permit?.waiting,
     rulesPaused: paused.get("rules") !== undefined,
     rivals: rivalsOf(services, step).map(replacing),
-    settled: memories.of(step.rabbit).settled,
+    confirmedSafe: memories.of(step.rabbit).confirmedSafe,
     check: timeCheck(services, step, situation),
     refused: new Map(refusals.map(([key, { message }]) => [key, message])),
   });
@@ -101,7 +101,7 @@ export function ownMove(tools: Tools, step: Step, view: View): Move {
     tools.services.settings.usePreferredNoScheduleTaint && (thenWaits?.on === "slot" || thenWaits?.on === "buffer");
   const there = hasTaint(rabbit.taints, WAITING_TAINT);
   const write = (kind: "mark-waiting" | "unmark-waiting") =>
-    ({ next: "write", change: { kind }, thenWaits, takesTurn: false }) as const;
+    ({ next: "write", change: { kind }, thenWaits, needsPermit: false }) as const;
   if (wanted) return !there && rabbit.node && !step.markTrouble ? write("mark-waiting") : move;
   // Only its own mark is its to remove: another Warren's step may be waiting on the same rabbit.
   if (!step.marked) return move;
@@ -116,8 +116,8 @@ export function nextMove(tools: Tools, step: Step, view: View & { read: Read }, 
   const { rabbit, read } = view;
   const { watched, sentAt } = memories.of(step.rabbit);
   const on = targetOf(pending.change);
-  if (watched?.version === pending.version) return { next: "settle", outcome: watched.outcome };
-  if (!rabbit) return { next: "settle", outcome: "unknown" };
+  if (watched?.version === pending.version) return { next: "resolve", outcome: watched.outcome };
+  if (!rabbit) return { next: "resolve", outcome: "unknown" };
 
   const deadline = sentAt + WRITE_DEADLINE;
   const unsettled = waitFor(
@@ -132,9 +132,9 @@ export function nextMove(tools: Tools, step: Step, view: View & { read: Read }, 
     const cached = on !== "pods" && cache.index.readable.has(on) && cache.index.tables[on].get(step.rabbit);
     // The watch is about to show the very next version, which settles it for sure.
     if (cached && !isNewer(cached.resourceVersion, pending.version)) return unsettled;
-    return { next: "settle", outcome: outcomeShownBy(rabbit, pending.change, authorOf(step), "a later version") };
+    return { next: "resolve", outcome: outcomeShownBy(rabbit, pending.change, authorOf(step), "a later version") };
   }
-  if (read.startedAt > deadline) return { next: "settle", outcome: "not-applied" };
+  if (read.startedAt > deadline) return { next: "resolve", outcome: "not-applied" };
   // Sending the same write again is safe: both carry one precondition, so at most one is applied.
   const move = ownMove(tools, step, view);
   return mayResend && move.next === "write" && changeKey(move.change) === changeKey(pending.change) ? move : unsettled;

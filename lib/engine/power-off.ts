@@ -13,7 +13,7 @@ export async function checkPowerOff(services: Services, name: string): Promise<n
     return cached && looksSafeToPowerOff(cached, settings) ? cached : null;
   }
   const quiet = quietFor(services, name);
-  if (memories.of(name).settled || quiet === null || !candidate()) return Infinity;
+  if (memories.of(name).confirmedSafe || quiet === null || !candidate()) return Infinity;
   if (quiet < settings.settle) return settings.settle - quiet;
 
   const read = await readFresh(services, name, { kinds: [...JOB_KINDS, "pods"] });
@@ -21,6 +21,6 @@ export async function checkPowerOff(services: Services, name: string): Promise<n
   const agree =
     rabbit && cached && looksSafeToPowerOff(rabbit, settings) && powerOffVerdict(rabbit) === powerOffVerdict(cached);
   if (!agree || (quietFor(services, name, read) ?? -1) < settings.settle) return LOOK_AGAIN_SOON;
-  memories.setSettled(name, true);
+  memories.setConfirmedSafe(name, true);
   return Infinity;
 }

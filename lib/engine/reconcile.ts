@@ -16,7 +16,7 @@ import {
 } from "@/lib/actions/changes";
 import { isUnfinished } from "@/lib/actions/progress";
 import { authorOf, type Step } from "@/lib/operations/operation";
-import { hasBegun } from "@/lib/operations/stage-of-step";
+import { hasBegun } from "@/lib/operations/step-progress";
 import { isNewer } from "@/lib/model/objects/objects";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { chooseStep } from "./choose-step";
@@ -36,37 +36,40 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
   const { services, admission, queue } = engine;
   const { operations, memories, settings, database, clock, chance } = services;
   const memory = memories.of(name);
-  const { carried } = memory;
-  let turn = carried?.turn;
+  const { handedOver } = memory;
+  let permit = handedOver?.permit;
   let chosen: Step | undefined;
-  let keepsTurn = false;
-  memory.carried = undefined;
-  function leaveTurn() {
-    turn?.leave();
-    turn = undefined;
+  let keepsPermit = false;
+  memory.handedOver = undefined;
+  function leavePermit() {
+    permit?.leave();
+    permit = undefined;
   }
 
   try {
     // 1. Choose a step, by the cache.
-    const { step: due, othersDue, lookAgainIn } = chooseStep(engine, name, carried?.step);
-    if (due?.id !== carried?.step) leaveTurn();
+    const { step: due, othersDue, lookAgainIn } = chooseStep(engine, name, handedOver?.step);
+    if (due?.id !== handedOver?.step) leavePermit();
     if (!due) return Math.min(lookAgainIn, await checkPowerOff(services, name));
     chosen = due;
 
     // 2. Read. Anything may happen during an await, a cancellation above all, so each is followed by a look at the store.
-    const kept = due.id === carried?.step && carried.read && isFresh(services, carried.read) ? carried.read : undefined;
+    const kept =
+      due.id === handedOver?.step && handedOver.read && isFresh(services, handedOver.read)
+        ? handedOver.read
+        : undefined;
     const read = kept ?? (await readFresh(services, name, needsOf(services, due)));
     const step = operations.current(due.id);
     if (!step) return AT_ONCE;
     const carryOn = (goodRead?: Read) => {
-      memory.carried = { step: step.id, read: goodRead, turn };
-      keepsTurn = true;
+      memory.handedOver = { step: step.id, read: goodRead, permit };
+      keepsPermit = true;
       return AT_ONCE;
     };
 
     // 3. Decide.
     const rabbit = rabbitIn(services, read, name);
-    const move = nextMove(engine, step, { rabbit, read, turn }, !othersDue);
+    const move = nextMove(engine, step, { rabbit, read, permit }, !othersDue);
     if (move.next === "replace" && rabbit) {
       const denial = await denialOf(services, step, rabbit);
       if (denial) recordRefusal(services, step, null, denial);
@@ -84,12 +87,12 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     if (!rabbit) return AT_ONCE;
 
     // 4. Under a limit, be counted. That goes even for a rabbit that is out: someone may put it back before we write.
-    const limited = move.takesTurn && settings.limits.length > 0 && !step.operation.request.override;
-    if (limited && !turn?.coversWrite()) {
-      leaveTurn();
-      turn = (await admission.takeTurn(step)) ?? undefined;
+    const limited = move.needsPermit && settings.limits.length > 0 && !step.operation.request.override;
+    if (limited && !permit?.coversWrite()) {
+      leavePermit();
+      permit = (await admission.permitFor(step)) ?? undefined;
       carryOn(read);
-      if (turn) return AT_ONCE;
+      if (permit) return AT_ONCE;
       memory.stuckAt.set(step.id, clock.elapsed());
       // The jitter keeps two Warrens from always reaching for the Lease in the same order.
       return TRY_LEASE_AGAIN_AFTER * (1 + chance.fraction());
@@ -99,8 +102,8 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     const isStillRight = () => {
       const current = operations.current(step.id);
       if (!current || queue.stopped || !services.cache.live || !isFresh(services, read)) return false;
-      if ((limited && !turn?.coversWrite()) || isOvertaken(services, rabbit, change)) return false;
-      const now = ownMove(engine, current, { rabbit: rabbitIn(services, read, name), read, turn });
+      if ((limited && !permit?.coversWrite()) || isOvertaken(services, rabbit, change)) return false;
+      const now = ownMove(engine, current, { rabbit: rabbitIn(services, read, name), read, permit });
       return now.next === "write" && changeKey(now.change) === changeKey(change);
     };
 
@@ -142,7 +145,7 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     }
     throw error;
   } finally {
-    if (!keepsTurn) leaveTurn();
+    if (!keepsPermit) leavePermit();
   }
 }
 

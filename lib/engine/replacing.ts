@@ -4,7 +4,7 @@ import { replaces } from "@/lib/actions/actions";
 import { info, unseen, warning } from "@/lib/actions/findings";
 import type { Request } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
-import { mayHaveBegun } from "@/lib/operations/stage-of-step";
+import { mayHaveBegun } from "@/lib/operations/step-progress";
 import type { Services } from "./services";
 
 export const replacedBy = ({ operations }: Services, { action }: Request, rabbit: string) =>

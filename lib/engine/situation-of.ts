@@ -3,7 +3,7 @@ import { unique } from "@/lib/common/collections";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import type { Situation } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
-import { hasBegun } from "@/lib/operations/stage-of-step";
+import { hasBegun } from "@/lib/operations/step-progress";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Read } from "./memories";
 import type { Services } from "./services";

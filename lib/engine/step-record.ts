@@ -7,17 +7,17 @@ import {
   type Change,
   changeKey,
   describeChange,
-  isClerical,
+  isBookkeeping,
   isWaitingMark,
   versionFor,
   type Write,
 } from "@/lib/actions/changes";
-import { type Decision, waitFor } from "@/lib/actions/decision";
+import { type Decision, waitFor } from "./decision";
 import { isSameWait, isUnfinished, type Waiting } from "@/lib/actions/progress";
 import { baselineOf } from "@/lib/actions/roll-moves";
-import type { WriteOutcome } from "@/lib/actions/write-outcome";
+import type { WriteOutcome } from "./write-outcome";
 import type { Step, StepBody } from "@/lib/operations/operation";
-import { hasBegun, isReturning } from "@/lib/operations/stage-of-step";
+import { hasBegun, isReturning } from "@/lib/operations/step-progress";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Engine } from "./engine";
 import type { Move } from "./next-move";
@@ -62,7 +62,7 @@ export function recordMove(
   rabbit: Rabbit | null,
 ): void {
   const { operations, database } = engine.services;
-  if (move.next === "settle") recordOutcome(engine, step, move.outcome, rabbit);
+  if (move.next === "resolve") recordOutcome(engine, step, move.outcome, rabbit);
   else if (move.next === "note") operations.update(step.id, move.changes);
   else if (move.next === "replace") replaceRivals(engine.services, step);
   else if (move.next === "advance") advance(engine.services, step, move.roll);
@@ -90,7 +90,7 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
     if (write.on !== "pods") observer.expect(rabbit.name, { write, version });
   }, "lazy");
   memories.of(step.rabbit).sentAt = clock.elapsed();
-  if (isReturning(step)) memories.setSettled(step.rabbit, false);
+  if (isReturning(step)) memories.setConfirmedSafe(step.rabbit, false);
 }
 
 /**
@@ -103,7 +103,7 @@ function postNodeEvent(
   change: Change,
   { name, node }: Rabbit,
 ) {
-  if (settings.auth !== "cluster" || !node || isClerical(change)) return;
+  if (settings.auth !== "cluster" || !node || isBookkeeping(change)) return;
   const { request, reason } = operation;
   cluster
     .postNodeEvent(
@@ -115,7 +115,7 @@ function postNodeEvent(
 
 /** Settles the step's unsettled write. `thenWaits` is what the step waits for next, if that is known. */
 export function recordOutcome(
-  { services, line }: Engine,
+  { services, waitingList }: Engine,
   { id }: Step,
   outcome: WriteOutcome,
   rabbit: Rabbit | null,
@@ -142,7 +142,7 @@ export function recordOutcome(
   database.transaction(() => {
     operations.update(id, changes, (changes.made && rabbit) || undefined);
     if (outcome === "not-applied") observer.expect(step.rabbit, undefined);
-    else if (startsDrain) line.noteDrainStart();
+    else if (startsDrain) waitingList.noteDrainStart();
   }, "lazy");
   if (outcome === "applied" && rabbit) postNodeEvent(services, step, change, rabbit);
 }

@@ -45,7 +45,7 @@ export class Feed extends EventEmitter<{
       this.#sendOverview();
     });
     operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
-    memories.on("settled", (name) => this.#touch([name]));
+    memories.on("confirmedSafe", (name) => this.#touch([name]));
     services.jobs.on("touched", (names) => this.#touch(names));
     services.jobs.on("changed", () => {
       this.#jobsChanged = true;

@@ -1,8 +1,8 @@
-import { membersOf } from "@/lib/engine/line";
+import { membersOf } from "@/lib/engine/waiting-list";
 import type { Services } from "@/lib/engine/services";
-import { Ledger } from "@/lib/scheduling/limits";
+import { LimitCounts } from "@/lib/scheduling/limits";
 import type { OperationState } from "@/lib/actions/progress";
-import { ruleText } from "@/lib/actions/rules";
+import { ruleText } from "@/lib/model/rabbits/node-rules";
 import type { Overview } from "./messages";
 import { troublesOf } from "./troubles";
 
@@ -26,7 +26,7 @@ export function overviewOf(services: Services): Overview {
     readOnly: settings.readOnly,
     recordFault: database.fault,
     policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes },
-    limits: members && new Ledger(settings.limits, members).use(),
+    limits: members && new LimitCounts(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
     troubles: troublesOf(services),
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },

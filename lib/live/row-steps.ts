@@ -2,7 +2,7 @@ import { isoTime } from "@/lib/common/clock";
 import type { Services } from "@/lib/engine/services";
 import { sayingStuck } from "@/lib/jobs/waits-for-stuck";
 import type { Step } from "@/lib/operations/operation";
-import { isDormant } from "@/lib/operations/stage-of-step";
+import { isOnlyPlanned } from "@/lib/operations/step-progress";
 import { describeStep } from "@/lib/operations/step-words";
 import type { RowStep } from "./messages";
 
@@ -12,12 +12,12 @@ const toRowStep = (services: Services, step: Step): RowStep => ({
   actor: step.operation.request.actor,
   state: step.state,
   message: sayingStuck(services, { name: step.rabbit, waitingOn: step.waiting?.on, message: describeStep(step) }),
-  planned: isDormant(step),
+  planned: isOnlyPlanned(step),
   waitingOn: step.waiting?.on ?? null,
   expectedAt: step.waiting?.expectedAt ? isoTime(step.waiting.expectedAt) : null,
 });
 
-const urgencyOf = (step: Step) => (step.state === "needs-answer" ? 2 : isDormant(step) ? 0 : 1);
+const urgencyOf = (step: Step) => (step.state === "needs-answer" ? 2 : isOnlyPlanned(step) ? 0 : 1);
 
 /** First those that need a person, and last those that are only planned. */
 export const stepsOn = (services: Services, rabbit: string): RowStep[] =>

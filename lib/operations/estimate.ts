@@ -2,7 +2,7 @@
 import { isUnfinished } from "@/lib/actions/progress";
 import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
 import type { Step } from "./operation";
-import { hasBegun, startOf } from "./stage-of-step";
+import { hasBegun, startOf } from "./step-progress";
 
 /** An estimate that lies further off than this many openings of its window says nothing. */
 const MOST_OPENINGS = 100;

@@ -11,7 +11,7 @@ import { taintText } from "@/lib/model/pods/taints";
 import type { Database } from "@/lib/store/database";
 import { isActive, type Operation, type Step, type StepBody } from "./operation";
 import { DAMAGED, NEW_STEP, readOperation, readSteps } from "./read-steps";
-import { isDormant } from "./stage-of-step";
+import { isOnlyPlanned } from "./step-progress";
 import { describeMade, describeStep, standingChanges } from "./step-words";
 
 export type NewStep = Partial<StepBody> & { rabbit: string; found: RabbitWith<never> | null };
@@ -96,7 +96,7 @@ export class OperationStore extends EventEmitter<{
 
   /** Without the planned steps that have not begun. */
   underWayOn(rabbit: string): Step[] {
-    return this.unfinishedOn(rabbit).filter((step) => !isDormant(step));
+    return this.unfinishedOn(rabbit).filter((step) => !isOnlyPlanned(step));
   }
 
   stepsOf(operationId: string): Step[] {

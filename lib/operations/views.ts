@@ -11,7 +11,7 @@ import { type DueState, dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
 import type { Operation, Step } from "./operation";
 import type { OperationStore, Place } from "./operation-store";
-import { phaseOf, startOf } from "./stage-of-step";
+import { phaseOf, startOf } from "./step-progress";
 import { describeStep, standingChanges } from "./step-words";
 
 const ENDED_A_PAGE = 20;

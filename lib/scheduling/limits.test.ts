@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { present } from "@/lib/common/collections";
 import { DISABLED, DRAINED, OFF, rabbit, type Scene } from "@/lib/model/rabbits/builders.test-support";
-import { Ledger, type Limit, type Member, parseLimit, toMember } from "./limits";
+import { LimitCounts, type Limit, type Member, parseLimit, toMember } from "./limits";
 import { type Claim, schedule } from "./schedule";
 
 /** Limits as typed; one with keys is by label. */
@@ -12,7 +12,7 @@ const fleetOf = (size: number, fields: (at: number) => Partial<Member> = () => (
     name: `r${at}`,
     labels: {},
     taints: [],
-    heldOut: false,
+    takenOut: false,
     down: false,
     ...fields(at),
   }));
@@ -34,7 +34,7 @@ const claim = (name: string, fields: Partial<Claim> = {}): Claim => ({
 const RULE = { source: "rule" } as const;
 const NO_BUFFER = { drainBuffer: 0, nextDrainIn: 0, places: new Map() };
 const asSeen = (fleet: Member[], fields: Partial<Claim> = {}) =>
-  fleet.map(({ name, heldOut, down }) => claim(name, { knownOut: heldOut || down, ...fields }));
+  fleet.map(({ name, takenOut, down }) => claim(name, { knownOut: takenOut || down, ...fields }));
 
 function whoGoes(limits: Limit[], fleet: Member[] | null, claims = asSeen(fleet ?? [])): string[] {
   const waits = schedule(fleet, claims, { limits, ...NO_BUFFER }, 0);
@@ -43,7 +43,7 @@ function whoGoes(limits: Limit[], fleet: Member[] | null, claims = asSeen(fleet 
 
 describe("limits", () => {
   test("a cordon fills a slot, and earns none", () => {
-    const fleet = fleetOf(9, (at) => ({ heldOut: at > 0, onlyCordoned: at > 0 }));
+    const fleet = fleetOf(9, (at) => ({ takenOut: at > 0, onlyCordoned: at > 0 }));
     for (const source of ["warren", "rule"] as const) {
       expect(whoGoes(limitsOf("2"), fleet, asSeen(fleet, { source, knownOut: false }))).toEqual(["r1", "r2"]);
     }
@@ -82,7 +82,7 @@ describe("limits", () => {
     [{ node: null }, 1],
     [{ storage: { status: "Degraded" } }, 1],
   ])("who counts as out %#", (scene, out) => {
-    expect(new Ledger(limitsOf("1"), [toMember(rabbit(scene))]).use()[0]?.groups).toMatchObject([{ out }]);
+    expect(new LimitCounts(limitsOf("1"), [toMember(rabbit(scene))]).use()[0]?.groups).toMatchObject([{ out }]);
   });
 
   test("a rabbit whose Node was deleted still counts in its group", () => {
@@ -115,31 +115,31 @@ describe("limits", () => {
   });
 
   test("a key that matches no rabbit is flagged", () => {
-    const ledger = new Ledger(
+    const counts = new LimitCounts(
       limitsOf("1,rack,constructor"),
       fleetOf(1, () => ({ labels: { rack: "a" } })),
     );
-    expect(ledger.use()[0]?.unmatchedKeys).toEqual(["constructor"]);
+    expect(counts.use()[0]?.unmatchedKeys).toEqual(["constructor"]);
   });
 
   test("a rabbit that is out already costs a person nothing", () => {
     expect(
       whoGoes(
         limitsOf("1"),
-        fleetOf(3, (at) => ({ heldOut: at === 0, down: at === 1 })),
+        fleetOf(3, (at) => ({ takenOut: at === 0, down: at === 1 })),
       ),
     ).toEqual(["r0", "r1"]);
   });
 
-  test.each([{ down: true }, { heldOut: true }])("one that goes out while it waits (%j) gets no free slot", (out) => {
-    const fleet = fleetOf(8, (at) => (at < 2 ? { heldOut: true } : out));
+  test.each([{ down: true }, { takenOut: true }])("one that goes out while it waits (%j) gets no free slot", (out) => {
+    const fleet = fleetOf(8, (at) => (at < 2 ? { takenOut: true } : out));
     for (const fields of [{}, RULE]) {
       expect(whoGoes(limitsOf("2"), fleet, asSeen(fleet.slice(2), { knownOut: false, ...fields }))).toEqual([]);
     }
   });
 
   test("a rule does not ride on the free slot of a person's step for the same rabbit", () => {
-    const fleet = fleetOf(2, (at) => ({ heldOut: at === 0, down: at === 1 }));
+    const fleet = fleetOf(2, (at) => ({ takenOut: at === 0, down: at === 1 }));
     const claims = [RULE, {}].map((fields) => claim("r1", { knownOut: true, ...fields }));
     expect(whoGoes(limitsOf("1"), fleet, claims)).toHaveLength(1);
   });

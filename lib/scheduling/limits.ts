@@ -1,6 +1,6 @@
 // How many rabbits may be out at once, with draino's syntax, grouping and rounding.
 import { groupBy, present } from "@/lib/common/collections";
-import { isHeldOut, isWithheld } from "@/lib/model/rabbits/condition";
+import { isTakenOut, isWithheld } from "@/lib/model/rabbits/condition";
 import type { NodeObject } from "@/lib/model/objects/objects";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
@@ -9,7 +9,7 @@ import type { Request } from "@/lib/actions/situation";
 
 export type Limit = { most: number; percent: boolean; by: "fleet" | "labels" | "taints"; keys: string[] };
 export type Grouping = Pick<NodeObject, "labels" | "taints">;
-export type Member = Grouping & { name: string; heldOut: boolean; onlyCordoned: boolean; down: boolean };
+export type Member = Grouping & { name: string; takenOut: boolean; onlyCordoned: boolean; down: boolean };
 /** `knownOut` says that the requester saw the rabbit out, or that the request has itself taken it out. */
 export type Applicant = { rabbit: string; source: Request["source"]; knownOut: boolean };
 /** `rabbits` is a hostlist of those that are out. */
@@ -51,13 +51,13 @@ export const isAwayFromFlux = (rabbit: RabbitWith<never>) => isWithheld(rabbit) 
 /** `lastSeen` keeps a rabbit whose Node was deleted in its groups, where it still counts as out. */
 export function toMember(rabbit: RabbitWith<never>, lastSeen?: Grouping): Member {
   const { labels = {}, taints = [] } = rabbit.node ?? lastSeen ?? {};
-  const heldOut = isHeldOut(rabbit);
+  const takenOut = isTakenOut(rabbit);
   return {
     name: rabbit.name,
     labels,
     taints,
-    heldOut,
-    onlyCordoned: heldOut && !isWithheld(rabbit),
+    takenOut,
+    onlyCordoned: takenOut && !isWithheld(rabbit),
     down: isDown(rabbit),
   };
 }
@@ -74,17 +74,17 @@ function groupOf(member: Member, limit: Limit): string | undefined {
   return values.includes(undefined) ? undefined : limit.keys.map((key, at) => `${key}=${values[at]}`).join(",");
 }
 
-type Tally = { limit: Limit; group: string; total: number; out: number; heldOut: number };
+type Tally = { limit: Limit; group: string; total: number; out: number; takenOut: number };
 
 /** Who is out in each group, kept up to date as it lets more go. */
-export class Ledger {
+export class LimitCounts {
   readonly #tallies = new Map<string, Tally>();
   readonly #members = new Map<string, { member: Member; tallies: Tally[]; taken: boolean }>();
   /**
    * A cordoned rabbit fills a slot, but Flux ignores a cordon and still has it. So it may be taken from Flux only if
    * there would be room with no cordons at all.
    */
-  readonly #withoutCordons: Ledger | undefined;
+  readonly #withoutCordons: LimitCounts | undefined;
 
   constructor(
     private readonly limits: Limit[],
@@ -92,12 +92,12 @@ export class Ledger {
   ) {
     for (const member of members) {
       const tallies = present(limits.map((limit, at) => this.#count(member, limit, at)));
-      this.#members.set(member.name, { member, tallies, taken: member.heldOut });
+      this.#members.set(member.name, { member, tallies, taken: member.takenOut });
     }
     if (members.some(({ onlyCordoned }) => onlyCordoned)) {
       const uncordoned = (member: Member) =>
-        member.onlyCordoned ? { ...member, heldOut: false, onlyCordoned: false } : member;
-      this.#withoutCordons = new Ledger(limits, members.map(uncordoned));
+        member.onlyCordoned ? { ...member, takenOut: false, onlyCordoned: false } : member;
+      this.#withoutCordons = new LimitCounts(limits, members.map(uncordoned));
     }
   }
 
@@ -106,16 +106,16 @@ export class Ledger {
     const entry = this.#members.get(rabbit);
     if (entry?.member.onlyCordoned && this.#withoutCordons)
       return this.#withoutCordons.obstacleTo({ rabbit, source, knownOut });
-    if (!entry || (entry.member.heldOut && knownOut)) return null;
+    if (!entry || (entry.member.takenOut && knownOut)) return null;
     const { member, tallies, taken } = entry;
     if (source === "rule" && tallies.length === 0) return "a person, as no limit covers it";
 
     // Going down while it waits frees no slot: the fault may pass, and the rabbit would stay out.
     const free = member.down && knownOut;
-    for (const { limit, group, total, out, heldOut } of tallies) {
+    for (const { limit, group, total, out, takenOut } of tallies) {
       const others = out - Number(taken || member.down);
       // A rule needs room among those that are held out even so, or one network fault would disable the fleet.
-      const used = !free ? others : source === "rule" ? heldOut - Number(taken) : -Infinity;
+      const used = !free ? others : source === "rule" ? takenOut - Number(taken) : -Infinity;
       if (used >= allowedOut(limit, total)) {
         return `a slot under the limit of ${limitText(limit)}${group ? ` (${group})` : ""}`;
       }
@@ -129,7 +129,7 @@ export class Ledger {
     const entry = this.#members.get(name);
     if (!entry || entry.taken) return;
     for (const tally of entry.tallies) {
-      tally.heldOut++;
+      tally.takenOut++;
       if (!entry.member.down) tally.out++;
     }
     entry.taken = true;
@@ -138,8 +138,8 @@ export class Ledger {
   use(): LimitUse[] {
     const members = [...this.#members.values()].map(({ member }) => member);
     const outIn = groupBy(
-      [...this.#members.values()].flatMap(({ member: { name, heldOut, down }, tallies }) =>
-        heldOut || down ? tallies.map((tally) => ({ name, tally })) : [],
+      [...this.#members.values()].flatMap(({ member: { name, takenOut, down }, tallies }) =>
+        takenOut || down ? tallies.map((tally) => ({ name, tally })) : [],
       ),
       ({ tally }) => tally,
     );
@@ -159,11 +159,11 @@ export class Ledger {
   #count(member: Member, limit: Limit, at: number): Tally | undefined {
     const group = groupOf(member, limit);
     if (group === undefined) return undefined;
-    const tally = this.#tallies.get(`${at} ${group}`) ?? { limit, group, total: 0, out: 0, heldOut: 0 };
+    const tally = this.#tallies.get(`${at} ${group}`) ?? { limit, group, total: 0, out: 0, takenOut: 0 };
     this.#tallies.set(`${at} ${group}`, tally);
     tally.total++;
-    if (member.heldOut) tally.heldOut++;
-    if (member.heldOut || member.down) tally.out++;
+    if (member.takenOut) tally.takenOut++;
+    if (member.takenOut || member.down) tally.out++;
     return tally;
   }
 }

@@ -1,6 +1,6 @@
 // Who may take a rabbit out now, and why the others wait: slots under the limits first, then places in their own
 // operation, then the drain buffer.
-import { type Applicant, Ledger, type Limit, type Member } from "./limits";
+import { type Applicant, LimitCounts, type Limit, type Member } from "./limits";
 import type { Waiting } from "@/lib/actions/progress";
 
 /** A step that wants to take its rabbit out. */
@@ -20,18 +20,18 @@ export type Claim = Applicant & {
 };
 
 /** How many of an operation's rabbits may be out at once, and how many are. */
-export type Places = { most: number; taken: number; /** What `most` is lowered for. */ awaits: string | null };
+export type AtOnce = { most: number; taken: number; /** What `most` is lowered for. */ awaits: string | null };
 
-export type Pace = {
+export type Constraints = {
   limits: Limit[];
   drainBuffer: number;
   /** How long it is until the drain buffer lets the next drain start. */
   nextDrainIn: number;
   /** By `arrival`, for the operations that have an `atOnce`. */
-  places: ReadonlyMap<number, Places>;
+  places: ReadonlyMap<number, AtOnce>;
 };
 
-export const placeWait = ({ most, awaits }: Places): Waiting => ({
+export const atOnceWait = ({ most, awaits }: AtOnce): Waiting => ({
   on: "slot",
   waitsFor: awaits ?? `its turn, as this takes out only ${most} at once`,
   expectedAt: null,
@@ -51,43 +51,53 @@ const inTurn = (a: Claim, b: Claim) =>
   a.step - b.step;
 
 /** The steps that must wait, by id. A null fleet means that who is out cannot be told, so nothing more may go. */
-export function schedule(fleet: Member[] | null, claims: Claim[], pace: Pace, now: number): Map<number, Waiting> {
-  const ledger = fleet && new Ledger(pace.limits, fleet);
+export function schedule(
+  fleet: Member[] | null,
+  claims: Claim[],
+  constraints: Constraints,
+  now: number,
+): Map<number, Waiting> {
+  const counts = fleet && new LimitCounts(constraints.limits, fleet);
   const waits = new Map<number, Waiting>();
-  const places = new Map([...pace.places].map(([arrival, own]) => [arrival, { ...own }]));
-  let { nextDrainIn } = pace;
+  const places = new Map([...constraints.places].map(([arrival, own]) => [arrival, { ...own }]));
+  let { nextDrainIn } = constraints;
 
   for (const claim of claims.toSorted(inTurn)) {
     if (!claim.override) {
-      const waitsFor = ledger ? ledger.obstacleTo(claim) : "the Nodes to be readable, to count who is out";
+      const waitsFor = counts ? counts.obstacleTo(claim) : "the Nodes to be readable, to count who is out";
       if (waitsFor !== null) waits.set(claim.step, { on: "slot", waitsFor, expectedAt: null });
     }
     const own = claim.placed ? undefined : places.get(claim.arrival);
-    if (own && own.taken >= own.most && !waits.has(claim.step)) waits.set(claim.step, placeWait(own));
+    if (own && own.taken >= own.most && !waits.has(claim.step)) waits.set(claim.step, atOnceWait(own));
     if (waits.has(claim.step) && !claim.sent) continue;
     if (own) own.taken++;
-    ledger?.take(claim.rabbit);
+    counts?.take(claim.rabbit);
     if (!claim.startsDrain || (claim.override && !claim.sent)) continue;
     if (nextDrainIn > 0 && !claim.override && !waits.has(claim.step))
       waits.set(claim.step, bufferWait(now + nextDrainIn));
-    nextDrainIn += pace.drainBuffer;
+    nextDrainIn += constraints.drainBuffer;
   }
   return waits;
 }
 
 /** The busy steps whose places would let an idle rabbit of their own roll go. `waits` is what `schedule` said. */
-export function whoMakesRoom(fleet: Member[], claims: Claim[], pace: Pace, waits: Map<number, Waiting>): Claim[] {
+export function whoMakesRoom(
+  fleet: Member[],
+  claims: Claim[],
+  constraints: Constraints,
+  waits: Map<number, Waiting>,
+): Claim[] {
   const busy = claims.filter(({ canMakeRoom }) => canMakeRoom);
   const heldUp = claims.filter(({ idle, step }) => idle && waits.get(step)?.on === "slot");
   if (busy.length === 0 || heldUp.length === 0) return [];
 
   const names = new Set(busy.map(({ rabbit }) => rabbit));
-  const freed = ([arrival, own]: [number, Places]) =>
+  const freed = ([arrival, own]: [number, AtOnce]) =>
     [arrival, { ...own, taken: own.taken - busy.filter((claim) => claim.arrival === arrival).length }] as const;
   const ifAllWereBack = schedule(
-    fleet.map((member) => (names.has(member.name) ? { ...member, heldOut: false, down: false } : member)),
+    fleet.map((member) => (names.has(member.name) ? { ...member, takenOut: false, down: false } : member)),
     claims.map((claim) => (claim.canMakeRoom ? { ...claim, placed: false, knownOut: false } : claim)),
-    { ...pace, places: new Map([...pace.places].map(freed)) },
+    { ...constraints, places: new Map([...constraints.places].map(freed)) },
     0,
   );
   const helped = new Set(heldUp.filter(({ step }) => !ifAllWereBack.has(step)).map(({ arrival }) => arrival));

@@ -9,7 +9,7 @@ import { Api } from "@/lib/cluster/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
 import type { Connection } from "@/lib/cluster/kubeconfig";
 import { systemChance, systemClock } from "@/lib/common/clock";
-import { Engine } from "@/lib/engine/engine";
+import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
 import { type Backstory, keepHistory } from "@/lib/history/keep-history";
@@ -65,17 +65,17 @@ export async function startRuntime({ settings, connection, database, log, token,
   logEntries(services);
   logConnection(services);
   const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, record, log) : null;
-  const engine = new Engine(services);
+  const maintenance = new Maintenance(services);
   const feed = new Feed(services);
   const stopHistory = keepHistory(services, feed, backstory);
   const access = createAccess({ settings, api, cache, permissions }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
-  const parts: Parts = { services, engine, access, feed, peers, jobReads };
+  const parts: Parts = { services, maintenance, access, feed, peers, jobReads };
   const metrics = createMetrics(services, feed);
   const { webhookUrl } = settings;
   if (webhookUrl) startNews(services, feed, (lines) => postToWebhook(webhookUrl, services, lines));
-  engine.start();
+  maintenance.start();
 
   return {
     parts,
@@ -105,7 +105,7 @@ export async function startRuntime({ settings, connection, database, log, token,
       feed.stop();
       peers.stop();
       stopNaming?.();
-      await engine.stop();
+      await maintenance.stop();
     },
   };
 }

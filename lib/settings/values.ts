@@ -1,7 +1,7 @@
 // How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
 import type { ApprovalRule } from "@/lib/planning/approval";
 import { type Limit, parseLimit } from "@/lib/scheduling/limits";
-import { matchesHealthyNode, type Rule, ruleText, STATUSES } from "@/lib/actions/rules";
+import { matchesHealthyNode, type Rule, ruleText, STATUSES } from "@/lib/model/rabbits/node-rules";
 
 export const text = (value: string) => value;
 

@@ -202,7 +202,7 @@ export const context = (known: Partial<Known> = {}, policy = POLICY): Context =>
     draining: false,
     returning: false,
     inHand: false,
-    settled: true,
+    confirmedSafe: true,
     rebooted: false,
     softwareMissingSince: null,
     ...known,

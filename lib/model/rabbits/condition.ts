@@ -26,7 +26,7 @@ export type Known = {
   /** A roll has begun on it. */
   rolling?: boolean;
   /** A fresh read, a settle time after its status left Ready, has found nothing against a power-off. */
-  settled: boolean;
+  confirmedSafe: boolean;
   /** It has booted since it was taken out. */
   rebooted: boolean;
   /** Since when, by the time of day, it has read Ready without one of NNF's pods. */
@@ -37,7 +37,7 @@ export type Known = {
 export const isWithheld = ({ disabled, drained }: RabbitWith<never>) => disabled || drained;
 
 /** Someone chose to take it out. */
-export const isHeldOut = (rabbit: RabbitWith<never>) => isWithheld(rabbit) || Boolean(rabbit.node?.cordoned);
+export const isTakenOut = (rabbit: RabbitWith<never>) => isWithheld(rabbit) || Boolean(rabbit.node?.cordoned);
 
 export type Context = { policy: DrainPolicy; known: Known; now: number; stories?: Stories; jobNotes?: JobNotes };
 

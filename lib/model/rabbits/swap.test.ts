@@ -66,7 +66,7 @@ test.each<[string, Scene, DrainPolicy?]>([
   expect([nextStep, ...swap.map(({ label }) => label)].join()).not.toContain("Safe");
 });
 
-test.each<Partial<Known>>([{ settled: false }, { returning: true }])("nor with %j", (known) => {
+test.each<Partial<Known>>([{ confirmedSafe: false }, { returning: true }])("nor with %j", (known) => {
   expect(detailOf(DRAINED, POLICY, known)).toMatchObject({
     powerOff: null,
     nextStep: expect.not.stringContaining("Safe"),

@@ -29,7 +29,7 @@ export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy:
 }
 
 export const isSafeToPowerOff = (rabbit: Rabbit, { policy, known }: Context) =>
-  known.settled && !known.returning && looksSafeToPowerOff(rabbit, policy);
+  known.confirmedSafe && !known.returning && looksSafeToPowerOff(rabbit, policy);
 
 /** The only way to say it: a file system that goes down with the rabbit is always named. */
 export function powerOffVerdict(rabbit: Rabbit): string {

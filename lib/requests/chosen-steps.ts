@@ -8,9 +8,9 @@ import { listed } from "@/lib/common/words";
 import type { Step } from "@/lib/operations/operation";
 import { requireSteps } from "@/lib/operations/views";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import type { Engine } from "./engine";
+import type { Desk } from "./desk";
 import type { Refused } from "./refusals";
-import type { Services } from "./services";
+import type { Services } from "@/lib/engine/services";
 
 type Act = Pick<Refused, "action" | "rabbit" | "operation">;
 
@@ -23,7 +23,7 @@ export const actOn = (action: string, { rabbit, operation }: Step): Act => ({
 });
 
 export async function authorize(
-  { services, refusals }: Engine,
+  { services, refusals }: Desk,
   caller: Caller,
   needs: Permission[],
   acts: Act[],

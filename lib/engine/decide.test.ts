@@ -16,17 +16,17 @@ import {
   workflow,
 } from "@/lib/model/rabbits/builders.test-support";
 import { STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
-import type { Action, RollProgress } from "./situation";
-import { type Change, isMade, writeFor } from "./changes";
+import type { Action, RollProgress } from "@/lib/actions/situation";
+import { type Change, isMade, writeFor } from "@/lib/actions/changes";
 import { decide, type StepSituation } from "./decide";
-import { info, warning } from "./findings";
+import { info, warning } from "@/lib/actions/findings";
 import { outcomeShownBy } from "./write-outcome";
-import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
+import { applyWrite, changeNode, type Given, situation } from "@/lib/actions/requests.test-support";
 
 const AUTHOR = { by: "admin", reason: "bad drive", operation: "1", now: new Date(NOW) };
 const SETTLED = { quietFor: 10_000 };
 const SAW_OUTAGE = { shown: [info("ends-outage", "", ["unknown"])] };
-const SLOT = { notItsTurn: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
+const SLOT = { heldUp: { on: "slot", waitsFor: "a slot", expectedAt: null } } as const;
 
 /** `run` makes the step's writes until it stands still, and tells what it did. */
 function start(action: Action, given: Given = {}) {
@@ -209,7 +209,7 @@ function startRoll(foundDrained: boolean) {
   }
   function finish() {
     for (const { key } of NNF_PODS) index.remove("pods", key);
-    expect(run({ ...SETTLED, settled: true })).toBe("(work)");
+    expect(run({ ...SETTLED, confirmedSafe: true })).toBe("(work)");
     roll = { ...roll, workedAt: ago(0) };
     return run({ shown: null });
   }

@@ -24,13 +24,13 @@ import {
 import type { Request, Situation } from "@/lib/actions/situation";
 import { utc, waitForTime } from "@/lib/scheduling/timing";
 import type { Step } from "@/lib/operations/operation";
-import { isDormant } from "@/lib/operations/stage-of-step";
+import { isOnlyPlanned } from "@/lib/operations/step-progress";
 import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { claimOf, isLimited, type Line, takesTurns } from "./line";
-import { placesAmong } from "./places";
-import { named, renewsReason, replacedBy, replacing } from "./replacing";
-import type { Services } from "./services";
+import { claimOf, isLimited, type WaitingList, mayHaveToWait } from "@/lib/engine/waiting-list";
+import { atOnceAmong } from "@/lib/engine/at-once";
+import { named, renewsReason, replacedBy, replacing } from "@/lib/engine/replacing";
+import type { Services } from "@/lib/engine/services";
 
 export const PLAN_LASTS = 15 * 60_000;
 const MOST_PEOPLE_WITH_PLANS = 200;
@@ -57,7 +57,7 @@ export class Planner {
 
   constructor(
     private readonly services: Services,
-    private readonly line: Line,
+    private readonly waitingList: WaitingList,
   ) {
     this.#kept = new LRUCache({ max: MOST_PEOPLE_WITH_PLANS, ...expiringAfter(PLAN_LASTS, services.clock) });
   }
@@ -119,7 +119,7 @@ export class Planner {
     denials: Map<string, Finding>,
     own?: string,
   ): Plan {
-    const { services, line } = this;
+    const { services, waitingList } = this;
     const { settings: policy, cache, operations, clock, chance } = services;
     const now = clock.now();
     const later = waitForTime(request, now);
@@ -138,12 +138,14 @@ export class Planner {
         quietFor: null,
         renewsReason: renewsReason(replaced),
       };
-      const dormant = operations.unfinishedOn(name).filter((step) => isDormant(step) && step.operation.id !== own);
+      const onlyPlanned = operations
+        .unfinishedOn(name)
+        .filter((step) => isOnlyPlanned(step) && step.operation.id !== own);
       const others = present([
         denials.get(name),
         request.override && OVERRIDE,
         ...replaced.map(replacing),
-        ...dormant.map(plannedToo),
+        ...onlyPlanned.map(plannedToo),
       ]);
       const step = planStep(situation, others);
       const looksAgain = later?.on === "start" && step.verdict === "nothing" && request.action !== "roll";
@@ -156,10 +158,10 @@ export class Planner {
       situation && acts(step) ? { step, situation, at } : [],
     );
     const claims =
-      later || !takesTurns(services, request)
+      later || !mayHaveToWait(services, request)
         ? []
         : [
-            ...line.claims().filter(({ step }) => !replacedSteps.has(step)),
+            ...waitingList.claims().filter(({ step }) => !replacedSteps.has(step)),
             ...acting.map(({ step, situation, at }) =>
               claimOf(services, situation, {
                 step: idAt(at),
@@ -171,10 +173,10 @@ export class Planner {
               }),
             ),
           ];
-    const waits = line.schedule(
+    const waits = waitingList.schedule(
       () => cache.rabbits(),
       claims,
-      new Map([[idAt(0), placesAmong(services, request, [])]]),
+      new Map([[idAt(0), atOnceAmong(services, request, [])]]),
     );
     const batch = acting.map(({ step, situation }) => ({ rabbit: situation.rabbit, stages: step.stages }));
     const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);

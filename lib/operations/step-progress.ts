@@ -1,6 +1,6 @@
 // How far a step has got.
 import { returnsToFlux } from "@/lib/actions/actions";
-import { isClerical } from "@/lib/actions/changes";
+import { isBookkeeping } from "@/lib/actions/changes";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "./operation";
 
@@ -8,19 +8,19 @@ export const PHASES = ["queued", "going-out", "at-work", "checking", "ended"] as
 
 /** A roll that has given its busy rabbit back, to make room for an idle one, starts afresh with it. */
 export function hasBegun({ made, roll, operation }: Step): boolean {
-  const last = made.findLast((change) => !isClerical(change) && !(change.kind === "enable" && change.unsure));
-  if (operation.request.action !== "roll") return made.some((change) => !isClerical(change));
+  const last = made.findLast((change) => !isBookkeeping(change) && !(change.kind === "enable" && change.unsure));
+  if (operation.request.action !== "roll") return made.some((change) => !isBookkeeping(change));
   return roll?.workFrom !== undefined || (last !== undefined && last.kind !== "enable");
 }
 
 /** Its first write may be on its way. */
 export const mayHaveBegun = (step: Step) =>
-  hasBegun(step) || (step.pending !== null && !isClerical(step.pending.change));
+  hasBegun(step) || (step.pending !== null && !isBookkeeping(step.pending.change));
 
 const WAITS_ON_ITS_RABBIT = ["jobs", "settle", "status", "software", "budget"];
 
 /** A planned step that is not at work on its rabbit yet. Everyday requests, other tools and rules go on without it. */
-export function isDormant(step: Step): boolean {
+export function isOnlyPlanned(step: Step): boolean {
   const { planned, action } = step.operation.request;
   if (!planned || mayHaveBegun(step)) return false;
   return action === "roll" || !WAITS_ON_ITS_RABBIT.includes(step.waiting?.on ?? "");

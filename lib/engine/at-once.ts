@@ -1,11 +1,11 @@
 // An operation's own limit, `atOnce`. It is counted from Warren's steps, so it needs neither a read nor the Lease.
 import { listed } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/actions/progress";
-import type { Places } from "@/lib/scheduling/schedule";
+import type { AtOnce } from "@/lib/scheduling/schedule";
 import type { Request } from "@/lib/actions/situation";
 import type { Step } from "@/lib/operations/operation";
-import { mayHaveBegun } from "@/lib/operations/stage-of-step";
-import { isHeldOut } from "@/lib/model/rabbits/condition";
+import { mayHaveBegun } from "@/lib/operations/step-progress";
+import { isTakenOut } from "@/lib/model/rabbits/condition";
 import type { Services } from "./services";
 
 /** A rabbit that failed its roll gives its place up, or the roll could never be resumed. The site's limits still count it. */
@@ -14,10 +14,10 @@ function holdsPlace({ cache, memories }: Services, step: Step): boolean {
   if (isUnfinished(step) || step.pending) return true;
   if (step.operation.request.action === "roll") return false;
   const rabbit = cache.rabbit(step.rabbit);
-  return memories.unwatchedWriteAt(step.rabbit) !== null || (rabbit !== null && isHeldOut(rabbit));
+  return memories.unwatchedWriteAt(step.rabbit) !== null || (rabbit !== null && isTakenOut(rabbit));
 }
 
-export function placesAmong(services: Services, request: Request, steps: Step[]): Places {
+export function atOnceAmong(services: Services, request: Request, steps: Step[]): AtOnce {
   const { atOnce = Infinity, firstWave = 0, stopAfter = 1 } = request;
   const taken = steps.filter((step) => holdsPlace(services, step)).length;
   // Quick work would take the roll through many more rabbits while one is given time to show its firmware.

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { Caller } from "@/lib/access/caller";
 import type { NewEntry } from "@/lib/audit/entry";
 import { expiringAfter } from "@/lib/common/clock";
-import type { Services } from "./services";
+import type { Services } from "@/lib/engine/services";
 
 export type Refused = Pick<NewEntry, "action" | "rabbit" | "operation" | "reason"> & { message: string };
 

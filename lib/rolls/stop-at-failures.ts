@@ -2,7 +2,7 @@ import { isoTime } from "@/lib/common/clock";
 import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
-import type { Services } from "./services";
+import type { Services } from "@/lib/engine/services";
 
 const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.failure !== undefined;
 

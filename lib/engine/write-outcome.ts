@@ -2,7 +2,7 @@
 import { isWarren } from "@/lib/model/outages/notes";
 import type { Writer } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
-import { type Author, type Change, isMade, targetOf } from "./changes";
+import { type Author, type Change, isMade, targetOf } from "@/lib/actions/changes";
 
 export type WriteOutcome = "applied" | "not-applied" | "unknown";
 

@@ -1,11 +1,11 @@
-import type { Change } from "./changes";
-import type { Finding } from "./findings";
-import type { Waiting } from "./progress";
-import type { RollProgress } from "./situation";
+import type { Change } from "@/lib/actions/changes";
+import type { Finding } from "@/lib/actions/findings";
+import type { Waiting } from "@/lib/actions/progress";
+import type { RollProgress } from "@/lib/actions/situation";
 
 export type Decision =
   /** `thenWaits` is the wait that follows the write, which a read from before it cannot show to be over. */
-  | { next: "write"; change: Change; thenWaits: Waiting | null; takesTurn: boolean }
+  | { next: "write"; change: Change; thenWaits: Waiting | null; needsPermit: boolean }
   /** Without `lookAgainIn`, only a change can end the wait. */
   | { next: "wait"; waiting: Waiting; lookAgainIn?: number }
   | { next: "ask"; findings: Finding[] }

@@ -1,7 +1,5 @@
-// What people can do about the steps under way: cancel, answer, and pause the rules.
+// What people can do about the steps under way: cancel and answer.
 import type { Caller } from "@/lib/access/caller";
-import { TO_PAUSE_RULES } from "@/lib/access/needs";
-import { isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
@@ -9,18 +7,18 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { questionsOf } from "@/lib/operations/views";
 import { actOn, authorize, chosenSteps, entryFor, neededFor } from "./chosen-steps";
-import type { Engine } from "./engine";
+import type { Desk } from "./desk";
 
 export type Answer = { acknowledge: string[]; targets?: string; questions: string[] };
 
 /** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
-export async function cancel(engine: Engine, caller: Caller, id: string, targets?: string): Promise<void> {
-  const { services } = engine;
+export async function cancel(desk: Desk, caller: Caller, id: string, targets?: string): Promise<void> {
+  const { services } = desk;
   const { operations, database, record } = services;
   const steps = chosenSteps(services, id, targets).filter(isUnfinished);
   const others = steps.filter(({ operation }) => operation.caller?.name !== caller.name);
   await authorize(
-    engine,
+    desk,
     caller,
     neededFor(services, others),
     steps.map((step) => actOn("cancel", step)),
@@ -48,8 +46,8 @@ function refuseIfChanged(steps: Step[], { questions: shown }: Answer): void {
   );
 }
 
-export async function answer(engine: Engine, caller: Caller, id: string, given: Answer): Promise<void> {
-  const { services } = engine;
+export async function answer(desk: Desk, caller: Caller, id: string, given: Answer): Promise<void> {
+  const { services } = desk;
   const { operations, database, record } = services;
   const steps = chosenSteps(services, id, given.targets).filter(({ state }) => state === "needs-answer");
   if (steps.length === 0) throw new Refusal(409, "no-question", "Nothing there needs an answer.");
@@ -66,7 +64,7 @@ export async function answer(engine: Engine, caller: Caller, id: string, given: 
   if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
 
   await authorize(
-    engine,
+    desk,
     caller,
     neededFor(services, steps),
     steps.map((step) => actOn("answer", step)),
@@ -81,19 +79,4 @@ export async function answer(engine: Engine, caller: Caller, id: string, given: 
       record.add({ ...entryFor(caller, actOn("answer", step)), outcome: "done", accepted });
     }
   });
-}
-
-export async function setRules(engine: Engine, caller: Caller, wanted: "pause" | "resume"): Promise<void> {
-  const { database, record, paused, settings, clock } = engine.services;
-  if (settings.onCondition.length === 0) throw new Refusal(409, "no-rules", "Warren runs without --on-condition.");
-  const act = { action: `${wanted}-rules`, rabbit: "" };
-  await authorize(engine, caller, caller.subject ? [TO_PAUSE_RULES] : [], [act]);
-  if ((paused.get("rules") !== undefined) === (wanted === "pause")) return;
-  database.transaction(() => {
-    if (wanted === "pause") paused.set("rules", { by: caller.name, since: isoTime(clock.now()) });
-    else paused.delete("rules");
-    record.add({ ...entryFor(caller, act), outcome: "done" });
-  });
-  engine.wakeAll();
-  engine.rules.wake();
 }

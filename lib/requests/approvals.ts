@@ -9,9 +9,9 @@ import { isUnfinished } from "@/lib/actions/progress";
 import { awaitsApproval, type Step } from "@/lib/operations/operation";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { recordOverrides } from "./confirm";
-import type { Engine } from "./engine";
+import type { Desk } from "./desk";
 import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "./chosen-steps";
-import type { Services } from "./services";
+import type { Services } from "@/lib/engine/services";
 
 export type Approval = { planId?: string; acknowledge?: string[] };
 
@@ -23,7 +23,7 @@ function waitingSteps(services: Services, id: string): [Step, ...Step[]] {
 }
 
 /** The plan for the steps that are left. It can be named in an approval, and cannot be confirmed. */
-export async function review({ services, planner }: Engine, caller: Caller, id: string): Promise<Plan> {
+export async function review({ services, planner }: Desk, caller: Caller, id: string): Promise<Plan> {
   const steps = waitingSteps(services, id);
   const [{ operation }, names] = [steps[0], steps.map(({ rabbit }) => rabbit)];
   const denials = await planner.denials(caller, operation.request, names, services.permissions.recent(caller));
@@ -31,8 +31,8 @@ export async function review({ services, planner }: Engine, caller: Caller, id: 
   return planner.keep(caller, { plan, request: operation.request, reviews: id });
 }
 
-async function asSecondPerson(engine: Engine, caller: Caller, id: string, action: "approve" | "reject") {
-  const { services, refusals } = engine;
+async function asSecondPerson(desk: Desk, caller: Caller, id: string, action: "approve" | "reject") {
+  const { services, refusals } = desk;
   const steps = waitingSteps(services, id);
   const acts = steps.map((step) => actOn(action, step));
   if (action === "approve" && steps[0].operation.request.actor === caller.name) {
@@ -43,15 +43,15 @@ async function asSecondPerson(engine: Engine, caller: Caller, id: string, action
     );
     throw new Refusal(403, "own-request", message);
   }
-  await authorize(engine, caller, neededToMake(services, caller, steps), acts);
+  await authorize(desk, caller, neededToMake(services, caller, steps), acts);
   return waitingSteps(services, id);
 }
 
 /** What the review showed counts as seen. Anything else that the requester did not accept asks, as at any start. */
-export async function approve(engine: Engine, caller: Caller, id: string, given: Approval): Promise<void> {
-  const { services, planner } = engine;
+export async function approve(desk: Desk, caller: Caller, id: string, given: Approval): Promise<void> {
+  const { services, planner } = desk;
   const { operations, database, record, clock } = services;
-  const steps = await asSecondPerson(engine, caller, id, "approve");
+  const steps = await asSecondPerson(desk, caller, id, "approve");
   const kept = given.planId === undefined ? undefined : planner.find(given.planId, caller);
   if (given.planId !== undefined && kept?.reviews !== id) {
     throw new Refusal(409, "plan-expired", "That plan is unknown or too old. Nothing was approved. Look at it again.");
@@ -79,11 +79,11 @@ export async function approve(engine: Engine, caller: Caller, id: string, given:
   });
 }
 
-export async function reject(engine: Engine, caller: Caller, id: string, given: string): Promise<void> {
-  const { operations, database, record } = engine.services;
+export async function reject(desk: Desk, caller: Caller, id: string, given: string): Promise<void> {
+  const { operations, database, record } = desk.services;
   const reason = tidyText(given.toWellFormed());
   if (isBlank(reason)) throw new Refusal(400, "reason-required", "Give a reason.");
-  const steps = await asSecondPerson(engine, caller, id, "reject");
+  const steps = await asSecondPerson(desk, caller, id, "reject");
   const { action, actor } = steps[0].operation.request;
   database.transaction(() => {
     for (const step of steps) {

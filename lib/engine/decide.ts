@@ -3,16 +3,16 @@ import { listed } from "@/lib/common/words";
 import type { Condition } from "@/lib/model/objects/objects";
 import { missingSoftware, taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { explainTaint, taintText } from "@/lib/model/pods/taints";
-import { guardsRaised, remainingStages, takesOut } from "./actions";
-import { keptOutBy } from "./advice";
-import { changeKey } from "./changes";
+import { guardsRaised, remainingStages, takesOut } from "@/lib/actions/actions";
+import { keptOutBy } from "@/lib/actions/advice";
+import { changeKey } from "@/lib/actions/changes";
 import { type Decision, end, waitFor } from "./decision";
-import { type Finding, isWarning, unseen } from "./findings";
-import type { Waiting } from "./progress";
-import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "./roll-moves";
-import { stillApplies } from "./rules";
-import { isWait, type Stage, type Wait, will } from "./situation";
-import { settleLeft } from "./stages";
+import { type Finding, isWarning, unseen } from "@/lib/actions/findings";
+import type { Waiting } from "@/lib/actions/progress";
+import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "@/lib/actions/roll-moves";
+import { stillApplies } from "@/lib/model/rabbits/node-rules";
+import { isWait, type Stage, type Wait, will } from "@/lib/actions/situation";
+import { settleLeft } from "@/lib/actions/stages";
 
 export type StepSituation = RollSituation & {
   /** What the requester was shown or has answered. Null in `shown` is a step from before anything but warnings was kept. */
@@ -23,7 +23,7 @@ export type StepSituation = RollSituation & {
   /** For a rule's step, the condition that set it off. */
   occurrence: Condition | null;
   /** Why the scheduler does not let it write. */
-  notItsTurn: Waiting | undefined;
+  heldUp: Waiting | undefined;
   rulesPaused: boolean;
   /** For a planned step that is about to begin: a finding for each unfinished step that it contradicts. */
   rivals: Finding[];
@@ -69,7 +69,7 @@ function questions({ request, accepted, shown }: StepSituation, head: Stage, fin
 }
 
 export function decide(situation: StepSituation): Decision {
-  const { rabbit, request, occurrence, notItsTurn, refused } = situation;
+  const { rabbit, request, occurrence, heldUp, refused } = situation;
   if (rabbit.storage.uid !== situation.storageUid) {
     return end("cancelled", "Its Storage was deleted, or deleted and created again.");
   }
@@ -98,7 +98,7 @@ export function decide(situation: StepSituation): Decision {
   if (obstacle) return end(obstacle.guard.kind === "cancels" ? "cancelled" : "failed", obstacle.finding.message);
 
   const comesBack = Boolean(roll?.workedAt ?? roll?.failure) || will([head], "enable");
-  const takesTurn = takesOut(request.action) && !backsOut(stages) && !comesBack;
+  const needsPermit = takesOut(request.action) && !backsOut(stages) && !comesBack;
   if (!backsOut(stages)) {
     if (request.source === "rule" && situation.rulesPaused) return waitFor("paused", "the rules to be resumed");
     const open = questions(
@@ -109,7 +109,7 @@ export function decide(situation: StepSituation): Decision {
     if (open.length > 0) return { next: "ask", findings: open };
     // A rabbit that is out already needs no write before the work, but still a place in its roll.
     const needsTurn = !isWait(head) || (head.wait === "safe" && !roll?.workFrom);
-    if (needsTurn && notItsTurn && !comesBack) return { next: "wait", waiting: notItsTurn };
+    if (needsTurn && heldUp && !comesBack) return { next: "wait", waiting: heldUp };
   }
 
   if (isWait(head)) {
@@ -124,7 +124,8 @@ export function decide(situation: StepSituation): Decision {
   if (!change || isWait(change)) {
     return waitFor("budget", `a disruption budget. ${[...refused.values()].join(" ")}`, ASK_BUDGET_AGAIN_AFTER);
   }
-  const then = following && isWait(following) && waitAt(following, { ...situation, quietFor: null, settled: false });
+  const then =
+    following && isWait(following) && waitAt(following, { ...situation, quietFor: null, confirmedSafe: false });
   const thenWaits = then && then.next === "wait" ? then.waiting : null;
-  return { next: "write", change, thenWaits, takesTurn: takesTurn && !("pod" in change) };
+  return { next: "write", change, thenWaits, needsPermit: needsPermit && !("pod" in change) };
 }

@@ -4,15 +4,15 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import { remainingStages, returnsToFlux } from "@/lib/actions/actions";
 import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import { isUnfinished } from "@/lib/actions/progress";
-import { conditionMet, matches, type Rule, ruleText } from "@/lib/actions/rules";
+import { conditionMet, matches, type Rule, ruleText } from "@/lib/model/rabbits/node-rules";
 import { ACTIONS, type Request } from "@/lib/actions/situation";
-import { isDormant } from "@/lib/operations/stage-of-step";
+import { isOnlyPlanned } from "@/lib/operations/step-progress";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Condition } from "@/lib/model/objects/objects";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { StoredMap } from "@/lib/store/stored-map";
-import type { Planner } from "./planner";
-import type { Services } from "./services";
+import type { Planner } from "@/lib/requests/planner";
+import type { Services } from "@/lib/engine/services";
 
 /** A storm of conditions makes one operation. */
 const LOOK_AT_MOST_EVERY = 500;
@@ -53,7 +53,7 @@ export class RuleRunner {
     if (settings.onCondition.length === 0) return;
     cache.on("object", () => this.wake());
     cache.on("status", () => this.wake());
-    operations.on("step", (step) => (isUnfinished(step) && !isDormant(step)) || this.wake());
+    operations.on("step", (step) => (isUnfinished(step) && !isOnlyPlanned(step)) || this.wake());
     record.on("entry", ({ action, outcome, rabbit }, before) => {
       const isPutBack =
         before === null && outcome !== "refused" && ACTIONS.some((known) => known === action && returnsToFlux(known));

@@ -1,6 +1,6 @@
 import { duration } from "@/lib/common/words";
 import { type Condition, isBadCondition } from "@/lib/model/objects/objects";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { Rabbit } from "./rabbit";
 
 /** A negated rule matches every status but its own. `lastsFor` is in milliseconds. */
 export type Rule = { type: string; negated: boolean; status: string; lastsFor: number };

@@ -13,16 +13,16 @@ import { acts, changeSince, type Plan, type PlanStep } from "@/lib/planning/plan
 import type { Request } from "@/lib/actions/situation";
 import type { Operation } from "@/lib/operations/operation";
 import type { NewStep } from "@/lib/operations/operation-store";
-import { isDormant } from "@/lib/operations/stage-of-step";
+import { isOnlyPlanned } from "@/lib/operations/step-progress";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import type { Engine } from "./engine";
-import type { Read } from "./memories";
-import { gateOfOperation } from "./gates";
+import type { Desk } from "./desk";
+import type { Read } from "@/lib/engine/memories";
+import { gateOfOperation } from "@/lib/engine/gates";
 import { PLAN_LASTS } from "./planner";
-import { cancelFor, named, reasonsShown, renewsReason, replacedBy } from "./replacing";
-import type { Services } from "./services";
-import { rabbitIn, readFresh } from "./situation-of";
+import { cancelFor, named, reasonsShown, renewsReason, replacedBy } from "@/lib/engine/replacing";
+import type { Services } from "@/lib/engine/services";
+import { rabbitIn, readFresh } from "@/lib/engine/situation-of";
 
 export type Confirmation = {
   planId: string;
@@ -41,10 +41,10 @@ const STATUS_IGNORED = warning("status-ignored", "It does not wait for NNF to te
 const tidyReason = (reason: string) => (isBlank(reason) ? null : tidyText(reason.toWellFormed(), Infinity) || null);
 
 /** Resolves to the operation's id, and to the same one again for a repeated request. */
-export async function confirm(engine: Engine, caller: Caller, given: Confirmation): Promise<string> {
-  const earlier = confirmedEarlier(engine.services, caller, given.planId);
+export async function confirm(desk: Desk, caller: Caller, given: Confirmation): Promise<string> {
+  const earlier = confirmedEarlier(desk.services, caller, given.planId);
   if (earlier) return earlier;
-  const kept = engine.planner.find(given.planId, caller);
+  const kept = desk.planner.find(given.planId, caller);
   if (!kept || kept.reviews) {
     const message = `That plan is unknown, or older than ${duration(PLAN_LASTS)}. Nothing was changed. Preview it again.`;
     throw new Refusal(409, "plan-expired", message);
@@ -54,9 +54,9 @@ export async function confirm(engine: Engine, caller: Caller, given: Confirmatio
   try {
     refuseIfAllBlocked(attempt.shown);
     refuseIfIncomplete(attempt);
-    return await checkAndStart(engine, attempt);
+    return await checkAndStart(desk, attempt);
   } catch (error) {
-    if (isRefusal(error)) recordRefusal(engine, attempt, error);
+    if (isRefusal(error)) recordRefusal(desk, attempt, error);
     throw error;
   }
 }
@@ -114,8 +114,8 @@ function asRead(services: Services, reads: Map<string, Read>) {
   };
 }
 
-async function checkAndStart(engine: Engine, attempt: Attempt): Promise<string> {
-  const { services, planner } = engine;
+async function checkAndStart(desk: Desk, attempt: Attempt): Promise<string> {
+  const { services, planner } = desk;
   const { caller, request, shown, given } = attempt;
   const names = shown.rabbits.map(({ name }) => name);
   const [denials, reads] = await Promise.all([
@@ -192,7 +192,7 @@ function draftOf(
         .unfinishedOn(name)
         .filter(
           (step) =>
-            isDormant(step) &&
+            isOnlyPlanned(step) &&
             shown.findings.some(({ code, message }) => code === "planned" && message.includes(named(step))),
         )
     : [];
@@ -256,13 +256,13 @@ function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<str
   // A step that has its rabbit to itself starts on the read that confirmed it.
   for (const { id, rabbit } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
     const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
-    const alone = operations.activeOn(rabbit).length === 1 && !memory.carried;
-    if (alone && !isOutdated(services, rabbit, read)) memory.carried = { step: id, read };
+    const alone = operations.activeOn(rabbit).length === 1 && !memory.handedOver;
+    if (alone && !isOutdated(services, rabbit, read)) memory.handedOver = { step: id, read };
   }
   return operation.id;
 }
 
-function recordRefusal({ services, refusals }: Engine, { caller, shown, reason }: Attempt, { message }: Refusal): void {
+function recordRefusal({ services, refusals }: Desk, { caller, shown, reason }: Attempt, { message }: Refusal): void {
   const real = shown.rabbits.filter(({ name }) => services.cache.rabbit(name));
   refusals.record(
     caller,

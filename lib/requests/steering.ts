@@ -4,25 +4,25 @@ import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
-import { phaseOf } from "@/lib/operations/stage-of-step";
+import { phaseOf } from "@/lib/operations/step-progress";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import type { Engine } from "./engine";
-import type { Services } from "./services";
+import type { Desk } from "./desk";
+import type { Services } from "@/lib/engine/services";
 import { actOn, authorize, chosenSteps, entryFor, neededFor, neededToMake } from "./chosen-steps";
 
 export type Report = { targets: string; outcome: "started" | "done" | "failed"; message?: string; again?: boolean };
 
 /** Anyone may pause their own request, as they may cancel it. Resuming always takes the right to make it. */
-export async function setPaused(engine: Engine, caller: Caller, id: string, wanted: "pause" | "resume"): Promise<void> {
-  const { services } = engine;
+export async function setPaused(desk: Desk, caller: Caller, id: string, wanted: "pause" | "resume"): Promise<void> {
+  const { services } = desk;
   const { operations, database, record, clock } = services;
   const unfinished = () => chosenSteps(services, id).filter(isUnfinished);
   const act = { action: wanted, rabbit: "", operation: id };
   const steps = unfinished();
   const others = steps.filter(({ operation }) => operation.caller?.name !== caller.name);
   await authorize(
-    engine,
+    desk,
     caller,
     wanted === "pause" ? neededFor(services, others) : neededToMake(services, caller, steps),
     [act],
@@ -81,13 +81,13 @@ function noteStart(
 }
 
 /** A script may send its report again, when it has had no reply. */
-export async function reportWork(engine: Engine, caller: Caller, id: string, report: Report): Promise<void> {
-  const { services } = engine;
+export async function reportWork(desk: Desk, caller: Caller, id: string, report: Report): Promise<void> {
+  const { services } = desk;
   const { operations, database, record, clock } = services;
   const { outcome } = report;
   const chosen = () => chosenSteps(services, id, report.targets);
   await authorize(
-    engine,
+    desk,
     caller,
     neededFor(services, chosen()),
     chosen().map((step) => actOn("work", step)),

@@ -2,20 +2,27 @@
 // which ones to wake. It can hold a step back, but under a limit only a fresh count lets one go: see admission.ts.
 import { WorkQueue } from "@/lib/common/work-queue";
 import { remainingStages, takesOut } from "@/lib/actions/actions";
-import { isClerical, isWaitingMark } from "@/lib/actions/changes";
+import { isBookkeeping, isWaitingMark } from "@/lib/actions/changes";
 import { type Member, toMember } from "@/lib/scheduling/limits";
 import { isSameWait, type Waiting } from "@/lib/actions/progress";
 import { staysDrained } from "@/lib/actions/roll-stages";
-import { bufferWait, type Claim, type Pace, placeWait, schedule, whoMakesRoom } from "@/lib/scheduling/schedule";
+import {
+  bufferWait,
+  type Claim,
+  type Constraints,
+  atOnceWait,
+  schedule,
+  whoMakesRoom,
+} from "@/lib/scheduling/schedule";
 import type { Request, Situation } from "@/lib/actions/situation";
 import { startsDrain } from "@/lib/actions/stages";
 import type { Step } from "@/lib/operations/operation";
-import { hasBegun, mayHaveBegun } from "@/lib/operations/stage-of-step";
+import { hasBegun, mayHaveBegun } from "@/lib/operations/step-progress";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { StoredMap } from "@/lib/store/stored-map";
 import { gateOf } from "./gates";
-import { placesAmong } from "./places";
+import { atOnceAmong } from "./at-once";
 import type { Services } from "./services";
 import { situationOf } from "./situation-of";
 
@@ -30,7 +37,7 @@ const MAKE_ROOM_AT_MOST_EVERY = 5000;
 export const isLimited = ({ settings: { limits, drainBuffer } }: Services, action: Request["action"]) =>
   takesOut(action) && (limits.length > 0 || ((action === "drain" || action === "roll") && drainBuffer > 0));
 
-export const takesTurns = (services: Services, { action, atOnce }: Request) =>
+export const mayHaveToWait = (services: Services, { action, atOnce }: Request) =>
   atOnce !== undefined || isLimited(services, action);
 
 /** Null when who is out cannot be told. `fleet` is asked for only when there is something to count. */
@@ -64,7 +71,7 @@ const canMakeRoom = (step: Step, { jobs, drained, fenced }: Rabbit) =>
 
 const hasSent = ({ pending }: Step) => pending !== null && !isWaitingMark(pending.change);
 
-export class Line {
+export class WaitingList {
   readonly #queue: WorkQueue;
   readonly #stored: StoredMap<number>;
   #lastDrainStart: number;
@@ -82,10 +89,10 @@ export class Line {
     this.#lastDrainStart = clock.elapsed() - Math.max(0, clock.now() - (this.#stored.get("drain") ?? 0));
     const onError = (error: unknown) => log.error({ err: error }, "turns cannot be given out");
     this.#queue = new WorkQueue(() => this.#count(), { clock, chance, onError, restFor: COUNT_AT_MOST_EVERY });
-    cache.on("touched", () => this.#counted.size > 0 && this.#queue.wake("line"));
+    cache.on("touched", () => this.#counted.size > 0 && this.#queue.wake("waitingList"));
     operations.on("step", (step, before) => {
       if (step.id === this.#makesRoom?.step && step.made !== before?.made) this.#madeRoomAt = clock.elapsed();
-      if (this.#counted.size > 0 || takesTurns(services, step.operation.request)) this.#queue.wake("line");
+      if (this.#counted.size > 0 || mayHaveToWait(services, step.operation.request)) this.#queue.wake("waitingList");
     });
   }
 
@@ -98,13 +105,13 @@ export class Line {
     const counted = this.#counted.get(step.id);
     // Counts are spaced out. A step that has just made room would go by its old turn, and take its place straight back.
     const isUncounted = !counted || (counted.placed && !mayHaveBegun(step));
-    if (isUncounted && this.#isInLine(step)) this.#queue.wake("line", this.#count());
+    if (isUncounted && this.#isListed(step)) this.#queue.wake("waitingList", this.#count());
     return this.#counted.get(step.id)?.waiting;
   }
 
   /** Who stands in line has changed all at once, as when a window opens. */
   countAgain(): void {
-    this.#queue.wake("line", this.#count());
+    this.#queue.wake("waitingList", this.#count());
   }
 
   mustMakeRoom({ id }: Step): boolean {
@@ -112,12 +119,12 @@ export class Line {
   }
 
   /** For a step that is about to begin: turns are given out ahead of time, and others may have begun since. */
-  placeWaitOf(step: Step): Waiting | undefined {
+  atOnceWaitOf(step: Step): Waiting | undefined {
     const { id, request } = step.operation;
     if (request.atOnce === undefined || hasBegun(step)) return undefined;
     const others = this.services.operations.stepsOf(id).filter((other) => other.id !== step.id);
-    const places = placesAmong(this.services, request, others);
-    return places.taken >= places.most ? placeWait(places) : undefined;
+    const places = atOnceAmong(this.services, request, others);
+    return places.taken >= places.most ? atOnceWait(places) : undefined;
   }
 
   /** For a step that is about to start a drain: turns are given out ahead of time, and another may have started since. */
@@ -140,7 +147,7 @@ export class Line {
   claims(also: ReadonlySet<number> = new Set()): Claim[] {
     const { services } = this;
     return services.operations.active().flatMap((step) => {
-      const rabbit = (also.has(step.id) || this.#isInLine(step)) && services.cache.rabbit(step.rabbit);
+      const rabbit = (also.has(step.id) || this.#isListed(step)) && services.cache.rabbit(step.rabbit);
       if (!rabbit) return [];
       const { id, arrival, sawOut, made, pending, operation } = step;
       // What a person saw when they planned it says nothing of a fault today.
@@ -158,18 +165,23 @@ export class Line {
   }
 
   /** `planned` are the places of a request that is only previewed. */
-  schedule(fleet: () => Rabbit[], claims: Claim[], planned: Pace["places"] = new Map()): Map<number, Waiting> {
+  schedule(fleet: () => Rabbit[], claims: Claim[], planned: Constraints["places"] = new Map()): Map<number, Waiting> {
     if (claims.length === 0) return new Map();
-    return schedule(membersOf(this.services, fleet), claims, this.#pace(claims, planned), this.services.clock.now());
+    return schedule(
+      membersOf(this.services, fleet),
+      claims,
+      this.#constraints(claims, planned),
+      this.services.clock.now(),
+    );
   }
 
-  #pace(claims: Claim[], planned: Pace["places"] = new Map()): Pace {
+  #constraints(claims: Claim[], planned: Constraints["places"] = new Map()): Constraints {
     const { operations, settings } = this.services;
     const places = new Map(planned);
     for (const { step, arrival } of claims) {
       const operation = operations.current(step)?.operation;
       if (operation?.request.atOnce === undefined || places.has(arrival)) continue;
-      places.set(arrival, placesAmong(this.services, operation.request, operations.stepsOf(operation.id)));
+      places.set(arrival, atOnceAmong(this.services, operation.request, operations.stepsOf(operation.id)));
     }
     return { limits: settings.limits, drainBuffer: settings.drainBuffer, nextDrainIn: this.#nextDrainIn(), places };
   }
@@ -180,10 +192,10 @@ export class Line {
   }
 
   /** A step that cannot go on anyway keeps no place, unless a write of its own may yet take its rabbit out. */
-  #isInLine(step: Step): boolean {
+  #isListed(step: Step): boolean {
     const { state, waiting, operation } = step;
-    if (!takesTurns(this.services, operation.request)) return false;
-    if (step.pending && !isClerical(step.pending.change)) return !step.roll?.workedAt;
+    if (!mayHaveToWait(this.services, operation.request)) return false;
+    if (step.pending && !isBookkeeping(step.pending.change)) return !step.roll?.workedAt;
     const stopped = waiting?.on === "cluster" || (waiting?.on === "paused" && operation.request.source === "rule");
     const isOut = step.roll?.workFrom !== undefined;
     return (state === "running" || state === "waiting") && !stopped && !isOut && !gateOf(this.services, step);
@@ -210,7 +222,7 @@ export class Line {
     const fleet =
       claims.some((claim) => claim.canMakeRoom) && restLeft <= 0 && membersOf(services, () => services.cache.rabbits());
     const before = this.#makesRoom;
-    this.#makesRoom = fleet ? whoMakesRoom(fleet, claims, this.#pace(claims), waits).at(-1) : undefined;
+    this.#makesRoom = fleet ? whoMakesRoom(fleet, claims, this.#constraints(claims), waits).at(-1) : undefined;
     if (this.#makesRoom && this.#makesRoom.step !== before?.step) this.wake(this.#makesRoom.rabbit);
     return restLeft > 0 ? restLeft : Infinity;
   }

@@ -1,0 +1,32 @@
+// All that can change a rabbit: the engine, and above it people's requests, the rules and the rolls.
+import { Engine } from "@/lib/engine/engine";
+import type { Services } from "@/lib/engine/services";
+import { Planner } from "@/lib/requests/planner";
+import { Refusals } from "@/lib/requests/refusals";
+import { pauseRollsThatFail } from "@/lib/rolls/stop-at-failures";
+import { RuleRunner } from "@/lib/rules/rule-runner";
+
+export class Maintenance {
+  readonly engine: Engine;
+  readonly planner: Planner;
+  readonly refusals: Refusals;
+  readonly rules: RuleRunner;
+
+  constructor(readonly services: Services) {
+    this.engine = new Engine(services);
+    this.planner = new Planner(services, this.engine.waitingList);
+    this.refusals = new Refusals(services);
+    this.rules = new RuleRunner(services, this.planner);
+  }
+
+  start(): void {
+    pauseRollsThatFail(this.services);
+    this.rules.start();
+    this.engine.start();
+  }
+
+  /** Resolves when the writes that are on their way are in. */
+  async stop(): Promise<void> {
+    await Promise.all([this.rules.stop(), this.engine.stop()]);
+  }
+}
