@@ -4,7 +4,7 @@ import { headers } from "next/headers";
 import type { Approval } from "@/lib/requests/approvals";
 import type { Confirmation } from "@/lib/requests/confirm";
 import type { Answer } from "@/lib/requests/interventions";
-import type { Report } from "@/lib/requests/steering";
+import type { Report } from "@/lib/rolls/work";
 import type { Ask } from "@/lib/planning/ask";
 import { runtime } from "@/lib/server/current";
 

@@ -10,17 +10,16 @@ import { useOpenAction } from "./open-action";
 import { useRefusals } from "./use-refusals";
 import { useRowsOf } from "./use-rows-of";
 
-const EVERYDAY: Action[] = ["disable", "drain", "restore"];
-const OTHERS: Action[] = ["set-reason", "enable", "undrain", "cordon", "uncordon", "drain-csi", "clear-pods"];
+const IN_ORDER = Object.keys(DESCRIPTORS) as Action[];
 
 export function ActionButtons({ targets }: { targets: string }) {
   const openAction = useOpenAction();
   const refusalOf = useRefusals(targets);
   const rows = useRowsOf(targets);
-  const kinds: Action[][] = rows.length > 1 ? [[...EVERYDAY, "roll"], OTHERS] : [EVERYDAY, [...OTHERS, "roll"]];
-  const [everyday = [], others = []] = kinds.map((actions) =>
-    actions.filter((action) => rows.some((row) => canAct(action, row))),
-  );
+  const offered = IN_ORDER.filter((action) => rows.some((row) => canAct(action, row)));
+  const inMenu = rows.length > 1 ? ["menu"] : ["menu", "batch"];
+  const others = offered.filter((action) => inMenu.includes(DESCRIPTORS[action].button));
+  const everyday = offered.filter((action) => !others.includes(action));
   const more = useRef<HTMLButtonElement>(null);
   const whyId = useId();
   const offer = (action: Action) => ({

@@ -14,7 +14,7 @@ import { Ago } from "../ui/time";
 
 /** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
 export const isInHand = ({ phase, state }: StepView) =>
-  (phase === "at-work" || phase === "checking") && state !== "needs-answer";
+  (phase === "at-work" || phase === "checking" || phase === "coming-back") && state !== "needs-answer";
 
 /** Only the rabbit's live row says that it is safe to power off, as that can end while the work goes on. */
 function Standing({ step: { name, phase, message, workStarted } }: { step: StepView }) {

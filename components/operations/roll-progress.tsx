@@ -10,6 +10,7 @@ import { Expected } from "../ui/time";
 const PARTS = {
   done: { words: "done", fill: "bg-good" },
   failed: { words: "failed", fill: "bg-bad" },
+  "coming-back": { words: "coming back", fill: "bg-held" },
   checking: { words: "being checked", fill: "bg-held" },
   "at-work": { words: "at work", fill: "bg-warn" },
   "going-out": { words: "going out", fill: "bg-drain" },

@@ -7,6 +7,7 @@ import type { Site } from "./site";
 import { EPOCH } from "./time";
 
 export const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
+export const HEALTHY_FOR = 10_000;
 const MARKS = ["mark-waiting", "unmark-waiting"];
 
 type Taken = { at: number; drives: number; disabled: boolean; drained: boolean };
@@ -21,6 +22,8 @@ export class PlanChecks {
   /** By operation: how many of its rabbits surely had something to be done when it was confirmed. */
   readonly #sizes = new Map<string, number>();
   readonly #workEnded = new Set<string>();
+  /** By operation and rabbit: the boot that it was on when its work was offered. */
+  readonly #offered = new Map<string, string>();
   readonly #ended = new Set<string>();
 
   constructor(private readonly history: History) {}
@@ -80,22 +83,6 @@ export class PlanChecks {
 
   #isStopped = ({ id, request }: Operation) => (this.failures.get(id) ?? 0) >= (request.stopAfter ?? Infinity);
 
-  /** Judged only where there is one place and no limit, so that nothing else can be holding the idle rabbit up. */
-  #passesIdleRabbit(site: Site, { rabbit, operation }: Step) {
-    const { world, time } = this.history;
-    const services = site.life?.maintenance.services;
-    if (site.holdups.anySince(time.now - REACTS_WITHIN)) return false;
-    if (operation.request.atOnce !== 1 || services?.settings.limits.length !== 0) return false;
-    const isIdle = (name: string) =>
-      world.jobsOn(name).length === 0 && !world.hasDrain(name) && time.now - world.pastOf(name).jobsChangedAt > 50;
-    return (
-      world.jobsOn(rabbit).length > 0 &&
-      services.operations
-        .stepsOf(operation.id)
-        .some((other) => other.waiting?.on === "slot" && other.rabbit !== rabbit && isIdle(other.rabbit))
-    );
-  }
-
   /** As the write is sent: Warren's last look at the clock, and at what people have asked, comes just before. */
   sent(site: Site, step: Step, what: string) {
     const { checks } = this.history;
@@ -103,13 +90,19 @@ export class PlanChecks {
     const fail = (words: string) =>
       checks.fail(7, `The ${operation.request.action} of ${rabbit} sent ${what} ${words}.`);
     const begun = step.made.some(({ kind }) => !MARKS.includes(kind) && !kind.includes("note"));
-    const resumes = step.made.at(-1)?.kind === "enable" && what === "disable";
-    if (what === "unmark-waiting" || (begun && !resumes) || step.roll?.workFrom) return;
+    if (
+      what === "unmark-waiting" ||
+      begun ||
+      this.#offered.has(`${operation.id} ${rabbit}`) ||
+      (step.roll && this.history.world.isDisabled(rabbit) && step.begunAt)
+    )
+      return;
     if (this.#isEarly(site, operation)) fail("before its start time");
     if (this.#isClosed(site, operation)) fail("outside its window");
     if (this.pausedAt.has(operation.id)) fail("while it was paused");
     if (this.#isStopped(operation)) fail("after too many failures");
-    if (resumes && this.#passesIdleRabbit(site, step)) fail("again, though it had made room for an idle rabbit");
+    const heardAt = this.history.planning?.clients.get(operation.id)?.heardAt ?? Infinity;
+    if (this.history.time.now - heardAt > 5000 + REACTS_WITHIN) fail("with no client there");
     if (this.#needsApproval(operation)) fail("with no approval");
   }
 
@@ -139,6 +132,8 @@ export class PlanChecks {
       if (!(what === "enable" ? own.disabled : own.drained))
         fail(`sent ${what} for ${rabbit}, which was not its own to put back`);
       if (what === "enable") all.delete(rabbit);
+      if (this.history.planning?.clients.get(id)?.running.has(rabbit))
+        fail(`sent ${what} for ${rabbit} while its script ran`);
       const worked = this.#workEnded.has(`${id} ${rabbit}`);
       if (what === "undrain" && !worked && request.workEnds === "report")
         fail(`undrained ${rabbit} before the work had ended`);
@@ -148,14 +143,30 @@ export class PlanChecks {
       if (what !== "enable" || !own.drained || staysDrained) return;
       if (!site.holdups.tooLateToKnow(world.look(rabbit).servingUntil, sentAt))
         fail(`gave ${rabbit} back before NNF was ready`);
+      const { servingSince } = world.look(rabbit);
+      if (
+        servingSince !== null &&
+        time.now - servingSince < HEALTHY_FOR &&
+        !site.holdups.tooLateToKnow(servingSince, sentAt)
+      )
+        fail(`gave ${rabbit} back when it had been well for only ${time.now - servingSince} ms`);
+      const mustReboot = request.expectFirmware !== undefined || request.workEnds === "reboot";
+      if (mustReboot && world.node(rabbit)?.status.nodeInfo.bootID === this.#offered.get(`${id} ${rabbit}`))
+        fail(`gave ${rabbit} back with no power cycle`);
       if (hardware.shownDrives < own.drives) fail(`gave ${rabbit} back without a drive`);
       if (hardware.shownFirmware !== (request.expectFirmware ?? hardware.shownFirmware))
         fail(`gave ${rabbit} back with the old firmware`);
     };
   }
 
-  workOffered({ holdups }: Site, { rabbit }: Step) {
+  workOffered({ holdups }: Site, { rabbit, operation }: Step) {
     const { world, checks } = this.history;
+    // The cache may lag a reboot that was no part of the work.
+    const boot =
+      holdups.watchedFor(world.pastOf(rabbit).changedAt) > REACTS_WITHIN
+        ? world.node(rabbit)?.status.nodeInfo.bootID
+        : "";
+    this.#offered.set(`${operation.id} ${rabbit}`, boot);
     if (holdups.watchedFor(world.look(rabbit).safeUntil) > REACTS_WITHIN)
       checks.fail(3, `The work on ${rabbit} is offered, and it is not safe to power off.`);
   }
@@ -184,7 +195,8 @@ export class PlanChecks {
     const { world } = this.history;
     const { action, atOnce = Infinity, firstWave } = operation.request;
     const busy = steps.filter(
-      (step) => step.operation.id === operation.id && step.id !== id && step.waiting?.on !== "slot",
+      (step) =>
+        step.operation.id === operation.id && step.id !== id && (step.waiting?.on !== "slot" || step.task?.part),
     );
     const out = [...this.#takenBy(operation.id).keys()].filter(
       (name) => action !== "roll" && name !== rabbit && world.isHeld(name),
@@ -204,6 +216,8 @@ export class PlanChecks {
         return this.pausedAt.has(operation.id) || this.#isStopped(operation) || undefined;
       case "operation":
         return steps.some((other) => other.rabbit === rabbit && other.id !== id);
+      case "client":
+        return !this.history.planning?.clients.get(operation.id)?.alive;
       case "safe":
         return !world.isSafe(rabbit);
       case "work":
@@ -211,6 +225,7 @@ export class PlanChecks {
       case "check":
         return !world.isServing(rabbit) || world.hardwareOf(rabbit).drives < 3;
       case "slot":
+        if (/word that the work/.test(waiting.waitsFor)) return busy.some((step) => step.workStarted && !step.report);
         if (/firmware check/.test(waiting.waitsFor))
           return busy.some((step) => step.waiting?.on === "check" || step.waiting?.on === "cluster");
         return /at once|first wave/.test(waiting.waitsFor)

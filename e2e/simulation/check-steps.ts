@@ -87,6 +87,7 @@ export function checkWaits(history: History, site: Site) {
   for (const step of active) {
     if (step.state === "needs-answer" || step.rabbit === site.faults.brokenRabbit) continue;
     // With no Node the status is frozen, and a drain fails on that.
+    if (!isUnfinished(step) && step.workStarted && !step.report) continue;
     if (!isUnfinished(step)) checks.fail(6, `${named(step)} has ended, and is still at work.`);
     else if (!isTrue(history, site, step, active) && world.past.has(step.rabbit)) {
       checks.fail(

@@ -2,6 +2,7 @@
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import { isUnfinished } from "@/lib/actions/progress";
+import type { Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";
 import { checkEndOf, checkWaits } from "./check-steps";
 import { PlanChecks } from "./check-plans";
@@ -60,15 +61,13 @@ export class Checks {
       if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
       if (before?.state !== step.state) checkEndOf(this.history, site, step);
       if (before && isUnfinished(before) && !isUnfinished(step)) this.plans.stepEnded(site, step);
-      if (
-        !(before?.state === "failed" || before?.roll?.failure) &&
-        (step.state === "failed" || step.roll?.failure) &&
-        before
-      )
-        this.plans.failed(step);
+      const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
+      if (before && !hasFailed(before) && hasFailed(step)) this.plans.failed(step);
       this.history.planning?.see(site, step);
     });
     feed.on("row", ({ name, powerOff }, before) => {
+      if (powerOff && operations.activeOn(name).some(({ workStarted, report }) => workStarted && !report))
+        this.fail(3, `${name} is called safe to power off while a script works on it.`);
       if (before?.powerOff) return this.#checkStillSafe(site, name);
       if (!powerOff) return;
       tell(`${site.name} shows ${name} as safe to power off`);

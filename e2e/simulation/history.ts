@@ -2,6 +2,7 @@
 import type { LeaseState } from "@/lib/cluster/cluster";
 import { isUnfinished } from "@/lib/actions/progress";
 import { resolveSettings } from "@/lib/settings/settings";
+import { HEALTHY_FOR } from "./check-plans";
 import { Checks } from "./checks";
 import { Director } from "./director";
 import { Flux } from "./flux";
@@ -64,6 +65,7 @@ export class History {
       ...(this.approvalFrom > 0 && { auth: ["cluster"], requireApproval: [`force,${this.approvalFrom}`] }),
       ...(this.world.scoped && { drainScope: ["namespaces"], managedNamespaces: [NNF_NAMESPACE] }),
       comeUpWithin: ["60s"],
+      healthyFor: [`${HEALTHY_FOR}ms`],
       maxSimultaneousCordon: fleet ? [String(fleet)] : [],
       maxSimultaneousCordonForLabels: rack ? [`${rack},rack`] : [],
       drainBuffer: [`${this.drainBuffer}ms`],

@@ -4,7 +4,8 @@ import { approve, reject } from "@/lib/requests/approvals";
 import { confirm } from "@/lib/requests/confirm";
 import { answer, cancel } from "@/lib/requests/interventions";
 import { setRules } from "@/lib/rules/pause-rules";
-import { reportWork, setPaused } from "@/lib/requests/steering";
+import { setPaused } from "@/lib/requests/pause";
+import { reportWork } from "@/lib/rolls/work";
 import type { Ask } from "@/lib/planning/ask";
 import type { Finding } from "@/lib/actions/findings";
 import { isUnfinished } from "@/lib/actions/progress";
@@ -26,7 +27,7 @@ export interface Asked {
   seen: Map<string, Finding[]>;
 }
 
-const callerFor = (name: string) => ({ name, account: null, subject: { name, groups: [] } });
+export const callerFor = (name: string) => ({ name, account: null, subject: { name, groups: [] } });
 
 const details = ({ action: _action, targets: _targets, force: _force, override: _override, ...rest }: Ask) =>
   Object.entries(rest)

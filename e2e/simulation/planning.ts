@@ -1,9 +1,11 @@
 // Planned maintenance in a history: what people ask for and steer, and the technician who does a roll's work.
 import type { Ask } from "@/lib/planning/ask";
+import { takesOut } from "@/lib/actions/actions";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Action } from "@/lib/actions/situation";
-import type { Step } from "@/lib/operations/operation";
+import type { Operation, Step } from "@/lib/operations/operation";
 import type { History } from "./history";
+import { RollClient } from "./roll-client";
 import type { Site } from "./site";
 import { EPOCH } from "./time";
 
@@ -15,6 +17,8 @@ export const WINDOWS = [
 const NEW_FIRMWARE = "105";
 
 export class Planning {
+  /** By operation. Null where a technician does the work. */
+  readonly clients = new Map<string, RollClient | null>();
   readonly #worked = new Set<string>();
 
   constructor(private readonly history: History) {}
@@ -37,9 +41,9 @@ export class Planning {
       action,
       targets: dice.pick([focus, "r[1-3]", "r[1-5]", "r[2-4]"]),
       ...maybe(action === "roll" ? 0.2 : 0.6, { notBefore: inSeconds(2, 30) }),
-      ...maybe(0.2, { window: dice.pick(WINDOWS).text }),
+      ...maybe(takesOut(action) ? 0.2 : 0, { window: dice.pick(WINDOWS).text }),
       ...maybe(0.2, { dueBy: inSeconds(31, 60) }),
-      ...maybe(0.5, { atOnce: dice.between(1, 2) }),
+      ...maybe(takesOut(action) ? 0.5 : 0, { atOnce: dice.between(1, 2) }),
       ...(action === "roll" && {
         ...maybe(0.3, { workEnds: "reboot" }),
         ...maybe(0.6, { expectFirmware: NEW_FIRMWARE }),
@@ -61,29 +65,58 @@ export class Planning {
     if (step) people.steer(site, dice.pick(["alice", "bob", "bob", "viewer"]), how, step.operation);
   }
 
-  /** The technician goes by Warren's word alone, as a script does. */
-  see(site: Site, step: Step) {
-    const { dice, time, world, tell, people, checks } = this.history;
-    const { rabbit, operation, waiting } = step;
-    if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
-    this.#worked.add(`${site.name} ${step.id}`);
-    checks.plans.workOffered(site, step);
+  #powerCycle(rabbit: string, after: number) {
+    const { dice, time, world, tell } = this.history;
+    time.after(after, () => {
+      tell(`${rabbit} is powered off`);
+      world.setUp(rabbit, false);
+      time.after(dice.between(500, 6000), () => world.setUp(rabbit, true, true));
+    });
+  }
+
+  /** `ended` may be called before the power-off has landed, or long after the reboot. */
+  #work(rabbit: string, ended: (outcome: "done" | "failed") => void) {
+    const { dice, time, world, tell } = this.history;
     const result = dice.weighted([
       [8, "well"],
       [1.5, "with the old firmware"],
       [1, "without a drive"],
-      [0.5, "reported as failed"],
+      [0.7, "reported as failed"],
+      [0.7, "with no power cycle"],
+      [2, "after a late power-off"],
     ] as const);
-    time.after(dice.between(0, 3000), () => {
-      tell(`The technician powers ${rabbit} off. It will come back ${result}`);
-      world.setUp(rabbit, false);
-      const hardware = world.hardwareOf(rabbit);
-      if (result !== "with the old firmware") hardware.firmware = NEW_FIRMWARE;
-      if (result === "without a drive") hardware.drives = Math.max(1, hardware.drives - 1);
-      const report = () => people.report(site, operation, rabbit, result === "reported as failed" ? "failed" : "done");
-      if (operation.request.workEnds === "report") time.after(dice.between(0, 9000), report);
-      time.after(dice.between(500, 6000), () => world.setUp(rabbit, true, true));
-    });
+    tell(`The work on ${rabbit} begins. It will come back ${result}`);
+    const hardware = world.hardwareOf(rabbit);
+    if (result !== "with the old firmware") hardware.firmware = NEW_FIRMWARE;
+    if (result === "without a drive") hardware.drives = Math.max(1, hardware.drives - 1);
+    const takes = dice.between(0, 15_000);
+    const offAfter = result === "after a late power-off" ? takes + dice.between(2000, 7000) : dice.between(0, 3000);
+    if (result !== "with no power cycle") this.#powerCycle(rabbit, offAfter);
+    time.after(takes, () => ended(result === "reported as failed" ? "failed" : "done"));
+  }
+
+  #chooseWorker(site: Site, operation: Operation) {
+    const { dice, time } = this.history;
+    const client = dice.chance(0.4)
+      ? new RollClient(this.history, site, operation, (...given) => this.#work(...given))
+      : null;
+    this.clients.set(operation.id, client);
+    time.after(0, () => client?.start(dice.pick([120_000, 120_000, 3000, 25_000])));
+  }
+
+  /** The technician goes by Warren's word alone, as a script does. */
+  see(site: Site, step: Step) {
+    const { people, checks } = this.history;
+    const { rabbit, operation, waiting } = step;
+    if (step.roll && !this.clients.has(operation.id)) this.#chooseWorker(site, operation);
+    if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
+    this.#worked.add(`${site.name} ${step.id}`);
+    checks.plans.workOffered(site, step);
+    if (this.clients.get(operation.id)) return;
+    this.#work(
+      rabbit,
+      (outcome) => operation.request.workEnds === "report" && people.report(site, operation, rabbit, outcome),
+    );
   }
 
   /** Lets everything go on that waits for a person, and gives up on what waits for another day. */
@@ -94,7 +127,12 @@ export class Planning {
       const other = operation.request.actor === "alice" ? "carol" : "alice";
       if (waiting?.on === "approval") people.steer(site, other, "approve", operation);
       if (operation.paused) people.steer(site, "alice", "resume", operation);
-      if (waiting?.on === "work") people.report(site, operation, rabbit, "done");
+      const client = this.clients.get(operation.id);
+      client?.start();
+      if (waiting?.on === "work" && !client) {
+        if (operation.request.expectReboot) this.#powerCycle(rabbit, 0);
+        people.report(site, operation, rabbit, "done");
+      }
       if (waiting?.on === "window" || waiting?.on === "start") people.cancel(site, "alice", step);
     }
   }

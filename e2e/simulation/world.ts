@@ -26,6 +26,7 @@ export interface Past {
   lostToFluxUntil: number;
   lostToFluxSince: number | null;
   cordonedUntil: number;
+  servingSince: number | null;
   safeUntil: number;
   putBackAt: number;
   jobsChangedAt: number;
@@ -78,6 +79,7 @@ export class World {
         lostToFluxUntil: long,
         lostToFluxSince: null,
         cordonedUntil: long,
+        servingSince: null,
         drainNotedUntil: long,
         testingUntil: long,
         fencedAt: long,
@@ -144,6 +146,7 @@ export class World {
     if (this.readsReady(name)) past.readyUntil = now;
     if (this.isSafe(name)) past.safeUntil = now;
     if (this.isServing(name)) past.servingUntil = now;
+    past.servingSince = this.isServing(name) ? (past.servingSince ?? now) : null;
     if (this.isTesting(name)) past.testingUntil = now;
     if (this.storage(name).metadata.annotations?.drain_reason) past.drainNotedUntil = now;
     if (this.isLostToFlux(name)) past.lostToFluxUntil = now;

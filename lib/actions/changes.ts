@@ -24,7 +24,7 @@ import {
 type Rabbit = RabbitWith<never>;
 
 export type PodName = Pick<PodObject, "namespace" | "name" | "uid">;
-export type Author = { by: string; reason: string; operation: string };
+export type Author = { by: string; reason: string; operation: string; ownOnly?: boolean };
 type Authoring = Author & { now: Date };
 
 export type Write =
@@ -79,22 +79,8 @@ export const outagesOf = ({ disabled, drained }: Rabbit) =>
 export const hasReason = ({ storage }: Rabbit, kind: NoteKind, reason: string | null | undefined) =>
   storage.annotations[NOTE_KEYS[kind].reason] === (reason ?? null);
 
-function rewording(words: string, kindsOf: (rabbit: Rabbit, author: Author) => NoteKind[]): Definition {
-  return {
-    on: "storages",
-    words,
-    write: (rabbit, author) => ({
-      on: "storages",
-      annotations: Object.fromEntries(
-        kindsOf(rabbit, author).flatMap((kind) => Object.entries(reasonAnnotations(rabbit, kind, author))),
-      ),
-    }),
-    isMade: (rabbit, author) => kindsOf(rabbit, author).every((kind) => hasReason(rabbit, kind, author.reason)),
-    commands: (names) => [
-      `kubectl annotate --overwrite ${STORAGES} ${names} disable_reason="$REASON" # drain_reason for a drain`,
-    ],
-  };
-}
+const rewordedBy = (author: Author, rabbit: Rabbit) =>
+  outagesOf(rabbit).filter((kind) => !author.ownOnly || isSignedBy(author, rabbit.notes[kind]?.stamp));
 
 function tainting(words: string, added: Taint[]): Definition {
   return {
@@ -138,7 +124,7 @@ const { key: csiKey } = CSI_DRAIN_TAINTS[0];
 
 const DEFINITIONS = {
   disable: disabling("Set the Storage to Disabled, with the reason", false),
-  hold: disabling("Set the Storage to Disabled, to hold it out meanwhile", true),
+  "keep-disabled": disabling("Set the Storage to Disabled, to hold it out meanwhile", true),
   enable: {
     on: "storages",
     words: "Set the Storage to Enabled, and clear the reason",
@@ -163,10 +149,20 @@ const DEFINITIONS = {
     isMade: ({ storage }) => !hasNote(storage, "drain"),
     commands: (names) => [clearCommand(names, "drain")],
   },
-  "set-reason": rewording("Change the reason on the Storage, and keep its date", outagesOf),
-  "note-failure": rewording("Make the failure its reason", (rabbit, author) =>
-    outagesOf(rabbit).filter((kind) => isSignedBy(author, rabbit.notes[kind]?.stamp)),
-  ),
+  "set-reason": {
+    on: "storages",
+    words: "Change the reason on the Storage, and keep its date",
+    write: (rabbit, author) => ({
+      on: "storages",
+      annotations: Object.fromEntries(
+        rewordedBy(author, rabbit).flatMap((kind) => Object.entries(reasonAnnotations(rabbit, kind, author))),
+      ),
+    }),
+    isMade: (rabbit, author) => rewordedBy(author, rabbit).every((kind) => hasReason(rabbit, kind, author.reason)),
+    commands: (names) => [
+      `kubectl annotate --overwrite ${STORAGES} ${names} disable_reason="$REASON" # drain_reason for a drain`,
+    ],
+  },
   "stop-jobs": tainting("Add the NoSchedule drain taint, which stops new jobs", [STOP_JOBS_TAINT]),
   drain: tainting("Add the drain taints; NoExecute evicts the NNF pods", DRAIN_TAINTS),
   "drain-csi": tainting("Add the CSI drain taints, which evict the Lustre CSI driver", CSI_DRAIN_TAINTS),
@@ -200,7 +196,7 @@ export const isWaitingMark = ({ kind }: Change) => kind === "mark-waiting" || ki
 
 /** Bookkeeping, which takes nothing out and puts nothing back. */
 export const isBookkeeping = (change: Change) =>
-  isWaitingMark(change) || ["note-drain", "clear-drain-note", "note-failure"].includes(change.kind);
+  isWaitingMark(change) || ["note-drain", "clear-drain-note"].includes(change.kind);
 
 export const targetOf = (change: Change) => ("pod" in change ? "pods" : definitionOf(change.kind).on);
 

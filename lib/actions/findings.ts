@@ -12,12 +12,14 @@ export type FindingCode =
   | "flux-undrain"
   | "forbidden"
   | "grace-period"
+  | "in-roll"
   | "in-service"
   | "jobs-finish"
   | "jobs-running"
   | "jobs-unknown"
   | "late-jobs"
   | "limit-override"
+  | "missed-start"
   | "misses-due-time"
   | "needs-approval"
   | "nnf-pods-remain"
@@ -26,6 +28,7 @@ export type FindingCode =
   | "node-alive"
   | "node-unknown"
   | "nothing-to-do"
+  | "other-operation"
   | "other-reason"
   | "other-storage"
   | "persistent-storage"
@@ -45,7 +48,8 @@ export type FindingCode =
   | "unknown-rabbit"
   | "waits-for-jobs"
   | "waits-for-slot"
-  | "waits-for-status";
+  | "waits-for-status"
+  | "work-under-way";
 
 export type Finding = {
   code: FindingCode;

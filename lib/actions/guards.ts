@@ -9,7 +9,7 @@ import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
 import { outagesOf } from "./changes";
 import { evictionsOf } from "./evictions";
 import { blocker, type Finding, type FindingCode, info, warning } from "./findings";
-import { asPartOf, type Situation, type Stage, will } from "./situation";
+import { type Situation, type Stage, will } from "./situation";
 
 /**
  * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
@@ -269,7 +269,7 @@ export const clearsFence = guard({
   check: ({ rabbit }, stages) =>
     rabbit.fenced &&
     will(stages, "enable") &&
-    (rabbit.disabled || will(stages, "hold")) &&
+    (rabbit.disabled || will(stages, "keep-disabled")) &&
     "It is fenced, and enabling it clears the fence whether or not it was rebooted. Reboot it first.",
 });
 
@@ -301,11 +301,10 @@ export const clearsReason = guard({
   code: "clears-reason",
   kind: "shown",
   reads: [],
-  check({ rabbit: { notes } }, stages) {
-    const reasons = reasonsIn([
-      will(stages, "enable") && notes.disable,
-      will(stages, "clear-drain-note") && notes.drain,
-    ]);
+  check({ rabbit: { notes }, request }, stages) {
+    const reasons = request.ownOnly
+      ? []
+      : reasonsIn([will(stages, "enable") && notes.disable, will(stages, "clear-drain-note") && notes.drain]);
     return about(quoted(reasons), (list) => `This clears the reason ${list}. The audit record keeps it.`);
   },
 });
@@ -340,26 +339,8 @@ export const changesReason = guard({
   code: "replaces-reason",
   kind: "shown",
   reads: [],
-  check({ rabbit: { notes, disabled, drained } }) {
-    const reasons = reasonsIn([disabled && notes.disable, drained && notes.drain]);
+  check({ rabbit: { notes, disabled, drained }, request }) {
+    const reasons = request.ownOnly ? [] : reasonsIn([disabled && notes.disable, drained && notes.drain]);
     return about(quoted(reasons), (list) => `This replaces the reason ${list}. The audit record keeps it.`);
   },
-});
-
-const GOING_OUT = ["disable", "stop-jobs", "drain", "evict"] as const;
-
-/** A drain's guard, for as long as a roll has yet to take its rabbit out. */
-export const onTheWayOut = (inner: Guard): Guard => ({
-  ...inner,
-  find: (situation, stages) =>
-    GOING_OUT.some((kind) => will(stages, kind)) && !situation.roll?.workedAt
-      ? inner.find(asPartOf(situation.policy.nodeTaint ? "drain" : "disable", situation), stages)
-      : null,
-});
-
-/** A restore's guard, once a roll is about to put its rabbit back. */
-export const onTheWayBack = (inner: Guard): Guard => ({
-  ...inner,
-  find: (situation, stages) =>
-    situation.roll?.workedAt || situation.makesRoom ? inner.find(asPartOf("restore", situation), stages) : null,
 });

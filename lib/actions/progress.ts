@@ -23,6 +23,8 @@ export const WAITS = [
   "safe",
   "work",
   "check",
+  "healthy",
+  "client",
 ] as const;
 
 /** `waitsFor` completes "Waits for …". */

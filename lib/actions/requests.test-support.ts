@@ -23,8 +23,7 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
     heldUp: undefined,
     rulesPaused: false,
     rivals: [],
-    confirmedSafe: false,
-    check: { lasted: 0, wrongFor: 0, limit: 60_000 },
+    others: [],
     refused: new Map(),
     ...given.step,
   };

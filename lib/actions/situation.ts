@@ -1,4 +1,5 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
+import type { NoteKind } from "@/lib/model/outages/notes";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Change, ChangeKind } from "./changes";
 import type { Finding } from "./findings";
@@ -26,6 +27,10 @@ export type Timing = { notBefore?: string; dueBy?: string; window?: string; atOn
 export type RollOptions = {
   workEnds?: "report" | "reboot";
   expectFirmware?: string;
+  /** The check waits for a new boot id. */
+  expectReboot?: boolean;
+  /** How long a rabbit must stay well before it goes back, such as "2m". */
+  healthyFor?: string;
   /** So many failures pause it. */
   stopAfter?: number;
   /** So many rabbits must come back well before any other goes. */
@@ -45,21 +50,11 @@ export type Request = Timing &
     ignoresStatus?: boolean;
     /** Its steps may begin long after it is confirmed. Until they do, they cancel nothing, and nothing cancels them. */
     planned?: boolean;
+    /** It takes over no outage of anyone else, and ends or rewords only those that its own operation began. */
+    ownOnly?: boolean;
   };
 
-/** What a roll knows of its rabbit that the rabbit does not show. */
-export type RollProgress = {
-  /** As the roll found it. Once the work has begun, `drained` means that the drain is not the roll's own. */
-  before?: { drives: number; links: number; drained: boolean };
-  /** When it was first safe to power off, and the boot that it was on. */
-  workFrom?: { time: string; boot: string | null };
-  workedAt?: string;
-  /** It is up with the wrong firmware, and fails unless NNF soon reports otherwise. */
-  doubted?: boolean;
-  failure?: string;
-};
-
-export type Wait = { wait: "jobs" | "settle" | "software" | "safe" | "work" | "check" };
+export type Wait = { wait: "jobs" | "settle" | "software" | "safe" | "work" | "check" | "healthy" };
 export type Stage = Change | Wait;
 
 /** `Reads` are the parts of the rabbit that may be looked at, beyond its Storage and Node. */
@@ -80,9 +75,6 @@ export type Situation<Reads extends Part = Part> = {
   operation?: { id: string; reason: string | null };
   /** Once confirmed: what the requester was shown or has accepted. */
   seen?: Finding[];
-  roll?: RollProgress;
-  /** A roll has disabled this busy rabbit, and an idle one could use its place. */
-  makesRoom?: boolean;
 };
 
 export const isWait = (stage: Stage): stage is Wait => "wait" in stage;
@@ -90,8 +82,14 @@ export const isWait = (stage: Stage): stage is Wait => "wait" in stage;
 export const will = (stages: Stage[], kind: ChangeKind) =>
   stages.some((stage) => !isWait(stage) && stage.kind === kind);
 
-/** A roll's way out is a drain and its way back a restore, and takes their guards and advice. */
-export const asPartOf = <Given extends Situation<never>>(action: Action, situation: Given): Given => ({
+/** The same, for a plain action that is one part of a larger request. */
+export const asPart = <Given extends Situation<never>>(action: Action, situation: Given): Given => ({
   ...situation,
-  request: { ...situation.request, action },
+  request: { ...situation.request, action, ownOnly: true },
 });
+
+/** Whether this very operation wrote the note. One that another tool has since acted over is no longer its own. */
+export function isOwn({ rabbit, operation }: Situation<never>, kind: NoteKind): boolean {
+  const [note, inForce] = [rabbit.notes[kind], kind === "disable" ? rabbit.disabled : rabbit.drained];
+  return operation !== undefined && note?.stamp?.operation === operation.id && (note.current || !inForce);
+}

@@ -3,21 +3,10 @@ import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { STATUS_LAG } from "@/lib/model/rabbits/condition";
 import { hasNote } from "@/lib/model/outages/notes";
-import { isManaged, isNodeDown, isOverdue, terminatingPods } from "@/lib/model/pods/pods";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
-import { isFinished, isSoftwareReady } from "@/lib/model/rabbits/software";
-import {
-  CSI_DRAIN_KEY,
-  CSI_DRAIN_TAINTS,
-  DRAIN_KEY,
-  DRAIN_TAINTS,
-  EVICT_TAINT,
-  hasTaint,
-  isDrainTaint,
-  STOP_JOBS_TAINT,
-} from "@/lib/model/pods/taints";
-import { type Change, type ChangeKind, describeChange, hasReason, outagesOf, podChange } from "./changes";
-import { isWait, type Situation, type Stage, type Wait, will } from "./situation";
+import { CSI_DRAIN_KEY, DRAIN_KEY, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
+import { type Change, type ChangeKind, describeChange } from "./changes";
+import { isOwn, isWait, type Situation, type Stage, type Wait, will } from "./situation";
 
 export type Stages = { reads: Part[]; remaining(situation: Situation): Stage[] };
 
@@ -31,7 +20,8 @@ export const stands = (made: Change[], change: ChangeKind, undoing: ChangeKind) 
   made.findLast(({ kind }) => kind === change || kind === undoing)?.kind === change;
 
 /** A rabbit that was on its way back, and now stays out, needs the new reason although it is disabled already. */
-const hasOutdatedReason = ({ rabbit, made, renewsReason }: Situation<never>) =>
+export const hasOutdatedReason = ({ rabbit, request, made, renewsReason }: Situation<never>) =>
+  !request.ownOnly &&
   rabbit.disabled &&
   !will(made, "disable") &&
   (renewsReason === true || rabbit.notes.disable?.stamp?.restoring === true);
@@ -53,111 +43,23 @@ export const hasOwnFirstTaint = ({ rabbit: { taints, notes }, made }: Situation<
   !hasTaint(taints, EVICT_TAINT) &&
   (stands(made, "stop-jobs", "lift") || typeof notes.drain?.by === "string");
 
-function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
-  if (policy.drainScope === "node") {
-    return DRAIN_TAINTS.every((taint) => hasTaint(rabbit.taints, taint)) ? [] : [{ kind: "drain" }];
-  }
-  const evicted = rabbit.pods?.filter((pod) => isManaged(pod, policy) && !pod.graceEnds && !isFinished(pod)) ?? [];
-  return present<Change>([
-    !hasTaint(rabbit.taints, STOP_JOBS_TAINT) && { kind: "stop-jobs" },
-    ...evicted.map((pod) => podChange("evict", pod)),
-  ]);
-}
-
-/** Between its note and its taint a step can be held up for days, in which others may clear or replace the note. */
-function isNoted({ rabbit: { drained, notes }, made, operation }: Situation<never>): boolean {
-  const isStillThere = drained || notes.drain?.stamp?.operation === operation?.id;
-  return stands(made, "note-drain", "clear-drain-note") && isStillThere;
-}
-
-export function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
-  const { rabbit, request, policy, made } = situation;
-  const last = lastDrainStages(situation);
-  if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
-
-  const noted = isNoted(situation);
-  const othersReason = rabbit.drained && rabbit.notes.drain?.current === true && rabbit.notes.drain.reason !== null;
-  const note = present<Stage>([!noted && !othersReason && { kind: "note-drain" }]);
-  if (request.force) return [...note, ...last];
-
-  const settle = present<Stage>([policy.settle > 0 && { wait: "settle" }]);
-  const busy = rabbit.jobs?.length !== 0;
-  if (busy || (request.source === "rule" && !rabbit.disabled)) {
-    const lifts = busy && hasOwnFirstTaint(situation);
-    const lifted = stands(made, "lift", "note-drain");
-    const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.notes.drain?.stamp);
-    return present<Stage>([
-      // Disable before lifting, so that Flux never sees it Ready in between.
-      !rabbit.disabled && { kind: "disable" },
-      lifts && { kind: "lift" },
-      clears && { kind: "clear-drain-note" },
-      busy && { wait: "jobs" },
-      ...settle,
-      ...note,
-      ...last,
-    ]);
-  }
-
-  const out = rabbit.disabled || rabbit.drained;
-  if (policy.settle === 0 || (out && settleLeft(situation) === 0)) return [...note, ...last];
-  if (out) return [...settle, ...note, ...last];
-  return [...note, { kind: "stop-jobs" }, ...settle, ...last.filter(({ kind }) => kind !== "stop-jobs")];
-}
-
 /** The CSI driver first: the other pods cannot start without it. */
-export const undrainStages = ({ rabbit: { taints, storage } }: Situation<never>) =>
-  present<Stage>([
-    taints.some(({ key }) => key === CSI_DRAIN_KEY) && { kind: "undrain-csi" },
-    taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
-    hasNote(storage, "drain") && { kind: "clear-drain-note" },
-  ]);
-
-function restoreStages(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[] {
-  const { rabbit } = situation;
-  const drains = rabbit.taints.filter(isDrainTaint);
-  // Under NoExecute, pods that still read ready may be about to go.
-  const unready = !isSoftwareReady(rabbit) || drains.some(({ effect }) => effect === "NoExecute");
-  // A deleted Node takes its taints along, and leaves only the note to tell of the drain.
-  const wasDrained = drains.length > 0 || (isNodeDown(rabbit) && hasNote(rabbit.storage, "drain"));
-  const holds = wasDrained && unready && !rabbit.disabled;
-  const disabled = rabbit.disabled || holds;
+export function undrainStages(situation: Situation<never>): Stage[] {
+  const { rabbit, request } = situation;
+  if (request.ownOnly && !isOwn(situation, "drain")) return [];
   return present<Stage>([
-    holds && { kind: "hold" },
-    ...undrainStages(situation),
-    disabled && unready && { wait: "software" },
-    (disabled || rabbit.notes.disable !== null) && { kind: "enable" },
+    !request.ownOnly && rabbit.taints.some(({ key }) => key === CSI_DRAIN_KEY) && { kind: "undrain-csi" },
+    rabbit.taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
+    hasNote(rabbit.storage, "drain") && { kind: "clear-drain-note" },
   ]);
 }
 
-const only = (kind: Exclude<ChangeKind, "evict" | "delete-pod">, isNeeded: (situation: Situation<never>) => unknown) =>
-  stages([], (situation) => (isNeeded(situation) ? [{ kind }] : []));
+export const mayEnable = (situation: Situation<never>) => !situation.request.ownOnly || isOwn(situation, "disable");
 
-export const DISABLE = only("disable", (situation) => !situation.rabbit.disabled || hasOutdatedReason(situation));
-export const ENABLE = only("enable", ({ rabbit }) => rabbit.disabled || rabbit.notes.disable);
-export const DRAIN = stages(["jobs", "pods"], (situation) =>
-  present<Stage>([hasOutdatedReason(situation) && { kind: "disable" }, ...drainStages(situation)]),
-);
-export const UNDRAIN = stages([], undrainStages);
-export const RESTORE = stages(["pods", "daemons", "nnfNode"], restoreStages);
-export const DRAIN_CSI = only("drain-csi", ({ rabbit }) =>
-  CSI_DRAIN_TAINTS.some((taint) => !hasTaint(rabbit.taints, taint)),
-);
-export const CORDON = only("cordon", ({ rabbit }) => !rabbit.node?.cordoned);
-export const UNCORDON = only("uncordon", ({ rabbit }) => rabbit.node?.cordoned);
-
-export const SET_REASON = only(
-  "set-reason",
-  ({ rabbit, made, operation }) =>
-    !will(made, "set-reason") &&
-    (outagesOf(rabbit).length === 0 || outagesOf(rabbit).some((kind) => !hasReason(rabbit, kind, operation?.reason))),
-);
-
-/** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
-export const CLEAR_PODS = stages(["pods"], ({ rabbit, shownPods, now }) =>
-  terminatingPods(rabbit)
-    .filter((pod) => isOverdue(pod, now) && pod.finalizers.length === 0 && (shownPods?.includes(pod.uid) ?? true))
-    .map((pod) => podChange("delete-pod", pod)),
-);
+export const only = (
+  kind: Exclude<ChangeKind, "evict" | "delete-pod">,
+  isNeeded: (situation: Situation<never>) => unknown,
+) => stages([], (situation) => (isNeeded(situation) ? [{ kind }] : []));
 
 const WAIT_WORDS: Record<Exclude<Wait["wait"], "settle">, string> = {
   jobs: "Wait for its jobs to finish",
@@ -165,6 +67,7 @@ const WAIT_WORDS: Record<Exclude<Wait["wait"], "settle">, string> = {
   safe: "Wait until it is safe to power off",
   work: "Wait for the work",
   check: "Check that its Node, NNF's pods, its drives and its compute links are back",
+  healthy: "Wait until it has stayed well for a while",
 };
 
 export function describeStage(stage: Stage, policy: DrainPolicy): string {

@@ -4,7 +4,8 @@ import { approve, reject, review } from "@/lib/requests/approvals";
 import { confirm } from "@/lib/requests/confirm";
 import type { Maintenance } from "@/lib/maintenance/maintenance";
 import { answer, cancel } from "@/lib/requests/interventions";
-import { reportWork, setPaused } from "@/lib/requests/steering";
+import { setPaused } from "@/lib/requests/pause";
+import { attend, reportWork } from "@/lib/rolls/work";
 import { withStuckJobs } from "@/lib/jobs/waits-for-stuck";
 import { listOperations, viewOperation } from "@/lib/operations/views";
 import { endpoint } from "./endpoint";
@@ -117,9 +118,15 @@ export const OPERATION_ENDPOINTS = {
   ),
   work: intervention(
     "work",
-    "Report the end of a roll's work on some of its rabbits",
+    "Report the start or the end of a roll's work on some of its rabbits",
     schemas.workRequest,
     (maintenance, caller, { id, ...report }) => reportWork(maintenance, caller, id, report),
+  ),
+  attend: intervention(
+    "attend",
+    "Say, every second or so, that a client is there to do a roll's work",
+    schemas.attendRequest,
+    (maintenance, caller, { id, present = true }) => attend(maintenance, caller, id, present),
   ),
   approve: intervention(
     "approve",

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { looseObject as object, array, string } from "zod";
 import { OPERATION_STATES, WAITS } from "@/lib/actions/progress";
 import { ACTIONS } from "@/lib/actions/situation";
+import { parseDuration } from "@/lib/common/duration";
 import { PHASES } from "@/lib/operations/step-progress";
 import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
 
@@ -19,6 +20,13 @@ const instant = z
       "needs a date and time with a zone, such as 2026-03-01T08:00Z",
     ),
   );
+function isDuration(given: string): boolean {
+  try {
+    return parseDuration(given) >= 0;
+  } catch {
+    return false;
+  }
+}
 const howMany = z.preprocess(
   (given) => (typeof given === "string" && /^\s*\d+\s*$/.test(given) ? Number(given) : given),
   z.int().min(1).max(100_000),
@@ -44,6 +52,12 @@ export const planRequest = z.object({
       .max(64)
       .regex(/^[\x20-\x7e]+$/, "is not a firmware version"),
   ).describe("For a roll: the version that every drive must have afterwards"),
+  expectReboot: optional(z.boolean()).describe(
+    "For a roll: the check waits for a new boot id. The default with expectFirmware",
+  ),
+  healthyFor: optional(
+    z.string().trim().max(40).refine(isDuration, "is not a duration with a unit, such as 90s or 5m"),
+  ).describe("For a roll: how long a rabbit must stay well before it goes back"),
   stopAfter: optional(howMany).describe("For a roll: pause after so many failures. 1 by default"),
   firstWave: optional(howMany).describe("For a roll: so many must come back well before the others go"),
 });
@@ -70,6 +84,9 @@ export const workRequest = operationId.extend({
   outcome: oneOf(["started", "done", "failed"]),
   again: optional(z.boolean()).describe("With started: although the work has been started before"),
   message: optional(z.string().max(10_000)),
+});
+export const attendRequest = operationId.extend({
+  present: optional(z.boolean()).describe("False when the client leaves"),
 });
 export const approveRequest = operationId.extend({
   planId: optional(z.string()).describe(
@@ -116,6 +133,7 @@ export const operation = object({
     state: z.enum(["ahead", "near", "passed"]),
     late: array(object({ name: string(), jobs: array(string()) })),
   }).nullable(),
+  client: z.enum(["present", "gone"]).nullable().describe("For a roll whose work a script does"),
   estimatedEnd: text,
   rabbits: array(
     object({

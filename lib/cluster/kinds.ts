@@ -133,6 +133,7 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
     selectors: { fieldSelector: "metadata.name=nnf-nlc" },
     slim: ({ metadata, spec, status }) => ({
       key: metadata.namespace ?? "",
+      resourceVersion: metadata.resourceVersion ?? "",
       status: status?.status || "Starting",
       pod: spec?.pod || null,
       fenced: status?.fenced ?? false,

@@ -5,7 +5,7 @@ import { sleep } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import { takesOut } from "@/lib/actions/actions";
 import type { Waiting } from "@/lib/actions/progress";
-import type { Step } from "@/lib/operations/operation";
+import { requestOf, type Step } from "@/lib/operations/operation";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import type { WaitingList } from "./waiting-list";
 import type { Services } from "./services";
@@ -93,9 +93,7 @@ export class Admission {
   /** A write that may still land is counted here, but not by another Warren, so the Lease stays until it cannot. */
   #giveUp(lease: HeldLease): Promise<void> {
     const { operations, memories, clock } = this.services;
-    const unsettled = operations
-      .active()
-      .filter(({ pending, operation }) => pending && takesOut(operation.request.action));
+    const unsettled = operations.active().filter((step) => step.pending && takesOut(requestOf(step).action));
     const left = Math.max(
       0,
       ...unsettled.map(({ rabbit }) => memories.of(rabbit).sentAt + WRITE_DEADLINE - clock.elapsed()),

@@ -9,7 +9,7 @@ import { type DueState, dueStateOf, lateAmong, warningTimeOf } from "@/lib/opera
 import { awaitsApproval, type Operation, type Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";
 import { StoredMap } from "@/lib/store/stored-map";
-import { gateOfOperation } from "./gates";
+import { gateOfOperation, START_MISSED_AFTER } from "./gates";
 import type { Services } from "./services";
 
 /** These go by the time of day, which can step. */
@@ -44,7 +44,7 @@ export class Calendar {
   }
 
   #look(id: string): number {
-    const { operations, clock, settings } = this.services;
+    const { operations, cache, clock, settings } = this.services;
     const isDue = this.#said.get(id) !== undefined;
     const steps = isDue || operations.underWayIds().includes(id) ? operations.stepsOf(id) : [];
     const [operation, unfinished, now] = [steps[0]?.operation, steps.filter(isUnfinished), clock.now()];
@@ -55,6 +55,9 @@ export class Calendar {
 
     const expiry = awaitsApproval(operation) ? Date.parse(operation.approval?.expiresAt ?? "") : Infinity;
     if (now >= expiry && !settings.readOnly) this.#expire(unfinished);
+    const late = now - Date.parse(operation.request.notBefore ?? "");
+    if (!operation.startSeen && late >= 0 && late <= START_MISSED_AFTER && cache.live && !settings.readOnly)
+      operations.amend(id, { startSeen: true });
     const gate = gateOfOperation(operation, now);
     if (!this.#gates.has(id) || !isSameWait(gate, this.#gates.get(id))) this.wake(unfinished);
     this.#gates.set(id, gate);

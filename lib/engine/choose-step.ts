@@ -9,12 +9,10 @@ import { showStandstill } from "./step-record";
 type Choice = { step?: Step; othersDue: boolean; lookAgainIn: number };
 
 /** Null while steps can go on. A step that stands still already keeps its reason through a passing fault. */
-function obstacleTo({ settings, cache }: Services, { state, waiting }: Step): Decision | "keep" | null {
+function obstacleTo({ settings, cache }: Services, { state }: Step): Decision | "keep" | null {
   if (settings.readOnly) return waitFor("read-only", "Warren to run without --read-only");
   if (cache.live) return null;
   const cause = cache.status().trouble?.cause;
-  // A script takes that wait for leave to power the rabbit off, which is never given from a stale view.
-  if (waiting?.on === "work") return waitFor("cluster", "a live view of the cluster");
   return state === "running" && cause ? waitFor("cluster", `the cluster, which cannot be read: ${cause}`) : "keep";
 }
 
@@ -24,7 +22,7 @@ function catchUpLeft({ memories, clock }: Services, name: string): number {
   return at === null ? 0 : Math.max(0, at + LOOK_AGAIN_SOON - clock.elapsed());
 }
 
-/** `carried` is a step that has just been confirmed or has just written, and needs no word from the cache. */
+/** `handedOver` is a step that has just been confirmed or has just written, and needs no word from the cache. */
 export function chooseStep(engine: Engine, name: string, handedOver: number | undefined): Choice {
   const { services } = engine;
   const { stuckAt } = services.memories.of(name);

@@ -3,21 +3,22 @@ import { listed } from "@/lib/common/words";
 import type { Condition } from "@/lib/model/objects/objects";
 import { missingSoftware, taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { explainTaint, taintText } from "@/lib/model/pods/taints";
-import { guardsRaised, remainingStages, takesOut } from "@/lib/actions/actions";
+import { guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
 import { keptOutBy } from "@/lib/actions/advice";
 import { changeKey } from "@/lib/actions/changes";
 import { type Decision, end, waitFor } from "./decision";
-import { type Finding, isWarning, unseen } from "@/lib/actions/findings";
+import { type Finding, unseen } from "@/lib/actions/findings";
 import type { Waiting } from "@/lib/actions/progress";
-import { awaitCheck, awaitWork, endOfRoll, endOfWork, type RollSituation } from "@/lib/actions/roll-moves";
 import { stillApplies } from "@/lib/model/rabbits/node-rules";
-import { isWait, type Stage, type Wait, will } from "@/lib/actions/situation";
+import { isWait, type Situation, type Stage, type Wait, will } from "@/lib/actions/situation";
 import { settleLeft } from "@/lib/actions/stages";
 
-export type StepSituation = RollSituation & {
-  /** What the requester was shown or has answered. Null in `shown` is a step from before anything but warnings was kept. */
+export type StepSituation = Situation & {
+  /** What the requester was shown or has answered. */
   accepted: Finding[];
-  shown: Finding[] | null;
+  shown: Finding[];
+  /** What it must have seen that the rabbit does not show, such as that its start time was missed. */
+  others: Finding[];
   /** The Storage that the step was confirmed for. */
   storageUid: string;
   /** For a rule's step, the condition that set it off. */
@@ -33,15 +34,15 @@ export type StepSituation = RollSituation & {
 
 export const ASK_BUDGET_AGAIN_AFTER = 3000;
 
+export function waitForJobs({ jobs }: Situation["rabbit"]) {
+  const ids = jobs?.map(({ jobId }) => jobId) ?? [];
+  return waitFor("jobs", `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`);
+}
+
 function waitAt({ wait }: Wait, situation: StepSituation): Decision {
   const { rabbit, policy, quietFor, now } = situation;
   if (wait === "software") return waitFor(wait, listed(missingSoftware(rabbit)) || "its NNF pods");
-  if (wait === "check") return awaitCheck(situation);
-  const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
-  if (wait === "jobs" || (wait !== "settle" && ids.length > 0)) {
-    return waitFor("jobs", `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`);
-  }
-  if (wait !== "settle") return awaitWork(situation);
+  if (wait === "jobs") return waitForJobs(rabbit);
   const left = policy.settle - (quietFor ?? 0);
   if (left > 0) {
     return {
@@ -59,11 +60,17 @@ const backsOut = (stages: Stage[]) =>
   will(stages, "lift") ||
   (will(stages.slice(0, 1), "clear-drain-note") && stages.some((stage) => isWait(stage) && stage.wait === "jobs"));
 
-function questions({ request, accepted, shown }: StepSituation, head: Stage, findings: Finding[]): Finding[] {
-  const open = unseen(shown ? findings : findings.filter(isWarning), [...accepted, ...(shown ?? [])]);
+/** What a person must accept before the next of these stages. */
+export function questionsBefore(
+  stages: Stage[],
+  situation: Situation & Pick<StepSituation, "accepted" | "shown" | "others">,
+): Finding[] {
+  const { request, accepted, shown, others } = situation;
+  const seen = [...accepted, ...shown];
+  const raised = guardsRaised({ ...situation, seen }, stages).map(({ finding }) => finding);
   // Nobody is there to answer a rule, and its disable harms no job.
-  const harmless = request.source === "rule" && will([head], "disable");
-  return open
+  const harmless = request.source === "rule" && will(stages.slice(0, 1), "disable");
+  return unseen([...others, ...raised], seen)
     .filter(({ code }) => !harmless || code === "replaces-reason")
     .map((finding) => ({ ...finding, level: "warning" }));
 }
@@ -73,23 +80,19 @@ export function decide(situation: StepSituation): Decision {
   if (rabbit.storage.uid !== situation.storageUid) {
     return end("cancelled", "Its Storage was deleted, or deleted and created again.");
   }
-  const { rivals, accepted, shown, roll } = situation;
+  const { rivals, accepted, shown } = situation;
   if (rivals.length > 0) {
-    const open = unseen(rivals, [...accepted, ...(shown ?? [])]);
+    const open = unseen(rivals, [...accepted, ...shown]);
     return open.length > 0 ? { next: "ask", findings: open } : { next: "replace" };
   }
-  const worked = endOfWork(situation);
-  if (worked) return worked;
 
   const stages = remainingStages(situation);
-  const raised = guardsRaised({ ...situation, seen: [...accepted, ...(shown ?? [])] }, stages);
-  const obstacle = raised.find(({ finding }) => finding.level === "blocker");
+  const obstacle = guardsRaised(situation, stages).find(({ finding }) => finding.level === "blocker");
   if (obstacle?.guard.kind === "waits") return waitFor("cluster", `the cluster. ${obstacle.finding.message}`);
 
   const [head] = stages;
-  if (!head && request.action === "roll") return endOfRoll(situation);
   if (!head) {
-    const causes = keptOutBy(situation);
+    const causes = returnsToFlux(request.action) ? keptOutBy(situation) : [];
     return end("done", causes.length > 0 ? `Still in its way: ${listed(causes, 6)}.` : null);
   }
   if (occurrence && !stillApplies(rabbit, occurrence)) {
@@ -97,19 +100,11 @@ export function decide(situation: StepSituation): Decision {
   }
   if (obstacle) return end(obstacle.guard.kind === "cancels" ? "cancelled" : "failed", obstacle.finding.message);
 
-  const comesBack = Boolean(roll?.workedAt ?? roll?.failure) || will([head], "enable");
-  const needsPermit = takesOut(request.action) && !backsOut(stages) && !comesBack;
   if (!backsOut(stages)) {
     if (request.source === "rule" && situation.rulesPaused) return waitFor("paused", "the rules to be resumed");
-    const open = questions(
-      situation,
-      head,
-      raised.map(({ finding }) => finding),
-    );
+    const open = questionsBefore(stages, situation);
     if (open.length > 0) return { next: "ask", findings: open };
-    // A rabbit that is out already needs no write before the work, but still a place in its roll.
-    const needsTurn = !isWait(head) || (head.wait === "safe" && !roll?.workFrom);
-    if (needsTurn && heldUp && !comesBack) return { next: "wait", waiting: heldUp };
+    if (!isWait(head) && heldUp) return { next: "wait", waiting: heldUp };
   }
 
   if (isWait(head)) {
@@ -124,8 +119,8 @@ export function decide(situation: StepSituation): Decision {
   if (!change || isWait(change)) {
     return waitFor("budget", `a disruption budget. ${[...refused.values()].join(" ")}`, ASK_BUDGET_AGAIN_AFTER);
   }
-  const then =
-    following && isWait(following) && waitAt(following, { ...situation, quietFor: null, confirmedSafe: false });
+  const then = following && isWait(following) && waitAt(following, { ...situation, quietFor: null });
   const thenWaits = then && then.next === "wait" ? then.waiting : null;
-  return { next: "write", change, thenWaits, needsPermit: needsPermit && !("pod" in change) };
+  const needsPermit = takesOut(request.action) && !backsOut(stages) && !("pod" in change);
+  return { next: "write", change, thenWaits, needsPermit, backsOut: backsOut(stages) };
 }

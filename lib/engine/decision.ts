@@ -1,18 +1,15 @@
 import type { Change } from "@/lib/actions/changes";
 import type { Finding } from "@/lib/actions/findings";
 import type { Waiting } from "@/lib/actions/progress";
-import type { RollProgress } from "@/lib/actions/situation";
 
 export type Decision =
   /** `thenWaits` is the wait that follows the write, which a read from before it cannot show to be over. */
-  | { next: "write"; change: Change; thenWaits: Waiting | null; needsPermit: boolean }
+  | { next: "write"; change: Change; thenWaits: Waiting | null; needsPermit: boolean; backsOut: boolean }
   /** Without `lookAgainIn`, only a change can end the wait. */
   | { next: "wait"; waiting: Waiting; lookAgainIn?: number }
   | { next: "ask"; findings: Finding[] }
   /** A planned step begins, and cancels the unfinished steps that it contradicts. */
   | { next: "replace" }
-  /** A roll has got further with its rabbit, in a way that the rabbit does not show. */
-  | { next: "advance"; roll: RollProgress }
   | { next: "end"; state: "done" | "failed" | "cancelled"; message: string | null };
 
 export const end = (state: "done" | "failed" | "cancelled", message: string | null): Decision => ({

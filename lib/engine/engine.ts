@@ -38,7 +38,7 @@ export class Engine {
     memories.on("confirmedSafe", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
     operations.on("step", (step, before) => {
       // What a person has just asked for, answered or reported does not wait for an older step's back-off.
-      const isNews = !before || step.accepted !== before.accepted || step.report !== before.report;
+      const isNews = !before || step.accepted !== before.accepted || step.task !== before.task;
       if (isUnfinished(step) && isNews) this.queue.wakeNow(step.rabbit);
       else if (
         before &&

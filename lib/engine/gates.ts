@@ -1,10 +1,12 @@
 // What keeps a step from beginning, whatever the limits say. What has begun is always carried through.
+import { type Finding, warning } from "@/lib/actions/findings";
 import type { Waiting } from "@/lib/actions/progress";
-import { waitForTime } from "@/lib/scheduling/timing";
+import { utc, waitForTime } from "@/lib/scheduling/timing";
 import { awaitsApproval, type Operation, type Step } from "@/lib/operations/operation";
 import { hasBegun } from "@/lib/operations/step-progress";
-import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Services } from "./services";
+
+export const START_MISSED_AFTER = 3_600_000;
 
 const wait = (on: Waiting["on"], waitsFor: string): Waiting => ({ on, waitsFor, expectedAt: null });
 
@@ -12,22 +14,19 @@ const wait = (on: Waiting["on"], waitsFor: string): Waiting => ({ on, waitsFor, 
 export function gateOfOperation(operation: Operation, now: number): Waiting | undefined {
   if (awaitsApproval(operation)) return wait("approval", "a second person to approve it");
   if (operation.paused) return wait("paused", "the operation to be resumed");
-  return waitForTime(operation.request, now);
+  return operation.request.planned ? waitForTime(operation.request, now) : undefined;
 }
 
-/** A roll cancels nothing, and gives no place to a rabbit that could not get on. */
-function gateOfRoll({ operations, cache }: Services, { id, rabbit: name }: Step): Waiting | undefined {
-  const other = operations.underWayOn(name).find((step) => step.id !== id)?.operation.request;
-  if (other) return wait("operation", `the ${other.action} by ${other.actor} to end`);
-  const rabbit = cache.rabbit(name);
-  if (rabbit && isNodeDown(rabbit)) return wait("software", "its Node to be Ready");
-  const lags = rabbit && !rabbit.disabled && rabbit.storage.status === "Disabled";
-  return lags ? wait("status", "NNF to report that it is enabled") : undefined;
-}
+export const gateOf = ({ clock }: Services, step: Step) =>
+  hasBegun(step) ? undefined : gateOfOperation(step.operation, clock.now());
 
-export function gateOf(services: Services, step: Step): Waiting | undefined {
-  const { operation } = step;
-  if ((!operation.request.planned && !operation.paused) || hasBegun(step)) return undefined;
-  const gate = gateOfOperation(operation, services.clock.now());
-  return gate ?? (operation.request.action === "roll" ? gateOfRoll(services, step) : undefined);
+/** Nobody expects work in the morning that was planned for the night. A window says for itself when work may begin. */
+export function missedStart(step: Step, now: number): Finding | false {
+  const {
+    startSeen,
+    request: { planned, notBefore, window },
+  } = step.operation;
+  const start = Date.parse(notBefore ?? "");
+  if (!planned || window || startSeen || hasBegun(step) || !(now - start > START_MISSED_AFTER)) return false;
+  return warning("missed-start", `It was to start at ${utc(start)}, when Warren could not act. It would start now.`);
 }

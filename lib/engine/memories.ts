@@ -6,12 +6,11 @@ import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
 import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
 import type { JobBoard } from "@/lib/jobs/job-board";
-import { isUnfinished } from "@/lib/actions/progress";
 import { SettleClock } from "./settle-clock";
 import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
-import { authorOf } from "@/lib/operations/operation";
+import { authorOf, type Step } from "@/lib/operations/operation";
 import type { OperationStore } from "@/lib/operations/operation-store";
-import { isOnlyPlanned, isDraining, isReturning } from "@/lib/operations/step-progress";
+import { doingsOf } from "@/lib/operations/step-progress";
 import type { Context } from "@/lib/model/rabbits/condition";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { isNewer } from "@/lib/model/objects/objects";
@@ -25,7 +24,7 @@ import type { Permit } from "./admission";
 export type Read = { index: ObjectIndex; startedAt: number; endedAt: number; quietSince: number | null };
 
 /** What one reconcile hands to the next, which follows at once, so that a step need not read again for each write. */
-export type HandedOver = { step: number; read?: Read; permit?: Permit };
+export type HandedOver = { step: number; task: Step["task"]; read?: Read; permit?: Permit };
 
 /** Every time is on the monotonic clock. */
 class Memory {
@@ -42,8 +41,6 @@ class Memory {
   readonly stuckAt = new Map<number, number>();
   /** By step: since when its writes have failed. */
   readonly failingSince = new Map<number, number>();
-  /** By step: since when a roll has been checking it, and has seen the wrong firmware. */
-  readonly checks = new Map<number, { since: number; wrongSince: number | undefined }>();
   /** By change key: evictions that a disruption budget has refused. */
   readonly budgetRefusals = new Map<string, { message: string; at: number }>();
 
@@ -84,7 +81,6 @@ export class Memories extends EventEmitter<{
       if (operations.current(id)) return;
       this.#byName.get(rabbit)?.stuckAt.delete(id);
       this.#byName.get(rabbit)?.failingSince.delete(id);
-      this.#byName.get(rabbit)?.checks.delete(id);
     });
   }
 
@@ -118,12 +114,10 @@ export class Memories extends EventEmitter<{
   contextOf(name: string): Context {
     const { operations, observer, clock, policy } = this.sources;
     const active = operations.activeOn(name);
-    const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));
-    const behind = this.unwatchedWriteAt(name) !== null;
+    const [doings, behind] = [doingsOf(active), this.unwatchedWriteAt(name) !== null];
     const known = {
-      draining: behind || underWay.some(isDraining),
-      returning: underWay.some(isReturning),
-      rolling: underWay.some(({ operation }) => operation.request.action === "roll"),
+      ...doings,
+      draining: behind || doings.draining,
       inHand: behind || active.length > 0,
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),

@@ -1,107 +1,91 @@
-// What a step does next: first settle a write whose outcome is unknown, then its own work, then its waiting mark.
+// What a step does next: first resolve a write whose outcome is unknown, then its task, then its waiting mark.
 import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
+import { present } from "@/lib/common/collections";
 import { remainingStages } from "@/lib/actions/actions";
 import { changeKey, isMade, targetOf, versionFor } from "@/lib/actions/changes";
 import { ASK_BUDGET_AGAIN_AFTER, decide } from "./decide";
-import { type Decision, waitFor } from "./decision";
-import { isUnfinished } from "@/lib/actions/progress";
-import { wrongFirmware } from "@/lib/actions/roll-check";
-import type { Situation } from "@/lib/actions/situation";
+import { type Decision, end, waitFor } from "./decision";
 import { startsDrain } from "@/lib/actions/stages";
 import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
-import { authorOf, type Step, type StepBody } from "@/lib/operations/operation";
-import { hasBegun } from "@/lib/operations/step-progress";
+import { authorOf, hasTask, requestOf, type Step, type StepBody } from "@/lib/operations/operation";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isNewer } from "@/lib/model/objects/objects";
 import { hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
-import type { Permit } from "./admission";
-import { gateOf } from "./gates";
+import { gateOf, missedStart } from "./gates";
 import type { WaitingList } from "./waiting-list";
 import type { Read } from "./memories";
-import { replacing, rivalsOf } from "./replacing";
+import { replacing, rivalsOf, workUnderWay } from "./replacing";
 import type { Services } from "./services";
 import { situationOf } from "./situation-of";
 
 export type Move = Decision | { next: "resolve"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
 
 /** Without a read, the rabbit is the cache's. */
-export type View = { rabbit: Rabbit | null; read?: Read; permit?: Permit };
+export type View = { rabbit: Rabbit | null; read?: Read };
 type Tools = { services: Services; waitingList: WaitingList };
 
 export const LOOK_AGAIN_SOON = 1000;
 
+const NOTHING_TO_DO = waitFor("cluster", "its Node to be readable");
+
 function withoutRabbit(step: Step): Move {
+  if (!hasTask(step)) return step.marked ? { next: "note", changes: { marked: false } } : NOTHING_TO_DO;
   // A rabbit that is known only by its Terminating pods goes with the last of them.
-  const cleared = step.operation.request.action === "clear-pods";
-  const end: Partial<StepBody> = cleared
-    ? { state: "done" }
-    : { state: "cancelled", message: "Its Storage was deleted." };
-  return { next: "note", changes: { marked: false, ...(isUnfinished(step) && end) } };
+  return step.task?.action === "clear-pods" ? end("done", null) : end("cancelled", "Its Storage was deleted.");
 }
 
-/** After a restart these times begin again, which only gives the rabbit longer. */
-function timeCheck({ memories, clock, settings }: Services, step: Step, situation: Situation) {
-  const [{ checks }, now] = [memories.of(step.rabbit), clock.elapsed()];
-  const { since = now, wrongSince = now } = checks.get(step.id) ?? {};
-  if (situation.roll?.workedAt && !situation.rabbit.drained) {
-    checks.set(step.id, { since, wrongSince: wrongFirmware(situation) ? wrongSince : undefined });
-  }
-  return { lasted: now - since, wrongFor: now - wrongSince, limit: settings.comeUpWithin };
+/** Why the limits, the request's `atOnce` or the drain buffer do not let the step write. */
+export function holdUpOf({ services, waitingList }: Tools, step: Step, rabbit: Rabbit) {
+  const listed = waitingList.waitOf(step);
+  if (listed) return { waiting: listed };
+  const spaced = services.settings.drainBuffer > 0 && !step.operation.request.override;
+  const drains = spaced && startsDrain(rabbit, remainingStages(situationOf(services, step, rabbit)));
+  const waiting = waitingList.atOnceWaitOf(step) ?? (drains ? waitingList.bufferWaitOf(step) : undefined);
+  // The list wakes a rabbit only for the waits that it gave out itself.
+  return waiting && { waiting, lookAgainIn: LOOK_AGAIN_SOON };
 }
 
-function decideFor({ services, waitingList }: Tools, step: Step, rabbit: Rabbit, { read, permit }: View): Decision {
-  const { settings, memories, paused, clock } = services;
+export const findingsBeside = (services: Services, step: Step) =>
+  present([missedStart(step, services.clock.now()), ...workUnderWay(services, requestOf(step), step.rabbit)]);
+
+function decideFor(tools: Tools, step: Step, rabbit: Rabbit, { read }: View): Decision {
+  const { services } = tools;
+  const { memories, paused, clock } = services;
   const gate = gateOf(services, step);
   if (gate) return { next: "wait", waiting: gate };
-  const scheduled = waitingList.waitOf(step);
-  // Most of a roll stands in line for days, and is asked no question before its turn.
-  const isQueued = step.operation.request.action === "roll" && !hasBegun(step) && step.state !== "needs-answer";
-  if (scheduled && isQueued) return { next: "wait", waiting: scheduled };
-
-  const situation = { ...situationOf(services, step, rabbit, read), makesRoom: waitingList.mustMakeRoom(step) };
-  const spaced = settings.drainBuffer > 0 && !situation.request.override;
-  const tooSoon = scheduled
-    ? undefined
-    : (waitingList.atOnceWaitOf(step) ??
-      (spaced && startsDrain(rabbit, remainingStages(situation)) ? waitingList.bufferWaitOf(step) : undefined));
+  const holdUp = holdUpOf(tools, step, rabbit);
   const refusals = [...memories.of(step.rabbit).budgetRefusals].filter(
     ([, { at }]) => clock.elapsed() - at < ASK_BUDGET_AGAIN_AFTER,
   );
   const decision = decide({
-    ...situation,
+    ...situationOf(services, step, rabbit, read),
     accepted: step.accepted,
     shown: step.shown,
+    others: findingsBeside(services, step),
     storageUid: step.storageUid,
     occurrence: step.occurrence,
-    heldUp: scheduled ?? tooSoon ?? permit?.waiting,
+    heldUp: holdUp?.waiting,
     rulesPaused: paused.get("rules") !== undefined,
     rivals: rivalsOf(services, step).map(replacing),
-    confirmedSafe: memories.of(step.rabbit).confirmedSafe,
-    check: timeCheck(services, step, situation),
     refused: new Map(refusals.map(([key, { message }]) => [key, message])),
   });
-  // The line wakes a rabbit only for the waits that it gave out itself.
-  return decision.next === "wait" && decision.waiting === tooSoon
-    ? { ...decision, lookAgainIn: LOOK_AGAIN_SOON }
-    : decision;
+  return decision.next === "wait" && decision.waiting === holdUp?.waiting ? { ...decision, ...holdUp } : decision;
 }
 
-/** The step's move, as if no write of its own were unsettled. */
+/** The step's move, as if no write of its own were unresolved. */
 export function ownMove(tools: Tools, step: Step, view: View): Move {
   const { rabbit } = view;
   if (!rabbit) return withoutRabbit(step);
-  const move = isUnfinished(step)
-    ? decideFor(tools, step, rabbit, view)
-    : waitFor("cluster", "its Node to be readable");
+  const move = hasTask(step) ? decideFor(tools, step, rabbit, view) : NOTHING_TO_DO;
   // The mark is a courtesy, and never comes before the real work.
   if ((move.next !== "wait" && move.next !== "ask") || !rabbit.nodeKnown) return move;
 
-  const thenWaits = move.next === "wait" && isUnfinished(step) ? move.waiting : null;
+  const thenWaits = move.next === "wait" && hasTask(step) ? move.waiting : null;
   const wanted =
     tools.services.settings.usePreferredNoScheduleTaint && (thenWaits?.on === "slot" || thenWaits?.on === "buffer");
   const there = hasTaint(rabbit.taints, WAITING_TAINT);
   const write = (kind: "mark-waiting" | "unmark-waiting") =>
-    ({ next: "write", change: { kind }, thenWaits, needsPermit: false }) as const;
+    ({ next: "write", change: { kind }, thenWaits, needsPermit: false, backsOut: kind === "unmark-waiting" }) as const;
   if (wanted) return !there && rabbit.node && !step.markTrouble ? write("mark-waiting") : move;
   // Only its own mark is its to remove: another Warren's step may be waiting on the same rabbit.
   if (!step.marked) return move;
@@ -130,7 +114,7 @@ export function nextMove(tools: Tools, step: Step, view: View & { read: Read }, 
     on === "pods" ? isMade(pending.change, rabbit, authorOf(step)) : versionFor(rabbit, on) !== pending.version;
   if (changed) {
     const cached = on !== "pods" && cache.index.readable.has(on) && cache.index.tables[on].get(step.rabbit);
-    // The watch is about to show the very next version, which settles it for sure.
+    // The watch is about to show the very next version, which tells for sure.
     if (cached && !isNewer(cached.resourceVersion, pending.version)) return unsettled;
     return { next: "resolve", outcome: outcomeShownBy(rabbit, pending.change, authorOf(step), "a later version") };
   }

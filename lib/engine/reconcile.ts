@@ -3,30 +3,29 @@
 import { neededForAction, neededForChange, TO_OVERRIDE } from "@/lib/access/needs";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import { isoTime } from "@/lib/common/clock";
-import { present, unique } from "@/lib/common/collections";
+import { present } from "@/lib/common/collections";
 import { readsOf } from "@/lib/actions/actions";
-import {
-  type Change,
-  changeKey,
-  mergePatchFor,
-  targetOf,
-  versionFor,
-  type Write,
-  writeFor,
-} from "@/lib/actions/changes";
-import { isUnfinished } from "@/lib/actions/progress";
-import { authorOf, type Step } from "@/lib/operations/operation";
+import { type Change, mergePatchFor, targetOf, versionFor, type Write, writeFor } from "@/lib/actions/changes";
+import { authorOf, hasTask, requestOf, type Step } from "@/lib/operations/operation";
 import { hasBegun } from "@/lib/operations/step-progress";
-import { isNewer } from "@/lib/model/objects/objects";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { chooseStep } from "./choose-step";
 import type { Engine } from "./engine";
 import type { Read } from "./memories";
-import { LOOK_AGAIN_SOON, nextMove, ownMove } from "./next-move";
+import { LOOK_AGAIN_SOON, nextMove } from "./next-move";
 import { checkPowerOff } from "./power-off";
 import type { Services } from "./services";
 import { isFresh, rabbitIn, readFresh } from "./situation-of";
-import { recordFailure, recordIntent, recordMove, recordOutcome, recordRefusal, showTrouble } from "./step-record";
+import {
+  recordFailure,
+  recordIntent,
+  recordMove,
+  recordOutcome,
+  recordRefusal,
+  showStandstill,
+  showTrouble,
+} from "./step-record";
+import { vetoFor } from "./veto";
 
 const AT_ONCE = 0;
 const TRY_LEASE_AGAIN_AFTER = 250;
@@ -54,22 +53,21 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     chosen = due;
 
     // 2. Read. Anything may happen during an await, a cancellation above all, so each is followed by a look at the store.
-    const kept =
-      due.id === handedOver?.step && handedOver.read && isFresh(services, handedOver.read)
-        ? handedOver.read
-        : undefined;
+    const isSame = due.id === handedOver?.step && due.task === handedOver.task;
+    const kept = isSame && handedOver.read && isFresh(services, handedOver.read) ? handedOver.read : undefined;
     const read = kept ?? (await readFresh(services, name, needsOf(services, due)));
     const step = operations.current(due.id);
-    if (!step) return AT_ONCE;
+    // Another task may need what this read lacks.
+    if (!step || step.task !== due.task) return AT_ONCE;
     const carryOn = (goodRead?: Read) => {
-      memory.handedOver = { step: step.id, read: goodRead, permit };
+      memory.handedOver = { step: step.id, task: step.task, read: goodRead, permit };
       keepsPermit = true;
       return AT_ONCE;
     };
 
     // 3. Decide.
     const rabbit = rabbitIn(services, read, name);
-    const move = nextMove(engine, step, { rabbit, read, permit }, !othersDue);
+    const move = nextMove(engine, step, { rabbit, read }, !othersDue);
     if (move.next === "replace" && rabbit) {
       const denial = await denialOf(services, step, rabbit);
       if (denial) recordRefusal(services, step, null, denial);
@@ -86,26 +84,22 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     const { change } = move;
     if (!rabbit) return AT_ONCE;
 
+    const isVetoed = vetoFor(engine, step, move, rabbit, read);
+
     // 4. Under a limit, be counted. That goes even for a rabbit that is out: someone may put it back before we write.
     const limited = move.needsPermit && settings.limits.length > 0 && !step.operation.request.override;
     if (limited && !permit?.coversWrite()) {
       leavePermit();
       permit = (await admission.permitFor(step)) ?? undefined;
-      carryOn(read);
-      if (permit) return AT_ONCE;
+    }
+    if (limited && (!permit || permit.waiting)) {
       memory.stuckAt.set(step.id, clock.elapsed());
       // The jitter keeps two Warrens from always reaching for the Lease in the same order.
-      return TRY_LEASE_AGAIN_AFTER * (1 + chance.fraction());
+      if (!permit?.waiting) return TRY_LEASE_AGAIN_AFTER * (1 + chance.fraction());
+      showStandstill(services, step, { next: "wait", waiting: permit.waiting });
+      return LOOK_AGAIN_SOON;
     }
-
-    // The cache can veto the write up to the last moment, and so can a person.
-    const isStillRight = () => {
-      const current = operations.current(step.id);
-      if (!current || queue.stopped || !services.cache.live || !isFresh(services, read)) return false;
-      if ((limited && !permit?.coversWrite()) || isOvertaken(services, rabbit, change)) return false;
-      const now = ownMove(engine, current, { rabbit: rabbitIn(services, read, name), read, permit });
-      return now.next === "write" && changeKey(now.change) === changeKey(change);
-    };
+    const isStillRight = () => !isVetoed() && (!limited || permit?.coversWrite() === true);
 
     return await engine.fewWritesAtOnce(async () => {
       // 5. Authorize, and record the intent.
@@ -150,20 +144,8 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
 }
 
 function needsOf({ settings }: Services, step: Step): Needs {
-  const { action } = step.operation.request;
-  if (isUnfinished(step) && action !== "roll") return readsOf(action, settings);
-  if (isUnfinished(step)) {
-    // The work may end during the read. The check then lacks NNF's pods, and so can only wait.
-    const half = readsOf(step.roll?.workedAt ? "restore" : "drain", settings);
-    return { ...half, kinds: unique([...half.kinds, "nnfnodes"]) };
-  }
+  if (hasTask(step)) return readsOf(requestOf(step).action, settings);
   return { kinds: step.pending && targetOf(step.pending.change) === "pods" ? ["pods"] : [] };
-}
-
-/** The watch has a newer version than the read, so the write is bound to conflict. */
-function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boolean {
-  const on = targetOf(change);
-  return on !== "pods" && isNewer(cache.index.tables[on].get(rabbit.name)?.resourceVersion, versionFor(rabbit, on));
 }
 
 /**

@@ -1,9 +1,9 @@
 // A request cancels the unfinished ones that it contradicts: when it is confirmed or, if it is planned, when it begins.
 import { present } from "@/lib/common/collections";
-import { replaces } from "@/lib/actions/actions";
+import { replaces, returnsToFlux } from "@/lib/actions/actions";
 import { info, unseen, warning } from "@/lib/actions/findings";
-import type { Request } from "@/lib/actions/situation";
-import type { Step } from "@/lib/operations/operation";
+import { type Request, will } from "@/lib/actions/situation";
+import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { mayHaveBegun } from "@/lib/operations/step-progress";
 import type { Services } from "./services";
 
@@ -15,12 +15,12 @@ export const rivalsOf = (services: Services, step: Step) =>
     ? replacedBy(services, step.operation.request, step.rabbit).filter(({ id }) => id !== step.id)
     : [];
 
+/** Those steps were to give the rabbit back, so the reason on it is about an outage that was as good as over. */
 export const renewsReason = (replaced: Step[]) =>
   replaced.some(
-    ({ operation, renewsReason: inherited, made }) =>
+    ({ operation, renewsReason: inherited, made, task }) =>
       ["enable", "restore"].includes(operation.request.action) ||
-      (operation.request.action === "roll" && made.some(({ kind }) => kind === "disable")) ||
-      (inherited && !made.some(({ kind }) => kind === "disable")),
+      (will(made, "disable") ? task?.part !== false : inherited),
   );
 
 export const named = ({ operation: { request, reason } }: Step) =>
@@ -29,9 +29,17 @@ export const named = ({ operation: { request, reason } }: Step) =>
 export const replacing = (step: Step) =>
   warning("replaces-operation", `This cancels the unfinished ${named(step)}.`, [step.operation.id]);
 
+/** A rabbit that goes back in the middle of a firmware update gets jobs that the power cycle then kills. */
+export const workUnderWay = ({ operations }: Services, { action }: Request, rabbit: string) =>
+  (returnsToFlux(action) ? operations.activeOn(rabbit).filter(hasOpenWork) : []).map(({ id, workStarted }) =>
+    warning("work-under-way", `Work on it is under way: ${workStarted?.by} started it, and has not reported its end.`, [
+      String(id),
+    ]),
+  );
+
 /** The preview has named the reasons of these steps, which may yet come to stand on the rabbit. */
-export function reasonsShown(steps: Step[], own: string | null = null) {
-  const reasons = present([...steps.map(({ operation }) => operation.reason), own]);
+export function reasonsShown(steps: Step[]) {
+  const reasons = present(steps.map(({ operation }) => operation.reason));
   return reasons.length > 0 ? [info("clears-reason", "", reasons)] : [];
 }
 
@@ -41,11 +49,11 @@ export function cancelFor({ operations }: Services, { action, actor }: Request, 
 }
 
 export function replaceRivals(services: Services, step: Step): void {
-  const seen = [...step.accepted, ...(step.shown ?? [])];
+  const seen = [...step.accepted, ...step.shown];
   const rivals = rivalsOf(services, step).filter((rival) => unseen([replacing(rival)], seen).length === 0);
   services.database.transaction(() => {
     cancelFor(services, step.operation.request, rivals);
-    const shown = [...(step.shown ?? []), ...reasonsShown(rivals)];
+    const shown = [...step.shown, ...reasonsShown(rivals)];
     services.operations.update(step.id, { shown, ...(renewsReason(rivals) && { renewsReason: true }) });
   });
 }

@@ -2,8 +2,7 @@
 import { unique } from "@/lib/common/collections";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import type { Situation } from "@/lib/actions/situation";
-import type { Step } from "@/lib/operations/operation";
-import { hasBegun } from "@/lib/operations/step-progress";
+import { authorOf, requestOf, type Step } from "@/lib/operations/operation";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Read } from "./memories";
 import type { Services } from "./services";
@@ -50,13 +49,12 @@ export function quietFor({ memories, clock }: Services, name: string, read?: Rea
 
 export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read?: Read): Situation => ({
   rabbit,
-  request: step.operation.request,
+  request: requestOf(step),
   policy: services.settings,
   now: services.clock.now(),
-  made: step.made.filter(({ unsure }) => !unsure),
+  made: step.made.slice(step.task?.from).filter(({ unsure }) => !unsure),
   quietFor: quietFor(services, step.rabbit, read),
   renewsReason: step.renewsReason,
   shownPods: step.pods,
-  operation: step.operation,
-  roll: hasBegun(step) ? step.roll : undefined,
+  operation: { id: step.operation.id, reason: authorOf(step).reason },
 });

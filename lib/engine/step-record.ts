@@ -13,11 +13,10 @@ import {
   type Write,
 } from "@/lib/actions/changes";
 import { type Decision, waitFor } from "./decision";
-import { isSameWait, isUnfinished, type Waiting } from "@/lib/actions/progress";
-import { baselineOf } from "@/lib/actions/roll-moves";
+import { isSameWait, type Waiting } from "@/lib/actions/progress";
 import type { WriteOutcome } from "./write-outcome";
-import type { Step, StepBody } from "@/lib/operations/operation";
-import { hasBegun, isReturning } from "@/lib/operations/step-progress";
+import { endOfTask, hasTask, type Step, type StepBody } from "@/lib/operations/operation";
+import { isReturning } from "@/lib/operations/step-progress";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Engine } from "./engine";
 import type { Move } from "./next-move";
@@ -30,7 +29,7 @@ const CONFLICTS_BEFORE_BACKING_OFF = 4;
 
 export function showStandstill({ operations, database }: Services, { id }: Step, move: Decision): void {
   const step = operations.current(id);
-  if (!step || !isUnfinished(step)) return;
+  if (!step || !hasTask(step)) return;
   if (move.next === "ask") operations.update(id, { state: "needs-answer", questions: move.findings });
   if (move.next !== "wait" || isSameWait(step.waiting ?? undefined, move.waiting)) return;
   database.transaction(() => operations.update(id, { state: "waiting", waiting: move.waiting }), "lazy");
@@ -44,16 +43,6 @@ export function showTrouble(services: Services, step: Step, error: unknown): voi
   }
 }
 
-function advance({ operations, database, record }: Services, step: Step, roll: Step["roll"]): void {
-  database.transaction(() => {
-    if (roll?.workedAt && !step.roll?.workedAt) {
-      const entry = { source: "warren", action: "work", outcome: "observed", operation: step.operation.id } as const;
-      record.add({ ...entry, rabbit: step.rabbit, message: "It has rebooted, which ends the work." });
-    }
-    operations.update(step.id, { state: "running", roll });
-  });
-}
-
 /** For every move but a write. */
 export function recordMove(
   engine: Engine,
@@ -65,9 +54,9 @@ export function recordMove(
   if (move.next === "resolve") recordOutcome(engine, step, move.outcome, rabbit);
   else if (move.next === "note") operations.update(step.id, move.changes);
   else if (move.next === "replace") replaceRivals(engine.services, step);
-  else if (move.next === "advance") advance(engine.services, step, move.roll);
   else if (move.next === "end") {
-    const end = () => operations.update(step.id, { state: move.state, message: move.message }, rabbit ?? undefined);
+    const end = () =>
+      operations.update(step.id, endOfTask(step, { state: move.state, message: move.message }), rabbit ?? undefined);
     database.transaction(end, move.state === "done" ? "lazy" : "on disk");
   } else showStandstill(engine.services, step, move);
 }
@@ -78,14 +67,11 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
   const startsDrain = !rabbit.drained && (change.kind === "stop-jobs" || change.kind === "drain");
   // Trying again is part of waiting for a disruption budget, or for a fault to clear.
   const resumes =
-    isUnfinished(step) && !isWaitingMark(change) && step.waiting?.on !== "budget" && step.waiting?.on !== "cluster";
-  const baseline = step.operation.request.action === "roll" &&
-    !hasBegun(step) && { roll: { before: baselineOf(rabbit) } };
+    hasTask(step) && !isWaitingMark(change) && step.waiting?.on !== "budget" && step.waiting?.on !== "cluster";
   database.transaction(() => {
     operations.update(step.id, {
       pending: { change, version, startsDrain },
       ...(resumes && { state: "running" }),
-      ...baseline,
     });
     if (write.on !== "pods") observer.expect(rabbit.name, { write, version });
   }, "lazy");
@@ -113,7 +99,7 @@ function postNodeEvent(
     .catch((error: unknown) => log.warn({ err: error, rabbit: name }, "the Node's Event was not posted"));
 }
 
-/** Settles the step's unsettled write. `thenWaits` is what the step waits for next, if that is known. */
+/** Resolves the step's pending write. `thenWaits` is what the step waits for next, if that is known. */
 export function recordOutcome(
   { services, waitingList }: Engine,
   { id }: Step,
@@ -132,11 +118,12 @@ export function recordOutcome(
       { ...change, time: isoTime(clock.now()), ...(outcome === "unknown" && { unsure: true }) },
     ];
     if (change.kind === "mark-waiting") changes.marked = true;
+    if (!isBookkeeping(change)) changes.begunAt = step.begunAt ?? isoTime(clock.now());
   }
   if (outcome === "applied") {
     if (change.kind === "unmark-waiting") Object.assign(changes, { marked: false, markTrouble: undefined });
-    if (isUnfinished(step) && thenWaits) Object.assign(changes, { state: "waiting", waiting: thenWaits });
-    else if (step.waiting?.on === "cluster") changes.state = "running";
+    if (hasTask(step) && thenWaits) Object.assign(changes, { state: "waiting", waiting: thenWaits });
+    else if (hasTask(step) && step.waiting?.on === "cluster") changes.state = "running";
     memories.of(step.rabbit).failingSince.delete(id);
   }
   database.transaction(() => {
@@ -151,7 +138,7 @@ export function recordOutcome(
 export function recordRefusal({ operations }: Services, { id }: Step, change: Change | null, message: string): void {
   const step = operations.current(id);
   if (change && isWaitingMark(change)) operations.update(id, { markTrouble: message, marked: false });
-  else if (step && isUnfinished(step)) operations.update(id, { state: "failed", message });
+  else if (step && hasTask(step)) operations.update(id, endOfTask(step, { state: "failed", message }));
 }
 
 /** `step` is from before the write. It throws where the engine should back off and try again. */

@@ -1,22 +1,14 @@
 // The steps that stand in line to take a rabbit out, and what the scheduler makes of them by the cache. That tells
 // which ones to wake. It can hold a step back, but under a limit only a fresh count lets one go: see admission.ts.
 import { WorkQueue } from "@/lib/common/work-queue";
-import { remainingStages, takesOut } from "@/lib/actions/actions";
+import { DESCRIPTORS, remainingStages, takesOut } from "@/lib/actions/actions";
 import { isBookkeeping, isWaitingMark } from "@/lib/actions/changes";
 import { type Member, toMember } from "@/lib/scheduling/limits";
 import { isSameWait, type Waiting } from "@/lib/actions/progress";
-import { staysDrained } from "@/lib/actions/roll-stages";
-import {
-  bufferWait,
-  type Claim,
-  type Constraints,
-  atOnceWait,
-  schedule,
-  whoMakesRoom,
-} from "@/lib/scheduling/schedule";
+import { bufferWait, type Claim, type Constraints, atOnceWait, schedule } from "@/lib/scheduling/schedule";
 import type { Request, Situation } from "@/lib/actions/situation";
 import { startsDrain } from "@/lib/actions/stages";
-import type { Step } from "@/lib/operations/operation";
+import { hasTask, requestOf, type Step } from "@/lib/operations/operation";
 import { hasBegun, mayHaveBegun } from "@/lib/operations/step-progress";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
@@ -28,14 +20,10 @@ import { situationOf } from "./situation-of";
 
 const COUNT_AT_MOST_EVERY = 100;
 const TAKING_OUT = ["disable", "stop-jobs", "drain"];
-/** A rabbit that is given back takes new jobs. After so many times it keeps its place, or its turn might never come. */
-const MOST_TIMES_MAKING_ROOM = 3;
-/** Until its status follows, a rabbit that has made room still counts as out, and the next would make room in vain. */
-const MAKE_ROOM_AT_MOST_EVERY = 5000;
 
 /** Whether the site's limits or drain buffer cover the action. */
 export const isLimited = ({ settings: { limits, drainBuffer } }: Services, action: Request["action"]) =>
-  takesOut(action) && (limits.length > 0 || ((action === "drain" || action === "roll") && drainBuffer > 0));
+  takesOut(action) && (limits.length > 0 || (DESCRIPTORS[action].writes.includes("evictions") && drainBuffer > 0));
 
 export const mayHaveToWait = (services: Services, { action, atOnce }: Request) =>
   atOnce !== undefined || isLimited(services, action);
@@ -47,27 +35,16 @@ export function membersOf({ settings, observer }: Services, fleet: () => Rabbit[
   return rabbits.map((rabbit) => toMember(rabbit, observer.lastNode(rabbit.name)));
 }
 
-type Standing = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed" | "canMakeRoom">;
+type Standing = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed">;
 
 export const claimOf = ({ settings }: Services, situation: Situation, standing: Standing): Claim => ({
   ...standing,
   rabbit: situation.rabbit.name,
   source: situation.request.source,
   override: situation.request.override,
-  // A roll cannot check a rabbit that someone else has drained, so that one is no good as its first.
-  idle: situation.rabbit.jobs?.length === 0 && !(situation.request.action === "roll" && staysDrained(situation)),
+  idle: situation.rabbit.jobs?.length === 0,
   startsDrain: settings.drainBuffer > 0 && startsDrain(situation.rabbit, remainingStages(situation)),
 });
-
-const timesMakingRoom = ({ made }: Step) => made.filter(({ kind }) => kind === "enable").length;
-
-const canMakeRoom = (step: Step, { jobs, drained, fenced }: Rabbit) =>
-  step.operation.request.action === "roll" &&
-  step.made.at(-1)?.kind === "disable" &&
-  timesMakingRoom(step) < MOST_TIMES_MAKING_ROOM &&
-  Boolean(jobs?.length) &&
-  !drained &&
-  !fenced;
 
 const hasSent = ({ pending }: Step) => pending !== null && !isWaitingMark(pending.change);
 
@@ -75,9 +52,7 @@ export class WaitingList {
   readonly #queue: WorkQueue;
   readonly #stored: StoredMap<number>;
   #lastDrainStart: number;
-  #counted = new Map<number, { rabbit: string; placed: boolean; waiting: Waiting | undefined }>();
-  #makesRoom: Claim | undefined;
-  #madeRoomAt = -Infinity;
+  #counted = new Map<number, { rabbit: string; waiting: Waiting | undefined }>();
 
   constructor(
     private readonly services: Services,
@@ -89,10 +64,9 @@ export class WaitingList {
     this.#lastDrainStart = clock.elapsed() - Math.max(0, clock.now() - (this.#stored.get("drain") ?? 0));
     const onError = (error: unknown) => log.error({ err: error }, "turns cannot be given out");
     this.#queue = new WorkQueue(() => this.#count(), { clock, chance, onError, restFor: COUNT_AT_MOST_EVERY });
-    cache.on("touched", () => this.#counted.size > 0 && this.#queue.wake("waitingList"));
-    operations.on("step", (step, before) => {
-      if (step.id === this.#makesRoom?.step && step.made !== before?.made) this.#madeRoomAt = clock.elapsed();
-      if (this.#counted.size > 0 || mayHaveToWait(services, step.operation.request)) this.#queue.wake("waitingList");
+    cache.on("touched", () => this.#counted.size > 0 && this.#queue.wake("count"));
+    operations.on("step", (step) => {
+      if (this.#counted.size > 0 || mayHaveToWait(services, requestOf(step))) this.#queue.wake("count");
     });
   }
 
@@ -103,24 +77,18 @@ export class WaitingList {
   /** Its rabbit is woken when this changes. */
   waitOf(step: Step): Waiting | undefined {
     const counted = this.#counted.get(step.id);
-    // Counts are spaced out. A step that has just made room would go by its old turn, and take its place straight back.
-    const isUncounted = !counted || (counted.placed && !mayHaveBegun(step));
-    if (isUncounted && this.#isListed(step)) this.#queue.wake("waitingList", this.#count());
+    if (!counted && this.#isListed(step)) this.#queue.wake("count", this.#count());
     return this.#counted.get(step.id)?.waiting;
   }
 
   /** Who stands in line has changed all at once, as when a window opens. */
   countAgain(): void {
-    this.#queue.wake("waitingList", this.#count());
-  }
-
-  mustMakeRoom({ id }: Step): boolean {
-    return this.#makesRoom?.step === id;
+    this.#queue.wake("count", this.#count());
   }
 
   /** For a step that is about to begin: turns are given out ahead of time, and others may have begun since. */
   atOnceWaitOf(step: Step): Waiting | undefined {
-    const { id, request } = step.operation;
+    const [{ id }, request] = [step.operation, requestOf(step)];
     if (request.atOnce === undefined || hasBegun(step)) return undefined;
     const others = this.services.operations.stepsOf(id).filter((other) => other.id !== step.id);
     const places = atOnceAmong(this.services, request, others);
@@ -143,28 +111,32 @@ export class WaitingList {
     database.afterCommit(() => (this.#lastDrainStart = clock.elapsed()));
   }
 
+  claimFor(step: Step, rabbit: Rabbit): Claim {
+    const { id, arrival, sawOut, made, operation } = step;
+    // What a person saw when they planned it says nothing of a fault today.
+    const wasOut = sawOut && (!operation.request.planned || isWithheld(rabbit));
+    return claimOf(this.services, situationOf(this.services, step, rabbit), {
+      step: id,
+      arrival,
+      knownOut: wasOut || (hasBegun(step) && made.some(({ kind }) => TAKING_OUT.includes(kind))),
+      sent: hasSent(step),
+      placed: mayHaveBegun(step),
+    });
+  }
+
   /** `also` are counted even if they keep no place in line. */
   claims(also: ReadonlySet<number> = new Set()): Claim[] {
     const { services } = this;
     return services.operations.active().flatMap((step) => {
       const rabbit = (also.has(step.id) || this.#isListed(step)) && services.cache.rabbit(step.rabbit);
       if (!rabbit) return [];
-      const { id, arrival, sawOut, made, pending, operation } = step;
-      // What a person saw when they planned it says nothing of a fault today.
-      const wasOut = operation.request.planned ? sawOut === true && isWithheld(rabbit) : (sawOut ?? isWithheld(rabbit));
-      const claim = claimOf(services, situationOf(services, step, rabbit), {
-        step: id,
-        arrival,
-        knownOut: wasOut || (hasBegun(step) && made.some(({ kind }) => TAKING_OUT.includes(kind))),
-        sent: hasSent(step),
-        placed: mayHaveBegun(step),
-        canMakeRoom: canMakeRoom(step, rabbit),
-      });
+      const claim = this.claimFor(step, rabbit);
+      const { pending } = step;
       return pending?.startsDrain ? { ...claim, startsDrain: true } : claim;
     });
   }
 
-  /** `planned` are the places of a request that is only previewed. */
+  /** `planned` are the places of requests that the list does not count itself. */
   schedule(fleet: () => Rabbit[], claims: Claim[], planned: Constraints["places"] = new Map()): Map<number, Waiting> {
     if (claims.length === 0) return new Map();
     return schedule(
@@ -179,8 +151,9 @@ export class WaitingList {
     const { operations, settings } = this.services;
     const places = new Map(planned);
     for (const { step, arrival } of claims) {
-      const operation = operations.current(step)?.operation;
-      if (operation?.request.atOnce === undefined || places.has(arrival)) continue;
+      const current = operations.current(step);
+      if (!current || requestOf(current).atOnce === undefined || places.has(arrival)) continue;
+      const { operation } = current;
       places.set(arrival, atOnceAmong(this.services, operation.request, operations.stepsOf(operation.id)));
     }
     return { limits: settings.limits, drainBuffer: settings.drainBuffer, nextDrainIn: this.#nextDrainIn(), places };
@@ -193,37 +166,22 @@ export class WaitingList {
 
   /** A step that cannot go on anyway keeps no place, unless a write of its own may yet take its rabbit out. */
   #isListed(step: Step): boolean {
-    const { state, waiting, operation } = step;
-    if (!mayHaveToWait(this.services, operation.request)) return false;
-    if (step.pending && !isBookkeeping(step.pending.change)) return !step.roll?.workedAt;
-    const stopped = waiting?.on === "cluster" || (waiting?.on === "paused" && operation.request.source === "rule");
-    const isOut = step.roll?.workFrom !== undefined;
-    return (state === "running" || state === "waiting") && !stopped && !isOut && !gateOf(this.services, step);
+    const [{ state, waiting, pending }, request] = [step, requestOf(step)];
+    if (!step.task || !mayHaveToWait(this.services, request)) return false;
+    if (pending && !isBookkeeping(pending.change)) return true;
+    const stopped = waiting?.on === "cluster" || (waiting?.on === "paused" && request.source === "rule");
+    return hasTask(step) && state !== "needs-answer" && !stopped && !gateOf(this.services, step);
   }
 
   /** Returns when the passing of time alone may next change a turn. */
   #count(): number {
     const [before, claims] = [this.#counted, this.claims()];
     const waits = this.schedule(() => this.services.cache.rabbits(), claims);
-    this.#counted = new Map(
-      claims.map(({ step, rabbit, placed }) => [step, { rabbit, placed, waiting: waits.get(step) }]),
-    );
+    this.#counted = new Map(claims.map(({ step, rabbit }) => [step, { rabbit, waiting: waits.get(step) }]));
     for (const [step, { rabbit, waiting }] of this.#counted) {
       if (!isSameWait(waiting, before.get(step)?.waiting)) this.wake(rabbit);
     }
     for (const [step, { rabbit, waiting }] of before) if (waiting && !this.#counted.has(step)) this.wake(rabbit);
-    return Math.min((claims.length > 0 && this.#nextDrainIn()) || Infinity, this.#askForRoom(claims, waits));
-  }
-
-  /** One at a time. Returns when to look again. */
-  #askForRoom(claims: Claim[], waits: Map<number, Waiting>): number {
-    const { services } = this;
-    const restLeft = this.#madeRoomAt + MAKE_ROOM_AT_MOST_EVERY - services.clock.elapsed();
-    const fleet =
-      claims.some((claim) => claim.canMakeRoom) && restLeft <= 0 && membersOf(services, () => services.cache.rabbits());
-    const before = this.#makesRoom;
-    this.#makesRoom = fleet ? whoMakesRoom(fleet, claims, this.#constraints(claims), waits).at(-1) : undefined;
-    if (this.#makesRoom && this.#makesRoom.step !== before?.step) this.wake(this.#makesRoom.rabbit);
-    return restLeft > 0 ? restLeft : Infinity;
+    return (claims.length > 0 && this.#nextDrainIn()) || Infinity;
   }
 }

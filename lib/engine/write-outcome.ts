@@ -7,7 +7,7 @@ import { type Author, type Change, isMade, targetOf } from "@/lib/actions/change
 export type WriteOutcome = "applied" | "not-applied" | "unknown";
 
 /** These leave Warren's stamp, which names the operation. */
-const SIGNED = ["disable", "hold", "note-drain"];
+const SIGNED = ["disable", "keep-disabled", "note-drain"];
 
 /** Null where the change removes its field, which then has no writer. */
 function writerOf(change: Change, { storage, node }: RabbitWith<never>): Writer | null {

@@ -5,6 +5,7 @@ import type { Services } from "@/lib/engine/services";
 import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import { inOrder } from "@/lib/jobs/job-list";
 import { awaitsApproval } from "@/lib/operations/operation";
+import { phaseOf } from "@/lib/operations/step-progress";
 import { dueOf } from "@/lib/operations/views";
 import { jobPath } from "@/lib/model/jobs/job-ids";
 import { isDegraded } from "@/lib/model/objects/job-objects";
@@ -23,6 +24,17 @@ function operationTroubles(services: Services): Trouble[] {
       urgent: true,
       problem: "stopped at a failure",
       remedy: "Deal with the rabbit that failed, then resume or cancel the roll.",
+    },
+    {
+      found: underWay.filter(
+        (steps) =>
+          steps[0]?.operation.client === "gone" &&
+          steps.some((step) => step.waiting?.on === "client" || phaseOf(step) === "at-work"),
+      ),
+      noun: "roll",
+      urgent: true,
+      problem: "cannot go on, as no client is there to run the command",
+      remedy: "Take it up with warren roll --resume ID --exec COMMAND, or cancel it.",
     },
     {
       found: underWay.filter((steps) => dueOf(services, steps)?.late.length),

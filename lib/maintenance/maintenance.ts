@@ -3,7 +3,7 @@ import { Engine } from "@/lib/engine/engine";
 import type { Services } from "@/lib/engine/services";
 import { Planner } from "@/lib/requests/planner";
 import { Refusals } from "@/lib/requests/refusals";
-import { pauseRollsThatFail } from "@/lib/rolls/stop-at-failures";
+import { Rolls } from "@/lib/rolls/rolls";
 import { RuleRunner } from "@/lib/rules/rule-runner";
 
 export class Maintenance {
@@ -11,22 +11,24 @@ export class Maintenance {
   readonly planner: Planner;
   readonly refusals: Refusals;
   readonly rules: RuleRunner;
+  readonly rolls: Rolls;
 
   constructor(readonly services: Services) {
     this.engine = new Engine(services);
     this.planner = new Planner(services, this.engine.waitingList);
     this.refusals = new Refusals(services);
     this.rules = new RuleRunner(services, this.planner);
+    this.rolls = new Rolls(this.engine);
   }
 
   start(): void {
-    pauseRollsThatFail(this.services);
+    this.rolls.start();
     this.rules.start();
     this.engine.start();
   }
 
   /** Resolves when the writes that are on their way are in. */
   async stop(): Promise<void> {
-    await Promise.all([this.rules.stop(), this.engine.stop()]);
+    await Promise.all([this.rules.stop(), this.rolls.stop(), this.engine.stop()]);
   }
 }

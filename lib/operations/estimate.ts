@@ -2,18 +2,18 @@
 import { isUnfinished } from "@/lib/actions/progress";
 import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
 import type { Step } from "./operation";
-import { hasBegun, startOf } from "./step-progress";
+import { hasBegun } from "./step-progress";
 
 /** An estimate that lies further off than this many openings of its window says nothing. */
 const MOST_OPENINGS = 100;
 
 /** Null until a rabbit has come back. */
 export function estimatedEndOf(steps: Step[], now: number): number | null {
-  const back = steps.filter(({ state, roll }) => state === "done" && roll?.workedAt);
+  const back = steps.filter(({ state, report }) => state === "done" && report);
   const left = steps.filter(isUnfinished);
   const operation = left[0]?.operation;
   if (!operation || operation.paused || back.length === 0) return null;
-  const started = (step: Step) => Date.parse(startOf(step) ?? "");
+  const started = (step: Step) => Date.parse(step.begunAt ?? "");
   const each = back.reduce((sum, step) => sum + Date.parse(step.endedAt ?? "") - started(step), 0) / back.length;
 
   const { atOnce = 1, window } = operation.request;

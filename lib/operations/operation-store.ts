@@ -9,7 +9,7 @@ import { NOTE_KEYS } from "@/lib/model/outages/notes";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { taintText } from "@/lib/model/pods/taints";
 import type { Database } from "@/lib/store/database";
-import { isActive, type Operation, type Step, type StepBody } from "./operation";
+import { isActive, type Operation, startFor, type Step, type StepBody } from "./operation";
 import { DAMAGED, NEW_STEP, readOperation, readSteps } from "./read-steps";
 import { isOnlyPlanned } from "./step-progress";
 import { describeMade, describeStep, standingChanges } from "./step-words";
@@ -143,7 +143,10 @@ export class OperationStore extends EventEmitter<{
     });
   }
 
-  amend(id: string, changes: Partial<Pick<Operation, "paused" | "failures" | "approval">>): void {
+  amend(
+    id: string,
+    changes: Partial<Pick<Operation, "paused" | "failures" | "approval" | "client" | "startSeen">>,
+  ): void {
     const steps = [...(this.#byOperation.get(id)?.values() ?? [])];
     if (!steps[0]) return;
     const operation = { ...steps[0].operation, ...changes };
@@ -178,7 +181,15 @@ export class OperationStore extends EventEmitter<{
   }
 
   #add(operation: Operation, { found, ...given }: NewStep, arrival: number | undefined): Step {
-    const draft: Step = { ...NEW_STEP, storageUid: found?.storage.uid ?? "", ...given, id: 0, arrival: 0, operation };
+    const draft: Step = {
+      ...NEW_STEP,
+      ...startFor(operation.request),
+      storageUid: found?.storage.uid ?? "",
+      ...given,
+      id: 0,
+      arrival: 0,
+      operation,
+    };
     const { actor, source, action } = operation.request;
     const { id } = this.record.add({
       ...entryFields(draft),

@@ -1,12 +1,12 @@
 // An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in these shapes, so a
-// field that is added needs a default.
+// field that is added is optional, or gets a migration.
 import * as z from "zod";
 import { object, string, boolean, number, array } from "zod";
 import { LONGEST_REASON } from "@/lib/actions/actions";
 import { OBJECT_CHANGES } from "@/lib/actions/changes";
 import type { FindingCode } from "@/lib/actions/findings";
 import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/actions/progress";
-import { ACTIONS } from "@/lib/actions/situation";
+import { ACTIONS, type Request } from "@/lib/actions/situation";
 
 const subject = object({
   name: string(),
@@ -32,6 +32,8 @@ export const operationSchema = object({
     atOnce: number().optional(),
     workEnds: z.enum(["report", "reboot"]).optional(),
     expectFirmware: string().optional(),
+    expectReboot: boolean().optional(),
+    healthyFor: string().optional(),
     stopAfter: number().optional(),
     firstWave: number().optional(),
   }),
@@ -42,6 +44,10 @@ export const operationSchema = object({
   paused: object({ by: string().nullable(), since: string(), why: string().nullable() }).optional(),
   /** How many of a roll's rabbits have failed since it began, or was last resumed. */
   failures: number().optional(),
+  /** Set once a script has taken the roll's work on. */
+  client: z.enum(["present", "gone"]).optional(),
+  /** Warren was there, and able to act, when its start time came. */
+  startSeen: boolean().optional(),
   approval: object({
     why: string(),
     expiresAt: string(),
@@ -67,6 +73,28 @@ const podChange = object({
 /** `unsure` marks a write whose reply was lost, where nothing shows any more whether it was applied. */
 const whenMade = { time: string(), unsure: z.literal(true).optional() };
 
+/** The plain action that the engine is to carry out for a step. */
+const taskSchema = object({
+  action: z.enum(ACTIONS).exclude(["roll"]),
+  /** Where its own writes begin in the step's `made`. */
+  from: number(),
+  /** It is one of several. Its end leaves the step unfinished, with `result` for the controller that asked for it. */
+  part: boolean(),
+  result: object({ state: z.enum(["done", "failed", "cancelled"]), message: string().nullable() }).optional(),
+  /** In place of the operation's. */
+  reason: string().optional(),
+});
+
+/** How many were Ready before the rabbit went out. */
+const before = object({ drives: number(), links: number() });
+/** As the work began. `staysDrained` means that the drain is someone else's. */
+const work = object({ boot: string().nullable(), nnfVersion: string().nullable(), staysDrained: boolean() });
+const rollSchema = z.discriminatedUnion("phase", [
+  object({ phase: z.enum(["queued", "going-out"]), before }),
+  object({ phase: z.enum(["at-work", "checking", "coming-back"]), before, work }),
+  object({ phase: z.literal("failed"), failure: string() }),
+]);
+
 export const stepSchema = object({
   rabbit: string(),
   state: z.enum(OPERATION_STATES),
@@ -75,9 +103,12 @@ export const stepSchema = object({
   /** A guard blocked it at confirmation. */
   refused: boolean(),
   storageUid: string(),
+  task: taskSchema.nullable(),
+  /** When it first changed its rabbit. What has begun is carried through, whatever the time or a pause says. */
+  begunAt: string().nullable(),
   accepted: findings,
-  /** What else the preview showed that must be seen. Null for a step from format 2 or before. */
-  shown: findings.nullable().default(null),
+  /** What else the preview showed that must be seen. */
+  shown: findings,
   questions: findings,
   waiting: object({ on: z.enum(WAITS), waitsFor: string(), expectedAt: number().nullable() }).nullable(),
   made: array(z.union([objectChange.extend(whenMade), podChange.extend(whenMade)])),
@@ -91,22 +122,17 @@ export const stepSchema = object({
   occurrence: object({ type: string(), status: string(), since: string().nullable() }).nullable(),
   /** For `clear-pods`: the UIDs that the preview showed. */
   pods: array(string()).optional(),
-  /** Whether the requester saw the rabbit out already. Null for a step from format 2 or before. */
-  sawOut: boolean().nullable().default(null),
+  /** Whether the requester saw the rabbit out already. */
+  sawOut: boolean(),
   renewsReason: boolean().optional(),
   /** It has put the PreferNoSchedule taint on the Node, and has yet to take it off. */
-  marked: boolean().default(false),
+  marked: boolean(),
   /** Why that taint could not be put on or taken off. */
   markTrouble: string().optional(),
-  roll: object({
-    before: object({ drives: number(), links: number(), drained: boolean() }).optional(),
-    workFrom: object({ time: string(), boot: string().nullable() }).optional(),
-    workedAt: string().optional(),
-    doubted: boolean().optional(),
-    failure: string().optional(),
-  }).optional(),
-  /** What a person or a script has said of a roll's work. */
-  report: z.enum(["done", "failed"]).optional(),
+  /** A step that has ended keeps its last phase. */
+  roll: rollSchema.optional(),
+  /** How a roll's work ended. It is "lost" if it was started, and the rabbit went back with no word of it. */
+  report: z.enum(["done", "failed", "lost"]).optional(),
   workStarted: object({ by: string(), at: string() }).optional(),
   endedAt: string().optional(),
 });
@@ -116,15 +142,36 @@ export type StepBody = z.infer<typeof stepSchema>;
 /** `id` is also that of its audit entry. `arrival` is the id of its operation's first step. */
 export type Step = StepBody & { id: number; arrival: number; operation: Operation };
 
-/** A step that has ended still has work while a write is unsettled, or its PreferNoSchedule taint is on the Node. */
-export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || step.marked;
+export type Task = z.infer<typeof taskSchema>;
+export type RollState = z.infer<typeof rollSchema>;
+
+/** Work that was started ends only when it is reported, whatever becomes of its step. */
+export const hasOpenWork = ({ workStarted, report }: Step) => workStarted !== undefined && report === undefined;
+
+/** A step that has ended is still looked after while the outcome of a write is unknown, or its mark is on the Node. */
+export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || step.marked || hasOpenWork(step);
+
+export const hasTask = (step: Step) => isUnfinished(step) && step.task !== null && !step.task.result;
 
 export const awaitsApproval = ({ approval }: Operation) => approval?.approvedBy === null;
 
-export const authorOf = ({ operation, roll }: Step) => ({
+/** The request as the engine is to take it. */
+export const requestOf = ({ operation: { request }, task }: Step): Request =>
+  task?.part ? { ...request, action: task.action, ownOnly: true, atOnce: undefined } : request;
+
+export const authorOf = ({ operation, task }: Step) => ({
   by: operation.request.actor,
-  reason: (roll?.failure ? `${roll.failure} (Roll: ${operation.reason})` : (operation.reason ?? ""))
-    .slice(0, LONGEST_REASON)
-    .toWellFormed(),
+  reason: (task?.reason ?? operation.reason ?? "").slice(0, LONGEST_REASON).toWellFormed(),
   operation: operation.id,
+  ownOnly: task?.part,
 });
+
+/** What to store when a step's task has ended. */
+export const endOfTask = ({ task }: Step, result: NonNullable<Task["result"]>): Partial<StepBody> =>
+  task?.part ? { state: "running", task: { ...task, result } } : result;
+
+/** How a new step starts out. */
+export const startFor = ({ action }: Request): Pick<StepBody, "task" | "roll"> =>
+  action === "roll"
+    ? { task: null, roll: { phase: "queued", before: { drives: 0, links: 0 } } }
+    : { task: { action, from: 0, part: false } };

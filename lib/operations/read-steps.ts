@@ -12,6 +12,8 @@ export const NEW_STEP: Omit<StepBody, "rabbit"> = {
   message: null,
   refused: false,
   storageUid: "",
+  task: null,
+  begunAt: null,
   accepted: [],
   shown: [],
   questions: [],

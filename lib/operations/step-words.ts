@@ -14,14 +14,7 @@ export const describeMade = (change: Step["made"][number]) =>
 
 /** What the step has changed and not taken back. */
 export function standingChanges(step: Step): string[] {
-  // A roll that gave its rabbit back to make room has left nothing of that attempt.
-  const madeRoomAt =
-    step.operation.request.action === "roll"
-      ? step.made.findLastIndex(
-          ({ kind }, at) => kind === "enable" && (!step.roll?.workedAt || at < step.made.length - 1),
-        )
-      : -1;
-  const made = step.made.slice(madeRoomAt + 1);
+  const { made } = step;
   const cancelsOut = (kind: ChangeKind) =>
     UNDOINGS.some(
       ([change, undoing]) =>
@@ -35,7 +28,7 @@ function progressOf(step: Step): (string | null | false)[] {
   if (step.state === "needs-answer") return step.questions.map(({ message }) => message);
   if (step.state === "waiting") return [`Waits for ${step.waiting?.waitsFor.replace(/\.$/, "")}.`];
   if (step.refused || (step.state !== "failed" && step.state !== "cancelled")) return [step.message];
-  if (step.roll?.failure && step.state === "failed") return [step.message];
+  if (step.roll?.phase === "failed" && step.state === "failed") return [step.message];
   const changes = standingChanges(step);
   const unsettled = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
   return [

@@ -11,7 +11,7 @@ import { type DueState, dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
 import type { Operation, Step } from "./operation";
 import type { OperationStore, Place } from "./operation-store";
-import { phaseOf, startOf } from "./step-progress";
+import { phaseOf } from "./step-progress";
 import { describeStep, standingChanges } from "./step-words";
 
 const ENDED_A_PAGE = 20;
@@ -38,6 +38,8 @@ export type StepView = {
   phase: ReturnType<typeof phaseOf>;
   startedAt: string | null;
   workStarted: { by: string; at: string } | null;
+  /** How the work ended. */
+  report: NonNullable<Step["report"]> | null;
   endedAt: string | null;
   /** The ids of the jobs that it waits for. */
   jobs: string[];
@@ -54,6 +56,8 @@ export type OperationView = Request & {
   due: { state: DueState; late: { name: string; jobs: string[] }[] } | null;
   /** The next times at which its window is open. */
   openings: { from: string; until: string }[];
+  /** Null unless a script does its work. */
+  client: NonNullable<Operation["client"]> | null;
   estimatedEnd: string | null;
   rabbits: StepView[];
 };
@@ -74,8 +78,9 @@ const toStepView = ({ cache }: Sources, step: Step): StepView => ({
   questions: questionsOf(step),
   changed: standingChanges(step),
   phase: phaseOf(step),
-  startedAt: startOf(step),
+  startedAt: step.begunAt,
   workStarted: step.workStarted ?? null,
+  report: step.report ?? null,
   endedAt: step.endedAt ?? null,
   jobs: (step.waiting?.on === "jobs" && cache.rabbit(step.rabbit)?.jobs?.map(({ jobId }) => jobId)) || [],
 });
@@ -104,7 +109,7 @@ function openingsOf({ window, notBefore }: Request, now: number): OperationView[
 
 export function viewOperation(sources: Sources, id: string): OperationView {
   const steps = requireSteps(sources.operations, id);
-  const { time, request, reason, paused, approval } = steps[0].operation;
+  const { time, request, reason, paused, approval, client } = steps[0].operation;
   const [unfinished, now] = [steps.some(isUnfinished), sources.clock.now()];
   const estimatedEnd = request.action === "roll" ? estimatedEndOf(steps, now) : null;
   return {
@@ -118,6 +123,7 @@ export function viewOperation(sources: Sources, id: string): OperationView {
     approval: approval ?? null,
     due: dueOf(sources, steps),
     openings: unfinished ? openingsOf(request, now) : [],
+    client: (unfinished && client) || null,
     estimatedEnd: estimatedEnd ? isoTime(estimatedEnd) : null,
     rabbits: steps.map((step) => toStepView(sources, step)),
   };

@@ -22,6 +22,8 @@ const TAKEN_BY = {
   atOnce: takesOut,
   workEnds: isRoll,
   expectFirmware: isRoll,
+  expectReboot: isRoll,
+  healthyFor: isRoll,
   stopAfter: isRoll,
   firstWave: isRoll,
 } satisfies { [Option in keyof Ask]?: (action: Action) => boolean };
@@ -38,7 +40,9 @@ function refuseOddTimes({ notBefore, dueBy }: Timing, now: number): void {
 
 function refuseMisplacedOptions(ask: Ask): void {
   const given = new Set(
-    Object.entries(ask).flatMap(([option, value]) => (value === undefined || value === false ? [] : option)),
+    Object.entries(ask).flatMap(([option, value]) =>
+      value === undefined || (value === false && option !== "expectReboot") ? [] : option,
+    ),
   );
   for (const [option, takes] of Object.entries(TAKEN_BY)) {
     if (given.has(option) && !takes(ask.action)) {
@@ -58,24 +62,40 @@ export function missesDueTime({ notBefore, window, dueBy }: Timing, now: number)
 }
 
 /** `isLimited` says whether the site's limits or drain buffer cover the action. */
-export function requestFor(ask: Ask, actor: string, isLimited: boolean, now: number): Request {
+export function requestFor(
+  ask: Ask,
+  actor: string,
+  site: { isLimited: boolean; healthyFor: string },
+  now: number,
+): Request {
   const { action, force = false, override = false, notBefore, dueBy, window, atOnce } = ask;
   refuseMisplacedOptions(ask);
   refuseOddTimes(ask, now);
   if (window !== undefined) openingAt(window, now);
 
-  const { workEnds = "report", expectFirmware, stopAfter = 1, firstWave } = ask;
+  const { workEnds = "report", expectFirmware, healthyFor = site.healthyFor, stopAfter = 1, firstWave } = ask;
+  // A drive runs its new firmware only after a power cycle.
+  const { expectReboot = workEnds === "reboot" || expectFirmware !== undefined } = ask;
+  if (workEnds === "reboot" && !expectReboot) throw bad("expectReboot cannot be false where a reboot ends the work.");
   const planned = action === "roll" || Date.parse(notBefore ?? "") > now || window !== undefined;
   return {
     action,
     actor,
     source: "warren",
     force,
-    override: override && isLimited,
+    override: override && site.isLimited,
     ...(planned && { planned }),
     ...(notBefore && { notBefore: isoTime(Date.parse(notBefore)) }),
     ...(dueBy && { dueBy: isoTime(Date.parse(dueBy)) }),
     ...(takesOut(action) && { window: window?.trim().replaceAll(/\s+/g, " "), atOnce }),
-    ...(action === "roll" && { atOnce: atOnce ?? 1, workEnds, expectFirmware, stopAfter, firstWave }),
+    ...(action === "roll" && {
+      atOnce: atOnce ?? 1,
+      workEnds,
+      expectFirmware,
+      expectReboot,
+      healthyFor,
+      stopAfter,
+      firstWave,
+    }),
   };
 }

@@ -5,14 +5,13 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Job } from "@/lib/model/jobs/jobs";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import { confirmationFor, guardsRaised, remainingStages } from "@/lib/actions/actions";
-import { advise } from "@/lib/actions/advice";
+import { advise, confirmationFor, guardsRaised, remainingStages } from "@/lib/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
 import { evictionsOf } from "@/lib/actions/evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
 import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import type { Waiting } from "@/lib/actions/progress";
-import { asPartOf, isWait, type Request, type Situation, type Stage, will } from "@/lib/actions/situation";
+import { asPart, isWait, type Request, type Situation, type Stage, will } from "@/lib/actions/situation";
 import { describeStage } from "@/lib/actions/stages";
 
 export type Verdict = "go" | "wait" | "nothing" | "blocked";
@@ -106,7 +105,7 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
 
   const drains = situation.request.action === "roll" && policy.nodeTaint;
-  const { go, stay } = evictionsOf(drains ? asPartOf("drain", situation) : situation);
+  const { go, stay } = evictionsOf(drains ? asPart("drain", situation) : situation);
   const leavesFlux =
     isOpenToFlux(rabbit) && (will(stages, "disable") || will(stages, "stop-jobs") || will(stages, "drain"));
   const waits = stages.some(
@@ -148,6 +147,10 @@ export const untilItsStart = (step: PlanStep): PlanStep => ({
   ),
 });
 
+/** How another operation will leave the rabbit is not known yet, so nothing is said of what stays out. */
+export const afterOthers = (step: PlanStep): PlanStep =>
+  acts(step) ? { ...step, verdict: "wait", findings: step.findings.filter(({ code }) => code !== "still-out") } : step;
+
 const signature = ({ stages }: PlanStep) =>
   stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
 
@@ -183,7 +186,7 @@ const REMOVALS: ChangeKind[] = ["enable", "undrain", "undrain-csi", "delete-pod"
 function newRemovals(shown: PlanStep, fresh: PlanStep): string[] {
   const seen = new Set(shown.stages.flatMap((stage) => (isWait(stage) ? [] : changeKey(stage))));
   // That enable only ends the restore's own hold.
-  if (will(fresh.stages, "hold")) seen.add("enable");
+  if (will(fresh.stages, "keep-disabled")) seen.add("enable");
   return fresh.stages.flatMap((stage) =>
     !isWait(stage) && REMOVALS.includes(stage.kind) && !seen.has(changeKey(stage)) ? describeChange(stage) : [],
   );

@@ -64,7 +64,7 @@ export async function approve(desk: Desk, caller: Caller, id: string, given: App
     for (const step of steps) {
       const seen = findings.get(step.rabbit) ?? [];
       const accepted = seen.filter((found) => isWarning(found) && given.acknowledge?.includes(found.code));
-      const shown = [...(step.shown ?? []), ...seen.filter((found) => !isWarning(found))];
+      const shown = [...step.shown, ...seen.filter((found) => !isWarning(found))];
       operations.update(step.id, { accepted: [...step.accepted, ...accepted], shown });
       const words = accepted.map(({ code, message: said }) => ({ code, message: said }));
       record.add({ ...entryFor(caller, actOn("approve", step)), outcome: "done", message, accepted: words });

@@ -13,14 +13,13 @@ import { acts, changeSince, type Plan, type PlanStep } from "@/lib/planning/plan
 import type { Request } from "@/lib/actions/situation";
 import type { Operation } from "@/lib/operations/operation";
 import type { NewStep } from "@/lib/operations/operation-store";
-import { isOnlyPlanned } from "@/lib/operations/step-progress";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Desk } from "./desk";
 import type { Read } from "@/lib/engine/memories";
 import { gateOfOperation } from "@/lib/engine/gates";
 import { PLAN_LASTS } from "./planner";
-import { cancelFor, named, reasonsShown, renewsReason, replacedBy } from "@/lib/engine/replacing";
+import { cancelFor, reasonsShown, renewsReason, replacedBy } from "@/lib/engine/replacing";
 import type { Services } from "@/lib/engine/services";
 import { rabbitIn, readFresh } from "@/lib/engine/situation-of";
 
@@ -187,23 +186,15 @@ function draftOf(
   }
   const pods = fresh.stages.flatMap((stage) => ("pod" in stage && stage.kind === "delete-pod" ? stage.pod.uid : []));
   const waiting = gateOfOperation(operation, services.clock.now());
-  const plannedToo = request.planned
-    ? services.operations
-        .unfinishedOn(name)
-        .filter(
-          (step) =>
-            isOnlyPlanned(step) &&
-            shown.findings.some(({ code, message }) => code === "planned" && message.includes(named(step))),
-        )
-    : [];
+  const plannedIds = new Set(
+    seen.flatMap(({ code, subjects }) => (code === "planned" && request.planned && subjects) || []),
+  );
+  const plannedToo = services.operations.unfinishedOn(name).filter((step) => plannedIds.has(step.operation.id));
   return {
     ...draft,
     ...(waiting && { state: "waiting", waiting }),
     accepted,
-    shown: [
-      ...seen.filter((finding) => !accepted.includes(finding)),
-      ...reasonsShown([...replaced, ...plannedToo], request.action === "roll" ? operation.reason : null),
-    ],
+    shown: [...seen.filter((finding) => !accepted.includes(finding)), ...reasonsShown([...replaced, ...plannedToo])],
     sawOut: shown.out && fresh.out,
     ...(!request.planned && renewsReason(replaced) && { renewsReason: true }),
     ...(request.action === "clear-pods" && { pods }),
@@ -254,10 +245,10 @@ function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<str
   });
 
   // A step that has its rabbit to itself starts on the read that confirmed it.
-  for (const { id, rabbit } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
+  for (const { id, rabbit, task } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
     const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
     const alone = operations.activeOn(rabbit).length === 1 && !memory.handedOver;
-    if (alone && !isOutdated(services, rabbit, read)) memory.handedOver = { step: id, read };
+    if (alone && !isOutdated(services, rabbit, read)) memory.handedOver = { step: id, task, read };
   }
   return operation.id;
 }

@@ -13,6 +13,7 @@ import { blocker, type Finding, info, warning } from "@/lib/actions/findings";
 import { otherReasons } from "@/lib/planning/other-reasons";
 import {
   acts,
+  afterOthers,
   assemblePlan,
   type Plan,
   planStep,
@@ -22,14 +23,13 @@ import {
   withWait,
 } from "@/lib/planning/plan";
 import type { Request, Situation } from "@/lib/actions/situation";
-import { utc, waitForTime } from "@/lib/scheduling/timing";
-import type { Step } from "@/lib/operations/operation";
-import { isOnlyPlanned } from "@/lib/operations/step-progress";
+import { waitForTime } from "@/lib/scheduling/timing";
+import { otherOperations } from "./other-operations";
 import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { claimOf, isLimited, type WaitingList, mayHaveToWait } from "@/lib/engine/waiting-list";
 import { atOnceAmong } from "@/lib/engine/at-once";
-import { named, renewsReason, replacedBy, replacing } from "@/lib/engine/replacing";
+import { renewsReason, replacedBy, replacing } from "@/lib/engine/replacing";
 import type { Services } from "@/lib/engine/services";
 
 export const PLAN_LASTS = 15 * 60_000;
@@ -42,14 +42,6 @@ const OVERRIDE = warning(
   "limit-override",
   "This goes past the limits and the drain buffer, and is recorded as an override.",
 );
-
-function plannedToo(step: Step): Finding {
-  const start = step.waiting?.on === "start" || step.waiting?.on === "window" ? step.waiting.expectedAt : null;
-  return info(
-    "planned",
-    `The ${named(step)} is planned for it${start ? ` from ${utc(start)}` : ""}, and this does not cancel that.`,
-  );
-}
 
 export class Planner {
   /** Each person has their own room, so that nobody's plans push out another's. */
@@ -66,7 +58,12 @@ export class Planner {
     const { services } = this;
     const names = expandHostlist(ask.targets);
     if (names.length === 0) throw new Refusal(400, "bad-hostlist", "Name at least one rabbit.");
-    const request = requestFor(ask, caller.name, isLimited(services, ask.action), services.clock.now());
+    const request = requestFor(
+      ask,
+      caller.name,
+      { isLimited: isLimited(services, ask.action), healthyFor: services.settings.healthyFor },
+      services.clock.now(),
+    );
     const denials = await this.denials(caller, request, names, services.permissions.recent(caller));
     const plan = this.plan(request, names, (name) => services.cache.rabbit(name), denials);
     return this.keep(caller, { plan, request });
@@ -120,7 +117,7 @@ export class Planner {
     own?: string,
   ): Plan {
     const { services, waitingList } = this;
-    const { settings: policy, cache, operations, clock, chance } = services;
+    const { settings: policy, cache, clock, chance } = services;
     const now = clock.now();
     const later = waitForTime(request, now);
     const replacedSteps = new Set<number>();
@@ -138,16 +135,11 @@ export class Planner {
         quietFor: null,
         renewsReason: renewsReason(replaced),
       };
-      const onlyPlanned = operations
-        .unfinishedOn(name)
-        .filter((step) => isOnlyPlanned(step) && step.operation.id !== own);
-      const others = present([
-        denials.get(name),
-        request.override && OVERRIDE,
-        ...replaced.map(replacing),
-        ...onlyPlanned.map(plannedToo),
-      ]);
-      const step = planStep(situation, others);
+      const beside = otherOperations(services, request, name, own);
+      const others = present([denials.get(name), request.override && OVERRIDE, ...replaced.map(replacing), ...beside]);
+      const alone = planStep(situation, others);
+      const step =
+        request.action === "roll" && beside.some(({ code }) => code === "other-operation") ? afterOthers(alone) : alone;
       const looksAgain = later?.on === "start" && step.verdict === "nothing" && request.action !== "roll";
       return { step: looksAgain ? untilItsStart(step) : step, situation };
     });
@@ -169,7 +161,6 @@ export class Planner {
                 knownOut: step.out,
                 sent: false,
                 placed: false,
-                canMakeRoom: false,
               }),
             ),
           ];

@@ -4,7 +4,7 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import type { Services } from "@/lib/engine/services";
 
-const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.failure !== undefined;
+const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
 
 function countFailure({ operations, record, clock }: Services, step: Step): void {
   const steps = operations.stepsOf(step.operation.id);
@@ -14,7 +14,7 @@ function countFailure({ operations, record, clock }: Services, step: Step): void
   const goesOn = steps.some((other) => other.id !== step.id && isUnfinished(other));
   if (paused || !goesOn || failures < (request.stopAfter ?? 1)) return operations.amend(id, { failures });
 
-  const why = `It stopped after ${plural(failures, "failure")}, at ${step.rabbit}: ${step.roll?.failure ?? step.message}`;
+  const why = `It stopped after ${plural(failures, "failure")}, at ${step.rabbit}: ${step.roll?.phase === "failed" ? step.roll.failure : step.message}`;
   operations.amend(id, { failures, paused: { by: null, since: isoTime(clock.now()), why } });
   const message = `The roll by ${request.actor} is paused. ${why} Resume it to go on with the others.`;
   record.add({ source: "warren", action: "pause", rabbit: step.rabbit, outcome: "done", operation: id, message });

@@ -15,8 +15,6 @@ export type Claim = Applicant & {
   startsDrain: boolean;
   /** It has a place in its operation already. */
   placed: boolean;
-  /** A roll has only disabled its busy rabbit, and could enable it again. */
-  canMakeRoom: boolean;
 };
 
 /** How many of an operation's rabbits may be out at once, and how many are. */
@@ -44,11 +42,7 @@ const rankOf = ({ override, sent, source }: Claim) => (override || sent ? 0 : so
 
 /** Within an operation idle rabbits go first, as a busy one would sit on its slot until its jobs end. */
 const inTurn = (a: Claim, b: Claim) =>
-  rankOf(a) - rankOf(b) ||
-  a.arrival - b.arrival ||
-  Number(b.idle) - Number(a.idle) ||
-  Number(b.canMakeRoom) - Number(a.canMakeRoom) ||
-  a.step - b.step;
+  rankOf(a) - rankOf(b) || a.arrival - b.arrival || Number(b.idle) - Number(a.idle) || a.step - b.step;
 
 /** The steps that must wait, by id. A null fleet means that who is out cannot be told, so nothing more may go. */
 export function schedule(
@@ -78,28 +72,4 @@ export function schedule(
     nextDrainIn += constraints.drainBuffer;
   }
   return waits;
-}
-
-/** The busy steps whose places would let an idle rabbit of their own roll go. `waits` is what `schedule` said. */
-export function whoMakesRoom(
-  fleet: Member[],
-  claims: Claim[],
-  constraints: Constraints,
-  waits: Map<number, Waiting>,
-): Claim[] {
-  const busy = claims.filter(({ canMakeRoom }) => canMakeRoom);
-  const heldUp = claims.filter(({ idle, step }) => idle && waits.get(step)?.on === "slot");
-  if (busy.length === 0 || heldUp.length === 0) return [];
-
-  const names = new Set(busy.map(({ rabbit }) => rabbit));
-  const freed = ([arrival, own]: [number, AtOnce]) =>
-    [arrival, { ...own, taken: own.taken - busy.filter((claim) => claim.arrival === arrival).length }] as const;
-  const ifAllWereBack = schedule(
-    fleet.map((member) => (names.has(member.name) ? { ...member, takenOut: false, down: false } : member)),
-    claims.map((claim) => (claim.canMakeRoom ? { ...claim, placed: false, knownOut: false } : claim)),
-    { ...constraints, places: new Map([...constraints.places].map(freed)) },
-    0,
-  );
-  const helped = new Set(heldUp.filter(({ step }) => !ifAllWereBack.has(step)).map(({ arrival }) => arrival));
-  return busy.filter(({ step, arrival }) => helped.has(arrival) && ifAllWereBack.get(step)?.on === "slot");
 }

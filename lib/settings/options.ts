@@ -108,6 +108,12 @@ export const OPTIONS = {
     "20m",
     "how long a roll gives a rabbit to pass its check after the work",
   ),
+  healthyFor: single(
+    "DURATION",
+    value.durationText,
+    "2m",
+    "how long a rabbit must stay well before a roll puts it back",
+  ),
   dueWarning: single(
     "DURATION",
     value.duration,

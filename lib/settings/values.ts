@@ -1,4 +1,5 @@
 // How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
+import { parseDuration } from "@/lib/common/duration";
 import type { ApprovalRule } from "@/lib/planning/approval";
 import { type Limit, parseLimit } from "@/lib/scheduling/limits";
 import { matchesHealthyNode, type Rule, ruleText, STATUSES } from "@/lib/model/rabbits/node-rules";
@@ -26,28 +27,12 @@ export const between = (least: number, most: number) => (value: string) => {
   return Number(value);
 };
 
-const UNITS: [RegExp, number][] = [
-  [/^ms$/, 1],
-  [/^s(ec(ond)?s?)?$/, 1000],
-  [/^m(in(ute)?s?)?$/, 60_000],
-  [/^h((ou)?rs?)?$/, 3_600_000],
-  [/^d(ays?)?$/, 86_400_000],
-];
+export const duration = parseDuration;
 
-/** In milliseconds. A bare number is refused, as tools disagree on its unit. */
-export function duration(value: string): number {
-  if (value === "0") return 0;
-  const terms = value
-    .toLowerCase()
-    .replaceAll(" ", "")
-    .split(/(?<=[a-z])(?=\d)/);
-  const total = terms.reduce((sum, term) => {
-    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]+)$/.exec(term) ?? [];
-    return sum + Number(amount) * (UNITS.find(([pattern]) => pattern.test(unit))?.[1] ?? NaN);
-  }, 0);
-  if (!(total <= 365 * 86_400_000))
-    throw new Error(`"${value}" is not a duration with a unit, such as 10s or 1h30m, of up to 365d`);
-  return Math.round(total);
+/** For a default that is shown and sent on as it was typed. */
+export function durationText(value: string): string {
+  parseDuration(value);
+  return value;
 }
 
 export function webAddress(value: string): string {

@@ -108,4 +108,77 @@ export const MIGRATIONS = [
     PRIMARY KEY (state, at)
   ) WITHOUT ROWID;
   `,
+  // A step gets its task, and a roll's step its phase. What format 2 did not keep is taken from the step's audit entry.
+  `
+  CREATE TEMP TABLE old AS
+  SELECT steps.id, steps.operation_id, steps.active, steps.body, operations.body ->> '$.request.action' AS action,
+    operations.body ->> '$.reason' AS reason, steps.body -> '$.roll' AS roll,
+    CASE WHEN json_valid(audit.details) THEN audit.details -> '$.before' END AS found
+  FROM steps JOIN operations ON operations.id = steps.operation_id JOIN audit ON audit.id = steps.id
+  WHERE CASE WHEN json_valid(steps.body) AND json_valid(operations.body) THEN json_type(steps.body, '$.made') = 'array' END;
+
+  CREATE TEMP TABLE made AS
+  SELECT old.id, change.key AS at, change.value ->> 'kind' AS kind, change.value ->> 'time' AS time
+  FROM old, json_each(old.body, '$.made') AS change
+  WHERE CASE WHEN change.type = 'object' THEN change.value ->> 'kind' NOT IN
+    ('mark-waiting', 'unmark-waiting', 'note-drain', 'clear-drain-note', 'note-failure') END;
+  CREATE INDEX temp.made_step ON made (id, at);
+
+  CREATE TEMP TABLE new AS
+  SELECT *, CASE
+    WHEN action != 'roll' THEN NULL
+    WHEN roll ->> 'failure' IS NOT NULL THEN 'failed'
+    WHEN roll ->> 'workedAt' IS NOT NULL THEN
+      iif(body ->> 'state' = 'done' OR body ->> '$.pending.change.kind' = 'enable' OR last = 'enable', 'coming-back', 'checking')
+    WHEN roll ->> 'workFrom' IS NOT NULL THEN 'at-work'
+    WHEN last != 'enable' THEN 'going-out'
+    ELSE 'queued'
+  END AS phase
+  FROM (SELECT *, (SELECT kind FROM made WHERE made.id = old.id ORDER BY at DESC LIMIT 1) AS last FROM old);
+
+  UPDATE steps SET body = json_set(
+    replace(replace(new.body, '"kind":"hold"', '"kind":"keep-disabled"'), '"kind":"note-failure"', '"kind":"set-reason"'),
+    '$.marked', json(iif(new.body ->> 'marked', 'true', 'false')),
+    '$.sawOut', json(iif(
+      coalesce(new.body ->> 'sawOut', found ->> 'state' = 'Disabled' OR instr(found ->> 'taints', 'cray.nnf.node.drain')),
+      'true', 'false')),
+    '$.shown', json(coalesce(new.body ->> 'shown', json_array(json_object(
+      'code', 'clears-reason', 'level', 'info', 'message', '',
+      'subjects', json_array(coalesce(found ->> 'disableReason', ''), coalesce(found ->> 'drainReason', '')))))),
+    '$.begunAt', iif(phase = 'queued', NULL,
+      coalesce((SELECT min(time) FROM made WHERE made.id = new.id), roll ->> '$.workFrom.time')),
+    '$.task', json(CASE
+      WHEN phase IS NULL THEN json_object('action', action, 'from', 0, 'part', json('false'))
+      WHEN phase = 'failed' THEN json_object('action', 'set-reason', 'from', 0, 'part', json('true'),
+        'reason', (roll ->> 'failure') || ' (Roll: ' || coalesce(reason, '') || ')')
+      WHEN phase = 'coming-back' THEN json_object('action', 'enable', 'from', 0, 'part', json('true'))
+      ELSE 'null'
+    END))
+  FROM new WHERE new.id = steps.id;
+
+  UPDATE steps SET body = json_patch(json_remove(steps.body, '$.roll'), json_object(
+    'report', coalesce(new.body ->> 'report', CASE
+      WHEN roll ->> 'workedAt' IS NOT NULL THEN 'done'
+      WHEN new.body ->> 'workStarted' IS NOT NULL AND new.body ->> 'state' IN ('done', 'failed', 'cancelled') THEN 'lost'
+    END)))
+  FROM new WHERE new.id = steps.id AND phase IS NOT NULL;
+  UPDATE steps SET body = json_set(steps.body, '$.roll', json_object(
+    'phase', phase,
+    'failure', roll ->> 'failure',
+    'before', json_object('drives', coalesce(roll ->> '$.before.drives', 0), 'links', coalesce(roll ->> '$.before.links', 0)),
+    'work', json_object('boot', roll ->> '$.workFrom.boot', 'nnfVersion', NULL,
+      'staysDrained', json(iif(roll ->> '$.before.drained', 'true', 'false')))))
+  FROM new WHERE new.id = steps.id AND phase IS NOT NULL;
+
+  UPDATE operations SET body = json_set(body, '$.request.healthyFor', '2m', '$.request.expectReboot', json(iif(
+    body ->> '$.request.expectFirmware' IS NOT NULL OR body ->> '$.request.workEnds' = 'reboot', 'true', 'false')))
+  WHERE id IN (SELECT operation_id FROM old WHERE action = 'roll' AND active = 1);
+  UPDATE operations SET body = json_set(body, '$.startSeen', json('true'))
+  WHERE id IN (SELECT operation_id FROM old WHERE active = 1)
+    AND id NOT IN (SELECT operation_id FROM old WHERE body ->> '$.waiting.on' IN ('start', 'read-only'));
+
+  DROP TABLE temp.old;
+  DROP TABLE temp.made;
+  DROP TABLE temp.new;
+  `,
 ];

@@ -51,3 +51,9 @@ export function fittedDrives(host: Host): Drive[] {
 }
 
 export const deadDrives = (host: Host) => fittedDrives(host).filter((drive) => !isWorking(drive));
+
+export const withOtherFirmware = (rabbit: Parameters<typeof readyDrives>[0], expected: string) =>
+  readyDrives(rabbit).filter(({ firmware }) => firmware?.trim().toLowerCase() !== expected.toLowerCase());
+
+export const hasFirmware = (rabbit: Parameters<typeof readyDrives>[0], expected: string) =>
+  readyDrives(rabbit).length > 0 && withOtherFirmware(rabbit, expected).length === 0;

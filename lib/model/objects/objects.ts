@@ -89,6 +89,7 @@ export type PodObject = Keyed &
   };
 
 export type NnfNodeObject = Keyed & {
+  resourceVersion: string;
   status: string;
   /** The nnf-node-manager pod that last started on the rabbit. */
   pod: string | null;

@@ -184,6 +184,7 @@ export function rabbitIn(index: ObjectIndex, name = "rabbit1"): Rabbit {
 export const rabbit = (scene: Scene = {}) => rabbitIn(indexOf(scene), scene.storage?.key);
 
 export const nnfNode = (fields: Partial<Objects["nnfnodes"]> = {}): Objects["nnfnodes"] => ({
+  resourceVersion: "1",
   key: "rabbit1",
   status: "Ready",
   pod: null,

@@ -25,6 +25,8 @@ export type Known = {
   inHand: boolean;
   /** A roll has begun on it. */
   rolling?: boolean;
+  /** Work on it has been started, and its end has not been reported. */
+  atWork?: boolean;
   /** A fresh read, a settle time after its status left Ready, has found nothing against a power-off. */
   confirmedSafe: boolean;
   /** It has booted since it was taken out. */

@@ -29,7 +29,7 @@ export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy:
 }
 
 export const isSafeToPowerOff = (rabbit: Rabbit, { policy, known }: Context) =>
-  known.confirmedSafe && !known.returning && looksSafeToPowerOff(rabbit, policy);
+  known.confirmedSafe && !known.returning && !known.atWork && looksSafeToPowerOff(rabbit, policy);
 
 /** The only way to say it: a file system that goes down with the rabbit is always named. */
 export function powerOffVerdict(rabbit: Rabbit): string {
@@ -58,7 +58,10 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
     policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
     policy.nodeTaint && { label: "NNF pods gone", reached: quiet || back },
     // The words read as permission even in a stage that is still ahead or already past.
-    { label: safe ? powerOffVerdict(rabbit) : "Ready for the work", reached: safe || wasSafe || back },
+    {
+      label: safe ? powerOffVerdict(rabbit) : "Ready for the work",
+      reached: safe || wasSafe || back || context.known.atWork === true,
+    },
     { label: "Off", reached: off || back },
     { label: "Back", reached: back },
     { label: "NNF pods ready", reached: back && !rabbit.drained && isSoftwareReady(rabbit) },
@@ -73,6 +76,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (isInService(rabbit, context))
     return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
   if (isOpenToFlux(rabbit)) return "It cannot run jobs, but Flux sees it as Ready. Disable it until it is fixed.";
+  if (known.atWork) return "Work on it is under way. Leave it alone until the end of that is reported.";
   if (isNodeDown(rabbit)) {
     const state = rabbit.node ? "It is off or unreachable." : "It has no Node.";
     if (known.rolling) return `${state} A roll has it, and checks it when it is back.`;
@@ -80,6 +84,8 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : OFFLINE_REMEDY}`;
   }
   if (rabbit.fenced) return `It is fenced. ${FENCED_REMEDY}`;
+  if (!disabled && !drained && (storage.status === "Disabled" || storage.status === "Drained"))
+    return `It has been put back, and Flux gets it once NNF no longer reports it as ${storage.status}.`;
   if (!disabled && !drained)
     return `Nobody took it out, but NNF reports it as ${storage.status}, so Flux does not use it.`;
   if (isSafeToPowerOff(rabbit, context)) {

@@ -1,0 +1,20 @@
+import * as advice from "./advice";
+import { only } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+export const cordon: Descriptor = {
+  label: "Cordon",
+  guidance: "A cordon keeps Kubernetes' scheduler from placing new pods.",
+  nothingToDo: "It is already cordoned.",
+  button: "menu",
+  isOffered: ({ states }) => !states.includes("cordoned"),
+  direction: "out",
+  needsReason: true,
+  dangerous: false,
+  stages: only("cordon", ({ rabbit }) => !rabbit.node?.cordoned),
+  guards: [guards.retired, guards.nodeUnknown, guards.noNode],
+  advice: [advice.otherStorage, advice.fluxIgnoresCordon],
+  writes: ["nodes"],
+  cancels: ["uncordon"],
+};

@@ -1,0 +1,25 @@
+import * as advice from "./advice";
+import { info } from "./findings";
+import { hasOutdatedReason, only } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+const jobsFinish: advice.Advice = ({ rabbit }, stages) =>
+  Boolean(rabbit.jobs?.length) && stages.length > 0 && info("jobs-finish", "Its running jobs go on to their end.");
+
+export const disable: Descriptor = {
+  label: "Disable",
+  guidance:
+    "Disable is the everyday action: no new job gets its storage, running ones finish, and NNF's pods stay. Only a power-off needs a drain.",
+  nothingToDo: "It is already disabled.",
+  button: "everyday",
+  isOffered: ({ disabled }) => !disabled,
+  direction: "out",
+  needsReason: true,
+  dangerous: false,
+  stages: only("disable", (situation) => !situation.rabbit.disabled || hasOutdatedReason(situation)),
+  guards: [guards.retired, guards.persistentStorage, guards.testingMode, guards.replacesReason, guards.renewsReason],
+  advice: [jobsFinish, advice.otherStorage, advice.fluxCanStillPlace],
+  writes: ["storages"],
+  cancels: ["enable", "restore", "roll"],
+};

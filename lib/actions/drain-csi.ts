@@ -1,0 +1,35 @@
+import type { Taint } from "@/lib/model/objects/objects";
+import { CSI_DRAIN_TAINTS, hasTaint } from "@/lib/model/pods/taints";
+import { only } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+const lacksTaint = (taints: Taint[]) => CSI_DRAIN_TAINTS.some((taint) => !hasTaint(taints, taint));
+
+export const drainCsi: Descriptor = {
+  label: "Drain CSI",
+  guidance: "This evicts the Lustre CSI driver too. A swap does not need it.",
+  nothingToDo: "Its CSI driver is already drained.",
+  button: "menu",
+  isOffered: ({ drained, taints }) => drained && lacksTaint(taints),
+  direction: "neither",
+  needsReason: true,
+  dangerous: true,
+  stages: only("drain-csi", ({ rabbit }) => lacksTaint(rabbit.taints)),
+  guards: [
+    guards.retired,
+    guards.taintsOff,
+    guards.scopedToNamespaces,
+    guards.nodeUnknown,
+    guards.noNode,
+    guards.podsNeeded,
+    guards.jobsNeeded,
+    guards.nnfPodsRemain,
+    guards.jobsWillStall,
+    guards.unknownJobsWillStall,
+    guards.evictsOtherPods,
+  ],
+  advice: [],
+  writes: ["nodes"],
+  cancels: ["enable", "undrain", "restore", "roll"],
+};

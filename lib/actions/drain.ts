@@ -1,0 +1,130 @@
+import { present } from "@/lib/common/collections";
+import { isManaged } from "@/lib/model/pods/pods";
+import { DRAIN_TAINTS, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
+import { isFinished } from "@/lib/model/rabbits/software";
+import * as advice from "./advice";
+import { type Change, podChange } from "./changes";
+import { info } from "./findings";
+import type { Situation, Stage } from "./situation";
+import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, stands } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
+  if (policy.drainScope === "node") {
+    return DRAIN_TAINTS.every((taint) => hasTaint(rabbit.taints, taint)) ? [] : [{ kind: "drain" }];
+  }
+  const evicted = rabbit.pods?.filter((pod) => isManaged(pod, policy) && !pod.graceEnds && !isFinished(pod)) ?? [];
+  return present<Change>([
+    !hasTaint(rabbit.taints, STOP_JOBS_TAINT) && { kind: "stop-jobs" },
+    ...evicted.map((pod) => podChange("evict", pod)),
+  ]);
+}
+
+/** Between its note and its taint a step can be held up for days, in which others may clear or replace the note. */
+function isNoted({ rabbit: { drained, notes }, made, operation }: Situation<never>): boolean {
+  const isStillThere = drained || notes.drain?.stamp?.operation === operation?.id;
+  return stands(made, "note-drain", "clear-drain-note") && isStillThere;
+}
+
+function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
+  const { rabbit, request, policy, made } = situation;
+  const last = lastDrainStages(situation);
+  if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
+
+  const noted = isNoted(situation);
+  const hasReason = rabbit.notes.drain?.current === true && rabbit.notes.drain.reason !== null;
+  const keepsNote = rabbit.drained && (hasReason || request.ownOnly);
+  const note = present<Stage>([!noted && !keepsNote && { kind: "note-drain" }]);
+  if (request.force) return [...note, ...last];
+
+  const settle = present<Stage>([policy.settle > 0 && { wait: "settle" }]);
+  const busy = rabbit.jobs?.length !== 0;
+  if (busy || (request.source === "rule" && !rabbit.disabled)) {
+    const lifts = busy && hasOwnFirstTaint(situation);
+    const lifted = stands(made, "lift", "note-drain");
+    const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.notes.drain?.stamp);
+    return present<Stage>([
+      // Disable before lifting, so that Flux never sees it Ready in between.
+      !rabbit.disabled && { kind: "disable" },
+      lifts && { kind: "lift" },
+      clears && { kind: "clear-drain-note" },
+      busy && { wait: "jobs" },
+      ...settle,
+      ...note,
+      ...last,
+    ]);
+  }
+
+  const out = rabbit.disabled || rabbit.drained;
+  if (policy.settle === 0 || (out && settleLeft(situation) === 0)) return [...note, ...last];
+  if (out) return [...settle, ...note, ...last];
+  return [...note, { kind: "stop-jobs" }, ...settle, ...last.filter(({ kind }) => kind !== "stop-jobs")];
+}
+
+/** A drain that is part of more disables first, so that a Node which loses its taints does not give the rabbit to Flux. */
+function remaining(situation: Situation<"jobs" | "pods">): Stage[] {
+  const { rabbit, request } = situation;
+  const disables = request.ownOnly ? !rabbit.disabled : hasOutdatedReason(situation);
+  if (!disables) return drainStages(situation);
+  return [{ kind: "disable" }, ...drainStages({ ...situation, rabbit: { ...rabbit, disabled: true } })];
+}
+
+const waitsForJobs: advice.Advice = ({ rabbit, request }, left) =>
+  Boolean(rabbit.jobs?.length) &&
+  left.length > 0 &&
+  !request.force &&
+  info("waits-for-jobs", "It is disabled first, and drained once its jobs have finished.");
+
+const continuesDrain: advice.Advice = (situation, left) => {
+  const reason = situation.rabbit.notes.drain?.reason;
+  const message = `This carries on from an earlier drain${reason ? ` for "${reason}"` : ""}.`;
+  return left.length > 0 && hasOwnFirstTaint(situation) && info("continues-drain", message);
+};
+
+const waitsForStatus: advice.Advice = ({ rabbit: { disabled, drained, storage }, request }, left) =>
+  !request.force &&
+  left.length > 0 &&
+  (disabled || drained) &&
+  storage.status === "Ready" &&
+  info("waits-for-status", "NNF has not told Flux yet that it is out of service. The drain waits for that.");
+
+export const drain: Descriptor = {
+  label: "Drain",
+  guidance:
+    "Drain prepares a power-off: once the jobs are gone, it evicts NNF's pods. To stop new jobs and nothing more, disable is enough.",
+  nothingToDo: "It is already drained.",
+  button: "everyday",
+  isOffered: ({ states, taints }) => !states.includes("drained") || !hasTaint(taints, EVICT_TAINT),
+  direction: "out",
+  needsReason: true,
+  dangerous: true,
+  stages: stages(["jobs", "pods"], remaining),
+  guards: [
+    guards.retired,
+    guards.taintsOff,
+    guards.nodeUnknown,
+    guards.noNode,
+    guards.podsNeeded,
+    guards.jobsNeeded,
+    guards.jobsWillStall,
+    guards.unknownJobsWillStall,
+    guards.lateJobsWillStall,
+    guards.persistentStorage,
+    guards.evictsOtherPods,
+    guards.evictsUnknownPods,
+    guards.testingMode,
+    guards.replacesReason,
+    guards.renewsReason,
+  ],
+  advice: [
+    waitsForJobs,
+    advice.otherStorage,
+    continuesDrain,
+    waitsForStatus,
+    advice.fluxCanStillPlace,
+    advice.podsLeft,
+  ],
+  writes: ["storages", "nodes", "evictions"],
+  cancels: ["enable", "undrain", "restore", "roll"],
+};

@@ -1,0 +1,24 @@
+import * as advice from "./advice";
+import { mayEnable, only } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+export const enable: Descriptor = {
+  label: "Enable",
+  guidance: "Enable undoes a disable at once, and leaves any drain.",
+  nothingToDo: "It is already enabled.",
+  button: "menu",
+  isOffered: ({ disabled, hasNotes }) => disabled || hasNotes,
+  direction: "back",
+  needsReason: false,
+  dangerous: false,
+  stages: only(
+    "enable",
+    (situation) => (situation.rabbit.disabled || situation.rabbit.notes.disable) && mayEnable(situation),
+  ),
+  guards: [guards.retired, guards.testingMode, guards.clearsFence, guards.clearsReason, guards.endsUnexplainedOutage],
+  advice: [advice.stillOut, advice.fluxUndrain],
+  writes: ["storages"],
+  // A drain keeps a busy rabbit disabled while it waits, and so does a restore.
+  cancels: ["disable", "drain", "drain-csi", "restore", "roll"],
+};

@@ -1,0 +1,89 @@
+import { present } from "@/lib/common/collections";
+import { hasFirmware } from "@/lib/model/hardware/drives";
+import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
+import * as advice from "./advice";
+import { disable } from "./disable";
+import { drain } from "./drain";
+import { info } from "./findings";
+import { asPart, type Situation, type Stage, will } from "./situation";
+import { stages } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+/** The plain action with which a roll takes a rabbit out. */
+export const wayOut = ({ nodeTaint }: DrainPolicy) => (nodeTaint ? "drain" : "disable");
+
+function goingOut(situation: Situation): Stage[] {
+  const action = wayOut(situation.policy);
+  return { drain, disable }[action].stages.remaining(asPart(action, situation));
+}
+
+/** What the preview lists. The engine never runs these: lib/rolls asks it for the plain actions, one after another. */
+function remaining(situation: Situation): Stage[] {
+  const { rabbit, request, policy } = situation;
+  if (request.expectFirmware && hasFirmware(rabbit, request.expectFirmware)) return [];
+  const undrains = policy.nodeTaint && !rabbit.drained;
+  return present<Stage>([
+    ...goingOut(situation),
+    !policy.nodeTaint && rabbit.jobs?.length !== 0 && { wait: "jobs" },
+    { wait: "safe" },
+    { wait: "work" },
+    undrains && { kind: "undrain" },
+    undrains && { kind: "clear-drain-note" },
+    !rabbit.drained && { wait: "check" },
+    !rabbit.drained && { wait: "healthy" },
+    !rabbit.disabled && { kind: "enable" },
+  ]);
+}
+
+const onTheWayOut = (inner: guards.Guard): guards.Guard => ({
+  ...inner,
+  find: (situation, left) => (left.length > 0 ? inner.find(asPart(wayOut(situation.policy), situation), left) : null),
+});
+
+const idleGoFirst: advice.Advice = ({ rabbit }, left) =>
+  Boolean(rabbit.jobs?.length) &&
+  left.length > 0 &&
+  info(
+    "waits-for-jobs",
+    "It is busy, so idle rabbits go before it. In its turn it is disabled, and drained once its jobs have finished.",
+  );
+
+const staysOut: advice.Advice = ({ rabbit }, left) => {
+  if (left.length === 0) return false;
+  if (rabbit.drained)
+    return info(
+      "still-out",
+      "It is drained already. The roll leaves it drained, and so cannot check it after the work.",
+    );
+  return !will(left, "enable") && info("still-out", "It is disabled already, and the roll leaves it disabled.");
+};
+
+export const roll: Descriptor = {
+  label: "Roll",
+  guidance:
+    "A roll takes each rabbit in turn through a drain, your work, a check and a restore. It stops if a rabbit does not come back well.",
+  nothingToDo: "Its drives have that firmware already.",
+  button: "batch",
+  isOffered: () => true,
+  direction: "out",
+  needsReason: true,
+  dangerous: true,
+  stages: stages(["jobs", "pods", "daemons", "nnfNode"], remaining),
+  guards: [
+    guards.retired,
+    guards.nodeUnknown,
+    guards.podsNeeded,
+    ...[
+      guards.noNode,
+      guards.jobsNeeded,
+      guards.persistentStorage,
+      guards.evictsOtherPods,
+      guards.testingMode,
+      guards.replacesReason,
+    ].map(onTheWayOut),
+  ],
+  advice: [idleGoFirst, advice.otherStorage, staysOut, advice.fluxUndrain],
+  writes: ["storages", "nodes", "evictions"],
+  cancels: [],
+};

@@ -1,0 +1,29 @@
+import { isSoftwareReady } from "@/lib/model/rabbits/software";
+import * as advice from "./advice";
+import { info } from "./findings";
+import { will } from "./situation";
+import { stages, undrainStages } from "./stages";
+import type { Descriptor } from "./descriptor";
+import * as guards from "./guards";
+
+const fluxMayBeEarly: advice.Advice = ({ rabbit }, left) =>
+  will(left, "undrain") &&
+  !rabbit.disabled &&
+  !isSoftwareReady(rabbit) &&
+  info("no-hold", "Flux may get it before its NNF pods are back. Restore holds it until they are.");
+
+export const undrain: Descriptor = {
+  label: "Undrain",
+  guidance: "Undrain removes the drain taints at once, even while the rabbit is off, and leaves it disabled if it is.",
+  nothingToDo: "It has no drain to remove.",
+  button: "menu",
+  isOffered: ({ drained, hasNotes, nodeKnown }) => drained || hasNotes || !nodeKnown,
+  direction: "back",
+  needsReason: false,
+  dangerous: false,
+  stages: stages([], undrainStages),
+  guards: [guards.retired, guards.nodeUnknown, guards.testingMode, guards.clearsReason, guards.endsUnexplainedOutage],
+  advice: [advice.stillOut, fluxMayBeEarly, advice.fluxUndrain],
+  writes: ["storages", "nodes"],
+  cancels: ["drain", "drain-csi", "roll"],
+};

@@ -1,0 +1,23 @@
+const UNITS: [RegExp, number][] = [
+  [/^ms$/, 1],
+  [/^s(ec(ond)?s?)?$/, 1000],
+  [/^m(in(ute)?s?)?$/, 60_000],
+  [/^h((ou)?rs?)?$/, 3_600_000],
+  [/^d(ays?)?$/, 86_400_000],
+];
+
+/** In milliseconds. A bare number is refused, as tools disagree on its unit. */
+export function parseDuration(value: string): number {
+  if (value === "0") return 0;
+  const terms = value
+    .toLowerCase()
+    .replaceAll(" ", "")
+    .split(/(?<=[a-z])(?=\d)/);
+  const total = terms.reduce((sum, term) => {
+    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([a-z]+)$/.exec(term) ?? [];
+    return sum + Number(amount) * (UNITS.find(([pattern]) => pattern.test(unit))?.[1] ?? NaN);
+  }, 0);
+  if (!(total <= 365 * 86_400_000))
+    throw new Error(`"${value}" is not a duration with a unit, such as 10s or 1h30m, of up to 365d`);
+  return Math.round(total);
+}

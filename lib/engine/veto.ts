@@ -1,0 +1,53 @@
+// A decision is made once, and its write follows some awaits later. This says whether anything has spoken against it since.
+import { dequal } from "dequal";
+import { type Change, targetOf, versionFor } from "@/lib/actions/changes";
+import { isNewer } from "@/lib/model/objects/objects";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { hasTask, type Step } from "@/lib/operations/operation";
+import type { Engine } from "./engine";
+import { gateOf } from "./gates";
+import type { Read } from "./memories";
+import { findingsBeside, holdUpOf, type Move } from "./next-move";
+import { rivalsOf } from "./replacing";
+import type { Services } from "./services";
+import { isFresh, quietFor, rabbitIn } from "./situation-of";
+
+/** The watch has a newer version than the read, so the write is bound to conflict. */
+function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boolean {
+  const on = targetOf(change);
+  return on !== "pods" && isNewer(cache.index.tables[on].get(rabbit.name)?.resourceVersion, versionFor(rabbit, on));
+}
+
+/** All that a decision goes by which can change under one read: what people do, the time, and what the watches add. */
+function circumstancesOf(services: Services, step: Step, read: Read) {
+  const rabbit = rabbitIn(services, read, step.rabbit);
+  return {
+    task: hasTask(step) && step.task,
+    gate: gateOf(services, step)?.on,
+    rulesPaused: step.operation.request.source === "rule" && services.paused.get("rules") !== undefined,
+    rivals: rivalsOf(services, step).map(({ id }) => id),
+    findings: findingsBeside(services, step),
+    quiet: quietFor(services, step.rabbit, read) !== null,
+    jobs: rabbit?.jobs?.map(({ workflow }) => workflow),
+    standing: rabbit?.standing?.map(({ name }) => name),
+  };
+}
+
+/** To be called at the moment of the decision. The result tells, at any later one, whether the write must not go. */
+export function vetoFor(
+  engine: Engine,
+  step: Step,
+  move: Extract<Move, { next: "write" }>,
+  rabbit: Rabbit,
+  read: Read,
+) {
+  const { services, queue } = engine;
+  const decidedIn = circumstancesOf(services, step, read);
+  const yields = !move.backsOut && move.change.kind !== "mark-waiting";
+  return (): boolean => {
+    const current = services.operations.current(step.id);
+    if (!current || queue.stopped || !services.cache.live || !isFresh(services, read)) return true;
+    if (isOvertaken(services, rabbit, move.change) || (yields && holdUpOf(engine, current, rabbit))) return true;
+    return !dequal(circumstancesOf(services, current, read), decidedIn);
+  };
+}
