@@ -3,7 +3,16 @@ import type { Ask } from "@/lib/planning/ask";
 
 export type Terms = Pick<
   Ask,
-  "notBefore" | "window" | "dueBy" | "atOnce" | "workEnds" | "expectFirmware" | "stopAfter" | "firstWave"
+  | "notBefore"
+  | "window"
+  | "dueBy"
+  | "atOnce"
+  | "workEnds"
+  | "expectFirmware"
+  | "expectReboot"
+  | "healthyFor"
+  | "stopAfter"
+  | "firstWave"
 >;
 
 export const ROLL_DEFAULTS: Terms = { atOnce: 1, workEnds: "report", stopAfter: 1, firstWave: 1 };
@@ -36,6 +45,8 @@ export function readTerms(form: FormData): Terms {
     atOnce: read("atOnce", Number),
     workEnds: read("workEnds", (how) => (how === "reboot" ? "reboot" : "report")),
     expectFirmware: text("expectFirmware"),
+    expectReboot: read("expectReboot", (how) => how === "true"),
+    healthyFor: text("healthyFor"),
     stopAfter: read("stopAfter", Number),
     firstWave: read("firstWave", Number),
   };

@@ -40,6 +40,7 @@ export class WriteChecks {
   readonly byOthers: { what: string; rabbit: string; at: number }[] = [];
   onSent = () => {};
   readonly #beganOut = new Set<string>();
+  readonly #firstSentAt = new Map<string, number>();
   readonly #unanswered = new Set<string>();
   /** Each time that a rabbit took a slot, and who was out beside it. */
   readonly #slots: { rabbit: string; countedAt: number; names: string[]; most: number; others: string[] }[] = [];
@@ -79,6 +80,8 @@ export class WriteChecks {
     }
     const cached = services?.cache.rabbit(rabbit);
     const what = step.pending.change.kind;
+    if (!this.#firstSentAt.has(`${site.name} ${step.id}`) && TAKES_OUT.includes(what))
+      this.#firstSentAt.set(`${site.name} ${step.id}`, time.now);
     const showed = cached?.jobs?.map(({ workflow }) => workflow) ?? [];
     const sent = {
       site,
@@ -233,10 +236,12 @@ export class WriteChecks {
     }
   }
 
-  #checkIdleFirst(site: Site, { rabbit, operation }: Step) {
+  #checkIdleFirst(site: Site, { id, rabbit, operation }: Step) {
     const { world, time, checks } = this.history;
+    // A write that has been sent may land at any time, so its slot cannot be taken back for a job that came later.
+    const chosenAt = this.#firstSentAt.get(`${site.name} ${id}`) ?? time.now;
     const steady = (name: string) =>
-      time.now - world.pastOf(name).jobsChangedAt > 1000 && world.rackOf(name) === world.rackOf(rabbit);
+      chosenAt - world.pastOf(name).jobsChangedAt > 1000 && world.rackOf(name) === world.rackOf(rabbit);
     const isAlone = site.life?.maintenance.services.operations.activeOn(rabbit).length === 1;
     if (world.jobsOn(rabbit).length === 0 || !steady(rabbit) || !isAlone) return;
     const idle = site.life?.maintenance.services.operations

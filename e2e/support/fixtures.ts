@@ -25,7 +25,7 @@ interface Options {
 interface Warrens {
   /** In a new process, with no flags of the fixture's, and without waiting for anything. */
   launch(launch: Launch): Warren;
-  /** On the test cluster, with `--settle 0s` unless the flags say otherwise. */
+  /** On the test cluster, with `--settle 0s` and `--healthy-for 0s` unless the flags say otherwise. */
   start(flags?: string[], options?: Options): Promise<Warren & { dataDir: string }>;
 }
 
@@ -44,7 +44,18 @@ export const test = base.extend<{ warrens: Warrens }>({
         { user = "operator", kubeconfig = cluster.kubeconfig(user), env, ready = true, ...options } = {},
       ) {
         const dataDir = options.dataDir ?? fs.mkdtempSync(`${cluster.dir}/warren-`);
-        const usual = ["--kubeconfig", kubeconfig, "--data-dir", dataDir, "--port", "0", "--settle", "0s"];
+        const usual = [
+          "--kubeconfig",
+          kubeconfig,
+          "--data-dir",
+          dataDir,
+          "--port",
+          "0",
+          "--settle",
+          "0s",
+          "--healthy-for",
+          "0s",
+        ];
         // Node reads its own variables as it starts, and a warm process can only be given more of Warren's.
         const warm = Object.entries(env ?? {}).every(([name, value]) => name.startsWith("WARREN_") && value);
         const warren = launch({ flags: [...usual, ...flags], env }, warm);

@@ -77,3 +77,6 @@ export const codesOf = (step: Reply["body"], level?: string): string[] =>
   step.findings
     .filter((finding: Reply["body"]) => !level || finding.level === level)
     .map(({ code }: Reply["body"]) => code);
+
+export const questionIdsOf = (steps: Reply["body"][]): string[] =>
+  steps.flatMap(({ questions }) => questions.map(({ id }: Reply["body"]) => id));

@@ -1,7 +1,7 @@
 // Every way in to Warren: as the source, the build and the OpenAPI document list them, and how to try each.
 import fs from "node:fs";
 import path from "node:path";
-import type { Script } from "../support/script";
+import { questionIdsOf, type Script } from "../support/script";
 import type { Warren } from "../support/warren";
 import { actionCall, ask, type Ask, ROOT, serverActions } from "./requests";
 
@@ -24,7 +24,11 @@ interface Entrance {
 
 const VIEW: Entrance = { for: "viewers" };
 const PREVIEW: Entrance = { for: "viewers", input: () => ({ action: "disable", targets: "rabbit1" }) };
-const acknowledge = ["persistent-storage"];
+
+async function answering(id: string, caller: Script) {
+  const { body } = await caller.send("GET", `/operations/${id}`);
+  return { acknowledge: ["persistent-storage"], questions: questionIdsOf(body.rabbits ?? []) };
+}
 
 const confirming = (targets: string) => async (_: Scene, caller: Script) => {
   const { body } = await caller.send("POST", "/plans", { action: "disable", targets });
@@ -64,6 +68,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /api/v1/file-systems": VIEW,
   "GET /api/v1/overview": VIEW,
   "GET /api/v1/clusters": VIEW,
+  "GET /api/v1/summary": VIEW,
   "GET /api/v1/stream": VIEW,
   "GET /api/v1/drives": VIEW,
   "GET /api/v1/drives.csv": VIEW,
@@ -86,7 +91,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "POST /api/v1/operations/{id}/answer": {
     for: "operators",
     id: ({ asking }) => asking[0],
-    input: () => ({ acknowledge }),
+    input: ({ asking }, caller) => answering(asking[0], caller),
   },
   "GET /api/v1/operations/{id}/plan": { ...VIEW, id: ({ toApprove }) => toApprove[0] },
   "POST /api/v1/operations/{id}/pause": { for: "operators", id: ({ rolling }) => rolling[0] },
@@ -96,6 +101,7 @@ export const ENTRANCES: Record<string, Entrance> = {
     id: ({ rolling }) => rolling[0],
     input: () => ({ targets: "rabbit7", outcome: "failed" }),
   },
+  "POST /api/v1/operations/{id}/attend": { for: "operators", id: ({ rolling }) => rolling[0] },
   "POST /api/v1/operations/{id}/approve": { for: "operators", id: ({ toApprove }) => toApprove[0] },
   "POST /api/v1/operations/{id}/reject": {
     for: "operators",
@@ -108,7 +114,10 @@ export const ENTRANCES: Record<string, Entrance> = {
   "ACTION previewPlan": PREVIEW,
   "ACTION confirmPlan": { for: "operators", input: confirming("rabbit2") },
   "ACTION cancelOperation": { for: "operators", input: ({ waiting }) => ({ id: waiting[1] }) },
-  "ACTION answerOperation": { for: "operators", input: ({ asking }) => ({ id: asking[1], acknowledge }) },
+  "ACTION answerOperation": {
+    for: "operators",
+    input: async ({ asking }, caller) => ({ id: asking[1], ...(await answering(asking[1], caller)) }),
+  },
   "ACTION pauseOperation": { for: "operators", input: ({ rolling }) => ({ id: rolling[1] }) },
   "ACTION resumeOperation": { for: "operators", input: ({ rolling }) => ({ id: rolling[1] }) },
   "ACTION reportWork": {

@@ -22,7 +22,8 @@ test("shows each peer as it is: live, refusing, silent, not Warren, stale or dow
   const [right, wrong] = [`${cluster.dir}/right-token`, `${cluster.dir}/wrong-token`];
   fs.writeFileSync(right, "\uFEFFthe-token-of-the-peer\r\n");
   fs.writeFileSync(wrong, TOKEN);
-  const servers = [http.createServer(), http.createServer((_, response) => response.end("<html>"))];
+  const flood = JSON.stringify({ problems: Array(1_000_000).fill({}) });
+  const servers = [http.createServer(), http.createServer((_, response) => response.end(flood))];
   await Promise.all(servers.map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
   const [silent, other] = servers.map((server) => `http://127.0.0.1:${(server.address() as AddressInfo).port}`);
 

@@ -17,7 +17,7 @@ import { type Action, ACTIONS } from "./situation";
 import { decide } from "@/lib/engine/decide";
 import { readsOf, replaces } from "./actions";
 import { changeSince, planStep } from "@/lib/planning/plan";
-import { type Given, situation } from "./requests.test-support";
+import { type Given, situation } from "@/lib/engine/requests.test-support";
 
 const PODS = [
   ...(["node-manager", "dm-worker", "csi", "job", "other"] as const).map((role) => pod(role)),

@@ -1,24 +1,27 @@
 import { looseObject as object, array, string, boolean } from "zod";
 import { troublesOf } from "@/lib/live/troubles";
 import { type ClusterSummary, live, stale } from "@/lib/peers/cluster-summary";
+import { forPeers } from "@/lib/peers/peer-summary";
 import { type Call, endpoint } from "./endpoint";
 import { count, hostlist, nothing, text } from "./fields";
 import { troubles } from "./site-schemas";
 
+const summary = object({
+  stale: boolean(),
+  total: count,
+  inService: count,
+  computesAffected: count,
+  health: text,
+  problems: array(object({ rabbits: hostlist, urgent: boolean(), problem: string(), remedy: string() })).nullable(),
+  troubles: troubles.nullable(),
+});
 const reply = object({
   clusters: array(
-    object({
+    summary.extend({
       name: string(),
       url: string(),
       reachable: boolean(),
-      stale: boolean(),
       trouble: text.describe("Why the counts are null"),
-      total: count,
-      inService: count,
-      computesAffected: count,
-      health: text,
-      problems: array(object({ rabbits: hostlist, urgent: boolean(), problem: string(), remedy: string() })).nullable(),
-      troubles: troubles.nullable(),
     }),
   ),
 });
@@ -35,6 +38,15 @@ function ownSummary({ services, feed, headers }: Call): ClusterSummary {
 }
 
 export const CLUSTER_ENDPOINTS = {
+  summary: endpoint(
+    {
+      route: "GET /summary",
+      summary: "This cluster's health and its most urgent problems, for peers",
+      input: nothing,
+      reply: summary,
+    },
+    (call) => forPeers(ownSummary(call)),
+  ),
   clusters: endpoint(
     { route: "GET /clusters", summary: "This cluster's health, then each peer's", input: nothing, reply },
     (call) => ({ clusters: [ownSummary(call), ...call.peers.summaries()] }),

@@ -39,6 +39,7 @@ export const OTHER_ACTIONS = [
   "reject",
   "work",
   "due",
+  "adopt-cluster",
 ] as const;
 
 export type Snapshot = {

@@ -2,6 +2,7 @@
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import type { Clock } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
 import type { Write } from "@/lib/actions/changes";
 import { isWarren, NOTE_KEYS } from "@/lib/model/outages/notes";
 import type { Sighting, Stories } from "@/lib/model/outages/notes-stories";
@@ -35,6 +36,7 @@ export type Via = "watch" | "list" | "read";
  */
 type Seen = {
   storage?: StorageFacts;
+  storageUid?: string;
   node?: NodeFacts;
   own?: { write: Write; version: string };
   bootWhenOut?: string;
@@ -118,6 +120,20 @@ export class Observer extends EventEmitter<{
     return this.#seen.get(name)?.node;
   }
 
+  /** The UIDs that each kind had when it was last seen. */
+  knownUids(): Record<"storages" | "nodes", string[]> {
+    const all = this.#seen.entries().map(([, seen]) => seen);
+    return {
+      storages: present(all.map(({ storageUid }) => storageUid)),
+      nodes: present(all.map(({ node }) => node?.uid)),
+    };
+  }
+
+  /** Each rabbit is then taken as it is next seen, with nothing to compare it to. */
+  forgetAll(): void {
+    for (const [name] of this.#seen.entries()) this.#seen.delete(name);
+  }
+
   /** A change that is found later was made after this. */
   markWatchedUntil(time: number): void {
     this.#watched.set("watchedUntil", new Date(time).toISOString());
@@ -160,6 +176,7 @@ export class Observer extends EventEmitter<{
       const was =
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
       newest.storage = storage;
+      seen.storageUid = storage.uid;
       if (own?.write.on === "storages") ownAnnotations = own.write.annotations;
       const now = (seen.storage = storageFacts(storage, seen.storage));
       if (was && !dequal(was, now)) differences.push(...storageDifferences(was, storage, exact));

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { Ask } from "@/lib/planning/ask";
 import { type Action, ACTIONS, isDrain } from "@/lib/actions/situation";
 import type { OperationView } from "@/lib/operations/views";
-import { between, duration } from "@/lib/settings/values";
+import { between, duration, durationText } from "@/lib/settings/values";
 import { define, parsedBy, serverOf } from "./command";
 import { ACCEPT_OPTION, obtainConsent, withConsent } from "./consent";
 import { Stop } from "./exit";
@@ -26,7 +26,7 @@ const HELP: Record<Action, [description: string, ...examples: string[]]> = {
   ],
   undrain: ["Remove the drain taints", "rabbit201"],
   restore: ["Undo both a drain and a disable, once the rabbits are ready", "'rabbit[201-208]' --yes --wait"],
-  "drain-csi": ["Drain, and then evict the CSI driver too", `rabbit201 -r "driver update" --wait`],
+  "drain-csi": ["Evict the CSI driver from rabbits that are drained already", `rabbit201 -r "driver update" --wait`],
   cordon: ["Cordon the rabbits' Nodes, which Flux ignores", `rabbit201 -r "kubelet update"`],
   uncordon: ["Undo a cordon", "rabbit201"],
   "clear-pods": ["Force-delete pods that are stuck in Terminating", "rabbit201 --dry-run"],
@@ -53,6 +53,8 @@ const PLAN_FIELDS = [
   "atOnce",
   "workEnds",
   "expectFirmware",
+  "expectReboot",
+  "healthyFor",
   "stopAfter",
   "firstWave",
 ] satisfies (keyof Ask)[];
@@ -76,9 +78,15 @@ function withPlanOptions(command: Command, action: Action): Command {
   return command
     .option("--work-ends <HOW>", "report (the default), or reboot")
     .option("--expect-firmware <VERSION>", "what each drive must report after the work")
+    .option("--expect-reboot", "the check waits for a new boot id; the default with --expect-firmware")
+    .option("--no-expect-reboot", "the work needs no power cycle")
+    .option("--healthy-for <DURATION>", "how long a rabbit must stay well before it goes back", parsedBy(durationText))
     .option("--stop-after <N>", "pause after this many failures (default: 1)", count)
     .option("--first-wave <N>", "this many go first, and must pass before more go", count)
-    .option("--exec <COMMAND>", "run this here for each rabbit that is ready, with its name in WARREN_RABBIT")
+    .option(
+      "--exec <COMMAND>",
+      "run this here for each rabbit that is ready, with WARREN_RABBIT and WARREN_COMPUTES set",
+    )
     .addOption(
       new Option("--resume <ID>", "take up a roll that is under way").conflicts([
         ...PLAN_FIELDS,

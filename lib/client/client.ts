@@ -53,6 +53,8 @@ export async function runClient(argv: string[]): Promise<number> {
     if (error.code !== "EPIPE") say(`warren: The output cannot be written: ${error.message}.`);
     process.exit(error.code === "EPIPE" ? undefined : EXIT.failed);
   });
+  // A Ctrl-C also ends the tee that reads our messages, and a roll's commands must still have their results reported.
+  process.stderr.on("error", () => undefined);
   try {
     await createProgram().parseAsync(argv, { from: "user" });
     return EXIT.done;

@@ -14,13 +14,20 @@ import { type Line, print, printJson, progress, say, type Tone } from "./termina
 export type Following = Formatted & { wait?: boolean; timeout?: number };
 
 /** Does a roll's work beside the waiting. */
-export type Worker = { readonly busy: boolean; look(operation: OperationView, mayStart: boolean): Promise<void> };
+export type Worker = {
+  readonly busy: boolean;
+  attend(id: string, present: boolean): Promise<OperationView>;
+  hasBegun(operation: OperationView): boolean;
+  look(operation: OperationView, mayStart: boolean): Promise<void>;
+};
 
 /** Without --wait, how long to stay for the first writes, so that one that fails at once is heard of. */
 const STAY_FOR_WRITES = 10_000;
 /** Warren may be restarting, and picks its operations up again. */
 const MOST_OUTAGE = 60_000;
 const LONGEST_PAUSE = 1000;
+
+const STILL_RUNNING = `The commands that have begun go on. Report each one's end with "warren work".`;
 
 const TONES: Partial<Record<StepView["state"], Tone>> = { done: "green", failed: "red", "needs-answer": "yellow" };
 
@@ -34,13 +41,13 @@ export const stepLines = (steps: StepView[]): Line[] =>
   ]);
 
 /** Why waiting longer is of no use, or null. */
-function verdictOn({ id, paused }: OperationView, steps: StepView[]): Stop | null {
+function verdictOn({ id, paused, client }: OperationView, steps: StepView[]): Stop | null {
   const count = (state: StepView["state"]) => steps.filter((step) => step.state === state).length;
-  if (count("needs-answer") > 0) return new Stop("refused", `It needs an answer: warren answer ${id}`);
+  const takeUp = client ? `, and then warren roll --resume ${id} --exec …` : "";
+  if (count("needs-answer") > 0) return new Stop("refused", `It needs an answer: warren answer ${id}${takeUp}`);
   if (steps.some(isUnfinished)) {
-    return paused?.by === null
-      ? new Stop("failed", `${paused.why ?? "Warren stopped it."} To go on: warren resume ${id}`)
-      : null;
+    const why = paused?.why ?? "Warren stopped it.";
+    return paused?.by === null ? new Stop("failed", `${why} To go on: warren resume ${id}${takeUp}`) : null;
   }
   if (count("done") === steps.length) return new Stop("done", "Done.");
   return new Stop("failed", `Not all of it was done: ${tally(steps)}.`);
@@ -72,6 +79,7 @@ export async function follow(server: Server, id: string, options: Following, wor
   const goesOn = `The operation goes on. To follow it: warren ${worker ? `roll --resume ${id} --exec …` : `operation ${id} --wait`}`;
   const [powerOff, tellNews, started] = [new PowerOffWatch(server), newsTeller(), systemClock.elapsed()];
   const elapsed = () => systemClock.elapsed() - started;
+  const isOutOfTime = () => elapsed() > (options.timeout ?? Infinity);
   /** Once set, no more work starts, and the client leaves when its own commands have ended. */
   let leaving: Stop | undefined;
 
@@ -79,28 +87,37 @@ export async function follow(server: Server, id: string, options: Following, wor
     const isFinal = leaving?.why === "interrupted" || !worker?.busy;
     leaving = new Stop("interrupted", `Stopped waiting. ${goesOn}`);
     say(isFinal ? leaving.message : "Waiting for the commands that run. Press Ctrl-C again to leave them running.");
-    if (isFinal) process.exit(EXIT.interrupted);
+    if (!isFinal) return;
+    const farewell = Promise.race([worker?.attend(id, false), sleep(systemClock, LONGEST_PAUSE)]);
+    void Promise.allSettled([farewell]).then(() => process.exit(EXIT.interrupted));
   });
+
+  /** The roll has stopped or needs a person. No more rabbits go out, and those that have begun are finished. */
+  let finishing = false;
 
   /** Resolves to the way to end, or to null for another look. */
   async function look(): Promise<Stop | null> {
-    const operation = await server.get<OperationView>(pathOf(id));
+    const operation = await (worker?.attend(id, !leaving && !finishing) ?? server.get<OperationView>(pathOf(id)));
     const steps = waits ? await powerOff.stepsOf(operation) : operation.rabbits;
     const hasStayed = !waits && (operation.state !== "running" || elapsed() > STAY_FOR_WRITES);
     const ending = leaving ?? verdictOn(operation, steps) ?? (hasStayed ? new Stop("done", goesOn) : null);
     tellNews(steps);
-    // A result that is reported now shows only at the next look.
-    const wasBusy = worker?.busy;
-    await worker?.look(operation, ending === null);
-    if (wasBusy || worker?.busy) return null;
-    if (ending) printOperation(operation, options);
-    else progress(`${duration(elapsed())}: ${tally(steps)}`);
-    return ending;
+    // A result that is reported now shows only at the next look, and so does a rabbit that begins before we are gone.
+    const isLastLook = !worker || (!worker.busy && (finishing || leaving !== undefined));
+    finishing = ending !== null;
+    await worker?.look(operation, !leaving);
+    const isAtWork = !isLastLook || worker?.busy || (!leaving && worker?.hasBegun(operation));
+    if (ending && (!isAtWork || isOutOfTime())) {
+      printOperation(operation, options);
+      return isOutOfTime() && worker?.busy ? new Stop("failed", `The time is up. ${STILL_RUNNING} ${goesOn}`) : ending;
+    }
+    progress(`${duration(elapsed())}: ${tally(steps)}`);
+    return null;
   }
 
   if (!options.output) print([id]);
   for (let pause = 25, heardAt = 0; ; pause = Math.min(LONGEST_PAUSE, pause * 1.5)) {
-    if (elapsed() > (options.timeout ?? Infinity)) leaving ??= new Stop("failed", `The time is up. ${goesOn}`);
+    if (isOutOfTime()) leaving ??= new Stop("failed", `The time is up. ${goesOn}`);
     try {
       const ending = await look();
       heardAt = elapsed();
@@ -109,7 +126,7 @@ export async function follow(server: Server, id: string, options: Following, wor
     } catch (error) {
       if (!(error instanceof Stop) || error.why !== "unreachable") throw error;
       const hasGivenUp = leaving || !waits || elapsed() - heardAt > MOST_OUTAGE;
-      if (hasGivenUp && !worker?.busy) throw new Stop("unreachable", `${error.message} ${goesOn}`);
+      if (hasGivenUp && (!worker?.busy || isOutOfTime())) throw new Stop("unreachable", `${error.message} ${goesOn}`);
       progress(`${error.message} Trying again.`);
     }
     await sleep(systemClock, pause);

@@ -26,6 +26,8 @@ export class PowerOffWatch {
       const [row, since] = [rows.get(step.name), this.#doneSince.get(step.name) ?? now];
       this.#doneSince.set(step.name, since);
       if (row?.powerOff) return { ...step, message: row.powerOff };
+      if (row?.drained && row.states.includes("offline") && row.jobCount === 0)
+        return { ...step, message: "It is drained, and off already." };
       if (!row?.drained && now - since > ROWS_LAG) {
         return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
       }

@@ -1,37 +1,14 @@
 // `roll --exec`: runs the operator's command for each rabbit that is ready for it, and reports how it went.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { messageOf } from "@/lib/common/words";
+import type { ReplyOf } from "@/lib/api/endpoints";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { type Consenting, mayAsk, saysYes } from "./consent";
 import { Stop } from "./exit";
 import { pathOf, type Worker } from "./follow";
+import { type Result, runScript } from "./run-script";
 import { Refused, type Server } from "./server";
 import { say } from "./terminal";
 
-type Result = { outcome: "done" | "failed"; message?: string };
-
 const RUN_AGAIN = "run-again";
-
-async function run(command: string, rabbit: string, operation: string): Promise<Result> {
-  const child = spawn(command, {
-    shell: true,
-    env: { ...process.env, WARREN_RABBIT: rabbit, WARREN_OPERATION: operation },
-    // In a session of its own and with no pipe to us, so that neither Ctrl-C nor our death cuts a firmware update short.
-    detached: true,
-    stdio: ["ignore", 2, 2],
-  });
-  try {
-    const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
-    if (code === 0) return { outcome: "done" };
-    return {
-      outcome: "failed",
-      message: signal ? `The command was ended by ${signal}.` : `The command exited with ${code}.`,
-    };
-  } catch (error) {
-    return { outcome: "failed", message: `The command could not be started: ${messageOf(error)}.` };
-  }
-}
 
 export class RollWorker implements Worker {
   /** The rabbits that this client has run the command for. Null while it runs, then the result until Warren has it. */
@@ -49,6 +26,18 @@ export class RollWorker implements Worker {
 
   get busy(): boolean {
     return [...this.#work.values()].some((state) => state !== "reported");
+  }
+
+  async attend(id: string, present: boolean): Promise<OperationView> {
+    return this.server.post(pathOf(id, "/attend"), { present });
+  }
+
+  /** Whether a rabbit has gone out that would be left without its work, or without word of its check. */
+  hasBegun({ rabbits }: OperationView): boolean {
+    return rabbits.some(
+      ({ name, phase, state }) =>
+        phase !== "queued" && phase !== "ended" && state !== "needs-answer" && !this.#leftAlone.has(name),
+    );
   }
 
   async look(operation: OperationView, mayStart: boolean): Promise<void> {
@@ -84,22 +73,18 @@ export class RollWorker implements Worker {
 
   /** Warren notes the start first, so that of several clients only one runs the command. */
   async #start(operation: OperationView, { name, workStarted }: StepView): Promise<void> {
+    const { computeHostlist } = await this.server.get<ReplyOf<"rabbit">>(`/rabbits/${encodeURIComponent(name)}`);
     const claim = { targets: name, outcome: "started", again: workStarted !== null };
     if (!(await this.#tell(operation, claim))) return;
-    say(`${name}: running the command.`);
     this.#work.set(name, null);
-    void run(this.command, name, operation.id).then((result) => {
-      say(`${name}: ${result.message ?? "The command succeeded."}`);
-      this.#work.set(name, result);
-    });
+    const variables = { WARREN_RABBIT: name, WARREN_COMPUTES: computeHostlist, WARREN_OPERATION: operation.id };
+    void runScript(this.command, name, variables).then((result) => this.#work.set(name, result));
   }
 
   async #report(operation: OperationView): Promise<void> {
     for (const [name, result] of this.#work) {
       if (result === null || result === "reported") continue;
-      // After a reboot Warren sees the end of the work for itself, and a command that has only asked for one is not the end.
-      const isNews = result.outcome === "failed" || operation.workEnds !== "reboot";
-      if (isNews) await this.#tell(operation, { targets: name, ...result });
+      await this.#tell(operation, { targets: name, ...result });
       this.#work.set(name, "reported");
     }
   }

@@ -10,7 +10,7 @@ const LOOK_EVERY = 1000;
 const POWER_CYCLE_TAKES = 4000;
 
 async function doWork(client: KubeClient, { rabbit, operation: { request } }: Step) {
-  const reboot = request.workEnds === "reboot";
+  const reboot = request.expectReboot;
   if (reboot) {
     await setCondition(client.as("kube-controller-manager"), rabbit, POWERED_OFF);
     await sleep(POWER_CYCLE_TAKES);

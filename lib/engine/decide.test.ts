@@ -16,12 +16,12 @@ import {
   workflow,
 } from "@/lib/model/rabbits/builders.test-support";
 import { STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
-import type { Action, RollProgress } from "@/lib/actions/situation";
+import type { Action } from "@/lib/actions/situation";
 import { type Change, isMade, writeFor } from "@/lib/actions/changes";
 import { decide, type StepSituation } from "./decide";
 import { info, warning } from "@/lib/actions/findings";
 import { outcomeShownBy } from "./write-outcome";
-import { applyWrite, changeNode, type Given, situation } from "@/lib/actions/requests.test-support";
+import { applyWrite, changeNode, type Given, situation } from "./requests.test-support";
 
 const AUTHOR = { by: "admin", reason: "bad drive", operation: "1", now: new Date(NOW) };
 const SETTLED = { quietFor: 10_000 };
@@ -94,7 +94,7 @@ test("restore holds the rabbit disabled until its Node and NNF pods are ready, a
   const foreign = { key: "example.com/slow", effect: "PreferNoSchedule" };
   const node = { taints: [foreign, ...DRAINED.node.taints], cordoned: true, ...OFF };
   const { index, run } = start("restore", { node, pods: [], step: SAW_OUTAGE });
-  expect(run()).toBe("hold undrain (software)");
+  expect(run()).toBe("keep-disabled undrain (software)");
   changeNode(index, "rabbit1", readyFor(1));
   expect(run()).toBe("(software)");
   for (const pod of NNF_PODS) index.put("pods", pod);
@@ -149,12 +149,6 @@ test.each<[Action, string, Given, string]>([
     { storage: { disabled: true, annotations: { disable_reason: "keep out" } } },
     "clears-reason?",
   ],
-  [
-    "enable",
-    "that, in a step from format 2",
-    { storage: { disabled: true, annotations: { disable_reason: "x" } }, step: { shown: null } },
-    "enable done",
-  ],
   ["enable", "an outage with no reason that was not shown", DISABLED, "ends-outage?"],
   ["set-reason", "a rabbit that is back in service", {}, "failed"],
   ["drain", "no slot", { step: SLOT }, "(slot)"],
@@ -181,58 +175,26 @@ test.each<[Action, string, Given, string]>([
     "restore",
     "a taint against NNF",
     { node: { taints: [...DRAINED.node.taints, SLURM_TAINT] }, pods: [], step: SAW_OUTAGE },
-    "hold undrain failed",
+    "keep-disabled undrain failed",
   ],
 ])("%s with %s", (action, _, given, story) => {
   expect(start(action, given).run()).toBe(story);
 });
 
-/** A roll that has begun. `finish` lets the work begin and end, and tells what the roll does then. */
-function startRoll(foundDrained: boolean) {
-  const { index, landJob } = start("roll");
-  const made: Change[] = [];
-  let roll: RollProgress = { before: { drives: 0, links: 0, drained: foundDrained } };
-  function run(step: Partial<StepSituation> = {}): string {
-    const [rabbit, operation] = [rabbitIn(index), { id: AUTHOR.operation, reason: AUTHOR.reason }];
-    const move = decide(situation("roll", { step: { made, roll, operation, ...step } }, rabbit));
-    if (move.next === "advance") roll = move.roll;
-    else if (move.next === "write") {
-      applyWrite(index, "rabbit1", writeFor(move.change, rabbit, AUTHOR));
-      made.push(move.change);
-    } else return move.next === "wait" ? `(${move.waiting.on})` : move.next;
-    return `${move.next === "write" ? `${move.change.kind} ` : ""}${run(step)}`;
-  }
-  function halfDrainByAnother() {
-    const other = { by: "other", reason: "fan", operation: "2", now: new Date(NOW - 60_000) };
-    for (const kind of ["note-drain", "stop-jobs"] as const)
-      applyWrite(index, "rabbit1", writeFor({ kind }, rabbitIn(index), other));
-  }
-  function finish() {
-    for (const { key } of NNF_PODS) index.remove("pods", key);
-    expect(run({ ...SETTLED, confirmedSafe: true })).toBe("(work)");
-    roll = { ...roll, workedAt: ago(0) };
-    return run({ shown: null });
-  }
-  return { index, run, landJob, halfDrainByAnother, finish };
-}
+const PART = { request: { ownOnly: true }, step: SETTLED };
 
-test("a roll that had to lift the half drain it found owns the drain that follows, and checks the rabbit", () => {
-  const { index, run, landJob, halfDrainByAnother, finish } = startRoll(true);
-  halfDrainByAnother();
-  landJob();
-  expect(run()).toBe("disable lift clear-drain-note (jobs)");
-  index.remove("workflows", "default/late");
-  expect(run(SETTLED)).toBe("note-drain drain (safe)");
-  expect(finish()).toBe("undrain clear-drain-note (check)");
+test("as a part, a drain disables first, and a put-back ends only its own operation's outages", () => {
+  const own = start("drain", PART);
+  expect(own.run()).toBe("disable note-drain drain done");
+  const { storage, node } = rabbitIn(own.index);
+  expect(start("undrain", { ...PART, storage, node }).run()).toBe("undrain clear-drain-note done");
+  const step = { operation: { id: "2", reason: "firmware" } };
+  for (const action of ["undrain", "enable", "restore", "set-reason"] as const)
+    expect(start(action, { ...PART, storage, node, step }).run()).toBe("done");
 });
 
-test("a roll leaves a drain that someone else began while it waited", () => {
-  const { index, run, halfDrainByAnother, finish } = startRoll(false);
-  expect(run()).toBe("disable (settle)");
-  halfDrainByAnother();
-  expect(run(SETTLED)).toBe("drain (safe)");
-  expect(finish()).toBe("enable end");
-  expect(rabbitIn(index)).toMatchObject({ drained: true, notes: { drain: { by: "other", reason: "fan" } } });
+test("as a part, a drain does not make another's half drain its own", () => {
+  expect(start("drain", { ...PART, node: { taints: [STOP_JOBS_TAINT] } }).run()).toBe("disable drain done");
 });
 
 test("a question names every job, and the new one first", () => {

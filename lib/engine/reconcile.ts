@@ -32,7 +32,7 @@ const TRY_LEASE_AGAIN_AFTER = 250;
 
 /** Resolves to the milliseconds after which to look again. It throws to be tried again after a pause. */
 export async function reconcile(engine: Engine, name: string): Promise<number> {
-  const { services, admission, queue } = engine;
+  const { services, admission } = engine;
   const { operations, memories, settings, database, clock, chance } = services;
   const memory = memories.of(name);
   const { handedOver } = memory;

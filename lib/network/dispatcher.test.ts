@@ -30,14 +30,15 @@ test("goes through an HTTP proxy, with its password", async () => {
 
 test("goes through a SOCKS proxy, which looks the name up", async () => {
   let asked = "";
-  const socks = net.createServer(async (socket) => {
+  async function greet(socket: net.Socket) {
     await once(socket, "data");
     socket.write(Buffer.from([5, 0]));
     const [wanted] = await once(socket, "data");
     asked = `${wanted.subarray(5, -2)}:${wanted.readUInt16BE(wanted.length - 2)}`;
     socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
     echo().emit("connection", socket);
-  });
+  }
+  const socks = net.createServer((socket) => void greet(socket));
   expect(await replyThrough(`socks5://${await addressOf(socks)}`)).toBe("/hook undefined");
   expect(asked).toBe("chat.invalid:80");
 });

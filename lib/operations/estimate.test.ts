@@ -7,8 +7,7 @@ const at = (time: string) => `2026-03-02T${time}:00.000Z`;
 /** One rabbit has taken half an hour, and `left` have not begun. */
 function estimate(left: number, request: object, operation = {}) {
   const base = { ...NEW_STEP, operation: { ...operation, request: { action: "roll", ...request } } };
-  const roll = { workFrom: { time: at("10:10") }, workedAt: at("10:20") };
-  const done = { ...base, state: "done", made: [{ kind: "disable", time: at("10:00") }], roll, endedAt: at("10:30") };
+  const done = { ...base, state: "done", begunAt: at("10:00"), report: "done", endedAt: at("10:30") };
   const end = estimatedEndOf([done, ...Array(left).fill(base)], Date.parse(at("10:30")));
   return end && new Date(end).toISOString();
 }

@@ -68,6 +68,34 @@ test("a record in format 2 opens whole, and knows which waiting taints are still
   expect((await record.page({}, 100)).entries).toHaveLength(database.all("SELECT 1 FROM audit").length);
 });
 
+test("a step in format 2 gets what it was shown from its audit entry", () => {
+  expect(open(2).operations.active()[0]).toMatchObject({
+    task: { action: "drain", part: false },
+    begunAt: expect.any(String),
+    sawOut: false,
+    shown: [{ code: "clears-reason" }],
+  });
+});
+
+test("a roll in format 6 opens in the middle of its work", () => {
+  const { operations } = open(6);
+  const roll = view(operations, "id22");
+  expect(roll).toMatchObject({ healthyFor: "2m", expectReboot: true, paused: { by: null } });
+  expect(roll.rabbits.map(({ state, phase, report, startedAt }) => [state, phase, report, startedAt !== null])).toEqual(
+    [
+      ["waiting", "at-work", null, true],
+      ["waiting", "checking", "done", true],
+      ["failed", "ended", "failed", true],
+      ["waiting", "going-out", null, true],
+      ["waiting", "queued", null, false],
+    ],
+  );
+  expect(operations.activeOn("r1")).toMatchObject([
+    { task: null, workStarted: { by: "alice" }, roll: { before: { drives: 3 }, work: { boot: expect.any(String) } } },
+  ]);
+  expect(view(operations, "id15").rabbits).toMatchObject([{ state: "done", report: "done" }]);
+});
+
 test.each([
   ["cut short", "substr(body, 1, 40)"],
   ["of another shape", "json_set(body, '$.made', 7)"],

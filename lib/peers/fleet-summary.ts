@@ -5,7 +5,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 
 type Finding = { urgent: boolean; problem: string; remedy: string };
 
-/** The part of a row that a summary reads. Every release has it, so it can come from any peer. */
+/** The part of a row that a summary reads. */
 export type SummarizedRow = {
   name: string;
   states: string[];

@@ -16,7 +16,7 @@ import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { confirms } from "@/lib/actions/actions";
 import { type Action } from "@/lib/actions/situation";
 import { assemblePlan, changeSince, planStep, unknownStep } from "./plan";
-import { type Given, situation } from "@/lib/actions/requests.test-support";
+import { type Given, situation } from "@/lib/engine/requests.test-support";
 import { isWait } from "@/lib/actions/situation";
 
 const plan = (action: Action, given: Given = {}) => planStep(situation(action, given), []);
@@ -40,13 +40,13 @@ test.each<[Action, string, Given, string]>([
   ["undrain", "off", { node: { taints: [...DRAIN_TAINTS, ...CSI_DRAIN_TAINTS], ...OFF } }, "undrain-csi undrain"],
   ["undrain", "with a note that gives no reason", { ...DRAINED, storage: nnfDrain }, "undrain clear-drain-note"],
   ["undrain", "where Warren adds no taints", { ...DRAINED, step: { policy: NO_TAINTS } }, "undrain"],
-  ["restore", "drained", DRAINED, "hold undrain (software) enable"],
-  ["restore", "drained, its pods about to go", { node: DRAINED.node }, "hold undrain (software) enable"],
+  ["restore", "drained", DRAINED, "keep-disabled undrain (software) enable"],
+  ["restore", "drained, its pods about to go", { node: DRAINED.node }, "keep-disabled undrain (software) enable"],
   [
     "restore",
     "drained, its Node since deleted",
     { node: null, pods: [], storage: { status: "Drained", annotations: warrenNote("drain", "admin", 600) } },
-    "hold clear-drain-note (software) enable",
+    "keep-disabled clear-drain-note (software) enable",
   ],
   ["restore", "in service, with an old note", { pods: [], storage: nnfDrain }, "clear-drain-note"],
   ["restore", "disabled", DISABLED, "enable"],

@@ -53,11 +53,13 @@ function goingOut(given: Given, before: Worked["before"], situation: Situation):
   const { rabbit, policy } = situation;
   const task = askIfNeeded(given, wayOut(policy));
   if (task || !isSafe(given, situation)) return task ?? waitToBeSafe(situation);
+  // A second Warren may have set the taint just as this one wrote its note.
+  const hasTainted = will(given.step.made, "stop-jobs") || will(given.step.made, "drain");
   const work = {
     boot: rabbit.node?.bootId ?? null,
     nnfVersion: rabbit.nnfNode?.resourceVersion ?? null,
     // Another's drain is theirs to lift, and keeps off the pods that the check needs.
-    staysDrained: rabbit.drained && !isOwn(situation, "drain"),
+    staysDrained: rabbit.drained && !(hasTainted && isOwn(situation, "drain")),
   };
   return store(entering({ phase: "at-work", before, work }));
 }

@@ -28,7 +28,6 @@ const claim = (name: string, fields: Partial<Claim> = {}): Claim => ({
   idle: true,
   startsDrain: false,
   placed: false,
-  canMakeRoom: false,
   ...fields,
 });
 const RULE = { source: "rule" } as const;

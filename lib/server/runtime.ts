@@ -17,6 +17,7 @@ import { Feed } from "@/lib/live/feed";
 import { createMetrics } from "@/lib/monitoring/metrics";
 import { startNews } from "@/lib/monitoring/news";
 import { postToWebhook } from "@/lib/monitoring/webhook";
+import { requireSameCluster } from "@/lib/maintenance/same-cluster";
 import { Peers } from "@/lib/peers/peers";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
@@ -62,6 +63,10 @@ export async function startRuntime({ settings, connection, database, log, token,
     chance: systemChance,
   });
   const { cache, record, permissions } = services;
+  requireSameCluster(services, (message) => {
+    console.error(`warren: ${message}`);
+    process.exit(1);
+  });
   logEntries(services);
   logConnection(services);
   const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, record, log) : null;

@@ -1,9 +1,9 @@
 // Requests for tests, and a cluster in memory that applies their writes.
 import { indexOf, nnfStatus, NOW, POLICY, rabbitIn, type Scene } from "@/lib/model/rabbits/builders.test-support";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
-import type { Action, Request } from "./situation";
-import type { Write } from "./changes";
-import type { StepSituation } from "@/lib/engine/decide";
+import type { Action, Request } from "@/lib/actions/situation";
+import type { Write } from "@/lib/actions/changes";
+import type { StepSituation } from "./decide";
 
 export type Given = Scene & { request?: Partial<Request>; step?: Partial<StepSituation> };
 
