@@ -10,7 +10,13 @@ test("in the demo, a roll that ends with a reboot finishes by itself, with the n
     ({ states }: { states: string[] }) => states.join() === "disabled",
   ).name;
 
-  const request = { action: "roll", targets: disabled, workEnds: "reboot", expectFirmware: "1TCRS106" };
+  const request = {
+    action: "roll",
+    targets: disabled,
+    workEnds: "reboot",
+    expectFirmware: "1TCRS106",
+    healthyFor: "1s",
+  };
   const { body: operation } = await api.confirm(await api.post("/plans", request), { reason: "new firmware" });
   await reaches(api, operation.id, "done", 30_000);
   expect(await api.get("/drives?firmware=1TCRS106")).toMatchObject({ rabbits: disabled, total: 16 });

@@ -41,7 +41,7 @@ test("answers bad input with an error that names the cause", async ({ fleet, war
   const cases: [string, string, unknown, number, RegExp][] = [
     ["POST", "/plans", { action: "reboot", targets: "rabbit1" }, 400, /action/],
     ["POST", "/plans", { action: "drain", targets: "rabbit1", force: "false" }, 400, /force/],
-    ["POST", "/plans", { action: "drain", targets: " \n" }, 400, /at least one/],
+    ["POST", "/plans", { action: "drain", targets: " \n" }, 400, /targets: has an empty value/],
     ["POST", "/plans", { action: "drain", targets: "rabbit[1-999999999]" }, 400, /more than 20,000/],
     ["POST", "/plans", ["drain"], 400, /JSON object/],
     ["GET", "/plans", undefined, 405, /POST/],

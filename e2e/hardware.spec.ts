@@ -63,7 +63,7 @@ test("a pod with a finalizer is not offered for clearing, and old answers say th
   await visit(page, warren, "/pods");
   await expect(page.getByRole("button", { name: /^Clear pods/ })).toHaveText(["Clear pods on rabbit2"]);
 
-  const routes = ["/pods", "/drives", "/taint-check?taint=a:NoExecute&targets=%20"];
+  const routes = ["/pods", "/drives", "/taint-check?taint=a:NoExecute"];
   const replies = () => Promise.all(routes.map((route) => warren.api.get(route)));
   expect(await replies()).toMatchObject([{ stale: false }, { stale: false }, { stale: false, checked: 2 }]);
   await cluster.stopApiServer();

@@ -49,7 +49,7 @@ test("from the first screen, two clicks reach what holds a job in each state", a
   await parts.addCopy(client, await add(11, "DataOut"), "rabbit1", parts.runningCopy(5, new Date()));
 
   const warren = await warrens.start();
-  await expect.poll(() => idsIn(warren.api, "stuck")).toEqual(["1", "2", "3", "4", "5", "6", "7", "8"]);
+  await expect.poll(() => idsIn(warren.api, "stuck=true")).toEqual(["1", "2", "3", "4", "5", "6", "7", "8"]);
   await visit(page, warren);
   const expected = {
     f2: [`${directive}: no such profile: fast`],

@@ -45,7 +45,7 @@ test("a window holds only what takes a rabbit out, and atOnce and a pause hold t
   await waits(api, id).toEqual(["done", "slot", "slot"]);
 
   expect((await api.post(`/operations/${id}/pause`)).paused).toMatchObject({ by: expect.any(String) });
-  await carryOut(api, "enable", "rabbit1", { window: closed });
+  await carryOut(api, "enable", "rabbit1");
   await waits(api, id).toEqual(["done", "paused", "paused"]);
   expect(await fleet.disabled()).toEqual([]);
   await api.post(`/operations/${id}/resume`);
@@ -53,11 +53,15 @@ test("a window holds only what takes a rabbit out, and atOnce and a pause hold t
   expect(await fleet.disabled()).toEqual(["rabbit2"]);
 
   for (const [fields, cause] of [
-    [{ window: "" }, "The window is empty."],
+    [{ window: "" }, "window: has an empty value."],
     [{ notBefore: "2030-01-01T08:00" }, "with a zone"],
     [{ dueBy: inSeconds(-5) }, "has passed"],
     [{ atOnce: 0 }, "atOnce"],
-    [{ expectFirmware: "105" }, "Only a roll"],
+    [{ expectFirmware: "105" }, "only for roll"],
+    [{ notBefore: inSeconds(-120) }, "has passed"],
+    [{ action: "clear-pods", window: open }, "not for clear-pods"],
+    [{ action: "disable", force: true }, "not for disable"],
+    [{ action: "roll", healthyFor: "5" }, "with a unit"],
   ] as const) {
     const { status, body } = await api.send("POST", "/plans", { action: "drain", targets: "rabbit1", ...fields });
     expect([status, body.error.message]).toEqual([400, expect.stringContaining(cause)]);
@@ -87,7 +91,7 @@ test("names the late rabbits and their jobs ahead of a due time and after it, an
   receiver.stop();
 });
 
-test("a roll makes room for an idle rabbit, checks each, and puts back only what it took out", async ({
+test("a roll takes idle rabbits first, checks each, and puts back only what it took out", async ({
   fleet,
   cluster,
   warrens,
@@ -109,13 +113,15 @@ test("a roll makes room for an idle rabbit, checks each, and puts back only what
   expect((await work(other, "rabbit[3-4]")).body.error.code).toBe("not-at-work");
   await fleet.setFirmware("rabbit3", "105");
   await work(other, "rabbit3");
+  await expect.poll(async () => (await api.operation(other)).rabbits[0].message).toBe("Waits for a power cycle.");
+  await fleet.powerOn("rabbit3");
   expect((await reaches(api, other, "done")).rabbits[0].message).toContain("It stays disabled");
   expect((await work(other, "rabbit3")).status, "a report may be repeated").toBe(200);
   await shows(api, "rabbit3", { disabled: true, drained: false, reason: "bad fan" });
 
-  const id = await api.start("roll", "rabbit[1-2]", { reason: "cables" });
-  await waits(api, id).toEqual(["jobs", "slot"]);
   await fleet.finishJob(jobs[1]);
+  await shows(api, "rabbit2", { jobCount: 0 });
+  const id = await api.start("roll", "rabbit[1-2]", { reason: "cables" });
   await waits(api, id).toEqual(["slot", "work"]);
   expect(await fleet.disabled()).toEqual(["rabbit2", "rabbit3"]);
   await fleet.failLink("rabbit2", fleet.computes("rabbit2")[0]);
@@ -144,7 +150,7 @@ test("set-reason rewrites what nnf rabbit reads, and keeps the time and the old 
   const outages = () => Promise.all(["rabbit1", "rabbit2"].map(async (name) => (await api.rabbit(name)).since));
   const before = await outages();
 
-  await carryOut(api, "set-reason", "rabbit[1-3]", { reason: "ticket 4711" });
+  await reaches(api, await api.start("set-reason", "rabbit[1-3]", { reason: "ticket 4711" }), "failed");
   for (const name of ["rabbit1", "rabbit2"]) await shows(api, name, { reason: "ticket 4711" });
   expect(await outages()).toEqual(before);
   expect((await fleet.storage("rabbit1")).metadata.annotations).toMatchObject({
@@ -155,7 +161,7 @@ test("set-reason rewrites what nnf rabbit reads, and keeps the time and the old 
   expect(await api.audit("action=set-reason")).toMatchObject([
     { outcome: "done", before: { disableReason: "fan" } },
     { outcome: "done", before: { drainReason: "fan too" } },
-    { outcome: "nothing" },
+    { outcome: "refused" },
   ]);
   expect([await api.audit("source=outside"), await fleet.disabled()]).toEqual([[], ["rabbit1"]]);
 });

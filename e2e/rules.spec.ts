@@ -134,7 +134,7 @@ test("keeps out a rabbit that flaps or reboots by itself, although a plan is wai
     await fleet.setCondition(name, "Ready", status);
     await shows(api, name, { disabled: true });
     await fleet.powerOn(name);
-    await shows(api, name, { states: ["disabled"], reason: `Node condition Ready=${status}`, by: "rule" });
+    await shows(api, name, { states: ["disabled"], reason: "Node condition Ready!=True", by: "rule" });
   }
   expect(await fleet.disabled()).toEqual(["rabbit1", "rabbit2"]);
 });

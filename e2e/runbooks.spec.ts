@@ -146,6 +146,7 @@ test("planned work: a swap, a cabinet by a deadline, and a firmware roll", async
       await expect.poll(() => fs.existsSync(`${sh.folder}/begun-${name}`), { timeout: 30_000 }).toBe(true);
       expect([await fleet.disabled(), await fleet.taints(name)]).toEqual([[name], DRAINED]);
       await fleet.setFirmware(name, "1TCRS105");
+      await fleet.powerOn(name);
       fs.writeFileSync(`${sh.folder}/done-${name}`, "");
     }
   }

@@ -66,6 +66,19 @@ function RollFields({ ask }: { ask: Ask }) {
         name="expectFirmware"
         defaultValue={ask.expectFirmware}
       />
+      <Labelled label="A power cycle is needed">
+        <select name="expectReboot" className="field w-full" defaultValue={ask.expectReboot?.toString()}>
+          <option value="">if firmware is expected</option>
+          <option value="true">always</option>
+          <option value="false">never</option>
+        </select>
+      </Labelled>
+      <Field
+        label="Must stay well for (optional)"
+        hint="Before it goes back to Flux, such as 5m. Leave it empty for the site's default."
+        name="healthyFor"
+        defaultValue={ask.healthyFor}
+      />
       <Field
         label="Stop after"
         hint="The roll pauses once this many rabbits have failed."

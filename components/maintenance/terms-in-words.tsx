@@ -9,7 +9,8 @@ export const hasTerms = ({ notBefore, window, dueBy, atOnce }: Given) =>
   Boolean(notBefore ?? window ?? dueBy ?? atOnce);
 
 export function TermsInWords({ terms }: { terms: Given }) {
-  const { notBefore, window, dueBy, atOnce, workEnds, expectFirmware, stopAfter, firstWave } = terms;
+  const { notBefore, window, dueBy, atOnce, workEnds, expectFirmware, expectReboot, healthyFor, stopAfter, firstWave } =
+    terms;
   return (
     <>
       {notBefore && (
@@ -27,6 +28,7 @@ export function TermsInWords({ terms }: { terms: Given }) {
         `It takes ${plural(atOnce, "rabbit")} at a time${firstWave && firstWave !== atOnce ? `, after a first wave of ${firstWave}` : ""}. `}
       {workEnds && `The work ends when ${workEnds === "reboot" ? "the rabbit has rebooted" : "someone reports it"}. `}
       {expectFirmware && `Every drive must then have firmware ${expectFirmware}. `}
+      {healthyFor && `It must ${expectReboot ? "have been power-cycled, and " : ""}stay well for ${healthyFor}. `}
       {stopAfter && `It pauses after ${plural(stopAfter, "failure")}.`}
     </>
   );

@@ -24,6 +24,8 @@ settings:
   # The Service's names are added.
   allowedHosts: []
   trustProxy: false
+  # For one start, after the cluster has been rebuilt.
+  adoptCluster: false
   dataDir: /var/lib/warren
   readOnly: false
   settle: 10s
@@ -42,6 +44,7 @@ settings:
   drainBuffer: 0s
 
   comeUpWithin: 20m
+  healthyFor: 2m
   dueWarning: 2h
   # Any of force, override and a number of rabbits.
   requireApproval: []

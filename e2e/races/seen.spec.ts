@@ -74,10 +74,8 @@ test("restoring a cabinet leaves out what is out for another reason, until that 
   const warren = await warrens.start();
   await carryOut(warren.api, "disable", "rabbit[1-4]", { reason: "coolant" });
   const plan = await warren.api.plan("restore", "rabbit[1-4]");
-  expect(
-    plan.rabbits.flatMap((step: object) => codesOf(step, "warning")),
-    "a released script must not fail",
-  ).toEqual([]);
+  expect(plan.rabbits.flatMap((step: object) => codesOf(step, "warning"))).toEqual(["other-reason", "other-reason"]);
+  expect((await warren.api.confirm(plan, { acknowledge: [] })).body.error.code).toBe("acknowledgement-required");
 
   await visit(page, warren);
   await page.getByLabel("Select all 4 shown").check();

@@ -57,7 +57,7 @@ const test = base.extend<{ chart: Chart }>({
 
 test("the chart's service account and roles are enough for every action", async ({ fleet, cluster, chart }) => {
   await cluster.startControllers(["storage", "kubelet", "eviction"]);
-  const settings = { settle: "0s", maxSimultaneousCordon: 2, onCondition: ["KernelDeadlock"] };
+  const settings = { settle: "0s", healthyFor: "0s", maxSimultaneousCordon: 2, onCondition: ["KernelDeadlock"] };
   const warren = await chart.install({ settings: { ...settings, usePreferredNoScheduleTaint: true } });
   const [operator, supervisor] = [
     warren.as(await chart.tokenOf("operator")),

@@ -5,8 +5,8 @@ import { createReadStream } from "node:fs";
 import fs from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { sleep, systemClock } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import { say } from "./terminal";
 
@@ -20,7 +20,7 @@ const CHARACTERS_KEPT = 1500;
 async function showOutput(file: string, exit: Promise<unknown>): Promise<string> {
   let [tail, start] = ["", 0];
   for (let isOver = false; !isOver;) {
-    isOver = await Promise.race([exit.then(() => true), sleep(systemClock, SHOW_OUTPUT_EVERY).then(() => false)]);
+    isOver = await Promise.race([exit.then(() => true), sleep(SHOW_OUTPUT_EVERY, false, { ref: false })]);
     for await (const chunk of createReadStream(file, { start }) as AsyncIterable<Buffer>) {
       start += chunk.length;
       process.stderr.write(chunk);
@@ -43,6 +43,8 @@ async function run(command: string, rabbit: string, variables: Record<string, st
     detached: true,
     stdio: ["ignore", output.fd, output.fd],
   });
+  // Whether the client stays for it is for the caller to say.
+  child.unref();
   const exit = once(child, "exit") as Promise<[number | null, string | null]>;
   const [[code, signal], tail] = await Promise.all([exit, showOutput(file, exit), output.close()]);
   if (code === 0) return fs.rm(folder, { recursive: true, force: true }).then(() => null);

@@ -1,6 +1,5 @@
 // Reads straight from the API server, for decisions that lead to a write. Rabbits that ask at the same moment share
 // requests, and each waits only for those that it needs, so an error fails only the rabbits that it concerns.
-// Nothing is tried again here: whoever asked backs off.
 import pLimit from "p-limit";
 import { type Clock, sleep } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
@@ -12,6 +11,7 @@ import { type Cluster, type Gettable, REQUESTS_AT_ONCE, type Selection } from ".
 import { failedWith, NotInstalled } from "./errors";
 import { WATCHED } from "./kinds";
 import { BESIDES_NNF_WORKERS } from "./pod-roles";
+import { RetryBudget } from "./retry-budget";
 
 export type Needs = {
   /** Beyond the Storage and the Node, which are always read. */
@@ -38,6 +38,7 @@ const isGettable = (kind: Kind): kind is Gettable => kind in LIST_FROM_SHARE;
 export class FreshReads {
   readonly #gathering = new Map<string, Batch>();
   readonly #underWay = new Map<string, Promise<unknown>>();
+  readonly #retries = new RetryBudget();
   readonly #fewAtOnce = pLimit(REQUESTS_AT_ONCE);
 
   /** `cached` only helps to choose the cheapest requests: nothing of it gets into a result. */
@@ -123,7 +124,7 @@ export class FreshReads {
       return each((name) => this.#list(kind, { fieldSelector: `spec.nodeName=${name}` }));
     }
     if (isGettable(kind) && this.cached.readable.has(kind)) {
-      const get = (key: string) => this.#fewAtOnce(() => this.cluster.get(kind, key));
+      const get = (key: string) => this.#fewAtOnce(() => this.#retries.run(() => this.cluster.get(kind, key)));
       // A role may grant list without get.
       const orList = (error: unknown) => (failedWith(error, 403) ? listAll() : Promise.reject(error));
       const few = keys.length <= Math.max(4, this.cached.tables[kind].size * LIST_FROM_SHARE[kind]);
@@ -161,6 +162,6 @@ export class FreshReads {
   }
 
   async #list(kind: Kind, selection?: Selection): Promise<Objects[Kind][]> {
-    return (await this.cluster.list(kind, selection)).objects;
+    return (await this.#retries.run(() => this.cluster.list(kind, selection))).objects;
   }
 }

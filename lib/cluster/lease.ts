@@ -2,6 +2,7 @@
 import type { Clock } from "@/lib/common/clock";
 import { type Cluster, WRITE_DEADLINE } from "./cluster";
 import { failedWith, withRetries } from "./errors";
+import { RetryBudget } from "./retry-budget";
 
 export type HeldLease = {
   /** Whether a write that starts now is sure to be over before anyone else can take the Lease. */
@@ -18,6 +19,7 @@ const RENEW_EVERY = 2000;
 export class Lease {
   /** Expiry is timed on our own clock from when we first saw a version, so clocks need not agree. */
   #seen = { version: "", at: 0 };
+  readonly #retries = new RetryBudget();
 
   /** `identity` must be this process's alone: it takes a Lease that bears it without waiting. */
   constructor(
@@ -28,7 +30,11 @@ export class Lease {
   ) {}
 
   /** Null while someone else holds it. */
-  async tryAcquire(): Promise<HeldLease | null> {
+  tryAcquire(): Promise<HeldLease | null> {
+    return this.#retries.run(() => this.#acquire());
+  }
+
+  async #acquire(): Promise<HeldLease | null> {
     const { cluster, clock } = this;
     const { version, holder, seconds } = await cluster.readLease(this.namespace, LEASE_NAME);
     if (version !== this.#seen.version) this.#seen = { version, at: clock.elapsed() };

@@ -1,5 +1,6 @@
 // A record is about one cluster. Beside another with the same names, it would cancel its planned work as being about
 // deleted rabbits, and fill with changes that nobody made.
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Services } from "@/lib/engine/services";
 
 /** Names repeat from one cluster to the next, and UIDs do not. One that is still there is enough. */
@@ -12,7 +13,7 @@ function isAnotherCluster({ observer, cache: { index } }: Services): boolean {
 
 /** `refuse` is called before anything else hears of the first full read, and must end the process there and then. */
 export function requireSameCluster(services: Services, refuse: (message: string) => never): void {
-  const { cache, settings, database, observer, record, clusterName } = services;
+  const { cache, settings, database, observer, operations, record, clusterName } = services;
   cache.prependListener("status", function check() {
     if (!cache.ready) return;
     cache.off("status", check);
@@ -24,6 +25,8 @@ export function requireSameCluster(services: Services, refuse: (message: string)
     }
     database.transaction(() => {
       observer.forgetAll();
+      for (const { id } of operations.active().filter(isUnfinished))
+        operations.update(id, { state: "cancelled", message: "The cluster has been rebuilt since it was requested." });
       const message = `The record is about the rebuilt ${clusterName} from now on.`;
       record.add({ source: "warren", action: "adopt-cluster", rabbit: "", outcome: "done", message });
     });

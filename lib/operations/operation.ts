@@ -87,7 +87,7 @@ const taskSchema = object({
 
 /** How many were Ready before the rabbit went out. */
 const before = object({ drives: number(), links: number() });
-/** As the work began. `staysDrained` means that the drain is someone else's. */
+/** As the work began. `staysDrained` means that the drain is someone else's. `nnfVersion` is kept only with no drain. */
 const work = object({ boot: string().nullable(), nnfVersion: string().nullable(), staysDrained: boolean() });
 const rollSchema = z.discriminatedUnion("phase", [
   object({ phase: z.enum(["queued", "going-out"]), before }),

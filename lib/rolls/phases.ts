@@ -57,7 +57,7 @@ function goingOut(given: Given, before: Worked["before"], situation: Situation):
   const hasTainted = will(given.step.made, "stop-jobs") || will(given.step.made, "drain");
   const work = {
     boot: rabbit.node?.bootId ?? null,
-    nnfVersion: rabbit.nnfNode?.resourceVersion ?? null,
+    nnfVersion: (!rabbit.drained && rabbit.nnfNode?.resourceVersion) || null,
     // Another's drain is theirs to lift, and keeps off the pods that the check needs.
     staysDrained: rabbit.drained && !(hasTainted && isOwn(situation, "drain")),
   };
