@@ -200,7 +200,7 @@ test("restore removes both drains, leaves other taints and a cordon, and names t
   await visit(page, await warrens.start(), "/rabbits/rabbit1");
 
   const dialog = await openAction(page, "Restore");
-  await expect(dialog.root).toContainText("flux resource undrain");
+  await expect(dialog.root).toContainText("flux resource drain -i");
   await dialog.confirm();
   await expect(dialog.root).toContainText(
     "Still in its way: the taint cray.nnf.node.drain.site=yes:NoSchedule and a cordon",

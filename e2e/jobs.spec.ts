@@ -220,7 +220,7 @@ test("a released role still works and is told which right it lacks, and list alo
   await cluster.grant("alice", [{ apiGroups: ["", "apps", DWS, NNF], resources, verbs: ["get", "list", "watch"] }]);
   const { api } = await warrens.start([], { user: "alice" });
 
-  expect(await api.get("/overview")).toMatchObject({ trouble: null, unreadable: [] });
+  expect(await api.get("/overview")).toMatchObject({ trouble: null, unreadable: [{ kind: "systemstatuses" }] });
   const unread = [`Warren lacks the right to list clientmounts.${DWS} in all namespaces.`];
   expect(await api.get("/jobs/1")).toMatchObject({ stuck: true, waitsOn: null, unread });
   expect(await api.get("/jobs/2")).toMatchObject({ waitsOn: [{ kind: "rabbit", name: "rabbit2" }] });

@@ -27,7 +27,7 @@ test("swaps a busy rabbit", async ({ page, fleet, power, warrens }) => {
   const next = page.getByRole("list", { name: "Hardware swap" }).locator("[aria-current=step]");
 
   const dialog = await openAction(page, "Drain");
-  await expect(dialog.root).toContainText("flux resource drain 'node[1001-1016]'");
+  await expect(dialog.root).toContainText("flux resource drain --update 'node[1001-1016]'");
   await dialog.confirm({ reason: "swap", typed: "rabbit1" });
   await dialog.close();
   await expect(next).toHaveText("Next: jobs gone");

@@ -1,11 +1,11 @@
-import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play } from "lucide-react";
+import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play, TriangleAlert } from "lucide-react";
 import type { JobView } from "@/lib/jobs/job-view";
 import { type JobName, jobPath } from "@/lib/model/jobs/job-ids";
 import { userText } from "@/lib/model/jobs/job-words";
 import { withQuery } from "../live/api";
 import { Badge, type Look } from "../ui/badge";
 import { Link } from "../ui/link";
-import { Relative } from "../ui/time";
+import { Expected, Relative } from "../ui/time";
 
 export const JobLink = ({ job }: { job: JobName }) => (
   <Link href={jobPath(job)} className="link font-medium wrap-anywhere">
@@ -24,10 +24,11 @@ export function UserLink({ of }: { of: Pick<JobView, "user" | "userName"> }) {
 
 export const Span = ({ since }: { since: string }) => <Relative time={since} words={(span) => span} />;
 
-type Standing = Pick<JobView, "state" | "ready" | "phase" | "stuck">;
+type Standing = Pick<JobView, "state" | "ready" | "phase" | "stuck"> & { warning?: string | null };
 
-function lookOf({ state, ready, stuck }: Standing): Look {
+function lookOf({ state, ready, stuck, warning }: Standing): Look {
   if (stuck) return { tone: "bad", Icon: OctagonAlert };
+  if (warning) return { tone: "warn", Icon: TriangleAlert };
   if (!ready) return { tone: "held", Icon: LoaderCircle };
   if (state === "PreRun") return { tone: "good", Icon: Play };
   return { tone: "muted", Icon: state === "Proposal" ? Clock : CircleCheck };
@@ -37,6 +38,7 @@ export const JobState = ({ job }: { job: Standing }) => (
   <span className="inline-flex flex-wrap items-center gap-x-2">
     <Badge {...lookOf(job)}>{job.stuck ? `Stuck: ${job.phase.toLowerCase()}` : job.phase}</Badge>
     <span className="text-xs text-muted">{job.state}</span>
+    {job.warning && <span className="basis-full text-xs text-warn">{job.warning}</span>}
   </span>
 );
 
@@ -49,3 +51,10 @@ export function RabbitsLink({ hostlist, longest = 60 }: { hostlist: string; long
     </Link>
   );
 }
+
+export const Ends = ({ at }: { at: string | null }) =>
+  at && (
+    <span title="By its time limit. Copying out comes after that.">
+      <Expected time={at} />
+    </span>
+  );

@@ -5,12 +5,13 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes } from "@/lib/common/words";
 import type { JobView } from "@/lib/jobs/job-view";
 import { read, Refused } from "../live/api";
+import { Remedy } from "../rabbit/remedy";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
 import { Empty, Heading, Section } from "../ui/section";
 import { Clock } from "../ui/time";
 import { Causes, WhatHelps } from "./job-cause";
-import { JobState, RabbitsLink, Span, UserLink } from "./job-cells";
+import { Ends, JobState, RabbitsLink, Span, UserLink } from "./job-cells";
 import { Notices } from "./jobs-frame";
 import { useJobs } from "./use-jobs";
 
@@ -21,10 +22,13 @@ const READ_AGAIN_EVERY = 10_000;
 
 function Summary({ job, detail }: { job: JobView; detail: Detail | undefined }) {
   const waits = job.stuck || !job.ready;
-  const sentence = detail?.cause ?? job.problem ?? (waits ? "NNF is working on it." : "Nothing holds it up.");
+  const sentence =
+    detail?.cause ?? job.problem ?? (waits ? "NNF is working on it." : !job.warning && "Nothing holds it up.");
   return (
-    <Notice tone={job.stuck ? "bad" : waits ? "held" : "good"}>
-      <p className="text-base font-medium">{sentence}</p>
+    <Notice tone={job.stuck ? "bad" : job.warning ? "warn" : waits ? "held" : "good"}>
+      <p className="text-base font-medium">
+        {sentence} {job.warning}
+      </p>
       {job.message && <p>NNF says: {job.message}</p>}
     </Notice>
   );
@@ -33,6 +37,12 @@ function Summary({ job, detail }: { job: JobView; detail: Detail | undefined }) 
 function Facts({ job, detail, storageKnown }: { job: JobView; detail: Detail | undefined; storageKnown: boolean }) {
   const facts: Record<string, ReactNode> = {
     User: <UserLink of={job} />,
+    Name: job.name,
+    Ends: job.endsAt && (
+      <>
+        <Ends at={job.endsAt} /> at the latest. Copying out comes after that.
+      </>
+    ),
     Workflow: <code className="text-xs">{job.workflow}</code>,
     Since: <Clock time={job.since} />,
     Rabbits: storageKnown ? job.rabbits ? <RabbitsLink hostlist={job.rabbits} longest={400} /> : "None yet" : "Unknown",
@@ -72,8 +82,16 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
   });
   if (error instanceof Refused && ["unknown-job", "ambiguous-job"].includes(error.failure.error.code)) {
     return (
-      <Heading title={error.failure.error.code === "unknown-job" ? "No such job" : "Several jobs"}>
-        {error.message} <Link href="/jobs">See all jobs.</Link>
+      <Heading
+        title={
+          error.failure.leftover
+            ? "Left storage behind"
+            : error.failure.error.code === "unknown-job"
+              ? "No such job"
+              : "Several jobs"
+        }
+      >
+        <Remedy text={error.message} /> <Link href="/jobs">See all jobs.</Link>
       </Heading>
     );
   }
@@ -84,7 +102,7 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
     <>
       <div className="flex min-h-8 flex-wrap items-center gap-x-3">
         <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">Job {job.jobId}</h1>
-        <JobState job={job} />
+        <JobState job={{ ...job, warning: null }} />
         <span className="text-muted">
           for <Span since={job.since} />
         </span>

@@ -10,7 +10,7 @@ import { Failure } from "../ui/notice";
 import { SearchBox } from "../ui/search-box";
 import { Empty } from "../ui/section";
 import { Table } from "../ui/table";
-import { JobLink, JobState, RabbitsLink, Span, UserLink } from "./job-cells";
+import { Ends, JobLink, JobState, RabbitsLink, Span, UserLink } from "./job-cells";
 import { JOB_FILTER, jobsQuery } from "./job-filter";
 import { JobsHeading, Notices } from "./jobs-frame";
 import { useJobs } from "./use-jobs";
@@ -68,7 +68,11 @@ function JobTable({ jobs, storageKnown }: Reply) {
       noun="jobs"
       items={jobs}
       columns={{
-        Job: (job) => <JobLink job={job} />,
+        Job: (job) => (
+          <>
+            <JobLink job={job} /> <span className="text-muted wrap-anywhere">{job.name}</span>
+          </>
+        ),
         User: (job) => <UserLink of={job} />,
         State: (job) => (
           <>
@@ -81,6 +85,9 @@ function JobTable({ jobs, storageKnown }: Reply) {
           </>
         ),
         For: ({ since }) => <Span since={since} />,
+        ...(jobs.some(({ endsAt }) => endsAt) && {
+          "Ends by": ({ endsAt }: Reply["jobs"][number]) => <Ends at={endsAt} />,
+        }),
         Rabbits: ({ rabbits }) => {
           if (!storageKnown) return unknown;
           return rabbits ? <RabbitsLink hostlist={rabbits} /> : <span className="text-muted">none yet</span>;

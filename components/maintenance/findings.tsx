@@ -1,5 +1,5 @@
 import { groupBy, unique } from "@/lib/common/collections";
-import { findingsOfBatch, FLUX_ADVICE, type StepFindings as Step } from "@/lib/planning/batch-findings";
+import { findingsOfBatch, type StepFindings as Step } from "@/lib/planning/batch-findings";
 import { type Finding, isWarning } from "@/lib/actions/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
@@ -18,7 +18,7 @@ export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, isWarning)
 const notesOn = (steps: Step[]): Found[] =>
   findingsOfBatch(steps)
     .filter((finding) => finding.level === "info")
-    .sort((a, b) => Number(a.code in FLUX_ADVICE) - Number(b.code in FLUX_ADVICE));
+    .sort((a, b) => Number(Boolean(a.computes)) - Number(Boolean(b.computes)));
 
 /** Equal findings are one line, under their hostlist. */
 function Lines({ found, named }: { found: Found[]; named: boolean }) {

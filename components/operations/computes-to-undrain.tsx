@@ -1,17 +1,18 @@
 import { memo } from "react";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { fluxAfterReturn } from "@/lib/model/problems/remedies";
+import { fluxFindDrained } from "@/lib/model/problems/remedies";
 import { usePushed } from "../live/hooks";
 import { Remedy } from "../rabbit/remedy";
 
 /** `hostlists` are separated by spaces, and may together name more computes than one hostlist can. */
 const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {
-  const { policy } = usePushed("overview");
-  if (policy.fluxMarksComputes !== "drain") return null;
+  const { policy, flux } = usePushed("overview");
+  // While Flux reports, Needs attention names exactly the computes that are still drained.
+  if (policy.fluxMarksComputes !== "drain" || flux.state === "live") return null;
   const computes = hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist));
   return (
     <p className="wrap-anywhere text-muted">
-      <Remedy text={fluxAfterReturn(compressHostlist(computes))} />
+      <Remedy text={fluxFindDrained(compressHostlist(computes))} />
     </p>
   );
 });

@@ -1,9 +1,12 @@
 import { Check, X } from "lucide-react";
+import { groupBy } from "@/lib/common/collections";
 import { bytes, listed, plural } from "@/lib/common/words";
 import { DRIVE_FLOOR, EXPECTED_DRIVES, type Slot } from "@/lib/model/hardware/drives";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
 import { PartStatus, Unknown, Wear } from "../drives/drive-cells";
 import { withQuery } from "../live/api";
+import { usePushed } from "../live/hooks";
 import { Link } from "../ui/link";
 import { Empty, Section } from "../ui/section";
 import { Ago } from "../ui/time";
@@ -37,6 +40,22 @@ function Capacity({ capacity, allocated }: Pick<RabbitDetail, "capacity" | "allo
   );
 }
 
+/** Computes in the same state for the same reason share a line. */
+function InFlux({ computes }: Pick<RabbitDetail, "computes">) {
+  const { flux } = usePushed("overview");
+  if (flux.state === "none") return null;
+  if (flux.state === "silent")
+    return <p className="text-muted">Flux has stopped reporting, so their state there is unknown.</p>;
+  return [
+    ...groupBy(computes, ({ scheduler, reason }) => `${scheduler ?? "unknown"} in Flux${reason ? `: ${reason}` : "."}`),
+  ].map(([words, same]) => (
+    <p key={words} className={`wrap-anywhere ${same[0]?.scheduler === "up" ? "text-muted" : "text-warn"}`}>
+      <b className="font-medium">{compressHostlist(same.map(({ name }) => name))}</b> {same.length === 1 ? "is" : "are"}{" "}
+      {words}
+    </p>
+  ));
+}
+
 /** The status is spelt out only where it is not Ready, so that a fault stands out. */
 function Computes({ computes }: Pick<RabbitDetail, "computes">) {
   const aside = computes.length > 0 && `${countReady(computes)} of ${computes.length} links are Ready`;
@@ -58,6 +77,7 @@ function Computes({ computes }: Pick<RabbitDetail, "computes">) {
           ))}
         </ul>
       )}
+      <InFlux computes={computes} />
     </Section>
   );
 }

@@ -4,7 +4,7 @@ import { phaseOf } from "@/lib/model/jobs/job-words";
 import type { JobLink as Tie, StandingStorage } from "@/lib/model/jobs/jobs";
 import { taintText } from "@/lib/model/pods/taints";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
-import { JobLink, JobState, Span, UserLink } from "../jobs/job-cells";
+import { Ends, JobLink, JobState, Span, UserLink } from "../jobs/job-cells";
 import { PodName, PodState } from "../pods/pod-cells";
 import { Section } from "../ui/section";
 import { Table } from "../ui/table";
@@ -25,11 +25,10 @@ const STORAGE_KINDS: Record<StandingStorage["kind"], string> = {
 };
 
 export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
+  const fault = rabbit.states.includes("offline") ? "offline" : rabbit.drained && "drained";
   const jobs =
-    rabbit.jobs?.map((job) => {
-      const { userName = null, stuck = false } = rabbit.activeJobs.find((one) => one.workflow === job.workflow) ?? {};
-      return { ...job, userName, stuck, phase: phaseOf(job) };
-    }) ?? null;
+    rabbit.jobs?.map((job) => ({ ...job, phase: phaseOf(job), warning: fault ? `This rabbit is ${fault}.` : null })) ??
+    null;
   return (
     <>
       <Section title="Jobs" anchor="jobs">
@@ -51,6 +50,9 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
               </>
             ),
             For: ({ since }) => <Span since={since} />,
+            ...(jobs?.some(({ endsAt }) => endsAt) && {
+              "Ends by": ({ endsAt }: NonNullable<typeof jobs>[number]) => <Ends at={endsAt} />,
+            }),
             Uses: (job) =>
               job.links
                 .map((link) => LINKS[link] + (link === "storage" && job.bytes ? ` (${bytes(job.bytes)})` : ""))

@@ -33,7 +33,7 @@ function Stale({ what, since, cause }: { what: string; since: string; cause: str
 }
 
 export function Banners() {
-  const { demo, ready, showable, reading, trouble, unreadable, polled, recordFault } = usePushed("overview");
+  const { demo, ready, showable, reading, trouble, unreadable, polled, recordFault, flux } = usePushed("overview");
   const lostSince = usePushed("lostSince");
   const signedOut = usePushed("signedOut");
   return (
@@ -74,6 +74,12 @@ export function Banners() {
             . What depends on them shows as unknown. {why === "failing" && because(kinds[0]?.cause)}
           </Notice>
         ))}
+      {flux.state === "silent" && flux.since && (
+        <Notice tone="warn">
+          Flux last reported <Ago time={flux.since} />, so its jobs&apos; limits and its computes are unknown. Check{" "}
+          <code>warren watch-flux</code>.
+        </Notice>
+      )}
       {polled.length > 0 && (
         <Notice tone="held">Warren may not watch {listed(polled, 10)}, so it polls them every few seconds.</Notice>
       )}

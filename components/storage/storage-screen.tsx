@@ -18,9 +18,10 @@ const size = (count: number | null) => (
   <span className="whitespace-nowrap">{count === null ? "unknown" : bytes(count)}</span>
 );
 
-function healthOf({ degraded, message, state }: FileSystem): Look & { children: string } {
+function healthOf({ degraded, message, state, warning }: FileSystem): Look & { children: string } {
   if (degraded) return { tone: "warn", Icon: TriangleAlert, children: "Degraded RAID" };
   if (message) return { tone: "bad", Icon: OctagonAlert, children: "Error" };
+  if (warning) return { tone: "warn", Icon: TriangleAlert, children: "At risk" };
   if (state === "Active") return { tone: "good", Icon: CircleCheck, children: "Healthy" };
   return { tone: "held", Icon: LoaderCircle, children: state };
 }
@@ -33,6 +34,7 @@ const Health = (fileSystem: FileSystem) => (
         On <RabbitsLink hostlist={fileSystem.degradedOn} />.
       </p>
     )}
+    {fileSystem.warning && <p>{fileSystem.warning}</p>}
     {fileSystem.message && <p className="text-muted">{fileSystem.message}</p>}
   </div>
 );

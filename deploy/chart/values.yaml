@@ -32,6 +32,7 @@ settings:
   kubeAuditLog: ""
   fluxMarksComputes: drain
   stuckAfter: 30m
+  longestJob: 14d
   # Mount it with extraVolumes and extraVolumeMounts. A file mounted with subPath never changes.
   usersFile: ""
 
@@ -86,6 +87,8 @@ roles:
   operators: []
   # Operators who may also override limits and pause rules.
   supervisors: []
+  # The account of `warren watch-flux`.
+  reporters: []
 
 persistence:
   size: 2Gi

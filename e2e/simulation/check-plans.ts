@@ -1,7 +1,7 @@
 // Judges planned maintenance: when a step may begin, and what a roll may put back.
 import type { Operation, Step } from "@/lib/operations/operation";
 import type { History } from "./history";
-import { REACTS_WITHIN } from "./holdups";
+import { READ_LASTS, REACTS_WITHIN } from "./holdups";
 import { WINDOWS } from "./planning";
 import type { Site } from "./site";
 import { EPOCH } from "./time";
@@ -147,7 +147,7 @@ export class PlanChecks {
       if (
         servingSince !== null &&
         time.now - servingSince < HEALTHY_FOR &&
-        !site.holdups.tooLateToKnow(servingSince, sentAt)
+        !site.holdups.anySince(servingSince - READ_LASTS)
       )
         fail(`gave ${rabbit} back when it had been well for only ${time.now - servingSince} ms`);
       const mustReboot = request.expectFirmware !== undefined || request.workEnds === "reboot";

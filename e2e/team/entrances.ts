@@ -69,6 +69,11 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /api/v1/overview": VIEW,
   "GET /api/v1/clusters": VIEW,
   "GET /api/v1/summary": VIEW,
+  "GET /api/v1/computes": VIEW,
+  "POST /api/v1/flux": {
+    for: "operators",
+    input: () => ({ took: 0, partial: true, marksComputes: null, longestLimit: null, jobs: [], nodes: [] }),
+  },
   "GET /api/v1/stream": VIEW,
   "GET /api/v1/drives": VIEW,
   "GET /api/v1/drives.csv": VIEW,

@@ -61,7 +61,9 @@ test("every page, action, stream and route gives each caller what RBAC allows th
   test.skip(!cluster.real, "needs RBAC");
   await fleet.addRabbits(12);
   await cluster.startControllers(["storage", "eviction", "kubelet"]);
-  await cluster.grant("operator", [{ apiGroups: ["warren.nnf"], resources: ["rules"], verbs: ["pause"] }]);
+  await cluster.grant("operator", [
+    { apiGroups: ["warren.nnf"], resources: ["rules", "flux"], verbs: ["pause", "report"] },
+  ]);
   const warren = await warrens.start(["--auth", "cluster", "--require-approval", "force", ...RULES], { user: "admin" });
   const { nobody, viewer, operator } = cluster.tokens;
   const script = warren.as(cluster.tokens.admin);

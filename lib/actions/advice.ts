@@ -1,9 +1,10 @@
 // What a preview should say but that needs no acknowledgement. This is the advice that several actions share.
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
+import { computesToUndrain, inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
-import { fluxAfterReturn, fluxMayPlace } from "@/lib/model/problems/remedies";
+import { fluxFindDrained, fluxMayPlace, fluxUndrainThese } from "@/lib/model/problems/remedies";
 import { taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/model/pods/taints";
 import { evictionsOf } from "./evictions";
@@ -33,18 +34,38 @@ export const otherStorage: Advice = ({ rabbit: { standing } }) => {
   return names.length > 0 && info("other-storage", `It also holds storage that belongs to no job: ${listed(names)}.`);
 };
 
-const computesOf = ({ rabbit }: Situation) => compressHostlist(rabbit.computes.map(({ name }) => name));
+/** The advice that ends in a Flux command for computes. A batch gets one command for all of its own. */
+export const FLUX_ADVICE = {
+  "flux-may-place": fluxMayPlace,
+  "flux-undrain": fluxFindDrained,
+  "flux-drained": (computes: string) => `Some computes will still be drained afterwards. ${fluxUndrainThese(computes)}`,
+};
 
-export const fluxCanStillPlace: Advice = (situation, stages) =>
-  stages.length > 0 &&
-  situation.rabbit.computes.length > 0 &&
-  info("flux-may-place", fluxMayPlace(computesOf(situation)));
+function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
+  const computes = compressHostlist(names);
+  return names.length > 0 && { ...info(code, FLUX_ADVICE[code](computes)), computes };
+}
 
-export const fluxUndrain: Advice = (situation, stages) =>
-  stages.length > 0 &&
-  situation.rabbit.computes.length > 0 &&
-  situation.policy.fluxMarksComputes === "drain" &&
-  info("flux-undrain", fluxAfterReturn(computesOf(situation)));
+export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, flux }, stages) => {
+  if (stages.length === 0 || computes.length === 0) return false;
+  const open = computes.flatMap(({ name }) => (inFlux(flux, name).scheduler === "drained" ? [] : name));
+  return (
+    aboutComputes("flux-may-place", open) ||
+    info("computes-drained", "Its computes are drained in Flux already, so no container job can land.")
+  );
+};
+
+export const fluxUndrain: Advice = ({ rabbit: { computes }, policy, flux }, stages) => {
+  if (stages.length === 0) return false;
+  if (flux) return aboutComputes("flux-drained", computesToUndrain(flux, computes));
+  return (
+    policy.fluxMarksComputes === "drain" &&
+    aboutComputes(
+      "flux-undrain",
+      computes.map(({ name }) => name),
+    )
+  );
+};
 
 export const fluxIgnoresCordon: Advice = () =>
   info("flux-ignores-cordon", "Flux and NNF ignore a cordon. To stop new jobs, disable the rabbit.");

@@ -1,11 +1,18 @@
+import { isNodeDown } from "@/lib/model/pods/pods";
 import * as advice from "./advice";
 import { info } from "./findings";
 import { hasOutdatedReason, only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
 
-const jobsFinish: advice.Advice = ({ rabbit }, stages) =>
-  Boolean(rabbit.jobs?.length) && stages.length > 0 && info("jobs-finish", "Its running jobs go on to their end.");
+const jobsFinish: advice.Advice = ({ rabbit }, stages) => {
+  if (!rabbit.jobs?.length || stages.length === 0) return false;
+  const fault = isNodeDown(rabbit) ? "offline" : rabbit.drained && "drained";
+  return info(
+    "jobs-finish",
+    fault ? `Its jobs cannot finish while it is ${fault}.` : "Its running jobs go on to their end.",
+  );
+};
 
 export const disable: Descriptor = {
   label: "Disable",

@@ -1,19 +1,23 @@
 export type FindingCode =
   | "clears-fence"
   | "clears-reason"
+  | "computes-drained"
   | "continues-drain"
   | "drain-buffer"
   | "drain-scope"
   | "ends-outage"
   | "evicts-other-pods"
   | "finalizer"
+  | "flux-drained"
   | "flux-ignores-cordon"
   | "flux-may-place"
   | "flux-undrain"
   | "forbidden"
+  | "free-at"
   | "grace-period"
   | "in-roll"
   | "in-service"
+  | "job-past-due"
   | "jobs-finish"
   | "jobs-running"
   | "jobs-unknown"
@@ -40,6 +44,7 @@ export type FindingCode =
   | "replaces-operation"
   | "replaces-reason"
   | "stale"
+  | "start-by"
   | "starts-later"
   | "status-ignored"
   | "still-out"
@@ -58,6 +63,8 @@ export type Finding = {
   message: string;
   /** The jobs, pods, file systems or reasons that it is about. Seeing it covers these, and none that turn up later. */
   subjects?: string[];
+  /** A hostlist of the computes that its Flux command names. */
+  computes?: string;
 };
 
 const finding =

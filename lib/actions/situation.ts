@@ -1,4 +1,5 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
+import type { FluxView } from "@/lib/model/flux/flux-view";
 import type { NoteKind } from "@/lib/model/outages/notes";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Change, ChangeKind } from "./changes";
@@ -71,6 +72,8 @@ export type Situation<Reads extends Part = Part> = {
   renewsReason?: boolean;
   /** For `clear-pods`, once confirmed: the UIDs that the preview showed. */
   shownPods?: string[];
+  /** For a preview's advice alone. The engine never has it. */
+  flux?: FluxView | null;
   /** Once confirmed. */
   operation?: { id: string; reason: string | null };
   /** Once confirmed: what the requester was shown or has accepted. */

@@ -7,10 +7,10 @@ import type { Call } from "./endpoint";
 import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";
 import { openApiDocument } from "./openapi";
-import { type Body, readBody } from "./request-body";
+import { type Body, mostBodyBytesFor, readBody } from "./request-body";
 
 /** `plan` is the new preview, when the one that was confirmed no longer holds. */
-export type Failure = { error: Problem; plan?: Plan; suggestion?: string };
+export type Failure = { error: Problem; plan?: Plan; suggestion?: string; leftover?: true };
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
 type HttpRequest = Pick<Request, "method" | "url" | "headers"> & Body;
@@ -55,7 +55,7 @@ export async function callByName<Name extends EndpointName>(
 }
 
 async function jsonBody(request: HttpRequest): Promise<object> {
-  const text = await readBody(request);
+  const text = await readBody(request, mostBodyBytesFor(new URL(request.url).pathname));
   try {
     const body: unknown = JSON.parse(text.trim() || "{}");
     if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;

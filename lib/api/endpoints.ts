@@ -3,6 +3,7 @@ import { AUDIT_ENDPOINTS } from "./audit-endpoints";
 import { CLUSTER_ENDPOINTS } from "./cluster-endpoints";
 import { DRIVE_ENDPOINTS } from "./drive-endpoints";
 import { FLEET_ENDPOINTS } from "./fleet-endpoints";
+import { FLUX_ENDPOINTS } from "./flux-endpoints";
 import { HISTORY_ENDPOINTS } from "./history-endpoints";
 import { JOB_ENDPOINTS } from "./job-endpoints";
 import { OPERATION_ENDPOINTS } from "./operation-endpoints";
@@ -12,6 +13,7 @@ export const ENDPOINTS = {
   ...FLEET_ENDPOINTS,
   ...DRIVE_ENDPOINTS,
   ...JOB_ENDPOINTS,
+  ...FLUX_ENDPOINTS,
   ...SITE_ENDPOINTS,
   ...CLUSTER_ENDPOINTS,
   ...OPERATION_ENDPOINTS,

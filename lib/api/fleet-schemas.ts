@@ -28,6 +28,7 @@ const row = object({
   by: text,
   since: text,
   jobCount: count,
+  freeAt: text.describe("When the last of its jobs reaches its limit, where Flux reports that of all"),
   terminatingCount: count,
   inService: boolean().describe("Flux may use it, and it can run the jobs"),
   capacity: count.describe("The total in bytes, or null"),

@@ -7,6 +7,7 @@ import { fileSystemsIn, toFileSystemView } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
 import { filterJobs } from "@/lib/jobs/job-list";
 import type { Leftover } from "@/lib/jobs/leftovers";
+import { leftoverAttention } from "@/lib/jobs/rabbit-lines";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { howToSpell, namesJob } from "@/lib/model/jobs/job-ids";
 import { endpoint } from "./endpoint";
@@ -27,6 +28,11 @@ function jobCalled(services: Services, id: string): Entry {
   const named = allJobs(services).filter(({ view }) => isNamed(view));
   const exact = named.filter(({ view }) => view.workflow === id.toLowerCase());
   const [found, ...others] = exact.length > 0 ? exact : named;
+  const left = found ? [] : services.jobs.leftovers().filter(({ name }) => isNamed({ jobId: name, workflow: name }));
+  if (left.length > 0) {
+    const message = `The job ${id} has ended, and has left storage on ${compressHostlist(left.map(({ rabbit }) => rabbit))}. ${leftoverAttention(left).remedy}`;
+    throw new Refusal(404, "unknown-job", message, { leftover: true });
+  }
   if (!found) {
     const why = howToSpell(id) ?? "A job has one only if it uses rabbits, and only until it has ended.";
     throw new Refusal(404, "unknown-job", `No Workflow belongs to the job ${id}. ${why}`);
@@ -37,9 +43,9 @@ function jobCalled(services: Services, id: string): Entry {
 }
 
 /** Why what was typed matches nothing, where that is not plain. */
-function hintFor({ settings }: Services, { id = "", user = "" }: { id?: string; user?: string }): string | null {
-  if (/\D/.test(user) && !settings.usersFile)
-    return "Warren knows users only by number. --users-file gives it their names.";
+function hintFor({ settings, jobs }: Services, { id = "", user = "" }: { id?: string; user?: string }): string | null {
+  if (/\D/.test(user) && !settings.usersFile && !jobs.flux.view)
+    return "Warren knows users only by number. warren watch-flux or --users-file gives it their names.";
   return howToSpell(id);
 }
 
@@ -99,7 +105,7 @@ export const JOB_ENDPOINTS = {
       const { cache, jobs } = services;
       const { readable } = cache.index;
       const views = fileSystemsIn(cache.index)?.map(async (fileSystem) => {
-        const view = toFileSystemView(cache.index, jobs, fileSystem);
+        const view = toFileSystemView(cache, jobs, fileSystem);
         return { ...view, degradedOn: view.degraded ? await inspector.degradedRabbits(fileSystem.key) : "" };
       });
       return {

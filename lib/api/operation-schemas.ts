@@ -116,6 +116,7 @@ export const plan = object({
       findings: array(finding),
       evicts: array(string()),
       expectedAt: text,
+      freeAt: text,
     }),
   ),
 });

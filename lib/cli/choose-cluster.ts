@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { type Connection, findCluster, tokenConnection } from "@/lib/cluster/kubeconfig";
 import type { Backstory } from "@/lib/history/keep-history";
-import type { OperationStore } from "@/lib/operations/operation-store";
+import type { Services } from "@/lib/engine/services";
 import type { Settings } from "@/lib/settings/settings";
 
 /** The demo has no folder: its records live in memory, and so can never mix with a real cluster's. */
@@ -12,7 +12,8 @@ type Chosen = {
   demo: boolean;
   folder: string | null;
   backstory?: Backstory;
-  sendTechnician?: (operations: OperationStore) => void;
+  /** Starts the demo's technician and its Flux's reports. */
+  joinIn?: (services: Services) => void;
 };
 
 function stateFolder({ name, server }: Connection, env: NodeJS.Dict<string>): string {
@@ -26,7 +27,7 @@ export async function chooseCluster(settings: Settings, env: NodeJS.Dict<string>
   if (connection) return { connection, demo: false, folder: settings.dataDir ?? stateFolder(connection, env) };
   if (settings.auth === "cluster") throw new Error("--auth cluster needs a real cluster. Give one with --kubeconfig.");
   const { startDemo } = await import("@/lib/demo/start-demo");
-  const { server, token, sendTechnician } = await startDemo({ rabbits: settings.demoRabbits });
+  const { server, token, joinIn } = await startDemo({ rabbits: settings.demoRabbits });
   const { demoBackstory: backstory } = await import("@/lib/demo/demo-history");
-  return { connection: tokenConnection("demo", server, token), demo: true, folder: null, backstory, sendTechnician };
+  return { connection: tokenConnection("demo", server, token), demo: true, folder: null, backstory, joinIn };
 }

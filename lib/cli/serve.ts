@@ -58,7 +58,7 @@ export async function serve(
   const pages = started.then(() => loadPages(port));
   const handler = started.then((runtime) => {
     setRuntime(runtime);
-    cluster.sendTechnician?.(runtime.parts.services.operations);
+    cluster.joinIn?.(runtime.parts.services);
     return gate(runtime.parts, async (request, response) => (await pages)(request, response));
   });
   server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));

@@ -7,6 +7,7 @@ import { takeAsWritten } from "./as-written";
 import { addCompletion } from "./completion";
 import { EXIT, Stop } from "./exit";
 import { addFleetCommands } from "./fleet-commands";
+import { addFluxCommands } from "./flux-commands";
 import { addJobCommands } from "./job-commands";
 import { addOperationCommands } from "./operation-commands";
 import { addRecordCommands } from "./record-commands";
@@ -28,6 +29,7 @@ function createProgram(): Command {
   for (const add of [
     addFleetCommands,
     addJobCommands,
+    addFluxCommands,
     addRecordCommands,
     addActionCommands,
     addOperationCommands,

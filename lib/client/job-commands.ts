@@ -13,9 +13,14 @@ function jobLines(job: ReplyOf<"job">): Line[] {
   return [
     [{ text: `Job ${jobId}`, tone: "bold" }, ` of user ${userName ?? user ?? "unknown"} (${workflow})`],
     `${phase} (${state})${since ? ` for ${ago(since)}` : ""}.`,
-    ...present<Line>([problem && { text: problem, tone: "red" }, message && `NNF says: ${message}`]),
+    ...present<Line>([
+      job.endsAt && `Its time limit ends at ${job.endsAt}, and copying out comes after that.`,
+      job.warning && { text: job.warning, tone: "yellow" },
+      problem && { text: problem, tone: "red" },
+      message && `NNF says: ${message}`,
+    ]),
     job.rabbits ? `Rabbits: ${job.rabbits}, with ${bytes(job.bytes)}` : "Rabbits: none known",
-    ...causes.map((cause) => `Waits on ${cause.hostlist}: ${cause.message}`),
+    ...causes.map((cause) => `Waits on ${cause.hostlist || "no single node"}: ${cause.message}`),
     ...unread.map((text): Line => ({ text, tone: "yellow" })),
     ...advice.flatMap(({ text, command }) => [
       "",
@@ -45,12 +50,30 @@ export function addJobCommands(program: Command): void {
           columns: {
             JOB: ({ jobId }) => jobId,
             USER: ({ userName, user }) => userName ?? user,
-            STATE: ({ state, stuck }) => (stuck ? { text: `${state}, stuck`, tone: "red" } : state),
+            STATE: ({ state, stuck, warning }) =>
+              stuck
+                ? { text: `${state}, stuck`, tone: "red" }
+                : warning
+                  ? { text: `${state}; ${warning}`, tone: "yellow" }
+                  : state,
             FOR: ({ since }) => ago(since),
+            ENDS: ({ endsAt }) => endsAt?.replace(/:\d\d\.\d+Z$/, "Z") ?? "",
             STORAGE: (job) => (storageKnown ? bytes(job.bytes) : null),
             RABBITS: ({ rabbits }) => (storageKnown ? rabbits : null),
           },
-          fields: ["jobId", "workflow", "user", "userName", "state", "since", "rabbits", "bytes", "stuck", "message"],
+          fields: [
+            "jobId",
+            "workflow",
+            "user",
+            "userName",
+            "state",
+            "since",
+            "rabbits",
+            "bytes",
+            "stuck",
+            "message",
+            "endsAt",
+          ],
           rabbitsOf: ({ rabbits }) => rabbits,
           none: "No job matches.",
         },

@@ -8,9 +8,15 @@ import { namespaced, namesIn, type Watched } from "./watched";
 
 const MOST_DIRECTIVES = 50;
 const LONGEST_ID = 100;
+const LONGEST_ERROR = 2000;
+const FLUX_FINALIZER = "flux-framework.readthedocs.io/workflow";
 
 export const errorText = (error: ResourceError | undefined) =>
-  error && tidyText(unique(present([error.userMessage, error.debugMessage])).join(": ") || "An error with no message");
+  error &&
+  tidyText(
+    unique(present([error.userMessage, error.debugMessage])).join(": ") || "An error with no message",
+    LONGEST_ERROR,
+  ) + (error.severity ? ` (${tidyText(error.severity)})` : "");
 
 function driversMessage({ state, drivers = [], message }: NonNullable<JobRaw["workflows"]["status"]>) {
   const waiting = drivers.filter(({ watchState, completed }) => watchState === state && !completed);
@@ -47,12 +53,17 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
       since: status?.desiredStateChange ?? metadata.creationTimestamp,
       error:
         status?.status === "Error" || status?.status === "TransientCondition"
-          ? tidyText(status.message || status.status)
+          ? tidyText(
+              unique(present([status.message, ...(status.drivers ?? []).map(({ error }) => error)])).join(": ") ||
+                status.status,
+              LONGEST_ERROR,
+            )
           : null,
       manager: spec?.wlmID,
       askedFor: spec?.desiredState === (status?.state ?? "Proposal") ? undefined : spec?.desiredState,
       readySince: status?.ready ? status.readyChange : undefined,
       deletedAt: metadata.deletionTimestamp,
+      keptByFlux: metadata.deletionTimestamp !== undefined && metadata.finalizers?.join() === FLUX_FINALIZER,
       waitsFor: status && !status.ready ? driversMessage(status) : undefined,
       directives: spec?.dwDirectives?.slice(0, MOST_DIRECTIVES).map((directive) => tidyText(directive)),
     }),

@@ -24,6 +24,10 @@ export type NodeStorage = {
   ready: boolean;
   deleting: boolean;
   health?: string;
+  /** These three are known of block storage only. The names are of the nodes whose access is not yet as asked. */
+  bytes?: number;
+  toAttach?: string[];
+  toDetach?: string[];
   error?: string;
 };
 
@@ -36,6 +40,8 @@ export type Copy = {
   /** Null until it has ended. */
   outcome: string | null;
   percent?: number;
+  /** Its command has printed something. One that prints nothing cannot be told from one that hangs. */
+  reports: boolean;
   /** When it was last known to be alive. */
   heardAt: number;
   error?: string;
@@ -104,7 +110,24 @@ export const JOB_PARTS: { [K in PartKind]: Address & { slim(raw: JobPartRaw[K]):
     },
   },
 
-  nnfnodeblockstorages: { group: NNF, slim: slimNodeStorage },
+  nnfnodeblockstorages: {
+    group: NNF,
+    slim(raw) {
+      const made = raw.status?.allocations ?? [];
+      const accesses = (raw.spec?.allocations ?? []).map(({ access: wanted = [] }, at) => ({
+        wanted,
+        had: Object.keys(made[at]?.accesses ?? {}),
+      }));
+      const lacking = (names: string[], others: string[]) => names.filter((name) => !others.includes(name));
+      return {
+        ...slimNodeStorage(raw),
+        bytes:
+          made.length > 0 ? made.reduce((sum, { capacityAllocated = 0 }) => sum + capacityAllocated, 0) : undefined,
+        toAttach: accesses.flatMap(({ wanted, had }) => lacking(wanted, had)),
+        toDetach: accesses.flatMap(({ wanted, had }) => lacking(had, wanted)),
+      };
+    },
+  },
   nnfnodestorages: { group: NNF, slim: slimNodeStorage },
 
   nnfdatamovements: {
@@ -117,6 +140,7 @@ export const JOB_PARTS: { [K in PartKind]: Address & { slim(raw: JobPartRaw[K]):
         belongsTo: metadata.labels?.[`${NNF}/teardown_state`],
         started: status.state !== undefined,
         outcome,
+        reports: status.commandStatus?.lastMessageTime !== undefined,
         percent: status.commandStatus?.progress,
         heardAt: Date.parse(heard ?? metadata.creationTimestamp),
         error: (outcome && tidyText(status.message ?? "")) || errorText(status.error),

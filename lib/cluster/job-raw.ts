@@ -2,8 +2,8 @@ import type { Named, Shape } from "./raw";
 
 type Reference = { kind?: string; namespace?: string; name?: string };
 
-export type ResourceError = { userMessage?: string; debugMessage?: string };
-type Driver = { watchState?: string; completed?: boolean; message?: string };
+export type ResourceError = { userMessage?: string; debugMessage?: string; severity?: string };
+type Driver = { watchState?: string; completed?: boolean; message?: string; error?: string };
 
 export type JobRaw = {
   workflows: Shape<
@@ -25,6 +25,7 @@ export type JobRaw = {
       lastUpdate?: string;
     }
   >;
+  systemstatuses: Shape<unknown> & { data?: { nodes?: Record<string, string> } };
   computes: Shape<unknown> & { data?: Named[] };
   persistentstorageinstances: Shape<
     { fsType?: string; userID?: number; consumerReferences?: Reference[] },
@@ -41,7 +42,10 @@ export type JobPartRaw = {
     { node?: string; desiredState?: string },
     { mounts?: { state?: string; ready?: boolean }[]; error?: ResourceError }
   >;
-  nnfnodeblockstorages: Shape<unknown, NodeStorageStatus>;
+  nnfnodeblockstorages: Shape<
+    { allocations?: { access?: string[] }[] },
+    NodeStorageStatus & { allocations?: { accesses?: Record<string, unknown>; capacityAllocated?: number }[] }
+  >;
   nnfnodestorages: Shape<unknown, NodeStorageStatus & { health?: string }>;
   nnfdatamovements: Shape<
     unknown,

@@ -33,7 +33,8 @@ const slimDrive = (drive: RawDrive, at: number): Drive => ({
   serialNumber: drive.serialNumber || undefined,
   firmware: drive.firmwareVersion || undefined,
   capacity: drive.capacity || undefined,
-  wearLevel: drive.wearLevel,
+  // NNF leaves a wear of 0 out.
+  wearLevel: drive.wearLevel ?? (isReady(drive) ? 0 : undefined),
 });
 
 export const WATCHED: { [K in Kind]: Watched<K> } = {
@@ -125,6 +126,17 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
     slim: ({ metadata, spec }) => ({
       key: namespaced(metadata),
       computes: new Map(spec?.storageNodes?.map(({ name = "", computesAccess }) => [name, namesIn(computesAccess)])),
+    }),
+  },
+
+  systemstatuses: {
+    group: DWS,
+    optional: true,
+    slim: ({ metadata, data }) => ({
+      key: namespaced(metadata),
+      disabled: new Set(
+        Object.entries(data?.nodes ?? {}).flatMap(([name, state]) => (state === "Disabled" ? name : [])),
+      ),
     }),
   },
 

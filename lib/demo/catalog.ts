@@ -28,6 +28,7 @@ export const CATALOG = {
   computes: { ...dws, kind: "Computes", statusSubresource: false },
   persistentstorageinstances: { ...dws, kind: "PersistentStorageInstance" },
   systemconfigurations: { ...dws, kind: "SystemConfiguration" },
+  systemstatuses: { ...dws, kind: "SystemStatus", statusSubresource: false },
   directivebreakdowns: { ...dws, kind: "DirectiveBreakdown" },
   clientmounts: { ...dws, kind: "ClientMount" },
   nnfnodes: { ...nnf, kind: "NnfNode" },

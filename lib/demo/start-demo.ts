@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { OperationStore } from "@/lib/operations/operation-store";
+import type { Services } from "@/lib/engine/services";
 import { EmbeddedApi } from "./api/embedded-api";
 import { connect } from "./client/connection";
 import { KubeClient } from "./client/kube-client";
 import { startControllers } from "./controllers/start-controllers";
 import { seedDemoFleet } from "./fleet/demo-fleet";
+import { startFluxReporter } from "./flux-reporter";
 import { startTechnician } from "./technician";
 
 export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
@@ -26,7 +27,10 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   return {
     server,
     token,
-    sendTechnician: (operations: OperationStore) => startTechnician(new KubeClient(send), operations),
+    joinIn: ({ operations, cache, jobs }: Services) => {
+      startTechnician(new KubeClient(send), operations);
+      startFluxReporter(cache, jobs.flux);
+    },
     stop: async () => {
       await stopControllers();
       close();

@@ -71,6 +71,7 @@ test("a drained rabbit gets the advice that it gets everywhere, before anything 
   expect(first?.text).toContain(jobOnDrainedRemedy({ disabled: false }));
   expect(rest.map(({ command }) => command)).toEqual([
     "flux job raise --type=dws-epilog-timeout f2",
+    "warren restore 'rabbit1'",
     "flux post-job-event f2 epilog-finish name=dws-epilog",
   ]);
 });
@@ -91,4 +92,112 @@ test("Slurm's job gets Slurm's command, and one that is not stuck gets none", as
   expect((await site.detail()).advice.at(-1)?.command).toBe("scancel --hurry 12");
   site.job("DataOut", false, 1);
   expect((await site.detail()).advice).toEqual([]);
+});
+
+test("a hung unmount gets the remedy that saves the data first, and the rabbits that Flux would disable are named", async () => {
+  const site = startSite();
+  site.parts.clientmounts = [mount("node7", at("unmounted", false))];
+  site.job("PostRun", false, 90);
+  site.servers({ rabbit1: 5, rabbit2: 5 });
+  const texts = (await site.detail()).advice.map(({ text }) => text).join("\n");
+  expect(texts).toMatch(
+    /To save the data, power off node7.*Flux then disables rabbit\[1-2\], past any limit.*a restore must follow/s,
+  );
+});
+
+test("a compute that NNF has given up on is not blamed, unless its mount carries an error", async () => {
+  const site = startSite({ storage: { computes: [{ name: "node1", status: "Offline" }] } });
+  const failed = { ...at("unmounted", false), error: { debugMessage: "busy", severity: "Major" } };
+  site.put("systemstatuses", {
+    metadata: { name: "default", namespace: "default" },
+    data: { nodes: { node2: "Disabled", node3: "Disabled" } },
+  });
+  site.parts.clientmounts = [mount("node1"), mount("node2"), mount("node3", failed)];
+  site.job("PostRun", false, 90);
+  expect((await site.detail()).waitsOn).toMatchObject([{ name: "node3", message: "Failed to unmount: busy (Major)" }]);
+});
+
+test("in Teardown, the list blames whom the job's page blames", async () => {
+  const site = startSite();
+  const deleted = { deletionTimestamp: minutesAgo(80) };
+  site.parts.clientmounts = [mount("node7", at("unmounted", true), deleted)];
+  site.job("Teardown", false, 90);
+  site.servers({ rabbit1: 5 });
+  expect((await site.detail()).problem).toContain("held up by node7.");
+  expect(site.jobs.notesOn("rabbit1").attention).toEqual([]);
+
+  site.parts.clientmounts = [];
+  site.parts.nnfnodestorages = [{ metadata: metadata("rabbit1") }, { metadata: metadata("rabbit2", deleted) }];
+  site.job("Teardown", false, 80);
+  site.servers({ rabbit1: 5, rabbit2: 5 });
+  expect((await site.detail()).problem, "Lustre's other targets only wait their turn").toContain("held up by rabbit2.");
+});
+
+const block = (access: string[], accesses: object) => [
+  { metadata: metadata("rabbit1"), spec: { allocations: [{ access }] }, status: { allocations: [{ accesses }] } },
+];
+const kept = { deletionTimestamp: minutesAgo(80), finalizers: ["flux-framework.readthedocs.io/workflow"] };
+
+test.each([
+  ["PreRun", { nnfnodeblockstorages: block(["node1"], {}) }, {}, "Has not attached the storage to node1."],
+  ["PostRun", { nnfnodeblockstorages: block([], { node1: {} }) }, {}, "Has not detached the storage from node1."],
+  [
+    "PostRun",
+    {},
+    { spec: { dwDirectives: ["#DW container name=c profile=p"] } },
+    "A container of the job has not ended.",
+  ],
+  ["Teardown", {}, { meta: kept }, "NNF is done. Only Flux's finalizer keeps the Workflow."],
+])("in %s, a cause is named that no mount shows", async (state, parts, more, message) => {
+  const site = startSite();
+  Object.assign(site.parts, parts);
+  site.job(state, false, 90, more);
+  expect((await site.detail()).causes).toMatchObject([{ message }]);
+});
+
+test("a copy that has never printed progress is not called stuck", async () => {
+  const site = startSite();
+  site.parts.nnfdatamovements = [
+    { metadata: metadata("rabbit1"), status: { state: "Running", startTime: minutesAgo(80) } },
+  ];
+  site.job("DataOut", false, 90);
+  expect(await site.detail()).toMatchObject({
+    stuck: false,
+    causes: [{ message: expect.stringContaining("unknown") }],
+  });
+});
+
+test("a running job is warned of its drained rabbit, and is abandoned after the longest time that a job may run", async () => {
+  const site = startSite(DRAINED);
+  site.job("PreRun", true, 90);
+  site.servers({ rabbit1: 5 });
+  expect(await site.detail()).toMatchObject({ stuck: false, warning: "rabbit1 is drained." });
+  site.job("PreRun", true, 15 * 1440);
+  const { stuckKind, advice } = await site.detail();
+  expect([stuckKind, advice.at(-1)?.command]).toEqual([
+    "abandoned",
+    expect.stringContaining('"desiredState":"Teardown"'),
+  ]);
+});
+
+test("Flux's word makes a job abandoned only if it is whole, recent and later than the Workflow", async () => {
+  const site = startSite();
+  const report = { took: 0, partial: false, marksComputes: null, longestLimit: null, jobs: [], nodes: [] };
+  site.job("PreRun", true, 90);
+  const stuckAfter = (more: object) => (site.stuck(), site.jobs.flux.take({ ...report, ...more }), site.stuck());
+  expect(stuckAfter({})).toBeNull();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([stuckAfter({ partial: true }), stuckAfter({ jobs: [["1", null, null, null]] }), stuckAfter({})]).toEqual([
+    null,
+    null,
+    "abandoned",
+  ]);
+
+  await vi.advanceTimersByTimeAsync(1000);
+  const told = vi.fn();
+  site.jobs.on("changed", told).on("touched", told).flux.take(report);
+  await vi.advanceTimersByTimeAsync(59_000);
+  expect(told, "a report that changes nothing").not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(2000);
+  expect([site.stuck(), site.jobs.flux.status().state]).toEqual([null, "silent"]);
 });

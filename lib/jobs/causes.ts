@@ -26,6 +26,10 @@ const TASKS: Record<Task, string> = {
   copy: "copy data",
   unmount: "unmount",
   free: "free storage",
+  attach: "attach storage",
+  detach: "detach storage",
+  container: "see its containers through",
+  release: "let go of the Workflow",
 };
 
 const nodesIn = (findings: Finding[]) => unique(present(findings.map(({ node }) => node)));
@@ -73,7 +77,7 @@ const named = (nodes: string[], kindOf: KindOf) =>
 /** "Waiting 26h for node1020 and node1041 to unmount; node1041 has never answered." */
 export function sentenceOf(findings: Finding[], waited: number, kindOf: KindOf): string {
   const waits = [...groupBy(findings, ({ task }) => task)].map(
-    ([task, same]) => `for ${named(nodesIn(same), kindOf)} to ${TASKS[task]}`,
+    ([task, same]) => `for ${task === "release" ? "Flux" : named(nodesIn(same), kindOf)} to ${TASKS[task]}`,
   );
   const remark = (how: Finding["how"], copies: boolean, words: (nodes: string, many: boolean) => string) => {
     const same = findings.filter((one) => one.how === how && (one.task === "copy") === copies);

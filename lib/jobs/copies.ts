@@ -11,7 +11,8 @@ export type CopyState = "failed" | "silent" | "moving" | "done";
 
 /** `silentSince`: a copy that has said nothing after this time has stopped. */
 export function copyState(copy: Copy, { state }: WorkflowObject, silentSince: number): CopyState {
-  if (copy.outcome === null) return copy.heardAt <= silentSince ? "silent" : "moving";
+  const canTell = copy.reports || !copy.started || copy.error !== undefined;
+  if (copy.outcome === null) return canTell && copy.heardAt <= silentSince ? "silent" : "moving";
   // A job may cancel the copies that it started itself.
   const failed = state === "PostRun" ? copy.outcome === "Failed" : copy.outcome !== "Success";
   return failed ? "failed" : "done";

@@ -1,8 +1,10 @@
 // The persistent file systems, as pages and scripts see them.
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type FileSystemObject, isDegraded } from "@/lib/model/objects/job-objects";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
+import { faultsAmong } from "./dependencies";
 import type { JobBoard } from "./job-board";
 import { bytesIn, rabbitsIn } from "./job-facts";
 
@@ -15,7 +17,8 @@ export function fileSystemsIn({ readable, tables }: ObjectIndex): FileSystemObje
     .sort((a, b) => inTrouble(b) - inTrouble(a) || compareNames(a.key, b.key));
 }
 
-export function toFileSystemView({ readable, tables }: ObjectIndex, jobs: JobBoard, fileSystem: FileSystemObject) {
+export function toFileSystemView(cache: ClusterCache, jobs: JobBoard, fileSystem: FileSystemObject) {
+  const { readable, tables } = cache.index;
   const { key, name, fsType, user = null, state = "Creating", error = null, workflows, mgsFor } = fileSystem;
   const servers = readable.has("servers") ? tables.servers.tagged(`persistent/${key}`) : null;
   return {
@@ -27,11 +30,13 @@ export function toFileSystemView({ readable, tables }: ObjectIndex, jobs: JobBoa
     rabbits: servers && compressHostlist(rabbitsIn(servers)),
     jobs: [...new Set(workflows)].map((workflow) => {
       const { jobId = nameIn(workflow), user = null } = tables.workflows.get(workflow) ?? {};
-      return { workflow: nameIn(workflow), jobId, user, userName: jobs.userName(user) };
+      return { workflow: nameIn(workflow), jobId, user, userName: jobs.entry(workflow)?.view.userName ?? null };
     }),
     mgsFor: mgsFor.map(nameIn),
     state,
     degraded: isDegraded(fileSystem),
     message: error,
+    /** What is wrong with its rabbits. */
+    warning: faultsAmong(rabbitsIn(servers ?? []), (rabbit) => cache.rabbit(rabbit)).join(" ") || null,
   };
 }

@@ -1,12 +1,14 @@
 // What a job waits on, node by node, from the objects that were read for it.
 import type { Copy, Mount, NodeStorage, PartKind, Parts } from "@/lib/cluster/job-parts";
 import { groupBy, present } from "@/lib/common/collections";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { copiesOfState, copyState, waitsForCopies } from "./copies";
 import { isEnding, type JobFacts, rabbitsBehind } from "./job-facts";
 import { waitsForNnf } from "./stuck";
 
-export type Task = "check" | "allocate" | "mount" | "copy" | "unmount" | "free";
+export type Task =
+  "check" | "allocate" | "mount" | "copy" | "unmount" | "free" | "attach" | "detach" | "container" | "release";
 
 export type Finding = {
   /** Null for what is no one node's doing. */
@@ -24,8 +26,8 @@ const KINDS_OF_STATE: Record<string, PartKind[]> = {
   // To set a Lustre file system's owner, NNF mounts it on a rabbit.
   Setup: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts"],
   DataIn: ["nnfdatamovements", "clientmounts"],
-  PreRun: ["clientmounts"],
-  PostRun: ["nnfdatamovements", "clientmounts"],
+  PreRun: ["clientmounts", "nnfnodeblockstorages"],
+  PostRun: ["nnfdatamovements", "clientmounts", "nnfnodeblockstorages"],
   DataOut: ["nnfdatamovements", "clientmounts"],
   Teardown: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts"],
 };
@@ -47,6 +49,8 @@ function ofCopy(copy: Copy, workflow: WorkflowObject, silentSince: number): Find
   const about = { node: copy.rabbit, task: "copy", percent: copy.percent } as const;
   const state = copyState(copy, workflow, silentSince);
   if (state === "done") return [];
+  if (state === "moving" && copy.started && !copy.reports)
+    return [{ ...about, how: "busy", message: "The copy prints no progress, so whether it moves is unknown." }];
   if (state === "moving") return [{ ...about, how: "busy", message: "The copy is moving." }];
   if (state === "failed") {
     const ended = copy.outcome === "Cancelled" ? "The copy was cancelled" : "The copy failed";
@@ -63,7 +67,9 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
   // A job that made a persistent file system leaves that storage in place.
   const open = parts.filter(({ ready, deleting }) => (ending ? deleting : !ready));
   const byRabbit = groupBy(parts, ({ rabbit }) => rabbit);
-  return [...new Set([...rabbitsBehind(facts), ...open.map(({ rabbit }) => rabbit)])].map((node): Finding => {
+  // NNF frees Lustre's targets in order, so a rabbit whose part has not been deleted yet only waits its turn.
+  const behind = ending && open.length > 0 ? [] : rabbitsBehind(facts);
+  return [...new Set([...behind, ...open.map(({ rabbit }) => rabbit)])].map((node): Finding => {
     const own = byRabbit.get(node) ?? [];
     const error = own.find((part) => part.error)?.error;
     if (error) return { node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` };
@@ -73,10 +79,46 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
   });
 }
 
-export function findingsOf(facts: JobFacts, read: Read, silentSince: number): Finding[] {
+/** Whether NNF no longer waits for a compute: by its link alone, or also by the workload manager's word. */
+export type Absent = { isUnlinked(node: string): boolean; isGivenUp(node: string): boolean };
+
+/** A rabbit attaches its drives before any mount is made, and detaches them after the unmounts. */
+function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeStorage, absent: Absent): Finding[] {
+  return (
+    [
+      ["attach", toAttach, "to"],
+      ["detach", toDetach, "from"],
+    ] as const
+  ).flatMap(([task, all, word]): Finding[] => {
+    const nodes = compressHostlist(all.filter((name) => !absent.isUnlinked(name)));
+    if (!nodes) return [];
+    if (error) return [{ node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` }];
+    return [{ node, task, how: "busy", message: `Has not ${task}ed the storage ${word} ${nodes}.` }];
+  });
+}
+
+export function findingsOf(facts: JobFacts, read: Read, silentSince: number, absent: Absent): Finding[] {
   const { workflow } = facts;
   if (!waitsForNnf(workflow)) return [];
-  const mounts = (read.clientmounts ?? []).flatMap(ofMount);
+  if (workflow.keptByFlux)
+    return [
+      { node: null, task: "release", how: "busy", message: "NNF is done. Only Flux's finalizer keeps the Workflow." },
+    ];
+  const found = findingsOnNodes(facts, read, silentSince, absent);
+  const runsContainers =
+    ["PreRun", "PostRun"].includes(workflow.state) &&
+    workflow.directives?.some((line) => /^#DW\s+container\b/.test(line));
+  if (!/container|MPIJob/i.test(workflow.waitsFor ?? "") && !(runsContainers && found.length === 0)) return found;
+  const message = `A container of the job has not ${workflow.state === "PreRun" ? "started" : "ended"}.`;
+  return [...found, { node: null, task: "container", how: "busy", message }];
+}
+
+function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, absent: Absent): Finding[] {
+  const { workflow } = facts;
+  const isPassedOver = ({ node, wanted, error }: Mount) => wanted === "unmount" && !error && absent.isGivenUp(node);
+  const mounts = (read.clientmounts ?? []).filter((mount) => !isPassedOver(mount)).flatMap(ofMount);
+  const movesAccess = !isEnding(workflow) && ["PreRun", "PostRun"].includes(workflow.state);
+  const blocks = read.nnfnodeblockstorages ?? [];
   // NNF frees no storage while anything has it mounted, so those rabbits only wait their turn.
   if (isEnding(workflow) && mounts.length > 0) return mounts;
 
@@ -87,7 +129,9 @@ export function findingsOf(facts: JobFacts, read: Read, silentSince: number): Fi
       const message = `${directive}: ${error ?? "NNF has not worked out what it needs."}`;
       return { node: null, task: "check", how: error ? "failed" : "busy", message };
     }),
-    ...ofStorage(facts, [...(read.nnfnodeblockstorages ?? []), ...(read.nnfnodestorages ?? [])]),
+    ...(movesAccess
+      ? blocks.flatMap((part) => ofAccess(part, absent))
+      : ofStorage(facts, [...blocks, ...(read.nnfnodestorages ?? [])])),
     ...copies.flatMap((copy) => ofCopy(copy, workflow, silentSince)),
     ...mounts,
   ];

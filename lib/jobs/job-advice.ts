@@ -1,12 +1,14 @@
 // What helps a stuck job. The steps for Flux are those of "Stuck Rabbit Jobs" in flux-coral2's guide for administrators.
 import { type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
 import { groupBy, present, unique } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import { deadDrives } from "@/lib/model/hardware/drives";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobNumber } from "@/lib/model/jobs/job-ids";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { jobOnDrainedRemedy, OFFLINE_REMEDY } from "@/lib/model/problems/remedies";
+import { fluxDrain, jobOnDrainedRemedy, OFFLINE_REMEDY } from "@/lib/model/problems/remedies";
 import type { NodeKind } from "./causes";
 import type { Finding } from "./holdups";
 import { isEnding } from "./job-facts";
@@ -21,6 +23,8 @@ export type StuckJob = {
   findings: Finding[];
   /** Every rabbit that it depends on. */
   rabbits: Rabbit[];
+  /** Those on which it still has storage. */
+  withStorage: string[];
   /** The kinds that Warren could not read. */
   unread: PartKind[];
   kindOf: (node: string) => NodeKind;
@@ -35,7 +39,7 @@ function readWorkflow({ key, name }: WorkflowObject): Advice {
   return { text: "Read all that DWS and NNF report of the job.", command };
 }
 
-function forAbandoned(workflow: WorkflowObject): Advice[] {
+function toCheckOn(workflow: WorkflowObject): Advice[] {
   const [id, manager] = [idOf(workflow), managerOf(workflow)];
   if (manager === "Slurm")
     return [{ text: "Check whether Slurm still knows the job.", command: `scontrol show job ${id}` }];
@@ -49,12 +53,27 @@ function forAbandoned(workflow: WorkflowObject): Advice[] {
   ];
 }
 
+/** Flux deletes a Workflow that is ready in Teardown when its service next starts. */
+function toFree({ key, name, state, deletedAt, keptByFlux }: WorkflowObject): Advice[] {
+  const patch = (json: string) =>
+    `kubectl patch workflow -n ${key.slice(0, key.indexOf("/"))} ${name} --type=merge -p '${json}'`;
+  if (keptByFlux) {
+    const text =
+      "If that service does not let go of it, remove the finalizer as a cluster administrator. Its storage is freed already.";
+    return [{ text, command: patch('{"metadata":{"finalizers":null}}') }];
+  }
+  if (state === "Teardown" || deletedAt) return [];
+  const text =
+    "If the job is gone, free its storage as a cluster administrator. Data that has not been copied out is lost.";
+  return [{ text, command: patch('{"spec":{"desiredState":"Teardown"}}') }];
+}
+
 function outageOf(rabbit: Rabbit): string | null {
   if (isNodeDown(rabbit)) return `Offline, so NNF cannot work on it. ${OFFLINE_REMEDY}`;
   return rabbit.drained ? `Drained, so NNF cannot work on it. ${jobOnDrainedRemedy(rabbit)}` : null;
 }
 
-const forOutages = (rabbits: Rabbit[]): Advice[] =>
+export const forOutages = (rabbits: Rabbit[]): Advice[] =>
   [...groupBy(rabbits, outageOf)].flatMap(([outage, same]) =>
     outage ? { text: `${compressHostlist(same.map(({ name }) => name))}: ${outage}`, command: null } : [],
   );
@@ -62,7 +81,13 @@ const forOutages = (rabbits: Rabbit[]): Advice[] =>
 /** The nodes that a job waits on: the rabbits' names, and the computes as a hostlist. */
 type Holders = { rabbits: string[]; computes: string };
 
-function toLookAt({ workflow, findings, rabbits, unread }: StuckJob, holders: Holders): Advice[] {
+function toLookAt({ workflow, findings, rabbits, unread, kindOf }: StuckJob, holders: Holders): Advice[] {
+  // NNF goes on waiting for a compute that has reported an error, even once it is off.
+  const hung = compressHostlist(
+    findings.flatMap(({ node, task, how }) =>
+      node && kindOf(node) === "compute" && task === "unmount" && how !== "failed" ? node : [],
+    ),
+  );
   const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${workflow.name}`;
   const has = (wanted: Finding["task"]) => findings.some(({ task }) => task === wanted);
   const out = new Set(rabbits.filter(outageOf).map(({ name }) => name));
@@ -73,6 +98,26 @@ function toLookAt({ workflow, findings, rabbits, unread }: StuckJob, holders: Ho
     holders.computes && {
       text: "Check that the computes are up, and that NNF's mount service runs on them.",
       command: `pdsh -w '${holders.computes}' systemctl status nnf-clientmount`,
+    },
+    hung && {
+      text: `To save the data, power off ${hung}, or as root stop the Flux broker there, which ends all else that runs on it. NNF then stops waiting for the unmount.`,
+      command: managerOf(workflow) === "Flux" ? `pdsh -w '${hung}' systemctl stop flux` : null,
+    },
+    ...rabbits
+      .filter(({ name }) => holders.rabbits.includes(name))
+      .slice(0, 3)
+      .map((holder) => {
+        const dead = deadDrives(holder).length;
+        return (
+          dead > 0 && {
+            text: `${holder.name} has ${plural(dead, "drive")} out of use, which may be the cause. Its page names them.`,
+            command: null,
+          }
+        );
+      }),
+    has("container") && {
+      text: "Look at the job's containers.",
+      command: `kubectl get pods -A -o wide -l ${WORKFLOW_LABEL}=${workflow.name}`,
     },
     rabbit && {
       text: `Read the log of NNF's node manager on ${rabbit}.`,
@@ -87,30 +132,37 @@ function toLookAt({ workflow, findings, rabbits, unread }: StuckJob, holders: Ho
   ]);
 }
 
-function toEnd({ workflow, findings }: StuckJob, { rabbits, computes }: Holders): Advice[] {
+function toEnd({ workflow, findings, withStorage }: StuckJob, { rabbits, computes }: Holders): Advice[] {
   const [id, manager] = [idOf(workflow), managerOf(workflow)];
   if (manager === null) return [];
   const hasRun = isEnding(workflow) || ["PostRun", "DataOut"].includes(workflow.state);
-  const hangs = findings.some(({ task }) => task === "unmount" || task === "free");
+  const hangs = findings.some(({ task }) => task === "unmount" || task === "free" || task === "detach");
+  const copyHangs = findings.some(({ task }) => task === "copy");
   const loss = hasRun && !isEnding(workflow) ? " Data that has not been copied out is lost." : "";
-  const cancel = !hangs && {
-    text: `To give up on the job, cancel it.${loss}`,
+  const cancel = (!hangs || copyHangs) && {
+    text: `To give up on the job, cancel it as its user or as ${manager}'s administrator.${loss}`,
     command: manager === "Flux" ? `flux cancel ${id}` : `scancel ${hasRun ? "--hurry " : ""}${id}`,
   };
   if (manager === "Slurm" || !hasRun || (!hangs && findings.length > 0)) return present([cancel]);
   const disable = rabbits.length > 0 ? `disable ${compressHostlist(rabbits)} and ` : "";
+  const disabled = compressHostlist(withStorage);
+  const alsoDisables = disabled && ` Flux then disables ${disabled}, past any limit, as the job has storage there.`;
   return present([
     cancel,
     {
-      text: `${hangs ? "Cancelling does not help here." : "Cancelling may not help."} To release the job's nodes, end its epilog.${loss}`,
+      text: `${cancel ? "Cancelling may not help." : "Cancelling does not help here."} To release the job's nodes, end its epilog as Flux's owner.${loss}${alsoDisables} It drains the computes that still have mounts.`,
       command: `flux job raise --type=dws-epilog-timeout ${id}`,
     },
+    disabled && {
+      text: `Flux never enables ${withStorage.length === 1 ? "that rabbit" : `those ${withStorage.length} rabbits`} again. Once the storage is freed, a restore must follow.`,
+      command: `warren restore '${disabled}'`,
+    },
     computes && {
-      text: "If the job stays in its epilog, keep new jobs off the computes that still have mounts.",
-      command: `flux resource drain '${computes}' rabbit mounts left by job ${id}`,
+      text: "If the job stays in its epilog, keep new jobs off the computes that still have mounts, as Flux's owner. They stay drained until you undrain them.",
+      command: fluxDrain(computes, `rabbit mounts left by job ${id}`),
     },
     hangs && {
-      text: `As a last resort, ${disable}remove the epilog.`,
+      text: `As a last resort, ${disable}remove the epilog as Flux's owner. That frees no storage.`,
       command: `flux post-job-event ${id} epilog-finish name=dws-epilog`,
     },
   ]);
@@ -119,7 +171,7 @@ function toEnd({ workflow, findings }: StuckJob, { rabbits, computes }: Holders)
 /** In the order in which to try it: what can save the job comes before what ends it. */
 export function adviceFor(given: StuckJob): Advice[] {
   const { workflow, stuck, kindOf } = given;
-  if (stuck === "abandoned") return [...forAbandoned(workflow), readWorkflow(workflow)];
+  if (stuck === "abandoned") return [...toCheckOn(workflow), readWorkflow(workflow), ...toFree(workflow)];
   // A copy that moves is nobody's fault.
   const job = { ...given, findings: given.findings.filter(({ task, how }) => task !== "copy" || how !== "busy") };
   const nodes = unique(present(job.findings.map(({ node }) => node)));

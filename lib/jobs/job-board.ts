@@ -4,26 +4,35 @@ import { dequal } from "dequal";
 import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
-import { unique } from "@/lib/common/collections";
+import { present, unique } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Attention } from "@/lib/model/problems/attention-item";
-import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import { endOf, fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
+import { isDegraded, type WorkflowObject } from "@/lib/model/objects/job-objects";
 import { JOB_KINDS, type JobNotes } from "@/lib/model/jobs/jobs";
 import type { Settings } from "@/lib/settings/settings";
-import type { CopiesSummary } from "./copies";
+import { faultOf, faultsAmong } from "./dependencies";
+import { FluxReports } from "./flux-reports";
 import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
 import { type JobView, toJobView } from "./job-view";
 import { type Leftover, leftoverServers } from "./leftovers";
 import { linesByRabbit } from "./rabbit-lines";
-import { isPlaced, judge, type Learned, rabbitsToBlame, type Verdict } from "./stuck";
+import { isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type Verdict } from "./stuck";
 
-export type Entry = { facts: JobFacts; sources: unknown[]; learned: Learned; verdict: Verdict; view: JobView };
+export type Entry = {
+  facts: JobFacts;
+  sources: unknown[];
+  learned: Learned;
+  verdict: Verdict;
+  view: JobView;
+  /** On the monotonic clock. */ firstSeenAt: number;
+};
 
 type Given = {
   cache: ClusterCache;
   clock: Clock;
   chance: Chance;
-  settings: Pick<Settings, "stuckAfter">;
+  settings: Pick<Settings, "stuckAfter" | "longestJob">;
   log: Pick<Logger, "error">;
 };
 
@@ -43,6 +52,9 @@ const isSameStay = (a: WorkflowObject, b: WorkflowObject) =>
   a.state === b.state && a.since === b.since && a.ready === b.ready && a.deletedAt === b.deletedAt;
 
 export class JobBoard extends EventEmitter<Events> {
+  readonly flux: FluxReports;
+  /** The fault of each rabbit that has one. */
+  readonly #faults = new Map<string, string>();
   readonly #entries = new Map<string, Entry>();
   readonly #queue: WorkQueue;
   #attention = new Map<string, Attention[]>();
@@ -65,6 +77,8 @@ export class JobBoard extends EventEmitter<Events> {
     const onError = (error: unknown) => given.log.error({ err: error }, "jobs cannot be judged");
     this.#queue = new WorkQueue(look, { ...given, onError, restFor: AT_MOST_EVERY });
     given.cache.on("changed", (kind) => JOB_KINDS.includes(kind) && this.#invalidate());
+    given.cache.on("touched", (names) => this.#seeFaults(names));
+    this.flux = new FluxReports(given.clock).on("report", (before) => this.#seeReport(before));
     given.cache.on("status", () => this.#invalidate());
   }
 
@@ -94,7 +108,14 @@ export class JobBoard extends EventEmitter<Events> {
 
   /** Cheap, as each row asks. It may lag the cache by a moment, and "touched" then follows. */
   notesOn(rabbit: string): JobNotes {
-    return { attention: this.#attention.get(rabbit) ?? [], stuck: this.#stuckNames, userNames: this.#userNames };
+    const orphanBytes = this.#orphans.reduce((sum, one) => sum + (one.rabbit === rabbit ? (one.bytes ?? 0) : 0), 0);
+    return {
+      attention: this.#attention.get(rabbit) ?? [],
+      stuck: this.#stuckNames,
+      userNames: this.#userNames,
+      flux: this.flux.view,
+      orphanBytes,
+    };
   }
 
   setUserNames(names: ReadonlyMap<number, string>): void {
@@ -103,19 +124,67 @@ export class JobBoard extends EventEmitter<Events> {
     this.emit("touched", this.given.cache.index.names());
   }
 
-  /** What a read has shown of the copies of `workflow`, which may have moved on meanwhile. */
-  setCopies(workflow: WorkflowObject, copies: CopiesSummary): void {
+  /** What a read has shown of `workflow`, which may have moved on meanwhile. */
+  learn(workflow: WorkflowObject, news: Learned): void {
     const entry = this.#entries.get(workflow.key);
     if (!entry || !isSameStay(entry.facts.workflow, workflow)) return;
-    entry.learned = { ...entry.learned, copies };
+    entry.learned = { ...entry.learned, ...news };
     this.#invalidate();
   }
 
   /** Leftover storage that only a read of the rabbits' own objects shows. */
   setOrphans(orphans: Leftover[]): void {
     if (dequal(orphans, this.#orphans)) return;
+    const rabbits = [...this.#orphans, ...orphans].map(({ rabbit }) => rabbit);
     this.#orphans = orphans;
+    this.emit("touched", rabbits);
     this.#invalidate();
+  }
+
+  #seeFaults(names: string[]): void {
+    for (const name of names) {
+      const rabbit = this.given.cache.rabbit(name);
+      const fault = rabbit ? faultOf(rabbit) : "";
+      if (fault === (this.#faults.get(name) ?? "")) continue;
+      this.#faults.set(name, fault);
+      this.#invalidate();
+    }
+  }
+
+  /** A report that changes nothing must send nothing to the pages. */
+  #seeReport(before: FluxView | null): void {
+    const { view } = this.flux;
+    const changed = [...this.#entries.values()].filter(
+      (entry) =>
+        this.#isInFlux(entry.facts.workflow, entry.firstSeenAt) !== entry.learned.inFlux ||
+        !dequal(fluxJobOf(view, entry.view), fluxJobOf(before, entry.view)),
+    );
+    const isAllNew =
+      view?.computes !== before?.computes ||
+      view?.marksComputes !== before?.marksComputes ||
+      view?.partial !== before?.partial;
+    if (changed.length === 0 && !isAllNew) return;
+    this.#invalidate();
+    this.emit(
+      "touched",
+      isAllNew ? this.given.cache.index.names() : unique(changed.flatMap(({ facts }) => facts.rabbits)),
+    );
+  }
+
+  /** A job is in Flux before its Workflow is made, so only a Workflow that is older than the report can be missing from it. */
+  #isInFlux(workflow: WorkflowObject, firstSeenAt: number): boolean | undefined {
+    const { view, readAt } = this.flux;
+    if (!view || managerOf(workflow) !== "Flux") return undefined;
+    if (fluxJobOf(view, { workflow: workflow.name, jobId: workflow.jobId })) return true;
+    return view.partial || firstSeenAt > readAt ? undefined : false;
+  }
+
+  #warningFor({ workflow, rabbits }: JobFacts): string | null {
+    const { cache } = this.given;
+    if (workflow.state === "Teardown" && workflow.ready) return null;
+    const used = cache.index.tables.persistentstorageinstances.tagged(workflow.key);
+    const degraded = used.map((one) => isDegraded(one) && `${one.name} has a degraded RAID.`);
+    return present([...faultsAmong(rabbits, (name) => cache.rabbit(name)), ...degraded]).join(" ") || null;
   }
 
   #invalidate(): void {
@@ -149,19 +218,28 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   #judge(workflow: WorkflowObject, before: Entry | undefined): Entry {
-    const { cache, settings } = this.given;
+    const { cache, settings, clock } = this.given;
     const sources = sourcesOf(cache.index, workflow);
     const same = before?.sources.length === sources.length && sources.every((one, at) => one === before.sources[at]);
     const facts = same ? before.facts : factsOf(cache.index, workflow);
-    const learned = before && isSameStay(before.facts.workflow, workflow) ? { ...before.learned } : {};
+    const learned: Learned = before && isSameStay(before.facts.workflow, workflow) ? { ...before.learned } : {};
     if (before && !same) {
       const asked = workflow.askedFor !== undefined && workflow.askedFor !== before.facts.workflow.askedFor;
       if (asked || (workflow.state === "Proposal" && isPlaced(facts) && !isPlaced(before.facts)))
         learned.nudgedAt = this.#now;
     }
-    const verdict = judge(facts, learned, this.#now, settings.stuckAfter);
-    const view = toJobView(facts, learned, verdict.stuck, this.userName(workflow.user));
-    return { facts, sources, learned, verdict, view };
+    const firstSeenAt = before?.firstSeenAt ?? clock.elapsed();
+    learned.inFlux = this.#isInFlux(workflow, firstSeenAt);
+    const verdict = judge(facts, learned, this.#now, settings);
+    const id = { workflow: workflow.name, jobId: workflow.jobId };
+    const inFlux = fluxJobOf(this.flux.view, id);
+    const view = toJobView(facts, learned, verdict.stuck, {
+      userName: this.userName(workflow.user) ?? inFlux?.userName ?? null,
+      name: inFlux?.name ?? null,
+      endsAt: endOf(this.flux.view, id),
+      warning: this.#warningFor(facts),
+    });
+    return { facts, sources, learned, verdict, view, firstSeenAt };
   }
 
   /** Returns the rabbits whose lines have changed. */

@@ -62,9 +62,11 @@ export function factsOf(index: ObjectIndex, workflow: WorkflowObject): JobFacts 
 
 export const isEnding = ({ state, deletedAt }: WorkflowObject) => state === "Teardown" || deletedAt !== undefined;
 
+export const rabbitsWithStorage = ({ servers }: JobFacts) =>
+  unique(servers.flatMap(({ allocations }) => Object.keys(allocations).filter((name) => allocations[name])));
+
 /** The rabbits that, by the job's Servers, have yet to allocate or to free its storage. */
-export function rabbitsBehind({ workflow, servers }: JobFacts): string[] {
-  if (isEnding(workflow))
-    return unique(servers.flatMap(({ allocations }) => Object.keys(allocations).filter((name) => allocations[name])));
-  return workflow.state === "Setup" ? unique(servers.flatMap(({ unready = [] }) => unready)) : [];
+export function rabbitsBehind(facts: JobFacts): string[] {
+  if (isEnding(facts.workflow)) return rabbitsWithStorage(facts);
+  return facts.workflow.state === "Setup" ? unique(facts.servers.flatMap(({ unready = [] }) => unready)) : [];
 }

@@ -3,17 +3,18 @@ import type { ClusterCache } from "@/lib/cluster/cache";
 import { type JobPartReader, type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
 import { DWS } from "@/lib/cluster/raw";
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
-import { present } from "@/lib/common/collections";
+import { present, unique } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
 import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./causes";
 import { summarize, waitsForCopies } from "./copies";
-import { findingsOf, kindsToRead, type Read } from "./holdups";
-import { type Advice, adviceFor } from "./job-advice";
+import { type Absent, findingsOf, kindsToRead, type Read } from "./holdups";
+import { type Advice, adviceFor, forOutages } from "./job-advice";
 import type { Entry, JobBoard } from "./job-board";
-import type { JobFacts } from "./job-facts";
+import { isEnding, type JobFacts, rabbitsWithStorage } from "./job-facts";
 import type { JobView } from "./job-view";
 import { hasOwner } from "./leftovers";
 import { selectorOf, SharedReads } from "./shared-reads";
@@ -48,36 +49,53 @@ const WAIT_FOR_FIRST_READS = 1000;
 const SWEEP_EVERY = 600_000;
 const SWEEP_WITH_ORPHANS_EVERY = 60_000;
 
+const kindsToWatchOver = (workflow: WorkflowObject): PartKind[] =>
+  isEnding(workflow) ? kindsToRead(workflow) : ["nnfdatamovements"];
+
+function absentIn({ readable, tables }: ObjectIndex): Absent {
+  const disabled = readable.has("systemstatuses") ? tables.systemstatuses.get("default/default")?.disabled : undefined;
+  const isUnlinked = (node: string) =>
+    tables.storages
+      .tagged(node)
+      .some(({ computes }) =>
+        computes.some(({ name, status }) => name === node && ["Offline", "Fenced"].includes(status)),
+      );
+  return { isUnlinked, isGivenUp: (node) => isUnlinked(node) || disabled?.has(node) === true };
+}
+
 export class JobInspector {
   /** Why leftover storage may be missing from the list. */
   sweepFault: string | null = null;
   readonly #reads: SharedReads;
   readonly #underWay = new Map<JobFacts, Promise<JobDetail>>();
-  readonly #copies: WorkQueue;
+  readonly #rereads: WorkQueue;
   readonly #sweeps: WorkQueue;
 
   constructor(private readonly given: Given) {
     this.#reads = new SharedReads(given.reader, given.clock);
-    this.#copies = new WorkQueue((key) => this.#checkCopies(key), given);
+    this.#rereads = new WorkQueue((key) => this.#reread(key), given);
     this.#sweeps = new WorkQueue(() => this.#sweep(), given);
     given.jobs.on("job", ({ facts, verdict, learned }, before) => {
-      const isNew = !before?.verdict.wantsCopies || (!learned.copies && before.facts.workflow !== facts.workflow);
-      if (verdict.wantsCopies && isNew) this.#copies.wake(facts.workflow.key);
+      const isNew =
+        !before?.verdict.wantsReads ||
+        (!learned.copies && !learned.holders && before.facts.workflow !== facts.workflow);
+      if (verdict.wantsReads && isNew) this.#rereads.wake(facts.workflow.key);
     });
     given.jobs.once("changed", () => this.#sweeps.wake("sweep"));
   }
 
   stop(): void {
-    void this.#copies.stop();
+    void this.#rereads.stop();
     void this.#sweeps.stop();
   }
 
   /** A job counts as not stuck until its copies are read, which a script that asks just after a start should not see. */
   async awaitFirstReads(): Promise<void> {
     const { jobs, cache, clock } = this.given;
-    const unread = jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsCopies && !learned.copies) ?? [];
+    const unread =
+      jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsReads && !learned.copies && !learned.holders) ?? [];
     if (unread.length === 0 || !cache.live) return;
-    const reads = unread.map(({ facts }) => this.#read(facts.workflow, ["nnfdatamovements"]));
+    const reads = unread.map(({ facts }) => this.#read(facts, kindsToWatchOver(facts.workflow)));
     await Promise.race([Promise.all(reads), sleep(clock, WAIT_FOR_FIRST_READS)]);
   }
 
@@ -93,7 +111,7 @@ export class JobInspector {
     const { jobs, cache, clock, stuckAfter } = this.given;
     const { facts } = asked;
     const { workflow } = facts;
-    const { read, unread } = await this.#read(workflow, kindsToRead(workflow));
+    const { read, unread } = await this.#read(facts, kindsToRead(workflow));
     if (waitsForNnf(workflow) && !cache.index.readable.has("servers"))
       unread.push(`Warren cannot read servers.${DWS}, which it needs the right to list and watch.`);
     // The read may have changed the verdict.
@@ -104,15 +122,23 @@ export class JobInspector {
     const unreadKinds = kindsToRead(workflow).filter((kind) => !read[kind]);
     const rabbitNames = new Set([...cache.index.names(), ...facts.rabbits]);
     const kindOf = (node: string) => (rabbitNames.has(node) ? "rabbit" : "compute");
-    const findings = findingsOf(facts, read, clock.now() - stuckAfter);
+    const findings = findingsOf(facts, read, clock.now() - stuckAfter, absentIn(cache.index));
     return {
       ...view,
       waitsOn: findings.length === 0 && unread.length > 0 ? null : holdupsOf(findings, kindOf),
       causes: causesOf(findings, kindOf),
       cause: findings.length > 0 ? sentenceOf(findings, clock.now() - Date.parse(view.since), kindOf) : null,
       advice: view.stuckKind
-        ? adviceFor({ workflow, stuck: view.stuckKind, findings, rabbits, unread: unreadKinds, kindOf })
-        : [],
+        ? adviceFor({
+            workflow,
+            stuck: view.stuckKind,
+            findings,
+            rabbits,
+            withStorage: rabbitsWithStorage(facts),
+            unread: unreadKinds,
+            kindOf,
+          })
+        : forOutages(rabbits),
       unread,
       directives: workflow.directives ?? [],
       fileSystems: facts.fileSystems,
@@ -126,22 +152,30 @@ export class JobInspector {
     return degraded ? compressHostlist(degraded.map(({ rabbit }) => rabbit)) : null;
   }
 
-  async #read(workflow: WorkflowObject, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
-    const { jobs, clock, stuckAfter } = this.given;
+  async #read(facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
+    const { jobs, cache, clock, stuckAfter } = this.given;
+    const { workflow } = facts;
     const version = `${workflow.state} ${workflow.since} ${workflow.error}`;
     const lists = await Promise.all(kinds.map((kind) => this.#reads.list(kind, selectorOf(workflow), version)));
     const read: Read = Object.fromEntries(kinds.map((kind, at) => [kind, lists[at]?.parts]));
     if (waitsForCopies(workflow))
-      jobs.setCopies(workflow, summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter));
+      jobs.learn(workflow, { copies: summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter) });
+    if (isEnding(workflow) && read.clientmounts) {
+      const nodes = unique(present(findingsOf(facts, read, 0, absentIn(cache.index)).map(({ node }) => node)));
+      const isRabbit = (node: string) => facts.rabbits.includes(node);
+      jobs.learn(workflow, {
+        holders: { rabbits: nodes.filter(isRabbit), computes: nodes.filter((node) => !isRabbit(node)) },
+      });
+    }
     return { read, unread: present(lists.map(({ fault }) => fault)) };
   }
 
-  async #checkCopies(key: string): Promise<number> {
+  async #reread(key: string): Promise<number> {
     const { jobs, cache, stuckAfter } = this.given;
     const entry = jobs.entry(key);
-    if (!entry?.verdict.wantsCopies) return Infinity;
+    if (!entry?.verdict.wantsReads) return Infinity;
     if (!cache.live) return COPIES_AT_MOST_EVERY;
-    await this.#read(entry.facts.workflow, ["nnfdatamovements"]);
+    await this.#read(entry.facts, kindsToWatchOver(entry.facts.workflow));
     return Math.max(COPIES_AT_MOST_EVERY, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
   }
 
@@ -157,7 +191,12 @@ export class JobInspector {
     if (!parts) return SWEEP_EVERY;
     const orphans = parts.filter((part) => !alive.has(part.workflow ?? "") && !hasOwner(cache.index, part));
     jobs.setOrphans(
-      orphans.map(({ rabbit, workflow = "" }) => ({ rabbit, kind: "workflow", name: nameIn(workflow), bytes: null })),
+      orphans.map(({ rabbit, workflow = "", bytes = null }) => ({
+        rabbit,
+        kind: "workflow",
+        name: nameIn(workflow),
+        bytes,
+      })),
     );
     return orphans.length > 0 ? SWEEP_WITH_ORPHANS_EVERY : SWEEP_EVERY;
   }

@@ -16,7 +16,7 @@ export const inOrder = (entries: Entry[]) =>
   );
 
 /** A rabbit whose Storage is gone can still hold storage. */
-function rabbitsNamed(index: ObjectIndex, hostlist: string): Set<string> {
+export function rabbitsNamed(index: ObjectIndex, hostlist: string): Set<string> {
   const found = (name: string) =>
     index.tables.storages.get(name) || index.tables.servers.tagged(name).length > 0 ? name : undefined;
   const names = expandHostlist(hostlist);

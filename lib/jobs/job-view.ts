@@ -1,4 +1,5 @@
 // A job as pages and scripts see it.
+import { present } from "@/lib/common/collections";
 import { phaseOf } from "@/lib/model/jobs/job-words";
 import { nameOrCount } from "./causes";
 import type { JobFacts } from "./job-facts";
@@ -9,6 +10,11 @@ export type JobView = {
   jobId: string;
   user: number | null;
   userName: string | null;
+  /** These two come from Flux. `endsAt` is its time limit, after which its data is still to be copied out. */
+  name: string | null;
+  endsAt: string | null;
+  /** What is wrong with something that it depends on. */
+  warning: string | null;
   state: string;
   ready: boolean;
   /** The state in words. */
@@ -26,8 +32,11 @@ export type JobView = {
   message: string | null;
 };
 
-function whyStuck({ workflow }: JobFacts, { copies }: Learned, stuck: StuckKind): string {
+function whyStuck({ workflow }: JobFacts, { copies, inFlux }: Learned, stuck: StuckKind): string {
   if (stuck === "error") return copies?.state === "failed" ? "A copy has failed." : "NNF reports an error.";
+  if (stuck === "abandoned" && inFlux === false) return "Flux no longer knows the job, so nothing will move it on.";
+  if (stuck === "abandoned" && workflow.state === "PreRun" && !workflow.deletedAt)
+    return "It has run for longer than any job may.";
   if (stuck === "abandoned")
     return `NNF is done, and ${managerOf(workflow) ?? "the workload manager"} has not moved it on.`;
   if (workflow.askedFor) return `It was asked to go to ${workflow.askedFor}, and DWS has not begun that.`;
@@ -40,21 +49,26 @@ function whyStuck({ workflow }: JobFacts, { copies }: Learned, stuck: StuckKind)
 function problemOf(facts: JobFacts, learned: Learned, stuck: StuckKind): string {
   const blamed = rabbitsToBlame(facts, learned);
   const why = whyStuck(facts, learned, stuck);
-  return blamed.length > 0 ? `${why} It is held up by ${nameOrCount(blamed, "rabbit")}.` : why;
+  const computes = learned.holders?.computes ?? [];
+  const names = present([
+    computes.length > 0 && nameOrCount(computes, "compute"),
+    blamed.length > 0 && nameOrCount(blamed, "rabbit"),
+  ]);
+  return names.length > 0 ? `${why} It is held up by ${names.join(" and ")}.` : why;
 }
 
 export function toJobView(
   facts: JobFacts,
   learned: Learned,
   stuck: StuckKind | null,
-  userName: string | null,
+  beside: Pick<JobView, "userName" | "name" | "endsAt" | "warning">,
 ): JobView {
   const { name, jobId, user, state, ready, since, error, waitsFor, deletedAt } = facts.workflow;
   return {
     workflow: name,
     jobId,
     user,
-    userName,
+    ...beside,
     state,
     ready,
     phase: deletedAt ? "Being deleted" : phaseOf(facts.workflow),

@@ -3,7 +3,7 @@ import type { NodeStorage } from "@/lib/cluster/job-parts";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
 
-/** `bytes` is null where only the rabbit's own object is left. */
+/** `bytes` is null where the rabbit's own object does not say. */
 export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };
 
 export function leftoverServers({ readable, tables }: ObjectIndex): Leftover[] {

@@ -32,7 +32,11 @@ export function startSite(scene: Scene = {}) {
   };
   const shared = { cache, clock: systemClock, chance: systemChance };
   const stuckAfter = 30 * MINUTE;
-  const jobs = new JobBoard({ ...shared, settings: { stuckAfter }, log: { error: onError } });
+  const jobs = new JobBoard({
+    ...shared,
+    settings: { stuckAfter, longestJob: 14 * 1440 * MINUTE },
+    log: { error: onError },
+  });
 
   const parts: Partial<Record<PartKind, object[]>> = {};
   const lists: PartKind[] = [];

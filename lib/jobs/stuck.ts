@@ -12,12 +12,16 @@ export type Learned = {
   /** When Warren saw it placed, or asked to change state. Neither leaves a time in the Workflow. */
   nudgedAt?: number;
   copies?: CopiesSummary;
+  /** For a job that is ending: the nodes that a read has shown to hold it. */
+  holders?: { rabbits: string[]; computes: string[] };
+  /** Whether Flux has the job. Undefined where no report can tell. */
+  inFlux?: boolean;
 };
 
 export type Verdict = {
   stuck: StuckKind | null;
-  /** The verdict depends on its copies, so they must be read now and then. */
-  wantsCopies: boolean;
+  /** The verdict, or who is to blame, depends on objects that must be read now and then. */
+  wantsReads: boolean;
   /** When the passing of time alone may change the verdict. */
   dueAt: number;
 };
@@ -50,30 +54,42 @@ function lastProgress({ workflow, servers }: JobFacts, { nudgedAt = 0, copies }:
   );
 }
 
-export function judge(facts: JobFacts, learned: Learned, now: number, stuckAfter: number): Verdict {
+export type Patience = { stuckAfter: number; longestJob: number };
+
+/** Flux forgets a job a moment before its Workflow goes. */
+const GOES_WITHIN = 60_000;
+
+export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAfter, longestJob }: Patience): Verdict {
   const { workflow } = facts;
   const copying = waitsForCopies(workflow);
-  const settled = (stuck: StuckKind | null, wantsCopies = copying) => ({ stuck, wantsCopies, dueAt: Infinity });
-  if (workflow.error !== null || learned.copies?.state === "failed") return settled("error");
-  if (mayRest(facts)) return settled(null);
+  const verdict = (stuck: StuckKind | null, wantsReads = copying || (isEnding(workflow) && waitsForNnf(workflow))) => ({
+    stuck,
+    wantsReads,
+    dueAt: Infinity,
+  });
+  if (workflow.error !== null || learned.copies?.state === "failed") return verdict("error");
+  const isForgotten = learned.inFlux === false;
+  if (isForgotten && !isEnding(workflow)) return verdict("abandoned");
+  const rests = mayRest(facts);
+  // A Workflow that is stranded in PreRun looks just like a running job.
+  if (rests && (workflow.state !== "PreRun" || learned.inFlux)) return verdict(null);
 
-  const dueAt = lastProgress(facts, learned) + stuckAfter;
-  if (now < dueAt) return { stuck: null, wantsCopies: false, dueAt };
-  if (!waitsForNnf(workflow)) return settled("abandoned");
+  const patience = rests
+    ? longestJob
+    : isForgotten && !waitsForNnf(workflow)
+      ? Math.min(GOES_WITHIN, stuckAfter)
+      : stuckAfter;
+  const dueAt = lastProgress(facts, learned) + patience;
+  if (now < dueAt) return { stuck: null, wantsReads: false, dueAt };
+  if (!waitsForNnf(workflow) || workflow.keptByFlux) return verdict("abandoned");
   // Copies may have begun since a read from before the job fell due.
   const { copies } = learned;
   const mayBeMoving = copying && (!copies || copies.readAt < dueAt || copies.state === "moving");
-  return settled(mayBeMoving ? null : "no-progress");
+  return verdict(mayBeMoving ? null : "no-progress");
 }
 
-/**
- * The rabbits that hold up a stuck job, as far as that shows without a read of its mounts. NNF frees no storage until
- * every compute has unmounted, so while no rabbit of several has freed any, none is to blame.
- */
-export function rabbitsToBlame(facts: JobFacts, { copies }: Learned): string[] {
+/** NNF frees no storage until every compute has unmounted, so of a job that is ending only a read can tell. */
+export function rabbitsToBlame(facts: JobFacts, { copies, holders }: Learned): string[] {
   if (!waitsForNnf(facts.workflow)) return [];
-  const behind = rabbitsBehind(facts);
-  const noneHasFreed =
-    isEnding(facts.workflow) && behind.length > 1 && behind.length === rabbitsIn(facts.servers).length;
-  return noneHasFreed ? [] : [...behind, ...(copies?.rabbits ?? [])];
+  return isEnding(facts.workflow) ? (holders?.rabbits ?? []) : [...rabbitsBehind(facts), ...(copies?.rabbits ?? [])];
 }

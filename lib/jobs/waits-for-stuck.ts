@@ -1,17 +1,20 @@
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { listed } from "@/lib/common/words";
+import { freeAtOf } from "@/lib/model/flux/flux-view";
+import { byTheLimits } from "@/lib/planning/job-limits";
 import type { OperationView } from "@/lib/operations/views";
 import type { JobBoard } from "./job-board";
 
 type Sources = { cache: ClusterCache; jobs: JobBoard };
 type WaitingStep = { name: string; waitingOn: string | null | undefined; message: string | null };
 
-/** A step's message, and that waiting will not end a job that it waits for. */
+/** A step's message, and when the jobs that it waits for will end, or that they may not. */
 export function sayingStuck({ cache, jobs }: Sources, { name, waitingOn, message }: WaitingStep): string | null {
   if (waitingOn !== "jobs") return message;
-  const { stuck } = jobs.notesOn(name);
+  const { stuck, flux } = jobs.notesOn(name);
   const ids = cache.rabbit(name)?.jobs?.flatMap(({ workflow, jobId }) => (stuck.has(workflow) ? jobId : [])) ?? [];
-  if (ids.length === 0) return message;
+  const freeAt = freeAtOf(flux, cache.rabbit(name)?.jobs ?? null);
+  if (ids.length === 0) return freeAt ? `${message} ${byTheLimits(freeAt)}` : message;
   return `${message} ${ids.length === 1 ? `Job ${listed(ids)} is` : `Jobs ${listed(ids)} are`} stuck, and may never end without help.`;
 }
 

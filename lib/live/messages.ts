@@ -1,6 +1,7 @@
 // What the event stream carries. Pages import these types.
 import type { ClusterStatus } from "@/lib/cluster/cache";
 import type { Action } from "@/lib/actions/situation";
+import type { FluxStatus } from "@/lib/jobs/flux-reports";
 import type { LimitUse } from "@/lib/scheduling/limits";
 import type { OperationState, Waiting } from "@/lib/actions/progress";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
@@ -40,6 +41,7 @@ export type Overview = ClusterStatus & {
   /** Null when who is out cannot be counted. */
   limits: LimitUse[] | null;
   rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
+  flux: FluxStatus;
   troubles: Trouble[];
   /** Unfinished steps. */
   steps: Record<"running" | "waiting" | "needs-answer", number>;

@@ -28,6 +28,7 @@ export function overviewOf(services: Services): Overview {
     policy: { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes },
     limits: members && new LimitCounts(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
+    flux: services.jobs.flux.status(),
     troubles: troublesOf(services),
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };

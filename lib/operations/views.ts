@@ -6,6 +6,7 @@ import { Refusal } from "@/lib/common/refusal";
 import type { Finding } from "@/lib/actions/findings";
 import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/actions/progress";
 import type { Request } from "@/lib/actions/situation";
+import { type FluxView, freeAtOf } from "@/lib/model/flux/flux-view";
 import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
 import { type DueState, dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
@@ -21,6 +22,7 @@ type Sources = {
   operations: OperationStore;
   cache: Pick<ClusterCache, "rabbit">;
   clock: Clock;
+  jobs?: { flux: { view: FluxView | null } };
   settings: { dueWarning: number };
 };
 
@@ -111,7 +113,12 @@ export function viewOperation(sources: Sources, id: string): OperationView {
   const steps = requireSteps(sources.operations, id);
   const { time, request, reason, paused, approval, client } = steps[0].operation;
   const [unfinished, now] = [steps.some(isUnfinished), sources.clock.now()];
-  const estimatedEnd = request.action === "roll" ? estimatedEndOf(steps, now) : null;
+  const estimatedEnd =
+    request.action === "roll"
+      ? estimatedEndOf(steps, now, (name) =>
+          freeAtOf(sources.jobs?.flux.view, sources.cache.rabbit(name)?.jobs ?? null),
+        )
+      : null;
   return {
     id,
     state: OPERATION_STATES.find((candidate) => steps.some((step) => step.state === candidate)) ?? "done",

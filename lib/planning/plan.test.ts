@@ -181,7 +181,7 @@ test("a disable and a drain name the computes on which Flux can still place a jo
     const note = plan(action).findings.find(({ code }) => code === "flux-may-place");
     expect(note).toMatchObject({
       level: "info",
-      message: expect.stringMatching(/flux resource drain 'rabbit1-compute'$/),
+      message: expect.stringMatching(/flux resource drain --update 'rabbit1-compute' rabbit maintenance$/),
     });
   }
 });

@@ -1,11 +1,12 @@
 import { groupBy } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import { endOf, freeAtOf } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Job } from "@/lib/model/jobs/jobs";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import { advise, confirmationFor, guardsRaised, remainingStages } from "@/lib/actions/actions";
+import { advise, confirmationFor, guardsRaised, remainingStages, takesOut } from "@/lib/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
 import { evictionsOf } from "@/lib/actions/evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
@@ -13,6 +14,7 @@ import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import type { Waiting } from "@/lib/actions/progress";
 import { asPart, isWait, type Request, type Situation, type Stage, will } from "@/lib/actions/situation";
 import { describeStage } from "@/lib/actions/stages";
+import { findingsOnLimits } from "./job-limits";
 
 export type Verdict = "go" | "wait" | "nothing" | "blocked";
 
@@ -28,7 +30,8 @@ export type PlanStep = {
   stays: string[];
   stages: Stage[];
   changes: string[];
-  jobs: Pick<Job, "workflow" | "jobId" | "state" | "user">[] | null;
+  jobs: (Pick<Job, "workflow" | "jobId" | "state" | "user"> & { endsAt: string | null })[] | null;
+  freeAt: string | null;
   computeHostlist: string;
   /** What Flux loses by it. */
   impact: Impact;
@@ -76,6 +79,7 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
     ...NO_EFFECT,
     out: false,
     jobs: [],
+    freeAt: null,
     computeHostlist: "",
     suggestion: itsRabbit ?? null,
   };
@@ -83,13 +87,21 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
 
 /** `others` are findings that do not come from the rabbit, such as a missing permission. */
 export function planStep(situation: Situation, others: Finding[]): PlanStep {
-  const { rabbit, policy } = situation;
+  const { rabbit, request, policy, flux } = situation;
   const stages = remainingStages(situation);
   const findings = [...others, ...guardsRaised(situation, stages).map(({ finding }) => finding)];
   const facts = {
     name: rabbit.name,
     out: isAwayFromFlux(rabbit),
-    jobs: rabbit.jobs?.map(({ workflow, jobId, state, user }) => ({ workflow, jobId, state, user })) ?? null,
+    jobs:
+      rabbit.jobs?.map(({ workflow, jobId, state, user }) => ({
+        workflow,
+        jobId,
+        state,
+        user,
+        endsAt: endOf(flux, { workflow, jobId }),
+      })) ?? null,
+    freeAt: freeAtOf(flux, rabbit.jobs),
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     suggestion: null,
   };
@@ -103,6 +115,8 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   }
   findings.push(...advise(situation, stages));
   if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
+  if (takesOut(request.action) && request.action !== "cordon" && !request.force)
+    findings.push(...findingsOnLimits(situation));
 
   const drains = situation.request.action === "roll" && policy.nodeTaint;
   const { go, stay } = evictionsOf(drains ? asPart("drain", situation) : situation);

@@ -133,6 +133,7 @@ export class Planner {
         now,
         made: [],
         quietFor: null,
+        flux: services.jobs.flux.view,
         renewsReason: renewsReason(replaced),
       };
       const beside = otherOperations(services, request, name, own);

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { CLIENT_HEADER } from "@/lib/access/attempts";
 import { asRefusal, failureOf, headersFor } from "@/lib/api/dispatch";
 import type { Parts } from "@/lib/api/parts";
-import { MOST_BODY_BYTES, tooLarge } from "@/lib/api/request-body";
+import { mostBodyBytesFor, tooLarge } from "@/lib/api/request-body";
 import { Refusal } from "@/lib/common/refusal";
 import { checkHost, checkOrigin } from "./origins";
 import { setSafetyHeaders } from "./safety-headers";
@@ -72,7 +72,8 @@ async function pass(parts: Parts, next: Handler, request: IncomingMessage, respo
 
   checkHost(request, settings);
   checkOrigin(request, settings);
-  if (Number(request.headers["content-length"]) > MOST_BODY_BYTES) throw tooLarge();
+  const most = mostBodyBytesFor(url.pathname);
+  if (Number(request.headers["content-length"]) > most) throw tooLarge(most);
   // Next compares this with Origin before it runs a server action, and a proxy may have rewritten Host.
   request.headers["x-forwarded-host"] = request.headers.origin
     ? new URL(request.headers.origin).host

@@ -71,13 +71,19 @@ export const OPTIONS = {
     "drain|badrabbit",
     value.oneOf("drain", "badrabbit"),
     "drain",
-    "what Flux does here to a compute that loses its rabbit: drain it, or give it the badrabbit property",
+    "what Flux does here to a compute that loses its rabbit: drain it, or give it the badrabbit property; what Flux reports outranks this",
   ),
   stuckAfter: single(
     "DURATION",
     value.duration,
     "30m",
     "how long a job may make no progress before it counts as stuck",
+  ),
+  longestJob: single(
+    "DURATION",
+    value.duration,
+    "14d",
+    "how long a job may run before it counts as abandoned, where Flux does not report",
   ),
   usersFile: optional("FILE", value.text, "a file in passwd format that gives names for user numbers"),
 

@@ -19,7 +19,12 @@
 - { apiGroups: [warren.nnf], resources: [rules], verbs: [pause] }
 {{- end }}
 
-{{- range list "viewer" "operator" "supervisor" }}
+{{- define "warren.rules.reporter" }}
+{{- include "warren.rules.viewer" . }}
+- { apiGroups: [warren.nnf], resources: [flux], verbs: [report] }
+{{- end }}
+
+{{- range list "viewer" "operator" "supervisor" "reporter" }}
 {{- $rules := include (printf "warren.rules.%s" .) $.Values.settings }}
 {{- include "warren.role" (dict "root" $ "name" . "rules" $rules "subjects" (get $.Values.roles (printf "%ss" .))) }}
 {{- end }}

@@ -4,7 +4,7 @@
 - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfnodes], verbs: [get, list, watch] }
 - apiGroups: [dataworkflowservices.github.io]
-  resources: [workflows, servers, computes, persistentstorageinstances, systemconfigurations]
+  resources: [workflows, servers, computes, persistentstorageinstances, systemconfigurations, systemstatuses]
   verbs: [list, watch]
 - { apiGroups: [dataworkflowservices.github.io], resources: [clientmounts, directivebreakdowns], verbs: [list] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfdatamovements, nnfnodeblockstorages, nnfnodestorages], verbs: [list] }

@@ -1,4 +1,5 @@
 import { groupBy, unique } from "@/lib/common/collections";
+import { endOf, fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
 import type { Attention } from "@/lib/model/problems/attention-item";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { type FileSystemObject, isDegraded, workflowOf, type WorkflowObject } from "@/lib/model/objects/job-objects";
@@ -22,15 +23,23 @@ export type JobNotes = {
   /** The names of the Workflows that are stuck. */
   stuck: ReadonlySet<string>;
   userNames: ReadonlyMap<number, string>;
+  flux?: FluxView | null;
+  /** Leftover storage that no Servers tells of. */
+  orphanBytes?: number;
 };
 
-export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & { userName: string | null; stuck: boolean };
+export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & {
+  userName: string | null;
+  stuck: boolean;
+  endsAt: string | null;
+};
 
 export const toActiveJob = ({ jobId, workflow, user }: Job, notes: JobNotes | undefined): ActiveJob => ({
   jobId,
   workflow,
   user,
-  userName: notes?.userNames.get(user ?? NaN) ?? null,
+  userName: notes?.userNames.get(user ?? NaN) ?? fluxJobOf(notes?.flux, { jobId, workflow })?.userName ?? null,
+  endsAt: endOf(notes?.flux, { jobId, workflow }),
   stuck: notes?.stuck.has(workflow) ?? false,
 });
 

@@ -17,6 +17,8 @@ export type WorkflowObject = Keyed & {
   askedFor?: string;
   readySince?: string;
   deletedAt?: string;
+  /** It is deleted, and only Flux's finalizer is left. */
+  keptByFlux?: boolean;
   /** What the drivers of this state say that they wait for. */
   waitsFor?: string;
   directives?: string[];

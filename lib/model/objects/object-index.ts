@@ -14,6 +14,7 @@ const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   computes: ({ hosts }) => hosts,
   persistentstorageinstances: ({ workflows, mgsFor }) => [...workflows, ...mgsFor, ...mgsFor.map(workflowOf)],
   systemconfigurations: undefined,
+  systemstatuses: undefined,
   nnfnodes: undefined,
 };
 
@@ -44,6 +45,7 @@ export class ObjectIndex {
         return rabbits.length > 0 ? rabbits : host;
       }),
     systemconfigurations: ({ computes }) => [...computes.keys()],
+    systemstatuses: () => [],
     persistentstorageinstances: ({ key }) =>
       [{ key }, ...this.tables.persistentstorageinstances.tagged(key)].flatMap((itselfOrItsMgs) =>
         this.#allocatedTo(`persistent/${itselfOrItsMgs.key}`),

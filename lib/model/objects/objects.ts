@@ -120,6 +120,8 @@ export type Objects = JobObjects & {
   pods: PodObject;
   daemonsets: DaemonSetObject;
   systemconfigurations: Keyed & { computes: Map<string, string[]> };
+  /** The computes that the workload manager has given up on. */
+  systemstatuses: Keyed & { disabled: ReadonlySet<string> };
   nnfnodes: NnfNodeObject;
 };
 export type Kind = keyof Objects;

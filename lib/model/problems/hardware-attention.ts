@@ -1,5 +1,5 @@
 // What is wrong with a rabbit's drives and its links to computes.
-import { groupBy } from "@/lib/common/collections";
+import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Check } from "./check";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
@@ -12,11 +12,12 @@ import {
   readyDrives,
   workingDriveCount,
 } from "@/lib/model/hardware/drives";
+import { computesToUndrain } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Drive, Link } from "@/lib/model/objects/objects";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { fluxAfterRepair } from "./remedies";
+import { fluxAfterRepair, fluxUndrainThese } from "./remedies";
 
 /** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
 const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
@@ -32,6 +33,21 @@ const driveNames = (dead: Drive[]) =>
   [...groupBy(dead, ({ slot }) => slot)].map(
     ([slot, same]) => `${same[0]?.serialNumber ?? plural(same.length, "drive")} in slot ${slot}`,
   );
+
+/** NNF's hourly SMART check sets these two, and never looks at such a drive again. */
+const SMART_WORDS: Record<string, string> = {
+  Disabled: "is worn out or read-only",
+  Failed: "gave a temperature, reliability or backup warning",
+};
+const AFTER_WARNING =
+  "One hot reading marks a drive Failed until nnf-node-manager restarts, so check the cooling, then drain and restore the rabbit to see if that returns.";
+
+const whatBecameOf = (dead: Drive[]) =>
+  [...groupBy(dead, ({ status }) => SMART_WORDS[status])]
+    .map(([words, same]) =>
+      words ? `by SMART, ${listed(driveNames(same), 3)} ${words}` : `it has lost ${listed(driveNames(same), 3)}`,
+    )
+    .join("; ");
 
 function driveRemedy(rabbit: Rabbit, dead: Drive[]): string {
   const replace =
@@ -51,6 +67,17 @@ function driveRemedy(rabbit: Rabbit, dead: Drive[]): string {
 }
 
 export const HARDWARE_CHECKS: Check[] = [
+  (rabbit, { jobNotes }) => {
+    const drained = isOpenToFlux(rabbit) ? computesToUndrain(jobNotes?.flux, rabbit.computes) : [];
+    return (
+      drained.length > 0 && {
+        code: "computes-drained",
+        urgent: false,
+        problem: `${plural(drained.length, "compute is", "computes are")} still drained in Flux`,
+        remedy: fluxUndrainThese(compressHostlist(drained)),
+      }
+    );
+  },
   (rabbit) => {
     const dead = deadDrives(rabbit);
     if (dead.length === 0 && (workingDriveCount(rabbit) ?? EXPECTED_DRIVES) >= EXPECTED_DRIVES) return false;
@@ -58,29 +85,32 @@ export const HARDWARE_CHECKS: Check[] = [
     return {
       code: "failed-drive",
       urgent: isBelowDriveFloor(rabbit) && isOpenToFlux(rabbit),
-      problem: dead.length === 0 ? ready : `${ready}: it has lost ${listed(driveNames(dead), 3)}`,
-      remedy: driveRemedy(rabbit, dead),
+      problem: dead.length === 0 ? ready : `${ready}: ${whatBecameOf(dead)}`,
+      remedy: present([
+        dead.some(({ status }) => status === "Failed") && AFTER_WARNING,
+        driveRemedy(rabbit, dead),
+      ]).join(" "),
     };
   },
-  (rabbit, { policy }) => {
+  (rabbit, { policy, jobNotes }) => {
     const links = linksToFix(rabbit).filter(({ status }) => status !== "Fenced");
     return (
       links.length > 0 && {
         code: "failed-link",
         urgent: false,
         problem: `No PCIe link to ${hostlistOf(links)}`,
-        remedy: `Check that ${links.length === 1 ? "the" : "each"} compute is powered on and seated. ${fluxAfterRepair(hostlistOf(links), policy)}`,
+        remedy: `Check that ${links.length === 1 ? "the" : "each"} compute is powered on and seated. ${fluxAfterRepair(hostlistOf(links), policy, jobNotes?.flux)}`,
       }
     );
   },
-  (rabbit, { policy }) => {
+  (rabbit, { policy, jobNotes }) => {
     const fenced = linksToFix(rabbit).filter(({ status }) => status === "Fenced");
     return (
       fenced.length > 0 && {
         code: "fenced-compute",
         urgent: false,
         problem: `GFS2 fencing has cut ${hostlistOf(fenced)} off from its storage`,
-        remedy: `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit. ${fluxAfterRepair(hostlistOf(fenced), policy)}`,
+        remedy: `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit. ${fluxAfterRepair(hostlistOf(fenced), policy, jobNotes?.flux)}`,
       }
     );
   },

@@ -1,4 +1,5 @@
 // Advice that is given in more than one place, so that one situation gets the same words everywhere.
+import { type FluxView, LOST_LINK } from "@/lib/model/flux/flux-view";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 
 /** Undraining alone would hand it back to Flux. */
@@ -14,18 +15,28 @@ export const FENCED_REMEDY = "Disable it, reboot it, then restore it to clear th
 
 export const DISABLED_BY_FLUX_REMEDY = "Free the storage that the job left on it, then restore it.";
 
-/** The hostlist is quoted, as a shell takes its brackets for a pattern. */
-const fluxResource = (verb: "drain" | "undrain", hostlist: string) => `flux resource ${verb} '${hostlist}'`;
+// Hostlists are quoted, as a shell takes their brackets for a pattern.
+
+/** Without --update, Flux refuses the whole command if one is drained already. With it, that one keeps its reason. */
+export const fluxDrain = (computes: string, reason: string) => `flux resource drain --update '${computes}' ${reason}`;
 
 /** Flux marks only a rabbit's SSDs as down, so it goes on using its computes. */
 export const fluxMayPlace = (computes: string) =>
-  `Flux can still place a job that has only a container, or only persistentdw, on the computes. To stop those too, run: ${fluxResource("drain", computes)}`;
+  `Unless it runs with --disable-fluxion, Flux can still place a job with only a container or persistentdw on the computes. To stop those too, until you undrain them, as Flux's owner run: ${fluxDrain(computes, "rabbit maintenance")}`;
 
-export const fluxAfterReturn = (computes: string) =>
-  `Flux drains the computes that lose their link, as in a power-off, and never undrains them. Afterwards, run: ${fluxResource("undrain", computes)}`;
+/** For computes that are known to be drained for a lost link. Flux refuses the command if one is not drained. */
+export const fluxUndrainThese = (computes: string) =>
+  `Flux drained them for a lost link, which is back. To return them, as Flux's owner run: flux resource undrain '${computes}'`;
+
+/** For when Flux does not report, so that Warren cannot know which are drained, or for what. */
+export const fluxFindDrained = (computes: string) =>
+  `Flux drains a compute that loses its link, and never undrains it. Afterwards, undrain those with the reason "${LOST_LINK}". To list them, anyone may run: flux resource drain -i '${computes}'`;
 
 /** How computes whose link is back return to Flux. Kubernetes does not show which way a site's Flux marks them. */
-export function fluxAfterRepair(computes: string, { fluxMarksComputes }: DrainPolicy): string {
-  if (fluxMarksComputes === "badrabbit") return "Flux removes the badrabbit property by itself once the link is Ready.";
-  return `Flux drains a compute whose link is not Ready, and never undrains it. Once the link is Ready, run: ${fluxResource("undrain", computes)}`;
+export function fluxAfterRepair(computes: string, policy: DrainPolicy, flux: FluxView | null | undefined): string {
+  if ((flux?.marksComputes ?? policy.fluxMarksComputes) === "badrabbit")
+    return "Flux removes the badrabbit property by itself once the link is Ready.";
+  return flux
+    ? "Once the link is Ready, Warren gives the command that undrains what Flux has drained."
+    : fluxFindDrained(computes);
 }

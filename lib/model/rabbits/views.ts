@@ -17,6 +17,7 @@ import {
   type Taint,
 } from "@/lib/model/objects/objects";
 import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import { freeAtOf, type InFlux, inFlux } from "@/lib/model/flux/flux-view";
 import type { Rabbit } from "./rabbit";
 import type { State } from "./states";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
@@ -29,6 +30,8 @@ export type Row = {
   drained: boolean;
   reason: string | null;
   jobCount: number | null;
+  /** When the last of its jobs reaches its time limit. */
+  freeAt: string | null;
   terminatingCount: number | null;
   taints: Omit<Taint, "timeAdded">[];
   /** False when Nodes cannot be read, so that `taints` and `labels` say nothing. */
@@ -74,10 +77,10 @@ export type PodView = Pick<
 export type RabbitDetail = Row & {
   nextStep: string;
   swap: SwapStage[];
-  jobs: Job[] | null;
+  jobs: (Job & ActiveJob)[] | null;
   storage: StandingStorage[] | null;
   pods: PodView[] | null;
-  computes: Link[];
+  computes: (Link & InFlux)[];
   drives: Slot[];
   taintDetails: (Taint & { owner: string; meaning: string })[];
   conditions: Condition[];
@@ -96,6 +99,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     ...leadingStory(notes),
     notes,
     jobCount: rabbit.jobs?.length ?? null,
+    freeAt: freeAtOf(context.jobNotes?.flux, rabbit.jobs),
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
@@ -107,7 +111,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     inService,
     computesAffected: (inService ? brokenLinks(rabbit.storage) : rabbit.computes).length,
     capacity: rabbit.nnfNode?.capacity ?? null,
-    allocated: rabbit.allocated,
+    allocated: rabbit.allocated === null ? null : rabbit.allocated + (context.jobNotes?.orphanBytes ?? 0),
     labels,
     attention: attentionFor(rabbit, context),
     powerOff: isSafeToPowerOff(rabbit, context) ? powerOffVerdict(rabbit) : null,
@@ -145,10 +149,10 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
     ...toRow(rabbit, context),
     nextStep: nextStep(rabbit, context),
     swap: swapStages(rabbit, context),
-    jobs: rabbit.jobs,
+    jobs: rabbit.jobs?.map((job) => ({ ...job, ...toActiveJob(job, context.jobNotes) })) ?? null,
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
-    computes: rabbit.computes,
+    computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobNotes?.flux, link.name) })),
     drives: slotsOf(rabbit),
     taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
     conditions: rabbit.node?.conditions ?? [],

@@ -1,0 +1,52 @@
+// Keeps Flux's last report for as long as it can be believed.
+import { EventEmitter } from "node:events";
+import { dequal } from "dequal";
+import { type Clock, isoTime } from "@/lib/common/clock";
+import type { FluxView } from "@/lib/model/flux/flux-view";
+import { computesIn, type FluxReport, viewOf } from "./flux-report";
+
+const BELIEVED_FOR = 60_000;
+/** Allowed for the report's way from the reporter, which it cannot count itself. */
+const ON_ITS_WAY = 250;
+
+/** `since` is when a silent reporter was last heard. */
+export type FluxStatus = { state: "none" | "live" | "silent"; since: string | null; partial: boolean };
+
+export class FluxReports extends EventEmitter<{ report: [before: FluxView | null] }> {
+  view: FluxView | null = null;
+  /** On the monotonic clock. A job that existed before this, and is not in the view, has ended. */
+  readAt = -Infinity;
+  #heardAt: number | null = null;
+  #nodes: FluxReport["nodes"] = [];
+  #cancelExpiry = () => {};
+
+  constructor(private readonly clock: Clock) {
+    super();
+  }
+
+  status(): FluxStatus {
+    if (this.view) return { state: "live", since: null, partial: this.view.partial };
+    return {
+      state: this.#heardAt === null ? "none" : "silent",
+      since: this.#heardAt === null ? null : isoTime(this.#heardAt),
+      partial: false,
+    };
+  }
+
+  take(report: FluxReport): void {
+    const readAt = this.clock.elapsed() - report.took - ON_ITS_WAY;
+    if (report.took >= BELIEVED_FOR || (this.view && readAt < this.readAt)) return;
+    // The same map tells listeners that no compute has changed.
+    const computes = this.view && dequal(report.nodes, this.#nodes) ? this.view.computes : computesIn(report);
+    [this.readAt, this.#heardAt, this.#nodes] = [readAt, this.clock.now(), report.nodes];
+    this.#cancelExpiry();
+    this.#cancelExpiry = this.clock.after(BELIEVED_FOR - report.took, () => this.#set(null));
+    this.#set(viewOf(report, computes));
+  }
+
+  #set(view: FluxView | null): void {
+    const before = this.view;
+    this.view = view;
+    this.emit("report", before);
+  }
+}
