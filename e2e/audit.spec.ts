@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, expect, test, visit } from "./support/fixtures";
+import { carryOut, expect, reaches, shows, test, visit } from "./support/fixtures";
 import type { Script } from "./support/script";
 
 const story = async (api: Script, query = "") =>
@@ -202,4 +202,43 @@ test("filters and pages the record, and exports what the filter shows", async ({
   );
   await expect(entries).toHaveCount(2);
   expect(downloads).toHaveLength(2);
+});
+
+test("a rabbit whose Storage is deleted stays in the fleet as missing, and the record says so", async ({
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  const { api } = await warrens.start();
+  await fleet.client.delete("storages", { namespace: "default", name: "rabbit2" });
+  await shows(api, "rabbit2", { states: ["missing"], attention: [{ code: "storage-missing", urgent: true }] });
+  expect((await api.get("/clusters")).clusters[0].health).toMatch(/^1 of 2 /);
+  expect(await api.audit()).toMatchObject([{ action: "storage-deleted", rabbit: "rabbit2" }]);
+});
+
+test("a reason that is changed under a waiting drain lasts, under its author's name, until the rabbit is back", async ({
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(1);
+  const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+  const { api } = await warrens.start();
+  const id = await api.start("drain", "rabbit1", { reason: "fan" });
+  await reaches(api, id, "waiting");
+  await fleet.patchStorage(
+    "rabbit1",
+    { metadata: { annotations: { disable_reason: "fan, ticket 4711" } } },
+    "kubectl-annotate",
+  );
+  await shows(api, "rabbit1", { by: "operator", reasonBy: "kubectl-annotate" });
+  await fleet.finishJob(job);
+  await reaches(api, id, "done");
+  const account = { by: "operator", reason: "fan, ticket 4711", reasonBy: "kubectl-annotate" };
+  await shows(api, "rabbit1", { ...account, drained: true });
+
+  await carryOut(api, "enable", "rabbit1");
+  await fleet.powerOff("rabbit1");
+  await reaches(api, await api.start("restore", "rabbit1"), "waiting");
+  await shows(api, "rabbit1", { ...account, drained: false, disabled: true });
+  expect((await fleet.storage("rabbit1")).metadata.annotations?.disable_reason).toBe(account.reason);
 });

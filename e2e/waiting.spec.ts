@@ -84,7 +84,7 @@ test("cancelling says what stays changed, and nothing follows", async ({ page, f
   await expect(card).toContainText("Already done, and stays: Set the Storage to Disabled");
   await card.getByRole("button", { name: "Cancel it" }).click();
   await expect(card).toContainText(
-    "operator cancelled it. Already done, and left as it is: Set the Storage to Disabled",
+    "operator cancelled it. It did not undo what it had done by then: Set the Storage to Disabled",
   );
 
   await fleet.finishJob(job);

@@ -42,17 +42,21 @@ function Who({ actor, source, manager, via = manager }: Entry) {
 }
 
 function When({ time, happenedAt, foundLaterSince }: Entry) {
-  if (!foundLaterSince) return <Clock time={time} />;
+  const isDelayed = Date.parse(happenedAt ?? time) - Date.parse(time) > 60_000;
+  if (!foundLaterSince && !isDelayed) return <Clock time={happenedAt ?? time} />;
   return (
     <>
       {!happenedAt && "after "}
-      <Clock time={happenedAt ?? foundLaterSince} />
+      <Clock time={happenedAt ?? foundLaterSince ?? time} />
       <span className="block text-xs">
-        found <Clock time={time} />
+        {isDelayed ? "asked" : "found"} <Clock time={time} />
       </span>
     </>
   );
 }
+
+/** A planned change stands after its approval, where it happened. */
+const timeOf = ({ time, happenedAt, foundLater }: Entry) => Date.parse(foundLater ? time : (happenedAt ?? time));
 
 type Props = { entries: Entry[] | undefined; none?: string };
 
@@ -66,32 +70,38 @@ export function AuditEntries({ entries, none = "No entries. The record begins at
         ))}
       </div>
       <ul className="divide-y">
-        {entries.map((entry) => (
-          <li key={entry.id}>
-            <details className="group">
-              <summary
-                className={`flex flex-wrap items-start py-2 wrap-anywhere -outline-offset-2 hover:bg-well lg:grid ${COLUMNS}`}
-              >
-                <ChevronRight aria-hidden className="mt-0.5 size-4 text-muted group-open:rotate-90" />
-                <span className="text-muted">
-                  <When {...entry} />
-                </span>{" "}
-                <span className="font-medium">{entry.rabbit || "all"}</span> <span>{entry.action}</span>{" "}
-                <span className="flex">
-                  <Badge {...OUTCOME_LOOKS[entry.outcome]}>{entry.outcome}</Badge>
-                </span>{" "}
-                <span>
-                  <Who {...entry} />
-                </span>{" "}
-                <span className="max-lg:basis-full">
-                  {entry.foundLater && <span className="font-medium text-warn">Found later. </span>}
-                  {entry.reason && tidyText(entry.reason)} <span className="block text-muted">{entry.message}</span>
-                </span>
-              </summary>
-              <EntryDetails entry={entry} />
-            </details>
-          </li>
-        ))}
+        {entries
+          .toSorted((a, b) => timeOf(b) - timeOf(a))
+          .map((entry) => (
+            <li key={entry.id}>
+              <details className="group">
+                <summary
+                  className={`flex flex-wrap items-start py-2 wrap-anywhere -outline-offset-2 hover:bg-well lg:grid ${COLUMNS}`}
+                >
+                  <ChevronRight aria-hidden className="mt-0.5 size-4 text-muted group-open:rotate-90" />
+                  <span className="text-muted">
+                    <When {...entry} />
+                  </span>{" "}
+                  <span className="font-medium">{entry.rabbit || "all"}</span>{" "}
+                  <span>
+                    {entry.forced && <b className="text-bad">forced </b>}
+                    {entry.action}
+                  </span>{" "}
+                  <span className="flex">
+                    <Badge {...OUTCOME_LOOKS[entry.outcome]}>{entry.outcome}</Badge>
+                  </span>{" "}
+                  <span>
+                    <Who {...entry} />
+                  </span>{" "}
+                  <span className="max-lg:basis-full">
+                    {entry.foundLater && <span className="font-medium text-warn">Found later. </span>}
+                    {entry.reason && tidyText(entry.reason)} <span className="block text-muted">{entry.message}</span>
+                  </span>
+                </summary>
+                <EntryDetails entry={entry} />
+              </details>
+            </li>
+          ))}
       </ul>
     </div>
   );

@@ -26,11 +26,10 @@ export function readForm(form: HTMLFormElement): Filter {
   return { ...fields, since: toUtc(fields.since), until: toUtc(fields.until) };
 }
 
-/** The page keeps the names that its links have always had, and asks for the API's looser matching. */
 export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, until }: Filter) => ({
-  host: rabbit ?? undefined,
+  rabbit: rabbit ?? undefined,
   person: actor ?? undefined,
-  search: text ?? undefined,
+  text: text ?? undefined,
   action: action ?? undefined,
   outcome: outcome ?? undefined,
   source: source ?? undefined,
@@ -38,6 +37,14 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
   // An older link has whole seconds, and the box shows minutes.
   happenedUntil: until?.replace(/:00\.000Z$/, "Z"),
 });
+
+/** The boxes follow the address without being made anew, which would take the focus from them. */
+export function fillForm(form: HTMLFormElement, filter: Filter): void {
+  for (const key of KEYS) {
+    const box = form.elements.namedItem(key) as HTMLInputElement | HTMLSelectElement;
+    box.value = (key in TIMES ? toLocal(filter[key]) : filter[key]) ?? "";
+  }
+}
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];
 
@@ -48,7 +55,6 @@ export function FilterFields({ filter }: { filter: Filter }) {
       {entriesOf(TYPED).map(([name, label]) => (
         <Labelled key={name} label={label} className="grow basis-32">
           <input
-            key={filter[name]}
             name={name}
             className="field"
             placeholder={HINTS[name]}
@@ -64,7 +70,6 @@ export function FilterFields({ filter }: { filter: Filter }) {
       {entriesOf(CHOSEN).map(([name, [label, choices]]) => (
         <Labelled key={name} label={label} className="grow basis-32">
           <select
-            key={filter[name]}
             name={name}
             className="field"
             defaultValue={filter[name] ?? ""}
@@ -80,7 +85,6 @@ export function FilterFields({ filter }: { filter: Filter }) {
       {entriesOf(TIMES).map(([name, label]) => (
         <Labelled key={name} label={label} className="grow basis-44">
           <input
-            key={filter[name]}
             name={name}
             type="datetime-local"
             className="field"

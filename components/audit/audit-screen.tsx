@@ -1,7 +1,7 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
 import { Download } from "lucide-react";
-import { type FormEvent, type MouseEvent, useRef } from "react";
+import { type FormEvent, type MouseEvent, useEffect, useRef } from "react";
 import { read, withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";
@@ -9,7 +9,7 @@ import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { Heading } from "../ui/section";
 import { AuditEntries } from "./audit-entries";
-import { type Filter, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
+import { fillForm, type Filter, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
 
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines" };
 const fileOf = (format: string, filter: Filter) => withQuery(`/api/v1/audit.${format}`, queryOf(filter));
@@ -21,10 +21,14 @@ export function AuditScreen() {
   const isFiltered = Object.keys(given).length > 0;
   const form = useRef<HTMLFormElement>(null);
 
-  function apply(event: FormEvent | MouseEvent): Filter {
+  const address = JSON.stringify(filter);
+  useEffect(() => void (form.current && fillForm(form.current, JSON.parse(address) as Filter)), [address]);
+
+  /** Null if a box is half filled in, which the browser then says. */
+  function apply(event: FormEvent | MouseEvent): Filter | null {
     event.preventDefault();
-    const typed = form.current?.reportValidity() ? readForm(form.current) : filter;
-    void setUrl({ ...typed, cursor: null });
+    const typed = form.current?.reportValidity() ? readForm(form.current) : null;
+    if (typed) void setUrl({ ...typed, cursor: null });
     return typed;
   }
   // The filter is tried first, as a browser would save a refusal as the file.
@@ -49,7 +53,10 @@ export function AuditScreen() {
               download
               className={buttonClass()}
               href={fileOf(format, filter)}
-              onClick={(event) => download.mutate({ format, typed: apply(event) })}
+              onClick={(event) => {
+                const typed = apply(event);
+                if (typed) download.mutate({ format, typed });
+              }}
             >
               <Download aria-hidden /> {label}
             </a>
@@ -67,6 +74,7 @@ export function AuditScreen() {
           </Link>
         )}
       </form>
+      {!error && <Failure error={download.error && { message: `Nothing was exported. ${download.error.message}` }} />}
       {error ? (
         <Failure error={error} />
       ) : (

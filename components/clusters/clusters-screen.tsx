@@ -79,13 +79,12 @@ export function ClustersScreen() {
         Each cluster has a Warren of its own. To act on one, open it and sign in there.
         {data?.clusters.length === 1 && " To list others here, start Warren with --peer NAME=URL."}
       </Heading>
-      <Failure error={error} />
+      <Failure error={error && data ? { message: "Warren does not answer. This is the last view." } : error} />
       {!data && !error && <Empty>Loading…</Empty>}
       <div className="space-y-3">
-        {!error &&
-          data?.clusters.map((summary, at) => (
-            <Cluster key={at} home={at === 0 ? "/" : summary.url} summary={summary} />
-          ))}
+        {data?.clusters.map((summary, at) => (
+          <Cluster key={at} home={at === 0 ? "/" : summary.url} summary={summary} />
+        ))}
       </div>
     </>
   );

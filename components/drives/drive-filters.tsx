@@ -12,7 +12,7 @@ type Props = { view: DriveView; fleet: DriveSummary | undefined; onChange: Param
 const submit = ({ target }: ChangeEvent<HTMLSelectElement>) => target.form?.requestSubmit();
 
 export function DriveFilters({ view, fleet, onChange }: Props) {
-  const box = (name: "rabbit" | "serial", label: string, placeholder: string) => (
+  const box = (name: "rabbit" | "serial" | "minWear", label: string, placeholder: string) => (
     <Labelled label={label} className="grow basis-36">
       <input
         key={view[name]}
@@ -40,6 +40,7 @@ export function DriveFilters({ view, fleet, onChange }: Props) {
     <form onSubmit={submitTo(onChange)} className="flex flex-wrap items-end gap-3">
       {box("rabbit", "Rabbits", "rabbit[1-8]")}
       {box("serial", "Serial number", "Any part of it")}
+      {box("minWear", "Wear of at least", "80%")}
       {choice("firmware", "Firmware", fleet?.firmware)}
       {choice("status", "Status", fleet?.statuses)}
       <Labelled label="Order" className="basis-36 max-sm:grow">

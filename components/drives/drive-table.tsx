@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import type { ListedDrive } from "@/lib/model/hardware/drive-list";
 import type { Picker } from "../fleet/use-selection";
@@ -18,13 +19,12 @@ type Props = {
   picker: Picker;
 };
 
-function Cells({
-  drive,
-  rabbits,
-  down,
-  selected,
-  picker,
-}: Omit<Props, "reply" | "first" | "last"> & { drive: ListedDrive }) {
+type CellsProps = Pick<Props, "down" | "selected"> & {
+  drive: ListedDrive;
+  onPick(chosen: boolean, isRange: boolean): void;
+};
+
+function Cells({ drive, down, selected, onPick }: CellsProps) {
   const { rabbit, slot, status, serial, model, firmware, wear } = drive;
   return (
     <>
@@ -35,11 +35,7 @@ function Cells({
           className="ml-1 block"
           checked={selected.has(rabbit)}
           onChange={({ target, nativeEvent }) =>
-            picker.pick(
-              rabbit,
-              target.checked,
-              nativeEvent instanceof MouseEvent && nativeEvent.shiftKey ? rabbits : null,
-            )
+            onPick(target.checked, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)
           }
         />
       </td>
@@ -72,6 +68,22 @@ function Cells({
 
 export function DriveTable({ reply: { drives, offset, total }, first, last, ...props }: Props) {
   const { rabbits, selected, picker } = props;
+  // A range goes by rows, as one rabbit's drives lie far apart in the order of wear. Only a part of them is at hand.
+  const passed = useRef({ lastPick: -1, rabbitAt: new Map<number, string>() });
+  useEffect(
+    () => drives.forEach(({ rabbit }, at) => passed.current.rabbitAt.set(offset + at, rabbit)),
+    [drives, offset],
+  );
+  function pick(index: number, chosen: boolean, isRange: boolean) {
+    const { lastPick, rabbitAt } = passed.current;
+    const from = isRange && lastPick >= 0 ? lastPick : index;
+    const rows = Array.from({ length: Math.abs(index - from) + 1 }, (_, at) => Math.min(index, from) + at);
+    picker.set(
+      rows.flatMap((row) => rabbitAt.get(row) ?? []),
+      chosen,
+    );
+    passed.current.lastPick = index;
+  }
   return (
     <div className="panel overflow-clip" style={{ paddingBottom: (total - 1 - last) * ROW_HEIGHT }}>
       <table aria-rowcount={total + 1} className="w-full table-fixed text-left [overflow-anchor:none]">
@@ -107,7 +119,7 @@ export function DriveTable({ reply: { drives, offset, total }, first, last, ...p
                 className="border-t *:truncate *:px-1 hover:bg-well has-checked:bg-accent/8 md:*:px-2"
               >
                 {drive ? (
-                  <Cells drive={drive} {...props} />
+                  <Cells drive={drive} {...props} onPick={(chosen, isRange) => pick(index, chosen, isRange)} />
                 ) : (
                   <td colSpan={3} className="text-muted">
                     Loading…

@@ -3,7 +3,7 @@ import { type inferParserType, parseAsString } from "nuqs/server";
 const text = parseAsString.withDefault("");
 
 /** What the address says about the Drives page. The names are those of the route's query. */
-export const DRIVE_VIEW = { rabbit: text, firmware: text, status: text, serial: text, sort: text };
+export const DRIVE_VIEW = { rabbit: text, firmware: text, status: text, serial: text, minWear: text, sort: text };
 export type DriveView = inferParserType<typeof DRIVE_VIEW>;
 
 const STEP = 60;

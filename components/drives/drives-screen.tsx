@@ -92,7 +92,9 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
         {data?.total === 0 && (
           <Empty>{filtered ? "No drive matches the filter." : "No rabbit has reported a drive."}</Empty>
         )}
-        {data && total > 0 && <DriveTable reply={data} {...{ first, last, rabbits, down, selected, picker }} />}
+        {data && total > 0 && (
+          <DriveTable key={JSON.stringify(view)} reply={data} {...{ first, last, rabbits, down, selected, picker }} />
+        )}
       </div>
       {selected.size > 0 && (
         <SelectionBar

@@ -5,8 +5,9 @@ import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
 import { findingsOf } from "@/lib/peers/fleet-summary";
+import { reasonsIn } from "@/lib/model/outages/outage";
 import { taintText } from "@/lib/model/pods/taints";
-import { StoriesInBrief } from "../rabbit/attribution";
+import { WhoAndWhen } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
 import { Link } from "../ui/link";
 import { Meter } from "../ui/meter";
@@ -78,8 +79,9 @@ type Props = {
 };
 
 export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
-  const { name, reason } = row;
-  const attention = findingsOf(row);
+  const { name } = row;
+  const [attention, reasons] = [findingsOf(row), reasonsIn(row.notes)];
+  const why = reasons.join("; ") || attention[0]?.problem;
   return (
     <tr
       aria-rowindex={index + 2}
@@ -108,7 +110,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
             </CircleAlert>
           )}
         </div>
-        <div className="truncate text-xs text-muted md:hidden">{reason ?? attention[0]?.problem}</div>
+        <div className="truncate text-xs text-muted md:hidden">{why}</div>
       </td>
       <td>
         <div className="flex max-h-10 flex-wrap gap-x-2.5 overflow-hidden max-md:text-xs max-md:*:shrink max-md:*:whitespace-normal">
@@ -116,11 +118,13 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
         </div>
       </td>
       <td className="max-md:hidden">
-        <div className="flex gap-2 overflow-hidden whitespace-nowrap">
-          {!reason && attention[0] && <span className="truncate text-muted">{attention[0].problem}</span>}
-          <StoriesInBrief notes={row.notes} />
+        <div title={why} className={`truncate ${reasons.length > 0 ? "" : "text-muted"}`}>
+          {why}
         </div>
-        <Outlook row={row} />
+        <div className="flex gap-2 text-xs whitespace-nowrap *:first:max-w-full *:first:shrink-0 *:first:truncate">
+          {row.notes.length > 0 && <WhoAndWhen notes={row.notes} />}
+          <Outlook row={row} />
+        </div>
       </td>
       <td className="text-right">
         <Count of={row.jobCount} href={`/rabbits/${name}#jobs`} />

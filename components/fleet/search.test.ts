@@ -6,14 +6,19 @@ import { exactReadings, textMatcher, whatMatched } from "./search";
 function row(name: string, computeHostlist: string, jobs: [string, string, number, string?][], more = {}) {
   const activeJobs = jobs.map(([jobId, workflow, user, userName = null]) => ({ jobId, workflow, user, userName }));
   const jobNames = jobs.flatMap(([jobId, workflow]) => [jobId, workflow]);
-  const usual = { reason: null, by: null, via: null, taints: [], attention: [], step: null, states: ["ready"] };
+  const usual = { notes: [], taints: [], attention: [], step: null, states: ["ready"] };
   return { name, computeHostlist, activeJobs, jobNames, ...usual, ...more } as unknown as FleetRow;
 }
 
 const ROWS = [
   row("rabbit1", "node[1001-1016]", [["123", "bb123", 7]]),
   row("rabbit2", "node[1017-1032]", [["12", "bb12", 1001, "night-shift"]]),
-  row("rabbit10", "node[1033-1048]", [["f21", "fluxjob-58", 12]], { reason: "Fan 12 is loose", by: "operator" }),
+  row("rabbit10", "node[1033-1048]", [["f21", "fluxjob-58", 12]], {
+    notes: [
+      { reason: "power-down", by: "carol" },
+      { reason: "Fan 12 is loose", by: "operator" },
+    ],
+  }),
 ];
 
 function search(query: string) {

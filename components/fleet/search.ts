@@ -5,6 +5,7 @@ import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { namesJob } from "@/lib/model/jobs/job-ids";
+import { nameOf } from "@/lib/model/outages/outage";
 import { type Matcher, notableTaints } from "./filtering";
 
 /** A hostlist's names, or why the text is not one. */
@@ -28,8 +29,9 @@ function index(row: FleetRow) {
     "a compute's name": computes,
     "a job id": row.jobNames,
     "a user's name": row.activeJobs.map(({ userName }) => userName),
-    "a reason": [row.reason],
-    "who took it out": [row.by, row.via],
+    "a reason": row.notes.map(({ reason, olderReason }) => reason ?? olderReason),
+    "who took it out": row.notes.flatMap(({ by, via }) => [by, via]),
+    "who gave its reason": row.notes.map(({ reworded }) => reworded && nameOf(reworded)),
     "a taint": notableTaints(row).map(({ key }) => key),
   }).map(([field, values]) => ({ field, text: folded(values.join("\n")) }));
   return { hosts: [row.name, ...computes], texts };
@@ -70,7 +72,10 @@ export function exactReadings(query: string): Reading[] {
       matches: ({ activeJobs }) =>
         activeJobs.some(({ user, userName }) => user?.toString() === word || userName?.toLowerCase() === lower),
     },
-    !kind && { finds: `the rabbits that ${word} took out`, matches: ({ by }) => by?.toLowerCase() === lower },
+    !kind && {
+      finds: `the rabbits that ${word} took out`,
+      matches: ({ notes }) => notes.some(({ by }) => by?.toLowerCase() === lower),
+    },
   ]);
 }
 

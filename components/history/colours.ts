@@ -8,6 +8,7 @@ export const COLOURS: Record<HistoryState, string> = {
   disabled: tone("held"),
   flux: tone("held", 50),
   offline: tone("bad"),
+  missing: tone("bad", 48),
   "no-node": tone("bad", 35),
   fenced: tone("bad", 62),
   unhealthy: tone("warn", 80),

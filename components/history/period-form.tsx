@@ -2,18 +2,18 @@ import { toLocal, toUtc } from "../audit/local-time";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { submitTo } from "../ui/submit-to";
+import { useMinute } from "../ui/time";
 
 export type Chosen = { since: string | null; until: string | null };
 
 const PRESETS = { "24 hours": 1, "7 days": 7, "30 days": 30, Year: 365 };
 
-/** From a whole hour or a midnight, so that the chart's bars begin on round times. */
-function daysAgo(days: number): string | null {
-  const time = new Date();
-  time.setDate(time.getDate() - days);
-  time.setHours(days > 1 ? 0 : time.getHours(), 0, 0, 0);
-  return toUtc(time.toISOString());
-}
+const DAY = 86_400_000;
+const daysAgo = (days: number) => toUtc(new Date(Date.now() - days * DAY).toISOString());
+
+/** With nothing chosen, the report is of the last 7 days. */
+const isLast = (days: number, { since, until }: Chosen, now: number) =>
+  until === null && (since === null ? days === 7 : Math.abs(now - Date.parse(since) - days * DAY) < DAY / 24);
 
 function lastMonth(): Chosen {
   const now = new Date();
@@ -22,6 +22,8 @@ function lastMonth(): Chosen {
 }
 
 export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (period: Chosen) => void }) {
+  const now = useMinute();
+  const pressed = "aria-pressed:border-ink aria-pressed:bg-well";
   return (
     <form
       onSubmit={submitTo(({ since, until }) => onChoose({ since: toUtc(since), until: toUtc(until) }))}
@@ -29,11 +31,22 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
     >
       <div className="mr-auto flex flex-wrap gap-1.5">
         {Object.entries(PRESETS).map(([label, days]) => (
-          <Button key={label} onClick={() => onChoose({ since: daysAgo(days), until: null })}>
+          <Button
+            key={label}
+            aria-pressed={isLast(days, chosen, now)}
+            className={pressed}
+            onClick={() => onChoose({ since: daysAgo(days), until: null })}
+          >
             {label}
           </Button>
         ))}
-        <Button onClick={() => onChoose(lastMonth())}>Last month</Button>
+        <Button
+          aria-pressed={chosen.since === lastMonth().since && chosen.until === lastMonth().until}
+          className={pressed}
+          onClick={() => onChoose(lastMonth())}
+        >
+          Last month
+        </Button>
       </div>
       {(["since", "until"] as const).map((name) => (
         <Labelled key={name} label={name === "since" ? "From" : "To"} className="basis-52 max-sm:grow">

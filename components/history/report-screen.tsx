@@ -18,7 +18,11 @@ import { Swatch } from "./swatch";
 
 const MOST_RABBITS = 15;
 
-function Summary({ report: { since, until, availability, seconds, rabbits, historyBegins } }: { report: Report }) {
+function Summary({
+  report: { since, until, availability, seconds, planned, rabbits, historyBegins },
+}: {
+  report: Report;
+}) {
   return (
     <div className="panel space-y-1 px-3 py-2.5">
       <p className="text-base font-medium">
@@ -26,7 +30,7 @@ function Summary({ report: { since, until, availability, seconds, rabbits, histo
           ? "Nothing is known of this period."
           : `Availability was ${percent(availability)}. ` +
             (seconds.out > 0
-              ? `${hours(seconds.out)} rabbit-hours were lost, on ${plural(rabbits.length, "rabbit")}.`
+              ? `${hours(seconds.out)} rabbit-hours were lost, on ${plural(rabbits.length, "rabbit")}: ${hours(planned)} planned, and ${hours(seconds.out - planned)} to faults.`
               : "No rabbit was seen to be out.")}
       </p>
       <p className="text-muted">

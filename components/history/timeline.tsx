@@ -15,11 +15,11 @@ type Span = ReplyOf<"timeline">["spans"][number];
 const PERIODS = { "24 hours": 1, "7 days": 7, "30 days": 30, year: 365 };
 const MOST_LISTED = 5;
 
-const lengthOf = ({ since, until }: Span) => Date.parse(until) - Date.parse(since);
+const lengthOf = ({ since, until }: Pick<Span, "since" | "until">) => Date.parse(until) - Date.parse(since);
 const describe = (span: Span) =>
   `${span.label} for ${duration(lengthOf(span))}${span.reason ? `: ${span.reason}` : ""}`;
 
-function Spans({ since, until, spans }: ReplyOf<"timeline">) {
+function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
   const out = spans.filter(({ state }) => isCause(state));
   const totals = new Map<Span["state"], { label: string; length: number }>();
   for (const span of spans)
@@ -49,7 +49,7 @@ function Spans({ since, until, spans }: ReplyOf<"timeline">) {
       </p>
       {out.length > 0 && (
         <ul aria-label="Latest outages" className="space-y-0.5 border-t pt-2 wrap-anywhere">
-          {out
+          {outages
             .slice(-MOST_LISTED)
             .reverse()
             .map((span) => (
@@ -57,7 +57,8 @@ function Spans({ since, until, spans }: ReplyOf<"timeline">) {
                 <span className="mr-2 text-muted">
                   <Clock time={span.since} />
                 </span>{" "}
-                {describe(span)}
+                {span.labels.join(", then ")} for {duration(lengthOf(span))}
+                {span.reasons.length > 0 && `: ${span.reasons.join("; ")}`}
                 {span.until === until && <span className="text-muted"> (still out)</span>}
               </li>
             ))}

@@ -1,4 +1,5 @@
-import { type ReactNode, useCallback, useEffect, useState } from "react";
+import { type ReactNode, use, useCallback, useEffect, useState } from "react";
+import { Viewer } from "../shell/viewer";
 import { Notice } from "../ui/notice";
 import { ActionDialog } from "./action-dialog";
 import { takeDraft } from "./kept-draft";
@@ -7,6 +8,7 @@ import { OpenAction, type Opening } from "./open-action";
 /** The dialog lives above the pages, so that it stays open when its button goes away. */
 export function ActionProvider({ children }: { children: ReactNode }) {
   const [open, setOpen] = useState<{ opening: Opening; key: number } | null>(null);
+  const viewer = use(Viewer);
   const [done, setDone] = useState<string>();
   const openAction = useCallback((opening: Opening) => setOpen({ opening, key: Math.random() }), []);
   const close = useCallback((news?: string) => {
@@ -18,10 +20,10 @@ export function ActionProvider({ children }: { children: ReactNode }) {
     return () => clearTimeout(timer);
   }, [done]);
   useEffect(() => {
-    const draft = takeDraft();
+    const draft = takeDraft(viewer);
     // oxlint-disable-next-line react/set-state-in-effect -- the server, which renders first, cannot see the tab's storage
     if (draft) openAction(draft);
-  }, [openAction]);
+  }, [openAction, viewer]);
 
   return (
     <OpenAction value={openAction}>

@@ -3,11 +3,13 @@ import type { Opening } from "./open-action";
 
 const KEY = "warren-draft";
 
-export const keepDraft = (draft: Opening) => sessionStorage.setItem(KEY, JSON.stringify(draft));
+export const keepDraft = (viewer: string, draft: Opening) =>
+  sessionStorage.setItem(KEY, JSON.stringify({ viewer, draft }));
 export const dropDraft = () => sessionStorage.removeItem(KEY);
 
-export function takeDraft(): Opening | null {
-  const draft = JSON.parse(sessionStorage.getItem(KEY) ?? "null") as Opening | null;
+/** The next person to sign in on the tab may be someone else. */
+export function takeDraft(viewer: string): Opening | null {
+  const kept = JSON.parse(sessionStorage.getItem(KEY) ?? "null") as { viewer: string; draft: Opening } | null;
   dropDraft();
-  return draft;
+  return kept?.viewer === viewer ? kept.draft : null;
 }

@@ -1,16 +1,18 @@
-import { useEffect } from "react";
+import { use, useEffect } from "react";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Notice } from "../ui/notice";
+import { Viewer } from "../shell/viewer";
 import { dropDraft, keepDraft } from "./kept-draft";
 import type { Opening } from "./open-action";
 
 /** `draft` is null once the request has been made. */
 export function SignedOut({ draft }: { draft: Opening | null }) {
+  const viewer = use(Viewer);
   useEffect(() => {
-    if (draft) keepDraft(draft);
+    if (draft) keepDraft(viewer, draft);
     return dropDraft;
-  }, [draft]);
+  }, [draft, viewer]);
   return (
     <>
       <DialogBody>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { pauseOperation, resumeOperation } from "@/app/actions";
+import { sleep, systemClock } from "@/lib/common/clock";
 import type { OperationView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { Button } from "../ui/button";
@@ -18,7 +19,11 @@ export function PausedNotice({ paused: { by, since, why } }: { paused: NonNullab
 }
 
 export function PauseButton({ operation: { id, paused }, disabled }: { operation: OperationView; disabled: boolean }) {
-  const change = useMutation({ mutationFn: () => replyOf((paused ? resumeOperation : pauseOperation)({ id })) });
+  const change = useMutation({
+    // The button turns into its opposite, which the second tap of a double one must not reach.
+    mutationFn: () =>
+      Promise.all([replyOf((paused ? resumeOperation : pauseOperation)({ id })), sleep(systemClock, 1000)]),
+  });
   return (
     <>
       <Button disabled={disabled || change.isPending} onClick={() => change.mutate()}>

@@ -19,7 +19,8 @@ function NextEvents({ lane: { operation, open, due }, now }: { lane: Lane; now: 
   const time = (at: number) => <Expected time={new Date(at).toISOString()} />;
   return (
     <p className="text-xs text-muted">
-      {next && next.from > now && (
+      {operation.paused && "It is paused, and starts no rabbit until it is resumed. "}
+      {next && next.from > now && !operation.paused && (
         <>
           {operation.window ? "Its window opens" : "It starts"} on {time(next.from)}.{" "}
         </>

@@ -1,11 +1,12 @@
-import type { Credit, NoteView, Story } from "@/lib/model/outages/notes-stories";
+import { present, unique } from "@/lib/common/collections";
+import { type Credit, type NoteView, reasonsIn, type OutageCause } from "@/lib/model/outages/outage";
 import { Ago } from "../ui/time";
 
 /** Where the person is not known it names the tool, and guesses no further. */
 const who = ({ by, via }: Credit) => (by ? `by ${by}` : via && `via ${via}`);
 
 /** Who and since when. */
-export function Attribution({ since, ...credit }: Pick<Story, "by" | "via" | "since">) {
+function Attribution({ since, ...credit }: Pick<OutageCause, "by" | "via" | "since">) {
   return (
     <span className="text-muted">
       {who(credit)}
@@ -16,28 +17,32 @@ export function Attribution({ since, ...credit }: Pick<Story, "by" | "via" | "si
 }
 
 /** For a rabbit's page: a line for each way in which it is out. */
-export const Stories = ({ notes }: { notes: NoteView[] }) =>
+export const Outage = ({ notes }: { notes: NoteView[] }) =>
   notes.map((note) => (
     <p key={note.kind}>
-      <span className="text-muted">{note.kind}:</span> {note.reason ?? (note.kind !== "Offline" && "no reason given")}{" "}
-      <Attribution {...note} />
+      <span className="text-muted">{note.kind}:</span>{" "}
+      {note.reason ?? reasonsIn([note])[0] ?? (note.kind !== "Offline" && "no reason given")} <Attribution {...note} />
       {note.reworded && <span className="text-muted">. The reason was given later {who(note.reworded)}.</span>}
+      {note.earlier?.toReversed().map((one, at) => (
+        <span key={at} className="block pl-4 text-xs text-muted">
+          Before that: {one.reason} {who(one)}
+        </span>
+      ))}
     </p>
   ));
 
-/** For a row: the same on one line. Each story is named where there are several. */
-export function StoriesInBrief({ notes }: { notes: NoteView[] }) {
-  const told = notes.filter(({ reason, by, via, since }) => reason ?? by ?? via ?? since);
-  return told.map((note, at) => (
-    <span key={note.kind} className="contents">
-      {notes.length > 1 && <span className="text-muted">{note.kind}:</span>}
-      {note.reason && note.reason !== told[at - 1]?.reason && (
-        <span className="min-w-8 truncate" title={note.reason}>
-          {note.reason}
-          {note.reworded && <span className="text-muted"> (given {who(note.reworded) ?? "later"})</span>}
-        </span>
-      )}{" "}
-      <Attribution {...note} />{" "}
+/** The end of a long name tells it from others. */
+const shortened = (name: string) => name.replace("system:serviceaccount:", "…:");
+
+/** For a row's second line. */
+export function WhoAndWhen({ notes }: { notes: NoteView[] }) {
+  const people = unique(present(notes.map(who))).join(", ");
+  const [since] = present(notes.map((note) => note.since)).sort();
+  return (
+    <span title={people} className="text-muted">
+      {shortened(people)}
+      {people && since && ", "}
+      {since && <Ago time={since} />}
     </span>
-  ));
+  );
 }

@@ -8,7 +8,7 @@ import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
 import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
-import { Stories } from "./attribution";
+import { Outage } from "./attribution";
 import { Remedy } from "./remedy";
 
 function Swap({ stages }: { stages: SwapStage[] }) {
@@ -72,7 +72,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
           <p className="text-base font-medium">
             {live ? rabbit.nextStep : "The view is stale. Do not power it off on the strength of this page."}
           </p>
-          <Stories notes={rabbit.notes} />
+          <Outage notes={rabbit.notes} />
         </div>
         {live && rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
       </div>

@@ -16,6 +16,7 @@ import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
 import { Badge, type Look } from "../ui/badge";
 
 export const STATE_LOOKS: Record<State, Look> = {
+  missing: { tone: "bad", Icon: CircleHelp },
   offline: { tone: "bad", Icon: Power },
   "no-node": { tone: "bad", Icon: Unplug },
   fenced: { tone: "bad", Icon: Lock },

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { CircleCheck, Info, OctagonX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { WithLocalTimes } from "./time";
 import { TONES } from "./tones";
 
 const ICONS = { good: CircleCheck, held: Info, warn: TriangleAlert, bad: OctagonX };
@@ -23,6 +24,6 @@ export function Notice({ tone, role, children }: Props) {
 export const Failure = ({ error }: { error: { message: string } | null | undefined }) =>
   error && (
     <Notice tone="bad" role="alert">
-      {error.message}
+      <WithLocalTimes text={error.message} />
     </Notice>
   );

@@ -31,7 +31,7 @@ const QUERIES = [
   "text=drive&outcome=refused",
   "text=drive&rabbit=rabbit17",
   "person=oper",
-  "search=kubectl",
+  "text=kubectl",
   "happenedSince=2025-02-01&happenedUntil=2025-02-02",
 ];
 

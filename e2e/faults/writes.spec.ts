@@ -125,7 +125,7 @@ test("a drain whose Node write is refused is reported as half applied, and Retry
   await dialog.confirm({ reason: "swap", typed: "rabbit1" });
 
   await expect(dialog.root).toContainText(
-    "failed: a webhook denied it. Already done, and left as it is: Note the drain's",
+    "failed: a webhook denied it. It did not undo what it had done by then: Note the drain's",
   );
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
   expect((await fleet.storage("rabbit1")).metadata.annotations).toMatchObject({ drain_reason: "swap" });

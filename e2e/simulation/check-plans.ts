@@ -163,7 +163,7 @@ export class PlanChecks {
     const { world, checks } = this.history;
     // The cache may lag a reboot that was no part of the work.
     const boot =
-      holdups.watchedFor(world.pastOf(rabbit).changedAt) > REACTS_WITHIN
+      holdups.watchedFor(world.pastOf(rabbit).bootedAt) > REACTS_WITHIN
         ? world.node(rabbit)?.status.nodeInfo.bootID
         : "";
     this.#offered.set(`${operation.id} ${rabbit}`, boot);

@@ -28,7 +28,9 @@ export function checkEndOf({ checks, people, world }: History, site: Site, step:
     [rabbit, `A newer disable by ${operation.request.actor}%`, step.id],
   );
   const wrote = checks.writes.applied.some((write) => write.site === site && write.step === step.id);
-  const stillRestoring = world.storage(rabbit)?.metadata.annotations?.disable_reason?.startsWith("Being restored");
+  const stillRestoring = world
+    .storage(rabbit)
+    ?.metadata.annotations?.["warren.nnf/disabled-by"]?.includes('"restoring":true');
   if (action === "disable" && replacedRestore && cancelled?.length && !wrote && stillRestoring) {
     checks.fail(4, `${named(step)} is done, and its reason was never written.`);
   }

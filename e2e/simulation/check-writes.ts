@@ -302,8 +302,7 @@ export class WriteChecks {
     };
     for (const [key, applies] of Object.entries(inForce)) {
       const old = before.storage.metadata.annotations?.[key];
-      if (!applies || !old || !(key in (patch.metadata?.annotations ?? {})) || old.startsWith("Being restored"))
-        continue;
+      if (!applies || !old || !(key in (patch.metadata?.annotations ?? {})) || old === "none") continue;
       const author = people.asked.get(/\(Roll: (.*)\)$/.exec(old)?.[1] ?? old)?.person;
       const isOwn = author === actor && action !== "enable" && action !== "restore" && action !== "undrain";
       const isItsFailure = action === "roll" && old.includes(operation.reason ?? "");

@@ -26,6 +26,7 @@ export interface Past {
   lostToFluxUntil: number;
   lostToFluxSince: number | null;
   cordonedUntil: number;
+  bootedAt: number;
   servingSince: number | null;
   safeUntil: number;
   putBackAt: number;
@@ -79,6 +80,7 @@ export class World {
         lostToFluxUntil: long,
         lostToFluxSince: null,
         cordonedUntil: long,
+        bootedAt: long,
         servingSince: null,
         drainNotedUntil: long,
         testingUntil: long,
@@ -176,6 +178,7 @@ export class World {
   }
 
   register(name: string) {
+    if (this.past.has(name)) this.pastOf(name).bootedAt = this.time.now;
     this.store.put("nodes", {
       metadata: { name, labels: { rack: this.rackOf(name), "kubernetes.io/hostname": name } },
       spec: { taints: [OWN_TAINT] },
@@ -190,6 +193,7 @@ export class World {
   setUp(name: string, up: boolean, rebooted = false) {
     const node = this.node(name);
     if (!node || this.isUp(name) === up) return;
+    if (rebooted) this.pastOf(name).bootedAt = this.time.now;
     const conditions = [
       { type: "Ready", status: up ? "True" : "Unknown", lastTransitionTime: this.time.iso() },
       ...node.status.conditions.slice(1),

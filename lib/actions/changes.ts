@@ -9,7 +9,7 @@ import {
   toSecond,
   writerText,
 } from "@/lib/model/outages/notes";
-import { reasonAnnotations } from "@/lib/model/outages/notes-stories";
+import { reasonAnnotations } from "@/lib/model/outages/outage";
 import type { PodObject, Taint } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import {
@@ -24,7 +24,7 @@ import {
 type Rabbit = RabbitWith<never>;
 
 export type PodName = Pick<PodObject, "namespace" | "name" | "uid">;
-export type Author = { by: string; reason: string; operation: string; ownOnly?: boolean };
+export type Author = { by: string; reason: string; operation: string; ownOnly?: boolean; rewordedBy?: string };
 type Authoring = Author & { now: Date };
 
 export type Write =
@@ -43,13 +43,14 @@ type Definition = {
 };
 
 const STORAGES = "-n default storages.dataworkflowservices.github.io";
-const HOLD_REASON = "Being restored: waiting for its Node and NNF pods";
+/** What `nnf rabbit` writes where there is no reason. */
+const NO_REASON = "none";
 
 const noNote = (kind: NoteKind) => Object.fromEntries(Object.values(NOTE_KEYS[kind]).map((key) => [key, null]));
 const stateCommand = (names: string, state: string) =>
   `kubectl patch ${STORAGES} ${names} --type=merge -p '{"spec":{"state":"${state}"}}'`;
-const noteCommand = (names: string, kind: NoteKind, reason = "$REASON") =>
-  `kubectl annotate --overwrite ${STORAGES} ${names} ${kind}_reason="${reason}" ${kind}_date="$(date +%FT%T)"`;
+const noteCommand = (names: string, kind: NoteKind) =>
+  `kubectl annotate --overwrite ${STORAGES} ${names} ${kind}_reason="$REASON" ${kind}_date="$(date +%FT%T)"`;
 const clearCommand = (names: string, kind: NoteKind) =>
   `kubectl annotate ${STORAGES} ${names} ${Object.values(NOTE_KEYS[kind]).join("- ")}-`;
 
@@ -60,16 +61,16 @@ function disabling(words: string, restoring: boolean): Definition {
   return {
     on: "storages",
     words,
-    write({ disabled, storage }, { by, reason, operation, now }) {
+    write({ disabled, storage, notes: { drain } }, { by, reason, operation, now }) {
       const over = disabled ? writerText(storage.stateWriter) : undefined;
-      const fields = restoring ? { by, operation, reason: HOLD_REASON, restoring } : { by, operation, reason, over };
+      // The outage goes on, so it keeps the drain's reason.
+      const fields = restoring
+        ? { by, operation, reason: (drain?.current && drain.reason) || NO_REASON, restoring }
+        : { by, operation, reason, over };
       return { on: "storages", state: "Disabled", annotations: noteAnnotations("disable", fields, now) };
     },
     isMade: ({ disabled, notes }, author) => disabled && isSignedBy(author, notes.disable?.stamp),
-    commands: (names) => [
-      stateCommand(names, "Disabled"),
-      noteCommand(names, "disable", restoring ? HOLD_REASON : undefined),
-    ],
+    commands: (names) => [stateCommand(names, "Disabled"), noteCommand(names, "disable")],
   };
 }
 
@@ -135,9 +136,9 @@ const DEFINITIONS = {
   "note-drain": {
     on: "storages",
     words: "Note the drain's reason on the Storage",
-    write: ({ node }, { by, reason, operation, now }) => ({
+    write: ({ node }, { by, reason, rewordedBy, operation, now }) => ({
       on: "storages",
-      annotations: noteAnnotations("drain", { by, reason, operation, nodeUid: node?.uid }, now),
+      annotations: noteAnnotations("drain", { by, reason, rewordedBy, operation, nodeUid: node?.uid }, now),
     }),
     isMade: ({ notes }, author) => isSignedBy(author, notes.drain?.stamp),
     commands: (names) => [noteCommand(names, "drain")],

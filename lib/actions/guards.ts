@@ -57,15 +57,13 @@ const about = (named: (readonly [subject: string, name: string])[], sentence: Ab
   named.length > 0 && { names: new Map(named), sentence };
 const quoted = (reasons: string[]) => reasons.map((reason) => [reason, `"${reason}"`] as const);
 
-/** The reason on a restore's hold is Warren's own, and tells nobody anything. */
-const reasonsIn = (notes: (Note | null | false)[]) =>
-  unique(present(notes).flatMap(({ reason, stamp }) => (reason && !stamp?.restoring ? reason : [])));
+const reasonsIn = (notes: (Note | null | false)[]) => unique(present(present(notes).map(({ reason }) => reason)));
 
 export const retired = guard({
   code: "unknown-rabbit",
   kind: "fails",
   reads: [],
-  check: ({ rabbit }) => rabbit.retired && "Its Storage and Node are gone.",
+  check: ({ rabbit }) => rabbit.retired && `Its Storage ${rabbit.node ? "is" : "and Node are"} gone.`,
 });
 
 export const taintsOff = guard({
@@ -274,7 +272,9 @@ export const clearsFence = guard({
 });
 
 function replacing(notes: (Note | null | false)[], actor: string) {
-  const reasons = reasonsIn(present(notes).filter(({ stamp }) => (stamp?.rewordedBy ?? stamp?.by) !== actor));
+  const reasons = reasonsIn(
+    present(notes).filter(({ stamp }) => (stamp?.rewordedBy ?? stamp?.by) !== actor || stamp?.restoring),
+  );
   return about(quoted(reasons), (list) => `This replaces a reason that someone else left: ${list}.`);
 }
 
@@ -319,7 +319,7 @@ export const endsUnexplainedOutage = guard({
       disabled && will(stages, "enable") && notes.disable,
       drained && will(stages, "undrain") && notes.drain,
     ]);
-    const unexplained = ended.filter(({ reason, current }) => !reason || !current);
+    const unexplained = ended.filter(({ reason, current, stamp }) => (!reason || !current) && !stamp?.restoring);
     return about(
       unexplained.map(({ since }) => [since ?? "unknown", ""]),
       () => "It was taken out with no reason given, and this puts it back.",

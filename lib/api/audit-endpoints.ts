@@ -12,16 +12,15 @@ const namesIn = (hostlist: string | undefined) => (hostlist?.trim() ? expandHost
 
 function filterOf(
   { cache: { index } }: Services,
-  { rabbit, host, search, ...rest }: z.output<typeof schemas.auditFilter>,
+  { rabbit, text, ...rest }: z.output<typeof schemas.auditFilter>,
 ): Filter {
-  if ((rabbit && host) || (rest.text && search))
-    throw new Refusal(400, "bad-request", "Give rabbit or host, and text or search, but not both of a pair.");
   if (rest.happenedSince && rest.happenedUntil && rest.happenedSince > rest.happenedUntil)
     throw new Refusal(400, "bad-period", "The period ends before it begins.");
   return {
     ...rest,
-    rabbits: namesIn(rabbit) ?? namesIn(host)?.map((name) => index.rabbitOf(name) ?? name),
-    search: search ? { text: search, rabbit: index.rabbitOf(search.toLowerCase()) } : undefined,
+    rabbits: namesIn(rabbit)?.map((name) => index.rabbitOf(name) ?? name),
+    text,
+    rabbitOfText: text && index.rabbitOf(text.toLowerCase()),
   };
 }
 

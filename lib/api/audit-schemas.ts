@@ -14,7 +14,7 @@ const end = time.transform((text) =>
 );
 
 export const auditFilter = z.object({
-  rabbit: optional(hostlist),
+  rabbit: optional(hostlist).describe("A hostlist of rabbits or their computes"),
   actor: optional(words),
   action: optional(oneOf([...ACTIONS, ...OTHER_ACTIONS])),
   outcome: optional(oneOf(OUTCOMES)),
@@ -23,10 +23,8 @@ export const auditFilter = z.object({
   until: optional(time.transform((text) => iso(text.includes("T") ? text : `${text}T23:59:59.999Z`))),
   happenedSince: optional(start).describe("By when it happened"),
   happenedUntil: optional(end).describe("A date or a minute is included to its end"),
-  host: optional(hostlist).describe("A hostlist of rabbits or their computes"),
   person: optional(words).describe("Part of the name of a person or a tool"),
-  search: optional(words).describe("As text, and also finds a tool's or a compute's name"),
-  text: optional(words).describe("Found in the rabbit, person, reason or message"),
+  text: optional(words).describe("Found in the rabbit, person, reason or message, or a tool's or a compute's name"),
 });
 
 export const auditQuery = auditFilter.extend({

@@ -1,5 +1,5 @@
-import { stringify } from "csv-stringify/sync";
 import type { z } from "zod";
+import { toCsv } from "@/lib/common/csv";
 import type { Services } from "@/lib/engine/services";
 import { type ListedDrive, listDrives, matches, mostWornFirst, summarize } from "@/lib/model/hardware/drive-list";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
@@ -41,15 +41,11 @@ export const DRIVE_ENDPOINTS = {
   drivesCsv: endpoint(
     { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: "text/csv" },
     ({ services }, filter) =>
-      // The byte order mark makes Excel read UTF-8, and a cell that starts like a formula is prefixed with a quote.
-      new Response(
-        stringify(search(services, filter).found, { columns: COLUMNS, header: true, bom: true, escape_formulas: true }),
-        {
-          headers: {
-            "content-type": "text/csv; charset=utf-8",
-            "content-disposition": 'attachment; filename="warren-drives.csv"',
-          },
+      new Response(toCsv(search(services, filter).found, COLUMNS), {
+        headers: {
+          "content-type": "text/csv; charset=utf-8",
+          "content-disposition": 'attachment; filename="warren-drives.csv"',
         },
-      ),
+      }),
   ),
 };

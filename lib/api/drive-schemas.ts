@@ -35,6 +35,9 @@ export const driveFilter = z.object({
     several.refine((given) => given.every(isStatus), `needs one or more of ${STATUSES.join(", ")}`),
   ).describe("One status, or several with commas between"),
   serial: optional(typed).describe("Any part of a serial number"),
+  minWear: optional(
+    z.preprocess((given) => (typeof given === "string" ? given.replace(/\s*%\s*$/, "") : given), wholeNumber),
+  ).describe("In percent"),
   sort: optional(oneOf(["rabbit", "wear"])).describe(
     "By rabbit and slot, which is the default, or the most worn first",
   ),

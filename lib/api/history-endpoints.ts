@@ -1,10 +1,10 @@
 import type { z } from "zod";
-import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { changesIn, type Period, reportOn } from "@/lib/history/report";
 import { reportCsv } from "@/lib/history/report-csv";
 import { timelineOf } from "@/lib/history/timeline";
+import { utc } from "@/lib/scheduling/timing";
 import { endpoint } from "./endpoint";
 import * as schemas from "./history-schemas";
 
@@ -17,8 +17,8 @@ function periodOf({ clock }: Services, given: z.output<typeof schemas.period>): 
   if (since < until) return { since, until };
   const fault =
     given.until !== undefined && since >= given.until
-      ? `The period must end after it begins, and ${isoTime(given.until)} is not after ${isoTime(since)}.`
-      : `The period begins in the future, at ${isoTime(since)}. It is now ${isoTime(now)}.`;
+      ? `The period must end after it begins, and ${utc(given.until)} is not after ${utc(since)}.`
+      : `The period begins in the future, at ${utc(since)}. It is now ${utc(now)}.`;
   throw new Refusal(400, "bad-period", fault);
 }
 

@@ -22,7 +22,7 @@ function unknownRabbits({ cache }: Services, names: string[], status: number): R
 export function readRabbit(services: Services, name: string) {
   requireShowable(services);
   const rabbit = services.cache.rabbit(name);
-  if (!rabbit || rabbit.retired) throw unknownRabbits(services, [name], 404);
+  if (!rabbit || (rabbit.retired && !rabbit.missing)) throw unknownRabbits(services, [name], 404);
   return {
     ...toDetail(rabbit, services.memories.contextOf(name)),
     step: stepsOn(services, name)[0] ?? null,

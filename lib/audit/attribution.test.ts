@@ -33,7 +33,6 @@ describe("a log line", () => {
     { requestURI: "/api/v1/nodes/rabbit1?dryRun=All" },
     { objectRef: { resource: "nodes", name: "rabbit1", subresource: "status" } },
     { objectRef: { resource: "pods", name: "rabbit1" } },
-    { requestObject: undefined },
   ])("with %j is no write", (fields) => {
     expect(parseLoggedWrite(logLine("admin", 0, CORDON, fields))).toBeNull();
   });
@@ -146,4 +145,14 @@ test.each<[string, Partial<Entry>, [user: string, secondsAgo: number, body: unkn
   const writes = requests.flatMap((request) => parseLoggedWrite(logLine(...request)) ?? []);
   expect(writes).toHaveLength(requests.length);
   expect(findCause({ time: ago(0), ...seen } as Entry, writes, NOW - 3_600_000)?.user).toBe(user);
+});
+
+test("a log with no bodies names a person only where one person's writes fit the object and the second", () => {
+  const blind = (user: string) => parseLoggedWrite(logLine(user, 0, undefined));
+  const { manager, completed } = blind("alice");
+  const [time, trace] = [new Date(completed).toISOString(), { field: "unschedulable", cordoned: true }];
+  const entry = { time, changedAt: `${time.slice(0, 19)}Z`, manager, trace };
+  expect(findCause(entry, [blind("alice")], 0)?.user).toBe("alice");
+  expect(findCause(entry, [blind("alice"), blind("bob")], 0)).toBeUndefined();
+  expect(findCause({ ...entry, trace: { field: "state", disabled: true } }, [blind("alice")], 0)).toBeUndefined();
 });

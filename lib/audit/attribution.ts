@@ -4,7 +4,8 @@ import type { Entry, Trace } from "./entry";
 import type { LoggedWrite } from "./kube-log-lines";
 
 /** Whether the request asked for what was seen. Undefined when it left the field alone, null when there is no telling. */
-function agrees({ sets }: LoggedWrite, trace: Trace): boolean | null | undefined {
+function agrees({ sets, blind }: LoggedWrite, trace: Trace): boolean | null | undefined {
+  if (blind) return (blind === "storages") === (trace.field === "state" || trace.field === "reason") ? null : undefined;
   if (trace.field === "state")
     return sets.state === undefined ? undefined : (sets.state === "Disabled") === trace.disabled;
   if (trace.field === "unschedulable")
@@ -22,7 +23,7 @@ export function findCause(entry: Entry, writes: LoggedWrite[], logSince: number)
   const seenAt = Date.parse(entry.time);
   const touching = writes.filter((write) => agrees(write, trace) !== undefined);
 
-  if (foundLaterSince) {
+  if (foundLaterSince && !(changedAt && touching.some(({ blind }) => blind))) {
     // Later requests repeat the whole taint list, so the cause is the first of the last unbroken run that agrees.
     const from = Date.parse(foundLaterSince);
     const inGap = touching.filter(({ completed, received }) => completed >= from && received <= seenAt);
@@ -40,6 +41,12 @@ export function findCause(entry: Entry, writes: LoggedWrite[], logSince: number)
       (write) => write.manager === manager && write.completed >= second && write.received < second + 1000,
     );
     if (!first) return undefined;
+    // That is the time of its manager's latest write, which in a gap need not be the one that made the change.
+    const inGap = candidates.filter(
+      (write) => write.manager === manager && write.completed >= Date.parse(foundLaterSince ?? ""),
+    );
+    if (foundLaterSince && (logSince > Date.parse(foundLaterSince) || inGap.some(({ user }) => user !== first.user)))
+      return undefined;
     // Two writes in quick succession may be seen as one change, which then bears the time of the second.
     const before = touching[touching.indexOf(first) - 1];
     const mayRepeat = before && candidates.includes(before) && first.received - before.completed < 1000;

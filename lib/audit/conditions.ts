@@ -10,11 +10,11 @@ export type Filter = {
   source?: string;
   since?: string;
   until?: string;
-  text?: string;
   /** Part of the name of a person or a tool. */
   person?: string;
-  /** Like `text`, and also finds a tool's entries, and those of `rabbit`, whose compute the text names. */
-  search?: { text: string; rabbit?: string };
+  /** It also finds a tool's entries, and those of `rabbitOfText`, whose compute it names. */
+  text?: string;
+  rabbitOfText?: string;
   happenedSince?: string;
   happenedUntil?: string;
 };
@@ -45,13 +45,13 @@ export const isOneOf = (sql: string, values: string[]): Condition => [
   JSON.stringify(values),
 ];
 
-/** A condition for each field that has such a name. A whole name wins, with or without a prefix such as "oidc:". */
+/** A condition for each field that has such a name. A person's whole name wins, with or without a prefix such as "oidc:". */
 export function namedLike(database: Database, fields: Named[], typed: string): Condition[] {
   const wanted = typed.toLowerCase();
   const like = fields.flatMap((field) =>
     namesIn(database, field).flatMap((name) => (name.toLowerCase().includes(wanted) ? { field, name } : [])),
   );
-  const whole = like.filter(({ name }) => `:${name.toLowerCase()}`.endsWith(`:${wanted}`));
+  const whole = like.filter(({ field, name }) => field === "actor" && `:${name.toLowerCase()}`.endsWith(`:${wanted}`));
   const found = whole.length > 0 ? whole : like;
   return unique(found.map(({ field }) => field)).map((field) => {
     const names = found.filter((one) => one.field === field).map(({ name }) => name);
@@ -71,7 +71,9 @@ function isActor(database: Database, actor: string): Condition {
 /** An entry whose time is unknown may have happened at any time in its gap, and `otherwise` is one end of that. */
 const happened = (otherwise: string) => `
   CASE WHEN ${detail("foundLaterSince").present}
-  THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${otherwise}) ELSE audit.time END`;
+  THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${otherwise})
+  WHEN json_valid(details) THEN coalesce(details ->> 'begunAt', details ->> '$.changes[0].time', audit.time)
+  ELSE audit.time END`;
 
 /** Those that every matching entry meets. */
 export function commonConditions(database: Database, filter: Filter): Condition[] {

@@ -2,7 +2,7 @@
 import { groupBy, present } from "@/lib/common/collections";
 import { UNHEALTHY_STATUSES } from "@/lib/model/rabbits/condition";
 import { isWarren, reasonOf } from "@/lib/model/outages/notes";
-import { mayHaveDrained } from "@/lib/model/outages/notes-stories";
+import { mayHaveDrained } from "@/lib/model/outages/outage";
 import {
   isNodeReady,
   type NodeObject,

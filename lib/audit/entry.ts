@@ -23,6 +23,7 @@ export const OTHER_ACTIONS = [
   "went-offline",
   "came-back",
   "rebooted",
+  "storage-deleted",
   "node-deleted",
   "node-registered",
   "health",
@@ -59,6 +60,9 @@ export type Trace =
 
 export type Details = {
   operation?: string;
+  forced?: true;
+  /** When a step first changed its rabbit, which may be days after it was requested. */
+  begunAt?: string;
   before?: Snapshot;
   after?: Snapshot;
   changes?: { time: string; change: string }[];
@@ -78,7 +82,7 @@ export type Entry = {
   id: number;
   /** When Warren recorded it. */
   time: string;
-  /** The same, except for a change that was found later. Null where only the gap is known. */
+  /** The same, except for a step that began later and a change that was found later. Null where only the gap is known. */
   happenedAt: string | null;
   actor: string | null;
   /** With `--auth local`, the OS account that started Warren. */

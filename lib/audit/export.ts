@@ -1,5 +1,5 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { stringify } from "csv-stringify/sync";
+import { toCsv } from "@/lib/common/csv";
 import type { Filter } from "./conditions";
 import type { Entry } from "./entry";
 import type { AuditRecord } from "./record";
@@ -24,18 +24,16 @@ const COLUMNS = [
   "happenedAt",
   "foundLaterSince",
   "via",
+  "forced",
 ] satisfies (keyof Entry)[];
 
 const FORMATS = {
-  // The byte order mark makes Excel read UTF-8, and a cell that starts like a formula is prefixed with a quote.
   csv: (entries: Entry[], first: boolean) =>
-    stringify(entries, {
-      columns: COLUMNS,
-      header: first,
-      bom: first,
-      escape_formulas: true,
-      cast: { boolean: String },
-    }),
+    toCsv(
+      entries.map((entry) => ({ ...entry, reasonBy: entry.reasonAdded?.actor })),
+      [...COLUMNS, "reasonBy"],
+      first,
+    ),
   jsonl: (entries: Entry[]) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""),
 };
 export type ExportFormat = keyof typeof FORMATS;

@@ -26,7 +26,9 @@ export function followCluster({ cache, observer, database, clock, log }: Parts):
   function catchUp() {
     if (!cache.live) return;
     database.transaction(() => {
-      if (behind) for (const name of cache.index.names()) observer.observe(cache.index, name, "list");
+      if (behind)
+        for (const name of new Set([...cache.index.names(), ...observer.names()]))
+          observer.observe(cache.index, name, "list");
       const watchers = cache.watchers.filter(({ kind }) => kind === "storages" || kind === "nodes");
       observer.markWatchedUntil(Math.min(...watchers.map(({ lastContact }) => lastContact)));
     });

@@ -85,7 +85,7 @@ test.each([
     changedAt: ago(1),
     trace: { field: "state", disabled: true },
   });
-  onTestFinished(await namePeople(file, record, pino({ enabled: false })));
+  onTestFinished(await namePeople(file, record, { watchedUntil: () => NaN }, pino({ enabled: false })));
   await vi.waitUntil(async () => (await record.page({ actor: "root" }, 1)).entries.length > 0, 4000);
   expect((await record.page({ rabbits: ["rabbit1"] }, 1)).entries).toMatchObject([{ actor }]);
 });

@@ -4,6 +4,8 @@ import { StringDecoder } from "node:string_decoder";
 type OpenFile = { handle: FileHandle; position: number; tail: Buffer; rest: string; decoder: StringDecoder };
 
 const TAIL_BYTES = 1024;
+/** The API server takes no larger request, so what is longer is no line of its log. */
+const LONGEST_LINE = 8 * 1024 * 1024;
 
 /** Size alone cannot tell: the file may have grown back past the old position since. */
 async function wasTruncated({ handle, position, tail }: OpenFile): Promise<boolean> {
@@ -46,8 +48,9 @@ export class FileFollower {
       if (bytesRead === 0) return;
       file.position += bytesRead;
       file.tail = Buffer.from(buffer.subarray(Math.max(0, bytesRead - TAIL_BYTES), bytesRead));
-      const lines = (file.rest + file.decoder.write(buffer.subarray(0, bytesRead))).split("\n");
-      file.rest = lines.pop() ?? "";
+      // A writer that goes on at its old position after a truncation leaves a hole of NULs before its next line.
+      const lines = (file.rest + file.decoder.write(buffer.subarray(0, bytesRead)).replaceAll(/\0+/g, "")).split("\n");
+      file.rest = (lines.pop() ?? "").slice(0, LONGEST_LINE);
       for (const line of lines) this.onLine(line);
     }
   }

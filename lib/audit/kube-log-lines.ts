@@ -6,6 +6,8 @@ import type { Taint } from "@/lib/model/objects/objects";
 
 export type LoggedWrite = {
   rabbit: string;
+  /** Where the log has no body, the kind of object that the request was about. */
+  blind?: "nodes" | "storages";
   user: string;
   manager: string;
   received: number;
@@ -29,12 +31,13 @@ const event = z.object({
   userAgent: z.string().default(""),
   objectRef: z.object({ resource: z.enum(["nodes", "storages"]), name: z.string(), subresource: z.never().optional() }),
   responseStatus: z.object({ code: z.number().max(299) }),
-  requestObject: z.union([jsonPatch, z.object({ spec: spec.default({}), metadata: metadata.optional() })]),
+  requestObject: z.union([jsonPatch, z.object({ spec: spec.default({}), metadata: metadata.optional() })]).optional(),
   requestReceivedTimestamp: z.string(),
   stageTimestamp: z.string(),
 });
 
 function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>): LoggedWrite["sets"] {
+  if (!body) return {};
   const edits = Array.isArray(body) ? body.filter(({ op }) => op !== "test") : [];
   const patched = Object.fromEntries(edits.map(({ path, value }) => [path.replace("/spec/", ""), value ?? null]));
   const given = Array.isArray(body) ? (spec.safeParse(patched).data ?? {}) : body.spec;
@@ -59,9 +62,9 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
 /** When any line was logged, or Infinity if it does not say. */
 export const loggedAt = (line: string) => Date.parse(/"stageTimestamp": ?"([^"]+)"/.exec(line)?.[1] ?? "") || Infinity;
 
-/** Null for anything but a successful write to a Node's or Storage, logged with its request body. */
+/** Null for anything but a successful write to a Node's or Storage. */
 export function parseLoggedWrite(line: string): LoggedWrite | null {
-  if (!line.includes('"requestObject"')) return null;
+  if (!/"verb": ?"(patch|update)"/.test(line) || !/"resource": ?"(nodes|storages)"/.test(line)) return null;
   let json: unknown;
   try {
     json = JSON.parse(line.trim());
@@ -79,5 +82,6 @@ export function parseLoggedWrite(line: string): LoggedWrite | null {
     received: Date.parse(data.requestReceivedTimestamp),
     completed: Date.parse(data.stageTimestamp),
     sets: setsOf(data),
+    ...(!data.requestObject && { blind: data.objectRef.resource }),
   };
 }

@@ -5,6 +5,7 @@ import { findCause } from "./attribution";
 import type { Entry } from "./entry";
 import { FileFollower } from "./follow-file";
 import { loggedAt, type LoggedWrite, parseLoggedWrite } from "./kube-log-lines";
+import type { Observer } from "./observer";
 import type { AuditRecord } from "./record";
 
 const WRITES_KEPT_A_RABBIT = 50;
@@ -12,7 +13,12 @@ const WRITES_KEPT_A_RABBIT = 50;
 const PATIENCE = 10 * 60_000;
 
 /** Puts names to outside changes from the API server's audit log. Rejects if the file cannot be read at first. */
-export async function namePeople(file: string, record: AuditRecord, log: Logger): Promise<() => void> {
+export async function namePeople(
+  file: string,
+  record: AuditRecord,
+  observer: Observer,
+  log: Logger,
+): Promise<() => void> {
   const writes = new Map<string, LoggedWrite[]>();
   const lastCause = new Map<string, LoggedWrite>();
   // By its first line, as a file that is rotated by truncation is older than what it holds.
@@ -20,7 +26,7 @@ export async function namePeople(file: string, record: AuditRecord, log: Logger)
   const follower = new FileFollower(file, (line) => {
     if (logSince === Infinity) logSince = loggedAt(line);
     const write = parseLoggedWrite(line);
-    if (write && Object.values(write.sets).some((value) => value !== undefined)) {
+    if (write && (write.blind ?? Object.values(write.sets).some((value) => value !== undefined))) {
       writes.set(write.rabbit, [...(writes.get(write.rabbit) ?? []), write].slice(-WRITES_KEPT_A_RABBIT));
     }
   });
@@ -46,14 +52,41 @@ export async function namePeople(file: string, record: AuditRecord, log: Logger)
     if (!cause) return false;
     lastCause.set(field, cause);
     const { user: actor, manager, completed } = cause;
-    if (entry.reasonAdded && entry.trace?.field === "reason")
-      record.complete(entry.id, { reasonAdded: { ...entry.reasonAdded, actor } });
-    else record.complete(entry.id, { actor, manager, ...(entry.foundLater && { changedAt: isoTime(completed) }) });
+    const { id, rabbit, reason, reasonAdded, trace } = entry;
+    if (reasonAdded && trace?.field === "reason") {
+      record.complete(id, { reasonAdded: { ...reasonAdded, actor } });
+      // Someone else's words get an entry of their own, so that a search for their author finds them.
+      if (actor !== record.actorOf(id))
+        record.add({ source: "outside", action: "reason", outcome: "observed", rabbit, reason, actor, manager });
+      return true;
+    }
+    // A reason that is the same as in the last outage changes nothing on the Storage, so only the request shows it.
+    const given =
+      trace?.field === "state" && trace.disabled && !reason && cause.sets.disable !== "none"
+        ? cause.sets.disable
+        : undefined;
+    record.complete(id, {
+      actor,
+      manager,
+      reason: given || undefined,
+      ...(entry.foundLater && { changedAt: isoTime(completed) }),
+    });
     return true;
   }
 
   let stopped = false;
   await follower.readNewLines();
+  // Of an enable and a new disable while Warren was stopped, the cluster shows nothing.
+  for (const [rabbit, all] of writes) {
+    const inGap = all.filter(({ sets, completed }) => sets.state && completed > observer.watchedUntil());
+    const enable = inGap.findLast(({ sets }) => sets.state !== "Disabled");
+    if (enable && enable !== inGap.at(-1))
+      observer.noteMissedEnable(rabbit, {
+        actor: enable.user,
+        manager: enable.manager,
+        changedAt: isoTime(enable.completed),
+      });
+  }
   void (async () => {
     while (!stopped) {
       try {

@@ -5,7 +5,7 @@ import type { Clock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import type { Write } from "@/lib/actions/changes";
 import { isWarren, NOTE_KEYS } from "@/lib/model/outages/notes";
-import type { Sighting, Stories } from "@/lib/model/outages/notes-stories";
+import type { Sighting, Outage } from "@/lib/model/outages/outage";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
@@ -24,7 +24,7 @@ import {
 } from "./differences";
 import type { Entry } from "./entry";
 import type { AuditRecord } from "./record";
-import { type Occasion, Storyteller, type Told, withNames } from "./storyteller";
+import { type Occasion, OutageKeeper, type Told, withNames } from "./outage-keeper";
 
 /** A list may have skipped versions. A read may be ahead of the watch, or behind it. */
 export type Via = "watch" | "list" | "read";
@@ -38,7 +38,7 @@ type Seen = {
   storage?: StorageFacts;
   storageUid?: string;
   node?: NodeFacts;
-  own?: { write: Write; version: string };
+  own?: { write: Write; version: string; by?: string };
   bootWhenOut?: string;
   told?: Told;
 };
@@ -93,7 +93,7 @@ const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(
 export class Observer extends EventEmitter<{
   /** Its listeners run inside the transaction that records the change. */
   outside: [change: Pick<Entry, "rabbit" | "action" | "manager">];
-  story: [name: string];
+  outage: [name: string];
 }> {
   readonly #seen: StoredMap<Seen>;
   readonly #watched: StoredMap<string>;
@@ -112,12 +112,21 @@ export class Observer extends EventEmitter<{
     record.on("entry", (entry, before) => before && entry.source === "outside" && this.#takeNames(entry));
   }
 
-  storiesOf(name: string): Stories | undefined {
+  outageOf(name: string): Outage | undefined {
     return this.#seen.get(name)?.told?.stories;
   }
 
   lastNode(name: string): NodeFacts | undefined {
     return this.#seen.get(name)?.node;
+  }
+
+  /** Every rabbit that has ever been seen. */
+  names(): string[] {
+    return this.#seen.entries().map(([name]) => name);
+  }
+
+  watchedUntil(): number {
+    return Date.parse(this.#watched.get("watchedUntil") ?? "");
   }
 
   /** The UIDs that each kind had when it was last seen. */
@@ -154,7 +163,7 @@ export class Observer extends EventEmitter<{
 
   observe({ tables, readable }: ObjectIndex, name: string, via: Via): void {
     const storage = tables.storages.get(name);
-    if (!storage) return;
+    if (!storage) return via === "read" || !readable.has("storages") ? undefined : this.#noteDeletion(name, via);
     const node = tables.nodes.get(name);
     const before = this.#seen.get(name) ?? {};
     const seen = { ...before };
@@ -162,7 +171,7 @@ export class Observer extends EventEmitter<{
     const newest: Sighting = { storage, node: null, ...this.#objects.get(name) };
     const exact = via === "watch";
     let hasNewReason = false;
-    let ownAnnotations: Occasion["ownAnnotations"];
+    let ownNotes: Occasion["own"];
     // Only a watch shows each version alone. Otherwise the last writer may have come after us.
     const couldBeOurs = (writer: Writer | null) => !exact || writer === null || isWarren(writer);
     const settleOwn = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
@@ -177,7 +186,7 @@ export class Observer extends EventEmitter<{
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
       newest.storage = storage;
       seen.storageUid = storage.uid;
-      if (own?.write.on === "storages") ownAnnotations = own.write.annotations;
+      if (own?.write.on === "storages") ownNotes = { annotations: own.write.annotations, by: own.by };
       const now = (seen.storage = storageFacts(storage, seen.storage));
       if (was && !dequal(was, now)) differences.push(...storageDifferences(was, storage, exact));
       const reasonWas = was?.reason ? tidyText(was.reason) : null;
@@ -207,24 +216,55 @@ export class Observer extends EventEmitter<{
       ...newest,
       name,
       exact,
-      ownAnnotations,
+      own: ownNotes,
       nodeKnown: readable.has("nodes") && (newest.node !== null || seen.node?.deleted !== false),
       foundLaterSince: via === "list" ? this.#watched.get("watchedUntil") : undefined,
       now: this.clock.now(),
     };
     const save = () => {
-      this.#save(name, { ...seen, told: new Storyteller(this.record, occasion, differences, seen.told).tell() });
+      this.#save(name, { ...seen, told: new OutageKeeper(this.record, occasion, differences, seen.told).tell() });
       for (const { action, manager } of differences) this.emit("outside", { rabbit: name, action, manager });
       if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
     };
     this.database.transaction(save, differences.length > 0 || hasNewReason ? "on disk" : "lazy");
   }
 
+  #noteDeletion(name: string, via: Via): void {
+    const { storage, told: _told, own: _own, ...rest } = this.#seen.get(name) ?? {};
+    if (!storage) return;
+    const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
+    const before = { state: storage.disabled ? "Disabled" : "Enabled", disableReason: storage.reason };
+    this.database.transaction(() => {
+      this.record.add({
+        source: "outside",
+        action: "storage-deleted",
+        rabbit: name,
+        outcome: "observed",
+        before,
+        foundLaterSince,
+      });
+      this.#save(name, rest);
+    });
+  }
+
+  /** The API server's log shows that a rabbit which was disabled at the last look has been enabled since. */
+  noteMissedEnable(name: string, enable: Pick<Entry, "actor" | "manager" | "changedAt">): void {
+    const seen = this.#seen.get(name);
+    if (!seen?.storage?.disabled || seen.own) return;
+    const [storage, { disable: _ended, ...stories }] = [{ ...seen.storage, disabled: false }, seen.told?.stories ?? {}];
+    const entry = { source: "outside", action: "enable", rabbit: name, outcome: "observed" } as const;
+    this.database.transaction(() => {
+      this.record.add({ ...entry, ...enable, foundLaterSince: this.#watched.get("watchedUntil") });
+      this.#save(name, { ...seen, storage, told: seen.told && { ...seen.told, stories } });
+      this.emit("outside", { rabbit: name, action: "enable", manager: enable.manager });
+    });
+  }
+
   #save(name: string, seen: Seen): void {
     const before = this.#seen.get(name);
     if (isSame(before, seen)) return;
     this.#seen.set(name, seen);
-    if (!isSame(before?.told?.stories, seen.told?.stories)) this.database.afterCommit(() => this.emit("story", name));
+    if (!isSame(before?.told?.stories, seen.told?.stories)) this.database.afterCommit(() => this.emit("outage", name));
   }
 
   #takeNames(entry: Entry): void {

@@ -103,10 +103,10 @@ test.each<[Filter, number[]]>([
   [{ person: "flux" }, [4]],
   [{ person: "nobody" }, []],
   [{ actor: "oper" }, []],
-  [{ search: { text: "flux" } }, [4, 2]],
-  [{ search: { text: "kubectl" }, person: "oper" }, [5]],
-  [{ search: { text: "node17", rabbit: "rabbit2" } }, [3]],
-  [{ text: "kubectl" }, []],
+  [{ text: "flux" }, [4, 2]],
+  [{ text: "kubectl", person: "oper" }, [5]],
+  [{ text: "node17", rabbitOfText: "rabbit2" }, [3]],
+  [{ text: "kubectl" }, [6, 5]],
   [{ happenedSince: "2025-03-04T08:00:00.000Z", happenedUntil: "2025-03-04T08:00:00.000Z" }, [6, 5]],
   [{ happenedSince: day(5) }, [6]],
   [{ happenedUntil: day(3) }, [3, 2, 1]],
@@ -167,10 +167,10 @@ test.each([
   ["+1", "'+1"],
   ["-1", "'-1"],
   ["@SUM(A1)", "'@SUM(A1)"],
-  ["\t=1", "'\t=1"],
+  ["\t=1", "'\t'=1"],
   ['a,"b"', '"a,""b"""'],
-  ["a\n=1", '"a\n=1"'],
-  ["a\r=1", '"a\r=1"'],
+  ["a\n=1", `"a\n'=1"`],
+  ["fan;=1+1;x", "fan;'=1+1;x"],
 ])("CSV holds %j as one cell of text", async (reason, cell) => {
   expect(await exported(recordOf([{ reason }]), "csv")).toContain(`,done,${cell},`);
 });

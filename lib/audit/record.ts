@@ -17,7 +17,11 @@ const tidyReasons = (key: string, value: unknown) =>
 
 function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as Details): Entry {
   const foundLater = rest.foundLaterSince !== undefined;
-  const happenedAt = foundLater ? (rest.changedAt ? isoTime(Date.parse(rest.changedAt)) : null) : columns.time;
+  const happenedAt = foundLater
+    ? rest.changedAt
+      ? isoTime(Date.parse(rest.changedAt))
+      : null
+    : (rest.begunAt ?? rest.changes?.[0]?.time ?? columns.time);
   return { ...columns, foundLater, happenedAt, ...rest };
 }
 
@@ -96,6 +100,10 @@ export class AuditRecord extends EventEmitter<{
       AND +outcome IN ('observed', 'done', 'partial', 'pending', 'waiting') ORDER BY id DESC LIMIT 1`;
     const [stored] = this.database.all<Stored>(sql, [rabbit, JSON.stringify([...actions, ...undoneBy])]);
     return stored && actions.includes(stored.action) ? toEntry(stored) : undefined;
+  }
+
+  actorOf(id: number): string | null {
+    return this.database.all<Stored>("SELECT actor FROM audit WHERE id = ?", [id])[0]?.actor ?? null;
   }
 
   /** Everyone whom the record names, and every tool. */

@@ -26,9 +26,18 @@ function idRange(database: Database, filter: Filter, before: number): [number, n
     const sql = `SELECT id FROM audit INDEXED BY audit_found_later WHERE ${present} AND ${value} <= ? ORDER BY id DESC LIMIT 1`;
     return (time && database.all<{ id: number }>(sql, [time])[0]?.id) || 0;
   }
+  function firstStepUnderWayAt(time: string | undefined) {
+    const sql = `
+      SELECT min(steps.id) AS id FROM steps WHERE operation_id = (
+        SELECT id FROM operations WHERE ended IS NULL OR ended >= ? ORDER BY rowid LIMIT 1)`;
+    return (time && database.all<{ id: number | null }>(sql, [time])[0]?.id) || before;
+  }
   const { since, until, happenedSince, happenedUntil } = filter;
   const lastHappened = Math.max(lastAt(happenedUntil), lastFoundLater(happenedUntil));
-  return [Math.max(firstAt(since), firstAt(happenedSince)), Math.min(lastAt(until), lastHappened, before - 1)];
+  return [
+    Math.max(firstAt(since), Math.min(firstAt(happenedSince), firstStepUnderWayAt(happenedSince))),
+    Math.min(lastAt(until), lastHappened, before - 1),
+  ];
 }
 
 /**
@@ -48,16 +57,16 @@ type Narrow = { columns: Condition[]; text: string | undefined };
 
 /** A filter that can be met in several ways becomes one search for each, as an OR would use no index. */
 function waysToMeet(database: Database, filter: Filter): Narrow[] {
-  const { person, search, text } = filter;
+  const { person, text, rabbitOfText } = filter;
   const common = commonConditions(database, filter);
   const people = person
     ? namedLike(database, ["actor", "manager", "via"], person).map((one) => [...common, one])
     : [common];
-  if (!search) return people.map((columns) => ({ columns, text }));
-  const others = namedLike(database, ["manager", "via"], search.text);
-  if (search.rabbit) others.push(isOneOf("audit.rabbit", [search.rabbit]));
+  if (!text) return people.map((columns) => ({ columns, text: undefined }));
+  const others = namedLike(database, ["manager", "via"], text);
+  if (rabbitOfText) others.push(isOneOf("audit.rabbit", [rabbitOfText]));
   return people.flatMap((columns) => [
-    { columns, text: search.text },
+    { columns, text },
     ...others.map((other) => ({ columns: [...columns, other], text: undefined })),
   ]);
 }

@@ -1,13 +1,17 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present } from "@/lib/common/collections";
-import { bytes } from "@/lib/common/words";
+import { bytes, listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import { findingsOf, type Problem } from "@/lib/peers/fleet-summary";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { reasonsIn } from "@/lib/model/outages/outage";
+import { outageLines } from "@/lib/model/outages/outage-lines";
 import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
 import { collected, define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
+import { Refused } from "./server";
 import { ago, type Formatted, outputOption, printListing, table } from "./listing";
 import { chooseRows, type Fleet, hostlistOf, namesIn, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { type Line, print, printJson, type Text } from "./terminal";
@@ -56,13 +60,23 @@ function statusLines({ name, health, trouble, problems, troubles }: ClusterSumma
   ];
 }
 
+const outLines = (rows: FleetRow[]): Line[] =>
+  outageLines(rows).map(({ names, states, why, who, since }) => {
+    const told = present([
+      states.map((state) => STATE_LABELS[state]).join(" or "),
+      listed(who),
+      since && `${ago(since)} ago`,
+    ]);
+    return `  Out: ${compressHostlist(names)}: ${told.join(" ")}${why ? `: ${why}` : "."}`;
+  });
+
 function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
   const { name, attention, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
   const amount = (count: number | null) => (count === null ? "an unknown amount" : bytes(count));
   const noteLines = notes.map(
-    ({ kind, reason, by, via, since }) =>
+    ({ kind, by, via, since }, at) =>
       present([kind, by ? `by ${by}` : via && `via ${via}`, since && `${ago(since)} ago`]).join(" ") +
-      (reason ? `: ${reason}` : "."),
+      (reasonsIn(notes.slice(at, at + 1)).map((reason) => `: ${reason}`)[0] ?? "."),
   );
   return [
     [{ text: `${name}: `, tone: "bold" }, stateOf(rabbit)],
@@ -86,7 +100,10 @@ export function addFleetCommands(program: Command): void {
     .action(async ({ output }: Formatted) => {
       const reply = await serverOf(program).get<ReplyOf<"clusters">>("/clusters");
       if (output) printJson(reply);
-      else print(reply.clusters.flatMap((cluster, at) => statusLines(cluster, at > 0)));
+      else {
+        const out = reply.clusters[0]?.stale ? [] : outLines((await serverOf(program).get<Fleet>("/rabbits")).rabbits);
+        print(reply.clusters.flatMap((cluster, at) => [...statusLines(cluster, at > 0), ...(at === 0 ? out : [])]));
+      }
       if (reply.clusters[0]?.stale) throw new Stop("unreachable", "The fleet's health is unknown.");
     });
 
@@ -110,7 +127,7 @@ export function addFleetCommands(program: Command): void {
           TERMINATING: ({ terminatingCount }) => terminatingCount,
           SINCE: ({ since }) => ago(since),
           BY: ({ by, via }) => by ?? (via ? `via ${via}` : ""),
-          REASON: ({ reason }) => reason ?? "",
+          REASON: ({ notes }) => reasonsIn(notes).join("; "),
         },
         fields: [
           "name",
@@ -124,6 +141,7 @@ export function addFleetCommands(program: Command): void {
           "since",
           "by",
           "reason",
+          "reasonBy",
         ],
         rabbitsOf: ({ name }) => name,
         none: "No rabbit matches.",
@@ -134,7 +152,12 @@ export function addFleetCommands(program: Command): void {
   define(program, "rabbit <name>", "Show one rabbit, and what to do next", ["rabbit rabbit201"])
     .addOption(outputOption("json"))
     .action(async (name: string, { output }: Formatted) => {
-      const rabbit = await serverOf(program).get<ReplyOf<"rabbit">>(`/rabbits/${encodeURIComponent(name)}`);
+      const read = (wanted: string) =>
+        serverOf(program).get<ReplyOf<"rabbit">>(`/rabbits/${encodeURIComponent(wanted)}`);
+      const rabbit = await read(name).catch((error: unknown) => {
+        if (error instanceof Refused && error.reply.suggestion) return read(error.reply.suggestion);
+        throw error;
+      });
       if (output) printJson(rabbit);
       else print(rabbitLines(rabbit));
       stopIfStale(rabbit);
@@ -145,6 +168,7 @@ export function addFleetCommands(program: Command): void {
     .option(...SELECTOR_OPTION)
     .option("--firmware <VERSION>", "only drives with this firmware")
     .option("--status <STATUS>", "only drives with this status, such as Offline")
+    .option("--min-wear <PERCENT>", "only drives that are worn at least so far")
     .option("--serial <TEXT>", "only drives whose serial number holds this")
     .addOption(outputOption("json", "hostlist", "csv"))
     .action(async (hostlists: string[], { output, selector, ...filter }: Formatted & Selecting) => {

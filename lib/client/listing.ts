@@ -63,10 +63,8 @@ export async function printListing<Item extends object>({ output }: Formatted, l
   if (output === "json") return printJson(reply);
   if (output === "hostlist") return printHostlist(items.map(rabbitsOf));
   if (output === "csv") {
-    const { stringify } = await import("csv-stringify/sync");
-    return printCsv([
-      stringify(items, { columns: fields, header: true, escape_formulas: true, cast: { boolean: String } }),
-    ]);
+    const { toCsv } = await import("@/lib/common/csv");
+    return printCsv([toCsv(items, fields)]);
   }
   return items.length > 0 ? print(table(items, columns)) : say(none);
 }

@@ -8,7 +8,7 @@ import { type Formatted, outputOption, printCsv, printListing, table } from "./l
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { type Line, print, say } from "./terminal";
 
-type AuditOptions = Formatted & Selecting & { since?: string; until?: string };
+type AuditOptions = Formatted & Selecting & { since?: string; until?: string; search?: string };
 
 const SINCE = ["--since <TIME>", "an ISO time with a zone, or a date, which means that day in UTC"] as const;
 const UNTIL = ["--until <TIME>", "the same, for the end"] as const;
@@ -53,13 +53,14 @@ export function addRecordCommands(program: Command): void {
     .option("--limit <N>", "the most entries to show (default: 100); -o csv gives all", parsedBy(between(1, 1000)))
     .option("--cursor <CURSOR>", "go on from where the last page ended")
     .addOption(outputOption("json", "hostlist", "csv"))
-    .action(async (hostlists: string[], { output, selector, since, until, ...filter }: AuditOptions) => {
+    .action(async (hostlists: string[], { output, selector, since, until, search, ...filter }: AuditOptions) => {
       const server = serverOf(program);
       const query = {
         ...filter,
         happenedSince: since,
         happenedUntil: until,
-        host: await hostlistOf(server, hostlists, { selector }),
+        text: search,
+        rabbit: await hostlistOf(server, hostlists, { selector }),
       };
       if (output === "csv") return printCsv(server.download("/audit.csv", query));
       const reply = await server.get<ReplyOf<"audit">>("/audit", query);

@@ -11,7 +11,10 @@ export type Fleet = { stale: boolean; rabbits: FleetRow[] };
 export type Selecting = { selector?: string };
 
 export const RABBITS_HELP = "hostlists such as 'rabbit[1-4,7]', or - to read them from standard input";
-export const SELECTOR_OPTION = ["-l, --selector <LABELS>", "choose by Node labels, as with kubectl"] as const;
+export const SELECTOR_OPTION = [
+  "-l, --selector <LABELS>",
+  "choose by Node or Storage labels, as with kubectl",
+] as const;
 
 const MOST_INPUT = 1024 * 1024;
 
@@ -34,14 +37,19 @@ export async function namesIn(hostlists: string[]): Promise<string[] | undefined
 
 export function chooseRows({ rabbits }: Fleet, names: string[] | undefined, { selector }: Selecting): FleetRow[] {
   const wanted = new Set(names);
-  const rows = names ? rabbits.filter(({ name }) => wanted.delete(name)) : rabbits;
+  const named = new Set(rabbits.filter(({ name }) => wanted.delete(name)));
+  const hasCompute = ({ computeHostlist }: FleetRow) =>
+    wanted.size > 0 && expandHostlist(computeHostlist).filter((compute) => wanted.delete(compute)).length > 0;
+  const rows = names ? rabbits.filter((row) => hasCompute(row) || named.has(row)) : rabbits;
   if (wanted.size > 0) throw new Stop("failed", `No rabbit is called ${listed([...wanted], 10)}.`);
   if (selector === undefined) return rows;
   const selects = parseSelector(selector);
   if (rows.some(({ nodeKnown }) => !nodeKnown))
     throw new Stop("unreachable", "Warren cannot read Nodes, so their labels are unknown.");
   // A row leaves this label out, to stay small.
-  return rows.filter(({ name, labels }) => selects({ [HOSTNAME_LABEL]: name, ...labels }));
+  return rows.filter(({ name, labels, storageLabels }) =>
+    selects({ [HOSTNAME_LABEL]: name, ...storageLabels, ...labels }),
+  );
 }
 
 /** A hostlist of at least one name, or undefined when no rabbits were asked for. */

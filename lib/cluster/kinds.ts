@@ -24,6 +24,11 @@ function writerOf({ managedFields = [] }: Metadata, ...path: string[]): Writer |
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
 }
 
+function ownLabels({ labels = {} }: Metadata) {
+  const { [`${DWS}/storage`]: _everyRabbits, ...own } = labels;
+  return Object.keys(own).length > 0 ? own : undefined;
+}
+
 const isReady = ({ status }: { status?: string }) => status === "Ready";
 
 const slimDrive = (drive: RawDrive, at: number): Drive => ({
@@ -47,6 +52,7 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       annotations: Object.fromEntries(
         Object.entries(metadata.annotations ?? {}).filter(([key]) => NOTE_ANNOTATIONS.has(key)),
       ),
+      labels: ownLabels(metadata),
       disabled: spec?.state === "Disabled",
       testing: spec?.mode === "Testing",
       stateWriter: writerOf(metadata, "spec", "state"),

@@ -10,6 +10,7 @@ import { Admission } from "./admission";
 import { Calendar } from "./calendar";
 import { cancelOnContraryChanges } from "./contrary-changes";
 import { WaitingList } from "./waiting-list";
+import { followNewReasons } from "./new-reasons";
 import { reconcile } from "./reconcile";
 import type { Services } from "./services";
 
@@ -33,6 +34,7 @@ export class Engine {
     });
     this.#stopFollowing = followCluster(services);
     cancelOnContraryChanges(services);
+    followNewReasons(services);
 
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
     memories.on("confirmedSafe", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));

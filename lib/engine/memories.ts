@@ -71,7 +71,10 @@ export class Memories extends EventEmitter<{
     const { cache, clock, operations } = sources;
     this.#started = clock.elapsed();
     cache.on("object", (change) => this.#seeVersion(change));
+    let wasReady = false;
     cache.on("touched", (names) => {
+      if (cache.ready && !wasReady) this.#softwareGaps.startWith(cache.rabbits());
+      wasReady = cache.ready;
       for (const name of names) if (this.#isOfInterest(name)) this.#see(name);
     });
     cache.on("status", () => {
@@ -127,7 +130,7 @@ export class Memories extends EventEmitter<{
       policy,
       known,
       now: clock.now(),
-      stories: observer.storiesOf(name),
+      stories: observer.outageOf(name),
       jobNotes: this.sources.jobs.notesOn(name),
     };
   }

@@ -73,7 +73,7 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
       pending: { change, version, startsDrain },
       ...(resumes && { state: "running" }),
     });
-    if (write.on !== "pods") observer.expect(rabbit.name, { write, version });
+    if (write.on !== "pods") observer.expect(rabbit.name, { write, version, by: step.operation.request.actor });
   }, "lazy");
   memories.of(step.rabbit).sentAt = clock.elapsed();
   if (isReturning(step)) memories.setConfirmedSafe(step.rabbit, false);

@@ -6,12 +6,16 @@ export const CAUSE_LABELS = {
   drained: "Drained",
   flux: "Disabled by Flux",
   disabled: "Disabled",
+  missing: "Storage missing",
   "no-node": "No Node",
   offline: "Offline",
   fenced: "Fenced",
   unhealthy: "Unhealthy",
   "not-ready": "Not ready",
 } as const;
+
+/** Time that someone chose to lose. */
+export const PLANNED = ["drained", "disabled"];
 
 export type Cause = keyof typeof CAUSE_LABELS;
 export const CAUSES = Object.keys(CAUSE_LABELS) as Cause[];
@@ -30,10 +34,12 @@ export type Judged = Pick<Row, "inService" | "disabled" | "drained" | "states" |
 /** `before` goes on while NNF's status has yet to catch up with a rabbit that has been put back. */
 export function standingOf(row: Judged, before?: Standing): Standing {
   if (row.inService) return IN_SERVICE;
-  const byFlux = row.notes.some(({ kind, via }) => kind === "Disabled" && via === "Flux");
+  const byFlux = row.notes.some(({ kind, via, reworded }) => kind === "Disabled" && (reworded?.via ?? via) === "Flux");
   if (row.drained || row.disabled)
     return { state: row.drained ? "drained" : byFlux ? "flux" : "disabled", reason: row.reason };
-  const fault = (["no-node", "offline", "fenced", "unhealthy"] as const).find((state) => row.states.includes(state));
+  const fault = (["missing", "no-node", "offline", "fenced", "unhealthy"] as const).find((state) =>
+    row.states.includes(state),
+  );
   if (fault) return { state: fault, reason: null };
   const lags = ["Disabled", "Drained", "Offline"].includes(row.status);
   return lags && before && isCause(before.state) ? before : { state: "not-ready", reason: null };

@@ -1,6 +1,6 @@
 // When each rabbit was in service, out or unknown. Every row carries the running totals up to its time, so a period's
 // totals are the difference of two rows, however many changes lie between. Rows must therefore be added in order of time.
-import { ONE_ACT } from "@/lib/model/outages/notes-stories";
+import { ONE_ACT } from "@/lib/model/outages/notes";
 import type { Database } from "@/lib/store/database";
 import { CAUSES, type HistoryState, isCause, type Standing, UNKNOWN } from "./causes";
 
@@ -38,8 +38,8 @@ export const totalMsAt = (row: FleetRow | undefined, time: number) =>
   row ? row.totalMs + row.rabbits * (time - row.at) : 0;
 
 export class History {
-  readonly #rabbits: Map<string, RabbitRow>;
-  readonly #fleet: Map<HistoryState, FleetRow>;
+  #rabbits: Map<string, RabbitRow>;
+  #fleet: Map<HistoryState, FleetRow>;
 
   constructor(private readonly database: Database) {
     this.#rabbits = rabbitRowsAt(database, Number.MAX_SAFE_INTEGER);
@@ -79,6 +79,13 @@ export class History {
       }
       for (const [state, more] of moves) this.#addFleetRow(state, at, more);
     }, "lazy");
+  }
+
+  /** For rows that were written by a clock that was ahead. */
+  forgetFrom(time: number): void {
+    for (const table of ["history", "fleet_history"]) this.database.run(`DELETE FROM ${table} WHERE at >= ?`, [time]);
+    this.#rabbits = rabbitRowsAt(this.database, time);
+    this.#fleet = fleetRowsAt(this.database, time);
   }
 
   loseSight(time: number): void {

@@ -95,6 +95,19 @@ test("a stale view, a stop, a crash and a sleep are all unknown", async () => {
   ]);
 });
 
+test("a clock that is a day ahead for a moment leaves no mark on what follows", async () => {
+  const database = new Database(null);
+  const site = start(database);
+  await pass(10);
+  vi.setSystemTime(Date.now() + 86_400_000);
+  await pass(12);
+  vi.setSystemTime(Date.now() - 86_400_000);
+  await pass(8);
+  site.show(DISABLED);
+  await pass(10);
+  expect(told(database)).toEqual(["0 in-service", "10 unknown", "25 in-service", "30 disabled"]);
+});
+
 test.each([8, 64])("a demo of %i rabbits has weeks of history", async (count) => {
   const database = new Database(null);
   const rows = Array.from({ length: count }, (_, at) => ({ ...rowOf(), name: `rabbit${at}` }));

@@ -25,6 +25,8 @@ export type Backstory = (given: { history: History; database: Database; rows: Ro
 const HEARTBEAT = 5000;
 /** A heartbeat this late means that the process slept, or that the history could not be written. */
 const SILENCE = 60_000;
+/** So much history at most is given up as written by a wrong clock. */
+const LONGEST_FALSE_TIME = 3_600_000;
 
 /** Call it before the cache starts. Returns a function that stops it. */
 export function keepHistory({ cache, database, clock, chance, log }: Parts, feed: Rows, backstory?: Backstory) {
@@ -38,7 +40,16 @@ export function keepHistory({ cache, database, clock, chance, log }: Parts, feed
     const now = clock.now();
     const { trouble } = cache.status();
     const watchedUntil = marks.get("watchedUntil") ?? now;
-    if (now - watchedUntil > SILENCE) history.loseSight(watchedUntil);
+    const [gapFrom = 0, gapTo = 0] = [marks.get("gapFrom"), marks.get("gapTo")];
+    if (now - watchedUntil > SILENCE) {
+      history.loseSight(watchedUntil);
+      marks.set("gapFrom", watchedUntil);
+      marks.set("gapTo", now);
+    } else if (now >= gapFrom && now < gapTo - SILENCE && watchedUntil - gapTo < LONGEST_FALSE_TIME) {
+      // The clock is back inside the gap that it skipped. Every later row would otherwise be dated in the future.
+      history.forgetFrom(gapTo);
+      marks.delete("gapTo");
+    }
     if (trouble) return history.loseSight(Math.min(Date.parse(trouble.since), now));
 
     const rows = feed.rows();

@@ -2,7 +2,7 @@
 import { isoTime } from "@/lib/common/clock";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Database } from "@/lib/store/database";
-import { type Cause, CAUSE_LABELS, CAUSES, isCause, type Standing } from "./causes";
+import { type Cause, CAUSE_LABELS, CAUSES, isCause, PLANNED, type Standing } from "./causes";
 import { fleetRowsAt, outMsAt, rabbitRowsAt, totalMsAt } from "./history";
 
 /** In milliseconds. `until` is not part of it, and is never past the present. */
@@ -96,6 +96,8 @@ export function reportOn(database: Database, period: Period) {
     historyBegins: start && isoTime(start.at),
     availability: known > 0 ? seconds.inService / known : null,
     seconds,
+    /** The part of `seconds.out` in which someone had taken the rabbit out. */
+    planned: causes.reduce((sum, one) => sum + (PLANNED.includes(one.cause) ? one.seconds : 0), 0),
     causes: causes.sort((a, b) => b.seconds - a.seconds),
     rabbits: rabbits.sort(
       (a, b) => b.outages - a.outages || b.outSeconds - a.outSeconds || compareNames(a.name, b.name),

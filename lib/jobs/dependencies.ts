@@ -9,6 +9,7 @@ import { nameOrCount } from "./causes";
 const worked = new WeakMap<Rabbit, string>();
 
 function faultIn(rabbit: Rabbit): string {
+  if (rabbit.retired) return "missing";
   if (isNodeDown(rabbit)) return "offline";
   if (rabbit.drained) return "drained";
   if (rabbit.fenced) return "fenced";

@@ -51,7 +51,7 @@ export class Feed extends EventEmitter<{
       this.#jobsChanged = true;
       this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
     });
-    services.observer.on("story", (name) => this.#touch([name]));
+    services.observer.on("outage", (name) => this.#touch([name]));
     database.on("fault", () => this.#queue.wake("tick"));
     record.on("entry", ({ rabbit, source }) => {
       this.#activity = true;
@@ -108,9 +108,10 @@ export class Feed extends EventEmitter<{
     for (const name of this.#touched) {
       const rabbit = cache.rabbit(name);
       if (rabbit) touched.push(name);
-      const json = rabbit && !rabbit.retired ? this.#recompute(rabbit) : null;
+      const isInFleet = rabbit && (!rabbit.retired || rabbit.missing);
+      const json = isInFleet ? this.#recompute(rabbit) : null;
       if (json) changed.push(json);
-      if ((!rabbit || rabbit.retired) && this.#kept.delete(name)) removed.push(name);
+      if (!isInFleet && this.#kept.delete(name)) removed.push(name);
     }
     this.#touched.clear();
     if (touched.length + removed.length === 0) return;

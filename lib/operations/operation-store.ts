@@ -36,6 +36,7 @@ const entryFields = (step: Step) => ({
   outcome: outcomeOf(step),
   message: describeStep(step),
   changes: step.made.map((change) => ({ time: change.time, change: describeMade(change) })),
+  ...(step.begunAt && { begunAt: step.begunAt }),
   accepted: step.accepted.map(({ code, message }) => ({ code, message })),
 });
 
@@ -200,6 +201,7 @@ export class OperationStore extends EventEmitter<{
       rabbit: draft.rabbit,
       reason: operation.reason,
       operation: operation.id,
+      ...(operation.request.force && { forced: true }),
       before: found ? snapshotOf(found) : undefined,
     });
     const step = { ...draft, id, arrival: arrival ?? id };

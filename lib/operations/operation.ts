@@ -83,6 +83,7 @@ const taskSchema = object({
   result: object({ state: z.enum(["done", "failed", "cancelled"]), message: string().nullable() }).optional(),
   /** In place of the operation's. */
   reason: string().optional(),
+  reasonBy: string().optional(),
 });
 
 /** How many were Ready before the rabbit went out. */
@@ -164,6 +165,7 @@ export const authorOf = ({ operation, task }: Step) => ({
   reason: (task?.reason ?? operation.reason ?? "").slice(0, LONGEST_REASON).toWellFormed(),
   operation: operation.id,
   ownOnly: task?.part,
+  rewordedBy: task?.reasonBy,
 });
 
 /** What to store when a step's task has ended. */

@@ -34,7 +34,7 @@ function progressOf(step: Step): (string | null | false)[] {
   return [
     step.message,
     changes.length > 0
-      ? `Already done, and left as it is: ${changes.join("; ")}.`
+      ? `It did not undo what it had done by then: ${changes.join("; ")}.`
       : !unsettled && "Nothing was changed.",
     unsettled && `One write may still land: ${unsettled}.`,
   ];

@@ -1,6 +1,6 @@
 // Putting a batch back must not sweep up a rabbit that is out for a reason of its own.
 import { groupBy, present, unique } from "@/lib/common/collections";
-import type { Note } from "@/lib/model/outages/notes";
+import { hasFluxReason, type Note } from "@/lib/model/outages/notes";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { type Finding, warning } from "@/lib/actions/findings";
 import { type Stage, will } from "@/lib/actions/situation";
@@ -8,12 +8,18 @@ import { type Stage, will } from "@/lib/actions/situation";
 type Planned = { rabbit: RabbitWith<never>; stages: Stage[] };
 type Outage = Pick<Note, "reason" | "by" | "via"> & { name: string };
 
-function outagesEnded({ rabbit: { name, notes, disabled, drained }, stages }: Planned): Outage[] {
+function outagesEnded({ rabbit: { name, notes, storage, disabled, drained }, stages }: Planned): Outage[] {
   const ended = present([
-    disabled && will(stages, "enable") && !notes.disable?.stamp?.restoring && notes.disable,
+    disabled &&
+      will(stages, "enable") &&
+      (!notes.disable?.stamp?.restoring || notes.disable.reason !== null) &&
+      notes.disable,
     drained && will(stages, "undrain") && notes.drain,
   ]);
-  return ended.map(({ reason, current, by, via }) => ({ name, reason: current ? reason : null, by, via }));
+  return ended.map((note) => {
+    const isFluxs = note === notes.disable && hasFluxReason(storage);
+    return { name, reason: note.current ? note.reason : null, by: note.by, via: isFluxs ? "Flux" : note.via };
+  });
 }
 
 /** The commonest, among the requester's own if there are any. Undefined where two are as common. */
@@ -29,12 +35,23 @@ function reasonOfBatch(outages: Outage[], actor: string): string | null | undefi
 export function otherReasons(batch: Planned[], actor: string): Map<string, Finding> {
   const outages = batch.flatMap(outagesEnded);
   const usual = reasonOfBatch(outages, actor);
+  // A rabbit that was disabled for a ticket, and then drained with the rest for a power-down, still has its ticket.
+  const hidden = new Set(
+    [...groupBy(outages, ({ name }) => name).values()].flatMap(([disable, drain]) =>
+      disable?.reason && drain && disable.reason !== drain.reason && disable.reason !== usual ? disable : [],
+    ),
+  );
   const isOther = ({ reason, by, via }: Outage) =>
     via === "Flux" || (reason !== usual && (by !== actor || (usual !== undefined && batch.length > 1)));
   const sentence = ({ reason, by, via }: Outage) =>
     `${by ?? (via === "Flux" ? via : via ? `Someone using ${via}` : "Someone")} took it out ${reason ? `for ${batch.length > 1 ? "another" : "this"} reason: "${reason}"` : "and gave no reason"}.`;
   return new Map(
-    [...groupBy(outages.filter(isOther), ({ name }) => name)].map(([name, others]) => [
+    [
+      ...groupBy(
+        outages.filter((outage) => isOther(outage) || hidden.has(outage)),
+        ({ name }) => name,
+      ),
+    ].map(([name, others]) => [
       name,
       warning("other-reason", unique(others.map(sentence)).join(" "), unique(others.map(({ reason }) => reason ?? ""))),
     ]),

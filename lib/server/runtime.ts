@@ -69,8 +69,10 @@ export async function startRuntime({ settings, connection, database, log, token,
   });
   logEntries(services);
   logConnection(services);
-  const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, record, log) : null;
   const maintenance = new Maintenance(services);
+  const stopNaming = settings.kubeAuditLog
+    ? await namePeople(settings.kubeAuditLog, record, services.observer, log)
+    : null;
   const feed = new Feed(services);
   const stopHistory = keepHistory(services, feed, backstory);
   const access = createAccess({ settings, api, cache, permissions }, token, port);

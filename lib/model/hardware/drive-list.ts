@@ -16,7 +16,7 @@ export type ListedDrive = {
 };
 
 /** In lower case. A drive must match every part that is given. */
-export type DriveFilter = { firmware?: string[]; status?: string[]; serial?: string };
+export type DriveFilter = { firmware?: string[]; status?: string[]; serial?: string; minWear?: number };
 
 const MOST_WORN_SHOWN = 5;
 
@@ -48,7 +48,8 @@ export const listDrives = (rabbits: Rabbit[]) =>
 const isAmong = (wanted: string[] | undefined, value: string | null) =>
   !wanted || (value !== null && wanted.includes(value.toLowerCase()));
 
-export const matches = (drive: ListedDrive, { firmware, status, serial }: DriveFilter) =>
+export const matches = (drive: ListedDrive, { firmware, status, serial, minWear }: DriveFilter) =>
+  (minWear === undefined || (drive.wear ?? -1) >= minWear) &&
   isAmong(firmware, drive.firmware) &&
   isAmong(status, drive.status) &&
   (!serial || (drive.serial?.toLowerCase().includes(serial) ?? false));

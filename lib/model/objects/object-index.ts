@@ -1,11 +1,12 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { workflowOf } from "./job-objects";
 import { type Kind, type Link, type Objects } from "./objects";
+import { RABBIT_KEY } from "@/lib/model/pods/taints";
 import { Table } from "./table";
 
 const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   storages: ({ computes }) => computes.map(({ name }) => name),
-  nodes: undefined,
+  nodes: ({ labels }) => (labels[RABBIT_KEY] === "true" ? [RABBIT_KEY] : []),
   pods: ({ node }) => [node],
   daemonsets: ({ role }) => [role],
   workflows: undefined,
@@ -76,8 +77,24 @@ export class ObjectIndex {
     return before;
   }
 
+  /** Every rabbit, also one that has lost its Storage. */
   names(): string[] {
-    return this.tables.storages.all().map(({ key }) => key);
+    const { storages, nodes, systemconfigurations } = this.tables;
+    const configured = systemconfigurations.all().flatMap(({ computes }) => [...computes.keys()]);
+    const others = [...nodes.tagged(RABBIT_KEY).map(({ key }) => key), ...configured].filter((name) =>
+      this.isMissing(name),
+    );
+    return [...storages.all().map(({ key }) => key), ...unique(others)];
+  }
+
+  /** Its Node or the SystemConfiguration says that it is a rabbit, and it has no Storage. */
+  isMissing(name: string): boolean {
+    const { storages, nodes, systemconfigurations } = this.tables;
+    if (storages.get(name) || !this.readable.has("storages")) return false;
+    return (
+      nodes.get(name)?.labels[RABBIT_KEY] === "true" ||
+      systemconfigurations.all().some(({ computes }) => computes.has(name))
+    );
   }
 
   /** The Storage's own list, and any compute that only the SystemConfiguration knows. */

@@ -32,6 +32,7 @@ type Keyed = { key: string };
 type Versioned = Keyed & { uid: string; resourceVersion: string; created: string };
 
 export type StorageObject = Versioned & {
+  labels?: Record<string, string>;
   annotations: Record<string, string>;
   disabled: boolean;
   testing: boolean;

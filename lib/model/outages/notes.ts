@@ -13,7 +13,7 @@ export const NOTE_KEYS = {
   drain: { reason: "drain_reason", date: "drain_date", stamp: "warren.nnf/drained-by" },
 } as const;
 
-/** What the annotations say, for the guards. The pages tell the fuller story of notes-stories.ts. */
+/** What the annotations say, for the guards. The pages tell the fuller account of outage.ts. */
 export type Note = {
   reason: string | null;
   /** The person, known only for a change that Warren made and that still stands. */
@@ -32,7 +32,6 @@ const stampSchema = z.object({
   time: z.iso.datetime(),
   date: z.string(),
   reason: z.string(),
-  /** Absent in what format 2 and before wrote. */
   operation: z.optional(z.string()),
   /** Who gave it its reason, if that was changed afterwards. */
   rewordedBy: z.optional(z.string()),
@@ -112,6 +111,25 @@ export function notedAt(storage: StorageObject, kind: NoteKind): string | null {
   const time = Number.isNaN(written) || written - date > ZONES_APART ? date : written;
   return Number.isNaN(time) ? null : toSecond(new Date(time));
 }
+
+/** A change and its reason that come this close together are one act. */
+export const ONE_ACT = 10 * 60_000;
+
+/** A plain `kubectl patch` leaves the last outage's annotations behind. `nnf rabbit` and Flux always write their own. */
+export function isLeftOver(storage: StorageObject): boolean {
+  const [state, note] = [storage.stateWriter, noteWriter(storage, "disable")];
+  if (!state?.time || isPython(state)) return false;
+  const disabledAt = Date.parse(state.time);
+  const lead = disabledAt - Date.parse(note?.time ?? state.time);
+  if (lead < 0) return false;
+  return lead > (isPython(note) ? 0 : ONE_ACT) || disabledAt - zonelessDate(storage, "disable") > ZONES_APART;
+}
+
+/** Flux writes its reason over anyone's, on a rabbit that is disabled already too. */
+export const hasFluxReason = (storage: StorageObject) =>
+  storage.disabled &&
+  toolOf(noteWriter(storage, "disable") ?? storage.stateWriter, storage) === "Flux" &&
+  !isLeftOver(storage);
 
 function readNote(
   kind: NoteKind,

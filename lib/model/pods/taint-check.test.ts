@@ -52,7 +52,7 @@ test.each<[NodeTerm[], boolean]>([
 
 test("groups by owner, marks Jobs, and passes over pods that a taint cannot touch", () => {
   const owned = (name: string, kind: string) => pod("other", { name, owner: { kind, name: "backup" } });
-  const pods = [owned("a", "Job"), owned("b", "Job"), owned("static", "Node"), pod("job", { phase: "Failed" })];
+  const pods = [owned("a", "Job"), owned("b", "Job"), owned("static", "Node")];
   expect(check(pods)).toMatchObject([
     { kind: "Job", name: "monitoring/backup", outcome: "evicted", pods: 2, rabbits: "rabbit1", immutable: true },
   ]);
@@ -66,6 +66,26 @@ test.each([
   const taint = { ...SLURM_TAINT, effect };
   expect(check([pod("other")], taint).map(({ outcome }) => outcome)).toEqual(outcomes);
   expect(check([pod("other", { tolerations: [tolerationFor(taint)] })], taint)).toEqual([]);
+});
+
+test("a finished pod is deleted too, but is not kept off", () => {
+  const finished = [pod("other", { phase: "Succeeded" })];
+  expect([check(finished).length, check(finished, { ...SLURM_TAINT, effect: "NoSchedule" })]).toEqual([1, []]);
+});
+
+test("a DaemonSet goes by its template, with the tolerations that Kubernetes adds", () => {
+  const daemon = pod("other", { owner: { kind: "DaemonSet", name: "agent" }, tolerations: [{ operator: "Exists" }] });
+  const template = {
+    key: "monitoring/agent",
+    role: "other",
+    nodeSelector: {},
+    tolerations: [{ key: "cray.nnf.node", operator: "Exists" }],
+  };
+  const outcomes = (taint) => checkTaint(taint, [rabbit({ pods: [daemon] })], [template]).map(({ outcome }) => outcome);
+  expect([outcomes(SLURM_TAINT), outcomes({ key: "node.kubernetes.io/not-ready", effect: "NoExecute" })]).toEqual([
+    ["evicted"],
+    [],
+  ]);
 });
 
 test("a workload's delay is that of its first pod to go", () => {

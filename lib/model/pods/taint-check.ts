@@ -54,30 +54,56 @@ export function parseTaint(text: string): Taint {
 export const tolerationFor = ({ key, value, effect }: Taint): Toleration =>
   value ? { key, operator: "Equal", value, effect } : { key, operator: "Exists", effect };
 
+/** The DaemonSet controller gives these to every pod that it makes. */
+const ADDED_TO_DAEMONS = Object.entries({
+  "not-ready": "NoExecute",
+  unreachable: "NoExecute",
+  "disk-pressure": "NoSchedule",
+  "memory-pressure": "NoSchedule",
+  "pid-pressure": "NoSchedule",
+  unschedulable: "NoSchedule",
+}).map(([name, effect]): Toleration => ({ key: `node.kubernetes.io/${name}`, operator: "Exists", effect }));
+
+const ownerOf = ({ namespace, owner }: PodObject) => (owner?.kind === "DaemonSet" ? `${namespace}/${owner.name}` : "");
+
 export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSetObject[]): Workload[] {
+  const templates = new Set(daemonSets.map(({ key }) => key));
   const found = new Map<string, Omit<Workload, "rabbits"> & { hosts: string[] }>();
-  function hit(kind: string, name: string, rabbit: string, pod?: PodObject) {
-    const seconds = pod ? secondsLeft(pod, [taint]) : Infinity;
+  function hit(kind: string, name: string, rabbit: string, seconds: number, isPod: boolean) {
     const blank = { outcome: "kept-off" as const, afterSeconds: 0, pods: 0, hosts: [] };
     const workload = found.get(`${kind} ${name}`) ?? { kind, name, immutable: kind === "Job", ...blank };
     const soonest = workload.outcome === "evicted" ? workload.afterSeconds : Infinity;
     if (seconds < soonest) Object.assign(workload, { outcome: "evicted", afterSeconds: seconds });
-    if (pod) workload.pods++;
+    if (isPod) workload.pods++;
     workload.hosts.push(rabbit);
     found.set(`${kind} ${name}`, workload);
   }
 
   for (const { name, pods, node, taints } of rabbits) {
     for (const pod of pods ?? []) {
-      if (isFinished(pod) || pod.graceEnds || pod.owner?.kind === "Node") continue;
-      if (secondsLeft(pod, [taint]) === Infinity && keptOffBy(pod.tolerations, [taint]).length === 0) continue;
-      hit(pod.owner?.kind ?? "Pod", `${pod.namespace}/${pod.owner?.name ?? pod.name}`, name, pod);
+      if (pod.graceEnds || pod.owner?.kind === "Node") continue;
+      // A finished pod is deleted like any other, but is never scheduled again. A DaemonSet goes by its template.
+      const isScheduled = !isFinished(pod) && !templates.has(ownerOf(pod));
+      if (secondsLeft(pod, [taint]) === Infinity && !(isScheduled && keptOffBy(pod.tolerations, [taint]).length > 0))
+        continue;
+      hit(
+        pod.owner?.kind ?? "Pod",
+        `${pod.namespace}/${pod.owner?.name ?? pod.name}`,
+        name,
+        secondsLeft(pod, [taint]),
+        true,
+      );
     }
     // A DaemonSet counts even where it has no pod at the moment, unless something else already keeps it off for good.
     for (const daemonSet of daemonSets) {
-      const { key, tolerations, role } = daemonSet;
+      const { key, role } = daemonSet;
+      const tolerations = [...daemonSet.tolerations, ...ADDED_TO_DAEMONS];
       const belongs = isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, taints).length === 0);
-      if (belongs && keptOffBy(tolerations, [taint]).length > 0) hit("DaemonSet", key, name);
+      if (!belongs || keptOffBy(tolerations, [taint]).length === 0) continue;
+      // Its controller deletes the pod at once, whatever tolerations the pod itself was given.
+      const pod = pods?.find((one) => ownerOf(one) === key && !one.graceEnds);
+      const isCounted = pod !== undefined && secondsLeft(pod, [taint]) < Infinity;
+      hit("DaemonSet", key, name, pod && taint.effect === "NoExecute" ? 0 : Infinity, pod !== undefined && !isCounted);
     }
   }
   return [...found.values()]

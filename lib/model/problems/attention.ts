@@ -7,6 +7,7 @@ import {
   STATUS_LAG,
   UNHEALTHY_STATUSES,
 } from "@/lib/model/rabbits/condition";
+import { hasFluxReason } from "@/lib/model/outages/notes";
 import type { Attention } from "./attention-item";
 import type { Check } from "./check";
 import { HARDWARE_CHECKS } from "./hardware-attention";
@@ -57,6 +58,17 @@ function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
 }
 
 const CHECKS: Check[] = [
+  ({ nodeKnown, node, storage, disabled, drained }) =>
+    nodeKnown &&
+    !node &&
+    storage.status !== "Ready" &&
+    !disabled &&
+    !drained && {
+      code: "no-node",
+      urgent: true,
+      problem: "It has no Node, and nobody took it out",
+      remedy: OFFLINE_REMEDY,
+    },
   ({ nodeKnown, node, storage, disabled }) =>
     nodeKnown &&
     !node &&
@@ -170,9 +182,8 @@ const CHECKS: Check[] = [
       problem: `NNF reports it as ${storage.status}`,
       remedy: "Check its drives and the nnf-node-manager log.",
     },
-  ({ disabled, notes }) =>
-    disabled &&
-    notes.disable?.via === "Flux" && {
+  ({ storage }) =>
+    hasFluxReason(storage) && {
       code: "disabled-by-flux",
       urgent: false,
       problem: "Flux disabled it and will not enable it again",
@@ -192,7 +203,15 @@ const CHECKS: Check[] = [
   ...HARDWARE_CHECKS,
 ];
 
-export const attentionFor = (rabbit: Rabbit, context: Context): Attention[] => [
-  ...CHECKS.flatMap((check) => check(rabbit, context) || []),
-  ...(context.jobNotes?.attention ?? []),
-];
+const MISSING: Attention = {
+  code: "storage-missing",
+  urgent: true,
+  problem: "Its Storage is missing, so Flux hears nothing more of it",
+  remedy:
+    "Check the nnf-sos controller, which makes one for each rabbit. If it has left the fleet, take it out of the SystemConfiguration and delete its Node.",
+};
+
+export const attentionFor = (rabbit: Rabbit, context: Context): Attention[] =>
+  rabbit.missing
+    ? [MISSING]
+    : [...CHECKS.flatMap((check) => check(rabbit, context) || []), ...(context.jobNotes?.attention ?? [])];

@@ -2,7 +2,7 @@
 import { present } from "@/lib/common/collections";
 import { isBelowDriveFloor } from "@/lib/model/hardware/drives";
 import type { JobNotes } from "@/lib/model/jobs/jobs";
-import type { Stories } from "@/lib/model/outages/notes-stories";
+import type { Outage } from "@/lib/model/outages/outage";
 import { isNodeDown, leavingPods, secondsLeft } from "@/lib/model/pods/pods";
 import type { DrainPolicy, Rabbit, RabbitWith } from "./rabbit";
 import { missingDaemons, taintsAgainstNnf } from "./software";
@@ -41,7 +41,7 @@ export const isWithheld = ({ disabled, drained }: RabbitWith<never>) => disabled
 /** Someone chose to take it out. */
 export const isTakenOut = (rabbit: RabbitWith<never>) => isWithheld(rabbit) || Boolean(rabbit.node?.cordoned);
 
-export type Context = { policy: DrainPolicy; known: Known; now: number; stories?: Stories; jobNotes?: JobNotes };
+export type Context = { policy: DrainPolicy; known: Known; now: number; stories?: Outage; jobNotes?: JobNotes };
 
 /** Nothing tells Flux to stay away from it. A cordon does not count: Flux ignores it. */
 export const isOpenToFlux = (rabbit: Rabbit) =>
@@ -68,6 +68,7 @@ export function isHalfDrained(rabbit: Rabbit, policy: DrainPolicy, { draining, r
 
 export function statesOf(rabbit: Rabbit, context: Context): [State, ...State[]] {
   const { policy, known } = context;
+  if (rabbit.missing) return ["missing"];
   const open = isOpenToFlux(rabbit);
   const { storage, node, nodeKnown, disabled, drained, fenced, jobs } = rabbit;
   const [down, halfDrained] = [isNodeDown(rabbit), isHalfDrained(rabbit, policy, known)];

@@ -26,8 +26,10 @@ export type DrainPolicy = {
 /** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */
 export type Rabbit = {
   name: string;
-  /** Its Storage and Node are both gone, and only Terminating pods still carry the name. */
+  /** It has no Storage. Unless it is `missing`, only Terminating pods still carry the name. */
   retired: boolean;
+  /** It has no Storage, and still belongs to the fleet. */
+  missing: boolean;
   storage: StorageObject;
   node: NodeObject | null;
   nodeKnown: boolean;
@@ -84,7 +86,8 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
   const node = (nodeKnown && tables.nodes.get(name)) || null;
   const pods = readable.has("pods") ? tables.pods.tagged(name).toSorted((a, b) => (a.key < b.key ? -1 : 1)) : null;
   const found = tables.storages.get(name);
-  if (!found && !(nodeKnown && !node && pods?.some(({ graceEnds }) => graceEnds))) return null;
+  const missing = index.isMissing(name);
+  if (!found && !missing && !(nodeKnown && !node && pods?.some(({ graceEnds }) => graceEnds))) return null;
 
   const storage = found ?? noStorage(name);
   const nnfNode = readable.has("nnfnodes") ? tables.nnfnodes.get(name) : undefined;
@@ -92,6 +95,7 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
   return {
     name,
     retired: !found,
+    missing,
     storage,
     node,
     nodeKnown,

@@ -6,6 +6,11 @@ import { missingDaemons } from "./software";
 export class SoftwareGaps {
   readonly #since = new Map<string, number>();
 
+  /** A gap that is there at the start may be days old, so it gets none of the time that a pod has to restart. */
+  startWith(rabbits: Rabbit[]): void {
+    for (const rabbit of rabbits) if (this.since(rabbit.name, rabbit, 0) !== null) this.#since.set(rabbit.name, 0);
+  }
+
   /** It must be asked after each change to the rabbit, as the feed does. */
   since(name: string, rabbit: Rabbit | null, now: number): number | null {
     const lacks = rabbit?.storage.status === "Ready" && !isNodeDown(rabbit) && missingDaemons(rabbit).length > 0;

@@ -1,5 +1,6 @@
 /** In order of precedence: a rabbit can be in several, and its first one colours it on the map. */
 export const STATE_LABELS = {
+  missing: "Storage missing",
   offline: "Offline",
   "no-node": "No Node",
   fenced: "Fenced",

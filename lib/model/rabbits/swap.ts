@@ -3,6 +3,7 @@ import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Context } from "@/lib/model/rabbits/condition";
 import { isHalfDrained, isInService, isOpenToFlux } from "./condition";
+import { hasFluxReason } from "@/lib/model/outages/notes";
 import { isNodeDown, leavingPods } from "@/lib/model/pods/pods";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
 import {
@@ -73,6 +74,7 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
 export function nextStep(rabbit: Rabbit, context: Context): string {
   const { policy, known } = context;
   const { disabled, drained, jobs, storage } = rabbit;
+  if (rabbit.missing) return "It has no Storage, so Warren can do nothing with it.";
   if (isInService(rabbit, context))
     return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
   if (isOpenToFlux(rabbit)) return "It cannot run jobs, but Flux sees it as Ready. Disable it until it is fixed.";
@@ -107,7 +109,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && isBack(rabbit, context)) return "It is back. Restore it to return it to service.";
-  if (!drained && rabbit.notes.disable?.via === "Flux") return `Flux disabled it. ${DISABLED_BY_FLUX_REMEDY}`;
+  if (!drained && hasFluxReason(storage)) return `Flux disabled it. ${DISABLED_BY_FLUX_REMEDY}`;
   if (!drained && policy.nodeTaint) return "It is disabled and idle. Drain it before a power-off, or restore it.";
   const leaving = drained ? leavingPods(rabbit, policy).map(({ name }) => name) : [];
   if (leaving.length > 0) return `It is draining. Wait for ${listed(leaving, 3)} to go.`;

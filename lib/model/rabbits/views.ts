@@ -7,7 +7,7 @@ import { brokenLinks } from "@/lib/model/problems/hardware-attention";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
 import { hasNote } from "@/lib/model/outages/notes";
-import { leadingStory, notesOf, type NoteView } from "@/lib/model/outages/notes-stories";
+import { leadingCause, notesOf, type NoteView } from "@/lib/model/outages/outage";
 import {
   type Condition,
   HOSTNAME_LABEL,
@@ -39,6 +39,8 @@ export type Row = {
   states: [State, ...State[]];
   by: string | null;
   via: string | null;
+  /** The reason's author, where that is not who took it out. */
+  reasonBy: string | null;
   since: string | null;
   /** Each way in which it is out. `reason`, `by`, `via` and `since` are those of the first that has a reason. */
   notes: NoteView[];
@@ -56,6 +58,8 @@ export type Row = {
   /** The bytes in use now. */
   allocated: number | null;
   labels: Record<string, string>;
+  /** Its Storage's own, where it has any besides the one that makes it a rabbit. */
+  storageLabels?: Record<string, string>;
   attention: Attention[];
   /** The sentence that says so, when the rabbit is safe to power off. */
   powerOff: string | null;
@@ -96,7 +100,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     status: rabbit.storage.status,
     disabled: rabbit.disabled,
     drained: rabbit.drained,
-    ...leadingStory(notes),
+    ...leadingCause(notes, inService),
     notes,
     jobCount: rabbit.jobs?.length ?? null,
     freeAt: freeAtOf(context.jobNotes?.flux, rabbit.jobs),
@@ -113,6 +117,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     capacity: rabbit.nnfNode?.capacity ?? null,
     allocated: rabbit.allocated === null ? null : rabbit.allocated + (context.jobNotes?.orphanBytes ?? 0),
     labels,
+    storageLabels: rabbit.storage.labels,
     attention: attentionFor(rabbit, context),
     powerOff: isSafeToPowerOff(rabbit, context) ? powerOffVerdict(rabbit) : null,
   };

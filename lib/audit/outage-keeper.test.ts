@@ -1,9 +1,12 @@
 // The real observer and record, on a Storage whose managedFields are kept as the API server keeps them.
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { systemClock } from "@/lib/common/clock";
 import { context, indexOf, node, NOW, rabbitIn, storage } from "@/lib/model/rabbits/builders.test-support";
-import { toSecond } from "@/lib/model/outages/notes";
-import { reasonAnnotations } from "@/lib/model/outages/notes-stories";
+import { standingOf } from "@/lib/history/causes";
+import { noteAnnotations, toSecond } from "@/lib/model/outages/notes";
+import { reasonAnnotations } from "@/lib/model/outages/outage";
+import { outageLines } from "@/lib/model/outages/outage-lines";
 import type { NodeObject } from "@/lib/model/objects/objects";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { toRow } from "@/lib/model/rabbits/views";
@@ -33,12 +36,16 @@ function site() {
     time,
     rabbit: () => rabbitIn(index),
     wait: (seconds: number) => void (now += seconds * 1000),
-    patch(manager: string, { disabled = stored.disabled, ...given }: Record<string, unknown>) {
+    patch(manager: string, { disabled = stored.disabled, by, ...given }: Record<string, unknown>) {
       const writer = { manager, time: time() };
       const moved = (was) => (was?.manager === manager ? writer : was);
       const annotations = Object.entries({ ...stored.annotations, ...given }).filter(([, text]) => text !== null);
       if (manager === "warren")
-        observer.expect("rabbit1", { write: { on: "storages", annotations: given }, version: stored.resourceVersion });
+        observer.expect("rabbit1", {
+          write: { on: "storages", annotations: given },
+          version: stored.resourceVersion,
+          by,
+        });
       const writerOf = ([key, text]) => [
         key,
         text === stored.annotations[key] ? moved(stored.annotationWriters[key]) : writer,
@@ -76,7 +83,7 @@ function site() {
       observer.observe(index, "rabbit1", "list");
       watching = true;
     },
-    row: () => toRow(rabbitIn(index), { ...context(), stories: observer.storiesOf("rabbit1") }),
+    row: () => toRow(rabbitIn(index), { ...context(), stories: observer.outageOf("rabbit1") }),
     entries: async (filter = {}) => (await record.page(filter, 100)).entries.reverse(),
   };
 }
@@ -209,4 +216,71 @@ test("an outside reason is one short line in the row and in the record", async (
   expect(entry?.reason).toMatch(/^fan rabbit1: Safe to power off\. x+…$/);
   expect(s.row().reason).toBe(entry?.reason);
   expect(JSON.stringify([entry, s.row()]).length).toBeLessThan(4000);
+});
+
+const ACTS = ["alice", "bob", "kubectl-patch", "nnf rabbit", "Flux"].flatMap((who) =>
+  (who === "Flux" ? ["disable"] : ["disable", "enable", "reword"]).map((what) => ({ who, what })),
+);
+
+test("after any mix of tools and restarts, every view gives the same account, and it is true or unknown", async () => {
+  const history = fc.array(fc.record({ act: fc.constantFrom(...ACTS), unseen: fc.boolean() }), { maxLength: 10 });
+  await fc.assert(
+    fc.asyncProperty(history, async (steps) => {
+      const s = site();
+      let truth = null;
+      for (const [
+        at,
+        {
+          act: { who, what },
+          unseen,
+        },
+      ] of steps.entries()) {
+        const [isWarren, reason] = [who === "alice" || who === "bob", `reason ${at}`];
+        if (who !== "Flux" && (what === "disable") === (truth !== null)) continue;
+        s.wait(3600);
+        if (unseen && !isWarren) s.stop();
+        s.wait(60);
+        const [manager, now] = [isWarren ? "warren" : who.startsWith("kubectl") ? who : PYTHON, new Date(s.time())];
+        const date = s
+          .time()
+          .slice(0, 19)
+          .replace("T", who === "Flux" ? " " : "T");
+        const note = !isWarren
+          ? { disable_reason: reason, ...(manager === PYTHON && { disable_date: date }) }
+          : what === "reword"
+            ? reasonAnnotations(s.rabbit(), "disable", { by: who, reason, now })
+            : noteAnnotations("disable", { by: who, reason, operation: String(at) }, now);
+        s.patch(manager, what === "enable" ? { disabled: false } : { disabled: true, by: who, ...note });
+        if (unseen && !isWarren) s.start();
+        truth = what === "enable" ? null : { who, since: s.time(), ...truth, reason, author: who };
+
+        const row = s.row();
+        if (!truth) expect(row.notes).toEqual([]);
+        if (!truth) continue;
+        expect({
+          who: row.by ?? row.via,
+          since: row.since,
+          reason: row.reason,
+          author: row.reasonBy ?? row.by ?? row.via,
+        }).toEqual(truth);
+        const out = { ...row, inService: false };
+        expect(outageLines([out])).toMatchObject([
+          { why: expect.stringContaining(reason), who: [expect.stringContaining(truth.who)], since: truth.since },
+        ]);
+        expect(standingOf(out)).toEqual({ state: truth.author === "Flux" ? "flux" : "disabled", reason });
+        if (!isWarren) expect((await s.entries()).at(-1)).toMatchObject({ reason, via: who });
+      }
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+test("a reason that may be older is shown as such, until the request's own words make it this outage's", () => {
+  const s = site();
+  s.patch("kubectl-annotate", { disable_reason: "fan" });
+  s.wait(DAY);
+  s.patch("kubectl-patch", { disabled: true });
+  expect(outageLines([{ ...s.row(), inService: false }])[0].why).toBe("perhaps from an earlier outage: fan");
+  s.record.complete(1, { reason: "fan" });
+  expect(s.row().reason).toBe("fan");
 });
