@@ -22,7 +22,9 @@ export function AuditScreen() {
   const form = useRef<HTMLFormElement>(null);
 
   const address = JSON.stringify(filter);
-  useEffect(() => void (form.current && fillForm(form.current, JSON.parse(address) as Filter)), [address]);
+  useEffect(() => {
+    if (form.current) fillForm(form.current, JSON.parse(address) as Filter);
+  }, [address]);
 
   /** Null if a box is half filled in, which the browser then says. */
   function apply(event: FormEvent | MouseEvent): Filter | null {

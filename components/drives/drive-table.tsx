@@ -21,7 +21,7 @@ type Props = {
 
 type CellsProps = Pick<Props, "down" | "selected"> & {
   drive: ListedDrive;
-  onPick(chosen: boolean, isRange: boolean): void;
+  onPick: (chosen: boolean, isRange: boolean) => void;
 };
 
 function Cells({ drive, down, selected, onPick }: CellsProps) {

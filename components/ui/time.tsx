@@ -1,3 +1,4 @@
+"use client";
 import { useSyncExternalStore } from "react";
 import { duration } from "@/lib/common/words";
 
