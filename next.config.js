@@ -15,5 +15,5 @@ export default {
     turbopackFileSystemCacheForBuild: false,
   },
   // Otherwise a lockfile in a folder above the checkout would be taken for the project's root.
-  turbopack: { root: import.meta.dirname },
+  turbopack: { root: import.meta.dirname, rules: { "*.md": { type: "text" } } },
 };

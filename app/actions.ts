@@ -6,6 +6,7 @@ import type { Confirmation } from "@/lib/requests/confirm";
 import type { Answer } from "@/lib/requests/interventions";
 import type { Report } from "@/lib/rolls/work";
 import type { Ask } from "@/lib/planning/ask";
+import type { Acknowledgement } from "@/lib/problems/acknowledge";
 import { runtime } from "@/lib/server/current";
 
 export async function previewPlan(ask: Ask) {
@@ -46,4 +47,12 @@ export async function rejectOperation(refusal: { id: string; reason: string }) {
 
 export async function pauseRules(paused: boolean) {
   return runtime().call(paused ? "pauseRules" : "resumeRules", await headers());
+}
+
+export async function acknowledge(given: Acknowledgement & { id: string }) {
+  return runtime().call("ack", await headers(), given);
+}
+
+export async function unacknowledge(problem: { id: string }) {
+  return runtime().call("unack", await headers(), problem);
 }

@@ -23,47 +23,20 @@ groups:
         annotations:
           summary: Warren cannot write its audit record, and changes nothing until it can. Check its volume.
 
-      - alert: RabbitsNeedAttention
-        expr: warren_rabbits_needing_attention > 0
-        for: 10m
-        labels: { severity: warning }
+      # A problem that someone has acknowledged has no sample. The two rules above cover Warren's sight and record.
+      - alert: RabbitProblemUrgent
+        expr: warren_problem{urgent="true", code!~"stale|record-failing"}
+        for: 5m
+        labels: { severity: critical }
         annotations:
-          summary: "Rabbits with an urgent problem: {{ $value }}. The fleet page gives each remedy."
+          summary: "{{ $labels.about }}: {{ $labels.code }}. The fleet page gives the remedy."
 
-      - alert: RabbitPodsLinger
-        expr: warren_lingering_pods > 0
+      - alert: RabbitProblem
+        expr: warren_problem{urgent="false"}
         for: 30m
         labels: { severity: warning }
         annotations:
-          summary: "Pods on rabbits that are Terminating past their grace period: {{ $value }}."
-
-      - alert: RabbitJobsStuck
-        expr: sum without (kind) (warren_stuck_jobs) > 0
-        for: 5m
-        labels: { severity: warning }
-        annotations:
-          summary: "Stuck jobs: {{ $value }}. Each job's page names what holds it."
-
-      - alert: RabbitsHoldUpJobs
-        expr: warren_rabbits_holding_up_jobs > 0
-        for: 5m
-        labels: { severity: warning }
-        annotations:
-          summary: "Rabbits that hold up a stuck job: {{ $value }}. The fleet page names them."
-
-      - alert: RabbitStorageLeftOver
-        expr: warren_rabbits_with_leftover_storage > 0
-        for: 30m
-        labels: { severity: warning }
-        annotations:
-          summary: "Rabbits with storage that has outlived its owner: {{ $value }}. The fleet page names them."
-
-      - alert: RabbitFileSystemDegraded
-        expr: warren_degraded_file_systems > 0
-        for: 5m
-        labels: { severity: warning }
-        annotations:
-          summary: "Persistent file systems with a degraded RAID: {{ $value }}. Another failed drive may lose data."
+          summary: "{{ $labels.about }}: {{ $labels.code }}. Mend it, or acknowledge it on the fleet page."
 
       - alert: RabbitLimitExceeded
         expr: warren_limit_out > warren_limit_allowed
@@ -71,13 +44,6 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "More rabbits are out than the limit of {{ $labels.limit }} allows."
-
-      - alert: WarrenOperationNeedsAnswer
-        expr: warren_operation_steps{state="needs-answer"} > 0
-        for: 15m
-        labels: { severity: warning }
-        annotations:
-          summary: An operation has stopped at a warning. Answer or cancel it on the operations page.
 
       - alert: WarrenOperationFailed
         expr: sum without (source, outcome) (increase(warren_outcomes_total{outcome=~"failed|partial"}[15m])) > 0

@@ -37,7 +37,8 @@ test("keeps intent and health apart, and follows the cluster without a reload", 
 
   await fleet.addRabbits(1);
   await cluster.client.delete("storages", { namespace: "default", name: "rabbit2" });
-  await expect(namesShown(page)).toHaveText(["rabbit1", "rabbit3", "rabbit4", "rabbit5"]);
+  await expect(namesShown(page)).toHaveText(["rabbit2", "rabbit1", "rabbit3", "rabbit4", "rabbit5"]);
+  await expect(rowOf(page, "rabbit2")).toContainText("Its Storage is missing");
 });
 
 test("lists what needs attention, each with its remedy", async ({ page, fleet, warrens }) => {
@@ -153,7 +154,7 @@ test("shows the storage of the rabbits in service, each one's use, and one line 
 });
 
 onEmbeddedApi("draws every rabbit on the map but only a screenful in the table", async ({ page, fleet, warrens }) => {
-  await fleet.addRabbits(90, { daemonSets: true, labels: (_, index) => ({ row: index < 30 ? "a" : "b" }) });
+  await fleet.addRabbits(90, { labels: (_, index) => ({ row: index < 30 ? "a" : "b" }) });
   await visit(page, await warrens.start());
   const map = page.getByRole("toolbar");
   await expect(map.getByRole("button", { name: /: In service$/ })).toHaveCount(90);
@@ -174,7 +175,7 @@ onEmbeddedApi(
   "past 704 rabbits, the map, the counts and the table follow a change at the fleet's far end",
   async ({ page, fleet, cluster, warrens }) => {
     test.slow();
-    await fleet.addRabbits(780, { daemonSets: true });
+    await fleet.addRabbits(780);
     await visit(page, await warrens.start());
     const map = page.getByRole("toolbar");
     const cabinet = (label: string) => map.locator(`[data-group=${label}] + * > *`);

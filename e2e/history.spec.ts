@@ -3,7 +3,7 @@ import { expectAccessible } from "./support/accessibility";
 import { carryOut, expect, test, visit } from "./support/fixtures";
 
 test("keeps outages and gaps across a restart, and tells them on three pages", async ({ page, fleet, warrens }) => {
-  await fleet.addRabbits(3, { daemonSets: true });
+  await fleet.addRabbits(3);
   const first = await warrens.start();
   await visit(page, first);
   await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(0);

@@ -170,10 +170,10 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   await expect
     .poll(() => posts.flatMap((post) => post.split("\n").slice(1)).sort())
     .toEqual([
-      "Job f2 of user 1001 is stuck in Teardown. It has stopped making progress. It is held up by rabbit1.",
-      "The persistent file system shared has a degraded RAID.",
-      "rabbit3: Storage is left over from fluxjob-2, which no longer exists.",
-      "rabbit4: Storage is left over from fluxjob-3, which no longer exists.",
+      `Job f2 of user 1001 is stuck: freeing storage. It has stopped making progress. It is held up by rabbit1. ${warren.url}/jobs/${job}`,
+      expect.stringMatching(/^rabbit3: Storage is left over from fluxjob-2, which no longer exists\./),
+      expect.stringMatching(/^rabbit4: Storage is left over from fluxjob-3, which no longer exists\./),
+      expect.stringMatching(/^shared has a degraded RAID\./),
     ]);
   expect((await (await warren.api.fetch("/metrics")).text()).split("\n")).toEqual(
     expect.arrayContaining([
@@ -221,11 +221,14 @@ test("a released role still works and is told which right it lacks, and list alo
   const { api } = await warrens.start([], { user: "alice" });
 
   expect(await api.get("/overview")).toMatchObject({ trouble: null, unreadable: [{ kind: "systemstatuses" }] });
-  const unread = [`Warren lacks the right to list clientmounts.${DWS} in all namespaces.`];
+  const kinds = [`clientmounts.${DWS}`, `nnfnodeblockstorages.${NNF}`];
+  const unread = kinds.map((kind) => `Warren lacks the right to list ${kind} in all namespaces.`);
   expect(await api.get("/jobs/1")).toMatchObject({ stuck: true, waitsOn: null, unread });
   expect(await api.get("/jobs/2")).toMatchObject({ waitsOn: [{ kind: "rabbit", name: "rabbit2" }] });
   expect(await api.get("/jobs/3")).toMatchObject({ stuck: true, problem: expect.stringContaining("cannot read") });
 
-  await cluster.grant("alice", [{ apiGroups: [DWS], resources: ["clientmounts"], verbs: ["list"] }]);
+  await cluster.grant("alice", [
+    { apiGroups: [DWS, NNF], resources: ["clientmounts", "nnfnodeblockstorages"], verbs: ["list"] },
+  ]);
   await expect.poll(() => api.get("/jobs/1")).toMatchObject({ waitsOn: [{ name: compute }], unread: [] });
 });

@@ -17,6 +17,7 @@ const contents = [
   "README.md",
   "docs",
   "deploy/warren.service",
+  "deploy/roles.yaml",
   ...libsql,
 ];
 

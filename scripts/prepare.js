@@ -11,8 +11,10 @@ const inRoot = (/** @type {string[]} */ ...parts) => path.join(root, ...parts);
 const SOURCES = [
   "app",
   "components",
+  "docs",
   "lib",
   "scripts",
+  ".postcssrc.json",
   "next.config.js",
   "package.json",
   "package-lock.json",
@@ -21,7 +23,7 @@ const SOURCES = [
 
 /** @param {string} name @returns {string[]} */
 function filesIn(name) {
-  if (!statSync(inRoot(name)).isDirectory()) return name.endsWith(".test.ts") ? [] : [name];
+  if (!statSync(inRoot(name)).isDirectory()) return /\.(test\.ts|png)$/.test(name) ? [] : [name];
   return readdirSync(inRoot(name)).flatMap((child) => filesIn(path.join(name, child)));
 }
 

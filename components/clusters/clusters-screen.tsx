@@ -2,9 +2,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Radio, WifiOff } from "lucide-react";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
-import { AttentionLine } from "../fleet/attention-line";
-import { TroubleLine } from "../fleet/trouble-line";
 import { read, withQuery } from "../live/api";
+import { ProblemIcon } from "../problems/problem-line";
 import { Remedy } from "../rabbit/remedy";
 import { Badge } from "../ui/badge";
 import { Failure } from "../ui/notice";
@@ -16,23 +15,24 @@ const MOST_PROBLEMS = 5;
 function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
   const { name, reachable, trouble, health, problems, troubles } = summary;
   const urgent = [
-    ...(troubles ?? [])
-      .filter((one) => one.urgent)
-      .map((one, at) => <TroubleLine key={at} {...one} path={home.replace(/\/$/, "") + one.path} />),
-    ...(problems ?? [])
-      .filter((one) => one.urgent)
-      .map(({ rabbits, problem, remedy }) => (
-        <AttentionLine key={problem + remedy} urgent>
-          <a className="link font-medium" href={withQuery(home, { q: rabbits })}>
-            {rabbits}
+    ...(troubles ?? []).map((one) => ({ ...one, href: home.replace(/\/$/, "") + one.path })),
+    ...(problems ?? []).map((one) => ({ ...one, subject: one.rabbits, href: withQuery(home, { q: one.rabbits }) })),
+  ]
+    .filter((one) => one.urgent)
+    .map(({ subject, href, problem, remedy }, at) => (
+      <li key={at} className="flex gap-2 px-3 py-1.5">
+        <ProblemIcon urgent />
+        <p className="min-w-0 wrap-anywhere">
+          <a className="link font-medium" href={href}>
+            {subject}
           </a>{" "}
           {problem}.{" "}
           <span className="text-muted">
             <Remedy text={remedy} />
           </span>
-        </AttentionLine>
-      )),
-  ];
+        </p>
+      </li>
+    ));
   return (
     <section aria-label={name} className="panel *:not-first:border-t">
       <div className="flex flex-wrap items-baseline gap-x-3 px-3 py-2.5 wrap-anywhere">

@@ -1,6 +1,6 @@
 // Which rabbits each of the fleet's counts stands for. The count and its filter are the same test.
 import type { FleetRow } from "@/lib/live/messages";
-import { findingsOf } from "@/lib/peers/fleet-summary";
+import { openOn } from "@/lib/model/problems/problem";
 import { RABBIT_KEY } from "@/lib/model/pods/taints";
 
 export type Matcher = (row: FleetRow) => boolean;
@@ -8,7 +8,7 @@ export type Matcher = (row: FleetRow) => boolean;
 /** Every rabbit has NNF's own taint, so showing it would only hide the ones that matter. */
 export const notableTaints = ({ taints }: FleetRow) => taints.filter(({ key }) => key !== RABBIT_KEY);
 
-export const needsAttention: Matcher = (row) => findingsOf(row).length > 0;
+export const needsAttention: Matcher = (row) => openOn(row).length > 0;
 
 /** The filters that are more than one state. */
 const WIDER = new Map<string, Matcher>([

@@ -6,7 +6,7 @@ import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
 import { Section } from "../ui/section";
 import { MapSheet, type Marks, SheetOutline, UseLegend } from "./map-cells";
-import { type Group, groupingLabels, groupsBy, placesIn, toSheets, UNGROUPED } from "./map-groups";
+import { BY_NAME, type Group, groupingLabels, groupsBy, placesIn, toSheets, UNGROUPED } from "./map-groups";
 import { moveInMap } from "./map-keys";
 import { percent, shareUsed } from "./storage-use";
 import { useByRuns } from "./use-by-runs";
@@ -92,9 +92,9 @@ export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, col
             value={key}
             onChange={({ target }) => void onChoose({ group: target.value })}
           >
-            {[...new Set([UNGROUPED, ...keys, key])].map((choice) => (
+            {[...new Set([UNGROUPED, BY_NAME, ...keys, key])].map((choice) => (
               <option key={choice} value={choice}>
-                {choice === UNGROUPED ? "nothing" : choice}
+                {choice === UNGROUPED ? "nothing" : choice === BY_NAME ? "name" : choice}
               </option>
             ))}
           </select>

@@ -4,7 +4,7 @@ import { groupBy } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
-import { findingsOf } from "@/lib/peers/fleet-summary";
+import { openOn } from "@/lib/model/problems/problem";
 import { reasonsIn } from "@/lib/model/outages/outage";
 import { taintText } from "@/lib/model/pods/taints";
 import { WhoAndWhen } from "../rabbit/attribution";
@@ -80,8 +80,8 @@ type Props = {
 
 export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
   const { name } = row;
-  const [attention, reasons] = [findingsOf(row), reasonsIn(row.notes)];
-  const why = reasons.join("; ") || attention[0]?.problem;
+  const [attention, reasons] = [openOn(row), reasonsIn(row.notes)];
+  const why = reasons.join("; ") || row.attention[0]?.problem;
   return (
     <tr
       aria-rowindex={index + 2}

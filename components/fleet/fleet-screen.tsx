@@ -4,8 +4,9 @@ import { useDeferredValue, useMemo } from "react";
 import { SinceLastVisit } from "../history/since-last-visit";
 import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
+import { useLastVisit } from "../history/use-last-visit";
+import { AttentionList } from "../problems/attention-list";
 import { Heading } from "../ui/section";
-import { AttentionList } from "./attention-list";
 import { hasState, type Matcher } from "./filtering";
 import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
@@ -14,6 +15,7 @@ import { LimitsUse } from "./limits-use";
 import { OutOfService } from "./out-of-service";
 import { SelectionBar } from "./selection-bar";
 import { TableTools } from "./table-tools";
+import { Versions } from "./versions";
 import { useFleetView } from "./use-fleet-view";
 import { useSelection } from "./use-selection";
 import { useSearch, useShown } from "./use-shown";
@@ -22,6 +24,7 @@ export function FleetScreen() {
   const rows = usePushed("rows");
   const [{ q, anyText, state, sort, group, colour }, setView] = useFleetView();
   const [selected, picker] = useSelection();
+  const { absence, newSince, markSeen } = useLastVisit();
   const query = q?.trim() ?? "";
   const { finds, exact } = useSearch(rows, query, anyText);
   const matches = useMemo((): Matcher => (state ? (row) => hasState(row, state) && finds(row) : finds), [finds, state]);
@@ -39,7 +42,7 @@ export function FleetScreen() {
   return (
     <>
       <Health rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
-      <SinceLastVisit />
+      <SinceLastVisit absence={absence} />
       <RulesNotice />
       <div
         className={clsx(
@@ -50,9 +53,10 @@ export function FleetScreen() {
         <div className="min-w-0 space-y-3 max-lg:order-last">
           <FleetMap rows={rows} marks={marks} group={group} colour={colour} onChoose={setView} picker={picker} />
           <LimitsUse />
+          <Versions />
         </div>
         <div className="min-w-0 space-y-3">
-          <AttentionList rows={rows} />
+          <AttentionList newSince={newSince} onSeen={markSeen} />
           <OutOfService rows={rows} />
         </div>
       </div>

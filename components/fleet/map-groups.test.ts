@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { groupsBy, toSheets, UNGROUPED } from "./map-groups";
+import { groupingLabels, groupsBy, toSheets, UNGROUPED } from "./map-groups";
 
 const fleet = (length: number, perCabinet: number) =>
   Array.from({ length }, (_, at) => ({ name: `rabbit${at}`, labels: { cabinet: `x${Math.floor(at / perCabinet)}` } }));
@@ -19,3 +19,9 @@ test.each([
     expect(sheets.flat().flatMap(({ members }) => members)).toEqual([...places.keys()]);
   },
 );
+
+test("a fleet with no label of place is grouped by name, and each group says whom it holds", () => {
+  const places = Array.from({ length: 10 }, (_, at) => ({ name: `tuolumne${201 + at}`, labels: {} }));
+  const labels = groupsBy(groupingLabels(places).usual, places).map(({ label }) => label);
+  expect(labels).toEqual(["tuolumne[201-208]", "tuolumne[209-210]"]);
+});

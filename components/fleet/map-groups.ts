@@ -1,10 +1,13 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
-import { compareNames } from "@/lib/model/hostlists/hostlist";
+import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 
 /** In the address, for a map with no groups. No label has this key. */
 export const UNGROUPED = "-";
+/** For a site with no label of place. Rabbits are named in the order in which they stand, eight to a cabinet. */
+export const BY_NAME = "-name";
+const RABBITS_A_CABINET = 8;
 
 /** So that a large site's 704 rabbits are one sheet. */
 const CELLS_A_SHEET = 768;
@@ -35,11 +38,17 @@ export function groupingLabels(places: Place[]): { keys: string[]; usual: string
   const keys = [...values.keys()].filter((key) => count(key) > 1 || carriers.get(key) !== labelled).sort();
   return {
     keys,
-    usual: keys.find((key) => /cabinet|rack|chassis|zone/i.test(key) && count(key) <= places.length / 2) ?? UNGROUPED,
+    usual: keys.find((key) => /cabinet|rack|chassis|zone/i.test(key) && count(key) <= places.length / 2) ?? BY_NAME,
   };
 }
 
 export function groupsBy(key: string, places: Place[]): Group[] {
+  if (key === BY_NAME) {
+    return [...groupBy(places.entries(), ([at]) => Math.floor(at / RABBITS_A_CABINET)).values()].map((members) => ({
+      label: compressHostlist(members.map(([, { name }]) => name)),
+      members: members.map(([at]) => at),
+    }));
+  }
   function labelOf({ labels }: Place) {
     if (key === UNGROUPED) return "";
     return Object.hasOwn(labels, key) ? labels[key] || "(empty)" : "(no label)";

@@ -46,8 +46,8 @@ test.each([
   ["", "rabbit1,rabbit2,rabbit10", null],
 ])("%j finds %s", (query, names, sentence) => expect(search(query)).toEqual([names, sentence]));
 
-test("Disabled takes in a rabbit whose jobs still run, and Needs attention a step that asks", () => {
+test("Disabled takes in a rabbit whose jobs still run, and Needs attention leaves out what is known", () => {
   expect(hasState(row("a", "", [], { disabled: true, states: ["finishing"] }), "disabled")).toBe(true);
-  expect(hasState(row("a", "", [], { step: { state: "needs-answer" } }), "attention")).toBe(true);
-  expect(hasState(row("a", "", [], { step: { state: "waiting" } }), "attention")).toBe(false);
+  expect(hasState(row("a", "", [], { attention: [{ known: false }] }), "attention")).toBe(true);
+  expect(hasState(row("a", "", [], { attention: [{ known: true }] }), "attention")).toBe(false);
 });

@@ -5,10 +5,11 @@ import { groupBy } from "@/lib/common/collections";
 import { duration, plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { read, withQuery } from "../live/api";
+import { usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
 import { Ago } from "../ui/time";
-import { keepUnread, useLastVisit } from "./use-last-visit";
+import { type Absence, keepUnread } from "./use-last-visit";
 
 const WORDS = {
   "went-out": "went out of service",
@@ -21,15 +22,18 @@ const LONGEST_HOSTLIST = 60;
 const SECONDS_WORTH_TELLING = 300;
 
 /** One line that answers the morning's question, or nothing when nothing has changed. */
-export function SinceLastVisit() {
-  const absence = useLastVisit();
+export function SinceLastVisit({ absence }: { absence: Absence | null }) {
+  const raised = usePushed("overview").problems.filter(
+    ({ ack, raisedAt }) => !ack && absence && raisedAt > absence.since && raisedAt <= absence.until,
+  ).length;
   const [dismissed, setDismissed] = useState<unknown>();
   const { data } = useQuery({
     queryKey: ["changes", absence],
     queryFn: absence ? () => read("/changes", absence) : skipToken,
   });
   const unwatched = data && data.unwatchedSeconds > SECONDS_WORTH_TELLING && duration(data.unwatchedSeconds * 1000);
-  const since = data && (data.rabbits.length > 0 || unwatched) && dismissed !== absence ? absence?.since : undefined;
+  const since =
+    data && (data.rabbits.length > 0 || raised > 0 || unwatched) && dismissed !== absence ? absence?.since : undefined;
   useEffect(() => {
     if (data) keepUnread(since ?? null);
   }, [data, since]);
@@ -56,6 +60,7 @@ export function SinceLastVisit() {
             )
           );
         })}
+        {raised > 0 && `${plural(raised, "problem is", "problems are")} new. `}
         {unwatched && `Warren was not watching for ${unwatched} of that time.`}
       </p>
       <Button look="quiet" aria-label="Dismiss" onClick={() => setDismissed(absence)}>

@@ -1,7 +1,8 @@
 // When this browser last had the fleet page in view.
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 
 const [SEEN, UNREAD] = ["warren.fleet-seen", "warren.fleet-unread-since"];
+const NEW_SINCE = "warren.problems-new-since";
 /** Coming back sooner, as from a rabbit's page, is the same visit. */
 const SAME_VISIT = 30 * 60_000;
 
@@ -11,8 +12,13 @@ export type Absence = { since: string; until: string };
 export const keepUnread = (since: string | null) =>
   since ? localStorage.setItem(UNREAD, since) : localStorage.removeItem(UNREAD);
 
-/** Null at a first visit. */
-export function useLastVisit(): Absence | null {
+/** `absence` is null at a first visit. A problem counts as new from `newSince` on, for the rest of the visit. */
+export function useLastVisit() {
+  const [newSince, setNewSince] = useState<string | null>(null);
+  const markSeen = useCallback(() => {
+    localStorage.setItem(NEW_SINCE, new Date().toISOString());
+    setNewSince(localStorage.getItem(NEW_SINCE));
+  }, []);
   const [absence, setAbsence] = useState<Absence | null>(null);
   useEffect(() => {
     let arriving = true;
@@ -22,6 +28,8 @@ export function useLastVisit(): Absence | null {
       const isNewVisit = seen !== null && Date.parse(until) - Date.parse(seen) > SAME_VISIT;
       if (isNewVisit) keepUnread(null);
       if (seen && (arriving || isNewVisit)) setAbsence({ since: localStorage.getItem(UNREAD) ?? seen, until });
+      if (isNewVisit || !localStorage.getItem(NEW_SINCE)) localStorage.setItem(NEW_SINCE, seen ?? until);
+      setNewSince(localStorage.getItem(NEW_SINCE));
       arriving = false;
       localStorage.setItem(SEEN, until);
     }
@@ -37,5 +45,5 @@ export function useLastVisit(): Absence | null {
       removeEventListener("beforeunload", leave);
     };
   }, []);
-  return absence;
+  return { absence, newSince, markSeen };
 }

@@ -4,8 +4,9 @@ import type { ReactNode } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes } from "@/lib/common/words";
 import type { JobView } from "@/lib/jobs/job-view";
-import { read, Refused } from "../live/api";
+import { addressOf, read, Refused } from "../live/api";
 import { Remedy } from "../rabbit/remedy";
+import { BundleLink } from "../ui/bundle-link";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
 import { Empty, Heading, Section } from "../ui/section";
@@ -106,6 +107,7 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
         <span className="text-muted">
           for <Span since={job.since} />
         </span>
+        <BundleLink href={addressOf("/jobs/{id}/bundle", { id: job.workflow })} />
       </div>
       <Summary job={job} detail={detail} />
       {error && <Failure error={{ message: `What it waits on could not be read again: ${error.message}` }} />}

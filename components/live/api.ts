@@ -1,6 +1,6 @@
 // Reads go to the JSON routes. Changes go to server actions.
 import type { Failure, Result } from "@/lib/api/dispatch";
-import type { EndpointName, FieldAt, ReadPath, ReplyAt, ReplyOf } from "@/lib/api/endpoints";
+import type { FieldAt, ReadPath, ReplyAt } from "@/lib/api/endpoints";
 import { isBlank } from "@/lib/common/words";
 
 const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
@@ -41,19 +41,16 @@ export function addressOf<Path extends ReadPath>(path: Path, fields: FieldsAt<Pa
   return withQuery(`/api/v1${filled}`, Object.fromEntries(query));
 }
 
-export const read = <Path extends ReadPath>(path: Path, fields?: FieldsAt<Path>) =>
-  get(addressOf(path, fields).slice("/api/v1".length)) as Promise<ReplyAt<Path>>;
-
-export async function get<Name extends EndpointName>(path: string): Promise<ReplyOf<Name>> {
-  const response = await fetch(`/api/v1${path}`, { signal: AbortSignal.timeout(20_000) });
+export async function read<Path extends ReadPath>(path: Path, fields?: FieldsAt<Path>): Promise<ReplyAt<Path>> {
+  const response = await fetch(addressOf(path, fields), { signal: AbortSignal.timeout(20_000) });
   const body: unknown = await response.json();
   if (!response.ok) throw new Refused(body as Failure);
-  return body as ReplyOf<Name>;
+  return body as ReplyAt<Path>;
 }
 
 /** The gate's refusal of a server action reaches the page as no reply at all, so this asks why. */
 async function whyUnanswered(cause: unknown): Promise<Error> {
-  const refused = await get("/overview").catch((error: unknown) => error);
+  const refused = await read("/overview").catch((error: unknown) => error);
   if (isSignedOut(refused)) return refused;
   return new Error("Warren did not answer. It is safe to try again: a repeated request acts once.", { cause });
 }

@@ -1,6 +1,6 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
-import type { EndpointName, ReadPath } from "@/lib/api/endpoints";
-import { type FieldsAt, get, read } from "./api";
+import type { ReadPath } from "@/lib/api/endpoints";
+import { type FieldsAt, read } from "./api";
 import type { Pushed } from "./live-cache";
 
 export function usePushed<Name extends keyof Pushed>(name: Name): Pushed[Name] {
@@ -17,14 +17,6 @@ export function useRead<Path extends ReadPath>(
   return useQuery({
     queryKey: ["fetched", follows, path, fields],
     queryFn: () => read(path, fields),
-    placeholderData: keepPreviousData,
-  });
-}
-
-export function useFetched<Name extends EndpointName>(follows: "fleet" | "activity" | "jobs", path: string) {
-  return useQuery({
-    queryKey: ["fetched", follows, path],
-    queryFn: () => get<Name>(path),
     placeholderData: keepPreviousData,
   });
 }

@@ -39,7 +39,8 @@ type Props = { steps: Step[]; accepted: string[]; onAccept: (codes: string[]) =>
 export function Findings({ steps, accepted, onAccept }: Props) {
   const named = steps.length > 1;
   const blockers = foundIn(steps, ({ level }) => level === "blocker");
-  const notes = notesOn(steps);
+  const isRare = ({ code }: Found) => code === "flux-may-place";
+  const [notes, rare] = [notesOn(steps).filter((note) => !isRare(note)), notesOn(steps).filter(isRare)];
   return (
     <div className="space-y-2 empty:hidden">
       {blockers.length > 0 && (
@@ -65,6 +66,12 @@ export function Findings({ steps, accepted, onAccept }: Props) {
             <Lines found={notes} named={named} />
           </div>
         </Notice>
+      )}
+      {rare.length > 0 && (
+        <details className="space-y-1">
+          <summary className="cursor-pointer text-muted">Jobs that need no storage here can still land</summary>
+          <Lines found={rare} named={named} />
+        </details>
       )}
     </div>
   );

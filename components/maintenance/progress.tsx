@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import { isUnfinished } from "@/lib/actions/progress";
-import { useFetched } from "../live/hooks";
+import { useRead } from "../live/hooks";
 import { OperationSteps } from "../operations/operation-steps";
 import { operationPath, titleOf } from "../operations/operation-words";
 import { Button } from "../ui/button";
@@ -9,7 +9,7 @@ import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 
 export function Progress({ id, onClose }: { id: string; onClose: (news?: string) => void }) {
-  const { data: operation, error } = useFetched<"operation">("activity", `/operations/${id}`);
+  const { data: operation, error } = useRead("activity", "/operations/{id}", { id });
   const [only, another] = operation?.rabbits ?? [];
   // One rabbit, done, with nothing to add: routine needs no third click.
   const news = operation?.state === "done" && only && !only.message && !another && `${titleOf(operation)}: done.`;

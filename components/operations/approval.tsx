@@ -4,7 +4,7 @@ import { approveOperation, rejectOperation } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
 import type { Plan } from "@/lib/planning/plan";
 import type { OperationView } from "@/lib/operations/views";
-import { get, replyOf } from "../live/api";
+import { read, replyOf } from "../live/api";
 import { codesToAccept, Findings } from "../maintenance/findings";
 import { PlanSummary } from "../maintenance/plan-summary";
 import { Viewer } from "../shell/viewer";
@@ -22,7 +22,7 @@ function Review({ operation, onClose }: ReviewProps) {
   // It must stand still while it is read, like any preview.
   const preview = useQuery({
     queryKey: ["plan", "review", id],
-    queryFn: () => get<"operationPlan">(`/operations/${id}/plan`),
+    queryFn: () => read("/operations/{id}/plan", { id }),
     staleTime: Infinity,
     gcTime: 0,
   });

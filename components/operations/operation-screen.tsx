@@ -1,5 +1,5 @@
 "use client";
-import { useFetched } from "../live/hooks";
+import { useRead } from "../live/hooks";
 import { Failure } from "../ui/notice";
 import { Empty } from "../ui/section";
 import { Origin } from "./operation-card";
@@ -8,7 +8,7 @@ import { titleOf } from "./operation-words";
 import { Timeline } from "./timeline";
 
 export function OperationScreen({ id }: { id: string }) {
-  const { data: operation, error } = useFetched<"operation">("activity", `/operations/${encodeURIComponent(id)}`);
+  const { data: operation, error } = useRead("activity", "/operations/{id}", { id });
   if (!operation) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
   return (
     <>

@@ -1,11 +1,11 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { get, withQuery } from "../live/api";
+import { read } from "../live/api";
 
 /** The unfinished operations, then those that have ended, as far back as they have been asked for. */
 export const useOperations = () =>
   useInfiniteQuery({
     queryKey: ["fetched", "activity", "operations"],
-    queryFn: ({ pageParam }) => get<"operations">(withQuery("/operations", { cursor: pageParam })),
+    queryFn: ({ pageParam }) => read("/operations", { cursor: pageParam }),
     initialPageParam: "",
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => pages.flatMap(({ operations }) => operations),

@@ -1,5 +1,5 @@
 import type { PodView } from "@/lib/model/rabbits/views";
-import { Relative } from "../ui/time";
+import { Ago, Relative } from "../ui/time";
 
 export function PodName({ pod }: { pod: PodView }) {
   return (
@@ -15,7 +15,15 @@ export function PodName({ pod }: { pod: PodView }) {
   );
 }
 
-export function PodState({ pod: { graceEnds, phase, ready, cause } }: { pod: PodView }) {
+export function PodState({ pod: { graceEnds, phase, ready, cause, waiting, waitingMessage } }: { pod: PodView }) {
+  if (!graceEnds && waiting) {
+    return (
+      <>
+        <span className="font-medium text-warn">{waiting}</span>
+        <div className="wrap-anywhere text-muted">{waitingMessage}</div>
+      </>
+    );
+  }
   if (!graceEnds) return phase === "Running" && !ready ? "Running, not ready" : phase;
   return (
     <>
@@ -27,3 +35,15 @@ export function PodState({ pod: { graceEnds, phase, ready, cause } }: { pod: Pod
     </>
   );
 }
+
+export const PodRestarts = ({ pod: { restarts, lastExit, lastExitCode, lastExitAt } }: { pod: PodView }) => (
+  <>
+    {restarts}
+    {lastExit && (
+      <div className="text-muted">
+        Last exit: {lastExit}
+        {lastExitCode !== null && ` (${lastExitCode})`} {lastExitAt && <Ago time={lastExitAt} />}
+      </div>
+    )}
+  </>
+);

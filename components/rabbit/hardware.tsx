@@ -166,12 +166,13 @@ export function Hardware({ rabbit }: { rabbit: RabbitDetail }) {
       {conditions.length > 0 && (
         <Section title="Node conditions">
           <ul className="panel space-y-1 px-3 py-2">
-            {conditions.map(({ type, status, since }) => (
-              <li key={type} className="flex justify-between gap-2 wrap-anywhere">
+            {conditions.map(({ type, status, since, reason, message }) => (
+              <li key={type} className="flex flex-wrap justify-between gap-x-2 wrap-anywhere">
                 <span className={(type === "Ready") === (status === "True") ? "" : "font-medium text-warn"}>
                   {type}={status}
                 </span>
                 <span className="text-muted">{since && <Ago time={since} />}</span>
+                {(message ?? reason) && <span className="w-full text-muted">{message ?? reason}</span>}
               </li>
             ))}
           </ul>

@@ -2,8 +2,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { RabbitHistory } from "../history/rabbit-history";
-import { read, Refused } from "../live/api";
+import { addressOf, read, Refused } from "../live/api";
 import { ActionButtons } from "../maintenance/action-buttons";
+import { BundleLink } from "../ui/bundle-link";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { Empty, Heading } from "../ui/section";
@@ -42,6 +43,7 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
             Flux sees {rabbit.status}
             {rabbit.testing && " (Testing mode)"}
           </span>
+          <BundleLink href={addressOf("/rabbits/{name}/bundle", { name })} />
         </div>
         <ActionButtons targets={name} />
       </div>

@@ -6,6 +6,7 @@ import { useRead, useIsLive } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
+import { AckControl, AckWords } from "../problems/ack";
 import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
 import { Outage } from "./attribution";
@@ -76,12 +77,23 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
         </div>
         {live && rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
       </div>
-      {rabbit.attention.map(({ code, urgent, problem, remedy }) => (
-        <Notice key={code} tone={urgent ? "bad" : "warn"}>
-          <b>{problem}.</b> <Remedy text={remedy} />
-          {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
-        </Notice>
-      ))}
+      {rabbit.problems
+        .filter(({ code }) => code !== "needs-answer")
+        .map((problem) => {
+          const { id, code, urgent, text, remedy, ack } = problem;
+          return (
+            <Notice key={id} tone={ack ? "held" : urgent ? "bad" : "warn"}>
+              <div className="flex flex-wrap items-start justify-between gap-x-3 gap-y-1 has-[form]:*:basis-full">
+                <div className="grow basis-80">
+                  <b>{text}.</b> {!(live && rabbit.nextStep.includes(remedy)) && <Remedy text={remedy} />}
+                  {ack && <AckWords ack={ack} />}
+                  {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
+                </div>
+                <AckControl problem={problem} />
+              </div>
+            </Notice>
+          );
+        })}
       {rabbit.steps.map(({ operation }) => (
         <OwnStep key={operation} id={operation} name={rabbit.name} />
       ))}

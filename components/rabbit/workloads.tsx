@@ -2,10 +2,12 @@ import { present } from "@/lib/common/collections";
 import { bytes, listed } from "@/lib/common/words";
 import { phaseOf } from "@/lib/model/jobs/job-words";
 import type { JobLink as Tie, StandingStorage } from "@/lib/model/jobs/jobs";
-import { taintText } from "@/lib/model/pods/taints";
+import { RABBIT_KEY, taintText } from "@/lib/model/pods/taints";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
 import { Ends, JobLink, JobState, Span, UserLink } from "../jobs/job-cells";
-import { PodName, PodState } from "../pods/pod-cells";
+import { PodName, PodRestarts, PodState } from "../pods/pod-cells";
+import { Events } from "./events";
+import { LogButton } from "./log-dialog";
 import { Section } from "../ui/section";
 import { Table } from "../ui/table";
 
@@ -76,24 +78,32 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
           />
         </Section>
       )}
-      <Section title="Taints">
-        <Table
-          noun="taints"
-          items={rabbit.nodeKnown ? rabbit.taintDetails : null}
-          columns={{
-            Taint: (taint) => <code className="text-xs xl:whitespace-nowrap">{taintText(taint)}</code>,
-            Owner: ({ owner }) => owner,
-            Meaning: ({ meaning }) => meaning,
-          }}
-        />
-      </Section>
+      {(!rabbit.nodeKnown || rabbit.taints.some(({ key }) => key !== RABBIT_KEY)) && (
+        <Section title="Taints">
+          <Table
+            noun="taints"
+            items={rabbit.nodeKnown ? rabbit.taintDetails : null}
+            columns={{
+              Taint: (taint) => <code className="text-xs xl:whitespace-nowrap">{taintText(taint)}</code>,
+              Owner: ({ owner }) => owner,
+              Meaning: ({ meaning }) => meaning,
+            }}
+          />
+        </Section>
+      )}
       <Section title="Pods" anchor="pods">
         <Table
           noun="pods"
           items={rabbit.pods}
-          columns={{ Pod: (pod) => <PodName pod={pod} />, State: (pod) => <PodState pod={pod} /> }}
+          columns={{
+            Pod: (pod) => <PodName pod={pod} />,
+            State: (pod) => <PodState pod={pod} />,
+            Restarts: (pod) => <PodRestarts pod={pod} />,
+            Log: (pod) => <LogButton pod={pod} />,
+          }}
         />
       </Section>
+      <Events name={rabbit.name} />
     </>
   );
 }

@@ -3,6 +3,7 @@ import { useIsLive, usePushed } from "../live/hooks";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { ClusterSwitch } from "./cluster-switch";
+import { ManualLink } from "./manual-link";
 import { Navigation } from "./navigation";
 
 export function Header({ name, canSignOut }: { name: string; canSignOut: boolean }) {
@@ -23,6 +24,7 @@ export function Header({ name, canSignOut }: { name: string; canSignOut: boolean
               Read-only
             </Badge>
           )}
+          <ManualLink />
           <output>
             {live ? (
               <Badge tone="good" Icon={Radio}>

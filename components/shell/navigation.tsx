@@ -20,9 +20,8 @@ const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [
 const TAB =
   "flex h-10 items-center gap-1.5 border-b-2 border-transparent px-2 whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-accent aria-[current]:text-ink md:h-12 md:px-3";
 
-function UnfinishedSteps() {
-  const { steps } = usePushed("overview");
-  const count = steps.running + steps.waiting + steps["needs-answer"];
+function UnfinishedOperations() {
+  const { steps, operations: count } = usePushed("overview");
   const tone = steps["needs-answer"] ? "bg-warn" : "bg-accent";
   return count > 0 && <span className={`rounded-full px-1.5 text-xs font-medium text-panel ${tone}`}>{count}</span>;
 }
@@ -55,7 +54,7 @@ export function Navigation() {
           className={clsx(TAB, tab === "wide" && "max-lg:hidden")}
         >
           {label}
-          {href === "/operations" && <UnfinishedSteps />}
+          {href === "/operations" && <UnfinishedOperations />}
         </Link>
       ))}
       <Menu trigger={more}>

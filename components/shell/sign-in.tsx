@@ -1,4 +1,4 @@
-import type { Problem } from "@/lib/common/refusal";
+import type { ErrorReply } from "@/lib/common/refusal";
 import type { SignInFailure } from "@/lib/server/sign-in-routes";
 import { Button, buttonClass } from "../ui/button";
 import { Labelled } from "../ui/labelled";
@@ -11,7 +11,7 @@ const FAILURES = new Map<string | undefined, string>([
   ["cluster-unreachable", "The token cannot be checked with the cluster. Warren's log has the cause."],
 ] satisfies [SignInFailure, string][]);
 
-type Props = { method: "local" | "cluster" | "provider"; next: string; failure?: string; problem?: Problem };
+type Props = { method: "local" | "cluster" | "provider"; next: string; failure?: string; problem?: ErrorReply };
 
 export function SignIn({ method, next, failure, problem }: Props) {
   const message = FAILURES.get(failure);

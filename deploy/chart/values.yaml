@@ -35,6 +35,8 @@ settings:
   longestJob: 14d
   # Mount it with extraVolumes and extraVolumeMounts. A file mounted with subPath never changes.
   usersFile: ""
+  # Such as "cabinet=x1002:rabbit[1-8]".
+  label: []
 
   maxSimultaneousCordon: -1
   maxSimultaneousCordonForLabels: []

@@ -96,8 +96,9 @@ for (const real of [false, true]) {
 
     await fleet.addJob({ id: 7, rabbits: ["rabbit1"] });
     await shows(api, "rabbit1", { jobCount: 2, freeAt: null });
-    await sh("warren watch-flux --once");
-    expect((await api.get("/jobs?stuck=true")).jobs).toMatchObject([{ workflow: "fluxjob-7", stuckKind: "abandoned" }]);
+    // Only a report that was read after the Workflow appeared can be missing its job.
+    const stuck = () => sh("warren watch-flux --once").then(async () => (await api.get("/jobs?stuck=true")).jobs);
+    await expect.poll(stuck).toMatchObject([{ workflow: "fluxjob-7", stuckKind: "abandoned" }]);
   });
 }
 

@@ -26,7 +26,7 @@ test("lists the fleet, its jobs, drives and record in each format", async ({ fle
   expect(await out("warren rabbits --state Disabled -o hostlist")).toBe("rabbit[1-2]\n");
   expect(await out("warren rabbits -l 'cabinet in (b)' -o hostlist")).toBe("rabbit[3-4]\n");
   expect(await out("warren rabbits --state offline -o hostlist")).toBe("");
-  expect(await out("warren rabbits rabbit1 -o csv")).toMatch(/^name,.*\nrabbit1,.*,"'=fan, ""loud"""\n$/);
+  expect(await out("warren rabbits rabbit1 -o csv")).toMatch(/^name,.*\nrabbit1,.*,"'=fan, ""loud""",\n$/);
   expect(JSON.parse(await out("warren rabbits -o json"))).toEqual(await warren.api.get("/rabbits"));
   expect(await out("warren rabbit rabbit2")).toMatch(/Disabled by operator.*\nf3Gx9tQ +1001/s);
 

@@ -101,13 +101,14 @@ test("after a 410, what was deleted or changed in the gap is found", async ({
   }
   endGap();
 
-  await expect(headline(page)).toContainText("1 of 2", IN_TIME);
+  await expect(headline(page)).toContainText("1 of 3", IN_TIME);
   await expect(alarm(page)).toBeHidden(IN_TIME);
   await shows(warren.api, "rabbit2", { jobCount: 0 });
   const found = (await warren.api.audit()).map(({ action, rabbit, foundLater }) => [action, rabbit, foundLater]);
   expect(found.sort(([a], [b]) => a.localeCompare(b))).toEqual([
     ["disable", "rabbit1", true],
     ["node-deleted", "rabbit1", true],
+    ["storage-deleted", "rabbit3", true],
   ]);
 });
 

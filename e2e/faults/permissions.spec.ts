@@ -5,7 +5,14 @@ import { codesOf } from "../support/script";
 import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test } from "./fixtures";
 
 const READ = ["get", "list", "watch"];
-const OTHERS = ["daemonsets", "computes", "persistentstorageinstances", "systemconfigurations", "nnfnodes"];
+const OTHERS = [
+  "systemstatuses",
+  "daemonsets",
+  "computes",
+  "persistentstorageinstances",
+  "systemconfigurations",
+  "nnfnodes",
+];
 const JOBS_AND_PODS = ["workflows", "servers", "pods"];
 
 const may = (verbs: string[], ...resources: string[]): Rule[] => [{ apiGroups: ["*"], resources, verbs }];
@@ -105,7 +112,7 @@ test("a right to write that is withdrawn in the middle of a drain fails it, with
   const warren = await warrens.start([], { kubeconfig: cluster.kubeconfig("alice", { server: apiProxy.url }) });
   apiProxy.when(/^PATCH \/api\/v1\/nodes/, (patch) => withdraw().then(() => patch.pass()));
   const { rabbits } = await reaches(warren.api, await warren.api.start("drain", "rabbit1"), "failed");
-  expect(rabbits[0].message).toMatch(/"alice" cannot patch resource "nodes".*Already done.*Note the drain's reason/);
+  expect(rabbits[0].message).toMatch(/"alice" cannot patch resource "nodes".*did not undo.*Note the drain's reason/);
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
   expect(apiProxy.applied()).toEqual(["storages/rabbit1"]);
   await record(warren.api).toEqual(["warren drain rabbit1 partial"]);

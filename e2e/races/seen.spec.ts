@@ -126,5 +126,5 @@ test("only a request that contradicts a waiting one replaces it, and then writes
   await carryOut(api, "disable", "rabbit2", { reason: "still broken" });
   await reaches(api, restore, "cancelled");
   expect((await fleet.storage("rabbit2")).metadata.annotations?.disable_reason).toBe("still broken");
-  await shows(api, "rabbit2", { reason: "still broken", by: "operator" });
+  await shows(api, "rabbit2", { reason: "still broken", by: null, reasonBy: "operator" });
 });

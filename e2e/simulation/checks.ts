@@ -115,7 +115,7 @@ export class Checks {
     for (const site of this.history.sites) checkRecord(this.history, site);
   }
 
-  #checkRow({ life, posts, lostPosts, faults }: Site, name: string) {
+  #checkRow({ life, posts, faults }: Site, name: string) {
     const { world } = this.history;
     const row = life?.feed.row(name);
     const isAbout = (line: string) => expandHostlist(line.split(":")[0] ?? "").includes(name);
@@ -130,7 +130,7 @@ export class Checks {
     const codes = row?.attention.map(({ code }) => code) ?? [];
     const jobs = world.jobsOn(name);
     if (world.isEvicted(name) && jobs.length > 0) {
-      const posted = [...about, ...lostPosts.filter(isAbout)].some((line) => line.includes("a job is on it"));
+      const posted = about.findLast((line) => line.includes("Drained with"))?.includes(": Cleared: ") === false;
       if (!codes.includes("job-on-drained") || !posted)
         this.fail(1, `A job is on the drained ${name}, and no alarm was raised.`);
     }

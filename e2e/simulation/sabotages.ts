@@ -60,7 +60,7 @@ export const SABOTAGES = [
   one("own-cores-ignored", "model/jobs/jobs", '...placedOn(rabbit, "cores")', ""),
   one("mgs-ignored", "model/jobs/jobs", "mgsFor.flatMap(", "[].flatMap("),
   one("teardown-holds-freed-rabbit", "model/jobs/jobs", " || hasFreed(workflow, ties)", ""),
-  one("no-alarm", "monitoring/news", "if (alarm &&", "if (false &&"),
+  one("no-alarm", "monitoring/problem-news", "return backsOut ?", "return row ?"),
   all(
     "slow-read-hides-job",
     one("", "engine/situation-of", "if (!read || !cached?.length) return read;", "return read;"),
@@ -91,7 +91,7 @@ export const SABOTAGES = [
     one("", "engine/power-off", "?? -1) < settings.settle", "?? -1) < 0"),
   ),
   one("safe-from-stale-view", "engine/memories", "if (!cache.live) for", "if (false) for"),
-  one("safe-not-taken-back", "monitoring/news", "...linesOf(unsafe), ", ""),
+  one("safe-not-taken-back", "monitoring/news", "...toLines(unsafe), ", ""),
   one(
     "never-safe-after-blip",
     "model/rabbits/swap",

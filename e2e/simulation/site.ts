@@ -44,7 +44,6 @@ export class Site {
   crashes = 0;
   readonly holdups: Holdups;
   /** What the webhook was sent while it failed. */
-  readonly lostPosts: string[] = [];
   readonly posts: string[] = [];
   readonly database: Database;
   /** Null while it is down. */
@@ -110,8 +109,8 @@ export class Site {
       chance: dice,
     });
     const [maintenance, feed] = [new Maintenance(services), new Feed(services)];
-    startNews(services, feed, async (lines) => {
-      if (this.webhookFails) this.lostPosts.push(...lines);
+    startNews(services, feed, async (post) => {
+      const lines = post.map(({ text }) => text);
       if (this.webhookFails) throw new Error("it answered 500");
       for (const line of lines) history.tell(`${this.name} posts "${line}"`);
       this.posts.push(...lines);

@@ -7,15 +7,9 @@ tests:
       - { series: warren_stale, values: 0+0x40 }
       - { series: 'warren_watch_age_seconds{kind="nodes"}', values: 20+0x40 }
       - { series: warren_record_failing, values: 0+0x40 }
-      - { series: warren_rabbits_needing_attention, values: 0+0x40 }
-      - { series: warren_lingering_pods, values: 0+0x40 }
-      - { series: 'warren_stuck_jobs{kind="error"}', values: 0+0x40 }
-      - { series: warren_rabbits_holding_up_jobs, values: 0+0x40 }
-      - { series: warren_rabbits_with_leftover_storage, values: 0+0x40 }
-      - { series: warren_degraded_file_systems, values: 0+0x40 }
+      - { series: 'warren_problem{about="rabbit1",code="offline",urgent="true"}', values: 1 1 1 stale }
       - { series: 'warren_limit_out{limit="2"}', values: 2+0x40 }
       - { series: 'warren_limit_allowed{limit="2"}', values: 2+0x40 }
-      - { series: 'warren_operation_steps{state="waiting"}', values: 3+0x40 }
       - { series: 'warren_outcomes_total{action="drain",outcome="done"}', values: 0+1x40 }
     promql_expr_test:
       - { expr: ALERTS, eval_time: 35m, exp_samples: [] }
@@ -27,15 +21,11 @@ tests:
       - { series: warren_stale, values: 0+0x40 }
       - { series: 'warren_watch_age_seconds{kind="nodes"}', values: 0+60x40 }
       - { series: warren_record_failing, values: 1+0x40 }
-      - { series: warren_rabbits_needing_attention, values: 1+0x40 }
-      - { series: warren_lingering_pods, values: 1+0x40 }
-      - { series: 'warren_stuck_jobs{kind="error"}', values: 1+0x40 }
-      - { series: warren_rabbits_holding_up_jobs, values: 1+0x40 }
-      - { series: warren_rabbits_with_leftover_storage, values: 1+0x40 }
-      - { series: warren_degraded_file_systems, values: 1+0x40 }
+      - { series: 'warren_problem{about="rabbit1",code="offline",urgent="true"}', values: 1+0x40 }
+      - { series: 'warren_problem{about="warren",code="stale",urgent="true"}', values: 1+0x40 }
+      - { series: 'warren_problem{about="rabbit2",code="failed-drive",urgent="false"}', values: 1+0x40 }
       - { series: 'warren_limit_out{limit="2"}', values: 3+0x40 }
       - { series: 'warren_limit_allowed{limit="2"}', values: 2+0x40 }
-      - { series: 'warren_operation_steps{state="needs-answer"}', values: 1+0x40 }
       - { series: 'warren_outcomes_total{action="drain",outcome="failed"}', values: 0+0x30 1+0x10 }
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -44,12 +34,7 @@ tests:
           - { labels: '{alertname="WarrenDown"}', value: 1 }
           - { labels: '{alertname="WarrenStale"}', value: 1 }
           - { labels: '{alertname="WarrenRecordFailing"}', value: 1 }
-          - { labels: '{alertname="RabbitsNeedAttention"}', value: 1 }
-          - { labels: '{alertname="RabbitPodsLinger"}', value: 1 }
-          - { labels: '{alertname="RabbitJobsStuck"}', value: 1 }
-          - { labels: '{alertname="RabbitsHoldUpJobs"}', value: 1 }
-          - { labels: '{alertname="RabbitStorageLeftOver"}', value: 1 }
-          - { labels: '{alertname="RabbitFileSystemDegraded"}', value: 1 }
+          - { labels: '{alertname="RabbitProblemUrgent"}', value: 1 }
+          - { labels: '{alertname="RabbitProblem"}', value: 1 }
           - { labels: '{alertname="RabbitLimitExceeded"}', value: 1 }
-          - { labels: '{alertname="WarrenOperationNeedsAnswer"}', value: 1 }
           - { labels: '{alertname="WarrenOperationFailed"}', value: 1 }

@@ -17,11 +17,13 @@ interface Entrance {
   /** The status for those it is for, if not 200. */
   status?: number;
   query?: string;
+  name?: string;
   id?: (scene: Scene) => string;
   /** A route's body, or an action's argument. */
   input?: (scene: Scene, caller: Script) => unknown;
 }
 
+const DEAD_DRIVE = "rabbit3:failed-drive";
 const VIEW: Entrance = { for: "viewers" };
 const PREVIEW: Entrance = { for: "viewers", input: () => ({ action: "disable", targets: "rabbit1" }) };
 
@@ -58,11 +60,20 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /pods": VIEW,
   "GET /rabbits/{name}": VIEW,
   "GET /taint-check": VIEW,
+  "GET /manual/{name}": { ...VIEW, name: "pages" },
   "GET /metrics": VIEW,
 
   "GET /api/v1/openapi.json": VIEW,
   "GET /api/v1/rabbits": VIEW,
   "GET /api/v1/rabbits/{name}": VIEW,
+  "GET /api/v1/rabbits/{name}/events": VIEW,
+  "GET /api/v1/rabbits/{name}/log": { ...VIEW, query: "?pod=none", status: 404 },
+  "GET /api/v1/rabbits/{name}/bundle": VIEW,
+  "GET /api/v1/jobs/{id}/bundle": { ...VIEW, id: () => "1" },
+  "GET /api/v1/versions": VIEW,
+  "GET /api/v1/problems": VIEW,
+  "POST /api/v1/problems/{id}/ack": { for: "operators", id: () => DEAD_DRIVE, input: () => ({ note: "ordered" }) },
+  "POST /api/v1/problems/{id}/unack": { for: "operators", id: () => DEAD_DRIVE },
   "GET /api/v1/jobs": VIEW,
   "GET /api/v1/jobs/{id}": { ...VIEW, id: () => "1" },
   "GET /api/v1/file-systems": VIEW,
@@ -131,6 +142,8 @@ export const ENTRANCES: Record<string, Entrance> = {
   },
   "ACTION approveOperation": { for: "operators", input: ({ toApprove }) => ({ id: toApprove[1] }) },
   "ACTION rejectOperation": { for: "operators", input: ({ toReject }) => ({ id: toReject[1], reason: "not now" }) },
+  "ACTION acknowledge": { for: "operators", input: () => ({ id: DEAD_DRIVE, note: "ordered" }) },
+  "ACTION unacknowledge": { for: "operators", input: () => ({ id: DEAD_DRIVE }) },
   "ACTION pauseRules": { for: "operators", input: () => true },
 };
 
@@ -160,10 +173,10 @@ export function entrancesThatExist(openApi: { paths: Record<string, object> }): 
 /** An action answers 200 with its refusal inside. That is given here as the status that its route would have. */
 export async function knock(warren: Warren, name: string, scene: Scene, caller: Script, headers: Ask["headers"]) {
   const [method = "", target = ""] = name.split(" ");
-  const { id, query = "", input } = ENTRANCES[name] ?? VIEW;
+  const { id, query = "", input, name: named = "rabbit3" } = ENTRANCES[name] ?? VIEW;
   const given = await input?.(scene, caller);
   if (method !== "ACTION") {
-    const route = target.replace("{name}", "rabbit3").replace("{id}", id?.(scene) ?? "");
+    const route = target.replace("{name}", named).replace("{id}", id?.(scene) ?? "");
     return ask(warren, route + query, { method, headers, body: JSON.stringify(given) });
   }
   const reply = await ask(warren, "/", actionCall(target, given, headers));

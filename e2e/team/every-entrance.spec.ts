@@ -60,6 +60,7 @@ test("every page, action, stream and route gives each caller what RBAC allows th
 }) => {
   test.skip(!cluster.real, "needs RBAC");
   await fleet.addRabbits(12);
+  await fleet.failDrive("rabbit3", 2);
   await cluster.startControllers(["storage", "eviction", "kubelet"]);
   await cluster.grant("operator", [
     { apiGroups: ["warren.nnf"], resources: ["rules", "flux"], verbs: ["pause", "report"] },
@@ -122,6 +123,7 @@ test("with --auth local, every entrance needs the token, Warren's own Host and i
   warrens,
 }) => {
   await fleet.addRabbits(3);
+  await fleet.failDrive("rabbit3", 2);
   const warren = await warrens.start(RULES);
   expectStatuses("anonymous", await walk(warren, NO_SCENE, null), ["anyone"], 401);
   expectStatuses("a wrong token", await walk(warren, NO_SCENE, `${TOKEN}x`), ["anyone"], 401);
@@ -144,6 +146,7 @@ test("with --auth local, every entrance needs the token, Warren's own Host and i
 
 test("a public path is no way to a page or an action", async ({ fleet, warrens }) => {
   await fleet.addRabbits(1);
+  await fleet.failDrive("rabbit3", 2);
   const warren = await warrens.start();
   // The form in which a browser without scripts calls an action. Next reads it on any page, "not found" included.
   const field = `$ACTION_ID_${serverActions().get("pauseRules")}`;

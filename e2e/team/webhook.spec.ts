@@ -33,7 +33,7 @@ test("tells of rabbits that become safe to power off, of questions and of failur
         expect.stringMatching(/^rabbit(\[1-2\]|2): Safe to power off\.$/),
         expect.stringMatching(/^rabbit3: The drain by operator needs an answer\. It holds the persistent file system/),
         expect.stringMatching(/^rabbit4: The drain by operator failed\. It has no Node/),
-        expect.stringMatching(/^Job f3 .* quota rabbit9: Safe to power off\. ∗&lt;!here&gt;∗$/),
+        expect.stringMatching(/^Job f3 .* quota rabbit9: Safe to power off\. ∗&lt;!here&gt;∗ http\S+$/),
       ]),
     );
   expect(posts.join(), "it was safe before Warren started").not.toContain("rabbit5");

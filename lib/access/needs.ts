@@ -19,9 +19,13 @@ function on(verb: string, resource: Kind, rest: Partial<Permission> = {}): Permi
 }
 
 export const TO_VIEW = (["storages", "nodes", "pods", "workflows"] as const).map((kind) => on("list", kind));
+export const TO_DISABLE_ANY = on("patch", "storages");
 export const TO_OVERRIDE: Permission = { verb: "override", group: WARREN_GROUP, resource: "limits" };
 export const TO_PAUSE_RULES: Permission = { verb: "pause", group: WARREN_GROUP, resource: "rules" };
 export const TO_REPORT_FLUX: Permission = { verb: "report", group: WARREN_GROUP, resource: "flux" };
+
+export const toReadLog = ({ namespace, name }: { namespace?: string; name?: string }) =>
+  on("get", "pods", { subresource: "log", namespace, name });
 
 export function neededForChange(change: Change, rabbit: string): Permission {
   if (!("pod" in change)) return on("patch", targetOf(change), { name: rabbit });

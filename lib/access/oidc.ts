@@ -10,6 +10,16 @@ const SIGN_IN_TAKES_AT_MOST = 10 * 60_000;
 
 type Begun = { verifier: string; nonce: string; next: string };
 
+export function discoverProvider(issuer: URL, { oidcClientId = "", oidcClientSecret: secret }: Settings) {
+  const authentication = secret ? client.ClientSecretBasic(secret) : client.None();
+  // Start-up allows a plain HTTP issuer on loopback only.
+  const execute = [
+    client.enableNonRepudiationChecks,
+    ...(issuer.protocol === "http:" ? [client.allowInsecureRequests] : []),
+  ];
+  return client.discovery(issuer, oidcClientId, undefined, authentication, { execute, timeout: 10 });
+}
+
 export class Oidc {
   readonly #begun = new LRUCache<string, Begun>({ max: 10_000, ttl: SIGN_IN_TAKES_AT_MOST });
   readonly #callback: string;
@@ -62,17 +72,6 @@ export class Oidc {
   }
 
   async #discover(): Promise<client.Configuration> {
-    const { oidcClientId = "", oidcClientSecret: secret } = this.settings;
-    const authentication = secret ? client.ClientSecretBasic(secret) : client.None();
-    // Start-up allows a plain HTTP issuer on loopback only.
-    const execute = [
-      client.enableNonRepudiationChecks,
-      ...(this.issuer.protocol === "http:" ? [client.allowInsecureRequests] : []),
-    ];
-    this.#provider ??= await client.discovery(this.issuer, oidcClientId, undefined, authentication, {
-      execute,
-      timeout: 10,
-    });
-    return this.#provider;
+    return (this.#provider ??= await discoverProvider(this.issuer, this.settings));
   }
 }

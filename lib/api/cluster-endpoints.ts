@@ -1,5 +1,4 @@
 import { looseObject as object, array, string, boolean } from "zod";
-import { troublesOf } from "@/lib/live/troubles";
 import { type ClusterSummary, live, stale } from "@/lib/peers/cluster-summary";
 import { forPeers } from "@/lib/peers/peer-summary";
 import { type Call, endpoint } from "./endpoint";
@@ -33,7 +32,7 @@ function ownSummary({ services, feed, headers }: Call): ClusterSummary {
   return {
     name: clusterName,
     url: settings.publicUrl ?? `http://${headers.get("host")}`,
-    ...(trouble ? stale(why) : live(feed.rows(), troublesOf(services))),
+    ...(trouble ? stale(why) : live(feed.rows(), feed.currentProblems().lines())),
   };
 }
 

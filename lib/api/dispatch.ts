@@ -1,5 +1,5 @@
 // The two ways to call an endpoint: by HTTP route, and by name for pages and server actions. Each checks the caller.
-import { isRefusal, type Problem, Refusal } from "@/lib/common/refusal";
+import { isRefusal, type ErrorReply, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Plan } from "@/lib/planning/plan";
 import { joinFields, refuseMisplaced } from "./as-written";
@@ -10,7 +10,7 @@ import { openApiDocument } from "./openapi";
 import { type Body, mostBodyBytesFor, readBody } from "./request-body";
 
 /** `plan` is the new preview, when the one that was confirmed no longer holds. */
-export type Failure = { error: Problem; plan?: Plan; suggestion?: string; leftover?: true };
+export type Failure = { error: ErrorReply; plan?: Plan; suggestion?: string; leftover?: true };
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
 type HttpRequest = Pick<Request, "method" | "url" | "headers"> & Body;

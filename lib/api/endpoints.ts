@@ -2,15 +2,19 @@
 import { AUDIT_ENDPOINTS } from "./audit-endpoints";
 import { CLUSTER_ENDPOINTS } from "./cluster-endpoints";
 import { DRIVE_ENDPOINTS } from "./drive-endpoints";
+import { EVIDENCE_ENDPOINTS } from "./evidence-endpoints";
 import { FLEET_ENDPOINTS } from "./fleet-endpoints";
 import { FLUX_ENDPOINTS } from "./flux-endpoints";
 import { HISTORY_ENDPOINTS } from "./history-endpoints";
 import { JOB_ENDPOINTS } from "./job-endpoints";
 import { OPERATION_ENDPOINTS } from "./operation-endpoints";
+import { PROBLEM_ENDPOINTS } from "./problem-endpoints";
 import { SITE_ENDPOINTS } from "./site-endpoints";
 
 export const ENDPOINTS = {
   ...FLEET_ENDPOINTS,
+  ...PROBLEM_ENDPOINTS,
+  ...EVIDENCE_ENDPOINTS,
   ...DRIVE_ENDPOINTS,
   ...JOB_ENDPOINTS,
   ...FLUX_ENDPOINTS,

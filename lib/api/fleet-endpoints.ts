@@ -21,7 +21,7 @@ export const FLEET_ENDPOINTS = {
       input: schemas.rabbitName,
       reply: schemas.rabbit,
     },
-    ({ services }, { name }) => readRabbit(services, name),
+    (parts, { name }) => readRabbit(parts, name),
   ),
   pods: endpoint(
     {

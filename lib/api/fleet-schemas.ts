@@ -36,7 +36,9 @@ const row = object({
   allocated: count.describe("The bytes in use now, or null"),
   taints: array(object({ key: string(), value: string().optional(), effect: string() })),
   states: array(z.enum(STATES)),
-  attention: array(object({ code: string(), urgent: boolean(), problem: string(), remedy: string() })),
+  attention: array(
+    object({ code: string(), urgent: boolean(), problem: string(), remedy: string(), known: boolean() }),
+  ),
   powerOff: text.describe("Set when the rabbit is safe to power off"),
 });
 

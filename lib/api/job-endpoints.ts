@@ -23,7 +23,7 @@ function allJobs(services: Services): Entry[] {
   throw new Refusal(503, "jobs-unknown", message);
 }
 
-function jobCalled(services: Services, id: string): Entry {
+export function jobCalled(services: Services, id: string): Entry {
   const isNamed = namesJob(id);
   const named = allJobs(services).filter(({ view }) => isNamed(view));
   const exact = named.filter(({ view }) => view.workflow === id.toLowerCase());

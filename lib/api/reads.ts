@@ -8,6 +8,8 @@ import { terminatingPods } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { checkTaint, parseTaint, tolerationFor } from "@/lib/model/pods/taint-check";
 import { toDetail, toPodView } from "@/lib/model/rabbits/views";
+import { inOrder } from "@/lib/model/problems/problem";
+import type { Parts } from "./parts";
 import { requireReady, requireShowable } from "./require-ready";
 
 function unknownRabbits({ cache }: Services, names: string[], status: number): Refusal {
@@ -19,12 +21,18 @@ function unknownRabbits({ cache }: Services, names: string[], status: number): R
   return new Refusal(status, "unknown-rabbit", `No rabbit is called ${listed(described, 10)}.`, { suggestion });
 }
 
-export function readRabbit(services: Services, name: string) {
+export function requireRabbit(services: Services, name: string): Rabbit {
   requireShowable(services);
   const rabbit = services.cache.rabbit(name);
   if (!rabbit || (rabbit.retired && !rabbit.missing)) throw unknownRabbits(services, [name], 404);
+  return rabbit;
+}
+
+export function readRabbit({ services, feed }: Parts, name: string) {
   return {
-    ...toDetail(rabbit, services.memories.contextOf(name)),
+    ...toDetail(requireRabbit(services, name), services.memories.contextOf(name)),
+    attention: feed.row(name)?.attention ?? [],
+    problems: inOrder(feed.problems.ofRabbit(name)),
     step: stepsOn(services, name)[0] ?? null,
     steps: stepsOn(services, name),
     stale: !services.cache.live,

@@ -1,16 +1,22 @@
 import { setRules } from "@/lib/rules/pause-rules";
-import { overviewOf } from "@/lib/live/overview";
+import type { Feed } from "@/lib/live/feed";
+import { troublesIn } from "@/lib/peers/fleet-summary";
 import { eventStream } from "@/lib/live/stream";
 import { endpoint } from "./endpoint";
 import { nothing } from "./fields";
 import * as schemas from "./site-schemas";
 
+function overviewOf(feed: Feed) {
+  const overview = feed.overview();
+  return { ...overview, troubles: troublesIn(overview.problems) };
+}
+
 const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>
   endpoint(
     { route: `POST /rules/${wanted}`, summary, input: nothing, reply: schemas.overview },
-    async ({ services, maintenance, caller }) => {
+    async ({ feed, maintenance, caller }) => {
       await setRules(maintenance, caller, wanted);
-      return overviewOf(services);
+      return overviewOf(feed);
     },
   );
 
@@ -22,7 +28,7 @@ export const SITE_ENDPOINTS = {
       input: nothing,
       reply: schemas.overview,
     },
-    ({ services }) => overviewOf(services),
+    ({ feed }) => overviewOf(feed),
   ),
   stream: endpoint(
     {

@@ -41,6 +41,8 @@ export const OTHER_ACTIONS = [
   "work",
   "due",
   "adopt-cluster",
+  "ack",
+  "unack",
 ] as const;
 
 export type Snapshot = {
@@ -74,6 +76,8 @@ export type Details = {
   /** Warren was not watching. The change was made between this time and the entry's. */
   foundLaterSince?: string;
   trace?: Trace;
+  /** For a change of health: what Kubernetes said at the time, which it forgets within an hour. */
+  evidence?: string[];
   /** The reason came in a request of its own, just after the change. */
   reasonAdded?: Pick<Details, "manager" | "changedAt" | "trace"> & { actor?: string };
 };

@@ -16,7 +16,8 @@ type Chosen = {
   joinIn?: (services: Services) => void;
 };
 
-function stateFolder({ name, server }: Connection, env: NodeJS.Dict<string>): string {
+export function folderOf({ dataDir }: Settings, { name, server }: Connection, env: NodeJS.Dict<string>): string {
+  if (dataDir) return dataDir;
   // Many clusters are simply called "kubernetes".
   const id = `${name.replaceAll(/[^\w.-]/g, "_").slice(0, 60)}-${createHash("sha256").update(server).digest("hex").slice(0, 8)}`;
   return path.join(env.XDG_STATE_HOME || path.join(homedir(), ".local", "state"), "warren", id);
@@ -24,7 +25,7 @@ function stateFolder({ name, server }: Connection, env: NodeJS.Dict<string>): st
 
 export async function chooseCluster(settings: Settings, env: NodeJS.Dict<string>): Promise<Chosen> {
   const connection = settings.demo ? null : findCluster(settings, env);
-  if (connection) return { connection, demo: false, folder: settings.dataDir ?? stateFolder(connection, env) };
+  if (connection) return { connection, demo: false, folder: folderOf(settings, connection, env) };
   if (settings.auth === "cluster") throw new Error("--auth cluster needs a real cluster. Give one with --kubeconfig.");
   const { startDemo } = await import("@/lib/demo/start-demo");
   const { server, token, joinIn } = await startDemo({ rabbits: settings.demoRabbits });

@@ -6,14 +6,23 @@ import { namesCommand } from "./names-command";
 
 const argv = process.argv.slice(2);
 
-if (namesCommand(argv)) {
+const POST_FLAG = "--post-to-webhook";
+const isCheck = argv[0] === "check";
+
+if (!isCheck && namesCommand(argv)) {
   const { runClient } = await import("@/lib/client/client");
   process.exitCode = await runClient(argv);
 } else {
   try {
     const { readSources } = await import("./sources");
     const { resolveSettings } = await import("@/lib/settings/settings");
-    const settings = resolveSettings(readSources(argv, process.env));
+    const settings = resolveSettings(
+      readSources(isCheck ? argv.slice(1).filter((one) => one !== POST_FLAG) : argv, process.env),
+    );
+    if (isCheck) {
+      const { check } = await import("./check");
+      process.exit(await check(settings, process.env, { postsToWebhook: argv.includes(POST_FLAG) }));
+    }
     const { serve } = await import("./serve");
     const { loadPages } = await import("@/lib/server/pages");
     await serve(settings, process.env, (port) => loadPages(fileURLToPath(new URL("pages", import.meta.url)), port));

@@ -54,7 +54,15 @@ export async function serve(
 
   const server = await listen(settings);
   const { port } = server.address() as AddressInfo;
-  const started = startRuntime({ ...cluster, settings, database, log, token, port });
+  const started = startRuntime({
+    ...cluster,
+    settings,
+    database,
+    log,
+    token,
+    port,
+    address: addressOf(settings, port),
+  });
   const pages = started.then(() => loadPages(port));
   const handler = started.then((runtime) => {
     setRuntime(runtime);

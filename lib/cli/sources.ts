@@ -35,7 +35,11 @@ function fromFlags(argv: string[]): Source & { file: string | undefined } {
       "after",
       "\nEach flag is also a variable (--read-only is WARREN_READ_ONLY) and a key in the settings file.",
     )
-    .addHelpText("after", () => `\nWith no command, warren serves. These talk to a running Warren:\n${commandList()}`);
+    .addHelpText(
+      "after",
+      () =>
+        `\nWith no command, warren serves. warren check [--post-to-webhook] takes the same flags, and only tries the set-up.\n\nThese talk to a running Warren:\n${commandList()}`,
+    );
   for (const name of OPTION_NAMES) {
     const { argument, help, initial, repeats } = optionOf(name);
     const usual = initial.length > 0 && initial[0] !== "false" ? ` (default: ${initial.join(" ")})` : "";

@@ -10,6 +10,8 @@ import { addFleetCommands } from "./fleet-commands";
 import { addFluxCommands } from "./flux-commands";
 import { addJobCommands } from "./job-commands";
 import { addOperationCommands } from "./operation-commands";
+import { addEvidenceCommands } from "./evidence-commands";
+import { addProblemCommands } from "./problem-commands";
 import { addRecordCommands } from "./record-commands";
 import { say } from "./terminal";
 
@@ -28,6 +30,8 @@ function createProgram(): Command {
     .exitOverride();
   for (const add of [
     addFleetCommands,
+    addProblemCommands,
+    addEvidenceCommands,
     addJobCommands,
     addFluxCommands,
     addRecordCommands,

@@ -4,7 +4,8 @@ import { present } from "@/lib/common/collections";
 import { bytes, listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
-import { findingsOf, type Problem } from "@/lib/peers/fleet-summary";
+import type { Attention } from "@/lib/model/problems/attention-item";
+import { openOn } from "@/lib/model/problems/problem";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { reasonsIn } from "@/lib/model/outages/outage";
 import { outageLines } from "@/lib/model/outages/outage-lines";
@@ -20,7 +21,7 @@ const FILTERS = new Map<string, (row: FleetRow) => boolean>([
   ...STATES.map((state) => [state, ({ states }: FleetRow) => states.includes(state)] as const),
   // As on the page, this takes in a rabbit whose jobs are still running.
   ["disabled", ({ disabled }) => disabled],
-  ["attention", (row) => findingsOf(row).length > 0],
+  ["attention", (row) => openOn(row).length > 0],
   ["power-off", ({ powerOff }) => powerOff !== null],
 ]);
 export const STATE_FILTERS = [...FILTERS.keys()];
@@ -32,13 +33,16 @@ function parseStates(text: string, before?: string[]): string[] {
 }
 
 function stateOf({ states, attention }: FleetRow): Text {
-  const tone = attention.some(({ urgent }) => urgent) ? "red" : states[0] === "ready" ? "green" : "yellow";
+  const tone = openOn({ attention }).some(({ urgent }) => urgent) ? "red" : states[0] === "ready" ? "green" : "yellow";
   return { text: states.map((state) => STATE_LABELS[state]).join("; "), tone };
 }
 
-const problemLine = (subject: string, { urgent, problem, remedy }: Omit<Problem, "rabbits">): Line => [
+const problemLine = (
+  subject: string,
+  { urgent, problem, remedy, known }: Omit<Attention, "code"> & { known?: boolean },
+): Line => [
   "  ",
-  { text: urgent ? "Urgent: " : "", tone: "red" },
+  known ? "Known: " : { text: urgent ? "Urgent: " : "", tone: "red" },
   `${subject}${problem}. `,
   { text: remedy, tone: "dim" },
 ];

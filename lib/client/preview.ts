@@ -39,14 +39,28 @@ function effectLines(steps: PlanStep[]): Line[] {
 
 export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
 
+/** A roll's rabbits differ only in a step or two, so its steps stand once, each with the rabbits that it is for. */
+function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
+  const groups = byHostlist(acting, ({ changes }) => changes.join());
+  const block = (rabbits: string, changes: string[]): Line[] => [
+    { text: `${action} ${rabbits}:`, tone: "bold" },
+    ...changes.map((change, at) => `  ${at + 1}. ${change}`),
+  ];
+  if (action !== "roll" || groups.length < 2) return groups.flatMap(({ rabbits, changes }) => block(rabbits, changes));
+  const all: string[] = [];
+  for (const { changes } of groups) {
+    for (const [at, change] of changes.entries())
+      if (!all.includes(change)) all.splice(all.indexOf(changes[at - 1] ?? "") + 1, 0, change);
+  }
+  const namesOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
+  const noted = all.map((change) => {
+    const some = acting.filter(({ changes }) => changes.includes(change));
+    return some.length === acting.length ? change : `${change} (only ${namesOf(some)})`;
+  });
+  return block(namesOf(acting), noted);
+}
+
 export function previewLines(plan: Plan): Line[] {
   const acting = actingIn(plan);
-  return [
-    ...byHostlist(acting, ({ changes }) => changes.join()).flatMap(({ rabbits, changes }): Line[] => [
-      { text: `${plan.action} ${rabbits}:`, tone: "bold" },
-      ...changes.map((change, at) => `  ${at + 1}. ${change}`),
-    ]),
-    ...effectLines(acting),
-    ...findingLines(plan.rabbits),
-  ];
+  return [...changeLines(plan, acting), ...effectLines(acting), ...findingLines(plan.rabbits)];
 }

@@ -1,6 +1,7 @@
 // Requests to a running Warren. They use node:http, as loading fetch would take longer than the request itself.
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
+import { buffer } from "node:stream/consumers";
 import type { Failure } from "@/lib/api/dispatch";
 import { duration, messageOf } from "@/lib/common/words";
 import { isInTheClear } from "@/lib/settings/peer";
@@ -68,6 +69,12 @@ export class Server {
   /** A file, as it arrives. */
   async *download(path: string, query: Query): AsyncIterable<string> {
     yield* this.#chunks(await this.#open(path, query));
+  }
+
+  async bytes(path: string): Promise<Buffer> {
+    return buffer(await this.#open(path, {})).catch((error: unknown) => {
+      throw this.#unreachable(error);
+    });
   }
 
   async *#chunks(response: IncomingMessage): AsyncIterable<string> {

@@ -45,14 +45,17 @@ function nullIfMissing(error: unknown): null {
   throw error;
 }
 
-async function* eventsIn<K extends Kind>(kind: K, response: IncomingMessage): AsyncIterable<WatchEvent<K>> {
+async function* eventsIn<K extends Kind>(
+  response: IncomingMessage,
+  slim: (raw: Raw[K]) => Objects[K],
+): AsyncIterable<WatchEvent<K>> {
   try {
     for await (const line of createInterface({ input: response })) {
       const { type, object } = JSON.parse(line) as RawEvent<K>;
       if (type === "ERROR") throw new ApiError(object.code ?? 500, object);
       const version = object.metadata.resourceVersion;
       if (type === "BOOKMARK") yield { type: "bookmark", version };
-      else yield { type: type === "DELETED" ? "remove" : "put", object: WATCHED[kind].slim(object), version };
+      else yield { type: type === "DELETED" ? "remove" : "put", object: slim(object), version };
     }
   } finally {
     response.destroy();
@@ -62,10 +65,30 @@ async function* eventsIn<K extends Kind>(kind: K, response: IncomingMessage): As
 export class HttpCluster implements Cluster, JobPartReader {
   readonly #bases = new Map<Kind | PartKind, Promise<string>>();
 
-  constructor(private readonly api: Api) {}
+  constructor(
+    private readonly api: Api,
+    /** By Node: the labels that `--label` gives it, over its own. */
+    private readonly labels: ReadonlyMap<string, Record<string, string>> = new Map(),
+  ) {}
+
+  /** The objects as the API server sends them. */
+  async listWhole(kind: Kind | PartKind, selection: Selection): Promise<unknown[]> {
+    return (await this.#list(kind, selection, (item: unknown) => item)).objects;
+  }
+
+  /** Rejects with `NotInstalled` if the cluster lacks the kind. */
+  async requireServed(kind: Kind): Promise<void> {
+    await this.#discover(kind);
+  }
+
+  #slim<K extends Kind>(kind: K, raw: Raw[K]): Objects[K] {
+    const given = kind === "nodes" && this.labels.get(raw.metadata.name);
+    if (given) raw.metadata.labels = { ...raw.metadata.labels, ...given };
+    return WATCHED[kind].slim(raw);
+  }
 
   list<K extends Kind>(kind: K, selection: Selection = {}) {
-    return this.#list(kind, selection, (item: Raw[K]) => WATCHED[kind].slim(item));
+    return this.#list(kind, selection, (item: Raw[K]) => this.#slim(kind, item));
   }
 
   async listParts<K extends PartKind>(kind: K, labelSelector: string): Promise<Parts[K][]> {
@@ -78,7 +101,7 @@ export class HttpCluster implements Cluster, JobPartReader {
     const request = (path: string) => this.api.read<Raw[K]>(`${path}/${name}`);
     const raw = await this.#at(kind, request, namespace).catch(nullIfMissing);
     if (!raw || (kind === "storages" && raw.metadata.labels?.[`${DWS}/storage`] !== "Rabbit")) return [];
-    return [WATCHED[kind].slim(raw)];
+    return [this.#slim(kind, raw)];
   }
 
   async watch<K extends Kind>(kind: K, resourceVersion: string, signal: AbortSignal) {
@@ -90,12 +113,12 @@ export class HttpCluster implements Cluster, JobPartReader {
       timeoutSeconds: String(WATCH_SECONDS),
     };
     const call = { query, deadline: WATCH_DEADLINE, signal };
-    return eventsIn(kind, await this.#at(kind, (path) => this.api.open(path, call)));
+    return eventsIn<K>(await this.#at(kind, (path) => this.api.open(path, call)), (raw) => this.#slim(kind, raw));
   }
 
   async patch<K extends Patchable>(kind: K, name: string, patch: object): Promise<Objects[K]> {
     const request = (path: string) => this.api.write<Raw[K]>("PATCH", `${path}/${name}`, patch, PATCH_OPTIONS);
-    return WATCHED[kind].slim(await this.#at(kind, request));
+    return this.#slim(kind, await this.#at(kind, request));
   }
 
   async removePod(how: "evict" | "delete-pod", { namespace, name, uid }: PodName): Promise<void> {
@@ -126,6 +149,18 @@ export class HttpCluster implements Cluster, JobPartReader {
     };
     const [method, path] = version ? ["PUT", `${leasesIn(namespace)}/${name}`] : ["POST", leasesIn(namespace)];
     return (await this.api.write<RawLease>(method, path, lease)).metadata.resourceVersion;
+  }
+
+  /** By a dry run, which changes nothing. Null if the Lease exists or could be made, or only a right is lacking. */
+  async whyNoLease(namespace: string, name: string): Promise<string | null> {
+    try {
+      await this.api.write("POST", leasesIn(namespace), { metadata: { name } }, { dryRun: "All" });
+      return null;
+    } catch (error) {
+      if (failedWith(error, 404)) return error.message;
+      if (failedWith(error, 400, 403, 409)) return null;
+      throw error;
+    }
   }
 
   isAllowed(subject: Subject | null, permission: Permission): Promise<boolean> {

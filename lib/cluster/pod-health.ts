@@ -19,6 +19,7 @@ export function healthOf({ spec, status }: RabbitRaw["pods"]): PodHealth {
     .sort((a, b) => (b.finishedAt ?? "").localeCompare(a.finishedAt ?? ""));
   const waits = containers.flatMap(({ state }) => state?.waiting ?? []);
   const wait = waits.find(({ reason }) => reason !== BEHIND_INIT) ?? waits[0];
+  const troubled = containers.filter(({ state }) => state?.waiting && state.waiting.reason !== BEHIND_INIT);
   return {
     restarts: containers.reduce((sum, { restartCount = 0 }) => sum + restartCount, 0),
     // The pod's own reason is the kubelet's, such as Evicted. Its containers then read only Error.
@@ -27,6 +28,7 @@ export function healthOf({ spec, status }: RabbitRaw["pods"]): PodHealth {
     lastExitAt: exit?.finishedAt ?? null,
     waiting: wait?.reason ?? null,
     waitingMessage: wait?.message ?? null,
+    containers: unique([...troubled, ...(spec?.containers ?? []), ...inits].flatMap(({ name }) => name ?? [])),
     images: unique(spec?.containers?.flatMap(({ image }) => image ?? []) ?? []),
   };
 }

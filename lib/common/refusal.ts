@@ -1,4 +1,4 @@
-export type Problem = { code: string; message: string };
+export type ErrorReply = { code: string; message: string };
 
 /** A request that Warren turns down, with the HTTP status that fits and anything the caller needs to go on. */
 export class Refusal extends Error {

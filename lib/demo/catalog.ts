@@ -20,6 +20,7 @@ export const CATALOG = {
   pods: { ...core, kind: "Pod" },
   events: { ...core, kind: "Event", statusSubresource: false },
   daemonsets: { ...core, kind: "DaemonSet", group: "apps" },
+  deployments: { ...core, kind: "Deployment", group: "apps" },
   poddisruptionbudgets: { ...core, kind: "PodDisruptionBudget", group: "policy" },
   leases: { ...core, kind: "Lease", group: "coordination.k8s.io", statusSubresource: false },
   storages: { ...dws, kind: "Storage" },

@@ -13,6 +13,7 @@ function holdsUp(blames: Blame[]): Attention {
     code: "holds-up-job",
     urgent: false,
     problem: `Holds up the stuck ${ids.length === 1 ? "job" : "jobs"} ${listed(ids)}`,
+    parts: ids,
     remedy: `${ids.length === 1 ? "The" : "Each"} job's page has the cause, and the command that helps.`,
   };
 }
@@ -28,6 +29,7 @@ export function leftoverAttention(leftovers: Leftover[]): Attention {
     code: "leftover-storage",
     urgent: false,
     problem: `Storage is left over from ${listed(names)}, which no longer ${names.length === 1 ? "exists" : "exist"}`,
+    parts: names,
     remedy: `Nothing frees it by itself. To see what is left, run: ${commands.join("; ")}`,
   };
 }

@@ -5,7 +5,8 @@ import type { Services } from "@/lib/engine/services";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { rowExpiresAt, toRow } from "@/lib/model/rabbits/views";
-import type { FleetRow, Message } from "./messages";
+import { ProblemList } from "@/lib/problems/problem-list";
+import type { FleetRow, Message, Overview } from "./messages";
 import { overviewOf } from "./overview";
 import { stepsOn } from "./row-steps";
 
@@ -23,6 +24,7 @@ export class Feed extends EventEmitter<{
   message: [json: string];
   row: [row: FleetRow, before: FleetRow | undefined];
 }> {
+  readonly problems: ProblemList;
   readonly #kept = new Map<string, Kept>();
   readonly #touched = new Set<string>();
   #order: string[] | null = null;
@@ -39,8 +41,15 @@ export class Feed extends EventEmitter<{
     const { cache, operations, record, memories, database, clock, chance, log } = services;
     const onError = (error: unknown) => log.error({ err: error }, "the pages cannot be told");
     this.#queue = new WorkQueue(() => this.#tick(), { clock, chance, onError, restFor: OVERVIEW_AT_MOST_EVERY });
+    this.problems = new ProblemList(services)
+      .on("outdated", (name) => this.#touch([name]))
+      .on("changed", () => this.#queue.wake("tick"));
     cache.on("touched", (names) => this.#touch(names));
+    let wasLive = false;
     cache.on("status", () => {
+      // What cleared while the view was stale could not be told from what was out of sight.
+      if (cache.live && !wasLive) this.#touch(this.problems.rabbitsRemembered());
+      wasLive = cache.live;
       this.#flush();
       this.#sendOverview();
     });
@@ -63,6 +72,18 @@ export class Feed extends EventEmitter<{
   stop(): void {
     void this.#queue.stop();
     this.#cancelGathering?.();
+    this.problems.stop();
+  }
+
+  /** The list of problems, brought up to this moment. */
+  currentProblems(): ProblemList {
+    this.#flush();
+    this.problems.refresh();
+    return this.problems;
+  }
+
+  overview(): Overview {
+    return { ...overviewOf(this.services), problems: this.currentProblems().lines() };
   }
 
   row(name: string): FleetRow | undefined {
@@ -82,7 +103,7 @@ export class Feed extends EventEmitter<{
 
   snapshotJson(): string {
     const rows = this.#inOrder().map(({ json }) => json);
-    return `{"type":"snapshot","rows":[${rows.join(",")}],"overview":${JSON.stringify(overviewOf(this.services))}}`;
+    return `{"type":"snapshot","rows":[${rows.join(",")}],"overview":${JSON.stringify(this.overview())}}`;
   }
 
   #inOrder(): Kept[] {
@@ -111,6 +132,7 @@ export class Feed extends EventEmitter<{
       const isInFleet = rabbit && (!rabbit.retired || rabbit.missing);
       const json = isInFleet ? this.#recompute(rabbit) : null;
       if (json) changed.push(json);
+      if (!isInFleet) this.problems.forget(name);
       if (!isInFleet && this.#kept.delete(name)) removed.push(name);
     }
     this.#touched.clear();
@@ -124,11 +146,16 @@ export class Feed extends EventEmitter<{
   /** The row's JSON, if it has changed. */
   #recompute(rabbit: Rabbit): string | null {
     const context = this.services.memories.contextOf(rabbit.name);
-    const row = { ...toRow(rabbit, context), step: stepsOn(this.services, rabbit.name)[0] ?? null };
+    const plain = toRow(rabbit, context);
+    const attention = this.problems
+      .seeRabbit(plain)
+      .map(({ code, urgent, text, remedy, ack }) => ({ code, urgent, problem: text, remedy, known: ack !== null }));
+    const row = { ...plain, attention, step: stepsOn(this.services, rabbit.name)[0] ?? null };
+    const expiresAt = Math.min(rowExpiresAt(rabbit, context.now, context.known), this.problems.expiresAt(rabbit.name));
     const json = JSON.stringify(row);
     const before = this.#kept.get(rabbit.name);
     const partial = !this.services.cache.ready;
-    this.#kept.set(rabbit.name, { row, json, partial, expiresAt: rowExpiresAt(rabbit, context.now, context.known) });
+    this.#kept.set(rabbit.name, { row, json, partial, expiresAt });
     if (!before) this.#order = null;
     const told = before?.partial ? undefined : before;
     if (!partial && json !== told?.json) this.emit("row", row, told?.row);
@@ -153,7 +180,7 @@ export class Feed extends EventEmitter<{
   #sendOverview(): void {
     // Each stream starts with a snapshot that has it.
     if (this.listenerCount("message") === 0) return void (this.#lastOverview = "");
-    const json = JSON.stringify({ type: "overview", overview: overviewOf(this.services) } satisfies Message);
+    const json = JSON.stringify({ type: "overview", overview: this.overview() } satisfies Message);
     if (json !== this.#lastOverview) this.emit("message", json);
     this.#lastOverview = json;
   }

@@ -5,6 +5,8 @@ import type { FluxStatus } from "@/lib/jobs/flux-reports";
 import type { LimitUse } from "@/lib/scheduling/limits";
 import type { OperationState, Waiting } from "@/lib/actions/progress";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
+import type { Attention } from "@/lib/model/problems/attention-item";
+import type { Problem } from "@/lib/model/problems/problem";
 import type { Row } from "@/lib/model/rabbits/views";
 
 export type RowStep = {
@@ -18,17 +20,7 @@ export type RowStep = {
   waitingOn: Waiting["on"] | null;
   expectedAt: string | null;
 };
-export type FleetRow = Row & { step: RowStep | null };
-
-/** It reads "`subject` `problem`", followed by how long it has lasted if `since` is set. `path` is the subject's page. */
-export type Trouble = {
-  subject: string;
-  path: string;
-  urgent: boolean;
-  problem: string;
-  since: string | null;
-  remedy: string;
-};
+export type FleetRow = Omit<Row, "attention"> & { attention: (Attention & { known: boolean })[]; step: RowStep | null };
 
 export type Overview = ClusterStatus & {
   cluster: string;
@@ -42,7 +34,10 @@ export type Overview = ClusterStatus & {
   limits: LimitUse[] | null;
   rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
   flux: FluxStatus;
-  troubles: Trouble[];
+  /** As lines: equal ones are merged. */
+  problems: Problem[];
+  /** Unfinished ones. */
+  operations: number;
   /** Unfinished steps. */
   steps: Record<"running" | "waiting" | "needs-answer", number>;
 };

@@ -4,9 +4,8 @@ import { LimitCounts } from "@/lib/scheduling/limits";
 import type { OperationState } from "@/lib/actions/progress";
 import { ruleText } from "@/lib/model/rabbits/node-rules";
 import type { Overview } from "./messages";
-import { troublesOf } from "./troubles";
 
-export function overviewOf(services: Services): Overview {
+export function overviewOf(services: Services): Omit<Overview, "problems"> {
   const { settings, cache, database, operations, paused, clusterName } = services;
   const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes, onCondition } = settings;
   const steps = operations.active();
@@ -29,7 +28,7 @@ export function overviewOf(services: Services): Overview {
     limits: members && new LimitCounts(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
     flux: services.jobs.flux.status(),
-    troubles: troublesOf(services),
+    operations: operations.underWayIds().length,
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };
 }

@@ -1,17 +1,23 @@
-import { groupBy } from "@/lib/common/collections";
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
 import type { Services } from "@/lib/engine/services";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 
-/** Whole sentences. Without a rabbit, the text stands alone on its line. */
-export type Item = { rabbit?: string; text: string };
-export type Tell = (item: Item) => void;
+/** Whole sentences. Without a rabbit, the text stands alone on its line. `hits` are jobs, each with its user. */
+export type Item = { rabbit?: string; text: string; path?: string; hits?: string[] };
+export type Line = { text: string; path?: string };
 
 /** Listens for one kind of news. `news.ts` lists them. */
-export type NewsSource = (services: Services, tell: Tell) => void;
+export type NewsSource = (services: Services, tell: (item: Item) => void) => void;
 
 /** Rabbits with the same news share a line. */
-export const linesOf = (items: Item[]) =>
+export const toLines = (items: Item[]): Line[] =>
   [...groupBy(items, ({ text }) => text)].map(([text, same]) => {
     const rabbits = compressHostlist(same.flatMap(({ rabbit }) => rabbit ?? []));
-    return rabbits ? `${rabbits}: ${text}` : text;
+    const hits = unique(same.flatMap((item) => item.hits ?? []));
+    const paths = unique(same.map(({ path }) => path));
+    return {
+      text: present([rabbits && `${rabbits}:`, text, hits.length > 0 && `Jobs there: ${listed(hits, 8)}.`]).join(" "),
+      path: paths.length > 1 ? "/" : paths[0],
+    };
   });

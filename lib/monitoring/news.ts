@@ -1,41 +1,40 @@
-// What the webhook is told, and when. Nothing waits for a post. One that fails is dropped, except that taking back
-// "safe to power off" is tried until it gets through, across restarts too.
-import { listed, messageOf } from "@/lib/common/words";
+// What the webhook is told, and when. Nothing waits for a post, and one that fails is tried again.
+import { messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
-import type { FleetRow } from "@/lib/live/messages";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/model/rabbits/swap";
-import { EVICT_TAINT, hasTaint } from "@/lib/model/pods/taints";
+import { foundElsewhere } from "@/lib/problems/found";
 import { StoredMap } from "@/lib/store/stored-map";
-import { jobNews } from "./job-news";
-import { type Item, linesOf, type NewsSource } from "./news-item";
+import { type Item, type Line, type NewsSource, toLines } from "./news-item";
 import { planNews } from "./plan-news";
+import { ProblemNews } from "./problem-news";
 import { stepNews } from "./step-news";
 
-const SOURCES: NewsSource[] = [jobNews, planNews, stepNews];
+const SOURCES: NewsSource[] = [planNews, stepNews];
 
 /** A cabinet's worth of news makes one post. */
 const GATHER_FOR = 2000;
+/** While problems keep coming, as when one fault spreads over the fleet, the post waits for them this long. */
+const GATHER_AT_MOST = 30_000;
+/** For an event. A problem and its end are tried for as long as they are so. */
+const TRY_AGAIN_FOR = 3_600_000;
 const MOST_LINES = 20;
+const UNSURE = "may have been told";
 /** After a start, the time beyond the settle time in which what was safe gets to be found safe again. */
 const FIND_SAFE_AGAIN_WITHIN = 10_000;
 
-/** The alarm for a job on a drained rabbit. A drain that is backing out of the job's way has it in hand. */
-function alarmOn(row: FleetRow | undefined) {
-  const backsOut = row?.step?.action === "drain" && !row.step.planned && !hasTaint(row.taints, EVICT_TAINT);
-  return backsOut ? undefined : row?.attention.find(({ code }) => code === "job-on-drained");
-}
-
-export function startNews(services: Services, feed: Feed, post: (lines: string[]) => Promise<void>): void {
-  const { cache, memories, database, settings, clock, chance, log } = services;
+export function startNews(services: Services, feed: Feed, post: (lines: Line[]) => Promise<void>): void {
+  const { cache, memories, operations, database, settings, clock, chance, log } = services;
   /** The sentence that was last posted, by rabbit. The empty key says that this has run before. */
   const toldSafe = new StoredMap<string>(database, "told safe");
   const isFirstStart = toldSafe.get("") === undefined;
   const toCompare = new Set(toldSafe.entries().flatMap(([name]) => name || []));
   const unconfirmed = new Set(toCompare);
   const confirmBy = clock.elapsed() + settings.settle + FIND_SAFE_AGAIN_WITHIN;
-  const items: Item[] = [];
+  const problems = new ProblemNews(services, feed);
+  let events: (Item & { at: number })[] = [];
+  let spell: { from: number; last: number } | null = null;
 
   function looksSafe(name: string) {
     const rabbit = cache.rabbit(name);
@@ -48,33 +47,62 @@ export function startNews(services: Services, feed: Feed, post: (lines: string[]
     return rabbit ? nextStep(rabbit, memories.contextOf(name)) : "Its Storage is gone.";
   }
 
-  async function send(): Promise<number> {
-    const [safe, unsafe]: [Required<Item>[], Required<Item>[]] = [[], []];
+  /** Nobody waits to hear that it is safe. */
+  const isWorkedByScript = (name: string) => operations.underWayOn(name).some(({ operation }) => operation.client);
+
+  function comparePowerOffs() {
+    const safe: { rabbit: string; text: string }[] = [];
+    const unsafe: typeof safe = [];
     for (const rabbit of toCompare) {
       const [now, told] = [feed.row(rabbit)?.powerOff, toldSafe.get(rabbit)];
       if (now || clock.elapsed() >= confirmBy || (cache.ready && !looksSafe(rabbit))) unconfirmed.delete(rabbit);
       if (unconfirmed.has(rabbit)) continue;
       if (!now && told) unsafe.push({ rabbit, text: `No longer safe to power off. ${whyNotSafe(rabbit)}` });
+      else if (now && now !== told && !isWorkedByScript(rabbit)) safe.push({ rabbit, text: now });
       else toCompare.delete(rabbit);
-      if (now && now !== told) safe.push({ rabbit, text: now });
     }
-    // Noted first: a post can arrive although it seems to fail, and must then be taken back like any other.
-    database.transaction(() => safe.forEach(({ rabbit, text }) => toldSafe.set(rabbit, text)));
-
-    const others = linesOf([...items.splice(0), ...safe.map(({ rabbit, text }) => ({ rabbit, text: `${text}.` }))]);
-    const more = others.length > MOST_LINES ? [`And ${others.length - MOST_LINES} more.`] : [];
-    const lines = [...linesOf(unsafe), ...others.slice(0, MOST_LINES), ...more];
-    // Whether or not this one arrives, "safe" must be said anew before it counts as told.
-    database.transaction(() => unsafe.forEach(({ rabbit }) => toldSafe.set(rabbit, "being taken back")));
-    if (lines.length > 0) await post(lines);
-    database.transaction(() => unsafe.forEach(({ rabbit }) => toldSafe.delete(rabbit)));
-    return unconfirmed.size > 0 ? Math.max(0, confirmBy - clock.elapsed()) : Infinity;
+    return { safe, unsafe };
   }
 
-  const onError = (error: unknown) => log.warn(`the webhook was not delivered: ${messageOf(error)}`);
+  async function send(): Promise<number> {
+    const { safe, unsafe } = comparePowerOffs();
+    const quietAt = spell ? Math.min(spell.last + GATHER_FOR, spell.from + GATHER_AT_MOST) : 0;
+    if (unsafe.length === 0 && clock.elapsed() < quietAt) return quietAt - clock.elapsed();
+    spell = null;
+    const due = problems.due();
+    const told = (events = events.filter(({ at }) => clock.elapsed() - at < TRY_AGAIN_FOR)).slice();
+    const others = toLines([...due.items, ...told, ...safe.map(({ rabbit, text }) => ({ rabbit, text: `${text}.` }))]);
+    const more = others.length > MOST_LINES ? [{ text: `And ${others.length - MOST_LINES} more.`, path: "/" }] : [];
+    const lines = [...toLines(unsafe), ...others.slice(0, MOST_LINES), ...more];
+    // Noted first: a post can arrive although it seems to fail, so "safe" must then be taken back like any other, and
+    // counts as told only once a post has got through.
+    const mark = (some: typeof safe) =>
+      database.transaction(() => some.forEach(({ rabbit }) => toldSafe.set(rabbit, UNSURE)));
+    if (safe.length + unsafe.length > 0) mark([...safe, ...unsafe]);
+    if (lines.length > 0) {
+      await post(lines);
+      feed.problems.report("(webhook)", []);
+      events = events.filter((event) => !told.includes(event));
+      due.markTold();
+      database.transaction(() => {
+        for (const { rabbit, text } of safe) toldSafe.set(rabbit, text);
+        for (const { rabbit } of unsafe) toldSafe.delete(rabbit);
+      });
+    }
+    return Math.min(due.again, unconfirmed.size > 0 ? Math.max(0, confirmBy - clock.elapsed()) : Infinity);
+  }
+
+  function onError(error: unknown) {
+    log.warn(`the webhook was not delivered: ${messageOf(error)}`);
+    const remedy = `It keeps trying. Check --webhook-url and HTTPS_PROXY. Cause: ${messageOf(error)}.`;
+    const about = { key: "warren", code: "webhook-failing", subject: "Warren", path: "/manual/monitoring#webhook" };
+    feed.problems.report("(webhook)", [
+      foundElsewhere({ ...about, urgent: false, problem: "cannot post to the webhook", remedy }),
+    ]);
+  }
   const queue = new WorkQueue(send, { clock, chance, onError, restFor: GATHER_FOR });
   function tell(item: Item) {
-    items.push(item);
+    events.push({ ...item, at: clock.elapsed() });
     queue.wake("post", GATHER_FOR);
   }
 
@@ -90,11 +118,12 @@ export function startNews(services: Services, feed: Feed, post: (lines: string[]
       toCompare.add(name);
       queue.wake("post", GATHER_FOR);
     }
-    const alarm = alarmOn(row);
-    if (alarm && (!alarmOn(before) || row.jobNames.some((job) => !before?.jobNames.includes(job)))) {
-      const jobs = rabbit?.jobs?.map(({ jobId }) => jobId) ?? [];
-      tell({ rabbit: name, text: `It is drained, and a job is on it: ${listed(jobs)}. ${alarm.remedy}` });
-    }
+    // Whether a job on a drained rabbit is news turns on its step and taints too.
+    if (row.drained && row.jobCount) queue.wake("post", GATHER_FOR);
+  });
+  feed.problems.on("changed", () => {
+    spell = { from: spell?.from ?? clock.elapsed(), last: clock.elapsed() };
+    queue.wake("post", GATHER_FOR);
   });
   cache.on("object", ({ name }) => {
     if (!toldSafe.get(name) || cache.rabbit(name)) return;

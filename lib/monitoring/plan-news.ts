@@ -12,8 +12,7 @@ export const planNews: NewsSource = ({ operations, record }, tell) => {
     if (message === NOT_APPROVED && before?.message !== message)
       tell({ rabbit, text: `${named} has expired. ${message}` });
   });
-  record.on("entry", ({ action, actor, rabbit, message }, before) => {
-    const isNews = action === "due" || (action === "pause" && actor === null);
-    if (isNews && !before && message) tell({ rabbit, text: message });
+  record.on("entry", ({ action, rabbit, message }, before) => {
+    if (action === "due" && !before && message) tell({ rabbit, text: message });
   });
 };

@@ -1,11 +1,27 @@
+import { isUnfinished } from "@/lib/actions/progress";
+import { groupBy } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
 import { describeStep } from "@/lib/operations/step-words";
 import type { NewsSource } from "./news-item";
 
+/** Failures, and a roll's start and end. A question and a roll that has stopped are problems. */
 export const stepNews: NewsSource = ({ operations }, tell) => {
   operations.on("step", (step, before) => {
-    if (!before || before.state === step.state || (step.state !== "failed" && step.state !== "needs-answer")) return;
-    const { action, actor } = step.operation.request;
-    const outcome = step.state === "failed" ? "failed" : "needs an answer";
-    tell({ rabbit: step.rabbit, text: `The ${action} by ${actor} ${outcome}. ${describeStep(step)}` });
+    if (!before) return;
+    const { id, request, reason } = step.operation;
+    const named = `The ${request.action} by ${request.actor}`;
+    if (step.state === "failed" && before.state !== "failed")
+      tell({ rabbit: step.rabbit, text: `${named} failed. ${describeStep(step)}` });
+    const [begins, ends] = [step.begunAt && !before.begunAt, isUnfinished(before) && !isUnfinished(step)];
+    if (!step.roll || !(begins || ends)) return;
+
+    const [steps, path] = [operations.stepsOf(id), `/operations/${id}`];
+    const begun = steps.filter(({ begunAt }) => begunAt);
+    if (begins && begun.length === 1)
+      tell({ path, text: `${named} ("${reason}") has started on ${plural(steps.length, "rabbit")}.` });
+    if (ends && begun.length > 0 && !steps.some(isUnfinished)) {
+      const counts = [...groupBy(steps, ({ state }) => state)].map(([state, same]) => `${same.length} ${state}`);
+      tell({ path, text: `${named} ("${reason}") has ended: ${listed(counts)}.` });
+    }
   });
 };

@@ -1,25 +1,32 @@
 // Posts to a Slack or Mattermost incoming webhook.
-import type { Services } from "@/lib/engine/services";
-import { withCauses } from "./causes";
+import { request } from "undici";
+import { dispatcherFor } from "@/lib/network/dispatcher";
+import { withCauses } from "@/lib/common/causes";
+import type { Line } from "./news-item";
 import { asPlainLine } from "./plain-text";
 
 const DEADLINE = 10_000;
 
-export async function postToWebhook(url: string, { settings, clusterName }: Services, lines: string[]): Promise<void> {
-  const text = [`Warren on ${clusterName}`, ...lines].map(asPlainLine).join("\n");
-  try {
-    const response = await fetch(url, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ text: settings.publicUrl ? `${text}\n${settings.publicUrl}/operations` : text }),
-      // Following one would turn the post into a GET, which looks delivered.
-      redirect: "manual",
-      signal: AbortSignal.timeout(DEADLINE),
-    });
-    await response.body?.cancel();
-    if (!response.ok) throw new Error(`it answered ${response.status}`);
-  } catch (error) {
-    // oxlint-disable-next-line preserve-caught-error -- the address is a secret, and some of fetch's errors quote it
-    throw new Error(withCauses(error).replaceAll(url, "its URL"));
-  }
+/** `address` is Warren's own, for the links. A redirect is a failure: following it would make the post a GET. */
+export function webhookAt(url: string, { clusterName, address }: { clusterName: string; address: string }) {
+  const dispatcher = dispatcherFor(url, process.env);
+  return async (lines: Line[]): Promise<void> => {
+    const text = [{ text: `Warren on ${clusterName}` }, ...lines]
+      .map((line: Line) => asPlainLine(line.text) + (line.path ? ` ${address}${line.path}` : ""))
+      .join("\n");
+    try {
+      const { statusCode, body } = await request(url, {
+        dispatcher,
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: JSON.stringify({ text }),
+        signal: AbortSignal.timeout(DEADLINE),
+      });
+      await body.dump();
+      if (statusCode >= 300) throw new Error(`it answered ${statusCode}`);
+    } catch (error) {
+      // oxlint-disable-next-line preserve-caught-error -- the address is a secret, and an error may quote it
+      throw new Error(withCauses(error).replaceAll(url, "its URL"));
+    }
+  };
 }

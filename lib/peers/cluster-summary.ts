@@ -1,5 +1,4 @@
-import type { Trouble } from "@/lib/live/messages";
-import { type Problem, summarize, type SummarizedRow } from "./fleet-summary";
+import { type RabbitLine, summarize, type Trouble } from "./fleet-summary";
 
 export type ClusterSummary = {
   name: string;
@@ -15,8 +14,8 @@ export type ClusterSummary = {
   computesAffected: number | null;
   health: string | null;
   /** Urgent ones first. Of a peer, only those. */
-  problems: Problem[] | null;
-  /** What needs attention that is about jobs, file systems or whole operations. Of a peer, only what is urgent. */
+  problems: RabbitLine[] | null;
+  /** What needs attention that is about no one rabbit. Of a peer, only what is urgent. */
   troubles: Trouble[] | null;
 };
 
@@ -26,10 +25,9 @@ const UNKNOWN = { total: null, inService: null, computesAffected: null, health: 
 
 export const unreachable = (trouble: string): Standing => ({ reachable: false, stale: false, trouble, ...UNKNOWN });
 export const stale = (trouble: string): Standing => ({ reachable: true, stale: true, trouble, ...UNKNOWN });
-export const live = (rows: SummarizedRow[], troubles: Trouble[]): Standing => ({
+export const live = (...fleet: Parameters<typeof summarize>): Standing => ({
   reachable: true,
   stale: false,
   trouble: null,
-  ...summarize(rows),
-  troubles,
+  ...summarize(...fleet),
 });

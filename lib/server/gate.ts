@@ -68,6 +68,9 @@ async function pass(parts: Parts, next: Handler, request: IncomingMessage, respo
   if (url.pathname === "/readyz" && !cache.status().ready) {
     throw new Refusal(503, "not-ready", "The cluster has not been read yet.");
   }
+  if (url.pathname === "/readyz" && !parts.setUp.hasPassed) {
+    throw new Refusal(503, "not-ready", "The set-up has not passed its checks. The log and warren check say why.");
+  }
   if (url.pathname === "/healthz" || url.pathname === "/readyz") return sendJson(response, 200, { ok: true });
 
   checkHost(request, settings);

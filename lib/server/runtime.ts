@@ -13,10 +13,13 @@ import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
 import { type Backstory, keepHistory } from "@/lib/history/keep-history";
+import { keepEvidence } from "@/lib/evidence/keep-evidence";
+import { checksOf } from "@/lib/set-up/checks";
+import { SetUpWatch } from "@/lib/set-up/set-up-watch";
 import { Feed } from "@/lib/live/feed";
 import { createMetrics } from "@/lib/monitoring/metrics";
 import { startNews } from "@/lib/monitoring/news";
-import { postToWebhook } from "@/lib/monitoring/webhook";
+import { webhookAt } from "@/lib/monitoring/webhook";
 import { requireSameCluster } from "@/lib/maintenance/same-cluster";
 import { Peers } from "@/lib/peers/peers";
 import type { Settings } from "@/lib/settings/settings";
@@ -30,6 +33,9 @@ type Given = {
   log: Logger;
   token: string | null;
   port: number;
+  /** Where browsers find it. */
+  address: string;
+  folder: string | null;
   backstory?: Backstory;
 };
 
@@ -50,9 +56,19 @@ function logConnection({ cache, log }: Services): void {
   });
 }
 
-export async function startRuntime({ settings, connection, database, log, token, port, backstory }: Given) {
+export async function startRuntime({
+  settings,
+  connection,
+  database,
+  log,
+  token,
+  port,
+  address,
+  folder,
+  backstory,
+}: Given) {
   const api = new Api(connection);
-  const cluster = new HttpCluster(api);
+  const cluster = new HttpCluster(api, settings.labelsByRabbit);
   const services = createServices({
     settings,
     database,
@@ -78,10 +94,13 @@ export async function startRuntime({ settings, connection, database, log, token,
   const access = createAccess({ settings, api, cache, permissions }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
-  const parts: Parts = { services, maintenance, access, feed, peers, jobReads };
+  const stopEvidence = keepEvidence(services, api);
+  const readFleet = async () => ({ rabbits: cache.index.names(), nodes: cache.index.tables.nodes.all() });
+  const setUp = new SetUpWatch(services, checksOf({ settings, cluster, folder, readFleet }), feed.problems);
+  const parts: Parts = { services, api, cluster, setUp, maintenance, access, feed, peers, jobReads };
   const metrics = createMetrics(services, feed);
   const { webhookUrl } = settings;
-  if (webhookUrl) startNews(services, feed, (lines) => postToWebhook(webhookUrl, services, lines));
+  if (webhookUrl) startNews(services, feed, webhookAt(webhookUrl, { clusterName: services.clusterName, address }));
   maintenance.start();
 
   return {
@@ -108,6 +127,8 @@ export async function startRuntime({ settings, connection, database, log, token,
     /** Resolves when the writes that are on their way are in. */
     async stop(): Promise<void> {
       jobReads.stop();
+      setUp.stop();
+      stopEvidence();
       stopHistory();
       feed.stop();
       peers.stop();

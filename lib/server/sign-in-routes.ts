@@ -4,7 +4,7 @@ import type { Parts } from "@/lib/api/parts";
 import { readBody } from "@/lib/api/request-body";
 import type { Subject } from "@/lib/cluster/rights";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
-import { withCauses } from "@/lib/monitoring/causes";
+import { withCauses } from "@/lib/common/causes";
 
 export type SignInFailure = "wrong-token" | "provider" | "too-many-attempts" | "cluster-unreachable";
 

@@ -86,6 +86,7 @@ export const OPTIONS = {
     "how long a job may run before it counts as abandoned, where Flux does not report",
   ),
   usersFile: optional("FILE", value.text, "a file in passwd format that gives names for user numbers"),
+  label: many("KEY=VALUE:HOSTLIST", value.label, [], "a label for these rabbits, as if their Nodes had it"),
 
   maxSimultaneousCordon: many(
     "N|P%",

@@ -4,9 +4,10 @@ import { messageOf } from "@/lib/common/words";
 import type { Limit } from "@/lib/scheduling/limits";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS } from "./options";
 import { peerFaults } from "./peer";
+import { labelsByRabbit } from "./values";
 
 type Chosen = { [Name in OptionName]: ReturnType<(typeof OPTIONS)[Name]["read"]> };
-export type Settings = Chosen & { limits: Limit[] };
+export type Settings = Chosen & { limits: Limit[]; labelsByRabbit: Map<string, Record<string, string>> };
 
 /** One place that settings come from. `where` names a setting there, for messages. */
 export type Source = { texts: Partial<Record<OptionName, string[]>>; where(name: OptionName): string };
@@ -72,7 +73,7 @@ export function resolveSettings(sources: Source[]): Settings {
     ...chosen.maxSimultaneousCordonForLabels,
     ...chosen.maxSimultaneousCordonForTaints,
   ];
-  const settings = { ...chosen, limits };
+  const settings = { ...chosen, limits, labelsByRabbit: labelsByRabbit(chosen.label) };
   const faults = contradictions(settings);
   if (faults.length > 0) throw new Error(faults.join("\n"));
   return settings;

@@ -1,5 +1,6 @@
 // How the text of a setting is read. Each parser throws a sentence that completes "--flag: …".
 import { parseDuration } from "@/lib/common/duration";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ApprovalRule } from "@/lib/planning/approval";
 import { type Limit, parseLimit } from "@/lib/scheduling/limits";
 import { matchesHealthyNode, type Rule, ruleText, STATUSES } from "@/lib/model/rabbits/node-rules";
@@ -76,3 +77,26 @@ export const approvalRules = (value: string) =>
     if (/^[1-9]\d{0,8}$/.test(word)) return Number(word);
     throw new Error(`"${word}" is not force, override or a number of rabbits`);
   });
+
+export type GivenLabel = { key: string; value: string; rabbits: string[] };
+
+export function label(given: string): GivenLabel {
+  const [, key, value, hostlist] = /^([a-z\d][\w./-]*)\s*=\s*([\w.-]+)\s*:(.+)$/is.exec(given) ?? [];
+  const rabbits = expandHostlist(hostlist ?? "");
+  if (!key || !value || rabbits.length === 0)
+    throw new Error(`"${given}" is not KEY=VALUE:HOSTLIST, such as cabinet=x1002:rabbit[1-8]`);
+  return { key, value, rabbits };
+}
+
+export function labelsByRabbit(labels: GivenLabel[]): Map<string, Record<string, string>> {
+  const byRabbit = new Map<string, Record<string, string>>();
+  for (const { key, value, rabbits } of labels) {
+    for (const rabbit of rabbits) {
+      const own = byRabbit.get(rabbit) ?? {};
+      if (Object.hasOwn(own, key) && own[key] !== value)
+        throw new Error(`--label gives ${rabbit} both ${key}=${own[key]} and ${key}=${value}.`);
+      byRabbit.set(rabbit, { ...own, [key]: value });
+    }
+  }
+  return byRabbit;
+}

@@ -8,6 +8,7 @@
 - { apiGroups: [dataworkflowservices.github.io], resources: [storages], verbs: [patch] }
 - { apiGroups: [""], resources: [nodes], verbs: [patch] }
 - { apiGroups: [""], resources: [pods], verbs: [delete] }
+- { apiGroups: [""], resources: [pods/log], verbs: [get] }
 {{- if eq .drainScope "namespaces" }}
 {{- include "warren.rules.eviction" . }}
 {{- end }}

@@ -8,6 +8,9 @@
   verbs: [list, watch]
 - { apiGroups: [dataworkflowservices.github.io], resources: [clientmounts, directivebreakdowns], verbs: [list] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfdatamovements, nnfnodeblockstorages, nnfnodestorages], verbs: [list] }
+- { apiGroups: [""], resources: [events], verbs: [list] }
+- { apiGroups: [""], resources: [pods/log], verbs: [get] }
+- { apiGroups: [apps], resources: [deployments], resourceNames: [nnf-controller-manager], verbs: [get] }
 {{- if not .readOnly }}
 - { apiGroups: [""], resources: [nodes], verbs: [patch] }
 - { apiGroups: [""], resources: [pods], verbs: [delete] }

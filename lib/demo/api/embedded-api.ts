@@ -4,6 +4,8 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { ZodError } from "zod";
 import { ApiError } from "../api-error";
+import { logOf } from "./pod-log";
+import type { Pod } from "../kinds";
 import type { Send } from "../client/connection";
 import { isRecord } from "./merge-patch";
 import { Registry } from "./registry";
@@ -89,6 +91,7 @@ export class EmbeddedApi {
     const manager = headers["user-agent"]?.split("/")[0] || "unknown";
     const body = await readBody(request);
     const answer = this.registry.answer({ method, path, query, body, username, manager, now: new Date() });
+    if (path.endsWith("/log")) return void response.end(logOf(answer as Pod, query));
     reply(response, method === "POST" ? 201 : 200, answer);
   }
 }

@@ -33,16 +33,23 @@ export function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelect
   );
 }
 
-function fieldOf({ metadata, spec }: KubeObject, field: string) {
+function fieldOf({ metadata, spec, involvedObject }: KubeObject, field: string) {
+  if (field.startsWith("involvedObject.") && isRecord(involvedObject))
+    return String(involvedObject[field.split(".")[1] ?? ""]);
   if (field === "metadata.name") return metadata.name;
   if (field === "metadata.namespace") return metadata.namespace ?? "";
   return isRecord(spec) && typeof spec.nodeName === "string" ? spec.nodeName : "";
 }
 
+const MORE_FIELDS: Record<string, string[]> = {
+  pods: ["spec.nodeName"],
+  events: ["involvedObject.kind", "involvedObject.name"],
+};
+
 export function filterOf(plural: string, namespace: string | undefined, query: URLSearchParams): Filter {
   const matchExpressions = parse(query.get("labelSelector"));
   const fields = parse(query.get("fieldSelector"));
-  const selectable = ["metadata.name", "metadata.namespace", ...(plural === "pods" ? ["spec.nodeName"] : [])];
+  const selectable = ["metadata.name", "metadata.namespace", ...(MORE_FIELDS[plural] ?? [])];
   const unsupported = fields.find(({ key }) => !selectable.includes(key));
   if (unsupported) throw new ApiError(400, `field label not supported: ${unsupported.key}`);
 

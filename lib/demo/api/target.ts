@@ -21,7 +21,11 @@ export function targetOf(catalog: Catalog, path: string): Target {
     const resource = catalog[plural];
     const served = resource.group === group && resource.versions.includes(version);
     const scoped = resource.namespaced ? namespace || !name : !namespace;
-    const subresources = [undefined, resource.statusSubresource && "status", plural === "pods" && "eviction"];
+    const subresources = [
+      undefined,
+      resource.statusSubresource && "status",
+      ...(plural === "pods" ? ["eviction", "log"] : []),
+    ];
     if (served && scoped && subresources.includes(subresource)) {
       return { plural, resource, apiVersion: apiVersionOf(group, version), namespace, name, subresource };
     }

@@ -12,7 +12,8 @@ export const kubeletController: Controller = async ({ client, mirror }) => {
       if (!isReady(nodes.get(spec.nodeName ?? ""))) continue;
       if (metadata.deletionTimestamp) {
         if (!metadata.finalizers) yield kubelet.delete("pods", metadata, 0);
-      } else if (!isReady(pod) && !hasFinished(pod)) yield kubelet.patchStatus("pods", metadata, runningStatus());
+      } else if (!isReady(pod) && !hasFinished(pod) && !pod.status?.containerStatuses)
+        yield kubelet.patchStatus("pods", metadata, runningStatus());
     }
   };
 };

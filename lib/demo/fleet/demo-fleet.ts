@@ -1,6 +1,7 @@
 import { minutesAgo } from "../timestamps";
 import { addPersistent, addSystemStorage } from "./allocations";
 import { disableAsFlux, drainAsNnfTool, powerOffWithoutDrain, type ClientAt } from "./demo-trouble";
+import { crashLoop, setRelease } from "./evidence";
 import { changeDrive, failDrive, fence, setFirmware, setLink } from "./faults";
 import { addJob, fluxId, USER_IDS, type JobOptions } from "./jobs";
 import { addStuckJobs } from "./jobs-stuck";
@@ -54,6 +55,7 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   const daemonSets = await Promise.all(workloads.map((workload) => addDaemonSet(installer, workload)));
   for (const layout of layouts) await addRabbit(installer, layout, daemonSets, installed);
   await setSystemConfiguration(installer, layouts);
+  await setRelease(installer, "v0.1.20");
 
   // One exhibit to each eighth of the fleet, so that they are spread out and never coincide.
   const width = Math.floor(count / EIGHTHS);
@@ -65,6 +67,7 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   await drainAsNnfTool(clientAt, drained.name);
   await powerOffWithoutDrain(clientAt, poweredOff.name);
   await fence(clientAt(minutesAgo(19)), fenced.name);
+  await crashLoop(installer, disabled.name);
   await failDrive(clientAt(minutesAgo(310)), badDrive.name, 11);
   await setLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "", "Offline");
   await setLink(clientAt(minutesAgo(52)), badLink.name, badLink.computes[9] ?? "", "Fenced");

@@ -1,5 +1,6 @@
 import type { KubeClient } from "../client/kube-client";
 import { minutesAgo, timestamp } from "../timestamps";
+import { addEvent } from "./evidence";
 import { POWERED_OFF, refreshStorage, setCondition } from "./faults";
 import { inDefault } from "./rabbits";
 import { changeTaints, DRAIN_KEY, withBothEffects } from "./taints";
@@ -48,6 +49,13 @@ export async function powerOffWithoutDrain(clientAt: ClientAt, rabbit: string) {
   const client = clientAt(time).as("kube-controller-manager");
   const unreachable = withBothEffects("node.kubernetes.io/unreachable");
   await setCondition(client, rabbit, POWERED_OFF, time);
+  await addEvent(
+    client,
+    { kind: "Node", name: rabbit },
+    "NodeNotReady",
+    `Node ${rabbit} status is now: NodeNotReady`,
+    time,
+  );
   await changeTaints(client, rabbit, (taints) => [
     ...taints,
     ...unreachable.map((taint) => ({ ...taint, timeAdded: timestamp(time) })),

@@ -70,6 +70,8 @@ export type PodHealth = {
   waiting: string | null;
   waitingMessage: string | null;
   images: string[];
+  /** Their names. One in trouble comes first, and init containers last. */
+  containers: string[];
 };
 
 export type PodObject = Keyed &

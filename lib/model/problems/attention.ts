@@ -3,6 +3,7 @@ import { listed, plural } from "@/lib/common/words";
 import {
   type Context,
   isHalfDrained,
+  isOpenToFlux,
   lostDaemons,
   STATUS_LAG,
   UNHEALTHY_STATUSES,
@@ -15,7 +16,7 @@ import { type PodObject, readyCondition } from "@/lib/model/objects/objects";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { DISABLED_BY_FLUX_REMEDY, FENCED_REMEDY, jobOnDrainedRemedy, OFFLINE_REMEDY } from "./remedies";
-import { taintsAgainstNnf } from "@/lib/model/rabbits/software";
+import { crashingPods, daemonNameOf, taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { hasTaint, OUT_OF_SERVICE_KEY, SLURM_KEY, taintText, WAITING_TAINT } from "@/lib/model/pods/taints";
 
 export function statusDueAt({ storage, node }: Rabbit): number {
@@ -87,6 +88,7 @@ const CHECKS: Check[] = [
       urgent: true,
       problem: `Drained with ${plural(jobs.length, "active job")}`,
       remedy: jobOnDrainedRemedy({ disabled }),
+      parts: jobs.map(({ workflow }) => workflow),
     },
   (rabbit) => {
     const taints = taintsKeepingNnfOff(rabbit);
@@ -99,6 +101,7 @@ const CHECKS: Check[] = [
         code: "nnf-kept-off",
         urgent: true,
         problem: `Reads Ready, but the taint ${listed(taints.map(taintText))} keeps NNF's pods off`,
+        parts: taints.map(taintText),
         remedy: disableFirst(rabbit) + (has(OUT_OF_SERVICE_KEY) ? liftOutOfService(rabbit) : lift),
       }
     );
@@ -111,13 +114,29 @@ const CHECKS: Check[] = [
       remedy: liftOutOfService(rabbit),
     },
   (rabbit, context) => {
-    const lost = rabbit.drained || taintsKeepingNnfOff(rabbit).length > 0 ? [] : lostDaemons(rabbit, context);
+    const crashing = crashingPods(rabbit, context.now).map(daemonNameOf);
+    const gone = rabbit.drained || taintsKeepingNnfOff(rabbit).length > 0 ? [] : lostDaemons(rabbit, context);
+    const lost = gone.filter((name) => !crashing.includes(name));
     return (
       lost.length > 0 && {
         code: "nnf-not-running",
         urgent: true,
         problem: `Reads Ready, but ${listed(lost)} ${lost.length === 1 ? "is" : "are"} not running`,
-        remedy: `${disableFirst(rabbit)}To see why, run: kubectl get pods -A -o wide --field-selector spec.nodeName=${rabbit.name}`,
+        remedy: `${disableFirst(rabbit)}Its pods and Events say why.`,
+        parts: lost,
+      }
+    );
+  },
+  (rabbit, { now }) => {
+    const pods = isNodeDown(rabbit) ? [] : crashingPods(rabbit, now);
+    const names = pods.map(daemonNameOf);
+    return (
+      pods.length > 0 && {
+        code: "crash-loop",
+        urgent: isOpenToFlux(rabbit),
+        problem: `${listed(names)} ${names.length === 1 ? "keeps" : "keep"} crashing${pods[0]?.lastExit ? ` (${pods[0].lastExit})` : ""}`,
+        remedy: `${isOpenToFlux(rabbit) ? disableFirst(rabbit) : ""}The log of the pod's previous container says why.`,
+        parts: names,
       }
     );
   },
@@ -181,6 +200,7 @@ const CHECKS: Check[] = [
       urgent: true,
       problem: `NNF reports it as ${storage.status}`,
       remedy: "Check its drives and the nnf-node-manager log.",
+      parts: [storage.status],
     },
   ({ storage }) =>
     hasFluxReason(storage) && {
@@ -197,6 +217,7 @@ const CHECKS: Check[] = [
         urgent: false,
         problem: `${plural(overdue.length, "pod")} stuck in Terminating`,
         remedy: lingeringRemedy(rabbit, overdue),
+        parts: overdue.map(({ name }) => name),
       }
     );
   },

@@ -74,6 +74,7 @@ export const HARDWARE_CHECKS: Check[] = [
         code: "computes-drained",
         urgent: false,
         problem: `${plural(drained.length, "compute is", "computes are")} still drained in Flux`,
+        parts: drained,
         remedy: fluxUndrainThese(compressHostlist(drained)),
       }
     );
@@ -86,6 +87,14 @@ export const HARDWARE_CHECKS: Check[] = [
       code: "failed-drive",
       urgent: isBelowDriveFloor(rabbit) && isOpenToFlux(rabbit),
       problem: dead.length === 0 ? ready : `${ready}: ${whatBecameOf(dead)}`,
+      // Which slot a lost drive is in may be unknown, so each step down in the count is a part too.
+      parts: [
+        ...dead.flatMap(({ serialNumber }) => serialNumber ?? []),
+        ...Array.from(
+          { length: Math.max(dead.length, EXPECTED_DRIVES - readyDrives(rabbit).length) },
+          (_, at) => `${at + 1}`,
+        ),
+      ],
       remedy: present([
         dead.some(({ status }) => status === "Failed") && AFTER_WARNING,
         driveRemedy(rabbit, dead),
@@ -99,6 +108,7 @@ export const HARDWARE_CHECKS: Check[] = [
         code: "failed-link",
         urgent: false,
         problem: `No PCIe link to ${hostlistOf(links)}`,
+        parts: links.map(({ name }) => name),
         remedy: `Check that ${links.length === 1 ? "the" : "each"} compute is powered on and seated. ${fluxAfterRepair(hostlistOf(links), policy, jobNotes?.flux)}`,
       }
     );
@@ -110,6 +120,7 @@ export const HARDWARE_CHECKS: Check[] = [
         code: "fenced-compute",
         urgent: false,
         problem: `GFS2 fencing has cut ${hostlistOf(fenced)} off from its storage`,
+        parts: fenced.map(({ name }) => name),
         remedy: `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit. ${fluxAfterRepair(hostlistOf(fenced), policy, jobNotes?.flux)}`,
       }
     );

@@ -92,6 +92,7 @@ export function pod(role: PodRole, fields: Partial<PodObject> = {}): PodObject {
     waiting: null,
     waitingMessage: null,
     images: [],
+    containers: [],
     finalizers: [],
     ...fields,
   };

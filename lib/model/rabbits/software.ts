@@ -81,3 +81,24 @@ export function taintsAgainstNnf(host: Host): Taint[] {
       }),
   );
 }
+
+/** Null for a pod that is none of NNF's daemons. */
+export const daemonOf = ({ role }: Pick<PodObject, "role">) =>
+  role === "job" || role === "other" ? null : DAEMON_NAMES[role];
+export const daemonNameOf = (pod: PodObject) => daemonOf(pod) ?? pod.name;
+
+/** The kubelet forgives a container that has run for this long. */
+const CRASHES_COUNT_FOR = 10 * 60_000;
+const CRASHES_OF_A_LOOP = 3;
+
+/** A reboot restarts every container, with the exit "Unknown", and is no crash. */
+export const crashCountsUntil = ({ restarts, lastExit, lastExitAt }: PodObject) =>
+  restarts >= CRASHES_OF_A_LOOP && lastExitAt && lastExit !== "Unknown" && lastExit !== "Completed"
+    ? Date.parse(lastExitAt) + CRASHES_COUNT_FOR
+    : 0;
+
+/** CrashLoopBackOff alone would come and go, as the pod reads Running for the moment of each try. */
+export const crashingPods = ({ pods }: Host, now: number) =>
+  pods?.filter(
+    (pod) => daemonOf(pod) && !pod.graceEnds && (pod.waiting === "CrashLoopBackOff" || now < crashCountsUntil(pod)),
+  ) ?? [];

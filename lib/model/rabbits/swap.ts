@@ -42,7 +42,7 @@ export function powerOffVerdict(rabbit: Rabbit): string {
 /** Empty for a rabbit that nobody has taken out. */
 export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
   const { policy } = context;
-  if (!rabbit.disabled && !rabbit.drained && !isNodeDown(rabbit)) return [];
+  if (!rabbit.disabled && !rabbit.drained) return [];
   const idle = rabbit.jobs?.length === 0;
   // A reboot under a job was no swap.
   const back = idle && isBack(rabbit, context);

@@ -19,6 +19,7 @@ import {
 import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { freeAtOf, type InFlux, inFlux } from "@/lib/model/flux/flux-view";
 import type { Rabbit } from "./rabbit";
+import { crashCountsUntil } from "./software";
 import type { State } from "./states";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
 import { explainTaint } from "@/lib/model/pods/taints";
@@ -125,7 +126,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
 
 export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
   const { namespace, name, role, phase, ready, graceEnds, scheduler } = pod;
-  const { restarts, lastExit, lastExitCode, lastExitAt, waiting, waitingMessage, images } = pod;
+  const { restarts, lastExit, lastExitCode, lastExitAt, waiting, waitingMessage, images, containers } = pod;
   return {
     namespace,
     name,
@@ -141,6 +142,7 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
     waiting,
     waitingMessage,
     images,
+    containers,
     rabbit: rabbit.name,
     cause: graceEnds === null ? null : lingeringCause(rabbit, pod),
     nodeDown: isNodeDown(rabbit),
@@ -168,5 +170,8 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
 /** When the passing of time alone may next change the row. Infinity for never. */
 export function rowExpiresAt(rabbit: Rabbit, now: number, known: Known): number {
   const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
-  return Math.min(...[statusDueAt(rabbit), softwareDueAt(known), ...graceEnds].filter((time) => time > now));
+  const crashEnds = rabbit.pods?.map(crashCountsUntil) ?? [];
+  return Math.min(
+    ...[statusDueAt(rabbit), softwareDueAt(known), ...graceEnds, ...crashEnds].filter((time) => time > now),
+  );
 }

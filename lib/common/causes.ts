@@ -1,4 +1,4 @@
-import { messageOf } from "@/lib/common/words";
+import { messageOf } from "./words";
 
 /**
  * An error and what led to it, for the log, as fetch itself says only "fetch failed". It takes messages and codes

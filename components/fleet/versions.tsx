@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import { memo } from "react";
+import { plural } from "@/lib/common/words";
+import { read, withQuery } from "../live/api";
+import { usePushed } from "../live/hooks";
+import { Link } from "../ui/link";
+import { Table } from "../ui/table";
+
+export const Versions = memo(function Versions() {
+  const { ready, problems } = usePushed("overview");
+  const mixed = problems.find(({ code }) => code === "versions-differ");
+  const { data } = useQuery({
+    queryKey: ["fetched", "versions", mixed?.remedy],
+    queryFn: () => read("/versions"),
+    enabled: ready,
+    refetchInterval: 60_000,
+  });
+  return (
+    <details id="versions" open={mixed?.ack === null} className="min-h-5 space-y-1.5">
+      <summary className="cursor-pointer text-muted">NNF {data?.release ?? "versions"}</summary>
+      {data?.unread && <p className="text-muted">{data.unread}</p>}
+      {data && (
+        <Table
+          noun="NNF pods"
+          items={data.images}
+          columns={{
+            Pod: ({ name }) => name,
+            Image: ({ images }) => <code className="text-xs wrap-anywhere">{images}</code>,
+            On: ({ count, rabbits }) => <Link href={withQuery("/", { q: rabbits })}>{plural(count, "rabbit")}</Link>,
+          }}
+        />
+      )}
+    </details>
+  );
+});

@@ -1,0 +1,56 @@
+import clsx from "clsx";
+import { ChevronDown, CircleAlert, CircleCheck, OctagonAlert } from "lucide-react";
+import { memo, useState } from "react";
+import type { Problem } from "@/lib/model/problems/problem";
+import { Span } from "../jobs/job-cells";
+import { Remedy } from "../rabbit/remedy";
+import { Link } from "../ui/link";
+import { AckControl, AckWords } from "./ack";
+
+export function ProblemIcon({ urgent, known }: { urgent: boolean; known?: boolean }) {
+  if (known) return <CircleCheck aria-hidden className="mt-0.5 size-4 shrink-0 text-muted" />;
+  if (urgent) return <OctagonAlert aria-label="Urgent" className="mt-0.5 size-4 shrink-0 text-bad" />;
+  return <CircleAlert aria-hidden className="mt-0.5 size-4 shrink-0 text-warn" />;
+}
+
+/** One line, with its remedy a click away. */
+export const ProblemLine = memo(function ProblemLine({ problem, isNew }: { problem: Problem; isNew?: boolean }) {
+  const [open, setOpen] = useState(false);
+  const { urgent, rabbit, subject, path, text, remedy, began, since, ack } = problem;
+  return (
+    <li className="px-3 py-1 wrap-anywhere">
+      <div className="flex items-start gap-2">
+        <ProblemIcon urgent={urgent} known={ack !== null} />
+        <Link href={path} className={clsx("link max-w-1/2 shrink-0 font-medium", !open && "truncate")}>
+          {rabbit ?? subject}
+        </Link>{" "}
+        <button
+          type="button"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+          className="flex min-w-0 grow gap-2 text-left"
+        >
+          <span className={clsx("grow", !open && "truncate")}>{text.slice(subject ? subject.length + 1 : 0)}.</span>{" "}
+          {isNew && (
+            <span className="h-5 shrink-0 rounded-full bg-accent px-1.5 text-xs leading-5 font-medium text-panel">
+              New
+            </span>
+          )}
+          <span className="shrink-0 text-muted">
+            <Span since={began ?? since} />
+          </span>
+          <ChevronDown aria-hidden className={clsx("mt-0.5 size-4 shrink-0 text-muted", open && "rotate-180")} />
+        </button>
+      </div>
+      <div className="pl-6">
+        {ack && <AckWords ack={ack} />}
+        <div hidden={!open} className="space-y-1.5 py-1">
+          <p className="text-muted">
+            <Remedy text={remedy} />
+          </p>
+          {open && <AckControl problem={problem} />}
+        </div>
+      </div>
+    </li>
+  );
+});

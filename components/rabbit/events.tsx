@@ -1,0 +1,32 @@
+import { useQuery } from "@tanstack/react-query";
+import { read } from "../live/api";
+import { Empty, Section } from "../ui/section";
+import { ShortList } from "../ui/short-list";
+import { Ago } from "../ui/time";
+
+/** Events are not watched, so the page asks again for as long as it is in view. */
+export function Events({ name }: { name: string }) {
+  const { data, error } = useQuery({
+    queryKey: ["fetched", "events", name],
+    queryFn: () => read("/rabbits/{name}/events", { name }),
+    refetchInterval: 15_000,
+  });
+  const unread = data?.unread ?? error?.message;
+  if (unread) {
+    return (
+      <Section title="Events">
+        <Empty>{unread}</Empty>
+      </Section>
+    );
+  }
+  const lines = (data?.events ?? []).map(({ time, type, about, reason, message, count }, at) => (
+    <li key={at} className="px-3 py-1.5 wrap-anywhere">
+      <b className={type === "Warning" ? "font-medium text-warn" : "font-medium"}>{reason}</b> {message}{" "}
+      <span className="text-muted">
+        {about}, <Ago time={time} />
+        {count > 1 && `, ${count} times`}
+      </span>
+    </li>
+  ));
+  return lines.length > 0 && <ShortList title="Events" lines={lines} atFirst={5} />;
+}

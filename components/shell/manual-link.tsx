@@ -1,0 +1,32 @@
+import { CircleHelp } from "lucide-react";
+import { usePathname } from "next/navigation";
+import { Link } from "../ui/link";
+
+/** By the first part of a page's path. */
+const PARTS: Record<string, string> = {
+  rabbits: "maintenance",
+  jobs: "jobs",
+  storage: "jobs",
+  operations: "planned",
+  drives: "hardware",
+  report: "history",
+  audit: "audit",
+  clusters: "clusters",
+  pods: "shared-nodes",
+  "taint-check": "shared-nodes",
+  manual: "runbooks",
+};
+
+export function ManualLink() {
+  const part = PARTS[usePathname().split("/")[1] ?? ""] ?? "pages";
+  return (
+    <Link
+      href={`/manual/${part}`}
+      aria-label="Manual"
+      title="The manual for this page"
+      className="p-1 text-muted hover:text-ink"
+    >
+      <CircleHelp aria-hidden className="size-4" />
+    </Link>
+  );
+}

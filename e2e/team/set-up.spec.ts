@@ -1,0 +1,110 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parseAllDocuments } from "yaml";
+import { kubernetesBin } from "../cluster/binaries";
+import { expect, test } from "../client/shell";
+import { carryOut, reaches, shows } from "../support/fixtures";
+import { startReceiver } from "../support/webhook";
+import { CHART, helm } from "./helm";
+import { ROOT } from "./requests";
+
+const ROLES = path.join(ROOT, "deploy/roles.yaml");
+
+test("deploy/roles.yaml is what the chart makes", async () => {
+  const only = ["service-account", "people"].flatMap((name) => ["--show-only", `templates/${name}.yaml`]);
+  const objectsIn = (text: string) =>
+    parseAllDocuments(text).map((document) => {
+      const { metadata, ...rest } = document.toJS();
+      return { ...rest, metadata: { ...metadata, labels: undefined } };
+    });
+  const made = objectsIn(await helm(["template", "warren", CHART, "-n", "warren", ...only]));
+  expect(objectsIn(fs.readFileSync(ROLES, "utf8")).slice(1)).toEqual(made);
+});
+
+test("the manual's recipe sets up a team of two that passes its check", async ({
+  fleet,
+  cluster,
+  warrens,
+  shellFor,
+}) => {
+  test.skip(!cluster.real, "needs RBAC and kubectl");
+  await fleet.addRabbits(3);
+  const manual = fs.readFileSync(path.join(ROOT, "docs/deployment.md"), "utf8");
+  const [, recipe] = /## A team with no Helm[^]*?```sh\n([^]*?)```/.exec(manual) ?? [];
+  const sh = shellFor({ url: "" } as never);
+  fs.cpSync(ROLES, `${sh.folder}/deploy/roles.yaml`);
+  const env = {
+    KUBECONFIG: cluster.kubeconfig("admin"),
+    PATH: `${sh.folder}:${kubernetesBin()}:${process.env.PATH}`,
+    HOME: sh.folder,
+  };
+  try {
+    expect(await sh(`set -e\n${recipe}`, env)).toMatchObject({
+      code: 0,
+      out: expect.stringMatching(/^ok +the data folder$/m),
+    });
+    const flags = [
+      "--auth",
+      "cluster",
+      "--max-simultaneous-cordon-for-labels",
+      "1,cabinet",
+      "--label",
+      "cabinet=x1:rabbit[1-2]",
+    ];
+    const warren = await warrens.start(flags, { kubeconfig: `${sh.folder}/warren.kubeconfig` });
+    const [first, second] = ["alice", "bob"].map((name) =>
+      warren.as(fs.readFileSync(`${sh.folder}/${name}.token`, "utf8").trim()),
+    );
+    await carryOut(first, "disable", "rabbit1");
+    await shows(second, "rabbit1", { by: "system:serviceaccount:warren:alice", labels: { cabinet: "x1" } });
+    await reaches(second, await second.start("disable", "rabbit2"), "waiting");
+    expect(await fleet.disabled()).toEqual(["rabbit1"]);
+    expect((await first.get("/problems")).problems).toEqual([]);
+  } finally {
+    await sh(
+      "kubectl delete clusterrolebinding warren-alice warren-bob; kubectl delete --wait=false -l app.kubernetes.io/name=warren -f deploy/roles.yaml",
+      env,
+    );
+  }
+});
+
+test("warren check names each fault with its fix and changes nothing, and the server does not read ready", async ({
+  fleet,
+  cluster,
+  warrens,
+  shellFor,
+}) => {
+  test.skip(!cluster.real, "needs RBAC");
+  await fleet.addRabbits(1);
+  const { posts, env, stop } = await startReceiver();
+  const sh = shellFor({ url: "" } as never);
+  const flags = ["--auth", "cluster", "--max-simultaneous-cordon-for-labels", "1,rack", "--lease-namespace", "nowhere"];
+  const check = (user: "operator" | "admin", more: string) =>
+    sh(`warren check --kubeconfig ${cluster.kubeconfig(user)} ${more}`, env);
+
+  const { code, out } = await check(
+    "operator",
+    `${flags.join(" ")} --data-dir /dev/null/data --kube-audit-log missing.log`,
+  );
+  expect([code, posts]).toEqual([1, []]);
+  expect(out.match(/^FAILED.*/gm)).toEqual([
+    expect.stringMatching(/lacks the rights to sign anyone in\. Give .* create tokenreviews/),
+    expect.stringMatching(/cannot make its Lease in nowhere\. Name a namespace/),
+    expect.stringMatching(/by the label rack, which no rabbit has\. .*--label/),
+    expect.stringMatching(/cannot write to \/dev\/null\/data.*--data-dir/),
+    expect.stringMatching(/cannot read missing\.log.*--kube-audit-log/),
+  ]);
+  expect(await check("admin", "--max-simultaneous-cordon 1 --data-dir data --post-to-webhook")).toMatchObject({
+    code: 0,
+  });
+  expect(posts).toEqual([expect.stringContaining("This is a test")]);
+  expect([(await cluster.client.list("leases")).items, fs.existsSync(`${sh.folder}/data`)]).toEqual([[], false]);
+  stop();
+
+  const warren = await warrens.start(flags.slice(2), { ready: false });
+  await expect
+    .poll(async () => (await warren.api.send("GET", "/problems")).body.problems)
+    .toMatchObject([{ id: "lease:set-up", urgent: true }, { id: "labels:set-up" }]);
+  expect((await fetch(`${warren.url}/readyz`)).status).toBe(503);
+  expect(warren.stderr).toContain("Warren cannot make its Lease in nowhere.");
+});

@@ -1,0 +1,106 @@
+import * as z from "zod";
+import { bundleOfJob, bundleOfRabbit } from "@/lib/evidence/bundle";
+import { partsOf, readEvents } from "@/lib/evidence/events";
+import { MOST_LINES, podOn, readLog } from "@/lib/evidence/logs";
+import { readRelease } from "@/lib/evidence/release";
+import { versionsAmong } from "@/lib/model/rabbits/versions";
+import { type Call, endpoint } from "./endpoint";
+import { nothing, oneOf, optional, text } from "./fields";
+import { rabbitName } from "./fleet-schemas";
+import { jobCalled } from "./job-endpoints";
+import { jobName } from "./job-schemas";
+import { readRabbit, requireRabbit } from "./reads";
+import { requireReady } from "./require-ready";
+
+const unread = text.describe("Why something could not be read");
+const name = optional(z.string().trim().toLowerCase().max(320));
+
+const readerOf = (call: Call) => ({ ...call, inquiry: call.services.permissions.fresh(call.caller) });
+
+const download = (file: string, archive: Buffer) =>
+  new Response(new Uint8Array(archive), {
+    headers: { "content-type": "application/gzip", "content-disposition": `attachment; filename="${file}.tar.gz"` },
+  });
+
+export const EVIDENCE_ENDPOINTS = {
+  events: endpoint(
+    {
+      route: "GET /rabbits/{name}/events",
+      summary: "The recent Events of its Node and its pods, newest first",
+      input: rabbitName,
+      reply: z.looseObject({
+        events: z
+          .array(
+            z.looseObject({
+              time: z.string(),
+              type: z.string(),
+              reason: z.string(),
+              message: z.string(),
+              count: z.number(),
+            }),
+          )
+          .nullable(),
+        unread,
+      }),
+    },
+    ({ services, api }, given) => readEvents(api, partsOf(requireRabbit(services, given.name))),
+  ),
+  log: endpoint(
+    {
+      route: "GET /rabbits/{name}/log",
+      summary: "The end of a pod's log, by default its node manager's",
+      input: rabbitName.extend({
+        pod: name,
+        container: name,
+        previous: optional(oneOf(["true", "false"])),
+        lines: optional(z.coerce.number().int().min(1).max(MOST_LINES)),
+      }),
+      reply: z.looseObject({ pod: z.string(), container: z.string(), log: z.string(), cut: z.boolean() }),
+    },
+    (call, { name: rabbit, pod, previous, ...wanted }) =>
+      readLog(readerOf(call), podOn(requireRabbit(call.services, rabbit), pod), {
+        ...wanted,
+        previous: previous === "true",
+      }),
+  ),
+  versions: endpoint(
+    {
+      route: "GET /versions",
+      summary: "NNF's release, and the rabbits on each of its images",
+      input: nothing,
+      reply: z.looseObject({
+        release: text,
+        images: z
+          .array(z.looseObject({ name: z.string(), images: z.string(), count: z.number(), rabbits: z.string() }))
+          .nullable(),
+        unread,
+      }),
+    },
+    async ({ services, api }) => {
+      requireReady(services);
+      const { cache } = services;
+      return {
+        ...(await readRelease(api)),
+        images: cache.index.readable.has("pods") ? versionsAmong(cache.rabbits()) : null,
+      };
+    },
+  ),
+  rabbitBundle: endpoint(
+    { route: "GET /rabbits/{name}/bundle", summary: "A support bundle", input: rabbitName, reply: "application/gzip" },
+    async (call, given) =>
+      download(
+        given.name,
+        await bundleOfRabbit(readerOf(call), requireRabbit(call.services, given.name), readRabbit(call, given.name)),
+      ),
+  ),
+  jobBundle: endpoint(
+    { route: "GET /jobs/{id}/bundle", summary: "A job's support bundle", input: jobName, reply: "application/gzip" },
+    async (call, { id }) => {
+      const job = jobCalled(call.services, id);
+      return download(
+        job.view.workflow,
+        await bundleOfJob(readerOf(call), job, await call.jobReads.inspector.detailOf(job)),
+      );
+    },
+  ),
+};

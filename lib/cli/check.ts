@@ -1,0 +1,59 @@
+// `warren check`: the server's own checks of its set-up, with no server.
+import { Api } from "@/lib/cluster/api";
+import { HttpCluster } from "@/lib/cluster/http-cluster";
+import { findCluster } from "@/lib/cluster/kubeconfig";
+import { ownName } from "@/lib/cluster/reviews";
+import { print } from "@/lib/client/terminal";
+import { messageOf } from "@/lib/common/words";
+import { webhookAt } from "@/lib/monitoring/webhook";
+import { type Check, checksOf, trying } from "@/lib/set-up/checks";
+import type { Settings } from "@/lib/settings/settings";
+import { folderOf } from "./choose-cluster";
+
+/** Prints the result, and resolves to whether it passed. */
+async function report(check: Check): Promise<boolean> {
+  const fault = await check
+    .run()
+    .catch((error: unknown) => ({ problem: "cannot tell", fix: `Cause: ${messageOf(error)}.` }));
+  print([
+    fault
+      ? [{ text: "FAILED  ", tone: "red" }, `${check.name}: Warren ${fault.problem}. ${fault.fix}`]
+      : [{ text: "ok      ", tone: "green" }, check.name],
+  ]);
+  return !fault;
+}
+
+/** Resolves to the exit code. */
+export async function check(
+  settings: Settings,
+  env: NodeJS.Dict<string>,
+  { postsToWebhook }: { postsToWebhook: boolean },
+) {
+  const { webhookUrl, publicUrl = "" } = settings;
+  if (postsToWebhook && !webhookUrl) throw new Error("--post-to-webhook needs --webhook-url.");
+  const connection = settings.demo ? null : findCluster(settings, env);
+  if (!connection)
+    throw new Error("There is no cluster to check, so Warren would run the demo. Give --kubeconfig FILE.");
+  const api = new Api(connection);
+  const cluster = new HttpCluster(api, settings.labelsByRabbit);
+  const fix = "Check the kubeconfig's server, its credentials and HTTPS_PROXY.";
+  if (!(await report(trying(`the connection to ${connection.server}`, () => ownName(api), "cannot use it", fix))))
+    return 1;
+
+  async function readFleet() {
+    const [storages, nodes] = await Promise.all([cluster.list("storages"), cluster.list("nodes")]);
+    return { rabbits: storages.objects.map(({ key }) => key), nodes: nodes.objects };
+  }
+  const checks = checksOf({ settings, cluster, folder: folderOf(settings, connection, env), readFleet });
+  if (webhookUrl && postsToWebhook) {
+    const post = async () =>
+      webhookAt(webhookUrl, { clusterName: settings.clusterName ?? connection.name, address: publicUrl })([
+        { text: "This is a test from warren check." },
+      ]);
+    checks.push(trying("the webhook", post, "cannot post to it", "Check --webhook-url and HTTPS_PROXY."));
+  }
+  const passed = [];
+  for (const one of checks) passed.push(await report(one));
+  if (webhookUrl && !postsToWebhook) print(["The webhook was not tried. To post a test, add --post-to-webhook."]);
+  return Number(passed.includes(false));
+}

@@ -1,0 +1,67 @@
+// What kubelets and controllers leave behind when something goes wrong.
+import { randomUUID } from "node:crypto";
+import { LOG } from "../api/pod-log";
+import type { KubeClient } from "../client/kube-client";
+import { timestamp } from "../timestamps";
+
+type Involved = { kind: string; name: string; namespace?: string };
+
+export function addEvent(
+  client: KubeClient,
+  involvedObject: Involved,
+  reason: string,
+  message: string,
+  time = new Date(),
+) {
+  return client.create("events", {
+    metadata: { namespace: involvedObject.namespace ?? "default", name: `${involvedObject.name}.${randomUUID()}` },
+    involvedObject,
+    type: reason === "BackOff" ? "Warning" : "Normal",
+    reason,
+    message,
+    count: 1,
+    firstTimestamp: timestamp(time),
+    lastTimestamp: timestamp(time),
+  });
+}
+
+/** The rabbit's node manager has run out of memory for the seventh time, and waits for its next try. */
+export async function crashLoop(client: KubeClient, rabbit: string) {
+  const pod = { namespace: "nnf-system", name: `nnf-node-manager-${rabbit}` };
+  const backOff = `back-off 5m0s restarting failed container=main pod=${pod.name}`;
+  const log = `${timestamp(new Date())} INFO Starting the node manager\n${timestamp(new Date())} INFO Reading the drives\n`;
+  await client.patch("pods", pod, { metadata: { annotations: { [LOG.current]: log, [LOG.previous]: log } } });
+  await client.patchStatus("pods", pod, {
+    conditions: [{ type: "Ready", status: "False" }],
+    containerStatuses: [
+      {
+        name: "main",
+        image: "registry.invalid/nnf-node-manager:1.0",
+        imageID: "",
+        ready: false,
+        restartCount: 7,
+        state: { waiting: { reason: "CrashLoopBackOff", message: backOff } },
+        lastState: { terminated: { reason: "OOMKilled", exitCode: 137, finishedAt: timestamp(new Date()) } },
+      },
+    ],
+  });
+  await addEvent(client, { kind: "Pod", ...pod }, "BackOff", "Back-off restarting failed container main");
+}
+
+export function setRelease(client: KubeClient, release: string) {
+  const labels = { "control-plane": "controller-manager" };
+  return client.create("deployments", {
+    metadata: {
+      namespace: "nnf-system",
+      name: "nnf-controller-manager",
+      labels: { "app.kubernetes.io/nnf-version": release },
+    },
+    spec: {
+      selector: { matchLabels: labels },
+      template: {
+        metadata: { labels },
+        spec: { containers: [{ name: "manager", image: "registry.invalid/nnf-sos:1.0" }] },
+      },
+    },
+  });
+}

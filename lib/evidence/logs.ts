@@ -1,0 +1,67 @@
+import { text } from "node:stream/consumers";
+import type { Caller } from "@/lib/access/caller";
+import { toReadLog } from "@/lib/access/needs";
+import type { Inquiry } from "@/lib/access/permissions";
+import type { Api } from "@/lib/cluster/api";
+import { READ_DEADLINE } from "@/lib/cluster/cluster";
+import { failedWith } from "@/lib/cluster/errors";
+import { Refusal } from "@/lib/common/refusal";
+import { listed } from "@/lib/common/words";
+import type { PodObject } from "@/lib/model/objects/objects";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { whyUnread } from "./unread";
+
+export const USUAL_LINES = 500;
+export const MOST_LINES = 5000;
+const MOST_BYTES = 1024 * 1024;
+
+export type Reader = { api: Api; caller: Caller; inquiry: Inquiry };
+export type WantedLog = { container?: string; previous?: boolean; lines?: number };
+
+/** By its name, with or without its namespace, or by the start of that. With none, the node manager. */
+export function podOn({ name, pods }: Rabbit, wanted: string | undefined): PodObject {
+  if (!pods) throw new Refusal(503, "pods-unknown", "Pods cannot be read.");
+  const exact = pods.filter((pod) => pod.key === wanted || pod.name === wanted);
+  const near = pods.filter((pod) => (wanted ? pod.name.startsWith(wanted) : pod.role === "node-manager"));
+  const [pod, ...others] =
+    exact.length > 0 ? exact : near.length > 1 ? near.filter(({ graceEnds }) => !graceEnds) : near;
+  if (pod && others.length === 0) return pod;
+  const has =
+    pods.length > 0
+      ? ` It has ${listed(
+          pods.map((one) => one.name),
+          20,
+        )}.`
+      : "";
+  if (pod) throw new Refusal(400, "ambiguous-pod", `Several pods on ${name} fit. Name one.${has}`);
+  throw new Refusal(404, "unknown-pod", `${name} has no pod called ${wanted ?? "nnf-node-manager"}.${has}`);
+}
+
+/** A log can hold anything, so it takes the caller's own right to read it. */
+export async function readLog({ api, caller, inquiry }: Reader, pod: PodObject, wanted: WantedLog) {
+  const { container = pod.containers[0] ?? "", previous = false, lines = USUAL_LINES } = wanted;
+  if (!pod.containers.includes(container))
+    throw new Refusal(404, "unknown-container", `${pod.name} has only ${listed(pod.containers, 10)}.`);
+  const lack = caller.subject && (await inquiry.lacks([toReadLog(pod)]));
+  if (lack) throw new Refusal(403, "forbidden", lack);
+  const query = {
+    container,
+    previous: String(previous),
+    tailLines: String(lines),
+    limitBytes: String(MOST_BYTES),
+    timestamps: "true",
+  };
+  try {
+    const path = `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/log`;
+    const log = await text(await api.open(path, { query, deadline: READ_DEADLINE }));
+    // The kubelet counts the bytes from the first of the last lines, so it is the newest that are lost.
+    return { pod: pod.key, container, previous, log, cut: Buffer.byteLength(log) >= MOST_BYTES };
+  } catch (error) {
+    const [status, code] = failedWith(error, 403)
+      ? [403, "forbidden"]
+      : failedWith(error, 400, 404)
+        ? [404, "no-log"]
+        : [502, "no-log"];
+    throw new Refusal(status, code, whyUnread(`The log of ${pod.name}`, "get pods/log", error));
+  }
+}

@@ -1,0 +1,22 @@
+import { groupBy } from "@/lib/common/collections";
+import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Rabbit } from "./rabbit";
+import { daemonOf } from "./software";
+
+/** One of NNF's daemons, with one set of images. `rabbits` is a hostlist. */
+export type Version = { name: string; images: string; count: number; rabbits: string };
+
+/** By daemon, and then the commonest first. A pod that is on its way out does not count. */
+export function versionsAmong(rabbits: Rabbit[]): Version[] {
+  const pods = rabbits.flatMap((rabbit) => rabbit.pods?.filter((pod) => daemonOf(pod) && !pod.graceEnds) ?? []);
+  return [...groupBy(pods, ({ role, images }) => role + images.join()).values()]
+    .flatMap((same) =>
+      same.slice(0, 1).map((pod) => ({
+        name: daemonOf(pod) ?? "",
+        images: pod.images.join(", "),
+        count: same.length,
+        rabbits: compressHostlist(same.map(({ node }) => node)),
+      })),
+    )
+    .sort((a, b) => compareNames(a.name, b.name) || b.count - a.count);
+}
