@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { findOnPath } from "./cluster/binaries";
+import { findBrowser } from "../scripts/browser.js";
 
 export const OFFLINE = [
   "--disable-background-networking",
@@ -20,13 +20,12 @@ export default defineConfig({
   fullyParallel: true,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
-  reporter: "list",
+  reporter: [["list"], ["./support/skips-reporter.ts"]],
   timeout: 60_000,
   expect: { timeout: 10_000 },
   use: {
     launchOptions: {
-      executablePath:
-        process.env.WARREN_TEST_CHROMIUM || findOnPath("chromium-headless-shell", "chromium", "chromium-browser"),
+      executablePath: findBrowser(),
       args: [...OFFLINE, SHORT_LIVED],
     },
   },

@@ -1,8 +1,9 @@
 // Makes dist/: the pages with the part of Next that serves them, and the rest of the program as one bundle.
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { ASSETS, takeBuild } from "../lib/server/standalone.js";
 import { writeNotices } from "./notices.js";
 
 rmSync("dist", { recursive: true, force: true });
@@ -29,15 +30,9 @@ await build({
   logLevel: "warning",
 });
 
-renameSync(".next/standalone", "dist/pages");
-const assets = "dist/pages/.next/static";
-cpSync(".next/static", assets, { recursive: true });
+takeBuild("dist/pages");
+const assets = `dist/pages/${ASSETS}`;
 for (const name of readdirSync(assets, { recursive: true, encoding: "utf8" })) {
   if (/\.(js|css)$/.test(name)) writeFileSync(`${assets}/${name}.gz`, gzipSync(readFileSync(`${assets}/${name}`)));
 }
-// Warren has its own server. Next's would serve the pages with no gate in front.
-rmSync("dist/pages/server.js");
-// Next notes the folder that it built in, which is no business of whoever installs the package.
-const manifest = "dist/pages/.next/required-server-files.json";
-writeFileSync(manifest, readFileSync(manifest, "utf8").replaceAll(process.cwd(), "."));
 writeNotices("dist");

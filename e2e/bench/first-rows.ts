@@ -1,7 +1,7 @@
 // How long a page takes to show its first rows in a browser with an empty cache.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium } from "@playwright/test";
-import { findOnPath } from "../cluster/binaries";
+import { findBrowser } from "../../scripts/browser.js";
 import { OFFLINE } from "../playwright.config";
 import { TOKEN, type Warren } from "../support/warren";
 import { ms, report, sideBySide } from "./figures";
@@ -20,7 +20,7 @@ const BROWSER_SETTLES = 1500;
 export const launchBrowser = () =>
   chromium.launch({
     args: OFFLINE,
-    executablePath: process.env.WARREN_TEST_CHROMIUM || findOnPath("chromium", "chromium-browser"),
+    executablePath: findBrowser(),
   });
 
 export async function openPage(browser: Browser, { url }: Warren, path = "/") {

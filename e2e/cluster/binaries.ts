@@ -3,14 +3,12 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { findOnPath } from "../../scripts/browser.js";
 
 const CACHE = path.join(os.homedir(), ".cache", "warren");
 const KUBERNETES = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"];
 
-export function findOnPath(...names: string[]) {
-  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find((file) => fs.existsSync(file));
-}
+export { findOnPath };
 
 /** The bin folder of conda-forge packages, installed on first use. Null when there is nothing to install them with. */
 export function condaBin(name: string, packages: string[]): string | null {

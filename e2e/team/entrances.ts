@@ -161,7 +161,10 @@ function entrancesOfFile(file: string): string[] {
 export function entrancesThatExist(openApi: { paths: Record<string, object> }): string[] {
   const files = fs.readdirSync(path.join(ROOT, "app"), { recursive: true, encoding: "utf8" });
   return [
-    ...["/healthz", "/readyz", "/api/v1/openapi.json"].map((route) => `GET ${route}`),
+    ...["/healthz", "/readyz"].map((route) => `GET ${route}`),
+    ...[
+      ...fs.readFileSync(path.join(ROOT, "lib/server/routes.ts"), "utf8").matchAll(/(api)?\.(get|post)\("(\/.*?)"/g),
+    ].map(([, api, method = "", route]) => `${method.toUpperCase()} ${api ? "/api/v1" : ""}${route}`),
     ...files.filter((file) => fs.statSync(path.join(ROOT, "app", file)).isFile()).flatMap(entrancesOfFile),
     ...Object.entries(openApi.paths).flatMap(([route, methods]) =>
       Object.keys(methods).map((method) => `${method.toUpperCase()} /api/v1${route}`),

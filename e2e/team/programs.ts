@@ -5,7 +5,6 @@ import { test } from "@playwright/test";
 /** Skips the test when the program is missing, except in CI, where a skip would go unseen. */
 export function needs(name: string, file: string | null | undefined): string {
   if (!file && process.env.CI) throw new Error(`CI needs ${name}.`);
-  if (!file) console.error(`Skipping "${test.info().title}": it needs ${name}.`);
   test.skip(!file, `needs ${name}`);
   return file ?? "";
 }

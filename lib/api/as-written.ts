@@ -51,8 +51,7 @@ export function joinFields(fields: [name: string, value: unknown][]): object {
   return Object.fromEntries(joined);
 }
 
-/** A POST takes its fields from its body, and a GET from its query. */
-export function refuseMisplaced(fields: [name: string, value: unknown][], place: "query" | "body"): void {
-  const [name] = fields[0] ?? [];
-  if (name !== undefined) throw badRequest([`${quoted(name)} is in the ${place}, and this route takes no ${place}`]);
+/** A POST takes its fields from its body. */
+export function refuseQuery([first]: [name: string, value: string][]): void {
+  if (first) throw badRequest([`${quoted(first[0])} is in the query, and this route takes no query`]);
 }

@@ -4,7 +4,8 @@ import { present } from "@/lib/common/collections";
 import { badRequest, refuseUnclear } from "./as-written";
 import type { Parts } from "./parts";
 
-export type Call = Parts & { caller: Caller; headers: Headers };
+/** `hangUp` resets the connection. A call by name has none. */
+export type Call = Parts & { caller: Caller; headers: Headers; hangUp?: () => void };
 
 export type Description = {
   /** `{name}` in the path takes that field of the input. The other fields are the query of a GET, or a POST's body. */

@@ -1,47 +1,33 @@
 import * as z from "zod";
+import { createDocument, type ZodOpenApiOperationObject } from "zod-openapi";
 import { groupBy } from "@/lib/common/collections";
 import { version } from "@/package.json";
 import type { Description } from "./endpoint";
 import { ENDPOINTS } from "./endpoints";
 import { errorReply } from "./fields";
 
-function jsonSchema(schema: z.ZodType) {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: "input" });
-  return rest;
-}
+const asJson = (schema: z.ZodType) => ({ "application/json": { schema } });
 
-const asJson = (schema: object) => ({ "application/json": { schema } });
-
-const notEmpty = (schema: z.core.JSONSchema._JSONSchema | undefined) =>
-  typeof schema === "object" && (schema.type === "string" || schema.anyOf) ? { minLength: 1, ...schema } : schema;
-
-function operationOf(operationId: string, { route, summary, input, reply, status = 200 }: Description) {
-  const { properties = {} } = jsonSchema(input);
-  const fields = Object.entries<z.ZodType>(input.shape).map(([name, field]) => ({
-    name,
-    in: route.includes(`{${name}}`) ? "path" : route.startsWith("GET") ? "query" : "body",
-    required: !field.safeParse(undefined).success,
-    schema: notEmpty(properties[name]),
-  }));
-  const body = fields.filter((field) => field.in === "body");
-  const required = body.filter((field) => field.required).map(({ name }) => name);
-  const bodySchema = {
-    type: "object",
-    properties: Object.fromEntries(body.map(({ name, schema }) => [name, schema])),
-    required,
-    additionalProperties: false,
-  };
+function operationOf(
+  operationId: string,
+  { route, summary, input, reply, status = 200 }: Description,
+): ZodOpenApiOperationObject {
+  const fieldsIn = (isInPath: boolean) =>
+    z.strictObject(
+      Object.fromEntries(
+        Object.entries<z.ZodType>(input.shape).filter(([name]) => route.includes(`{${name}}`) === isInPath),
+      ),
+    );
+  const [path, rest] = [fieldsIn(true), fieldsIn(false)];
+  const hasBody = route.startsWith("POST") && Object.keys(rest.shape).length > 0;
   return {
     operationId,
     summary,
-    parameters: fields.filter((field) => field.in !== "body"),
-    requestBody: body.length > 0 ? { required: required.length > 0, content: asJson(bodySchema) } : undefined,
+    requestParams: hasBody ? { path } : { path, query: rest },
+    requestBody: hasBody ? { required: !rest.safeParse({}).success, content: asJson(rest) } : undefined,
     responses: {
-      [status]: {
-        description: summary,
-        content: typeof reply === "string" ? { [reply]: {} } : asJson(jsonSchema(reply)),
-      },
-      default: { description: "A refusal", content: asJson(jsonSchema(errorReply)) },
+      [status]: { description: summary, content: typeof reply === "string" ? { [reply]: {} } : asJson(reply) },
+      default: { description: "A refusal", content: asJson(errorReply) },
     },
   };
 }
@@ -54,17 +40,21 @@ export function openApiDocument() {
     );
     return [path, Object.fromEntries(methods)] as const;
   });
-  return {
-    openapi: "3.1.0",
-    info: {
-      title: "Warren",
-      version,
-      description:
-        "A request is carried out as written, or refused. An unknown field or query parameter, an empty value, and a name that is given twice with different values get 400 bad-request.",
+  const description =
+    "A request is carried out as written, or refused. An unknown field or query parameter, an empty value, and a name that is given twice with different values get 400 bad-request.";
+  return createDocument(
+    {
+      openapi: "3.1.0",
+      info: { title: "Warren", version, description },
+      servers: [{ url: "/api/v1" }],
+      security: [{ token: [] }],
+      components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      paths: Object.fromEntries(paths),
     },
-    servers: [{ url: "/api/v1" }],
-    security: [{ token: [] }],
-    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
-    paths: Object.fromEntries(paths),
-  };
+    {
+      override({ jsonSchema, io }) {
+        if (io === "input" && jsonSchema.type === "string") jsonSchema.minLength ??= 1;
+      },
+    },
+  );
 }

@@ -37,7 +37,7 @@ export const SITE_ENDPOINTS = {
       input: nothing,
       reply: "text/event-stream",
     },
-    ({ feed, access, headers }) => eventStream(feed, () => access.admit(headers)),
+    ({ feed, access, headers, hangUp }) => eventStream(feed, () => access.admit(headers), hangUp),
   ),
   pauseRules: rulesSwitch("pause", "Pause the rules on node conditions"),
   resumeRules: rulesSwitch("resume", "Resume them"),

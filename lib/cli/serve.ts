@@ -67,7 +67,7 @@ export async function serve(
   const handler = started.then((runtime) => {
     setRuntime(runtime);
     cluster.joinIn?.(runtime.parts.services);
-    return gate(runtime.parts, async (request, response) => (await pages)(request, response));
+    return gate(runtime, async (request, response) => (await pages)(request, response));
   });
   server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));
 

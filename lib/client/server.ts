@@ -1,4 +1,4 @@
-// Requests to a running Warren. They use node:http, as loading fetch would take longer than the request itself.
+// Requests to a running Warren. They use node:http, as loading fetch or undici would take longer than the request itself.
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";

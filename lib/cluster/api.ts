@@ -1,18 +1,23 @@
-// Requests to the API server. The client supplies credentials, TLS and proxies; it would also open a new
-// connection for every request and set no deadline, so the requests themselves are made here.
-import { once } from "node:events";
-import http from "node:http";
-import https from "node:https";
-import { text } from "node:stream/consumers";
+// Requests to the API server. Kubernetes' client supplies the credentials. It would also open a new connection for
+// every request and set no deadline, so undici makes the requests.
+import type { RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Dispatcher } from "undici";
 import { messageOf } from "@/lib/common/words";
+import { dispatcherVia } from "@/lib/network/dispatcher";
 import { READ_DEADLINE, WRITE_DEADLINE } from "./cluster";
 import { ApiError, type Status } from "./errors";
 import type { Connection } from "./kubeconfig";
 
 type Query = Record<string, string | undefined>;
-type Call = { method?: string; query?: Query; body?: unknown; deadline?: number; signal?: AbortSignal };
-type Credentials = { options: https.RequestOptions; loadedAt: number; replaced?: true };
+type Call = { method?: Dispatcher.HttpMethod; query?: Query; body?: unknown; deadline?: number; signal?: AbortSignal };
+type Credentials = {
+  headers: Record<string, string | string[]>;
+  dispatcher: Dispatcher;
+  connect(): Dispatcher;
+  loadedAt: number;
+  replaced?: true;
+};
 
 const RELOAD_AT_MOST_EVERY = 1000;
 
@@ -20,11 +25,11 @@ const RELOAD_AT_MOST_EVERY = 1000;
 const mayHaveRotated = (error: unknown) =>
   error instanceof ApiError ? error.code === 401 : /certificate/i.test(messageOf(error));
 
-async function errorFrom(response: http.IncomingMessage): Promise<ApiError> {
-  const body = await text(response);
+async function errorFrom({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<ApiError> {
+  const text = await body.text();
   // A proxy in between answers in HTML.
-  const status = response.headers["content-type"]?.includes("json") && body ? (JSON.parse(body) as Status) : {};
-  return new ApiError(response.statusCode ?? 0, status, Number(response.headers["retry-after"]) * 1000 || undefined);
+  const status = headers["content-type"]?.includes("json") && text ? (JSON.parse(text) as Status) : {};
+  return new ApiError(statusCode, status, Number(headers["retry-after"]) * 1000 || undefined);
 }
 
 export class Api {
@@ -38,14 +43,14 @@ export class Api {
   }
 
   /** Never repeated here: after any failure but a refusal, the write may have been applied. PATCH is a merge patch. */
-  write<Reply>(method: string, path: string, body: unknown, query: Query = {}): Promise<Reply> {
+  write<Reply>(method: Dispatcher.HttpMethod, path: string, body: unknown, query: Query = {}): Promise<Reply> {
     // The server gives up first, so that a write cannot land long after we have stopped waiting for it.
     const timeout = `${WRITE_DEADLINE / 1000 - 1}s`;
     return this.#json(path, { method, body, query: { ...query, timeout }, deadline: WRITE_DEADLINE });
   }
 
   /** Resolves when the headers of a successful reply are in. The deadline covers the body too. */
-  async open(path: string, call: Call): Promise<http.IncomingMessage> {
+  async open(path: string, call: Call): Promise<Dispatcher.ResponseData["body"]> {
     const used = await (this.#credentials ??= this.#load());
     try {
       return await this.#send(used, path, call);
@@ -61,53 +66,69 @@ export class Api {
   }
 
   async #json<Reply>(path: string, call: Call): Promise<Reply> {
-    return JSON.parse(await text(await this.open(path, call))) as Reply;
+    return (await (await this.open(path, call)).json()) as Reply;
   }
 
   async #load(): Promise<Credentials> {
-    const options: https.RequestOptions = {};
+    const options: RequestOptions = {};
     const hung = sleep(READ_DEADLINE, null, { ref: false }).then(() => {
       throw new Error("their plugin did not answer");
     });
-    const apply = async () => this.connection.load().applyToHTTPSOptions(options);
-    await Promise.race([apply(), hung]).catch((error: unknown) => {
+    const apply = async () => {
+      const config = this.connection.load();
+      await config.applyToHTTPSOptions(options);
+      return config.getCurrentCluster()?.proxyUrl;
+    };
+    const proxy = await Promise.race([apply(), hung]).catch((error: unknown) => {
       this.#credentials = null;
       const cause = messageOf(error).trim() || "their plugin failed";
       throw new Error(`the credentials cannot be loaded: ${cause}`, { cause: error });
     });
-    Object.assign(options.agent ?? {}, { keepAlive: true });
-    return { options, loadedAt: Date.now() };
-  }
-
-  async #send({ options }: Credentials, path: string, { method = "GET", query = {}, body, deadline, signal }: Call) {
-    const url = new URL(this.connection.server + path);
-    for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-    const payload = body === undefined ? "" : JSON.stringify(body);
+    const { ca, cert, key, servername, rejectUnauthorized, auth } = options;
+    const connect = () =>
+      dispatcherVia(proxy, { ca, cert, key, servername, ...(rejectUnauthorized === false && { rejectUnauthorized }) });
     const headers = {
-      ...(options.headers as http.OutgoingHttpHeaders),
+      ...(auth && { authorization: `Basic ${Buffer.from(auth).toString("base64")}` }),
+      ...(options.headers as Record<string, string | string[]>),
       accept: "application/json",
-      "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
-      "content-length": Buffer.byteLength(payload),
       "user-agent": "warren",
     };
-    const request = (url.protocol === "https:" ? https : http).request(url, { ...options, method, headers, signal });
+    return { headers, connect, dispatcher: connect(), loadedAt: Date.now() };
+  }
 
-    let response: http.IncomingMessage | undefined;
+  async #send(used: Credentials, path: string, { method = "GET", query = {}, body, deadline, signal }: Call) {
+    const url = new URL(this.connection.server + path);
+    for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
+    const { dispatcher } = used;
+    const ending = new AbortController();
+    const end = () => ending.abort(signal?.reason);
+    signal?.throwIfAborted();
+    signal?.addEventListener("abort", end);
     const timer = setTimeout(() => {
-      const late = new Error("the API server did not answer in time");
-      (response ?? request).destroy(late);
-      // While a proxy has not opened its tunnel there is no socket, and Node would keep the error until there is one.
-      if (!request.socket) request.emit("error", late);
+      ending.abort(new Error("the API server did not answer in time"));
       // Whatever silenced this connection has probably silenced the idle ones too.
-      if (options.agent instanceof http.Agent)
-        for (const socket of Object.values(options.agent.freeSockets).flat()) socket?.destroy();
+      if (used.dispatcher !== dispatcher) return;
+      used.dispatcher = used.connect();
+      void dispatcher.close();
     }, deadline);
-    request.on("close", () => clearTimeout(timer));
+    const finish = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+    };
+    const response = await new Promise<Dispatcher.ResponseData>((resolve, reject) => {
+      // Undici tells of an abort only once it has a connection, which a silent proxy never gives it. It then sends nothing.
+      ending.signal.addEventListener("abort", () => reject(ending.signal.reason as Error));
+      const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
+      const headers = { ...used.headers, "content-type": type };
+      const request = { origin: url.origin, path: url.pathname + url.search, method, headers, signal: ending.signal };
+      dispatcher.request({ ...request, body: body === undefined ? null : JSON.stringify(body) }).then(resolve, reject);
+    }).catch((error: unknown) => {
+      finish();
+      throw error;
+    });
     // Once the reply has begun, its reader hears of any error.
-    request.on("error", () => undefined);
-
-    [response] = (await once(request.end(payload), "response")) as [http.IncomingMessage];
-    if ((response.statusCode ?? 0) >= 300) throw await errorFrom(response);
-    return response;
+    response.body.on("close", finish).on("error", () => undefined);
+    if (response.statusCode >= 300) throw await errorFrom(response);
+    return response.body;
   }
 }

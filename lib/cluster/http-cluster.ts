@@ -1,7 +1,7 @@
 // The real cluster: where each kind lives on it, and the requests that Warren makes.
 import { randomUUID } from "node:crypto";
-import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import type { PodName } from "@/lib/actions/changes";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
 import type { Api } from "./api";
@@ -46,7 +46,7 @@ function nullIfMissing(error: unknown): null {
 }
 
 async function* eventsIn<K extends Kind>(
-  response: IncomingMessage,
+  response: Readable,
   slim: (raw: Raw[K]) => Objects[K],
 ): AsyncIterable<WatchEvent<K>> {
   try {
@@ -147,8 +147,8 @@ export class HttpCluster implements Cluster, JobPartReader {
       metadata: { name, resourceVersion: version || undefined },
       spec: { holderIdentity: holder, leaseDurationSeconds: seconds, renewTime },
     };
-    const [method, path] = version ? ["PUT", `${leasesIn(namespace)}/${name}`] : ["POST", leasesIn(namespace)];
-    return (await this.api.write<RawLease>(method, path, lease)).metadata.resourceVersion;
+    const path = version ? `${leasesIn(namespace)}/${name}` : leasesIn(namespace);
+    return (await this.api.write<RawLease>(version ? "PUT" : "POST", path, lease)).metadata.resourceVersion;
   }
 
   /** By a dry run, which changes nothing. Null if the Lease exists or could be made, or only a right is lacking. */

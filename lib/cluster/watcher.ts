@@ -22,9 +22,10 @@ const PATIENCE = 700;
 const POLL_EVERY = 3000;
 const LONGEST_PAUSE = 8000;
 
-/** Node's own words for a broken connection are "aborted", "socket hang up" or none at all. */
+/** The usual words for a broken connection are "other side closed", "read ECONNRESET" or none at all. */
 const causeOf = (error: unknown) =>
-  (error instanceof Error && "code" in error && error.code === "ECONNRESET") || !messageOf(error)
+  (error instanceof Error && "code" in error && ["ECONNRESET", "UND_ERR_SOCKET"].includes(String(error.code))) ||
+  !messageOf(error)
     ? "the connection failed"
     : messageOf(error);
 

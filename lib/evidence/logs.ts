@@ -1,4 +1,3 @@
-import { text } from "node:stream/consumers";
 import type { Caller } from "@/lib/access/caller";
 import { toReadLog } from "@/lib/access/needs";
 import type { Inquiry } from "@/lib/access/permissions";
@@ -53,7 +52,7 @@ export async function readLog({ api, caller, inquiry }: Reader, pod: PodObject, 
   };
   try {
     const path = `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/log`;
-    const log = await text(await api.open(path, { query, deadline: READ_DEADLINE }));
+    const log = await (await api.open(path, { query, deadline: READ_DEADLINE })).text();
     // The kubelet counts the bytes from the first of the last lines, so it is the newest that are lost.
     return { pod: pod.key, container, previous, log, cut: Buffer.byteLength(log) >= MOST_BYTES };
   } catch (error) {

@@ -10,7 +10,9 @@ afterEach(() => void vi.useRealTimers());
 
 test("drops a reader that does not keep up, and keeps one that does", async () => {
   const feed = newFeed();
-  const [slow, quick] = [eventStream(feed, async () => {}), eventStream(feed, async () => {}).body?.getReader()];
+  const hangUp = vi.fn();
+  eventStream(feed, async () => {}, hangUp);
+  const quick = eventStream(feed, async () => {}).body?.getReader();
   await quick?.read();
   const message = JSON.stringify("x".repeat(100_000));
   for (let count = 0; count < 100; count++) {
@@ -18,7 +20,7 @@ test("drops a reader that does not keep up, and keeps one that does", async () =
     expect((await quick?.read())?.done).toBe(false);
   }
   expect(feed.listenerCount("message")).toBe(1);
-  await expect(slow.text()).rejects.toThrow("fell behind");
+  expect(hangUp).toHaveBeenCalledOnce();
   await quick?.cancel();
   expect(feed.listenerCount("message")).toBe(0);
 });
@@ -34,13 +36,15 @@ test("pings with its age for as long as the reader is allowed", async () => {
 test("drops a reader that takes nothing, however quiet the fleet", async () => {
   vi.useFakeTimers();
   const feed = newFeed();
-  const [stalled, reading] = [eventStream(feed, async () => {}), eventStream(feed, async () => {})];
+  const hangUp = vi.fn();
+  eventStream(feed, async () => {}, hangUp);
+  const reading = eventStream(feed, async () => {});
   void reading.body?.pipeTo(new WritableStream());
   await vi.advanceTimersByTimeAsync(2 * PING_EVERY);
   expect(feed.listenerCount("message")).toBe(2);
   await vi.advanceTimersByTimeAsync(10 * PING_EVERY);
   expect(feed.listenerCount("message")).toBe(1);
-  await expect(stalled.text()).rejects.toThrow("fell behind");
+  expect(hangUp).toHaveBeenCalledOnce();
 });
 
 test("all readers share one copy of a snapshot and of a message", async () => {

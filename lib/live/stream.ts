@@ -1,4 +1,3 @@
-import { Refusal } from "@/lib/common/refusal";
 import type { Feed } from "./feed";
 import { type Message, PING_EVERY } from "./messages";
 
@@ -17,7 +16,7 @@ function sharingEncoder() {
 const [encodeSnapshot, encodeMessage] = [sharingEncoder(), sharingEncoder()];
 
 /** Server-sent events: a snapshot, then every message of the feed, for as long as `stillAllowed` resolves. */
-export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>): Response {
+export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>, hangUp?: () => void): Response {
   let leave: () => void;
   const source: UnderlyingDefaultSource<Uint8Array> = {
     start(controller) {
@@ -30,9 +29,8 @@ export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>): R
       const send = (bytes: Uint8Array) => {
         if (!open) return;
         if ((controller.desiredSize ?? 0) >= 0 && unreadPings < MOST_UNREAD_PINGS) return controller.enqueue(bytes);
-        // Unlike a close, an error frees the backlog and ends the connection.
-        controller.error(new Refusal(408, "slow-reader", "A reader of the stream fell behind."));
         leave();
+        hangUp?.();
       };
       const forward = (json: string) => send(encodeMessage(json));
       const opened = performance.now();

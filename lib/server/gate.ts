@@ -3,20 +3,18 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { CLIENT_HEADER } from "@/lib/access/attempts";
 import { asRefusal, failureOf, headersFor } from "@/lib/api/dispatch";
 import type { Parts } from "@/lib/api/parts";
-import { mostBodyBytesFor, tooLarge } from "@/lib/api/request-body";
+import { mostBodyBytesFor, tooLarge } from "./body-limit";
 import { Refusal } from "@/lib/common/refusal";
 import { checkHost, checkOrigin } from "./origins";
 import { setSafetyHeaders } from "./safety-headers";
-import { serveApi } from "./serve-api";
+import { ROUTED } from "./routes";
 import { ownPath } from "./sign-in-routes";
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-const PUBLIC_READS = /^\/(sign-in|auth\/(provider|callback)|icon\.svg|_next\/static\/[\w./~-]+)$/;
-/** Only routes that exist: Next takes a POST to any page, "not found" included, for a server action. */
-const PUBLIC_POSTS = /^\/auth\/(token|sign-out)$/;
-/** Next redirects a path with a doubled or final slash to this form. */
-const API = /^\/api\/v1(\/[^/]+)+$/;
+const PUBLIC_READS = /^\/(sign-in|icon\.svg|_next\/static\/[\w./~-]+)$/;
+
+type Served = { parts: Parts; routes: Handler };
 
 function checkEscapes(path: string): void {
   try {
@@ -56,7 +54,12 @@ async function followStartLink(
   return cookie !== null;
 }
 
-async function pass(parts: Parts, next: Handler, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function pass(
+  { parts, routes }: Served,
+  next: Handler,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const { settings, cache } = parts.services;
   setSafetyHeaders(request, response, settings.publicUrl);
   if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
@@ -83,10 +86,11 @@ async function pass(parts: Parts, next: Handler, request: IncomingMessage, respo
     : request.headers.host;
 
   const headers = identifyingHeaders(request, settings.trustProxy);
-  if (API.test(url.pathname)) return serveApi(parts, headers, request, response);
+  if (ROUTED.test(url.pathname)) return routes(request, response);
   const isRead = request.method === "GET" || request.method === "HEAD";
-  const isPage = isRead && !/^\/(api\/|metrics$)/.test(url.pathname);
-  const isPublic = (isRead ? PUBLIC_READS : PUBLIC_POSTS).test(url.pathname);
+  const isPage = isRead && !url.pathname.startsWith("/api/");
+  // Next takes a POST to any page, "not found" included, for a server action.
+  const isPublic = isRead && PUBLIC_READS.test(url.pathname);
   if (isPublic && !request.headers["next-action"]) return next(request, response);
   const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
   if (isStartLink && (await followStartLink(parts, url, headers, response))) return;
@@ -105,9 +109,10 @@ async function pass(parts: Parts, next: Handler, request: IncomingMessage, respo
   return next(request, response);
 }
 
-export function gate(parts: Parts, next: Handler) {
+export function gate(served: Served, next: Handler) {
+  const { parts } = served;
   return (request: IncomingMessage, response: ServerResponse): void => {
-    pass(parts, next, request, response).catch((error: unknown) => {
+    pass(served, next, request, response).catch((error: unknown) => {
       const refusal = asRefusal(parts, error);
       if (response.headersSent) response.destroy();
       else sendJson(response, refusal.status, failureOf(refusal));

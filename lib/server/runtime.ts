@@ -1,7 +1,7 @@
 // Puts the parts together. Everything that Next may call on is in the result.
 import type { Logger } from "pino";
 import { createAccess } from "@/lib/access/access";
-import { asRefusal, callByName, failureOf, orRefusal, type Result } from "@/lib/api/dispatch";
+import { asRefusal, callByName, failureOf, type Result } from "@/lib/api/dispatch";
 import type { EndpointName } from "@/lib/api/endpoints";
 import type { Parts } from "@/lib/api/parts";
 import { namePeople } from "@/lib/audit/name-people";
@@ -24,7 +24,7 @@ import { requireSameCluster } from "@/lib/maintenance/same-cluster";
 import { Peers } from "@/lib/peers/peers";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
-import { SIGN_IN_ROUTES } from "./sign-in-routes";
+import { routes } from "./routes";
 
 type Given = {
   settings: Settings;
@@ -107,13 +107,7 @@ export async function startRuntime({
     parts,
     call: <Name extends EndpointName>(name: Name, headers: Headers, input: unknown = {}) =>
       callByName(parts, name, headers, input),
-    serveSignIn: (name: keyof typeof SIGN_IN_ROUTES, request: Request) =>
-      orRefusal(parts, () => SIGN_IN_ROUTES[name](parts, request)),
-    serveMetrics: ({ headers }: Request) =>
-      orRefusal(parts, async () => {
-        await access.admit(headers);
-        return new Response(await metrics.metrics(), { headers: { "content-type": metrics.contentType } });
-      }),
+    routes: routes(parts, metrics),
 
     /** What a page starts from: who is looking, and the fleet as the stream's first message. */
     async visit(headers: Headers): Promise<Result<{ name: string; snapshot: string }>> {

@@ -1,7 +1,6 @@
 // The routes under /auth. Each ends in a redirect, and a failure is named by a code that the sign-in page explains.
 import { asRefusal } from "@/lib/api/dispatch";
 import type { Parts } from "@/lib/api/parts";
-import { readBody } from "@/lib/api/request-body";
 import type { Subject } from "@/lib/cluster/rights";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { withCauses } from "@/lib/common/causes";
@@ -38,7 +37,7 @@ async function viaProvider(
 export const SIGN_IN_ROUTES = {
   async token(parts: Parts, request: Request): Promise<Response> {
     const { signIn } = parts.access;
-    const form = new URLSearchParams(await readBody(request));
+    const form = new URLSearchParams(await request.text());
     const next = ownPath(form.get("next"));
     // A pasted token often brings a line break, or the word before it.
     const token = (form.get("token") ?? "").trim().replace(/^bearer\s+/i, "");
@@ -67,6 +66,5 @@ export const SIGN_IN_ROUTES = {
       return redirect(next, sessions.open({ subject }, headers));
     }),
 
-  signOut: ({ access }: Parts, { headers }: Request) =>
-    Promise.resolve(redirect("/sign-in", access.signIn.signOut(headers))),
+  signOut: ({ access }: Parts, { headers }: Request) => redirect("/sign-in", access.signIn.signOut(headers)),
 };

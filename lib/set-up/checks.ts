@@ -26,7 +26,7 @@ type Given = {
   cluster: HttpCluster;
   /** Null for the demo. */
   folder: string | null;
-  readFleet(): Promise<{ rabbits: string[]; nodes: NodeObject[] }>;
+  readFleet: () => Promise<{ rabbits: string[]; nodes: NodeObject[] }>;
 };
 
 const REVIEWS_AT_ONCE = 4;

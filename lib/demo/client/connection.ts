@@ -1,7 +1,5 @@
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
 import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
+import { Agent, type Dispatcher, request } from "undici";
 import { ApiError } from "../api-error";
 import type { WatchEvent } from "../kinds";
 
@@ -14,8 +12,6 @@ export interface Connection {
   close: () => void;
 }
 
-type RequestOptions = Omit<http.RequestOptions, "headers"> & { headers?: http.OutgoingHttpHeaders };
-
 function parse(reply: string): unknown {
   try {
     return JSON.parse(reply);
@@ -26,45 +22,43 @@ function parse(reply: string): unknown {
 }
 
 export function connect({ server, token, ca }: { server: string; token: string; ca?: string }): Connection {
-  const transport = server.startsWith("https:") ? https : http;
-  const pool = new transport.Agent({ keepAlive: true, maxSockets: 32 });
+  // Watches have connections of their own, so that they never keep requests waiting for one.
+  const [pool, watches] = [
+    new Agent({ connect: { ca }, connections: 32 }),
+    new Agent({ connect: { ca }, bodyTimeout: 0 }),
+  ];
 
-  async function open(path: string, options: RequestOptions, payload = "") {
-    const headers = {
-      ...options.headers,
-      authorization: `Bearer ${token}`,
-      "content-length": Buffer.byteLength(payload),
-    };
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      transport
-        .request(server + path, { ...options, headers, ca }, resolve)
-        .on("error", reject)
-        .end(payload);
+  async function open(method: string, path: string, options: NonNullable<Parameters<typeof request>[1]>, more = {}) {
+    const headers = { ...more, authorization: `Bearer ${token}` };
+    const { statusCode, body } = await request(server + path, {
+      ...options,
+      method: method as Dispatcher.HttpMethod,
+      headers,
     });
-    const { statusCode = 500 } = response;
-    if (statusCode < 300) return response;
-    const reply = await text(response);
+    if (statusCode < 300) return body;
+    const reply = await body.text();
     const { message = reply, reason, details } = parse(reply) as Partial<ApiError>;
-    throw new ApiError(statusCode, `${options.method} ${path}: ${message}`, reason, details);
+    throw new ApiError(statusCode, `${method} ${path}: ${message}`, reason, details);
   }
 
   return {
     async send(method, path, body, manager = "lab") {
       const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
       const headers = { "content-type": type, "user-agent": manager };
-      return parse(await text(await open(path, { method, headers, agent: pool }, body && JSON.stringify(body))));
+      return parse(
+        await (await open(method, path, { dispatcher: pool, body: body && JSON.stringify(body) }, headers)).text(),
+      );
     },
 
     async *watch(path, signal) {
-      // Outside the pool, so that watches never keep requests waiting for a socket.
-      const response = await open(path, { method: "GET", agent: false, signal });
+      const response = await open("GET", path, { dispatcher: watches, signal });
       try {
         for await (const line of createInterface(response)) yield JSON.parse(line) as WatchEvent;
       } finally {
-        response.destroy();
+        response.on("error", () => undefined).destroy();
       }
     },
 
-    close: () => pool.destroy(),
+    close: () => void pool.destroy(),
   };
 }

@@ -1,17 +1,29 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { request } from "undici";
 import { describe, expect, test } from "vitest";
-import { callByName, callByRoute } from "./dispatch";
-import { ENDPOINTS } from "./endpoints";
-import { openApiDocument } from "./openapi";
+import { callByName } from "@/lib/api/dispatch";
+import { routes } from "./routes";
+import { ENDPOINTS } from "@/lib/api/endpoints";
+import { openApiDocument } from "@/lib/api/openapi";
 
 // There are no services, so a request that reached its handler would get a 500.
 const parts = { access: { admit: () => ({ name: "someone" }) }, services: { log: { error() {} } } } as never;
 
+const serve = routes(parts, null);
+const server = createServer((...exchange) => void serve(...exchange))
+  .listen(0, "127.0.0.1")
+  .unref();
+await once(server, "listening");
+const { port } = server.address();
+
 async function faultOf(method: string, path: string, body?: object) {
-  const stream = body ? Response.json(body).body : null;
-  const request = { method, url: `http://warren/api/v1${path}`, headers: new Headers(), body: stream };
-  const response = await callByRoute(parts, request);
-  const { error } = await response.json();
-  expect([response.status, error.code], `${method} ${path}`).toEqual([400, "bad-request"]);
+  const response = await request(`http://127.0.0.1:${port}/api/v1${path}`, {
+    method,
+    body: body && JSON.stringify(body),
+  });
+  const { error } = await response.body.json();
+  expect([response.statusCode, error.code], `${method} ${path}`).toEqual([400, "bad-request"]);
   return error.message;
 }
 
@@ -34,7 +46,7 @@ describe.each(Object.entries(ENDPOINTS))("%s", (name, { route, input }) => {
         for (const empty of ["", " \n", "\u200b"]) expect(await send(field, empty)).toContain(`${field}: has an empty`);
     }
     const misplaced = method === "GET" ? faultOf(method, path, { dryRun: true }) : faultOf(method, `${path}?dryRun=1`);
-    expect(await misplaced).toContain('"dryRun" is in the');
+    expect(await misplaced).toMatch(/this route takes no (body|query)/);
   });
 });
 

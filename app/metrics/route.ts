@@ -1,3 +1,0 @@
-import { runtime } from "@/lib/server/current";
-
-export const GET = (request: Request) => runtime().serveMetrics(request);
