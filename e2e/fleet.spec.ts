@@ -65,7 +65,10 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
     "rabbit6 No PCIe link to node1081.",
     "rabbit7 It is disabled, but Flux still sees Ready. Check the nnf-sos controller",
   ]) {
-    await expect(list).toContainText(line, { timeout: 20_000 });
+    const [problem = "", remedy = ""] = line.split(/(?<=\.) /);
+    const item = list.getByRole("listitem").filter({ hasText: problem });
+    await item.getByRole("button").first().click({ timeout: 20_000 });
+    await expect(item).toContainText(remedy || problem, { useInnerText: true });
   }
   await expect(list).not.toContainText("rabbit8");
   await expectAccessible(page);
@@ -196,6 +199,7 @@ onEmbeddedApi(
     await fleet.patchNode("rabbit779", { metadata: { labels: { cabinet: "x1000" } } });
     await expect(cabinet("x1000").last()).toHaveAccessibleName("rabbit779: In service");
     await cluster.client.delete("storages", { namespace: "default", name: "rabbit1" });
+    await fleet.deleteNode("rabbit1");
     await expect(cabinet("x1000").first()).toHaveAccessibleName("rabbit2: In service");
     await expect(cabinet("x1001").first()).toHaveAccessibleName("rabbit9: In service");
     await expect(namesShown(page)).toHaveText(["rabbit2", "rabbit779"]);

@@ -51,7 +51,10 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
 
   await page.getByRole("link", { name: "Fleet" }).click();
   await expect(page.getByRole("main")).toContainText("Drain planned by operator for");
-  await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "1 operation" }).click(PATIENT);
+  await page
+    .getByRole("region", { name: "Needs attention" })
+    .getByRole("link", { name: "The drain by operator" })
+    .click(PATIENT);
   await expect(page.getByRole("region", { name: "Coming up" })).toContainText(
     /Times are in Asia\/(Kolkata|Calcutta).*Drain rabbit1 coolant workIts window opens on .*23:00 GMT\+5:30.*due on .*08:00/,
   );
@@ -111,7 +114,7 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
   expect(await fleet.disabled()).toEqual(["rabbit2"]);
 
   await page.getByRole("link", { name: "Fleet" }).click();
-  await expect(main).toContainText("1 roll stopped at a failure.");
+  await expect(main).toContainText("The roll by operator is paused.");
   const outage = page.getByRole("region", { name: "Out of service" });
   await expect(outage).toContainText("slot 3 is dead");
   await outage.getByRole("link", { name: "rabbit2" }).click();
@@ -144,7 +147,8 @@ test("a second person sees the plan as it is now, and approves it or turns it do
   await expect(dialog.root.getByRole("button", { name: "Review" })).toBeHidden();
   await dialog.close();
 
-  await page.getByRole("link", { name: "3 requests" }).click();
+  await expect(page.getByText("cannot start without a second person's approval")).toHaveCount(3);
+  await page.getByRole("link", { name: /^Operations/ }).click();
   const review = (title: string) =>
     page.getByRole("article", { name: title }).getByRole("button", { name: "Review" }).click();
   await review("Disable 2 rabbits");

@@ -37,7 +37,7 @@ test("shows a rabbit's jobs by every link, and its storage, taints, pods and har
     /sharedPersistent/,
     /swap-spaceSystem storage/,
   ]);
-  await expect(section("Taints")).toContainText("cray.nnf.node=true:NoScheduleNNFReserves the node");
+  await expect(section("Taints")).toBeHidden();
   await expect(section("Pods")).toContainText(/heldTerminating, \d+s overdue.*finalizer example.com\/hold/);
   await expect(section("Computes")).toContainText("16 of 16 links are Ready");
   await expect(section("Drives")).toContainText(/15 of 16 are Ready.*Offline.*Slots 1 and 13 are empty/);

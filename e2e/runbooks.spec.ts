@@ -4,7 +4,8 @@ import * as parts from "@/lib/demo/fleet/jobs-parts";
 import { disableAsFlux } from "@/lib/demo/fleet/demo-trouble";
 import { minutesAgo } from "@/lib/demo/timestamps";
 import { expect, type Shell, test } from "./client/shell";
-import { DRAINED, OWN_TAINT, shows } from "./support/fixtures";
+import { carryOut, DRAINED, OWN_TAINT, shows } from "./support/fixtures";
+import { startKubelet } from "./support/kubelet";
 
 const MANUAL = fs.readFileSync(new URL("../docs/runbooks.md", import.meta.url), "utf8");
 const RUNBOOKS = new Map(
@@ -61,7 +62,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   await shows(warren.api, "rabbit212", { status: "Disabled" });
   const sh = shellFor(warren);
 
-  expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(8);
+  expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(12);
   const morning = open("The morning check", sh);
   expect(await morning.next()).toMatch(
     /4 of 5 rabbits in service.*Urgent: Job f3Gx9tQ of user \d+ is stuck.*Flux disabled it/s,
@@ -155,4 +156,37 @@ test("planned work: a swap, a cabinet by a deadline, and a firmware roll", async
   await Promise.all([roll.next(typing("roll 2 rabbits")), updateEach()]);
   roll.end();
   await expectAllInService();
+});
+
+test("a hand-over, a vendor's case, a power-down and an upgrade", async ({ fleet, cluster, warrens, shellFor }) => {
+  await fleet.failDrive("rabbit207", 11);
+  const stop = cluster.real && (await startKubelet(cluster, "rabbit207", () => "a line\n"));
+  const warren = await warrens.start();
+  await carryOut(warren.api, "disable", "rabbit212", { reason: "bad fan" });
+  const sh = shellFor(warren);
+
+  const shift = open("The end of a shift", sh);
+  expect(await shift.next(YES)).toMatch(/^rabbit207:failed-drive +known .*drive ordered/m);
+  shift.end();
+
+  const vendor = open("A vendor's case", sh);
+  await vendor.next();
+  vendor.end();
+  expect((await sh("tar tzf case.tar.gz")).out).toContain("rabbit207/drives.json");
+  if (stop) stop();
+
+  const power = open("A full power-down", sh);
+  await power.next(typing("drain 5 rabbits"));
+  expect(await Promise.all(RABBITS.map((name) => fleet.taints(name)))).toEqual(RABBITS.map(() => DRAINED));
+  await power.next(typing("restore 4 rabbits"));
+  power.end();
+  expect([await fleet.disabled(), await fleet.taints("rabbit204")]).toEqual([["rabbit212"], [OWN_TAINT]]);
+
+  await expect.poll(async () => (await warren.api.get("/summary")).inService).toBe(4);
+  const upgrade = open("An NNF upgrade", sh);
+  await upgrade.next(typing("disable 4 rabbits"));
+  expect(await fleet.disabled()).toEqual(RABBITS);
+  await upgrade.next(typing("restore 4 rabbits"));
+  upgrade.end();
+  expect(await fleet.disabled()).toEqual(["rabbit212"]);
 });

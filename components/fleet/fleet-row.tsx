@@ -5,7 +5,7 @@ import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
 import { openOn } from "@/lib/model/problems/problem";
-import { reasonsIn } from "@/lib/model/outages/outage";
+import { reasonsIn } from "@/lib/model/outages/reasons";
 import { taintText } from "@/lib/model/pods/taints";
 import { WhoAndWhen } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";

@@ -16,7 +16,7 @@ export const Versions = memo(function Versions() {
     refetchInterval: 60_000,
   });
   return (
-    <details id="versions" open={mixed?.ack === null} className="min-h-5 space-y-1.5">
+    <details id="versions" open={mixed?.ack === null} className="open:space-y-1.5">
       <summary className="cursor-pointer text-muted">NNF {data?.release ?? "versions"}</summary>
       {data?.unread && <p className="text-muted">{data.unread}</p>}
       {data && (

@@ -66,10 +66,12 @@ function AckForm({ id, seen, onClose }: { id: string; seen: string; onClose: () 
           onChange={({ target }) => setUntil(target.value)}
         />
       </Labelled>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button type="submit" look="primary" disabled={send.isPending}>
-        Mark as known
-      </Button>
+      <div className="flex gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" look="primary" disabled={send.isPending}>
+          Mark as known
+        </Button>
+      </div>
       <div className="w-full empty:hidden">
         <Failure error={send.error} />
       </div>

@@ -5,9 +5,9 @@ import { Empty, Section } from "../ui/section";
 import { ShortList } from "../ui/short-list";
 import { ProblemLine } from "./problem-line";
 
-const SHOWN_AT_FIRST = 5;
+const [USUALLY_SHOWN, MOST_SHOWN] = [5, 10];
 
-/** What was raised after `newSince` is marked, and comes first, so that it is never among the lines that are folded away. */
+/** What was raised after `newSince` is marked. The list grows to show what is urgent or new. */
 export const AttentionList = memo(function AttentionList({
   newSince,
   onSeen,
@@ -17,7 +17,8 @@ export const AttentionList = memo(function AttentionList({
 }) {
   const { ready, unreadable, problems } = usePushed("overview");
   const isNew = ({ raisedAt }: { raisedAt: string }) => newSince !== null && raisedAt > newSince;
-  const open = problems.filter(({ ack }) => !ack).sort((a, b) => Number(isNew(b)) - Number(isNew(a)));
+  const open = problems.filter(({ ack }) => !ack);
+  const pressing = open.filter((one) => one.urgent || isNew(one)).length;
   const known = problems.filter(({ ack }) => ack);
   const seen = open.some(isNew) && (
     <Button look="quiet" onClick={onSeen}>
@@ -33,7 +34,7 @@ export const AttentionList = memo(function AttentionList({
           lines={open.map((one) => (
             <ProblemLine key={one.id} problem={one} isNew={isNew(one)} />
           ))}
-          atFirst={SHOWN_AT_FIRST}
+          atFirst={Math.min(MOST_SHOWN, Math.max(USUALLY_SHOWN, pressing))}
         />
       ) : (
         <Section title="Needs attention">

@@ -1,5 +1,6 @@
 import { present, unique } from "@/lib/common/collections";
-import { type Credit, type NoteView, reasonsIn, type OutageCause } from "@/lib/model/outages/outage";
+import { type Credit, type NoteView, type OutageCause } from "@/lib/model/outages/outage";
+import { reasonsIn } from "@/lib/model/outages/reasons";
 import { Ago } from "../ui/time";
 
 /** Where the person is not known it names the tool, and guesses no further. */

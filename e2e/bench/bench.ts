@@ -2,6 +2,7 @@ import os from "node:os";
 import { parseArgs } from "node:util";
 import { clientStatus } from "./client";
 import { drives } from "./drives";
+import { bundle } from "./evidence";
 import { causeOfLargeJob, jobsPage } from "./jobs";
 import { type Lab, startLab } from "./lab";
 import { burst, churn, manyStreams } from "./load";
@@ -10,7 +11,7 @@ import { bigRecord } from "./record";
 import { longHistory } from "./record-history";
 import { rollPace, waitingSteps } from "./planned";
 import { screens } from "./screens";
-import { drainAndUndrain } from "./writes";
+import { drainAndUndrain, oneDrain } from "./writes";
 
 const { values } = parseArgs({
   options: {
@@ -27,6 +28,8 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   screens,
   drives,
   drain: drainAndUndrain,
+  one: oneDrain,
+  bundle,
   waiting: waitingSteps,
   roll: rollPace,
   streams: manyStreams,

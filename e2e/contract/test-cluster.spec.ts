@@ -36,7 +36,9 @@ onBothApis(() => {
   test("keeps its objects, and its controllers, through a restart", async ({ cluster, fleet }) => {
     await cluster.startControllers(["storage"]);
     await cluster.stopApiServer();
-    await expect(fleet.node("rabbit1")).rejects.toMatchObject({ code: expect.stringMatching(/^ECONN|EPIPE/) });
+    await expect(fleet.node("rabbit1")).rejects.toMatchObject({
+      code: expect.stringMatching(/^ECONN|EPIPE|UND_ERR_SOCKET/),
+    });
     await cluster.startApiServer();
     await fleet.patchStorage("rabbit1", DISABLE);
     await expect.poll(async () => (await fleet.storage("rabbit1")).status?.status).toBe("Disabled");

@@ -47,7 +47,7 @@ test("the row and the webhook take it back when the view is stale or a job lands
   await lastPost().toContain("rabbit1: Safe to power off.");
 
   await fleet.addJob({ id: 1, jobID: "fContainer", computes: fleet.computes("rabbit1") });
-  await lastPost().toMatch(/No longer safe to power off.*\nrabbit1: It is drained, and a job is on it: fContainer\./);
+  await lastPost().toMatch(/No longer safe to power off.*\nrabbit1: Drained with 1 active job.*fContainer of user/);
   await shows(api, "rabbit1", { powerOff: null, attention: [{ code: "job-on-drained", urgent: true }] });
   stop();
 });

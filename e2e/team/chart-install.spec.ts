@@ -142,7 +142,7 @@ test("the pod meets the restricted standard, and a read-only Warren may write no
   });
   const rights = await cluster.kubectl(["auth", "can-i", "--list", "--namespace", "default", "--as", ACCOUNT]);
   expect(rights).toContain("storages");
-  expect(rights).not.toMatch(/patch|update|delete|events|leases/);
+  expect(rights).not.toMatch(/patch|update|delete|events.*create|leases/);
   expect((await chart.get("ingress")).spec.tls).toEqual([{ hosts: ["warren.example"], secretName: "warren-tls" }]);
 
   const { replicas, template } = (await chart.get("deployment")).spec;

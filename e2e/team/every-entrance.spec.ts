@@ -146,7 +146,6 @@ test("with --auth local, every entrance needs the token, Warren's own Host and i
 
 test("a public path is no way to a page or an action", async ({ fleet, warrens }) => {
   await fleet.addRabbits(1);
-  await fleet.failDrive("rabbit3", 2);
   const warren = await warrens.start();
   // The form in which a browser without scripts calls an action. Next reads it on any page, "not found" included.
   const field = `$ACTION_ID_${serverActions().get("pauseRules")}`;

@@ -71,6 +71,7 @@ test("promtool accepts the metrics, and the alerts fire on metrics that exist", 
   await run(promtool, ["test", "rules", path.join(import.meta.dirname, "alert-cases.yaml")]);
 
   await fleet.addRabbits(1);
+  await fleet.failDrive("rabbit1", 2);
   const warren = await warrens.start(ONE_AT_A_TIME);
   const input = await scrape(warren);
   execFileSync(promtool, ["check", "metrics"], { input });

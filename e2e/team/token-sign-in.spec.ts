@@ -127,13 +127,14 @@ test("many right tokens at once from one address are all let in", async ({ clust
 });
 
 test("nobody gets in while Warren may not review tokens or rights", async ({ cluster, warrens }) => {
-  const warren = await warrens.start(CLUSTER, { user: "operator" });
+  const warren = await warrens.start(CLUSTER, { user: "operator", ready: false });
   const read = () => warren.as(cluster.tokens.admin).send("GET", "/rabbits");
   const unchecked = await read();
   expect(unchecked.status).toBe(503);
   // The caller is still a stranger, and the cause names Warren's account or its API server.
   expect(unchecked.body.error.message).not.toContain("operator");
-  await expect.poll(() => warren.stderr).toContain("tokenreviews");
+  await expect.poll(() => warren.stderr).toContain("lacks the rights to sign anyone in");
+  expect((await fetch(`${warren.url}/readyz`)).status).toBe(503);
 
   await cluster.grant("operator", [{ apiGroups: ["*"], resources: ["tokenreviews"], verbs: ["create"] }]);
   expect(await read()).toMatchObject({

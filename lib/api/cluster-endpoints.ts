@@ -6,20 +6,22 @@ import { count, hostlist, nothing, text } from "./fields";
 import { troubles } from "./site-schemas";
 
 const summary = object({
-  stale: boolean(),
+  stale: boolean().describe("Its Warren has no live view of its cluster"),
   total: count,
   inService: count,
   computesAffected: count,
-  health: text,
-  problems: array(object({ rabbits: hostlist, urgent: boolean(), problem: string(), remedy: string() })).nullable(),
-  troubles: troubles.nullable(),
+  health: text.describe("The sentence at the top of its fleet page"),
+  problems: array(object({ rabbits: hostlist, urgent: boolean(), problem: string(), remedy: string() }))
+    .nullable()
+    .describe("Those of rabbits that are not known. Of a peer, only the urgent ones"),
+  troubles: troubles.nullable().describe("The same for what is about no one rabbit"),
 });
 const reply = object({
   clusters: array(
     summary.extend({
       name: string(),
       url: string(),
-      reachable: boolean(),
+      reachable: boolean().describe("Its Warren answered, and accepted the token"),
       trouble: text.describe("Why the counts are null"),
     }),
   ),

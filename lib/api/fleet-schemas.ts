@@ -28,6 +28,18 @@ const row = object({
   by: text.describe("Who took it out"),
   reasonBy: text.describe("The reason's author, where that is someone else"),
   since: text,
+  notes: array(
+    object({
+      kind: z.enum(["Drained", "Disabled", "Cordoned", "Offline"]),
+      reason: text,
+      by: text,
+      via: text.describe("The tool"),
+      since: text,
+      reworded: object({ by: text, via: text }).optional().describe("Who gave the reason, where that came later"),
+      earlier: array(object({ reason: string(), by: text, via: text })).optional(),
+      olderReason: string().optional().describe("A reason that may be from an earlier outage"),
+    }),
+  ).describe("Each way in which it is out. The row's reason and since are those of the first that has a reason"),
   jobCount: count,
   freeAt: text.describe("When the last of its jobs reaches its limit, where Flux reports that of all"),
   terminatingCount: count,

@@ -21,18 +21,20 @@ const totals = {
 
 export const report = object({
   ...totals,
-  historyBegins: text,
+  historyBegins: text.describe("Before it, everything is unknown"),
   availability: number().nullable().describe("The share of the known time that was in service"),
   rabbits: array(
     object({ name: string(), outSeconds: number(), outages: number(), lastCause: string(), lastReason: text }),
   ),
-  series: array(object(totals)),
+  series: array(object(totals)).describe("The same totals for each of up to 60 steps"),
 });
 
 export const timeline = object({
   since: string(),
   until: string(),
-  spans: array(object({ since: string(), until: string(), state: string(), label: string(), reason: text })),
+  spans: array(object({ since: string(), until: string(), state: string(), label: string(), reason: text })).describe(
+    "Oldest first, and the latest 1,000 at most. The state is a cause, in-service, unknown or absent",
+  ),
 });
 
 export const changes = object({

@@ -26,9 +26,11 @@ const job = object({
   endsAt: text.describe("Its time limit, where Flux reports one"),
   warning: text.describe("What is wrong with something that it depends on"),
   state: string(),
+  ready: boolean().describe("NNF is done with the state"),
   phase: string().describe("The state in words"),
-  since: text,
+  since: text.describe("When it entered the state"),
   rabbits: hostlist,
+  computes: number(),
   bytes: number(),
   stuck: boolean(),
   stuckKind: z.enum(STUCK_KINDS).nullable(),
@@ -40,15 +42,25 @@ export const jobs = object({
   stale: boolean(),
   jobs: array(job),
   matching: number().describe("The number of jobs that match, whatever the limit"),
+  total: number(),
+  totalStuck: number(),
+  storageKnown: boolean().describe(
+    "False when Servers or Computes cannot be read, so that rabbits and bytes are incomplete",
+  ),
+  notices: array(string()),
 });
 
 export const jobDetail = job.extend({
   waitsOn: array(object({ kind: z.enum(["rabbit", "compute"]), name: string(), message: string() }))
     .nullable()
     .describe("Null when it cannot be read"),
-  cause: text,
-  causes: array(object({ hostlist, count: number(), message: string() })),
-  advice: array(object({ text: string(), command: text })),
+  cause: text.describe("All the causes in one sentence"),
+  causes: array(object({ kind: string(), hostlist, count: number(), message: string() })).describe(
+    "Equal ones joined. A bad directive or a copy of Lustre has no node, and is only here",
+  ),
+  advice: array(object({ text: string(), command: text })).describe("For a stuck job, in the order to try"),
+  directives: array(string()),
+  fileSystems: array(string()).describe("The persistent ones that it uses"),
   unread: array(string()).describe("What could not be read, and which right is missing"),
 });
 
@@ -64,9 +76,12 @@ export const fileSystems = object({
       rabbits: text,
       jobs: array(object({ workflow: string(), jobId: string() })),
       state: string(),
+      mgsFor: array(string()),
+      message: text,
       degraded: boolean(),
       degradedOn: text.describe("A hostlist of the rabbits with a degraded RAID, where that is known"),
     }),
   ).nullable(),
   leftovers: array(object({ name: string(), rabbits: hostlist, bytes: count })).nullable(),
+  notices: array(string()),
 });

@@ -7,7 +7,7 @@ import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import type { Attention } from "@/lib/model/problems/attention-item";
 import { openOn } from "@/lib/model/problems/problem";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { reasonsIn } from "@/lib/model/outages/outage";
+import { reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLines } from "@/lib/model/outages/outage-lines";
 import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
 import { collected, define, serverOf } from "./command";

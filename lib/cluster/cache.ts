@@ -57,7 +57,7 @@ export class ClusterCache extends EventEmitter<Events> {
   constructor(private readonly surroundings: Surroundings) {
     super();
     this.watchers = KINDS.map((kind) => new Watcher(kind, surroundings, this.#sink(kind)));
-    setMaxListeners(0, this.#stop.signal);
+    setMaxListeners(0, this, this.#stop.signal);
   }
 
   start(): void {

@@ -49,8 +49,9 @@ async function* eventsIn<K extends Kind>(
   response: Readable,
   slim: (raw: Raw[K]) => Objects[K],
 ): AsyncIterable<WatchEvent<K>> {
+  const lines = createInterface({ input: response });
   try {
-    for await (const line of createInterface({ input: response })) {
+    for await (const line of lines) {
       const { type, object } = JSON.parse(line) as RawEvent<K>;
       if (type === "ERROR") throw new ApiError(object.code ?? 500, object);
       const version = object.metadata.resourceVersion;
@@ -58,6 +59,8 @@ async function* eventsIn<K extends Kind>(
       else yield { type: type === "DELETED" ? "remove" : "put", object: slim(object), version };
     }
   } finally {
+    // Undici takes this for an abort, and raises an error that nobody is left to hear.
+    lines.on("error", () => undefined);
     response.destroy();
   }
 }

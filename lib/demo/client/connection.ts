@@ -23,10 +23,9 @@ function parse(reply: string): unknown {
 
 export function connect({ server, token, ca }: { server: string; token: string; ca?: string }): Connection {
   // Watches have connections of their own, so that they never keep requests waiting for one.
-  const [pool, watches] = [
-    new Agent({ connect: { ca }, connections: 32 }),
-    new Agent({ connect: { ca }, bodyTimeout: 0 }),
-  ];
+  const newPool = () => new Agent({ connect: { ca }, connections: 32 });
+  const watches = new Agent({ connect: { ca }, bodyTimeout: 0 });
+  let pool = newPool();
 
   async function open(method: string, path: string, options: NonNullable<Parameters<typeof request>[1]>, more = {}) {
     const headers = { ...more, authorization: `Bearer ${token}` };
@@ -52,13 +51,19 @@ export function connect({ server, token, ca }: { server: string; token: string; 
 
     async *watch(path, signal) {
       const response = await open("GET", path, { dispatcher: watches, signal });
+      const lines = createInterface(response);
       try {
-        for await (const line of createInterface(response)) yield JSON.parse(line) as WatchEvent;
+        for await (const line of lines) yield JSON.parse(line) as WatchEvent;
       } finally {
+        // Undici takes this for an abort, and raises an error that nobody is left to hear.
+        lines.on("error", () => undefined);
         response.on("error", () => undefined).destroy();
       }
     },
 
-    close: () => void pool.destroy(),
+    close() {
+      void pool.destroy();
+      pool = newPool();
+    },
   };
 }

@@ -67,7 +67,7 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   await drainAsNnfTool(clientAt, drained.name);
   await powerOffWithoutDrain(clientAt, poweredOff.name);
   await fence(clientAt(minutesAgo(19)), fenced.name);
-  await crashLoop(installer, disabled.name);
+  await crashLoop(installer, fenced.name);
   await failDrive(clientAt(minutesAgo(310)), badDrive.name, 11);
   await setLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "", "Offline");
   await setLink(clientAt(minutesAgo(52)), badLink.name, badLink.computes[9] ?? "", "Fenced");

@@ -2,7 +2,7 @@
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { State } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
-import { reasonsIn } from "./outage";
+import { reasonsIn } from "./reasons";
 
 export type OutageLine = {
   names: string[];

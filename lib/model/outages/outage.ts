@@ -1,7 +1,6 @@
 // Why a rabbit is out, who did it and since when. Warren keeps these as it sees them happen (lib/audit/outage-keeper.ts),
 // as the cluster forgets: a field's writer and time give way to the next write. This file has what can be told from the
 // objects alone, and how a cause is shown.
-import { present, unique } from "@/lib/common/collections";
 import {
   isLeftOver,
   isPython,
@@ -144,14 +143,4 @@ export function leadingCause(notes: NoteView[], inService: boolean): Lead {
   const { reason, by, via, since, reworded } = causes.find((one) => one.reason !== null) ?? causes[0] ?? NOTHING_KNOWN;
   const author = reworded ? nameOf(reworded) : null;
   return { reason, by, via, since, reasonBy: author === by ? null : author };
-}
-
-/** Every reason in force, each once, and with its author where that is not who took the rabbit out. */
-export function reasonsIn(notes: NoteView[]): string[] {
-  const words = notes.map(({ by, reason, reworded, olderReason }) => {
-    if (!reason) return olderReason && `perhaps from an earlier outage: ${olderReason}`;
-    if (!reworded || (by !== null && reworded.by === by)) return reason;
-    return `${reason} (given ${reworded.by ? `by ${reworded.by}` : reworded.via ? `via ${reworded.via}` : "later"})`;
-  });
-  return unique(present(words));
 }
