@@ -55,6 +55,11 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
     .getByRole("region", { name: "Needs attention" })
     .getByRole("link", { name: "The drain by operator" })
     .click(PATIENT);
+  await expect(page).toHaveURL(/operations\/.+/);
+  await page
+    .getByRole("navigation")
+    .getByRole("link", { name: /^Operations/ })
+    .click();
   await expect(page.getByRole("region", { name: "Coming up" })).toContainText(
     /Times are in Asia\/(Kolkata|Calcutta).*Drain rabbit1 coolant workIts window opens on .*23:00 GMT\+5:30.*due on .*08:00/,
   );

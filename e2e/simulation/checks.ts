@@ -118,7 +118,7 @@ export class Checks {
   #checkRow({ life, posts, faults }: Site, name: string) {
     const { world } = this.history;
     const row = life?.feed.row(name);
-    const isAbout = (line: string) => expandHostlist(line.split(":")[0] ?? "").includes(name);
+    const isAbout = (line: string) => expandHostlist(/^(\S+): /.exec(line)?.[1] ?? "").includes(name);
     const about = posts.filter(isAbout);
     const told = about.findLast((line) => /safe to power off/i.test(line))?.includes(": Safe to power off");
     const hasStep = life?.maintenance.services.operations.activeOn(name).length;

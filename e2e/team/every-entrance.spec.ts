@@ -110,8 +110,8 @@ test("every page, action, stream and route gives each caller what RBAC allows th
       if (!route || route === "/openapi.json") continue;
       const { responses } = openApi.paths[route][method.toLowerCase()];
       const [type = ""] = headers["content-type"]?.split(";") ?? [];
-      expect(Object.keys(responses[status].content), name).toEqual([type]);
-      const { schema } = responses[status].content[type];
+      expect(Object.keys((responses[status] ?? responses.default).content), name).toEqual([type]);
+      const { schema } = (responses[status] ?? responses.default).content[type];
       if (schema) expect.soft(z.fromJSONSchema(schema).safeParse(JSON.parse(body)).error, name).toBeUndefined();
       z.fromJSONSchema(responses.default.content["application/json"].schema).parse(refused.body);
     }
