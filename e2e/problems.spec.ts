@@ -141,3 +141,33 @@ test("one fault on many rabbits is one post, which is tried again and goes throu
   await open(api).toEqual(names.map((name) => `${name}:offline`).sort());
   proxy.stop();
 });
+
+test("what is raised while the tab is in the background is new on return, and each page leads to its manual", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  await fleet.failDrive("rabbit1", 3);
+  const warren = await warrens.start();
+  await visit(page, warren);
+  await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(1);
+  const hide = (hidden: boolean) =>
+    page.evaluate((value) => {
+      Object.defineProperty(document, "hidden", { value, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, hidden);
+  await hide(true);
+  await fleet.failLink("rabbit2", fleet.computes("rabbit2")[0] ?? "");
+  await open(warren.api).toHaveLength(2);
+  await hide(false);
+  const lines = page.getByRole("region", { name: "Needs attention" }).getByRole("listitem");
+  await expect(lines).toHaveText([/^rabbit2 .* New/, /^rabbit1 (?!.*New)/]);
+
+  await page.getByRole("link", { name: "Manual" }).click();
+  await page.getByRole("article").getByRole("link", { name: "problems" }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Problems and evidence");
+  await expectAccessible(page);
+  await page.goto(`${warren.url}/manual/..%2FREADME`);
+  await expect(page.getByRole("article")).toBeHidden();
+});

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { memo } from "react";
+import { memo, useState } from "react";
 import { plural } from "@/lib/common/words";
 import { read, withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
@@ -9,6 +9,7 @@ import { Table } from "../ui/table";
 export const Versions = memo(function Versions() {
   const { ready, problems } = usePushed("overview");
   const mixed = problems.find(({ code }) => code === "versions-differ");
+  const [open, setOpen] = useState(false);
   const { data } = useQuery({
     queryKey: ["fetched", "versions", mixed?.remedy],
     queryFn: () => read("/versions"),
@@ -16,10 +17,15 @@ export const Versions = memo(function Versions() {
     refetchInterval: 60_000,
   });
   return (
-    <details id="versions" open={mixed?.ack === null} className="open:space-y-1.5">
+    <details
+      id="versions"
+      open={mixed?.ack === null}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+      className="open:space-y-1.5"
+    >
       <summary className="cursor-pointer text-muted">NNF {data?.release ?? "versions"}</summary>
       {data?.unread && <p className="text-muted">{data.unread}</p>}
-      {data && (
+      {data && (open || mixed) && (
         <Table
           noun="NNF pods"
           items={data.images}

@@ -1,7 +1,7 @@
 // How long a page takes to show its first rows in a browser with an empty cache.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium } from "@playwright/test";
-import { findBrowser } from "../../scripts/browser.js";
+import { findBrowser, findOnPath } from "../../scripts/browser.js";
 import { OFFLINE } from "../playwright.config";
 import { TOKEN, type Warren } from "../support/warren";
 import { ms, report, sideBySide } from "./figures";
@@ -16,11 +16,11 @@ window.firstRows = painted(() => document.querySelector("tbody a")).then((time) 
 /** Opening or closing a window keeps both cores busy for a moment, which would be charged to whatever is timed next. */
 const BROWSER_SETTLES = 1500;
 
-/** The whole browser, as operators have it, and not the headless shell that the specs prefer. */
+/** The whole browser, as operators have it, and not the headless shell that the specs prefer, if there is one. */
 export const launchBrowser = () =>
   chromium.launch({
     args: OFFLINE,
-    executablePath: findBrowser(),
+    executablePath: findOnPath("chromium", "chromium-browser") ?? findBrowser(),
   });
 
 export async function openPage(browser: Browser, { url }: Warren, path = "/") {

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import { reaches, shows } from "../support/fixtures";
 import type { Script } from "../support/script";
+import { startReceiver } from "../support/webhook";
 import { expect, printed, type Shell, test } from "./shell";
 
 /** It talks while the file hold-NAME exists, and then fails if fail-NAME does. */
@@ -123,4 +124,21 @@ test("--skip leaves out what is out for another reason, and a drain does not wai
     [],
     expect.stringContaining(".drain"),
   ]);
+});
+
+test("a roll that a script works posts its start and its end, and none of its rabbits", async ({
+  warrens,
+  shellFor,
+}) => {
+  const { posts, env, stop } = await startReceiver();
+  const warren = await warrens.start([], { env });
+  const roll = await shellFor(warren)("warren roll 'rabbit[1-3]' -r cables --at-once 3 --yes --exec 'sleep 3'");
+  expect(roll.code).toBe(0);
+  await expect
+    .poll(() => posts.flatMap((post) => post.split("\n").slice(1)).map((line) => line.replace(/ http\S+$/, "")))
+    .toEqual([
+      'The roll by operator ("cables") has started on 3 rabbits.',
+      'The roll by operator ("cables") has ended: 3 done.',
+    ]);
+  stop();
 });
