@@ -16,3 +16,9 @@ test("a seed replays its history word for word", async () => {
 test.each(SABOTAGES)("the sabotage $name still fits the code", (sabotage) => {
   for (const [file] of sabotage.edits) expect(() => sabotaged(sabotage, file)).not.toThrow();
 });
+
+test("a client can take up a roll whose first stored step is damaged", async () => {
+  const history = new History(2715);
+  expect(await history.run()).toEqual([]);
+  expect(history.words.join("\n")).toMatch(/for r1 is damaged[^]*A roll's client starts[^]*The script begins/);
+});

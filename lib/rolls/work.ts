@@ -96,7 +96,8 @@ export async function attend(
 ): Promise<void> {
   const { operations, permissions, settings } = services;
   const [first] = requireSteps(operations, id);
-  if (!first.roll) throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
+  if (first.operation.request.action !== "roll")
+    throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
   if (settings.readOnly) throw new Refusal(403, "read-only", READ_ONLY);
   const lack = await permissions.recent(caller).lacks(neededFor(services, [first]));
   if (lack) throw new Refusal(403, "forbidden", lack);
