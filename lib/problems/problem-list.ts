@@ -16,7 +16,8 @@ type Gravity = Pick<Found, "urgent" | "parts">;
 type Remembered = Gravity & Pick<Problem, "since" | "raisedAt" | "code" | "ack"> & { wasThere?: true };
 /** Of one scope: a rabbit by its name, or one of the `Scope`s. */
 type Memory = { problems: Record<string, Remembered>; downs: number[] };
-type Scope = "(elsewhere)" | "(versions)" | "(set-up)" | "(webhook)";
+const SCOPES = ["(elsewhere)", "(versions)", "(set-up)", "(webhook)"] as const;
+type Scope = (typeof SCOPES)[number];
 
 /** A start does not find these at once, as they take a read of their own, a report from Flux, or time. */
 const FOUND_LATER = new Set(["job-stuck", "holds-up-job", "leftover-storage", "computes-drained", "nnf-not-running"]);
@@ -151,9 +152,7 @@ export class ProblemList extends EventEmitter<{ changed: []; outdated: [rabbit: 
   }
 
   #scopeOf(id: string, rabbit: string | null): string | undefined {
-    const scopes: string[] = rabbit
-      ? [rabbit]
-      : (["(elsewhere)", "(versions)", "(set-up)", "(webhook)"] satisfies Scope[]);
+    const scopes = rabbit ? [rabbit] : SCOPES;
     return scopes.find((scope) => this.#memories.get(scope)?.problems[id]);
   }
 
@@ -202,12 +201,14 @@ export class ProblemList extends EventEmitter<{ changed: []; outdated: [rabbit: 
       else this.#seenSinceStart.delete(id);
     }
     const isNews = !dequal(before, { problems, downs });
-    if (isNews) this.#memories.set(scope, { problems, downs });
-    if (isNews) this.#unsaved.add(scope);
+    if (isNews) {
+      this.#memories.set(scope, { problems, downs });
+      this.#unsaved.add(scope);
+      this.#queue.wake("look", LOOK_AT_MOST_EVERY);
+    }
     const differs = !dequal(open, this.#open.get(scope) ?? []);
     this.#open.set(scope, open);
     if (differs) this.#lines = null;
-    if (isNews) this.#queue.wake("look", LOOK_AT_MOST_EVERY);
     if (isNews || differs) this.emit("changed");
     return open;
   }
