@@ -1,5 +1,8 @@
+import { randomBytes } from "node:crypto";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { sleep, systemClock } from "./clock";
+import { sleep, systemChance, systemClock } from "./clock";
 import { type Work, WorkQueue } from "./work-queue";
 
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
@@ -54,4 +57,15 @@ test("it looks again when asked to, and not after it has stopped", async () => {
   await queue.stop();
   await vi.advanceTimersByTimeAsync(5000);
   expect(starts).toEqual(["a@0", "a@700"]);
+});
+
+test("it keeps nothing of a key that is done", async () => {
+  setFlagsFromString("--expose-gc");
+  const heapInUse = () => (runInNewContext("gc")(), process.memoryUsage().heapUsed);
+  const queue = new WorkQueue(() => Infinity, { clock: systemClock, chance: systemChance, onError() {} });
+  const before = heapInUse();
+  for (let count = 0; count < 200; count++) queue.wake(randomBytes(100_000).toString("hex"));
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(heapInUse() - before).toBeLessThan(10e6);
+  await queue.stop();
 });

@@ -7,7 +7,7 @@ export type Work = (key: string) => Promise<number> | number;
 type Options = {
   clock: Clock;
   chance: Chance;
-  /** The least time from the end of one run to a start that `wake` asks for, so that a burst makes one run. */
+  /** The least time from the end of one run to a start that `wake` asks for, so that a burst makes one run. Its keys must be few. */
   restFor?: number;
   onError(error: unknown, key: string): void;
   /** The least pause that an error itself asks for. */
@@ -99,5 +99,7 @@ export class WorkQueue {
     }
     entry.running = null;
     this.#runAt(key, entry, clock.elapsed() + (entry.wokenMeanwhile ? 0 : again));
+    // Jobs and operations are keys too, and never come back.
+    if (!entry.timer && restFor === 0) this.#entries.delete(key);
   }
 }

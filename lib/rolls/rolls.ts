@@ -38,7 +38,7 @@ export class Rolls {
     const onError = (error: unknown) => log.error({ err: error }, "a roll cannot be looked at");
     const onReadError = (error: unknown) => log.warn({ err: error }, "a roll's rabbit cannot be read");
     this.#looks = new WorkQueue((id) => database.transaction(() => this.#look(id)), { clock, chance, onError });
-    this.#lastLooks = new WorkQueue((id) => this.#lastLook(Number(id)), {
+    this.#lastLooks = new WorkQueue((name) => this.#lastLook(name), {
       clock,
       chance,
       onError: onReadError,
@@ -157,7 +157,7 @@ export class Rolls {
         return lookAgainIn;
       }
       case "last-look":
-        this.#lastLooks.wake(String(step.id));
+        this.#lastLooks.wake(step.rabbit);
         return Infinity;
       case "end-work": {
         const entry = { source: "warren", action: "work", outcome: "observed", operation: step.operation.id } as const;
@@ -192,11 +192,12 @@ export class Rolls {
   }
 
   /** Giving a rabbit back is a permission, so like a write it takes a fresh read. */
-  async #lastLook(id: number): Promise<number> {
+  async #lastLook(name: string): Promise<number> {
     const { services } = this.engine;
     const { operations, settings, cache, clock } = services;
-    const step = operations.current(id);
-    if (step?.roll?.phase !== "checking") return Infinity;
+    const step = operations.unfinishedOn(name).find(({ roll }) => roll?.phase === "checking");
+    if (!step) return Infinity;
+    const { id } = step;
     const read = await readFresh(services, step.rabbit, readsOf("restore", settings));
     const [current, rabbit, check] = [
       operations.current(id),
