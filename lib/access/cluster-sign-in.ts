@@ -2,11 +2,10 @@
 import { createHash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Api } from "@/lib/cluster/api";
-import { withRetries } from "@/lib/cluster/errors";
+import { asUnreachable, withRetries } from "@/lib/cluster/errors";
 import { reviewToken } from "@/lib/cluster/reviews";
 import type { Subject } from "@/lib/cluster/rights";
 import { systemClock } from "@/lib/common/clock";
-import { Refusal } from "@/lib/common/refusal";
 import { Attempts } from "./attempts";
 import type { Caller } from "./caller";
 import type { Cookie } from "./cookies";
@@ -69,8 +68,7 @@ export class ClusterSignIn implements SignIn {
     const ask = () =>
       withRetries(systemClock, () => reviewToken(this.api, token)).catch((cause: unknown) => {
         // The caller is still a stranger, and the cause can name Warren's account or its API server.
-        const message = "The token cannot be checked with the cluster. Warren's log has the cause.";
-        throw Object.assign(new Refusal(503, "cluster-unreachable", message), { cause });
+        throw asUnreachable(cause, "The token cannot be checked with the cluster. Warren's log has the cause.");
       });
     const kept = this.#reviews.get(key);
     const review = kept ?? (this.#proven.get(key) ? ask() : this.#attempts.limit(headers, ask));

@@ -1,10 +1,9 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { type Cluster, REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
-import { withRetries } from "@/lib/cluster/errors";
+import { asUnreachable, withRetries } from "@/lib/cluster/errors";
 import type { Permission } from "@/lib/cluster/rights";
 import { type Clock, expiringAfter } from "@/lib/common/clock";
-import { Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Caller } from "./caller";
 
@@ -44,8 +43,7 @@ export class Inquiry {
       this.#answers.get(key) ??
       this.#limit(this.isAllowed, permission).catch((error: unknown) => {
         this.#answers.delete(key);
-        const message = `Permissions cannot be checked: ${messageOf(error)}.`;
-        throw Object.assign(new Refusal(503, "cluster-unreachable", message), { cause: error });
+        throw asUnreachable(error, `Permissions cannot be checked: ${messageOf(error)}.`);
       });
     this.#answers.set(key, answer);
     return answer;

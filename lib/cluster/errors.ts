@@ -1,5 +1,6 @@
 // How a request to the API server fails, and what to make of that.
 import { type Clock, sleep } from "@/lib/common/clock";
+import { isRefusal, Refusal } from "@/lib/common/refusal";
 
 export type Status = {
   code?: number;
@@ -29,6 +30,12 @@ export const wasTurnedDown = (error: unknown) => error instanceof ApiError && er
 /** The same request may well work later. */
 export const mayPass = (error: unknown) =>
   !(error instanceof NotInstalled) && (!wasTurnedDown(error) || failedWith(error, 401, 429));
+
+/** What to throw when a request that a person waits for has failed. A fault of our own is not blamed on the cluster. */
+export function asUnreachable(cause: unknown, message: string): unknown {
+  if (isRefusal(cause) || [TypeError, RangeError, ReferenceError].some((kind) => cause instanceof kind)) return cause;
+  return Object.assign(new Refusal(503, "cluster-unreachable", message), { cause });
+}
 
 const LONGEST_RETRY_AFTER = 60_000;
 

@@ -1,6 +1,6 @@
 // Turns a plan into an operation: authorize, read fresh, plan again, compare, record. Recording a step wakes its rabbit.
 import type { Caller } from "@/lib/access/caller";
-import { withRetries } from "@/lib/cluster/errors";
+import { asUnreachable, withRetries } from "@/lib/cluster/errors";
 import type { Needs } from "@/lib/cluster/fresh-read";
 import { KINDS } from "@/lib/cluster/kinds";
 import { isoTime } from "@/lib/common/clock";
@@ -90,9 +90,6 @@ function refuseIfIncomplete({ request, shown, reason, given: { confirmation, ack
   if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
 }
 
-const unreachable = (error: unknown) =>
-  new Refusal(503, "cluster-unreachable", `The cluster cannot be read, so nothing was changed: ${messageOf(error)}.`);
-
 /** A rabbit that cannot be read is left out, and its step reads it again before it writes. It throws if none can be. */
 async function readEach(services: Services, names: string[], needs: Needs): Promise<Map<string, Read>> {
   const known = names.filter((name) => services.cache.rabbit(name));
@@ -102,8 +99,9 @@ async function readEach(services: Services, names: string[], needs: Needs): Prom
     ),
   );
   const reads = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
-  if (reads.size === 0 && results[0]?.status === "rejected") throw unreachable(results[0].reason);
-  return reads;
+  if (reads.size > 0 || results[0]?.status !== "rejected") return reads;
+  const cause: unknown = results[0].reason;
+  throw asUnreachable(cause, `The cluster cannot be read, so nothing was changed: ${messageOf(cause)}.`);
 }
 
 function asRead(services: Services, reads: Map<string, Read>) {
