@@ -58,6 +58,11 @@ test.each(["2", "a line longer than all before it"])("rotation by truncation sta
   expect(await read()).toEqual([line]);
 });
 
+test("a hole of NULs from a truncation costs no line", async () => {
+  const { read } = await follow(Buffer.concat([Buffer.alloc(1_000_000), Buffer.from("one\ntwo\n")]));
+  expect(await read()).toEqual(["one", "two"]);
+});
+
 const taint = { key: "example.com/slow", effect: "NoSchedule" };
 const tainting = (user: string, secondsAgo: number) => logLine(user, secondsAgo, { spec: { taints: [taint] } });
 const earlier = logLine("kubelet", 900, undefined);

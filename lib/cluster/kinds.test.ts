@@ -69,3 +69,11 @@ test.each([
   const { owner } = WATCHED.pods.slim({ metadata: { ...metadata, ...owned } });
   expect(`${owner?.kind} ${owner?.name}`).toBe(workload);
 });
+
+test("a Ready drive with no wear figure has a wear of 0, and any other an unknown one", () => {
+  const { drives } = WATCHED.storages.slim({
+    metadata,
+    status: { devices: [{ status: "Ready" }, { status: "Offline" }] },
+  });
+  expect(drives.map(({ wearLevel }) => wearLevel)).toEqual([0, undefined]);
+});

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { DRAINED, NOW } from "@/lib/model/rabbits/builders.test-support";
+import { DRAINED, NOW, slots } from "@/lib/model/rabbits/builders.test-support";
 import { jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
 import { metadata, minutesAgo, startSite } from "./site.test-support";
 
@@ -200,4 +200,11 @@ test("Flux's word makes a job abandoned only if it is whole, recent and later th
   expect(told, "a report that changes nothing").not.toHaveBeenCalled();
   await vi.advanceTimersByTimeAsync(2000);
   expect([site.stuck(), site.jobs.flux.status().state]).toEqual([null, "silent"]);
+});
+
+test("a dead drive on the rabbit that holds a job is named", async () => {
+  const site = startSite({ storage: { drives: slots([1, 7, 13]) } });
+  site.job("Setup", false, 90);
+  site.servers({ rabbit1: 0 });
+  expect((await site.detail()).advice[0]?.text).toContain("rabbit1 has 1 drive out of use");
 });

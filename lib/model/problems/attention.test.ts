@@ -182,3 +182,11 @@ test("a rabbit that Flux disabled gets one piece of advice", () => {
   expect(attention).toMatchObject([{ code: "disabled-by-flux" }]);
   expect(nextStep).toContain(attention[0]?.remedy);
 });
+
+test.each([
+  ["Disabled", /by SMART, .* in slot 7 is worn out or read-only\. Allocations still work/],
+  ["Failed", /by SMART, .* in slot 7 gave a temperature.*check the cooling/],
+])("a drive that SMART has marked %s is not called lost", (status, words) => {
+  const drives = slots().map((drive) => (drive.slot === "7" ? { ...drive, status } : drive));
+  expect(said({ storage: { drives } })).toEqual([expect.stringMatching(words)]);
+});
