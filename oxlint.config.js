@@ -86,7 +86,7 @@ export default {
       group: [
         ...inLib(SERVER_SIDE),
         "!@/lib/audit/entry",
-        "!@/lib/history/causes",
+        "!@/lib/history/{causes,figures}",
         "!@/lib/live/messages",
         "!@/lib/peers/fleet-summary",
         "@kubernetes/**",

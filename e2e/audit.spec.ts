@@ -213,6 +213,7 @@ test("a rabbit whose Storage is deleted stays in the fleet as missing, and the r
   await fleet.client.delete("storages", { namespace: "default", name: "rabbit2" });
   await shows(api, "rabbit2", { states: ["missing"], attention: [{ code: "storage-missing", urgent: true }] });
   expect((await api.get("/clusters")).clusters[0].health).toMatch(/^1 of 2 /);
+  expect(await (await api.fetch("/metrics")).text()).toContain("\nwarren_fleet_size 2\n");
   expect(await api.audit()).toMatchObject([{ action: "storage-deleted", rabbit: "rabbit2" }]);
 });
 

@@ -51,11 +51,11 @@ test("a crash's cause is on the rabbit's page, in warren logs and in a bundle th
   await expectAccessible(page);
 
   const sh = shellFor(warren);
-  expect((await sh("warren logs rabbit1 --tail 20")).out).toBe("20 lines, 1048576 bytes\n");
+  expect((await sh("warren logs node1001 --tail 20")).out).toBe("20 lines, 1048576 bytes\n");
   expect((await sh("warren logs rabbit1 --previous")).out).toContain("<b>panic</b> [2J");
   expect(await sh("warren logs rabbit1 nnf")).toMatchObject({ code: 2, err: expect.stringContaining("Several pods") });
   const names = await sh(
-    "warren bundle rabbit1 -o a.tgz && warren bundle --job 1 -o b.tgz && tar tzf a.tgz && tar tzf b.tgz",
+    "warren bundle node1001 -o a.tgz && warren bundle --job 1 -o b.tgz && tar tzf a.tgz && tar tzf b.tgz",
   );
   for (const file of [
     "objects/storages.json",

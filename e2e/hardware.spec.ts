@@ -93,10 +93,11 @@ test("the Drives page sums up, filters, exports and acts on the fleet's drives",
       wear: 97,
     },
   ]);
+  expect(await drives("rabbit=node1001&limit=1")).toMatchObject([{ rabbit: "rabbit1" }]);
   for (const [query, cause] of [
     ["status=broken", "status: needs one or more of Ready"],
     ["rabbit=rabbit[1-", "never closed"],
-    ["rabbit=node1001", "a compute of rabbit1"],
+    ["rabbit=rabbit99", "No rabbit is called rabbit99"],
     ["limit=many", "limit: needs a whole number"],
   ] as const) {
     const refusal = { status: 400, body: { error: { message: expect.stringContaining(cause) } } };
@@ -109,6 +110,11 @@ test("the Drives page sums up, filters, exports and acts on the fleet's drives",
   await expect(answer("Most worn").getByRole("listitem").first()).toHaveText("rabbit4, slot 997%");
   await expect(answer("Near the 14-drive floor")).toContainText("rabbit514 drives, none to spare");
   await expectAccessible(page);
+  await page.getByLabel("Wear of at least").fill("98%");
+  await page.getByRole("button", { name: "Filter", exact: true }).click();
+  await expect(page.getByText("No drive matches the filter.")).toBeVisible();
+  await page.getByRole("button", { name: "Clear the filter" }).click();
+  await expect(page.getByRole("table")).toBeVisible();
   await page.keyboard.press("End");
   await expect(page.locator('tr[aria-rowindex="321"] td')).toContainText(["rabbit20", "18"]);
   expect(await page.locator("tbody tr").count()).toBeLessThan(60);

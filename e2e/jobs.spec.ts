@@ -155,7 +155,11 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   await parts.reportEmpty(client, job, ["rabbit2"]);
   const labels = linkLabels("workflow", inDefault("fluxjob-2"));
   await addServers(client, { name: "fluxjob-2-0", labels, rabbits: ["rabbit3"], purpose: "xfs", tebibytes: 2 });
-  await parts.addBlockStorage(client, { workflow: "fluxjob-3", rabbit: "rabbit4", status: { ready: true } });
+  await parts.addBlockStorage(client, {
+    workflow: "fluxjob-3",
+    rabbit: "rabbit4",
+    status: { ready: true, allocations: [{ capacityAllocated: 5 * 2 ** 40 }] },
+  });
   const user = await fleet.addJob({ id: 5, user: 1005 });
   await fleet.addPersistent({ name: "shared", rabbits: ["rabbit2", "rabbit4"], consumers: [user] });
   await client.patchStatus("persistentstorageinstances", inDefault("shared"), { state: "Degraded" });
@@ -191,7 +195,11 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   await expect(page.getByRole("row", { name: /shared/ })).toHaveText(
     /Degraded RAIDOn rabbit2\.10018 TiBrabbit\[2,4\]f6 1005/,
   );
-  await expect(page.getByRole("region", { name: "Leftover storage" })).toContainText("fluxjob-22 TiBrabbit3");
+  await expect(page.getByRole("region", { name: "Leftover storage" })).toContainText(
+    /fluxjob-22 TiBrabbit3.*fluxjob-35 TiBrabbit4/,
+  );
+  expect((await warren.api.rabbit("rabbit4")).allocated).toBe(9 * 2 ** 40);
+  expect((await warren.api.send("GET", "/jobs/3")).body.error.message).toContain("has left storage on rabbit4");
   await expectAccessible(page);
 
   const drain = await warren.api.start("drain", "rabbit1");
@@ -232,3 +240,31 @@ test("a released role still works and is told which right it lacks, and list alo
   ]);
   await expect.poll(() => api.get("/jobs/1")).toMatchObject({ waitsOn: [{ name: compute }], unread: [] });
 });
+
+for (const [fault, cause, promise] of [
+  ["offline", "powerOff", "cannot"],
+  ["fenced", "fence", "may not"],
+] as const) {
+  test(`every view of a running job and of a file system says that their rabbit is ${fault}`, async ({
+    fleet,
+    warrens,
+    page,
+  }) => {
+    await fleet.addRabbits(1);
+    const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+    await fleet.addPersistent({ name: "shared", rabbits: ["rabbit1"] });
+    await fleet[cause]("rabbit1");
+    const warren = await warrens.start();
+    for (const path of ["/jobs", `/jobs/${job}`, "/storage"]) {
+      await visit(page, warren, path);
+      await expect(page.getByRole("main")).toContainText(`rabbit1 is ${fault}.`);
+      await expect(page.getByRole("main")).not.toContainText(/Nothing holds it up|Healthy/);
+    }
+    await visit(page, warren, "/rabbits/rabbit1");
+    await expect(page.getByRole("region", { name: "Jobs" })).toContainText(`This rabbit is ${fault}.`);
+    const plan = await warren.api.send("POST", "/plans", { action: "disable", targets: "rabbit1" });
+    expect(plan.body.rabbits[0].findings).toContainEqual(
+      expect.objectContaining({ message: `Its jobs ${promise} finish while it is ${fault}.` }),
+    );
+  });
+}

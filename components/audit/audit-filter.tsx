@@ -3,7 +3,7 @@ import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
 import { ACTIONS } from "@/lib/actions/situation";
 import { useRead } from "../live/hooks";
 import { Labelled } from "../ui/labelled";
-import { toLocal, toUtc } from "./local-time";
+import { toLocal, toUtc } from "../ui/local-time";
 
 const TYPED = { rabbit: "Rabbits", actor: "Person", text: "Text" } as const;
 const HINTS = { rabbit: "or their computes", actor: "or a tool", text: "" };
@@ -34,8 +34,7 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
   outcome: outcome ?? undefined,
   source: source ?? undefined,
   happenedSince: since ?? undefined,
-  // An older link has whole seconds, and the box shows minutes.
-  happenedUntil: until?.replace(/:00\.000Z$/, "Z"),
+  happenedUntil: until ?? undefined,
 });
 
 /** The boxes follow the address without being made anew, which would take the focus from them. */

@@ -6,6 +6,7 @@ import { useMemo, useState } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { plural } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { isShownDown } from "@/lib/model/rabbits/states";
 import { SelectionBar } from "../fleet/selection-bar";
 import { useSelection } from "../fleet/use-selection";
 import { addressOf, read, withQuery } from "../live/api";
@@ -54,13 +55,11 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
   if (data && data.total !== total) setTotal(data.total);
 
   const rows = usePushed("rows");
-  const down = new Set(
-    rows.flatMap(({ name, states }) => (states.includes("offline") || states.includes("no-node") ? name : [])),
-  );
+  const down = new Set(rows.filter(isShownDown).map(({ name }) => name));
   const hostlist = data?.rabbits ?? "";
   const rabbits = useMemo(() => expandHostlist(hostlist), [hostlist]);
   const [selected, picker] = useSelection();
-  const filtered = Boolean(view.rabbit || view.firmware || view.status || view.serial);
+  const filtered = Boolean(view.rabbit || view.firmware || view.status || view.serial || view.minWear);
 
   return (
     <>

@@ -7,7 +7,7 @@ import { RulesNotice } from "../operations/rules-notice";
 import { useLastVisit } from "../history/use-last-visit";
 import { AttentionList } from "../problems/attention-list";
 import { Heading } from "../ui/section";
-import { hasState, type Matcher } from "./filtering";
+import { type Matcher } from "./filtering";
 import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
 import { Health } from "./health";
@@ -19,6 +19,7 @@ import { Versions } from "./versions";
 import { useFleetView } from "./use-fleet-view";
 import { useSelection } from "./use-selection";
 import { useSearch, useShown } from "./use-shown";
+import { hasState } from "@/lib/model/rabbits/states";
 
 export function FleetScreen() {
   const rows = usePushed("rows");

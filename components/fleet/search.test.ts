@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { FleetRow } from "@/lib/live/messages";
-import { hasState } from "./filtering";
+import { hasState } from "@/lib/model/rabbits/states";
 import { exactReadings, textMatcher, whatMatched } from "./search";
 
 function row(name: string, computeHostlist: string, jobs: [string, string, number, string?][], more = {}) {

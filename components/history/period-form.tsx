@@ -1,4 +1,4 @@
-import { toLocal, toUtc } from "../audit/local-time";
+import { toLocal, toUtc } from "../ui/local-time";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { submitTo } from "../ui/submit-to";

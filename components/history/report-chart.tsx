@@ -1,8 +1,8 @@
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
 import { CAUSES } from "@/lib/history/causes";
 import type { Report } from "@/lib/history/report";
+import { hours, percent } from "@/lib/history/figures";
 import { COLOURS } from "./colours";
-import { hours, percent } from "./figures";
 import { Swatch } from "./swatch";
 
 type Step = Report["series"][number];

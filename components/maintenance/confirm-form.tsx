@@ -2,7 +2,7 @@ import { type ComponentProps, type FormEvent, useEffect, useRef, useState } from
 import { isBlank, plural } from "@/lib/common/words";
 import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/actions/actions";
 import type { Finding } from "@/lib/actions/findings";
-import type { Plan } from "@/lib/planning/plan";
+import { acts, type Plan } from "@/lib/planning/plan";
 import type { Confirmation } from "@/lib/requests/confirm";
 import type { Ask } from "@/lib/planning/ask";
 import { unlessBlank } from "../live/api";
@@ -33,7 +33,7 @@ type Props = {
 };
 
 function submitWords({ action, rabbits, approval, notBefore }: Plan): string {
-  const acting = rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
+  const acting = rabbits.filter(acts);
   if (acting.length === 0) return "Cancel the unfinished request";
   if (approval) return "Ask for approval";
   return commandFor(action, subjectOf(acting)) + (notBefore ? " at that time" : "");
@@ -70,7 +70,7 @@ export function ConfirmForm({
     findings: step.findings.filter((finding) => !isTickedIn(step.name, finding)),
   }));
   const codes = codesToAccept(steps);
-  const acting = rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
+  const acting = rabbits.filter(acts);
   // With nothing to write, a request still has a use: it cancels an unfinished one.
   const possible = acting.length > 0 || codes.includes("replaces-operation");
   const live = useIsLive();

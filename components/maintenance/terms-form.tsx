@@ -7,7 +7,8 @@ import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Failure } from "../ui/notice";
 import { useZone } from "../ui/time";
-import { readTerms, type Terms, toLocalInput } from "./terms";
+import { readTerms, type Terms } from "./terms";
+import { toLocal } from "../ui/local-time";
 
 function Field({ label, hint, ...input }: { label: string; hint: ReactNode } & ComponentProps<"input">) {
   const id = useId();
@@ -123,7 +124,7 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
             name="notBefore"
             type="datetime-local"
             max="9999-12-31T23:59"
-            defaultValue={toLocalInput(ask.notBefore)}
+            defaultValue={toLocal(ask.notBefore)}
           />
           {takesOut(action) && (
             <>
@@ -133,7 +134,7 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
                 name="dueBy"
                 type="datetime-local"
                 max="9999-12-31T23:59"
-                defaultValue={toLocalInput(ask.dueBy)}
+                defaultValue={toLocal(ask.dueBy)}
               />
               <Field
                 label="Window"

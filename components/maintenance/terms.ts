@@ -17,16 +17,6 @@ export type Terms = Pick<
 
 export const ROLL_DEFAULTS: Terms = { atOnce: 1, workEnds: "report", stopAfter: 1, firstWave: 1 };
 
-const twoDigits = (number: number) => String(number).padStart(2, "0");
-
-/** For a datetime-local box, which holds the viewer's wall-clock time. */
-export function toLocalInput(time: string | undefined): string {
-  if (!time) return "";
-  const date = new Date(time);
-  const day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map(twoDigits).join("-");
-  return `${day}T${twoDigits(date.getHours())}:${twoDigits(date.getMinutes())}`;
-}
-
 /** Every term is named, so that an emptied box takes back what it said before. */
 export function readTerms(form: FormData): Terms {
   function text(name: keyof Terms) {

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
 import { acknowledge, unacknowledge } from "@/app/actions";
 import type { Ack, Problem } from "@/lib/model/problems/problem";
-import { toUtc } from "../audit/local-time";
+import { toUtc } from "../ui/local-time";
 import { replyOf } from "../live/api";
 import { useRefusals } from "../maintenance/use-refusals";
 import { Button } from "../ui/button";

@@ -1,17 +1,14 @@
 import { present, unique } from "@/lib/common/collections";
-import { type Credit, type NoteView, type OutageCause } from "@/lib/model/outages/outage";
-import { reasonsIn } from "@/lib/model/outages/reasons";
+import { type NoteView, type OutageCause } from "@/lib/model/outages/outage";
+import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import { Ago } from "../ui/time";
-
-/** Where the person is not known it names the tool, and guesses no further. */
-const who = ({ by, via }: Credit) => (by ? `by ${by}` : via && `via ${via}`);
 
 /** Who and since when. */
 function Attribution({ since, ...credit }: Pick<OutageCause, "by" | "via" | "since">) {
   return (
     <span className="text-muted">
-      {who(credit)}
-      {who(credit) && since && ", "}
+      {byWhom(credit)}
+      {byWhom(credit) && since && ", "}
       {since && <Ago time={since} />}
     </span>
   );
@@ -23,10 +20,10 @@ export const Outage = ({ notes }: { notes: NoteView[] }) =>
     <p key={note.kind}>
       <span className="text-muted">{note.kind}:</span>{" "}
       {note.reason ?? reasonsIn([note])[0] ?? (note.kind !== "Offline" && "no reason given")} <Attribution {...note} />
-      {note.reworded && <span className="text-muted">. The reason was given later {who(note.reworded)}.</span>}
+      {note.reworded && <span className="text-muted">. The reason was given later {byWhom(note.reworded)}.</span>}
       {note.earlier?.toReversed().map((one, at) => (
         <span key={at} className="block pl-4 text-xs text-muted">
-          Before that: {one.reason} {who(one)}
+          Before that: {one.reason} {byWhom(one)}
         </span>
       ))}
     </p>
@@ -37,7 +34,7 @@ const shortened = (name: string) => name.replace("system:serviceaccount:", "…:
 
 /** For a row's second line. */
 export function WhoAndWhen({ notes }: { notes: NoteView[] }) {
-  const people = unique(present(notes.map(who))).join(", ");
+  const people = unique(present(notes.map(byWhom))).join(", ");
   const [since] = present(notes.map((note) => note.since)).sort();
   return (
     <span title={people} className="text-muted">

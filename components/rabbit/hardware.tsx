@@ -4,9 +4,12 @@ import { bytes, listed, plural } from "@/lib/common/words";
 import { DRIVE_FLOOR, EXPECTED_DRIVES, type Slot } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
+import { isShownDown } from "@/lib/model/rabbits/states";
+import { isBadCondition } from "@/lib/model/objects/objects";
 import { PartStatus, Unknown, Wear } from "../drives/drive-cells";
 import { withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
+import { Meter } from "../ui/meter";
 import { Link } from "../ui/link";
 import { Empty, Section } from "../ui/section";
 import { Ago } from "../ui/time";
@@ -30,9 +33,7 @@ function Capacity({ capacity, allocated }: Pick<RabbitDetail, "capacity" | "allo
               </span>
               <span className="text-muted">{bytes(Math.max(0, capacity - allocated))} free</span>
             </p>
-            <div aria-hidden className="h-1.5 overflow-hidden rounded-full bg-line">
-              <div className="h-full bg-accent" style={{ width: `${(100 * allocated) / capacity}%` }} />
-            </div>
+            <Meter share={allocated / capacity} className="block! w-full" />
           </>
         )}
       </div>
@@ -154,10 +155,10 @@ function Drives({ name, drives }: Pick<RabbitDetail, "name" | "drives">) {
 }
 
 export function Hardware({ rabbit }: { rabbit: RabbitDetail }) {
-  const { conditions, states } = rabbit;
+  const { conditions } = rabbit;
   return (
     <>
-      {(states.includes("offline") || states.includes("no-node")) && (
+      {isShownDown(rabbit) && (
         <Empty>The rabbit is down. Its capacity, links and drives are as it last reported them.</Empty>
       )}
       <Capacity {...rabbit} />
@@ -168,7 +169,7 @@ export function Hardware({ rabbit }: { rabbit: RabbitDetail }) {
           <ul className="panel space-y-1 px-3 py-2">
             {conditions.map(({ type, status, since, reason, message }) => (
               <li key={type} className="flex flex-wrap justify-between gap-x-2 wrap-anywhere">
-                <span className={(type === "Ready") === (status === "True") ? "" : "font-medium text-warn"}>
+                <span className={isBadCondition({ type, status }) ? "font-medium text-warn" : ""}>
                   {type}={status}
                 </span>
                 <span className="text-muted">{since && <Ago time={since} />}</span>

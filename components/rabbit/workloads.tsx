@@ -27,10 +27,7 @@ const STORAGE_KINDS: Record<StandingStorage["kind"], string> = {
 };
 
 export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
-  const fault = rabbit.states.includes("offline") ? "offline" : rabbit.drained && "drained";
-  const jobs =
-    rabbit.jobs?.map((job) => ({ ...job, phase: phaseOf(job), warning: fault ? `This rabbit is ${fault}.` : null })) ??
-    null;
+  const jobs = rabbit.jobs?.map((job) => ({ ...job, phase: phaseOf(job) })) ?? null;
   return (
     <>
       <Section title="Jobs" anchor="jobs">

@@ -4,5 +4,5 @@
 export const toUtc = (local: string | null | undefined) =>
   local && !Number.isNaN(Date.parse(local)) ? `${new Date(local).toISOString().slice(0, 16)}Z` : (local ?? null);
 
-export const toLocal = (utc: string | null) =>
+export const toLocal = (utc: string | null | undefined) =>
   utc ? new Date(utc).toLocaleString("sv-SE").replace(" ", "T").slice(0, 16) : undefined;

@@ -30,6 +30,9 @@ test("lists the fleet, its jobs, drives and record in each format", async ({ fle
   expect(JSON.parse(await out("warren rabbits -o json"))).toEqual(await warren.api.get("/rabbits"));
   expect(await out("warren rabbit rabbit2")).toMatch(/Disabled by operator.*\nf3Gx9tQ +1001/s);
 
+  for (const command of ["rabbits", "jobs", "drives", "audit"])
+    expect(await out(`warren ${command} node1020 -o hostlist`), command).toBe("rabbit2\n");
+  expect(await out("warren rabbit node1020")).toMatch(/^rabbit2: /);
   expect(await out("warren jobs --user 1001")).toMatch(/^f3Gx9tQ +1001 .* rabbit2$/m);
   expect(await out("warren job ƒ3Gx9tQ")).toMatch(/^Job f3Gx9tQ of user 1001.*NNF says: bad/s);
   expect(await out("warren drives --firmware 105")).toMatch(/^RABBIT.*\nrabbit3 +2 +Ready .*\n$/);

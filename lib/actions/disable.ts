@@ -1,4 +1,5 @@
 import { isNodeDown } from "@/lib/model/pods/pods";
+import { faultOf } from "@/lib/model/rabbits/fault";
 import * as advice from "./advice";
 import { info } from "./findings";
 import { hasOutdatedReason, only } from "./stages";
@@ -7,10 +8,12 @@ import * as guards from "./guards";
 
 const jobsFinish: advice.Advice = ({ rabbit }, stages) => {
   if (!rabbit.jobs?.length || stages.length === 0) return false;
-  const fault = isNodeDown(rabbit) ? "offline" : rabbit.drained && "drained";
+  const fault = faultOf(rabbit);
   return info(
     "jobs-finish",
-    fault ? `Its jobs cannot finish while it is ${fault}.` : "Its running jobs go on to their end.",
+    fault
+      ? `Its jobs ${isNodeDown(rabbit) || rabbit.drained ? "cannot" : "may not"} finish while it is ${fault}.`
+      : "Its running jobs go on to their end.",
   );
 };
 

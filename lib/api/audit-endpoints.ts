@@ -4,6 +4,7 @@ import type { Filter } from "@/lib/audit/conditions";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { download } from "./download";
 import { endpoint } from "./endpoint";
 import { nothing } from "./fields";
 import * as schemas from "./audit-schemas";
@@ -33,12 +34,11 @@ const auditExport = (format: ExportFormat, type: string) =>
       reply: type,
     },
     ({ services }, filter) =>
-      new Response(exportEntries(services.record, filterOf(services, filter), format), {
-        headers: {
-          "content-type": `${type}; charset=utf-8`,
-          "content-disposition": `attachment; filename="warren-audit.${format}"`,
-        },
-      }),
+      download(
+        `warren-audit.${format}`,
+        `${type}; charset=utf-8`,
+        exportEntries(services.record, filterOf(services, filter), format),
+      ),
   );
 
 export const AUDIT_ENDPOINTS = {

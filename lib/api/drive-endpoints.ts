@@ -4,6 +4,7 @@ import type { Services } from "@/lib/engine/services";
 import { type ListedDrive, listDrives, matches, mostWornFirst, summarize } from "@/lib/model/hardware/drive-list";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import * as schemas from "./drive-schemas";
+import { CSV, download } from "./download";
 import { endpoint } from "./endpoint";
 import { rabbitsIn } from "./reads";
 import { requireShowable } from "./require-ready";
@@ -40,12 +41,6 @@ export const DRIVE_ENDPOINTS = {
   ),
   drivesCsv: endpoint(
     { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: "text/csv" },
-    ({ services }, filter) =>
-      new Response(toCsv(search(services, filter).found, COLUMNS), {
-        headers: {
-          "content-type": "text/csv; charset=utf-8",
-          "content-disposition": 'attachment; filename="warren-drives.csv"',
-        },
-      }),
+    ({ services }, filter) => download("warren-drives.csv", CSV, toCsv(search(services, filter).found, COLUMNS)),
   ),
 };

@@ -4,6 +4,7 @@ import { partsOf, readEvents } from "@/lib/evidence/events";
 import { MOST_LINES, podOn, readLog } from "@/lib/evidence/logs";
 import { readRelease } from "@/lib/evidence/release";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
+import { download } from "./download";
 import { type Call, endpoint } from "./endpoint";
 import { nothing, oneOf, optional, text } from "./fields";
 import { rabbitName } from "./fleet-schemas";
@@ -17,10 +18,7 @@ const name = optional(z.string().trim().toLowerCase().max(320));
 
 const readerOf = (call: Call) => ({ ...call, inquiry: call.services.permissions.fresh(call.caller) });
 
-const download = (file: string, archive: Buffer) =>
-  new Response(new Uint8Array(archive), {
-    headers: { "content-type": "application/gzip", "content-disposition": `attachment; filename="${file}.tar.gz"` },
-  });
+const archive = (name: string, bytes: Buffer) => download(`${name}.tar.gz`, "application/gzip", new Uint8Array(bytes));
 
 export const EVIDENCE_ENDPOINTS = {
   events: endpoint(
@@ -88,7 +86,7 @@ export const EVIDENCE_ENDPOINTS = {
   rabbitBundle: endpoint(
     { route: "GET /rabbits/{name}/bundle", summary: "A support bundle", input: rabbitName, reply: "application/gzip" },
     async (call, given) =>
-      download(
+      archive(
         given.name,
         await bundleOfRabbit(readerOf(call), requireRabbit(call.services, given.name), readRabbit(call, given.name)),
       ),
@@ -97,7 +95,7 @@ export const EVIDENCE_ENDPOINTS = {
     { route: "GET /jobs/{id}/bundle", summary: "A job's support bundle", input: jobName, reply: "application/gzip" },
     async (call, { id }) => {
       const job = jobCalled(call.services, id);
-      return download(
+      return archive(
         job.view.workflow,
         await bundleOfJob(readerOf(call), job, await call.jobReads.inspector.detailOf(job)),
       );

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { TO_REPORT_FLUX } from "@/lib/access/needs";
 import { Refusal } from "@/lib/common/refusal";
 import { fluxReport } from "@/lib/jobs/flux-report";
-import { rabbitsNamed } from "@/lib/jobs/job-list";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import { computesToUndrain, inFlux } from "@/lib/model/flux/flux-view";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";

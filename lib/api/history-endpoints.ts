@@ -5,6 +5,7 @@ import { changesIn, type Period, reportOn } from "@/lib/history/report";
 import { reportCsv } from "@/lib/history/report-csv";
 import { timelineOf } from "@/lib/history/timeline";
 import { utc } from "@/lib/scheduling/timing";
+import { CSV, download } from "./download";
 import { endpoint } from "./endpoint";
 import * as schemas from "./history-schemas";
 
@@ -35,12 +36,7 @@ export const HISTORY_ENDPOINTS = {
   reportCsv: endpoint(
     { route: "GET /report.csv", summary: "The same as a table", input: schemas.period, reply: "text/csv" },
     ({ services }, given) =>
-      new Response(reportCsv(reportOn(services.database, periodOf(services, given))), {
-        headers: {
-          "content-type": "text/csv; charset=utf-8",
-          "content-disposition": 'attachment; filename="warren-report.csv"',
-        },
-      }),
+      download("warren-report.csv", CSV, reportCsv(reportOn(services.database, periodOf(services, given)))),
   ),
   timeline: endpoint(
     {

@@ -1,31 +1,24 @@
 // What the read routes answer, all from the cache.
 import { Refusal } from "@/lib/common/refusal";
-import { listed } from "@/lib/common/words";
 import { stepsOn } from "@/lib/live/row-steps";
 import type { Services } from "@/lib/engine/services";
-import { compareNames, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { terminatingPods } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { checkTaint, parseTaint, tolerationFor } from "@/lib/model/pods/taint-check";
 import { toDetail, toPodView } from "@/lib/model/rabbits/views";
 import { inOrder } from "@/lib/model/problems/problem";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import type { Parts } from "./parts";
 import { requireReady, requireShowable } from "./require-ready";
-
-function unknownRabbits({ cache }: Services, names: string[], status: number): Refusal {
-  const described = names.map((name) => {
-    const rabbit = cache.index.rabbitOf(name);
-    return rabbit ? `${name} (a compute of ${rabbit})` : name.slice(0, 253);
-  });
-  const suggestion = cache.index.rabbitOf(names[0] ?? "");
-  return new Refusal(status, "unknown-rabbit", `No rabbit is called ${listed(described, 10)}.`, { suggestion });
-}
 
 export function requireRabbit(services: Services, name: string): Rabbit {
   requireShowable(services);
   const rabbit = services.cache.rabbit(name);
-  if (!rabbit || (rabbit.retired && !rabbit.missing)) throw unknownRabbits(services, [name], 404);
-  return rabbit;
+  if (rabbit && (!rabbit.retired || rabbit.missing)) return rabbit;
+  const suggestion = services.cache.index.rabbitOf(name);
+  const described = suggestion ? `${name} (a compute of ${suggestion})` : name.slice(0, 253);
+  throw new Refusal(404, "unknown-rabbit", `No rabbit is called ${described}.`, { suggestion });
 }
 
 export function readRabbit({ services, feed }: Parts, name: string) {
@@ -50,14 +43,9 @@ export function readTerminatingPods(services: Services) {
 }
 
 /** Every rabbit, when no hostlist is given. */
-export function rabbitsIn(services: Services, targets: string | undefined): Rabbit[] {
-  const { cache } = services;
+export function rabbitsIn({ cache }: Services, targets: string | undefined): Rabbit[] {
   if (targets === undefined) return cache.rabbits();
-  const names = expandHostlist(targets);
-  if (names.length === 0) throw new Refusal(400, "bad-hostlist", "The hostlist holds no name.");
-  const unknown = names.filter((name) => !cache.rabbit(name));
-  if (unknown.length > 0) throw unknownRabbits(services, unknown, 400);
-  return names.flatMap((name) => cache.rabbit(name) ?? []);
+  return [...rabbitsNamed(cache.index, targets)].flatMap((name) => cache.rabbit(name) ?? []);
 }
 
 export function readTaintCheck(services: Services, given: { taint: string; targets?: string }) {

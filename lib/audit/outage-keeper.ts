@@ -17,7 +17,7 @@ import {
 } from "@/lib/model/outages/notes";
 import {
   type Credit,
-  hasReason,
+  isNoteKind,
   IS_IN_FORCE,
   mayHaveDrained,
   type Sighting,
@@ -115,8 +115,8 @@ export class OutageKeeper {
 
   #follow(kind: CauseKind): void {
     const { stories, noted } = this.#told;
-    const was = hasReason(kind) ? noted[kind] : undefined;
-    const note = hasReason(kind) ? (noted[kind] = noteNow(this.occasion, kind, was)) : undefined;
+    const was = isNoteKind(kind) ? noted[kind] : undefined;
+    const note = isNoteKind(kind) ? (noted[kind] = noteNow(this.occasion, kind, was)) : undefined;
     const isNewNote = was !== undefined && note !== was;
     const cause = stories[kind];
     const beginning = this.#differences.find(({ action }) => BEGINS[kind].includes(action));
@@ -129,7 +129,7 @@ export class OutageKeeper {
       const begun = this.#begin(kind, beginning, was && (isNewNote || isRecent));
       stories[kind] = this.#drainGoingOn(kind) ?? begun;
     } else if (!cause) stories[kind] = this.#drainGoingOn(kind) ?? this.#recall(kind);
-    else if (isNewNote && hasReason(kind)) stories[kind] = this.#reword(kind, cause);
+    else if (isNewNote && isNoteKind(kind)) stories[kind] = this.#reword(kind, cause);
   }
 
   /** A restore keeps a drained rabbit disabled until it is ready. That is the drain's outage still, and not a new one. */

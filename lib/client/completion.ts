@@ -2,7 +2,7 @@
 import { Argument, type Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { define, serverOf } from "./command";
-import { STATE_FILTERS } from "./fleet-commands";
+import { STATE_CHOICES } from "./fleet-commands";
 import type { Fleet } from "./targets";
 import { print } from "./terminal";
 
@@ -35,7 +35,7 @@ async function candidates(program: Command, before: string[], word: string): Pro
   const optionOf = (text: string | undefined) =>
     options.find(({ long, short }) => text && (text === long || text === short));
   const pending = optionOf(before.at(-1));
-  if (pending?.required) return pending.long === "--state" ? STATE_FILTERS : (pending.argChoices ?? []);
+  if (pending?.required) return pending.long === "--state" ? STATE_CHOICES : (pending.argChoices ?? []);
   if (word.startsWith("-")) return [...options.flatMap(({ long }) => long ?? []), "--help"];
   if (!command) return commands.map((known) => known.name());
   const rest = before.slice(before.indexOf(command.name()) + 1);

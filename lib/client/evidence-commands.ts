@@ -4,6 +4,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { messageOf } from "@/lib/common/words";
 import { define, serverOf } from "./command";
 import { Stop } from "./exit";
+import { ofRabbit } from "./targets";
 import { print, say } from "./terminal";
 
 export function addEvidenceCommands(program: Command): void {
@@ -21,9 +22,8 @@ export function addEvidenceCommands(program: Command): void {
         { tail, ...wanted }: { container?: string; previous?: boolean; tail?: string },
       ) => {
         const query = { pod, lines: tail, ...wanted };
-        const { log, cut } = await serverOf(program).get<ReplyOf<"log">>(
-          `/rabbits/${encodeURIComponent(rabbit)}/log`,
-          query,
+        const { log, cut } = await ofRabbit(rabbit, (path) =>
+          serverOf(program).get<ReplyOf<"log">>(`${path}/log`, query),
         );
         print(log.match(/[^\n]+/g) ?? []);
         if (cut) say("It is cut at 1 MiB, before its end. Ask for fewer lines with --tail.");
@@ -39,8 +39,8 @@ export function addEvidenceCommands(program: Command): void {
     .action(async (rabbit: string | undefined, { job, output }: { job?: string; output: string }) => {
       if ((rabbit === undefined) === (job === undefined))
         throw new Stop("usage", "Name either a rabbit, or a job with --job.");
-      const path = `/${job ? "jobs" : "rabbits"}/${encodeURIComponent(job ?? rabbit ?? "")}/bundle`;
-      const archive = await serverOf(program).bytes(path);
+      const read = (path: string) => serverOf(program).bytes(`${path}/bundle`);
+      const archive = await (rabbit ? ofRabbit(rabbit, read) : read(`/jobs/${encodeURIComponent(job ?? "")}`));
       await writeFile(output, archive, { mode: 0o600 }).catch((error: unknown) => {
         throw new Stop("failed", `The bundle cannot be written: ${messageOf(error)}.`);
       });

@@ -7,29 +7,30 @@ import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import type { Attention } from "@/lib/model/problems/attention-item";
 import { openOn } from "@/lib/model/problems/problem";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { reasonsIn } from "@/lib/model/outages/reasons";
+import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLines } from "@/lib/model/outages/outage-lines";
-import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
+import { hasState, STATE_FILTERS, STATE_LABELS } from "@/lib/model/rabbits/states";
 import { collected, define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
-import { Refused } from "./server";
 import { ago, type Formatted, outputOption, printListing, table } from "./listing";
-import { chooseRows, type Fleet, hostlistOf, namesIn, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
+import {
+  chooseRows,
+  type Fleet,
+  hostlistOf,
+  namesIn,
+  ofRabbit,
+  RABBITS_HELP,
+  type Selecting,
+  SELECTOR_OPTION,
+} from "./targets";
 import { type Line, print, printJson, type Text } from "./terminal";
 
-const FILTERS = new Map<string, (row: FleetRow) => boolean>([
-  ...STATES.map((state) => [state, ({ states }: FleetRow) => states.includes(state)] as const),
-  // As on the page, this takes in a rabbit whose jobs are still running.
-  ["disabled", ({ disabled }) => disabled],
-  ["attention", (row) => openOn(row).length > 0],
-  ["power-off", ({ powerOff }) => powerOff !== null],
-]);
-export const STATE_FILTERS = [...FILTERS.keys()];
+export const STATE_CHOICES = [...STATE_FILTERS.keys()];
 
 function parseStates(text: string, before?: string[]): string[] {
   const states = collected(text, before);
-  if (states.length > 0 && states.every((state) => FILTERS.has(state))) return states;
-  throw new InvalidArgumentError(`It takes ${STATE_FILTERS.join(", ")}.`);
+  if (states.length > 0 && states.every((state) => STATE_FILTERS.has(state))) return states;
+  throw new InvalidArgumentError(`It takes ${STATE_CHOICES.join(", ")}.`);
 }
 
 function stateOf({ states, attention }: FleetRow): Text {
@@ -79,7 +80,7 @@ function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
   const amount = (count: number | null) => (count === null ? "an unknown amount" : bytes(count));
   const noteLines = notes.map(
     ({ kind, by, via, since }, at) =>
-      present([kind, by ? `by ${by}` : via && `via ${via}`, since && `${ago(since)} ago`]).join(" ") +
+      present([kind, byWhom({ by, via }), since && `${ago(since)} ago`]).join(" ") +
       (reasonsIn(notes.slice(at, at + 1)).map((reason) => `: ${reason}`)[0] ?? "."),
   );
   return [
@@ -114,12 +115,12 @@ export function addFleetCommands(program: Command): void {
   define(program, "rabbits", "List the rabbits", ["rabbits --state disabled -o hostlist", "rabbits -l cabinet=x1002"])
     .argument("[rabbits...]", RABBITS_HELP)
     .option(...SELECTOR_OPTION)
-    .option("--state <STATE>", `any of ${STATE_FILTERS.join(", ")}`, parseStates)
+    .option("--state <STATE>", `any of ${STATE_CHOICES.join(", ")}`, parseStates)
     .addOption(outputOption("json", "hostlist", "csv"))
     .action(async (hostlists: string[], options: Formatted & Selecting & { state?: string[] }) => {
       const fleet = await serverOf(program).get<Fleet>("/rabbits");
       const rabbits = chooseRows(fleet, await namesIn(hostlists), options).filter(
-        (row) => options.state?.some((state) => FILTERS.get(state)?.(row)) ?? true,
+        (row) => options.state?.some((state) => hasState(row, state)) ?? true,
       );
       await printListing(options, {
         reply: { ...fleet, rabbits },
@@ -156,12 +157,7 @@ export function addFleetCommands(program: Command): void {
   define(program, "rabbit <name>", "Show one rabbit, and what to do next", ["rabbit rabbit201"])
     .addOption(outputOption("json"))
     .action(async (name: string, { output }: Formatted) => {
-      const read = (wanted: string) =>
-        serverOf(program).get<ReplyOf<"rabbit">>(`/rabbits/${encodeURIComponent(wanted)}`);
-      const rabbit = await read(name).catch((error: unknown) => {
-        if (error instanceof Refused && error.reply.suggestion) return read(error.reply.suggestion);
-        throw error;
-      });
+      const rabbit = await ofRabbit(name, (path) => serverOf(program).get<ReplyOf<"rabbit">>(path));
       if (output) printJson(rabbit);
       else print(rabbitLines(rabbit));
       stopIfStale(rabbit);

@@ -3,6 +3,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { between } from "@/lib/settings/values";
+import { hours, percent } from "@/lib/history/figures";
 import { define, parsedBy, serverOf } from "./command";
 import { type Formatted, outputOption, printCsv, printListing, table } from "./listing";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
@@ -14,7 +15,6 @@ const SINCE = ["--since <TIME>", "an ISO time with a zone, or a date, which mean
 const UNTIL = ["--until <TIME>", "the same, for the end"] as const;
 
 const toSecond = (time: string) => time.replace(/\.\d+/, "");
-const hours = (seconds: number) => (seconds / 3600).toLocaleString("en-US", { maximumFractionDigits: 1 });
 
 function reportLines({
   since,
@@ -23,8 +23,7 @@ function reportLines({
   seconds: { inService, out, unknown },
   causes,
 }: ReplyOf<"report">): Line[] {
-  // Rounded down, so that 100% means no outage at all.
-  const share = availability !== null && `${Math.floor(availability * 10_000) / 100}%`;
+  const share = availability !== null && percent(availability);
   return [
     { text: share ? `In service for ${share} of the known time.` : "Nothing is known of that time.", tone: "bold" },
     `From ${toSecond(since)} to ${toSecond(until)}.`,

@@ -5,7 +5,7 @@ import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist
 import { HOSTNAME_LABEL } from "@/lib/model/objects/objects";
 import { Stop } from "./exit";
 import { parseSelector } from "./selector";
-import type { Server } from "./server";
+import { Refused, type Server } from "./server";
 
 export type Fleet = { stale: boolean; rabbits: FleetRow[] };
 export type Selecting = { selector?: string };
@@ -72,4 +72,13 @@ export async function targetsOf(server: Server, hostlists: string[], options: Se
   const targets = await hostlistOf(server, piped ? ["-"] : hostlists, options);
   if (!targets) throw new Stop("usage", "Name the rabbits with a hostlist, with -l, or on standard input.");
   return targets;
+}
+
+/** Reads from the path of a rabbit, or of a compute's rabbit. */
+export function ofRabbit<Reply>(name: string, read: (path: string) => Promise<Reply>): Promise<Reply> {
+  const pathOf = (wanted: string) => `/rabbits/${encodeURIComponent(wanted)}`;
+  return read(pathOf(name)).catch((error: unknown) => {
+    if (error instanceof Refused && error.reply.suggestion) return read(pathOf(error.reply.suggestion));
+    throw error;
+  });
 }

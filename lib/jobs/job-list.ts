@@ -1,8 +1,6 @@
 // Which jobs a request asks for, and in what order.
-import { Refusal } from "@/lib/common/refusal";
-import { listed } from "@/lib/common/words";
-import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { namesJob } from "@/lib/model/jobs/job-ids";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { Entry } from "./job-board";
 import type { JobView } from "./job-view";
@@ -14,20 +12,6 @@ export const inOrder = (entries: Entry[]) =>
   entries.toSorted(
     ({ view: a }, { view: b }) => Number(b.stuck) - Number(a.stuck) || Date.parse(a.since) - Date.parse(b.since),
   );
-
-/** A rabbit whose Storage is gone can still hold storage. */
-export function rabbitsNamed(index: ObjectIndex, hostlist: string): Set<string> {
-  const found = (name: string) =>
-    index.tables.storages.get(name) || index.tables.servers.tagged(name).length > 0 ? name : undefined;
-  const names = expandHostlist(hostlist);
-  const unknown = names.filter((name) => !found(name));
-  if (unknown.length === 0) return new Set(names);
-  const described = unknown.slice(0, 10).map((name) => {
-    const rabbit = index.rabbitOf(name);
-    return rabbit ? `${name} (a compute of ${rabbit})` : name;
-  });
-  throw new Refusal(400, "unknown-rabbit", `No rabbit is called ${listed([...described, ...unknown.slice(10)], 10)}.`);
-}
 
 export function filterJobs(
   index: ObjectIndex,

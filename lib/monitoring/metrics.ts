@@ -55,7 +55,7 @@ export function createMetrics(services: Services, feed: Feed): Registry {
     "fleet_size",
     "All rabbits.",
     [],
-    whenReady(() => [[{}, cache.index.tables.storages.size]]),
+    whenReady(() => [[{}, feed.rows().length]]),
   );
   gauge(
     "rabbits_needing_attention",

@@ -7,6 +7,7 @@ import type { Services } from "@/lib/engine/services";
 import { type Ack, idOf, inOrder, linesOf, type Problem } from "@/lib/model/problems/problem";
 import type { Row } from "@/lib/model/rabbits/views";
 import { StoredMap } from "@/lib/store/stored-map";
+import { isShownDown } from "@/lib/model/rabbits/states";
 import { problemsElsewhere, problemsOfVersions } from "./elsewhere";
 import type { Found } from "./found";
 import { DOWNS_COUNT_FOR, impliedAck, problemsOn } from "./on-rabbit";
@@ -100,14 +101,14 @@ export class ProblemList extends EventEmitter<{ changed: []; outdated: [rabbit: 
 
   seeRabbit(row: Row): Problem[] {
     const { operations, clock } = this.services;
-    const { name, states } = row;
+    const { name } = row;
     const before = this.#memories.get(name);
     const downs = before?.downs.filter((time) => clock.now() - time < DOWNS_COUNT_FOR) ?? [];
     const isNewDown = row.attention.some(({ code }) => code === "offline") && !before?.problems[idOf(name, "offline")];
     if (isNewDown) downs.push(clock.now());
     // A rabbit that is down reports nothing, so what it no longer shows has not cleared.
-    const isDown = states.includes("offline") || states.includes("no-node");
-    return this.#see(name, problemsOn(row, operations.unfinishedOn(name), downs), { row, downs, isBlind: isDown });
+    const isBlind = isShownDown(row);
+    return this.#see(name, problemsOn(row, operations.unfinishedOn(name), downs), { row, downs, isBlind });
   }
 
   /** For a rabbit that has left the fleet. */

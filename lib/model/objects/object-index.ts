@@ -6,7 +6,7 @@ import { Table } from "./table";
 
 const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   storages: ({ computes }) => computes.map(({ name }) => name),
-  nodes: ({ labels }) => (labels[RABBIT_KEY] === "true" ? [RABBIT_KEY] : []),
+  nodes: undefined,
   pods: ({ node }) => [node],
   daemonsets: ({ role }) => [role],
   workflows: undefined,
@@ -81,9 +81,7 @@ export class ObjectIndex {
   names(): string[] {
     const { storages, nodes, systemconfigurations } = this.tables;
     const configured = systemconfigurations.all().flatMap(({ computes }) => [...computes.keys()]);
-    const others = [...nodes.tagged(RABBIT_KEY).map(({ key }) => key), ...configured].filter((name) =>
-      this.isMissing(name),
-    );
+    const others = [...nodes.all().map(({ key }) => key), ...configured].filter((name) => this.isMissing(name));
     return [...storages.all().map(({ key }) => key), ...unique(others)];
   }
 

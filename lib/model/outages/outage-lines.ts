@@ -2,7 +2,7 @@
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { State } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
-import { reasonsIn } from "./reasons";
+import { byWhom, reasonsIn } from "./reasons";
 
 export type OutageLine = {
   names: string[];
@@ -34,7 +34,7 @@ export function outageLines(rows: Row[]): OutageLine[] {
         names: same.map(({ name }) => name),
         states: unique(same.map(stateOf)),
         why: same[0] ? whyOut(same[0]) : null,
-        who: unique(present(causes.map(({ by, via }) => (by ? `by ${by}` : via && `via ${via}`)))),
+        who: unique(present(causes.map(byWhom))),
         since: present(causes.map(({ since }) => since)).sort()[0] ?? null,
       };
     });

@@ -123,7 +123,7 @@ export function reasonAnnotations(
   return { [keys.reason]: reason, [keys.date]: date ?? localDate(new Date(cause.since ?? now)), [keys.stamp]: null };
 }
 
-export const hasReason = (kind: CauseKind): kind is NoteKind => kind === "disable" || kind === "drain";
+export const isNoteKind = (kind: CauseKind): kind is NoteKind => kind === "disable" || kind === "drain";
 
 /** Every cause that is in force. One that Warren has not followed is told from the objects. */
 export function notesOf(rabbit: RabbitWith<never>, kept: Outage = {}): NoteView[] {

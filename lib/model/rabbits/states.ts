@@ -17,3 +17,20 @@ export const STATE_LABELS = {
 
 export type State = keyof typeof STATE_LABELS;
 export const STATES = Object.keys(STATE_LABELS) as State[];
+
+/** It reports nothing, so what is shown of its hardware is old. */
+export const isShownDown = ({ states }: { states: State[] }) =>
+  states.includes("offline") || states.includes("no-node");
+
+type Filtered = { states: State[]; disabled: boolean; powerOff: string | null; attention: { known: boolean }[] };
+
+/** What the fleet can be filtered by, on its page and in the client. */
+export const STATE_FILTERS = new Map<string, (row: Filtered) => boolean>([
+  ...STATES.map((state) => [state, ({ states }: Filtered) => states.includes(state)] as const),
+  // This takes in a rabbit whose jobs are still running.
+  ["disabled", ({ disabled }) => disabled],
+  ["attention", ({ attention }) => attention.some(({ known }) => !known)],
+  ["power-off", ({ powerOff }) => powerOff !== null],
+]);
+
+export const hasState = (row: Filtered, state: string) => STATE_FILTERS.get(state)?.(row) ?? false;

@@ -23,6 +23,7 @@ import { crashCountsUntil } from "./software";
 import type { State } from "./states";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
 import { explainTaint } from "@/lib/model/pods/taints";
+import { faultOf } from "./fault";
 
 export type Row = {
   name: string;
@@ -82,7 +83,8 @@ export type PodView = Pick<
 export type RabbitDetail = Row & {
   nextStep: string;
   swap: SwapStage[];
-  jobs: (Job & ActiveJob)[] | null;
+  /** `warning` is what is wrong with this rabbit for the job. */
+  jobs: (Job & ActiveJob & { warning: string | null })[] | null;
   storage: StandingStorage[] | null;
   pods: PodView[] | null;
   computes: (Link & InFlux)[];
@@ -152,11 +154,12 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
 }
 
 export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
+  const warning = faultOf(rabbit) ? `This rabbit is ${faultOf(rabbit)}.` : null;
   return {
     ...toRow(rabbit, context),
     nextStep: nextStep(rabbit, context),
     swap: swapStages(rabbit, context),
-    jobs: rabbit.jobs?.map((job) => ({ ...job, ...toActiveJob(job, context.jobNotes) })) ?? null,
+    jobs: rabbit.jobs?.map((job) => ({ ...job, ...toActiveJob(job, context.jobNotes), warning })) ?? null,
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
     computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobNotes?.flux, link.name) })),
