@@ -10,6 +10,8 @@ export default {
   experimental: {
     // The install may be read-only, and Next would cache the icon in it.
     isrFlushToDisk: false,
+    // Loading every page would hold up the first read of the cluster, and keep in memory what nobody opens.
+    preloadEntriesOnStart: false,
     // Source maps and the cache go into no install, and are a fifth of the time that a build takes.
     ...(process.env.NODE_ENV === "production" && { turbopackSourceMaps: false, turbopackInputSourceMaps: false }),
     turbopackFileSystemCacheForBuild: false,

@@ -47,6 +47,7 @@ type Seen = {
 const RACE_WINDOW = 60_000;
 
 const bootOf = ({ node }: Seen) => node && `${node.uid} ${node.bootId ?? ""}`;
+const versionsOf = ({ storage, node }: Sighting) => `${storage.resourceVersion} ${node?.resourceVersion}`;
 const isDrained = ({ node }: Seen) => node?.taints.some(drainsRabbit) ?? false;
 
 function bootWhenOut(before: Seen, seen: Seen): string | undefined {
@@ -100,6 +101,8 @@ export class Observer extends EventEmitter<{
   readonly #latest = new Map<string, { version: bigint; at: number }>();
   /** The newest of each, as a read and the watch may each be ahead on one of the two. */
   readonly #objects = new Map<string, Sighting>();
+  /** The versions that each stored sighting accounts for. A failed transaction puts the earlier sighting back. */
+  readonly #versionsOf = new WeakMap<Seen, string>();
 
   constructor(
     private readonly database: Database,
@@ -166,6 +169,9 @@ export class Observer extends EventEmitter<{
     if (!storage) return via === "read" || !readable.has("storages") ? undefined : this.#noteDeletion(name, via);
     const node = tables.nodes.get(name);
     const before = this.#seen.get(name) ?? {};
+    // A write's reply, the watch and the next read all show the same versions.
+    const isKnown = node && via !== "list" && this.#versionsOf.get(before) === versionsOf({ storage, node });
+    if (isKnown) return;
     const seen = { ...before };
     const differences: Difference[] = [];
     const newest: Sighting = { storage, node: null, ...this.#objects.get(name) };
@@ -223,6 +229,8 @@ export class Observer extends EventEmitter<{
     };
     const save = () => {
       this.#save(name, { ...seen, told: new OutageKeeper(this.record, occasion, differences, seen.told).tell() });
+      const stored = this.#seen.get(name);
+      if (stored && occasion.nodeKnown) this.#versionsOf.set(stored, versionsOf(newest));
       for (const { action, manager } of differences) this.emit("outside", { rabbit: name, action, manager });
       if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
     };

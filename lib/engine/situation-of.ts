@@ -28,16 +28,19 @@ function withMore<Item>(read: Item[] | null, cached: Item[] | null | undefined, 
   return unique([...read, ...cached.filter((item) => !keys.has(keyOf(item)))]);
 }
 
-/** The rabbit as it was read, with any job or file system that the watches know of and the read did not show. */
-export function rabbitIn({ cache }: Services, { index }: Read, name: string): Rabbit | null {
-  const [rabbit, cached] = [joinRabbit(index, name), cache.rabbit(name)];
-  return (
-    rabbit && {
-      ...rabbit,
-      jobs: withMore(rabbit.jobs, cached?.jobs, ({ workflow }) => workflow),
-      standing: withMore(rabbit.standing, cached?.standing, (held) => held.name),
-    }
-  );
+/** With any job or file system that the watches know of and a read did not show. */
+export function withCached({ cache }: Services, rabbit: Rabbit): Rabbit {
+  const cached = cache.rabbit(rabbit.name);
+  return {
+    ...rabbit,
+    jobs: withMore(rabbit.jobs, cached?.jobs, ({ workflow }) => workflow),
+    standing: withMore(rabbit.standing, cached?.standing, (held) => held.name),
+  };
+}
+
+export function rabbitIn(services: Services, { index }: Read, name: string): Rabbit | null {
+  const rabbit = joinRabbit(index, name);
+  return rabbit && withCached(services, rabbit);
 }
 
 /** A read shows no job that landed after it began, so with one the quiet counts only until then. */

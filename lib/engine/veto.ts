@@ -10,7 +10,7 @@ import type { Read } from "./memories";
 import { findingsBeside, holdUpOf, type Move } from "./next-move";
 import { rivalsOf } from "./replacing";
 import type { Services } from "./services";
-import { isFresh, quietFor, rabbitIn } from "./situation-of";
+import { isFresh, quietFor, withCached } from "./situation-of";
 
 /** The watch has a newer version than the read, so the write is bound to conflict. */
 function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boolean {
@@ -19,8 +19,8 @@ function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boole
 }
 
 /** All that a decision goes by which can change under one read: what people do, the time, and what the watches add. */
-function circumstancesOf(services: Services, step: Step, read: Read) {
-  const rabbit = rabbitIn(services, read, step.rabbit);
+function circumstancesOf(services: Services, step: Step, decidedOn: Rabbit, read: Read) {
+  const rabbit = withCached(services, decidedOn);
   return {
     task: hasTask(step) && step.task,
     gate: gateOf(services, step)?.on,
@@ -28,8 +28,8 @@ function circumstancesOf(services: Services, step: Step, read: Read) {
     rivals: rivalsOf(services, step).map(({ id }) => id),
     findings: findingsBeside(services, step),
     quiet: quietFor(services, step.rabbit, read) !== null,
-    jobs: rabbit?.jobs?.map(({ workflow }) => workflow),
-    standing: rabbit?.standing?.map(({ name }) => name),
+    jobs: rabbit.jobs?.map(({ workflow }) => workflow),
+    standing: rabbit.standing?.map(({ name }) => name),
   };
 }
 
@@ -42,12 +42,12 @@ export function vetoFor(
   read: Read,
 ) {
   const { services, queue } = engine;
-  const decidedIn = circumstancesOf(services, step, read);
+  const decidedIn = circumstancesOf(services, step, rabbit, read);
   const yields = !move.backsOut && move.change.kind !== "mark-waiting";
   return (): boolean => {
     const current = services.operations.current(step.id);
     if (!current || queue.stopped || !services.cache.live || !isFresh(services, read)) return true;
     if (isOvertaken(services, rabbit, move.change) || (yields && holdUpOf(engine, current, rabbit))) return true;
-    return !dequal(circumstancesOf(services, current, read), decidedIn);
+    return !dequal(circumstancesOf(services, current, rabbit, read), decidedIn);
   };
 }

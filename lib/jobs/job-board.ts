@@ -78,7 +78,7 @@ export class JobBoard extends EventEmitter<Events> {
     const onError = (error: unknown) => given.log.error({ err: error }, "jobs cannot be judged");
     this.#queue = new WorkQueue(look, { ...given, onError, restFor: AT_MOST_EVERY });
     given.cache.on("changed", (kind) => JOB_KINDS.includes(kind) && this.#invalidate());
-    given.cache.on("touched", (names) => this.#seeFaults(names));
+    given.cache.on("touched", (names) => given.cache.ready && this.#seeFaults(names));
     this.flux = new FluxReports(given.clock).on("report", (before) => this.#seeReport(before));
     given.cache.on("status", () => this.#invalidate());
   }

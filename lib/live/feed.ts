@@ -50,7 +50,7 @@ export class Feed extends EventEmitter<{
       // What cleared while the view was stale could not be told from what was out of sight.
       if (cache.live && !wasLive) this.#touch(this.problems.rabbitsRemembered());
       wasLive = cache.live;
-      this.#flush();
+      if (cache.ready) this.#flush();
       this.#sendOverview();
     });
     operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
@@ -114,7 +114,9 @@ export class Feed extends EventEmitter<{
 
   #touch(names: string[]): void {
     for (const name of names) this.#touched.add(name);
-    const { clock } = this.services;
+    const { cache, clock } = this.services;
+    // Each kind that comes in at the start changes every row, and whoever asks for them flushes first.
+    if (!cache.ready && this.listenerCount("message") === 0) return;
     this.#cancelGathering ??= clock.after(Math.max(0, this.#gatherUntil - clock.elapsed()), () => this.#flush());
   }
 

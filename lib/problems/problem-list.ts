@@ -23,8 +23,6 @@ type Scope = (typeof SCOPES)[number];
 /** A start does not find these at once, as they take a read of their own, a report from Flux, or time. */
 const FOUND_LATER = new Set(["job-stuck", "holds-up-job", "leftover-storage", "computes-drained", "nnf-not-running"]);
 const FOUND_WITHIN = 2 * 60_000;
-/** The rows that a full read brings are all made within this time. */
-const FIRST_LOOK_TAKES = 200;
 const LOOK_AT_MOST_EVERY = 250;
 const LOOK_AT_LEAST_EVERY = 30_000;
 const VERSIONS_AT_MOST_EVERY = 5000;
@@ -40,6 +38,8 @@ export class ProblemList extends EventEmitter<{ changed: []; outdated: [rabbit: 
   readonly #open = new Map<string, Problem[]>();
   readonly #lastFound = new Map<Scope, Found[]>();
   readonly #seenSinceStart = new Set<string>();
+  /** The scopes that have been looked at since the first full read. */
+  readonly #seenWhole = new Set<string>();
   readonly #queue: WorkQueue;
   readonly #isFirstStart: boolean;
   #readyAt: number | undefined;
@@ -157,11 +157,10 @@ export class ProblemList extends EventEmitter<{ changed: []; outdated: [rabbit: 
     return scopes.find((scope) => this.#memories.get(scope)?.problems[id]);
   }
 
-  #remember(found: Found, before: Remembered | undefined): Remembered {
+  #remember(found: Found, before: Remembered | undefined, isFirstLook: boolean): Remembered {
     const { clock } = this.services;
     const { code, urgent, parts } = found;
     const now = isoTime(clock.now());
-    const isFirstLook = this.#isFirstStart && clock.elapsed() < (this.#readyAt ?? Infinity) + FIRST_LOOK_TAKES;
     if (!before)
       return { code, urgent, parts, since: now, raisedAt: now, ack: null, ...(isFirstLook && { wasThere: true }) };
     const hasExpired = before.ack?.until && Date.parse(before.ack.until) <= clock.now();
@@ -184,10 +183,16 @@ export class ProblemList extends EventEmitter<{ changed: []; outdated: [rabbit: 
     { row, downs = [], isBlind }: { row?: Row; downs?: number[]; isBlind?: boolean },
   ) {
     const before = this.#memories.get(scope) ?? { problems: {}, downs: [] };
+    const isFirstLook = this.#isFirstStart && !this.#seenWhole.has(scope);
+    if (this.services.cache.ready) this.#seenWhole.add(scope);
     const problems: Memory["problems"] = {};
     const open = found.map((one): Problem => {
       const { parts: _parts, ...shown } = one;
-      const { since, raisedAt, ack, wasThere } = (problems[one.id] = this.#remember(one, before.problems[one.id]));
+      const { since, raisedAt, ack, wasThere } = (problems[one.id] = this.#remember(
+        one,
+        before.problems[one.id],
+        isFirstLook,
+      ));
       this.#seenSinceStart.add(one.id);
       return {
         ...shown,

@@ -50,7 +50,12 @@ export function fittedDrives(host: Host): Drive[] {
   return [...placed, ...unplaced];
 }
 
-export const deadDrives = (host: Host) => fittedDrives(host).filter((drive) => !isWorking(drive));
+export function deadDrives(host: Host): Drive[] {
+  // Every row asks, and nearly every rabbit has none.
+  const held = host.storage.drives.filter((drive) => !looksEmpty(drive));
+  if (held.length >= EXPECTED_DRIVES && held.every(isWorking)) return [];
+  return fittedDrives(host).filter((drive) => !isWorking(drive));
+}
 
 export const withOtherFirmware = (rabbit: Parameters<typeof readyDrives>[0], expected: string) =>
   readyDrives(rabbit).filter(({ firmware }) => firmware?.trim().toLowerCase() !== expected.toLowerCase());
