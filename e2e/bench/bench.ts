@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { clientStatus } from "./client";
 import { drives } from "./drives";
 import { bundle } from "./evidence";
+import { fluxReports } from "./flux";
 import { causeOfLargeJob, jobsPage } from "./jobs";
 import { type Lab, startLab } from "./lab";
 import { burst, churn, manyStreams } from "./load";
@@ -38,6 +39,7 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   history: longHistory,
   cause: causeOfLargeJob,
   jobs: jobsPage,
+  flux: fluxReports,
   memory: (lab) => churn(lab, Number(values["churn-minutes"])),
 };
 

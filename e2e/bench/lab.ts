@@ -27,6 +27,12 @@ export async function residentBytes({ child }: Warren) {
   return Number((await promisify(execFile)("ps", ["-o", "rss=", "-p", String(child.pid)])).stdout) * 1024;
 }
 
+/** In milliseconds, as Linux counts it in hundredths of a second. */
+export function processorTime(pid: number | undefined) {
+  const [user, system] = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11) ?? [];
+  return (Number(user) + Number(system)) * 10;
+}
+
 /** What `work` resolves to, and the slowest health check while it ran. */
 export async function whileProbing<Result>({ api }: Warren, work: () => Promise<Result>) {
   const checks: Promise<number>[] = [];

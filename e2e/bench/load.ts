@@ -4,13 +4,13 @@ import type { Warren } from "../support/warren";
 import { median, megabytes, ms, range, report, timed } from "./figures";
 import { type Lab, poll, residentBytes, sixteenAtATime, whileProbing } from "./lab";
 
-/** Resolves once the snapshot is in. `deltas` then fills with the deltas' text. */
-async function listen({ api }: Warren, signal: AbortSignal) {
+/** Resolves once the snapshot is in. The result then fills with the text of every later message but pings. */
+export async function listen({ api }: Warren, signal: AbortSignal) {
   const response = await api.fetch("/api/v1/stream", { signal });
-  const heard = { snapshot: false, deltas: [] as string[] };
+  const heard = { snapshot: false, messages: [] as string[] };
   const sink = new WritableStream<string>({
     write(text) {
-      if (heard.snapshot) heard.deltas.push(...text.split("\n\n").filter((event) => event.includes('"type":"delta"')));
+      if (heard.snapshot) heard.messages.push(...text.split("\n\n").filter((event) => /"type":"(?!ping)/.test(event)));
       heard.snapshot ||= text.includes("\n\n");
     },
   });
@@ -19,7 +19,7 @@ async function listen({ api }: Warren, signal: AbortSignal) {
     .pipeTo(sink)
     .catch(() => undefined);
   await poll(async () => heard.snapshot);
-  return heard.deltas;
+  return heard.messages;
 }
 
 /** By the API server's own count. A watch counts when it ends, and Warren renews each every 20 s. */
@@ -48,10 +48,11 @@ export async function manyStreams(lab: Lab) {
     report("API requests in 20 s with 200 streams", String(await requestsIn20Seconds(lab)), `with one: ${withOne}`);
 
     const [name = ""] = lab.idle;
-    for (const deltas of streams) deltas.length = 0;
+    for (const messages of streams) messages.length = 0;
     await lab.fleet.patchStorage(name, { spec: { state: "Disabled" } });
-    await poll(async () => streams.every((deltas) => deltas.length > 0));
-    const delta = streams[0]?.[0] ?? "";
+    const deltaIn = (messages: string[] = []) => messages.find((one) => one.includes('"type":"delta"')) ?? "";
+    await poll(async () => streams.every(deltaIn));
+    const delta = deltaIn(streams[0]);
     const rows = JSON.parse(delta.slice("data: ".length)).rows.length;
     report(
       "One change sends each stream",
@@ -84,7 +85,7 @@ export async function burst({ fleet, names, ...lab }: Lab) {
 export async function churn({ fleet, names, idle, ...lab }: Lab, minutes: number) {
   await lab.withWarren(async (warren) => {
     const closing = new AbortController();
-    const deltas = await listen(warren, closing.signal);
+    const messages = await listen(warren, closing.signal);
     const pick = (at: number) => names[at % names.length] ?? "";
     const samples: number[] = [];
     for (const second of range(minutes * 60)) {
@@ -106,7 +107,7 @@ export async function churn({ fleet, names, idle, ...lab }: Lab, minutes: number
           idle[Math.floor(second / 10) % idle.length] ?? "",
         );
       samples.push(await residentBytes(warren));
-      deltas.length = 0;
+      messages.length = 0;
       await pace;
     }
     closing.abort();

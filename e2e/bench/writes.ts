@@ -1,16 +1,9 @@
-import { readFileSync } from "node:fs";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { DRAIN_TAINTS, RABBIT_KEY } from "@/lib/model/pods/taints";
 import { mean, median, ms, repeat, report, timed } from "./figures";
-import { type Lab, poll, sixteenAtATime } from "./lab";
+import { type Lab, poll, processorTime, sixteenAtATime } from "./lab";
 
 const OWN_TAINT = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
-
-/** In milliseconds, as Linux counts it in hundredths of a second. */
-function processorTime(pid: number | undefined) {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ").slice(11) ?? [];
-  return (Number(user) + Number(system)) * 10;
-}
 
 export async function oneDrain({ idle, ...lab }: Lab) {
   await lab.withWarren(async ({ api }) => {
