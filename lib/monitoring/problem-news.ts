@@ -69,6 +69,7 @@ export class ProblemNews {
   #itemOf({ rabbit, text, remedy, path }: Problem): Item {
     const jobs = rabbit ? this.feed.row(rabbit)?.activeJobs : [];
     const hits = jobs?.map((job) => `${job.jobId} of user ${userText(job)}`);
-    return { rabbit: rabbit ?? undefined, text: `${text}. ${remedy}`, path, hits };
+    const words = remedy.includes("run: ") ? { text: `${text}.`, command: remedy } : { text: `${text}. ${remedy}` };
+    return { rabbit: rabbit ?? undefined, ...words, path, hits };
   }
 }

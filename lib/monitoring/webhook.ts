@@ -2,6 +2,7 @@
 import { request } from "undici";
 import { dispatcherFor } from "@/lib/network/dispatcher";
 import { withCauses } from "@/lib/common/causes";
+import { present } from "@/lib/common/collections";
 import type { Line } from "./news-item";
 import { asPlainLine } from "./plain-text";
 
@@ -12,7 +13,9 @@ export function webhookAt(url: string, { clusterName, address }: { clusterName: 
   const dispatcher = dispatcherFor(url, process.env);
   return async (lines: Line[]): Promise<void> => {
     const text = [{ text: `Warren on ${clusterName}` }, ...lines]
-      .map((line: Line) => asPlainLine(line.text) + (line.path ? ` ${address}${line.path}` : ""))
+      .map(({ text, path, command }: Line) =>
+        present([asPlainLine(text), path && address + path, command && asPlainLine(command)]).join(" "),
+      )
       .join("\n");
     try {
       const { statusCode, body } = await request(url, {
