@@ -19,7 +19,7 @@ export const ProblemLine = memo(function ProblemLine({ problem, isNew }: { probl
   const { urgent, rabbit, subject, path, text, remedy, began, since, ack } = problem;
   return (
     <li className="px-3 py-1 wrap-anywhere">
-      <div className="flex items-start gap-2">
+      <div className="flex items-start gap-x-2 max-sm:flex-wrap">
         <ProblemIcon urgent={urgent} known={ack !== null} />
         <Link href={path} className={clsx("link max-w-1/2 shrink-0 font-medium", !open && "truncate")}>
           {rabbit ?? subject}
@@ -28,9 +28,9 @@ export const ProblemLine = memo(function ProblemLine({ problem, isNew }: { probl
           type="button"
           aria-expanded={open}
           onClick={() => setOpen(!open)}
-          className="flex min-w-0 grow gap-2 text-left"
+          className="flex min-w-0 grow gap-2 text-left max-sm:basis-full max-sm:pl-6"
         >
-          <span className={clsx("grow", !open && "truncate")}>{text.slice(subject ? subject.length + 1 : 0)}.</span>{" "}
+          <span className={clsx("grow", !open && "sm:truncate")}>{text.slice(subject ? subject.length + 1 : 0)}.</span>{" "}
           {isNew && (
             <span className="h-5 shrink-0 rounded-full bg-accent px-1.5 text-xs leading-5 font-medium text-panel">
               New
