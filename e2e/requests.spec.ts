@@ -1,5 +1,6 @@
 // A request is carried out as it was written, or refused.
-import { expect, OWN_TAINT, reaches, test } from "./support/fixtures";
+import { expect, test } from "./client/shell";
+import { OWN_TAINT, reaches } from "./support/fixtures";
 import { codesOf, questionIdsOf } from "./support/script";
 
 const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString();
@@ -41,6 +42,7 @@ test("what a second person approved is widened only by one, and is on record whe
   fleet,
   cluster,
   warrens,
+  shellFor,
 }) => {
   test.skip(!cluster.real, "needs token reviews");
   await fleet.addRabbits(2);
@@ -64,4 +66,6 @@ test("what a second person approved is widened only by one, and is on record whe
   expect(drain).toMatchObject({ forced: true });
   expect(drain.happenedAt > approval.time).toBe(true);
   expect(await second.audit(`action=drain&happenedSince=${approval.time}`)).toHaveLength(1);
+  const { out } = await shellFor(warren)("warren audit", { WARREN_TOKEN: cluster.tokens.admin });
+  expect(out).toMatch(/forced drain.*answer.*approve/s);
 });

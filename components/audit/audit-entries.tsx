@@ -10,7 +10,7 @@ import {
   Play,
   TriangleAlert,
 } from "lucide-react";
-import type { Entry, Outcome } from "@/lib/audit/entry";
+import { type Entry, latestFirst, type Outcome } from "@/lib/audit/entry";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { Badge, type Look } from "../ui/badge";
 import { Empty } from "../ui/section";
@@ -55,9 +55,6 @@ function When({ time, happenedAt, foundLaterSince }: Entry) {
   );
 }
 
-/** A planned change stands after its approval, where it happened. */
-const timeOf = ({ time, happenedAt, foundLater }: Entry) => Date.parse(foundLater ? time : (happenedAt ?? time));
-
 type Props = { entries: Entry[] | undefined; none?: string };
 
 export function AuditEntries({ entries, none = "No entries. The record begins at Warren's first start." }: Props) {
@@ -70,38 +67,36 @@ export function AuditEntries({ entries, none = "No entries. The record begins at
         ))}
       </div>
       <ul className="divide-y">
-        {entries
-          .toSorted((a, b) => timeOf(b) - timeOf(a))
-          .map((entry) => (
-            <li key={entry.id}>
-              <details className="group">
-                <summary
-                  className={`flex flex-wrap items-start py-2 wrap-anywhere -outline-offset-2 hover:bg-well lg:grid ${COLUMNS}`}
-                >
-                  <ChevronRight aria-hidden className="mt-0.5 size-4 text-muted group-open:rotate-90" />
-                  <span className="text-muted">
-                    <When {...entry} />
-                  </span>{" "}
-                  <span className="font-medium">{entry.rabbit || "all"}</span>{" "}
-                  <span>
-                    {entry.forced && <b className="text-bad">forced </b>}
-                    {entry.action}
-                  </span>{" "}
-                  <span className="flex">
-                    <Badge {...OUTCOME_LOOKS[entry.outcome]}>{entry.outcome}</Badge>
-                  </span>{" "}
-                  <span>
-                    <Who {...entry} />
-                  </span>{" "}
-                  <span className="max-lg:basis-full">
-                    {entry.foundLater && <span className="font-medium text-warn">Found later. </span>}
-                    {entry.reason && tidyText(entry.reason)} <span className="block text-muted">{entry.message}</span>
-                  </span>
-                </summary>
-                <EntryDetails entry={entry} />
-              </details>
-            </li>
-          ))}
+        {latestFirst(entries).map((entry) => (
+          <li key={entry.id}>
+            <details className="group">
+              <summary
+                className={`flex flex-wrap items-start py-2 wrap-anywhere -outline-offset-2 hover:bg-well lg:grid ${COLUMNS}`}
+              >
+                <ChevronRight aria-hidden className="mt-0.5 size-4 text-muted group-open:rotate-90" />
+                <span className="text-muted">
+                  <When {...entry} />
+                </span>{" "}
+                <span className="font-medium">{entry.rabbit || "all"}</span>{" "}
+                <span>
+                  {entry.forced && <b className="text-bad">forced </b>}
+                  {entry.action}
+                </span>{" "}
+                <span className="flex">
+                  <Badge {...OUTCOME_LOOKS[entry.outcome]}>{entry.outcome}</Badge>
+                </span>{" "}
+                <span>
+                  <Who {...entry} />
+                </span>{" "}
+                <span className="max-lg:basis-full">
+                  {entry.foundLater && <span className="font-medium text-warn">Found later. </span>}
+                  {entry.reason && tidyText(entry.reason)} <span className="block text-muted">{entry.message}</span>
+                </span>
+              </summary>
+              <EntryDetails entry={entry} />
+            </details>
+          </li>
+        ))}
       </ul>
     </div>
   );

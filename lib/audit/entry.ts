@@ -104,3 +104,8 @@ export type Entry = {
 export type NewEntry = Pick<Entry, "source" | "action" | "rabbit" | "outcome"> &
   Partial<Pick<Entry, "actor" | "account" | "reason" | "message">> &
   Details;
+
+const placeOf = ({ time, happenedAt, foundLater }: Entry) => Date.parse(foundLater ? time : (happenedAt ?? time));
+
+/** A page of entries as people read it: a planned change stands after its approval, where it happened. */
+export const latestFirst = (entries: Entry[]) => entries.toSorted((a, b) => placeOf(b) - placeOf(a));

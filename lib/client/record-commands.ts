@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
+import { latestFirst } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { between } from "@/lib/settings/values";
@@ -67,11 +68,11 @@ export function addRecordCommands(program: Command): void {
         { output },
         {
           reply,
-          items: reply.entries,
+          items: latestFirst(reply.entries),
           columns: {
             TIME: ({ time, happenedAt }) => toSecond(happenedAt ?? time),
             RABBIT: ({ rabbit }) => rabbit,
-            ACTION: ({ action }) => action,
+            ACTION: ({ action, forced }) => (forced ? `forced ${action}` : action),
             OUTCOME: ({ outcome }) => outcome,
             BY: ({ actor, manager, via = manager }) => actor ?? (via ? `via ${via}` : ""),
             DETAILS: ({ reason, message }) => present([reason, message]).join(": "),
