@@ -6,25 +6,19 @@ import { Fleet } from "../cluster/fleet";
 import { startCluster } from "../cluster/test-cluster";
 import { Warren } from "../support/warren";
 import { median, ms, repeat, report, timed } from "./figures";
-import { type Lab, poll } from "./lab";
+import { type Lab, poll, processorTime } from "./lab";
 import { requestsIn20Seconds } from "./load";
 
 const OWN_TAINT = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
 const AT_ONCE = 8;
 
-/** The kernel counts in hundredths of a second. */
-function cpuSeconds({ child }: Warren) {
-  const [user, system] = fs.readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
-  return (Number(user) + Number(system)) / 100;
-}
-
 export function waitingSteps(lab: Lab) {
   return lab.withWarren(async (warren) => {
     async function cost() {
       await sleep(15_000);
-      const before = cpuSeconds(warren);
+      const before = processorTime(warren.child.pid);
       const requests = await repeat(3, () => requestsIn20Seconds(lab));
-      const share = (cpuSeconds(warren) - before) / 60;
+      const share = (processorTime(warren.child.pid) - before) / 60_000;
       return `${median(requests)} requests in 20 s, ${(share * 100).toFixed(2)}% of a core`;
     }
     const idle = await cost();
@@ -66,7 +60,7 @@ export async function rollPace() {
     for (const settle of [10_000, 2000]) {
       const folder = fs.mkdtempSync(`${cluster.dir}/warren-`);
       const usual = ["--kubeconfig", cluster.kubeconfig("operator"), "--data-dir", folder, "--port", "0"];
-      const warren = new Warren({ flags: [...usual, "--settle", `${settle}ms`] });
+      const warren = new Warren({ flags: [...usual, "--settle", `${settle}ms`, "--healthy-for", "0s"] });
       await warren.listening();
       await poll(async () => (await fetch(`${warren.url}/readyz`)).ok);
       const time = await timed(async () => {
