@@ -159,7 +159,11 @@ const DEFINITIONS = {
         rewordedBy(author, rabbit).flatMap((kind) => Object.entries(reasonAnnotations(rabbit, kind, author))),
       ),
     }),
-    isMade: (rabbit, author) => rewordedBy(author, rabbit).every((kind) => hasReason(rabbit, kind, author.reason)),
+    isMade(rabbit, author) {
+      const hasIt = (kind: NoteKind) => hasReason(rabbit, kind, author.reason);
+      // A rabbit that has been put back meanwhile has no outage left to tell by.
+      return (hasIt("disable") || hasIt("drain")) && rewordedBy(author, rabbit).every(hasIt);
+    },
     commands: (names) => [
       `kubectl annotate --overwrite ${STORAGES} ${names} disable_reason="$REASON" # drain_reason for a drain`,
     ],
