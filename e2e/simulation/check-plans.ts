@@ -116,7 +116,8 @@ export class PlanChecks {
     const fail = (words: string) => checks.fail(8, `The ${request.action} ${words}.`);
 
     return () => {
-      if ((TAKES_OUT.includes(what) && request.action !== "restore") || makesWay) {
+      // An eviction can be all that is left of a drain that another request began.
+      if (([...TAKES_OUT, "evict"].includes(what) && request.action !== "restore") || makesWay) {
         // One that has been back in service since is out for someone else.
         const isStillOut = (name: string) => world.isHeld(name) && world.look(name).outSince <= all.get(name).at;
         const others = [...all.keys()].filter(

@@ -19,6 +19,8 @@ export interface Applied {
   rabbit: string;
   at: number;
   limited: boolean;
+  /** A fault had taken the rabbit out already. */
+  wasOut: boolean;
 }
 
 interface Sent {
@@ -144,6 +146,9 @@ export class WriteChecks {
         rabbit,
         at: time.now,
         limited,
+        wasOut:
+          past.outSince !== null &&
+          !this.applied.some((write) => write.rabbit === rabbit && write.at === past.outSince),
       });
       return reply;
     };
@@ -210,9 +215,15 @@ export class WriteChecks {
       // A cordoned rabbit counts as out already, so it adds only to the number that Flux has lost.
       const outSince = world.look(name)[isRecent(past.cordonedUntil) ? "lostToFluxSince" : "outSince"];
       if (outSince === null || (knownOut && !shown && !world.isHeld(name))) return false;
+      // Nor can this write be called back for a fault that came after it was counted, whoever then marks that rabbit.
+      const isTooLate = (write: Applied) => write.wasOut && write.at > at && outSince >= countedAt;
       const byWarren = this.applied.some(
         (write) =>
-          write.rabbit === name && write.limited && write.at >= outSince && write.at > world.pastOf(name).putBackAt,
+          write.rabbit === name &&
+          write.limited &&
+          !isTooLate(write) &&
+          write.at >= outSince &&
+          write.at > world.pastOf(name).putBackAt,
       );
       return byWarren || (outSince < Math.min(countedAt, at) && !(knownOut && !shown));
     };
