@@ -1,14 +1,21 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { request } from "undici";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { callByName } from "@/lib/api/dispatch";
 import { routes } from "./routes";
 import { ENDPOINTS } from "@/lib/api/endpoints";
 import { openApiDocument } from "@/lib/api/openapi";
 
+const feed = Object.assign(new EventEmitter(), { snapshotJson: () => "{}" });
 // There are no services, so a request that reached its handler would get a 500.
-const parts = { access: { admit: () => ({ name: "someone" }) }, services: { log: { error() {} } } } as never;
+const parts = {
+  access: { admit: async () => ({ name: "someone" }) },
+  services: { log: { error() {} } },
+  feed,
+} as never;
 
 const serve = routes(parts, null);
 const server = createServer((...exchange) => void serve(...exchange))
@@ -77,4 +84,21 @@ test("the OpenAPI document says the same", () => {
     additionalProperties: false,
     properties: { targets: { minLength: 1 }, notBefore: { minLength: 1 } },
   });
+});
+
+test("an open stream keeps nothing of the messages that it has sent, and leaves the feed when it closes", async () => {
+  setFlagsFromString("--expose-gc");
+  const { body } = await request(`http://127.0.0.1:${port}/api/v1/stream`);
+  body.resume();
+  const heapAfterMessages = async () => {
+    for (let count = 0; count < 20_000; count++) {
+      feed.emit("message", "{}");
+      if (count % 50 === 0) await new Promise(setImmediate);
+    }
+    return (runInNewContext("gc")(), process.memoryUsage().heapUsed);
+  };
+  const before = await heapAfterMessages();
+  expect((await heapAfterMessages()) - before).toBeLessThan(1e6);
+  body.destroy();
+  await vi.waitFor(() => expect(feed.listenerCount("message")).toBe(0));
 });

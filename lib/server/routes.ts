@@ -1,6 +1,9 @@
 // Everything but the pages: the JSON API, sign-in and the metrics. Next is slower, and cannot hang up on a reader.
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { pipeline, Readable } from "node:stream";
+import type { ReadableStream } from "node:stream/web";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Registry } from "prom-client";
@@ -40,6 +43,14 @@ async function fieldsOf(context: Context<Env>): Promise<object> {
   return joinFields([...Object.entries(req.param()), ...(isGet ? query : Object.entries(await bodyOf(context)))]);
 }
 
+/** Before its version 2, which needs Node 22, the adapter keeps a promise for each chunk until the reply ends. */
+function sendEndless({ headers, body }: Response, outgoing: ServerResponse): Response {
+  outgoing.writeHead(200, Object.fromEntries(headers));
+  // A reader that leaves is no fault.
+  pipeline(Readable.fromWeb(body as ReadableStream), outgoing, () => {});
+  return RESPONSE_ALREADY_SENT;
+}
+
 function jsonApi(parts: Parts): Hono<Env> {
   const api = new Hono<Env>();
   api.get("/openapi.json", ({ req }) => {
@@ -56,7 +67,8 @@ function jsonApi(parts: Parts): Hono<Env> {
       const hangUp = () => void env.incoming.socket.resetAndDestroy();
       const call = { ...parts, headers: req.raw.headers, caller: context.get("caller"), hangUp };
       const reply = await endpoint.run(call, await fieldsOf(context));
-      return reply instanceof Response ? reply : Response.json(reply, { status: endpoint.status });
+      if (!(reply instanceof Response)) return Response.json(reply, { status: endpoint.status });
+      return endpoint.reply === "text/event-stream" ? sendEndless(reply, env.outgoing) : reply;
     });
   }
   return api;
