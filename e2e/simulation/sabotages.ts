@@ -162,7 +162,7 @@ export const SABOTAGES = [
   one(
     "veto-ignores-people",
     "engine/veto",
-    "return !dequal(circumstancesOf(services, current, read), decidedIn);",
+    "return !dequal(circumstancesOf(services, current, rabbit, read), decidedIn);",
     "return false;",
   ),
 ];
