@@ -89,7 +89,7 @@ test("the OpenAPI document says the same", () => {
 test("an open stream keeps nothing of the messages that it has sent, and leaves the feed when it closes", async () => {
   setFlagsFromString("--expose-gc");
   const { body } = await request(`http://127.0.0.1:${port}/api/v1/stream`);
-  body.resume();
+  body.on("error", () => {}).resume();
   const heapAfterMessages = async () => {
     for (let count = 0; count < 20_000; count++) {
       feed.emit("message", "{}");
