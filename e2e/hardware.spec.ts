@@ -70,6 +70,23 @@ test("a pod with a finalizer is not offered for clearing, and old answers say th
   await expect.poll(replies).toMatchObject(routes.map(() => ({ stale: true })));
 });
 
+test("a page comes with its rows, so that they need no second request", async ({ fleet, warrens }) => {
+  await fleet.addRabbits(2);
+  await fleet.changeDrive("rabbit1", 9, { serialNumber: "S9DRAWN" });
+  await fleet.addJob({ id: 7, rabbits: ["rabbit1"] });
+  const { api } = await warrens.start();
+  const [{ id }] = (await api.get("/jobs")).jobs;
+  for (const [path, word] of [
+    ["/drives", "S9DRAWN"],
+    ["/drives?rabbit=rabbit1&serial=", "S9DRAWN"],
+    ["/rabbits/rabbit1", "S9DRAWN"],
+    ["/jobs", "fluxjob-7"],
+    ["/jobs?state=", "fluxjob-7"],
+    [`/jobs/${encodeURIComponent(id)}`, "fluxjob-7"],
+  ])
+    expect(await (await api.fetch(path)).text(), path).toContain(word);
+});
+
 test("the Drives page sums up, filters, exports and acts on the fleet's drives", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(20);
   await fleet.setFirmware("rabbit2", "1TCRS103");
