@@ -30,7 +30,7 @@ test("shows a rabbit's jobs by every link, and its storage, taints, pods and har
   const section = (name: string) => page.getByRole("region", { name });
   await expect(section("Jobs").locator("tbody tr")).toHaveText([
     /2bb2.*Setup.*Error: mount failed.*computes/,
-    /fStoragefluxjob-18014398509481985.*4242.*RunningPreRun3h.*storage \(1 TiB\)/,
+    /fStoragefluxjob-18014398509481985.*4242.*RunningPreRunThis rabbit is short of a drive\.3h.*storage \(1 TiB\)/,
     /fPersistent.*persistent file system/,
   ]);
   await expect(section("Persistent and system storage").locator("tbody tr")).toHaveText([
