@@ -1,3 +1,5 @@
+import { openOn } from "@/lib/model/problems/problem";
+
 /** In order of precedence: a rabbit can be in several, and its first one colours it on the map. */
 export const STATE_LABELS = {
   missing: "Storage missing",
@@ -29,7 +31,7 @@ export const STATE_FILTERS = new Map<string, (row: Filtered) => boolean>([
   ...STATES.map((state) => [state, ({ states }: Filtered) => states.includes(state)] as const),
   // This takes in a rabbit whose jobs are still running.
   ["disabled", ({ disabled }) => disabled],
-  ["attention", ({ attention }) => attention.some(({ known }) => !known)],
+  ["attention", (row) => openOn(row).length > 0],
   ["power-off", ({ powerOff }) => powerOff !== null],
 ]);
 

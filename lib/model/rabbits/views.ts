@@ -154,7 +154,8 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
 }
 
 export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
-  const warning = faultOf(rabbit) ? `This rabbit is ${faultOf(rabbit)}.` : null;
+  const fault = faultOf(rabbit);
+  const warning = fault ? `This rabbit is ${fault}.` : null;
   return {
     ...toRow(rabbit, context),
     nextStep: nextStep(rabbit, context),
