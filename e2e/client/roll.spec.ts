@@ -1,5 +1,8 @@
 import fs from "node:fs";
+import os from "node:os";
 import { OWN_TAINT } from "../support/fixtures";
+import { TOKEN } from "../support/warren";
+import { startReceiver } from "../support/webhook";
 import { expect, printed, test } from "./shell";
 
 /** Notes each run. It fails while the file fail-NAME exists, and does not end while hold-NAME does. */
@@ -32,6 +35,27 @@ test("runs the command once for each rabbit, and stops at a failure", async ({ f
     err: expect.stringContaining("2 done, 1 failed"),
   });
   expect([ran(), await fleet.disabled()]).toEqual(["rabbit1\nrabbit2\nrabbit3\n", ["rabbit2"]]);
+});
+
+test("a failed command's output stays in its file, and only its message is passed on", async ({
+  fleet,
+  warrens,
+  shellFor,
+}) => {
+  const chat = await startReceiver();
+  const warren = await warrens.start([], { env: chat.env });
+  const script = `set -x; : ipmitool -P hunter2 "$WARREN_TOKEN"; echo slot 7 refused it >"$WARREN_MESSAGE"; exit 4`;
+  await shellFor(warren)(`warren roll rabbit1 -r firmware --yes --exec '${script}'`);
+  await expect.poll(() => chat.posts.join()).toContain("slot 7 refused it");
+
+  const { annotations } = (await fleet.storage("rabbit1")).metadata;
+  const [, host, file] =
+    /exited with 4 on (\S+)\. Its output is in (\S+) there\. It says: slot 7/.exec(annotations.disable_reason) ?? [];
+  expect([host, fs.readFileSync(file, "utf8")]).toEqual([os.hostname(), expect.stringContaining(`hunter2 ${TOKEN}`)]);
+  const replies = await Promise.all(["/audit", "/operations", "/problems"].map((path) => warren.api.get(path)));
+  const published = JSON.stringify([annotations, chat.posts, replies, warren.stderr]);
+  for (const secret of ["hunter2", TOKEN]) expect(published).not.toContain(secret);
+  chat.stop();
 });
 
 test("a roll is taken up after its client has died, and nothing runs twice unasked", async ({

@@ -6,7 +6,7 @@ import { startReceiver } from "../support/webhook";
 import { expect, printed, type Shell, test } from "./shell";
 
 /** It talks while the file hold-NAME exists, and then fails if fail-NAME does. */
-const EXEC = `--exec 'echo "$WARREN_RABBIT $WARREN_COMPUTES" >> ran; while echo updating; [ -e "hold-$WARREN_RABBIT" ]; do sleep 0.1; done; touch "ended-$WARREN_RABBIT"; ! cat "fail-$WARREN_RABBIT" 2>/dev/null'`;
+const EXEC = `--exec 'echo "$WARREN_RABBIT $WARREN_COMPUTES" >> ran; while echo updating; [ -e "hold-$WARREN_RABBIT" ]; do sleep 0.1; done; touch "ended-$WARREN_RABBIT"; ! cat "fail-$WARREN_RABBIT" >"$WARREN_MESSAGE" 2>/dev/null'`;
 
 const ran = (sh: Shell) => fs.readFileSync(`${sh.folder}/ran`, "utf8").match(/^\S+/gm);
 const ends = (sh: Shell, name: string) => expect.poll(() => fs.existsSync(`${sh.folder}/ended-${name}`)).toBe(true);

@@ -85,7 +85,7 @@ function withPlanOptions(command: Command, action: Action): Command {
     .option("--first-wave <N>", "this many go first, and must pass before more go", count)
     .option(
       "--exec <COMMAND>",
-      "run this here for each rabbit that is ready, with WARREN_RABBIT and WARREN_COMPUTES set",
+      "run this here for each rabbit that is ready, with WARREN_RABBIT, WARREN_COMPUTES and WARREN_MESSAGE set",
     )
     .addOption(
       new Option("--resume <ID>", "take up a roll that is under way").conflicts([

@@ -18,7 +18,6 @@ import { endWork } from "./transitions";
 
 export type Report = { targets: string; outcome: "started" | "done" | "failed"; message?: string; again?: boolean };
 
-/** Room for the last lines of a script's output. */
 const LONGEST_MESSAGE = 2000;
 
 function refuseIfAny(steps: Step[], code: string, sentence: (names: string) => string): void {
