@@ -43,6 +43,9 @@ export const OTHER_ACTIONS = [
   "adopt-cluster",
   "ack",
   "unack",
+  "note",
+  "report",
+  "close",
 ] as const;
 
 export type Snapshot = {

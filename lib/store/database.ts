@@ -184,9 +184,12 @@ export class Database extends EventEmitter<{ fault: [] }> {
     const version = this.all<{ user_version: number }>("PRAGMA user_version")[0]?.user_version ?? 0;
     if (version > MIGRATIONS.length)
       throw new Error(`a newer Warren wrote it (format ${version}; this one reads up to ${MIGRATIONS.length})`);
+    this.#sqlite.exec("BEGIN IMMEDIATE");
+    for (const migration of MIGRATIONS.slice(version)) {
+      if (typeof migration === "string") this.#sqlite.exec(migration);
+      else migration(this.#sqlite);
+    }
     // The version is written even when it stands, which proves at start that the file is writable.
-    this.#sqlite.exec(
-      `BEGIN IMMEDIATE; ${MIGRATIONS.slice(version).join("")} PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`,
-    );
+    this.#sqlite.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
   }
 }

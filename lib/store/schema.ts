@@ -1,5 +1,10 @@
+import type Sqlite from "libsql";
+
+/** SQL, or a function for what SQL says badly. A function must use no code that changes with later releases. */
+export type Migration = string | ((sqlite: Sqlite.Database) => void);
+
 /** Entry N upgrades a database from version N to N + 1. Add to the end; never edit one that has been released. */
-export const MIGRATIONS = [
+export const MIGRATIONS: Migration[] = [
   `
   CREATE TABLE audit (
     id INTEGER PRIMARY KEY,
