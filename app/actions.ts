@@ -6,7 +6,7 @@ import type { Confirmation } from "@/lib/requests/confirm";
 import type { Answer } from "@/lib/requests/interventions";
 import type { Report } from "@/lib/rolls/work";
 import type { Ask } from "@/lib/planning/ask";
-import type { Acknowledgement } from "@/lib/problems/acknowledge";
+import type { Acknowledgement } from "@/lib/problems/people";
 import { runtime } from "@/lib/server/current";
 
 export async function previewPlan(ask: Ask) {
@@ -55,4 +55,16 @@ export async function acknowledge(given: Acknowledgement & { id: string }) {
 
 export async function unacknowledge(problem: { id: string }) {
   return runtime().call("unack", await headers(), problem);
+}
+
+export async function addNote(note: { id: string; text: string }) {
+  return runtime().call("note", await headers(), note);
+}
+
+export async function closeProblem(closing: { id: string; text: string }) {
+  return runtime().call("close", await headers(), closing);
+}
+
+export async function reportProblem(report: { name: string; text: string }) {
+  return runtime().call("reportProblem", await headers(), report);
 }

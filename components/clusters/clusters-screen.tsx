@@ -1,8 +1,9 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import { Radio, WifiOff } from "lucide-react";
+import { textAfterName } from "@/lib/model/problems/problem";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
-import { read, withQuery } from "../live/api";
+import { read } from "../live/api";
 import { ProblemIcon } from "../problems/problem-line";
 import { Remedy } from "../rabbit/remedy";
 import { Badge } from "../ui/badge";
@@ -13,22 +14,19 @@ const MOST_PROBLEMS = 5;
 
 /** `home` is where its fleet page is. */
 function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
-  const { name, reachable, trouble, health, problems, troubles } = summary;
-  const urgent = [
-    ...(troubles ?? []).map((one) => ({ ...one, href: home.replace(/\/$/, "") + one.path })),
-    ...(problems ?? []).map((one) => ({ ...one, subject: one.rabbits, href: withQuery(home, { q: one.rabbits }) })),
-  ]
-    .filter((one) => one.urgent)
-    .map(({ subject, href, problem, remedy }, at) => (
+  const { name, reachable, trouble, health, lines } = summary;
+  const urgent = (lines ?? [])
+    .filter((line) => line.urgent)
+    .map((line, at) => (
       <li key={at} className="flex gap-2 px-3 py-1.5">
         <ProblemIcon urgent />
         <p className="min-w-0 wrap-anywhere">
-          <a className="link font-medium" href={href}>
-            {subject}
+          <a className="link font-medium" href={home.replace(/\/$/, "") + line.path}>
+            {line.rabbit ?? line.subject}
           </a>{" "}
-          {problem}.{" "}
+          {textAfterName(line)}.{" "}
           <span className="text-muted">
-            <Remedy text={remedy} />
+            <Remedy text={line.remedy} command={line.command} />
           </span>
         </p>
       </li>

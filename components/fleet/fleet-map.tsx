@@ -35,7 +35,7 @@ function Readout({ row, byUse }: { row: FleetRow | undefined; byUse: boolean }) 
         <>
           <RabbitNames names={[row.name]} /> <StateBadges states={row.states} />
           {share !== null && <span>{percent(share)} used</span>}
-          <span className="truncate text-muted">{row.reason ?? row.attention[0]?.problem}</span>
+          <span className="truncate text-muted">{row.reason ?? row.problems[0]?.text}</span>
         </>
       ) : (
         <span className="truncate text-muted">Click to select, double-click to open.</span>

@@ -4,7 +4,7 @@ import { groupBy } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
-import { openOn } from "@/lib/model/problems/problem";
+import { unknownAmong } from "@/lib/model/problems/problem";
 import { reasonsIn } from "@/lib/model/outages/reasons";
 import { taintText } from "@/lib/model/pods/taints";
 import { WhoAndWhen } from "../rabbit/attribution";
@@ -80,8 +80,8 @@ type Props = {
 
 export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
   const { name } = row;
-  const [attention, reasons] = [openOn(row), reasonsIn(row.notes)];
-  const why = reasons.join("; ") || row.attention[0]?.problem;
+  const [attention, reasons] = [unknownAmong(row.problems), reasonsIn(row.notes)];
+  const why = reasons.join("; ") || row.problems[0]?.text;
   return (
     <tr
       aria-rowindex={index + 2}
@@ -106,7 +106,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
           </Link>
           {attention.length > 0 && (
             <CircleAlert className="size-3.5 shrink-0 text-warn" aria-label="Needs attention">
-              <title>{attention.map(({ problem }) => problem).join(". ")}</title>
+              <title>{attention.map(({ text }) => text).join(". ")}</title>
             </CircleAlert>
           )}
         </div>

@@ -6,7 +6,7 @@ import { exactReadings, textMatcher, whatMatched } from "./search";
 function row(name: string, computeHostlist: string, jobs: [string, string, number, string?][], more = {}) {
   const activeJobs = jobs.map(([jobId, workflow, user, userName = null]) => ({ jobId, workflow, user, userName }));
   const jobNames = jobs.flatMap(([jobId, workflow]) => [jobId, workflow]);
-  const usual = { notes: [], taints: [], attention: [], step: null, states: ["ready"] };
+  const usual = { notes: [], taints: [], problems: [], step: null, states: ["ready"] };
   return { name, computeHostlist, activeJobs, jobNames, ...usual, ...more } as unknown as FleetRow;
 }
 
@@ -48,6 +48,6 @@ test.each([
 
 test("Disabled takes in a rabbit whose jobs still run, and Needs attention leaves out what is known", () => {
   expect(hasState(row("a", "", [], { disabled: true, states: ["finishing"] }), "disabled")).toBe(true);
-  expect(hasState(row("a", "", [], { attention: [{ known: false }] }), "attention")).toBe(true);
-  expect(hasState(row("a", "", [], { attention: [{ known: true }] }), "attention")).toBe(false);
+  expect(hasState(row("a", "", [], { problems: [{ ack: null }] }), "attention")).toBe(true);
+  expect(hasState(row("a", "", [], { problems: [{ ack: { by: "alice" } }] }), "attention")).toBe(false);
 });

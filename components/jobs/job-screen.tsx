@@ -92,7 +92,7 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
               : "Several jobs"
         }
       >
-        <Remedy text={error.message} /> <Link href="/jobs">See all jobs.</Link>
+        <Remedy text={error.message} command={error.failure.command} /> <Link href="/jobs">See all jobs.</Link>
       </Heading>
     );
   }

@@ -1,7 +1,7 @@
 import { type ComponentProps, type FormEvent, useEffect, useRef, useState } from "react";
 import { isBlank, plural } from "@/lib/common/words";
 import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/actions/actions";
-import type { Finding } from "@/lib/actions/findings";
+import { type Finding, LEFT_OUT_FOR } from "@/lib/actions/findings";
 import { acts, type Plan } from "@/lib/planning/plan";
 import type { Confirmation } from "@/lib/requests/confirm";
 import type { Ask } from "@/lib/planning/ask";
@@ -64,7 +64,8 @@ export function ConfirmForm({
 
   // Ticking a rabbit in accepts its warning. One that has turned up since is asked about like any other.
   const isTickedIn = (name: string, { code, message }: Finding) =>
-    code === "other-reason" && choice.others.some((other) => other.name === name && other.message === message);
+    LEFT_OUT_FOR.includes(code) &&
+    choice.others.some((other) => other.name === name && other.message.includes(message));
   const steps = rabbits.map((step) => ({
     ...step,
     findings: step.findings.filter((finding) => !isTickedIn(step.name, finding)),
@@ -88,7 +89,7 @@ export function ConfirmForm({
         planId: plan.id,
         reason: unlessBlank(reason),
         confirmation: unlessBlank(typed),
-        acknowledge: choice.included.length > 0 ? [...accepted, "other-reason"] : accepted,
+        acknowledge: choice.included.length > 0 ? [...accepted, ...LEFT_OUT_FOR] : accepted,
       });
   }
 

@@ -29,7 +29,7 @@ function Lines({ found, named }: { found: Found[]; named: boolean }) {
           <Hostlist of={same} />:{" "}
         </b>
       )}
-      {message.includes("run: ") ? <Remedy text={message} /> : <WithLocalTimes text={message} />}
+      {same[0]?.command ? <Remedy text={message} command={same[0].command} /> : <WithLocalTimes text={message} />}
     </span>
   ));
 }

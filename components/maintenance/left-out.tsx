@@ -1,4 +1,5 @@
 import { groupBy } from "@/lib/common/collections";
+import { LEFT_OUT_FOR } from "@/lib/actions/findings";
 import type { Plan } from "@/lib/planning/plan";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
@@ -9,9 +10,10 @@ export type OutForOtherReason = { name: string; message: string };
 /** A lone rabbit is not left out of anything: there the warning is accepted like any other. */
 export function outForOtherReasons({ rabbits }: Plan): OutForOtherReason[] {
   if (rabbits.length === 1) return [];
-  return rabbits.flatMap(({ name, findings }) =>
-    findings.filter(({ code }) => code === "other-reason").map(({ message }) => ({ name, message })),
-  );
+  return rabbits.flatMap(({ name, findings }) => {
+    const messages = findings.flatMap(({ code, message }) => (LEFT_OUT_FOR.includes(code) ? message : []));
+    return messages.length > 0 ? { name, message: messages.join(" ") } : [];
+  });
 }
 
 type Props = { others: OutForOtherReason[]; included: string[]; onInclude: (names: string[]) => void };
@@ -21,7 +23,9 @@ export function LeftOut({ others, included, onInclude }: Props) {
   return (
     <Notice tone="warn">
       <fieldset className="space-y-1">
-        <legend className="font-bold">These are out for reasons of their own, and stay out unless you tick them</legend>
+        <legend className="font-bold">
+          These have faults or reasons of their own, and are left out unless you tick them
+        </legend>
         {[...groupBy(others, ({ message }) => message)].map(([message, same]) => {
           const names = same.map(({ name }) => name);
           const rest = included.filter((name) => !names.includes(name));

@@ -1,6 +1,6 @@
 import { memo } from "react";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { fluxFindDrained } from "@/lib/model/problems/remedies";
+import { fluxFindDrained, remedyText } from "@/lib/model/problems/remedies";
 import { usePushed } from "../live/hooks";
 import { Remedy } from "../rabbit/remedy";
 
@@ -9,10 +9,12 @@ const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {
   const { policy, flux } = usePushed("overview");
   // While Flux reports, Needs attention names exactly the computes that are still drained.
   if (policy.fluxMarksComputes !== "drain" || flux.state === "live") return null;
-  const computes = hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist));
+  const remedy = fluxFindDrained(
+    compressHostlist(hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist))),
+  );
   return (
     <p className="wrap-anywhere text-muted">
-      <Remedy text={fluxFindDrained(compressHostlist(computes))} />
+      <Remedy text={remedyText(remedy)} command={remedy.command} />
     </p>
   );
 });

@@ -4,6 +4,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { RabbitHistory } from "../history/rabbit-history";
 import { addressOf, read, Refused } from "../live/api";
 import { ActionButtons } from "../maintenance/action-buttons";
+import { ClosedOnRabbit } from "../problems/closed-problems";
 import { BundleLink } from "../ui/bundle-link";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
@@ -57,6 +58,7 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
           <Hardware rabbit={rabbit} />
         </div>
       </div>
+      <ClosedOnRabbit name={name} />
       <RabbitHistory name={name} />
     </>
   );

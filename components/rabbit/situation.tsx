@@ -6,7 +6,9 @@ import { useRead, useIsLive } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
-import { AckControl, AckWords } from "../problems/ack";
+import { ProblemControls, ReportControl } from "../problems/controls";
+import { JobsHit, Notes } from "../problems/notes";
+import { Unseen } from "../problems/problem-line";
 import { Button } from "../ui/button";
 import { Notice } from "../ui/notice";
 import { Outage } from "./attribution";
@@ -80,20 +82,26 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
       {rabbit.problems
         .filter(({ code }) => code !== "needs-answer")
         .map((problem) => {
-          const { id, code, urgent, text, remedy, ack } = problem;
+          const { id, code, urgent, text, remedy, command, ack } = problem;
           return (
             <Notice key={id} tone={ack ? "held" : urgent ? "bad" : "warn"}>
               <div className="flex flex-wrap items-start justify-between gap-x-3 gap-y-1 has-[form]:*:basis-full">
                 <div className="grow basis-80">
-                  <b>{text}.</b> {!(live && rabbit.nextStep.includes(remedy)) && <Remedy text={remedy} />}
-                  {ack && <AckWords ack={ack} />}
+                  <b>{text}.</b>
+                  <Unseen problem={problem} />{" "}
+                  {!(live && rabbit.nextStep.includes(remedy)) && <Remedy text={remedy} command={command} />}
+                  <JobsHit problem={problem} />
+                  <Notes problem={problem} />
                   {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
                 </div>
-                <AckControl problem={problem} />
+                <ProblemControls problem={problem} />
               </div>
             </Notice>
           );
         })}
+      {!rabbit.problems.some(({ code }) => code === "reported") && (
+        <ReportControl name={rabbit.name} hasProblems={rabbit.problems.length > 0} />
+      )}
       {rabbit.steps.map(({ operation }) => (
         <OwnStep key={operation} id={operation} name={rabbit.name} />
       ))}

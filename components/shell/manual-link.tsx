@@ -10,6 +10,7 @@ const PARTS: Record<string, string> = {
   operations: "planned",
   drives: "hardware",
   report: "history",
+  problems: "problems",
   audit: "audit",
   clusters: "clusters",
   pods: "shared-nodes",

@@ -4,7 +4,7 @@ import { listed, plural } from "@/lib/common/words";
 import { computesToUndrain, inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
-import { fluxFindDrained, fluxMayPlace, fluxUndrainThese } from "@/lib/model/problems/remedies";
+import { fluxFindDrained, fluxMayPlace, fluxUndrainThese, remedyText } from "@/lib/model/problems/remedies";
 import { taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/model/pods/taints";
 import { evictionsOf } from "./evictions";
@@ -35,15 +35,20 @@ export const otherStorage: Advice = ({ rabbit: { standing } }) => {
 };
 
 /** The advice that ends in a Flux command for computes. A batch gets one command for all of its own. */
-export const FLUX_ADVICE = {
+const FLUX_ADVICE = {
   "flux-may-place": fluxMayPlace,
   "flux-undrain": fluxFindDrained,
-  "flux-drained": (computes: string) => `Some computes will still be drained afterwards. ${fluxUndrainThese(computes)}`,
+  "flux-drained"(computes: string) {
+    const { words, command } = fluxUndrainThese(computes);
+    return { words: `Some computes will still be drained afterwards. ${words}`, command };
+  },
 };
+export const FLUX_ADVICE_CODES = Object.keys(FLUX_ADVICE) as (keyof typeof FLUX_ADVICE)[];
 
-function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
+export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
   const computes = compressHostlist(names);
-  return names.length > 0 && { ...info(code, FLUX_ADVICE[code](computes)), computes };
+  const remedy = FLUX_ADVICE[code](computes);
+  return names.length > 0 && { ...info(code, remedyText(remedy)), computes, command: remedy.command };
 }
 
 export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, flux }, stages) => {

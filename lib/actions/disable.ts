@@ -1,18 +1,18 @@
 import { isNodeDown } from "@/lib/model/pods/pods";
-import { faultOf } from "@/lib/model/rabbits/fault";
+import { troubleFrom } from "@/lib/model/problems/dependents";
 import * as advice from "./advice";
 import { info } from "./findings";
 import { hasOutdatedReason, only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
 
-const jobsFinish: advice.Advice = ({ rabbit }, stages) => {
+const jobsFinish: advice.Advice = ({ rabbit, problems = [] }, stages) => {
   if (!rabbit.jobs?.length || stages.length === 0) return false;
-  const fault = faultOf(rabbit);
+  const [trouble] = rabbit.jobs.flatMap(({ workflow }) => troubleFrom(rabbit, problems, workflow) ?? []);
   return info(
     "jobs-finish",
-    fault
-      ? `Its jobs ${isNodeDown(rabbit) || rabbit.drained ? "cannot" : "may not"} finish while it is ${fault}.`
+    trouble
+      ? `Its jobs ${isNodeDown(rabbit) || rabbit.drained ? "cannot" : "may not"} finish while it ${trouble}.`
       : "Its running jobs go on to their end.",
   );
 };

@@ -2,6 +2,7 @@ import * as advice from "./advice";
 import { mayEnable, only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { openFaults } from "./open-faults";
 
 export const enable: Descriptor = {
   label: "Enable",
@@ -16,7 +17,14 @@ export const enable: Descriptor = {
     "enable",
     (situation) => (situation.rabbit.disabled || situation.rabbit.notes.disable) && mayEnable(situation),
   ),
-  guards: [guards.retired, guards.testingMode, guards.clearsFence, guards.clearsReason, guards.endsUnexplainedOutage],
+  guards: [
+    guards.retired,
+    guards.testingMode,
+    guards.clearsFence,
+    openFaults,
+    guards.clearsReason,
+    guards.endsUnexplainedOutage,
+  ],
   advice: [advice.stillOut, advice.fluxUndrain],
   writes: ["storages"],
   // A drain keeps a busy rabbit disabled while it waits, and so does a restore.

@@ -32,6 +32,7 @@ export type FindingCode =
   | "node-alive"
   | "node-unknown"
   | "nothing-to-do"
+  | "open-fault"
   | "other-operation"
   | "other-reason"
   | "other-storage"
@@ -65,6 +66,8 @@ export type Finding = {
   subjects?: string[];
   /** A hostlist of the computes that its Flux command names. */
   computes?: string;
+  /** The command that its message ends with. */
+  command?: string;
 };
 
 const finding =
@@ -74,6 +77,9 @@ const finding =
 export const info = finding("info");
 export const warning = finding("warning");
 export const blocker = finding("blocker");
+
+/** A batch leaves out a rabbit that has one of these warnings, unless it is asked for. */
+export const LEFT_OUT_FOR: FindingCode[] = ["other-reason", "open-fault"];
 
 export const isWarning = ({ level }: Finding) => level === "warning";
 export const blockerIn = (findings: Finding[]) => findings.find(({ level }) => level === "blocker");

@@ -3,7 +3,7 @@
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Note } from "@/lib/model/outages/notes";
-import { isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import { isNodeDown, isNodeSilent, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { type Part, persistentOn } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
 import { outagesOf } from "./changes";
@@ -142,8 +142,8 @@ export const nodeAlive = guard({
   reads: ["pods"],
   check(situation) {
     const [{ rabbit }, pod] = [situation, firstToClear(situation)];
-    if (!pod || isNodeDown(rabbit)) return false;
-    return `Its node is Ready, so ${pod.name} may still be running. ${lingeringCause(rabbit, pod)}`;
+    if (!pod || isNodeSilent(rabbit)) return false;
+    return `Its ${isNodeDown(rabbit) ? "node is on" : "node is Ready"}, so ${pod.name} may still be running. ${lingeringCause(rabbit, pod)}`;
   },
 });
 
@@ -153,7 +153,7 @@ export const onlyFinalizers = guard({
   reads: ["pods"],
   check(situation, stages) {
     const [{ rabbit, now }, pod] = [situation, firstToClear(situation)];
-    if (!pod || stages.length > 0 || !isNodeDown(rabbit) || !isOverdue(pod, now)) return false;
+    if (!pod || stages.length > 0 || !isNodeSilent(rabbit) || !isOverdue(pod, now)) return false;
     return `${pod.name} cannot go. ${lingeringCause(rabbit, pod)} Warren never removes finalizers.`;
   },
 });
@@ -165,7 +165,7 @@ export const inGracePeriod = guard({
   check(situation) {
     const [{ rabbit, now }, pod] = [situation, firstToClear(situation)];
     return (
-      pod !== undefined && isNodeDown(rabbit) && !isOverdue(pod, now) && `${pod.name} is still in its grace period.`
+      pod !== undefined && isNodeSilent(rabbit) && !isOverdue(pod, now) && `${pod.name} is still in its grace period.`
     );
   },
 });

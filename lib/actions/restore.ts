@@ -8,6 +8,7 @@ import type { Situation, Stage } from "./situation";
 import { mayEnable, stages, undrainStages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { openFaults } from "./open-faults";
 
 function remaining(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[] {
   const { rabbit } = situation;
@@ -44,6 +45,7 @@ export const restore: Descriptor = {
     guards.cannotWaitForPods,
     guards.testingMode,
     guards.clearsFence,
+    openFaults,
     guards.clearsReason,
     guards.endsUnexplainedOutage,
   ],

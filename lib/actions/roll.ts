@@ -9,6 +9,7 @@ import { asPart, type Situation, type Stage, will } from "./situation";
 import { stages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { openFaults } from "./open-faults";
 
 /** The plain action with which a roll takes a rabbit out. */
 export const wayOut = ({ nodeTaint }: DrainPolicy) => (nodeTaint ? "drain" : "disable");
@@ -82,6 +83,7 @@ export const roll: Descriptor = {
       guards.testingMode,
       guards.replacesReason,
     ].map(onTheWayOut),
+    openFaults,
   ],
   advice: [idleGoFirst, advice.otherStorage, staysOut, advice.fluxUndrain],
   writes: ["storages", "nodes", "evictions"],

@@ -1,6 +1,7 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
 import type { FluxView } from "@/lib/model/flux/flux-view";
 import type { NoteKind } from "@/lib/model/outages/notes";
+import type { Problem } from "@/lib/model/problems/problem";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Change, ChangeKind } from "./changes";
 import type { Finding } from "./findings";
@@ -72,8 +73,11 @@ export type Situation<Reads extends Part = Part> = {
   renewsReason?: boolean;
   /** For `clear-pods`, once confirmed: the UIDs that the preview showed. */
   shownPods?: string[];
-  /** For a preview's advice alone. The engine never has it. */
+  /** For an action that gives the rabbit to Flux: the open problems that stand against that. */
+  faults: Problem[];
+  /** These two are for a preview's advice alone. The engine never has them. */
   flux?: FluxView | null;
+  problems?: Problem[];
   /** Once confirmed. */
   operation?: { id: string; reason: string | null };
   /** Once confirmed: what the requester was shown or has accepted. */

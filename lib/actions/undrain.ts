@@ -5,6 +5,7 @@ import { will } from "./situation";
 import { stages, undrainStages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { openFaults } from "./open-faults";
 
 const fluxMayBeEarly: advice.Advice = ({ rabbit }, left) =>
   will(left, "undrain") &&
@@ -22,7 +23,14 @@ export const undrain: Descriptor = {
   needsReason: false,
   dangerous: false,
   stages: stages([], undrainStages),
-  guards: [guards.retired, guards.nodeUnknown, guards.testingMode, guards.clearsReason, guards.endsUnexplainedOutage],
+  guards: [
+    guards.retired,
+    guards.nodeUnknown,
+    guards.testingMode,
+    openFaults,
+    guards.clearsReason,
+    guards.endsUnexplainedOutage,
+  ],
   advice: [advice.stillOut, fluxMayBeEarly, advice.fluxUndrain],
   writes: ["storages", "nodes"],
   cancels: ["drain", "drain-csi", "roll"],

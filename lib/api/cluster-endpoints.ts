@@ -1,8 +1,9 @@
 import { looseObject as object, array, string, boolean } from "zod";
 import { type ClusterSummary, live, stale } from "@/lib/peers/cluster-summary";
-import { forPeers } from "@/lib/peers/peer-summary";
+import { MOST_LINES, peerSummary } from "@/lib/peers/peer-summary";
 import { type Call, endpoint } from "./endpoint";
 import { count, hostlist, nothing, text } from "./fields";
+import { ofRabbitsIn, troublesIn } from "./released-problems";
 import { troubles } from "./site-schemas";
 
 const summary = object({
@@ -34,8 +35,20 @@ function ownSummary({ services, feed, headers }: Call): ClusterSummary {
   return {
     name: clusterName,
     url: settings.publicUrl ?? `http://${headers.get("host")}`,
-    ...(trouble ? stale(why) : live(feed.rows(), feed.currentProblems().lines())),
+    ...(trouble ? stale(why) : live(feed.rows(), feed.problemWatch.current().lines())),
   };
+}
+
+const withBothLists = (cluster: ClusterSummary) => ({
+  ...cluster,
+  problems: cluster.lines && ofRabbitsIn(cluster.lines),
+  troubles: cluster.lines && troublesIn(cluster.lines),
+});
+
+function forPeers(own: ClusterSummary) {
+  const { problems, troubles } = withBothLists({ ...own, lines: own.lines?.filter(({ urgent }) => urgent) ?? null });
+  const first = <Line>(lines: Line[] | null) => lines?.slice(0, MOST_LINES) ?? null;
+  return peerSummary.parse({ ...own, problems: first(problems), troubles: first(troubles) });
 }
 
 export const CLUSTER_ENDPOINTS = {
@@ -50,6 +63,6 @@ export const CLUSTER_ENDPOINTS = {
   ),
   clusters: endpoint(
     { route: "GET /clusters", summary: "This cluster's health, then each peer's", input: nothing, reply },
-    (call) => ({ clusters: [ownSummary(call), ...call.peers.summaries()] }),
+    (call) => ({ clusters: [ownSummary(call), ...call.peers.summaries()].map(withBothLists) }),
   ),
 };

@@ -6,7 +6,7 @@ import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";
 
 /** `plan` is the new preview, when the one that was confirmed no longer holds. */
-export type Failure = { error: ErrorReply; plan?: Plan; suggestion?: string; leftover?: true };
+export type Failure = { error: ErrorReply; plan?: Plan; suggestion?: string; leftover?: true; command?: string };
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
 export function asRefusal({ services }: Parts, error: unknown): Refusal {

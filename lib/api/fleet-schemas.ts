@@ -3,6 +3,7 @@ import * as z from "zod";
 import { looseObject as object, array, string, boolean } from "zod";
 import { STATES } from "@/lib/model/rabbits/states";
 import { count, targetsOnly, text } from "./fields";
+import { problem } from "./problem-schemas";
 
 export const rabbitName = z.object({ name: z.string().trim().toLowerCase() });
 export const taintCheckRequest = targetsOnly.extend({ taint: z.string().describe("key[=value]:Effect") });
@@ -48,9 +49,10 @@ const row = object({
   allocated: count.describe("The bytes in use now, or null"),
   taints: array(object({ key: string(), value: string().optional(), effect: string() })),
   states: array(z.enum(STATES)),
+  problems: array(problem).describe("Its open ones"),
   attention: array(
     object({ code: string(), urgent: boolean(), problem: string(), remedy: string(), known: boolean() }),
-  ),
+  ).describe("The same, in short"),
   powerOff: text.describe("Set when the rabbit is safe to power off"),
 });
 

@@ -6,10 +6,11 @@ import type { Services } from "@/lib/engine/services";
 import { fileSystemsIn, toFileSystemView } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
 import { filterJobs } from "@/lib/jobs/job-list";
-import type { Leftover } from "@/lib/jobs/leftovers";
-import { leftoverAttention } from "@/lib/jobs/rabbit-lines";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { howToSpell, namesJob } from "@/lib/model/jobs/job-ids";
+import type { Leftover } from "@/lib/model/jobs/jobs";
+import { leftoverRemedy } from "@/lib/model/problems/job-checks";
+import { remedyText } from "@/lib/model/problems/remedies";
 import { endpoint } from "./endpoint";
 import { nothing } from "./fields";
 import * as schemas from "./job-schemas";
@@ -30,8 +31,9 @@ export function jobCalled(services: Services, id: string): Entry {
   const [found, ...others] = exact.length > 0 ? exact : named;
   const left = found ? [] : services.jobs.leftovers().filter(({ name }) => isNamed({ jobId: name, workflow: name }));
   if (left.length > 0) {
-    const message = `The job ${id} has ended, and has left storage on ${compressHostlist(left.map(({ rabbit }) => rabbit))}. ${leftoverAttention(left).remedy}`;
-    throw new Refusal(404, "unknown-job", message, { leftover: true });
+    const remedy = leftoverRemedy(left);
+    const message = `The job ${id} has ended, and has left storage on ${compressHostlist(left.map(({ rabbit }) => rabbit))}. ${remedyText(remedy)}`;
+    throw new Refusal(404, "unknown-job", message, { leftover: true, command: remedy.command });
   }
   if (!found) {
     const why = howToSpell(id) ?? "A job has one only if it uses rabbits, and only until it has ended.";
@@ -105,7 +107,7 @@ export const JOB_ENDPOINTS = {
       const { cache, jobs } = services;
       const { readable } = cache.index;
       const views = fileSystemsIn(cache.index)?.map(async (fileSystem) => {
-        const view = toFileSystemView(cache, jobs, fileSystem);
+        const view = toFileSystemView(services, fileSystem);
         return { ...view, degradedOn: view.degraded ? await inspector.degradedRabbits(fileSystem.key) : "" };
       });
       return {

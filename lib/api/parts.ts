@@ -7,6 +7,7 @@ import type { Services } from "@/lib/engine/services";
 import type { JobReads } from "@/lib/jobs/start-jobs";
 import type { Feed } from "@/lib/live/feed";
 import type { Peers } from "@/lib/peers/peers";
+import type { ProblemWatch } from "@/lib/problems/problem-watch";
 
 /** What the endpoints work with. A process has one of each. */
 export type Parts = {
@@ -17,6 +18,7 @@ export type Parts = {
   maintenance: Maintenance;
   access: Access;
   feed: Feed;
+  problemWatch: ProblemWatch;
   peers: Peers;
   jobReads: JobReads;
 };

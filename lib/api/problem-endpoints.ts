@@ -1,55 +1,119 @@
-import * as z from "zod";
-import { isBlank } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
-import { type Acknowledgement, problemsCalled, setKnown } from "@/lib/problems/acknowledge";
+import type * as z from "zod";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Problem } from "@/lib/model/problems/problem";
+import { acknowledge, type Acting, addNote, close, report, takeBack } from "@/lib/problems/people";
+import { Refusal } from "@/lib/common/refusal";
+import { badRequest } from "./as-written";
 import { type Call, endpoint } from "./endpoint";
-import { nothing, optional, text, time, words } from "./fields";
+import { rabbitName } from "./fleet-schemas";
+import * as schemas from "./problem-schemas";
+import { requireRabbit } from "./reads";
 import { requireReady } from "./require-ready";
 
-const problem = z.looseObject({
-  id: z.string(),
-  code: z.string(),
-  urgent: z.boolean(),
-  rabbit: text,
-  text: z.string(),
-  remedy: z.string(),
-  since: z.string().describe("When Warren first saw it"),
-  raisedAt: z.string().describe("When it last worsened or came back from being known, or else the same as since"),
-  ack: z.looseObject({ by: z.string(), note: z.string(), since: z.string(), until: text }).nullable(),
-});
-const reply = z.looseObject({ stale: z.boolean(), problems: z.array(problem) });
-const named = z.object({ id: z.string().trim().toLowerCase().describe("Its part before the colon can be a hostlist") });
+const CLOSED_A_PAGE = 500;
+const FAR_FUTURE = Date.parse("9999-01-01");
 
-async function change({ services, maintenance, feed, caller }: Call, id: string, given: Acknowledgement | null) {
-  requireReady(services);
-  const read = () => feed.currentProblems().all();
-  await setKnown(maintenance, { list: feed.problems, read }, caller, id, given);
-  return { stale: !services.cache.live, problems: problemsCalled(read(), id) };
+/** A rabbit that has left the fleet keeps its problems. */
+function rabbitsCalled({ services: { cache, problems } }: Call, hostlist: string): string[] {
+  const everything = { since: 0, until: FAR_FUTURE };
+  const isRemembered = (name: string) =>
+    !cache.rabbit(name) &&
+    (problems.ofRabbit(name).length > 0 || problems.closedIn(everything, { rabbits: [name], limit: 1 }).length > 0);
+  const names = expandHostlist(hostlist);
+  const gone = new Set(names.filter(isRemembered));
+  return [...gone, ...rabbitsNamed(cache.index, names.filter((name) => !gone.has(name)).join())];
 }
+
+function list(call: Call, { rabbit, closed, since, until, cursor }: z.output<typeof schemas.query>) {
+  const { services, problemWatch } = call;
+  requireReady(services);
+  const [store, stale] = [problemWatch.current(), !services.cache.live];
+  const rabbits = rabbit === undefined ? undefined : rabbitsCalled(call, rabbit);
+  if (!closed) {
+    if ((since ?? until ?? cursor) !== undefined)
+      throw badRequest(["since, until and cursor are only for closed ones"]);
+    const wanted = rabbits && new Set<string | null>(rabbits);
+    return { stale, problems: store.all().filter((problem) => wanted?.has(problem.rabbit) ?? true), next: null };
+  }
+  const period = { since: since ?? 0, until: until ?? FAR_FUTURE };
+  if (period.since >= period.until) throw new Refusal(400, "bad-period", "The period must end after it begins.");
+  store.save();
+  const found = store.closedIn(period, { rabbits, before: cursor, limit: CLOSED_A_PAGE + 1 });
+  const problems = found.slice(0, CLOSED_A_PAGE);
+  return { stale, problems, next: found.length > CLOSED_A_PAGE ? String(problems.at(-1)?.number) : null };
+}
+
+async function act(call: Call, change: (acting: Acting) => Promise<Problem[]>) {
+  const { services, maintenance, problemWatch, caller } = call;
+  requireReady(services);
+  const problems = await change({ desk: maintenance, watch: problemWatch, caller });
+  return { stale: !services.cache.live, problems };
+}
+
+const reply = schemas.problems;
+const { oneId, manyIds, acknowledgement, withText } = schemas;
+/** An address has no room for the ids of 700 jobs, so each act also takes them in its body, and does all or none. */
+const ON_MANY = "The same for many problems at once";
 
 export const PROBLEM_ENDPOINTS = {
   problems: endpoint(
-    { route: "GET /problems", summary: "Every problem, urgent ones first", input: nothing, reply },
-    ({ services, feed }) => {
-      requireReady(services);
-      return { stale: !services.cache.live, problems: feed.currentProblems().all() };
+    {
+      route: "GET /problems",
+      summary: "The open problems, urgent ones first, or the closed ones",
+      input: schemas.query,
+      reply: schemas.page,
     },
+    list,
   ),
   ack: endpoint(
     {
       route: "POST /problems/{id}/ack",
       summary: "Mark a problem as known, until it worsens",
-      input: named.extend({
-        note: words.refine((note) => !isBlank(note), "is empty"),
-        until: optional(time),
-        seen: optional(time).describe("The raisedAt that you saw. If it has worsened since, the request is refused"),
-      }),
+      input: oneId.extend(acknowledgement),
       reply,
     },
-    (call, { id, note, ...rest }) => change(call, id, { note: tidyText(note, note.length), ...rest }),
+    (call, { id, ...given }) => act(call, (acting) => acknowledge(acting, [id], given)),
+  ),
+  ackMany: endpoint(
+    { route: "POST /problems/ack", summary: ON_MANY, input: manyIds.extend(acknowledgement), reply },
+    (call, { ids, ...given }) => act(call, (acting) => acknowledge(acting, ids, given)),
   ),
   unack: endpoint(
-    { route: "POST /problems/{id}/unack", summary: "Take that back", input: named, reply },
-    (call, { id }) => change(call, id, null),
+    { route: "POST /problems/{id}/unack", summary: "Take an acknowledgement back", input: oneId, reply },
+    (call, { id }) => act(call, (acting) => takeBack(acting, [id])),
+  ),
+  unackMany: endpoint({ route: "POST /problems/unack", summary: ON_MANY, input: manyIds, reply }, (call, { ids }) =>
+    act(call, (acting) => takeBack(acting, ids)),
+  ),
+  note: endpoint(
+    { route: "POST /problems/{id}/notes", summary: "Add a note to a problem", input: oneId.extend(withText), reply },
+    (call, { id, text }) => act(call, (acting) => addNote(acting, [id], text)),
+  ),
+  noteMany: endpoint(
+    { route: "POST /problems/notes", summary: ON_MANY, input: manyIds.extend(withText), reply },
+    (call, { ids, text }) => act(call, (acting) => addNote(acting, ids, text)),
+  ),
+  close: endpoint(
+    {
+      route: "POST /problems/{id}/close",
+      summary: "Close a problem that no check finds present",
+      input: oneId.extend(withText),
+      reply,
+    },
+    (call, { id, text }) => act(call, (acting) => close(acting, [id], text)),
+  ),
+  closeMany: endpoint(
+    { route: "POST /problems/close", summary: ON_MANY, input: manyIds.extend(withText), reply },
+    (call, { ids, text }) => act(call, (acting) => close(acting, ids, text)),
+  ),
+  reportProblem: endpoint(
+    {
+      route: "POST /rabbits/{name}/problems",
+      summary: "Report a problem that Warren cannot see",
+      input: rabbitName.extend(withText),
+      reply,
+    },
+    (call, { name, text }) => act(call, (acting) => report(acting, requireRabbit(call.services, name).name, text)),
   ),
 };

@@ -10,6 +10,7 @@ import { toDetail, toPodView } from "@/lib/model/rabbits/views";
 import { inOrder } from "@/lib/model/problems/problem";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import type { Parts } from "./parts";
+import { withAttention } from "./released-problems";
 import { requireReady, requireShowable } from "./require-ready";
 
 export function requireRabbit(services: Services, name: string): Rabbit {
@@ -21,11 +22,12 @@ export function requireRabbit(services: Services, name: string): Rabbit {
   throw new Refusal(404, "unknown-rabbit", `No rabbit is called ${described}.`, { suggestion });
 }
 
-export function readRabbit({ services, feed }: Parts, name: string) {
+export function readRabbit({ services, problemWatch }: Parts, name: string) {
+  problemWatch.catchUp();
+  const detail = toDetail(requireRabbit(services, name), services.memories.contextOf(name));
   return {
-    ...toDetail(requireRabbit(services, name), services.memories.contextOf(name)),
-    attention: feed.row(name)?.attention ?? [],
-    problems: inOrder(feed.problems.ofRabbit(name)),
+    ...withAttention(detail),
+    problems: inOrder(detail.problems),
     step: stepsOn(services, name)[0] ?? null,
     steps: stepsOn(services, name),
     stale: !services.cache.live,

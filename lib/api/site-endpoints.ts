@@ -1,14 +1,15 @@
 import { setRules } from "@/lib/rules/pause-rules";
 import type { Feed } from "@/lib/live/feed";
-import { troublesIn } from "@/lib/peers/fleet-summary";
+import { unknownAmong } from "@/lib/model/problems/problem";
 import { eventStream } from "@/lib/live/stream";
 import { endpoint } from "./endpoint";
 import { nothing } from "./fields";
+import { troublesIn } from "./released-problems";
 import * as schemas from "./site-schemas";
 
 function overviewOf(feed: Feed) {
   const overview = feed.overview();
-  return { ...overview, troubles: troublesIn(overview.problems) };
+  return { ...overview, troubles: troublesIn(unknownAmong(overview.problems)) };
 }
 
 const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>

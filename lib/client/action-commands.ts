@@ -1,9 +1,10 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { LEFT_OUT_FOR } from "@/lib/actions/findings";
 import type { Ask } from "@/lib/planning/ask";
 import { type Action, ACTIONS, isDrain } from "@/lib/actions/situation";
 import type { OperationView } from "@/lib/operations/views";
 import { between, duration, durationText } from "@/lib/settings/values";
-import { define, parsedBy, serverOf } from "./command";
+import { collected, define, parsedBy, serverOf } from "./command";
 import { ACCEPT_OPTION, obtainConsent, withConsent } from "./consent";
 import { Stop } from "./exit";
 import { follow, type Following, pathOf, stepLines } from "./follow";
@@ -13,7 +14,7 @@ import type { Starting } from "./start-operation";
 import { RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
 import { say } from "./terminal";
 
-type Options = Starting & Following & Selecting & { exec?: string; resume?: string; skip?: string };
+type Options = Starting & Following & Selecting & { exec?: string; resume?: string };
 
 /** Each action's line of help, and what follows its name in its examples. */
 const HELP: Record<Action, [description: string, ...examples: string[]]> = {
@@ -61,6 +62,12 @@ const PLAN_FIELDS = [
 
 const count = parsedBy(between(1, 20_000));
 
+function codesToSkip(text: string, before?: string[]): string[] {
+  const codes = collected(text, before);
+  if (codes.every((code) => LEFT_OUT_FOR.some((known) => known === code))) return codes;
+  throw new InvalidArgumentError(`It takes ${LEFT_OUT_FOR.join(", ")}.`);
+}
+
 function withPlanOptions(command: Command, action: Action): Command {
   if (isDrain(action)) command.option("--force", "drain now, although jobs are running");
   command
@@ -69,10 +76,9 @@ function withPlanOptions(command: Command, action: Action): Command {
     .option("--override", "go past the limits and the drain buffer")
     .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
     .option("--at-once <N>", "the most rabbits to have out at a time", count);
-  if (["enable", "undrain", "restore"].includes(action)) {
-    command.addOption(
-      new Option("--skip <CODE>", "leave out the rabbits that have this warning").choices(["other-reason"]),
-    );
+  if (["enable", "undrain", "restore", "roll"].includes(action)) {
+    const help = `leave out the rabbits that have this warning: ${LEFT_OUT_FOR.join(" or ")}; may be repeated`;
+    command.option("--skip <CODE>", help, codesToSkip);
   }
   if (action !== "roll") return command;
   return command
@@ -91,6 +97,7 @@ function withPlanOptions(command: Command, action: Action): Command {
       new Option("--resume <ID>", "take up a roll that is under way").conflicts([
         ...PLAN_FIELDS,
         "selector",
+        "skip",
         "reason",
         "dryRun",
       ]),

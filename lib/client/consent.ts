@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { type Finding, isWarning } from "@/lib/actions/findings";
+import { type Finding, isWarning, LEFT_OUT_FOR } from "@/lib/actions/findings";
 import { collected } from "./command";
 import { Stop } from "./exit";
 import { ask, canAsk } from "./terminal";
@@ -32,9 +32,8 @@ export async function obtainConsent(options: Consenting, codes: string[], typed:
   const open = codes.filter((code) => !options.accept?.includes(code));
   if (!mayAsk(options)) {
     const lacking = [...(options.yes ? [] : ["--yes"]), ...open.map((code) => `--accept ${code}`)];
-    const safer = open.includes("other-reason")
-      ? "To leave out those that are out for another reason, add --skip other-reason. "
-      : "";
+    const skips = LEFT_OUT_FOR.flatMap((code) => (open.includes(code) ? `--skip ${code}` : []));
+    const safer = skips.length > 0 ? `To leave those rabbits out, add ${skips.join(" ")}. ` : "";
     if (lacking.length > 0)
       throw new Stop("refused", `Nothing was changed. ${safer}To go ahead, add ${lacking.join(" ")}`);
     return;

@@ -4,8 +4,7 @@ import { present } from "@/lib/common/collections";
 import { bytes, listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
-import type { Attention } from "@/lib/model/problems/attention-item";
-import { openOn } from "@/lib/model/problems/problem";
+import { type Problem, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLines } from "@/lib/model/outages/outage-lines";
@@ -13,6 +12,7 @@ import { hasState, STATE_FILTERS, STATE_LABELS } from "@/lib/model/rabbits/state
 import { collected, define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
 import { ago, type Formatted, outputOption, printListing, table } from "./listing";
+import { linesOfNotes } from "./problem-lines";
 import {
   chooseRows,
   type Fleet,
@@ -33,32 +33,26 @@ function parseStates(text: string, before?: string[]): string[] {
   throw new InvalidArgumentError(`It takes ${STATE_CHOICES.join(", ")}.`);
 }
 
-function stateOf({ states, attention }: FleetRow): Text {
-  const tone = openOn({ attention }).some(({ urgent }) => urgent) ? "red" : states[0] === "ready" ? "green" : "yellow";
+function stateOf({ states, problems }: FleetRow): Text {
+  const tone = unknownAmong(problems).some(({ urgent }) => urgent) ? "red" : states[0] === "ready" ? "green" : "yellow";
   return { text: states.map((state) => STATE_LABELS[state]).join("; "), tone };
 }
 
 const problemLine = (
-  subject: string,
-  { urgent, problem, remedy, known }: Omit<Attention, "code"> & { known?: boolean },
+  words: string,
+  { urgent, remedy, ack }: Pick<Problem, "urgent" | "remedy"> & Partial<Problem>,
 ): Line => [
   "  ",
-  known ? "Known: " : { text: urgent ? "Urgent: " : "", tone: "red" },
-  `${subject}${problem}. `,
+  ack ? "Known: " : { text: urgent ? "Urgent: " : "", tone: "red" },
+  `${words}. `,
   { text: remedy, tone: "dim" },
 ];
 
-function statusLines({ name, health, trouble, problems, troubles }: ClusterSummary, isPeer: boolean): Line[] {
-  const lines = [
-    ...(troubles ?? []).map(({ subject, problem, since, ...rest }) => ({
-      ...rest,
-      subject: `${subject} `,
-      problem: since ? `${problem} for ${ago(since)}` : problem,
-    })),
-    ...(problems ?? []).map((problem) => ({ ...problem, subject: `${problem.rabbits}: ` })),
-  ]
-    .sort((a, b) => Number(b.urgent) - Number(a.urgent))
-    .map((problem) => problemLine(problem.subject, problem));
+function statusLines({ name, health, trouble, ...cluster }: ClusterSummary, isPeer: boolean): Line[] {
+  const lines = (cluster.lines ?? []).map((line) => {
+    const { rabbit, text, began } = line;
+    return problemLine(rabbit ? `${rabbit}: ${text}` : began ? `${text} for ${ago(began)}` : text, line);
+  });
   return [
     [{ text: `${name}: `, tone: "bold" }, trouble ? { text: trouble, tone: "red" } : `${health}.`],
     ...(!trouble && lines.length === 0 ? [isPeer ? "  Nothing is urgent." : "  Nothing needs attention."] : lines),
@@ -76,7 +70,7 @@ const outLines = (rows: FleetRow[]): Line[] =>
   });
 
 function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
-  const { name, attention, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
+  const { name, problems, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
   const amount = (count: number | null) => (count === null ? "an unknown amount" : bytes(count));
   const noteLines = notes.map(
     ({ kind, by, via, since }, at) =>
@@ -85,7 +79,7 @@ function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
   );
   return [
     [{ text: `${name}: `, tone: "bold" }, stateOf(rabbit)],
-    ...attention.map((problem) => problemLine("", problem)),
+    ...problems.flatMap((problem) => [problemLine(textAsSeen(problem), problem), ...linesOfNotes(problem, "    ")]),
     ...noteLines,
     ...present([
       step && `The ${step.action} by ${step.actor} is unfinished. ${step.message ?? ""}`,

@@ -26,12 +26,12 @@ export class PowerOffWatch {
       const [row, since] = [rows.get(step.name), this.#doneSince.get(step.name) ?? now];
       this.#doneSince.set(step.name, since);
       if (row?.powerOff) return { ...step, message: row.powerOff };
-      if (row?.drained && row.states.includes("offline") && row.jobCount === 0)
+      if (row?.drained && row.silent && row.jobCount === 0)
         return { ...step, message: "It is drained, and off already." };
       if (!row?.drained && now - since > ROWS_LAG) {
         return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
       }
-      const problems = row?.attention.map(({ problem, remedy }) => `${problem}. ${remedy}`) ?? [];
+      const problems = row?.problems.map(({ text, remedy }) => `${text}. ${remedy}`) ?? [];
       return { ...step, state: "waiting", message: ["It is not yet safe to power off.", ...problems].join(" ") };
     });
   }

@@ -1,100 +1,203 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { listed } from "@/lib/common/words";
-import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { idOf, keyIn, type Problem } from "@/lib/model/problems/problem";
-import { groupBy } from "@/lib/common/collections";
+import { present, unique } from "@/lib/common/collections";
+import { duration, listed } from "@/lib/common/words";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
 import { Stop, stopIfStale } from "./exit";
-import { ago, type Formatted, outputOption, printListing } from "./listing";
+import { ago, type Columns, type Formatted, outputOption, printListing, table } from "./listing";
+import { linesOfNotes } from "./problem-lines";
 import type { Server } from "./server";
-import { say } from "./terminal";
+import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
+import { print, say } from "./terminal";
 
 type Choosing = Consenting & { code?: string[] };
+type Noting = Choosing & { reason: string };
+type Listing = Formatted & Selecting & { closed?: boolean; since?: string; until?: string; cursor?: string };
 
 const WHICH = "ids from warren problems, or hostlists for all the problems of those rabbits";
 const CODE_OPTION = ["--code <CODE>", "only problems with this code, such as failed-drive", collected] as const;
 
-async function choose(server: Server, names: string[], { code }: Choosing, fits: (problem: Problem) => boolean) {
+/** The open problems that the names stand for, and the names that stand for none. */
+async function find(server: Server, names: string[], { code }: Choosing, fits: (problem: Problem) => boolean) {
   const { problems } = await server.get<ReplyOf<"problems">>("/problems");
-  const wanted = names.flatMap((name) => (name.includes(":") ? name.trim().toLowerCase() : expandHostlist(name)));
-  const isCalled = (name: string) => (problem: Problem) => problem.id === name || keyIn(problem.id) === name;
+  const wanted = unique(
+    names.flatMap((name) => (name.includes(":") ? name.trim().toLowerCase() : expandHostlist(name))),
+  );
+  const namesOf = ({ id }: Problem) => [id, keyIn(id)];
   const candidates = problems.filter((problem) => fits(problem) && (code?.includes(problem.code) ?? true));
-  const lacking = wanted.filter((name) => !candidates.some(isCalled(name)));
-  if (lacking.length > 0 || wanted.length === 0)
-    throw new Stop(
-      "failed",
-      `Nothing was changed, as there is no such problem for ${listed(lacking)}. See warren problems.`,
-    );
-  const chosen = candidates.filter((problem) => wanted.some((name) => isCalled(name)(problem)));
-  say(...chosen.map(({ id, text }) => `${id}: ${text}.`));
-  return chosen;
+  const [isWanted, isFound] = [new Set(wanted), new Set(candidates.flatMap(namesOf))];
+  return {
+    chosen: candidates.filter((problem) => namesOf(problem).some((name) => isWanted.has(name))),
+    lacking: wanted.filter((name) => !isFound.has(name)),
+  };
 }
 
-async function send(server: Server, chosen: Problem[], route: "ack" | "unack", fields: (same: Problem[]) => object) {
-  for (const [code, same] of groupBy(chosen, (problem) => problem.code)) {
-    const keys = same.map(({ id }) => keyIn(id));
-    const id = idOf(same[0]?.rabbit ? compressHostlist(keys) : keys.join(), code);
-    await server.post(`/problems/${encodeURIComponent(id)}/${route}`, fields(same));
+const noSuch = (names: string[], kind = "such problem") =>
+  new Stop("failed", `Nothing was changed, as there is no ${kind} for ${listed(names)}. See warren problems.`);
+
+/** Shows what is about to change. False for a dry run. */
+async function agreeOn(lines: string[], options: Consenting): Promise<boolean> {
+  say(...lines);
+  if (!options.dryRun) await obtainConsent(options, []);
+  return !options.dryRun;
+}
+
+const linesOf = (chosen: Problem[]) => chosen.map((problem) => `${problem.id}: ${textAsSeen(problem)}.`);
+const idsOf = (chosen: Problem[]) => chosen.map(({ id }) => id);
+
+async function choose(
+  server: Server,
+  names: string[],
+  options: Choosing,
+  fits: (problem: Problem) => boolean,
+  kind?: string,
+) {
+  const { chosen, lacking } = await find(server, names, options, fits);
+  if (lacking.length > 0 || chosen.length === 0) throw noSuch(lacking, kind);
+  return (await agreeOn(linesOf(chosen), options)) ? chosen : null;
+}
+
+async function note(server: Server, names: string[], options: Noting): Promise<void> {
+  const { chosen, lacking } = await find(server, names, options, () => true);
+  const unknownIds = lacking.filter((name) => name.includes(":") || options.code);
+  if (unknownIds.length > 0 || chosen.length + lacking.length === 0) throw noSuch(unknownIds);
+  // A name that is no rabbit's is refused here, before anything is changed.
+  const paths = lacking.map((name) => `/rabbits/${encodeURIComponent(name)}`);
+  for (const path of paths) await server.get(path);
+  const reports = lacking.map((name) => `${name} has no open problem, so this reports one.`);
+  if (!(await agreeOn([...linesOf(chosen), ...reports], options))) return;
+  const text = options.reason;
+  if (chosen.length > 0) await server.post("/problems/notes", { ids: idsOf(chosen), text });
+  for (const path of paths) await server.post(`${path}/problems`, { text });
+  say("Noted.");
+}
+
+const OPEN_COLUMNS: Columns<Problem> = {
+  ID: ({ id }) => id,
+  STATE: ({ urgent, ack }) => (ack ? "known" : urgent ? { text: "urgent", tone: "red" } : "open"),
+  SINCE: ({ since }) => ago(since),
+  PROBLEM(problem) {
+    const { ack } = problem;
+    const until = ack?.until ? `, until ${ack.until.slice(0, 16)}Z` : "";
+    return textAsSeen(problem) + (ack ? ` (${ack.by}${until}: ${ack.note})` : "");
+  },
+};
+
+const CLOSED_COLUMNS: Columns<Problem> = {
+  ID: ({ id }) => id,
+  BEGAN: ({ since }) => `${since.slice(0, 16)}Z`,
+  LASTED: ({ since, closed }) => duration(Date.parse(closed?.time ?? since) - Date.parse(since)),
+  CLOSED: ({ closed }) => (closed?.by ? `by ${closed.by}` : "mended"),
+  PROBLEM: ({ text }) => text,
+};
+
+/** Under each problem stand the jobs that it hit and its notes, but for one note that its line shows already. */
+function detailsOf(problem: Problem): string[] {
+  const { jobs, notes, ack, closed, rabbit } = problem;
+  const isShown = !closed && notes.length === 1 && notes[0]?.text === ack?.note;
+  return present([
+    rabbit && jobs.length > 0 && `  Jobs hit: ${listed(jobs, 8)}`,
+    ...(isShown ? [] : linesOfNotes(problem, "  ")),
+  ]);
+}
+
+async function list(server: Server, hostlists: string[], { output, selector, closed, ...period }: Listing) {
+  if (!closed && Object.keys(period).length > 0)
+    throw new Stop("usage", "--since, --until and --cursor need --closed.");
+  const rabbit = await hostlistOf(server, hostlists, { selector });
+  const reply = await server.get<ReplyOf<"problems">>("/problems", {
+    ...period,
+    rabbit,
+    closed: closed ? "true" : undefined,
+  });
+  const items = closed
+    ? reply.problems
+    : reply.problems.toSorted((a, b) => Number(a.ack !== null) - Number(b.ack !== null));
+  const columns = closed ? CLOSED_COLUMNS : OPEN_COLUMNS;
+  if (output || items.length === 0) {
+    const none = closed ? "No problem has been closed in that time." : "There are no problems.";
+    await printListing({ output }, { reply, items, columns, rabbitsOf: (problem) => problem.rabbit ?? "", none });
+  } else {
+    const [heading = "", ...rows] = table(items, columns);
+    print([heading, ...items.flatMap((problem, at) => [rows[at] ?? "", ...detailsOf(problem)])]);
   }
+  if (reply.next) say(`There are older ones. For those, add --cursor ${reply.next}.`);
+  stopIfStale(reply);
 }
 
 export function addProblemCommands(program: Command): void {
-  define(program, "problems", "List the problems, urgent ones first and known ones last", ["problems"])
+  define(program, "problems", "List the problems with their notes, urgent ones first and known ones last", [
+    "problems",
+    "problems rabbit207 --closed --since 2026-12-01",
+  ])
+    .argument("[rabbits...]", RABBITS_HELP)
+    .option(...SELECTOR_OPTION)
+    .option("--closed", "the closed ones in place of the open ones")
+    .option("--since <TIME>", "with --closed: an ISO time with a zone, or a date, which means that day in UTC")
+    .option("--until <TIME>", "the same, for the end")
+    .option("--cursor <CURSOR>", "go on from where the last page ended")
     .addOption(outputOption("json", "hostlist"))
-    .action(async (options: Formatted) => {
-      const reply = await serverOf(program).get<ReplyOf<"problems">>("/problems");
-      await printListing(options, {
-        reply,
-        items: reply.problems.toSorted((a, b) => Number(a.ack !== null) - Number(b.ack !== null)),
-        columns: {
-          ID: ({ id }) => id,
-          STATE: ({ urgent, ack }) => (ack ? "known" : urgent ? { text: "urgent", tone: "red" } : "open"),
-          SINCE: ({ since }) => ago(since),
-          PROBLEM: ({ text, ack }) =>
-            ack ? `${text} (${ack.by}${ack.until ? `, until ${ack.until.slice(0, 16)}Z` : ""}: ${ack.note})` : text,
-        },
-        rabbitsOf: ({ rabbit }) => rabbit ?? "",
-        none: "There are no problems.",
-      });
-      stopIfStale(reply);
-    });
+    .action((hostlists: string[], options: Listing) => list(serverOf(program), hostlists, options));
 
-  withConsent(
-    define(program, "ack", "Mark problems as known, until they worsen", [
-      'ack rabbit207 -r "case 5390003, drive ordered" --until 2027-01-15',
-    ]),
+  const defineAct = (name: string, description: string, example: string) =>
+    withConsent(define(program, name, description, [example]))
+      .argument("<problems...>", WHICH)
+      .option(...CODE_OPTION);
+
+  defineAct(
+    "ack",
+    "Mark problems as known, until they worsen",
+    'ack rabbit207 -r "case 5390003, drive ordered" --until 2027-01-15',
   )
-    .argument("<problems...>", WHICH)
     .requiredOption("-r, --reason <TEXT>", "a note for whoever comes next")
     .option("--until <TIME>", "when they come back: a date, taken as UTC, or a time with its zone")
-    .option(...CODE_OPTION)
-    .action(async (names: string[], options: Choosing & { reason: string; until?: string }) => {
+    .action(async (names: string[], options: Noting & { until?: string }) => {
       const server = serverOf(program);
       const chosen = await choose(server, names, options, () => true);
-      if (options.dryRun) return;
-      await obtainConsent(options, []);
-      await send(server, chosen, "ack", (same) => ({
-        note: options.reason,
-        until: options.until,
-        seen: same
-          .map(({ raisedAt }) => raisedAt)
-          .sort()
-          .at(-1),
-      }));
+      if (!chosen) return;
+      const seen = chosen
+        .map(({ raisedAt }) => raisedAt)
+        .sort()
+        .at(-1);
+      await server.post("/problems/ack", { ids: idsOf(chosen), note: options.reason, until: options.until, seen });
       say("Acknowledged.");
     });
 
-  withConsent(define(program, "unack", "Put known problems back under Needs attention", ["unack rabbit207"]))
-    .argument("<problems...>", WHICH)
-    .option(...CODE_OPTION)
-    .action(async (names: string[], options: Choosing) => {
+  defineAct("unack", "Put known problems back under Needs attention", "unack rabbit207").action(
+    async (names: string[], options: Choosing) => {
       const server = serverOf(program);
       const chosen = await choose(server, names, options, ({ ack }) => ack !== null && !ack.implied);
-      if (options.dryRun) return;
-      await obtainConsent(options, []);
-      await send(server, chosen, "unack", () => ({}));
+      if (!chosen) return;
+      await server.post("/problems/unack", { ids: idsOf(chosen) });
       say("No longer known.");
+    },
+  );
+
+  defineAct(
+    "note",
+    "Add a note to problems, or report one on a rabbit that has none",
+    'note rabbit207 -r "drive arrives Tuesday"',
+  )
+    .requiredOption("-r, --reason <TEXT>", "the note")
+    .action((names: string[], options: Noting) => note(serverOf(program), names, options));
+
+  defineAct(
+    "close",
+    "Close problems that Warren cannot see mended",
+    'close rabbit211:work-failed -r "flashed again by hand"',
+  )
+    .requiredOption("-r, --reason <TEXT>", "what was done")
+    .action(async (names: string[], options: Noting) => {
+      const server = serverOf(program);
+      // One that is named by its id goes to the server, whose refusal says why it cannot be closed.
+      const isNamed = ({ id }: Problem) => names.some((name) => name.trim().toLowerCase() === id);
+      const fits = (problem: Problem) => isClosable(problem) || isNamed(problem);
+      const chosen = await choose(server, names, options, fits, "problem that a person can close");
+      if (!chosen) return;
+      await server.post("/problems/close", { ids: idsOf(chosen), text: options.reason });
+      say("Closed.");
     });
 }

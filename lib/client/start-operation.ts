@@ -10,7 +10,7 @@ import { actingIn, byHostlist, previewLines } from "./preview";
 import { Refused, type Server } from "./server";
 import { ask, print, printJson, say } from "./terminal";
 
-export type Starting = Consenting & Formatted & { reason?: string; skip?: string };
+export type Starting = Consenting & Formatted & { reason?: string; skip?: string[] };
 
 const MOST_PREVIEWS = 4;
 
@@ -21,11 +21,11 @@ function blocked(plan: Plan, message: string): Stop {
   return new Stop(blockersIn(plan).some(({ code }) => code === "stale") ? "unreachable" : "refused", message);
 }
 
-/** The plan for the rabbits that are left once those with the warning `skip` are taken off. */
+/** The plan for the rabbits that are left once those with a warning in `skip` are taken off. */
 export async function previewOf(server: Server, request: object, { skip }: Starting): Promise<Plan> {
   const plan = await server.post<Plan>("/plans", request);
   const skipped = plan.rabbits.flatMap(({ name, findings }) =>
-    findings.filter(({ code }) => code === skip).map(({ message }) => ({ name, message })),
+    findings.filter(({ code }) => skip?.includes(code)).map(({ message }) => ({ name, message })),
   );
   if (skipped.length === 0) return plan;
   say(

@@ -1,5 +1,6 @@
 // Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
 // can be half its size.
+import { isWorking } from "@/lib/model/hardware/drives";
 import { NOTE_KEYS } from "@/lib/model/outages/notes";
 import { type Drive, isBadCondition, type Kind, type Writer } from "@/lib/model/objects/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
@@ -158,6 +159,7 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       // `capacity` is the space that was free when the rabbit last counted, which it does not do at an allocation.
       capacity: (status?.capacity ?? 0) + (status?.capacityAllocated ?? 0) || null,
       readyDrives: status?.drives?.filter(isReady).length ?? null,
+      workingDrives: status?.drives?.length ? status.drives.map(slimDrive).filter(isWorking).length : null,
       // The first server is the rabbit itself, and a port with no compute has no hostname.
       readyLinks: status?.servers?.slice(1).filter((server) => server.hostname && isReady(server)).length ?? null,
       lostDrives: (status?.drives ?? []).map(slimDrive).filter((drive) => !isReady(drive) && drive.serialNumber),

@@ -15,9 +15,9 @@ import type { Context } from "@/lib/model/rabbits/condition";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { isNewer } from "@/lib/model/objects/objects";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import { SoftwareGaps } from "@/lib/model/rabbits/software-gaps";
 import { looksSafeToPowerOff } from "@/lib/model/rabbits/swap";
 import { drainsRabbit } from "@/lib/model/pods/taints";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import type { Permit } from "./admission";
 
 /** A fresh read of one rabbit. `quietSince` is what the settle clock could vouch for when it came in. */
@@ -53,6 +53,7 @@ type Sources = {
   operations: OperationStore;
   observer: Observer;
   jobs: JobBoard;
+  problems: ProblemStore;
   clock: Clock;
   policy: DrainPolicy;
 };
@@ -64,17 +65,13 @@ export class Memories extends EventEmitter<{
 }> {
   readonly #byName = new Map<string, Memory>();
   readonly #started: number;
-  readonly #softwareGaps = new SoftwareGaps();
 
   constructor(private readonly sources: Sources) {
     super();
     const { cache, clock, operations } = sources;
     this.#started = clock.elapsed();
     cache.on("object", (change) => this.#seeVersion(change));
-    let wasReady = false;
     cache.on("touched", (names) => {
-      if (cache.ready && !wasReady) this.#softwareGaps.startWith(cache.rabbits());
-      wasReady = cache.ready;
       for (const name of names) if (this.#isOfInterest(name)) this.#see(name);
     });
     cache.on("status", () => {
@@ -124,12 +121,12 @@ export class Memories extends EventEmitter<{
       inHand: behind || active.length > 0,
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
-      softwareMissingSince: this.#softwareGaps.since(name, this.sources.cache.rabbit(name), clock.now()),
     };
     return {
       policy,
       known,
       now: clock.now(),
+      problems: this.sources.problems.ofRabbit(name),
       stories: observer.outageOf(name),
       jobNotes: this.sources.jobs.notesOn(name),
     };

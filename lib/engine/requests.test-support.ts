@@ -16,6 +16,7 @@ export function situation(action: Action, given: Given = {}, rabbit = rabbitIn(i
     operation: { id: "1", reason: "bad drive" },
     made: [],
     quietFor: null,
+    faults: [],
     accepted: [],
     shown: [],
     storageUid: rabbit.storage.uid,

@@ -9,6 +9,7 @@ import { JobBoard } from "@/lib/jobs/job-board";
 import { OperationStore } from "@/lib/operations/operation-store";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
+import { ProblemStore } from "@/lib/store/problem-store";
 import { StoredMap } from "@/lib/store/stored-map";
 import { Memories } from "./memories";
 
@@ -26,7 +27,8 @@ export function createServices(given: Given) {
   const cache = new ClusterCache(given);
   const operations = new OperationStore(database, record, clock);
   const observer = new Observer(database, record, clock);
-  const jobs = new JobBoard({ ...given, cache });
+  const problems = new ProblemStore(database, clock);
+  const jobs = new JobBoard({ ...given, cache, problems });
   return {
     ...given,
     jobs,
@@ -34,9 +36,10 @@ export function createServices(given: Given) {
     cache,
     operations,
     observer,
+    problems,
     reads: new FreshReads(cluster, clock, cache.index),
     permissions: new Permissions(cluster, clock),
-    memories: new Memories({ cache, operations, observer, jobs, clock, policy: settings }),
+    memories: new Memories({ cache, operations, observer, jobs, problems, clock, policy: settings }),
     /** Under "rules": who paused them. */
     paused: new StoredMap<{ by: string; since: string }>(database, "paused"),
   };

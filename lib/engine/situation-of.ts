@@ -5,6 +5,7 @@ import type { Situation } from "@/lib/actions/situation";
 import { authorOf, requestOf, type Step } from "@/lib/operations/operation";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Read } from "./memories";
+import { faultsFor } from "./rabbit-facts";
 import type { Services } from "./services";
 
 const READ_STAYS_FRESH_FOR = 5000;
@@ -57,6 +58,7 @@ export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read
   now: services.clock.now(),
   made: step.made.slice(step.task?.from).filter(({ unsure }) => !unsure),
   quietFor: quietFor(services, step.rabbit, read),
+  faults: faultsFor(services, requestOf(step).action, rabbit),
   renewsReason: step.renewsReason,
   shownPods: step.pods,
   operation: { id: step.operation.id, reason: authorOf(step).reason },

@@ -2,8 +2,10 @@
 import { dequal } from "dequal";
 import { type Change, targetOf, versionFor } from "@/lib/actions/changes";
 import { isNewer } from "@/lib/model/objects/objects";
+import { guardsRestore } from "@/lib/model/problems/checks";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasTask, type Step } from "@/lib/operations/operation";
+import { isReturning } from "@/lib/operations/step-progress";
 import type { Engine } from "./engine";
 import { gateOf } from "./gates";
 import type { Read } from "./memories";
@@ -30,6 +32,7 @@ function circumstancesOf(services: Services, step: Step, decidedOn: Rabbit, read
     quiet: quietFor(services, step.rabbit, read) !== null,
     jobs: rabbit.jobs?.map(({ workflow }) => workflow),
     standing: rabbit.standing?.map(({ name }) => name),
+    faults: isReturning(step) && services.problems.ofRabbit(step.rabbit).filter(guardsRestore),
   };
 }
 

@@ -16,7 +16,8 @@ import type { Entry } from "@/lib/jobs/job-board";
 import { rabbitsToBlame } from "@/lib/jobs/stuck";
 import { slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { isNodeDown } from "@/lib/model/pods/pods";
+import { isNodeSilent } from "@/lib/model/pods/pods";
+import { idOf, inOrder, type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { daemonOf } from "@/lib/model/rabbits/software";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
@@ -46,6 +47,15 @@ const JOB_PARTS: Listable[] = [
   "pods",
 ];
 
+function problemLines(problem: Problem): string[] {
+  const { rabbit, began, since, notes, jobs } = problem;
+  return [
+    `- ${rabbit ? `${rabbit}: ` : ""}${textAsSeen(problem)}. Since ${began ?? since}.`,
+    ...(jobs.length > 0 ? [`  Jobs hit: ${jobs.join(", ")}`] : []),
+    ...notes.map(({ time, by, text }) => `  ${time} ${by}: ${text}`),
+  ];
+}
+
 class Bundle {
   readonly unread: string[] = [];
 
@@ -69,8 +79,8 @@ class Bundle {
   }
 
   logs(folder: string, rabbit: Rabbit): Files {
-    if (isNodeDown(rabbit)) this.unread.push(`${rabbit.name} is down, and its logs are on it.`);
-    const pods = isNodeDown(rabbit) ? [] : (rabbit.pods?.filter(daemonOf) ?? []);
+    if (isNodeSilent(rabbit)) this.unread.push(`${rabbit.name} is down, and its logs are on it.`);
+    const pods = isNodeSilent(rabbit) ? [] : (rabbit.pods?.filter(daemonOf) ?? []);
     const wanted = pods.flatMap((pod) =>
       pod.containers.flatMap((container) =>
         (pod.restarts > 0 ? [false, true] : [false]).map((previous) => ({ pod, container, previous })),
@@ -93,7 +103,7 @@ class Bundle {
   }
 
   rabbit(folder: string, rabbit: Rabbit): Files {
-    const { database, record, clock } = this.given.services;
+    const { database, record, problems, clock } = this.given.services;
     const { name } = rabbit;
     const named = { fieldSelector: `metadata.name=${name}` };
     return {
@@ -110,6 +120,11 @@ class Bundle {
       [`${folder}drives.json`]: () => slotsOf(rabbit),
       [`${folder}outages.json`]: () =>
         timelineOf(database, name, { since: clock.now() - HISTORY_FOR, until: clock.now() }).outages,
+      [`${folder}closed-problems.json`]: () =>
+        problems.closedIn(
+          { since: clock.now() - HISTORY_FOR, until: clock.now() },
+          { rabbits: [name], limit: MOST_ENTRIES },
+        ),
       [`${folder}record.json`]: async () => (await record.page({ rabbits: [name] }, MOST_ENTRIES)).entries,
     };
   }
@@ -128,7 +143,13 @@ class Bundle {
         content: await read(),
       }),
     );
+    const open = inOrder([
+      ...present([services.problems.get(idOf(name, "job-stuck"))]),
+      ...rabbits.flatMap((rabbit) => services.problems.ofRabbit(rabbit.name)),
+    ]);
     const readMe = [
+      ...(open.length > 0 ? ["Open problems:", ...open.flatMap(problemLines)] : ["No problem is open."]),
+      "",
       `Support bundle for ${name} on ${services.clusterName}, made by Warren at ${isoTime(services.clock.now())}.`,
       "Environments, command lines and whatever looked like a token are left out. Read the logs before you send them.",
       "",

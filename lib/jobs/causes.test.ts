@@ -124,7 +124,7 @@ test("in Teardown, the list blames whom the job's page blames", async () => {
   site.job("Teardown", false, 90);
   site.servers({ rabbit1: 5 });
   expect((await site.detail()).problem).toContain("held up by node7.");
-  expect(site.jobs.notesOn("rabbit1").attention).toEqual([]);
+  expect(site.jobs.notesOn("rabbit1").heldUp).toEqual([]);
 
   site.parts.clientmounts = [];
   site.parts.nnfnodestorages = [{ metadata: metadata("rabbit1") }, { metadata: metadata("rabbit2", deleted) }];
@@ -206,5 +206,5 @@ test("a dead drive on the rabbit that holds a job is named", async () => {
   const site = startSite({ storage: { drives: slots([1, 7, 13]) } });
   site.job("Setup", false, 90);
   site.servers({ rabbit1: 0 });
-  expect((await site.detail()).advice[0]?.text).toContain("rabbit1 has 1 drive out of use");
+  expect((await site.detail()).advice[0]?.text).toMatch(/^rabbit1: 15 of 16 drives .* may be the cause/);
 });

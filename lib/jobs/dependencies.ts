@@ -1,13 +1,19 @@
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { groupBy, present } from "@/lib/common/collections";
-import { faultOf } from "@/lib/model/rabbits/fault";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { troubleFrom } from "@/lib/model/problems/dependents";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { nameOrCount } from "./causes";
 
-/** "rabbit1 is offline. rabbit2 and rabbit3 are drained." */
-export function faultsAmong(names: string[], rabbitOf: (name: string) => Rabbit | null): string[] {
+export type Sources = { cache: ClusterCache; problems: Pick<ProblemStore, "ofRabbit"> };
+
+const inPlural = (words: string) => words.replace(/^is /, "are ").replace(/^has /, "have ");
+
+/** "rabbit1 is offline. rabbit2 and rabbit3 are drained." With no Workflow, it is for a file system. */
+export function troublesAmong({ cache, problems }: Sources, names: string[], workflow?: string): string[] {
+  const byWords = groupBy(names, (name) => troubleFrom(cache.rabbit(name), problems.ofRabbit(name), workflow));
   return present(
-    [...groupBy(names, (name) => faultOf(rabbitOf(name)))].map(
-      ([fault, same]) => fault && `${nameOrCount(same, "rabbit")} ${same.length === 1 ? "is" : "are"} ${fault}.`,
+    [...byWords].map(
+      ([words, same]) => words && `${nameOrCount(same, "rabbit")} ${same.length === 1 ? words : inPlural(words)}.`,
     ),
   );
 }

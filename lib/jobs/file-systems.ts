@@ -1,10 +1,9 @@
 // The persistent file systems, as pages and scripts see them.
-import type { ClusterCache } from "@/lib/cluster/cache";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type FileSystemObject, isDegraded } from "@/lib/model/objects/job-objects";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
-import { faultsAmong } from "./dependencies";
+import { type Sources, troublesAmong } from "./dependencies";
 import type { JobBoard } from "./job-board";
 import { bytesIn, rabbitsIn } from "./job-facts";
 
@@ -17,7 +16,8 @@ export function fileSystemsIn({ readable, tables }: ObjectIndex): FileSystemObje
     .sort((a, b) => inTrouble(b) - inTrouble(a) || compareNames(a.key, b.key));
 }
 
-export function toFileSystemView(cache: ClusterCache, jobs: JobBoard, fileSystem: FileSystemObject) {
+export function toFileSystemView(sources: Sources & { jobs: JobBoard }, fileSystem: FileSystemObject) {
+  const { cache, jobs } = sources;
   const { readable, tables } = cache.index;
   const { key, name, fsType, user = null, state = "Creating", error = null, workflows, mgsFor } = fileSystem;
   const servers = readable.has("servers") ? tables.servers.tagged(`persistent/${key}`) : null;
@@ -37,6 +37,6 @@ export function toFileSystemView(cache: ClusterCache, jobs: JobBoard, fileSystem
     degraded: isDegraded(fileSystem),
     message: error,
     /** What is wrong with its rabbits. */
-    warning: faultsAmong(rabbitsIn(servers ?? []), (rabbit) => cache.rabbit(rabbit)).join(" ") || null,
+    warning: troublesAmong(sources, rabbitsIn(servers ?? [])).join(" ") || null,
   };
 }

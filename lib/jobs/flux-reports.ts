@@ -16,6 +16,8 @@ export class FluxReports extends EventEmitter<{ report: [before: FluxView | null
   view: FluxView | null = null;
   /** On the monotonic clock. A job that existed before this, and is not in the view, has ended. */
   readAt = -Infinity;
+  /** Since this start. */
+  hasReported = false;
   #heardAt: number | null = null;
   #nodes: FluxReport["nodes"] = [];
   #cancelExpiry = () => {};
@@ -33,12 +35,25 @@ export class FluxReports extends EventEmitter<{ report: [before: FluxView | null
     };
   }
 
+  /** For a silence that began before this start. Null says that no reporter is expected any more. */
+  resumeSilence(heardAt: number | null): void {
+    this.#heardAt = heardAt;
+    this.#set(null);
+  }
+
+  /** A reporter was there before this start, and gets as long to be heard again as any report is believed. */
+  expectReport(): void {
+    const startedAt = this.clock.now();
+    this.#cancelExpiry = this.clock.after(BELIEVED_FOR, () => this.resumeSilence(startedAt));
+  }
+
   take(report: FluxReport): void {
     const readAt = this.clock.elapsed() - report.took - ON_ITS_WAY;
     if (report.took >= BELIEVED_FOR || (this.view && readAt < this.readAt)) return;
     // The same map tells listeners that no compute has changed.
     const computes = this.view && dequal(report.nodes, this.#nodes) ? this.view.computes : computesIn(report);
     [this.readAt, this.#heardAt, this.#nodes] = [readAt, this.clock.now(), report.nodes];
+    this.hasReported = true;
     this.#cancelExpiry();
     this.#cancelExpiry = this.clock.after(BELIEVED_FOR - report.took, () => this.#set(null));
     this.#set(viewOf(report, computes));

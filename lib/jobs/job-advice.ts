@@ -1,14 +1,11 @@
 // What helps a stuck job. The steps for Flux are those of "Stuck Rabbit Jobs" in flux-coral2's guide for administrators.
 import { type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
 import { groupBy, present, unique } from "@/lib/common/collections";
-import { plural } from "@/lib/common/words";
-import { deadDrives } from "@/lib/model/hardware/drives";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobNumber } from "@/lib/model/jobs/job-ids";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
-import { isNodeDown } from "@/lib/model/pods/pods";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { fluxDrain, jobOnDrainedRemedy, OFFLINE_REMEDY } from "@/lib/model/problems/remedies";
+import { type Code, type Problem, wordsOf } from "@/lib/model/problems/problem";
+import { fluxDrain } from "@/lib/model/problems/remedies";
 import type { NodeKind } from "./causes";
 import type { Finding } from "./holdups";
 import { isEnding } from "./job-facts";
@@ -21,9 +18,9 @@ export type StuckJob = {
   workflow: WorkflowObject;
   stuck: StuckKind;
   findings: Finding[];
-  /** Every rabbit that it depends on. */
-  rabbits: Rabbit[];
-  /** Those on which it still has storage. */
+  /** The problems of its rabbits that bear on it. */
+  faults: Problem[];
+  /** The rabbits on which it still has storage. */
   withStorage: string[];
   /** The kinds that Warren could not read. */
   unread: PartKind[];
@@ -68,20 +65,27 @@ function toFree({ key, name, state, deletedAt, keptByFlux }: WorkflowObject): Ad
   return [{ text, command: patch('{"spec":{"desiredState":"Teardown"}}') }];
 }
 
-function outageOf(rabbit: Rabbit): string | null {
-  if (isNodeDown(rabbit)) return `Offline, so NNF cannot work on it. ${OFFLINE_REMEDY}`;
-  return rabbit.drained ? `Drained, so NNF cannot work on it. ${jobOnDrainedRemedy(rabbit)}` : null;
+const MOST_FAULTS = 5;
+
+/** Each urgent fault under the job, with the remedy that the rabbit's own page gives. */
+export function forFaults(faults: Problem[]): Advice[] {
+  const urgent = faults.filter((fault) => fault.urgent);
+  return [...groupBy(urgent, ({ text, remedy }) => `${text} ${remedy}`).values()]
+    .slice(0, MOST_FAULTS)
+    .flatMap((same) => {
+      const rabbits = compressHostlist(present(same.map(({ rabbit }) => rabbit)));
+      return same
+        .slice(0, 1)
+        .map((fault) => ({ text: `${rabbits}: ${fault.text}. ${wordsOf(fault)}`, command: fault.command }));
+    });
 }
 
-export const forOutages = (rabbits: Rabbit[]): Advice[] =>
-  [...groupBy(rabbits, outageOf)].flatMap(([outage, same]) =>
-    outage ? { text: `${compressHostlist(same.map(({ name }) => name))}: ${outage}`, command: null } : [],
-  );
+const WITHOUT_MANAGER: Code[] = ["offline", "no-node", "ready-without-node", "job-on-drained", "nnf-kept-off"];
 
 /** The nodes that a job waits on: the rabbits' names, and the computes as a hostlist. */
 type Holders = { rabbits: string[]; computes: string };
 
-function toLookAt({ workflow, findings, rabbits, unread, kindOf }: StuckJob, holders: Holders): Advice[] {
+function toLookAt({ workflow, findings, faults, unread, kindOf }: StuckJob, holders: Holders): Advice[] {
   // NNF goes on waiting for a compute that has reported an error, even once it is off.
   const hung = compressHostlist(
     findings.flatMap(({ node, task, how }) =>
@@ -90,7 +94,8 @@ function toLookAt({ workflow, findings, rabbits, unread, kindOf }: StuckJob, hol
   );
   const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${workflow.name}`;
   const has = (wanted: Finding["task"]) => findings.some(({ task }) => task === wanted);
-  const out = new Set(rabbits.filter(outageOf).map(({ name }) => name));
+  // The node manager of a rabbit that is down or drained has no log to read.
+  const out = new Set(faults.flatMap(({ code, rabbit }) => (WITHOUT_MANAGER.includes(code) ? rabbit : [])));
   const rabbit = holders.rabbits.find(
     (name) => !out.has(name) && findings.some(({ node, task }) => node === name && task !== "copy"),
   );
@@ -103,18 +108,10 @@ function toLookAt({ workflow, findings, rabbits, unread, kindOf }: StuckJob, hol
       text: `To save the data, power off ${hung}, or as root stop the Flux broker there, which ends all else that runs on it. NNF then stops waiting for the unmount.`,
       command: managerOf(workflow) === "Flux" ? `pdsh -w '${hung}' systemctl stop flux` : null,
     },
-    ...rabbits
-      .filter(({ name }) => holders.rabbits.includes(name))
+    ...faults
+      .filter(({ urgent, rabbit: name }) => !urgent && holders.rabbits.includes(name ?? ""))
       .slice(0, 3)
-      .map((holder) => {
-        const dead = deadDrives(holder).length;
-        return (
-          dead > 0 && {
-            text: `${holder.name} has ${plural(dead, "drive")} out of use, which may be the cause. Its page names them.`,
-            command: null,
-          }
-        );
-      }),
+      .map(({ rabbit: name, text }) => ({ text: `${name}: ${text}. That may be the cause.`, command: null })),
     has("container") && {
       text: "Look at the job's containers.",
       command: `kubectl get pods -A -o wide -l ${WORKFLOW_LABEL}=${workflow.name}`,
@@ -179,6 +176,6 @@ export function adviceFor(given: StuckJob): Advice[] {
     rabbits: nodes.filter((node) => kindOf(node) === "rabbit").sort(compareNames),
     computes: compressHostlist(nodes.filter((node) => kindOf(node) === "compute")),
   };
-  const first = [...forOutages(job.rabbits), ...toLookAt(job, holders)];
+  const first = [...forFaults(job.faults), ...toLookAt(job, holders)];
   return [...(first.length > 0 ? first : [readWorkflow(workflow)]), ...toEnd(job, holders)];
 }

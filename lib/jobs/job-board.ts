@@ -4,20 +4,19 @@ import { dequal } from "dequal";
 import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
-import { present, unique } from "@/lib/common/collections";
+import { groupBy, present, unique } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Attention } from "@/lib/model/problems/attention-item";
 import { endOf, fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
 import { isDegraded, type WorkflowObject } from "@/lib/model/objects/job-objects";
-import { JOB_KINDS, type JobNotes } from "@/lib/model/jobs/jobs";
+import { JOB_KINDS, type JobNotes, type Leftover } from "@/lib/model/jobs/jobs";
+import { troubleFrom } from "@/lib/model/problems/dependents";
 import type { Settings } from "@/lib/settings/settings";
-import { faultOf } from "@/lib/model/rabbits/fault";
-import { faultsAmong } from "./dependencies";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import { troublesAmong } from "./dependencies";
 import { FluxReports } from "./flux-reports";
 import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
 import { type JobView, toJobView } from "./job-view";
-import { type Leftover, leftoverServers } from "./leftovers";
-import { linesByRabbit } from "./rabbit-lines";
+import { canTellOwners, leftoverServers } from "./leftovers";
 import { isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type Verdict } from "./stuck";
 
 export type Entry = {
@@ -31,6 +30,7 @@ export type Entry = {
 
 type Given = {
   cache: ClusterCache;
+  problems: Pick<ProblemStore, "ofRabbit" | "rabbits" | "on">;
   clock: Clock;
   chance: Chance;
   settings: Pick<Settings, "stuckAfter" | "longestJob">;
@@ -54,14 +54,16 @@ const isSameStay = (a: WorkflowObject, b: WorkflowObject) =>
 
 export class JobBoard extends EventEmitter<Events> {
   readonly flux: FluxReports;
-  /** The fault of each rabbit that has one. */
-  readonly #faults = new Map<string, string>();
+  /** The rabbits that are off, drained or gone, in the words that their jobs are told. */
+  readonly #away = new Map<string, string | null>();
   readonly #entries = new Map<string, Entry>();
   readonly #queue: WorkQueue;
-  #attention = new Map<string, Attention[]>();
+  #byRabbit = new Map<string, Pick<JobNotes, "heldUp" | "leftovers">>();
   #stuckNames = new Set<string>();
+  #unreadIds = new Set<string>();
   #leftovers: Leftover[] = [];
   #orphans: Leftover[] = [];
+  #orphansRead: JobNotes["leftoversRead"] = "not yet";
   #userNames: ReadonlyMap<number, string> = new Map();
   #outOfDate = true;
   #dueAt = Infinity;
@@ -78,7 +80,8 @@ export class JobBoard extends EventEmitter<Events> {
     const onError = (error: unknown) => given.log.error({ err: error }, "jobs cannot be judged");
     this.#queue = new WorkQueue(look, { ...given, onError, restFor: AT_MOST_EVERY });
     given.cache.on("changed", (kind) => JOB_KINDS.includes(kind) && this.#invalidate());
-    given.cache.on("touched", (names) => given.cache.ready && this.#seeFaults(names));
+    given.cache.on("touched", (names) => given.cache.ready && this.#seeWhoIsAway(names));
+    given.problems.on("changed", ({ rabbit }) => rabbit && this.#invalidate());
     this.flux = new FluxReports(given.clock).on("report", (before) => this.#seeReport(before));
     given.cache.on("status", () => this.#invalidate());
   }
@@ -111,7 +114,9 @@ export class JobBoard extends EventEmitter<Events> {
   notesOn(rabbit: string): JobNotes {
     const orphanBytes = this.#orphans.reduce((sum, one) => sum + (one.rabbit === rabbit ? (one.bytes ?? 0) : 0), 0);
     return {
-      attention: this.#attention.get(rabbit) ?? [],
+      ...(this.#byRabbit.get(rabbit) ?? { heldUp: [], leftovers: [] }),
+      unread: this.#unreadIds,
+      leftoversRead: this.#orphansRead === "all" && !canTellOwners(this.given.cache.index) ? "some" : this.#orphansRead,
       stuck: this.#stuckNames,
       userNames: this.#userNames,
       flux: this.flux.view,
@@ -133,21 +138,25 @@ export class JobBoard extends EventEmitter<Events> {
     this.#invalidate();
   }
 
-  /** Leftover storage that only a read of the rabbits' own objects shows. */
-  setOrphans(orphans: Leftover[]): void {
-    if (dequal(orphans, this.#orphans)) return;
-    const rabbits = [...this.#orphans, ...orphans].map(({ rabbit }) => rabbit);
-    this.#orphans = orphans;
-    this.emit("touched", rabbits);
+  /** Leftover storage that only a read of the rabbits' own objects shows. Null for a read that failed. */
+  setOrphans(orphans: Leftover[] | null): void {
+    const read = orphans ? "all" : "some";
+    if (read === this.#orphansRead && (!orphans || dequal(orphans, this.#orphans))) return;
+    const rabbits = [...this.#orphans, ...(orphans ?? [])].map(({ rabbit }) => rabbit);
+    const affected = read === this.#orphansRead ? [] : this.given.problems.rabbits();
+    [this.#orphans, this.#orphansRead] = [orphans ?? this.#orphans, read];
     this.#invalidate();
+    // Before anyone hears that the read is in, or storage that is still there would seem to be gone.
+    this.#update();
+    if (rabbits.length + affected.length > 0) this.emit("touched", [...rabbits, ...affected]);
   }
 
-  #seeFaults(names: string[]): void {
+  #seeWhoIsAway(names: string[]): void {
     for (const name of names) {
       const rabbit = this.given.cache.rabbit(name);
-      const fault = rabbit ? faultOf(rabbit) : "";
-      if (fault === (this.#faults.get(name) ?? "")) continue;
-      this.#faults.set(name, fault);
+      const words = rabbit && troubleFrom(rabbit, []);
+      if (words === (this.#away.get(name) ?? null)) continue;
+      this.#away.set(name, words);
       this.#invalidate();
     }
   }
@@ -185,7 +194,7 @@ export class JobBoard extends EventEmitter<Events> {
     if (workflow.state === "Teardown" && workflow.ready) return null;
     const used = cache.index.tables.persistentstorageinstances.tagged(workflow.key);
     const degraded = used.map((one) => isDegraded(one) && `${one.name} has a degraded RAID.`);
-    return present([...faultsAmong(rabbits, (name) => cache.rabbit(name)), ...degraded]).join(" ") || null;
+    return present([...troublesAmong(this.given, rabbits, workflow.name), ...degraded]).join(" ") || null;
   }
 
   #invalidate(): void {
@@ -208,10 +217,15 @@ export class JobBoard extends EventEmitter<Events> {
     this.#dueAt = entries.reduce((first, { verdict }) => Math.min(first, verdict.dueAt), Infinity);
 
     this.#leftovers = [...leftoverServers(cache.index), ...this.#orphans];
-    const touched = this.#noteRabbits(entries.filter(({ view }) => view.stuck));
+    const touched = this.#noteRabbits(entries);
 
     for (const [key, entry] of this.#entries) {
-      if (entry.view.stuck !== (before.get(key)?.view.stuck ?? false)) touched.push(...entry.facts.rabbits);
+      const { view, verdict } = before.get(key) ?? {};
+      const { rabbits } = entry.facts;
+      if (entry.view.stuck !== (view?.stuck ?? false)) touched.push(...rabbits);
+      // A problem that was out of sight for the lack of a read may be seen now.
+      if (verdict?.isUnread && !entry.verdict.isUnread)
+        touched.push(...rabbits.filter((name) => this.given.problems.ofRabbit(name).length > 0));
     }
     if (touched.length > 0) this.emit("touched", unique(touched));
     for (const entry of entries) this.emit("job", entry, before.get(entry.facts.workflow.key));
@@ -243,16 +257,27 @@ export class JobBoard extends EventEmitter<Events> {
     return { facts, sources, learned, verdict, view, firstSeenAt };
   }
 
-  /** Returns the rabbits whose lines have changed. */
-  #noteRabbits(stuck: Entry[]): string[] {
+  /** Returns the rabbits whose notes have changed. */
+  #noteRabbits(entries: Entry[]): string[] {
+    const stuck = entries.filter(({ view }) => view.stuck);
     const blames = stuck.flatMap(({ facts, learned, view: { jobId } }) =>
       rabbitsToBlame(facts, learned).map((rabbit) => ({ rabbit, jobId })),
     );
-    const before = this.#attention;
-    this.#attention = linesByRabbit(blames, this.#leftovers);
+    const [blamed, littered] = [
+      groupBy(blames, ({ rabbit }) => rabbit),
+      groupBy(this.#leftovers, ({ rabbit }) => rabbit),
+    ];
+    const before = this.#byRabbit;
+    this.#byRabbit = new Map(
+      unique([...blamed.keys(), ...littered.keys()]).map((rabbit) => [
+        rabbit,
+        { heldUp: unique(blamed.get(rabbit)?.map(({ jobId }) => jobId) ?? []), leftovers: littered.get(rabbit) ?? [] },
+      ]),
+    );
     this.#stuckNames = new Set(stuck.map(({ view }) => view.workflow));
-    return unique([...before.keys(), ...this.#attention.keys()]).filter(
-      (rabbit) => !dequal(before.get(rabbit), this.#attention.get(rabbit)),
+    this.#unreadIds = new Set(entries.flatMap(({ view, verdict }) => (verdict.isUnread ? view.jobId : [])));
+    return unique([...before.keys(), ...this.#byRabbit.keys()]).filter(
+      (rabbit) => !dequal(before.get(rabbit), this.#byRabbit.get(rabbit)),
     );
   }
 }

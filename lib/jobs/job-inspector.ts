@@ -9,14 +9,16 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
+import { problemsFor } from "@/lib/model/problems/dependents";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./causes";
 import { summarize, waitsForCopies } from "./copies";
 import { type Absent, findingsOf, kindsToRead, type Read } from "./holdups";
-import { type Advice, adviceFor, forOutages } from "./job-advice";
+import { type Advice, adviceFor, forFaults } from "./job-advice";
 import type { Entry, JobBoard } from "./job-board";
 import { isEnding, type JobFacts, rabbitsWithStorage } from "./job-facts";
 import type { JobView } from "./job-view";
-import { hasOwner } from "./leftovers";
+import { canTellOwners, hasOwner } from "./leftovers";
 import { selectorOf, SharedReads } from "./shared-reads";
 import { waitsForNnf } from "./stuck";
 
@@ -37,6 +39,7 @@ type Given = {
   reader: JobPartReader;
   jobs: JobBoard;
   cache: ClusterCache;
+  problems: Pick<ProblemStore, "ofRabbit">;
   clock: Clock;
   chance: Chance;
   stuckAfter: number;
@@ -118,7 +121,7 @@ export class JobInspector {
     const latest = jobs.entry(workflow.key);
     const { view } = latest?.facts.workflow === workflow ? latest : asked;
 
-    const rabbits = present(facts.rabbits.map((name) => cache.rabbit(name)));
+    const faults = facts.rabbits.flatMap((name) => problemsFor(this.given.problems.ofRabbit(name), workflow.name));
     const unreadKinds = kindsToRead(workflow).filter((kind) => !read[kind]);
     const rabbitNames = new Set([...cache.index.names(), ...facts.rabbits]);
     const kindOf = (node: string) => (rabbitNames.has(node) ? "rabbit" : "compute");
@@ -133,12 +136,12 @@ export class JobInspector {
             workflow,
             stuck: view.stuckKind,
             findings,
-            rabbits,
+            faults,
             withStorage: rabbitsWithStorage(facts),
             unread: unreadKinds,
             kindOf,
           })
-        : forOutages(rabbits),
+        : forFaults(faults),
       unread,
       directives: workflow.directives ?? [],
       fileSystems: facts.fileSystems,
@@ -181,14 +184,19 @@ export class JobInspector {
 
   async #sweep(): Promise<number> {
     const { jobs, cache } = this.given;
-    const { readable, tables } = cache.index;
-    const owners = ["workflows", "servers", "persistentstorageinstances"] as const;
-    if (!cache.live || !owners.every((kind) => readable.has(kind))) return SWEEP_WITH_ORPHANS_EVERY;
+    const { tables } = cache.index;
+    if (!cache.live || !canTellOwners(cache.index)) {
+      if (cache.live) jobs.setOrphans(null);
+      return SWEEP_WITH_ORPHANS_EVERY;
+    }
     // A job that ends during the list takes its storage with it.
     const alive = new Set(tables.workflows.all().map(({ key }) => key));
     const { parts, fault = null } = await this.#reads.list("nnfnodeblockstorages", WORKFLOW_LABEL);
     this.sweepFault = fault;
-    if (!parts) return SWEEP_EVERY;
+    if (!parts) {
+      jobs.setOrphans(null);
+      return SWEEP_EVERY;
+    }
     const orphans = parts.filter((part) => !alive.has(part.workflow ?? "") && !hasOwner(cache.index, part));
     jobs.setOrphans(
       orphans.map(({ rabbit, workflow = "", bytes = null }) => ({

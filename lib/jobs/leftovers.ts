@@ -1,10 +1,11 @@
 // Storage that has outlived its owner. Nothing frees it by itself.
 import type { NodeStorage } from "@/lib/cluster/job-parts";
+import type { Leftover } from "@/lib/model/jobs/jobs";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
 
-/** `bytes` is null where the rabbit's own object does not say. */
-export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };
+const OWNER_KINDS = ["workflows", "servers", "persistentstorageinstances"] as const;
+export const canTellOwners = ({ readable }: ObjectIndex) => OWNER_KINDS.every((kind) => readable.has(kind));
 
 export function leftoverServers({ readable, tables }: ObjectIndex): Leftover[] {
   if (!readable.has("servers")) return [];

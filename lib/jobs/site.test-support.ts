@@ -5,9 +5,11 @@ import { JOB_PARTS, type JobPartReader, type PartKind } from "@/lib/cluster/job-
 import { WATCHED } from "@/lib/cluster/kinds";
 import { DWS } from "@/lib/cluster/raw";
 import { systemChance, systemClock } from "@/lib/common/clock";
-import { ago, indexOf, type Scene, storage } from "@/lib/model/rabbits/builders.test-support";
+import { problemsOn } from "@/lib/model/problems/looks.test-support";
+import { ago, indexOf, rabbitIn, type Scene, storage } from "@/lib/model/rabbits/builders.test-support";
 import type { Kind } from "@/lib/model/objects/objects";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { JobBoard } from "./job-board";
 import { JobInspector } from "./job-inspector";
 
@@ -30,7 +32,11 @@ export function startSite(scene: Scene = {}) {
   const onError = (error: unknown) => {
     throw error;
   };
-  const shared = { cache, clock: systemClock, chance: systemChance };
+  const problems = Object.assign(new EventEmitter(), {
+    ofRabbit: (name: string) => problemsOn(rabbitIn(index, name)),
+    rabbits: () => [],
+  }) as unknown as ProblemStore;
+  const shared = { cache, problems, clock: systemClock, chance: systemChance };
   const stuckAfter = 30 * MINUTE;
   const jobs = new JobBoard({
     ...shared,

@@ -5,6 +5,7 @@ import type { JobPartReader } from "@/lib/cluster/job-parts";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Settings } from "@/lib/settings/settings";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import type { JobBoard } from "./job-board";
 import { JobInspector } from "./job-inspector";
 import { UsersFile } from "./users-file";
@@ -12,6 +13,7 @@ import { UsersFile } from "./users-file";
 type Given = {
   jobs: JobBoard;
   cache: ClusterCache;
+  problems: ProblemStore;
   clock: Clock;
   chance: Chance;
   settings: Settings;
@@ -21,7 +23,8 @@ type Given = {
 const USERS_EVERY = 2000;
 
 /** Rejects if the users file cannot be used. */
-export async function startJobReads({ jobs, cache, clock, chance, settings, log }: Given, reader: JobPartReader) {
+export async function startJobReads(given: Given, reader: JobPartReader) {
+  const { jobs, clock, chance, settings, log } = given;
   const onError = (error: unknown) => log.error({ err: error }, "jobs cannot be looked into");
   const users = settings.usersFile ? new UsersFile(settings.usersFile, (names) => jobs.setUserNames(names)) : null;
   await users?.readIfChanged();
@@ -39,7 +42,7 @@ export async function startJobReads({ jobs, cache, clock, chance, settings, log 
   const queue = new WorkQueue(rereadUsers, { clock, chance, onError });
   if (users) queue.wake("users", USERS_EVERY);
 
-  const inspector = new JobInspector({ reader, jobs, cache, clock, chance, stuckAfter: settings.stuckAfter, onError });
+  const inspector = new JobInspector({ ...given, reader, stuckAfter: settings.stuckAfter, onError });
   return {
     inspector,
     users,

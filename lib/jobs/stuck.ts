@@ -22,6 +22,8 @@ export type Verdict = {
   stuck: StuckKind | null;
   /** The verdict, or who is to blame, depends on objects that must be read now and then. */
   wantsReads: boolean;
+  /** Such a read has yet to come in, or has failed. */
+  isUnread: boolean;
   /** When the passing of time alone may change the verdict. */
   dueAt: number;
 };
@@ -65,6 +67,7 @@ export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAft
   const verdict = (stuck: StuckKind | null, wantsReads = copying || (isEnding(workflow) && waitsForNnf(workflow))) => ({
     stuck,
     wantsReads,
+    isUnread: wantsReads && (copying ? (learned.copies?.state ?? "unreadable") === "unreadable" : !learned.holders),
     dueAt: Infinity,
   });
   if (workflow.error !== null || learned.copies?.state === "failed") return verdict("error");
@@ -80,7 +83,8 @@ export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAft
       ? Math.min(GOES_WITHIN, stuckAfter)
       : stuckAfter;
   const dueAt = lastProgress(facts, learned) + patience;
-  if (now < dueAt) return { stuck: null, wantsReads: false, dueAt };
+  // A copy that has failed shows only in a read, which a restart forgets.
+  if (now < dueAt) return { stuck: null, wantsReads: false, isUnread: copying && !learned.copies, dueAt };
   if (!waitsForNnf(workflow) || workflow.keptByFlux) return verdict("abandoned");
   // Copies may have begun since a read from before the job fell due.
   const { copies } = learned;

@@ -4,8 +4,8 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { rowExpiresAt, toRow } from "@/lib/model/rabbits/views";
-import { ProblemList } from "@/lib/problems/problem-list";
+import { toRow } from "@/lib/model/rabbits/views";
+import type { ProblemWatch } from "@/lib/problems/problem-watch";
 import type { FleetRow, Message, Overview } from "./messages";
 import { overviewOf } from "./overview";
 import { stepsOn } from "./row-steps";
@@ -14,17 +14,14 @@ import { stepsOn } from "./row-steps";
 const GATHER_FOR_EACH_ROW = 15;
 const GATHER_AT_MOST = 150;
 const OVERVIEW_AT_MOST_EVERY = 250;
-/** Rows expire by the time of day, which can step. */
-const LOOK_FOR_EXPIRED_AT_LEAST_EVERY = 30_000;
 
 /** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
-type Kept = { row: FleetRow; json: string; bytes?: Buffer; expiresAt: number; partial: boolean };
+type Kept = { row: FleetRow; json: string; bytes?: Buffer; partial: boolean };
 
 export class Feed extends EventEmitter<{
   message: [json: string];
   row: [row: FleetRow, before: FleetRow | undefined];
 }> {
-  readonly problems: ProblemList;
   readonly #kept = new Map<string, Kept>();
   readonly #touched = new Set<string>();
   #order: string[] | null = null;
@@ -35,21 +32,24 @@ export class Feed extends EventEmitter<{
   #jobsChanged = false;
   #lastOverview = "";
 
-  constructor(private readonly services: Services) {
+  /** `asSent` gives a row the form in which it goes to pages and scripts. */
+  constructor(
+    private readonly services: Services,
+    readonly problemWatch: ProblemWatch,
+    private readonly asSent: (row: FleetRow) => object = (row) => row,
+  ) {
     super();
     this.setMaxListeners(0);
     const { cache, operations, record, memories, database, clock, chance, log } = services;
     const onError = (error: unknown) => log.error({ err: error }, "the pages cannot be told");
     this.#queue = new WorkQueue(() => this.#tick(), { clock, chance, onError, restFor: OVERVIEW_AT_MOST_EVERY });
-    this.problems = new ProblemList(services)
-      .on("outdated", (name) => this.#touch([name]))
-      .on("changed", () => this.#queue.wake("tick"));
+    services.problems.on("changed", ({ rabbit, closed }) => {
+      if (rabbit) this.#touch([rabbit]);
+      if (closed) this.#activity = true;
+      this.#queue.wake("tick");
+    });
     cache.on("touched", (names) => this.#touch(names));
-    let wasLive = false;
     cache.on("status", () => {
-      // What cleared while the view was stale could not be told from what was out of sight.
-      if (cache.live && !wasLive) this.#touch(this.problems.rabbitsRemembered());
-      wasLive = cache.live;
       if (cache.ready) this.#flush();
       this.#sendOverview();
     });
@@ -72,18 +72,10 @@ export class Feed extends EventEmitter<{
   stop(): void {
     void this.#queue.stop();
     this.#cancelGathering?.();
-    this.problems.stop();
-  }
-
-  /** The list of problems, brought up to this moment. */
-  currentProblems(): ProblemList {
-    this.#flush();
-    this.problems.refresh();
-    return this.problems;
   }
 
   overview(): Overview {
-    return { ...overviewOf(this.services), problems: this.currentProblems().lines() };
+    return { ...overviewOf(this.services), problems: this.problemWatch.current().lines() };
   }
 
   row(name: string): FleetRow | undefined {
@@ -122,6 +114,7 @@ export class Feed extends EventEmitter<{
 
   #flush(): void {
     const { cache, clock } = this.services;
+    this.problemWatch.catchUp();
     this.#cancelGathering?.();
     this.#cancelGathering = undefined;
     if (this.#touched.size === 0 || !cache.showable) return;
@@ -134,7 +127,6 @@ export class Feed extends EventEmitter<{
       const isInFleet = rabbit && (!rabbit.retired || rabbit.missing);
       const json = isInFleet ? this.#recompute(rabbit) : null;
       if (json) changed.push(json);
-      if (!isInFleet) this.problems.forget(name);
       if (!isInFleet && this.#kept.delete(name)) removed.push(name);
     }
     this.#touched.clear();
@@ -148,16 +140,11 @@ export class Feed extends EventEmitter<{
   /** The row's JSON, if it has changed. */
   #recompute(rabbit: Rabbit): string | null {
     const context = this.services.memories.contextOf(rabbit.name);
-    const plain = toRow(rabbit, context);
-    const attention = this.problems
-      .seeRabbit(plain)
-      .map(({ code, urgent, text, remedy, ack }) => ({ code, urgent, problem: text, remedy, known: ack !== null }));
-    const row = { ...plain, attention, step: stepsOn(this.services, rabbit.name)[0] ?? null };
-    const expiresAt = Math.min(rowExpiresAt(rabbit, context.now, context.known), this.problems.expiresAt(rabbit.name));
-    const json = JSON.stringify(row);
+    const row = { ...toRow(rabbit, context), step: stepsOn(this.services, rabbit.name)[0] ?? null };
+    const json = JSON.stringify(this.asSent(row));
     const before = this.#kept.get(rabbit.name);
     const partial = !this.services.cache.ready;
-    this.#kept.set(rabbit.name, { row, json, partial, expiresAt });
+    this.#kept.set(rabbit.name, { row, json, partial });
     if (!before) this.#order = null;
     const told = before?.partial ? undefined : before;
     if (!partial && json !== told?.json) this.emit("row", row, told?.row);
@@ -166,17 +153,11 @@ export class Feed extends EventEmitter<{
 
   /** What costs time in proportion to the fleet is done here, off the way from a change to the screen. */
   #tick(): number {
-    const now = this.services.clock.now();
-    let next = Infinity;
-    for (const [name, { expiresAt }] of this.#kept) {
-      if (expiresAt <= now) this.#touch([name]);
-      else next = Math.min(next, expiresAt);
-    }
     this.#sendOverview();
     if (this.#activity) this.#send({ type: "activity" });
     if (this.#jobsChanged) this.#send({ type: "jobs" });
     this.#activity = this.#jobsChanged = false;
-    return next === Infinity ? next : Math.min(next - now, LOOK_FOR_EXPIRED_AT_LEAST_EVERY);
+    return Infinity;
   }
 
   #sendOverview(): void {

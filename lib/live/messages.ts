@@ -5,7 +5,6 @@ import type { FluxStatus } from "@/lib/jobs/flux-reports";
 import type { LimitUse } from "@/lib/scheduling/limits";
 import type { OperationState, Waiting } from "@/lib/actions/progress";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import type { Attention } from "@/lib/model/problems/attention-item";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Row } from "@/lib/model/rabbits/views";
 
@@ -20,7 +19,7 @@ export type RowStep = {
   waitingOn: Waiting["on"] | null;
   expectedAt: string | null;
 };
-export type FleetRow = Omit<Row, "attention"> & { attention: (Attention & { known: boolean })[]; step: RowStep | null };
+export type FleetRow = Row & { step: RowStep | null };
 
 export type Overview = ClusterStatus & {
   cluster: string;

@@ -8,7 +8,7 @@ import { STUCK_KINDS } from "@/lib/jobs/stuck";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import type { Kind } from "@/lib/model/objects/objects";
 import { isOverdue } from "@/lib/model/pods/pods";
-import { keyIn, openOn } from "@/lib/model/problems/problem";
+import { keyIn, unknownAmong } from "@/lib/model/problems/problem";
 import { STATES } from "@/lib/model/rabbits/states";
 
 type Sample = [labels: Record<string, string>, value: number];
@@ -61,17 +61,15 @@ export function createMetrics(services: Services, feed: Feed): Registry {
     "rabbits_needing_attention",
     "Rabbits with an urgent problem that is not known.",
     [],
-    whenReady(() => [[{}, feed.rows().filter((row) => openOn(row).some(({ urgent }) => urgent)).length]]),
+    whenReady(() => [
+      [{}, feed.rows().filter((row) => unknownAmong(row.problems).some(({ urgent }) => urgent)).length],
+    ]),
   );
   gauge("problem", "1 for each problem that is not known.", ["about", "rabbit", "code", "urgent"], () =>
-    feed
-      .currentProblems()
-      .all()
-      .filter(({ ack }) => !ack)
-      .map(({ id, rabbit, code, urgent }) => [
-        { about: keyIn(id), rabbit: rabbit ?? "", code, urgent: String(urgent) },
-        1,
-      ]),
+    unknownAmong(feed.problemWatch.current().all()).map(({ id, rabbit, code, urgent }) => [
+      { about: keyIn(id), rabbit: rabbit ?? "", code, urgent: String(urgent) },
+      1,
+    ]),
   );
   gauge("lingering_pods", "Pods on rabbits that are Terminating past their grace period.", [], () => {
     if (!cache.index.readable.has("pods")) return [];
@@ -89,7 +87,7 @@ export function createMetrics(services: Services, feed: Feed): Registry {
   const rabbitsWith = (code: string) =>
     ifReadable(
       ["workflows", "servers"],
-      () => feed.rows().filter((row) => openOn(row).some((one) => one.code === code)).length,
+      () => feed.rows().filter((row) => unknownAmong(row.problems).some((one) => one.code === code)).length,
     );
   gauge("jobs", "Jobs in each state of their Workflow.", ["state"], jobsBy("state", "state", JOB_STATES));
   gauge("stuck_jobs", "Stuck jobs of each kind.", ["kind"], jobsBy("kind", "stuckKind", STUCK_KINDS));

@@ -8,6 +8,9 @@ export type Item = Line & { rabbit?: string; hits?: string[] };
 /** `command` is a sentence that ends in one. It stands after the link, which would otherwise be copied with it. */
 export type Line = { text: string; path?: string; command?: string };
 
+/** A cabinet's worth of news makes one post. */
+export const GATHER_FOR = 2000;
+
 /** Listens for one kind of news. `news.ts` lists them. */
 export type NewsSource = (services: Services, tell: (item: Item) => void) => void;
 

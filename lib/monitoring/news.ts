@@ -4,25 +4,27 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/model/rabbits/swap";
-import { foundElsewhere } from "@/lib/problems/found";
 import { StoredMap } from "@/lib/store/stored-map";
-import { type Item, type Line, type NewsSource, toLines } from "./news-item";
+import { GATHER_FOR, type Item, type Line, type NewsSource, toLines } from "./news-item";
 import { planNews } from "./plan-news";
 import { ProblemNews } from "./problem-news";
 import { stepNews } from "./step-news";
+import { PostFailure } from "./webhook";
 
 const SOURCES: NewsSource[] = [planNews, stepNews];
 
-/** A cabinet's worth of news makes one post. */
-const GATHER_FOR = 2000;
 /** While problems keep coming, as when one fault spreads over the fleet, the post waits for them this long. */
 const GATHER_AT_MOST = 30_000;
 /** For an event. A problem and its end are tried for as long as they are so. */
 const TRY_AGAIN_FOR = 3_600_000;
+/** A post that got no answer may have arrived, so the same one is repeated only after a pause that doubles. */
+const [FIRST_PAUSE, LONGEST_PAUSE] = [60_000, 3_600_000];
 const MOST_LINES = 20;
 const UNSURE = "may have been told";
 /** After a start, the time beyond the settle time in which what was safe gets to be found safe again. */
 const FIND_SAFE_AGAIN_WITHIN = 10_000;
+
+const failureIn = (error: unknown) => (error instanceof PostFailure ? error.how : {});
 
 export function startNews(services: Services, feed: Feed, post: (lines: Line[]) => Promise<void>): void {
   const { cache, memories, operations, database, settings, clock, chance, log } = services;
@@ -35,6 +37,8 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
   const problems = new ProblemNews(services, feed);
   let events: (Item & { at: number })[] = [];
   let spell: { from: number; last: number } | null = null;
+  let unanswered: { text: string; pause: number; until: number } | null = null;
+  feed.problemWatch.seeWebhook("untried");
 
   function looksSafe(name: string) {
     const rabbit = cache.rabbit(name);
@@ -74,14 +78,23 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     const others = toLines([...due.items, ...told, ...safe.map(({ rabbit, text }) => ({ rabbit, text: `${text}.` }))]);
     const more = others.length > MOST_LINES ? [{ text: `And ${others.length - MOST_LINES} more.`, path: "/" }] : [];
     const lines = [...toLines(unsafe), ...others.slice(0, MOST_LINES), ...more];
+    const text = JSON.stringify(lines);
+    const isRepeat = unanswered?.text === text;
+    if (unanswered && isRepeat && clock.elapsed() < unanswered.until)
+      return Math.min(due.again, unanswered.until - clock.elapsed());
     // Noted first: a post can arrive although it seems to fail, so "safe" must then be taken back like any other, and
     // counts as told only once a post has got through.
     const mark = (some: typeof safe) =>
       database.transaction(() => some.forEach(({ rabbit }) => toldSafe.set(rabbit, UNSURE)));
     if (safe.length + unsafe.length > 0) mark([...safe, ...unsafe]);
     if (lines.length > 0) {
-      await post(lines);
-      feed.problems.report("(webhook)", []);
+      await post(lines).catch((error: unknown) => {
+        const pause = isRepeat && unanswered ? Math.min(2 * unanswered.pause, LONGEST_PAUSE) : FIRST_PAUSE;
+        unanswered = failureIn(error).unanswered ? { text, pause, until: clock.elapsed() + pause } : null;
+        throw error;
+      });
+      unanswered = null;
+      feed.problemWatch.seeWebhook("well");
       events = events.filter((event) => !told.includes(event));
       due.markTold();
       database.transaction(() => {
@@ -94,13 +107,10 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
 
   function onError(error: unknown) {
     log.warn(`the webhook was not delivered: ${messageOf(error)}`);
-    const remedy = `It keeps trying. Check --webhook-url and HTTPS_PROXY. Cause: ${messageOf(error)}.`;
-    const about = { key: "warren", code: "webhook-failing", subject: "Warren", path: "/manual/monitoring#webhook" };
-    feed.problems.report("(webhook)", [
-      foundElsewhere({ ...about, urgent: false, problem: "cannot post to the webhook", remedy }),
-    ]);
+    feed.problemWatch.seeWebhook({ cause: messageOf(error) });
   }
-  const queue = new WorkQueue(send, { clock, chance, onError, restFor: GATHER_FOR });
+  const retryAfterOf = (error: unknown) => failureIn(error).retryAfter ?? 0;
+  const queue = new WorkQueue(send, { clock, chance, onError, retryAfterOf, restFor: GATHER_FOR });
   function tell(item: Item) {
     events.push({ ...item, at: clock.elapsed() });
     queue.wake("post", GATHER_FOR);
@@ -118,10 +128,8 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
       toCompare.add(name);
       queue.wake("post", GATHER_FOR);
     }
-    // Whether a job on a drained rabbit is news turns on its step and taints too.
-    if (row.drained && row.jobCount) queue.wake("post", GATHER_FOR);
   });
-  feed.problems.on("changed", () => {
+  services.problems.on("changed", () => {
     spell = { from: spell?.from ?? clock.elapsed(), last: clock.elapsed() };
     queue.wake("post", GATHER_FOR);
   });
@@ -132,5 +140,5 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
   });
   for (const listen of SOURCES) listen(services, tell);
   if (isFirstStart) toldSafe.set("", "yes");
-  if (toCompare.size > 0) queue.wake("post", GATHER_FOR);
+  queue.wake("post", GATHER_FOR);
 }

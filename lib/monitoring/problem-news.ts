@@ -1,75 +1,115 @@
 // Which problems the webhook is told of. It compares what is so with what was told, so no restart or failure loses one.
+import { present } from "@/lib/common/collections";
+import { duration } from "@/lib/common/words";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import { userText } from "@/lib/model/jobs/job-words";
-import { EVICT_TAINT, hasTaint } from "@/lib/model/pods/taints";
+import { CHECKS } from "@/lib/model/problems/checks";
 import type { Problem } from "@/lib/model/problems/problem";
+import { utc } from "@/lib/scheduling/timing";
 import { StoredMap } from "@/lib/store/stored-map";
-import type { Item } from "./news-item";
+import { GATHER_FOR, type Item } from "./news-item";
 
-type Told = Pick<Problem, "rabbit" | "text" | "raisedAt">;
-
-const POSTED_THOUGH_NOT_URGENT = new Set(["failed-drive", "leftover-storage", "degraded-raid"]);
-/** Flux soon ends a job that has an error, as it does for each mistyped directive. That is no news. */
-const WAIT_FOR_CLEAN_UP = 20_000;
-/** An API server's restart is no news either. */
-const WAIT_FOR_RECONNECTION = 60_000;
+/** The chat is owed word of this problem's end. `raisedAt` is null until a post of it is known to have arrived. */
+type Owed = Pick<Problem, "rabbit" | "text"> & { raisedAt: string | null };
 
 export class ProblemNews {
-  readonly #told: StoredMap<Told>;
+  readonly #stored: StoredMap<Owed>;
+  readonly #owed: Map<string, Owed>;
 
   constructor(
     private readonly services: Services,
     private readonly feed: Feed,
   ) {
-    this.#told = new StoredMap(services.database, "told problems");
+    this.#stored = new StoredMap(services.database, "told problems");
+    this.#owed = new Map(this.#stored.entries());
+    // A crash that is over before the chat is back is news all the same.
+    services.problems.on("changed", (problem) => {
+      const { id, rabbit, text, raisedAt, closed } = problem;
+      const lasted = closed ? Date.parse(closed.time) - Date.parse(raisedAt) : 0;
+      if (!this.#owed.has(id) && lasted >= this.#waitFor(problem) + GATHER_FOR)
+        this.#note([[id, { rabbit, text, raisedAt: null }]]);
+    });
   }
 
-  /** What is to be posted now, how to note that it has been, and the milliseconds until more falls due. */
+  /** What is to be posted now, how to note that it has arrived, and the milliseconds until more falls due. */
   due(): { items: Item[]; markTold: () => void; again: number } {
-    const { database, clock, cache } = this.services;
-    const list = this.feed.currentProblems();
-    const untold = list
+    const { clock, cache } = this.services;
+    const problems = this.feed.problemWatch.current();
+    const untold = problems
       .all()
       .filter(
-        (problem) =>
-          (cache.ready || problem.code === "stale") && this.#told.get(problem.id)?.raisedAt !== problem.raisedAt,
+        ({ id, code, raisedAt }) => (cache.ready || code === "stale") && this.#owed.get(id)?.raisedAt !== raisedAt,
       )
-      .map((problem) => ({ problem, wait: this.#postAt(problem) - clock.now() }));
+      .map((problem) => {
+        const age = clock.now() - Date.parse(problem.raisedAt);
+        // A time that is ahead comes from a clock that has been set back since, and must not hold the post up.
+        return { problem, wait: this.#waitFor(problem) - (age < 0 ? Number.MAX_SAFE_INTEGER : age) };
+      });
     const raised = untold.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
-    const cleared = this.#told.entries().filter(([id, { rabbit }]) => !list.remembers({ id, rabbit }));
+    const ended = [...this.#owed].filter(([id]) => !problems.get(id));
+    // A post can arrive although it seems to fail, and its end must then follow like any other.
+    this.#note(
+      raised.flatMap(({ id, rabbit, text }) => (this.#owed.has(id) ? [] : [[id, { rabbit, text, raisedAt: null }]])),
+    );
     return {
-      items: [
-        ...raised.map((problem) => this.#itemOf(problem)),
-        ...cleared.map(([, { rabbit, text }]) => ({ rabbit: rabbit ?? undefined, text: `Cleared: ${text}.` })),
-      ],
+      items: [...raised.map((problem) => this.#itemOf(problem)), ...ended.map(([id, owed]) => this.#endOf(id, owed))],
       markTold: () =>
-        database.transaction(() => {
-          for (const { id, rabbit, text, raisedAt } of raised) this.#told.set(id, { rabbit, text, raisedAt });
-          for (const [id] of cleared) this.#told.delete(id);
-        }),
+        this.#note([
+          ...raised.map(({ id, rabbit, text, raisedAt }) => [id, { rabbit, text, raisedAt }] as const),
+          ...ended.map(([id]) => [id, undefined] as const),
+        ]),
       again: untold.reduce((least, { wait }) => (wait > 0 ? Math.min(least, wait) : least), Infinity),
     };
   }
 
-  /** Infinity for never. */
-  #postAt({ code, urgent, ack, rabbit, began, raisedAt }: Problem): number {
-    const raised = Date.parse(raisedAt);
-    // The late rabbits are posted by name, with what holds each.
-    if (ack || code === "operation-late" || !(urgent || POSTED_THOUGH_NOT_URGENT.has(code))) return Infinity;
-    if (code === "stale") return raised + WAIT_FOR_RECONNECTION;
-    if (code === "job-stuck" && raised - Date.parse(began ?? raisedAt) < this.services.settings.stuckAfter)
-      return raised + WAIT_FOR_CLEAN_UP;
-    const row = code === "job-on-drained" && rabbit ? this.feed.row(rabbit) : undefined;
-    // A drain that is backing out of the job's way has it in hand.
-    const backsOut = row?.step?.action === "drain" && !row.step.planned && !hasTaint(row.taints, EVICT_TAINT);
-    return backsOut ? Infinity : -Infinity;
+  /** How long after it was raised it is posted. Infinity for never. */
+  #waitFor(problem: Problem): number {
+    const check = CHECKS[problem.code];
+    const isPosted = check.posted === "always" || (check.posted === "if urgent" && problem.urgent);
+    return isPosted && !problem.ack ? (check.postAfter?.(problem, this.services.settings) ?? 0) : Infinity;
   }
 
-  #itemOf({ rabbit, text, remedy, path }: Problem): Item {
+  /** It holds although the record fails, as that is one of the problems to be posted. A restart then repeats a post. */
+  #note(changes: (readonly [id: string, owed: Owed | undefined])[]): void {
+    for (const [id, owed] of changes) {
+      if (owed) this.#owed.set(id, owed);
+      else this.#owed.delete(id);
+    }
+    try {
+      this.services.database.transaction(() => {
+        for (const [id, owed] of changes) {
+          if (owed) this.#stored.set(id, owed);
+          else this.#stored.delete(id);
+        }
+      }, "lazy");
+    } catch (error) {
+      this.services.log.warn({ err: error }, "what the webhook was told cannot be stored");
+    }
+  }
+
+  #itemOf(problem: Problem): Item {
+    const { rabbit, text, remedy, command, path } = problem;
     const jobs = rabbit ? this.feed.row(rabbit)?.activeJobs : [];
     const hits = jobs?.map((job) => `${job.jobId} of user ${userText(job)}`);
-    const words = remedy.includes("run: ") ? { text: `${text}.`, command: remedy } : { text: `${text}. ${remedy}` };
+    const words = command ? { text: `${text}.`, command: remedy } : { text: `${text}. ${remedy}` };
     return { rabbit: rabbit ?? undefined, ...words, path, hits };
+  }
+
+  /** "Cleared" is only for what was seen mended. */
+  #endOf(id: string, { rabbit, text, raisedAt }: Owed): Item {
+    const [last] = this.services.problems.closedAs(id);
+    const by = last?.closed?.by;
+    const began = Date.parse(last?.since ?? "");
+    const untold =
+      raisedAt === null &&
+      last?.closed &&
+      `It began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
+    const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`Cleared: ${text}.`];
+    return {
+      rabbit: rabbit ?? undefined,
+      text: present([...words, untold]).join(" "),
+      path: untold ? last.path : undefined,
+    };
   }
 }

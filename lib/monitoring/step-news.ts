@@ -4,13 +4,13 @@ import { listed, plural } from "@/lib/common/words";
 import { describeStep } from "@/lib/operations/step-words";
 import type { NewsSource } from "./news-item";
 
-/** Failures, and a roll's start and end. A question and a roll that has stopped are problems. */
+/** Failures, and a roll's start and end. A question, failed work and a roll that has stopped are problems. */
 export const stepNews: NewsSource = ({ operations }, tell) => {
   operations.on("step", (step, before) => {
     if (!before) return;
     const { id, request, reason } = step.operation;
     const named = `The ${request.action} by ${request.actor}`;
-    if (step.state === "failed" && before.state !== "failed")
+    if (step.state === "failed" && before.state !== "failed" && step.roll?.phase !== "failed")
       tell({ rabbit: step.rabbit, text: `${named} failed. ${describeStep(step)}` });
     const [begins, ends] = [step.begunAt && !before.begunAt, isUnfinished(before) && !isUnfinished(step)];
     if (!step.roll || !(begins || ends)) return;

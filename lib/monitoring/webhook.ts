@@ -1,35 +1,77 @@
 // Posts to a Slack or Mattermost incoming webhook.
-import { request } from "undici";
+import { unescape } from "node:querystring";
+import { type Dispatcher, request } from "undici";
 import { dispatcherFor } from "@/lib/network/dispatcher";
 import { withCauses } from "@/lib/common/causes";
 import { present } from "@/lib/common/collections";
+import { duration } from "@/lib/common/words";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Line } from "./news-item";
 import { asPlainLine } from "./plain-text";
 
-const DEADLINE = 10_000;
+const DEADLINE = 30_000;
+const LONGEST_RETRY_AFTER = 3_600_000;
+const LONGEST_REFUSAL = 200;
+
+/** `retryAfter` is the pause that the chat asked for. One that was `unanswered` may well have arrived. */
+export class PostFailure extends Error {
+  constructor(
+    message: string,
+    readonly how: { retryAfter?: number; unanswered?: boolean } = {},
+  ) {
+    super(message);
+  }
+}
+
+/** It is a number of seconds, or a date. */
+function retryAfterIn({ headers }: Dispatcher.ResponseData): number {
+  const given = String(headers["retry-after"] ?? "");
+  const wait = /^\d+$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now();
+  return Math.min(wait || 0, LONGEST_RETRY_AFTER);
+}
+
+/** Only the first piece is read, as a refusal can be a whole web page. */
+async function startOf({ body }: Dispatcher.ResponseData): Promise<string> {
+  for await (const chunk of body) return String(chunk);
+  return "";
+}
 
 /** `address` is Warren's own, for the links. A redirect is a failure: following it would make the post a GET. */
-export function webhookAt(url: string, { clusterName, address }: { clusterName: string; address: string }) {
+export function webhookAt(given: string, { clusterName, address }: { clusterName: string; address: string }) {
+  const { origin, pathname, search, username, password } = new URL(given);
+  const url = origin + pathname + search;
   const dispatcher = dispatcherFor(url, process.env);
+  const credentials = Buffer.from(`${unescape(username)}:${unescape(password)}`).toString("base64");
+  const headers = {
+    "content-type": "application/json",
+    ...((username || password) && { authorization: `Basic ${credentials}` }),
+  };
+  // The address is a secret, and an error or the chat's answer may quote it, or only its last part.
+  const secrets = [url, search, ...pathname.split("/").filter(({ length }) => length >= 8), password, credentials];
+  const withoutSecrets = (text: string) =>
+    present(secrets).reduce((rest, secret) => rest.replaceAll(secret, "…"), text);
+
   return async (lines: Line[]): Promise<void> => {
     const text = [{ text: `Warren on ${clusterName}` }, ...lines]
       .map(({ text, path, command }: Line) =>
         present([asPlainLine(text), path && address + path, command && asPlainLine(command)]).join(" "),
       )
       .join("\n");
-    try {
-      const { statusCode, body } = await request(url, {
-        dispatcher,
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ text }),
-        signal: AbortSignal.timeout(DEADLINE),
-      });
-      await body.dump();
-      if (statusCode >= 300) throw new Error(`it answered ${statusCode}`);
-    } catch (error) {
-      // oxlint-disable-next-line preserve-caught-error -- the address is a secret, and an error may quote it
-      throw new Error(withCauses(error).replaceAll(url, "its URL"));
-    }
+    const signal = AbortSignal.timeout(DEADLINE);
+    const reply = await request(url, {
+      dispatcher,
+      method: "POST",
+      headers,
+      body: JSON.stringify({ text }),
+      signal,
+    }).catch((error: unknown) => {
+      if (signal.aborted) throw new PostFailure(`it did not answer within ${duration(DEADLINE)}`, { unanswered: true });
+      throw new PostFailure(withoutSecrets(withCauses(error)));
+    });
+    // The status is the answer, whatever becomes of the rest.
+    const said = await startOf(reply).catch(() => "");
+    if (reply.statusCode < 300) return;
+    const why = tidyText(withoutSecrets(said), LONGEST_REFUSAL);
+    throw new PostFailure(`it answered ${reply.statusCode}${why && `: ${why}`}`, { retryAfter: retryAfterIn(reply) });
   };
 }

@@ -2,7 +2,7 @@
 import { returnsToFlux } from "@/lib/actions/actions";
 import { isBookkeeping } from "@/lib/actions/changes";
 import { isUnfinished } from "@/lib/actions/progress";
-import { hasOpenWork, type Step } from "./operation";
+import { hasOpenWork, hasTask, type Step } from "./operation";
 
 export const PHASES = ["queued", "going-out", "at-work", "checking", "coming-back", "failed", "ended"] as const;
 
@@ -37,6 +37,7 @@ export function doingsOf(active: Step[]) {
   const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));
   return {
     draining: underWay.some((step) => !isReturning(step) && (step.roll !== undefined || step.task?.action === "drain")),
+    backingOut: underWay.some((step) => hasTask(step) && step.task?.action === "drain"),
     returning: underWay.some(isReturning),
     rolling: underWay.some(({ roll }) => roll),
     atWork: active.some(hasOpenWork),

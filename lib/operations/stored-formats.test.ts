@@ -14,7 +14,7 @@ import { describeStep, standingChanges } from "./step-words";
 import { viewOperation } from "./views";
 
 test("a released migration never changes", () => {
-  const digests = MIGRATIONS.map((sql) => createHash("sha256").update(sql).digest("hex").slice(0, 12));
+  const digests = MIGRATIONS.map((sql) => createHash("sha256").update(String(sql)).digest("hex").slice(0, 12));
   expect(digests.slice(0, 2)).toEqual(["94816d8ebe99", "961a961f1b3f"]);
 });
 

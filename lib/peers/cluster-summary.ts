@@ -1,4 +1,4 @@
-import { type RabbitLine, summarize, type Trouble } from "./fleet-summary";
+import { type Headline, summarize } from "./fleet-summary";
 
 export type ClusterSummary = {
   name: string;
@@ -13,15 +13,13 @@ export type ClusterSummary = {
   inService: number | null;
   computesAffected: number | null;
   health: string | null;
-  /** Urgent ones first. Of a peer, only those. */
-  problems: RabbitLine[] | null;
-  /** What needs attention that is about no one rabbit. Of a peer, only what is urgent. */
-  troubles: Trouble[] | null;
+  /** The problems that are not known, urgent ones first. Of a peer, only those. */
+  lines: Headline[] | null;
 };
 
 export type Standing = Omit<ClusterSummary, "name" | "url">;
 
-const UNKNOWN = { total: null, inService: null, computesAffected: null, health: null, problems: null, troubles: null };
+const UNKNOWN = { total: null, inService: null, computesAffected: null, health: null, lines: null };
 
 export const unreachable = (trouble: string): Standing => ({ reachable: false, stale: false, trouble, ...UNKNOWN });
 export const stale = (trouble: string): Standing => ({ reachable: true, stale: true, trouble, ...UNKNOWN });

@@ -5,7 +5,7 @@ import { duration } from "@/lib/common/words";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Peer } from "@/lib/settings/peer";
 import { stale, type Standing, unreachable } from "./cluster-summary";
-import { MOST_REPLY_BYTES, peerSummary } from "./peer-summary";
+import { linesIn, MOST_REPLY_BYTES, peerSummary } from "./peer-summary";
 
 const DEADLINE = 5000;
 const STALE = "Its Warren has no live view of the cluster.";
@@ -25,7 +25,10 @@ async function jsonOf({ body }: Response): Promise<unknown> {
 
 function standingFrom(status: number, reply: unknown, { tokenFile }: Peer): Standing {
   const { data } = peerSummary.safeParse(reply);
-  if (status === 200 && data) return data.stale ? stale(STALE) : { ...data, reachable: true, trouble: null };
+  if (status === 200 && data) {
+    const { problems: _problems, troubles: _troubles, ...counts } = data;
+    return data.stale ? stale(STALE) : { ...counts, lines: linesIn(data), reachable: true, trouble: null };
+  }
   const code = refusal.safeParse(reply).data?.error.code;
   if (!code) return unreachable(`What answers there is not Warren (HTTP ${status}).`);
   if (status === 404) return unreachable("It runs an older Warren, which sends no summary.");

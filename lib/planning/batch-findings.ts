@@ -1,7 +1,7 @@
 // How the findings of many rabbits are shown together, in the dialog and in the client.
-import { FLUX_ADVICE } from "@/lib/actions/advice";
+import { aboutComputes, FLUX_ADVICE_CODES } from "@/lib/actions/advice";
 import type { Finding } from "@/lib/actions/findings";
-import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 
 export type StepFindings = { name: string; findings: Finding[] };
 
@@ -10,8 +10,8 @@ export function findingsOfBatch(steps: StepFindings[]): (Finding & { name: strin
   const all = steps.flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, name })));
   const computesWith = (wanted: string) =>
     all.flatMap(({ code, computes = "" }) => (code === wanted ? expandHostlist(computes) : []));
-  const shared = new Map(
-    Object.entries(FLUX_ADVICE).map(([code, words]) => [code, words(compressHostlist(computesWith(code)))]),
+  const shared = new Map<string, Finding | false>(
+    FLUX_ADVICE_CODES.map((code) => [code, aboutComputes(code, computesWith(code))]),
   );
-  return all.map((finding) => ({ ...finding, message: shared.get(finding.code) ?? finding.message }));
+  return all.map((finding) => ({ ...finding, ...shared.get(finding.code) }));
 }

@@ -29,6 +29,7 @@ import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { claimOf, isLimited, type WaitingList, mayHaveToWait } from "@/lib/engine/waiting-list";
 import { atOnceAmong } from "@/lib/engine/at-once";
+import { faultsFor } from "@/lib/engine/rabbit-facts";
 import { renewsReason, replacedBy, replacing } from "@/lib/engine/replacing";
 import type { Services } from "@/lib/engine/services";
 
@@ -134,6 +135,8 @@ export class Planner {
         made: [],
         quietFor: null,
         flux: services.jobs.flux.view,
+        faults: faultsFor(services, request.action, rabbit),
+        problems: services.problems.ofRabbit(name),
         renewsReason: renewsReason(replaced),
       };
       const beside = otherOperations(services, request, name, own);

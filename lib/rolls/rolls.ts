@@ -11,6 +11,7 @@ import { rabbitIn, readFresh, situationOf } from "@/lib/engine/situation-of";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { hasOpenWork, hasTask, type Operation, type RollState, type Step } from "@/lib/operations/operation";
 import { Check } from "./check";
+import { followWork } from "./failed-work";
 import { type Given, nextFor } from "./phases";
 import { chooseAmongQueued } from "./queue";
 import { pauseRollsThatFail } from "./stop-at-failures";
@@ -51,6 +52,7 @@ export class Rolls {
     const { services } = this.engine;
     const { operations, cache, memories } = services;
     const wakeAll = (after: number) => this.#ids.forEach((id) => this.#looks.wake(id, after));
+    followWork(services);
     pauseRollsThatFail(services);
     for (const { roll, operation } of operations.active()) if (roll) this.#ids.add(operation.id);
     operations.on("step", ({ id, roll, operation }) => {

@@ -13,6 +13,7 @@ import { phaseOf } from "@/lib/operations/step-progress";
 import { requireSteps } from "@/lib/operations/views";
 import { actOn, authorize, chosenSteps, entryFor, neededFor } from "@/lib/requests/chosen-steps";
 import type { Desk } from "@/lib/requests/desk";
+import { noteFailedWork } from "./failed-work";
 import type { Rolls } from "./rolls";
 import { endWork } from "./transitions";
 
@@ -81,7 +82,11 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
       record.add({ ...entryFor(caller, actOn("work", step)), outcome, message });
       if (isUnfinished(step) && step.roll?.phase === "at-work")
         endWork(services, step, step.roll, outcome === "failed" ? message : null);
-      else operations.update(step.id, { report: outcome });
+      else {
+        operations.update(step.id, { report: outcome });
+        // The roll was cancelled first, which undoes nothing that the work has done to the rabbit.
+        if (outcome === "failed") noteFailedWork(services, step, message);
+      }
     }
   });
 }

@@ -115,7 +115,15 @@ export class RuleRunner {
   #hasWork(rabbit: Rabbit): boolean {
     if (rabbit.drained) return false;
     const { operations, settings: policy, clock } = this.services;
-    const situation = { rabbit, request: this.#request, policy, now: clock.now(), made: [], quietFor: null };
+    const situation = {
+      rabbit,
+      request: this.#request,
+      policy,
+      now: clock.now(),
+      made: [],
+      quietFor: null,
+      faults: [],
+    };
     return operations.underWayOn(rabbit.name).length === 0 && remainingStages(situation).length > 0;
   }
 

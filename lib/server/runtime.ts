@@ -4,6 +4,7 @@ import { createAccess } from "@/lib/access/access";
 import { asRefusal, callByName, failureOf, type Result } from "@/lib/api/dispatch";
 import type { EndpointName } from "@/lib/api/endpoints";
 import type { Parts } from "@/lib/api/parts";
+import { withAttention } from "@/lib/api/released-problems";
 import { namePeople } from "@/lib/audit/name-people";
 import { Api } from "@/lib/cluster/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
@@ -22,6 +23,7 @@ import { startNews } from "@/lib/monitoring/news";
 import { webhookAt } from "@/lib/monitoring/webhook";
 import { requireSameCluster } from "@/lib/maintenance/same-cluster";
 import { Peers } from "@/lib/peers/peers";
+import { ProblemWatch } from "@/lib/problems/problem-watch";
 import type { Settings } from "@/lib/settings/settings";
 import type { Database } from "@/lib/store/database";
 import { routes } from "./routes";
@@ -89,15 +91,16 @@ export async function startRuntime({
   const stopNaming = settings.kubeAuditLog
     ? await namePeople(settings.kubeAuditLog, record, services.observer, log)
     : null;
-  const feed = new Feed(services);
+  const problemWatch = new ProblemWatch(services);
+  const feed = new Feed(services, problemWatch, withAttention);
   const stopHistory = keepHistory(services, feed, backstory);
   const access = createAccess({ settings, api, cache, permissions }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
   const stopEvidence = keepEvidence(services, api);
   const readFleet = async () => ({ rabbits: cache.index.names(), nodes: cache.index.tables.nodes.all() });
-  const setUp = new SetUpWatch(services, checksOf({ settings, cluster, folder, readFleet }), feed.problems);
-  const parts: Parts = { services, api, cluster, setUp, maintenance, access, feed, peers, jobReads };
+  const setUp = new SetUpWatch(services, checksOf({ settings, cluster, folder, readFleet }), problemWatch);
+  const parts: Parts = { services, api, cluster, setUp, maintenance, access, feed, problemWatch, peers, jobReads };
   const metrics = createMetrics(services, feed);
   const { webhookUrl } = settings;
   if (webhookUrl) startNews(services, feed, webhookAt(webhookUrl, { clusterName: services.clusterName, address }));
@@ -125,6 +128,7 @@ export async function startRuntime({
       stopEvidence();
       stopHistory();
       feed.stop();
+      problemWatch.stop();
       peers.stop();
       stopNaming?.();
       await maintenance.stop();

@@ -1,14 +1,20 @@
 // Runs the checks at the start and now and then, and puts what fails among the problems.
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
-import { foundElsewhere } from "@/lib/problems/found";
-import type { ProblemList } from "@/lib/problems/problem-list";
+import type { ProblemWatch } from "@/lib/problems/problem-watch";
+import { ownedBy } from "@/lib/problems/subjects";
 import type { Check, Fault } from "./checks";
 
 const AGAIN_IF_WELL = 10 * 60_000;
 const AGAIN_IF_NOT = 30_000;
 /** Until then, Warren reads as not ready. */
 const AGAIN_IF_VITAL = 5000;
+
+const keyOf = ({ name }: Check) =>
+  name
+    .toLowerCase()
+    .replaceAll(/[^a-z\d]+/g, "-")
+    .replace(/^the-/, "");
 
 export class SetUpWatch {
   readonly #faults = new Map<Check, Fault>();
@@ -18,7 +24,7 @@ export class SetUpWatch {
   constructor(
     private readonly services: Services,
     private readonly checks: Check[],
-    private readonly problems: ProblemList,
+    private readonly problemWatch: ProblemWatch,
   ) {
     const { clock, chance, log, cache } = services;
     const onError = (error: unknown) => log.warn({ err: error }, "the set-up cannot be checked at the moment");
@@ -58,22 +64,11 @@ export class SetUpWatch {
     this.#hasPassed ||= ![...this.#faults.keys()].some(({ vital }) => vital);
     await this.#try(this.checks.filter(({ vital }) => !vital));
     if (this.#queue.stopped) return Infinity;
-    const found = [...this.#faults].map(([{ name, vital }, { problem, fix, parts }]) =>
-      foundElsewhere({
-        key: name
-          .toLowerCase()
-          .replaceAll(/[^a-z\d]+/g, "-")
-          .replace(/^the-/, ""),
-        code: "set-up",
-        urgent: vital ?? false,
-        subject: "Warren",
-        path: "/manual/deployment#check-a-set-up",
-        problem,
-        remedy: fix,
-        parts,
-      }),
-    );
-    this.problems.report("(set-up)", found);
+    const found = [...this.#faults].map(([check, fault]) => ({
+      owner: ownedBy(keyOf(check), "Warren", "/manual/deployment#check-a-set-up"),
+      facts: { isVital: check.vital ?? false, fault },
+    }));
+    this.problemWatch.seeSetUp(found);
     return !this.#hasPassed ? AGAIN_IF_VITAL : found.length > 0 ? AGAIN_IF_NOT : AGAIN_IF_WELL;
   }
 }

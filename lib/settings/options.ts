@@ -114,8 +114,9 @@ export const OPTIONS = {
     "DURATION",
     value.duration,
     "20m",
-    "how long a roll gives a rabbit to pass its check after the work",
+    "how long a rabbit gets to come up after a restore, or to pass a roll's check",
   ),
+  wornAt: single("PERCENT", value.percentage, "90", "the share of its rated life from which a drive is a problem"),
   healthyFor: single(
     "DURATION",
     value.durationText,

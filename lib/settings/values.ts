@@ -28,6 +28,9 @@ export const between = (least: number, most: number) => (value: string) => {
   return Number(value);
 };
 
+/** NVMe counts wear up to 255%. */
+export const percentage = (value: string) => between(1, 255)(value.replace(/\s*%$/, ""));
+
 export const duration = parseDuration;
 
 /** For a default that is shown and sent on as it was typed. */

@@ -123,11 +123,16 @@ export class Database extends EventEmitter<{ fault: [] }> {
     else announce();
   }
 
+  /** Outside a transaction there is nothing to undo. */
+  onRollback(undo: () => void): void {
+    this.#open?.rollback.push(undo);
+  }
+
   /** Keeps a map in step with the rows that it mirrors, should the transaction fail. */
   mirror<Key, Item>(map: Map<Key, Item>, key: Key, item: Item | undefined): void {
     const set = (next: Item | undefined) => (next === undefined ? map.delete(key) : map.set(key, next));
     const before = map.get(key);
-    this.#open?.rollback.push(() => set(before));
+    this.onRollback(() => set(before));
     set(item);
   }
 

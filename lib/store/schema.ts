@@ -1,4 +1,5 @@
 import type Sqlite from "libsql";
+import { problemsIntoTables } from "./migrations/problems";
 
 /** SQL, or a function for what SQL says badly. A function must use no code that changes with later releases. */
 export type Migration = string | ((sqlite: Sqlite.Database) => void);
@@ -186,4 +187,5 @@ export const MIGRATIONS: Migration[] = [
   DROP TABLE temp.made;
   DROP TABLE temp.new;
   `,
+  problemsIntoTables,
 ];

@@ -1,6 +1,5 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { endOf, fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
-import type { Attention } from "@/lib/model/problems/attention-item";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { type FileSystemObject, isDegraded, workflowOf, type WorkflowObject } from "@/lib/model/objects/job-objects";
 import { type Kind, type Link, nameIn } from "@/lib/model/objects/objects";
@@ -14,12 +13,23 @@ export type JobLink = "storage" | "computes" | "cores" | "persistent" | "mgs";
 export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "since" | "error"> & {
   workflow: string;
   links: JobLink[];
+  /** Those of this rabbit's computes that it runs on. */
+  computes: string[];
   bytes: number;
 };
 
+/** Storage that has outlived its owner. `bytes` is null where the rabbit's own object does not say. */
+export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };
+
 /** What is known of a rabbit's jobs beyond their objects. It is only shown, and decides nothing. */
 export type JobNotes = {
-  attention: Attention[];
+  /** The ids of the stuck jobs that it holds up. */
+  heldUp: string[];
+  /** The ids of the jobs of which it takes a read to tell whether they are stuck, or on what, and that read is not in. */
+  unread: ReadonlySet<string>;
+  leftovers: Leftover[];
+  /** Some leftovers show only in a list of the rabbits' own objects, which comes later and can be forbidden. */
+  leftoversRead: "all" | "some" | "not yet";
   /** The names of the Workflows that are stuck. */
   stuck: ReadonlySet<string>;
   userNames: ReadonlyMap<number, string>;
@@ -66,7 +76,7 @@ export const JOB_KINDS: Kind[] = [
 /** A job in Proposal counts too once it has been placed: it is seconds away from Setup. */
 const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" && ready);
 
-type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean };
+type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean; host?: string };
 
 function fileSystemTies({ tables }: ObjectIndex, { workflows, mgsFor }: FileSystemObject): Tie[] {
   const throughMgs = mgsFor.flatMap((key) => tables.persistentstorageinstances.get(key)?.workflows ?? workflowOf(key));
@@ -86,7 +96,8 @@ export function jobTies(index: ObjectIndex, rabbit: string, computes = index.com
     const fileSystem = owner.kind === "persistent" ? tables.persistentstorageinstances.get(owner.key) : undefined;
     return fileSystem ? fileSystemTies(index, fileSystem) : [];
   });
-  const placedOn = (host: string, how: JobLink) => tables.computes.tagged(host).map(({ key }): Tie => ({ key, how }));
+  const placedOn = (host: string, how: JobLink) =>
+    tables.computes.tagged(host).map(({ key }): Tie => ({ key, how, host }));
   return [...byStorage, ...computes.flatMap(({ name }) => placedOn(name, "computes")), ...placedOn(rabbit, "cores")];
 }
 
@@ -112,7 +123,8 @@ export function jobsOn(index: ObjectIndex, rabbit: string, computes: Link[]): Jo
       const { name, jobId, user, state, ready, since, error } = workflow;
       const links = unique(ties.map(({ how }) => how));
       const bytes = ties.reduce((sum, tie) => sum + (tie.bytes ?? 0), 0);
-      return [{ workflow: name, jobId, user, state, ready, since, error, links, bytes }];
+      const hosts = ties.flatMap(({ how, host }) => (how === "computes" && host ? host : []));
+      return [{ workflow: name, jobId, user, state, ready, since, error, links, computes: hosts, bytes }];
     })
     .sort((a, b) => (a.workflow < b.workflow ? -1 : 1));
 }

@@ -101,9 +101,11 @@ export type NnfNodeObject = Keyed & {
   capacity: number | null;
   /** The drives that are not Ready, as they last were. The Storage blanks these. */
   lostDrives: Drive[];
-  /** The Storage copies these two a moment later. Null when the rabbit has not reported them. */
+  /** The Storage copies these three a moment later. Null when the rabbit has not reported them. */
   readyDrives: number | null;
   readyLinks: number | null;
+  /** Those that are Ready or Starting. */
+  workingDrives: number | null;
 };
 
 export type NodeRequirement = { key: string; operator: string; values?: string[] };

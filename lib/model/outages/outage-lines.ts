@@ -20,7 +20,7 @@ const causesOf = ({ notes }: Row) => notes.filter(({ kind }) => kind !== "Cordon
 function whyOut(row: Row): string | null {
   const reasons = reasonsIn(causesOf(row)).join("; ");
   if (reasons || row.disabled || row.drained) return reasons || "no reason given";
-  return stateOf(row) === "unhealthy" ? (row.attention.find(({ urgent }) => urgent)?.problem ?? null) : null;
+  return stateOf(row) === "unhealthy" ? (row.problems.find(({ urgent }) => urgent)?.text ?? null) : null;
 }
 
 /** The line with the most rabbits comes first. */

@@ -1,6 +1,7 @@
 // Which pods a drain removes, and why some linger.
 import { listed } from "@/lib/common/words";
-import { isNodeReady, type PodObject, type Taint } from "@/lib/model/objects/objects";
+import { isNodeReady, type PodObject, readyCondition, type Taint } from "@/lib/model/objects/objects";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import type { DrainPolicy, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
 import { drainsRabbit, SLURM_KEY, STOP_JOBS_TAINT } from "./taints";
@@ -37,16 +38,28 @@ export const isOverdue = ({ graceEnds }: PodObject, now: number) => graceEnds !=
 export const isNodeDown = ({ node, nodeKnown }: Pick<RabbitWith<never>, "node" | "nodeKnown">) =>
   nodeKnown && (!node || !isNodeReady(node));
 
+/** The kubelet's own words, where it answers and says that its Node is not Ready. A silent one leaves Ready as Unknown. */
+export function whyNotReady({ node }: Pick<RabbitWith<never>, "node">): string | null {
+  const ready = node && readyCondition(node);
+  if (ready?.status !== "False") return null;
+  return tidyText(ready.message || ready.reason || "its kubelet gives no cause", 300).replace(/\.$/, "");
+}
+
+/** It is off or unreachable, so no kubelet stops a pod there or serves a log. */
+export const isNodeSilent = (rabbit: Pick<RabbitWith<never>, "node" | "nodeKnown">) =>
+  isNodeDown(rabbit) && whyNotReady(rabbit) === null;
+
 /** Deleting a pod outright does nothing while it has a finalizer, and is safe only where it cannot be running. */
 export const isClearable = (rabbit: RabbitWith<never>, { finalizers }: PodObject) =>
-  isNodeDown(rabbit) && finalizers.length === 0;
+  isNodeSilent(rabbit) && finalizers.length === 0;
 
 export function lingeringCause(rabbit: RabbitWith<"pods">, pod: PodObject): string {
   if (pod.finalizers.length > 0)
     return `It stays until the controller that set the finalizer ${listed(pod.finalizers)} removes it.`;
   if (!rabbit.nodeKnown) return "Its Node cannot be read, so the cause is unknown.";
   if (!rabbit.node) return "Its Node is gone, so no kubelet can confirm that it stopped.";
-  if (isNodeDown(rabbit)) return "Its node is not Ready, so no kubelet can confirm that it stopped.";
+  if (isNodeSilent(rabbit)) return "Its node is not Ready, so no kubelet can confirm that it stopped.";
+  if (isNodeDown(rabbit)) return `Its kubelet answers, but is not Ready: ${whyNotReady(rabbit)}.`;
   const mountsLustre = pod.role === "dm-worker" || pod.role === "job";
   if (mountsLustre && !rabbit.pods?.some(({ role, ready, graceEnds }) => role === "csi" && ready && !graceEnds)) {
     return "The Lustre CSI driver is not running here, so its volumes cannot be unmounted.";

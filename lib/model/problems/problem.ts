@@ -1,16 +1,73 @@
-// The one list behind Needs attention, `warren status`, the webhook and the metrics, and how it is cut into lines.
-import { groupBy } from "@/lib/common/collections";
-import { plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+// A problem, in the one shape that goes from its check to the record and to every view.
 
-/** `implied` stands for a person having taken the rabbit out, with the reason as the note. */
-export type Ack = { by: string; note: string; since: string; until: string | null; implied?: true };
+/** In the order in which a rabbit's problems are listed. They are stored, so none may change. */
+export const CODES = [
+  "needs-answer",
+  "storage-missing",
+  "no-node",
+  "ready-without-node",
+  "job-on-drained",
+  "nnf-kept-off",
+  "out-of-service-taint",
+  "nnf-not-running",
+  "crash-loop",
+  "half-drained",
+  "waiting-taint-left",
+  "lost-drain",
+  "status-lags",
+  "reboot-required",
+  "offline",
+  "unhealthy",
+  "not-back",
+  "work-failed",
+  "disabled-by-flux",
+  "lingering-pods",
+  "computes-drained",
+  "failed-drive",
+  "worn-drive",
+  "failed-link",
+  "fenced-compute",
+  "holds-up-job",
+  "leftover-storage",
+  "flapping",
+  "reported",
+  "job-stuck",
+  "degraded-raid",
+  "roll-stopped",
+  "no-client",
+  "operation-late",
+  "needs-approval",
+  "versions-differ",
+  "stale",
+  "record-failing",
+  "flux-silent",
+  "webhook-failing",
+  "set-up",
+] as const;
+export type Code = (typeof CODES)[number];
+
+/** Jobs on the rabbit would fail or stall now, or there is good reason to fear that they will. */
+export type Harm = "stops-jobs" | "risks-jobs";
+
+export type ProblemNote = { by: string; time: string; text: string };
+
+export type Ack = {
+  by: string;
+  note: string;
+  since: string;
+  until: string | null;
+  /** It stands for a person having taken the rabbit out, with the reason as the note. */
+  implied?: true;
+  /** What was wrong when it was given, less all that has been better since. Anything beyond this ends it. */
+  covers: string[];
+};
 
 export type Problem = {
-  /** `KEY:CODE`, where the key names the rabbit, job, file system, operation or part of the set-up. */
+  /** `KEY:CODE`, where the key names the rabbit, job, file system, operation or part of the set-up. One is open at a time. */
   id: string;
-  code: string;
-  urgent: boolean;
+  /** Tells it from the closed problems that had the same id. */
+  number: number;
+  code: Code;
   rabbit: string | null;
   /** Of a problem that is about no rabbit: the start of `text`, which names what it is about. */
   subject: string | null;
@@ -18,55 +75,58 @@ export type Problem = {
   path: string;
   /** One line, without a full stop. */
   text: string;
+  /** Whole sentences. They end with `command`, where there is one. */
   remedy: string;
+  command: string | null;
+  urgent: boolean;
+  harm: Harm | null;
+  /** False while something hides it, such as a power-off. The text and the parts are then as they were last seen. */
+  seen: boolean;
+  /** No check can see it mended, so it stays until a person closes it. */
+  needsClosing: boolean;
+  /** What it is made of, such as drives or links. It has worsened when one is added. */
+  parts: string[];
+  /** The Workflows that it hurts now, and all that it has hit. */
+  hurts: string[];
+  jobs: string[];
+  /** Who kept its rabbit from Flux at the last look. "other" is Flux or a rule. Null with no rabbit, or no look yet. */
+  heldBy: "person" | "other" | "nobody" | null;
   /** When Warren first saw it. */
   since: string;
   /** When it last worsened or came back from being known. Else the same as `since`. */
   raisedAt: string;
   /** When it began, where the cluster says so. */
   began: string | null;
+  /** Oldest first. */
+  notes: ProblemNote[];
   ack: Ack | null;
+  /** `by` is null for one that was seen mended. */
+  closed: { time: string; by: string | null } | null;
 };
 
 export const idOf = (key: string, code: string) => `${key}:${code}`;
 export const keyIn = (id: string) => id.slice(0, Math.max(0, id.lastIndexOf(":")));
 
-export const inOrder = <One extends Problem>(problems: One[]) =>
+export const isClosable = ({ seen, needsClosing }: Problem) => !seen || needsClosing;
+
+export const textAsSeen = ({ text, seen }: Problem) => (seen ? text : `${text} (as last seen)`);
+
+/** For a view that has drawn the rabbit's or the subject's name already. */
+export const textAfterName = ({ subject, text }: Pick<Problem, "subject" | "text">) =>
+  text.slice(subject ? subject.length + 1 : 0);
+
+/** The remedy without its command, for a view that draws the command apart. */
+export const wordsOf = ({ remedy, command }: Pick<Problem, "remedy" | "command">) =>
+  command && remedy.endsWith(command) ? remedy.slice(0, -command.length).trimEnd() : remedy;
+
+/** Those that nobody has acknowledged. */
+export const unknownAmong = (problems: Problem[]) => problems.filter(({ ack }) => !ack);
+
+/** Urgent ones first, and then the newest. */
+export const inOrder = (problems: Problem[]) =>
   problems.toSorted(
     (a, b) =>
       Number(b.urgent) - Number(a.urgent) ||
       Date.parse(b.raisedAt) - Date.parse(a.raisedAt) ||
       Date.parse(a.began ?? a.since) - Date.parse(b.began ?? b.since),
   );
-
-const MOST_JOBS_NAMED = 3;
-const isNewStuckJob = ({ code, ack }: Problem) => code === "job-stuck" && !ack;
-
-function merged(first: Problem, same: Problem[]): Problem {
-  if (same.length === 1) return first;
-  const keys = same.map(({ id }) => keyIn(id));
-  const times = (field: "since" | "began") => same.flatMap((one) => one[field] ?? []).sort()[0];
-  const line = { ...first, since: times("since") ?? first.since, began: times("began") ?? null };
-  if (first.rabbit) {
-    const rabbit = compressHostlist(keys);
-    return { ...line, id: idOf(rabbit, first.code), rabbit, path: `/?q=${encodeURIComponent(rabbit)}` };
-  }
-  const subject = plural(same.length, "job");
-  const words = { subject, text: `${subject} are stuck`, remedy: "Each job's page names what holds it." };
-  return { ...line, ...words, id: idOf(keys.join(), first.code), path: "/jobs?stuck=true" };
-}
-
-/** Equal problems make one line, whose `rabbit` is a hostlist and whose `id` names them all. So do many stuck jobs. */
-export function linesOf(problems: Problem[]): Problem[] {
-  const manyJobs = problems.filter(isNewStuckJob).length > MOST_JOBS_NAMED;
-  function lineKey(problem: Problem) {
-    const { id, code, urgent, rabbit, text, remedy, ack } = problem;
-    if (rabbit) return [urgent, text, remedy, ack?.by, ack?.note, ack?.until].join("\n");
-    return manyJobs && isNewStuckJob(problem) ? code : id;
-  }
-  return [...groupBy(inOrder(problems), lineKey).values()].flatMap((same) => (same[0] ? merged(same[0], same) : []));
-}
-
-/** Of a row: what nobody has acknowledged. */
-export const openOn = <One extends { known: boolean }>({ attention }: { attention: One[] }) =>
-  attention.filter(({ known }) => !known);

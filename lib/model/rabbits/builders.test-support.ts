@@ -194,19 +194,20 @@ export const nnfNode = (fields: Partial<Objects["nnfnodes"]> = {}): Objects["nnf
   lostDrives: [],
   readyDrives: null,
   readyLinks: null,
+  workingDrives: null,
   ...fields,
 });
 
 export const context = (known: Partial<Known> = {}, policy = POLICY): Context => ({
   policy,
   now: NOW,
+  problems: [],
   known: {
     draining: false,
     returning: false,
     inHand: false,
     confirmedSafe: true,
     rebooted: false,
-    softwareMissingSince: null,
     ...known,
   },
 });

@@ -50,6 +50,17 @@ export function missingDaemons({ pods, daemons }: Host): string[] {
   return daemons.filter(({ role }) => !runs(role)).map(({ name }) => name);
 }
 
+/** Whether the node manager that last wrote the NnfNode is running, so that what NNF says of the rabbit is current. */
+export function isManagerRunning(host: Host & { nodeKnown: boolean; drained: boolean; nnfNode: NnfNodeObject | null }) {
+  const { node, nodeKnown, pods, drained, nnfNode } = host;
+  if (nodeKnown && !(node && isNodeReady(node))) return false;
+  if (!pods) return !drained;
+  return pods.some(
+    ({ role, name, ready, graceEnds }) =>
+      role === "node-manager" && ready && !graceEnds && name === (nnfNode?.pod ?? name),
+  );
+}
+
 /**
  * What keeps the rabbit from serving a job, each in words that follow "waits for". The node manager's pod is ready as
  * soon as it answers a ping, so only the NnfNode tells that it has started. Until then that may be from before a boot.

@@ -1,4 +1,4 @@
-import { openOn } from "@/lib/model/problems/problem";
+import { type Problem, unknownAmong } from "@/lib/model/problems/problem";
 
 /** In order of precedence: a rabbit can be in several, and its first one colours it on the map. */
 export const STATE_LABELS = {
@@ -24,14 +24,14 @@ export const STATES = Object.keys(STATE_LABELS) as State[];
 export const isShownDown = ({ states }: { states: State[] }) =>
   states.includes("offline") || states.includes("no-node");
 
-type Filtered = { states: State[]; disabled: boolean; powerOff: string | null; attention: { known: boolean }[] };
+type Filtered = { states: State[]; disabled: boolean; powerOff: string | null; problems: Problem[] };
 
 /** What the fleet can be filtered by, on its page and in the client. */
 export const STATE_FILTERS = new Map<string, (row: Filtered) => boolean>([
   ...STATES.map((state) => [state, ({ states }: Filtered) => states.includes(state)] as const),
   // This takes in a rabbit whose jobs are still running.
   ["disabled", ({ disabled }) => disabled],
-  ["attention", (row) => openOn(row).length > 0],
+  ["attention", ({ problems }) => unknownAmong(problems).length > 0],
   ["power-off", ({ powerOff }) => powerOff !== null],
 ]);
 

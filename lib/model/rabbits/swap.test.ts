@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { contextOf } from "@/lib/model/problems/looks.test-support";
 import {
   ago,
   DISABLED,
@@ -20,7 +21,7 @@ import { DRAIN_TAINTS, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { toDetail } from "./views";
 
 const detailOf = (scene: Scene, policy = POLICY, known: Partial<Known> = {}) =>
-  toDetail(rabbit(scene), context(known, policy));
+  toDetail(rabbit(scene), contextOf(scene, context(known, policy)));
 const disabledFor = (seconds: number, more: Record<string, string> = {}) => ({
   disabled: true,
   stateWriter: { manager: "warren", time: ago(seconds) },
@@ -81,8 +82,8 @@ test("a drained rabbit is safe again after a moment's absence, and after a reboo
 
 test("a first taint with no drain under way is half a drain", () => {
   const scene = { node: { taints: [STOP_JOBS_TAINT] } };
-  expect(detailOf(scene)).toMatchObject({ states: ["half-drained"], attention: [{ code: "half-drained" }] });
-  expect(detailOf(scene, POLICY, { draining: true })).toMatchObject({ states: ["draining"], attention: [] });
+  expect(detailOf(scene)).toMatchObject({ states: ["half-drained"], problems: [{ code: "half-drained" }] });
+  expect(detailOf(scene, POLICY, { draining: true })).toMatchObject({ states: ["draining"], problems: [] });
 });
 
 test("every mention of a safe power-off names the file system that goes down", () => {

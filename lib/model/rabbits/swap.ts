@@ -2,16 +2,12 @@
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Context } from "@/lib/model/rabbits/condition";
-import { isHalfDrained, isInService, isOpenToFlux } from "./condition";
-import { hasFluxReason } from "@/lib/model/outages/notes";
-import { isNodeDown, leavingPods } from "@/lib/model/pods/pods";
+import { isHalfDrained, isInService, isOpenToFlux, isPowerOff } from "./condition";
+import { isDisabledByFlux } from "@/lib/model/outages/holds";
+import { isNodeDown, isNodeSilent, leavingPods } from "@/lib/model/pods/pods";
+import { guardsRestore } from "@/lib/model/problems/checks";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
-import {
-  DISABLED_BY_FLUX_REMEDY,
-  FENCED_REMEDY,
-  jobOnDrainedRemedy,
-  OFFLINE_REMEDY,
-} from "@/lib/model/problems/remedies";
+import { DISABLED_BY_FLUX_REMEDY, downRemedy, FENCED_REMEDY, jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
 
 export type SwapStage = { label: string; reached: boolean };
@@ -29,8 +25,19 @@ export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy:
   return rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
 }
 
-export const isSafeToPowerOff = (rabbit: Rabbit, { policy, known }: Context) =>
-  known.confirmedSafe && !known.returning && !known.atWork && looksSafeToPowerOff(rabbit, policy);
+const failedWorkIn = ({ problems }: Context) => problems.find(({ code }) => code === "work-failed");
+
+/** Work that failed may have left firmware half written, so a person must look at that before anyone cuts the power. */
+function hasUnreadFailure(context: Context): boolean {
+  const failed = failedWorkIn(context);
+  return failed !== undefined && (failed.ack === null || failed.ack.implied === true);
+}
+
+export function isSafeToPowerOff(rabbit: Rabbit, context: Context): boolean {
+  const { confirmedSafe, returning, atWork } = context.known;
+  const isLeftAlone = !returning && !atWork && !hasUnreadFailure(context);
+  return confirmedSafe && isLeftAlone && looksSafeToPowerOff(rabbit, context.policy);
+}
 
 /** The only way to say it: a file system that goes down with the rabbit is always named. */
 export function powerOffVerdict(rabbit: Rabbit): string {
@@ -39,14 +46,14 @@ export function powerOffVerdict(rabbit: Rabbit): string {
   return `Safe to power off, but that takes down the file system${names.length > 1 ? "s" : ""} ${names.join(", ")}`;
 }
 
-/** Empty for a rabbit that nobody has taken out. */
+/** Empty for a rabbit that nobody has taken out, and for one whose work failed, where ticks would read as success. */
 export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
   const { policy } = context;
-  if (!rabbit.disabled && !rabbit.drained) return [];
+  if ((!rabbit.disabled && !rabbit.drained) || failedWorkIn(context)) return [];
   const idle = rabbit.jobs?.length === 0;
   // A reboot under a job was no swap.
   const back = idle && isBack(rabbit, context);
-  const off = isNodeDown(rabbit);
+  const off = isNodeSilent(rabbit);
   const quiet = rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
   const safe = isSafeToPowerOff(rabbit, context);
   const wasSafe = off && idle && (policy.nodeTaint ? quiet : rabbit.disabled);
@@ -74,16 +81,20 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
 export function nextStep(rabbit: Rabbit, context: Context): string {
   const { policy, known } = context;
   const { disabled, drained, jobs, storage } = rabbit;
+  const hasFault = context.problems.some(guardsRestore);
   if (rabbit.missing) return "It has no Storage, so Warren can do nothing with it.";
   if (isInService(rabbit, context))
     return "In service. Disable it to stop new jobs, or drain it to prepare a power-off.";
   if (isOpenToFlux(rabbit)) return "It cannot run jobs, but Flux sees it as Ready. Disable it until it is fixed.";
   if (known.atWork) return "Work on it is under way. Leave it alone until the end of that is reported.";
   if (isNodeDown(rabbit)) {
-    const state = rabbit.node ? "It is off or unreachable." : "It has no Node.";
+    const isSilent = isNodeSilent(rabbit);
+    const state = !rabbit.node ? "It has no Node." : isSilent ? "It is off or unreachable." : "Its Node is not Ready.";
+    if (!isSilent || !isPowerOff(rabbit)) return `${state} ${downRemedy(rabbit)}`;
     if (known.rolling) return `${state} A roll has it, and checks it when it is back.`;
-    const held = disabled || drained;
-    return `${state} ${held ? "Restore it now or after power-on: it stays out until its NNF pods are ready." : OFFLINE_REMEDY}`;
+    if (known.returning) return `${state} A restore waits for it, and keeps it out until its NNF pods are ready.`;
+    if (hasFault) return `${state} Restore it once its fault is mended.`;
+    return `${state} Restore it now or after power-on: it stays out until its NNF pods are ready.`;
   }
   if (rabbit.fenced) return `It is fenced. ${FENCED_REMEDY}`;
   if (!disabled && !drained && (storage.status === "Disabled" || storage.status === "Drained"))
@@ -93,7 +104,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (isSafeToPowerOff(rabbit, context)) {
     const rebooted = known.rebooted ? " It has been rebooted since it was taken out." : "";
     const then = known.rolling ? "Its roll puts it back" : "Restore it";
-    return `${powerOffVerdict(rabbit)}.${rebooted} ${then} when the work is done.`;
+    return `${powerOffVerdict(rabbit)}.${rebooted} ${then} when ${hasFault ? "its fault is mended" : "the work is done"}.`;
   }
   if (jobs === null) return "It is out of service. Its jobs cannot be read, so check them before you power it off.";
   if (jobs.length > 0) {
@@ -106,10 +117,13 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     const missing = drained ? [] : missingSoftware(rabbit);
     return missing.length > 0 ? `It is on its way back, and waits for ${listed(missing)}.` : "It is on its way back.";
   }
+  if (hasUnreadFailure(context)) return "The work on it failed, so it stays out. Do not power it off yet.";
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
+  if (!drained && policy.nodeTaint && hasFault)
+    return "It is disabled and idle, and has a fault. Drain it before a power-off, and restore it once it is mended.";
   if (!drained && policy.nodeTaint && isBack(rabbit, context)) return "It is back. Restore it to return it to service.";
-  if (!drained && hasFluxReason(storage)) return `Flux disabled it. ${DISABLED_BY_FLUX_REMEDY}`;
+  if (!drained && isDisabledByFlux(rabbit, context)) return `Flux disabled it. ${DISABLED_BY_FLUX_REMEDY}`;
   if (!drained && policy.nodeTaint) return "It is disabled and idle. Drain it before a power-off, or restore it.";
   const leaving = drained ? leavingPods(rabbit, policy).map(({ name }) => name) : [];
   if (leaving.length > 0) return `It is draining. Wait for ${listed(leaving, 3)} to go.`;

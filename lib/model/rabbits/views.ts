@@ -1,9 +1,8 @@
 // A rabbit as pages and scripts see it.
-import { attentionFor, statusDueAt } from "@/lib/model/problems/attention";
-import type { Attention } from "@/lib/model/problems/attention-item";
-import { type Context, isInService, type Known, softwareDueAt, statesOf } from "./condition";
+import { troubleFrom } from "@/lib/model/problems/dependents";
+import type { Problem } from "@/lib/model/problems/problem";
+import { brokenLinks, type Context, isInService, statesOf } from "./condition";
 import { type Slot, slotsOf } from "@/lib/model/hardware/drives";
-import { brokenLinks } from "@/lib/model/problems/hardware-attention";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
 import { hasNote } from "@/lib/model/outages/notes";
@@ -16,14 +15,12 @@ import {
   type PodObject,
   type Taint,
 } from "@/lib/model/objects/objects";
-import { isClearable, isNodeDown, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import { isClearable, isNodeSilent, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { freeAtOf, type InFlux, inFlux } from "@/lib/model/flux/flux-view";
 import type { Rabbit } from "./rabbit";
-import { crashCountsUntil } from "./software";
 import type { State } from "./states";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
 import { explainTaint } from "@/lib/model/pods/taints";
-import { faultOf } from "./fault";
 
 export type Row = {
   name: string;
@@ -62,7 +59,10 @@ export type Row = {
   labels: Record<string, string>;
   /** Its Storage's own, where it has any besides the one that makes it a rabbit. */
   storageLabels?: Record<string, string>;
-  attention: Attention[];
+  /** Its open ones. */
+  problems: Problem[];
+  /** No kubelet answers on it. A rabbit can be offline and still on. */
+  silent: boolean;
   /** The sentence that says so, when the rabbit is safe to power off. */
   powerOff: string | null;
 };
@@ -74,6 +74,7 @@ export type PodView = Pick<
   rabbit: string;
   /** Why a Terminating pod is likely to linger. */
   cause: string | null;
+  /** No kubelet answers there, so its log cannot be read. */
   nodeDown: boolean;
   /** Warren can clear it once it is overdue. */
   clearable: boolean;
@@ -121,7 +122,8 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     allocated: rabbit.allocated === null ? null : rabbit.allocated + (context.jobNotes?.orphanBytes ?? 0),
     labels,
     storageLabels: rabbit.storage.labels,
-    attention: attentionFor(rabbit, context),
+    problems: context.problems,
+    silent: isNodeSilent(rabbit),
     powerOff: isSafeToPowerOff(rabbit, context) ? powerOffVerdict(rabbit) : null,
   };
 }
@@ -147,20 +149,22 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
     containers,
     rabbit: rabbit.name,
     cause: graceEnds === null ? null : lingeringCause(rabbit, pod),
-    nodeDown: isNodeDown(rabbit),
+    nodeDown: isNodeSilent(rabbit),
     clearable: graceEnds !== null && isClearable(rabbit, pod),
     uncountedBySlurm: isUncountedBySlurm(rabbit, pod),
   };
 }
 
 export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
-  const fault = faultOf(rabbit);
-  const warning = fault ? `This rabbit is ${fault}.` : null;
+  function withWarning(job: Job) {
+    const trouble = troubleFrom(rabbit, context.problems, job.workflow);
+    return { ...job, ...toActiveJob(job, context.jobNotes), warning: trouble && `This rabbit ${trouble}.` };
+  }
   return {
     ...toRow(rabbit, context),
     nextStep: nextStep(rabbit, context),
     swap: swapStages(rabbit, context),
-    jobs: rabbit.jobs?.map((job) => ({ ...job, ...toActiveJob(job, context.jobNotes), warning })) ?? null,
+    jobs: rabbit.jobs?.map(withWarning) ?? null,
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
     computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobNotes?.flux, link.name) })),
@@ -169,13 +173,4 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
     conditions: rabbit.node?.conditions ?? [],
     testing: rabbit.storage.testing,
   };
-}
-
-/** When the passing of time alone may next change the row. Infinity for never. */
-export function rowExpiresAt(rabbit: Rabbit, now: number, known: Known): number {
-  const graceEnds = terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1);
-  const crashEnds = rabbit.pods?.map(crashCountsUntil) ?? [];
-  return Math.min(
-    ...[statusDueAt(rabbit), softwareDueAt(known), ...graceEnds, ...crashEnds].filter((time) => time > now),
-  );
 }

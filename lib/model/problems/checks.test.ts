@@ -7,7 +7,6 @@ import {
   fileSystem,
   NNF_PODS,
   nnfNode,
-  NOW,
   OFF,
   pod,
   POLICY,
@@ -16,15 +15,49 @@ import {
   servers,
   slots,
   SLURM_TAINT,
+  warrenNote,
 } from "@/lib/model/rabbits/builders.test-support";
 import { fittedDrives, slotsOf } from "@/lib/model/hardware/drives";
-import { SoftwareGaps } from "@/lib/model/rabbits/software-gaps";
-import { OUT_OF_SERVICE_KEY } from "@/lib/model/pods/taints";
-import { rowExpiresAt, toDetail, toRow } from "@/lib/model/rabbits/views";
+import { DRAIN_TAINTS, OUT_OF_SERVICE_KEY } from "@/lib/model/pods/taints";
+import { toDetail, toRow } from "@/lib/model/rabbits/views";
+import { contextOf } from "./looks.test-support";
 
-const rowOf = (scene: Scene, given = context()) => toRow(rabbit(scene), given);
+const problemsIn = (scene: Scene, given = context()) => contextOf(scene, given).problems;
+const rowOf = (scene: Scene) => toRow(rabbit(scene), contextOf(scene));
+const detailOf = (scene: Scene) => toDetail(rabbit(scene), contextOf(scene));
 const said = (scene: Scene, given = context()) =>
-  rowOf(scene, given).attention.map(({ problem, remedy }) => `${problem}. ${remedy}`);
+  problemsIn(scene, given).map(({ text, remedy }) => `${text}. ${remedy}`);
+
+const unheard = (seconds: number): Scene => ({
+  storage: { disabled: true, status: "Ready", stateWriter: { manager: "kubectl-patch", time: ago(seconds) } },
+});
+const flux = {
+  annotations: { disable_date: "2025-03-01 10:00:00.1" },
+  stateWriter: { manager: "OpenAPI-Generator", time: null },
+};
+
+test.each<[string, Scene, string[]]>([
+  ["in service", {}, []],
+  ["drained and powered off", { ...DRAINED, node: { taints: DRAIN_TAINTS, ...OFF } }, []],
+  ["no Node", { node: null }, ["ready-without-node"]],
+  ["Nodes unreadable", { unreadable: ["nodes"] }, []],
+  ["drained under a job", { ...DRAINED, jobs: ["j"] }, ["job-on-drained"]],
+  ["Slurm Bridge's taint", { node: { taints: [SLURM_TAINT] } }, ["nnf-kept-off"]],
+  ["a new Node", { storage: { annotations: warrenNote("drain", "admin", 600) }, node: { uid: "new" } }, ["lost-drain"]],
+  ["an undrain that left its note", { storage: { annotations: warrenNote("drain", "admin", 600) } }, []],
+  ["a status just about to follow", unheard(2), []],
+  ["a status that does not follow", unheard(60), ["status-lags"]],
+  ["fenced", { storage: { status: "Degraded", rebootRequired: true } }, ["reboot-required"]],
+  ["offline", { node: OFF }, ["offline"]],
+  ["failed", { storage: { status: "Failed" } }, ["unhealthy"]],
+  ["disabled by Flux", { storage: { disabled: true, ...flux } }, ["disabled-by-flux"]],
+  ["a pod in its grace period", { pods: [...NNF_PODS, pod("job", { graceEnds: ago(-5) })] }, []],
+  ["a pod past it", { pods: [...NNF_PODS, pod("job", { graceEnds: ago(5) })] }, ["lingering-pods"]],
+  ["a drive", { storage: { drives: [{ slot: "3", status: "Failed" }] } }, ["failed-drive"]],
+  ["a link", { storage: { computes: [{ name: "c1", status: "Offline" }] } }, ["failed-link"]],
+])("%s", (_, scene, codes) => {
+  expect(problemsIn(scene).map(({ code }) => code)).toEqual(codes);
+});
 
 const withOffline = (offline: number[], remembered: number[] = []): Scene => ({
   storage: { drives: slots(offline) },
@@ -64,7 +97,7 @@ test.each<[string, Scene, string | undefined, number]>([
   ],
   ["slots that are not reported", { storage: { drives: slots([]).slice(0, 15) } }, "15 of 16 drives are Ready", 15],
 ])("drives: %s", (_, scene, problem, fitted) => {
-  expect(rowOf(scene).attention.map((found) => found.problem)).toEqual(problem ? [problem] : []);
+  expect(rowOf(scene).problems.map(({ text }) => text)).toEqual(problem ? [problem] : []);
   expect(rowOf(scene).inService).toBe(true);
   expect(fittedDrives(rabbit(scene))).toHaveLength(fitted);
 });
@@ -90,7 +123,6 @@ test("capacity is the NnfNode's total, and use is what the Servers hold now", ()
 });
 
 const noManager = { pods: NNF_PODS.slice(1) };
-const missingFor = (seconds: number) => context({ softwareMissingSince: NOW - seconds * 1000 });
 const outOfService = { taints: [{ key: OUT_OF_SERVICE_KEY, value: "nodeshutdown", effect: "NoExecute" }] };
 
 test.each<[string, Scene, string, string]>([
@@ -99,30 +131,14 @@ test.each<[string, Scene, string, string]>([
   ["Slurm Bridge's taint", { ...noManager, node: { taints: [SLURM_TAINT] } }, "nnf-kept-off", "add a toleration"],
   ["the out-of-service taint", { ...noManager, node: outOfService }, "nnf-kept-off", "Only a person removes"],
 ])("a rabbit that reads Ready with %s is not in service", (_, scene, code, words) => {
-  expect(rowOf(scene, missingFor(60))).toMatchObject({
+  expect(rowOf(scene)).toMatchObject({
     status: "Ready",
     states: ["unhealthy"],
     inService: false,
     computesAffected: 1,
-    attention: [{ code, urgent: true }],
+    problems: [{ code, urgent: true }],
   });
-  expect(said(scene, missingFor(60))[0]).toContain(words);
-});
-
-test("a node manager gets a minute to come back, counted from when it went", () => {
-  expect(rowOf(noManager, missingFor(59))).toMatchObject({ inService: true, attention: [] });
-  expect(rowExpiresAt(rabbit(noManager), NOW, missingFor(59).known)).toBe(NOW + 1000);
-  const gaps = new SoftwareGaps();
-  const scenes: Scene[] = [{}, noManager, noManager, {}, noManager, DRAINED, { ...noManager, unreadable: ["pods"] }];
-  expect(scenes.map((scene, now) => gaps.since("rabbit1", rabbit(scene), now))).toEqual([
-    null,
-    1,
-    1,
-    null,
-    4,
-    null,
-    null,
-  ]);
+  expect(said(scene)[0]).toContain(words);
 });
 
 test("the out-of-service taint is named on a rabbit that is out, too", () => {
@@ -145,23 +161,23 @@ test("a fenced compute and a lost link each get their own words, and the site's 
 test("a pod with a finalizer neither goes at power-on nor can be cleared", () => {
   const plain = pod("dm-worker", { graceEnds: ago(5) });
   const held = pod("job", { graceEnds: ago(5), finalizers: ["example.com/hold"] });
-  const detail = (...pods: (typeof plain)[]) => toDetail(rabbit({ ...DISABLED, node: OFF, pods }), context());
+  const detail = (...pods: (typeof plain)[]) => detailOf({ ...DISABLED, node: OFF, pods });
   const finalizer = "It stays until the controller that set the finalizer example.com/hold removes it.";
-  expect(detail(plain).attention[0]?.remedy).toBe("It will go at power-on, or you can clear it.");
-  expect(detail(held).attention[0]?.remedy).toBe(finalizer);
-  expect(detail(plain, held).attention[0]?.remedy).toBe(`You can clear 1 of them, but not job. ${finalizer}`);
+  expect(detail(plain).problems[0]?.remedy).toBe("It will go at power-on, or you can clear it.");
+  expect(detail(held).problems[0]?.remedy).toBe(finalizer);
+  expect(detail(plain, held).problems[0]?.remedy).toBe(`You can clear 1 of them, but not job. ${finalizer}`);
   expect(detail(plain, held).pods?.map(({ clearable }) => clearable)).toEqual([true, false]);
 });
 
 test.each([false, true])("a job on a drained rabbit gets one piece of advice (disabled: %j)", (disabled) => {
-  const { nextStep, attention } = toDetail(rabbit({ ...DRAINED, storage: { disabled }, jobs: ["j"] }), context());
-  expect(nextStep).toContain(attention[0]?.remedy);
+  const { nextStep, problems } = detailOf({ ...DRAINED, storage: { disabled }, jobs: ["j"] });
+  expect(nextStep).toContain(problems[0]?.remedy);
 });
 
 test("a taint that NNF's pods tolerate keeps nothing off, even where their DaemonSets cannot be read", () => {
   const pods = NNF_PODS.map((running) => ({ ...running, tolerations: [{ operator: "Exists" }] }));
   const row = rowOf({ pods, node: { taints: [SLURM_TAINT] }, unreadable: ["daemonsets"] });
-  expect(row).toMatchObject({ inService: true, attention: [] });
+  expect(row).toMatchObject({ inService: true, problems: [] });
 });
 
 test("a dead drive can wait, unless a file system on the rabbit has a degraded RAID", () => {
@@ -178,9 +194,9 @@ test("a dead drive can wait, unless a file system on the rabbit has a degraded R
 test("a rabbit that Flux disabled gets one piece of advice", () => {
   const annotations = { disable_reason: "timed out", disable_date: "2025-03-02 10:00:00.1" };
   const storage = { disabled: true, annotations, stateWriter: { manager: "OpenAPI-Generator", time: ago(60) } };
-  const { nextStep, attention } = toDetail(rabbit({ storage }), context());
-  expect(attention).toMatchObject([{ code: "disabled-by-flux" }]);
-  expect(nextStep).toContain(attention[0]?.remedy);
+  const { nextStep, problems } = detailOf({ storage });
+  expect(problems).toMatchObject([{ code: "disabled-by-flux" }]);
+  expect(nextStep).toContain(problems[0]?.remedy);
 });
 
 test.each([

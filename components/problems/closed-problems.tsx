@@ -1,0 +1,58 @@
+import { duration } from "@/lib/common/words";
+import { type Problem, textAfterName } from "@/lib/model/problems/problem";
+import { withQuery } from "../live/api";
+import { useRead } from "../live/hooks";
+import { Link } from "../ui/link";
+import { Section } from "../ui/section";
+import { Clock } from "../ui/time";
+import { JobsHit, Notes } from "./notes";
+
+const MOST_ON_A_RABBITS_PAGE = 5;
+
+function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }) {
+  const { rabbit, subject, path, since, closed } = problem;
+  const lasted = duration(Date.parse(closed?.time ?? since) - Date.parse(since));
+  return (
+    <li className="gap-x-3 px-3 py-1.5 wrap-anywhere sm:flex">
+      <span className="text-muted">
+        <Clock time={since} />
+      </span>
+      <div className="min-w-0 grow">
+        <p>
+          {isNamed && (
+            <Link href={path} className="link font-medium">
+              {rabbit ?? subject}
+            </Link>
+          )}{" "}
+          {textAfterName(problem)}.{" "}
+          <span className="text-muted">
+            {closed?.by ? `Closed by ${closed.by}` : "Mended"} after {lasted}.
+          </span>
+        </p>
+        <JobsHit problem={problem} />
+        <Notes problem={problem} />
+      </div>
+    </li>
+  );
+}
+
+export const ClosedList = ({ problems, isNamed }: { problems: Problem[]; isNamed: boolean }) => (
+  <ul className="panel divide-y">
+    {problems.map((problem) => (
+      <ClosedLine key={problem.number} problem={problem} isNamed={isNamed} />
+    ))}
+  </ul>
+);
+
+/** A rabbit's latest ones, or nothing if it has had none. */
+export function ClosedOnRabbit({ name }: { name: string }) {
+  const { data } = useRead("activity", "/problems", { rabbit: name, closed: "true" });
+  if (!data?.problems.length) return null;
+  const oldest = data.problems.at(-1)?.since;
+  const all = <Link href={withQuery("/problems", { rabbit: name, since: oldest })}>All of them</Link>;
+  return (
+    <Section title="Closed problems" aside={data.problems.length > MOST_ON_A_RABBITS_PAGE && all}>
+      <ClosedList problems={data.problems.slice(0, MOST_ON_A_RABBITS_PAGE)} isNamed={false} />
+    </Section>
+  );
+}

@@ -1,0 +1,59 @@
+import { useMutation } from "@tanstack/react-query";
+import { type FormEvent, useState } from "react";
+import { Button } from "../ui/button";
+import { Labelled } from "../ui/labelled";
+import { toUtc } from "../ui/local-time";
+import { Failure } from "../ui/notice";
+
+type Props = {
+  label: string;
+  submit: string;
+  /** It also asks for a time at which it ends. */
+  hasEnd?: boolean;
+  send: (text: string, until: string | undefined) => Promise<unknown>;
+  onClose: () => void;
+};
+
+export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
+  const [text, setText] = useState("");
+  const [until, setUntil] = useState("");
+  const sending = useMutation({ mutationFn: () => send(text, toUtc(until) || undefined), onSuccess: onClose });
+  function onSubmit(event: FormEvent) {
+    event.preventDefault();
+    sending.mutate();
+  }
+  return (
+    <form onSubmit={onSubmit} className="flex flex-wrap items-end gap-2">
+      <Labelled label={label} className="grow basis-56">
+        <input
+          required
+          // oxlint-disable-next-line jsx-a11y/no-autofocus -- the button that had the focus has just given way to this
+          autoFocus
+          maxLength={500}
+          className="field"
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+        />
+      </Labelled>
+      {hasEnd && (
+        <Labelled label="Until (optional)">
+          <input
+            type="datetime-local"
+            className="field"
+            value={until}
+            onChange={({ target }) => setUntil(target.value)}
+          />
+        </Labelled>
+      )}
+      <div className="flex gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" look="primary" disabled={sending.isPending}>
+          {submit}
+        </Button>
+      </div>
+      <div className="w-full empty:hidden">
+        <Failure error={sending.error} />
+      </div>
+    </form>
+  );
+}

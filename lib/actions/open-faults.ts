@@ -1,0 +1,40 @@
+// The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
+import { present } from "@/lib/common/collections";
+import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
+import { warning } from "./findings";
+import type { Guard } from "./guards";
+import { isWait, type Situation, type Stage, will } from "./situation";
+
+/** Where among the stages Flux gets the rabbit, or -1. */
+function handOverIn(stages: Stage[], { rabbit }: Situation): number {
+  const isDisabled = rabbit.disabled || will(stages, "keep-disabled") || will(stages, "disable");
+  return stages.findIndex((stage) => !isWait(stage) && stage.kind === (isDisabled ? "enable" : "undrain"));
+}
+
+/** Whoever accepts a fault that is out of sight hopes that it is mended. If it then shows again, they are asked again. */
+const subjectsOf = ({ code, seen, parts }: Problem) => [
+  code,
+  ...(seen ? ["seen", ...parts].map((part) => `${code} ${part}`) : []),
+];
+
+function sentenceOf(problem: Problem): string {
+  const note = problem.notes.at(-1);
+  return present([`${textAsSeen(problem)}.`, note && `${note.by} noted: "${note.text}".`]).join(" ");
+}
+
+export const openFaults: Guard = {
+  kind: "warning",
+  reads: ["nnfNode"],
+  find(situation, stages) {
+    const { request, operation, faults } = situation;
+    const at = handOverIn(stages, situation);
+    // A step that waits for the rabbit to come up asks only then, as the fault may be gone by that time.
+    if (at === -1 || (operation && at > 0)) return null;
+    // A roll is how failed work is done again.
+    const isRoll = request.action === "roll" || request.ownOnly;
+    const open = faults.filter(({ code }) => !isRoll || code !== "work-failed");
+    if (open.length === 0) return null;
+    const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
+    return warning("open-fault", `${lead} ${open.map(sentenceOf).join(" ")}`, open.flatMap(subjectsOf));
+  },
+};

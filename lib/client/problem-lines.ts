@@ -1,0 +1,5 @@
+import type { Problem } from "@/lib/model/problems/problem";
+import { ago } from "./listing";
+
+export const linesOfNotes = ({ notes }: Problem, indent: string): string[] =>
+  notes.map(({ by, time, text }) => `${indent}${by}, ${ago(time)} ago: ${text}`);

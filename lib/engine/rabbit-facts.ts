@@ -1,0 +1,57 @@
+// Gathers what a rabbit's checks go by, for the list of problems and for the guard on putting it back.
+import { takesOut } from "@/lib/actions/actions";
+import type { Action } from "@/lib/actions/situation";
+import { guardsRestore } from "@/lib/model/problems/checks";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import { lookAtRabbit } from "@/lib/model/problems/look";
+import { idOf, type Problem } from "@/lib/model/problems/problem";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { Step } from "@/lib/operations/operation";
+import { describeStep } from "@/lib/operations/step-words";
+import type { Services } from "./services";
+
+const askingIn = (step: Step) => ({
+  request: `The ${step.operation.request.action} by ${step.operation.request.actor}`,
+  words: describeStep(step),
+  questions: step.questions.map(({ code }) => `${step.id} ${code}`),
+});
+
+const awaitsComingUp = ({ operation, waiting }: Step) =>
+  operation.request.action === "restore" && waiting?.on === "software";
+
+const startOf = ({ begunAt, operation: { time, request, approval } }: Step) =>
+  begunAt ?? [time, request.notBefore ?? time, approval?.approvedAt ?? time].sort().at(-1) ?? time;
+
+export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false): RabbitFacts {
+  const { memories, operations, problems, settings } = services;
+  const steps = operations.unfinishedOn(rabbit.name);
+  const [asking, restoring] = [steps.find(({ state }) => state === "needs-answer"), steps.find(awaitsComingUp)];
+  const offline = idOf(rabbit.name, "offline");
+  return {
+    ...memories.contextOf(rabbit.name),
+    rabbit,
+    wornAt: settings.wornAt,
+    comeUpWithin: settings.comeUpWithin,
+    isAfterGap,
+    asking: asking ? askingIn(asking) : null,
+    awaitedSince: restoring ? startOf(restoring) : null,
+    downs: [problems.get(offline) ?? [], problems.closedAs(offline)].flat().map(({ since }) => Date.parse(since)),
+  };
+}
+
+/**
+ * The problems that stand against giving this rabbit to Flux. The checks run on it again, as a fresh read can show a
+ * fault that the list has yet to hear of. What the read left out is taken from the cache.
+ */
+export function faultsFor(services: Services, action: Action, read: Rabbit): Problem[] {
+  if (takesOut(action) && action !== "roll") return [];
+  const cached = services.cache.rabbit(read.name) ?? read;
+  const { pods, daemons } = read.pods ? read : cached;
+  const facts = factsOf(services, { ...read, pods, daemons, jobs: read.jobs ?? cached.jobs });
+  const found = lookAtRabbit(facts, {
+    now: facts.now,
+    view: "live",
+    mayOpen: (_id, { patience, isOld }) => !patience && !isOld,
+  });
+  return found.filter((problem) => !problem.closed && guardsRestore(problem));
+}

@@ -1,0 +1,31 @@
+// The one table of checks. To add a problem, add its code to CODES, and the type check asks for the rest.
+import type { Check, CheckOf } from "./check";
+import type { Topic } from "./facts";
+import { HARDWARE_CHECKS } from "./hardware-checks";
+import { FILE_SYSTEM_CHECKS, JOB_CHECKS, LEFT_BY_JOBS_CHECKS } from "./job-checks";
+import { MAINTENANCE_CHECKS } from "./maintenance-checks";
+import { NODE_CHECKS } from "./node-checks";
+import { type Code, CODES, type Problem } from "./problem";
+import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./site-checks";
+import { SOFTWARE_CHECKS } from "./software-checks";
+
+export const CHECKS: Record<Code, Check> = {
+  ...NODE_CHECKS,
+  ...SOFTWARE_CHECKS,
+  ...HARDWARE_CHECKS,
+  ...MAINTENANCE_CHECKS,
+  ...LEFT_BY_JOBS_CHECKS,
+  ...JOB_CHECKS,
+  ...FILE_SYSTEM_CHECKS,
+  ...OPERATION_CHECKS,
+  ...VERSION_CHECKS,
+  ...WARREN_CHECKS,
+  ...SET_UP_CHECKS,
+};
+
+export const checksAbout = <About extends Topic>(topic: About) =>
+  CODES.flatMap((code) =>
+    CHECKS[code].about === topic ? { code, check: CHECKS[code] as unknown as CheckOf<About> } : [],
+  );
+
+export const guardsRestore = ({ code, harm }: Problem) => harm !== null && CHECKS[code].guardsRestore === true;

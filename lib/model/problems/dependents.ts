@@ -1,0 +1,25 @@
+// The trouble of a job or a file system is that of the rabbits that it depends on.
+import { isNodeDown } from "@/lib/model/pods/pods";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { CHECKS } from "./checks";
+import type { Problem } from "./problem";
+
+const weightOf = ({ harm, urgent }: Problem) => (harm === "stops-jobs" ? 2 : 0) + Number(urgent);
+
+/** Those of a rabbit's problems that bear on a job, or with no Workflow on all that it holds. The gravest come first. */
+export const problemsFor = (problems: Problem[], workflow?: string) =>
+  problems
+    .filter(({ code, hurts }) => {
+      const { toDependents, cutsOff } = CHECKS[code];
+      return toDependents && (!cutsOff || hurts.includes(workflow ?? ""));
+    })
+    .sort((a, b) => weightOf(b) - weightOf(a));
+
+/** Words that follow the rabbit's name, or null. A planned power-off or drain is no problem, but stops them too. */
+export function troubleFrom(rabbit: Rabbit | null, problems: Problem[], workflow?: string): string | null {
+  if (!rabbit || rabbit.retired) return "is missing";
+  if (isNodeDown(rabbit)) return "is offline";
+  if (rabbit.drained) return "is drained";
+  const [gravest] = problemsFor(problems, workflow);
+  return (gravest && CHECKS[gravest.code].toDependents?.(gravest)) ?? null;
+}

@@ -1,0 +1,70 @@
+// What the checks go by, for each kind of thing that can have a problem.
+import type { Context } from "@/lib/model/rabbits/condition";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { Version } from "@/lib/model/rabbits/versions";
+
+export type RabbitFacts = Context & {
+  rabbit: Rabbit;
+  /** A percentage of a drive's rated life. */
+  wornAt: number;
+  /** The milliseconds that a rabbit gets to come up. */
+  comeUpWithin: number;
+  /** Warren has just started, or had lost its view, so what it finds may be of any age. */
+  isAfterGap: boolean;
+  /** A step on it that needs an answer. `request` reads "The drain by alice". */
+  asking: { request: string; words: string | null; questions: string[] } | null;
+  /** Since when a restore has waited for it to come up. */
+  awaitedSince: string | null;
+  /** The times at which it has gone down unplanned, in milliseconds. */
+  downs: number[];
+};
+
+export type JobFacts = {
+  user: string;
+  state: string;
+  phase: string;
+  since: string;
+  /** Why it is stuck, in sentences, or null. */
+  whyStuck: string | null;
+  /** Undefined while no report from Flux can tell. */
+  isInFlux: boolean | undefined;
+  /** Whether it is stuck depends on objects that have not been read. */
+  isUnread: boolean;
+};
+
+export type FileSystemFacts = { isDegraded: boolean };
+
+export type OperationFacts = {
+  id: string;
+  /** A roll that has paused by itself. */
+  stopped: { since: string; why: string | null } | null;
+  lacksClient: boolean;
+  /** The rabbits that hold it up. */
+  late: { state: string; rabbits: string[] } | null;
+  awaitsApproval: boolean;
+};
+
+export type VersionFacts = { versions: Version[] };
+
+export type WarrenFacts = {
+  view: "live" | "connecting" | { cause: string };
+  recordFault: string | null;
+  /** `since` is when Flux was last heard. "unheard" is a silence that goes back to before this start. */
+  flux: { state: "none" | "live" | "silent" | "unheard"; since: string | null };
+  /** "untried" until the first post since the start. */
+  webhook: "well" | "untried" | { cause: string };
+};
+
+/** `problem` follows "Warren". */
+export type SetUpFacts = { isVital: boolean; fault: { problem: string; fix: string; parts?: string[] } };
+
+export type FactsAbout = {
+  rabbit: RabbitFacts;
+  job: JobFacts;
+  "file system": FileSystemFacts;
+  operation: OperationFacts;
+  versions: VersionFacts;
+  warren: WarrenFacts;
+  "set-up": SetUpFacts;
+};
+export type Topic = keyof FactsAbout;

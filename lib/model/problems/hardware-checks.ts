@@ -1,0 +1,189 @@
+// What is wrong with a rabbit's drives and its links to computes.
+import { groupBy, present } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import { computesToUndrain } from "@/lib/model/flux/flux-view";
+import {
+  deadDrives,
+  DRIVE_FLOOR,
+  EXPECTED_DRIVES,
+  isWorking,
+  readyDrives,
+  workingDriveCount,
+} from "@/lib/model/hardware/drives";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Drive } from "@/lib/model/objects/objects";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import { brokenLinks, isOpenToFlux, isWithheld } from "@/lib/model/rabbits/condition";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { isManagerRunning } from "@/lib/model/rabbits/software";
+import { type Answer, CHORE, type Extent, FAULT, type ChecksOf } from "./check";
+import type { RabbitFacts } from "./facts";
+import type { Problem } from "./problem";
+import { fluxAfterRepair, fluxUndrainThese, withRemedy } from "./remedies";
+
+/** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
+const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
+
+/** Only a node manager that has started reports the hardware. Without one, the objects keep its last report. */
+const isReporting = (rabbit: Rabbit) => isManagerRunning(rabbit) && rabbit.nnfNode?.status !== "Starting";
+
+const slotPart = ({ slot }: Drive) => `slot ${slot}`;
+
+/** Several dead drives share a `slot` when it is not known which of the blank slots they are in. */
+const driveNames = (dead: Drive[]) =>
+  [...groupBy(dead, ({ slot }) => slot)].map(
+    ([slot, same]) => `${same[0]?.serialNumber ?? plural(same.length, "drive")} in slot ${slot}`,
+  );
+
+/** NNF's hourly SMART check sets these two, and never looks at such a drive again. */
+const SMART_WORDS: Record<string, string> = {
+  Disabled: "is worn out or read-only",
+  Failed: "gave a temperature, reliability or backup warning",
+};
+const AFTER_WARNING =
+  "One hot reading marks a drive Failed until nnf-node-manager restarts, so check the cooling, then drain and restore the rabbit to see if that returns.";
+
+const whatBecameOf = (dead: Drive[]) =>
+  [...groupBy(dead, ({ status }) => SMART_WORDS[status])]
+    .map(([words, same]) =>
+      words ? `by SMART, ${listed(driveNames(same), 3)} ${words}` : `it has lost ${listed(driveNames(same), 3)}`,
+    )
+    .join("; ");
+
+function lookAtDrives({ rabbit }: RabbitFacts): Answer {
+  const { drives } = rabbit.storage;
+  const inStorage = workingDriveCount(rabbit);
+  if (inStorage === null) return "unseen";
+  // The Storage copies the NnfNode a moment late, which is enough for a restore to slip through.
+  const working = Math.min(inStorage, rabbit.nnfNode?.workingDrives ?? Infinity);
+  const dead = deadDrives(rabbit);
+  const isOld = !isReporting(rabbit) || drives.some(({ status }) => status === "Starting");
+  if (dead.length === 0 && working >= EXPECTED_DRIVES) return isOld ? "unseen" : "absent";
+
+  const ready = `${Math.min(working, readyDrives(rabbit).length)} of ${EXPECTED_DRIVES} drives are Ready`;
+  const short = Math.max(dead.length, EXPECTED_DRIVES - working);
+  return {
+    text: dead.length === 0 ? ready : `${ready}: ${whatBecameOf(dead)}`,
+    // A dead drive may have no serial number, and then looks like an empty slot, so every blank slot counts as a part.
+    // A drive whose slot is not reported at all shows only in the count.
+    parts: [
+      ...dead.flatMap(({ serialNumber }) => serialNumber ?? []),
+      ...drives.filter((drive) => !isWorking(drive)).map(slotPart),
+      ...Array.from({ length: short }, (_, at) => `${at + 1} short`),
+    ],
+    harm: working < DRIVE_FLOOR ? "stops-jobs" : undefined,
+    isOld,
+  };
+}
+
+function driveRemedy({ rabbit }: RabbitFacts, { harm }: Extent): string {
+  const dead = deadDrives(rabbit);
+  const replace =
+    dead.length === 0 ? "look for the missing drives" : `replace the ${dead.length === 1 ? "drive" : "drives"}`;
+  const degraded = rabbit.standing?.filter((held) => held.degraded).map(({ name }) => name) ?? [];
+  function nextStep() {
+    if (rabbit.drained) return `While it is drained, ${replace}. Then restore it, and NNF counts them again`;
+    if (harm) return `${isWithheld(rabbit) ? "Keep it out," : "Disable it now, then"} drain it and ${replace}`;
+    return degraded.length > 0
+      ? `Drain it and ${replace} soon, as another failure may lose the data of ${listed(degraded)}`
+      : `When it suits, drain it and ${replace}`;
+  }
+  return present([
+    dead.some(({ status }) => status === "Failed") && AFTER_WARNING,
+    harm
+      ? `Allocations fail below ${DRIVE_FLOOR} drives${isOpenToFlux(rabbit) ? ", and Flux keeps sending it jobs" : ""}.`
+      : `Allocations still work, but fail below ${DRIVE_FLOOR} drives.`,
+    `${nextStep()}.`,
+  ]).join(" ");
+}
+
+function lookAtWear({ rabbit, wornAt }: RabbitFacts, open: Problem | undefined): Answer {
+  const { drives } = rabbit.storage;
+  const worn = drives.filter(({ wearLevel = 0 }) => wearLevel >= wornAt);
+  const isOld = !isReporting(rabbit);
+  if (worn.length === 0) {
+    // The Storage blanks the wear of a drive that is not Ready, so one that has died of it reads as new.
+    const isBlanked = drives.some((drive) => drive.status !== "Ready" && open?.parts.includes(slotPart(drive)));
+    const hasDied = isBlanked && deadDrives(rabbit).length > 0;
+    return isOld || hasDied || drives.length === 0 ? "unseen" : "absent";
+  }
+  const names = listed(driveNames(worn), 3);
+  const text = `${names} ${worn.length === 1 ? "has" : "have"} used ${wornAt}% or more of the rated life`;
+  return { text, parts: worn.map(slotPart), isOld };
+}
+
+function lookAtLinks(rabbit: Rabbit, open: Problem | undefined, isFenced: boolean, words: (names: string) => string) {
+  // Its computes are often switched off with it, so what a rabbit that is down last reported says nothing.
+  if (isNodeDown(rabbit)) return "unseen";
+  const { computes } = rabbit.storage;
+  const isOld = !isReporting(rabbit);
+  const parts = brokenLinks(rabbit.storage).flatMap(({ name, status }) =>
+    (status === "Fenced") === isFenced ? name : [],
+  );
+  if (parts.length > 0) return { text: words(compressHostlist(parts)), parts, isOld };
+  const isStillCut = computes.some(({ name, status }) => status !== "Ready" && open?.parts.includes(name));
+  return isOld || isStillCut || computes.length === 0 ? "unseen" : "absent";
+}
+
+const LINK_FAULT = {
+  ...FAULT,
+  isUrgent: (_facts: RabbitFacts, { hurts }: Extent) => hurts.length > 0,
+  cutsOff: ({ parts }: Pick<Problem, "parts">) => parts,
+};
+
+export const HARDWARE_CHECKS = {
+  "failed-drive": {
+    ...FAULT,
+    posted: "always",
+    look: lookAtDrives,
+    remedy: driveRemedy,
+    toDependents: ({ harm }) => (harm ? `is below ${DRIVE_FLOOR} drives` : "is short of a drive"),
+  },
+  "worn-drive": {
+    ...FAULT,
+    posted: "always",
+    look: lookAtWear,
+    remedy: () =>
+      "A drive that wears out turns read-only. Order a new one, and when it suits, drain the rabbit and replace it.",
+    toDependents: null,
+  },
+  "failed-link": {
+    ...LINK_FAULT,
+    look: ({ rabbit }, open) => lookAtLinks(rabbit, open, false, (names) => `No PCIe link to ${names}`),
+    remedy: ({ policy, jobNotes }, { parts }) =>
+      withRemedy(
+        `Check that ${parts.length === 1 ? "the" : "each"} compute is powered on and seated.`,
+        fluxAfterRepair(compressHostlist(parts), policy, jobNotes?.flux),
+      ),
+    toDependents: ({ parts }) => `has no PCIe link to ${compressHostlist(parts)}`,
+  },
+  "fenced-compute": {
+    ...LINK_FAULT,
+    look: ({ rabbit }, open) =>
+      lookAtLinks(rabbit, open, true, (names) => `GFS2 fencing has cut ${names} off from its storage`),
+    remedy: ({ policy, jobNotes }, { parts }) =>
+      withRemedy(
+        `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit.`,
+        fluxAfterRepair(compressHostlist(parts), policy, jobNotes?.flux),
+      ),
+    toDependents: ({ parts }) => `has fenced ${compressHostlist(parts)} off`,
+  },
+  "computes-drained": {
+    ...CHORE,
+    look({ rabbit, jobNotes }, open) {
+      // Its computes are meant to stay out for as long as the rabbit does.
+      if (!jobNotes?.flux || (!open && !isOpenToFlux(rabbit))) return "unseen";
+      const parts = computesToUndrain(jobNotes.flux, rabbit.computes);
+      const hasLostLinkAgain = brokenLinks(rabbit.storage).some(({ name }) => open?.parts.includes(name));
+      if (parts.length === 0) return hasLostLinkAgain ? "unseen" : "absent";
+      return { text: `${plural(parts.length, "compute is", "computes are")} still drained in Flux`, parts };
+    },
+    remedy({ rabbit, jobNotes }) {
+      // The command fails whole if one of its computes is not drained, so it is given only from a current report.
+      const drained = isOpenToFlux(rabbit) ? computesToUndrain(jobNotes?.flux, rabbit.computes) : [];
+      return drained.length > 0
+        ? fluxUndrainThese(compressHostlist(drained))
+        : "Warren gives the command that undrains them while the rabbit is in service, their links are Ready and Flux reports.";
+    },
+  },
+} satisfies ChecksOf<"rabbit">;

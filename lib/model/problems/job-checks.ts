@@ -1,0 +1,87 @@
+// Stuck jobs and degraded file systems, and what they leave on a rabbit.
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
+import type { Leftover } from "@/lib/model/jobs/jobs";
+import { type ChecksOf, CHORE } from "./check";
+
+/** Flux soon ends a job that has an error, as it does for each mistyped directive. That is no news. */
+const WAIT_FOR_CLEAN_UP = 20_000;
+/** A part of a stuck job's problem. It is stored. */
+const FORGOTTEN = "forgotten by Flux";
+
+const OWNER_LABELS = {
+  workflow: "dataworkflowservices.github.io/workflow.name",
+  persistent: "dataworkflowservices.github.io/persistentstorage.name",
+};
+
+export function leftoverRemedy(leftovers: Leftover[]) {
+  const commands = [...groupBy(leftovers, ({ kind }) => kind)].map(([kind, same]) => {
+    const names = unique(same.map(({ name }) => name)).join(",");
+    return `kubectl get servers,nnfnodeblockstorages -A -l '${OWNER_LABELS[kind]} in (${names})'`;
+  });
+  return { words: "Nothing frees it by itself. To see what is left, run:", command: commands.join("; ") };
+}
+
+export const JOB_CHECKS = {
+  "job-stuck": {
+    about: "job",
+    needs: "view",
+    posted: "if urgent",
+    postAfter({ raisedAt, began }, { stuckAfter }) {
+      const isFreshError = Date.parse(raisedAt) - Date.parse(began ?? raisedAt) < stuckAfter;
+      return isFreshError ? WAIT_FOR_CLEAN_UP : 0;
+    },
+    look({ user, state, phase, since, whyStuck, isInFlux, isUnread }, open) {
+      const hasMovedOn = !open?.parts.includes(state);
+      if (!hasMovedOn && isInFlux === undefined && open?.parts.includes(FORGOTTEN)) return "unseen";
+      if (whyStuck === null) return isUnread && !hasMovedOn ? "unseen" : "absent";
+      const text = `of user ${user} is stuck: ${phase.toLowerCase()}`;
+      return { text, began: since, parts: present([state, isInFlux === false && FORGOTTEN]) };
+    },
+    isUrgent: () => true,
+    remedy: ({ whyStuck }, { parts }) =>
+      whyStuck ??
+      (parts.includes(FORGOTTEN)
+        ? "Flux no longer knew the job when it last reported."
+        : "Warren has not been able to read whether it has moved since."),
+  },
+} satisfies ChecksOf<"job">;
+
+export const FILE_SYSTEM_CHECKS = {
+  "degraded-raid": {
+    about: "file system",
+    needs: "view",
+    posted: "always",
+    look: ({ isDegraded }) => (isDegraded ? { text: "has a degraded RAID" } : "absent"),
+    isUrgent: () => false,
+    remedy: () => "Until the failed drive is replaced, another failure may lose this file system's data.",
+  },
+} satisfies ChecksOf<"file system">;
+
+export const LEFT_BY_JOBS_CHECKS = {
+  "holds-up-job": {
+    ...CHORE,
+    look({ rabbit, jobNotes }, open) {
+      if (!jobNotes || rabbit.jobs === null || open?.parts.some((id) => jobNotes.unread.has(id))) return "unseen";
+      const parts = jobNotes.heldUp;
+      if (parts.length === 0) return "absent";
+      return { text: `Holds up the stuck ${parts.length === 1 ? "job" : "jobs"} ${listed(parts)}`, parts };
+    },
+    remedy: (_facts, { parts }) =>
+      `${parts.length === 1 ? "The" : "Each"} job's page has the cause, and the command that helps.`,
+  },
+  "leftover-storage": {
+    ...CHORE,
+    posted: "always",
+    look({ jobNotes }) {
+      const parts = unique(jobNotes?.leftovers.map(({ name }) => name) ?? []);
+      if (parts.length === 0) return jobNotes?.leftoversRead === "all" ? "absent" : "unseen";
+      const text = `Storage is left over from ${listed(parts)}, which no longer ${parts.length === 1 ? "exists" : "exist"}`;
+      return { text, parts, isOld: jobNotes?.leftoversRead === "not yet" };
+    },
+    remedy: ({ jobNotes }, { parts }) =>
+      jobNotes?.leftovers.length
+        ? leftoverRemedy(jobNotes.leftovers)
+        : `Warren cannot read whether it is still there. Look for ${listed(parts)} with nnf system df.`,
+  },
+} satisfies ChecksOf<"rabbit">;

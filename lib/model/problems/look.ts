@@ -1,0 +1,109 @@
+// Runs the checks on one thing, and gives each answer to `advance`.
+import { personsHold } from "@/lib/model/outages/holds";
+import { terminatingPods } from "@/lib/model/pods/pods";
+import { isWithheld } from "@/lib/model/rabbits/condition";
+import { crashCountsUntil } from "@/lib/model/rabbits/software";
+import { advance, type Circumstances, type Look, type Owner, ownerOfRabbit } from "./advance";
+import type { Answer, Extent, Present, RabbitCheck } from "./check";
+import { checksAbout } from "./checks";
+import type { FactsAbout, RabbitFacts, Topic } from "./facts";
+import { statusDueAt } from "./maintenance-checks";
+import { DOWNS_COUNT_FOR } from "./node-checks";
+import { idOf, type Problem } from "./problem";
+
+export type Occasion = {
+  now: number;
+  /** "starting" is a first read that is only partly in. What it shows is true, but it cannot show that anything is gone. */
+  view: "live" | "starting" | "stale";
+  isFirstEver?: boolean;
+  /** Whether a fault that has no problem yet gets one now. It may have to last first, or a person may have closed it. */
+  mayOpen(id: string, fault: Present): boolean;
+};
+
+type Asked = Pick<Look, "owner" | "code" | "needsClosing" | "circumstances"> & { isHidden: boolean; ask: () => Answer };
+
+function next(open: Problem | undefined, { isHidden, ask, ...asked }: Asked, occasion: Occasion): Problem | undefined {
+  const { now, isFirstEver } = occasion;
+  if (isHidden && (open || occasion.view !== "starting"))
+    return advance(open, { ...asked, answer: "unseen", circumstances: null, now });
+  const answer = ask();
+  if (!open && (typeof answer === "string" || !occasion.mayOpen(idOf(asked.owner.key, asked.code), answer)))
+    return undefined;
+  return advance(open, { ...asked, answer, isFirstEver, now });
+}
+
+/** Its open problems and those that this look has closed. `open` are the ones that it had. */
+export function lookAt<About extends Exclude<Topic, "rabbit">>(
+  topic: About,
+  owner: Owner,
+  facts: FactsAbout[About],
+  open: Problem[],
+  occasion: Occasion,
+): Problem[] {
+  return checksAbout(topic).flatMap(({ code, check }) => {
+    const { look, isUrgent, remedy, needs } = check;
+    const before = open.find((problem) => problem.code === code);
+    const hurts = topic === "job" ? [owner.key] : [];
+    const circumstances = (fault: Omit<Extent, "hurts">): Circumstances => {
+      const extent = { ...fault, hurts };
+      return { hurts, urgent: isUrgent(facts, extent), remedy: remedy(facts, extent), heldBy: null, hold: null };
+    };
+    const isHidden = needs !== "nothing" && occasion.view !== "live";
+    const ask = () => look(facts, before);
+    return next(before, { owner, code, needsClosing: false, circumstances, isHidden, ask }, occasion) ?? [];
+  });
+}
+
+function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Omit<Extent, "hurts">): Circumstances {
+  const { rabbit } = facts;
+  const cutOff = check.cutsOff?.(fault);
+  const jobs = check.toDependents ? (rabbit.jobs ?? []) : [];
+  const hurt = cutOff ? jobs.filter(({ computes }) => computes.some((name) => cutOff.includes(name))) : jobs;
+  const extent = { ...fault, hurts: hurt.map(({ workflow }) => workflow) };
+  const hold = personsHold(rabbit, facts);
+  return {
+    hurts: extent.hurts,
+    urgent: check.isUrgent(facts, extent),
+    remedy: check.remedy(facts, extent),
+    heldBy: hold ? "person" : isWithheld(rabbit) ? "other" : "nobody",
+    hold: check.isKnownOnceOut ? hold : null,
+  };
+}
+
+const RABBIT_CHECKS = checksAbout("rabbit");
+
+/** The same for a rabbit, whose open problems are among its facts. */
+export function lookAtRabbit(facts: RabbitFacts, occasion: Occasion): Problem[] {
+  const { rabbit, problems } = facts;
+  const owner = ownerOfRabbit(rabbit.name);
+  const isLive = occasion.view === "live";
+  const found: Problem[] = [];
+  for (const { code, check } of RABBIT_CHECKS) {
+    const before = problems.find((problem) => problem.code === code);
+    const lacksStorage = check.needs === "storage" && rabbit.missing;
+    if (lacksStorage && !before) continue;
+    const problem = next(
+      before,
+      {
+        owner,
+        code,
+        needsClosing: check.needsClosing ?? false,
+        // Only a live view says who holds the rabbit and which jobs are on it.
+        circumstances: isLive || !before ? (fault) => circumstancesOn(facts, check, fault) : null,
+        isHidden: lacksStorage || (check.needs !== "nothing" && !isLive),
+        ask: () => check.look(facts, before),
+      },
+      occasion,
+    );
+    if (problem) found.push(problem);
+  }
+  return found;
+}
+
+/** The times at which the clock alone may change what the checks find on a rabbit. */
+export const dueTimesOf = ({ rabbit, downs }: RabbitFacts): number[] => [
+  statusDueAt(rabbit),
+  ...terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1),
+  ...(rabbit.pods?.map(crashCountsUntil) ?? []),
+  ...downs.map((time) => time + DOWNS_COUNT_FOR),
+];

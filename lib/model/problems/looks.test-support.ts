@@ -1,0 +1,32 @@
+// The real checks on a rabbit that a test describes, look after look.
+import { context, NOW, rabbit, type Scene } from "@/lib/model/rabbits/builders.test-support";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { RabbitFacts } from "./facts";
+import { lookAtRabbit, type Occasion } from "./look";
+import type { Problem } from "./problem";
+
+export type More = Partial<RabbitFacts> & Partial<Pick<Occasion, "view" | "isFirstEver">>;
+
+/** Every fault has lasted long enough, but for one that says when it began. */
+export function problemsOn(found: Rabbit, { view = "live", isFirstEver, ...more }: More = {}): Problem[] {
+  const facts: RabbitFacts = {
+    ...context(),
+    rabbit: found,
+    wornAt: 90,
+    comeUpWithin: 20 * 60_000,
+    isAfterGap: false,
+    asking: null,
+    awaitedSince: null,
+    downs: [],
+    ...more,
+  };
+  const now = more.now ?? NOW;
+  const mayOpen: Occasion["mayOpen"] = (_id, { began, patience = 0 }) => !began || now - Date.parse(began) >= patience;
+  return lookAtRabbit(facts, { now, view, isFirstEver, mayOpen });
+}
+
+/** The context in which a rabbit is drawn, with the problems that a first look at it finds. */
+export const contextOf = (scene: Scene, given = context()) => ({
+  ...given,
+  problems: problemsOn(rabbit(scene), given),
+});

@@ -1,0 +1,154 @@
+// What a maintenance has left half done on a rabbit, or waits for a person to do.
+import { present } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import { type PodObject, readyCondition } from "@/lib/model/objects/objects";
+import { isDisabledByFlux } from "@/lib/model/outages/holds";
+import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import { EVICT_TAINT, hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
+import { isHalfDrained, isWithheld, STATUS_LAG } from "@/lib/model/rabbits/condition";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { asRaised, CHORE, FAULT, type ChecksOf } from "./check";
+import type { RabbitFacts } from "./facts";
+import { DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy } from "./remedies";
+
+export function statusDueAt({ storage, node }: Rabbit): number {
+  const times = [storage.stateWriter?.time, node?.taintsWriter?.time, node && readyCondition(node)?.since];
+  return Math.max(0, ...times.map((time) => (time ? Date.parse(time) : 0))) + STATUS_LAG;
+}
+
+/** What the status contradicts, by NNF's own order: disabled, fenced, offline, drained. */
+function contradiction(rabbit: Rabbit): string | null {
+  const { status } = rabbit.storage;
+  if (rabbit.disabled) return status === "Disabled" ? null : "disabled";
+  if (status === "Disabled") return "enabled";
+  if (!rabbit.node || rabbit.fenced) return null;
+  if (isNodeDown(rabbit)) return status === "Ready" ? "offline" : null;
+  if (rabbit.drained) return status === "Ready" ? "drained" : null;
+  return status === "Drained" ? "not drained" : null;
+}
+
+function lostItsDrain({ node, drained, notes: { drain } }: Rabbit): boolean {
+  if (!node || drained || !drain?.since) return false;
+  return drain.stamp?.nodeUid ? drain.stamp.nodeUid !== node.uid : Date.parse(node.created) > Date.parse(drain.since);
+}
+
+const overduePods = ({ rabbit, now }: RabbitFacts) => terminatingPods(rabbit).filter((pod) => isOverdue(pod, now));
+
+function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
+  if (overdue.length === 0) return "Its pods cannot be read at the moment.";
+  const clearable = overdue.filter((pod) => isClearable(rabbit, pod)).length;
+  const held = overdue.find((pod) => !isClearable(rabbit, pod));
+  const harmless = rabbit.node ? "will go at power-on, or you can clear" : "can be cleared";
+  if (!held) {
+    const [they, them] = clearable === 1 ? ["It", "it"] : ["They", "them"];
+    return `${they} ${harmless}${rabbit.node ? ` ${them}` : ""}.`;
+  }
+  const cause = lingeringCause(rabbit, held);
+  if (overdue.length === 1) return cause;
+  return `${clearable > 0 ? `You can clear ${clearable} of them, but not` : "One is"} ${held.name}. ${cause}`;
+}
+
+export const MAINTENANCE_CHECKS = {
+  "needs-answer": {
+    ...CHORE,
+    needs: "nothing",
+    look: ({ asking }) => (asking ? { text: `${asking.request} needs an answer`, parts: asking.questions } : "absent"),
+    isUrgent: () => true,
+    remedy: ({ asking }) => present([asking?.words, "Answer or cancel it under Operations."]).join(" "),
+  },
+  "job-on-drained": {
+    ...CHORE,
+    look({ rabbit: { drained, jobs, node } }) {
+      if (jobs?.length === 0) return "absent";
+      // With no Node to show its taints, a status that is not Drained may only be hiding the drain.
+      if (!drained) return node ? "absent" : "unseen";
+      if (jobs === null) return "unseen";
+      return { text: `Drained with ${plural(jobs.length, "active job")}`, parts: jobs.map(({ workflow }) => workflow) };
+    },
+    // A drain that has evicted nothing yet backs out of the job's way by itself.
+    isUrgent: ({ rabbit, known }) => !known.backingOut || hasTaint(rabbit.taints, EVICT_TAINT),
+    remedy: ({ rabbit }) => jobOnDrainedRemedy(rabbit),
+    toDependents: () => "is drained",
+  },
+  "half-drained": {
+    ...CHORE,
+    look({ rabbit, policy, known }, open) {
+      if (isHalfDrained(rabbit, policy, known) && (open || rabbit.jobs?.length === 0))
+        return { text: "Half drained: it is out of service, but NNF's pods are still on it" };
+      const isHidden = rabbit.pods === null || isNodeDown(rabbit) || known.draining || known.returning;
+      return !rabbit.nodeKnown || (rabbit.drained && isHidden) ? "unseen" : "absent";
+    },
+    remedy: () => "Drain it to finish, or restore it to undo.",
+  },
+  "waiting-taint-left": {
+    ...CHORE,
+    look({ rabbit, known }) {
+      if (!hasTaint(rabbit.taints, WAITING_TAINT)) return rabbit.nodeKnown ? "absent" : "unseen";
+      return known.inHand
+        ? "unseen"
+        : { text: "It is marked as waiting for its turn, but no operation here is waiting" };
+    },
+    remedy: ({ rabbit }) => ({
+      words: "Unless another Warren has it queued, run:",
+      command: `kubectl taint nodes ${rabbit.name} ${WAITING_TAINT.key}-`,
+    }),
+  },
+  "lost-drain": {
+    ...CHORE,
+    look: ({ rabbit }) =>
+      lostItsDrain(rabbit)
+        ? { text: "Its Node registered again and lost its drain" }
+        : rabbit.node || !rabbit.notes.drain
+          ? "absent"
+          : "unseen",
+    isUrgent: ({ rabbit }) => !rabbit.disabled,
+    remedy: () => "Drain it again, or restore it if the work is done.",
+  },
+  "status-lags": {
+    ...CHORE,
+    look({ rabbit, now }, open) {
+      const intent = contradiction(rabbit);
+      if (!intent) return rabbit.node || rabbit.disabled || rabbit.storage.status !== "Ready" ? "absent" : "unseen";
+      if (!open && now < statusDueAt(rabbit)) return "unseen";
+      return { text: `It is ${intent}, but Flux still sees ${rabbit.storage.status}` };
+    },
+    isUrgent: ({ rabbit }) => rabbit.storage.status === "Ready",
+    remedy: ({ rabbit }) =>
+      rabbit.storage.testing
+        ? "Set its Storage's spec.mode to Live."
+        : "Check the nnf-sos controller and the rabbit's NnfNode.",
+  },
+  "disabled-by-flux": {
+    ...CHORE,
+    look: (facts) =>
+      isDisabledByFlux(facts.rabbit, facts) ? { text: "Flux disabled it and will not enable it again" } : "absent",
+    remedy: () => DISABLED_BY_FLUX_REMEDY,
+  },
+  "lingering-pods": {
+    ...CHORE,
+    look(facts) {
+      if (facts.rabbit.pods === null) return "unseen";
+      const parts = overduePods(facts).map(({ name }) => name);
+      return parts.length > 0 ? { text: `${plural(parts.length, "pod")} stuck in Terminating`, parts } : "absent";
+    },
+    remedy: (facts) => lingeringRemedy(facts.rabbit, overduePods(facts)),
+  },
+  "work-failed": {
+    ...FAULT,
+    needs: "nothing",
+    posted: "always",
+    needsClosing: true,
+    look: asRaised,
+    remedy: ({ rabbit }) =>
+      `${isWithheld(rabbit) ? "" : "Disable it, as Flux can send it jobs. "}Find out how far the work got, and acknowledge this before a power-off. Then roll the rabbit again, or mend it by hand and close this.`,
+    toDependents: null,
+  },
+  reported: {
+    ...CHORE,
+    needs: "nothing",
+    isKnownOnceOut: true,
+    needsClosing: true,
+    look: asRaised,
+    remedy: () => "Warren cannot see this one. Close it once it is dealt with.",
+  },
+} satisfies ChecksOf<"rabbit">;

@@ -1,0 +1,131 @@
+// Whether the rabbit is there at all: its Storage, its Node, and its coming back.
+import { duration, listed, plural } from "@/lib/common/words";
+import { readyCondition } from "@/lib/model/objects/objects";
+import { takenOutAt } from "@/lib/model/outages/holds";
+import { isNodeDown, whyNotReady } from "@/lib/model/pods/pods";
+import { isPowerOff, isWithheld } from "@/lib/model/rabbits/condition";
+import { missingSoftware } from "@/lib/model/rabbits/software";
+import { type Answer, CHORE, FAULT, type ChecksOf } from "./check";
+import type { RabbitFacts } from "./facts";
+import type { Problem } from "./problem";
+import { downRemedy } from "./remedies";
+
+export const DOWNS_COUNT_FOR = 24 * 3_600_000;
+const DOWNS_OF_FLAPPING = 3;
+/** A kubelet says that it is not Ready for a while as it shuts down, and again as it starts. */
+const BOOT_TIME = 5 * 60_000;
+/** The cluster's times are cut to the second, and come from more than one clock. */
+const SAME_MOMENT = 5000;
+
+/** While Warren watches, a crash is open before anyone takes the rabbit out. After a gap, only the times tell. */
+function wentDownFirst(facts: RabbitFacts, downSince: string | null): boolean {
+  const [down, out] = [Date.parse(downSince ?? ""), Date.parse(takenOutAt(facts.rabbit, facts) ?? "")];
+  return facts.isAfterGap && down + SAME_MOMENT < out;
+}
+
+function lookAtNode(facts: RabbitFacts, open: Problem | undefined): Answer {
+  const { rabbit } = facts;
+  if (!rabbit.node) return "unseen";
+  if (!isNodeDown(rabbit)) return "absent";
+  const began = readyCondition(rabbit.node)?.since ?? null;
+  const isExplained = !open && isPowerOff(rabbit) && !wentDownFirst(facts, began);
+  const cause = whyNotReady(rabbit);
+  if (cause !== null)
+    return {
+      text: `Its Node is not Ready: ${cause}`,
+      harm: "stops-jobs",
+      began,
+      patience: isExplained ? BOOT_TIME : 0,
+    };
+  if (isExplained) return "absent";
+  const jobs = rabbit.jobs?.length;
+  if (!open && isWithheld(rabbit) && jobs === undefined) return "unseen";
+  const how = !isWithheld(rabbit)
+    ? "and nobody took it out"
+    : jobs
+      ? `with ${plural(jobs, "active job")}`
+      : "and that was not planned";
+  return { text: `Offline, ${how}`, harm: "stops-jobs", began };
+}
+
+/** Two codes tell of a lost Node, by what Flux saw when it went. The one that opened stays until the Node is back. */
+function lookForNode({ rabbit, problems }: RabbitFacts, open: Problem | undefined, whenReady: boolean): Answer {
+  if (!rabbit.nodeKnown) return "unseen";
+  if (rabbit.node) return "absent";
+  const readsReady = rabbit.storage.status === "Ready";
+  const isTold = problems.some(({ code }) => code === "no-node" || code === "ready-without-node");
+  const isExplained = isWithheld(rabbit) && !rabbit.jobs?.length;
+  if (!open && (isTold || isExplained || readsReady !== whenReady)) return "absent";
+  const text = isWithheld(rabbit)
+    ? "It has no Node"
+    : readsReady
+      ? "Reads Ready but has no Node, so Flux keeps sending it jobs"
+      : "It has no Node, and nobody took it out";
+  return { text, harm: "stops-jobs" };
+}
+
+export const NODE_CHECKS = {
+  "storage-missing": {
+    ...CHORE,
+    needs: "view",
+    look: ({ rabbit }) =>
+      rabbit.missing
+        ? { text: "Its Storage is missing, so Flux hears nothing more of it", harm: "stops-jobs" }
+        : "absent",
+    isUrgent: () => true,
+    remedy: () =>
+      "Check the nnf-sos controller, which makes one for each rabbit. If it has left the fleet, take it out of the SystemConfiguration and delete its Node.",
+    toDependents: () => "is missing",
+  },
+  "no-node": {
+    ...FAULT,
+    look: (facts, open) => lookForNode(facts, open, false),
+    remedy: ({ rabbit }) => downRemedy(rabbit),
+    toDependents: () => "is offline",
+  },
+  "ready-without-node": {
+    ...FAULT,
+    look: (facts, open) => lookForNode(facts, open, true),
+    remedy: ({ rabbit }) => (rabbit.disabled ? downRemedy(rabbit) : "Disable it until the Node registers again."),
+    toDependents: () => "is offline",
+  },
+  offline: {
+    ...FAULT,
+    look: lookAtNode,
+    remedy: ({ rabbit }) => downRemedy(rabbit),
+    toDependents: () => "is offline",
+  },
+  "not-back": {
+    ...FAULT,
+    posted: "always",
+    look({ rabbit, awaitedSince, comeUpWithin, problems }, open) {
+      if (!rabbit.nodeKnown) return "unseen";
+      const missing = missingSoftware(rabbit);
+      // Pods that cannot be read, or are about to be evicted, do not show that it is back.
+      if (missing.length === 0) return rabbit.pods === null || rabbit.drained ? "unseen" : "absent";
+      const hasKnownCause = problems.some(({ harm, seen }) => harm === "stops-jobs" && seen);
+      if (!open && (awaitedSince === null || hasKnownCause)) return "absent";
+      if (rabbit.drained) return "unseen";
+      const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for ${listed(missing)}`;
+      return { text, harm: "stops-jobs", began: open?.began ?? awaitedSince, patience: comeUpWithin };
+    },
+    remedy: ({ rabbit }) =>
+      isNodeDown(rabbit)
+        ? "Check its power, its console and its network."
+        : "Its pods, their logs and its Events say what keeps NNF from starting.",
+    toDependents: () => "has not come up",
+  },
+  flapping: {
+    ...FAULT,
+    look({ rabbit, downs, now }) {
+      const recent = downs.filter((time) => now - time < DOWNS_COUNT_FOR);
+      // A rabbit that is off cannot show that it stays up.
+      if (recent.length < DOWNS_OF_FLAPPING) return rabbit.nodeKnown && !isNodeDown(rabbit) ? "absent" : "unseen";
+      const text = `Keeps going down: ${recent.length} times in a day`;
+      return { text, harm: "risks-jobs", parts: recent.map(String) };
+    },
+    remedy: () =>
+      "Flux gives it jobs each time it is back, so keep it disabled. Its history has the Events of each outage.",
+    toDependents: null,
+  },
+} satisfies ChecksOf<"rabbit">;

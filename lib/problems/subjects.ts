@@ -1,0 +1,96 @@
+// Gathers what the checks go by for all that is not a rabbit: jobs, file systems, operations, NNF's versions and Warren.
+import { groupBy, present } from "@/lib/common/collections";
+import type { Services } from "@/lib/engine/services";
+import { fileSystemsIn } from "@/lib/jobs/file-systems";
+import { inOrder } from "@/lib/jobs/job-list";
+import { jobPath } from "@/lib/model/jobs/job-ids";
+import { userText } from "@/lib/model/jobs/job-words";
+import { isDegraded } from "@/lib/model/objects/job-objects";
+import type { Owner } from "@/lib/model/problems/advance";
+import type { FactsAbout, Topic, WarrenFacts } from "@/lib/model/problems/facts";
+import { idOf } from "@/lib/model/problems/problem";
+import { versionsAmong } from "@/lib/model/rabbits/versions";
+import { awaitsApproval, type Step } from "@/lib/operations/operation";
+import { phaseOf } from "@/lib/operations/step-progress";
+import { dueOf } from "@/lib/operations/views";
+
+export type Subject<About extends Topic> = { owner: Owner; facts: FactsAbout[About] };
+/** One that is not listed has no problem, or is gone. Null says that they cannot be seen at the moment. */
+export type Subjects<About extends Topic> = Subject<About>[] | null;
+
+export const ownedBy = (key: string, subject: string, path: string): Owner => ({ key, rabbit: null, subject, path });
+
+export function jobsToLookAt({ cache, jobs, problems }: Services): Subjects<"job"> {
+  const entries = cache.live ? jobs.entries() : null;
+  if (!entries) return null;
+  const ofInterest = entries.filter(({ view }) => view.stuck || problems.get(idOf(view.workflow, "job-stuck")));
+  // Of two Workflows with one name, in two namespaces, one that is stuck speaks for both.
+  const byName = new Map(
+    inOrder(ofInterest)
+      .reverse()
+      .map((entry) => [entry.view.workflow, entry]),
+  );
+  return [...byName.values()].map(({ view, facts, learned, verdict }) => ({
+    owner: ownedBy(view.workflow, `Job ${view.jobId}`, jobPath(view)),
+    facts: {
+      user: userText(view),
+      state: view.state,
+      phase: view.phase,
+      since: view.since,
+      whyStuck: view.stuck ? present([view.problem, facts.workflow.error]).join(" ") : null,
+      isInFlux: learned.inFlux,
+      isUnread: verdict.isUnread,
+    },
+  }));
+}
+
+export function fileSystemsToLookAt({ cache }: Services): Subjects<"file system"> {
+  const all = cache.live ? fileSystemsIn(cache.index) : null;
+  if (!all) return null;
+  // Two namespaces can each have one of the same name, and they then share a problem.
+  return [...groupBy(all, ({ name }) => name)].map(([name, same]) => ({
+    owner: ownedBy(name, name, "/storage"),
+    facts: { isDegraded: same.some(isDegraded) },
+  }));
+}
+
+function ofOperation(services: Services, steps: Step[]): Subject<"operation">[] {
+  if (!steps[0]) return [];
+  const { operation } = steps[0];
+  const { id, request, paused, client } = operation;
+  const due = dueOf(services, steps);
+  const needsClient = steps.some((step) => step.waiting?.on === "client" || phaseOf(step) === "at-work");
+  const facts = {
+    id,
+    stopped: paused?.by === null ? paused : null,
+    lacksClient: client === "gone" && needsClient,
+    late: due?.late.length ? { state: due.state, rabbits: due.late.map(({ name }) => name) } : null,
+    awaitsApproval: awaitsApproval(operation),
+  };
+  return [{ owner: ownedBy(id, `The ${request.action} by ${request.actor}`, `/operations/${id}`), facts }];
+}
+
+export const operationsToLookAt = (services: Services): Subjects<"operation"> =>
+  services.operations.underWayIds().flatMap((id) => ofOperation(services, services.operations.stepsOf(id)));
+
+/** It costs time in proportion to the fleet. */
+export function versionsToLookAt({ cache }: Services): Subjects<"versions"> {
+  if (!cache.live || !cache.index.readable.has("pods")) return null;
+  const facts = { versions: versionsAmong(cache.rabbits()) };
+  return [{ owner: ownedBy("nnf", "NNF's versions", "/#versions"), facts }];
+}
+
+export function warrenToLookAt(
+  { cache, database, jobs }: Services,
+  webhook: WarrenFacts["webhook"],
+): Subjects<"warren"> {
+  const { ready, trouble } = cache.status();
+  const { state, since } = jobs.flux.status();
+  const facts: WarrenFacts = {
+    view: !trouble ? "live" : !ready && trouble.code === "connecting" ? "connecting" : trouble,
+    recordFault: database.fault,
+    flux: { state: state === "silent" && !jobs.flux.hasReported ? "unheard" : state, since },
+    webhook,
+  };
+  return [{ owner: ownedBy("warren", "Warren", "/"), facts }];
+}

@@ -1,0 +1,161 @@
+// Every problem, open or closed. The open ones are in memory too, so that they can be told while the record fails.
+import { EventEmitter } from "node:events";
+import { dequal } from "dequal";
+import { LRUCache } from "lru-cache";
+import { type Clock, isoTime } from "@/lib/common/clock";
+import { linesOf } from "@/lib/model/problems/lines";
+import { type Code, CODES, inOrder, type Problem } from "@/lib/model/problems/problem";
+import type { Database } from "./database";
+import { readProblems, writeProblem } from "./problem-rows";
+
+/** In milliseconds. `until` is not part of it. */
+type Period = { since: number; until: number };
+
+const NONE: Problem[] = [];
+const MOST_EARLIER_ONES = 50;
+const WAS_OPEN_IN = "(closed_at IS NULL OR closed_at >= ?1) AND since < ?2";
+
+const timesOf = ({ since, until }: Period) => [isoTime(since), isoTime(until)];
+
+export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, before: Problem | undefined] }> {
+  readonly #open = new Map<string, Problem>();
+  readonly #byRabbit = new Map<string, Problem[]>();
+  readonly #closedById = new LRUCache<string, Problem[]>({ max: 30_000 });
+  /** In the order in which they are to be written. */
+  #unsaved: { problem: Problem; at: number }[] = [];
+  #lastNumber: number;
+  #lines: Problem[] | null = null;
+
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    super();
+    for (const problem of readProblems(database, "closed_at IS NULL")) this.#remember(problem);
+    this.#lastNumber = database.all<{ last: number | null }>("SELECT max(number) AS last FROM problems")[0]?.last ?? 0;
+  }
+
+  get(id: string): Problem | undefined {
+    return this.#open.get(id);
+  }
+
+  /** The open ones, urgent ones first, and then the newest. */
+  all(): Problem[] {
+    return inOrder([...this.#open.values()]);
+  }
+
+  lines(): Problem[] {
+    return (this.#lines ??= linesOf([...this.#open.values()]));
+  }
+
+  ofRabbit(rabbit: string): Problem[] {
+    return this.#byRabbit.get(rabbit) ?? NONE;
+  }
+
+  rabbits(): string[] {
+    return [...this.#byRabbit.keys()];
+  }
+
+  ofNoRabbit(): Problem[] {
+    return [...this.#open.values()].filter(({ rabbit }) => rabbit === null);
+  }
+
+  /** The latest closed ones with this id, newest first. */
+  closedAs(id: string): Problem[] {
+    const rest = `id = ? AND +closed_at NOT NULL ORDER BY number DESC LIMIT ${MOST_EARLIER_ONES}`;
+    const closed = this.#closedById.get(id) ?? readProblems(this.database, rest, [id]);
+    this.#closedById.set(id, closed);
+    return closed;
+  }
+
+  /** What a check has found. It holds at once, and reaches the disk with the next `save`. */
+  see(problem: Problem): void {
+    const before = this.#open.get(problem.id);
+    if (dequal(problem, before)) return;
+    const numbered = this.#numbered(problem);
+    this.#unsaved.push({ problem: numbered, at: this.#changedAt(numbered, before) });
+    this.#remember(numbered);
+    this.emit("changed", numbered, before);
+  }
+
+  save(): void {
+    if (this.#unsaved.length === 0) return;
+    this.database.transaction(() => {
+      const saving = this.#unsaved.splice(0);
+      this.database.onRollback(() => (this.#unsaved = [...saving, ...this.#unsaved]));
+      for (const { problem, at } of saving) writeProblem(this.database, problem, at);
+    }, "lazy");
+  }
+
+  /** What no later look could find again, such as a person's note. It holds only once it is on disk. */
+  put(problem: Problem): void {
+    const { database } = this;
+    const [numbered, before] = [this.#numbered(problem), this.#open.get(problem.id)];
+    database.transaction(() => {
+      this.save();
+      writeProblem(database, numbered, this.#changedAt(numbered, before));
+      // At once, as whoever hears of the rest of the transaction may look at the problems.
+      this.#remember(numbered);
+      database.onRollback(() => this.#takeBack(numbered, before));
+      database.afterCommit(() => this.emit("changed", numbered, before));
+    });
+  }
+
+  /** Those that were open at some time in the period and have been closed, newest first. */
+  closedIn(period: Period, page: { rabbits?: string[]; before?: number; limit: number }): Problem[] {
+    const { rabbits, before = Number.MAX_SAFE_INTEGER, limit } = page;
+    const ofRabbits = rabbits ? "AND rabbit IN (SELECT value FROM json_each(?5))" : "";
+    const rest = `closed_at >= ?1 AND since < ?2 AND number < ?3 ${ofRabbits} ORDER BY number DESC LIMIT ?4`;
+    const values = [...timesOf(period), before, limit, ...(rabbits ? [JSON.stringify(rabbits)] : [])];
+    return readProblems(this.database, rest, values);
+  }
+
+  /** The commonest first. `rabbits` are those that had it. */
+  countsIn(period: Period): { code: Code; count: number; rabbits: string[] }[] {
+    const sql = `
+      SELECT code, count(*) AS count, json_group_array(DISTINCT rabbit) FILTER (WHERE rabbit NOT NULL) AS rabbits
+      FROM problems WHERE ${WAS_OPEN_IN} GROUP BY code ORDER BY count DESC, code`;
+    const rows = this.database.all<{ code: Code; count: number; rabbits: string }>(sql, timesOf(period));
+    return rows.map(({ rabbits, ...row }) => ({ ...row, rabbits: JSON.parse(rabbits) as string[] }));
+  }
+
+  /** When each rabbit had an open problem that would keep it from running jobs. They may overlap. */
+  stoppagesIn({ since, until }: Period): { rabbit: string; since: number; until: number | null }[] {
+    const sql = `
+      SELECT rabbit, began_at AS since, ended_at AS until FROM stoppages
+      WHERE (ended_at IS NULL OR ended_at > ?1) AND began_at < ?2`;
+    return this.database.all(sql, [since, until]);
+  }
+
+  #numbered(problem: Problem): Problem {
+    return problem.number === 0 ? { ...problem, number: ++this.#lastNumber } : problem;
+  }
+
+  /** A new fault counts from when the cluster says that it began. */
+  #changedAt({ began }: Problem, before: Problem | undefined): number {
+    return Math.min(this.clock.now(), !before && began ? Date.parse(began) : Infinity);
+  }
+
+  #remember(problem: Problem): void {
+    this.#setOpen(problem, problem.closed ? undefined : problem);
+    if (!problem.closed) return;
+    const earlier = this.closedAs(problem.id).filter(({ number }) => number !== problem.number);
+    this.#closedById.set(problem.id, [problem, ...earlier].slice(0, MOST_EARLIER_ONES));
+  }
+
+  #takeBack(problem: Problem, before: Problem | undefined): void {
+    this.#closedById.delete(problem.id);
+    this.#setOpen(problem, before);
+  }
+
+  #setOpen({ id, rabbit }: Problem, open: Problem | undefined): void {
+    if (open) this.#open.set(id, open);
+    else this.#open.delete(id);
+    this.#lines = null;
+    if (rabbit === null) return;
+    const others = this.ofRabbit(rabbit).filter((other) => other.id !== id);
+    const all = [...others, ...(open ? [open] : [])].sort((a, b) => CODES.indexOf(a.code) - CODES.indexOf(b.code));
+    if (all.length > 0) this.#byRabbit.set(rabbit, all);
+    else this.#byRabbit.delete(rabbit);
+  }
+}
