@@ -128,7 +128,7 @@ test("the row, the rabbit's page and the record tell one story", async ({ page, 
 
   await visit(page, warren, "/");
   const row = (name: string) => page.getByRole("row").filter({ hasText: name });
-  await expect(row("rabbit1")).toContainText(/Drained.*Disabled.*fan.*by bob, by alice/);
+  await expect(row("rabbit1")).toContainText(/Drained.*Disabled.*fan.*by alice, \d+s ago; drained by bob/);
   await expect(row("rabbit2")).toContainText(/burn-in.*by operator, \d+s ago/);
   await visit(page, warren, "/rabbits/rabbit1");
   await expect(page.getByRole("main")).toContainText(

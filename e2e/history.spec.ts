@@ -42,7 +42,7 @@ test("keeps outages and gaps across a restart, and tells them on three pages", a
 
   await visit(page, warren, "/rabbits/rabbit1");
   await expect(page.getByRole("list", { name: "Latest outages" }).getByRole("listitem")).toHaveText([
-    /Disabled for .*: fan swap \(still out\)$/,
+    /Disabled for .*, by operator: fan swap \(still out\)$/,
   ]);
 
   await visit(page, warren, "/report");

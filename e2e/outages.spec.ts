@@ -19,7 +19,7 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
   shellFor,
 }) => {
   test.skip(!cluster.real, "needs an audit log and kubectl");
-  await fleet.addRabbits(5);
+  await fleet.addRabbits(6);
   const rules = [{ apiGroups: ["*"], resources: ["nodes", "storages"], verbs: ["get", "patch"] }];
   await Promise.all([cluster.grant("alice", rules), cluster.grant("bob", rules)]);
   const flags = ["--kube-audit-log", cluster.auditLog];
@@ -42,6 +42,8 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
   await first.stop();
   await setState("alice", "rabbit5", "Enabled");
   await setState("bob", "rabbit5", "Disabled", "pump");
+  await setState("alice", "rabbit6", "Disabled", "fan");
+  await setState("bob", "rabbit6", "Disabled", "pump and fan");
 
   const warren = await warrens.start(flags, { dataDir: first.dataDir });
   const { api } = warren;
@@ -52,6 +54,7 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
     ["rabbit3", "alice", "cable, T-2", "operator"],
     ["rabbit4", "bob", "cable", null],
     ["rabbit5", "bob", "pump", null],
+    ["rabbit6", "alice", "pump and fan", "bob"],
   ] as const;
   for (const [name, by, reason, reasonBy] of account) await shows(api, name, { by, reason, reasonBy });
   const sh = shellFor(warren);
@@ -68,11 +71,23 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
     await expect(lines.filter({ hasText: name })).toContainText(onPage);
     expect((await api.audit(`rabbit=${name}&action=disable`)).at(-1)).toMatchObject({ actor: by });
   }
+  expect((await api.get("/outages?rabbit=rabbit5")).outages).toMatchObject([
+    { until: expect.any(String), causes: [{ by: "alice", reasons: [{ text: "cable", by: "alice" }] }] },
+    {
+      until: null,
+      causes: [{ kind: "disabled", origin: "person", by: "bob", reasons: [{ text: "pump", by: "bob" }] }],
+    },
+  ]);
   expect(await api.audit("person=bob&rabbit=rabbit1")).toMatchObject([{ action: "reason", reason: "fan, T-1" }]);
   await shows(api, "rabbit2", {
     attention: expect.arrayContaining([expect.objectContaining({ code: "disabled-by-flux" })]),
   });
-  expect(codesOf((await api.plan("restore", "rabbit2")).rabbits[0], "warning")).toContain("other-reason");
+  expect((await api.plan("restore", "rabbit2")).rabbits[0].findings).toContainEqual(
+    expect.objectContaining({
+      code: "other-reason",
+      message: 'operator took it out, and Flux, as admin, gave this reason: "epilog timed out".',
+    }),
+  );
 });
 
 test("a ticket outlasts a power-down, a reason outlasts a restore that is cancelled, and both can be read", async ({
@@ -107,4 +122,55 @@ test("a ticket outlasts a power-down, a reason outlasts a restore that is cancel
   const report = await api.get("/report");
   expect(report.rabbits).toContainEqual(expect.objectContaining({ name: "rabbit2", lastReason: "power-down" }));
   expect(report.planned).toBeCloseTo(report.seconds.out);
+});
+
+test("hours stay a fault's whatever is done about the fault, and a reason that was left behind is asked about", async ({
+  page,
+  fleet,
+  cluster,
+  warrens,
+  shellFor,
+}) => {
+  await fleet.addRabbits(7);
+  await cluster.startControllers(["storage"]);
+  const warren = await warrens.start(["--on-condition", "Hot", "--max-simultaneous-cordon", "100%"]);
+  const { api } = warren;
+  await fleet.patchStorage("rabbit1", noted("epilog timed out", now().replace("T", " ")), PYTHON);
+  await fleet.setCondition("rabbit2", "Hot", "True");
+  await fleet.powerOff("rabbit3");
+  await fleet.patchNnfStatus("rabbit4", { status: "Failed" });
+  await shows(api, "rabbit1", { via: "Flux" });
+  await shows(api, "rabbit2", { by: "rule" });
+  await shows(api, "rabbit4", { states: ["unhealthy"] });
+  await carryOut(api, "set-reason", "rabbit[1-2]", { reason: "T-1" });
+  await carryOut(api, "disable", "rabbit[3-4]", { reason: "broken" });
+  await shows(api, "rabbit4", { status: "Disabled" });
+  const { seconds, problems } = await api.get("/report");
+  expect(seconds).toMatchObject({ planned: 0, faults: seconds.out });
+  expect(problems).toContainEqual({ code: "offline", count: 1, rabbits: ["rabbit3"] });
+  const { outages } = await api.get("/outages?rabbit=rabbit[1-3]");
+  expect(outages.map(({ causes }) => causes.map(({ kind, origin }) => `${kind} ${origin}`)).sort()).toEqual([
+    ["disabled rule"],
+    ["flux flux"],
+    ["offline fault", "disabled person"],
+  ]);
+  const sh = shellFor(warren);
+  expect((await sh("warren report")).out).toMatch(/all to faults\.[^]*^offline +1 +rabbit3$/m);
+  expect((await sh("warren status")).out).toMatch(/Out: rabbit3: Disabled by operator .*: broken \(also offline\)$/m);
+  await visit(page, warren, "/report");
+  await expect(page.getByText(/on 4 rabbits: all to faults\.$/)).toBeVisible();
+  await expect(page.getByRole("row").filter({ hasText: /^offline/ })).toContainText("rabbit3");
+  for (const [query, status] of [
+    ["rabbit=rabbit99", 404],
+    ["rabbit=rabbit[1-", 400],
+    ["since=2099-01-01", 400],
+  ] as const)
+    expect((await api.send("GET", `/outages?${query}`)).status).toBe(status);
+
+  for (const name of ["rabbit5", "rabbit6", "rabbit7"])
+    await fleet.patchStorage(name, noted("PM window", now()), PYTHON);
+  for (const state of ["Enabled", "Disabled"]) await fleet.patchStorage("rabbit7", { spec: { state } });
+  await shows(api, "rabbit7", { disabled: true, reason: null });
+  const { rabbits } = await api.plan("restore", "rabbit[5-7]");
+  expect(rabbits.map((step) => codesOf(step, "warning"))).toEqual([[], [], ["other-reason"]]);
 });

@@ -1,9 +1,9 @@
-import type { HistoryState } from "@/lib/history/causes";
+import type { TimelineState } from "@/lib/history/timeline";
 
 const tone = (name: string, share = 100) => `color-mix(in oklab, var(--color-${name}) ${share}%, var(--color-panel))`;
 
 /** The fleet map's tones, in shades where two causes share one. */
-export const COLOURS: Record<HistoryState, string> = {
+export const COLOURS: Record<TimelineState, string> = {
   drained: tone("drain"),
   disabled: tone("held"),
   flux: tone("held", 50),

@@ -1,5 +1,5 @@
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
-import { CAUSES } from "@/lib/history/causes";
+import { CAUSE_KINDS } from "@/lib/model/outages/outage";
 import type { Report } from "@/lib/history/report";
 import { hours, percent } from "@/lib/history/figures";
 import { COLOURS } from "./colours";
@@ -41,7 +41,7 @@ export function ReportChart({ report }: { report: Report }) {
     "en-US",
     span <= DAY * 1.1 ? TIME : { ...DATE, ...year, ...(span < 20 * DAY && TIME) },
   );
-  const shown = CAUSES.flatMap((cause) => causes.find((one) => one.cause === cause) ?? []);
+  const shown = CAUSE_KINDS.flatMap((cause) => causes.find((one) => one.cause === cause) ?? []);
   return (
     <div className="panel break-inside-avoid space-y-2 p-3">
       <BarChart

@@ -3,9 +3,10 @@ import { Download, Printer } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
 import { plural } from "@/lib/common/words";
 import type { Report } from "@/lib/history/report";
-import { hours, percent } from "@/lib/history/figures";
+import { hours, percent, plannedAndFaults } from "@/lib/history/figures";
 import { addressOf, withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
+import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
@@ -18,11 +19,7 @@ import { Swatch } from "./swatch";
 
 const MOST_RABBITS = 15;
 
-function Summary({
-  report: { since, until, availability, seconds, planned, rabbits, historyBegins },
-}: {
-  report: Report;
-}) {
+function Summary({ report: { since, until, availability, seconds, rabbits, historyBegins } }: { report: Report }) {
   return (
     <div className="panel space-y-1 px-3 py-2.5">
       <p className="text-base font-medium">
@@ -30,7 +27,7 @@ function Summary({
           ? "Nothing is known of this period."
           : `Availability was ${percent(availability)}. ` +
             (seconds.out > 0
-              ? `${hours(seconds.out)} rabbit-hours were lost, on ${plural(rabbits.length, "rabbit")}: ${hours(planned)} planned, and ${hours(seconds.out - planned)} to faults.`
+              ? `${hours(seconds.out)} rabbit-hours were lost, on ${plural(rabbits.length, "rabbit")}: ${plannedAndFaults(seconds)}.`
               : "No rabbit was seen to be out.")}
       </p>
       <p className="text-muted">
@@ -84,6 +81,23 @@ function Losses({ report: { since, until, seconds, causes, rabbits } }: { report
   );
 }
 
+function Problems({ report: { problems } }: { report: Report }) {
+  if (problems.length === 0) return null;
+  return (
+    <Section title="Problems that were open">
+      <Table
+        items={problems}
+        noun="problems"
+        columns={{
+          Problem: ({ code }) => code,
+          Count: ({ count }) => count,
+          Rabbits: ({ rabbits }) => <RabbitNames names={rabbits} />,
+        }}
+      />
+    </Section>
+  );
+}
+
 export function ReportScreen() {
   const [chosen, setUrl] = useQueryStates({ since: parseAsString, until: parseAsString });
   const { data, error } = useRead("activity", "/report", chosen);
@@ -121,6 +135,7 @@ export function ReportScreen() {
           <Losses report={report} />
         </>
       )}
+      {report && <Problems report={report} />}
     </>
   );
 }

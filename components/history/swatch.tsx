@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import type { HistoryState } from "@/lib/history/causes";
+import type { TimelineState } from "@/lib/history/timeline";
 import { COLOURS } from "./colours";
 
-export const Swatch = ({ state, children }: { state: HistoryState; children: ReactNode }) => (
+export const Swatch = ({ state, children }: { state: TimelineState; children: ReactNode }) => (
   <span className="inline-flex items-center gap-1.5 whitespace-nowrap">
     <span
       aria-hidden

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { duration } from "@/lib/common/words";
-import { isCause } from "@/lib/history/causes";
+import { CAUSE_LABELS, isCauseKind } from "@/lib/model/outages/outage";
+import { byWhom } from "@/lib/model/outages/reasons";
 import { read } from "../live/api";
 import { Failure } from "../ui/notice";
 import { Empty } from "../ui/section";
@@ -11,6 +12,7 @@ import { COLOURS } from "./colours";
 import { Swatch } from "./swatch";
 
 type Span = ReplyOf<"timeline">["spans"][number];
+type Cause = ReplyOf<"timeline">["outages"][number]["causes"][number];
 
 const PERIODS = { "24 hours": 1, "7 days": 7, "30 days": 30, year: 365 };
 const MOST_LISTED = 5;
@@ -19,8 +21,18 @@ const lengthOf = ({ since, until }: Pick<Span, "since" | "until">) => Date.parse
 const describe = (span: Span) =>
   `${span.label} for ${duration(lengthOf(span))}${span.reason ? `: ${span.reason}` : ""}`;
 
+/** Who began a cause, and its reasons, each with its author where that is someone else. */
+function Why({ cause }: { cause: Cause | undefined }) {
+  if (!cause) return null;
+  const who = cause.kind === "flux" ? null : byWhom(cause);
+  const reasons = cause.reasons.map((reason) =>
+    byWhom(reason) && byWhom(reason) !== byWhom(cause) ? `${reason.text} (given ${byWhom(reason)})` : reason.text,
+  );
+  return `${who ? `, ${who}` : ""}${reasons.length > 0 ? `: ${reasons.join("; ")}` : ""}`;
+}
+
 function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
-  const out = spans.filter(({ state }) => isCause(state));
+  const out = spans.filter(({ state }) => isCauseKind(state));
   const totals = new Map<Span["state"], { label: string; length: number }>();
   for (const span of spans)
     totals.set(span.state, { label: span.label, length: lengthOf(span) + (totals.get(span.state)?.length ?? 0) });
@@ -32,7 +44,7 @@ function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
             key={span.since}
             title={`${describe(span)}\nFrom ${new Date(span.since).toLocaleString("sv-SE")}`}
             // However short an outage was, it stays in sight.
-            className={isCause(span.state) && out.length < 100 ? "min-w-0.5" : undefined}
+            className={isCauseKind(span.state) && out.length < 100 ? "min-w-0.5" : undefined}
             style={{ flex: `${lengthOf(span)} 0 0`, background: COLOURS[span.state] }}
           />
         ))}
@@ -58,8 +70,18 @@ function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
                   <Clock time={span.since} />
                 </span>{" "}
                 {span.labels.join(", then ")} for {duration(lengthOf(span))}
-                {span.reasons.length > 0 && `: ${span.reasons.join("; ")}`}
+                {span.causes.length === 1 && <Why cause={span.causes[0]} />}
                 {span.until === until && <span className="text-muted"> (still out)</span>}
+                {span.causes.length > 1 &&
+                  span.causes.map((cause, at) => (
+                    <span key={at} className="block pl-4 text-xs">
+                      <span className="mr-2 text-muted">
+                        <Clock time={cause.since} />
+                      </span>{" "}
+                      {CAUSE_LABELS[cause.kind]}
+                      <Why cause={cause} />
+                    </span>
+                  ))}
               </li>
             ))}
         </ul>

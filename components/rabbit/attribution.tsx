@@ -1,10 +1,9 @@
-import { present, unique } from "@/lib/common/collections";
-import { type NoteView, type OutageCause } from "@/lib/model/outages/outage";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
+import { leadingNote, type NoteView } from "@/lib/model/outages/row-notes";
 import { Ago } from "../ui/time";
 
 /** Who and since when. */
-function Attribution({ since, ...credit }: Pick<OutageCause, "by" | "via" | "since">) {
+function Attribution({ since, ...credit }: Pick<NoteView, "by" | "via" | "since">) {
   return (
     <span className="text-muted">
       {byWhom(credit)}
@@ -32,15 +31,19 @@ export const Outage = ({ notes }: { notes: NoteView[] }) =>
 /** The end of a long name tells it from others. */
 const shortened = (name: string) => name.replace("system:serviceaccount:", "…:");
 
-/** For a row's second line. */
+/** For a row's second line: one cause's person and time, and then whoever else holds the rabbit out. */
 export function WhoAndWhen({ notes }: { notes: NoteView[] }) {
-  const people = unique(present(notes.map(byWhom))).join(", ");
-  const [since] = present(notes.map((note) => note.since)).sort();
+  const lead = leadingNote(notes);
+  if (!lead) return null;
+  const told = (note: NoteView) => `${note.kind.toLowerCase()} ${byWhom(note)}`;
+  const who = lead.kind === "Cordoned" && byWhom(lead) ? told(lead) : (byWhom(lead) ?? "");
+  const others = notes.filter((note) => byWhom(note) && byWhom(note) !== byWhom(lead)).map((note) => `; ${told(note)}`);
   return (
-    <span title={people} className="text-muted">
-      {shortened(people)}
-      {people && since && ", "}
-      {since && <Ago time={since} />}
+    <span title={who + others.join("")} className="text-muted">
+      {shortened(who)}
+      {who && lead.since && ", "}
+      {lead.since && <Ago time={lead.since} />}
+      {shortened(others.join(""))}
     </span>
   );
 }

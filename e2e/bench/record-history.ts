@@ -1,5 +1,7 @@
-import { CAUSES, IN_SERVICE } from "@/lib/history/causes";
+import { systemClock } from "@/lib/common/clock";
+import { writeCause } from "@/lib/history/cause-table";
 import { History } from "@/lib/history/history";
+import { CAUSE_KINDS } from "@/lib/model/outages/outage";
 import { Database } from "@/lib/store/database";
 import { median, ms, repeat, report, timed } from "./figures";
 import type { Lab } from "./lab";
@@ -9,20 +11,31 @@ const YEAR = 365 * 86_400_000;
 /** Written as Warren writes it. Each rabbit in turn goes out, and comes back at the next change. */
 function fill(folder: string, names: string[], changes: number, since: number) {
   const database = new Database(folder);
-  const history = new History(database);
-  const everyone = names.map((name) => [name, IN_SERVICE] as const);
-  history.record(since, everyone);
-  for (let first = 0; first < changes; first += 10_000) {
-    database.transaction(() => {
-      for (let at = first; at < first + 10_000; at++) {
-        const outage = Math.floor(at / 2);
-        const out = { state: CAUSES[outage % 7] ?? "offline", reason: `Replace a drive, ticket ${outage}` };
-        history.record(since + (YEAR * at) / changes, [
-          [names[outage % names.length] ?? "", at % 2 ? IN_SERVICE : out],
-        ]);
-      }
-    });
-  }
+  const history = new History(database, { ...systemClock, now: () => since });
+  database.transaction(() => {
+    for (const name of names) history.setInFleet(name, true);
+    history.watch();
+  });
+  database.run("UPDATE gaps SET from_at = ? WHERE to_at IS NULL", [since + YEAR]);
+  const timeOf = (change: number) => since + Math.round((YEAR * change) / changes);
+  database.transaction(() => {
+    for (let outage = 0; outage < changes / 2; outage++) {
+      const [kind = "offline", seenAt] = [CAUSE_KINDS[outage % 7], timeOf(2 * outage)];
+      const act = { by: "operator", via: "Warren", entry: null };
+      const text = `Replace a drive, ticket ${outage}`;
+      writeCause(database, names[outage % names.length] ?? "", {
+        ...act,
+        id: null,
+        kind,
+        origin: kind === "drained" || kind === "disabled" ? "person" : "fault",
+        beganAt: seenAt,
+        seenAt,
+        undone: act,
+        endedAt: timeOf(2 * outage + 1),
+        reasons: [{ ...act, text, at: seenAt, later: false, maybeOlder: false }],
+      });
+    }
+  });
   database.close();
 }
 

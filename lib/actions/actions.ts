@@ -1,5 +1,6 @@
 // The actions, and what follows from their descriptors.
 import { unique } from "@/lib/common/collections";
+import { holdOf } from "@/lib/model/outages/holds";
 import { type DrainPolicy, KINDS_OF_PART } from "@/lib/model/rabbits/rabbit";
 import { clearPods } from "./clear-pods";
 import { cordon } from "./cordon";
@@ -61,8 +62,8 @@ export function advise(situation: Situation, left: Stage[]): Finding[] {
     request: { action },
   } = situation;
   const { nothingToDo, advice } = DESCRIPTORS[action];
-  const kept = action === "disable" || action === "drain" ? rabbit.notes[action] : null;
-  const reason = kept?.current && kept.reason ? ` Its reason stays: "${kept.reason}".` : "";
+  const kept = action === "disable" || action === "drain" ? holdOf(action, rabbit, situation) : null;
+  const reason = kept?.reason ? ` Its reason stays: "${kept.reason}".` : "";
   const idle = left.length === 0 ? [info("nothing-to-do", nothingToDo + reason)] : [];
   return [...idle, ...advice.flatMap((give) => give(situation, left) || [])];
 }

@@ -5,11 +5,11 @@ import {
   NOTE_KEYS,
   noteAnnotations,
   type NoteKind,
+  reasonAnnotations,
   type Stamp,
   toSecond,
   writerText,
 } from "@/lib/model/outages/notes";
-import { reasonAnnotations } from "@/lib/model/outages/outage";
 import type { PodObject, Taint } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import {

@@ -1,4 +1,5 @@
 import { present } from "@/lib/common/collections";
+import { holdOf } from "@/lib/model/outages/holds";
 import { isManaged } from "@/lib/model/pods/pods";
 import { DRAIN_TAINTS, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { isFinished } from "@/lib/model/rabbits/software";
@@ -33,7 +34,7 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
 
   const noted = isNoted(situation);
-  const hasReason = rabbit.notes.drain?.current === true && rabbit.notes.drain.reason !== null;
+  const hasReason = Boolean(holdOf("drain", rabbit, situation)?.reason);
   const keepsNote = rabbit.drained && (hasReason || request.ownOnly);
   const note = present<Stage>([!noted && !keepsNote && { kind: "note-drain" }]);
   if (request.force) return [...note, ...last];
@@ -77,7 +78,7 @@ const waitsForJobs: advice.Advice = ({ rabbit, request }, left) =>
   info("waits-for-jobs", "It is disabled first, and drained once its jobs have finished.");
 
 const continuesDrain: advice.Advice = (situation, left) => {
-  const reason = situation.rabbit.notes.drain?.reason;
+  const reason = holdOf("drain", situation.rabbit, situation)?.reason;
   const message = `This carries on from an earlier drain${reason ? ` for "${reason}"` : ""}.`;
   return left.length > 0 && hasOwnFirstTaint(situation) && info("continues-drain", message);
 };

@@ -2,14 +2,14 @@
 // read fresh before a write. An action's descriptor lists its guards.
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import type { Note } from "@/lib/model/outages/notes";
+import { type Note, toSecond } from "@/lib/model/outages/notes";
 import { isNodeDown, isNodeSilent, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { type Part, persistentOn } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
 import { outagesOf } from "./changes";
 import { evictionsOf } from "./evictions";
 import { blocker, type Finding, type FindingCode, info, warning } from "./findings";
-import { type Situation, type Stage, will } from "./situation";
+import { holdsEndedBy, type Situation, type Stage, will } from "./situation";
 
 /**
  * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
@@ -314,14 +314,12 @@ export const endsUnexplainedOutage = guard({
   code: "ends-outage",
   kind: "shown",
   reads: [],
-  check({ rabbit: { notes, disabled, drained } }, stages) {
-    const ended = present([
-      disabled && will(stages, "enable") && notes.disable,
-      drained && will(stages, "undrain") && notes.drain,
-    ]);
-    const unexplained = ended.filter(({ reason, current, stamp }) => (!reason || !current) && !stamp?.restoring);
+  check(situation, stages) {
+    const unexplained = holdsEndedBy(situation, stages).filter(({ reason }) => reason === null);
+    // The objects' own time also moves with an enable and a disable that Warren did not see.
+    const times = unexplained.flatMap(({ note, since }) => [since, situation.rabbit.notes[note]?.since]);
     return about(
-      unexplained.map(({ since }) => [since ?? "unknown", ""]),
+      times.map((time) => [time ? toSecond(new Date(time)) : "unknown", ""]),
       () => "It was taken out with no reason given, and this puts it back.",
     );
   },

@@ -40,7 +40,7 @@ const row = object({
       earlier: array(object({ reason: string(), by: text, via: text })).optional(),
       olderReason: string().optional().describe("A reason that may be from an earlier outage"),
     }),
-  ).describe("Each way in which it is out. The row's reason and since are those of the first that has a reason"),
+  ).describe("Each way in which it is out. The row's reason, by and since are all those of one of them"),
   jobCount: count,
   freeAt: text.describe("When the last of its jobs reaches its limit, where Flux reports that of all"),
   terminatingCount: count,

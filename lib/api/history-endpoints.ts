@@ -1,9 +1,14 @@
 import type { z } from "zod";
+import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
-import { changesIn, type Period, reportOn } from "@/lib/history/report";
+import { changesIn } from "@/lib/history/changes";
+import { listOutages } from "@/lib/history/outage-list";
+import { type Report, reportOn } from "@/lib/history/report";
 import { reportCsv } from "@/lib/history/report-csv";
 import { timelineOf } from "@/lib/history/timeline";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Period } from "@/lib/model/outages/outages";
 import { utc } from "@/lib/scheduling/timing";
 import { CSV, download } from "./download";
 import { endpoint } from "./endpoint";
@@ -23,6 +28,20 @@ function periodOf({ clock }: Services, given: z.output<typeof schemas.period>): 
   throw new Refusal(400, "bad-period", fault);
 }
 
+function reportFor(services: Services, given: z.output<typeof schemas.period>): Report {
+  const [period, { history, problems }] = [periodOf(services, given), services];
+  return { ...reportOn(history, period, problems.stoppagesIn(period)), problems: problems.countsIn(period) };
+}
+
+/** A rabbit that has left the fleet still has its outages, and a compute's name stands for its rabbit. */
+function rabbitsIn({ history, cache }: Services, hostlist: string | undefined): string[] {
+  if (hostlist === undefined) return [...history.stays().keys()];
+  const names = unique(expandHostlist(hostlist).map((name) => cache.index.rabbitOf(name) ?? name));
+  const unknown = names.filter((name) => !history.stays().has(name) && !cache.rabbit(name));
+  if (unknown.length === 0) return names;
+  throw new Refusal(404, "unknown-rabbit", `No rabbit was ever called ${compressHostlist(unknown)}.`);
+}
+
 export const HISTORY_ENDPOINTS = {
   report: endpoint(
     {
@@ -31,12 +50,22 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.period,
       reply: schemas.report,
     },
-    ({ services }, given) => reportOn(services.database, periodOf(services, given)),
+    ({ services }, given) => reportFor(services, given),
   ),
   reportCsv: endpoint(
     { route: "GET /report.csv", summary: "The same as a table", input: schemas.period, reply: "text/csv" },
-    ({ services }, given) =>
-      download("warren-report.csv", CSV, reportCsv(reportOn(services.database, periodOf(services, given)))),
+    ({ services }, given) => download("warren-report.csv", CSV, reportCsv(reportFor(services, given))),
+  ),
+  outages: endpoint(
+    {
+      route: "GET /outages",
+      summary: "Each outage that reaches into a period, with its causes and their reasons",
+      input: schemas.outagesQuery,
+      reply: schemas.outages,
+    },
+    ({ services }, { rabbit, ...given }) => ({
+      outages: listOutages(services.history, rabbitsIn(services, rabbit), periodOf(services, given)),
+    }),
   ),
   timeline: endpoint(
     {
@@ -46,7 +75,7 @@ export const HISTORY_ENDPOINTS = {
       reply: schemas.timeline,
     },
     ({ services }, { rabbit, ...given }) => {
-      const timeline = timelineOf(services.database, rabbit, periodOf(services, given));
+      const timeline = timelineOf(services.history, rabbit, periodOf(services, given));
       if (services.cache.rabbit(rabbit) || timeline.spans.some(({ state }) => state !== "unknown")) return timeline;
       throw new Refusal(404, "unknown-rabbit", `No rabbit was called ${rabbit} in that period.`);
     },
@@ -58,6 +87,6 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.period,
       reply: schemas.changes,
     },
-    ({ services }, given) => changesIn(services.database, periodOf(services, given)),
+    ({ services }, given) => changesIn(services.history, periodOf(services, given)),
   ),
 };

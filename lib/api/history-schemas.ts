@@ -1,7 +1,8 @@
 // What the history's routes accept, and the fields of each reply that scripts can rely on.
 import * as z from "zod";
 import { looseObject as object, array, string, number } from "zod";
-import { optional, text, time, words } from "./fields";
+import { CAUSE_KINDS, ORIGINS } from "@/lib/model/outages/outage";
+import { hostlist, optional, text, time, words } from "./fields";
 
 export const period = z.object({
   since: optional(time.transform(Date.parse)).describe("A week before until, if left out"),
@@ -12,10 +13,18 @@ export const period = z.object({
 
 export const timelineQuery = period.extend({ rabbit: words.min(1).toLowerCase() });
 
+export const outagesQuery = period.extend({ rabbit: optional(hostlist) });
+
 const totals = {
   since: string(),
   until: string(),
-  seconds: object({ inService: number(), out: number(), unknown: number() }).describe("Rabbit-seconds"),
+  seconds: object({
+    inService: number(),
+    out: number(),
+    unknown: number(),
+    planned: number(),
+    faults: number(),
+  }).describe("Rabbit-seconds. Planned and faults add up to out"),
   causes: array(object({ cause: string(), label: string(), seconds: number() })),
 };
 
@@ -26,7 +35,33 @@ export const report = object({
   rabbits: array(
     object({ name: string(), outSeconds: number(), outages: number(), lastCause: string(), lastReason: text }),
   ),
+  problems: array(object({ code: string(), count: number(), rabbits: array(string()) })).describe(
+    "How many problems of each code were open in the period, and on which rabbits",
+  ),
   series: array(object(totals)).describe("The same totals for each of up to 60 steps"),
+});
+
+const credit = { by: text.describe("The person"), via: text.describe("The tool") };
+
+export const outages = object({
+  outages: array(
+    object({
+      rabbit: string(),
+      since: string(),
+      until: text.describe("Null while it lasts"),
+      causes: array(
+        object({
+          kind: z.enum(CAUSE_KINDS),
+          origin: z.enum(ORIGINS),
+          ...credit,
+          since: string(),
+          foundLater: z.boolean().describe("Nothing tells when it began, and since is when Warren found it"),
+          until: text,
+          reasons: array(object({ text: string(), ...credit, time: string() })).describe("Oldest first"),
+        }),
+      ),
+    }),
+  ).describe("Oldest first, and each whole, also where it reaches past the period"),
 });
 
 export const timeline = object({
@@ -38,6 +73,12 @@ export const timeline = object({
 });
 
 export const changes = object({
-  rabbits: array(object({ name: string(), change: z.enum(["went-out", "came-back", "out-and-back", "out-again"]) })),
+  rabbits: array(
+    object({
+      name: string(),
+      change: z.enum(["went-out", "came-back", "out-and-back", "out-again"]),
+      by: text.describe("Who took it out, or put it back"),
+    }),
+  ),
   unwatchedSeconds: number(),
 });

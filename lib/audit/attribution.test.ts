@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ago, NOW, SLURM_TAINT } from "@/lib/model/rabbits/builders.test-support";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
-import { findCause } from "./attribution";
+import { findRequest } from "./attribution";
 import type { Entry } from "./entry";
 import { parseLoggedWrite } from "./kube-log-lines";
 import { logLine } from "./log-lines.test-support";
@@ -144,7 +144,7 @@ test.each<[string, Partial<Entry>, [user: string, secondsAgo: number, body: unkn
 ])("the cause is %s", (_, seen, requests, user) => {
   const writes = requests.flatMap((request) => parseLoggedWrite(logLine(...request)) ?? []);
   expect(writes).toHaveLength(requests.length);
-  expect(findCause({ time: ago(0), ...seen } as Entry, writes, NOW - 3_600_000)?.user).toBe(user);
+  expect(findRequest({ time: ago(0), ...seen } as Entry, writes, NOW - 3_600_000)?.user).toBe(user);
 });
 
 test("a log with no bodies names a person only where one person's writes fit the object and the second", () => {
@@ -152,7 +152,7 @@ test("a log with no bodies names a person only where one person's writes fit the
   const { manager, completed } = blind("alice");
   const [time, trace] = [new Date(completed).toISOString(), { field: "unschedulable", cordoned: true }];
   const entry = { time, changedAt: `${time.slice(0, 19)}Z`, manager, trace };
-  expect(findCause(entry, [blind("alice")], 0)?.user).toBe("alice");
-  expect(findCause(entry, [blind("alice"), blind("bob")], 0)).toBeUndefined();
-  expect(findCause({ ...entry, trace: { field: "state", disabled: true } }, [blind("alice")], 0)).toBeUndefined();
+  expect(findRequest(entry, [blind("alice")], 0)?.user).toBe("alice");
+  expect(findRequest(entry, [blind("alice"), blind("bob")], 0)).toBeUndefined();
+  expect(findRequest({ ...entry, trace: { field: "state", disabled: true } }, [blind("alice")], 0)).toBeUndefined();
 });

@@ -1,6 +1,7 @@
 // Finds the request behind an outside change. Where the log leaves any doubt, it finds none.
+import type { Trace } from "@/lib/model/outages/sighting";
 import { without } from "./differences";
-import type { Entry, Trace } from "./entry";
+import type { Entry } from "./entry";
 import type { LoggedWrite } from "./kube-log-lines";
 
 /** Whether the request asked for what was seen. Undefined when it left the field alone, null when there is no telling. */
@@ -17,7 +18,7 @@ function agrees({ sets, blind }: LoggedWrite, trace: Trace): boolean | null | un
 }
 
 /** `writes` are one rabbit's, oldest first, after any that explained an earlier entry. The log reaches back to `logSince`. */
-export function findCause(entry: Entry, writes: LoggedWrite[], logSince: number): LoggedWrite | undefined {
+export function findRequest(entry: Entry, writes: LoggedWrite[], logSince: number): LoggedWrite | undefined {
   const { trace, foundLaterSince, changedAt, manager } = entry;
   if (!trace) return undefined;
   const seenAt = Date.parse(entry.time);

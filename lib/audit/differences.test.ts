@@ -45,11 +45,6 @@ test("a drive is remembered while it is blank, so that its return is no swap and
   expect(actions(drive("B", "104"))).toEqual(["health", "drive"]);
 });
 
-test("what the release stored of an empty slot is no news", () => {
-  const was = { disabled: false, reason: null, troubles: ["drive 1 Offline"] };
-  expect(storageDifferences(was, storage(slots(drive("A", "104"))), false)).toEqual([]);
-});
-
 const drained = { taints: DRAIN_TAINTS };
 const echo = (name: string) => [{ key: `node.kubernetes.io/${name}`, effect: "NoSchedule" }];
 

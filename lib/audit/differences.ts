@@ -1,8 +1,8 @@
 // Two sightings of a rabbit's Storage or Node in, the entries that tell what happened between them out.
 import { groupBy, present } from "@/lib/common/collections";
 import { UNHEALTHY_STATUSES } from "@/lib/model/rabbits/condition";
-import { isWarren, reasonOf } from "@/lib/model/outages/notes";
-import { mayHaveDrained } from "@/lib/model/outages/outage";
+import { isWarren, mayHaveDrained, notedReason } from "@/lib/model/outages/notes";
+import type { OutsideChange } from "@/lib/model/outages/sighting";
 import {
   isNodeReady,
   type NodeObject,
@@ -13,36 +13,33 @@ import {
 } from "@/lib/model/objects/objects";
 import { CSI_DRAIN_KEY, drainsRabbit, taintText } from "@/lib/model/pods/taints";
 import { driveDifferences, type DriveFacts, driveFacts } from "./drive-differences";
-import type { NewEntry } from "./entry";
 
 export type StorageFacts = {
   disabled: boolean;
   reason: string | null;
   troubles: string[];
-  /** These two are absent in what format 3 and before stored. */
-  stateManager?: string;
-  drives?: DriveFacts;
+  stateManager: string | null;
+  drives: DriveFacts;
 };
 export type NodeFacts = Pick<NodeObject, "uid" | "labels" | "taints" | "cordoned"> & {
   ready: boolean;
   deleted: boolean;
-  /** Of the last time that it was Ready. Absent in what format 2 stored. */
-  bootId?: string | null;
+  /** Of the last time that it was Ready. */
+  bootId: string | null;
 };
-export type Difference = Omit<NewEntry, "source" | "rabbit" | "outcome">;
 
 /** These only echo a cordon or a node going offline, which have entries of their own. */
 const ECHOES = ["unschedulable", "not-ready", "unreachable"].map((name) => `node.kubernetes.io/${name}`);
 
 export const storageFacts = (storage: StorageObject, was?: StorageFacts): StorageFacts => ({
   disabled: storage.disabled,
-  reason: reasonOf(storage, "disable"),
+  reason: notedReason(storage, "disable"),
   troubles: present([
     storage.rebootRequired && "a reboot is required",
     UNHEALTHY_STATUSES.includes(storage.status) && `status ${storage.status}`,
     ...storage.drives.map(({ slot, status }) => !["Ready", "Starting"].includes(status) && `drive ${slot} ${status}`),
   ]),
-  stateManager: storage.stateWriter?.manager,
+  stateManager: storage.stateWriter?.manager ?? null,
   drives: driveFacts(storage.drives, was?.drives),
 });
 
@@ -69,10 +66,7 @@ function healthNews(was: StorageFacts, now: StorageFacts, storage: StorageObject
   // An empty slot reads Offline for ever, so a slot that comes into view or goes out of it is no news.
   const isComparable = (trouble: string) => {
     const [noun, slot = ""] = trouble.split(" ");
-    return (
-      noun !== "drive" ||
-      (slot in (was.drives ?? { [slot]: {} }) && storage.drives.some((drive) => drive.slot === slot))
-    );
+    return noun !== "drive" || (slot in was.drives && storage.drives.some((drive) => drive.slot === slot));
   };
   const arisen = now.troubles.filter((trouble) => !was.troubles.includes(trouble) && isComparable(trouble));
   // These hide an unhealthy status. That is no recovery.
@@ -87,13 +81,13 @@ function healthNews(was: StorageFacts, now: StorageFacts, storage: StorageObject
 }
 
 /** `exact` says that no version was skipped between the two sightings. */
-export function storageDifferences(was: StorageFacts, storage: StorageObject, exact: boolean): Difference[] {
+export function storageDifferences(was: StorageFacts, storage: StorageObject, exact: boolean): OutsideChange[] {
   const now = storageFacts(storage, was);
   // A field passes to another manager only when its value changes.
   const hasNewManager = Boolean(was.stateManager && now.stateManager) && was.stateManager !== now.stateManager;
   const again = !exact && was.disabled && now.disabled && hasNewManager && !isWarren(storage.stateWriter);
   const news = healthNews(was, now, storage);
-  return present<Difference>([
+  return present<OutsideChange>([
     (was.disabled !== now.disabled || again) && {
       action: now.disabled ? "disable" : "enable",
       message: again ? "It had been enabled in between." : null,
@@ -107,7 +101,12 @@ export function storageDifferences(was: StorageFacts, storage: StorageObject, ex
   ]);
 }
 
-function taintDifferences(was: NodeFacts, now: NodeFacts, { taintsWriter }: NodeObject, exact: boolean): Difference[] {
+function taintDifferences(
+  was: NodeFacts,
+  now: NodeFacts,
+  { taintsWriter }: NodeObject,
+  exact: boolean,
+): OutsideChange[] {
   const moves = [
     ...groupBy(without(was.taints, now.taints), (taint) => (drainsRabbit(taint) ? "undrain" : "untaint")),
     ...groupBy(without(now.taints, was.taints), (taint) =>
@@ -131,7 +130,7 @@ function taintDifferences(was: NodeFacts, now: NodeFacts, { taintsWriter }: Node
   });
 }
 
-export function nodeDifferences(was: NodeFacts, node: NodeObject, exact: boolean): Difference[] {
+export function nodeDifferences(was: NodeFacts, node: NodeObject, exact: boolean): OutsideChange[] {
   const now = nodeFacts(node, was);
   const rebooted = Boolean(was.bootId && now.bootId) && was.bootId !== now.bootId;
   if (was.deleted || was.uid !== now.uid) {
@@ -139,7 +138,7 @@ export function nodeDifferences(was: NodeFacts, node: NodeObject, exact: boolean
     const message = lost.length > 0 ? `It lost ${lost.join(", ")}` : null;
     return [{ action: "node-registered", message, changedAt: node.created }];
   }
-  return present<Difference>([
+  return present<OutsideChange>([
     ...taintDifferences(was, now, node, exact),
     was.cordoned !== now.cordoned && {
       action: now.cordoned ? "cordon" : "uncordon",

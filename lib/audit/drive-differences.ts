@@ -16,7 +16,7 @@ export function driveFacts(drives: Drive[], was: DriveFacts = {}): DriveFacts {
   return now;
 }
 
-export function driveDifferences(was: DriveFacts = {}, now: DriveFacts = {}): { action: string; message: string }[] {
+export function driveDifferences(was: DriveFacts, now: DriveFacts): { action: string; message: string }[] {
   const slots = Object.entries(now).flatMap(([slot, after]) => (was[slot] ? { slot, before: was[slot], after } : []));
   // At a first boot every slot is blank at first, and no drive is new.
   const wasFitted = slots.some(({ before }) => before.serial);

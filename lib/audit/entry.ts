@@ -1,5 +1,6 @@
-import type { NoteKind } from "@/lib/model/outages/notes";
-import type { Taint } from "@/lib/model/objects/objects";
+import type { OutsideDetails } from "@/lib/model/outages/sighting";
+
+export type Snapshot = NonNullable<OutsideDetails["before"]>;
 
 export const OUTCOMES = [
   "done",
@@ -48,41 +49,17 @@ export const OTHER_ACTIONS = [
   "close",
 ] as const;
 
-export type Snapshot = {
-  state?: string;
-  disableReason?: string | null;
-  drainReason?: string | null;
-  taints?: string[];
-  cordoned?: boolean;
-};
-
-/** An outside change, in the terms that the API server's audit log can be searched by. */
-export type Trace =
-  | { field: "state"; disabled: boolean }
-  | { field: "unschedulable"; cordoned: boolean }
-  | { field: "taints"; taints: Taint[]; added: boolean }
-  | { field: "reason"; kind: NoteKind; reason: string };
-
-export type Details = {
+export type Details = OutsideDetails & {
   operation?: string;
   forced?: true;
   /** When a step first changed its rabbit, which may be days after it was requested. */
   begunAt?: string;
-  before?: Snapshot;
-  after?: Snapshot;
   changes?: { time: string; change: string }[];
   accepted?: { code: string; message: string }[];
-  /** For an outside change: the field manager, the tool that it stands for, and the API server's time of the change. */
-  manager?: string;
-  via?: string;
-  changedAt?: string;
   /** Warren was not watching. The change was made between this time and the entry's. */
   foundLaterSince?: string;
-  trace?: Trace;
   /** For a change of health: what Kubernetes said at the time, which it forgets within an hour. */
   evidence?: string[];
-  /** The reason came in a request of its own, just after the change. */
-  reasonAdded?: Pick<Details, "manager" | "changedAt" | "trace"> & { actor?: string };
 };
 
 export type Entry = {

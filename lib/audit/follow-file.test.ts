@@ -5,10 +5,12 @@ import pino from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { ago } from "@/lib/model/rabbits/builders.test-support";
 import { systemClock } from "@/lib/common/clock";
+import { History } from "@/lib/history/history";
 import { Database } from "@/lib/store/database";
 import { FileFollower } from "./follow-file";
 import { logLine } from "./log-lines.test-support";
 import { namePeople } from "./name-people";
+import { Observer } from "./observer";
 import { AuditRecord } from "./record";
 
 async function logWith(text: string | Buffer): Promise<string> {
@@ -79,7 +81,10 @@ test.each([
     { objectRef: { resource: "storages", name: "rabbit2" } },
   );
   const file = await logWith(`${[...lines, disabling].join("\n")}\n`);
-  const record = new AuditRecord(new Database(null), systemClock);
+  const [database, clock] = [new Database(null), systemClock];
+  const record = new AuditRecord(database, clock);
+  const history = new History(database, clock);
+  const observer = new Observer({ database, record, history, clock, cachedRabbit: () => null });
   const seen = { source: "outside", outcome: "observed", action: "taint", rabbit: "rabbit1" } as const;
   record.add({ ...seen, foundLaterSince: ago(600), trace: { field: "taints", taints: [taint], added: true } });
   // Entries are named in order, so once this one has its name, the first has had its turn.
@@ -90,7 +95,7 @@ test.each([
     changedAt: ago(1),
     trace: { field: "state", disabled: true },
   });
-  onTestFinished(await namePeople(file, record, { watchedUntil: () => NaN }, pino({ enabled: false })));
+  onTestFinished(await namePeople(file, { database, record, observer, clock, log: pino({ enabled: false }) }));
   await vi.waitUntil(async () => (await record.page({ actor: "root" }, 1)).entries.length > 0, 4000);
   expect((await record.page({ rabbits: ["rabbit1"] }, 1)).entries).toMatchObject([{ actor }]);
 });

@@ -1,6 +1,6 @@
 // Reads one line of the API server's audit log.
 import * as z from "zod";
-import { NOTE_KEYS, type NoteKind } from "@/lib/model/outages/notes";
+import { NOTE_KEYS, type NoteKind, toolNamed } from "@/lib/model/outages/notes";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Taint } from "@/lib/model/objects/objects";
 
@@ -10,6 +10,8 @@ export type LoggedWrite = {
   blind?: "nodes" | "storages";
   user: string;
   manager: string;
+  /** The tool that the manager stands for. */
+  via: string | null;
   received: number;
   completed: number;
   /** What the request set. "edited" is a JSON patch inside the list, whose result the log does not show. `disable` and `drain` are the reasons. */
@@ -36,6 +38,15 @@ const event = z.object({
   stageTimestamp: z.string(),
 });
 
+type Body = z.infer<typeof event>["requestObject"];
+
+function annotationIn(body: Body, key: string): string | undefined {
+  const text = Array.isArray(body)
+    ? body.findLast(({ op, path }) => op !== "test" && path === `/metadata/annotations/${key}`)?.value
+    : body?.metadata?.annotations?.[key];
+  return typeof text === "string" ? tidyText(text) : undefined;
+}
+
 function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>): LoggedWrite["sets"] {
   if (!body) return {};
   const edits = Array.isArray(body) ? body.filter(({ op }) => op !== "test") : [];
@@ -45,11 +56,8 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
   const replaced = verb === "update" && objectRef.resource === "nodes";
   const isSet = (value: unknown) => replaced || value !== undefined;
   const edited = edits.some(({ path }) => path.startsWith("/spec/taints/"));
-  const reason = (kind: NoteKind) => {
-    const key = NOTE_KEYS[kind].reason;
-    const text = Array.isArray(body) ? patched[`/metadata/annotations/${key}`] : body.metadata?.annotations?.[key];
-    return typeof text === "string" ? tidyText(text) : undefined;
-  };
+  const reason = (kind: NoteKind) =>
+    objectRef.resource === "storages" ? annotationIn(body, NOTE_KEYS[kind].reason) : undefined;
   return {
     disable: reason("disable"),
     drain: reason("drain"),
@@ -75,10 +83,14 @@ export function parseLoggedWrite(line: string): LoggedWrite | null {
   const { data } = event.safeParse(json);
   const query = new URLSearchParams(data?.requestURI.split("?")[1]);
   if (!data || query.has("dryRun")) return null;
+  const manager = tidyText(query.get("fieldManager") ?? data.userAgent.split("/")[0] ?? "");
+  const date =
+    annotationIn(data.requestObject, NOTE_KEYS.disable.date) ?? annotationIn(data.requestObject, NOTE_KEYS.drain.date);
   return {
     rabbit: data.objectRef.name,
     user: tidyText(data.user.username + (data.impersonatedUser ? ` as ${data.impersonatedUser.username}` : "")),
-    manager: tidyText(query.get("fieldManager") ?? data.userAgent.split("/")[0] ?? ""),
+    manager,
+    via: toolNamed({ manager, time: null }, date),
     received: Date.parse(data.requestReceivedTimestamp),
     completed: Date.parse(data.stageTimestamp),
     sets: setsOf(data),

@@ -1,19 +1,33 @@
-// Records what changed outside Warren, by comparing each sighting of a rabbit with the last one on disk.
+// Compares each sighting of a rabbit with the last one on disk, and stores what follows from that: the audit entries of
+// outside changes, and the rabbit's causes.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
+import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import type { Write } from "@/lib/actions/changes";
-import { isWarren, NOTE_KEYS } from "@/lib/model/outages/notes";
-import type { Sighting, Outage } from "@/lib/model/outages/outage";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import type { History } from "@/lib/history/history";
+import { advance } from "@/lib/model/outages/advance";
+import { IS_SET } from "@/lib/model/outages/from-objects";
+import { isWarren, NOTE_KEYS, type NoteKind } from "@/lib/model/outages/notes";
+import type {
+  LoggedRequest,
+  Objects,
+  ObjectSighting,
+  OutsideChange,
+  OwnWrite,
+  RequestSighting,
+  Sighting,
+  StateSighting,
+} from "@/lib/model/outages/sighting";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
 import { drainsRabbit } from "@/lib/model/pods/taints";
+import { isPowerOff } from "@/lib/model/rabbits/condition";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 import {
-  type Difference,
   nodeDifferences,
   type NodeFacts,
   nodeFacts,
@@ -23,8 +37,8 @@ import {
   without,
 } from "./differences";
 import type { Entry } from "./entry";
+import { noteAge, noteFacts, type NoteFacts } from "./note-ages";
 import type { AuditRecord } from "./record";
-import { type Occasion, OutageKeeper, type Told, withNames } from "./outage-keeper";
 
 /** A list may have skipped versions. A read may be ahead of the watch, or behind it. */
 export type Via = "watch" | "list" | "read";
@@ -38,16 +52,32 @@ type Seen = {
   storage?: StorageFacts;
   storageUid?: string;
   node?: NodeFacts;
-  own?: { write: Write; version: string; by?: string };
+  notes?: Record<NoteKind, NoteFacts>;
+  /** When each object was last seen to have changed. */
+  changedAt?: Partial<Record<Patchable, number>>;
+  own?: { write: Write; version: string; author: OwnWrite };
   bootWhenOut?: string;
-  told?: Told;
+};
+
+type Parts = {
+  database: Database;
+  record: AuditRecord;
+  history: History;
+  clock: Clock;
+  /** For its jobs, which a read may not have. */
+  cachedRabbit(name: string): Rabbit | null;
 };
 
 /** Older than this, a list that goes back in time means that etcd was restored, not that we raced it. */
 const RACE_WINDOW = 60_000;
 
+const OBJECTS = [
+  ["storages", "storage"],
+  ["nodes", "node"],
+] as const;
+
 const bootOf = ({ node }: Seen) => node && `${node.uid} ${node.bootId ?? ""}`;
-const versionsOf = ({ storage, node }: Sighting) => `${storage.resourceVersion} ${node?.resourceVersion}`;
+const versionsOf = ({ storage, node }: Objects) => `${storage.resourceVersion} ${node?.resourceVersion}`;
 const isDrained = ({ node }: Seen) => node?.taints.some(drainsRabbit) ?? false;
 
 function bootWhenOut(before: Seen, seen: Seen): string | undefined {
@@ -94,29 +124,22 @@ const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(
 export class Observer extends EventEmitter<{
   /** Its listeners run inside the transaction that records the change. */
   outside: [change: Pick<Entry, "rabbit" | "action" | "manager">];
-  outage: [name: string];
 }> {
   readonly #seen: StoredMap<Seen>;
   readonly #watched: StoredMap<string>;
   readonly #latest = new Map<string, { version: bigint; at: number }>();
   /** The newest of each, as a read and the watch may each be ahead on one of the two. */
-  readonly #objects = new Map<string, Sighting>();
+  readonly #objects = new Map<string, Objects>();
   /** The versions that each stored sighting accounts for. A failed transaction puts the earlier sighting back. */
   readonly #versionsOf = new WeakMap<Seen, string>();
 
-  constructor(
-    private readonly database: Database,
-    private readonly record: AuditRecord,
-    private readonly clock: Clock,
-  ) {
-    super();
-    this.#seen = new StoredMap(database, "seen");
-    this.#watched = new StoredMap(database, "observer");
-    record.on("entry", (entry, before) => before && entry.source === "outside" && this.#takeNames(entry));
-  }
+  /** The requests on one of a rabbit's objects since a time. Whoever reads the API server's log sets it. */
+  loggedRequests: (name: string, on: Patchable, since: number) => LoggedRequest[] = () => [];
 
-  outageOf(name: string): Outage | undefined {
-    return this.#seen.get(name)?.told?.stories;
+  constructor(private readonly parts: Parts) {
+    super();
+    this.#seen = new StoredMap(parts.database, "seen");
+    this.#watched = new StoredMap(parts.database, "observer");
   }
 
   lastNode(name: string): NodeFacts | undefined {
@@ -126,10 +149,6 @@ export class Observer extends EventEmitter<{
   /** Every rabbit that has ever been seen. */
   names(): string[] {
     return this.#seen.entries().map(([name]) => name);
-  }
-
-  watchedUntil(): number {
-    return Date.parse(this.#watched.get("watchedUntil") ?? "");
   }
 
   /** The UIDs that each kind had when it was last seen. */
@@ -143,7 +162,10 @@ export class Observer extends EventEmitter<{
 
   /** Each rabbit is then taken as it is next seen, with nothing to compare it to. */
   forgetAll(): void {
-    for (const [name] of this.#seen.entries()) this.#seen.delete(name);
+    for (const [name] of this.#seen.entries()) {
+      this.#seen.delete(name);
+      this.#advance(name, { of: "departure" });
+    }
   }
 
   /** A change that is found later was made after this. */
@@ -173,16 +195,19 @@ export class Observer extends EventEmitter<{
     const isKnown = node && via !== "list" && this.#versionsOf.get(before) === versionsOf({ storage, node });
     if (isKnown) return;
     const seen = { ...before };
-    const differences: Difference[] = [];
-    const newest: Sighting = { storage, node: null, ...this.#objects.get(name) };
+    const changes: OutsideChange[] = [];
+    const last = this.#objects.get(name);
+    const newest: Objects = { storage, node: null, ...last };
     const exact = via === "watch";
     let hasNewReason = false;
-    let ownNotes: Occasion["own"];
+    let ownWrite: ObjectSighting["own"];
     // Only a watch shows each version alone. Otherwise the last writer may have come after us.
     const couldBeOurs = (writer: Writer | null) => !exact || writer === null || isWarren(writer);
     const settleOwn = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
       const own = seen.own?.write.on === on && seen.own.version !== resourceVersion ? seen.own : undefined;
-      if (own) delete seen.own;
+      if (!own) return undefined;
+      delete seen.own;
+      ownWrite = { ...own.author, ...(own.write.on === "storages" && { annotations: own.write.annotations }) };
       return own;
     };
 
@@ -192,22 +217,20 @@ export class Observer extends EventEmitter<{
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
       newest.storage = storage;
       seen.storageUid = storage.uid;
-      if (own?.write.on === "storages") ownNotes = { annotations: own.write.annotations, by: own.by };
       const now = (seen.storage = storageFacts(storage, seen.storage));
-      if (was && !dequal(was, now)) differences.push(...storageDifferences(was, storage, exact));
-      const reasonWas = was?.reason ? tidyText(was.reason) : null;
-      hasNewReason = Boolean(was?.disabled && now.disabled && now.reason) && now.reason !== reasonWas;
+      if (was && !dequal(was, now)) changes.push(...storageDifferences(was, storage, exact));
+      hasNewReason = Boolean(was?.disabled && now.disabled && now.reason) && now.reason !== was?.reason;
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
       const own = settleOwn("nodes", node);
       const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
       newest.node = node;
       seen.node = nodeFacts(node, seen.node);
-      if (was && !dequal(was, seen.node)) differences.push(...nodeDifferences(was, node, exact));
+      if (was && !dequal(was, seen.node)) changes.push(...nodeDifferences(was, node, exact));
     }
     // A deletion has no version to be ordered by, so only the cache, which sees events in order, may report one.
     if (!node && readable.has("nodes") && via !== "read" && seen.node?.deleted === false) {
-      differences.push({ action: "node-deleted" });
+      changes.push({ action: "node-deleted" });
       seen.node = { ...seen.node, deleted: true };
       this.#latest.delete(`nodes/${name}`);
       newest.node = null;
@@ -218,75 +241,105 @@ export class Observer extends EventEmitter<{
     else delete seen.bootWhenOut;
 
     this.#objects.set(name, newest);
-    const occasion = {
+    const now = this.parts.clock.now();
+    const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
+    const since = foundLaterSince === undefined ? undefined : Date.parse(foundLaterSince);
+    const [disable, drain] = (["disable", "drain"] as const).map((kind) =>
+      noteFacts(newest.storage, kind, before.notes?.[kind], { isSet: IS_SET[kind](newest), now }),
+    ) as [NoteFacts, NoteFacts];
+    seen.notes = { disable, drain };
+
+    const requests = OBJECTS.flatMap(([on, key]) => {
+      const isNew = since !== undefined && before[key] && newest[key]?.resourceVersion !== last?.[key]?.resourceVersion;
+      // The heartbeat is older than the last sighting, and the requests in between have been seen.
+      const logged = isNew ? this.loggedRequests(name, on, Math.max(since, before.changedAt?.[on] ?? 0)) : [];
+      const hasChanged = !isSame(before[key], seen[key]) || (on === "storages" && !isSame(before.notes, seen.notes));
+      if (hasChanged || logged.length > 0) seen.changedAt = { ...seen.changedAt, [on]: now };
+      return logged;
+    });
+    const sighting: ObjectSighting = {
+      of: "objects",
       ...newest,
-      name,
-      exact,
-      own: ownNotes,
       nodeKnown: readable.has("nodes") && (newest.node !== null || seen.node?.deleted !== false),
-      foundLaterSince: via === "list" ? this.#watched.get("watchedUntil") : undefined,
-      now: this.clock.now(),
+      exact,
+      changes,
+      notes: {
+        disable: noteAge(before.notes?.disable, disable, since ?? now),
+        drain: noteAge(before.notes?.drain, drain, since ?? now),
+      },
+      own: ownWrite,
+      isPowerOff: IS_SET.offline(newest) && this.#isPowerOff(name),
+      ...(since !== undefined && {
+        gap: { since, countedUntil: this.parts.history.countedUntil(), requests: requests.sort((a, b) => a.at - b.at) },
+      }),
     };
     const save = () => {
-      this.#save(name, { ...seen, told: new OutageKeeper(this.record, occasion, differences, seen.told).tell() });
+      this.#save(name, seen);
+      const entries = this.#advance(name, sighting, foundLaterSince);
       const stored = this.#seen.get(name);
-      if (stored && occasion.nodeKnown) this.#versionsOf.set(stored, versionsOf(newest));
-      for (const { action, manager } of differences) this.emit("outside", { rabbit: name, action, manager });
+      if (stored && sighting.nodeKnown) this.#versionsOf.set(stored, versionsOf(newest));
+      for (const { action, manager } of entries)
+        if (action !== "reason") this.emit("outside", { rabbit: name, action, manager });
       if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
     };
-    this.database.transaction(save, differences.length > 0 || hasNewReason ? "on disk" : "lazy");
+    this.parts.database.transaction(save, changes.length + requests.length > 0 || hasNewReason ? "on disk" : "lazy");
+  }
+
+  /** Call this and the next two inside a transaction. */
+  seeStates(sighting: StateSighting): void {
+    this.parts.history.setInFleet(sighting.rabbit.name, true);
+    this.#advance(sighting.rabbit.name, sighting);
+  }
+
+  seeDeparture(name: string): void {
+    this.parts.history.setInFleet(name, false);
+    this.#advance(name, { of: "departure" });
+  }
+
+  seeRequest(name: string, sighting: RequestSighting): void {
+    this.#advance(name, sighting);
+  }
+
+  /** Returns the entries that it has added. */
+  #advance(name: string, sighting: Sighting, foundLaterSince?: string): OutsideChange[] {
+    const { record, history } = this.parts;
+    const before = sighting.of === "request" ? history.causesWith(name, sighting.entry.id) : history.openCauses(name);
+    const now = history.now();
+    const { causes, entries, completions } = advance(before, sighting, now, () => record.nextId());
+    for (const entry of entries)
+      record.add({ source: "outside", rabbit: name, outcome: "observed", foundLaterSince, ...entry });
+    for (const [id, more] of completions) record.complete(id, more);
+    history.save(name, before, causes, now);
+    return entries;
+  }
+
+  #isPowerOff(name: string): boolean {
+    const rabbit = this.parts.cachedRabbit(name);
+    return rabbit !== null && isPowerOff(rabbit);
   }
 
   #noteDeletion(name: string, via: Via): void {
-    const { storage, told: _told, own: _own, ...rest } = this.#seen.get(name) ?? {};
+    const { storage, notes: _notes, own: _own, ...rest } = this.#seen.get(name) ?? {};
     if (!storage) return;
     const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
     const before = { state: storage.disabled ? "Disabled" : "Enabled", disableReason: storage.reason };
-    this.database.transaction(() => {
-      this.record.add({
-        source: "outside",
-        action: "storage-deleted",
-        rabbit: name,
-        outcome: "observed",
-        before,
-        foundLaterSince,
-      });
+    const entry = { source: "outside", action: "storage-deleted", rabbit: name, outcome: "observed" } as const;
+    this.parts.database.transaction(() => {
+      this.parts.record.add({ ...entry, before, foundLaterSince });
       this.#save(name, rest);
     });
   }
 
-  /** The API server's log shows that a rabbit which was disabled at the last look has been enabled since. */
-  noteMissedEnable(name: string, enable: Pick<Entry, "actor" | "manager" | "changedAt">): void {
-    const seen = this.#seen.get(name);
-    if (!seen?.storage?.disabled || seen.own) return;
-    const [storage, { disable: _ended, ...stories }] = [{ ...seen.storage, disabled: false }, seen.told?.stories ?? {}];
-    const entry = { source: "outside", action: "enable", rabbit: name, outcome: "observed" } as const;
-    this.database.transaction(() => {
-      this.record.add({ ...entry, ...enable, foundLaterSince: this.#watched.get("watchedUntil") });
-      this.#save(name, { ...seen, storage, told: seen.told && { ...seen.told, stories } });
-      this.emit("outside", { rabbit: name, action: "enable", manager: enable.manager });
-    });
-  }
-
   #save(name: string, seen: Seen): void {
-    const before = this.#seen.get(name);
-    if (isSame(before, seen)) return;
-    this.#seen.set(name, seen);
-    if (!isSame(before?.told?.stories, seen.told?.stories)) this.database.afterCommit(() => this.emit("outage", name));
-  }
-
-  #takeNames(entry: Entry): void {
-    const seen = this.#seen.get(entry.rabbit);
-    if (seen?.told)
-      this.#save(entry.rabbit, { ...seen, told: { ...seen.told, stories: withNames(seen.told.stories, entry) } });
+    if (!isSame(this.#seen.get(name), seen)) this.#seen.set(name, seen);
   }
 
   #isNewest(key: string, { resourceVersion }: { resourceVersion: string }, via: Via): boolean {
     const version = BigInt(resourceVersion);
     const latest = this.#latest.get(key);
-    if (latest && version < latest.version && !(via === "list" && this.clock.elapsed() - latest.at > RACE_WINDOW))
+    if (latest && version < latest.version && !(via === "list" && this.parts.clock.elapsed() - latest.at > RACE_WINDOW))
       return false;
-    this.#latest.set(key, { version, at: this.clock.elapsed() });
+    this.#latest.set(key, { version, at: this.parts.clock.elapsed() });
     return true;
   }
 }

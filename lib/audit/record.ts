@@ -93,17 +93,14 @@ export class AuditRecord extends EventEmitter<{
     this.database.afterCommit(() => this.emit("entry", toEntry({ ...stored, ...next }, merged), stored));
   }
 
-  /** The rabbit's latest entry that may have done one of `actions`, unless one of `undoneBy` came after it. */
-  lastChange(rabbit: string, actions: string[], undoneBy: string[]): Entry | undefined {
-    const sql = `
-      SELECT * FROM audit WHERE rabbit = ? AND +action IN (SELECT value FROM json_each(?))
-      AND +outcome IN ('observed', 'done', 'partial', 'pending', 'waiting') ORDER BY id DESC LIMIT 1`;
-    const [stored] = this.database.all<Stored>(sql, [rabbit, JSON.stringify([...actions, ...undoneBy])]);
-    return stored && actions.includes(stored.action) ? toEntry(stored) : undefined;
+  get(id: number): Entry | undefined {
+    const [stored] = this.database.all<Stored>("SELECT * FROM audit WHERE id = ?", [id]);
+    return stored && toEntry(stored);
   }
 
-  actorOf(id: number): string | null {
-    return this.database.all<Stored>("SELECT actor FROM audit WHERE id = ?", [id])[0]?.actor ?? null;
+  /** The id that the next entry will get. */
+  nextId(): number {
+    return (this.database.all<{ id: number | null }>("SELECT max(id) AS id FROM audit")[0]?.id ?? 0) + 1;
   }
 
   /** Everyone whom the record names, and every tool. */

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import path from "node:path";
 import { type Connection, findCluster, tokenConnection } from "@/lib/cluster/kubeconfig";
-import type { Backstory } from "@/lib/history/keep-history";
 import type { Services } from "@/lib/engine/services";
 import type { Settings } from "@/lib/settings/settings";
 
@@ -11,8 +10,7 @@ type Chosen = {
   connection: Connection;
   demo: boolean;
   folder: string | null;
-  backstory?: Backstory;
-  /** Starts the demo's technician and its Flux's reports. */
+  /** Gives the demo its past, and starts its technician and its Flux's reports. */
   joinIn?: (services: Services) => void;
 };
 
@@ -29,6 +27,14 @@ export async function chooseCluster(settings: Settings, env: NodeJS.Dict<string>
   if (settings.auth === "cluster") throw new Error("--auth cluster needs a real cluster. Give one with --kubeconfig.");
   const { startDemo } = await import("@/lib/demo/start-demo");
   const { server, token, joinIn } = await startDemo({ rabbits: settings.demoRabbits });
-  const { demoBackstory: backstory } = await import("@/lib/demo/demo-history");
-  return { connection: tokenConnection("demo", server, token), demo: true, folder: null, backstory, joinIn };
+  const { giveDemoHistory } = await import("@/lib/demo/demo-history");
+  return {
+    connection: tokenConnection("demo", server, token),
+    demo: true,
+    folder: null,
+    joinIn(services) {
+      giveDemoHistory(services);
+      joinIn(services);
+    },
+  };
 }

@@ -4,7 +4,8 @@ import { latestFirst } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { between } from "@/lib/settings/values";
-import { hours, percent } from "@/lib/history/figures";
+import { hours, percent, plannedAndFaults } from "@/lib/history/figures";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { define, parsedBy, serverOf } from "./command";
 import { type Formatted, outputOption, printCsv, printListing, table } from "./listing";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
@@ -17,20 +18,26 @@ const UNTIL = ["--until <TIME>", "the same, for the end"] as const;
 
 const toSecond = (time: string) => time.replace(/\.\d+/, "");
 
-function reportLines({
-  since,
-  until,
-  availability,
-  seconds: { inService, out, unknown },
-  causes,
-}: ReplyOf<"report">): Line[] {
+function reportLines({ since, until, availability, seconds, causes, problems }: ReplyOf<"report">): Line[] {
+  const { inService, out, unknown } = seconds;
   const share = availability !== null && percent(availability);
   return [
     { text: share ? `In service for ${share} of the known time.` : "Nothing is known of that time.", tone: "bold" },
     `From ${toSecond(since)} to ${toSecond(until)}.`,
     `Rabbit-hours: ${hours(inService)} in service, ${hours(out)} out, ${hours(unknown)} unknown.`,
+    ...(out > 0 ? [`Of the hours out: ${plannedAndFaults(seconds)}.`] : []),
     ...(causes.length > 0
       ? ["", ...table(causes, { CAUSE: ({ label }) => label, "RABBIT-HOURS": ({ seconds }) => hours(seconds) })]
+      : []),
+    ...(problems.length > 0
+      ? [
+          "",
+          ...table(problems, {
+            PROBLEM: ({ code }) => code,
+            COUNT: ({ count }) => count,
+            RABBITS: ({ rabbits }) => compressHostlist(rabbits),
+          }),
+        ]
       : []),
     "",
   ];

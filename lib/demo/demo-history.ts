@@ -2,19 +2,21 @@
 // repair, and a night on which Warren was down.
 import type { NewEntry } from "@/lib/audit/entry";
 import { AuditRecord } from "@/lib/audit/record";
-import { systemClock } from "@/lib/common/clock";
-import { type Cause, IN_SERVICE, type Standing, standingOf } from "@/lib/history/causes";
-import type { Backstory } from "@/lib/history/keep-history";
+import type { Services } from "@/lib/engine/services";
+import { writeCause } from "@/lib/history/cause-table";
+import { EVER } from "@/lib/history/gaps";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
+import { type CauseKind, isCauseKind, reasonOf } from "@/lib/model/outages/outage";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const GAP = { from: 16.4 * DAY, to: 16.1 * DAY };
 
 /** `began` is how long ago. */
-type Outage = { name: string; cause: Cause; reason: string | null; began: number; lasts: number };
-type Told = Pick<NewEntry, "action"> & Partial<NewEntry>;
+type Outage = { name: string; cause: CauseKind; reason: string | null; began: number; lasts: number };
+type EntryFields = Pick<NewEntry, "action"> & Partial<NewEntry>;
 
 const byNnfTool = { manager: "OpenAPI-Generator", via: "nnf rabbit" };
-const ENTRIES: Partial<Record<Cause, [began: Told, ended: Told]>> = {
+const ENTRIES: Partial<Record<CauseKind, [began: EntryFields, ended: EntryFields]>> = {
   drained: [
     { action: "drain", actor: "operator", ...byNnfTool },
     { action: "undrain", actor: "operator", ...byNnfTool },
@@ -30,7 +32,7 @@ const ENTRIES: Partial<Record<Cause, [began: Told, ended: Told]>> = {
   offline: [{ action: "went-offline" }, { action: "came-back", message: "It has rebooted." }],
 };
 
-const REPAIRS: [Cause, string | null, hours: number][] = [
+const REPAIRS: [CauseKind, string | null, hours: number][] = [
   ["flux", "a job timed out in Teardown with storage left on this rabbit", 9],
   ["drained", "Replace the drive in slot 7", 5],
   ["disabled", "PCIe errors on two computes", 20],
@@ -66,41 +68,62 @@ function pastOutages(names: string[]): Outage[] {
   return [...rollout, ...flapping, ...repairs];
 }
 
-export const demoBackstory: Backstory = ({ history, database, rows, now }) => {
-  const names = rows.map(({ name }) => name);
-  const present = rows.flatMap((row) => {
-    const { state, reason } = standingOf(row);
-    const began = row.since ? Math.min(now - Date.parse(row.since), 2 * DAY) : 0;
-    return state in ENTRIES && began > 0
-      ? { name: row.name, cause: state as Cause, reason, began, lasts: Infinity }
-      : [];
-  });
-  let time = now;
-  const record = new AuditRecord(database, { ...systemClock, now: () => time });
-  function change(name: string, standing: Standing, told: Told | undefined) {
-    history.record(time, [[name, standing]]);
-    if (told) record.add({ source: "outside", outcome: "observed", rabbit: name, reason: standing.reason, ...told });
-  }
-  const allWell = () =>
-    history.record(
-      time,
-      names.map((name) => [name, IN_SERVICE]),
-    );
+type Parts = Pick<Services, "history" | "database" | "clock">;
 
-  const events: [ago: number, happen: () => void][] = [
-    [35 * DAY, allWell],
-    [GAP.from, () => history.loseSight(time)],
-    [GAP.to, allWell],
-  ];
-  for (const { name, cause, reason, began, lasts } of [...pastOutages(names), ...present]) {
-    const [beginning, end] = ENTRIES[cause] ?? [];
-    // The row of a rabbit that is still out names no person, and the record must agree.
-    const told = beginning && lasts > began ? { ...beginning, actor: null } : beginning;
-    events.push([began, () => change(name, { state: cause, reason }, told)]);
-    if (lasts < began) events.push([began - lasts, () => change(name, IN_SERVICE, end)]);
+function writePast({ history, database, clock }: Parts): void {
+  const now = clock.now();
+  const names = [...history.stays().keys()].sort(compareNames);
+  const entries: [time: number, rabbit: string, fields: EntryFields][] = [];
+
+  for (const { name, cause: kind, reason, began, lasts } of pastOutages(names)) {
+    const [beginning, end] = ENTRIES[kind] ?? [];
+    if (!beginning || !end) continue;
+    const [seenAt, endedAt] = [now - began, now - began + lasts];
+    const actOf = ({ actor = null, via }: EntryFields) => ({ by: actor, via: via ?? null, entry: null });
+    const act = actOf(beginning);
+    const origin = kind === "flux" ? "flux" : kind === "offline" ? "fault" : "person";
+    const reasons = reason ? [{ ...act, text: reason, at: seenAt, later: false, maybeOlder: false }] : [];
+    writeCause(database, name, {
+      ...act,
+      id: null,
+      kind,
+      origin,
+      beganAt: seenAt,
+      seenAt,
+      undone: actOf(end),
+      endedAt,
+      reasons,
+    });
+    entries.push([seenAt, name, { ...beginning, reason }], [endedAt, name, end]);
   }
-  for (const [ago, happen] of events.sort(([a], [b]) => b - a)) {
-    time = now - ago;
-    happen();
+  // What is out now has been watched since it began.
+  for (const name of names) {
+    for (const cause of history.openCauses(name)) {
+      if (cause.beganAt === null) continue;
+      const seenAt = Math.max(cause.beganAt, now - 2 * DAY);
+      writeCause(database, name, { ...cause, seenAt }, cause);
+      const [beginning] = (isCauseKind(cause.kind) && ENTRIES[cause.kind]) || [];
+      if (beginning) entries.push([seenAt, name, { ...beginning, actor: cause.by, reason: reasonOf(cause)?.text }]);
+    }
   }
-};
+  database.run("UPDATE gaps SET to_at = ? WHERE from_at = ?", [now - 35 * DAY, EVER]);
+  database.run("INSERT INTO gaps VALUES (?, ?)", [now - GAP.from, now - GAP.to]);
+  for (const [time, rabbit, fields] of entries.sort(([a], [b]) => a - b))
+    new AuditRecord(database, { ...clock, now: () => time }).add({
+      source: "outside",
+      outcome: "observed",
+      rabbit,
+      ...fields,
+    });
+}
+
+/** It waits for Warren's first look at the fleet. */
+export function giveDemoHistory(parts: Parts): void {
+  const { history, database } = parts;
+  function give() {
+    database.transaction(() => writePast(parts));
+    history.load();
+  }
+  if (history.begins === null) history.once("begun", give);
+  else give();
+}

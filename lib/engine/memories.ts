@@ -5,6 +5,7 @@ import type { Observer } from "@/lib/audit/observer";
 import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
 import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
+import type { History } from "@/lib/history/history";
 import type { JobBoard } from "@/lib/jobs/job-board";
 import { SettleClock } from "./settle-clock";
 import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
@@ -52,6 +53,7 @@ type Sources = {
   cache: ClusterCache;
   operations: OperationStore;
   observer: Observer;
+  history: History;
   jobs: JobBoard;
   problems: ProblemStore;
   clock: Clock;
@@ -127,7 +129,7 @@ export class Memories extends EventEmitter<{
       known,
       now: clock.now(),
       problems: this.sources.problems.ofRabbit(name),
-      stories: observer.outageOf(name),
+      causes: this.sources.history.openCauses(name),
       jobNotes: this.sources.jobs.notesOn(name),
     };
   }

@@ -5,6 +5,7 @@ import { AuditRecord } from "@/lib/audit/record";
 import { ClusterCache } from "@/lib/cluster/cache";
 import { FreshReads } from "@/lib/cluster/fresh-read";
 import type { Surroundings } from "@/lib/cluster/watcher";
+import { History } from "@/lib/history/history";
 import { JobBoard } from "@/lib/jobs/job-board";
 import { OperationStore } from "@/lib/operations/operation-store";
 import type { Settings } from "@/lib/settings/settings";
@@ -26,7 +27,8 @@ export function createServices(given: Given) {
   const record = new AuditRecord(database, clock);
   const cache = new ClusterCache(given);
   const operations = new OperationStore(database, record, clock);
-  const observer = new Observer(database, record, clock);
+  const history = new History(database, clock);
+  const observer = new Observer({ database, record, history, clock, cachedRabbit: (name) => cache.rabbit(name) });
   const problems = new ProblemStore(database, clock);
   const jobs = new JobBoard({ ...given, cache, problems });
   return {
@@ -36,10 +38,11 @@ export function createServices(given: Given) {
     cache,
     operations,
     observer,
+    history,
     problems,
     reads: new FreshReads(cluster, clock, cache.index),
     permissions: new Permissions(cluster, clock),
-    memories: new Memories({ cache, operations, observer, jobs, problems, clock, policy: settings }),
+    memories: new Memories({ cache, operations, observer, history, jobs, problems, clock, policy: settings }),
     /** Under "rules": who paused them. */
     paused: new StoredMap<{ by: string; since: string }>(database, "paused"),
   };

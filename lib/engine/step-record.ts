@@ -15,7 +15,7 @@ import {
 import { type Decision, waitFor } from "./decision";
 import { isSameWait, type Waiting } from "@/lib/actions/progress";
 import type { WriteOutcome } from "./write-outcome";
-import { endOfTask, hasTask, type Step, type StepBody } from "@/lib/operations/operation";
+import { authorOf, endOfTask, hasTask, type Step, type StepBody } from "@/lib/operations/operation";
 import { isReturning } from "@/lib/operations/step-progress";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Engine } from "./engine";
@@ -65,6 +65,8 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
   const { database, operations, observer, memories, clock } = services;
   const version = versionFor(rabbit, write.on);
   const startsDrain = !rabbit.drained && (change.kind === "stop-jobs" || change.kind === "drain");
+  const { by, reason } = authorOf(step);
+  const author = { by, reason: reason || null, byRule: step.operation.request.source === "rule", entry: step.id };
   // Trying again is part of waiting for a disruption budget, or for a fault to clear.
   const resumes =
     hasTask(step) && !isWaitingMark(change) && step.waiting?.on !== "budget" && step.waiting?.on !== "cluster";
@@ -73,7 +75,7 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
       pending: { change, version, startsDrain },
       ...(resumes && { state: "running" }),
     });
-    if (write.on !== "pods") observer.expect(rabbit.name, { write, version, by: step.operation.request.actor });
+    if (write.on !== "pods") observer.expect(rabbit.name, { write, version, author });
   }, "lazy");
   memories.of(step.rabbit).sentAt = clock.elapsed();
   if (isReturning(step)) memories.setConfirmedSafe(step.rabbit, false);

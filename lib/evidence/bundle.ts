@@ -103,7 +103,7 @@ class Bundle {
   }
 
   rabbit(folder: string, rabbit: Rabbit): Files {
-    const { database, record, problems, clock } = this.given.services;
+    const { history, record, problems, clock } = this.given.services;
     const { name } = rabbit;
     const named = { fieldSelector: `metadata.name=${name}` };
     return {
@@ -119,7 +119,7 @@ class Bundle {
       [`${folder}events.json`]: () => this.events(partsOf(rabbit)),
       [`${folder}drives.json`]: () => slotsOf(rabbit),
       [`${folder}outages.json`]: () =>
-        timelineOf(database, name, { since: clock.now() - HISTORY_FOR, until: clock.now() }).outages,
+        timelineOf(history, name, { since: clock.now() - HISTORY_FOR, until: clock.now() }).outages,
       [`${folder}closed-problems.json`]: () =>
         problems.closedIn(
           { since: clock.now() - HISTORY_FOR, until: clock.now() },

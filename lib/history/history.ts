@@ -1,114 +1,211 @@
-// When each rabbit was in service, out or unknown. Every row carries the running totals up to its time, so a period's
-// totals are the difference of two rows, however many changes lie between. Rows must therefore be added in order of time.
-import { ONE_ACT } from "@/lib/model/outages/notes";
+// What Warren remembers of outages: each rabbit's causes, when it was in the fleet, and when Warren was not watching.
+import { EventEmitter } from "node:events";
+import { dequal } from "dequal";
+import type { Clock } from "@/lib/common/clock";
+import { groupBy } from "@/lib/common/collections";
+import type { Cause } from "@/lib/model/outages/outage";
+import { type Outage, outagesOf, type Period, type Span } from "@/lib/model/outages/outages";
 import type { Database } from "@/lib/store/database";
-import { CAUSES, type HistoryState, isCause, type Standing, UNKNOWN } from "./causes";
+import { readCauses, writeCause } from "./cause-table";
+import { EVER, Gaps, SILENCE } from "./gaps";
 
-/** `wasOut` is how it last stood when that was known, so that a gap does not make two outages of one. */
-export type RabbitRow = Standing & { rabbit: string; at: number; wasOut: number; outMs: number; outages: number };
-/** How many rabbits were in a state from this time on, and the rabbit-milliseconds spent in it before. */
-export type FleetRow = { state: HistoryState; at: number; rabbits: number; totalMs: number };
+/** So much time at most is taken to have been counted by a wrong clock. */
+const LONGEST_FALSE_TIME = 3_600_000;
 
-const RABBIT_COLUMNS = "rabbit, at, state, reason, was_out AS wasOut, out_ms AS outMs, outages";
+const ALL_TIME: Period = { since: EVER, until: Infinity };
 
-/** Each rabbit's last row at or before `?1`, found by stepping from name to name. */
-const ROWS_AT = `
-  WITH RECURSIVE names (name) AS (
-    SELECT min(rabbit) FROM history
-    UNION ALL SELECT (SELECT min(rabbit) FROM history WHERE rabbit > name) FROM names WHERE name NOT NULL
-  )
-  SELECT ${RABBIT_COLUMNS} FROM names CROSS JOIN history
-  ON rabbit = name AND at = (SELECT max(at) FROM history WHERE rabbit = name AND at <= ?1)`;
+/** `outage` is when the span's outage began, which tells one from the next. */
+export type OutageSpan = Span & { outage: number };
 
-export const rabbitRowsAt = (database: Database, time: number) =>
-  new Map(database.all<RabbitRow>(ROWS_AT, [time]).map((row) => [row.rabbit, row]));
+export class History extends EventEmitter<{
+  /** A rabbit's causes have changed. */
+  causes: [rabbit: string];
+  /** Warren has a live view for the first time ever. */
+  begun: [];
+}> {
+  readonly #gaps: Gaps;
+  #open = new Map<string, Cause[]>();
+  #stays = new Map<string, Period[]>();
+  /** Each rabbit's outages in little room, kept from one report to the next: a year's take far longer to read than to add up. */
+  readonly #spans = new Map<string, OutageSpan[]>();
+  #latestChange = EVER;
 
-export function fleetRowsAt(database: Database, time: number): Map<HistoryState, FleetRow> {
-  const sql = `
-    SELECT state, at, rabbits, total_ms AS totalMs FROM json_each(?2) CROSS JOIN fleet_history
-    ON state = value AND at = (SELECT max(at) FROM fleet_history WHERE state = value AND at <= ?1)`;
-  const states = JSON.stringify([...CAUSES, "in-service", "unknown", "absent"] satisfies HistoryState[]);
-  return new Map(database.all<FleetRow>(sql, [time, states]).map((row) => [row.state, row]));
-}
-
-export const outMsAt = (row: RabbitRow | undefined, time: number) =>
-  row ? row.outMs + (isCause(row.state) ? time - row.at : 0) : 0;
-
-export const totalMsAt = (row: FleetRow | undefined, time: number) =>
-  row ? row.totalMs + row.rabbits * (time - row.at) : 0;
-
-export class History {
-  #rabbits: Map<string, RabbitRow>;
-  #fleet: Map<HistoryState, FleetRow>;
-
-  constructor(private readonly database: Database) {
-    this.#rabbits = rabbitRowsAt(database, Number.MAX_SAFE_INTEGER);
-    this.#fleet = fleetRowsAt(database, Number.MAX_SAFE_INTEGER);
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    super();
+    this.#gaps = new Gaps(database, (since) => {
+      for (const [rabbit, spans] of this.#spans) if ((spans.at(-1)?.until ?? EVER) > since) this.#spans.delete(rabbit);
+    });
+    this.load();
   }
 
-  get isEmpty(): boolean {
-    return this.#rabbits.size === 0;
+  /** For whoever has written to the tables directly. */
+  load(): void {
+    const open = groupBy(readCauses(this.database, "ended_at IS NULL"), ([rabbit]) => rabbit);
+    this.#open = new Map([...open].map(([rabbit, rows]) => [rabbit, rows.map(([, cause]) => cause)]));
+    const sql = "SELECT rabbit, joined_at AS since, left_at AS until FROM stays ORDER BY rabbit, joined_at";
+    const stays = groupBy(
+      this.database.all<{ rabbit: string; since: number; until: number | null }>(sql),
+      ({ rabbit }) => rabbit,
+    );
+    this.#stays = new Map(
+      [...stays].map(([rabbit, rows]) => [
+        rabbit,
+        rows.map(({ since, until }) => ({ since, until: until ?? Infinity })),
+      ]),
+    );
+    this.#gaps.load();
+    this.#spans.clear();
+    this.#latestChange = EVER;
   }
 
-  current(rabbit: string): Standing | undefined {
-    return this.#rabbits.get(rabbit);
+  /** The time for a change. After the clock was set back, that of the latest change, so that no time is negative. */
+  now(): number {
+    const [now, { lastSeen }] = [Math.round(this.clock.now()), this.#gaps.state];
+    return Math.max(now < lastSeen - SILENCE ? lastSeen : now, this.#latestChange);
   }
 
-  /** The rabbits that are in the fleet. */
-  names(): string[] {
-    return [...this.#rabbits.values()].filter(({ state }) => state !== "absent").map(({ rabbit }) => rabbit);
+  get watching(): boolean {
+    return this.#gaps.state.watching;
   }
 
-  differs(rabbit: string, { state, reason }: Standing): boolean {
-    const current = this.current(rabbit);
-    return current?.state !== state || current.reason !== reason;
+  /** Up to when the hours are counted as watched. */
+  countedUntil(): number {
+    return this.watching ? this.now() : this.#gaps.state.lastSeen;
   }
 
-  /** A time before the latest change, as after the clock was set back, counts as the time of that change. */
-  record(time: number, standings: Iterable<readonly [rabbit: string, standing: Standing]>): void {
-    const changed = [...standings].filter(([rabbit, standing]) => this.differs(rabbit, standing));
-    if (changed.length === 0) return;
+  /** When Warren first had a live view. Before that, everything is unknown. */
+  get begins(): number | null {
+    return this.#gaps.state.closed[0]?.until ?? null;
+  }
+
+  gaps(): Period[] {
+    return this.#gaps.all();
+  }
+
+  /** Every rabbit that has ever been in the fleet, with the times in which it was. */
+  stays(): ReadonlyMap<string, Period[]> {
+    return this.#stays;
+  }
+
+  /** Oldest first. */
+  openCauses(rabbit: string): readonly Cause[] {
+    return this.#open.get(rabbit) ?? [];
+  }
+
+  /** Those that an audit entry began, ended or gave a reason to, and the open ones. */
+  causesWith(rabbit: string, entry: number): Cause[] {
+    const condition = `rabbit = ?1 AND (ended_at IS NULL OR ?2 IN (entry_id, undone_entry_id)
+      OR ?2 IN (SELECT reasons.entry_id FROM reasons WHERE cause_id = id))`;
+    return readCauses(this.database, condition, [rabbit, entry]).map(([, cause]) => cause);
+  }
+
+  /** The spans of all its outages, oldest first. */
+  spansOf(rabbit: string): readonly OutageSpan[] {
+    const spans =
+      this.#spans.get(rabbit) ??
+      outagesOf(this.#causesSeen(rabbit, ALL_TIME), this.gaps(), ALL_TIME).flatMap((outage) =>
+        outage.spans.map(({ since, until, kind, reason, isFault, watched }) => ({
+          since,
+          until,
+          kind,
+          reason,
+          isFault,
+          watched,
+          outage: outage.since,
+        })),
+      );
+    this.#spans.set(rabbit, spans);
+    return spans;
+  }
+
+  /** Those that reach into the period, oldest first. */
+  outages(rabbit: string, period: Period): Outage[] {
+    const spans = this.spansOf(rabbit);
+    const first = spans.find(({ until }) => until > period.since);
+    const last = spans.findLast(({ since }) => since < period.until);
+    if (!first || !last || first.since > last.since) return [];
+    const until = spans.findLast(({ outage }) => outage === last.outage)?.until ?? Infinity;
+    return outagesOf(this.#causesSeen(rabbit, { since: first.outage, until }), this.gaps(), period);
+  }
+
+  /** Call inside a transaction. `before` are the causes that `after` was made from. */
+  save(rabbit: string, before: readonly Cause[], after: readonly Cause[], now: number): void {
+    if (dequal(before, after)) return;
+    const stored = after.map((cause) => {
+      const was = before.find(({ id }) => id === cause.id);
+      return dequal(was, cause) ? cause : writeCause(this.database, rabbit, cause, was);
+    });
+    const open = stored.filter(({ endedAt }) => endedAt === null);
+    this.database.mirror(this.#open, rabbit, open.length > 0 ? open : undefined);
+    this.#changed(now);
+    this.#spans.delete(rabbit);
+    this.database.afterCommit(() => this.emit("causes", rabbit));
+  }
+
+  /** Call inside a transaction. The rabbits that are there when the history begins were unknown for all time before. */
+  setInFleet(rabbit: string, isInFleet: boolean): void {
+    const stays = this.#stays.get(rabbit) ?? [];
+    const last = stays.at(-1);
+    if (isInFleet === (last?.until === Infinity)) return;
+    const now = this.now();
+    const since = last && !isInFleet ? last.since : this.begins === null ? EVER : now;
+    this.database.run("INSERT OR REPLACE INTO stays VALUES (?, ?, ?)", [rabbit, since, isInFleet ? null : now]);
+    const stay = { since, until: isInFleet ? Infinity : now };
+    this.database.mirror(this.#stays, rabbit, [...stays.filter((other) => other.since !== since), stay]);
+    this.#changed(now);
+  }
+
+  /** A sign of life, with a live view. */
+  watch(): void {
     this.database.transaction(() => {
-      const at = Math.max(Math.round(time), ...[...this.#fleet.values()].map((row) => row.at));
-      const moves = new Map<HistoryState, number>();
-      for (const [rabbit, standing] of changed) {
-        const before = this.#rabbits.get(rabbit);
-        if (before) moves.set(before.state, (moves.get(before.state) ?? 0) - 1);
-        moves.set(standing.state, (moves.get(standing.state) ?? 0) + 1);
-        this.#addRabbitRow(rabbit, at, standing, before);
-      }
-      for (const [state, more] of moves) this.#addFleetRow(state, at, more);
+      if (this.begins === null) this.database.afterCommit(() => this.emit("begun"));
+      this.#takeBackFalseTime();
+      this.#gaps.watch(this.now());
     }, "lazy");
   }
 
-  /** For rows that were written by a clock that was ahead. */
-  forgetFrom(time: number): void {
-    for (const table of ["history", "fleet_history"]) this.database.run(`DELETE FROM ${table} WHERE at >= ?`, [time]);
-    this.#rabbits = rabbitRowsAt(this.database, time);
-    this.#fleet = fleetRowsAt(this.database, time);
+  /** The view has not been live since that time. */
+  loseSight(since: number): void {
+    const from = Math.max(Math.min(since, this.now()), this.#latestChange);
+    this.database.transaction(() => this.#gaps.loseSight(from), "lazy");
   }
 
-  loseSight(time: number): void {
-    this.record(
-      time,
-      this.names().map((name) => [name, UNKNOWN]),
+  #changed(now: number): void {
+    this.#latestChange = now;
+    if (this.watching) this.#gaps.watch(now);
+  }
+
+  #causesSeen(rabbit: string, { since, until }: Period): Cause[] {
+    const bounds = [since, Math.min(until, -EVER)];
+    return readCauses(this.database, "rabbit = ? AND seen_at BETWEEN ? AND ?", [rabbit, ...bounds]).map(
+      ([, cause]) => cause,
     );
   }
 
-  #addRabbitRow(rabbit: string, time: number, { state, reason }: Standing, before: RabbitRow | undefined): void {
-    // A reason that follows its change closely belongs to it.
-    const at = before?.state === state && before.reason === null && time - before.at < ONE_ACT ? before.at : time;
-    const wasOut = state === "unknown" ? (before?.wasOut ?? 0) : Number(isCause(state));
-    const outages = (before?.outages ?? 0) + Number(wasOut > (before?.wasOut ?? 0));
-    const row = { rabbit, at, state, reason, wasOut, outMs: outMsAt(before, at), outages };
-    this.database.run("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?)", Object.values(row));
-    this.database.mirror(this.#rabbits, rabbit, row);
-  }
-
-  #addFleetRow(state: HistoryState, at: number, more: number): void {
-    const before = this.#fleet.get(state);
-    const row = { state, at, rabbits: (before?.rabbits ?? 0) + more, totalMs: totalMsAt(before, at) };
-    this.database.run("INSERT OR REPLACE INTO fleet_history VALUES (?, ?, ?, ?)", Object.values(row));
-    this.database.mirror(this.#fleet, state, row);
+  /** A clock that jumped ahead left a gap, and is back inside it. All that follows would be dated in the future. */
+  #takeBackFalseTime(): void {
+    const { closed, lastSeen } = this.#gaps.state;
+    const now = Math.round(this.clock.now());
+    const jump = closed.findLast(({ since }) => since <= now);
+    if (!jump || jump.since === EVER || now >= jump.until - SILENCE || lastSeen - jump.until > LONGEST_FALSE_TIME)
+      return;
+    const ahead = Math.min(Math.max(lastSeen, this.#latestChange) - now, jump.until - jump.since);
+    const times = {
+      causes: ["began_at", "seen_at", "ended_at"],
+      reasons: ["at"],
+      stays: ["joined_at", "left_at"],
+      gaps: ["from_at", "to_at"],
+    };
+    for (const [table, columns] of Object.entries(times))
+      for (const column of columns)
+        this.database.run(
+          `UPDATE OR REPLACE ${table} SET ${column} = min(?1, max(?2, ${column} - ?3)) WHERE ${column} > ?1`,
+          [now, jump.since, ahead],
+        );
+    this.load();
+    for (const rabbit of this.#open.keys()) this.database.afterCommit(() => this.emit("causes", rabbit));
   }
 }

@@ -1,21 +1,45 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { systemClock } from "@/lib/common/clock";
+import { type Cause, isCauseKind } from "@/lib/model/outages/outage";
 import { Database } from "@/lib/store/database";
-import { type HistoryState, isCause } from "./causes";
+import { changesIn } from "./changes";
+import { plannedAndFaults } from "./figures";
 import { History } from "./history";
-import { changesIn, reportOn } from "./report";
+import { reportOn } from "./report";
 import { reportCsv } from "./report-csv";
-import { timelineOf } from "./timeline";
+import { timelineOf, type TimelineState } from "./timeline";
 
 const HOUR = 3_600_000;
-type Line = [hour: number, rabbit: string, state: HistoryState, reason?: string];
+/** "unknown" is for the whole fleet. A hold is alice's, and bob ends it. */
+type Line = [hour: number, rabbit: string, state: TimelineState, reason?: string];
 
 function historyOf(lines: Line[]) {
-  const database = new Database(null);
-  // Read anew for each line, as after a restart.
-  for (const [hour, rabbit, state, reason = null] of lines)
-    new History(database).record(hour * HOUR, [[rabbit, { state, reason }]]);
-  return database;
+  let now = (lines[0]?.[0] ?? 0) * HOUR;
+  const history = new History(new Database(null), { ...systemClock, now: () => now });
+  for (const [index, [hour, rabbit, state, text]] of lines.entries()) {
+    while (now < hour * HOUR) {
+      now += 60_000;
+      if (history.watching) history.watch();
+    }
+    if (state === "unknown") {
+      history.loseSight(now);
+      continue;
+    }
+    const open = history.openCauses(rabbit);
+    const isHold = state === "disabled" || state === "drained";
+    const act = { by: isHold ? "alice" : null, via: null, entry: null };
+    const reasons = text ? [{ ...act, text, at: now, later: false, maybeOlder: false }] : [];
+    const times = { beganAt: now, seenAt: now, undone: null, endedAt: null };
+    const begun: Cause[] = isCauseKind(state)
+      ? [{ ...act, ...times, id: null, kind: state, origin: isHold ? "person" : "fault", reasons }]
+      : [];
+    const ended = open.map((cause) => ({ ...cause, endedAt: now, undone: { ...act, by: cause.by && "bob" } }));
+    history.setInFleet(rabbit, state !== "absent");
+    if (open[0]?.kind !== state) history.save(rabbit, open, [...ended, ...begun], now);
+    if (lines[index + 1]?.[0] !== hour) history.watch();
+  }
+  return history;
 }
 const hours = (since: number, until: number) => ({ since: since * HOUR, until: until * HOUR });
 
@@ -33,10 +57,10 @@ const WEEK: Line[] = [
 ];
 
 test("an outage is one across its causes and a gap, and the time before the history is unknown", () => {
-  const report = reportOn(historyOf(WEEK), hours(9, 20));
+  const report = reportOn(historyOf(WEEK), hours(9, 20), []);
   expect(report).toMatchObject({
     availability: 11 / 16,
-    seconds: { inService: 11 * 3600, out: 5 * 3600, unknown: 6 * 3600 },
+    seconds: { inService: 11 * 3600, out: 5 * 3600, unknown: 6 * 3600, planned: 3 * 3600, faults: 7200 },
     causes: [
       { cause: "drained", seconds: 7200 },
       { cause: "offline", seconds: 7200 },
@@ -47,23 +71,25 @@ test("an outage is one across its causes and a gap, and the time before the hist
       { name: "b", outSeconds: 7200, outages: 1, lastCause: "Offline" },
     ],
   });
-  expect(reportCsv(report)).toContain("\nrabbit,a,10800,3,1,Drained,'=fan,1970-01-01T09:00:00.000Z,");
+  const csv = reportCsv({ ...report, problems: [{ code: "offline", count: 2, rabbits: ["b"] }] });
+  expect(csv).toContain("\nrabbit,a,10800,3,1,Drained,'=fan,1970-01-01T09:00:00.000Z,");
+  expect(csv).toMatch(/\ntotal,planned,10800,.*\ntotal,faults,7200,.*\nproblem,offline,.*Z,2,b\n$/s);
 });
 
 test("a period of which nothing is known has no availability", () => {
-  expect(reportOn(historyOf(WEEK), hours(14, 16))).toMatchObject({ availability: null, rabbits: [] });
-  expect(reportOn(historyOf([]), hours(0, 1))).toMatchObject({ availability: null, historyBegins: null });
+  expect(reportOn(historyOf(WEEK), hours(14, 16), [])).toMatchObject({ availability: null, rabbits: [] });
+  expect(reportOn(historyOf([]), hours(0, 1), [])).toMatchObject({ availability: null, historyBegins: null });
 });
 
 test("the longest period has a chart of few steps", () => {
   const period = { since: Date.parse("0000-01-01"), until: 20 * HOUR };
-  expect(reportOn(historyOf(WEEK), period).series.length).toBeLessThanOrEqual(60);
+  expect(reportOn(historyOf(WEEK), period, []).series.length).toBeLessThanOrEqual(60);
 });
 
-test("a timeline has no holes, and a reason that follows at once belongs to its change", () => {
-  const database = historyOf([...WEEK, [19, "a", "disabled"], [19.01, "a", "disabled", "drive"]]);
+test("a timeline has no holes", () => {
+  const history = historyOf([...WEEK, [19, "a", "disabled", "drive"]]);
   const spans = (since: number) =>
-    timelineOf(database, "a", hours(since, 20)).spans.map(({ since, state, reason }) => [
+    timelineOf(history, "a", hours(since, 20)).spans.map(({ since, state, reason }) => [
       Date.parse(since) / HOUR,
       state,
       reason,
@@ -80,41 +106,69 @@ test("a timeline has no holes, and a reason that follows at once belongs to its 
 });
 
 test.each<[number, number, string[]]>([
-  [11, 15, ["a went-out"]],
-  [15, 20, ["a came-back", "b went-out"]],
-  [11, 17.5, ["a out-and-back"]],
+  [11, 15, ["a went-out alice"]],
+  [15, 20, ["a came-back bob", "b went-out null"]],
+  [11, 17.5, ["a out-and-back bob"]],
   [12.5, 16.5, []],
 ])("what changed from hour %d to %d", (since, until, told) => {
   const { rabbits } = changesIn(historyOf(WEEK), hours(since, until));
-  expect(rabbits.map(({ name, change }) => `${name} ${change}`)).toEqual(told);
+  expect(rabbits.map(({ name, change, by }) => `${name} ${change} ${by}`)).toEqual(told);
 });
 
-test("a clock that is set back makes no negative time", () => {
-  const database = historyOf([...WEEK, [11, "b", "in-service"]]);
-  expect(reportOn(database, hours(10, 20)).seconds).toEqual({ inService: 13 * 3600, out: 3 * 3600, unknown: 4 * 3600 });
+test("a report that was read once follows later changes and gaps", () => {
+  const history = historyOf(WEEK);
+  const outOfB = () => reportOn(history, hours(10, 20), []).rabbits.find(({ name }) => name === "b")?.outSeconds;
+  expect(outOfB()).toBe(7200);
+  const open = history.openCauses("b");
+  history.save("b", open, [{ ...open[0], endedAt: 19 * HOUR }], 18 * HOUR);
+  expect(outOfB()).toBe(3600);
+  history.loseSight(18 * HOUR);
+  expect(outOfB()).toBeUndefined();
 });
 
-test("the running totals agree with a count of every hour", () => {
-  const state = fc.constantFrom<HistoryState>("in-service", "disabled", "offline", "unknown", "absent");
-  const days = fc.array(fc.tuple(state, state), { minLength: 12, maxLength: 12 });
-  const property = fc.property(days, fc.nat(11), fc.nat(11), (byHour, one, other) => {
+test.each([
+  [{ planned: 0.1 + 0.2, faults: 0 }, "all planned"],
+  [{ planned: 0, faults: 60 }, "all to faults"],
+  [{ planned: 5400, faults: 60 }, "1.5 planned, and < 0.1 to faults"],
+])("%j reads %s", (seconds, words) => {
+  expect(plannedAndFaults(seconds)).toBe(words);
+});
+
+test("the totals agree with a count of every hour", () => {
+  const state = fc.constantFrom<TimelineState>("in-service", "disabled", "offline", "absent");
+  const hour = fc.record({ states: fc.tuple(state, state), watched: fc.nat(3).map(Boolean), stopped: fc.boolean() });
+  const day = fc.array(hour, { minLength: 12, maxLength: 12 });
+  const property = fc.property(day, fc.nat(11), fc.nat(11), (byHour, one, other) => {
     const [since, until] = [Math.min(one, other), Math.max(one, other) + 1];
-    const database = historyOf(
-      byHour.flatMap(([a, b], hour) => [
-        [hour, "a", a],
-        [hour, "b", b],
-      ]),
+    const history = historyOf(
+      byHour.flatMap(({ states: [a, b], watched }, at): Line[] =>
+        watched
+          ? [
+              [at, "a", a],
+              [at, "b", b],
+            ]
+          : [[at, "a", "unknown"]],
+      ),
     );
-    const { seconds, rabbits, series } = reportOn(database, hours(since, until));
-    const within = byHour.slice(since, until);
-    const count = (test: (state: HistoryState) => boolean) => within.flat().filter(test).length * 3600;
-    expect([seconds.inService, seconds.out]).toEqual([count((state) => state === "in-service"), count(isCause)]);
+    const stoppages = byHour.flatMap(({ stopped }, at) => (stopped ? { rabbit: "a", ...hours(at, at + 1) } : []));
+    const { seconds, rabbits, series } = reportOn(history, hours(since, until), stoppages);
+    const within = byHour.slice(since, until).filter(({ watched }) => watched);
+    const count = (test: (state: TimelineState) => boolean) =>
+      within.flatMap(({ states }) => states).filter(test).length * 3600;
+    const hidden = within.filter(({ states: [a], stopped }) => stopped && a === "disabled").length * 3600;
+    expect(seconds).toMatchObject({
+      inService: count((state) => state === "in-service"),
+      out: count(isCauseKind),
+      planned: count((state) => state === "disabled") - hidden,
+      faults: count((state) => state === "offline") + hidden,
+    });
     expect(series.reduce((sum, step) => sum + step.seconds.out, 0)).toBe(seconds.out);
     for (const [at, name] of ["a", "b"].entries()) {
-      const known = within.map((pair) => pair[at]).filter((state) => state !== "unknown");
-      const outages = known.filter((state, hour) => isCause(state) && !isCause(known[hour - 1] ?? "in-service")).length;
+      const out = within.map(({ states }) => isCauseKind(states[at]));
+      const outages = out.filter((isOut, index) => isOut && !out[index - 1]).length;
       expect(rabbits.find((rabbit) => rabbit.name === name)?.outages ?? 0).toBe(outages);
+      expect(timelineOf(history, name, hours(since, until)).outages).toHaveLength(outages);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 40 });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });

@@ -1,130 +1,143 @@
-// What the history says of a period.
+// The hours of a period, added up from its outages.
 import { isoTime } from "@/lib/common/clock";
+import { groupBy } from "@/lib/common/collections";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
-import type { Database } from "@/lib/store/database";
-import { type Cause, CAUSE_LABELS, CAUSES, isCause, PLANNED, type Standing } from "./causes";
-import { fleetRowsAt, outMsAt, rabbitRowsAt, totalMsAt } from "./history";
-
-/** In milliseconds. `until` is not part of it, and is never past the present. */
-export type Period = { since: number; until: number };
+import { CAUSE_KINDS, CAUSE_LABELS, type CauseKind } from "@/lib/model/outages/outage";
+import { overlap, type Period } from "@/lib/model/outages/outages";
+import type { History, OutageSpan } from "./history";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 7 * DAY];
 const MOST_STEPS = 60;
 
-type Totals = Record<Cause | "in-service" | "unknown", number>;
+/** A time in which a rabbit had an open problem that would keep it from running jobs. */
+export type Stoppage = { rabbit: string; since: number; until: number | null };
 
-/** When the history begins, and with how many rabbits. Before then, all of those are unknown. */
-function beginning(database: Database): { at: number; rabbits: number } | null {
-  const sql = "SELECT min(at) AS at FROM fleet_history WHERE state = ?";
-  const firsts = [...CAUSES, "in-service"].map((state) => database.all<{ at: number | null }>(sql, [state])[0]?.at);
-  const at = Math.min(...firsts.map((time) => time ?? Infinity));
-  if (at === Infinity) return null;
-  return { at, rabbits: [...fleetRowsAt(database, at).values()].reduce((sum, { rabbits }) => sum + rabbits, 0) };
-}
+/** Rabbit-milliseconds. */
+class Totals {
+  inFleet = 0;
+  unknown = 0;
+  faults = 0;
+  readonly byKind = new Map<CauseKind, number>();
 
-/** Running totals, in rabbit-milliseconds. Only their differences mean anything. */
-function totalsAt(database: Database, time: number, start: ReturnType<typeof beginning>): Totals {
-  const rows = fleetRowsAt(database, time);
-  const states = [...CAUSES, "in-service", "unknown"] as const;
-  const totals = Object.fromEntries(states.map((state) => [state, totalMsAt(rows.get(state), time)])) as Totals;
-  if (start) totals.unknown += start.rabbits * Math.min(0, time - start.at);
-  return totals;
-}
+  constructor(readonly period: Period) {}
 
-function between(from: Totals, to: Totals) {
-  const ms = (state: keyof Totals) => to[state] - from[state];
-  const causes = CAUSES.filter((cause) => ms(cause) > 0);
-  return {
-    seconds: {
-      inService: ms("in-service") / 1000,
-      out: causes.reduce((sum, cause) => sum + ms(cause), 0) / 1000,
-      unknown: ms("unknown") / 1000,
-    },
-    causes: causes.map((cause) => ({ cause, label: CAUSE_LABELS[cause], seconds: ms(cause) / 1000 })),
-  };
-}
-
-/** Each rabbit's first row in the period that says how it stood, or its last that says why it was out. */
-function rowsWithin(database: Database, names: string[], { since, until }: Period, which: "first known" | "last out") {
-  const [test, order] = which === "first known" ? ["true", "ASC"] : ["was_out", "DESC"];
-  const sql = `
-    SELECT rabbit, state, reason FROM json_each(?1) CROSS JOIN history ON rabbit = value AND at = (
-      SELECT at FROM history WHERE rabbit = value AND at >= ?2 AND at < ?3 AND state != 'unknown' AND ${test}
-      ORDER BY at ${order} LIMIT 1
-    )`;
-  const rows = database.all<Standing & { rabbit: string }>(sql, [JSON.stringify(names), since, until]);
-  return new Map(rows.map((row) => [row.rabbit, row]));
-}
-
-function outagesIn(database: Database, period: Period) {
-  const [before, after] = [rabbitRowsAt(database, period.since), rabbitRowsAt(database, period.until - 1)];
-  const unknown = [...before.values()].flatMap(({ rabbit, state }) => (state === "unknown" ? rabbit : []));
-  const firstKnown = rowsWithin(database, unknown, period, "first known");
-  const lastOut = rowsWithin(database, [...after.keys()], period, "last out");
-  return [...after].flatMap(([name, last]) => {
-    const first = before.get(name);
-    const outSeconds = (outMsAt(last, period.until) - outMsAt(first, period.since)) / 1000;
-    const latest = lastOut.get(name) ?? first;
-    if (outSeconds === 0 || !latest || !isCause(latest.state)) return [];
-    const goesOn = first?.wasOut === 1 && isCause((firstKnown.get(name) ?? first).state);
-    const outages = last.outages - (first?.outages ?? 0) + Number(goesOn);
-    return { name, outSeconds, outages, lastCause: CAUSE_LABELS[latest.state], lastReason: latest.reason };
-  });
-}
-
-export function reportOn(database: Database, period: Period) {
-  const { since, until } = period;
-  const start = beginning(database);
-  const step =
-    STEPS.find((length) => length * MOST_STEPS >= until - since) ?? Math.ceil((until - since) / MOST_STEPS / DAY) * DAY;
-  const opening = totalsAt(database, since, start);
-  const series = [];
-  let totals = opening;
-  for (let from = since; from < until; from += step) {
-    const to = Math.min(from + step, until);
-    const next = totalsAt(database, to, start);
-    series.push({ since: isoTime(from), until: isoTime(to), ...between(totals, next) });
-    totals = next;
+  addOut(kind: CauseKind, length: number, faults: number): void {
+    this.byKind.set(kind, (this.byKind.get(kind) ?? 0) + length);
+    this.faults += faults;
   }
-  const { seconds, causes } = between(opening, totals);
-  const rabbits = outagesIn(database, period);
+
+  add(other: Totals): this {
+    this.inFleet += other.inFleet;
+    this.unknown += other.unknown;
+    this.faults += other.faults;
+    for (const [kind, length] of other.byKind) this.addOut(kind, length, 0);
+    return this;
+  }
+
+  view() {
+    const { period, inFleet, unknown, faults, byKind } = this;
+    const out = [...byKind.values()].reduce((sum, length) => sum + length, 0);
+    return {
+      since: isoTime(period.since),
+      until: isoTime(period.until),
+      seconds: {
+        inService: Math.max(0, inFleet - unknown - out) / 1000,
+        out: out / 1000,
+        unknown: unknown / 1000,
+        planned: (out - faults) / 1000,
+        faults: faults / 1000,
+      },
+      causes: CAUSE_KINDS.flatMap((cause) => {
+        const length = byKind.get(cause);
+        return length ? { cause, label: CAUSE_LABELS[cause], seconds: length / 1000 } : [];
+      }),
+    };
+  }
+}
+
+function stepsOf({ since, until }: Period): Period[] {
+  const length =
+    STEPS.find((step) => step * MOST_STEPS >= until - since) ?? Math.ceil((until - since) / MOST_STEPS / DAY) * DAY;
+  const starts = Array.from({ length: Math.ceil((until - since) / length) }, (_, at) => since + at * length);
+  return starts.map((start) => ({ since: start, until: Math.min(start + length, until) }));
+}
+
+const common = (a: Period, b: Period) => ({ since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) });
+
+/** Oldest first and apart, as two problems at once are one stoppage. */
+function merged(stoppages: Stoppage[] = []): Period[] {
+  const periods: Period[] = [];
+  for (const { since, until } of stoppages.toSorted((a, b) => a.since - b.since)) {
+    const last = periods.at(-1);
+    if (last && since <= last.until) last.until = Math.max(last.until, until ?? Infinity);
+    else periods.push({ since, until: until ?? Infinity });
+  }
+  return periods;
+}
+
+/** Nearly all rabbits have been in the fleet for the same time, and those are counted together. */
+function addStays(history: History, steps: Totals[]): void {
+  const stays = groupBy([...history.stays().values()].flat(), ({ since, until }) => `${since} ${until}`);
+  for (const step of steps) {
+    const gaps = history.gaps().filter((gap) => overlap(gap, step.period) > 0);
+    for (const [stay, ...same] of stays.values()) {
+      if (!stay) continue;
+      const [within, rabbits] = [common(stay, step.period), same.length + 1];
+      step.inFleet += rabbits * overlap(stay, step.period);
+      for (const gap of gaps) step.unknown += rabbits * overlap(gap, within);
+    }
+  }
+}
+
+/** Adds one rabbit's time out of service to the steps, and returns its own line, if it has one. */
+function addRabbit(name: string, spans: readonly OutageSpan[], stoppages: Period[], steps: Totals[], period: Period) {
+  let [out, outages, at] = [0, 0, 0];
+  let last: OutageSpan | undefined;
+  for (const span of spans) {
+    if (span.since >= period.until) break;
+    if (span.until <= period.since || !span.watched) continue;
+    if (span.outage !== last?.outage) outages++;
+    last = span;
+    for (let step = steps[at]; step; step = steps[++at]) {
+      const length = overlap(span, step.period);
+      if (length > 0) {
+        let faults = span.isFault ? length : 0;
+        if (!span.isFault) for (const stoppage of stoppages) faults += overlap(stoppage, common(span, step.period));
+        step.addOut(span.kind, length, faults);
+        out += length;
+      }
+      if (span.until <= step.period.until) break;
+    }
+  }
+  return last
+    ? { name, outSeconds: out / 1000, outages, lastCause: CAUSE_LABELS[last.kind], lastReason: last.reason }
+    : [];
+}
+
+/** The period must not reach past the present. */
+export function reportOn(history: History, period: Period, stoppages: Stoppage[]) {
+  const steps = stepsOf(period).map((step) => new Totals(step));
+  const stoppagesOf = groupBy(stoppages, ({ rabbit }) => rabbit);
+  addStays(history, steps);
+  const rabbits = [...history.stays().keys()].flatMap((name) =>
+    addRabbit(name, history.spansOf(name), merged(stoppagesOf.get(name)), steps, period),
+  );
+  const { seconds, causes, ...times } = steps.reduce((sum, step) => sum.add(step), new Totals(period)).view();
   const known = seconds.inService + seconds.out;
   return {
-    since: isoTime(since),
-    until: isoTime(until),
-    historyBegins: start && isoTime(start.at),
+    ...times,
+    historyBegins: history.begins === null ? null : isoTime(history.begins),
     availability: known > 0 ? seconds.inService / known : null,
     seconds,
-    /** The part of `seconds.out` in which someone had taken the rabbit out. */
-    planned: causes.reduce((sum, one) => sum + (PLANNED.includes(one.cause) ? one.seconds : 0), 0),
+    /** Scripts read `seconds.planned` under this name too. */
+    planned: seconds.planned,
     causes: causes.sort((a, b) => b.seconds - a.seconds),
     rabbits: rabbits.sort(
       (a, b) => b.outages - a.outages || b.outSeconds - a.outSeconds || compareNames(a.name, b.name),
     ),
-    series,
+    series: steps.map((step) => step.view()),
   };
 }
-export type Report = ReturnType<typeof reportOn>;
-
-export type Change = { name: string; change: "went-out" | "came-back" | "out-and-back" | "out-again" };
-
-/** Who stands otherwise at the period's end than at its start, or did in between. */
-export function changesIn(database: Database, period: Period) {
-  const start = beginning(database);
-  const since = Math.min(Math.max(period.since, start?.at ?? 0), period.until);
-  const before = rabbitRowsAt(database, since);
-  const rabbits = [...rabbitRowsAt(database, period.until).values()].flatMap(
-    ({ rabbit, state, wasOut, outages }): Change[] => {
-      const first = before.get(rabbit);
-      const began = outages > (first?.outages ?? 0);
-      if (state === "absent" || (!began && wasOut === (first?.wasOut ?? 0))) return [];
-      const [ifOut, ifBack] = first?.wasOut
-        ? (["out-again", "came-back"] as const)
-        : (["went-out", "out-and-back"] as const);
-      return [{ name: rabbit, change: wasOut ? ifOut : ifBack }];
-    },
-  );
-  const unknownMs = totalsAt(database, period.until, start).unknown - totalsAt(database, period.since, start).unknown;
-  return { rabbits, unwatchedSeconds: unknownMs / 1000 / Math.max(1, before.size) };
-}
+export type Hours = ReturnType<typeof reportOn>;
+export type Report = Hours & { problems: { code: string; count: number; rabbits: string[] }[] };

@@ -1,58 +1,64 @@
 import { isoTime } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
-import type { Database } from "@/lib/store/database";
-import { CAUSE_LABELS, type HistoryState, isCause, type Standing } from "./causes";
-import type { Period } from "./report";
+import { CAUSE_LABELS } from "@/lib/model/outages/outage";
+import { overlap, type Period } from "@/lib/model/outages/outages";
+import type { History } from "./history";
+import { viewCause } from "./outage-list";
 
 const MOST_SPANS = 1000;
 
-type Span = Standing & { since: string; until: string; label: string };
+const LABELS = { ...CAUSE_LABELS, "in-service": "In service", unknown: "Unknown", absent: "Not in the fleet" };
+export type TimelineState = keyof typeof LABELS;
 
-/** An outage lasts from when the rabbit leaves service until it is seen back, through changes of cause and Warren's restarts. */
-function outagesIn(spans: Span[]) {
-  const outages: { since: string; until: string; labels: string[]; reasons: string[] }[] = [];
-  let open: (typeof outages)[number] | undefined;
-  for (const { state, since, until, label, reason } of spans) {
-    if (state === "unknown") continue;
-    if (!isCause(state)) open = undefined;
-    else {
-      if (!open) outages.push((open = { since, until, labels: [], reasons: [] }));
-      Object.assign(open, {
-        until,
-        labels: unique([...open.labels, label]),
-        reasons: unique(present([...open.reasons, reason])),
-      });
-    }
-  }
-  return outages;
-}
+type Stretch = Period & { state: TimelineState; reason: string | null };
 
 /** Oldest first, with no holes. Of very many spans it gives the latest, and `since` says where those begin. */
-export function timelineOf(database: Database, rabbit: string, period: Period) {
-  const sql = `
-    SELECT at, state, reason FROM history WHERE rabbit = ?1 AND at < ?3
-    AND at >= coalesce((SELECT max(at) FROM history WHERE rabbit = ?1 AND at <= ?2), ?2) ORDER BY at DESC LIMIT ${MOST_SPANS}`;
-  const rows = database.all<Standing & { at: number }>(sql, [rabbit, period.since, period.until]).reverse();
-  const firstAt = rows[0]?.at ?? period.until;
-  if (rows.length < MOST_SPANS && firstAt > period.since)
-    rows.unshift({ at: period.since, state: "unknown", reason: null });
-  const labels: Record<HistoryState, string> = {
-    ...CAUSE_LABELS,
-    "in-service": "In service",
-    unknown: "Unknown",
-    absent: "Not in the fleet",
-  };
-  const spans = rows.map(({ at, state, reason }, index) => ({
-    since: isoTime(Math.max(at, period.since)),
-    until: isoTime(rows[index + 1]?.at ?? period.until),
-    state,
-    label: labels[state],
-    reason,
-  }));
+export function timelineOf(history: History, rabbit: string, period: Period) {
+  const outages = history.outages(rabbit, period);
+  const stays = history.stays().get(rabbit) ?? [];
+  const gaps = history.gaps().filter((gap) => overlap(gap, period) > 0);
+  const out = outages.flatMap(({ spans }) => spans);
+  const cuts = [...out, ...gaps, ...stays].flatMap(({ since, until }) => [since, until]);
+  const within = cuts.filter((time) => time > period.since && time < period.until).sort((a, b) => a - b);
+  const times = unique([period.since, ...within]);
+
+  const stretches: Stretch[] = [];
+  for (const [at, since] of times.entries()) {
+    const holds = (some: Period) => some.since <= since && since < some.until;
+    const span = out.find(holds);
+    const hasLeft = !stays.some(holds) && stays.some((stay) => stay.until <= since);
+    const isUnknown = gaps.some(holds) || !stays.some(holds);
+    const state = hasLeft ? "absent" : isUnknown ? "unknown" : (span?.kind ?? "in-service");
+    const [reason, until] = [state === span?.kind ? span.reason : null, times[at + 1] ?? period.until];
+    const last = stretches.at(-1);
+    if (last?.state === state && last.reason === reason) last.until = until;
+    else stretches.push({ since, until, state, reason });
+  }
+
+  const shown = stretches.slice(-MOST_SPANS);
+  const since = shown[0]?.since ?? period.since;
   return {
-    since: spans[0]?.since ?? isoTime(period.since),
+    since: isoTime(since),
     until: isoTime(period.until),
-    spans,
-    outages: outagesIn(spans),
+    spans: shown.map(({ since, until, state, reason }) => ({
+      since: isoTime(since),
+      until: isoTime(until),
+      state,
+      label: LABELS[state],
+      reason,
+    })),
+    /** Each from the first to the last moment at which it was watched. */
+    outages: outages.flatMap(({ spans, causes }) => {
+      const watched = spans.filter((span) => span.watched && span.until > since);
+      const [first, last] = [watched[0], watched.at(-1)];
+      if (!first || !last) return [];
+      return {
+        since: isoTime(first.since),
+        until: isoTime(last.until),
+        labels: unique(watched.map(({ kind }) => CAUSE_LABELS[kind])),
+        reasons: unique(present(watched.map(({ reason }) => reason))),
+        causes: causes.map(viewCause),
+      };
+    }),
   };
 }

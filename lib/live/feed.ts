@@ -60,7 +60,7 @@ export class Feed extends EventEmitter<{
       this.#jobsChanged = true;
       this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
     });
-    services.observer.on("outage", (name) => this.#touch([name]));
+    services.history.on("causes", (name) => this.#touch([name]));
     database.on("fault", () => this.#queue.wake("tick"));
     record.on("entry", ({ rabbit, source }) => {
       this.#activity = true;

@@ -1,15 +1,11 @@
 import { createHash } from "node:crypto";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
-import Sqlite from "libsql";
-import { expect, onTestFinished, test } from "vitest";
-import { Observer } from "@/lib/audit/observer";
+import { expect, test } from "vitest";
 import { AuditRecord } from "@/lib/audit/record";
 import { systemClock } from "@/lib/common/clock";
-import { Database } from "@/lib/store/database";
 import { MIGRATIONS } from "@/lib/store/schema";
+import { StoredMap } from "@/lib/store/stored-map";
 import { OperationStore } from "./operation-store";
+import { openSample } from "./samples.test-support";
 import { describeStep, standingChanges } from "./step-words";
 import { viewOperation } from "./views";
 
@@ -21,16 +17,8 @@ test("a released migration never changes", () => {
 const view = (operations: OperationStore, id: string) =>
   viewOperation({ operations, cache: { rabbit: () => null }, clock: systemClock, settings: { dueWarning: 0 } }, id);
 
-/** `more` is SQL that changes the sample before it is opened. */
 function open(format: number, more = "") {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "warren-"));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  const rows = fs.readFileSync(new URL(`format-${format}.sql`, import.meta.url), "utf8");
-  const old = new Sqlite(path.join(folder, "warren.db"));
-  old.exec(`${MIGRATIONS.slice(0, format).join("")} ${rows} ${more}; PRAGMA user_version = ${format}`);
-  old.close();
-
-  const database = new Database(folder);
+  const database = openSample(format, more);
   expect(database.all("PRAGMA user_version")).toEqual([{ user_version: MIGRATIONS.length }]);
   const record = new AuditRecord(database, systemClock);
   return { database, record, operations: new OperationStore(database, record, systemClock) };
@@ -46,8 +34,9 @@ test("a record in format 1 opens whole", async () => {
   expect(steps.map((step) => [step.operation.request.action, describeStep(step), standingChanges(step)])).toEqual([
     ["drain", "Waits for job f8.", ["Set the Storage to Disabled, with the reason"]],
   ]);
-  expect(new Observer(database, record, systemClock).lastNode("rabbit1")).toMatchObject({
-    labels: { cabinet: "x1000" },
+  expect(new StoredMap(database, "seen").get("rabbit1")).toMatchObject({
+    storage: { disabled: true, stateManager: null, drives: {} },
+    node: { labels: { cabinet: "x1000" }, bootId: null },
   });
 });
 

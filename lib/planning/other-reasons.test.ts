@@ -13,7 +13,7 @@ function warned(actor: string, ...outages: string[]) {
     };
     const written = outside || { annotations: noteAnnotations("disable", { by, reason }, new Date(NOW)) };
     const storage = { key: `r${at}`, disabled: true, ...written };
-    return { rabbit: rabbit({ storage }), stages: [{ kind: "enable" as const }] };
+    return { situation: { rabbit: rabbit({ storage }) }, stages: [{ kind: "enable" as const }] };
   });
   return [...otherReasons(batch, actor).keys()];
 }

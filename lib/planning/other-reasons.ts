@@ -1,26 +1,13 @@
 // Putting a batch back must not sweep up a rabbit that is out for a reason of its own.
 import { groupBy, present, unique } from "@/lib/common/collections";
-import { hasFluxReason, type Note } from "@/lib/model/outages/notes";
-import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
+import type { HoldView } from "@/lib/model/outages/holds";
+import type { Credit } from "@/lib/model/outages/outage";
+import type { NoteView } from "@/lib/model/outages/row-notes";
 import { type Finding, warning } from "@/lib/actions/findings";
-import { type Stage, will } from "@/lib/actions/situation";
+import { holdsEndedBy, type Situation, type Stage } from "@/lib/actions/situation";
 
-type Planned = { rabbit: RabbitWith<never>; stages: Stage[] };
-type Outage = Pick<Note, "reason" | "by" | "via"> & { name: string };
-
-function outagesEnded({ rabbit: { name, notes, storage, disabled, drained }, stages }: Planned): Outage[] {
-  const ended = present([
-    disabled &&
-      will(stages, "enable") &&
-      (!notes.disable?.stamp?.restoring || notes.disable.reason !== null) &&
-      notes.disable,
-    drained && will(stages, "undrain") && notes.drain,
-  ]);
-  return ended.map((note) => {
-    const isFluxs = note === notes.disable && hasFluxReason(storage);
-    return { name, reason: note.current ? note.reason : null, by: note.by, via: isFluxs ? "Flux" : note.via };
-  });
-}
+type Planned = { situation: Situation<never>; stages: Stage[] };
+type Outage = HoldView & { name: string };
 
 /** The commonest, among the requester's own if there are any. Undefined where two are as common. */
 function reasonOfBatch(outages: Outage[], actor: string): string | null | undefined {
@@ -31,29 +18,52 @@ function reasonOfBatch(outages: Outage[], actor: string): string | null | undefi
   return first?.rabbits === second?.rabbits ? undefined : first?.reason;
 }
 
+function whoIs({ by, via }: Credit): string {
+  if (via === "Flux") return by ? `Flux, as ${by},` : via;
+  return by ?? (via ? `someone using ${via}` : "someone");
+}
+
+/** It names the same people as the rabbit's row does. */
+function sentence({ reason, reworded, olderReason, ...credit }: NoteView, isAlone: boolean): string {
+  const which = `${isAlone ? "this" : "another"} reason: "${reason}"`;
+  const why = !reason
+    ? ` and gave no reason${olderReason ? ` ("${olderReason}" may be left from an earlier outage)` : ""}`
+    : reworded
+      ? `, and ${whoIs(reworded)} gave ${which}`
+      : ` for ${which}`;
+  return `${whoIs(credit).replace(/^someone/, "Someone")} took it out${why}.`;
+}
+
 /** A warning for each such rabbit, by name. */
 export function otherReasons(batch: Planned[], actor: string): Map<string, Finding> {
-  const outages = batch.flatMap(outagesEnded);
-  const usual = reasonOfBatch(outages, actor);
+  const outages: Outage[] = batch.flatMap(({ situation, stages }) =>
+    holdsEndedBy(situation, stages).map((hold) => ({ ...hold, name: situation.rabbit.name })),
+  );
+  const isAlone = batch.length === 1;
+  // Neither of these says what the batch was taken out for.
+  const standsApart = ({ byFlux, olderReason }: Outage) => byFlux || (olderReason !== undefined && !isAlone);
+  const usual = reasonOfBatch(
+    outages.filter((outage) => !standsApart(outage)),
+    actor,
+  );
   // A rabbit that was disabled for a ticket, and then drained with the rest for a power-down, still has its ticket.
   const hidden = new Set(
     [...groupBy(outages, ({ name }) => name).values()].flatMap(([disable, drain]) =>
-      disable?.reason && drain && disable.reason !== drain.reason && disable.reason !== usual ? disable : [],
+      present([disable?.reason && drain && disable.reason !== drain.reason && disable.reason !== usual && disable]),
     ),
   );
-  const isOther = ({ reason, by, via }: Outage) =>
-    via === "Flux" || (reason !== usual && (by !== actor || (usual !== undefined && batch.length > 1)));
-  const sentence = ({ reason, by, via }: Outage) =>
-    `${by ?? (via === "Flux" ? via : via ? `Someone using ${via}` : "Someone")} took it out ${reason ? `for ${batch.length > 1 ? "another" : "this"} reason: "${reason}"` : "and gave no reason"}.`;
+  const isOther = (outage: Outage) =>
+    standsApart(outage) ||
+    hidden.has(outage) ||
+    (outage.reason !== usual && (outage.by !== actor || (usual !== undefined && !isAlone)));
   return new Map(
-    [
-      ...groupBy(
-        outages.filter((outage) => isOther(outage) || hidden.has(outage)),
-        ({ name }) => name,
-      ),
-    ].map(([name, others]) => [
+    [...groupBy(outages.filter(isOther), ({ name }) => name)].map(([name, others]) => [
       name,
-      warning("other-reason", unique(others.map(sentence)).join(" "), unique(others.map(({ reason }) => reason ?? ""))),
+      warning(
+        "other-reason",
+        unique(others.map((other) => sentence(other, isAlone))).join(" "),
+        unique(others.map(({ reason }) => reason ?? "")),
+      ),
     ]),
   );
 }

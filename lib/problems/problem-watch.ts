@@ -36,7 +36,7 @@ export class ProblemWatch {
   #webhook: WarrenFacts["webhook"] = "well";
 
   constructor(private readonly services: Services) {
-    const { database, cache, jobs, operations, observer, problems, clock, chance, log } = services;
+    const { database, cache, jobs, operations, history, problems, clock, chance, log } = services;
     const marks = new Marks(database, () => this.#saves.wake("save"));
     function save() {
       problems.save();
@@ -61,7 +61,7 @@ export class ProblemWatch {
       if (cache.ready) this.#looks.wake("rabbits");
     };
     cache.on("touched", touch);
-    observer.on("outage", (name) => touch([name]));
+    history.on("causes", (name) => touch([name]));
     jobs.on("touched", touch).on("changed", lookElsewhere);
     jobs.flux.on("report", lookElsewhere);
     operations.on("step", ({ rabbit }) => touch([rabbit]));

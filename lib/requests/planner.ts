@@ -137,6 +137,7 @@ export class Planner {
         flux: services.jobs.flux.view,
         faults: faultsFor(services, request.action, rabbit),
         problems: services.problems.ofRabbit(name),
+        causes: services.history.openCauses(name),
         renewsReason: renewsReason(replaced),
       };
       const beside = otherOperations(services, request, name, own);
@@ -173,7 +174,7 @@ export class Planner {
       claims,
       new Map([[idAt(0), atOnceAmong(services, request, [])]]),
     );
-    const batch = acting.map(({ step, situation }) => ({ rabbit: situation.rabbit, stages: step.stages }));
+    const batch = acting.map(({ step, situation }) => ({ situation, stages: step.stages }));
     const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
 
     const approval = approvalFor(policy.requireApproval, request, acting.length);

@@ -13,7 +13,6 @@ import { systemChance, systemClock } from "@/lib/common/clock";
 import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
-import { type Backstory, keepHistory } from "@/lib/history/keep-history";
 import { keepEvidence } from "@/lib/evidence/keep-evidence";
 import { checksOf } from "@/lib/set-up/checks";
 import { SetUpWatch } from "@/lib/set-up/set-up-watch";
@@ -38,7 +37,6 @@ type Given = {
   /** Where browsers find it. */
   address: string;
   folder: string | null;
-  backstory?: Backstory;
 };
 
 function logEntries({ record, log }: Services): void {
@@ -58,17 +56,7 @@ function logConnection({ cache, log }: Services): void {
   });
 }
 
-export async function startRuntime({
-  settings,
-  connection,
-  database,
-  log,
-  token,
-  port,
-  address,
-  folder,
-  backstory,
-}: Given) {
+export async function startRuntime({ settings, connection, database, log, token, port, address, folder }: Given) {
   const api = new Api(connection);
   const cluster = new HttpCluster(api, settings.labelsByRabbit);
   const services = createServices({
@@ -80,7 +68,7 @@ export async function startRuntime({
     clock: systemClock,
     chance: systemChance,
   });
-  const { cache, record, permissions } = services;
+  const { cache, permissions } = services;
   requireSameCluster(services, (message) => {
     console.error(`warren: ${message}`);
     process.exit(1);
@@ -88,12 +76,9 @@ export async function startRuntime({
   logEntries(services);
   logConnection(services);
   const maintenance = new Maintenance(services);
-  const stopNaming = settings.kubeAuditLog
-    ? await namePeople(settings.kubeAuditLog, record, services.observer, log)
-    : null;
+  const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, services) : null;
   const problemWatch = new ProblemWatch(services);
   const feed = new Feed(services, problemWatch, withAttention);
-  const stopHistory = keepHistory(services, feed, backstory);
   const access = createAccess({ settings, api, cache, permissions }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
@@ -126,7 +111,6 @@ export async function startRuntime({
       jobReads.stop();
       setUp.stop();
       stopEvidence();
-      stopHistory();
       feed.stop();
       problemWatch.stop();
       peers.stop();

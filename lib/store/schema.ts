@@ -1,4 +1,5 @@
 import type Sqlite from "libsql";
+import { outagesIntoTables } from "./migrations/outages";
 import { problemsIntoTables } from "./migrations/problems";
 
 /** SQL, or a function for what SQL says badly. A function must use no code that changes with later releases. */
@@ -94,7 +95,7 @@ export const MIGRATIONS: Migration[] = [
   ) WHERE id NOT IN (SELECT operation_id FROM steps WHERE active = 1);
   CREATE INDEX operations_ended ON operations (ended);
   `,
-  // The history, with times in milliseconds. lib/history/from-record.ts fills in what the record already shows.
+  // The history, with times in milliseconds.
   `
   CREATE TABLE history (
     rabbit TEXT NOT NULL,
@@ -188,4 +189,5 @@ export const MIGRATIONS: Migration[] = [
   DROP TABLE temp.new;
   `,
   problemsIntoTables,
+  outagesIntoTables,
 ];

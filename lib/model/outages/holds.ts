@@ -1,26 +1,39 @@
-// What the problems ask of a rabbit's outage.
-import type { Context } from "@/lib/model/rabbits/condition";
+// What the problems and the actions ask of a rabbit's outage: who holds it out.
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
-import { hasFluxReason } from "./notes";
-import { nameOf, notesOf } from "./outage";
+import type { NoteKind } from "./notes";
+import { type Cause, nameOf } from "./outage";
+import { causesBehind, noteOf, type NoteView } from "./row-notes";
+
+/** The rabbit's open causes. */
+type Known = { causes?: readonly Cause[] };
 
 /** The act by which a person keeps a rabbit from Flux. A tool's name stands for a person who is not known. */
 export type Hold = { by: string; since: string | null; reason: string | null; reasonBy: string };
 
-const holdsOn = (rabbit: RabbitWith<never>, { stories }: Context) =>
-  notesOf(rabbit, stories)
-    .filter(({ kind }) => kind === "Disabled" || kind === "Drained")
-    .sort((a, b) => (a.since ?? "").localeCompare(b.since ?? ""));
+/** Its disable or its drain as its row shows it. `byFlux` also holds where Flux disabled it after someone else. */
+export function holdOf(kind: NoteKind, rabbit: RabbitWith<never>, { causes }: Known) {
+  const behind = causesBehind(kind, rabbit, causes);
+  const [first] = behind;
+  const byFlux = behind.some((cause) => cause.kind === "flux");
+  return first && { ...noteOf(kind, first), origin: first.origin, byFlux };
+}
+export type HoldView = NoteView & { byFlux: boolean };
+
+const holdsOn = (rabbit: RabbitWith<never>, known: Known) =>
+  (["drain", "disable"] as const)
+    .flatMap((kind) => holdOf(kind, rabbit, known) ?? [])
+    .sort((a, b) => (Date.parse(a.since ?? "") || 0) - (Date.parse(b.since ?? "") || 0));
 
 /** The earliest, or null where only Flux or a rule keeps it out, or nothing does. */
-export function personsHold(rabbit: RabbitWith<never>, context: Context): Hold | null {
-  const hold = holdsOn(rabbit, context).find(({ by, via }) => by !== "rule" && via !== "Flux");
+export function personsHold(rabbit: RabbitWith<never>, known: Known): Hold | null {
+  const hold = holdsOn(rabbit, known).find(({ origin }) => origin === "person");
   if (!hold) return null;
   const by = nameOf(hold) ?? "someone";
   return { by, since: hold.since, reason: hold.reason, reasonBy: (hold.reworded && nameOf(hold.reworded)) ?? by };
 }
 
 /** When anyone or anything first disabled or drained it, in this outage. */
-export const takenOutAt = (rabbit: RabbitWith<never>, context: Context) => holdsOn(rabbit, context)[0]?.since ?? null;
+export const takenOutAt = (rabbit: RabbitWith<never>, known: Known) => holdsOn(rabbit, known)[0]?.since ?? null;
 
-export const isDisabledByFlux = ({ storage }: RabbitWith<never>, _context: Context) => hasFluxReason(storage);
+export const isDisabledByFlux = (rabbit: RabbitWith<never>, known: Known) =>
+  holdOf("disable", rabbit, known)?.byFlux ?? false;

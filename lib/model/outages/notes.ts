@@ -13,13 +13,14 @@ export const NOTE_KEYS = {
   drain: { reason: "drain_reason", date: "drain_date", stamp: "warren.nnf/drained-by" },
 } as const;
 
-/** What the annotations say, for the guards. The pages tell the fuller account of outage.ts. */
+/**
+ * What the annotations say: the words that a write would erase, and whether Warren signed them. Who took a rabbit out,
+ * why and when is in its causes, as annotations can be left over or written over.
+ */
 export type Note = {
   reason: string | null;
-  /** The person, known only for a change that Warren made and that still stands. */
+  /** Who signed it, for a change that Warren made and that still stands. */
   by: string | null;
-  /** The tool. */
-  via: string | null;
   since: string | null;
   /** False for annotations left from a change that has since been undone. */
   current: boolean;
@@ -70,16 +71,19 @@ export function noteAnnotations(
 /** `nnf rabbit` and Flux both use Python's client, and so share a field manager. */
 export const isPython = (writer: Writer | null) => writer?.manager === "OpenAPI-Generator";
 
-/** `storage` is given where the writer may have written its note of that kind too. */
-export function toolOf(writer: Writer | null, storage: StorageObject | null = null, kind: NoteKind = "disable") {
+/** Controllers rewrite the whole taint list for their own ends, so its last writer is often not who drained it. */
+export const mayHaveDrained = (writer: Writer | null) =>
+  isPython(writer) || isWarren(writer) || Boolean(writer?.manager.startsWith("kubectl"));
+
+/** `date` is the date annotation that the writer set, if it set one. */
+export function toolNamed(writer: Writer | null, date?: string): string | null {
   if (isWarren(writer)) return "Warren";
-  const date = storage?.annotations[NOTE_KEYS[kind].date];
   // Only Flux puts a space in its dates.
   if (isPython(writer) && date) return date.includes(" ") ? "Flux" : "nnf rabbit";
-  return writer?.manager ?? null;
+  return writer?.manager || null;
 }
 
-export function reasonOf({ annotations }: StorageObject, kind: NoteKind): string | null {
+export function notedReason({ annotations }: StorageObject, kind: NoteKind): string | null {
   const reason = tidyText(annotations[NOTE_KEYS[kind].reason] ?? "");
   return reason && reason !== "none" ? reason : null;
 }
@@ -91,6 +95,10 @@ export function noteWriter({ annotationWriters }: StorageObject, kind: NoteKind)
   );
   return (date?.time ?? "") > (reason?.time ?? "") ? date : reason;
 }
+
+/** A manager's later write moves the time of the date that it owns, so the reason's own writer goes first. */
+export const reasonWriter = (storage: StorageObject, kind: NoteKind) =>
+  storage.annotationWriters[NOTE_KEYS[kind].reason] ?? noteWriter(storage, kind);
 
 /** From UTC−12 to UTC+14: the most by which a date with no zone can mislead. */
 export const ZONES_APART = 26 * 3_600_000;
@@ -115,21 +123,20 @@ export function notedAt(storage: StorageObject, kind: NoteKind): string | null {
 /** A change and its reason that come this close together are one act. */
 export const ONE_ACT = 10 * 60_000;
 
-/** A plain `kubectl patch` leaves the last outage's annotations behind. `nnf rabbit` and Flux always write their own. */
-export function isLeftOver(storage: StorageObject): boolean {
-  const [state, note] = [storage.stateWriter, noteWriter(storage, "disable")];
-  if (!state?.time || isPython(state)) return false;
-  const disabledAt = Date.parse(state.time);
-  const lead = disabledAt - Date.parse(note?.time ?? state.time);
+/**
+ * A plain `kubectl patch` or `kubectl taint` leaves the last outage's annotations behind. `nnf rabbit` and Flux always
+ * write their own. `changer` is who disabled or drained it.
+ */
+export function isLeftOver(storage: StorageObject, kind: NoteKind, changer: Writer | null): boolean {
+  if (!changer?.time || isPython(changer)) return false;
+  const [note, changedAt] = [noteWriter(storage, kind), Date.parse(changer.time)];
+  const lead = changedAt - Date.parse(note?.time ?? changer.time);
   if (lead < 0) return false;
-  return lead > (isPython(note) ? 0 : ONE_ACT) || disabledAt - zonelessDate(storage, "disable") > ZONES_APART;
+  // The taint list's last writer may only have added another taint to a drain by `nnf rabbit`.
+  return (
+    (isPython(note) && kind === "disable") || lead > ONE_ACT || changedAt - zonelessDate(storage, kind) > ZONES_APART
+  );
 }
-
-/** Flux writes its reason over anyone's, on a rabbit that is disabled already too. */
-export const hasFluxReason = (storage: StorageObject) =>
-  storage.disabled &&
-  toolOf(noteWriter(storage, "disable") ?? storage.stateWriter, storage) === "Flux" &&
-  !isLeftOver(storage);
 
 function readNote(
   kind: NoteKind,
@@ -141,24 +148,22 @@ function readNote(
   const keys = NOTE_KEYS[kind];
   const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
 
-  const reason = reasonOf(storage, kind);
+  const reason = notedReason(storage, kind);
   const found = parseJson(stampSchema, stampText) ?? null;
   const stamp = found?.date === date && found?.reason === text ? found : null;
-  const current = change.inForce && (!stamp || change.madeWith(stamp));
-  if (stamp && current) return { reason, by: tidyText(stamp.by), via: "Warren", since: stamp.time, current, stamp };
+  const current = change.inForce && (stamp ? change.madeWith(stamp) : !isLeftOver(storage, kind, change.writer));
+  if (stamp && current) return { reason, by: tidyText(stamp.by), since: stamp.time, current, stamp };
 
   const noted = stamp?.time ?? notedAt(storage, kind);
-  const since = change.inForce && (stamp || !noted) ? (change.writer?.time ?? null) : noted;
-  // Warren as the last writer, without its stamp, means that someone else wrote the reason.
-  const via = change.inForce && !isWarren(change.writer) ? toolOf(change.writer, stamp ? null : storage, kind) : null;
-  return { reason, by: null, via, since, current, stamp };
+  const since = change.inForce && (!current || !noted) ? (change.writer?.time ?? null) : noted;
+  return { reason, by: null, since, current, stamp };
 }
 
 export function readNotes(storage: StorageObject, node: NodeObject | null): Record<NoteKind, Note | null> {
   const drains = node?.taints.filter(drainsRabbit) ?? [];
   const drain = readNote("drain", storage, {
     inForce: node ? drains.length > 0 : storage.status === "Drained",
-    writer: node?.taintsWriter ?? null,
+    writer: node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null,
     // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
     madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
   });
@@ -171,4 +176,19 @@ export function readNotes(storage: StorageObject, node: NodeObject | null): Reco
     // Without the taints, there is no telling whether someone else has drained it since.
     drain: node ? drain : drain && { ...drain, by: null },
   };
+}
+
+/** Annotations that give an outage a new reason, and leave who began it and when as they are. */
+export function reasonAnnotations(
+  { storage, node }: { storage: StorageObject; node: NodeObject | null },
+  kind: NoteKind,
+  { by, reason, now }: { by: string; reason: string; now: Date },
+): Record<string, string | null> {
+  const [keys, note] = [NOTE_KEYS[kind], readNotes(storage, node)[kind]];
+  if (note?.current && note.stamp) {
+    const stamp = { ...note.stamp, reason, rewordedBy: by, restoring: undefined };
+    return { [keys.reason]: reason, [keys.stamp]: JSON.stringify(stamp) };
+  }
+  const date = note?.current && note.reason !== null ? storage.annotations[keys.date] : undefined;
+  return { [keys.reason]: reason, [keys.date]: date ?? localDate(new Date(note?.since ?? now)), [keys.stamp]: null };
 }

@@ -1,146 +1,85 @@
-// Why a rabbit is out, who did it and since when. Warren keeps these as it sees them happen (lib/audit/outage-keeper.ts),
-// as the cluster forgets: a field's writer and time give way to the next write. This file has what can be told from the
-// objects alone, and how a cause is shown.
-import {
-  isLeftOver,
-  isPython,
-  isWarren,
-  localDate,
-  type Note,
-  NOTE_KEYS,
-  notedAt,
-  type NoteKind,
-  noteWriter,
-  readNotes,
-  toolOf,
-} from "./notes";
-import {
-  isNodeReady,
-  type NodeObject,
-  readyCondition,
-  type StorageObject,
-  type Writer,
-} from "@/lib/model/objects/objects";
-import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
-import { tidyText } from "./notes-text";
-import { drainsRabbit } from "@/lib/model/pods/taints";
+// A cause is one reason for which a rabbit is out of service, from its beginning to its end. An outage is the time in
+// which one or more causes hold. Times are in milliseconds.
 
-/** In the order in which they speak for a rabbit that is in several. */
-export const KIND_LABELS = { drain: "Drained", disable: "Disabled", cordon: "Cordoned", offline: "Offline" } as const;
-export type CauseKind = keyof typeof KIND_LABELS;
-export const CAUSE_KINDS = Object.keys(KIND_LABELS) as CauseKind[];
+/** In order of precedence: a planned power-off counts as the drain that it is. The keys are stored, so none may change. */
+export const CAUSE_LABELS = {
+  drained: "Drained",
+  flux: "Disabled by Flux",
+  disabled: "Disabled",
+  missing: "Storage missing",
+  "no-node": "No Node",
+  offline: "Offline",
+  fenced: "Fenced",
+  unhealthy: "Unhealthy",
+  "not-ready": "Not ready",
+} as const;
+export type CauseKind = keyof typeof CAUSE_LABELS;
+export const CAUSE_KINDS = Object.keys(CAUSE_LABELS) as CauseKind[];
 
-/** The person and the tool. `entry` is the id of the outside change in the record. */
-export type Credit = { by: string | null; via: string | null; entry?: number };
-/** One way in which a rabbit is out. `by` and `via` are of whoever began it, and never of the reason's author. */
-export type OutageCause = Credit & {
-  since: string | null;
-  reason: string | null;
-  /** Whoever gave the reason, where that was a later act. */
-  reworded?: Credit;
-  /** The reasons that it had before, oldest first, each with its author. */
-  earlier?: (Credit & { reason: string })[];
-  /** With no reason of its own: the one on the Storage, which may be from an earlier outage. */
-  olderReason?: string;
-};
-export type Outage = Partial<Record<CauseKind, OutageCause>>;
+export const isCauseKind = (kind: string): kind is CauseKind => kind in CAUSE_LABELS;
 
-export type NoteView = OutageCause & { kind: (typeof KIND_LABELS)[CauseKind] };
+export const ORIGINS = ["person", "rule", "flux", "fault"] as const;
+export type Origin = (typeof ORIGINS)[number];
 
-export type Sighting = { storage: StorageObject; node: NodeObject | null };
+/** The person and the tool, each where it is known. */
+export type Credit = { by: string | null; via: string | null };
 
-const NOTHING_KNOWN: OutageCause = { reason: null, by: null, via: null, since: null };
+/** `entry` is the act's id in the audit record, through which the API server's log can name its person later. */
+export type Act = Credit & { entry: number | null };
 
-export const IS_IN_FORCE: Record<CauseKind, (sighting: Sighting) => boolean> = {
-  drain: ({ node }) => node?.taints.some(drainsRabbit) ?? false,
-  disable: ({ storage }) => storage.disabled,
-  cordon: ({ node }) => node?.cordoned ?? false,
-  offline: ({ node }) => node !== null && !isNodeReady(node),
+export type Reason = Act & {
+  at: number;
+  /** Null where the reason was taken away. */
+  text: string | null;
+  /** It was given in an act of its own, and not with the change. */
+  later: boolean;
+  /** It was on the Storage already, and may be about an earlier outage. */
+  maybeOlder: boolean;
 };
 
-/** Controllers rewrite the whole taint list for their own ends, so its last writer is often not who drained it. */
-export const mayHaveDrained = (writer: Writer | null) =>
-  isPython(writer) || isWarren(writer) || Boolean(writer?.manager.startsWith("kubectl"));
+/** Its `by` and `via` are of whoever began it, and never of a reason's author. */
+export type Cause = Act & {
+  /** Null until it is stored. */
+  id: number | null;
+  /** A cordon takes nothing from Flux, so it is part of no outage. It is kept for its person and its time. */
+  kind: CauseKind | "cordoned";
+  origin: Origin;
+  /** What people are shown: the API server's time, where there is one. Null if nothing tells. */
+  beganAt: number | null;
+  /** What hours are counted from. It is on Warren's clock, as `endedAt` is, so two clocks cannot make or lose time. */
+  seenAt: number;
+  /** Who undid it. It stays open after that until NNF's status has followed, as Flux goes by the status. */
+  undone: Act | null;
+  endedAt: number | null;
+  /** Oldest first. */
+  reasons: Reason[];
+};
 
-function disableCause({ storage }: Sighting, note: Note | null): OutageCause {
-  const writer = storage.stateWriter;
-  const together = isPython(writer) && isPython(noteWriter(storage, "disable"));
-  const noted = note && notedAt(storage, "disable");
-  return {
-    reason: note?.reason ?? null,
-    by: null,
-    via: toolOf(writer, note ? storage : null, "disable"),
-    since: (together ? noted : null) ?? writer?.time ?? noted,
-  };
+/** The four things that a Storage or Node says outright, each of which is either set or not. */
+export const FLAGS = ["drain", "disable", "cordon", "offline"] as const;
+export type Flag = (typeof FLAGS)[number];
+
+const FLAG_OF: Partial<Record<Cause["kind"], Flag>> = {
+  drained: "drain",
+  flux: "disable",
+  disabled: "disable",
+  cordoned: "cordon",
+  offline: "offline",
+};
+export const flagOf = ({ kind }: Pick<Cause, "kind">) => FLAG_OF[kind];
+
+/** Someone holds the rabbit out by it. */
+export const isHold = (cause: Pick<Cause, "kind">) => flagOf(cause) === "drain" || flagOf(cause) === "disable";
+
+export const isInForce = ({ undone, endedAt }: Cause) => undone === null && endedAt === null;
+
+/** Its own reason as it stands, or as it stood at a time. */
+export function reasonOf({ reasons }: Cause, time = Infinity): (Reason & { text: string }) | null {
+  const reason = reasons.findLast(({ at, later, maybeOlder }) => !maybeOlder && (!later || at <= time));
+  return reason?.text ? { ...reason, text: reason.text } : null;
 }
-
-function drainCause({ storage, node }: Sighting, note: Note | null): OutageCause {
-  const noting = note && noteWriter(storage, "drain");
-  const tainting = node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null;
-  const [added] = node?.taints.flatMap((taint) => (drainsRabbit(taint) && taint.timeAdded) || []).sort() ?? [];
-  const noted = note && notedAt(storage, "drain");
-  return {
-    reason: note?.reason ?? null,
-    by: null,
-    via: toolOf(isPython(noting) ? noting : tainting, note ? storage : null, "drain"),
-    since: added ?? (isPython(noting) ? noted : null) ?? tainting?.time ?? noted,
-  };
-}
-
-/** What the objects tell of an outage that is in force. `hasOwnNote` says whether the annotations are about this one. */
-export function causeFrom(kind: CauseKind, sighting: Sighting, hasOwnNote?: boolean): OutageCause {
-  const { storage, node } = sighting;
-  if (kind === "offline") return { ...NOTHING_KNOWN, since: (node && readyCondition(node)?.since) ?? null };
-  if (kind === "cordon") {
-    const writer = node?.cordonWriter ?? null;
-    return { ...NOTHING_KNOWN, via: toolOf(writer), since: writer?.time ?? null };
-  }
-  const note = readNotes(storage, node)[kind];
-  if (note?.current && note.stamp) {
-    const { rewordedBy = note.stamp.by, by } = note.stamp;
-    const reworded = rewordedBy !== by && { reworded: { by: tidyText(rewordedBy), via: "Warren" } };
-    return { reason: note.reason, by: note.by, via: note.via, since: note.since, ...reworded };
-  }
-  const counts = note?.current && (hasOwnNote ?? (kind === "drain" || !isLeftOver(storage)));
-  const older = !counts && note?.reason && { olderReason: note.reason };
-  return { ...(kind === "disable" ? disableCause : drainCause)(sighting, counts ? note : null), ...older };
-}
-
-/** Annotations that give an outage a new reason, and leave who began it and when as they are. */
-export function reasonAnnotations(
-  sighting: Sighting,
-  kind: NoteKind,
-  { by, reason, now }: { by: string; reason: string; now: Date },
-): Record<string, string | null> {
-  const keys = NOTE_KEYS[kind];
-  const note = readNotes(sighting.storage, sighting.node)[kind];
-  if (note?.current && note.stamp) {
-    const stamp = { ...note.stamp, reason, rewordedBy: by, restoring: undefined };
-    return { [keys.reason]: reason, [keys.stamp]: JSON.stringify(stamp) };
-  }
-  const cause = causeFrom(kind, sighting);
-  const date = cause.reason === null ? undefined : sighting.storage.annotations[keys.date];
-  return { [keys.reason]: reason, [keys.date]: date ?? localDate(new Date(cause.since ?? now)), [keys.stamp]: null };
-}
-
-export const isNoteKind = (kind: CauseKind): kind is NoteKind => kind === "disable" || kind === "drain";
-
-/** Every cause that is in force. One that Warren has not followed is told from the objects. */
-export function notesOf(rabbit: RabbitWith<never>, kept: Outage = {}): NoteView[] {
-  return CAUSE_KINDS.filter((kind) => (kind === "drain" ? rabbit.drained : IS_IN_FORCE[kind](rabbit))).map((kind) => ({
-    kind: KIND_LABELS[kind],
-    ...((rabbit.nodeKnown || kind === "disable" ? kept[kind] : undefined) ?? causeFrom(kind, rabbit)),
-  }));
-}
-
-export type Lead = Pick<OutageCause, "reason" | "by" | "via" | "since"> & { reasonBy: string | null };
 
 export const nameOf = ({ by, via }: Credit) => by ?? via;
 
-/** The one cause that a row's own fields have room for. A cordon takes nothing from Flux, so it explains no outage. */
-export function leadingCause(notes: NoteView[], inService: boolean): Lead {
-  const causes = notes.filter(({ kind }) => inService || kind !== "Cordoned");
-  const { reason, by, via, since, reworded } = causes.find((one) => one.reason !== null) ?? causes[0] ?? NOTHING_KNOWN;
-  const author = reworded ? nameOf(reworded) : null;
-  return { reason, by, via, since, reasonBy: author === by ? null : author };
-}
+/** To the second where that loses nothing, as Kubernetes gives its times. */
+export const shownTime = (time: number) => new Date(time).toISOString().replace(".000Z", "Z");

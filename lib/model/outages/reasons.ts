@@ -1,12 +1,16 @@
 import { present, unique } from "@/lib/common/collections";
-import type { Credit, NoteView } from "./outage";
+import type { Credit } from "./outage";
+import { leadingNote, type NoteView } from "./row-notes";
 
-/** Every reason in force, each once, and with its author where that is not who took the rabbit out. */
+/** Every reason in force, each once, and with its author where that is not the person who is shown beside it. */
 export function reasonsIn(notes: NoteView[]): string[] {
-  const words = notes.map(({ by, reason, reworded, olderReason }) => {
+  const lead = leadingNote(notes);
+  const words = notes.map((note) => {
+    const { reason, reworded, olderReason } = note.reason === lead?.reason && note.reason !== null ? lead : note;
     if (!reason) return olderReason && `perhaps from an earlier outage: ${olderReason}`;
-    if (!reworded || (by !== null && reworded.by === by)) return reason;
-    return `${reason} (given ${byWhom(reworded) ?? "later"})`;
+    const isLeads = !reworded && (reason === lead?.reason || byWhom(note) === (lead && byWhom(lead)));
+    const author = reworded ? (byWhom(reworded) ?? "later") : byWhom(note);
+    return isLeads || !author ? reason : `${reason} (given ${author})`;
   });
   return unique(present(words));
 }

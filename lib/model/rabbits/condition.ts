@@ -2,7 +2,7 @@
 import { present } from "@/lib/common/collections";
 import { isWorking } from "@/lib/model/hardware/drives";
 import type { JobNotes } from "@/lib/model/jobs/jobs";
-import type { Outage } from "@/lib/model/outages/outage";
+import type { Cause } from "@/lib/model/outages/outage";
 import { isNodeDown, leavingPods, secondsLeft } from "@/lib/model/pods/pods";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { DrainPolicy, Rabbit, RabbitWith } from "./rabbit";
@@ -47,7 +47,8 @@ export type Context = {
   now: number;
   /** The rabbit's open ones. */
   problems: Problem[];
-  stories?: Outage;
+  /** The open ones on record. Without them, the objects tell what they can. */
+  causes?: readonly Cause[];
   jobNotes?: JobNotes;
 };
 

@@ -6,7 +6,7 @@ import { type Slot, slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
 import { hasNote } from "@/lib/model/outages/notes";
-import { leadingCause, notesOf, type NoteView } from "@/lib/model/outages/outage";
+import { leadOf, notesOf, type NoteView } from "@/lib/model/outages/row-notes";
 import {
   type Condition,
   HOSTNAME_LABEL,
@@ -41,7 +41,7 @@ export type Row = {
   /** The reason's author, where that is not who took it out. */
   reasonBy: string | null;
   since: string | null;
-  /** Each way in which it is out. `reason`, `by`, `via` and `since` are those of the first that has a reason. */
+  /** Each way in which it is out. `reason`, `by`, `via` and `since` are those of one of them. */
   notes: NoteView[];
   /** Its Storage has a reason or date annotation, in force or left over. */
   hasNotes: boolean;
@@ -96,7 +96,7 @@ export type RabbitDetail = Row & {
 };
 
 export function toRow(rabbit: Rabbit, context: Context): Row {
-  const notes = notesOf(rabbit, context.stories);
+  const notes = notesOf(rabbit, context.causes);
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
   const inService = isInService(rabbit, context);
   return {
@@ -104,7 +104,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     status: rabbit.storage.status,
     disabled: rabbit.disabled,
     drained: rabbit.drained,
-    ...leadingCause(notes, inService),
+    ...leadOf(notes, inService),
     notes,
     jobCount: rabbit.jobs?.length ?? null,
     freeAt: freeAtOf(context.jobNotes?.flux, rabbit.jobs),

@@ -1,0 +1,71 @@
+// What a Storage and a Node tell of a cause by themselves. That is all there is to go by when a cause begins, and it
+// fades: a field's writer and time give way to the next write.
+import { isNodeReady, readyCondition, type Writer } from "@/lib/model/objects/objects";
+import { drainsRabbit } from "@/lib/model/pods/taints";
+import {
+  isLeftOver,
+  isPython,
+  mayHaveDrained,
+  notedAt,
+  type NoteKind,
+  noteWriter,
+  readNotes,
+  reasonWriter,
+  toolNamed,
+  NOTE_KEYS,
+} from "./notes";
+import { tidyText } from "./notes-text";
+import type { Credit, Flag } from "./outage";
+import type { Objects } from "./sighting";
+
+export const IS_SET: Record<Flag, (objects: Objects) => boolean> = {
+  drain: ({ node }) => node?.taints.some(drainsRabbit) ?? false,
+  disable: ({ storage }) => storage.disabled,
+  cordon: ({ node }) => node?.cordoned ?? false,
+  offline: ({ node }) => node !== null && !isNodeReady(node),
+};
+
+export const timeOf = (text: string | null | undefined) => (text ? Date.parse(text) : null);
+
+/** Who set the flag and when, going by the field's own writer. */
+function flagWriter(flag: Exclude<Flag, "offline">, { storage, node }: Objects): Writer | null {
+  if (flag !== "drain") return flag === "disable" ? storage.stateWriter : (node?.cordonWriter ?? null);
+  const writer = node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null;
+  const [added] = node?.taints.flatMap((taint) => (drainsRabbit(taint) && taint.timeAdded) || []).sort() ?? [];
+  return added ? { manager: writer?.manager ?? "", time: added } : writer;
+}
+
+/** Whether the writers and their times say that the annotations were there before the flag was set. */
+export const looksLeftOver = (kind: NoteKind, objects: Objects) =>
+  isLeftOver(objects.storage, kind, flagWriter(kind, objects));
+
+/** `isOwnNote` says whether the annotations are about this very cause. */
+export function beginningIn(flag: Flag, objects: Objects, isOwnNote: boolean): Credit & { at: number | null } {
+  const { storage, node } = objects;
+  if (flag === "offline") return { by: null, via: null, at: timeOf(node && readyCondition(node)?.since) };
+  const writer = flagWriter(flag, objects);
+  const byWriter = { by: null, via: toolNamed(writer), at: timeOf(writer?.time) };
+  const note = flag === "cordon" ? null : readNotes(storage, node)[flag];
+  if (note?.current && note.stamp) return { by: note.by, via: "Warren", at: timeOf(note.stamp.time) };
+  if (flag === "cordon" || !note || note.stamp || !isOwnNote) return byWriter;
+
+  // `nnf rabbit` and Flux date their annotations, which tells the two apart and outlasts their later writes.
+  const [noting, noted] = [noteWriter(storage, flag), timeOf(notedAt(storage, flag))];
+  const isTimed = flag === "drain" && node?.taints.some((taint) => drainsRabbit(taint) && taint.timeAdded);
+  const byNote = isPython(noting) && (flag === "drain" || isPython(writer));
+  return {
+    by: null,
+    via: toolNamed(byNote ? noting : writer, storage.annotations[NOTE_KEYS[flag].date]),
+    at: (byNote && !isTimed ? noted : null) ?? byWriter.at ?? noted,
+  };
+}
+
+/** The reason on the Storage, with whoever wrote it last. Only Warren's stamp names a person. */
+export function reasonIn(kind: NoteKind, { storage, node }: Objects) {
+  const { reason: text = null, stamp = null } = readNotes(storage, node)[kind] ?? {};
+  const writer = text === null ? null : reasonWriter(storage, kind);
+  const credit: Credit = stamp
+    ? { by: tidyText(stamp.rewordedBy ?? stamp.by), via: "Warren" }
+    : { by: null, via: toolNamed(writer, storage.annotations[NOTE_KEYS[kind].date]) };
+  return { text, writer, ...credit };
+}

@@ -1,0 +1,84 @@
+// A rabbit's causes as its row shows them.
+import { present } from "@/lib/common/collections";
+import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
+import { advance } from "./advance";
+import { IS_SET } from "./from-objects";
+import { type Cause, type Credit, type Flag, flagOf, FLAGS, nameOf, reasonOf, shownTime } from "./outage";
+import { firstSighting } from "./see-objects";
+
+const LABELS = { drain: "Drained", disable: "Disabled", cordon: "Cordoned", offline: "Offline" } as const;
+/** The record has them all. */
+const MOST_EARLIER_REASONS = 10;
+
+/** One way in which a rabbit is out. `by` and `via` are of whoever began it, and never of the reason's author. */
+export type NoteView = Credit & {
+  kind: (typeof LABELS)[Flag];
+  since: string | null;
+  reason: string | null;
+  /** Whoever gave the reason, where that was someone else or a later act. */
+  reworded?: Credit;
+  /** The reasons that it had before, oldest first, each with its author. */
+  earlier?: (Credit & { reason: string })[];
+  /** With no reason of its own: the one on the Storage, which may be from an earlier outage. */
+  olderReason?: string;
+};
+
+/**
+ * The causes behind one flag as this view of the rabbit has it, oldest first. `open` are those on record, which can be
+ * a moment ahead of the view. Where they are behind it, as before the first full read, the objects tell what they can.
+ */
+export function causesBehind(flag: Flag, rabbit: RabbitWith<never>, open: readonly Cause[] = []): Cause[] {
+  if (!(flag === "drain" ? rabbit.drained : IS_SET[flag](rabbit))) return [];
+  const isBehind = (cause: Cause) => flagOf(cause) === flag;
+  const known = open.filter(isBehind);
+  if (known.length > 0) return known;
+  const sighting = rabbit.nodeKnown || flag === "disable" ? firstSighting(rabbit) : null;
+  const states = { of: "states", rabbit: { ...rabbit, jobs: null }, states: [], late: true } as const;
+  return advance([], sighting ?? states, 0, () => 0).causes.filter(isBehind);
+}
+
+export function noteOf(flag: Flag, cause: Cause): NoteView {
+  const { by, via, beganAt, reasons } = cause;
+  const [reason, older] = [reasonOf(cause), reasons.find(({ maybeOlder }) => maybeOlder)?.text];
+  const isReworded = reason !== null && (reason.by === null ? reason.later : reason.by !== by);
+  const earlier = reasons.slice(0, -1).flatMap(({ text, by, via }) => (text ? { reason: text, by, via } : []));
+  return {
+    kind: LABELS[flag],
+    reason: reason?.text ?? null,
+    by,
+    via,
+    since: beganAt === null ? null : shownTime(beganAt),
+    ...(isReworded && { reworded: { by: reason.by, via: reason.via } }),
+    ...(earlier.length > 0 && { earlier: earlier.slice(-MOST_EARLIER_REASONS) }),
+    ...(older && { olderReason: older }),
+  };
+}
+
+export const notesOf = (rabbit: RabbitWith<never>, open?: readonly Cause[]): NoteView[] =>
+  present(FLAGS.map((flag) => causesBehind(flag, rabbit, open).map((cause) => noteOf(flag, cause))[0]));
+
+/** The note whose person, time and reason stand for the rabbit where there is room for only one. */
+export function leadingNote(notes: NoteView[]): NoteView | undefined {
+  const out = notes.filter(({ kind }) => kind !== "Cordoned");
+  const first = out.find(({ reason }) => reason !== null) ?? out[0] ?? notes[0];
+  // A drain disables a busy rabbit and taints it later. That is one act, which began with the disable.
+  const isSameAct = ({ by, reason, since }: NoteView) =>
+    by !== null &&
+    by === first?.by &&
+    reason === first.reason &&
+    Date.parse(since ?? "") < Date.parse(first.since ?? "");
+  return out.find(isSameAct) ?? first;
+}
+
+/** A row's own fields. A cordon takes nothing from Flux, so it explains no outage. */
+export function leadOf(notes: NoteView[], inService: boolean) {
+  const note = leadingNote(notes);
+  const {
+    reason = null,
+    by = null,
+    via = null,
+    since = null,
+    reworded,
+  } = (inService || note?.kind !== "Cordoned" ? note : undefined) ?? {};
+  return { reason, by, via, since, reasonBy: reworded ? nameOf(reworded) : null };
+}

@@ -1,0 +1,99 @@
+// What Warren can learn of a rabbit, and what it then writes into the audit record.
+import type { NodeObject, StorageObject, Taint } from "@/lib/model/objects/objects";
+import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
+import type { State } from "@/lib/model/rabbits/states";
+import type { NoteKind } from "./notes";
+import type { Flag } from "./outage";
+
+export type Snapshot = {
+  state?: string;
+  disableReason?: string | null;
+  drainReason?: string | null;
+  taints?: string[];
+  cordoned?: boolean;
+};
+
+/** An outside change, in the terms that the API server's audit log can be searched by. */
+export type Trace =
+  | { field: "state"; disabled: boolean }
+  | { field: "unschedulable"; cordoned: boolean }
+  | { field: "taints"; taints: Taint[]; added: boolean }
+  | { field: "reason"; kind: NoteKind; reason: string };
+
+/** What an audit entry says of a change that was made outside Warren. */
+export type OutsideDetails = {
+  before?: Snapshot;
+  after?: Snapshot;
+  /** The field manager, the tool that it stands for, and the API server's time of the change. */
+  manager?: string;
+  via?: string;
+  changedAt?: string;
+  trace?: Trace;
+  /** The reason came in a request of its own, just before or after the change. */
+  reasonAdded?: Pick<OutsideDetails, "manager" | "changedAt" | "trace"> & { actor?: string };
+};
+
+export type OutsideChange = OutsideDetails & {
+  action: string;
+  actor?: string | null;
+  reason?: string | null;
+  message?: string | null;
+};
+
+/** A request in the API server's audit log, as far as it concerns one flag. */
+export type LoggedRequest = {
+  flag: Exclude<Flag, "offline">;
+  /** Whether it set the flag or cleared it. Undefined where it only gave a reason. */
+  sets?: boolean;
+  reason?: string;
+  by: string;
+  manager: string;
+  via: string | null;
+  at: number;
+};
+
+/**
+ * A kind of reason annotation is "new" if it differs from the last sighting, and "unused" if it changed a moment ago
+ * with no outage to be about yet. It is "unknown" where there is no last sighting of it.
+ */
+export type NoteAge = "new" | "unused" | "old" | "unknown";
+
+export type Objects = { storage: StorageObject; node: NodeObject | null };
+
+/** A new version of the Storage or Node. It has a `gap` if it was found after a time without a watch. */
+export type ObjectSighting = Objects & {
+  of: "objects";
+  nodeKnown: boolean;
+  /** No version was skipped since the last sighting. */
+  exact: boolean;
+  /** How it differs from the last sighting, but for what Warren wrote itself. */
+  changes: OutsideChange[];
+  notes: Record<NoteKind, NoteAge>;
+  /** The write of Warren's own that this version settles. */
+  own?: OwnWrite & { annotations?: Record<string, string | null> };
+  /** It is out and has no job, so going off is a person's act. */
+  isPowerOff: boolean;
+  gap?: {
+    /** The watch was last known to be current then. */
+    since: number;
+    /** The hours until then have been counted, so no cause can begin or end before it. */
+    countedUntil: number;
+    /** What the API server's log shows of the gap, oldest first. */
+    requests: LoggedRequest[];
+  };
+};
+
+export type OwnWrite = { by: string; byRule: boolean; reason: string | null; entry: number | null };
+
+/** How the rabbit stands with its pods, drives and NnfNode taken in. `late` says that it may have stood so for long. */
+export type StateSighting = { of: "states"; rabbit: RabbitWith<"jobs">; states: readonly State[]; late: boolean };
+
+/** The API server's log has shown the request behind an entry, or behind the reason that was added to it. */
+export type RequestSighting = {
+  of: "request";
+  entry: OutsideChange & { id: number; foundLater: boolean };
+  behind: "change" | "added reason";
+  request: Pick<LoggedRequest, "by" | "manager" | "at" | "reason">;
+};
+
+export type Sighting = ObjectSighting | StateSighting | RequestSighting | { of: "departure" };
