@@ -81,17 +81,20 @@ function Losses({ report: { since, until, seconds, causes, rabbits } }: { report
   );
 }
 
-function Problems({ report: { problems } }: { report: Report }) {
+function Problems({ report: { problems, since, until } }: { report: Report }) {
   if (problems.length === 0) return null;
   return (
-    <Section title="Problems that were open">
+    <Section
+      title="Problems that were open"
+      aside={<Link href={withQuery("/problems", { since, until })}>The closed ones</Link>}
+    >
       <Table
         items={problems}
         noun="problems"
         columns={{
           Problem: ({ code }) => code,
           Count: ({ count }) => count,
-          Rabbits: ({ rabbits }) => <RabbitNames names={rabbits} />,
+          Rabbits: ({ rabbits }) => rabbits.length > 0 && <RabbitNames names={rabbits} />,
         }}
       />
     </Section>

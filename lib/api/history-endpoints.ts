@@ -16,8 +16,8 @@ import * as schemas from "./history-schemas";
 
 const WEEK = 7 * 86_400_000;
 
-function periodOf({ clock }: Services, given: z.output<typeof schemas.period>): Period {
-  const now = clock.now();
+function periodOf({ history }: Services, given: z.output<typeof schemas.period>): Period {
+  const now = history.now();
   const until = Math.min(given.until ?? now, now);
   const { since = until - WEEK } = given;
   if (since < until) return { since, until };

@@ -157,6 +157,19 @@ test("a clock that is a day behind for a moment invents no outage, and loses no 
   expect(site.told()).toEqual(["0 in-service", "100 disabled", "110 in-service", "210 disabled"]);
 });
 
+test("an outage while the clock is an hour behind is kept, with no hours", async () => {
+  const site = start(new Database(null));
+  await pass(7200);
+  vi.setSystemTime(Date.now() - 3_600_000);
+  for (const fields of [DISABLED, {}, DISABLED, {}]) {
+    site.show(fields);
+    await pass(60);
+  }
+  const { history } = site.parts;
+  const period = { since: NOW, until: history.now() };
+  expect(reportOn(history, period, []).rabbits).toMatchObject([{ outages: 2, outSeconds: expect.closeTo(0, 0) }]);
+});
+
 test.each([8, 64])("a demo of %i rabbits has weeks of history", async (count) => {
   const index = indexOf();
   for (let at = 2; at <= count; at++) {

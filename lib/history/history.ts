@@ -61,10 +61,11 @@ export class History extends EventEmitter<{
     this.#latestChange = EVER;
   }
 
-  /** The time for a change. After the clock was set back, that of the latest change, so that no time is negative. */
+  /** The time for a change. After the clock was set back it is just after the latest one, so that changes keep their order. */
   now(): number {
     const [now, { lastSeen }] = [Math.round(this.clock.now()), this.#gaps.state];
-    return Math.max(now < lastSeen - SILENCE ? lastSeen : now, this.#latestChange);
+    const earliest = Math.max(this.#latestChange, now < lastSeen - SILENCE ? lastSeen : EVER);
+    return now < earliest ? earliest + 1 : now;
   }
 
   get watching(): boolean {

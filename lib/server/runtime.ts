@@ -13,6 +13,7 @@ import { systemChance, systemClock } from "@/lib/common/clock";
 import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
+import { readAhead } from "@/lib/history/read-ahead";
 import { keepEvidence } from "@/lib/evidence/keep-evidence";
 import { checksOf } from "@/lib/set-up/checks";
 import { SetUpWatch } from "@/lib/set-up/set-up-watch";
@@ -79,6 +80,7 @@ export async function startRuntime({ settings, connection, database, log, token,
   const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, services) : null;
   const problemWatch = new ProblemWatch(services);
   const feed = new Feed(services, problemWatch, withAttention);
+  const stopReadingAhead = readAhead(services);
   const access = createAccess({ settings, api, cache, permissions }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
@@ -111,6 +113,7 @@ export async function startRuntime({ settings, connection, database, log, token,
       jobReads.stop();
       setUp.stop();
       stopEvidence();
+      stopReadingAhead();
       feed.stop();
       problemWatch.stop();
       peers.stop();

@@ -74,9 +74,9 @@ export const isHold = (cause: Pick<Cause, "kind">) => flagOf(cause) === "drain" 
 export const isInForce = ({ undone, endedAt }: Cause) => undone === null && endedAt === null;
 
 /** Its own reason as it stands, or as it stood at a time. */
-export function reasonOf({ reasons }: Cause, time = Infinity): (Reason & { text: string }) | null {
+export function reasonOf({ reasons }: Cause, time = Infinity): Reason | null {
   const reason = reasons.findLast(({ at, later, maybeOlder }) => !maybeOlder && (!later || at <= time));
-  return reason?.text ? { ...reason, text: reason.text } : null;
+  return reason?.text ? reason : null;
 }
 
 export const nameOf = ({ by, via }: Credit) => by ?? via;

@@ -1,5 +1,5 @@
 // From one rabbit's causes, and the gaps in which Warren was not watching, to its outages.
-import { type Cause, CAUSE_KINDS, type CauseKind, isHold, reasonOf } from "./outage";
+import { type Cause, CAUSE_KINDS, type CauseKind, reasonOf } from "./outage";
 
 /** In milliseconds. `until` is not part of it. */
 export type Period = { since: number; until: number };
@@ -22,33 +22,41 @@ export type OutageCause = Cause & { kind: CauseKind };
 export const overlap = (a: Period, b: Period) => Math.max(0, Math.min(a.until, b.until) - Math.max(a.since, b.since));
 
 const endOf = ({ endedAt }: Cause) => endedAt ?? Infinity;
-const byPrecedence = (a: OutageCause, b: OutageCause) => CAUSE_KINDS.indexOf(a.kind) - CAUSE_KINDS.indexOf(b.kind);
+const rankOf = ({ kind }: OutageCause) => CAUSE_KINDS.indexOf(kind);
+
+/** How it stands at a time, until the next time at which anything changes. Null where no cause holds. */
+function spanAt(time: number, causes: OutageCause[], gaps: Period[], limit: number): Span | null {
+  let [until, isFault, watched] = [limit, false, true];
+  let first: OutageCause | undefined;
+  let reason: string | null = null;
+  for (const cause of causes) {
+    if (endOf(cause) <= time) continue;
+    until = Math.min(until, cause.seenAt > time ? cause.seenAt : endOf(cause));
+    if (cause.seenAt > time) continue;
+    for (const { at } of cause.reasons) if (at > time) until = Math.min(until, at);
+    if (!first || rankOf(cause) < rankOf(first)) first = cause;
+    isFault ||= cause.origin !== "person";
+    // The drain's reason goes first. A disable's later reasons are on the oldest of its causes.
+    if (reason === null || cause.kind === "drained") reason = reasonOf(cause, time)?.text ?? reason;
+  }
+  for (const gap of gaps) {
+    if (gap.until <= time) continue;
+    until = Math.min(until, gap.since > time ? gap.since : gap.until);
+    watched &&= gap.since > time;
+  }
+  return first ? { since: time, until, kind: first.kind, reason, isFault, watched } : null;
+}
+
+const isAlike = (a: Span, b: Span) =>
+  a.kind === b.kind && a.reason === b.reason && a.isFault === b.isFault && a.watched === b.watched;
 
 function spansOf(causes: OutageCause[], gaps: Period[], { since, until }: Period): Span[] {
-  const cuts = [
-    ...causes.flatMap((cause) => [cause.seenAt, endOf(cause), ...cause.reasons.map(({ at }) => at)]),
-    ...gaps.flatMap((gap) => [gap.since, gap.until]),
-  ].filter((time) => time > since && time < until);
-  const times = [since, ...new Set(cuts.sort((a, b) => a - b)), until];
   const spans: Span[] = [];
-  for (const [at, time] of times.slice(0, -1).entries()) {
-    const held = causes.filter((cause) => cause.seenAt <= time && time < endOf(cause));
-    const [first] = held.toSorted(byPrecedence);
-    if (!first) continue;
-    // The drain's reason goes first. A disable's later reasons are on the oldest of its causes.
-    const holds = held.filter(isHold).sort((a, b) => Number(b.kind === "drained") - Number(a.kind === "drained"));
-    const span = {
-      since: time,
-      until: times[at + 1] ?? until,
-      kind: first.kind,
-      reason: holds.map((cause) => reasonOf(cause, time)).find(Boolean)?.text ?? null,
-      isFault: held.some(({ origin }) => origin !== "person"),
-      watched: !gaps.some((gap) => gap.since <= time && time < gap.until),
-    };
+  for (let span = spanAt(since, causes, gaps, until); span;) {
     const last = spans.at(-1);
-    if (last && (["kind", "reason", "isFault", "watched"] as const).every((key) => last[key] === span[key]))
-      last.until = span.until;
+    if (last && isAlike(last, span)) last.until = span.until;
     else spans.push(span);
+    span = span.until < until ? spanAt(span.until, causes, gaps, until) : null;
   }
   return spans;
 }
@@ -64,10 +72,11 @@ export function outagesOf(causes: readonly Cause[], gaps: readonly Period[], per
       last.until = Math.max(last.until, endOf(cause));
     } else outages.push({ since: cause.seenAt, until: endOf(cause), causes: [cause], spans: [] });
   }
-  return outages.flatMap((outage) => {
+  return outages.filter((outage) => {
     const within = { since: Math.max(outage.since, period.since), until: Math.min(outage.until, period.until) };
-    if (within.since >= within.until) return [];
+    if (within.since >= within.until) return false;
     const gapsWithin = gaps.filter((gap) => overlap(gap, within) > 0);
-    return { ...outage, spans: spansOf(outage.causes, gapsWithin, within) };
+    outage.spans = spansOf(outage.causes, gapsWithin, within);
+    return true;
   });
 }
