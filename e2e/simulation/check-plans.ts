@@ -4,10 +4,11 @@ import type { History } from "./history";
 import { READ_LASTS, REACTS_WITHIN } from "./holdups";
 import { WINDOWS } from "./planning";
 import type { Site } from "./site";
-import { EPOCH } from "./time";
+import { EPOCH, HOUR } from "./time";
 
 export const TAKES_OUT = ["disable", "stop-jobs", "drain", "cordon"];
 export const HEALTHY_FOR = 10_000;
+export const APPROVAL_LASTS = 2 * HOUR;
 const MARKS = ["mark-waiting", "unmark-waiting"];
 
 type Taken = { at: number; drives: number; disabled: boolean; drained: boolean };
@@ -25,6 +26,8 @@ export class PlanChecks {
   /** By operation and rabbit: the boot that it was on when its work was offered. */
   readonly #offered = new Map<string, string>();
   readonly #ended = new Set<string>();
+  /** By operation: the rabbits that a roll has worked on, checked and finished with. */
+  readonly #proven = new Map<string, number>();
 
   constructor(private readonly history: History) {}
 
@@ -41,6 +44,28 @@ export class PlanChecks {
   #isClosed(site: Site, { request }: Operation) {
     const window = WINDOWS.find(({ text }) => text === request.window);
     return window !== undefined && !(this.#timeOfDay(site) >= window.opens && this.#timeOfDay(site) < window.closes);
+  }
+
+  /** Warren was down from before the start time until over an hour after it, and it is still that late. */
+  #missedItsStart(site: Site, { request }: Operation) {
+    const start = Date.parse(request.notBefore ?? "") - EPOCH;
+    const wasAway = site.absences.some(({ from, until }) => from < start && until > start + HOUR);
+    return wasAway && !request.window && this.#timeOfDay(site) > start + HOUR;
+  }
+
+  isExpired = (site: Site, { time }: Operation) =>
+    EPOCH + this.#timeOfDay(site) > Date.parse(time) + APPROVAL_LASTS + 20_000;
+
+  /** Nobody is asked about a start time that Warren was there for. */
+  asked(site: Site, { rabbit, operation, questions }: Step) {
+    const start = Date.parse(operation.request.notBefore ?? "") - EPOCH;
+    const couldAct = !site.absences.some(({ until }) => until > start) && !site.holdups.anySince(start);
+    const isLate = this.#timeOfDay(site) > start + HOUR;
+    if (questions.some(({ code }) => code === "missed-start") && (couldAct || !isLate))
+      this.history.checks.fail(
+        7,
+        `The ${operation.request.action} of ${rabbit} asks about a start that was not missed.`,
+      );
   }
 
   /** A rabbit may have come to need nothing since the preview, which makes the batch smaller. */
@@ -98,6 +123,8 @@ export class PlanChecks {
     )
       return;
     if (this.#isEarly(site, operation)) fail("before its start time");
+    const accepted = this.history.people.seenBy(operation.reason, rabbit).some(({ code }) => code === "missed-start");
+    if (this.#missedItsStart(site, operation) && !accepted) fail("hours after its start time, which nobody accepted");
     if (this.#isClosed(site, operation)) fail("outside its window");
     if (this.pausedAt.has(operation.id)) fail("while it was paused");
     if (this.#isStopped(operation)) fail("after too many failures");
@@ -125,6 +152,9 @@ export class PlanChecks {
         );
         if (!all.has(rabbit) && !makesWay && others.length >= (request.atOnce ?? Infinity))
           fail(`took ${rabbit} out beside ${others.join(" and ")}, with atOnce ${request.atOnce}`);
+        const toProve = (request.firstWave ?? 0) - (this.#proven.get(id) ?? 0);
+        if (!all.has(rabbit) && !makesWay && toProve > 0 && others.length >= toProve)
+          fail(`took ${rabbit} out beside ${others.join(" and ")}, before its first wave had come back well`);
         own.disabled ||= what === "disable" && !wasDisabled;
         own.drained ||= !wasDrained && world.hasDrain(rabbit);
         all.set(rabbit, { ...own, at: time.now });
@@ -184,6 +214,8 @@ export class PlanChecks {
     const { id, request } = operation;
     // A damaged step no longer tells what it took out.
     if (request.action === "roll" || state === "failed") this.#ended.add(`${id} ${rabbit}`);
+    const wasChecked = this.#offered.has(`${id} ${rabbit}`) && made.some(({ kind }) => kind === "undrain");
+    if (state === "done" && wasChecked) this.#proven.set(id, (this.#proven.get(id) ?? 0) + 1);
     const swept = state === "cancelled" && /^A newer |from outside Warren/.test(message ?? "") && made.length === 0;
     const wasWaiting =
       (site.clockError === 0 && this.#isEarly(site, operation)) || (operation.approval && !this.approved.has(id));
@@ -212,7 +244,7 @@ export class PlanChecks {
       case "window":
         return this.#isClosed(site, operation);
       case "approval":
-        return !this.approved.has(operation.id);
+        return !this.approved.has(operation.id) && !this.isExpired(site, operation);
       case "paused":
         return this.pausedAt.has(operation.id) || this.#isStopped(operation) || undefined;
       case "operation":

@@ -99,6 +99,7 @@ export class WriteChecks {
       checks.fail(4, `${site.name} writes to ${rabbit} for a step that has ended.`);
     tell(`${site.name} sends ${what} for ${rabbit}`);
     checks.plans.sent(site, step, what);
+    checks.rules.sent(site, step, what);
     time.after(0, this.onSent);
 
     const applying = (apply: () => Json) => {

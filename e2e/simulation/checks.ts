@@ -8,6 +8,7 @@ import { checkEndOf, checkWaits } from "./check-steps";
 import { PlanChecks } from "./check-plans";
 import { checkRecord } from "./check-record";
 import { RequestChecks } from "./check-requests";
+import { RuleChecks } from "./check-rules";
 import { WriteChecks } from "./check-writes";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { REACTS_WITHIN } from "./holdups";
@@ -23,6 +24,8 @@ export const CHECKS = {
   6: "Every step ends, or waits for a true reason",
   7: "A step begins only after its start time and approval, inside its window, and not while it is paused",
   8: "A roll keeps to its own limit, and puts back only what it took out and has come back well",
+  9: "A rule acts once its condition has lasted, once for each occurrence, and not while it is paused",
+  10: "What is forbidden is refused",
 };
 
 export class Checks {
@@ -30,12 +33,14 @@ export class Checks {
   readonly writes: WriteChecks;
   readonly requests: RequestChecks;
   readonly plans: PlanChecks;
+  readonly rules: RuleChecks;
   readonly damaged = new Set<string>();
   readonly fluxReasons = new Set<string>();
 
   constructor(private readonly history: History) {
     this.writes = new WriteChecks(history);
     this.plans = new PlanChecks(history);
+    this.rules = new RuleChecks(history);
     this.requests = new RequestChecks(history);
   }
 
@@ -48,10 +53,14 @@ export class Checks {
     const { tell, world } = this.history;
     record.on("entry", ({ action, outcome, operation = "" }) => {
       if (action === "resume" && outcome === "done") this.plans.failures.delete(operation);
+      if (action === "pause-rules" && outcome === "done") this.rules.paused.add(site);
+      if (action === "resume-rules" && outcome === "done") this.rules.paused.delete(site);
     });
     operations.on("step", (step, before) => {
       if (!before) this.writes.stepBegan(site, step);
       if (!before) this.plans.confirmed(step.operation);
+      if (!before) this.rules.stepBegan(site, step);
+      if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
       const words = describeStep(step);
       if (before?.state === step.state && describeStep(before) === words) return;
       tell(
@@ -107,6 +116,7 @@ export class Checks {
     for (const site of sites) {
       if (!site.life) return this.fail(6, `${site.name} did not start again.`);
       checkWaits(this.history, site);
+      this.rules.atRest(site);
       for (const name of world.names) this.#checkRow(site, name);
     }
   }

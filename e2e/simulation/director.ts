@@ -2,10 +2,12 @@
 // moments at which Warren is about to act.
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Action } from "@/lib/actions/situation";
+import { tryAnythingForbidden } from "./forbidden";
 import type { History } from "./history";
 import { Mishaps } from "./mishaps";
 import { OtherTools } from "./other-tools";
 import { scenesOf } from "./scenes";
+import type { Site } from "./site";
 import { FLUX_NOTICES_WITHIN, type JobKind } from "./world";
 
 const ACTIONS: [number, Action][] = [
@@ -50,7 +52,7 @@ export class Director {
   }
 
   async makeMischief() {
-    const { dice, time, checks, sites, world, planning } = this.history;
+    const { dice, checks, sites, world, planning } = this.history;
     // Each history leans its own way, and a third have no fault at all.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
     const faulty = dice.chance(0.67);
@@ -62,11 +64,12 @@ export class Director {
       ],
       [1 * lean(), () => this.history.people.cancel(dice.pick(sites), this.#person())],
       [2, () => this.history.people.answer(dice.pick(sites), this.#person(), dice.pick([10, 3000]))],
+      [1, () => tryAnythingForbidden(this.history, dice.pick(sites))],
       [2 * lean(), () => this.otherTools.act()],
       [1.5 * lean(), () => this.#hardware()],
       [0.5 * lean(), () => this.fence(this.pickRabbit())],
       [world.scoped ? 1 : 0, () => this.#spendBudget(this.pickRabbit())],
-      [this.history.hasRules ? 3 : 0, () => this.#rules()],
+      [this.history.rule ? 3 : 0, () => this.#rules()],
       [planning ? 5 : 0, () => planning?.request(this.#focus)],
       [planning ? 3 : 0, () => planning?.steer()],
       [faulty ? 4 : 0, () => this.mishaps.strike(dice.pick(sites))],
@@ -74,18 +77,33 @@ export class Director {
     if (faulty && dice.chance(0.2)) for (const site of sites) site.fragility = 0.01;
     for (const name of world.names) if (dice.chance(0.2)) this.placeJob([name]);
     const scenes = scenesOf(this.history, this, this.#focus);
-    const [title, play] = dice.weighted(faulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless);
+    const usual = faulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless;
+    const [title, play] = dice.weighted(planning && dice.chance(0.4) ? scenes.planned : usual);
     if (dice.chance(0.6)) {
       this.history.tell(`A scene: ${title}`);
       play();
-      await time.pass(dice.pick([0, 5000, 20_000]));
+      await this.#pass(dice.pick([0, 5000, 20_000]));
     }
     planning?.request(this.#focus);
     for (let left = dice.between(2, 18); left > 0; left--) {
       dice.weighted(events)();
-      await time.pass(dice.pick([0, 30, 300, 1500, 4000, 9000, 13_000]));
+      await this.#pass(dice.pick([0, 30, 300, 1500, 4000, 9000, 13_000]));
       checks.asItGoes();
     }
+  }
+
+  /** While Warren is down for hours, other tools and the hardware go on without it. */
+  async #pass(milliseconds: number) {
+    const { dice, time, sites } = this.history;
+    await time.pass(milliseconds);
+    const left = () => (sites[0] as Site).staysDownUntil - time.now;
+    if (left() <= 0) return;
+    for (let events = dice.between(0, 4); events > 0; events--) {
+      await time.pass(dice.between(1, left() / 2));
+      if (dice.chance(0.6)) this.otherTools.act();
+      else this.#hardware();
+    }
+    await time.pass(left() + dice.pick([0, 300, 3000]));
   }
 
   calmDown() {
@@ -94,7 +112,7 @@ export class Director {
   }
 
   tidyUp() {
-    const { sites, world, flux, people, tell, hasRules, planning } = this.history;
+    const { sites, world, flux, people, tell, rule, planning } = this.history;
     tell("Someone tidies up");
     for (const job of world.jobs) flux.endJob(job);
     const active = sites.flatMap(
@@ -102,7 +120,7 @@ export class Director {
     );
     for (const site of sites) {
       site.faults.brokenRabbit = null;
-      if (hasRules) people.setRules(site, "resume");
+      if (rule) people.setRules(site, "resume");
       people.answer(site, "alice", 0);
       planning?.tidyUp(site);
     }

@@ -2,13 +2,15 @@
 import type { LeaseState } from "@/lib/cluster/cluster";
 import { isUnfinished } from "@/lib/actions/progress";
 import { resolveSettings } from "@/lib/settings/settings";
-import { HEALTHY_FOR } from "./check-plans";
+import { APPROVAL_LASTS, HEALTHY_FOR } from "./check-plans";
+import { RULES } from "./check-rules";
 import { Checks } from "./checks";
 import { Director } from "./director";
 import { Flux } from "./flux";
 import { People } from "./people";
 import { Planning } from "./planning";
 import { Site } from "./site";
+import { THEMES } from "./themes";
 import { Dice, Time } from "./time";
 import { NNF_NAMESPACE, World } from "./world";
 
@@ -28,7 +30,7 @@ export class History {
   /** The limits worked out by hand, so that the checks share no code with what they check. */
   readonly groups: { names: string[]; most: number }[];
   readonly drainBuffer: number;
-  readonly hasRules: boolean;
+  readonly rule: (typeof RULES)[number] | null;
   readonly marks: boolean;
   /** A third of the histories have planned maintenance. */
   readonly planning: Planning | null;
@@ -57,19 +59,20 @@ export class History {
     const racks = [names.slice(0, 3), names.slice(3)].map((inRack) => ({ names: inRack, most: rack }));
     this.groups = [{ names, most: fleet }, ...racks].filter(({ most }) => most > 0);
     this.drainBuffer = dice.pick([0, 0, 0, 0, 5000, 600_000]);
-    this.hasRules = this.groups.length > 0 && dice.chance(0.25);
+    this.rule = this.groups.length > 0 && THEMES.rules(seed) ? dice.pick(RULES) : null;
     this.marks = dice.chance(0.25);
-    this.planning = seed % 3 === 0 ? new Planning(this) : null;
+    this.planning = THEMES.planning(seed) ? new Planning(this) : null;
     this.approvalFrom = this.planning && dice.chance(0.3) ? 3 : 0;
     const texts = {
       ...(this.approvalFrom > 0 && { auth: ["cluster"], requireApproval: [`force,${this.approvalFrom}`] }),
       ...(this.world.scoped && { drainScope: ["namespaces"], managedNamespaces: [NNF_NAMESPACE] }),
+      approvalExpires: [`${APPROVAL_LASTS}ms`],
       comeUpWithin: ["60s"],
       healthyFor: [`${HEALTHY_FOR}ms`],
       maxSimultaneousCordon: fleet ? [String(fleet)] : [],
       maxSimultaneousCordonForLabels: rack ? [`${rack},rack`] : [],
       drainBuffer: [`${this.drainBuffer}ms`],
-      onCondition: this.hasRules ? [dice.pick(["Hot", "Hot", "Ready=Unknown,2s"])] : [],
+      onCondition: this.rule ? [this.rule.text] : [],
       onConditionAction: [dice.pick(["disable", "drain"])],
       usePreferredNoScheduleTaint: [String(this.marks)],
     };

@@ -4,6 +4,7 @@ import type { Director } from "./director";
 import type { History } from "./history";
 import { Faults } from "./network";
 import type { Site } from "./site";
+import { HOUR } from "./time";
 
 export class Mishaps {
   constructor(
@@ -38,9 +39,20 @@ export class Mishaps {
   }
 
   stepClock(site: Site) {
-    const step = this.history.dice.pick([60_000, -3_600_000]);
+    const step = this.history.dice.pick([60_000, -HOUR]);
     this.history.tell(`${site.name}'s clock steps by ${step / 1000} s`);
     site.clockError += step;
+  }
+
+  /** Longer than a start time may be late, and than an approval lasts. */
+  stopForHours() {
+    const { tell, time, sites } = this.history;
+    tell("The management nodes go down for three hours");
+    for (const site of sites) {
+      site.staysDownUntil = time.now + 3 * HOUR;
+      site.holdups.add("other", 3 * HOUR);
+      time.after(1, () => site.crash());
+    }
   }
 
   lagStatus(lag: number) {
@@ -78,6 +90,7 @@ export class Mishaps {
       [1.5, () => (tell(`Some of ${site.name}'s watches go silent`), cut(true, 0.5))],
       // Not in this very turn, as a request that has just begun would outlive it.
       [2, () => this.history.time.after(1, () => site.crash())],
+      [0.7, () => this.stopForHours()],
       [0.7, () => this.breakReads(site, this.director.pickRabbit())],
       [0.5, () => this.stallDisk(site)],
       [1, () => this.delayWrites(site)],

@@ -13,7 +13,7 @@ import type { Plan } from "@/lib/planning/plan";
 import type { Operation, Step } from "@/lib/operations/operation";
 import { viewOperation } from "@/lib/operations/views";
 import type { History } from "./history";
-import type { Site } from "./site";
+import type { Life, Site } from "./site";
 
 export interface Asked {
   person: string;
@@ -28,6 +28,16 @@ export interface Asked {
 }
 
 export const callerFor = (name: string) => ({ name, account: null, subject: { name, groups: [] } });
+
+/** Accepts all that the plan warns of. */
+export const confirmationOf = ({ id, confirmation, rabbits }: Plan, reason: string) => ({
+  planId: id,
+  reason,
+  confirmation,
+  acknowledge: rabbits.flatMap(({ findings }) =>
+    findings.flatMap(({ level, code }) => (level === "warning" ? code : [])),
+  ),
+});
 
 const details = ({ action: _action, targets: _targets, force: _force, override: _override, ...rest }: Ask) =>
   Object.entries(rest)
@@ -47,18 +57,12 @@ export class People {
   }
 
   /** A crash leaves the request hanging, as it would a browser's. */
-  #attempt(
-    site: Site,
-    person: string,
-    what: string,
-    work: (life: NonNullable<Site["life"]>) => Promise<unknown>,
-    refused?: (refusal: Refusal) => void,
-  ) {
+  attempt(site: Site, what: string, work: (life: Life) => Promise<unknown>, refused?: (refusal: Refusal) => void) {
     const { tell, checks } = this.history;
     if (!site.life) return;
     work(site.life).catch((error: unknown) => {
-      if (!isRefusal(error)) return checks.fail(6, `${person}'s ${what} threw ${(error as Error).stack}`);
-      tell(`${site.name} refuses ${person}'s ${what}: ${error.message}`);
+      if (!isRefusal(error)) return checks.fail(6, `${what} threw ${(error as Error).stack}`);
+      tell(`${site.name} refuses ${what}: ${error.message}`);
       refused?.(error);
     });
   }
@@ -71,7 +75,7 @@ export class People {
     const { tell, dice, time, checks } = this.history;
     const [caller, script, reason] = [callerFor(person), dice.chance(0.25), `reason-${dice.id()}.`];
     const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}${details(ask)}`;
-    const work = async (life: NonNullable<Site["life"]>) => {
+    const work = async (life: Life) => {
       if (!life.maintenance.services.cache.ready) return;
       const plan = await life.maintenance.planner.preview(caller, ask);
       tell(
@@ -85,14 +89,7 @@ export class People {
       this.asked.set(reason, asked);
       await this.#later(thinksFor);
       if (site.life !== life) return;
-      const acknowledge = [...seen.values()].flat().flatMap(({ level, code }) => (level === "warning" ? code : []));
-      const given = {
-        planId: plan.id,
-        reason,
-        confirmation: plan.confirmation,
-        acknowledge,
-        acceptChangedSteps: !script,
-      };
+      const given = { ...confirmationOf(plan, reason), acceptChangedSteps: !script };
       tell(`${person}${script ? "'s script" : ""} confirms the ${what}, for "${reason}"`);
       asked.confirmedAt = time.now;
       checks.requests.confirming(site, 1);
@@ -103,12 +100,14 @@ export class People {
         checks.requests.confirming(site, -1);
       }
     };
-    this.#attempt(site, person, what, work, (refusal) => checks.requests.refused(this.asked.get(reason), refusal));
+    this.attempt(site, `${person}'s ${what}`, work, (refusal) =>
+      checks.requests.refused(this.asked.get(reason), refusal),
+    );
   }
 
   cancel(site: Site, person: string, chosen?: Step) {
     const { dice, tell, checks } = this.history;
-    this.#attempt(site, person, "cancel", async ({ maintenance }) => {
+    this.attempt(site, `${person}'s cancel`, async ({ maintenance }) => {
       const step = chosen ?? dice.pick(maintenance.services.operations.active().filter(isUnfinished));
       if (!step) return;
       const { id, request } = step.operation;
@@ -122,7 +121,7 @@ export class People {
 
   answer(site: Site, person: string, thinksFor: number) {
     const { dice, tell, checks } = this.history;
-    this.#attempt(site, person, "answer", async (life) => {
+    this.attempt(site, `${person}'s answer`, async (life) => {
       const { operations } = life.maintenance.services;
       const step = dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
       if (!step) return;
@@ -147,16 +146,19 @@ export class People {
     });
   }
 
-  steer(site: Site, person: string, how: "pause" | "resume" | "approve" | "reject", { id, request }: Operation) {
+  steer(site: Site, person: string, how: "pause" | "resume" | "approve" | "reject", operation: Operation) {
+    const { id, request } = operation;
     const { tell, checks, time } = this.history;
     const caller = callerFor(person);
     tell(`${person} asks ${site.name} to ${how} the ${request.action} by ${request.actor}`);
-    this.#attempt(site, person, how, async ({ maintenance }) => {
+    this.attempt(site, `${person}'s ${how}`, async ({ maintenance }) => {
       if (how === "approve") await approve(maintenance, caller, id, {});
       else if (how === "reject") await reject(maintenance, caller, id, "not now");
       else await setPaused(maintenance, caller, id, how);
       if (person === "viewer" || (how === "approve" && person === request.actor))
         checks.fail(7, `${person} was let ${how} the ${request.action} by ${request.actor}.`);
+      if (how === "approve" && checks.plans.isExpired(site, operation))
+        checks.fail(7, `${person} was let approve the ${request.action} after it had expired.`);
       if (how === "approve") checks.plans.approved.add(id);
       if (how === "pause") checks.plans.pausedAt.set(id, time.now);
       if (how === "resume") checks.plans.pausedAt.delete(id);
@@ -167,14 +169,14 @@ export class People {
     const { tell, checks } = this.history;
     tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
     if (outcome === "done") checks.plans.workReported(id, rabbit);
-    this.#attempt(site, "alice", "report", ({ maintenance }) =>
+    this.attempt(site, "alice's report", ({ maintenance }) =>
       reportWork(maintenance, callerFor("alice"), id, { targets: rabbit, outcome }),
     );
   }
 
   setRules(site: Site, wanted: "pause" | "resume") {
     this.history.tell(`alice asks ${site.name} to ${wanted} the rules`);
-    this.#attempt(site, "alice", wanted, ({ maintenance }) => setRules(maintenance, callerFor("alice"), wanted));
+    this.attempt(site, `alice's ${wanted}`, ({ maintenance }) => setRules(maintenance, callerFor("alice"), wanted));
   }
 
   readonly #answersToRules = new Map<string, Finding[]>();

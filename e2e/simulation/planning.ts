@@ -14,14 +14,19 @@ export const WINDOWS = [
   { text: "Mon 12:01-12:02 UTC", opens: 60_000, closes: 120_000 },
   { text: "mon-fri 03:00-04:01 America/Los_Angeles", opens: -3_600_000, closes: 60_000 },
 ];
-const NEW_FIRMWARE = "105";
+export const NEW_FIRMWARE = "105";
 
 export class Planning {
   /** By operation. Null where a technician does the work. */
   readonly clients = new Map<string, RollClient | null>();
   readonly #worked = new Set<string>();
+  #spoilsNextWork = false;
 
   constructor(private readonly history: History) {}
+
+  spoilNextWork() {
+    this.#spoilsNextWork = true;
+  }
 
   request(focus: string) {
     const { dice, people, sites, time } = this.history;
@@ -77,7 +82,7 @@ export class Planning {
   /** `ended` may be called before the power-off has landed, or long after the reboot. */
   #work(rabbit: string, ended: (outcome: "done" | "failed") => void) {
     const { dice, time, world, tell } = this.history;
-    const result = dice.weighted([
+    const luck = dice.weighted([
       [8, "well"],
       [1.5, "with the old firmware"],
       [1, "without a drive"],
@@ -85,6 +90,8 @@ export class Planning {
       [0.7, "with no power cycle"],
       [2, "after a late power-off"],
     ] as const);
+    const result = this.#spoilsNextWork ? dice.pick(["reported as failed", "with the old firmware"]) : luck;
+    this.#spoilsNextWork = false;
     tell(`The work on ${rabbit} begins. It will come back ${result}`);
     const hardware = world.hardwareOf(rabbit);
     if (result !== "with the old firmware") hardware.firmware = NEW_FIRMWARE;

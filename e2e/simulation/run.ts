@@ -69,7 +69,7 @@ if (values.seed) {
   process.stdout.write(await run(values.seed, 1, "--tell"));
 } else if (values.sabotage) {
   await onEachCore(chosen, async (sabotage) => {
-    const [found] = failuresIn(await (await bundle(sabotage))(first, count, "--first"));
+    const [found] = failuresIn(await (await bundle(sabotage))(first, count, "--first", `--theme=${sabotage.theme}`));
     console.log(
       `${sabotage.name}: ${found ? `caught at seed ${found.seed}. ${found.failure.split("\n")[0]}` : "NOT CAUGHT"}`,
     );

@@ -1,17 +1,26 @@
 // Ways to break Warren on purpose. `npm run simulate -- --sabotage` makes each in turn, and the checks must notice.
 import fs from "node:fs";
 import path from "node:path";
+import type { Theme } from "./themes";
 
 export interface Sabotage {
   name: string;
+  /** The histories in which it can show. */
+  theme: Theme;
   edits: [file: string, from: string | RegExp, to: string][];
 }
 
 const one = (name: string, file: string, from: string | RegExp, to: string): Sabotage => ({
   name,
+  theme: "any",
   edits: [[`lib/${file}.ts`, from, to]],
 });
-const all = (name: string, ...parts: Sabotage[]): Sabotage => ({ name, edits: parts.flatMap(({ edits }) => edits) });
+const all = (name: string, ...parts: Sabotage[]): Sabotage => ({
+  name,
+  theme: "any",
+  edits: parts.flatMap(({ edits }) => edits),
+});
+const among = (theme: Theme, ...some: Sabotage[]) => some.map((sabotage) => ({ ...sabotage, theme }));
 
 export const SABOTAGES = [
   one("no-precondition", "actions/changes", "const metadata = { resourceVersion };", "const metadata = {};"),
@@ -139,26 +148,66 @@ export const SABOTAGES = [
     one("", "requests/planner", /this\.#kept\.(get|set)\((name|caller\.name)/g, 'this.#kept.$1("all"'),
   ),
 
-  one("start-time-ignored", "scheduling/timing", "if (now < start)", "if (false)"),
-  one("window-ignored", "scheduling/timing", "return now < opens ?", "return false ?"),
-  one("approval-ignored", "engine/gates", "if (awaitsApproval(operation))", "if (false)"),
-  one("approval-needs-one-more", "planning/approval", />= /, "> "),
-  one("own-request-approved", "requests/approvals", 'action === "approve" &&', "false &&"),
-  one("pause-ignored", "engine/gates", "if (operation.paused) return", "if (false) return"),
-  one("plan-swept-away", "operations/operation-store", ".filter((step) => !isOnlyPlanned(step))", ""),
-  one("at-once-ignored", "engine/at-once", "most: atOnce,", "most: Infinity,"),
-  one("roll-never-stops", "rolls/stop-at-failures", "if (paused || !goesOn", "if (true || !goesOn"),
-  one("roll-at-once-ignored", "rolls/queue", "at < atOnce.most - atOnce.taken", "true"),
-  one("roll-puts-back-all", "actions/stages", '|| isOwn(situation, "disable")', "|| true"),
-  one("firmware-unchecked", "rolls/health", "expectFirmware && !hasFirmware(rabbit, expectFirmware) &&", "false &&"),
-  one("drives-unchecked", "rolls/health", "now.drives < before.drives &&", "false &&"),
-  one("work-before-safe", "rolls/phases", "confirmedSafe && looksSafeToPowerOff(rabbit, policy)", "true"),
-  one("back-before-healthy", "rolls/check", "this.#well.since + healthyFor - now", "0"),
-  one("relapse-unnoticed", "rolls/check", "if (this.#well && !this.isStillWell(rabbit, roll))", "if (false)"),
-  one("no-power-cycle-needed", "rolls/phases", "request.expectReboot &&", "false &&"),
-  one("reboot-ends-script", "rolls/phases", " && !given.step.workStarted && !given.step.operation.client", ""),
-  one("out-with-no-client", "rolls/queue", 'operation.client === "gone"', "false"),
-  one("safe-under-script", "model/rabbits/swap", " && !known.atWork", ""),
+  ...among(
+    "planning",
+    one("start-time-ignored", "scheduling/timing", "if (now < start)", "if (false)"),
+    one("window-ignored", "scheduling/timing", "return now < opens ?", "return false ?"),
+    one("approval-ignored", "engine/gates", "if (awaitsApproval(operation))", "if (false)"),
+    one("approval-needs-one-more", "planning/approval", />= /, "> "),
+    one("own-request-approved", "requests/approvals", 'action === "approve" &&', "false &&"),
+    one("pause-ignored", "engine/gates", "if (operation.paused) return", "if (false) return"),
+    one("plan-swept-away", "operations/operation-store", ".filter((step) => !isOnlyPlanned(step))", ""),
+    one("at-once-ignored", "engine/at-once", "most: atOnce,", "most: Infinity,"),
+    one("roll-never-stops", "rolls/stop-at-failures", "if (paused || !goesOn", "if (true || !goesOn"),
+    one("roll-at-once-ignored", "rolls/queue", "at < atOnce.most - atOnce.taken", "true"),
+    one("roll-puts-back-all", "actions/stages", '|| isOwn(situation, "disable")', "|| true"),
+    one("firmware-unchecked", "rolls/health", "expectFirmware && !hasFirmware(rabbit, expectFirmware) &&", "false &&"),
+    one("drives-unchecked", "rolls/health", "now.drives < before.drives &&", "false &&"),
+    one("work-before-safe", "rolls/phases", "confirmedSafe && looksSafeToPowerOff(rabbit, policy)", "true"),
+    one("back-before-healthy", "rolls/check", "this.#well.since + healthyFor - now", "0"),
+    one("relapse-unnoticed", "rolls/check", "if (this.#well && !this.isStillWell(rabbit, roll))", "if (false)"),
+    one("no-power-cycle-needed", "rolls/phases", "request.expectReboot &&", "false &&"),
+    one("reboot-ends-script", "rolls/phases", " && !given.step.workStarted && !given.step.operation.client", ""),
+    one("out-with-no-client", "rolls/queue", 'operation.client === "gone"', "false"),
+    one("safe-under-script", "model/rabbits/swap", " && !known.atWork", ""),
+    one(
+      "failed-first-wave-passes",
+      "rolls/queue",
+      "steps.filter(cameBackWell)",
+      "steps.filter((step) => !isUnfinished(step))",
+    ),
+    one("first-wave-ignored", "rolls/queue", "if (toProve > 0) return", "if (false) return"),
+    one("missed-start-unasked", "engine/gates", "if (!planned || window ||", "if (true ||"),
+    one("missed-start-goes-on", "engine/decide", "[...others, ...raised]", "raised"),
+    one("late-start-counts-as-seen", "engine/calendar", " && late <= START_MISSED_AFTER", ""),
+    one("approval-never-expires", "engine/calendar", "if (now >= expiry &&", "if (false &&"),
+    one(
+      "own-question-answered",
+      "requests/interventions",
+      "operation.approval && operation.request.actor === caller.name",
+      "false",
+    ),
+    one("review-confirmed", "requests/confirm", "!kept || kept.reviews", "!kept"),
+    one("anyone-reports-work", "rolls/work", "neededFor(services, chosen()),", "[],"),
+    one("anyone-is-a-client", "rolls/work", "if (lack) throw", "if (false) throw"),
+    one("work-started-twice", "rolls/work", "workStarted && !again", "false"),
+    one("work-reported-early", "rolls/work", 'phaseOf(step) !== "at-work" &&', "false &&"),
+    one("anyone-resumes", "requests/pause", "neededToMake(services, caller, steps)", "[]"),
+  ),
+  ...among(
+    "rules",
+    one("rule-ignores-duration", "rules/rule-runner", "found.start + rule.lastsFor -", "found.start -"),
+    one("rule-acts-again", "rules/rule-runner", "!found || found.handled", "!found"),
+    one("rule-undoes-restore", "rules/rule-runner", "if (isPutBack) this", "if (false) this"),
+    one("rule-never-looks-again", "rules/rule-runner", "if (left > 0) lookAgainIn", "if (false) lookAgainIn"),
+    one("paused-rule-queues", "rules/rule-runner", ' || paused.get("rules")', ""),
+    one("paused-rule-writes", "engine/decide", "situation.rulesPaused)", "false)"),
+    one("anyone-pauses-rules", "rules/pause-rules", "caller.subject ? [TO_PAUSE_RULES] : []", "[]"),
+  ),
+  one("warnings-need-no-consent", "requests/confirm", "if (open.length > 0) throw", "if (false) throw"),
+  one("reason-not-needed", "requests/confirm", "if (!reason &&", "if (false &&"),
+  one("confirmation-not-needed", "requests/confirm", "if (!confirms(", "if (false && !confirms("),
+  one("answer-needs-no-consent", "requests/interventions", "if (open.length > 0) throw", "if (false) throw"),
   one(
     "veto-ignores-people",
     "engine/veto",

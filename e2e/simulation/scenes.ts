@@ -1,8 +1,11 @@
 // Runs of events that chance alone seldom lines up. Their timing is still left to it, and other mischief goes on meanwhile.
 import type { Ask } from "@/lib/planning/ask";
 import type { Director } from "./director";
+import { tryForbidden } from "./forbidden";
 import type { History } from "./history";
+import { NEW_FIRMWARE } from "./planning";
 import type { Site } from "./site";
+import { EPOCH } from "./time";
 
 type Scenes = Record<string, (() => void) | false>;
 
@@ -10,7 +13,7 @@ const weighted = (weight: number, scenes: Scenes) =>
   Object.entries(scenes).flatMap(([title, play]) => (play ? [[weight, [title, play]] as const] : []));
 
 export function scenesOf(history: History, director: Director, name: string) {
-  const { dice, time, people, sites, world, groups, marks } = history;
+  const { dice, time, people, sites, world, groups, marks, planning, approvalFrom } = history;
   const { mishaps, otherTools } = director;
   const site = sites[0] as Site;
   const at = (least: number, most: number, run: () => void) =>
@@ -153,5 +156,40 @@ export function scenesOf(history: History, director: Director, name: string) {
         at(1000, 2000, () => otherTools.putBack("r1"));
       }),
   };
-  return { faultless: weighted(1, faultless), faulty: [...weighted(1, faulty), ...weighted(3, rare)] };
+  const first = () => site.life?.maintenance.services.operations.active()[0];
+  const planned = {
+    "a start that Warren is not there for": () => {
+      const notBefore = new Date(EPOCH + time.now + 20_000).toISOString();
+      ask(dice.pick(["disable", "drain", "roll", "roll"] as const), {
+        targets: dice.pick([name, "r[1-2]"]),
+        notBefore,
+      });
+      at(500, 4000, () => mishaps.stopForHours());
+    },
+    "a first wave that fails": () => {
+      planning?.spoilNextWork();
+      ask("roll", { targets: "r[1-4]", atOnce: 2, firstWave: 1, stopAfter: 2, expectFirmware: NEW_FIRMWARE });
+      at(500, 1000, () => approvalFrom && first() && people.steer(site, "carol", "approve", first().operation));
+    },
+    "a question after an approval":
+      approvalFrom > 0 &&
+      (() => {
+        ask("drain", { force: true });
+        at(200, 400, () => tryForbidden(history, site, first()));
+        at(200, 400, job);
+        at(500, 1000, () => first() && people.steer(site, "carol", "approve", first().operation));
+        at(1500, 4000, () => tryForbidden(history, site, first()));
+      }),
+    "an approval that nobody gives in time":
+      approvalFrom > 0 &&
+      (() => {
+        ask("drain", { force: true });
+        at(500, 4000, () => mishaps.stopForHours());
+      }),
+  };
+  return {
+    faultless: weighted(1, faultless),
+    faulty: [...weighted(1, faulty), ...weighted(3, rare)],
+    planned: weighted(1, planned),
+  };
 }

@@ -31,6 +31,8 @@ function emptyDatabase(site: string) {
   return database;
 }
 
+export type Life = { maintenance: Maintenance; feed: Feed; startedAt: number };
+
 export class Site {
   faults = new Faults();
   /** How far its time of day is off. */
@@ -47,7 +49,11 @@ export class Site {
   readonly posts: string[] = [];
   readonly database: Database;
   /** Null while it is down. */
-  life: { maintenance: Maintenance; feed: Feed; startedAt: number } | null = null;
+  life: Life | null = null;
+  /** When it was down, by its own time of day. */
+  readonly absences: { from: number; until: number }[] = [];
+  /** After a crash it does not start before this. */
+  staysDownUntil = 0;
   #kill = () => {};
 
   constructor(
@@ -140,7 +146,10 @@ export class Site {
     this.crashes++;
     const downFor = dice.between(50, 4000);
     this.holdups.add("other", downFor);
-    time.after(downFor, () => {
+    const from = time.now + this.clockError;
+    const startAgain = () => {
+      if (time.now < this.staysDownUntil) return void time.after(this.staysDownUntil - time.now, startAgain);
+      this.absences.push({ from, until: time.now + this.clockError });
       for (const { id, pending } of operations.active()) if (pending) checks.writes.noteUnanswered(this, id);
       // What was under way in the instant of the crash runs to its end, and may have ended the step.
       if (step && operations.current(step.id) === step) this.#damage(step);
@@ -148,6 +157,7 @@ export class Site {
       this.start();
       // Someone is quick to click.
       if (dice.chance(0.3)) this.history.people.cancel(this, "viewer");
-    });
+    };
+    time.after(downFor, startAgain);
   }
 }

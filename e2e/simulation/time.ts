@@ -2,6 +2,7 @@
 import { setImmediate as letPromisesRun } from "node:timers/promises";
 
 export const EPOCH = Date.parse("2026-03-02T12:00:00Z");
+export const HOUR = 3_600_000;
 
 interface Timer {
   at: number;

@@ -30,6 +30,8 @@ export interface Past {
   servingSince: number | null;
   safeUntil: number;
   putBackAt: number;
+  /** When it was last enabled. */
+  enabledAt: number;
   jobsChangedAt: number;
   servingUntil: number;
   drainNotedUntil: number;
@@ -37,6 +39,9 @@ export interface Past {
   fencedAt: number;
   changedAt: number;
 }
+
+/** A stretch in which a Node had a bad condition. */
+export type Spell = { rabbit: string; condition: "hot" | "unreachable"; from: number; until: number | null };
 
 /** What is in the rabbit, and what its node manager found when it last started. */
 type Hardware = { drives: number; firmware: string; shownDrives: number; shownFirmware: string };
@@ -47,6 +52,7 @@ export class World {
   readonly store: ObjectStore;
   readonly jobs = new Set<Job>();
   readonly past = new Map<string, Past>();
+  readonly spells: Spell[] = [];
   /** How long NNF's controller takes to carry a change over to the status. */
   statusLag = () => this.dice.between(5, 80);
   onJob = (_job: Job) => {};
@@ -75,6 +81,7 @@ export class World {
         outUntil: long,
         safeUntil: long,
         putBackAt: long,
+        enabledAt: long,
         jobsChangedAt: long,
         servingUntil: long,
         lostToFluxUntil: long,
@@ -165,7 +172,11 @@ export class World {
     this.look(name);
     const before = held();
     const result = make();
-    if (held().some((is, at) => before[at] && !is)) this.pastOf(name).putBackAt = this.time.now;
+    const [enabled, undrained, uncordoned] = held().map((is, at) => before[at] && !is);
+    if (enabled || undrained || uncordoned) this.pastOf(name).putBackAt = this.time.now;
+    if (enabled) this.pastOf(name).enabledAt = this.time.now;
+    this.#keepSpell(name, "hot", this.node(name)?.status.conditions.length > 1);
+    this.#keepSpell(name, "unreachable", Boolean(this.node(name)) && !this.isUp(name));
     this.look(name).changedAt = this.time.now;
     if (this.#statusFor(name)) this.#soon(`status ${name}`, this.statusLag(), () => this.#followStatus(name));
     if (this.#podMove(name))
@@ -220,6 +231,12 @@ export class World {
 
   terminate(pod: string) {
     this.store.patch("pods", pod, { metadata: { deletionTimestamp: this.time.iso() } });
+  }
+
+  #keepSpell(rabbit: string, condition: Spell["condition"], holds: boolean) {
+    const open = this.spells.find((one) => one.rabbit === rabbit && one.condition === condition && one.until === null);
+    if (open && !holds) open.until = this.time.now;
+    if (!open && holds) this.spells.push({ rabbit, condition, from: this.time.now, until: null });
   }
 
   #soon(what: string, delay: number, run: () => void) {

@@ -1,0 +1,10 @@
+// What a history has besides the everyday mischief. It goes by the seed alone, so a sabotage can skip the histories
+// that never reach the code which it breaks.
+export const THEMES = {
+  any: (_seed: number) => true,
+  planning: (seed: number) => seed % 3 === 0,
+  /** It also takes a limit, as Warren refuses a rule without one. */
+  rules: (seed: number) => seed % 4 === 2,
+};
+
+export type Theme = keyof typeof THEMES;
