@@ -11,7 +11,7 @@ export const HEALTHY_FOR = 10_000;
 export const APPROVAL_LASTS = 2 * HOUR;
 const MARKS = ["mark-waiting", "unmark-waiting"];
 
-type Taken = { at: number; drives: number; disabled: boolean; drained: boolean };
+type Taken = { at: number; drives: number; disabled: boolean; drained: boolean; foundDrained: boolean };
 
 export class PlanChecks {
   readonly approved = new Set<string>();
@@ -138,8 +138,14 @@ export class PlanChecks {
     const { world, time, checks } = this.history;
     const { id, request } = operation;
     const [all, hardware] = [this.#takenBy(id), world.hardwareOf(rabbit)];
-    const own = all.get(rabbit) ?? { at: 0, drives: hardware.shownDrives, disabled: false, drained: false };
     const [wasDisabled, wasDrained] = [world.isDisabled(rabbit), world.hasDrain(rabbit)];
+    const own = all.get(rabbit) ?? {
+      at: 0,
+      drives: hardware.shownDrives,
+      disabled: false,
+      drained: false,
+      foundDrained: wasDrained,
+    };
     const fail = (words: string) => checks.fail(8, `The ${request.action} ${words}.`);
 
     return () => {
@@ -170,7 +176,9 @@ export class PlanChecks {
         fail(`undrained ${rabbit} before the work had ended`);
       // Another Warren may note its own drain just after the roll's taint. The rabbit then stays drained, as theirs.
       const drainReason = world.storage(rabbit).metadata.annotations?.drain_reason;
-      const staysDrained = wasDrained && drainReason !== undefined && !drainReason.includes(operation.reason);
+      const isTheirs = drainReason !== undefined && !drainReason.includes(operation.reason);
+      // So does one whose drain the roll found there, and only made again on a Node that had lost it.
+      const staysDrained = wasDrained && (isTheirs || own.foundDrained);
       if (what !== "enable" || !own.drained || staysDrained) return;
       if (!site.holdups.tooLateToKnow(world.look(rabbit).servingUntil, sentAt))
         fail(`gave ${rabbit} back before NNF was ready`);

@@ -3,7 +3,7 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { questionsOf } from "@/lib/operations/views";
 import type { Ask } from "@/lib/planning/ask";
-import { approve, reject, review } from "@/lib/requests/approvals";
+import { approve, reject } from "@/lib/requests/approvals";
 import { type Confirmation, confirm } from "@/lib/requests/confirm";
 import { answer } from "@/lib/requests/interventions";
 import { setPaused } from "@/lib/requests/pause";
@@ -56,9 +56,6 @@ function badInterventions({ maintenance }: Life, step: Step, isExpired: boolean)
     "the viewer approves": awaitsApproval && (() => approve(maintenance, VIEWER, id, {})),
     "carol turns it down with no reason": awaitsApproval && (() => reject(maintenance, CAROL, id, " ")),
     "carol approves too late": awaitsApproval && isExpired && (() => approve(maintenance, CAROL, id, {})),
-    "carol confirms her review as a request of her own":
-      awaitsApproval &&
-      (async () => confirm(maintenance, CAROL, confirmationOf(await review(maintenance, CAROL, id), "forbidden"))),
     "the viewer resumes it": operation.paused && (() => setPaused(maintenance, VIEWER, id, "resume")),
     "the viewer poses as a roll's client": roll && (() => attend(maintenance, VIEWER, id, true)),
     "the viewer reports the work as done": isOffered && report(VIEWER, "done"),

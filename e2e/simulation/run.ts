@@ -37,6 +37,7 @@ async function bundle(sabotage?: Sabotage) {
     bundle: true,
     format: "esm",
     platform: "node",
+    logLevel: "error",
     external: ["libsql"],
     plugins: [
       {
@@ -68,8 +69,15 @@ if (values.seed) {
   const run = await bundle(values.sabotage ? chosen[0] : undefined);
   process.stdout.write(await run(values.seed, 1, "--tell"));
 } else if (values.sabotage) {
+  const runUnbroken = await bundle();
   await onEachCore(chosen, async (sabotage) => {
-    const [found] = failuresIn(await (await bundle(sabotage))(first, count, "--first", `--theme=${sabotage.theme}`));
+    const run = await bundle(sabotage);
+    // A history that fails without the sabotage too proves nothing.
+    async function firstCatch(from: number) {
+      const [found] = failuresIn(await run(from, first + count - from, "--first", `--theme=${sabotage.theme}`));
+      return found && (await runUnbroken(found.seed, 1)) ? firstCatch(found.seed + 1) : found;
+    }
+    const found = await firstCatch(first);
     console.log(
       `${sabotage.name}: ${found ? `caught at seed ${found.seed}. ${found.failure.split("\n")[0]}` : "NOT CAUGHT"}`,
     );

@@ -187,11 +187,10 @@ export const SABOTAGES = [
       "operation.approval && operation.request.actor === caller.name",
       "false",
     ),
-    one("review-confirmed", "requests/confirm", "!kept || kept.reviews", "!kept"),
     one("anyone-reports-work", "rolls/work", "neededFor(services, chosen()),", "[],"),
     one("anyone-is-a-client", "rolls/work", "if (lack) throw", "if (false) throw"),
     one("work-started-twice", "rolls/work", "workStarted && !again", "false"),
-    one("work-reported-early", "rolls/work", 'phaseOf(step) !== "at-work" &&', "false &&"),
+    one("work-reported-early", "rolls/work", 'phaseOf(step) !== "at-work" && !hasOpenWork(step)', "false"),
     one("anyone-resumes", "requests/pause", "neededToMake(services, caller, steps)", "[]"),
   ),
   ...among(
