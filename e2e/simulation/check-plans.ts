@@ -11,7 +11,14 @@ export const HEALTHY_FOR = 10_000;
 export const APPROVAL_LASTS = 2 * HOUR;
 const MARKS = ["mark-waiting", "unmark-waiting"];
 
-type Taken = { at: number; drives: number; disabled: boolean; drained: boolean; foundDrained: boolean };
+type Taken = {
+  at: number;
+  drives: number;
+  lostLinks: number;
+  disabled: boolean;
+  drained: boolean;
+  foundDrained: boolean;
+};
 
 export class PlanChecks {
   readonly approved = new Set<string>();
@@ -142,6 +149,7 @@ export class PlanChecks {
     const own = all.get(rabbit) ?? {
       at: 0,
       drives: hardware.shownDrives,
+      lostLinks: hardware.report.lostLinks.size,
       disabled: false,
       drained: false,
       foundDrained: wasDrained,
@@ -192,7 +200,9 @@ export class PlanChecks {
       const mustReboot = request.expectFirmware !== undefined || request.workEnds === "reboot";
       if (mustReboot && world.node(rabbit)?.status.nodeInfo.bootID === this.#offered.get(`${id} ${rabbit}`))
         fail(`gave ${rabbit} back with no power cycle`);
-      if (hardware.shownDrives < own.drives) fail(`gave ${rabbit} back without a drive`);
+      const isOldNews = !site.holdups.tooLateToKnow(world.pastOf(rabbit).reportedAt, sentAt);
+      if (hardware.shownDrives < own.drives && isOldNews) fail(`gave ${rabbit} back without a drive`);
+      if (hardware.report.lostLinks.size > own.lostLinks && isOldNews) fail(`gave ${rabbit} back without a link`);
       if (hardware.shownFirmware !== (request.expectFirmware ?? hardware.shownFirmware))
         fail(`gave ${rabbit} back with the old firmware`);
     };
@@ -264,7 +274,11 @@ export class PlanChecks {
       case "work":
         return world.isSafe(rabbit) || !world.isUp(rabbit);
       case "check":
-        return !world.isServing(rabbit) || world.hardwareOf(rabbit).drives < 3;
+        return (
+          !world.isServing(rabbit) ||
+          world.faults.on(rabbit).length > 0 ||
+          world.copiedReport(rabbit) !== world.hardwareOf(rabbit).report
+        );
       case "slot":
         if (/word that the work/.test(waiting.waitsFor)) return busy.some((step) => step.workStarted && !step.report);
         if (/firmware check/.test(waiting.waitsFor))

@@ -6,8 +6,9 @@ import type { History } from "./history";
 import { READ_LASTS, REACTS_WITHIN } from "./holdups";
 import type { Witness } from "./network";
 import type { Json } from "./objects";
+import { NNF_NAMESPACE } from "./pods";
 import type { Site } from "./site";
-import { DRAIN, isPlacedAnywhere, type Job, NNF_NAMESPACE, type Past } from "./world";
+import { DRAIN, isPlacedAnywhere, type Job, type Past } from "./world";
 
 /** When a rabbit was last out in a way that lets this write go with no slot. Flux ignores a cordon. */
 const freeUntil = (past: Past, what: string) => (what === "cordon" ? past.outUntil : past.lostToFluxUntil);

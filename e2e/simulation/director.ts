@@ -8,6 +8,7 @@ import { Mishaps } from "./mishaps";
 import { OtherTools } from "./other-tools";
 import { scenesOf } from "./scenes";
 import type { Site } from "./site";
+import { THEMES } from "./themes";
 import { FLUX_NOTICES_WITHIN, type JobKind } from "./world";
 
 const ACTIONS: [number, Action][] = [
@@ -56,6 +57,7 @@ export class Director {
     // Each history leans its own way, and a third have no fault at all.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
     const faulty = dice.chance(0.67);
+    const breaks = THEMES.breakdowns(this.history.seed);
     const events: [number, () => void][] = [
       [8, () => this.#request()],
       [
@@ -67,6 +69,7 @@ export class Director {
       [1, () => tryAnythingForbidden(this.history, dice.pick(sites))],
       [2 * lean(), () => this.otherTools.act()],
       [1.5 * lean(), () => this.#hardware()],
+      [breaks ? 5 : 0, () => this.breakDown(this.pickRabbit())],
       [0.5 * lean(), () => this.fence(this.pickRabbit())],
       [world.scoped ? 1 : 0, () => this.#spendBudget(this.pickRabbit())],
       [this.history.rule ? 3 : 0, () => this.#rules()],
@@ -125,8 +128,8 @@ export class Director {
       planning?.tidyUp(site);
     }
     for (const name of world.names) {
-      if (!world.node(name)) world.change(name, () => world.register(name));
-      world.setUp(name, true);
+      if (world.node(name)) world.setUp(name, true);
+      this.history.breakdowns.mendAll(name);
       world.setFenced(name, false);
       this.otherTools.setMode(name, "Live");
       // Putting back a rabbit that has a step cancels that, so it is done only where they block each other.
@@ -176,6 +179,12 @@ export class Director {
     if (!job) return;
     if (dice.chance(0.6)) time.after(dice.between(500, 25_000), () => flux.endJob(job));
     else time.after(dice.between(500, 15_000), () => world.jobs.has(job) && flux.hangInTeardown(job));
+  }
+
+  breakDown(name: string) {
+    const { dice, breakdowns } = this.history;
+    const mend = breakdowns.strike(name);
+    if (dice.chance(0.45)) this.undoAfter(dice.pick([1000, 6000, 25_000]), mend);
   }
 
   fence(name: string) {

@@ -71,6 +71,7 @@ export class Flux {
   #changeJobs(rabbits: string[], make: () => void) {
     for (const name of rabbits) this.world.look(name).jobsChangedAt = this.time.now;
     make();
+    for (const name of rabbits) this.world.faults.update(name);
   }
 
   #putWorkflow({ name }: Job, state: string, ready: boolean) {

@@ -2,6 +2,7 @@
 import type { LeaseState } from "@/lib/cluster/cluster";
 import { isUnfinished } from "@/lib/actions/progress";
 import { resolveSettings } from "@/lib/settings/settings";
+import { Breakdowns } from "./breakdowns";
 import { APPROVAL_LASTS, HEALTHY_FOR } from "./check-plans";
 import { RULES } from "./check-rules";
 import { Checks } from "./checks";
@@ -9,10 +10,11 @@ import { Director } from "./director";
 import { Flux } from "./flux";
 import { People } from "./people";
 import { Planning } from "./planning";
+import { NNF_NAMESPACE } from "./pods";
 import { Site } from "./site";
 import { THEMES } from "./themes";
 import { Dice, Time } from "./time";
-import { NNF_NAMESPACE, World } from "./world";
+import { World } from "./world";
 
 /** Longer than any back-off, Retry-After, Lease, slow request and settle time in a row. */
 const CALM_FOR = 100_000;
@@ -25,6 +27,7 @@ export class History {
   readonly world: World;
   readonly flux: Flux;
   readonly people = new People(this);
+  readonly breakdowns = new Breakdowns(this);
   readonly checks: Checks;
   readonly sites: Site[];
   /** The limits worked out by hand, so that the checks share no code with what they check. */

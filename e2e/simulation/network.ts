@@ -12,8 +12,9 @@ import type { Clock } from "@/lib/common/clock";
 import type { Kind } from "@/lib/model/objects/objects";
 import type { Holdups } from "./holdups";
 import type { Json } from "./objects";
+import { NNF_NAMESPACE } from "./pods";
 import type { Dice, Time } from "./time";
-import { NNF_NAMESPACE, type World } from "./world";
+import type { World } from "./world";
 
 /** Each holds until the director changes it. */
 export class Faults {
@@ -223,7 +224,7 @@ export function connect(wires: Wires): Cluster {
         if (metadata.deletionTimestamp) return evicted.has(key) ? undefined : witness.applying(() => undefined);
         if (world.budgetsSpent.has(rabbit)) throw budgetRefusal();
         evicted.add(key);
-        return witness.applying(() => world.change(rabbit, () => world.terminate(key)));
+        return witness.applying(() => world.change(rabbit, () => world.pods.terminate(key)));
       }
       return request(`${how} ${key}`, serve, { write: true, witness });
     },

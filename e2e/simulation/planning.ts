@@ -95,7 +95,7 @@ export class Planning {
     tell(`The work on ${rabbit} begins. It will come back ${result}`);
     const hardware = world.hardwareOf(rabbit);
     if (result !== "with the old firmware") hardware.firmware = NEW_FIRMWARE;
-    if (result === "without a drive") hardware.drives = Math.max(1, hardware.drives - 1);
+    if (result === "without a drive") this.history.breakdowns.killDrives(rabbit, 1);
     const takes = dice.between(0, 15_000);
     const offAfter = result === "after a late power-off" ? takes + dice.between(2000, 7000) : dice.between(0, 3000);
     if (result !== "with no power cycle") this.#powerCycle(rabbit, offAfter);

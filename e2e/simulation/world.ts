@@ -1,12 +1,13 @@
 // The simulated machine room: rabbits, with NNF's and Kubernetes' controllers. It holds the truth that the checks go by,
 // and works that out with none of Warren's code.
+import { Hardware, type Report } from "./hardware";
 import { type Json, ObjectStore } from "./objects";
+import { FOREIGN_TAINT, OWN_TAINT, Pods } from "./pods";
+import { RabbitFaults } from "./rabbit-faults";
 import type { Dice, Time } from "./time";
 
 export const DRAIN = "cray.nnf.node.drain";
 export const FLUX_NOTICES_WITHIN = 5000;
-export const NNF_NAMESPACE = "nnf-system";
-const OWN_TAINT = { key: "cray.nnf.node", value: "true", effect: "NoSchedule" };
 
 export type JobKind = "storage" | "cores" | "mgs" | "container" | "persistentdw";
 export interface Job {
@@ -38,18 +39,19 @@ export interface Past {
   testingUntil: number;
   fencedAt: number;
   changedAt: number;
+  /** When its node manager last told of a change in its drives or links. */
+  reportedAt: number;
 }
 
 /** A stretch in which a Node had a bad condition. */
 export type Spell = { rabbit: string; condition: "hot" | "unreachable"; from: number; until: number | null };
 
-/** What is in the rabbit, and what its node manager found when it last started. */
-type Hardware = { drives: number; firmware: string; shownDrives: number; shownFirmware: string };
-
 export const isPlacedAnywhere = ({ kind }: Job) => kind === "container" || kind === "persistentdw";
 
 export class World {
   readonly store: ObjectStore;
+  readonly pods: Pods;
+  readonly faults: RabbitFaults;
   readonly jobs = new Set<Job>();
   readonly past = new Map<string, Past>();
   readonly spells: Spell[] = [];
@@ -59,7 +61,7 @@ export class World {
   onLeftReady = (_rabbit: string) => {};
   /** The rabbits whose pods a disruption budget lets nobody evict. */
   readonly budgetsSpent = new Set<string>();
-  readonly #managers = new Map<string, string>();
+  readonly #copied = new Map<string, Report>();
   readonly #hardware = new Map<string, Hardware>();
   readonly #pending = new Set<string>();
 
@@ -72,9 +74,13 @@ export class World {
     readonly scoped: boolean,
   ) {
     this.store = new ObjectStore(time);
+    this.pods = new Pods(this, time, dice.id);
+    this.faults = new RabbitFaults(this, time);
     for (const name of names) {
       const long = -Infinity;
-      this.#hardware.set(name, { drives: 3, firmware: "104", shownDrives: 3, shownFirmware: "104" });
+      const hardware = new Hardware(name, [dice.between(1, 9), dice.between(10, 18)]);
+      this.#hardware.set(name, hardware);
+      this.#copied.set(name, hardware.report);
       this.past.set(name, {
         readyUntil: long,
         outSince: null,
@@ -93,19 +99,15 @@ export class World {
         testingUntil: long,
         fencedAt: long,
         changedAt: long,
+        reportedAt: long,
       });
       this.store.put("storages", {
         metadata: { name, namespace: "default" },
         spec: { state: "Enabled", mode: "Live" },
-        status: {
-          status: "Ready",
-          access: { computes: [{ name: `${name}-compute`, status: "Ready" }] },
-          devices: this.#drivesOf(name),
-        },
+        status: { status: "Ready", ...hardware.report.inStorage },
       });
       this.register(name);
-      this.#startManager(name, "Ready");
-      if (scoped) this.#startBystander(name);
+      this.pods.populate(name);
     }
   }
 
@@ -118,7 +120,9 @@ export class World {
   isDisabled = (name: string) => this.storage(name).spec.state === "Disabled";
   isUp = (name: string) => this.node(name)?.status.conditions[0].status === "True";
   isCordoned = (name: string) => this.node(name)?.spec.unschedulable === true;
-  isHeld = (name: string) => this.isDisabled(name) || this.hasDrain(name) || this.isCordoned(name);
+  hasForeignTaint = (name: string) => this.taints(name).some(({ key }) => key === FOREIGN_TAINT.key);
+  isWithheld = (name: string) => this.isDisabled(name) || this.hasDrain(name);
+  isHeld = (name: string) => this.isWithheld(name) || this.isCordoned(name);
   isFenced = (name: string) => this.store.raw("nnfnodes", name).status.fenced === true;
   isTesting = (name: string) => this.storage(name).spec.mode === "Testing";
   isStuckAtDisabled = (name: string) =>
@@ -132,8 +136,10 @@ export class World {
     this.isDisabled(name) || this.hasDrain(name) || !this.isUp(name) || !this.readsReady(name);
   isOut = (name: string) => this.isLostToFlux(name) || this.isCordoned(name);
   jobsOn = (name: string) => [...this.jobs].filter(({ rabbits }) => rabbits.has(name));
-  manager = (name: string) => this.store.raw("pods", this.#managers.get(name) ?? "");
+  manager = (name: string) => this.pods.manager(name);
   hardwareOf = (name: string) => this.#hardware.get(name) as Hardware;
+  /** The report of the node manager that the Storage has. */
+  copiedReport = (name: string) => this.#copied.get(name) as Report;
   pastOf = (name: string) => this.past.get(name) as Past;
   fluxMayPlaceOn = (name: string) =>
     this.readsReady(name) || this.time.now - this.pastOf(name).readyUntil < FLUX_NOTICES_WITHIN;
@@ -144,10 +150,9 @@ export class World {
     !this.manager(name) &&
     this.jobsOn(name).length === 0;
 
-  isServing(name: string) {
-    const [pod, nnf] = [this.manager(name), this.store.raw("nnfnodes", name)];
-    return this.isUp(name) && pod && nnf.spec.pod === pod.metadata.name && nnf.status.status === "Ready";
-  }
+  /** A node manager runs, and what it has written is its own. */
+  isReporting = (name: string) => this.isUp(name) && this.pods.hasStarted(name);
+  isServing = (name: string) => this.isReporting(name) && this.store.raw("nnfnodes", name).status.status === "Ready";
 
   /** Brings the times in a rabbit's past up to now. */
   look(name: string) {
@@ -170,17 +175,22 @@ export class World {
   change<Result>(name: string, make: () => Result): Result {
     const held = () => [this.isDisabled(name), this.hasDrain(name), this.isCordoned(name)];
     this.look(name);
-    const before = held();
+    const [before, { report }] = [held(), this.hardwareOf(name)];
     const result = make();
+    if (report !== this.hardwareOf(name).report) this.pastOf(name).reportedAt = this.time.now;
     const [enabled, undrained, uncordoned] = held().map((is, at) => before[at] && !is);
     if (enabled || undrained || uncordoned) this.pastOf(name).putBackAt = this.time.now;
     if (enabled) this.pastOf(name).enabledAt = this.time.now;
     this.#keepSpell(name, "hot", this.node(name)?.status.conditions.length > 1);
     this.#keepSpell(name, "unreachable", Boolean(this.node(name)) && !this.isUp(name));
     this.look(name).changedAt = this.time.now;
-    if (this.#statusFor(name)) this.#soon(`status ${name}`, this.statusLag(), () => this.#followStatus(name));
-    if (this.#podMove(name))
-      this.#soon(`pods ${name}`, this.dice.between(20, 2500), () => this.change(name, () => this.#podMove(name)?.()));
+    this.faults.update(name);
+    if (this.#statusFor(name) || this.#isCopyDue(name))
+      this.#soon(`status ${name}`, this.statusLag(), () => this.#followStatus(name));
+    if (this.pods.nextMove(name))
+      this.#soon(`pods ${name}`, this.dice.between(20, 2500), () =>
+        this.change(name, () => this.pods.nextMove(name)?.()),
+      );
     return result;
   }
 
@@ -203,7 +213,7 @@ export class World {
   /** kube-controller-manager rewrites the whole taint list when a Node comes or goes. */
   setUp(name: string, up: boolean, rebooted = false) {
     const node = this.node(name);
-    if (!node || this.isUp(name) === up) return;
+    if (!node || this.isUp(name) === up || (up && !this.hardwareOf(name).boots)) return;
     if (rebooted) this.pastOf(name).bootedAt = this.time.now;
     const conditions = [
       { type: "Ready", status: up ? "True" : "Unknown", lastTransitionTime: this.time.iso() },
@@ -227,10 +237,6 @@ export class World {
     if (fenced === this.isFenced(name)) return;
     if (fenced) this.pastOf(name).fencedAt = this.time.now;
     this.change(name, () => this.store.patch("nnfnodes", name, { status: { fenced } }));
-  }
-
-  terminate(pod: string) {
-    this.store.patch("pods", pod, { metadata: { deletionTimestamp: this.time.iso() } });
   }
 
   #keepSpell(rabbit: string, condition: Spell["condition"], holds: boolean) {
@@ -260,81 +266,17 @@ export class World {
     return clears ? { status, rebootRequired: false } : changeTo(status);
   }
 
+  /** In Testing mode the drives and links are frozen too. */
+  #isCopyDue = (name: string) => !this.isTesting(name) && this.copiedReport(name) !== this.hardwareOf(name).report;
+
   #followStatus(name: string) {
     const [wasReady, status] = [this.readsReady(name), this.#statusFor(name)];
-    if (!status) return;
-    this.tell(`${name} now reads ${status.status}`);
-    if (status.rebootRequired === false) this.setFenced(name, false);
-    this.patch("storages", name, { status });
-    if (wasReady) this.onLeftReady(name);
-  }
-
-  /** A pod outside the managed namespaces, which only an eviction can remove. */
-  #startBystander(name: string) {
-    const tolerations = [
-      { key: OWN_TAINT.key, operator: "Exists" },
-      { effect: "NoExecute", operator: "Exists" },
-    ];
-    this.store.put("pods", {
-      metadata: { name: `agent-${name}`, namespace: "monitoring" },
-      spec: { nodeName: name, tolerations },
-      status: { phase: "Running", conditions: [{ type: "Ready", status: "True" }] },
-    });
-  }
-
-  #startManager(name: string, status?: string) {
-    const pod = `manager-${this.dice.id()}`;
-    const tolerations = [{ key: OWN_TAINT.key, operator: "Exists" }];
-    this.#managers.set(name, `${NNF_NAMESPACE}/${pod}`);
-    // One pod stands for both of NNF's daemons, which a DaemonSet of its own role declares.
-    this.store.put("pods", {
-      metadata: { name: pod, namespace: NNF_NAMESPACE, labels: { "cray.nnf.node": "true" } },
-      spec: { nodeName: name, tolerations },
-      status: { phase: "Running", conditions: [{ type: "Ready", status: "True" }] },
-    });
-    if (!this.store.raw("daemonsets", "nnf-system/manager")) {
-      const template = { metadata: { labels: { "cray.nnf.node": "true" } }, spec: { tolerations } };
-      this.store.put("daemonsets", { metadata: { name: "manager", namespace: "nnf-system" }, spec: { template } });
-    }
-    if (status) this.#putNnfNode(name, pod, status);
-  }
-
-  #putNnfNode(name: string, pod: string, status: string) {
-    const hardware = this.hardwareOf(name);
-    const differs = hardware.shownDrives !== hardware.drives || hardware.shownFirmware !== hardware.firmware;
-    if (status === "Ready" && differs) {
-      Object.assign(hardware, { shownDrives: hardware.drives, shownFirmware: hardware.firmware });
-      const copy = () => this.patch("storages", name, { status: { devices: this.#drivesOf(name) } });
-      this.#soon(`drives ${name}`, this.statusLag(), copy);
-    }
-    const drives = this.#drivesOf(name);
-    this.store.put("nnfnodes", {
-      metadata: { name: "nnf-nlc", namespace: name },
-      spec: { pod },
-      status: { status, drives, fenced: this.store.raw("nnfnodes", name)?.status.fenced },
-    });
-  }
-
-  #drivesOf(name: string) {
-    const { shownDrives, shownFirmware: firmwareVersion } = this.hardwareOf(name);
-    return [1, 2, 3].map((slot) => ({
-      slot: String(slot),
-      ...(slot <= shownDrives ? { status: "Ready", firmwareVersion } : { status: "Offline" }),
-    }));
-  }
-
-  /** The next thing that the eviction controller, the kubelet, the DaemonSet or the node manager would do. */
-  #podMove(name: string) {
-    const pod = this.manager(name);
-    const key = `${NNF_NAMESPACE}/${pod?.metadata.name}`;
-    if (pod && !pod.metadata.deletionTimestamp && this.hasDrain(name, "NoExecute")) {
-      return () => this.terminate(key);
-    }
-    if (!this.isUp(name)) return undefined;
-    if (!pod) return this.hasDrain(name) ? undefined : () => this.#startManager(name);
-    if (pod.metadata.deletionTimestamp) return () => this.store.remove("pods", key);
-    const nnf = this.store.raw("nnfnodes", name);
-    if (nnf.spec.pod !== pod.metadata.name) return () => this.#putNnfNode(name, pod.metadata.name, "Starting");
-    return nnf.status.status === "Ready" ? undefined : () => this.#putNnfNode(name, pod.metadata.name, "Ready");
+    const report = this.#isCopyDue(name) ? this.hardwareOf(name).report : undefined;
+    if (!status && !report) return;
+    if (status) this.tell(`${name} now reads ${status.status}`);
+    if (status?.rebootRequired === false) this.setFenced(name, false);
+    if (report) this.#copied.set(name, report);
+    this.patch("storages", name, { status: { ...status, ...report?.inStorage } });
+    if (status && wasReady) this.onLeftReady(name);
   }
 }

@@ -1,0 +1,75 @@
+// What is really wrong with each rabbit, and whether the cluster's objects show it.
+import { DRIVE_FLOOR, FITTED_DRIVES, type Report } from "./hardware";
+import type { Time } from "./time";
+import type { World } from "./world";
+
+export type FaultKind =
+  "drive" | "floor" | "link" | "failed" | "no-manager" | "crash-loop" | "taint" | "down" | "fenced";
+
+export type Fault = {
+  rabbit: string;
+  kind: FaultKind;
+  /** The slot or the compute. */
+  part: string;
+  from: number;
+  until: number | null;
+  /** When the objects first showed it. A drain or a power-off can put that off for good. */
+  shownAt: number | null;
+  /** Since when they have shown it without a break, with nothing in the way and nothing to explain it. */
+  inSightSince: number | null;
+};
+
+type Finding = Pick<Fault, "kind" | "part"> & { isShown: boolean; isInSight: boolean };
+
+export const stopsJobs = ({ kind }: Fault) => kind !== "drive" && kind !== "link";
+const isBelowFloor = ({ dead }: Pick<Report, "dead">) => FITTED_DRIVES - dead.size < DRIVE_FLOOR;
+
+function findingsOn(world: World, name: string): Finding[] {
+  const [hardware, copied] = [world.hardwareOf(name), world.copiedReport(name)];
+  const [isUp, isReporting, isTainted] = [world.isUp(name), world.isReporting(name), world.hasForeignTaint(name)];
+  const podsShow = isUp && !world.hasDrain(name) && !isTainted;
+  const found: Finding[] = [];
+  const add = (kind: FaultKind, isShown: boolean, isClear: boolean, part = "") =>
+    found.push({ kind, part, isShown, isInSight: isShown && isClear });
+
+  for (const slot of hardware.dead.keys()) add("drive", copied.dead.has(slot), isReporting, String(slot));
+  for (const compute of hardware.lostLinks) add("link", copied.lostLinks.has(compute), isReporting, compute);
+  if (isBelowFloor(hardware)) add("floor", isBelowFloor(hardware.report), isReporting);
+  if (hardware.status === "Failed")
+    add("failed", world.store.raw("nnfnodes", name).status.status === "Failed", isReporting);
+  if (hardware.manager === "gone") add("no-manager", !world.manager(name), podsShow);
+  if (hardware.manager === "crashing")
+    add("crash-loop", Boolean(world.manager(name)) && !world.pods.isReady(name), podsShow);
+  if (isTainted) add("taint", true, isUp && !world.hasDrain(name));
+  // A rabbit that is out and has no job may have been switched off on purpose.
+  if (!isUp) add("down", true, !world.isWithheld(name) || world.jobsOn(name).length > 0);
+  if (world.isFenced(name)) add("fenced", true, true);
+  return found;
+}
+
+export class RabbitFaults {
+  readonly all: Fault[] = [];
+  /** Told after each change to a rabbit or its jobs. */
+  onChange = (_rabbit: string) => {};
+
+  constructor(
+    private readonly world: World,
+    private readonly time: Time,
+  ) {}
+
+  on = (rabbit: string) => this.all.filter((fault) => fault.rabbit === rabbit && fault.until === null);
+
+  update(rabbit: string) {
+    const { now } = this.time;
+    const left = new Set(this.on(rabbit));
+    for (const { kind, part, isShown, isInSight } of findingsOn(this.world, rabbit)) {
+      let fault = [...left].find((one) => one.kind === kind && one.part === part);
+      if (fault) left.delete(fault);
+      else this.all.push((fault = { rabbit, kind, part, from: now, until: null, shownAt: null, inSightSince: null }));
+      if (isShown) fault.shownAt ??= now;
+      fault.inSightSince = isInSight ? (fault.inSightSince ?? now) : null;
+    }
+    for (const fault of left) fault.until = now;
+    this.onChange(rabbit);
+  }
+}
