@@ -1,5 +1,5 @@
-// Warren's services on a cluster in memory, with a clock that the test moves. The engine is not started, so a step stays
-// as a test, a rule or a roll has left it.
+// Warren's services on a cluster in memory, with a clock that the test moves. The engine's queue is stopped, so a
+// step stays as a test, a rule or a roll has left it.
 import { EventEmitter, on } from "node:events";
 import { setImmediate as letPromisesRun } from "node:timers/promises";
 import type { Caller } from "@/lib/access/caller";
@@ -17,7 +17,7 @@ import { type Confirmation, confirm } from "./confirm";
 import { Planner } from "./planner";
 import { Refusals } from "./refusals";
 
-/** Everyone but "viewer" may do everything. */
+/** "viewer" may do nothing, and only "alice" may override the limits. */
 export const person = (name: string): Caller => ({ name, account: null, subject: { name, groups: [] } });
 
 /** The code of the refusal, or "done". */
@@ -56,7 +56,7 @@ function manualClock() {
 }
 
 /** The scene is rabbit1's. rabbit2 to rabbit4 are healthy. */
-function clusterWith(scene: Scene) {
+function clusterWith(scene: Scene, clock: Clock) {
   const index = indexOf(scene);
   for (const key of ["rabbit2", "rabbit3", "rabbit4"]) {
     index.put("storages", storage({ key }));
@@ -64,27 +64,33 @@ function clusterWith(scene: Scene) {
     for (const pod of NNF_PODS) index.put("pods", { ...pod, key: `${pod.key}-${key}`, node: key });
   }
   const changes = new EventEmitter().setMaxListeners(0);
-  let version = 1;
+  let [version, downUntil] = [1, 0];
   async function* eventsOf<K extends Kind>(kind: K) {
     for await (const [event] of on(changes, kind)) yield event as WatchEvent<K>;
   }
   const reads: Pick<Cluster, "list" | "get" | "watch" | "isAllowed"> = {
     list: async (kind) => ({ objects: index.tables[kind].all(), version: "1" }),
     get: async (kind, key) => index.tables[kind].all().filter((object) => object.key === key),
-    watch: async (kind) => eventsOf(kind),
-    isAllowed: async (subject) => subject?.name !== "viewer",
+    watch: async (kind) => (clock.elapsed() < downUntil ? Promise.reject(new Error("down")) : eventsOf(kind)),
+    isAllowed: async (subject, { verb }) =>
+      verb === "override" ? subject?.name === "alice" : subject?.name !== "viewer",
   };
   function put<K extends Kind>(kind: K, given: Objects[K]) {
     const object = { ...given, resourceVersion: String(++version) };
     index.put(kind, object);
     changes.emit(kind, { type: "put", object, version: object.resourceVersion });
   }
-  return { cluster: reads as Cluster, put };
+  function loseViewFor(milliseconds: number) {
+    downUntil = clock.elapsed() + milliseconds;
+    changes.emit("error", new Error("down"));
+  }
+  return { cluster: reads as Cluster, put, putUnwatched: index.put.bind(index), loseViewFor };
 }
 
 /** `flags` are settings as they are typed, by their names in the code. */
 export async function openDesk(flags: Record<string, string> = {}, scene: Scene = {}) {
-  const [{ clock, pass }, { cluster, put }] = [manualClock(), clusterWith(scene)];
+  const { clock, pass } = manualClock();
+  const { cluster, ...changes } = clusterWith(scene, clock);
   const texts = Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, [text]]));
   let ids = 0;
   const rethrow = ({ err }: { err: unknown }) => {
@@ -100,6 +106,7 @@ export async function openDesk(flags: Record<string, string> = {}, scene: Scene 
     chance: { fraction: () => 0.5, id: () => `id${++ids}` },
   });
   const engine = new Engine(services);
+  await engine.queue.stop();
   const desk = {
     services,
     engine,
@@ -115,5 +122,5 @@ export async function openDesk(flags: Record<string, string> = {}, scene: Scene 
     const acknowledge = rabbits.flatMap(({ findings }) => findings.map(({ code }) => code));
     return confirm(desk, person(confirmer), { planId, confirmation, acknowledge, reason: "bad drive", ...changes });
   }
-  return { ...desk, operations: services.operations, pass, put, request };
+  return { ...desk, operations: services.operations, pass, ...changes, request };
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { warning } from "@/lib/actions/findings";
+import { ago } from "@/lib/model/rabbits/builders.test-support";
 import { questionsOf } from "@/lib/operations/views";
 import { approve, reject, review } from "./approvals";
 import { confirm } from "./confirm";
@@ -75,6 +76,13 @@ describe("an approval", () => {
     );
   });
 
+  test("is refused once its time is up, even before the request has been cancelled for that", async () => {
+    const desk = await openDesk(WITH_APPROVAL);
+    const id = await desk.request(FORCED);
+    desk.operations.amend(id, { approval: { why: "", expiresAt: ago(1), approvedBy: null } });
+    expect(await outcomeOf(approve(desk, person("bob"), id, {}))).toBe("no-approval-needed");
+  });
+
   test("is not given by confirming the review", async () => {
     const desk = await openDesk(WITH_APPROVAL);
     const { id: planId } = await review(desk, person("bob"), await desk.request(FORCED));
@@ -140,4 +148,46 @@ test.each([
   desk.operations.amend(id, { failures: 1 });
   expect(await outcomeOf(setPaused(desk, person(by), id, "resume"))).toBe(outcome);
   expect(desk.operations.stepsOf(id)[0].operation).toMatchObject(operation);
+});
+
+describe("an override", () => {
+  const LIMITED = { ...WITH_APPROVAL, maxSimultaneousCordon: "1" };
+  const OVERRIDE = { ...FORCED, targets: "rabbit1", override: true };
+
+  test("is blocked in the preview of someone who lacks that right", async () => {
+    const { planner } = await openDesk(LIMITED);
+    expect((await planner.preview(person("bob"), OVERRIDE)).rabbits).toMatchObject([{ verdict: "blocked" }]);
+  });
+
+  test("takes that right to approve, and is not on record until then", async () => {
+    const desk = await openDesk(LIMITED);
+    const id = await desk.request(OVERRIDE);
+    expect(await outcomeOf(approve(desk, person("bob"), id, {}))).toBe("forbidden");
+    expect(desk.services.database.all("SELECT 1 FROM audit WHERE action = 'override-limit'")).toEqual([]);
+  });
+});
+
+test.each([
+  ["a restore", { action: "restore" }, "cancelled"],
+  ["a restore that is planned for later", { action: "restore", notBefore: ago(-600) }, "running"],
+  ["a cordon", { action: "cordon" }, "running"],
+])("a drain, after %s", async (_, ask, state) => {
+  const desk = await openDesk();
+  const id = await desk.request(FORCED);
+  await desk.request({ targets: "rabbit1", ...ask });
+  expect(desk.operations.stepsOf(id)[0].state).toBe(state);
+});
+
+test("a rabbit can be in one unfinished roll only", async () => {
+  const desk = await openDesk();
+  const roll = () => outcomeOf(desk.request({ action: "roll", targets: "rabbit1" }));
+  expect([await roll(), await roll()]).toEqual(["done", "blocked"]);
+});
+
+test("a Warren that is read-only lets a request be cancelled, and nothing else", async () => {
+  const desk = await openDesk();
+  const id = await desk.request(FORCED);
+  const readOnly = { ...desk, services: { ...desk.services, settings: { ...desk.services.settings, readOnly: true } } };
+  expect(await outcomeOf(setPaused(readOnly, person("alice"), id, "pause"))).toBe("read-only");
+  expect(await outcomeOf(cancel(readOnly, person("alice"), id))).toBe("done");
 });

@@ -5,7 +5,7 @@ import { Check } from "./check";
 const ROLL = {
   phase: "checking",
   before: { drives: 16, links: 1 },
-  work: { boot: "first-boot", nnfVersion: null, staysDrained: false },
+  work: { boot: "first-boot", nnfVersion: "1", staysDrained: false },
 } as const;
 const COME_UP_WITHIN = 600;
 
@@ -39,6 +39,12 @@ test.each([
   ["lacks a drive that only its NnfNode misses", { 0: withNnfNode({ readyDrives: 15 }) }, "check"],
   ["lacks a link", { 0: { storage: { computes: [{ name: "node1", status: "Offline" }] } } }, "check"],
   ["lacks a link that only its NnfNode misses", { 0: withNnfNode({ readyLinks: 0 }) }, "check"],
+  ["has rebooted, and has the NnfNode from before", { 0: { ...REBOOTED, ...withNnfNode({}) } }, "check"],
+  [
+    "has rebooted, and has a newer NnfNode",
+    { 0: { ...REBOOTED, ...withNnfNode({ resourceVersion: "2" }) } },
+    "healthy",
+  ],
   ["has an NnfNode that is still starting", { 0: withNnfNode({ status: "Starting" }) }, "check"],
 ])("a rabbit that %s", (_, looks, verdict) => {
   expect(verdictAfter(looks)).toBe(verdict);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { warning } from "@/lib/actions/findings";
-import { ago, DRAINED, OFF } from "@/lib/model/rabbits/builders.test-support";
+import { ago, DRAINED, OFF, slots, storage } from "@/lib/model/rabbits/builders.test-support";
 import { openDesk } from "@/lib/requests/desk.test-support";
 import { chooseAmongQueued } from "./queue";
 import { pauseRollsThatFail } from "./stop-at-failures";
@@ -56,16 +56,32 @@ test.each([
 test.each([
   ["busy", { jobs: ["job"] }],
   ["down", { node: OFF }],
+  ["enabled, and still reads Disabled", { storage: { status: "Disabled" } }],
   ["drained, and so cannot be checked", DRAINED],
 ])("a rabbit that is %s does not go first", async (_, scene) => {
   expect((await startRoll({}, scene)).chosen()).toBe("2");
 });
 
+test("a rabbit that has another operation under way does not go first", async () => {
+  const roll = await startRoll();
+  await roll.request({ action: "cordon", targets: "rabbit1" });
+  expect(roll.chosen()).toBe("2");
+});
+
+test("a rabbit that has got the firmware since the roll was confirmed is left out", async () => {
+  const roll = await startRoll({ expectFirmware: "105" });
+  roll.put("storages", storage({ drives: slots().map((drive) => ({ ...drive, firmware: "105" })) }));
+  await roll.pass(1000);
+  expect(roll.chosen()).toBe("2");
+});
+
 test.each([
-  [1, ""],
-  [2, "2"],
-])("with stopAfter %i, while one shows the wrong firmware", async (stopAfter, chosen) => {
+  [1, 0, ""],
+  [2, 0, "2"],
+  [2, 1, ""],
+])("with stopAfter %i and %i failures, while one shows the wrong firmware", async (stopAfter, failures, chosen) => {
   const roll = await startRoll({ atOnce: 2, stopAfter });
+  roll.operations.amend(roll.id, { failures });
   roll.set(0, begun("waiting", "checking"));
   expect(roll.chosen(["rabbit1"])).toBe(chosen);
 });
@@ -76,6 +92,7 @@ test.each([
 ])("a rabbit whose start was missed by hours %s", async (_, accepted, chosen) => {
   const roll = await startRoll({ notBefore: ago(-600) });
   await roll.pass(3 * 3_600_000);
+  // As if Warren had been down all that time.
   roll.operations.amend(roll.id, { startSeen: false });
   roll.set(0, { state: "needs-answer", questions: [warning("missed-start", "")], accepted });
   expect(roll.chosen()).toBe(chosen);
@@ -91,4 +108,12 @@ test.each([
   pauseRollsThatFail(roll.services);
   for (let at = 0; at < failures; at++) roll.set(at, FAILED);
   expect(Boolean(roll.steps()[0].operation.paused)).toBe(paused);
+});
+
+test("a failure does not take over a person's pause", async () => {
+  const roll = await startRoll();
+  pauseRollsThatFail(roll.services);
+  roll.operations.amend(roll.id, { paused: { by: "bob", since: ago(5), why: null } });
+  roll.set(0, FAILED);
+  expect(roll.steps()[0].operation).toMatchObject({ paused: { by: "bob" }, failures: 1 });
 });

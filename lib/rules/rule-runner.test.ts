@@ -109,3 +109,27 @@ test.each([
   new RuleRunner({ ...services, settings: { ...services.settings, ...changes } }, planner).start();
   expect(queued()).toBe(steps);
 });
+
+test("what a dry run has reported is acted on once the rules are switched on", async () => {
+  const { services, planner, pass, queued } = await start("Hot", { node: hotFor(0) }, { onConditionDryRun: "true" });
+  new RuleRunner({ ...services, settings: { ...services.settings, onConditionDryRun: false } }, planner).wake();
+  await pass(1000);
+  expect(queued()).toBe(1);
+});
+
+test("a restore that was refused does not call the rule off", async () => {
+  const desk = await start("Hot=True,10m", { node: hotFor(0) });
+  expect(await outcomeOf(desk.request({ action: "restore", targets: "rabbit1" }, { waitForStatus: false }))).toBe(
+    "bad-request",
+  );
+  await desk.pass(11 * MINUTE);
+  expect(desk.queued()).toBe(1);
+});
+
+test("the rabbit that has had the condition longest is first in line", async () => {
+  const { operations, put, pass } = await start("Hot");
+  put("nodes", node(hotFor(10)));
+  put("nodes", node({ key: "rabbit2", ...hotFor(60) }));
+  await pass(1000);
+  expect(operations.active().map(({ rabbit }) => rabbit)).toEqual(["rabbit2", "rabbit1"]);
+});
