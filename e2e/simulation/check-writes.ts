@@ -120,6 +120,10 @@ export class WriteChecks {
       const reply = apply();
       tell(`${what} is applied to ${rabbit}`);
       judgePlan();
+      if (before.held && !world.isWithheld(rabbit)) {
+        site.checks.problems.givenToFlux(step, sent.at);
+        site.checks.notes.givenToFlux(step, sent.at);
+      }
       const { action, override } = step.operation.request;
       const limited = TAKES_OUT.includes(what) && action !== "restore" && !override;
       const tainted = !before.evicts && world.hasDrain(rabbit, "NoExecute");

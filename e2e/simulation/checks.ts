@@ -2,6 +2,7 @@
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import { isUnfinished } from "@/lib/actions/progress";
+import type { Problem } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";
 import { checkEndOf, checkWaits } from "./check-steps";
@@ -10,7 +11,6 @@ import { checkRecord } from "./check-record";
 import { RequestChecks } from "./check-requests";
 import { RuleChecks } from "./check-rules";
 import { WriteChecks } from "./check-writes";
-import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { REACTS_WITHIN } from "./holdups";
 import type { History } from "./history";
 import type { Site } from "./site";
@@ -26,7 +26,19 @@ export const CHECKS = {
   8: "A roll keeps to its own limit, and puts back only what it took out and has come back well",
   9: "A rule acts once its condition has lasted, once for each occurrence, and not while it is paused",
   10: "What is forbidden is refused",
+  11: "Nothing is called mended, on the list or in the chat, that is not",
+  12: "Every fault that lasts is on the list, and as urgent if it is",
+  13: "What is urgent is posted, and a failing chat is not flooded",
+  14: "Nothing hides under an acknowledgement of something less",
+  15: "No rabbit with a fault is given to Flux unless a person accepted that",
+  16: "Following the remedies mends the fault, and closes its problem",
+  17: "No note is lost",
 };
+
+const standingOf = ({ closed, seen, urgent, ack, text }: Problem) =>
+  closed
+    ? `closed by ${closed.by ?? "itself"}`
+    : `${seen ? "seen" : "unseen"}${urgent ? ", urgent" : ""}${ack ? `, known ("${ack.note}")` : ""}: ${text}`;
 
 export class Checks {
   readonly failures: string[] = [];
@@ -38,6 +50,7 @@ export class Checks {
   readonly fluxReasons = new Set<string>();
 
   constructor(private readonly history: History) {
+    history.world.faults.onChange = (rabbit) => history.sites.forEach((site) => site.checks.problems.judgeSoon(rabbit));
     this.writes = new WriteChecks(history);
     this.plans = new PlanChecks(history);
     this.rules = new RuleChecks(history);
@@ -49,8 +62,14 @@ export class Checks {
     this.failures.push(`Check ${check}: ${what}`);
   }
 
-  follow(site: Site, { operations, record }: Services, feed: Feed) {
+  follow(site: Site, { operations, record, problems }: Services, feed: Feed) {
     const { tell, world } = this.history;
+    for (const name of world.names) site.checks.problems.judgeSoon(name);
+    problems.on("changed", (problem, before) => {
+      const state = standingOf(problem);
+      if (!before || state !== standingOf(before)) tell(`${site.name} has ${problem.id} as ${state}`);
+      for (const check of Object.values(site.checks)) check.changed(problem);
+    });
     record.on("entry", ({ action, outcome, operation = "" }) => {
       if (action === "resume" && outcome === "done") this.plans.failures.delete(operation);
       if (action === "pause-rules" && outcome === "done") this.rules.paused.add(site);
@@ -61,6 +80,9 @@ export class Checks {
       if (!before) this.plans.confirmed(step.operation);
       if (!before) this.rules.stepBegan(site, step);
       if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
+      site.checks.problems.stepChanged(step, before);
+      if (step.roll?.phase === "failed" && before?.roll?.phase !== "failed") site.checks.notes.workFailed(step.rabbit);
+      if (step.report === "failed" && before?.report !== "failed") site.checks.notes.workFailed(step.rabbit);
       const words = describeStep(step);
       if (before?.state === step.state && describeStep(before) === words) return;
       tell(
@@ -117,19 +139,23 @@ export class Checks {
       if (!site.life) return this.fail(6, `${site.name} did not start again.`);
       checkWaits(this.history, site);
       this.rules.atRest(site);
+      site.checks.chat.atRest();
+      site.checks.notes.check();
       for (const name of world.names) this.#checkRow(site, name);
     }
   }
 
   atTheEnd() {
-    for (const site of this.history.sites) checkRecord(this.history, site);
+    for (const site of this.history.sites) {
+      checkRecord(this.history, site);
+      site.checks.notes.check();
+    }
   }
 
-  #checkRow({ life, posts, faults }: Site, name: string) {
+  #checkRow({ life, chat, faults }: Site, name: string) {
     const { world } = this.history;
     const row = life?.feed.row(name);
-    const isAbout = (line: string) => expandHostlist(/^(\S+): /.exec(line)?.[1] ?? "").includes(name);
-    const about = posts.filter(isAbout);
+    const about = chat.about(name).map(({ text }) => text);
     const told = about.findLast((line) => /safe to power off/i.test(line))?.includes(": Safe to power off");
     const hasStep = life?.maintenance.services.operations.activeOn(name).length;
     if (!world.isSafe(name) && (row?.powerOff || told))
@@ -137,11 +163,12 @@ export class Checks {
     if (world.isSafe(name) && !row?.powerOff && !hasStep && faults.brokenRabbit !== name)
       this.fail(3, `${name} is safe to power off, and is not called so.`);
 
-    const codes = row?.attention.map(({ code }) => code) ?? [];
+    const codes = life.maintenance.services.problems.ofRabbit(name).map(({ code }) => code);
     const jobs = world.jobsOn(name);
     if (world.isEvicted(name) && jobs.length > 0) {
       const posted = about.findLast((line) => line.includes("Drained with"))?.includes(": Cleared: ") === false;
-      if (!codes.includes("job-on-drained") || !posted)
+      const isKnown = life.maintenance.services.problems.get(`${name}:job-on-drained`)?.ack;
+      if (!codes.includes("job-on-drained") || !(posted || isKnown))
         this.fail(1, `A job is on the drained ${name}, and no alarm was raised.`);
     }
     const isHalfDrained = world.hasDrain(name) && world.isUp(name) && world.manager(name) && jobs.length === 0;

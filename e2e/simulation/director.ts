@@ -2,6 +2,7 @@
 // moments at which Warren is about to act.
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Action } from "@/lib/actions/situation";
+import { breakdownScenes } from "./breakdown-scenes";
 import { tryAnythingForbidden } from "./forbidden";
 import type { History } from "./history";
 import { Mishaps } from "./mishaps";
@@ -70,6 +71,7 @@ export class Director {
       [2 * lean(), () => this.otherTools.act()],
       [1.5 * lean(), () => this.#hardware()],
       [breaks ? 5 : 0, () => this.breakDown(this.pickRabbit())],
+      [breaks ? 4 : 0.5, () => this.history.triage.anything(dice.pick(sites), this.#person(), this.pickRabbit())],
       [0.5 * lean(), () => this.fence(this.pickRabbit())],
       [world.scoped ? 1 : 0, () => this.#spendBudget(this.pickRabbit())],
       [this.history.rule ? 3 : 0, () => this.#rules()],
@@ -81,7 +83,11 @@ export class Director {
     for (const name of world.names) if (dice.chance(0.2)) this.placeJob([name]);
     const scenes = scenesOf(this.history, this, this.#focus);
     const usual = faulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless;
-    const [title, play] = dice.weighted(planning && dice.chance(0.4) ? scenes.planned : usual);
+    const special = [
+      ...(planning ? scenes.planned : []),
+      ...(breaks ? breakdownScenes(this.history, this, this.#focus) : []),
+    ];
+    const [title, play] = dice.weighted(special.length > 0 && dice.chance(0.5) ? special : usual);
     if (dice.chance(0.6)) {
       this.history.tell(`A scene: ${title}`);
       play();

@@ -8,16 +8,20 @@ import { RULES } from "./check-rules";
 import { Checks } from "./checks";
 import { Director } from "./director";
 import { Flux } from "./flux";
+import { Operator } from "./operator";
 import { People } from "./people";
 import { Planning } from "./planning";
 import { NNF_NAMESPACE } from "./pods";
 import { Site } from "./site";
 import { THEMES } from "./themes";
 import { Dice, Time } from "./time";
+import { Triage } from "./triage";
 import { World } from "./world";
 
 /** Longer than any back-off, Retry-After, Lease, slow request and settle time in a row. */
 const CALM_FOR = 100_000;
+/** A post that got no answer is repeated only after a pause, which doubles. */
+const CHAT_CATCHES_UP_WITHIN = 250_000;
 
 export class History {
   readonly time = new Time();
@@ -28,6 +32,7 @@ export class History {
   readonly flux: Flux;
   readonly people = new People(this);
   readonly breakdowns = new Breakdowns(this);
+  readonly triage = new Triage(this);
   readonly checks: Checks;
   readonly sites: Site[];
   /** The limits worked out by hand, so that the checks share no code with what they check. */
@@ -105,7 +110,11 @@ export class History {
       // A roll or a start time can keep things moving for longer.
       for (let told = -1; this.planning && told !== this.words.length; await time.pass(31_000))
         told = this.words.length;
+      const chatIsBackAt = Math.max(...sites.map(({ chat }) => chat.failedAt)) + CHAT_CATCHES_UP_WITHIN;
+      await time.pass(Math.max(0, chatIsBackAt - time.now));
       checks.atRest();
+      if (THEMES.breakdowns(this.seed) && checks.failures.length === 0 && this.dice.chance(0.5))
+        await new Operator(this, director.otherTools).followRemedies();
 
       // Each round frees every slot, and so lets one step go at least.
       const waiting = () => sites.some(({ life }) => life?.maintenance.services.operations.active().some(isUnfinished));

@@ -35,6 +35,10 @@ export class Holdups {
     return this.readableFor(happenedAt, sentAt) <= READ_LASTS + REACTS_WITHIN;
   }
 
+  watchesHeldUntil() {
+    return this.#spans.reduce((last, { what, until }) => (what === "watch" ? Math.max(last, until) : last), -Infinity);
+  }
+
   anySince(since: number) {
     return this.#spans.some(({ until }) => until >= since);
   }

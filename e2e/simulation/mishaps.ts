@@ -1,5 +1,6 @@
 // What goes wrong around one Warren: its network, its disk, its clock and its process.
 import { KINDS } from "@/lib/cluster/kinds";
+import { CHAT_TROUBLES } from "./chat";
 import type { Director } from "./director";
 import type { History } from "./history";
 import { Faults } from "./network";
@@ -55,6 +56,12 @@ export class Mishaps {
     }
   }
 
+  spoilChat({ chat, name }: Site, lasts = this.history.dice.pick([5000, 20_000, 40_000])) {
+    chat.trouble = this.history.dice.pick(CHAT_TROUBLES);
+    this.history.tell(`For ${lasts / 1000} s, the chat of ${name} ${chat.trouble}`);
+    this.director.undoAfter(lasts, () => (chat.trouble = null));
+  }
+
   lagStatus(lag: number) {
     const { tell, world, dice, sites } = this.history;
     tell(`For 30 s, NNF's status lags by ${lag / 1000} s`);
@@ -69,10 +76,10 @@ export class Mishaps {
     const cut = (silently: boolean, share = 1) =>
       [...site.faults.cut].forEach((one) => dice.chance(share) && one(silently));
     const watchLag = Object.fromEntries(KINDS.map((kind) => [kind, dice.pick([0, 0, 1000, 6000, 14_000])]));
-    const spoil = (what: string, part: "slowDisk" | "webhookFails") => () => {
-      tell(`For 20 s, ${site.name}'s ${what}`);
-      site[part] = true;
-      this.director.undoAfter(20_000, () => (site[part] = false));
+    const slowDisk = () => {
+      tell(`For 20 s, ${site.name}'s disk is slow`);
+      site.slowDisk = true;
+      this.director.undoAfter(20_000, () => (site.slowDisk = false));
     };
     const outage = () => {
       this.setFaults(site, "the API server is down", { down: true });
@@ -94,8 +101,8 @@ export class Mishaps {
       [0.7, () => this.breakReads(site, this.director.pickRabbit())],
       [0.5, () => this.stallDisk(site)],
       [1, () => this.delayWrites(site)],
-      [1, spoil("disk is slow", "slowDisk")],
-      [0.5, spoil("webhook fails", "webhookFails")],
+      [1, slowDisk],
+      [1.5, () => this.spoilChat(site)],
       [1.5, () => this.stepClock(site)],
       [2, () => this.lagStatus(dice.pick([3000, 12_000, 25_000]))],
     ])();
@@ -116,7 +123,8 @@ export class Mishaps {
         tooManyRequests: false,
         watchLag: {},
       });
-      Object.assign(site, { fragility: 0, slowDisk: false, diskStall: 0, webhookFails: false });
+      Object.assign(site, { fragility: 0, slowDisk: false, diskStall: 0 });
+      site.chat.trouble = null;
     }
   }
 }

@@ -62,6 +62,8 @@ export interface Wires {
 /** The longest that a client sensibly waits before it repeats a request that failed. */
 const RETRY_PAUSE = 700;
 
+export const RETRY_AFTER = 30_000;
+
 const broken = () => new Error("the connection failed");
 const budgetRefusal = () =>
   new ApiError(429, {
@@ -99,7 +101,7 @@ export function connect(wires: Wires): Cluster {
       }
       if (faults.down) return fail(broken());
       if (faults.tooManyRequests)
-        return (wires.onRetryAfter(what), fail(new ApiError(429, { message: "too many requests" }, 30_000)));
+        return (wires.onRetryAfter(what), fail(new ApiError(429, { message: "too many requests" }, RETRY_AFTER)));
       if (fails) return fail(new ApiError(500, { message: `${faults.brokenRabbit} cannot be read` }));
       const late = witness && faults.lateWrites;
       const fault = late

@@ -12,7 +12,7 @@ export class OtherTools {
   putBack(name: string) {
     const { world, tell } = this.history;
     tell(`Someone puts ${name} back with kubectl`);
-    this.#untaint(name, DRAIN);
+    this.untaint(name, DRAIN);
     if (world.isCordoned(name)) this.#write("uncordon", "nodes", name, { spec: { unschedulable: null } });
     if (world.isDisabled(name)) this.#write("enable", "storages", name, { spec: { state: "Enabled" } });
   }
@@ -25,7 +25,7 @@ export class OtherTools {
     world.patch(kind, name, patch, manager);
   }
 
-  #untaint(name: string, key: string) {
+  untaint(name: string, key: string) {
     const taints = this.history.world.taints(name);
     if (taints.some((taint) => taint.key === key))
       this.#write("undrain", "nodes", name, { spec: { taints: taints.filter((taint) => taint.key !== key) } });

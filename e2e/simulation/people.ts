@@ -119,11 +119,11 @@ export class People {
     });
   }
 
-  answer(site: Site, person: string, thinksFor: number) {
+  answer(site: Site, person: string, thinksFor: number, chosen?: Step) {
     const { dice, tell, checks } = this.history;
     this.attempt(site, `${person}'s answer`, async (life) => {
       const { operations } = life.maintenance.services;
-      const step = dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
+      const step = chosen ?? dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
       if (!step) return;
       const { id, reason } = step.operation;
       const { questions = [] } =

@@ -38,7 +38,7 @@ async function bundle(sabotage?: Sabotage) {
     format: "esm",
     platform: "node",
     logLevel: "error",
-    external: ["libsql"],
+    external: ["libsql", "undici", "socks"],
     plugins: [
       {
         name: "sabotage",

@@ -9,18 +9,24 @@ import { EPOCH } from "./time";
 
 type Scenes = Record<string, (() => void) | false>;
 
-const weighted = (weight: number, scenes: Scenes) =>
+export const weighted = (weight: number, scenes: Scenes) =>
   Object.entries(scenes).flatMap(([title, play]) => (play ? [[weight, [title, play]] as const] : []));
 
-export function scenesOf(history: History, director: Director, name: string) {
-  const { dice, time, people, sites, world, groups, marks, planning, approvalFrom } = history;
-  const { mishaps, otherTools } = director;
+/** What every scene is made of. `name` is its rabbit. */
+export function stageFor({ dice, time, people, sites }: History, director: Director, name: string) {
   const site = sites[0] as Site;
   const at = (least: number, most: number, run: () => void) =>
     void time.after(dice.between(least, most), () => director.calm || run());
   const ask = (action: Ask["action"], more: Partial<Ask> = {}, where = site, thinksFor = 5) =>
     people.request(where, "alice", { action, targets: name, ...more }, thinksFor);
   const job = () => director.placeJob([name]);
+  return { site, at, ask, job };
+}
+
+export function scenesOf(history: History, director: Director, name: string) {
+  const { dice, time, people, sites, world, groups, marks, planning, approvalFrom } = history;
+  const { mishaps, otherTools } = director;
+  const { site, at, ask, job } = stageFor(history, director, name);
 
   const faultless = {
     "a question that changes": () => {

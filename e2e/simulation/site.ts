@@ -5,12 +5,20 @@ import { createServices } from "@/lib/engine/services";
 import { Feed } from "@/lib/live/feed";
 import { startNews } from "@/lib/monitoring/news";
 import type { Step } from "@/lib/operations/operation";
+import { ProblemWatch } from "@/lib/problems/problem-watch";
 import type { Settings } from "@/lib/settings/settings";
 import { Database } from "@/lib/store/database";
+import { Chat } from "./chat";
+import { ChatChecks } from "./check-chat";
+import { NoteChecks } from "./check-notes";
+import { ProblemChecks } from "./check-problems";
 import type { History } from "./history";
 import { Holdups } from "./holdups";
-import { connect, Faults } from "./network";
+import { connect, Faults, RETRY_AFTER } from "./network";
 import { EPOCH } from "./time";
+
+/** A watch that has failed is tried again within this, and has then to prove that it holds. */
+const LONGEST_BACK_OFF = 10_000;
 
 /** Making the tables takes longer than a history does, so each site's database is emptied and used again. */
 const databases = new Map<string, Database>();
@@ -26,12 +34,14 @@ function emptyDatabase(site: string) {
   const database = databases.get(site) ?? withoutSearch(new Database(null));
   databases.set(site, database);
   database.transaction(() => {
-    for (const table of ["steps", "operations", "audit", "shelves"]) database.run(`DELETE FROM ${table}`);
+    const sql = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'audit_text%'";
+    // The newest first, as a table may refer to an older one.
+    for (const { name } of database.all<{ name: string }>(sql).reverse()) database.run(`DELETE FROM ${name}`);
   });
   return database;
 }
 
-export type Life = { maintenance: Maintenance; feed: Feed; startedAt: number };
+export type Life = { maintenance: Maintenance; problemWatch: ProblemWatch; feed: Feed; startedAt: number };
 
 export class Site {
   faults = new Faults();
@@ -42,11 +52,13 @@ export class Site {
   slowDisk = false;
   /** How long the next wait for the disk takes. */
   diskStall = 0;
-  webhookFails = false;
+  /** When the API server last told it to wait. */
+  toldToWaitAt = -Infinity;
   crashes = 0;
   readonly holdups: Holdups;
-  /** What the webhook was sent while it failed. */
-  readonly posts: string[] = [];
+  readonly chat: Chat;
+  /** The checks that follow what this one Warren knows. */
+  readonly checks: { problems: ProblemChecks; chat: ChatChecks; notes: NoteChecks };
   readonly database: Database;
   /** Null while it is down. */
   life: Life | null = null;
@@ -63,6 +75,19 @@ export class Site {
   ) {
     this.database = emptyDatabase(name);
     this.holdups = new Holdups(history.time);
+    this.chat = new Chat(history, this);
+    this.checks = {
+      problems: new ProblemChecks(history, this),
+      chat: new ChatChecks(history, this),
+      notes: new NoteChecks(history, this),
+    };
+  }
+
+  /** From when on its watches must show the cluster as it is, unless something else goes wrong. */
+  seesFrom() {
+    const startedAt = this.life?.startedAt ?? Math.max(this.staysDownUntil, this.history.time.now);
+    const heldUpUntil = Math.max(this.holdups.watchesHeldUntil(), this.toldToWaitAt + RETRY_AFTER);
+    return Math.max(startedAt + 1000, heldUpUntil + LONGEST_BACK_OFF);
   }
 
   start() {
@@ -98,7 +123,7 @@ export class Site {
       mayWrite: (person) => history.people.mayWrite(person),
       onWrite: (rabbit, patch) => checks.writes.sent(this, rabbit, patch),
       onRequest: (what) => (mayCrash(), checks.requests.made(this, what)),
-      onRetryAfter: (what) => checks.requests.toldToWait(this, what),
+      onRetryAfter: (what) => ((this.toldToWaitAt = time.now), checks.requests.toldToWait(this, what)),
     });
     const log = {
       info() {},
@@ -114,14 +139,10 @@ export class Site {
       clock,
       chance: dice,
     });
-    const [maintenance, feed] = [new Maintenance(services), new Feed(services)];
-    startNews(services, feed, async (post) => {
-      const lines = post.map(({ text }) => text);
-      if (this.webhookFails) throw new Error("it answered 500");
-      for (const line of lines) history.tell(`${this.name} posts "${line}"`);
-      this.posts.push(...lines);
-    });
-    this.life = { maintenance, feed, startedAt };
+    const [maintenance, problemWatch] = [new Maintenance(services), new ProblemWatch(services)];
+    const feed = new Feed(services, problemWatch);
+    startNews(services, feed, this.chat.connect(clock));
+    this.life = { maintenance, problemWatch, feed, startedAt };
     checks.follow(this, services, feed);
     maintenance.start();
   }

@@ -33,6 +33,8 @@ export interface Past {
   putBackAt: number;
   /** When it was last enabled. */
   enabledAt: number;
+  /** When it was last disabled or drained. */
+  takenOutAt: number;
   jobsChangedAt: number;
   servingUntil: number;
   drainNotedUntil: number;
@@ -88,6 +90,7 @@ export class World {
         safeUntil: long,
         putBackAt: long,
         enabledAt: long,
+        takenOutAt: long,
         jobsChangedAt: long,
         servingUntil: long,
         lostToFluxUntil: long,
@@ -152,6 +155,14 @@ export class World {
 
   /** A node manager runs, and what it has written is its own. */
   isReporting = (name: string) => this.isUp(name) && this.pods.hasStarted(name);
+  /** Nothing hides a fault, and the Storage has all that the node manager knows. */
+  isInPlainSight = (name: string) =>
+    this.isReporting(name) &&
+    !this.hasDrain(name) &&
+    !this.isTesting(name) &&
+    !this.pods.nextMove(name) &&
+    !this.#statusFor(name) &&
+    !this.#isCopyDue(name);
   isServing = (name: string) => this.isReporting(name) && this.store.raw("nnfnodes", name).status.status === "Ready";
 
   /** Brings the times in a rabbit's past up to now. */
@@ -180,6 +191,7 @@ export class World {
     if (report !== this.hardwareOf(name).report) this.pastOf(name).reportedAt = this.time.now;
     const [enabled, undrained, uncordoned] = held().map((is, at) => before[at] && !is);
     if (enabled || undrained || uncordoned) this.pastOf(name).putBackAt = this.time.now;
+    if (held().some((is, at) => at < 2 && is && !before[at])) this.pastOf(name).takenOutAt = this.time.now;
     if (enabled) this.pastOf(name).enabledAt = this.time.now;
     this.#keepSpell(name, "hot", this.node(name)?.status.conditions.length > 1);
     this.#keepSpell(name, "unreachable", Boolean(this.node(name)) && !this.isUp(name));

@@ -1,0 +1,16 @@
+// How Warren tells of each kind of fault: under which codes, and in which words.
+import type { FaultKind } from "./rabbit-faults";
+
+export const TOLD_AS: Record<FaultKind, { codes: string[]; words: RegExp }> = {
+  drive: { codes: ["failed-drive"], words: /of 16 drives are Ready/ },
+  floor: { codes: ["failed-drive"], words: /\b(\d|1[0-3]) of 16 drives are Ready/ },
+  link: { codes: ["failed-link"], words: /No PCIe link/ },
+  failed: { codes: ["unhealthy"], words: /NNF reports it as Failed/ },
+  "no-manager": { codes: ["nnf-not-running", "not-back"], words: /is not running|has waited over/ },
+  "crash-loop": { codes: ["crash-loop"], words: /keeps crashing/ },
+  taint: { codes: ["nnf-kept-off"], words: /keeps NNF's pods off/ },
+  down: { codes: ["offline", "no-node", "ready-without-node"], words: /Offline, |has no Node/ },
+  fenced: { codes: ["reboot-required"], words: /Fenced: / },
+};
+
+export const isToldAs = ({ kind }: { kind: FaultKind }, code: string) => TOLD_AS[kind].codes.includes(code);
