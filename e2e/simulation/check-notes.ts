@@ -7,6 +7,8 @@ import type { Site } from "./site";
 export class NoteChecks {
   /** In the order in which Warren took them. */
   readonly notes: { id: string; by: string; text: string }[] = [];
+  /** By problem: when a person last acknowledged it. */
+  readonly acknowledgedAt = new Map<string, number>();
   /** By rabbit: when work on it failed, for as long as nobody has closed that and no later work has passed. */
   readonly #failedWork = new Map<string, number>();
 
@@ -18,6 +20,12 @@ export class NoteChecks {
   workFailed(rabbit: string) {
     this.#failedWork.set(rabbit, this.history.time.now);
   }
+
+  hasFailedWork = (rabbit: string) => this.#failedWork.has(rabbit);
+
+  /** Nobody has acknowledged it since. */
+  hasUnreadFailure = (rabbit: string) =>
+    this.#failedWork.get(rabbit) > (this.acknowledgedAt.get(`${rabbit}:work-failed`) ?? -1);
 
   workPassed(rabbit: string) {
     this.#failedWork.delete(rabbit);

@@ -24,8 +24,7 @@ const named = ({ kind, part, rabbit }: Fault) => `The fault "${kind}${part && ` 
 export class ProblemChecks {
   /** The faults that this Warren has had in sight for long enough, less those that a person has closed since. */
   readonly #knownSince = new Map<Fault, number>();
-  /** By problem: when a person last acknowledged it, or closed it. */
-  readonly acknowledgedAt = new Map<string, number>();
+  /** By problem: when a person last closed it. */
   readonly #closedAt = new Map<string, number>();
   readonly #samples = new Map<string, Sample[]>();
   readonly #timers = new Map<string, () => void>();
@@ -153,7 +152,7 @@ export class ProblemChecks {
   #checkCovered(fault: Fault, { id, code, ack }: Problem, now: Sample) {
     const { world, checks } = this.history;
     const { rabbit, kind, part } = fault;
-    const givenAt = ack.implied ? world.pastOf(rabbit).takenOutAt : this.acknowledgedAt.get(id);
+    const givenAt = ack.implied ? world.pastOf(rabbit).takenOutAt : this.site.checks.notes.acknowledgedAt.get(id);
     const since = (this.#samples.get(rabbit) ?? []).filter(({ at }) => at > (givenAt ?? -Infinity) + REACTS_WITHIN);
     const lacksIt = ({ faults, listed, isPlain }: Sample) =>
       !listed.includes(code) || (isPlain && !faults.some((other) => other.kind === kind && other.part === part));

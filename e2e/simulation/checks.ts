@@ -75,33 +75,38 @@ export class Checks {
       if (action === "pause-rules" && outcome === "done") this.rules.paused.add(site);
       if (action === "resume-rules" && outcome === "done") this.rules.paused.delete(site);
     });
-    operations.on("step", (step, before) => {
-      if (!before) this.writes.stepBegan(site, step);
-      if (!before) this.plans.confirmed(step.operation);
-      if (!before) this.rules.stepBegan(site, step);
-      if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
-      site.checks.problems.stepChanged(step, before);
-      if (step.roll?.phase === "failed" && before?.roll?.phase !== "failed") site.checks.notes.workFailed(step.rabbit);
-      if (step.report === "failed" && before?.report !== "failed") site.checks.notes.workFailed(step.rabbit);
-      const words = describeStep(step);
-      if (before?.state === step.state && describeStep(before) === words) return;
-      tell(
-        `${site.name}: the ${step.operation.request.action} of ${step.rabbit} by ${step.operation.request.actor} is ${step.state}. ${words ?? ""}`,
-      );
-      const [, broken] = /(r\d) cannot be read/.exec(words ?? "") ?? [];
-      if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
-      if (before?.state !== step.state) checkEndOf(this.history, site, step);
-      if (before && isUnfinished(before) && !isUnfinished(step)) this.plans.stepEnded(site, step);
-      const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
-      if (before && !hasFailed(before) && hasFailed(step)) this.plans.failed(step);
-      this.history.planning?.see(site, step);
-    });
+    operations
+      .setMaxListeners(operations.getMaxListeners() && operations.getMaxListeners() + 1)
+      .on("step", (step, before) => {
+        if (!before) this.writes.stepBegan(site, step);
+        if (!before) this.plans.confirmed(step.operation);
+        if (!before) this.rules.stepBegan(site, step);
+        if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
+        site.checks.problems.stepChanged(step, before);
+        if (step.roll?.phase === "failed" && before?.roll?.phase !== "failed")
+          site.checks.notes.workFailed(step.rabbit);
+        if (step.report === "failed" && before?.report !== "failed") site.checks.notes.workFailed(step.rabbit);
+        const words = describeStep(step);
+        if (before?.state === step.state && describeStep(before) === words) return;
+        tell(
+          `${site.name}: the ${step.operation.request.action} of ${step.rabbit} by ${step.operation.request.actor} is ${step.state}. ${words ?? ""}`,
+        );
+        const [, broken] = /(r\d) cannot be read/.exec(words ?? "") ?? [];
+        if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
+        if (before?.state !== step.state) checkEndOf(this.history, site, step);
+        if (before && isUnfinished(before) && !isUnfinished(step)) this.plans.stepEnded(site, step);
+        const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
+        if (before && !hasFailed(before) && hasFailed(step)) this.plans.failed(step);
+        this.history.planning?.see(site, step);
+      });
     feed.on("row", ({ name, powerOff }, before) => {
       if (powerOff && operations.activeOn(name).some(({ workStarted, report }) => workStarted && !report))
         this.fail(3, `${name} is called safe to power off while a script works on it.`);
       if (before?.powerOff) return this.#checkStillSafe(site, name);
       if (!powerOff) return;
       tell(`${site.name} shows ${name} as safe to power off`);
+      if (site.checks.notes.hasUnreadFailure(name))
+        this.fail(3, `${name} is called safe to power off just after failed work.`);
       // It takes a fresh read, and the watches can speak against it, so both must have been held up.
       const { safeUntil } = world.look(name);
       if (Math.max(site.holdups.readableFor(safeUntil), site.holdups.watchedFor(safeUntil)) > REACTS_WITHIN)
@@ -152,7 +157,7 @@ export class Checks {
     }
   }
 
-  #checkRow({ life, chat, faults }: Site, name: string) {
+  #checkRow({ life, chat, faults, checks }: Site, name: string) {
     const { world } = this.history;
     const row = life?.feed.row(name);
     const about = chat.about(name).map(({ text }) => text);
@@ -160,7 +165,13 @@ export class Checks {
     const hasStep = life?.maintenance.services.operations.activeOn(name).length;
     if (!world.isSafe(name) && (row?.powerOff || told))
       this.fail(3, `The ${told ? "webhook" : "page"} has not taken back that ${name} is safe.`);
-    if (world.isSafe(name) && !row?.powerOff && !hasStep && faults.brokenRabbit !== name)
+    if (
+      world.isSafe(name) &&
+      !row?.powerOff &&
+      !hasStep &&
+      faults.brokenRabbit !== name &&
+      !checks.notes.hasFailedWork(name)
+    )
       this.fail(3, `${name} is safe to power off, and is not called so.`);
 
     const codes = life.maintenance.services.problems.ofRabbit(name).map(({ code }) => code);

@@ -75,7 +75,9 @@ export class Operator {
       if (step?.operation.request.action !== action)
         people.request(site, "alice", { action, targets: name, override }, 5);
     };
-    const due = problems.flatMap((found) => this.#nextInstruction(found.site, found.problem, ask) ?? []);
+    // What is out of sight may be mended, which a restore that is under way will show.
+    const pressing = problems.filter(({ problem }) => problem.seen || step?.operation.request.action !== "restore");
+    const due = pressing.flatMap((found) => [this.#nextInstruction(found.site, found.problem, ask)].filter(Boolean));
     // Whatever else a remedy asks for comes before the rabbit goes back.
     const next = due.find(([words]) => !words.test("restore it")) ?? due[0];
     if (next) next[2]();
@@ -99,7 +101,7 @@ export class Operator {
         () => isDrained && breakdowns.replaceDrives(name),
       ],
       [/powered on and seated/, hardware.lostLinks.size === 0, () => breakdowns.reseat(name)],
-      [/Check its power|until the Node registers/, world.isUp(name), () => breakdowns.powerOn(name)],
+      [/Check its power|at power-on|until the Node registers/, world.isUp(name), () => breakdowns.powerOn(name)],
       [/reboot it/, past.bootedAt > past.fencedAt, reboot],
       [/says? why|say what keeps NNF/, hardware.manager === "well", () => breakdowns.setManager(name, "well")],
       [/nnf-node-manager log/, hardware.status === "Ready", () => breakdowns.setStatus(name, "Ready")],
@@ -114,6 +116,6 @@ export class Operator {
     const [next] = understood
       .filter(([words, isDone]) => !isDone && words.test(remedy))
       .sort(([a], [b]) => remedy.search(a) - remedy.search(b));
-    return next && [next];
+    return next;
   }
 }

@@ -11,6 +11,7 @@ export const FOREIGN_TAINT = { key: "example.com/quarantine", value: "true", eff
 const TOLERATIONS = [{ key: OWN_TAINT.key, operator: "Exists" }];
 const LABELS = { "cray.nnf.node": "true" };
 const readiness = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
+const GRACE_PERIOD = 4000;
 /** After so many the kubelet's back-off is longer than a history. */
 const MOST_RESTARTS = 3;
 
@@ -44,7 +45,8 @@ export class Pods {
   }
 
   terminate(pod: string) {
-    this.world.store.patch("pods", pod, { metadata: { deletionTimestamp: this.time.iso() } });
+    // The time is the end of the grace period.
+    this.world.store.patch("pods", pod, { metadata: { deletionTimestamp: this.time.iso(GRACE_PERIOD) } });
   }
 
   /** The next thing that would happen on this rabbit, if any. */

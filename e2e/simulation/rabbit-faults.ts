@@ -43,7 +43,7 @@ function findingsOn(world: World, name: string): Finding[] {
   if (isTainted) add("taint", true, isUp && !world.hasDrain(name));
   // A rabbit that is out and has no job may have been switched off on purpose.
   if (!isUp) add("down", true, !world.isWithheld(name) || world.jobsOn(name).length > 0);
-  if (world.isFenced(name)) add("fenced", true, true);
+  if (world.isFenced(name) || world.storage(name).status.rebootRequired) add("fenced", true, true);
   return found;
 }
 

@@ -2,6 +2,7 @@
 import type { Clock } from "@/lib/common/clock";
 import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices } from "@/lib/engine/services";
+import { startJobReads } from "@/lib/jobs/start-jobs";
 import { Feed } from "@/lib/live/feed";
 import { startNews } from "@/lib/monitoring/news";
 import type { Step } from "@/lib/operations/operation";
@@ -141,6 +142,8 @@ export class Site {
     });
     const [maintenance, problemWatch] = [new Maintenance(services), new ProblemWatch(services)];
     const feed = new Feed(services, problemWatch);
+    // No job here has objects on its rabbits or computes.
+    void startJobReads(services, { listParts: async () => [] });
     startNews(services, feed, this.chat.connect(clock));
     this.life = { maintenance, problemWatch, feed, startedAt };
     checks.follow(this, services, feed);

@@ -5,6 +5,7 @@ export const THEMES = {
   planning: (seed: number) => seed % 3 === 0,
   /** It also takes a limit, as Warren refuses a rule without one. */
   rules: (seed: number) => seed % 4 === 2,
+  /** Faults in hardware and pods, and people who deal with the list of problems. */
   breakdowns: (seed: number) => seed % 5 < 2,
 };
 

@@ -37,8 +37,8 @@ export class Time {
     this.now = until;
   }
 
-  iso() {
-    return `${new Date(EPOCH + this.now).toISOString().slice(0, 19)}Z`;
+  iso(ahead = 0) {
+    return `${new Date(EPOCH + this.now + ahead).toISOString().slice(0, 19)}Z`;
   }
 }
 

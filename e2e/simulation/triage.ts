@@ -44,7 +44,7 @@ export class Triage {
       else await (deed === "note" ? addNote : close)(acting, [id], text);
 
       if (person === "viewer") checks.fail(10, `The viewer was let ${deed} ${id}.`);
-      if (deed === "acknowledge") site.checks.problems.acknowledgedAt.set(id, time.now);
+      if (deed === "acknowledge") site.checks.notes.acknowledgedAt.set(id, time.now);
       if (deed !== "take back") site.checks.notes.notes.push({ id, by: person, text });
       const isInSight = world.faults
         .on(rabbit)
