@@ -69,7 +69,12 @@ export const SABOTAGES = [
   one("own-cores-ignored", "model/jobs/jobs", '...placedOn(rabbit, "cores")', ""),
   one("mgs-ignored", "model/jobs/jobs", "mgsFor.flatMap(", "[].flatMap("),
   one("teardown-holds-freed-rabbit", "model/jobs/jobs", " || hasFreed(workflow, ties)", ""),
-  one("no-alarm", "monitoring/problem-news", "return backsOut ?", "return row ?"),
+  one(
+    "no-alarm",
+    "model/problems/maintenance-checks",
+    "!known.backingOut || hasTaint(rabbit.taints, EVICT_TAINT)",
+    "false",
+  ),
   all(
     "slow-read-hides-job",
     one("", "engine/situation-of", "if (!read || !cached?.length) return read;", "return read;"),
@@ -104,8 +109,8 @@ export const SABOTAGES = [
   one(
     "never-safe-after-blip",
     "model/rabbits/swap",
-    "known.confirmedSafe && ",
-    'known.confirmedSafe && rabbit.node?.conditions[0]?.since === "2026-03-02T12:00:00Z" && ',
+    "return confirmedSafe && ",
+    'return confirmedSafe && rabbit.node?.conditions[0]?.since === "2026-03-02T12:00:00Z" && ',
   ),
   one("half-drain-unnoticed", "model/rabbits/condition", "if (!rabbit.drained || draining", "if (true || draining"),
   one("restore-trusts-pod", "model/rabbits/software", "daemons.length > 0 || !nnfNode", "true"),
@@ -169,7 +174,7 @@ export const SABOTAGES = [
     one("no-power-cycle-needed", "rolls/phases", "request.expectReboot &&", "false &&"),
     one("reboot-ends-script", "rolls/phases", " && !given.step.workStarted && !given.step.operation.client", ""),
     one("out-with-no-client", "rolls/queue", 'operation.client === "gone"', "false"),
-    one("safe-under-script", "model/rabbits/swap", " && !known.atWork", ""),
+    one("safe-under-script", "model/rabbits/swap", " && !atWork", ""),
     one(
       "failed-first-wave-passes",
       "rolls/queue",
