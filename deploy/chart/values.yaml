@@ -46,6 +46,9 @@ settings:
   usePreferredNoScheduleTaint: false
   drainBuffer: 0s
 
+  # The percentage of its rated life from which a drive is a problem.
+  wornAt: 90
+
   comeUpWithin: 20m
   healthyFor: 2m
   dueWarning: 2h

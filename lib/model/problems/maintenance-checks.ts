@@ -140,7 +140,7 @@ export const MAINTENANCE_CHECKS = {
     needsClosing: true,
     look: asRaised,
     remedy: ({ rabbit }) =>
-      `${isWithheld(rabbit) ? "" : "Disable it, as Flux can send it jobs. "}Find out how far the work got, and acknowledge this before a power-off. Then roll the rabbit again, or mend it by hand and close this.`,
+      `${isWithheld(rabbit) ? "" : "Disable it, as Flux can send it jobs. "}Find out how far the work got, and acknowledge this before a power-off. Mend it by hand and close this, or roll it again. Then restore it.`,
     toDependents: null,
   },
   reported: {
