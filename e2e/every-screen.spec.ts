@@ -22,6 +22,7 @@ test("every screen of the demo is accessible, fits a phone and loads nothing fro
     "/": "rabbits in service",
     "/rabbits/rabbit217": "Whole history",
     "/operations": "Waits for a slot",
+    "/problems": "Closed problems",
     "/pods": "overdue",
     "/taint-check?taint=a=b:NoExecute": "Evicts",
     "/audit": "rabbit224",

@@ -62,7 +62,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   await shows(warren.api, "rabbit212", { status: "Disabled" });
   const sh = shellFor(warren);
 
-  expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(12);
+  expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(13);
   const morning = open("The morning check", sh);
   expect(await morning.next()).toMatch(
     /4 of 5 rabbits in service.*Urgent: Job f3Gx9tQ of user \d+ is stuck.*Flux disabled it/s,
@@ -102,6 +102,23 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   await report.next();
   report.end();
   expect(fs.readFileSync(`${sh.folder}/report.csv`, "utf8")).toMatch(/^total,/m);
+});
+
+test("a crash under a job", async ({ fleet, warrens, shellFor }) => {
+  await fleet.addRabbits(["rabbit253"]);
+  await fleet.addJob({ id: 1, jobID: "fHit", rabbits: ["rabbit253"] });
+  const warren = await warrens.start();
+  await fleet.powerOff("rabbit253");
+  await shows(warren.api, "rabbit253", { problems: [{ code: "offline" }] });
+
+  const crash = open("A rabbit that has crashed", shellFor(warren));
+  expect(await crash.next(YES)).toContain("Urgent: Offline");
+  expect(await crash.next(YES)).toMatch(/^fHit /m);
+  await fleet.powerOn("rabbit253");
+  await shows(warren.api, "rabbit253", { disabled: true, problems: [] });
+  expect(await crash.next(YES)).toMatch(/rabbit253:offline .* mended .*crashed.*case 5390004/s);
+  crash.end();
+  expect(await fleet.disabled()).toEqual([]);
 });
 
 test("planned work: a swap, a cabinet by a deadline, and a firmware roll", async ({ fleet, warrens, shellFor }) => {

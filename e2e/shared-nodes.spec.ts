@@ -92,7 +92,7 @@ test("knows Slurm Bridge's taint, flags what it does to NNF, and never removes i
   await expect(page.getByRole("region", { name: "Taints" })).toContainText(
     "Slurm Bridge, scheduler slurm-bridge-scheduler",
   );
-  await expect(page.getByText(/Reads Ready, but the taint slinky.* keeps NNF's pods off/)).toBeVisible();
+  await expect(page.getByText(/The taint slinky.* keeps NNF's pods off/)).toBeVisible();
   await expect(page.getByRole("row", { name: /stray/ })).toContainText("Slurm does not count it");
   await expect(page.getByRole("row", { name: /bridged/ })).not.toContainText("Slurm");
 

@@ -25,7 +25,7 @@ export function FleetScreen() {
   const rows = usePushed("rows");
   const [{ q, anyText, state, sort, group, colour }, setView] = useFleetView();
   const [selected, picker] = useSelection();
-  const { absence, newSince, markSeen } = useLastVisit();
+  const { digest, dismiss, newSince, markSeen } = useLastVisit();
   const query = q?.trim() ?? "";
   const { finds, exact } = useSearch(rows, query, anyText);
   const matches = useMemo((): Matcher => (state ? (row) => hasState(row, state) && finds(row) : finds), [finds, state]);
@@ -43,7 +43,7 @@ export function FleetScreen() {
   return (
     <>
       <Health rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
-      <SinceLastVisit absence={absence} />
+      {digest && <SinceLastVisit digest={digest} onDismiss={dismiss} />}
       <RulesNotice />
       <div
         className={clsx(

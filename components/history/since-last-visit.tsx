@@ -1,69 +1,61 @@
-import { skipToken, useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { useEffect, useState } from "react";
-import { groupBy } from "@/lib/common/collections";
-import { duration, plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { read, withQuery } from "../live/api";
-import { usePushed } from "../live/hooks";
+import { useState } from "react";
+import { duration } from "@/lib/common/words";
+import type { DigestLine } from "@/lib/history/digest";
+import { withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
 import { Ago } from "../ui/time";
-import { type Absence, keepUnread } from "./use-last-visit";
+import { type Digest, SECONDS_WORTH_TELLING } from "./use-last-visit";
 
-const WORDS = {
-  "went-out": "went out of service",
-  "out-again": "came back and went out again",
-  "out-and-back": "went out and came back",
-  "came-back": "came back",
-};
-const LONGEST_HOSTLIST = 60;
-/** A restart is no news. */
-const SECONDS_WORTH_TELLING = 300;
+const TOPICS = { began: "Began", ended: "Ended", noted: "Noted" };
+const SHOWN_AT_FIRST = 4;
 
-/** One line that answers the morning's question, or nothing when nothing has changed. */
-export function SinceLastVisit({ absence }: { absence: Absence | null }) {
-  const raised = usePushed("overview").problems.filter(
-    ({ ack, raisedAt }) => !ack && absence && raisedAt > absence.since && raisedAt <= absence.until,
-  ).length;
-  const [dismissed, setDismissed] = useState<unknown>();
-  const { data } = useQuery({
-    queryKey: ["changes", absence],
-    queryFn: absence ? () => read("/changes", absence) : skipToken,
-  });
-  const unwatched = data && data.unwatchedSeconds > SECONDS_WORTH_TELLING && duration(data.unwatchedSeconds * 1000);
-  const since =
-    data && (data.rabbits.length > 0 || raised > 0 || unwatched) && dismissed !== absence ? absence?.since : undefined;
-  useEffect(() => {
-    if (data) keepUnread(since ?? null);
-  }, [data, since]);
-  if (!data || !since) return null;
+function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
+  const [all, setAll] = useState(false);
+  if (lines.length === 0) return null;
+  return (
+    <div className="flex gap-2">
+      <span className="w-11 shrink-0 text-muted">{label}</span>
+      <ul aria-label={label} className="min-w-0 grow wrap-anywhere">
+        {lines.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ name, text, by, path }, at) => (
+          <li key={at}>
+            <Link href={path} className="link font-medium">
+              {name || "Warren"}
+            </Link>{" "}
+            {text}
+            {by && <span className="text-muted">, by {by}</span>}.
+          </li>
+        ))}
+        {!all && lines.length > SHOWN_AT_FIRST && (
+          <li>
+            <button type="button" className="link" onClick={() => setAll(true)}>
+              Show {lines.length - SHOWN_AT_FIRST} more
+            </button>
+          </li>
+        )}
+      </ul>
+    </div>
+  );
+}
 
-  const byChange = groupBy(data.rabbits, ({ change }) => change);
+/** It answers the morning's question, and stays until it is dismissed. */
+export function SinceLastVisit({ digest, onDismiss }: { digest: Digest; onDismiss: () => void }) {
+  const { since, lines, isWhole, unwatchedSeconds } = digest;
   return (
     <section aria-label="Since your last visit" className="panel flex items-start gap-2 pl-3">
-      <p className="grow py-1.5 wrap-anywhere">
-        <span className="text-muted">
-          Since your last visit, <Ago time={since} />:
-        </span>{" "}
-        {(Object.keys(WORDS) as (keyof typeof WORDS)[]).map((change) => {
-          const names = byChange.get(change)?.map(({ name }) => name);
-          const rabbit = names && compressHostlist(names);
-          return (
-            rabbit && (
-              <span key={change}>
-                <Link href={withQuery("/audit", { rabbit, since })}>
-                  {rabbit.length > LONGEST_HOSTLIST ? plural(names.length, "rabbit") : rabbit}
-                </Link>{" "}
-                {WORDS[change]}.{" "}
-              </span>
-            )
-          );
-        })}
-        {raised > 0 && `${plural(raised, "problem is", "problems are")} new. `}
-        {unwatched && `Warren was not watching for ${unwatched} of that time.`}
-      </p>
-      <Button look="quiet" aria-label="Dismiss" onClick={() => setDismissed(absence)}>
+      <div className="min-w-0 grow space-y-0.5 py-1.5">
+        <p className="text-muted">
+          Since your last visit, <Ago time={since} />.
+          {unwatchedSeconds > SECONDS_WORTH_TELLING &&
+            ` Warren was not watching for ${duration(unwatchedSeconds * 1000)} of that time.`}{" "}
+          {!isWhole && <Link href={withQuery("/audit", { since })}>The record has more.</Link>}
+        </p>
+        {Object.entries(TOPICS).map(([topic, label]) => (
+          <Topic key={topic} label={label} lines={lines.filter((line) => line.topic === topic)} />
+        ))}
+      </div>
+      <Button look="quiet" aria-label="Dismiss" onClick={onDismiss}>
         <X aria-hidden />
       </Button>
     </section>

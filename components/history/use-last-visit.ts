@@ -1,49 +1,99 @@
-// When this browser last had the fleet page in view.
-import { useCallback, useEffect, useState } from "react";
+// When this browser last had the fleet page in view. Every time here is the server's, as a browser's clock can be wrong.
+import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { read } from "../live/api";
+import { useIsLive, usePushed } from "../live/hooks";
 
 const [SEEN, UNREAD] = ["warren.fleet-seen", "warren.fleet-unread-since"];
 const NEW_SINCE = "warren.problems-new-since";
 /** Coming back sooner, as from a rabbit's page, is the same visit. */
 const SAME_VISIT = 30 * 60_000;
+const NOTE_EVERY = 5000;
+/** A restart is no news. */
+export const SECONDS_WORTH_TELLING = 300;
 
-export type Absence = { since: string; until: string };
+export type Digest = ReplyOf<"digest"> & { since: string };
 
-/** What is noted as unread stays so until it is dismissed, or the visit ends. */
-export const keepUnread = (since: string | null) =>
-  since ? localStorage.setItem(UNREAD, since) : localStorage.removeItem(UNREAD);
+const hasNews = ({ lines, unwatchedSeconds }: Digest) => lines.length > 0 || unwatchedSeconds > SECONDS_WORTH_TELLING;
 
-/** `absence` is null at a first visit. A problem counts as new from `newSince` on, for the rest of the visit. */
+/** What has happened since the page was last in view, or since what it showed then and nobody dismissed. */
+async function readDigest(): Promise<Digest> {
+  const since = localStorage.getItem(UNREAD) ?? localStorage.getItem(SEEN);
+  const digest = await read("/digest", { since });
+  return { ...digest, since: since ?? digest.until };
+}
+
+/** `digest` is null with no news. A problem counts as new from `newSince` on, for the rest of the visit. */
 export function useLastVisit() {
+  const [digest, setDigest] = useState<Digest | null>(null);
   const [newSince, setNewSince] = useState<string | null>(null);
-  const markSeen = useCallback(() => {
-    localStorage.setItem(NEW_SINCE, new Date().toISOString());
-    setNewSince(localStorage.getItem(NEW_SINCE));
+  /** The server's time and this tab's own, at the same moment. Null until what was missed has been read. */
+  const clocks = useRef<{ server: number; own: number } | null>(null);
+  const serverTime = useCallback(() => {
+    const both = clocks.current;
+    return both && new Date(both.server + performance.now() - both.own).toISOString();
   }, []);
-  const [absence, setAbsence] = useState<Absence | null>(null);
+
+  const arrive = useEffectEvent((news: Digest) => {
+    const seen = localStorage.getItem(SEEN) ?? news.until;
+    const isNewVisit = Date.parse(news.until) - Date.parse(seen) > SAME_VISIT;
+    if (isNewVisit || !localStorage.getItem(NEW_SINCE)) localStorage.setItem(NEW_SINCE, seen);
+    setNewSince(localStorage.getItem(NEW_SINCE));
+    if (hasNews(news)) localStorage.setItem(UNREAD, news.since);
+    setDigest(hasNews(news) ? news : null);
+    localStorage.setItem(SEEN, news.until);
+    clocks.current = { server: Date.parse(news.until), own: performance.now() };
+  });
+
+  // A page that has lost its stream shows nothing new, so that time counts as away too.
+  const lostSince = usePushed("lostSince");
+  const noteSeen = useEffectEvent(() => {
+    const now = serverTime();
+    // A silent stream is given up only after a while, in which nothing was shown.
+    const silentFor = lostSince ? Date.now() - Date.parse(lostSince) : 0;
+    if (now) localStorage.setItem(SEEN, new Date(Date.parse(now) - silentFor).toISOString());
+  });
+  const live = useIsLive();
   useEffect(() => {
-    let arriving = true;
-    function look() {
-      if (document.hidden) return;
-      const [seen, until] = [localStorage.getItem(SEEN), new Date().toISOString()];
-      const isNewVisit = seen !== null && Date.parse(until) - Date.parse(seen) > SAME_VISIT;
-      if (isNewVisit) keepUnread(null);
-      if (seen && (arriving || isNewVisit)) setAbsence({ since: localStorage.getItem(UNREAD) ?? seen, until });
-      if (isNewVisit || !localStorage.getItem(NEW_SINCE)) localStorage.setItem(NEW_SINCE, seen ?? until);
-      setNewSince(localStorage.getItem(NEW_SINCE));
-      arriving = false;
-      localStorage.setItem(SEEN, until);
+    if (!live) return undefined;
+    let [isOver, isReading] = [false, false];
+    function leave() {
+      noteSeen();
+      clocks.current = null;
     }
-    const leave = () => !document.hidden && localStorage.setItem(SEEN, new Date().toISOString());
-    const [first, timer] = [setTimeout(look), setInterval(look, 5000)];
+    function look() {
+      if (document.hidden) return leave();
+      if (clocks.current) return noteSeen();
+      if (isReading) return;
+      isReading = true;
+      void readDigest()
+        .then((news) => isOver || document.hidden || arrive(news))
+        // The next look tries again, and nothing has been marked as seen meanwhile.
+        .catch(() => undefined)
+        .finally(() => (isReading = false));
+    }
+    const [first, timer] = [setTimeout(look), setInterval(look, NOTE_EVERY)];
     document.addEventListener("visibilitychange", look);
-    addEventListener("beforeunload", leave);
+    addEventListener("pagehide", leave);
     return () => {
+      isOver = true;
       leave();
       clearTimeout(first);
       clearInterval(timer);
       document.removeEventListener("visibilitychange", look);
-      removeEventListener("beforeunload", leave);
+      removeEventListener("pagehide", leave);
     };
+  }, [live, serverTime]);
+
+  const markSeen = useCallback(() => {
+    const now = serverTime();
+    if (!now) return;
+    localStorage.setItem(NEW_SINCE, now);
+    setNewSince(now);
+  }, [serverTime]);
+  const dismiss = useCallback(() => {
+    localStorage.removeItem(UNREAD);
+    setDigest(null);
   }, []);
-  return { absence, newSince, markSeen };
+  return { digest, dismiss, newSince, markSeen };
 }

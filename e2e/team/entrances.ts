@@ -24,7 +24,10 @@ interface Entrance {
 }
 
 const DEAD_DRIVE = "rabbit3:failed-drive";
+const NOTE = { text: "a note" };
 const VIEW: Entrance = { for: "viewers" };
+/** Whoever has the right is told that the drive is still dead. */
+const CLOSE: Entrance = { for: "operators", status: 409 };
 const PREVIEW: Entrance = { for: "viewers", input: () => ({ action: "disable", targets: "rabbit1" }) };
 
 async function answering(id: string, caller: Script) {
@@ -51,6 +54,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /audit": VIEW,
   "GET /clusters": VIEW,
   "GET /report": VIEW,
+  "GET /problems": VIEW,
   "GET /jobs": VIEW,
   "GET /jobs/{id}": { ...VIEW, id: () => "1" },
   "GET /storage": VIEW,
@@ -74,6 +78,13 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /api/v1/problems": VIEW,
   "POST /api/v1/problems/{id}/ack": { for: "operators", id: () => DEAD_DRIVE, input: () => ({ note: "ordered" }) },
   "POST /api/v1/problems/{id}/unack": { for: "operators", id: () => DEAD_DRIVE },
+  "POST /api/v1/problems/{id}/notes": { for: "operators", id: () => DEAD_DRIVE, input: () => NOTE },
+  "POST /api/v1/problems/{id}/close": { ...CLOSE, id: () => DEAD_DRIVE, input: () => NOTE },
+  "POST /api/v1/problems/ack": { for: "operators", input: () => ({ ids: [DEAD_DRIVE], note: "ordered" }) },
+  "POST /api/v1/problems/unack": { for: "operators", input: () => ({ ids: [DEAD_DRIVE] }) },
+  "POST /api/v1/problems/notes": { for: "operators", input: () => ({ ids: [DEAD_DRIVE], ...NOTE }) },
+  "POST /api/v1/problems/close": { ...CLOSE, input: () => ({ ids: [DEAD_DRIVE], ...NOTE }) },
+  "POST /api/v1/rabbits/{name}/problems": { for: "operators", input: () => NOTE },
   "GET /api/v1/jobs": VIEW,
   "GET /api/v1/jobs/{id}": { ...VIEW, id: () => "1" },
   "GET /api/v1/file-systems": VIEW,
@@ -99,6 +110,8 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /api/v1/report.csv": VIEW,
   "GET /api/v1/timeline": { ...VIEW, query: "?rabbit=rabbit1" },
   "GET /api/v1/changes": VIEW,
+  "GET /api/v1/digest": VIEW,
+  "GET /api/v1/outages": VIEW,
   "GET /api/v1/operations": VIEW,
   "GET /api/v1/operations/{id}": { ...VIEW, id: ({ asking }) => asking[0] },
   "POST /api/v1/plans": PREVIEW,
@@ -144,6 +157,9 @@ export const ENTRANCES: Record<string, Entrance> = {
   "ACTION rejectOperation": { for: "operators", input: ({ toReject }) => ({ id: toReject[1], reason: "not now" }) },
   "ACTION acknowledge": { for: "operators", input: () => ({ id: DEAD_DRIVE, note: "ordered" }) },
   "ACTION unacknowledge": { for: "operators", input: () => ({ id: DEAD_DRIVE }) },
+  "ACTION addNote": { for: "operators", input: () => ({ id: DEAD_DRIVE, ...NOTE }) },
+  "ACTION reportProblem": { for: "operators", input: () => ({ name: "rabbit3", ...NOTE }) },
+  "ACTION closeProblem": { ...CLOSE, input: () => ({ id: DEAD_DRIVE, ...NOTE }) },
   "ACTION pauseRules": { for: "operators", input: () => true },
 };
 
@@ -184,5 +200,6 @@ export async function knock(warren: Warren, name: string, scene: Scene, caller: 
   }
   const reply = await ask(warren, "/", actionCall(target, given, headers));
   if (reply.status !== 200 || reply.body.includes('{"reply":')) return reply;
-  return { ...reply, status: reply.body.includes('{"error":{"code":"forbidden"') ? 403 : 500 };
+  const [, code = ""] = /\{"error":\{"code":"([\w-]+)"/.exec(reply.body) ?? [];
+  return { ...reply, status: { forbidden: 403, "still-present": 409 }[code] ?? 500 };
 }

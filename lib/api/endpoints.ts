@@ -1,6 +1,7 @@
 // Everything that Warren offers, once. JSON routes, server actions and the OpenAPI document all come from this table.
 import { AUDIT_ENDPOINTS } from "./audit-endpoints";
 import { CLUSTER_ENDPOINTS } from "./cluster-endpoints";
+import { DIGEST_ENDPOINTS } from "./digest-endpoints";
 import { DRIVE_ENDPOINTS } from "./drive-endpoints";
 import { EVIDENCE_ENDPOINTS } from "./evidence-endpoints";
 import { FLEET_ENDPOINTS } from "./fleet-endpoints";
@@ -23,6 +24,7 @@ export const ENDPOINTS = {
   ...OPERATION_ENDPOINTS,
   ...AUDIT_ENDPOINTS,
   ...HISTORY_ENDPOINTS,
+  ...DIGEST_ENDPOINTS,
 };
 
 export type EndpointName = keyof typeof ENDPOINTS;

@@ -14,7 +14,8 @@ const wait = (on: Waiting["on"], waitsFor: string): Waiting => ({ on, waitsFor, 
 export function gateOfOperation(operation: Operation, now: number): Waiting | undefined {
   if (awaitsApproval(operation)) return wait("approval", "a second person to approve it");
   if (operation.paused) return wait("paused", "the operation to be resumed");
-  return operation.request.planned ? waitForTime(operation.request, now) : undefined;
+  const later = operation.request.planned ? waitForTime(operation.request, now) : undefined;
+  return later ?? (operation.client === "gone" ? wait("client", "a client to run its command") : undefined);
 }
 
 export const gateOf = ({ clock }: Services, step: Step) =>

@@ -89,8 +89,11 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     if (safe.length + unsafe.length > 0) mark([...safe, ...unsafe]);
     if (lines.length > 0) {
       await post(lines).catch((error: unknown) => {
-        const pause = isRepeat && unanswered ? Math.min(2 * unanswered.pause, LONGEST_PAUSE) : FIRST_PAUSE;
-        unanswered = failureIn(error).unanswered ? { text, pause, until: clock.elapsed() + pause } : null;
+        const how = failureIn(error).unanswered;
+        const doubled = Math.min(Math.max(FIRST_PAUSE, isRepeat ? 2 * (unanswered?.pause ?? 0) : 0), LONGEST_PAUSE);
+        // A connection that was kept open can be closed just as a post sets out, so that gets one quick try more.
+        const pause = how === "hung up" && !isRepeat ? 0 : doubled;
+        unanswered = how ? { text, pause, until: clock.elapsed() + pause } : null;
         throw error;
       });
       unanswered = null;

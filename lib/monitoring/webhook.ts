@@ -1,6 +1,6 @@
 // Posts to a Slack or Mattermost incoming webhook.
 import { unescape } from "node:querystring";
-import { type Dispatcher, request } from "undici";
+import { type Dispatcher, errors, request } from "undici";
 import { dispatcherFor } from "@/lib/network/dispatcher";
 import { withCauses } from "@/lib/common/causes";
 import { present } from "@/lib/common/collections";
@@ -13,11 +13,11 @@ const DEADLINE = 30_000;
 const LONGEST_RETRY_AFTER = 3_600_000;
 const LONGEST_REFUSAL = 200;
 
-/** `retryAfter` is the pause that the chat asked for. One that was `unanswered` may well have arrived. */
+/** `retryAfter` is the pause that the chat asked for. A post that was `unanswered` may well have arrived. */
 export class PostFailure extends Error {
   constructor(
     message: string,
-    readonly how: { retryAfter?: number; unanswered?: boolean } = {},
+    readonly how: { retryAfter?: number; unanswered?: "timed out" | "hung up" } = {},
   ) {
     super(message);
   }
@@ -65,8 +65,10 @@ export function webhookAt(given: string, { clusterName, address }: { clusterName
       body: JSON.stringify({ text }),
       signal,
     }).catch((error: unknown) => {
-      if (signal.aborted) throw new PostFailure(`it did not answer within ${duration(DEADLINE)}`, { unanswered: true });
-      throw new PostFailure(withoutSecrets(withCauses(error)));
+      if (signal.aborted)
+        throw new PostFailure(`it did not answer within ${duration(DEADLINE)}`, { unanswered: "timed out" });
+      const hungUp = error instanceof errors.SocketError || (error as NodeJS.ErrnoException).code === "ECONNRESET";
+      throw new PostFailure(withoutSecrets(withCauses(error)), { unanswered: hungUp ? "hung up" : undefined });
     });
     // The status is the answer, whatever becomes of the rest.
     const said = await startOf(reply).catch(() => "");

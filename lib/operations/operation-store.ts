@@ -66,6 +66,7 @@ export class OperationStore extends EventEmitter<{
     private readonly clock: Clock,
   ) {
     super();
+    this.setMaxListeners(0);
     const active = database.all<{ id: number; operation: string }>(
       "SELECT id, operation_id AS operation FROM steps WHERE active = 1",
     );

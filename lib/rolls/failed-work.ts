@@ -1,15 +1,22 @@
 // Work that failed is a problem until a person closes it, or later work on the rabbit passes.
+import { present } from "@/lib/common/collections";
 import type { Services } from "@/lib/engine/services";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { closedBy, raised } from "@/lib/model/problems/advance";
 import { idOf } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/operations/operation";
+import { cameBackWell } from "@/lib/operations/step-progress";
+
+/** A part of the problem, where the work was done and the rabbit then failed its check. It is stored. */
+const THE_CHECK = "the check";
 
 /** Call it in the transaction that stores the failure, so that no crash can come between the two. */
-export function noteFailedWork({ problems, clock }: Services, { rabbit, operation }: Step, failure: string): void {
+export function noteFailedWork({ problems, clock }: Services, step: Step, failure: string): void {
+  const { rabbit, operation, report } = step;
+  const parts = present([operation.id, report === "done" && THE_CHECK]);
   const before = problems.get(idOf(rabbit, "work-failed"));
   const text = tidyText(failure).replace(/\.$/, "");
-  problems.put(raised(before, rabbit, "work-failed", { text, parts: [operation.id], harm: "risks-jobs" }, clock.now()));
+  problems.put(raised(before, rabbit, "work-failed", { text, parts, harm: "risks-jobs" }, clock.now()));
 }
 
 export function followWork(services: Services): void {
@@ -18,7 +25,8 @@ export function followWork(services: Services): void {
     if (step.roll?.phase === "failed" && before.roll?.phase !== "failed")
       noteFailedWork(services, step, step.roll.failure);
     const failed = problems.get(idOf(step.rabbit, "work-failed"));
-    const hasPassed = step.roll?.phase === "coming-back" && step.state === "done" && before.state !== "done";
-    if (failed && hasPassed) problems.put(closedBy(failed, null, clock.now()));
+    if (!failed || step.state !== "done" || before.state === "done" || step.report !== "done") return;
+    // A roll cannot check a rabbit that an earlier one left drained. Its work can still show that the command now passes.
+    if (cameBackWell(step) || !failed.parts.includes(THE_CHECK)) problems.put(closedBy(failed, null, clock.now()));
   });
 }

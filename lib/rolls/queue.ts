@@ -51,11 +51,6 @@ function obstacleTo({ operations }: Services, { id }: Step, rabbit: Rabbit) {
   return lags ? waitFor("status", "NNF to report that it is enabled") : undefined;
 }
 
-function gateOfRoll({ clock }: Services, operation: Operation): Waiting | undefined {
-  const unattended = operation.client === "gone" ? waitFor("client", "a client to run its command").waiting : undefined;
-  return gateOfOperation(operation, clock.now()) ?? unattended;
-}
-
 const standingBy = (waiting: Waiting): Changes => ({ task: null, state: "waiting", waiting });
 
 /** Why the step cannot be chosen, as what to store. `asked` is the step with the task that it would get. */
@@ -84,7 +79,7 @@ export function chooseAmongQueued({ services, waitingList }: Engine, steps: [Ste
   const { cache, settings } = services;
   const [{ operation, arrival }] = steps;
   const queued = steps.filter((step) => isUnfinished(step) && !mayHaveBegun(step) && !step.task?.result);
-  const gate = gateOfRoll(services, operation);
+  const gate = gateOfOperation(operation, services.clock.now());
   if (gate) return new Map(queued.map((step) => [step, standingBy(gate)]));
 
   const changes = new Map<Step, Changes>();

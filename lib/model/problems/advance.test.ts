@@ -19,7 +19,7 @@ import {
 import { toDetail } from "@/lib/model/rabbits/views";
 import { gravityOf, raised } from "./advance";
 import { troubleFrom } from "./dependents";
-import { type More, problemsOn } from "./looks.test-support";
+import { problemsOn } from "./looks.test-support";
 import type { Problem } from "./problem";
 
 const DAY = 86_400_000;
@@ -42,7 +42,8 @@ const nnfSays = (status: string): Scene => ({ storage: { status }, more: { nnfno
 const WELL = nnfSays("Ready");
 const link = (status: string): Scene => ({ storage: { computes: [{ name: "rabbit1-compute", status }] } });
 
-type Step = Scene | "ack" | [Scene, More];
+/** A scene, a scene with more facts, or "ack". */
+type Step = unknown;
 
 /** Each problem's standing after each step, such as "offline urgent", "offline known unseen" or "offline closed". */
 function story(...steps: Step[]) {
@@ -63,11 +64,14 @@ function story(...steps: Step[]) {
   return { told, problems };
 }
 
+const manager = (health: object): Scene => ({ pods: [pod("node-manager", health), ...NNF_PODS.slice(1)] });
+const LOOPING = manager({ ready: false, waiting: "CrashLoopBackOff" });
+
 const FAULTS: [code: string, scene: Scene][] = [
   ["unhealthy", nnfSays("Failed")],
   ["nnf-not-running", { pods: NNF_PODS.slice(1) }],
   ["nnf-kept-off", { pods: [], node: { taints: [SLURM_TAINT] } }],
-  ["crash-loop", { pods: [pod("node-manager", { ready: false, waiting: "CrashLoopBackOff" }), ...NNF_PODS.slice(1)] }],
+  ["crash-loop", LOOPING],
   ["failed-drive", dead(2, 3, 4)],
   ["offline", off({})],
   ["ready-without-node", { node: null }],
@@ -97,6 +101,7 @@ test.each<[string, Scene, (scene: Scene) => Step]>([
   ["unhealthy", nnfSays("Failed"), () => disabled(nnfSays("Starting"))],
   ["nnf-not-running", { pods: [] }, drained],
   ["nnf-not-running", { pods: [] }, () => ({ unreadable: ["pods"] })],
+  ["crash-loop", LOOPING, () => ({ more: { nnfnodes: [nnfNode({ pod: "the-one-before" })] } })],
   ["failed-drive", dead(2), () => drained({})],
   ["failed-drive", dead(2), () => disabled(off({}))],
   ["failed-drive", dead(2), () => ({ storage: { drives: [] } })],
@@ -125,6 +130,11 @@ test.each<[string, Step[], string]>([
   ["and so is one more", [dead(2), disabled(dead(2)), disabled(dead(2, 3))], "failed-drive open"],
   ["and one that dies as it is disabled", [dead(2), disabled(dead(2, 3))], "failed-drive open"],
   ["whatever the clock said before", [[disabled({}), { now: NOW + DAY }], disabled(dead(2))], "failed-drive open"],
+  [
+    "a pod that loops is not mended for the moment of a try",
+    [LOOPING, manager({ restarts: 1, lastExit: "Error", lastExitAt: ago(20) })],
+    "crash-loop urgent",
+  ],
   ["an acknowledgement holds while nothing changes", [dead(2, 3), "ack", dead(2, 3)], "failed-drive known"],
   ["and while it improves", [dead(2, 3), "ack", dead(2)], "failed-drive known"],
   ["but not for what had been mended", [dead(2, 3), "ack", dead(2), dead(2, 3)], "failed-drive open"],

@@ -2,7 +2,7 @@
 import { isoTime } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
 import type { Hold } from "@/lib/model/outages/holds";
-import type { Answer, Extent, Present, Remedy } from "./check";
+import type { Answer, Present, Remedy } from "./check";
 import { type Ack, type Code, idOf, keyIn, type Problem, type ProblemNote } from "./problem";
 import { remedyText } from "./remedies";
 
@@ -22,7 +22,7 @@ export type Look = {
   needsClosing: boolean;
   answer: Answer;
   /** Null where nothing is known of them, which leaves them as they were. */
-  circumstances: ((fault: Pick<Extent, "parts" | "harm">) => Circumstances) | null;
+  circumstances: ((fault: Problem) => Circumstances) | null;
   /** Warren has never looked at this cluster before, so the fault may be older than a person's taking the rabbit out. */
   isFirstEver?: boolean;
   now: number;

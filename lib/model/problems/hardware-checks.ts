@@ -15,7 +15,7 @@ import type { Drive } from "@/lib/model/objects/objects";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import { brokenLinks, isOpenToFlux, isWithheld } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { isManagerRunning } from "@/lib/model/rabbits/software";
+import { isReporting } from "@/lib/model/rabbits/software";
 import { type Answer, CHORE, type Extent, FAULT, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
 import type { Problem } from "./problem";
@@ -23,9 +23,6 @@ import { fluxAfterRepair, fluxUndrainThese, withRemedy } from "./remedies";
 
 /** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
 const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
-
-/** Only a node manager that has started reports the hardware. Without one, the objects keep its last report. */
-const isReporting = (rabbit: Rabbit) => isManagerRunning(rabbit) && rabbit.nnfNode?.status !== "Starting";
 
 const slotPart = ({ slot }: Drive) => `slot ${slot}`;
 
@@ -82,7 +79,7 @@ function driveRemedy({ rabbit }: RabbitFacts, { harm }: Extent): string {
     dead.length === 0 ? "look for the missing drives" : `replace the ${dead.length === 1 ? "drive" : "drives"}`;
   const degraded = rabbit.standing?.filter((held) => held.degraded).map(({ name }) => name) ?? [];
   function nextStep() {
-    if (rabbit.drained) return `While it is drained, ${replace}. Then restore it, and NNF counts them again`;
+    if (rabbit.drained) return `While it is drained, ${replace}`;
     if (harm) return `${isWithheld(rabbit) ? "Keep it out," : "Disable it now, then"} drain it and ${replace}`;
     return degraded.length > 0
       ? `Drain it and ${replace} soon, as another failure may lose the data of ${listed(degraded)}`

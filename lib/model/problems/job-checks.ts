@@ -6,6 +6,8 @@ import { type ChecksOf, CHORE } from "./check";
 
 /** Flux soon ends a job that has an error, as it does for each mistyped directive. That is no news. */
 const WAIT_FOR_CLEAN_UP = 20_000;
+/** Each kind has a watch of its own, so a new job's storage can show before its Workflow does. */
+const WATCHES_APART = 5000;
 /** A part of a stuck job's problem. It is stored. */
 const FORGOTTEN = "forgotten by Flux";
 
@@ -73,11 +75,11 @@ export const LEFT_BY_JOBS_CHECKS = {
   "leftover-storage": {
     ...CHORE,
     posted: "always",
-    look({ jobNotes }) {
+    look({ jobNotes, isAfterGap }) {
       const parts = unique(jobNotes?.leftovers.map(({ name }) => name) ?? []);
       if (parts.length === 0) return jobNotes?.leftoversRead === "all" ? "absent" : "unseen";
       const text = `Storage is left over from ${listed(parts)}, which no longer ${parts.length === 1 ? "exists" : "exist"}`;
-      return { text, parts, isOld: jobNotes?.leftoversRead === "not yet" };
+      return { text, parts, isOld: jobNotes?.leftoversRead === "not yet", patience: isAfterGap ? 0 : WATCHES_APART };
     },
     remedy: ({ jobNotes }, { parts }) =>
       jobNotes?.leftovers.length

@@ -1,15 +1,16 @@
 // Runs the checks on one thing, and gives each answer to `advance`.
 import { personsHold } from "@/lib/model/outages/holds";
-import { terminatingPods } from "@/lib/model/pods/pods";
+import { isNodeSilent, terminatingPods } from "@/lib/model/pods/pods";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { crashCountsUntil } from "@/lib/model/rabbits/software";
 import { advance, type Circumstances, type Look, type Owner, ownerOfRabbit } from "./advance";
-import type { Answer, Extent, Present, RabbitCheck } from "./check";
+import type { Answer, Present, RabbitCheck, Remedy } from "./check";
 import { checksAbout } from "./checks";
 import type { FactsAbout, RabbitFacts, Topic } from "./facts";
 import { statusDueAt } from "./maintenance-checks";
 import { DOWNS_COUNT_FOR } from "./node-checks";
 import { idOf, type Problem } from "./problem";
+import { withRemedy } from "./remedies";
 
 export type Occasion = {
   now: number;
@@ -44,7 +45,7 @@ export function lookAt<About extends Exclude<Topic, "rabbit">>(
     const { look, isUrgent, remedy, needs } = check;
     const before = open.find((problem) => problem.code === code);
     const hurts = topic === "job" ? [owner.key] : [];
-    const circumstances = (fault: Omit<Extent, "hurts">): Circumstances => {
+    const circumstances = (fault: Problem): Circumstances => {
       const extent = { ...fault, hurts };
       return { hurts, urgent: isUrgent(facts, extent), remedy: remedy(facts, extent), heldBy: null, hold: null };
     };
@@ -54,17 +55,26 @@ export function lookAt<About extends Exclude<Topic, "rabbit">>(
   });
 }
 
-function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Omit<Extent, "hurts">): Circumstances {
+/** A repair does not show while NNF is off the rabbit, so the remedy must also say how to get it seen. */
+function whileHidden(remedy: Remedy, { rabbit, known }: RabbitFacts): Remedy {
+  if (known.returning) return "It is on its way back. Once NNF runs on it, Warren sees whether this is mended.";
+  if (!rabbit.drained && !(isWithheld(rabbit) && isNodeSilent(rabbit))) return remedy;
+  const toSee = "To see whether it is mended, restore it.";
+  return typeof remedy === "string" ? `${remedy} ${toSee}` : withRemedy(toSee, remedy);
+}
+
+function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Problem): Circumstances {
   const { rabbit } = facts;
   const cutOff = check.cutsOff?.(fault);
   const jobs = check.toDependents ? (rabbit.jobs ?? []) : [];
   const hurt = cutOff ? jobs.filter(({ computes }) => computes.some((name) => cutOff.includes(name))) : jobs;
   const extent = { ...fault, hurts: hurt.map(({ workflow }) => workflow) };
   const hold = personsHold(rabbit, facts);
+  const remedy = check.remedy(facts, extent);
   return {
     hurts: extent.hurts,
     urgent: check.isUrgent(facts, extent),
-    remedy: check.remedy(facts, extent),
+    remedy: check.isKnownOnceOut && !fault.seen ? whileHidden(remedy, facts) : remedy,
     heldBy: hold ? "person" : isWithheld(rabbit) ? "other" : "nobody",
     hold: check.isKnownOnceOut ? hold : null,
   };

@@ -7,7 +7,7 @@ import { isPowerOff, isWithheld } from "@/lib/model/rabbits/condition";
 import { missingSoftware } from "@/lib/model/rabbits/software";
 import { type Answer, CHORE, FAULT, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
-import type { Problem } from "./problem";
+import type { Code, Problem } from "./problem";
 import { downRemedy } from "./remedies";
 
 export const DOWNS_COUNT_FOR = 24 * 3_600_000;
@@ -16,6 +16,16 @@ const DOWNS_OF_FLAPPING = 3;
 const BOOT_TIME = 5 * 60_000;
 /** The cluster's times are cut to the second, and come from more than one clock. */
 const SAME_MOMENT = 5000;
+
+/** A rabbit that does not come back needs no problem of its own where one of these says why. */
+const WHY_IT_IS_DOWN: Code[] = ["offline", "no-node", "ready-without-node"];
+const WHY_NNF_IS_NOT_UP: Code[] = [
+  "nnf-kept-off",
+  "out-of-service-taint",
+  "nnf-not-running",
+  "crash-loop",
+  "unhealthy",
+];
 
 /** While Warren watches, a crash is open before anyone takes the rabbit out. After a gap, only the times tell. */
 function wentDownFirst(facts: RabbitFacts, downSince: string | null): boolean {
@@ -103,7 +113,8 @@ export const NODE_CHECKS = {
       const missing = missingSoftware(rabbit);
       // Pods that cannot be read, or are about to be evicted, do not show that it is back.
       if (missing.length === 0) return rabbit.pods === null || rabbit.drained ? "unseen" : "absent";
-      const hasKnownCause = problems.some(({ harm, seen }) => harm === "stops-jobs" && seen);
+      const causes = isNodeDown(rabbit) ? WHY_IT_IS_DOWN : WHY_NNF_IS_NOT_UP;
+      const hasKnownCause = problems.some(({ code }) => causes.includes(code));
       if (!open && (awaitedSince === null || hasKnownCause)) return "absent";
       if (rabbit.drained) return "unseen";
       const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for ${listed(missing)}`;

@@ -9,6 +9,7 @@ import {
   crashingPods,
   daemonNameOf,
   isManagerRunning,
+  isReporting,
   missingDaemons,
   taintsAgainstNnf,
 } from "@/lib/model/rabbits/software";
@@ -28,7 +29,6 @@ const isOutOfServiceTaint = ({ key }: Taint) => key === OUT_OF_SERVICE_KEY;
 const isAwaited = ({ rabbit, known }: RabbitFacts) => isPowerOff(rabbit) && (known.returning || known.rolling === true);
 
 const disableFirst = (rabbit: Rabbit) => (isOpenToFlux(rabbit) ? "Disable it, as Flux keeps sending it jobs. " : "");
-const undrainToSee = ({ drained }: Rabbit) => (drained ? " To see whether it is mended, restore it." : "");
 
 const liftOutOfService = (rabbit: Rabbit): Remedy => ({
   words: `${disableFirst(rabbit)}Only a person removes the out-of-service taint. Once the rabbit is up and well, run:`,
@@ -103,16 +103,17 @@ export const SOFTWARE_CHECKS = {
       // A deleted pod leaves no time behind, so one that is gone when Warren looks again may have been gone for days.
       return { text, parts, harm: "stops-jobs", patience: isAfterGap && !isWithheld(rabbit) ? 0 : RESTART_TIME };
     },
-    remedy: ({ rabbit }) => `${disableFirst(rabbit)}Its pods and Events say why.${undrainToSee(rabbit)}`,
+    remedy: ({ rabbit }) => `${disableFirst(rabbit)}Its pods and Events say why.`,
     toDependents: ({ parts }) => `is without ${listed(parts)}`,
   },
   "crash-loop": {
     ...FAULT,
     look({ rabbit, now }, open) {
       if (arePodsHidden(rabbit)) return "unseen";
-      const pods = crashingPods(rabbit, now);
-      // A pod that was deleted has stopped crashing, and is mended only once the next one runs.
-      if (pods.length === 0) return missingDaemons(rabbit).length > 0 ? "unseen" : "absent";
+      // A new pod begins its count again, so once it is known to loop, one crash is enough.
+      const pods = open ? crashingPods(rabbit, now, 1) : crashingPods(rabbit, now);
+      // The node manager reads ready as soon as it answers a ping, which a pod that is about to crash does too.
+      if (pods.length === 0) return missingDaemons(rabbit).length === 0 && isReporting(rabbit) ? "absent" : "unseen";
       const parts = pods.map(daemonNameOf);
       const exit = pods[0]?.lastExit ? ` (${pods[0].lastExit})` : "";
       // A pod reads ready for the moment of each try, which must not put the rabbit in service and out again.
@@ -120,8 +121,7 @@ export const SOFTWARE_CHECKS = {
       const text = `${listed(parts)} ${parts.length === 1 ? "keeps" : "keep"} crashing${exit}`;
       return { text, parts, harm: stops ? "stops-jobs" : "risks-jobs" };
     },
-    remedy: ({ rabbit }) =>
-      `${disableFirst(rabbit)}The log of the pod's previous container says why.${undrainToSee(rabbit)}`,
+    remedy: ({ rabbit }) => `${disableFirst(rabbit)}The log of the pod's previous container says why.`,
     toDependents: ({ parts }) => `is without ${listed(parts)}, which keeps crashing`,
   },
   "reboot-required": {
@@ -150,7 +150,7 @@ export const SOFTWARE_CHECKS = {
       return status === "Ready" ? "absent" : { ...present, patience: comeUpWithin };
     },
     remedy: ({ rabbit }) =>
-      `Check its drives and the nnf-node-manager log.${isWithheld(rabbit) ? "" : " Disable it meanwhile, or Flux will use it as soon as it reads Ready."}${undrainToSee(rabbit)}`,
+      `Check its drives and the nnf-node-manager log.${isWithheld(rabbit) ? "" : " Disable it meanwhile, or Flux will use it as soon as it reads Ready."}`,
     toDependents: ({ parts }) => `is reported as ${listed(parts)} by NNF`,
   },
 } satisfies ChecksOf<"rabbit">;

@@ -61,6 +61,10 @@ export function isManagerRunning(host: Host & { nodeKnown: boolean; drained: boo
   );
 }
 
+/** Only a node manager that has started reports the hardware. Without one, the objects keep its last report. */
+export const isReporting = (host: Parameters<typeof isManagerRunning>[0]) =>
+  isManagerRunning(host) && host.nnfNode?.status !== "Starting";
+
 /**
  * What keeps the rabbit from serving a job, each in words that follow "waits for". The node manager's pod is ready as
  * soon as it answers a ping, so only the NnfNode tells that it has started. Until then that may be from before a boot.
@@ -103,13 +107,14 @@ const CRASHES_COUNT_FOR = 10 * 60_000;
 const CRASHES_OF_A_LOOP = 3;
 
 /** A reboot restarts every container, with the exit "Unknown", and is no crash. */
-export const crashCountsUntil = ({ restarts, lastExit, lastExitAt }: PodObject) =>
-  restarts >= CRASHES_OF_A_LOOP && lastExitAt && lastExit !== "Unknown" && lastExit !== "Completed"
-    ? Date.parse(lastExitAt) + CRASHES_COUNT_FOR
-    : 0;
+export const crashCountsUntil = ({ lastExit, lastExitAt }: PodObject) =>
+  lastExitAt && lastExit !== "Unknown" && lastExit !== "Completed" ? Date.parse(lastExitAt) + CRASHES_COUNT_FOR : 0;
 
 /** CrashLoopBackOff alone would come and go, as the pod reads Running for the moment of each try. */
-export const crashingPods = ({ pods }: Host, now: number) =>
+export const crashingPods = ({ pods }: Host, now: number, crashes = CRASHES_OF_A_LOOP) =>
   pods?.filter(
-    (pod) => daemonOf(pod) && !pod.graceEnds && (pod.waiting === "CrashLoopBackOff" || now < crashCountsUntil(pod)),
+    (pod) =>
+      daemonOf(pod) &&
+      !pod.graceEnds &&
+      (pod.waiting === "CrashLoopBackOff" || (pod.restarts >= crashes && now < crashCountsUntil(pod))),
   ) ?? [];

@@ -173,7 +173,7 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
       code: "work-failed",
       rabbit,
       text,
-      parts: JSON.stringify([operation]),
+      parts: JSON.stringify(failure.startsWith("The work failed") ? [operation] : [operation, "the check"]),
     };
     add({ ...about, urgent: 0, harm: "risks-jobs", needs_closing: 1, since, raised_at: since });
   }
