@@ -105,18 +105,18 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
 });
 
 test("a crash under a job", async ({ fleet, warrens, shellFor }) => {
-  await fleet.addRabbits(["rabbit253"]);
-  await fleet.addJob({ id: 1, jobID: "fHit", rabbits: ["rabbit253"] });
+  await fleet.addRabbits(["rabbit248"]);
+  await fleet.addJob({ id: 1, jobID: "fHit", rabbits: ["rabbit248"] });
   const warren = await warrens.start();
-  await fleet.powerOff("rabbit253");
-  await shows(warren.api, "rabbit253", { problems: [{ code: "offline" }] });
+  await fleet.powerOff("rabbit248");
+  await shows(warren.api, "rabbit248", { problems: [{ code: "offline" }] });
 
   const crash = open("A rabbit that has crashed", shellFor(warren));
   expect(await crash.next(YES)).toContain("Urgent: Offline");
   expect(await crash.next(YES)).toMatch(/^fHit /m);
-  await fleet.powerOn("rabbit253");
-  await shows(warren.api, "rabbit253", { disabled: true, problems: [] });
-  expect(await crash.next(YES)).toMatch(/rabbit253:offline .* mended .*crashed.*case 5390004/s);
+  await fleet.powerOn("rabbit248");
+  await shows(warren.api, "rabbit248", { disabled: true, problems: [] });
+  expect(await crash.next(YES)).toMatch(/rabbit248:offline .* mended .*crashed.*case 5390004/s);
   crash.end();
   expect(await fleet.disabled()).toEqual([]);
 });
