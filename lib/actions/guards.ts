@@ -2,7 +2,8 @@
 // read fresh before a write. An action's descriptor lists its guards.
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { type Note, toSecond } from "@/lib/model/outages/notes";
+import { holdOf } from "@/lib/model/outages/holds";
+import { type NoteKind, toSecond } from "@/lib/model/outages/notes";
 import { isNodeDown, isNodeSilent, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { type Part, persistentOn } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
@@ -55,9 +56,15 @@ function guard<Reads extends Part = never>(definition: Definition<Reads>): Guard
 
 const about = (named: (readonly [subject: string, name: string])[], sentence: About["sentence"]) =>
   named.length > 0 && { names: new Map(named), sentence };
-const quoted = (reasons: string[]) => reasons.map((reason) => [reason, `"${reason}"`] as const);
 
-const reasonsIn = (notes: (Note | null | false)[]) => unique(present(present(notes).map(({ reason }) => reason)));
+/** The words on the Storage, which a write erases whether or not they are about this outage. */
+function quotedReasons(situation: Situation<never>, kinds: (NoteKind | false)[]) {
+  return present(kinds).flatMap((kind) => {
+    const reason = situation.rabbit.notes[kind]?.reason;
+    const isOlder = reason === holdOf(kind, situation.rabbit, situation)?.olderReason;
+    return reason ? [[reason, `"${reason}"${isOlder ? " (perhaps from an earlier outage)" : ""}`] as const] : [];
+  });
+}
 
 export const retired = guard({
   code: "unknown-rabbit",
@@ -271,41 +278,45 @@ export const clearsFence = guard({
     "It is fenced, and enabling it clears the fence whether or not it was rebooted. Reboot it first.",
 });
 
-function replacing(notes: (Note | null | false)[], actor: string) {
-  const reasons = reasonsIn(
-    present(notes).filter(({ stamp }) => (stamp?.rewordedBy ?? stamp?.by) !== actor || stamp?.restoring),
-  );
-  return about(quoted(reasons), (list) => `This replaces a reason that someone else left: ${list}.`);
+function replacing(situation: Situation<never>, kinds: (NoteKind | false)[]) {
+  const isAnothers = (kind: NoteKind) => {
+    const stamp = situation.rabbit.notes[kind]?.stamp;
+    return (stamp?.rewordedBy ?? stamp?.by) !== situation.request.actor || stamp?.restoring;
+  };
+  const reasons = quotedReasons(situation, present(kinds).filter(isAnothers));
+  return about(reasons, (list) => `This replaces a reason that someone else left: ${list}.`);
 }
 
 export const replacesReason = guard({
   code: "replaces-reason",
   kind: "warning",
   reads: [],
-  check: ({ rabbit: { notes, disabled }, request }, stages) =>
-    replacing(
-      [will(stages, "disable") && !disabled && notes.disable, will(stages, "note-drain") && notes.drain],
-      request.actor,
-    ),
+  check: (situation, stages) =>
+    replacing(situation, [
+      will(stages, "disable") && !situation.rabbit.disabled && "disable",
+      will(stages, "note-drain") && "drain",
+    ]),
 });
 
 export const renewsReason = guard({
   code: "replaces-reason",
   kind: "warning",
   reads: [],
-  check: ({ rabbit: { notes, disabled }, request }, stages) =>
-    replacing([will(stages, "disable") && disabled && notes.disable], request.actor),
+  check: (situation, stages) =>
+    replacing(situation, [will(stages, "disable") && situation.rabbit.disabled && "disable"]),
 });
 
 export const clearsReason = guard({
   code: "clears-reason",
   kind: "shown",
   reads: [],
-  check({ rabbit: { notes }, request }, stages) {
-    const reasons = request.ownOnly
-      ? []
-      : reasonsIn([will(stages, "enable") && notes.disable, will(stages, "clear-drain-note") && notes.drain]);
-    return about(quoted(reasons), (list) => `This clears the reason ${list}. The audit record keeps it.`);
+  check(situation, stages) {
+    if (situation.request.ownOnly) return false;
+    const reasons = quotedReasons(situation, [
+      will(stages, "enable") && "disable",
+      will(stages, "clear-drain-note") && "drain",
+    ]);
+    return about(reasons, (list) => `This clears the reason ${list}. The audit record keeps it.`);
   },
 });
 
@@ -337,8 +348,8 @@ export const changesReason = guard({
   code: "replaces-reason",
   kind: "shown",
   reads: [],
-  check({ rabbit: { notes, disabled, drained }, request }) {
-    const reasons = request.ownOnly ? [] : reasonsIn([disabled && notes.disable, drained && notes.drain]);
-    return about(quoted(reasons), (list) => `This replaces the reason ${list}. The audit record keeps it.`);
+  check(situation) {
+    const reasons = situation.request.ownOnly ? [] : quotedReasons(situation, outagesOf(situation.rabbit));
+    return about(reasons, (list) => `This replaces the reason ${list}. The audit record keeps it.`);
   },
 });

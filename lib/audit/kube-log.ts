@@ -95,17 +95,22 @@ export class KubeLog {
     return (writes.length === WRITES_KEPT_A_RABBIT ? writes[0]?.completed : undefined) ?? this.#since;
   }
 
-  /** None unless the log tells all that happened. Warren's requests bear its own account, and not their person. */
   #requestsSince(name: string, on: Patchable, since: number): LoggedRequest[] {
     const all = this.#writes.get(name) ?? [];
     const writes = all.filter(({ received }) => received > since);
-    const isUnclear = (write: LoggedWrite) =>
-      write.blind === on ||
-      (on === "nodes" && write.sets.taints === "edited") ||
-      (write.via === "Warren" && requestsIn(write, on).length > 0);
-    return this.#keptSince(all) > since || writes.some(isUnclear)
-      ? []
-      : writes.flatMap((write) => requestsIn(write, on));
+    // Warren's requests bear its own account, and not their person.
+    const lastUnclear = writes.findLastIndex(
+      (write) =>
+        write.blind === on ||
+        (on === "nodes" && write.sets.taints === "edited") ||
+        (write.via === "Warren" && requestsIn(write, on).length > 0),
+    );
+    const requests = writes.slice(lastUnclear + 1).flatMap((write) => requestsIn(write, on));
+    if (lastUnclear === -1 && this.#keptSince(all) <= since) return requests;
+    // Any of them may only repeat a request that the log does not show, but what follows an enable is certain.
+    const states = requests.filter(({ flag }) => flag === "disable");
+    const enable = states.findIndex(({ sets }) => sets === false);
+    return enable === -1 ? [] : states.slice(enable);
   }
 
   #name({ sought, behind }: Unnamed, age: number): boolean {

@@ -334,6 +334,18 @@ describe("while Warren is stopped", () => {
     expect((await s.entries()).map(({ actor }) => actor)).toEqual(["alice", "alice", "bob"]);
   });
 
+  test("a log that begins inside the gap still shows an enable and a new disable", () => {
+    const s = new Site({ logged: true });
+    s.kubectl("alice", "disable", "fan");
+    away(
+      s,
+      () => s.rotateLog(),
+      () => s.kubectl("alice", "enable"),
+      () => s.kubectl("bob", "disable", "pump"),
+    );
+    expect(told(s)).toEqual([["disabled alice fan (alice)"], ["disabled bob pump (bob)"]]);
+  });
+
   test.each<[string, (s: Site) => void]>([
     ["another tool", (s) => s.nnfDisable("bob", "pump")],
     ["a second Warren", (s) => s.warren("bob", "disable", "pump")],
@@ -373,6 +385,7 @@ describe("a reason that was left behind", () => {
       const [odd, ...rest] = preview("restore", s, ...batch);
       expect(odd).toMatchObject({
         "other-reason": expect.stringContaining('gave no reason ("PM window" may be left from an earlier outage)'),
+        "clears-reason": expect.stringContaining('"PM window" (perhaps from an earlier outage)'),
         "ends-outage": expect.any(String),
       });
       expect(rest.map((step) => "other-reason" in step)).toEqual([false, false]);

@@ -251,8 +251,12 @@ export class Observer extends EventEmitter<{
 
     const requests = OBJECTS.flatMap(([on, key]) => {
       const isNew = since !== undefined && before[key] && newest[key]?.resourceVersion !== last?.[key]?.resourceVersion;
+      // A Node that was registered anew lost its taints with no request.
+      const isSameObject =
+        on === "storages" ? before.storageUid === seen.storageUid : before.node?.uid === seen.node?.uid;
       // The heartbeat is older than the last sighting, and the requests in between have been seen.
-      const logged = isNew ? this.loggedRequests(name, on, Math.max(since, before.changedAt?.[on] ?? 0)) : [];
+      const logged =
+        isNew && isSameObject ? this.loggedRequests(name, on, Math.max(since, before.changedAt?.[on] ?? 0)) : [];
       const hasChanged = !isSame(before[key], seen[key]) || (on === "storages" && !isSame(before.notes, seen.notes));
       if (hasChanged || logged.length > 0) seen.changedAt = { ...seen.changedAt, [on]: now };
       return logged;

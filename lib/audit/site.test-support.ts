@@ -95,6 +95,10 @@ export class Site {
     this.#log?.nameEntries();
   }
 
+  rotateLog(): void {
+    this.#lines.length = 0;
+  }
+
   patch(user: string, manager: string, annotations: Annotations, disabled?: boolean): void {
     const was = this.#storage;
     const writer = { manager, time: this.time() };

@@ -9,7 +9,7 @@ export function followNewReasons({ history, operations }: Services): void {
     const [cause, ...over] = history.openCauses(name).filter((one) => flagOf(one) === "disable" && isInForce(one));
     const reason = cause && reasonOf(cause);
     // Flux's words are about its own trouble, and stand beside the drain's.
-    if (!reason?.text || over.some((flux) => reasonOf(flux)?.via === reason.via)) return;
+    if (!cause || !reason?.text || over.some((flux) => reasonOf(flux)?.via === reason.via)) return;
     for (const step of operations.underWayOn(name)) {
       const { task, made } = step;
       const wasItsOwn = cause.reasons.slice(0, -1).some(({ text }) => text === step.operation.reason);

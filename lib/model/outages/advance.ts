@@ -1,7 +1,7 @@
 // From a rabbit's causes and a sighting to its next causes and their audit entries. Who took a rabbit out, why and
 // when are decided here and nowhere else, so every view that draws the causes gives the same account.
 import { Draft, NOBODY } from "./draft";
-import { type Cause, type CauseKind, flagOf, isInForce, shownTime } from "./outage";
+import { type Cause, type CauseKind, flagOf, isInForce, reasonWith, shownTime } from "./outage";
 import { seeObjects, seeUnwatchedFlags } from "./see-objects";
 import type { RequestSighting, Sighting, StateSighting } from "./sighting";
 
@@ -56,8 +56,8 @@ function seeRequest(draft: Draft, { entry, behind, request }: RequestSighting): 
       continue;
     }
     // Only the request shows a reason that is the same as in the last outage, or that was written over unseen.
-    const since = first && !first.maybeOlder && first.text !== text ? [{ ...first, later: true }] : [];
-    cause.reasons = [{ text, by, via: cause.via, entry: null, at, later: false, maybeOlder: false }, ...since, ...rest];
+    const overwriting = first && !first.maybeOlder && first.text !== text ? [{ ...first, later: true }] : [];
+    cause.reasons = [reasonWith(cause, text), ...overwriting, ...rest];
   }
 }
 

@@ -1,12 +1,12 @@
 // A rabbit's causes and their audit entries while one sighting is being worked into them.
 import { ONE_ACT } from "./notes";
-import { type Act, type Cause, type Flag, flagOf, isInForce, type Origin, type Reason } from "./outage";
+import { type Act, type Cause, type Credit, type Flag, flagOf, isInForce, type Origin, type Reason } from "./outage";
 import type { OutsideChange } from "./sighting";
 
 const KIND_OF = { drain: "drained", disable: "disabled", cordon: "cordoned", offline: "offline" } as const;
 
 /** The only place that tells a disable or a reason of Flux's from anyone else's. All else reads a cause's kind. */
-const isFlux = (flag: Flag, { via }: Act) => flag === "disable" && via === "Flux";
+const isFlux = (flag: Flag, { via }: Credit) => flag === "disable" && via === "Flux";
 
 export const NOBODY: Act = { by: null, via: null, entry: null };
 
@@ -59,7 +59,7 @@ export class Draft {
   }
 
   /** Whether a reason is part of the act that began the cause, which then has one entry for both. */
-  isOneAct(flag: Flag, cause: Cause, reason: Act & { at: number | null }): boolean {
+  isOneAct(flag: Flag, cause: Cause, reason: Credit & { at: number | null }): boolean {
     const isFirst = cause.reasons.every(({ maybeOlder }) => maybeOlder);
     const isNear = Math.abs((reason.at ?? NaN) - (cause.beganAt ?? NaN)) < ONE_ACT;
     return isFirst && isNear && isFlux(flag, cause) === isFlux(flag, reason);

@@ -39,8 +39,10 @@ function flagWriter(flag: Exclude<Flag, "offline">, { storage, node }: Objects):
 export const looksLeftOver = (kind: NoteKind, objects: Objects) =>
   isLeftOver(objects.storage, kind, flagWriter(kind, objects));
 
+export type Beginning = Credit & { at: number | null };
+
 /** `isOwnNote` says whether the annotations are about this very cause. */
-export function beginningIn(flag: Flag, objects: Objects, isOwnNote: boolean): Credit & { at: number | null } {
+export function beginningIn(flag: Flag, objects: Objects, isOwnNote: boolean): Beginning {
   const { storage, node } = objects;
   if (flag === "offline") return { by: null, via: null, at: timeOf(node && readyCondition(node)?.since) };
   const writer = flagWriter(flag, objects);

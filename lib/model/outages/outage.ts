@@ -79,6 +79,17 @@ export function reasonOf({ reasons }: Cause, time = Infinity): Reason | null {
   return reason?.text ? reason : null;
 }
 
+/** A reason that came with the change itself, and so has its person and its time. */
+export const reasonWith = ({ by, via, beganAt, seenAt }: Cause, text: string | null): Reason => ({
+  text,
+  by,
+  via,
+  entry: null,
+  at: beganAt ?? seenAt,
+  later: false,
+  maybeOlder: false,
+});
+
 export const nameOf = ({ by, via }: Credit) => by ?? via;
 
 /** To the second where that loses nothing, as Kubernetes gives its times. */

@@ -3,7 +3,7 @@
 import type { Draft } from "./draft";
 import { IS_SET, reasonIn } from "./from-objects";
 import { type NoteKind, ONE_ACT } from "./notes";
-import { type Cause, type Credit, type Flag, reasonOf, shownTime } from "./outage";
+import { type Cause, type Credit, type Flag, reasonOf, reasonWith, shownTime } from "./outage";
 import type { LoggedRequest, ObjectSighting, OutsideChange } from "./sighting";
 
 /** What the audit record calls it when a flag is set, and when it is cleared. */
@@ -33,13 +33,12 @@ const loggedAs = ({ by, manager, via, at }: LoggedRequest) => ({
 function giveReason(draft: Draft, kind: NoteKind, cause: Cause, request: LoggedRequest, seenAt: number): void {
   const { by, via, at, reason: text = null } = request;
   if (text === (reasonOf(cause)?.text ?? null)) return;
-  const isWithChange =
-    cause.entry !== null && by === cause.by && draft.isOneAct(kind, cause, { ...request, entry: null });
+  const isWithChange = cause.entry !== null && by === cause.by && draft.isOneAct(kind, cause, request);
   if (cause.entry !== null && isWithChange) draft.complete(cause.entry, { reason: text });
   const entry = isWithChange
     ? null
     : draft.record({ ...reasonEntry(kind, cause, text, request), ...loggedAs(request) });
-  const later = !draft.isOneAct(kind, cause, { ...request, entry });
+  const later = !draft.isOneAct(kind, cause, request);
   draft.giveReason(kind, cause, { text, by, via, at, entry, later, maybeOlder: false }, seenAt);
 }
 
@@ -81,7 +80,7 @@ export function replay(draft: Draft, sighting: ObjectSighting, flags: Flag[], ch
     const { text, by, via } = reasonIn(kind, sighting);
     // The log has every request since this cause began, and none of them gave the words that are on the Storage.
     if (cause.id === null && cause.reasons.length === 0 && text !== null)
-      cause.reasons.push({ text, by, via, entry: null, at: cause.seenAt, later: false, maybeOlder: true });
+      cause.reasons = [{ ...reasonWith(cause, text), by, via, maybeOlder: true }];
     return text === (cause.reasons.at(-1)?.text ?? null);
   });
 }

@@ -1,49 +1,17 @@
 // A new version of a Storage or Node: which causes begin, end or get a new reason, and by whom.
-import { dequal } from "dequal";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { type Draft, NOBODY } from "./draft";
-import { beginningIn, IS_SET, looksLeftOver, reasonIn, timeOf } from "./from-objects";
-import { isPython, isWarren, NOTE_KEYS, type NoteKind, readNotes } from "./notes";
-import { type Act, type Cause, type Flag, FLAGS, isHold, isInForce, type Origin, shownTime } from "./outage";
-import { ACTIONS_OF, reasonEntry, replay } from "./see-gap";
+import { type Beginning, beginningIn, IS_SET, timeOf } from "./from-objects";
+import { asText, CLOCKS_APART, ifInGap, timeInGap } from "./gap-times";
+import { isWarren, type NoteKind, toolNamed } from "./notes";
+import { type Act, type Cause, type Flag, FLAGS, isHold, isInForce, type Origin, reasonWith } from "./outage";
+import { ACTIONS_OF, replay } from "./see-gap";
+import { currentStamp, isOwnNote, seeFirstReason, seeNewReason } from "./see-reasons";
 import type { ObjectSighting, OutsideChange } from "./sighting";
-
-/** Warren's clock and the API server's may differ by this much. */
-const CLOCKS_APART = 60_000;
 
 const hasNotes = (flag: Flag): flag is NoteKind => flag === "disable" || flag === "drain";
 
-/** A time from before Warren last looked is that of some earlier write. */
-const ifInGap = ({ gap }: ObjectSighting, time: number | null) =>
-  time !== null && gap && time < gap.since - CLOCKS_APART ? null : time;
-
-const asText = (time: number | null) => (time === null ? undefined : shownTime(time));
-
-/** When a change that was found later took effect. Undefined for one that was seen as it happened, or has no time. */
-function timeInGap({ now }: Draft, { gap }: ObjectSighting, time: number | null): number | undefined {
-  return gap && time !== null ? Math.min(now, Math.max(gap.countedUntil + 1, time)) : undefined;
-}
-
 const ownAct = ({ own }: ObjectSighting): Act | undefined => own && { by: own.by, via: "Warren", entry: own.entry };
-
-function currentStamp(kind: NoteKind, { storage, node }: ObjectSighting) {
-  const note = readNotes(storage, node)[kind];
-  return note?.current ? note.stamp : null;
-}
-
-/** Whether the annotations are about the cause that begins now, and not left from an earlier one. */
-function isOwnNote(kind: NoteKind, sighting: ObjectSighting): boolean {
-  const { storage, node, notes, exact } = sighting;
-  const note = readNotes(storage, node)[kind];
-  if (note?.stamp) return note.current;
-  if (notes[kind] === "old") return false;
-  const isSeenFresh = notes[kind] !== "unknown" && (exact || cameTogether(kind, sighting));
-  return isSeenFresh || !looksLeftOver(kind, sighting);
-}
-
-/** One request wrote both, if the reason has the state's own writer and time. */
-const cameTogether = (kind: NoteKind, { storage }: ObjectSighting) =>
-  kind === "disable" && dequal(storage.stateWriter, storage.annotationWriters[NOTE_KEYS.disable.reason]);
 
 /** Going off is a fault, unless the rabbit had no job and had been taken out before. */
 function originOfOffline(draft: Draft, { isPowerOff, gap }: ObjectSighting, wentOffAt: number | null): Origin {
@@ -52,29 +20,29 @@ function originOfOffline(draft: Draft, { isPowerOff, gap }: ObjectSighting, went
   return isPowerOff && holds.some(wasOutBefore) ? "person" : "fault";
 }
 
+/** `shown` is what the objects tell, and `change` the entry of an outside change. */
+function beginningTime(flag: Flag, sighting: ObjectSighting, shown: Beginning, change: OutsideChange | undefined) {
+  const changedAt = timeOf(change?.changedAt);
+  if (change && sighting.gap) return ifInGap(sighting, shown.at) ?? changedAt;
+  if (change && shown.by === null) return changedAt ?? shown.at;
+  // A step can be held up for days between its note and its taint, which carries the note's time.
+  const writer = flag === "drain" && (change ?? sighting.own) ? (sighting.node?.taintsWriter ?? null) : null;
+  const taintedAt = isWarren(writer) ? timeOf(writer?.time) : null;
+  return taintedAt !== null && taintedAt - (shown.at ?? 0) > CLOCKS_APART ? taintedAt : shown.at;
+}
+
+/** With no `change`, it is Warren's own write, or was there when Warren first looked. */
 function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: OutsideChange | undefined): void {
-  const { gap, node } = sighting;
   const hasOwnNote = hasNotes(flag) && isOwnNote(flag, sighting);
   const shown = beginningIn(flag, sighting, hasOwnNote);
   const own = change || flag === "offline" ? undefined : sighting.own;
-  const changedAt = timeOf(change?.changedAt);
-  let beganAt = shown.at ?? (own ? draft.now : null);
-  if (change && gap) beganAt = ifInGap(sighting, shown.at) ?? changedAt;
-  else if (change && shown.by === null) beganAt = changedAt ?? shown.at;
-  else if (flag === "drain" && (change ?? own) && isWarren(node?.taintsWriter ?? null)) {
-    // A step can be held up for days between its note and its taint, which carries the note's time.
-    const taintedAt = timeOf(node?.taintsWriter?.time) ?? 0;
-    if (taintedAt - (beganAt ?? 0) > CLOCKS_APART) beganAt = taintedAt;
-  }
-
+  const beganAt = beginningTime(flag, sighting, shown, change) ?? (own ? draft.now : null);
+  const seenAt = (change && timeInGap(draft, sighting, beganAt)) ?? draft.now;
   const by = shown.by ?? own?.by ?? null;
   const via = own ? "Warren" : (shown.via ?? change?.manager ?? null);
   // A second Warren signs for its person, where the API server knows only its own account.
-  const signed = { actor: by, via: via ?? undefined, ...(gap && { changedAt: asText(beganAt) }) };
+  const signed = { actor: by, via: via ?? undefined, ...(sighting.gap && { changedAt: asText(beganAt) }) };
   const entry = change ? draft.record({ ...change, ...signed }) : (own?.entry ?? null);
-  const isRule = own ? own.byRule : by === "rule";
-  const origin = flag === "offline" ? originOfOffline(draft, sighting, beganAt) : isRule ? "rule" : "person";
-  const seenAt = (change && timeInGap(draft, sighting, beganAt)) ?? draft.now;
 
   // A restore keeps a drained rabbit disabled until it is ready. That is the drain going on, and no act of its own.
   const drain = draft.causes.findLast(({ kind }) => kind === "drained");
@@ -83,71 +51,11 @@ function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: Outsi
     return;
   }
 
+  const isRule = own ? own.byRule : by === "rule";
+  const origin = flag === "offline" ? originOfOffline(draft, sighting, beganAt) : isRule ? "rule" : "person";
   const cause = draft.begin(flag, { by, via, entry, beganAt, seenAt }, origin);
-  const withChange = { by, via, entry: null, at: beganAt ?? seenAt, later: false, maybeOlder: false };
-  if (!hasNotes(flag) || (own && !hasOwnNote)) {
-    if (own?.reason) cause.reasons.push({ ...withChange, text: own.reason });
-    return;
-  }
-  const { text, writer, ...author } = reasonIn(flag, sighting);
-  if (text === null) return;
-  if (!hasOwnNote) {
-    cause.reasons.push({ ...withChange, ...author, text, maybeOlder: true });
-    return;
-  }
-  const at = timeOf(writer?.time);
-  const hasOwnRequest = author.by === null && at !== null && !cameTogether(flag, sighting);
-  const isLater =
-    hasOwnRequest &&
-    !draft.isOneAct(flag, cause, { ...author, entry: null, at: Math.max(at, beganAt ?? at) }) &&
-    beganAt !== null &&
-    // The time of `nnf rabbit`'s reason moves with its later writes, and it gives none but with its change.
-    !(isPython(writer) && author.via === via);
-  if (isLater) return reword(draft, flag, cause, sighting, change !== undefined);
-  const added = hasOwnRequest && change && reasonAddedBy(flag, sighting);
-  cause.reasons.push({
-    ...withChange,
-    ...((added || author.by !== null) && author),
-    text,
-    entry: added ? entry : null,
-  });
-  if (change && entry !== null) draft.complete(entry, { reason: text, ...(added && { reasonAdded: added }) });
-}
-
-function reasonAddedBy(kind: NoteKind, sighting: ObjectSighting) {
-  const { text, writer } = reasonIn(kind, sighting);
-  return {
-    manager: writer?.manager,
-    changedAt: asText(ifInGap(sighting, timeOf(writer?.time))),
-    trace: text === null ? undefined : ({ field: "reason", kind, reason: text } as const),
-  };
-}
-
-/** `isNews` is false for a reason that was given before Warren first saw the rabbit, which gets no entry. */
-function reword(draft: Draft, kind: NoteKind, cause: Cause, sighting: ObjectSighting, isNews = true): void {
-  const { own, storage } = sighting;
-  const { text, writer, by, via } = reasonIn(kind, sighting);
-  const last = cause.reasons.at(-1);
-  // `nnf rabbit` and Flux write a new date with the same words, which makes those theirs, and this outage's.
-  const isRenewed = isPython(writer) && (last?.maybeOlder || last?.via !== via) && !looksLeftOver(kind, sighting);
-  if (text === (last?.text ?? null) && !isRenewed) return;
-  if (text === null && last?.maybeOlder) return void (cause.reasons = []);
-
-  const key = NOTE_KEYS[kind].reason;
-  const reason = { text, at: draft.now, later: true, maybeOlder: false };
-  // Warren's own change has its step's entry.
-  if (own?.annotations && key in own.annotations && (own.annotations[key] ?? undefined) === storage.annotations[key])
-    return draft.giveReason(kind, cause, { ...reason, by: by ?? own.by, via: "Warren", entry: own.entry });
-
-  const written = reasonAddedBy(kind, sighting);
-  const at = timeOf(written.changedAt);
-  const author = { by, via, entry: cause.entry, at: at ?? draft.now };
-  if (by === null && cause.entry !== null && cause.via !== "Warren" && draft.isOneAct(kind, cause, { ...author, at })) {
-    draft.complete(cause.entry, { reason: text, reasonAdded: written });
-    return draft.giveReason(kind, cause, { ...reason, ...author, later: false });
-  }
-  const entry = isNews ? draft.record({ ...reasonEntry(kind, cause, text, author), ...written }) : null;
-  draft.giveReason(kind, cause, { ...reason, ...author, entry }, timeInGap(draft, sighting, at));
+  if (own && !hasOwnNote) cause.reasons = own.reason ? [reasonWith(cause, own.reason)] : [];
+  else if (hasNotes(flag)) seeFirstReason(draft, flag, cause, sighting, change !== undefined);
 }
 
 /** A second Warren's stamp is newer than the cause, so the rabbit was put back and taken out again in between. */
@@ -168,7 +76,7 @@ function follow(draft: Draft, flag: Flag, sighting: ObjectSighting, changes: Set
   if (!IS_SET[flag](sighting)) {
     const change = cause && take([ACTIONS_OF[flag].clears]);
     const act = change
-      ? { by: null, via: change.manager ?? null, entry: draft.record(change) }
+      ? { by: null, via: toolNamed({ manager: change.manager ?? "", time: null }), entry: draft.record(change) }
       : flag !== "offline" && ownAct(sighting);
     return draft.undo(flag, act || NOBODY, timeInGap(draft, sighting, timeOf(change?.changedAt)));
   }
@@ -183,16 +91,7 @@ function follow(draft: Draft, flag: Flag, sighting: ObjectSighting, changes: Set
     draft.undo(flag, NOBODY, Math.min(sighting.gap?.countedUntil ?? Infinity, draft.now - 1));
     return begin(draft, flag, sighting, again);
   }
-  if (sighting.notes[flag] !== "new" && sighting.notes[flag] !== "unknown") return;
-
-  // The Node's watch can bring a second Warren's drain before the Storage's brings the note that signs it.
-  const stamp = cause.via === "Warren" && cause.by === null && currentStamp(flag, sighting);
-  if (!stamp) return reword(draft, flag, cause, sighting);
-  const { text, by, via } = reasonIn(flag, sighting);
-  cause.by = beginningIn(flag, sighting, true).by;
-  if (cause.by === "rule") cause.origin = "rule";
-  cause.reasons = [{ text, by, via, entry: null, at: cause.beganAt ?? cause.seenAt, later: false, maybeOlder: false }];
-  if (cause.entry !== null) draft.complete(cause.entry, { actor: cause.by, reason: text });
+  if (sighting.notes[flag] === "new" || sighting.notes[flag] === "unknown") seeNewReason(draft, flag, cause, sighting);
 }
 
 export function seeObjects(draft: Draft, sighting: ObjectSighting): void {
