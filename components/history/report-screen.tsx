@@ -14,6 +14,7 @@ import { Empty, Heading, Section } from "../ui/section";
 import { Table } from "../ui/table";
 import { Clock } from "../ui/time";
 import { PeriodForm } from "./period-form";
+import { PROBLEM_LABELS } from "./problem-labels";
 import { ReportChart } from "./report-chart";
 import { Swatch } from "./swatch";
 
@@ -92,7 +93,7 @@ function Problems({ report: { problems, since, until } }: { report: Report }) {
         items={problems}
         noun="problems"
         columns={{
-          Problem: ({ code }) => code,
+          Problem: ({ code }) => PROBLEM_LABELS[code],
           Count: ({ count }) => count,
           Rabbits: ({ rabbits }) => rabbits.length > 0 && <RabbitNames names={rabbits} />,
         }}

@@ -127,6 +127,8 @@ export class KubeLog {
     const entry = write && record.get(sought.id);
     if (!entry || (behind === "added reason" && entry.actor === null && age < WAIT_FOR_CHANGE)) return false;
     this.#lastFound.set(field, write);
+    // A second Warren's stamp has named its person meanwhile, where the log has only its account.
+    if (behind === "change" && entry.actor !== null) return true;
     const request = { by: write.user, manager: write.manager, at: write.completed, reason: write.sets.disable };
     database.transaction(() => observer.seeRequest(entry.rabbit, { of: "request", entry, behind, request }));
     return true;

@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { situation } from "@/lib/engine/requests.test-support";
 import { remainingStages, guardsRaised, advise } from "@/lib/actions/actions";
+import { noteAnnotations } from "@/lib/model/outages/notes";
+import { reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLines } from "@/lib/model/outages/outage-lines";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { NOW } from "@/lib/model/rabbits/builders.test-support";
@@ -112,6 +114,17 @@ test("a reason set through Warren is no outside change, and keeps the rest of th
   expect(await s.entries()).toHaveLength(1);
 });
 
+test.each([0, 3])("a second Warren's drain is its person's, if its note is seen %i s after its taint", async (lag) => {
+  const s = new Site({ logged: true });
+  const note = noteAnnotations("drain", { by: "alice", reason: "fan" }, new Date(s.now));
+  s.patchNode("warren-account", "warren", { taints: DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: s.time() })) });
+  if (lag > 0) s.wait(lag);
+  s.patch("warren-account", "warren", note);
+  s.wait(1);
+  expect(told(s)).toEqual([["drained alice fan (alice)"]]);
+  expect(await s.entries()).toMatchObject([{ action: "drain", actor: "alice", reason: "fan" }]);
+});
+
 test("a date from another zone does not move the time", () => {
   const s = new Site();
   s.patch("operator", PYTHON, { disable_reason: "fan", disable_date: "2025-03-02T21:00:00" }, true);
@@ -189,6 +202,7 @@ describe("a person, a time and a reason that are shown together belong to one ca
     expect(s.row()).toMatchObject({ by: null, via: "kubectl-patch", since: s.time(), reason: null });
     expect(lineOf(s)).toMatchObject({ since: s.time(), who: ["via kubectl-patch"] });
     expect(s.row().notes[1]).toMatchObject({ kind: "Cordoned", by: "alice", since: cordonedAt });
+    expect(reasonsIn(s.row().notes)).toEqual(["cordoned: burn-in (given by alice)"]);
   });
 
   test("a drain that waited for a job keeps its time when it taints", () => {

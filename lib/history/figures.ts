@@ -7,7 +7,5 @@ export function hours(seconds: number): string {
 /** Rounded down, so that only a period with no outage reads as 100%. */
 export const percent = (share: number) => `${Math.floor(share * 10_000 + 1e-9) / 100}%`;
 
-export function plannedAndFaults({ planned, faults }: { planned: number; faults: number }): string {
-  if (planned === 0 || faults === 0) return faults === 0 ? "all planned" : "all to faults";
-  return `${hours(planned)} planned, and ${hours(faults)} to faults`;
-}
+export const plannedAndFaults = ({ planned, faults }: { planned: number; faults: number }) =>
+  `${hours(planned)} planned, and ${hours(faults)} to faults`;

@@ -126,12 +126,13 @@ test("a report that was read once follows later changes and gaps", () => {
   expect(outOfB()).toBeUndefined();
 });
 
-test.each([
-  [{ planned: 0.1 + 0.2, faults: 0 }, "all planned"],
-  [{ planned: 0, faults: 60 }, "all to faults"],
-  [{ planned: 5400, faults: 60 }, "1.5 planned, and < 0.1 to faults"],
-])("%j reads %s", (seconds, words) => {
-  expect(plannedAndFaults(seconds)).toBe(words);
+test("with no fault, none of the hours go to faults, however their seconds round", () => {
+  const lines: Line[] = [
+    [0, "a", "disabled"],
+    [1, "a", "drained"],
+  ];
+  const { seconds } = reportOn(historyOf(lines), { since: HOUR - 100, until: HOUR + 200 }, []);
+  expect(plannedAndFaults(seconds)).toBe("< 0.1 planned, and 0 to faults");
 });
 
 test("the totals agree with a count of every hour", () => {

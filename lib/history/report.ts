@@ -4,6 +4,7 @@ import { groupBy } from "@/lib/common/collections";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { CAUSE_KINDS, CAUSE_LABELS, type CauseKind } from "@/lib/model/outages/outage";
 import { overlap, type Period } from "@/lib/model/outages/outages";
+import type { Code } from "@/lib/model/problems/problem";
 import type { History, OutageSpan } from "./history";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
@@ -140,4 +141,4 @@ export function reportOn(history: History, period: Period, stoppages: Stoppage[]
   };
 }
 export type Hours = ReturnType<typeof reportOn>;
-export type Report = Hours & { problems: { code: string; count: number; rabbits: string[] }[] };
+export type Report = Hours & { problems: { code: Code; count: number; rabbits: string[] }[] };

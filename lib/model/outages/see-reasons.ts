@@ -4,7 +4,7 @@ import type { Draft } from "./draft";
 import { beginningIn, looksLeftOver, reasonIn, timeOf } from "./from-objects";
 import { asText, ifInGap, timeInGap } from "./gap-times";
 import { isPython, NOTE_KEYS, type NoteKind, readNotes } from "./notes";
-import { type Cause, reasonWith } from "./outage";
+import { type Cause, reasonOf, reasonWith } from "./outage";
 import { reasonEntry } from "./see-gap";
 import type { ObjectSighting } from "./sighting";
 
@@ -93,7 +93,9 @@ export function seeFirstReason(
 /** For a cause that goes on, whose annotations have changed. */
 export function seeNewReason(draft: Draft, kind: NoteKind, cause: Cause, sighting: ObjectSighting): void {
   // The Node's watch can bring a second Warren's drain before the Storage's brings the note that signs it.
-  const signsCause = cause.via === "Warren" && cause.by === null && currentStamp(kind, sighting);
+  // By then the API server's log may have named that Warren's own account.
+  const isUnsigned = cause.by === null || (kind === "drain" && reasonOf(cause) === null);
+  const signsCause = cause.via === "Warren" && isUnsigned && currentStamp(kind, sighting);
   if (!signsCause) return reword(draft, kind, cause, sighting);
   const { text, by, via } = reasonIn(kind, sighting);
   cause.by = beginningIn(kind, sighting, true).by;
