@@ -17,7 +17,10 @@ test("keeps outages and gaps across a restart, and tells them on three pages", a
 
   await visit(page, first);
   const news = page.getByRole("region", { name: "Since your last visit" });
-  await expect(news).toContainText("rabbit1 went out of service. rabbit2 went out and came back.");
+  await expect(news.getByRole("list", { name: "Began" })).toContainText(
+    "rabbit1 Went out of service: “fan swap”, by operator",
+  );
+  await expect(news.getByRole("list", { name: "Ended" })).toContainText("rabbit2 Went out and came back, by operator");
   await news.getByRole("link", { name: "rabbit1" }).click();
   await expect(page.getByRole("main").getByRole("listitem")).toHaveText([/rabbit1 disable.*fan swap/]);
   await page.goBack();

@@ -1,5 +1,6 @@
+import { leadingNote } from "@/lib/model/outages/leading-note";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
-import { leadingNote, type NoteView } from "@/lib/model/outages/row-notes";
+import type { NoteView } from "@/lib/model/outages/row-notes";
 import { Ago } from "../ui/time";
 
 /** Who and since when. */

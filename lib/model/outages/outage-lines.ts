@@ -2,8 +2,8 @@
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { State } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
+import { leadingNote } from "./leading-note";
 import { byWhom, reasonsIn } from "./reasons";
-import { leadingNote } from "./row-notes";
 
 /** Its states, its person and its time are those of one cause. `why` tells of any other. */
 export type OutageLine = {

@@ -1,6 +1,7 @@
 import { present, unique } from "@/lib/common/collections";
+import { leadingNote } from "./leading-note";
 import type { Credit } from "./outage";
-import { leadingNote, type NoteView } from "./row-notes";
+import type { NoteView } from "./row-notes";
 
 /** Every reason in force, each once, and with its author where that is not the person who is shown beside it. */
 export function reasonsIn(notes: NoteView[]): string[] {

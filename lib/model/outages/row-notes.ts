@@ -3,6 +3,7 @@ import { present } from "@/lib/common/collections";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { advance } from "./advance";
 import { IS_SET } from "./from-objects";
+import { leadingNote } from "./leading-note";
 import { type Cause, type Credit, type Flag, flagOf, FLAGS, nameOf, reasonOf, shownTime } from "./outage";
 import { firstSighting } from "./see-objects";
 
@@ -56,19 +57,6 @@ export function noteOf(flag: Flag, cause: Cause): NoteView {
 
 export const notesOf = (rabbit: RabbitWith<never>, open?: readonly Cause[]): NoteView[] =>
   present(FLAGS.map((flag) => causesBehind(flag, rabbit, open).map((cause) => noteOf(flag, cause))[0]));
-
-/** The note whose person, time and reason stand for the rabbit where there is room for only one. */
-export function leadingNote(notes: NoteView[]): NoteView | undefined {
-  const out = notes.filter(({ kind }) => kind !== "Cordoned");
-  const first = out.find(({ reason }) => reason !== null) ?? out[0] ?? notes[0];
-  // A drain disables a busy rabbit and taints it later. That is one act, which began with the disable.
-  const isSameAct = ({ by, reason, since }: NoteView) =>
-    by !== null &&
-    by === first?.by &&
-    reason === first.reason &&
-    Date.parse(since ?? "") < Date.parse(first.since ?? "");
-  return out.find(isSameAct) ?? first;
-}
 
 /** A row's own fields. A cordon takes nothing from Flux, so it explains no outage. */
 export function leadOf(notes: NoteView[], inService: boolean) {
