@@ -10,7 +10,8 @@ import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
 import { outagesOf } from "./changes";
 import { evictionsOf } from "./evictions";
 import { blocker, type Finding, type FindingCode, info, warning } from "./findings";
-import { holdsEndedBy, type Situation, type Stage, will } from "./situation";
+import { type Situation, type Stage, will } from "./situation";
+import { holdsEndedBy } from "./stages";
 
 /**
  * The first three are blockers, by what becomes of a step that is under way. The others are asked only where there is
@@ -327,8 +328,11 @@ export const endsUnexplainedOutage = guard({
   reads: [],
   check(situation, stages) {
     const unexplained = holdsEndedBy(situation, stages).filter(({ reason }) => reason === null);
-    // The objects' own time also moves with an enable and a disable that Warren did not see.
-    const times = unexplained.flatMap(({ note, since }) => [since, situation.rabbit.notes[note]?.since]);
+    // A field's own time also shows an outage that ended and began again unseen. The step's writes move the taints'.
+    const times = unexplained.flatMap(({ note, since }) => [
+      since,
+      ...present([(note === "disable" || situation.made.length === 0) && situation.rabbit.notes[note]?.since]),
+    ]);
     return about(
       times.map((time) => [time ? toSecond(new Date(time)) : "unknown", ""]),
       () => "It was taken out with no reason given, and this puts it back.",

@@ -1,6 +1,5 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
 import type { FluxView } from "@/lib/model/flux/flux-view";
-import { holdOf, type HoldView } from "@/lib/model/outages/holds";
 import type { NoteKind } from "@/lib/model/outages/notes";
 import type { Cause } from "@/lib/model/outages/outage";
 import type { Problem } from "@/lib/model/problems/problem";
@@ -92,16 +91,6 @@ export const isWait = (stage: Stage): stage is Wait => "wait" in stage;
 
 export const will = (stages: Stage[], kind: ChangeKind) =>
   stages.some((stage) => !isWait(stage) && stage.kind === kind);
-
-/** The disable and the drain that the stages end. A restore's own disable counts only for a reason that it carries on. */
-export function holdsEndedBy(situation: Situation<never>, stages: Stage[]): (HoldView & { note: NoteKind })[] {
-  const { rabbit } = situation;
-  const endings = { disable: "enable", drain: "undrain" } as const;
-  return (["disable", "drain"] as const).flatMap((note) => {
-    const hold = will(stages, endings[note]) && holdOf(note, rabbit, situation);
-    return hold && (hold.reason !== null || !rabbit.notes[note]?.stamp?.restoring) ? { ...hold, note } : [];
-  });
-}
 
 /** The same, for a plain action that is one part of a larger request. */
 export const asPart = <Given extends Situation<never>>(action: Action, situation: Given): Given => ({

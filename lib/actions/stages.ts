@@ -2,7 +2,8 @@
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { STATUS_LAG } from "@/lib/model/rabbits/condition";
-import { hasNote } from "@/lib/model/outages/notes";
+import { holdOf, type HoldView } from "@/lib/model/outages/holds";
+import { hasNote, type NoteKind } from "@/lib/model/outages/notes";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { CSI_DRAIN_KEY, DRAIN_KEY, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { type Change, type ChangeKind, describeChange } from "./changes";
@@ -52,6 +53,16 @@ export function undrainStages(situation: Situation<never>): Stage[] {
     rabbit.taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
     hasNote(rabbit.storage, "drain") && { kind: "clear-drain-note" },
   ]);
+}
+
+/** The disable and the drain that the stages end. A restore's own disable counts only for a reason that it carries on. */
+export function holdsEndedBy(situation: Situation<never>, stages: Stage[]): (HoldView & { note: NoteKind })[] {
+  const { rabbit } = situation;
+  const endings = { disable: "enable", drain: "undrain" } as const;
+  return (["disable", "drain"] as const).flatMap((note) => {
+    const hold = will(stages, endings[note]) && holdOf(note, rabbit, situation);
+    return hold && (hold.reason !== null || !rabbit.notes[note]?.stamp?.restoring) ? { ...hold, note } : [];
+  });
 }
 
 export const mayEnable = (situation: Situation<never>) => !situation.request.ownOnly || isOwn(situation, "disable");

@@ -4,7 +4,8 @@ import type { HoldView } from "@/lib/model/outages/holds";
 import type { Credit } from "@/lib/model/outages/outage";
 import type { NoteView } from "@/lib/model/outages/row-notes";
 import { type Finding, warning } from "@/lib/actions/findings";
-import { holdsEndedBy, type Situation, type Stage } from "@/lib/actions/situation";
+import type { Situation, Stage } from "@/lib/actions/situation";
+import { holdsEndedBy } from "@/lib/actions/stages";
 
 type Planned = { situation: Situation<never>; stages: Stage[] };
 type Outage = HoldView & { name: string };
