@@ -8,7 +8,7 @@ export function breakdownScenes(history: History, director: Director, name: stri
   const { mishaps, otherTools } = director;
   const { site, at, ask } = stageFor(history, director, name);
   const takeOut = () => ask(dice.pick(["disable", "drain"] as const));
-  const acknowledge = () => triage.acknowledgeAll(site, name);
+  const acknowledge = () => triage.actOnAll(site, "acknowledge", name);
   const longJob = () => flux.placeJob("storage", [name]);
 
   return weighted(1, {
@@ -24,7 +24,7 @@ export function breakdownScenes(history: History, director: Director, name: stri
     },
     "a fault that comes while the rabbit is drained": () => {
       ask("drain", { force: true });
-      at(3000, 4000, () => breakdowns.strike(name));
+      at(3000, 4000, () => (dice.chance(0.5) ? breakdowns.killDrives(name, 3) : breakdowns.strike(name)));
       at(5000, 8000, () => ask("restore"));
     },
     "a known fault that another tool gives to Flux": () => {
@@ -34,7 +34,7 @@ export function breakdownScenes(history: History, director: Director, name: stri
       at(7000, 9000, () => otherTools.putBack(name));
     },
     "a known fault that gets worse": () => {
-      breakdowns.killDrives(name, 2);
+      breakdowns.killDrives(name, dice.pick([1, 1, 2]));
       at(3000, 3500, acknowledge);
       at(3600, 4000, () => dice.chance(0.5) && breakdowns.replaceDrives(name, 1));
       at(9000, 10_000, () => breakdowns.killDrives(name, 1));
@@ -48,6 +48,12 @@ export function breakdownScenes(history: History, director: Director, name: stri
       mishaps.spoilChat(site, 20_000);
       breakdowns.crash(name);
       at(7000, 15_000, () => breakdowns.powerOn(name));
+    },
+    "a fault out of sight that is closed by hand": () => {
+      breakdowns.setStatus(name, "Failed");
+      at(6000, 7000, () => ask("drain", { force: true }));
+      at(10_000, 12_000, () => triage.actOnAll(site, "close", name));
+      at(15_000, 20_000, () => ask("restore"));
     },
     "a rabbit that never boots": () => {
       ask("drain", { force: true });

@@ -1,4 +1,5 @@
 // What breaks on a rabbit, and how it is mended.
+import { withTool } from "./acts";
 import type { Hardware } from "./hardware";
 import type { History } from "./history";
 import { FOREIGN_TAINT } from "./pods";
@@ -54,7 +55,12 @@ export class Breakdowns {
     if (!world.node(name) || world.hasForeignTaint(name) === tainted) return;
     tell(`Someone ${tainted ? "puts a NoExecute taint on" : "takes their NoExecute taint off"} ${name}`);
     const others = world.taints(name).filter(({ key }) => key !== FOREIGN_TAINT.key);
-    world.patch("nodes", name, { spec: { taints: tainted ? [...others, FOREIGN_TAINT] : others } }, "kubectl");
+    world.patch(
+      "nodes",
+      name,
+      { spec: { taints: tainted ? [...others, FOREIGN_TAINT] : others } },
+      withTool("kubectl-taint", "dave"),
+    );
   }
 
   /** It stays down until someone sees to its power. */

@@ -1,6 +1,7 @@
 // Judges each of Warren's writes at the moment at which the API server applies it.
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
+import { type Author, withTool } from "./acts";
 import { TAKES_OUT } from "./check-plans";
 import type { History } from "./history";
 import { READ_LASTS, REACTS_WITHIN } from "./holdups";
@@ -44,6 +45,7 @@ export class WriteChecks {
   onSent = () => {};
   readonly #beganOut = new Set<string>();
   readonly #firstSentAt = new Map<string, number>();
+  readonly #notedAt = new Map<string, number>();
   readonly #unanswered = new Set<string>();
   /** Each time that a rabbit took a slot, and who was out beside it. */
   readonly #slots: { rabbit: string; countedAt: number; names: string[]; most: number; others: string[] }[] = [];
@@ -158,7 +160,22 @@ export class WriteChecks {
       });
       return reply;
     };
-    return { applying, unanswered: () => this.noteUnanswered(site, step.id) };
+    return { author: this.#authorOf(sent), applying, unanswered: () => this.noteUnanswered(site, step.id) };
+  }
+
+  #authorOf({ site, step, what, at, readAt }: Sent): Author {
+    const { actor, source } = step.operation.request;
+    // A drain is dated by its note, which comes before its taint.
+    const key = `${site.name} ${step.id}`;
+    const decidedAt = site.holdups.anySince(at - READ_LASTS) ? Math.min(at, readAt) : at;
+    if (what === "note-drain" && !this.#notedAt.has(key)) this.#notedAt.set(key, decidedAt);
+    return {
+      ...withTool("warren", "system:serviceaccount:warren:warren", "Warren"),
+      by: actor,
+      origin: source === "rule" ? "rule" : "person",
+      beganAt: Math.min(decidedAt, this.#notedAt.get(key) ?? at),
+      carriesOnDrain: what === "keep-disabled",
+    };
   }
 
   #checkFence({ site, step: { rabbit, operation }, at }: Sent) {

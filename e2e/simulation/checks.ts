@@ -33,6 +33,7 @@ export const CHECKS = {
   15: "No rabbit with a fault is given to Flux unless a person accepted that",
   16: "Following the remedies mends the fault, and closes its problem",
   17: "No note is lost",
+  18: "Each outage has the right person, time and origin",
 };
 
 const standingOf = ({ closed, seen, urgent, ack, text }: Problem) =>
@@ -51,6 +52,8 @@ export class Checks {
 
   constructor(private readonly history: History) {
     history.world.faults.onChange = (rabbit) => history.sites.forEach((site) => site.checks.problems.judgeSoon(rabbit));
+    history.world.acts.onAct = (act) => history.sites.forEach((site) => site.checks.outages.happened(act));
+    history.world.acts.onLogged = () => history.sites.forEach((site) => site.onLogged());
     this.writes = new WriteChecks(history);
     this.plans = new PlanChecks(history);
     this.rules = new RuleChecks(history);
@@ -68,7 +71,7 @@ export class Checks {
     problems.on("changed", (problem, before) => {
       const state = standingOf(problem);
       if (!before || state !== standingOf(before)) tell(`${site.name} has ${problem.id} as ${state}`);
-      for (const check of Object.values(site.checks)) check.changed(problem);
+      for (const check of [site.checks.problems, site.checks.chat, site.checks.notes]) check.changed(problem);
     });
     record.on("entry", ({ action, outcome, operation = "" }) => {
       if (action === "resume" && outcome === "done") this.plans.failures.delete(operation);
@@ -153,6 +156,7 @@ export class Checks {
   atTheEnd() {
     for (const site of this.history.sites) {
       checkRecord(this.history, site);
+      site.checks.outages.check();
       site.checks.notes.check();
     }
   }

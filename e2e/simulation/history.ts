@@ -40,6 +40,8 @@ export class History {
   readonly drainBuffer: number;
   readonly rule: (typeof RULES)[number] | null;
   readonly marks: boolean;
+  /** Whether Warren runs with `--kube-audit-log`. */
+  readonly hasApiLog: boolean;
   /** A third of the histories have planned maintenance. */
   readonly planning: Planning | null;
   /** The size of batch that needs a second person, as a forced drain then does too. Zero for no approvals. */
@@ -69,6 +71,8 @@ export class History {
     this.drainBuffer = dice.pick([0, 0, 0, 0, 5000, 600_000]);
     this.rule = this.groups.length > 0 && THEMES.rules(seed) ? dice.pick(RULES) : null;
     this.marks = dice.chance(0.25);
+    this.hasApiLog = dice.chance(0.4);
+    if (this.hasApiLog) this.tell("Warren reads the API server's audit log");
     this.planning = THEMES.planning(seed) ? new Planning(this) : null;
     this.approvalFrom = this.planning && dice.chance(0.3) ? 3 : 0;
     const texts = {
@@ -117,10 +121,12 @@ export class History {
         await new Operator(this, director.otherTools).followRemedies();
 
       // Each round frees every slot, and so lets one step go at least.
-      const waiting = () => sites.some(({ life }) => life?.maintenance.services.operations.active().some(isUnfinished));
+      const steps = () => sites.flatMap(({ life }) => life?.maintenance.services.operations.active() ?? []);
+      const waiting = () => steps().some(isUnfinished);
       for (let round = 0; round < 60 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {
         director.tidyUp();
-        await time.pass(Math.max(this.drainBuffer, 45_000));
+        await time.pass(45_000);
+        if (steps().some((step) => step.waiting?.on === "buffer")) await time.pass(this.drainBuffer);
       }
       if (waiting() && checks.failures.length === 0) checks.fail(6, "A step never ended.");
       checks.atTheEnd();

@@ -43,6 +43,7 @@ export class Mishaps {
     const step = this.history.dice.pick([60_000, -HOUR]);
     this.history.tell(`${site.name}'s clock steps by ${step / 1000} s`);
     site.clockError += step;
+    site.hasStepped = true;
   }
 
   /** Longer than a start time may be late, and than an approval lasts. */

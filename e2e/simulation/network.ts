@@ -10,6 +10,7 @@ import {
 import { ApiError } from "@/lib/cluster/errors";
 import type { Clock } from "@/lib/common/clock";
 import type { Kind } from "@/lib/model/objects/objects";
+import type { Author } from "./acts";
 import type { Holdups } from "./holdups";
 import type { Json } from "./objects";
 import { NNF_NAMESPACE } from "./pods";
@@ -38,6 +39,7 @@ export class Faults {
 
 /** Follows one write. */
 export interface Witness {
+  author?: Author;
   applying(apply: () => Json): Json;
   /** Its sender will not hear how it went. */
   unanswered(): void;
@@ -210,7 +212,7 @@ export function connect(wires: Wires): Cluster {
       function serve() {
         const unmarks = patch.spec?.taints && world.taints(name).some(isMark) && !patch.spec.taints.some(isMark);
         if (unmarks && faults.refusesUnmarking) throw new ApiError(403, { message: "a webhook denied the request" });
-        return witness.applying(() => world.patch(kind, name, patch, "warren"));
+        return witness.applying(() => world.patch(kind, name, patch, witness.author));
       }
       return request(`patch ${kind} ${name}`, serve, { write: true, witness });
     },

@@ -12,21 +12,34 @@ export type Logged = WatchEvent<Kind> & { at: number };
 const byKind = <Item>(make: () => Item) =>
   Object.fromEntries(KINDS.map((kind) => [kind, make()])) as Record<Kind, Item>;
 
-/** A writer takes each field of the spec that it changes, and a field that is removed has no writer. */
+/** The fields whose writers Warren asks for, by their paths. */
+function fieldsOf({ spec, metadata }: Json) {
+  return new Map([
+    ...["state", "taints", "unschedulable"].map((field) => [`spec ${field}`, JSON.stringify(spec?.[field])] as const),
+    ...Object.entries(metadata.annotations ?? {}).map(([key, text]) => [`metadata annotations ${key}`, text] as const),
+  ]);
+}
+
+const tree = (path: string, leaf: object | null) =>
+  path.split(" ").reduceRight((inner, name) => ({ [`f:${name}`]: inner }), leaf);
+
+/** A writer takes each field that it changes, and only that moves its time. A field that is removed has no writer. */
 function withWriter(before: Json, after: Json, manager: string, time: string) {
-  const fields = ["state", "taints", "unschedulable"];
-  const changed = fields.filter(
-    (field) => JSON.stringify(before?.spec?.[field]) !== JSON.stringify(after.spec?.[field]),
-  );
-  const entries = (before?.metadata.managedFields ?? []).map((entry: Json) => ({
+  const [was, is] = [fieldsOf(before), fieldsOf(after)];
+  const changed = [...new Set([...was.keys(), ...is.keys()])].filter((path) => was.get(path) !== is.get(path));
+  const taken = changed.filter((path) => is.get(path) !== undefined);
+  const edit = (fields: Json, paths: string[], leaf: object | null) =>
+    paths.reduce((rest, path) => mergePatch(rest, tree(path, leaf)), fields);
+  const entries = (before.metadata.managedFields ?? []).map((entry: Json) => ({
     ...entry,
-    fieldsV1: {
-      "f:spec": mergePatch(entry.fieldsV1["f:spec"], Object.fromEntries(changed.map((field) => [`f:${field}`, null]))),
-    },
+    fieldsV1: edit(entry.fieldsV1, changed, null),
   }));
-  const own = entries.find((entry: Json) => entry.manager === manager) ?? { manager, fieldsV1: { "f:spec": {} } };
-  for (const field of changed) if (after.spec[field]) own.fieldsV1["f:spec"][`f:${field}`] = {};
-  return [...entries.filter((entry: Json) => entry !== own), { ...own, time }];
+  if (taken.length === 0) return entries;
+  const own = entries.find((entry: Json) => entry.manager === manager);
+  return [
+    ...entries.filter((entry: Json) => entry !== own),
+    { manager, time, fieldsV1: edit(own?.fieldsV1, taken, {}) },
+  ];
 }
 
 export class ObjectStore {

@@ -1,4 +1,5 @@
 // What people and programs do to a rabbit behind Warren's back: kubectl, `nnf rabbit` and Flux.
+import { withTool } from "./acts";
 import type { Director } from "./director";
 import type { History } from "./history";
 import { DRAIN } from "./world";
@@ -17,12 +18,14 @@ export class OtherTools {
     if (world.isDisabled(name)) this.#write("enable", "storages", name, { spec: { state: "Enabled" } });
   }
 
-  #write(what: string, kind: "storages" | "nodes", name: string, patch: object, manager = "kubectl") {
-    const { world, checks } = this.history;
+  #write(what: string, kind: "storages" | "nodes", name: string, patch: object, tool?: "nnf rabbit" | "Flux") {
+    const { world, checks, dice } = this.history;
     if (kind === "nodes" && !world.node(name)) return;
     if (what === "enable") checks.fluxReasons.delete(world.storage(name).metadata.annotations?.disable_reason);
     checks.writes.byOthers.push({ what, rabbit: name, at: this.history.time.now });
-    world.patch(kind, name, patch, manager);
+    const user = tool === "Flux" ? "flux" : dice.pick(["dave", "erin"]);
+    const kubectl = "spec" in patch && "taints" in patch.spec ? "kubectl-taint" : "kubectl-patch";
+    world.patch(kind, name, patch, withTool(tool ? "OpenAPI-Generator" : kubectl, user, tool));
   }
 
   untaint(name: string, key: string) {
@@ -58,7 +61,13 @@ export class OtherTools {
     if (world.hasDrain(name) || !world.storage(name).metadata.annotations?.drain_reason) return;
     tell(`nnf rabbit clears the drain reason of ${name}`);
     const annotations = { drain_reason: null, drain_date: null };
-    this.#write("clear-drain-note", "storages", name, { metadata: { annotations } }, "OpenAPI-Generator");
+    this.#write("clear-drain-note", "storages", name, { metadata: { annotations } }, "nnf rabbit");
+  }
+
+  /** It leaves the annotations as they are. */
+  disableWithKubectl(name: string) {
+    this.history.tell(`Someone disables ${name} with kubectl`);
+    this.#write("disable", "storages", name, { spec: { state: "Disabled" } });
   }
 
   enableForAMoment(name: string) {
@@ -69,42 +78,47 @@ export class OtherTools {
     time.after(dice.between(100, 600), () => this.#write("disable", "storages", name, { spec: { state: "Disabled" } }));
   }
 
-  act() {
-    const { dice, world, tell, checks } = this.history;
-    const [name, reason] = [this.director.pickRabbit(), `outside-${dice.id()}.`];
-    const disable = (date: string) => {
-      const annotations = { disable_reason: reason, disable_date: date };
-      this.#write(
-        "disable",
-        "storages",
-        name,
-        { metadata: { annotations }, spec: { state: "Disabled" } },
-        "OpenAPI-Generator",
-      );
+  /** Both write a reason and a date with no zone, each in its own form. */
+  disableWith(tool: "nnf rabbit" | "Flux", name: string) {
+    const { dice, world, tell, checks, time } = this.history;
+    const [reason, now] = [`outside-${dice.id()}.`, time.iso().slice(0, -1)];
+    tell(`${tool} disables ${name}, for "${reason}"`);
+    if (tool === "Flux" && !world.isDisabled(name)) checks.fluxReasons.add(reason);
+    const annotations = {
+      disable_reason: reason,
+      disable_date: tool === "Flux" ? `${now.replace("T", " ")}.000001` : now,
     };
-    const [what, act] = dice.pick<[string, () => unknown]>([
-      [`nnf rabbit disables ${name}, for "${reason}"`, () => disable("2026-03-02T12:00:00")],
-      [
-        `Flux disables ${name}, for "${reason}"`,
-        () => (world.isDisabled(name) || checks.fluxReasons.add(reason), disable("2026-03-02 12:00:00.1")),
-      ],
-      [
-        `Someone gives ${name} the reason "${reason}"`,
-        () => this.#write("reason", "storages", name, { metadata: { annotations: { disable_reason: reason } } }),
-      ],
-      [
-        `Someone drains ${name} with kubectl`,
-        () => world.hasDrain(name) || this.#taint(name, DRAIN, ["NoSchedule", "NoExecute"]),
-      ],
-      ["", () => this.addOwnTaint(name)],
-      ["", () => (this.director.whenSent = () => this.act())],
-      ["", () => this.cordon(name)],
-      ["", () => this.setMode(name, world.isTesting(name) ? "Live" : "Testing")],
-      ["", () => this.clearDrainNote(name)],
-      ["", () => this.putBack(name)],
-      ["", () => this.enableForAMoment(name)],
-    ]);
-    if (what) tell(what);
-    act();
+    this.#write("disable", "storages", name, { metadata: { annotations }, spec: { state: "Disabled" } }, tool);
+  }
+
+  giveReason(name: string) {
+    const reason = `outside-${this.history.dice.id()}.`;
+    this.history.tell(`Someone gives ${name} the reason "${reason}"`);
+    this.#write("reason", "storages", name, { metadata: { annotations: { disable_reason: reason } } });
+  }
+
+  #drain(name: string) {
+    if (this.history.world.hasDrain(name)) return;
+    this.history.tell(`Someone drains ${name} with kubectl`);
+    this.#taint(name, DRAIN, ["NoSchedule", "NoExecute"]);
+  }
+
+  act() {
+    const { dice, world } = this.history;
+    const name = this.director.pickRabbit();
+    dice.pick([
+      () => this.disableWith("nnf rabbit", name),
+      () => this.disableWith("Flux", name),
+      () => this.disableWithKubectl(name),
+      () => this.giveReason(name),
+      () => this.#drain(name),
+      () => this.addOwnTaint(name),
+      () => void (this.director.whenSent = () => this.act()),
+      () => this.cordon(name),
+      () => this.setMode(name, world.isTesting(name) ? "Live" : "Testing"),
+      () => this.clearDrainNote(name),
+      () => this.putBack(name),
+      () => this.enableForAMoment(name),
+    ])();
   }
 }

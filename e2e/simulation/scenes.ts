@@ -5,7 +5,7 @@ import { tryForbidden } from "./forbidden";
 import type { History } from "./history";
 import { NEW_FIRMWARE } from "./planning";
 import type { Site } from "./site";
-import { EPOCH } from "./time";
+import { EPOCH, HOUR } from "./time";
 
 type Scenes = Record<string, (() => void) | false>;
 
@@ -68,6 +68,11 @@ export function scenesOf(history: History, director: Director, name: string) {
         for (const one of world.names.slice(0, 3)) otherTools.cordon(one);
         at(200, 1000, () => ask(dice.pick(["disable", "drain"] as const), { targets: "r[1-3]" }));
       }),
+    "a reason that is left behind": () => {
+      otherTools.disableWith("nnf rabbit", name);
+      at(3000, 4000, () => otherTools.putBack(name));
+      at(7000, 9000, () => otherTools.disableWithKubectl(name));
+    },
     "a viewer's huge plans": () => {
       if (!dice.chance(0.08)) return;
       ask("disable", {}, site, 2500);
@@ -120,6 +125,13 @@ export function scenesOf(history: History, director: Director, name: string) {
       mishaps.setFaults(site, "jobs are watched 14 s late", { watchLag }, 40_000);
       director.whenSent = () => (mishaps.stallDisk(site), at(100, 900, job));
       ask("drain", { force: true });
+    },
+    "two outages while Warren is stopped": () => {
+      at(1500, 2000, () => mishaps.stopForHours());
+      at(60_000, 70_000, () => otherTools.disableWithKubectl(name));
+      at(80_000, 900_000, () => otherTools.giveReason(name));
+      at(HOUR, HOUR + 9000, () => otherTools.putBack(name));
+      at(2 * HOUR, 2 * HOUR + 9000, () => otherTools.disableWith(dice.pick(["nnf rabbit", "Flux"] as const), name));
     },
     "a note that goes before its taint": () => {
       director.whenSent = () => (mishaps.stallDisk(site), at(100, 900, () => otherTools.clearDrainNote(name)));
@@ -176,6 +188,12 @@ export function scenesOf(history: History, director: Director, name: string) {
       planning?.spoilNextWork();
       ask("roll", { targets: "r[1-4]", atOnce: 2, firstWave: 1, stopAfter: 2, expectFirmware: NEW_FIRMWARE });
       at(500, 1000, () => approvalFrom && first() && people.steer(site, "carol", "approve", first().operation));
+    },
+    "failed work, and a restore": () => {
+      planning?.spoilNextWork();
+      ask("roll", { expectFirmware: NEW_FIRMWARE });
+      // In the calm, as the work takes longer than most mischief does.
+      time.after(dice.between(50_000, 60_000), () => ask("restore"));
     },
     "a question after an approval":
       approvalFrom > 0 &&

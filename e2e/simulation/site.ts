@@ -9,9 +9,11 @@ import type { Step } from "@/lib/operations/operation";
 import { ProblemWatch } from "@/lib/problems/problem-watch";
 import type { Settings } from "@/lib/settings/settings";
 import { Database } from "@/lib/store/database";
+import { followApiLog } from "./api-log";
 import { Chat } from "./chat";
 import { ChatChecks } from "./check-chat";
 import { NoteChecks } from "./check-notes";
+import { OutageChecks } from "./check-outages";
 import { ProblemChecks } from "./check-problems";
 import type { History } from "./history";
 import { Holdups } from "./holdups";
@@ -48,6 +50,7 @@ export class Site {
   faults = new Faults();
   /** How far its time of day is off. */
   clockError = 0;
+  hasStepped = false;
   /** The chance of a crash at each request and each wait for the disk. */
   fragility = 0;
   slowDisk = false;
@@ -59,7 +62,7 @@ export class Site {
   readonly holdups: Holdups;
   readonly chat: Chat;
   /** The checks that follow what this one Warren knows. */
-  readonly checks: { problems: ProblemChecks; chat: ChatChecks; notes: NoteChecks };
+  readonly checks: { problems: ProblemChecks; chat: ChatChecks; notes: NoteChecks; outages: OutageChecks };
   readonly database: Database;
   /** Null while it is down. */
   life: Life | null = null;
@@ -67,6 +70,7 @@ export class Site {
   readonly absences: { from: number; until: number }[] = [];
   /** After a crash it does not start before this. */
   staysDownUntil = 0;
+  onLogged = () => {};
   #kill = () => {};
 
   constructor(
@@ -81,6 +85,7 @@ export class Site {
       problems: new ProblemChecks(history, this),
       chat: new ChatChecks(history, this),
       notes: new NoteChecks(history, this),
+      outages: new OutageChecks(history, this),
     };
   }
 
@@ -147,6 +152,7 @@ export class Site {
     startNews(services, feed, this.chat.connect(clock));
     this.life = { maintenance, problemWatch, feed, startedAt };
     checks.follow(this, services, feed);
+    if (history.hasApiLog) this.onLogged = followApiLog(services, world.acts);
     maintenance.start();
   }
 

@@ -27,9 +27,9 @@ export class Triage {
     else if (dice.chance(0.15)) this.#report(site, person, rabbit);
   }
 
-  acknowledgeAll(site: Site, rabbit: string) {
+  actOnAll(site: Site, deed: Deed, rabbit: string) {
     for (const problem of site.life?.maintenance.services.problems.ofRabbit(rabbit) ?? [])
-      this.act(site, "alice", "acknowledge", problem);
+      this.act(site, "alice", deed, problem);
   }
 
   act(site: Site, person: string, deed: Deed, { id, code, rabbit, raisedAt }: Problem) {

@@ -1,5 +1,6 @@
 // The simulated machine room: rabbits, with NNF's and Kubernetes' controllers. It holds the truth that the checks go by,
 // and works that out with none of Warren's code.
+import { Acts, type Author, withTool } from "./acts";
 import { Hardware, type Report } from "./hardware";
 import { type Json, ObjectStore } from "./objects";
 import { FOREIGN_TAINT, OWN_TAINT, Pods } from "./pods";
@@ -54,6 +55,7 @@ export class World {
   readonly store: ObjectStore;
   readonly pods: Pods;
   readonly faults: RabbitFaults;
+  readonly acts: Acts;
   readonly jobs = new Set<Job>();
   readonly past = new Map<string, Past>();
   readonly spells: Spell[] = [];
@@ -77,6 +79,7 @@ export class World {
   ) {
     this.store = new ObjectStore(time);
     this.pods = new Pods(this, time, dice.id);
+    this.acts = new Acts(this, time);
     this.faults = new RabbitFaults(this, time);
     for (const name of names) {
       const long = -Infinity;
@@ -196,6 +199,7 @@ export class World {
     this.#keepSpell(name, "hot", this.node(name)?.status.conditions.length > 1);
     this.#keepSpell(name, "unreachable", Boolean(this.node(name)) && !this.isUp(name));
     this.look(name).changedAt = this.time.now;
+    this.acts.update(name);
     this.faults.update(name);
     if (this.#statusFor(name) || this.#isCopyDue(name))
       this.#soon(`status ${name}`, this.statusLag(), () => this.#followStatus(name));
@@ -206,8 +210,14 @@ export class World {
     return result;
   }
 
-  patch(kind: "storages" | "nodes", name: string, patch: Json, manager?: string) {
-    return this.change(name, () => this.store.patch(kind, name, patch, manager));
+  /** With no author it is a write to the status. */
+  patch(kind: "storages" | "nodes", name: string, patch: Json, author?: Author) {
+    return this.change(name, () => {
+      const reply = this.store.patch(kind, name, patch, author?.manager);
+      this.acts.update(name, author, patch);
+      if (author) this.acts.logRequest(kind, name, patch, author);
+      return reply;
+    });
   }
 
   register(name: string) {
@@ -234,7 +244,7 @@ export class World {
     this.patch("nodes", name, { status: { conditions, ...(rebooted && { nodeInfo: { bootID: this.dice.id() } }) } });
     const unreachable = { key: "node.kubernetes.io/unreachable", effect: "NoSchedule" };
     const taints = [...this.taints(name).filter(({ key }) => key !== unreachable.key), ...(up ? [] : [unreachable])];
-    this.patch("nodes", name, { spec: { taints } }, "kube-controller-manager");
+    this.patch("nodes", name, { spec: { taints } }, withTool("kube-controller-manager", "system:node-controller"));
   }
 
   setHot(name: string, hot: boolean) {
