@@ -115,7 +115,7 @@ export class OutageChecks {
             (act.flag === flag || isCarriedOn) && (!act.isRepeat || act.author.origin === "flux" || wasFirstMissed)
           );
         });
-        const act = candidates.findLast((one) => this.#tells(cause, one));
+        const [act] = candidates.filter((one) => this.#tells(cause, one));
         if (!act) fail(`has ${rabbit} as ${causeText(cause)}. In truth: ${candidates.map(actText).join("; ")}`);
         else this.#checkReasons(rabbit, cause, act);
       }

@@ -68,7 +68,7 @@ export class History {
     ] as const);
     const racks = [names.slice(0, 3), names.slice(3)].map((inRack) => ({ names: inRack, most: rack }));
     this.groups = [{ names, most: fleet }, ...racks].filter(({ most }) => most > 0);
-    this.drainBuffer = dice.pick([0, 0, 0, 0, 5000, 600_000]);
+    this.drainBuffer = dice.pick([0, 0, 0, 0, 5000, 240_000]);
     this.rule = this.groups.length > 0 && THEMES.rules(seed) ? dice.pick(RULES) : null;
     this.marks = dice.chance(0.25);
     this.hasApiLog = dice.chance(0.4);
@@ -94,7 +94,7 @@ export class History {
         .join(" ")}`,
     );
     const settings = resolveSettings([{ texts, where: (name) => name }]);
-    this.sites = ["Warren", ...(dice.chance(0.3) ? ["Second Warren"] : [])].map(
+    this.sites = ["Warren", ...(dice.chance(0.25) ? ["Second Warren"] : [])].map(
       (name) => new Site(name, this, settings),
     );
   }

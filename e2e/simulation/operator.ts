@@ -42,6 +42,8 @@ export class Operator {
     for (const name of world.names) this.otherTools.setMode(name, "Live");
     for (const site of sites) {
       Object.assign(site.faults, { brokenRabbit: null, refusesUnmarking: false });
+      // A clock that is behind makes every crash look recent for that much longer.
+      site.clockError = 0;
       if (rule) people.setRules(site, "pause");
       for (const step of site.life.maintenance.services.operations.active().filter(isUnfinished))
         people.cancel(site, "alice", step);

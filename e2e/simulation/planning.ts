@@ -44,7 +44,7 @@ export class Planning {
     const maybe = (chance: number, fields: Partial<Ask>) => (dice.chance(chance) ? fields : {});
     const ask: Ask = {
       action,
-      targets: dice.pick([focus, "r[1-3]", "r[1-5]", "r[2-4]"]),
+      targets: dice.pick([focus, focus, "r[1-2]", "r[1-3]", "r[2-4]", "r[1-5]"]),
       ...maybe(action === "roll" ? 0.2 : 0.6, { notBefore: inSeconds(2, 30) }),
       ...maybe(takesOut(action) ? 0.2 : 0, { window: dice.pick(WINDOWS).text }),
       ...maybe(0.2, { dueBy: inSeconds(31, 60) }),
