@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useState } from "react";
 import { duration } from "@/lib/common/words";
-import type { DigestLine } from "@/lib/history/digest";
+import type { DigestLine } from "@/lib/problems/digest";
 import { withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
@@ -19,7 +19,7 @@ function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
       <span className="w-11 shrink-0 text-muted">{label}</span>
       <ul aria-label={label} className="min-w-0 grow wrap-anywhere">
         {lines.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ name, text, by, path }, at) => (
-          <li key={at}>
+          <li key={at} title={text} className="line-clamp-2">
             <Link href={path} className="link font-medium">
               {name || "Warren"}
             </Link>{" "}

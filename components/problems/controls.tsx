@@ -37,7 +37,7 @@ export function ProblemControls({ problem }: { problem: Problem }) {
   };
   return (
     <div className="flex flex-wrap gap-2">
-      {!ack && button("Acknowledge…", () => setForm(acknowledging))}
+      {(!ack || ack.implied) && button("Acknowledge…", () => setForm(acknowledging))}
       {button("Add note…", () => setForm(noting))}
       {ack && !ack.implied && button("No longer known", () => takeBack.mutate())}
       {isClosable(problem) && button("Close…", () => setForm(closing))}

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { looseObject as object, array, string, boolean, number } from "zod";
 import { isoTime } from "@/lib/common/clock";
-import { digestOf } from "@/lib/history/digest";
+import { digestOf } from "@/lib/problems/digest";
 import { endpoint } from "./endpoint";
 import { optional, text, time } from "./fields";
 import { requireReady } from "./require-ready";

@@ -9,8 +9,8 @@ import { isInForce, reasonOf } from "@/lib/model/outages/outage";
 import type { Period } from "@/lib/model/outages/outages";
 import { type Problem, textAfterName } from "@/lib/model/problems/problem";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import { changesIn } from "./changes";
-import type { History } from "./history";
+import { changesIn } from "@/lib/history/changes";
+import type { History } from "@/lib/history/history";
 
 type Sources = { history: History; record: AuditRecord; problems: ProblemStore };
 
