@@ -7,7 +7,7 @@ import { webhookAt } from "./webhook";
 async function postTo(answer: RequestListener, credentials = "") {
   const server = createServer((request, response) => request.resume().on("end", () => answer(request, response)));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const url = `http://${credentials}127.0.0.1:${(server.address() as AddressInfo).port}/hooks/the-secret-part`;
   return webhookAt(url, { clusterName: "lab", address: "http://warren" })([{ text: "news" }]);
 }
