@@ -16,12 +16,8 @@ const FAR_FUTURE = Date.parse("9999-01-01");
 
 /** A rabbit that has left the fleet keeps its problems. */
 function rabbitsCalled({ services: { cache, problems } }: Call, hostlist: string): string[] {
-  const everything = { since: 0, until: FAR_FUTURE };
-  const isRemembered = (name: string) =>
-    !cache.rabbit(name) &&
-    (problems.ofRabbit(name).length > 0 || problems.closedIn(everything, { rabbits: [name], limit: 1 }).length > 0);
   const names = expandHostlist(hostlist);
-  const gone = new Set(names.filter(isRemembered));
+  const gone = new Set(problems.everOn(names.filter((name) => !cache.rabbit(name))));
   return [...gone, ...rabbitsNamed(cache.index, names.filter((name) => !gone.has(name)).join())];
 }
 

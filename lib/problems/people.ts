@@ -3,9 +3,10 @@
 import type { Caller } from "@/lib/access/caller";
 import { neededForAction, TO_DISABLE_ANY } from "@/lib/access/needs";
 import { isoTime } from "@/lib/common/clock";
+import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
-import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import { closedBy, gravityOf, raised, withNote } from "@/lib/model/problems/advance";
 import { idOf, isClosable, keyIn, type Problem } from "@/lib/model/problems/problem";
 import { authorize, entryFor } from "@/lib/requests/chosen-steps";
@@ -24,9 +25,18 @@ type Doing = { act: Act; text?: string; remark?: string; change(problem: Problem
 const MOST_NOTES = 200;
 
 /** The key of an id can be a hostlist, as that of a line is. */
-export function problemsCalled(problems: ProblemStore, ids: string[]): Problem[] {
-  const spelt = (id: string) => expandHostlist(keyIn(id)).map((key) => idOf(key, id.slice(keyIn(id).length + 1)));
-  const single = [...new Set(ids.flatMap((id) => (problems.get(id) || spelt(id).length === 0 ? id : spelt(id))))];
+export function singleIds(problems: Pick<ProblemStore, "get">, ids: string[]): string[] {
+  let single: string[] = [];
+  for (const id of ids) {
+    const keys = problems.get(id) ? [] : expandHostlist(keyIn(id));
+    if (keys.length === 0) single.push(id);
+    else single = single.concat(keys.map((key) => idOf(key, id.slice(keyIn(id).length + 1))));
+    if (single.length > MOST_HOSTS) throw new Refusal(400, "bad-request", `ids: at most ${MOST_HOSTS} at once.`);
+  }
+  return unique(single);
+}
+
+function problemsCalled(problems: ProblemStore, single: string[]): Problem[] {
   const unknown = single.filter((id) => !problems.get(id));
   if (unknown.length > 0)
     throw new Refusal(404, "unknown-problem", `No open problem is called ${listed(unknown)}. It may have closed.`);
@@ -58,8 +68,9 @@ function store({ desk, caller }: Acting, { act, text, remark }: Omit<Doing, "cha
 }
 
 /** Resolves to the problems as they are afterwards. */
-async function changeAll(acting: Acting, ids: string[], doing: Doing): Promise<Problem[]> {
+async function changeAll(acting: Acting, given: string[], doing: Doing): Promise<Problem[]> {
   const { watch, desk } = acting;
+  const ids = singleIds(watch.current(), given);
   const named = problemsCalled(watch.current(), ids);
   await requireRights(
     acting,
@@ -108,7 +119,8 @@ export function acknowledge(acting: Acting, ids: string[], { note, until: given,
       if (ack?.by === caller.name && ack.note === note && ack.until === until && !ack.implied) return null;
       const since = isoTime(now);
       return {
-        ...noted(problem, caller, note, now),
+        // The record and the acknowledgement itself keep a note for which there is no room.
+        ...(problem.notes.length < MOST_NOTES ? noted(problem, caller, note, now) : problem),
         ack: { by: caller.name, note, since, until, covers: gravityOf(problem) },
       };
     },

@@ -56,6 +56,12 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return [...this.#byRabbit.keys()];
   }
 
+  /** Those of these rabbits that have ever had a problem. */
+  everOn(rabbits: string[]): string[] {
+    const sql = "SELECT DISTINCT rabbit FROM problems WHERE rabbit IN (SELECT value FROM json_each(?))";
+    return this.database.all<{ rabbit: string }>(sql, [JSON.stringify(rabbits)]).map(({ rabbit }) => rabbit);
+  }
+
   ofNoRabbit(): Problem[] {
     return [...this.#open.values()].filter(({ rabbit }) => rabbit === null);
   }
