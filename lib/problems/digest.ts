@@ -8,11 +8,12 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isInForce, reasonOf } from "@/lib/model/outages/outage";
 import type { Period } from "@/lib/model/outages/outages";
 import { type Problem, textAfterName } from "@/lib/model/problems/problem";
+import type { OperationStore } from "@/lib/operations/operation-store";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { changesIn } from "@/lib/history/changes";
 import type { History } from "@/lib/history/history";
 
-type Sources = { history: History; record: AuditRecord; problems: ProblemStore };
+type Sources = { history: History; record: AuditRecord; operations: OperationStore; problems: ProblemStore };
 
 /** It reads "`name`: `text`". `name` is a hostlist, another subject, or empty. */
 export type DigestLine = {
@@ -65,7 +66,8 @@ const ON_A_PROBLEM = ["ack", "unack", "note"];
 
 const withReason = (words: string, reason: string | null | undefined) => (reason ? `${words}: “${reason}”` : words);
 
-function ofEntry(entry: Entry, changed: ReadonlySet<string>): Item[] {
+/** `changed` has the person that each rabbit's own line names. */
+function ofEntry(entry: Entry, changed: ReadonlyMap<string, string | null>): Item[] {
   const { action, outcome, rabbit, reason, message, operation, actor, via, manager } = entry;
   const about = { rabbit: rabbit || null, by: actor ?? via ?? manager ?? null };
   if (ACTIONS.some((known) => known === action) && ["pending", "waiting", "failed", "partial"].includes(outcome)) {
@@ -75,7 +77,7 @@ function ofEntry(entry: Entry, changed: ReadonlySet<string>): Item[] {
     ];
   }
   const [topic, words] = ACTS[action] ?? [];
-  const isTold = OUT_OR_BACK.includes(action) && changed.has(rabbit);
+  const isTold = OUT_OR_BACK.includes(action) && changed.get(rabbit) === actor;
   if (!topic || !words || isTold || (outcome !== "done" && outcome !== "observed")) return [];
   const what = ON_A_PROBLEM.includes(action) ? `${message} ${words}` : words;
   return [{ ...about, topic, text: withReason(what, reason) }];
@@ -97,7 +99,7 @@ function ofProblem(problem: Problem, { since }: Period): Item[] {
 }
 
 /** Rabbits with the same news share a line. */
-function linesOf(items: Item[], since: number): DigestLine[] {
+function groupedLines(items: Item[], since: number): DigestLine[] {
   const groups = groupBy(items, ({ topic, text, by, subject }) => JSON.stringify([topic, text, by, subject]));
   return [...groups.values()].flatMap((same) =>
     same.slice(0, 1).map(({ topic, text, by, subject }) => {
@@ -109,23 +111,36 @@ function linesOf(items: Item[], since: number): DigestLine[] {
   );
 }
 
-export async function digestOf({ history, record, problems }: Sources, period: Period) {
+/** A request is on record from when it was made, which can be days before it ends. */
+function endedIn({ record, operations }: Sources, { since }: Period): Entry[] {
+  const ended = operations.ended(MOST_READ).filter(({ ended }) => Date.parse(ended) >= since);
+  return [...operations.underWayIds(), ...ended.map(({ id }) => id)]
+    .flatMap((id) => operations.stepsOf(id))
+    .filter(({ operation, endedAt }) => Date.parse(operation.time) < since && Date.parse(endedAt ?? "") >= since)
+    .flatMap(({ id }) => record.get(id) ?? []);
+}
+
+export async function digestOf(sources: Sources, period: Period) {
+  const { history, record, problems } = sources;
   const { rabbits, unwatchedSeconds } = changesIn(history, period);
   const changes = rabbits.map(({ name, change, by }): Item => {
     const [topic, words] = CHANGES[change];
-    const reasons = history.openCauses(name).flatMap((cause) => (isInForce(cause) && reasonOf(cause)?.text) || []);
+    // A crash has no reason, and must not take the words of whoever disabled the rabbit afterwards.
+    const own = history.openCauses(name).filter((cause) => isInForce(cause) && cause.by === by);
+    const reasons = own.flatMap((cause) => reasonOf(cause)?.text ?? []);
     return { topic, rabbit: name, by, text: withReason(words, topic === "began" ? reasons[0] : null) };
   });
-  const all = [...problems.all(), ...problems.closedIn(period, { limit: MOST_READ })];
+  const closed = problems.closedIn(period, { limit: MOST_READ });
   const { entries, next } = await record.page(
     { since: isoTime(period.since), until: isoTime(period.until) },
     MOST_READ,
   );
-  const changed = new Set(rabbits.map(({ name }) => name));
+  const changed = new Map(rabbits.map(({ name, by }) => [name, by]));
   const items = [
-    ...all.flatMap((problem) => ofProblem(problem, period)),
+    ...[...problems.all(), ...closed].flatMap((problem) => ofProblem(problem, period)),
     ...changes,
-    ...entries.reverse().flatMap((entry) => ofEntry(entry, changed)),
+    ...[...endedIn(sources, period), ...entries.reverse()].flatMap((entry) => ofEntry(entry, changed)),
   ];
-  return { lines: linesOf(items, period.since), isWhole: next === null, unwatchedSeconds };
+  const isWhole = next === null && closed.length < MOST_READ;
+  return { lines: groupedLines(items, period.since), isWhole, unwatchedSeconds };
 }
