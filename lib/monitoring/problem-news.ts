@@ -24,11 +24,11 @@ export class ProblemNews {
     this.#stored = new StoredMap(services.database, "told problems");
     this.#owed = new Map(this.#stored.entries());
     // A crash that is over before the chat is back is news all the same.
-    services.problems.on("changed", (problem) => {
-      const { id, rabbit, text, raisedAt, closed } = problem;
-      const lasted = closed ? Date.parse(closed.time) - Date.parse(raisedAt) : 0;
-      if (!this.#owed.has(id) && lasted >= this.#waitFor(problem) + GATHER_FOR)
-        this.#note([[id, { rabbit, text, raisedAt: null }]]);
+    services.problems.on("changed", (_now, before) => {
+      if (!before || this.#owed.has(before.id)) return;
+      const { id, rabbit, text, raisedAt } = before;
+      const lasted = services.clock.now() - Date.parse(raisedAt);
+      if (lasted >= this.#waitFor(before) + GATHER_FOR) this.#note([[id, { rabbit, text, raisedAt: null }]]);
     });
   }
 
@@ -105,7 +105,9 @@ export class ProblemNews {
       raisedAt === null &&
       last?.closed &&
       `It began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
-    const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`Cleared: ${text}.`];
+    // A roll that goes on again has mended nothing.
+    const end = last && CHECKS[last.code].about === "operation" ? "No longer so" : "Cleared";
+    const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`${end}: ${text}.`];
     return {
       rabbit: rabbit ?? undefined,
       text: present([...words, untold]).join(" "),
