@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { ago, NOW, rabbit } from "@/lib/model/rabbits/builders.test-support";
 import { noteAnnotations } from "@/lib/model/outages/notes";
+import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { otherReasons } from "./other-reasons";
 
 /** Each is "who:reason". */
@@ -28,4 +29,17 @@ test.each<[string, string[], string[]]>([
   ["both, where no reason is the usual one", ["bob:coolant", "carol:drive"], ["r0", "r1"]],
 ])("alice is warned about %s", (_, outages, names) => {
   expect(warned("alice", ...outages)).toEqual(names);
+});
+
+test.each([
+  ["alice", []],
+  ["bob", ["rabbit1"]],
+])("%s restores one rabbit that alice disabled, and then drained in other words", (actor, names) => {
+  const noted = (kind: "disable" | "drain", reason: string) =>
+    noteAnnotations(kind, { by: "alice", reason, nodeUid: "rabbit1-uid" }, new Date(NOW));
+  const annotations = { ...noted("disable", "dead drives"), ...noted("drain", "replace them") };
+  const taints = DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: ago(0) }));
+  const out = rabbit({ storage: { disabled: true, annotations }, node: { taints } });
+  const batch = [{ situation: { rabbit: out }, stages: [{ kind: "undrain" }, { kind: "enable" }] }];
+  expect([...otherReasons(batch, actor).keys()]).toEqual(names);
 });

@@ -55,7 +55,7 @@ export function otherReasons(batch: Planned[], actor: string): Map<string, Findi
   );
   const isOther = (outage: Outage) =>
     standsApart(outage) ||
-    hidden.has(outage) ||
+    (hidden.has(outage) && !(isAlone && outage.by === actor)) ||
     (outage.reason !== usual && (outage.by !== actor || (usual !== undefined && !isAlone)));
   return new Map(
     [...groupBy(outages.filter(isOther), ({ name }) => name)].map(([name, others]) => [
