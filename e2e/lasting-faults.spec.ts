@@ -150,8 +150,8 @@ test("work that fails after its roll was cancelled is a problem, until later wor
   await fleet.addRabbits(1);
   await cluster.startControllers([...CONTROLLERS]);
   const { api } = await warrens.start();
-  async function startWork() {
-    const id = await api.start("roll", "rabbit1");
+  async function startWork(options = {}) {
+    const id = await api.start("roll", "rabbit1", options);
     await expect.poll(async () => (await api.operation(id)).rabbits[0].waitingOn).toBe("work");
     await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "started" });
     return id;
@@ -161,6 +161,11 @@ test("work that fails after its roll was cancelled is a problem, until later wor
   await api.post(`/operations/${first}/work`, { targets: "rabbit1", outcome: "failed", message: "no such image" });
   await shows(api, "rabbit1", { powerOff: null, problems: [{ text: "The work failed: no such image", ack: null }] });
   expect(codesOf((await api.plan("restore", "rabbit1")).rabbits[0], "warning")).toContain("open-fault");
+
+  const unchecked = await startWork({ expectFirmware: "NEWER", expectReboot: false });
+  await api.post(`/operations/${unchecked}/work`, { targets: "rabbit1", outcome: "done" });
+  await reaches(api, unchecked, "done");
+  await listed(api).toMatchObject({ "rabbit1:work-failed": { closed: null } });
 
   const second = await startWork();
   await api.post(`/operations/${second}/work`, { targets: "rabbit1", outcome: "done" });
@@ -304,4 +309,22 @@ test("since the last visit, a colleague's plan, cordon and acknowledged fault ar
   await shows(api, "rabbit3", { problems: [] });
   await hide(false);
   await expect(news.getByRole("listitem")).toHaveText([/^rabbit3 15 of 16 .* It is mended\.$/]);
+});
+
+test("the digest tells of a drain that was asked for before its period, and ended in it", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(1);
+  await cluster.startControllers([...CONTROLLERS]);
+  const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+  const { api } = await warrens.start();
+  const drain = await api.start("drain", "rabbit1", { reason: "swap" });
+  await shows(api, "rabbit1", { disabled: true });
+  const { until } = await api.get("/digest");
+  await fleet.finishJob(job);
+  await reaches(api, drain, "done");
+  const { lines } = await api.get(`/digest?since=${until}`);
+  expect(lines).toMatchObject([{ name: "rabbit1", text: "Drained: “swap”", by: "operator" }]);
 });

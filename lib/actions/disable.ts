@@ -1,21 +1,14 @@
-import { isNodeDown } from "@/lib/model/pods/pods";
-import { troubleFrom } from "@/lib/model/problems/dependents";
+import { whyJobsStall } from "@/lib/model/problems/dependents";
 import * as advice from "./advice";
 import { info } from "./findings";
 import { hasOutdatedReason, only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
 
-const jobsFinish: advice.Advice = ({ rabbit, problems = [] }, stages) => {
-  if (!rabbit.jobs?.length || stages.length === 0) return false;
-  const [trouble] = rabbit.jobs.flatMap(({ workflow }) => troubleFrom(rabbit, problems, workflow) ?? []);
-  return info(
-    "jobs-finish",
-    trouble
-      ? `Its jobs ${isNodeDown(rabbit) || rabbit.drained ? "cannot" : "may not"} finish while it ${trouble}.`
-      : "Its running jobs go on to their end.",
-  );
-};
+const jobsFinish: advice.Advice = ({ rabbit, problems = [] }, stages) =>
+  Boolean(rabbit.jobs?.length) &&
+  stages.length > 0 &&
+  info("jobs-finish", whyJobsStall(rabbit, problems) ?? "Its running jobs go on to their end.");
 
 export const disable: Descriptor = {
   label: "Disable",

@@ -2,6 +2,7 @@ import { present } from "@/lib/common/collections";
 import { holdOf } from "@/lib/model/outages/holds";
 import { isManaged } from "@/lib/model/pods/pods";
 import { DRAIN_TAINTS, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
+import { whyJobsStall } from "@/lib/model/problems/dependents";
 import { isFinished } from "@/lib/model/rabbits/software";
 import * as advice from "./advice";
 import { type Change, podChange } from "./changes";
@@ -71,11 +72,12 @@ function remaining(situation: Situation<"jobs" | "pods">): Stage[] {
   return [{ kind: "disable" }, ...drainStages({ ...situation, rabbit: { ...rabbit, disabled: true } })];
 }
 
-const waitsForJobs: advice.Advice = ({ rabbit, request }, left) =>
+const WAITS_FOR_JOBS = "It is disabled first, and drained once its jobs have finished.";
+const waitsForJobs: advice.Advice = ({ rabbit, request, problems = [] }, left) =>
   Boolean(rabbit.jobs?.length) &&
   left.length > 0 &&
   !request.force &&
-  info("waits-for-jobs", "It is disabled first, and drained once its jobs have finished.");
+  info("waits-for-jobs", present([WAITS_FOR_JOBS, whyJobsStall(rabbit, problems)]).join(" "));
 
 const continuesDrain: advice.Advice = (situation, left) => {
   const reason = holdOf("drain", situation.rabbit, situation)?.reason;

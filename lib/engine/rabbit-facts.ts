@@ -23,7 +23,7 @@ const startOf = ({ begunAt, operation: { time, request, approval } }: Step) =>
   begunAt ?? [time, request.notBefore ?? time, approval?.approvedAt ?? time].sort().at(-1) ?? time;
 
 export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false): RabbitFacts {
-  const { memories, operations, problems, settings } = services;
+  const { memories, operations, problems, record, settings } = services;
   const steps = operations.unfinishedOn(rabbit.name);
   const [asking, restoring] = [steps.find(({ state }) => state === "needs-answer"), steps.find(awaitsComingUp)];
   const offline = idOf(rabbit.name, "offline");
@@ -35,6 +35,10 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
     isAfterGap,
     asking: asking ? askingIn(asking) : null,
     awaitedSince: restoring ? startOf(restoring) : null,
+    askedAt(id) {
+      const entry = id === null ? undefined : record.get(id);
+      return entry?.operation ? entry.time : null;
+    },
     downs: [problems.get(offline) ?? [], problems.closedAs(offline)].flat().map(({ since }) => Date.parse(since)),
   };
 }

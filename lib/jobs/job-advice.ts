@@ -4,7 +4,8 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobNumber } from "@/lib/model/jobs/job-ids";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
-import { type Code, type Problem, wordsOf } from "@/lib/model/problems/problem";
+import { CHECKS } from "@/lib/model/problems/checks";
+import { type Problem, wordsOf } from "@/lib/model/problems/problem";
 import { fluxDrain } from "@/lib/model/problems/remedies";
 import type { NodeKind } from "./causes";
 import type { Finding } from "./holdups";
@@ -80,8 +81,6 @@ export function forFaults(faults: Problem[]): Advice[] {
     });
 }
 
-const WITHOUT_MANAGER: Code[] = ["offline", "no-node", "ready-without-node", "job-on-drained", "nnf-kept-off"];
-
 /** The nodes that a job waits on: the rabbits' names, and the computes as a hostlist. */
 type Holders = { rabbits: string[]; computes: string };
 
@@ -94,8 +93,7 @@ function toLookAt({ workflow, findings, faults, unread, kindOf }: StuckJob, hold
   );
   const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${workflow.name}`;
   const has = (wanted: Finding["task"]) => findings.some(({ task }) => task === wanted);
-  // The node manager of a rabbit that is down or drained has no log to read.
-  const out = new Set(faults.flatMap(({ code, rabbit }) => (WITHOUT_MANAGER.includes(code) ? rabbit : [])));
+  const out = new Set(faults.flatMap(({ code, rabbit }) => (CHECKS[code].stopsManager ? rabbit : [])));
   const rabbit = holders.rabbits.find(
     (name) => !out.has(name) && findings.some(({ node, task }) => node === name && task !== "copy"),
   );

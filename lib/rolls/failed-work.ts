@@ -3,18 +3,20 @@ import { present } from "@/lib/common/collections";
 import type { Services } from "@/lib/engine/services";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { closedBy, raised } from "@/lib/model/problems/advance";
+import { THE_CHECK } from "@/lib/model/problems/maintenance-checks";
 import { idOf } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/operations/operation";
 import { cameBackWell } from "@/lib/operations/step-progress";
 
-/** A part of the problem, where the work was done and the rabbit then failed its check. It is stored. */
-const THE_CHECK = "the check";
+/** Then a command that exits with 0 proves nothing. */
+const expectsMore = ({ operation: { request } }: Step) => Boolean(request.expectFirmware ?? request.expectReboot);
 
 /** Call it in the transaction that stores the failure, so that no crash can come between the two. */
 export function noteFailedWork({ problems, clock }: Services, step: Step, failure: string): void {
   const { rabbit, operation, report } = step;
-  const parts = present([operation.id, report === "done" && THE_CHECK]);
   const before = problems.get(idOf(rabbit, "work-failed"));
+  const needsCheck = report === "done" || expectsMore(step) || before?.parts.includes(THE_CHECK);
+  const parts = present([operation.id, needsCheck && THE_CHECK]);
   const text = tidyText(failure).replace(/\.$/, "");
   problems.put(raised(before, rabbit, "work-failed", { text, parts, harm: "risks-jobs" }, clock.now()));
 }
@@ -27,6 +29,7 @@ export function followWork(services: Services): void {
     const failed = problems.get(idOf(step.rabbit, "work-failed"));
     if (!failed || step.state !== "done" || before.state === "done" || step.report !== "done") return;
     // A roll cannot check a rabbit that an earlier one left drained. Its work can still show that the command now passes.
-    if (cameBackWell(step) || !failed.parts.includes(THE_CHECK)) problems.put(closedBy(failed, null, clock.now()));
+    const needsCheck = failed.parts.includes(THE_CHECK) || expectsMore(step);
+    if (cameBackWell(step) || !needsCheck) problems.put(closedBy(failed, null, clock.now()));
   });
 }

@@ -18,8 +18,6 @@ export const readyDrives = ({ storage }: Host) => storage.drives.filter(({ statu
 export const workingDriveCount = ({ storage: { drives } }: Host) =>
   drives.length > 0 ? drives.filter(isWorking).length : null;
 
-export const isBelowDriveFloor = (host: Host) => (workingDriveCount(host) ?? DRIVE_FLOOR) < DRIVE_FLOOR;
-
 const shortfall = (slots: Drive[], found: number) => Math.max(0, Math.min(EXPECTED_DRIVES, slots.length) - found);
 
 /** Every slot, with what the NnfNode remembers of a drive that is not Ready. */

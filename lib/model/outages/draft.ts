@@ -5,7 +5,7 @@ import type { OutsideChange } from "./sighting";
 
 const KIND_OF = { drain: "drained", disable: "disabled", cordon: "cordoned", offline: "offline" } as const;
 
-/** The only place that tells a disable or a reason of Flux's from anyone else's. All else reads a cause's kind. */
+/** The only place that decides whether a disable or a reason is Flux's. Whatever acts on that reads a cause's kind. */
 const isFlux = (flag: Flag, { via }: Credit) => flag === "disable" && via === "Flux";
 
 export const NOBODY: Act = { by: null, via: null, entry: null };

@@ -8,14 +8,14 @@ import { causesBehind, noteOf, type NoteView } from "./row-notes";
 type Known = { causes?: readonly Cause[] };
 
 /** The act by which a person keeps a rabbit from Flux. A tool's name stands for a person who is not known. */
-export type Hold = { by: string; since: string | null; reason: string | null; reasonBy: string };
+export type Hold = Pick<Cause, "entry"> & { by: string; since: string | null; reason: string | null; reasonBy: string };
 
 /** Its disable or its drain as its row shows it. `byFlux` also holds where Flux disabled it after someone else. */
 export function holdOf(kind: NoteKind, rabbit: RabbitWith<never>, { causes }: Known) {
   const behind = causesBehind(kind, rabbit, causes);
   const [first] = behind;
   const byFlux = behind.some((cause) => cause.kind === "flux");
-  return first && { ...noteOf(kind, first), origin: first.origin, byFlux };
+  return first && { ...noteOf(kind, first), origin: first.origin, entry: first.entry, byFlux };
 }
 export type HoldView = NoteView & { byFlux: boolean };
 
@@ -29,7 +29,8 @@ export function personsHold(rabbit: RabbitWith<never>, known: Known): Hold | nul
   const hold = holdsOn(rabbit, known).find(({ origin }) => origin === "person");
   if (!hold) return null;
   const by = nameOf(hold) ?? "someone";
-  return { by, since: hold.since, reason: hold.reason, reasonBy: (hold.reworded && nameOf(hold.reworded)) ?? by };
+  const { since, reason, entry, reworded } = hold;
+  return { by, since, reason, entry, reasonBy: (reworded && nameOf(reworded)) ?? by };
 }
 
 /** When anyone or anything first disabled or drained it, in this outage. */

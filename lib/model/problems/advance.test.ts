@@ -17,7 +17,7 @@ import {
   warrenNote,
 } from "@/lib/model/rabbits/builders.test-support";
 import { toDetail } from "@/lib/model/rabbits/views";
-import { gravityOf, raised } from "./advance";
+import { gravityOf, raised, withNote } from "./advance";
 import { troubleFrom } from "./dependents";
 import { problemsOn } from "./looks.test-support";
 import type { Problem } from "./problem";
@@ -183,6 +183,44 @@ test("a problem that is raised again says so, even after the clock was set back"
 test("the remedy of a fault that is out of sight follows what has been done since", () => {
   expect(story(dead(2, 3, 4)).problems[0]?.remedy).toContain("Disable it now");
   expect(story(dead(2, 3, 4), drained(dead(2, 3, 4))).problems[0]?.remedy).toContain("While it is drained, replace");
+});
+
+test.each([
+  ["before", ago(60), "offline urgent"],
+  ["after", ago(0), "offline known"],
+])("a request made %s a crash under a job, whose turn comes later", (_, asked, standing) => {
+  const crashed = off({ jobs: ["j"] });
+  expect(story(crashed, [disabled(crashed), { askedAt: () => asked }], disabled(crashed)).told.slice(1)).toEqual([
+    standing,
+    standing,
+  ]);
+});
+
+test("a person's note stays theirs when another takes the rabbit out in the same words", () => {
+  const out = rabbit(disabled(dead(2)));
+  const reason = out.notes.disable?.reason ?? "";
+  const noted = problemsOn(rabbit(dead(2))).map((problem) => withNote(problem, "bob", reason, NOW));
+  const [problem] = problemsOn(out, { problems: problemsOn(out, { problems: noted }) });
+  expect(problem).toMatchObject({ ack: { by: "alice", note: reason }, notes: [{ by: "bob", text: reason }] });
+});
+
+test("a missing CSI driver is not mended by losing sight of the DaemonSets", () => {
+  const [scene, csi] = [{ pods: NNF_PODS.slice(0, 2) }, { role: "csi", name: "lustre-csi-node", tolerations: [] }];
+  const host = rabbit(scene);
+  const problems = problemsOn({ ...host, daemons: [...host.daemons, csi] });
+  expect(problemsOn(rabbit({ ...scene, unreadable: ["daemonsets"] }), { problems })).toMatchObject([
+    { code: "nnf-not-running", seen: false, closed: null },
+  ]);
+});
+
+test("a Storage that has yet to copy the new drives does not show the fault again", () => {
+  const lagging = { ...dead(2, 3, 4), more: { nnfnodes: [nnfNode({ workingDrives: 16, readyDrives: 16 })] } };
+  expect(story(disabled(dead(2, 3, 4)), disabled(lagging)).told[1]).toBe("failed-drive open unseen");
+});
+
+test("the kubelet's last delete of a pod is no problem", () => {
+  const leaving = (graceEnds: string) => story({ pods: [...NNF_PODS, pod("job", { graceEnds })] }).told;
+  expect([leaving(new Date(NOW - 900).toISOString()), leaving(ago(60))]).toEqual([[""], ["lingering-pods open"]]);
 });
 
 test("a Node whose kubelet answers is not called off, and its message is the cause", () => {

@@ -93,10 +93,14 @@ function withCircumstances(problem: Problem, { urgent, hurts, heldBy, remedy }: 
   return { ...problem, urgent, hurts, heldBy, remedy: remedyText(remedy), command };
 }
 
-const ackBy = ({ by, reason, since }: Hold, now: number, covers: string[]): Ack => ({
-  by,
-  note: reason ?? "no reason given",
-  since: since ?? isoTime(now),
+/** An acknowledgement is shown under one name, so another person's words must say whose they are. */
+const noteFor = ({ by, reason, reasonBy }: Pick<Hold, "by" | "reason" | "reasonBy">) =>
+  reason === null ? "no reason given" : reasonBy === by ? reason : `${reason} (given by ${reasonBy})`;
+
+const ackBy = (hold: Hold, now: number, covers: string[]): Ack => ({
+  by: hold.by,
+  note: noteFor(hold),
+  since: hold.since ?? isoTime(now),
   until: null,
   implied: true,
   covers,
@@ -124,7 +128,8 @@ function withReason({ notes, ack: last }: Problem, { reason, reasonBy }: Hold, n
   const noted = notes.findLast(({ text }) => text === reason);
   if (!noted) return [...notes, { by: reasonBy, time: isoTime(now), text: reason }];
   // The API server's log names the person behind a tool a moment later.
-  const isThisHolds = last?.implied && last.note === reason && noted === notes.at(-1);
+  const isThisHolds =
+    last?.implied && noted === notes.at(-1) && last.note === noteFor({ by: last.by, reason, reasonBy: noted.by });
   return isThisHolds ? notes.with(-1, { ...noted, by: reasonBy }) : notes;
 }
 
@@ -146,7 +151,9 @@ function weighed(before: Problem | undefined, fault: Problem, look: Look): Probl
   const next = circumstances ? withCircumstances(fault, circumstances) : fault;
   const gravity = gravityOf(next);
   const given = ackOf(before, next, circumstances?.hold, look);
-  const ack = given && !exceeds(gravity, given.covers) ? { ...given, covers: gravity } : null;
+  const holds = given && !exceeds(gravity, given.covers);
+  // Only a look that knows the circumstances can show that anything has got better.
+  const ack = holds ? { ...given, covers: circumstances ? gravity : given.covers } : null;
   const isRaised = before !== undefined && ack === null && (before.ack !== null || hasWorsened(before, next));
   const hit = !before || isRaised || next.urgent ? next.hurts : [];
   return {

@@ -46,6 +46,8 @@ type RabbitPolicy = {
   guardsRestore: boolean;
   /** Whether a person who takes the rabbit out acknowledges it by that. */
   isKnownOnceOut: boolean;
+  /** The node manager is not running, so there is no log of it to read. */
+  stopsManager?: true;
   /** No check can see it mended. */
   needsClosing?: true;
   /** What a job or file system on the rabbit is told, in words that follow the rabbit's name. Null tells them nothing. */

@@ -23,3 +23,10 @@ export function troubleFrom(rabbit: Rabbit | null, problems: Problem[], workflow
   const [gravest] = problemsFor(problems, workflow);
   return (gravest && CHECKS[gravest.code].toDependents?.(gravest)) ?? null;
 }
+
+/** A sentence, or null where nothing keeps the rabbit's jobs from their end. */
+export function whyJobsStall(rabbit: Rabbit, problems: Problem[]): string | null {
+  const [trouble] = rabbit.jobs?.flatMap(({ workflow }) => troubleFrom(rabbit, problems, workflow) ?? []) ?? [];
+  if (!trouble) return null;
+  return `Its jobs ${isNodeDown(rabbit) || rabbit.drained ? "cannot" : "may not"} finish while it ${trouble}.`;
+}

@@ -15,6 +15,8 @@ export type RabbitFacts = Context & {
   asking: { request: string; words: string | null; questions: string[] } | null;
   /** Since when a restore has waited for it to come up. */
   awaitedSince: string | null;
+  /** When the request behind an entry of the record was made. Null for a change from outside Warren. */
+  askedAt: (entry: number | null) => string | null;
   /** The times at which it has gone down unplanned, in milliseconds. */
   downs: number[];
 };

@@ -53,8 +53,9 @@ function lookAtDrives({ rabbit }: RabbitFacts): Answer {
   if (inStorage === null) return "unseen";
   // The Storage copies the NnfNode a moment late, which is enough for a restore to slip through.
   const working = Math.min(inStorage, rabbit.nnfNode?.workingDrives ?? Infinity);
+  const isBeingMended = (rabbit.nnfNode?.workingDrives ?? 0) > inStorage;
   const dead = deadDrives(rabbit);
-  const isOld = !isReporting(rabbit) || drives.some(({ status }) => status === "Starting");
+  const isOld = !isReporting(rabbit) || isBeingMended || drives.some(({ status }) => status === "Starting");
   if (dead.length === 0 && working >= EXPECTED_DRIVES) return isOld ? "unseen" : "absent";
 
   const ready = `${Math.min(working, readyDrives(rabbit).length)} of ${EXPECTED_DRIVES} drives are Ready`;

@@ -35,16 +35,16 @@ export const JOB_CHECKS = {
     },
     look({ user, state, phase, since, whyStuck, isInFlux, isUnread }, open) {
       const hasMovedOn = !open?.parts.includes(state);
-      if (!hasMovedOn && isInFlux === undefined && open?.parts.includes(FORGOTTEN)) return "unseen";
-      if (whyStuck === null) return isUnread && !hasMovedOn ? "unseen" : "absent";
+      const wasForgotten = !hasMovedOn && isInFlux === undefined && open?.parts.includes(FORGOTTEN);
+      if (whyStuck === null) return wasForgotten || (isUnread && !hasMovedOn) ? "unseen" : "absent";
       const text = `of user ${user} is stuck: ${phase.toLowerCase()}`;
-      return { text, began: since, parts: present([state, isInFlux === false && FORGOTTEN]) };
+      return { text, began: since, parts: present([state, (isInFlux === false || wasForgotten) && FORGOTTEN]) };
     },
     isUrgent: () => true,
     remedy: ({ whyStuck }, { parts }) =>
       whyStuck ??
       (parts.includes(FORGOTTEN)
-        ? "Flux no longer knew the job when it last reported."
+        ? "Only a report from Flux can show whether it knows the job. Close this if none will come."
         : "Warren has not been able to read whether it has moved since."),
   },
 } satisfies ChecksOf<"job">;

@@ -1,5 +1,5 @@
 // Runs the checks on one thing, and gives each answer to `advance`.
-import { personsHold } from "@/lib/model/outages/holds";
+import { type Hold, personsHold } from "@/lib/model/outages/holds";
 import { isNodeSilent, terminatingPods } from "@/lib/model/pods/pods";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { crashCountsUntil } from "@/lib/model/rabbits/software";
@@ -63,6 +63,12 @@ function whileHidden(remedy: Remedy, { rabbit, known }: RabbitFacts): Remedy {
   return typeof remedy === "string" ? `${remedy} ${toSee}` : withRemedy(toSee, remedy);
 }
 
+/** A request can wait for days before it takes the rabbit out, and whoever made it has not seen what went wrong since. */
+function cameAfterRequest({ heldBy, raisedAt }: Problem, hold: Hold, { askedAt }: RabbitFacts): boolean {
+  const asked = heldBy === "nobody" || heldBy === "other" ? askedAt(hold.entry) : null;
+  return asked !== null && Date.parse(raisedAt) > Date.parse(asked);
+}
+
 function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Problem): Circumstances {
   const { rabbit } = facts;
   const cutOff = check.cutsOff?.(fault);
@@ -76,7 +82,7 @@ function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Problem)
     urgent: check.isUrgent(facts, extent),
     remedy: check.isKnownOnceOut && !fault.seen ? whileHidden(remedy, facts) : remedy,
     heldBy: hold ? "person" : isWithheld(rabbit) ? "other" : "nobody",
-    hold: check.isKnownOnceOut ? hold : null,
+    hold: hold && check.isKnownOnceOut && !cameAfterRequest(fault, hold, facts) ? hold : null,
   };
 }
 

@@ -17,6 +17,7 @@ export function problemsOn(found: Rabbit, { view = "live", isFirstEver, ...more 
     isAfterGap: false,
     asking: null,
     awaitedSince: null,
+    askedAt: () => null,
     downs: [],
     ...more,
   };

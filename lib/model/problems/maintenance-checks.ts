@@ -7,7 +7,7 @@ import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } f
 import { EVICT_TAINT, hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
 import { isHalfDrained, isWithheld, STATUS_LAG } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { asRaised, CHORE, FAULT, type ChecksOf } from "./check";
+import { asRaised, CHORE, FAULT, type ChecksOf, type Extent } from "./check";
 import type { RabbitFacts } from "./facts";
 import { DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy } from "./remedies";
 
@@ -32,6 +32,9 @@ function lostItsDrain({ node, drained, notes: { drain } }: Rabbit): boolean {
   return drain.stamp?.nodeUid ? drain.stamp.nodeUid !== node.uid : Date.parse(node.created) > Date.parse(drain.since);
 }
 
+/** A kubelet removes a pod that has stopped with a delete that has no grace, so every pod is overdue for a moment. */
+const LAST_DELETE = 3000;
+
 const overduePods = ({ rabbit, now }: RabbitFacts) => terminatingPods(rabbit).filter((pod) => isOverdue(pod, now));
 
 function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
@@ -48,6 +51,19 @@ function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
   return `${clearable > 0 ? `You can clear ${clearable} of them, but not` : "One is"} ${held.name}. ${cause}`;
 }
 
+/** A part of failed work, where only a roll's check of the rabbit can show that it is mended. It is stored. */
+export const THE_CHECK = "the check";
+
+function failedWorkRemedy({ rabbit }: RabbitFacts, { parts }: Extent): string {
+  const isUncheckable = rabbit.drained && parts.includes(THE_CHECK);
+  return present([
+    !isWithheld(rabbit) && "Disable it, as Flux can send it jobs.",
+    "Find out how far the work got, and acknowledge this before a power-off.",
+    `Mend it by hand and close this, or ${isUncheckable ? "undrain it, so that it can be checked, and " : ""}roll it again.`,
+    "Then restore it.",
+  ]).join(" ");
+}
+
 export const MAINTENANCE_CHECKS = {
   "needs-answer": {
     ...CHORE,
@@ -58,6 +74,7 @@ export const MAINTENANCE_CHECKS = {
   },
   "job-on-drained": {
     ...CHORE,
+    stopsManager: true,
     look({ rabbit: { drained, jobs, node } }) {
       if (jobs?.length === 0) return "absent";
       // With no Node to show its taints, a status that is not Drained may only be hiding the drain.
@@ -128,8 +145,11 @@ export const MAINTENANCE_CHECKS = {
     ...CHORE,
     look(facts) {
       if (facts.rabbit.pods === null) return "unseen";
-      const parts = overduePods(facts).map(({ name }) => name);
-      return parts.length > 0 ? { text: `${plural(parts.length, "pod")} stuck in Terminating`, parts } : "absent";
+      const overdue = overduePods(facts);
+      if (overdue.length === 0) return "absent";
+      const [began] = present(overdue.map(({ graceEnds }) => graceEnds)).sort();
+      const text = `${plural(overdue.length, "pod")} stuck in Terminating`;
+      return { text, parts: overdue.map(({ name }) => name), began, patience: LAST_DELETE };
     },
     remedy: (facts) => lingeringRemedy(facts.rabbit, overduePods(facts)),
   },
@@ -139,8 +159,7 @@ export const MAINTENANCE_CHECKS = {
     posted: "always",
     needsClosing: true,
     look: asRaised,
-    remedy: ({ rabbit }) =>
-      `${isWithheld(rabbit) ? "" : "Disable it, as Flux can send it jobs. "}Find out how far the work got, and acknowledge this before a power-off. Mend it by hand and close this, or roll it again. Then restore it.`,
+    remedy: failedWorkRemedy,
     toDependents: null,
   },
   reported: {

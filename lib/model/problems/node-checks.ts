@@ -89,18 +89,21 @@ export const NODE_CHECKS = {
   },
   "no-node": {
     ...FAULT,
+    stopsManager: true,
     look: (facts, open) => lookForNode(facts, open, false),
     remedy: ({ rabbit }) => downRemedy(rabbit),
     toDependents: () => "is offline",
   },
   "ready-without-node": {
     ...FAULT,
+    stopsManager: true,
     look: (facts, open) => lookForNode(facts, open, true),
     remedy: ({ rabbit }) => (rabbit.disabled ? downRemedy(rabbit) : "Disable it until the Node registers again."),
     toDependents: () => "is offline",
   },
   offline: {
     ...FAULT,
+    stopsManager: true,
     look: lookAtNode,
     remedy: ({ rabbit }) => downRemedy(rabbit),
     toDependents: () => "is offline",

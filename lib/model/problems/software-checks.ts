@@ -10,6 +10,7 @@ import {
   daemonNameOf,
   isManagerRunning,
   isReporting,
+  mayLack,
   missingDaemons,
   taintsAgainstNnf,
 } from "@/lib/model/rabbits/software";
@@ -55,6 +56,7 @@ function ownStatusOf(rabbit: Rabbit): string | undefined {
 export const SOFTWARE_CHECKS = {
   "nnf-kept-off": {
     ...FAULT,
+    stopsManager: true,
     look(facts, open) {
       const { rabbit } = facts;
       const parts = taintsKeepingNnfOff(facts).map(taintText);
@@ -93,7 +95,7 @@ export const SOFTWARE_CHECKS = {
       const { rabbit, now, isAfterGap } = facts;
       if (arePodsHidden(rabbit)) return "unseen";
       const missing = missingDaemons(rabbit);
-      if (missing.length === 0) return "absent";
+      if (missing.length === 0) return mayLack(rabbit, open?.parts ?? []) ? "unseen" : "absent";
       // A taint and a crash loop each have a problem that names the cause.
       const crashing = crashingPods(rabbit, now).map(daemonNameOf);
       const unexplained = taintsAgainstNnf(rabbit).length > 0 ? [] : missing.filter((name) => !crashing.includes(name));
@@ -113,7 +115,8 @@ export const SOFTWARE_CHECKS = {
       // A new pod begins its count again, so once it is known to loop, one crash is enough.
       const pods = open ? crashingPods(rabbit, now, 1) : crashingPods(rabbit, now);
       // The node manager reads ready as soon as it answers a ping, which a pod that is about to crash does too.
-      if (pods.length === 0) return missingDaemons(rabbit).length === 0 && isReporting(rabbit) ? "absent" : "unseen";
+      const allRun = missingDaemons(rabbit).length === 0 && !mayLack(rabbit, open?.parts ?? []);
+      if (pods.length === 0) return allRun && isReporting(rabbit) ? "absent" : "unseen";
       const parts = pods.map(daemonNameOf);
       const exit = pods[0]?.lastExit ? ` (${pods[0].lastExit})` : "";
       // A pod reads ready for the moment of each try, which must not put the rabbit in service and out again.

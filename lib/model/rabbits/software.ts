@@ -16,7 +16,7 @@ import { keptOffBy } from "@/lib/model/pods/tolerations";
 const DAEMON_NAMES = { "node-manager": "nnf-node-manager", "dm-worker": "nnf-dm-worker", csi: "lustre-csi-node" };
 const DAEMON_ROLES = ["node-manager", "dm-worker", "csi"] as const;
 
-export type NnfDaemon = { role: PodRole; name: string; tolerations: Toleration[] };
+export type NnfDaemon = { role: PodRole; name: string; tolerations: Toleration[]; isGuess?: boolean };
 type Host = { node: NodeObject | null; taints: Taint[]; pods: PodObject[] | null; daemons: NnfDaemon[] };
 
 /** What every NNF installation runs, for a cluster whose DaemonSets cannot be seen. */
@@ -24,6 +24,7 @@ const USUAL_DAEMONS = (["node-manager", "dm-worker"] as const).map((role) => ({
   role,
   name: DAEMON_NAMES[role],
   tolerations: [{ key: RABBIT_KEY, value: "true", effect: "NoSchedule" }],
+  isGuess: true,
 }));
 
 export function nnfDaemonsFor({ readable, tables }: ObjectIndex, node: NodeObject | null): NnfDaemon[] {
@@ -49,6 +50,11 @@ export function missingDaemons({ pods, daemons }: Host): string[] {
   const runs = (role: PodRole) => pods.some((pod) => pod.role === role && pod.ready && !pod.graceEnds);
   return daemons.filter(({ role }) => !runs(role)).map(({ name }) => name);
 }
+
+/** Whether one of these daemons has no ready pod here, with no DaemonSet in sight to say if it should have. */
+export const mayLack = ({ pods, daemons }: Host, names: string[]) =>
+  daemons.some(({ isGuess }) => isGuess) &&
+  names.some((name) => !pods?.some((pod) => daemonOf(pod) === name && pod.ready));
 
 /** Whether the node manager that last wrote the NnfNode is running, so that what NNF says of the rabbit is current. */
 export function isManagerRunning(host: Host & { nodeKnown: boolean; drained: boolean; nnfNode: NnfNodeObject | null }) {

@@ -4,6 +4,8 @@ import path from "node:path";
 import Sqlite from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { systemClock } from "@/lib/common/clock";
+import { withoutOwner } from "@/lib/model/problems/advance";
+import { lookAt } from "@/lib/model/problems/look";
 import { problemsOn } from "@/lib/model/problems/looks.test-support";
 import { ago, nnfNode, OFF, rabbit, type Scene, slots, warrenNote } from "@/lib/model/rabbits/builders.test-support";
 import { Database } from "@/lib/store/database";
@@ -44,6 +46,24 @@ test("work that failed becomes a problem, without the command's output, unless i
   expect(openFormat7(enabled).ofRabbit("rabbit5")).toEqual([]);
 });
 
+test.each([
+  ["still stuck", "It has an error.", true],
+  ["stuck for a reason that only Flux can tell", null, false],
+])("a job that is %s stays open and known through the start", (_, whyStuck, seen) => {
+  const since = "2026-12-31T20:00:00.000Z";
+  const ack = { by: "operator", note: "case 1", since, until: null };
+  const stuck = { code: "job-stuck", urgent: true, parts: ["PreRun"], since, raisedAt: since, ack };
+  const memory = JSON.stringify({ problems: { "j:job-stuck": stuck }, downs: [] });
+  const store = openFormat7(`INSERT OR REPLACE INTO shelves VALUES ('problems', '(elsewhere)', '${memory}')`);
+  const now = Date.parse("2027-01-01");
+  const open = store.ofNoRabbit().map((problem) => withoutOwner(problem, "unseen", now));
+  const owner = { key: "j", rabbit: null, subject: "Job j", path: "/jobs/j" };
+  const facts = { user: "7", state: "PreRun", phase: "Running", since, whyStuck, isInFlux: undefined, isUnread: false };
+  expect(lookAt("job", owner, facts, open, { now, view: "live", mayOpen: () => true })).toMatchObject([
+    { seen, closed: null, ack: { note: "case 1" } },
+  ]);
+});
+
 const deadDrive = (key: string, serialNumber: string, offline = [1, 3, 13]): Scene => ({
   storage: { key, drives: slots(offline) },
   more: { nnfnodes: [nnfNode({ key, lostDrives: [{ slot: "3", status: "Offline", serialNumber }] })] },
@@ -70,14 +90,15 @@ test.each<[string, string, Scene, string | undefined]>([
     "compute is off",
   ],
   [
-    "a crash",
+    "a crash under a job",
     "rabbit4",
-    { storage: { key: "rabbit4", status: "Offline" }, node: { key: "rabbit4", ...OFF } },
+    { jobs: ["j"], storage: { key: "rabbit4", status: "Offline" }, node: { key: "rabbit4", ...OFF } },
     "looking",
   ],
 ])("at the first look, %s is known as it was", (_, name, scene, note) => {
   const problems = openFormat7().ofRabbit(name);
   const host = rabbit({ node: { key: name }, unreadable: ["pods"], ...scene });
-  const found = problemsOn(host, { problems, now: Date.parse("2027-01-01") });
+  const now = Date.parse("2027-01-01");
+  const found = problemsOn(host, { problems: problemsOn(host, { problems, now, view: "starting" }), now });
   expect(found.map(({ number, seen, ack }) => [number, seen, ack?.note])).toEqual([[problems[0]?.number, true, note]]);
 });

@@ -61,7 +61,7 @@ const STOPPING =
   "storage-missing no-node ready-without-node offline nnf-kept-off nnf-not-running reboot-required unhealthy";
 const RISKING = "crash-loop flapping";
 /** Format 7 did not keep these. An acknowledgement gets them all, and loses at the first look those that do not hold. */
-const IF_URGENT = ["(urgent)", "(hurts a job)", "(open to Flux)", "(risks jobs)", "(stops jobs)", "forgotten by Flux"];
+const IF_URGENT = ["(urgent)", "(hurts a job)", "(open to Flux)", "(risks jobs)", "(stops jobs)"];
 
 function harmOf({ code, parts }: Old): string | null {
   if (STOPPING.split(" ").includes(code) || (code === "failed-drive" && parts.includes("3"))) return "stops-jobs";
@@ -71,6 +71,8 @@ function harmOf({ code, parts }: Old): string | null {
 /** Dead drives were counted as "1", "2" and so on, and had no slots. */
 function partsOf({ code, parts }: Old, seen: Seen | undefined): string[] {
   if (code === "status-lags") return [];
+  // Why a job was stuck was not kept. It may be for a reason that only Flux's next report shows.
+  if (code === "job-stuck") return [...parts, "forgotten by Flux"];
   if (code !== "failed-drive") return parts;
   const slots = seen?.storage?.troubles.flatMap((trouble) => /^drive (\S+)/.exec(trouble)?.[1] ?? []) ?? [];
   return [
