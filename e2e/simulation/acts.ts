@@ -47,6 +47,7 @@ export class Acts {
   /** It was begun long before the history. */
   readonly log = [JSON.stringify({ stageTimestamp: logTime(-86_400_000) })];
   onAct = (_act: Act) => {};
+  onUndone = (_act: Act) => {};
   onLogged = () => {};
 
   constructor(
@@ -67,7 +68,10 @@ export class Acts {
     };
     for (const [flag, isSet] of Object.entries(flags) as [Flag, boolean][]) {
       const open = this.inForce(rabbit, flag);
-      if (!isSet) for (const act of open) act.until = time.now;
+      for (const act of isSet ? [] : open) {
+        act.until = time.now;
+        this.onUndone(act);
+      }
       const isRepeat = open.length > 0;
       if (isSet && (!isRepeat || (flag === "disable" && patch?.spec?.state))) {
         this.all.push({ rabbit, flag, author: author ?? null, at: time.now, until: null, isRepeat });

@@ -11,7 +11,12 @@ const FLAG_OF: Record<string, Flag> = { disabled: "disable", flux: "disable", dr
 const SAME_TIME = 1000 + REACTS_WITHIN;
 
 /** What one Warren could know of an act. `origins` are those that it may give to going offline. */
-type Sight = { how: "watched" | "logged" | "missed"; origins: string[]; foundBy: number };
+type Sight = {
+  how: "watched" | "logged" | "missed";
+  origins: string[];
+  foundBy: number;
+  endsWithin?: [earliest: number, latest: number];
+};
 
 const actText = ({ flag, rabbit, author, at }: Act) =>
   `the ${flag} of ${rabbit} at ${at / 1000} s${author ? ` by ${author.by} with ${author.via}` : ""}`;
@@ -40,6 +45,18 @@ export class OutageChecks {
       if (seesFrom <= act.at) sight.how = "watched";
     };
     time.after(SAME_TIME, waitForSight);
+  }
+
+  /** A cause lasts until NNF's status has followed, so only a rabbit that is plainly back says when it must be over. */
+  undone(act: Act) {
+    const { time, world } = this.history;
+    time.after(SAME_TIME, () => {
+      if (this.site.seesFrom() > act.until || this.site.hasStepped) return;
+      const { lostToFluxUntil } = world.look(act.rabbit);
+      const isBack = lostToFluxUntil < time.now - REACTS_WITHIN && world.faults.on(act.rabbit).length === 0;
+      const isListed = this.site.life.maintenance.services.problems.ofRabbit(act.rabbit).length > 0;
+      this.#sights.get(act).endsWithin = [act.until, isBack && !isListed ? time.now : Infinity];
+    });
   }
 
   /** Going off is a person's act if the rabbit was out and had no job. Two kinds of object tell that, in no set order. */
@@ -120,10 +137,14 @@ export class OutageChecks {
         else this.#checkReasons(rabbit, cause, act);
       }
       for (const act of acts) {
-        const { how } = this.#sights.get(act);
+        const { how, endsWithin } = this.#sights.get(act);
         if (how === "missed" || act.isRepeat || act.author?.carriesOnDrain) continue;
         const own = causes.filter((cause) => FLAG_OF[cause.kind] === act.flag && this.#tells(cause, act));
         if (own.length === 0) fail(`does not tell of ${actText(act)}. ${told()}`);
+        const [earliest, latest] = endsWithin ?? [-Infinity, Infinity];
+        const ends = own.map(({ endedAt }) => (endedAt ?? Infinity) - EPOCH);
+        if (own.length > 0 && !ends.some((end) => end >= earliest && end <= latest))
+          fail(`ends ${actText(act)} at ${ends[0] / 1000} s, and it was undone at ${act.until / 1000} s`);
       }
       for (const flag of ["disable", "drain", "offline"] as const) {
         const isTold = causes.some((cause) => FLAG_OF[cause.kind] === flag && !cause.undone && cause.endedAt === null);

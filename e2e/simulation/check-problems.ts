@@ -152,6 +152,9 @@ export class ProblemChecks {
   #checkCovered(fault: Fault, { id, code, ack }: Problem, now: Sample) {
     const { world, checks } = this.history;
     const { rabbit, kind, part } = fault;
+    const holds = [...world.acts.inForce(rabbit, "disable"), ...world.acts.inForce(rabbit, "drain")];
+    if (ack.implied && !holds.some(({ author }) => author.origin === "person"))
+      checks.fail(14, `${named(fault)} counts as known on ${this.site.name}, and no person has taken it out.`);
     const givenAt = ack.implied ? world.pastOf(rabbit).takenOutAt : this.site.checks.notes.acknowledgedAt.get(id);
     const since = (this.#samples.get(rabbit) ?? []).filter(({ at }) => at > (givenAt ?? -Infinity) + REACTS_WITHIN);
     const lacksIt = ({ faults, listed, isPlain }: Sample) =>

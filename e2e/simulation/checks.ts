@@ -53,6 +53,7 @@ export class Checks {
   constructor(private readonly history: History) {
     history.world.faults.onChange = (rabbit) => history.sites.forEach((site) => site.checks.problems.judgeSoon(rabbit));
     history.world.acts.onAct = (act) => history.sites.forEach((site) => site.checks.outages.happened(act));
+    history.world.acts.onUndone = (act) => history.sites.forEach((site) => site.checks.outages.undone(act));
     history.world.acts.onLogged = () => history.sites.forEach((site) => site.onLogged());
     this.writes = new WriteChecks(history);
     this.plans = new PlanChecks(history);

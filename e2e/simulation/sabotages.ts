@@ -319,10 +319,11 @@ export const SABOTAGES = [
   ),
   one(
     "left-over-reason-is-current",
-    "model/outages/see-objects",
+    "model/outages/see-reasons",
     'if (notes[kind] === "old") return false;',
     'if (notes[kind] === "old") return true;',
   ),
+  one("outage-never-ends", "model/outages/advance", "if (!isOut) draft.endUndone();", ""),
   one("log-of-gap-unread", "model/outages/see-gap", "flags.filter(isWhole)", "[]"),
   one("warnings-need-no-consent", "requests/confirm", "if (open.length > 0) throw", "if (false) throw"),
   one("reason-not-needed", "requests/confirm", "if (!reason &&", "if (false &&"),
