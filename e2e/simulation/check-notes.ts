@@ -11,14 +11,16 @@ export class NoteChecks {
   readonly acknowledgedAt = new Map<string, number>();
   /** By rabbit: when work on it failed, for as long as nobody has closed that and no later work has passed. */
   readonly #failedWork = new Map<string, number>();
+  readonly #needsCheck = new Set<string>();
 
   constructor(
     private readonly history: History,
     private readonly site: Site,
   ) {}
 
-  workFailed(rabbit: string) {
+  workFailed(rabbit: string, what: "the work" | "its check") {
     this.#failedWork.set(rabbit, this.history.time.now);
+    if (what === "its check") this.#needsCheck.add(rabbit);
   }
 
   hasFailedWork = (rabbit: string) => this.#failedWork.has(rabbit);
@@ -27,12 +29,18 @@ export class NoteChecks {
   hasUnreadFailure = (rabbit: string) =>
     this.#failedWork.get(rabbit) > (this.acknowledgedAt.get(`${rabbit}:work-failed`) ?? -1);
 
-  workPassed(rabbit: string) {
+  /** Work that goes well makes up for work that did not. Only a check makes up for a check. */
+  workPassed(rabbit: string, wasChecked: boolean) {
+    if (wasChecked || !this.#needsCheck.has(rabbit)) this.#forget(rabbit);
+  }
+
+  #forget(rabbit: string) {
     this.#failedWork.delete(rabbit);
+    this.#needsCheck.delete(rabbit);
   }
 
   changed({ code, rabbit, closed }: Problem) {
-    if (code === "work-failed" && closed?.by) this.#failedWork.delete(rabbit);
+    if (code === "work-failed" && closed?.by) this.#forget(rabbit);
   }
 
   /** A roll is how the work is done again. */

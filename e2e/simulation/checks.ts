@@ -79,30 +79,29 @@ export class Checks {
       if (action === "pause-rules" && outcome === "done") this.rules.paused.add(site);
       if (action === "resume-rules" && outcome === "done") this.rules.paused.delete(site);
     });
-    operations
-      .setMaxListeners(operations.getMaxListeners() && operations.getMaxListeners() + 1)
-      .on("step", (step, before) => {
-        if (!before) this.writes.stepBegan(site, step);
-        if (!before) this.plans.confirmed(step.operation);
-        if (!before) this.rules.stepBegan(site, step);
-        if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
-        site.checks.problems.stepChanged(step, before);
-        if (step.roll?.phase === "failed" && before?.roll?.phase !== "failed")
-          site.checks.notes.workFailed(step.rabbit);
-        if (step.report === "failed" && before?.report !== "failed") site.checks.notes.workFailed(step.rabbit);
-        const words = describeStep(step);
-        if (before?.state === step.state && describeStep(before) === words) return;
-        tell(
-          `${site.name}: the ${step.operation.request.action} of ${step.rabbit} by ${step.operation.request.actor} is ${step.state}. ${words ?? ""}`,
-        );
-        const [, broken] = /(r\d) cannot be read/.exec(words ?? "") ?? [];
-        if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
-        if (before?.state !== step.state) checkEndOf(this.history, site, step);
-        if (before && isUnfinished(before) && !isUnfinished(step)) this.plans.stepEnded(site, step);
-        const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
-        if (before && !hasFailed(before) && hasFailed(step)) this.plans.failed(step);
-        this.history.planning?.see(site, step);
-      });
+    operations.on("step", (step, before) => {
+      if (!before) this.writes.stepBegan(site, step);
+      if (!before) this.plans.confirmed(step.operation);
+      if (!before) this.rules.stepBegan(site, step);
+      if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
+      site.checks.problems.stepChanged(step, before);
+      if (step.roll?.phase === "failed" && before?.roll?.phase === "checking")
+        site.checks.notes.workFailed(step.rabbit, "its check");
+      if (step.report === "failed" && before?.report !== "failed")
+        site.checks.notes.workFailed(step.rabbit, "the work");
+      const words = describeStep(step);
+      if (before?.state === step.state && describeStep(before) === words) return;
+      tell(
+        `${site.name}: the ${step.operation.request.action} of ${step.rabbit} by ${step.operation.request.actor} is ${step.state}. ${words ?? ""}`,
+      );
+      const [, broken] = /(r\d) cannot be read/.exec(words ?? "") ?? [];
+      if (broken && broken !== step.rabbit) this.fail(6, `${step.rabbit} waits because ${broken} cannot be read.`);
+      if (before?.state !== step.state) checkEndOf(this.history, site, step);
+      if (before && isUnfinished(before) && !isUnfinished(step)) this.plans.stepEnded(site, step);
+      const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
+      if (before && !hasFailed(before) && hasFailed(step)) this.plans.failed(step);
+      this.history.planning?.see(site, step);
+    });
     feed.on("row", ({ name, powerOff }, before) => {
       if (powerOff && operations.activeOn(name).some(({ workStarted, report }) => workStarted && !report))
         this.fail(3, `${name} is called safe to power off while a script works on it.`);

@@ -173,7 +173,7 @@ export const SABOTAGES = [
     one("relapse-unnoticed", "rolls/check", "if (this.#well && !this.isStillWell(rabbit, roll))", "if (false)"),
     one("no-power-cycle-needed", "rolls/phases", "request.expectReboot &&", "false &&"),
     one("reboot-ends-script", "rolls/phases", " && !given.step.workStarted && !given.step.operation.client", ""),
-    one("out-with-no-client", "rolls/queue", 'operation.client === "gone"', "false"),
+    one("out-with-no-client", "engine/gates", 'operation.client === "gone"', "false"),
     one("safe-under-script", "model/rabbits/swap", " && !atWork", ""),
     one(
       "failed-first-wave-passes",
@@ -205,6 +205,7 @@ export const SABOTAGES = [
     one("rule-undoes-restore", "rules/rule-runner", "if (isPutBack) this", "if (false) this"),
     one("rule-never-looks-again", "rules/rule-runner", "if (left > 0) lookAgainIn", "if (false) lookAgainIn"),
     one("rule-counts-as-person", "model/outages/see-objects", 'isRule ? "rule" : "person"', '"person"'),
+    one("rule-acknowledges", "model/outages/holds", 'origin === "person"', "true"),
     one("paused-rule-queues", "rules/rule-runner", ' || paused.get("rules")', ""),
     one("paused-rule-writes", "engine/decide", "situation.rulesPaused)", "false)"),
     one("anyone-pauses-rules", "rules/pause-rules", "caller.subject ? [TO_PAUSE_RULES] : []", "[]"),
@@ -270,7 +271,7 @@ export const SABOTAGES = [
       "...noted(problem, caller, note, now),",
       "...noted({ ...problem, notes: [] }, caller, note, now),",
     ),
-    one("advice-omits-restore", "model/problems/hardware-checks", ". Then restore it, and NNF counts them again", ""),
+    one("advice-omits-restore", "model/problems/look", "To see whether it is mended, restore it.", ""),
     one("link-never-mended", "model/problems/hardware-checks", "isOld || isStillCut ||", "true ||"),
   ),
   ...among(

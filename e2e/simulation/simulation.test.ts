@@ -1,8 +1,11 @@
 import { expect, test } from "vitest";
 import { History } from "./history";
+import { RollClient } from "./roll-client";
 import { SABOTAGES, sabotaged } from "./sabotages";
+import { EPOCH } from "./time";
 
-test("a seed replays its history word for word", async () => {
+// Histories share their databases, so one that ran on past a time limit would spoil the next.
+test("a seed replays its history word for word", { timeout: 120_000 }, async () => {
   async function told(seed: number) {
     const history = new History(seed);
     await history.run();
@@ -18,7 +21,20 @@ test.each(SABOTAGES)("the sabotage $name still fits the code", (sabotage) => {
 });
 
 test("a client can take up a roll whose first stored step is damaged", async () => {
-  const history = new History(2715);
-  expect(await history.run()).toEqual([]);
-  expect(history.words.join("\n")).toMatch(/for r1 is damaged[^]*A roll's client starts[^]*The script begins/);
+  // Seed 1 has no planned maintenance of its own, so nobody else works on this roll.
+  const history = new History(1);
+  const { time, people, checks, words, sites } = history;
+  const [site] = sites;
+  site.start();
+  await time.pass(200);
+  const notBefore = new Date(EPOCH + 10_000).toISOString();
+  people.request(site, "alice", { action: "roll", targets: "r[1-2]", notBefore, stopAfter: 2 }, 5);
+  await time.pass(1000);
+  const [first] = site.life.maintenance.services.operations.active();
+  site.crash(first);
+  await time.pass(5000);
+  new RollClient(history, site, first.operation, (_rabbit, exit) => exit("done")).start();
+  await time.pass(30_000);
+  expect(checks.failures).toEqual([]);
+  expect(words.join("\n")).toMatch(/for r1 is damaged[^]*A roll's client starts[^]*The script begins for r2/);
 });

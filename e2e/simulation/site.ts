@@ -165,12 +165,14 @@ export class Site {
     checks.plans.stepEnded(this, { ...step, state: "failed" });
   }
 
-  crash() {
+  /** `damaged` is a step whose stored text the crash cuts short. */
+  crash(damaged?: Step) {
     if (!this.life) return;
     const { time, dice, tell, checks } = this.history;
     const { operations } = this.life.maintenance.services;
     tell(`${this.name} crashes`);
-    const step = dice.chance(0.1) && operations.active().find(({ pending, marked }) => !pending && !marked);
+    const step =
+      damaged ?? (dice.chance(0.1) && operations.active().find(({ pending, marked }) => !pending && !marked));
     this.#kill();
     this.life = null;
     this.crashes++;
