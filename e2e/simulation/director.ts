@@ -36,13 +36,19 @@ export class Director {
   whenSent: (() => void) | undefined;
   readonly mishaps: Mishaps;
   readonly otherTools: OtherTools;
+  /** It is chosen before Warren starts, so no change to Warren moves it to another seed. */
+  readonly scene: { title: string; play: () => void } | null;
   readonly #focus: string;
+  /** In a third of the histories nothing goes wrong around Warren. */
+  readonly #isFaulty: boolean;
 
   constructor(private readonly history: History) {
     const { dice, world, time } = history;
     this.mishaps = new Mishaps(history, this);
     this.otherTools = new OtherTools(history, this);
     this.#focus = dice.pick(["r1", "r2"]);
+    this.#isFaulty = dice.chance(0.67);
+    this.scene = dice.chance(0.75) ? this.#chooseScene() : null;
     history.checks.writes.onSent = () => {
       const happen = this.whenSent;
       this.whenSent = undefined;
@@ -53,11 +59,23 @@ export class Director {
     };
   }
 
+  #chooseScene() {
+    const { dice, planning, seed } = this.history;
+    const scenes = scenesOf(this.history, this, this.#focus);
+    const usual = this.#isFaulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless;
+    const themed = [
+      ...(planning ? scenes.planned : []),
+      ...(THEMES.breakdowns(seed) ? breakdownScenes(this.history, this, this.#focus) : []),
+    ];
+    const [title, play] = dice.weighted(themed.length > 0 && dice.chance(0.42) ? themed : usual);
+    return { title, play };
+  }
+
   async makeMischief() {
     const { dice, checks, sites, world, planning } = this.history;
-    // Each history leans its own way, and a third have no fault at all.
+    // Each history leans its own way.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
-    const faulty = dice.chance(0.67);
+    const faulty = this.#isFaulty;
     const breaks = THEMES.breakdowns(this.history.seed);
     const events: [number, () => void][] = [
       [8, () => this.#request()],
@@ -81,16 +99,9 @@ export class Director {
     ];
     if (faulty && dice.chance(0.2)) for (const site of sites) site.fragility = 0.01;
     for (const name of world.names) if (dice.chance(0.2)) this.placeJob([name]);
-    const scenes = scenesOf(this.history, this, this.#focus);
-    const usual = faulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless;
-    const special = [
-      ...(planning ? scenes.planned : []),
-      ...(breaks ? breakdownScenes(this.history, this, this.#focus) : []),
-    ];
-    const [title, play] = dice.weighted(special.length > 0 && dice.chance(0.5) ? special : usual);
-    if (dice.chance(0.6)) {
-      this.history.tell(`A scene: ${title}`);
-      play();
+    if (this.scene) {
+      this.history.tell(`A scene: ${this.scene.title}`);
+      this.scene.play();
       await this.#pass(dice.pick([0, 5000, 20_000]));
     }
     planning?.request(this.#focus);

@@ -35,6 +35,7 @@ export class History {
   readonly triage = new Triage(this);
   readonly checks: Checks;
   readonly sites: Site[];
+  readonly director: Director;
   /** The limits worked out by hand, so that the checks share no code with what they check. */
   readonly groups: { names: string[]; most: number }[];
   readonly drainBuffer: number;
@@ -97,12 +98,12 @@ export class History {
     this.sites = ["Warren", ...(dice.chance(0.25) ? ["Second Warren"] : [])].map(
       (name) => new Site(name, this, settings),
     );
+    this.director = new Director(this);
   }
 
   /** Resolves to what went wrong. */
   async run(): Promise<string[]> {
-    const { time, checks, sites } = this;
-    const director = new Director(this);
+    const { time, checks, sites, director } = this;
     try {
       for (const site of sites) site.start();
       await time.pass(200);

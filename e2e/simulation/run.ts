@@ -6,7 +6,7 @@ import path from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { build } from "esbuild";
 import pLimit from "p-limit";
-import { type Sabotage, SABOTAGES, sabotaged } from "./sabotages";
+import { type Sabotage, SABOTAGES, sabotaged, sceneFor } from "./sabotages";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -73,11 +73,14 @@ if (values.seed) {
   await onEachCore(chosen, async (sabotage) => {
     const run = await bundle(sabotage);
     // A history that fails without the sabotage too proves nothing.
-    async function firstCatch(from: number) {
-      const [found] = failuresIn(await run(from, first + count - from, "--first", `--theme=${sabotage.theme}`));
-      return found && (await runUnbroken(found.seed, 1)) ? firstCatch(found.seed + 1) : found;
+    async function firstCatch(from: number, ...only: string[]) {
+      const [found] = failuresIn(
+        await run(from, first + count - from, "--first", `--theme=${sabotage.theme}`, ...only),
+      );
+      return found && (await runUnbroken(found.seed, 1)) ? firstCatch(found.seed + 1, ...only) : found;
     }
-    const found = await firstCatch(first);
+    const scene = sceneFor(sabotage);
+    const found = (scene && (await firstCatch(first, `--scene=${scene}`))) || (await firstCatch(first));
     console.log(
       `${sabotage.name}: ${found ? `caught at seed ${found.seed}. ${found.failure.split("\n")[0]}` : "NOT CAUGHT"}`,
     );

@@ -338,6 +338,50 @@ export const SABOTAGES = [
   ),
 ];
 
+/** By scene: the sabotages that few other histories show. Those with the scene are tried first, which saves minutes. */
+const SHOWN_BY: Record<string, string[]> = {
+  "a drain that Flux hears of late": ["no-wait-for-status"],
+  "an enable that the watch is slow to show": ["settle-skips-versions"],
+  "a note that goes before its taint": ["read-fresh-for-50s", "cleared-note-not-rewritten"],
+  "a change of mind on a bad network": ["lost-write-assumed-made", "restore-overtakes-disable", "veto-ignores-people"],
+  "a late write for a rabbit that turns busy": ["sent-write-overtaken"],
+  "a late write for a rack that fills up": ["sent-write-loses-slot"],
+  "a late write and a second Warren": ["lease-given-up-early"],
+  "a batch whose Storages are watched late": ["node-write-hides-storage-write"],
+  "a fence before a restore": ["fence-cleared-unasked"],
+  "a drain in Testing mode": ["testing-mode-unasked"],
+  "a cordoned rack": ["cordon-earns-slot"],
+  "a write that meets another": ["conflict-starts-buffer", "no-precondition"],
+  "a busy rabbit first in a batch": ["busy-before-idle"],
+  "a job during a slow read": ["slow-read-hides-job"],
+  "a question that changes": ["answer-accepts-more"],
+  "a disable while a restore waits": ["new-reason-not-written"],
+  "a clock step in the settle time": ["settle-by-time-of-day"],
+  "a batch with a rabbit that cannot be read": ["one-read-stalls-batch"],
+  "a viewer's huge plans": ["plans-share-room", "refusal-recorded-for-unknown-names"],
+  "both Warrens at once": ["no-lease", "no-fresh-count"],
+  "a start that Warren is not there for": ["missed-start-unasked", "missed-start-goes-on", "late-start-counts-as-seen"],
+  "a first wave that fails": ["failed-first-wave-passes", "first-wave-ignored"],
+  "an approval that nobody gives in time": ["approval-never-expires"],
+  "a question after an approval": ["own-question-answered", "answer-needs-no-consent", "own-request-approved"],
+  "failed work, and a restore": ["failed-work-given-to-flux", "safe-after-failed-work"],
+  "a crash that is over before the chat is back": [
+    "ended-crash-never-posted",
+    "chat-retry-after-ignored",
+    "unanswered-post-repeated",
+  ],
+  "a known fault that gets worse": ["ack-covers-more-drives"],
+  "a known fault that another tool gives to Flux": ["ack-never-narrows"],
+  "a fault that comes while the rabbit is drained": ["late-fault-unasked"],
+  "a fault that is taken out, and put back unmended": ["unseen-fault-given-to-flux"],
+  "a fault out of sight that is closed by hand": ["closed-by-hand-reads-cleared"],
+  "a rabbit that never boots": ["never-back-unnoticed"],
+  "a reason that is left behind": ["left-over-reason-is-current"],
+  "two outages while Warren is stopped": ["log-of-gap-unread", "words-go-to-first-person"],
+};
+
+export const sceneFor = ({ name }: Sabotage) => Object.keys(SHOWN_BY).find((scene) => SHOWN_BY[scene].includes(name));
+
 /** Throws if the code has moved on, so that no sabotage passes for caught, or uncaught, without having been made. */
 export function sabotaged({ name, edits }: Sabotage, file: string) {
   let code = fs.readFileSync(path.join(import.meta.dirname, "../..", file), "utf8");
