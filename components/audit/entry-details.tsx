@@ -36,7 +36,7 @@ export function EntryDetails({ entry }: { entry: Entry }) {
     ),
     Reason:
       reasonAdded &&
-      `Added just afterwards, ${reasonAdded.actor ? `by ${reasonAdded.actor}` : `via ${reasonAdded.manager}`}`,
+      `In a request of its own, ${reasonAdded.actor ? `by ${reasonAdded.actor}` : `via ${reasonAdded.manager}`}`,
     Kubernetes: entry.evidence?.map((line, at) => <div key={at}>{line}</div>),
     "Field manager": entry.manager,
     "OS account": entry.account,

@@ -4,6 +4,7 @@ import { groupBy } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
+import { present, unique } from "@/lib/common/collections";
 import { unknownAmong } from "@/lib/model/problems/problem";
 import { reasonsIn } from "@/lib/model/outages/reasons";
 import { taintText } from "@/lib/model/pods/taints";
@@ -81,7 +82,8 @@ type Props = {
 export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
   const { name } = row;
   const [attention, reasons] = [unknownAmong(row.problems), reasonsIn(row.notes)];
-  const why = reasons.join("; ") || row.problems[0]?.text;
+  const fault = row.problems.find(({ harm }) => harm !== null)?.text;
+  const why = (reasons.length > 0 && unique(present([...reasons, fault])).join("; ")) || row.problems[0]?.text;
   return (
     <tr
       aria-rowindex={index + 2}

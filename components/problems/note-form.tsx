@@ -27,6 +27,7 @@ export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
       <Labelled label={label} className="grow basis-56">
         <input
           required
+          pattern=".*\S.*"
           // oxlint-disable-next-line jsx-a11y/no-autofocus -- the button that had the focus has just given way to this
           autoFocus
           maxLength={500}

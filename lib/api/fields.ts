@@ -14,7 +14,7 @@ export const hostlist = list.describe("A hostlist, such as rabbit[1-4,7]");
 export const words = z
   .string()
   .trim()
-  .max(500)
+  .max(500, "is longer than 500 characters")
   .regex(/^[^\0]*$/, "holds a NUL character");
 export const time = z
   .string()

@@ -1,6 +1,6 @@
 // Nothing changes without a person's word: typed at a terminal, or given ahead with --yes and --accept.
 import type { Command } from "commander";
-import { unique } from "@/lib/common/collections";
+import { present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { type Finding, isWarning, LEFT_OUT_FOR } from "@/lib/actions/findings";
 import { collected } from "./command";
@@ -27,15 +27,21 @@ export const saysYes = async (question: string) => /^y(es)?$/i.test(await ask(`$
 
 const declined = () => new Stop("failed", "Nothing was changed.");
 
-/** Resolves once each code is accepted and the whole is confirmed. `typed` is a text that a person must type. */
-export async function obtainConsent(options: Consenting, codes: string[], typed: string | null = null): Promise<void> {
+/** `typed` is a text that a person must type. `safer` is a sentence on what to do in place of accepting. */
+type Terms = { typed?: string | null; safer?: string };
+
+export function howToSkip(codes: string[]): string | undefined {
+  const skips = LEFT_OUT_FOR.flatMap((code) => (codes.includes(code) ? `--skip ${code}` : []));
+  return skips.length > 0 ? `To leave those rabbits out, add ${skips.join(" ")}.` : undefined;
+}
+
+/** Resolves once each code is accepted and the whole is confirmed. */
+export async function obtainConsent(options: Consenting, codes: string[], { typed = null, safer }: Terms = {}) {
   const open = codes.filter((code) => !options.accept?.includes(code));
   if (!mayAsk(options)) {
     const lacking = [...(options.yes ? [] : ["--yes"]), ...open.map((code) => `--accept ${code}`)];
-    const skips = LEFT_OUT_FOR.flatMap((code) => (open.includes(code) ? `--skip ${code}` : []));
-    const safer = skips.length > 0 ? `To leave those rabbits out, add ${skips.join(" ")}. ` : "";
-    if (lacking.length > 0)
-      throw new Stop("refused", `Nothing was changed. ${safer}To go ahead, add ${lacking.join(" ")}`);
+    const sentences = ["Nothing was changed.", open.length > 0 && safer, `To go ahead, add ${lacking.join(" ")}`];
+    if (lacking.length > 0) throw new Stop("refused", present(sentences).join(" "));
     return;
   }
   if (open.length > 0 && !(await saysYes(`Accept ${listed(open, 10)}?`))) throw declined();

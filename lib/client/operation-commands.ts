@@ -73,7 +73,7 @@ function addRequest(program: Command, usage: string, description: string, exampl
     if (options.dryRun)
       return options.output ? printOperation({ ...operation, rabbits: chosen }, options) : print(preview);
     say(...preview);
-    await obtainConsent(options, codes);
+    await obtainConsent(options, codes, { safer: `To go no further, run warren cancel ${id}.` });
     const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
     if (wantsToWait(options)) return follow(server, id, options);
     say("Now:", ...stepLines(after.rabbits));

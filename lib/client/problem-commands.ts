@@ -169,7 +169,7 @@ export function addProblemCommands(program: Command): void {
   defineAct("unack", "Put known problems back under Needs attention", "unack rabbit207").action(
     async (names: string[], options: Choosing) => {
       const server = serverOf(program);
-      const chosen = await choose(server, names, options, ({ ack }) => ack !== null && !ack.implied);
+      const chosen = await choose(server, names, options, ({ ack }) => ack !== null && !ack.implied, "acknowledgement");
       if (!chosen) return;
       await server.post("/problems/unack", { ids: idsOf(chosen) });
       say("No longer known.");

@@ -3,7 +3,7 @@ import { DESCRIPTORS } from "@/lib/actions/actions";
 import { isBlank } from "@/lib/common/words";
 import type { Plan } from "@/lib/planning/plan";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { codesIn, type Consenting, mayAsk, obtainConsent } from "./consent";
+import { codesIn, type Consenting, howToSkip, mayAsk, obtainConsent } from "./consent";
 import { Stop } from "./exit";
 import { type Formatted, printHostlist } from "./listing";
 import { actingIn, byHostlist, previewLines } from "./preview";
@@ -67,7 +67,8 @@ export async function startOperation(server: Server, first: Plan, options: Start
       reason = await reasonFor(plan, { ...options, reason });
       // A mistyped name must not leave a script's batch half done.
       const inPart = blockersIn(plan).length > 0 ? ["blocked"] : [];
-      await obtainConsent(options, [...acknowledge, ...inPart], plan.confirmation);
+      const safer = howToSkip(acknowledge.filter((code) => !options.accept?.includes(code)));
+      await obtainConsent(options, [...acknowledge, ...inPart], { typed: plan.confirmation, safer });
     }
     try {
       const { confirmation, id: planId } = plan;

@@ -34,7 +34,10 @@ function lineOf({ name, states, notes, drained, problems }: Row) {
   // The drain counts if it is the lead's own act. Whether jobs still run differs within a line, and the table tells it.
   const drains = causes.some(({ kind, by, reason }) => kind === "Drained" && by === lead.by && reason === lead.reason);
   const state = (drains && states.find((one) => DRAIN_STATES.includes(one))) || "disabled";
-  const also = present([drained && !drains && "drained", ...states.map((one) => FAULT_WORDS[one])]);
+  const faults = present(states.map((one) => FAULT_WORDS[one]));
+  // One that a power-up has left out must not look forgotten.
+  const isFaulty = faults.length === 0 && problems.some(({ harm }) => harm !== null);
+  const also = present([drained && !drains && "drained", ...faults, isFaulty && "faulty"]);
   const why =
     (reasonsIn(causes).join("; ") || "no reason given") + (also.length > 0 ? ` (also ${also.join(", ")})` : "");
   return { name, state, why, who: byWhom(lead), since: lead.since, hasReason: lead.reason !== null };

@@ -54,11 +54,12 @@ function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
 /** A part of failed work, where only a roll's check of the rabbit can show that it is mended. It is stored. */
 export const THE_CHECK = "the check";
 
-function failedWorkRemedy({ rabbit }: RabbitFacts, { parts }: Extent): string {
+function failedWorkRemedy({ rabbit, problems }: RabbitFacts, { parts }: Extent): string {
+  const isRead = problems.some(({ code, ack }) => code === "work-failed" && ack && !ack.implied);
   const isUncheckable = rabbit.drained && parts.includes(THE_CHECK);
   return present([
     !isWithheld(rabbit) && "Disable it, as Flux can send it jobs.",
-    "Find out how far the work got, and acknowledge this before a power-off.",
+    !isRead && "Find out how far the work got, and acknowledge this before a power-off.",
     `Mend it by hand and close this, or ${isUncheckable ? "undrain it, so that it can be checked, and " : ""}roll it again.`,
     "Then restore it.",
   ]).join(" ");
