@@ -11,7 +11,15 @@ import { viewOperation } from "./views";
 
 test("a released migration never changes", () => {
   const digests = MIGRATIONS.map((sql) => createHash("sha256").update(String(sql)).digest("hex").slice(0, 12));
-  expect(digests.slice(0, 2)).toEqual(["94816d8ebe99", "961a961f1b3f"]);
+  expect(digests.slice(0, 7)).toEqual([
+    "94816d8ebe99",
+    "961a961f1b3f",
+    "49ea371f4c32",
+    "7cb70a095265",
+    "4568103b5455",
+    "be0b9ec49a45",
+    "9ba17974b44d",
+  ]);
 });
 
 const view = (operations: OperationStore, id: string) =>
