@@ -25,6 +25,7 @@ export const DIGEST_ENDPOINTS = {
     },
     async ({ services, problemWatch }, given) => {
       requireReady(services);
+      await services.history.readAll();
       problemWatch.current().save();
       const until = services.clock.now();
       const period = { since: Math.min(given.since ?? until, until), until };

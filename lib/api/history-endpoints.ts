@@ -28,7 +28,8 @@ function periodOf({ history }: Services, given: z.output<typeof schemas.period>)
   throw new Refusal(400, "bad-period", fault);
 }
 
-function reportFor(services: Services, given: z.output<typeof schemas.period>): Report {
+async function reportFor(services: Services, given: z.output<typeof schemas.period>): Promise<Report> {
+  await services.history.readAll();
   const [period, { history, problems }] = [periodOf(services, given), services];
   return { ...reportOn(history, period, problems.stoppagesIn(period)), problems: problems.countsIn(period) };
 }
@@ -54,7 +55,7 @@ export const HISTORY_ENDPOINTS = {
   ),
   reportCsv: endpoint(
     { route: "GET /report.csv", summary: "The same as a table", input: schemas.period, reply: "text/csv" },
-    ({ services }, given) => download("warren-report.csv", CSV, reportCsv(reportFor(services, given))),
+    async ({ services }, given) => download("warren-report.csv", CSV, reportCsv(await reportFor(services, given))),
   ),
   outages: endpoint(
     {
@@ -63,8 +64,8 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.outagesQuery,
       reply: schemas.outages,
     },
-    ({ services }, { rabbit, ...given }) => ({
-      outages: listOutages(services.history, rabbitsIn(services, rabbit), periodOf(services, given)),
+    async ({ services }, { rabbit, ...given }) => ({
+      outages: listOutages(await services.history.readAll(), rabbitsIn(services, rabbit), periodOf(services, given)),
     }),
   ),
   timeline: endpoint(
@@ -87,6 +88,6 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.period,
       reply: schemas.changes,
     },
-    ({ services }, given) => changesIn(services.history, periodOf(services, given)),
+    async ({ services }, given) => changesIn(await services.history.readAll(), periodOf(services, given)),
   ),
 };

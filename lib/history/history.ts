@@ -1,5 +1,6 @@
 // What Warren remembers of outages: each rabbit's causes, when it was in the fleet, and when Warren was not watching.
 import { EventEmitter } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { dequal } from "dequal";
 import type { Clock } from "@/lib/common/clock";
 import { groupBy } from "@/lib/common/collections";
@@ -120,6 +121,16 @@ export class History extends EventEmitter<{
       );
     this.#spans.set(rabbit, spans);
     return spans;
+  }
+
+  /** Call it before a look at every rabbit. Just after a start that takes seconds, in which other work must go on. */
+  async readAll(): Promise<this> {
+    for (const rabbit of this.#stays.keys()) {
+      if (this.#spans.has(rabbit)) continue;
+      this.spansOf(rabbit);
+      await setImmediate();
+    }
+    return this;
   }
 
   /** Those that reach into the period, oldest first. */
