@@ -6,7 +6,7 @@ import { bundle } from "./evidence";
 import { fluxReports } from "./flux";
 import { causeOfLargeJob, jobsPage } from "./jobs";
 import { type Lab, startLab } from "./lab";
-import { burst, churn, manyStreams } from "./load";
+import { burst, churn, faultOnAll, manyStreams } from "./load";
 import { startToReady, wholeFleet } from "./reads";
 import { bigRecord } from "./record";
 import { longHistory } from "./record-history";
@@ -35,6 +35,7 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   roll: rollPace,
   streams: manyStreams,
   burst,
+  fault: faultOnAll,
   record: bigRecord,
   history: longHistory,
   cause: causeOfLargeJob,

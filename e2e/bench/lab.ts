@@ -68,8 +68,9 @@ export async function startLab(size: number) {
     },
 
     /** `work` starts once Warren is ready and serves pages. */
-    async withWarren<Result>(work: (warren: Warren) => Promise<Result>, dataDir = newFolder()) {
+    async withWarren<Result>(work: (warren: Warren) => Promise<Result>, dataDir = newFolder(), env = {}) {
       const warren = new Warren({
+        env,
         flags: ["--kubeconfig", kubeconfig, "--data-dir", dataDir, "--port", "0", "--settle", "0s"],
       });
       try {

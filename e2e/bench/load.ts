@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { KINDS } from "@/lib/cluster/kinds";
 import type { Warren } from "../support/warren";
+import { startReceiver } from "../support/webhook";
 import { median, megabytes, ms, range, report, timed } from "./figures";
 import { type Lab, poll, residentBytes, sixteenAtATime, whileProbing } from "./lab";
 
@@ -79,6 +80,20 @@ export async function burst({ fleet, names, ...lab }: Lab) {
     report("750 new jobs, shown after the last", ms(lag), `sent in ${ms(sending)}; ${health}`);
   });
   await sixteenAtATime(range(750), (at) => fleet.deleteJob(`fluxjob-${at + 1}`));
+}
+
+export async function faultOnAll({ fleet, names, ...lab }: Lab) {
+  const chat = await startReceiver();
+  async function crashAll(warren: Warren) {
+    const [lag, health] = await whileProbing(warren, async () => {
+      await sixteenAtATime(names, (name) => fleet.powerOff(name));
+      return timed(() => poll(async () => chat.posts.length > 0));
+    });
+    await sleep(10_000);
+    report("Posts for a fault on every rabbit", String(chat.posts.length), `${ms(lag)} after the last; ${health}`);
+  }
+  await lab.withWarren(crashAll, lab.newFolder(), chat.env).finally(chat.stop);
+  await sixteenAtATime(names, (name) => fleet.setCondition(name, "Ready", "True"));
 }
 
 /** Each second five jobs start, five end and ten Nodes report in. Each ten seconds a page loads, and a rabbit goes out and back. */
