@@ -97,7 +97,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
     .poll(() => chat.posts.join())
     .toMatch(/(?=.*rabbit1: Cleared: Offline)(?=.*rabbit2: Closed by admin)(?=.*rabbit3: Cleared: 13 of 16)/s);
   expect((await sh("warren problems rabbit1 --closed", admin)).out).toMatch(
-    new RegExp(`rabbit1:offline .* mended .*\n +Jobs hit: ${job}\n +operator, .*: broken\n`),
+    new RegExp(`rabbit1:offline .* mended .*\n +Jobs hit: f2\n +operator, .*: broken\n`),
   );
 
   await page.setExtraHTTPHeaders({ authorization: `Bearer ${cluster.tokens.admin}` });

@@ -21,9 +21,9 @@ function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
         {lines.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ name, text, by, path }, at) => (
           <li key={at} title={text} className="line-clamp-2">
             <Link href={path} className="link font-medium">
-              {name || "Warren"}
-            </Link>{" "}
-            {text}
+              {name || text}
+            </Link>
+            {name && ` ${text}`}
             {by && <span className="text-muted">, by {by}</span>}.
           </li>
         ))}

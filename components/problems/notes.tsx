@@ -1,4 +1,5 @@
 import { listed } from "@/lib/common/words";
+import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import type { Problem } from "@/lib/model/problems/problem";
 import { Ago, Clock } from "../ui/time";
 
@@ -45,4 +46,4 @@ export function Notes({ problem: { notes, ack, closed } }: { problem: Problem })
 }
 
 export const JobsHit = ({ problem: { rabbit, jobs } }: { problem: Problem }) =>
-  rabbit && jobs.length > 0 && <p className="text-muted">It has hit {listed(jobs, MOST_JOBS_NAMED)}.</p>;
+  rabbit && jobs.length > 0 && <p className="text-muted">It has hit {listed(jobs.map(jobIdFor), MOST_JOBS_NAMED)}.</p>;

@@ -3,6 +3,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { present, unique } from "@/lib/common/collections";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import { isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
@@ -99,7 +100,7 @@ function detailsOf(problem: Problem): string[] {
   const { jobs, notes, ack, closed, rabbit } = problem;
   const isShown = !closed && notes.length === 1 && notes[0]?.text === ack?.note;
   return present([
-    rabbit && jobs.length > 0 && `  Jobs hit: ${listed(jobs, 8)}`,
+    rabbit && jobs.length > 0 && `  Jobs hit: ${listed(jobs.map(jobIdFor), 8)}`,
     ...(isShown ? [] : linesOfNotes(problem, "  ")),
   ]);
 }

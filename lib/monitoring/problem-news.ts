@@ -4,7 +4,7 @@ import { duration } from "@/lib/common/words";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import { userText } from "@/lib/model/jobs/job-words";
-import { CHECKS } from "@/lib/model/problems/checks";
+import { CHECKS, isOfOperation } from "@/lib/model/problems/checks";
 import type { Problem } from "@/lib/model/problems/problem";
 import { utc } from "@/lib/scheduling/timing";
 import { StoredMap } from "@/lib/store/stored-map";
@@ -105,8 +105,7 @@ export class ProblemNews {
       raisedAt === null &&
       last?.closed &&
       `It began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
-    // A roll that goes on again has mended nothing.
-    const end = last && CHECKS[last.code].about === "operation" ? "No longer so" : "Cleared";
+    const end = last && isOfOperation(last) ? "No longer so" : "Cleared";
     const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`${end}: ${text}.`];
     return {
       rabbit: rabbit ?? undefined,

@@ -7,6 +7,7 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isInForce, reasonOf } from "@/lib/model/outages/outage";
 import type { Period } from "@/lib/model/outages/outages";
+import { isOfOperation } from "@/lib/model/problems/checks";
 import { type Problem, textAfterName } from "@/lib/model/problems/problem";
 import type { OperationStore } from "@/lib/operations/operation-store";
 import type { ProblemStore } from "@/lib/store/problem-store";
@@ -94,6 +95,8 @@ function ofProblem(problem: Problem, { since }: Period): Item[] {
     return [{ ...about, topic: "began", by, text: isNew ? text : `${text}. It is raised again` }];
   }
   if (isNew && !urgent && Date.parse(closed.time) - Date.parse(problem.since) < A_MOMENT && !closed.by) return [];
+  // The record's own entries say how an operation went on.
+  if (isOfOperation(problem)) return [];
   const how = closed.by ? withReason("Closed", notes.at(-1)?.text) : isNew ? "It came and went" : "It is mended";
   return [{ ...about, topic: "ended", by: closed.by, text: `${text}. ${how}` }];
 }

@@ -45,3 +45,9 @@ export function howToSpell(text: string): string | null {
 }
 
 export const jobPath = ({ workflow }: Pick<JobName, "workflow">) => `/jobs/${encodeURIComponent(workflow)}`;
+
+/** What Flux's users call the job of a Workflow that may be gone. Any other Workflow goes by its name. */
+export function jobIdFor(workflow: string): string {
+  const [, number] = /^fluxjob-(\d+)$/.exec(workflow) ?? [];
+  return number ? `f${toBase58(BigInt(number))}` : workflow;
+}

@@ -28,4 +28,7 @@ export const checksAbout = <About extends Topic>(topic: About) =>
     CHECKS[code].about === topic ? { code, check: CHECKS[code] as unknown as CheckOf<About> } : [],
   );
 
+/** Its end says that an operation has gone on or been cancelled, and not that anything is mended. */
+export const isOfOperation = ({ code }: Problem) => CHECKS[code].about === "operation" || code === "needs-answer";
+
 export const guardsRestore = ({ code, harm }: Problem) => harm !== null && CHECKS[code].guardsRestore === true;
