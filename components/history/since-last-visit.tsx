@@ -19,7 +19,7 @@ function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
       <span className="w-11 shrink-0 text-muted">{label}</span>
       <ul aria-label={label} className="min-w-0 grow wrap-anywhere">
         {lines.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ name, text, by, path }, at) => (
-          <li key={at} title={text} className="line-clamp-2">
+          <li key={at}>
             <Link href={path} className="link font-medium">
               {name || text}
             </Link>

@@ -130,7 +130,9 @@ export async function digestOf(sources: Sources, period: Period) {
     const [topic, words] = CHANGES[change];
     // A crash has no reason, and must not take the words of whoever disabled the rabbit afterwards.
     const own = history.openCauses(name).filter((cause) => isInForce(cause) && cause.by === by);
-    const reasons = own.flatMap((cause) => reasonOf(cause)?.text ?? []);
+    // Failed work becomes its rabbit's reason, and has a line of its own.
+    const isTold = (reason: string) => problems.ofRabbit(name).some(({ text }) => reason.startsWith(text));
+    const reasons = own.flatMap((cause) => reasonOf(cause)?.text ?? []).filter((reason) => !isTold(reason));
     return { topic, rabbit: name, by, text: withReason(words, topic === "began" ? reasons[0] : null) };
   });
   const closed = problems.closedIn(period, { limit: MOST_READ });
