@@ -12,6 +12,8 @@ export type Author = {
   origin: "person" | "rule" | "flux";
   /** When they set about it, where that was before the write. */
   beganAt?: number;
+  /** For a write of Warren's: which one made it, and when its person confirmed the request. */
+  asked?: { of: string; at: number };
   /** A restore that keeps a drained rabbit disabled only carries the drain on. */
   carriesOnDrain?: boolean;
 };

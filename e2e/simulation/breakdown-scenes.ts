@@ -2,6 +2,7 @@
 import type { Director } from "./director";
 import type { History } from "./history";
 import { stageFor, weighted } from "./scenes";
+import { EPOCH } from "./time";
 
 export function breakdownScenes(history: History, director: Director, name: string) {
   const { dice, world, breakdowns, triage, flux, planning } = history;
@@ -54,6 +55,11 @@ export function breakdownScenes(history: History, director: Director, name: stri
       at(6000, 7000, () => ask("drain", { force: true }));
       at(10_000, 12_000, () => triage.actOnAll(site, "close", name));
       at(15_000, 20_000, () => ask("restore"));
+    },
+    "a fault that comes before a planned disable": () => {
+      ask("disable", { notBefore: new Date(EPOCH + history.time.now + 15_000).toISOString() });
+      at(500, 1000, () => (dice.chance(0.5) ? breakdowns.loseLink(name) : breakdowns.killDrives(name, 1)));
+      at(6000, 9000, () => breakdowns.setStatus(name, "Failed"));
     },
     "a rabbit that never boots": () => {
       ask("drain", { force: true });

@@ -18,9 +18,9 @@ export class NoteChecks {
     private readonly site: Site,
   ) {}
 
-  workFailed(rabbit: string, what: "the work" | "its check") {
+  workFailed(rabbit: string, needsCheck: boolean) {
     this.#failedWork.set(rabbit, this.history.time.now);
-    if (what === "its check") this.#needsCheck.add(rabbit);
+    if (needsCheck) this.#needsCheck.add(rabbit);
   }
 
   hasFailedWork = (rabbit: string) => this.#failedWork.has(rabbit);
@@ -29,7 +29,7 @@ export class NoteChecks {
   hasUnreadFailure = (rabbit: string) =>
     this.#failedWork.get(rabbit) > (this.acknowledgedAt.get(`${rabbit}:work-failed`) ?? -1);
 
-  /** Work that goes well makes up for work that did not. Only a check makes up for a check. */
+  /** Work that goes well makes up for work that did not. Only a check makes up for a check, or shows a power cycle. */
   workPassed(rabbit: string, wasChecked: boolean) {
     if (wasChecked || !this.#needsCheck.has(rabbit)) this.#forget(rabbit);
   }

@@ -234,7 +234,8 @@ export class PlanChecks {
     if (request.action === "roll" || state === "failed") this.#ended.add(`${id} ${rabbit}`);
     const wasChecked = this.#offered.has(`${id} ${rabbit}`) && made.some(({ kind }) => kind === "undrain");
     if (state === "done" && wasChecked) this.#proven.set(id, (this.#proven.get(id) ?? 0) + 1);
-    if (state === "done" && this.#offered.has(`${id} ${rabbit}`)) site.checks.notes.workPassed(rabbit, wasChecked);
+    if (state === "done" && this.#offered.has(`${id} ${rabbit}`) && (wasChecked || !request.expectReboot))
+      site.checks.notes.workPassed(rabbit, wasChecked);
     const swept = state === "cancelled" && /^A newer |from outside Warren/.test(message ?? "") && made.length === 0;
     const wasWaiting =
       (site.clockError === 0 && this.#isEarly(site, operation)) || (operation.approval && !this.approved.has(id));

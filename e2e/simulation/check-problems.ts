@@ -4,7 +4,7 @@ import type { Problem } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/operations/operation";
 import { isToldAs, TOLD_AS } from "./fault-words";
 import type { History } from "./history";
-import { REACTS_WITHIN } from "./holdups";
+import { READ_LASTS, REACTS_WITHIN } from "./holdups";
 import { type Fault, stopsJobs } from "./rabbit-faults";
 import type { Site } from "./site";
 
@@ -156,12 +156,17 @@ export class ProblemChecks {
     if (ack.implied && !holds.some(({ author }) => author.origin === "person"))
       checks.fail(14, `${named(fault)} counts as known on ${this.site.name}, and no person has taken it out.`);
     const givenAt = ack.implied ? world.pastOf(rabbit).takenOutAt : this.site.checks.notes.acknowledgedAt.get(id);
-    const since = (this.#samples.get(rabbit) ?? []).filter(({ at }) => at > (givenAt ?? -Infinity) + REACTS_WITHIN);
+    const after = (time = -Infinity) => (this.#samples.get(rabbit) ?? []).filter(({ at }) => at > time + REACTS_WITHIN);
+    const since = after(givenAt);
+    // Whoever asked for a drain that had to wait knew nothing of what came in the meantime. Only their Warren knows when.
+    const askedAt = world.acts.all
+      .filter((act) => act.rabbit === rabbit && act.author?.origin === "person")
+      .map(({ at, author: { asked } }) => (asked?.of === this.site.name && !this.site.hasStepped ? asked.at : at));
     const lacksIt = ({ faults, listed, isPlain }: Sample) =>
       !listed.includes(code) || (isPlain && !faults.some((other) => other.kind === kind && other.part === part));
     const isGrave = this.isUrgent(fault) && stopsJobs(fault);
     const worse = [
-      since.some(lacksIt) && "is new",
+      (ack.implied ? after(Math.max(...askedAt)) : since).some(lacksIt) && "is new",
       isGrave && now.hasJobs && since.some(({ hasJobs }) => !hasJobs) && "now hurts a job",
       isGrave && now.isOpen && since.some(({ isOpen }) => !isOpen) && "is now open to Flux",
     ].find(Boolean);
@@ -181,7 +186,17 @@ export class ProblemChecks {
         isPlain &&
         !this.site.holdups.tooLateToKnow(inSightSince, sentAt) &&
         this.site.holdups.watchedFor(inSightSince) > REACTS_WITHIN;
-      if ((wasKnown || wasKnowable) && !accepted.some(({ message }) => TOLD_AS[kind].words.test(message)))
+      // A restore waits for NNF to read Ready, and the report that says so has the drives too.
+      const cameWithReady =
+        operation.request.action === "restore" &&
+        kind === "floor" &&
+        fault.shownAt === world.pastOf(rabbit).servingSince &&
+        fault.shownAt < sentAt &&
+        !this.site.holdups.anySince(fault.shownAt - READ_LASTS);
+      if (
+        (wasKnown || wasKnowable || (isPlain && cameWithReady)) &&
+        !accepted.some(({ message }) => TOLD_AS[kind].words.test(message))
+      )
         checks.fail(15, `${named(fault)} went to Flux with the ${operation.request.action}, which nobody accepted.`);
     }
   }

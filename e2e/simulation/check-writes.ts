@@ -45,6 +45,7 @@ export class WriteChecks {
   onSent = () => {};
   readonly #beganOut = new Set<string>();
   readonly #firstSentAt = new Map<string, number>();
+  readonly #confirmedAt = new Map<string, number>();
   readonly #notedAt = new Map<string, number>();
   readonly #unanswered = new Set<string>();
   /** Each time that a rabbit took a slot, and who was out beside it. */
@@ -58,7 +59,8 @@ export class WriteChecks {
 
   /** A rule sees a rabbit as the watches show it, which may be some time ago. */
   stepBegan(site: Site, { id, rabbit, operation }: Step) {
-    const { world } = this.history;
+    const { world, time } = this.history;
+    this.#confirmedAt.set(`${site.name} ${id}`, time.now);
     if (
       world.past.has(rabbit) &&
       site.holdups.watchedFor(freeUntil(world.look(rabbit), operation.request.action)) < 100
@@ -174,6 +176,7 @@ export class WriteChecks {
       by: actor,
       origin: source === "rule" ? "rule" : "person",
       beganAt: Math.min(decidedAt, this.#notedAt.get(key) ?? at),
+      asked: { of: site.name, at: this.#confirmedAt.get(key) ?? at },
       carriesOnDrain: what === "keep-disabled",
     };
   }

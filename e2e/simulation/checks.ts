@@ -86,9 +86,9 @@ export class Checks {
       if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
       site.checks.problems.stepChanged(step, before);
       if (step.roll?.phase === "failed" && before?.roll?.phase === "checking")
-        site.checks.notes.workFailed(step.rabbit, "its check");
+        site.checks.notes.workFailed(step.rabbit, true);
       if (step.report === "failed" && before?.report !== "failed")
-        site.checks.notes.workFailed(step.rabbit, "the work");
+        site.checks.notes.workFailed(step.rabbit, step.operation.request.expectReboot);
       const words = describeStep(step);
       if (before?.state === step.state && describeStep(before) === words) return;
       tell(

@@ -252,7 +252,7 @@ export class Director {
 
   #rules() {
     const { dice, world, tell, people, sites } = this.history;
-    if (dice.chance(0.15)) return people.setRules(dice.pick(sites), dice.pick(["pause", "resume"] as const));
+    if (dice.chance(0.3)) return people.setRules(dice.pick(sites), dice.pick(["pause", "pause", "resume"] as const));
     const hot = dice.chance(0.75);
     for (const name of dice.chance(0.4) ? world.names : [this.pickRabbit()]) {
       tell(`${name} is ${hot ? "" : "no longer "}Hot`);

@@ -4,6 +4,7 @@ import { takesOut } from "@/lib/actions/actions";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Action } from "@/lib/actions/situation";
 import type { Operation, Step } from "@/lib/operations/operation";
+import { tryForbidden } from "./forbidden";
 import type { History } from "./history";
 import { RollClient } from "./roll-client";
 import type { Site } from "./site";
@@ -67,7 +68,16 @@ export class Planning {
       step?.waiting?.on === "approval"
         ? dice.pick(["approve", "approve", "reject"] as const)
         : dice.pick(["pause", "resume"] as const);
-    if (step) people.steer(site, dice.pick(["alice", "bob", "bob", "viewer"]), how, step.operation);
+    if (!step) return;
+    people.steer(site, dice.pick(["alice", "bob", "bob", "viewer"]), how, step.operation);
+    if (dice.chance(0.3)) this.#trespassSoon(site, step);
+  }
+
+  #trespassSoon(site: Site, { id }: Step) {
+    this.history.time.after(2500, () => {
+      const step = site.life?.maintenance.services.operations.current(id);
+      if (step && isUnfinished(step)) tryForbidden(this.history, site, step);
+    });
   }
 
   #powerCycle(rabbit: string, after: number) {
@@ -90,7 +100,9 @@ export class Planning {
       [0.7, "with no power cycle"],
       [2, "after a late power-off"],
     ] as const);
-    const result = this.#spoilsNextWork ? dice.pick(["reported as failed", "with the old firmware"]) : luck;
+    const result = this.#spoilsNextWork
+      ? dice.pick(["reported as failed", "with the old firmware", "without a drive"])
+      : luck;
     this.#spoilsNextWork = false;
     tell(`The work on ${rabbit} begins. It will come back ${result}`);
     const hardware = world.hardwareOf(rabbit);
@@ -119,6 +131,7 @@ export class Planning {
     if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
     this.#worked.add(`${site.name} ${step.id}`);
     checks.plans.workOffered(site, step);
+    if (this.history.dice.chance(0.2)) this.#trespassSoon(site, step);
     if (this.clients.get(operation.id)) return;
     this.#work(
       rabbit,
