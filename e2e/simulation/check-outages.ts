@@ -1,6 +1,6 @@
 // Judges each outage's person, time and origin. Warren may say that it does not know only of what it was not watching.
 import type { Cause } from "@/lib/model/outages/outage";
-import type { Act, Flag, Words } from "./acts";
+import type { Act, Author, Flag, Words } from "./acts";
 import type { History } from "./history";
 import { READ_LASTS, REACTS_WITHIN } from "./holdups";
 import type { Site } from "./site";
@@ -94,6 +94,9 @@ export class OutageChecks {
   #tells = (cause: Cause, act: Act) =>
     this.#authorsOf(act).some((author) => this.#tellsAs(cause, { ...act, author }, this.#sights.get(act)));
 
+  /** Of another Warren's write that comes with no stamp, the API server's log has only that Warren's account. */
+  #isAccountOf = ({ user, asked }: Author, by: string | null) => by === user && asked?.of !== this.site.name;
+
   #tellsAs(cause: Cause, act: Act, sight: Sight) {
     const { author } = act;
     const mayBeUnknown = sight.how === "missed";
@@ -105,7 +108,9 @@ export class OutageChecks {
       origins.includes(cause.origin) &&
       (cause.beganAt === null ? mayBeUnknown : this.#isOnTime(act, sight, cause.beganAt)) &&
       (!author ||
-        (agrees(cause.by, author.by, mayBeUnknown || !isNamed) && agrees(cause.via, author.via, mayBeUnknown)))
+        ((agrees(cause.by, author.by, mayBeUnknown || !isNamed) ||
+          (mayBeUnknown && this.#isAccountOf(author, cause.by))) &&
+          agrees(cause.via, author.via, mayBeUnknown)))
     );
   }
 
@@ -166,7 +171,8 @@ export class OutageChecks {
       // A drain carries on the words that someone else has given, under their name or else their tool's.
       const { author } = given[0];
       const isRight =
-        [null, author.by, author.via].includes(by) && (!via || given.some((words) => words.author.via === via));
+        ([null, author.by, author.via].includes(by) || this.#isAccountOf(author, by)) &&
+        (!via || given.some((words) => words.author.via === via));
       if (!isRight) fail(`as by ${by} with ${via}, and ${author.by} gave it with ${author.via}`);
       const earlier = world.acts.all.findLast(
         (other) => other.rabbit === rabbit && other.flag === act.flag && other.until !== null && other.until <= act.at,

@@ -22,7 +22,7 @@ export class Operator {
   async followRemedies() {
     const { time, tell, world, checks } = this.history;
     tell("An operator takes over, and follows Warren's advice");
-    this.#clearTheDesk();
+    await this.#clearTheDesk();
     for (let round = 0; round < MOST_ROUNDS && checks.failures.length === 0; round++) {
       await time.pass(ROUND);
       const left = world.names.filter((name) => !this.#isFinished(name));
@@ -36,8 +36,8 @@ export class Operator {
     }
   }
 
-  #clearTheDesk() {
-    const { sites, world, flux, people, rule } = this.history;
+  async #clearTheDesk() {
+    const { sites, world, flux, people, rule, time } = this.history;
     for (const job of world.jobs) flux.endJob(job);
     for (const name of world.names) this.otherTools.setMode(name, "Live");
     for (const site of sites) {
@@ -45,6 +45,10 @@ export class Operator {
       // A clock that is behind makes every crash look recent for that much longer.
       site.clockError = 0;
       if (rule) people.setRules(site, "pause");
+    }
+    // Until the pause holds, a rule takes on each rabbit whose step is cancelled.
+    if (rule) await time.pass(1000);
+    for (const site of sites) {
       for (const step of site.life.maintenance.services.operations.active().filter(isUnfinished))
         people.cancel(site, "alice", step);
     }

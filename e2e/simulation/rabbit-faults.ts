@@ -67,6 +67,8 @@ export class RabbitFaults {
       if (fault) left.delete(fault);
       else this.all.push((fault = { rabbit, kind, part, from: now, until: null, shownAt: null, inSightSince: null }));
       if (isShown) fault.shownAt ??= now;
+      // Once the NnfNode's fence is cleared, only the Storage shows it.
+      if (kind === "fenced" && !this.world.isFenced(rabbit)) fault.shownAt = this.world.pastOf(rabbit).flaggedAt;
       fault.inSightSince = isInSight ? (fault.inSightSince ?? now) : null;
     }
     for (const fault of left) fault.until = now;

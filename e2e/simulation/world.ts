@@ -41,6 +41,8 @@ export interface Past {
   drainNotedUntil: number;
   testingUntil: number;
   fencedAt: number;
+  /** When its Storage last began to say that a reboot is required. */
+  flaggedAt: number;
   changedAt: number;
   /** When its node manager last told of a change in its drives or links. */
   reportedAt: number;
@@ -104,6 +106,7 @@ export class World {
         drainNotedUntil: long,
         testingUntil: long,
         fencedAt: long,
+        flaggedAt: long,
         changedAt: long,
         reportedAt: long,
       });
@@ -297,6 +300,7 @@ export class World {
     if (!status && !report) return;
     if (status) this.tell(`${name} now reads ${status.status}`);
     if (status?.rebootRequired === false) this.setFenced(name, false);
+    if (status?.rebootRequired) this.pastOf(name).flaggedAt = this.time.now;
     if (report) this.#copied.set(name, report);
     this.patch("storages", name, { status: { ...status, ...report?.inStorage } });
     if (status && wasReady) this.onLeftReady(name);
