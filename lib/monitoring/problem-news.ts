@@ -26,26 +26,22 @@ export class ProblemNews {
     // A crash that is over before the chat is back is news all the same.
     services.problems.on("changed", (_now, before) => {
       if (!before || this.#owed.has(before.id)) return;
-      const { id, rabbit, text, raisedAt } = before;
-      const lasted = services.clock.now() - Date.parse(raisedAt);
-      if (lasted >= this.#waitFor(before) + GATHER_FOR) this.#note([[id, { rabbit, text, raisedAt: null }]]);
+      const { id, rabbit, text } = before;
+      if (this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR)
+        this.#note([[id, { rabbit, text, raisedAt: null }]]);
     });
   }
 
   /** What is to be posted now, how to note that it has arrived, and the milliseconds until more falls due. */
   due(): { items: Item[]; markTold: () => void; again: number } {
-    const { clock, cache } = this.services;
+    const { cache } = this.services;
     const problems = this.feed.problemWatch.current();
     const untold = problems
       .all()
       .filter(
         ({ id, code, raisedAt }) => (cache.ready || code === "stale") && this.#owed.get(id)?.raisedAt !== raisedAt,
       )
-      .map((problem) => {
-        const age = clock.now() - Date.parse(problem.raisedAt);
-        // A time that is ahead comes from a clock that has been set back since, and must not hold the post up.
-        return { problem, wait: this.#waitFor(problem) - (age < 0 ? Number.MAX_SAFE_INTEGER : age) };
-      });
+      .map((problem) => ({ problem, wait: this.#waitFor(problem) - this.#ageOf(problem) }));
     const raised = untold.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
     const ended = [...this.#owed].filter(([id]) => !problems.get(id));
     // A post can arrive although it seems to fail, and its end must then follow like any other.
@@ -61,6 +57,12 @@ export class ProblemNews {
         ]),
       again: untold.reduce((least, { wait }) => (wait > 0 ? Math.min(least, wait) : least), Infinity),
     };
+  }
+
+  /** A time that is ahead comes from a clock that has been set back since, and must not hold the post up. */
+  #ageOf({ raisedAt }: Problem): number {
+    const age = this.services.clock.now() - Date.parse(raisedAt);
+    return age < 0 ? Number.MAX_SAFE_INTEGER : age;
   }
 
   /** How long after it was raised it is posted. Infinity for never. */

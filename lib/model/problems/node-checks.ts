@@ -117,7 +117,7 @@ export const NODE_CHECKS = {
       // Pods that cannot be read, or are about to be evicted, do not show that it is back.
       if (missing.length === 0) return rabbit.pods === null || rabbit.drained ? "unseen" : "absent";
       const causes = isNodeDown(rabbit) ? WHY_IT_IS_DOWN : WHY_NNF_IS_NOT_UP;
-      const hasKnownCause = problems.some(({ code }) => causes.includes(code));
+      const hasKnownCause = problems.some(({ code, seen }) => seen && causes.includes(code));
       if (!open && (awaitedSince === null || hasKnownCause)) return "absent";
       if (rabbit.drained) return "unseen";
       const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for ${listed(missing)}`;
