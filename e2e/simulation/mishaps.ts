@@ -25,6 +25,16 @@ export class Mishaps {
     this.director.undoAfter(lasts, () => Object.assign(site.faults, Object.fromEntries(usual)));
   }
 
+  stopApiServer(site: Site) {
+    this.setFaults(site, "the API server is down", { down: true });
+    this.#cutWatches(site, false);
+    this.history.checks.noteOutage(site);
+  }
+
+  #cutWatches({ faults }: Site, silently: boolean, share = 1) {
+    [...faults.cut].forEach((cut) => this.history.dice.chance(share) && cut(silently));
+  }
+
   breakReads(site: Site, name: string) {
     this.history.tell(`Reads of ${name} fail for ${site.name}`);
     site.faults.brokenRabbit = name;
@@ -72,20 +82,13 @@ export class Mishaps {
   }
 
   strike(site: Site) {
-    const { dice, tell, checks, marks } = this.history;
+    const { dice, tell, marks } = this.history;
     const set = (what: string, changes: Partial<Faults>) => () => this.setFaults(site, what, changes);
-    const cut = (silently: boolean, share = 1) =>
-      [...site.faults.cut].forEach((one) => dice.chance(share) && one(silently));
     const watchLag = Object.fromEntries(KINDS.map((kind) => [kind, dice.pick([0, 0, 1000, 6000, 14_000])]));
     const slowDisk = () => {
       tell(`For 20 s, ${site.name}'s disk is slow`);
       site.slowDisk = true;
       this.director.undoAfter(20_000, () => (site.slowDisk = false));
-    };
-    const outage = () => {
-      this.setFaults(site, "the API server is down", { down: true });
-      cut(false);
-      checks.noteOutage(site);
     };
     dice.weighted<() => unknown>([
       [3, set("a quarter of all requests fail", { failing: 0.25 })],
@@ -94,8 +97,8 @@ export class Mishaps {
       [3, set(`watches lag by ${JSON.stringify(watchLag)}`, { watchLag })],
       [1, set("every request is told to wait 30 s", { tooManyRequests: true })],
       [marks ? 1.5 : 0, set("removing the waiting mark is refused", { refusesUnmarking: true })],
-      [1.5, outage],
-      [1.5, () => (tell(`Some of ${site.name}'s watches go silent`), cut(true, 0.5))],
+      [1.5, () => this.stopApiServer(site)],
+      [1.5, () => (tell(`Some of ${site.name}'s watches go silent`), this.#cutWatches(site, true, 0.5))],
       // Not in this very turn, as a request that has just begun would outlive it.
       [2, () => this.history.time.after(1, () => site.crash())],
       [0.7, () => this.stopForHours()],

@@ -71,7 +71,9 @@ export class Operator {
   #seeTo(name: string) {
     const { sites, people, world } = this.history;
     const [site] = sites;
-    const step = site.life.maintenance.services.operations.unfinishedOn(name)[0];
+    const step = site.life.maintenance.services.operations
+      .unfinishedOn(name)
+      .find(({ operation }) => operation.request.source !== "rule");
     const problems = this.#problemsOf(name).filter(({ problem }) => problem.code !== "needs-answer");
     if (step?.state === "needs-answer")
       return problems.length > 0 ? people.cancel(site, "alice", step) : people.answer(site, "alice", 0, step);

@@ -358,7 +358,7 @@ const SHOWN_BY: Record<string, string[]> = {
   "a question that changes": ["answer-accepts-more"],
   "a disable while a restore waits": ["new-reason-not-written"],
   "a clock step in the settle time": ["settle-by-time-of-day"],
-  "a batch with a rabbit that cannot be read": ["one-read-stalls-batch"],
+  "a batch with a rabbit that cannot be read": ["one-read-stalls-batch", "safe-from-stale-view"],
   "a viewer's huge plans": ["plans-share-room", "refusal-recorded-for-unknown-names"],
   "both Warrens at once": ["no-lease", "no-fresh-count"],
   "a start that Warren is not there for": ["missed-start-unasked", "missed-start-goes-on", "late-start-counts-as-seen"],

@@ -47,7 +47,12 @@ export function scenesOf(history: History, director: Director, name: string) {
       else interfere();
       ask("drain");
     },
-    "both Warrens at once": () => sites.forEach((one, place) => ask("disable", { targets: `r${place + 2}` }, one)),
+    "both Warrens at once": () => {
+      const watchLag = { storages: 6000 };
+      if (dice.chance(0.5))
+        for (const one of sites) mishaps.setFaults(one, "Storages are watched 6 s late", { watchLag });
+      sites.forEach((one, place) => ask("disable", { targets: `r${place + 2}` }, one));
+    },
     "a busy rabbit first in a batch": () => {
       director.placeJob(["r1"]);
       at(1200, 2000, () => ask("drain", { targets: "r[1-3]" }));
@@ -113,6 +118,8 @@ export function scenesOf(history: History, director: Director, name: string) {
     },
     "a batch with a rabbit that cannot be read": () => {
       ask("drain", { targets: "r[1-3]" });
+      // By then the others may be safe to power off.
+      at(15_000, 20_000, () => dice.chance(0.5) && mishaps.stopApiServer(site));
       at(300, 5000, () => mishaps.breakReads(site, name));
     },
     "a clock step in the settle time": () => {
