@@ -2,7 +2,8 @@
 import { isoTime, systemClock } from "@/lib/common/clock";
 import { History } from "@/lib/history/history";
 import { listOutages } from "@/lib/history/outage-list";
-import { reportOn, type Stoppage } from "@/lib/history/report";
+import { reportOn } from "@/lib/history/report";
+import type { Stoppage } from "@/lib/store/problem-store";
 import type { NodeObject, Writer } from "@/lib/model/objects/objects";
 import { noteAnnotations, reasonAnnotations, toSecond } from "@/lib/model/outages/notes";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";

@@ -5,14 +5,12 @@ import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { CAUSE_KINDS, CAUSE_LABELS, type CauseKind } from "@/lib/model/outages/outage";
 import { overlap, type Period } from "@/lib/model/outages/outages";
 import type { Code } from "@/lib/model/problems/problem";
+import type { Stoppage } from "@/lib/store/problem-store";
 import type { History, OutageSpan } from "./history";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 7 * DAY];
 const MOST_STEPS = 60;
-
-/** A time in which a rabbit had an open problem that would keep it from running jobs. */
-export type Stoppage = { rabbit: string; since: number; until: number | null };
 
 /** Rabbit-milliseconds. */
 class Totals {
@@ -93,18 +91,22 @@ function addStays(history: History, steps: Totals[]): void {
 
 /** Adds one rabbit's time out of service to the steps, and returns its own line, if it has one. */
 function addRabbit(name: string, spans: readonly OutageSpan[], stoppages: Period[], steps: Totals[], period: Period) {
-  let [out, outages, at] = [0, 0, 0];
+  let [out, outages, at, firstLeft] = [0, 0, 0, 0];
   let last: OutageSpan | undefined;
   for (const span of spans) {
     if (span.since >= period.until) break;
     if (span.until <= period.since || !span.watched) continue;
     if (span.outage !== last?.outage) outages++;
     last = span;
+    while ((stoppages[firstLeft]?.until ?? Infinity) <= span.since) firstLeft++;
+    let end = firstLeft;
+    while (!span.isFault && (stoppages[end]?.since ?? Infinity) < span.until) end++;
+    const during = stoppages.slice(firstLeft, end);
     for (let step = steps[at]; step; step = steps[++at]) {
       const length = overlap(span, step.period);
       if (length > 0) {
         let faults = span.isFault ? length : 0;
-        if (!span.isFault) for (const stoppage of stoppages) faults += overlap(stoppage, common(span, step.period));
+        for (const stoppage of during) faults += overlap(stoppage, common(span, step.period));
         step.addOut(span.kind, length, faults);
         out += length;
       }

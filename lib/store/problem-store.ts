@@ -11,6 +11,9 @@ import { readProblems, writeProblem } from "./problem-rows";
 /** In milliseconds. `until` is not part of it. */
 type Period = { since: number; until: number };
 
+/** A time in which a rabbit had an open problem that would keep it from running jobs. */
+export type Stoppage = { rabbit: string; since: number; until: number | null };
+
 const NONE: Problem[] = [];
 const MOST_EARLIER_ONES = 50;
 const WAS_OPEN_IN = "(closed_at IS NULL OR closed_at >= ?1) AND since < ?2";
@@ -125,12 +128,13 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return rows.map(({ rabbits, ...row }) => ({ ...row, rabbits: JSON.parse(rabbits) as string[] }));
   }
 
-  /** When each rabbit had an open problem that would keep it from running jobs. They may overlap. */
-  stoppagesIn({ since, until }: Period): { rabbit: string; since: number; until: number | null }[] {
+  /** They may overlap. */
+  stoppagesIn({ since, until }: Period): Stoppage[] {
+    // One JSON text is several times as fast as a result row for each.
     const sql = `
-      SELECT rabbit, began_at AS since, ended_at AS until FROM stoppages
-      WHERE (ended_at IS NULL OR ended_at > ?1) AND began_at < ?2`;
-    return this.database.all(sql, [since, until]);
+      SELECT json_group_array(json_object('rabbit', rabbit, 'since', began_at, 'until', ended_at)) AS rows
+      FROM stoppages WHERE (ended_at IS NULL OR ended_at > ?1) AND began_at < ?2`;
+    return JSON.parse(this.database.all<{ rows: string }>(sql, [since, until])[0]?.rows ?? "[]") as Stoppage[];
   }
 
   #numbered(problem: Problem): Problem {
