@@ -2,5 +2,6 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
-  test: { include: ["{components,e2e,lib}/**/*.test.ts"], isolate: false },
+  // The time limit ends a test that hangs. It is long, as the linter and the type checker share the processor.
+  test: { include: ["{components,e2e,lib}/**/*.test.ts"], isolate: false, testTimeout: 120_000 },
 });

@@ -99,7 +99,7 @@ test("a sign-in that ends under a dialog says so, and the reason outlasts the ne
   await fleet.addRabbits(2);
   const dialog = actionDialog(page);
   async function signInAgain(token: string, reason: string) {
-    await expect(dialog.root.getByRole("alert")).toContainText("Your sign-in has ended.", { timeout: 20_000 });
+    await expect(dialog.root.getByRole("alert")).toContainText("Your sign-in has ended.");
     await dialog.root.getByRole("button", { name: "Sign in again" }).click();
     await entering(page, () => submitToken(page, token));
     await expect(dialog.reason).toHaveValue(reason);

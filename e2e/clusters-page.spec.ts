@@ -21,7 +21,7 @@ test("the header leads to each cluster, and a peer that is down is never shown a
   await expect(page.getByRole("menuitem", { name: "west" })).toHaveAttribute("href", new RegExp(`^${peer.url}/?$`));
   await page.getByRole("menuitem", { name: "All clusters" }).click();
   const west = page.getByRole("region", { name: "west" });
-  await expect(west).toContainText(/2 of 3 rabbits in service.*rabbit2 Fenced/, { timeout: 20_000 });
+  await expect(west).toContainText(/2 of 3 rabbits in service.*rabbit2 Fenced/);
   await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 

@@ -5,7 +5,6 @@ test("every screen of the demo is accessible, fits a phone and loads nothing fro
   page,
   warrens,
 }) => {
-  test.slow();
   const warren = warrens.launch({
     flags: ["--demo", "--port", "0", "--max-simultaneous-cordon-for-labels", "2,cabinet"],
   });

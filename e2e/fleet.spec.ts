@@ -67,7 +67,7 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
   ]) {
     const [problem = "", remedy = ""] = line.split(/(?<=\.) /);
     const item = list.getByRole("listitem").filter({ hasText: problem });
-    await item.getByRole("button").first().click({ timeout: 20_000 });
+    await item.getByRole("button").first().click();
     await expect(item).toContainText(remedy || problem, { useInnerText: true });
   }
   await expect(list).not.toContainText("rabbit8");
@@ -177,7 +177,6 @@ onEmbeddedApi("draws every rabbit on the map but only a screenful in the table",
 onEmbeddedApi(
   "past 704 rabbits, the map, the counts and the table follow a change at the fleet's far end",
   async ({ page, fleet, cluster, warrens }) => {
-    test.slow();
     await fleet.addRabbits(780);
     await visit(page, await warrens.start());
     const map = page.getByRole("toolbar");

@@ -38,7 +38,6 @@ test("a healthy rabbit needs no attention, and each fault of its hardware has it
 });
 
 test("a rabbit is flagged once its node manager has been gone for a minute", async ({ fleet, warrens }) => {
-  test.setTimeout(120_000);
   await fleet.addRabbits(1);
   const warren = await warrens.start();
   await fleet.terminatePod("nnf-system", "nnf-node-manager-rabbit1", 0);

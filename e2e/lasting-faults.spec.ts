@@ -13,10 +13,7 @@ const NEW_DRIVE = { status: "Ready", health: "OK" };
 const listed = (api: Script, query = "") =>
   expect.poll(
     async () => Object.fromEntries((await api.get(`/problems${query}`)).problems.map((one) => [one.id, one])),
-    {
-      intervals: [100],
-      timeout: 20_000,
-    },
+    { intervals: [100] },
   );
 
 test("a crash under a job, a failed roll and three dead drives outlast a power-down and a restart, and close once mended", async ({
@@ -27,7 +24,6 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   shellFor,
 }) => {
   test.skip(!cluster.real, "needs RBAC, for two people");
-  test.slow();
   const names = await fleet.addRabbits(5);
   await cluster.startControllers([...CONTROLLERS]);
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });

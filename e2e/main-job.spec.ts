@@ -10,7 +10,6 @@ const PATIENT = { timeout: 40_000 };
 const test = base.extend<{ power: Awaited<ReturnType<typeof startHeartbeats>> }>({
   power: async ({ fleet, cluster }, use) => {
     test.skip(!cluster.real, "needs the real controllers");
-    test.slow();
     const names = await fleet.addRabbits(10, { daemonSets: true });
     const power = await startHeartbeats(cluster, fleet, names);
     await cluster.startRealControllers({ nodeLifecycle: true });
@@ -98,7 +97,6 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
   power,
   warrens,
 }) => {
-  test.setTimeout(300_000);
   const receiver = await startReceiver();
   const flags = ["--settle", "1s", "--max-simultaneous-cordon-for-labels", "2,cabinet"];
   const jobs = new Map([["rabbit1", await fleet.addJob({ id: 1, rabbits: ["rabbit1"] })]]);

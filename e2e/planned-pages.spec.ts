@@ -77,7 +77,6 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
   cluster,
   warrens,
 }) => {
-  test.slow();
   await fleet.addRabbits(4, { daemonSets: true });
   await cluster.startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
   await expect.poll(async () => (await fleet.pods("rabbit4")).length, PATIENT).toBe(3);

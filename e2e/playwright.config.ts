@@ -21,8 +21,9 @@ export default defineConfig({
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: [["list"], ["./support/skips-reporter.ts"]],
-  timeout: 60_000,
-  expect: { timeout: 10_000 },
+  // These end a spec that hangs, and say nothing of speed. Beside three others, a spec takes five times as long as alone.
+  timeout: 300_000,
+  expect: { timeout: 20_000 },
   use: {
     launchOptions: {
       executablePath: findBrowser(),

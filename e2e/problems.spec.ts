@@ -135,7 +135,7 @@ test("one fault on many rabbits is one post, which is tried again and goes throu
   };
   const { api } = await warrens.start([], { env });
   for (const name of names) await fleet.powerOff(name);
-  await expect.poll(() => refusals, { timeout: 20_000 }).toBe(-1);
+  await expect.poll(() => refusals).toBe(-1);
   expect(new Set(proxy.posts).size).toBe(1);
   expect(proxy.posts[0]).toMatch(/^Warren on .*\nrabbit\[1-12\]: Offline[^\n]*$/);
   await open(api).toEqual(names.map((name) => `${name}:offline`).sort());

@@ -11,7 +11,6 @@ for (const [type, status] of [
   onEmbeddedApi(
     `a storm of ${type}=${status} on 80 of 100 rabbits takes out exactly 10`,
     async ({ page, fleet, cluster, warrens }) => {
-      test.slow();
       const names = await fleet.addRabbits(100, { daemonSets: true });
       await cluster.startControllers(["storage"]);
       const warren = await warrens.start(["--on-condition", `${type}=${status}`, "--max-simultaneous-cordon", "10%"]);

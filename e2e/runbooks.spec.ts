@@ -40,7 +40,6 @@ function open(title: string, sh: Shell) {
 }
 
 test.beforeEach(async ({ fleet, cluster }) => {
-  test.slow();
   await fleet.addRabbits(RABBITS, { labels: (name) => ({ cabinet: CABINET.includes(name) ? "x1004" : "x1000" }) });
   await cluster.startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
 });

@@ -69,7 +69,7 @@ test("--drain-scope namespaces evicts NNF's pods, retries a budget, and leaves h
   await expect.poll(running).toHaveLength(3);
 
   await cluster.client.delete("poddisruptionbudgets", budget);
-  await expect(page.getByText("Safe to power off. Restore it")).toBeVisible({ timeout: 20_000 });
+  await expect(page.getByText("Safe to power off. Restore it")).toBeVisible();
   expect(await fleet.taints("rabbit1")).toEqual(STOPPED);
   expect(await running()).toEqual(housekeeping);
   expect(codesOf((await warren.api.plan("drain-csi", "rabbit1")).rabbits[0])).toEqual(["drain-scope"]);

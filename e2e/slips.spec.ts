@@ -71,7 +71,7 @@ test("a range follows the order shown, a double tap acts once, and a lost server
     await visit(page, warren, "/clusters");
     await expect(page.getByRole("main")).toContainText("of 5 rabbits in service");
     await page.route("**/api/v1/clusters", (route) => route.abort());
-    await expect(page.getByText("Warren does not answer. This is the last view.")).toBeVisible({ timeout: 20_000 });
+    await expect(page.getByText("Warren does not answer. This is the last view.")).toBeVisible();
     await expect(page.getByRole("main")).toContainText("of 5 rabbits in service");
   });
 

@@ -38,7 +38,6 @@ for (const real of [false, true]) {
     shellFor,
   }) => {
     test.skip(real && !findOnPath("flux"), "needs flux");
-    test.slow();
     await fleet.addRabbits(1);
     const warren = await warrens.start();
     const [{ api }, shell] = [warren, shellFor(warren)];

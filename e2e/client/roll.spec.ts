@@ -14,7 +14,6 @@ test.beforeEach(async ({ fleet, cluster }) => {
 });
 
 test("runs the command once for each rabbit, and stops at a failure", async ({ fleet, warrens, shellFor }) => {
-  test.slow();
   const sh = shellFor(await warrens.start());
   const ran = () => fs.readFileSync(`${sh.folder}/ran`, "utf8");
   await sh("touch fail-rabbit2");
@@ -63,7 +62,6 @@ test("a roll is taken up after its client has died, and nothing runs twice unask
   warrens,
   shellFor,
 }) => {
-  test.slow();
   const sh = shellFor(await warrens.start());
   const ran = () => fs.readFileSync(`${sh.folder}/ran`, "utf8");
   await sh("touch hold-rabbit1 hold-rabbit2");

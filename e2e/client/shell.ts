@@ -51,4 +51,4 @@ export const test = base.extend<{ shellFor: (warren: Warren) => Shell }>({
     }),
 });
 
-export const printed = (program: Warren) => expect.poll(() => program.stderr, { intervals: [50], timeout: 20_000 });
+export const printed = (program: Warren) => expect.poll(() => program.stderr, { intervals: [50] });

@@ -14,7 +14,7 @@ const latest = async (api: Script) => (await api.get("/operations")).operations[
 const waits = (api: Script) =>
   expect.poll(
     async () => (await latest(api))?.rabbits.map(({ waitingOn, state }: Record<string, string>) => waitingOn ?? state),
-    { timeout: 20_000, intervals: [100] },
+    { intervals: [100] },
   );
 
 test.beforeEach(async ({ fleet, cluster }) => {

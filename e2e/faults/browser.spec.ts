@@ -75,7 +75,6 @@ test("a browser that hears ever older news says that it is stale, then catches u
 });
 
 test("ten tabs share one stream, and go on when the tab that held it closes", async ({ context, fleet, link }) => {
-  test.slow();
   const tabs: Page[] = [];
   for (let count = 0; count < 10; count++) {
     const tab = await context.newPage();

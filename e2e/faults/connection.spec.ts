@@ -17,7 +17,6 @@ test("while the API server restarts, the page says since when, keeps its view an
   apiProxy,
   warrens,
 }) => {
-  test.slow();
   const startedAt = Date.now();
   const warren = await warrens.start([], apiProxy);
   await visit(page, warren, "/rabbits/rabbit2");
@@ -56,7 +55,6 @@ test("a silent connection raises the alarm, and a quiet cluster does not", async
   apiProxy,
   warrens,
 }) => {
-  test.slow();
   // The older of the two, so it has been quiet for longer than it takes the other to give up.
   const connected = await warrens.start();
   const cutOff = await warrens.start([], apiProxy);

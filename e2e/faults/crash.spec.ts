@@ -26,7 +26,6 @@ test("a bulk drain that is killed again and again ends with every write made onc
   apiProxy,
   warrens,
 }) => {
-  test.slow();
   // Two patches a rabbit, so the work outlasts the kills.
   const names = await fleet.addRabbits((LIVES.length * MOST_PATCHES_A_LIFE) / 2 + 1);
   const first = await warrens.start([], apiProxy);

@@ -68,7 +68,6 @@ test("a kind that keeps failing, from the start or later, turns unknown and leav
   apiProxy,
   warrens,
 }) => {
-  test.slow();
   await fleet.addRabbits(2);
   const broken = answer(500, "the conversion webhook failed");
   const endFaults = [apiProxy.when(/\/nnfnodes/, broken)];

@@ -5,7 +5,7 @@ import { SABOTAGES, sabotaged } from "./sabotages";
 import { EPOCH } from "./time";
 
 // Histories share their databases, so one that ran on past a time limit would spoil the next.
-test("a seed replays its history word for word", { timeout: 120_000 }, async () => {
+test("a seed replays its history word for word", async () => {
   async function told(seed: number) {
     const history = new History(seed);
     await history.run();

@@ -473,7 +473,7 @@ test("after any mix of tools and restarts, every view gives the same account, an
     }
   });
   fc.assert(property, { seed: 1, numRuns: 150 });
-}, 30_000);
+});
 
 test("with the API server's log, what happened unseen reads as if it had been watched", () => {
   const act = fc.record({
@@ -505,4 +505,4 @@ test("with the API server's log, what happened unseen reads as if it had been wa
     expect(unseen.outages()).toEqual(watched.outages());
   });
   fc.assert(property, { seed: 1, numRuns: 150 });
-}, 30_000);
+});
