@@ -2,7 +2,7 @@
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { State } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
-import { leadingNote } from "./leading-note";
+import { isSameAct, leadingNote } from "./leading-note";
 import { byWhom, reasonsIn } from "./reasons";
 
 /** Its states, its person and its time are those of one cause. `why` tells of any other. */
@@ -32,7 +32,7 @@ function lineOf({ name, states, notes, drained, problems }: Row) {
     return { name, state: states[0], why, who: null, since: states[0] === "offline" ? (lead?.since ?? null) : null };
   }
   // The drain counts if it is the lead's own act. Whether jobs still run differs within a line, and the table tells it.
-  const drains = causes.some(({ kind, by, reason }) => kind === "Drained" && by === lead.by && reason === lead.reason);
+  const drains = causes.some((note) => note.kind === "Drained" && isSameAct(lead, note));
   const state = (drains && states.find((one) => DRAIN_STATES.includes(one))) || "disabled";
   const faults = present(states.map((one) => FAULT_WORDS[one]));
   // One that a power-up has left out must not look forgotten.
