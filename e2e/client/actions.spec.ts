@@ -63,6 +63,7 @@ test("waits for a drain through Ctrl-C, a question and a restart, until it is sa
   await fleet.addRabbits(2);
   await cluster.startControllers(["storage"]);
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1", "rabbit2"] });
+  await fleet.failDrive("rabbit1", 3);
   const warren = await warrens.start();
   const sh = shellFor(warren);
 
@@ -90,6 +91,7 @@ test("waits for a drain through Ctrl-C, a question and a restart, until it is sa
   await cluster.startControllers(["kubelet", "eviction"]);
   expect(await second.exited).toBe(0);
   expect(second.stderr).toContain("done. Safe to power off");
+  expect(second.stderr, "a dead drive holds no drain up").not.toContain("drives");
   for (const rabbit of ["rabbit1", "rabbit2"]) expect(await fleet.pods(rabbit)).toHaveLength(1);
 });
 

@@ -1,5 +1,6 @@
 // The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
 import { present } from "@/lib/common/collections";
+import { isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import { warning } from "./findings";
 import type { Guard } from "./guards";
@@ -30,9 +31,8 @@ export const openFaults: Guard = {
     const at = handOverIn(stages, situation);
     // A step that waits for the rabbit to come up asks only then, as the fault may be gone by that time.
     if (at === -1 || (operation && at > 0)) return null;
-    // A roll is how failed work is done again.
     const isRoll = request.action === "roll" || request.ownOnly;
-    const open = faults.filter(({ code }) => !isRoll || code !== "work-failed");
+    const open = faults.filter((fault) => !isRoll || !isUnfinishedWork(fault));
     if (open.length === 0) return null;
     const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
     return warning("open-fault", `${lead} ${open.map(sentenceOf).join(" ")}`, open.flatMap(subjectsOf));

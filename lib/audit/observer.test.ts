@@ -6,7 +6,8 @@ import { noteAnnotations } from "@/lib/model/outages/notes";
 import { reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLines } from "@/lib/model/outages/outage-lines";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
-import { NOW } from "@/lib/model/rabbits/builders.test-support";
+import { context, NOW } from "@/lib/model/rabbits/builders.test-support";
+import { swapStages } from "@/lib/model/rabbits/swap";
 import { otherReasons } from "@/lib/planning/other-reasons";
 import { Database } from "@/lib/store/database";
 import { PYTHON, Site } from "./site.test-support";
@@ -215,6 +216,18 @@ describe("a person, a time and a reason that are shown together belong to one ca
     expect(lineOf(s)).toMatchObject({ states: ["draining"], since, why: "swap" });
   });
 
+  test("a drain that waited keeps its time, although Flux wrote over its reason meanwhile", () => {
+    const s = new Site();
+    const since = s.time();
+    s.warren("alice", "disable", "swap");
+    s.wait(HOUR);
+    s.fluxDisable("timed out");
+    s.wait(HOUR);
+    s.warren("alice", "drain", "swap");
+    expect(s.row()).toMatchObject({ by: "alice", since, reason: "timed out", reasonBy: "Flux" });
+    expect(lineOf(s)).toMatchObject({ states: ["draining"], since, why: "swap; timed out (given via Flux)" });
+  });
+
   test("a drain over someone's ticket", () => {
     const s = new Site();
     s.warren("alice", "disable", "T-77");
@@ -278,6 +291,16 @@ test("a disable hides a failure from the status, and the problem keeps its hours
   s.wait(100);
   const stoppages = [150_000, 120_000].map((lasts) => ({ rabbit: "rabbit1", since: NOW, until: NOW + 1000 + lasts }));
   expect(s.report(stoppages).seconds).toMatchObject({ planned: 50, faults: 150 });
+});
+
+test("only a planned power-off is a stage of a swap", () => {
+  const [crashed, planned] = [new Site(), new Site()];
+  crashed.setPower(false);
+  for (const site of [crashed, planned]) site.warren("alice", "drain");
+  planned.setPower(false);
+  const swapOf = (site: Site) => swapStages(site.rabbit(), { ...context(), causes: site.causes() });
+  expect(swapOf(crashed)).toEqual([]);
+  expect(swapOf(planned)).toContainEqual({ label: "Off", reached: true });
 });
 
 test("a crash and then a disable that are both found later are no power-off", () => {

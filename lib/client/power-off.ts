@@ -1,6 +1,7 @@
 // For a drain, a step is not over until its rabbit is safe to power off.
 import { systemClock } from "@/lib/common/clock";
 import { isDrain } from "@/lib/actions/situation";
+import { CHECKS } from "@/lib/model/problems/checks";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { Stop } from "./exit";
 import type { Server } from "./server";
@@ -31,8 +32,9 @@ export class PowerOffWatch {
       if (!row?.drained && now - since > ROWS_LAG) {
         return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
       }
-      const problems = row?.problems.map(({ text, remedy }) => `${text}. ${remedy}`) ?? [];
-      return { ...step, state: "waiting", message: ["It is not yet safe to power off.", ...problems].join(" ") };
+      const inTheWay = row?.problems.filter(({ code }) => CHECKS[code].holdsUpDrain) ?? [];
+      const why = inTheWay.map(({ text, remedy }) => `${text}. ${remedy}`);
+      return { ...step, state: "waiting", message: ["It is not yet safe to power off.", ...why].join(" ") };
     });
   }
 }

@@ -39,7 +39,8 @@ export class ProblemNews {
     const untold = problems
       .all()
       .filter(
-        ({ id, code, raisedAt }) => (cache.ready || code === "stale") && this.#owed.get(id)?.raisedAt !== raisedAt,
+        ({ id, code, raisedAt }) =>
+          (cache.ready || CHECKS[code].isPostedUnread) && this.#owed.get(id)?.raisedAt !== raisedAt,
       )
       .map((problem) => ({ problem, wait: this.#waitFor(problem) - this.#ageOf(problem) }));
     const raised = untold.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));

@@ -23,7 +23,7 @@ export type Answer = Present | "absent" | "unseen";
 export type Remedy = string | { words: string; command: string };
 
 /** The fault as it was last seen. */
-export type Extent = Pick<Problem, "parts" | "harm" | "hurts">;
+export type Extent = Pick<Problem, "parts" | "harm" | "hurts" | "ack">;
 
 /** Urgency and the remedy are asked apart from the answer, as they go on changing while a fault is out of sight. */
 type Words<Facts> = {
@@ -37,6 +37,8 @@ export type Policy = {
   /** The answer is "unseen" without these: a live view of the cluster, and for "storage" the rabbit's Storage too. */
   needs: "nothing" | "view" | "storage";
   posted: "never" | "if urgent" | "always";
+  /** Others are not posted until the cluster has been read once, as that may show them mended. */
+  isPostedUnread?: true;
   /** The milliseconds for which it must have been raised before it is posted, where that is not at once. */
   postAfter?(problem: Problem, settings: { stuckAfter: number }): number;
 };
@@ -50,6 +52,10 @@ type RabbitPolicy = {
   stopsManager?: true;
   /** No check can see it mended. */
   needsClosing?: true;
+  /** It may have left the rabbit half worked on. A roll is how that is done again, and a power-off could make it worse. */
+  isUnfinishedWork?: true;
+  /** It can be why a drained rabbit is not safe to power off. */
+  holdsUpDrain?: true;
   /** What a job or file system on the rabbit is told, in words that follow the rabbit's name. Null tells them nothing. */
   toDependents: ((problem: Problem) => string) | null;
   /** For a fault that hurts only some jobs, and no file system: the computes that it cuts off. */

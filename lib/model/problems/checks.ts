@@ -31,4 +31,6 @@ export const checksAbout = <About extends Topic>(topic: About) =>
 /** Its end says that an operation has gone on or been cancelled, and not that anything is mended. */
 export const isOfOperation = ({ code }: Problem) => CHECKS[code].about === "operation" || code === "needs-answer";
 
+export const isUnfinishedWork = ({ code }: Problem) => CHECKS[code].isUnfinishedWork === true;
+
 export const guardsRestore = ({ code, harm }: Problem) => harm !== null && CHECKS[code].guardsRestore === true;

@@ -9,6 +9,7 @@ import { isHalfDrained, isWithheld, STATUS_LAG } from "@/lib/model/rabbits/condi
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { asRaised, CHORE, FAULT, type ChecksOf, type Extent } from "./check";
 import type { RabbitFacts } from "./facts";
+import { hasBeenRead } from "./problem";
 import { DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy } from "./remedies";
 
 export function statusDueAt({ storage, node }: Rabbit): number {
@@ -54,12 +55,11 @@ function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
 /** A part of failed work, where only a roll's check of the rabbit can show that it is mended. It is stored. */
 export const THE_CHECK = "the check";
 
-function failedWorkRemedy({ rabbit, problems }: RabbitFacts, { parts }: Extent): string {
-  const isRead = problems.some(({ code, ack }) => code === "work-failed" && ack && !ack.implied);
-  const isUncheckable = rabbit.drained && parts.includes(THE_CHECK);
+function failedWorkRemedy({ rabbit }: RabbitFacts, failure: Extent): string {
+  const isUncheckable = rabbit.drained && failure.parts.includes(THE_CHECK);
   return present([
     !isWithheld(rabbit) && "Disable it, as Flux can send it jobs.",
-    !isRead && "Find out how far the work got, and acknowledge this before a power-off.",
+    !hasBeenRead(failure) && "Find out how far the work got, and acknowledge this before a power-off.",
     `Mend it by hand and close this, or ${isUncheckable ? "undrain it, so that it can be checked, and " : ""}roll it again.`,
     "Then restore it.",
   ]).join(" ");
@@ -75,6 +75,7 @@ export const MAINTENANCE_CHECKS = {
   },
   "job-on-drained": {
     ...CHORE,
+    holdsUpDrain: true,
     stopsManager: true,
     look({ rabbit: { drained, jobs, node } }) {
       if (jobs?.length === 0) return "absent";
@@ -90,6 +91,7 @@ export const MAINTENANCE_CHECKS = {
   },
   "half-drained": {
     ...CHORE,
+    holdsUpDrain: true,
     look({ rabbit, policy, known }, open) {
       if (isHalfDrained(rabbit, policy, known) && (open || rabbit.jobs?.length === 0))
         return { text: "Half drained: it is out of service, but NNF's pods are still on it" };
@@ -124,6 +126,7 @@ export const MAINTENANCE_CHECKS = {
   },
   "status-lags": {
     ...CHORE,
+    holdsUpDrain: true,
     look({ rabbit, now }, open) {
       const intent = contradiction(rabbit);
       if (!intent) return rabbit.node || rabbit.disabled || rabbit.storage.status !== "Ready" ? "absent" : "unseen";
@@ -144,6 +147,7 @@ export const MAINTENANCE_CHECKS = {
   },
   "lingering-pods": {
     ...CHORE,
+    holdsUpDrain: true,
     look(facts) {
       if (facts.rabbit.pods === null) return "unseen";
       const overdue = overduePods(facts);
@@ -159,6 +163,8 @@ export const MAINTENANCE_CHECKS = {
     needs: "nothing",
     posted: "always",
     needsClosing: true,
+    isUnfinishedWork: true,
+    holdsUpDrain: true,
     look: asRaised,
     remedy: failedWorkRemedy,
     toDependents: null,

@@ -103,6 +103,7 @@ export const NODE_CHECKS = {
   },
   offline: {
     ...FAULT,
+    holdsUpDrain: true,
     stopsManager: true,
     look: lookAtNode,
     remedy: ({ rabbit }) => downRemedy(rabbit),

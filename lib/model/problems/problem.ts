@@ -119,6 +119,9 @@ export const textAfterName = ({ subject, text }: Pick<Problem, "subject" | "text
 export const wordsOf = ({ remedy, command }: Pick<Problem, "remedy" | "command">) =>
   command && remedy.endsWith(command) ? remedy.slice(0, -command.length).trimEnd() : remedy;
 
+/** A person has acknowledged this very problem, where taking the rabbit out does not show that they have seen it. */
+export const hasBeenRead = ({ ack }: Pick<Problem, "ack">) => ack !== null && !ack.implied;
+
 /** Those that nobody has acknowledged. */
 export const unknownAmong = (problems: Problem[]) => problems.filter(({ ack }) => !ack);
 

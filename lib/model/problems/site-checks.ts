@@ -75,6 +75,7 @@ export const VERSION_CHECKS = {
 export const WARREN_CHECKS = {
   stale: {
     ...OF_WARREN,
+    isPostedUnread: true,
     postAfter: () => WAIT_FOR_RECONNECTION,
     look: ({ view }) =>
       view === "live" ? "absent" : view === "connecting" ? "unseen" : { text: "has no live view of the cluster" },

@@ -2,10 +2,11 @@
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Context } from "@/lib/model/rabbits/condition";
-import { isHalfDrained, isInService, isOpenToFlux, isPowerOff } from "./condition";
-import { isDisabledByFlux } from "@/lib/model/outages/holds";
+import { isHalfDrained, isInService, isOpenToFlux, isPowerOff, isWithheld } from "./condition";
+import { hasCrashed, isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isNodeDown, isNodeSilent, leavingPods } from "@/lib/model/pods/pods";
-import { guardsRestore } from "@/lib/model/problems/checks";
+import { guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
+import { hasBeenRead } from "@/lib/model/problems/problem";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
 import { DISABLED_BY_FLUX_REMEDY, downRemedy, FENCED_REMEDY, jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
@@ -25,13 +26,9 @@ export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy:
   return rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
 }
 
-const failedWorkIn = ({ problems }: Context) => problems.find(({ code }) => code === "work-failed");
-
 /** Work that failed may have left firmware half written, so a person must look at that before anyone cuts the power. */
-function hasUnreadFailure(context: Context): boolean {
-  const failed = failedWorkIn(context);
-  return failed !== undefined && (failed.ack === null || failed.ack.implied === true);
-}
+const hasUnreadFailure = ({ problems }: Context) =>
+  problems.some((problem) => isUnfinishedWork(problem) && !hasBeenRead(problem));
 
 export function isSafeToPowerOff(rabbit: Rabbit, context: Context): boolean {
   const { confirmedSafe, returning, atWork } = context.known;
@@ -46,10 +43,10 @@ export function powerOffVerdict(rabbit: Rabbit): string {
   return `Safe to power off, but that takes down the file system${names.length > 1 ? "s" : ""} ${names.join(", ")}`;
 }
 
-/** Empty for a rabbit that nobody has taken out, and for one whose work failed, where ticks would read as success. */
+/** Empty for a rabbit that nobody has taken out. So it is after failed work or a crash, where ticks would read as success. */
 export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
   const { policy } = context;
-  if ((!rabbit.disabled && !rabbit.drained) || failedWorkIn(context)) return [];
+  if (!isWithheld(rabbit) || context.problems.some(isUnfinishedWork) || hasCrashed(rabbit, context)) return [];
   const idle = rabbit.jobs?.length === 0;
   // A reboot under a job was no swap.
   const back = idle && isBack(rabbit, context);
