@@ -66,3 +66,28 @@ test("a receiver that hangs, redirects or is gone holds nothing up, and is logge
   await expect.poll(() => warren.stderr).toMatch(/the webhook was not delivered: .*ECONNREFUSED/);
   expect(warren.stdout + warren.stderr).not.toContain(SECRET);
 });
+
+test("a planned power-off is no alarm", async ({ fleet, cluster, warrens }) => {
+  await fleet.addRabbits(1);
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  const { posts, env, stop } = await startReceiver();
+  const { api } = await warrens.start([], { env });
+  await carryOut(api, "drain", "rabbit1");
+  await expect.poll(() => posts.join()).toContain("rabbit1: Safe to power off");
+  await fleet.powerOff("rabbit1");
+  await expect.poll(() => posts.join()).toContain("rabbit1: It has gone down, as expected");
+  expect(posts.join()).not.toMatch(/No longer safe|Offline/);
+  stop();
+});
+
+test("a chat that answers after 11 s gets each post once", async ({ fleet, warrens }) => {
+  await fleet.addRabbits(1);
+  const { posts, env, stop } = await startReceiver((response) => setTimeout(() => response.end("ok"), 11_000));
+  await warrens.start([], { env });
+  await fleet.powerOff("rabbit1");
+  await expect.poll(() => posts.length).toBe(1);
+  await fleet.powerOn("rabbit1");
+  await expect.poll(() => posts.join(), { timeout: 40_000 }).toContain("rabbit1: Cleared: Offline");
+  expect(posts.filter((post) => post.includes("rabbit1: Offline"))).toHaveLength(1);
+  stop();
+});

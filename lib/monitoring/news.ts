@@ -3,6 +3,9 @@ import { messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
+import { hasCrashed } from "@/lib/model/outages/holds";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import { isPowerOff } from "@/lib/model/rabbits/condition";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/model/rabbits/swap";
 import { StoredMap } from "@/lib/store/stored-map";
 import { GATHER_FOR, type Item, type Line, type NewsSource, toLines } from "./news-item";
@@ -20,6 +23,7 @@ const TRY_AGAIN_FOR = 3_600_000;
 /** A post that got no answer may have arrived, so the same one is repeated only after a pause that doubles. */
 const [FIRST_PAUSE, LONGEST_PAUSE] = [60_000, 3_600_000];
 const MOST_LINES = 20;
+const NOT_SAFE = "No longer safe to power off.";
 const UNSURE = "may have been told";
 /** After a start, the time beyond the settle time in which what was safe gets to be found safe again. */
 const FIND_SAFE_AGAIN_WITHIN = 10_000;
@@ -45,10 +49,15 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     return rabbit !== null && looksSafeToPowerOff(rabbit, settings);
   }
 
-  function whyNotSafe(name: string): string {
+  /** Going off is what "safe" was said for, so that must not read as an alarm to whoever has just cut the power. */
+  function takeBackSafe(name: string): string {
     const rabbit = cache.rabbit(name);
-    if (!cache.live) return "Warren has no live view of the cluster.";
-    return rabbit ? nextStep(rabbit, memories.contextOf(name)) : "Its Storage is gone.";
+    if (!cache.live) return `${NOT_SAFE} Warren has no live view of the cluster.`;
+    if (!rabbit) return `${NOT_SAFE} Its Storage is gone.`;
+    const context = memories.contextOf(name);
+    if (isNodeDown(rabbit) && isPowerOff(rabbit) && !hasCrashed(rabbit, context))
+      return "It has gone down, as expected once it was safe to power off.";
+    return `${NOT_SAFE} ${nextStep(rabbit, context)}`;
   }
 
   /** Nobody waits to hear that it is safe. */
@@ -61,7 +70,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
       const [now, told] = [feed.row(rabbit)?.powerOff, toldSafe.get(rabbit)];
       if (now || clock.elapsed() >= confirmBy || (cache.ready && !looksSafe(rabbit))) unconfirmed.delete(rabbit);
       if (unconfirmed.has(rabbit)) continue;
-      if (!now && told) unsafe.push({ rabbit, text: `No longer safe to power off. ${whyNotSafe(rabbit)}` });
+      if (!now && told) unsafe.push({ rabbit, text: takeBackSafe(rabbit) });
       else if (now && now !== told && !isWorkedByScript(rabbit)) safe.push({ rabbit, text: now });
       else toCompare.delete(rabbit);
     }
