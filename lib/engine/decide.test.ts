@@ -82,6 +82,15 @@ test("a job that lands in between is waited for, with the rabbit disabled before
   expect(run(SETTLED)).toBe("note-drain drain done");
 });
 
+test.each([
+  [{}, /^job \w+$/],
+  [OFF, /^job \w+\. Its jobs cannot finish while it is offline\.$/],
+])("a drain that waits for a job says whether that can end", (node, waitsFor) => {
+  const given = { ...DISABLED, node, jobs: ["j"] };
+  const move = decide(situation("drain", given, rabbitIn(indexOf(given))));
+  expect(move).toMatchObject({ waiting: { waitsFor: expect.stringMatching(waitsFor) } });
+});
+
 test("backing out of that race does not wait for an answer to a new warning", () => {
   const { index, run, landJob } = start("drain");
   run();

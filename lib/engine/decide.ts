@@ -1,5 +1,7 @@
 // The next move of a confirmed step. It looks only at the rabbit and at what the step has written, so it is safe to repeat.
+import { present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
+import { whyJobsStall } from "@/lib/model/problems/dependents";
 import type { Condition } from "@/lib/model/objects/objects";
 import { missingSoftware, taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { explainTaint, taintText } from "@/lib/model/pods/taints";
@@ -34,9 +36,10 @@ export type StepSituation = Situation & {
 
 export const ASK_BUDGET_AGAIN_AFTER = 3000;
 
-export function waitForJobs({ jobs }: Situation["rabbit"]) {
-  const ids = jobs?.map(({ jobId }) => jobId) ?? [];
-  return waitFor("jobs", `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`);
+export function waitForJobs(rabbit: Situation["rabbit"]) {
+  const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
+  const jobs = `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`;
+  return waitFor("jobs", present([jobs, whyJobsStall(rabbit, [])]).join(". "));
 }
 
 function waitAt({ wait }: Wait, situation: StepSituation): Decision {
