@@ -28,7 +28,11 @@ test("runs the command once for each rabbit, and stops at a failure", async ({ f
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
 
   const id = first.out.trim();
-  expect((await sh(`warren resume ${id} --yes`)).code).toBe(0);
+  const resumed = await sh(`warren resume ${id} --yes`);
+  expect(resumed).toMatchObject({
+    code: 0,
+    err: expect.stringMatching(/Done\.\n(?![^]*to be resumed)[^]*It goes on\./),
+  });
   expect(await sh(`warren roll --resume ${id} --yes ${EXEC}`)).toMatchObject({
     code: 1,
     err: expect.stringContaining("2 done, 1 failed"),

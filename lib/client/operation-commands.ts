@@ -76,7 +76,10 @@ function addRequest(program: Command, usage: string, description: string, exampl
     await obtainConsent(options, codes, { safer: `To go no further, run warren cancel ${id}.` });
     const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
     if (wantsToWait(options)) return follow(server, id, options);
-    say("Now:", ...stepLines(after.rabbits));
+    // An unfinished step still has its words from before the request, as it has yet to be looked at again.
+    const goesOn = after.paused ? "It is paused" : "It goes on";
+    const rest = after.rabbits.some(isUnfinished) && `${goesOn}. To see how it stands: warren operation ${id}`;
+    say(...present<Line>(["Done.", ...stepLines(after.rabbits.filter((step) => !isUnfinished(step))), rest]));
     printOperation(after, options);
   });
 }
