@@ -3,7 +3,7 @@ import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { changesIn } from "@/lib/history/changes";
-import { listOutages } from "@/lib/history/outage-list";
+import { listOutages, requireFewOutages } from "@/lib/history/outage-list";
 import { type Report, reportOn } from "@/lib/history/report";
 import { reportCsv } from "@/lib/history/report-csv";
 import { timelineOf } from "@/lib/history/timeline";
@@ -64,9 +64,12 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.outagesQuery,
       reply: schemas.outages,
     },
-    async ({ services }, { rabbit, ...given }) => ({
-      outages: listOutages(await services.history.readAll(), rabbitsIn(services, rabbit), periodOf(services, given)),
-    }),
+    async ({ services }, { rabbit, ...given }) => {
+      const history = await services.history.readAll();
+      const [rabbits, period] = [rabbitsIn(services, rabbit), periodOf(services, given)];
+      requireFewOutages(history, rabbits, period);
+      return { outages: listOutages(history, rabbits, period) };
+    },
   ),
   timeline: endpoint(
     {

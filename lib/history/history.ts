@@ -124,8 +124,9 @@ export class History extends EventEmitter<{
   }
 
   /** Call it before a look at every rabbit. Just after a start that takes seconds, in which other work must go on. */
-  async readAll(): Promise<this> {
+  async readAll(signal?: AbortSignal): Promise<this> {
     for (const rabbit of this.#stays.keys()) {
+      if (signal?.aborted) break;
       if (this.#spans.has(rabbit)) continue;
       this.spansOf(rabbit);
       await setImmediate();

@@ -1,7 +1,8 @@
 // Outages as the API gives them.
 import { isoTime } from "@/lib/common/clock";
+import { Refusal } from "@/lib/common/refusal";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
-import type { Outage, OutageCause, Period } from "@/lib/model/outages/outages";
+import { type Outage, type OutageCause, overlap, type Period } from "@/lib/model/outages/outages";
 import type { History } from "./history";
 
 export const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, reasons }: OutageCause) => ({
@@ -19,6 +20,17 @@ export const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, rea
 });
 
 const beginningOf = ({ causes }: Outage) => Math.min(...causes.map(({ beganAt, seenAt }) => beganAt ?? seenAt));
+
+/** Nothing else is served while a list is put together, and this many take a third of a second. */
+const MOST_OUTAGES = 10_000;
+
+export function requireFewOutages(history: Pick<History, "spansOf">, rabbits: string[], period: Period): void {
+  const spansIn = (rabbit: string) => history.spansOf(rabbit).filter((span) => overlap(span, period) > 0);
+  const count = rabbits.reduce((sum, rabbit) => sum + new Set(spansIn(rabbit).map(({ outage }) => outage)).size, 0);
+  if (count <= MOST_OUTAGES) return;
+  const message = `That is ${count} outages, and a reply holds ${MOST_OUTAGES}. Ask for a shorter period, or fewer rabbits.`;
+  throw new Refusal(400, "too-many-outages", message);
+}
 
 /** Each that reaches into the period, whole, and oldest first. */
 export function listOutages(history: History, rabbits: string[], period: Period) {

@@ -6,6 +6,7 @@ import { Database } from "@/lib/store/database";
 import { changesIn } from "./changes";
 import { plannedAndFaults } from "./figures";
 import { History } from "./history";
+import { requireFewOutages } from "./outage-list";
 import { reportOn } from "./report";
 import { reportCsv } from "./report-csv";
 import { timelineOf, type TimelineState } from "./timeline";
@@ -74,6 +75,14 @@ test("an outage is one across its causes and a gap, and the time before the hist
   const csv = reportCsv({ ...report, problems: [{ code: "offline", count: 2, rabbits: ["b"] }] });
   expect(csv).toContain("\nrabbit,a,10800,3,1,Drained,'=fan,1970-01-01T09:00:00.000Z,");
   expect(csv).toMatch(/\ntotal,planned,10800,.*\ntotal,faults,7200,.*\nproblem,offline,.*Z,2,b\n$/s);
+});
+
+test("a list of more than 10,000 outages is refused, and each counts once however many causes it has", () => {
+  const ask = (rabbits: number, period = hours(9, 20)) =>
+    requireFewOutages(historyOf(WEEK), Array(rabbits).fill("a"), period);
+  expect(() => ask(10_000)).not.toThrow();
+  expect(() => ask(10_001)).toThrow("That is 10001 outages");
+  expect(() => ask(10_001, hours(18, 20))).not.toThrow();
 });
 
 test("a period of which nothing is known has no availability", () => {
