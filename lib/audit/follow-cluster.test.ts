@@ -8,6 +8,7 @@ import { timelineOf } from "@/lib/history/timeline";
 import { context, indexOf, node, NOW, OFF, storage } from "@/lib/model/rabbits/builders.test-support";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import { Database } from "@/lib/store/database";
+import { ProblemStore } from "@/lib/store/problem-store";
 import { followCluster } from "./follow-cluster";
 import { Observer } from "./observer";
 import { AuditRecord } from "./record";
@@ -30,7 +31,7 @@ function start(database: Database, index = indexOf()) {
   const history = new History(database, clock);
   const record = new AuditRecord(database, clock);
   const observer = new Observer({ database, record, history, clock, cachedRabbit: cache.rabbit });
-  const [memories, problems] = [{ contextOf: () => context() }, new EventEmitter()];
+  const [memories, problems] = [{ contextOf: () => context() }, new ProblemStore(database, clock)];
   const parts = { cache, observer, history, memories, problems, database, clock, chance: systemChance, log: console };
   const stop = followCluster(parts);
   cache.emit("status");
@@ -183,4 +184,6 @@ test.each([8, 64])("a demo of %i rabbits has weeks of history", async (count) =>
   expect(seconds.unknown).toBeCloseTo(count * 0.3 * 86_400, 0);
   expect(causes.map(({ cause }) => cause).sort()).toEqual(["disabled", "drained", "flux", "offline"]);
   expect(rabbits[0]).toMatchObject({ name: "rabbit3", lastCause: "Offline" });
+  expect(parts.problems.closedAs("rabbit3:offline")).toHaveLength(7);
+  expect(parts.problems.all()).toEqual([]);
 });

@@ -7,12 +7,16 @@ import { writeCause } from "@/lib/history/cause-table";
 import { EVER } from "@/lib/history/gaps";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { type CauseKind, isCauseKind, reasonOf } from "@/lib/model/outages/outage";
+import { closedBy, raised, withNote } from "@/lib/model/problems/advance";
+import { idOf, type Problem } from "@/lib/model/problems/problem";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const GAP = { from: 16.4 * DAY, to: 16.1 * DAY };
 
 /** `began` is how long ago. */
-type Outage = { name: string; cause: CauseKind; reason: string | null; began: number; lasts: number };
+type Outage = { name: string; cause: CauseKind; reason: string | null; began: number; lasts: number; fault?: Fault };
+/** The problem behind an outage. It was open for as long as the outage lasted. */
+type Fault = Pick<Problem, "code" | "text">;
 type EntryFields = Pick<NewEntry, "action"> & Partial<NewEntry>;
 
 const byNnfTool = { manager: "OpenAPI-Generator", via: "nnf rabbit" };
@@ -32,11 +36,15 @@ const ENTRIES: Partial<Record<CauseKind, [began: EntryFields, ended: EntryFields
   offline: [{ action: "went-offline" }, { action: "came-back", message: "It has rebooted." }],
 };
 
-const REPAIRS: [CauseKind, string | null, hours: number][] = [
-  ["flux", "a job timed out in Teardown with storage left on this rabbit", 9],
-  ["drained", "Replace the drive in slot 7", 5],
+const CRASH: Fault = { code: "offline", text: "Offline, and nobody took it out" };
+const BY_FLUX: Fault = { code: "disabled-by-flux", text: "Flux disabled it and will not enable it again" };
+const DEAD_DRIVE: Fault = { code: "failed-drive", text: "15 of 16 drives are Ready: it has lost 1 drive in slot 7" };
+
+const REPAIRS: [CauseKind, string | null, hours: number, Fault?][] = [
+  ["flux", "a job timed out in Teardown with storage left on this rabbit", 9, BY_FLUX],
+  ["drained", "Replace the drive in slot 7", 5, DEAD_DRIVE],
   ["disabled", "PCIe errors on two computes", 20],
-  ["flux", "a job timed out in PostRun with storage left on this rabbit", 3],
+  ["flux", "a job timed out in PostRun with storage left on this rabbit", 3, BY_FLUX],
 ];
 
 /** None of them reaches into the gap or the last two days, and no rabbit has two at once. */
@@ -58,24 +66,38 @@ function pastOutages(names: string[]): Outage[] {
     reason: null,
     began: days * DAY,
     lasts: (1 + (at % 3)) * HOUR,
+    fault: CRASH,
   }));
   const repairs = [34, 31, 29, 26, 20.5, 18, 14, 11, 8, 6.5, 4].flatMap((days, at): Outage[] => {
-    const [cause, reason, hours] = REPAIRS[at % REPAIRS.length] ?? [];
-    return cause && hours
-      ? [{ name: nameAt(5 + (at % 7) * 9), cause, reason: reason ?? null, began: days * DAY, lasts: hours * HOUR }]
-      : [];
+    const [cause, reason = null, hours, fault] = REPAIRS[at % REPAIRS.length] ?? [];
+    const name = nameAt(5 + (at % 7) * 9);
+    return cause && hours ? [{ name, cause, reason, began: days * DAY, lasts: hours * HOUR, fault }] : [];
   });
   return [...rollout, ...flapping, ...repairs];
 }
 
-type Parts = Pick<Services, "history" | "database" | "clock">;
+type Parts = Pick<Services, "history" | "problems" | "database" | "clock">;
 
-function writePast({ history, database, clock }: Parts): void {
+function writeClosedProblems({ problems, clock }: Parts, outages: Outage[]): void {
+  for (const { name, cause, reason, began, lasts, fault } of outages.toSorted((a, b) => b.began - a.began)) {
+    // Storing a closed problem would close the open one with its id.
+    if (!fault || problems.get(idOf(name, fault.code))) continue;
+    const since = clock.now() - began;
+    const problem = { ...raised(undefined, name, fault.code, fault, since), needsClosing: false };
+    const noted = cause === "drained" && reason ? withNote(problem, "operator", reason, since) : problem;
+    problems.put(closedBy(noted, null, since + lasts));
+  }
+}
+
+function writePast(parts: Parts): void {
+  const { history, database, clock } = parts;
   const now = clock.now();
   const names = [...history.stays().keys()].sort(compareNames);
   const entries: [time: number, rabbit: string, fields: EntryFields][] = [];
 
-  for (const { name, cause: kind, reason, began, lasts } of pastOutages(names)) {
+  const outages = pastOutages(names);
+  writeClosedProblems(parts, outages);
+  for (const { name, cause: kind, reason, began, lasts } of outages) {
     const [beginning, end] = ENTRIES[kind] ?? [];
     if (!beginning || !end) continue;
     const [seenAt, endedAt] = [now - began, now - began + lasts];
