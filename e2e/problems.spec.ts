@@ -1,7 +1,7 @@
 import { crashLoop } from "@/lib/demo/fleet/evidence";
 import { expect, test } from "./client/shell";
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, shows, visit } from "./support/fixtures";
+import { carryOut, setHidden, shows, visit } from "./support/fixtures";
 import { codesOf, type Script } from "./support/script";
 import { startReceiver } from "./support/webhook";
 
@@ -152,15 +152,10 @@ test("what is raised while the tab is in the background is new on return, and ea
   const warren = await warrens.start();
   await visit(page, warren);
   await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(1);
-  const hide = (hidden: boolean) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, hidden);
-  await hide(true);
+  await setHidden(page, true);
   await fleet.failLink("rabbit2", fleet.computes("rabbit2")[0] ?? "");
   await open(warren.api).toHaveLength(2);
-  await hide(false);
+  await setHidden(page, false);
   const lines = page.getByRole("region", { name: "Needs attention" }).getByRole("listitem");
   await expect(lines).toHaveText([/^rabbit2 .* New/, /^rabbit1 (?!.*New)/]);
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "@playwright/test";
+import { setHidden } from "../support/fixtures";
 import { TOKEN } from "../support/warren";
 import { alarm, test as base, DISABLE, expect, headline, IN_TIME } from "./fixtures";
 import { hangUp, type Proxy, startProxy } from "./proxy";
@@ -95,16 +96,10 @@ test("ten tabs share one stream, and go on when the tab that held it closes", as
 });
 
 test("a hidden tab holds no stream, and catches up when it is shown", async ({ page, fleet, link }) => {
-  // A headless browser shows every tab.
-  const setHidden = (value: boolean) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, value);
   await open(page, link);
-  await setHidden(true);
+  await setHidden(page, true);
   await expect.poll(() => link.open(STREAM).length).toBe(0);
   await fleet.patchStorage("rabbit1", DISABLE);
-  await setHidden(false);
+  await setHidden(page, false);
   await expect(headline(page)).toContainText("2 of 3");
 });

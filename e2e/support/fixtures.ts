@@ -81,6 +81,13 @@ export async function visit(page: Page, { url }: Warren, path = "/") {
   await streaming;
 }
 
+/** As when its tab goes behind another, which a headless browser never does. */
+export const setHidden = (page: Page, hidden: boolean) =>
+  page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
+
 /** Resolves to the operation once it is in that state. */
 export async function reaches(script: Script, id: string, state: string, timeout = 20_000) {
   await expect.poll(() => script.operation(id), { timeout, intervals: [50, 100, 250] }).toMatchObject({ state });

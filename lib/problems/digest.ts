@@ -74,7 +74,12 @@ function ofEntry(entry: Entry, changed: ReadonlyMap<string, string | null>): Ite
   if (ACTIONS.some((known) => known === action) && ["pending", "waiting", "failed", "partial"].includes(outcome)) {
     const state = outcome === "pending" || outcome === "waiting" ? "is planned or under way" : "failed";
     return [
-      { ...about, topic: "began", text: withReason(`A ${action} ${state}`, reason), path: `/operations/${operation}` },
+      {
+        ...about,
+        topic: "began",
+        text: withReason(`The ${action} ${state}`, reason),
+        path: `/operations/${operation}`,
+      },
     ];
   }
   const [topic, words] = ACTS[action] ?? [];
