@@ -18,6 +18,15 @@ export function breakdownScenes(history: History, director: Director, name: stri
       at(5000, 6000, takeOut);
       at(9000, 20_000, () => ask(dice.pick(["restore", "enable", "undrain"] as const)));
     },
+    "a fault that a drain hides, and an undrain": () => {
+      breakdowns.killDrives(name, 3);
+      at(5000, 6000, () => ask("drain", { force: true }));
+      at(10_000, 15_000, () => ask("undrain"));
+    },
+    "a crash that is posted to a chat which does not answer": () => {
+      mishaps.spoilChat(site, 40_000, "takes posts, and does not answer");
+      breakdowns.crash(name);
+    },
     "a crash under a job on a rabbit that is on its way out": () => {
       longJob();
       at(100, 500, () => ask(dice.pick(["disable", "drain", ...(planning ? ["roll" as const] : [])] as const)));

@@ -47,6 +47,10 @@ export class OutageChecks {
     time.after(SAME_TIME, waitForSight);
   }
 
+  /** Whether this Warren saw the act, and it was more than a second disable that left no trace. */
+  beginsCause = (act: Act) =>
+    this.#sights.get(act)?.how === "watched" && (!act.isRepeat || act.author.origin === "flux");
+
   /** A cause lasts until NNF's status has followed, so only a rabbit that is plainly back says when it must be over. */
   undone(act: Act) {
     const { time, world } = this.history;

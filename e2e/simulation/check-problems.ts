@@ -69,6 +69,8 @@ export class ProblemChecks {
       checks.fail(11, `${this.site.name} saw this mended on ${rabbit}, and it is not: ${text}.`);
   }
 
+  knowsOf = (fault: Fault) => this.#knownSince.has(fault);
+
   isUrgent(fault: Fault) {
     const { world } = this.history;
     const jobs = world.jobsOn(fault.rabbit);

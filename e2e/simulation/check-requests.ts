@@ -19,7 +19,11 @@ const OPPOSITES = [
 export const contradicts = (newer: string, older: string) =>
   OPPOSITES.includes(`${newer} ${older}`) || OPPOSITES.includes(`${older} ${newer}`);
 
+/** More writes to one rabbit than a history has steps. */
+const MOST_REFUSALS = 50;
+
 export class RequestChecks {
+  readonly #refusals = new Map<string, number>();
   readonly #countedAt = new Map<Site, number>();
   readonly #confirms = new Map<Site, { open: number; lastAt: number }>();
   readonly #toldToWait = new Map<string, number>();
@@ -44,6 +48,15 @@ export class RequestChecks {
   toldToWait(site: Site, what: string) {
     if (what.startsWith("get storages") && !this.#toldToWait.has(`${site.name} ${what}`))
       this.#toldToWait.set(`${site.name} ${what}`, this.history.time.now);
+  }
+
+  /** The API server is about to refuse a write for good. False lets it through, so that a Warren which spins comes to an end. */
+  refusing(site: Site, rabbit: string) {
+    const count = (this.#refusals.get(`${site.name} ${rabbit}`) ?? 0) + 1;
+    this.#refusals.set(`${site.name} ${rabbit}`, count);
+    if (count > MOST_REFUSALS)
+      this.history.checks.fail(6, `${site.name} keeps sending ${rabbit} a write that is refused.`);
+    return count <= MOST_REFUSALS;
   }
 
   made(site: Site, what: string) {

@@ -34,6 +34,7 @@ export const CHECKS = {
   16: "Following the remedies mends the fault, and closes its problem",
   17: "No note is lost",
   18: "Each outage has the right person, time and origin",
+  19: "The report books time to faults, to planned work or to service as it truly was",
 };
 
 const standingOf = ({ closed, seen, urgent, ack, text }: Problem) =>
@@ -131,8 +132,10 @@ export class Checks {
 
   asItGoes() {
     const { sites, world } = this.history;
-    for (const site of sites)
+    for (const site of sites) {
+      site.checks.report.noteMoment();
       for (const name of world.names) if (site.life?.feed.row(name)?.powerOff) this.#checkStillSafe(site, name);
+    }
   }
 
   #checkStillSafe({ holdups }: Site, name: string) {
@@ -148,6 +151,7 @@ export class Checks {
       checkWaits(this.history, site);
       this.rules.atRest(site);
       site.checks.chat.atRest();
+      site.checks.report.noteMoment();
       site.checks.notes.check();
       for (const name of world.names) this.#checkRow(site, name);
     }
@@ -157,6 +161,7 @@ export class Checks {
     for (const site of this.history.sites) {
       checkRecord(this.history, site);
       site.checks.outages.check();
+      site.checks.report.check();
       site.checks.notes.check();
     }
   }

@@ -31,8 +31,9 @@ export class Mishaps {
     this.history.checks.noteOutage(site);
   }
 
-  #cutWatches({ faults }: Site, silently: boolean, share = 1) {
-    [...faults.cut].forEach((cut) => this.history.dice.chance(share) && cut(silently));
+  #cutWatches(site: Site, silently: boolean, share = 1) {
+    site.watchesCutAt = this.history.time.now;
+    [...site.faults.cut].forEach((cut) => this.history.dice.chance(share) && cut(silently));
   }
 
   breakReads(site: Site, name: string) {
@@ -67,8 +68,12 @@ export class Mishaps {
     }
   }
 
-  spoilChat({ chat, name }: Site, lasts = this.history.dice.pick([5000, 20_000, 40_000])) {
-    chat.trouble = this.history.dice.pick(CHAT_TROUBLES);
+  spoilChat(
+    { chat, name }: Site,
+    lasts = this.history.dice.pick([5000, 20_000, 40_000]),
+    trouble = this.history.dice.pick(CHAT_TROUBLES),
+  ) {
+    chat.trouble = trouble;
     this.history.tell(`For ${lasts / 1000} s, the chat of ${name} ${chat.trouble}`);
     this.director.undoAfter(lasts, () => (chat.trouble = null));
   }

@@ -59,6 +59,7 @@ export interface Wires {
   onWrite(rabbit: string, patch: Json): Witness;
   onRequest(what: string): void;
   onRetryAfter(what: string): void;
+  mayRefuse(rabbit: string): boolean;
 }
 
 /** The longest that a client sensibly waits before it repeats a request that failed. */
@@ -211,7 +212,8 @@ export function connect(wires: Wires): Cluster {
       const isMark = ({ key }: Json) => key === "warren.nnf/waiting";
       function serve() {
         const unmarks = patch.spec?.taints && world.taints(name).some(isMark) && !patch.spec.taints.some(isMark);
-        if (unmarks && faults.refusesUnmarking) throw new ApiError(403, { message: "a webhook denied the request" });
+        if (unmarks && faults.refusesUnmarking && wires.mayRefuse(name))
+          throw new ApiError(403, { message: "a webhook denied the request" });
         return witness.applying(() => world.patch(kind, name, patch, witness.author));
       }
       return request(`patch ${kind} ${name}`, serve, { write: true, witness });

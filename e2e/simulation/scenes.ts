@@ -171,6 +171,13 @@ export function scenesOf(history: History, director: Director, name: string) {
         ask("disable", { targets: "r1" });
         at(300, 1500, () => ask("disable", { targets: "r4" }));
       }),
+    "a waiting mark that may not be removed":
+      marks &&
+      (() => {
+        mishaps.setFaults(site, "removing the waiting mark is refused", { refusesUnmarking: true }, HOUR);
+        ask("disable", { targets: "r[1-3]", atOnce: 1 });
+        at(1500, 4000, () => people.cancel(site, "alice"));
+      }),
     "a batch whose Storages are watched late":
       marks &&
       (() => {

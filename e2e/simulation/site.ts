@@ -15,6 +15,7 @@ import { ChatChecks } from "./check-chat";
 import { NoteChecks } from "./check-notes";
 import { OutageChecks } from "./check-outages";
 import { ProblemChecks } from "./check-problems";
+import { ReportChecks } from "./check-report";
 import type { History } from "./history";
 import { Holdups } from "./holdups";
 import { connect, Faults, RETRY_AFTER } from "./network";
@@ -58,11 +59,18 @@ export class Site {
   diskStall = 0;
   /** When the API server last told it to wait. */
   toldToWaitAt = -Infinity;
+  watchesCutAt = -Infinity;
   crashes = 0;
   readonly holdups: Holdups;
   readonly chat: Chat;
   /** The checks that follow what this one Warren knows. */
-  readonly checks: { problems: ProblemChecks; chat: ChatChecks; notes: NoteChecks; outages: OutageChecks };
+  readonly checks: {
+    problems: ProblemChecks;
+    chat: ChatChecks;
+    notes: NoteChecks;
+    outages: OutageChecks;
+    report: ReportChecks;
+  };
   readonly database: Database;
   /** Null while it is down. */
   life: Life | null = null;
@@ -86,6 +94,7 @@ export class Site {
       chat: new ChatChecks(history, this),
       notes: new NoteChecks(history, this),
       outages: new OutageChecks(history, this),
+      report: new ReportChecks(history, this),
     };
   }
 
@@ -129,6 +138,7 @@ export class Site {
       mayWrite: (person) => history.people.mayWrite(person),
       onWrite: (rabbit, patch) => checks.writes.sent(this, rabbit, patch),
       onRequest: (what) => (mayCrash(), checks.requests.made(this, what)),
+      mayRefuse: (rabbit) => checks.requests.refusing(this, rabbit),
       onRetryAfter: (what) => ((this.toldToWaitAt = time.now), checks.requests.toldToWait(this, what)),
     });
     const log = {
