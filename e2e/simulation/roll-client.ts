@@ -56,7 +56,7 @@ export class RollClient {
           this.#results.delete(rabbit);
           const isDamaged = maintenance.services.operations
             .stepsOf(id)
-            .some((step) => step.rabbit === rabbit && (step.refused || step.report === "lost"));
+            .some((step) => step.rabbit === rabbit && step.refused);
           if (!isDamaged) checks.fail(8, `The result of the script for ${rabbit} was refused: ${message}`);
         },
       );

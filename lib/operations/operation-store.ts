@@ -182,6 +182,17 @@ export class OperationStore extends EventEmitter<{
     });
   }
 
+  /** The one thing that can still change in a step with no work left, as a script outlives its step. */
+  setReport(before: Step, report: Step["report"]): void {
+    if (this.#active.has(before.id)) return this.update(before.id, { report });
+    const [step, siblings] = [{ ...before, report }, this.#byOperation.get(before.operation.id)];
+    this.database.transaction(() => {
+      this.database.run("UPDATE steps SET body = ? WHERE id = ?", [bodyOf(step), step.id]);
+      if (siblings) this.database.mirror(siblings, step.id, step);
+      this.database.afterCommit(() => this.emit("step", step, before));
+    });
+  }
+
   #add(operation: Operation, { found, ...given }: NewStep, arrival: number | undefined): Step {
     const draft: Step = {
       ...NEW_STEP,

@@ -18,7 +18,8 @@ async function report(step: object, given: object, { by = "alice", confirmedSafe
   desk.operations.update(desk.operations.stepsOf(id)[0].id, step);
   desk.services.memories.of("rabbit1").confirmedSafe = confirmedSafe;
   const outcome = await outcomeOf(reportWork(desk, person(by), id, { targets: "rabbit1", ...given }));
-  return { outcome, step: desk.operations.stepsOf(id)[0], memory: desk.services.memories.of("rabbit1") };
+  const { memories, problems } = desk.services;
+  return { outcome, step: desk.operations.stepsOf(id)[0], memory: memories.of("rabbit1"), problems: problems.all() };
 }
 
 test.each([
@@ -40,6 +41,16 @@ test.each([
   ["done", "has that report", { report: "done" }, { report: "done", roll: { phase: "queued" } }],
 ])("work that is reported %s on a step that %s", async (outcome, _, step, after) => {
   expect(await report(step, { outcome })).toMatchObject({ outcome: "done", step: after });
+});
+
+test("work that fails after its rabbit has been put back is a problem", async () => {
+  const lost = { ...STARTED, state: "cancelled", report: "lost" };
+  expect(await report(lost, { outcome: "failed" })).toMatchObject({
+    outcome: "done",
+    step: { report: "failed" },
+    problems: [{ code: "work-failed" }],
+  });
+  expect((await report(lost, { outcome: "started", again: true })).outcome).toBe("not-at-work");
 });
 
 test("what was safe before the work must be confirmed again after it", async () => {

@@ -68,8 +68,10 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
     chosen().map((step) => actOn("work", step)),
   );
   const steps = chosen().filter((step) => step.report !== outcome);
+  // A script runs on although its rabbit has been put back, and its failure is then all the more urgent.
+  const isLateResult = (step: Step) => step.report === "lost" && outcome !== "started";
   refuseIfAny(
-    steps.filter((step) => phaseOf(step) !== "at-work" && !hasOpenWork(step)),
+    steps.filter((step) => phaseOf(step) !== "at-work" && !hasOpenWork(step) && !isLateResult(step)),
     "not-at-work",
     (names) => `The operation is not waiting for work on ${names}. Nothing was changed.`,
   );
@@ -83,7 +85,7 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
       if (isUnfinished(step) && step.roll?.phase === "at-work")
         endWork(services, step, step.roll, outcome === "failed" ? message : null);
       else {
-        operations.update(step.id, { report: outcome });
+        operations.setReport(step, outcome);
         // The roll was cancelled first, which undoes nothing that the work has done to the rabbit.
         if (outcome === "failed") noteFailedWork(services, step, message);
       }
