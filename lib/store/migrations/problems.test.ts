@@ -7,7 +7,17 @@ import { systemClock } from "@/lib/common/clock";
 import { withoutOwner } from "@/lib/model/problems/advance";
 import { lookAt } from "@/lib/model/problems/look";
 import { problemsOn } from "@/lib/model/problems/looks.test-support";
-import { ago, nnfNode, OFF, rabbit, type Scene, slots, warrenNote } from "@/lib/model/rabbits/builders.test-support";
+import {
+  ago,
+  NNF_PODS,
+  nnfNode,
+  OFF,
+  pod,
+  rabbit,
+  type Scene,
+  slots,
+  warrenNote,
+} from "@/lib/model/rabbits/builders.test-support";
 import { Database } from "@/lib/store/database";
 import { ProblemStore } from "@/lib/store/problem-store";
 import { MIGRATIONS } from "@/lib/store/schema";
@@ -44,6 +54,12 @@ test("work that failed becomes a problem, without the command's output, unless i
   ]);
   const enabled = "UPDATE shelves SET body = json_set(body, '$.storage.disabled', json('false')) WHERE shelf = 'seen'";
   expect(openFormat7(enabled).ofRabbit("rabbit5")).toEqual([]);
+
+  const reworded = "UPDATE shelves SET body = json_set(body, '$.storage.reason', 'case 5390003') WHERE shelf = 'seen'";
+  expect(openFormat7(reworded).ofRabbit("rabbit5")).toMatchObject([{ code: "work-failed" }]);
+  const restored = `INSERT INTO audit VALUES
+    (99, '2026-12-31T21:00:00.000Z', 'operator', 'root', 'warren', 'restore', 'rabbit5', 'done', NULL, NULL, '{}')`;
+  expect(openFormat7(`${restored}; ${reworded}`).ofRabbit("rabbit5")).toEqual([]);
 });
 
 test.each([
@@ -73,6 +89,18 @@ const disabled = {
   annotations: warrenNote("disable", "operator", 5),
   stateWriter: { manager: "warren", time: ago(5) },
 };
+
+test("a pod that keeps crashing on a rabbit that was then disabled stays known", () => {
+  const since = "2026-12-31T20:00:00.000Z";
+  const loop = { code: "crash-loop", urgent: false, parts: ["nnf-node-manager"], since, raisedAt: since, ack: null };
+  const memory = JSON.stringify({ problems: { "rabbit2:crash-loop": loop }, downs: [] });
+  const store = openFormat7(`INSERT OR REPLACE INTO shelves VALUES ('problems', 'rabbit2', '${memory}')`);
+  const pods = [pod("node-manager", { ready: false, waiting: "CrashLoopBackOff" }), ...NNF_PODS.slice(1)];
+  const host = { ...rabbit({ storage: disabled, pods }), name: "rabbit2" };
+  expect(problemsOn(host, { problems: store.ofRabbit("rabbit2") })).toMatchObject([
+    { code: "crash-loop", harm: "stops-jobs", ack: { note: "bad drive" } },
+  ]);
+});
 
 test.each<[string, string, Scene, string | undefined]>([
   ["a dead drive", "rabbit1", deadDrive("rabbit1", "YDF91C53B669"), "drive ordered"],

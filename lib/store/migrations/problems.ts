@@ -58,13 +58,15 @@ type Note = { author: string; time: string; text: string };
 type Row = Record<string, string | number | null> & { rabbit: string | null; harm: string | null; since: string };
 
 const STOPPING =
-  "storage-missing no-node ready-without-node offline nnf-kept-off nnf-not-running reboot-required unhealthy";
+  "storage-missing no-node ready-without-node offline nnf-kept-off out-of-service-taint nnf-not-running reboot-required unhealthy";
 const RISKING = "crash-loop flapping";
 /** Format 7 did not keep these. An acknowledgement gets them all, and loses at the first look those that do not hold. */
 const IF_URGENT = ["(urgent)", "(hurts a job)", "(open to Flux)", "(risks jobs)", "(stops jobs)"];
 
-function harmOf({ code, parts }: Old): string | null {
+/** Where format 7 does not tell, a rabbit that is out gets the worse, or the first look would find that it has worsened. */
+function harmOf({ code, parts }: Old, isOut: boolean): string | null {
   if (STOPPING.split(" ").includes(code) || (code === "failed-drive" && parts.includes("3"))) return "stops-jobs";
+  if (code === "crash-loop" && isOut) return "stops-jobs";
   return RISKING.split(" ").includes(code) ? "risks-jobs" : null;
 }
 
@@ -137,7 +139,8 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
     }
     for (const [id, old] of Object.entries(problems)) {
       const { code, urgent, since, raisedAt, ack } = old;
-      const [parts, harm] = [partsOf(old, seen), harmOf(old)];
+      const holder = heldBy(old, seen);
+      const [parts, harm] = [partsOf(old, seen), harmOf(old, holder !== "nobody")];
       const harms = harm ? ["(risks jobs)", "(stops jobs)"] : [];
       const covers = [...parts, ...harms, ...(urgent ? IF_URGENT : [])];
       const { text, notes } = acknowledgementsOf(old, rabbit);
@@ -149,7 +152,7 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
         text: told.get(id)?.text ?? text ?? code.replaceAll("-", " ").replace(/^./, (letter) => letter.toUpperCase()),
         urgent: Number(urgent),
         harm,
-        held_by: rabbit && heldBy(old, seen),
+        held_by: rabbit && holder,
         parts: JSON.stringify(parts),
         ack: ack && JSON.stringify({ ...ack, covers }),
         since,
@@ -159,15 +162,17 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
     }
   }
 
-  // Work that failed was no problem. It becomes one where its rabbit is still out with the failure as its reason.
-  const failures = all<{ rabbit: string; operation: string; failure: string; since: string }>(
+  // Work that failed was no problem. It becomes one where its rabbit has been out ever since, whatever its reason is now.
+  const failures = all<{ rabbit: string; operation: string; failure: string; since: string; isOver: number }>(
     `SELECT body ->> 'rabbit' AS rabbit, operation_id AS operation, body ->> '$.roll.failure' AS failure,
+       EXISTS (SELECT 1 FROM audit WHERE audit.rabbit = steps.body ->> 'rabbit' AND audit.id > steps.id
+         AND action IN ('enable', 'restore', 'roll') AND outcome IN ('done', 'observed')) AS isOver,
        coalesce(body ->> 'endedAt', body ->> 'begunAt', (SELECT time FROM audit WHERE audit.id = steps.id)) AS since
      FROM steps WHERE CASE WHEN json_valid(body) THEN body ->> '$.roll.phase' = 'failed' END ORDER BY id`,
   );
-  for (const [rabbit, { operation, failure, since }] of new Map(failures.map((one) => [one.rabbit, one]))) {
+  for (const [rabbit, { operation, failure, since, isOver }] of new Map(failures.map((one) => [one.rabbit, one]))) {
     const storage = seenByRabbit.get(rabbit)?.storage;
-    if (!storage?.disabled || !storage.reason?.startsWith(failure.slice(0, 100))) continue;
+    if (!storage?.disabled || (isOver && !storage.reason?.startsWith(failure.slice(0, 100)))) continue;
     // The command's output may hold a password, and must not go to the chat again.
     const text = failure.replace(/( Its last output: .*)?$/s, "").replace(/\.$/, "");
     const about = {
