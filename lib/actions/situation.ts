@@ -78,8 +78,9 @@ export type Situation<Reads extends Part = Part> = {
   shownPods?: string[];
   /** For an action that gives the rabbit to Flux: the open problems that stand against that. */
   faults: Problem[];
-  /** These two are for a preview's advice alone. The engine never has them. */
+  /** For a preview's advice alone. The engine never has it. */
   flux?: FluxView | null;
+  /** All that are open. They explain a wait, and decide nothing. */
   problems?: Problem[];
   /** Once confirmed. */
   operation?: { id: string; reason: string | null };

@@ -12,10 +12,12 @@ import {
   readyFor,
   SCOPED,
   servers,
+  slots,
   SLURM_TAINT,
   workflow,
 } from "@/lib/model/rabbits/builders.test-support";
 import { STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
+import { problemsOn } from "@/lib/model/problems/looks.test-support";
 import type { Action } from "@/lib/actions/situation";
 import { type Change, isMade, writeFor } from "@/lib/actions/changes";
 import { decide, type StepSituation } from "./decide";
@@ -84,10 +86,13 @@ test("a job that lands in between is waited for, with the rabbit disabled before
 
 test.each([
   [{}, /^job \w+$/],
-  [OFF, /^job \w+\. Its jobs cannot finish while it is offline\.$/],
-])("a drain that waits for a job says whether that can end", (node, waitsFor) => {
-  const given = { ...DISABLED, node, jobs: ["j"] };
-  const move = decide(situation("drain", given, rabbitIn(indexOf(given))));
+  [{ storage: { disabled: true, drives: slots([1, 3, 13]) } }, /^job \w+$/],
+  [{ node: OFF }, /^job \w+\. Its jobs cannot finish while it is offline\.$/],
+  [{ pods: NNF_PODS.slice(1) }, /^job \w+\. Its jobs may not finish while it is without nnf-node-manager\.$/],
+])("a drain that waits for a job says whether that can end (%#)", (scene, waitsFor) => {
+  const given = { ...DISABLED, ...scene, jobs: ["j"] };
+  const rabbit = rabbitIn(indexOf(given));
+  const move = decide({ ...situation("drain", given, rabbit), problems: problemsOn(rabbit) });
   expect(move).toMatchObject({ waiting: { waitsFor: expect.stringMatching(waitsFor) } });
 });
 

@@ -36,16 +36,16 @@ export type StepSituation = Situation & {
 
 export const ASK_BUDGET_AGAIN_AFTER = 3000;
 
-export function waitForJobs(rabbit: Situation["rabbit"]) {
+export function waitForJobs({ rabbit, problems = [] }: Situation) {
   const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
   const jobs = `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`;
-  return waitFor("jobs", present([jobs, whyJobsStall(rabbit, [])]).join(". "));
+  return waitFor("jobs", present([jobs, whyJobsStall(rabbit, problems)]).join(". "));
 }
 
 function waitAt({ wait }: Wait, situation: StepSituation): Decision {
   const { rabbit, policy, quietFor, now } = situation;
   if (wait === "software") return waitFor(wait, listed(missingSoftware(rabbit)) || "its NNF pods");
-  if (wait === "jobs") return waitForJobs(rabbit);
+  if (wait === "jobs") return waitForJobs(situation);
   const left = policy.settle - (quietFor ?? 0);
   if (left > 0) {
     return {

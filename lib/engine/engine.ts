@@ -5,6 +5,7 @@ import { REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
 import { retryAfterOf } from "@/lib/cluster/errors";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { isUnfinished } from "@/lib/actions/progress";
+import type { Step } from "@/lib/operations/operation";
 import { isOnlyPlanned, isReturning } from "@/lib/operations/step-progress";
 import { Admission } from "./admission";
 import { Calendar } from "./calendar";
@@ -38,9 +39,10 @@ export class Engine {
 
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
     memories.on("confirmedSafe", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
-    // A step that asks about a fault goes on once that is closed.
+    // A step that asks about a fault goes on once that is closed, and one that waits for jobs says what stalls them.
     services.problems.on("changed", ({ rabbit, closed }) => {
-      if (rabbit && closed && operations.activeOn(rabbit).some(isReturning)) this.queue.wake(rabbit);
+      const isConcerned = (step: Step) => (closed !== null && isReturning(step)) || step.waiting?.on === "jobs";
+      if (rabbit && operations.activeOn(rabbit).some(isConcerned)) this.queue.wake(rabbit);
     });
     operations.on("step", (step, before) => {
       // What a person has just asked for, answered or reported does not wait for an older step's back-off.

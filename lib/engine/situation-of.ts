@@ -59,6 +59,7 @@ export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read
   made: step.made.slice(step.task?.from).filter(({ unsure }) => !unsure),
   quietFor: quietFor(services, step.rabbit, read),
   faults: faultsFor(services, requestOf(step).action, rabbit),
+  problems: services.problems.ofRabbit(step.rabbit),
   causes: services.history.openCauses(step.rabbit),
   renewsReason: step.renewsReason,
   shownPods: step.pods,

@@ -40,8 +40,9 @@ function askIfNeeded({ step, situationFor }: Given, action: Task["action"]): Nex
   return remainingStages(situationFor(action)).length > 0 ? store(taskFor(step, action)) : null;
 }
 
-function waitToBeSafe({ rabbit }: Situation): Next {
-  if (rabbit.jobs?.length) return waitForJobs(rabbit);
+function waitToBeSafe(situation: Situation): Next {
+  const { rabbit } = situation;
+  if (rabbit.jobs?.length) return waitForJobs(situation);
   if (isNodeDown(rabbit)) return waitFor("software", "its Node to be Ready");
   return waitFor("safe", "its pods to go, and a last look that it is safe to power off");
 }

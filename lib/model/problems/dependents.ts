@@ -26,7 +26,8 @@ export function troubleFrom(rabbit: Rabbit | null, problems: Problem[], workflow
 
 /** A sentence, or null where nothing keeps the rabbit's jobs from their end. */
 export function whyJobsStall(rabbit: Rabbit, problems: Problem[]): string | null {
-  const [trouble] = rabbit.jobs?.flatMap(({ workflow }) => troubleFrom(rabbit, problems, workflow) ?? []) ?? [];
+  const stalling = problems.filter(({ code, harm }) => harm === "stops-jobs" || CHECKS[code].cutsOff);
+  const [trouble] = rabbit.jobs?.flatMap(({ workflow }) => troubleFrom(rabbit, stalling, workflow) ?? []) ?? [];
   if (!trouble) return null;
   return `Its jobs ${isNodeDown(rabbit) || rabbit.drained ? "cannot" : "may not"} finish while it ${trouble}.`;
 }
