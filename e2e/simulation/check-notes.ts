@@ -12,6 +12,7 @@ export class NoteChecks {
   /** By rabbit: when work on it failed, for as long as nobody has closed that and no later work has passed. */
   readonly #failedWork = new Map<string, number>();
   readonly #needsCheck = new Set<string>();
+  readonly everFailed = new Set<string>();
 
   constructor(
     private readonly history: History,
@@ -20,6 +21,7 @@ export class NoteChecks {
 
   workFailed(rabbit: string, needsCheck: boolean) {
     this.#failedWork.set(rabbit, this.history.time.now);
+    this.everFailed.add(rabbit);
     if (needsCheck) this.#needsCheck.add(rabbit);
   }
 

@@ -51,6 +51,12 @@ export class OutageChecks {
   beginsCause = (act: Act) =>
     this.#sights.get(act)?.how === "watched" && (!act.isRepeat || act.author.origin === "flux");
 
+  /** Whether this Warren saw it go off while it was plainly out, and idle. */
+  isPowerOff(act: Act) {
+    const sight = this.#sights.get(act);
+    return act.flag === "offline" && sight?.how === "watched" && sight.origins.join() === "person";
+  }
+
   /** A cause lasts until NNF's status has followed, so only a rabbit that is plainly back says when it must be over. */
   undone(act: Act) {
     const { time, world } = this.history;

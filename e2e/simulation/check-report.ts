@@ -3,7 +3,7 @@
 import { WATCH_DEADLINE } from "@/lib/cluster/cluster";
 import { reportOn } from "@/lib/history/report";
 import type { History } from "./history";
-import { stopsJobs } from "./rabbit-faults";
+import { type Fault, stopsJobs } from "./rabbit-faults";
 import type { Site } from "./site";
 import { EPOCH } from "./time";
 
@@ -35,7 +35,7 @@ export class ReportChecks {
   /** Undefined where the cluster's objects leave room for doubt. */
   #bookingOf(name: string): Booking | undefined {
     const { world, time } = this.history;
-    const { problems, outages } = this.site.checks;
+    const { problems, outages, notes } = this.site.checks;
     const { changedAt, jobsChangedAt } = world.pastOf(name);
     if (Math.max(changedAt, jobsChangedAt) + SETTLES_IN > time.now) return undefined;
     const holds = [...world.acts.inForce(name, "disable"), ...world.acts.inForce(name, "drain")];
@@ -44,12 +44,16 @@ export class ReportChecks {
       return "faults";
 
     // A fault that is mended out of sight counts until it is seen mended, so only a rabbit that never had one is plain.
-    const hasHadFault = world.faults.all.some((fault) => fault.rabbit === name && fault.kind !== "link");
-    const hasHadWork = this.history.planning !== null;
-    if (hasHadFault || hasHadWork || !world.node(name)) return undefined;
+    const counts = ({ kind, hasBeenInSight }: Fault) => kind !== "link" && (kind !== "down" || hasBeenInSight);
+    const hasHadFault = world.faults.all.some((fault) => fault.rabbit === name && counts(fault));
+    const acts = world.acts.all.filter((act) => act.rabbit === name);
+    const mayHaveCrashed = acts.some((act) => act.flag === "offline" && !outages.isPowerOff(act));
+    // If it does not come up in time, the fault counts from when the restore began to wait.
+    const { operations } = this.site.life.maintenance.services;
+    const isAwaited = operations.unfinishedOn(name).some(({ operation }) => operation.request.action === "restore");
+    if (hasHadFault || mayHaveCrashed || isAwaited || notes.everFailed.has(name) || !world.node(name)) return undefined;
     if (holds.length === 0) return world.isInPlainSight(name) && !world.isLostToFlux(name) ? "inService" : undefined;
-    const isOnlyByPeople = world.acts.all.every((act) => act.rabbit !== name || act.author?.origin === "person");
-    return isOnlyByPeople ? "planned" : undefined;
+    return acts.every(({ author }) => !author || author.origin === "person") ? "planned" : undefined;
   }
 
   check() {

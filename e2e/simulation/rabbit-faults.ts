@@ -17,6 +17,7 @@ export type Fault = {
   shownAt: number | null;
   /** Since when they have shown it without a break, with nothing in the way and nothing to explain it. */
   inSightSince: number | null;
+  hasBeenInSight?: boolean;
 };
 
 type Finding = Pick<Fault, "kind" | "part"> & { isShown: boolean; isInSight: boolean };
@@ -69,6 +70,7 @@ export class RabbitFaults {
       if (isShown) fault.shownAt ??= now;
       // Once the NnfNode's fence is cleared, only the Storage shows it.
       if (kind === "fenced" && !this.world.isFenced(rabbit)) fault.shownAt = this.world.pastOf(rabbit).flaggedAt;
+      fault.hasBeenInSight ||= isInSight;
       fault.inSightSince = isInSight ? (fault.inSightSince ?? now) : null;
     }
     for (const fault of left) fault.until = now;

@@ -41,6 +41,13 @@ export function scenesOf(history: History, director: Director, name: string) {
       at(1500, 2000, () => ask("restore"));
       at(3000, 4000, () => ask("disable"));
     },
+    "an undrain before the power-on": () => {
+      ask("drain", { force: true });
+      at(2000, 3000, () => world.setUp(name, false));
+      at(7000, 8000, () => site.checks.report.noteMoment());
+      at(9000, 12_000, () => otherTools.putBack(name));
+      at(14_000, 18_000, () => world.setUp(name, true, true));
+    },
     "a write that meets another": () => {
       const interfere = () => (director.whenSent = () => otherTools.addOwnTaint(name));
       if (dice.chance(0.7)) director.whenSent = interfere;

@@ -4,6 +4,7 @@ import type { Action } from "@/lib/actions/situation";
 import { guardsRestore } from "@/lib/model/problems/checks";
 import type { RabbitFacts } from "@/lib/model/problems/facts";
 import { lookAtRabbit } from "@/lib/model/problems/look";
+import { SWITCHED_OFF } from "@/lib/model/problems/node-checks";
 import { idOf, type Problem } from "@/lib/model/problems/problem";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Step } from "@/lib/operations/operation";
@@ -27,6 +28,7 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
   const steps = operations.unfinishedOn(rabbit.name);
   const [asking, restoring] = [steps.find(({ state }) => state === "needs-answer"), steps.find(awaitsComingUp)];
   const offline = idOf(rabbit.name, "offline");
+  const timesOffline = [problems.get(offline) ?? [], problems.closedAs(offline)].flat();
   return {
     ...memories.contextOf(rabbit.name),
     rabbit,
@@ -39,7 +41,7 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
       const entry = id === null ? undefined : record.get(id);
       return entry?.operation ? entry.time : null;
     },
-    downs: [problems.get(offline) ?? [], problems.closedAs(offline)].flat().map(({ since }) => Date.parse(since)),
+    downs: timesOffline.filter(({ parts }) => !parts.includes(SWITCHED_OFF)).map(({ since }) => Date.parse(since)),
   };
 }
 

@@ -33,9 +33,6 @@ export function personsHold(rabbit: RabbitWith<never>, known: Known): Hold | nul
   return { by, since, reason, entry, reasonBy: (reworded && nameOf(reworded)) ?? by };
 }
 
-/** When anyone or anything first disabled or drained it, in this outage. */
-export const takenOutAt = (rabbit: RabbitWith<never>, known: Known) => holdsOn(rabbit, known)[0]?.since ?? null;
-
 /** Its Node is down, and that was no planned power-off. */
 export const hasCrashed = (rabbit: RabbitWith<never>, { causes }: Known) =>
   causesBehind("offline", rabbit, causes).some(({ origin }) => origin === "fault");

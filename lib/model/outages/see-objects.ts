@@ -13,9 +13,12 @@ const hasNotes = (flag: Flag): flag is NoteKind => flag === "disable" || flag ==
 
 const ownAct = ({ own }: ObjectSighting): Act | undefined => own && { by: own.by, via: "Warren", entry: own.entry };
 
-/** Going off is a fault, unless the rabbit had no job and had been taken out before. */
-function originOfOffline(draft: Draft, { isPowerOff, gap }: ObjectSighting, wentOffAt: number | null): Origin {
-  const wasOutBefore = ({ beganAt }: Cause) => !gap || (beganAt ?? 0) <= (wentOffAt ?? Infinity);
+/** The cluster's times are cut to the second, and come from more than one clock. */
+const SAME_MOMENT = 5000;
+
+/** Going off is a fault, unless the rabbit had no job and had been taken out before. With no watch, only the times tell. */
+function originOfOffline(draft: Draft, { isPowerOff, exact }: ObjectSighting, wentOffAt: number | null): Origin {
+  const wasOutBefore = ({ beganAt }: Cause) => exact || (beganAt ?? 0) <= (wentOffAt ?? Infinity) + SAME_MOMENT;
   const holds = draft.open().filter((cause) => isHold(cause) && isInForce(cause));
   return isPowerOff && holds.some(wasOutBefore) ? "person" : "fault";
 }

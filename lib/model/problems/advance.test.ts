@@ -37,6 +37,7 @@ const drained = (scene: Scene): Scene => ({
   node: { ...scene.node, taints: [...(scene.node?.taints ?? []), ...DRAIN_TAINTS] },
 });
 const off = (scene: Scene): Scene => ({ ...scene, node: { ...scene.node, ...OFF } });
+const switchedOff = { node: { conditions: [{ ...OFF.conditions[0], since: ago(10) }] } };
 const dead = (...more: number[]): Scene => ({ storage: { drives: slots([1, 13, ...more]) } });
 const nnfSays = (status: string): Scene => ({ storage: { status }, more: { nnfnodes: [nnfNode({ status })] } });
 const WELL = nnfSays("Ready");
@@ -103,9 +104,9 @@ test.each<[string, Scene, (scene: Scene) => Step]>([
   ["nnf-not-running", { pods: [] }, () => ({ unreadable: ["pods"] })],
   ["crash-loop", LOOPING, () => ({ more: { nnfnodes: [nnfNode({ pod: "the-one-before" })] } })],
   ["failed-drive", dead(2), () => drained({})],
-  ["failed-drive", dead(2), () => disabled(off({}))],
+  ["failed-drive", dead(2), () => disabled(switchedOff)],
   ["failed-drive", dead(2), () => ({ storage: { drives: [] } })],
-  ["failed-link", link("Offline"), () => disabled(off({}))],
+  ["failed-link", link("Offline"), () => disabled(switchedOff)],
   ["failed-link", link("Offline"), () => link("Starting")],
   ["offline", off({}), () => ({ unreadable: ["nodes"] })],
   ["offline", off({}), () => [WELL, { view: "stale" }]],
@@ -116,10 +117,10 @@ test.each<[string, Scene, (scene: Scene) => Step]>([
 });
 
 test.each<[string, Step[], string]>([
-  ["a planned power-off is no fault", [disabled({}), disabled(off({}))], ""],
+  ["a planned power-off is no fault", [disabled({}), disabled(switchedOff)], ""],
   ["nor are the pods that a drain evicted", [drained({})], ""],
-  ["a rabbit that is enabled while it is off is offline", [disabled(off({})), off({})], "offline urgent"],
-  ["a crash before a disable is found after a gap", [[disabled(off({})), { isAfterGap: true }]], "offline open"],
+  ["a rabbit that is enabled while it is off is offline", [disabled(switchedOff), switchedOff], "offline urgent"],
+  ["a crash before a disable is found after a gap", [disabled(off({}))], "offline open"],
   [
     "a fault that a first start finds on a disabled rabbit is known",
     [[disabled(dead(2)), { isFirstEver: true }]],
@@ -165,8 +166,8 @@ test.each<[string, Step[], string]>([
     "worn-drive open",
   ],
   ["and one short of it is not", [{ storage: { drives: slots().map((one) => ({ ...one, wearLevel: 89 })) } }], ""],
-  ["a restore gives a rabbit time to come up", [[disabled(off({})), { awaitedSince: ago(600) }]], ""],
-  ["but not for ever", [[disabled(off({})), { awaitedSince: ago(1200) }], disabled(off({}))], "not-back open"],
+  ["a restore gives a rabbit time to come up", [[disabled(switchedOff), { awaitedSince: ago(600) }]], ""],
+  ["but not for ever", [[disabled(switchedOff), { awaitedSince: ago(1200) }], disabled(switchedOff)], "not-back open"],
   [
     "drives that only the NnfNode has lost so far count",
     [{ more: { nnfnodes: [nnfNode({ workingDrives: 13 })] } }],

@@ -1,7 +1,7 @@
 // Whether the rabbit is there at all: its Storage, its Node, and its coming back.
 import { duration, listed, plural } from "@/lib/common/words";
 import { readyCondition } from "@/lib/model/objects/objects";
-import { takenOutAt } from "@/lib/model/outages/holds";
+import { hasCrashed } from "@/lib/model/outages/holds";
 import { isNodeDown, whyNotReady } from "@/lib/model/pods/pods";
 import { isPowerOff, isWithheld } from "@/lib/model/rabbits/condition";
 import { missingSoftware } from "@/lib/model/rabbits/software";
@@ -14,8 +14,8 @@ export const DOWNS_COUNT_FOR = 24 * 3_600_000;
 const DOWNS_OF_FLAPPING = 3;
 /** A kubelet says that it is not Ready for a while as it shuts down, and again as it starts. */
 const BOOT_TIME = 5 * 60_000;
-/** The cluster's times are cut to the second, and come from more than one clock. */
-const SAME_MOMENT = 5000;
+/** A part of `offline`: it was switched off as planned, and has been put back or given a job since. It is stored. */
+export const SWITCHED_OFF = "switched off";
 
 /** A rabbit that does not come back needs no problem of its own where one of these says why. */
 const WHY_IT_IS_DOWN: Code[] = ["offline", "no-node", "ready-without-node"];
@@ -27,35 +27,32 @@ const WHY_NNF_IS_NOT_UP: Code[] = [
   "unhealthy",
 ];
 
-/** While Warren watches, a crash is open before anyone takes the rabbit out. After a gap, only the times tell. */
-function wentDownFirst(facts: RabbitFacts, downSince: string | null): boolean {
-  const [down, out] = [Date.parse(downSince ?? ""), Date.parse(takenOutAt(facts.rabbit, facts) ?? "")];
-  return facts.isAfterGap && down + SAME_MOMENT < out;
-}
-
 function lookAtNode(facts: RabbitFacts, open: Problem | undefined): Answer {
   const { rabbit } = facts;
   if (!rabbit.node) return "unseen";
   if (!isNodeDown(rabbit)) return "absent";
   const began = readyCondition(rabbit.node)?.since ?? null;
-  const isExplained = !open && isPowerOff(rabbit) && !wentDownFirst(facts, began);
+  const wasSwitchedOff = open ? open.parts.includes(SWITCHED_OFF) : !hasCrashed(rabbit, facts);
+  const parts = wasSwitchedOff ? [SWITCHED_OFF] : [];
+  const isExplained = !open && wasSwitchedOff && isPowerOff(rabbit);
   const cause = whyNotReady(rabbit);
   if (cause !== null)
     return {
       text: `Its Node is not Ready: ${cause}`,
       harm: "stops-jobs",
+      parts,
       began,
       patience: isExplained ? BOOT_TIME : 0,
     };
   if (isExplained) return "absent";
   const jobs = rabbit.jobs?.length;
   if (!open && isWithheld(rabbit) && jobs === undefined) return "unseen";
-  const how = !isWithheld(rabbit)
-    ? "and nobody took it out"
-    : jobs
-      ? `with ${plural(jobs, "active job")}`
-      : "and that was not planned";
-  return { text: `Offline, ${how}`, harm: "stops-jobs", began };
+  const ifOpenToFlux = wasSwitchedOff ? "although it has been put back" : "and nobody took it out";
+  const ifIdle = wasSwitchedOff ? "and has not been switched on again" : "and that was not planned";
+  const ifTakenOut = jobs ? `with ${plural(jobs, "active job")}` : ifIdle;
+  const text = `Offline, ${isWithheld(rabbit) ? ifTakenOut : ifOpenToFlux}`;
+  // The hours for which it was off as planned must not go to this fault.
+  return { text, harm: "stops-jobs", parts, began: wasSwitchedOff ? null : began };
 }
 
 /** Two codes tell of a lost Node, by what Flux saw when it went. The one that opened stays until the Node is back. */

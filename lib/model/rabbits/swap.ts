@@ -91,7 +91,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     if (known.rolling) return `${state} A roll has it, and checks it when it is back.`;
     if (known.returning) return `${state} A restore waits for it, and keeps it out until its NNF pods are ready.`;
     if (hasFault) return `${state} Restore it once its fault is mended.`;
-    return `${state} Restore it now or after power-on: it stays out until its NNF pods are ready.`;
+    return `${state} Restore it once it is switched on: it stays out until its NNF pods are ready.`;
   }
   if (rabbit.fenced) return `It is fenced. ${FENCED_REMEDY}`;
   if (!disabled && !drained && (storage.status === "Disabled" || storage.status === "Drained"))
