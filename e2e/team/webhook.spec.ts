@@ -1,4 +1,5 @@
 import type { ServerResponse } from "node:http";
+import { setCondition } from "@/lib/demo/fleet/faults";
 import { carryOut, DRAINED, expect, reaches, shows, test } from "../support/fixtures";
 import { SECRET, startReceiver } from "../support/webhook";
 
@@ -67,16 +68,24 @@ test("a receiver that hangs, redirects or is gone holds nothing up, and is logge
   expect(warren.stdout + warren.stderr).not.toContain(SECRET);
 });
 
-test("a planned power-off is no alarm", async ({ fleet, cluster, warrens }) => {
-  await fleet.addRabbits(1);
+test("a planned power-off is no alarm, and a rabbit whose kubelet answers is not called off", async ({
+  fleet,
+  cluster,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
   await cluster.startControllers(["storage", "kubelet", "eviction"]);
   const { posts, env, stop } = await startReceiver();
   const { api } = await warrens.start([], { env });
-  await carryOut(api, "drain", "rabbit1");
-  await expect.poll(() => posts.join()).toContain("rabbit1: Safe to power off");
+  for (const name of ["rabbit1", "rabbit2"]) {
+    await carryOut(api, "drain", name);
+    await expect.poll(() => posts.join()).toContain(`${name}: Safe to power off`);
+  }
   await fleet.powerOff("rabbit1");
-  await expect.poll(() => posts.join()).toContain("rabbit1: It has gone down, as expected");
+  await expect.poll(() => posts.join()).toContain("rabbit1: It is off or unreachable, as expected");
   expect(posts.join()).not.toMatch(/No longer safe|Offline/);
+  await setCondition(cluster.client, "rabbit2", { type: "Ready", status: "False", message: "PLEG is not healthy" });
+  await expect.poll(() => posts.join()).toContain("rabbit2: No longer safe to power off. Its Node is not Ready.");
   stop();
 });
 

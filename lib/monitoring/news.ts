@@ -4,7 +4,7 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
 import { hasCrashed } from "@/lib/model/outages/holds";
-import { isNodeDown } from "@/lib/model/pods/pods";
+import { isNodeSilent } from "@/lib/model/pods/pods";
 import { isPowerOff } from "@/lib/model/rabbits/condition";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/model/rabbits/swap";
 import { StoredMap } from "@/lib/store/stored-map";
@@ -55,8 +55,8 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     if (!cache.live) return `${NOT_SAFE} Warren has no live view of the cluster.`;
     if (!rabbit) return `${NOT_SAFE} Its Storage is gone.`;
     const context = memories.contextOf(name);
-    if (isNodeDown(rabbit) && isPowerOff(rabbit) && !hasCrashed(rabbit, context))
-      return "It has gone down, as expected once it was safe to power off.";
+    if (rabbit.node && isNodeSilent(rabbit) && isPowerOff(rabbit) && !hasCrashed(rabbit, context))
+      return "It is off or unreachable, as expected once it was safe to power off.";
     return `${NOT_SAFE} ${nextStep(rabbit, context)}`;
   }
 

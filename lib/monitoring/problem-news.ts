@@ -11,7 +11,13 @@ import { StoredMap } from "@/lib/store/stored-map";
 import { GATHER_FOR, type Item } from "./news-item";
 
 /** The chat is owed word of this problem's end. `raisedAt` is null until a post of it is known to have arrived. */
-type Owed = Pick<Problem, "rabbit" | "text"> & { raisedAt: string | null };
+type Owed = Pick<Problem, "rabbit" | "text"> & {
+  raisedAt: string | null;
+  /** While it is untold: when it first began. It can come and go more than once while the chat is down. */
+  since?: string;
+};
+
+const untoldOf = ({ id, rabbit, text, since }: Problem) => [id, { rabbit, text, since, raisedAt: null }] as const;
 
 export class ProblemNews {
   readonly #stored: StoredMap<Owed>;
@@ -25,10 +31,8 @@ export class ProblemNews {
     this.#owed = new Map(this.#stored.entries());
     // A crash that is over before the chat is back is news all the same.
     services.problems.on("changed", (_now, before) => {
-      if (!before || this.#owed.has(before.id)) return;
-      const { id, rabbit, text } = before;
-      if (this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR)
-        this.#note([[id, { rabbit, text, raisedAt: null }]]);
+      if (before && !this.#isOwed(before) && this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR)
+        this.#note([untoldOf(before)]);
     });
   }
 
@@ -46,18 +50,23 @@ export class ProblemNews {
     const raised = untold.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
     const ended = [...this.#owed].filter(([id]) => !problems.get(id));
     // A post can arrive although it seems to fail, and its end must then follow like any other.
-    this.#note(
-      raised.flatMap(({ id, rabbit, text }) => (this.#owed.has(id) ? [] : [[id, { rabbit, text, raisedAt: null }]])),
-    );
+    this.#note(raised.filter((problem) => !this.#isOwed(problem)).map(untoldOf));
     return {
       items: [...raised.map((problem) => this.#itemOf(problem)), ...ended.map(([id, owed]) => this.#endOf(id, owed))],
       markTold: () =>
         this.#note([
           ...raised.map(({ id, rabbit, text, raisedAt }) => [id, { rabbit, text, raisedAt }] as const),
-          ...ended.map(([id]) => [id, undefined] as const),
+          // It may have come again while the post was on its way.
+          ...ended.filter(([id, owed]) => this.#owed.get(id) === owed).map(([id]) => [id, undefined] as const),
         ]),
       again: untold.reduce((least, { wait }) => (wait > 0 ? Math.min(least, wait) : least), Infinity),
     };
+  }
+
+  /** What was posted of an earlier problem with the same id does not tell of this one. */
+  #isOwed({ id, since }: Problem): boolean {
+    const owed = this.#owed.get(id);
+    return owed !== undefined && (owed.raisedAt === null || owed.raisedAt >= since);
   }
 
   /** A time that is ahead comes from a clock that has been set back since, and must not hold the post up. */
@@ -100,14 +109,16 @@ export class ProblemNews {
   }
 
   /** "Cleared" is only for what was seen mended. */
-  #endOf(id: string, { rabbit, text, raisedAt }: Owed): Item {
-    const [last] = this.services.problems.closedAs(id);
+  #endOf(id: string, { rabbit, text, raisedAt, since }: Owed): Item {
+    const closed = this.services.problems.closedAs(id);
+    const [last] = closed;
+    const times = since ? closed.filter((problem) => problem.since >= since).length : 1;
     const by = last?.closed?.by;
     const began = Date.parse(last?.since ?? "");
     const untold =
       raisedAt === null &&
       last?.closed &&
-      `It began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
+      `It ${times > 1 ? `happened ${times} times. The last ` : ""}began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
     const end = last && isOfOperation(last) ? "No longer so" : "Cleared";
     const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`${end}: ${text}.`];
     return {

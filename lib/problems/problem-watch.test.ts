@@ -1,0 +1,87 @@
+// The real cache, observer, checks, report and chat on one rabbit.
+import { expect, test } from "vitest";
+import { followCluster } from "@/lib/audit/follow-cluster";
+import { reportOn } from "@/lib/history/report";
+import { Feed } from "@/lib/live/feed";
+import { toSecond } from "@/lib/model/outages/notes";
+import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
+import { nnfStatus, node, NOW, storage } from "@/lib/model/rabbits/builders.test-support";
+import { startNews } from "@/lib/monitoring/news";
+import { openDesk } from "@/lib/requests/desk.test-support";
+import { ProblemWatch } from "./problem-watch";
+
+const MINUTE = 60_000;
+
+async function openSite() {
+  const { services, put, pass, loseViewFor } = await openDesk();
+  const { history, problems, clock } = services;
+  const chat = { isDown: false, posts: [] as string[] };
+  followCluster(services);
+  startNews(services, new Feed(services, new ProblemWatch(services)), async (lines) => {
+    if (chat.isDown) throw new Error("it answered 500");
+    chat.posts.push(...lines.map(({ text }) => text));
+  });
+  const objects = { node: node(), storage: storage() };
+  const time = () => toSecond(new Date(clock.now()));
+  const writer = () => ({ manager: "kubectl-patch", time: time() });
+  async function change(ofNode: object, ofStorage = {}) {
+    Object.assign(objects.node, ofNode);
+    Object.assign(objects.storage, ofStorage);
+    put("nodes", objects.node);
+    put("storages", { ...objects.storage, status: nnfStatus(objects.storage.disabled, objects.node) });
+    await pass(MINUTE);
+  }
+  await change({});
+  return {
+    chat,
+    problems,
+    pass,
+    loseViewFor,
+    setPower: (on: boolean) =>
+      change({ conditions: [{ type: "Ready", status: on ? "True" : "Unknown", since: time() }] }),
+    setDrained: (drained: boolean) => change({ taints: drained ? DRAIN_TAINTS : [], taintsWriter: writer() }),
+    disable: () => change({}, { disabled: true, stateWriter: writer() }),
+    minutesOfFaults() {
+      const period = { since: NOW, until: clock.now() };
+      return Math.round(reportOn(history, period, problems.stoppagesIn(period)).seconds.faults / 60);
+    },
+  };
+}
+
+test("an undrain before the power-on leaves the power-off's hours planned, and is no crash", async () => {
+  const site = await openSite();
+  for (let round = 0; round < 3; round++) {
+    await site.setDrained(true);
+    await site.setPower(false);
+    await site.pass(10 * MINUTE);
+    await site.setDrained(false);
+    expect(site.problems.ofRabbit("rabbit1")).toMatchObject([{ text: "Offline, although it has been put back" }]);
+    await site.setPower(true);
+  }
+  expect([site.minutesOfFaults(), site.problems.ofRabbit("rabbit1")]).toEqual([3, []]);
+});
+
+test("a power-off stays planned through a change of who holds the rabbit, and a lost view", async () => {
+  const site = await openSite();
+  await site.setDrained(true);
+  await site.setPower(false);
+  await site.disable();
+  await site.setDrained(false);
+  site.loseViewFor(20_000);
+  await site.pass(2 * MINUTE);
+  expect([site.minutesOfFaults(), site.problems.all()]).toEqual([0, []]);
+});
+
+test.each([
+  [1, /^rabbit1: Cleared: Offline, .* It began at .* and lasted 1m\.$/],
+  [2, /^rabbit1: Cleared: Offline, .* It happened 2 times\. The last began at /],
+])("%i more crashes while the chat is down are posted once it is back", async (crashes, post) => {
+  const { chat, setPower, pass } = await openSite();
+  await setPower(false);
+  chat.isDown = true;
+  await setPower(true);
+  for (let left = crashes; left > 0; left--) for (const on of [false, true]) await setPower(on);
+  chat.isDown = false;
+  await pass(MINUTE);
+  expect(chat.posts.filter((text) => text.includes("Cleared"))).toEqual([expect.stringMatching(post)]);
+});
