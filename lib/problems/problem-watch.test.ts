@@ -5,7 +5,8 @@ import { reportOn } from "@/lib/history/report";
 import { Feed } from "@/lib/live/feed";
 import { toSecond } from "@/lib/model/outages/notes";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
-import { nnfStatus, node, NOW, storage } from "@/lib/model/rabbits/builders.test-support";
+import { closedBy } from "@/lib/model/problems/advance";
+import { NNF_PODS, nnfNode, nnfStatus, node, NOW, slots, storage } from "@/lib/model/rabbits/builders.test-support";
 import { startNews } from "@/lib/monitoring/news";
 import { openDesk } from "@/lib/requests/desk.test-support";
 import { ProblemWatch } from "./problem-watch";
@@ -35,6 +36,8 @@ async function openSite() {
   return {
     chat,
     problems,
+    put,
+    clock,
     pass,
     loseViewFor,
     setPower: (on: boolean) =>
@@ -70,6 +73,25 @@ test("a power-off stays planned through a change of who holds the rabbit, and a 
   site.loseViewFor(20_000);
   await site.pass(2 * MINUTE);
   expect([site.minutesOfFaults(), site.problems.all()]).toEqual([0, []]);
+});
+
+test.each([
+  [20, []],
+  [2000, [{ code: "failed-drive" }]],
+])("a fault that was closed by hand, and shows again for %i ms, opens %j", async (lasts, opened) => {
+  const { problems, put, pass, clock } = await openSite();
+  const [broken, found] = [slots([1, 3, 13]), [] as object[]];
+  put("storages", storage({ drives: broken }));
+  await pass(MINUTE);
+  put("nnfnodes", nnfNode({ pod: "the-one-before" }));
+  await pass(MINUTE);
+  problems.put(closedBy(problems.all()[0], "alice", clock.now()));
+  problems.on("changed", (problem, before) => before || found.push(problem));
+  put("nnfnodes", nnfNode({ pod: NNF_PODS[0].name }));
+  await pass(lasts);
+  put("nnfnodes", nnfNode({ pod: NNF_PODS[0].name, status: "Starting" }));
+  await pass(10_000);
+  expect(found).toMatchObject(opened);
 });
 
 test.each([

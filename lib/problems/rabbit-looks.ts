@@ -9,11 +9,18 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import type { Marks } from "./marks";
 
-/** A person closed it while it was out of sight. The same old report must not open it again. */
-export function wasDismissed(problems: ProblemStore, id: string, { isOld, parts = [] }: Present): boolean {
-  const [last] = isOld ? problems.closedAs(id) : [];
+/** A node manager that starts signs its NnfNode first, and only its next write withdraws the last one's report. */
+const OLD_REPORT_READS_NEW_FOR = 1000;
+
+/** A person closed this very fault while it was out of sight. */
+function wasClosedByHand(problems: ProblemStore, id: string, { parts = [] }: Present): boolean {
+  const [last] = problems.closedAs(id);
   return Boolean(last?.closed?.by) && parts.every((part) => last?.parts.includes(part));
 }
+
+/** The same old report must not open it again. */
+export const wasDismissed = (problems: ProblemStore, id: string, fault: Present) =>
+  fault.isOld === true && wasClosedByHand(problems, id, fault);
 
 export class RabbitLooks {
   readonly #touched = new Set<string>();
@@ -66,10 +73,12 @@ export class RabbitLooks {
     const { now } = facts;
     const [dueTimes, suspected] = [dueTimesOf(facts), new Map<string, number>()];
     const mayOpen = (id: string, fault: Present) => {
-      const { patience = 0, began } = fault;
+      const { began } = fault;
+      const patience = fault.patience || (wasClosedByHand(problems, id, fault) ? OLD_REPORT_READS_NEW_FOR : 0);
       const foundAt = this.#suspected.get(name)?.get(id) ?? clock.elapsed();
       const left = patience - (began ? now - Date.parse(began) : clock.elapsed() - foundAt);
-      if (patience === 0 || left <= 0) return !wasDismissed(problems, id, fault);
+      if (wasDismissed(problems, id, fault)) return false;
+      if (patience === 0 || left <= 0) return true;
       suspected.set(id, foundAt);
       dueTimes.push(now + left);
       return false;
