@@ -175,6 +175,14 @@ test.each<[string, Step[], string]>([
   ],
 ])("%s", (_, steps, last) => expect(story(...steps).told.at(-1)).toBe(last));
 
+test("dead drives keep their serial numbers when a new node manager has forgotten them, until another dies", () => {
+  const lostDrives = [{ slot: "2", status: "Offline", serialNumber: "SN2" }];
+  const named = { ...dead(2), more: { nnfnodes: [nnfNode({ lostDrives })] } };
+  expect(story(named, dead(2)).problems[0]?.text).toContain("SN2 in slot 2");
+  expect(story(named, dead(2, 3)).problems[0]?.text).toContain("14 of 16");
+  expect(story(named, dead(3)).problems[0]?.text).not.toContain("SN2");
+});
+
 test("a problem that is raised again says so, even after the clock was set back", () => {
   const first = story([dead(2), { now: NOW + DAY }]).problems;
   const [worse] = problemsOn(rabbit(dead(2, 3)), { problems: first });

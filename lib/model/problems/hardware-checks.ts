@@ -1,4 +1,5 @@
 // What is wrong with a rabbit's drives and its links to computes.
+import { dequal } from "dequal";
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { computesToUndrain } from "@/lib/model/flux/flux-view";
@@ -26,6 +27,9 @@ const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
 
 const slotPart = ({ slot }: Drive) => `slot ${slot}`;
 
+/** The other parts of `failed-drive` are serial numbers. */
+const isPlace = (part: string) => part.startsWith("slot ") || part.endsWith(" short");
+
 /** Several dead drives share a `slot` when it is not known which of the blank slots they are in. */
 const driveNames = (dead: Drive[]) =>
   [...groupBy(dead, ({ slot }) => slot)].map(
@@ -47,7 +51,7 @@ const whatBecameOf = (dead: Drive[]) =>
     )
     .join("; ");
 
-function lookAtDrives({ rabbit }: RabbitFacts): Answer {
+function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answer {
   const { drives } = rabbit.storage;
   const inStorage = workingDriveCount(rabbit);
   if (inStorage === null) return "unseen";
@@ -60,18 +64,25 @@ function lookAtDrives({ rabbit }: RabbitFacts): Answer {
 
   const ready = `${Math.min(working, readyDrives(rabbit).length)} of ${EXPECTED_DRIVES} drives are Ready`;
   const short = Math.max(dead.length, EXPECTED_DRIVES - working);
-  return {
+  const serialNumbers = dead.flatMap(({ serialNumber }) => serialNumber ?? []);
+  // A dead drive may have no serial number, and then looks like an empty slot, so every blank slot counts as a part.
+  // A drive whose slot is not reported at all shows only in the count.
+  const places = [
+    ...drives.filter((drive) => !isWorking(drive)).map(slotPart),
+    ...Array.from({ length: short }, (_, at) => `${at + 1} short`),
+  ];
+  const found = {
     text: dead.length === 0 ? ready : `${ready}: ${whatBecameOf(dead)}`,
-    // A dead drive may have no serial number, and then looks like an empty slot, so every blank slot counts as a part.
-    // A drive whose slot is not reported at all shows only in the count.
-    parts: [
-      ...dead.flatMap(({ serialNumber }) => serialNumber ?? []),
-      ...drives.filter((drive) => !isWorking(drive)).map(slotPart),
-      ...Array.from({ length: short }, (_, at) => `${at + 1} short`),
-    ],
-    harm: working < DRIVE_FLOOR ? "stops-jobs" : undefined,
-    isOld,
+    parts: [...serialNumbers, ...places],
   };
+  // A node manager that restarts forgets the serial numbers of dead drives, which the swap and the vendor's case need.
+  const knewMore =
+    open &&
+    open.parts.length > found.parts.length &&
+    dequal(open.parts.filter(isPlace), places) &&
+    serialNumbers.every((serialNumber) => open.parts.includes(serialNumber));
+  const { text, parts } = knewMore ? open : found;
+  return { text, parts, harm: working < DRIVE_FLOOR ? "stops-jobs" : undefined, isOld };
 }
 
 function driveRemedy({ rabbit }: RabbitFacts, { harm }: Extent): string {
