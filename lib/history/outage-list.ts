@@ -5,7 +5,7 @@ import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { type Outage, type OutageCause, overlap, type Period } from "@/lib/model/outages/outages";
 import type { History } from "./history";
 
-export const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, reasons }: OutageCause) => ({
+const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, reasons }: OutageCause) => ({
   kind,
   origin,
   by,
@@ -18,6 +18,24 @@ export const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, rea
     text === null || maybeOlder ? [] : { text, by, via, time: isoTime(at) },
   ),
 });
+
+/** A restore keeps a drained rabbit disabled until it is up. That cause is a copy of the drain's, and nobody's own act. */
+const carriesOn = (later: OutageCause, drain: OutageCause) =>
+  later.kind === "disabled" &&
+  drain.kind === "drained" &&
+  later.seenAt > drain.seenAt &&
+  later.beganAt === drain.beganAt &&
+  later.entry === drain.entry;
+
+/** Such a disable is shown as its drain going on. */
+export const viewCauses = (causes: OutageCause[]) =>
+  causes
+    .filter((cause) => !causes.some((drain) => carriesOn(cause, drain)))
+    .map((cause) => {
+      const { endedAt, reasons } = causes.findLast((later) => carriesOn(later, cause)) ?? cause;
+      const isDrainInForce = cause.endedAt === null;
+      return viewCause(isDrainInForce ? cause : { ...cause, endedAt, reasons });
+    });
 
 const beginningOf = ({ causes }: Outage) => Math.min(...causes.map(({ beganAt, seenAt }) => beganAt ?? seenAt));
 
@@ -43,6 +61,6 @@ export function listOutages(history: History, rabbits: string[], period: Period)
       rabbit,
       since: isoTime(since),
       until: until === Infinity ? null : isoTime(until),
-      causes: causes.map(viewCause),
+      causes: viewCauses(causes),
     }));
 }

@@ -3,7 +3,7 @@ import { present, unique } from "@/lib/common/collections";
 import { CAUSE_LABELS } from "@/lib/model/outages/outage";
 import { overlap, type Period } from "@/lib/model/outages/outages";
 import type { History } from "./history";
-import { viewCause } from "./outage-list";
+import { viewCauses } from "./outage-list";
 
 const MOST_SPANS = 1000;
 
@@ -57,7 +57,7 @@ export function timelineOf(history: History, rabbit: string, period: Period) {
         until: isoTime(last.until),
         labels: unique(watched.map(({ kind }) => CAUSE_LABELS[kind])),
         reasons: unique(present(watched.map(({ reason }) => reason))),
-        causes: causes.map(viewCause),
+        causes: viewCauses(causes),
       };
     }),
   };
