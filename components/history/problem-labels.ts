@@ -20,6 +20,7 @@ export const PROBLEM_LABELS: Record<Code, string> = {
   unhealthy: "NNF reports a fault",
   "not-back": "Not back after a restore",
   "work-failed": "Failed work",
+  "work-unreported": "Work not reported",
   "disabled-by-flux": "Disabled by Flux",
   "lingering-pods": "Pods stuck in Terminating",
   "computes-drained": "Computes left drained in Flux",

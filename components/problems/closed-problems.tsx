@@ -1,4 +1,5 @@
 import { duration } from "@/lib/common/words";
+import { isOfOperation } from "@/lib/model/problems/checks";
 import { type Problem, textAfterName } from "@/lib/model/problems/problem";
 import { withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
@@ -26,7 +27,7 @@ function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }
           )}{" "}
           {textAfterName(problem)}.{" "}
           <span className="text-muted">
-            {closed?.by ? `Closed by ${closed.by}` : "Mended"} after {lasted}.
+            {closed?.by ? `Closed by ${closed.by}` : isOfOperation(problem) ? "Over" : "Mended"} after {lasted}.
           </span>
         </p>
         <JobsHit problem={problem} />

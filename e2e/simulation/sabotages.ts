@@ -274,7 +274,7 @@ export const SABOTAGES = [
   ...among(
     "planning",
     one("failed-work-forgotten", "rolls/failed-work", 'if (step.roll?.phase === "failed" &&', "if (false &&"),
-    one("safe-after-failed-work", "model/rabbits/swap", "&& !hasBeenRead(problem)", "&& false"),
+    one("safe-after-failed-work", "model/problems/checks", "&& !hasBeenRead(problem)", "&& false"),
     one("failed-work-given-to-flux", "actions/open-faults", "!isRoll || !isUnfinishedWork", "!isUnfinishedWork"),
   ),
   one("flux-counts-as-person", "model/outages/draft", 'kind: "flux", origin: "flux"', 'kind: "flux", origin'),

@@ -4,6 +4,7 @@ import { present, unique } from "@/lib/common/collections";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
+import { isOfOperation } from "@/lib/model/problems/checks";
 import { isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
@@ -91,7 +92,7 @@ const CLOSED_COLUMNS: Columns<Problem> = {
   ID: ({ id }) => id,
   BEGAN: ({ since }) => `${since.slice(0, 16)}Z`,
   LASTED: ({ since, closed }) => duration(Date.parse(closed?.time ?? since) - Date.parse(since)),
-  CLOSED: ({ closed }) => (closed?.by ? `by ${closed.by}` : "mended"),
+  CLOSED: (problem) => (problem.closed?.by ? `by ${problem.closed.by}` : isOfOperation(problem) ? "over" : "mended"),
   PROBLEM: ({ text }) => text,
 };
 

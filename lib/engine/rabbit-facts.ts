@@ -1,5 +1,6 @@
 // Gathers what a rabbit's checks go by, for the list of problems and for the guard on putting it back.
 import { takesOut } from "@/lib/actions/actions";
+import { isUnfinished } from "@/lib/actions/progress";
 import type { Action } from "@/lib/actions/situation";
 import { guardsRestore } from "@/lib/model/problems/checks";
 import type { RabbitFacts } from "@/lib/model/problems/facts";
@@ -7,7 +8,7 @@ import { lookAtRabbit } from "@/lib/model/problems/look";
 import { SWITCHED_OFF } from "@/lib/model/problems/node-checks";
 import { idOf, type Problem } from "@/lib/model/problems/problem";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import type { Step } from "@/lib/operations/operation";
+import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";
 import type { Services } from "./services";
 
@@ -27,6 +28,7 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
   const { memories, operations, problems, record, settings } = services;
   const steps = operations.unfinishedOn(rabbit.name);
   const [asking, restoring] = [steps.find(({ state }) => state === "needs-answer"), steps.find(awaitsComingUp)];
+  const unreported = operations.activeOn(rabbit.name).find((step) => hasOpenWork(step) && !isUnfinished(step));
   const offline = idOf(rabbit.name, "offline");
   const timesOffline = [problems.get(offline) ?? [], problems.closedAs(offline)].flat();
   return {
@@ -36,6 +38,9 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
     comeUpWithin: settings.comeUpWithin,
     isAfterGap,
     asking: asking ? askingIn(asking) : null,
+    unreportedWork: unreported?.workStarted
+      ? { operation: unreported.operation.id, by: unreported.workStarted.by }
+      : null,
     awaitedSince: restoring ? startOf(restoring) : null,
     askedAt(id) {
       const entry = id === null ? undefined : record.get(id);

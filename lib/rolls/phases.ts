@@ -84,7 +84,8 @@ function checking(given: Given, roll: Worked, { rabbit, request }: Situation): N
   const awaitsReboot = request.expectReboot && !hasRebooted(rabbit, roll);
   const undrain = !awaitsReboot && askIfNeeded(given, "undrain");
   if (undrain) return undrain;
-  const verdict = awaitsReboot ? check().waitFor("a power cycle", elapsed) : check().look(rabbit, roll, elapsed);
+  const reboot = isNodeDown(rabbit) ? "it to come up after it went down" : "a power cycle";
+  const verdict = awaitsReboot ? check().waitFor(reboot, elapsed) : check().look(rabbit, roll, elapsed);
   if (verdict.next === "fail") return store(failing(step, verdict.failure));
   return verdict.next === "pass" ? { next: "last-look" } : verdict;
 }

@@ -39,6 +39,8 @@ export type Policy = {
   posted: "never" | "if urgent" | "always";
   /** Others are not posted until the cluster has been read once, as that may show them mended. */
   isPostedUnread?: true;
+  /** Its end says that an operation has gone on or been cancelled, and not that anything is mended. */
+  isOfOperation?: true;
   /** The milliseconds for which it must have been raised before it is posted, where that is not at once. */
   postAfter?(problem: Problem, settings: { stuckAfter: number }): number;
 };

@@ -5,7 +5,7 @@ import { HARDWARE_CHECKS } from "./hardware-checks";
 import { FILE_SYSTEM_CHECKS, JOB_CHECKS, LEFT_BY_JOBS_CHECKS } from "./job-checks";
 import { MAINTENANCE_CHECKS } from "./maintenance-checks";
 import { NODE_CHECKS } from "./node-checks";
-import { type Code, CODES, type Problem } from "./problem";
+import { type Code, CODES, hasBeenRead, type Problem } from "./problem";
 import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./site-checks";
 import { SOFTWARE_CHECKS } from "./software-checks";
 
@@ -28,9 +28,12 @@ export const checksAbout = <About extends Topic>(topic: About) =>
     CHECKS[code].about === topic ? { code, check: CHECKS[code] as unknown as CheckOf<About> } : [],
   );
 
-/** Its end says that an operation has gone on or been cancelled, and not that anything is mended. */
-export const isOfOperation = ({ code }: Problem) => CHECKS[code].about === "operation" || code === "needs-answer";
+export const isOfOperation = ({ code }: Problem) => CHECKS[code].isOfOperation === true;
 
 export const isUnfinishedWork = ({ code }: Problem) => CHECKS[code].isUnfinishedWork === true;
+
+/** Work that failed may have left firmware half written, so a person must look at that before anyone cuts the power. */
+export const hasUnreadFailure = (problems: Problem[]) =>
+  problems.some((problem) => isUnfinishedWork(problem) && !hasBeenRead(problem));
 
 export const guardsRestore = ({ code, harm }: Problem) => harm !== null && CHECKS[code].guardsRestore === true;

@@ -13,6 +13,8 @@ export type RabbitFacts = Context & {
   isAfterGap: boolean;
   /** A step on it that needs an answer. `request` reads "The drain by alice". */
   asking: { request: string; words: string | null; questions: string[] } | null;
+  /** Work on it that was started for a roll which has since been cancelled, and whose end nobody has reported. */
+  unreportedWork: { operation: string; by: string } | null;
   /** Since when a restore has waited for it to come up. */
   awaitedSince: string | null;
   /** When the request behind an entry of the record was made. Null for a change from outside Warren. */

@@ -16,6 +16,7 @@ export function problemsOn(found: Rabbit, { view = "live", isFirstEver, ...more 
     comeUpWithin: 20 * 60_000,
     isAfterGap: false,
     asking: null,
+    unreportedWork: null,
     awaitedSince: null,
     askedAt: () => null,
     downs: [],

@@ -69,6 +69,7 @@ export const MAINTENANCE_CHECKS = {
   "needs-answer": {
     ...CHORE,
     needs: "nothing",
+    isOfOperation: true,
     look: ({ asking }) => (asking ? { text: `${asking.request} needs an answer`, parts: asking.questions } : "absent"),
     isUrgent: () => true,
     remedy: ({ asking }) => present([asking?.words, "Answer or cancel it under Operations."]).join(" "),
@@ -168,6 +169,21 @@ export const MAINTENANCE_CHECKS = {
     look: asRaised,
     remedy: failedWorkRemedy,
     toDependents: null,
+  },
+  "work-unreported": {
+    ...CHORE,
+    needs: "nothing",
+    isOfOperation: true,
+    holdsUpDrain: true,
+    look: ({ unreportedWork: work }) =>
+      work
+        ? { text: `Its roll has ended, and ${work.by} has not reported how the work went`, parts: [work.operation] }
+        : "absent",
+    remedy: ({ rabbit }, { parts: [operation] }) => ({
+      words:
+        "Its command may still be running, so do not power it off. If no client is left to report the end, find out how it went. Then run this, or with --outcome done:",
+      command: `warren work ${operation} ${rabbit.name} --outcome failed`,
+    }),
   },
   reported: {
     ...CHORE,

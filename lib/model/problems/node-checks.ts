@@ -118,13 +118,13 @@ export const NODE_CHECKS = {
       const hasKnownCause = problems.some(({ code, seen }) => seen && causes.includes(code));
       if (!open && (awaitedSince === null || hasKnownCause)) return "absent";
       if (rabbit.drained) return "unseen";
-      const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for ${listed(missing)}`;
+      const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for it to come up`;
       return { text, harm: "stops-jobs", began: open?.began ?? awaitedSince, patience: comeUpWithin };
     },
     remedy: ({ rabbit }) =>
       isNodeDown(rabbit)
         ? "Check its power, its console and its network."
-        : "Its pods, their logs and its Events say what keeps NNF from starting.",
+        : `Warren waits for ${listed(missingSoftware(rabbit)) || "NNF"}. Its pods, their logs and its Events say what keeps NNF from starting.`,
     toDependents: () => "has not come up",
   },
   flapping: {
@@ -137,7 +137,7 @@ export const NODE_CHECKS = {
       return { text, harm: "risks-jobs", parts: recent.map(String) };
     },
     remedy: () =>
-      "Flux gives it jobs each time it is back, so keep it disabled. Its history has the Events of each outage.",
+      "Flux gives it jobs each time it is back, so keep it disabled. Its history has the Events of each outage. This closes by itself a day after it has stopped.",
     toDependents: null,
   },
 } satisfies ChecksOf<"rabbit">;

@@ -20,6 +20,7 @@ export const CODES = [
   "unhealthy",
   "not-back",
   "work-failed",
+  "work-unreported",
   "disabled-by-flux",
   "lingering-pods",
   "computes-drained",

@@ -8,7 +8,13 @@ import type { VersionFacts } from "./facts";
 /** An API server's restart is no news. */
 const WAIT_FOR_RECONNECTION = 60_000;
 
-const OF_OPERATION = { about: "operation", needs: "nothing", posted: "if urgent", isUrgent: () => true } as const;
+const OF_OPERATION = {
+  about: "operation",
+  isOfOperation: true,
+  needs: "nothing",
+  posted: "if urgent",
+  isUrgent: () => true,
+} as const;
 const OF_WARREN = { about: "warren", needs: "nothing", posted: "if urgent", isUrgent: () => true } as const;
 
 /** Each daemon that runs more than one set of images, with those, the commonest first. */

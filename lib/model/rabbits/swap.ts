@@ -5,8 +5,7 @@ import type { Context } from "@/lib/model/rabbits/condition";
 import { isHalfDrained, isInService, isOpenToFlux, isPowerOff, isWithheld } from "./condition";
 import { hasCrashed, isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isNodeDown, isNodeSilent, leavingPods } from "@/lib/model/pods/pods";
-import { guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
-import { hasBeenRead } from "@/lib/model/problems/problem";
+import { guardsRestore, hasUnreadFailure, isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
 import { DISABLED_BY_FLUX_REMEDY, downRemedy, FENCED_REMEDY, jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
@@ -26,13 +25,9 @@ export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy:
   return rabbit.drained && rabbit.pods !== null && leavingPods(rabbit, policy).length === 0;
 }
 
-/** Work that failed may have left firmware half written, so a person must look at that before anyone cuts the power. */
-const hasUnreadFailure = ({ problems }: Context) =>
-  problems.some((problem) => isUnfinishedWork(problem) && !hasBeenRead(problem));
-
 export function isSafeToPowerOff(rabbit: Rabbit, context: Context): boolean {
   const { confirmedSafe, returning, atWork } = context.known;
-  const isLeftAlone = !returning && !atWork && !hasUnreadFailure(context);
+  const isLeftAlone = !returning && !atWork && !hasUnreadFailure(context.problems);
   return confirmedSafe && isLeftAlone && looksSafeToPowerOff(rabbit, context.policy);
 }
 
@@ -114,7 +109,7 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     const missing = drained ? [] : missingSoftware(rabbit);
     return missing.length > 0 ? `It is on its way back, and waits for ${listed(missing)}.` : "It is on its way back.";
   }
-  if (hasUnreadFailure(context)) return "The work on it failed, so it stays out. Do not power it off yet.";
+  if (hasUnreadFailure(context.problems)) return "The work on it failed, so it stays out. Do not power it off yet.";
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && hasFault)
