@@ -131,6 +131,10 @@ test("a restore asks where a fault shows only later, and one that never boots be
   await reaches(api, id, "done");
   await shows(api, "rabbit1", { disabled: false, problems: [{ code: "failed-drive", urgent: true, ack: null }] });
 
+  const { outages } = await api.get("/outages?rabbit=rabbit1");
+  const holds = outages.flatMap(({ causes }) => causes).filter(({ by }) => by !== null);
+  expect(holds, "the restore's own disable is nobody's act").toMatchObject([{ kind: "drained" }]);
+
   const waiting = await api.start("restore", "rabbit3");
   await listed(api, "?rabbit=rabbit3").toHaveProperty(["rabbit3:not-back"]);
   await fleet.powerOn("rabbit3");
@@ -154,9 +158,13 @@ test("work that fails after its roll was cancelled is a problem, until later wor
   }
   const first = await startWork();
   await api.post(`/operations/${first}/cancel`);
+  const command = `warren work ${first} rabbit1 --outcome failed`;
+  await shows(api, "rabbit1", { problems: [{ code: "work-unreported", command }] });
   await api.post(`/operations/${first}/work`, { targets: "rabbit1", outcome: "failed", message: "no such image" });
   await shows(api, "rabbit1", { powerOff: null, problems: [{ text: "The work failed: no such image", ack: null }] });
   expect(codesOf((await api.plan("restore", "rabbit1")).rabbits[0], "warning")).toContain("open-fault");
+
+  expect(codesOf((await api.plan("drain", "rabbit1")).rabbits[0], "info")).toContain("open-problem");
 
   const unchecked = await startWork({ expectFirmware: "NEWER", expectReboot: false });
   await api.post(`/operations/${unchecked}/work`, { targets: "rabbit1", outcome: "done" });
@@ -187,6 +195,11 @@ test("notes add up on the page, a batch leaves a faulty rabbit out, and a Node t
     await expect(page.getByRole("list", { name: "Notes" })).toContainText(text);
   }
   await expectAccessible(page);
+  await carryOut(api, "disable", "rabbit1");
+  expect((await api.plan("restore", "rabbit1")).rabbits[0].findings).toContainEqual(
+    expect.objectContaining({ code: "open-problem", message: expect.stringMatching(/rattles.*ordered/) }),
+  );
+  await carryOut(api, "enable", "rabbit1");
   await page.getByRole("button", { name: "Close…" }).click();
   await page.getByLabel("What was done").fill("fan replaced");
   await page.getByRole("button", { name: "Close the problem" }).click();

@@ -3,6 +3,7 @@ import { holdOf } from "@/lib/model/outages/holds";
 import { isManaged } from "@/lib/model/pods/pods";
 import { DRAIN_TAINTS, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { whyJobsStall } from "@/lib/model/problems/dependents";
+import { hasUnreadFailure } from "@/lib/model/problems/checks";
 import { isFinished } from "@/lib/model/rabbits/software";
 import * as advice from "./advice";
 import { type Change, podChange } from "./changes";
@@ -79,6 +80,10 @@ const waitsForJobs: advice.Advice = ({ rabbit, request, problems = [] }, left) =
   !request.force &&
   info("waits-for-jobs", present([WAITS_FOR_JOBS, whyJobsStall(rabbit, problems)]).join(" "));
 
+const workFailed: advice.Advice = ({ problems = [] }) =>
+  hasUnreadFailure(problems) &&
+  info("open-problem", "Work on it has failed. It is not safe to power off until someone acknowledges that problem.");
+
 const continuesDrain: advice.Advice = (situation, left) => {
   const reason = holdOf("drain", situation.rabbit, situation)?.reason;
   const message = `This carries on from an earlier drain${reason ? ` for "${reason}"` : ""}.`;
@@ -122,6 +127,7 @@ export const drain: Descriptor = {
   ],
   advice: [
     waitsForJobs,
+    workFailed,
     advice.otherStorage,
     continuesDrain,
     waitsForStatus,

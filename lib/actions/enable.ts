@@ -2,7 +2,7 @@ import * as advice from "./advice";
 import { mayEnable, only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
-import { openFaults } from "./open-faults";
+import { notedProblems, openFaults } from "./open-faults";
 
 export const enable: Descriptor = {
   label: "Enable",
@@ -25,7 +25,7 @@ export const enable: Descriptor = {
     guards.clearsReason,
     guards.endsUnexplainedOutage,
   ],
-  advice: [advice.stillOut, advice.fluxUndrain],
+  advice: [notedProblems, advice.stillOut, advice.fluxUndrain],
   writes: ["storages"],
   // A drain keeps a busy rabbit disabled while it waits, and so does a restore.
   cancels: ["disable", "drain", "drain-csi", "restore", "roll"],

@@ -33,6 +33,7 @@ export type FindingCode =
   | "node-unknown"
   | "nothing-to-do"
   | "open-fault"
+  | "open-problem"
   | "other-operation"
   | "other-reason"
   | "other-storage"

@@ -1,8 +1,8 @@
 // The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
-import { present } from "@/lib/common/collections";
-import { isUnfinishedWork } from "@/lib/model/problems/checks";
+import { guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
-import { warning } from "./findings";
+import type { Advice } from "./advice";
+import { info, warning } from "./findings";
 import type { Guard } from "./guards";
 import { isWait, type Situation, type Stage, will } from "./situation";
 
@@ -18,10 +18,20 @@ const subjectsOf = ({ code, seen, parts }: Problem) => [
   ...(seen ? ["seen", ...parts].map((part) => `${code} ${part}`) : []),
 ];
 
+const MOST_NOTES_QUOTED = 3;
+
 function sentenceOf(problem: Problem): string {
-  const note = problem.notes.at(-1);
-  return present([`${textAsSeen(problem)}.`, note && `${note.by} noted: "${note.text}".`]).join(" ");
+  const notes = problem.notes.slice(-MOST_NOTES_QUOTED).map(({ by, text }) => `${by} noted: "${text}".`);
+  return [`${textAsSeen(problem)}.`, ...notes].join(" ");
 }
+
+/** A problem that keeps no job from running is no reason to ask, but whoever wrote on it wanted that read. */
+export const notedProblems: Advice = ({ problems = [] }, stages) => {
+  const noted = problems.filter((problem) => !guardsRestore(problem) && problem.notes.length > 0);
+  return (
+    stages.length > 0 && noted.length > 0 && info("open-problem", `Still open: ${noted.map(sentenceOf).join(" ")}`)
+  );
+};
 
 export const openFaults: Guard = {
   kind: "warning",

@@ -8,7 +8,7 @@ import type { Situation, Stage } from "./situation";
 import { mayEnable, stages, undrainStages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
-import { openFaults } from "./open-faults";
+import { notedProblems, openFaults } from "./open-faults";
 
 function remaining(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[] {
   const { rabbit } = situation;
@@ -49,7 +49,7 @@ export const restore: Descriptor = {
     guards.clearsReason,
     guards.endsUnexplainedOutage,
   ],
-  advice: [advice.stillOut, advice.fluxUndrain],
+  advice: [notedProblems, advice.stillOut, advice.fluxUndrain],
   writes: ["storages", "nodes"],
   cancels: ["disable", "drain", "drain-csi", "roll"],
 };

@@ -5,7 +5,7 @@ import { will } from "./situation";
 import { stages, undrainStages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
-import { openFaults } from "./open-faults";
+import { notedProblems, openFaults } from "./open-faults";
 
 const fluxMayBeEarly: advice.Advice = ({ rabbit }, left) =>
   will(left, "undrain") &&
@@ -31,7 +31,7 @@ export const undrain: Descriptor = {
     guards.clearsReason,
     guards.endsUnexplainedOutage,
   ],
-  advice: [advice.stillOut, fluxMayBeEarly, advice.fluxUndrain],
+  advice: [notedProblems, advice.stillOut, fluxMayBeEarly, advice.fluxUndrain],
   writes: ["storages", "nodes"],
   cancels: ["drain", "drain-csi", "roll"],
 };
