@@ -78,7 +78,9 @@ test("waits for a drain through Ctrl-C, a question and a restart, until it is sa
   await fleet.addPersistent({ name: "shared", rabbits: ["rabbit1", "rabbit2"] });
   await reaches(warren.api, id, "needs-answer");
   expect(await sh(`warren operation ${id} --wait`)).toMatchObject(saying(3, `warren answer ${id}`));
-  expect(await sh(`warren answer ${id} --yes`)).toMatchObject(saying(3, "--accept persistent-storage"));
+  const unaccepted = await sh(`warren answer ${id} rabbit1 --yes`);
+  expect(unaccepted).toMatchObject(saying(3, "--accept persistent-storage"));
+  expect(unaccepted.err).toContain(`warren cancel ${id} 'rabbit1'`);
   expect((await sh(`warren answer ${id} --yes --accept persistent-storage`)).code).toBe(0);
 
   const second = sh.start(`warren operation ${id} --wait`);

@@ -18,8 +18,8 @@ import { type Line, print, say } from "./terminal";
 
 type Options = Consenting & Following & Selecting & { reason?: string; outcome?: string; message?: string };
 
-/** What a request about an operation shows first, and then sends. */
-type Proposal = { lines: Line[]; codes?: string[]; body?: object };
+/** What a request about an operation shows first, and then sends. `only` is a quoted hostlist of those that it is about. */
+type Proposal = { lines: Line[]; codes?: string[]; body?: object; only?: string };
 type Propose = (
   chosen: StepView[],
   context: { server: Server; id: string; options: Options },
@@ -43,6 +43,7 @@ const answering: Propose = (chosen) => {
   return {
     lines: findingLines(chosen.map(({ name, questions: findings }) => ({ name, findings }))),
     codes,
+    only: `'${compressHostlist(chosen.filter((step) => step.questions.length > 0).map(({ name }) => name))}'`,
     body: { acknowledge: codes, questions: questions.map(({ id }) => id) },
   };
 };
@@ -68,12 +69,14 @@ function addRequest(program: Command, usage: string, description: string, exampl
     const operation = await server.get<OperationView>(pathOf(id));
     const names = targets && new Set(expandHostlist(targets));
     const chosen = operation.rabbits.filter(({ name }) => !names || names.has(name));
-    const { lines, codes = [], body } = await propose(chosen, { server, id, options });
+    const { lines, codes = [], body, only } = await propose(chosen, { server, id, options });
     const preview = [...headLines(operation), ...lines];
     if (options.dryRun)
       return options.output ? printOperation({ ...operation, rabbits: chosen }, options) : print(preview);
     say(...preview);
-    await obtainConsent(options, codes, { safer: `To go no further, run warren cancel ${id}.` });
+    await obtainConsent(options, codes, {
+      safer: `To go no further, run ${present(["warren cancel", id, only]).join(" ")}.`,
+    });
     const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
     if (wantsToWait(options)) return follow(server, id, options);
     // An unfinished step still has its words from before the request, as it has yet to be looked at again.
