@@ -84,6 +84,8 @@ test("a planned power-off is no alarm, and a rabbit whose kubelet answers is not
   await fleet.powerOff("rabbit1");
   await expect.poll(() => posts.join()).toContain("rabbit1: It is off or unreachable, as expected");
   expect(posts.join()).not.toMatch(/No longer safe|Offline/);
+  await fleet.powerOn("rabbit1");
+  await expect.poll(() => posts.join()).toContain("rabbit1: Safe to power off. It is up again after a reboot");
   await setCondition(cluster.client, "rabbit2", { type: "Ready", status: "False", message: "PLEG is not healthy" });
   await expect.poll(() => posts.join()).toContain("rabbit2: No longer safe to power off. Its Node is not Ready.");
   stop();

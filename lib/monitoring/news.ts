@@ -60,6 +60,15 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     return `${NOT_SAFE} ${nextStep(rabbit, context)}`;
   }
 
+  /** After a power-up it is safe again, which must not read as a call to cut the power. */
+  function safeItem({ rabbit, text }: { rabbit: string; text: string }): Item {
+    const { rebooted } = memories.contextOf(rabbit).known;
+    return {
+      rabbit,
+      text: rebooted ? `${text}. It is up again after a reboot, and still out of service.` : `${text}.`,
+    };
+  }
+
   /** Nobody waits to hear that it is safe. */
   const isWorkedByScript = (name: string) => operations.underWayOn(name).some(({ operation }) => operation.client);
 
@@ -84,7 +93,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     spell = null;
     const due = problems.due();
     const told = (events = events.filter(({ at }) => clock.elapsed() - at < TRY_AGAIN_FOR)).slice();
-    const others = toLines([...due.items, ...told, ...safe.map(({ rabbit, text }) => ({ rabbit, text: `${text}.` }))]);
+    const others = toLines([...due.items, ...told, ...safe.map(safeItem)]);
     const more = others.length > MOST_LINES ? [{ text: `And ${others.length - MOST_LINES} more.`, path: "/" }] : [];
     const lines = [...toLines(unsafe), ...others.slice(0, MOST_LINES), ...more];
     const text = JSON.stringify(lines);
