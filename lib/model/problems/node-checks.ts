@@ -137,7 +137,7 @@ export const NODE_CHECKS = {
       return { text, harm: "risks-jobs", parts: recent.map(String) };
     },
     remedy: () =>
-      "Flux gives it jobs each time it is back, so keep it disabled. Its history has the Events of each outage. This closes by itself a day after it has stopped.",
+      "Flux gives it jobs each time it is back, so keep it disabled. Its history has the Events of each outage. This closes by itself within a day of the last.",
     toDependents: null,
   },
 } satisfies ChecksOf<"rabbit">;
