@@ -46,6 +46,12 @@ export class Mishaps {
     this.history.tell(`${site.name}'s disk will stall for ${site.diskStall / 1000} s`);
   }
 
+  slowDownDisk(site: Site) {
+    this.history.tell(`For 20 s, ${site.name}'s disk is slow`);
+    site.slowDisk = true;
+    this.director.undoAfter(20_000, () => (site.slowDisk = false));
+  }
+
   delayWrites(site: Site) {
     this.setFaults(site, "writes fail, and are applied later", { lateWrites: true }, 10_000);
   }
@@ -90,11 +96,6 @@ export class Mishaps {
     const { dice, tell, marks } = this.history;
     const set = (what: string, changes: Partial<Faults>) => () => this.setFaults(site, what, changes);
     const watchLag = Object.fromEntries(KINDS.map((kind) => [kind, dice.pick([0, 0, 1000, 6000, 14_000])]));
-    const slowDisk = () => {
-      tell(`For 20 s, ${site.name}'s disk is slow`);
-      site.slowDisk = true;
-      this.director.undoAfter(20_000, () => (site.slowDisk = false));
-    };
     dice.weighted<() => unknown>([
       [3, set("a quarter of all requests fail", { failing: 0.25 })],
       [3, set("requests are slow", { slow: 0.5 })],
@@ -110,7 +111,7 @@ export class Mishaps {
       [0.7, () => this.breakReads(site, this.director.pickRabbit())],
       [0.5, () => this.stallDisk(site)],
       [1, () => this.delayWrites(site)],
-      [1, slowDisk],
+      [1, () => this.slowDownDisk(site)],
       [1.5, () => this.spoilChat(site)],
       [1.5, () => this.stepClock(site)],
       [2, () => this.lagStatus(dice.pick([3000, 12_000, 25_000]))],

@@ -118,6 +118,11 @@ export function scenesOf(history: History, director: Director, name: string) {
       at(30, 70, () => mishaps.setFaults(site, "writes are slow or fail", faults, 2500));
       at(200, 2500, () => (dice.chance(0.5) ? ask(second) : people.cancel(site, "alice")));
     },
+    "a cancel while the disk is slow": () => {
+      mishaps.slowDownDisk(site);
+      ask("disable");
+      at(300, 2500, () => people.cancel(site, "alice"));
+    },
     "a job during a slow read": () => {
       mishaps.setFaults(site, "pods take 8 s to list", { slowPods: true }, 40_000);
       ask("drain", { force: true });
