@@ -1,7 +1,6 @@
 // For a drain, a step is not over until its rabbit is safe to power off.
 import { systemClock } from "@/lib/common/clock";
 import { isDrain } from "@/lib/actions/situation";
-import { CHECKS } from "@/lib/model/problems/checks";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { Stop } from "./exit";
 import type { Server } from "./server";
@@ -20,6 +19,8 @@ export class PowerOffWatch {
     if (!isDrain(action) || !steps.some(({ state }) => state === "done")) return steps;
     const { stale, rabbits } = await this.server.get<Fleet>("/rabbits");
     if (stale) throw new Stop("unreachable", "Warren has no live view of the cluster.");
+    // The table of checks is slow to load, and most commands do without it.
+    const { CHECKS } = await import("@/lib/model/problems/checks");
     const rows = new Map(rabbits.map((row) => [row.name, row]));
     const now = systemClock.elapsed();
     return steps.map((step): StepView => {

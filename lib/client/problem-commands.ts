@@ -4,7 +4,6 @@ import { present, unique } from "@/lib/common/collections";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
-import { isOfOperation } from "@/lib/model/problems/checks";
 import { isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
@@ -88,13 +87,17 @@ const OPEN_COLUMNS: Columns<Problem> = {
   },
 };
 
-const CLOSED_COLUMNS: Columns<Problem> = {
-  ID: ({ id }) => id,
-  BEGAN: ({ since }) => `${since.slice(0, 16)}Z`,
-  LASTED: ({ since, closed }) => duration(Date.parse(closed?.time ?? since) - Date.parse(since)),
-  CLOSED: (problem) => (problem.closed?.by ? `by ${problem.closed.by}` : isOfOperation(problem) ? "over" : "mended"),
-  PROBLEM: ({ text }) => text,
-};
+/** The table of checks is slow to load, and most commands do without it. */
+async function closedColumns(): Promise<Columns<Problem>> {
+  const { isOfOperation } = await import("@/lib/model/problems/checks");
+  return {
+    ID: ({ id }) => id,
+    BEGAN: ({ since }) => `${since.slice(0, 16)}Z`,
+    LASTED: ({ since, closed }) => duration(Date.parse(closed?.time ?? since) - Date.parse(since)),
+    CLOSED: (problem) => (problem.closed?.by ? `by ${problem.closed.by}` : isOfOperation(problem) ? "over" : "mended"),
+    PROBLEM: ({ text }) => text,
+  };
+}
 
 /** Under each problem stand the jobs that it hit and its notes, but for one note that its line shows already. */
 function detailsOf(problem: Problem): string[] {
@@ -118,7 +121,7 @@ async function list(server: Server, hostlists: string[], { output, selector, clo
   const items = closed
     ? reply.problems
     : reply.problems.toSorted((a, b) => Number(a.ack !== null) - Number(b.ack !== null));
-  const columns = closed ? CLOSED_COLUMNS : OPEN_COLUMNS;
+  const columns = closed ? await closedColumns() : OPEN_COLUMNS;
   if (output || items.length === 0) {
     const none = closed ? "No problem has been closed in that time." : "There are no problems.";
     await printListing({ output }, { reply, items, columns, rabbitsOf: (problem) => problem.rabbit ?? "", none });
