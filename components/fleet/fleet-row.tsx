@@ -1,10 +1,9 @@
 import { CircleAlert } from "lucide-react";
 import { memo } from "react";
-import { groupBy } from "@/lib/common/collections";
+import { groupBy, present, unique } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
-import { present, unique } from "@/lib/common/collections";
 import { unknownAmong } from "@/lib/model/problems/problem";
 import { reasonsIn } from "@/lib/model/outages/reasons";
 import { taintText } from "@/lib/model/pods/taints";

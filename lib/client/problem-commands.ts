@@ -4,7 +4,7 @@ import { present, unique } from "@/lib/common/collections";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
-import { isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
+import { hasBeenRead, isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
 import { Stop, stopIfStale } from "./exit";
@@ -174,7 +174,7 @@ export function addProblemCommands(program: Command): void {
   defineAct("unack", "Put known problems back under Needs attention", "unack rabbit207").action(
     async (names: string[], options: Choosing) => {
       const server = serverOf(program);
-      const chosen = await choose(server, names, options, ({ ack }) => ack !== null && !ack.implied, "acknowledgement");
+      const chosen = await choose(server, names, options, hasBeenRead, "acknowledgement");
       if (!chosen) return;
       await server.post("/problems/unack", { ids: idsOf(chosen) });
       say("No longer known.");
