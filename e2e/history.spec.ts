@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, expect, test, visit } from "./support/fixtures";
+import { carryOut, expect, setHidden, test, visit, visitHasBegun } from "./support/fixtures";
 
 test("keeps outages and gaps across a restart, and tells them on three pages", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(3);
   const first = await warrens.start();
   await visit(page, first);
-  await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(0);
+  await visitHasBegun(page);
+  await setHidden(page, true);
   await page.goto("about:blank");
   await carryOut(first.api, "disable", "rabbit[1-2]", { reason: "fan swap" });
   await expect.poll(async () => (await first.api.get("/report")).rabbits).toHaveLength(2);

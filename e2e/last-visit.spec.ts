@@ -1,5 +1,5 @@
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, expect, reaches, setHidden, shows, test, visit } from "./support/fixtures";
+import { carryOut, expect, reaches, setHidden, shows, test, visit, visitHasBegun } from "./support/fixtures";
 
 test("since the last visit, a colleague's plan, cordon and acknowledged fault are told, by the server's clock", async ({
   page,
@@ -11,7 +11,7 @@ test("since the last visit, a colleague's plan, cordon and acknowledged fault ar
   const { api } = warren;
   await page.clock.setSystemTime(Date.now() + 3 * 3_600_000);
   await visit(page, warren);
-  await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(1);
+  await visitHasBegun(page);
   await setHidden(page, true);
   await api.start("drain", "rabbit1", {
     reason: "PM window",

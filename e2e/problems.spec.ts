@@ -1,7 +1,7 @@
 import { crashLoop } from "@/lib/demo/fleet/evidence";
 import { expect, test } from "./client/shell";
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, setHidden, shows, visit } from "./support/fixtures";
+import { carryOut, setHidden, shows, visit, visitHasBegun } from "./support/fixtures";
 import { codesOf, type Script } from "./support/script";
 import { startReceiver } from "./support/webhook";
 
@@ -57,7 +57,7 @@ test("with five known faults, a sixth drive and a crash are each the one new thi
   const warren = await warrens.start([], { env, dataDir: first.dataDir });
   expect(await problemsOf(warren.api)).toEqual(expect.arrayContaining(before));
   await visit(page, warren);
-  await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(1);
+  await visitHasBegun(page);
   await fleet.failDrive("rabbit6", 5);
   await expect(attention.getByRole("listitem")).toHaveText([/^rabbit6 15 of 16 drives are Ready.* New/]);
   await expect
@@ -151,7 +151,7 @@ test("what is raised while the tab is in the background is new on return, and ea
   await fleet.failDrive("rabbit1", 3);
   const warren = await warrens.start();
   await visit(page, warren);
-  await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(1);
+  await visitHasBegun(page);
   await setHidden(page, true);
   await fleet.failLink("rabbit2", fleet.computes("rabbit2")[0] ?? "");
   await open(warren.api).toHaveLength(2);

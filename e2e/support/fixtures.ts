@@ -81,7 +81,14 @@ export async function visit(page: Page, { url }: Warren, path = "/") {
   await streaming;
 }
 
-/** As when its tab goes behind another, which a headless browser never does. */
+/** Waits until the fleet page has read what it missed. Whatever happens from then on is news. */
+export const visitHasBegun = (page: Page) =>
+  expect.poll(() => page.evaluate(() => localStorage.getItem("warren.fleet-seen"))).not.toBeNull();
+
+/**
+ * As when its tab goes behind another, which a headless browser never does. Going to another page is no way to end a
+ * visit at a known time: the old page is told so only after `goto` has returned.
+ */
 export const setHidden = (page: Page, hidden: boolean) =>
   page.evaluate((value) => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
