@@ -133,7 +133,7 @@ export class ProblemChecks {
     if (!isAwaited || world.isUp(rabbit) || world.hasDrain(rabbit)) return Infinity;
     const since = Math.max(this.#awaitedSince.get(rabbit) ?? 0, world.pastOf(rabbit).changedAt, site.seesFrom());
     const left = since + PATIENCE + SETTLES_IN - time.now;
-    if (left <= 0 && !problems.some(({ code }) => code === "not-back" || TOLD_AS.down.codes.includes(code)))
+    if (left <= 0 && !problems.some(({ code }) => code === "not-back"))
       checks.fail(12, `${rabbit} was restored and never came up, and is on no list of ${site.name}.`);
     return left > 0 ? left : Infinity;
   }

@@ -175,6 +175,16 @@ test.each<[string, Step[], string]>([
   ],
 ])("%s", (_, steps, last) => expect(story(...steps).told.at(-1)).toBe(last));
 
+test.each(FAULTS.filter(([code]) => !["failed-drive", "reboot-required", "ready-without-node"].includes(code)))(
+  "a restore that %s keeps waiting is a problem, although that fault is known",
+  (code, scene) => {
+    const awaited = [disabled(scene), { awaitedSince: ago(1200) }];
+    const { told, problems } = story(scene, disabled(scene), awaited);
+    expect(told.at(-1)).toBe(`${code} known, not-back open`);
+    expect(problems[1]?.remedy).toContain(`Mend the cause: ${problems[0]?.text}.`);
+  },
+);
+
 test("dead drives keep their serial numbers when a new node manager has forgotten them, until another dies", () => {
   const lostDrives = [{ slot: "2", status: "Offline", serialNumber: "SN2" }];
   const named = { ...dead(2), more: { nnfnodes: [nnfNode({ lostDrives })] } };

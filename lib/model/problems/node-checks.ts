@@ -17,7 +17,7 @@ const BOOT_TIME = 5 * 60_000;
 /** A part of `offline`: it was switched off as planned, and has been put back or given a job since. It is stored. */
 export const SWITCHED_OFF = "switched off";
 
-/** A rabbit that does not come back needs no problem of its own where one of these says why. */
+/** These say why a rabbit does not come back. They may be known already, and then tell nobody that a restore is stuck. */
 const WHY_IT_IS_DOWN: Code[] = ["offline", "no-node", "ready-without-node"];
 const WHY_NNF_IS_NOT_UP: Code[] = [
   "nnf-kept-off",
@@ -71,6 +71,16 @@ function lookForNode({ rabbit, problems }: RabbitFacts, open: Problem | undefine
   return { text, harm: "stops-jobs" };
 }
 
+function notBackRemedy({ rabbit, problems, awaitedSince }: RabbitFacts): string {
+  const causes = isNodeDown(rabbit) ? WHY_IT_IS_DOWN : WHY_NNF_IS_NOT_UP;
+  const cause = problems.find(({ code, seen }) => seen && causes.includes(code));
+  const toKeepOut = awaitedSince ? " The restore goes on once it is up, so cancel that to keep it out." : "";
+  if (cause) return `Mend the cause: ${cause.text}.${toKeepOut}`;
+  if (isNodeDown(rabbit)) return `Check its power, its console and its network.${toKeepOut}`;
+  const awaited = listed(missingSoftware(rabbit)) || "NNF";
+  return `Warren waits for ${awaited}. Its pods, their logs and its Events say what keeps NNF from starting.${toKeepOut}`;
+}
+
 export const NODE_CHECKS = {
   "storage-missing": {
     ...CHORE,
@@ -109,22 +119,17 @@ export const NODE_CHECKS = {
   "not-back": {
     ...FAULT,
     posted: "always",
-    look({ rabbit, awaitedSince, comeUpWithin, problems }, open) {
+    look({ rabbit, awaitedSince, comeUpWithin }, open) {
       if (!rabbit.nodeKnown) return "unseen";
       const missing = missingSoftware(rabbit);
       // Pods that cannot be read, or are about to be evicted, do not show that it is back.
       if (missing.length === 0) return rabbit.pods === null || rabbit.drained ? "unseen" : "absent";
-      const causes = isNodeDown(rabbit) ? WHY_IT_IS_DOWN : WHY_NNF_IS_NOT_UP;
-      const hasKnownCause = problems.some(({ code, seen }) => seen && causes.includes(code));
-      if (!open && (awaitedSince === null || hasKnownCause)) return "absent";
+      if (!open && awaitedSince === null) return "absent";
       if (rabbit.drained) return "unseen";
       const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for it to come up`;
       return { text, harm: "stops-jobs", began: open?.began ?? awaitedSince, patience: comeUpWithin };
     },
-    remedy: ({ rabbit }) =>
-      isNodeDown(rabbit)
-        ? "Check its power, its console and its network."
-        : `Warren waits for ${listed(missingSoftware(rabbit)) || "NNF"}. Its pods, their logs and its Events say what keeps NNF from starting.`,
+    remedy: notBackRemedy,
     toDependents: () => "has not come up",
   },
   flapping: {
