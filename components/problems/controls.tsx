@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
 import { acknowledge, addNote, closeProblem, reportProblem, unacknowledge } from "@/app/actions";
-import { isClosable, type Problem } from "@/lib/model/problems/problem";
+import { hasBeenRead, isClosable, type Problem } from "@/lib/model/problems/problem";
 import { replyOf } from "../live/api";
 import { useRefusals } from "../maintenance/use-refusals";
 import { Button } from "../ui/button";
@@ -12,7 +12,7 @@ type Form = Omit<ComponentProps<typeof NoteForm>, "onClose">;
 
 /** A form is made when it opens, so that a problem that worsens under it is not acknowledged unseen. */
 export function ProblemControls({ problem }: { problem: Problem }) {
-  const { id, rabbit, raisedAt: seen, ack } = problem;
+  const { id, rabbit, raisedAt: seen } = problem;
   const [form, setForm] = useState<Form | null>(null);
   const refusal = useRefusals(rabbit ?? undefined)("disable");
   const takeBack = useMutation({ mutationFn: () => replyOf(unacknowledge({ id })) });
@@ -37,9 +37,9 @@ export function ProblemControls({ problem }: { problem: Problem }) {
   };
   return (
     <div className="flex flex-wrap gap-2">
-      {(!ack || ack.implied) && button("Acknowledge…", () => setForm(acknowledging))}
+      {!hasBeenRead(problem) && button("Acknowledge…", () => setForm(acknowledging))}
       {button("Add note…", () => setForm(noting))}
-      {ack && !ack.implied && button("No longer known", () => takeBack.mutate())}
+      {hasBeenRead(problem) && button("No longer known", () => takeBack.mutate())}
       {isClosable(problem) && button("Close…", () => setForm(closing))}
       <Failure error={takeBack.error} />
     </div>

@@ -8,6 +8,7 @@ import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { closedBy } from "@/lib/model/problems/advance";
 import { NNF_PODS, nnfNode, nnfStatus, node, NOW, slots, storage } from "@/lib/model/rabbits/builders.test-support";
 import { startNews } from "@/lib/monitoring/news";
+import { PostFailure } from "@/lib/monitoring/webhook";
 import { openDesk } from "@/lib/requests/desk.test-support";
 import { ProblemWatch } from "./problem-watch";
 
@@ -16,11 +17,12 @@ const MINUTE = 60_000;
 async function openSite() {
   const { services, put, pass, loseViewFor } = await openDesk();
   const { history, problems, clock } = services;
-  const chat = { isDown: false, posts: [] as string[] };
+  const chat = { isDown: false, hangsUp: false, posts: [] as string[] };
   followCluster(services);
   startNews(services, new Feed(services, new ProblemWatch(services)), async (lines) => {
     if (chat.isDown) throw new Error("it answered 500");
     chat.posts.push(...lines.map(({ text }) => text));
+    if (chat.hangsUp) throw new PostFailure("other side closed", { unanswered: "hung up" });
   });
   const objects = { node: node(), storage: storage() };
   const time = () => toSecond(new Date(clock.now()));
@@ -106,4 +108,17 @@ test.each([
   chat.isDown = false;
   await pass(MINUTE);
   expect(chat.posts.filter((text) => text.includes("Cleared"))).toEqual([expect.stringMatching(post)]);
+});
+
+test("a post after which the chat hangs up gets one quick try more, and then ever longer pauses", async () => {
+  const { chat, setPower, pass } = await openSite();
+  const copies = () => chat.posts.filter((text) => text.includes("Offline")).length;
+  chat.hangsUp = true;
+  await setPower(false);
+  expect(copies()).toBeGreaterThanOrEqual(2);
+  await pass(60 * MINUTE);
+  expect(copies()).toBeLessThan(10);
+  chat.hangsUp = false;
+  await setPower(true);
+  expect(chat.posts.join()).toContain("Cleared: Offline");
 });
