@@ -1,6 +1,6 @@
 import os from "node:os";
 import { actionDialog, openAction } from "./support/dialog";
-import { DRAINED, expect, OWN_TAINT, shows, test, visit } from "./support/fixtures";
+import { DRAINED, expect, HEAD_START, OWN_TAINT, shows, test, visit } from "./support/fixtures";
 import { TOKEN } from "./support/warren";
 import { entering, submitToken } from "./team/browser";
 
@@ -118,7 +118,9 @@ test("a sign-in that ends under a dialog says so, and the reason outlasts the ne
   });
 
   await test.step("found by the stream", async () => {
-    const warren = await warrens.start(["--auth", "cluster", "--session-lifetime", "8s"], { user: "admin" });
+    const warren = await warrens.start(["--auth", "cluster", "--session-lifetime", `${HEAD_START}s`], {
+      user: "admin",
+    });
     await page.goto(`${warren.url}/rabbits/rabbit2`);
     await entering(page, () => submitToken(page, cluster.tokens.operator));
     await (await openAction(page, "Disable")).reason.fill("loose cable");

@@ -1,7 +1,7 @@
 // Planned maintenance as a person does it: in the dialog, under Operations, and on a phone in the machine room.
 import { expectAccessible } from "./support/accessibility";
 import { actionDialog, openAction } from "./support/dialog";
-import { carryOut, DRAINED, expect, OWN_TAINT, reaches, test, visit } from "./support/fixtures";
+import { carryOut, DRAINED, expect, HEAD_START, inSeconds, OWN_TAINT, reaches, test, visit } from "./support/fixtures";
 import { entering, submitToken } from "./team/browser";
 
 const PATIENT = { timeout: 30_000 };
@@ -17,7 +17,7 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
   await fleet.addRabbits(3);
   await fleet.addJob({ id: 1, jobID: "fLong", rabbits: ["rabbit3"] });
   const warren = await warrens.start();
-  await warren.api.start("drain", "rabbit3", { dueBy: new Date(Date.now() + 5000).toISOString() });
+  await warren.api.start("drain", "rabbit3", { dueBy: inSeconds(HEAD_START) });
   await visit(page, warren, "/rabbits/rabbit1");
   const day = (ahead: number) => new Date(Date.now() + ahead * DAY).toISOString().slice(0, 10);
 

@@ -1,9 +1,8 @@
 // Planned maintenance through the API. The simulation covers its races, and planned-pages.spec.ts its screens.
-import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, test } from "./support/fixtures";
+import { carryOut, DRAINED, expect, HEAD_START, inSeconds, OWN_TAINT, reaches, shows, test } from "./support/fixtures";
 import { codesOf, type Script } from "./support/script";
 import { startReceiver } from "./support/webhook";
 
-const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
 const hourOf = (hours: number) => inSeconds(hours * 3600).slice(11, 16);
 const waits = (api: Script, id: string) =>
   expect.poll(async () => (await api.operation(id)).rabbits.map((step) => step.waitingOn ?? step.state), {
@@ -17,7 +16,7 @@ test("a start time holds no slot, outlives everyday actions and a restart, and a
   await fleet.addRabbits(3);
   const flags = ["--max-simultaneous-cordon", "2"];
   const first = await warrens.start(flags);
-  const id = await first.api.start("drain", "rabbit[1-2]", { notBefore: inSeconds(7), reason: "fan swap" });
+  const id = await first.api.start("drain", "rabbit[1-2]", { notBefore: inSeconds(HEAD_START), reason: "fan swap" });
   expect(codesOf((await first.api.plan("disable", "rabbit1")).rabbits[0])).toContain("planned");
   await carryOut(first.api, "disable", "rabbit[1,3]");
   await carryOut(first.api, "enable", "rabbit[1,3]");
@@ -76,7 +75,7 @@ test("names the late rabbits and their jobs ahead of a due time and after it, an
   await fleet.addJob({ id: 1, rabbits: ["rabbit2"] });
   const receiver = await startReceiver();
   const { api } = await warrens.start([], { env: receiver.env });
-  const id = await api.start("drain", "rabbit[1-2]", { dueBy: inSeconds(4) });
+  const id = await api.start("drain", "rabbit[1-2]", { dueBy: inSeconds(HEAD_START) });
   const [{ jobId }] = (await api.rabbit("rabbit2")).jobs;
   const said = () =>
     receiver.posts
@@ -103,7 +102,7 @@ test("a roll takes idle rabbits first, checks each, and puts back only what it t
     await fleet.addJob({ id: 2, rabbits: ["rabbit2"] }),
   ];
   await fleet.setFirmware("rabbit4", "105");
-  const { api } = await warrens.start(["--come-up-within", "4s"]);
+  const { api } = await warrens.start(["--come-up-within", `${HEAD_START}s`]);
   await carryOut(api, "disable", "rabbit3", { reason: "bad fan" });
   const work = (id: string, targets: string) =>
     api.send("POST", `/operations/${id}/work`, { targets, outcome: "done" });
@@ -175,7 +174,7 @@ test("a request that needs a second person replaces nothing, tells the webhook a
   await fleet.addRabbits(3);
   await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
   const receiver = await startReceiver();
-  const flags = ["--auth", "cluster", "--require-approval", "Force, 2", "--approval-expires", "6s"];
+  const flags = ["--auth", "cluster", "--require-approval", "Force, 2", "--approval-expires", `${HEAD_START}s`];
   const warren = await warrens.start(flags, { user: "admin", env: receiver.env });
   const [operator, admin] = [warren.as(cluster.tokens.operator), warren.as(cluster.tokens.admin)];
   const gentle = (await reaches(operator, await operator.start("drain", "rabbit1"), "waiting")).id;

@@ -1,7 +1,7 @@
 import { crashLoop } from "@/lib/demo/fleet/evidence";
 import { expect, test } from "./client/shell";
 import { expectAccessible } from "./support/accessibility";
-import { carryOut, setHidden, shows, visit, visitHasBegun } from "./support/fixtures";
+import { carryOut, HEAD_START, inSeconds, setHidden, shows, visit, visitHasBegun } from "./support/fixtures";
 import { codesOf, type Script } from "./support/script";
 import { startReceiver } from "./support/webhook";
 
@@ -87,7 +87,7 @@ test("a known problem returns when it worsens, expires or happens again, and nev
   await api.post("/problems/rabbit1:failed-drive/ack", { note: "ordered" });
   await api.post("/problems/rabbit2:failed-drive/ack", {
     note: "soon",
-    until: new Date(Date.now() + 1500).toISOString(),
+    until: inSeconds(HEAD_START),
   });
   await carryOut(api, "disable", "rabbit3", { reason: "drive" });
   await open(api).toEqual(["rabbit2:failed-drive"]);

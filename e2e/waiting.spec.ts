@@ -1,6 +1,17 @@
 import { expectAccessible } from "./support/accessibility";
 import { openAction } from "./support/dialog";
-import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows, STOPPED, test, visit } from "./support/fixtures";
+import {
+  carryOut,
+  DRAINED,
+  expect,
+  HEAD_START,
+  OWN_TAINT,
+  reaches,
+  shows,
+  STOPPED,
+  test,
+  visit,
+} from "./support/fixtures";
 import { codesOf, type Script } from "./support/script";
 
 const waitsFor = (api: Script, id: string, waitingOn: string) =>
@@ -53,7 +64,7 @@ test("backs out of a drain when a job lands on an idle rabbit during the settle 
 }) => {
   await fleet.addRabbits(1);
   await cluster.startControllers(["storage"]);
-  const { api } = await warrens.start(["--settle", "2s"]);
+  const { api } = await warrens.start(["--settle", `${HEAD_START}s`]);
   const id = await api.start("drain", "rabbit1");
   await waitsFor(api, id, "settle");
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"], state: "Setup" });

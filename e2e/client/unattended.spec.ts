@@ -1,6 +1,6 @@
 // A roll with nobody watching.
 import fs from "node:fs";
-import { reaches, shows } from "../support/fixtures";
+import { HEAD_START, reaches, shows } from "../support/fixtures";
 import type { Script } from "../support/script";
 import { startReceiver } from "../support/webhook";
 import { expect, printed, type Shell, test } from "./shell";
@@ -83,7 +83,7 @@ test("a script outlives its client's pipe and time limit, and keeps its place", 
 
 test("a power-off that lands after the report starts the check again", async ({ fleet, warrens }) => {
   const { api } = await warrens.start();
-  const id = await api.start("roll", "rabbit[1-2]", { healthyFor: "3s" });
+  const id = await api.start("roll", "rabbit[1-2]", { healthyFor: `${HEAD_START}s` });
   await waits(api).toEqual(["work", "slot"]);
   await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done" });
   await waits(api).toEqual(["healthy", "slot"]);

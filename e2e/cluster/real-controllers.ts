@@ -8,7 +8,8 @@ const CONTROLLERS = "daemonset-controller,taint-eviction-controller,disruption-c
 const WITH_NODE_LIFECYCLE = {
   controllers: `${CONTROLLERS},node-lifecycle-controller`,
   "node-monitor-period": "500ms",
-  "node-monitor-grace-period": "5s",
+  // The heartbeats come from the spec's own process, which a busy machine can hold up for seconds.
+  "node-monitor-grace-period": "20s",
   "node-eviction-rate": 10,
 };
 

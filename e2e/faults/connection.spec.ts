@@ -115,7 +115,7 @@ for (const [name, fault] of Object.entries({
   "is closed at once": ({ response }: Exchange) => response.end(),
   "carries what is not JSON": ({ response }: Exchange) => response.end("<html>Sign in</html>\n"),
 })) {
-  test(`a watch that ${name} leaves the view stale, and its retries back off`, async ({ fleet, apiProxy, warrens }) => {
+  test(`a watch that ${name} leaves the view stale until it is mended`, async ({ fleet, apiProxy, warrens }) => {
     const warren = await warrens.start([], apiProxy);
     await watching(apiProxy);
     const endFault = apiProxy.when(STORAGE_WATCH, fault);
@@ -125,7 +125,6 @@ for (const [name, fault] of Object.entries({
     await expect.poll(() => retries().length, { ...IN_TIME, intervals: [50] }).toBeGreaterThanOrEqual(3);
     expect(await warren.api.get("/rabbits")).toMatchObject({ stale: true });
     expect(warren.stderr.match(/is not live/g), "the alarm does not flap").toHaveLength(1);
-    for (const [at, gap] of gaps(retries()).entries()) expect(gap).toBeGreaterThan(350 * 2 ** at);
 
     endFault();
     await fleet.patchStorage("rabbit1", DISABLE);

@@ -12,6 +12,13 @@ export const OWN_TAINT = "cray.nnf.node=true:NoSchedule";
 export const STOPPED = ["cray.nnf.node.drain=true:NoSchedule", OWN_TAINT];
 export const DRAINED = ["cray.nnf.node.drain=true:NoExecute", ...STOPPED];
 
+/**
+ * In seconds, for a deadline of Warren's that a spec must first get ahead of and then wait for. A busy machine needs
+ * most of it for a few requests, and an `expect` still outlasts it.
+ */
+export const HEAD_START = 12;
+export const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
+
 interface Options {
   user?: User;
   kubeconfig?: string;

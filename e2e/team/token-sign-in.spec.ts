@@ -1,7 +1,7 @@
 import { finished } from "node:stream/promises";
 import { expectAccessible } from "../support/accessibility";
 import { openAction } from "../support/dialog";
-import { expect, test } from "../support/fixtures";
+import { expect, HEAD_START, test } from "../support/fixtures";
 import { entering, signInHeading, submitToken, visibleToScripts } from "./browser";
 import { ask, bearer, logOf, open, postToken, signIn, tracesOf } from "./requests";
 
@@ -84,7 +84,7 @@ test("a sign-out, a withdrawn right and a revoked token each end an open stream"
 });
 
 test("an open page goes back to the sign-in when that expires", async ({ page, cluster, warrens }) => {
-  const warren = await warrens.start([...CLUSTER, "--session-lifetime", "8s"], { user: "admin" });
+  const warren = await warrens.start([...CLUSTER, "--session-lifetime", `${HEAD_START}s`], { user: "admin" });
   await page.goto(warren.url);
   const headers = await signIn(warren, cluster.tokens.viewer);
   await entering(page, () => submitToken(page, cluster.tokens.viewer));
