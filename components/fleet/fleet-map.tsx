@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { useRouter } from "next/navigation";
 import { memo, type MouseEvent, type SyntheticEvent, useDeferredValue, useMemo, useState } from "react";
 import type { FleetRow } from "@/lib/live/messages";
+import { whyOf } from "@/lib/model/rabbits/why";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
 import { Section } from "../ui/section";
@@ -35,7 +36,7 @@ function Readout({ row, byUse }: { row: FleetRow | undefined; byUse: boolean }) 
         <>
           <RabbitNames names={[row.name]} /> <StateBadges states={row.states} />
           {share !== null && <span>{percent(share)} used</span>}
-          <span className="truncate text-muted">{row.reason ?? row.problems[0]?.text}</span>
+          <span className="truncate text-muted">{whyOf(row).text}</span>
         </>
       ) : (
         <span className="truncate text-muted">Click to select, double-click to open.</span>

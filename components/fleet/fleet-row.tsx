@@ -1,11 +1,11 @@
 import { CircleAlert } from "lucide-react";
 import { memo } from "react";
-import { groupBy, present, unique } from "@/lib/common/collections";
+import { groupBy } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { DESCRIPTORS } from "@/lib/actions/actions";
 import { unknownAmong } from "@/lib/model/problems/problem";
-import { reasonsIn } from "@/lib/model/outages/reasons";
+import { whyOf } from "@/lib/model/rabbits/why";
 import { taintText } from "@/lib/model/pods/taints";
 import { WhoAndWhen } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
@@ -80,9 +80,8 @@ type Props = {
 
 export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
   const { name } = row;
-  const [attention, reasons] = [unknownAmong(row.problems), reasonsIn(row.notes)];
-  const fault = row.problems.find(({ harm }) => harm !== null)?.text;
-  const why = (reasons.length > 0 && unique(present([...reasons, fault])).join("; ")) || row.problems[0]?.text;
+  const attention = unknownAmong(row.problems);
+  const { text: why, hasReason } = whyOf(row);
   return (
     <tr
       aria-rowindex={index + 2}
@@ -119,7 +118,7 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
         </div>
       </td>
       <td className="max-md:hidden">
-        <div title={why} className={`truncate ${reasons.length > 0 ? "" : "text-muted"}`}>
+        <div title={why} className={`truncate ${hasReason ? "" : "text-muted"}`}>
           {why}
         </div>
         <div className="flex gap-2 text-xs whitespace-nowrap *:first:max-w-full *:first:shrink-0 *:first:truncate">
