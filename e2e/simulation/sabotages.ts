@@ -258,7 +258,7 @@ export const SABOTAGES = [
       "!problem.closed &&",
       "problem.seen && !problem.closed &&",
     ),
-    one("late-fault-unasked", "actions/open-faults", "(operation && at > 0)", "operation"),
+    one("late-fault-unasked", "actions/open-faults", "(operation && asksLater)", "operation"),
     one("present-fault-closed", "problems/people", "if (!isClosable(problem))", "if (false)"),
     one("anyone-acknowledges", "problems/people", "    needs,\n", "    [],\n"),
     one(

@@ -1,5 +1,5 @@
 // The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
-import { guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
+import { comesAndGoes, guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import type { Advice } from "./advice";
 import { info, warning } from "./findings";
@@ -11,6 +11,8 @@ function handOverIn(stages: Stage[], { rabbit }: Situation): number {
   const isDisabled = rabbit.disabled || will(stages, "keep-disabled") || will(stages, "disable");
   return stages.findIndex((stage) => !isWait(stage) && stage.kind === (isDisabled ? "enable" : "undrain"));
 }
+
+const awaitsSoftware = ([head]: Stage[]) => head !== undefined && isWait(head) && head.wait === "software";
 
 /** Whoever accepts a fault that is out of sight hopes that it is mended. If it then shows again, they are asked again. */
 const subjectsOf = ({ code, seen, parts }: Problem) => [
@@ -40,7 +42,8 @@ export const openFaults: Guard = {
     const { request, operation, faults } = situation;
     const at = handOverIn(stages, situation);
     // A step that waits for the rabbit to come up asks only then, as the fault may be gone by that time.
-    if (at === -1 || (operation && at > 0)) return null;
+    const asksLater = at > 0 && !(awaitsSoftware(stages) && faults.some(comesAndGoes));
+    if (at === -1 || (operation && asksLater)) return null;
     const isRoll = request.action === "roll" || request.ownOnly;
     const open = faults.filter((fault) => !isRoll || !isUnfinishedWork(fault));
     if (open.length === 0) return null;

@@ -1,12 +1,22 @@
 // The real cache, observer, checks, report and chat on one rabbit.
 import { expect, test } from "vitest";
 import { followCluster } from "@/lib/audit/follow-cluster";
+import { reconcile } from "@/lib/engine/reconcile";
 import { reportOn } from "@/lib/history/report";
 import { Feed } from "@/lib/live/feed";
 import { toSecond } from "@/lib/model/outages/notes";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { closedBy } from "@/lib/model/problems/advance";
-import { NNF_PODS, nnfNode, nnfStatus, node, NOW, slots, storage } from "@/lib/model/rabbits/builders.test-support";
+import {
+  NNF_PODS,
+  nnfNode,
+  nnfStatus,
+  node,
+  NOW,
+  pod,
+  slots,
+  storage,
+} from "@/lib/model/rabbits/builders.test-support";
 import { startNews } from "@/lib/monitoring/news";
 import { PostFailure } from "@/lib/monitoring/webhook";
 import { openDesk } from "@/lib/requests/desk.test-support";
@@ -15,7 +25,7 @@ import { ProblemWatch } from "./problem-watch";
 const MINUTE = 60_000;
 
 async function openSite() {
-  const { services, put, pass, loseViewFor } = await openDesk();
+  const { services, put, pass, loseViewFor, engine, request } = await openDesk();
   const { history, problems, clock } = services;
   const chat = { isDown: false, hangsUp: false, posts: [] as string[] };
   followCluster(services);
@@ -46,6 +56,15 @@ async function openSite() {
       change({ conditions: [{ type: "Ready", status: on ? "True" : "Unknown", since: time() }] }),
     setDrained: (drained: boolean) => change({ taints: drained ? DRAIN_TAINTS : [], taintsWriter: writer() }),
     disable: () => change({}, { disabled: true, stateWriter: writer() }),
+    setNotReady: (message: string) =>
+      change({ conditions: [{ type: "Ready", status: "False", message, since: time() }] }),
+    setLoopingManager(ready: boolean) {
+      const health = { ready, restarts: 5, lastExit: "Error", lastExitAt: time() };
+      put("pods", pod("node-manager", { ...health, waiting: ready ? null : "CrashLoopBackOff" }));
+      return pass(10_000);
+    },
+    restore: () => request({ action: "restore", targets: "rabbit1" }),
+    runStep: () => Promise.all([reconcile(engine, "rabbit1"), pass(2000)]),
     minutesOfFaults() {
       const period = { since: NOW, until: clock.now() };
       return Math.round(reportOn(history, period, problems.stoppagesIn(period)).seconds.faults / 60);
@@ -121,4 +140,33 @@ test("a post after which the chat hangs up gets one quick try more, and then eve
   chat.hangsUp = false;
   await setPower(true);
   expect(chat.posts.join()).toContain("Cleared: Offline");
+});
+
+test("a restore that meets a crash loop again asks once, although the pod reads ready at each try", async () => {
+  const site = await openSite();
+  await site.setLoopingManager(false);
+  await site.disable();
+  await site.setDrained(true);
+  await site.restore();
+  await site.setDrained(false);
+  site.chat.posts.length = 0;
+  for (let tries = 0; tries < 6; tries++) {
+    for (const ready of [false, true, false]) {
+      await site.setLoopingManager(ready);
+      await site.runStep();
+    }
+    await site.pass(5 * MINUTE);
+  }
+  expect(site.chat.posts).toEqual([expect.stringMatching(/needs an answer\. .* keeps crashing/)]);
+});
+
+test("a Node that is not Ready for longer than a boot has a fault, although it is disabled", async () => {
+  const site = await openSite();
+  await site.disable();
+  for (let round = 0; round < 3; round++) {
+    await site.setNotReady("PLEG is not healthy");
+    await site.pass(10 * MINUTE);
+    await site.setPower(true);
+  }
+  expect(site.problems.ofRabbit("rabbit1")).toMatchObject([{ code: "flapping" }]);
 });

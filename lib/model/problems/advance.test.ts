@@ -185,6 +185,13 @@ test.each(FAULTS.filter(([code]) => !["failed-drive", "reboot-required", "ready-
   },
 );
 
+test("a pod that reads ready between two crashes does not show that the rabbit is back", () => {
+  const between = manager({ restarts: 5, lastExit: "Error", lastExitAt: ago(20) });
+  const awaited = [LOOPING, between, WELL].map((scene) => [disabled(scene), { awaitedSince: ago(1200) }]);
+  const standings = story(...awaited).told.map((told) => told.split(", ")[1]);
+  expect(standings).toEqual(["not-back open", "not-back open unseen", "not-back closed"]);
+});
+
 test("dead drives keep their serial numbers when a new node manager has forgotten them, until another dies", () => {
   const lostDrives = [{ slot: "2", status: "Offline", serialNumber: "SN2" }];
   const named = { ...dead(2), more: { nnfnodes: [nnfNode({ lostDrives })] } };

@@ -52,6 +52,8 @@ type RabbitPolicy = {
   isKnownOnceOut: boolean;
   /** The node manager is not running, so there is no log of it to read. */
   stopsManager?: true;
+  /** With it NNF reads ready for moments, so a restore that asked only then would ask and unask for ever. */
+  comesAndGoes?: true;
   /** No check can see it mended. */
   needsClosing?: true;
   /** It may have left the rabbit half worked on. A roll is how that is done again, and a power-off could make it worse. */

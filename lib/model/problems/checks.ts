@@ -36,4 +36,6 @@ export const isUnfinishedWork = ({ code }: Problem) => CHECKS[code].isUnfinished
 export const hasUnreadFailure = (problems: Problem[]) =>
   problems.some((problem) => isUnfinishedWork(problem) && !hasBeenRead(problem));
 
+export const comesAndGoes = ({ code, seen }: Problem) => seen && CHECKS[code].comesAndGoes === true;
+
 export const guardsRestore = ({ code, harm }: Problem) => harm !== null && CHECKS[code].guardsRestore === true;

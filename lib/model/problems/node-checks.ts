@@ -9,6 +9,7 @@ import { type Answer, CHORE, FAULT, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
 import type { Code, Problem } from "./problem";
 import { downRemedy } from "./remedies";
+import { loopingPods } from "./software-checks";
 
 export const DOWNS_COUNT_FOR = 24 * 3_600_000;
 const DOWNS_OF_FLAPPING = 3;
@@ -40,7 +41,8 @@ function lookAtNode(facts: RabbitFacts, open: Problem | undefined): Answer {
     return {
       text: `Its Node is not Ready: ${cause}`,
       harm: "stops-jobs",
-      parts,
+      // What outlasts a boot is a fault, whoever has the rabbit out.
+      parts: isExplained ? [] : parts,
       began,
       patience: isExplained ? BOOT_TIME : 0,
     };
@@ -77,8 +79,9 @@ function notBackRemedy({ rabbit, problems, awaitedSince }: RabbitFacts): string 
   const toKeepOut = awaitedSince ? " The restore goes on once it is up, so cancel that to keep it out." : "";
   if (cause) return `Mend the cause: ${cause.text}.${toKeepOut}`;
   if (isNodeDown(rabbit)) return `Check its power, its console and its network.${toKeepOut}`;
-  const awaited = listed(missingSoftware(rabbit)) || "NNF";
-  return `Warren waits for ${awaited}. Its pods, their logs and its Events say what keeps NNF from starting.${toKeepOut}`;
+  if (rabbit.drained) return "Its Events may say what kept NNF from starting.";
+  const lacks = listed(missingSoftware(rabbit));
+  return `${lacks && `It waits for ${lacks}. `}Its pods, their logs and its Events say what keeps NNF from starting.${toKeepOut}`;
 }
 
 export const NODE_CHECKS = {
@@ -119,11 +122,13 @@ export const NODE_CHECKS = {
   "not-back": {
     ...FAULT,
     posted: "always",
-    look({ rabbit, awaitedSince, comeUpWithin }, open) {
+    look(facts, open) {
+      const { rabbit, awaitedSince, comeUpWithin } = facts;
       if (!rabbit.nodeKnown) return "unseen";
       const missing = missingSoftware(rabbit);
-      // Pods that cannot be read, or are about to be evicted, do not show that it is back.
-      if (missing.length === 0) return rabbit.pods === null || rabbit.drained ? "unseen" : "absent";
+      // Pods that cannot be read, or are about to be evicted or to crash again, do not show that it is back.
+      const mayNotLast = rabbit.pods === null || rabbit.drained || loopingPods(facts).length > 0;
+      if (missing.length === 0) return mayNotLast ? "unseen" : "absent";
       if (!open && awaitedSince === null) return "absent";
       if (rabbit.drained) return "unseen";
       const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for it to come up`;

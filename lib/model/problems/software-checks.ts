@@ -29,6 +29,10 @@ const isOutOfServiceTaint = ({ key }: Taint) => key === OUT_OF_SERVICE_KEY;
 /** A restore or a roll has a time limit of its own for a rabbit to come up. */
 const isAwaited = ({ rabbit, known }: RabbitFacts) => isPowerOff(rabbit) && (known.returning || known.rolling === true);
 
+/** A new pod begins its count again, so once the rabbit is known to have a loop, one crash is enough. */
+export const loopingPods = (facts: RabbitFacts) =>
+  crashingPods(facts.rabbit, facts.now, isOpen(facts, "crash-loop") ? 1 : undefined);
+
 const disableFirst = (rabbit: Rabbit) => (isOpenToFlux(rabbit) ? "Disable it, as Flux keeps sending it jobs. " : "");
 
 const liftOutOfService = (rabbit: Rabbit): Remedy => ({
@@ -110,10 +114,11 @@ export const SOFTWARE_CHECKS = {
   },
   "crash-loop": {
     ...FAULT,
-    look({ rabbit, now }, open) {
+    comesAndGoes: true,
+    look(facts, open) {
+      const { rabbit } = facts;
       if (arePodsHidden(rabbit)) return "unseen";
-      // A new pod begins its count again, so once it is known to loop, one crash is enough.
-      const pods = open ? crashingPods(rabbit, now, 1) : crashingPods(rabbit, now);
+      const pods = loopingPods(facts);
       // The node manager reads ready as soon as it answers a ping, which a pod that is about to crash does too.
       const allRun = missingDaemons(rabbit).length === 0 && !mayLack(rabbit, open?.parts ?? []);
       if (pods.length === 0) return allRun && isReporting(rabbit) ? "absent" : "unseen";
