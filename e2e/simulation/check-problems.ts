@@ -142,8 +142,9 @@ export class ProblemChecks {
     const { world, time, checks } = this.history;
     if (!CODES_OF_FAULTS.includes(code) || faults.length > 0) return;
     const crashed = world.faults.all.findLast((fault) => fault.rabbit === rabbit && fault.kind === "crash-loop");
+    // No client can tell a pod that is mended from one that is between two crashes.
     if (
-      code === "crash-loop" &&
+      (code === "crash-loop" || code === "not-back") &&
       time.now + Math.min(0, this.site.clockError) < crashed?.until + CRASHES_COUNT_FOR + 90_000
     )
       return;

@@ -1,4 +1,5 @@
 // The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
+import { present } from "@/lib/common/collections";
 import { comesAndGoes, guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import type { Advice } from "./advice";
@@ -48,6 +49,7 @@ export const openFaults: Guard = {
     const open = faults.filter((fault) => !isRoll || !isUnfinishedWork(fault));
     if (open.length === 0) return null;
     const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
-    return warning("open-fault", `${lead} ${open.map(sentenceOf).join(" ")}`, open.flatMap(subjectsOf));
+    const sentences = [lead, ...open.map(sentenceOf), operation && "It goes on by itself once that is seen mended."];
+    return warning("open-fault", present(sentences).join(" "), open.flatMap(subjectsOf));
   },
 };

@@ -181,7 +181,10 @@ test.each(FAULTS.filter(([code]) => !["failed-drive", "reboot-required", "ready-
     const awaited = [disabled(scene), { awaitedSince: ago(1200) }];
     const { told, problems } = story(scene, disabled(scene), awaited);
     expect(told.at(-1)).toBe(`${code} known, not-back open`);
-    expect(problems[1]?.remedy).toContain(`Mend the cause: ${problems[0]?.text}.`);
+    const cause = `Mend the cause: ${problems[0]?.text}.`;
+    expect(problems[1]?.remedy).toContain(code === "offline" ? "Check its power" : cause);
+    const afterDrain = story(scene, disabled(scene), awaited, disabled(drained(scene))).problems;
+    expect(afterDrain[1]?.remedy).toBe(`${cause} To see whether it is mended, restore it.`);
   },
 );
 

@@ -2,7 +2,7 @@
 import { duration, listed, plural } from "@/lib/common/words";
 import { readyCondition } from "@/lib/model/objects/objects";
 import { hasCrashed } from "@/lib/model/outages/holds";
-import { isNodeDown, whyNotReady } from "@/lib/model/pods/pods";
+import { isNodeDown, isNodeSilent, whyNotReady } from "@/lib/model/pods/pods";
 import { isPowerOff, isWithheld } from "@/lib/model/rabbits/condition";
 import { missingSoftware } from "@/lib/model/rabbits/software";
 import { type Answer, CHORE, FAULT, type ChecksOf } from "./check";
@@ -19,8 +19,10 @@ const BOOT_TIME = 5 * 60_000;
 export const SWITCHED_OFF = "switched off";
 
 /** These say why a rabbit does not come back. They may be known already, and then tell nobody that a restore is stuck. */
-const WHY_IT_IS_DOWN: Code[] = ["offline", "no-node", "ready-without-node"];
-const WHY_NNF_IS_NOT_UP: Code[] = [
+const WHY_IT_IS_NOT_UP: Code[] = [
+  "offline",
+  "no-node",
+  "ready-without-node",
   "nnf-kept-off",
   "out-of-service-taint",
   "nnf-not-running",
@@ -74,12 +76,12 @@ function lookForNode({ rabbit, problems }: RabbitFacts, open: Problem | undefine
 }
 
 function notBackRemedy({ rabbit, problems, awaitedSince }: RabbitFacts): string {
-  const causes = isNodeDown(rabbit) ? WHY_IT_IS_DOWN : WHY_NNF_IS_NOT_UP;
-  const cause = problems.find(({ code, seen }) => seen && causes.includes(code));
+  // A drain hides the cause, and explains a power-off.
+  const cause = problems.find(({ code, seen }) => (seen || rabbit.drained) && WHY_IT_IS_NOT_UP.includes(code));
   const toKeepOut = awaitedSince ? " The restore goes on once it is up, so cancel that to keep it out." : "";
+  if (isNodeSilent(rabbit) && !rabbit.drained) return `Check its power, its console and its network.${toKeepOut}`;
   if (cause) return `Mend the cause: ${cause.text}.${toKeepOut}`;
-  if (isNodeDown(rabbit)) return `Check its power, its console and its network.${toKeepOut}`;
-  if (rabbit.drained) return "Its Events may say what kept NNF from starting.";
+  if (rabbit.drained) return "Its Events may say what kept it from coming up.";
   const lacks = listed(missingSoftware(rabbit));
   return `${lacks && `It waits for ${lacks}. `}Its pods, their logs and its Events say what keeps NNF from starting.${toKeepOut}`;
 }

@@ -1,11 +1,12 @@
 // Whether NNF runs on the rabbit, and what it says of it.
-import { listed } from "@/lib/common/words";
+import { duration, listed } from "@/lib/common/words";
 import type { Taint } from "@/lib/model/objects/objects";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import { OUT_OF_SERVICE_KEY, SLURM_KEY, taintText } from "@/lib/model/pods/taints";
 import { isOpenToFlux, isPowerOff, isWithheld, UNHEALTHY_STATUSES } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import {
+  CRASHES_COUNT_FOR,
   crashingPods,
   daemonNameOf,
   isManagerRunning,
@@ -129,7 +130,8 @@ export const SOFTWARE_CHECKS = {
       const text = `${listed(parts)} ${parts.length === 1 ? "keeps" : "keep"} crashing${exit}`;
       return { text, parts, harm: stops ? "stops-jobs" : "risks-jobs" };
     },
-    remedy: ({ rabbit }) => `${disableFirst(rabbit)}The log of the pod's previous container says why.`,
+    remedy: ({ rabbit }) =>
+      `${disableFirst(rabbit)}The log of the pod's previous container says why. This clears ${duration(CRASHES_COUNT_FOR)} after the last crash.`,
     toDependents: ({ parts }) => `is without ${listed(parts)}, which keeps crashing`,
   },
   "reboot-required": {

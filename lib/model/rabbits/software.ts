@@ -109,7 +109,7 @@ export const daemonOf = ({ role }: Pick<PodObject, "role">) =>
 export const daemonNameOf = (pod: PodObject) => daemonOf(pod) ?? pod.name;
 
 /** The kubelet forgives a container that has run for this long. */
-const CRASHES_COUNT_FOR = 10 * 60_000;
+export const CRASHES_COUNT_FOR = 10 * 60_000;
 const CRASHES_OF_A_LOOP = 3;
 
 /** A reboot restarts every container, with the exit "Unknown", and is no crash. */
