@@ -280,12 +280,16 @@ export const clearsFence = guard({
 });
 
 function replacing(situation: Situation<never>, kinds: (NoteKind | false)[]) {
+  const stampOf = (kind: NoteKind) => situation.rabbit.notes[kind]?.stamp;
   const isAnothers = (kind: NoteKind) => {
-    const stamp = situation.rabbit.notes[kind]?.stamp;
+    const stamp = stampOf(kind);
     return (stamp?.rewordedBy ?? stamp?.by) !== situation.request.actor || stamp?.restoring;
   };
   const reasons = quotedReasons(situation, present(kinds).filter(isAnothers));
-  return about(reasons, (list) => `This replaces a reason that someone else left: ${list}.`);
+  // A restore carries a drain's reason on, and its stamp does not say whose that was.
+  const isCarriedOn = present(kinds).some((kind) => stampOf(kind)?.restoring);
+  const which = isCarriedOn ? "an earlier reason" : "a reason that someone else left";
+  return about(reasons, (list) => `This replaces ${which}: ${list}.`);
 }
 
 export const replacesReason = guard({
