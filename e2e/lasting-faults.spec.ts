@@ -109,11 +109,13 @@ test("a restore asks where a fault shows only later, and one that never boots be
   fleet,
   cluster,
   warrens,
+  shellFor,
 }) => {
   await fleet.addRabbits(3);
   await cluster.startControllers([...CONTROLLERS]);
   for (const slot of SLOTS) await fleet.failDrive("rabbit1", slot);
-  const { api } = await warrens.start(["--come-up-within", "5s"]);
+  const warren = await warrens.start(["--come-up-within", "5s"]);
+  const { api } = warren;
   await carryOut(api, "drain", "rabbit[1-3]");
   for (const name of ["rabbit1", "rabbit3"]) await shows(api, name, { powerOff: expect.any(String) });
   await fleet.powerOff("rabbit3");
@@ -140,6 +142,10 @@ test("a restore asks where a fault shows only later, and one that never boots be
   await fleet.powerOn("rabbit3");
   await reaches(api, waiting, "done");
   await listed(api, "?rabbit=rabbit3").toEqual({});
+
+  await fleet.powerOff("rabbit1");
+  await listed(api).toMatchObject({ "rabbit1:failed-drive": { seen: false } });
+  expect((await shellFor(warren)("warren status")).out).toMatch(/rabbit1: 13 of 16 .*\(as last seen\)/);
 });
 
 test("work that fails after its roll was cancelled is a problem, until later work passes", async ({
@@ -149,7 +155,8 @@ test("work that fails after its roll was cancelled is a problem, until later wor
 }) => {
   await fleet.addRabbits(1);
   await cluster.startControllers([...CONTROLLERS]);
-  const { api } = await warrens.start();
+  const chat = await startReceiver();
+  const { api } = await warrens.start([], { env: chat.env });
   async function startWork(options = {}) {
     const id = await api.start("roll", "rabbit1", options);
     await expect.poll(async () => (await api.operation(id)).rabbits[0].waitingOn).toBe("work");
@@ -159,7 +166,10 @@ test("work that fails after its roll was cancelled is a problem, until later wor
   const first = await startWork();
   await api.post(`/operations/${first}/cancel`);
   const command = `warren work ${first} rabbit1 --outcome failed`;
-  await shows(api, "rabbit1", { problems: [{ code: "work-unreported", command }] });
+  await shows(api, "rabbit1", { problems: [{ code: "work-unreported", command }], swap: [] });
+  expect((await api.operation(first)).rabbits[0].message).toContain("Its work may still be running.");
+  await expect.poll(() => chat.posts.join()).toContain("do not power it off");
+  chat.stop();
   await api.post(`/operations/${first}/work`, { targets: "rabbit1", outcome: "failed", message: "no such image" });
   await shows(api, "rabbit1", { powerOff: null, problems: [{ text: "The work failed: no such image", ack: null }] });
   expect(codesOf((await api.plan("restore", "rabbit1")).rabbits[0], "warning")).toContain("open-fault");

@@ -50,8 +50,9 @@ const problemLine = (
 
 function statusLines({ name, health, trouble, ...cluster }: ClusterSummary, isPeer: boolean): Line[] {
   const lines = (cluster.lines ?? []).map((line) => {
-    const { rabbit, text, began } = line;
-    return problemLine(rabbit ? `${rabbit}: ${text}` : began ? `${text} for ${ago(began)}` : text, line);
+    const { rabbit, text, began, seen = true } = line;
+    const whole = rabbit ? `${rabbit}: ${text}` : began ? `${text} for ${ago(began)}` : text;
+    return problemLine(textAsSeen({ text: whole, seen }), line);
   });
   return [
     [{ text: `${name}: `, tone: "bold" }, trouble ? { text: trouble, tone: "red" } : `${health}.`],

@@ -2,7 +2,7 @@
 import { present, unique } from "@/lib/common/collections";
 import { type ChangeKind, describeChange, isWaitingMark } from "@/lib/actions/changes";
 import { stands } from "@/lib/actions/stages";
-import type { Step } from "./operation";
+import { hasOpenWork, type Step } from "./operation";
 
 const UNDOINGS: [ChangeKind, ChangeKind][] = [
   ["stop-jobs", "lift"],
@@ -33,6 +33,7 @@ function progressOf(step: Step): (string | null | false)[] {
   const unsettled = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
   return [
     step.message,
+    hasOpenWork(step) && "Its work may still be running.",
     changes.length > 0
       ? `It did not undo what it had done by then: ${changes.join("; ")}.`
       : !unsettled && "Nothing was changed.",

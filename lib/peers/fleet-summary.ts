@@ -6,7 +6,8 @@ import { type Problem, unknownAmong } from "@/lib/model/problems/problem";
 export type Headline = Pick<
   Problem,
   "urgent" | "rabbit" | "subject" | "path" | "text" | "remedy" | "command" | "began"
->;
+> &
+  Partial<Pick<Problem, "seen">>;
 
 export function healthSentence(inService: number, total: number, computesAffected: number): string {
   const affected = computesAffected > 0 ? `, ${plural(computesAffected, "compute")} affected` : "";

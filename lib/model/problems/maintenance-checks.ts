@@ -173,6 +173,7 @@ export const MAINTENANCE_CHECKS = {
   "work-unreported": {
     ...CHORE,
     needs: "nothing",
+    posted: "always",
     isOfOperation: true,
     holdsUpDrain: true,
     look: ({ unreportedWork: work }) =>

@@ -110,7 +110,7 @@ export const keyIn = (id: string) => id.slice(0, Math.max(0, id.lastIndexOf(":")
 
 export const isClosable = ({ seen, needsClosing }: Problem) => !seen || needsClosing;
 
-export const textAsSeen = ({ text, seen }: Problem) => (seen ? text : `${text} (as last seen)`);
+export const textAsSeen = ({ text, seen }: Pick<Problem, "text" | "seen">) => (seen ? text : `${text} (as last seen)`);
 
 /** For a view that has drawn the rabbit's or the subject's name already. */
 export const textAfterName = ({ subject, text }: Pick<Problem, "subject" | "text">) =>

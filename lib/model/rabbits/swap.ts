@@ -38,10 +38,14 @@ export function powerOffVerdict(rabbit: Rabbit): string {
   return `Safe to power off, but that takes down the file system${names.length > 1 ? "s" : ""} ${names.join(", ")}`;
 }
 
-/** Empty for a rabbit that nobody has taken out. So it is after failed work or a crash, where ticks would read as success. */
+/**
+ * Empty for a rabbit that nobody has taken out. So it is after failed work, work that outlasts its roll, or a crash, where
+ * ticks would read as success.
+ */
 export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
-  const { policy } = context;
-  if (!isWithheld(rabbit) || context.problems.some(isUnfinishedWork) || hasCrashed(rabbit, context)) return [];
+  const { policy, known, problems } = context;
+  const wentWrong = problems.some(isUnfinishedWork) || (known.atWork && !known.rolling) || hasCrashed(rabbit, context);
+  if (!isWithheld(rabbit) || wentWrong) return [];
   const idle = rabbit.jobs?.length === 0;
   // A reboot under a job was no swap.
   const back = idle && isBack(rabbit, context);
@@ -60,7 +64,7 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
     // The words read as permission even in a stage that is still ahead or already past.
     {
       label: safe ? powerOffVerdict(rabbit) : "Ready for the work",
-      reached: safe || wasSafe || back || context.known.atWork === true,
+      reached: safe || wasSafe || back || known.atWork === true,
     },
     { label: "Off", reached: off || back },
     { label: "Back", reached: back },
