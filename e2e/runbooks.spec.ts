@@ -59,6 +59,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   const warren = await warrens.start();
   await disableAsFlux(() => cluster.client, "rabbit212");
   await shows(warren.api, "rabbit212", { status: "Disabled" });
+  await expect.poll(async () => (await warren.api.get("/jobs?stuck=true")).jobs).toHaveLength(1);
   const sh = shellFor(warren);
 
   expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(13);

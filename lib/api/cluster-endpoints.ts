@@ -63,6 +63,9 @@ export const CLUSTER_ENDPOINTS = {
   ),
   clusters: endpoint(
     { route: "GET /clusters", summary: "This cluster's health, then each peer's", input: nothing, reply },
-    (call) => ({ clusters: [ownSummary(call), ...call.peers.summaries()].map(withBothLists) }),
+    async (call) => {
+      await call.jobReads.inspector.awaitFirstReads();
+      return { clusters: [ownSummary(call), ...call.peers.summaries()].map(withBothLists) };
+    },
   ),
 };

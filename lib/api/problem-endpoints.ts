@@ -21,9 +21,10 @@ function rabbitsCalled({ services: { cache, problems } }: Call, hostlist: string
   return [...gone, ...rabbitsNamed(cache.index, names.filter((name) => !gone.has(name)).join())];
 }
 
-function list(call: Call, { rabbit, closed, since, until, cursor }: z.output<typeof schemas.query>) {
-  const { services, problemWatch } = call;
+async function list(call: Call, { rabbit, closed, since, until, cursor }: z.output<typeof schemas.query>) {
+  const { services, problemWatch, jobReads } = call;
   requireReady(services);
+  await jobReads.inspector.awaitFirstReads();
   const [store, stale] = [problemWatch.current(), !services.cache.live];
   const rabbits = rabbit === undefined ? undefined : rabbitsCalled(call, rabbit);
   if (!closed) {
