@@ -174,13 +174,19 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   await expect
     .poll(() => posts.flatMap((post) => post.split("\n").slice(1)).sort())
     .toEqual([
-      `Job f2 of user 1001 is stuck: freeing storage. It has stopped making progress. It is held up by rabbit1. ${warren.url}/jobs/${job}`,
+      // A post does not wait for the read that names the rabbit.
+      expect.stringMatching(
+        `^Job f2 of user 1001 is stuck: freeing storage. It has stopped making progress. (It is held up by rabbit1. )?${warren.url}/jobs/${job}$`,
+      ),
       expect.stringMatching(
         /^rabbit3: Storage is left over from fluxjob-2, which no longer exists\. http.* run: kubectl .*'$/,
       ),
       expect.stringMatching(/^rabbit4: Storage is left over from fluxjob-3, which no longer exists\./),
       expect.stringMatching(/^shared has a degraded RAID\./),
     ]);
+  await expect
+    .poll(async () => (await warren.api.get("/problems")).problems.find(({ code }) => code === "job-stuck").remedy)
+    .toBe("It has stopped making progress. It is held up by rabbit1.");
   expect((await (await warren.api.fetch("/metrics")).text()).split("\n")).toEqual(
     expect.arrayContaining([
       'warren_jobs{state="PreRun"} 1',
