@@ -3,7 +3,7 @@ import { present, unique } from "@/lib/common/collections";
 import { type JobObjects, type ServersObject, workflowOf } from "@/lib/model/objects/job-objects";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { JobRaw, ResourceError } from "./job-raw";
-import { DWS, type Metadata } from "./raw";
+import { DWS, type Metadata, NNF } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";
 
 const MOST_DIRECTIVES = 50;
@@ -116,5 +116,16 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
         error: errorText(status?.error),
       };
     },
+  },
+
+  nnfsystemstorages: {
+    group: NNF,
+    optional: true,
+    slim: ({ metadata, status }) => ({
+      key: namespaced(metadata),
+      name: metadata.name,
+      ready: status?.ready ?? false,
+      error: errorText(status?.error),
+    }),
   },
 };

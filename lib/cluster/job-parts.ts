@@ -53,6 +53,9 @@ export type Parts = {
   nnfnodeblockstorages: NodeStorage;
   nnfnodestorages: NodeStorage;
   nnfdatamovements: Copy;
+  nnfstorages: { error?: string };
+  /** All the mounts of one directive, on the computes or on the rabbits. */
+  nnfaccesses: Pick<Mount, "wanted" | "error">;
 };
 export type PartKind = keyof Parts;
 
@@ -79,6 +82,9 @@ const slimNodeStorage = ({ metadata, status }: JobPartRaw["nnfnodestorages"]): N
   error: errorText(status?.error),
 });
 
+const wantedOf = ({ metadata, spec }: JobPartRaw["clientmounts" | "nnfaccesses"]) =>
+  spec?.desiredState === "mounted" && !metadata.deletionTimestamp ? "mount" : "unmount";
+
 function mountStage({ metadata, spec, status }: JobPartRaw["clientmounts"]): Mount["stage"] {
   if (!status?.mounts?.length) return "silent";
   // A node lets go of a deleted one once it has unmounted, and reports nothing on the way.
@@ -103,7 +109,7 @@ export const JOB_PARTS: { [K in PartKind]: Address & { slim(raw: JobPartRaw[K]):
       const { metadata, spec, status } = raw;
       return {
         node: spec?.node && HOST_NAME.test(spec.node) ? spec.node : (metadata.namespace ?? ""),
-        wanted: spec?.desiredState === "mounted" && !metadata.deletionTimestamp ? "mount" : "unmount",
+        wanted: wantedOf(raw),
         stage: mountStage(raw),
         error: errorText(status?.error),
       };
@@ -129,6 +135,8 @@ export const JOB_PARTS: { [K in PartKind]: Address & { slim(raw: JobPartRaw[K]):
     },
   },
   nnfnodestorages: { group: NNF, slim: slimNodeStorage },
+  nnfstorages: { group: NNF, slim: ({ status }) => ({ error: errorText(status?.error) }) },
+  nnfaccesses: { group: NNF, slim: (raw) => ({ wanted: wantedOf(raw), error: errorText(raw.status?.error) }) },
 
   nnfdatamovements: {
     group: NNF,

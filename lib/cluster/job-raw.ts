@@ -3,6 +3,7 @@ import type { Named, Shape } from "./raw";
 type Reference = { kind?: string; namespace?: string; name?: string };
 
 export type ResourceError = { userMessage?: string; debugMessage?: string; severity?: string };
+type Readiness = { ready?: boolean; error?: ResourceError };
 type Driver = { watchState?: string; completed?: boolean; message?: string; error?: string };
 
 export type JobRaw = {
@@ -31,9 +32,8 @@ export type JobRaw = {
     { fsType?: string; userID?: number; consumerReferences?: Reference[] },
     { state?: string; error?: ResourceError }
   >;
+  nnfsystemstorages: Shape<unknown, Readiness>;
 };
-
-type NodeStorageStatus = { ready?: boolean; error?: ResourceError };
 
 /** The kinds of which a job has one object for each node. */
 export type JobPartRaw = {
@@ -44,9 +44,11 @@ export type JobPartRaw = {
   >;
   nnfnodeblockstorages: Shape<
     { allocations?: { access?: string[] }[] },
-    NodeStorageStatus & { allocations?: { accesses?: Record<string, unknown>; capacityAllocated?: number }[] }
+    Readiness & { allocations?: { accesses?: Record<string, unknown>; capacityAllocated?: number }[] }
   >;
-  nnfnodestorages: Shape<unknown, NodeStorageStatus & { health?: string }>;
+  nnfnodestorages: Shape<unknown, Readiness & { health?: string }>;
+  nnfstorages: Shape<unknown, Readiness>;
+  nnfaccesses: Shape<{ desiredState?: string }, Readiness>;
   nnfdatamovements: Shape<
     unknown,
     {

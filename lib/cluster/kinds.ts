@@ -2,7 +2,7 @@
 // can be half its size.
 import { isWorking } from "@/lib/model/hardware/drives";
 import { NOTE_KEYS } from "@/lib/model/outages/notes";
-import { type Drive, isBadCondition, type Kind, type Writer } from "@/lib/model/objects/objects";
+import { type Drive, isBadCondition, type Kind, NNF_CONTROLLER, type Writer } from "@/lib/model/objects/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
 import { healthOf } from "./pod-health";
 import { ownerOf } from "./pod-owner";
@@ -122,6 +122,22 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       affinity:
         spec?.template?.spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
       tolerations: spec?.template?.spec?.tolerations ?? [],
+    }),
+  },
+
+  deployments: {
+    group: "apps",
+    base: "/apis/apps/v1",
+    namespace: NNF_CONTROLLER.namespace,
+    only: NNF_CONTROLLER.name,
+    selectors: { fieldSelector: `metadata.name=${NNF_CONTROLLER.name}` },
+    slim: ({ metadata, spec, status }) => ({
+      key: namespaced(metadata),
+      wanted: spec?.replicas ?? 1,
+      ready: status?.readyReplicas ?? 0,
+      downSince:
+        status?.conditions?.find(({ type, status }) => type === "Available" && status === "False")
+          ?.lastTransitionTime ?? null,
     }),
   },
 

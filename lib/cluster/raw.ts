@@ -86,6 +86,7 @@ export type RabbitRaw = {
     }
   >;
   daemonsets: Shape<{ template?: { metadata?: { labels?: Strings }; spec?: PodSpec } }>;
+  deployments: Shape<{ replicas?: number }, { readyReplicas?: number; conditions?: Conditions }>;
   systemconfigurations: Shape<{ storageNodes?: { name?: string; computesAccess?: Named[] }[] }>;
   nnfnodes: Shape<
     { pod?: string },

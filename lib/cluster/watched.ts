@@ -15,6 +15,8 @@ export type Address = {
 export type Watched<K extends Kind> = Address & {
   /** A cluster works without its CRD, and then no such object can exist. */
   optional?: true;
+  /** The name of the one object that is read, to which a role can be narrowed. */
+  only?: string;
   slim(raw: Raw[K]): Objects[K];
 };
 

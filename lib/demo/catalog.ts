@@ -36,6 +36,9 @@ export const CATALOG = {
   nnfnodeblockstorages: { ...nnf, kind: "NnfNodeBlockStorage" },
   nnfnodestorages: { ...nnf, kind: "NnfNodeStorage" },
   nnfdatamovements: { ...nnf, kind: "NnfDataMovement" },
+  nnfaccesses: { ...nnf, kind: "NnfAccess" },
+  nnfstorages: { ...nnf, kind: "NnfStorage" },
+  nnfsystemstorages: { ...nnf, kind: "NnfSystemStorage" },
 } satisfies Record<string, Resource>;
 
 export type Plural = keyof typeof CATALOG;

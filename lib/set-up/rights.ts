@@ -13,8 +13,8 @@ import type { Settings } from "@/lib/settings/settings";
 export type Need = { purpose: string; vital?: true; rights: Permission[] };
 
 const on = (verb: string, resource: Kind): Permission => {
-  const { group, namespace } = WATCHED[resource];
-  return { verb, group, resource, namespace };
+  const { group, namespace, only: name } = WATCHED[resource];
+  return { verb, group, resource, namespace, name };
 };
 
 export function needsOf(settings: Settings): Need[] {

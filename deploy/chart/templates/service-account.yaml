@@ -3,14 +3,15 @@
 - { apiGroups: [""], resources: [pods], verbs: [list, watch] }
 - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfnodes], verbs: [get, list, watch] }
+- { apiGroups: [nnf.cray.hpe.com], resources: [nnfsystemstorages], verbs: [list, watch] }
 - apiGroups: [dataworkflowservices.github.io]
   resources: [workflows, servers, computes, persistentstorageinstances, systemconfigurations, systemstatuses]
   verbs: [list, watch]
 - { apiGroups: [dataworkflowservices.github.io], resources: [clientmounts, directivebreakdowns], verbs: [list] }
-- { apiGroups: [nnf.cray.hpe.com], resources: [nnfdatamovements, nnfnodeblockstorages, nnfnodestorages], verbs: [list] }
+- { apiGroups: [nnf.cray.hpe.com], resources: [nnfaccesses, nnfdatamovements, nnfnodeblockstorages, nnfnodestorages, nnfstorages], verbs: [list] }
 - { apiGroups: [""], resources: [events], verbs: [list] }
 - { apiGroups: [""], resources: [pods/log], verbs: [get] }
-- { apiGroups: [apps], resources: [deployments], resourceNames: [nnf-controller-manager], verbs: [get] }
+- { apiGroups: [apps], resources: [deployments], resourceNames: [nnf-controller-manager], verbs: [get, list, watch] }
 {{- if not .readOnly }}
 - { apiGroups: [""], resources: [nodes], verbs: [patch] }
 - { apiGroups: [""], resources: [pods], verbs: [delete] }

@@ -54,6 +54,8 @@ export type JobObjects = {
   servers: ServersObject;
   computes: Keyed & { hosts: string[] };
   persistentstorageinstances: FileSystemObject;
+  /** Storage that the site keeps on its rabbits for itself, such as that of lvmlockd. */
+  nnfsystemstorages: Keyed & { name: string; ready: boolean; error?: string };
 };
 
 /** NNF names what a job's directive makes after the Workflow and the directive's index. */

@@ -9,6 +9,8 @@ const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   nodes: undefined,
   pods: ({ node }) => [node],
   daemonsets: ({ role }) => [role],
+  deployments: undefined,
+  nnfsystemstorages: undefined,
   workflows: undefined,
   // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
   servers: ({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)],
@@ -46,7 +48,9 @@ export class ObjectIndex {
         return rabbits.length > 0 ? rabbits : host;
       }),
     systemconfigurations: ({ computes }) => [...computes.keys()],
-    systemstatuses: () => [],
+    systemstatuses: ({ disabled }) => [...disabled].flatMap((compute) => this.#rabbitsOf(compute)),
+    deployments: () => this.names(),
+    nnfsystemstorages: () => [],
     persistentstorageinstances: ({ key }) =>
       [{ key }, ...this.tables.persistentstorageinstances.tagged(key)].flatMap((itselfOrItsMgs) =>
         this.#allocatedTo(`persistent/${itselfOrItsMgs.key}`),

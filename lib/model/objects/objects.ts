@@ -119,7 +119,19 @@ export type DaemonSetObject = Keyed & {
   tolerations: Toleration[];
 };
 
+/** The Deployment that moves every job on, and that writes every Storage's status. */
+export const NNF_CONTROLLER = { namespace: "nnf-system", name: "nnf-controller-manager" };
+
+export type ControllerObject = Keyed & {
+  /** How many pods it is set to have, and how many of them are ready. */
+  wanted: number;
+  ready: number;
+  /** When it ceased to be available. */
+  downSince: string | null;
+};
+
 export type Objects = JobObjects & {
+  deployments: ControllerObject;
   storages: StorageObject;
   nodes: NodeObject;
   pods: PodObject;
