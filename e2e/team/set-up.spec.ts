@@ -37,6 +37,7 @@ test("the manual's recipe sets up a team of two that passes its check", async ({
     KUBECONFIG: cluster.kubeconfig("admin"),
     PATH: `${sh.folder}:${kubernetesBin()}:${process.env.PATH}`,
     HOME: sh.folder,
+    WARREN_PORT: "0",
   };
   try {
     expect(await sh(`set -e\n${recipe}`, env)).toMatchObject({
@@ -80,7 +81,7 @@ test("warren check names each fault with its fix and changes nothing, and the se
   const sh = shellFor({ url: "" } as never);
   const flags = ["--auth", "cluster", "--max-simultaneous-cordon-for-labels", "1,rack", "--lease-namespace", "nowhere"];
   const check = (user: "operator" | "admin", more: string) =>
-    sh(`warren check --kubeconfig ${cluster.kubeconfig(user)} ${more}`, env);
+    sh(`warren check --kubeconfig ${cluster.kubeconfig(user)} --port 0 ${more}`, env);
 
   const { code, out } = await check(
     "operator",
@@ -93,6 +94,7 @@ test("warren check names each fault with its fix and changes nothing, and the se
     expect.stringMatching(/by the label rack, which no rabbit has\. .*--label/),
     expect.stringMatching(/cannot write to \/dev\/null\/data.*--data-dir/),
     expect.stringMatching(/cannot read missing\.log.*--kube-audit-log/),
+    expect.stringMatching(/would not start\. .*missing\.log/),
   ]);
   expect(await check("admin", "--max-simultaneous-cordon 1 --data-dir data --post-to-webhook")).toMatchObject({
     code: 0,

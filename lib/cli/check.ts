@@ -1,4 +1,4 @@
-// `warren check`: the server's own checks of its set-up, with no server.
+// `warren check`: the server's own checks of its set-up, and a rehearsal of its start.
 import { Api } from "@/lib/cluster/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
 import { findCluster } from "@/lib/cluster/kubeconfig";
@@ -6,9 +6,11 @@ import { ownName } from "@/lib/cluster/reviews";
 import { print } from "@/lib/client/terminal";
 import { messageOf } from "@/lib/common/words";
 import { webhookAt } from "@/lib/monitoring/webhook";
+import type { LoadPages } from "@/lib/server/pages";
 import { type Check, checksOf, trying } from "@/lib/set-up/checks";
 import type { Settings } from "@/lib/settings/settings";
 import { folderOf } from "./choose-cluster";
+import { rehearse } from "./rehearse";
 
 /** Prints the result, and resolves to whether it passed. */
 async function report(check: Check): Promise<boolean> {
@@ -27,6 +29,7 @@ async function report(check: Check): Promise<boolean> {
 export async function check(
   settings: Settings,
   env: NodeJS.Dict<string>,
+  loadPages: LoadPages,
   { postsToWebhook }: { postsToWebhook: boolean },
 ) {
   const { webhookUrl, publicUrl = "" } = settings;
@@ -44,7 +47,8 @@ export async function check(
     const [storages, nodes] = await Promise.all([cluster.list("storages"), cluster.list("nodes")]);
     return { rabbits: storages.objects.map(({ key }) => key), nodes: nodes.objects };
   }
-  const checks = checksOf({ settings, cluster, folder: folderOf(settings, connection, env), readFleet });
+  const folder = folderOf(settings, connection, env);
+  const checks = checksOf({ settings, cluster, folder, readFleet });
   if (webhookUrl && postsToWebhook) {
     const post = async () =>
       webhookAt(webhookUrl, { clusterName: settings.clusterName ?? connection.name, address: publicUrl })([
@@ -52,6 +56,14 @@ export async function check(
       ]);
     checks.push(trying("the webhook", post, "cannot post to it", "Check --webhook-url and HTTPS_PROXY."));
   }
+  checks.push({
+    name: "a trial start",
+    run: () =>
+      rehearse({ settings, connection, folder, loadPages }).then(
+        () => null,
+        (error: unknown) => ({ problem: "would not start", fix: messageOf(error) }),
+      ),
+  });
   const passed = [];
   for (const one of checks) passed.push(await report(one));
   if (webhookUrl && !postsToWebhook) print(["The webhook was not tried. To post a test, add --post-to-webhook."]);

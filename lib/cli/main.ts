@@ -19,13 +19,14 @@ if (!isCheck && namesCommand(argv)) {
     const settings = resolveSettings(
       readSources(isCheck ? argv.slice(1).filter((one) => one !== POST_FLAG) : argv, process.env),
     );
+    const { loadPages } = await import("@/lib/server/pages");
+    const pages = (port: number) => loadPages(fileURLToPath(new URL("pages", import.meta.url)), port);
     if (isCheck) {
       const { check } = await import("./check");
-      process.exit(await check(settings, process.env, { postsToWebhook: argv.includes(POST_FLAG) }));
+      process.exit(await check(settings, process.env, pages, { postsToWebhook: argv.includes(POST_FLAG) }));
     }
     const { serve } = await import("./serve");
-    const { loadPages } = await import("@/lib/server/pages");
-    await serve(settings, process.env, (port) => loadPages(fileURLToPath(new URL("pages", import.meta.url)), port));
+    await serve(settings, process.env, pages);
   } catch (error) {
     console.error(`warren: ${messageOf(error)}`);
     process.exit(1);

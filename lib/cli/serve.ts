@@ -1,44 +1,28 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { isLoopback } from "@/lib/common/loopback";
-import { messageOf } from "@/lib/common/words";
 import { setRuntime } from "@/lib/server/current";
-import { gate, type Handler } from "@/lib/server/gate";
+import { gate } from "@/lib/server/gate";
 import { openLog } from "@/lib/server/log";
+import type { LoadPages } from "@/lib/server/pages";
 import { startRuntime } from "@/lib/server/runtime";
 import type { Settings } from "@/lib/settings/settings";
 import { Database } from "@/lib/store/database";
 import { chooseCluster } from "./choose-cluster";
+import { listen } from "./listen";
 
 /** A write that takes longer is settled at the next start, from its recorded intent. */
 const WAIT_FOR_WRITES = 1200;
-
-async function listen({ host, port }: Settings): Promise<Server> {
-  // Longer than a proxy keeps an idle connection, so that the proxy never reuses one that is being closed.
-  const server = createServer({ keepAliveTimeout: 75_000 }).listen(port, host);
-  await once(server, "listening").catch((error: unknown) => {
-    throw new Error(`Warren cannot listen on ${host}, port ${port}: ${messageOf(error)}. Change --host or --port.`, {
-      cause: error,
-    });
-  });
-  return server;
-}
 
 function addressOf({ host, publicUrl }: Settings, port: number): string {
   const name = host === "0.0.0.0" || host === "::" ? "localhost" : isIPv6(host) ? `[${host}]` : host;
   return publicUrl ?? `http://${name}:${port}`;
 }
 
-/** Resolves once the link is printed. */
-export async function serve(
-  given: Settings,
-  env: NodeJS.Dict<string>,
-  loadPages: (port: number) => Promise<Handler>,
-): Promise<void> {
+/** Resolves once the link is printed. `warren check` repeats each step here that can fail, in `rehearse`. */
+export async function serve(given: Settings, env: NodeJS.Dict<string>, loadPages: LoadPages): Promise<void> {
   // On a machine with much memory, V8 would let garbage grow to several times what is in use. With much less room
   // than this, it collects several times during one batch.
   setFlagsFromString("--heap-growing-percent=30");
@@ -62,6 +46,10 @@ export async function serve(
     token,
     port,
     address: addressOf(settings, port),
+    refuse(message) {
+      console.error(`warren: ${message}`);
+      process.exit(1);
+    },
   });
   const pages = started.then(() => loadPages(port));
   const handler = started.then((runtime) => {

@@ -23,6 +23,13 @@ export function parseUsers(text: string): Map<number, string> {
   return names;
 }
 
+export async function readUsers(path: string): Promise<Map<number, string>> {
+  const file = await stat(path);
+  if (!file.isFile()) throw new Error("it is not a file");
+  if (file.size > LARGEST) throw new Error("it is larger than 16 MiB");
+  return parseUsers(await readFile(path, "utf8"));
+}
+
 export class UsersFile {
   /** Why the file as it is now cannot be used. The names that were last read stay. */
   fault: string | null = null;
@@ -40,9 +47,7 @@ export class UsersFile {
       const version = `${file.ino} ${file.size} ${file.ctimeMs}`;
       if (version === this.#version) return;
       this.#version = version;
-      if (!file.isFile()) throw new Error("it is not a file");
-      if (file.size > LARGEST) throw new Error("it is larger than 16 MiB");
-      this.onNames(parseUsers(await readFile(this.path, "utf8")));
+      this.onNames(await readUsers(this.path));
       this.fault = null;
     } catch (error) {
       if (error instanceof Error && "code" in error) this.#version = "";

@@ -11,15 +11,15 @@ function isAnotherCluster({ observer, cache: { index } }: Services): boolean {
   return kinds.length > 0 && !kinds.some((kind) => known[kind].some((uid) => found.has(uid)));
 }
 
-/** `refuse` is called before anything else hears of the first full read, and must end the process there and then. */
-export function requireSameCluster(services: Services, refuse: (message: string) => never): void {
+/** `refuse` is called before anything else hears of the first full read. Whatever runs on after it spoils the record. */
+export function requireSameCluster(services: Services, refuse: (message: string) => void): void {
   const { cache, settings, database, observer, operations, record, clusterName } = services;
   cache.prependListener("status", function check() {
     if (!cache.ready) return;
     cache.off("status", check);
     if (!isAnotherCluster(services)) return;
     if (!settings.adoptCluster) {
-      refuse(
+      return refuse(
         `The record in ${database.file} is about another cluster: ${clusterName} has none of its Storages and Nodes. Nothing was changed. Check --kubeconfig and --data-dir. If the cluster has been rebuilt, start once with --adopt-cluster, which cancels the unfinished operations.`,
       );
     }

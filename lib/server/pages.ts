@@ -5,6 +5,8 @@ import { withAssets } from "./assets";
 import type { Handler } from "./gate";
 import { ASSETS, environmentFor } from "./standalone.js";
 
+export type LoadPages = (port: number) => Promise<Handler>;
+
 /** Next's production server, as a request handler. `folder` is its standalone build, which holds its own copy of Next. */
 export async function loadPages(folder: string, port: number): Promise<Handler> {
   Object.assign(process.env, { NODE_ENV: "production", NEXT_TELEMETRY_DISABLED: "1", ...environmentFor(folder) });

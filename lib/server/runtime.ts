@@ -38,6 +38,10 @@ type Given = {
   /** Where browsers find it. */
   address: string;
   folder: string | null;
+  /** Is told that the record is about another cluster. Unless that is a copy, it must end the process there and then. */
+  refuse: (message: string) => void;
+  /** The webhook is set up, and never called. */
+  postsNothing?: true;
 };
 
 function logEntries({ record, log }: Services): void {
@@ -57,7 +61,8 @@ function logConnection({ cache, log }: Services): void {
   });
 }
 
-export async function startRuntime({ settings, connection, database, log, token, port, address, folder }: Given) {
+export async function startRuntime(given: Given) {
+  const { settings, connection, database, log, token, port, address, folder, refuse, postsNothing } = given;
   const api = new Api(connection);
   const cluster = new HttpCluster(api, settings.labelsByRabbit);
   const services = createServices({
@@ -70,10 +75,7 @@ export async function startRuntime({ settings, connection, database, log, token,
     chance: systemChance,
   });
   const { cache, permissions } = services;
-  requireSameCluster(services, (message) => {
-    console.error(`warren: ${message}`);
-    process.exit(1);
-  });
+  requireSameCluster(services, refuse);
   logEntries(services);
   logConnection(services);
   const maintenance = new Maintenance(services);
@@ -90,7 +92,8 @@ export async function startRuntime({ settings, connection, database, log, token,
   const parts: Parts = { services, api, cluster, setUp, maintenance, access, feed, problemWatch, peers, jobReads };
   const metrics = createMetrics(services, feed);
   const { webhookUrl } = settings;
-  if (webhookUrl) startNews(services, feed, webhookAt(webhookUrl, { clusterName: services.clusterName, address }));
+  const post = webhookUrl && webhookAt(webhookUrl, { clusterName: services.clusterName, address });
+  if (post) startNews(services, feed, postsNothing ? async () => {} : post);
   maintenance.start();
 
   return {

@@ -1,7 +1,5 @@
 // Tries a set-up without changing anything. `warren check` and the running server share these.
-import { existsSync } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
-import path from "node:path";
 import pLimit from "p-limit";
 import { discoverProvider } from "@/lib/access/oidc";
 import { NotInstalled } from "@/lib/cluster/errors";
@@ -11,9 +9,11 @@ import { LEASE_NAME } from "@/lib/cluster/lease";
 import { withCauses } from "@/lib/common/causes";
 import { present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
+import { readUsers } from "@/lib/jobs/users-file";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { NodeObject } from "@/lib/model/objects/objects";
 import type { Settings } from "@/lib/settings/settings";
+import { requireWritable } from "@/lib/store/folder";
 import { type Need, needsOf, rightInWords } from "./rights";
 
 /** `problem` follows the word "Warren". */
@@ -82,15 +82,6 @@ async function oddLabels({ settings, readFleet }: Given): Promise<Fault | null> 
     : null;
 }
 
-/** A folder that does not exist yet is made at the first start, in the nearest one that does. */
-async function requireWritable(folder: string): Promise<void> {
-  if (!existsSync(folder)) return requireWritable(path.dirname(folder));
-  if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder`);
-  await access(folder, constants.W_OK | constants.X_OK);
-  if (existsSync(path.join(folder, "warren.db")))
-    await access(path.join(folder, "warren.db"), constants.R_OK | constants.W_OK);
-}
-
 async function requireReadable(file: string): Promise<void> {
   await access(file, constants.R_OK);
   if ((await stat(file)).isDirectory()) throw new Error("it is a folder");
@@ -121,12 +112,18 @@ export function checksOf(given: Given): Check[] {
     folder !== null &&
       trying(
         "the data folder",
-        () => requireWritable(path.resolve(folder)),
+        () => requireWritable(folder),
         `cannot write to ${folder}`,
         "Let its user write there, or change --data-dir.",
       ),
     kubeAuditLog && readable("the audit log", kubeAuditLog, "--kube-audit-log"),
-    usersFile && readable("the users file", usersFile, "--users-file"),
+    usersFile &&
+      trying(
+        "the users file",
+        () => readUsers(usersFile),
+        `cannot use ${usersFile}`,
+        "Correct it, or leave out --users-file.",
+      ),
     ...peer.map(({ name, tokenFile }) => tokenFile && readable(`the token for ${name}`, tokenFile, "--peer")),
     oidcIssuer &&
       trying(

@@ -133,3 +133,16 @@ test("a statement that has failed works the next time", () => {
   insert("a");
   expect(new StoredMap(database, "things").entries()).toEqual([["a", 1]]);
 });
+
+test("a copy in memory is upgraded and written to, while the record and the Warren that has it go on as they were", () => {
+  const running = new Database(folder);
+  const map = new StoredMap<number>(running, "things");
+  map.set("kept", 1);
+  addMigration("ALTER TABLE shelves ADD COLUMN note TEXT DEFAULT 'new';");
+  const copy = new Database(folder, "a copy in memory");
+  expect(copy.all("SELECT key, note FROM shelves")).toEqual([{ key: "kept", note: "new" }]);
+  copy.run("DELETE FROM shelves");
+  map.set("later", 2);
+  expect(running.all("SELECT key FROM shelves")).toEqual([{ key: "kept" }, { key: "later" }]);
+  expect(versionOf(running)).toEqual([{ user_version: MIGRATIONS.length - 1 }]);
+});

@@ -1,11 +1,11 @@
 import { EventEmitter } from "node:events";
 import { closeSync, fdatasync, mkdirSync, openSync, realpathSync, statSync } from "node:fs";
-import path from "node:path";
 import { promisify } from "node:util";
 import Sqlite from "libsql";
 import { LRUCache } from "lru-cache";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
+import { copyOfRecord, isInUse, lockFolder, recordIn } from "./folder";
 import { MIGRATIONS } from "./schema";
 import { sharedFlush } from "./shared-flush";
 
@@ -17,22 +17,6 @@ export type Value = string | number | null;
  */
 type Durability = "on disk" | "lazy";
 type Open = { durability: Durability; commit: (() => void)[]; rollback: (() => void)[] };
-
-/** SQLite holds this lock for as long as the process lives, and the kernel frees it after a kill. */
-function lockFolder(folder: string): Sqlite.Database {
-  const lock = new Sqlite(path.join(folder, "warren.lock"), { timeout: 0 });
-  try {
-    lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-    return lock;
-  } catch (error) {
-    if (!/locked|busy/i.test(messageOf(error))) throw error;
-    throw new Refusal(
-      409,
-      "folder-in-use",
-      `Another Warren is using ${folder}. Stop it, or give this one its own --data-dir.`,
-    );
-  }
-}
 
 /** What is Warren's own: the audit record, operations, and a few small maps. */
 export class Database extends EventEmitter<{ fault: [] }> {
@@ -49,18 +33,22 @@ export class Database extends EventEmitter<{ fault: [] }> {
   #lazy = false;
   #fault: string | null = null;
 
-  /** With a null folder, nothing outlives the process. */
-  constructor(folder: string | null) {
+  /** With a null folder, or on a copy, nothing outlives the process. A copy can be made while a Warren has the folder. */
+  constructor(folder: string | null, on: "the file" | "a copy in memory" = "the file") {
     super();
-    this.file = folder === null ? ":memory:" : path.resolve(folder, "warren.db");
+    this.file = folder === null ? ":memory:" : recordIn(folder);
+    const isOnDisk = folder !== null && on === "the file";
+    const isCopy = folder !== null && !isOnDisk;
     try {
-      if (folder !== null) mkdirSync(folder, { recursive: true, mode: 0o700 });
-      this.#lock = folder === null ? null : lockFolder(folder);
-      this.#sqlite = new Sqlite(this.file);
+      if (isOnDisk) mkdirSync(folder, { recursive: true, mode: 0o700 });
+      // Whoever has the lock, one that is damaged would stop a start.
+      if (isCopy) isInUse(folder);
+      this.#lock = isOnDisk ? lockFolder(folder) : null;
+      this.#sqlite = isCopy ? copyOfRecord(folder) : new Sqlite(this.file);
       this.#sqlite.exec("PRAGMA busy_timeout = 250; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
       this.#migrate();
-      this.#inode = folder === null ? null : statSync(this.file).ino;
-      this.#writeAheadLog = folder === null ? null : openSync(`${realpathSync(this.file)}-wal`, "r+");
+      this.#inode = isOnDisk ? statSync(this.file).ino : null;
+      this.#writeAheadLog = isOnDisk ? openSync(`${realpathSync(this.file)}-wal`, "r+") : null;
     } catch (error) {
       throw this.#refusal(error);
     }
