@@ -53,6 +53,8 @@ export const operationSchema = object({
     expiresAt: string(),
     approvedBy: string().nullable(),
     approvedAt: string().optional(),
+    /** Tells the approver's service account from a later one of the same name. */
+    approverUid: string().optional(),
   }).optional(),
 });
 
