@@ -245,6 +245,7 @@ export function connect(wires: Wires): Cluster {
         { write: true },
       ),
     isAllowed: (subject) => request("review", () => !subject || wires.mayWrite(subject.name)),
+    accountUid: () => Promise.reject(new Error("Nobody in the simulation is a service account.")),
     postNodeEvent: async () => {},
   };
 }

@@ -2,7 +2,6 @@
 import { Api } from "@/lib/cluster/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
 import { findCluster } from "@/lib/cluster/kubeconfig";
-import { ownName } from "@/lib/cluster/reviews";
 import { print } from "@/lib/client/terminal";
 import { messageOf } from "@/lib/common/words";
 import { webhookAt } from "@/lib/monitoring/webhook";
@@ -37,10 +36,9 @@ export async function check(
   const connection = settings.demo ? null : findCluster(settings, env);
   if (!connection)
     throw new Error("There is no cluster to check, so Warren would run the demo. Give --kubeconfig FILE.");
-  const api = new Api(connection);
-  const cluster = new HttpCluster(api, settings.labelsByRabbit);
+  const cluster = new HttpCluster(new Api(connection), settings.labelsByRabbit);
   const fix = "Check the kubeconfig's server, its credentials and HTTPS_PROXY.";
-  if (!(await report(trying(`the connection to ${connection.server}`, () => ownName(api), "cannot use it", fix))))
+  if (!(await report(trying(`the connection to ${connection.server}`, () => cluster.ownName(), "cannot use it", fix))))
     return 1;
 
   async function readFleet() {

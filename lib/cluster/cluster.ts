@@ -28,6 +28,8 @@ export type Cluster = {
   saveLease(namespace: string, name: string, lease: LeaseState): Promise<string>;
   /** With a null subject, asks about Warren's own credentials. */
   isAllowed(subject: Subject | null, permission: Permission): Promise<boolean>;
+  /** Null for a service account that does not exist, or is being deleted. */
+  accountUid(namespace: string, name: string): Promise<string | null>;
   postNodeEvent(node: { name: string; uid: string }, message: string): Promise<void>;
 };
 

@@ -20,7 +20,7 @@ import { JOB_PARTS, type JobPartReader, type PartKind, type Parts } from "./job-
 import type { JobPartRaw } from "./job-raw";
 import { WATCHED } from "./kinds";
 import { DWS } from "./raw";
-import { isAllowed } from "./reviews";
+import { isAllowed, ownName } from "./reviews";
 import type { Permission, Subject } from "./rights";
 import type { Address, Raw } from "./watched";
 
@@ -168,6 +168,22 @@ export class HttpCluster implements Cluster, JobPartReader {
 
   isAllowed(subject: Subject | null, permission: Permission): Promise<boolean> {
     return isAllowed(this.api, subject, permission);
+  }
+
+  ownName(): Promise<string> {
+    return ownName(this.api);
+  }
+
+  async accountUid(namespace: string, name: string): Promise<string | null> {
+    type Account = { metadata: { uid: string; deletionTimestamp?: string } };
+    try {
+      const { metadata } = await this.api.read<Account>(`/api/v1/namespaces/${namespace}/serviceaccounts/${name}`);
+      return metadata.deletionTimestamp ? null : metadata.uid;
+    } catch (error) {
+      // A 404 that names nothing is a proxy's, and no word on the account.
+      if (failedWith(error, 404) && error.status.details?.name) return null;
+      throw error;
+    }
   }
 
   async postNodeEvent({ name, uid }: { name: string; uid: string }, message: string): Promise<void> {

@@ -26,6 +26,7 @@ import {
   showTrouble,
 } from "./step-record";
 import { vetoFor } from "./veto";
+import { whyWithdrawn } from "./withdrawal";
 
 const AT_ONCE = 0;
 const TRY_LEASE_AGAIN_AFTER = 250;
@@ -152,12 +153,13 @@ function needsOf({ settings }: Services, step: Step): Needs {
  * With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. A planned
  * step begins only if its requester may still carry all of it through.
  */
-function denialOf({ permissions, settings }: Services, step: Step, rabbit: Rabbit, change?: Change) {
+async function denialOf(services: Services, step: Step, rabbit: Rabbit, change?: Change) {
+  const { permissions, settings } = services;
   const { caller, request } = step.operation;
   if (!caller?.subject || change?.kind === "unmark-waiting") return null;
   const whole = request.planned && !hasBegun(step) ? neededForAction(request.action, rabbit, settings) : [];
   const needed = [...whole, change && neededForChange(change, rabbit.name), request.override && TO_OVERRIDE];
-  return permissions.once(caller).lacks(present(needed));
+  return (await whyWithdrawn(services, step.operation)) ?? permissions.once(caller).lacks(present(needed));
 }
 
 /** Brings the read up to date with the reply. */

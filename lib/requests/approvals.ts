@@ -12,6 +12,7 @@ import { recordOverrides } from "./confirm";
 import type { Desk } from "./desk";
 import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "./chosen-steps";
 import type { Services } from "@/lib/engine/services";
+import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 
 export type Approval = { planId?: string; acknowledge?: string[] };
 
@@ -44,6 +45,8 @@ async function asSecondPerson(desk: Desk, caller: Caller, id: string, action: "a
     throw new Refusal(403, "own-request", message);
   }
   await authorize(desk, caller, neededToMake(services, caller, steps), acts);
+  if (action === "approve")
+    for (const backed of [steps[0].operation, { caller }]) await refuseIfWithdrawn(services, backed);
   return waitingSteps(services, id);
 }
 
@@ -69,7 +72,7 @@ export async function approve(desk: Desk, caller: Caller, id: string, given: App
       const words = accepted.map(({ code, message: said }) => ({ code, message: said }));
       record.add({ ...entryFor(caller, actOn("approve", step)), outcome: "done", message, accepted: words });
     }
-    const approved = { approvedBy: caller.name, approvedAt: isoTime(clock.now()) };
+    const approved = { approvedBy: caller.name, approvedAt: isoTime(clock.now()), approverUid: caller.subject?.uid };
     operations.amend(id, { approval: operation.approval && { ...operation.approval, ...approved } });
     recordOverrides(
       services,

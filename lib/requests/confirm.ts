@@ -22,6 +22,7 @@ import { PLAN_LASTS } from "./planner";
 import { cancelFor, reasonsShown, renewsReason, replacedBy } from "@/lib/engine/replacing";
 import type { Services } from "@/lib/engine/services";
 import { rabbitIn, readFresh } from "@/lib/engine/situation-of";
+import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 
 export type Confirmation = {
   planId: string;
@@ -118,6 +119,7 @@ async function checkAndStart(desk: Desk, attempt: Attempt): Promise<string> {
   const [denials, reads] = await Promise.all([
     planner.denials(caller, request, names, services.permissions.fresh(caller)),
     readEach(services, names, readsOf(request.action, services.settings)),
+    refuseIfWithdrawn(services, { caller }),
   ]);
 
   // No await from here to the record, so that a double click cannot get between the check and the act.

@@ -10,6 +10,7 @@ import { Api } from "@/lib/cluster/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
 import type { Connection } from "@/lib/cluster/kubeconfig";
 import { systemChance, systemClock } from "@/lib/common/clock";
+import { endWithdrawnOperations } from "@/lib/maintenance/end-withdrawn";
 import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
@@ -94,6 +95,7 @@ export async function startRuntime(given: Given) {
   const { webhookUrl } = settings;
   const post = webhookUrl && webhookAt(webhookUrl, { clusterName: services.clusterName, address });
   if (post) startNews(services, feed, postsNothing ? async () => {} : post);
+  const stopEnding = endWithdrawnOperations(services);
   maintenance.start();
 
   return {
@@ -115,6 +117,7 @@ export async function startRuntime(given: Given) {
     async stop(): Promise<void> {
       jobReads.stop();
       setUp.stop();
+      stopEnding();
       stopEvidence();
       stopReadingAhead();
       feed.stop();

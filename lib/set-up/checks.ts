@@ -1,6 +1,7 @@
 // Tries a set-up without changing anything. `warren check` and the running server share these.
 import { access, constants, stat } from "node:fs/promises";
 import pLimit from "p-limit";
+import { serviceAccountOf, toSeeAccounts } from "@/lib/access/accounts";
 import { discoverProvider } from "@/lib/access/oidc";
 import { NotInstalled } from "@/lib/cluster/errors";
 import type { HttpCluster } from "@/lib/cluster/http-cluster";
@@ -52,6 +53,18 @@ const rights = (cluster: HttpCluster, { purpose, vital, rights: wanted }: Need):
   },
 });
 
+/** People's accounts are taken to be beside Warren's own. One that is elsewhere is told of a lack when it confirms. */
+function rightToSeeAccounts(cluster: HttpCluster): Check {
+  const purpose = "notice deleted accounts";
+  return {
+    name: `the rights to ${purpose}`,
+    async run() {
+      const own = serviceAccountOf(await cluster.ownName());
+      return own && rights(cluster, { purpose, rights: [toSeeAccounts(own.namespace)] }).run();
+    },
+  };
+}
+
 async function missingCrds(cluster: HttpCluster): Promise<Fault | null> {
   const parts: string[] = [];
   for (const kind of KINDS.filter((one) => !WATCHED[one].optional)) {
@@ -95,6 +108,7 @@ export function checksOf(given: Given): Check[] {
     trying(name, () => requireReadable(file), `cannot read ${file}`, `Let its user read that, or correct ${flag}.`);
   return present<Check>([
     ...needs.map((need) => rights(cluster, need)),
+    settings.auth === "cluster" && !settings.readOnly && rightToSeeAccounts(cluster),
     { name: "the CRDs", run: () => missingCrds(cluster) },
     needs.some((need) => need.rights.some(({ resource }) => resource === "leases")) && {
       name: "the Lease",

@@ -1,0 +1,36 @@
+// An access review goes by names, so a binding goes on granting to a service account that has been deleted. A token
+// dies with its account, but an operation outlives the token that confirmed it.
+import type { Cluster } from "@/lib/cluster/cluster";
+import { asUnreachable, failedWith } from "@/lib/cluster/errors";
+import type { Permission, Subject } from "@/lib/cluster/rights";
+import { messageOf } from "@/lib/common/words";
+
+/** Null for any other kind of user. */
+export function serviceAccountOf(user: string): { namespace: string; name: string } | null {
+  const [, namespace, name] = /^system:serviceaccount:([a-z\d-]+):([a-z\d][a-z\d.-]*)$/.exec(user) ?? [];
+  return namespace && name ? { namespace, name } : null;
+}
+
+export const toSeeAccounts = (namespace: string): Permission => ({
+  verb: "get",
+  group: "",
+  resource: "serviceaccounts",
+  namespace,
+});
+
+/**
+ * A sentence if this is a service account that is gone, or else null. It throws where there is no clear answer.
+ * With no `uid`, any account of that name counts.
+ */
+export async function whyGone(cluster: Cluster, { name: user, uid }: Pick<Subject, "name" | "uid">) {
+  const account = serviceAccountOf(user);
+  if (!account) return null;
+  const found = await cluster.accountUid(account.namespace, account.name).catch((error: unknown) => {
+    const cause = failedWith(error, 403)
+      ? `its role lacks the right to get serviceaccounts in ${account.namespace}`
+      : messageOf(error).replace(/\.$/, "");
+    throw asUnreachable(error, `Warren cannot tell whether the account ${user} still exists: ${cause}.`);
+  });
+  if (found === null) return `The account ${user} has been deleted.`;
+  return uid && found !== uid ? `The account ${user} has been deleted, and another made with its name.` : null;
+}
