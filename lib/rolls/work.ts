@@ -5,6 +5,7 @@ import { isUnfinished } from "@/lib/actions/progress";
 import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
+import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { isNodeDown } from "@/lib/model/pods/pods";
@@ -67,6 +68,8 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
     neededFor(services, chosen()),
     chosen().map((step) => actOn("work", step)),
   );
+  // Work may power a rabbit off with no write of Warren's. Its result is taken whoever is gone.
+  if (outcome === "started") await refuseIfWithdrawn(services, requireSteps(operations, id)[0].operation);
   const steps = chosen().filter((step) => step.report !== outcome);
   // A script runs on although its rabbit has been put back, and its failure is then all the more urgent.
   const isLateResult = (step: Step) => step.report === "lost" && outcome !== "started";
