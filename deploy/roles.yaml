@@ -24,8 +24,9 @@ rules:
   - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
   - { apiGroups: [nnf.cray.hpe.com], resources: [nnfnodes], verbs: [get, list, watch] }
   - { apiGroups: [nnf.cray.hpe.com], resources: [nnfsystemstorages], verbs: [list, watch] }
+  - { apiGroups: [dataworkflowservices.github.io], resources: [workflows], verbs: [get, list, watch] }
   - apiGroups: [dataworkflowservices.github.io]
-    resources: [workflows, servers, computes, persistentstorageinstances, systemconfigurations, systemstatuses]
+    resources: [servers, computes, persistentstorageinstances, systemconfigurations, systemstatuses]
     verbs: [list, watch]
   - { apiGroups: [dataworkflowservices.github.io], resources: [clientmounts, directivebreakdowns], verbs: [list] }
   - {
@@ -77,6 +78,16 @@ rules:
   - { apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [warren-admission], verbs: [get, update] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/name: warren
+  name: warren-accounts
+  namespace: warren
+rules:
+  - { apiGroups: [""], resources: [serviceaccounts], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   labels:
@@ -97,6 +108,19 @@ metadata:
   name: warren-lease
   namespace: default
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: warren-lease }
+subjects:
+  - kind: ServiceAccount
+    name: warren
+    namespace: warren
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/name: warren
+  name: warren-accounts
+  namespace: warren
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: warren-accounts }
 subjects:
   - kind: ServiceAccount
     name: warren

@@ -1,8 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ACTIONS } from "@/lib/actions/situation";
+import { crashLoop, setRelease } from "@/lib/demo/fleet/evidence";
 import { freePorts, until } from "../cluster/processes";
-import { test as base, carryOut, DRAINED, expect, OWN_TAINT, reaches, shows } from "../support/fixtures";
+import { test as base } from "../faults/fixtures";
+import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows } from "../support/fixtures";
+import { startKubelet } from "../support/kubelet";
 import type { Warren } from "../support/warren";
 import { CHART, helm } from "./helm";
 import { ask, logOf } from "./requests";
@@ -17,28 +20,34 @@ const ROLES = {
 };
 
 interface Chart {
-  /** Installs the chart, then runs Warren as its pod would: with the account's token and the rendered settings. */
+  /**
+   * Installs the chart, then runs Warren as its pod would: with the account's token and the rendered settings. The spec
+   * fails if the API server refuses any request of that Warren's, even one that Warren can do without.
+   */
   install(values: object): Promise<Warren>;
-  tokenOf(account: string): Promise<string>;
+  tokenOf(account: string, namespace?: string): Promise<string>;
   get(kind: string): Promise<ReturnType<typeof JSON.parse>>;
 }
 
 const test = base.extend<{ chart: Chart }>({
-  chart: async ({ cluster, fleet, warrens }, use) => {
+  chart: async ({ cluster, fleet, apiProxy, warrens }, use) => {
     test.skip(!cluster.real, "needs RBAC");
     await fleet.addRabbits(3);
     const target = ["--namespace", NAMESPACE, "--kubeconfig", cluster.kubeconfig("admin")];
     const kubectl = (...args: string[]) => cluster.kubectl(["--namespace", NAMESPACE, ...args]);
     const get = async (kind: string) => JSON.parse(await kubectl("get", kind, "warren", "--output", "json"));
-    const tokenOf = async (account: string) => {
-      if (account !== "warren") await kubectl("create", "serviceaccount", account);
-      return (await kubectl("create", "token", account)).trim();
+    const tokenOf = async (account: string, namespace = NAMESPACE) => {
+      if (account !== "warren") await kubectl("create", "serviceaccount", account, "--namespace", namespace);
+      return (await kubectl("create", "token", account, "--namespace", namespace)).trim();
     };
 
     async function install(values: object) {
       await helm(["install", "warren", CHART, "--create-namespace", ...target], { roles: ROLES, ...values });
       const dir = fs.mkdtempSync(path.join(cluster.dir, "pod-"));
-      const [config, kubeconfig] = [path.join(dir, "warren.yaml"), cluster.kubeconfig("nobody")];
+      const [config, kubeconfig] = [
+        path.join(dir, "warren.yaml"),
+        cluster.kubeconfig("nobody", { server: apiProxy.url }),
+      ];
       fs.writeFileSync(config, (await get("configmap")).data["warren.yaml"]);
       const token = await tokenOf("warren");
       fs.writeFileSync(kubeconfig, fs.readFileSync(kubeconfig, "utf8").replace(cluster.tokens.nobody, token));
@@ -51,7 +60,9 @@ const test = base.extend<{ chart: Chart }>({
       return warren;
     }
     await use({ install, tokenOf, get });
+    const refused = apiProxy.seen(/./).flatMap(({ status, line }) => (status === 403 ? line : []));
     await helm(["uninstall", "warren", "--ignore-not-found", ...target]);
+    expect(refused, "the requests that the role does not allow").toEqual([]);
   },
 });
 
@@ -120,6 +131,50 @@ test("the chart's service account and roles are enough for every action", async 
   const rights = await cluster.kubectl(["auth", "can-i", "--list", "--namespace", "default", "--as", ACCOUNT]);
   expect(rights).toContain("storages");
   expect(rights).not.toMatch(/impersonate|secrets|eviction|rbac|^\*|\[\*\]/m);
+});
+
+test("they are enough for a maintenance with jobs, and for all the evidence", async ({ fleet, cluster, chart }) => {
+  await cluster.startControllers(["storage", "kubelet", "eviction"]);
+  await setRelease(cluster.client, "v0.1.20");
+  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit3"] });
+  await fleet.addSystemStorage({ name: "system", rabbits: ["rabbit3"] });
+  const running = await fleet.addJob({ id: 100, rabbits: ["rabbit1"], computes: ["node1001"] });
+  const since = new Date(Date.now() - 86_400_000);
+  const states = ["Proposal", "Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
+  const stuck = await Promise.all(
+    states.map((state, id) => fleet.addJob({ id, state, since, ready: false, rabbits: ["rabbit2"] })),
+  );
+  const warren = await chart.install({
+    settings: { settle: "0s", healthyFor: "0s", maxSimultaneousCordon: 2 },
+    roles: { operators: [{ kind: "ServiceAccount", name: "elsewhere", namespace: "default" }] },
+  });
+  const operator = warren.as(await chart.tokenOf("elsewhere", "default"));
+
+  const drain = await operator.start("drain", "rabbit1");
+  await expect.poll(async () => (await operator.operation(drain)).rabbits[0].waitingOn).toBe("jobs");
+  await fleet.finishJob(running);
+  await fleet.deleteJob(running);
+  await reaches(operator, drain, "done");
+  await shows(operator, "rabbit1", { powerOff: "Safe to power off" });
+  expect(await fleet.taints("rabbit1")).toEqual(DRAINED);
+
+  await crashLoop(cluster.client, "rabbit2");
+  const stop = await startKubelet(cluster, "rabbit2", () => "a line\n");
+  await expect.poll(async () => (await operator.get("/jobs?stuck=true")).jobs.length).toBeGreaterThan(0);
+  for (const job of stuck) expect(await operator.get(`/jobs/${job}`)).toMatchObject({ unread: [] });
+  expect(await operator.get("/rabbits/rabbit2/events")).toMatchObject({ unread: null });
+  expect(await operator.get("/rabbits/rabbit2/log")).toMatchObject({ log: "a line\n" });
+  expect(await operator.get("/versions")).toMatchObject({ release: "v0.1.20" });
+  const pages = [`/jobs/${stuck[1]}`, "/rabbits/rabbit2"];
+  for (const route of [...pages, ...pages.map((page) => `/api/v1${page}/bundle`)]) {
+    const reply = await operator.fetch(route);
+    await reply.arrayBuffer();
+    expect(reply.status, route).toBe(200);
+  }
+  stop();
+
+  const question = ["auth", "can-i", "get", "serviceaccounts/another", "--as", ACCOUNT, "--namespace", "default"];
+  await expect(cluster.kubectl(question)).rejects.toMatchObject({ stdout: "no\n" });
 });
 
 test("with the namespaces scope, it may evict there and nowhere else", async ({ fleet, cluster, chart }) => {

@@ -42,7 +42,7 @@ export function needsOf(settings: Settings): Need[] {
     !readOnly && {
       purpose: "carry out every action",
       rights: [
-        ...(["storages", "nodes", "nnfnodes"] as const).map((kind) => on("get", kind)),
+        ...(["storages", "nodes", "nnfnodes", "workflows"] as const).map((kind) => on("get", kind)),
         on("patch", "storages"),
         on("patch", "nodes"),
         on("delete", "pods"),

@@ -4,8 +4,9 @@
 - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfnodes], verbs: [get, list, watch] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfsystemstorages], verbs: [list, watch] }
+- { apiGroups: [dataworkflowservices.github.io], resources: [workflows], verbs: [get, list, watch] }
 - apiGroups: [dataworkflowservices.github.io]
-  resources: [workflows, servers, computes, persistentstorageinstances, systemconfigurations, systemstatuses]
+  resources: [servers, computes, persistentstorageinstances, systemconfigurations, systemstatuses]
   verbs: [list, watch]
 - { apiGroups: [dataworkflowservices.github.io], resources: [clientmounts, directivebreakdowns], verbs: [list] }
 - { apiGroups: [nnf.cray.hpe.com], resources: [nnfaccesses, nnfdatamovements, nnfnodeblockstorages, nnfnodestorages, nnfstorages], verbs: [list] }
@@ -42,6 +43,11 @@
 - { apiGroups: [""], resources: [pods/eviction], verbs: [create] }
 {{- end }}
 
+{{/* Takes a list of names. An empty one stands for every account. */}}
+{{- define "warren.rules.accounts" }}
+- { apiGroups: [""], resources: [serviceaccounts], {{ with . }}resourceNames: {{ toJson . }}, {{ end }}verbs: [get] }
+{{- end }}
+
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "warren.metadata" . | nindent 2 }}
@@ -56,8 +62,20 @@ metadata: {{- include "warren.metadata" . | nindent 2 }}
 {{- $grants = append $grants (dict "name" "eviction" "namespace" .) }}
 {{- end }}
 {{- end }}
+{{- if eq $settings.auth "cluster" }}
+{{- /* To notice that a requester is deleted: any account beside Warren's own, and elsewhere only those that roles names. */}}
+{{- $accounts := dict }}
+{{- range concat .Values.roles.operators .Values.roles.supervisors }}
+{{- if and (eq .kind "ServiceAccount") .namespace }}
+{{- $_ := set $accounts .namespace (append (get $accounts .namespace | default list) .name | uniq) }}
+{{- end }}
+{{- end }}
+{{- range $namespace, $names := set $accounts .Release.Namespace list }}
+{{- $grants = append $grants (dict "name" "accounts" "namespace" $namespace "given" $names) }}
+{{- end }}
+{{- end }}
 {{- end }}
 {{- range $grants }}
-{{- $rules := include (printf "warren.rules.%s" .name) $settings }}
+{{- $rules := include (printf "warren.rules.%s" .name) (ternary .given $settings (hasKey . "given")) }}
 {{- include "warren.role" (merge . (dict "root" $ "rules" $rules "subjects" (list $account))) }}
 {{- end }}
