@@ -3,7 +3,7 @@ import path from "node:path";
 import { parseAllDocuments } from "yaml";
 import { kubernetesBin } from "../cluster/binaries";
 import { expect, test } from "../client/shell";
-import { carryOut, reaches, shows } from "../support/fixtures";
+import { carryOut, inSeconds, reaches, shows } from "../support/fixtures";
 import { startReceiver } from "../support/webhook";
 import { CHART, helm } from "./helm";
 import { ROOT } from "./requests";
@@ -21,7 +21,7 @@ test("deploy/roles.yaml is what the chart makes", async () => {
   expect(objectsIn(fs.readFileSync(ROLES, "utf8")).slice(1)).toEqual(made);
 });
 
-test("the manual's recipe sets up a team of two that passes its check", async ({
+test("the manual's recipe sets up each role, passes its check, and withdraws a person", async ({
   fleet,
   cluster,
   warrens,
@@ -30,7 +30,8 @@ test("the manual's recipe sets up a team of two that passes its check", async ({
   test.skip(!cluster.real, "needs RBAC and kubectl");
   await fleet.addRabbits(3);
   const manual = fs.readFileSync(path.join(ROOT, "docs/deployment.md"), "utf8");
-  const [, recipe] = /## A team with no Helm[^]*?```sh\n([^]*?)```/.exec(manual) ?? [];
+  const [, recipe, withdrawal] =
+    /## A team with no Helm[^]*?```sh\n([^]*?)```[^]*?```sh\n([^]*?)```/.exec(manual) ?? [];
   const sh = shellFor({ url: "" } as never);
   fs.cpSync(ROLES, `${sh.folder}/deploy/roles.yaml`);
   const env = {
@@ -53,17 +54,32 @@ test("the manual's recipe sets up a team of two that passes its check", async ({
       "cabinet=x1:rabbit[1-2]",
     ];
     const warren = await warrens.start(flags, { kubeconfig: `${sh.folder}/warren.kubeconfig` });
-    const [first, second] = ["alice", "bob"].map((name) =>
+    const [supervisor, operator, viewer] = ["alice", "bob", "carol"].map((name) =>
       warren.as(fs.readFileSync(`${sh.folder}/${name}.token`, "utf8").trim()),
     );
-    await carryOut(first, "disable", "rabbit1");
-    await shows(second, "rabbit1", { by: "system:serviceaccount:warren:alice", labels: { cabinet: "x1" } });
-    await reaches(second, await second.start("disable", "rabbit2"), "waiting");
-    expect(await fleet.disabled()).toEqual(["rabbit1"]);
-    expect((await first.get("/problems")).problems).toEqual([]);
+    await carryOut(operator, "disable", "rabbit1");
+    await shows(viewer, "rabbit1", { by: "system:serviceaccount:warren:bob", labels: { cabinet: "x1" } });
+    expect((await viewer.get("/problems")).problems).toEqual([]);
+    expect((await viewer.confirm(await viewer.plan("disable", "rabbit3"))).status).toBe(403);
+    expect((await operator.confirm(await operator.plan("disable", "rabbit2", { override: true }))).status).toBe(403);
+    await carryOut(supervisor, "disable", "rabbit2", { override: true });
+
+    fs.symlinkSync(path.join(ROOT, "e2e/client/flux-stand-in.cjs"), `${sh.folder}/flux`);
+    const report = (name: string) =>
+      sh(`WARREN_TOKEN=$(cat ${name}.token) warren watch-flux --once`, {
+        WARREN_SERVER: warren.url,
+        FLUX_URI: sh.folder,
+      });
+    expect(await report("flux")).toMatchObject({ code: 0 });
+    expect((await report("alice")).err).toContain("may not report flux");
+
+    const planned = await operator.start("disable", "rabbit3", { notBefore: inSeconds(86_400) });
+    expect(await sh(`set -e\n${withdrawal}`, env)).toMatchObject({ code: 0 });
+    await reaches(viewer, planned, "failed", 40_000);
+    expect(await fleet.disabled()).toEqual(["rabbit1", "rabbit2"]);
   } finally {
     await sh(
-      "kubectl delete clusterrolebinding warren-alice warren-bob; kubectl delete --wait=false -l app.kubernetes.io/name=warren -f deploy/roles.yaml",
+      "kubectl delete clusterrolebinding warren-alice warren-bob warren-carol warren-flux; kubectl delete --wait=false -l app.kubernetes.io/name=warren -f deploy/roles.yaml",
       env,
     );
   }
