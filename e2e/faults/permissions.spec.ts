@@ -12,6 +12,8 @@ const OTHERS = [
   "persistentstorageinstances",
   "systemconfigurations",
   "nnfnodes",
+  "nnfsystemstorages",
+  "deployments",
 ];
 const JOBS_AND_PODS = ["workflows", "servers", "pods"];
 
