@@ -236,7 +236,10 @@ test("a released role still works and is told which right it lacks, and list alo
   await cluster.grant("alice", [{ apiGroups: ["", "apps", DWS, NNF], resources, verbs: ["get", "list", "watch"] }]);
   const { api } = await warrens.start([], { user: "alice" });
 
-  expect(await api.get("/overview")).toMatchObject({ trouble: null, unreadable: [{ kind: "systemstatuses" }] });
+  expect(await api.get("/overview")).toMatchObject({
+    trouble: null,
+    unreadable: ["deployments", "nnfsystemstorages", "systemstatuses"].map((kind) => ({ kind })),
+  });
   const kinds = [`clientmounts.${DWS}`, `nnfnodeblockstorages.${NNF}`];
   const unread = kinds.map((kind) => `Warren lacks the right to list ${kind} in all namespaces.`);
   expect(await api.get("/jobs/1")).toMatchObject({ stuck: true, waitsOn: null, unread });
