@@ -28,6 +28,8 @@ const JOBS: [number, JobKind][] = [
   [1, "mgs"],
   [1, "container"],
   [0.5, "persistentdw"],
+  [1, "creates"],
+  [0.5, "destroys"],
 ];
 
 export class Director {

@@ -22,7 +22,7 @@ export class Flux {
 
   /** Returns nothing if Flux would not place it there. */
   placeJob(kind: JobKind, wanted: string[]) {
-    const onPool = kind === "mgs" || kind === "persistentdw";
+    const onPool = kind === "mgs" || kind === "persistentdw" || kind === "destroys";
     const job: Job = { name: `job-${this.dice.id()}x`, kind, landedAt: this.time.now, rabbits: new Set() };
     const rabbits = (onPool ? [this.poolOn].flatMap((name) => name ?? []) : wanted).filter(
       (name) => isPlacedAnywhere(job) || this.world.fluxMayPlaceOn(name),
@@ -34,6 +34,9 @@ export class Flux {
       this.world.jobs.add(job);
       this.#putWorkflow(job, "PreRun", true);
       if (kind === "storage") this.#putStorageOf(job, rabbits);
+      // The computes of these two are elsewhere, and nothing carries their labels.
+      if (kind === "creates") return this.#putFileSystemOf(job, rabbits);
+      if (kind === "destroys") return;
       if (onPool)
         this.#consumers.set(job.name, { kind: kind === "mgs" ? "NnfStorage" : "Workflow", name: `${job.name}-0` });
       const data = rabbits.map((name) => ({ name: kind === "cores" ? name : `${name}-compute` }));
@@ -64,6 +67,8 @@ export class Flux {
       this.world.store.remove("workflows", `default/${job.name}`);
       this.world.store.remove("servers", `default/${job.name}-0`);
       this.world.store.remove("computes", `default/${job.name}`);
+      this.world.store.remove("servers", `default/${job.name}-fs`);
+      this.world.store.remove("persistentstorageinstances", `default/${job.name}-fs`);
       if (this.#consumers.delete(job.name)) this.#putPool();
     });
   }
@@ -74,10 +79,18 @@ export class Flux {
     for (const name of rabbits) this.world.faults.update(name);
   }
 
-  #putWorkflow({ name }: Job, state: string, ready: boolean) {
+  #putFileSystemOf(job: Job, rabbits: string[]) {
+    const name = `${job.name}-fs`;
+    const labels = { [`${DWS}/owner.kind`]: "DirectiveBreakdown", [`${DWS}/owner.name`]: `${job.name}-0` };
+    this.world.store.put("persistentstorageinstances", { metadata: { name, namespace: "default", labels } });
+    const sizes = Object.fromEntries(rabbits.map((rabbit) => [rabbit, 1]));
+    this.#putServers(name, { [`${DWS}/persistentstorage.name`]: name }, sizes);
+  }
+
+  #putWorkflow({ name, kind }: Job, state: string, ready: boolean) {
     this.world.store.put("workflows", {
       metadata: { name, namespace: "default" },
-      spec: { jobID: name },
+      spec: { jobID: name, dwDirectives: kind === "destroys" ? ["#DW destroy_persistent name=pool"] : [] },
       status: { state, ready },
     });
   }

@@ -30,6 +30,8 @@ export const SABOTAGES = [
     "await save(identity);",
     "return { coversWrite: () => true, keep: async () => {}, release: async () => {} };",
   ),
+  one("maker-not-a-job", "model/jobs/jobs", "...workflows, changedBy,", "...workflows,"),
+  one("destroyer-not-a-job", "model/objects/object-index", '(state === "Proposal" ? [] : destroys)', "[]"),
   one("no-settle-time", "actions/stages", "return Math.max(0, needed - (quietFor ?? 0));", "return 0;"),
   one("no-wait-for-status", "actions/stages", 'storage.status === "Ready" && !storage.testing', "false"),
   one("no-fresh-count", "engine/admission", "await reads.ofFleet()", "this.services.cache.index"),

@@ -10,7 +10,7 @@ import type { Dice, Time } from "./time";
 export const DRAIN = "cray.nnf.node.drain";
 export const FLUX_NOTICES_WITHIN = 5000;
 
-export type JobKind = "storage" | "cores" | "mgs" | "container" | "persistentdw";
+export type JobKind = "storage" | "cores" | "mgs" | "container" | "persistentdw" | "creates" | "destroys";
 export interface Job {
   name: string;
   kind: JobKind;
@@ -51,7 +51,8 @@ export interface Past {
 /** A stretch in which a Node had a bad condition. */
 export type Spell = { rabbit: string; condition: "hot" | "unreachable"; from: number; until: number | null };
 
-export const isPlacedAnywhere = ({ kind }: Job) => kind === "container" || kind === "persistentdw";
+/** Flux goes by a rabbit's status only for a job that asks it for space. */
+export const isPlacedAnywhere = ({ kind }: Job) => ["container", "persistentdw", "destroys"].includes(kind);
 
 export class World {
   readonly store: ObjectStore;

@@ -3,7 +3,7 @@
 import pLimit from "p-limit";
 import { type Clock, sleep } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
-import { jobTies } from "@/lib/model/jobs/jobs";
+import { holdsFileSystem, jobTies } from "@/lib/model/jobs/jobs";
 import { newTable, ObjectIndex } from "@/lib/model/objects/object-index";
 import { HOSTNAME_LABEL, type Kind, type Objects } from "@/lib/model/objects/objects";
 import type { Table } from "@/lib/model/objects/table";
@@ -32,6 +32,9 @@ const MOST_POD_LISTS = 3;
 const LONGEST_SELECTOR = 3000;
 /** Requests gather while the last batch of their kind is under way, but one that hangs holds them up only this long. */
 const GATHER_AT_MOST = 500;
+
+/** In place of a key, it makes its batch a list. */
+const ALL = "*";
 
 const isGettable = (kind: Kind): kind is Gettable => kind in LIST_FROM_SHARE;
 
@@ -64,8 +67,9 @@ export class FreshReads {
     if (!kinds.includes("workflows")) return index;
 
     const tied = unique(jobTies(index, name).map(({ key }) => key));
-    // With no tie there is no request, and so no refusal to learn from that Workflows are unreadable.
-    if (!this.cached.readable.has("workflows")) await load("workflows");
+    // With no tie there is no request, and so no refusal to learn from that Workflows are unreadable. A job that is to
+    // destroy a file system has no tie but its own directive.
+    if (!this.cached.readable.has("workflows") || holdsFileSystem(index, name)) await load("workflows", [ALL]);
     else if (tied.length > 0) await load("workflows", tied);
     else index.readable.add("workflows");
     return index;
@@ -123,7 +127,7 @@ export class FreshReads {
     if (kind === "pods" && keys.length <= MOST_POD_LISTS) {
       return each((name) => this.#list(kind, { fieldSelector: `spec.nodeName=${name}` }));
     }
-    if (isGettable(kind) && this.cached.readable.has(kind)) {
+    if (isGettable(kind) && this.cached.readable.has(kind) && !keys.includes(ALL)) {
       const get = (key: string) => this.#fewAtOnce(() => this.#retries.run(() => this.cluster.get(kind, key)));
       // A role may grant list without get.
       const orList = (error: unknown) => (failedWith(error, 403) ? listAll() : Promise.reject(error));

@@ -18,22 +18,64 @@ export const errorText = (error: ResourceError | undefined) =>
     LONGEST_ERROR,
   ) + (error.severity ? ` (${tidyText(error.severity)})` : "");
 
+/** An error that NNF goes on trying to get past shows only in its driver. */
 function driversMessage({ state, drivers = [], message }: NonNullable<JobRaw["workflows"]["status"]>) {
   const waiting = drivers.filter(({ watchState, completed }) => watchState === state && !completed);
-  return tidyText(unique(present(waiting.map((driver) => driver.message))).join("; ") || message || "") || undefined;
+  const said = waiting.map((driver) => unique(present([driver.message, driver.error])).join(": "));
+  return tidyText(unique(present(said)).join("; ") || message || "", LONGEST_ERROR) || undefined;
 }
 
+/** The key of the object that its labels tie it to in this role. */
+export function linkedKey({ labels = {}, namespace }: Metadata, role: string, otherwiseIn = namespace) {
+  const name = labels[`${DWS}/${role}.name`];
+  return name && `${labels[`${DWS}/${role}.namespace`] ?? otherwiseIn}/${name}`;
+}
+
+const ownerKindOf = ({ labels }: Metadata) => labels?.[`${DWS}/owner.kind`];
+
 function serversOwner(metadata: Metadata): ServersObject["owner"] {
-  const { labels = {}, namespace } = metadata;
-  const keyOf = (role: string) => {
-    const name = labels[`${DWS}/${role}.name`];
-    return name && `${labels[`${DWS}/${role}.namespace`] ?? namespace}/${name}`;
-  };
-  const [persistent, workflow] = [keyOf("persistentstorage"), keyOf("workflow")];
+  const [persistent, workflow] = [linkedKey(metadata, "persistentstorage"), linkedKey(metadata, "workflow")];
   if (persistent) return { kind: "persistent", key: persistent };
   if (workflow) return { kind: "workflow", key: workflow };
-  const kind = labels[`${DWS}/owner.kind`] === "NnfSystemStorage" ? "system" : "other";
-  return { kind, key: keyOf("owner") || namespaced(metadata) };
+  const kind = ownerKindOf(metadata) === "NnfSystemStorage" ? "system" : "other";
+  return { kind, key: linkedKey(metadata, "owner") || namespaced(metadata) };
+}
+
+/** The job that makes a file system owns it through a directive's breakdown, and the one that destroys it directly. */
+function changerOf(metadata: Metadata): string | undefined {
+  const [kind, owner] = [ownerKindOf(metadata), linkedKey(metadata, "owner")];
+  if (!owner) return undefined;
+  return kind === "Workflow" ? owner : kind === "DirectiveBreakdown" ? workflowOf(owner) : undefined;
+}
+
+const destroyedBy = ({ metadata, spec }: JobRaw["workflows"]) =>
+  spec?.dwDirectives?.flatMap((directive) => {
+    const [, name] = /^#DW\s+destroy_persistent\s+(?:\S+\s+)*?name=(\S+)/.exec(directive.trim()) ?? [];
+    return name ? `${metadata.namespace}/${name}` : [];
+  });
+
+/** NNF asks all rabbits for their block storage at once. It then makes Lustre's targets in this order, and OST0 last. */
+const LUSTRE_TURNS: Record<string, number> = { mgt: 1, mgtmdt: 1, mdt: 2, ost: 3 };
+
+/** A Servers with no status has not been passed on to any rabbit. */
+function rabbitsAwaited({ spec, status }: JobRaw["servers"]): string[] {
+  if (!status?.allocationSets?.length) return [];
+  const sets = spec?.allocationSets ?? [];
+  const [firstOst] = namesIn(sets.find(({ label }) => label === "ost")?.storage);
+  const reported = status.allocationSets.flatMap(({ label = "", storage }) =>
+    Object.entries(storage ?? {}).map(([rabbit, part]) => ({ rabbit, label, ...part })),
+  );
+  // Releases of DWS before `ready` give only the size.
+  const waiting = reported.flatMap(({ rabbit, label, ready, allocationSize }) => {
+    const turn = allocationSize ? (LUSTRE_TURNS[label] ?? 0) + Number(label === "ost" && rabbit === firstOst) : 0;
+    return (ready ?? allocationSize) ? [] : { rabbit, turn };
+  });
+  const first = waiting.reduce((least, { turn }) => Math.min(least, turn), Infinity);
+  const heard = new Set(reported.map(({ rabbit }) => rabbit));
+  return unique([
+    ...sets.flatMap(({ storage }) => namesIn(storage)).filter((rabbit) => !heard.has(rabbit)),
+    ...waiting.flatMap(({ rabbit, turn }) => (turn === first ? rabbit : [])),
+  ]);
 }
 
 export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
@@ -66,6 +108,7 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
       keptByFlux: metadata.deletionTimestamp !== undefined && metadata.finalizers?.join() === FLUX_FINALIZER,
       waitsFor: status && !status.ready ? driversMessage(status) : undefined,
       directives: spec?.dwDirectives?.slice(0, MOST_DIRECTIVES).map((directive) => tidyText(directive)),
+      destroys: destroyedBy({ metadata, spec }),
     }),
   },
 
@@ -82,11 +125,7 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
         owner: serversOwner(metadata),
         allocations: Object.fromEntries([...wanted.map((rabbit) => [rabbit, 0] as const), ...used]),
         empty: [...used].flatMap(([rabbit, bytes]) => (bytes === 0 ? rabbit : [])),
-        unready: unique([
-          ...wanted.filter((rabbit) => !used.has(rabbit)),
-          // Releases of DWS before `ready` give only the size.
-          ...reported.flatMap(([rabbit, { ready, allocationSize }]) => ((ready ?? allocationSize) ? [] : rabbit)),
-        ]),
+        unready: rabbitsAwaited({ metadata, spec, status }),
         updatedAt: status?.lastUpdate,
       };
     },
@@ -111,6 +150,7 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
         fsType: spec?.fsType ?? "",
         workflows: consumers("Workflow").map(workflowOf),
         mgsFor: consumers("NnfStorage"),
+        changedBy: changerOf(metadata),
         user: spec?.userID,
         state: status?.state,
         error: errorText(status?.error),

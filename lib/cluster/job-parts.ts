@@ -1,8 +1,8 @@
 // The kinds of which a job has one object for each node. There are too many to watch, so they are listed on demand.
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { errorText } from "./job-kinds";
+import { errorText, linkedKey } from "./job-kinds";
 import type { JobPartRaw } from "./job-raw";
-import { DWS, type Metadata, NNF } from "./raw";
+import { DWS, NNF } from "./raw";
 import type { Address } from "./watched";
 
 export const WORKFLOW_LABEL = `${DWS}/workflow.name`;
@@ -66,15 +66,10 @@ export type JobPartReader = {
 /** A node's name goes into commands, and `spec.node` is free text. */
 const HOST_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
 
-function linkedKey({ labels = {} }: Metadata, role: string): string | undefined {
-  const name = labels[`${DWS}/${role}.name`];
-  return name && `${labels[`${DWS}/${role}.namespace`] ?? "default"}/${name}`;
-}
-
 const slimNodeStorage = ({ metadata, status }: JobPartRaw["nnfnodestorages"]): NodeStorage => ({
   rabbit: metadata.namespace ?? "",
-  owner: linkedKey(metadata, "owner"),
-  workflow: linkedKey(metadata, "workflow"),
+  owner: linkedKey(metadata, "owner", "default"),
+  workflow: linkedKey(metadata, "workflow", "default"),
   pickedUp: Boolean(metadata.finalizers?.length),
   ready: status?.ready ?? false,
   deleting: metadata.deletionTimestamp !== undefined,

@@ -20,9 +20,9 @@ export type JobRaw = {
     }
   >;
   servers: Shape<
-    { allocationSets?: { storage?: Named[] }[] },
+    { allocationSets?: { label?: string; storage?: Named[] }[] },
     {
-      allocationSets?: { storage?: Record<string, { allocationSize?: number; ready?: boolean }> }[];
+      allocationSets?: { label?: string; storage?: Record<string, { allocationSize?: number; ready?: boolean }> }[];
       lastUpdate?: string;
     }
   >;

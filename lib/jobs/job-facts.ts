@@ -7,10 +7,15 @@ import type { ObjectIndex } from "@/lib/model/objects/object-index";
 export type JobFacts = {
   workflow: WorkflowObject;
   servers: readonly ServersObject[];
+  /** The Servers that NNF works on for it: its own, and those of the file systems that it is making or destroying. */
+  workedOn: readonly ServersObject[];
+  /** The keys of the file systems that it is destroying. */
+  destroying: string[];
   /** Every rabbit that it depends on. */
   rabbits: string[];
   hostlist: string;
-  computes: number;
+  /** Its computes. */
+  hosts: string[];
   bytes: number;
   /** The names of the persistent file systems that it uses. */
   fileSystems: string[];
@@ -22,8 +27,9 @@ export const rabbitsIn = (servers: readonly ServersObject[]) =>
 export const bytesIn = (servers: readonly ServersObject[]) =>
   servers.flatMap(({ allocations }) => Object.values(allocations)).reduce((sum, bytes) => sum + bytes, 0);
 
-function objectsOf({ tables }: ObjectIndex, key: string) {
-  const used = tables.persistentstorageinstances.tagged(key);
+function objectsOf({ tables }: ObjectIndex, { key, state, destroys = [] }: WorkflowObject) {
+  const toDestroy = state === "Proposal" ? [] : destroys.map((one) => tables.persistentstorageinstances.get(one));
+  const used = unique([...tables.persistentstorageinstances.tagged(key), ...present(toDestroy)]);
   const withTheirMgs = [...used, ...used.flatMap((one) => tables.persistentstorageinstances.tagged(one.key))];
   return {
     used,
@@ -35,26 +41,29 @@ function objectsOf({ tables }: ObjectIndex, key: string) {
 
 /** The facts stay the same for as long as each of these is the same object. */
 export function sourcesOf(index: ObjectIndex, workflow: WorkflowObject): unknown[] {
-  const { used, own, shared, computes } = objectsOf(index, workflow.key);
+  const { used, own, shared, computes } = objectsOf(index, workflow);
   const { storages, systemconfigurations } = index.tables;
   return [workflow, computes, ...used, ...own, ...shared, storages.size, ...systemconfigurations.all()];
 }
 
 export function factsOf(index: ObjectIndex, workflow: WorkflowObject): JobFacts {
-  const { used, own, shared, computes } = objectsOf(index, workflow.key);
+  const { used, own, shared, computes } = objectsOf(index, workflow);
   const hosts = computes?.hosts ?? [];
-  const { storages } = index.tables;
-  // A job on a rabbit's own cores names the rabbit itself. `rabbitOf` is too slow to ask of each of 11,264 computes.
-  const ofHosts = present(
-    hosts.map((host) => (storages.tagged(host)[0] ?? storages.get(host))?.key ?? index.rabbitOf(host)),
-  );
+  // A job on a rabbit's own cores names the rabbit itself.
+  const ofHosts = present(hosts.map((host) => index.tables.storages.get(host)?.key ?? index.rabbitOf(host)));
+  const changed = used.filter(({ changedBy }) => changedBy === workflow.key);
+  const destroying = changed.filter(({ state }) => state === "Destroying").map(({ key }) => key);
+  // What a job has made stays when it ends.
+  const worked = isEnding(workflow) ? destroying : changed.map(({ key }) => key);
   const rabbits = unique([...rabbitsIn(own), ...ofHosts, ...rabbitsIn(shared)]);
   return {
     workflow,
     servers: own,
+    workedOn: [...own, ...shared.filter(({ owner }) => worked.includes(owner.key))],
+    destroying,
     rabbits,
     hostlist: compressHostlist(rabbits),
-    computes: hosts.length,
+    hosts,
     bytes: bytesIn(own),
     fileSystems: used.filter(({ workflows }) => workflows.includes(workflow.key)).map(({ name }) => name),
   };
@@ -62,11 +71,11 @@ export function factsOf(index: ObjectIndex, workflow: WorkflowObject): JobFacts 
 
 export const isEnding = ({ state, deletedAt }: WorkflowObject) => state === "Teardown" || deletedAt !== undefined;
 
-export const rabbitsWithStorage = ({ servers }: JobFacts) =>
+export const rabbitsWithStorage = (servers: readonly ServersObject[]) =>
   unique(servers.flatMap(({ allocations }) => Object.keys(allocations).filter((name) => allocations[name])));
 
 /** The rabbits that, by the job's Servers, have yet to allocate or to free its storage. */
-export function rabbitsBehind(facts: JobFacts): string[] {
-  if (isEnding(facts.workflow)) return rabbitsWithStorage(facts);
-  return facts.workflow.state === "Setup" ? unique(facts.servers.flatMap(({ unready = [] }) => unready)) : [];
+export function rabbitsBehind({ workflow, workedOn }: JobFacts): string[] {
+  if (isEnding(workflow)) return rabbitsWithStorage(workedOn);
+  return workflow.state === "Setup" ? unique(workedOn.flatMap(({ unready = [] }) => unready)) : [];
 }

@@ -109,10 +109,10 @@ test.each([
   expect(site.stuck()).toBe(expected);
 });
 
-test("mounts are read only when someone asks, and once for all who ask together", async () => {
+test("the mounts of a job that is not stuck are read only when someone asks, and once for all who ask together", async () => {
   const site = startSite();
-  site.job("PreRun", false, 600);
-  await pass(60);
+  site.job("PreRun", false, 1);
+  await pass(20);
   const reads = () => site.lists.filter((kind) => kind === "clientmounts").length;
   expect(reads()).toBe(0);
   await Promise.all(Array.from({ length: 50 }, site.detail));
@@ -124,8 +124,8 @@ test("mounts are read only when someone asks, and once for all who ask together"
 });
 
 test("a job's rabbits are those on which a drain counts it", () => {
-  const names = ["storage", "compute", "cores", "lustre", "mgs", "other"];
-  const job = workflow("job");
+  const names = ["storage", "compute", "cores", "lustre", "mgs", "made", "doomed", "other"];
+  const job = { ...workflow("job"), destroys: ["default/old"] };
   const index = indexOf({
     more: {
       storages: names.map((key) => storage({ key })),
@@ -134,17 +134,21 @@ test("a job's rabbits are those on which a drain counts it", () => {
       persistentstorageinstances: [
         fileSystem("shared", ["job"]),
         fileSystem("pool", [], ["shared"]),
+        { ...fileSystem("new"), changedBy: job.key },
+        fileSystem("old"),
         fileSystem("idle"),
       ],
       servers: [
         servers("workflow", "job", { storage: 1 }),
         servers("persistent", "shared", { lustre: 1 }),
         servers("persistent", "pool", { mgs: 1 }),
+        servers("persistent", "new", { made: 1 }),
+        servers("persistent", "old", { doomed: 1 }),
         servers("persistent", "idle", { other: 1 }),
       ],
     },
   });
   const counted = names.filter((name) => jobTies(index, name).some(({ key }) => key === job.key));
-  expect(counted).toHaveLength(5);
-  expect(factsOf(index, job).rabbits).toEqual(counted);
+  expect(counted).toHaveLength(7);
+  expect(factsOf(index, job).rabbits.toSorted()).toEqual(counted.toSorted());
 });

@@ -1,16 +1,17 @@
-import { groupBy, unique } from "@/lib/common/collections";
-import { endOf, fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
+import { endsAtOf } from "@/lib/model/flux/job-ends";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { type FileSystemObject, isDegraded, workflowOf, type WorkflowObject } from "@/lib/model/objects/job-objects";
 import { type Kind, type Link, nameIn } from "@/lib/model/objects/objects";
 
 /**
  * How a job depends on a rabbit: its own storage, its computes, the rabbit's own cores, a persistent file system that
- * it uses, or the MGS of its Lustre.
+ * it uses, makes or destroys, or the MGS of its Lustre.
  */
 export type JobLink = "storage" | "computes" | "cores" | "persistent" | "mgs";
 
-export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "since" | "error"> & {
+export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "readySince" | "since" | "error"> & {
   workflow: string;
   links: JobLink[];
   /** Those of this rabbit's computes that it runs on. */
@@ -21,8 +22,19 @@ export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "s
 /** Storage that has outlived its owner. `bytes` is null where the rabbit's own object does not say. */
 export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };
 
-/** What is known of a rabbit's jobs beyond their objects. It is only shown, and decides nothing. */
-export type JobNotes = {
+/** What is known of all jobs and computes beyond a rabbit's objects. It is only shown, and decides nothing. */
+export type SiteNotes = {
+  /** The names of the Workflows that are stuck. */
+  stuck: ReadonlySet<string>;
+  /** `inFlux` is the name that Flux gives with the job in question. */
+  userNames: { of(user: number | null, inFlux?: string | null): string | null };
+  flux?: FluxView | null;
+  /** The computes that the workload manager has given up on. */
+  givenUp?: ReadonlySet<string>;
+};
+
+/** The same, with what is known of one rabbit's jobs. */
+export type JobNotes = SiteNotes & {
   /** The ids of the stuck jobs that it holds up. */
   heldUp: string[];
   /** The ids of the jobs of which it takes a read to tell whether they are stuck, or on what, and that read is not in. */
@@ -30,10 +42,6 @@ export type JobNotes = {
   leftovers: Leftover[];
   /** Some leftovers show only in a list of the rabbits' own objects, which comes later and can be forbidden. */
   leftoversRead: "all" | "some" | "not yet";
-  /** The names of the Workflows that are stuck. */
-  stuck: ReadonlySet<string>;
-  userNames: ReadonlyMap<number, string>;
-  flux?: FluxView | null;
   /** Leftover storage that no Servers tells of. */
   orphanBytes?: number;
 };
@@ -44,13 +52,13 @@ export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & {
   endsAt: string | null;
 };
 
-export const toActiveJob = ({ jobId, workflow, user }: Job, notes: JobNotes | undefined): ActiveJob => ({
-  jobId,
-  workflow,
-  user,
-  userName: notes?.userNames.get(user ?? NaN) ?? fluxJobOf(notes?.flux, { jobId, workflow })?.userName ?? null,
-  endsAt: endOf(notes?.flux, { jobId, workflow }),
-  stuck: notes?.stuck.has(workflow) ?? false,
+export const toActiveJob = (job: Job, notes: SiteNotes | undefined): ActiveJob => ({
+  jobId: job.jobId,
+  workflow: job.workflow,
+  user: job.user,
+  userName: notes?.userNames.of(job.user, fluxJobOf(notes.flux, job)?.userName) ?? null,
+  endsAt: endsAtOf(notes?.flux, job),
+  stuck: notes?.stuck.has(job.workflow) ?? false,
 });
 
 /** Storage that waiting does not free. "leftover" belongs to a Workflow that no longer exists. */
@@ -78,10 +86,17 @@ const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" &&
 
 type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean; host?: string };
 
-function fileSystemTies({ tables }: ObjectIndex, { workflows, mgsFor }: FileSystemObject): Tie[] {
-  const throughMgs = mgsFor.flatMap((key) => tables.persistentstorageinstances.get(key)?.workflows ?? workflowOf(key));
+/** The keys of the Workflows that use it, make it or destroy it. */
+const jobsOf = ({ tables }: ObjectIndex, { key, workflows, changedBy }: FileSystemObject) =>
+  present([...workflows, changedBy, ...tables.workflows.tagged(key).map((destroyer) => destroyer.key)]);
+
+function fileSystemTies(index: ObjectIndex, fileSystem: FileSystemObject): Tie[] {
+  const throughMgs = fileSystem.mgsFor.flatMap((key) => {
+    const served = index.tables.persistentstorageinstances.get(key);
+    return served ? jobsOf(index, served) : workflowOf(key);
+  });
   return [
-    ...workflows.map((key): Tie => ({ key, how: "persistent" })),
+    ...jobsOf(index, fileSystem).map((key): Tie => ({ key, how: "persistent" })),
     ...throughMgs.map((key): Tie => ({ key, how: "mgs" })),
   ];
 }
@@ -108,23 +123,25 @@ function hasFreed({ state }: WorkflowObject, ties: Tie[]): boolean {
   return state === "Teardown" && storage.length > 0 && storage.every(({ empty }) => empty) && !usesFileSystem;
 }
 
+export const holdsFileSystem = ({ tables }: ObjectIndex, rabbit: string) =>
+  tables.servers.tagged(rabbit).some(({ owner }) => owner.kind === "persistent");
+
 /** Null when any link that could tie a job to this rabbit cannot be read. */
 export function jobsOn(index: ObjectIndex, rabbit: string, computes: Link[]): Job[] | null {
   const { readable, tables } = index;
   if (!readable.has("workflows") || !readable.has("servers") || !readable.has("computes")) return null;
   if (computes.length === 0 && !readable.has("systemconfigurations")) return null;
-  const holdsPersistent = tables.servers.tagged(rabbit).some(({ owner }) => owner.kind === "persistent");
-  if (holdsPersistent && !readable.has("persistentstorageinstances")) return null;
+  if (holdsFileSystem(index, rabbit) && !readable.has("persistentstorageinstances")) return null;
 
   return [...groupBy(jobTies(index, rabbit, computes), ({ key }) => key)]
     .flatMap(([key, ties]): Job[] => {
       const workflow = tables.workflows.get(key);
       if (!workflow || !isActive(workflow) || hasFreed(workflow, ties)) return [];
-      const { name, jobId, user, state, ready, since, error } = workflow;
+      const { name, jobId, user, state, ready, readySince, since, error } = workflow;
       const links = unique(ties.map(({ how }) => how));
       const bytes = ties.reduce((sum, tie) => sum + (tie.bytes ?? 0), 0);
       const hosts = ties.flatMap(({ how, host }) => (how === "computes" && host ? host : []));
-      return [{ workflow: name, jobId, user, state, ready, since, error, links, computes: hosts, bytes }];
+      return [{ workflow: name, jobId, user, state, ready, readySince, since, error, links, computes: hosts, bytes }];
     })
     .sort((a, b) => (a.workflow < b.workflow ? -1 : 1));
 }

@@ -22,6 +22,8 @@ export type WorkflowObject = Keyed & {
   /** What the drivers of this state say that they wait for. */
   waitsFor?: string;
   directives?: string[];
+  /** The keys of the persistent file systems that its Teardown destroys. Nothing but its directives shows that sooner. */
+  destroys?: string[];
 };
 
 export type ServersObject = Keyed & {
@@ -30,7 +32,7 @@ export type ServersObject = Keyed & {
   allocations: Record<string, number>;
   /** The rabbits of which NNF reports that they hold none of it, as opposed to reporting nothing. */
   empty: string[];
-  /** The rabbits that have not finished making their part of it. */
+  /** The rabbits that have been asked to make their part of it, and have not finished. */
   unready?: string[];
   /** When NNF last reported a change to it. */
   updatedAt?: string;
@@ -43,6 +45,8 @@ export type FileSystemObject = Keyed & {
   workflows: string[];
   /** The keys of the NnfStorages that use it as their Lustre MGS. Each is a job's or another file system's. */
   mgsFor: string[];
+  /** The key of the Workflow that is making or destroying it. */
+  changedBy?: string;
   user?: number;
   /** Creating, Active, Degraded or Destroying. */
   state?: string;

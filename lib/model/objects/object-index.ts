@@ -1,6 +1,6 @@
-import { groupBy, unique } from "@/lib/common/collections";
+import { groupBy, present, unique } from "@/lib/common/collections";
 import { workflowOf } from "./job-objects";
-import { type Kind, type Link, type Objects } from "./objects";
+import type { ControllerObject, Kind, Link, Objects } from "./objects";
 import { RABBIT_KEY } from "@/lib/model/pods/taints";
 import { Table } from "./table";
 
@@ -11,11 +11,13 @@ const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   daemonsets: ({ role }) => [role],
   deployments: undefined,
   nnfsystemstorages: undefined,
-  workflows: undefined,
+  // A job can wait in the queue for days.
+  workflows: ({ state, destroys = [] }) => (state === "Proposal" ? [] : destroys),
   // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
   servers: ({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)],
   computes: ({ hosts }) => hosts,
-  persistentstorageinstances: ({ workflows, mgsFor }) => [...workflows, ...mgsFor, ...mgsFor.map(workflowOf)],
+  persistentstorageinstances: ({ workflows, mgsFor, changedBy }) =>
+    present([...workflows, changedBy, ...mgsFor, ...mgsFor.map(workflowOf)]),
   systemconfigurations: undefined,
   systemstatuses: undefined,
   nnfnodes: undefined,
@@ -55,8 +57,9 @@ export class ObjectIndex {
       [{ key }, ...this.tables.persistentstorageinstances.tagged(key)].flatMap((itselfOrItsMgs) =>
         this.#allocatedTo(`persistent/${itselfOrItsMgs.key}`),
       ),
-    workflows: ({ key }) => [
+    workflows: ({ key, destroys = [] }) => [
       ...this.#allocatedTo(`workflow/${key}`),
+      ...destroys.flatMap((fileSystem) => this.#touchedBy("persistentstorageinstances", fileSystem)),
       ...this.#touchedBy("computes", key),
       ...this.tables.persistentstorageinstances.tagged(key).flatMap(this.#touched.persistentstorageinstances),
     ],
@@ -108,7 +111,19 @@ export class ObjectIndex {
   }
 
   rabbitOf(compute: string): string | undefined {
-    return this.#rabbitsOf(compute)[0];
+    return this.tables.storages.tagged(compute)[0]?.key ?? this.#rabbitsOf(compute)[0];
+  }
+
+  /** NNF's controller, if it is known to be down. A cluster with no such Deployment may run it in another way. */
+  get downController(): ControllerObject | null {
+    return (this.readable.has("deployments") && this.tables.deployments.all().find(({ ready }) => ready === 0)) || null;
+  }
+
+  /** The computes that the workload manager has given up on. */
+  get givenUp(): ReadonlySet<string> | undefined {
+    return this.readable.has("systemstatuses")
+      ? this.tables.systemstatuses.get("default/default")?.disabled
+      : undefined;
   }
 
   /** More than one while the Storages and the SystemConfiguration disagree, as after a recabling. */
