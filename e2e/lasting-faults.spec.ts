@@ -247,8 +247,9 @@ test("a job that Flux has forgotten stays stuck and known while the reporter is 
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
   const chat = await startReceiver();
   const first = await warrens.start([], { env: chat.env });
+  const nodes = [{ hostlist: "node[1001-1016]", state: "up", reason: null }];
   const report = (api: Script, took = 0, jobs: unknown[] = []) =>
-    api.post("/flux", { took, partial: false, marksComputes: null, longestLimit: null, jobs, nodes: [] });
+    api.post("/flux", { took, partial: false, marksComputes: null, longestLimit: null, jobs, nodes });
   const id = `${job}:job-stuck`;
   await expect.poll(async () => (await report(first.api), (await first.api.get("/problems")).problems.length)).toBe(1);
   await first.api.post(`/problems/${id}/ack`, { note: "asked the user" });

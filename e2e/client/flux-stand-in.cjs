@@ -1,10 +1,20 @@
 #!/usr/bin/env node
-// The part of flux-core 0.88's command line that Warren reads or advises, on node[1001-1004]. It keeps its state in a file.
+// The part of flux-core's command line that Warren reads or advises. It keeps its state in a file, which a test may write.
 const fs = require("node:fs");
 
 const file = `${process.env.FLUX_URI}/flux.json`;
-const state = fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : { drained: {}, jobs: [] };
-const HOSTS = ["node1001", "node1002", "node1003", "node1004"];
+const state = {
+  hosts: ["node1001", "node1002", "node1003", "node1004"],
+  /** Each drain and undrain, as its name, its hosts and its reason. */
+  log: [],
+  jobs: [],
+  /** More states in `flux resource status`, by host. */
+  states: {},
+  config: { policy: { limits: { duration: "1.5h" } } },
+  level: 0,
+  isGuest: false,
+  ...(fs.existsSync(file) && JSON.parse(fs.readFileSync(file, "utf8"))),
+};
 const args = process.argv.slice(2);
 const [flags, words] = [args.filter((arg) => arg.startsWith("-")), args.filter((arg) => !arg.startsWith("-"))];
 
@@ -20,40 +30,55 @@ function expand(hostlist) {
   });
 }
 
-const isDrained = (host) => host in state.drained;
+/** The first reason wins. */
+const drained = {};
+for (const [name, hostlist, reason] of state.log)
+  for (const host of expand(hostlist)) {
+    if (name === "drain") drained[host] ||= reason;
+    else delete drained[host];
+  }
+const isDrained = (host) => host in drained;
+const drainState = (host) =>
+  state.jobs.some(({ nodelist = "" }) => expand(nodelist).includes(host)) ? "draining" : "drained";
+
 const COMMANDS = {
   "resource drain"([hostlist, ...reason]) {
     if (flags.includes("-no") || flags.includes("-i")) {
-      for (const [host, why] of Object.entries(state.drained)) console.log(`1798604381.0|drained|${host}|${why}`);
+      for (const [host, why] of Object.entries(drained)) console.log(`1798604381.0|${drainState(host)}|${host}|${why}`);
       return;
     }
     if (expand(hostlist).some(isDrained) && !flags.includes("--update")) fail("[Errno 17] ranks already drained");
-    for (const host of expand(hostlist)) state.drained[host] ??= reason.join(" ");
+    state.log.push(["drain", hostlist, reason.join(" ")]);
   },
   "resource undrain"([hostlist]) {
     if (!expand(hostlist).every(isDrained)) fail("[Errno 22] ranks not drained");
-    for (const host of expand(hostlist)) delete state.drained[host];
+    state.log.push(["undrain", hostlist]);
+  },
+  "resource eventlog"() {
+    if (state.isGuest) fail("[Errno 1] Request requires owner credentials");
+    console.log(JSON.stringify({ timestamp: 1, name: "resource-define", context: { method: "configuration" } }));
+    for (const [name, nodelist, reason] of state.log)
+      console.log(JSON.stringify({ timestamp: 2, name, context: { nodelist, reason } }));
   },
   "resource status"() {
-    for (const host of HOSTS) console.log(`${isDrained(host) ? "drained" : "avail"}|${host}`);
+    for (const [host, more] of Object.entries(state.states)) console.log(`${more}|${host}`);
+    for (const host of state.hosts) console.log(`${isDrained(host) ? drainState(host) : "avail"}|${host}`);
   },
-  "getattr instance-level": () => console.log(0),
-  "config get": () => console.log(flags[0].replace("--default=", "")),
+  "getattr instance-level": () => console.log(state.level),
+  "config get"([key]) {
+    const value = key.split(".").reduce((table, name) => table?.[name], state.config);
+    console.log(value === undefined ? flags[0].replace("--default=", "") : JSON.stringify(value));
+  },
   "job id": () => console.log("18446744073709551615"),
   submit() {
-    const expiration = Date.now() / 1000 + 3600;
-    state.jobs.push({
-      id: 2 ** 64,
-      jobid: "ƒjpXCZedGfVQ",
-      state: "RUN",
-      username: "alice",
-      name: "lammps",
-      duration: 3600,
-      expiration,
-    });
+    const now = Date.now() / 1000;
+    const times = { duration: 3600, t_run: now, expiration: now + 3600 };
+    const id = "18446744073709551615";
+    state.jobs.push({ id, state: "RUN", username: "alice", name: "lammps", nodelist: "node1001", ...times });
     console.log("ƒjpXCZedGfVQ");
   },
-  jobs: () => console.log(JSON.stringify({ jobs: state.jobs })),
+  // As before 0.83, an id is only a number, which can be too large for JavaScript's.
+  jobs: () => console.log(JSON.stringify({ jobs: state.jobs }).replaceAll(/"id":"(\d+)"/g, '"id": $1')),
 };
 
 const command = Object.keys(COMMANDS).find((name) => `${words.join(" ")} `.startsWith(`${name} `));

@@ -1,122 +1,71 @@
 // Reads Flux through its own commands, none of which changes anything.
-import { execFile, type ExecFileException } from "node:child_process";
-import { promisify } from "node:util";
 import * as z from "zod";
 import { systemClock } from "@/lib/common/clock";
-import { duration, messageOf } from "@/lib/common/words";
 import type { FluxReport } from "@/lib/jobs/flux-report";
-import { jobNumber } from "@/lib/model/jobs/job-ids";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { readJobs } from "./read-flux-jobs";
+import { readNodes } from "./read-flux-nodes";
+import { fluxOrNull, parsed } from "./run-flux";
 
-/** A listing of 20,000 jobs takes Flux several seconds. */
-const DEADLINE = 20_000;
-const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
+const SECONDS_IN = { ms: 0.001, "": 1, s: 1, m: 60, h: 3600, d: 86_400 } as Record<string, number>;
 
-async function flux(...args: string[]): Promise<string> {
-  const options = { timeout: DEADLINE, killSignal: "SIGKILL", maxBuffer: MOST_OUTPUT_BYTES } as const;
-  try {
-    return (await promisify(execFile)("flux", args, options)).stdout;
-  } catch (error) {
-    const { code, killed, stderr } = error as ExecFileException;
-    const command = `flux ${args.filter((arg) => /^[a-z]+$/.test(arg)).join(" ")}`;
-    const cause =
-      code === "ENOENT"
-        ? "There is no flux on PATH."
-        : killed
-          ? `${command} did not answer within ${duration(DEADLINE)}.`
-          : `${command} failed: ${tidyText(stderr || messageOf(error))}`;
-    throw new Error(cause, { cause: error });
-  }
+const setting = (key: string, unset: string) => fluxOrNull("config", "get", `--default=${unset}`, key);
+
+/** Flux's own form for a duration. 0, "inf" and anything else stand for no limit. */
+function limitIn(duration: string | number): number {
+  const [, amount, unit = ""] = /^([\d.e+]+)(ms|[smhd])?$/.exec(String(duration).trim()) ?? [];
+  return Number(amount) * (SECONDS_IN[unit] ?? 1) || Infinity;
 }
 
-/** For what a report can do without. */
-const setting = (...args: string[]) =>
-  flux(...args).then(
-    (text) => text.trim(),
-    () => null,
+const policy = z.object({ limits: z.object({ duration: z.union([z.string(), z.number()]).optional() }).optional() });
+const queues = z.record(z.string(), z.object({ policy: policy.optional() }));
+
+/** In seconds, and 0 for no limit. A queue's own limit stands in place of the instance's. */
+async function readPolicyLimit(): Promise<number | null> {
+  const [ofInstance, ofQueues] = await Promise.all([setting("policy", "{}"), setting("queues", "{}")]);
+  if (ofInstance === null || ofQueues === null) return null;
+  const general = parsed("config get policy", policy, ofInstance).limits?.duration ?? 0;
+  const own = Object.values(parsed("config get queues", queues, ofQueues)).map(
+    (queue) => queue.policy?.limits?.duration ?? general,
   );
-
-const unreadable = (command: string, cause: string) =>
-  new Error(`The output of flux ${command} cannot be read: ${tidyText(cause, 200)}`);
-
-/** `id` is a JSON number that can exceed 2^53, so the id is taken from `jobid`. */
-const jobList = z.object({
-  jobs: z.array(
-    z.object({
-      jobid: z.string().refine((id) => jobNumber(id) !== null, "is not a job id"),
-      username: z.string().optional(),
-      name: z.string().optional(),
-      expiration: z.number().optional(),
-      duration: z.number().optional(),
-    }),
-  ),
-});
-
-async function readJobs() {
-  // Flux lists only 1,000 unless it is told otherwise.
-  const text = await flux("jobs", "-A", "--json", "--count=0");
-  try {
-    return jobList.parse(JSON.parse(text)).jobs;
-  } catch (error) {
-    throw unreadable("jobs", error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error));
-  }
+  const longest = Math.max(...(own.length > 0 ? own : [general]).map(limitIn));
+  return longest === Infinity ? 0 : longest;
 }
 
-async function readDrained(): Promise<FluxReport["nodes"]> {
-  const text = await flux("resource", "drain", "-no", "{timestamp}|{state}|{nodelist}|{reason}");
-  // A reason can hold bars and line breaks.
-  return text
-    .split(/\n(?=[\d.]+\|drain)/)
-    .filter((group) => group.trim())
-    .map((group) => {
-      const [, hostlist, reason = ""] = /^[\d.]+\|drain\w+\*?\|([^|\s]+)\|(.*)$/s.exec(group) ?? [];
-      if (!hostlist) throw unreadable("resource drain", group);
-      return { hostlist, state: "drained", reason: tidyText(reason) || null };
-    });
+async function readMarking(): Promise<FluxReport["marksComputes"]> {
+  const drains = await setting("rabbit.drain_compute_nodes", "true");
+  if (drains !== "false") return drains === "true" ? "drain" : null;
+  const marks = await setting("rabbit.soft_drain", "true");
+  return marks === "true" ? "badrabbit" : marks === "false" ? "none" : null;
 }
 
-/** A star marks the nodes whose broker is offline. */
-async function readOthers(): Promise<FluxReport["nodes"]> {
-  const lines = (await flux("resource", "status", "-no", "{state}|{nodelist}"))
-    .split("\n")
-    .filter((line) => line.trim());
-  return lines.flatMap((line) => {
-    const [, state, hostlist] = /^([a-z]+\*?)\|(\S*)$/.exec(line.trim()) ?? [];
-    if (!state) throw unreadable("resource status", line);
-    const isDown = state.endsWith("*") || state === "offline" || state === "exclude";
-    return hostlist && !state.startsWith("drain") ? { hostlist, state: isDown ? "down" : "up", reason: null } : [];
-  });
+/** Under private mode a guest sees only its own jobs. */
+async function seesOnlyOwnJobs(): Promise<boolean> {
+  if ((await setting("access.private-mode", "false")) === "false") return false;
+  return (await fluxOrNull("getattr", "security.owner")) !== String(process.getuid?.());
 }
-
-/** Under private mode a guest sees only its own jobs, and a nested instance has none of the system's. */
-async function mayBePartial(): Promise<boolean> {
-  if (Number(await setting("getattr", "instance-level")) > 0) return true;
-  if ((await setting("config", "get", "--default=false", "access.private-mode")) === "false") return false;
-  return (await setting("getattr", "security.owner")) !== String(process.getuid?.());
-}
-
-const short = (text = "") => tidyText(text, 60) || null;
 
 export async function readFlux(): Promise<FluxReport> {
-  const drained = await readDrained();
-  const [others, partial, drains] = await Promise.all([
-    readOthers(),
-    mayBePartial(),
-    setting("config", "get", "--default=true", "rabbit.drain_compute_nodes"),
+  if (Number(await fluxOrNull("getattr", "instance-level")) > 0)
+    throw new Error(
+      "This is a nested instance of Flux, which has none of the system's jobs. Run this outside any job, with FLUX_URI unset.",
+    );
+  const { nodes, hosts } = await readNodes();
+  const [isGuest, marksComputes, policyLimit, delay] = await Promise.all([
+    seesOnlyOwnJobs(),
+    readMarking(),
+    readPolicyLimit(),
+    setting("exec.max-start-delay-percent", "25"),
   ]);
   const started = systemClock.elapsed();
   const jobs = await readJobs();
   return {
-    partial,
-    marksComputes: drains === "true" ? "drain" : drains === "false" ? "badrabbit" : null,
-    longestLimit: jobs.reduce((most, job) => Math.max(most, job.duration ?? 0), 0) || null,
-    jobs: jobs.map(({ jobid, username, name, expiration }) => [
-      String(jobNumber(jobid)),
-      short(username),
-      short(name),
-      expiration ?? null,
-    ]),
-    nodes: [...others, ...drained],
+    // A plain `flux start` has one host, which can be a compute of the fleet.
+    partial: isGuest || hosts === 1,
+    marksComputes,
+    policyLimit,
+    maxStartDelayPercent: Number(delay ?? NaN) >= 0 ? Number(delay) : undefined,
+    ...jobs,
+    nodes,
     took: systemClock.elapsed() - started,
   };
 }

@@ -1,15 +1,20 @@
 // What `warren watch-flux` sends. It is compact, as a large site has tens of thousands of jobs in its queue.
 import * as z from "zod";
-import { type FluxView, type InFlux } from "@/lib/model/flux/flux-view";
+import { Refusal } from "@/lib/common/refusal";
+import { type FluxJob, type FluxView, type InFlux, MARKINGS } from "@/lib/model/flux/flux-view";
+import { ID_LIST, unpackIds } from "@/lib/model/flux/id-list";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { Refusal } from "@/lib/common/refusal";
 
 export const MOST_FLUX_JOBS = 100_000;
 export const MOST_REPORT_BYTES = 10 * 1024 * 1024;
 const MOST_COMPUTES = 100_000;
+const MOST_REASONS = 100;
+/** 2^64 has this many digits in base 58. */
+const LONGEST_STEP = 11;
 /** The year 5138. Flux takes any time limit, and a date cannot hold every number. */
 const LATEST_SECOND = 1e11;
+const FLUXS_TOLERATED_PERCENT = 25;
 
 const atMost = <Item extends z.ZodType>(most: number, item: Item) =>
   z
@@ -17,47 +22,98 @@ const atMost = <Item extends z.ZodType>(most: number, item: Item) =>
     .max(most, `can have ${most.toLocaleString("en-US")} at most`)
     .pipe(z.array(item));
 const words = z.string().max(500).nullable();
+const seconds = z.number().min(0).nullable();
 
 export const fluxReport = z.object({
   took: z.number().min(0).describe("The milliseconds since the read of the jobs began"),
   partial: z.boolean().describe("Other users' jobs may be missing"),
-  marksComputes: z.enum(["drain", "badrabbit"]).nullable(),
-  longestLimit: z.number().min(0).nullable().describe("In seconds"),
+  marksComputes: z.enum(MARKINGS).nullable(),
+  longestLimit: seconds.describe("The longest time limit of any job in the queue, in seconds"),
+  policyLimit: seconds.optional().describe("The longest that Flux's policy allows, in seconds, or 0 for no limit"),
+  maxStartDelayPercent: z.number().min(0).optional().describe("Flux's exec.max-start-delay-percent"),
   jobs: atMost(
     MOST_FLUX_JOBS,
-    z.tuple([z.string().regex(/^\d{1,20}$/), words, words, z.number().min(0).nullable()]),
-  ).describe("Each active job as its decimal id, user's name, name, and expiration in seconds since 1970"),
+    z.tuple([
+      z.string().regex(/^\d{1,20}$/),
+      words,
+      words,
+      seconds,
+      z.enum(["queued", "running", "ending"]).optional(),
+      seconds.optional(),
+    ]),
+  ).describe(
+    "Active jobs, each as its decimal id, user's name, name, expiration, stage, and the time at which it got its nodes. Times are in seconds since 1970",
+  ),
+  otherJobs: atMost(MOST_FLUX_JOBS, z.tuple([words, z.string().regex(ID_LIST)]))
+    .optional()
+    .describe(
+      "The rest, as a user's name and their jobs' ids: in order, each as its difference from the one before, in base 58, with spaces between",
+    ),
   nodes: atMost(
     MOST_COMPUTES,
-    z.object({ hostlist: z.string(), state: z.enum(["up", "drained", "down"]), reason: words }),
+    z.object({
+      hostlist: z.string(),
+      state: z.enum(["up", "drained", "draining", "down"]).nullable(),
+      reason: words,
+      reasons: atMost(MOST_REASONS, z.string().max(500))
+        .nullable()
+        .optional()
+        .describe("Of every drain since the last undrain. Null if unknown, and left out if reason is the only one"),
+    }),
   ),
 });
 export type FluxReport = z.infer<typeof fluxReport>;
 
+const tooMany = (field: string) => new Refusal(400, "bad-request", `${field}: can name 100,000 at most.`);
+
 export function computesIn({ nodes }: FluxReport): FluxView["computes"] {
   const computes = new Map<string, InFlux>();
   let count = 0;
-  for (const { hostlist, state, reason } of nodes) {
-    const [names, known] = [expandHostlist(hostlist), { scheduler: state, reason: tidyText(reason ?? "") || null }];
-    if ((count += names.length) > MOST_COMPUTES)
-      throw new Refusal(400, "bad-request", "nodes: can name 100,000 at most.");
+  for (const { hostlist, state, reason, reasons = [reason ?? ""] } of nodes) {
+    const isDrained = state === "drained" || state === "draining";
+    const known = {
+      scheduler: isDrained ? ("drained" as const) : state,
+      draining: state === "draining",
+      reason: tidyText(reason ?? "") || null,
+      reasons: isDrained ? (reasons?.map((one) => tidyText(one)) ?? null) : [],
+    };
+    const names = expandHostlist(hostlist);
+    if ((count += names.length) > MOST_COMPUTES) throw tooMany("nodes");
     for (const name of names) computes.set(name, known);
   }
   return computes;
 }
 
-const milliseconds = (seconds: number | null) =>
-  seconds && seconds < LATEST_SECOND ? Math.round(seconds * 1000) : null;
+const milliseconds = (given: number | null) => (given && given < LATEST_SECOND ? Math.round(given * 1000) : null);
 
-export const viewOf = (report: FluxReport, computes: FluxView["computes"]): FluxView => ({
-  jobs: new Map(
-    report.jobs.map(([id, userName, name, expiration]) => [
-      id,
-      { userName: userName && tidyText(userName), name: name && tidyText(name), endsAt: milliseconds(expiration) },
-    ]),
-  ),
+export function jobsIn({ jobs, otherJobs = [] }: FluxReport): FluxView["jobs"] {
+  const found = new Map<string, FluxJob>();
+  let count = jobs.length;
+  for (const [user, ids] of otherJobs) {
+    const steps = ids.split(" ", MOST_FLUX_JOBS + 1).filter(Boolean);
+    if ((count += steps.length) > MOST_FLUX_JOBS) throw tooMany("jobs and otherJobs");
+    if (steps.some(({ length }) => length > LONGEST_STEP))
+      throw new Refusal(400, "bad-request", "otherJobs: holds an id that is too long.");
+    const job = { userName: user && tidyText(user), name: null, stage: null, expiration: null, placedAt: null };
+    for (const id of unpackIds(steps)) found.set(id, job);
+  }
+  for (const [id, user, name, expiration, stage = null, placedAt = null] of jobs) {
+    const names = { userName: user && tidyText(user), name: name && tidyText(name) };
+    found.set(id, { ...names, stage, expiration: milliseconds(expiration), placedAt: milliseconds(placedAt) });
+  }
+  return found;
+}
+
+/** Flux's owner can give a job more time than the policy allows. */
+const longestRunBy = ({ policyLimit = null, longestLimit }: FluxReport) =>
+  policyLimit === null ? null : Math.max(milliseconds(policyLimit) ?? Infinity, milliseconds(longestLimit) ?? 0);
+
+export const viewOf = (report: FluxReport, { jobs, computes }: Pick<FluxView, "jobs" | "computes">): FluxView => ({
+  jobs,
   partial: report.partial,
-  longestLimit: milliseconds(report.longestLimit),
+  longestRun: longestRunBy(report),
+  toleratedDelay: (report.maxStartDelayPercent ?? FLUXS_TOLERATED_PERCENT) / 100,
   computes,
+  hasDrainLog: report.nodes.some(({ reasons }) => reasons),
   marksComputes: report.marksComputes,
 });

@@ -2,8 +2,9 @@
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import { type Clock, isoTime } from "@/lib/common/clock";
+import { Refusal } from "@/lib/common/refusal";
 import type { FluxView } from "@/lib/model/flux/flux-view";
-import { computesIn, type FluxReport, viewOf } from "./flux-report";
+import { computesIn, type FluxReport, jobsIn, viewOf } from "./flux-report";
 
 const BELIEVED_FOR = 60_000;
 /** Allowed for the report's way from the reporter, which it cannot count itself. */
@@ -22,7 +23,10 @@ export class FluxReports extends EventEmitter<{ report: [before: FluxView | null
   #nodes: FluxReport["nodes"] = [];
   #cancelExpiry = () => {};
 
-  constructor(private readonly clock: Clock) {
+  constructor(
+    private readonly clock: Clock,
+    private readonly isOfFleet: (node: string) => boolean,
+  ) {
     super();
   }
 
@@ -52,11 +56,24 @@ export class FluxReports extends EventEmitter<{ report: [before: FluxView | null
     if (report.took >= BELIEVED_FOR || (this.view && readAt < this.readAt)) return;
     // The same map tells listeners that no compute has changed.
     const computes = this.view && dequal(report.nodes, this.#nodes) ? this.view.computes : computesIn(report);
+    const view = viewOf(report, { jobs: jobsIn(report), computes });
+    if (computes !== this.view?.computes) this.#refuseStranger(view);
     [this.readAt, this.#heardAt, this.#nodes] = [readAt, this.clock.now(), report.nodes];
     this.hasReported = true;
     this.#cancelExpiry();
     this.#cancelExpiry = this.clock.after(BELIEVED_FOR - report.took, () => this.#set(null));
-    this.#set(viewOf(report, computes));
+    this.#set(view);
+  }
+
+  /** Any other Flux knows none of the fleet's jobs, and would have them all called abandoned. */
+  #refuseStranger(view: FluxView): void {
+    const covered = ({ computes }: FluxView) => [...computes.keys()].filter(this.isOfFleet).length;
+    const [count, live] = [covered(view), this.view];
+    const fix = "Check WARREN_SERVER, and that flux reaches the system instance.";
+    if (count === 0) throw new Refusal(409, "other-cluster", `This Flux has none of the fleet's computes. ${fix}`);
+    // The system's own instance can lose computes, but then it keeps its jobs.
+    if (live && count < covered(live) && ![...view.jobs.keys()].some((id) => live.jobs.has(id)))
+      throw new Refusal(409, "other-instance", `Another Flux is reporting, with more of the fleet's computes. ${fix}`);
   }
 
   #set(view: FluxView | null): void {

@@ -1,4 +1,5 @@
 // Every setting, once. The key gives the flag, the WARREN_* variable and the key in the settings file.
+import { MARKINGS } from "@/lib/model/flux/flux-view";
 import { parsePeer } from "./peer";
 import * as value from "./values";
 
@@ -68,10 +69,10 @@ export const OPTIONS = {
   ),
   kubeAuditLog: optional("FILE", value.text, "the API server's audit log, to name who made outside changes"),
   fluxMarksComputes: single(
-    "drain|badrabbit",
-    value.oneOf("drain", "badrabbit"),
+    MARKINGS.join("|"),
+    value.oneOf(...MARKINGS),
     "drain",
-    "what Flux does here to a compute that loses its rabbit: drain it, or give it the badrabbit property; what Flux reports outranks this",
+    "what Flux does here to a compute that loses its rabbit: drain it, give it the badrabbit property, or nothing; what Flux reports outranks this",
   ),
   stuckAfter: single(
     "DURATION",

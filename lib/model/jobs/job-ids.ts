@@ -4,7 +4,7 @@ export type JobName = { jobId: string; workflow: string };
 
 const BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 
-const fromBase58 = (digits: string) =>
+export const fromBase58 = (digits: string) =>
   digits.split("").reduce((sum, digit) => sum * 58n + BigInt(BASE58.indexOf(digit)), 0n);
 
 export const toBase58 = (id: bigint): string => (id >= 58n ? toBase58(id / 58n) : "") + BASE58.charAt(Number(id % 58n));

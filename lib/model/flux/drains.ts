@@ -1,0 +1,40 @@
+// Whether a compute that Flux has drained may come back. Flux never undrains one, and no undrain looks at the reasons.
+import type { Link } from "@/lib/model/objects/objects";
+import { type FluxView, inFlux } from "./flux-view";
+
+/** The two reasons that flux-coral2 gives, and the one that Warren advises. */
+export const LOST_LINK = "rabbit lost PCIe connection";
+export const FAILED_UNMOUNT = "failed to unmount rabbit";
+export const MAINTENANCE = "rabbit maintenance";
+
+/** `givenUp` are the computes that SystemStatus has as Disabled: for a failed unmount, or for a broker that is down. */
+export type DrainSources = { flux?: FluxView | null; givenUp?: ReadonlySet<string> };
+
+export type Drain =
+  /** Flux has not said how it stands. */
+  | "unknown"
+  | "none"
+  | "over"
+  /** The reason that Flux shows is over, and that may hide others. */
+  | "may be over"
+  /** It is drained for its rabbit alone, and its link, its broker or the maintenance is not done yet. */
+  | "not yet over"
+  | "failed unmount"
+  | "may be a failed unmount"
+  | "another's";
+
+export function drainOf({ flux, givenUp }: DrainSources, { name, status }: Link, isMaintained = false): Drain {
+  const { scheduler, reason, reasons } = inFlux(flux, name);
+  if (scheduler !== "drained") return scheduler === null ? "unknown" : "none";
+  const all = [reason ?? "", ...(reasons ?? [])];
+  if (all.includes(FAILED_UNMOUNT)) return "failed unmount";
+  if (all.some((one) => one !== LOST_LINK && one !== MAINTENANCE)) return "another's";
+  if (status !== "Ready") return "not yet over";
+  if (givenUp?.has(name)) return flux?.hasDrainLog && reasons ? "not yet over" : "may be a failed unmount";
+  if (isMaintained && all.includes(MAINTENANCE)) return "not yet over";
+  return reasons ? "over" : "may be over";
+}
+
+/** `isMaintained`: Warren still has work on their rabbit, for which they may have been drained ahead of time. */
+export const computesWith = (wanted: Drain[], sources: DrainSources = {}, links: Link[], isMaintained?: boolean) =>
+  links.flatMap((link) => (wanted.includes(drainOf(sources, link, isMaintained)) ? link.name : []));
