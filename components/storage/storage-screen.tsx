@@ -18,7 +18,9 @@ const size = (count: number | null) => (
   <span className="whitespace-nowrap">{count === null ? "unknown" : bytes(count)}</span>
 );
 
-function healthOf({ degraded, message, state, warning }: FileSystem): Look & { children: string } {
+type Standing = Pick<FileSystem, "message" | "state"> & Partial<FileSystem>;
+
+function healthOf({ degraded, message, state, warning }: Standing): Look & { children: string } {
   if (degraded) return { tone: "warn", Icon: TriangleAlert, children: "Degraded RAID" };
   if (message) return { tone: "bad", Icon: OctagonAlert, children: "Error" };
   if (warning) return { tone: "warn", Icon: TriangleAlert, children: "At risk" };
@@ -26,7 +28,7 @@ function healthOf({ degraded, message, state, warning }: FileSystem): Look & { c
   return { tone: "held", Icon: LoaderCircle, children: state };
 }
 
-const Health = (fileSystem: FileSystem) => (
+const Health = (fileSystem: Standing) => (
   <div className="max-w-sm wrap-anywhere">
     <Badge {...healthOf(fileSystem)} />
     {fileSystem.degradedOn && (
@@ -51,7 +53,7 @@ const Users = ({ jobs, mgsFor }: FileSystem) => (
   </>
 );
 
-const Lists = ({ fileSystems, leftovers }: Reply) => (
+const Lists = ({ fileSystems, systemStorage, leftovers }: Reply) => (
   <>
     <Table
       noun="persistent file systems"
@@ -69,6 +71,18 @@ const Lists = ({ fileSystems, leftovers }: Reply) => (
         "Used by": (fileSystem) => <Users {...fileSystem} />,
       }}
     />
+    {Boolean(systemStorage?.length) && (
+      <Section title="System storage">
+        <Table
+          noun="system storages"
+          items={systemStorage}
+          columns={{
+            Name: ({ name }) => <span className="font-medium">{name}</span>,
+            Health: ({ ready, message }) => <Health message={message} state={ready ? "Active" : "Not ready yet"} />,
+          }}
+        />
+      </Section>
+    )}
     <Section title="Leftover storage">
       <Table
         noun="allocations that have outlived their owner"

@@ -3,6 +3,7 @@ import { present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { whyJobsStall } from "@/lib/model/problems/dependents";
 import type { Condition } from "@/lib/model/objects/objects";
+import { isWithheld } from "@/lib/model/rabbits/condition";
 import { missingSoftware, taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { explainTaint, taintText } from "@/lib/model/pods/taints";
 import { guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
@@ -54,8 +55,28 @@ function waitAt({ wait }: Wait, situation: StepSituation): Decision {
       lookAgainIn: left,
     };
   }
-  const waitsFor = "NNF to report that it is out. Flux still sees it as Ready, so check the nnf-sos controller";
-  return waitFor("status", waitsFor, settleLeft(situation));
+  return waitForStatus(situation, settleLeft(situation));
+}
+
+function waitForStatus({ lacksController }: Situation, lookAgainIn?: number): Decision {
+  const cause = lacksController ? "as NNF's controller is down" : "so check the nnf-sos controller";
+  return waitFor("status", `NNF to report that it is out. Flux still sees it as Ready, ${cause}`, lookAgainIn);
+}
+
+/** Every write is made. */
+function finish(situation: Situation): Decision {
+  const { rabbit, request, lacksController } = situation;
+  const { status, testing } = rabbit.storage;
+  // All that a disable is for is that Flux hears of it.
+  if (request.action === "disable" && lacksController && status === "Ready" && !testing)
+    return waitForStatus(situation);
+  const causes = returnsToFlux(request.action) ? keptOutBy(situation) : [];
+  const isUnheard = lacksController && (isWithheld(rabbit) ? status === "Ready" : returnsToFlux(request.action));
+  const words = present([
+    causes.length > 0 && `Still in its way: ${listed(causes, 6)}.`,
+    isUnheard && `NNF's controller is down, so Flux still sees it as ${status}.`,
+  ]);
+  return end("done", words.join(" ") || null);
 }
 
 /** A job has run into the drain's first taint. Getting out of its way waits for no answer, turn or pause. */
@@ -94,10 +115,7 @@ export function decide(situation: StepSituation): Decision {
   if (obstacle?.guard.kind === "waits") return waitFor("cluster", `the cluster. ${obstacle.finding.message}`);
 
   const [head] = stages;
-  if (!head) {
-    const causes = returnsToFlux(request.action) ? keptOutBy(situation) : [];
-    return end("done", causes.length > 0 ? `Still in its way: ${listed(causes, 6)}.` : null);
-  }
+  if (!head) return finish(situation);
   if (occurrence && !stillApplies(rabbit, occurrence)) {
     return end("cancelled", `The condition ${occurrence.type} has cleared.`);
   }

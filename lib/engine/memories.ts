@@ -131,6 +131,7 @@ export class Memories extends EventEmitter<{
       problems: this.sources.problems.ofRabbit(name),
       causes: this.sources.history.openCauses(name),
       jobNotes: this.sources.jobs.notesOn(name),
+      downController: this.sources.cache.index.downController,
     };
   }
 

@@ -61,6 +61,7 @@ export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read
   faults: faultsFor(services, requestOf(step).action, rabbit),
   problems: services.problems.ofRabbit(step.rabbit),
   causes: services.history.openCauses(step.rabbit),
+  lacksController: services.cache.index.downController !== null,
   renewsReason: step.renewsReason,
   shownPods: step.pods,
   operation: { id: step.operation.id, reason: authorOf(step).reason },

@@ -12,10 +12,12 @@ import { followFluxReporter } from "./flux-reporter";
 import { Marks } from "./marks";
 import { RabbitLooks, wasDismissed } from "./rabbit-looks";
 import {
+  controllerToLookAt,
   fileSystemsToLookAt,
   jobsToLookAt,
   operationsToLookAt,
   type Subjects,
+  systemStorageToLookAt,
   versionsToLookAt,
   warrenToLookAt,
 } from "./subjects";
@@ -145,6 +147,8 @@ export class ProblemWatch {
   #lookElsewhere(): void {
     const { services } = this;
     this.#lookAtAll("operation", operationsToLookAt(services));
+    this.#lookAtAll("controller", controllerToLookAt(services));
+    this.#lookAtAll("system storage", systemStorageToLookAt(services));
     this.#lookAtAll("job", jobsToLookAt(services));
     this.#lookAtAll("file system", fileSystemsToLookAt(services));
     this.#lookAtAll("warren", warrenToLookAt(services, this.#webhook));

@@ -3,6 +3,7 @@ import { groupBy, present } from "@/lib/common/collections";
 import type { Services } from "@/lib/engine/services";
 import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import { inOrder } from "@/lib/jobs/job-list";
+import { isHeldByController } from "@/lib/jobs/stuck";
 import { jobPath } from "@/lib/model/jobs/job-ids";
 import { userText } from "@/lib/model/jobs/job-words";
 import { isDegraded } from "@/lib/model/objects/job-objects";
@@ -33,6 +34,8 @@ export function jobsToLookAt({ cache, jobs, problems }: Services): Subjects<"job
   return [...byName.values()].map(({ view, facts, learned, verdict }) => ({
     owner: ownedBy(view.workflow, `Job ${view.jobId}`, jobPath(view)),
     facts: {
+      workflow: view.workflow,
+      lacksController: isHeldByController(facts, learned),
       user: userText(view),
       state: view.state,
       phase: view.phase,
@@ -51,6 +54,33 @@ export function fileSystemsToLookAt({ cache }: Services): Subjects<"file system"
   return [...groupBy(all, ({ name }) => name)].map(([name, same]) => ({
     owner: ownedBy(name, name, "/storage"),
     facts: { isDegraded: same.some(isDegraded) },
+  }));
+}
+
+export function controllerToLookAt({ cache, jobs }: Services): Subjects<"controller"> {
+  if (!cache.live || !cache.index.readable.has("deployments")) return null;
+  const [controller = null] = cache.index.tables.deployments.all();
+  const held =
+    cache.index.downController && jobs.entries()?.filter((job) => isHeldByController(job.facts, job.learned));
+  const waiting = held?.map(({ view }) => view.workflow) ?? [];
+  return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting } }];
+}
+
+export function systemStorageToLookAt({ cache }: Services): Subjects<"system storage"> {
+  const { readable, tables } = cache.index;
+  if (!cache.live || !readable.has("nnfsystemstorages")) return null;
+  function fencedAmong(key: string) {
+    const hosts = new Set(tables.computes.get(key)?.hosts);
+    return tables.storages.all().flatMap(({ key: rabbit, computes: links }) => {
+      const computes = links.flatMap(({ name, status }) => (status === "Fenced" && hosts.has(name) ? name : []));
+      return computes.length > 0 ? { rabbit, computes } : [];
+    });
+  }
+  // Of two with one name, in two namespaces, one that has failed speaks for both.
+  const failedLast = tables.nnfsystemstorages.all().sort((a, b) => Number(!b.error) - Number(!a.error));
+  return [...new Map(failedLast.map((one) => [one.name, one])).values()].map(({ key, name, ready, error }) => ({
+    owner: ownedBy(name, `System storage ${name}`, "/storage"),
+    facts: { ready, error, fenced: error ? fencedAmong(key) : [] },
   }));
 }
 

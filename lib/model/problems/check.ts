@@ -50,8 +50,8 @@ type RabbitPolicy = {
   guardsRestore: boolean;
   /** Whether a person who takes the rabbit out acknowledges it by that. */
   isKnownOnceOut: boolean;
-  /** The node manager is not running, so there is no log of it to read. */
-  stopsManager?: true;
+  /** It only keeps a pod from running. Its remedy mends that at once, so no job need be given up for it. */
+  isCuredOnTheSpot?: true;
   /** With it NNF reads ready for moments, so a restore that asked only then would ask and unask for ever. */
   comesAndGoes?: true;
   /** No check can see it mended. */
@@ -66,9 +66,12 @@ type RabbitPolicy = {
   cutsOff?: (extent: Pick<Problem, "parts">) => string[];
 };
 
+/** The names of the Workflows that it hurts. For a rabbit's fault, they follow from its policy. */
+export type Hurting<About extends Topic> = { hurts?: (facts: FactsAbout[About]) => string[] };
+
 export type CheckOf<About extends Topic> = { about: About } & Words<FactsAbout[About]> &
   Policy &
-  (About extends "rabbit" ? RabbitPolicy : Partial<Record<keyof RabbitPolicy, undefined>>);
+  (About extends "rabbit" ? RabbitPolicy : Partial<Record<keyof RabbitPolicy, undefined>> & Hurting<About>);
 export type RabbitCheck = CheckOf<"rabbit">;
 export type Check = { [About in Topic]: CheckOf<About> }[Topic];
 export type ChecksOf<About extends Topic> = Partial<Record<Code, CheckOf<About>>>;

@@ -150,11 +150,11 @@ test("the out-of-service taint is named on a rabbit that is out, too", () => {
 test("a fenced compute and a lost link each get their own words, and the site's own remedy", () => {
   const computes = ["Offline", "Offline", "Fenced", "Ready"].map((status, at) => ({ name: `node${at + 1}`, status }));
   expect(said({ storage: { computes } })).toEqual([
-    expect.stringMatching(/^No PCIe link to node\[1-2\]\..*run: flux resource drain -i 'node\[1-2\]'$/),
-    expect.stringMatching(/^GFS2 fencing has cut node3 off.*response file.*run: flux resource drain -i 'node3'$/),
+    expect.stringMatching(/^No PCIe link to node\[1-2\]\..*run: flux resource drain -i 'node\[1-2\]'; .*eventlog/),
+    expect.stringMatching(/^GFS2 fencing has cut node3 off.*response file.*on rabbit1, run: grep .*node3.* rm$/),
   ]);
   const soft = said({ storage: { computes } }, context({}, { ...POLICY, fluxMarksComputes: "badrabbit" }));
-  expect(soft).toEqual([expect.stringContaining("badrabbit"), expect.stringContaining("badrabbit")]);
+  expect(soft[0]).toContain("badrabbit");
   expect(soft.join()).not.toContain("undrain");
 });
 

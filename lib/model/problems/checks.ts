@@ -1,9 +1,11 @@
 // The one table of checks. To add a problem, add its code to CODES, and the type check asks for the rest.
 import type { Check, CheckOf } from "./check";
+import { COMPUTE_CHECKS } from "./compute-checks";
 import type { Topic } from "./facts";
 import { HARDWARE_CHECKS } from "./hardware-checks";
 import { FILE_SYSTEM_CHECKS, JOB_CHECKS, LEFT_BY_JOBS_CHECKS } from "./job-checks";
 import { MAINTENANCE_CHECKS } from "./maintenance-checks";
+import { CONTROLLER_CHECKS, SYSTEM_STORAGE_CHECKS } from "./nnf-checks";
 import { NODE_CHECKS } from "./node-checks";
 import { type Code, CODES, hasBeenRead, type Problem } from "./problem";
 import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./site-checks";
@@ -13,6 +15,9 @@ export const CHECKS: Record<Code, Check> = {
   ...NODE_CHECKS,
   ...SOFTWARE_CHECKS,
   ...HARDWARE_CHECKS,
+  ...COMPUTE_CHECKS,
+  ...CONTROLLER_CHECKS,
+  ...SYSTEM_STORAGE_CHECKS,
   ...MAINTENANCE_CHECKS,
   ...LEFT_BY_JOBS_CHECKS,
   ...JOB_CHECKS,

@@ -1,4 +1,5 @@
 // What the checks go by, for each kind of thing that can have a problem.
+import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Context } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Version } from "@/lib/model/rabbits/versions";
@@ -24,6 +25,9 @@ export type RabbitFacts = Context & {
 };
 
 export type JobFacts = {
+  workflow: string;
+  /** NNF's controller holds it, which is a problem of its own. */
+  lacksController: boolean;
   user: string;
   state: string;
   phase: string;
@@ -37,6 +41,11 @@ export type JobFacts = {
 };
 
 export type FileSystemFacts = { isDegraded: boolean };
+
+/** `controller` is null if its Deployment is gone. `waiting` are the Workflows that wait for NNF. */
+export type ControllerFacts = { controller: ControllerObject | null; waiting: string[] };
+
+export type SystemStorageFacts = { ready: boolean; error?: string; fenced: { rabbit: string; computes: string[] }[] };
 
 export type OperationFacts = {
   id: string;
@@ -66,6 +75,8 @@ export type FactsAbout = {
   rabbit: RabbitFacts;
   job: JobFacts;
   "file system": FileSystemFacts;
+  controller: ControllerFacts;
+  "system storage": SystemStorageFacts;
   operation: OperationFacts;
   versions: VersionFacts;
   warren: WarrenFacts;

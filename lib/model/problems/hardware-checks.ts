@@ -2,7 +2,6 @@
 import { dequal } from "dequal";
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { computesToUndrain } from "@/lib/model/flux/flux-view";
 import {
   deadDrives,
   DRIVE_FLOOR,
@@ -17,13 +16,10 @@ import { isNodeDown } from "@/lib/model/pods/pods";
 import { brokenLinks, isOpenToFlux, isWithheld } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isReporting } from "@/lib/model/rabbits/software";
-import { type Answer, CHORE, type Extent, FAULT, type ChecksOf } from "./check";
+import { type Answer, type Extent, FAULT, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
 import type { Problem } from "./problem";
-import { fluxAfterRepair, fluxUndrainThese, withRemedy } from "./remedies";
-
-/** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
-const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
+import { fluxAfterRepair, liftFence, withRemedy } from "./remedies";
 
 const slotPart = ({ slot }: Drive) => `slot ${slot}`;
 
@@ -170,29 +166,7 @@ export const HARDWARE_CHECKS = {
     ...LINK_FAULT,
     look: ({ rabbit }, open) =>
       lookAtLinks(rabbit, open, true, (names) => `GFS2 fencing has cut ${names} off from its storage`),
-    remedy: ({ policy, jobNotes }, { parts }) =>
-      withRemedy(
-        `Once a fenced compute is healthy again, remove its response file from ${FENCE_RESPONSES} on the rabbit.`,
-        fluxAfterRepair(compressHostlist(parts), policy, jobNotes?.flux),
-      ),
+    remedy: ({ rabbit }, { parts }) => liftFence(rabbit.name, parts),
     toDependents: ({ parts }) => `has fenced ${compressHostlist(parts)} off`,
-  },
-  "computes-drained": {
-    ...CHORE,
-    look({ rabbit, jobNotes }, open) {
-      // Its computes are meant to stay out for as long as the rabbit does.
-      if (!jobNotes?.flux || (!open && !isOpenToFlux(rabbit))) return "unseen";
-      const parts = computesToUndrain(jobNotes.flux, rabbit.computes);
-      const hasLostLinkAgain = brokenLinks(rabbit.storage).some(({ name }) => open?.parts.includes(name));
-      if (parts.length === 0) return hasLostLinkAgain ? "unseen" : "absent";
-      return { text: `${plural(parts.length, "compute is", "computes are")} still drained in Flux`, parts };
-    },
-    remedy({ rabbit, jobNotes }) {
-      // The command fails whole if one of its computes is not drained, so it is given only from a current report.
-      const drained = isOpenToFlux(rabbit) ? computesToUndrain(jobNotes?.flux, rabbit.computes) : [];
-      return drained.length > 0
-        ? fluxUndrainThese(compressHostlist(drained))
-        : "Warren gives the command that undrains them while the rabbit is in service, their links are Ready and Flux reports.";
-    },
   },
 } satisfies ChecksOf<"rabbit">;

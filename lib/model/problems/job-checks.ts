@@ -29,9 +29,10 @@ export const JOB_CHECKS = {
     about: "job",
     needs: "view",
     posted: "if urgent",
-    postAfter({ raisedAt, began }, { stuckAfter }) {
+    postAfter({ raisedAt, since, began }, { stuckAfter }) {
       const isFreshError = Date.parse(raisedAt) - Date.parse(began ?? raisedAt) < stuckAfter;
-      return isFreshError ? WAIT_FOR_CLEAN_UP : 0;
+      // It is raised again when NNF's controller comes back, a moment before that moves it on.
+      return isFreshError || raisedAt !== since ? WAIT_FOR_CLEAN_UP : 0;
     },
     look({ user, state, phase, since, whyStuck, isInFlux, isUnread }, open) {
       const hasMovedOn = !open?.parts.includes(state);
@@ -40,7 +41,8 @@ export const JOB_CHECKS = {
       const text = `of user ${user} is stuck: ${phase.toLowerCase()}`;
       return { text, began: since, parts: present([state, (isInFlux === false || wasForgotten) && FORGOTTEN]) };
     },
-    isUrgent: () => true,
+    hurts: ({ workflow }) => [workflow],
+    isUrgent: ({ lacksController }) => !lacksController,
     remedy: ({ whyStuck }, { parts }) =>
       whyStuck ??
       (parts.includes(FORGOTTEN)

@@ -4,7 +4,7 @@ import { isNodeSilent, terminatingPods } from "@/lib/model/pods/pods";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { crashCountsUntil } from "@/lib/model/rabbits/software";
 import { advance, type Circumstances, type Look, type Owner, ownerOfRabbit } from "./advance";
-import type { Answer, Present, RabbitCheck, Remedy } from "./check";
+import type { Answer, Hurting, Present, RabbitCheck, Remedy } from "./check";
 import { checksAbout } from "./checks";
 import type { FactsAbout, RabbitFacts, Topic } from "./facts";
 import { statusDueAt } from "./maintenance-checks";
@@ -44,7 +44,7 @@ export function lookAt<About extends Exclude<Topic, "rabbit">>(
   return checksAbout(topic).flatMap(({ code, check }) => {
     const { look, isUrgent, remedy, needs } = check;
     const before = open.find((problem) => problem.code === code);
-    const hurts = topic === "job" ? [owner.key] : [];
+    const hurts = "hurts" in check ? ((check as Hurting<About>).hurts?.(facts) ?? []) : [];
     const circumstances = (fault: Problem): Circumstances => {
       const extent = { ...fault, hurts };
       return { hurts, urgent: isUrgent(facts, extent), remedy: remedy(facts, extent), heldBy: null, hold: null };

@@ -1,6 +1,7 @@
 // What a maintenance has left half done on a rabbit, or waits for a person to do.
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type PodObject, readyCondition } from "@/lib/model/objects/objects";
 import { isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
@@ -10,7 +11,7 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { asRaised, CHORE, FAULT, type ChecksOf, type Extent } from "./check";
 import type { RabbitFacts } from "./facts";
 import { hasBeenRead } from "./problem";
-import { DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy } from "./remedies";
+import { controllerRemedy, DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy, withRemedy } from "./remedies";
 
 export function statusDueAt({ storage, node }: Rabbit): number {
   const times = [storage.stateWriter?.time, node?.taintsWriter?.time, node && readyCondition(node)?.since];
@@ -77,7 +78,7 @@ export const MAINTENANCE_CHECKS = {
   "job-on-drained": {
     ...CHORE,
     holdsUpDrain: true,
-    stopsManager: true,
+    isCuredOnTheSpot: true,
     look({ rabbit: { drained, jobs, node } }) {
       if (jobs?.length === 0) return "absent";
       // With no Node to show its taints, a status that is not Drained may only be hiding the drain.
@@ -134,17 +135,26 @@ export const MAINTENANCE_CHECKS = {
       if (!open && now < statusDueAt(rabbit)) return "unseen";
       return { text: `It is ${intent}, but Flux still sees ${rabbit.storage.status}` };
     },
-    isUrgent: ({ rabbit }) => rabbit.storage.status === "Ready",
-    remedy: ({ rabbit }) =>
-      rabbit.storage.testing
+    // A controller that is down is an urgent problem of its own, for all rabbits at once.
+    isUrgent: ({ rabbit, downController }) => rabbit.storage.status === "Ready" && !downController,
+    remedy({ rabbit, downController }) {
+      if (downController) return withRemedy("NNF's controller is down.", controllerRemedy(downController));
+      return rabbit.storage.testing
         ? "Set its Storage's spec.mode to Live."
-        : "Check the nnf-sos controller and the rabbit's NnfNode.",
+        : "Check the nnf-sos controller and the rabbit's NnfNode.";
+    },
   },
   "disabled-by-flux": {
     ...CHORE,
     look: (facts) =>
       isDisabledByFlux(facts.rabbit, facts) ? { text: "Flux disabled it and will not enable it again" } : "absent",
-    remedy: () => DISABLED_BY_FLUX_REMEDY,
+    remedy({ rabbit, jobNotes }) {
+      const givenUp = compressHostlist(
+        rabbit.computes.flatMap(({ name }) => (jobNotes?.givenUp?.has(name) ? name : [])),
+      );
+      if (!givenUp || jobNotes?.flux) return DISABLED_BY_FLUX_REMEDY;
+      return `${DISABLED_BY_FLUX_REMEDY} Flux has also given up on ${givenUp}, which failed to unmount or is down. Keep that drained until it is rebooted.`;
+    },
   },
   "lingering-pods": {
     ...CHORE,

@@ -101,14 +101,12 @@ export const NODE_CHECKS = {
   },
   "no-node": {
     ...FAULT,
-    stopsManager: true,
     look: (facts, open) => lookForNode(facts, open, false),
     remedy: ({ rabbit }) => downRemedy(rabbit),
     toDependents: () => "is offline",
   },
   "ready-without-node": {
     ...FAULT,
-    stopsManager: true,
     look: (facts, open) => lookForNode(facts, open, true),
     remedy: ({ rabbit }) => (rabbit.disabled ? downRemedy(rabbit) : "Disable it until the Node registers again."),
     toDependents: () => "is offline",
@@ -116,7 +114,6 @@ export const NODE_CHECKS = {
   offline: {
     ...FAULT,
     holdsUpDrain: true,
-    stopsManager: true,
     look: lookAtNode,
     remedy: ({ rabbit }) => downRemedy(rabbit),
     toDependents: () => "is offline",

@@ -1,5 +1,8 @@
 // Advice that is given in more than one place, so that one situation gets the same words everywhere.
-import { type FluxView, LOST_LINK } from "@/lib/model/flux/flux-view";
+import { LOST_LINK, MAINTENANCE } from "@/lib/model/flux/drains";
+import type { FluxView } from "@/lib/model/flux/flux-view";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { type ControllerObject, NNF_CONTROLLER } from "@/lib/model/objects/objects";
 import { whyNotReady } from "@/lib/model/pods/pods";
 import type { DrainPolicy, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Remedy } from "./check";
@@ -41,26 +44,51 @@ export const fluxDrain = (computes: string, reason: string) => `flux resource dr
 export const fluxMayPlace = (computes: string) => ({
   words:
     "Unless it runs with --disable-fluxion, Flux can still place a job with only a container or persistentdw on the computes. To stop those too, until you undrain them, as Flux's owner run:",
-  command: fluxDrain(computes, "rabbit maintenance"),
+  command: fluxDrain(computes, MAINTENANCE),
 });
 
-/** For computes that are known to be drained for a lost link. Flux refuses the command if one is not drained. */
+/** For computes whose every drain is known to be over. Flux refuses the command if one is not drained. */
 export const fluxUndrainThese = (computes: string) => ({
-  words: "Flux drained them for a lost link, which is back. To return them, as Flux's owner run:",
+  words:
+    "They were drained for a lost link or for their rabbit's maintenance, which is over. To return them, as Flux's owner run:",
   command: `flux resource undrain '${computes}'`,
 });
 
-/** For when Flux does not report, so that Warren cannot know which are drained, or for what. */
+/** For when Warren cannot know which are drained, or for what. Flux shows only a node's first reason. */
 export const fluxFindDrained = (computes: string) => ({
-  words: `Flux drains a compute that loses its link, and never undrains it. Afterwards, undrain those with the reason "${LOST_LINK}". To list them, anyone may run:`,
-  command: `flux resource drain -i '${computes}'`,
+  words: `Flux never undrains a compute. Undrain one only if each of its drains since its last undrain was for "${LOST_LINK}" or "${MAINTENANCE}". To list them all, as Flux's owner run:`,
+  command: `flux resource drain -i '${computes}'; flux resource eventlog -i '${computes}' | grep drain`,
 });
 
 /** How computes whose link is back return to Flux. Kubernetes does not show which way a site's Flux marks them. */
 export function fluxAfterRepair(computes: string, policy: DrainPolicy, flux: FluxView | null | undefined): Remedy {
-  if ((flux?.marksComputes ?? policy.fluxMarksComputes) === "badrabbit")
-    return "Flux removes the badrabbit property by itself once the link is Ready.";
+  const marking = flux?.marksComputes ?? policy.fluxMarksComputes;
+  if (marking === "badrabbit") return "Flux removes the badrabbit property by itself once the link is Ready.";
+  if (marking === "none")
+    return {
+      words: "This site's Flux goes on placing jobs there, which then fail. To stop that, as Flux's owner run:",
+      command: fluxDrain(computes, LOST_LINK),
+    };
   return flux
     ? "Once the link is Ready, Warren gives the command that undrains what Flux has drained."
     : fluxFindDrained(computes);
 }
+
+/** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
+const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
+
+/** A compute that comes back with its old GFS2 mounts could damage the file system. */
+export const liftFence = (rabbit: string, computes: string[]) => ({
+  words: `Reboot ${compressHostlist(computes)}, and start nnf-clientmount there. Flux may keep it drained. To lift the fence, remove its response file. As root on ${rabbit}, run:`,
+  command: `grep -lE '"target_node": *"(${computes.join("|")})"' ${FENCE_RESPONSES}/*.json | xargs -r rm`,
+});
+
+export const CONTROLLER_DOWN = "NNF's controller is down, and no job can move on until it is back.";
+
+const CONTROLLER = `-n ${NNF_CONTROLLER.namespace} deployment/${NNF_CONTROLLER.name}`;
+export const READ_CONTROLLER_LOG = `kubectl logs ${CONTROLLER} -c manager --tail=200`;
+
+export const controllerRemedy = ({ wanted }: ControllerObject) => ({
+  words: `Every job goes on once nnf-controller-manager is back, so end none. To ${wanted === 0 ? "scale it up" : "start it afresh"}, run:`,
+  command: wanted === 0 ? `kubectl scale ${CONTROLLER} --replicas=1` : `kubectl rollout restart ${CONTROLLER}`,
+});

@@ -36,6 +36,17 @@ export const loopingPods = (facts: RabbitFacts) =>
 
 const disableFirst = (rabbit: Rabbit) => (isOpenToFlux(rabbit) ? "Disable it, as Flux keeps sending it jobs. " : "");
 
+/** A pod that reads ready is left alone, as a data mover's copies would end with it. */
+function restartAfter(words: string, rabbit: Rabbit, daemons: string[]): Remedy {
+  const pods = arePodsHidden(rabbit) ? [] : (rabbit.pods ?? []);
+  const pod = pods.find((one) => daemons.includes(daemonNameOf(one)) && !one.ready && !one.graceEnds);
+  if (!pod) return words;
+  return {
+    words: `${words} Its jobs go on once the pod runs. To start it afresh, run:`,
+    command: `kubectl delete pod -n ${pod.namespace} ${pod.name}`,
+  };
+}
+
 const liftOutOfService = (rabbit: Rabbit): Remedy => ({
   words: `${disableFirst(rabbit)}Only a person removes the out-of-service taint. Once the rabbit is up and well, run:`,
   command: `kubectl taint nodes ${rabbit.name} ${OUT_OF_SERVICE_KEY}-`,
@@ -61,7 +72,7 @@ function ownStatusOf(rabbit: Rabbit): string | undefined {
 export const SOFTWARE_CHECKS = {
   "nnf-kept-off": {
     ...FAULT,
-    stopsManager: true,
+    isCuredOnTheSpot: true,
     look(facts, open) {
       const { rabbit } = facts;
       const parts = taintsKeepingNnfOff(facts).map(taintText);
@@ -82,6 +93,7 @@ export const SOFTWARE_CHECKS = {
   },
   "out-of-service-taint": {
     ...FAULT,
+    isCuredOnTheSpot: true,
     look(facts) {
       if (!facts.rabbit.node) return "unseen";
       const taint = facts.rabbit.taints.find(isOutOfServiceTaint);
@@ -96,6 +108,7 @@ export const SOFTWARE_CHECKS = {
   },
   "nnf-not-running": {
     ...FAULT,
+    isCuredOnTheSpot: true,
     look(facts, open) {
       const { rabbit, now, isAfterGap } = facts;
       if (arePodsHidden(rabbit)) return "unseen";
@@ -110,11 +123,13 @@ export const SOFTWARE_CHECKS = {
       // A deleted pod leaves no time behind, so one that is gone when Warren looks again may have been gone for days.
       return { text, parts, harm: "stops-jobs", patience: isAfterGap && !isWithheld(rabbit) ? 0 : RESTART_TIME };
     },
-    remedy: ({ rabbit }) => `${disableFirst(rabbit)}Its pods and Events say why.`,
+    remedy: ({ rabbit }, { parts }) =>
+      restartAfter(`${disableFirst(rabbit)}Its pods and Events say why.`, rabbit, parts),
     toDependents: ({ parts }) => `is without ${listed(parts)}`,
   },
   "crash-loop": {
     ...FAULT,
+    isCuredOnTheSpot: true,
     comesAndGoes: true,
     look(facts, open) {
       const { rabbit } = facts;
@@ -130,8 +145,12 @@ export const SOFTWARE_CHECKS = {
       const text = `${listed(parts)} ${parts.length === 1 ? "keeps" : "keep"} crashing${exit}`;
       return { text, parts, harm: stops ? "stops-jobs" : "risks-jobs" };
     },
-    remedy: ({ rabbit }) =>
-      `${disableFirst(rabbit)}The log of the pod's previous container says why. This clears ${duration(CRASHES_COUNT_FOR)} after the last crash.`,
+    remedy: ({ rabbit }, { parts }) =>
+      restartAfter(
+        `${disableFirst(rabbit)}The log of the pod's previous container says why. This clears ${duration(CRASHES_COUNT_FOR)} after the last crash.`,
+        rabbit,
+        parts,
+      ),
     toDependents: ({ parts }) => `is without ${listed(parts)}, which keeps crashing`,
   },
   "reboot-required": {

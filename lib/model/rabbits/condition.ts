@@ -2,6 +2,7 @@
 import { present } from "@/lib/common/collections";
 import { isWorking } from "@/lib/model/hardware/drives";
 import type { JobNotes } from "@/lib/model/jobs/jobs";
+import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Cause } from "@/lib/model/outages/outage";
 import { isNodeDown, leavingPods, secondsLeft } from "@/lib/model/pods/pods";
 import type { Problem } from "@/lib/model/problems/problem";
@@ -50,6 +51,8 @@ export type Context = {
   /** The open ones on record. Without them, the objects tell what they can. */
   causes?: readonly Cause[];
   jobNotes?: JobNotes;
+  /** NNF's controller, while it is down. No change reaches Flux then. */
+  downController?: ControllerObject | null;
 };
 
 export const brokenLinks = ({ computes }: Rabbit["storage"]) => computes.filter((link) => !isWorking(link));

@@ -1,3 +1,4 @@
+import type { Marking } from "@/lib/model/flux/flux-view";
 import { type Job, JOB_KINDS, jobsOn, type StandingStorage, standingStorageOn } from "@/lib/model/jobs/jobs";
 import { type Note, type NoteKind, readNotes } from "@/lib/model/outages/notes";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
@@ -20,7 +21,7 @@ export type DrainPolicy = {
   managedNamespaces: string[];
   /** Milliseconds. */
   settle: number;
-  fluxMarksComputes: "drain" | "badrabbit";
+  fluxMarksComputes: Marking;
 };
 
 /** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */

@@ -1,6 +1,7 @@
 // Where a rabbit stands in a hardware swap.
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
+import type { Problem } from "@/lib/model/problems/problem";
 import type { Context } from "@/lib/model/rabbits/condition";
 import { isHalfDrained, isInService, isOpenToFlux, isPowerOff, isWithheld } from "./condition";
 import { hasCrashed, isDisabledByFlux } from "@/lib/model/outages/holds";
@@ -56,7 +57,7 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
   return present([
     // An idle rabbit is drained without being disabled.
     rabbit.drained && !rabbit.disabled
-      ? { label: "No new jobs", reached: true }
+      ? { label: "No new jobs", reached: rabbit.storage.status !== "Ready" }
       : { label: "Disabled", reached: rabbit.disabled },
     { label: "Jobs gone", reached: idle },
     policy.nodeTaint && { label: "Drained", reached: rabbit.drained || back },
@@ -72,6 +73,8 @@ export function swapStages(rabbit: Rabbit, context: Context): SwapStage[] {
     { label: "In service", reached: false },
   ]);
 }
+
+const isStatusLag = ({ code }: Problem) => code === "status-lags";
 
 /** The rabbit's state in words, and what to do next. */
 export function nextStep(rabbit: Rabbit, context: Context): string {
@@ -102,6 +105,8 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     const then = known.rolling ? "Its roll puts it back" : "Restore it";
     return `${powerOffVerdict(rabbit)}.${rebooted} ${then} when ${hasFault ? "its fault is mended" : "the work is done"}.`;
   }
+  if (storage.status === "Ready" && (context.downController || context.problems.some(isStatusLag)))
+    return `Flux still sees it as Ready, and can send it jobs${context.downController ? ", as NNF's controller is down" : ""}. Do not power it off.`;
   if (jobs === null) return "It is out of service. Its jobs cannot be read, so check them before you power it off.";
   if (jobs.length > 0) {
     const count = plural(jobs.length, "job");

@@ -16,7 +16,8 @@ import {
   type Taint,
 } from "@/lib/model/objects/objects";
 import { isClearable, isNodeSilent, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
-import { freeAtOf, type InFlux, inFlux } from "@/lib/model/flux/flux-view";
+import { type InFlux, inFlux } from "@/lib/model/flux/flux-view";
+import { freeAtOf } from "@/lib/model/flux/job-ends";
 import type { Rabbit } from "./rabbit";
 import type { State } from "./states";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
@@ -107,7 +108,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     ...leadOf(notes, inService),
     notes,
     jobCount: rabbit.jobs?.length ?? null,
-    freeAt: freeAtOf(context.jobNotes?.flux, rabbit.jobs),
+    freeAt: freeAtOf(context.jobNotes, rabbit.jobs),
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,

@@ -1,0 +1,67 @@
+// The computes that Flux has drained for their rabbit's sake, and that nothing but a person returns.
+import { present, unique } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import { computesWith, type Drain, FAILED_UNMOUNT, LOST_LINK, MAINTENANCE } from "@/lib/model/flux/drains";
+import { inFlux } from "@/lib/model/flux/flux-view";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import { CHORE, type ChecksOf } from "./check";
+import type { RabbitFacts } from "./facts";
+import type { Problem } from "./problem";
+import { fluxFindDrained, fluxUndrainThese, withRemedy } from "./remedies";
+
+const computesOf = ({ rabbit, jobNotes, known }: RabbitFacts, ...wanted: Drain[]) =>
+  computesWith(wanted, jobNotes, rabbit.computes, known.inHand);
+
+const isHidden = (facts: RabbitFacts, open: Problem | undefined, ...by: Drain[]) =>
+  computesOf(facts, "unknown", ...by).some((name) => open?.parts.includes(name));
+
+export const COMPUTE_CHECKS = {
+  "computes-drained": {
+    ...CHORE,
+    look(facts, open) {
+      // Its computes are meant to stay out for as long as the rabbit does.
+      if (!facts.jobNotes?.flux || (!open && !isOpenToFlux(facts.rabbit))) return "unseen";
+      const parts = computesOf(facts, "over", "may be over");
+      if (parts.length === 0) return isHidden(facts, open, "not yet over") ? "unseen" : "absent";
+      return { text: `${plural(parts.length, "compute is", "computes are")} still drained in Flux`, parts };
+    },
+    remedy(facts) {
+      // The command fails whole if one of its computes is not drained, so it is given only from a current report.
+      const [over, unsure] = isOpenToFlux(facts.rabbit)
+        ? [computesOf(facts, "over"), computesOf(facts, "may be over")]
+        : [[], []];
+      if (over.length > 0) return fluxUndrainThese(compressHostlist(over));
+      if (unsure.length === 0)
+        return "Warren gives the command that undrains them while the rabbit is in service, their links are Ready and Flux reports.";
+      return withRemedy(
+        "Warren cannot see all that they were drained for: Flux's eventlog is cut short, or the reporter is not Flux's owner.",
+        fluxFindDrained(compressHostlist(unsure)),
+      );
+    },
+  },
+  "failed-unmount": {
+    ...CHORE,
+    posted: "always",
+    look(facts, open) {
+      if (!facts.jobNotes?.flux) return "unseen";
+      const [sure, unsure] = [computesOf(facts, "failed unmount"), computesOf(facts, "may be a failed unmount")];
+      const parts = [...sure, ...unsure];
+      // Only an undrain ends it. Flux and NNF can each forget why the compute is drained.
+      const isStillDrained = (name: string) => inFlux(facts.jobNotes?.flux, name).scheduler === "drained";
+      if (parts.length === 0) return open?.parts.some(isStillDrained) || isHidden(facts, open) ? "unseen" : "absent";
+      const failed = sure.length > 0 ? "failed" : "may have failed";
+      return { text: `${compressHostlist(parts)} ${failed} to unmount a job's storage`, parts };
+    },
+    remedy({ jobNotes }, { parts }) {
+      const reasons = unique(parts.flatMap((name) => inFlux(jobNotes?.flux, name).reasons ?? []));
+      const others = reasons.filter((reason) => ![FAILED_UNMOUNT, LOST_LINK, MAINTENANCE, ""].includes(reason));
+      const words = present([
+        "Flux keeps such a compute drained. Reboot it if a mount is left, and only then undrain it by hand.",
+        others.length > 0 && `Mind its other ${others.length === 1 ? "reason" : "reasons"}: ${listed(others)}.`,
+        "To list the mounts, run:",
+      ]);
+      return { words: words.join(" "), command: `pdsh -w '${compressHostlist(parts)}' grep /mnt/nnf /proc/mounts` };
+    },
+  },
+} satisfies ChecksOf<"rabbit">;
