@@ -1,6 +1,10 @@
+import clsx from "clsx";
+import { CircleCheck, OctagonAlert, OctagonX, TriangleAlert } from "lucide-react";
 import { plural } from "@/lib/common/words";
 import type { Cause } from "@/lib/jobs/causes";
-import type { Advice } from "@/lib/jobs/job-advice";
+import type { Advice } from "@/lib/jobs/advice/advice";
+import { type Cost, COST_WORDS } from "@/lib/model/jobs/costs";
+import { Badge, type Look } from "../ui/badge";
 import { CopyButton } from "../ui/copy-button";
 import { Section } from "../ui/section";
 import { Table } from "../ui/table";
@@ -44,15 +48,28 @@ export const Causes = ({ causes }: { causes: Cause[] }) => (
   </Section>
 );
 
+const COST_LOOKS: Record<Cost, Look> = {
+  nothing: { tone: "good", Icon: CircleCheck },
+  nodes: { tone: "warn", Icon: TriangleAlert },
+  job: { tone: "bad", Icon: OctagonX },
+  data: { tone: "bad", Icon: OctagonAlert },
+};
+
 export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
   <Section title="What helps" aside={<span className="text-muted">In this order. Warren runs none of these.</span>}>
     <ol className="panel divide-y">
-      {advice.map(({ text, command }) => (
+      {advice.map(({ text, command, cost }) => (
         <li key={text} className="space-y-1 px-3 py-2">
+          <Badge {...COST_LOOKS[cost]}>{COST_WORDS[cost]}</Badge>
           <p className="wrap-anywhere">{text}</p>
           {command && (
             <div className="flex items-start gap-1">
-              <code className="min-w-0 grow rounded-md bg-well px-2 py-1.5 text-xs leading-5 wrap-anywhere">
+              <code
+                className={clsx(
+                  "min-w-0 grow rounded-md bg-well px-2 py-1.5 text-xs leading-5 wrap-anywhere",
+                  COST_LOOKS[cost].tone === "bad" && "border border-bad",
+                )}
+              >
                 <span className="line-clamp-6">{command}</span>
               </code>
               <CopyButton label="Copy" text={() => command} />

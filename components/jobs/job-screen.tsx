@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes } from "@/lib/common/words";
 import type { JobView } from "@/lib/jobs/job-view";
+import { beyond } from "@/lib/model/jobs/job-words";
 import { addressOf, read, Refused } from "../live/api";
 import { Remedy } from "../rabbit/remedy";
 import { BundleLink } from "../ui/bundle-link";
@@ -28,7 +29,7 @@ function Summary({ job, detail }: { job: JobView; detail: Detail | undefined }) 
   return (
     <Notice tone={job.stuck ? "bad" : job.warning ? "warn" : waits ? "held" : "good"}>
       <p className="text-base font-medium">
-        {sentence} {job.warning}
+        {sentence} {beyond(sentence, job.warning)}
       </p>
       {job.message && <p>NNF says: {job.message}</p>}
     </Notice>
@@ -75,7 +76,7 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
   const listed = useJobs({ id }, first).data;
   const job = listed?.jobs.find(({ workflow }) => workflow === id.toLowerCase()) ?? listed?.jobs[0];
   const { data, error } = useQuery({
-    queryKey: ["job", id, job?.state, job?.ready, job?.stuckKind],
+    queryKey: ["job", id, job?.state, job?.ready, job?.problem, job?.warning],
     queryFn: () => read("/jobs/{id}", { id }),
     placeholderData: keepPreviousData,
     refetchInterval: READ_AGAIN_EVERY,

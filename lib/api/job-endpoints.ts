@@ -46,7 +46,7 @@ export function jobCalled(services: Services, id: string): Entry {
 
 /** Why what was typed matches nothing, where that is not plain. */
 function hintFor({ settings, jobs }: Services, { id = "", user = "" }: { id?: string; user?: string }): string | null {
-  if (/\D/.test(user) && !settings.usersFile && !jobs.flux.view)
+  if (/\D/.test(user) && !settings.usersFile && jobs.flux.status().state === "none")
     return "Warren knows users only by number. warren watch-flux or --users-file gives it their names.";
   return howToSpell(id);
 }
@@ -105,7 +105,7 @@ export const JOB_ENDPOINTS = {
     async ({ services, jobReads: { inspector } }) => {
       requireReady(services);
       const { cache, jobs } = services;
-      const { readable } = cache.index;
+      const { readable, tables } = cache.index;
       const views = fileSystemsIn(cache.index)?.map(async (fileSystem) => {
         const view = toFileSystemView(services, fileSystem);
         return { ...view, degradedOn: view.degraded ? await inspector.degradedRabbits(fileSystem.key) : "" };
@@ -113,6 +113,9 @@ export const JOB_ENDPOINTS = {
       return {
         stale: !cache.live,
         fileSystems: views ? await Promise.all(views) : null,
+        systemStorage: readable.has("nnfsystemstorages")
+          ? tables.nnfsystemstorages.all().map(({ name, ready, error = null }) => ({ name, ready, message: error }))
+          : null,
         leftovers: readable.has("servers") && readable.has("workflows") ? byOwner(jobs.leftovers()) : null,
         notices: present([
           inspector.sweepFault && `Some leftover storage may be missing here. ${inspector.sweepFault}`,

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { looseObject as object, array, string, boolean, number } from "zod";
 import { STUCK_KINDS } from "@/lib/jobs/stuck";
+import { COSTS } from "@/lib/model/jobs/costs";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import { count, hostlist, oneOf, optional, text, words } from "./fields";
 
@@ -23,7 +24,7 @@ const job = object({
   user: number().nullable(),
   userName: text,
   name: text.describe("Its name in Flux"),
-  endsAt: text.describe("Its time limit, where Flux reports one"),
+  endsAt: text.describe("The time limit of a job that runs, where Flux reports one"),
   warning: text.describe("What is wrong with something that it depends on"),
   state: string(),
   ready: boolean().describe("NNF is done with the state"),
@@ -54,11 +55,17 @@ export const jobDetail = job.extend({
   waitsOn: array(object({ kind: z.enum(["rabbit", "compute"]), name: string(), message: string() }))
     .nullable()
     .describe("Null when it cannot be read"),
-  cause: text.describe("All the causes in one sentence"),
+  cause: text.describe("All the causes in one sentence, and then what lies behind them"),
   causes: array(object({ kind: string(), hostlist, count: number(), message: string() })).describe(
     "Equal ones joined. A bad directive or a copy of Lustre has no node, and is only here",
   ),
-  advice: array(object({ text: string(), command: text })).describe("For a stuck job, in the order to try"),
+  advice: array(
+    object({
+      text: string(),
+      command: text,
+      cost: z.enum(COSTS).describe("What it loses: nothing, nodes until someone returns them, the job, or data"),
+    }),
+  ).describe("In the order to try"),
   directives: array(string()),
   fileSystems: array(string()).describe("The persistent ones that it uses"),
   unread: array(string()).describe("What could not be read, and which right is missing"),
@@ -82,6 +89,7 @@ export const fileSystems = object({
       degradedOn: text.describe("A hostlist of the rabbits with a degraded RAID, where that is known"),
     }),
   ).nullable(),
+  systemStorage: array(object({ name: string(), ready: boolean(), message: text })).nullable(),
   leftovers: array(object({ name: string(), rabbits: hostlist, bytes: count })).nullable(),
   notices: array(string()),
 });

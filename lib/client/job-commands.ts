@@ -2,29 +2,34 @@ import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
+import { COST_WORDS } from "@/lib/model/jobs/costs";
+import { beyond } from "@/lib/model/jobs/job-words";
 import { define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
 import { ago, type Formatted, outputOption, printHostlist, printListing } from "./listing";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { type Line, print, printJson, say } from "./terminal";
 
+const COST_TONES = { nothing: "green", nodes: "yellow", job: "red", data: "red" } as const;
+
 function jobLines(job: ReplyOf<"job">): Line[] {
   const { jobId, workflow, userName, user, phase, state, since, problem, message, causes, advice, unread } = job;
+  const warning = beyond(problem, job.warning);
   return [
     [{ text: `Job ${jobId}`, tone: "bold" }, ` of user ${userName ?? user ?? "unknown"} (${workflow})`],
     `${phase} (${state})${since ? ` for ${ago(since)}` : ""}.`,
     ...present<Line>([
       job.endsAt && `Its time limit ends at ${job.endsAt}, and copying out comes after that.`,
-      job.warning && { text: job.warning, tone: "yellow" },
       problem && { text: problem, tone: "red" },
+      warning && { text: warning, tone: "yellow" },
       message && `NNF says: ${message}`,
     ]),
     job.rabbits ? `Rabbits: ${job.rabbits}, with ${bytes(job.bytes)}` : "Rabbits: none known",
     ...causes.map((cause) => `Waits on ${cause.hostlist || "no single node"}: ${cause.message}`),
     ...unread.map((text): Line => ({ text, tone: "yellow" })),
-    ...advice.flatMap(({ text, command }) => [
+    ...advice.flatMap(({ text, command, cost }): Line[] => [
       "",
-      text,
+      [{ text: `${COST_WORDS[cost]}. `, tone: COST_TONES[cost] }, text],
       ...(command ? command.split("\n").map((line) => `  ${line}`) : []),
     ]),
   ];

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { DRAINED, NOW, slots } from "@/lib/model/rabbits/builders.test-support";
-import { jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
-import { metadata, minutesAgo, startSite } from "./site.test-support";
+import { CONTROLLER_DOWN, jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
+import { metadata, minutesAgo, NODES, startSite } from "./site.test-support";
 
 beforeEach(() => void vi.useFakeTimers({ now: NOW }));
 afterEach(() => void vi.useRealTimers());
@@ -63,17 +63,13 @@ test("a copy of Lustre belongs to no one rabbit, and still gives NNF's message",
   });
 });
 
-test("a drained rabbit gets the advice that it gets everywhere, before anything that ends the job", async () => {
+test("a drained rabbit gets the advice that it gets everywhere, and nothing that ends the job", async () => {
   const site = startSite(DRAINED);
   site.job("Teardown", false, 90);
   site.servers({ rabbit1: 5 });
   const [first, ...rest] = (await site.detail()).advice;
   expect(first?.text).toContain(jobOnDrainedRemedy({ disabled: false }));
-  expect(rest.map(({ command }) => command)).toEqual([
-    "flux job raise --type=dws-epilog-timeout f2",
-    "warren restore 'rabbit1'",
-    "flux post-job-event f2 epilog-finish name=dws-epilog",
-  ]);
+  expect(rest).toEqual([]);
 });
 
 test("free text in an object never reaches a command", async () => {
@@ -81,7 +77,7 @@ test("free text in an object never reaches a command", async () => {
   site.parts.clientmounts = [{ ...mount("node1"), spec: { node: "a' b", desiredState: "mounted" } }];
   site.job("PreRun", false, 90, { spec: { jobID: "1; date" } });
   expect((await site.detail()).advice.map(({ command }) => command)).toEqual([
-    "pdsh -w 'node1' systemctl status nnf-clientmount",
+    "pdsh -w 'node1' systemctl restart nnf-clientmount",
     "flux cancel 1",
   ]);
 });
@@ -92,17 +88,6 @@ test("Slurm's job gets Slurm's command, and one that is not stuck gets none", as
   expect((await site.detail()).advice.at(-1)?.command).toBe("scancel --hurry 12");
   site.job("DataOut", false, 1);
   expect((await site.detail()).advice).toEqual([]);
-});
-
-test("a hung unmount gets the remedy that saves the data first, and the rabbits that Flux would disable are named", async () => {
-  const site = startSite();
-  site.parts.clientmounts = [mount("node7", at("unmounted", false))];
-  site.job("PostRun", false, 90);
-  site.servers({ rabbit1: 5, rabbit2: 5 });
-  const texts = (await site.detail()).advice.map(({ text }) => text).join("\n");
-  expect(texts).toMatch(
-    /To save the data, power off node7.*Flux then disables rabbit\[1-2\], past any limit.*a restore must follow/s,
-  );
 });
 
 test("a compute that NNF has given up on is not blamed, unless its mount carries an error", async () => {
@@ -176,13 +161,13 @@ test("a running job is warned of its drained rabbit, and is abandoned after the 
   const { stuckKind, advice } = await site.detail();
   expect([stuckKind, advice.at(-1)?.command]).toEqual([
     "abandoned",
-    expect.stringContaining('"desiredState":"Teardown"'),
+    expect.stringContaining('"desiredState":"PostRun"'),
   ]);
 });
 
 test("Flux's word makes a job abandoned only if it is whole, recent and later than the Workflow", async () => {
   const site = startSite();
-  const report = { took: 0, partial: false, marksComputes: null, longestLimit: null, jobs: [], nodes: [] };
+  const report = { took: 0, partial: false, marksComputes: null, longestLimit: null, jobs: [], nodes: NODES };
   site.job("PreRun", true, 90);
   const stuckAfter = (more: object) => (site.stuck(), site.jobs.flux.take({ ...report, ...more }), site.stuck());
   expect(stuckAfter({})).toBeNull();
@@ -207,4 +192,93 @@ test("a dead drive on the rabbit that holds a job is named", async () => {
   site.job("Setup", false, 90);
   site.servers({ rabbit1: 0 });
   expect((await site.detail()).advice[0]?.text).toMatch(/^rabbit1: 15 of 16 drives .* may be the cause/);
+});
+
+const target = (label: string, storage: Record<string, [allocationSize: number, ready: boolean]>) => ({
+  spec: { label, storage: Object.keys(storage).map((name) => ({ name })) },
+  status: {
+    label,
+    storage: Object.fromEntries(
+      Object.entries(storage).map(([name, [allocationSize, ready]]) => [name, { allocationSize, ready }]),
+    ),
+  },
+});
+
+test.each([
+  ["the MGT's has no block storage", [0, false], [0, false], [5, false], "rabbit1"],
+  ["the MGT is not made", [5, false], [5, false], [5, false], "rabbit1"],
+  ["an OST's has no block storage, for which the MGT waits too", [5, false], [5, false], [0, false], "rabbit2"],
+  ["an OST is not made, for which OST0 waits", [5, true], [5, false], [5, false], "rabbit2"],
+] as const)("in a Lustre Setup, one rabbit is blamed when %s", async (_what, mgt, ost0, ost1, blamed) => {
+  const site = startSite();
+  const sets = [target("ost", { rabbit1: [...ost0], rabbit2: [...ost1] }), target("mgtmdt", { rabbit1: [...mgt] })];
+  site.job("Setup", false, 90);
+  site.put("servers", {
+    spec: { allocationSets: sets.map(({ spec }) => spec) },
+    status: { allocationSets: sets.map(({ status }) => status) },
+  });
+  expect((await site.detail()).waitsOn).toMatchObject([{ name: blamed }]);
+});
+
+test("a Setup of which no rabbit has heard is the controller's, whether or not that is known to be down", async () => {
+  const site = startSite();
+  site.job("Setup", false, 90);
+  site.put("servers", { spec: { allocationSets: [{ storage: [{ name: "rabbit1" }] }] }, status: { ready: false } });
+  expect(await site.detail()).toMatchObject({ waitsOn: [], cause: expect.stringContaining("NNF to ask its rabbits") });
+});
+
+test.each(["Setup", "PreRun", "PostRun", "Teardown"])(
+  "in %s, a controller that is down is the one cause, until it is back",
+  async (state) => {
+    const site = startSite();
+    const controller = (readyReplicas: number) => site.put("deployments", { status: { readyReplicas } });
+    site.parts.clientmounts = [mount("rabbit1")];
+    site.job(state, false, 90);
+    site.servers({ rabbit1: 0 });
+    controller(0);
+    const { problem, waitsOn, advice } = await site.detail();
+    expect([problem, waitsOn, site.jobs.notesOn("rabbit1").heldUp]).toEqual([CONTROLLER_DOWN, [], []]);
+    expect(advice.map(({ cost }) => cost)).toEqual(["nothing", "nothing"]);
+    controller(1);
+    await vi.advanceTimersByTimeAsync(1000);
+    expect(site.jobs.notesOn("rabbit1").heldUp).toEqual(["f2"]);
+  },
+);
+
+test("the list names the compute that the page names, with nobody having opened that", async () => {
+  const site = startSite();
+  site.parts.clientmounts = [mount("node7", at("mounted", true))];
+  site.job("PostRun", false, 90);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(site.jobs.entries()?.[0]?.view.problem).toBe("It has stopped making progress. It is held up by node7.");
+});
+
+test("a fenced compute is the cause, and not one that NNF has given up on", async () => {
+  const site = startSite({ storage: { computes: [{ name: "node1", status: "Fenced" }] } });
+  site.parts.clientmounts = [mount("node1", at("mounted", true))];
+  site.parts.nnfaccesses = [{ metadata: metadata("default"), status: { error: { debugMessage: "fenced: [node1]" } } }];
+  site.job("PostRun", false, 90);
+  site.put("computes", { data: [{ name: "node1" }] });
+  const { waitsOn, advice } = await site.detail();
+  expect(waitsOn).toMatchObject([{ name: "node1", message: expect.stringMatching(/^Is fenced.*fenced: \[node1\]$/) }]);
+  expect(advice[0]?.command).toContain("fence-recorder/responses");
+  expect(JSON.stringify(advice)).not.toMatch(/power off|stop flux/);
+});
+
+test("an error that only an NnfAccess or a driver has is shown", async () => {
+  const site = startSite();
+  site.parts.nnfaccesses = [{ metadata: metadata("default"), status: { error: { debugMessage: "no lock" } } }];
+  const drivers = [{ watchState: "PostRun", message: "could not unmount", error: "device is busy" }];
+  site.job("PostRun", false, 90, { status: { status: "DriverWait", drivers } });
+  expect(await site.detail()).toMatchObject({
+    message: "could not unmount: device is busy",
+    causes: [{ kind: null, message: "Failed to unmount: no lock" }],
+  });
+});
+
+test("a copy that never started has not stopped reporting", async () => {
+  const site = startSite();
+  site.parts.nnfdatamovements = [{ metadata: metadata("rabbit1") }];
+  site.job("DataIn", false, 90);
+  expect((await site.detail()).problem).toBe("A copy has never started. It is held up by rabbit1.");
 });

@@ -16,10 +16,11 @@ export type Cause = Pick<Finding, "task" | "how" | "message"> & {
 
 type KindOf = (node: string) => NodeKind;
 
-const WORST_FIRST = ["failed", "silent", "busy"];
+const WORST_FIRST = ["fenced", "failed", "silent", "busy"];
 const LONGEST_HOSTLIST = 60;
 
 const TASKS: Record<Task, string> = {
+  start: "ask its rabbits for storage",
   check: "check its directives",
   allocate: "allocate storage",
   mount: "mount",
@@ -85,6 +86,7 @@ export function sentenceOf(findings: Finding[], waited: number, kindOf: KindOf):
     return same.length > 0 && words(nodes.length > 0 || !copies ? named(nodes, kindOf) : "Lustre", nodes.length > 1);
   };
   const remarks = present([
+    remark("fenced", false, (nodes, many) => `${nodes} ${many ? "are" : "is"} fenced`),
     remark("failed", false, (nodes, many) => `${nodes} ${many ? "report" : "reports"} an error`),
     remark("silent", false, (nodes, many) => `${nodes} ${many ? "have" : "has"} never answered`),
     remark("failed", true, (nodes) => `the copy on ${nodes} failed`),

@@ -26,6 +26,8 @@ export type CopiesSummary = {
   state: CopyState | "unreadable";
   lastHeardAt: number;
   readAt: number;
+  /** None of the silent ones has ever started. */
+  neverStarted: boolean;
   /** The rabbits whose copy has failed or is silent. */
   rabbits: string[];
 };
@@ -37,13 +39,14 @@ export function summarize(
   now: number,
   stuckAfter: number,
 ): CopiesSummary {
-  if (!all) return { state: "unreadable", lastHeardAt: 0, readAt: now, rabbits: [] };
+  if (!all) return { state: "unreadable", lastHeardAt: 0, readAt: now, neverStarted: false, rabbits: [] };
   const copies = copiesOfState(all, workflow);
   const having = (state: CopyState) => copies.filter((copy) => copyState(copy, workflow, now - stuckAfter) === state);
   return {
     state: (["failed", "silent", "moving"] as const).find((state) => having(state).length > 0) ?? "done",
     lastHeardAt: copies.reduce((last, { heardAt }) => Math.max(last, heardAt), 0),
     readAt: now,
+    neverStarted: having("silent").every(({ started }) => !started),
     rabbits: unique(present([...having("failed"), ...having("silent")].map(({ rabbit }) => rabbit))),
   };
 }

@@ -1,19 +1,47 @@
 import type { ClusterCache } from "@/lib/cluster/cache";
-import { groupBy, present } from "@/lib/common/collections";
-import { troubleFrom } from "@/lib/model/problems/dependents";
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { CHECKS } from "@/lib/model/problems/checks";
+import { problemsFor, troubleFrom } from "@/lib/model/problems/dependents";
+import type { Problem } from "@/lib/model/problems/problem";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { nameOrCount } from "./causes";
+import type { Holders } from "./stuck";
 
 export type Sources = { cache: ClusterCache; problems: Pick<ProblemStore, "ofRabbit"> };
 
 const inPlural = (words: string) => words.replace(/^is /, "are ").replace(/^has /, "have ");
 
-/** "rabbit1 is offline. rabbit2 and rabbit3 are drained." With no Workflow, it is for a file system. */
-export function troublesAmong({ cache, problems }: Sources, names: string[], workflow?: string): string[] {
-  const byWords = groupBy(names, (name) => troubleFrom(cache.rabbit(name), problems.ofRabbit(name), workflow));
-  return present(
-    [...byWords].map(
+const sentencesOf = (names: string[], wordsFor: (rabbit: string) => string | null | undefined) =>
+  present(
+    [...groupBy(names, wordsFor)].map(
       ([words, same]) => words && `${nameOrCount(same, "rabbit")} ${same.length === 1 ? words : inPlural(words)}.`,
     ),
+  );
+
+/** "rabbit1 is offline. rabbit2 and rabbit3 are drained." With no Workflow, it is for a file system. */
+export const troublesAmong = ({ cache, problems }: Sources, names: string[], workflow?: string) =>
+  sentencesOf(names, (name) => troubleFrom(cache.rabbit(name), problems.ofRabbit(name), workflow));
+
+/** The problems that say why these nodes do not answer: a rabbit's own, and those that cut a compute off. */
+export function faultsBehind(
+  { cache, problems }: Sources,
+  { rabbits, computes }: Holders,
+  workflow: string,
+): Problem[] {
+  const faultsOn = (name: string) => problemsFor(problems.ofRabbit(name), workflow);
+  const own = rabbits.flatMap(faultsOn).filter(({ code, harm, urgent }) => !CHECKS[code].cutsOff && (harm ?? urgent));
+  const cutting = [...groupBy(computes, (name) => cache.index.rabbitOf(name))].flatMap(([rabbit, its]) =>
+    (rabbit ? faultsOn(rabbit) : []).filter((fault) =>
+      CHECKS[fault.code].cutsOff?.(fault).some((name) => its.includes(name)),
+    ),
+  );
+  return [...own, ...cutting];
+}
+
+/** The same as sentences, where a planned drain or power-off counts too. */
+export function troublesBehind(sources: Sources, holders: Holders, workflow: string): string[] {
+  const faults = groupBy(faultsBehind(sources, holders, workflow), ({ rabbit }) => rabbit ?? "");
+  return sentencesOf(unique([...holders.rabbits, ...faults.keys()]), (name) =>
+    troubleFrom(sources.cache.rabbit(name), faults.get(name) ?? [], workflow),
   );
 }

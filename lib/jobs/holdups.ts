@@ -8,13 +8,23 @@ import { isEnding, type JobFacts, rabbitsBehind } from "./job-facts";
 import { waitsForNnf } from "./stuck";
 
 export type Task =
-  "check" | "allocate" | "mount" | "copy" | "unmount" | "free" | "attach" | "detach" | "container" | "release";
+  | "start"
+  | "check"
+  | "allocate"
+  | "mount"
+  | "copy"
+  | "unmount"
+  | "free"
+  | "attach"
+  | "detach"
+  | "container"
+  | "release";
 
 export type Finding = {
   /** Null for what is no one node's doing. */
   node: string | null;
   task: Task;
-  how: "failed" | "silent" | "busy";
+  how: "fenced" | "failed" | "silent" | "busy";
   message: string;
   percent?: number;
 };
@@ -24,11 +34,11 @@ export type Read = { [K in PartKind]?: Parts[K][] };
 const KINDS_OF_STATE: Record<string, PartKind[]> = {
   Proposal: ["directivebreakdowns"],
   // To set a Lustre file system's owner, NNF mounts it on a rabbit.
-  Setup: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts"],
-  DataIn: ["nnfdatamovements", "clientmounts"],
-  PreRun: ["clientmounts", "nnfnodeblockstorages"],
-  PostRun: ["nnfdatamovements", "clientmounts", "nnfnodeblockstorages"],
-  DataOut: ["nnfdatamovements", "clientmounts"],
+  Setup: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts", "nnfstorages"],
+  DataIn: ["nnfdatamovements", "clientmounts", "nnfaccesses"],
+  PreRun: ["clientmounts", "nnfnodeblockstorages", "nnfaccesses"],
+  PostRun: ["nnfdatamovements", "clientmounts", "nnfnodeblockstorages", "nnfaccesses"],
+  DataOut: ["nnfdatamovements", "clientmounts", "nnfaccesses"],
   Teardown: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts"],
 };
 
@@ -36,6 +46,9 @@ export function kindsToRead(workflow: WorkflowObject): PartKind[] {
   if (!waitsForNnf(workflow)) return [];
   return KINDS_OF_STATE[isEnding(workflow) ? "Teardown" : workflow.state] ?? [];
 }
+
+/** A copy that moves is nobody's fault. */
+export const holdsUp = ({ task, how }: Finding) => task !== "copy" || how !== "busy";
 
 function ofMount({ node, wanted: task, stage, error }: Mount): Finding[] {
   if (error) return [{ node, task, how: "failed", message: `Failed to ${task}: ${error}` }];
@@ -67,8 +80,8 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
   // A job that made a persistent file system leaves that storage in place.
   const open = parts.filter(({ ready, deleting }) => (ending ? deleting : !ready));
   const byRabbit = groupBy(parts, ({ rabbit }) => rabbit);
-  // NNF frees Lustre's targets in order, so a rabbit whose part has not been deleted yet only waits its turn.
-  const behind = ending && open.length > 0 ? [] : rabbitsBehind(facts);
+  // NNF makes and frees Lustre's targets in order, so a rabbit that has no open request only waits its turn.
+  const behind = open.length > 0 ? [] : rabbitsBehind(facts);
   return [...new Set([...behind, ...open.map(({ rabbit }) => rabbit)])].map((node): Finding => {
     const own = byRabbit.get(node) ?? [];
     const error = own.find((part) => part.error)?.error;
@@ -79,32 +92,60 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
   });
 }
 
-/** Whether NNF no longer waits for a compute: by its link alone, or also by the workload manager's word. */
-export type Absent = { isUnlinked(node: string): boolean; isGivenUp(node: string): boolean };
+/** `givenUp` are the computes that the workload manager has given up on. */
+export type Computes = { linkOf(node: string): string | undefined; givenUp: ReadonlySet<string> | undefined };
+
+const isUnlinked = ({ linkOf }: Computes, node: string) => ["Offline", "Fenced"].includes(linkOf(node) ?? "");
+
+/** NNF passes over a fenced compute's mount, and then fails the whole. In PostRun that error never reaches the Workflow. */
+const ofFences = ({ workflow, hosts }: JobFacts, read: Read, { linkOf }: Computes): Finding[] => {
+  const task = workflow.state === "PreRun" ? "mount" : "unmount";
+  const said = read.nnfaccesses?.find(({ error }) => error?.includes("fenced"))?.error;
+  const message = present([`Is fenced, so NNF fails the ${task}.`, said && `NNF says: ${said}`]).join(" ");
+  return hosts.filter((node) => linkOf(node) === "Fenced").map((node) => ({ node, task, how: "fenced", message }));
+};
+
+/** These repeat the error of any node, so they count only where no node has one. */
+const ofWholes = ({ nnfstorages = [], nnfaccesses = [] }: Read): Finding[] =>
+  [...nnfstorages.map(({ error }) => ({ wanted: "allocate" as const, error })), ...nnfaccesses].flatMap(
+    ({ wanted: task, error }) =>
+      error ? { node: null, task, how: "failed", message: `Failed to ${task}: ${error}` } : [],
+  );
 
 /** A rabbit attaches its drives before any mount is made, and detaches them after the unmounts. */
-function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeStorage, absent: Absent): Finding[] {
+function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeStorage, computes: Computes): Finding[] {
   return (
     [
       ["attach", toAttach, "to"],
       ["detach", toDetach, "from"],
     ] as const
   ).flatMap(([task, all, word]): Finding[] => {
-    const nodes = compressHostlist(all.filter((name) => !absent.isUnlinked(name)));
+    const nodes = compressHostlist(all.filter((name) => !isUnlinked(computes, name)));
     if (!nodes) return [];
     if (error) return [{ node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` }];
     return [{ node, task, how: "busy", message: `Has not ${task}ed the storage ${word} ${nodes}.` }];
   });
 }
 
-export function findingsOf(facts: JobFacts, read: Read, silentSince: number, absent: Absent): Finding[] {
+/** For a job in Setup of whose storage no rabbit has heard. */
+const isUnasked = ({ workflow, workedOn }: JobFacts, { nnfnodeblockstorages }: Read) =>
+  workflow.state === "Setup" && !isEnding(workflow) && workedOn.length > 0 && nnfnodeblockstorages?.length === 0;
+
+export function findingsOf(facts: JobFacts, read: Read, silentSince: number, computes: Computes): Finding[] {
   const { workflow } = facts;
   if (!waitsForNnf(workflow)) return [];
   if (workflow.keptByFlux)
     return [
       { node: null, task: "release", how: "busy", message: "NNF is done. Only Flux's finalizer keeps the Workflow." },
     ];
-  const found = findingsOnNodes(facts, read, silentSince, absent);
+  const onNodes = findingsOnNodes(facts, read, silentSince, computes);
+  const found = onNodes.some(({ how }) => how === "failed" || how === "fenced")
+    ? onNodes
+    : [...onNodes, ...ofWholes(read)];
+  if (found.length === 0 && isUnasked(facts, read) && !workflow.waitsFor && !workflow.error)
+    return [
+      { node: null, task: "start", how: "busy", message: "NNF's controller has not asked any rabbit for storage." },
+    ];
   const runsContainers =
     ["PreRun", "PostRun"].includes(workflow.state) &&
     workflow.directives?.some((line) => /^#DW\s+container\b/.test(line));
@@ -113,11 +154,14 @@ export function findingsOf(facts: JobFacts, read: Read, silentSince: number, abs
   return [...found, { node: null, task: "container", how: "busy", message }];
 }
 
-function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, absent: Absent): Finding[] {
+function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, computes: Computes): Finding[] {
   const { workflow } = facts;
-  const isPassedOver = ({ node, wanted, error }: Mount) => wanted === "unmount" && !error && absent.isGivenUp(node);
-  const mounts = (read.clientmounts ?? []).filter((mount) => !isPassedOver(mount)).flatMap(ofMount);
   const movesAccess = !isEnding(workflow) && ["PreRun", "PostRun"].includes(workflow.state);
+  const isPassedOver = ({ node, wanted, error }: Mount) =>
+    !error &&
+    (computes.linkOf(node) === "Fenced" ||
+      (wanted === "unmount" && (isUnlinked(computes, node) || computes.givenUp?.has(node))));
+  const mounts = (read.clientmounts ?? []).filter((mount) => !isPassedOver(mount)).flatMap(ofMount);
   const blocks = read.nnfnodeblockstorages ?? [];
   // NNF frees no storage while anything has it mounted, so those rabbits only wait their turn.
   if (isEnding(workflow) && mounts.length > 0) return mounts;
@@ -130,7 +174,7 @@ function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, absen
       return { node: null, task: "check", how: error ? "failed" : "busy", message };
     }),
     ...(movesAccess
-      ? blocks.flatMap((part) => ofAccess(part, absent))
+      ? [...ofFences(facts, read, computes), ...blocks.flatMap((part) => ofAccess(part, computes))]
       : ofStorage(facts, [...blocks, ...(read.nnfnodestorages ?? [])])),
     ...copies.flatMap((copy) => ofCopy(copy, workflow, silentSince)),
     ...mounts,

@@ -6,18 +6,23 @@ import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { endOf, fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
+import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
+import { endsAtOf } from "@/lib/model/flux/job-ends";
 import { isDegraded, type WorkflowObject } from "@/lib/model/objects/job-objects";
-import { JOB_KINDS, type JobNotes, type Leftover } from "@/lib/model/jobs/jobs";
+import { JOB_KINDS, type JobNotes, type Leftover, type SiteNotes } from "@/lib/model/jobs/jobs";
+import type { Kind } from "@/lib/model/objects/objects";
 import { troubleFrom } from "@/lib/model/problems/dependents";
+import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
 import type { Settings } from "@/lib/settings/settings";
+import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import { troublesAmong } from "./dependencies";
+import { troublesAmong, troublesBehind } from "./dependencies";
 import { FluxReports } from "./flux-reports";
 import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
-import { type JobView, toJobView } from "./job-view";
+import { type JobView, problemOf, toJobView } from "./job-view";
 import { canTellOwners, leftoverServers } from "./leftovers";
-import { isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type Verdict } from "./stuck";
+import { holdersOf, isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type Verdict } from "./stuck";
+import { UserNames } from "./user-names";
 
 export type Entry = {
   facts: JobFacts;
@@ -31,6 +36,7 @@ export type Entry = {
 type Given = {
   cache: ClusterCache;
   problems: Pick<ProblemStore, "ofRabbit" | "rabbits" | "on">;
+  database: Database;
   clock: Clock;
   chance: Chance;
   settings: Pick<Settings, "stuckAfter" | "longestJob">;
@@ -45,6 +51,7 @@ type Events = {
   job: [entry: Entry, before: Entry | undefined];
 };
 
+const FOLLOWED: Kind[] = [...JOB_KINDS, "deployments", "nnfsystemstorages"];
 const AT_MOST_EVERY = 250;
 /** Jobs fall due by the time of day, which can step. */
 const LOOK_AT_LEAST_EVERY = 30_000;
@@ -64,7 +71,7 @@ export class JobBoard extends EventEmitter<Events> {
   #leftovers: Leftover[] = [];
   #orphans: Leftover[] = [];
   #orphansRead: JobNotes["leftoversRead"] = "not yet";
-  #userNames: ReadonlyMap<number, string> = new Map();
+  readonly #userNames: UserNames;
   #outOfDate = true;
   #dueAt = Infinity;
   /** It stands still while the view is stale, or every job would seem to stall with it. */
@@ -79,10 +86,12 @@ export class JobBoard extends EventEmitter<Events> {
     };
     const onError = (error: unknown) => given.log.error({ err: error }, "jobs cannot be judged");
     this.#queue = new WorkQueue(look, { ...given, onError, restFor: AT_MOST_EVERY });
-    given.cache.on("changed", (kind) => JOB_KINDS.includes(kind) && this.#invalidate());
+    this.#userNames = new UserNames(given.database, onError);
+    given.cache.on("changed", (kind) => FOLLOWED.includes(kind) && this.#invalidate());
     given.cache.on("touched", (names) => given.cache.ready && this.#seeWhoIsAway(names));
     given.problems.on("changed", ({ rabbit }) => rabbit && this.#invalidate());
-    this.flux = new FluxReports(given.clock).on("report", (before) => this.#seeReport(before));
+    const isOfFleet = (node: string) => given.cache.index.rabbitOf(node) !== undefined;
+    this.flux = new FluxReports(given.clock, isOfFleet).on("report", (before) => this.#seeReport(before));
     given.cache.on("status", () => this.#invalidate());
   }
 
@@ -107,7 +116,12 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   userName(user: number | null | undefined): string | null {
-    return this.#userNames.get(user ?? NaN) ?? null;
+    return this.#userNames.of(user);
+  }
+
+  get notes(): SiteNotes {
+    const { givenUp } = this.given.cache.index;
+    return { stuck: this.#stuckNames, userNames: this.#userNames, flux: this.flux.view, givenUp };
   }
 
   /** Cheap, as each row asks. It may lag the cache by a moment, and "touched" then follows. */
@@ -117,15 +131,13 @@ export class JobBoard extends EventEmitter<Events> {
       ...(this.#byRabbit.get(rabbit) ?? { heldUp: [], leftovers: [] }),
       unread: this.#unreadIds,
       leftoversRead: this.#orphansRead === "all" && !canTellOwners(this.given.cache.index) ? "some" : this.#orphansRead,
-      stuck: this.#stuckNames,
-      userNames: this.#userNames,
-      flux: this.flux.view,
+      ...this.notes,
       orphanBytes,
     };
   }
 
   setUserNames(names: ReadonlyMap<number, string>): void {
-    this.#userNames = names;
+    this.#userNames.fromFile = names;
     this.#invalidate();
     this.emit("touched", this.given.cache.index.names());
   }
@@ -166,12 +178,13 @@ export class JobBoard extends EventEmitter<Events> {
     const { view } = this.flux;
     const changed = [...this.#entries.values()].filter(
       (entry) =>
-        this.#isInFlux(entry.facts.workflow, entry.firstSeenAt) !== entry.learned.inFlux ||
+        this.#isInFlux(entry.facts, entry.firstSeenAt) !== entry.learned.inFlux ||
         !dequal(fluxJobOf(view, entry.view), fluxJobOf(before, entry.view)),
     );
     const isAllNew =
       view?.computes !== before?.computes ||
       view?.marksComputes !== before?.marksComputes ||
+      view?.toleratedDelay !== before?.toleratedDelay ||
       view?.partial !== before?.partial;
     if (changed.length === 0 && !isAllNew) return;
     this.#invalidate();
@@ -182,11 +195,13 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   /** A job is in Flux before its Workflow is made, so only a Workflow that is older than the report can be missing from it. */
-  #isInFlux(workflow: WorkflowObject, firstSeenAt: number): boolean | undefined {
+  #isInFlux({ workflow, hosts }: JobFacts, firstSeenAt: number): boolean | undefined {
     const { view, readAt } = this.flux;
     if (!view || managerOf(workflow) !== "Flux") return undefined;
     if (fluxJobOf(view, { workflow: workflow.name, jobId: workflow.jobId })) return true;
-    return view.partial || firstSeenAt > readAt ? undefined : false;
+    // A Flux that has none of the job's computes cannot have run it.
+    const isAnothers = hosts.length > 0 && !hosts.some((name) => view.computes.has(name));
+    return view.partial || firstSeenAt > readAt || isAnothers ? undefined : false;
   }
 
   #warningFor({ workflow, rabbits }: JobFacts): string | null {
@@ -194,7 +209,8 @@ export class JobBoard extends EventEmitter<Events> {
     if (workflow.state === "Teardown" && workflow.ready) return null;
     const used = cache.index.tables.persistentstorageinstances.tagged(workflow.key);
     const degraded = used.map((one) => isDegraded(one) && `${one.name} has a degraded RAID.`);
-    return present([...troublesAmong(this.given, rabbits, workflow.name), ...degraded]).join(" ") || null;
+    const troubles = troublesAmong(this.given, rabbits, workflow.name);
+    return present([cache.index.downController && CONTROLLER_DOWN, ...troubles, ...degraded]).join(" ") || null;
   }
 
   #invalidate(): void {
@@ -244,14 +260,21 @@ export class JobBoard extends EventEmitter<Events> {
         learned.nudgedAt = this.#now;
     }
     const firstSeenAt = before?.firstSeenAt ?? clock.elapsed();
-    learned.inFlux = this.#isInFlux(workflow, firstSeenAt);
+    learned.inFlux = this.#isInFlux(facts, firstSeenAt);
+    learned.lacksController = cache.index.downController !== null;
+    // What held it while the controller was down may only have been waiting for that.
+    if (learned.lacksController) delete learned.holders;
     const verdict = judge(facts, learned, this.#now, settings);
     const id = { workflow: workflow.name, jobId: workflow.jobId };
     const inFlux = fluxJobOf(this.flux.view, id);
-    const view = toJobView(facts, learned, verdict.stuck, {
-      userName: this.userName(workflow.user) ?? inFlux?.userName ?? null,
+    this.#userNames.learn(workflow.user, inFlux?.userName);
+    const { stuck } = verdict;
+    const view = toJobView(facts, stuck, {
+      userName: this.#userNames.of(workflow.user, inFlux?.userName),
       name: inFlux?.name ?? null,
-      endsAt: endOf(this.flux.view, id),
+      endsAt: endsAtOf(this.flux.view, { ...workflow, ...id }),
+      problem:
+        stuck && problemOf(facts, learned, stuck, troublesBehind(this.given, holdersOf(facts, learned), workflow.name)),
       warning: this.#warningFor(facts),
     });
     return { facts, sources, learned, verdict, view, firstSeenAt };

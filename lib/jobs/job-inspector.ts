@@ -3,37 +3,19 @@ import type { ClusterCache } from "@/lib/cluster/cache";
 import { type JobPartReader, type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/job-parts";
 import { DWS } from "@/lib/cluster/raw";
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
-import { present, unique } from "@/lib/common/collections";
+import { present } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import type { WorkflowObject } from "@/lib/model/objects/job-objects";
-import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
-import { problemsFor } from "@/lib/model/problems/dependents";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./causes";
 import { summarize, waitsForCopies } from "./copies";
-import { type Absent, findingsOf, kindsToRead, type Read } from "./holdups";
-import { type Advice, adviceFor, forFaults } from "./job-advice";
+import { kindsToRead, type Read } from "./holdups";
 import type { Entry, JobBoard } from "./job-board";
-import { isEnding, type JobFacts, rabbitsWithStorage } from "./job-facts";
-import type { JobView } from "./job-view";
+import { detailFrom, diagnose, type JobDetail } from "./job-detail";
+import type { JobFacts } from "./job-facts";
 import { canTellOwners, hasOwner } from "./leftovers";
-import { selectorOf, SharedReads } from "./shared-reads";
-import { waitsForNnf } from "./stuck";
-
-export type JobDetail = JobView & {
-  /** Null when nothing was found and something could not be read. */
-  waitsOn: Holdup[] | null;
-  causes: Cause[];
-  /** All the causes in one sentence. */
-  cause: string | null;
-  advice: Advice[];
-  /** Why each kind that could not be read was not. */
-  unread: string[];
-  directives: string[];
-  fileSystems: string[];
-};
+import { selectorOf, selectorOfFileSystem, SharedReads } from "./shared-reads";
+import { isHeldByController, waitsForNnf } from "./stuck";
 
 type Given = {
   reader: JobPartReader;
@@ -52,18 +34,12 @@ const WAIT_FOR_FIRST_READS = 1000;
 const SWEEP_EVERY = 600_000;
 const SWEEP_WITH_ORPHANS_EVERY = 60_000;
 
-const kindsToWatchOver = (workflow: WorkflowObject): PartKind[] =>
-  isEnding(workflow) ? kindsToRead(workflow) : ["nnfdatamovements"];
+const STORAGE_KINDS: PartKind[] = ["nnfnodeblockstorages", "nnfnodestorages"];
 
-function absentIn({ readable, tables }: ObjectIndex): Absent {
-  const disabled = readable.has("systemstatuses") ? tables.systemstatuses.get("default/default")?.disabled : undefined;
-  const isUnlinked = (node: string) =>
-    tables.storages
-      .tagged(node)
-      .some(({ computes }) =>
-        computes.some(({ name, status }) => name === node && ["Offline", "Fenced"].includes(status)),
-      );
-  return { isUnlinked, isGivenUp: (node) => isUnlinked(node) || disabled?.has(node) === true };
+/** While a job's copies move, nothing else of it needs a look. */
+function kindsToWatchOver({ facts, learned, view }: Entry): PartKind[] {
+  const isAboutCopies = !view.stuck || isHeldByController(facts, learned);
+  return isAboutCopies && waitsForCopies(facts.workflow) ? ["nnfdatamovements"] : kindsToRead(facts.workflow);
 }
 
 export class JobInspector {
@@ -81,6 +57,8 @@ export class JobInspector {
     given.jobs.on("job", ({ facts, verdict, learned }, before) => {
       const isNew =
         !before?.verdict.wantsReads ||
+        before.verdict.stuck !== verdict.stuck ||
+        before.learned.lacksController !== learned.lacksController ||
         (!learned.copies && !learned.holders && before.facts.workflow !== facts.workflow);
       if (verdict.wantsReads && isNew) this.#rereads.wake(facts.workflow.key);
     });
@@ -92,13 +70,13 @@ export class JobInspector {
     void this.#sweeps.stop();
   }
 
-  /** A job counts as not stuck until its copies are read, which a script that asks just after a start should not see. */
+  /** Until a job is read it may count as not stuck, or as held by nobody, which a script that asks at once should not see. */
   async awaitFirstReads(): Promise<void> {
     const { jobs, cache, clock } = this.given;
     const unread =
       jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsReads && !learned.copies && !learned.holders) ?? [];
     if (unread.length === 0 || !cache.live) return;
-    const reads = unread.map(({ facts }) => this.#read(facts, kindsToWatchOver(facts.workflow)));
+    const reads = unread.map((entry) => this.#read(entry.facts, kindsToWatchOver(entry)));
     await Promise.race([Promise.all(reads), sleep(clock, WAIT_FOR_FIRST_READS)]);
   }
 
@@ -111,7 +89,7 @@ export class JobInspector {
   }
 
   async #detailOf(asked: Entry): Promise<JobDetail> {
-    const { jobs, cache, clock, stuckAfter } = this.given;
+    const { jobs, cache } = this.given;
     const { facts } = asked;
     const { workflow } = facts;
     const { read, unread } = await this.#read(facts, kindsToRead(workflow));
@@ -119,57 +97,35 @@ export class JobInspector {
       unread.push(`Warren cannot read servers.${DWS}, which it needs the right to list and watch.`);
     // The read may have changed the verdict.
     const latest = jobs.entry(workflow.key);
-    const { view } = latest?.facts.workflow === workflow ? latest : asked;
-
-    const faults = facts.rabbits.flatMap((name) => problemsFor(this.given.problems.ofRabbit(name), workflow.name));
-    const unreadKinds = kindsToRead(workflow).filter((kind) => !read[kind]);
-    const rabbitNames = new Set([...cache.index.names(), ...facts.rabbits]);
-    const kindOf = (node: string) => (rabbitNames.has(node) ? "rabbit" : "compute");
-    const findings = findingsOf(facts, read, clock.now() - stuckAfter, absentIn(cache.index));
-    return {
-      ...view,
-      waitsOn: findings.length === 0 && unread.length > 0 ? null : holdupsOf(findings, kindOf),
-      causes: causesOf(findings, kindOf),
-      cause: findings.length > 0 ? sentenceOf(findings, clock.now() - Date.parse(view.since), kindOf) : null,
-      advice: view.stuckKind
-        ? adviceFor({
-            workflow,
-            stuck: view.stuckKind,
-            findings,
-            faults,
-            withStorage: rabbitsWithStorage(facts),
-            unread: unreadKinds,
-            kindOf,
-          })
-        : forFaults(faults),
-      unread,
-      directives: workflow.directives ?? [],
-      fileSystems: facts.fileSystems,
-    };
+    return detailFrom(this.given, latest?.facts.workflow === workflow ? latest : asked, read, unread);
   }
 
   /** A hostlist of the rabbits on which a persistent file system has a RAID that is not whole. Null if unreadable. */
   async degradedRabbits(key: string): Promise<string | null> {
-    const { parts } = await this.#reads.list("nnfnodestorages", `${DWS}/owner.name=${nameIn(key)}`);
+    const { parts } = await this.#reads.list("nnfnodestorages", selectorOfFileSystem(key));
     const degraded = parts?.filter(({ owner, health = "Healthy" }) => owner === key && health !== "Healthy");
     return degraded ? compressHostlist(degraded.map(({ rabbit }) => rabbit)) : null;
   }
 
-  async #read(facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
-    const { jobs, cache, clock, stuckAfter } = this.given;
-    const { workflow } = facts;
+  async #list({ workflow, destroying }: JobFacts, kind: PartKind) {
     const version = `${workflow.state} ${workflow.since} ${workflow.error}`;
-    const lists = await Promise.all(kinds.map((kind) => this.#reads.list(kind, selectorOf(workflow), version)));
-    const read: Read = Object.fromEntries(kinds.map((kind, at) => [kind, lists[at]?.parts]));
+    const others = STORAGE_KINDS.includes(kind) ? destroying.map(selectorOfFileSystem) : [];
+    const lists = await Promise.all(
+      [selectorOf(workflow), ...others].map((one) => this.#reads.list(kind, one, version)),
+    );
+    const fault = lists.find((list) => list.fault)?.fault;
+    return { kind, fault, parts: fault ? undefined : lists.flatMap(({ parts = [] }) => parts) };
+  }
+
+  async #read(facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
+    const { jobs, clock, stuckAfter } = this.given;
+    const { workflow } = facts;
+    const lists = await Promise.all(kinds.map((kind) => this.#list(facts, kind)));
+    const read: Read = Object.fromEntries(lists.map(({ kind, parts }) => [kind, parts]));
     if (waitsForCopies(workflow))
       jobs.learn(workflow, { copies: summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter) });
-    if (isEnding(workflow) && read.clientmounts) {
-      const nodes = unique(present(findingsOf(facts, read, 0, absentIn(cache.index)).map(({ node }) => node)));
-      const isRabbit = (node: string) => facts.rabbits.includes(node);
-      jobs.learn(workflow, {
-        holders: { rabbits: nodes.filter(isRabbit), computes: nodes.filter((node) => !isRabbit(node)) },
-      });
-    }
+    if (read.clientmounts ?? read.directivebreakdowns)
+      jobs.learn(workflow, { holders: diagnose(this.given, facts, read).holders });
     return { read, unread: present(lists.map(({ fault }) => fault)) };
   }
 
@@ -178,7 +134,7 @@ export class JobInspector {
     const entry = jobs.entry(key);
     if (!entry?.verdict.wantsReads) return Infinity;
     if (!cache.live) return COPIES_AT_MOST_EVERY;
-    await this.#read(entry.facts, kindsToWatchOver(entry.facts.workflow));
+    await this.#read(entry.facts, kindsToWatchOver(entry));
     return Math.max(COPIES_AT_MOST_EVERY, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
   }
 

@@ -7,6 +7,7 @@ import { DWS } from "@/lib/cluster/raw";
 import { type Clock, expiringAfter } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import { nameIn } from "@/lib/model/objects/objects";
 
 /** `fault` is a sentence that says why there are none. */
 export type Listed<K extends PartKind> = { parts: Parts[K][]; fault?: never } | { parts?: never; fault: string };
@@ -17,6 +18,9 @@ const LISTS_AT_ONCE = 4;
 
 export const selectorOf = ({ key, name }: WorkflowObject) =>
   `${WORKFLOW_LABEL}=${name},${DWS}/workflow.namespace=${key.slice(0, key.indexOf("/"))}`;
+
+/** A persistent file system's parts keep the labels of the job that made it, so only their owner finds them. */
+export const selectorOfFileSystem = (key: string) => `${DWS}/owner.name=${nameIn(key)}`;
 
 export class SharedReads {
   readonly #recent: LRUCache<string, Listed<PartKind>, { kind: PartKind; selector: string }>;

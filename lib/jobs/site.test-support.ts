@@ -9,12 +9,15 @@ import { problemsOn } from "@/lib/model/problems/looks.test-support";
 import { ago, indexOf, rabbitIn, type Scene, storage } from "@/lib/model/rabbits/builders.test-support";
 import type { Kind } from "@/lib/model/objects/objects";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
+import { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { JobBoard } from "./job-board";
 import { JobInspector } from "./job-inspector";
 
 export const MINUTE = 60_000;
 const NAME = "fluxjob-1";
+/** For a report of Flux's. */
+export const NODES = [{ hostlist: "rabbit[1-2]-compute", state: "up" as const, reason: null }];
 export const minutesAgo = (minutes: number) => ago(minutes * 60);
 
 export const metadata = (namespace: string, more: object = {}) => ({
@@ -25,7 +28,7 @@ export const metadata = (namespace: string, more: object = {}) => ({
   ...more,
 });
 
-export function startSite(scene: Scene = {}) {
+export function startSite(scene: Scene = {}, database = new Database(null)) {
   const index = indexOf({ more: { storages: [storage({ key: "rabbit2" })] }, ...scene });
   const events = Object.assign(new EventEmitter(), { index, ready: true, live: true });
   const cache = Object.assign(events, { rabbit: (name: string) => joinRabbit(index, name) }) as unknown as ClusterCache;
@@ -40,6 +43,7 @@ export function startSite(scene: Scene = {}) {
   const stuckAfter = 30 * MINUTE;
   const jobs = new JobBoard({
     ...shared,
+    database,
     settings: { stuckAfter, longestJob: 14 * 1440 * MINUTE },
     log: { error: onError },
   });

@@ -7,15 +7,19 @@ import { isEnding, type JobFacts, rabbitsBehind, rabbitsIn } from "./job-facts";
 export const STUCK_KINDS = ["error", "no-progress", "abandoned"] as const;
 export type StuckKind = (typeof STUCK_KINDS)[number];
 
+export type Holders = { rabbits: string[]; computes: string[] };
+
 /** What Warren has learned of a job beyond its watched objects. */
 export type Learned = {
   /** When Warren saw it placed, or asked to change state. Neither leaves a time in the Workflow. */
   nudgedAt?: number;
   copies?: CopiesSummary;
-  /** For a job that is ending: the nodes that a read has shown to hold it. */
-  holders?: { rabbits: string[]; computes: string[] };
+  /** The nodes that a read has shown to hold it. */
+  holders?: Holders;
   /** Whether Flux has the job. Undefined where no report can tell. */
   inFlux?: boolean;
+  /** NNF's controller is down. Every job then looks as if its rabbits held it. */
+  lacksController?: boolean;
 };
 
 export type Verdict = {
@@ -30,7 +34,10 @@ export type Verdict = {
 
 export const waitsForNnf = ({ ready, askedFor, deletedAt }: WorkflowObject) => !ready || Boolean(askedFor ?? deletedAt);
 
-export const isPlaced = ({ servers, computes }: JobFacts) => computes > 0 || rabbitsIn(servers).length > 0;
+export const isPlaced = ({ workedOn, hosts }: JobFacts) => hosts.length > 0 || rabbitsIn(workedOn).length > 0;
+
+export const isHeldByController = ({ workflow }: JobFacts, { lacksController = false }: Learned) =>
+  lacksController && waitsForNnf(workflow) && !workflow.keptByFlux;
 
 export function managerOf({ manager = "", name }: WorkflowObject): "Flux" | "Slurm" | null {
   if (/slurm/i.test(manager) || /^bb\d+$/.test(name)) return "Slurm";
@@ -45,9 +52,9 @@ function mayRest(facts: JobFacts): boolean {
   return workflow.state === "PreRun" || (workflow.state === "DataIn" && managerOf(workflow) === "Slurm");
 }
 
-function lastProgress({ workflow, servers }: JobFacts, { nudgedAt = 0, copies }: Learned): number {
+function lastProgress({ workflow, workedOn }: JobFacts, { nudgedAt = 0, copies }: Learned): number {
   const allocating = waitsForNnf(workflow) && (workflow.state === "Setup" || isEnding(workflow));
-  const updates = allocating ? servers.map(({ updatedAt }) => updatedAt) : [];
+  const updates = allocating ? workedOn.map(({ updatedAt }) => updatedAt) : [];
   const times = present([workflow.since, workflow.readySince, workflow.deletedAt, ...updates]).map(Date.parse);
   return Math.max(
     nudgedAt,
@@ -58,22 +65,25 @@ function lastProgress({ workflow, servers }: JobFacts, { nudgedAt = 0, copies }:
 
 export type Patience = { stuckAfter: number; longestJob: number };
 
-/** Flux forgets a job a moment before its Workflow goes. */
+/** Flux moves a Workflow on from any state but PreRun, whether or not it still has the job. */
 const GOES_WITHIN = 60_000;
 
 export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAfter, longestJob }: Patience): Verdict {
   const { workflow } = facts;
   const copying = waitsForCopies(workflow);
-  const verdict = (stuck: StuckKind | null, wantsReads = copying || (isEnding(workflow) && waitsForNnf(workflow))) => ({
+  const isHidden = isHeldByController(facts, learned);
+  const verdict = (stuck: StuckKind | null, wantsReads = copying || (waitsForNnf(workflow) && !isHidden)) => ({
     stuck,
     wantsReads,
-    isUnread: wantsReads && (copying ? (learned.copies?.state ?? "unreadable") === "unreadable" : !learned.holders),
+    isUnread:
+      isHidden ||
+      (wantsReads && (copying ? (learned.copies?.state ?? "unreadable") === "unreadable" : !learned.holders)),
     dueAt: Infinity,
   });
   if (workflow.error !== null || learned.copies?.state === "failed") return verdict("error");
   const isForgotten = learned.inFlux === false;
-  if (isForgotten && !isEnding(workflow)) return verdict("abandoned");
   const rests = mayRest(facts);
+  if (isForgotten && rests) return verdict("abandoned");
   // A Workflow that is stranded in PreRun looks just like a running job.
   if (rests && (workflow.state !== "PreRun" || learned.inFlux)) return verdict(null);
 
@@ -93,7 +103,11 @@ export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAft
 }
 
 /** NNF frees no storage until every compute has unmounted, so of a job that is ending only a read can tell. */
-export function rabbitsToBlame(facts: JobFacts, { copies, holders }: Learned): string[] {
-  if (!waitsForNnf(facts.workflow)) return [];
-  return isEnding(facts.workflow) ? (holders?.rabbits ?? []) : [...rabbitsBehind(facts), ...(copies?.rabbits ?? [])];
+export function holdersOf(facts: JobFacts, learned: Learned): Holders {
+  const { workflow } = facts;
+  if (!waitsForNnf(workflow) || isHeldByController(facts, learned)) return { rabbits: [], computes: [] };
+  const unread = isEnding(workflow) ? [] : [...rabbitsBehind(facts), ...(learned.copies?.rabbits ?? [])];
+  return learned.holders ?? { rabbits: unread, computes: [] };
 }
+
+export const rabbitsToBlame = (facts: JobFacts, learned: Learned) => holdersOf(facts, learned).rabbits;

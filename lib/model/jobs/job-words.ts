@@ -15,5 +15,15 @@ export const JOB_STATES = Object.keys(PHASES);
 
 export const phaseOf = ({ state, ready }: { state: string; ready: boolean }) => PHASES[state]?.[ready ? 1 : 0] ?? state;
 
+/** The job's own program is over, or will never run. */
+export const hasRun = ({ state }: { state: string }) => ["PostRun", "DataOut", "Teardown"].includes(state);
+
+/** The sentences of a job's warning that its cause has not said already. */
+export const beyond = (cause: string | null | undefined | false, warning: string | null) =>
+  warning
+    ?.split(/(?<=\.) /)
+    .filter((sentence) => !cause || !cause.includes(sentence))
+    .join(" ") || null;
+
 export const userText = ({ user, userName }: { user: number | null; userName: string | null }) =>
   userName ?? String(user ?? "unknown");

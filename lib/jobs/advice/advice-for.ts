@@ -1,0 +1,33 @@
+// What helps a job, in the order in which to try it: what loses nothing comes first.
+import { present } from "@/lib/common/collections";
+import { CHECKS } from "@/lib/model/problems/checks";
+import { controllerRemedy, READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
+import { forAbandoned } from "./abandoned";
+import { type Advice, advice, type AdvisedJob, fromRemedy, readWorkflow } from "./advice";
+import { forFaults, toLookAt, toStopWaiting } from "./cures";
+import { toGiveUp, toRestore } from "./last-resorts";
+
+/** Every node that holds it only lacks a pod, which can be had back on the spot. Giving up would be for nothing. */
+const hasSureCure = ({ stuck, holders, causes }: AdvisedJob) =>
+  stuck !== "error" &&
+  holders.computes.length === 0 &&
+  causes.length > 0 &&
+  causes.every(({ code }) => CHECKS[code].isCuredOnTheSpot) &&
+  holders.rabbits.every((name) => causes.some(({ rabbit }) => rabbit === name));
+
+export function adviceFor(job: AdvisedJob): Advice[] {
+  const { workflow, stuck, controller, causes, otherFaults, disabledFor } = job;
+  const urgent = forFaults(otherFaults.filter((fault) => fault.urgent));
+  if (controller) {
+    const ifNot = advice("nothing", "If it does not come up, its log says why.", READ_CONTROLLER_LOG);
+    return [fromRemedy(controllerRemedy(controller)), ifNot, ...urgent];
+  }
+  if (!stuck) return [...forFaults(causes), ...urgent];
+  if (stuck === "abandoned") return forAbandoned(job);
+  const cures = [...forFaults(causes), ...toLookAt(job), ...urgent];
+  return present([
+    ...(cures.length > 0 ? cures : [readWorkflow(workflow)]),
+    ...(hasSureCure(job) ? [] : [...toStopWaiting(job), ...toGiveUp(job)]),
+    toRestore(disabledFor),
+  ]);
+}
