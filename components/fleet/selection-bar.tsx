@@ -4,6 +4,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { ActionButtons } from "../maintenance/action-buttons";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
+import { WhenFree } from "./when-free";
 
 type Props = { selected: ReadonlySet<string>; shown: FleetRow[]; onClear: () => void };
 
@@ -24,6 +25,7 @@ export function SelectionBar({ selected, shown, onClear }: Props) {
       <Button look="quiet" onClick={onClear}>
         Clear
       </Button>
+      <WhenFree hostlist={hostlist} />
       <ActionButtons targets={hostlist} />
     </section>
   );

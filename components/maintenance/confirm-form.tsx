@@ -100,7 +100,12 @@ export function ConfirmForm({
         <div ref={failure} className="empty:hidden">
           <Failure error={error} />
         </div>
-        <Guidance plan={plan} onSetTerms={onSetTerms} onSwitch={(other) => onChange({ action: other, force: false })} />
+        <Guidance
+          plan={plan}
+          onSetTerms={onSetTerms}
+          onStartAt={(notBefore) => onChange({ notBefore })}
+          onSwitch={(other) => onChange({ action: other, force: false })}
+        />
         <LeftOut {...choice} />
         <Findings steps={steps} accepted={accepted} onAccept={setAccepted} />
         {acting.length > 0 && <PlanSummary plan={plan} />}

@@ -15,11 +15,20 @@ function termsLink(plan: Plan): string | null {
   return hasTerms(plan) ? "Change when it runs…" : "Plan it for later…";
 }
 
-type Props = { plan: Plan; onSwitch: (action: Action) => void; onSetTerms: () => void };
+/** A latest start that has come is "now", which is no later. */
+const canStartLater = ({ startBy, notBefore, window }: Plan) =>
+  startBy !== null && startBy !== notBefore && !window && Date.parse(startBy) > Date.now() + 60_000;
+
+type Props = {
+  plan: Plan;
+  onSwitch: (action: Action) => void;
+  onSetTerms: () => void;
+  onStartAt: (time: string) => void;
+};
 
 /** What the action is for, and the ways to ask for something else. */
-export function Guidance({ plan, onSwitch, onSetTerms }: Props) {
-  const { action } = plan;
+export function Guidance({ plan, onSwitch, onSetTerms, onStartAt }: Props) {
+  const { action, startBy } = plan;
   const drainsOff = !usePushed("overview").policy.nodeTaint && action === "disable";
   const [other, terms] = [!drainsOff && OFTEN_MEANT[action], termsLink(plan)];
   return (
@@ -29,6 +38,11 @@ export function Guidance({ plan, onSwitch, onSetTerms }: Props) {
         {other && (
           <button type="button" className="link" onClick={() => onSwitch(other)}>
             {DESCRIPTORS[other].label} instead
+          </button>
+        )}
+        {startBy && canStartLater(plan) && (
+          <button type="button" className="link" onClick={() => onStartAt(startBy)}>
+            Start as late as the due time allows
           </button>
         )}
         {terms && (

@@ -5,6 +5,7 @@ import { putsBack } from "@/lib/actions/actions";
 import { isDrain } from "@/lib/actions/situation";
 import type { Plan, PlanStep } from "@/lib/planning/plan";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { userText } from "@/lib/model/jobs/job-words";
 import { Expected } from "../ui/time";
 import { Hostlist } from "./hostlist";
 import { hasTerms, TermsInWords } from "./terms-in-words";
@@ -40,7 +41,7 @@ function Jobs({ steps }: { steps: PlanStep[] }) {
     steps.flatMap(
       (step) =>
         step.jobs?.map(
-          ({ jobId, state, user }) => `${jobId} (${state === "PreRun" ? "running" : state}, user ${user ?? "unknown"})`,
+          (job) => `${job.jobId} (${job.state === "PreRun" ? "running" : job.state}, user ${userText(job)})`,
         ) ?? [],
     ),
   );

@@ -2,6 +2,7 @@ import { Check, X } from "lucide-react";
 import { groupBy } from "@/lib/common/collections";
 import { bytes, listed, plural } from "@/lib/common/words";
 import { DRIVE_FLOOR, EXPECTED_DRIVES, type Slot } from "@/lib/model/hardware/drives";
+import { reasonsText, schedulerText } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
 import { isShownDown } from "@/lib/model/rabbits/states";
@@ -48,7 +49,10 @@ function InFlux({ computes }: Pick<RabbitDetail, "computes">) {
   if (flux.state === "silent")
     return <p className="text-muted">Flux has stopped reporting, so their state there is unknown.</p>;
   return [
-    ...groupBy(computes, ({ scheduler, reason }) => `${scheduler ?? "unknown"} in Flux${reason ? `: ${reason}` : "."}`),
+    ...groupBy(
+      computes,
+      (one) => `${schedulerText(one) ?? "unknown"} in Flux${reasonsText(one) ? `: ${reasonsText(one)}` : "."}`,
+    ),
   ].map(([words, same]) => (
     <p key={words} className={`wrap-anywhere ${same[0]?.scheduler === "up" ? "text-muted" : "text-warn"}`}>
       <b className="font-medium">{compressHostlist(same.map(({ name }) => name))}</b> {same.length === 1 ? "is" : "are"}{" "}

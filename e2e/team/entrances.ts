@@ -92,9 +92,17 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /api/v1/clusters": VIEW,
   "GET /api/v1/summary": VIEW,
   "GET /api/v1/computes": VIEW,
+  "GET /api/v1/free": { ...VIEW, query: "?rabbit=rabbit1" },
   "POST /api/v1/flux": {
     for: "operators",
-    input: () => ({ took: 0, partial: true, marksComputes: null, longestLimit: null, jobs: [], nodes: [] }),
+    input: () => ({
+      took: 0,
+      partial: true,
+      marksComputes: null,
+      longestLimit: null,
+      jobs: [],
+      nodes: [{ hostlist: "node1001", state: "up", reason: null }],
+    }),
   },
   "GET /api/v1/stream": VIEW,
   "GET /api/v1/drives": VIEW,

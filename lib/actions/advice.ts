@@ -1,7 +1,8 @@
 // What a preview should say but that needs no acknowledgement. This is the advice that several actions share.
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { computesToUndrain, inFlux } from "@/lib/model/flux/flux-view";
+import { computesWith } from "@/lib/model/flux/drains";
+import { inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import { fluxFindDrained, fluxMayPlace, fluxUndrainThese, remedyText } from "@/lib/model/problems/remedies";
@@ -51,18 +52,22 @@ export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): 
   return names.length > 0 && { ...info(code, remedyText(remedy)), computes, command: remedy.command };
 }
 
-export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, flux }, stages) => {
+export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, notes }, stages) => {
   if (stages.length === 0 || computes.length === 0) return false;
-  const open = computes.flatMap(({ name }) => (inFlux(flux, name).scheduler === "drained" ? [] : name));
+  const open = computes.flatMap(({ name }) => (inFlux(notes?.flux, name).scheduler === "drained" ? [] : name));
   return (
     aboutComputes("flux-may-place", open) ||
     info("computes-drained", "Its computes are drained in Flux already, so no container job can land.")
   );
 };
 
-export const fluxUndrain: Advice = ({ rabbit: { computes }, policy, flux }, stages) => {
+export const fluxUndrain: Advice = ({ rabbit: { computes }, policy, notes }, stages) => {
   if (stages.length === 0) return false;
-  if (flux) return aboutComputes("flux-drained", computesToUndrain(flux, computes));
+  if (notes?.flux)
+    return (
+      aboutComputes("flux-drained", computesWith(["over"], notes, computes)) ||
+      aboutComputes("flux-undrain", computesWith(["may be over"], notes, computes))
+    );
   return (
     policy.fluxMarksComputes === "drain" &&
     aboutComputes(

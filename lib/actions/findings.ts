@@ -3,6 +3,7 @@ export type FindingCode =
   | "clears-reason"
   | "computes-drained"
   | "continues-drain"
+  | "controller-down"
   | "drain-buffer"
   | "drain-scope"
   | "ends-outage"

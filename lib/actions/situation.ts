@@ -1,5 +1,5 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
-import type { FluxView } from "@/lib/model/flux/flux-view";
+import type { SiteNotes } from "@/lib/model/jobs/jobs";
 import type { NoteKind } from "@/lib/model/outages/notes";
 import type { Cause } from "@/lib/model/outages/outage";
 import type { Problem } from "@/lib/model/problems/problem";
@@ -79,7 +79,9 @@ export type Situation<Reads extends Part = Part> = {
   /** For an action that gives the rabbit to Flux: the open problems that stand against that. */
   faults: Problem[];
   /** For a preview's advice alone. The engine never has it. */
-  flux?: FluxView | null;
+  notes?: SiteNotes;
+  /** NNF's controller is down, so no change reaches Flux. */
+  lacksController?: boolean;
   /** All that are open. They explain a wait, and decide nothing. */
   problems?: Problem[];
   /** Once confirmed. */

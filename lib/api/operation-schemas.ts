@@ -5,21 +5,19 @@ import { OPERATION_STATES, WAITS } from "@/lib/actions/progress";
 import { ACTIONS } from "@/lib/actions/situation";
 import { parseDuration } from "@/lib/common/duration";
 import { PHASES } from "@/lib/operations/step-progress";
+import { LATEST } from "@/lib/planning/ask";
 import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
 
 const codes = z.array(z.string().trim().toLowerCase()).max(100).describe("The code of every warning");
+const NO_INSTANT = "needs a date and time with a zone, such as 2026-03-01T08:00Z";
 export const operationId = z.object({ id: z.string() });
 const instant = z
   .string()
   .trim()
   .toUpperCase()
   .transform((given) => given.replace(" ", "T"))
-  .pipe(
-    z.union(
-      [z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })],
-      "needs a date and time with a zone, such as 2026-03-01T08:00Z",
-    ),
-  );
+  .pipe(z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 })], NO_INSTANT));
+const latest = z.string().trim().toLowerCase().pipe(z.literal(LATEST));
 function isDuration(given: string): boolean {
   try {
     return parseDuration(given) >= 0;
@@ -38,7 +36,9 @@ export const planRequest = z.object({
   targets: hostlist,
   force: optional(z.boolean()).describe("Drain now, although jobs are running"),
   override: optional(z.boolean()).describe("Go past the limits and the drain buffer"),
-  notBefore: optional(instant).describe("Write nothing before this time"),
+  notBefore: optional(z.string().pipe(z.union([instant, latest], `${NO_INSTANT}, or ${LATEST}`))).describe(
+    "Write nothing before this time. With latest, that is the plan's startBy",
+  ),
   dueBy: optional(instant).describe("Name the rabbits that are not ready ahead of this time, and when it passes"),
   window: optional(z.string().max(200)).describe(
     "When rabbits may go out, such as Mon-Fri 22:00-06:00 America/Los_Angeles",
@@ -105,6 +105,8 @@ export const plan = object({
   id: string(),
   confirmation: text.describe("The text to type, if any"),
   commands: array(string()),
+  freeAt: text.describe("When the last job on any of its rabbits reaches its limit. Null if that is unknown"),
+  startBy: text.describe("The latest start that is sure of dueBy. Null if there is none, or it is unknown"),
   approval: text.describe("Why a second person must approve it, if one must"),
   impact: object({ capacity: z.number().nullable(), computes: z.number() }).describe(
     "The bytes and the computes that Flux loses",

@@ -71,7 +71,10 @@ function codesToSkip(text: string, before?: string[]): string[] {
 function withPlanOptions(command: Command, action: Action): Command {
   if (isDrain(action)) command.option("--force", "drain now, although jobs are running");
   command
-    .option("--not-before <TIME>", "start no sooner than this ISO time with a zone")
+    .option(
+      "--not-before <TIME>",
+      "start no sooner than this ISO time with a zone, or as late as --due-by allows: latest",
+    )
     .option("--due-by <TIME>", "warn about rabbits that will not be ready by then")
     .option("--override", "go past the limits and the drain buffer")
     .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)

@@ -6,6 +6,7 @@ import type { FleetRow } from "@/lib/live/messages";
 import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import { type Problem, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { userText } from "@/lib/model/jobs/job-words";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLines } from "@/lib/model/outages/outage-lines";
 import { hasState, STATE_FILTERS, STATE_LABELS } from "@/lib/model/rabbits/states";
@@ -89,7 +90,7 @@ function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
     `Computes: ${computeHostlist || "none"}`,
     `Storage: ${amount(allocated)} in use of ${amount(capacity)}`,
     ...(jobs?.length
-      ? ["", ...table(jobs, { JOB: ({ jobId }) => jobId, USER: ({ user }) => user, STATE: ({ state }) => state })]
+      ? ["", ...table(jobs, { JOB: ({ jobId }) => jobId, USER: userText, STATE: ({ state }) => state })]
       : [`Jobs: ${jobs ? "none" : "unknown"}`]),
   ];
 }

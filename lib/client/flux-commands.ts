@@ -1,13 +1,15 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { sleep, systemClock } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
 import { messageOf, plural } from "@/lib/common/words";
+import { reasonsText, schedulerText } from "@/lib/model/flux/flux-view";
 import { define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
 import { type Formatted, outputOption, printListing } from "./listing";
 import type { Server } from "./server";
-import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
-import { say } from "./terminal";
+import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
+import { print, printJson, say } from "./terminal";
 
 const REPORT_EVERY = 10_000;
 
@@ -17,7 +19,7 @@ async function report(server: Server): Promise<string> {
   const read = await readFlux();
   await server.post("/flux", read);
   return read.partial
-    ? "Reporting. This user may not see every job, so Warren will call none abandoned."
+    ? "Reporting. This user or instance may not see every job, so Warren will call none abandoned."
     : "Reporting Flux's jobs and nodes.";
 }
 
@@ -39,13 +41,29 @@ export function addFluxCommands(program: Command): void {
       once ? say(await report(serverOf(program))) : watch(serverOf(program)),
     );
 
+  define(program, "free", "Say when rabbits are free of their jobs, and how late a drain can start", [
+    "free -l cabinet=x1002 --due-by 2026-03-02T08:00Z",
+  ])
+    .argument("[rabbits...]", RABBITS_HELP)
+    .option(...SELECTOR_OPTION)
+    .option("--due-by <TIME>", "also give the latest start for this ISO time with a zone")
+    .addOption(outputOption("json"))
+    .action(async (hostlists: string[], { output, selector, dueBy }: Formatted & Selecting & { dueBy?: string }) => {
+      const server = serverOf(program);
+      const rabbit = await targetsOf(server, hostlists, { selector });
+      const reply = await server.get<ReplyOf<"free">>("/free", { rabbit, dueBy });
+      if (output === "json") printJson(reply);
+      else print(present([reply.freeNote, reply.startNote]));
+      stopIfStale(reply);
+    });
+
   define(program, "computes", "List the computes, with their links and their state in Flux", [
     "computes rabbit201",
     "computes --to-undrain -o hostlist",
   ])
     .argument("[rabbits...]", RABBITS_HELP)
     .option(...SELECTOR_OPTION)
-    .option("--to-undrain", "only those drained for a lost link, which is back, on a rabbit in service")
+    .option("--to-undrain", "only those whose every drain is over, on a rabbit in service")
     .addOption(outputOption("json", "hostlist", "csv"))
     .action(async (hostlists: string[], options: Formatted & Selecting & { toUndrain?: boolean }) => {
       const server = serverOf(program);
@@ -62,10 +80,10 @@ export function addFluxCommands(program: Command): void {
           COMPUTE: ({ name }) => name,
           RABBIT: ({ rabbit }) => rabbit,
           LINK: ({ link }) => link,
-          FLUX: ({ scheduler }) => scheduler,
-          REASON: ({ reason }) => reason ?? "",
+          FLUX: schedulerText,
+          REASON: reasonsText,
         },
-        fields: ["name", "rabbit", "link", "scheduler", "reason"],
+        fields: ["name", "rabbit", "link", "scheduler", "reason", "draining"],
         rabbitsOf: ({ name }) => name,
         none: "No compute matches.",
       });

@@ -6,7 +6,7 @@ import { Refusal } from "@/lib/common/refusal";
 import type { Finding } from "@/lib/actions/findings";
 import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/actions/progress";
 import type { Request } from "@/lib/actions/situation";
-import { type FluxView, freeAtOf } from "@/lib/model/flux/flux-view";
+import { type EndSources, freeAtOf } from "@/lib/model/flux/job-ends";
 import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
 import { type DueState, dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
@@ -22,7 +22,7 @@ type Sources = {
   operations: OperationStore;
   cache: Pick<ClusterCache, "rabbit">;
   clock: Clock;
-  jobs?: { flux: { view: FluxView | null } };
+  jobs?: { notes: EndSources };
   settings: { dueWarning: number };
 };
 
@@ -115,9 +115,7 @@ export function viewOperation(sources: Sources, id: string): OperationView {
   const [unfinished, now] = [steps.some(isUnfinished), sources.clock.now()];
   const estimatedEnd =
     request.action === "roll"
-      ? estimatedEndOf(steps, now, (name) =>
-          freeAtOf(sources.jobs?.flux.view, sources.cache.rabbit(name)?.jobs ?? null),
-        )
+      ? estimatedEndOf(steps, now, (name) => freeAtOf(sources.jobs?.notes, sources.cache.rabbit(name)?.jobs ?? null))
       : null;
   return {
     id,

@@ -7,6 +7,9 @@ import { type Finding, warning } from "@/lib/actions/findings";
 import { type Action, ACTIONS, isDrain, type Request, type RollOptions, type Timing } from "@/lib/actions/situation";
 import { openingAt, utc } from "@/lib/scheduling/timing";
 
+/** As `notBefore`: the last moment from which the due time is still sure. */
+export const LATEST = "latest";
+
 export type Ask = Timing & RollOptions & { action: Action; targets: string; force?: boolean; override?: boolean };
 
 const FURTHEST_AHEAD = 366 * 86_400_000;
@@ -30,7 +33,7 @@ const TAKEN_BY = {
 
 const bad = (message: string) => new Refusal(400, "bad-request", message);
 
-function refuseOddTimes({ notBefore, dueBy }: Timing, now: number): void {
+export function refuseOddTimes({ notBefore, dueBy }: Timing, now: number): void {
   const [start, due] = [notBefore ? Date.parse(notBefore) : now, dueBy ? Date.parse(dueBy) : Infinity];
   if (start > now + FURTHEST_AHEAD) throw bad(`The start time, ${utc(start)}, is more than a year ahead.`);
   if (start < now - START_GRACE) throw bad(`The start time, ${utc(start)}, has passed. To start now, leave it out.`);

@@ -1,12 +1,12 @@
-import { groupBy } from "@/lib/common/collections";
+import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
-import { endOf, freeAtOf } from "@/lib/model/flux/flux-view";
+import { freeAtOf } from "@/lib/model/flux/job-ends";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import type { Job } from "@/lib/model/jobs/jobs";
+import { type ActiveJob, type Job, toActiveJob } from "@/lib/model/jobs/jobs";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import { advise, confirmationFor, guardsRaised, remainingStages, takesOut } from "@/lib/actions/actions";
+import { advise, confirmationFor, guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
 import { evictionsOf } from "@/lib/actions/evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
@@ -14,7 +14,7 @@ import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import type { Waiting } from "@/lib/actions/progress";
 import { asPart, isWait, type Request, type Situation, type Stage, will } from "@/lib/actions/situation";
 import { describeStage } from "@/lib/actions/stages";
-import { findingsOnLimits } from "./job-limits";
+import { jobsPastDue, type Outlook } from "./deadlines";
 
 export type Verdict = "go" | "wait" | "nothing" | "blocked";
 
@@ -30,7 +30,7 @@ export type PlanStep = {
   stays: string[];
   stages: Stage[];
   changes: string[];
-  jobs: (Pick<Job, "workflow" | "jobId" | "state" | "user"> & { endsAt: string | null })[] | null;
+  jobs: (ActiveJob & Pick<Job, "state">)[] | null;
   freeAt: string | null;
   computeHostlist: string;
   /** What Flux loses by it. */
@@ -47,14 +47,15 @@ type Head = Omit<Request, "actor" | "source" | "ignoresStatus"> & {
   id: string;
 };
 
-export type Plan = Head & {
-  confirmation: string | null;
-  /** Why a second person must approve it, if one must. */
-  approval: string | null;
-  impact: Impact;
-  rabbits: PlanStep[];
-  commands: string[];
-};
+export type Plan = Head &
+  Pick<Outlook, "freeAt" | "startBy"> & {
+    confirmation: string | null;
+    /** Why a second person must approve it, if one must. */
+    approval: string | null;
+    impact: Impact;
+    rabbits: PlanStep[];
+    commands: string[];
+  };
 
 export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "wait";
 
@@ -85,23 +86,25 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
   };
 }
 
+/** It stops new jobs, and leaves those that run to finish. */
+export const letsJobsFinish = ({ action, force }: Pick<Request, "action"> & { force?: boolean }) =>
+  takesOut(action) && action !== "cordon" && !force;
+
+const CONTROLLER_DOWN = info(
+  "controller-down",
+  "NNF's controller is down. Flux will not hear of this change until it is back.",
+);
+
 /** `others` are findings that do not come from the rabbit, such as a missing permission. */
 export function planStep(situation: Situation, others: Finding[]): PlanStep {
-  const { rabbit, request, policy, flux } = situation;
+  const { rabbit, request, policy, notes } = situation;
   const stages = remainingStages(situation);
   const findings = [...others, ...guardsRaised(situation, stages).map(({ finding }) => finding)];
   const facts = {
     name: rabbit.name,
     out: isAwayFromFlux(rabbit),
-    jobs:
-      rabbit.jobs?.map(({ workflow, jobId, state, user }) => ({
-        workflow,
-        jobId,
-        state,
-        user,
-        endsAt: endOf(flux, { workflow, jobId }),
-      })) ?? null,
-    freeAt: freeAtOf(flux, rabbit.jobs),
+    jobs: rabbit.jobs?.map((job) => ({ ...toActiveJob(job, notes), state: job.state })) ?? null,
+    freeAt: freeAtOf(notes, rabbit.jobs),
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     suggestion: null,
   };
@@ -115,8 +118,13 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   }
   findings.push(...advise(situation, stages));
   if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
-  if (takesOut(request.action) && request.action !== "cordon" && !request.force)
-    findings.push(...findingsOnLimits(situation));
+  const movesFlux = (takesOut(request.action) && request.action !== "cordon") || returnsToFlux(request.action);
+  findings.push(
+    ...present([
+      letsJobsFinish(request) && jobsPastDue(situation),
+      movesFlux && situation.lacksController && CONTROLLER_DOWN,
+    ]),
+  );
 
   const drains = situation.request.action === "roll" && policy.nodeTaint;
   const { go, stay } = evictionsOf(drains ? asPart("drain", situation) : situation);
@@ -168,7 +176,11 @@ export const afterOthers = (step: PlanStep): PlanStep =>
 const signature = ({ stages }: PlanStep) =>
   stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
 
-export function assemblePlan(head: Head & Pick<Plan, "approval">, rabbits: PlanStep[], policy: DrainPolicy): Plan {
+export function assemblePlan(
+  head: Head & Pick<Plan, "approval" | "freeAt" | "startBy">,
+  rabbits: PlanStep[],
+  policy: DrainPolicy,
+): Plan {
   const acting = rabbits.filter(acts);
   const commands = [...groupBy(acting, signature).values()].flatMap((steps) => {
     const names = steps.map(({ name }) => name).join(" ");

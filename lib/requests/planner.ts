@@ -8,13 +8,15 @@ import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { returnsToFlux } from "@/lib/actions/actions";
 import { approvalFor } from "@/lib/planning/approval";
-import { type Ask, missesDueTime, requestFor } from "@/lib/planning/ask";
+import { type Ask, LATEST, missesDueTime, requestFor } from "@/lib/planning/ask";
+import { findingsOnTimes, type Outlook, outlookOf } from "@/lib/planning/deadlines";
 import { blocker, type Finding, info, warning } from "@/lib/actions/findings";
 import { otherReasons } from "@/lib/planning/other-reasons";
 import {
   acts,
   afterOthers,
   assemblePlan,
+  letsJobsFinish,
   type Plan,
   planStep,
   unknownStep,
@@ -60,7 +62,7 @@ export class Planner {
     const names = expandHostlist(ask.targets);
     if (names.length === 0) throw new Refusal(400, "bad-hostlist", "Name at least one rabbit.");
     const request = requestFor(
-      ask,
+      ask.notBefore === LATEST ? { ...ask, notBefore: this.#latestStart(ask, names) } : ask,
       caller.name,
       { isLimited: isLimited(services, ask.action), healthyFor: services.settings.healthyFor },
       services.clock.now(),
@@ -68,6 +70,26 @@ export class Planner {
     const denials = await this.denials(caller, request, names, services.permissions.recent(caller));
     const plan = this.plan(request, names, (name) => services.cache.rabbit(name), denials);
     return this.keep(caller, { plan, request });
+  }
+
+  #outlookOf(ask: Pick<Ask, "action" | "dueBy" | "atOnce">, rabbits: Situation["rabbit"][]): Outlook {
+    const { jobs, clock } = this.services;
+    const inTurns = rabbits.length > (ask.atOnce ?? (ask.action === "roll" ? 1 : Infinity));
+    return outlookOf(jobs.notes, rabbits, { dueBy: ask.dueBy, inTurns }, clock.now());
+  }
+
+  /** Undefined for now. */
+  #latestStart(ask: Ask, names: string[]): string | undefined {
+    const { cache, clock } = this.services;
+    if (!ask.dueBy || ask.window || !letsJobsFinish(ask))
+      throw new Refusal(
+        400,
+        "bad-request",
+        "The latest start is for taking rabbits out by a due time, with no window.",
+      );
+    const { startBy, startNote } = this.#outlookOf(ask, present(names.map((name) => cache.rabbit(name))));
+    if (!startBy) throw new Refusal(409, "no-latest-start", `${startNote} Give a start time, or start now.`);
+    return Date.parse(startBy) > clock.now() ? startBy : undefined;
   }
 
   keep({ name }: Caller, kept: Kept): Plan {
@@ -134,7 +156,8 @@ export class Planner {
         now,
         made: [],
         quietFor: null,
-        flux: services.jobs.flux.view,
+        notes: services.jobs.notes,
+        lacksController: cache.index.downController !== null,
         faults: faultsFor(services, request.action, rabbit),
         problems: services.problems.ofRabbit(name),
         causes: services.history.openCauses(name),
@@ -178,16 +201,22 @@ export class Planner {
     const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
 
     const approval = approvalFor(policy.requireApproval, request, acting.length);
+    const rabbits = planned.flatMap(({ step, situation }) =>
+      step.verdict === "blocked" ? [] : (situation?.rabbit ?? []),
+    );
+    const outlook = this.#outlookOf(request, rabbits);
+    const onTimes = letsJobsFinish(request) ? findingsOnTimes(outlook, rabbits, later?.expectedAt) : [];
     const steps = planned.map(({ step }, at) => {
       const waiting = withFindings(
         withWait(step, later ?? waits.get(idAt(at))),
-        present([outForOtherReasons.get(step.name), acts(step) && missesDueTime(request, now)]),
+        present([outForOtherReasons.get(step.name), ...(acts(step) ? [missesDueTime(request, now), ...onTimes] : [])]),
       );
       return approval && acts(step)
         ? { ...withFindings(waiting, [info("needs-approval", approval)]), verdict: "wait" as const }
         : waiting;
     });
     const { actor: _actor, source: _source, ignoresStatus: _ignoresStatus, ...asked } = request;
-    return assemblePlan({ id: chance.id(), ...asked, approval }, steps, policy);
+    const times = { freeAt: outlook.freeAt, startBy: letsJobsFinish(request) ? outlook.startBy : null };
+    return assemblePlan({ id: chance.id(), ...asked, approval, ...times }, steps, policy);
   }
 }

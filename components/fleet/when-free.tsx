@@ -1,0 +1,58 @@
+import { useState } from "react";
+import { useRead } from "../live/hooks";
+import { Button } from "../ui/button";
+import { Dialog, DialogBody } from "../ui/dialog";
+import { Labelled } from "../ui/labelled";
+import { toUtc } from "../ui/local-time";
+import { Failure } from "../ui/notice";
+import { useZone, WithLocalTimes } from "../ui/time";
+
+function Times({ hostlist }: { hostlist: string }) {
+  const [due, setDue] = useState("");
+  const { data, error } = useRead("jobs", "/free", { rabbit: hostlist, dueBy: toUtc(due) || undefined });
+  return (
+    <DialogBody>
+      <div className="max-w-xs">
+        <Labelled label={`Due time, in your time zone (${useZone()})`}>
+          <input
+            className="field w-full"
+            type="datetime-local"
+            max="9999-12-31T23:59"
+            value={due}
+            onChange={({ target }) => setDue(target.value)}
+          />
+        </Labelled>
+      </div>
+      <Failure error={error} />
+      <div aria-live="polite" className="space-y-2 wrap-anywhere">
+        {data && !error && (
+          <>
+            <p>
+              <WithLocalTimes text={data.freeNote} />
+            </p>
+            <p className={data.startNote ? undefined : "text-muted"}>
+              <WithLocalTimes text={data.startNote ?? "Give a due time to see the latest start."} />
+            </p>
+          </>
+        )}
+      </div>
+    </DialogBody>
+  );
+}
+
+/** It takes no right to change anything, so a viewer can plan a maintenance too. */
+export function WhenFree({ hostlist }: { hostlist: string }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button look="quiet" onClick={() => setOpen(true)}>
+        When free?
+      </Button>
+      {isOpen && (
+        <Dialog title="When these rabbits are free" subtitle={hostlist} onClose={() => setOpen(false)}>
+          <Times hostlist={hostlist} />
+        </Dialog>
+      )}
+    </>
+  );
+}
