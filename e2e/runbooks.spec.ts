@@ -91,7 +91,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   drive.end();
 
   const flux = open("A rabbit that Flux disabled", sh);
-  expect(await flux.next()).toContain("timed out in Teardown");
+  expect(await flux.next()).toContain("timed out with an active allocation");
   expect(await flux.next()).toContain("No job matches.");
   await flux.next(["Accept other-reason?", "y"], YES);
   flux.end();

@@ -9,6 +9,7 @@ import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { type CauseKind, isCauseKind, reasonOf } from "@/lib/model/outages/outage";
 import { closedBy, raised, withNote } from "@/lib/model/problems/advance";
 import { idOf, type Problem } from "@/lib/model/problems/problem";
+import { timedOut } from "./fleet/demo-trouble";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const GAP = { from: 16.4 * DAY, to: 16.1 * DAY };
@@ -41,10 +42,10 @@ const BY_FLUX: Fault = { code: "disabled-by-flux", text: "Flux disabled it and w
 const DEAD_DRIVE: Fault = { code: "failed-drive", text: "15 of 16 drives are Ready: it has lost 1 drive in slot 7" };
 
 const REPAIRS: [CauseKind, string | null, hours: number, Fault?][] = [
-  ["flux", "a job timed out in Teardown with storage left on this rabbit", 9, BY_FLUX],
+  ["flux", timedOut("fluxjob-402653184000"), 9, BY_FLUX],
   ["drained", "Replace the drive in slot 7", 5, DEAD_DRIVE],
   ["disabled", "PCIe errors on two computes", 20],
-  ["flux", "a job timed out in PostRun with storage left on this rabbit", 3, BY_FLUX],
+  ["flux", timedOut("fluxjob-918552576000"), 3, BY_FLUX],
 ];
 
 /** None of them reaches into the gap or the last two days, and no rabbit has two at once. */

@@ -98,7 +98,7 @@ export type NnfNode = KubeObject<{ status?: NnfNodeStatus }>;
 
 export type Workflow = KubeObject<{
   spec: Open<{ dwDirectives: string[] }>;
-  status?: Open<{ state: string; ready: boolean; message?: string }>;
+  status?: Open<{ state: string; ready: boolean; status?: string }>;
 }>;
 export type Servers = KubeObject<{
   spec?: { allocationSets?: Open<{ allocationSize: number; storage: Open<{ name: string }>[] }>[] };

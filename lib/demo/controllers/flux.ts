@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { addJob, deleteJob, EXHIBIT_LABEL, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "../fleet/jobs";
 import { DRAIN_KEY } from "../fleet/taints";
-import { isReady, type Node, type Servers, type Workflow } from "../kinds";
+import { isReady, type Metadata, type Node, type Servers, type Workflow } from "../kinds";
 import type { Controller } from "./controller";
 
 const STATES = ["Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
@@ -13,7 +13,8 @@ const stepMs = ({ status }: Workflow) =>
 
 /** Stuck jobs and the user of the persistent file system are there to be found, so they never end. */
 const isExhibit = ({ metadata, spec, status }: Workflow) =>
-  Boolean(metadata.labels?.[EXHIBIT_LABEL] ?? status?.message) ||
+  metadata.labels?.[EXHIBIT_LABEL] !== undefined ||
+  status?.status === "Error" ||
   spec.dwDirectives.some((directive) => directive.includes("persistentdw"));
 
 const runsNnfPods = (node: Node | undefined) =>
@@ -36,6 +37,15 @@ export const fluxController: Controller = async ({ client, mirror }) => {
   let nextPoll = 0;
   type Allocations = ReturnType<typeof allocationsOf>;
 
+  /** Flux names a job's computes only once its Setup is done. */
+  function nameComputes(job: Metadata, allocations: Allocations) {
+    const rabbits = new Set(allocations.flatMap((one) => (one.job === job.name ? one.rabbit : [])));
+    const own = [...storages.values()].filter(({ metadata }) => rabbits.has(metadata.name));
+    const links = own.flatMap(({ status }) => status?.access?.computes ?? []);
+    const data = links.flatMap(({ name, status }) => (status === "Ready" ? { name } : []));
+    return flux.patch("computes", job, { data });
+  }
+
   function* advanceJobs(allocations: Allocations) {
     const stalled = new Set(allocations.filter(({ rabbit }) => !runsNnfPods(nodes.get(rabbit))).map(({ job }) => job));
     for (const workflow of workflows.values()) {
@@ -45,6 +55,7 @@ export const fluxController: Controller = async ({ client, mirror }) => {
       if (!status || Date.now() < due || isExhibit(workflow) || stalled.has(metadata.name)) continue;
 
       const state = status.ready ? STATES[STATES.indexOf(status.state) + 1] : status.state;
+      if (state === "DataIn" && status.ready) yield nameComputes(metadata, allocations);
       yield state ? setJobState(flux, metadata.name, state, !status.ready) : deleteJob(flux, metadata.name);
     }
   }
@@ -55,11 +66,9 @@ export const fluxController: Controller = async ({ client, mirror }) => {
     const idle = ready.filter(({ metadata }) => !busy.has(metadata.name));
     while (idle.length > Math.ceil(ready.length / 2)) {
       const chosen = idle.splice(randomInt(idle.length), randomInt(1, 3));
-      const links = chosen.flatMap(({ status }) => status?.access?.computes ?? []);
       yield addJob(flux, {
         id: fluxId(new Date(), idle.length),
         rabbits: chosen.map(({ metadata }) => metadata.name),
-        computes: links.filter(({ status }) => status === "Ready").map(({ name }) => name),
         user: USER_IDS[randomInt(USER_IDS.length)],
         tebibytes: randomInt(1, 13),
         state: "Setup",

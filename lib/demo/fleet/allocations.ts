@@ -42,11 +42,13 @@ export interface PersistentOptions {
   rabbits: string[];
   /** Names of Workflows. */
   consumers?: string[];
+  /** The Workflow that is still making it. */
+  madeBy?: string;
 }
 
-export async function addPersistent(client: KubeClient, { name, rabbits, consumers = [] }: PersistentOptions) {
+export async function addPersistent(client: KubeClient, { name, rabbits, consumers = [], madeBy }: PersistentOptions) {
   const { metadata } = await client.create("persistentstorageinstances", {
-    metadata: inDefault(name),
+    metadata: { ...inDefault(name), labels: madeBy ? ownerLabels("DirectiveBreakdown", inDefault(`${madeBy}-0`)) : {} },
     spec: {
       name,
       state: "Active",
@@ -55,7 +57,7 @@ export async function addPersistent(client: KubeClient, { name, rabbits, consume
       dwDirective: `#DW create_persistent name=${name} type=lustre capacity=${4 * rabbits.length}TiB`,
       consumerReferences: consumers.map((workflow) => ({ kind: "Workflow", ...inDefault(`${workflow}-0`) })),
     },
-    status: { state: "Active", servers: { kind: "Servers", ...inDefault(name) } },
+    status: { state: madeBy ? "Creating" : "Active", servers: { kind: "Servers", ...inDefault(name) } },
   });
   const labels = {
     ...linkLabels("persistentstorage", inDefault(name)),
@@ -64,7 +66,12 @@ export async function addPersistent(client: KubeClient, { name, rabbits, consume
   await addServers(client, { name, labels, rabbits, purpose: "ost", tebibytes: 4 });
 }
 
-export function addSystemStorage(client: KubeClient, { name, rabbits }: { name: string; rabbits: string[] }) {
+export async function addSystemStorage(client: KubeClient, { name, rabbits }: { name: string; rabbits: string[] }) {
+  await client.create("nnfsystemstorages", {
+    metadata: inDefault(name),
+    spec: { type: "raw", capacity: 2 ** 40, storageProfile: { kind: "NnfStorageProfile", ...inDefault("default") } },
+    status: { ready: true },
+  });
   const labels = ownerLabels("NnfSystemStorage", inDefault(name));
-  return addServers(client, { name, labels, rabbits, purpose: "system-storage", tebibytes: 1 });
+  await addServers(client, { name, labels, rabbits, purpose: "system-storage", tebibytes: 1 });
 }

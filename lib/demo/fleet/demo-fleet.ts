@@ -24,7 +24,7 @@ function addJobOn(clientAt: ClientAt, layouts: RabbitLayout[], minutes: number, 
   return addJob(clientAt(submitted).as("OpenAPI-Generator"), {
     id: fluxId(submitted, Number(layouts[0]?.name.replace(/\D/g, ""))),
     rabbits: namesOf(layouts),
-    computes: layouts.flatMap(({ computes }) => computes),
+    computes: options.state === "Setup" ? [] : layouts.flatMap(({ computes }) => computes),
     since: minutesAgo(minutes),
     ...options,
   });

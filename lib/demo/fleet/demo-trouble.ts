@@ -2,6 +2,7 @@ import type { KubeClient } from "../client/kube-client";
 import { minutesAgo, timestamp } from "../timestamps";
 import { addEvent } from "./evidence";
 import { POWERED_OFF, refreshStorage, setCondition } from "./faults";
+import { fluxId } from "./jobs";
 import { inDefault } from "./rabbits";
 import { changeTaints, DRAIN_KEY, withBothEffects } from "./taints";
 
@@ -20,11 +21,14 @@ async function deletePods(client: KubeClient, rabbit: string, spared: string[], 
   }
 }
 
+/** The reason with which Flux disables each rabbit of a job whose epilog has timed out. */
+export const timedOut = (workflow: string) => `workflow ${workflow} timed out with an active allocation on this rabbit`;
+
 export async function disableAsFlux(clientAt: ClientAt, rabbit: string) {
   const time = minutesAgo(137);
   const client = clientAt(time).as(PYTHON_CLIENT);
   const annotations = {
-    disable_reason: "job f3Gx9tQw7Lm timed out in Teardown with storage left on this rabbit",
+    disable_reason: timedOut(`fluxjob-${fluxId(minutesAgo(300), 1)}`),
     disable_date: `${localTime(time).replace("T", " ")}000`,
   };
   await client.patch("storages", inDefault(rabbit), { metadata: { annotations }, spec: { state: "Disabled" } });

@@ -63,5 +63,6 @@ export function setRelease(client: KubeClient, release: string) {
         spec: { containers: [{ name: "manager", image: "registry.invalid/nnf-sos:1.0" }] },
       },
     },
+    status: { replicas: 1, readyReplicas: 1, availableReplicas: 1 },
   });
 }

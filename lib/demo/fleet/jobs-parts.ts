@@ -31,7 +31,11 @@ export async function addMount(
     type: "xfs",
   };
   await client.create("clientmounts", {
-    metadata: { name: `default-${workflow}-0-computes`, namespace: node, labels: labelsOf(workflow) },
+    metadata: {
+      name: `default-${workflow}-0-computes`,
+      namespace: node,
+      labels: { ...labelsOf(workflow), ...ownerLabels("NnfAccess", inDefault(`${workflow}-0-computes`)) },
+    },
     spec: { node, desiredState, mounts: [{ ...mount, device: { type: "reference" } }] },
     status,
   });
@@ -76,12 +80,12 @@ export function addBreakdown(client: KubeClient, workflow: string, directive: st
 }
 
 /** Makes the job's Servers say that these rabbits hold none of its storage: not yet, or no longer. */
-export async function reportEmpty(client: KubeClient, workflow: string, rabbits: string[]) {
-  const servers = inDefault(`${workflow}-0`);
+export async function reportEmpty(client: KubeClient, workflow: string, rabbits: string[], name = `${workflow}-0`) {
+  const servers = inDefault(name);
   const [set] = (await client.get("servers", servers)).spec?.allocationSets ?? [];
-  const storage = set?.storage.map(({ name }) => {
-    const ready = !rabbits.includes(name);
-    return [name, { allocationSize: ready ? set.allocationSize : 0, ready }] as const;
+  const storage = set?.storage.map(({ name: rabbit }) => {
+    const ready = !rabbits.includes(rabbit);
+    return [rabbit, { allocationSize: ready ? set.allocationSize : 0, ready }] as const;
   });
   await client.patchStatus("servers", servers, {
     allocationSets: [{ label: set?.label, storage: Object.fromEntries(storage ?? []) }],

@@ -22,7 +22,12 @@ const EXHIBITS: Exhibit[] = [
     state: "PostRun",
     minutes: 26 * 60,
     width: 2,
-    add: (place) => addMounts(place, "unmounted", { 3: parts.mountStatus("unmounted", false), 24: undefined }),
+    // A compute whose mount service hangs still reads as mounted, and ready.
+    add: (place) =>
+      addMounts(place, "unmounted", {
+        3: parts.mountStatus("unmounted", false),
+        24: parts.mountStatus("mounted", true),
+      }),
   },
   {
     state: "Teardown",
@@ -81,6 +86,21 @@ const EXHIBITS: Exhibit[] = [
         error: parts.nnfError("unable to find storage profile", 'NnfStorageProfile "fast" not found'),
       }),
   },
+  {
+    state: "Setup",
+    minutes: 44,
+    width: 2,
+    rabbits: [],
+    directives: ["#DW create_persistent name=seismic type=lustre capacity=8TiB"],
+    async add({ client, job, rabbits }) {
+      const [late = "", ...done] = rabbits.toReversed();
+      await addPersistent(client, { name: "seismic", rabbits, madeBy: job });
+      await parts.reportEmpty(client, job, [late], "seismic");
+      const storage = { workflow: job, owner: "seismic" };
+      await parts.addBlockStorage(client, { ...storage, rabbit: late });
+      for (const rabbit of done) await parts.addBlockStorage(client, { ...storage, rabbit, status: { ready: true } });
+    },
+  },
   // This one only waits its turn.
   { state: "Proposal", ready: true, minutes: 5 * 60, width: 0 },
 ];
@@ -111,7 +131,7 @@ export async function addStuckJobs(clientAt: ClientAt, layouts: RabbitLayout[], 
       ready: false,
       exhibit: true,
       rabbits,
-      computes,
+      computes: options.state === "Setup" ? [] : computes,
       since,
       ...options,
     });

@@ -34,6 +34,19 @@ export const USER_IDS = [31204, 40871, 52230, 58016, 60442, 61957, 73310];
 export const fluxId = (submitted: Date, sequence: number) =>
   (BigInt(submitted.getTime() % 2 ** 35) << 24n) + BigInt(sequence);
 
+const WAITS: Record<string, string> = {
+  Setup: "allocation set not ready",
+  PostRun: "pending unmount",
+  Teardown: "delete",
+};
+
+/** NNF's words for a wait are the same whatever holds it up. */
+function progressIn(state: string, ready: boolean, at: string) {
+  if (ready) return { status: "Completed", readyChange: at };
+  const message = WAITS[state];
+  return { status: "DriverWait", ...(message && { message: `DW Directive 0: ${message}` }) };
+}
+
 /** Resolves to the Workflow's name. */
 export async function addJob(client: KubeClient, options: JobOptions) {
   const { id, name = `fluxjob-${id}`, jobID = `f${toBase58(BigInt(id))}`, user = 1001, message, since } = options;
@@ -55,14 +68,16 @@ export async function addJob(client: KubeClient, options: JobOptions) {
       state,
       ready,
       desiredStateChange: microTimestamp(since),
-      ...(ready ? { status: "Completed", readyChange: microTimestamp(since) } : { status: "DriverWait" }),
+      ...progressIn(state, ready, microTimestamp(since)),
       ...(message && { status: "Error", message }),
       computes: { kind: "Computes", ...inDefault(name) },
     },
   });
 
   const labels = linkLabels("workflow", metadata);
-  if (rabbits.length > 0) await addServers(client, { name: `${name}-0`, labels, rabbits, purpose: "xfs", tebibytes });
+  const ofServers = { ...labels, ...ownerLabels("DirectiveBreakdown", inDefault(`${name}-0`)) };
+  if (rabbits.length > 0)
+    await addServers(client, { name: `${name}-0`, labels: ofServers, rabbits, purpose: "xfs", tebibytes });
   await client.create("computes", {
     metadata: { ...inDefault(name), labels: { ...labels, ...ownerLabels("Workflow", metadata) } },
     data: computes.map((compute) => ({ name: compute })),
@@ -80,7 +95,7 @@ export async function setJobState(client: KubeClient, name: string, state: strin
       ready,
       message: null,
       ...(status?.state !== state && { desiredStateChange: now }),
-      ...(ready ? { status: "Completed", readyChange: now } : { status: "DriverWait" }),
+      ...progressIn(state, ready, now),
     },
   });
 }
