@@ -1,0 +1,99 @@
+// Finds secrets in text, by the name before them or by their form.
+//
+// secretlint's rules go by a vendor's form, and so miss most of these. A line in the text can also turn them off.
+//
+// Any user can write to a log or a directive, so every rule must take linear time: a repeat is bounded, or stops where
+// the rule's next match could begin, or cannot fail once it has begun.
+import { withoutEscapeCodes } from "./escape-codes";
+
+const { raw } = String;
+export const REMOVED = "[removed]";
+
+const ANYWHERE_IN_NAME = raw`token|secret|passw|passphrase|credential|(?:api|access|private|client)[_-]?key`;
+/** Too common to count elsewhere in a name. A bare `key` is a taint's, and a bare `PWD` is a folder. */
+const AT_END_OF_NAME = raw`authorization|(?<![a-z])(?:auth|creds|psk|sig|signature)|[_-](?:key|pass|pwd)|\bpass(?==)`;
+/** `secretName` and `--token-file` say where a secret is, which is evidence. */
+const ABOUT_A_SECRET = raw`name|namespace|ref|file|path|dir|stdin|seconds|ttl|expiry`;
+const NAME = raw`(?:(?:${ANYWHERE_IN_NAME})[\w.-]{0,40}(?<!${ABOUT_A_SECRET})|${AT_END_OF_NAME})(?![\w.-])`;
+
+/** Quoted text that is quoted again gains backslashes. */
+const QUOTE = raw`\\{0,7}["']`;
+const VALUE = [
+  raw`(?<=\\")(?:(?!\\+")\\*[^\\\n])+`,
+  raw`(?<=[^\\]")(?:\\.|[^"\\\n])+`,
+  raw`(?<=')[^'\n]+`,
+  raw`\[[^\]\n]*\]?`,
+  raw`(?!(?:true|false|null|<nil>)(?![^\s,}])|[{=])[^\s"]*[^\s"'\\,}]`,
+].join("|");
+/** Go joins errors with colons: "failed to fetch token: connection refused", "open /run/token: no such file". */
+const NEXT_ERROR = raw`(?<=(?:(?:failed|unable|cannot|could not|error)[a-z ]{0,40} (?:token|secret|credential)s?| /[\w./-]{1,200}): )[a-z]{1,20}(?![^\s:,])`;
+const SCHEME = raw`(?:Basic|Bearer|Negotiate|Token) `;
+
+const KEY_MARK = raw`[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----`;
+const BASE64 = raw`[A-Za-z\d+/]`;
+const TIMESTAMP = raw`\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:\d\d)`;
+const LINE_BREAK = raw`(?:\s|\\{1,4}[rn]|${TIMESTAMP}){1,40}`;
+
+/** The first group is kept, and the rest of the match is removed if it passes the test. */
+type Rule = [RegExp, test?: (found: string) => boolean];
+const rule = (kept: string, secret: string, flags = "") => new RegExp(`(${kept})(?:${secret})`, `g${flags}`);
+
+/** A digest has one case, and a path begins with a folder's name. */
+const looksRandom = (text: string) => /[a-z]/.test(text) && /[A-Z]/.test(text) && !/^\/[a-z\d]{2,}\//.test(text);
+
+function isUserAndPassword(base64: string): boolean {
+  const decoded = Buffer.from(base64, "base64").toString();
+  return decoded.includes(":") && !/[\p{Cc}\uFFFD]/u.test(decoded);
+}
+
+const RULES: Rule[] = [
+  // A private key: whole, without its end, without its start, and by its full lines alone.
+  [rule(`-----BEGIN ${KEY_MARK}`, raw`(?:(?!-----)[^]){1,20000}(?=-----END )`)],
+  [rule(`-----BEGIN ${KEY_MARK}`, raw`(?:${LINE_BREAK}${BASE64}{16,}=*)+`)],
+  [rule(`(?<!${BASE64})`, raw`${BASE64}{1,76}={0,2}(?=(?:\r?\n(?:(?!-----).){0,200}| |\\{1,4}n)-----END ${KEY_MARK})`)],
+  [rule(raw`(?<![\w+/.-])`, `${BASE64}{60}${BASE64}*=*`), looksRandom],
+
+  [rule(raw`(?<![\w-])`, raw`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`)],
+  // The keys of AWS, GitHub, GitLab, Slack, Vault and Google.
+  [rule(raw`\b`, raw`A[KS]IA[A-Z\d]{16}\b|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hv[sb]\.|AIza)[\w-]{20,}`)],
+  [rule(raw`\bBearer `, raw`(?!authentication|authorization)[\w.~+/=-]{8,}`, "i")],
+  [rule(raw`\bBasic `, `${BASE64}{4,}=*`, "i"), isUserAndPassword],
+  [rule(raw`\bCookie: `, raw`[^"\n]+`, "i")],
+
+  // A password can hold a slash, and an ellipsis is where a long message was cut. An image's digest follows an @ too.
+  [rule("://", raw`(?:[^\s"/]+|[^\s"/:]*:(?!\d+/)[^\s"@]{1,200})(?=@(?!sha256:))|[^\s"/:]*:[^\s"/]+(?=…)`)],
+  [rule(raw`(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{1,64}:`, raw`(?!\d+(?!\S))[^\s"']+`)],
+  [rule(raw`\bsshpass -p ?["']?`, VALUE)],
+
+  // name=X, "name": "X", and a variable of a container's: {"name": "API_KEY", "value": "X"}.
+  [
+    rule(
+      raw`${NAME}(?:${QUOTE})?(?:, ?(?:${QUOTE})?value(?:${QUOTE})?)?[ \t]{0,8}(?:=>|[=:])[ \t]{0,40}(?:${QUOTE})?(?:${SCHEME})?`,
+      raw`(?!${NEXT_ERROR}|${SCHEME})(?:${VALUE})`,
+      "i",
+    ),
+  ],
+  // --name X, and ["--name", "X"].
+  [
+    rule(
+      raw`(?<![\w-])(?=-)[\w-]{1,40}?${NAME}(?:[ \t]{1,8}|${QUOTE},? ?(?=${QUOTE}))(?:${QUOTE})?`,
+      `(?!-)(?:${VALUE})`,
+      "i",
+    ),
+  ],
+];
+
+const ENDS_IN_NAME = new RegExp(`(?:${NAME}|cookie)$`, "i");
+
+/** Whether a field or an annotation of this name holds a secret. */
+export const namesSecret = (name: string) => ENDS_IN_NAME.test(name);
+
+/** Colours go first, as one between a name and its value would hide the pair. */
+export const withoutSecrets = (text: string) =>
+  RULES.reduce(
+    (rest, [pattern, test]) =>
+      rest.replace(pattern, (found, kept: string) =>
+        (test?.(found.slice(kept.length)) ?? true) ? kept + REMOVED : found,
+      ),
+    withoutEscapeCodes(text),
+  );
