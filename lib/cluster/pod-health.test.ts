@@ -63,3 +63,20 @@ test("a pod that the kubelet evicted says so", () => {
   };
   expect(healthOf({ metadata, status }).lastExit).toBe("Evicted");
 });
+
+test("the container whose log opens first is one in trouble, or else the one that does the work", () => {
+  const spec = { containers: [{ name: "worker" }, { name: "manager" }] };
+  const first = (worker: object, manager: object = {}, annotations = {}) => {
+    const containerStatuses = [
+      { name: "worker", state: worker },
+      { name: "manager", state: manager },
+    ];
+    return healthOf({ metadata: { ...metadata, annotations }, spec, status: { containerStatuses } }).containers[0];
+  };
+  const creating = { waiting: { reason: "ContainerCreating" } };
+  expect(first({})).toBe("manager");
+  expect(first(creating, creating)).toBe("manager");
+  expect(first({ waiting: { reason: "CrashLoopBackOff" } })).toBe("worker");
+  expect(first(ended("Error", 1, 1))).toBe("worker");
+  expect(first({}, {}, { "kubectl.kubernetes.io/default-container": "worker" })).toBe("worker");
+});
