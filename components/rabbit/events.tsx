@@ -1,5 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
+import { plural } from "@/lib/common/words";
 import { read } from "../live/api";
+import { Notice } from "../ui/notice";
 import { Empty, Section } from "../ui/section";
 import { ShortList } from "../ui/short-list";
 import { Ago } from "../ui/time";
@@ -12,7 +14,7 @@ export function Events({ name }: { name: string }) {
     refetchInterval: 15_000,
   });
   const unread = data?.unread ?? error?.message;
-  if (unread) {
+  if (unread && !data?.events?.length) {
     return (
       <Section title="Events">
         <Empty>{unread}</Empty>
@@ -28,5 +30,14 @@ export function Events({ name }: { name: string }) {
       </span>
     </li>
   ));
-  return lines.length > 0 && <ShortList title="Events" lines={lines} atFirst={5} />;
+  if (lines.length === 0) return null;
+  return (
+    <div className="space-y-2">
+      <ShortList title="Events" lines={lines} atFirst={5} />
+      {unread && <Notice tone="warn">{unread}</Notice>}
+      {data?.older ? (
+        <p className="text-muted">A support bundle also has the {plural(data.older, "older Event")}.</p>
+      ) : null}
+    </div>
+  );
 }

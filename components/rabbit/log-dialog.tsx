@@ -5,7 +5,7 @@ import { read } from "../live/api";
 import { Button } from "../ui/button";
 import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
 import { Checkbox } from "../ui/labelled";
-import { Failure, Notice } from "../ui/notice";
+import { Failure } from "../ui/notice";
 
 const showEnd = (log: HTMLElement | null) => log?.scrollIntoView({ block: "end" });
 
@@ -20,7 +20,11 @@ function LogDialog({ pod, onClose }: { pod: PodView; onClose: () => void }) {
     retry: false,
   });
   return (
-    <Dialog title={`Log of ${pod.name}`} subtitle="Its last 500 lines." onClose={onClose}>
+    <Dialog
+      title={`Log of ${pod.name}`}
+      subtitle={data?.cut ? "Its last 1 MiB. Older lines are left out." : "Its last 500 lines."}
+      onClose={onClose}
+    >
       <DialogBody>
         <Failure error={error} />
         {!error && (
@@ -28,7 +32,6 @@ function LogDialog({ pod, onClose }: { pod: PodView; onClose: () => void }) {
             {data ? data.log || "It is empty." : "Reading…"}
           </pre>
         )}
-        {data?.cut && <Notice tone="warn">It is cut at 1 MiB, before its end.</Notice>}
       </DialogBody>
       <DialogFooter>
         {pod.containers.length > 1 && (

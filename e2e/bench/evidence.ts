@@ -1,4 +1,5 @@
 import type { Plural } from "@/lib/demo/catalog";
+import { NNF_DAEMON_SETS } from "@/lib/demo/fleet/workloads";
 import { ms, report, sideBySide, timed } from "./figures";
 import type { Lab } from "./lab";
 
@@ -8,20 +9,20 @@ export async function bundle({ cluster, fleet, names, ...lab }: Lab) {
   const { client } = cluster;
   const list = (plural: Plural, namespace?: string, fieldSelector = "") =>
     cluster.api("GET", `${client.path(plural, { namespace })}?fieldSelector=${fieldSelector}`);
-  const events = (kind: string, about: string, namespace = "default") =>
-    list("events", namespace, `involvedObject.kind=${kind},involvedObject.name=${about}`);
   const pods = await fleet.pods(name);
   const bare = () =>
     Promise.allSettled([
       list("storages", "default", `metadata.name=${name}`),
       list("nodes", undefined, `metadata.name=${name}`),
       list("pods", undefined, `spec.nodeName=${name}`),
-      ...(["nnfnodes", "nnfnodestorages", "nnfnodeblockstorages"] as const).map((plural) => list(plural, name)),
-      events("Node", name),
-      ...pods.flatMap(({ metadata }) => [
-        events("Pod", metadata.name, metadata.namespace),
-        cluster.api("GET", `${client.path("pods", metadata)}/log`),
-      ]),
+      ...(["nnfnodes", "nnfnodestorages", "nnfnodeblockstorages", "clientmounts", "nnfdatamovements"] as const).map(
+        (plural) => list(plural, name),
+      ),
+      list("nnfsystemstorages"),
+      list("deployments", "nnf-system", "metadata.name=nnf-controller-manager"),
+      list("events", "default", `involvedObject.kind=Node,involvedObject.name=${name}`),
+      ...NNF_DAEMON_SETS.map(({ namespace }) => list("events", namespace)),
+      ...pods.map(({ metadata }) => cluster.api("GET", `${client.path("pods", metadata)}/log`)),
     ]);
   await lab.withWarren(async ({ api }) => {
     const ours = async () => (await api.fetch(`/api/v1/rabbits/${name}/bundle`)).arrayBuffer();

@@ -6,10 +6,17 @@ import type { AddressInfo } from "node:net";
 import { createAuthority } from "../cluster/certificates";
 import type { TestCluster } from "../cluster/test-cluster";
 
-export async function startKubelet(cluster: TestCluster, rabbit: string, logOf: (request: URL) => string) {
+/** Where `logOf` gives null, it never answers. */
+export async function startKubelet(cluster: TestCluster, rabbit: string, logOf: (request: URL) => string | null) {
   const { certFile, keyFile } = createAuthority(fs.mkdtempSync(`${cluster.dir}/kubelet-`)).serverCertificate();
-  const server = createServer({ cert: fs.readFileSync(certFile), key: fs.readFileSync(keyFile) }, (request, response) =>
-    response.end(logOf(new URL(request.url ?? "", "https://kubelet"))),
+  const server = createServer(
+    { cert: fs.readFileSync(certFile), key: fs.readFileSync(keyFile) },
+    (request, response) => {
+      const url = new URL(request.url ?? "", "https://kubelet");
+      const log = logOf(url);
+      if (log !== null)
+        response.end(Buffer.from(log).subarray(0, Number(url.searchParams.get("limitBytes") ?? Infinity)));
+    },
   );
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   await cluster.client.patchStatus(

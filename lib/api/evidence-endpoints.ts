@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { bundleOfJob, bundleOfRabbit } from "@/lib/evidence/bundle";
-import { partsOf, readEvents } from "@/lib/evidence/events";
+import { EventLists } from "@/lib/evidence/event-lists";
+import { eventsOfRabbit } from "@/lib/evidence/events";
 import { MOST_LINES, podOn, readLog } from "@/lib/evidence/logs";
 import { readRelease } from "@/lib/evidence/release";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
@@ -13,6 +14,8 @@ import { jobName } from "./job-schemas";
 import { readRabbit, requireRabbit } from "./reads";
 import { requireReady } from "./require-ready";
 
+const MOST_EVENTS = 100;
+
 const unread = text.describe("Why something could not be read");
 const name = optional(z.string().trim().toLowerCase().max(320));
 
@@ -24,7 +27,7 @@ export const EVIDENCE_ENDPOINTS = {
   events: endpoint(
     {
       route: "GET /rabbits/{name}/events",
-      summary: "The recent Events of its Node and its pods, newest first",
+      summary: "The recent Events of its Node, its pods past and present, and their DaemonSets, newest first",
       input: rabbitName,
       reply: z.looseObject({
         events: z
@@ -38,10 +41,14 @@ export const EVIDENCE_ENDPOINTS = {
             }),
           )
           .nullable(),
+        older: z.number().describe("How many older Events are left out"),
         unread,
       }),
     },
-    ({ services, api }, given) => readEvents(api, partsOf(requireRabbit(services, given.name))),
+    async ({ services, api }, given) => {
+      const { events, unread } = await new EventLists(api).read(eventsOfRabbit(requireRabbit(services, given.name)));
+      return { events: events?.slice(0, MOST_EVENTS) ?? null, older: events?.slice(MOST_EVENTS).length ?? 0, unread };
+    },
   ),
   log: endpoint(
     {
@@ -53,7 +60,12 @@ export const EVIDENCE_ENDPOINTS = {
         previous: optional(oneOf(["true", "false"])),
         lines: optional(z.coerce.number().int().min(1).max(MOST_LINES)),
       }),
-      reply: z.looseObject({ pod: z.string(), container: z.string(), log: z.string(), cut: z.boolean() }),
+      reply: z.looseObject({
+        pod: z.string(),
+        container: z.string(),
+        log: z.string(),
+        cut: z.boolean().describe("Older lines are left out, to keep to 1 MiB"),
+      }),
     },
     (call, { name: rabbit, pod, previous, ...wanted }) =>
       readLog(readerOf(call), podOn(requireRabbit(call.services, rabbit), pod), {

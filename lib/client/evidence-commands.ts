@@ -12,7 +12,7 @@ export function addEvidenceCommands(program: Command): void {
     "logs rabbit207",
     "logs rabbit207 nnf-dm-worker --previous",
   ])
-    .option("-c, --container <NAME>", "else one in trouble, or the first")
+    .option("-c, --container <NAME>", "else one in trouble, or the main one")
     .option("-p, --previous", "of the container that ran before this one")
     .option("--tail <LINES>", "how many lines: 500, and 5000 at most")
     .action(
@@ -26,7 +26,7 @@ export function addEvidenceCommands(program: Command): void {
           serverOf(program).get<ReplyOf<"log">>(`${path}/log`, query),
         );
         print(log.match(/[^\n]+/g) ?? []);
-        if (cut) say("It is cut at 1 MiB, before its end. Ask for fewer lines with --tail.");
+        if (cut) say("These are its newest lines. Older ones are left out, to keep to 1 MiB.");
       },
     );
 
@@ -44,6 +44,6 @@ export function addEvidenceCommands(program: Command): void {
       await writeFile(output, archive, { mode: 0o600 }).catch((error: unknown) => {
         throw new Stop("failed", `The bundle cannot be written: ${messageOf(error)}.`);
       });
-      say(`Wrote ${output}. Its README.txt lists what could not be read.`);
+      say(`Wrote ${output}. Its README.txt lists what is left out.`);
     });
 }

@@ -1,54 +1,43 @@
-// Events are read when someone asks, and never watched: a cluster makes far more of them than of anything else.
-import pLimit from "p-limit";
-import type { Api } from "@/lib/cluster/api";
-import { tidyText } from "@/lib/model/outages/notes-text";
+// Which Events are a rabbit's or a job's. A deleted pod's name is not known, and no selector asks for the Events of a
+// host, so they are chosen from all those of a namespace.
+import { unique } from "@/lib/common/collections";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { whyUnread } from "./unread";
+import { missingDaemons } from "@/lib/model/rabbits/software";
+import type { Listed, Source } from "./event-lists";
 
-export type KubeEvent = { time: string; type: string; reason: string; message: string; count: number; about: string };
-export type Involved = { kind: string; name: string; namespace?: string };
+const NNF_NAMESPACES = ["nnf-system", "nnf-dm-system", "lustre-csi-system"];
 
-type RawEvent = Partial<Pick<KubeEvent, "type" | "reason" | "message" | "count">> & {
-  metadata: { creationTimestamp: string };
-  lastTimestamp?: string | null;
-  eventTime?: string | null;
-  series?: { count?: number; lastObservedTime?: string };
-};
+function ofPodsAndDaemonSets(rabbit: Rabbit, namespace: string, all: Listed[]): Listed[] {
+  // What a controller says of a pod, such as its eviction, names no host. The pod's other Events do.
+  const hosts = new Map(all.flatMap(({ kind, name, host }) => (kind === "Pod" && host ? [[name, host]] : [])));
+  for (const pod of rabbit.pods ?? []) if (pod.namespace === namespace) hosts.set(pod.name, rabbit.name);
+  const missing = rabbit.pods ? missingDaemons(rabbit) : rabbit.daemons.map(({ name }) => name);
+  const isHere = (word: string) => word === rabbit.name || hosts.get(word) === rabbit.name;
 
-const MOST_EVENTS = 100;
-const MOST_PODS = 20;
-/** The API server has no index of Events, so each read goes through all those of a namespace. */
-const READS_AT_ONCE = 4;
+  return all.filter(({ kind, name, host = hosts.get(name), event: { reason, message } }) => {
+    // A pod that cannot be made or placed has no host, and may be the one that this rabbit lacks.
+    if (kind === "DaemonSet")
+      return (reason === "FailedCreate" && missing.includes(name)) || message.split(/[\s",/]/).some(isHere);
+    if (kind !== "Pod") return false;
+    if (host) return host === rabbit.name;
+    return reason === "FailedScheduling" && missing.some((daemon) => name.startsWith(`${daemon}-`));
+  });
+}
 
-export const partsOf = ({ name, pods }: Rabbit): Involved[] => [
-  { kind: "Node", name },
-  ...(pods ?? []).slice(0, MOST_PODS).map(({ namespace, name }) => ({ kind: "Pod", namespace, name })),
+/** Of its Node, of the pods that are or were on it, and what their DaemonSets say of it. */
+export const eventsOfRabbit = (rabbit: Rabbit): Source[] => [
+  {
+    namespace: "default",
+    fieldSelector: `involvedObject.kind=Node,involvedObject.name=${rabbit.name}`,
+    choose: (all) => all,
+  },
+  ...unique([...NNF_NAMESPACES, ...(rabbit.pods ?? []).map(({ namespace }) => namespace)]).map((namespace) => ({
+    namespace,
+    choose: (all: Listed[]) => ofPodsAndDaemonSets(rabbit, namespace, all),
+  })),
 ];
 
-async function eventsOf(api: Api, { kind, name, namespace = "default" }: Involved): Promise<KubeEvent[]> {
-  const query = { fieldSelector: `involvedObject.kind=${kind},involvedObject.name=${name}` };
-  const { items } = await api.read<{ items: RawEvent[] }>(`/api/v1/namespaces/${namespace}/events`, { query });
-  return items.map(
-    ({ metadata, type = "Normal", reason = "", message = "", count, lastTimestamp, eventTime, series }) => ({
-      // The kubelet fills in the older fields, and the scheduler the newer ones.
-      time: new Date(
-        series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp,
-      ).toISOString(),
-      type,
-      reason: tidyText(reason),
-      message: tidyText(message, 1024),
-      count: series?.count ?? count ?? 1,
-      about: kind === "Pod" ? name : kind,
-    }),
-  );
-}
-
-/** Newest first. `unread` says why `events` is null. */
-export async function readEvents(api: Api, involved: Involved[]) {
-  try {
-    const all = (await pLimit(READS_AT_ONCE).map(involved, (one) => eventsOf(api, one))).flat();
-    return { events: all.sort((a, b) => b.time.localeCompare(a.time)).slice(0, MOST_EVENTS), unread: null };
-  } catch (error) {
-    return { events: null, unread: whyUnread("Events", "list events", error) };
-  }
-}
+/** Of its Workflow, and of what is named after that, such as its containers' pods. */
+export const eventsOfJob = (namespace: string, workflow: string): Source[] => [
+  { namespace, choose: (all) => all.filter(({ name }) => name === workflow || name.startsWith(`${workflow}-`)) },
+];

@@ -8,6 +8,8 @@ import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import type { PodObject } from "@/lib/model/objects/objects";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { withoutEscapeCodes } from "./escape-codes";
+import { withPatience } from "./patience";
 import { whyUnread } from "./unread";
 
 export const USUAL_LINES = 500;
@@ -36,6 +38,21 @@ export function podOn({ name, pods }: Rabbit, wanted: string | undefined): PodOb
   throw new Refusal(404, "unknown-pod", `${name} has no pod called ${wanted ?? "nnf-node-manager"}.${has}`);
 }
 
+/** The kubelet's own `limitBytes` counts from the first line, and so would lose the newest. */
+async function endOf(body: AsyncIterable<Buffer>): Promise<{ log: string; cut: boolean }> {
+  let chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > 2 * MOST_BYTES) [chunks, size] = [[Buffer.concat(chunks).subarray(-MOST_BYTES - 1)], MOST_BYTES + 1];
+  }
+  const cut = size > MOST_BYTES;
+  const text = Buffer.concat(chunks).subarray(-MOST_BYTES).toString();
+  // Part of a line can hold a secret without the name by which it is known. Of one huge line, the end is better than nothing.
+  return { log: withoutEscapeCodes(cut ? text.replace(/^[^\n]*\n(?!$)|^\S{0,4096}/, "") : text), cut };
+}
+
 /** A log can hold anything, so it takes the caller's own right to read it. */
 export async function readLog({ api, caller, inquiry }: Reader, pod: PodObject, wanted: WantedLog) {
   const { container = pod.containers[0] ?? "", previous = false, lines = USUAL_LINES } = wanted;
@@ -47,20 +64,21 @@ export async function readLog({ api, caller, inquiry }: Reader, pod: PodObject, 
     container,
     previous: String(previous),
     tailLines: String(lines),
-    limitBytes: String(MOST_BYTES),
     timestamps: "true",
   };
   try {
     const path = `/api/v1/namespaces/${pod.namespace}/pods/${pod.name}/log`;
-    const log = await (await api.open(path, { query, deadline: READ_DEADLINE })).text();
-    // The kubelet counts the bytes from the first of the last lines, so it is the newest that are lost.
-    return { pod: pod.key, container, previous, log, cut: Buffer.byteLength(log) >= MOST_BYTES };
+    const end = await withPatience(async (signal) =>
+      endOf(await api.open(path, { query, deadline: READ_DEADLINE, signal })),
+    );
+    return { pod: pod.key, container, previous, ...end };
   } catch (error) {
     const [status, code] = failedWith(error, 403)
       ? [403, "forbidden"]
       : failedWith(error, 400, 404)
         ? [404, "no-log"]
         : [502, "no-log"];
-    throw new Refusal(status, code, whyUnread(`The log of ${pod.name}`, "get pods/log", error));
+    const what = `The ${previous ? "previous " : ""}log of ${container} in ${pod.name}`;
+    throw new Refusal(status, code, whyUnread(what, "get pods/log", error));
   }
 }

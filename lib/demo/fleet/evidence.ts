@@ -4,11 +4,12 @@ import { LOG } from "../api/pod-log";
 import type { KubeClient } from "../client/kube-client";
 import { timestamp } from "../timestamps";
 
-type Involved = { kind: string; name: string; namespace?: string };
+/** `host` is the node whose kubelet posts the Event. */
+type Involved = { kind: string; name: string; namespace?: string; host?: string };
 
 export function addEvent(
   client: KubeClient,
-  involvedObject: Involved,
+  { host, ...involvedObject }: Involved,
   reason: string,
   message: string,
   time = new Date(),
@@ -16,7 +17,8 @@ export function addEvent(
   return client.create("events", {
     metadata: { namespace: involvedObject.namespace ?? "default", name: `${involvedObject.name}.${randomUUID()}` },
     involvedObject,
-    type: reason === "BackOff" ? "Warning" : "Normal",
+    source: { host },
+    type: /^(BackOff|Failed)/.test(reason) ? "Warning" : "Normal",
     reason,
     message,
     count: 1,
@@ -28,14 +30,14 @@ export function addEvent(
 /** The rabbit's node manager has run out of memory for the seventh time, and waits for its next try. */
 export async function crashLoop(client: KubeClient, rabbit: string) {
   const pod = { namespace: "nnf-system", name: `nnf-node-manager-${rabbit}` };
-  const backOff = `back-off 5m0s restarting failed container=main pod=${pod.name}`;
+  const backOff = `back-off 5m0s restarting failed container=manager pod=${pod.name}`;
   const log = `${timestamp(new Date())} INFO Starting the node manager\n${timestamp(new Date())} INFO Reading the drives\n`;
   await client.patch("pods", pod, { metadata: { annotations: { [LOG.current]: log, [LOG.previous]: log } } });
   await client.patchStatus("pods", pod, {
     conditions: [{ type: "Ready", status: "False" }],
     containerStatuses: [
       {
-        name: "main",
+        name: "manager",
         image: "registry.invalid/nnf-node-manager:1.0",
         imageID: "",
         ready: false,
@@ -45,7 +47,12 @@ export async function crashLoop(client: KubeClient, rabbit: string) {
       },
     ],
   });
-  await addEvent(client, { kind: "Pod", ...pod }, "BackOff", "Back-off restarting failed container main");
+  await addEvent(
+    client,
+    { kind: "Pod", ...pod, host: rabbit },
+    "BackOff",
+    "Back-off restarting failed container manager",
+  );
 }
 
 export function setRelease(client: KubeClient, release: string) {

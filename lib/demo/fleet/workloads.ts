@@ -12,14 +12,22 @@ export interface Workload {
   /** Besides the toleration of NNF's own taint, without which nothing runs on a rabbit. */
   tolerations?: Toleration[];
   nodeSelector?: Labels;
+  /** Each one's image, by its name. */
+  containers?: Record<string, string>;
 }
 
 export const NNF_DAEMON_SETS: Workload[] = [
-  { namespace: "nnf-system", name: "nnf-node-manager", labels: { "cray.nnf.node": "true" } },
+  {
+    namespace: "nnf-system",
+    name: "nnf-node-manager",
+    labels: { "cray.nnf.node": "true" },
+    containers: { manager: "nnf-node-manager" },
+  },
   {
     namespace: "nnf-dm-system",
     name: "nnf-dm-worker",
     labels: { "cray.nnf.node": "true", "dm.cray.hpe.com/worker": "true" },
+    containers: { worker: "nnf-mfu", manager: "nnf-dm" },
   },
   {
     namespace: "lustre-csi-system",
@@ -43,9 +51,13 @@ const BALLAST = Array.from({ length: 12 }, (_, index) => ({
   value: `default-for-option-${index}`,
 }));
 
-export function podSpec({ name, tolerations = [], nodeSelector }: Workload): PodSpec {
+export function podSpec({ name, tolerations = [], nodeSelector, containers = { main: name } }: Workload): PodSpec {
   return {
-    containers: [{ name: "main", image: `registry.invalid/${name}:1.0`, env: BALLAST }],
+    containers: Object.entries(containers).map(([container, image]) => ({
+      name: container,
+      image: `registry.invalid/${image}:1.0`,
+      env: BALLAST,
+    })),
     tolerations: [{ ...RABBIT_TAINT, operator: "Equal" }, ...tolerations],
     nodeSelector,
   };
