@@ -62,7 +62,7 @@ test("from the first screen, two clicks reach what holds a job in each state", a
     ],
     f7: ["the copy on rabbit2 failed", "The copy failed: quota"],
     f8: ["for rabbit1 to free storage"],
-    f9: ["Flux has not moved it on", "systemctl status flux-coral2-dws"],
+    f9: ["Flux has not moved it on", "systemctl restart flux-coral2-dws"],
   };
   for (const [id, texts] of Object.entries(expected)) {
     await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "8 jobs" }).click();
@@ -240,14 +240,14 @@ test("a released role still works and is told which right it lacks, and list alo
     trouble: null,
     unreadable: ["deployments", "nnfsystemstorages", "systemstatuses"].map((kind) => ({ kind })),
   });
-  const kinds = [`clientmounts.${DWS}`, `nnfnodeblockstorages.${NNF}`];
+  const kinds = [`clientmounts.${DWS}`, `nnfnodeblockstorages.${NNF}`, `nnfaccesses.${NNF}`];
   const unread = kinds.map((kind) => `Warren lacks the right to list ${kind} in all namespaces.`);
   expect(await api.get("/jobs/1")).toMatchObject({ stuck: true, waitsOn: null, unread });
   expect(await api.get("/jobs/2")).toMatchObject({ waitsOn: [{ kind: "rabbit", name: "rabbit2" }] });
   expect(await api.get("/jobs/3")).toMatchObject({ stuck: true, problem: expect.stringContaining("cannot read") });
 
   await cluster.grant("alice", [
-    { apiGroups: [DWS, NNF], resources: ["clientmounts", "nnfnodeblockstorages"], verbs: ["list"] },
+    { apiGroups: [DWS, NNF], resources: ["clientmounts", "nnfnodeblockstorages", "nnfaccesses"], verbs: ["list"] },
   ]);
   await expect.poll(() => api.get("/jobs/1")).toMatchObject({ waitsOn: [{ name: compute }], unread: [] });
 });

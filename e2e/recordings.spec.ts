@@ -1,6 +1,7 @@
 // What the real NNF and DWS controllers and flux-coral2 left behind in twelve scenes, read as an operator would.
 import fs from "node:fs";
 import path from "node:path";
+import { ignoring } from "@/lib/demo/api-error";
 import { CATALOG } from "@/lib/demo/catalog";
 import { expect, test } from "./client/shell";
 import { standInFlux } from "./client/stand-in-flux";
@@ -20,7 +21,7 @@ type Scene = {
   job?: { rabbits: string; waitsOn: string[]; cause: string; cure: RegExp; mayLose?: true };
   /** A drain that Flux's first reason hides. */
   hidden?: string[];
-  more?(api: Script): Promise<void>;
+  more?: (api: Script) => Promise<void>;
 };
 
 const heldBy = (rabbit: string, rabbits: string): Scene => ({
@@ -127,7 +128,8 @@ test("every recording has a scene here", () => {
 });
 
 for (const [name, { problems, job, hidden, more }] of Object.entries(SCENES)) {
-  test(`the recording ${name}`, async ({ cluster, warrens, shellFor }) => {
+  // Asking for the fleet empties the cluster.
+  test(`the recording ${name}`, async ({ fleet: _fleet, cluster, warrens, shellFor }) => {
     test.skip(!fs.existsSync(`${SHARED}/recordings`) || !cluster.real, "needs the recordings");
     const whole = JSON.parse(fs.readFileSync(`${SHARED}/recordings/${name}.json`, "utf8"));
     const file = `${cluster.dir}/${name}.json`;
@@ -136,8 +138,9 @@ for (const [name, { problems, job, hidden, more }] of Object.entries(SCENES)) {
       JSON.stringify({ ...whole, objects: whole.objects.filter(({ kind }) => KINDS.includes(kind)) }),
     );
     const { replay } = await import(`${SHARED}/lab/replay.mjs`);
+    // Namespaces outlast a test.
     const send = (method: string, url: string, body?: object) =>
-      cluster.api(method, url, body).catch((error) => Promise.reject(Object.assign(error, { status: error.code })));
+      cluster.api(method, url, body).catch(url.endsWith("/namespaces") ? ignoring(409) : undefined);
     const recording = await replay(send, file);
 
     const warren = await warrens.start();

@@ -201,9 +201,14 @@ test("a hand-over, a vendor's case, a power-down and an upgrade", async ({ fleet
 
   await expect.poll(async () => (await warren.api.get("/summary")).inService).toBe(4);
   const upgrade = open("An NNF upgrade", sh);
+  // These two only say what they were given.
+  for (const program of ["flux", "systemctl"])
+    fs.writeFileSync(`${sh.folder}/${program}`, `#!/bin/sh\necho ${program} "$@"\n`, { mode: 0o755 });
+  expect(await upgrade.next()).toMatch(/queue disable --all.*queue drain/s);
   await upgrade.next(typing("disable 4 rabbits"));
   expect(await fleet.disabled()).toEqual(RABBITS);
   await upgrade.next(typing("restore 4 rabbits"));
+  expect(await upgrade.next()).toMatch(/restart flux-coral2-dws.*queue enable --all/s);
   upgrade.end();
   expect(await fleet.disabled()).toEqual(["rabbit212"]);
 });

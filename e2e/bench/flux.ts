@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { compact } from "@/lib/client/read-flux-jobs";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { median, megabytes, ms, range, repeat, report } from "./figures";
 import { type Lab, processorTime, residentBytes, sixteenAtATime } from "./lab";
 import { listen } from "./load";
 
 const [RUNNING, QUEUED] = [2000, 20_000];
+/** A second apart. */
+const idAt = (at: number) => 2n ** 60n + BigInt(at) * (1000n << 24n);
 
 export async function fluxReports({ fleet, cluster, names, ...lab }: Lab) {
   const added: string[] = [];
@@ -18,11 +21,23 @@ export async function fluxReports({ fleet, cluster, names, ...lab }: Lab) {
     took: 0,
     partial: false,
     marksComputes: "drain",
-    longestLimit: 86_400,
-    jobs: [
-      ...running.map((id) => [id, "user", "a running job", ends]),
-      ...range(queued).map((at) => [String(2n ** 60n + BigInt(at)), "user", "a queued job", null]),
-    ],
+    policyLimit: 86_400,
+    ...compact([
+      ...running.map((id) => ({
+        id,
+        state: "RUN",
+        username: "user",
+        name: "running",
+        t_run: ends - 7200,
+        expiration: ends,
+      })),
+      ...range(queued).map((at) => ({
+        id: String(idAt(at)),
+        state: "SCHED",
+        username: `user${at % 200}`,
+        name: "queued",
+      })),
+    ]),
     nodes: [{ hostlist, state: "up", reason: null }],
   });
 
@@ -44,7 +59,7 @@ export async function fluxReports({ fleet, cluster, names, ...lab }: Lab) {
     report(
       "Processor time for a report of 22,000 jobs",
       ms(median(costs.map(({ time }) => time))),
-      `${memory} more memory; ${messages.length} messages to the pages from 15 equal reports`,
+      `${megabytes(JSON.stringify(reportOf(QUEUED)).length)} long; ${memory} more memory; ${messages.length} messages to the pages from 15 equal reports`,
     );
     report("For one of 100,000", ms(median(await repeat(3, async () => (await cost(100_000 - running.length)).time))));
     closing.abort();

@@ -55,7 +55,7 @@ for (const real of [false, true]) {
     await fleet.addJob({ id: BigInt(id), rabbits: ["rabbit1"] });
     await fleet.failLink("rabbit1", "node1003");
     await shows(api, "rabbit1", { jobCount: 1, freeAt: null, computesAffected: 1 });
-    expect(await sh(commandIn((await api.rabbit("rabbit1")).attention[0].remedy))).toContain(
+    expect((await shell(commandIn((await api.rabbit("rabbit1")).attention[0].remedy), { FLUX_URI })).out).toContain(
       "rabbit lost PCIe connection",
     );
     expect((await shell("warren computes --to-undrain")).code).toBe(4);
@@ -245,11 +245,12 @@ test("a report of 100,000 jobs passes a proxy's 1 MB, and loses none", async ({ 
   await fleet.addJob({ id: idAt(99_999) + 1n, state: "Proposal" });
   const warren = await warrens.start();
   const sizes: number[] = [];
-  const proxy = http.createServer(async (request, response) => {
+  async function passOn(request: http.IncomingMessage, response: http.ServerResponse) {
     const body = await text(request);
     sizes.push(Buffer.byteLength(body));
     response.end(JSON.stringify(await warren.api.post("/flux", JSON.parse(body))));
-  });
+  }
+  const proxy = http.createServer((request, response) => void passOn(request, response));
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const sh = shellFor(warren);
   const env = { ...standInFlux(sh, { jobs }), WARREN_SERVER: `http://127.0.0.1:${proxy.address().port}` };

@@ -40,9 +40,7 @@ const markedFirst = (jobs: Job[]) =>
     (a, b) => Number(!a.annotations?.user?.rabbit_workflow) - Number(!b.annotations?.user?.rabbit_workflow),
   );
 
-export async function readJobs(): Promise<Pick<FluxReport, "jobs" | "otherJobs" | "longestLimit">> {
-  // Flux lists only 1,000 unless it is told otherwise.
-  const { jobs } = parsed("jobs", jobList, withIdsAsText(await flux("jobs", "-A", "--json", "--count=0")));
+export function compact(jobs: Job[]): Pick<FluxReport, "jobs" | "otherJobs" | "longestLimit"> {
   const queued = markedFirst(jobs.filter((job) => stageOf(job) === "queued"));
   const placed = markedFirst(jobs.filter((job) => stageOf(job) !== "queued"));
   const inFull = new Set([...placed, ...queued.slice(0, MOST_QUEUED_IN_FULL)].slice(0, MOST_IN_FULL));
@@ -63,3 +61,7 @@ export async function readJobs(): Promise<Pick<FluxReport, "jobs" | "otherJobs" 
     otherJobs: [...others].map(([user, theirs]) => [short(user), packIds(theirs.map(({ id }) => BigInt(id)))]),
   };
 }
+
+/** Flux lists only 1,000 unless it is told otherwise. */
+export const readJobs = async () =>
+  compact(parsed("jobs", jobList, withIdsAsText(await flux("jobs", "-A", "--json", "--count=0"))).jobs);

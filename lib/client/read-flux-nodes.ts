@@ -71,7 +71,7 @@ export async function readNodes(): Promise<{ nodes: FluxReport["nodes"]; hosts: 
   const states = await readStates();
   const drained = await readDrained();
   // It is read last, so that it has every drain that the list has.
-  const log = drained.length > 0 ? await readDrainLog() : null;
+  const log = drained.length > 0 ? await readDrainLog().catch(() => null) : null;
   const withReasons = drained.map(([name, standing]): [string, Standing] => {
     const reasons = log?.get(name);
     // Flux cuts its eventlog short. One that has lost the reason which Flux shows may have lost others.

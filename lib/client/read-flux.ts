@@ -53,7 +53,7 @@ export async function readFlux(): Promise<FluxReport> {
   const [isGuest, marksComputes, policyLimit, delay] = await Promise.all([
     seesOnlyOwnJobs(),
     readMarking(),
-    readPolicyLimit(),
+    readPolicyLimit().catch(() => null),
     setting("exec.max-start-delay-percent", "25"),
   ]);
   const started = systemClock.elapsed();

@@ -1,5 +1,6 @@
 // The watched kinds that describe jobs and their storage.
 import { present, unique } from "@/lib/common/collections";
+import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 import { type JobObjects, type ServersObject, workflowOf } from "@/lib/model/objects/job-objects";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { JobRaw, ResourceError } from "./job-raw";
@@ -11,18 +12,19 @@ const LONGEST_ID = 100;
 const LONGEST_ERROR = 2000;
 const FLUX_FINALIZER = "flux-framework.readthedocs.io/workflow";
 
+/** NNF's messages can quote the output of a command, colours and all. */
+export const nnfText = (text: string) => tidyText(withoutEscapeCodes(text), LONGEST_ERROR);
+
 export const errorText = (error: ResourceError | undefined) =>
   error &&
-  tidyText(
-    unique(present([error.userMessage, error.debugMessage])).join(": ") || "An error with no message",
-    LONGEST_ERROR,
-  ) + (error.severity ? ` (${tidyText(error.severity)})` : "");
+  nnfText(unique(present([error.userMessage, error.debugMessage])).join(": ") || "An error with no message") +
+    (error.severity ? ` (${tidyText(error.severity)})` : "");
 
 /** An error that NNF goes on trying to get past shows only in its driver. */
 function driversMessage({ state, drivers = [], message }: NonNullable<JobRaw["workflows"]["status"]>) {
   const waiting = drivers.filter(({ watchState, completed }) => watchState === state && !completed);
   const said = waiting.map((driver) => unique(present([driver.message, driver.error])).join(": "));
-  return tidyText(unique(present(said)).join("; ") || message || "", LONGEST_ERROR) || undefined;
+  return nnfText(unique(present(said)).join("; ") || message || "") || undefined;
 }
 
 /** The key of the object that its labels tie it to in this role. */
@@ -95,10 +97,9 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
       since: status?.desiredStateChange ?? metadata.creationTimestamp,
       error:
         status?.status === "Error" || status?.status === "TransientCondition"
-          ? tidyText(
+          ? nnfText(
               unique(present([status.message, ...(status.drivers ?? []).map(({ error }) => error)])).join(": ") ||
                 status.status,
-              LONGEST_ERROR,
             )
           : null,
       manager: spec?.wlmID,

@@ -1,6 +1,6 @@
 // The kinds of which a job has one object for each node. There are too many to watch, so they are listed on demand.
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { errorText, linkedKey } from "./job-kinds";
+import { errorText, linkedKey, nnfText } from "./job-kinds";
 import type { JobPartRaw } from "./job-raw";
 import { DWS, NNF } from "./raw";
 import type { Address } from "./watched";
@@ -146,7 +146,7 @@ export const JOB_PARTS: { [K in PartKind]: Address & { slim(raw: JobPartRaw[K]):
         reports: status.commandStatus?.lastMessageTime !== undefined,
         percent: status.commandStatus?.progress,
         heardAt: Date.parse(heard ?? metadata.creationTimestamp),
-        error: (outcome && tidyText(status.message ?? "")) || errorText(status.error),
+        error: (outcome && nnfText(status.message ?? "")) || errorText(status.error),
       };
     },
   },

@@ -2,8 +2,8 @@
 import pLimit from "p-limit";
 import type { Api } from "@/lib/cluster/api";
 import { unique } from "@/lib/common/collections";
+import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { withoutEscapeCodes } from "./escape-codes";
 import { withPatience } from "./patience";
 import { whyUnread } from "./unread";
 

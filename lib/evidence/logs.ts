@@ -4,11 +4,11 @@ import type { Inquiry } from "@/lib/access/permissions";
 import type { Api } from "@/lib/cluster/api";
 import { READ_DEADLINE } from "@/lib/cluster/cluster";
 import { failedWith } from "@/lib/cluster/errors";
+import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import type { PodObject } from "@/lib/model/objects/objects";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { withoutEscapeCodes } from "./escape-codes";
 import { withPatience } from "./patience";
 import { whyUnread } from "./unread";
 

@@ -4,7 +4,7 @@
 //
 // Any user can write to a log or a directive, so every rule must take linear time: a repeat is bounded, or stops where
 // the rule's next match could begin, or cannot fail once it has begun.
-import { withoutEscapeCodes } from "./escape-codes";
+import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 
 const { raw } = String;
 export const REMOVED = "[removed]";

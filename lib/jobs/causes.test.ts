@@ -268,7 +268,7 @@ test("a fenced compute is the cause, and not one that NNF has given up on", asyn
 test("an error that only an NnfAccess or a driver has is shown", async () => {
   const site = startSite();
   site.parts.nnfaccesses = [{ metadata: metadata("default"), status: { error: { debugMessage: "no lock" } } }];
-  const drivers = [{ watchState: "PostRun", message: "could not unmount", error: "device is busy" }];
+  const drivers = [{ watchState: "PostRun", message: "could not unmount", error: "\u001b[31mdevice is busy\u001b[0m" }];
   site.job("PostRun", false, 90, { status: { status: "DriverWait", drivers } });
   expect(await site.detail()).toMatchObject({
     message: "could not unmount: device is busy",

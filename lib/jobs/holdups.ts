@@ -93,7 +93,7 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
 }
 
 /** `givenUp` are the computes that the workload manager has given up on. */
-export type Computes = { linkOf(node: string): string | undefined; givenUp: ReadonlySet<string> | undefined };
+export type Computes = { linkOf: (node: string) => string | undefined; givenUp: ReadonlySet<string> | undefined };
 
 const isUnlinked = ({ linkOf }: Computes, node: string) => ["Offline", "Fenced"].includes(linkOf(node) ?? "");
 

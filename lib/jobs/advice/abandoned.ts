@@ -1,6 +1,6 @@
 // What moves on a Workflow that NNF is done with, and that its workload manager has left.
 import { present } from "@/lib/common/collections";
-import { managerOf } from "../stuck";
+import { managerOf } from "@/lib/jobs/stuck";
 import { type Advice, advice, type AdvisedJob, idOf, patchOf, readWorkflow } from "./advice";
 
 /** DWS allows only the next state, or Teardown. Teardown skips the copy out, which a job that never ran does not need. */

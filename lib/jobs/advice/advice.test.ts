@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { NOW } from "@/lib/model/rabbits/builders.test-support";
-import { metadata, minutesAgo, NODES, startSite } from "../site.test-support";
+import { metadata, minutesAgo, NODES, startSite } from "@/lib/jobs/site.test-support";
 
 beforeEach(() => void vi.useFakeTimers({ now: NOW }));
 afterEach(() => void vi.useRealTimers());

@@ -6,8 +6,8 @@ import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Remedy } from "@/lib/model/problems/check";
 import type { Problem } from "@/lib/model/problems/problem";
-import type { Finding } from "../holdups";
-import type { Holders, StuckKind } from "../stuck";
+import type { Finding } from "@/lib/jobs/holdups";
+import type { Holders, StuckKind } from "@/lib/jobs/stuck";
 
 /** With no command, it is done in Warren or by hand. */
 export type Advice = { text: string; command: string | null; cost: Cost };

@@ -4,9 +4,9 @@ import { groupBy, present } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type Problem, wordsOf } from "@/lib/model/problems/problem";
 import { READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
-import type { Finding } from "../holdups";
-import { isEnding } from "../job-facts";
-import { managerOf } from "../stuck";
+import type { Finding } from "@/lib/jobs/holdups";
+import { isEnding } from "@/lib/jobs/job-facts";
+import { managerOf } from "@/lib/jobs/stuck";
 import { type Advice, advice, type AdvisedJob } from "./advice";
 
 const MOST_FAULTS = 5;

@@ -4,8 +4,8 @@ import { FAILED_UNMOUNT } from "@/lib/model/flux/drains";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { hasRun } from "@/lib/model/jobs/job-words";
 import { fluxDrain } from "@/lib/model/problems/remedies";
-import { isEnding } from "../job-facts";
-import { managerOf } from "../stuck";
+import { isEnding } from "@/lib/jobs/job-facts";
+import { managerOf } from "@/lib/jobs/stuck";
 import { type Advice, advice, type AdvisedJob, idOf, patchOf } from "./advice";
 import { computesWhere } from "./cures";
 

@@ -66,8 +66,9 @@ export const LEFT_BY_JOBS_CHECKS = {
   "holds-up-job": {
     ...CHORE,
     look({ rabbit, jobNotes }, open) {
-      if (!jobNotes || rabbit.jobs === null || open?.parts.some((id) => jobNotes.unread.has(id))) return "unseen";
+      if (!jobNotes || rabbit.jobs === null) return "unseen";
       const parts = jobNotes.heldUp;
+      if (open?.parts.some((id) => jobNotes.unread.has(id) && !parts.includes(id))) return "unseen";
       if (parts.length === 0) return "absent";
       return { text: `Holds up the stuck ${parts.length === 1 ? "job" : "jobs"} ${listed(parts)}`, parts };
     },
