@@ -19,10 +19,13 @@ export function holdOf(kind: NoteKind, rabbit: RabbitWith<never>, { causes }: Kn
 }
 export type HoldView = NoteView & { byFlux: boolean };
 
+/** Times are to the second, so of two acts within one the record tells which came first. */
 const holdsOn = (rabbit: RabbitWith<never>, known: Known) =>
   (["drain", "disable"] as const)
     .flatMap((kind) => holdOf(kind, rabbit, known) ?? [])
-    .sort((a, b) => (Date.parse(a.since ?? "") || 0) - (Date.parse(b.since ?? "") || 0));
+    .sort(
+      (a, b) => (Date.parse(a.since ?? "") || 0) - (Date.parse(b.since ?? "") || 0) || (a.entry ?? 0) - (b.entry ?? 0),
+    );
 
 /** The earliest, or null where only Flux or a rule keeps it out, or nothing does. */
 export function personsHold(rabbit: RabbitWith<never>, known: Known): Hold | null {
