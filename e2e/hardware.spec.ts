@@ -27,7 +27,7 @@ test("a healthy rabbit needs no attention, and each fault of its hardware has it
   await fleet.failDrive("rabbit1", 7);
   await fleet.fenceCompute("rabbit1", "node1003");
   await expect(page.getByText("15 of 16 drives are Ready: it has lost DEAD7 in slot 7")).toBeVisible();
-  await expect(page.getByText(/fencing has cut node1003 off.*response file.*badrabbit/).last()).toBeVisible();
+  await expect(page.getByText(/fencing has cut node1003 off.*response file.*xargs -r rm/).last()).toBeVisible();
   await expect(section("Drives").getByRole("row", { name: /DEAD7/ })).toContainText("Offline");
 
   await fleet.changeDrive("rabbit1", 7, { serialNumber: undefined });

@@ -14,7 +14,7 @@ async function blind(apiProxy: Proxy) {
   apiProxy.when(WATCH, () => undefined);
 }
 
-test("a job stops a forced drain whatever ties it to a rabbit, and other rabbits' jobs are not read", async ({
+test("a job's storage or computes stop a forced drain, and other rabbits' jobs are not read", async ({
   fleet,
   apiProxy,
   warrens,
@@ -25,9 +25,7 @@ test("a job stops a forced drain whatever ties it to a rabbit, and other rabbits
   const jobs = [
     await fleet.addJob({ id: 1, rabbits: ["rabbit1"] }),
     await fleet.addJob({ id: 2, computes: fleet.computes("rabbit2") }),
-    await fleet.addJob({ id: 3 }),
   ];
-  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit3"], consumers: ["fluxjob-3", "../../secrets?x"] });
   await fleet.addJob({ id: 4, rabbits: ["rabbit8"] });
 
   const before = apiProxy.seen(/\/workflows|secrets/).length;
@@ -39,6 +37,33 @@ test("a job stops a forced drain whatever ties it to a rabbit, and other rabbits
   const reads = apiProxy.seen(/\/workflows|secrets/).slice(before);
   expect(new Set(reads.map(({ line }) => line.split("/").at(-1)))).toEqual(new Set(jobs));
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
+});
+
+test("so does a job that uses, makes or is yet to destroy a file system there", async ({
+  fleet,
+  apiProxy,
+  warrens,
+}) => {
+  const { api } = await warrens.start([], apiProxy);
+  const plan = await api.plan("drain", BATCH, { force: true });
+  await blind(apiProxy);
+  const directives = ["#DW destroy_persistent name=old"];
+  const jobs = [
+    await fleet.addJob({ id: 1 }),
+    await fleet.addJob({ id: 2 }),
+    await fleet.addJob({ id: 3, directives }),
+  ];
+  await fleet.addJob({ id: 4, directives, state: "Proposal" });
+  await fleet.addPersistent({ name: "shared", rabbits: ["rabbit1"], consumers: ["fluxjob-1", "../../secrets?x"] });
+  await fleet.addPersistent({ name: "new", rabbits: ["rabbit2"], madeBy: "fluxjob-2" });
+  await fleet.addPersistent({ name: "old", rabbits: ["rabbit3"] });
+
+  const { body } = await api.confirm(plan);
+  expect(body.error.code).toBe("plan-changed");
+  expect(body.plan.rabbits.flatMap((step: { jobs: object[] }) => step.jobs)).toMatchObject(
+    jobs.map((workflow) => ({ workflow })),
+  );
+  expect([apiProxy.seen(/secrets/), await fleet.taints("rabbit3")]).toEqual([[], [OWN_TAINT]]);
 });
 
 test("a drain waits for more jobs than it would get one by one", async ({ fleet, apiProxy, warrens }) => {
