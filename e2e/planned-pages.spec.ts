@@ -187,3 +187,46 @@ test("Recent goes by when operations ended, and older ones can be paged", async 
   await expect(recent).toHaveCount(22);
   await expect(page.getByRole("button", { name: "Show older ones" })).toBeHidden();
 });
+
+test("a selection says when it is free, and its drain can begin at the latest start", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(2);
+  await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
+  const warren = await warrens.start();
+  await visit(page, warren);
+  for (const name of ["rabbit1", "rabbit2"]) await page.getByRole("checkbox", { name: `Select ${name}` }).check();
+  await page.getByRole("button", { name: "When free?" }).click();
+  await expect(page.getByRole("dialog")).toContainText("When the jobs end is unknown: Flux is not reporting");
+
+  const [now, due] = [Date.now() / 1000, new Date(Date.now() + 5 * DAY).toISOString().slice(0, 10)];
+  const report = () =>
+    warren.api.post("/flux", {
+      took: 0,
+      partial: false,
+      marksComputes: "drain",
+      longestLimit: null,
+      policyLimit: 7200,
+      jobs: [["1", "alice", "lammps", now + 3600, "running", now]],
+      nodes: [{ hostlist: "node[1001-1032]", state: "up", reason: null }],
+    });
+  await report();
+  await page.getByLabel("Due time").fill(`${due}T08:00`);
+  await expect(page.getByRole("dialog")).toContainText(/the jobs end by .*must start by .*06:00 GMT\+5:30/);
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Dismiss" }).click();
+
+  const dialog = await openAction(page, "Drain");
+  await dialog.root.getByRole("button", { name: "Plan it for later" }).click();
+  await dialog.root.getByLabel("Due time").fill(`${due}T08:00`);
+  await report();
+  await dialog.root.getByRole("button", { name: "Preview" }).click();
+  await dialog.root.getByRole("button", { name: "Start as late as the due time allows" }).click();
+  await expect(dialog.root).toContainText(/start time is .*06:00 GMT\+5:30/);
+  await dialog.confirm({ reason: "coolant work", typed: "drain 2 rabbits" });
+  await dialog.close();
+  expect((await warren.api.get("/operations")).operations).toMatchObject([{ notBefore: `${due}T00:30:00.000Z` }]);
+  expect([await fleet.disabled(), await fleet.taints("rabbit2")]).toEqual([[], [OWN_TAINT]]);
+});

@@ -271,6 +271,7 @@ test("an error that only an NnfAccess or a driver has is shown", async () => {
   const drivers = [{ watchState: "PostRun", message: "could not unmount", error: "\u001b[31mdevice is busy\u001b[0m" }];
   site.job("PostRun", false, 90, { status: { status: "DriverWait", drivers } });
   expect(await site.detail()).toMatchObject({
+    problem: "It has stopped making progress. Failed to unmount: no lock",
     message: "could not unmount: device is busy",
     causes: [{ kind: null, message: "Failed to unmount: no lock" }],
   });

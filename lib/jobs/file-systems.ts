@@ -1,5 +1,6 @@
 // The persistent file systems, as pages and scripts see them.
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { jobsOf } from "@/lib/model/jobs/jobs";
 import { type FileSystemObject, isDegraded } from "@/lib/model/objects/job-objects";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
@@ -19,7 +20,7 @@ export function fileSystemsIn({ readable, tables }: ObjectIndex): FileSystemObje
 export function toFileSystemView(sources: Sources & { jobs: JobBoard }, fileSystem: FileSystemObject) {
   const { cache, jobs } = sources;
   const { readable, tables } = cache.index;
-  const { key, name, fsType, user = null, state = "Creating", error = null, workflows, mgsFor } = fileSystem;
+  const { key, name, fsType, user = null, state = "Creating", error = null, mgsFor } = fileSystem;
   const servers = readable.has("servers") ? tables.servers.tagged(`persistent/${key}`) : null;
   return {
     name,
@@ -28,7 +29,7 @@ export function toFileSystemView(sources: Sources & { jobs: JobBoard }, fileSyst
     userName: jobs.userName(user),
     bytes: servers && bytesIn(servers),
     rabbits: servers && compressHostlist(rabbitsIn(servers)),
-    jobs: [...new Set(workflows)].map((workflow) => {
+    jobs: jobsOf(cache.index, fileSystem).map((workflow) => {
       const { jobId = nameIn(workflow), user = null } = tables.workflows.get(workflow) ?? {};
       return { workflow: nameIn(workflow), jobId, user, userName: jobs.entry(workflow)?.view.userName ?? null };
     }),

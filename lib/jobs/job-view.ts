@@ -52,12 +52,12 @@ function whyStuck({ workflow }: JobFacts, { copies, inFlux }: Learned, stuck: St
 export function problemOf(facts: JobFacts, learned: Learned, stuck: StuckKind, deeper: string[]): string {
   const why = whyStuck(facts, learned, stuck);
   if (isHeldByController(facts, learned)) return stuck === "error" ? `${why} ${CONTROLLER_DOWN}` : CONTROLLER_DOWN;
-  const { rabbits, computes } = holdersOf(facts, learned);
+  const { rabbits, computes, otherwise } = holdersOf(facts, learned);
   const names = present([
     computes.length > 0 && nameOrCount(computes, "compute"),
     rabbits.length > 0 && nameOrCount(rabbits, "rabbit"),
   ]);
-  return present([why, names.length > 0 && `It is held up by ${names.join(" and ")}.`, ...deeper]).join(" ");
+  return present([why, names.length > 0 && `It is held up by ${names.join(" and ")}.`, ...deeper, otherwise]).join(" ");
 }
 
 export function toJobView(

@@ -7,7 +7,8 @@ import { isEnding, type JobFacts, rabbitsBehind, rabbitsIn } from "./job-facts";
 export const STUCK_KINDS = ["error", "no-progress", "abandoned"] as const;
 export type StuckKind = (typeof STUCK_KINDS)[number];
 
-export type Holders = { rabbits: string[]; computes: string[] };
+/** `otherwise` says what holds it that is no one node's doing, such as a bad directive. */
+export type Holders = { rabbits: string[]; computes: string[]; otherwise?: string };
 
 /** What Warren has learned of a job beyond its watched objects. */
 export type Learned = {

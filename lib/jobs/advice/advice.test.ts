@@ -33,9 +33,9 @@ test("a hung unmount gets the cure first, then the broker before a power-off, an
     "nodes: pdsh -w 'node7' systemctl stop flux",
     expect.stringMatching(/^data: Failing that, power off node7/),
     "data: flux job raise --type=dws-epilog-timeout f2",
-    "nothing: warren restore 'rabbit1'",
     "nodes: flux resource drain --update 'node7' failed to unmount rabbit",
     "nodes: flux post-job-event f2 epilog-finish name=dws-epilog",
+    "nothing: warren restore 'rabbit1'",
   ]);
   expect((await site.detail()).advice[3]?.text).toContain("disables rabbit1, past any limit");
 });

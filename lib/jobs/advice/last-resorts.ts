@@ -9,11 +9,11 @@ import { managerOf } from "@/lib/jobs/stuck";
 import { type Advice, advice, type AdvisedJob, idOf, patchOf } from "./advice";
 import { computesWhere } from "./cures";
 
-export const toRestore = (rabbits: string[]) =>
+export const toRestore = (rabbits: string[], first = "Flux has disabled the job's rabbits") =>
   rabbits.length > 0 &&
   advice(
     "nothing",
-    `Flux never enables a rabbit that it has disabled. Once the job's storage is freed, restore ${compressHostlist(rabbits)}.`,
+    `${first}, and never enables them again. Once its storage is freed, restore them.`,
     `warren restore '${compressHostlist(rabbits)}'`,
   );
 
@@ -31,7 +31,6 @@ function toEndEpilog(job: AdvisedJob, first: string): Advice[] {
       `${first} To release the job's nodes, end its epilog as Flux's owner. Flux then${skips} ${disables}drains the computes that still have mounts.`,
       `flux job raise --type=dws-epilog-timeout ${id}`,
     ),
-    toRestore(withStorage),
     mounted &&
       advice(
         "nodes",
@@ -44,6 +43,7 @@ function toEndEpilog(job: AdvisedJob, first: string): Advice[] {
         `Only if it stays in its epilog, ${disable}remove that as Flux's owner. This frees no storage.`,
         `flux post-job-event ${id} epilog-finish name=dws-epilog`,
       ),
+    toRestore(withStorage, "If you have ended its epilog, Flux has disabled its rabbits"),
   ]);
 }
 

@@ -87,8 +87,8 @@ const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" &&
 type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean; host?: string };
 
 /** The keys of the Workflows that use it, make it or destroy it. */
-const jobsOf = ({ tables }: ObjectIndex, { key, workflows, changedBy }: FileSystemObject) =>
-  present([...workflows, changedBy, ...tables.workflows.tagged(key).map((destroyer) => destroyer.key)]);
+export const jobsOf = ({ tables }: ObjectIndex, { key, workflows, changedBy }: FileSystemObject) =>
+  unique(present([...workflows, changedBy, ...tables.workflows.tagged(key).map((destroyer) => destroyer.key)]));
 
 function fileSystemTies(index: ObjectIndex, fileSystem: FileSystemObject): Tie[] {
   const throughMgs = fileSystem.mgsFor.flatMap((key) => {
