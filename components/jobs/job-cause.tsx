@@ -60,14 +60,14 @@ export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
     <ol className="panel divide-y">
       {advice.map(({ text, command, cost }) => (
         <li key={text} className="space-y-1 px-3 py-2">
-          <Badge {...COST_LOOKS[cost]}>{COST_WORDS[cost]}</Badge>
+          {cost && <Badge {...COST_LOOKS[cost]}>{COST_WORDS[cost]}</Badge>}
           <p className="wrap-anywhere">{text}</p>
           {command && (
             <div className="flex items-start gap-1">
               <code
                 className={clsx(
                   "min-w-0 grow rounded-md bg-well px-2 py-1.5 text-xs leading-5 wrap-anywhere",
-                  COST_LOOKS[cost].tone === "bad" && "border border-bad",
+                  (cost === "job" || cost === "data") && "border border-bad",
                 )}
               >
                 <span className="line-clamp-6">{command}</span>

@@ -34,6 +34,7 @@ export async function fluxReports({ fleet, cluster, names, ...lab }: Lab) {
       ...range(queued).map((at) => ({
         id: String(idAt(at)),
         state: "SCHED",
+        userid: at % 200,
         username: `user${at % 200}`,
         name: "queued",
       })),

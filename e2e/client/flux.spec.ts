@@ -193,6 +193,8 @@ test("odd states, a site that marks nothing, a guest, and a user's name that out
     ],
   });
   const plan = await first.api.plan("disable", "rabbit1", { dueBy: inSeconds(86_400) });
+  const latest = { action: "drain", targets: "rabbit1", dueBy: plan.dueBy, notBefore: "Latest" };
+  expect((await first.api.send("POST", "/plans", latest)).body.error.code).toBe("no-latest-start");
   expect(plan).toMatchObject({ freeAt: null, startBy: null, rabbits: [{ jobs: [{ userName: "alice" }] }] });
   expect(plan.rabbits[0].findings).toContainEqual(
     expect.objectContaining({
@@ -238,10 +240,12 @@ test("a report of 100,000 jobs passes a proxy's 1 MB, and loses none", async ({ 
   const jobs = Array.from({ length: 100_000 }, (_, at) =>
     job(idAt(at), {
       name: "a-long-name-for-a-job",
+      userid: 1000 + (at % 300),
+      username: `user${at % 300}`,
       ...(at < 2000 ? { expiration: 2e9, t_run: 1.9e9 } : { state: "SCHED" }),
     }),
   );
-  await fleet.addJob({ id: idAt(99_999), state: "Proposal" });
+  await fleet.addJob({ id: idAt(99_999), state: "Proposal", user: 1099 });
   await fleet.addJob({ id: idAt(99_999) + 1n, state: "Proposal" });
   const warren = await warrens.start();
   const sizes: number[] = [];
@@ -260,6 +264,6 @@ test("a report of 100,000 jobs passes a proxy's 1 MB, and loses none", async ({ 
   expect(sizes[0]).toBeLessThan(1_000_000);
   expect((await warren.api.get("/jobs")).jobs).toMatchObject([
     { stuckKind: "abandoned" },
-    { stuck: false, userName: "alice" },
+    { stuck: false, userName: "user99" },
   ]);
 });

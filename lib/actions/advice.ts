@@ -5,7 +5,7 @@ import { computesWith } from "@/lib/model/flux/drains";
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
-import { fluxFindDrained, fluxMayPlace, fluxUndrainThese, remedyText } from "@/lib/model/problems/remedies";
+import { costOf, fluxFindDrained, fluxMayPlace, fluxUndrainThese, remedyText } from "@/lib/model/problems/remedies";
 import { taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/model/pods/taints";
 import { evictionsOf } from "./evictions";
@@ -49,7 +49,9 @@ export const FLUX_ADVICE_CODES = Object.keys(FLUX_ADVICE) as (keyof typeof FLUX_
 export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
   const computes = compressHostlist(names);
   const remedy = FLUX_ADVICE[code](computes);
-  return names.length > 0 && { ...info(code, remedyText(remedy)), computes, command: remedy.command };
+  return (
+    names.length > 0 && { ...info(code, remedyText(remedy)), computes, command: remedy.command, cost: costOf(remedy) }
+  );
 }
 
 export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, notes }, stages) => {

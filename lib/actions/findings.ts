@@ -1,3 +1,5 @@
+import type { Cost } from "@/lib/model/jobs/costs";
+
 export type FindingCode =
   | "clears-fence"
   | "clears-reason"
@@ -68,8 +70,9 @@ export type Finding = {
   subjects?: string[];
   /** A hostlist of the computes that its Flux command names. */
   computes?: string;
-  /** The command that its message ends with. */
+  /** The command that its message ends with, and what that costs. */
   command?: string;
+  cost?: Cost | null;
 };
 
 const finding =

@@ -63,7 +63,10 @@ export const jobDetail = job.extend({
     object({
       text: string(),
       command: text,
-      cost: z.enum(COSTS).describe("What it loses: nothing, nodes until someone returns them, the job, or data"),
+      cost: z
+        .enum(COSTS)
+        .nullable()
+        .describe("What it loses: nothing, nodes until someone returns them, the job, or data. Every command has one"),
     }),
   ).describe("In the order to try"),
   directives: array(string()),

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { looseObject as object, array, string, boolean } from "zod";
 import { isBlank } from "@/lib/common/words";
 import { MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
+import { COSTS } from "@/lib/model/jobs/costs";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { hostlist, oneOf, optional, text, time, words } from "./fields";
 import { period } from "./history-schemas";
@@ -15,6 +16,7 @@ export const problem = object({
   text: string(),
   remedy: string(),
   command: text.describe("The command that the remedy ends with"),
+  cost: z.enum(COSTS).nullable().describe("What that command loses, for a problem that is open"),
   seen: boolean().describe("False while something hides it, such as a power-off. The text is then as it was last seen"),
   jobs: array(string()).describe("The Workflows that it has hit, the first 200 at most"),
   since: string().describe("When Warren first saw it"),

@@ -29,7 +29,7 @@ function jobLines(job: ReplyOf<"job">): Line[] {
     ...unread.map((text): Line => ({ text, tone: "yellow" })),
     ...advice.flatMap(({ text, command, cost }): Line[] => [
       "",
-      [{ text: `${COST_WORDS[cost]}. `, tone: COST_TONES[cost] }, text],
+      cost ? [{ text: `${COST_WORDS[cost]}. `, tone: COST_TONES[cost] }, text] : text,
       ...(command ? command.split("\n").map((line) => `  ${line}`) : []),
     ]),
   ];

@@ -1,12 +1,11 @@
 // Flux's active jobs, in as little room as tells Warren all that it uses.
 import * as z from "zod";
-import { groupBy } from "@/lib/common/collections";
 import type { FluxReport } from "@/lib/jobs/flux-report";
 import { packIds } from "@/lib/model/flux/id-list";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { flux, parsed } from "./run-flux";
 
-/** With these, a report of 100,000 jobs stays under the 1 MB that a proxy allows by default. */
+/** With these, a report of some 100,000 jobs stays under the 1 MB that a proxy allows by default. */
 const MOST_IN_FULL = 3000;
 const MOST_QUEUED_IN_FULL = 500;
 const LONGEST_NAME = 40;
@@ -16,6 +15,7 @@ const jobList = z.object({
     z.object({
       id: z.string().regex(/^\d{1,20}$/),
       state: z.string().optional(),
+      userid: z.number().optional(),
       username: z.string().optional(),
       name: z.string().optional(),
       t_run: z.number().optional(),
@@ -40,14 +40,12 @@ const markedFirst = (jobs: Job[]) =>
     (a, b) => Number(!a.annotations?.user?.rabbit_workflow) - Number(!b.annotations?.user?.rabbit_workflow),
   );
 
-export function compact(jobs: Job[]): Pick<FluxReport, "jobs" | "otherJobs" | "longestLimit"> {
+export function compact(jobs: Job[]): Pick<FluxReport, "jobs" | "otherJobs" | "users" | "longestLimit"> {
   const queued = markedFirst(jobs.filter((job) => stageOf(job) === "queued"));
   const placed = markedFirst(jobs.filter((job) => stageOf(job) !== "queued"));
   const inFull = new Set([...placed, ...queued.slice(0, MOST_QUEUED_IN_FULL)].slice(0, MOST_IN_FULL));
-  const others = groupBy(
-    jobs.filter((job) => !inFull.has(job)),
-    ({ username }) => username,
-  );
+  const others = jobs.filter((job) => !inFull.has(job));
+  const users = new Map(others.map(({ userid, username }) => [userid, username]));
   return {
     longestLimit: queued.reduce((most, { duration = 0 }) => Math.max(most, duration), 0) || null,
     jobs: [...inFull].map((job) => [
@@ -58,7 +56,10 @@ export function compact(jobs: Job[]): Pick<FluxReport, "jobs" | "otherJobs" | "l
       stageOf(job),
       rounded(job.t_run),
     ]),
-    otherJobs: [...others].map(([user, theirs]) => [short(user), packIds(theirs.map(({ id }) => BigInt(id)))]),
+    otherJobs: packIds(others.map(({ id }) => BigInt(id))) || undefined,
+    users: [...users].flatMap(([user, name]) =>
+      user === undefined || !name ? [] : [[user, tidyText(name, LONGEST_NAME)]],
+    ),
   };
 }
 

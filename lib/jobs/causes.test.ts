@@ -240,7 +240,9 @@ test.each(["Setup", "PreRun", "PostRun", "Teardown"])(
     expect([problem, waitsOn, site.jobs.notesOn("rabbit1").heldUp]).toEqual([CONTROLLER_DOWN, [], []]);
     expect(advice.map(({ cost }) => cost)).toEqual(["nothing", "nothing"]);
     controller(1);
-    await vi.advanceTimersByTimeAsync(1000);
+    await vi.advanceTimersByTimeAsync(4 * 60_000);
+    expect(await site.detail(), "it has every job to catch up on").toMatchObject({ stuck: false, advice: [] });
+    await vi.advanceTimersByTimeAsync(2 * 60_000);
     expect(site.jobs.notesOn("rabbit1").heldUp).toEqual(["f2"]);
   },
 );

@@ -3,6 +3,7 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { CHECKS } from "@/lib/model/problems/checks";
 import { problemsFor, troubleFrom } from "@/lib/model/problems/dependents";
 import type { Problem } from "@/lib/model/problems/problem";
+import { DAEMON_NAMES } from "@/lib/model/rabbits/software";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { nameOrCount } from "./causes";
 import type { Holders } from "./stuck";
@@ -22,14 +23,18 @@ const sentencesOf = (names: string[], wordsFor: (rabbit: string) => string | nul
 export const troublesAmong = ({ cache, problems }: Sources, names: string[], workflow?: string) =>
   sentencesOf(names, (name) => troubleFrom(cache.rabbit(name), problems.ofRabbit(name), workflow));
 
+/** The data mover and the CSI driver serve a rabbit's copies, and the node manager all else. */
+function canHold({ code, harm, urgent, parts }: Problem, isCopying: boolean): boolean {
+  const { cutsOff, namesDaemons } = CHECKS[code];
+  if (cutsOff || (harm === null && !urgent)) return false;
+  return !namesDaemons || parts.some((daemon) => (daemon === DAEMON_NAMES["node-manager"]) !== isCopying);
+}
+
 /** The problems that say why these nodes do not answer: a rabbit's own, and those that cut a compute off. */
-export function faultsBehind(
-  { cache, problems }: Sources,
-  { rabbits, computes }: Holders,
-  workflow: string,
-): Problem[] {
+export function faultsBehind({ cache, problems }: Sources, holders: Holders, workflow: string): Problem[] {
+  const { rabbits, computes, copying = [] } = holders;
   const faultsOn = (name: string) => problemsFor(problems.ofRabbit(name), workflow);
-  const own = rabbits.flatMap(faultsOn).filter(({ code, harm, urgent }) => !CHECKS[code].cutsOff && (harm ?? urgent));
+  const own = rabbits.flatMap((name) => faultsOn(name).filter((fault) => canHold(fault, copying.includes(name))));
   const cutting = [...groupBy(computes, (name) => cache.index.rabbitOf(name))].flatMap(([rabbit, its]) =>
     (rabbit ? faultsOn(rabbit) : []).filter((fault) =>
       CHECKS[fault.code].cutsOff?.(fault).some((name) => its.includes(name)),

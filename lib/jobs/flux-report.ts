@@ -44,11 +44,16 @@ export const fluxReport = z.object({
   ).describe(
     "Active jobs, each as its decimal id, user's name, name, expiration, stage, and the time at which it got its nodes. Times are in seconds since 1970",
   ),
-  otherJobs: atMost(MOST_FLUX_JOBS, z.tuple([words, z.string().regex(ID_LIST)]))
+  otherJobs: z
+    .string()
+    .regex(ID_LIST)
     .optional()
     .describe(
-      "The rest, as a user's name and their jobs' ids: in order, each as its difference from the one before, in base 58, with spaces between",
+      "The ids of the rest: in order, each as its difference from the one before, in base 58, with spaces between",
     ),
+  users: atMost(MOST_FLUX_JOBS, z.tuple([z.number(), z.string().max(500)]))
+    .optional()
+    .describe("The number and name of each user of those"),
   nodes: atMost(
     MOST_COMPUTES,
     z.object({
@@ -86,17 +91,15 @@ export function computesIn({ nodes }: FluxReport): FluxView["computes"] {
 
 const milliseconds = (given: number | null) => (given && given < LATEST_SECOND ? Math.round(given * 1000) : null);
 
-export function jobsIn({ jobs, otherJobs = [] }: FluxReport): FluxView["jobs"] {
+const ONLY_LISTED: FluxJob = { userName: null, name: null, stage: null, expiration: null, placedAt: null };
+
+export function jobsIn({ jobs, otherJobs = "" }: FluxReport): FluxView["jobs"] {
+  const steps = otherJobs.split(" ", MOST_FLUX_JOBS + 1).filter(Boolean);
+  if (jobs.length + steps.length > MOST_FLUX_JOBS) throw tooMany("jobs and otherJobs");
+  if (steps.some(({ length }) => length > LONGEST_STEP))
+    throw new Refusal(400, "bad-request", "otherJobs: holds an id that is too long.");
   const found = new Map<string, FluxJob>();
-  let count = jobs.length;
-  for (const [user, ids] of otherJobs) {
-    const steps = ids.split(" ", MOST_FLUX_JOBS + 1).filter(Boolean);
-    if ((count += steps.length) > MOST_FLUX_JOBS) throw tooMany("jobs and otherJobs");
-    if (steps.some(({ length }) => length > LONGEST_STEP))
-      throw new Refusal(400, "bad-request", "otherJobs: holds an id that is too long.");
-    const job = { userName: user && tidyText(user), name: null, stage: null, expiration: null, placedAt: null };
-    for (const id of unpackIds(steps)) found.set(id, job);
-  }
+  for (const id of unpackIds(steps)) found.set(id, ONLY_LISTED);
   for (const [id, user, name, expiration, stage = null, placedAt = null] of jobs) {
     const names = { userName: user && tidyText(user), name: name && tidyText(name) };
     found.set(id, { ...names, stage, expiration: milliseconds(expiration), placedAt: milliseconds(placedAt) });
@@ -110,6 +113,7 @@ const longestRunBy = ({ policyLimit = null, longestLimit }: FluxReport) =>
 
 export const viewOf = (report: FluxReport, { jobs, computes }: Pick<FluxView, "jobs" | "computes">): FluxView => ({
   jobs,
+  users: new Map(report.users?.map(([user, name]) => [user, tidyText(name)])),
   partial: report.partial,
   longestRun: longestRunBy(report),
   toleratedDelay: (report.maxStartDelayPercent ?? FLUXS_TOLERATED_PERCENT) / 100,

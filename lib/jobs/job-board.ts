@@ -264,10 +264,14 @@ export class JobBoard extends EventEmitter<Events> {
     learned.lacksController = cache.index.downController !== null;
     // What held it while the controller was down may only have been waiting for that.
     if (learned.lacksController) delete learned.holders;
+    else if (before?.learned.lacksController) learned.controllerBackAt = this.#now;
     const verdict = judge(facts, learned, this.#now, settings);
     const id = { workflow: workflow.name, jobId: workflow.jobId };
     const inFlux = fluxJobOf(this.flux.view, id);
-    this.#userNames.learn(workflow.user, inFlux?.userName);
+    this.#userNames.learn(
+      workflow.user,
+      inFlux && (inFlux.userName ?? this.flux.view?.users.get(workflow.user ?? NaN)),
+    );
     const { stuck } = verdict;
     const view = toJobView(facts, stuck, {
       userName: this.#userNames.of(workflow.user, inFlux?.userName),

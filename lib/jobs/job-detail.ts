@@ -41,6 +41,7 @@ export function diagnose({ cache: { index }, clock, stuckAfter }: Given, facts: 
   const holders = {
     rabbits: nodes.filter((node) => kindOf(node) === "rabbit"),
     computes: nodes.filter((node) => kindOf(node) === "compute"),
+    copying: unique(present(findings.map((one) => one.task === "copy" && holdsUp(one) && one.node))),
     otherwise: findings.find(({ node, task }) => node === null && task !== "copy")?.message,
   };
   return { findings, holders, kindOf };

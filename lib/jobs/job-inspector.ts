@@ -6,6 +6,7 @@ import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { nameIn } from "@/lib/model/objects/objects";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { summarize, waitsForCopies } from "./copies";
@@ -30,10 +31,13 @@ type Given = {
 
 const COPIES_AT_MOST_EVERY = 3000;
 const COPIES_AT_LEAST_EVERY = 120_000;
+/** So that however many are stuck, they cost the API server about one list a second. */
+const EACH_STUCK_JOB_ADDS = 3000;
 const WAIT_FOR_FIRST_READS = 1000;
 const SWEEP_EVERY = 600_000;
 const SWEEP_WITH_ORPHANS_EVERY = 60_000;
 
+const NAME_NO_NODE: PartKind[] = ["nnfaccesses", "nnfstorages"];
 const STORAGE_KINDS: PartKind[] = ["nnfnodeblockstorages", "nnfnodestorages"];
 
 /** While a job's copies move, nothing else of it needs a look. */
@@ -45,13 +49,17 @@ function kindsToWatchOver({ facts, learned, view }: Entry): PartKind[] {
 export class JobInspector {
   /** Why leftover storage may be missing from the list. */
   sweepFault: string | null = null;
-  readonly #reads: SharedReads;
+  /** Apart, so that no page waits behind the reads of hundreds of stuck jobs. */
+  readonly #asked: SharedReads;
+  readonly #unasked: SharedReads;
+  readonly #watching = new Map<WorkflowObject, Promise<unknown>>();
   readonly #underWay = new Map<JobFacts, Promise<JobDetail>>();
   readonly #rereads: WorkQueue;
   readonly #sweeps: WorkQueue;
 
   constructor(private readonly given: Given) {
-    this.#reads = new SharedReads(given.reader, given.clock);
+    this.#asked = new SharedReads(given.reader, given.clock, 4);
+    this.#unasked = new SharedReads(given.reader, given.clock, 2);
     this.#rereads = new WorkQueue((key) => this.#reread(key), given);
     this.#sweeps = new WorkQueue(() => this.#sweep(), given);
     given.jobs.on("job", ({ facts, verdict, learned }, before) => {
@@ -76,7 +84,7 @@ export class JobInspector {
     const unread =
       jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsReads && !learned.copies && !learned.holders) ?? [];
     if (unread.length === 0 || !cache.live) return;
-    const reads = unread.map((entry) => this.#read(entry.facts, kindsToWatchOver(entry)));
+    const reads = unread.map((entry) => this.#watchOver(entry));
     await Promise.race([Promise.all(reads), sleep(clock, WAIT_FOR_FIRST_READS)]);
   }
 
@@ -92,7 +100,7 @@ export class JobInspector {
     const { jobs, cache } = this.given;
     const { facts } = asked;
     const { workflow } = facts;
-    const { read, unread } = await this.#read(facts, kindsToRead(workflow));
+    const { read, unread } = await this.#read(this.#asked, facts, kindsToRead(workflow));
     if (waitsForNnf(workflow) && !cache.index.readable.has("servers"))
       unread.push(`Warren cannot read servers.${DWS}, which it needs the right to list and watch.`);
     // The read may have changed the verdict.
@@ -102,31 +110,39 @@ export class JobInspector {
 
   /** A hostlist of the rabbits on which a persistent file system has a RAID that is not whole. Null if unreadable. */
   async degradedRabbits(key: string): Promise<string | null> {
-    const { parts } = await this.#reads.list("nnfnodestorages", selectorOfFileSystem(key));
+    const { parts } = await this.#asked.list("nnfnodestorages", selectorOfFileSystem(key));
     const degraded = parts?.filter(({ owner, health = "Healthy" }) => owner === key && health !== "Healthy");
     return degraded ? compressHostlist(degraded.map(({ rabbit }) => rabbit)) : null;
   }
 
-  async #list({ workflow, destroying }: JobFacts, kind: PartKind) {
+  async #list(reads: SharedReads, { workflow, destroying }: JobFacts, kind: PartKind) {
     const version = `${workflow.state} ${workflow.since} ${workflow.error}`;
     const others = STORAGE_KINDS.includes(kind) ? destroying.map(selectorOfFileSystem) : [];
-    const lists = await Promise.all(
-      [selectorOf(workflow), ...others].map((one) => this.#reads.list(kind, one, version)),
-    );
+    const lists = await Promise.all([selectorOf(workflow), ...others].map((one) => reads.list(kind, one, version)));
     const fault = lists.find((list) => list.fault)?.fault;
     return { kind, fault, parts: fault ? undefined : lists.flatMap(({ parts = [] }) => parts) };
   }
 
-  async #read(facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
+  async #read(reads: SharedReads, facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
     const { jobs, clock, stuckAfter } = this.given;
     const { workflow } = facts;
-    const lists = await Promise.all(kinds.map((kind) => this.#list(facts, kind)));
+    const lists = await Promise.all(kinds.map((kind) => this.#list(reads, facts, kind)));
     const read: Read = Object.fromEntries(lists.map(({ kind, parts }) => [kind, parts]));
     if (waitsForCopies(workflow))
       jobs.learn(workflow, { copies: summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter) });
-    if (read.clientmounts ?? read.directivebreakdowns)
+    // What a list that failed would have shown is not thereby gone.
+    if (waitsForNnf(workflow) && kindsToRead(workflow).every((kind) => read[kind] ?? NAME_NO_NODE.includes(kind)))
       jobs.learn(workflow, { holders: diagnose(this.given, facts, read).holders });
     return { read, unread: present(lists.map(({ fault }) => fault)) };
+  }
+
+  #watchOver(entry: Entry): Promise<unknown> {
+    const { facts } = entry;
+    const read =
+      this.#watching.get(facts.workflow) ??
+      this.#read(this.#unasked, facts, kindsToWatchOver(entry)).finally(() => this.#watching.delete(facts.workflow));
+    this.#watching.set(facts.workflow, read);
+    return read;
   }
 
   async #reread(key: string): Promise<number> {
@@ -134,8 +150,9 @@ export class JobInspector {
     const entry = jobs.entry(key);
     if (!entry?.verdict.wantsReads) return Infinity;
     if (!cache.live) return COPIES_AT_MOST_EVERY;
-    await this.#read(entry.facts, kindsToWatchOver(entry));
-    return Math.max(COPIES_AT_MOST_EVERY, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
+    await this.#watchOver(entry);
+    const spread = waitsForCopies(entry.facts.workflow) ? 0 : jobs.notes.stuck.size * EACH_STUCK_JOB_ADDS;
+    return Math.max(COPIES_AT_MOST_EVERY, spread, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
   }
 
   async #sweep(): Promise<number> {
@@ -147,7 +164,7 @@ export class JobInspector {
     }
     // A job that ends during the list takes its storage with it.
     const alive = new Set(tables.workflows.all().map(({ key }) => key));
-    const { parts, fault = null } = await this.#reads.list("nnfnodeblockstorages", WORKFLOW_LABEL);
+    const { parts, fault = null } = await this.#asked.list("nnfnodeblockstorages", WORKFLOW_LABEL);
     this.sweepFault = fault;
     if (!parts) {
       jobs.setOrphans(null);

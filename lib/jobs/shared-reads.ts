@@ -13,8 +13,6 @@ import { nameIn } from "@/lib/model/objects/objects";
 export type Listed<K extends PartKind> = { parts: Parts[K][]; fault?: never } | { parts?: never; fault: string };
 
 const SHARED_FOR = 3000;
-/** A list by label makes the API server go through every object of the kind, whichever job it is for. */
-const LISTS_AT_ONCE = 4;
 
 export const selectorOf = ({ key, name }: WorkflowObject) =>
   `${WORKFLOW_LABEL}=${name},${DWS}/workflow.namespace=${key.slice(0, key.indexOf("/"))}`;
@@ -25,8 +23,9 @@ export const selectorOfFileSystem = (key: string) => `${DWS}/owner.name=${nameIn
 export class SharedReads {
   readonly #recent: LRUCache<string, Listed<PartKind>, { kind: PartKind; selector: string }>;
 
-  constructor(reader: JobPartReader, clock: Clock) {
-    const limit = pLimit(LISTS_AT_ONCE);
+  /** A list by label makes the API server go through every object of the kind, so few may run at once. */
+  constructor(reader: JobPartReader, clock: Clock, atOnce: number) {
+    const limit = pLimit(atOnce);
     async function list(kind: PartKind, selector: string): Promise<Listed<PartKind>> {
       try {
         return { parts: await limit(() => withRetries(clock, () => reader.listParts(kind, selector))) };

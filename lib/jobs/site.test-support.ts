@@ -50,8 +50,11 @@ export function startSite(scene: Scene = {}, database = new Database(null)) {
 
   const parts: Partial<Record<PartKind, object[]>> = {};
   const lists: PartKind[] = [];
+  /** A test can make a list wait, or fail. */
+  const server = { answer: (_kind: PartKind): Promise<unknown> | undefined => undefined };
   const listParts = async (kind: PartKind) => {
     lists.push(kind);
+    await server.answer(kind);
     return (parts[kind] ?? []).map((raw) => JOB_PARTS[kind].slim(raw as never));
   };
   const inspector = new JobInspector({ ...shared, reader: { listParts } as JobPartReader, jobs, stuckAfter, onError });
@@ -70,6 +73,8 @@ export function startSite(scene: Scene = {}, database = new Database(null)) {
     jobs,
     parts,
     lists,
+    server,
+    inspector,
     put,
     stuck: () => entry().view.stuckKind,
     detail: () => inspector.detailOf(entry()),

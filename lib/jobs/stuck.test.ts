@@ -152,3 +152,28 @@ test("a job's rabbits are those on which a drain counts it", () => {
   expect(counted).toHaveLength(7);
   expect(factsOf(index, job).rabbits.toSorted()).toEqual(counted.toSorted());
 });
+
+test("a list that fails clears no rabbit of holding a job up", async () => {
+  const site = startSite();
+  const attached = { spec: { allocations: [{ access: [] }] }, status: { allocations: [{ accesses: { node1: {} } }] } };
+  site.parts.nnfnodeblockstorages = [{ metadata: metadata("rabbit1"), ...attached }];
+  site.job("PostRun", false, 90);
+  await pass(1);
+  site.server.answer = (kind) => (kind === "nnfnodeblockstorages" ? Promise.reject(new Error("no")) : undefined);
+  await pass(10);
+  expect(site.jobs.notesOn("rabbit1").heldUp).toEqual(["f2"]);
+});
+
+test("with hundreds of jobs stuck, requests add no reads, and a page does not wait for theirs", async () => {
+  const site = startSite();
+  site.server.answer = () => new Promise((resolve) => setTimeout(resolve, 200));
+  site.job("PreRun", false, 90);
+  for (let at = 2; at <= 300; at++) site.job("PreRun", false, 90, { meta: { name: `fluxjob-${at}` } });
+  for (let request = 0; request < 10; request++) void site.inspector.awaitFirstReads();
+  const shown = vi.fn();
+  void site.inspector.detailOf(site.jobs.entries()?.at(-1)).then(shown);
+  await vi.advanceTimersByTimeAsync(500);
+  expect(shown).toHaveBeenCalled();
+  await pass(10);
+  expect(site.lists.filter((kind) => kind === "clientmounts")).toHaveLength(301);
+});

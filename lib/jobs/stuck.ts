@@ -7,8 +7,14 @@ import { isEnding, type JobFacts, rabbitsBehind, rabbitsIn } from "./job-facts";
 export const STUCK_KINDS = ["error", "no-progress", "abandoned"] as const;
 export type StuckKind = (typeof STUCK_KINDS)[number];
 
-/** `otherwise` says what holds it that is no one node's doing, such as a bad directive. */
-export type Holders = { rabbits: string[]; computes: string[]; otherwise?: string };
+export type Holders = {
+  rabbits: string[];
+  computes: string[];
+  /** Those of the rabbits that hold it with a copy. */
+  copying?: string[];
+  /** What holds it that is no one node's doing, such as a bad directive. */
+  otherwise?: string;
+};
 
 /** What Warren has learned of a job beyond its watched objects. */
 export type Learned = {
@@ -21,6 +27,8 @@ export type Learned = {
   inFlux?: boolean;
   /** NNF's controller is down. Every job then looks as if its rabbits held it. */
   lacksController?: boolean;
+  /** When Warren saw it come back. */
+  controllerBackAt?: number;
 };
 
 export type Verdict = {
@@ -29,6 +37,8 @@ export type Verdict = {
   wantsReads: boolean;
   /** Such a read has yet to come in, or has failed. */
   isUnread: boolean;
+  /** NNF's controller is down, or has not had time for it since. */
+  awaitsController: boolean;
   /** When the passing of time alone may change the verdict. */
   dueAt: number;
 };
@@ -68,14 +78,20 @@ export type Patience = { stuckAfter: number; longestJob: number };
 
 /** Flux moves a Workflow on from any state but PreRun, whether or not it still has the job. */
 const GOES_WITHIN = 60_000;
+/** A controller that is back has every job to see to. */
+const CATCHES_UP_WITHIN = 5 * 60_000;
 
 export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAfter, longestJob }: Patience): Verdict {
   const { workflow } = facts;
   const copying = waitsForCopies(workflow);
   const isHidden = isHeldByController(facts, learned);
-  const verdict = (stuck: StuckKind | null, wantsReads = copying || (waitsForNnf(workflow) && !isHidden)) => ({
+  // A mistyped directive is common, and the Workflow's own error says all of it.
+  const isTold = workflow.error !== null && workflow.state === "Proposal" && !isEnding(workflow);
+  const wantsReads = copying || (waitsForNnf(workflow) && !isHidden && !isTold);
+  const verdict = (stuck: StuckKind | null) => ({
     stuck,
     wantsReads,
+    awaitsController: isHidden,
     isUnread:
       isHidden ||
       (wantsReads && (copying ? (learned.copies?.state ?? "unreadable") === "unreadable" : !learned.holders)),
@@ -95,7 +111,11 @@ export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAft
       : stuckAfter;
   const dueAt = lastProgress(facts, learned) + patience;
   // A copy that has failed shows only in a read, which a restart forgets.
-  if (now < dueAt) return { stuck: null, wantsReads: false, isUnread: copying && !learned.copies, dueAt };
+  const notYet = { stuck: null, wantsReads: false, awaitsController: false };
+  if (now < dueAt) return { ...notYet, isUnread: copying && !learned.copies, dueAt };
+  const caughtUpAt = (learned.controllerBackAt ?? -Infinity) + Math.min(CATCHES_UP_WITHIN, stuckAfter);
+  if (now < caughtUpAt && waitsForNnf(workflow) && !isHidden)
+    return { ...notYet, awaitsController: true, isUnread: true, dueAt: caughtUpAt };
   if (!waitsForNnf(workflow) || workflow.keptByFlux) return verdict("abandoned");
   // Copies may have begun since a read from before the job fell due.
   const { copies } = learned;
@@ -107,8 +127,9 @@ export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAft
 export function holdersOf(facts: JobFacts, learned: Learned): Holders {
   const { workflow } = facts;
   if (!waitsForNnf(workflow) || isHeldByController(facts, learned)) return { rabbits: [], computes: [] };
-  const unread = isEnding(workflow) ? [] : [...rabbitsBehind(facts), ...(learned.copies?.rabbits ?? [])];
-  return learned.holders ?? { rabbits: unread, computes: [] };
+  const copying = learned.copies?.rabbits ?? [];
+  const rabbits = isEnding(workflow) ? [] : [...rabbitsBehind(facts), ...copying];
+  return learned.holders ?? { rabbits, computes: [], copying };
 }
 
 export const rabbitsToBlame = (facts: JobFacts, learned: Learned) => holdersOf(facts, learned).rabbits;

@@ -10,6 +10,7 @@ import { isDegraded } from "@/lib/model/objects/job-objects";
 import type { Owner } from "@/lib/model/problems/advance";
 import type { FactsAbout, Topic, WarrenFacts } from "@/lib/model/problems/facts";
 import { idOf } from "@/lib/model/problems/problem";
+import { isControllerPod, isLooping } from "@/lib/model/rabbits/software";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
 import { awaitsApproval, type Step } from "@/lib/operations/operation";
 import { phaseOf } from "@/lib/operations/step-progress";
@@ -35,7 +36,7 @@ export function jobsToLookAt({ cache, jobs, problems }: Services): Subjects<"job
     owner: ownedBy(view.workflow, `Job ${view.jobId}`, jobPath(view)),
     facts: {
       workflow: view.workflow,
-      lacksController: isHeldByController(facts, learned),
+      awaitsController: verdict.awaitsController,
       user: userText(view),
       state: view.state,
       phase: view.phase,
@@ -57,13 +58,16 @@ export function fileSystemsToLookAt({ cache }: Services): Subjects<"file system"
   }));
 }
 
-export function controllerToLookAt({ cache, jobs }: Services): Subjects<"controller"> {
+export function controllerToLookAt({ cache, jobs, problems, clock }: Services): Subjects<"controller"> {
   if (!cache.live || !cache.index.readable.has("deployments")) return null;
   const [controller = null] = cache.index.tables.deployments.all();
   const held =
     cache.index.downController && jobs.entries()?.filter((job) => isHeldByController(job.facts, job.learned));
   const waiting = held?.map(({ view }) => view.workflow) ?? [];
-  return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting } }];
+  // That takes a look at every pod, and matters only to a problem that is open.
+  const pods = problems.get(idOf("nnf", "nnf-controller-down")) ? cache.index.tables.pods.all() : [];
+  const keepsCrashing = pods.some((pod) => isControllerPod(pod) && isLooping(pod, clock.now()));
+  return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting, keepsCrashing } }];
 }
 
 export function systemStorageToLookAt({ cache }: Services): Subjects<"system storage"> {

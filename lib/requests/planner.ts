@@ -201,9 +201,7 @@ export class Planner {
     const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
 
     const approval = approvalFor(policy.requireApproval, request, acting.length);
-    const rabbits = planned.flatMap(({ step, situation }) =>
-      step.verdict === "blocked" ? [] : (situation?.rabbit ?? []),
-    );
+    const rabbits = planned.flatMap(({ situation }) => situation?.rabbit ?? []);
     const outlook = this.#outlookOf(request, rabbits);
     const onTimes = letsJobsFinish(request) ? findingsOnTimes(outlook, rabbits, later?.expectedAt) : [];
     const steps = planned.map(({ step }, at) => {

@@ -17,7 +17,8 @@ type Row = Pick<Problem, "number" | "id" | "code" | "rabbit" | "subject" | "path
     closed_by: string | null;
   };
 
-function toRow({ seen: _seen, notes: _notes, needsClosing, heldBy, raisedAt, closed, ...problem }: Problem): Row {
+function toRow({ seen: _seen, notes: _notes, cost: _cost, ...stored }: Problem): Row {
+  const { needsClosing, heldBy, raisedAt, closed, ...problem } = stored;
   return {
     ...problem,
     urgent: Number(problem.urgent),
@@ -39,6 +40,7 @@ function fromRow(
 ): Problem {
   return {
     ...row,
+    cost: null,
     urgent: row.urgent === 1,
     // Of an open one, this process has seen nothing yet.
     seen: needs_closing === 1 || (closed_at !== null && closed_by === null),

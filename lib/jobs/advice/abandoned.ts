@@ -6,16 +6,21 @@ import { type Advice, advice, type AdvisedJob, idOf, patchOf, readWorkflow } fro
 /** DWS allows only the next state, or Teardown. Teardown skips the copy out, which a job that never ran does not need. */
 const NEXT_STATES: Record<string, string> = { PreRun: "PostRun", PostRun: "DataOut" };
 
-function toCheck({ workflow, hasEnded }: AdvisedJob): Advice | false {
+/** A queued job has no computes yet, by which to tell that the report is from its own Flux. */
+const isSurelyOver = ({ workflow, hasEnded }: AdvisedJob) => hasEnded && workflow.state !== "Proposal";
+
+function toCheck(job: AdvisedJob): Advice | false {
+  const { workflow } = job;
   const [id, manager] = [idOf(workflow), managerOf(workflow)];
-  if (hasEnded) return false;
+  if (isSurelyOver(job)) return false;
   if (manager === "Slurm") return advice("nothing", "Check whether the job has ended.", `scontrol show job ${id}`);
   if (manager === null) return readWorkflow(workflow);
   const text = "Check whether the job has ended. If so, this prints INACTIVE, or says that the job is unknown.";
   return advice("nothing", text, `flux jobs -no '{state}' ${id}`);
 }
 
-function toMoveOn({ workflow, hasEnded }: AdvisedJob): Advice {
+function toMoveOn(job: AdvisedJob): Advice {
+  const [{ workflow }, hasEnded] = [job, isSurelyOver(job)];
   const next = NEXT_STATES[workflow.state] ?? "Teardown";
   const then =
     managerOf(workflow) === "Flux"

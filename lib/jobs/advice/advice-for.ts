@@ -3,7 +3,7 @@ import { present } from "@/lib/common/collections";
 import { CHECKS } from "@/lib/model/problems/checks";
 import { controllerRemedy, READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
 import { forAbandoned } from "./abandoned";
-import { type Advice, advice, type AdvisedJob, fromRemedy, readWorkflow } from "./advice";
+import { type Advice, advice, type AdvisedJob, readWorkflow } from "./advice";
 import { forFaults, toLookAt, toStopWaiting } from "./cures";
 import { toGiveUp, toRestore } from "./last-resorts";
 
@@ -20,7 +20,8 @@ export function adviceFor(job: AdvisedJob): Advice[] {
   const urgent = forFaults(otherFaults.filter((fault) => fault.urgent));
   if (controller) {
     const ifNot = advice("nothing", "If it does not come up, its log says why.", READ_CONTROLLER_LOG);
-    return [fromRemedy(controllerRemedy(controller)), ifNot, ...urgent];
+    const { words, command } = controllerRemedy(controller);
+    return [advice("nothing", words, command), ifNot, ...urgent];
   }
   if (!stuck) return [...forFaults(causes), ...urgent];
   if (stuck === "abandoned") return forAbandoned(job);

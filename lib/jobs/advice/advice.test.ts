@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { NOW } from "@/lib/model/rabbits/builders.test-support";
+import { NNF_PODS, NOW } from "@/lib/model/rabbits/builders.test-support";
 import { metadata, minutesAgo, NODES, startSite } from "@/lib/jobs/site.test-support";
 
 beforeEach(() => void vi.useFakeTimers({ now: NOW }));
@@ -66,7 +66,6 @@ const RESTART = "nothing: systemctl restart flux-coral2-dws";
 
 test.each([
   ["PreRun", `nothing: ${patch("PostRun")}`],
-  ["Proposal", `nothing: ${patch("Teardown")}`],
   ["DataIn", RESTART],
   ["PostRun", RESTART],
   ["DataOut", RESTART],
@@ -77,6 +76,27 @@ test.each([
   await forget(site);
   const [head, ...rest] = await steps(site);
   expect([head, rest.join().includes("patch")]).toEqual([first, false]);
+});
+
+test("a queued job that a report lacks may be another Flux's, so it is checked first", async () => {
+  const site = startSite();
+  site.job("Proposal", true, 5);
+  await forget(site);
+  expect(await steps(site)).toEqual(["nothing: flux jobs -no '{state}' f2", `job: ${patch("Teardown")}`]);
+});
+
+test.each([
+  ["node-manager", true],
+  ["dm-worker", false],
+])("a crashing %s on the rabbit that is to free the storage", async (role, isCause) => {
+  const pods = NNF_PODS.map((pod) => (pod.role === role ? { ...pod, ready: false, waiting: "CrashLoopBackOff" } : pod));
+  const site = startSite({ pods });
+  site.job("Teardown", false, 90);
+  site.servers({ rabbit1: 5 });
+  const { cause, advice } = await site.detail();
+  expect(cause?.includes("keeps crashing")).toBe(isCause);
+  expect(advice[0]?.command).toContain(isCause ? "kubectl delete pod" : "kubectl logs");
+  expect(advice.every(({ cost }) => cost === "nothing")).toBe(isCause);
 });
 
 test("a forgotten job that NNF still works on is not stuck", async () => {

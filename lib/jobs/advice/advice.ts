@@ -4,13 +4,12 @@ import type { Cost } from "@/lib/model/jobs/costs";
 import { jobNumber } from "@/lib/model/jobs/job-ids";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import type { ControllerObject } from "@/lib/model/objects/objects";
-import type { Remedy } from "@/lib/model/problems/check";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Finding } from "@/lib/jobs/holdups";
 import type { Holders, StuckKind } from "@/lib/jobs/stuck";
 
-/** With no command, it is done in Warren or by hand. */
-export type Advice = { text: string; command: string | null; cost: Cost };
+/** With no command, it is done in Warren or by hand, and may have no one cost. */
+export type Advice = { text: string; command: string | null; cost: Cost | null };
 
 export type AdvisedJob = {
   workflow: WorkflowObject;
@@ -31,11 +30,11 @@ export type AdvisedJob = {
   unread: PartKind[];
 };
 
-export const advice = (cost: Cost, text: string, command: string | null = null): Advice => ({ text, command, cost });
-
-/** No problem's remedy loses anything. */
-export const fromRemedy = (remedy: Remedy) =>
-  typeof remedy === "string" ? advice("nothing", remedy) : advice("nothing", remedy.words, remedy.command);
+export const advice = (cost: Cost | null, text: string, command: string | null = null): Advice => ({
+  text,
+  command,
+  cost,
+});
 
 /** `spec.jobID` is free text, and these commands are pasted into a root shell. */
 export const idOf = ({ jobId, name }: WorkflowObject) =>

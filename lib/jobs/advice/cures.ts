@@ -16,7 +16,7 @@ const MOST_SUSPECTS = 3;
 export const forFaults = (faults: Problem[]): Advice[] =>
   [...groupBy(faults, ({ text, remedy }) => `${text} ${remedy}`).values()].slice(0, MOST_FAULTS).flatMap((same) => {
     const rabbits = compressHostlist(present(same.map(({ rabbit }) => rabbit)));
-    return same.slice(0, 1).map((one) => advice("nothing", `${rabbits}: ${one.text}. ${wordsOf(one)}`, one.command));
+    return same.slice(0, 1).map((one) => advice(one.cost, `${rabbits}: ${one.text}. ${wordsOf(one)}`, one.command));
   });
 
 /** A hostlist of the computes that hold the job with such a finding. */
@@ -53,7 +53,7 @@ function onRabbit({ findings, holders, causes, otherFaults }: AdvisedJob): Advic
     ...otherFaults
       .filter(({ urgent, rabbit }) => !urgent && unexplained.includes(rabbit ?? ""))
       .slice(0, MOST_SUSPECTS)
-      .map(({ rabbit, text }) => advice("nothing", `${rabbit}: ${text}. That may be the cause.`)),
+      .map(({ rabbit, text }) => advice(null, `${rabbit}: ${text}. That may be the cause.`)),
     found && advice("nothing", `Read the log of NNF's node manager on ${found.node}.`, `kubectl logs ${pod}`),
     found &&
       found.how !== "failed" &&

@@ -52,11 +52,12 @@ export function toGiveUp(job: AdvisedJob): Advice[] {
   const [id, manager, ending] = [idOf(workflow), managerOf(workflow), isEnding(workflow)];
   if (manager === null) return [];
   if (hasEnded) {
-    // After an error Flux would end the job, and it has none left to end.
-    if (stuck !== "error" || ending) return [];
+    const hasOutput = hasRun(workflow) || (workflow.state === "PreRun" && workflow.ready);
+    // Its copy out can still come, unless an error has stopped it for good.
+    if (ending || (hasOutput && stuck !== "error")) return [];
     const text = "To give up on it, free its storage as a cluster administrator. Nothing more is copied out.";
     const patch = patchOf(workflow, { spec: { desiredState: "Teardown" } });
-    return [advice(hasRun(workflow) || workflow.state === "PreRun" ? "data" : "nothing", text, patch)];
+    return [advice(hasOutput ? "data" : "job", text, patch)];
   }
   const isOver = ending || hasRun(workflow);
   const hangs = findings.some(({ task }) => task === "unmount" || task === "free" || task === "detach");

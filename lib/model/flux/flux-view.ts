@@ -29,6 +29,8 @@ export type Marking = (typeof MARKINGS)[number];
 export type FluxView = {
   /** The active jobs, by their id in decimal. */
   jobs: ReadonlyMap<string, FluxJob>;
+  /** The names of their users, by number. */
+  users: ReadonlyMap<number, string>;
   /** It may lack other users' jobs, as under private mode. */
   partial: boolean;
   /** For how many milliseconds a job that has yet to start may run. Infinity for no limit, and null if unknown. */

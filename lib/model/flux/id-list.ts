@@ -1,7 +1,7 @@
 // Many job ids in little room. Flux's ids grow with time, so in order each is a small step from the one before.
 import { fromBase58, toBase58 } from "@/lib/model/jobs/job-ids";
 
-export const ID_LIST = /^[1-9A-HJ-NP-Za-km-z ]*$/;
+export const ID_LIST = /^[1-9A-HJ-NP-Za-km-z ]+$/;
 
 export const packIds = (ids: bigint[]) =>
   ids

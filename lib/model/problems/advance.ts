@@ -4,7 +4,7 @@ import { present, unique } from "@/lib/common/collections";
 import type { Hold } from "@/lib/model/outages/holds";
 import type { Answer, Present, Remedy } from "./check";
 import { type Ack, type Code, idOf, keyIn, type Problem, type ProblemNote } from "./problem";
-import { remedyText } from "./remedies";
+import { costOf, remedyText } from "./remedies";
 
 /** What has the problem. */
 export type Owner = Pick<Problem, "rabbit" | "subject" | "path"> & { key: string };
@@ -65,6 +65,7 @@ function opened({ owner: { key, ...owner }, code, needsClosing, now }: Look): Pr
     text: "",
     remedy: "",
     command: null,
+    cost: null,
     urgent: false,
     harm: null,
     seen: false,
@@ -90,7 +91,7 @@ function withFault(problem: Problem, { subject, path }: Owner, fault: Present): 
 
 function withCircumstances(problem: Problem, { urgent, hurts, heldBy, remedy }: Circumstances): Problem {
   const command = typeof remedy === "string" ? null : remedy.command;
-  return { ...problem, urgent, hurts, heldBy, remedy: remedyText(remedy), command };
+  return { ...problem, urgent, hurts, heldBy, remedy: remedyText(remedy), command, cost: costOf(remedy) };
 }
 
 /** An acknowledgement is shown under one name, so another person's words must say whose they are. */

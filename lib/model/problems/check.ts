@@ -1,4 +1,5 @@
 // What a check is. `checks.ts` has the table of all of them.
+import type { Cost } from "@/lib/model/jobs/costs";
 import type { FactsAbout, RabbitFacts, Topic } from "./facts";
 import type { Code, Harm, Problem } from "./problem";
 import { isWithheld } from "@/lib/model/rabbits/condition";
@@ -19,8 +20,8 @@ export type Present = {
 /** Only "absent" closes a problem, so a check gives it only when it has seen that the fault is not there. */
 export type Answer = Present | "absent" | "unseen";
 
-/** `words` end in "run:". */
-export type Remedy = string | { words: string; command: string };
+/** `words` end in "run:". A command with no `cost` loses nothing. */
+export type Remedy = string | { words: string; command: string; cost?: Cost };
 
 /** The fault as it was last seen. */
 export type Extent = Pick<Problem, "parts" | "harm" | "hurts" | "ack">;
@@ -52,6 +53,8 @@ type RabbitPolicy = {
   isKnownOnceOut: boolean;
   /** It only keeps a pod from running. Its remedy mends that at once, so no job need be given up for it. */
   isCuredOnTheSpot?: true;
+  /** Its parts are the names of the daemons that it stops, and the others go on. */
+  namesDaemons?: true;
   /** With it NNF reads ready for moments, so a restore that asked only then would ask and unask for ever. */
   comesAndGoes?: true;
   /** No check can see it mended. */

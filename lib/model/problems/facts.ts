@@ -26,8 +26,8 @@ export type RabbitFacts = Context & {
 
 export type JobFacts = {
   workflow: string;
-  /** NNF's controller holds it, which is a problem of its own. */
-  lacksController: boolean;
+  /** NNF's controller is down, which is a problem of its own, or has not had time for the job since. */
+  awaitsController: boolean;
   user: string;
   state: string;
   phase: string;
@@ -43,7 +43,7 @@ export type JobFacts = {
 export type FileSystemFacts = { isDegraded: boolean };
 
 /** `controller` is null if its Deployment is gone. `waiting` are the Workflows that wait for NNF. */
-export type ControllerFacts = { controller: ControllerObject | null; waiting: string[] };
+export type ControllerFacts = { controller: ControllerObject | null; waiting: string[]; keepsCrashing: boolean };
 
 export type SystemStorageFacts = { ready: boolean; error?: string; fenced: { rabbit: string; computes: string[] }[] };
 

@@ -29,10 +29,9 @@ export const JOB_CHECKS = {
     about: "job",
     needs: "view",
     posted: "if urgent",
-    postAfter({ raisedAt, since, began }, { stuckAfter }) {
+    postAfter({ raisedAt, began }, { stuckAfter }) {
       const isFreshError = Date.parse(raisedAt) - Date.parse(began ?? raisedAt) < stuckAfter;
-      // It is raised again when NNF's controller comes back, a moment before that moves it on.
-      return isFreshError || raisedAt !== since ? WAIT_FOR_CLEAN_UP : 0;
+      return isFreshError ? WAIT_FOR_CLEAN_UP : 0;
     },
     look({ user, state, phase, since, whyStuck, isInFlux, isUnread }, open) {
       const hasMovedOn = !open?.parts.includes(state);
@@ -42,9 +41,10 @@ export const JOB_CHECKS = {
       return { text, began: since, parts: present([state, (isInFlux === false || wasForgotten) && FORGOTTEN]) };
     },
     hurts: ({ workflow }) => [workflow],
-    isUrgent: ({ lacksController }) => !lacksController,
-    remedy: ({ whyStuck }, { parts }) =>
+    isUrgent: ({ awaitsController }) => !awaitsController,
+    remedy: ({ whyStuck, awaitsController }, { parts }) =>
       whyStuck ??
+      (awaitsController ? "NNF's controller is back, and gets a few minutes to move it on." : null) ??
       (parts.includes(FORGOTTEN)
         ? "Only a report from Flux can show whether it knows the job. Close this if none will come."
         : "Warren has not been able to read whether it has moved since."),

@@ -13,9 +13,10 @@ export const CONTROLLER_CHECKS = {
     posted: "if urgent",
     postAfter: ({ raisedAt, began }) =>
       Date.parse(raisedAt) - Date.parse(began ?? raisedAt) < RESTART_TIME ? RESTART_TIME : 0,
-    look({ controller }) {
+    look({ controller, keepsCrashing }) {
       if (!controller) return "unseen";
-      if (controller.ready > 0) return "absent";
+      // A pod reads ready for the moment of each try.
+      if (controller.ready > 0) return keepsCrashing ? "unseen" : "absent";
       return { text: "is down, so no job can start or end, and Flux hears of no change", began: controller.downSince };
     },
     hurts: ({ waiting }) => waiting,

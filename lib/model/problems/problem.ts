@@ -1,4 +1,5 @@
 // A problem, in the one shape that goes from its check to the record and to every view.
+import type { Cost } from "@/lib/model/jobs/costs";
 
 /** In the order in which a rabbit's problems are listed. They are stored, so none may change. */
 export const CODES = [
@@ -82,6 +83,8 @@ export type Problem = {
   /** Whole sentences. They end with `command`, where there is one. */
   remedy: string;
   command: string | null;
+  /** Of the command. It is not stored, so it is null too for a problem that this process has not looked at. */
+  cost: Cost | null;
   urgent: boolean;
   harm: Harm | null;
   /** False while something hides it, such as a power-off. The text and the parts are then as they were last seen. */

@@ -10,6 +10,8 @@ import type { Remedy } from "./check";
 export const remedyText = (remedy: Remedy) =>
   typeof remedy === "string" ? remedy : `${remedy.words} ${remedy.command}`;
 
+export const costOf = (remedy: Remedy) => (typeof remedy === "string" ? null : (remedy.cost ?? "nothing"));
+
 /** A sentence, and then a remedy that may end in a command. */
 export const withRemedy = (first: string, then: Remedy): Remedy =>
   typeof then === "string" ? `${first} ${then}` : { ...then, words: `${first} ${then.words}` };
@@ -45,6 +47,7 @@ export const fluxMayPlace = (computes: string) => ({
   words:
     "Unless it runs with --disable-fluxion, Flux can still place a job with only a container or persistentdw on the computes. To stop those too, until you undrain them, as Flux's owner run:",
   command: fluxDrain(computes, MAINTENANCE),
+  cost: "nodes" as const,
 });
 
 /** For computes whose every drain is known to be over. Flux refuses the command if one is not drained. */
@@ -68,6 +71,7 @@ export function fluxAfterRepair(computes: string, policy: DrainPolicy, flux: Flu
     return {
       words: "This site's Flux goes on placing jobs there, which then fail. To stop that, as Flux's owner run:",
       command: fluxDrain(computes, LOST_LINK),
+      cost: "nodes",
     };
   return flux
     ? "Once the link is Ready, Warren gives the command that undrains what Flux has drained."
@@ -77,9 +81,8 @@ export function fluxAfterRepair(computes: string, policy: DrainPolicy, flux: Flu
 /** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */
 const FENCE_RESPONSES = "/localdisk/fence-recorder/responses";
 
-/** A compute that comes back with its old GFS2 mounts could damage the file system. */
 export const liftFence = (rabbit: string, computes: string[]) => ({
-  words: `Reboot ${compressHostlist(computes)}, and start nnf-clientmount there. Flux may keep it drained. To lift the fence, remove its response file. As root on ${rabbit}, run:`,
+  words: `Once ${compressHostlist(computes)} is healthy again, and nnf-clientmount answers there, lift the fence by removing its response file. Flux may still keep it drained. As root on ${rabbit}, run:`,
   command: `grep -lE '"target_node": *"(${computes.join("|")})"' ${FENCE_RESPONSES}/*.json | xargs -r rm`,
 });
 

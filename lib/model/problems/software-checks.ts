@@ -42,7 +42,7 @@ function restartAfter(words: string, rabbit: Rabbit, daemons: string[]): Remedy 
   const pod = pods.find((one) => daemons.includes(daemonNameOf(one)) && !one.ready && !one.graceEnds);
   if (!pod) return words;
   return {
-    words: `${words} Its jobs go on once the pod runs. To start it afresh, run:`,
+    words: `${words} To start the pod afresh, run:`,
     command: `kubectl delete pod -n ${pod.namespace} ${pod.name}`,
   };
 }
@@ -108,6 +108,7 @@ export const SOFTWARE_CHECKS = {
   },
   "nnf-not-running": {
     ...FAULT,
+    namesDaemons: true,
     isCuredOnTheSpot: true,
     look(facts, open) {
       const { rabbit, now, isAfterGap } = facts;
@@ -130,6 +131,7 @@ export const SOFTWARE_CHECKS = {
   "crash-loop": {
     ...FAULT,
     isCuredOnTheSpot: true,
+    namesDaemons: true,
     comesAndGoes: true,
     look(facts, open) {
       const { rabbit } = facts;

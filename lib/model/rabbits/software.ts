@@ -2,6 +2,7 @@
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import {
   isNodeReady,
+  NNF_CONTROLLER,
   type NnfNodeObject,
   type NodeObject,
   type PodObject,
@@ -13,7 +14,11 @@ import { isMeantFor } from "@/lib/model/pods/placement";
 import { isDrainTaint, isPassing, RABBIT_KEY } from "@/lib/model/pods/taints";
 import { keptOffBy } from "@/lib/model/pods/tolerations";
 
-const DAEMON_NAMES = { "node-manager": "nnf-node-manager", "dm-worker": "nnf-dm-worker", csi: "lustre-csi-node" };
+export const DAEMON_NAMES = {
+  "node-manager": "nnf-node-manager",
+  "dm-worker": "nnf-dm-worker",
+  csi: "lustre-csi-node",
+};
 const DAEMON_ROLES = ["node-manager", "dm-worker", "csi"] as const;
 
 export type NnfDaemon = { role: PodRole; name: string; tolerations: Toleration[]; isGuess?: boolean };
@@ -117,10 +122,11 @@ export const crashCountsUntil = ({ lastExit, lastExitAt }: PodObject) =>
   lastExitAt && lastExit !== "Unknown" && lastExit !== "Completed" ? Date.parse(lastExitAt) + CRASHES_COUNT_FOR : 0;
 
 /** CrashLoopBackOff alone would come and go, as the pod reads Running for the moment of each try. */
-export const crashingPods = ({ pods }: Host, now: number, crashes = CRASHES_OF_A_LOOP) =>
-  pods?.filter(
-    (pod) =>
-      daemonOf(pod) &&
-      !pod.graceEnds &&
-      (pod.waiting === "CrashLoopBackOff" || (pod.restarts >= crashes && now < crashCountsUntil(pod))),
-  ) ?? [];
+export const isLooping = (pod: PodObject, now: number, crashes = CRASHES_OF_A_LOOP) =>
+  !pod.graceEnds && (pod.waiting === "CrashLoopBackOff" || (pod.restarts >= crashes && now < crashCountsUntil(pod)));
+
+export const crashingPods = ({ pods }: Host, now: number, crashes?: number) =>
+  pods?.filter((pod) => daemonOf(pod) && isLooping(pod, now, crashes)) ?? [];
+
+export const isControllerPod = ({ namespace, name }: PodObject) =>
+  namespace === NNF_CONTROLLER.namespace && name.startsWith(`${NNF_CONTROLLER.name}-`);
