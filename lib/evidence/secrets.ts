@@ -23,7 +23,8 @@ const VALUE = [
   raw`(?<=[^\\]")(?:\\.|[^"\\\n])+`,
   raw`(?<=')[^'\n]+`,
   raw`\[[^\]\n]*\]?`,
-  raw`(?!(?:true|false|null|<nil>)(?![^\s,}])|[{=])[^\s"]*[^\s"'\\,}]`,
+  raw`\{[^\s"':{}]{1,200}\}`,
+  raw`(?!(?:true|false|null|<nil>)(?![^\s,}])|[{=])(?:[^\s"]|"(?=\w))*[^\s"'\\,}]`,
 ].join("|");
 /** Go joins errors with colons: "failed to fetch token: connection refused", "open /run/token: no such file". */
 const NEXT_ERROR = raw`(?<=(?:(?:failed|unable|cannot|could not|error)[a-z ]{0,40} (?:token|secret|credential)s?| /[\w./-]{1,200}): )[a-z]{1,20}(?![^\s:,])`;
@@ -62,7 +63,9 @@ const RULES: Rule[] = [
 
   // A password can hold a slash, and an ellipsis is where a long message was cut. An image's digest follows an @ too.
   [rule("://", raw`(?:[^\s"/]+|[^\s"/:]*:(?!\d+/)[^\s"@]{1,200})(?=@(?!sha256:))|[^\s"/:]*:[^\s"/]+(?=…)`)],
-  [rule(raw`(?<!\S)(?:-u|--user)[ =]["']?[\w.@-]{1,64}:`, raw`(?!\d+(?!\S))[^\s"']+`)],
+  [rule(raw`(?<!\S)(?:-u|--user)[ =]["']?(?!\d+:)[\w.@-]{1,64}:`, raw`[^\s"']+`)],
+  // aws configure set aws_secret_access_key X. A word of a sentence has no digit, and no capital inside it.
+  [rule(raw`_(?:key|token|secret|password) `, raw`(?=[a-zA-Z+/][a-z+/]{0,40}[A-Z\d]|\d)[\w+/=-]{8,}`)],
   [rule(raw`\bsshpass -p ?["']?`, VALUE)],
 
   // name=X, "name": "X", and a variable of a container's: {"name": "API_KEY", "value": "X"}.
@@ -77,7 +80,7 @@ const RULES: Rule[] = [
   [
     rule(
       raw`(?<![\w-])(?=-)[\w-]{1,40}?${NAME}(?:[ \t]{1,8}|${QUOTE},? ?(?=${QUOTE}))(?:${QUOTE})?`,
-      `(?!-)(?:${VALUE})`,
+      raw`(?!--|-[a-z-]{0,40}(?![\w-]))(?:${VALUE})`,
       "i",
     ),
   ],
