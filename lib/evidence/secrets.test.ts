@@ -32,11 +32,13 @@ test.each([
   "https://«user:pw»@host/path s3://«id:a/b»@bucket https://«user:p@ss»@host redis://«:pw»@host",
   'password=«{abc123}» pass=«ab"cd» --token «-abc123» curl -u user:«1234»',
   "aws configure set aws_secret_access_key «wJalrXUtnFEMI»",
+  "<password>«a b»</password> AccountKey=«hunter2» https://hooks.slack.com/services/«T0/B0/abc»",
+  "secret: «|\n  two\n  lines»\nslot: 3",
   "cut at https://«user:hunt»…",
   "https://host/file?sig=«hunter2»",
   `got «ghp_${"a1".repeat(18)}» and «AKIA${"A1".repeat(8)}»`,
   "got «eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIHRlc3QifQ.c2lnbmVk».",
-])("%s", (line) => expect(withoutSecrets(line.replace(/[«»]/g, ""))).toBe(line.replace(/«.*?»/g, "[removed]")));
+])("%s", (line) => expect(withoutSecrets(line.replace(/[«»]/g, ""))).toBe(line.replace(/«.*?»/gs, "[removed]")));
 
 test.each([
   "the token has expired, and the password is wrong",

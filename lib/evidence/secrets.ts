@@ -9,7 +9,7 @@ import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 const { raw } = String;
 export const REMOVED = "[removed]";
 
-const ANYWHERE_IN_NAME = raw`token|secret|passw|passphrase|credential|(?:api|access|private|client)[_-]?key`;
+const ANYWHERE_IN_NAME = raw`token|secret|passw|passphrase|credential|(?:api|access|account|private|client)[_-]?key`;
 /** Too common to count elsewhere in a name. A bare `key` is a taint's, and a bare `PWD` is a folder. */
 const AT_END_OF_NAME = raw`authorization|(?<![a-z])(?:auth|creds|psk|sig|signature)|[_-](?:key|pass|pwd)|\bpass(?==)`;
 /** `secretName` and `--token-file` say where a secret is, which is evidence. */
@@ -67,6 +67,11 @@ const RULES: Rule[] = [
   // aws configure set aws_secret_access_key X. A word of a sentence has no digit, and no capital inside it.
   [rule(raw`_(?:key|token|secret|password) `, raw`(?=[a-zA-Z+/][a-z+/]{0,40}[A-Z\d]|\d)[\w+/=-]{8,}`)],
   [rule(raw`\bsshpass -p ?["']?`, VALUE)],
+
+  [rule(raw`\bhooks\.slack\.com/\w{1,20}/`, raw`[\w/]+`)],
+  // <name>X</name>, and the indented lines of YAML after "name: |".
+  [rule(raw`<[\w.-]{0,40}?${NAME}>`, "[^<]{1,2000}(?=</)", "i")],
+  [rule(raw`${NAME}: `, raw`[|>][+-]?(?:\r?\n[ \t][^\n]*)+`, "i")],
 
   // name=X, "name": "X", and a variable of a container's: {"name": "API_KEY", "value": "X"}.
   [
