@@ -145,9 +145,10 @@ for (const [name, { problems, job, hidden, more }] of Object.entries(SCENES)) {
 
     const warren = await warrens.start();
     const [{ api }, sh] = [warren, shellFor(warren)];
-    expect(await sh("warren watch-flux --once", standInFlux(sh, fluxOf(recording, hidden)))).toMatchObject({ code: 0 });
     const ids = async () =>
       (await api.get("/problems")).problems.map(({ id }) => id.replace(/^fluxjob-\d+:/, "")).sort();
+    await expect.poll(ids, "before Flux reports").toEqual(problems.toSorted());
+    expect(await sh("warren watch-flux --once", standInFlux(sh, fluxOf(recording, hidden)))).toMatchObject({ code: 0 });
     await expect.poll(ids).toEqual(problems.toSorted());
 
     if (job) {

@@ -42,11 +42,13 @@ export const JobState = ({ job }: { job: Standing }) => (
   </span>
 );
 
+const FITS_A_LINE = 20;
+
 /** A rabbit's name is a hostlist of one, and has a page of its own. */
 export function RabbitsLink({ hostlist, longest = 60 }: { hostlist: string; longest?: number }) {
   const href = /[[,]/.test(hostlist) ? withQuery("/", { q: hostlist }) : `/rabbits/${encodeURIComponent(hostlist)}`;
   return (
-    <Link href={href} className="link wrap-anywhere">
+    <Link href={href} className={`link ${hostlist.length <= FITS_A_LINE ? "whitespace-nowrap" : "wrap-anywhere"}`}>
       {hostlist.length > longest ? `${hostlist.slice(0, longest)}…` : hostlist}
     </Link>
   );

@@ -2,7 +2,7 @@
 import { useQueryStates } from "nuqs";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes, plural } from "@/lib/common/words";
-import { JOB_STATES, phaseOf } from "@/lib/model/jobs/job-words";
+import { beyond, JOB_STATES, phaseOf } from "@/lib/model/jobs/job-words";
 import { Button } from "../ui/button";
 import { Checkbox } from "../ui/labelled";
 import { Link } from "../ui/link";
@@ -76,9 +76,9 @@ function JobTable({ jobs, storageKnown }: Reply) {
         User: (job) => <UserLink of={job} />,
         State: (job) => (
           <>
-            <JobState job={job} />
+            <JobState job={{ ...job, warning: beyond(job.stuckKind !== "error" && job.problem, job.warning) }} />
             {job.stuck && (
-              <p className="line-clamp-2 max-w-xl text-muted wrap-anywhere">
+              <p className="line-clamp-3 max-w-xl text-muted wrap-anywhere">
                 {(job.stuckKind === "error" && job.message) || job.problem}
               </p>
             )}

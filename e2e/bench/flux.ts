@@ -60,7 +60,7 @@ export async function fluxReports({ fleet, cluster, names, ...lab }: Lab) {
     report(
       "Processor time for a report of 22,000 jobs",
       ms(median(costs.map(({ time }) => time))),
-      `${megabytes(JSON.stringify(reportOf(QUEUED)).length)} long; ${memory} more memory; ${messages.length} messages to the pages from 15 equal reports`,
+      `${Math.round(JSON.stringify(reportOf(QUEUED)).length / 1000)} kB long; ${memory} more memory; ${messages.length} messages to the pages from 15 equal reports`,
     );
     report("For one of 100,000", ms(median(await repeat(3, async () => (await cost(100_000 - running.length)).time))));
     closing.abort();

@@ -74,7 +74,7 @@ for (const real of [false, true]) {
     await shows(api, "rabbit1", { freeAt: job.endsAt });
     expect(await findingsOf(api, { dueBy: inSeconds(600) })).toMatchObject({
       "job-past-due": expect.stringContaining(`${job.jobId} of ${job.userName}`),
-      "start-by": expect.stringContaining("No start is sure"),
+      "start-by": expect.stringContaining("cannot be guaranteed"),
     });
     const dueBy = inSeconds(86_400);
     const startBy = new Date(Date.parse(dueBy) - 90 * 60_000).toISOString();
@@ -150,6 +150,7 @@ test("only the system's own Flux is believed", async ({ fleet, warrens, shellFor
   expect(await report({ ...hostsOf(all), level: 1 })).toMatchObject(refusedFor("nested instance"));
   expect((await api.get("/overview")).flux.state).toBe("none");
   expect((await report(hostsOf(all.slice(0, 1)))).err, "a plain flux start").toContain("will call none abandoned");
+  expect((await api.get("/computes")).computes[0].scheduler, "nor does it say that a drain is over").toBeNull();
   await report(hostsOf(fleet.computes("rabbit2")));
   expect((await api.get("/jobs")).jobs, "that Flux has none of its computes").toMatchObject([{ stuck: false }]);
 

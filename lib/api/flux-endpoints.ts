@@ -3,6 +3,7 @@ import { TO_REPORT_FLUX } from "@/lib/access/needs";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { fluxReport } from "@/lib/jobs/flux-report";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import { computesWith } from "@/lib/model/flux/drains";
 import { inFlux } from "@/lib/model/flux/flux-view";
@@ -28,6 +29,9 @@ const compute = z.looseObject({
     .describe("Every one of those was for a lost link or a maintenance that is over, and its rabbit is in service"),
 });
 
+const namesOrAll = (index: ObjectIndex, given: string | undefined) =>
+  given === undefined ? index.names() : [...rabbitsNamed(index, given)];
+
 export const FLUX_ENDPOINTS = {
   computes: endpoint(
     {
@@ -39,7 +43,7 @@ export const FLUX_ENDPOINTS = {
     ({ services }, given) => {
       requireReady(services);
       const { cache, jobs, memories } = services;
-      const names = given.rabbit === undefined ? cache.index.names() : [...rabbitsNamed(cache.index, given.rabbit)];
+      const names = namesOrAll(cache.index, given.rabbit);
       const computes = names.sort(compareNames).flatMap((name) => {
         const rabbit = cache.rabbit(name);
         const { inHand } = memories.contextOf(name).known;
@@ -59,7 +63,7 @@ export const FLUX_ENDPOINTS = {
     {
       route: "GET /free",
       summary: "When some rabbits are free of their jobs, and the latest start for a due time",
-      input: z.object({ rabbit: hostlist, dueBy: optional(time) }),
+      input: z.object({ rabbit: optional(hostlist), dueBy: optional(time) }),
       reply: z.looseObject({
         stale: z.boolean(),
         freeAt: text,
@@ -72,7 +76,7 @@ export const FLUX_ENDPOINTS = {
       requireReady(services);
       const { cache, jobs, clock } = services;
       refuseOddTimes({ dueBy }, clock.now());
-      const rabbits = present([...rabbitsNamed(cache.index, rabbit)].map((name) => cache.rabbit(name)));
+      const rabbits = present(namesOrAll(cache.index, rabbit).map((name) => cache.rabbit(name)));
       return { stale: !cache.live, ...outlookOf(jobs.notes, rabbits, { dueBy }, clock.now()) };
     },
   ),

@@ -3,6 +3,7 @@ import { Api } from "@/lib/cluster/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
 import { findCluster } from "@/lib/cluster/kubeconfig";
 import { print } from "@/lib/client/terminal";
+import { isRefusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import { webhookAt } from "@/lib/monitoring/webhook";
 import type { LoadPages } from "@/lib/server/pages";
@@ -59,7 +60,11 @@ export async function check(
     run: () =>
       rehearse({ settings, connection, folder, loadPages }).then(
         () => null,
-        (error: unknown) => ({ problem: "would not start", fix: messageOf(error) }),
+        (error: unknown) => {
+          const isRecord = isRefusal(error) && error.code === "record-unavailable";
+          const orElse = isRecord ? " If it is damaged, put a backup in its place." : "";
+          return { problem: "would not start", fix: messageOf(error) + orElse };
+        },
       ),
   });
   const passed = [];

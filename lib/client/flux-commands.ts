@@ -8,7 +8,7 @@ import { define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
 import { type Formatted, outputOption, printListing } from "./listing";
 import type { Server } from "./server";
-import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
+import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { print, printJson, say } from "./terminal";
 
 const REPORT_EVERY = 10_000;
@@ -50,7 +50,7 @@ export function addFluxCommands(program: Command): void {
     .addOption(outputOption("json"))
     .action(async (hostlists: string[], { output, selector, dueBy }: Formatted & Selecting & { dueBy?: string }) => {
       const server = serverOf(program);
-      const rabbit = await targetsOf(server, hostlists, { selector });
+      const rabbit = await hostlistOf(server, hostlists, { selector });
       const reply = await server.get<ReplyOf<"free">>("/free", { rabbit, dueBy });
       if (output === "json") printJson(reply);
       else print(present([reply.freeNote, reply.startNote]));

@@ -12,6 +12,8 @@ import { type Line, print, printJson, say } from "./terminal";
 
 const COST_TONES = { nothing: "green", nodes: "yellow", job: "red", data: "red" } as const;
 
+const toMinute = (time: string) => `${time.slice(0, 16)}Z`;
+
 function jobLines(job: ReplyOf<"job">): Line[] {
   const { jobId, workflow, userName, user, phase, state, since, problem, message, causes, advice, unread } = job;
   const warning = beyond(problem, job.warning);
@@ -19,7 +21,7 @@ function jobLines(job: ReplyOf<"job">): Line[] {
     [{ text: `Job ${jobId}`, tone: "bold" }, ` of user ${userName ?? user ?? "unknown"} (${workflow})`],
     `${phase} (${state})${since ? ` for ${ago(since)}` : ""}.`,
     ...present<Line>([
-      job.endsAt && `Its time limit ends at ${job.endsAt}, and copying out comes after that.`,
+      job.endsAt && `Its time limit ends at ${toMinute(job.endsAt)}, and copying out comes after that.`,
       problem && { text: problem, tone: "red" },
       warning && { text: warning, tone: "yellow" },
       message && `NNF says: ${message}`,
@@ -62,7 +64,7 @@ export function addJobCommands(program: Command): void {
                   ? { text: `${state}; ${warning}`, tone: "yellow" }
                   : state,
             FOR: ({ since }) => ago(since),
-            ENDS: ({ endsAt }) => endsAt?.replace(/:\d\d\.\d+Z$/, "Z") ?? "",
+            ENDS: ({ endsAt }) => (endsAt ? toMinute(endsAt) : ""),
             STORAGE: (job) => (storageKnown ? bytes(job.bytes) : null),
             RABBITS: ({ rabbits }) => (storageKnown ? rabbits : null),
           },

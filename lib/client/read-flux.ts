@@ -50,6 +50,8 @@ export async function readFlux(): Promise<FluxReport> {
       "This is a nested instance of Flux, which has none of the system's jobs. Run this outside any job, with FLUX_URI unset.",
     );
   const { nodes, hosts } = await readNodes();
+  // A plain `flux start` has one host. That can be a compute of the fleet, of whose jobs and drains it knows nothing.
+  const isAlone = hosts === 1;
   const [isGuest, marksComputes, policyLimit, delay] = await Promise.all([
     seesOnlyOwnJobs(),
     readMarking(),
@@ -59,13 +61,12 @@ export async function readFlux(): Promise<FluxReport> {
   const started = systemClock.elapsed();
   const jobs = await readJobs();
   return {
-    // A plain `flux start` has one host, which can be a compute of the fleet.
-    partial: isGuest || hosts === 1,
+    partial: isGuest || isAlone,
     marksComputes,
     policyLimit,
     maxStartDelayPercent: Number(delay ?? NaN) >= 0 ? Number(delay) : undefined,
     ...jobs,
-    nodes,
+    nodes: isAlone ? nodes.map((node) => (node.state === "up" ? { ...node, state: null } : node)) : nodes,
     took: systemClock.elapsed() - started,
   };
 }

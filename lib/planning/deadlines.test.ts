@@ -59,7 +59,7 @@ test("once that start has passed, a start now is sure only if every job ends in 
   expect(outlook(10)).toMatchObject({ startBy: inHours(0), startNote: expect.stringContaining("must start now") });
   expect(outlook(5)).toMatchObject({
     startBy: null,
-    startNote: expect.stringMatching(/^No start is sure.*f2 of alice/),
+    startNote: expect.stringMatching(/cannot be guaranteed.*f2 of alice/),
   });
 });
 

@@ -5,7 +5,6 @@ import { isoTime } from "@/lib/common/clock";
 import { groupBy, present } from "@/lib/common/collections";
 import { duration, listed } from "@/lib/common/words";
 import { type End, endOf, lastOf } from "@/lib/model/flux/job-ends";
-import { userText } from "@/lib/model/jobs/job-words";
 import { type Job, type SiteNotes, toActiveJob } from "@/lib/model/jobs/jobs";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { utc } from "@/lib/scheduling/timing";
@@ -32,7 +31,7 @@ const endingsOf = (notes: SiteNotes | undefined, jobs: Job[]): Ending[] =>
   [...new Map(jobs.map((job) => [job.workflow, job])).values()].map((job) => ({
     job,
     end: endOf(notes ?? {}, job),
-    name: `${job.jobId} of ${userText(toActiveJob(job, notes))}`,
+    name: `${job.jobId} of ${toActiveJob(job, notes).userName ?? `user ${job.user ?? "unknown"}`}`,
   }));
 
 /** "f2 of alice has no time limit; f3 of bob may run until …" */
@@ -70,10 +69,13 @@ function whenFree(notes: SiteNotes, endings: Ending[], now: number): Pick<Outloo
   return { freeAt: isoTime(now), freeNote };
 }
 
-const unsure = (why: string) => ({ startBy: null, startNote: `No start is sure of the due time: ${why}.` });
+const unsure = (why: string) => ({
+  startBy: null,
+  startNote: `The due time cannot be guaranteed, whenever this starts: ${why}.`,
+});
 
 function whenToStart({ flux }: SiteNotes, endings: Ending[], due: number, now: number) {
-  if (!flux) return unsure(NO_REPORT);
+  if (!flux) return { startBy: null, startNote: `The latest start is unknown: ${NO_REPORT}.` };
   const { longestRun } = flux;
   const hasTime = longestRun !== null && due - longestRun > now;
   // One that is starting gets at most its whole limit from about now, as any new job would.

@@ -56,4 +56,4 @@ export const schedulerText = ({ scheduler, draining }: Pick<InFlux, "scheduler" 
   draining ? "draining" : scheduler;
 
 export const reasonsText = ({ reason, reasons }: Pick<InFlux, "reason" | "reasons">) =>
-  unique(present([reason, ...(reasons ?? [])])).join("; ");
+  unique(present([reason, ...(reasons?.map((one) => one || "no reason") ?? [])])).join("; ");

@@ -20,7 +20,7 @@ import {
 import { fittedDrives, slotsOf } from "@/lib/model/hardware/drives";
 import { DRAIN_TAINTS, OUT_OF_SERVICE_KEY } from "@/lib/model/pods/taints";
 import { toDetail, toRow } from "@/lib/model/rabbits/views";
-import { contextOf } from "./looks.test-support";
+import { contextOf, problemsOn } from "./looks.test-support";
 
 const problemsIn = (scene: Scene, given = context()) => contextOf(scene, given).problems;
 const rowOf = (scene: Scene) => toRow(rabbit(scene), contextOf(scene));
@@ -205,4 +205,18 @@ test.each([
 ])("a drive that SMART has marked %s is not called lost", (status, words) => {
   const drives = slots().map((drive) => (drive.slot === "7" ? { ...drive, status } : drive));
   expect(said({ storage: { drives } })).toEqual([expect.stringMatching(words)]);
+});
+
+test("with no report, a compute that Flux gave up on with its rabbit stays a problem after the restore", () => {
+  const notes = (givenUp: string[]) => ({
+    jobNotes: { heldUp: [], unread: new Set(), leftovers: [], givenUp: new Set(givenUp) },
+  });
+  const unmounts = (scene: Scene, more: object) =>
+    problemsOn(rabbit(scene), more).filter(({ code }) => code === "failed-unmount");
+  expect(unmounts({}, notes(["rabbit1-compute"])), "one that is only down").toEqual([]);
+  const problems = unmounts({ storage: { disabled: true, ...flux } }, notes(["rabbit1-compute"]));
+  expect(unmounts({}, { ...notes(["rabbit1-compute"]), problems })).toMatchObject([{ seen: true, closed: null }]);
+  expect(unmounts({}, { ...notes([]), problems }), "a restart of Flux forgets it").toMatchObject([
+    { seen: false, closed: null },
+  ]);
 });

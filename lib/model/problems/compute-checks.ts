@@ -4,6 +4,7 @@ import { listed, plural } from "@/lib/common/words";
 import { computesWith, type Drain, FAILED_UNMOUNT, LOST_LINK, MAINTENANCE } from "@/lib/model/flux/drains";
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
 import { CHORE, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
@@ -15,6 +16,13 @@ const computesOf = ({ rabbit, jobNotes, known }: RabbitFacts, ...wanted: Drain[]
 
 const isHidden = (facts: RabbitFacts, open: Problem | undefined, ...by: Drain[]) =>
   computesOf(facts, "unknown", ...by).some((name) => open?.parts.includes(name));
+
+/** With no report, SystemStatus alone tells. It has a compute that is merely down too, so it takes a job that timed out. */
+const suspectsOf = (facts: RabbitFacts, open: Problem | undefined) =>
+  facts.rabbit.computes.flatMap(({ name, status }) => {
+    const isSuspect = open?.parts.includes(name) || (status === "Ready" && isDisabledByFlux(facts.rabbit, facts));
+    return isSuspect && facts.jobNotes?.givenUp?.has(name) ? name : [];
+  });
 
 export const COMPUTE_CHECKS = {
   "computes-drained": {
@@ -44,12 +52,14 @@ export const COMPUTE_CHECKS = {
     ...CHORE,
     posted: "always",
     look(facts, open) {
-      if (!facts.jobNotes?.flux) return "unseen";
-      const [sure, unsure] = [computesOf(facts, "failed unmount"), computesOf(facts, "may be a failed unmount")];
+      const sure = computesOf(facts, "failed unmount");
+      const unsure = facts.jobNotes?.flux ? computesOf(facts, "may be a failed unmount") : suspectsOf(facts, open);
       const parts = [...sure, ...unsure];
       // Only an undrain ends it. Flux and NNF can each forget why the compute is drained.
       const isStillDrained = (name: string) => inFlux(facts.jobNotes?.flux, name).scheduler === "drained";
       if (parts.length === 0) return open?.parts.some(isStillDrained) || isHidden(facts, open) ? "unseen" : "absent";
+      // What a report has shown stays as it was while Flux is silent.
+      if (open && !facts.jobNotes?.flux && open.parts.some((name) => !parts.includes(name))) return "unseen";
       const failed = sure.length > 0 ? "failed" : "may have failed";
       return { text: `${compressHostlist(parts)} ${failed} to unmount a job's storage`, parts };
     },
@@ -59,6 +69,7 @@ export const COMPUTE_CHECKS = {
       const words = present([
         "Flux keeps such a compute drained. Reboot it if a mount is left, and only then undrain it by hand.",
         others.length > 0 && `Mind its other ${others.length === 1 ? "reason" : "reasons"}: ${listed(others)}.`,
+        !jobNotes?.flux && "Only a report from Flux shows that, so close this afterwards.",
         "To list the mounts, run:",
       ]);
       return { words: words.join(" "), command: `pdsh -w '${compressHostlist(parts)}' grep /mnt/nnf /proc/mounts` };

@@ -1,7 +1,6 @@
 // What a maintenance has left half done on a rabbit, or waits for a person to do.
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type PodObject, readyCondition } from "@/lib/model/objects/objects";
 import { isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
@@ -148,13 +147,7 @@ export const MAINTENANCE_CHECKS = {
     ...CHORE,
     look: (facts) =>
       isDisabledByFlux(facts.rabbit, facts) ? { text: "Flux disabled it and will not enable it again" } : "absent",
-    remedy({ rabbit, jobNotes }) {
-      const givenUp = compressHostlist(
-        rabbit.computes.flatMap(({ name }) => (jobNotes?.givenUp?.has(name) ? name : [])),
-      );
-      if (!givenUp || jobNotes?.flux) return DISABLED_BY_FLUX_REMEDY;
-      return `${DISABLED_BY_FLUX_REMEDY} Flux has also given up on ${givenUp}, which failed to unmount or is down. Keep that drained until it is rebooted.`;
-    },
+    remedy: () => DISABLED_BY_FLUX_REMEDY,
   },
   "lingering-pods": {
     ...CHORE,

@@ -17,7 +17,7 @@ export const CONTROLLER_CHECKS = {
       if (!controller) return "unseen";
       // A pod reads ready for the moment of each try.
       if (controller.ready > 0) return keepsCrashing ? "unseen" : "absent";
-      return { text: "is down, so no job can start or end, and Flux hears of no change", began: controller.downSince };
+      return { text: "is down", began: controller.downSince };
     },
     hurts: ({ waiting }) => waiting,
     isUrgent: () => true,

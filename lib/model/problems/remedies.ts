@@ -45,15 +45,14 @@ export const fluxDrain = (computes: string, reason: string) => `flux resource dr
 /** Flux marks only a rabbit's SSDs as down, so it goes on using its computes. */
 export const fluxMayPlace = (computes: string) => ({
   words:
-    "Unless it runs with --disable-fluxion, Flux can still place a job with only a container or persistentdw on the computes. To stop those too, until you undrain them, as Flux's owner run:",
+    "Unless it runs with --disable-fluxion, Flux can still place a job with only a container or persistentdw on the computes. To stop those too, once the rabbit is out and until you undrain them, as Flux's owner run:",
   command: fluxDrain(computes, MAINTENANCE),
   cost: "nodes" as const,
 });
 
 /** For computes whose every drain is known to be over. Flux refuses the command if one is not drained. */
 export const fluxUndrainThese = (computes: string) => ({
-  words:
-    "They were drained for a lost link or for their rabbit's maintenance, which is over. To return them, as Flux's owner run:",
+  words: "The lost link or the maintenance behind each drain is over. To undrain, as Flux's owner run:",
   command: `flux resource undrain '${computes}'`,
 });
 
@@ -92,6 +91,6 @@ const CONTROLLER = `-n ${NNF_CONTROLLER.namespace} deployment/${NNF_CONTROLLER.n
 export const READ_CONTROLLER_LOG = `kubectl logs ${CONTROLLER} -c manager --tail=200`;
 
 export const controllerRemedy = ({ wanted }: ControllerObject) => ({
-  words: `Every job goes on once nnf-controller-manager is back, so end none. To ${wanted === 0 ? "scale it up" : "start it afresh"}, run:`,
+  words: `Without nnf-controller-manager no job can start or end, and Flux hears of no change to a rabbit. Every job goes on once it is back, so end none. To ${wanted === 0 ? "scale it up" : "start it afresh"}, run:`,
   command: wanted === 0 ? `kubectl scale ${CONTROLLER} --replicas=1` : `kubectl rollout restart ${CONTROLLER}`,
 });

@@ -42,7 +42,7 @@ function restartAfter(words: string, rabbit: Rabbit, daemons: string[]): Remedy 
   const pod = pods.find((one) => daemons.includes(daemonNameOf(one)) && !one.ready && !one.graceEnds);
   if (!pod) return words;
   return {
-    words: `${words} To start the pod afresh, run:`,
+    words: `${words} To start the pod afresh, which erases its logs, run:`,
     command: `kubectl delete pod -n ${pod.namespace} ${pod.name}`,
   };
 }
