@@ -234,7 +234,11 @@ test("computes that were drained for a maintenance are a problem once it is over
   await shows(api, "rabbit1", { problems: [] });
 });
 
-test("a report of 100,000 jobs passes a proxy's 1 MB, and loses none", async ({ fleet, warrens, shellFor }) => {
+test("a report of 100,000 jobs passes the 1 MiB that nginx allows by default, and loses none", async ({
+  fleet,
+  warrens,
+  shellFor,
+}) => {
   await fleet.addRabbits(1);
   // Six seconds apart, as in a queue that has filled over a week.
   const idAt = (at: number) => 2n ** 60n + BigInt(at) * (6000n << 24n) + BigInt(at % 7);
@@ -262,7 +266,7 @@ test("a report of 100,000 jobs passes a proxy's 1 MB, and loses none", async ({ 
   await warren.api.get("/jobs");
   expect(await sh("warren watch-flux --once", env)).toMatchObject({ code: 0 });
   proxy.close();
-  expect(sizes[0]).toBeLessThan(1_000_000);
+  expect(sizes[0]).toBeLessThan(2 ** 20);
   expect((await warren.api.get("/jobs")).jobs).toMatchObject([
     { stuckKind: "abandoned" },
     { stuck: false, userName: "user99" },

@@ -5,7 +5,7 @@ import { packIds } from "@/lib/model/flux/id-list";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { flux, parsed } from "./run-flux";
 
-/** With these, a report of some 100,000 jobs stays under the 1 MB that a proxy allows by default. */
+/** With these, a report of some 100,000 jobs stays under the 1 MiB that nginx allows by default. */
 const MOST_IN_FULL = 3000;
 const MOST_QUEUED_IN_FULL = 500;
 const LONGEST_NAME = 40;
