@@ -14,8 +14,10 @@ export function followNewReasons({ history, operations }: Services): void {
       const { task, made } = step;
       const wasItsOwn = cause.reasons.slice(0, -1).some(({ text }) => text === step.operation.reason);
       if (!task || !hasTask(step) || task.action !== "drain" || !will(made, "disable") || !wasItsOwn) continue;
-      const reasonBy = reason.by === cause.by ? undefined : (nameOf(reason) ?? undefined);
-      if (reason.text !== authorOf(step).reason || reasonBy !== task.reasonBy)
+      // The disable may be someone else's, which this drain has taken over.
+      const author = authorOf(step);
+      const reasonBy = reason.by === author.by ? undefined : (nameOf(reason) ?? undefined);
+      if (reason.text !== author.reason || reasonBy !== task.reasonBy)
         operations.update(step.id, { task: { ...task, reason: reason.text, reasonBy } });
     }
   });

@@ -39,6 +39,7 @@ export function doingsOf(active: Step[]) {
     draining: underWay.some((step) => !isReturning(step) && (step.roll !== undefined || step.task?.action === "drain")),
     backingOut: underWay.some((step) => hasTask(step) && step.task?.action === "drain"),
     returning: underWay.some(isReturning),
+    restoring: underWay.some(({ task }) => task?.action === "restore"),
     rolling: underWay.some(({ roll }) => roll),
     atWork: active.some(hasOpenWork),
   };

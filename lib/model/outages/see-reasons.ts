@@ -78,7 +78,9 @@ export function seeFirstReason(
     return;
   }
   const writtenAt = timeOf(writer?.time);
-  const hasOwnRequest = author.by === null && writtenAt !== null && !cameTogether(kind, sighting);
+  // Two people's `kubectl patch` share one writer and time, so only an earlier sighting tells their requests apart.
+  const cameAhead = sighting.notes[kind] === "unused" && !isPython(writer);
+  const hasOwnRequest = author.by === null && writtenAt !== null && (cameAhead || !cameTogether(kind, sighting));
   // The time of `nnf rabbit`'s reason moves with its later writes, and it gives none but with its change.
   if (hasOwnRequest && cause.beganAt !== null && !(isPython(writer) && author.via === cause.via)) {
     const at = Math.max(writtenAt, cause.beganAt);

@@ -28,7 +28,7 @@ const isOpen = ({ problems }: RabbitFacts, wanted: Code) => problems.some(({ cod
 const isOutOfServiceTaint = ({ key }: Taint) => key === OUT_OF_SERVICE_KEY;
 
 /** A restore or a roll has a time limit of its own for a rabbit to come up. */
-const isAwaited = ({ rabbit, known }: RabbitFacts) => isPowerOff(rabbit) && (known.returning || known.rolling === true);
+const isAwaited = ({ rabbit, known }: RabbitFacts) => isPowerOff(rabbit) && Boolean(known.restoring || known.rolling);
 
 /** A new pod begins its count again, so once the rabbit is known to have a loop, one crash is enough. */
 export const loopingPods = (facts: RabbitFacts) =>

@@ -23,6 +23,8 @@ export type Known = {
   inHand: boolean;
   /** A drain that waits for jobs is at work on it, and lifts its first taint if one lands. */
   backingOut?: boolean;
+  /** A restore has begun on it. Unlike an enable, that waits for NNF's pods. */
+  restoring?: boolean;
   /** A roll has begun on it. */
   rolling?: boolean;
   /** Work on it has been started, and its end has not been reported. */
