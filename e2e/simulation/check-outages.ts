@@ -61,7 +61,7 @@ export class OutageChecks {
   undone(act: Act) {
     const { time, world } = this.history;
     time.after(SAME_TIME, () => {
-      if (this.site.seesFrom() > act.until || this.site.hasStepped) return;
+      if (this.site.seesFrom() > act.until) return;
       const { lostToFluxUntil } = world.look(act.rabbit);
       const isBack = lostToFluxUntil < time.now - REACTS_WITHIN && world.faults.on(act.rabbit).length === 0;
       const isListed = this.site.life.maintenance.services.problems.ofRabbit(act.rabbit).length > 0;
@@ -156,7 +156,8 @@ export class OutageChecks {
         if (how === "missed" || act.isRepeat || act.author?.carriesOnDrain) continue;
         const own = causes.filter((cause) => FLAG_OF[cause.kind] === act.flag && this.#tells(cause, act));
         if (own.length === 0) fail(`does not tell of ${actText(act)}. ${told()}`);
-        const [earliest, latest] = endsWithin ?? [-Infinity, Infinity];
+        // A clock that steps back into a gap looks like one that had jumped ahead, so what came before is dated anew.
+        const [earliest, latest] = (!this.site.hasStepped && endsWithin) || [-Infinity, Infinity];
         const ends = own.map(({ endedAt }) => (endedAt ?? Infinity) - EPOCH);
         if (own.length > 0 && !ends.some((end) => end >= earliest && end <= latest))
           fail(`ends ${actText(act)} at ${ends[0] / 1000} s, and it was undone at ${act.until / 1000} s`);
@@ -187,7 +188,9 @@ export class OutageChecks {
       const earlier = world.acts.all.findLast(
         (other) => other.rabbit === rabbit && other.flag === act.flag && other.until !== null && other.until <= act.at,
       );
-      const isLeftOver = earlier && given.every((words) => words.at <= earlier.until && words.author.via !== "Warren");
+      const isOld = (words: Words) =>
+        words.at <= earlier.until && words.author !== act.author && words.author.via !== "Warren";
+      const isLeftOver = earlier && given.every(isOld);
       if (isLeftOver && [earlier, act].every((one) => this.#sights.get(one)?.how === "watched"))
         fail("as this outage's own, and it was left from an earlier one");
     }

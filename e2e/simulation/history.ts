@@ -117,6 +117,8 @@ export class History {
         told = this.words.length;
       const chatIsBackAt = Math.max(...sites.map(({ chat }) => chat.failedAt)) + CHAT_CATCHES_UP_WITHIN;
       await time.pass(Math.max(0, chatIsBackAt - time.now));
+      // A drain that waited for its buffer can have ended a moment ago.
+      while (this.world.names.some((name) => this.world.pods.nextMove(name))) await time.pass(10_000);
       checks.atRest();
       if (THEMES.breakdowns(this.seed) && checks.failures.length === 0 && this.dice.chance(0.5))
         await new Operator(this, director.otherTools).followRemedies();

@@ -94,7 +94,7 @@ export class Operator {
 
   /** The first thing that the remedy says which has not been done. */
   #nextInstruction(site: Site, problem: Problem, ask: (action: Action) => () => void) {
-    const { world, breakdowns, triage, tell } = this.history;
+    const { world, breakdowns, people, triage, tell } = this.history;
     const { rabbit: name, remedy } = problem;
     const [hardware, past] = [world.hardwareOf(name), world.pastOf(name)];
     const isDrained = world.hasDrain(name) && (!world.manager(name) || !world.isUp(name));
@@ -118,6 +118,11 @@ export class Operator {
         /kubectl taint nodes \S+ warren.nnf\/waiting-/,
         false,
         () => this.otherTools.untaint(name, "warren.nnf/waiting"),
+      ],
+      [
+        /warren work \S+ \S+ --outcome failed/,
+        false,
+        () => people.report(site, { id: /warren work (\S+)/.exec(remedy)[1] }, name, "failed"),
       ],
       [/close this|Close it/, false, () => triage.act(site, "alice", "close", problem)],
     ];

@@ -165,7 +165,7 @@ export class People {
     });
   }
 
-  report(site: Site, { id }: Operation, rabbit: string, outcome: "done" | "failed") {
+  report(site: Site, { id }: Pick<Operation, "id">, rabbit: string, outcome: "done" | "failed") {
     const { tell, checks } = this.history;
     tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
     if (outcome === "done") checks.plans.workReported(id, rabbit);
