@@ -69,7 +69,7 @@ export const SABOTAGES = [
     "if (entry?.member.onlyCordoned) return null; if (false &&",
   ),
   one("own-cores-ignored", "model/jobs/jobs", '...placedOn(rabbit, "cores")', ""),
-  one("mgs-ignored", "model/jobs/jobs", "mgsFor.flatMap(", "[].flatMap("),
+  one("mgs-ignored", "model/jobs/jobs", "fileSystem.mgsFor.flatMap(", "[].flatMap("),
   one("teardown-holds-freed-rabbit", "model/jobs/jobs", " || hasFreed(workflow, ties)", ""),
   one(
     "no-alarm",

@@ -1,3 +1,4 @@
+import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import { History } from "./history";
 import { RollClient } from "./roll-client";
@@ -17,7 +18,8 @@ test("a seed replays its history word for word", async () => {
 });
 
 test.each(SABOTAGES)("the sabotage $name still fits the code", (sabotage) => {
-  for (const [file] of sabotage.edits) expect(() => sabotaged(sabotage, file)).not.toThrow();
+  for (const [file] of sabotage.edits)
+    expect(() => transformSync(sabotaged(sabotage, file), { loader: "ts" })).not.toThrow();
 });
 
 test("a client can take up a roll whose first stored step is damaged", async () => {
