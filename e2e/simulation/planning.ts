@@ -21,6 +21,7 @@ export class Planning {
   /** By operation. Null where a technician does the work. */
   readonly clients = new Map<string, RollClient | null>();
   readonly #worked = new Set<string>();
+  readonly #cameUp = new Set<Step["id"]>();
   #spoilsNextWork = false;
 
   constructor(private readonly history: History) {}
@@ -114,6 +115,14 @@ export class Planning {
     time.after(takes, () => ended(result === "reported as failed" ? "failed" : "done"));
   }
 
+  /** Some rabbits go down once more after they have come up well. */
+  #mayRelapse({ id, rabbit }: Step) {
+    const { dice } = this.history;
+    if (this.#cameUp.has(id)) return;
+    this.#cameUp.add(id);
+    if (dice.chance(0.15)) this.#powerCycle(rabbit, dice.between(1000, 5000));
+  }
+
   #chooseWorker(site: Site, operation: Operation) {
     const { dice, time } = this.history;
     const client = dice.chance(0.4)
@@ -128,6 +137,7 @@ export class Planning {
     const { people, checks } = this.history;
     const { rabbit, operation, waiting } = step;
     if (step.roll && !this.clients.has(operation.id)) this.#chooseWorker(site, operation);
+    if (waiting?.on === "healthy") this.#mayRelapse(step);
     if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
     this.#worked.add(`${site.name} ${step.id}`);
     checks.plans.workOffered(site, step);
