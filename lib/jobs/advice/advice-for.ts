@@ -3,17 +3,17 @@ import { present } from "@/lib/common/collections";
 import { CHECKS } from "@/lib/model/problems/checks";
 import { controllerRemedy, READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
 import { forAbandoned } from "./abandoned";
-import { type Advice, advice, type AdvisedJob, readWorkflow } from "./advice";
+import { type Advice, advice, type AdvisedJob, readWorkflow, unexplainedRabbits } from "./advice";
 import { forFaults, toLookAt, toStopWaiting } from "./cures";
 import { toGiveUp, toRestore } from "./last-resorts";
 
 /** Every node that holds it only lacks a pod, which can be had back on the spot. Giving up would be for nothing. */
-const hasSureCure = ({ stuck, holders, causes }: AdvisedJob) =>
-  stuck !== "error" &&
-  holders.computes.length === 0 &&
-  causes.length > 0 &&
-  causes.every(({ code }) => CHECKS[code].isCuredOnTheSpot) &&
-  holders.rabbits.every((name) => causes.some(({ rabbit }) => rabbit === name));
+const hasSureCure = (job: AdvisedJob) =>
+  job.stuck !== "error" &&
+  job.holders.computes.length === 0 &&
+  job.causes.length > 0 &&
+  job.causes.every(({ code }) => CHECKS[code].isCuredOnTheSpot) &&
+  unexplainedRabbits(job).length === 0;
 
 export function adviceFor(job: AdvisedJob): Advice[] {
   const { workflow, stuck, controller, causes, otherFaults, disabledFor } = job;

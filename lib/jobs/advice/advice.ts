@@ -30,6 +30,10 @@ export type AdvisedJob = {
   unread: PartKind[];
 };
 
+/** The rabbits that hold the job although Warren knows of no fault on them that says why. */
+export const unexplainedRabbits = ({ holders, causes }: AdvisedJob) =>
+  holders.rabbits.filter((name) => !causes.some(({ rabbit }) => rabbit === name));
+
 export const advice = (cost: Cost | null, text: string, command: string | null = null): Advice => ({
   text,
   command,

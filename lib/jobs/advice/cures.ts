@@ -7,7 +7,7 @@ import { READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
 import type { Finding } from "@/lib/jobs/holdups";
 import { isEnding } from "@/lib/jobs/job-facts";
 import { managerOf } from "@/lib/jobs/stuck";
-import { type Advice, advice, type AdvisedJob } from "./advice";
+import { type Advice, advice, type AdvisedJob, unexplainedRabbits } from "./advice";
 
 const MOST_FAULTS = 5;
 const MOST_SUSPECTS = 3;
@@ -44,9 +44,9 @@ function onComputes(job: AdvisedJob): Advice[] {
   ]);
 }
 
-/** For a rabbit that holds the job although Warren knows of no fault on it. */
-function onRabbit({ findings, holders, causes, otherFaults }: AdvisedJob): Advice[] {
-  const unexplained = holders.rabbits.filter((name) => !causes.some(({ rabbit }) => rabbit === name));
+function onUnexplainedRabbit(job: AdvisedJob): Advice[] {
+  const { findings, otherFaults } = job;
+  const unexplained = unexplainedRabbits(job);
   const found = findings.find(({ node, task }) => task !== "copy" && unexplained.includes(node ?? ""));
   const pod = `-n nnf-system $(kubectl get pods -n nnf-system -o name --field-selector spec.nodeName=${found?.node} | grep node-manager)`;
   return present([
@@ -73,7 +73,7 @@ export function toLookAt(job: AdvisedJob): Advice[] {
     workflow.askedFor && look("Check that DWS's controller runs.", "kubectl get pods -n dws-system"),
     isControllers && look("Read the log of NNF's controller.", READ_CONTROLLER_LOG),
     ...onComputes(job),
-    ...onRabbit(job),
+    ...onUnexplainedRabbit(job),
     has("container") && look("Look at the job's containers.", `${list("pods")} -o wide`),
     has("copy") && look("List the job's copies.", list("nnfdatamovements")),
     findings.some(({ task, how }) => task === "copy" && how === "silent") &&
