@@ -76,15 +76,20 @@ const FAULTS: Record<string, Fault> = {
   },
 };
 
+/** A data folder as a backup is restored: the one file, with no log beside it. */
+async function restoredBackup({ fleet, warrens }) {
+  await fleet.addRabbits(1);
+  const first = await warrens.start();
+  await carryOut(first.api, "disable", "rabbit1");
+  await first.stop();
+  const folder = fs.mkdtempSync(`${first.dataDir}-`);
+  fs.copyFileSync(`${first.dataDir}/warren.db`, `${folder}/warren.db`);
+  return folder;
+}
+
 for (const [name, fault] of Object.entries(FAULTS)) {
   test(`the check fails, in the server's words, on ${name}`, async ({ fleet, warrens, run }) => {
-    await fleet.addRabbits(1);
-    const first = await warrens.start();
-    await carryOut(first.api, "disable", "rabbit1");
-    await first.stop();
-    // As a backup is restored: the one file, with no log beside it.
-    const folder = fs.mkdtempSync(`${first.dataDir}-`);
-    fs.copyFileSync(`${first.dataDir}/warren.db`, `${folder}/warren.db`);
+    const folder = await restoredBackup({ fleet, warrens });
     const { flags = [], env } = fault.make(folder) ?? {};
 
     const before = contentsOf(folder);
@@ -142,12 +147,7 @@ test("the check goes on with no work that a killed server has left, and posts no
 });
 
 test("--adopt-cluster passes the check, which adopts nothing", async ({ fleet, warrens, run }) => {
-  await fleet.addRabbits(1);
-  const first = await warrens.start();
-  await carryOut(first.api, "disable", "rabbit1");
-  await first.stop();
-  const folder = fs.mkdtempSync(`${first.dataDir}-`);
-  fs.copyFileSync(`${first.dataDir}/warren.db`, `${folder}/warren.db`);
+  const folder = await restoredBackup({ fleet, warrens });
   alter(folder, OF_ANOTHER_CLUSTER);
   expect(await run(["check", "--data-dir", folder, "--adopt-cluster"])).toMatchObject({ code: 0 });
   expect(await run(["check", "--data-dir", folder])).toMatchObject({ code: 1 });
