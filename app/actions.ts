@@ -2,6 +2,7 @@
 // Anyone can post anything to a server action, so each goes through the same checks as its JSON route.
 import { headers } from "next/headers";
 import type { Approval } from "@/lib/requests/approvals";
+import type { Undraining } from "@/lib/computes/undrain";
 import type { Confirmation } from "@/lib/requests/confirm";
 import type { Answer } from "@/lib/requests/interventions";
 import type { Report } from "@/lib/rolls/work";
@@ -35,6 +36,14 @@ export async function resumeOperation(operation: { id: string }) {
 
 export async function reportWork(report: Report & { id: string }) {
   return runtime().call("work", await headers(), report);
+}
+
+export async function leaveOutOfRoll(steps: { id: string; targets: string }) {
+  return runtime().call("leaveOut", await headers(), steps);
+}
+
+export async function undrainComputes(undraining: Undraining) {
+  return runtime().call("undrainComputes", await headers(), undraining);
 }
 
 export async function approveOperation(approval: Approval & { id: string }) {

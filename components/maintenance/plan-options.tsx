@@ -1,4 +1,5 @@
 import { unique } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
 import { isDrain } from "@/lib/actions/situation";
 import type { Plan } from "@/lib/planning/plan";
 import type { Ask } from "@/lib/planning/ask";
@@ -17,6 +18,12 @@ export function PlanOptions({ plan, onChange }: Props) {
   const canOverride = plan.override || codes.includes("waits-for-slot") || codes.includes("drain-buffer");
   return (
     <div className="space-y-1 empty:hidden">
+      {(plan.computesToDrain > 0 || plan.drainComputes === false) && (
+        <Checkbox checked={plan.drainComputes === true} onChange={(drainComputes) => onChange({ drainComputes })}>
+          Drain {plan.computesToDrain > 0 ? plural(plan.computesToDrain, "compute") : "the computes"} in Flux too{" "}
+          <span className="text-muted">As late as is safe. Jobs that run there go on.</span>
+        </Checkbox>
+      )}
       {canForce && (
         <Checkbox checked={plan.force} onChange={(force) => onChange({ force })}>
           Force: drain now, without waiting for jobs

@@ -109,7 +109,10 @@ export function PlanSummary({ plan }: { plan: Plan }) {
         </Fact>
       )}
       {touchesFlux && (
-        <Fact label="Computes">{computes.length > 0 ? <Hostlist of={computes} noun="compute" /> : "None known"}</Fact>
+        <Fact label="Computes">
+          {computes.length > 0 ? <Hostlist of={computes} noun="compute" /> : "None known"}
+          {plan.computesToDrain > 0 && <p>Warren drains {plan.computesToDrain.toLocaleString("en-US")} in Flux.</p>}
+        </Fact>
       )}
       <Fact label="Changes">
         {[...groupBy(acting, ({ changes }) => changes.join("\n"))].map(([changes, steps]) => (

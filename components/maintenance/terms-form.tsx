@@ -1,7 +1,10 @@
 import type { ComponentProps, ReactNode } from "react";
-import { useId } from "react";
+import { useId, useState } from "react";
+import { present, unique } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
 import type { Ask } from "@/lib/planning/ask";
 import { DESCRIPTORS, takesOut } from "@/lib/actions/actions";
+import { useRead } from "../live/hooks";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
@@ -43,9 +46,35 @@ const AtOnce = ({ ask }: { ask: Ask }) => (
   />
 );
 
+/** `chosen` stays on the list although its worker is gone, so that it is never dropped unseen. */
+function WorkField({ chosen, onChoose }: { chosen: string; onChoose: (command: string) => void }) {
+  const workers = useRead("activity", "/workers").data?.workers ?? [];
+  const commands = unique(present([...workers.flatMap((worker) => worker.commands), chosen])).sort();
+  function whereRun(command: string) {
+    const names = workers.flatMap((worker) => (worker.present && worker.commands.includes(command) ? worker.name : []));
+    return names.length > 0 ? `on ${listed(names, 2)}` : "whose worker is away";
+  }
+  return (
+    commands.length > 0 && (
+      <Labelled label="The work" className="sm:col-span-2">
+        <select name="run" className="field w-full" value={chosen} onChange={({ target }) => onChoose(target.value)}>
+          <option value="">is done by a person</option>
+          {commands.map((command) => (
+            <option key={command} value={command}>
+              is the command {command}, {whereRun(command)}
+            </option>
+          ))}
+        </select>
+      </Labelled>
+    )
+  );
+}
+
 function RollFields({ ask }: { ask: Ask }) {
+  const [run, setRun] = useState(ask.run ?? "");
   return (
     <Group legend="The roll">
+      <WorkField chosen={run} onChoose={setRun} />
       <AtOnce ask={ask} />
       <Field
         label="First wave"
@@ -55,12 +84,14 @@ function RollFields({ ask }: { ask: Ask }) {
         min={1}
         defaultValue={ask.firstWave}
       />
-      <Labelled label="The work ends when">
-        <select name="workEnds" className="field w-full" defaultValue={ask.workEnds}>
-          <option value="report">a person or a script reports it</option>
-          <option value="reboot">the rabbit has rebooted</option>
-        </select>
-      </Labelled>
+      {!run && (
+        <Labelled label="The work ends when">
+          <select name="workEnds" className="field w-full" defaultValue={ask.workEnds}>
+            <option value="report">a person or a script reports it</option>
+            <option value="reboot">the rabbit has rebooted</option>
+          </select>
+        </Labelled>
+      )}
       <Field
         label="Expected firmware (optional)"
         hint="Every drive must have it afterwards. Rabbits that have it already are left out."

@@ -26,7 +26,10 @@ export function TermsInWords({ terms }: { terms: Given }) {
       )}
       {atOnce &&
         `It takes ${plural(atOnce, "rabbit")} at a time${firstWave && firstWave !== atOnce ? `, after a first wave of ${firstWave}` : ""}. `}
-      {workEnds && `The work ends when ${workEnds === "reboot" ? "the rabbit has rebooted" : "someone reports it"}. `}
+      {terms.run && `A worker runs ${terms.run} for each. `}
+      {workEnds &&
+        !terms.run &&
+        `The work ends when ${workEnds === "reboot" ? "the rabbit has rebooted" : "someone reports it"}. `}
       {expectFirmware && `Every drive must then have firmware ${expectFirmware}. `}
       {healthyFor && `It must ${expectReboot ? "have been power-cycled, and " : ""}stay well for ${healthyFor}. `}
       {stopAfter && `It pauses after ${plural(stopAfter, "failure")}.`}

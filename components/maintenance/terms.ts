@@ -7,6 +7,7 @@ export type Terms = Pick<
   | "window"
   | "dueBy"
   | "atOnce"
+  | "run"
   | "workEnds"
   | "expectFirmware"
   | "expectReboot"
@@ -33,6 +34,7 @@ export function readTerms(form: FormData): Terms {
     window: text("window"),
     dueBy: read("dueBy", time),
     atOnce: read("atOnce", Number),
+    run: text("run"),
     workEnds: read("workEnds", (how) => (how === "reboot" ? "reboot" : "report")),
     expectFirmware: text("expectFirmware"),
     expectReboot: read("expectReboot", (how) => how === "true"),

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { use, useState } from "react";
 import { approveOperation, rejectOperation } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
-import type { Plan } from "@/lib/planning/plan";
+import type { Plan, PlanStep } from "@/lib/planning/plan";
 import type { OperationView } from "@/lib/operations/views";
 import { read, replyOf } from "../live/api";
 import { codesToAccept, Findings } from "../maintenance/findings";
@@ -15,9 +15,16 @@ import { Failure, Notice } from "../ui/notice";
 import { Expected } from "../ui/time";
 import { titleOf } from "./operation-words";
 
-type ReviewProps = { operation: OperationView; onClose: () => void };
+/** Those are about the reviewer, and would read as if the request were to leave the rabbit alone. */
+const withoutDenials = (step: PlanStep) => ({
+  ...step,
+  findings: step.findings.filter(({ code }) => code !== "forbidden"),
+});
 
-function Review({ operation, onClose }: ReviewProps) {
+type ReviewProps = { operation: OperationView; refusal: string | null; onClose: () => void };
+
+/** Anyone may look. `refusal` is why this person may not decide. */
+function Review({ operation, refusal, onClose }: ReviewProps) {
   const { id, actor, reason: theirReason } = operation;
   // It must stand still while it is read, like any preview.
   const preview = useQuery({
@@ -39,7 +46,7 @@ function Review({ operation, onClose }: ReviewProps) {
   });
   const reject = useMutation({ mutationFn: () => replyOf(rejectOperation({ id, reason })), onSuccess: onClose });
   const open = !plan || preview.isFetching || codesToAccept(plan.rabbits).some((code) => !accepted.includes(code));
-  const sending = approve.isPending || reject.isPending;
+  const isOff = refusal !== null || approve.isPending || reject.isPending;
   return (
     <Dialog title={`Review: ${titleOf(operation)}`} subtitle="This is the plan as it is now." onClose={onClose}>
       <DialogBody>
@@ -49,7 +56,7 @@ function Review({ operation, onClose }: ReviewProps) {
         </p>
         {plan ? (
           <>
-            <Findings steps={plan.rabbits} accepted={accepted} onAccept={setAccepted} />
+            <Findings steps={plan.rabbits.map(withoutDenials)} accepted={accepted} onAccept={setAccepted} />
             <PlanSummary plan={plan} />
           </>
         ) : (
@@ -67,11 +74,13 @@ function Review({ operation, onClose }: ReviewProps) {
         </Labelled>
       </div>
       <DialogFooter joined>
-        {plan && open && <span className="mr-auto text-muted">To approve it, accept each warning above.</span>}
-        <Button disabled={!reason.trim() || sending} onClick={() => reject.mutate()}>
+        <span className="mr-auto text-muted">
+          {refusal ?? (plan && open && "To approve it, accept each warning above.")}
+        </span>
+        <Button disabled={!reason.trim() || isOff} onClick={() => reject.mutate()}>
           Turn it down
         </Button>
-        <Button look="danger" disabled={open || sending} onClick={() => plan && approve.mutate(plan)}>
+        <Button look="danger" disabled={open || isOff} onClick={() => plan && approve.mutate(plan)}>
           Approve
         </Button>
       </DialogFooter>
@@ -92,13 +101,9 @@ export function Approval({ operation, refusal }: { operation: OperationView; ref
             <b>{own ? "Someone else must approve this." : "This waits for approval."}</b> {approval.why} The request
             expires <Expected time={approval.expiresAt} />. <span className="text-muted">{!own && refusal}</span>
           </p>
-          {!own && (
-            <Button disabled={refusal !== null} onClick={() => setReviewing(true)}>
-              Review…
-            </Button>
-          )}
+          {!own && <Button onClick={() => setReviewing(true)}>Review…</Button>}
         </div>
-        {reviewing && <Review operation={operation} onClose={() => setReviewing(false)} />}
+        {reviewing && <Review operation={operation} refusal={refusal} onClose={() => setReviewing(false)} />}
       </Notice>
     )
   );

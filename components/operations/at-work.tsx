@@ -3,7 +3,7 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
-import type { StepView } from "@/lib/operations/views";
+import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
@@ -11,6 +11,7 @@ import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { Failure } from "../ui/notice";
 import { Ago } from "../ui/time";
+import { RunDetails } from "./run-details";
 
 /** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
 export const isInHand = ({ phase, state }: StepView) =>
@@ -22,9 +23,9 @@ function Standing({ step: { name, phase, message, workStarted } }: { step: StepV
   if (!useIsLive()) return "The view is stale. Do not power it off on the strength of this page.";
   return (
     <>
-      {phase === "at-work" && powerOff && <b className="font-medium text-good">{powerOff}. </b>}
+      {powerOff && <b className="font-medium text-good">{powerOff}. </b>}
       {message}
-      {phase === "at-work" && workStarted && (
+      {phase === "at-work" && workStarted && !workStarted.run && (
         <span className="text-muted">
           {" "}
           {workStarted.by} began the work <Ago time={workStarted.at} />.
@@ -34,10 +35,12 @@ function Standing({ step: { name, phase, message, workStarted } }: { step: StepV
   );
 }
 
-type Props = { id: string; refusal: string | null };
+type Props = { operation: OperationView; refusal: string | null };
 
-function Line({ id, step, refusal }: Props & { step: StepView }) {
-  const { name, phase } = step;
+function Line({ operation: { id, run }, step, refusal }: Props & { step: StepView }) {
+  const { name, phase, runState } = step;
+  // A worker reports for itself. A person is needed only where it cannot.
+  const needsPerson = runState === "silent" || runState === "unknown" || (!run && !step.workStarted?.run);
   const [failure, setFailure] = useState<string | null>(null);
   const report = useMutation({
     mutationFn: (outcome: "done" | "failed") =>
@@ -56,7 +59,7 @@ function Line({ id, step, refusal }: Props & { step: StepView }) {
           </span>{" "}
           <Standing step={step} />
         </p>
-        <div className="flex gap-2 max-sm:w-full max-sm:*:min-h-11">
+        <div hidden={!needsPerson} className="flex gap-2 max-sm:w-full max-sm:*:min-h-11">
           <Button look="primary" className="grow" disabled={disabled} onClick={() => report.mutate("done")}>
             <Check aria-hidden /> Work done
           </Button>
@@ -69,7 +72,8 @@ function Line({ id, step, refusal }: Props & { step: StepView }) {
           </Button>
         </div>
       </div>
-      {open && failure !== null && (
+      <RunDetails step={step} command={run} />
+      {open && needsPerson && failure !== null && (
         <form
           className="flex flex-wrap items-end gap-2"
           onSubmit={(event) => {

@@ -11,9 +11,11 @@ import { operationPath, titleOf } from "./operation-words";
 export function Origin({ operation }: { operation: OperationView }) {
   const { action, actor, source, force, override, approval, reason, rabbits, time, endedAt } = operation;
   const done = rabbits.filter(({ state }) => state === "done").length;
+  // A request that waits for approval, or never got it, has forced and overridden nothing.
+  const isOnlyAsked = approval?.approvedBy === null;
   const marks = present([
-    force && "forced",
-    override && "limits overridden",
+    force && (isOnlyAsked ? "asked to force it" : "forced"),
+    override && (isOnlyAsked ? "asked to override the limits" : "limits overridden"),
     approval?.approvedBy && `approved by ${approval.approvedBy}`,
     action !== "roll" && rabbits.length > 1 && `${done} of ${rabbits.length} done`,
   ]);

@@ -1,14 +1,16 @@
-import { useState } from "react";
+import { use, useState } from "react";
 import { returnsToFlux } from "@/lib/actions/actions";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { usePermissions } from "../live/hooks";
+import { usePermissions, usePushed } from "../live/hooks";
+import { Viewer } from "../shell/viewer";
 import { Button } from "../ui/button";
 import { Approval } from "./approval";
 import { AtWork, isInHand } from "./at-work";
 import { CancelSteps } from "./cancel-steps";
 import { ComputesToUndrain } from "./computes-to-undrain";
+import { HeldUp } from "./held-up";
 import { LateRabbits } from "./late-rabbits";
 import { PauseButton, PausedNotice } from "./pause";
 import { Retry } from "./retry";
@@ -23,7 +25,7 @@ export type StepsProps = {
 
 /** Where an operation stands, and what can be done about it. */
 export function OperationSteps({ operation, only }: StepsProps) {
-  const { id, action, paused, due } = operation;
+  const { action, paused, due } = operation;
   const isShown = ({ name }: { name: string }) => only === undefined || name === only;
   const rabbits = operation.rabbits.filter(isShown);
   const [cancelling, setCancelling] = useState(false);
@@ -34,7 +36,14 @@ export function OperationSteps({ operation, only }: StepsProps) {
   );
   const unfinished = rabbits.filter(isUnfinished);
   // A stale view is no bar to stopping something.
-  const refusal = usePermissions(compressHostlist(unfinished.map(({ name }) => name)))?.actions[action] ?? null;
+  const permissions = usePermissions(compressHostlist(unfinished.map(({ name }) => name)));
+  const refusal = permissions?.actions[action] ?? null;
+  // Anyone may stop their own request, whatever rights they have left.
+  const isOwn = use(Viewer) === operation.actor && operation.source === "warren";
+  const cancelRefusal = isOwn ? null : (permissions?.cancel[action] ?? null);
+  const { readOnly } = usePushed("overview");
+  const goOnRefusal = refusal ?? ((operation.override && permissions?.override) || null);
+  const mayPause = paused ? goOnRefusal === null : !readOnly && cancelRefusal === null;
   const inHand = rabbits.filter(isInHand);
   const awaitsApproval = unfinished.some(({ waitingOn }) => waitingOn === "approval");
   const canPause =
@@ -52,21 +61,24 @@ export function OperationSteps({ operation, only }: StepsProps) {
   return (
     <div className="space-y-2">
       {action === "roll" && rabbits.length > 1 && <RollProgress operation={operation} />}
-      {awaitsApproval && <Approval operation={operation} refusal={refusal} />}
+      {awaitsApproval && <Approval operation={operation} refusal={goOnRefusal} />}
       {paused && <PausedNotice paused={paused} />}
+      {operation.heldUpBy.length > 0 && only === undefined && (
+        <HeldUp key={operation.heldUpBy.join()} operation={operation} disabled={goOnRefusal !== null} />
+      )}
       {due && <LateRabbits state={due.state} late={due.late.filter(isShown)} />}
-      {inHand.length > 0 && <AtWork id={id} steps={inHand} refusal={refusal} />}
+      {inHand.length > 0 && <AtWork operation={operation} steps={inHand} refusal={refusal} />}
       <StepLines operation={operation} steps={rabbits.filter((step) => !isInHand(step))} />
       {returned.length > 0 && <ComputesToUndrain returned={new Set(returned.map(({ name }) => name))} />}
       <div className="flex flex-wrap items-center gap-2 empty:hidden">
         {failed.size > 0 && <Retry operation={operation} failed={failed} />}
-        {canPause && <PauseButton operation={operation} disabled={refusal !== null} />}
+        {canPause && <PauseButton operation={operation} disabled={!mayPause} />}
         {unfinished.length > 0 && !cancelling && (
           <>
-            <Button disabled={refusal !== null} onClick={() => setCancelling(true)}>
+            <Button disabled={cancelRefusal !== null} onClick={() => setCancelling(true)}>
               {cancelWords}
             </Button>
-            <span className="text-muted">{refusal}</span>
+            <span className="text-muted">{cancelRefusal}</span>
           </>
         )}
       </div>

@@ -1,20 +1,22 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { use, useState } from "react";
 import { answerOperation } from "@/app/actions";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { Findings } from "../maintenance/findings";
 import { useRefusals } from "../maintenance/use-refusals";
+import { Viewer } from "../shell/viewer";
 import { Button } from "../ui/button";
-import { Failure } from "../ui/notice";
+import { Failure, Notice } from "../ui/notice";
 
 export const questionIds = (steps: StepView[]) => steps.flatMap(({ questions }) => questions.map(({ id }) => id));
 
 /** `steps` all ask the same. */
 type Props = { operation: OperationView; steps: StepView[] };
 
-export function Question({ operation: { id, action }, steps }: Props) {
+export function Question({ operation: { id, action, actor, approval }, steps }: Props) {
+  const needsAnother = use(Viewer) === actor && approval !== null;
   const [acknowledge, setAcknowledge] = useState<string[]>([]);
   const targets = compressHostlist(steps.map(({ name }) => name));
   const questions = steps[0]?.questions ?? [];
@@ -23,6 +25,13 @@ export function Question({ operation: { id, action }, steps }: Props) {
   });
   const refusal = useRefusals(targets)(action);
   const open = questions.some(({ code }) => !acknowledge.includes(code));
+  if (needsAnother)
+    return (
+      <Notice tone="warn">
+        {questions.map(({ message }) => message).join(" ")} <b>Someone else must accept this,</b> as the request needed
+        approval.
+      </Notice>
+    );
   return (
     <>
       <Findings steps={[{ name: targets, findings: questions }]} accepted={acknowledge} onAccept={setAcknowledge} />

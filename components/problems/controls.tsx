@@ -2,8 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { type ComponentProps, useState } from "react";
 import { acknowledge, addNote, closeProblem, reportProblem, unacknowledge } from "@/app/actions";
 import { hasBeenRead, isClosable, type Problem } from "@/lib/model/problems/problem";
+import { UNDRAIN_ON_REQUEST } from "@/lib/model/problems/remedies";
 import { replyOf } from "../live/api";
 import { useRefusals } from "../maintenance/use-refusals";
+import { UndrainComputes } from "../rabbit/undrain-computes";
 import { Button } from "../ui/button";
 import { Failure } from "../ui/notice";
 import { NoteForm } from "./note-form";
@@ -37,6 +39,7 @@ export function ProblemControls({ problem }: { problem: Problem }) {
   };
   return (
     <div className="flex flex-wrap gap-2">
+      {rabbit && problem.command === UNDRAIN_ON_REQUEST.command && <UndrainComputes rabbits={rabbit} />}
       {!hasBeenRead(problem) && button("Acknowledge…", () => setForm(acknowledging))}
       {button("Add note…", () => setForm(noting))}
       {hasBeenRead(problem) && button("No longer known", () => takeBack.mutate())}

@@ -14,6 +14,7 @@ import { Meter } from "../ui/meter";
 import { Link } from "../ui/link";
 import { Empty, Section } from "../ui/section";
 import { Ago } from "../ui/time";
+import { UndrainComputes } from "./undrain-computes";
 
 const countReady = (parts: { status: string }[]) => parts.filter(({ status }) => status === "Ready").length;
 
@@ -62,7 +63,7 @@ function InFlux({ computes }: Pick<RabbitDetail, "computes">) {
 }
 
 /** The status is spelt out only where it is not Ready, so that a fault stands out. */
-function Computes({ computes }: Pick<RabbitDetail, "computes">) {
+function Computes({ name: rabbit, computes, keepsComputesOut }: RabbitDetail) {
   const aside = computes.length > 0 && `${countReady(computes)} of ${computes.length} links are Ready`;
   return (
     <Section title="Computes" aside={<span className="text-muted">{aside}</span>}>
@@ -83,6 +84,7 @@ function Computes({ computes }: Pick<RabbitDetail, "computes">) {
         </ul>
       )}
       <InFlux computes={computes} />
+      {keepsComputesOut && <UndrainComputes rabbits={rabbit} early />}
     </Section>
   );
 }

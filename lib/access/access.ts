@@ -2,6 +2,7 @@ import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Api } from "@/lib/cluster/api";
 import { Refusal } from "@/lib/common/refusal";
 import type { Settings } from "@/lib/settings/settings";
+import type { AgentTokens } from "./agent-tokens";
 import type { Caller } from "./caller";
 import { ClusterSignIn } from "./cluster-sign-in";
 import { Cookie } from "./cookies";
@@ -9,12 +10,16 @@ import { LocalSignIn } from "./local-sign-in";
 import { TO_VIEW } from "./needs";
 import { Oidc } from "./oidc";
 import type { Permissions } from "./permissions";
-import type { SignIn } from "./sign-in";
+import { bearerToken, type SignIn } from "./sign-in";
 
-type Parts = { settings: Settings; api: Api; cache: ClusterCache; permissions: Permissions };
+type Parts = { settings: Settings; api: Api; cache: ClusterCache; permissions: Permissions; agentTokens: AgentTokens };
 
 /** `token` is the start-up token of `--auth local`, or null where none is needed. */
-export function createAccess({ settings, api, cache, permissions }: Parts, token: string | null, port: number) {
+export function createAccess(
+  { settings, api, cache, permissions, agentTokens }: Parts,
+  token: string | null,
+  port: number,
+) {
   const secure = settings.publicUrl?.startsWith("https:") ?? false;
   // Browsers share cookies between ports, and a management node may run several Warrens.
   const cookie = new Cookie(`warren-${port}`, secure);
@@ -39,6 +44,15 @@ export function createAccess({ settings, api, cache, permissions }: Parts, token
       }
       const lack = caller.subject && (await permissions.recent(caller).lacks(TO_VIEW));
       if (lack) throw new Refusal(403, "forbidden", lack);
+      return caller;
+    },
+
+    /** The same for the routes of a worker or a reporter, which may hold the token of an earlier start. */
+    async admitAgent(headers: Headers): Promise<Caller> {
+      const given = bearerToken(headers);
+      const isEarlier = token !== null && given !== undefined && agentTokens.has(given);
+      const caller = await this.admit(isEarlier ? new Headers({ authorization: `Bearer ${token}` }) : headers);
+      if (given) agentTokens.keep(given);
       return caller;
     },
   };

@@ -23,6 +23,10 @@ export const TO_DISABLE_ANY = on("patch", "storages");
 export const TO_OVERRIDE: Permission = { verb: "override", group: WARREN_GROUP, resource: "limits" };
 export const TO_PAUSE_RULES: Permission = { verb: "pause", group: WARREN_GROUP, resource: "rules" };
 export const TO_REPORT_FLUX: Permission = { verb: "report", group: WARREN_GROUP, resource: "flux" };
+export const TO_MANAGE_COMPUTES: Permission = { verb: "manage", group: WARREN_GROUP, resource: "computes" };
+
+/** A role can name the commands that it is for. */
+export const toRun = (name: string): Permission => ({ verb: "run", group: WARREN_GROUP, resource: "commands", name });
 
 export const toReadLog = ({ namespace, name }: { namespace?: string; name?: string }) =>
   on("get", "pods", { subresource: "log", namespace, name });

@@ -54,8 +54,8 @@ export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): 
   );
 }
 
-export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, notes }, stages) => {
-  if (stages.length === 0 || computes.length === 0) return false;
+export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, notes }, stages) => {
+  if (stages.length === 0 || computes.length === 0 || request.drainComputes) return false;
   const open = computes.flatMap(({ name }) => (inFlux(notes?.flux, name).scheduler === "drained" ? [] : name));
   return (
     aboutComputes("flux-may-place", open) ||
@@ -63,8 +63,13 @@ export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, notes }, stage
   );
 };
 
-export const fluxUndrain: Advice = ({ rabbit: { computes }, policy, notes }, stages) => {
+export const fluxUndrain: Advice = ({ rabbit: { computes }, request, policy, notes, keepsComputesOut }, stages) => {
   if (stages.length === 0) return false;
+  if (keepsComputesOut || request.drainComputes)
+    return info(
+      "computes-return",
+      "Once it is back in service, Warren undrains its computes in Flux. One stays drained if its link is down, or if it has been drained for anything else.",
+    );
   if (notes?.flux)
     return (
       aboutComputes("flux-drained", computesWith(["over"], notes, computes)) ||

@@ -1,9 +1,20 @@
 import { whyJobsStall } from "@/lib/model/problems/dependents";
 import * as advice from "./advice";
 import { info } from "./findings";
-import { hasOutdatedReason, only } from "./stages";
+import { areComputesDue, computesNotDrained, computesStages } from "./computes";
+import type { Situation, Stage } from "./situation";
+import { hasOutdatedReason, stages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+
+/** It has computes to drain only as the part of a roll at a site that sets no taints. */
+function remaining(situation: Situation<never>): Stage[] {
+  const disables = !situation.rabbit.disabled || hasOutdatedReason(situation);
+  return [
+    ...(disables ? [{ kind: "disable" } as const] : []),
+    ...(areComputesDue(situation) ? computesStages(situation) : []),
+  ];
+}
 
 const jobsFinish: advice.Advice = ({ rabbit, problems = [] }, stages) =>
   Boolean(rabbit.jobs?.length) &&
@@ -20,8 +31,15 @@ export const disable: Descriptor = {
   direction: "out",
   needsReason: true,
   dangerous: false,
-  stages: only("disable", (situation) => !situation.rabbit.disabled || hasOutdatedReason(situation)),
-  guards: [guards.retired, guards.persistentStorage, guards.testingMode, guards.replacesReason, guards.renewsReason],
+  stages: stages([], remaining),
+  guards: [
+    guards.retired,
+    guards.persistentStorage,
+    guards.testingMode,
+    guards.replacesReason,
+    guards.renewsReason,
+    computesNotDrained,
+  ],
   advice: [jobsFinish, advice.otherStorage, advice.fluxCanStillPlace],
   writes: ["storages"],
   cancels: ["enable", "restore", "roll"],

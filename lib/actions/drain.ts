@@ -7,6 +7,7 @@ import { hasUnreadFailure } from "@/lib/model/problems/checks";
 import { isFinished } from "@/lib/model/rabbits/software";
 import * as advice from "./advice";
 import { type Change, podChange } from "./changes";
+import { areComputesDue, computesNotDrained, computesStages, reporterInTrouble } from "./computes";
 import { info } from "./findings";
 import type { Situation, Stage } from "./situation";
 import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, stands } from "./stages";
@@ -33,13 +34,15 @@ function isNoted({ rabbit: { drained, notes }, made, operation }: Situation<neve
 function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   const { rabbit, request, policy, made } = situation;
   const last = lastDrainStages(situation);
-  if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return [];
+  const computes = computesStages(situation);
+  if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return computes;
 
   const noted = isNoted(situation);
   const hasReason = Boolean(holdOf("drain", rabbit, situation)?.reason);
   const keepsNote = rabbit.drained && (hasReason || request.ownOnly);
   const note = present<Stage>([!noted && !keepsNote && { kind: "note-drain" }]);
-  if (request.force) return [...note, ...last];
+  // An emergency does not wait for the reporter.
+  if (request.force) return [...note, ...last, ...computes];
 
   const settle = present<Stage>([policy.settle > 0 && { wait: "settle" }]);
   const busy = rabbit.jobs?.length !== 0;
@@ -47,12 +50,13 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
     const lifts = busy && hasOwnFirstTaint(situation);
     const lifted = stands(made, "lift", "note-drain");
     const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.notes.drain?.stamp);
+    const jobs = present<Stage>([busy && { wait: "jobs" }]);
     return present<Stage>([
       // Disable before lifting, so that Flux never sees it Ready in between.
       !rabbit.disabled && { kind: "disable" },
       lifts && { kind: "lift" },
       clears && { kind: "clear-drain-note" },
-      busy && { wait: "jobs" },
+      ...(areComputesDue(situation) ? [...computes, ...jobs] : [...jobs, ...computes]),
       ...settle,
       ...note,
       ...last,
@@ -60,9 +64,11 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   }
 
   const out = rabbit.disabled || rabbit.drained;
-  if (policy.settle === 0 || (out && settleLeft(situation) === 0)) return [...note, ...last];
-  if (out) return [...settle, ...note, ...last];
-  return [...note, { kind: "stop-jobs" }, ...settle, ...last.filter(({ kind }) => kind !== "stop-jobs")];
+  const isSettled = policy.settle === 0 || (out && settleLeft(situation) === 0);
+  if (isSettled && computes.length === 0) return [...note, ...last];
+  if (out) return [...computes, ...settle, ...note, ...last];
+  const evictions = last.filter(({ kind }) => kind !== "stop-jobs");
+  return [...note, { kind: "stop-jobs" }, ...computes, ...settle, ...evictions];
 }
 
 /** A drain that is part of more disables first, so that a Node which loses its taints does not give the rabbit to Flux. */
@@ -124,6 +130,7 @@ export const drain: Descriptor = {
     guards.testingMode,
     guards.replacesReason,
     guards.renewsReason,
+    computesNotDrained,
   ],
   advice: [
     waitsForJobs,
@@ -131,6 +138,7 @@ export const drain: Descriptor = {
     advice.otherStorage,
     continuesDrain,
     waitsForStatus,
+    reporterInTrouble,
     advice.fluxCanStillPlace,
     advice.podsLeft,
   ],

@@ -25,6 +25,7 @@ export const WAITS = [
   "check",
   "healthy",
   "client",
+  "computes",
 ] as const;
 
 /** `waitsFor` completes "Waits for …". */

@@ -2,6 +2,7 @@ import { present } from "@/lib/common/collections";
 import { hasFirmware } from "@/lib/model/hardware/drives";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import * as advice from "./advice";
+import { areComputesDue, computesStages, reporterInTrouble } from "./computes";
 import { disable } from "./disable";
 import { drain } from "./drain";
 import { info } from "./findings";
@@ -27,6 +28,7 @@ function remaining(situation: Situation): Stage[] {
   return present<Stage>([
     ...goingOut(situation),
     !policy.nodeTaint && rabbit.jobs?.length !== 0 && { wait: "jobs" },
+    ...(policy.nodeTaint || areComputesDue(situation) ? [] : computesStages(situation)),
     { wait: "safe" },
     { wait: "work" },
     undrains && { kind: "undrain" },
@@ -85,7 +87,7 @@ export const roll: Descriptor = {
     ].map(onTheWayOut),
     openFaults,
   ],
-  advice: [idleGoFirst, advice.otherStorage, staysOut, advice.fluxUndrain],
+  advice: [idleGoFirst, advice.otherStorage, staysOut, reporterInTrouble, advice.fluxUndrain],
   writes: ["storages", "nodes", "evictions"],
   cancels: [],
 };

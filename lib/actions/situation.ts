@@ -38,6 +38,8 @@ export type RollOptions = {
   stopAfter?: number;
   /** So many rabbits must come back well before any other goes. */
   firstWave?: number;
+  /** The name of a worker's command, which does the work. */
+  run?: string;
 };
 
 export type Request = Timing &
@@ -51,13 +53,25 @@ export type Request = Timing &
     override: boolean;
     /** NNF's controller is down, so a drain evicts although the Storage's status still reads Ready. */
     ignoresStatus?: boolean;
+    /** The rabbit's computes are drained in Flux too. Undefined where no reporter could do that. */
+    drainComputes?: boolean;
     /** Its steps may begin long after it is confirmed. Until they do, they cancel nothing, and nothing cancels them. */
     planned?: boolean;
     /** It takes over no outage of anyone else, and ends or rewords only those that its own operation began. */
     ownOnly?: boolean;
   };
 
-export type Wait = { wait: "jobs" | "settle" | "software" | "safe" | "work" | "check" | "healthy" };
+export type ComputesStanding = {
+  state: "in use" | "asked" | "drained";
+  /** The time of day from which they are to be drained. */
+  dueAt: number;
+  /** The milliseconds until a person is asked whether to go on without. */
+  asksIn: number;
+  /** A sentence on what keeps the reporter from draining them. */
+  trouble: string | null;
+};
+
+export type Wait = { wait: "jobs" | "computes" | "settle" | "software" | "safe" | "work" | "check" | "healthy" };
 export type Stage = Change | Wait;
 
 /** `Reads` are the parts of the rabbit that may be looked at, beyond its Storage and Node. */
@@ -78,6 +92,10 @@ export type Situation<Reads extends Part = Part> = {
   shownPods?: string[];
   /** For an action that gives the rabbit to Flux: the open problems that stand against that. */
   faults: Problem[];
+  /** For a request that drains the rabbit's computes. */
+  computes?: ComputesStanding;
+  /** For a preview's advice alone: Warren keeps the computes drained, and undrains them once the rabbit is back. */
+  keepsComputesOut?: boolean;
   /** For a preview's advice alone. The engine never has it. */
   notes?: SiteNotes;
   /** NNF's controller is down, so no change reaches Flux. */

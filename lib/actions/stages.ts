@@ -4,7 +4,7 @@ import { duration } from "@/lib/common/words";
 import { STATUS_LAG } from "@/lib/model/rabbits/condition";
 import { holdOf, type HoldView } from "@/lib/model/outages/holds";
 import { hasNote, type NoteKind } from "@/lib/model/outages/notes";
-import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
+import type { DrainPolicy, Part } from "@/lib/model/rabbits/rabbit";
 import { CSI_DRAIN_KEY, DRAIN_KEY, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { type Change, type ChangeKind, describeChange } from "./changes";
 import { isOwn, isWait, type Situation, type Stage, type Wait, will } from "./situation";
@@ -74,6 +74,7 @@ export const only = (
 
 const WAIT_WORDS: Record<Exclude<Wait["wait"], "settle">, string> = {
   jobs: "Wait for its jobs to finish",
+  computes: "Drain its computes in Flux",
   software: "Wait for its Node and NNF pods to be ready",
   safe: "Wait until it is safe to power off",
   work: "Wait for the work",
@@ -89,7 +90,12 @@ export function describeStage(stage: Stage, policy: DrainPolicy): string {
 }
 
 /** Whether the next writes put the first drain taint on the rabbit, which the drain buffer spaces out. */
-export function startsDrain(rabbit: RabbitWith<never>, [first, second]: Stage[]): boolean {
+export function startsDrain(situation: Situation<never>, left: Stage[]): boolean {
+  const { rabbit, computes } = situation;
+  // Its turn is taken before its computes are drained, or they would stand idle for as long as it stands in line.
+  const isOnItsWay = computes !== undefined && settleLeft(situation) < Infinity;
+  const isShortWait = (stage: Stage) => isWait(stage) && (stage.wait === "computes" || stage.wait === "settle");
+  const [first, second] = isOnItsWay ? left.filter((stage) => !isShortWait(stage)) : left;
   const next = first && !isWait(first) && first.kind === "note-drain" ? second : first;
   return !rabbit.drained && next !== undefined && !isWait(next) && (next.kind === "stop-jobs" || next.kind === "drain");
 }

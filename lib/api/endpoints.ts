@@ -1,6 +1,7 @@
 // Everything that Warren offers, once. JSON routes, server actions and the OpenAPI document all come from this table.
 import { AUDIT_ENDPOINTS } from "./audit-endpoints";
 import { CLUSTER_ENDPOINTS } from "./cluster-endpoints";
+import { COMPUTE_ENDPOINTS } from "./compute-endpoints";
 import { DIGEST_ENDPOINTS } from "./digest-endpoints";
 import { DRIVE_ENDPOINTS } from "./drive-endpoints";
 import { EVIDENCE_ENDPOINTS } from "./evidence-endpoints";
@@ -11,6 +12,7 @@ import { JOB_ENDPOINTS } from "./job-endpoints";
 import { OPERATION_ENDPOINTS } from "./operation-endpoints";
 import { PROBLEM_ENDPOINTS } from "./problem-endpoints";
 import { SITE_ENDPOINTS } from "./site-endpoints";
+import { WORKER_ENDPOINTS } from "./worker-endpoints";
 
 export const ENDPOINTS = {
   ...FLEET_ENDPOINTS,
@@ -19,9 +21,11 @@ export const ENDPOINTS = {
   ...DRIVE_ENDPOINTS,
   ...JOB_ENDPOINTS,
   ...FLUX_ENDPOINTS,
+  ...COMPUTE_ENDPOINTS,
   ...SITE_ENDPOINTS,
   ...CLUSTER_ENDPOINTS,
   ...OPERATION_ENDPOINTS,
+  ...WORKER_ENDPOINTS,
   ...AUDIT_ENDPOINTS,
   ...HISTORY_ENDPOINTS,
   ...DIGEST_ENDPOINTS,

@@ -16,6 +16,9 @@ export const words = z
   .trim()
   .max(500, "is longer than 500 characters")
   .regex(/^[^\0]*$/, "holds a NUL character");
+/** A name that a client gives itself or something of its own, and that pages show. */
+export const label = z.string().regex(/^[\w.-]{1,253}$/, "may hold only letters, digits, dots, dashes and underscores");
+export const commandName = z.string().trim().toLowerCase().max(63).pipe(label);
 export const time = z
   .string()
   .trim()

@@ -5,6 +5,7 @@ import { confirm } from "@/lib/requests/confirm";
 import type { Maintenance } from "@/lib/maintenance/maintenance";
 import { answer, cancel } from "@/lib/requests/interventions";
 import { setPaused } from "@/lib/requests/pause";
+import { leaveOut } from "@/lib/rolls/leave-out";
 import { attend, reportWork } from "@/lib/rolls/work";
 import { withStuckJobs } from "@/lib/jobs/waits-for-stuck";
 import { listOperations, viewOperation } from "@/lib/operations/views";
@@ -127,6 +128,12 @@ export const OPERATION_ENDPOINTS = {
     "Say, every second or so, that a client is there to do a roll's work",
     schemas.attendRequest,
     (maintenance, caller, { id, present = true }) => attend(maintenance, caller, id, present),
+  ),
+  leaveOut: intervention(
+    "leave-out",
+    "Let a roll go on beside rabbits that were cancelled while they were out",
+    schemas.leaveOutRequest,
+    (maintenance, caller, { id, targets }) => leaveOut(maintenance, caller, id, targets),
   ),
   approve: intervention(
     "approve",

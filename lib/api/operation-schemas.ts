@@ -6,7 +6,7 @@ import { ACTIONS } from "@/lib/actions/situation";
 import { parseDuration } from "@/lib/common/duration";
 import { PHASES } from "@/lib/operations/step-progress";
 import { LATEST } from "@/lib/planning/ask";
-import { hostlist, oneOf, optional, targetsOnly, text, words } from "./fields";
+import { commandName, hostlist, label, oneOf, optional, targetsOnly, text, words } from "./fields";
 
 const codes = z.array(z.string().trim().toLowerCase()).max(100).describe("The code of every warning");
 const NO_INSTANT = "needs a date and time with a zone, such as 2026-03-01T08:00Z";
@@ -36,6 +36,10 @@ export const planRequest = z.object({
   targets: hostlist,
   force: optional(z.boolean()).describe("Drain now, although jobs are running"),
   override: optional(z.boolean()).describe("Go past the limits and the drain buffer"),
+  drainComputes: optional(z.boolean()).describe(
+    "For a drain or a roll: drain the computes in Flux too. The default once a reporter manages computes",
+  ),
+  run: optional(commandName).describe("For a roll: the name of the worker's command that does the work"),
   notBefore: optional(z.string().pipe(z.union([instant, latest], `${NO_INSTANT}, or ${LATEST}`))).describe(
     "Write nothing before this time. With latest, that is the plan's startBy",
   ),
@@ -83,8 +87,10 @@ export const workRequest = operationId.extend({
   targets: hostlist,
   outcome: oneOf(["started", "done", "failed"]),
   again: optional(z.boolean()).describe("With started: although the work has been started before"),
+  claim: optional(label).describe("With started: a name of your own for this start, with which it can be sent again"),
   message: optional(z.string().max(10_000)),
 });
+export const leaveOutRequest = operationId.extend({ targets: hostlist });
 export const attendRequest = operationId.extend({
   present: optional(z.boolean()).describe("False when the client leaves"),
 });
@@ -107,6 +113,7 @@ export const plan = object({
   commands: array(string()),
   freeAt: text.describe("When the last job on any of its rabbits reaches its limit. Null if that is unknown"),
   startBy: text.describe("The latest start that is sure of dueBy. Null if there is none, or it is unknown"),
+  computesToDrain: z.number().describe("How many computes it drains in Flux"),
   approval: text.describe("Why a second person must approve it, if one must"),
   impact: object({ capacity: z.number().nullable(), computes: z.number() }).describe(
     "The bytes and the computes that Flux loses",
@@ -137,6 +144,7 @@ export const operation = object({
     late: array(object({ name: string(), jobs: array(string()) })),
   }).nullable(),
   client: z.enum(["present", "gone"]).nullable().describe("For a roll whose work a script does"),
+  heldUpBy: array(string()).describe("A roll's rabbits that were cancelled while out, and keep the others from going"),
   estimatedEnd: text,
   rabbits: array(
     object({
@@ -147,6 +155,11 @@ export const operation = object({
       questions: array(finding.extend({ id: string() })),
       changed: array(string()),
       phase: z.enum(PHASES),
+      workStarted: object({
+        by: string(),
+        at: string(),
+        run: object({ worker: string(), host: string(), output: string() }).optional(),
+      }).nullable(),
     }),
   ),
 });
@@ -154,6 +167,7 @@ export const operations = object({ operations: array(operation), next: text });
 
 export const permissions = object({
   actions: z.record(z.enum(ACTIONS), text).describe("Why each action is refused, or null"),
+  cancel: z.record(z.enum(ACTIONS), text).describe("The same for cancelling another person's request"),
   override: text,
   pauseRules: text,
 });

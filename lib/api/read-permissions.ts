@@ -17,11 +17,19 @@ export async function readPermissions(services: Services, caller: Caller, target
   const lacks = async (needs: Permission[]) =>
     settings.readOnly ? READ_ONLY : permissions.recent(caller).lacks(needs);
   async function judge(action: Action) {
-    const lacking = await Promise.all(rabbits.map((rabbit) => lacks(neededForAction(action, rabbit, settings))));
-    return [action, lacking.includes(null) ? null : (lacking[0] ?? (await lacks([])))] as const;
+    const inquiry = permissions.recent(caller);
+    const lacking = await Promise.all(
+      rabbits.map((rabbit) => inquiry.lacks(neededForAction(action, rabbit, settings))),
+    );
+    return [action, lacking.includes(null) ? null : (lacking[0] ?? null)] as const;
   }
+  const rights = await Promise.all(ACTIONS.map(judge));
+  const byAction = (refusalOf: (lack: string | null) => string | null) =>
+    Object.fromEntries(rights.map(([action, lack]) => [action, refusalOf(lack)])) as Record<Action, string | null>;
   return {
-    actions: Object.fromEntries(await Promise.all(ACTIONS.map(judge))) as Record<Action, string | null>,
+    actions: byAction((lack) => (settings.readOnly ? READ_ONLY : lack)),
+    // A cancel writes nothing to a rabbit, so --read-only allows it.
+    cancel: byAction((lack) => lack),
     override: await lacks(caller.subject ? [TO_OVERRIDE] : []),
     pauseRules: await lacks(caller.subject ? [TO_PAUSE_RULES] : []),
   };

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import path from "node:path";
 import { type Connection, findCluster, tokenConnection } from "@/lib/cluster/kubeconfig";
-import type { Services } from "@/lib/engine/services";
+import type { Maintenance } from "@/lib/maintenance/maintenance";
 import type { Settings } from "@/lib/settings/settings";
 
 /** The demo has no folder: its records live in memory, and so can never mix with a real cluster's. */
@@ -10,8 +10,8 @@ type Chosen = {
   connection: Connection;
   demo: boolean;
   folder: string | null;
-  /** Gives the demo its past, and starts its technician and its Flux's reports. */
-  joinIn?: (services: Services) => void;
+  /** Gives the demo its past, and starts its technician, its worker and its reporter. */
+  joinIn?: (maintenance: Maintenance) => void;
 };
 
 export function folderOf({ dataDir }: Settings, { name, server }: Connection, env: NodeJS.Dict<string>): string {
@@ -32,9 +32,9 @@ export async function chooseCluster(settings: Settings, env: NodeJS.Dict<string>
     connection: tokenConnection("demo", server, token),
     demo: true,
     folder: null,
-    joinIn(services) {
-      giveDemoHistory(services);
-      joinIn(services);
+    joinIn(maintenance) {
+      giveDemoHistory(maintenance.services);
+      joinIn(maintenance);
     },
   };
 }

@@ -44,6 +44,7 @@ export async function serve(given: Settings, env: NodeJS.Dict<string>, loadPages
     database,
     log,
     token,
+    isTokenChosenByWarren: needsToken && !ownToken,
     port,
     address: addressOf(settings, port),
     refuse(message) {
@@ -54,7 +55,7 @@ export async function serve(given: Settings, env: NodeJS.Dict<string>, loadPages
   const pages = started.then(() => loadPages(port));
   const handler = started.then((runtime) => {
     setRuntime(runtime);
-    cluster.joinIn?.(runtime.parts.services);
+    cluster.joinIn?.(runtime.parts.maintenance);
     return gate(runtime, async (request, response) => (await pages)(request, response));
   });
   server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));

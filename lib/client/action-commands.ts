@@ -9,12 +9,14 @@ import { ACCEPT_OPTION, obtainConsent, withConsent } from "./consent";
 import { Stop } from "./exit";
 import { follow, type Following, pathOf, stepLines } from "./follow";
 import { outputOption } from "./listing";
+import type { Executing } from "./roll-exec";
 import type { Server } from "./server";
 import type { Starting } from "./start-operation";
 import { RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targets";
 import { say } from "./terminal";
+import { positiveDuration, STATE_DIR_OPTION } from "./worker-commands";
 
-type Options = Starting & Following & Selecting & { exec?: string; resume?: string };
+type Options = Starting & Following & Selecting & Executing & { exec?: string; resume?: string };
 
 /** Each action's line of help, and what follows its name in its examples. */
 const HELP: Record<Action, [description: string, ...examples: string[]]> = {
@@ -34,6 +36,7 @@ const HELP: Record<Action, [description: string, ...examples: string[]]> = {
   "set-reason": ["Change why rabbits are out", `rabbit201 -r "waiting for a part"`],
   roll: [
     "Take rabbits out a few at a time, have work done on each, and put them back",
+    `-l cabinet=x1002 -r "firmware 105" --run firmware`,
     `-l cabinet=x1002 -r "firmware 105" --at-once 2 --yes --exec './update "$WARREN_RABBIT"'`,
     `--resume ID --exec './update "$WARREN_RABBIT"'`,
   ],
@@ -58,6 +61,8 @@ const PLAN_FIELDS = [
   "healthyFor",
   "stopAfter",
   "firstWave",
+  "run",
+  "drainComputes",
 ] satisfies (keyof Ask)[];
 
 const count = parsedBy(between(1, 20_000));
@@ -83,6 +88,11 @@ function withPlanOptions(command: Command, action: Action): Command {
     const help = `leave out the rabbits that have this warning: ${LEFT_OUT_FOR.join(" or ")}; may be repeated`;
     command.option("--skip <CODE>", help, codesToSkip);
   }
+  if (action === "drain" || action === "roll") {
+    command
+      .option("--drain-computes", "drain their computes in Flux too; the default once a reporter manages computes")
+      .option("--no-drain-computes", "leave their computes in");
+  }
   if (action !== "roll") return command;
   return command
     .option("--work-ends <HOW>", "report (the default), or reboot")
@@ -92,10 +102,19 @@ function withPlanOptions(command: Command, action: Action): Command {
     .option("--healthy-for <DURATION>", "how long a rabbit must stay well before it goes back", parsedBy(durationText))
     .option("--stop-after <N>", "pause after this many failures (default: 1)", count)
     .option("--first-wave <N>", "this many go first, and must pass before more go", count)
+    .addOption(
+      new Option("--run <NAME>", "have a worker run its command of this name for each rabbit").conflicts("exec"),
+    )
     .option(
       "--exec <COMMAND>",
       "run this here for each rabbit that is ready, with WARREN_RABBIT, WARREN_COMPUTES and WARREN_MESSAGE set",
     )
+    .option(
+      "--longest <DURATION>",
+      "with --exec: a command that takes longer becomes a problem (default: 1h)",
+      positiveDuration,
+    )
+    .option(...STATE_DIR_OPTION)
     .addOption(
       new Option("--resume <ID>", "take up a roll that is under way").conflicts([
         ...PLAN_FIELDS,
@@ -122,20 +141,22 @@ async function act(server: Server, action: Action, hostlists: string[], options:
     Object.entries(options).filter(([name]) => PLAN_FIELDS.some((field) => field === name)),
   );
   if (exec?.trim() === "") throw new Stop("usage", "--exec is empty.");
+  if (!exec && (options.longest ?? options.stateDir)) throw new Stop("usage", "--longest and --state-dir need --exec.");
   // Loaded late, as the actions' descriptors would double the time that `warren status` takes.
-  const [{ previewOf, printPlan, startOperation }, { RollWorker }] = await Promise.all([
+  const [{ previewOf, printPlan, startOperation }, { prepareExec }] = await Promise.all([
     import("./start-operation"),
-    import("./roll-worker"),
+    import("./roll-exec"),
   ]);
   const preview = async () =>
     previewOf(server, { action, targets: await targetsOf(server, hostlists, { selector }), ...request }, options);
   if (dryRun) return printPlan(await preview(), options);
+  const clientFor = exec ? prepareExec(server, exec, options) : undefined;
   if (exec) say(`For each rabbit that is ready, this runs here: ${exec}`);
   const id =
     resume === undefined
       ? await startOperation(server, await preview(), options)
       : await takeUp(server, resume, hostlists, options);
-  await follow(server, id, options, exec ? new RollWorker(server, exec, options) : undefined);
+  await follow(server, id, options, clientFor?.(id));
 }
 
 export function addActionCommands(program: Command): void {

@@ -5,6 +5,7 @@ import { messageOf } from "@/lib/common/words";
 import { addActionCommands } from "./action-commands";
 import { takeAsWritten } from "./as-written";
 import { addCompletion } from "./completion";
+import { addComputeCommands } from "./compute-commands";
 import { EXIT, Stop } from "./exit";
 import { addFleetCommands } from "./fleet-commands";
 import { addFluxCommands } from "./flux-commands";
@@ -14,6 +15,7 @@ import { addEvidenceCommands } from "./evidence-commands";
 import { addProblemCommands } from "./problem-commands";
 import { addRecordCommands } from "./record-commands";
 import { say } from "./terminal";
+import { addWorkerCommands } from "./worker-commands";
 
 const EXIT_CODES =
   "Exit codes: 0 done; 1 failed or cancelled; 2 bad usage; 3 refused or needs accepting; 4 unreachable or stale.";
@@ -34,9 +36,11 @@ function createProgram(): Command {
     addEvidenceCommands,
     addJobCommands,
     addFluxCommands,
+    addComputeCommands,
     addRecordCommands,
     addActionCommands,
     addOperationCommands,
+    addWorkerCommands,
     addCompletion,
   ]) {
     add(program);

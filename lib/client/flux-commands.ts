@@ -1,17 +1,21 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { sleep, systemClock } from "@/lib/common/clock";
+import { systemClock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
-import { messageOf, plural } from "@/lib/common/words";
-import { reasonsText, schedulerText } from "@/lib/model/flux/flux-view";
+import { Signal } from "@/lib/common/signal";
+import type { ReporterCall } from "@/lib/computes/compute-orders";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { define, serverOf } from "./command";
-import { Stop, stopIfStale } from "./exit";
-import { type Formatted, outputOption, printListing } from "./listing";
+import { stopIfStale } from "./exit";
+import { keepTrying } from "./keep-trying";
+import { type Formatted, outputOption } from "./listing";
 import type { Server } from "./server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { print, printJson, say } from "./terminal";
 
 const REPORT_EVERY = 10_000;
+/** By then Warren has had word of the change, and knows that this report shows it. */
+const REPORT_AFTER_CHANGE = 300;
 
 /** Resolves to what there is to say of it. */
 async function report(server: Server): Promise<string> {
@@ -23,23 +27,65 @@ async function report(server: Server): Promise<string> {
     : "Reporting Flux's jobs and nodes.";
 }
 
-async function watch(server: Server): Promise<never> {
-  for (let said = ""; ; await sleep(systemClock, REPORT_EVERY)) {
-    const news = await report(server).catch((error: unknown) => {
-      if (error instanceof Stop && error.why === "usage" && !("status" in error)) throw error;
-      return `${messageOf(error)} Trying again.`;
-    });
-    if (news !== said) say(news);
-    said = news;
+function watch(server: Server, changed: Signal): Promise<never> {
+  let isOutOfDate = false;
+  async function turn() {
+    isOutOfDate = false;
+    // A change during the read may or may not be in it.
+    void changed.wait(REPORT_EVERY).then((hasChanged) => (isOutOfDate ||= hasChanged));
+    return report(server);
   }
+  return keepTrying(turn, {
+    afterSuccess: async () => isOutOfDate || changed.wait(REPORT_EVERY),
+    afterFailure: REPORT_EVERY,
+  });
 }
 
+const VERBS = { drain: "Drained", undrain: "Undrained", reword: "Left drained" };
+
+/** It runs beside the reports, which can take seconds each. */
+async function manageComputes(server: Server, changed: Signal): Promise<never> {
+  const [{ ComputeManager }, { fluxAccess }] = await Promise.all([
+    import("@/lib/agents/compute-manager"),
+    import("./flux-access"),
+  ]);
+  async function call(body: ReporterCall) {
+    // Warren holds its answer back until it has news, and the pages should not wait so long for Flux's side.
+    if (body.done?.nodes.length && hasActed) setTimeout(() => changed.notify(), REPORT_AFTER_CHANGE);
+    if (body.done) hasActed = false;
+    return (await server.post<ReplyOf<"reporterCall">>("/flux/computes", body)).orders;
+  }
+  let hasActed = false;
+  const manager = new ComputeManager(crypto.randomUUID(), fluxAccess, call, ({ does, computes, reason }) => {
+    hasActed = true;
+    say(present([`${VERBS[does]} ${compressHostlist(computes)}`, reason]).join(": "));
+  });
+  const turn = async () => {
+    const failure = await manager.turn();
+    return failure ? `Computes cannot be managed. ${failure}` : "Managing computes.";
+  };
+  return keepTrying(turn, { afterSuccess: async () => {}, afterFailure: 1000 });
+}
+
+type Watching = { once?: boolean; manageComputes?: boolean };
+
 export function addFluxCommands(program: Command): void {
-  define(program, "watch-flux", "Report Flux's jobs and nodes to Warren, every 10 seconds", ["watch-flux --once"])
+  define(program, "watch-flux", "Report Flux's jobs and nodes to Warren, every 10 seconds", [
+    "watch-flux --once",
+    "watch-flux --manage-computes",
+  ])
     .option("--once", "report once, and fail if that does not work")
-    .action(async ({ once }: { once?: boolean }) =>
-      once ? say(await report(serverOf(program))) : watch(serverOf(program)),
-    );
+    .addOption(
+      new Option(
+        "--manage-computes",
+        "as Flux's owner, also drain and undrain the computes of rabbits that go out",
+      ).conflicts("once"),
+    )
+    .action(async (options: Watching) => {
+      const [server, changed] = [serverOf(program), new Signal(systemClock)];
+      if (options.once) return say(await report(server));
+      await Promise.all([watch(server, changed), options.manageComputes && manageComputes(server, changed)]);
+    });
 
   define(program, "free", "Say when rabbits are free of their jobs, and how late a drain can start", [
     "free -l cabinet=x1002 --due-by 2026-03-02T08:00Z",
@@ -54,40 +100,6 @@ export function addFluxCommands(program: Command): void {
       const reply = await server.get<ReplyOf<"free">>("/free", { rabbit, dueBy });
       if (output === "json") printJson(reply);
       else print(present([reply.freeNote, reply.startNote]));
-      stopIfStale(reply);
-    });
-
-  define(program, "computes", "List the computes, with their links and their state in Flux", [
-    "computes rabbit201",
-    "computes --to-undrain -o hostlist",
-  ])
-    .argument("[rabbits...]", RABBITS_HELP)
-    .option(...SELECTOR_OPTION)
-    .option("--to-undrain", "only those whose every drain is over, on a rabbit in service")
-    .addOption(outputOption("json", "hostlist", "csv"))
-    .action(async (hostlists: string[], options: Formatted & Selecting & { toUndrain?: boolean }) => {
-      const server = serverOf(program);
-      const reply = await server.get<ReplyOf<"computes">>("/computes", {
-        rabbit: await hostlistOf(server, hostlists, options),
-      });
-      const unknown = `Flux's side of ${plural(reply.computes.length, "compute")} is unknown, as warren watch-flux is not reporting.`;
-      if (reply.flux.state !== "live" && options.toUndrain) throw new Stop("unreachable", unknown);
-      const computes = reply.computes.filter(({ toUndrain }) => toUndrain || !options.toUndrain);
-      await printListing(options, {
-        reply: { ...reply, computes },
-        items: computes,
-        columns: {
-          COMPUTE: ({ name }) => name,
-          RABBIT: ({ rabbit }) => rabbit,
-          LINK: ({ link }) => link,
-          FLUX: schedulerText,
-          REASON: reasonsText,
-        },
-        fields: ["name", "rabbit", "link", "scheduler", "reason", "draining"],
-        rabbitsOf: ({ name }) => name,
-        none: "No compute matches.",
-      });
-      if (reply.flux.state !== "live") say(unknown);
       stopIfStale(reply);
     });
 }

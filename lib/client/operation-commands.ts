@@ -13,7 +13,7 @@ import { follow, type Following, pathOf, printOperation, stepLines, wantsToWait 
 import { ago, type Formatted, outputOption, printListing } from "./listing";
 import { findingLines, previewLines } from "./preview";
 import type { Server } from "./server";
-import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
+import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION, someOrAll } from "./targets";
 import { type Line, print, say } from "./terminal";
 
 type Options = Consenting & Following & Selecting & { reason?: string; outcome?: string; message?: string };
@@ -25,6 +25,8 @@ type Propose = (
   context: { server: Server; id: string; options: Options },
 ) => Proposal | Promise<Proposal>;
 
+const ALL_OPTION = ["--all", "all of its rabbits, whatever is on standard input"] as const;
+
 const rabbitsOf = ({ rabbits }: OperationView) => compressHostlist(rabbits.map(({ name }) => name));
 
 const headLines = ({ action, actor, time, reason, paused, approval }: OperationView): Line[] =>
@@ -33,6 +35,13 @@ const headLines = ({ action, actor, time, reason, paused, approval }: OperationV
     paused && `Paused by ${paused.by ?? "Warren"}. ${paused.why ?? ""}`,
     approval && (approval.approvedBy ? `Approved by ${approval.approvedBy}.` : approval.why),
   ]);
+
+const runLines = ({ rabbits, run: command }: OperationView): Line[] =>
+  rabbits.flatMap(({ name, workStarted, runState }) =>
+    workStarted?.run && runState
+      ? `${name}: ${workStarted.run.worker} began ${command ?? "its command"} ${ago(workStarted.at)} ago. Its output is in ${workStarted.run.output} on ${workStarted.run.host}.`
+      : [],
+  );
 
 const unfinished: Propose = (chosen) => ({ lines: stepLines(chosen.filter(isUnfinished)) });
 
@@ -65,7 +74,8 @@ function addRequest(program: Command, usage: string, description: string, exampl
   return command.addOption(outputOption("json", "hostlist")).action(async () => {
     const [id = "", ...hostlists] = command.args;
     const [server, options] = [serverOf(program), command.opts<Options>()];
-    const targets = await hostlistOf(server, hostlists, options);
+    const hasAll = command.options.some(({ long }) => long === "--all");
+    const targets = await (hasAll ? someOrAll : hostlistOf)(server, hostlists, options);
     const operation = await server.get<OperationView>(pathOf(id));
     const names = targets && new Set(expandHostlist(targets));
     const chosen = operation.rabbits.filter(({ name }) => !names || names.has(name));
@@ -122,7 +132,7 @@ export function addOperationCommands(program: Command): void {
       if (wantsToWait(options)) return follow(server, id, options);
       const operation = await server.get<OperationView>(pathOf(id));
       if (options.output) printOperation(operation, options);
-      else print([...headLines(operation), ...stepLines(operation.rabbits)]);
+      else print([...headLines(operation), ...stepLines(operation.rabbits), ...runLines(operation)]);
     });
 
   addRequest(
@@ -133,7 +143,8 @@ export function addOperationCommands(program: Command): void {
     unfinished,
   )
     .argument("[rabbits...]", RABBITS_HELP)
-    .option(...SELECTOR_OPTION);
+    .option(...SELECTOR_OPTION)
+    .option(...ALL_OPTION);
   addRequest(
     program,
     "answer <id>",
@@ -143,6 +154,7 @@ export function addOperationCommands(program: Command): void {
   )
     .argument("[rabbits...]", RABBITS_HELP)
     .option(...SELECTOR_OPTION)
+    .option(...ALL_OPTION)
     .option(...ACCEPT_OPTION);
   addRequest(program, "approve <id>", "Approve another person's request", "approve ID", approving).option(
     ...ACCEPT_OPTION,
@@ -156,6 +168,13 @@ export function addOperationCommands(program: Command): void {
   ).requiredOption("-r, --reason <TEXT>", "why");
   addRequest(program, "pause <id>", "Let no more of an operation's rabbits start", "pause ID", unfinished);
   addRequest(program, "resume <id>", "Let a paused operation go on", "resume ID", unfinished);
+  addRequest(
+    program,
+    "leave-out <id>",
+    "Let a roll go on beside rabbits that were cancelled while they were out",
+    "leave-out ID rabbit201",
+    (chosen) => ({ lines: [...stepLines(chosen), "The roll will take others out in their place."] }),
+  ).argument("<rabbits...>", RABBITS_HELP);
   addRequest(program, "work <id>", "Report the result of a roll's work", "work ID rabbit201 --outcome done", reporting)
     .argument("<rabbits...>", RABBITS_HELP)
     .addOption(new Option("--outcome <OUTCOME>", "how it went").choices(["done", "failed"]).makeOptionMandatory())

@@ -1,5 +1,6 @@
 // For a drain, a step is not over until its rabbit is safe to power off.
 import { systemClock } from "@/lib/common/clock";
+import { plural } from "@/lib/common/words";
 import { isDrain } from "@/lib/actions/situation";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { Stop } from "./exit";
@@ -32,6 +33,16 @@ export class PowerOffWatch {
         return { ...step, message: "It is drained, and off already." };
       if (!row?.drained && now - since > ROWS_LAG) {
         return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
+      }
+      // Such a job cannot end by itself, so no amount of waiting makes the rabbit safe.
+      if (row?.drained && row.jobCount !== 0) {
+        const jobs =
+          row.jobCount === null ? "its jobs cannot be read" : `that has stalled ${plural(row.jobCount, "job")}`;
+        return {
+          ...step,
+          state: "failed",
+          message: `It is drained, but ${jobs}, so Warren cannot call it safe to power off.`,
+        };
       }
       const inTheWay = row?.problems.filter(({ code }) => CHECKS[code].holdsUpDrain) ?? [];
       const why = inTheWay.map(({ text, remedy }) => `${text}. ${remedy}`);

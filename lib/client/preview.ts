@@ -28,12 +28,15 @@ export function findingLines(steps: StepFindings[]): Line[] {
     });
 }
 
-function effectLines(steps: PlanStep[]): Line[] {
+function effectLines({ computesToDrain, run }: Plan, steps: PlanStep[]): Line[] {
   const jobs = new Set(steps.flatMap((step) => step.jobs?.map(({ jobId }) => jobId) ?? []));
   const pods = steps.flatMap(({ evicts }) => evicts);
   return present([
     jobs.size > 0 && `${plural(jobs.size, "job")} on these rabbits: ${listed([...jobs], 8)}.`,
     pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
+    computesToDrain > 0 &&
+      `It drains ${plural(computesToDrain, "compute")} in Flux, each as late as is safe. To leave them in, add --no-drain-computes.`,
+    run && steps.length > 0 && `A worker runs ${run} for each rabbit that is ready.`,
   ]);
 }
 
@@ -62,5 +65,5 @@ function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
 
 export function previewLines(plan: Plan): Line[] {
   const acting = actingIn(plan);
-  return [...changeLines(plan, acting), ...effectLines(acting), ...findingLines(plan.rabbits)];
+  return [...changeLines(plan, acting), ...effectLines(plan, acting), ...findingLines(plan.rabbits)];
 }

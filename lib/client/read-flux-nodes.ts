@@ -33,7 +33,7 @@ async function readStates(): Promise<[string, Standing][]> {
 /** `since` is the time of its first drain, to the nearest second. */
 type Drained = { name: string; since: number; state: "drained" | "draining"; reason: string };
 
-async function readDrained(): Promise<Drained[]> {
+export async function readDrained(): Promise<Drained[]> {
   const text = await flux("resource", "drain", "-no", "{timestamp}|{state}|{nodelist}|{reason}");
   // A reason can hold bars and line breaks.
   const groups = text.split(/\n(?=[\d.]+\|drain)/).filter((group) => group.trim());

@@ -38,17 +38,29 @@ async function readMarking(): Promise<FluxReport["marksComputes"]> {
   return marks === "true" ? "badrabbit" : marks === "false" ? "none" : null;
 }
 
-/** Under private mode a guest sees only its own jobs. */
-async function seesOnlyOwnJobs(): Promise<boolean> {
-  if ((await setting("access.private-mode", "false")) === "false") return false;
-  return (await fluxOrNull("getattr", "security.owner")) !== String(process.getuid?.());
+/** A site can let root act as the owner. */
+export async function isOwner(): Promise<boolean> {
+  const user = String(process.getuid?.());
+  if ((await fluxOrNull("getattr", "security.owner")) === user) return true;
+  return user === "0" && (await setting("access.allow-root-owner", "false")) === "true";
 }
 
-export async function readFlux(): Promise<FluxReport> {
+export async function refuseNestedInstance(): Promise<void> {
   if (Number(await fluxOrNull("getattr", "instance-level")) > 0)
     throw new Error(
       "This is a nested instance of Flux, which has none of the system's jobs. Run this outside any job, with FLUX_URI unset.",
     );
+}
+
+/** Under private mode a guest sees only its own jobs. */
+async function seesOnlyOwnJobs(): Promise<boolean> {
+  if ((await setting("access.private-mode", "false")) === "false") return false;
+  return !(await isOwner());
+}
+
+export async function readFlux(): Promise<FluxReport> {
+  await refuseNestedInstance();
+  const started = systemClock.elapsed();
   const { nodes, hosts } = await readNodes();
   // A plain `flux start` has one host. That can be a compute of the fleet, of whose jobs and drains it knows nothing.
   const isAlone = hosts === 1;
@@ -58,7 +70,6 @@ export async function readFlux(): Promise<FluxReport> {
     readPolicyLimit().catch(() => null),
     setting("exec.max-start-delay-percent", "25"),
   ]);
-  const started = systemClock.elapsed();
   const jobs = await readJobs();
   return {
     partial: isGuest || isAlone,

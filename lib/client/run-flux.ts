@@ -15,7 +15,10 @@ export async function flux(...args: string[]): Promise<string> {
     return (await promisify(execFile)("flux", args, options)).stdout;
   } catch (error) {
     const { code, killed, stderr } = error as ExecFileException;
-    const command = `flux ${args.filter((arg) => /^[a-z]+$/.test(arg)).join(" ")}`;
+    const command = `flux ${args
+      .filter((arg) => /^[a-z]+$/.test(arg))
+      .slice(0, 2)
+      .join(" ")}`;
     const cause =
       code === "ENOENT"
         ? "There is no flux on PATH."

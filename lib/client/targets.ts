@@ -1,4 +1,6 @@
 // Which rabbits a command is about: hostlists, names on standard input, or a selector on their Nodes' labels.
+import { once } from "node:events";
+import { fstatSync } from "node:fs";
 import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
@@ -72,6 +74,37 @@ export async function targetsOf(server: Server, hostlists: string[], options: Se
   const targets = await hostlistOf(server, piped ? ["-"] : hostlists, options);
   if (!targets) throw new Stop("usage", "Name the rabbits with a hostlist, with -l, or on standard input.");
   return targets;
+}
+
+/** A program that starts this one may leave its input open for ever, with nothing in it. */
+const [WAIT_FOR_SOCKET, WAIT_FOR_PIPE] = [200, 10_000];
+
+async function hasInputWithin(milliseconds: number): Promise<boolean> {
+  await once(process.stdin, "readable", { signal: AbortSignal.timeout(milliseconds) }).catch(() => undefined);
+  if (process.stdin.readableLength > 0) return true;
+  process.stdin.destroy();
+  return false;
+}
+
+/**
+ * For a change that is to all rabbits unless some are named. Names in a pipe count, and a pipe with none in it, as from a
+ * search that found nothing, must not come to mean all. Resolves to undefined for all.
+ */
+export async function someOrAll(
+  server: Server,
+  hostlists: string[],
+  options: Selecting & { all?: boolean },
+): Promise<string | undefined> {
+  const isNamed = hostlists.length > 0 || options.selector !== undefined;
+  if (options.all && isNamed) throw new Stop("usage", "--all takes no rabbits.");
+  if (options.all || isNamed) return hostlistOf(server, hostlists, options);
+  const input = fstatSync(0);
+  const isRedirected = input.isFIFO() || input.isFile();
+  if (!isRedirected && !input.isSocket()) return undefined;
+  if (await hasInputWithin(isRedirected ? WAIT_FOR_PIPE : WAIT_FOR_SOCKET)) return hostlistOf(server, ["-"], options);
+  if (isRedirected)
+    throw new Stop("usage", "Standard input names no rabbit. Nothing was changed. For all of them, add --all.");
+  return undefined;
 }
 
 /** Reads from the path of a rabbit, or of a compute's rabbit. */

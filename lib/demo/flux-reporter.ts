@@ -1,14 +1,18 @@
-// What `warren watch-flux` would report of the demo's Flux.
-import type { ClusterCache } from "@/lib/cluster/cache";
+// What `warren watch-flux --manage-computes` would do with the demo's Flux.
+import { setTimeout as sleep } from "node:timers/promises";
+import { ComputeManager } from "@/lib/agents/compute-manager";
+import { present } from "@/lib/common/collections";
 import type { FluxReport } from "@/lib/jobs/flux-report";
-import type { FluxReports } from "@/lib/jobs/flux-reports";
+import type { Maintenance } from "@/lib/maintenance/maintenance";
 import { FAILED_UNMOUNT, LOST_LINK } from "@/lib/model/flux/drains";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { hasRun } from "@/lib/model/jobs/job-words";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import { FluxDrains } from "./flux-drains";
 
 const REPORT_EVERY = 3000;
+const COMMAND_TAKES = 500;
 const HOUR = 3600;
 const NAMES = ["lammps", "hacc", "amg-sweep", "quicksilver", "train-llm"];
 const LIMITS = [2 * HOUR, 8 * HOUR, 24 * HOUR];
@@ -30,20 +34,44 @@ function jobOf(workflow: WorkflowObject): FluxReport["jobs"][number] {
   return [...known, expiration, "running", started];
 }
 
-export function startFluxReporter(cache: ClusterCache, flux: FluxReports) {
-  /** The reasons of each. Flux never undrains a compute, and shows only the first. */
-  const drained = new Map<string, string[]>();
+async function manageComputes({ services: { cache }, computeOrders }: Maintenance, drains: FluxDrains): Promise<never> {
+  const hosts = () => compressHostlist(cache.rabbits().flatMap(({ computes }) => computes.map(({ name }) => name)));
+  const manager = new ComputeManager(
+    "demo",
+    {
+      hosts: async () => hosts(),
+      readDrains: async () => drains.read(),
+      run: (command) => sleep(COMMAND_TAKES).then(() => drains.run(command)),
+    },
+    (call) => computeOrders.takeCall(call),
+  );
+  for (;;) await manager.turn().catch(() => sleep(REPORT_EVERY));
+}
+
+export function startFluxReporter(maintenance: Maintenance) {
+  const {
+    cache,
+    jobs: { flux },
+  } = maintenance.services;
+  const drains = new FluxDrains();
+  /** flux-coral2 drains a compute when its link goes down, and never undrains it. */
+  let unlinked = new Set<string>();
+  const drain = (reason: string, ...links: ({ name: string } | undefined)[]) =>
+    drains.run({ does: "drain", reason, computes: present(links).map(({ name }) => name) });
   function report() {
     if (!cache.live) return;
     const rabbits = cache.rabbits();
-    if (drained.size === 0) {
+    const isFirst = !flux.hasReported;
+    if (isFirst) {
       const [first, second, ...rest] = rabbits.findLast(isOpenToFlux)?.computes ?? [];
-      for (const { name } of rest.slice(0, 6)) drained.set(name, [LOST_LINK]);
-      if (first) drained.set(first.name, ["bad memory"]);
-      if (second) drained.set(second.name, [LOST_LINK, FAILED_UNMOUNT]);
+      drain(LOST_LINK, second, ...rest.slice(0, 6));
+      drain("bad memory", first);
+      drain(FAILED_UNMOUNT, second);
     }
     const links = rabbits.flatMap(({ computes }) => computes);
-    for (const { name, status } of links) if (status !== "Ready" && !drained.has(name)) drained.set(name, [LOST_LINK]);
+    const down = links.filter(({ status }) => status !== "Ready");
+    drain(LOST_LINK, ...down.filter(({ name }) => !unlinked.has(name)));
+    unlinked = new Set(down.map(({ name }) => name));
     const { workflows, computes } = cache.index.tables;
     flux.take({
       took: 0,
@@ -57,14 +85,15 @@ export function startFluxReporter(cache: ClusterCache, flux: FluxReports) {
         .map(jobOf),
       nodes: [
         { hostlist: compressHostlist(links.map(({ name }) => name)), state: "up", reason: null },
-        ...[...drained].map(([hostlist, reasons]) => ({
+        ...[...drains.read().drained].map(([hostlist, { reason, reasons }]) => ({
           hostlist,
           state: computes.tagged(hostlist).length > 0 ? ("draining" as const) : ("drained" as const),
-          reason: reasons[0] ?? null,
+          reason,
           reasons,
         })),
       ],
     });
+    if (isFirst) void manageComputes(maintenance, drains);
   }
   cache.on("status", () => flux.view ?? report());
   setInterval(report, REPORT_EVERY).unref();

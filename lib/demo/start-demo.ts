@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Services } from "@/lib/engine/services";
+import type { Maintenance } from "@/lib/maintenance/maintenance";
 import { EmbeddedApi } from "./api/embedded-api";
 import { connect } from "./client/connection";
 import { KubeClient } from "./client/kube-client";
@@ -7,6 +7,7 @@ import { startControllers } from "./controllers/start-controllers";
 import { seedDemoFleet } from "./fleet/demo-fleet";
 import { startFluxReporter } from "./flux-reporter";
 import { startTechnician } from "./technician";
+import { startWorker } from "./worker";
 
 export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   const token = randomUUID();
@@ -27,9 +28,10 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   return {
     server,
     token,
-    joinIn: ({ operations, cache, jobs }: Services) => {
-      startTechnician(new KubeClient(send), operations);
-      startFluxReporter(cache, jobs.flux);
+    joinIn: (maintenance: Maintenance) => {
+      startTechnician(new KubeClient(send), maintenance.services.operations);
+      startWorker(new KubeClient(send), maintenance);
+      startFluxReporter(maintenance);
     },
     stop: async () => {
       await stopControllers();

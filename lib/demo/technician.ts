@@ -1,6 +1,6 @@
 // The person in the machine room, without whom a roll in the demo would wait for ever.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Step } from "@/lib/operations/operation";
+import type { Request } from "@/lib/actions/situation";
 import type { OperationStore } from "@/lib/operations/operation-store";
 import type { KubeClient } from "./client/kube-client";
 import { POWERED_OFF, powerOn, setCondition, setFirmware } from "./fleet/faults";
@@ -9,7 +9,11 @@ const NEWER_FIRMWARE = "1TCRS105";
 const LOOK_EVERY = 1000;
 const POWER_CYCLE_TAKES = 4000;
 
-async function doWork(client: KubeClient, { rabbit, operation: { request } }: Step) {
+export async function updateFirmware(
+  client: KubeClient,
+  rabbit: string,
+  request: Pick<Request, "expectFirmware" | "expectReboot">,
+) {
   const reboot = request.expectReboot;
   if (reboot) {
     await setCondition(client.as("kube-controller-manager"), rabbit, POWERED_OFF);
@@ -23,9 +27,15 @@ async function doWork(client: KubeClient, { rabbit, operation: { request } }: St
 export function startTechnician(client: KubeClient, operations: OperationStore) {
   const begun = new Set<number>();
   setInterval(() => {
-    for (const step of operations.active().filter(({ id, waiting }) => waiting?.on === "work" && !begun.has(id))) {
-      begun.add(step.id);
-      doWork(client, step).catch(() => begun.delete(step.id));
+    for (const {
+      id,
+      rabbit,
+      waiting,
+      operation: { request },
+    } of operations.active()) {
+      if (waiting?.on !== "work" || request.run || begun.has(id)) continue;
+      begun.add(id);
+      updateFirmware(client, rabbit, request).catch(() => begun.delete(id));
     }
   }, LOOK_EVERY).unref();
 }

@@ -9,6 +9,7 @@ import { explainTaint, taintText } from "@/lib/model/pods/taints";
 import { guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
 import { keptOutBy } from "@/lib/actions/advice";
 import { changeKey } from "@/lib/actions/changes";
+import { isComputesWait } from "@/lib/actions/computes";
 import { type Decision, end, waitFor } from "./decision";
 import { type Finding, unseen } from "@/lib/actions/findings";
 import type { Waiting } from "@/lib/actions/progress";
@@ -37,16 +38,28 @@ export type StepSituation = Situation & {
 
 export const ASK_BUDGET_AGAIN_AFTER = 3000;
 
-export function waitForJobs({ rabbit, problems = [] }: Situation) {
+/** The computes fall due by the time of day, which can step, and by what Flux reports of its limits. */
+const LOOK_AT_DUE_TIME_EVERY = 30_000;
+
+export function waitForJobs({ rabbit, problems = [], computes, now }: Situation) {
   const ids = rabbit.jobs?.map(({ jobId }) => jobId) ?? [];
   const jobs = `job${ids.length > 1 ? "s" : ""} ${listed(ids, 6)}`;
-  return waitFor("jobs", present([jobs, whyJobsStall(rabbit, problems)]).join(". "));
+  const dueIn = (computes?.dueAt ?? Infinity) - now;
+  const lookAgainIn = dueIn > 0 && dueIn < Infinity ? Math.min(dueIn, LOOK_AT_DUE_TIME_EVERY) : undefined;
+  return waitFor("jobs", present([jobs, whyJobsStall(rabbit, problems)]).join(". "), lookAgainIn);
+}
+
+function waitForComputes({ computes }: Situation): Decision {
+  if (computes?.state !== "asked") return { next: "ask-for-computes" };
+  const waitsFor = present(["its computes to be drained in Flux", computes.trouble]).join(". ");
+  return waitFor("computes", waitsFor, computes.asksIn);
 }
 
 function waitAt({ wait }: Wait, situation: StepSituation): Decision {
   const { rabbit, policy, quietFor, now } = situation;
   if (wait === "software") return waitFor(wait, listed(missingSoftware(rabbit)) || "its NNF pods");
   if (wait === "jobs") return waitForJobs(situation);
+  if (wait === "computes") return waitForComputes(situation);
   const left = policy.settle - (quietFor ?? 0);
   if (left > 0) {
     return {
@@ -125,7 +138,8 @@ export function decide(situation: StepSituation): Decision {
     if (request.source === "rule" && situation.rulesPaused) return waitFor("paused", "the rules to be resumed");
     const open = questionsBefore(stages, situation);
     if (open.length > 0) return { next: "ask", findings: open };
-    if (!isWait(head) && heldUp) return { next: "wait", waiting: heldUp };
+    const acts = !isWait(head) || (isComputesWait(head) && situation.computes?.state === "in use");
+    if (acts && heldUp) return { next: "wait", waiting: heldUp };
   }
 
   if (isWait(head)) {

@@ -10,6 +10,8 @@ export type Decision =
   | { next: "ask"; findings: Finding[] }
   /** A planned step begins, and cancels the unfinished steps that it contradicts. */
   | { next: "replace" }
+  /** The reporter is to drain the rabbit's computes. */
+  | { next: "ask-for-computes" }
   | { next: "end"; state: "done" | "failed" | "cancelled"; message: string | null };
 
 export const end = (state: "done" | "failed" | "cancelled", message: string | null): Decision => ({

@@ -44,6 +44,10 @@ export class Engine {
       const isConcerned = (step: Step) => (closed !== null && isReturning(step)) || step.waiting?.on === "jobs";
       if (rabbit && operations.activeOn(rabbit).some(isConcerned)) this.queue.wake(rabbit);
     });
+    services.computeDrains.on("changed", (rabbit) => this.queue.wake(rabbit));
+    services.computeManagement.on("changed", () => {
+      for (const { rabbit, state } of services.computeDrains.all()) if (state === "asked") this.queue.wake(rabbit);
+    });
     operations.on("step", (step, before) => {
       // What a person has just asked for, answered or reported does not wait for an older step's back-off.
       const isNews = !before || step.accepted !== before.accepted || step.task !== before.task;

@@ -15,7 +15,9 @@ export function gateOfOperation(operation: Operation, now: number): Waiting | un
   if (awaitsApproval(operation)) return wait("approval", "a second person to approve it");
   if (operation.paused) return wait("paused", "the operation to be resumed");
   const later = operation.request.planned ? waitForTime(operation.request, now) : undefined;
-  return later ?? (operation.client === "gone" ? wait("client", "a client to run its command") : undefined);
+  const { run } = operation.request;
+  const runner = run ? `a worker that offers ${run}` : "a client to run its command";
+  return later ?? (operation.client === "gone" ? wait("client", runner) : undefined);
 }
 
 export const gateOf = ({ clock }: Services, step: Step) =>

@@ -5,8 +5,11 @@ import type { Observer } from "@/lib/audit/observer";
 import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
 import type { Patchable } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
+import type { ComputeManagement } from "@/lib/jobs/compute-management";
+import type { ComputeDrainStore } from "@/lib/store/compute-drain-store";
 import type { History } from "@/lib/history/history";
 import type { JobBoard } from "@/lib/jobs/job-board";
+import { Landings } from "./landings";
 import { SettleClock } from "./settle-clock";
 import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
 import { authorOf, type Step } from "@/lib/operations/operation";
@@ -30,6 +33,7 @@ export type HandedOver = { step: number; task: Step["task"]; read?: Read; permit
 /** Every time is on the monotonic clock. */
 class Memory {
   readonly settle = new SettleClock();
+  readonly landings = new Landings();
   /** A fresh read has found it safe to power off, and nothing has spoken against that since. */
   confirmedSafe = false;
   handedOver: HandedOver | undefined;
@@ -56,6 +60,8 @@ type Sources = {
   history: History;
   jobs: JobBoard;
   problems: ProblemStore;
+  computeDrains: ComputeDrainStore;
+  computeManagement: ComputeManagement;
   clock: Clock;
   policy: DrainPolicy;
 };
@@ -103,6 +109,13 @@ export class Memories extends EventEmitter<{
     this.emit("confirmedSafe", name);
   }
 
+  /** For a change in Flux that Kubernetes does not show. */
+  settleAgain(name: string): void {
+    this.of(name).settle.reset();
+    this.setConfirmedSafe(name, false);
+    this.#see(name);
+  }
+
   /** When the latest of our writes that the cache does not show yet was applied. */
   unwatchedWriteAt(name: string): number | null {
     const times = [...(this.#byName.get(name)?.wrote ?? [])].flatMap(([on, { at, version }]) => {
@@ -123,6 +136,7 @@ export class Memories extends EventEmitter<{
       inHand: behind || active.length > 0,
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
+      computes: this.#whoUndrains(name),
     };
     return {
       policy,
@@ -133,6 +147,12 @@ export class Memories extends EventEmitter<{
       jobNotes: this.sources.jobs.notesOn(name),
       downController: this.sources.cache.index.downController,
     };
+  }
+
+  #whoUndrains(name: string): Context["known"]["computes"] {
+    const { computeDrains, computeManagement, jobs } = this.sources;
+    if (!["working", "expected"].includes(computeManagement.now.state)) return undefined;
+    return computeDrains.get(name) || jobs.flux.lagsOn(name) ? "in hand" : "on request";
   }
 
   /** Cheap, as it is asked of every rabbit that any change touches. */
@@ -149,7 +169,8 @@ export class Memories extends EventEmitter<{
 
   #see(name: string): void {
     const { cache, clock, policy } = this.sources;
-    const [rabbit, { settle, confirmedSafe }] = [cache.rabbit(name), this.of(name)];
+    const [rabbit, { settle, landings, confirmedSafe }] = [cache.rabbit(name), this.of(name)];
+    landings.see(rabbit, clock.now());
     const before = settle.since;
     if (rabbit) settle.see(rabbit, clock.elapsed());
     else settle.reset();

@@ -39,7 +39,8 @@ export function holdUpOf({ services, waitingList }: Tools, step: Step, rabbit: R
   const listed = waitingList.waitOf(step);
   if (listed) return { waiting: listed };
   const spaced = services.settings.drainBuffer > 0 && !step.operation.request.override;
-  const drains = spaced && startsDrain(rabbit, remainingStages(situationOf(services, step, rabbit)));
+  const situation = spaced && situationOf(services, step, rabbit);
+  const drains = situation && startsDrain(situation, remainingStages(situation));
   const waiting = waitingList.atOnceWaitOf(step) ?? (drains ? waitingList.bufferWaitOf(step) : undefined);
   // The list wakes a rabbit only for the waits that it gave out itself.
   return waiting && { waiting, lookAgainIn: LOOK_AGAIN_SOON };

@@ -14,6 +14,7 @@ import type { Services } from "./services";
 
 const askingIn = (step: Step) => ({
   request: `The ${step.operation.request.action} by ${step.operation.request.actor}`,
+  notBy: step.operation.approval ? step.operation.request.actor : null,
   words: describeStep(step),
   questions: step.questions.map(({ code }) => `${step.id} ${code}`),
 });
@@ -23,6 +24,14 @@ const awaitsComingUp = ({ operation, waiting }: Step) =>
 
 const startOf = ({ begunAt, operation: { time, request, approval } }: Step) =>
   begunAt ?? [time, request.notBefore ?? time, approval?.approvedAt ?? time].sort().at(-1) ?? time;
+
+function runOn({ operations, workers }: Services, rabbit: string): RabbitFacts["run"] {
+  const step = operations.activeOn(rabbit).find(hasOpenWork);
+  const [state, { claim, run, at } = {}] = [step && workers.runStateOf(step), step?.workStarted];
+  if (!step || !state || !claim || !run || !at) return null;
+  const overdueAt = Date.parse(at) + run.longest;
+  return { ...run, claim, state, overdueAt, operation: step.operation.id, isCancelled: !isUnfinished(step) };
+}
 
 export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false): RabbitFacts {
   const { memories, operations, problems, record, settings } = services;
@@ -41,6 +50,7 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
     unreportedWork: unreported?.workStarted
       ? { operation: unreported.operation.id, by: unreported.workStarted.by }
       : null,
+    run: runOn(services, rabbit.name),
     awaitedSince: restoring ? startOf(restoring) : null,
     askedAt(id) {
       const entry = id === null ? undefined : record.get(id);

@@ -69,7 +69,7 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     // 3. Decide.
     const rabbit = rabbitIn(services, read, name);
     const move = nextMove(engine, step, { rabbit, read }, !othersDue);
-    if (move.next === "replace" && rabbit) {
+    if ((move.next === "replace" || move.next === "ask-for-computes") && rabbit) {
       const denial = await denialOf(services, step, rabbit);
       if (denial) recordRefusal(services, step, null, denial);
       if (operations.current(step.id) !== step) return AT_ONCE;
@@ -151,13 +151,14 @@ function needsOf({ settings }: Services, step: Step): Needs {
 
 /**
  * With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. A planned
- * step begins only if its requester may still carry all of it through.
+ * step begins only if its requester may still carry all of it through. The same goes for a move that is no write.
  */
 async function denialOf(services: Services, step: Step, rabbit: Rabbit, change?: Change) {
   const { permissions, settings } = services;
   const { caller, request } = step.operation;
   if (!caller?.subject || change?.kind === "unmark-waiting") return null;
-  const whole = request.planned && !hasBegun(step) ? neededForAction(request.action, rabbit, settings) : [];
+  const whole =
+    !change || (request.planned && !hasBegun(step)) ? neededForAction(request.action, rabbit, settings) : [];
   const needed = [...whole, change && neededForChange(change, rabbit.name), request.override && TO_OVERRIDE];
   return (await whyWithdrawn(services, step.operation)) ?? permissions.once(caller).lacks(present(needed));
 }

@@ -26,8 +26,15 @@ export const renewsReason = (replaced: Step[]) =>
 export const named = ({ operation: { request, reason } }: Step) =>
   `${request.action} by ${request.actor}${reason ? ` ("${reason}")` : ""}`;
 
+const LEFT_BY_ROLL =
+  "The roll will not check it or put it back, and takes no other rabbit out in its place until it is back.";
+
 export const replacing = (step: Step) =>
-  warning("replaces-operation", `This cancels the unfinished ${named(step)}.`, [step.operation.id]);
+  warning(
+    "replaces-operation",
+    `This cancels the unfinished ${named(step)}, for this rabbit only.${step.roll ? ` ${LEFT_BY_ROLL}` : ""}`,
+    [step.operation.id],
+  );
 
 /** A rabbit that goes back in the middle of a firmware update gets jobs that the power cycle then kills. */
 export const workUnderWay = ({ operations }: Services, { action }: Request, rabbit: string) =>

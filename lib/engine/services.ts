@@ -6,9 +6,12 @@ import { ClusterCache } from "@/lib/cluster/cache";
 import { FreshReads } from "@/lib/cluster/fresh-read";
 import type { Surroundings } from "@/lib/cluster/watcher";
 import { History } from "@/lib/history/history";
+import { ComputeManagement } from "@/lib/jobs/compute-management";
 import { JobBoard } from "@/lib/jobs/job-board";
 import { OperationStore } from "@/lib/operations/operation-store";
 import type { Settings } from "@/lib/settings/settings";
+import { Workers } from "@/lib/operations/workers";
+import { ComputeDrainStore } from "@/lib/store/compute-drain-store";
 import type { Database } from "@/lib/store/database";
 import { ProblemStore } from "@/lib/store/problem-store";
 import { StoredMap } from "@/lib/store/stored-map";
@@ -31,18 +34,17 @@ export function createServices(given: Given) {
   const observer = new Observer({ database, record, history, clock, cachedRabbit: (name) => cache.rabbit(name) });
   const problems = new ProblemStore(database, clock);
   const jobs = new JobBoard({ ...given, cache, problems });
+  const computeDrains = new ComputeDrainStore(database, clock);
+  const computeManagement = new ComputeManagement(database, clock);
+  const known = { cache, operations, observer, history, jobs, problems, computeDrains, computeManagement };
   return {
     ...given,
-    jobs,
+    ...known,
     record,
-    cache,
-    operations,
-    observer,
-    history,
-    problems,
+    workers: new Workers(clock),
     reads: new FreshReads(cluster, clock, cache.index),
     permissions: new Permissions(cluster, clock),
-    memories: new Memories({ cache, operations, observer, history, jobs, problems, clock, policy: settings }),
+    memories: new Memories({ ...known, clock, policy: settings }),
     /** Under "rules": who paused them. */
     paused: new StoredMap<{ by: string; since: string }>(database, "paused"),
   };

@@ -7,6 +7,7 @@ import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Read } from "./memories";
 import { faultsFor } from "./rabbit-facts";
 import type { Services } from "./services";
+import { computesStanding } from "./step-computes";
 
 const READ_STAYS_FRESH_FOR = 5000;
 
@@ -58,6 +59,7 @@ export const situationOf = (services: Services, step: Step, rabbit: Rabbit, read
   now: services.clock.now(),
   made: step.made.slice(step.task?.from).filter(({ unsure }) => !unsure),
   quietFor: quietFor(services, step.rabbit, read),
+  computes: computesStanding(services, requestOf(step), step.rabbit, step),
   faults: faultsFor(services, requestOf(step).action, rabbit),
   problems: services.problems.ofRabbit(step.rabbit),
   causes: services.history.openCauses(step.rabbit),

@@ -43,7 +43,7 @@ export const claimOf = ({ settings }: Services, situation: Situation, standing: 
   source: situation.request.source,
   override: situation.request.override,
   idle: situation.rabbit.jobs?.length === 0,
-  startsDrain: settings.drainBuffer > 0 && startsDrain(situation.rabbit, remainingStages(situation)),
+  startsDrain: settings.drainBuffer > 0 && startsDrain(situation, remainingStages(situation)),
 });
 
 const hasSent = ({ pending }: Step) => pending !== null && !isWaitingMark(pending.change);

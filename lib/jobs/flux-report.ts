@@ -25,7 +25,7 @@ const words = z.string().max(500).nullable();
 const seconds = z.number().min(0).nullable();
 
 export const fluxReport = z.object({
-  took: z.number().min(0).describe("The milliseconds since the read of the jobs began"),
+  took: z.number().min(0).describe("The milliseconds since the read of Flux began"),
   partial: z.boolean().describe("Other users' jobs may be missing"),
   marksComputes: z.enum(MARKINGS).nullable(),
   longestLimit: seconds.describe("The longest time limit of any job in the queue, in seconds"),
@@ -71,7 +71,7 @@ export type FluxReport = z.infer<typeof fluxReport>;
 
 const tooMany = (field: string) => new Refusal(400, "bad-request", `${field}: can name 100,000 at most.`);
 
-export function computesIn({ nodes }: FluxReport): FluxView["computes"] {
+export function computesIn({ nodes }: Pick<FluxReport, "nodes">): FluxView["computes"] {
   const computes = new Map<string, InFlux>();
   let count = 0;
   for (const { hostlist, state, reason, reasons = [reason ?? ""] } of nodes) {

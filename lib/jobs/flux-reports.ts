@@ -13,7 +13,18 @@ const ON_ITS_WAY = 250;
 /** `since` is when a silent reporter was last heard. */
 export type FluxStatus = { state: "none" | "live" | "silent"; since: string | null; partial: boolean };
 
-export class FluxReports extends EventEmitter<{ report: [before: FluxView | null] }> {
+const FIX = "Check WARREN_SERVER, and that flux reaches the system instance.";
+const otherCluster = () => new Refusal(409, "other-cluster", `This Flux has none of the fleet's computes. ${FIX}`);
+const otherInstance = () =>
+  new Refusal(409, "other-instance", `Another Flux is reporting, with more of the fleet's computes. ${FIX}`);
+
+type Events = {
+  report: [before: FluxView | null];
+  /** The view shows what Warren has done to these rabbits' computes. */
+  caughtUp: [rabbits: string[]];
+};
+
+export class FluxReports extends EventEmitter<Events> {
   view: FluxView | null = null;
   /** On the monotonic clock. A job that existed before this, and is not in the view, has ended. */
   readAt = -Infinity;
@@ -22,6 +33,8 @@ export class FluxReports extends EventEmitter<{ report: [before: FluxView | null
   #heardAt: number | null = null;
   #nodes: FluxReport["nodes"] = [];
   #cancelExpiry = () => {};
+  /** By rabbit: when Warren last heard of a change of its own to the computes, until a later report is in. */
+  readonly #changedAt = new Map<string, number>();
 
   constructor(
     private readonly clock: Clock,
@@ -63,17 +76,38 @@ export class FluxReports extends EventEmitter<{ report: [before: FluxView | null
     this.#cancelExpiry();
     this.#cancelExpiry = this.clock.after(BELIEVED_FOR - report.took, () => this.#set(null));
     this.#set(view);
+    const caughtUp = [...this.#changedAt].flatMap(([rabbit, at]) => (at < readAt + ON_ITS_WAY ? rabbit : []));
+    for (const rabbit of caughtUp) this.#changedAt.delete(rabbit);
+    if (caughtUp.length > 0) this.emit("caughtUp", caughtUp);
+  }
+
+  noteChangeOn(rabbit: string): void {
+    this.#changedAt.set(rabbit, this.clock.elapsed());
+  }
+
+  /** The view may still show computes as drained that Warren has had undrained. */
+  lagsOn(rabbit: string): boolean {
+    return this.#changedAt.has(rabbit);
+  }
+
+  /** Any other Flux would find no compute left to drain, and report them all as drained. */
+  refuseOtherThanSystem(hosts: string[]): void {
+    const count = hosts.filter(this.isOfFleet).length;
+    if (count === 0) throw otherCluster();
+    if (this.view && count < this.#covered(this.view)) throw otherInstance();
+  }
+
+  #covered({ computes }: FluxView): number {
+    return [...computes.keys()].filter(this.isOfFleet).length;
   }
 
   /** Any other Flux knows none of the fleet's jobs, and would have them all called abandoned. */
   #refuseStranger(view: FluxView): void {
-    const covered = ({ computes }: FluxView) => [...computes.keys()].filter(this.isOfFleet).length;
-    const [count, live] = [covered(view), this.view];
-    const fix = "Check WARREN_SERVER, and that flux reaches the system instance.";
-    if (count === 0) throw new Refusal(409, "other-cluster", `This Flux has none of the fleet's computes. ${fix}`);
+    const [count, live] = [this.#covered(view), this.view];
+    if (count === 0) throw otherCluster();
     // The system's own instance can lose computes, but then it keeps its jobs.
-    if (live && count < covered(live) && ![...view.jobs.keys()].some((id) => live.jobs.has(id)))
-      throw new Refusal(409, "other-instance", `Another Flux is reporting, with more of the fleet's computes. ${fix}`);
+    if (live && count < this.#covered(live) && ![...view.jobs.keys()].some((id) => live.jobs.has(id)))
+      throw otherInstance();
   }
 
   #set(view: FluxView | null): void {

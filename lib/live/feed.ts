@@ -61,6 +61,12 @@ export class Feed extends EventEmitter<{
       this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
     });
     services.history.on("causes", (name) => this.#touch([name]));
+    services.computeDrains.on("changed", (name) => this.#touch([name]));
+    services.computeManagement.on("changed", () => this.#queue.wake("tick"));
+    services.workers.on("changed", () => {
+      this.#activity = true;
+      this.#queue.wake("tick");
+    });
     database.on("fault", () => this.#queue.wake("tick"));
     record.on("entry", ({ rabbit, source }) => {
       this.#activity = true;

@@ -33,6 +33,8 @@ export type Overview = ClusterStatus & {
   limits: LimitUse[] | null;
   rules: { conditions: string[]; action: Action; dryRun: boolean; paused: { by: string; since: string } | null } | null;
   flux: FluxStatus;
+  /** A site has started a reporter that drains and undrains computes. */
+  managesComputes: boolean;
   /** As lines: equal ones are merged. */
   problems: Problem[];
   /** Unfinished ones. */

@@ -28,6 +28,7 @@ export function overviewOf(services: Services): Omit<Overview, "problems"> {
     limits: members && new LimitCounts(settings.limits, members).use(),
     rules: onCondition.length > 0 ? rules : null,
     flux: services.jobs.flux.status(),
+    managesComputes: services.computeManagement.isOn,
     operations: operations.underWayIds().length,
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };

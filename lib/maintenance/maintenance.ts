@@ -1,4 +1,5 @@
-// All that can change a rabbit: the engine, and above it people's requests, the rules and the rolls.
+// All that can change a rabbit: the engine, and above it people's requests, the rules, the rolls and its computes.
+import { ComputeOrders } from "@/lib/computes/compute-orders";
 import { Engine } from "@/lib/engine/engine";
 import type { Services } from "@/lib/engine/services";
 import { Planner } from "@/lib/requests/planner";
@@ -12,6 +13,7 @@ export class Maintenance {
   readonly refusals: Refusals;
   readonly rules: RuleRunner;
   readonly rolls: Rolls;
+  readonly computeOrders: ComputeOrders;
 
   constructor(readonly services: Services) {
     this.engine = new Engine(services);
@@ -19,10 +21,12 @@ export class Maintenance {
     this.refusals = new Refusals(services);
     this.rules = new RuleRunner(services, this.planner);
     this.rolls = new Rolls(this.engine);
+    this.computeOrders = new ComputeOrders(services);
   }
 
   start(): void {
     this.rolls.start();
+    this.computeOrders.start();
     this.rules.start();
     this.engine.start();
   }

@@ -147,7 +147,7 @@ export class OperationStore extends EventEmitter<{
 
   amend(
     id: string,
-    changes: Partial<Pick<Operation, "paused" | "failures" | "approval" | "client" | "startSeen">>,
+    changes: Partial<Pick<Operation, "paused" | "failures" | "placesFreed" | "approval" | "client" | "startSeen">>,
   ): void {
     const steps = [...(this.#byOperation.get(id)?.values() ?? [])];
     if (!steps[0]) return;

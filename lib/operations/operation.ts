@@ -25,6 +25,7 @@ export const operationSchema = object({
     force: boolean(),
     override: boolean(),
     ignoresStatus: boolean().optional(),
+    drainComputes: boolean().optional(),
     planned: boolean().optional(),
     notBefore: string().optional(),
     dueBy: string().optional(),
@@ -36,6 +37,7 @@ export const operationSchema = object({
     healthyFor: string().optional(),
     stopAfter: number().optional(),
     firstWave: number().optional(),
+    run: string().optional(),
   }),
   reason: string().nullable(),
   /** Null for a rule, which acts with Warren's own rights. */
@@ -44,6 +46,8 @@ export const operationSchema = object({
   paused: object({ by: string().nullable(), since: string(), why: string().nullable() }).optional(),
   /** How many of a roll's rabbits have failed since it began, or was last resumed. */
   failures: number().optional(),
+  /** A roll's rabbits that were cancelled while they were out, and no longer count towards its `atOnce`. */
+  placesFreed: array(string()).optional(),
   /** Set once a script has taken the roll's work on. */
   client: z.enum(["present", "gone"]).optional(),
   /** Warren was there, and able to act, when its start time came. */
@@ -94,9 +98,17 @@ const before = object({ drives: number(), links: number() });
 const work = object({ boot: string().nullable(), nnfVersion: string().nullable(), staysDrained: boolean() });
 const rollSchema = z.discriminatedUnion("phase", [
   object({ phase: z.enum(["queued", "going-out"]), before }),
-  object({ phase: z.enum(["at-work", "checking", "coming-back"]), before, work }),
+  object({
+    phase: z.enum(["at-work", "checking", "coming-back"]),
+    before,
+    work,
+    awaitsPowerCycle: boolean().optional(),
+  }),
   object({ phase: z.literal("failed"), failure: string() }),
 ]);
+
+/** One run of a command by a worker. `output` is the path of a file on `host`, and `longest` is in milliseconds. */
+const runSchema = object({ worker: string(), host: string(), output: string(), longest: number() });
 
 export const stepSchema = object({
   rabbit: string(),
@@ -132,11 +144,14 @@ export const stepSchema = object({
   marked: boolean(),
   /** Why that taint could not be put on or taken off. */
   markTrouble: string().optional(),
+  /** It has asked for the rabbit's computes to be drained in Flux. */
+  askedForComputes: boolean().optional(),
   /** A step that has ended keeps its last phase. */
   roll: rollSchema.optional(),
   /** How a roll's work ended. It is "lost" if it was started, and the rabbit went back with no word of it. */
   report: z.enum(["done", "failed", "lost"]).optional(),
-  workStarted: object({ by: string(), at: string() }).optional(),
+  /** `claim` is the starter's own name for this start, by which it knows it again after a lost reply or a restart. */
+  workStarted: object({ by: string(), at: string(), claim: string().optional(), run: runSchema.optional() }).optional(),
   endedAt: string().optional(),
 });
 
@@ -146,6 +161,7 @@ export type StepBody = z.infer<typeof stepSchema>;
 export type Step = StepBody & { id: number; arrival: number; operation: Operation };
 
 export type Task = z.infer<typeof taskSchema>;
+export type Run = z.infer<typeof runSchema>;
 export type RollState = z.infer<typeof rollSchema>;
 
 /** Work that was started ends only when it is reported, whatever becomes of its step. */

@@ -25,8 +25,14 @@ export function phaseOf(step: Step): (typeof PHASES)[number] {
   return step.roll?.phase ?? (mayHaveBegun(step) ? "going-out" : "queued");
 }
 
-export const isReturning = ({ task, roll }: Step) =>
-  roll ? roll.phase === "checking" || roll.phase === "coming-back" : task !== null && returnsToFlux(task.action);
+/** The work is done, and the rabbit stays drained until someone has power-cycled it. */
+export const awaitsPowerCycle = ({ roll }: Step) => roll?.phase === "checking" && roll.awaitsPowerCycle === true;
+
+export function isReturning(step: Step): boolean {
+  const { task, roll } = step;
+  if (!roll) return task !== null && returnsToFlux(task.action);
+  return (roll.phase === "checking" && !awaitsPowerCycle(step)) || roll.phase === "coming-back";
+}
 
 /** It has been worked on, and has passed its check. */
 export const cameBackWell = ({ state, roll }: Step) =>
@@ -41,6 +47,7 @@ export function doingsOf(active: Step[]) {
     returning: underWay.some(isReturning),
     restoring: underWay.some(({ task }) => task?.action === "restore"),
     rolling: underWay.some(({ roll }) => roll),
+    awaitsPowerCycle: underWay.some(awaitsPowerCycle),
     atWork: active.some(hasOpenWork),
   };
 }

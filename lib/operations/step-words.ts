@@ -21,7 +21,10 @@ export function standingChanges(step: Step): string[] {
         made.some((earlier) => earlier.kind === change) &&
         (kind === undoing || (kind === change && !stands(made, change, undoing))),
     );
-  return unique(made.filter((change) => !isWaitingMark(change) && !cancelsOut(change.kind)).map(describeMade));
+  const writes = made.filter((change) => !isWaitingMark(change) && !cancelsOut(change.kind)).map(describeMade);
+  return unique(
+    present([...writes, step.askedForComputes && "Drain its computes in Flux, until it is back in service"]),
+  );
 }
 
 function progressOf(step: Step): (string | null | false)[] {

@@ -10,7 +10,9 @@ import { type EndSources, freeAtOf } from "@/lib/model/flux/job-ends";
 import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
 import { type DueState, dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
-import type { Operation, Step } from "./operation";
+import type { Operation, Run, Step } from "./operation";
+import { rabbitsHoldingUp } from "./places";
+import type { RunState, Workers } from "./workers";
 import type { OperationStore, Place } from "./operation-store";
 import { phaseOf } from "./step-progress";
 import { describeStep, standingChanges } from "./step-words";
@@ -23,6 +25,7 @@ type Sources = {
   cache: Pick<ClusterCache, "rabbit">;
   clock: Clock;
   jobs?: { notes: EndSources };
+  workers?: Workers;
   settings: { dueWarning: number };
 };
 
@@ -39,7 +42,9 @@ export type StepView = {
   changed: string[];
   phase: ReturnType<typeof phaseOf>;
   startedAt: string | null;
-  workStarted: { by: string; at: string } | null;
+  workStarted: { by: string; at: string; run?: Run } | null;
+  /** For work that a worker has begun, until its end is reported. */
+  runState: RunState | null;
   /** How the work ended. */
   report: NonNullable<Step["report"]> | null;
   endedAt: string | null;
@@ -60,6 +65,8 @@ export type OperationView = Request & {
   openings: { from: string; until: string }[];
   /** Null unless a script does its work. */
   client: NonNullable<Operation["client"]> | null;
+  /** A roll's rabbits that were cancelled while they were out, for as long as they keep the others from going. */
+  heldUpBy: string[];
   estimatedEnd: string | null;
   rabbits: StepView[];
 };
@@ -71,7 +78,11 @@ export const questionsOf = ({ id, questions }: Step): Question[] =>
     return { ...question, id: `${id}-${about.digest("hex").slice(0, 12)}` };
   });
 
-const toStepView = ({ cache }: Sources, step: Step): StepView => ({
+/** The claim stays between Warren and whoever made it. */
+const startOf = ({ workStarted }: Step) =>
+  workStarted ? { by: workStarted.by, at: workStarted.at, run: workStarted.run } : null;
+
+const toStepView = ({ cache, workers }: Sources, step: Step): StepView => ({
   name: step.rabbit,
   state: step.state,
   message: describeStep(step),
@@ -81,7 +92,8 @@ const toStepView = ({ cache }: Sources, step: Step): StepView => ({
   changed: standingChanges(step),
   phase: phaseOf(step),
   startedAt: step.begunAt,
-  workStarted: step.workStarted ?? null,
+  workStarted: startOf(step),
+  runState: workers?.runStateOf(step) ?? null,
   report: step.report ?? null,
   endedAt: step.endedAt ?? null,
   jobs: (step.waiting?.on === "jobs" && cache.rabbit(step.rabbit)?.jobs?.map(({ jobId }) => jobId)) || [],
@@ -129,6 +141,7 @@ export function viewOperation(sources: Sources, id: string): OperationView {
     due: dueOf(sources, steps),
     openings: unfinished ? openingsOf(request, now) : [],
     client: (unfinished && client) || null,
+    heldUpBy: rabbitsHoldingUp(steps),
     estimatedEnd: estimatedEnd ? isoTime(estimatedEnd) : null,
     rabbits: steps.map((step) => toStepView(sources, step)),
   };

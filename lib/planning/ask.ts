@@ -10,13 +10,15 @@ import { openingAt, utc } from "@/lib/scheduling/timing";
 /** As `notBefore`: the last moment from which the due time is still sure. */
 export const LATEST = "latest";
 
-export type Ask = Timing & RollOptions & { action: Action; targets: string; force?: boolean; override?: boolean };
+export type Ask = Timing &
+  RollOptions & { action: Action; targets: string; force?: boolean; override?: boolean; drainComputes?: boolean };
 
 const FURTHEST_AHEAD = 366 * 86_400_000;
 /** A start time that was right when it was typed may be this old when it arrives. */
 const START_GRACE = 60_000;
 
 const isRoll = (action: Action) => action === "roll";
+export const canDrainComputes = (action: Action) => action === "drain" || isRoll(action);
 /** Which actions can honour each option. Putting back is never held, and a roll waits for each rabbit's jobs. */
 const TAKEN_BY = {
   force: isDrain,
@@ -29,6 +31,8 @@ const TAKEN_BY = {
   healthyFor: isRoll,
   stopAfter: isRoll,
   firstWave: isRoll,
+  run: isRoll,
+  drainComputes: canDrainComputes,
 } satisfies { [Option in keyof Ask]?: (action: Action) => boolean };
 
 const bad = (message: string) => new Refusal(400, "bad-request", message);
@@ -64,15 +68,31 @@ export function missesDueTime({ notBefore, window, dueBy }: Timing, now: number)
   );
 }
 
-/** `isLimited` says whether the site's limits or drain buffer cover the action. */
-export function requestFor(
-  ask: Ask,
-  actor: string,
-  site: { isLimited: boolean; healthyFor: string },
-  now: number,
-): Request {
+type Site = {
+  /** The site's limits or drain buffer cover the action. */
+  isLimited: boolean;
+  healthyFor: string;
+  managesComputes: boolean;
+  /** The names of the commands that workers have offered. */
+  commands: string[];
+};
+
+function refuseWhatNobodyDoes({ drainComputes, run }: Ask, { managesComputes, commands }: Site): void {
+  if (drainComputes && !managesComputes)
+    throw new Refusal(
+      409,
+      "no-reporter",
+      "Draining computes takes warren watch-flux --manage-computes, which has not been started.",
+    );
+  if (run === undefined || commands.includes(run)) return;
+  const offered = commands.length > 0 ? `Workers offer ${listed(commands, 10)}.` : "No warren worker has been started.";
+  throw new Refusal(409, "unknown-command", `No worker offers a command called ${run}. ${offered}`);
+}
+
+export function requestFor(ask: Ask, actor: string, site: Site, now: number): Request {
   const { action, force = false, override = false, notBefore, dueBy, window, atOnce } = ask;
   refuseMisplacedOptions(ask);
+  refuseWhatNobodyDoes(ask, site);
   refuseOddTimes(ask, now);
   if (window !== undefined) openingAt(window, now);
 
@@ -88,6 +108,7 @@ export function requestFor(
     force,
     override: override && site.isLimited,
     ...(planned && { planned }),
+    ...(canDrainComputes(action) && site.managesComputes && { drainComputes: ask.drainComputes ?? true }),
     ...(notBefore && { notBefore: isoTime(Date.parse(notBefore)) }),
     ...(dueBy && { dueBy: isoTime(Date.parse(dueBy)) }),
     ...(takesOut(action) && { window: window?.trim().replaceAll(/\s+/g, " "), atOnce }),
@@ -99,6 +120,7 @@ export function requestFor(
       healthyFor,
       stopAfter,
       firstWave,
+      run: ask.run,
     }),
   };
 }

@@ -8,6 +8,7 @@ import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { advise, confirmationFor, guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
+import { isComputesWait } from "@/lib/actions/computes";
 import { evictionsOf } from "@/lib/actions/evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
 import { isAwayFromFlux } from "@/lib/scheduling/limits";
@@ -33,6 +34,8 @@ export type PlanStep = {
   jobs: (ActiveJob & Pick<Job, "state">)[] | null;
   freeAt: string | null;
   computeHostlist: string;
+  /** How many of those it has drained in Flux. */
+  computesToDrain: number;
   /** What Flux loses by it. */
   impact: Impact;
   expectedAt: string | null;
@@ -53,6 +56,7 @@ export type Plan = Head &
     /** Why a second person must approve it, if one must. */
     approval: string | null;
     impact: Impact;
+    computesToDrain: number;
     rabbits: PlanStep[];
     commands: string[];
   };
@@ -62,6 +66,7 @@ export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "
 const NO_IMPACT = { capacity: 0, computes: 0 };
 const NO_EFFECT = {
   impact: NO_IMPACT,
+  computesToDrain: 0,
   evicts: [],
   evictsLater: [],
   stays: [],
@@ -138,6 +143,7 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
     verdict: waits ? "wait" : "go",
     findings,
     impact: leavesFlux ? { capacity: rabbit.nnfNode?.capacity ?? null, computes: rabbit.computes.length } : NO_IMPACT,
+    computesToDrain: stages.some(isComputesWait) ? rabbit.computes.length : 0,
     evicts: go.map(({ pod }) => pod.key),
     evictsLater: go.flatMap(({ pod, afterSeconds }) => (afterSeconds > 0 ? [{ pod: pod.key, afterSeconds }] : [])),
     stays: stay.map(({ key }) => key),
@@ -201,6 +207,7 @@ export function assemblePlan(
       ),
       computes: acting.reduce((sum, { impact }) => sum + impact.computes, 0),
     },
+    computesToDrain: acting.reduce((sum, { computesToDrain }) => sum + computesToDrain, 0),
     rabbits,
     commands,
   };

@@ -39,6 +39,7 @@ export class ProblemWatch {
 
   constructor(private readonly services: Services) {
     const { database, cache, jobs, operations, history, problems, clock, chance, log } = services;
+    const { computeDrains, computeManagement, workers } = services;
     const marks = new Marks(database, () => this.#saves.wake("save"));
     function save() {
       problems.save();
@@ -65,7 +66,13 @@ export class ProblemWatch {
     cache.on("touched", touch);
     history.on("causes", (name) => touch([name]));
     jobs.on("touched", touch).on("changed", lookElsewhere);
-    jobs.flux.on("report", lookElsewhere);
+    jobs.flux.on("report", lookElsewhere).on("caughtUp", touch);
+    computeDrains.on("changed", (rabbit) => touch([rabbit])).on("changed", lookElsewhere);
+    computeManagement.on("changed", () => touch(cache.index.names())).on("changed", lookElsewhere);
+    workers.on("changed", () =>
+      touch(operations.active().flatMap(({ rabbit, workStarted }) => (workStarted ? rabbit : []))),
+    );
+    workers.on("changed", lookElsewhere);
     operations.on("step", ({ rabbit }) => touch([rabbit]));
     operations.on("step", lookElsewhere).on("operation", lookElsewhere);
     database.on("fault", lookElsewhere);

@@ -1,6 +1,8 @@
 // Gathers what the checks go by for all that is not a rabbit: jobs, file systems, operations, NNF's versions and Warren.
 import { groupBy, present } from "@/lib/common/collections";
+import { isDueBack } from "@/lib/computes/due-back";
 import type { Services } from "@/lib/engine/services";
+import { troubleIn } from "@/lib/jobs/compute-management";
 import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import { inOrder } from "@/lib/jobs/job-list";
 import { isHeldByController } from "@/lib/jobs/stuck";
@@ -12,8 +14,9 @@ import type { FactsAbout, Topic, WarrenFacts } from "@/lib/model/problems/facts"
 import { idOf } from "@/lib/model/problems/problem";
 import { isControllerPod, isLooping } from "@/lib/model/rabbits/software";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
-import { awaitsApproval, type Step } from "@/lib/operations/operation";
-import { phaseOf } from "@/lib/operations/step-progress";
+import { awaitsApproval, hasOpenWork, type Step } from "@/lib/operations/operation";
+import { rabbitsHoldingUp } from "@/lib/operations/places";
+import { isReturning, phaseOf } from "@/lib/operations/step-progress";
 import { dueOf } from "@/lib/operations/views";
 
 export type Subject<About extends Topic> = { owner: Owner; facts: FactsAbout[About] };
@@ -93,11 +96,18 @@ function ofOperation(services: Services, steps: Step[]): Subject<"operation">[] 
   const { operation } = steps[0];
   const { id, request, paused, client } = operation;
   const due = dueOf(services, steps);
-  const needsClient = steps.some((step) => step.waiting?.on === "client" || phaseOf(step) === "at-work");
+  // A command that has begun needs no client to go on, and the silence of its own is a problem of its rabbit.
+  const needsClient = steps.some(
+    (step) => step.waiting?.on === "client" || (phaseOf(step) === "at-work" && !step.workStarted?.run),
+  );
+  const isComingBack = (rabbit: string) => services.operations.underWayOn(rabbit).some(isReturning);
+  const leftOut = rabbitsHoldingUp(steps);
   const facts = {
     id,
     stopped: paused?.by === null ? paused : null,
-    lacksClient: client === "gone" && needsClient,
+    lacksClient: client === "gone" && needsClient && services.workers.visitsTo(operation).length === 0,
+    run: request.run,
+    heldUpBy: leftOut.some(isComingBack) || steps.some(hasOpenWork) ? [] : leftOut,
     late: due?.late.length ? { state: due.state, rabbits: due.late.map(({ name }) => name) } : null,
     awaitsApproval: awaitsApproval(operation),
   };
@@ -114,16 +124,24 @@ export function versionsToLookAt({ cache }: Services): Subjects<"versions"> {
   return [{ owner: ownedBy("nnf", "NNF's versions", "/#versions"), facts }];
 }
 
-export function warrenToLookAt(
-  { cache, database, jobs }: Services,
-  webhook: WarrenFacts["webhook"],
-): Subjects<"warren"> {
+function computesOf(services: Services): WarrenFacts["computes"] {
+  const { now } = services.computeManagement;
+  const drains = troubleIn(now) ? services.computeDrains.all() : [];
+  return {
+    ...now,
+    waiting: drains.flatMap((drain) => (drain.state === "asked" || isDueBack(services, drain) ? drain.rabbit : [])),
+  };
+}
+
+export function warrenToLookAt(services: Services, webhook: WarrenFacts["webhook"]): Subjects<"warren"> {
+  const { cache, database, jobs } = services;
   const { ready, trouble } = cache.status();
   const { state, since } = jobs.flux.status();
   const facts: WarrenFacts = {
     view: !trouble ? "live" : !ready && trouble.code === "connecting" ? "connecting" : trouble,
     recordFault: database.fault,
     flux: { state: state === "silent" && !jobs.flux.hasReported ? "unheard" : state, since },
+    computes: computesOf(services),
     webhook,
   };
   return [{ owner: ownedBy("warren", "Warren", "/"), facts }];

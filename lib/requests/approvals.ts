@@ -1,10 +1,11 @@
 // A second person looks at a request as it is now, and approves it or turns it down.
 import type { Caller } from "@/lib/access/caller";
 import { isoTime } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { isBlank } from "@/lib/common/words";
 import { mustBeSeen, isWarning } from "@/lib/actions/findings";
-import type { Plan } from "@/lib/planning/plan";
+import { type Plan, withFindings } from "@/lib/planning/plan";
 import { isUnfinished } from "@/lib/actions/progress";
 import { awaitsApproval, type Step } from "@/lib/operations/operation";
 import { tidyText } from "@/lib/model/outages/notes-text";
@@ -28,7 +29,12 @@ export async function review({ services, planner }: Desk, caller: Caller, id: st
   const steps = waitingSteps(services, id);
   const [{ operation }, names] = [steps[0], steps.map(({ rabbit }) => rabbit)];
   const denials = await planner.denials(caller, operation.request, names, services.permissions.recent(caller));
-  const plan = planner.plan(operation.request, names, (name) => services.cache.rabbit(name), denials, id);
+  // What the reviewer may not do does not change what the request would, so it stands beside the plan and empties nothing.
+  const whole = planner.plan(operation.request, names, (name) => services.cache.rabbit(name), new Map(), id);
+  const plan = {
+    ...whole,
+    rabbits: whole.rabbits.map((step) => withFindings(step, present([denials.get(step.name)]))),
+  };
   return planner.keep(caller, { plan, request: operation.request, reviews: id });
 }
 

@@ -216,7 +216,9 @@ function operationFor(
   { caller, request, reason }: Attempt,
   { approval: why }: Plan,
 ): Operation {
-  const operation = { id: chance.id(), time: isoTime(clock.now()), request, reason, caller };
+  // The roll's controller finds the worker, if it is there.
+  const client = request.run ? ("gone" as const) : undefined;
+  const operation = { id: chance.id(), time: isoTime(clock.now()), request, reason, caller, client };
   if (!why) return operation;
   const approval = { why, expiresAt: isoTime(clock.now() + settings.approvalExpires), approvedBy: null };
   return { ...operation, request: { ...request, planned: true }, approval };

@@ -17,7 +17,10 @@ function findingFor({ action }: Request, step: Step): Finding {
     );
   }
   if (action === "roll" && step.roll) {
-    const advice = `To go on with that: warren roll --resume ${id} --exec COMMAND. Or cancel it first.`;
+    const hasExec = step.operation.client && !step.operation.request.run;
+    const advice = hasExec
+      ? `To go on with that: warren roll --resume ${id} --exec COMMAND. Or cancel it first.`
+      : "Go on with that, or cancel it first.";
     return blocker("in-roll", `It is part of the unfinished ${named(step)}, and would be worked on twice. ${advice}`);
   }
   if (isOnlyPlanned(step)) {

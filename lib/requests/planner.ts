@@ -34,6 +34,7 @@ import { atOnceAmong } from "@/lib/engine/at-once";
 import { faultsFor } from "@/lib/engine/rabbit-facts";
 import { renewsReason, replacedBy, replacing } from "@/lib/engine/replacing";
 import type { Services } from "@/lib/engine/services";
+import { computesStanding } from "@/lib/engine/step-computes";
 
 export const PLAN_LASTS = 15 * 60_000;
 const MOST_PEOPLE_WITH_PLANS = 200;
@@ -45,6 +46,11 @@ const OVERRIDE = warning(
   "limit-override",
   "This goes past the limits and the drain buffer, and is recorded as an override.",
 );
+
+const noWorkerFor = ({ workers }: Services, { run }: Request) =>
+  run !== undefined &&
+  !workers.offers(run) &&
+  info("no-worker", `No worker that offers ${run} is running at the moment. No rabbit goes out until one is.`);
 
 export class Planner {
   /** Each person has their own room, so that nobody's plans push out another's. */
@@ -64,7 +70,12 @@ export class Planner {
     const request = requestFor(
       ask.notBefore === LATEST ? { ...ask, notBefore: this.#latestStart(ask, names) } : ask,
       caller.name,
-      { isLimited: isLimited(services, ask.action), healthyFor: services.settings.healthyFor },
+      {
+        isLimited: isLimited(services, ask.action),
+        healthyFor: services.settings.healthyFor,
+        managesComputes: services.computeManagement.isOn,
+        commands: services.workers.commands(),
+      },
       services.clock.now(),
     );
     const denials = await this.denials(caller, request, names, services.permissions.recent(caller));
@@ -156,6 +167,8 @@ export class Planner {
         now,
         made: [],
         quietFor: null,
+        computes: computesStanding(services, request, name),
+        keepsComputesOut: services.computeDrains.get(name) !== undefined,
         notes: services.jobs.notes,
         lacksController: cache.index.downController !== null,
         faults: faultsFor(services, request.action, rabbit),
@@ -204,10 +217,11 @@ export class Planner {
     const rabbits = planned.flatMap(({ situation }) => situation?.rabbit ?? []);
     const outlook = this.#outlookOf(request, rabbits);
     const onTimes = letsJobsFinish(request) ? findingsOnTimes(outlook, rabbits, later?.expectedAt) : [];
+    const forAll = [missesDueTime(request, now), ...onTimes, noWorkerFor(services, request)];
     const steps = planned.map(({ step }, at) => {
       const waiting = withFindings(
         withWait(step, later ?? waits.get(idAt(at))),
-        present([outForOtherReasons.get(step.name), ...(acts(step) ? [missesDueTime(request, now), ...onTimes] : [])]),
+        present([outForOtherReasons.get(step.name), ...(acts(step) ? forAll : [])]),
       );
       return approval && acts(step)
         ? { ...withFindings(waiting, [info("needs-approval", approval)]), verdict: "wait" as const }

@@ -75,13 +75,17 @@ function atWork(given: Given, roll: Worked, situation: Situation): Next {
   // A Node that is replaced during the work is gone for a while, and comes back with no taints.
   const task = rabbit.node && askIfNeeded(given, wayOut(policy));
   if (task || !(isSafe(given, situation) || isNodeDown(rabbit))) return task ?? waitToBeSafe(situation);
+  const run = given.step.workStarted?.run;
+  if (run ?? request.run) return waitFor("work", `${request.run ?? "its command"} to ${run ? "end" : "begin"}`);
   return waitFor("work", endsAtReboot ? "the work, and the reboot that ends it" : "word that the work is done");
 }
 
 function checking(given: Given, roll: Worked, { rabbit, request }: Situation): Next {
   const { step, check, elapsed } = given;
   if (roll.work.staysDrained) return store({ ...taskFor(step, "enable"), roll: { ...roll, phase: "coming-back" } });
-  const awaitsReboot = request.expectReboot && !hasRebooted(rabbit, roll);
+  const awaitsReboot = request.expectReboot === true && !hasRebooted(rabbit, roll);
+  if (awaitsReboot !== (roll.awaitsPowerCycle ?? false))
+    return store({ roll: { ...roll, awaitsPowerCycle: awaitsReboot } });
   const undrain = !awaitsReboot && askIfNeeded(given, "undrain");
   if (undrain) return undrain;
   const reboot = isNodeDown(rabbit) ? "it to come up after it went down" : "a power cycle";

@@ -14,30 +14,32 @@ import { hasFirmware } from "@/lib/model/hardware/drives";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Operation, type Step } from "@/lib/operations/operation";
-import { cameBackWell, mayHaveBegun } from "@/lib/operations/step-progress";
+import { hasPlace, leftToProve, placesIn, rabbitsHoldingUp } from "@/lib/operations/places";
+import { mayHaveBegun } from "@/lib/operations/step-progress";
 import { type AtOnce, atOnceWait } from "@/lib/scheduling/schedule";
 import { hardwareOf } from "./health";
 import { type Changes, taskFor } from "./transitions";
 
-/** A rabbit that failed gives its place up, or the roll could never be resumed. The site's limits still count it. */
-const hasPlace = (step: Step) =>
-  hasOpenWork(step) || (mayHaveBegun(step) && (isUnfinished(step) || step.pending !== null));
+/** What those in line wait for, where that is more than their turn. */
+function awaitedBy(operation: Operation, steps: Step[]): string | null {
+  const abandoned = steps.filter((step) => hasOpenWork(step) && !isUnfinished(step)).map(({ rabbit }) => rabbit);
+  if (abandoned.length > 0) return `word that the work on ${listed(abandoned)} is done`;
+  const leftOut = rabbitsHoldingUp(steps);
+  if (leftOut.length > 0) return `${listed(leftOut)} to be put back, which went out for this roll`;
+  return leftToProve(operation, steps) > 0 ? "the first wave to come back well" : null;
+}
 
-function atOnceOf({ request, failures = 0 }: Operation, steps: Step[], aboutToFail: string[]): AtOnce {
-  const { atOnce = 1, firstWave = 0, stopAfter = 1 } = request;
+function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): AtOnce {
+  const {
+    failures = 0,
+    request: { stopAfter = 1 },
+  } = operation;
   const taken = steps.filter(hasPlace).length;
   // Quick work would take the roll through many more rabbits while one is given time to show its firmware.
   if (aboutToFail.length > 0 && aboutToFail.length + failures >= stopAfter) {
     return { most: 0, taken, awaits: `the firmware check of ${listed(aboutToFail)}` };
   }
-  const toProve = firstWave - steps.filter(cameBackWell).length;
-  if (toProve > 0) return { most: Math.min(atOnce, toProve), taken, awaits: "the first wave to come back well" };
-  const abandoned = steps.filter((step) => hasOpenWork(step) && !isUnfinished(step)).map(({ rabbit }) => rabbit);
-  return {
-    most: atOnce,
-    taken,
-    awaits: abandoned.length > 0 ? `word that the work on ${listed(abandoned)} is done` : null,
-  };
+  return { most: placesIn(operation, steps), taken, awaits: awaitedBy(operation, steps) };
 }
 
 /** A roll cancels nothing, and gives no place to a rabbit that could not get on. */

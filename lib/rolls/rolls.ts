@@ -2,6 +2,7 @@
 import { readsOf } from "@/lib/actions/actions";
 import { isSameWait, isUnfinished, type Waiting } from "@/lib/actions/progress";
 import { retryAfterOf } from "@/lib/cluster/errors";
+import { Signal } from "@/lib/common/signal";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { waitFor } from "@/lib/engine/decision";
 import type { Engine } from "@/lib/engine/engine";
@@ -9,7 +10,8 @@ import { gateOfOperation } from "@/lib/engine/gates";
 import { LOOK_AGAIN_SOON } from "@/lib/engine/next-move";
 import { rabbitIn, readFresh, situationOf } from "@/lib/engine/situation-of";
 import { isWithheld } from "@/lib/model/rabbits/condition";
-import { hasOpenWork, hasTask, type Operation, type RollState, type Step } from "@/lib/operations/operation";
+import { hasOpenWork, hasTask, type RollState, type Step } from "@/lib/operations/operation";
+import { isLeftOut, isStillOut } from "@/lib/operations/places";
 import { Check } from "./check";
 import { followWork } from "./failed-work";
 import { type Given, nextFor } from "./phases";
@@ -21,23 +23,22 @@ import { endWork, taskFor } from "./transitions";
 const GATHER_FOR = 50;
 /** Start times and windows go by the time of day, which can step. */
 const LOOK_AT_LEAST_EVERY = 30_000;
-/** A client calls once a second. */
-const CLIENT_GONE_AFTER = 5000;
 
 export class Rolls {
+  /** A rabbit has become ready for its work. */
+  readonly workOffered: Signal;
   readonly #ids = new Set<string>();
   readonly #looks: WorkQueue;
   readonly #lastLooks: WorkQueue;
   /** These are by step. */
   readonly #checks = new Map<number, Check>();
   readonly #askedAt = new Map<number, number>();
-  /** By operation. */
-  readonly #attendedUntil = new Map<string, number>();
 
   constructor(private readonly engine: Engine) {
     const { clock, chance, log, database } = engine.services;
     const onError = (error: unknown) => log.error({ err: error }, "a roll cannot be looked at");
     const onReadError = (error: unknown) => log.warn({ err: error }, "a roll's rabbit cannot be read");
+    this.workOffered = new Signal(clock);
     this.#looks = new WorkQueue((id) => database.transaction(() => this.#look(id)), { clock, chance, onError });
     this.#lastLooks = new WorkQueue((name) => this.#lastLook(name), {
       clock,
@@ -50,17 +51,20 @@ export class Rolls {
 
   start(): void {
     const { services } = this.engine;
-    const { operations, cache, memories } = services;
+    const { operations, cache, memories, workers, computeDrains } = services;
     const wakeAll = (after: number) => this.#ids.forEach((id) => this.#looks.wake(id, after));
     followWork(services);
     pauseRollsThatFail(services);
     for (const { roll, operation } of operations.active()) if (roll) this.#ids.add(operation.id);
-    operations.on("step", ({ id, roll, operation }) => {
+    operations.on("step", ({ id, roll, operation, waiting, workStarted }) => {
+      if (waiting?.on === "work" && !workStarted) this.workOffered.notify();
       if (roll) this.#ids.add(operation.id);
       if (!operations.current(id)) for (const kept of [this.#checks, this.#askedAt]) kept.delete(id);
       wakeAll(0);
     });
     operations.on("operation", () => wakeAll(0));
+    workers.on("changed", () => this.#ids.forEach((id) => this.#storeClient(id)));
+    computeDrains.on("changed", () => wakeAll(0));
     memories.on("confirmedSafe", () => wakeAll(0));
     cache.on("status", () => wakeAll(0));
     cache.on("touched", () => wakeAll(GATHER_FOR));
@@ -68,19 +72,21 @@ export class Rolls {
   }
 
   async stop(): Promise<void> {
+    this.workOffered.notify();
     await Promise.all([this.#looks.stop(), this.#lastLooks.stop()]);
   }
 
-  /** A client that runs the roll's command is there, or is leaving. */
-  noteClient(operation: Operation, present: boolean): void {
-    const { clock } = this.engine.services;
-    this.#attendedUntil.set(operation.id, clock.elapsed() + (present ? CLIENT_GONE_AFTER : 0));
-    this.#storeClient(operation, present);
-  }
-
-  #storeClient({ id, client }: Operation, present: boolean): void {
-    const wanted = present ? "present" : "gone";
-    if (client !== wanted) this.engine.services.operations.amend(id, { client: wanted });
+  /** It cannot wait for the next look: a client that is leaving must find no rabbit gone out after its last word. */
+  #storeClient(id: string): void {
+    const { operations, workers, log } = this.engine.services;
+    const operation = this.#looks.stopped ? undefined : operations.stepsOf(id)[0]?.operation;
+    if (!operation?.client) return;
+    const client = workers.visitsTo(operation).some(({ takes }) => takes === "any") ? "present" : "gone";
+    try {
+      if (client !== operation.client) operations.amend(id, { client });
+    } catch (error) {
+      log.warn({ err: error }, "whether a roll has its client cannot be stored");
+    }
   }
 
   /** Returns when to look again. */
@@ -89,17 +95,17 @@ export class Rolls {
     const steps = () => operations.stepsOf(id);
     const [first] = steps();
     if (!first || !steps().some((step) => operations.current(step.id))) {
-      for (const kept of [this.#ids, this.#attendedUntil]) kept.delete(id);
+      this.#ids.delete(id);
       return Infinity;
     }
-    const attendedFor = (this.#attendedUntil.get(id) ?? 0) - clock.elapsed();
-    if (first.operation.client) this.#storeClient(first.operation, attendedFor > 0);
+    this.#storeClient(id);
     const opensIn = (gateOfOperation(first.operation, clock.now())?.expectedAt ?? Infinity) - clock.now();
-    const times = [LOOK_AT_LEAST_EVERY, opensIn, attendedFor > 0 ? attendedFor : Infinity];
+    const times = [LOOK_AT_LEAST_EVERY, opensIn];
 
     if (settings.readOnly || !cache.live) steps().forEach((step) => this.#standStill(step));
     else {
       for (const step of steps()) if (step.roll && isUnfinished(step)) times.push(this.#advance(step, step.roll));
+      this.#freePlaces(steps());
       this.#chooseNext(steps());
       if (!steps().some(isUnfinished)) steps().forEach((step) => this.#closeLostWork(step));
     }
@@ -178,6 +184,19 @@ export class Rolls {
         return Infinity;
       }
     }
+  }
+
+  /** A rabbit that has been back is out for someone else if it goes out again. */
+  #freePlaces(steps: Step[]): void {
+    const { operations, cache, memories } = this.engine.services;
+    const isBack = (step: Step) =>
+      !step.pending && memories.unwatchedWriteAt(step.rabbit) === null && !isStillOut(cache, step);
+    const back = steps.filter((step) => isLeftOut(step) && isBack(step));
+    const operation = back[0]?.operation;
+    if (operation)
+      operations.amend(operation.id, {
+        placesFreed: [...(operation.placesFreed ?? []), ...back.map(({ rabbit }) => rabbit)],
+      });
   }
 
   #chooseNext([first, ...rest]: Step[]): void {

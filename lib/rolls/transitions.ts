@@ -18,7 +18,8 @@ export const failing = (step: Step, failure: string): Changes => ({
 
 /** `failure` is null for work that went well. */
 export function endWork({ operations, memories }: Services, step: Step, roll: Worked, failure: string | null): void {
-  const next = failure === null ? entering({ ...roll, phase: "checking" }) : failing(step, failure);
+  const awaitsPowerCycle = step.operation.request.expectReboot && !roll.work.staysDrained;
+  const next = failure === null ? entering({ ...roll, phase: "checking", awaitsPowerCycle }) : failing(step, failure);
   operations.update(step.id, { ...next, report: failure === null ? "done" : "failed" });
   // What was confirmed before the work says nothing of the rabbit after it.
   memories.setConfirmedSafe(step.rabbit, false);

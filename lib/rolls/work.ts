@@ -1,63 +1,65 @@
-// What people and scripts say of a roll's work: that they are there to do it, that it starts, and how it ended.
+// What people and their own scripts say of a roll's work: that they are there to do it, that it starts, and how it ended.
 import type { Caller } from "@/lib/access/caller";
 import { READ_ONLY } from "@/lib/access/permissions";
 import { isUnfinished } from "@/lib/actions/progress";
-import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
-import { isNodeDown } from "@/lib/model/pods/pods";
 import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { phaseOf } from "@/lib/operations/step-progress";
 import { requireSteps } from "@/lib/operations/views";
-import { actOn, authorize, chosenSteps, entryFor, neededFor } from "@/lib/requests/chosen-steps";
+import { actOn, authorize, chosenSteps, neededFor } from "@/lib/requests/chosen-steps";
 import type { Desk } from "@/lib/requests/desk";
-import { noteFailedWork } from "./failed-work";
-import type { Rolls } from "./rolls";
-import { endWork } from "./transitions";
+import { isOffered, noteEnd, noteStart } from "./work-record";
 
-export type Report = { targets: string; outcome: "started" | "done" | "failed"; message?: string; again?: boolean };
-
-const LONGEST_MESSAGE = 2000;
+export type Report = {
+  targets: string;
+  outcome: "started" | "done" | "failed";
+  message?: string;
+  again?: boolean;
+  /** The caller's own name for this start, by which a repeat is told from a rival's. */
+  claim?: string;
+};
 
 function refuseIfAny(steps: Step[], code: string, sentence: (names: string) => string): void {
   if (steps.length > 0) throw new Refusal(409, code, sentence(compressHostlist(steps.map(({ rabbit }) => rabbit))));
 }
 
 /** A script says that it starts, so that no other script, nor itself after a crash, does the same work again. */
-function noteStart(services: Services, caller: Caller, steps: Step[], { again }: Report): void {
-  const { operations, database, record, cache, memories, clock } = services;
-  const isOffered = ({ waiting, rabbit: name }: Step) => {
-    const rabbit = cache.live ? cache.rabbit(name) : null;
-    return waiting?.on === "work" && rabbit && (memories.of(name).confirmedSafe || isNodeDown(rabbit));
-  };
+function start(services: Services, caller: Caller, steps: Step[], { again, claim }: Report): void {
   refuseIfAny(
-    steps.filter((step) => !isOffered(step)),
+    steps.filter((step) => !isOffered(services, step)),
     "not-at-work",
     (names) => `Warren cannot say at the moment that ${names} is safe to power off.`,
   );
+  const news = steps.filter(({ workStarted }) => claim === undefined || workStarted?.claim !== claim);
   refuseIfAny(
-    steps.filter(({ workStarted }) => workStarted && !again),
+    news.filter(({ workStarted }) => workStarted && !again),
     "already-started",
     (names) => `The work on ${names} has been started before.`,
   );
-  database.transaction(() => {
-    for (const step of steps) {
-      record.add({ ...entryFor(caller, actOn("work", step)), outcome: "done", message: "The work has started." });
-      operations.update(step.id, { workStarted: { by: caller.name, at: isoTime(clock.now()) } });
-    }
-  });
+  refuseIfRunning(services, news);
+  services.database.transaction(() => news.forEach((step) => noteStart(services, caller, step, { claim })));
+}
+
+/** The end of the work lifts the drain, or lets someone cut the power, in the middle of whatever the command does. */
+function refuseIfRunning({ workers }: Services, steps: Step[]): void {
+  refuseIfAny(
+    steps.filter((step) => workers.runStateOf(step) === "running"),
+    "still-running",
+    (names) =>
+      `The command for ${names} is still running, and its worker will report how it ends. Nothing was changed.`,
+  );
 }
 
 /** A script may send its report again, when it has had no reply. */
 export async function reportWork(desk: Desk, caller: Caller, id: string, report: Report): Promise<void> {
   const { services } = desk;
-  const { operations, database, record } = services;
+  const { operations, database } = services;
   const { outcome } = report;
-  if (report.again && outcome !== "started")
-    throw new Refusal(400, "bad-request", "again is only for the outcome started.");
+  if ((report.again || report.claim) && outcome !== "started")
+    throw new Refusal(400, "bad-request", "again and claim are only for the outcome started.");
   if (report.message && outcome === "started")
     throw new Refusal(400, "bad-request", "message is only for the end of the work.");
   const chosen = () => chosenSteps(services, id, report.targets);
@@ -78,38 +80,31 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
     "not-at-work",
     (names) => `The operation is not waiting for work on ${names}. Nothing was changed.`,
   );
-  if (outcome === "started") return noteStart(services, caller, steps, report);
+  if (outcome === "started") return start(services, caller, steps, report);
+  refuseIfRunning(services, steps);
+  database.transaction(() => steps.forEach((step) => noteEnd(services, caller, step, outcome, report.message)));
+}
 
-  const said = tidyText(report.message?.toWellFormed() ?? "", LONGEST_MESSAGE);
-  const message = `${outcome === "done" ? "The work is done" : "The work failed"}${said ? `: ${said.replace(/\.$/, "")}` : ""}.`;
-  database.transaction(() => {
-    for (const step of steps) {
-      record.add({ ...entryFor(caller, actOn("work", step)), outcome, message });
-      if (isUnfinished(step) && step.roll?.phase === "at-work")
-        endWork(services, step, step.roll, outcome === "failed" ? message : null);
-      else {
-        operations.setReport(step, outcome);
-        // The roll was cancelled first, which undoes nothing that the work has done to the rabbit.
-        if (outcome === "failed") noteFailedWork(services, step, message);
-      }
-    }
-  });
+/** Its client decides when each of a roll's rabbits goes out, which takes the right to all of them. */
+export async function admitClient(services: Services, caller: Caller, id: string): Promise<void> {
+  const { operations, permissions, settings } = services;
+  const steps = requireSteps(operations, id);
+  const { action, run } = steps[0].operation.request;
+  if (action !== "roll") throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
+  if (run) throw new Refusal(409, "has-worker", `A worker does this roll's work, with its command ${run}.`);
+  if (settings.readOnly) throw new Refusal(403, "read-only", READ_ONLY);
+  const lack = await permissions.recent(caller).lacks(neededFor(services, steps));
+  if (lack) throw new Refusal(403, "forbidden", lack);
 }
 
 /** From a client's first call on, the roll takes a rabbit out only while one keeps calling. */
-export async function attend(
-  { services, rolls }: Desk & { rolls: Rolls },
-  caller: Caller,
-  id: string,
-  present: boolean,
-): Promise<void> {
-  const { operations, permissions, settings } = services;
-  const [first] = requireSteps(operations, id);
-  if (first.operation.request.action !== "roll")
-    throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
-  if (settings.readOnly) throw new Refusal(403, "read-only", READ_ONLY);
-  const lack = await permissions.recent(caller).lacks(neededFor(services, [first]));
-  if (lack) throw new Refusal(403, "forbidden", lack);
-  const steps = requireSteps(operations, id);
-  if (steps.some(isUnfinished)) rolls.noteClient(steps[0].operation, present);
+export function expectClient({ operations }: Services, id: string): void {
+  const operation = operations.stepsOf(id).find(isUnfinished)?.operation;
+  if (operation && !operation.client) operations.amend(id, { client: "gone" });
+}
+
+export async function attend({ services }: Desk, caller: Caller, id: string, present: boolean): Promise<void> {
+  await admitClient(services, caller, id);
+  expectClient(services, id);
+  services.workers.see(`${caller.name} ${id}`, present ? { commands: [], operation: id, takes: "any" } : undefined);
 }

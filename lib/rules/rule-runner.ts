@@ -128,11 +128,12 @@ export class RuleRunner {
   }
 
   #addSteps(rule: Rule, due: Due[]): void {
-    const { operations, clock, chance } = this.services;
+    const { operations, computeManagement, clock, chance } = this.services;
+    const drainComputes = this.#request.action === "drain" && computeManagement.isOn;
     const operation = {
       id: chance.id(),
       time: isoTime(clock.now()),
-      request: this.#request,
+      request: { ...this.#request, ...(drainComputes && { drainComputes }) },
       reason: reasonOf(rule),
       caller: null,
     };

@@ -81,13 +81,16 @@ function asJudged({ method, body }: Request, { url, headers }: IncomingMessage):
   return new Request(`http://warren${url}`, init);
 }
 
+const AGENT_ROUTES = ["POST /api/v1/workers", "POST /api/v1/flux", "POST /api/v1/flux/computes"];
+
 export const ROUTED = /^\/(api\/v1(\/[^/]+)+|auth\/(token|provider|callback|sign-out)|metrics)$/;
 
 export function routes(parts: Parts, metrics: Registry): Handler {
   const app = new Hono<Env>()
     .use(async (context, next) => {
-      if (!context.req.path.startsWith("/auth/"))
-        context.set("caller", await parts.access.admit(context.req.raw.headers));
+      const { method, path, raw } = context.req;
+      const admit = AGENT_ROUTES.includes(`${method} ${path}`) ? "admitAgent" : "admit";
+      if (!path.startsWith("/auth/")) context.set("caller", await parts.access[admit](raw.headers));
       const maxSize = mostBodyBytesFor(context.req.path);
       return bodyLimit({ maxSize, onError: () => Promise.reject(tooLarge(maxSize)) })(context, next);
     })

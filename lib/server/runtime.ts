@@ -1,6 +1,7 @@
 // Puts the parts together. Everything that Next may call on is in the result.
 import type { Logger } from "pino";
 import { createAccess } from "@/lib/access/access";
+import { AgentTokens } from "@/lib/access/agent-tokens";
 import { asRefusal, callByName, failureOf, type Result } from "@/lib/api/dispatch";
 import type { EndpointName } from "@/lib/api/endpoints";
 import type { Parts } from "@/lib/api/parts";
@@ -35,6 +36,8 @@ type Given = {
   database: Database;
   log: Logger;
   token: string | null;
+  /** The site has named none, so that it is new at each start. */
+  isTokenChosenByWarren?: boolean;
   port: number;
   /** Where browsers find it. */
   address: string;
@@ -84,7 +87,8 @@ export async function startRuntime(given: Given) {
   const problemWatch = new ProblemWatch(services);
   const feed = new Feed(services, problemWatch, withAttention);
   const stopReadingAhead = readAhead(services);
-  const access = createAccess({ settings, api, cache, permissions }, token, port);
+  const agentTokens = new AgentTokens(database, systemClock, given.isTokenChosenByWarren ?? false);
+  const access = createAccess({ settings, api, cache, permissions, agentTokens }, token, port);
   const peers = new Peers(services);
   const jobReads = await startJobReads(services, cluster);
   const stopEvidence = keepEvidence(services, api);

@@ -190,4 +190,18 @@ export const MIGRATIONS: Migration[] = [
   `,
   problemsIntoTables,
   outagesIntoTables,
+  `
+  CREATE TABLE compute_drains (
+    rabbit TEXT PRIMARY KEY,
+    state TEXT NOT NULL CHECK (state IN ('asked', 'drained', 'returning')),
+    operation TEXT,
+    actor TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    computes TEXT NOT NULL,
+    drained TEXT NOT NULL,
+    returns_when TEXT NOT NULL CHECK (returns_when IN ('in service', 'undrained', 'now')),
+    returned_by TEXT
+  );
+  CREATE TABLE agent_tokens (hash TEXT PRIMARY KEY, used_at INTEGER NOT NULL);
+  `,
 ];

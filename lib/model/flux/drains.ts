@@ -1,11 +1,23 @@
 // Whether a compute that Flux has drained may come back. Flux never undrains one, and no undrain looks at the reasons.
 import type { Link } from "@/lib/model/objects/objects";
+import { tidyText } from "@/lib/model/outages/notes-text";
 import { type FluxView, inFlux } from "./flux-view";
 
 /** The two reasons that flux-coral2 gives, and the one that Warren advises. */
 export const LOST_LINK = "rabbit lost PCIe connection";
 export const FAILED_UNMOUNT = "failed to unmount rabbit";
 export const MAINTENANCE = "rabbit maintenance";
+
+type Drainer = { id: string; action: string; actor: string; reason: string | null };
+
+/** The person's words come first, as Flux's tables cut a long reason short. The whole stays within what a report carries. */
+export const warrensReason = ({ id, action, actor, reason }: Drainer) =>
+  `Warren: ${tidyText(reason ?? "", 300) || "no reason given"} (${action} by ${tidyText(actor, 120)}, operation ${id})`;
+
+export const isWarrensReason = (reason: string) => /^Warren: .+ \((drain|roll) by .+, operation [\w-]+\)$/.test(reason);
+
+/** It says only that the compute's rabbit was being worked on. */
+export const isForMaintenance = (reason: string) => reason === MAINTENANCE || isWarrensReason(reason);
 
 /** `givenUp` are the computes that SystemStatus has as Disabled: for a failed unmount, or for a broker that is down. */
 export type DrainSources = { flux?: FluxView | null; givenUp?: ReadonlySet<string> };
@@ -28,10 +40,10 @@ export function drainOf({ flux, givenUp }: DrainSources, { name, status }: Link,
   if (scheduler !== "drained") return scheduler === null ? "unknown" : "none";
   const all = [reason ?? "", ...(reasons ?? [])];
   if (all.includes(FAILED_UNMOUNT)) return "failed unmount";
-  if (all.some((one) => one !== LOST_LINK && one !== MAINTENANCE)) return "another's";
+  if (all.some((one) => one !== LOST_LINK && !isForMaintenance(one))) return "another's";
   if (status !== "Ready") return "not yet over";
   if (givenUp?.has(name)) return flux?.hasDrainLog && reasons ? "not yet over" : "may be a failed unmount";
-  if (isMaintained && all.includes(MAINTENANCE)) return "not yet over";
+  if (isMaintained && all.some(isForMaintenance)) return "not yet over";
   return reasons ? "over" : "may be over";
 }
 

@@ -10,6 +10,7 @@ import { NODE_CHECKS } from "./node-checks";
 import { type Code, CODES, hasBeenRead, type Problem } from "./problem";
 import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./site-checks";
 import { SOFTWARE_CHECKS } from "./software-checks";
+import { WORK_CHECKS } from "./work-checks";
 
 export const CHECKS: Record<Code, Check> = {
   ...NODE_CHECKS,
@@ -19,6 +20,7 @@ export const CHECKS: Record<Code, Check> = {
   ...CONTROLLER_CHECKS,
   ...SYSTEM_STORAGE_CHECKS,
   ...MAINTENANCE_CHECKS,
+  ...WORK_CHECKS,
   ...LEFT_BY_JOBS_CHECKS,
   ...JOB_CHECKS,
   ...FILE_SYSTEM_CHECKS,

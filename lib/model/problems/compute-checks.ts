@@ -1,7 +1,7 @@
 // The computes that Flux has drained for their rabbit's sake, and that nothing but a person returns.
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
-import { computesWith, type Drain, FAILED_UNMOUNT, LOST_LINK, MAINTENANCE } from "@/lib/model/flux/drains";
+import { computesWith, type Drain, FAILED_UNMOUNT, isForMaintenance, LOST_LINK } from "@/lib/model/flux/drains";
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isDisabledByFlux } from "@/lib/model/outages/holds";
@@ -9,7 +9,7 @@ import { isOpenToFlux } from "@/lib/model/rabbits/condition";
 import { CHORE, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
 import type { Problem } from "./problem";
-import { fluxFindDrained, fluxUndrainThese, withRemedy } from "./remedies";
+import { fluxFindDrained, fluxUndrainThese, UNDRAIN_ON_REQUEST, withRemedy } from "./remedies";
 
 const computesOf = ({ rabbit, jobNotes, known }: RabbitFacts, ...wanted: Drain[]) =>
   computesWith(wanted, jobNotes, rabbit.computes, known.inHand);
@@ -30,6 +30,7 @@ export const COMPUTE_CHECKS = {
     look(facts, open) {
       // Its computes are meant to stay out for as long as the rabbit does.
       if (!facts.jobNotes?.flux || (!open && !isOpenToFlux(facts.rabbit))) return "unseen";
+      if (facts.known.computes === "in hand") return "unseen";
       const parts = computesOf(facts, "over", "may be over");
       if (parts.length === 0) return isHidden(facts, open, "not yet over") ? "unseen" : "absent";
       return { text: `${plural(parts.length, "compute is", "computes are")} still drained in Flux`, parts };
@@ -39,7 +40,8 @@ export const COMPUTE_CHECKS = {
       const [over, unsure] = isOpenToFlux(facts.rabbit)
         ? [computesOf(facts, "over"), computesOf(facts, "may be over")]
         : [[], []];
-      if (over.length > 0) return fluxUndrainThese(compressHostlist(over));
+      if (facts.known.computes === "in hand") return "Warren undrains them once the rabbit is in service.";
+      if (over.length > 0) return facts.known.computes ? UNDRAIN_ON_REQUEST : fluxUndrainThese(compressHostlist(over));
       if (unsure.length === 0)
         return "Warren gives the command that undrains them while the rabbit is in service, their links are Ready and Flux reports.";
       return withRemedy(
@@ -65,7 +67,9 @@ export const COMPUTE_CHECKS = {
     },
     remedy({ jobNotes }, { parts }) {
       const reasons = unique(parts.flatMap((name) => inFlux(jobNotes?.flux, name).reasons ?? []));
-      const others = reasons.filter((reason) => ![FAILED_UNMOUNT, LOST_LINK, MAINTENANCE, ""].includes(reason));
+      const others = reasons.filter(
+        (reason) => ![FAILED_UNMOUNT, LOST_LINK, ""].includes(reason) && !isForMaintenance(reason),
+      );
       const words = present([
         "Flux keeps such a compute drained. Reboot it if a mount is left, and only then undrain it by hand.",
         others.length > 0 && `Mind its other ${others.length === 1 ? "reason" : "reasons"}: ${listed(others)}.`,

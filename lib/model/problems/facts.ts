@@ -4,6 +4,13 @@ import type { Context } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Version } from "@/lib/model/rabbits/versions";
 
+type RunFacts = Record<"operation" | "claim" | "worker" | "host" | "output", string> & {
+  state: "running" | "unheard" | "silent" | "unknown";
+  longest: number;
+  overdueAt: number;
+  isCancelled: boolean;
+};
+
 export type RabbitFacts = Context & {
   rabbit: Rabbit;
   /** A percentage of a drive's rated life. */
@@ -12,10 +19,12 @@ export type RabbitFacts = Context & {
   comeUpWithin: number;
   /** Warren has just started, or had lost its view, so what it finds may be of any age. */
   isAfterGap: boolean;
-  /** A step on it that needs an answer. `request` reads "The drain by alice". */
-  asking: { request: string; words: string | null; questions: string[] } | null;
+  /** A step on it that needs an answer. `request` reads "The drain by alice". `notBy` is the one person who may not give it. */
+  asking: { request: string; notBy?: string | null; words: string | null; questions: string[] } | null;
   /** Work on it that was started for a roll which has since been cancelled, and whose end nobody has reported. */
   unreportedWork: { operation: string; by: string } | null;
+  /** A command that a worker has begun on it, and whose end has not been reported. Times are in milliseconds. */
+  run?: RunFacts | null;
   /** Since when a restore has waited for it to come up. */
   awaitedSince: string | null;
   /** When the request behind an entry of the record was made. Null for a change from outside Warren. */
@@ -52,6 +61,10 @@ export type OperationFacts = {
   /** A roll that has paused by itself. */
   stopped: { since: string; why: string | null } | null;
   lacksClient: boolean;
+  /** The name of the worker's command that does its work. */
+  run?: string;
+  /** The rabbits that were cancelled while they were out, and have all of its places. */
+  heldUpBy: string[];
   /** The rabbits that hold it up. */
   late: { state: string; rabbits: string[] } | null;
   awaitsApproval: boolean;
@@ -64,6 +77,13 @@ export type WarrenFacts = {
   recordFault: string | null;
   /** `since` is when Flux was last heard. "unheard" is a silence that goes back to before this start. */
   flux: { state: "none" | "live" | "silent" | "unheard"; since: string | null };
+  /** `waiting` are the rabbits whose computes are to be drained or undrained. */
+  computes: {
+    state: "off" | "expected" | "working" | "away" | "failing";
+    since?: string;
+    cause?: string;
+    waiting: string[];
+  };
   /** "untried" until the first post since the start. */
   webhook: "well" | "untried" | { cause: string };
 };

@@ -117,7 +117,8 @@ export function lookAtRabbit(facts: RabbitFacts, occasion: Occasion): Problem[] 
 }
 
 /** The times at which the clock alone may change what the checks find on a rabbit. */
-export const dueTimesOf = ({ rabbit, downs }: RabbitFacts): number[] => [
+export const dueTimesOf = ({ rabbit, downs, run }: RabbitFacts): number[] => [
+  run?.overdueAt ?? Infinity,
   statusDueAt(rabbit),
   ...terminatingPods(rabbit).map((pod) => Date.parse(pod.graceEnds ?? "") + 1),
   ...(rabbit.pods?.map(crashCountsUntil) ?? []),

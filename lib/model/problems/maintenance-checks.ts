@@ -72,7 +72,10 @@ export const MAINTENANCE_CHECKS = {
     isOfOperation: true,
     look: ({ asking }) => (asking ? { text: `${asking.request} needs an answer`, parts: asking.questions } : "absent"),
     isUrgent: () => true,
-    remedy: ({ asking }) => present([asking?.words, "Answer or cancel it under Operations."]).join(" "),
+    remedy({ asking }) {
+      const who = asking?.notBy && `As it needed approval, someone other than ${asking.notBy} must answer.`;
+      return present([asking?.words, "Answer or cancel it under Operations.", who]).join(" ");
+    },
   },
   "job-on-drained": {
     ...CHORE,
@@ -179,8 +182,9 @@ export const MAINTENANCE_CHECKS = {
     posted: "always",
     isOfOperation: true,
     holdsUpDrain: true,
-    look: ({ unreportedWork: work }) =>
-      work
+    // A worker that is still at it will report the end.
+    look: ({ unreportedWork: work, run }) =>
+      work && run?.state !== "running"
         ? { text: `Its roll has ended, and ${work.by} has not reported how the work went`, parts: [work.operation] }
         : "absent",
     remedy: ({ rabbit }, { parts: [operation] }) => ({

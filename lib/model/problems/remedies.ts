@@ -56,6 +56,12 @@ export const fluxUndrainThese = (computes: string) => ({
   command: `flux resource undrain '${computes}'`,
 });
 
+/** The same where a reporter manages computes. It names no rabbit, so that a whole cabinet's problems read as one. */
+export const UNDRAIN_ON_REQUEST = {
+  words: "The lost link or the maintenance behind each drain is over. Choose Undrain computes, or run:",
+  command: "warren computes --undrain",
+};
+
 /** For when Warren cannot know which are drained, or for what. Flux shows only a node's first reason. */
 export const fluxFindDrained = (computes: string) => ({
   words: `Flux never undrains a compute. Undrain one only if each of its drains since its last undrain was for "${LOST_LINK}" or "${MAINTENANCE}". To list them all, as Flux's owner run:`,
@@ -72,9 +78,7 @@ export function fluxAfterRepair(computes: string, policy: DrainPolicy, flux: Flu
       command: fluxDrain(computes, LOST_LINK),
       cost: "nodes",
     };
-  return flux
-    ? "Once the link is Ready, Warren gives the command that undrains what Flux has drained."
-    : fluxFindDrained(computes);
+  return flux ? "Once the link is Ready, Warren offers to undrain what Flux has drained." : fluxFindDrained(computes);
 }
 
 /** nnf-sos's default. A site can move it with NNF_FENCE_RESPONSE_DIR. */

@@ -5,7 +5,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ChecksOf } from "./check";
 import type { VersionFacts } from "./facts";
 
-/** An API server's restart is no news. */
+/** The restart of an API server, or of a worker, is no news. */
 const WAIT_FOR_RECONNECTION = 60_000;
 
 const OF_OPERATION = {
@@ -30,11 +30,30 @@ export const OPERATION_CHECKS = {
     look: ({ stopped }) => (stopped ? { text: "is paused", parts: [stopped.since] } : "absent"),
     remedy: ({ stopped }) => present([stopped?.why, "Deal with that, then resume or cancel the roll."]).join(" "),
   },
+  "roll-held": {
+    ...OF_OPERATION,
+    postAfter: () => WAIT_FOR_RECONNECTION,
+    look: ({ heldUpBy }) =>
+      heldUpBy.length > 0
+        ? { text: `cannot go on, as ${compressHostlist(heldUpBy)} went out for it and stays out`, parts: heldUpBy }
+        : "absent",
+    remedy: ({ id, heldUpBy }) => ({
+      words:
+        "It goes on once that is restored. To have more out at once than the roll allows, choose Go on without on its page, or run:",
+      command: `warren leave-out ${id} '${compressHostlist(heldUpBy)}'`,
+    }),
+  },
   "no-client": {
     ...OF_OPERATION,
-    look: ({ lacksClient }) =>
-      lacksClient ? { text: "cannot go on, as no client is there to run the command" } : "absent",
-    remedy: ({ id }) => ({ words: "Cancel it, or run:", command: `warren roll --resume ${id} --exec COMMAND` }),
+    postAfter: () => WAIT_FOR_RECONNECTION,
+    look: ({ lacksClient, run }) =>
+      lacksClient
+        ? { text: `cannot go on, as ${run ? `no worker offers ${run}` : "no client is there to run the command"}` }
+        : "absent",
+    remedy: ({ id, run }) =>
+      run
+        ? "It goes on by itself once warren worker is running again."
+        : { words: "Cancel it, or run:", command: `warren roll --resume ${id} --exec COMMAND` },
   },
   "operation-late": {
     ...OF_OPERATION,
@@ -103,6 +122,26 @@ export const WARREN_CHECKS = {
           : "unseen",
     isUrgent: () => false,
     remedy: () => "Check that warren watch-flux is running.",
+  },
+  "computes-unmanaged": {
+    ...OF_WARREN,
+    posted: "always",
+    postAfter: () => WAIT_FOR_RECONNECTION,
+    look({ computes: { state, since, cause } }) {
+      const text = "cannot drain or undrain computes in Flux";
+      if (state === "failing") return { text: `${text}. ${cause?.replace(/\.$/, "")}` };
+      // A site may have given the reporter up, so its silence is a person's to close.
+      if (state === "away")
+        return { text: `${text}, as the reporter is away`, began: since, parts: [since ?? ""], isOld: true };
+      return state === "working" ? "absent" : "unseen";
+    },
+    isUrgent: ({ computes }) => computes.waiting.length > 0,
+    remedy: ({ computes: { state, waiting } }) =>
+      present([
+        waiting.length > 0 && `The computes of ${compressHostlist(waiting)} wait for that.`,
+        "Check that warren watch-flux --manage-computes is running as Flux's owner, and read its log.",
+        state === "away" && "If the site has given it up, close this: drains then leave the computes in.",
+      ]).join(" "),
   },
   "webhook-failing": {
     ...OF_WARREN,

@@ -29,6 +29,10 @@ export type Known = {
   rolling?: boolean;
   /** Work on it has been started, and its end has not been reported. */
   atWork?: boolean;
+  /** Its roll's work is done, and waits for someone to power-cycle it. */
+  awaitsPowerCycle?: boolean;
+  /** Where a reporter can undrain its computes: whether Warren sees to that by itself, or when a person asks. */
+  computes?: "in hand" | "on request";
   /** A fresh read, a settle time after its status left Ready, has found nothing against a power-off. */
   confirmedSafe: boolean;
   /** It has booted since it was taken out. */

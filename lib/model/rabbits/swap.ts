@@ -101,6 +101,8 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (!disabled && !drained)
     return `Nobody took it out, but NNF reports it as ${storage.status}, so Flux does not use it.`;
   if (isSafeToPowerOff(rabbit, context)) {
+    if (known.awaitsPowerCycle)
+      return `${powerOffVerdict(rabbit)}. The work is done, so power-cycle it now. Its roll then checks it and puts it back.`;
     const rebooted = known.rebooted ? " It has been rebooted since it was taken out." : "";
     const then = known.rolling ? "Its roll puts it back" : "Restore it";
     return `${powerOffVerdict(rabbit)}.${rebooted} ${then} when ${hasFault ? "its fault is mended" : "the work is done"}.`;
@@ -119,6 +121,8 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     return missing.length > 0 ? `It is on its way back, and waits for ${listed(missing)}.` : "It is on its way back.";
   }
   if (hasUnreadFailure(context.problems)) return "The work on it failed, so it stays out. Do not power it off yet.";
+  if (known.awaitsPowerCycle)
+    return "The work is done, and a power cycle is next. Wait for a last look that it is safe.";
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && hasFault)

@@ -1,7 +1,7 @@
 // A rabbit as pages and scripts see it.
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import type { Problem } from "@/lib/model/problems/problem";
-import { brokenLinks, type Context, isInService, statesOf } from "./condition";
+import { brokenLinks, type Context, isInService, isWithheld, statesOf } from "./condition";
 import { type Slot, slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
@@ -90,6 +90,8 @@ export type RabbitDetail = Row & {
   storage: StandingStorage[] | null;
   pods: PodView[] | null;
   computes: (Link & InFlux)[];
+  /** Warren keeps its computes drained in Flux, and no operation is at work on it. */
+  keepsComputesOut: boolean;
   drives: Slot[];
   taintDetails: (Taint & { owner: string; meaning: string })[];
   conditions: Condition[];
@@ -169,6 +171,7 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
     computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobNotes?.flux, link.name) })),
+    keepsComputesOut: context.known.computes === "in hand" && !context.known.inHand && isWithheld(rabbit),
     drives: slotsOf(rabbit),
     taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
     conditions: rabbit.node?.conditions ?? [],

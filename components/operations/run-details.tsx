@@ -1,0 +1,40 @@
+import { duration } from "@/lib/common/words";
+import type { StepView } from "@/lib/operations/views";
+import { Ago } from "../ui/time";
+
+const DOUBTS = {
+  running: null,
+  unheard: "The worker is not answering at the moment. The command goes on without it.",
+  silent: "The worker has gone silent, and the command may still be running.",
+  unknown: "The worker cannot tell how the command ended. Find out, and say so here.",
+};
+
+/** Which worker runs what, since when, and where its output is. `command` is undefined for one that was typed at a shell. */
+export function RunDetails({
+  step: { workStarted, runState },
+  command,
+}: {
+  step: StepView;
+  command: string | undefined;
+}) {
+  if (!workStarted?.run || !runState) return null;
+  const { worker, host, output, longest } = workStarted.run;
+  return (
+    <div className="space-y-0.5">
+      <p>
+        <b className="font-medium">{worker}</b> began{" "}
+        {command ? <code>{command}</code> : `a command of ${workStarted.by}`} <Ago time={workStarted.at} />.{" "}
+        <span className="text-muted">It may take {duration(longest)}.</span>
+      </p>
+      {DOUBTS[runState] && (
+        <p className={runState === "unheard" ? "text-warn" : "font-medium text-bad"}>{DOUBTS[runState]}</p>
+      )}
+      <p className="text-xs wrap-anywhere text-muted">
+        Output:{" "}
+        <code className="select-all">
+          {host}:{output}
+        </code>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+// What the reporter has found in Flux after carrying out its orders, and what follows from that for one rabbit.
+import { groupBy, present } from "@/lib/common/collections";
+import type { Services } from "@/lib/engine/services";
+import { isWarrensReason } from "@/lib/model/flux/drains";
+import type { InFlux } from "@/lib/model/flux/flux-view";
+import { commandsFor, type Release } from "@/lib/model/flux/orders";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { ComputeDrain } from "@/lib/store/compute-drain-store";
+
+/** `justDrained` are the computes that the reporter has had to drain since its last report. */
+export type Found = { nodes: ReadonlyMap<string, InFlux>; justDrained: ReadonlySet<string> };
+
+const entryFor = ({ rabbit, operation }: ComputeDrain) =>
+  ({ source: "warren", outcome: "done", rabbit, operation: operation ?? undefined }) as const;
+
+export function seeDrained(
+  { computeDrains, record, memories, database }: Services,
+  drain: ComputeDrain,
+  { nodes, justDrained }: Found,
+): void {
+  const computes = expandHostlist(drain.computes);
+  const isDone =
+    commandsFor({ drain: [{ hostlist: drain.computes, reason: drain.reason }], release: [] }, nodes).length === 0;
+  const known = new Set(expandHostlist(drain.drained));
+  // The reason that Flux shows tells of a drain whose report was lost.
+  const news = computes.filter(
+    (name) => justDrained.has(name) || (!known.has(name) && isWarrensReason(nodes.get(name)?.reason ?? "")),
+  );
+  const state = isDone ? "drained" : "asked";
+  if (state === drain.state && news.length === 0) return;
+
+  computeDrains.put({ ...drain, state, drained: compressHostlist([...known, ...news]) });
+  // A job may have been placed on one of them just before.
+  if (isDone) database.afterCommit(() => memories.settleAgain(drain.rabbit));
+  if (news.length === 0) return;
+  const again = news.some((name) => known.has(name)) ? " again, as it is still out" : "";
+  const message = `Drained ${compressHostlist(news)} in Flux${again}.`;
+  record.add({ ...entryFor(drain), action: "drain-computes", actor: drain.actor, reason: drain.reason, message });
+}
+
+function whyStillDrained({ reason, reasons }: InFlux): string {
+  if (reasons === null) return "Flux's eventlog no longer has all that it was drained for";
+  return reason ?? "no reason given";
+}
+
+/** False while the reporter has more to do. */
+export function seeReleased(
+  { computeDrains, record }: Services,
+  drain: ComputeDrain,
+  release: Release[],
+  { nodes }: Found,
+): boolean {
+  if (commandsFor({ drain: [], release }, nodes).length > 0) return false;
+  const computes = expandHostlist(drain.computes).flatMap((name) => {
+    const node = nodes.get(name);
+    return node ? { name, why: node.scheduler === "drained" ? whyStillDrained(node) : null } : [];
+  });
+  const sentences = [...groupBy(computes, ({ why }) => why)]
+    .sort(([a], [b]) => Number(a !== null) - Number(b !== null))
+    .map(([why, same]) => {
+      const hostlist = compressHostlist(same.map(({ name }) => name));
+      return why === null ? `Undrained ${hostlist} in Flux.` : `Left ${hostlist} drained: ${why}.`;
+    });
+  computeDrains.delete(drain.rabbit);
+  // The wish to drain them can be over before the reporter has heard of it.
+  const hasDrained = drain.drained !== "" || drain.returnedBy !== null;
+  if (hasDrained)
+    record.add({
+      ...entryFor(drain),
+      action: "undrain-computes",
+      actor: drain.returnedBy,
+      message: present(sentences).join(" "),
+    });
+  return true;
+}
+
+export function abandon({ computeDrains, record, database }: Services, drain: ComputeDrain, why: string): void {
+  database.transaction(() => {
+    computeDrains.delete(drain.rabbit);
+    const message = `${why} Warren will not undrain ${drain.drained}.`;
+    if (drain.drained) record.add({ ...entryFor(drain), action: "undrain-computes", outcome: "cancelled", message });
+  });
+}

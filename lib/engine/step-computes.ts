@@ -1,0 +1,74 @@
+// A step's part in having its rabbit's computes drained. It only stores the wish, which the reporter fetches.
+import { COMPUTES_NOT_DRAINED } from "@/lib/actions/computes";
+import type { ComputesStanding, Request } from "@/lib/actions/situation";
+import { isoTime } from "@/lib/common/clock";
+import { troubleIn } from "@/lib/jobs/compute-management";
+import { warrensReason } from "@/lib/model/flux/drains";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Step } from "@/lib/operations/operation";
+import type { Services } from "./services";
+
+/** Long enough for the reporter, or Flux, to be restarted. */
+const ASK_AFTER = 60_000;
+
+/** The time of day from which the computes must take no new job. */
+function dueAt({ cache, jobs, memories }: Services, { dueBy }: Request, rabbit: string, step?: Step): number {
+  const keepComing =
+    step && memories.of(rabbit).landings.keepComingSince(Date.parse(step.begunAt ?? step.operation.time));
+  if (keepComing || cache.rabbit(rabbit)?.jobs?.length === 0) return -Infinity;
+  if (!dueBy) return Infinity;
+  // A job that lands later than this could outlast the due time. A restart loses the report, which must not bring it forward.
+  const { view } = jobs.flux;
+  return Date.parse(dueBy) - (view ? (view.longestRun ?? Infinity) : 0);
+}
+
+/** Undefined where the request has no computes to drain, or a person has let it go on without. A preview has no step. */
+export function computesStanding(
+  services: Services,
+  request: Request,
+  rabbit: string,
+  step?: Step,
+): ComputesStanding | undefined {
+  const { cache, computeDrains, computeManagement, clock } = services;
+  if (!request.drainComputes || step?.accepted.some(({ code }) => code === COMPUTES_NOT_DRAINED)) return undefined;
+  if (cache.index.computesOf(rabbit).length === 0) return undefined;
+  // Each step has them looked at anew, as an earlier drain may have been undone while the reporter was away.
+  const stored = step?.askedForComputes ? computeDrains.get(rabbit)?.state : undefined;
+  const state = stored === "asked" || stored === "drained" ? stored : "in use";
+  return {
+    state,
+    dueAt: state === "in use" ? dueAt(services, request, rabbit, step) : -Infinity,
+    asksIn: state === "asked" ? computeDrains.askedAt(rabbit) + ASK_AFTER - clock.elapsed() : ASK_AFTER,
+    trouble: troubleIn(computeManagement.now),
+  };
+}
+
+export function askForComputes({ database, cache, operations, computeDrains, clock }: Services, step: Step): void {
+  const { rabbit, operation } = step;
+  const earlier = computeDrains.get(rabbit);
+  const { action, actor } = operation.request;
+  // Computes that are out for an earlier operation stay out in its name.
+  const { operation: id, ...author } =
+    earlier && earlier.state !== "returning"
+      ? { operation: earlier.operation, actor: earlier.actor, reason: earlier.reason }
+      : { operation: operation.id, actor, reason: warrensReason({ ...operation, action, actor }) };
+  const computes = compressHostlist(cache.index.computesOf(rabbit).map(({ name }) => name));
+  // It is flushed before the reporter is told.
+  database.transaction(() => {
+    const ending = { returnsWhen: "in service", returnedBy: null } as const;
+    computeDrains.put({
+      rabbit,
+      state: "asked",
+      operation: id,
+      ...author,
+      computes,
+      drained: earlier?.drained ?? "",
+      ...ending,
+    });
+    operations.update(step.id, {
+      state: "running",
+      askedForComputes: true,
+      begunAt: step.begunAt ?? isoTime(clock.now()),
+    });
+  }, "lazy");
+}

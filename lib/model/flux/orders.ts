@@ -1,0 +1,58 @@
+// What Warren wants of the computes in Flux, and the commands that get there from how they stand now.
+import { groupBy } from "@/lib/common/collections";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { isWarrensReason, LOST_LINK, MAINTENANCE } from "./drains";
+import type { InFlux } from "./flux-view";
+
+export type Release = {
+  hostlist: string;
+  /** Their links to the rabbit are Ready. */
+  isLinked: boolean;
+  /** A person has asked for it, which also ends a drain that someone made for "rabbit maintenance". */
+  isAskedFor: boolean;
+};
+
+/** `drain` are the computes that must be drained, and `release` those for which Warren has no more use. */
+export type Orders = { drain: { hostlist: string; reason: string }[]; release: Release[] };
+
+/** "reword" leaves a compute drained, and replaces the reason that Flux shows. */
+export type FluxCommand = { does: "drain" | "reword" | "undrain"; reason: string; computes: string[] };
+
+type Move = Omit<FluxCommand, "computes">;
+
+function toRelease({ scheduler, reason: shown, reasons }: InFlux, { isLinked, isAskedFor }: Release): Move | null {
+  // Without every reason, the one that is shown may hide a fault.
+  if (scheduler !== "drained" || reasons === null) return null;
+  const isOver = (reason: string) =>
+    isWarrensReason(reason) || reason === LOST_LINK || (isAskedFor && reason === MAINTENANCE);
+  const others = [shown ?? "", ...reasons].filter((reason) => !isOver(reason));
+  if (others.length === 0 && isLinked) return { does: "undrain", reason: "" };
+  if (!isWarrensReason(shown ?? "")) return null;
+  // Someone may have drained it with no reason at all, which reads as "".
+  return { does: "reword", reason: others.length === 0 ? LOST_LINK : (others.find(Boolean) ?? "") };
+}
+
+/** One command for all the computes that need the same. */
+export const commandsOf = (moves: (Move & { compute: string })[]): FluxCommand[] =>
+  [...groupBy(moves, ({ does, reason }) => `${does} ${reason}`).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ does, reason }) => ({ does, reason, computes: same.map(({ compute }) => compute) })),
+  );
+
+/**
+ * None once the orders are carried out. `nodes` has every host of the instance. Any other name is left out, as Flux would
+ * refuse the whole command for it, or take a number for a rank.
+ */
+export function commandsFor({ drain, release }: Orders, nodes: ReadonlyMap<string, InFlux>): FluxCommand[] {
+  const movesFor = (hostlist: string, moveOf: (node: InFlux) => Move | null) =>
+    expandHostlist(hostlist).flatMap((compute) => {
+      const node = nodes.get(compute);
+      const move = node && moveOf(node);
+      return move ? { ...move, compute } : [];
+    });
+  return commandsOf([
+    ...drain.flatMap(({ hostlist, reason }) =>
+      movesFor(hostlist, ({ scheduler }) => (scheduler === "drained" ? null : { does: "drain", reason })),
+    ),
+    ...release.flatMap((order) => movesFor(order.hostlist, (node) => toRelease(node, order))),
+  ]);
+}

@@ -1,0 +1,47 @@
+// What can go wrong with a command that a worker runs for a roll. Either way the rabbit keeps its place, and nothing is killed.
+import { duration } from "@/lib/common/words";
+import { CHORE, type ChecksOf } from "./check";
+import type { RabbitFacts } from "./facts";
+
+const OF_WORK = { ...CHORE, needs: "nothing", isOfOperation: true, holdsUpDrain: true, isUrgent: () => true } as const;
+
+const whereOutputIs = ({ run }: RabbitFacts) => (run ? `Its output is in ${run.output} on ${run.host}.` : "");
+
+export const WORK_CHECKS = {
+  "work-unknown": {
+    ...OF_WORK,
+    look({ run }) {
+      if (!run || run.state === "running" || run.isCancelled) return "absent";
+      if (run.state === "unheard") return "unseen";
+      const text =
+        run.state === "unknown"
+          ? `${run.worker} cannot tell how its command ended`
+          : `${run.worker} has gone silent with its command running`;
+      return { text, parts: [run.claim] };
+    },
+    remedy(facts) {
+      const { run, rabbit } = facts;
+      const first =
+        run?.state === "unknown"
+          ? "Its process was killed, or its host has rebooted."
+          : "The command may still be running, so do not power it off. A worker that is started again there reports the end. Failing that:";
+      return {
+        words: `${first} ${whereOutputIs(facts)} Find out how far it got. Then choose Work done or It failed on the roll's page, or run this, or with --outcome done:`,
+        command: `warren work ${run?.operation} ${rabbit.name} --outcome failed`,
+      };
+    },
+  },
+  "work-overdue": {
+    ...OF_WORK,
+    look({ run, now }, open) {
+      if (!run || now < run.overdueAt || run.state === "unknown") return "absent";
+      if (run.state !== "running" && !open) return "unseen";
+      return {
+        text: `Its command has been running for over ${duration(run.longest)}, on ${run.worker}`,
+        parts: [run.claim],
+      };
+    },
+    remedy: (facts) =>
+      `${whereOutputIs(facts)} Warren never kills it, so do not power the rabbit off. If it hangs, end it on that host, and the worker reports that as a failure.`,
+  },
+} satisfies ChecksOf<"rabbit">;

@@ -1,0 +1,110 @@
+// Who is there to do the work of rolls, and what they last said of each command. It lives in memory: a worker calls
+// every few seconds, and says all of it again each time.
+import { EventEmitter } from "node:events";
+import { dequal } from "dequal";
+import { LRUCache } from "lru-cache";
+import { type Clock, isoTime } from "@/lib/common/clock";
+import { unique } from "@/lib/common/collections";
+import type { Operation, Step } from "./operation";
+
+/** Which rabbits it begins work on: any, only those that are out already, or none as it sees its commands to their end. */
+export const TAKES = ["any", "those out", "none"] as const;
+
+/** A worker is there for the rolls that name one of its commands, and any other client for its one operation. */
+export type Visit = { commands: string[]; operation?: string; takes: (typeof TAKES)[number] };
+export type WorkerView = { name: string; commands: string[]; lastSeen: string; present: boolean };
+
+/** "unheard" is a short silence, as in a restart, and "silent" a long one. "unknown" is the worker's own word. */
+export type RunState = "running" | "unheard" | "silent" | "unknown";
+
+const GONE_AFTER = 5000;
+const SILENT_AFTER = 60_000;
+const MOST_LISTED = 100;
+
+/** Each value is dropped once it has not been set for a while. */
+class Recent<Value> {
+  readonly #entries = new Map<string, { value: Value; cancel(): void }>();
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly lasts: number,
+    private readonly onChange: () => void,
+  ) {}
+
+  get(key: string): Value | undefined {
+    return this.#entries.get(key)?.value;
+  }
+
+  values(): Value[] {
+    return [...this.#entries.values()].map(({ value }) => value);
+  }
+
+  set(key: string, value: Value | undefined): void {
+    const before = this.#entries.get(key);
+    before?.cancel();
+    if (value === undefined) this.#entries.delete(key);
+    else this.#entries.set(key, { value, cancel: this.clock.after(this.lasts, () => this.set(key, undefined)) });
+    if (!dequal(before?.value, value)) this.onChange();
+  }
+}
+
+export class Workers extends EventEmitter<{ changed: [] }> {
+  readonly #visits: Recent<Visit & { name?: string }>;
+  /** These two are by claim. */
+  readonly #running: Recent<true>;
+  readonly #heard: Recent<"running" | "unknown">;
+  readonly #listed = new LRUCache<string, Omit<WorkerView, "present">>({ max: MOST_LISTED });
+  #hasJustStarted = true;
+
+  constructor(private readonly clock: Clock) {
+    super();
+    const tell = () => void this.emit("changed");
+    this.#visits = new Recent(clock, GONE_AFTER, tell);
+    this.#running = new Recent(clock, GONE_AFTER, tell);
+    this.#heard = new Recent(clock, SILENT_AFTER, tell);
+    clock.after(SILENT_AFTER, () => {
+      this.#hasJustStarted = false;
+      tell();
+    });
+  }
+
+  /** `client` tells callers apart, so that none can say that another has left. `name` is a worker's. */
+  see(client: string, visit: Visit | undefined, name?: string): void {
+    if (name && visit?.commands.length)
+      this.#listed.set(name, { name, commands: visit.commands, lastSeen: isoTime(this.clock.now()) });
+    this.#visits.set(client, visit && { ...visit, name });
+  }
+
+  /** "left" is for a command that goes on although its worker has gone. */
+  hearOf(claim: string, state: "running" | "unknown" | "left"): void {
+    this.#running.set(claim, state === "running" || undefined);
+    if (state !== "left") this.#heard.set(claim, state);
+  }
+
+  visitsTo({ id, request: { run } }: Operation): Visit[] {
+    return this.#visits.values().filter(({ commands, operation }) => (run ? commands.includes(run) : operation === id));
+  }
+
+  offers(command: string): boolean {
+    return this.#visits.values().some(({ commands }) => commands.includes(command));
+  }
+
+  /** Those that have called since Warren started. */
+  list(): WorkerView[] {
+    const present = new Set(this.#visits.values().map(({ name }) => name));
+    const all = [...this.#listed.values()].map((worker) => ({ ...worker, present: present.has(worker.name) }));
+    return all.sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  commands(): string[] {
+    return unique(this.list().flatMap(({ commands }) => commands)).sort();
+  }
+
+  /** Null unless a worker has begun the step's work, and its end has not been reported. */
+  runStateOf({ workStarted, report }: Step): RunState | null {
+    if (!workStarted?.run || !workStarted.claim || report) return null;
+    if (this.#running.get(workStarted.claim)) return "running";
+    const heard = this.#heard.get(workStarted.claim);
+    return heard === "unknown" ? heard : heard || this.#hasJustStarted ? "unheard" : "silent";
+  }
+}

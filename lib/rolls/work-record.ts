@@ -1,0 +1,51 @@
+// Stores the start and the end of the work on one rabbit, whether a person, a script or a worker tells of them.
+import type { Caller } from "@/lib/access/caller";
+import { isUnfinished } from "@/lib/actions/progress";
+import { isoTime } from "@/lib/common/clock";
+import type { Services } from "@/lib/engine/services";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import type { Step } from "@/lib/operations/operation";
+import { actOn, entryFor } from "@/lib/requests/chosen-steps";
+import { noteFailedWork } from "./failed-work";
+import { endWork } from "./transitions";
+
+const LONGEST_MESSAGE = 2000;
+
+/** The work may begin at this very moment. */
+export function isOffered({ cache, memories }: Services, { waiting, rabbit: name }: Step): boolean {
+  const rabbit = waiting?.on === "work" && cache.live ? cache.rabbit(name) : null;
+  return rabbit !== null && (memories.of(name).confirmedSafe || isNodeDown(rabbit));
+}
+
+export function noteStart(
+  { operations, record, clock }: Services,
+  caller: Caller,
+  step: Step,
+  { claim, run }: Pick<NonNullable<Step["workStarted"]>, "claim" | "run">,
+): void {
+  const message = `The work has started${run ? `: ${run.worker} runs ${step.operation.request.run ?? "its command"}` : ""}.`;
+  record.add({ ...entryFor(caller, actOn("work", step)), outcome: "done", message });
+  operations.update(step.id, { workStarted: { by: caller.name, at: isoTime(clock.now()), claim, run } });
+}
+
+/** The start was noted, and the command never began. */
+export function noteNoStart({ operations, record }: Services, caller: Caller, step: Step): void {
+  const message = "The command was not run after all.";
+  record.add({ ...entryFor(caller, actOn("work", step)), outcome: "cancelled", message });
+  operations.update(step.id, { workStarted: undefined });
+}
+
+export function noteEnd(services: Services, caller: Caller, step: Step, outcome: "done" | "failed", given = ""): void {
+  const { operations, record } = services;
+  const said = tidyText(given.toWellFormed(), LONGEST_MESSAGE);
+  const message = `${outcome === "done" ? "The work is done" : "The work failed"}${said ? `: ${said.replace(/\.$/, "")}` : ""}.`;
+  record.add({ ...entryFor(caller, actOn("work", step)), outcome, message });
+  const roll = isUnfinished(step) ? step.roll : undefined;
+  // A person may have called the work done while its worker was away, and so begun the check.
+  if (roll?.phase === "at-work" || (roll?.phase === "checking" && outcome === "failed"))
+    return endWork(services, step, roll, outcome === "failed" ? message : null);
+  operations.setReport(step, outcome);
+  // The roll was cancelled first, which undoes nothing that the work has done to the rabbit.
+  if (outcome === "failed") noteFailedWork(services, step, message);
+}
