@@ -25,6 +25,9 @@ export class PlanChecks {
   /** By operation. */
   readonly pausedAt = new Map<string, number>();
   readonly failures = new Map<string, number>();
+  /** These two are by operation and rabbit. A person has said how its work ended, or let its roll go on without it. */
+  readonly reportedByHand = new Set<string>();
+  readonly leftOut = new Set<string>();
   /** By operation and rabbit: what it has taken out and not put back. */
   readonly #taken = new Map<string, Map<string, Taken>>();
   /** By operation: how many of its rabbits surely had something to be done when it was confirmed. */
@@ -33,6 +36,8 @@ export class PlanChecks {
   /** By operation and rabbit: the boot that it was on when its work was offered. */
   readonly #offered = new Map<string, string>();
   readonly #ended = new Set<string>();
+  /** A roll's steps that were cancelled. Each counts until its rabbit is as the roll found it. */
+  readonly #cancelled = new Set<string>();
   /** By operation: the rabbits that a roll has worked on, checked and finished with. */
   readonly #proven = new Map<string, number>();
 
@@ -125,6 +130,7 @@ export class PlanChecks {
     if (
       what === "unmark-waiting" ||
       begun ||
+      step.askedForComputes ||
       this.#offered.has(`${operation.id} ${rabbit}`) ||
       (step.roll && this.history.world.isDisabled(rabbit) && step.begunAt)
     )
@@ -160,9 +166,17 @@ export class PlanChecks {
       // An eviction can be all that is left of a drain that another request began.
       if (([...TAKES_OUT, "evict"].includes(what) && request.action !== "restore") || makesWay) {
         // One that has been back in service since is out for someone else.
-        const isStillOut = (name: string) => world.isHeld(name) && world.look(name).outSince <= all.get(name).at;
+        const isStillOut = (name: string) => {
+          const [past, { at, disabled }] = [world.look(name), all.get(name)];
+          if (this.#cancelled.has(`${id} ${name}`)) return (disabled ? past.freeUntil : past.undrainedUntil) <= at;
+          return world.isHeld(name) && past.outSince <= at;
+        };
         const others = [...all.keys()].filter(
-          (name) => name !== rabbit && isStillOut(name) && !this.#ended.has(`${id} ${name}`),
+          (name) =>
+            name !== rabbit &&
+            isStillOut(name) &&
+            !this.#ended.has(`${id} ${name}`) &&
+            !this.leftOut.has(`${id} ${name}`),
         );
         if (!all.has(rabbit) && !makesWay && others.length >= (request.atOnce ?? Infinity))
           fail(`took ${rabbit} out beside ${others.join(" and ")}, with atOnce ${request.atOnce}`);
@@ -228,10 +242,12 @@ export class PlanChecks {
     this.failures.set(id, (this.failures.get(id) ?? 0) + 1);
   }
 
-  stepEnded(site: Site, { state, rabbit, operation, message, made }: Step) {
+  stepEnded(site: Site, { state, rabbit, operation, message, made, roll }: Step) {
     const { id, request } = operation;
     // A damaged step no longer tells what it took out.
-    if (request.action === "roll" || state === "failed") this.#ended.add(`${id} ${rabbit}`);
+    if ((request.action === "roll" && (state === "done" || roll?.phase === "failed")) || state === "failed")
+      this.#ended.add(`${id} ${rabbit}`);
+    if (roll && state === "cancelled") this.#cancelled.add(`${id} ${rabbit}`);
     const wasChecked = this.#offered.has(`${id} ${rabbit}`) && made.some(({ kind }) => kind === "undrain");
     if (state === "done" && wasChecked) this.#proven.set(id, (this.#proven.get(id) ?? 0) + 1);
     if (state === "done" && this.#offered.has(`${id} ${rabbit}`) && (wasChecked || !request.expectReboot))
@@ -252,9 +268,13 @@ export class PlanChecks {
         step.operation.id === operation.id && step.id !== id && (step.waiting?.on !== "slot" || step.task?.part),
     );
     const out = [...this.#takenBy(operation.id).keys()].filter(
-      (name) => action !== "roll" && name !== rabbit && world.isHeld(name),
+      (name) =>
+        name !== rabbit && world.isHeld(name) && (action !== "roll" || !this.#ended.has(`${operation.id} ${name}`)),
     );
-    const placesUsed = new Set([...busy.map((step) => step.rabbit), ...out]).size;
+    const withComputesOut = site.life?.maintenance.services.operations
+      .stepsOf(operation.id)
+      .filter((step) => step.askedForComputes && action !== "roll" && world.isHeld(step.rabbit));
+    const placesUsed = new Set([...[...busy, ...withComputesOut].map((step) => step.rabbit), ...out]).size;
     const unsure = site.life?.maintenance.services.operations
       .stepsOf(operation.id)
       .some(({ made }) => made.some((change) => change.unsure));
@@ -283,6 +303,7 @@ export class PlanChecks {
         );
       case "slot":
         if (/word that the work/.test(waiting.waitsFor)) return busy.some((step) => step.workStarted && !step.report);
+        if (/to be put back/.test(waiting.waitsFor)) return out.length > 0 || unsure;
         if (/firmware check/.test(waiting.waitsFor))
           return busy.some((step) => step.waiting?.on === "check" || step.waiting?.on === "cluster");
         return /at once|first wave/.test(waiting.waitsFor)

@@ -51,7 +51,7 @@ export class WriteChecks {
   /** Each time that a rabbit took a slot, and who was out beside it. */
   readonly #slots: { rabbit: string; countedAt: number; names: string[]; most: number; others: string[] }[] = [];
   /** By rabbit, for as long as Warren keeps it evicted: whether jobs that land now were provided for. */
-  readonly #lateJobsExpected = new Map<string, { timeAdded: string; expected: boolean }>();
+  readonly #lateJobsExpected = new Map<string, { timeAdded: string; expected: boolean; step: Step }>();
 
   constructor(private readonly history: History) {
     history.world.onJob = (job) => this.#jobLanded(job);
@@ -203,10 +203,14 @@ export class WriteChecks {
     for (const job of world.jobsOn(rabbit)) {
       const accepted = seen.some(({ code, subjects }) => code === "jobs-running" && subjects?.includes(job.name));
       const unknowable =
-        tooLateToKnow(job.landedAt) && !showed.includes(job.name) && (expected || isPlacedAnywhere(job));
+        tooLateToKnow(job.landedAt) && !showed.includes(job.name) && (expected || this.#landsRegardless(job, step));
       if (!accepted && !unknowable) checks.fail(1, `${rabbit} lost its pods under ${job.name}, which nobody accepted.`);
     }
-    this.#lateJobsExpected.set(rabbit, { timeAdded: this.#evictingSince(rabbit), expected });
+    this.#lateJobsExpected.set(rabbit, { timeAdded: this.#evictingSince(rabbit), expected, step });
+  }
+
+  #landsRegardless(job: Job, step: Step) {
+    return isPlacedAnywhere(job) && !this.history.computes?.checks.wasToKeepOff(job, step);
   }
 
   #evictingSince(rabbit: string) {
@@ -216,9 +220,15 @@ export class WriteChecks {
   }
 
   #jobLanded(job: Job) {
-    for (const rabbit of isPlacedAnywhere(job) ? [] : job.rabbits) {
+    this.history.computes?.checks.jobLanded(job);
+    for (const rabbit of job.rabbits) {
       const late = this.#lateJobsExpected.get(rabbit);
-      if (late && !late.expected && late.timeAdded === this.#evictingSince(rabbit)) {
+      if (
+        late &&
+        !late.expected &&
+        !this.#landsRegardless(job, late.step) &&
+        late.timeAdded === this.#evictingSince(rabbit)
+      ) {
         this.history.checks.fail(1, `${job.name} landed on ${rabbit}, which lost its pods before Flux could know.`);
       }
     }

@@ -35,6 +35,8 @@ export const CHECKS = {
   17: "No note is lost",
   18: "Each outage has the right person, time and origin",
   19: "The report books time to faults, to planned work or to service as it truly was",
+  20: "Computes are drained only where that was asked for, and no sooner than is needed",
+  21: "No compute is stranded, or comes back with a fault or ahead of its rabbit",
 };
 
 const standingOf = ({ closed, seen, urgent, ack, text }: Problem) =>
@@ -86,6 +88,7 @@ export class Checks {
       if (!before) this.rules.stepBegan(site, step);
       if (step.state === "needs-answer" && before?.state !== step.state) this.plans.asked(site, step);
       site.checks.problems.stepChanged(step, before);
+      this.history.computes?.checks.stepChanged(site, step, before);
       if (step.roll?.phase === "failed" && before?.roll?.phase === "checking")
         site.checks.notes.workFailed(step.rabbit, true);
       if (step.report === "failed" && before?.report !== "failed")
@@ -155,9 +158,12 @@ export class Checks {
       site.checks.notes.check();
       for (const name of world.names) this.#checkRow(site, name);
     }
+    this.history.computes?.checks.atRest(sites[0]);
+    this.history.planning?.atRest();
   }
 
   atTheEnd() {
+    this.history.computes?.checks.atRest(this.history.sites[0]);
     for (const site of this.history.sites) {
       checkRecord(this.history, site);
       site.checks.outages.check();

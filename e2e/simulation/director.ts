@@ -42,14 +42,14 @@ export class Director {
   readonly scene: { title: string; play: () => void } | null;
   readonly #focus: string;
   /** In a third of the histories nothing goes wrong around Warren. */
-  readonly #isFaulty: boolean;
+  readonly isFaulty: boolean;
 
   constructor(private readonly history: History) {
     const { dice, world, time } = history;
     this.mishaps = new Mishaps(history, this);
     this.otherTools = new OtherTools(history, this);
     this.#focus = dice.pick(["r1", "r2"]);
-    this.#isFaulty = dice.chance(0.67);
+    this.isFaulty = dice.chance(0.67);
     this.scene = dice.chance(0.75) ? this.#chooseScene() : null;
     history.checks.writes.onSent = () => {
       const happen = this.whenSent;
@@ -64,7 +64,7 @@ export class Director {
   #chooseScene() {
     const { dice, planning, seed } = this.history;
     const scenes = scenesOf(this.history, this, this.#focus);
-    const usual = this.#isFaulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless;
+    const usual = this.isFaulty && dice.chance(0.65) ? scenes.faulty : scenes.faultless;
     const themed = [
       ...(planning ? scenes.planned : []),
       ...(THEMES.breakdowns(seed) ? breakdownScenes(this.history, this, this.#focus) : []),
@@ -77,7 +77,7 @@ export class Director {
     const { dice, checks, sites, world, planning } = this.history;
     // Each history leans its own way.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
-    const faulty = this.#isFaulty;
+    const faulty = this.isFaulty;
     const breaks = THEMES.breakdowns(this.history.seed);
     const events: [number, () => void][] = [
       [8, () => this.#request()],
@@ -97,6 +97,7 @@ export class Director {
       [this.history.rule ? 3 : 0, () => this.#rules()],
       [planning ? 5 : 0, () => planning?.request(this.#focus)],
       [planning ? 3 : 0, () => planning?.steer()],
+      [this.history.computes ? 5 : 0, () => this.history.computes?.act(this.pickRabbit())],
       [faulty ? 4 : 0, () => this.mishaps.strike(dice.pick(sites))],
     ];
     if (faulty && dice.chance(0.2)) for (const site of sites) site.fragility = 0.01;
@@ -131,6 +132,7 @@ export class Director {
   calmDown() {
     this.calm = true;
     this.mishaps.end();
+    this.history.computes?.calmDown();
   }
 
   tidyUp() {
@@ -184,7 +186,13 @@ export class Director {
     people.request(
       site,
       this.#person(),
-      { action, targets, force, override: dice.chance(0.07) },
+      {
+        action,
+        targets,
+        force,
+        override: dice.chance(0.07),
+        ...(this.history.computes && dice.chance(0.1) && { drainComputes: false }),
+      },
       dice.pick([5, 5, 300, 2500]),
     );
     // Jobs that land around a forced drain raise questions, and change them.
@@ -192,9 +200,9 @@ export class Director {
       time.after(dice.between(0, 9000), () => this.placeJob([this.#focus]));
   }
 
-  placeJob(rabbits: string[]) {
+  placeJob(rabbits: string[], kind?: JobKind) {
     const { dice, world, flux, time } = this.history;
-    const job = !this.calm && flux.placeJob(dice.weighted(JOBS), [...new Set(rabbits)]);
+    const job = !this.calm && flux.placeJob(kind ?? dice.weighted(JOBS), [...new Set(rabbits)]);
     if (!job) return;
     if (dice.chance(0.6)) time.after(dice.between(500, 25_000), () => flux.endJob(job));
     else time.after(dice.between(500, 15_000), () => world.jobs.has(job) && flux.hangInTeardown(job));

@@ -14,6 +14,7 @@ export class Flux {
     private readonly tell: (words: string) => void,
     private readonly world: World,
     private readonly poolOn: string | null,
+    private readonly takesJobs: (compute: string) => boolean,
   ) {
     if (!poolOn) return;
     this.#putPool();
@@ -24,8 +25,10 @@ export class Flux {
   placeJob(kind: JobKind, wanted: string[]) {
     const onPool = kind === "mgs" || kind === "persistentdw" || kind === "destroys";
     const job: Job = { name: `job-${this.dice.id()}x`, kind, landedAt: this.time.now, rabbits: new Set() };
-    const rabbits = (onPool ? [this.poolOn].flatMap((name) => name ?? []) : wanted).filter(
-      (name) => isPlacedAnywhere(job) || this.world.fluxMayPlaceOn(name),
+    const rabbits = (onPool ? [this.poolOn].flatMap((name) => name ?? []) : wanted).filter((name) =>
+      kind === "container"
+        ? this.takesJobs(`${name}-compute`)
+        : isPlacedAnywhere(job) || this.world.fluxMayPlaceOn(name),
     );
     if (rabbits.length === 0) return undefined;
     this.tell(`Flux places ${job.name} (${kind}) on ${rabbits.join(" and ")}`);

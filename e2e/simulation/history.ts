@@ -6,6 +6,7 @@ import { Breakdowns } from "./breakdowns";
 import { APPROVAL_LASTS, HEALTHY_FOR } from "./check-plans";
 import { RULES } from "./check-rules";
 import { Checks } from "./checks";
+import { Computes } from "./computes";
 import { Director } from "./director";
 import { Flux } from "./flux";
 import { Operator } from "./operator";
@@ -45,6 +46,7 @@ export class History {
   readonly hasApiLog: boolean;
   /** A third of the histories have planned maintenance. */
   readonly planning: Planning | null;
+  readonly computes: Computes | null;
   /** The size of batch that needs a second person, as a forced drain then does too. Zero for no approvals. */
   readonly approvalFrom: number;
 
@@ -55,7 +57,14 @@ export class History {
     const names = ["r1", "r2", "r3", "r4", "r5"];
     const poolOn = dice.chance(0.4) ? "r1" : null;
     this.world = new World(this.time, dice, this.tell, names, dice.chance(0.2));
-    this.flux = new Flux(this.time, dice, this.tell, this.world, poolOn);
+    this.flux = new Flux(
+      this.time,
+      dice,
+      this.tell,
+      this.world,
+      poolOn,
+      (compute) => this.computes?.takesJobs(compute) ?? true,
+    );
     this.checks = new Checks(this);
 
     const [fleet, rack] = dice.pick([
@@ -75,6 +84,7 @@ export class History {
     this.hasApiLog = dice.chance(0.4);
     if (this.hasApiLog) this.tell("Warren reads the API server's audit log");
     this.planning = THEMES.planning(seed) ? new Planning(this) : null;
+    this.computes = THEMES.computes(seed) ? new Computes(this) : null;
     this.approvalFrom = this.planning && dice.chance(0.3) ? 3 : 0;
     const texts = {
       ...(this.approvalFrom > 0 && { auth: ["cluster"], requireApproval: [`force,${this.approvalFrom}`] }),
@@ -107,6 +117,9 @@ export class History {
     try {
       for (const site of sites) site.start();
       await time.pass(200);
+      this.computes?.startReporter();
+      this.planning?.startWorkers();
+      if (this.computes ?? this.planning) await time.pass(50);
       await director.makeMischief();
 
       this.tell("The faults stop");

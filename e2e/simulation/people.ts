@@ -5,6 +5,7 @@ import { confirm } from "@/lib/requests/confirm";
 import { answer, cancel } from "@/lib/requests/interventions";
 import { setRules } from "@/lib/rules/pause-rules";
 import { setPaused } from "@/lib/requests/pause";
+import { leaveOut } from "@/lib/rolls/leave-out";
 import { reportWork } from "@/lib/rolls/work";
 import type { Ask } from "@/lib/planning/ask";
 import type { Finding } from "@/lib/actions/findings";
@@ -169,8 +170,18 @@ export class People {
     const { tell, checks } = this.history;
     tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
     if (outcome === "done") checks.plans.workReported(id, rabbit);
+    checks.plans.reportedByHand.add(`${id} ${rabbit}`);
     this.attempt(site, "alice's report", ({ maintenance }) =>
       reportWork(maintenance, callerFor("alice"), id, { targets: rabbit, outcome }),
+    );
+  }
+
+  leaveOut(site: Site, id: string, rabbits: string[]) {
+    const { tell, checks } = this.history;
+    tell(`alice lets a roll on ${site.name} go on without ${rabbits.join()}`);
+    for (const rabbit of rabbits) checks.plans.leftOut.add(`${id} ${rabbit}`);
+    this.attempt(site, "alice's leave-out", ({ maintenance }) =>
+      leaveOut(maintenance, callerFor("alice"), id, rabbits.join()),
     );
   }
 

@@ -3,10 +3,11 @@ import type { Ask } from "@/lib/planning/ask";
 import { takesOut } from "@/lib/actions/actions";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Action } from "@/lib/actions/situation";
-import type { Operation, Step } from "@/lib/operations/operation";
+import { hasOpenWork, type Operation, type Step } from "@/lib/operations/operation";
+import { viewOperation } from "@/lib/operations/views";
 import { tryForbidden } from "./forbidden";
 import type { History } from "./history";
-import { RollClient } from "./roll-client";
+import { COMMAND, RollClient } from "./roll-client";
 import type { Site } from "./site";
 import { EPOCH } from "./time";
 
@@ -20,11 +21,26 @@ export const NEW_FIRMWARE = "105";
 export class Planning {
   /** By operation. Null where a technician does the work. */
   readonly clients = new Map<string, RollClient | null>();
+  /** The sites that have a worker. */
+  readonly #workers = new Map<Site, RollClient>();
   readonly #worked = new Set<string>();
   readonly #cameUp = new Set<Step["id"]>();
   #spoilsNextWork = false;
 
   constructor(private readonly history: History) {}
+
+  startWorkers() {
+    const { dice, sites } = this.history;
+    for (const site of sites.filter(() => dice.chance(0.35))) {
+      const worker = new RollClient(this.history, site, null, (...given) => this.#work(...given));
+      this.#workers.set(site, worker);
+      worker.start(dice.pick([120_000, 20_000, 35_000]));
+    }
+  }
+
+  atRest() {
+    for (const client of new Set(this.clients.values())) client?.atRest();
+  }
 
   spoilNextWork() {
     this.#spoilsNextWork = true;
@@ -56,6 +72,7 @@ export class Planning {
         ...maybe(0.6, { expectFirmware: NEW_FIRMWARE }),
         ...maybe(0.3, { stopAfter: 2 }),
         ...maybe(0.2, { firstWave: 1 }),
+        ...maybe(this.#workers.has(site) ? 0.8 : 0, { run: COMMAND }),
       }),
     };
     people.request(site, dice.pick(["alice", "alice", "bob"]), ask, dice.pick([5, 300]));
@@ -125,7 +142,8 @@ export class Planning {
 
   #chooseWorker(site: Site, operation: Operation) {
     const { dice, time } = this.history;
-    const client = dice.chance(0.4)
+    if (operation.request.run) return void this.clients.set(operation.id, this.#workers.get(site));
+    const client = dice.chance(0.3)
       ? new RollClient(this.history, site, operation, (...given) => this.#work(...given))
       : null;
     this.clients.set(operation.id, client);
@@ -152,6 +170,13 @@ export class Planning {
   /** Lets everything go on that waits for a person, and gives up on what waits for another day. */
   tidyUp(site: Site) {
     const { people } = this.history;
+    for (const { rabbit, operation } of site.life?.maintenance.services.operations.active().filter(hasOpenWork) ?? []) {
+      const isAsked = site.life.maintenance.services.problems
+        .ofRabbit(rabbit)
+        .some(({ code }) => /^work-un/.test(code));
+      if (isAsked && !this.clients.get(operation.id)?.running.has(rabbit))
+        people.report(site, operation, rabbit, "failed");
+    }
     for (const step of site.life?.maintenance.services.operations.active().filter(isUnfinished) ?? []) {
       const { operation, waiting, rabbit } = step;
       const other = operation.request.actor === "alice" ? "carol" : "alice";
@@ -159,6 +184,9 @@ export class Planning {
       if (operation.paused) people.steer(site, "alice", "resume", operation);
       const client = this.clients.get(operation.id);
       client?.start();
+      const { services } = site.life.maintenance;
+      const { heldUpBy } = viewOperation(services, operation.id);
+      if (heldUpBy.length > 0) people.leaveOut(site, operation.id, heldUpBy);
       if (waiting?.on === "work" && !client) {
         if (operation.request.expectReboot) this.#powerCycle(rabbit, 0);
         people.report(site, operation, rabbit, "done");

@@ -79,6 +79,8 @@ export class Site {
   /** After a crash it does not start before this. */
   staysDownUntil = 0;
   onLogged = () => {};
+  /** Ends the calls that it has not answered. */
+  readonly onCrash = new Set<() => void>();
   #kill = () => {};
 
   constructor(
@@ -186,6 +188,8 @@ export class Site {
     this.#kill();
     this.life = null;
     this.crashes++;
+    for (const end of this.onCrash) end();
+    this.onCrash.clear();
     const downFor = dice.between(50, 4000);
     this.holdups.add("other", downFor);
     const from = time.now + this.clockError;

@@ -7,6 +7,8 @@ export const THEMES = {
   rules: (seed: number) => seed % 4 === 2,
   /** Faults in hardware and pods, and people who deal with the list of problems. */
   breakdowns: (seed: number) => seed % 5 < 2,
+  /** A reporter drains and undrains computes for the first Warren. */
+  computes: (seed: number) => seed % 7 < 2,
 };
 
 export type Theme = keyof typeof THEMES;

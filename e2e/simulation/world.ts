@@ -28,6 +28,9 @@ export interface Past {
   lostToFluxUntil: number;
   lostToFluxSince: number | null;
   cordonedUntil: number;
+  /** When it was last neither disabled nor drained, and when last not drained. */
+  freeUntil: number;
+  undrainedUntil: number;
   bootedAt: number;
   servingSince: number | null;
   safeUntil: number;
@@ -102,6 +105,8 @@ export class World {
         lostToFluxUntil: long,
         lostToFluxSince: null,
         cordonedUntil: long,
+        freeUntil: long,
+        undrainedUntil: long,
         bootedAt: long,
         servingSince: null,
         drainNotedUntil: long,
@@ -184,6 +189,8 @@ export class World {
     if (this.isLostToFlux(name)) past.lostToFluxUntil = now;
     past.lostToFluxSince = this.isLostToFlux(name) ? (past.lostToFluxSince ?? now) : null;
     if (this.isCordoned(name)) past.cordonedUntil = now;
+    if (!this.isWithheld(name)) past.freeUntil = now;
+    if (!this.hasDrain(name)) past.undrainedUntil = now;
     if (this.isOut(name)) past.outUntil = now;
     past.outSince = this.isOut(name) ? (past.outSince ?? now) : null;
     return past;

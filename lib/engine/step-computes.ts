@@ -32,14 +32,16 @@ export function computesStanding(
   const { cache, computeDrains, computeManagement, clock } = services;
   if (!request.drainComputes || step?.accepted.some(({ code }) => code === COMPUTES_NOT_DRAINED)) return undefined;
   if (cache.index.computesOf(rabbit).length === 0) return undefined;
-  // Each step has them looked at anew, as an earlier drain may have been undone while the reporter was away.
-  const stored = step?.askedForComputes ? computeDrains.get(rabbit)?.state : undefined;
-  const state = stored === "asked" || stored === "drained" ? stored : "in use";
+  const [stored, trouble] = [computeDrains.get(rabbit), troubleIn(computeManagement.now)];
+  // An earlier operation's drain will do while the reporter keeps it up. Someone may undo it while the reporter is away.
+  const isKeptUp = stored?.state === "drained" && stored.returnsWhen === "in service" && trouble === null;
+  const state =
+    stored && stored.state !== "returning" && (step?.askedForComputes || isKeptUp) ? stored.state : "in use";
   return {
     state,
     dueAt: state === "in use" ? dueAt(services, request, rabbit, step) : -Infinity,
     asksIn: state === "asked" ? computeDrains.askedAt(rabbit) + ASK_AFTER - clock.elapsed() : ASK_AFTER,
-    trouble: troubleIn(computeManagement.now),
+    trouble,
   };
 }
 

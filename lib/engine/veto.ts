@@ -30,7 +30,7 @@ function circumstancesOf(services: Services, step: Step, decidedOn: Rabbit, read
     rivals: rivalsOf(services, step).map(({ id }) => id),
     findings: findingsBeside(services, step),
     quiet: quietFor(services, step.rabbit, read) !== null,
-    computes: step.askedForComputes && services.computeDrains.get(step.rabbit)?.state,
+    computes: step.operation.request.drainComputes && services.computeDrains.get(step.rabbit)?.state,
     jobs: rabbit.jobs?.map(({ workflow }) => workflow),
     standing: rabbit.standing?.map(({ name }) => name),
     faults: isReturning(step) && services.problems.ofRabbit(step.rabbit).filter(guardsRestore),

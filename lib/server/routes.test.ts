@@ -12,7 +12,7 @@ import { openApiDocument } from "@/lib/api/openapi";
 const feed = Object.assign(new EventEmitter(), { snapshotJson: () => "{}" });
 // There are no services, so a request that reached its handler would get a 500.
 const parts = {
-  access: { admit: async () => ({ name: "someone" }) },
+  access: { admitAgent: async () => ({}), admit: async () => ({ name: "someone" }) },
   services: { log: { error() {} } },
   feed,
 } as never;
