@@ -176,3 +176,26 @@ rules:
   - { apiGroups: [""], resources: [nodes, pods], verbs: [list] }
   - { apiGroups: [dataworkflowservices.github.io], resources: [storages, workflows], verbs: [list] }
   - { apiGroups: [warren.nnf], resources: [flux], verbs: [report] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: warren
+  name: warren-drainer
+rules:
+  - { apiGroups: [""], resources: [nodes, pods], verbs: [list] }
+  - { apiGroups: [dataworkflowservices.github.io], resources: [storages, workflows], verbs: [list] }
+  - { apiGroups: [warren.nnf], resources: [flux], verbs: [report] }
+  - { apiGroups: [warren.nnf], resources: [computes], verbs: [manage] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/name: warren
+  name: warren-worker
+rules:
+  - { apiGroups: [""], resources: [nodes, pods], verbs: [list] }
+  - { apiGroups: [dataworkflowservices.github.io], resources: [storages, workflows], verbs: [list] }
+  - { apiGroups: [warren.nnf], resources: [commands], verbs: [run] }

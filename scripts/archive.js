@@ -17,6 +17,9 @@ const contents = [
   "README.md",
   "docs",
   "deploy/warren.service",
+  "deploy/warren-watch-flux.service",
+  "deploy/warren-manage-computes.service",
+  "deploy/warren-worker.service",
   "deploy/roles.yaml",
   ...libsql,
 ];

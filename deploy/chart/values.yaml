@@ -94,6 +94,10 @@ roles:
   supervisors: []
   # The account of `warren watch-flux`.
   reporters: []
+  # The same, where it has --manage-computes.
+  drainers: []
+  # The account of `warren worker`.
+  workers: []
 
 persistence:
   size: 2Gi

@@ -25,7 +25,17 @@
 - { apiGroups: [warren.nnf], resources: [flux], verbs: [report] }
 {{- end }}
 
-{{- range list "viewer" "operator" "supervisor" "reporter" }}
+{{- define "warren.rules.drainer" }}
+{{- include "warren.rules.reporter" . }}
+- { apiGroups: [warren.nnf], resources: [computes], verbs: [manage] }
+{{- end }}
+
+{{- define "warren.rules.worker" }}
+{{- include "warren.rules.viewer" . }}
+- { apiGroups: [warren.nnf], resources: [commands], verbs: [run] }
+{{- end }}
+
+{{- range list "viewer" "operator" "supervisor" "reporter" "drainer" "worker" }}
 {{- $rules := include (printf "warren.rules.%s" .) $.Values.settings }}
 {{- include "warren.role" (dict "root" $ "name" . "rules" $rules "subjects" (get $.Values.roles (printf "%ss" .))) }}
 {{- end }}
