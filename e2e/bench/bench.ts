@@ -1,6 +1,7 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { clientStatus } from "./client";
+import { allComputes, drainWithComputes } from "./computes";
 import { drives } from "./drives";
 import { bundle } from "./evidence";
 import { fluxReports } from "./flux";
@@ -33,6 +34,8 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   bundle,
   waiting: waitingSteps,
   roll: rollPace,
+  computes: drainWithComputes,
+  "all-computes": allComputes,
   streams: manyStreams,
   burst,
   fault: faultOnAll,

@@ -57,23 +57,25 @@ export async function rollPace() {
     await poll(async () => (await fleet.pods("rabbit100")).length === 3);
     const wave = median(await repeat(5, () => timed(() => bareWave(fleet, names.slice(0, AT_ONCE)))));
 
-    for (const settle of [10_000, 2000]) {
+    for (const [settle, work] of [
+      [10_000, 5000],
+      [10_000, 0],
+    ]) {
       const folder = fs.mkdtempSync(`${cluster.dir}/warren-`);
       const usual = ["--kubeconfig", cluster.kubeconfig("operator"), "--data-dir", folder, "--port", "0"];
       const warren = new Warren({ flags: [...usual, "--settle", `${settle}ms`, "--healthy-for", "0s"] });
       await warren.listening();
       await poll(async () => (await fetch(`${warren.url}/readyz`)).ok);
+      const worker = new Warren({
+        flags: ["worker", "--server", warren.url, "--state-dir", folder, "--command", `work=sleep ${work / 1000}`],
+      });
+      await poll(async () => (await warren.api.get("/workers")).workers.length > 0);
       const time = await timed(async () => {
-        const id = await warren.api.start("roll", compressHostlist(names), { atOnce: AT_ONCE });
-        await poll(async () => {
-          const { state, rabbits } = await warren.api.operation(id);
-          const targets = rabbits.flatMap(({ name, waitingOn }) => (waitingOn === "work" ? name : [])).join();
-          if (targets) await warren.api.post(`/operations/${id}/work`, { targets, outcome: "done" });
-          return state === "done";
-        }, 50);
-      }).finally(() => warren.stop());
-      const least = Math.ceil(names.length / AT_ONCE) * (settle + wave);
-      const what = `Roll ${names.length} rabbits, ${AT_ONCE} at once, with --settle ${settle / 1000}s`;
+        const id = await warren.api.start("roll", compressHostlist(names), { atOnce: AT_ONCE, run: "work" });
+        await poll(async () => (await warren.api.operation(id)).state === "done", 250);
+      }).finally(() => worker.stop().then(() => warren.stop()));
+      const least = Math.ceil(names.length / AT_ONCE) * (settle + work + wave);
+      const what = `A worker rolls ${names.length} rabbits, ${AT_ONCE} at once, with --settle ${settle / 1000}s and ${work / 1000} s of work`;
       report(what, ms(time), `unavoidable ${ms(least)}: ratio ${(time / least).toFixed(2)}`);
     }
   } finally {

@@ -5,7 +5,7 @@ const fs = require("node:fs");
 const file = `${process.env.FLUX_URI}/flux.json`;
 const state = {
   hosts: ["node1001", "node1002", "node1003", "node1004"],
-  /** Each drain and undrain, as its name, its hosts and its reason. */
+  /** Each drain and undrain, as its name, its hosts, its reason and whether that overwrites the last. */
   log: [],
   jobs: [],
   /** More states in `flux resource status`, by host. */
@@ -32,9 +32,9 @@ function expand(hostlist) {
 
 /** The first reason wins. */
 const drained = {};
-for (const [name, hostlist, reason] of state.log)
+for (const [name, hostlist, reason, overwrites] of state.log)
   for (const host of expand(hostlist)) {
-    if (name === "drain") drained[host] ||= reason;
+    if (name === "drain") drained[host] = overwrites ? reason : drained[host] || reason;
     else delete drained[host];
   }
 const isDrained = (host) => host in drained;
@@ -47,8 +47,11 @@ const COMMANDS = {
       for (const [host, why] of Object.entries(drained)) console.log(`1798604381.0|${drainState(host)}|${host}|${why}`);
       return;
     }
-    if (expand(hostlist).some(isDrained) && !flags.includes("--update")) fail("[Errno 17] ranks already drained");
-    state.log.push(["drain", hostlist, reason.join(" ")]);
+    if (state.refusal) fail(state.refusal);
+    const hosts = new Set(state.hosts);
+    if (!expand(hostlist).every((host) => hosts.has(host))) fail("[Errno 22] invalid hostlist");
+    if (expand(hostlist).some(isDrained) && flags.length === 0) fail("[Errno 17] ranks already drained");
+    state.log.push(["drain", hostlist, reason.join(" "), flags.includes("--force")]);
   },
   "resource undrain"([hostlist]) {
     if (!expand(hostlist).every(isDrained)) fail("[Errno 22] ranks not drained");
@@ -57,14 +60,16 @@ const COMMANDS = {
   "resource eventlog"() {
     if (state.isGuest) fail("[Errno 1] Request requires owner credentials");
     console.log(JSON.stringify({ timestamp: 1, name: "resource-define", context: { method: "configuration" } }));
-    for (const [name, nodelist, reason] of state.log)
-      console.log(JSON.stringify({ timestamp: 2, name, context: { nodelist, reason } }));
+    for (const [at, [name, nodelist, reason]] of state.log.entries())
+      console.log(JSON.stringify({ timestamp: 2 + at, name, context: { nodelist, reason } }));
   },
   "resource status"() {
     for (const [host, more] of Object.entries(state.states)) console.log(`${more}|${host}`);
     for (const host of state.hosts) console.log(`${isDrained(host) ? drainState(host) : "avail"}|${host}`);
   },
   "getattr instance-level": () => console.log(state.level),
+  "getattr hostlist": () => console.log(state.hosts.join()),
+  "getattr security.owner": () => console.log(process.getuid() + Number(state.isGuest)),
   "config get"([key]) {
     const value = key.split(".").reduce((table, name) => table?.[name], state.config);
     console.log(value === undefined ? flags[0].replace("--default=", "") : JSON.stringify(value));
@@ -85,4 +90,8 @@ const command = Object.keys(COMMANDS).find((name) => `${words.join(" ")} `.start
 if (!command) fail("the stand-in has no such command");
 const before = JSON.stringify(state);
 COMMANDS[command](words.slice(command.split(" ").length));
-if (JSON.stringify(state) !== before) fs.writeFileSync(file, JSON.stringify(state));
+if (JSON.stringify(state) !== before) {
+  // Whole or not at all, as a reporter reads it at any moment.
+  fs.writeFileSync(`${file}.${process.pid}`, JSON.stringify(state));
+  fs.renameSync(`${file}.${process.pid}`, file);
+}

@@ -6,23 +6,9 @@ import { text } from "node:stream/consumers";
 import { findOnPath } from "../cluster/binaries";
 import { carryOut, inSeconds, shows } from "../support/fixtures";
 import type { Script } from "../support/script";
-import { expect, type Shell, test } from "./shell";
+import { startFlux } from "./any-flux";
+import { expect, test } from "./shell";
 import { standInFlux } from "./stand-in-flux";
-
-const HOSTS = "node[1001-1004]";
-const CONFIG = `[resource]\nnoverify = true\nnorestrict = true\n[[resource.config]]\nhosts = "${HOSTS}"\ncores = "0"\n[policy.limits]\nduration = "1.5h"\n`;
-
-/** Resolves to the FLUX_URI. */
-async function startFlux(sh: Shell, real: boolean): Promise<string> {
-  if (!real) return standInFlux(sh).FLUX_URI;
-  fs.writeFileSync(`${sh.folder}/flux.toml`, CONFIG);
-  // It ends with its standard input, and so with the test.
-  const flux = sh.start(
-    `flux start --test-size=4 --test-hosts='${HOSTS}' -o,--config-path=flux.toml sh -c 'echo $FLUX_URI; cat'`,
-  );
-  await expect.poll(() => flux.stdout, { timeout: 30_000 }).toContain("\n");
-  return flux.stdout.trim();
-}
 
 const commandIn = (words: string) => words.split("run: ")[1];
 const findingsOf = async (api: Script, terms = {}) =>
@@ -42,7 +28,7 @@ for (const real of [false, true]) {
     await fleet.addRabbits(1);
     const warren = await warrens.start();
     const [{ api }, shell] = [warren, shellFor(warren)];
-    const FLUX_URI = await startFlux(shell, real);
+    const { FLUX_URI } = await startFlux(shell, real, fleet.computes("rabbit1").slice(0, 4));
     async function sh(line: string) {
       const { code, out, err } = await shell(line, { FLUX_URI });
       expect(code, `${line}: ${err}`).toBe(0);

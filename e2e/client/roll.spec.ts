@@ -76,11 +76,12 @@ test("a roll is taken up after its client has died, and nothing runs twice unask
   await sh("rm hold-rabbit1");
   const id = first.stdout.trim();
   const resume = `warren roll --resume ${id} --yes ${EXEC}`;
-  expect(await sh(resume)).toMatchObject({ code: 3, err: expect.stringContaining("--accept run-again") });
+  // As on another host, which knows nothing of the command.
+  const elsewhere = await sh(`${resume} --state-dir elsewhere`);
+  expect(elsewhere).toMatchObject({ code: 3, err: expect.stringContaining("--accept run-again") });
   expect(ran()).toBe("rabbit1\n");
 
   // Ctrl-C lets the command that runs end and be reported, and starts no other.
-  expect((await sh(`warren work ${id} rabbit1 --outcome done --yes`)).code).toBe(0);
   const second = sh.start(resume);
   await printed(second).toContain("updating\n");
   second.child.kill("SIGINT");
@@ -92,6 +93,17 @@ test("a roll is taken up after its client has died, and nothing runs twice unask
   const rivals = await Promise.all([sh(resume), sh(resume)]);
   expect(rivals.map(({ code }) => code)).toContain(0);
   expect([ran(), await fleet.disabled()]).toEqual(["rabbit1\nrabbit2\nrabbit3\n", []]);
+});
+
+test("a command whose end is lost is run again on a person's word", async ({ fleet, warrens, shellFor }) => {
+  const sh = shellFor(await warrens.start());
+  await sh("touch hold-rabbit1");
+  const first = sh.start(`warren roll rabbit1 -r "firmware 105" --yes --state-dir lost ${EXEC}`);
+  await printed(first).toContain("updating\n");
+  await first.kill("SIGKILL");
+  await sh("rm hold-rabbit1");
+  expect((await sh(`warren roll --resume ${first.stdout.trim()} --yes --accept run-again ${EXEC}`)).code).toBe(0);
+  expect([fs.readFileSync(`${sh.folder}/ran`, "utf8"), await fleet.disabled()]).toEqual(["rabbit1\nrabbit1\n", []]);
 });
 
 test("a request is paused, resumed, approved by another person or cancelled", async ({

@@ -11,7 +11,7 @@ export interface Shell {
   /** Runs a line of sh to its end. `warren` is on its PATH, and WARREN_SERVER and WARREN_TOKEN are set. */
   (line: string, env?: Launch["env"]): Promise<{ code: number | null; out: string; err: string }>;
   /** Starts one command, and leaves it running. */
-  start(line: string): Warren;
+  start(line: string, env?: Launch["env"]): Warren;
   /** The same on a terminal. `answers` are typed in turn, each when its prompt appears. */
   onTerminal: (
     line: string,
@@ -25,7 +25,13 @@ export const test = base.extend<{ shellFor: (warren: Warren) => Shell }>({
     use(({ url }) => {
       const folder = fs.mkdtempSync(`${cluster.dir}/shell-`);
       fs.symlinkSync(PROGRAM, `${folder}/warren`);
-      const usual = { WARREN_SERVER: url, PATH: `${folder}:${process.env.PATH}`, TERM: "xterm", SHELL: "/bin/sh" };
+      const usual = {
+        WARREN_SERVER: url,
+        PATH: `${folder}:${process.env.PATH}`,
+        XDG_STATE_HOME: `${folder}/state`,
+        TERM: "xterm",
+        SHELL: "/bin/sh",
+      };
       const launch = (command: string[], env?: Launch["env"]) =>
         warrens.launch({
           command,
@@ -47,7 +53,11 @@ export const test = base.extend<{ shellFor: (warren: Warren) => Shell }>({
         }
         return { code: await program.exited, out: program.stdout };
       }
-      return Object.assign(run, { folder, onTerminal, start: (line: string) => launch(["sh", "-c", `exec ${line}`]) });
+      return Object.assign(run, {
+        folder,
+        onTerminal,
+        start: (line: string, env?: Launch["env"]) => launch(["sh", "-c", `exec ${line}`], env),
+      });
     }),
 });
 

@@ -76,7 +76,8 @@ test("a script outlives its client's pipe and time limit, and keeps its place", 
   await printed(second).toContain("Waits for word that the work on rabbit1 is done");
   await sh("rm hold-rabbit1");
   await ends(sh, "rabbit1");
-  expect((await sh(`warren work ${id} rabbit1 --outcome done --yes`)).code).toBe(0);
+  await printed(second).toContain("Waits for rabbit1 to be put back");
+  expect((await sh(`warren leave-out ${id} rabbit1 --yes`)).code).toBe(0);
   await second.exited;
   expect([ran(sh), await fleet.disabled()]).toEqual([["rabbit1", "rabbit2"], ["rabbit1"]]);
 });

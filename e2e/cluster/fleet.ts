@@ -168,6 +168,10 @@ export class Fleet {
     return setLink(this.client, rabbit, compute, "Offline");
   }
 
+  mendLink(rabbit: string, compute: string) {
+    return setLink(this.client, rabbit, compute, "Ready");
+  }
+
   fenceCompute(rabbit: string, compute: string) {
     return setLink(this.client, rabbit, compute, "Fenced");
   }

@@ -173,7 +173,7 @@ export class Planning {
     for (const { rabbit, operation } of site.life?.maintenance.services.operations.active().filter(hasOpenWork) ?? []) {
       const isAsked = site.life.maintenance.services.problems
         .ofRabbit(rabbit)
-        .some(({ code }) => /^work-un/.test(code));
+        .some(({ code }) => code.startsWith("work-un"));
       if (isAsked && !this.clients.get(operation.id)?.running.has(rabbit))
         people.report(site, operation, rabbit, "failed");
     }

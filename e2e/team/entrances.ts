@@ -28,12 +28,17 @@ const NOTE = { text: "a note" };
 const VIEW: Entrance = { for: "viewers" };
 /** Whoever has the right is told that the drive is still dead. */
 const CLOSE: Entrance = { for: "operators", status: 409 };
+/** Whoever has the right is told that the compute is not drained. */
+const UNDRAIN: Entrance = { for: "operators", status: 409, input: () => ({ computes: "node1001" }) };
 const PREVIEW: Entrance = { for: "viewers", input: () => ({ action: "disable", targets: "rabbit1" }) };
 
 async function answering(id: string, caller: Script) {
   const { body } = await caller.send("GET", `/operations/${id}`);
   return { acknowledge: ["persistent-storage"], questions: questionIdsOf(body.rabbits ?? []) };
 }
+
+const firstRabbitOf = async (id: string, caller: Script) =>
+  (await caller.send("GET", `/operations/${id}`)).body.rabbits?.[0].name ?? "rabbit3";
 
 const confirming = (targets: string) => async (_: Scene, caller: Script) => {
   const { body } = await caller.send("POST", "/plans", { action: "disable", targets });
@@ -104,6 +109,21 @@ export const ENTRANCES: Record<string, Entrance> = {
       nodes: [{ hostlist: "node1001", state: "up", reason: null }],
     }),
   },
+  "POST /api/v1/flux/computes": { for: "operators", input: () => ({ reporter: "one", hosts: "node[1001-1016]" }) },
+  "POST /api/v1/computes/undrain": UNDRAIN,
+  "GET /api/v1/workers": VIEW,
+  "POST /api/v1/workers": {
+    for: "operators",
+    input: () => ({
+      name: "one",
+      host: "one",
+      instance: "one",
+      commands: ["firmware"],
+      takes: "any",
+      runs: [],
+      wait: 0,
+    }),
+  },
   "GET /api/v1/stream": VIEW,
   "GET /api/v1/drives": VIEW,
   "GET /api/v1/drives.csv": VIEW,
@@ -139,6 +159,12 @@ export const ENTRANCES: Record<string, Entrance> = {
     input: () => ({ targets: "rabbit7", outcome: "failed" }),
   },
   "POST /api/v1/operations/{id}/attend": { for: "operators", id: ({ rolling }) => rolling[0] },
+  "POST /api/v1/operations/{id}/leave-out": {
+    for: "operators",
+    status: 409,
+    id: ({ toApprove }) => toApprove[0],
+    input: async ({ toApprove }, caller) => ({ targets: await firstRabbitOf(toApprove[0], caller) }),
+  },
   "POST /api/v1/operations/{id}/approve": { for: "operators", id: ({ toApprove }) => toApprove[0] },
   "POST /api/v1/operations/{id}/reject": {
     for: "operators",
@@ -160,6 +186,12 @@ export const ENTRANCES: Record<string, Entrance> = {
   "ACTION reportWork": {
     for: "operators",
     input: ({ rolling }) => ({ id: rolling[1], targets: "rabbit8", outcome: "failed" }),
+  },
+  "ACTION undrainComputes": UNDRAIN,
+  "ACTION leaveOutOfRoll": {
+    for: "operators",
+    status: 409,
+    input: async ({ toApprove }, caller) => ({ id: toApprove[1], targets: await firstRabbitOf(toApprove[1], caller) }),
   },
   "ACTION approveOperation": { for: "operators", input: ({ toApprove }) => ({ id: toApprove[1] }) },
   "ACTION rejectOperation": { for: "operators", input: ({ toReject }) => ({ id: toReject[1], reason: "not now" }) },
@@ -209,5 +241,8 @@ export async function knock(warren: Warren, name: string, scene: Scene, caller: 
   const reply = await ask(warren, "/", actionCall(target, given, headers));
   if (reply.status !== 200 || reply.body.includes('{"reply":')) return reply;
   const [, code = ""] = /\{"error":\{"code":"([\w-]+)"/.exec(reply.body) ?? [];
-  return { ...reply, status: { forbidden: 403, "still-present": 409 }[code] ?? 500 };
+  return {
+    ...reply,
+    status: { forbidden: 403, "still-present": 409, "not-to-undrain": 409, "not-left-out": 409 }[code] ?? 500,
+  };
 }

@@ -63,7 +63,11 @@ test("every page, action, stream and route gives each caller what RBAC allows th
   await fleet.failDrive("rabbit3", 2);
   await cluster.startControllers(["storage", "eviction", "kubelet"]);
   await cluster.grant("operator", [
-    { apiGroups: ["warren.nnf"], resources: ["rules", "flux"], verbs: ["pause", "report"] },
+    {
+      apiGroups: ["warren.nnf"],
+      resources: ["rules", "flux", "computes", "commands"],
+      verbs: ["pause", "report", "manage", "run"],
+    },
   ]);
   const warren = await warrens.start(["--auth", "cluster", "--require-approval", "force", ...RULES], { user: "admin" });
   const { nobody, viewer, operator } = cluster.tokens;

@@ -73,13 +73,35 @@ test("the manual's recipe sets up each role, passes its check, and withdraws a p
     expect(await report("flux")).toMatchObject({ code: 0 });
     expect((await report("alice")).err).toContain("may not report flux");
 
+    const sendAs = (name: string, route: string, body: object) =>
+      warren.as(fs.readFileSync(`${sh.folder}/${name}.token`, "utf8").trim()).send("POST", route, body);
+    const calls = {
+      "/flux/computes": { reporter: "one", hosts: "node[1001-1016]" },
+      "/workers": {
+        name: "one",
+        host: "one",
+        instance: "one",
+        commands: ["firmware"],
+        takes: "any",
+        runs: [],
+        wait: 0,
+      },
+    };
+    for (const [name, statuses] of Object.entries({ flux: [200, 403], worker: [403, 200], alice: [403, 403] })) {
+      const replies = await Promise.all(Object.entries(calls).map(([route, body]) => sendAs(name, route, body)));
+      expect(
+        replies.map(({ status }) => status),
+        name,
+      ).toEqual(statuses);
+    }
+
     const planned = await operator.start("disable", "rabbit3", { notBefore: inSeconds(86_400) });
     expect(await sh(`set -e\n${withdrawal}`, env)).toMatchObject({ code: 0 });
     await reaches(viewer, planned, "failed", 40_000);
     expect(await fleet.disabled()).toEqual(["rabbit1", "rabbit2"]);
   } finally {
     await sh(
-      "kubectl delete clusterrolebinding warren-alice warren-bob warren-carol warren-flux; kubectl delete --wait=false -l app.kubernetes.io/name=warren -f deploy/roles.yaml",
+      "kubectl delete clusterrolebinding warren-alice warren-bob warren-carol warren-flux warren-worker; kubectl delete --wait=false -l app.kubernetes.io/name=warren -f deploy/roles.yaml",
       env,
     );
   }

@@ -133,6 +133,7 @@ export class Memories extends EventEmitter<{
     const known = {
       ...doings,
       draining: behind || doings.draining,
+      lagsOwnWrite: behind,
       inHand: behind || active.length > 0,
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),

@@ -119,7 +119,8 @@ export const SOFTWARE_CHECKS = {
       const crashing = crashingPods(rabbit, now).map(daemonNameOf);
       const unexplained = taintsAgainstNnf(rabbit).length > 0 ? [] : missing.filter((name) => !crashing.includes(name));
       const parts = missing.filter((name) => unexplained.includes(name) || open?.parts.includes(name));
-      if (parts.length === 0 || (!open && isAwaited(facts))) return "unseen";
+      // Pods and Nodes have a watch each, so an eviction can show before the drain that it belongs to.
+      if (parts.length === 0 || (!open && (isAwaited(facts) || facts.known.lagsOwnWrite))) return "unseen";
       const text = `${listed(parts)} ${parts.length === 1 ? "is" : "are"} not running`;
       // A deleted pod leaves no time behind, so one that is gone when Warren looks again may have been gone for days.
       return { text, parts, harm: "stops-jobs", patience: isAfterGap && !isWithheld(rabbit) ? 0 : RESTART_TIME };

@@ -21,6 +21,8 @@ export type Known = {
   returning: boolean;
   /** One of Warren's steps still has work on it. */
   inHand: boolean;
+  /** The watches have yet to show one of Warren's writes to it. */
+  lagsOwnWrite?: boolean;
   /** A drain that waits for jobs is at work on it, and lifts its first taint if one lands. */
   backingOut?: boolean;
   /** A restore has begun on it. Unlike an enable, that waits for NNF's pods. */

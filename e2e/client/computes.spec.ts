@@ -1,0 +1,184 @@
+// `warren watch-flux --manage-computes`, against the stand-in and against a real Flux where there is one.
+import { findOnPath } from "../cluster/binaries";
+import { carryOut, DRAINED, inSeconds, reaches, shows, STOPPED, visit } from "../support/fixtures";
+import type { Script } from "../support/script";
+import { drainedIn, startFlux } from "./any-flux";
+import { expect, type Shell, test } from "./shell";
+import { standInFlux } from "./stand-in-flux";
+
+const LOST_LINK = "rabbit lost PCIe connection";
+const OWN = ["node1001", "node1002", "node1003", "node1004", "node1005", "node1006"];
+/** One of another rabbit's, and one of no rabbit's. */
+const HOSTS = [...OWN, "node1017", "node9001"];
+
+async function startReporter(sh: Shell, api: Script, env: { FLUX_URI: string }) {
+  const reporter = sh.start("warren watch-flux --manage-computes", env);
+  await expect.poll(() => api.get("/overview")).toMatchObject({ managesComputes: true, flux: { state: "live" } });
+  return reporter;
+}
+
+const waitingOn = (api: Script, id: string) => expect.poll(async () => (await api.operation(id)).rabbits[0].waitingOn);
+
+test.beforeEach(async ({ fleet, cluster }) => {
+  await fleet.addRabbits(2);
+  await cluster.startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
+});
+
+for (const real of [false, true]) {
+  test(`a swap takes its computes along in ${real ? "a real Flux" : "the stand-in"}, and brings back only those that are well`, async ({
+    fleet,
+    warrens,
+    shellFor,
+  }) => {
+    test.skip(real && !findOnPath("flux"), "needs flux");
+    const warren = await warrens.start(["--settle", "2s"]);
+    const [{ api }, shell] = [warren, shellFor(warren)];
+    const env = await startFlux(shell, real, HOSTS);
+    const sh = async (line: string) => {
+      const { code, err } = await shell(line, env);
+      expect(code, `${line}: ${err}`).toBe(0);
+      return err;
+    };
+    expect((await shell("warren drain rabbit1 -r fan --yes --drain-computes")).err).toContain("has not been started");
+    await sh(`flux resource drain node1002 a fan; flux resource drain node1003 ${LOST_LINK}`);
+    await startReporter(shell, api, env);
+
+    const reason = "--force $(touch owned) {x} é; fan";
+    const id = await api.start("drain", "rabbit1", { reason });
+    await waitingOn(api, id).toBe("settle");
+    const ours = `Warren: ${reason} (drain by operator, operation ${id})`;
+    const held = {
+      node1001: ours,
+      node1002: "a fan",
+      node1003: LOST_LINK,
+      node1004: ours,
+      node1005: ours,
+      node1006: ours,
+    };
+    expect(await drainedIn(shell, env)).toEqual(held);
+    await reaches(api, id, "done");
+    expect(await fleet.taints("rabbit1")).toEqual(DRAINED);
+
+    await sh("flux resource drain --update node1004 bad memory; flux resource undrain node1006");
+    await expect.poll(() => drainedIn(shell, env), "one that is undrained meanwhile is drained again").toEqual(held);
+    await fleet.failLink("rabbit1", "node1005");
+    await sh("warren restore rabbit1 --yes --wait");
+    await expect
+      .poll(() => drainedIn(shell, env))
+      .toEqual({ node1002: "a fan", node1004: "bad memory", node1005: LOST_LINK });
+    await expect
+      .poll(async () =>
+        (await api.audit(`rabbit=rabbit1`)).flatMap(({ action, message }) =>
+          action.endsWith("-computes") ? message : [],
+        ),
+      )
+      .toEqual([
+        "Drained node[1001,1004-1006] in Flux.",
+        "Drained node1006 in Flux again, as it is still out.",
+        `Undrained node[1001,1003,1006] in Flux. Left node1002 drained: a fan. Left node1004 drained: bad memory. Left node1005 drained: ${LOST_LINK}.`,
+      ]);
+
+    await fleet.mendLink("rabbit1", "node1005");
+    await shows(api, "rabbit1", { problems: [{ code: "computes-drained", command: "warren computes --undrain" }] });
+    expect((await api.send("POST", "/computes/undrain", { computes: "node[1004-1005]" })).body.error.code).toBe(
+      "not-to-undrain",
+    );
+    expect((await shell("warren computes --undrain", env)).code).toBe(3);
+    expect(await sh("warren computes --undrain --yes")).toContain("Undrain node1005");
+    expect(await drainedIn(shell, env)).toEqual({ node1002: "a fan", node1004: "bad memory" });
+    await shows(api, "rabbit1", { problems: [] });
+    expect((await api.audit("action=undrain-computes")).at(-1)).toMatchObject({ actor: "operator" });
+    expect((await api.get("/problems?closed=true")).problems.map(({ code }: { code: string }) => code).sort()).toEqual([
+      "computes-drained",
+      "failed-link",
+    ]);
+  });
+}
+
+test("a disable drains none, a drain can leave them in, and what was drained outlasts a restart of both", async ({
+  page,
+  fleet,
+  warrens,
+  shellFor,
+}) => {
+  const first = await warrens.start();
+  const sh = shellFor(first);
+  const env = standInFlux(sh, { hosts: HOSTS });
+  const reporter = await startReporter(sh, first.api, env);
+  await carryOut(first.api, "disable", "rabbit2");
+  const left = await sh("warren drain rabbit2 -r fan --yes --wait --no-drain-computes");
+  expect([left.code, left.err, await drainedIn(sh, env)]).toEqual([0, expect.stringContaining("can still place"), {}]);
+  expect(
+    (await first.api.send("POST", "/plans", { action: "disable", targets: "rabbit1", drainComputes: true })).status,
+  ).toBe(400);
+  expect((await sh("warren drain 'rabbit[1-2]' -r fan --yes --wait")).err).toContain("It drains 32 computes in Flux");
+  expect(Object.keys(await drainedIn(sh, env)).sort()).toEqual([...OWN, "node1017"]);
+  await Promise.all([first.stop(), reporter.kill("SIGKILL")]);
+
+  const warren = await warrens.start([], { dataDir: first.dataDir });
+  await carryOut(warren.api, "restore", "rabbit1");
+  await startReporter(shellFor(warren), warren.api, { ...env, PATH: `${sh.folder}:${process.env.PATH}` } as never);
+  await expect.poll(async () => Object.keys(await drainedIn(sh, env))).toEqual(["node1017"]);
+
+  await visit(page, warren, "/rabbits/rabbit2");
+  await page.getByRole("button", { name: "Undrain them early" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Their rabbit is still out");
+  await page.getByRole("button", { name: "Undrain 1 compute" }).click();
+  await expect.poll(() => drainedIn(sh, env)).toEqual({});
+  expect(await fleet.taints("rabbit2")).toEqual(DRAINED);
+});
+
+test("a rabbit that waits for a job keeps its computes at work, until jobs keep landing or a due time needs them out", async ({
+  fleet,
+  warrens,
+  shellFor,
+}) => {
+  await fleet.addJob({ id: 1, rabbits: ["rabbit1", "rabbit2"] });
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  // Its jobs may run for an hour and a half.
+  const env = standInFlux(sh, { hosts: HOSTS, jobs: [1, 2, 3].map((id) => ({ id: String(id), state: "RUN" })) });
+  await startReporter(sh, api, env);
+  const drained = async () => Object.keys(await drainedIn(sh, env)).sort();
+  const id = await api.start("drain", "rabbit1", { dueBy: inSeconds(86_400) });
+  await waitingOn(api, id).toBe("jobs");
+  await fleet.addJob({ id: 2, computes: ["node1001"] });
+  await shows(api, "rabbit1", { jobCount: 2 });
+
+  await api.start("drain", "rabbit2", { dueBy: inSeconds(3600) });
+  await expect.poll(drained).toEqual(["node1017"]);
+  await fleet.addJob({ id: 3, computes: ["node1002"] });
+  await expect.poll(drained).toEqual([...OWN, "node1017"]);
+  await waitingOn(api, id).toBe("jobs");
+});
+
+test("a reporter that is not Flux's owner, or whose command fails, is a problem, and the drain waits", async ({
+  fleet,
+  warrens,
+  shellFor,
+}) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  const problem = async () =>
+    (await api.get("/problems")).problems.find(({ code }: { code: string }) => code === "computes-unmanaged");
+  const env = standInFlux(sh, { hosts: HOSTS, isGuest: true });
+  await startReporter(sh, api, env);
+  await expect
+    .poll(problem)
+    .toMatchObject({ text: expect.stringContaining("does not run as Flux's owner"), urgent: false });
+  expect(JSON.stringify(await api.plan("drain", "rabbit1"))).toContain("will wait and then ask");
+
+  const id = await api.start("drain", "rabbit1");
+  standInFlux(sh, { hosts: HOSTS, refusal: "the resource module is not loaded" });
+  await expect
+    .poll(problem)
+    .toMatchObject({ text: expect.stringContaining("resource module is not loaded"), urgent: true });
+  await waitingOn(api, id).toBe("computes");
+  expect(await fleet.taints("rabbit1")).toEqual(STOPPED);
+  const stranger = await api.send("POST", "/flux/computes", { reporter: "other", hosts: "node[1001-1002]" });
+  expect(stranger.body.error.code).toBe("other-instance");
+
+  standInFlux(sh, { hosts: HOSTS });
+  await reaches(api, id, "done");
+  await expect.poll(problem).toBeUndefined();
+});

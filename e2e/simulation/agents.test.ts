@@ -1,0 +1,65 @@
+// What takes a minute of silence to show, on the simulation's clock.
+import { expect, test } from "vitest";
+import { close } from "@/lib/problems/people";
+import { History } from "./history";
+import { callerFor } from "./people";
+import { RollClient } from "./roll-client";
+
+/** Nothing happens in it but what a test does. */
+const SEED = 1;
+
+async function begin() {
+  const history = new History(SEED);
+  const [site] = history.sites;
+  history.director.calm = true;
+  site.start();
+  await history.time.pass(200);
+  const { services } = site.life.maintenance;
+  return { history, site, services, codes: () => services.problems.all().map(({ code }) => code) };
+}
+
+test("with the reporter away a drain waits, then asks, and goes on without once a person says so", async () => {
+  const { history, site, services, codes } = await begin();
+  const { time, people, world, checks } = history;
+  services.computeManagement.hear("gone", null);
+  people.request(site, "alice", { action: "drain", targets: "r2" }, 5);
+  await time.pass(50_000);
+  expect(services.operations.active()).toMatchObject([{ waiting: { on: "computes" } }]);
+  await time.pass(20_000);
+  expect(services.operations.active()).toMatchObject([
+    { questions: [{ code: "computes-not-drained", message: expect.stringContaining("does not hear from") }] },
+  ]);
+  expect([codes().sort(), world.isEvicted("r2")]).toEqual([["computes-unmanaged", "needs-answer"], false]);
+
+  people.answer(site, "alice", 0);
+  await time.pass(15_000);
+  expect(world.isEvicted("r2")).toBe(true);
+  const acting = { desk: site.life.maintenance, watch: site.life.problemWatch, caller: callerFor("alice") };
+  people.attempt(site, "the closing", () => close(acting, ["warren:computes-unmanaged"], "given up"));
+  await time.pass(30_000);
+  expect([services.computeManagement.isOn, services.computeDrains.all(), codes(), checks.failures]).toEqual([
+    false,
+    [],
+    [],
+    [],
+  ]);
+});
+
+test("a worker that goes silent in the middle of a command is a problem, and its rabbit keeps its place", async () => {
+  const { history, site, services, codes } = await begin();
+  const { time, people, world } = history;
+  people.request(site, "alice", { action: "roll", targets: "r[2-3]" }, 5);
+  await time.pass(1000);
+  const [{ operation }] = services.operations.active();
+  // No twin, no reboot and no new start.
+  history.dice.chance = () => false;
+  new RollClient(history, site, operation, () => {}).start(30_000);
+  await time.pass(60_000);
+  expect(codes()).not.toContain("work-unknown");
+  await time.pass(40_000);
+  expect(services.problems.get("r2:work-unknown")).toMatchObject({
+    urgent: true,
+    text: expect.stringContaining("gone silent"),
+  });
+  expect([site.life.feed.row("r2").powerOff, world.isWithheld("r3")]).toEqual([null, false]);
+});
