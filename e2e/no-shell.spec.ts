@@ -48,7 +48,7 @@ test("two cabinets are rolled through a failure, a killed worker, a restart and 
   const dialog = await openAction(page, "Roll");
   await dialog.root
     .getByRole("combobox", { name: "The work", exact: true })
-    .selectOption({ label: "is the command firmware, on mgmt1" });
+    .selectOption({ label: "firmware (run by mgmt1)" });
   await dialog.root.getByRole("button", { name: "Preview" }).click();
   await expect(dialog.root.getByLabel("Drain 96 computes in Flux too")).toBeChecked();
   await dialog.confirm({ reason: "firmware 105", typed: "roll 6 rabbits" });

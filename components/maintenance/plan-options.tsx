@@ -20,8 +20,8 @@ export function PlanOptions({ plan, onChange }: Props) {
     <div className="space-y-1 empty:hidden">
       {(plan.computesToDrain > 0 || plan.drainComputes === false) && (
         <Checkbox checked={plan.drainComputes === true} onChange={(drainComputes) => onChange({ drainComputes })}>
-          Drain {plan.computesToDrain > 0 ? plural(plan.computesToDrain, "compute") : "the computes"} in Flux too{" "}
-          <span className="text-muted">As late as is safe. Jobs that run there go on.</span>
+          Drain {plan.computesToDrain > 0 ? plural(plan.computesToDrain, "compute") : "the computes"} in Flux too
+          <span className="block text-muted">As late as is safe. Jobs that run there go on.</span>
         </Checkbox>
       )}
       {canForce && (

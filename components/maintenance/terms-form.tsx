@@ -52,16 +52,16 @@ function WorkField({ chosen, onChoose }: { chosen: string; onChoose: (command: s
   const commands = unique(present([...workers.flatMap((worker) => worker.commands), chosen])).sort();
   function whereRun(command: string) {
     const names = workers.flatMap((worker) => (worker.present && worker.commands.includes(command) ? worker.name : []));
-    return names.length > 0 ? `on ${listed(names, 2)}` : "whose worker is away";
+    return names.length > 0 ? `run by ${listed(names, 2)}` : "its worker is away";
   }
   return (
     commands.length > 0 && (
       <Labelled label="The work" className="sm:col-span-2">
         <select name="run" className="field w-full" value={chosen} onChange={({ target }) => onChoose(target.value)}>
-          <option value="">is done by a person</option>
+          <option value="">By a person</option>
           {commands.map((command) => (
             <option key={command} value={command}>
-              is the command {command}, {whereRun(command)}
+              {command} ({whereRun(command)})
             </option>
           ))}
         </select>

@@ -26,7 +26,7 @@ export function TermsInWords({ terms }: { terms: Given }) {
       )}
       {atOnce &&
         `It takes ${plural(atOnce, "rabbit")} at a time${firstWave && firstWave !== atOnce ? `, after a first wave of ${firstWave}` : ""}. `}
-      {terms.run && `A worker runs ${terms.run} for each. `}
+      {terms.run && `A worker runs the command ${terms.run} for each. `}
       {workEnds &&
         !terms.run &&
         `The work ends when ${workEnds === "reboot" ? "the rabbit has rebooted" : "someone reports it"}. `}

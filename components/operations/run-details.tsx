@@ -24,7 +24,7 @@ export function RunDetails({
       <p>
         <b className="font-medium">{worker}</b> began{" "}
         {command ? <code>{command}</code> : `a command of ${workStarted.by}`} <Ago time={workStarted.at} />.{" "}
-        <span className="text-muted">It may take {duration(longest)}.</span>
+        <span className="text-muted">It is overdue after {duration(longest)}.</span>
       </p>
       {DOUBTS[runState] && (
         <p className={runState === "unheard" ? "text-warn" : "font-medium text-bad"}>{DOUBTS[runState]}</p>

@@ -36,7 +36,7 @@ function effectLines({ computesToDrain, run }: Plan, steps: PlanStep[]): Line[] 
     pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
     computesToDrain > 0 &&
       `It drains ${plural(computesToDrain, "compute")} in Flux, each as late as is safe. To leave them in, add --no-drain-computes.`,
-    run && steps.length > 0 && `A worker runs ${run} for each rabbit that is ready.`,
+    run && steps.length > 0 && `A worker runs the command ${run} for each rabbit that is ready.`,
   ]);
 }
 

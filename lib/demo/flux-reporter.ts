@@ -73,6 +73,7 @@ export function startFluxReporter(maintenance: Maintenance) {
     drain(LOST_LINK, ...down.filter(({ name }) => !unlinked.has(name)));
     unlinked = new Set(down.map(({ name }) => name));
     const { workflows, computes } = cache.index.tables;
+    const hasJob = (compute: string) => computes.tagged(compute).some(({ key }) => workflows.get(key));
     flux.take({
       took: 0,
       partial: false,
@@ -87,7 +88,7 @@ export function startFluxReporter(maintenance: Maintenance) {
         { hostlist: compressHostlist(links.map(({ name }) => name)), state: "up", reason: null },
         ...[...drains.read().drained].map(([hostlist, { reason, reasons }]) => ({
           hostlist,
-          state: computes.tagged(hostlist).length > 0 ? ("draining" as const) : ("drained" as const),
+          state: hasJob(hostlist) ? ("draining" as const) : ("drained" as const),
           reason,
           reasons,
         })),

@@ -76,7 +76,7 @@ function atWork(given: Given, roll: Worked, situation: Situation): Next {
   const task = rabbit.node && askIfNeeded(given, wayOut(policy));
   if (task || !(isSafe(given, situation) || isNodeDown(rabbit))) return task ?? waitToBeSafe(situation);
   const run = given.step.workStarted?.run;
-  if (run ?? request.run) return waitFor("work", `${request.run ?? "its command"} to ${run ? "end" : "begin"}`);
+  if (run ?? request.run) return waitFor("work", `its command to ${run ? "end" : "begin"}`);
   return waitFor("work", endsAtReboot ? "the work, and the reboot that ends it" : "word that the work is done");
 }
 
