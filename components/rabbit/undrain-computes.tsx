@@ -45,7 +45,7 @@ function UndrainDialog({ rabbits, early = false, onClose }: Props & { onClose: (
         <Failure error={undrain.error ?? error} />
         {early && chosen.length > 0 && (
           <Notice tone="warn">
-            Their rabbit is still out, so a job with only a container that lands on them stalls.
+            Their rabbit is not back yet, so a job with only a container that lands on them stalls.
           </Notice>
         )}
         {chosen.length > 0 && <div>{lines(chosen)}</div>}

@@ -59,13 +59,13 @@ for (const real of [false, true]) {
     await reaches(api, id, "done");
     expect(await fleet.taints("rabbit1")).toEqual(DRAINED);
 
-    await sh("flux resource drain --update node1004 bad memory; flux resource undrain node1006");
+    await sh("flux resource drain --update -- node1004 --bad memory; flux resource undrain node1006");
     await expect.poll(() => drainedIn(shell, env), "one that is undrained meanwhile is drained again").toEqual(held);
     await fleet.failLink("rabbit1", "node1005");
     await sh("warren restore rabbit1 --yes --wait");
     await expect
       .poll(() => drainedIn(shell, env))
-      .toEqual({ node1002: "a fan", node1004: "bad memory", node1005: LOST_LINK });
+      .toEqual({ node1002: "a fan", node1004: "--bad memory", node1005: LOST_LINK });
     await expect
       .poll(async () =>
         (await api.audit(`rabbit=rabbit1`)).flatMap(({ action, message }) =>
@@ -75,7 +75,7 @@ for (const real of [false, true]) {
       .toEqual([
         "Drained node[1001,1004-1006] in Flux.",
         "Drained node1006 in Flux again, as it is still out.",
-        `Undrained node[1001,1003,1006] in Flux. Left node1002 drained: a fan. Left node1004 drained: bad memory. Left node1005 drained: ${LOST_LINK}.`,
+        `Undrained node[1001,1003,1006] in Flux. Left node1002 drained: a fan. Left node1004 drained: --bad memory. Left node1005 drained: ${LOST_LINK}.`,
       ]);
 
     await fleet.mendLink("rabbit1", "node1005");
@@ -85,7 +85,7 @@ for (const real of [false, true]) {
     );
     expect((await shell("warren computes --undrain", env)).code).toBe(3);
     expect(await sh("warren computes --undrain --yes")).toContain("Undrain node1005");
-    expect(await drainedIn(shell, env)).toEqual({ node1002: "a fan", node1004: "bad memory" });
+    expect(await drainedIn(shell, env)).toEqual({ node1002: "a fan", node1004: "--bad memory" });
     await shows(api, "rabbit1", { problems: [] });
     expect((await api.audit("action=undrain-computes")).at(-1)).toMatchObject({ actor: "operator" });
     expect((await api.get("/problems?closed=true")).problems.map(({ code }: { code: string }) => code).sort()).toEqual([
@@ -122,7 +122,7 @@ test("a disable drains none, a drain can leave them in, and what was drained out
 
   await visit(page, warren, "/rabbits/rabbit2");
   await page.getByRole("button", { name: "Undrain them early" }).click();
-  await expect(page.getByRole("dialog")).toContainText("Their rabbit is still out");
+  await expect(page.getByRole("dialog")).toContainText("Their rabbit is not back yet");
   await page.getByRole("button", { name: "Undrain 1 compute" }).click();
   await expect.poll(() => drainedIn(sh, env)).toEqual({});
   expect(await fleet.taints("rabbit2")).toEqual(DRAINED);
@@ -150,6 +150,58 @@ test("a rabbit that waits for a job keeps its computes at work, until jobs keep 
   await fleet.addJob({ id: 3, computes: ["node1002"] });
   await expect.poll(drained).toEqual([...OWN, "node1017"]);
   await waitingOn(api, id).toBe("jobs");
+});
+
+for (const flags of [[], ["--node-taint=false"]]) {
+  test(`one job that shows in the settle time does not idle the other computes ${flags.join(" ")}`, async ({
+    fleet,
+    warrens,
+    shellFor,
+  }) => {
+    const warren = await warrens.start(["--settle", "20s", ...flags]);
+    const [{ api }, sh] = [warren, shellFor(warren)];
+    const env = standInFlux(sh, { hosts: HOSTS, jobs: [1, 2].map((id) => ({ id: String(id), state: "RUN" })) });
+    await startReporter(sh, api, env);
+    const drained = async () => Object.keys(await drainedIn(sh, env)).sort();
+    const id = await api.start("roll", "rabbit1");
+    await expect.poll(drained).toEqual(OWN);
+    await fleet.addJob({ id: 1, computes: ["node1001"] });
+    await expect.poll(drained).toEqual([]);
+    await waitingOn(api, id).toBe("jobs");
+    await fleet.addJob({ id: 2, computes: ["node1002"] });
+    await expect.poll(drained).toEqual(OWN);
+  });
+}
+
+test("an undrain from the page does what its dialog says, and each one is on record", async ({
+  page,
+  warrens,
+  shellFor,
+}) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  const env = standInFlux(sh, { hosts: HOSTS });
+  await sh(`flux resource drain 'node[1001,1017]' ${LOST_LINK}; flux resource drain node1002 rabbit maintenance`, env);
+  await startReporter(sh, api, env);
+  await carryOut(api, "drain", "rabbit[1-2]");
+  await sh("flux resource drain --update node1003 bad memory", env);
+  await carryOut(api, "restore", "rabbit2");
+  await expect
+    .poll(() => api.audit("action=undrain-computes"))
+    .toMatchObject([{ rabbit: "rabbit2", message: "Undrained node1017 in Flux." }]);
+
+  await expect.poll(async () => JSON.stringify(await api.get("/computes?rabbit=rabbit1"))).toContain("bad memory");
+  await visit(page, warren, "/rabbits/rabbit1");
+  await page.getByRole("button", { name: "Undrain them early" }).click();
+  await page.getByRole("button", { name: "Undrain 3 computes" }).click();
+  await expect
+    .poll(() => drainedIn(sh, env))
+    .toEqual({ node1001: LOST_LINK, node1002: "rabbit maintenance", node1003: "bad memory" });
+
+  await carryOut(api, "restore", "rabbit1");
+  await page.getByRole("button", { name: "Undrain computes" }).click();
+  await page.getByRole("button", { name: "Undrain 2 computes" }).click();
+  await expect.poll(() => drainedIn(sh, env)).toEqual({ node1003: "bad memory" });
 });
 
 test("a reporter that is not Flux's owner, or whose command fails, is a problem, and the drain waits", async ({

@@ -16,7 +16,9 @@ const state = {
   ...(fs.existsSync(file) && JSON.parse(fs.readFileSync(file, "utf8"))),
 };
 const args = process.argv.slice(2);
-const [flags, words] = [args.filter((arg) => arg.startsWith("-")), args.filter((arg) => !arg.startsWith("-"))];
+const textFrom = args.includes("--") ? args.indexOf("--") : args.length;
+const flags = args.slice(0, textFrom).filter((arg) => arg.startsWith("-"));
+const words = [...args.slice(0, textFrom).filter((arg) => !arg.startsWith("-")), ...args.slice(textFrom + 1)];
 
 function fail(message) {
   console.error(`flux-${words[0]}: ERROR: ${message}`);

@@ -77,6 +77,9 @@ test("names in a pipe narrow a cancel, and an empty pipe cancels nothing", async
       code: 2,
       err: expect.stringContaining("--all"),
     });
+  const overSocket = sh.start(`warren cancel ${id} --yes`);
+  overSocket.child.stdin.end();
+  expect(await overSocket.exited).toBe(2);
   await waits(api, id).toEqual(["start", "cancelled", "start"]);
   expect((await sh(`echo rabbit1 | warren cancel ${id} --all --yes`)).code).toBe(0);
   await waits(api, id).toEqual(["cancelled", "cancelled", "cancelled"]);

@@ -41,8 +41,7 @@ export const test = base.extend<{ shellFor: (warren: Warren) => Shell }>({
         });
 
       async function run(line: string, env?: Launch["env"]) {
-        const program = launch(["sh", "-c", line], env);
-        program.child.stdin.end();
+        const program = launch(["sh", "-c", `exec </dev/null\n${line}`], env);
         return { code: await program.exited, out: program.stdout, err: program.stderr };
       }
       async function onTerminal(line: string, answers: [string, string][]) {

@@ -92,6 +92,40 @@ test("a command outlives its worker, and a person is asked only where its end is
   expect([ran(sh), await fleet.disabled()]).toEqual([["rabbit1", "rabbit2", "rabbit3", "rabbit4"], ["rabbit2"]]);
 });
 
+test("what a person says while the worker is cut off is taken back if its command still runs", async ({
+  fleet,
+  warrens,
+  shellFor,
+}) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  await sh("touch hold-rabbit1 hold-rabbit2");
+  const worker = await startWorker(sh);
+  const id = await api.start("roll", "rabbit[1-2]", { run: "firmware", atOnce: 2, expectReboot: true });
+  for (const rabbit of ["rabbit1", "rabbit2"]) await hasBegun(sh, rabbit);
+  await worker.kill("SIGKILL");
+  await expect.poll(() => stepsOf(api, id)).toMatchObject([{ runState: "unheard" }, { runState: "unheard" }]);
+  await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done" });
+  await api.post(`/operations/${id}/work`, { targets: "rabbit2", outcome: "failed" });
+  await shows(api, "rabbit1", { powerOff: "Safe to power off" });
+  await expect.poll(() => stepsOf(api, id)).toMatchObject([{ phase: "checking" }, { state: "failed" }]);
+
+  await startWorker(sh);
+  await expect
+    .poll(() => stepsOf(api, id))
+    .toMatchObject([
+      { phase: "at-work", runState: "running" },
+      { state: "failed", runState: "running" },
+    ]);
+  await shows(api, "rabbit1", { powerOff: null });
+  await sh("rm hold-rabbit1 hold-rabbit2");
+  await expect.poll(() => stepsOf(api, id)).toMatchObject([{ phase: "checking" }, { report: "done" }]);
+  expect([ran(sh), await fleet.disabled()]).toEqual([
+    ["rabbit1", "rabbit2"],
+    ["rabbit1", "rabbit2"],
+  ]);
+});
+
 test("the reply to a claim is lost, and the command's folder is removed while it runs", async ({
   fleet,
   warrens,

@@ -18,7 +18,8 @@ export class ComputeChecks {
   /** Those that a person has undrained, until the reporter drains them again, and when that last ended. */
   readonly #openedByHand = new Map<string, number>();
   readonly #landings: { rabbit: string; at: number }[] = [];
-  readonly #rolled = new Set<string>();
+  /** Rabbits whose computes may work while they are disabled: a roll has left them so, or a late job keeps them waiting. */
+  readonly #mayWork = new Set<string>();
   #readAt = -Infinity;
   #ordersAskedAt = -Infinity;
 
@@ -66,7 +67,7 @@ export class ComputeChecks {
   stepChanged({ holdups }: Site, step: Step, before: Step | null) {
     const { world, time, checks } = this.history;
     const { rabbit, operation, askedForComputes, roll, state } = step;
-    if (roll && state === "done") this.#rolled.add(rabbit);
+    if ((roll && state === "done") || (before?.askedForComputes && !askedForComputes)) this.#mayWork.add(rabbit);
     if (!askedForComputes || before?.askedForComputes) return;
     const { action, drainComputes, force, dueBy } = operation.request;
     if (!drainComputes) checks.fail(20, `The ${action} of ${rabbit} drains its computes, which nobody asked for.`);
@@ -96,7 +97,7 @@ export class ComputeChecks {
       // What has happened since the orders were asked for may have come after their read.
       const wasSo = (since: number) => since < this.#ordersAskedAt;
       if (world.copiedReport(rabbit).lostLinks.has(compute) && wasSo(past.changedAt)) fail("with no link");
-      const isOut = world.hasDrain(rabbit) || (world.isDisabled(rabbit) && !this.#rolled.has(rabbit));
+      const isOut = world.hasDrain(rabbit) || (world.isDisabled(rabbit) && !this.#mayWork.has(rabbit));
       if (isOut && wasSo(past.takenOutAt)) fail("while its rabbit is out");
     }
   }

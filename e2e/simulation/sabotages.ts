@@ -206,7 +206,7 @@ export const SABOTAGES = [
   ),
   ...among(
     "computes",
-    one("computes-left-in", "actions/computes", 'computes && computes.state !== "drained"', "false"),
+    one("computes-left-in", "actions/computes", "computes && (computes.state", "false && (computes.state"),
     one("computes-not-awaited", "actions/computes", 'computes.state !== "drained"', 'computes.state === "in use"'),
     one(
       "no-settle-after-computes",
@@ -215,8 +215,13 @@ export const SABOTAGES = [
       "if (false) database.afterCommit",
     ),
     one("computes-idled", "engine/step-computes", "if (!dueBy) return Infinity;", "return -Infinity;"),
-    one("computes-stranded", "computes/due-back", "if (!rabbit || areNeededOut", "if (true || areNeededOut"),
-    one("computes-back-early", "computes/due-back", 'if (returnsWhen === "now") return true;', "return true;"),
+    one("computes-stranded", "computes/due-back", "if (!rabbit || isNeededOut", "if (true || isNeededOut"),
+    one(
+      "computes-back-early",
+      "computes/due-back",
+      "!rabbit.drained && !isNodeDown(rabbit) : isOpenToFlux(rabbit)",
+      "true : true",
+    ),
     one("hidden-fault-undrained", "model/flux/orders", '[shown ?? "", ...reasons]', '[shown ?? ""]'),
     one("unlinked-undrained", "model/flux/orders", "others.length === 0 && isLinked", "others.length === 0"),
     one(

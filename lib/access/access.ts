@@ -48,11 +48,11 @@ export function createAccess(
     },
 
     /** The same for the routes of a worker or a reporter, which may hold the token of an earlier start. */
-    async admitAgent(headers: Headers): Promise<Caller> {
+    async admitAgent(headers: Headers, route: string): Promise<Caller> {
       const given = bearerToken(headers);
-      const isEarlier = token !== null && given !== undefined && agentTokens.has(given);
+      const isEarlier = token !== null && given !== undefined && agentTokens.has(given, route);
       const caller = await this.admit(isEarlier ? new Headers({ authorization: `Bearer ${token}` }) : headers);
-      if (given) agentTokens.keep(given);
+      if (given) agentTokens.keep(given, route);
       return caller;
     },
   };

@@ -63,9 +63,9 @@ export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, notes
   );
 };
 
-export const fluxUndrain: Advice = ({ rabbit: { computes }, request, policy, notes, keepsComputesOut }, stages) => {
+export const fluxUndrain: Advice = ({ rabbit: { computes }, request, policy, notes, hasDrainedComputes }, stages) => {
   if (stages.length === 0) return false;
-  if (keepsComputesOut || request.drainComputes)
+  if (hasDrainedComputes || request.drainComputes)
     return info(
       "computes-return",
       "Once it is back in service, Warren undrains its computes in Flux. One stays drained if its link is down, or if it has been drained for anything else.",

@@ -9,10 +9,11 @@ export const COMPUTES_NOT_DRAINED = "computes-not-drained";
 
 /** None or one: the wait for the computes to be drained, for a request that still needs that. */
 export const computesStages = ({ computes }: Situation<never>): Stage[] =>
-  computes && computes.state !== "drained" ? [{ wait: "computes" }] : [];
+  computes && (computes.state !== "drained" || computes.hasLateJob) ? [{ wait: "computes" }] : [];
 
 /** While the rabbit waits for a job, which can take days, its other computes go on working. */
-export const areComputesDue = ({ computes, now }: Situation<never>) => computes !== undefined && now >= computes.dueAt;
+export const areComputesDue = ({ computes, now }: Situation<never>) =>
+  computes !== undefined && (now >= computes.dueAt || computes.hasLateJob);
 
 export const isComputesWait = (stage: Stage) => isWait(stage) && stage.wait === "computes";
 
@@ -20,7 +21,8 @@ export const computesNotDrained: Guard = {
   kind: "warning",
   reads: [],
   find({ computes }, stages) {
-    if (computes?.state !== "asked" || computes.asksIn > 0 || !stages.some(isComputesWait)) return null;
+    if (computes?.state !== "asked" || computes.hasLateJob || computes.asksIn > 0 || !stages.some(isComputesWait))
+      return null;
     const cause = computes.trouble ?? "The reporter has not said that it has drained them.";
     return warning(
       COMPUTES_NOT_DRAINED,

@@ -65,6 +65,8 @@ export type ComputesStanding = {
   state: "in use" | "asked" | "drained";
   /** The time of day from which they are to be drained. */
   dueAt: number;
+  /** The step asked for them only because the rabbit had no job, and now it has one. */
+  hasLateJob: boolean;
   /** The milliseconds until a person is asked whether to go on without. */
   asksIn: number;
   /** A sentence on what keeps the reporter from draining them. */
@@ -95,7 +97,7 @@ export type Situation<Reads extends Part = Part> = {
   /** For a request that drains the rabbit's computes. */
   computes?: ComputesStanding;
   /** For a preview's advice alone: Warren keeps the computes drained, and undrains them once the rabbit is back. */
-  keepsComputesOut?: boolean;
+  hasDrainedComputes?: boolean;
   /** For a preview's advice alone. The engine never has it. */
   notes?: SiteNotes;
   /** NNF's controller is down, so no change reaches Flux. */

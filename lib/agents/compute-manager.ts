@@ -39,6 +39,8 @@ function toReported(nodes: ReadonlyMap<string, InFlux>): FluxReport["nodes"] {
 export class ComputeManager {
   /** Those that it has drained, until Warren has been told. */
   readonly #drained = new Set<string>();
+  /** Those that it has undrained, until Warren no longer asks for that. */
+  readonly #released = new Set<string>();
   /** What was known of each compute just before its undrain, until the eventlog shows that no other drain came between. */
   readonly #undrained = new Map<string, { reasons: string[]; undrainBefore: number | undefined }>();
 
@@ -59,12 +61,14 @@ export class ComputeManager {
     const orders = await this.call({ reporter, ...found });
     if (!orders || !found.hosts) return found.failure ?? null;
 
+    const toRelease = new Set(orders.release.flatMap(({ hostlist }) => expandHostlist(hostlist)));
+    for (const name of this.#released) if (!toRelease.has(name)) this.#released.delete(name);
     const outcome = await this.#carryOut(orders, new Set(expandHostlist(found.hosts))).catch((error: unknown) => ({
       nodes: null,
       failure: tidyText(messageOf(error)),
     }));
-    const drained = compressHostlist(this.#drained) || undefined;
-    const done = outcome.nodes ? { orders: orders.id, nodes: toReported(outcome.nodes), drained } : undefined;
+    const [drained, undrained] = [this.#drained, this.#released].map((names) => compressHostlist(names) || undefined);
+    const done = outcome.nodes && { orders: orders.id, nodes: toReported(outcome.nodes), drained, undrained };
     await this.call({ reporter, failure: outcome.failure, ...(done && { hosts: found.hosts, done }) });
     if (done) this.#drained.clear();
     return outcome.failure ?? null;
@@ -105,6 +109,7 @@ export class ComputeManager {
     await this.flux.run(command);
     if (command.does === "drain" && isWarrensReason(command.reason))
       for (const name of command.computes) this.#drained.add(name);
+    if (command.does === "undrain") for (const name of command.computes) this.#released.add(name);
     this.onCommand(command);
   }
 

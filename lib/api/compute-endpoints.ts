@@ -22,7 +22,7 @@ const compute = z.looseObject({
   toUndrain: z
     .boolean()
     .describe("Every one of those was for a lost link or a maintenance that is over, and its rabbit is in service"),
-  keptOut: z.boolean().describe("Warren keeps it drained until its rabbit is back in service"),
+  keptOut: z.boolean().describe("Warren keeps it drained until its rabbit is back in service, and nothing else does"),
   returning: z.boolean().describe("Warren is having it undrained, and Flux's report does not show the outcome yet"),
 });
 
@@ -96,7 +96,14 @@ export const COMPUTE_ENDPOINTS = {
           reporter: label,
           hosts: optional(hostlist),
           failure: optional(words),
-          done: optional(z.object({ orders: label, nodes: fluxReport.shape.nodes, drained: hostlist.optional() })),
+          done: optional(
+            z.object({
+              orders: label,
+              nodes: fluxReport.shape.nodes,
+              drained: hostlist.optional(),
+              undrained: hostlist.optional(),
+            }),
+          ),
         })
         .refine(({ hosts, failure }) => hosts ?? failure, "it takes hosts or a failure"),
       reply: z.looseObject({ orders: orders.nullable() }),

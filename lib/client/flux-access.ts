@@ -39,6 +39,7 @@ export const fluxAccess: FluxAccess = {
   },
 
   async run({ does, computes, reason }) {
-    await flux("resource", ...ARGUMENTS[does], compressHostlist(computes), ...(reason ? [reason] : []));
+    // Someone else's reason, which is given back, can begin with a dash.
+    await flux("resource", ...ARGUMENTS[does], "--", compressHostlist(computes), ...(reason ? [reason] : []));
   },
 };

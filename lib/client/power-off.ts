@@ -16,7 +16,7 @@ export class PowerOffWatch {
   constructor(private readonly server: Server) {}
 
   /** Every rabbit is judged afresh each time, so "all done" means that all are safe at this moment. */
-  async stepsOf({ action, rabbits: steps }: OperationView): Promise<StepView[]> {
+  async stepsOf({ action, force, rabbits: steps }: OperationView): Promise<StepView[]> {
     if (!isDrain(action) || !steps.some(({ state }) => state === "done")) return steps;
     const { stale, rabbits } = await this.server.get<Fleet>("/rabbits");
     if (stale) throw new Stop("unreachable", "Warren has no live view of the cluster.");
@@ -35,7 +35,7 @@ export class PowerOffWatch {
         return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
       }
       // Such a job cannot end by itself, so no amount of waiting makes the rabbit safe.
-      if (row?.drained && row.jobCount !== 0) {
+      if (row?.drained && (row.jobCount === null ? force : row.jobCount > 0)) {
         const jobs =
           row.jobCount === null ? "its jobs cannot be read" : `that has stalled ${plural(row.jobCount, "job")}`;
         return {

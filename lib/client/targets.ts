@@ -77,10 +77,10 @@ export async function targetsOf(server: Server, hostlists: string[], options: Se
 }
 
 /** A program that starts this one may leave its input open for ever, with nothing in it. */
-const [WAIT_FOR_SOCKET, WAIT_FOR_PIPE] = [200, 10_000];
+const WAIT_FOR_INPUT = 10_000;
 
-async function hasInputWithin(milliseconds: number): Promise<boolean> {
-  await once(process.stdin, "readable", { signal: AbortSignal.timeout(milliseconds) }).catch(() => undefined);
+async function hasInput(): Promise<boolean> {
+  await once(process.stdin, "readable", { signal: AbortSignal.timeout(WAIT_FOR_INPUT) }).catch(() => undefined);
   if (process.stdin.readableLength > 0) return true;
   process.stdin.destroy();
   return false;
@@ -98,13 +98,10 @@ export async function someOrAll(
   const isNamed = hostlists.length > 0 || options.selector !== undefined;
   if (options.all && isNamed) throw new Stop("usage", "--all takes no rabbits.");
   if (options.all || isNamed) return hostlistOf(server, hostlists, options);
-  const input = fstatSync(0);
-  const isRedirected = input.isFIFO() || input.isFile();
-  if (!isRedirected && !input.isSocket()) return undefined;
-  if (await hasInputWithin(isRedirected ? WAIT_FOR_PIPE : WAIT_FOR_SOCKET)) return hostlistOf(server, ["-"], options);
-  if (isRedirected)
-    throw new Stop("usage", "Standard input names no rabbit. Nothing was changed. For all of them, add --all.");
-  return undefined;
+  // A terminal, or /dev/null. Anything else can carry names: ksh's pipes, for one, are sockets.
+  if (fstatSync(0).isCharacterDevice()) return undefined;
+  if (await hasInput()) return hostlistOf(server, ["-"], options);
+  throw new Stop("usage", "Standard input names no rabbit. Nothing was changed. For all of them, add --all.");
 }
 
 /** Reads from the path of a rabbit, or of a compute's rabbit. */

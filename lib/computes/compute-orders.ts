@@ -1,19 +1,18 @@
 // Gives the reporter its orders, and takes its word on how they went. The reporter calls in turns: one call fetches the
 // orders, and the next reports on them and waits for news. Orders say what must be so, and so can be repeated at any time.
-import { groupBy } from "@/lib/common/collections";
 import { sleep } from "@/lib/common/clock";
 import { Signal } from "@/lib/common/signal";
 import type { Services } from "@/lib/engine/services";
 import { computesIn, type FluxReport } from "@/lib/jobs/flux-report";
-import type { Orders, Release } from "@/lib/model/flux/orders";
-import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { type Orders, type Release, releasesOf } from "@/lib/model/flux/orders";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { idOf } from "@/lib/model/problems/problem";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
 import { isDueBack, objectsAllow, returnAfterRolls } from "./due-back";
-import { abandon, type Found, seeDrained, seeReleased } from "./outcomes";
+import { abandon, type Found, seeDrained, seeOvertaken, seeReleased } from "./outcomes";
 
 export type ReporterCall = {
   /** New for each process. */
@@ -21,8 +20,8 @@ export type ReporterCall = {
   /** The hostlist of its Flux. A reporter that can do nothing at all gives only its `failure`. */
   hosts?: string;
   failure?: string;
-  /** `nodes` are as it found them afterwards, and `drained` is a hostlist of those that it had to drain. */
-  done?: { orders: string; nodes: FluxReport["nodes"]; drained?: string };
+  /** `nodes` are as it found them afterwards. The two hostlists are of those that it had to drain, and to undrain. */
+  done?: { orders: string; nodes: FluxReport["nodes"]; drained?: string; undrained?: string };
 };
 export type GivenOrders = Orders & { id: string };
 
@@ -35,17 +34,6 @@ const KEEPS_ORDERS_FOR = 30_000;
 
 /** `about` are the stored rows that the orders were made from, each with its release if it had one. */
 type Handed = { id: string; to: string; until: number; about: Map<ComputeDrain, Release[] | null> };
-
-function releaseOf(drain: ComputeDrain, fresh: ObjectIndex): Release[] {
-  const linked = new Set(
-    fresh.computesOf(drain.rabbit).flatMap(({ name, status }) => (status === "Ready" ? name : [])),
-  );
-  return [...groupBy(expandHostlist(drain.computes), (name) => linked.has(name))].map(([isLinked, names]) => ({
-    hostlist: compressHostlist(names),
-    isLinked,
-    isAskedFor: drain.returnedBy !== null,
-  }));
-}
 
 export class ComputeOrders {
   readonly #news: Signal;
@@ -136,7 +124,10 @@ export class ComputeOrders {
           // From here on no step may count on their being drained.
           const returning = { ...drain, state: "returning" } as const;
           computeDrains.put(returning);
-          handed.about.set(returning, releaseOf(drain, fresh));
+          handed.about.set(
+            returning,
+            releasesOf(drain.computes, fresh.computesOf(drain.rabbit), drain.returnedBy !== null),
+          );
         } else if (drain.state !== "returning") handed.about.set(drain, null);
       }
     });
@@ -161,12 +152,16 @@ export class ComputeOrders {
   #take({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
     const { services } = this;
     const { computeDrains, database, jobs } = services;
-    const found: Found = { nodes: computesIn(done), justDrained: new Set(expandHostlist(done.drained ?? "")) };
+    const found: Found = {
+      nodes: computesIn(done),
+      justDrained: new Set(expandHostlist(done.drained ?? "")),
+      justUndrained: new Set(expandHostlist(done.undrained ?? "")),
+    };
     database.transaction(() => {
       for (const [drain, release] of about) {
         // A row that has changed since is judged by the next orders.
-        if (computeDrains.get(drain.rabbit) !== drain) continue;
-        if (!release) seeDrained(services, drain, found);
+        if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(services, drain, found);
+        else if (!release) seeDrained(services, drain, found);
         else if (seeReleased(services, drain, release, found)) jobs.flux.noteChangeOn(drain.rabbit);
       }
     });

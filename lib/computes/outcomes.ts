@@ -1,5 +1,5 @@
 // What the reporter has found in Flux after carrying out its orders, and what follows from that for one rabbit.
-import { groupBy, present } from "@/lib/common/collections";
+import { groupBy } from "@/lib/common/collections";
 import type { Services } from "@/lib/engine/services";
 import { isWarrensReason } from "@/lib/model/flux/drains";
 import type { InFlux } from "@/lib/model/flux/flux-view";
@@ -7,11 +7,18 @@ import { commandsFor, type Release } from "@/lib/model/flux/orders";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
 
-/** `justDrained` are the computes that the reporter has had to drain since its last report. */
-export type Found = { nodes: ReadonlyMap<string, InFlux>; justDrained: ReadonlySet<string> };
+/** The two sets are of the computes that the reporter has had to drain and to undrain for these orders. */
+export type Found = {
+  nodes: ReadonlyMap<string, InFlux>;
+  justDrained: ReadonlySet<string>;
+  justUndrained: ReadonlySet<string>;
+};
 
 const entryFor = ({ rabbit, operation }: ComputeDrain) =>
   ({ source: "warren", outcome: "done", rabbit, operation: operation ?? undefined }) as const;
+
+const undrainEntryFor = (drain: ComputeDrain) =>
+  ({ ...entryFor(drain), action: "undrain-computes", actor: drain.returnedBy }) as const;
 
 export function seeDrained(
   { computeDrains, record, memories, database }: Services,
@@ -48,12 +55,15 @@ export function seeReleased(
   { computeDrains, record }: Services,
   drain: ComputeDrain,
   release: Release[],
-  { nodes }: Found,
+  { nodes, justUndrained }: Found,
 ): boolean {
   if (commandsFor({ drain: [], release }, nodes).length > 0) return false;
-  const computes = expandHostlist(drain.computes).flatMap((name) => {
+  // A reporter that has been restarted no longer knows what it has undrained.
+  const own = new Set(expandHostlist(drain.drained));
+  const computes = expandHostlist(drain.computes).flatMap((name): { name: string; why: string | null }[] => {
     const node = nodes.get(name);
-    return node ? { name, why: node.scheduler === "drained" ? whyStillDrained(node) : null } : [];
+    if (node?.scheduler === "drained") return [{ name, why: whyStillDrained(node) }];
+    return own.has(name) || justUndrained.has(name) ? [{ name, why: null }] : [];
   });
   const sentences = [...groupBy(computes, ({ why }) => why)]
     .sort(([a], [b]) => Number(a !== null) - Number(b !== null))
@@ -63,15 +73,16 @@ export function seeReleased(
     });
   computeDrains.delete(drain.rabbit);
   // The wish to drain them can be over before the reporter has heard of it.
-  const hasDrained = drain.drained !== "" || drain.returnedBy !== null;
-  if (hasDrained)
-    record.add({
-      ...entryFor(drain),
-      action: "undrain-computes",
-      actor: drain.returnedBy,
-      message: present(sentences).join(" "),
-    });
+  if (computes.some(({ name, why }) => why === null || own.has(name)))
+    record.add({ ...undrainEntryFor(drain), message: sentences.join(" ") });
   return true;
+}
+
+/** Something else has been asked of the computes since the orders were given. */
+export function seeOvertaken({ record }: Services, drain: ComputeDrain, { justUndrained }: Found): void {
+  const undrained = expandHostlist(drain.computes).filter((name) => justUndrained.has(name));
+  if (undrained.length > 0)
+    record.add({ ...undrainEntryFor(drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });
 }
 
 export function abandon({ computeDrains, record, database }: Services, drain: ComputeDrain, why: string): void {

@@ -7,11 +7,13 @@ import type { Services } from "@/lib/engine/services";
 import { troubleIn } from "@/lib/jobs/compute-management";
 import { computesWith, isWarrensReason } from "@/lib/model/flux/drains";
 import { inFlux } from "@/lib/model/flux/flux-view";
+import { commandsFor, releasesOf } from "@/lib/model/flux/orders";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { keepsComputesOut } from "@/lib/model/rabbits/computes-out";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
 import { authorize } from "@/lib/requests/chosen-steps";
 import type { Desk } from "@/lib/requests/desk";
-import { areNeededOut, isDueBack } from "./due-back";
+import type { ComputeDrain } from "@/lib/store/compute-drain-store";
 
 /** Every drain of theirs is over, their rabbit is in service, and nothing but a person will undrain them. */
 export function computesToUndrain({ cache, jobs, memories }: Services, name: string): string[] {
@@ -20,12 +22,19 @@ export function computesToUndrain({ cache, jobs, memories }: Services, name: str
   return computesWith(["over"], jobs.notes, rabbit.computes, inHand);
 }
 
-/** Those that Warren keeps drained only until their rabbit is back, which can be weeks away. */
+/** A hostlist of those that Flux shows with Warren's reason. */
+const inWarrensName = ({ jobs }: Services, { computes }: ComputeDrain) =>
+  compressHostlist(
+    expandHostlist(computes).filter((name) => isWarrensReason(inFlux(jobs.flux.view, name).reason ?? "")),
+  );
+
+/** Those that Warren alone keeps drained, and only until their rabbit is back, which can be weeks away. */
 export function computesKeptOut(services: Services, name: string): string[] {
-  const drain = services.computeDrains.get(name);
-  const isKept = drain && drain.returnedBy === null && !areNeededOut(services, name) && !isDueBack(services, drain);
-  const shown = (compute: string) => inFlux(services.jobs.flux.view, compute).reason ?? "";
-  return isKept ? expandHostlist(drain.computes).filter((compute) => isWarrensReason(shown(compute))) : [];
+  const { cache, computeDrains, jobs, memories } = services;
+  const [drain, rabbit, { view }] = [computeDrains.get(name), cache.rabbit(name), jobs.flux];
+  if (!drain || !rabbit || !view || !keepsComputesOut(rabbit, memories.contextOf(name))) return [];
+  const release = releasesOf(inWarrensName(services, drain), rabbit.computes, true);
+  return commandsFor({ drain: [], release }, view.computes).find(({ does }) => does === "undrain")?.computes ?? [];
 }
 
 /** `early` is for computes whose rabbit is still out. They go back together, so all of a rabbit's must be named. */
@@ -72,15 +81,11 @@ export async function undrainComputes(
   refuseUnlessOffered(services, byRabbit, early);
   database.transaction(() => {
     for (const [rabbit, names] of byRabbit) {
-      const own = {
-        rabbit,
-        operation: null,
-        actor: caller.name,
-        reason: "",
-        computes: compressHostlist(names),
-        drained: "",
-      };
-      const drain = (early && computeDrains.get(rabbit)) || own;
+      const [kept, named] = [early && computeDrains.get(rabbit), compressHostlist(names)];
+      // Those in Warren's name that stay drained are given the reason that it hides.
+      const drain = kept
+        ? { ...kept, computes: inWarrensName(services, kept) }
+        : { rabbit, operation: null, actor: caller.name, reason: "", computes: named, drained: named };
       computeDrains.put({
         ...drain,
         state: "returning",

@@ -49,7 +49,8 @@ export function waitForJobs({ rabbit, problems = [], computes, now }: Situation)
   return waitFor("jobs", present([jobs, whyJobsStall(rabbit, problems)]).join(". "), lookAgainIn);
 }
 
-function waitForComputes({ computes }: Situation): Decision {
+function waitForComputes({ computes, now }: Situation): Decision {
+  if (computes?.hasLateJob) return { next: "review-computes", stayOut: now >= computes.dueAt };
   if (computes?.state !== "asked") return { next: "ask-for-computes" };
   const waitsFor = present(["its computes to be drained in Flux", computes.trouble]).join(". ");
   return waitFor("computes", waitsFor, computes.asksIn);

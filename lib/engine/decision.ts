@@ -12,6 +12,8 @@ export type Decision =
   | { next: "replace" }
   /** The reporter is to drain the rabbit's computes. */
   | { next: "ask-for-computes" }
+  /** They were drained as the rabbit had no job, and now it has one. `stayOut` if there is another reason by now. */
+  | { next: "review-computes"; stayOut: boolean }
   | { next: "end"; state: "done" | "failed" | "cancelled"; message: string | null };
 
 export const end = (state: "done" | "failed" | "cancelled", message: string | null): Decision => ({

@@ -14,7 +14,7 @@ import { SettleClock } from "./settle-clock";
 import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
 import { authorOf, type Step } from "@/lib/operations/operation";
 import type { OperationStore } from "@/lib/operations/operation-store";
-import { doingsOf } from "@/lib/operations/step-progress";
+import { needsComputesOut, doingsOf } from "@/lib/operations/step-progress";
 import type { Context } from "@/lib/model/rabbits/condition";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { isNewer } from "@/lib/model/objects/objects";
@@ -127,8 +127,8 @@ export class Memories extends EventEmitter<{
 
   /** What a page needs, beside the rabbit itself, to say how it stands. */
   contextOf(name: string): Context {
-    const { operations, observer, clock, policy } = this.sources;
-    const active = operations.activeOn(name);
+    const { operations, observer, clock, policy, computeDrains } = this.sources;
+    const [active, drain] = [operations.activeOn(name), computeDrains.get(name)];
     const [doings, behind] = [doingsOf(active), this.unwatchedWriteAt(name) !== null];
     const known = {
       ...doings,
@@ -138,6 +138,7 @@ export class Memories extends EventEmitter<{
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
       computes: this.#whoUndrains(name),
+      holdsComputes: drain?.returnsWhen === "in service" && drain.returnedBy === null && !active.some(needsComputesOut),
     };
     return {
       policy,

@@ -5,6 +5,7 @@ import { isoTime } from "@/lib/common/clock";
 import { troubleIn } from "@/lib/jobs/compute-management";
 import { warrensReason } from "@/lib/model/flux/drains";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Step } from "@/lib/operations/operation";
 import type { Services } from "./services";
 
@@ -22,7 +23,7 @@ function dueAt({ cache, jobs, memories }: Services, { dueBy }: Request, rabbit: 
   return Date.parse(dueBy) - (view ? (view.longestRun ?? Infinity) : 0);
 }
 
-/** Undefined where the request has no computes to drain, or a person has let it go on without. A preview has no step. */
+/** Undefined where it has no computes to drain, or a person has let it go on without, or has given the reporter up. A preview has no step. */
 export function computesStanding(
   services: Services,
   request: Request,
@@ -31,21 +32,25 @@ export function computesStanding(
 ): ComputesStanding | undefined {
   const { cache, computeDrains, computeManagement, clock } = services;
   if (!request.drainComputes || step?.accepted.some(({ code }) => code === COMPUTES_NOT_DRAINED)) return undefined;
-  if (cache.index.computesOf(rabbit).length === 0) return undefined;
+  if (!computeManagement.isOn || cache.index.computesOf(rabbit).length === 0) return undefined;
   const [stored, trouble] = [computeDrains.get(rabbit), troubleIn(computeManagement.now)];
   // An earlier operation's drain will do while the reporter keeps it up. Someone may undo it while the reporter is away.
   const isKeptUp = stored?.state === "drained" && stored.returnsWhen === "in service" && trouble === null;
   const state =
     stored && stored.state !== "returning" && (step?.askedForComputes || isKeptUp) ? stored.state : "in use";
+  const { jobs, drained } = cache.rabbit(rabbit) ?? {};
+  const hasLateJob = step?.askedForComputes === "as it had no job" && Boolean(jobs?.length) && !drained;
   return {
     state,
-    dueAt: state === "in use" ? dueAt(services, request, rabbit, step) : -Infinity,
+    hasLateJob,
+    dueAt: state === "in use" || hasLateJob ? dueAt(services, request, rabbit, step) : -Infinity,
     asksIn: state === "asked" ? computeDrains.askedAt(rabbit) + ASK_AFTER - clock.elapsed() : ASK_AFTER,
     trouble,
   };
 }
 
-export function askForComputes({ database, cache, operations, computeDrains, clock }: Services, step: Step): void {
+export function askForComputes(services: Services, step: Step, read: Rabbit | null): void {
+  const { database, cache, operations, computeDrains, clock } = services;
   const { rabbit, operation } = step;
   const earlier = computeDrains.get(rabbit);
   const { action, actor } = operation.request;
@@ -69,8 +74,19 @@ export function askForComputes({ database, cache, operations, computeDrains, clo
     });
     operations.update(step.id, {
       state: "running",
-      askedForComputes: true,
+      askedForComputes:
+        (read?.jobs ?? cache.rabbit(rabbit)?.jobs)?.length === 0 ? "as it had no job" : "to keep jobs off",
       begunAt: step.begunAt ?? isoTime(clock.now()),
     });
+  }, "lazy");
+}
+
+/** The settle time is there for a job that was on its way. That one may run for days, in which the other computes can work. */
+export function reviewComputes({ database, operations, computeDrains }: Services, step: Step, stayOut: boolean): void {
+  const drain = computeDrains.get(step.rabbit);
+  const goBack = !stayOut && drain?.operation === step.operation.id;
+  database.transaction(() => {
+    operations.update(step.id, { askedForComputes: goBack ? undefined : "to keep jobs off" });
+    if (goBack) computeDrains.put({ ...drain, returnsWhen: "undrained" });
   }, "lazy");
 }

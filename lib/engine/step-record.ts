@@ -22,7 +22,7 @@ import type { Engine } from "./engine";
 import type { Move } from "./next-move";
 import { replaceRivals } from "./replacing";
 import type { Services } from "./services";
-import { askForComputes } from "./step-computes";
+import { askForComputes, reviewComputes } from "./step-computes";
 
 /** Longer than an API server takes to restart, or to be upgraded. */
 const GIVE_UP_WRITING_AFTER = 10 * 60_000;
@@ -55,7 +55,8 @@ export function recordMove(
   if (move.next === "resolve") recordOutcome(engine, step, move.outcome, rabbit);
   else if (move.next === "note") operations.update(step.id, move.changes);
   else if (move.next === "replace") replaceRivals(engine.services, step);
-  else if (move.next === "ask-for-computes") askForComputes(engine.services, step);
+  else if (move.next === "ask-for-computes") askForComputes(engine.services, step, rabbit);
+  else if (move.next === "review-computes") reviewComputes(engine.services, step, move.stayOut);
   else if (move.next === "end") {
     const end = () =>
       operations.update(step.id, endOfTask(step, { state: move.state, message: move.message }), rabbit ?? undefined);

@@ -1,6 +1,7 @@
 // Whether a reporter drains and undrains computes for Warren, and whether it can do so at the moment.
 import { EventEmitter } from "node:events";
 import { type Clock, isoTime } from "@/lib/common/clock";
+import type { Management } from "@/lib/model/problems/facts";
 import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 
@@ -8,10 +9,6 @@ import { StoredMap } from "@/lib/store/stored-map";
 const AWAY_AFTER = 60_000;
 /** While one reporter works, a second copy that cannot is no trouble. */
 const WORKING_ONE_COUNTS_FOR = 15_000;
-
-/** "expected" is the time after a start in which the reporter has yet to call. */
-export type Management =
-  { state: "off" | "expected" | "working" } | { state: "away"; since: string } | { state: "failing"; cause: string };
 
 /** A sentence on why no compute can be drained or undrained at the moment, or null. */
 export function troubleIn(management: Management): string | null {

@@ -182,13 +182,15 @@ export class OperationStore extends EventEmitter<{
     });
   }
 
-  /** The one thing that can still change in a step with no work left, as a script outlives its step. */
+  /** The one thing that can still change in a step with no work left, as a script outlives its step. With none, it has work again. */
   setReport(before: Step, report: Step["report"]): void {
     if (this.#active.has(before.id)) return this.update(before.id, { report });
     const [step, siblings] = [{ ...before, report }, this.#byOperation.get(before.operation.id)];
     this.database.transaction(() => {
-      this.database.run("UPDATE steps SET body = ? WHERE id = ?", [bodyOf(step), step.id]);
-      if (siblings) this.database.mirror(siblings, step.id, step);
+      const values = [bodyOf(step), Number(isActive(step)), step.id];
+      this.database.run("UPDATE steps SET body = ?, active = ? WHERE id = ?", values);
+      if (siblings) this.#remember(step);
+      else if (isActive(step)) for (const one of readSteps(this.database, step.operation.id)) this.#remember(one);
       this.database.afterCommit(() => this.emit("step", step, before));
     });
   }

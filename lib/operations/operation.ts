@@ -145,7 +145,7 @@ export const stepSchema = object({
   /** Why that taint could not be put on or taken off. */
   markTrouble: string().optional(),
   /** It has asked for the rabbit's computes to be drained in Flux. */
-  askedForComputes: boolean().optional(),
+  askedForComputes: z.enum(["as it had no job", "to keep jobs off"]).optional(),
   /** A step that has ended keeps its last phase. */
   roll: rollSchema.optional(),
   /** How a roll's work ended. It is "lost" if it was started, and the rabbit went back with no word of it. */
@@ -161,7 +161,7 @@ export type StepBody = z.infer<typeof stepSchema>;
 export type Step = StepBody & { id: number; arrival: number; operation: Operation };
 
 export type Task = z.infer<typeof taskSchema>;
-export type Run = z.infer<typeof runSchema>;
+export type StartedRun = z.infer<typeof runSchema>;
 export type RollState = z.infer<typeof rollSchema>;
 
 /** Work that was started ends only when it is reported, whatever becomes of its step. */

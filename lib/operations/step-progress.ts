@@ -38,6 +38,9 @@ export function isReturning(step: Step): boolean {
 export const cameBackWell = ({ state, roll }: Step) =>
   state === "done" && roll?.phase === "coming-back" && !roll.work.staysDrained;
 
+/** It has had the rabbit's computes drained, and has yet to end, or its last write may yet land. */
+export const needsComputesOut = (step: Step) => Boolean(step.askedForComputes && (isUnfinished(step) || step.pending));
+
 /** What the active steps on a rabbit are doing with it. */
 export function doingsOf(active: Step[]) {
   const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));

@@ -3,6 +3,7 @@ import { present, unique } from "@/lib/common/collections";
 import { type ChangeKind, describeChange, isWaitingMark } from "@/lib/actions/changes";
 import { stands } from "@/lib/actions/stages";
 import { hasOpenWork, type Step } from "./operation";
+import { cameBackWell } from "./step-progress";
 
 const UNDOINGS: [ChangeKind, ChangeKind][] = [
   ["stop-jobs", "lift"],
@@ -22,9 +23,9 @@ export function standingChanges(step: Step): string[] {
         (kind === undoing || (kind === change && !stands(made, change, undoing))),
     );
   const writes = made.filter((change) => !isWaitingMark(change) && !cancelsOut(change.kind)).map(describeMade);
-  return unique(
-    present([...writes, step.askedForComputes && "Drain its computes in Flux, until it is back in service"]),
-  );
+  const computes =
+    step.askedForComputes && !cameBackWell(step) && "Ask for its computes to be drained until it is back";
+  return unique(present([...writes, computes]));
 }
 
 function progressOf(step: Step): (string | null | false)[] {

@@ -8,11 +8,12 @@ import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } fro
 import type { Request } from "@/lib/actions/situation";
 import { type EndSources, freeAtOf } from "@/lib/model/flux/job-ends";
 import { openingsFrom, parseWindow } from "@/lib/scheduling/window";
+import type { RunState } from "@/lib/model/problems/facts";
 import { type DueState, dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
-import type { Operation, Run, Step } from "./operation";
+import type { Operation, StartedRun, Step } from "./operation";
 import { rabbitsHoldingUp } from "./places";
-import type { RunState, Workers } from "./workers";
+import type { Workers } from "./workers";
 import type { OperationStore, Place } from "./operation-store";
 import { phaseOf } from "./step-progress";
 import { describeStep, standingChanges } from "./step-words";
@@ -42,7 +43,7 @@ export type StepView = {
   changed: string[];
   phase: ReturnType<typeof phaseOf>;
   startedAt: string | null;
-  workStarted: { by: string; at: string; run?: Run } | null;
+  workStarted: { by: string; at: string; run?: StartedRun } | null;
   /** For work that a worker has begun, until its end is reported. */
   runState: RunState | null;
   /** How the work ended. */

@@ -5,6 +5,7 @@ import { dequal } from "dequal";
 import { LRUCache } from "lru-cache";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
+import type { RunState } from "@/lib/model/problems/facts";
 import type { Operation, Step } from "./operation";
 
 /** Which rabbits it begins work on: any, only those that are out already, or none as it sees its commands to their end. */
@@ -13,9 +14,6 @@ export const TAKES = ["any", "those out", "none"] as const;
 /** A worker is there for the rolls that name one of its commands, and any other client for its one operation. */
 export type Visit = { commands: string[]; operation?: string; takes: (typeof TAKES)[number] };
 export type WorkerView = { name: string; commands: string[]; lastSeen: string; present: boolean };
-
-/** "unheard" is a short silence, as in a restart, and "silent" a long one. "unknown" is the worker's own word. */
-export type RunState = "running" | "unheard" | "silent" | "unknown";
 
 const GONE_AFTER = 5000;
 const SILENT_AFTER = 60_000;
@@ -52,7 +50,7 @@ export class Workers extends EventEmitter<{ changed: [] }> {
   readonly #visits: Recent<Visit & { name?: string }>;
   /** These two are by claim. */
   readonly #running: Recent<true>;
-  readonly #heard: Recent<"running" | "unknown">;
+  readonly #heard: Recent<"running" | "unknown" | "ended">;
   readonly #listed = new LRUCache<string, Omit<WorkerView, "present">>({ max: MOST_LISTED });
   #hasJustStarted = true;
 
@@ -76,9 +74,14 @@ export class Workers extends EventEmitter<{ changed: [] }> {
   }
 
   /** "left" is for a command that goes on although its worker has gone. */
-  hearOf(claim: string, state: "running" | "unknown" | "left"): void {
+  hearOf(claim: string, state: "running" | "unknown" | "left" | "ended"): void {
     this.#running.set(claim, state === "running" || undefined);
     if (state !== "left") this.#heard.set(claim, state);
+  }
+
+  /** A request that says otherwise has been overtaken on its way. */
+  hasJustEnded(claim: string): boolean {
+    return this.#heard.get(claim) === "ended";
   }
 
   visitsTo({ id, request: { run } }: Operation): Visit[] {

@@ -168,7 +168,7 @@ export class Planner {
         made: [],
         quietFor: null,
         computes: computesStanding(services, request, name),
-        keepsComputesOut: services.computeDrains.get(name) !== undefined,
+        hasDrainedComputes: services.computeDrains.get(name) !== undefined,
         notes: services.jobs.notes,
         lacksController: cache.index.downController !== null,
         faults: faultsFor(services, request.action, rabbit),

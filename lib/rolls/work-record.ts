@@ -8,7 +8,7 @@ import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Step } from "@/lib/operations/operation";
 import { actOn, entryFor } from "@/lib/requests/chosen-steps";
 import { noteFailedWork } from "./failed-work";
-import { endWork } from "./transitions";
+import { endWork, entering } from "./transitions";
 
 const LONGEST_MESSAGE = 2000;
 
@@ -34,6 +34,15 @@ export function noteNoStart({ operations, record }: Services, caller: Caller, st
   const message = "The command was not run after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "cancelled", message });
   operations.update(step.id, { workStarted: undefined });
+}
+
+/** The end was noted, and the command still runs. A rabbit that is on its way back goes out again. */
+export function noteNoEnd({ operations, record }: Services, caller: Caller, step: Step): void {
+  const message = "The command is still running, so the work has not ended after all.";
+  record.add({ ...entryFor(caller, actOn("work", step)), outcome: "observed", message });
+  const roll = isUnfinished(step) ? step.roll : undefined;
+  if (roll?.phase !== "checking" && roll?.phase !== "coming-back") return operations.setReport(step, undefined);
+  operations.update(step.id, { ...entering({ ...roll, phase: "at-work" }), report: undefined });
 }
 
 export function noteEnd(services: Services, caller: Caller, step: Step, outcome: "done" | "failed", given = ""): void {

@@ -14,7 +14,7 @@ import type { Visit } from "@/lib/operations/workers";
 import { neededFor } from "@/lib/requests/chosen-steps";
 import type { Rolls } from "./rolls";
 import { admitClient, expectClient } from "./work";
-import { isOffered, noteEnd, noteNoStart, noteStart } from "./work-record";
+import { isOffered, noteEnd, noteNoEnd, noteNoStart, noteStart } from "./work-record";
 
 /** A run is "claiming" until its command has begun, and "withdrawn" once it is sure never to begin. */
 export const RUN_STATES = ["claiming", "withdrawn", "running", "unknown", "done", "failed"] as const;
@@ -66,7 +66,7 @@ async function admit(services: Services, caller: Caller, { operation, commands }
   if (lack) throw new Refusal(403, "forbidden", lack);
 }
 
-/** Work may power a rabbit off with no write of Warren's, so its start is checked as afresh as a write is. */
+/** Work may power a rabbit off with no write of Warren's. So the worker's right, and the requester's account, are checked afresh. */
 async function mayBegin(services: Services, caller: Caller, step: Step): Promise<boolean> {
   const { run } = step.operation.request;
   const needs = run ? (caller.subject ? [toRun(run)] : []) : neededFor(services, [step]);
@@ -97,7 +97,10 @@ function takeNews(services: Services, caller: Caller, call: WorkerCall, step: St
       return "drop";
     case "running":
     case "unknown":
+      if (isOwn && services.workers.hasJustEnded(claim)) return "keep";
       if (isOwn) services.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state);
+      // A person has given the result while the worker was away, and was wrong.
+      if (isOwn && state === "running" && step.report && step.report !== "lost") noteNoEnd(services, caller, step);
       // A restored record knows nothing of the run. For as long as the worker keeps it, it begins no other on that rabbit.
       return state === "running" || (isOwn ? hasOpenWork(step) : !step.workStarted && phaseOf(step) === "at-work")
         ? "keep"
@@ -109,6 +112,7 @@ function takeNews(services: Services, caller: Caller, call: WorkerCall, step: St
       // What a person has said in its place does not make a failure any less of one.
       const isBadNews = isOwn && state === "failed" && step.report === "done";
       if (isAwaited || isBadNews) noteEnd(services, caller, step, state, message);
+      if (isOwn) services.workers.hearOf(claim, "ended");
       return "drop";
     }
   }

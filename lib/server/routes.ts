@@ -89,8 +89,9 @@ export function routes(parts: Parts, metrics: Registry): Handler {
   const app = new Hono<Env>()
     .use(async (context, next) => {
       const { method, path, raw } = context.req;
-      const admit = AGENT_ROUTES.includes(`${method} ${path}`) ? "admitAgent" : "admit";
-      if (!path.startsWith("/auth/")) context.set("caller", await parts.access[admit](raw.headers));
+      const route = `${method} ${path}`;
+      if (AGENT_ROUTES.includes(route)) context.set("caller", await parts.access.admitAgent(raw.headers, route));
+      else if (!path.startsWith("/auth/")) context.set("caller", await parts.access.admit(raw.headers));
       const maxSize = mostBodyBytesFor(context.req.path);
       return bodyLimit({ maxSize, onError: () => Promise.reject(tooLarge(maxSize)) })(context, next);
     })

@@ -12,7 +12,7 @@ export type ComputeDrain = {
   /** Who asked for the drain, and the reason that Flux is given. */
   actor: string;
   reason: string;
-  /** Hostlists: all that it is about, and those of them that Warren itself has drained. */
+  /** Hostlists: all that it is about, and those of them that Warren itself has drained, or has been asked to undrain. */
   computes: string;
   drained: string;
   /** What the rabbit must be before they go back. */

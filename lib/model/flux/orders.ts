@@ -1,6 +1,7 @@
 // What Warren wants of the computes in Flux, and the commands that get there from how they stand now.
 import { groupBy } from "@/lib/common/collections";
-import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Link } from "@/lib/model/objects/objects";
 import { isWarrensReason, LOST_LINK, MAINTENANCE } from "./drains";
 import type { InFlux } from "./flux-view";
 
@@ -19,6 +20,16 @@ export type Orders = { drain: { hostlist: string; reason: string }[]; release: R
 export type FluxCommand = { does: "drain" | "reword" | "undrain"; reason: string; computes: string[] };
 
 type Move = Omit<FluxCommand, "computes">;
+
+/** `links` are their rabbit's. */
+export function releasesOf(hostlist: string, links: Link[], isAskedFor: boolean): Release[] {
+  const linked = new Set(links.flatMap(({ name, status }) => (status === "Ready" ? name : [])));
+  return [...groupBy(expandHostlist(hostlist), (name) => linked.has(name))].map(([isLinked, names]) => ({
+    hostlist: compressHostlist(names),
+    isLinked,
+    isAskedFor,
+  }));
+}
 
 function toRelease({ scheduler, reason: shown, reasons }: InFlux, { isLinked, isAskedFor }: Release): Move | null {
   // Without every reason, the one that is shown may hide a fault.

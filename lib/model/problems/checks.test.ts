@@ -220,3 +220,7 @@ test("with no report, a compute that Flux gave up on with its rabbit stays a pro
     { seen: false, closed: null },
   ]);
 });
+
+test("a pod that goes before Warren's own drain shows in the cache is no problem", () => {
+  expect(problemsIn(noManager, context({ lagsOwnWrite: true }))).toEqual([]);
+});

@@ -4,8 +4,15 @@ import type { Context } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Version } from "@/lib/model/rabbits/versions";
 
+/** "unheard" is a short silence, as in a restart, and "silent" a long one. "unknown" is the worker's own word. */
+export type RunState = "running" | "unheard" | "silent" | "unknown";
+
+/** Of the reporter that drains computes. "expected" is the time after a start in which it has yet to call. */
+export type Management =
+  { state: "off" | "expected" | "working" } | { state: "away"; since: string } | { state: "failing"; cause: string };
+
 type RunFacts = Record<"operation" | "claim" | "worker" | "host" | "output", string> & {
-  state: "running" | "unheard" | "silent" | "unknown";
+  state: RunState;
   longest: number;
   overdueAt: number;
   isCancelled: boolean;
@@ -78,12 +85,7 @@ export type WarrenFacts = {
   /** `since` is when Flux was last heard. "unheard" is a silence that goes back to before this start. */
   flux: { state: "none" | "live" | "silent" | "unheard"; since: string | null };
   /** `waiting` are the rabbits whose computes are to be drained or undrained. */
-  computes: {
-    state: "off" | "expected" | "working" | "away" | "failing";
-    since?: string;
-    cause?: string;
-    waiting: string[];
-  };
+  computes: Management & { waiting: string[] };
   /** "untried" until the first post since the start. */
   webhook: "well" | "untried" | { cause: string };
 };

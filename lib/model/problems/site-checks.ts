@@ -127,13 +127,18 @@ export const WARREN_CHECKS = {
     ...OF_WARREN,
     posted: "always",
     postAfter: () => WAIT_FOR_RECONNECTION,
-    look({ computes: { state, since, cause } }) {
+    look({ computes }) {
       const text = "cannot drain or undrain computes in Flux";
-      if (state === "failing") return { text: `${text}. ${cause?.replace(/\.$/, "")}` };
+      if (computes.state === "failing") return { text: `${text}. ${computes.cause.replace(/\.$/, "")}` };
       // A site may have given the reporter up, so its silence is a person's to close.
-      if (state === "away")
-        return { text: `${text}, as the reporter is away`, began: since, parts: [since ?? ""], isOld: true };
-      return state === "working" ? "absent" : "unseen";
+      if (computes.state === "away")
+        return {
+          text: `${text}, as the reporter is away`,
+          began: computes.since,
+          parts: [computes.since],
+          isOld: true,
+        };
+      return computes.state === "working" ? "absent" : "unseen";
     },
     isUrgent: ({ computes }) => computes.waiting.length > 0,
     remedy: ({ computes: { state, waiting } }) =>

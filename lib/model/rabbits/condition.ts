@@ -35,6 +35,8 @@ export type Known = {
   awaitsPowerCycle?: boolean;
   /** Where a reporter can undrain its computes: whether Warren sees to that by itself, or when a person asks. */
   computes?: "in hand" | "on request";
+  /** Warren has drained its computes, and only the state of the rabbit keeps them from going back. */
+  holdsComputes?: boolean;
   /** A fresh read, a settle time after its status left Ready, has found nothing against a power-off. */
   confirmedSafe: boolean;
   /** It has booted since it was taken out. */

@@ -1,7 +1,7 @@
 // A rabbit as pages and scripts see it.
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import type { Problem } from "@/lib/model/problems/problem";
-import { brokenLinks, type Context, isInService, isWithheld, statesOf } from "./condition";
+import { brokenLinks, type Context, isInService, statesOf } from "./condition";
 import { type Slot, slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
@@ -20,6 +20,7 @@ import { type InFlux, inFlux } from "@/lib/model/flux/flux-view";
 import { freeAtOf } from "@/lib/model/flux/job-ends";
 import type { Rabbit } from "./rabbit";
 import type { State } from "./states";
+import { keepsComputesOut } from "./computes-out";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
 import { explainTaint } from "@/lib/model/pods/taints";
 
@@ -171,7 +172,7 @@ export function toDetail(rabbit: Rabbit, context: Context): RabbitDetail {
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
     computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobNotes?.flux, link.name) })),
-    keepsComputesOut: context.known.computes === "in hand" && !context.known.inHand && isWithheld(rabbit),
+    keepsComputesOut: keepsComputesOut(rabbit, context),
     drives: slotsOf(rabbit),
     taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),
     conditions: rabbit.node?.conditions ?? [],
