@@ -3,13 +3,14 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/operations/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
 import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
-import { Failure } from "../ui/notice";
+import { Failure, Notice } from "../ui/notice";
 import { Ago } from "../ui/time";
 import { RunDetails } from "./run-details";
 
@@ -42,10 +43,18 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
   // A worker reports for itself. A person is needed only where it cannot.
   const needsPerson = runState === "silent" || runState === "unknown" || (!run && !step.workStarted?.run);
   const [failure, setFailure] = useState<string | null>(null);
+  const [isAskedAgain, setAskedAgain] = useState(false);
+  const isDoubted = mayBeRunning(runState);
   const report = useMutation({
     mutationFn: (outcome: "done" | "failed") =>
       replyOf(
-        reportWork({ id, targets: name, outcome, message: outcome === "failed" ? unlessBlank(failure) : undefined }),
+        reportWork({
+          id,
+          targets: name,
+          outcome,
+          message: outcome === "failed" ? unlessBlank(failure) : undefined,
+          acknowledge: isAskedAgain ? [MAY_BE_RUNNING] : undefined,
+        }),
       ),
   });
   const open = phase === "at-work" && !report.isSuccess;
@@ -60,8 +69,13 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
           <Standing step={step} />
         </p>
         <div hidden={!needsPerson} className="flex gap-2 max-sm:w-full max-sm:*:min-h-11">
-          <Button look="primary" className="grow" disabled={disabled} onClick={() => report.mutate("done")}>
-            <Check aria-hidden /> Work done
+          <Button
+            look={isDoubted ? undefined : "primary"}
+            className="grow"
+            disabled={disabled}
+            onClick={() => (isDoubted ? setAskedAgain(!isAskedAgain) : report.mutate("done"))}
+          >
+            <Check aria-hidden /> Work done{isDoubted && "…"}
           </Button>
           <Button
             disabled={disabled}
@@ -73,6 +87,14 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
         </div>
       </div>
       <RunDetails step={step} command={run} />
+      {open && isDoubted && isAskedAgain && (
+        <div className="space-y-2">
+          <Notice tone="warn">{mayBeRunningWarning(name)}</Notice>
+          <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
+            I have seen that it has ended well
+          </Button>
+        </div>
+      )}
       {open && needsPerson && failure !== null && (
         <form
           className="flex flex-wrap items-end gap-2"

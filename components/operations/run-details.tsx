@@ -5,7 +5,8 @@ import { Ago } from "../ui/time";
 const DOUBTS = {
   running: null,
   unheard: "The worker is not answering at the moment. The command goes on without it.",
-  silent: "The worker has gone silent, and the command may still be running.",
+  silent:
+    "The worker has gone silent, and the command may still be running. Start the worker again, and it reports the end.",
   unknown: "The worker cannot tell how the command ended. Find out, and say so here.",
 };
 

@@ -92,6 +92,23 @@ test("a command outlives its worker, and a person is asked only where its end is
   expect([ran(sh), await fleet.disabled()]).toEqual([["rabbit1", "rabbit2", "rabbit3", "rabbit4"], ["rabbit2"]]);
 });
 
+test("a command has not ended while a process of its own lives on, and the advice ends them all", async ({
+  warrens,
+  shellFor,
+}) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  sh.start(`warren worker --longest 2s --command firmware='env >seen; sleep 600 & exit 143'`);
+  await expect.poll(async () => (await api.get("/workers")).workers).toHaveLength(1);
+  const id = await api.start("roll", "rabbit1", { run: "firmware" });
+  await shows(api, "rabbit1", { problems: [{ code: "work-overdue", command: expect.stringMatching(/^kill /) }] });
+  expect((await sh((await api.rabbit("rabbit1")).problems[0].command)).code).toBe(0);
+  await reaches(api, id, "failed");
+  expect((await sh("grep -o '^WARREN_[A-Z]*' seen | sort | xargs")).out).toBe(
+    "WARREN_COMPUTES WARREN_MESSAGE WARREN_OPERATION WARREN_RABBIT\n",
+  );
+});
+
 test("what a person says while the worker is cut off is taken back if its command still runs", async ({
   fleet,
   warrens,
@@ -105,7 +122,11 @@ test("what a person says while the worker is cut off is taken back if its comman
   for (const rabbit of ["rabbit1", "rabbit2"]) await hasBegun(sh, rabbit);
   await worker.kill("SIGKILL");
   await expect.poll(() => stepsOf(api, id)).toMatchObject([{ runState: "unheard" }, { runState: "unheard" }]);
-  await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done" });
+  const done = { targets: "rabbit1", outcome: "done" };
+  expect((await api.send("POST", `/operations/${id}/work`, done)).body.error.code).toBe("still-running");
+  const line = `warren work ${id} rabbit1 --outcome done --yes`;
+  expect(await sh(line)).toMatchObject({ code: 3, err: expect.stringContaining("may still be running") });
+  expect((await sh(`${line} --accept may-be-running`)).code).toBe(0);
   await api.post(`/operations/${id}/work`, { targets: "rabbit2", outcome: "failed" });
   await shows(api, "rabbit1", { powerOff: "Safe to power off" });
   await expect.poll(() => stepsOf(api, id)).toMatchObject([{ phase: "checking" }, { state: "failed" }]);

@@ -172,7 +172,7 @@ export class People {
     if (outcome === "done") checks.plans.workReported(id, rabbit);
     checks.plans.reportedByHand.add(`${id} ${rabbit}`);
     this.attempt(site, "alice's report", ({ maintenance }) =>
-      reportWork(maintenance, callerFor("alice"), id, { targets: rabbit, outcome }),
+      reportWork(maintenance, callerFor("alice"), id, { targets: rabbit, outcome, acknowledge: ["may-be-running"] }),
     );
   }
 

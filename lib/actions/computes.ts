@@ -1,5 +1,6 @@
 // A drain's computes. Flux marks only a rabbit's SSDs as down, so it goes on placing jobs with only a container on the
 // rabbit's computes, and those stall once NNF's pods are gone. Draining the computes in Flux keeps them off.
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Advice } from "./advice";
 import { info, warning } from "./findings";
 import type { Guard } from "./guards";
@@ -31,10 +32,20 @@ export const computesNotDrained: Guard = {
   },
 };
 
-export const reporterInTrouble: Advice = ({ computes }, stages) =>
-  Boolean(computes?.trouble) &&
-  stages.some(isComputesWait) &&
-  info(
-    "computes-unmanaged",
-    `Its computes cannot be drained at the moment, so it will wait and then ask. ${computes?.trouble}`,
+/** They may be another instance's, or have other names there. */
+export const computesUnknownToFlux = ({ rabbit, notes }: Situation) =>
+  rabbit.computes.flatMap(({ name }) => (notes?.flux && !notes.flux.computes.has(name) ? name : []));
+
+export const computesOutOfReach: Advice = (situation, stages) => {
+  if (!stages.some(isComputesWait)) return false;
+  const [trouble, unknown] = [situation.computes?.trouble, computesUnknownToFlux(situation)];
+  if (trouble)
+    return info(
+      "computes-unmanaged",
+      `Its computes cannot be drained at the moment, so it will wait and then ask. ${trouble}`,
+    );
+  return (
+    unknown.length > 0 &&
+    info("computes-unknown", `Flux has no host called ${compressHostlist(unknown)}, so those are not drained.`)
   );
+};

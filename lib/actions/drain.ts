@@ -7,7 +7,7 @@ import { hasUnreadFailure } from "@/lib/model/problems/checks";
 import { isFinished } from "@/lib/model/rabbits/software";
 import * as advice from "./advice";
 import { type Change, podChange } from "./changes";
-import { areComputesDue, computesNotDrained, computesStages, reporterInTrouble } from "./computes";
+import { areComputesDue, computesNotDrained, computesStages, computesOutOfReach } from "./computes";
 import { info } from "./findings";
 import type { Situation, Stage } from "./situation";
 import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, stands } from "./stages";
@@ -138,7 +138,7 @@ export const drain: Descriptor = {
     advice.otherStorage,
     continuesDrain,
     waitsForStatus,
-    reporterInTrouble,
+    computesOutOfReach,
     advice.fluxCanStillPlace,
     advice.podsLeft,
   ],

@@ -6,6 +6,7 @@ export type FindingCode =
   | "computes-drained"
   | "computes-not-drained"
   | "computes-return"
+  | "computes-unknown"
   | "computes-unmanaged"
   | "continues-drain"
   | "controller-down"

@@ -2,7 +2,7 @@ import { present } from "@/lib/common/collections";
 import { hasFirmware } from "@/lib/model/hardware/drives";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import * as advice from "./advice";
-import { areComputesDue, computesStages, reporterInTrouble } from "./computes";
+import { areComputesDue, computesStages, computesOutOfReach } from "./computes";
 import { disable } from "./disable";
 import { drain } from "./drain";
 import { info } from "./findings";
@@ -87,7 +87,7 @@ export const roll: Descriptor = {
     ].map(onTheWayOut),
     openFaults,
   ],
-  advice: [idleGoFirst, advice.otherStorage, staysOut, reporterInTrouble, advice.fluxUndrain],
+  advice: [idleGoFirst, advice.otherStorage, staysOut, computesOutOfReach, advice.fluxUndrain],
   writes: ["storages", "nodes", "evictions"],
   cancels: [],
 };

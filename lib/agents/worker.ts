@@ -4,7 +4,7 @@ import { Signal } from "@/lib/common/signal";
 import type { Offer, ReportedRun, WorkerCall, WorkerReply } from "@/lib/rolls/worker-calls";
 
 export type Run = Offer & Pick<ReportedRun, "claim" | "output" | "longest" | "again">;
-export type Progress = Pick<ReportedRun, "state" | "message">;
+export type Progress = Pick<ReportedRun, "state" | "message" | "group">;
 
 /** Where runs are kept and their commands run. Both outlast the worker, and another worker may share them. */
 export type Runs = {

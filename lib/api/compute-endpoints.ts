@@ -3,6 +3,7 @@ import { TO_MANAGE_COMPUTES } from "@/lib/access/needs";
 import { Refusal } from "@/lib/common/refusal";
 import { computesKeptOut, computesToUndrain, undrainComputes } from "@/lib/computes/undrain";
 import type { Services } from "@/lib/engine/services";
+import { troubleIn } from "@/lib/jobs/compute-management";
 import { fluxReport } from "@/lib/jobs/flux-report";
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
@@ -57,7 +58,12 @@ export const COMPUTE_ENDPOINTS = {
       route: "GET /computes",
       summary: "Each compute's link, and its state in Flux",
       input: z.object({ rabbit: optional(hostlist) }),
-      reply: z.looseObject({ stale: z.boolean(), flux: status, computes: z.array(compute) }),
+      reply: z.looseObject({
+        stale: z.boolean(),
+        flux: status,
+        trouble: text.describe("Why no compute can be drained or undrained at the moment"),
+        computes: z.array(compute),
+      }),
     },
     ({ services }, given) => {
       requireReady(services);
@@ -66,6 +72,7 @@ export const COMPUTE_ENDPOINTS = {
       return {
         stale: !cache.live,
         flux: jobs.flux.status(),
+        trouble: troubleIn(services.computeManagement.now),
         computes: names.flatMap((name) => computesOf(services, name)),
       };
     },

@@ -16,6 +16,7 @@ const run = z.object({
     .regex(/^\P{Cc}+$/u, "is not a path"),
   longest: z.number().positive().max(1e12).describe("In milliseconds"),
   again: z.boolean().optional(),
+  group: z.int().min(2).optional().describe("The process group of a command that is running"),
   message: z.string().max(10_000).optional(),
 });
 

@@ -67,7 +67,7 @@ async function undrain(server: Server, hostlists: string[], options: Options): P
       `No compute is to be undrained.${isKept ? " Some go back when their rabbit does. To have them sooner, name it and add --early." : ""}`,
     );
   }
-  const risk = early ? ["Their rabbit is still out, so a job with only a container that lands on them stalls."] : [];
+  const risk = early ? ["Their rabbit is not back yet, so a job with only a container that lands on them stalls."] : [];
   (dryRun ? print : (lines: string[]) => say(...lines))([...linesOf(chosen, "Undrain"), ...risk]);
   if (dryRun) return;
   await obtainConsent(options, []);
@@ -82,11 +82,12 @@ async function undrain(server: Server, hostlists: string[], options: Options): P
     systemClock.elapsed() < until;
     await sleep(systemClock, LOOK_EVERY)
   ) {
-    const { computes } = await server.get<ReplyOf<"computes">>("/computes", { rabbit: rabbits });
+    const { computes, trouble } = await server.get<ReplyOf<"computes">>("/computes", { rabbit: rabbits });
     const left = computes.filter(
       ({ name, scheduler }) => names.has(name) && (scheduler === "drained" || scheduler === null),
     );
     if (left.length === 0) return say("Done.");
+    if (trouble) throw new Stop("failed", `${trouble.replace(/\.?$/, ".")} They are undrained once that is mended.`);
     if (!left.some(({ returning, scheduler }) => returning || scheduler === null))
       throw new Stop("failed", `${linesOf(left, "Left drained:").join(". ")}.`);
   }

@@ -3,6 +3,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { present, unique } from "@/lib/common/collections";
 import type { Plan } from "@/lib/planning/plan";
 import { isUnfinished } from "@/lib/actions/progress";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/operations/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { withWaiting } from "./action-commands";
@@ -64,10 +65,18 @@ const approving: Propose = async (_, { server, id }) => {
 };
 
 const rejecting: Propose = (chosen, { options: { reason } }) => ({ lines: stepLines(chosen), body: { reason } });
-const reporting: Propose = (chosen, { options: { outcome, message } }) => ({
-  lines: stepLines(chosen),
-  body: { outcome, message },
-});
+const reporting: Propose = (chosen, { options: { outcome, message } }) => {
+  const doubted = chosen.flatMap(({ name, runState }) => (outcome === "done" && mayBeRunning(runState) ? name : []));
+  const codes = doubted.length > 0 ? [MAY_BE_RUNNING] : [];
+  return {
+    lines: present<Line>([
+      ...stepLines(chosen),
+      doubted.length > 0 && { text: mayBeRunningWarning(compressHostlist(doubted)), tone: "red" },
+    ]),
+    codes,
+    body: { outcome, message, acknowledge: codes },
+  };
+};
 
 function addRequest(program: Command, usage: string, description: string, example: string, propose: Propose): Command {
   const command = withWaiting(withConsent(define(program, usage, description, [example])));
@@ -85,7 +94,9 @@ function addRequest(program: Command, usage: string, description: string, exampl
       return options.output ? printOperation({ ...operation, rabbits: chosen }, options) : print(preview);
     say(...preview);
     await obtainConsent(options, codes, {
-      safer: `To go no further, run ${present(["warren cancel", id, only]).join(" ")}.`,
+      safer: codes.includes(MAY_BE_RUNNING)
+        ? undefined
+        : `To go no further, run ${present(["warren cancel", id, only]).join(" ")}.`,
     });
     const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
     if (wantsToWait(options)) return follow(server, id, options);
@@ -178,5 +189,6 @@ export function addOperationCommands(program: Command): void {
   addRequest(program, "work <id>", "Report the result of a roll's work", "work ID rabbit201 --outcome done", reporting)
     .argument("<rabbits...>", RABBITS_HELP)
     .addOption(new Option("--outcome <OUTCOME>", "how it went").choices(["done", "failed"]).makeOptionMandatory())
-    .option("-m, --message <TEXT>", "a note for the record");
+    .option("-m, --message <TEXT>", "a note for the record")
+    .option(...ACCEPT_OPTION);
 }

@@ -107,6 +107,7 @@ export function prepareExec(server: Server, line: string, options: Executing): (
   let operation: string | undefined;
   const runs: RunFolders = openRunFolders({
     stateDir: options.stateDir,
+    env: process.env,
     isOwn: (run) => run.operation === operation && run.command === null,
     commandFor: (offer) =>
       offer.operation === operation ? { line, longest: options.longest ?? USUAL_LONGEST } : undefined,

@@ -20,6 +20,8 @@ type Given = {
   /** Undefined for a run that is another kind of client's. */
   commandFor(offer: Offer): SiteCommand | undefined;
   isOwn(offer: Offer): boolean;
+  /** The variables that a command inherits. */
+  env: NodeJS.ProcessEnv;
   /** Is given the file that the output goes to, before the command begins. */
   onBegin?(output: string, ended: Promise<unknown>): void;
 };
@@ -28,6 +30,7 @@ type Given = {
 const WRAPPER = `trap : HUP INT TERM; /bin/sh -c "$1"; code=$?; echo $code >"$2/exit"; exit $code`;
 const WITHDRAWN = "withdrawn";
 const MESSAGE_CHARACTERS_READ = 4096;
+const LEADER_LEAVES_WITHIN = 1000;
 
 const storedRun = z.object({
   claim: z.uuid(),
@@ -117,7 +120,7 @@ export class RunFolders implements Runs {
       const output = fs.openSync(run.output, "a");
       const variables = { WARREN_RABBIT: run.rabbit, WARREN_COMPUTES: computes, WARREN_OPERATION: run.operation };
       const child = spawn("/bin/sh", ["-c", WRAPPER, "warren-command", command.line, this.#path(run)], {
-        env: { ...process.env, ...variables, WARREN_MESSAGE: this.#path(run, "message") },
+        env: { ...this.given.env, ...variables, WARREN_MESSAGE: this.#path(run, "message") },
         detached: true,
         stdio: ["ignore", output, output],
       });
@@ -141,6 +144,9 @@ export class RunFolders implements Runs {
 
   progressOf(run: Run): Progress {
     const own = this.#own.get(run.claim);
+    const group = own?.pid ?? this.#groupOf(run);
+    const running = { state: "running", group } as const;
+    if (group && this.#lingers(run, group)) return running;
     if (own?.end) return own.end;
     const decision = this.#link(run, "decision");
     if (!own && decision === WITHDRAWN) return { state: "withdrawn" };
@@ -148,9 +154,10 @@ export class RunFolders implements Runs {
     if (!own && decision === undefined)
       return { state: fs.existsSync(this.#path(run, "run.json")) ? "claiming" : "unknown" };
     // Asked before the exit code is read, which is written before the last process ends.
-    const isRunning = own?.pid ? isAlive(-own.pid) : this.#isAnothersRunning(run, Number(decision));
+    const isRunning = group ? isAlive(-group) : this.#isOfThisBoot(run) && isAlive(Number(decision));
     const code = /^(\d+)\n$/.exec(this.#read(run, "exit") ?? "")?.[1];
-    return code ? this.#resultOf(run, Number(code)) : { state: isRunning ? "running" : "unknown" };
+    if (code) return group && this.#lingers(run, group) ? running : this.#resultOf(run, Number(code));
+    return isRunning ? running : { state: "unknown" };
   }
 
   /** The output stays where a person may need it. */
@@ -188,11 +195,27 @@ export class RunFolders implements Runs {
     return true;
   }
 
-  /** Until the command's process group is noted, the worker that is starting it stands for it. A reboot gives ids out anew. */
-  #isAnothersRunning(run: Run, starter: number): boolean {
-    const begunAt = ifThere(() => fs.lstatSync(this.#path(run, "decision")).mtimeMs) ?? 0;
-    const group = this.#link(run, "group");
-    return begunAt > Date.now() - os.uptime() * 1000 && isAlive(group ? -Number(group) : starter);
+  #madeAt(run: Run, file: string): number {
+    return ifThere(() => fs.lstatSync(this.#path(run, file)).mtimeMs) ?? 0;
+  }
+
+  /** A reboot gives processes' ids out anew. */
+  #isOfThisBoot(run: Run): boolean {
+    return this.#madeAt(run, "decision") > Date.now() - os.uptime() * 1000;
+  }
+
+  /** Until the command's process group is noted, the worker that is starting it stands for it. */
+  #groupOf(run: Run): number | undefined {
+    const group = this.#isOfThisBoot(run) && this.#link(run, "group");
+    return group ? Number(group) : undefined;
+  }
+
+  /**
+   * Something that the command has started outlives it, as a script does when only its shell is killed. The group's
+   * leader leaves once it has written the exit code, so one that is there much later is a stranger with the same id.
+   */
+  #lingers(run: Run, group: number): boolean {
+    return isAlive(-group) && (!isAlive(group) || Date.now() - this.#madeAt(run, "exit") < LEADER_LEAVES_WITHIN);
   }
 
   /**

@@ -52,6 +52,8 @@ async function work(server: Server, { command, longest = [], name, stateDir }: O
   const { openRunFolders, startWorker } = await import("./start-worker");
   const runs = openRunFolders({
     stateDir,
+    // A vendor's tool may log its variables.
+    env: { ...process.env, WARREN_TOKEN: undefined, WARREN_SERVER: undefined },
     isOwn: (run) => run.command !== null,
     commandFor({ command: wanted }) {
       const line = lines.get(wanted ?? "");

@@ -30,7 +30,8 @@ function runOn({ operations, workers }: Services, rabbit: string): RabbitFacts["
   const [state, { claim, run, at } = {}] = [step && workers.runStateOf(step), step?.workStarted];
   if (!step || !state || !claim || !run || !at) return null;
   const overdueAt = Date.parse(at) + run.longest;
-  return { ...run, claim, state, overdueAt, operation: step.operation.id, isCancelled: !isUnfinished(step) };
+  const group = workers.groupOf(claim);
+  return { ...run, claim, state, group, overdueAt, operation: step.operation.id, isCancelled: !isUnfinished(step) };
 }
 
 export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false): RabbitFacts {

@@ -49,7 +49,7 @@ class Recent<Value> {
 export class Workers extends EventEmitter<{ changed: [] }> {
   readonly #visits: Recent<Visit & { name?: string }>;
   /** These two are by claim. */
-  readonly #running: Recent<true>;
+  readonly #running: Recent<{ group?: number }>;
   readonly #heard: Recent<"running" | "unknown" | "ended">;
   readonly #listed = new LRUCache<string, Omit<WorkerView, "present">>({ max: MOST_LISTED });
   #hasJustStarted = true;
@@ -74,9 +74,14 @@ export class Workers extends EventEmitter<{ changed: [] }> {
   }
 
   /** "left" is for a command that goes on although its worker has gone. */
-  hearOf(claim: string, state: "running" | "unknown" | "left" | "ended"): void {
-    this.#running.set(claim, state === "running" || undefined);
+  hearOf(claim: string, state: "running" | "unknown" | "left" | "ended", group?: number): void {
+    this.#running.set(claim, state === "running" ? { group } : undefined);
     if (state !== "left") this.#heard.set(claim, state);
+  }
+
+  /** The id of the process group of a command that runs now. */
+  groupOf(claim: string): number | undefined {
+    return this.#running.get(claim)?.group;
   }
 
   /** A request that says otherwise has been overtaken on its way. */

@@ -8,7 +8,7 @@ import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { advise, confirmationFor, guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
-import { isComputesWait } from "@/lib/actions/computes";
+import { computesUnknownToFlux, isComputesWait } from "@/lib/actions/computes";
 import { evictionsOf } from "@/lib/actions/evictions";
 import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
 import { isAwayFromFlux } from "@/lib/scheduling/limits";
@@ -143,7 +143,7 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
     verdict: waits ? "wait" : "go",
     findings,
     impact: leavesFlux ? { capacity: rabbit.nnfNode?.capacity ?? null, computes: rabbit.computes.length } : NO_IMPACT,
-    computesToDrain: stages.some(isComputesWait) ? rabbit.computes.length : 0,
+    computesToDrain: stages.some(isComputesWait) ? rabbit.computes.length - computesUnknownToFlux(situation).length : 0,
     evicts: go.map(({ pod }) => pod.key),
     evictsLater: go.flatMap(({ pod, afterSeconds }) => (afterSeconds > 0 ? [{ pod: pod.key, afterSeconds }] : [])),
     stays: stay.map(({ key }) => key),

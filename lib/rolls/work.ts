@@ -6,6 +6,7 @@ import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/operations/silent-run";
 import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { phaseOf } from "@/lib/operations/step-progress";
 import { requireSteps } from "@/lib/operations/views";
@@ -20,6 +21,7 @@ export type Report = {
   again?: boolean;
   /** The caller's own name for this start, by which a repeat is told from a rival's. */
   claim?: string;
+  acknowledge?: string[];
 };
 
 function refuseIfAny(steps: Step[], code: string, sentence: (names: string) => string): void {
@@ -82,6 +84,12 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
   );
   if (outcome === "started") return start(services, caller, steps, report);
   refuseIfRunning(services, steps);
+  if (outcome === "done" && !report.acknowledge?.includes(MAY_BE_RUNNING))
+    refuseIfAny(
+      steps.filter((step) => mayBeRunning(services.workers.runStateOf(step))),
+      "still-running",
+      (names) => `${mayBeRunningWarning(names)} Nothing was changed. To go ahead, acknowledge ${MAY_BE_RUNNING}.`,
+    );
   database.transaction(() => steps.forEach((step) => noteEnd(services, caller, step, outcome, report.message)));
 }
 

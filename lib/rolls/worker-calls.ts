@@ -31,6 +31,8 @@ export type ReportedRun = Pick<Offer, "operation" | "rabbit"> & {
   longest: number;
   /** A person wants it run although an earlier start has had no result. */
   again?: boolean;
+  /** While it runs: the id of its process group. */
+  group?: number;
   /** Why it failed. */
   message?: string;
 };
@@ -98,7 +100,7 @@ function takeNews(services: Services, caller: Caller, call: WorkerCall, step: St
     case "running":
     case "unknown":
       if (isOwn && services.workers.hasJustEnded(claim)) return "keep";
-      if (isOwn) services.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state);
+      if (isOwn) services.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state, run.group);
       // A person has given the result while the worker was away, and was wrong.
       if (isOwn && state === "running" && step.report && step.report !== "lost") noteNoEnd(services, caller, step);
       // A restored record knows nothing of the run. For as long as the worker keeps it, it begins no other on that rabbit.

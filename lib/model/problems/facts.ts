@@ -13,6 +13,8 @@ export type Management =
 
 type RunFacts = Record<"operation" | "claim" | "worker" | "host" | "output", string> & {
   state: RunState;
+  /** The id of its process group, while its worker says that it runs. */
+  group?: number;
   longest: number;
   overdueAt: number;
   isCancelled: boolean;

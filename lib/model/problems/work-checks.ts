@@ -41,7 +41,14 @@ export const WORK_CHECKS = {
         parts: [run.claim],
       };
     },
-    remedy: (facts) =>
-      `${whereOutputIs(facts)} Warren never kills it, so do not power the rabbit off. If it hangs, end it on that host, and the worker reports that as a failure.`,
+    remedy(facts) {
+      const words = `${whereOutputIs(facts)} Warren never kills it, so do not power the rabbit off.`;
+      if (!facts.run?.group) return words;
+      return {
+        words: `${words} If it hangs, this ends all of its processes, in the middle of whatever they do. On that host, run:`,
+        command: `kill -TERM -${facts.run.group}`,
+        cost: "data",
+      };
+    },
   },
 } satisfies ChecksOf<"rabbit">;
