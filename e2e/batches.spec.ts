@@ -137,9 +137,9 @@ test("cancels part of a batch, and offers a retry with its override only while i
   for (const name of ["rabbit5", "rabbit6", "rabbit7"]) await fleet.registerNode(name);
   await fleet.patchNode("rabbit5", { spec: { unschedulable: true } });
   await carryOut(warren.api, "disable", "rabbit6", { override: true });
-  await cordon.getByRole("button", { name: "Retry 1 failed" }).click();
-  await expect(page.getByRole("dialog", { name: "Cordon rabbit7" }).getByLabel(/^Emergency/)).toBeChecked();
-  await actionDialog(page).confirm();
+  await cordon.getByRole("button", { name: "Retry 2 failed" }).click();
+  await expect(page.getByRole("dialog", { name: "Cordon rabbit[6-7]" }).getByLabel(/^Emergency/)).toBeChecked();
+  await actionDialog(page).confirm({ typed: "cordon 2 rabbits" });
   await expect.poll(async () => (await fleet.node("rabbit7")).spec?.unschedulable).toBe(true);
   await expect(page.getByRole("button", { name: /^Retry/ })).toHaveCount(0);
 });

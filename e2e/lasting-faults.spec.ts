@@ -86,7 +86,8 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   await listed(api, "?closed=true").toMatchObject({
     "rabbit1:offline": { closed: { by: null }, jobs: [job] },
     "rabbit2:work-failed": { closed: { by: "admin" }, notes: { length: 3 } },
-    "rabbit3:failed-drive": { closed: { by: null }, notes: notes("broken") },
+    // The drain's reason can follow these, where the Node's watch lags behind the restore.
+    "rabbit3:failed-drive": { closed: { by: null }, notes: { 0: notes("broken")[0], 1: notes("broken")[1] } },
   });
   expect(await fleet.disabled()).toEqual([]);
   await expect

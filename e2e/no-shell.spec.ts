@@ -50,7 +50,7 @@ test("two cabinets are rolled through a failure, a killed worker, a restart and 
     .getByRole("combobox", { name: "The work", exact: true })
     .selectOption({ label: "firmware (run by mgmt1)" });
   await dialog.root.getByRole("button", { name: "Preview" }).click();
-  await expect(dialog.root.getByLabel("Drain 96 computes in Flux too")).toBeChecked();
+  await expect(dialog.root.getByLabel("Drain 12 computes in Flux too")).toBeChecked();
   await dialog.confirm({ reason: "firmware 105", typed: "roll 6 rabbits" });
   await dialog.root.getByRole("link", { name: "Follow it" }).click();
 

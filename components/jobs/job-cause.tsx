@@ -52,6 +52,7 @@ const COST_LOOKS: Record<Cost, Look> = {
   nothing: { tone: "good", Icon: CircleCheck },
   nodes: { tone: "warn", Icon: TriangleAlert },
   job: { tone: "bad", Icon: OctagonX },
+  work: { tone: "bad", Icon: OctagonX },
   data: { tone: "bad", Icon: OctagonAlert },
 };
 

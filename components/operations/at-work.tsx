@@ -3,7 +3,7 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
-import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/operations/silent-run";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";

@@ -10,7 +10,7 @@ import { ago, type Formatted, outputOption, printHostlist, printListing } from "
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { type Line, print, printJson, say } from "./terminal";
 
-const COST_TONES = { nothing: "green", nodes: "yellow", job: "red", data: "red" } as const;
+const COST_TONES = { nothing: "green", nodes: "yellow", job: "red", work: "red", data: "red" } as const;
 
 const toMinute = (time: string) => `${time.slice(0, 16)}Z`;
 

@@ -3,7 +3,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { present, unique } from "@/lib/common/collections";
 import type { Plan } from "@/lib/planning/plan";
 import { isUnfinished } from "@/lib/actions/progress";
-import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/operations/silent-run";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { withWaiting } from "./action-commands";

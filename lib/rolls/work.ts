@@ -6,7 +6,7 @@ import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/operations/silent-run";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
 import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { phaseOf } from "@/lib/operations/step-progress";
 import { requireSteps } from "@/lib/operations/views";

@@ -47,7 +47,7 @@ export const WORK_CHECKS = {
       return {
         words: `${words} If it hangs, this ends all of its processes, in the middle of whatever they do. On that host, run:`,
         command: `kill -TERM -${facts.run.group}`,
-        cost: "data",
+        cost: "work",
       };
     },
   },
