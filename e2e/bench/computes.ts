@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { realFluxLine } from "../client/real-flux";
 import { findOnPath } from "../cluster/binaries";
 import { Fleet } from "../cluster/fleet";
 import { startCluster } from "../cluster/test-cluster";
@@ -16,9 +17,8 @@ function standIn(folder: string, hosts: string[]) {
   return { env: { FLUX_URI: folder, PATH: `${folder}:${process.env.PATH}` }, stop() {} };
 }
 
-async function realFlux(hosts: string[]) {
-  const flags = [`--test-size=${hosts.length}`, `--test-hosts=${compressHostlist(hosts)}`];
-  const flux = spawn("flux", ["start", ...flags, "sh", "-c", "echo $FLUX_URI; cat"]);
+async function realFlux(folder: string, hosts: string[]) {
+  const flux = spawn(realFluxLine(folder, hosts), { shell: true });
   return { env: { FLUX_URI: String(await once(flux.stdout, "data")).trim() }, stop: () => flux.stdin.end() };
 }
 
@@ -41,7 +41,7 @@ export async function drainWithComputes() {
   await cluster.startControllers(["storage"]);
   const [folder, hosts] = [fs.mkdtempSync(`${cluster.dir}/warren-`), fleet.computes("rabbit1")];
   const isReal = Boolean(findOnPath("flux"));
-  const flux = isReal ? await realFlux(hosts) : standIn(folder, hosts);
+  const flux = isReal ? await realFlux(folder, hosts) : standIn(folder, hosts);
   const warren = new Warren({
     flags: ["--kubeconfig", cluster.kubeconfig("operator"), "--data-dir", folder, "--port", "0"],
   });

@@ -1,18 +1,12 @@
-import fs from "node:fs";
-import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { realFluxLine } from "./real-flux";
 import { expect, type Shell } from "./shell";
 import { standInFlux } from "./stand-in-flux";
 
 /** Starts a real Flux with these hosts, or the stand-in. Resolves to the variable that makes `flux` use it. */
 export async function startFlux(sh: Shell, real: boolean, hosts: string[]) {
   if (!real) return standInFlux(sh, { hosts });
-  const hostlist = compressHostlist(hosts);
-  const resources = `[resource]\nnoverify = true\nnorestrict = true\n[[resource.config]]\nhosts = "${hostlist}"\ncores = "0"\n`;
-  fs.writeFileSync(`${sh.folder}/flux.toml`, `${resources}[policy.limits]\nduration = "1.5h"\n`);
-  // It ends with its standard input, and so with the test.
-  const flux = sh.start(
-    `flux start --test-size=${hosts.length} --test-hosts='${hostlist}' -o,--config-path=flux.toml sh -c 'echo $FLUX_URI; cat'`,
-  );
+  const flux = sh.start(realFluxLine(sh.folder, hosts));
   await expect.poll(() => flux.stdout, { timeout: 60_000 }).toContain("\n");
   return { FLUX_URI: flux.stdout.trim() };
 }
