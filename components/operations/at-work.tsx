@@ -3,7 +3,7 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
-import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
+import { MAY_BE_RUNNING, mayBeRunning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
@@ -89,7 +89,7 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
       <RunDetails step={step} command={run} />
       {open && isDoubted && isAskedAgain && (
         <div className="space-y-2">
-          <Notice tone="warn">{mayBeRunningWarning(name)}</Notice>
+          <Notice tone="warn">If it is still running, {name} goes back in the middle of it.</Notice>
           <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
             I have seen that it has ended well
           </Button>
