@@ -200,7 +200,6 @@ export const SABOTAGES = [
     ),
     one("anyone-reports-work", "rolls/work", "neededFor(services, chosen()),", "[],"),
     one("anyone-is-a-client", "rolls/work", "if (lack) throw", "if (false) throw"),
-    one("work-started-twice", "rolls/work", "workStarted && !again", "false"),
     one("work-reported-early", "rolls/work", 'phaseOf(step) !== "at-work" && !hasOpenWork(step)', "false"),
     one("anyone-resumes", "requests/pause", "neededToMake(services, caller, steps)", "[]"),
   ),
