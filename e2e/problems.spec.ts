@@ -134,7 +134,7 @@ test("one fault on many rabbits is one post, which is tried again and goes throu
     WARREN_WEBHOOK_URL: "http://chat.invalid/hook",
   };
   const { api } = await warrens.start([], { env });
-  for (const name of names) await fleet.powerOff(name);
+  await Promise.all(names.map((name) => fleet.powerOff(name)));
   await expect.poll(() => refusals).toBe(-1);
   expect(new Set(proxy.posts).size).toBe(1);
   expect(proxy.posts[0]).toMatch(/^Warren on .*\nrabbit\[1-12\]: Offline[^\n]*$/);
