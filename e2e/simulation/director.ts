@@ -261,12 +261,15 @@ export class Director {
   }
 
   #rules() {
-    const { dice, world, tell, people, sites } = this.history;
+    const { dice, world, tell, people, sites, rule, seed, time } = this.history;
     if (dice.chance(0.3)) return people.setRules(dice.pick(sites), dice.pick(["pause", "pause", "resume"] as const));
     const hot = dice.chance(0.75);
     for (const name of dice.chance(0.4) ? world.names : [this.pickRabbit()]) {
       tell(`${name} is ${hot ? "" : "no longer "}Hot`);
       world.setHot(name, hot);
     }
+    // Just as the rule acts, so that the pause can come between its step and that step's write.
+    if (hot && rule && seed % 3 === 0)
+      time.after(rule.lastsFor + dice.between(0, 300), () => people.setRules(sites[0], "pause"));
   }
 }
