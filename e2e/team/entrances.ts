@@ -5,6 +5,12 @@ import { questionIdsOf, type Script } from "../support/script";
 import type { Warren } from "../support/warren";
 import { actionCall, ask, type Ask, ROOT, serverActions } from "./requests";
 
+/** The least that a reporter and a worker can send. */
+export const AGENT_CALLS = {
+  "/flux/computes": { reporter: "one", hosts: "node[1001-1016]" },
+  "/workers": { name: "one", host: "one", instance: "one", commands: ["firmware"], takes: "any", runs: [], wait: 0 },
+};
+
 /** Operations for the entrances that act on one. */
 export type Scene = Record<
   "waiting" | "asking" | "rolling" | "toApprove" | "toReject",
@@ -109,21 +115,10 @@ export const ENTRANCES: Record<string, Entrance> = {
       nodes: [{ hostlist: "node1001", state: "up", reason: null }],
     }),
   },
-  "POST /api/v1/flux/computes": { for: "operators", input: () => ({ reporter: "one", hosts: "node[1001-1016]" }) },
+  "POST /api/v1/flux/computes": { for: "operators", input: () => AGENT_CALLS["/flux/computes"] },
   "POST /api/v1/computes/undrain": UNDRAIN,
   "GET /api/v1/workers": VIEW,
-  "POST /api/v1/workers": {
-    for: "operators",
-    input: () => ({
-      name: "one",
-      host: "one",
-      instance: "one",
-      commands: ["firmware"],
-      takes: "any",
-      runs: [],
-      wait: 0,
-    }),
-  },
+  "POST /api/v1/workers": { for: "operators", input: () => AGENT_CALLS["/workers"] },
   "GET /api/v1/stream": VIEW,
   "GET /api/v1/drives": VIEW,
   "GET /api/v1/drives.csv": VIEW,

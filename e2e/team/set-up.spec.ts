@@ -6,6 +6,7 @@ import { expect, test } from "../client/shell";
 import { carryOut, inSeconds, reaches, shows } from "../support/fixtures";
 import { startReceiver } from "../support/webhook";
 import { CHART, helm } from "./helm";
+import { AGENT_CALLS } from "./entrances";
 import { ROOT } from "./requests";
 
 const ROLES = path.join(ROOT, "deploy/roles.yaml");
@@ -75,20 +76,8 @@ test("the manual's recipe sets up each role, passes its check, and withdraws a p
 
     const sendAs = (name: string, route: string, body: object) =>
       warren.as(fs.readFileSync(`${sh.folder}/${name}.token`, "utf8").trim()).send("POST", route, body);
-    const calls = {
-      "/flux/computes": { reporter: "one", hosts: "node[1001-1016]" },
-      "/workers": {
-        name: "one",
-        host: "one",
-        instance: "one",
-        commands: ["firmware"],
-        takes: "any",
-        runs: [],
-        wait: 0,
-      },
-    };
     for (const [name, statuses] of Object.entries({ flux: [200, 403], worker: [403, 200], alice: [403, 403] })) {
-      const replies = await Promise.all(Object.entries(calls).map(([route, body]) => sendAs(name, route, body)));
+      const replies = await Promise.all(Object.entries(AGENT_CALLS).map(([route, body]) => sendAs(name, route, body)));
       expect(
         replies.map(({ status }) => status),
         name,

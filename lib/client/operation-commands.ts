@@ -19,8 +19,8 @@ import { type Line, print, say } from "./terminal";
 
 type Options = Consenting & Following & Selecting & { reason?: string; outcome?: string; message?: string };
 
-/** What a request about an operation shows first, and then sends. `only` is a quoted hostlist of those that it is about. */
-type Proposal = { lines: Line[]; codes?: string[]; body?: object; only?: string };
+/** What a request about an operation shows first, and then sends. `safer` says what to do in place of accepting its `codes`. */
+type Proposal = { lines: Line[]; codes?: string[]; body?: object; safer?: string };
 type Propose = (
   chosen: StepView[],
   context: { server: Server; id: string; options: Options },
@@ -46,14 +46,19 @@ const runLines = ({ rabbits, run: command }: OperationView): Line[] =>
 
 const unfinished: Propose = (chosen) => ({ lines: stepLines(chosen.filter(isUnfinished)) });
 
-const answering: Propose = (chosen) => {
+const toGoNoFurther = (...words: string[]) => `To go no further, run warren cancel ${words.join(" ")}.`;
+
+const answering: Propose = (chosen, { id }) => {
   const questions = chosen.flatMap((step) => step.questions);
   if (questions.length === 0) throw new Stop("refused", "Nothing there needs an answer.");
   const codes = unique(questions.map(({ code }) => code));
   return {
     lines: findingLines(chosen.map(({ name, questions: findings }) => ({ name, findings }))),
     codes,
-    only: `'${compressHostlist(chosen.filter((step) => step.questions.length > 0).map(({ name }) => name))}'`,
+    safer: toGoNoFurther(
+      id,
+      `'${compressHostlist(chosen.filter((step) => step.questions.length > 0).map(({ name }) => name))}'`,
+    ),
     body: { acknowledge: codes, questions: questions.map(({ id }) => id) },
   };
 };
@@ -61,7 +66,7 @@ const answering: Propose = (chosen) => {
 const approving: Propose = async (_, { server, id }) => {
   const plan = await server.get<Plan>(pathOf(id, "/plan"));
   const codes = codesIn(plan.rabbits.flatMap(({ findings }) => findings));
-  return { lines: previewLines(plan), codes, body: { planId: plan.id, acknowledge: codes } };
+  return { lines: previewLines(plan), codes, safer: toGoNoFurther(id), body: { planId: plan.id, acknowledge: codes } };
 };
 
 const rejecting: Propose = (chosen, { options: { reason } }) => ({ lines: stepLines(chosen), body: { reason } });
@@ -88,16 +93,12 @@ function addRequest(program: Command, usage: string, description: string, exampl
     const operation = await server.get<OperationView>(pathOf(id));
     const names = targets && new Set(expandHostlist(targets));
     const chosen = operation.rabbits.filter(({ name }) => !names || names.has(name));
-    const { lines, codes = [], body, only } = await propose(chosen, { server, id, options });
+    const { lines, codes = [], body, safer } = await propose(chosen, { server, id, options });
     const preview = [...headLines(operation), ...lines];
     if (options.dryRun)
       return options.output ? printOperation({ ...operation, rabbits: chosen }, options) : print(preview);
     say(...preview);
-    await obtainConsent(options, codes, {
-      safer: codes.includes(MAY_BE_RUNNING)
-        ? undefined
-        : `To go no further, run ${present(["warren cancel", id, only]).join(" ")}.`,
-    });
+    await obtainConsent(options, codes, { safer });
     const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
     if (wantsToWait(options)) return follow(server, id, options);
     // An unfinished step still has its words from before the request, as it has yet to be looked at again.

@@ -71,9 +71,10 @@ export const brokenLinks = ({ computes }: Rabbit["storage"]) => computes.filter(
 export const isOpenToFlux = (rabbit: Rabbit) =>
   rabbit.storage.status === "Ready" && !rabbit.disabled && !rabbit.drained && !rabbit.fenced && !isNodeDown(rabbit);
 
-const cannotRunJobs = ({ problems }: Context) => problems.some(({ harm }) => harm === "stops-jobs");
+export const hasJobStopper = ({ problems }: Pick<Context, "problems">) =>
+  problems.some(({ harm }) => harm === "stops-jobs");
 
-export const isInService = (rabbit: Rabbit, context: Context) => isOpenToFlux(rabbit) && !cannotRunJobs(context);
+export const isInService = (rabbit: Rabbit, context: Context) => isOpenToFlux(rabbit) && !hasJobStopper(context);
 
 /** It has a drain's first taint, but nothing is evicting the pods that must go, and no step will. */
 export function isHalfDrained(rabbit: Rabbit, policy: DrainPolicy, { draining, returning }: Known): boolean {
@@ -94,7 +95,7 @@ export function statesOf(rabbit: Rabbit, context: Context): [State, ...State[]] 
     drained &&
       (halfDrained ? "half-drained" : !down && leavingPods(rabbit, policy).length > 0 ? "draining" : "drained"),
     disabled && (jobs?.length ? "finishing" : "disabled"),
-    (open ? cannotRunJobs(context) : !fenced && UNHEALTHY_STATUSES.includes(storage.status)) && "unhealthy",
+    (open ? hasJobStopper(context) : !fenced && UNHEALTHY_STATUSES.includes(storage.status)) && "unhealthy",
   ]);
   const cordon = present<State>([node?.cordoned && "cordoned"]);
   if (first) return [first, ...rest, ...cordon];
