@@ -52,11 +52,12 @@ function ifThere<Value>(read: () => Value): Value | undefined {
   }
 }
 
+/** A process that runs as another user, as under sudo, may not be signalled, and is alive all the same. */
 function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
-  } catch {
-    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 
@@ -73,6 +74,8 @@ export class RunFolders implements Runs {
   readonly #root: string;
   /** By claim, for those that this process has begun. It holds although someone clears the folder away. */
   readonly #own = new Map<string, { pid?: number; end?: Progress }>();
+  /** By claim, the process groups of those that an earlier worker has begun. They too outlast their folders. */
+  readonly #adopted = new Map<string, number>();
 
   constructor(private readonly given: Given) {
     // A process's id means something on one host only, and a home folder is often on many.
@@ -151,7 +154,7 @@ export class RunFolders implements Runs {
     const decision = this.#link(run, "decision");
     if (!own && decision === WITHDRAWN) return { state: "withdrawn" };
     // A folder that is gone can no longer tell whether the command began.
-    if (!own && decision === undefined)
+    if (!own && !group && decision === undefined)
       return { state: fs.existsSync(this.#path(run, "run.json")) ? "claiming" : "unknown" };
     // Asked before the exit code is read, which is written before the last process ends.
     const isRunning = group ? isAlive(-group) : this.#isOfThisBoot(run) && isAlive(Number(decision));
@@ -167,6 +170,7 @@ export class RunFolders implements Runs {
     fs.rmSync(this.#path(run, "run.json"), { force: true });
     if (!keepsOutput) fs.rmSync(this.#path(run), { recursive: true, force: true });
     this.#own.delete(run.claim);
+    this.#adopted.delete(run.claim);
   }
 
   #path({ claim }: Pick<Run, "claim">, file = ""): string {
@@ -207,7 +211,8 @@ export class RunFolders implements Runs {
   /** Until the command's process group is noted, the worker that is starting it stands for it. */
   #groupOf(run: Run): number | undefined {
     const group = this.#isOfThisBoot(run) && this.#link(run, "group");
-    return group ? Number(group) : undefined;
+    if (group) this.#adopted.set(run.claim, Number(group));
+    return this.#adopted.get(run.claim);
   }
 
   /**
