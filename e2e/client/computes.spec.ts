@@ -1,4 +1,5 @@
 // `warren watch-flux --manage-computes`, against the stand-in and against a real Flux where there is one.
+import fs from "node:fs";
 import { findOnPath } from "../cluster/binaries";
 import { carryOut, DRAINED, inSeconds, reaches, shows, STOPPED, visit } from "../support/fixtures";
 import type { Script } from "../support/script";
@@ -10,6 +11,12 @@ const LOST_LINK = "rabbit lost PCIe connection";
 const OWN = ["node1001", "node1002", "node1003", "node1004", "node1005", "node1006"];
 /** One of another rabbit's, and one of no rabbit's. */
 const HOSTS = [...OWN, "node1017", "node9001"];
+/** In place of flux. Its undrain waits while the file hold exists. */
+const SLOW_UNDRAIN = `#!/bin/sh
+cd "$(dirname "$0")"
+if [ "$2" = undrain ]; then touch undraining; while [ -e hold ]; do sleep 0.1; done; fi
+exec ./prompt-flux "$@"
+`;
 
 async function startReporter(sh: Shell, api: Script, env: { FLUX_URI: string }) {
   const reporter = sh.start("warren watch-flux --manage-computes", env);
@@ -204,6 +211,35 @@ test("an undrain from the page does what its dialog says, and each one is on rec
   await page.getByRole("button", { name: "Undrain computes" }).click();
   await page.getByRole("button", { name: "Undrain 2 computes" }).click();
   await expect.poll(() => drainedIn(sh, env)).toEqual({ node1003: "bad memory" });
+});
+
+test("a compute that loses its link just before its undrain is drained again", async ({ fleet, warrens, shellFor }) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  const env = standInFlux(sh, { hosts: HOSTS });
+  await sh(`mv flux prompt-flux; printf '%s' '${SLOW_UNDRAIN}' > flux; chmod +x flux; touch hold`);
+  await startReporter(sh, api, env);
+  await carryOut(api, "drain", "rabbit1");
+  await carryOut(api, "restore", "rabbit1");
+  await expect.poll(() => fs.existsSync(`${sh.folder}/undraining`)).toBe(true);
+  await fleet.failLink("rabbit1", "node1005");
+  await shows(api, "rabbit1", { problems: [{ code: "failed-link" }] });
+  await sh("rm hold");
+  await expect.poll(() => drainedIn(sh, env)).toEqual({ node1005: LOST_LINK });
+});
+
+test("no compute is offered for an undrain while its rabbit cannot run jobs", async ({ fleet, warrens, shellFor }) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  const env = standInFlux(sh, { hosts: HOSTS });
+  await sh(`flux resource drain node1001 ${LOST_LINK}`, env);
+  await startReporter(sh, api, env);
+  await shows(api, "rabbit1", { problems: [{ code: "computes-drained", command: "warren computes --undrain" }] });
+  for (const slot of [2, 3, 4]) await fleet.failDrive("rabbit1", slot);
+  await shows(api, "rabbit1", { problems: [{ code: "failed-drive" }, { code: "computes-drained", command: null }] });
+  expect((await api.send("POST", "/computes/undrain", { computes: "node1001" })).body.error.code).toBe(
+    "not-to-undrain",
+  );
 });
 
 test("a reporter that is not Flux's owner, or whose command fails, is a problem, and the drain waits", async ({

@@ -12,7 +12,7 @@ import { idOf } from "@/lib/model/problems/problem";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
 import { isDueBack, objectsAllow, returnAfterRolls } from "./due-back";
-import { abandon, type Found, seeDrained, seeOvertaken, seeReleased } from "./outcomes";
+import { abandon, type Found, hasUnlinkedInUse, seeDrained, seeOvertaken, seeReleased } from "./outcomes";
 
 export type ReporterCall = {
   /** New for each process. */
@@ -151,7 +151,7 @@ export class ComputeOrders {
 
   #take({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
     const { services } = this;
-    const { computeDrains, database, jobs } = services;
+    const { cache, computeDrains, database, jobs } = services;
     const found: Found = {
       nodes: computesIn(done),
       justDrained: new Set(expandHostlist(done.drained ?? "")),
@@ -162,6 +162,8 @@ export class ComputeOrders {
         // A row that has changed since is judged by the next orders.
         if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(services, drain, found);
         else if (!release) seeDrained(services, drain, found);
+        // A link can be lost between the read that the orders rest on and the undrain. The next orders mend that.
+        else if (hasUnlinkedInUse(drain, cache.index.computesOf(drain.rabbit), found)) this.#tell();
         else if (seeReleased(services, drain, release, found)) jobs.flux.noteChangeOn(drain.rabbit);
       }
     });

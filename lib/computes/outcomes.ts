@@ -3,8 +3,9 @@ import { groupBy } from "@/lib/common/collections";
 import type { Services } from "@/lib/engine/services";
 import { isWarrensReason } from "@/lib/model/flux/drains";
 import type { InFlux } from "@/lib/model/flux/flux-view";
-import { commandsFor, type Release } from "@/lib/model/flux/orders";
+import { commandsFor, type Release, releasesOf } from "@/lib/model/flux/orders";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Link } from "@/lib/model/objects/objects";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
 
 /** The two sets are of the computes that the reporter has had to drain and to undrain for these orders. */
@@ -49,6 +50,10 @@ function whyStillDrained({ reason, reasons }: InFlux): string {
   if (reasons === null) return "Flux's eventlog no longer has all that it was drained for";
   return reason ?? "no reason given";
 }
+
+/** `links` are its rabbit's, as they are now. */
+export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { nodes }: Found) =>
+  commandsFor({ drain: [], release: releasesOf(computes, links, false) }, nodes).some(({ does }) => does === "drain");
 
 /** False while the reporter has more to do. */
 export function seeReleased(

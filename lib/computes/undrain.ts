@@ -9,17 +9,16 @@ import { computesWith, isWarrensReason } from "@/lib/model/flux/drains";
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { commandsFor, releasesOf } from "@/lib/model/flux/orders";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { keepsComputesOut } from "@/lib/model/rabbits/computes-out";
-import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import { isReadyForComputes, keepsComputesOut } from "@/lib/model/rabbits/computes-out";
 import { authorize } from "@/lib/requests/chosen-steps";
 import type { Desk } from "@/lib/requests/desk";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
 
 /** Every drain of theirs is over, their rabbit is in service, and nothing but a person will undrain them. */
 export function computesToUndrain({ cache, jobs, memories }: Services, name: string): string[] {
-  const [rabbit, { inHand, computes }] = [cache.rabbit(name), memories.contextOf(name).known];
-  if (!rabbit || !isOpenToFlux(rabbit) || computes === "in hand") return [];
-  return computesWith(["over"], jobs.notes, rabbit.computes, inHand);
+  const [rabbit, { known, problems }] = [cache.rabbit(name), memories.contextOf(name)];
+  if (!rabbit || !isReadyForComputes(rabbit, problems) || known.computes === "in hand") return [];
+  return computesWith(["over"], jobs.notes, rabbit.computes, known.inHand);
 }
 
 /** A hostlist of those that Flux shows with Warren's reason. */

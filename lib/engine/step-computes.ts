@@ -23,7 +23,13 @@ function dueAt({ cache, jobs, memories }: Services, { dueBy }: Request, rabbit: 
   return Date.parse(dueBy) - (view ? (view.longestRun ?? Infinity) : 0);
 }
 
-/** Undefined where it has no computes to drain, or a person has let it go on without, or has given the reporter up. A preview has no step. */
+/** Nobody will drain them. The request was confirmed with them, so it asks at once, unless a roll's work has begun. */
+function withReporterGivenUp({ computeManagement }: Services, { roll }: Step): ComputesStanding | undefined {
+  if (roll && "work" in roll) return undefined;
+  return { state: "asked", hasLateJob: false, dueAt: -Infinity, asksIn: 0, trouble: troubleIn(computeManagement.now) };
+}
+
+/** Undefined where it has no computes to drain, or a person has let it go on without. A preview has no step. */
 export function computesStanding(
   services: Services,
   request: Request,
@@ -32,7 +38,8 @@ export function computesStanding(
 ): ComputesStanding | undefined {
   const { cache, computeDrains, computeManagement, clock } = services;
   if (!request.drainComputes || step?.accepted.some(({ code }) => code === COMPUTES_NOT_DRAINED)) return undefined;
-  if (!computeManagement.isOn || cache.index.computesOf(rabbit).length === 0) return undefined;
+  if (cache.index.computesOf(rabbit).length === 0) return undefined;
+  if (!computeManagement.isOn) return step && withReporterGivenUp(services, step);
   const [stored, trouble] = [computeDrains.get(rabbit), troubleIn(computeManagement.now)];
   // An earlier operation's drain will do while the reporter keeps it up. Someone may undo it while the reporter is away.
   const isKeptUp = stored?.state === "drained" && stored.returnsWhen === "in service" && trouble === null;

@@ -21,6 +21,7 @@ test.each([
   ["was, where a person asks", drained(MAINTENANCE), { isAskedFor: true }, ["undrain", ""]],
   ["has lost its eventlog", { ...drained(OURS), reasons: null }, {}, undefined],
   ["is in use", UP, {}, undefined],
+  ["is in use with no link", UP, { isLinked: false }, ["drain", LOST_LINK]],
 ])("the release of a compute that %s", (_, node, terms, wanted) => {
   const release = [{ hostlist: "node1", isLinked: true, isAskedFor: false, ...terms }];
   const [command] = commandsFor({ drain: [], release }, new Map([["node1", node]]));

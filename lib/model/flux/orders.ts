@@ -32,8 +32,10 @@ export function releasesOf(hostlist: string, links: Link[], isAskedFor: boolean)
 }
 
 function toRelease({ scheduler, reason: shown, reasons }: InFlux, { isLinked, isAskedFor }: Release): Move | null {
+  // Its link was lost just before an undrain, and flux-coral2 does not drain it again until its Storage next changes.
+  if (scheduler !== "drained") return isLinked ? null : { does: "drain", reason: LOST_LINK };
   // Without every reason, the one that is shown may hide a fault.
-  if (scheduler !== "drained" || reasons === null) return null;
+  if (reasons === null) return null;
   const isOver = (reason: string) =>
     isWarrensReason(reason) || reason === LOST_LINK || (isAskedFor && reason === MAINTENANCE);
   const others = [shown ?? "", ...reasons].filter((reason) => !isOver(reason));

@@ -5,6 +5,7 @@ import { computesWith, type Drain, FAILED_UNMOUNT, isForMaintenance, LOST_LINK }
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isDisabledByFlux } from "@/lib/model/outages/holds";
+import { isReadyForComputes } from "@/lib/model/rabbits/computes-out";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
 import { CHORE, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
@@ -37,13 +38,13 @@ export const COMPUTE_CHECKS = {
     },
     remedy(facts) {
       // The command fails whole if one of its computes is not drained, so it is given only from a current report.
-      const [over, unsure] = isOpenToFlux(facts.rabbit)
+      const [over, unsure] = isReadyForComputes(facts.rabbit, facts.problems)
         ? [computesOf(facts, "over"), computesOf(facts, "may be over")]
         : [[], []];
       if (facts.known.computes === "in hand") return "Warren undrains them once the rabbit is in service.";
       if (over.length > 0) return facts.known.computes ? UNDRAIN_ON_REQUEST : fluxUndrainThese(compressHostlist(over));
       if (unsure.length === 0)
-        return "Warren gives the command that undrains them while the rabbit is in service, their links are Ready and Flux reports.";
+        return "Warren gives the command that undrains them while the rabbit is in service and can run jobs, their links are Ready and Flux reports.";
       return withRemedy(
         "Warren cannot see all that they were drained for: Flux's eventlog is cut short, or the reporter is not Flux's owner.",
         fluxFindDrained(compressHostlist(unsure)),

@@ -146,7 +146,7 @@ export const WARREN_CHECKS = {
         waiting.length > 0 && `The computes of ${compressHostlist(waiting)} wait for that.`,
         "Check that warren watch-flux --manage-computes is running as Flux's owner, and read its log.",
         state === "away" &&
-          "If the site has given it up, close this: drains then leave the computes in, and those that Warren has drained stay so.",
+          "If the site has given it up, close this: new drains then leave the computes in, and those that Warren has drained stay so.",
       ]).join(" "),
   },
   "webhook-failing": {

@@ -7,6 +7,9 @@ import { isSoftwareReady } from "./software";
 export const canRunJobs = (rabbit: Rabbit, problems: Context["problems"]) =>
   isSoftwareReady(rabbit) && !hasJobStopper({ problems });
 
+export const isReadyForComputes = (rabbit: Rabbit, problems: Context["problems"]) =>
+  isOpenToFlux(rabbit) && canRunJobs(rabbit, problems);
+
 /** No operation needs them out any more, so a person may have them back early. */
 export const keepsComputesOut = (rabbit: Rabbit, { known, problems }: Context) =>
-  known.holdsComputes === true && !(isOpenToFlux(rabbit) && canRunJobs(rabbit, problems));
+  known.holdsComputes === true && !isReadyForComputes(rabbit, problems);
