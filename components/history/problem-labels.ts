@@ -23,6 +23,8 @@ export const PROBLEM_LABELS: Record<Code, string> = {
   "work-unreported": "Work not reported",
   "work-unknown": "A command's end is unknown",
   "work-overdue": "A command takes too long",
+  "work-not-begun": "A command does not begin",
+  "work-in-service": "In service under a running command",
   "roll-held": "A roll is held up",
   "computes-unmanaged": "Computes cannot be drained",
   "disabled-by-flux": "Disabled by Flux",

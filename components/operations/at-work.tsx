@@ -3,7 +3,7 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
-import { MAY_BE_RUNNING, mayBeRunning } from "@/lib/actions/silent-run";
+import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
@@ -53,7 +53,7 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
           targets: name,
           outcome,
           message: outcome === "failed" ? unlessBlank(failure) : undefined,
-          acknowledge: isAskedAgain ? [MAY_BE_RUNNING] : undefined,
+          acknowledge: isDoubted ? [MAY_BE_RUNNING] : undefined,
         }),
       ),
   });
@@ -87,13 +87,13 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
         </div>
       </div>
       <RunDetails step={step} command={run} />
+      {open && isDoubted && (isAskedAgain || failure !== null) && (
+        <Notice tone="warn">{mayBeRunningWarning(name)}</Notice>
+      )}
       {open && isDoubted && isAskedAgain && (
-        <div className="space-y-2">
-          <Notice tone="warn">If it is still running, {name} goes back in the middle of it.</Notice>
-          <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
-            I have seen that it has ended well
-          </Button>
-        </div>
+        <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
+          I have seen that it has ended well
+        </Button>
       )}
       {open && needsPerson && failure !== null && (
         <form

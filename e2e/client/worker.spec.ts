@@ -127,7 +127,9 @@ test("what a person says while the worker is cut off is taken back if its comman
   const line = `warren work ${id} rabbit1 --outcome done --yes`;
   expect(await sh(line)).toMatchObject({ code: 3, err: expect.stringContaining("may still be running") });
   expect((await sh(`${line} --accept may-be-running`)).code).toBe(0);
-  await api.post(`/operations/${id}/work`, { targets: "rabbit2", outcome: "failed" });
+  const failed = { targets: "rabbit2", outcome: "failed" };
+  expect((await api.send("POST", `/operations/${id}/work`, failed)).body.error.code).toBe("still-running");
+  await api.post(`/operations/${id}/work`, { ...failed, acknowledge: ["may-be-running"] });
   await shows(api, "rabbit1", { powerOff: "Safe to power off" });
   await expect.poll(() => stepsOf(api, id)).toMatchObject([{ phase: "checking" }, { state: "failed" }]);
 
@@ -145,6 +147,49 @@ test("what a person says while the worker is cut off is taken back if its comman
     ["rabbit1", "rabbit2"],
     ["rabbit1", "rabbit2"],
   ]);
+});
+
+test("a command that runs on after its rabbit went back is urgent until it has ended", async ({
+  warrens,
+  shellFor,
+}) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  await sh("touch hold-rabbit1");
+  const first = await startWorker(sh);
+  const id = await api.start("roll", "rabbit1", { run: "firmware" });
+  await hasBegun(sh, "rabbit1");
+  const started = { targets: "rabbit1", outcome: "started", again: true };
+  expect((await api.send("POST", `/operations/${id}/work`, started)).body.error.code).toBe("has-worker");
+  await first.kill("SIGKILL");
+  await expect.poll(() => stepsOf(api, id)).toMatchObject([{ runState: "unheard" }]);
+  await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done", acknowledge: ["may-be-running"] });
+  await reaches(api, id, "done");
+
+  const second = await startWorker(sh);
+  await shows(api, "rabbit1", { problems: [{ code: "work-in-service", urgent: true }] });
+  await second.kill("SIGKILL");
+  await shows(api, "rabbit1", { problems: [{ code: "work-in-service", seen: false }, { code: "work-unreported" }] });
+  await sh("rm hold-rabbit1");
+  await startWorker(sh);
+  await shows(api, "rabbit1", { problems: [] });
+  expect([ran(sh), await stepsOf(api, id)]).toMatchObject([["rabbit1"], [{ report: "done" }]]);
+});
+
+test("a command that a restored record has never heard of is offered to nobody else", async ({ warrens }) => {
+  const { api } = await warrens.start();
+  const call = async (name: string, runs: object[] = []) =>
+    api.post("/workers", { name, host: name, instance: name, commands: ["firmware"], takes: "any", wait: 0, runs });
+  await call("two");
+  const id = await api.start("roll", "rabbit1", { run: "firmware" });
+  await expect.poll(async () => (await call("two")).offers).toHaveLength(1);
+
+  const run = { claim: "earlier", operation: id, rabbit: "rabbit1", output: "/log", longest: 60_000 };
+  await call("one", [{ ...run, state: "running" }]);
+  expect((await call("two")).offers).toEqual([]);
+  await shows(api, "rabbit1", { powerOff: null });
+  await call("one", [{ ...run, state: "done" }]);
+  await reaches(api, id, "done");
 });
 
 test("the reply to a claim is lost, and the command's folder is removed while it runs", async ({

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { close } from "@/lib/problems/people";
 import { History } from "./history";
 import { callerFor } from "./people";
-import { RollClient } from "./roll-client";
+import { COMMAND, RollClient } from "./roll-client";
 
 /** Nothing happens in it but what a test does. */
 const SEED = 1;
@@ -43,6 +43,43 @@ test("with the reporter away a drain waits, then asks, and goes on without once 
     [],
     [],
   ]);
+});
+
+test("a drain that was confirmed with its computes still asks once the reporter is given up", async () => {
+  const { history, site, services } = await begin();
+  const { time, people, world } = history;
+  services.computeManagement.hear("gone", null);
+  await time.pass(70_000);
+  people.request(site, "alice", { action: "drain", targets: "r2" }, 5);
+  await time.pass(5000);
+  const acting = { desk: site.life.maintenance, watch: site.life.problemWatch, caller: callerFor("alice") };
+  people.attempt(site, "the closing", () => close(acting, ["warren:computes-unmanaged"], "given up"));
+  await time.pass(30_000);
+  expect([services.computeManagement.isOn, world.isEvicted("r2")]).toEqual([false, false]);
+  expect(services.operations.active()).toMatchObject([{ questions: [{ code: "computes-not-drained" }] }]);
+
+  people.answer(site, "alice", 0);
+  await time.pass(15_000);
+  expect(world.isEvicted("r2")).toBe(true);
+});
+
+test("a worker that keeps calling and never begins its command is a problem", async () => {
+  const { history, site, services, codes } = await begin();
+  const { time, people } = history;
+  async function callFor(seconds: number) {
+    for (let second = 0; second < seconds; second++) {
+      services.workers.see("full disk", { commands: [COMMAND], takes: "any" }, "mgmt1");
+      await time.pass(1000);
+    }
+  }
+  await callFor(1);
+  people.request(site, "alice", { action: "roll", targets: "r2", run: COMMAND }, 5);
+  await callFor(50);
+  expect([services.operations.active(), codes()]).toMatchObject([[{ waiting: { on: "work" } }], []]);
+  await callFor(60);
+  expect(services.problems.all()).toMatchObject([{ id: "r2:work-not-begun", urgent: true }]);
+  await time.pass(10_000);
+  expect(codes()).toEqual(["no-client"]);
 });
 
 test("a worker that goes silent in the middle of a command is a problem, and its rabbit keeps its place", async () => {

@@ -89,7 +89,9 @@ export const workRequest = operationId.extend({
   again: optional(z.boolean()).describe("With started: although the work has been started before"),
   claim: optional(label).describe("With started: a name of your own for this start, with which it can be sent again"),
   message: optional(z.string().max(10_000)),
-  acknowledge: optional(codes).describe("With done, for a command whose worker does not answer: may-be-running"),
+  acknowledge: optional(codes).describe(
+    "With done or failed, for a command whose worker does not answer: may-be-running",
+  ),
 });
 export const leaveOutRequest = operationId.extend({ targets: hostlist });
 export const attendRequest = operationId.extend({

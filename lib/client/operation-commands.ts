@@ -71,7 +71,7 @@ const approving: Propose = async (_, { server, id }) => {
 
 const rejecting: Propose = (chosen, { options: { reason } }) => ({ lines: stepLines(chosen), body: { reason } });
 const reporting: Propose = (chosen, { options: { outcome, message } }) => {
-  const doubted = chosen.flatMap(({ name, runState }) => (outcome === "done" && mayBeRunning(runState) ? name : []));
+  const doubted = chosen.flatMap(({ name, runState }) => (mayBeRunning(runState) ? name : []));
   const codes = doubted.length > 0 ? [MAY_BE_RUNNING] : [];
   return {
     lines: present<Line>([

@@ -34,6 +34,12 @@ function runOn({ operations, workers }: Services, rabbit: string): RabbitFacts["
   return { ...run, claim, state, group, overdueAt, operation: step.operation.id, isCancelled: !isUnfinished(step) };
 }
 
+function awaitedCommandIn({ workers }: Services, steps: Step[]): string | undefined {
+  const command = steps.find(({ waiting, workStarted }) => waiting?.on === "work" && !workStarted)?.operation.request
+    .run;
+  return command && workers.offers(command) ? command : undefined;
+}
+
 export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false): RabbitFacts {
   const { memories, operations, problems, record, settings } = services;
   const steps = operations.unfinishedOn(rabbit.name);
@@ -52,6 +58,7 @@ export function factsOf(services: Services, rabbit: Rabbit, isAfterGap = false):
       ? { operation: unreported.operation.id, by: unreported.workStarted.by }
       : null,
     run: runOn(services, rabbit.name),
+    awaitedCommand: awaitedCommandIn(services, steps),
     awaitedSince: restoring ? startOf(restoring) : null,
     askedAt(id) {
       const entry = id === null ? undefined : record.get(id);

@@ -70,7 +70,11 @@ export class ProblemWatch {
     computeDrains.on("changed", (rabbit) => touch([rabbit])).on("changed", lookElsewhere);
     computeManagement.on("changed", () => touch(cache.index.names())).on("changed", lookElsewhere);
     workers.on("changed", () =>
-      touch(operations.active().flatMap(({ rabbit, workStarted }) => (workStarted ? rabbit : []))),
+      touch(
+        operations
+          .active()
+          .flatMap(({ rabbit, workStarted, waiting }) => (workStarted || waiting?.on === "work" ? rabbit : [])),
+      ),
     );
     workers.on("changed", lookElsewhere);
     operations.on("step", ({ rabbit }) => touch([rabbit]));

@@ -9,6 +9,7 @@ import type { Engine } from "@/lib/engine/engine";
 import { gateOfOperation } from "@/lib/engine/gates";
 import { LOOK_AGAIN_SOON } from "@/lib/engine/next-move";
 import { rabbitIn, readFresh, situationOf } from "@/lib/engine/situation-of";
+import { idOf } from "@/lib/model/problems/problem";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { hasOpenWork, hasTask, type RollState, type Step } from "@/lib/operations/operation";
 import { isLeftOut, isStillOut } from "@/lib/operations/places";
@@ -238,9 +239,11 @@ export class Rolls {
 
   /** Someone has put the rabbit back over the warning, and no report is to be expected any more. */
   #closeLostWork(step: Step): void {
-    const { operations, cache } = this.engine.services;
+    const { operations, cache, workers, problems } = this.engine.services;
     const rabbit = cache.rabbit(step.rabbit);
     const isBack = rabbit?.storage.uid === step.storageUid && !isWithheld(rabbit);
-    if (hasOpenWork(step) && isBack) operations.update(step.id, { report: "lost" });
+    // Once a worker has said that its command runs on, its silence does not end that.
+    const runsOn = workers.runStateOf(step) === "running" || problems.get(idOf(step.rabbit, "work-in-service"));
+    if (hasOpenWork(step) && isBack && !runsOn) operations.update(step.id, { report: "lost" });
   }
 }

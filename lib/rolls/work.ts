@@ -7,7 +7,7 @@ import type { Services } from "@/lib/engine/services";
 import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
-import { hasOpenWork, type Step } from "@/lib/operations/operation";
+import { hasOpenWork, type Operation, type Step } from "@/lib/operations/operation";
 import { phaseOf } from "@/lib/operations/step-progress";
 import { requireSteps } from "@/lib/operations/views";
 import { actOn, authorize, chosenSteps, neededFor } from "@/lib/requests/chosen-steps";
@@ -26,6 +26,11 @@ export type Report = {
 
 function refuseIfAny(steps: Step[], code: string, sentence: (names: string) => string): void {
   if (steps.length > 0) throw new Refusal(409, code, sentence(compressHostlist(steps.map(({ rabbit }) => rabbit))));
+}
+
+/** A start that anyone else had noted would keep every worker from the rabbit, for ever. */
+function refuseIfForWorker({ request: { run } }: Operation): void {
+  if (run) throw new Refusal(409, "has-worker", `A worker does this roll's work, with its command ${run}.`);
 }
 
 /** A script says that it starts, so that no other script, nor itself after a crash, does the same work again. */
@@ -72,8 +77,12 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
     neededFor(services, chosen()),
     chosen().map((step) => actOn("work", step)),
   );
-  // Work may power a rabbit off with no write of Warren's. Its result is taken whoever is gone.
-  if (outcome === "started") await refuseIfWithdrawn(services, requireSteps(operations, id)[0].operation);
+  if (outcome === "started") {
+    const [{ operation }] = requireSteps(operations, id);
+    refuseIfForWorker(operation);
+    // Work may power a rabbit off with no write of Warren's. Its result is taken whoever is gone.
+    await refuseIfWithdrawn(services, operation);
+  }
   const steps = chosen().filter((step) => step.report !== outcome);
   // A script runs on although its rabbit has been put back, and its failure is then all the more urgent.
   const isLateResult = (step: Step) => step.report === "lost" && outcome !== "started";
@@ -84,7 +93,7 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
   );
   if (outcome === "started") return start(services, caller, steps, report);
   refuseIfRunning(services, steps);
-  if (outcome === "done" && !report.acknowledge?.includes(MAY_BE_RUNNING))
+  if (!report.acknowledge?.includes(MAY_BE_RUNNING))
     refuseIfAny(
       steps.filter((step) => mayBeRunning(services.workers.runStateOf(step))),
       "still-running",
@@ -97,9 +106,9 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
 export async function admitClient(services: Services, caller: Caller, id: string): Promise<void> {
   const { operations, permissions, settings } = services;
   const steps = requireSteps(operations, id);
-  const { action, run } = steps[0].operation.request;
-  if (action !== "roll") throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
-  if (run) throw new Refusal(409, "has-worker", `A worker does this roll's work, with its command ${run}.`);
+  const [{ operation }] = steps;
+  if (operation.request.action !== "roll") throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
+  refuseIfForWorker(operation);
   if (settings.readOnly) throw new Refusal(403, "read-only", READ_ONLY);
   const lack = await permissions.recent(caller).lacks(neededFor(services, steps));
   if (lack) throw new Refusal(403, "forbidden", lack);

@@ -75,15 +75,19 @@ async function mayBegin(services: Services, caller: Caller, step: Step): Promise
   return !(await services.permissions.fresh(caller).lacks(needs)) && !(await whyWithdrawn(services, step.operation));
 }
 
+const startOf = ({ name: worker, host }: WorkerCall, { claim, output, longest }: ReportedRun) => ({
+  claim,
+  run: { worker, host, output, longest },
+});
+
 function takeClaim(services: Services, caller: Caller, call: WorkerCall, step: Step, run: ReportedRun): Verdict {
-  const { claim, output, longest, again } = run;
+  const { claim, again } = run;
   const isOwn = step.workStarted?.claim === claim;
   const isTaken = step.workStarted && !isOwn && (!again || services.workers.runStateOf(step) === "running");
   if (phaseOf(step) !== "at-work" || isTaken || call.takes === "none") return "drop";
   // A claim can be hours old, if its reply was lost and its worker has been away.
   if (!isOffered(services, step)) return "drop";
-  if (!isOwn)
-    noteStart(services, caller, step, { claim, run: { worker: call.name, host: call.host, output, longest } });
+  if (!isOwn) noteStart(services, caller, step, startOf(call, run));
   services.workers.hearOf(claim, "running");
   return "begin";
 }
@@ -91,6 +95,8 @@ function takeClaim(services: Services, caller: Caller, call: WorkerCall, step: S
 function takeNews(services: Services, caller: Caller, call: WorkerCall, step: Step, run: ReportedRun): Verdict {
   const { claim, state, message } = run;
   const isOwn = step.workStarted?.claim === claim;
+  // A record that was restored from a backup knows nothing of the run, and would offer the work to another worker.
+  const isUnrecorded = !step.workStarted && phaseOf(step) === "at-work";
   switch (state) {
     case "claiming":
       return takeClaim(services, caller, call, step, run);
@@ -100,17 +106,15 @@ function takeNews(services: Services, caller: Caller, call: WorkerCall, step: St
     case "running":
     case "unknown":
       if (isOwn && services.workers.hasJustEnded(claim)) return "keep";
-      if (isOwn) services.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state, run.group);
-      // A person has given the result while the worker was away, and was wrong.
-      if (isOwn && state === "running" && step.report && step.report !== "lost") noteNoEnd(services, caller, step);
-      // A restored record knows nothing of the run. For as long as the worker keeps it, it begins no other on that rabbit.
-      return state === "running" || (isOwn ? hasOpenWork(step) : !step.workStarted && phaseOf(step) === "at-work")
-        ? "keep"
-        : "drop";
+      if (isUnrecorded) noteStart(services, caller, step, startOf(call, run));
+      if (isOwn || isUnrecorded)
+        services.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state, run.group);
+      // A person has given the result while the worker was away, or has put the rabbit back, and was wrong.
+      if (isOwn && state === "running" && step.report) noteNoEnd(services, caller, step);
+      // For as long as the worker keeps a run, it begins no other on that rabbit.
+      return state === "running" || isUnrecorded || (isOwn && hasOpenWork(step)) ? "keep" : "drop";
     default: {
-      const isAwaited = isOwn
-        ? hasOpenWork(step) || step.report === "lost"
-        : !step.workStarted && phaseOf(step) === "at-work";
+      const isAwaited = isUnrecorded || (isOwn && (hasOpenWork(step) || step.report === "lost"));
       // What a person has said in its place does not make a failure any less of one.
       const isBadNews = isOwn && state === "failed" && step.report === "done";
       if (isAwaited || isBadNews) noteEnd(services, caller, step, state, message);

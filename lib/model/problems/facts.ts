@@ -34,6 +34,8 @@ export type RabbitFacts = Context & {
   unreportedWork: { operation: string; by: string } | null;
   /** A command that a worker has begun on it, and whose end has not been reported. Times are in milliseconds. */
   run?: RunFacts | null;
+  /** The name of a command that a worker offers and could begin on it now, and has not. */
+  awaitedCommand?: string;
   /** Since when a restore has waited for it to come up. */
   awaitedSince: string | null;
   /** When the request behind an entry of the record was made. Null for a change from outside Warren. */

@@ -24,6 +24,8 @@ export const CODES = [
   "work-unreported",
   "work-unknown",
   "work-overdue",
+  "work-not-begun",
+  "work-in-service",
   "disabled-by-flux",
   "lingering-pods",
   "failed-unmount",

@@ -1,15 +1,39 @@
-// What can go wrong with a command that a worker runs for a roll. Either way the rabbit keeps its place, and nothing is killed.
+// What can go wrong with a command that a worker runs for a roll. The rabbit always keeps its place, and nothing is killed.
 import { duration } from "@/lib/common/words";
+import { isWithheld } from "@/lib/model/rabbits/condition";
 import { CHORE, type ChecksOf } from "./check";
 import type { RabbitFacts } from "./facts";
 
-const OF_WORK = { ...CHORE, needs: "nothing", isOfOperation: true, holdsUpDrain: true, isUrgent: () => true } as const;
+const OF_WORK = { ...CHORE, needs: "nothing", isOfOperation: true, isUrgent: () => true } as const;
+
+/** A worker that is well begins within a second. */
+const BEGINS_WITHIN = 60_000;
 
 const whereOutputIs = ({ run }: RabbitFacts) => (run ? `Its output is in ${run.output} on ${run.host}.` : "");
 
 export const WORK_CHECKS = {
+  "work-not-begun": {
+    ...OF_WORK,
+    look: ({ awaitedCommand }) =>
+      awaitedCommand
+        ? { text: `It is ready for ${awaitedCommand}, but no worker begins that`, patience: BEGINS_WITHIN }
+        : "absent",
+    remedy: () =>
+      "Read the log of warren worker, which may be unable to write to its --state-dir. The roll goes on by itself once it can.",
+  },
+  "work-in-service": {
+    ...OF_WORK,
+    look({ run, rabbit }) {
+      if (!run || isWithheld(rabbit)) return "absent";
+      if (run.state !== "running") return "unseen";
+      return { text: `It is back in service, but ${run.worker} still runs its command`, parts: [run.claim] };
+    },
+    remedy: (facts) =>
+      `Disable it, as Flux can send it jobs, and restore it once the command has ended. ${whereOutputIs(facts)}`.trim(),
+  },
   "work-unknown": {
     ...OF_WORK,
+    holdsUpDrain: true,
     look({ run }) {
       if (!run || run.state === "running" || run.isCancelled) return "absent";
       if (run.state === "unheard") return "unseen";
@@ -23,7 +47,7 @@ export const WORK_CHECKS = {
       const { run, rabbit } = facts;
       const first =
         run?.state === "unknown"
-          ? "Its process was killed, or its host has rebooted."
+          ? "Its process was killed, its folder was removed, or its host has rebooted."
           : "The command may still be running, so do not power it off. A worker that is started again there reports the end. Failing that:";
       return {
         words: `${first} ${whereOutputIs(facts)} Find out how far it got. Then choose Work done or It failed on the roll's page, or run this, or with --outcome done:`,
@@ -33,6 +57,7 @@ export const WORK_CHECKS = {
   },
   "work-overdue": {
     ...OF_WORK,
+    holdsUpDrain: true,
     look({ run, now }, open) {
       if (!run || now < run.overdueAt || run.state === "unknown") return "absent";
       if (run.state !== "running" && !open) return "unseen";
@@ -45,7 +70,7 @@ export const WORK_CHECKS = {
       const words = `${whereOutputIs(facts)} Warren never kills it, so do not power the rabbit off.`;
       if (!facts.run?.group) return words;
       return {
-        words: `${words} If it hangs, this ends all of its processes, in the middle of whatever they do. On that host, run:`,
+        words: `${words} If it hangs, this ends all of its processes, in the middle of whatever they do. On that host, and as root if it uses sudo, run:`,
         command: `kill -TERM -${facts.run.group}`,
         cost: "work",
       };
