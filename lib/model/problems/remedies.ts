@@ -64,7 +64,7 @@ export const UNDRAIN_ON_REQUEST = {
 
 /** For when Warren cannot know which are drained, or for what. Flux shows only a node's first reason. */
 export const fluxFindDrained = (computes: string) => ({
-  words: `Flux never undrains a compute. Undrain one only if each of its drains since its last undrain was for "${LOST_LINK}" or "${MAINTENANCE}". To list them all, as Flux's owner run:`,
+  words: `Flux never undrains a compute. Undrain one only if each of its drains since its last undrain was for "${LOST_LINK}" or "${MAINTENANCE}", or was Warren's own. To list them all, as Flux's owner run:`,
   command: `flux resource drain -i '${computes}'; flux resource eventlog -i '${computes}' | grep drain`,
 });
 

@@ -121,7 +121,8 @@ export const WARREN_CHECKS = {
           ? "absent"
           : "unseen",
     isUrgent: () => false,
-    remedy: () => "Check that warren watch-flux is running.",
+    remedy: () =>
+      "Check that warren watch-flux is running. If the site has given it up, restart Warren and close this.",
   },
   "computes-unmanaged": {
     ...OF_WARREN,
