@@ -36,17 +36,19 @@ function Standing({ step: { name, phase, message, workStarted } }: { step: StepV
   );
 }
 
+type Outcome = "done" | "failed";
 type Props = { operation: OperationView; refusal: string | null };
 
 function Line({ operation: { id, run }, step, refusal }: Props & { step: StepView }) {
   const { name, phase, runState } = step;
   // A worker reports for itself. A person is needed only where it cannot.
   const needsPerson = runState === "silent" || runState === "unknown" || (!run && !step.workStarted?.run);
-  const [failure, setFailure] = useState<string | null>(null);
-  const [isAskedAgain, setAskedAgain] = useState(false);
+  const [failure, setFailure] = useState("");
+  const [form, setForm] = useState<Outcome | null>(null);
+  const toggle = (wanted: Outcome) => setForm(form === wanted ? null : wanted);
   const isDoubted = mayBeRunning(runState);
   const report = useMutation({
-    mutationFn: (outcome: "done" | "failed") =>
+    mutationFn: (outcome: Outcome) =>
       replyOf(
         reportWork({
           id,
@@ -73,29 +75,23 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
             look={isDoubted ? undefined : "primary"}
             className="grow"
             disabled={disabled}
-            onClick={() => (isDoubted ? setAskedAgain(!isAskedAgain) : report.mutate("done"))}
+            onClick={() => (isDoubted ? toggle("done") : report.mutate("done"))}
           >
             <Check aria-hidden /> Work done{isDoubted && "…"}
           </Button>
-          <Button
-            disabled={disabled}
-            aria-expanded={failure !== null}
-            onClick={() => setFailure(failure === null ? "" : null)}
-          >
+          <Button disabled={disabled} aria-expanded={form === "failed"} onClick={() => toggle("failed")}>
             It failed…
           </Button>
         </div>
       </div>
       <RunDetails step={step} command={run} />
-      {open && isDoubted && (isAskedAgain || failure !== null) && (
-        <Notice tone="warn">{mayBeRunningWarning(name)}</Notice>
-      )}
-      {open && isDoubted && isAskedAgain && (
+      {open && isDoubted && form && <Notice tone="warn">{mayBeRunningWarning(name)}</Notice>}
+      {open && isDoubted && form === "done" && (
         <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
           I have seen that it has ended well
         </Button>
       )}
-      {open && needsPerson && failure !== null && (
+      {open && needsPerson && form === "failed" && (
         <form
           className="flex flex-wrap items-end gap-2"
           onSubmit={(event) => {

@@ -176,6 +176,39 @@ test("a command that runs on after its rabbit went back is urgent until it has e
   expect([ran(sh), await stepsOf(api, id)]).toMatchObject([["rabbit1"], [{ report: "done" }]]);
 });
 
+for (const endsFirst of [true, false])
+  test(`a command that fails ${endsFirst ? "before" : "after"} its worker is back pauses the roll, although it was called done`, async ({
+    warrens,
+    shellFor,
+  }) => {
+    const warren = await warrens.start();
+    const [{ api }, sh] = [warren, shellFor(warren)];
+    await sh("touch hold-rabbit1 fail-rabbit1");
+    const first = await startWorker(sh);
+    const id = await api.start("roll", "rabbit[1-2]", { run: "firmware" });
+    await hasBegun(sh, "rabbit1");
+    await first.kill("SIGKILL");
+    await expect.poll(() => stepsOf(api, id)).toMatchObject([{ runState: "unheard" }, {}]);
+    await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done", acknowledge: ["may-be-running"] });
+    await expect.poll(() => stepsOf(api, id)).toMatchObject([{ state: "done" }, { waitingOn: "client" }]);
+    expect((await api.audit("action=work")).at(-1)).toMatchObject({ accepted: [{ code: "may-be-running" }] });
+
+    if (endsFirst) await sh("rm hold-rabbit1; while kill -0 $(cat group-rabbit1); do sleep 0.1; done");
+    await startWorker(sh);
+    if (!endsFirst) {
+      await carryOut(api, "disable", "rabbit1");
+      await shows(api, "rabbit1", { problems: [{ code: "work-in-service", urgent: false }] });
+      await sh("rm hold-rabbit1");
+    }
+    await expect
+      .poll(() => api.operation(id))
+      .toMatchObject({
+        paused: { why: expect.stringContaining("exited with 1") },
+        rabbits: [{ message: "Its work failed after all." }, { phase: "queued", waitingOn: "paused" }],
+      });
+    expect(ran(sh)).toEqual(["rabbit1"]);
+  });
+
 test("a command that a restored record has never heard of is offered to nobody else", async ({ warrens }) => {
   const { api } = await warrens.start();
   const call = async (name: string, runs: object[] = []) =>
@@ -183,11 +216,11 @@ test("a command that a restored record has never heard of is offered to nobody e
   await call("two");
   const id = await api.start("roll", "rabbit1", { run: "firmware" });
   await expect.poll(async () => (await call("two")).offers).toHaveLength(1);
+  await shows(api, "rabbit1", { powerOff: null, nextStep: expect.stringContaining("may begin its command") });
 
   const run = { claim: "earlier", operation: id, rabbit: "rabbit1", output: "/log", longest: 60_000 };
   await call("one", [{ ...run, state: "running" }]);
   expect((await call("two")).offers).toEqual([]);
-  await shows(api, "rabbit1", { powerOff: null });
   await call("one", [{ ...run, state: "done" }]);
   await reaches(api, id, "done");
 });

@@ -1,5 +1,6 @@
 // What takes a minute of silence to show, on the simulation's clock.
 import { expect, test } from "vitest";
+import { nextStep } from "@/lib/model/rabbits/swap";
 import { close } from "@/lib/problems/people";
 import { History } from "./history";
 import { callerFor } from "./people";
@@ -57,6 +58,7 @@ test("a drain that was confirmed with its computes still asks once the reporter 
   await time.pass(30_000);
   expect([services.computeManagement.isOn, world.isEvicted("r2")]).toEqual([false, false]);
   expect(services.operations.active()).toMatchObject([{ questions: [{ code: "computes-not-drained" }] }]);
+  expect(nextStep(services.cache.rabbit("r2"), services.memories.contextOf("r2"))).toContain("needs an answer");
 
   people.answer(site, "alice", 0);
   await time.pass(15_000);

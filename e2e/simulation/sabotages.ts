@@ -180,7 +180,7 @@ export const SABOTAGES = [
     one(
       "failed-first-wave-passes",
       "operations/places",
-      "steps.filter(cameBackWell)",
+      "steps.filter(provesWork)",
       "steps.filter((step) => !isUnfinished(step))",
     ),
     one("first-wave-ignored", "operations/places", "leftToProve(operation, steps) || Infinity", "Infinity"),

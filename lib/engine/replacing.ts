@@ -39,9 +39,11 @@ export const replacing = (step: Step) =>
 /** A rabbit that goes back in the middle of a firmware update gets jobs that the power cycle then kills. */
 export const workUnderWay = ({ operations }: Services, { action }: Request, rabbit: string) =>
   (returnsToFlux(action) ? operations.activeOn(rabbit).filter(hasOpenWork) : []).map(({ id, workStarted }) =>
-    warning("work-under-way", `Work on it is under way: ${workStarted?.by} started it, and has not reported its end.`, [
-      String(id),
-    ]),
+    warning(
+      "work-under-way",
+      `Work on it is under way: ${workStarted?.run?.worker ?? workStarted?.by} started it, and has not reported its end.`,
+      [String(id)],
+    ),
   );
 
 /** The preview has named the reasons of these steps, which may yet come to stand on the rabbit. */

@@ -27,9 +27,12 @@ export function isStillOut(cache: Pick<ClusterCache, "rabbit">, { rabbit: name, 
 export const hasPlace = (step: Step) =>
   hasOpenWork(step) || (mayHaveBegun(step) && (isUnfinished(step) || step.pending !== null)) || isLeftOut(step);
 
+/** Its command can fail after a person has called the work done. */
+const provesWork = (step: Step) => cameBackWell(step) && step.report !== "failed";
+
 /** How many of the first wave have yet to come back well. */
 export const leftToProve = ({ request }: Operation, steps: Step[]) =>
-  Math.max(0, (request.firstWave ?? 0) - steps.filter(cameBackWell).length);
+  Math.max(0, (request.firstWave ?? 0) - steps.filter(provesWork).length);
 
 export const placesIn = (operation: Operation, steps: Step[]) =>
   Math.min(operation.request.atOnce ?? 1, leftToProve(operation, steps) || Infinity);

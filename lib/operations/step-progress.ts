@@ -41,6 +41,9 @@ export const cameBackWell = ({ state, roll }: Step) =>
 /** It has had the rabbit's computes drained, and has yet to end, or its last write may yet land. */
 export const needsComputesOut = (step: Step) => Boolean(step.askedForComputes && (isUnfinished(step) || step.pending));
 
+const isForWorker = ({ operation, roll }: Step) =>
+  operation.request.run !== undefined && (roll?.phase === "going-out" || roll?.phase === "at-work");
+
 /** What the active steps on a rabbit are doing with it. */
 export function doingsOf(active: Step[]) {
   const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));
@@ -51,6 +54,7 @@ export function doingsOf(active: Step[]) {
     restoring: underWay.some(({ task }) => task?.action === "restore"),
     rolling: underWay.some(({ roll }) => roll),
     awaitsPowerCycle: underWay.some(awaitsPowerCycle),
+    awaitsWorker: underWay.some(isForWorker),
     atWork: active.some(hasOpenWork),
   };
 }

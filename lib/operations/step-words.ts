@@ -10,6 +10,8 @@ const UNDOINGS: [ChangeKind, ChangeKind][] = [
   ["note-drain", "clear-drain-note"],
 ];
 
+const MAY_STILL_RUN = "Its work may still be running.";
+
 export const describeMade = (change: Step["made"][number]) =>
   describeChange(change) + (change.unsure ? " (its reply was lost, so it may not have been applied)" : "");
 
@@ -31,13 +33,15 @@ export function standingChanges(step: Step): string[] {
 function progressOf(step: Step): (string | null | false)[] {
   if (step.state === "needs-answer") return step.questions.map(({ message }) => message);
   if (step.state === "waiting") return [`Waits for ${step.waiting?.waitsFor.replace(/\.$/, "")}.`];
-  if (step.refused || (step.state !== "failed" && step.state !== "cancelled")) return [step.message];
+  if (step.state === "done")
+    return [step.message, hasOpenWork(step) && MAY_STILL_RUN, step.report === "failed" && "Its work failed after all."];
+  if (step.refused || step.state === "running") return [step.message];
   if (step.roll?.phase === "failed" && step.state === "failed") return [step.message];
   const changes = standingChanges(step);
   const unsettled = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
   return [
     step.message,
-    hasOpenWork(step) && "Its work may still be running.",
+    hasOpenWork(step) && MAY_STILL_RUN,
     changes.length > 0
       ? `It did not undo what it had done by then: ${changes.join("; ")}.`
       : !unsettled && "Nothing was changed.",

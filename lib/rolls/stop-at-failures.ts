@@ -6,7 +6,9 @@ import type { Services } from "@/lib/engine/services";
 
 const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
 
-function countFailure({ operations, record, clock }: Services, step: Step): void {
+const failureOf = ({ roll, message }: Step) => (roll?.phase === "failed" ? roll.failure : message);
+
+function countFailure({ operations, record, clock }: Services, step: Step, failure = failureOf(step)): void {
   const steps = operations.stepsOf(step.operation.id);
   const { id, request, paused, failures: earlier = 0 } = steps[0]?.operation ?? step.operation;
   if (request.action !== "roll") return;
@@ -14,10 +16,15 @@ function countFailure({ operations, record, clock }: Services, step: Step): void
   const goesOn = steps.some((other) => other.id !== step.id && isUnfinished(other));
   if (paused || !goesOn || failures < (request.stopAfter ?? 1)) return operations.amend(id, { failures });
 
-  const why = `It stopped after ${plural(failures, "failure")}, at ${step.rabbit}: ${step.roll?.phase === "failed" ? step.roll.failure : step.message}`;
+  const why = `It stopped after ${plural(failures, "failure")}, at ${step.rabbit}: ${failure}`;
   operations.amend(id, { failures, paused: { by: null, since: isoTime(clock.now()), why } });
   const message = `The roll by ${request.actor} is paused. ${why} Resume it to go on with the others.`;
   record.add({ source: "warren", action: "pause", rabbit: step.rabbit, outcome: "done", operation: id, message });
+}
+
+/** For work that fails after its step has moved on. The next rabbit would get the same command. */
+export function countLateFailure(services: Services, step: Step, failure: string): void {
+  if (!hasFailed(step)) countFailure(services, step, failure);
 }
 
 /** The pause is stored together with the failure, so that no other rabbit can start in between, even across a crash. */

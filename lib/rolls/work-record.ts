@@ -1,6 +1,7 @@
 // Stores the start and the end of the work on one rabbit, whether a person, a script or a worker tells of them.
 import type { Caller } from "@/lib/access/caller";
 import { isUnfinished } from "@/lib/actions/progress";
+import type { Entry } from "@/lib/audit/entry";
 import { isoTime } from "@/lib/common/clock";
 import type { Services } from "@/lib/engine/services";
 import { tidyText } from "@/lib/model/outages/notes-text";
@@ -8,6 +9,7 @@ import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Step } from "@/lib/operations/operation";
 import { actOn, entryFor } from "@/lib/requests/chosen-steps";
 import { noteFailedWork } from "./failed-work";
+import { countLateFailure } from "./stop-at-failures";
 import { endWork, entering } from "./transitions";
 
 const LONGEST_MESSAGE = 2000;
@@ -45,16 +47,22 @@ export function noteNoEnd({ operations, record }: Services, caller: Caller, step
   operations.update(step.id, { ...entering({ ...roll, phase: "at-work" }), report: undefined });
 }
 
-export function noteEnd(services: Services, caller: Caller, step: Step, outcome: "done" | "failed", given = ""): void {
+/** `accepted` are the warnings over which a person has reported it. */
+type End = { outcome: "done" | "failed"; message?: string; accepted?: Entry["accepted"] };
+
+export function noteEnd(services: Services, caller: Caller, step: Step, end: End): void {
   const { operations, record } = services;
+  const { outcome, message: given = "", accepted } = end;
   const said = tidyText(given.toWellFormed(), LONGEST_MESSAGE);
   const message = `${outcome === "done" ? "The work is done" : "The work failed"}${said ? `: ${said.replace(/\.$/, "")}` : ""}.`;
-  record.add({ ...entryFor(caller, actOn("work", step)), outcome, message });
+  record.add({ ...entryFor(caller, actOn("work", step)), outcome, message, accepted });
   const roll = isUnfinished(step) ? step.roll : undefined;
   // A person may have called the work done while its worker was away, and so begun the check.
   if (roll?.phase === "at-work" || (roll?.phase === "checking" && outcome === "failed"))
     return endWork(services, step, roll, outcome === "failed" ? message : null);
   operations.setReport(step, outcome);
-  // The roll was cancelled first, which undoes nothing that the work has done to the rabbit.
-  if (outcome === "failed") noteFailedWork(services, step, message);
+  if (outcome === "done") return;
+  // The step has moved on or was cancelled, which undoes nothing that the work has done to the rabbit.
+  noteFailedWork(services, step, message);
+  countLateFailure(services, step, message);
 }

@@ -93,13 +93,20 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
   );
   if (outcome === "started") return start(services, caller, steps, report);
   refuseIfRunning(services, steps);
+  const doubted = steps.filter((step) => mayBeRunning(services.workers.runStateOf(step)));
   if (!report.acknowledge?.includes(MAY_BE_RUNNING))
     refuseIfAny(
-      steps.filter((step) => mayBeRunning(services.workers.runStateOf(step))),
+      doubted,
       "still-running",
       (names) => `${mayBeRunningWarning(names)} Nothing was changed. To go ahead, acknowledge ${MAY_BE_RUNNING}.`,
     );
-  database.transaction(() => steps.forEach((step) => noteEnd(services, caller, step, outcome, report.message)));
+  database.transaction(() => {
+    for (const step of steps) {
+      const warning = { code: MAY_BE_RUNNING, message: mayBeRunningWarning(step.rabbit) };
+      const accepted = doubted.includes(step) ? [warning] : undefined;
+      noteEnd(services, caller, step, { outcome, message: report.message, accepted });
+    }
+  });
 }
 
 /** Its client decides when each of a roll's rabbits goes out, which takes the right to all of them. */

@@ -117,7 +117,7 @@ function takeNews(services: Services, caller: Caller, call: WorkerCall, step: St
       const isAwaited = isUnrecorded || (isOwn && (hasOpenWork(step) || step.report === "lost"));
       // What a person has said in its place does not make a failure any less of one.
       const isBadNews = isOwn && state === "failed" && step.report === "done";
-      if (isAwaited || isBadNews) noteEnd(services, caller, step, state, message);
+      if (isAwaited || isBadNews) noteEnd(services, caller, step, { outcome: state, message });
       if (isOwn) services.workers.hearOf(claim, "ended");
       return "drop";
     }

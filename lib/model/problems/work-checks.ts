@@ -1,4 +1,5 @@
 // What can go wrong with a command that a worker runs for a roll. The rabbit always keeps its place, and nothing is killed.
+import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { CHORE, type ChecksOf } from "./check";
@@ -23,13 +24,18 @@ export const WORK_CHECKS = {
   },
   "work-in-service": {
     ...OF_WORK,
-    look({ run, rabbit }) {
-      if (!run || isWithheld(rabbit)) return "absent";
+    look({ run, rabbit }, open) {
+      if (!run || (isWithheld(rabbit) && !open)) return "absent";
       if (run.state !== "running") return "unseen";
-      return { text: `It is back in service, but ${run.worker} still runs its command`, parts: [run.claim] };
+      return { text: `It was put back while ${run.worker} still runs its command`, parts: [run.claim] };
     },
+    isUrgent: ({ rabbit }) => !isWithheld(rabbit),
     remedy: (facts) =>
-      `Disable it, as Flux can send it jobs, and restore it once the command has ended. ${whereOutputIs(facts)}`.trim(),
+      present([
+        !isWithheld(facts.rabbit) && "Disable it, as Flux can send it jobs.",
+        "Restore it once the command has ended, which closes this.",
+        whereOutputIs(facts),
+      ]).join(" "),
   },
   "work-unknown": {
     ...OF_WORK,

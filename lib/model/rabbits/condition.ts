@@ -29,6 +29,8 @@ export type Known = {
   restoring?: boolean;
   /** A roll has begun on it. */
   rolling?: boolean;
+  /** A worker begins its command as soon as it is safe, so that is no leave for a person to power it off. */
+  awaitsWorker?: boolean;
   /** Work on it has been started, and its end has not been reported. */
   atWork?: boolean;
   /** Its roll's work is done, and waits for someone to power-cycle it. */

@@ -27,8 +27,8 @@ export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy:
 }
 
 export function isSafeToPowerOff(rabbit: Rabbit, context: Context): boolean {
-  const { confirmedSafe, returning, atWork } = context.known;
-  const isLeftAlone = !returning && !atWork && !hasUnreadFailure(context.problems);
+  const { confirmedSafe, returning, atWork, awaitsWorker } = context.known;
+  const isLeftAlone = !returning && !atWork && !awaitsWorker && !hasUnreadFailure(context.problems);
   return confirmedSafe && isLeftAlone && looksSafeToPowerOff(rabbit, context.policy);
 }
 
@@ -123,6 +123,9 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
   if (hasUnreadFailure(context.problems)) return "The work on it failed, so it stays out. Do not power it off yet.";
   if (known.awaitsPowerCycle)
     return "The work is done, and a power cycle is next. Wait for a last look that it is safe.";
+  if (context.problems.some(({ code }) => code === "needs-answer"))
+    return "Its operation needs an answer. Do not power it off yet.";
+  if (known.awaitsWorker && known.confirmedSafe) return "A worker may begin its command at any moment. Leave it alone.";
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && hasFault)
