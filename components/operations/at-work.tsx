@@ -3,7 +3,7 @@ import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
 import { LONGEST_REASON } from "@/lib/actions/actions";
-import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
+import { MAY_BE_RUNNING, mayBeRunning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
@@ -85,7 +85,11 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
         </div>
       </div>
       <RunDetails step={step} command={run} />
-      {open && isDoubted && form && <Notice tone="warn">{mayBeRunningWarning(name)}</Notice>}
+      {open && isDoubted && form && (
+        <Notice tone="warn">
+          If it is still running, {name} could be put back or powered off in the middle of it.
+        </Notice>
+      )}
       {open && isDoubted && form === "done" && (
         <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
           I have seen that it has ended well

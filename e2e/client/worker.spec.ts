@@ -24,6 +24,19 @@ async function startWorker(sh: Shell, flags = "", env = {}) {
   return worker;
 }
 
+/** Kills the worker in the middle of rabbit1's command, which a person then calls done. Resolves to the roll's id. */
+async function callDoneTooSoon(api: Script, sh: Shell, targets: string) {
+  await sh("touch hold-rabbit1");
+  const worker = await startWorker(sh);
+  const id = await api.start("roll", targets, { run: "firmware" });
+  await hasBegun(sh, "rabbit1");
+  await worker.kill("SIGKILL");
+  await expect.poll(async () => (await stepsOf(api, id))[0].runState).toBe("unheard");
+  await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done", acknowledge: ["may-be-running"] });
+  await expect.poll(async () => (await stepsOf(api, id))[0].state).toBe("done");
+  return id;
+}
+
 test.beforeEach(async ({ fleet, cluster }) => {
   await fleet.addRabbits(4);
   await cluster.startControllers(["storage", "kubelet", "eviction", "daemonsets"]);
@@ -155,17 +168,7 @@ test("a command that runs on after its rabbit went back is urgent until it has e
 }) => {
   const warren = await warrens.start();
   const [{ api }, sh] = [warren, shellFor(warren)];
-  await sh("touch hold-rabbit1");
-  const first = await startWorker(sh);
-  const id = await api.start("roll", "rabbit1", { run: "firmware" });
-  await hasBegun(sh, "rabbit1");
-  const started = { targets: "rabbit1", outcome: "started", again: true };
-  expect((await api.send("POST", `/operations/${id}/work`, started)).body.error.code).toBe("has-worker");
-  await first.kill("SIGKILL");
-  await expect.poll(() => stepsOf(api, id)).toMatchObject([{ runState: "unheard" }]);
-  await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done", acknowledge: ["may-be-running"] });
-  await reaches(api, id, "done");
-
+  const id = await callDoneTooSoon(api, sh, "rabbit1");
   const second = await startWorker(sh);
   await shows(api, "rabbit1", { problems: [{ code: "work-in-service", urgent: true }] });
   await second.kill("SIGKILL");
@@ -183,14 +186,8 @@ for (const endsFirst of [true, false])
   }) => {
     const warren = await warrens.start();
     const [{ api }, sh] = [warren, shellFor(warren)];
-    await sh("touch hold-rabbit1 fail-rabbit1");
-    const first = await startWorker(sh);
-    const id = await api.start("roll", "rabbit[1-2]", { run: "firmware" });
-    await hasBegun(sh, "rabbit1");
-    await first.kill("SIGKILL");
-    await expect.poll(() => stepsOf(api, id)).toMatchObject([{ runState: "unheard" }, {}]);
-    await api.post(`/operations/${id}/work`, { targets: "rabbit1", outcome: "done", acknowledge: ["may-be-running"] });
-    await expect.poll(() => stepsOf(api, id)).toMatchObject([{ state: "done" }, { waitingOn: "client" }]);
+    await sh("touch fail-rabbit1");
+    const id = await callDoneTooSoon(api, sh, "rabbit[1-2]");
     expect((await api.audit("action=work")).at(-1)).toMatchObject({ accepted: [{ code: "may-be-running" }] });
 
     if (endsFirst) await sh("rm hold-rabbit1; while kill -0 $(cat group-rabbit1); do sleep 0.1; done");
@@ -217,6 +214,9 @@ test("a command that a restored record has never heard of is offered to nobody e
   const id = await api.start("roll", "rabbit1", { run: "firmware" });
   await expect.poll(async () => (await call("two")).offers).toHaveLength(1);
   await shows(api, "rabbit1", { powerOff: null, nextStep: expect.stringContaining("may begin its command") });
+
+  const started = await api.send("POST", `/operations/${id}/work`, { targets: "rabbit1", outcome: "started" });
+  expect(started.body.error.code).toBe("has-worker");
 
   const run = { claim: "earlier", operation: id, rabbit: "rabbit1", output: "/log", longest: 60_000 };
   await call("one", [{ ...run, state: "running" }]);

@@ -35,8 +35,8 @@ function runOn({ operations, workers }: Services, rabbit: string): RabbitFacts["
 }
 
 function awaitedCommandIn({ workers }: Services, steps: Step[]): string | undefined {
-  const command = steps.find(({ waiting, workStarted }) => waiting?.on === "work" && !workStarted)?.operation.request
-    .run;
+  const offered = steps.find(({ waiting, workStarted }) => waiting?.on === "work" && !workStarted);
+  const command = offered?.operation.request.run;
   return command && workers.offers(command) ? command : undefined;
 }
 
