@@ -9,6 +9,7 @@ import { SWITCHED_OFF } from "@/lib/model/problems/node-checks";
 import { idOf, type Problem } from "@/lib/model/problems/problem";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Step } from "@/lib/operations/operation";
+import { awaitsWorkStart } from "@/lib/operations/step-progress";
 import { describeStep } from "@/lib/operations/step-words";
 import type { Services } from "./services";
 
@@ -35,8 +36,7 @@ function runOn({ operations, workers }: Services, rabbit: string): RabbitFacts["
 }
 
 function awaitedCommandIn({ workers }: Services, steps: Step[]): string | undefined {
-  const offered = steps.find(({ waiting, workStarted }) => waiting?.on === "work" && !workStarted);
-  const command = offered?.operation.request.run;
+  const command = steps.find(awaitsWorkStart)?.operation.request.run;
   return command && workers.offers(command) ? command : undefined;
 }
 

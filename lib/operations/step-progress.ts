@@ -25,6 +25,9 @@ export function phaseOf(step: Step): (typeof PHASES)[number] {
   return step.roll?.phase ?? (mayHaveBegun(step) ? "going-out" : "queued");
 }
 
+/** The rabbit is ready for its work, and nobody has started that. */
+export const awaitsWorkStart = ({ waiting, workStarted }: Step) => waiting?.on === "work" && !workStarted;
+
 /** The work is done, and the rabbit stays drained until someone has power-cycled it. */
 export const awaitsPowerCycle = ({ roll }: Step) => roll?.phase === "checking" && roll.awaitsPowerCycle === true;
 

@@ -8,6 +8,7 @@ import type { Topic, WarrenFacts } from "@/lib/model/problems/facts";
 import { lookAt, type Occasion } from "@/lib/model/problems/look";
 import { keyIn, type Problem } from "@/lib/model/problems/problem";
 import type { ProblemStore } from "@/lib/store/problem-store";
+import { awaitsWorkStart } from "@/lib/operations/step-progress";
 import { followFluxReporter } from "./flux-reporter";
 import { Marks } from "./marks";
 import { RabbitLooks, wasDismissed } from "./rabbit-looks";
@@ -70,11 +71,7 @@ export class ProblemWatch {
     computeDrains.on("changed", (rabbit) => touch([rabbit])).on("changed", lookElsewhere);
     computeManagement.on("changed", () => touch(cache.index.names())).on("changed", lookElsewhere);
     workers.on("changed", () =>
-      touch(
-        operations
-          .active()
-          .flatMap(({ rabbit, workStarted, waiting }) => (workStarted || waiting?.on === "work" ? rabbit : [])),
-      ),
+      touch(operations.active().flatMap((step) => (step.workStarted || awaitsWorkStart(step) ? step.rabbit : []))),
     );
     workers.on("changed", lookElsewhere);
     operations.on("step", ({ rabbit }) => touch([rabbit]));

@@ -13,6 +13,7 @@ import { idOf } from "@/lib/model/problems/problem";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { hasOpenWork, hasTask, type RollState, type Step } from "@/lib/operations/operation";
 import { isLeftOut, isStillOut } from "@/lib/operations/places";
+import { awaitsWorkStart } from "@/lib/operations/step-progress";
 import { Check } from "./check";
 import { followWork } from "./failed-work";
 import { type Given, nextFor } from "./phases";
@@ -57,8 +58,9 @@ export class Rolls {
     followWork(services);
     pauseRollsThatFail(services);
     for (const { roll, operation } of operations.active()) if (roll) this.#ids.add(operation.id);
-    operations.on("step", ({ id, roll, operation, waiting, workStarted }) => {
-      if (waiting?.on === "work" && !workStarted) this.workOffered.notify();
+    operations.on("step", (step) => {
+      const { id, roll, operation } = step;
+      if (awaitsWorkStart(step)) this.workOffered.notify();
       if (roll) this.#ids.add(operation.id);
       if (!operations.current(id)) for (const kept of [this.#checks, this.#askedAt]) kept.delete(id);
       wakeAll(0);

@@ -75,7 +75,7 @@ async function mayBegin(services: Services, caller: Caller, step: Step): Promise
   return !(await services.permissions.fresh(caller).lacks(needs)) && !(await whyWithdrawn(services, step.operation));
 }
 
-const startOf = ({ name: worker, host }: WorkerCall, { claim, output, longest }: ReportedRun) => ({
+const startToNote = ({ name: worker, host }: WorkerCall, { claim, output, longest }: ReportedRun) => ({
   claim,
   run: { worker, host, output, longest },
 });
@@ -87,7 +87,7 @@ function takeClaim(services: Services, caller: Caller, call: WorkerCall, step: S
   if (phaseOf(step) !== "at-work" || isTaken || call.takes === "none") return "drop";
   // A claim can be hours old, if its reply was lost and its worker has been away.
   if (!isOffered(services, step)) return "drop";
-  if (!isOwn) noteStart(services, caller, step, startOf(call, run));
+  if (!isOwn) noteStart(services, caller, step, startToNote(call, run));
   services.workers.hearOf(claim, "running");
   return "begin";
 }
@@ -106,7 +106,7 @@ function takeNews(services: Services, caller: Caller, call: WorkerCall, step: St
     case "running":
     case "unknown":
       if (isOwn && services.workers.hasJustEnded(claim)) return "keep";
-      if (isUnrecorded) noteStart(services, caller, step, startOf(call, run));
+      if (isUnrecorded) noteStart(services, caller, step, startToNote(call, run));
       if (isOwn || isUnrecorded)
         services.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state, run.group);
       // A person has given the result while the worker was away, or has put the rabbit back, and was wrong.
