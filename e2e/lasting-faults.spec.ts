@@ -68,6 +68,9 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   expect([await fleet.taints("rabbit4"), await fleet.taints("rabbit5")]).toEqual([[OWN_TAINT], [OWN_TAINT]]);
   expect(chat.posts.join("\n")).not.toMatch(/Cleared|rabbit(4|5|\[4-5\]): Offline/);
   await expect.poll(async () => (await api.get("/summary")).inService).toBe(2);
+  // The record ends an outage a moment after the live view does, and until then the power-down's time is planned.
+  const stillOut = async () => (await api.get("/outages")).outages.filter(({ until }) => until === null);
+  await expect.poll(async () => (await stillOut()).map(({ rabbit }) => rabbit).sort()).toEqual(names.slice(0, 3));
   const since = new Date().toISOString();
   await expect.poll(async () => (await api.send("GET", `/report?since=${since}`)).body.seconds?.out).toBeGreaterThan(0);
   const { seconds } = await api.get(`/report?since=${since}`);
