@@ -1,7 +1,7 @@
 /** @type {import("next").NextConfig} */
 export default {
   output: "standalone",
-  // Only for optimizing images and web fonts, of which Warren has none.
+  // Only for optimizing images and for next/font, neither of which Warren uses.
   outputFileTracingExcludes: { "*": ["node_modules/sharp/**", "node_modules/@img/**", "**/capsize-font-metrics.json"] },
   poweredByHeader: false,
   images: { unoptimized: true },

@@ -14,7 +14,7 @@ async function loadPages(port: number): Promise<Handler> {
     // Hot reload evaluates code and adds styles, which the gate's policy forbids.
     const policy = String(response.getHeader("content-security-policy"))
       .replace("script-src", "script-src 'unsafe-eval'")
-      .replace("style-src 'self'", "font-src 'self'; style-src 'self' 'unsafe-inline'");
+      .replace("style-src 'self'", "style-src 'self' 'unsafe-inline'");
     response.setHeader("content-security-policy", policy);
     return handle(request, response);
   };

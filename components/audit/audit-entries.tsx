@@ -13,8 +13,8 @@ import {
 import { type Entry, latestFirst, type Outcome } from "@/lib/audit/entry";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { Badge, type Look } from "../ui/badge";
-import { Empty } from "../ui/section";
-import { Clock } from "../ui/time";
+import { Empty } from "../ui/panel";
+import { Time } from "../ui/time";
 import { EntryDetails } from "./entry-details";
 
 const OUTCOME_LOOKS: Record<Outcome, Look> = {
@@ -43,13 +43,13 @@ function Who({ actor, source, manager, via = manager }: Entry) {
 
 function When({ time, happenedAt, foundLaterSince }: Entry) {
   const isDelayed = Date.parse(happenedAt ?? time) - Date.parse(time) > 60_000;
-  if (!foundLaterSince && !isDelayed) return <Clock time={happenedAt ?? time} />;
+  if (!foundLaterSince && !isDelayed) return <Time at={happenedAt ?? time} />;
   return (
     <>
       {!happenedAt && "after "}
-      <Clock time={happenedAt ?? foundLaterSince ?? time} />
+      <Time at={happenedAt ?? foundLaterSince ?? time} />
       <span className="block text-xs">
-        {isDelayed ? "asked" : "found"} <Clock time={time} />
+        {isDelayed ? "asked" : "found"} <Time at={time} />
       </span>
     </>
   );
@@ -70,9 +70,7 @@ export function AuditEntries({ entries, none = "No entries. The record begins at
         {latestFirst(entries).map((entry) => (
           <li key={entry.id}>
             <details className="group">
-              <summary
-                className={`flex flex-wrap items-start py-2 wrap-anywhere -outline-offset-2 hover:bg-well lg:grid ${COLUMNS}`}
-              >
+              <summary className={`flex flex-wrap items-start py-2 -outline-offset-2 hover:bg-well lg:grid ${COLUMNS}`}>
                 <ChevronRight aria-hidden className="mt-0.5 size-4 text-muted group-open:rotate-90" />
                 <span className="text-muted">
                   <When {...entry} />

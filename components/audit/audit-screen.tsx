@@ -7,7 +7,7 @@ import { useRead } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
-import { Heading } from "../ui/section";
+import { Heading } from "../ui/heading";
 import { AuditEntries } from "./audit-entries";
 import { fillForm, type Filter, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
 

@@ -2,8 +2,8 @@ import { Fragment, type ReactNode } from "react";
 import type { Entry, Snapshot } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { RabbitNames } from "../rabbit/rabbit-names";
-import { Clock } from "../ui/time";
+import { Hostlist } from "../ui/hostlist";
+import { Time } from "../ui/time";
 
 const describe = ({ state, disableReason, drainReason, taints, cordoned }: Snapshot) =>
   present([
@@ -17,21 +17,21 @@ const describe = ({ state, disableReason, drainReason, taints, cordoned }: Snaps
 export function EntryDetails({ entry }: { entry: Entry }) {
   const { before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
   const facts: Record<string, ReactNode> = {
-    Rabbit: entry.rabbit && <RabbitNames names={[entry.rabbit]} />,
+    Rabbit: entry.rabbit && <Hostlist link of={[entry.rabbit]} />,
     Before: before && describe(before),
     After: after && describe(after),
     Writes:
       changes.length > 0 &&
       changes.map(({ time, change }, at) => (
         <div key={at}>
-          <Clock time={time} /> {change}
+          <Time at={time} /> {change}
         </div>
       )),
     Accepted: accepted.length > 0 && accepted.map(({ message }, at) => <div key={at}>{message}</div>),
     Happened: foundLaterSince && (
       <>
         {entry.happenedAt ? "At " : "After "}
-        <Clock time={entry.happenedAt ?? foundLaterSince} />, while Warren was not watching
+        <Time at={entry.happenedAt ?? foundLaterSince} />, while Warren was not watching
       </>
     ),
     Reason:
@@ -43,7 +43,7 @@ export function EntryDetails({ entry }: { entry: Entry }) {
     Operation: entry.operation,
   };
   return (
-    <dl className="grid gap-x-4 gap-y-1 border-t bg-well px-3 py-2 wrap-anywhere sm:grid-cols-[8rem_minmax(0,1fr)] lg:pl-10">
+    <dl className="grid gap-x-4 gap-y-1 border-t bg-well px-3 py-2 sm:grid-cols-[8rem_minmax(0,1fr)] lg:pl-10">
       {Object.entries(facts).map(
         ([label, value]) =>
           value && (

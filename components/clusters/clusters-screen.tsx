@@ -8,7 +8,8 @@ import { ProblemIcon } from "../problems/problem-line";
 import { Remedy } from "../rabbit/remedy";
 import { Badge } from "../ui/badge";
 import { Failure } from "../ui/notice";
-import { Empty, Heading } from "../ui/section";
+import { Heading } from "../ui/heading";
+import { Empty } from "../ui/panel";
 
 const MOST_PROBLEMS = 5;
 
@@ -20,7 +21,7 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
     .map((line, at) => (
       <li key={at} className="flex gap-2 px-3 py-1.5">
         <ProblemIcon urgent />
-        <p className="min-w-0 wrap-anywhere">
+        <p className="min-w-0">
           <a className="link font-medium" href={home.replace(/\/$/, "") + line.path}>
             {line.rabbit ?? line.subject}
           </a>{" "}
@@ -33,7 +34,7 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
     ));
   return (
     <section aria-label={name} className="panel *:not-first:border-t">
-      <div className="flex flex-wrap items-baseline gap-x-3 px-3 py-2.5 wrap-anywhere">
+      <div className="flex flex-wrap items-baseline gap-x-3 px-3 py-2.5">
         <h2 className="text-base font-semibold">
           <a className="link" href={home}>
             {name}
@@ -50,7 +51,7 @@ function Cluster({ home, summary }: { home: string; summary: ClusterSummary }) {
           </Badge>
         )}
       </div>
-      {urgent.length === 0 && <p className="px-3 py-1.5 wrap-anywhere text-muted">{trouble ?? "Nothing is urgent."}</p>}
+      {urgent.length === 0 && <p className="px-3 py-1.5 text-muted">{trouble ?? "Nothing is urgent."}</p>}
       <ul className="divide-y empty:hidden">
         {urgent.slice(0, MOST_PROBLEMS)}
         {urgent.length > MOST_PROBLEMS && (

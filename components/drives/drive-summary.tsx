@@ -10,7 +10,7 @@ import { Wear } from "./drive-cells";
 import type { DriveView } from "./drive-view";
 
 const To = ({ view, children }: { view: Partial<DriveView>; children: ReactNode }) => (
-  <Link href={withQuery("/drives", view)} className="link min-w-0 wrap-anywhere">
+  <Link href={withQuery("/drives", view)} className="link min-w-0">
     {children}
   </Link>
 );

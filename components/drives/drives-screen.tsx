@@ -11,11 +11,12 @@ import { SelectionBar } from "../fleet/selection-bar";
 import { useSelection } from "../fleet/use-selection";
 import { addressOf, read, withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
-import { Empty, Heading } from "../ui/section";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
+import { Empty } from "../ui/panel";
 import { DriveFilters } from "./drive-filters";
 import { DriveSummary } from "./drive-summary";
 import { DriveTable, ROW_HEIGHT } from "./drive-table";
@@ -66,7 +67,7 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
       <Heading title="Drives">{data && <Count {...data.fleet} />}</Heading>
       {data && data.fleet.unreported.length > 0 && (
         <Notice tone="warn">
-          The drives of <RabbitNames names={data.fleet.unreported} /> are unknown, as NNF has not reported them.
+          The drives of <Hostlist link of={data.fleet.unreported} /> are unknown, as NNF has not reported them.
         </Notice>
       )}
       {data && <DriveSummary {...data.fleet} />}

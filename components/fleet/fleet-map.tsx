@@ -3,9 +3,9 @@ import { useRouter } from "next/navigation";
 import { memo, type MouseEvent, type SyntheticEvent, useDeferredValue, useMemo, useState } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { whyOf } from "@/lib/model/rabbits/why";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
-import { Section } from "../ui/section";
+import { Hostlist } from "../ui/hostlist";
+import { Panel } from "../ui/panel";
 import { MapSheet, type Marks, SheetOutline, UseLegend } from "./map-cells";
 import { BY_NAME, type Group, groupingLabels, groupsBy, placesIn, toSheets, UNGROUPED } from "./map-groups";
 import { moveInMap } from "./map-keys";
@@ -34,7 +34,7 @@ function Readout({ row, byUse }: { row: FleetRow | undefined; byUse: boolean }) 
     <p className="flex h-8 items-center gap-2 overflow-hidden border-t px-3 whitespace-nowrap">
       {row ? (
         <>
-          <RabbitNames names={[row.name]} /> <StateBadges states={row.states} />
+          <Hostlist link of={[row.name]} /> <StateBadges states={row.states} />
           {share !== null && <span>{percent(share)} used</span>}
           <span className="truncate text-muted">{whyOf(row).text}</span>
         </>
@@ -104,7 +104,7 @@ export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, col
     </div>
   );
   return (
-    <Section title="Map" aside={choosers}>
+    <Panel title="Map" aside={choosers}>
       <div className="panel">
         <div
           role="toolbar"
@@ -128,6 +128,6 @@ export const FleetMap = memo(function FleetMap({ rows, marks, picker, group, col
         </div>
         <Readout byUse={colour === "use"} row={pointedAt ? rows.find(({ name }) => name === pointedAt) : undefined} />
       </div>
-    </Section>
+    </Panel>
   );
 });

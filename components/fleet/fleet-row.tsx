@@ -11,7 +11,7 @@ import { WhoAndWhen } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
 import { Link } from "../ui/link";
 import { Meter } from "../ui/meter";
-import { Expected } from "../ui/time";
+import { Time } from "../ui/time";
 import { notableTaints } from "./filtering";
 import { percent, shareUsed } from "./storage-use";
 
@@ -62,7 +62,7 @@ function Outlook({ row: { step, powerOff } }: { row: FleetRow }) {
     >
       {planned && expectedAt ? (
         <>
-          {what} for <Expected time={expectedAt} />
+          {what} for <Time at={expectedAt} as="expected" />
         </>
       ) : (
         `${what}: ${message ?? "running"}`

@@ -6,7 +6,6 @@ import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
 import { useLastVisit } from "../history/use-last-visit";
 import { AttentionList } from "../problems/attention-list";
-import { Heading } from "../ui/section";
 import { type Matcher } from "./filtering";
 import { FleetMap, isDense } from "./fleet-map";
 import { FleetTable } from "./fleet-table";
@@ -20,6 +19,7 @@ import { useFleetView } from "./use-fleet-view";
 import { useSelection } from "./use-selection";
 import { useSearch, useShown } from "./use-shown";
 import { hasState } from "@/lib/model/rabbits/states";
+import { Heading } from "../ui/heading";
 
 export function FleetScreen() {
   const rows = usePushed("rows");

@@ -3,7 +3,7 @@ import { ChevronDown, ChevronUp } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { useRowWindow } from "../drives/use-row-window";
-import { Empty } from "../ui/section";
+import { Empty } from "../ui/panel";
 import { ROW_HEIGHT, TableRow } from "./fleet-row";
 import type { Picker } from "./use-selection";
 

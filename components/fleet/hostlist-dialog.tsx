@@ -52,7 +52,7 @@ export function HostlistDialog({ rows, onSelect, onClose }: Props) {
               </button>
             </Notice>
           )}
-          {rabbits.length > 0 && <p className="wrap-anywhere">Found {compressHostlist(rabbits)}.</p>}
+          {rabbits.length > 0 && <p>Found {compressHostlist(rabbits)}.</p>}
         </div>
       </DialogBody>
       <DialogFooter>

@@ -5,7 +5,7 @@ import { withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
-import { Section } from "../ui/section";
+import { Panel } from "../ui/panel";
 
 const MOST_GROUPS_SHOWN = 8;
 
@@ -28,7 +28,7 @@ export function LimitsUse() {
     );
   if (limits.length === 0) return null;
   return (
-    <Section title="Limits">
+    <Panel title="Limits">
       <ul className="panel divide-y">
         {limits.map(({ limit, groups, unmatchedKeys }, at) => {
           const busiest = groups
@@ -37,7 +37,7 @@ export function LimitsUse() {
           const shown = busiest.slice(0, MOST_GROUPS_SHOWN);
           const rest = groups.length - shown.length;
           return (
-            <li key={at} className="flex flex-wrap items-center gap-x-2 gap-y-1 px-3 py-1.5 wrap-anywhere">
+            <li key={at} className="flex flex-wrap items-center gap-x-2 gap-y-1 px-3 py-1.5">
               <span className="font-medium">{limit}</span>
               {shown.map((use) => (
                 <Use key={use.group} {...use} />
@@ -57,6 +57,6 @@ export function LimitsUse() {
           );
         })}
       </ul>
-    </Section>
+    </Panel>
   );
 }

@@ -2,10 +2,10 @@ import { memo } from "react";
 import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
 import { type OutageLine, outageLines } from "@/lib/model/outages/outage-lines";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { StateBadges } from "../rabbit/state-badges";
 import { ShortList } from "../ui/short-list";
-import { Ago } from "../ui/time";
+import { Hostlist } from "../ui/hostlist";
+import { Time } from "../ui/time";
 import { useByRuns } from "./use-by-runs";
 
 function outIn(rows: FleetRow[], before?: FleetRow[]): FleetRow[] {
@@ -14,12 +14,12 @@ function outIn(rows: FleetRow[], before?: FleetRow[]): FleetRow[] {
 }
 
 const Line = ({ names, states, why, who, since }: OutageLine) => (
-  <li className="px-3 py-1 wrap-anywhere *:mr-1 *:align-top">
-    <RabbitNames names={names} /> <StateBadges states={states} /> <span>{why}</span>{" "}
+  <li className="px-3 py-1 *:mr-1 *:align-top">
+    <Hostlist link of={names} /> <StateBadges states={states} /> <span>{why}</span>{" "}
     <span className="text-muted">
       {listed(who)}
       {who.length > 0 && since && ", "}
-      {since && <Ago time={since} />}
+      {since && <Time at={since} as="ago" />}
     </span>
   </li>
 );

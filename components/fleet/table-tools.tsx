@@ -60,7 +60,7 @@ export function TableTools({ rows, shown, query, exact, state, onFilter, picker 
           <ListChecks aria-hidden /> Select by hostlist
         </Button>
       </div>
-      <p aria-live="polite" className="w-full wrap-anywhere text-muted empty:hidden">
+      <p aria-live="polite" className="w-full text-muted empty:hidden">
         {whatMatched(query ?? "", exact, shown)}
         {exact.length > 0 && !query?.includes("[") && (
           <button type="button" className="link ml-1" onClick={() => void onFilter({ anyText: true })}>

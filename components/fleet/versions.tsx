@@ -31,7 +31,7 @@ export const Versions = memo(function Versions() {
           items={data.images}
           columns={{
             Pod: ({ name }) => name,
-            Image: ({ images }) => <code className="text-xs wrap-anywhere">{images}</code>,
+            Image: ({ images }) => <code className="text-xs">{images}</code>,
             On: ({ count, rabbits }) => <Link href={withQuery("/", { q: rabbits })}>{plural(count, "rabbit")}</Link>,
           }}
         />

@@ -5,7 +5,8 @@ import { Dialog, DialogBody } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { toUtc } from "../ui/local-time";
 import { Failure } from "../ui/notice";
-import { useZone, WithLocalTimes } from "../ui/time";
+import { useZone } from "../ui/clock";
+import { Prose } from "../ui/prose";
 
 function Times({ hostlist }: { hostlist: string }) {
   const [due, setDue] = useState("");
@@ -24,14 +25,14 @@ function Times({ hostlist }: { hostlist: string }) {
         </Labelled>
       </div>
       <Failure error={error} />
-      <div aria-live="polite" className="space-y-2 wrap-anywhere">
+      <div aria-live="polite" className="space-y-2">
         {data && !error && (
           <>
             <p>
-              <WithLocalTimes text={data.freeNote} />
+              <Prose text={data.freeNote} />
             </p>
             <p className={data.startNote ? undefined : "text-muted"}>
-              <WithLocalTimes text={data.startNote ?? "Give a due time to see the latest start."} />
+              <Prose text={data.startNote ?? "Give a due time to see the latest start."} />
             </p>
           </>
         )}

@@ -2,7 +2,7 @@ import { toLocal, toUtc } from "../ui/local-time";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { submitTo } from "../ui/submit-to";
-import { useMinute } from "../ui/time";
+import { useMinute } from "../ui/clock";
 
 export type Chosen = { since: string | null; until: string | null };
 

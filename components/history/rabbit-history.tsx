@@ -3,20 +3,20 @@ import { withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
-import { Section } from "../ui/section";
+import { Panel } from "../ui/panel";
 import { Timeline } from "./timeline";
 
 export function RabbitHistory({ name }: { name: string }) {
   const { data, error } = useRead("activity", "/audit", { rabbit: name, limit: 20 });
   return (
     <>
-      <Section title="Timeline">
+      <Panel title="Timeline">
         <Timeline name={name} />
-      </Section>
-      <Section title="History" aside={<Link href={withQuery("/audit", { rabbit: name })}>Whole history</Link>}>
+      </Panel>
+      <Panel title="History" aside={<Link href={withQuery("/audit", { rabbit: name })}>Whole history</Link>}>
         <Failure error={error} />
         <AuditEntries entries={data?.entries} none="The record has no entry for this rabbit." />
-      </Section>
+      </Panel>
     </>
   );
 }

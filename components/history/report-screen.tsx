@@ -6,13 +6,14 @@ import type { Report } from "@/lib/history/report";
 import { hours, percent, plannedAndFaults } from "@/lib/history/figures";
 import { addressOf, withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
-import { Empty, Heading, Section } from "../ui/section";
 import { Table } from "../ui/table";
-import { Clock } from "../ui/time";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
+import { Empty, Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 import { PeriodForm } from "./period-form";
 import { PROBLEM_LABELS } from "./problem-labels";
 import { ReportChart } from "./report-chart";
@@ -32,12 +33,12 @@ function Summary({ report: { since, until, availability, seconds, rabbits, histo
               : "No rabbit was seen to be out.")}
       </p>
       <p className="text-muted">
-        From <Clock time={since} /> to <Clock time={until} />, in your own zone.{" "}
+        From <Time at={since} /> to <Time at={until} />, in your own zone.{" "}
         {seconds.unknown > 0 &&
           `Warren was not watching for ${hours(seconds.unknown)} rabbit-hours, which count neither way. `}
         {historyBegins && historyBegins > since && (
           <>
-            The history begins at <Clock time={historyBegins} />.
+            The history begins at <Time at={historyBegins} />.
           </>
         )}
       </p>
@@ -48,7 +49,7 @@ function Summary({ report: { since, until, availability, seconds, rabbits, histo
 function Losses({ report: { since, until, seconds, causes, rabbits } }: { report: Report }) {
   return (
     <div className="grid items-start gap-x-6 gap-y-4 [&_tr]:break-inside-avoid lg:grid-cols-[24rem_minmax(0,1fr)]">
-      <Section title="Rabbit-hours lost by cause">
+      <Panel title="Rabbit-hours lost by cause">
         <Table
           items={causes}
           noun="time lost"
@@ -58,8 +59,8 @@ function Losses({ report: { since, until, seconds, causes, rabbits } }: { report
             Share: (cause) => `${Math.round((100 * cause.seconds) / seconds.out) || "< 1"}%`,
           }}
         />
-      </Section>
-      <Section
+      </Panel>
+      <Panel
         title="Out most often"
         aside={rabbits.length > MOST_RABBITS && <span className="text-muted">The CSV has all {rabbits.length}.</span>}
       >
@@ -73,11 +74,11 @@ function Losses({ report: { since, until, seconds, causes, rabbits } }: { report
             ),
             "Hours out": ({ outSeconds }) => hours(outSeconds),
             Latest: ({ lastCause, lastReason }) => (
-              <span className="wrap-anywhere">{lastReason ? `${lastCause}: ${lastReason}` : lastCause}</span>
+              <span>{lastReason ? `${lastCause}: ${lastReason}` : lastCause}</span>
             ),
           }}
         />
-      </Section>
+      </Panel>
     </div>
   );
 }
@@ -85,7 +86,7 @@ function Losses({ report: { since, until, seconds, causes, rabbits } }: { report
 function Problems({ report: { problems, since, until } }: { report: Report }) {
   if (problems.length === 0) return null;
   return (
-    <Section
+    <Panel
       title="Problems that were open"
       aside={<Link href={withQuery("/problems", { since, until })}>The closed ones</Link>}
     >
@@ -95,10 +96,10 @@ function Problems({ report: { problems, since, until } }: { report: Report }) {
         columns={{
           Problem: ({ code }) => PROBLEM_LABELS[code],
           Count: ({ count }) => count,
-          Rabbits: ({ rabbits }) => rabbits.length > 0 && <RabbitNames names={rabbits} />,
+          Rabbits: ({ rabbits }) => rabbits.length > 0 && <Hostlist link of={rabbits} />,
         }}
       />
-    </Section>
+    </Panel>
   );
 }
 
@@ -133,9 +134,9 @@ export function ReportScreen() {
       {report && <Summary report={report} />}
       {report && report.availability !== null && (
         <>
-          <Section title="Rabbit-hours lost over time">
+          <Panel title="Rabbit-hours lost over time">
             <ReportChart report={report} />
-          </Section>
+          </Panel>
           <Losses report={report} />
         </>
       )}

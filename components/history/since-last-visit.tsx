@@ -5,7 +5,7 @@ import type { DigestLine } from "@/lib/problems/digest";
 import { withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
-import { Ago } from "../ui/time";
+import { Time } from "../ui/time";
 import { type Digest, SECONDS_WORTH_TELLING } from "./use-last-visit";
 
 const TOPICS = { began: "Began", ended: "Ended", noted: "Noted" };
@@ -17,7 +17,7 @@ function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
   return (
     <div className="flex gap-2">
       <span className="w-11 shrink-0 text-muted">{label}</span>
-      <ul aria-label={label} className="min-w-0 grow wrap-anywhere">
+      <ul aria-label={label} className="min-w-0 grow">
         {lines.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ name, text, by, path }, at) => (
           <li key={at}>
             <Link href={path} className="link font-medium">
@@ -46,7 +46,7 @@ export function SinceLastVisit({ digest, onDismiss }: { digest: Digest; onDismis
     <section aria-label="Since your last visit" className="panel flex items-start gap-2 pl-3">
       <div className="min-w-0 grow space-y-0.5 py-1.5">
         <p className="text-muted">
-          Since your last visit, <Ago time={since} />.
+          Since your last visit, <Time at={since} as="ago" />.
           {unwatchedSeconds > SECONDS_WORTH_TELLING &&
             ` Warren was not watching for ${duration(unwatchedSeconds * 1000)} of that time.`}{" "}
           {!isWhole && <Link href={withQuery("/audit", { since })}>The record has more.</Link>}

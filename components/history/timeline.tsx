@@ -6,8 +6,8 @@ import { CAUSE_LABELS, isCauseKind } from "@/lib/model/outages/outage";
 import { byWhom } from "@/lib/model/outages/reasons";
 import { read } from "../live/api";
 import { Failure } from "../ui/notice";
-import { Empty } from "../ui/section";
-import { Clock } from "../ui/time";
+import { Empty } from "../ui/panel";
+import { Time } from "../ui/time";
 import { COLOURS } from "./colours";
 import { Swatch } from "./swatch";
 
@@ -50,7 +50,7 @@ function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
         ))}
       </div>
       <p className="flex justify-between text-xs text-muted">
-        <Clock time={since} /> <Clock time={until} />
+        <Time at={since} /> <Time at={until} />
       </p>
       <p className="flex flex-wrap gap-x-4 gap-y-1">
         {[...totals].map(([state, { label, length }]) => (
@@ -60,14 +60,14 @@ function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
         ))}
       </p>
       {out.length > 0 && (
-        <ul aria-label="Latest outages" className="space-y-0.5 border-t pt-2 wrap-anywhere">
+        <ul aria-label="Latest outages" className="space-y-0.5 border-t pt-2">
           {outages
             .slice(-MOST_LISTED)
             .reverse()
             .map((span) => (
               <li key={span.since}>
                 <span className="mr-2 text-muted">
-                  <Clock time={span.since} />
+                  <Time at={span.since} />
                 </span>{" "}
                 {span.labels.join(", then ")} for {duration(lengthOf(span))}
                 {span.causes.length === 1 && <Why cause={span.causes[0]} />}
@@ -76,7 +76,7 @@ function Spans({ since, until, spans, outages }: ReplyOf<"timeline">) {
                   span.causes.map((cause, at) => (
                     <span key={at} className="block pl-4 text-xs">
                       <span className="mr-2 text-muted">
-                        <Clock time={cause.since} />
+                        <Time at={cause.since} />
                       </span>{" "}
                       {CAUSE_LABELS[cause.kind]}
                       <Why cause={cause} />

@@ -6,9 +6,9 @@ import type { Advice } from "@/lib/jobs/advice/advice";
 import { type Cost, COST_WORDS } from "@/lib/model/jobs/costs";
 import { Badge, type Look } from "../ui/badge";
 import { CopyButton } from "../ui/copy-button";
-import { Section } from "../ui/section";
 import { Table } from "../ui/table";
-import { RabbitsLink } from "./job-cells";
+import { Hostlist } from "../ui/hostlist";
+import { Panel } from "../ui/panel";
 
 const MOST_CAUSES = 50;
 const LONGEST_HOSTLIST = 400;
@@ -19,9 +19,9 @@ function Nodes({ kind, hostlist, count }: Cause) {
     <div className="flex items-start gap-1">
       <div className="min-w-0">
         {kind === "rabbit" ? (
-          <RabbitsLink hostlist={hostlist} longest={LONGEST_HOSTLIST} />
+          <Hostlist link of={hostlist} longest={LONGEST_HOSTLIST} />
         ) : (
-          <span className="line-clamp-4 font-medium wrap-anywhere">{hostlist}</span>
+          <span className="line-clamp-4 font-medium">{hostlist}</span>
         )}
         <div className="text-xs text-muted">{plural(count, kind)}</div>
       </div>
@@ -31,13 +31,13 @@ function Nodes({ kind, hostlist, count }: Cause) {
 }
 
 export const Causes = ({ causes }: { causes: Cause[] }) => (
-  <Section title="What it waits on">
+  <Panel title="What it waits on">
     <Table
       noun="causes"
       items={causes.slice(0, MOST_CAUSES)}
       columns={{
         Nodes: (cause) => <Nodes {...cause} />,
-        Cause: ({ message }) => <span className="wrap-anywhere">{message}</span>,
+        Cause: ({ message }) => <span>{message}</span>,
       }}
     />
     {causes.length > MOST_CAUSES && (
@@ -45,7 +45,7 @@ export const Causes = ({ causes }: { causes: Cause[] }) => (
         These are the first {MOST_CAUSES} of {plural(causes.length, "cause")}.
       </p>
     )}
-  </Section>
+  </Panel>
 );
 
 const COST_LOOKS: Record<Cost, Look> = {
@@ -57,17 +57,17 @@ const COST_LOOKS: Record<Cost, Look> = {
 };
 
 export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
-  <Section title="What helps" aside={<span className="text-muted">In this order. Warren runs none of these.</span>}>
+  <Panel title="What helps" aside={<span className="text-muted">In this order. Warren runs none of these.</span>}>
     <ol className="panel divide-y">
       {advice.map(({ text, command, cost }) => (
         <li key={text} className="space-y-1 px-3 py-2">
           {cost && <Badge {...COST_LOOKS[cost]}>{COST_WORDS[cost]}</Badge>}
-          <p className="wrap-anywhere">{text}</p>
+          <p>{text}</p>
           {command && (
             <div className="flex items-start gap-1">
               <code
                 className={clsx(
-                  "min-w-0 grow rounded-md bg-well px-2 py-1.5 text-xs leading-5 wrap-anywhere",
+                  "min-w-0 grow rounded-md bg-well px-2 py-1.5 text-xs leading-5",
                   (cost === "job" || cost === "data") && "border border-bad",
                 )}
               >
@@ -79,5 +79,5 @@ export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
         </li>
       ))}
     </ol>
-  </Section>
+  </Panel>
 );

@@ -5,10 +5,10 @@ import { userText } from "@/lib/model/jobs/job-words";
 import { withQuery } from "../live/api";
 import { Badge, type Look } from "../ui/badge";
 import { Link } from "../ui/link";
-import { Expected, Relative } from "../ui/time";
+import { Time } from "../ui/time";
 
 export const JobLink = ({ job }: { job: JobName }) => (
-  <Link href={jobPath(job)} className="link font-medium wrap-anywhere">
+  <Link href={jobPath(job)} className="link font-medium">
     {job.jobId}
   </Link>
 );
@@ -21,8 +21,6 @@ export function UserLink({ of }: { of: Pick<JobView, "user" | "userName"> }) {
     </Link>
   );
 }
-
-export const Span = ({ since }: { since: string }) => <Relative time={since} words={(span) => span} />;
 
 type Standing = Pick<JobView, "state" | "ready" | "phase" | "stuck"> & { warning?: string | null };
 
@@ -42,21 +40,9 @@ export const JobState = ({ job }: { job: Standing }) => (
   </span>
 );
 
-const FITS_A_LINE = 20;
-
-/** A rabbit's name is a hostlist of one, and has a page of its own. */
-export function RabbitsLink({ hostlist, longest = 60 }: { hostlist: string; longest?: number }) {
-  const href = /[[,]/.test(hostlist) ? withQuery("/", { q: hostlist }) : `/rabbits/${encodeURIComponent(hostlist)}`;
-  return (
-    <Link href={href} className={`link ${hostlist.length <= FITS_A_LINE ? "whitespace-nowrap" : "wrap-anywhere"}`}>
-      {hostlist.length > longest ? `${hostlist.slice(0, longest)}…` : hostlist}
-    </Link>
-  );
-}
-
 export const Ends = ({ at }: { at: string | null }) =>
   at && (
     <span title="By its time limit. Copying out comes after that.">
-      <Expected time={at} />
+      <Time at={at} as="expected" />
     </span>
   );

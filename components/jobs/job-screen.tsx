@@ -10,10 +10,12 @@ import { Remedy } from "../rabbit/remedy";
 import { BundleLink } from "../ui/bundle-link";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
-import { Empty, Heading, Section } from "../ui/section";
-import { Clock } from "../ui/time";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
+import { Empty, Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 import { Causes, WhatHelps } from "./job-cause";
-import { Ends, JobState, RabbitsLink, Span, UserLink } from "./job-cells";
+import { Ends, JobState, UserLink } from "./job-cells";
 import { Notices } from "./jobs-frame";
 import { useJobs } from "./use-jobs";
 
@@ -46,8 +48,8 @@ function Facts({ job, detail, storageKnown }: { job: JobView; detail: Detail | u
       </>
     ),
     Workflow: <code className="text-xs">{job.workflow}</code>,
-    Since: <Clock time={job.since} />,
-    Rabbits: storageKnown ? job.rabbits ? <RabbitsLink hostlist={job.rabbits} longest={400} /> : "None yet" : "Unknown",
+    Since: <Time at={job.since} />,
+    Rabbits: storageKnown ? job.rabbits ? <Hostlist link of={job.rabbits} longest={400} /> : "None yet" : "Unknown",
     Computes: storageKnown && job.computes > 0 && job.computes.toLocaleString("en-US"),
     Storage: storageKnown && job.bytes > 0 && bytes(job.bytes),
     Uses: detail?.fileSystems[0] && <Link href="/storage">{detail.fileSystems.join(", ")}</Link>,
@@ -56,8 +58,8 @@ function Facts({ job, detail, storageKnown }: { job: JobView; detail: Detail | u
     ),
   };
   return (
-    <Section title="Details">
-      <dl className="panel grid grid-cols-[5.5rem_minmax(0,1fr)] gap-y-1.5 px-3 py-2 wrap-anywhere">
+    <Panel title="Details">
+      <dl className="panel grid grid-cols-[5.5rem_minmax(0,1fr)] gap-y-1.5 px-3 py-2">
         {Object.entries(facts).map(
           ([name, value]) =>
             value && (
@@ -68,7 +70,7 @@ function Facts({ job, detail, storageKnown }: { job: JobView; detail: Detail | u
             ),
         )}
       </dl>
-    </Section>
+    </Panel>
   );
 }
 
@@ -103,10 +105,10 @@ export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | 
   return (
     <>
       <div className="flex min-h-8 flex-wrap items-center gap-x-3">
-        <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">Job {job.jobId}</h1>
+        <h1 className="text-xl font-semibold tracking-tight">Job {job.jobId}</h1>
         <JobState job={{ ...job, warning: null }} />
         <span className="text-muted">
-          for <Span since={job.since} />
+          for <Time at={job.since} as="age" />
         </span>
         <BundleLink href={addressOf("/jobs/{id}/bundle", { id: job.workflow })} />
       </div>

@@ -8,9 +8,11 @@ import { Checkbox } from "../ui/labelled";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { SearchBox } from "../ui/search-box";
-import { Empty } from "../ui/section";
 import { Table } from "../ui/table";
-import { Ends, JobLink, JobState, RabbitsLink, Span, UserLink } from "./job-cells";
+import { Hostlist } from "../ui/hostlist";
+import { Empty } from "../ui/panel";
+import { Time } from "../ui/time";
+import { Ends, JobLink, JobState, UserLink } from "./job-cells";
 import { JOB_FILTER, jobsQuery } from "./job-filter";
 import { JobsHeading, Notices } from "./jobs-frame";
 import { useJobs } from "./use-jobs";
@@ -70,7 +72,7 @@ function JobTable({ jobs, storageKnown }: Reply) {
       columns={{
         Job: (job) => (
           <>
-            <JobLink job={job} /> <span className="text-muted wrap-anywhere">{job.name}</span>
+            <JobLink job={job} /> <span className="text-muted">{job.name}</span>
           </>
         ),
         User: (job) => <UserLink of={job} />,
@@ -78,19 +80,19 @@ function JobTable({ jobs, storageKnown }: Reply) {
           <>
             <JobState job={{ ...job, warning: beyond(job.stuckKind !== "error" && job.problem, job.warning) }} />
             {job.stuck && (
-              <p className="line-clamp-3 max-w-xl text-muted wrap-anywhere">
+              <p className="line-clamp-3 max-w-xl text-muted">
                 {(job.stuckKind === "error" && job.message) || job.problem}
               </p>
             )}
           </>
         ),
-        For: ({ since }) => <Span since={since} />,
+        For: ({ since }) => <Time at={since} as="age" />,
         ...(jobs.some(({ endsAt }) => endsAt) && {
           "Ends by": ({ endsAt }: Reply["jobs"][number]) => <Ends at={endsAt} />,
         }),
         Rabbits: ({ rabbits }) => {
           if (!storageKnown) return unknown;
-          return rabbits ? <RabbitsLink hostlist={rabbits} /> : <span className="text-muted">none yet</span>;
+          return rabbits ? <Hostlist link of={rabbits} /> : <span className="text-muted">none yet</span>;
         },
         Storage: (job) =>
           storageKnown ? job.bytes > 0 && <span className="whitespace-nowrap">{bytes(job.bytes)}</span> : unknown,

@@ -53,7 +53,7 @@ export function ActionButtons({ targets }: { targets: string }) {
         </Menu>
       </div>
       {refusals.length > 0 && (
-        <p id={whyId} className="max-w-md text-xs wrap-anywhere text-muted sm:text-right">
+        <p id={whyId} className="max-w-md text-xs text-muted sm:text-right">
           {refusals.join(" ")}
         </p>
       )}

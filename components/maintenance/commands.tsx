@@ -5,7 +5,7 @@ export function Commands({ lines }: { lines: string[] }) {
   return (
     <details>
       <summary className="text-muted">The same with kubectl</summary>
-      <pre className="my-2 rounded-md bg-well p-3 text-xs leading-5 wrap-anywhere whitespace-pre-wrap">{text}</pre>
+      <pre className="my-2 rounded-md bg-well p-3 text-xs leading-5 whitespace-pre-wrap">{text}</pre>
       <CopyButton label="Copy commands" text={() => text} />
     </details>
   );

@@ -4,8 +4,8 @@ import { type Finding, isWarning } from "@/lib/actions/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
-import { WithLocalTimes } from "../ui/time";
-import { Hostlist } from "./hostlist";
+import { Hostlist } from "../ui/hostlist";
+import { Prose } from "../ui/prose";
 
 type Found = Finding & { name: string };
 
@@ -23,13 +23,13 @@ const notesOn = (steps: Step[]): Found[] =>
 /** Equal findings are one line, under their hostlist. */
 function Lines({ found, named }: { found: Found[]; named: boolean }) {
   return [...groupBy(found, ({ message }) => message)].map(([message, same]) => (
-    <span key={message} className="block wrap-anywhere">
+    <span key={message} className="block">
       {named && (
         <b>
           <Hostlist of={same} />:{" "}
         </b>
       )}
-      {same[0]?.command ? <Remedy text={message} command={same[0].command} /> : <WithLocalTimes text={message} />}
+      {same[0]?.command ? <Remedy text={message} command={same[0].command} /> : <Prose text={message} />}
     </span>
   ));
 }

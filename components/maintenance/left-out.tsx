@@ -3,7 +3,7 @@ import { LEFT_OUT_FOR } from "@/lib/actions/findings";
 import type { Plan } from "@/lib/planning/plan";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
-import { Hostlist } from "./hostlist";
+import { Hostlist } from "../ui/hostlist";
 
 export type OutForOtherReason = { name: string; message: string };
 

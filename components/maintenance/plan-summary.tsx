@@ -6,14 +6,14 @@ import { isDrain } from "@/lib/actions/situation";
 import type { Plan, PlanStep } from "@/lib/planning/plan";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { userText } from "@/lib/model/jobs/job-words";
-import { Expected } from "../ui/time";
-import { Hostlist } from "./hostlist";
+import { Hostlist } from "../ui/hostlist";
+import { Time } from "../ui/time";
 import { hasTerms, TermsInWords } from "./terms-in-words";
 
 const Fact = ({ label, children }: { label: string; children: ReactNode }) => (
   <>
     <dt className="text-muted">{label}</dt>
-    <dd className="min-w-0 space-y-1 wrap-anywhere max-sm:mb-2">{children}</dd>
+    <dd className="min-w-0 space-y-1 max-sm:mb-2">{children}</dd>
   </>
 );
 
@@ -92,7 +92,7 @@ export function PlanSummary({ plan }: { plan: Plan }) {
         <Fact label="Expected starts">
           {starts.map(({ time, steps }) => (
             <div key={time}>
-              <Hostlist of={steps} /> at <Expected time={time} />
+              <Hostlist of={steps} /> at <Time at={time} as="expected" />
             </div>
           ))}
         </Fact>
@@ -110,7 +110,7 @@ export function PlanSummary({ plan }: { plan: Plan }) {
       )}
       {touchesFlux && (
         <Fact label="Computes">
-          {computes.length > 0 ? <Hostlist of={computes} noun="compute" /> : "None known"}
+          {computes.length > 0 ? <Hostlist of={computes} /> : "None known"}
           {plan.computesToDrain > 0 && <p>Warren drains {plan.computesToDrain.toLocaleString("en-US")} in Flux.</p>}
         </Fact>
       )}

@@ -9,9 +9,9 @@ import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Failure } from "../ui/notice";
-import { useZone } from "../ui/time";
 import { readTerms, type Terms } from "./terms";
 import { toLocal } from "../ui/local-time";
+import { useZone } from "../ui/clock";
 
 function Field({ label, hint, ...input }: { label: string; hint: ReactNode } & ComponentProps<"input">) {
   const id = useId();

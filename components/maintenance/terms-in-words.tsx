@@ -1,5 +1,5 @@
 import { plural } from "@/lib/common/words";
-import { Expected } from "../ui/time";
+import { Time } from "../ui/time";
 import type { Terms } from "./terms";
 
 /** Null is how a reply says that a term was not given. */
@@ -15,13 +15,13 @@ export function TermsInWords({ terms }: { terms: Given }) {
     <>
       {notBefore && (
         <>
-          The start time is <Expected time={notBefore} />.{" "}
+          The start time is <Time at={notBefore} as="expected" />.{" "}
         </>
       )}
       {window && `Rabbits go out only during ${window}. `}
       {dueBy && (
         <>
-          The due time is <Expected time={dueBy} />.{" "}
+          The due time is <Time at={dueBy} as="expected" />.{" "}
         </>
       )}
       {atOnce &&

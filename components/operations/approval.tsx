@@ -12,7 +12,7 @@ import { Button } from "../ui/button";
 import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
-import { Expected } from "../ui/time";
+import { Time } from "../ui/time";
 import { titleOf } from "./operation-words";
 
 /** Those are about the reviewer, and would read as if the request were to leave the rabbit alone. */
@@ -51,7 +51,7 @@ function Review({ operation, refusal, onClose }: ReviewProps) {
     <Dialog title={`Review: ${titleOf(operation)}`} subtitle="This is the plan as it is now." onClose={onClose}>
       <DialogBody>
         <Failure error={approve.error ?? reject.error ?? preview.error} />
-        <p className="wrap-anywhere">
+        <p>
           <b>{actor}</b> asks for this{theirReason ? `, because: ${theirReason}` : "."}
         </p>
         {plan ? (
@@ -99,7 +99,8 @@ export function Approval({ operation, refusal }: { operation: OperationView; ref
         <div className="flex flex-wrap items-start justify-between gap-2">
           <p className="grow basis-64">
             <b>{own ? "Someone else must approve this." : "This waits for approval."}</b> {approval.why} The request
-            expires <Expected time={approval.expiresAt} />. <span className="text-muted">{!own && refusal}</span>
+            expires <Time at={approval.expiresAt} as="expected" />.{" "}
+            <span className="text-muted">{!own && refusal}</span>
           </p>
           {!own && <Button onClick={() => setReviewing(true)}>Review…</Button>}
         </div>

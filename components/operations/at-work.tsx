@@ -7,11 +7,11 @@ import { MAY_BE_RUNNING, mayBeRunning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { replyOf, unlessBlank } from "../live/api";
 import { useIsLive, usePushed } from "../live/hooks";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
-import { Ago } from "../ui/time";
+import { Hostlist } from "../ui/hostlist";
+import { Time } from "../ui/time";
 import { RunDetails } from "./run-details";
 
 /** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
@@ -29,7 +29,7 @@ function Standing({ step: { name, phase, message, workStarted } }: { step: StepV
       {phase === "at-work" && workStarted && !workStarted.run && (
         <span className="text-muted">
           {" "}
-          {workStarted.by} began the work <Ago time={workStarted.at} />.
+          {workStarted.by} began the work <Time at={workStarted.at} as="ago" />.
         </span>
       )}
     </>
@@ -64,9 +64,9 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
   return (
     <li aria-label={name} className="space-y-2 px-3 py-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <p className="min-w-0 grow basis-56 wrap-anywhere">
+        <p className="min-w-0 grow basis-56">
           <span className="text-base">
-            <RabbitNames names={[name]} />
+            <Hostlist link of={[name]} />
           </span>{" "}
           <Standing step={step} />
         </p>

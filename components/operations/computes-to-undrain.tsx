@@ -13,7 +13,7 @@ const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {
     compressHostlist(hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist))),
   );
   return (
-    <p className="wrap-anywhere text-muted">
+    <p className="text-muted">
       <Remedy text={remedyText(remedy)} command={remedy.command} />
     </p>
   );

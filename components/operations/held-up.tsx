@@ -4,10 +4,10 @@ import { leaveOutOfRoll } from "@/app/actions";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { OperationView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { Checkbox } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
+import { Hostlist } from "../ui/hostlist";
 
 /** For a roll whose every place is taken by a rabbit that was cancelled while it was out. */
 export function HeldUp({ operation: { id, heldUpBy }, disabled }: { operation: OperationView; disabled: boolean }) {
@@ -20,7 +20,7 @@ export function HeldUp({ operation: { id, heldUpBy }, disabled }: { operation: O
     <Notice tone="warn">
       <div className="space-y-2">
         <p>
-          <RabbitNames names={heldUpBy} /> went out for this roll, and {is} still out. The roll goes on when someone
+          <Hostlist link of={heldUpBy} /> went out for this roll, and {is} still out. The roll goes on when someone
           restores {it}.
         </p>
         <Checkbox checked={accepted} disabled={disabled} onChange={setAccepted}>

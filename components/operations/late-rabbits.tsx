@@ -2,9 +2,9 @@ import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import type { OperationView } from "@/lib/operations/views";
 import { jobPath } from "@/lib/model/jobs/job-ids";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
+import { Hostlist } from "../ui/hostlist";
 
 const MOST_JOBS_SHOWN = 12;
 
@@ -17,12 +17,12 @@ export function LateRabbits({ state, late }: NonNullable<OperationView["due"]>) 
     <Notice tone={state === "passed" ? "bad" : "warn"}>
       <p>
         <b>{state === "passed" ? "The due time has passed" : "The due time is near"}, and these are not ready:</b>{" "}
-        <RabbitNames names={late.map(({ name }) => name)} />
+        <Hostlist link of={late.map(({ name }) => name)} />
       </p>
       {byJob.slice(0, MOST_JOBS_SHOWN).map(([job, rabbits]) => (
         <p key={job}>
           Job <Link href={jobPath({ workflow: job })}>{job}</Link> holds{" "}
-          <RabbitNames names={rabbits.map(({ name }) => name)} />.
+          <Hostlist link of={rabbits.map(({ name }) => name)} />.
         </p>
       ))}
       {byJob.length > MOST_JOBS_SHOWN && <p>So do {plural(byJob.length - MOST_JOBS_SHOWN, "other job")}.</p>}

@@ -3,7 +3,7 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView } from "@/lib/operations/views";
 import { hasTerms, TermsInWords } from "../maintenance/terms-in-words";
 import { Link } from "../ui/link";
-import { Ago } from "../ui/time";
+import { Time } from "../ui/time";
 import { OperationSteps, type StepsProps } from "./operation-steps";
 import { operationPath, titleOf } from "./operation-words";
 
@@ -23,10 +23,10 @@ export function Origin({ operation }: { operation: OperationView }) {
   return (
     <>
       <span className="text-muted">
-        by {source === "rule" ? "a rule" : actor}, <Ago time={time} />
+        by {source === "rule" ? "a rule" : actor}, <Time at={time} as="ago" />
         {tookLong && (
           <>
-            {" · "}ended <Ago time={endedAt} />
+            {" · "}ended <Time at={endedAt} as="ago" />
           </>
         )}
         {marks.map((mark) => ` · ${mark}`)}
@@ -46,7 +46,7 @@ export function OperationCard({ operation, ...props }: StepsProps) {
   const title = titleOf(operation);
   return (
     <article aria-label={title} className="space-y-2 px-3 py-2.5">
-      <p className="wrap-anywhere">
+      <p>
         <Link href={operationPath(operation.id)} className="font-bold hover:underline">
           {title}
         </Link>{" "}

@@ -1,7 +1,7 @@
 "use client";
 import { useRead } from "../live/hooks";
 import { Failure } from "../ui/notice";
-import { Empty } from "../ui/section";
+import { Empty } from "../ui/panel";
 import { Origin } from "./operation-card";
 import { OperationSteps } from "./operation-steps";
 import { titleOf } from "./operation-words";
@@ -14,7 +14,7 @@ export function OperationScreen({ id }: { id: string }) {
     <>
       <div className="space-y-1">
         <h1 className="text-xl font-semibold tracking-tight">{titleOf(operation)}</h1>
-        <p className="wrap-anywhere">
+        <p>
           <Origin operation={operation} />
         </p>
       </div>

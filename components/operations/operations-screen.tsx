@@ -6,12 +6,13 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { useIsLive, usePushed } from "../live/hooks";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
-import { Empty, Heading, Section } from "../ui/section";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
+import { Empty, Panel } from "../ui/panel";
 import { OperationCard } from "./operation-card";
 import { RulesNotice } from "./rules-notice";
 import { Timeline } from "./timeline";
@@ -21,7 +22,7 @@ function SafeToPowerOff() {
   const safe = usePushed("rows").filter(({ powerOff }) => powerOff !== null);
   const live = useIsLive();
   return (
-    <Section title="Safe to power off">
+    <Panel title="Safe to power off">
       {!live && <Empty>Unknown while the view is stale.</Empty>}
       {live && safe.length === 0 && <Empty>No rabbit is ready for a power-off.</Empty>}
       {[...groupBy(live ? safe : [], ({ powerOff }) => powerOff)].map(([verdict, rows]) => {
@@ -30,7 +31,7 @@ function SafeToPowerOff() {
           <Notice key={verdict} tone={verdict?.includes(",") ? "warn" : "good"}>
             <div className="flex flex-wrap items-start justify-between gap-x-2">
               <p>
-                <RabbitNames names={names} /> {verdict}.
+                <Hostlist link of={names} /> {verdict}.
               </p>
               <div className="-my-1.5">
                 <CopyButton label="Copy hostlist" text={() => compressHostlist(names)} />
@@ -39,7 +40,7 @@ function SafeToPowerOff() {
           </Notice>
         );
       })}
-    </Section>
+    </Panel>
   );
 }
 
@@ -52,7 +53,7 @@ type ListProps = {
 
 function List({ title, none, shown, aside }: ListProps) {
   return (
-    <Section title={title} aside={aside}>
+    <Panel title={title} aside={aside}>
       {shown?.length ? (
         <div className="panel divide-y">
           {shown.map((operation) => (
@@ -62,7 +63,7 @@ function List({ title, none, shown, aside }: ListProps) {
       ) : (
         <Empty>{shown ? none : "Loading…"}</Empty>
       )}
-    </Section>
+    </Panel>
   );
 }
 

@@ -5,13 +5,13 @@ import type { OperationView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { Button } from "../ui/button";
 import { Failure, Notice } from "../ui/notice";
-import { Ago } from "../ui/time";
+import { Time } from "../ui/time";
 
 export function PausedNotice({ paused: { by, since, why } }: { paused: NonNullable<OperationView["paused"]> }) {
   return (
     <Notice tone={by ? "warn" : "bad"}>
       <b>
-        {by ?? "Warren"} paused this <Ago time={since} />.
+        {by ?? "Warren"} paused this <Time at={since} as="ago" />.
       </b>{" "}
       {why} No new rabbit starts until someone resumes it. Those that have begun carry on.
     </Notice>

@@ -4,7 +4,7 @@ import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { withQuery } from "../live/api";
 import { Link } from "../ui/link";
-import { Expected } from "../ui/time";
+import { Time } from "../ui/time";
 
 /** In the bar's order. */
 const PARTS = {
@@ -49,7 +49,7 @@ export function RollProgress({ operation }: { operation: OperationView }) {
           <p className="text-muted sm:ml-auto">
             {estimatedEnd ? (
               <>
-                At this pace it ends <Expected time={estimatedEnd} />.
+                At this pace it ends <Time at={estimatedEnd} as="expected" />.
               </>
             ) : (
               "It is too early to estimate the end."

@@ -4,8 +4,8 @@ import { replyOf } from "../live/api";
 import { usePermissions, usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Failure, Notice } from "../ui/notice";
-import { Ago } from "../ui/time";
 import type { Overview } from "@/lib/live/messages";
+import { Time } from "../ui/time";
 
 function Rules({ conditions, action, dryRun, paused }: NonNullable<Overview["rules"]>) {
   const refusal = usePermissions()?.pauseRules;
@@ -16,7 +16,7 @@ function Rules({ conditions, action, dryRun, paused }: NonNullable<Overview["rul
         <p className="grow basis-64">
           {paused && (
             <b>
-              Paused by {paused.by}, <Ago time={paused.since} />.{" "}
+              Paused by {paused.by}, <Time at={paused.since} as="ago" />.{" "}
             </b>
           )}
           {dryRun ? `Dry run: rules only record that they would ${action}` : `Rules ${action}`} each rabbit whose Node

@@ -1,6 +1,6 @@
 import { duration } from "@/lib/common/words";
 import type { StepView } from "@/lib/operations/views";
-import { Ago } from "../ui/time";
+import { Time } from "../ui/time";
 
 const DOUBTS = {
   running: null,
@@ -24,13 +24,13 @@ export function RunDetails({
     <div className="space-y-0.5">
       <p>
         <b className="font-medium">{worker}</b> began{" "}
-        {command ? <code>{command}</code> : `a command of ${workStarted.by}`} <Ago time={workStarted.at} />.{" "}
+        {command ? <code>{command}</code> : `a command of ${workStarted.by}`} <Time at={workStarted.at} as="ago" />.{" "}
         <span className="text-muted">It is overdue after {duration(longest)}.</span>
       </p>
       {DOUBTS[runState] && (
         <p className={runState === "unheard" ? "text-warn" : "font-medium text-bad"}>{DOUBTS[runState]}</p>
       )}
-      <p className="text-xs wrap-anywhere text-muted">
+      <p className="text-xs text-muted">
         Output:{" "}
         <code className="select-all">
           {host}:{output}

@@ -3,8 +3,9 @@ import { plural } from "@/lib/common/words";
 import { OPERATION_STATES, type OperationState } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { StuckJobLinks } from "../jobs/stuck-job-links";
-import { RabbitNames } from "../rabbit/rabbit-names";
-import { Expected, WithLocalTimes } from "../ui/time";
+import { Hostlist } from "../ui/hostlist";
+import { Prose } from "../ui/prose";
+import { Time } from "../ui/time";
 import { ProgressBadge } from "./progress-badge";
 import { Question, questionIds } from "./question";
 
@@ -22,14 +23,14 @@ function Line({ operation, same }: { operation: OperationView; same: StepView[] 
   if (!first) return null;
   const { state, message, expectedAt } = first;
   return (
-    <div className="space-y-2 wrap-anywhere">
+    <div className="space-y-2">
       <p>
-        <RabbitNames names={namesOf(same)} /> {state !== "needs-answer" && message && <WithLocalTimes text={message} />}
+        <Hostlist link of={namesOf(same)} /> {state !== "needs-answer" && message && <Prose text={message} />}
         {first.waitingOn === "jobs" && <StuckJobLinks rabbits={namesOf(same)} />}
         {expectedAt && first.waitingOn !== "start" && (
           <span className="text-muted">
             {" "}
-            Expected at <Expected time={expectedAt} />.
+            Expected at <Time at={expectedAt} as="expected" />.
           </span>
         )}
       </p>

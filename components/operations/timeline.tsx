@@ -1,8 +1,9 @@
 import { Flag } from "lucide-react";
 import type { OperationView } from "@/lib/operations/views";
 import { Link } from "../ui/link";
-import { Section } from "../ui/section";
-import { Expected, useMinute, useZone } from "../ui/time";
+import { useMinute, useZone } from "../ui/clock";
+import { Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 import { operationPath, titleOf } from "./operation-words";
 import { endOf, type Lane, laneOf, ticksOf } from "./time-axis";
 
@@ -16,7 +17,7 @@ const tickLabel = (tick: Date) =>
 
 function NextEvents({ lane: { operation, open, due }, now }: { lane: Lane; now: number }) {
   const [next] = open;
-  const time = (at: number) => <Expected time={new Date(at).toISOString()} />;
+  const time = (at: number) => <Time at={new Date(at).toISOString()} as="expected" />;
   return (
     <p className="text-xs text-muted">
       {operation.paused && "It is paused, and starts no rabbit until it is resumed. "}
@@ -41,7 +42,7 @@ export function Timeline({ operations }: { operations: OperationView[] }) {
   const along = (time: number) => `${(100 * (Math.min(end, Math.max(now, time)) - now)) / (end - now)}%`;
   const ticks = ticksOf(now, end);
   return (
-    <Section title="Coming up" aside={<span className="text-muted">Times are in {zone}.</span>}>
+    <Panel title="Coming up" aside={<span className="text-muted">Times are in {zone}.</span>}>
       <div className="panel">
         <div aria-hidden className={`${COLUMNS} pt-2 text-xs text-muted`}>
           <p className="flex items-center gap-1.5 max-md:pb-1">
@@ -87,6 +88,6 @@ export function Timeline({ operations }: { operations: OperationView[] }) {
           ))}
         </ul>
       </div>
-    </Section>
+    </Panel>
   );
 }

@@ -1,10 +1,10 @@
 import type { PodView } from "@/lib/model/rabbits/views";
-import { Ago, Relative } from "../ui/time";
+import { Time } from "../ui/time";
 
 export function PodName({ pod }: { pod: PodView }) {
   return (
     <>
-      <span className="wrap-anywhere">
+      <span>
         <span className="text-muted">{pod.namespace}/</span>
         {pod.name}
       </span>
@@ -20,7 +20,7 @@ export function PodState({ pod: { graceEnds, phase, ready, cause, waiting, waiti
     return (
       <>
         <span className="font-medium text-warn">{waiting}</span>
-        <div className="wrap-anywhere text-muted">{waitingMessage}</div>
+        <div className="text-muted">{waitingMessage}</div>
       </>
     );
   }
@@ -28,8 +28,7 @@ export function PodState({ pod: { graceEnds, phase, ready, cause, waiting, waiti
   return (
     <>
       <span className="font-medium text-warn">
-        Terminating,{" "}
-        <Relative time={graceEnds} words={(span, passed) => (passed ? `${span} overdue` : `${span} of grace left`)} />
+        Terminating, Its grace ends <Time at={graceEnds} as="from-now" />
       </span>
       <div className="text-muted">{cause}</div>
     </>
@@ -42,7 +41,7 @@ export const PodRestarts = ({ pod: { restarts, lastExit, lastExitCode, lastExitA
     {lastExit && (
       <div className="text-muted">
         Last exit: {lastExit}
-        {lastExitCode !== null && ` (${lastExitCode})`} {lastExitAt && <Ago time={lastExitAt} />}
+        {lastExitCode !== null && ` (${lastExitCode})`} {lastExitAt && <Time at={lastExitAt} as="ago" />}
       </div>
     )}
   </>

@@ -6,11 +6,12 @@ import type { PodView } from "@/lib/model/rabbits/views";
 import { useRead, usePushed } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
-import { RabbitNames } from "../rabbit/rabbit-names";
 import { Button } from "../ui/button";
 import { Failure } from "../ui/notice";
-import { Empty, Heading } from "../ui/section";
 import { Table } from "../ui/table";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
+import { Empty } from "../ui/panel";
 import { PodName, PodState } from "./pod-cells";
 
 const MOST_SHOWN = 500;
@@ -45,7 +46,7 @@ export function PodsScreen() {
           noun="Terminating pods"
           items={data.pods?.slice(0, MOST_SHOWN) ?? null}
           columns={{
-            Node: ({ rabbit }) => (known.has(rabbit) ? <RabbitNames names={[rabbit]} /> : rabbit),
+            Node: ({ rabbit }) => (known.has(rabbit) ? <Hostlist link of={[rabbit]} /> : rabbit),
             Pod: (pod) => <PodName pod={pod} />,
             State: (pod) => <PodState pod={pod} />,
             Action: (pod) => isFirstOnItsNode(pod) && clear(pod.rabbit, `Clear pods on ${pod.rabbit}`),

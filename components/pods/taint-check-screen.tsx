@@ -9,9 +9,10 @@ import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
-import { Heading, Section } from "../ui/section";
 import { submitTo } from "../ui/submit-to";
 import { Table } from "../ui/table";
+import { Heading } from "../ui/heading";
+import { Panel } from "../ui/panel";
 
 const FIELDS = { taint: parseAsString.withDefault(""), targets: parseAsString.withDefault("") };
 
@@ -20,7 +21,7 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
     .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
     .join("\n  ")}`;
   return (
-    <Section
+    <Panel
       title={`${taintText(taint)} on ${plural(checked, "rabbit")}`}
       aside={workloads.length > 0 && <CopyButton label="Copy toleration" text={() => yaml} />}
     >
@@ -33,7 +34,7 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
         columns={{
           Workload: ({ kind, name }) => (
             <>
-              <span className="text-muted">{kind}</span> <span className="font-medium wrap-anywhere">{name}</span>
+              <span className="text-muted">{kind}</span> <span className="font-medium">{name}</span>
             </>
           ),
           Effect: ({ outcome, afterSeconds, pods }) =>
@@ -45,7 +46,7 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
             ) : (
               "Keeps new pods off"
             ),
-          Rabbits: ({ rabbits }) => <span className="wrap-anywhere">{rabbits}</span>,
+          Rabbits: ({ rabbits }) => <span>{rabbits}</span>,
           "Toleration to add": ({ immutable }) => (
             <>
               <pre className="text-xs whitespace-pre-wrap">{yaml}</pre>
@@ -58,7 +59,7 @@ function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: Repl
           ),
         }}
       />
-    </Section>
+    </Panel>
   );
 }
 

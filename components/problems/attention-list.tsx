@@ -1,8 +1,8 @@
 import { memo } from "react";
 import { usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
-import { Empty, Section } from "../ui/section";
 import { ShortList } from "../ui/short-list";
+import { Empty, Panel } from "../ui/panel";
 import { ProblemLine } from "./problem-line";
 
 const [USUALLY_SHOWN, MOST_SHOWN] = [5, 10];
@@ -37,13 +37,13 @@ export const AttentionList = memo(function AttentionList({
           atFirst={Math.min(MOST_SHOWN, Math.max(USUALLY_SHOWN, pressing))}
         />
       ) : (
-        <Section title="Needs attention">
+        <Panel title="Needs attention">
           <Empty>
             {ready && unreadable.length === 0
               ? "Nothing needs attention."
               : "Nothing needs attention in the part that Warren has read."}
           </Empty>
-        </Section>
+        </Panel>
       )}
       {known.length > 0 && (
         <details aria-label="Known">

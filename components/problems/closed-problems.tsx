@@ -4,8 +4,8 @@ import { type Problem, textAfterName } from "@/lib/model/problems/problem";
 import { withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
 import { Link } from "../ui/link";
-import { Section } from "../ui/section";
-import { Clock } from "../ui/time";
+import { Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 import { JobsHit, Notes } from "./notes";
 
 const MOST_ON_A_RABBITS_PAGE = 5;
@@ -14,9 +14,9 @@ function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }
   const { rabbit, subject, path, since, closed } = problem;
   const lasted = duration(Date.parse(closed?.time ?? since) - Date.parse(since));
   return (
-    <li className="gap-x-3 px-3 py-1.5 wrap-anywhere sm:flex">
+    <li className="gap-x-3 px-3 py-1.5 sm:flex">
       <span className="text-muted">
-        <Clock time={since} />
+        <Time at={since} />
       </span>
       <div className="min-w-0 grow">
         <p>
@@ -52,8 +52,8 @@ export function ClosedOnRabbit({ name }: { name: string }) {
   const oldest = data.problems.at(-1)?.since;
   const all = <Link href={withQuery("/problems", { rabbit: name, since: oldest })}>All of them</Link>;
   return (
-    <Section title="Closed problems" aside={data.problems.length > MOST_ON_A_RABBITS_PAGE && all}>
+    <Panel title="Closed problems" aside={data.problems.length > MOST_ON_A_RABBITS_PAGE && all}>
       <ClosedList problems={data.problems.slice(0, MOST_ON_A_RABBITS_PAGE)} isNamed={false} />
-    </Section>
+    </Panel>
   );
 }

@@ -5,7 +5,8 @@ import { PeriodForm } from "../history/period-form";
 import { useRead } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Failure } from "../ui/notice";
-import { Empty, Heading } from "../ui/section";
+import { Heading } from "../ui/heading";
+import { Empty } from "../ui/panel";
 import { ClosedList } from "./closed-problems";
 
 const VIEW = { since: parseAsString, until: parseAsString, rabbit: parseAsString, cursor: parseAsString };

@@ -1,7 +1,7 @@
 import { listed } from "@/lib/common/words";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import type { Problem } from "@/lib/model/problems/problem";
-import { Ago, Clock } from "../ui/time";
+import { Time } from "../ui/time";
 
 const WEB_ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])/;
 const MOST_JOBS_NAMED = 6;
@@ -30,10 +30,10 @@ export function Notes({ problem: { notes, ack, closed } }: { problem: Problem })
         <li key={at}>
           <span className="text-muted">
             {known && at === marked ? `${known.implied ? "Taken out" : "Acknowledged"} by ${known.by}` : `${by},`}{" "}
-            <Ago time={known && at === marked ? known.since : time} />
+            <Time at={known && at === marked ? known.since : time} as="ago" />
             {known?.until && at === marked && (
               <>
-                , until <Clock time={known.until} />
+                , until <Time at={known.until} />
               </>
             )}
             :

@@ -2,9 +2,9 @@ import clsx from "clsx";
 import { ChevronDown, CircleAlert, CircleCheck, OctagonAlert } from "lucide-react";
 import { memo, useState } from "react";
 import { type Problem, textAfterName } from "@/lib/model/problems/problem";
-import { Span } from "../jobs/job-cells";
 import { Remedy } from "../rabbit/remedy";
 import { Link } from "../ui/link";
+import { Time } from "../ui/time";
 import { ProblemControls } from "./controls";
 import { JobsHit, Notes } from "./notes";
 
@@ -30,7 +30,7 @@ export const ProblemLine = memo(function ProblemLine({ problem, isNew }: { probl
   const [open, setOpen] = useState(false);
   const { urgent, rabbit, subject, path, remedy, command, began, since, ack } = problem;
   return (
-    <li className="px-3 py-1 wrap-anywhere">
+    <li className="px-3 py-1">
       <div className="flex items-start gap-x-2 max-sm:flex-wrap">
         <ProblemIcon urgent={urgent} known={ack !== null} />
         <Link href={path} className={clsx("link max-w-1/2 shrink-0 font-medium", !open && "truncate")}>
@@ -51,7 +51,7 @@ export const ProblemLine = memo(function ProblemLine({ problem, isNew }: { probl
             </span>
           )}
           <span className="shrink-0 text-muted">
-            <Span since={began ?? since} />
+            <Time at={began ?? since} as="age" />
           </span>
           <ChevronDown aria-hidden className={clsx("mt-0.5 size-4 shrink-0 text-muted", open && "rotate-180")} />
         </button>

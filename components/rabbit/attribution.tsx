@@ -1,7 +1,7 @@
 import { leadingNote } from "@/lib/model/outages/leading-note";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import type { NoteView } from "@/lib/model/outages/row-notes";
-import { Ago } from "../ui/time";
+import { Time } from "../ui/time";
 
 /** Who and since when. */
 function Attribution({ since, ...credit }: Pick<NoteView, "by" | "via" | "since">) {
@@ -9,7 +9,7 @@ function Attribution({ since, ...credit }: Pick<NoteView, "by" | "via" | "since"
     <span className="text-muted">
       {byWhom(credit)}
       {byWhom(credit) && since && ", "}
-      {since && <Ago time={since} />}
+      {since && <Time at={since} as="ago" />}
     </span>
   );
 }
@@ -43,7 +43,7 @@ export function WhoAndWhen({ notes }: { notes: NoteView[] }) {
     <span title={who + others.join("")} className="text-muted">
       {shortened(who)}
       {who && lead.since && ", "}
-      {lead.since && <Ago time={lead.since} />}
+      {lead.since && <Time at={lead.since} as="ago" />}
       {shortened(others.join(""))}
     </span>
   );

@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { plural } from "@/lib/common/words";
 import { read } from "../live/api";
 import { Notice } from "../ui/notice";
-import { Empty, Section } from "../ui/section";
 import { ShortList } from "../ui/short-list";
-import { Ago } from "../ui/time";
+import { Empty, Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 
 /** Events are not watched, so the page asks again for as long as it is in view. */
 export function Events({ name }: { name: string }) {
@@ -16,16 +16,16 @@ export function Events({ name }: { name: string }) {
   const unread = data?.unread ?? error?.message;
   if (unread && !data?.events?.length) {
     return (
-      <Section title="Events">
+      <Panel title="Events">
         <Empty>{unread}</Empty>
-      </Section>
+      </Panel>
     );
   }
   const lines = (data?.events ?? []).map(({ time, type, about, reason, message, count }, at) => (
-    <li key={at} className="px-3 py-1.5 wrap-anywhere">
+    <li key={at} className="px-3 py-1.5">
       <b className={type === "Warning" ? "font-medium text-warn" : "font-medium"}>{reason}</b> {message}{" "}
       <span className="text-muted">
-        {about}, <Ago time={time} />
+        {about}, <Time at={time} as="ago" />
         {count > 1 && `, ${count} times`}
       </span>
     </li>

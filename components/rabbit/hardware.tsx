@@ -12,15 +12,15 @@ import { withQuery } from "../live/api";
 import { usePushed } from "../live/hooks";
 import { Meter } from "../ui/meter";
 import { Link } from "../ui/link";
-import { Empty, Section } from "../ui/section";
-import { Ago } from "../ui/time";
+import { Empty, Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 import { UndrainComputes } from "./undrain-computes";
 
 const countReady = (parts: { status: string }[]) => parts.filter(({ status }) => status === "Ready").length;
 
 function Capacity({ capacity, allocated }: Pick<RabbitDetail, "capacity" | "allocated">) {
   return (
-    <Section title="Capacity">
+    <Panel title="Capacity">
       <div className="panel space-y-2 px-3 py-2.5">
         {capacity === null || allocated === null ? (
           <p>
@@ -39,7 +39,7 @@ function Capacity({ capacity, allocated }: Pick<RabbitDetail, "capacity" | "allo
           </>
         )}
       </div>
-    </Section>
+    </Panel>
   );
 }
 
@@ -55,7 +55,7 @@ function InFlux({ computes }: Pick<RabbitDetail, "computes">) {
       (one) => `${schedulerText(one) ?? "unknown"} in Flux${reasonsText(one) ? `: ${reasonsText(one)}` : "."}`,
     ),
   ].map(([words, same]) => (
-    <p key={words} className={`wrap-anywhere ${same[0]?.scheduler === "up" ? "text-muted" : "text-warn"}`}>
+    <p key={words} className={`${same[0]?.scheduler === "up" ? "text-muted" : "text-warn"}`}>
       <b className="font-medium">{compressHostlist(same.map(({ name }) => name))}</b> {same.length === 1 ? "is" : "are"}{" "}
       {words}
     </p>
@@ -66,13 +66,13 @@ function InFlux({ computes }: Pick<RabbitDetail, "computes">) {
 function Computes({ name: rabbit, computes, keepsComputesOut }: RabbitDetail) {
   const aside = computes.length > 0 && `${countReady(computes)} of ${computes.length} links are Ready`;
   return (
-    <Section title="Computes" aside={<span className="text-muted">{aside}</span>}>
+    <Panel title="Computes" aside={<span className="text-muted">{aside}</span>}>
       {computes.length === 0 ? (
         <Empty>The rabbit has not reported any.</Empty>
       ) : (
         <ul className="panel grid grid-cols-2 gap-x-3 gap-y-1 px-3 py-2">
           {computes.map(({ name, status }) => (
-            <li key={name} className="flex min-w-0 items-start gap-1 wrap-anywhere">
+            <li key={name} className="flex min-w-0 items-start gap-1">
               {status === "Ready" ? (
                 <Check aria-label="Ready" className="mt-0.75 size-3.5 shrink-0 text-good" />
               ) : (
@@ -85,7 +85,7 @@ function Computes({ name: rabbit, computes, keepsComputesOut }: RabbitDetail) {
       )}
       <InFlux computes={computes} />
       {keepsComputesOut && <UndrainComputes rabbits={rabbit} early />}
-    </Section>
+    </Panel>
   );
 }
 
@@ -105,15 +105,15 @@ function blankSlots(slots: Slot[]): string {
 function Drives({ name, drives }: Pick<RabbitDetail, "name" | "drives">) {
   if (drives.length === 0) {
     return (
-      <Section title="Drives">
+      <Panel title="Drives">
         <Empty>The rabbit has not reported any.</Empty>
-      </Section>
+      </Panel>
     );
   }
   const slots = drives.toSorted((a, b) => Number(a.slot) - Number(b.slot));
   const ready = countReady(drives);
   return (
-    <Section
+    <Panel
       title="Drives"
       aside={
         <Link href={withQuery("/drives", { rabbit: name })}>
@@ -138,7 +138,7 @@ function Drives({ name, drives }: Pick<RabbitDetail, "name" | "drives">) {
               .map(({ slot, status, model, serialNumber, firmware, wearLevel }, at) => (
                 <tr key={at} className="*:py-0.5">
                   <td>{slot}</td>
-                  <td title={model} className="pr-2 font-mono wrap-anywhere">
+                  <td title={model} className="pr-2 font-mono">
                     {serialNumber ?? <Unknown />}
                   </td>
                   <td className="font-mono">{firmware ?? <Unknown />}</td>
@@ -156,7 +156,7 @@ function Drives({ name, drives }: Pick<RabbitDetail, "name" | "drives">) {
           {blankSlots(slots)} Allocations fail below {DRIVE_FLOOR} drives.
         </p>
       </div>
-    </Section>
+    </Panel>
   );
 }
 
@@ -171,19 +171,19 @@ export function Hardware({ rabbit }: { rabbit: RabbitDetail }) {
       <Computes {...rabbit} />
       <Drives {...rabbit} />
       {conditions.length > 0 && (
-        <Section title="Node conditions">
+        <Panel title="Node conditions">
           <ul className="panel space-y-1 px-3 py-2">
             {conditions.map(({ type, status, since, reason, message }) => (
-              <li key={type} className="flex flex-wrap justify-between gap-x-2 wrap-anywhere">
+              <li key={type} className="flex flex-wrap justify-between gap-x-2">
                 <span className={isBadCondition({ type, status }) ? "font-medium text-warn" : ""}>
                   {type}={status}
                 </span>
-                <span className="text-muted">{since && <Ago time={since} />}</span>
+                <span className="text-muted">{since && <Time at={since} as="ago" />}</span>
                 {(message ?? reason) && <span className="w-full text-muted">{message ?? reason}</span>}
               </li>
             ))}
           </ul>
-        </Section>
+        </Panel>
       )}
     </>
   );

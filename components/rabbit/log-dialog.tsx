@@ -28,7 +28,7 @@ function LogDialog({ pod, onClose }: { pod: PodView; onClose: () => void }) {
       <DialogBody>
         <Failure error={error} />
         {!error && (
-          <pre key={dataUpdatedAt} ref={showEnd} className="text-xs wrap-anywhere whitespace-pre-wrap">
+          <pre key={dataUpdatedAt} ref={showEnd} className="text-xs whitespace-pre-wrap">
             {data ? data.log || "It is empty." : "Reading…"}
           </pre>
         )}

@@ -8,9 +8,10 @@ import { ClosedOnRabbit } from "../problems/closed-problems";
 import { BundleLink } from "../ui/bundle-link";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
-import { Empty, Heading } from "../ui/section";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
+import { Empty } from "../ui/panel";
 import { Hardware } from "./hardware";
-import { RabbitNames } from "./rabbit-names";
 import { Situation } from "./situation";
 import { StateBadges } from "./state-badges";
 import { Workloads } from "./workloads";
@@ -25,7 +26,7 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
         {error.message}{" "}
         {suggestion ? (
           <>
-            See <RabbitNames names={[suggestion]} />.
+            See <Hostlist link of={[suggestion]} />.
           </>
         ) : (
           <Link href="/">See the fleet.</Link>
@@ -38,7 +39,7 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
     <>
       <div className="flex flex-wrap items-start justify-between gap-3">
         <div className="flex min-h-8 flex-wrap items-center gap-x-3">
-          <h1 className="text-xl font-semibold tracking-tight wrap-anywhere">{name}</h1>
+          <h1 className="text-xl font-semibold tracking-tight">{name}</h1>
           <StateBadges states={rabbit.states} />
           <span className="text-muted">
             Flux sees {rabbit.status}

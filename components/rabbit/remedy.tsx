@@ -7,7 +7,7 @@ export function Remedy({ text, command }: { text: string; command: string | null
   return (
     <>
       {wordsOf({ remedy: text, command })}{" "}
-      <code className="inline-block rounded bg-well px-1 py-0.5 text-xs wrap-anywhere">{command}</code>
+      <code className="inline-block rounded bg-well px-1 py-0.5 text-xs">{command}</code>
       <span className="-my-2 inline-block align-middle">
         <CopyButton label="Copy" text={() => command} />
       </span>

@@ -71,7 +71,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
   return (
     <div className="space-y-2">
       <div className="panel">
-        <div className="space-y-1 px-3 py-2.5 wrap-anywhere">
+        <div className="space-y-1 px-3 py-2.5">
           <p className="text-base font-medium">
             {live ? rabbit.nextStep : "The view is stale. Do not power it off on the strength of this page."}
           </p>

@@ -34,7 +34,7 @@ function UndrainDialog({ rabbits, early = false, onClose }: Props & { onClose: (
   });
   const lines = (computes: typeof drained) =>
     [...groupBy(computes, reasonsText)].map(([reasons, same]) => (
-      <p key={reasons} className="wrap-anywhere">
+      <p key={reasons}>
         <b className="font-medium">{hostlistOf(same)}</b> <span className="text-muted">{reasons}</span>
       </p>
     ));

@@ -4,12 +4,13 @@ import { phaseOf } from "@/lib/model/jobs/job-words";
 import type { JobLink as Tie, StandingStorage } from "@/lib/model/jobs/jobs";
 import { RABBIT_KEY, taintText } from "@/lib/model/pods/taints";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
-import { Ends, JobLink, JobState, Span, UserLink } from "../jobs/job-cells";
+import { Ends, JobLink, JobState, UserLink } from "../jobs/job-cells";
 import { PodName, PodRestarts, PodState } from "../pods/pod-cells";
 import { Events } from "./events";
 import { LogButton } from "./log-dialog";
-import { Section } from "../ui/section";
 import { Table } from "../ui/table";
+import { Panel } from "../ui/panel";
+import { Time } from "../ui/time";
 
 const LINKS: Record<Tie, string> = {
   storage: "storage",
@@ -30,7 +31,7 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
   const jobs = rabbit.jobs?.map((job) => ({ ...job, phase: phaseOf(job) })) ?? null;
   return (
     <>
-      <Section title="Jobs" anchor="jobs">
+      <Panel title="Jobs" anchor="jobs">
         <Table
           noun="active jobs"
           items={jobs}
@@ -45,10 +46,10 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
             State: (job) => (
               <>
                 <JobState job={job} />
-                {job.error && <div className="wrap-anywhere text-bad">Error: {job.error}</div>}
+                {job.error && <div className="text-bad">Error: {job.error}</div>}
               </>
             ),
-            For: ({ since }) => <Span since={since} />,
+            For: ({ since }) => <Time at={since} as="age" />,
             ...(jobs?.some(({ endsAt }) => endsAt) && {
               "Ends by": ({ endsAt }: NonNullable<typeof jobs>[number]) => <Ends at={endsAt} />,
             }),
@@ -58,9 +59,9 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
                 .join(", "),
           }}
         />
-      </Section>
+      </Panel>
       {rabbit.storage?.length !== 0 && (
-        <Section title="Persistent and system storage">
+        <Panel title="Persistent and system storage">
           <Table
             noun="allocations"
             items={rabbit.storage}
@@ -73,10 +74,10 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
               Size: (held) => present([bytes(held.bytes), held.fsType]).join(", "),
             }}
           />
-        </Section>
+        </Panel>
       )}
       {(!rabbit.nodeKnown || rabbit.taints.some(({ key }) => key !== RABBIT_KEY)) && (
-        <Section title="Taints">
+        <Panel title="Taints">
           <Table
             noun="taints"
             items={rabbit.nodeKnown ? rabbit.taintDetails : null}
@@ -86,9 +87,9 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
               Meaning: ({ meaning }) => meaning,
             }}
           />
-        </Section>
+        </Panel>
       )}
-      <Section title="Pods" anchor="pods">
+      <Panel title="Pods" anchor="pods">
         <Table
           noun="pods"
           items={rabbit.pods}
@@ -99,7 +100,7 @@ export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
             Log: (pod) => <LogButton pod={pod} />,
           }}
         />
-      </Section>
+      </Panel>
       <Events name={rabbit.name} />
     </>
   );

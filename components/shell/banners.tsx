@@ -2,7 +2,7 @@ import { groupBy } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { usePushed } from "../live/hooks";
 import { Notice } from "../ui/notice";
-import { Ago, Clock } from "../ui/time";
+import { Time } from "../ui/time";
 
 const TROUBLES = {
   connecting: "The cluster has been unreachable",
@@ -24,9 +24,9 @@ function Stale({ what, since, cause }: { what: string; since: string; cause: str
   return (
     <Notice tone="bad" role="alert">
       <b>
-        {what} since <Clock time={since} />
+        {what} since <Time at={since} />
       </b>{" "}
-      (<Ago time={since} />
+      (<Time at={since} as="ago" />
       ). This is the last view, and actions are off until it is live again. {cause}
     </Notice>
   );
@@ -76,8 +76,8 @@ export function Banners() {
         ))}
       {flux.state === "silent" && flux.since && (
         <Notice tone="warn">
-          Flux last reported <Ago time={flux.since} />, so its jobs&apos; limits and its computes are unknown. Check{" "}
-          <code>warren watch-flux</code>.
+          Flux last reported <Time at={flux.since} as="ago" />, so its jobs&apos; limits and its computes are unknown.
+          Check <code>warren watch-flux</code>.
         </Notice>
       )}
       {polled.length > 0 && (

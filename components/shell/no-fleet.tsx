@@ -1,5 +1,5 @@
 import { usePushed } from "../live/hooks";
-import { Heading } from "../ui/section";
+import { Heading } from "../ui/heading";
 
 const CAUSES = {
   connecting: ["Reading the cluster…", "The fleet shows as soon as its Storages and Nodes are read."],
@@ -24,7 +24,7 @@ export function NoFleet() {
   return (
     <div className="mx-auto mt-[10dvh] max-w-xl space-y-3">
       <Heading title={title}>{remedy} Warren keeps trying, and this page follows.</Heading>
-      {trouble?.cause && <p className="rounded-md bg-well p-3 font-mono text-xs wrap-anywhere">{trouble.cause}</p>}
+      {trouble?.cause && <p className="rounded-md bg-well p-3 font-mono text-xs">{trouble.cause}</p>}
     </div>
   );
 }

@@ -18,9 +18,9 @@ export function Shell({ name, canSignOut, children }: { name: string; canSignOut
           Skip to the content
         </a>
         <Header name={name} canSignOut={canSignOut} />
-        <main id="content" className="mx-auto max-w-[100rem] space-y-4 p-4 sm:px-6">
+        <main id="content" className="mx-auto max-w-[100rem] space-y-3 p-4 sm:px-6">
           <Banners />
-          {showable ? <div className={clsx("space-y-5", !live && "grayscale")}>{children}</div> : <NoFleet />}
+          {showable ? <div className={clsx("space-y-3", !live && "grayscale")}>{children}</div> : <NoFleet />}
         </main>
       </ActionProvider>
     </Viewer>

@@ -3,13 +3,14 @@ import { CircleCheck, LoaderCircle, OctagonAlert, TriangleAlert } from "lucide-r
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { bytes, listed, plural } from "@/lib/common/words";
 import { userText } from "@/lib/model/jobs/job-words";
-import { JobLink, RabbitsLink } from "../jobs/job-cells";
+import { JobLink } from "../jobs/job-cells";
 import { JobsHeading, Notices } from "../jobs/jobs-frame";
 import { useRead } from "../live/hooks";
 import { Badge, type Look } from "../ui/badge";
 import { Failure } from "../ui/notice";
-import { Empty, Section } from "../ui/section";
 import { Table } from "../ui/table";
+import { Hostlist } from "../ui/hostlist";
+import { Empty, Panel } from "../ui/panel";
 
 type Reply = ReplyOf<"fileSystems">;
 type FileSystem = NonNullable<Reply["fileSystems"]>[number];
@@ -29,11 +30,11 @@ function healthOf({ degraded, message, state, warning }: Standing): Look & { chi
 }
 
 const Health = (fileSystem: Standing) => (
-  <div className="max-w-sm wrap-anywhere">
+  <div className="max-w-sm">
     <Badge {...healthOf(fileSystem)} />
     {fileSystem.degradedOn && (
       <p>
-        On <RabbitsLink hostlist={fileSystem.degradedOn} />.
+        On <Hostlist link of={fileSystem.degradedOn} />.
       </p>
     )}
     {fileSystem.warning && <p>{fileSystem.warning}</p>}
@@ -67,12 +68,12 @@ const Lists = ({ fileSystems, systemStorage, leftovers }: Reply) => (
         Health: (fileSystem) => <Health {...fileSystem} />,
         Owner: userText,
         Size: (fileSystem) => size(fileSystem.bytes),
-        Rabbits: ({ rabbits }) => (rabbits === null ? "unknown" : rabbits && <RabbitsLink hostlist={rabbits} />),
+        Rabbits: ({ rabbits }) => (rabbits === null ? "unknown" : rabbits && <Hostlist link of={rabbits} />),
         "Used by": (fileSystem) => <Users {...fileSystem} />,
       }}
     />
     {Boolean(systemStorage?.length) && (
-      <Section title="System storage">
+      <Panel title="System storage">
         <Table
           noun="system storages"
           items={systemStorage}
@@ -81,19 +82,19 @@ const Lists = ({ fileSystems, systemStorage, leftovers }: Reply) => (
             Health: ({ ready, message }) => <Health message={message} state={ready ? "Active" : "Not ready yet"} />,
           }}
         />
-      </Section>
+      </Panel>
     )}
-    <Section title="Leftover storage">
+    <Panel title="Leftover storage">
       <Table
         noun="allocations that have outlived their owner"
         items={leftovers}
         columns={{
-          "Left by": ({ name }) => <span className="font-medium wrap-anywhere">{name}</span>,
+          "Left by": ({ name }) => <span className="font-medium">{name}</span>,
           Size: (leftover) => size(leftover.bytes),
-          Rabbits: ({ rabbits }) => <RabbitsLink hostlist={rabbits} />,
+          Rabbits: ({ rabbits }) => <Hostlist link of={rabbits} />,
         }}
       />
-    </Section>
+    </Panel>
   </>
 );
 

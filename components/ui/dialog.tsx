@@ -24,7 +24,7 @@ export function Dialog({ title, subtitle, onClose, children }: Props) {
     >
       <div className="flex items-start justify-between gap-3 border-b px-4 py-3">
         <div className="min-w-0">
-          <h2 id={id} className="text-base font-semibold wrap-anywhere">
+          <h2 id={id} className="text-base font-semibold">
             {title}
           </h2>
           {subtitle && <p className="text-muted">{subtitle}</p>}

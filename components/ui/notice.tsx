@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { CircleCheck, Info, OctagonX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { WithLocalTimes } from "./time";
+import { Prose } from "./prose";
 import { TONES } from "./tones";
 
 const ICONS = { good: CircleCheck, held: Info, warn: TriangleAlert, bad: OctagonX };
@@ -16,7 +16,7 @@ export function Notice({ tone, role, children }: Props) {
       className={clsx("flex gap-2 rounded-md border border-current/30 bg-current/6 px-3 py-2", TONES[tone])}
     >
       <Icon aria-hidden className="mt-0.5 size-4 shrink-0" />
-      <div className="min-w-0 grow wrap-anywhere text-ink">{children}</div>
+      <div className="min-w-0 grow text-ink">{children}</div>
     </div>
   );
 }
@@ -24,6 +24,6 @@ export function Notice({ tone, role, children }: Props) {
 export const Failure = ({ error }: { error: { message: string } | null | undefined }) =>
   error && (
     <Notice tone="bad" role="alert">
-      <WithLocalTimes text={error.message} />
+      <Prose text={error.message} />
     </Notice>
   );

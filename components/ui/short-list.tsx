@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
+import { Panel } from "./panel";
 import { Button } from "./button";
-import { Section } from "./section";
 
 type Props = { title: string; aside?: ReactNode; lines: ReactNode[]; atFirst: number };
 
@@ -13,7 +13,7 @@ export function ShortList({ title, aside, lines, atFirst }: Props) {
     </Button>
   );
   return (
-    <Section
+    <Panel
       title={title}
       aside={
         <div>
@@ -23,6 +23,6 @@ export function ShortList({ title, aside, lines, atFirst }: Props) {
       }
     >
       <ul className="panel divide-y">{lines.slice(0, all ? undefined : atFirst)}</ul>
-    </Section>
+    </Panel>
   );
 }

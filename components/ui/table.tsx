@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Empty } from "./section";
+import { Empty } from "./panel";
 
 type Props<Item> = {
   /** Null when they cannot be read, which must never look like none. */
@@ -18,7 +18,7 @@ export function Table<Item>({ items, noun, columns }: Props<Item>) {
         <thead className="text-xs text-muted max-sm:sr-only">
           <tr>
             {Object.keys(columns).map((heading) => (
-              <th key={heading} className="px-3 py-2 font-medium whitespace-nowrap">
+              <th key={heading} className="px-2 py-2 font-medium whitespace-nowrap first:pl-4 last:pr-4">
                 {heading}
               </th>
             ))}
@@ -31,7 +31,7 @@ export function Table<Item>({ items, noun, columns }: Props<Item>) {
                 <td
                   key={heading}
                   data-heading={heading}
-                  className="px-3 py-2 max-sm:grid max-sm:grid-cols-[5.5rem_minmax(0,1fr)] max-sm:py-0.5 max-sm:wrap-anywhere max-sm:before:text-muted max-sm:before:content-[attr(data-heading)] max-sm:has-[>:empty]:hidden"
+                  className="px-2 py-2 first:pl-4 last:pr-4 max-sm:grid max-sm:px-4 max-sm:grid-cols-[5.5rem_minmax(0,1fr)] max-sm:py-0.5 max-sm:before:text-muted max-sm:before:content-[attr(data-heading)] max-sm:has-[>:empty]:hidden"
                 >
                   <div>{render(item)}</div>
                 </td>

@@ -3,13 +3,8 @@
 import type { Cluster } from "@/lib/cluster/cluster";
 import { asUnreachable, failedWith } from "@/lib/cluster/errors";
 import type { Permission, Subject } from "@/lib/cluster/rights";
+import { serviceAccountOf } from "@/lib/common/people";
 import { messageOf } from "@/lib/common/words";
-
-/** Null for any other kind of user. */
-export function serviceAccountOf(user: string): { namespace: string; name: string } | null {
-  const [, namespace, name] = /^system:serviceaccount:([a-z\d-]+):([a-z\d][a-z\d.-]*)$/.exec(user) ?? [];
-  return namespace && name ? { namespace, name } : null;
-}
 
 export const toSeeAccounts = (namespace: string): Permission => ({
   verb: "get",

@@ -13,6 +13,7 @@ export function setSafetyHeaders(
     // The virtual table places its rows with style attributes, which can neither run nor load anything here.
     "style-src-attr 'unsafe-inline'",
     "img-src 'self'",
+    "font-src 'self'",
     "connect-src 'self'",
     "form-action 'self'",
     "base-uri 'none'",

@@ -1,7 +1,8 @@
 // Tries a set-up without changing anything. `warren check` and the running server share these.
 import { access, constants, stat } from "node:fs/promises";
 import pLimit from "p-limit";
-import { serviceAccountOf, toSeeAccounts } from "@/lib/access/accounts";
+import { toSeeAccounts } from "@/lib/access/accounts";
+import { serviceAccountOf } from "@/lib/common/people";
 import { discoverProvider } from "@/lib/access/oidc";
 import { NotInstalled } from "@/lib/cluster/errors";
 import type { HttpCluster } from "@/lib/cluster/http-cluster";

@@ -1,5 +1,6 @@
 // Every setting, once. The key gives the flag, the WARREN_* variable and the key in the settings file.
 import { MARKINGS } from "@/lib/model/flux/flux-view";
+import { parseLink } from "./link";
 import { parsePeer } from "./peer";
 import * as value from "./values";
 
@@ -86,6 +87,8 @@ export const OPTIONS = {
     "14d",
     "how long a job may run before it counts as abandoned, where Flux does not report",
   ),
+  keepJobs: single("DURATION", value.duration, "90d", "how long a job that has ended can still be found"),
+  link: many("NAME=URL", parseLink, [], "a link on each rabbit's page, with {rabbit} in the address"),
   usersFile: optional("FILE", value.text, "a file in passwd format that gives names for user numbers"),
   label: many("KEY=VALUE:HOSTLIST", value.label, [], "a label for these rabbits, as if their Nodes had it"),
 

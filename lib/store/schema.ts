@@ -1,6 +1,8 @@
 import type Sqlite from "libsql";
+import { ENDED_JOBS } from "./migrations/ended-jobs";
 import { outagesIntoTables } from "./migrations/outages";
 import { problemsIntoTables } from "./migrations/problems";
+import { REPORT_TABLES } from "./migrations/report";
 
 /** SQL, or a function for what SQL says badly. A function must use no code that changes with later releases. */
 export type Migration = string | ((sqlite: Sqlite.Database) => void);
@@ -204,4 +206,6 @@ export const MIGRATIONS: Migration[] = [
   );
   CREATE TABLE agent_tokens (hash TEXT PRIMARY KEY, used_at INTEGER NOT NULL);
   `,
+  ENDED_JOBS,
+  REPORT_TABLES,
 ];

@@ -1,0 +1,24 @@
+"use client";
+import { useState } from "react";
+import { personText, serviceAccountOf } from "@/lib/common/people";
+
+/** `plain` is for a place that takes no click of its own, such as the inside of a button. */
+type Props = { name: string; plain?: boolean };
+
+/** Every person's name on every page. It is never cut, as the end of a name may be all that tells it from another. */
+export function Person({ name, plain }: Props) {
+  const [isWhole, setWhole] = useState(false);
+  const text = isWhole ? name : personText(name);
+  if (plain || !serviceAccountOf(name)) {
+    return (
+      <span title={text === name ? undefined : name} className="whole">
+        {text}
+      </span>
+    );
+  }
+  return (
+    <button type="button" title={name} className="whole text-left select-text" onClick={() => setWhole(!isWhole)}>
+      {text}
+    </button>
+  );
+}

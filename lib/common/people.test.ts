@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { personText, withShortNames } from "./people";
+
+test("a service account is shown by the parts that tell it from others", () => {
+  expect(personText("system:serviceaccount:warren:alice")).toBe("alice (warren)");
+  expect(personText("oidc:alice@example.org")).toBe("oidc:alice@example.org");
+  expect(withShortNames("Taken out by system:serviceaccount:warren:a.b. Ask them.")).toBe(
+    "Taken out by a.b (warren). Ask them.",
+  );
+});
+
+test("no two accounts read the same", () => {
+  const users = [
+    "alice",
+    "oidc:alice",
+    "system:serviceaccount:warren:alice",
+    "system:serviceaccount:default:alice",
+    "alice (warren)",
+    '"alice (warren)"',
+  ];
+  expect(new Set(users.map(personText)).size).toBe(users.length);
+});

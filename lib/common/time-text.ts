@@ -1,0 +1,37 @@
+// The one form in which a person reads a time: "Thu Jan 7, 08:00", with the year if it is far off.
+
+const formats = new Map<string | undefined, Intl.DateTimeFormat>();
+
+/** With no `zone`, it is that of the browser or the terminal. */
+export function timeParts(time: number, zone?: string): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
+  const format =
+    formats.get(zone) ??
+    new Intl.DateTimeFormat("en-US", {
+      weekday: "short",
+      year: "numeric",
+      month: "short",
+      day: "numeric",
+      hour: "2-digit",
+      minute: "2-digit",
+      second: "2-digit",
+      hourCycle: "h23",
+      timeZoneName: "short",
+      timeZone: zone,
+    });
+  formats.set(zone, format);
+  return Object.fromEntries(format.formatToParts(time).map(({ type, value }) => [type, value]));
+}
+
+const HALF_A_YEAR = 183 * 86_400_000;
+
+/** Within half a year of `now`, a day and month can mean only one date. */
+export function timeText(time: number, now: number, zone?: string): string {
+  const { weekday, month, day, year, hour, minute } = timeParts(time, zone);
+  return `${weekday} ${month} ${day}${Math.abs(time - now) > HALF_A_YEAR ? ` ${year}` : ""}, ${hour}:${minute}`;
+}
+
+/** For text that leaves the reader's screen, and for whoever asks for more: "Thu Jan 7 2027, 08:00:12 PST". */
+export function wholeTimeText(time: number, zone?: string): string {
+  const { weekday, month, day, year, hour, minute, second, timeZoneName } = timeParts(time, zone);
+  return `${weekday} ${month} ${day} ${year}, ${hour}:${minute}:${second} ${timeZoneName}`;
+}
