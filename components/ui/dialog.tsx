@@ -3,10 +3,11 @@ import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 import { Button } from "./button";
 
-type Props = { title: string; subtitle?: ReactNode; onClose: () => void; children: ReactNode };
+/** `subtitle` stands beside the title, and `aside` at the right. */
+type Props = { title: ReactNode; subtitle?: ReactNode; aside?: ReactNode; onClose: () => void; children: ReactNode };
 
 /** Open for as long as it is mounted. The browser traps the focus and handles Escape. */
-export function Dialog({ title, subtitle, onClose, children }: Props) {
+export function Dialog({ title, subtitle, aside, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useEffect(() => {
@@ -20,14 +21,15 @@ export function Dialog({ title, subtitle, onClose, children }: Props) {
       ref={dialog}
       aria-labelledby={id}
       onClose={onClose}
-      className="mx-auto mt-[4dvh] max-h-[92dvh] w-3xl max-w-[calc(100vw-1rem)] flex-col rounded-xl border bg-panel text-ink shadow-2xl backdrop:bg-[#000]/55 open:flex"
+      className="mx-auto mt-[4dvh] max-h-[92dvh] w-4xl max-w-[calc(100vw-1rem)] flex-col rounded-xl border bg-panel text-ink shadow-2xl backdrop:bg-[#000]/55 open:flex"
     >
-      <div className="flex items-start justify-between gap-3 border-b px-4 py-3">
-        <div className="min-w-0">
-          <h2 id={id} className="text-base font-semibold">
+      <div className="flex items-start gap-2 pt-4 pr-2 pl-4">
+        <div className="flex min-w-0 grow flex-wrap items-baseline gap-x-3">
+          <h2 id={id} className="min-w-0 text-xl font-bold tracking-tight">
             {title}
           </h2>
-          {subtitle && <p className="text-muted">{subtitle}</p>}
+          {subtitle && <p className="min-w-0 text-muted">{subtitle}</p>}
+          {aside && <div className="flex flex-wrap gap-x-4 sm:ml-auto">{aside}</div>}
         </div>
         <Button look="quiet" aria-label="Dismiss" onClick={onClose}>
           <X aria-hidden />
@@ -40,7 +42,7 @@ export function Dialog({ title, subtitle, onClose, children }: Props) {
 
 export const DialogBody = ({ children }: { children: ReactNode }) => (
   // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- a long preview must scroll by keyboard
-  <div tabIndex={0} className="min-h-0 space-y-4 overflow-y-auto p-4 -outline-offset-2">
+  <div tabIndex={0} className="min-h-0 space-y-3 overflow-y-auto p-4 -outline-offset-2">
     {children}
   </div>
 );

@@ -2,7 +2,7 @@
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import type { Problem } from "@/lib/model/problems/problem";
 import { brokenLinks, type Context, isInService, statesOf } from "./condition";
-import { type Slot, slotsOf } from "@/lib/model/hardware/drives";
+import { readyDrives, type Slot, slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
 import { hasNote } from "@/lib/model/outages/notes";
@@ -19,6 +19,7 @@ import { isClearable, isNodeSilent, isUncountedBySlurm, lingeringCause, terminat
 import { type InFlux, inFlux } from "@/lib/model/flux/flux-view";
 import { freeAtOf } from "@/lib/model/flux/job-ends";
 import type { Rabbit } from "./rabbit";
+import { isReporting } from "./software";
 import type { State } from "./states";
 import { keepsComputesOut } from "./computes-out";
 import { isSafeToPowerOff, nextStep, powerOffVerdict, type SwapStage, swapStages } from "./swap";
@@ -34,6 +35,12 @@ export type Row = {
   /** When the last of its jobs reaches its time limit. */
   freeAt: string | null;
   terminatingCount: number | null;
+  /** Of those, the ones that Warren can clear once they are overdue. */
+  clearableCount: number;
+  /** These two are null while the rabbit reports nothing, as what it last said may be old. */
+  readyDrives: number | null;
+  readyLinks: number | null;
+  computeCount: number;
   taints: Omit<Taint, "timeAdded">[];
   /** False when Nodes cannot be read, so that `taints` and `labels` say nothing. */
   nodeKnown: boolean;
@@ -103,6 +110,8 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
   const notes = notesOf(rabbit, context.causes);
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
   const inService = isInService(rabbit, context);
+  const { drives, computes: links } = rabbit.storage;
+  const isHeard = isReporting(rabbit);
   return {
     name: rabbit.name,
     status: rabbit.storage.status,
@@ -113,6 +122,10 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     jobCount: rabbit.jobs?.length ?? null,
     freeAt: freeAtOf(context.jobNotes, rabbit.jobs),
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
+    clearableCount: terminatingPods(rabbit).filter((pod) => isClearable(rabbit, pod)).length,
+    readyDrives: isHeard && drives.length > 0 ? readyDrives(rabbit).length : null,
+    readyLinks: isHeard && links.length > 0 ? links.filter(({ status }) => status === "Ready").length : null,
+    computeCount: rabbit.computes.length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
     states: statesOf(rabbit, context),
