@@ -5,7 +5,7 @@ import { messageOf } from "@/lib/common/words";
 import { define, serverOf } from "./command";
 import { Stop } from "./exit";
 import { ofRabbit } from "./targets";
-import { print, say } from "./terminal";
+import { print, say, verbatim } from "./terminal";
 
 export function addEvidenceCommands(program: Command): void {
   define(program, "logs <rabbit> [pod]", "Show the end of a pod's log, by default the node manager's", [
@@ -25,7 +25,7 @@ export function addEvidenceCommands(program: Command): void {
         const { log, cut } = await ofRabbit(rabbit, (path) =>
           serverOf(program).get<ReplyOf<"log">>(`${path}/log`, query),
         );
-        print(log.match(/[^\n]+/g) ?? []);
+        print(log.match(/[^\n]+/g)?.map(verbatim) ?? []);
         if (cut) say("These are its newest lines. Older ones are left out, to keep to 1 MiB.");
       },
     );

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present, unique } from "@/lib/common/collections";
+import { personText } from "@/lib/common/people";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
@@ -12,7 +13,7 @@ import { ago, type Columns, type Formatted, outputOption, printListing, table } 
 import { linesOfNotes } from "./problem-lines";
 import type { Server } from "./server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
-import { print, say } from "./terminal";
+import { print, say, when } from "./terminal";
 
 type Choosing = Consenting & { code?: string[] };
 type Noting = Choosing & { reason: string };
@@ -82,8 +83,8 @@ const OPEN_COLUMNS: Columns<Problem> = {
   SINCE: ({ since }) => ago(since),
   PROBLEM(problem) {
     const { ack } = problem;
-    const until = ack?.until ? `, until ${ack.until.slice(0, 16)}Z` : "";
-    return textAsSeen(problem) + (ack ? ` (${ack.by}${until}: ${ack.note})` : "");
+    const until = ack?.until ? `, until ${when(ack.until)}` : "";
+    return textAsSeen(problem) + (ack ? ` (${personText(ack.by)}${until}: ${ack.note})` : "");
   },
 };
 
@@ -92,9 +93,10 @@ async function closedColumns(): Promise<Columns<Problem>> {
   const { isOfOperation } = await import("@/lib/model/problems/checks");
   return {
     ID: ({ id }) => id,
-    BEGAN: ({ since }) => `${since.slice(0, 16)}Z`,
+    BEGAN: ({ since }) => when(since),
     LASTED: ({ since, closed }) => duration(Date.parse(closed?.time ?? since) - Date.parse(since)),
-    CLOSED: (problem) => (problem.closed?.by ? `by ${problem.closed.by}` : isOfOperation(problem) ? "over" : "mended"),
+    CLOSED: (problem) =>
+      problem.closed?.by ? `by ${personText(problem.closed.by)}` : isOfOperation(problem) ? "over" : "mended",
     PROBLEM: ({ text }) => text,
   };
 }

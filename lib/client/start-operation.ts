@@ -8,7 +8,7 @@ import { Stop } from "./exit";
 import { type Formatted, printHostlist } from "./listing";
 import { actingIn, byHostlist, previewLines } from "./preview";
 import { Refused, type Server } from "./server";
-import { ask, print, printJson, say } from "./terminal";
+import { ask, print, printJson, say, verbatim } from "./terminal";
 
 export type Starting = Consenting & Formatted & { reason?: string; skip?: string[] };
 
@@ -41,7 +41,7 @@ export function printPlan(plan: Plan, { output }: Formatted): void {
   if (output === "json") printJson(plan);
   else if (output === "hostlist") printHostlist(actingIn(plan).map(({ name }) => name));
   else {
-    const commands = plan.commands.flatMap((command) => command.split("\n")).map((line) => `  ${line}`);
+    const commands = plan.commands.flatMap((command) => command.split("\n")).map((line) => verbatim(`  ${line}`));
     print([...previewLines(plan), ...(commands.length > 0 ? ["", "The same with kubectl:", ...commands] : [])]);
   }
   if (blockersIn(plan).length > 0) throw blocked(plan, "Some of it is blocked.");

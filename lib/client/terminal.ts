@@ -1,16 +1,38 @@
-// Everything that the client prints passes here, so that no text from the cluster can carry an escape code.
+// Everything that the client prints passes here, so that no text from the cluster can carry an escape code, and so that
+// a person reads every time and every account in one form.
 import { openSync } from "node:fs";
 import { ReadStream } from "node:tty";
 import colors from "picocolors";
+import { ACCOUNT_IN_TEXT, personText } from "@/lib/common/people";
+import { timeText } from "@/lib/common/time-text";
+import { TIME_IN_TEXT, timeIn } from "@/lib/common/times-in-text";
 import { Stop } from "./exit";
 
 export type Tone = "red" | "yellow" | "green" | "bold" | "dim";
-export type Text = string | { text: string; tone: Tone | undefined };
+export type Text = string | { text: string; tone?: Tone; isVerbatim?: true };
 export type Line = Text | Text[];
 
 const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
-export const textOf = (piece: Text) => (typeof piece === "string" ? piece : piece.text);
+/** In the terminal's zone. */
+export const when = (time: string | number) => timeText(new Date(time).getTime(), Date.now());
+
+/** After a quote or an equals sign it is a command's argument, which must still work when it is pasted. */
+const asWord = ({ source }: RegExp) => new RegExp(`(?<![^\\s(])${source}`, "g");
+const [TIMES, ACCOUNTS] = [asWord(TIME_IN_TEXT), asWord(ACCOUNT_IN_TEXT)];
+
+const forReading = (text: string) =>
+  text
+    .replace(ACCOUNTS, personText)
+    .replace(TIMES, (match) => (Number.isNaN(timeIn(match)) ? match : when(timeIn(match))));
+
+/** For a log or a command, whose times and names must stay as they are. */
+export const verbatim = (text: string): Text => ({ text, isVerbatim: true });
+
+export function textOf(piece: Text): string {
+  if (typeof piece === "string") return forReading(piece);
+  return piece.isVerbatim ? piece.text : forReading(piece.text);
+}
 
 /** Off a terminal `isTTY` is undefined, which picocolors takes for "decide yourself", and it paints wherever CI is set. */
 const isTerminal = (stream: { isTTY?: boolean }) => stream.isTTY === true && process.env.TERM !== "dumb";
