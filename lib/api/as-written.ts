@@ -1,14 +1,13 @@
 // A request is carried out as written, or refused. A part that was passed over could turn "tonight" into "now", or
 // "this rabbit" into "all of them".
 import type { z } from "zod";
+import { badFields, MOST_FAULTS } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
 import { isBlank } from "@/lib/common/words";
 
-const MOST_FAULTS = 5;
 const LONGEST_NAME = 60;
 
-export const badRequest = (faults: string[]) =>
-  new Refusal(400, "bad-request", `${faults.slice(0, MOST_FAULTS).join("; ")}.`);
+export const badRequest = (faults: string[]) => new Refusal(400, "bad-request", `${faults.join("; ")}.`);
 
 const quoted = (name: string) => JSON.stringify(name.slice(0, LONGEST_NAME));
 
@@ -31,13 +30,11 @@ const isEmpty = (value: unknown) => typeof value === "string" && isBlank(value);
 /** Refuses unknown fields and empty values. What is no object at all is left to the schema. */
 export function refuseUnclear({ shape }: z.ZodObject, given: unknown): void {
   const fields = Object.entries(typeof given === "object" ? (given ?? {}) : {}) as [string, unknown][];
-  const faults = fields
-    .filter(([name, value]) => value !== undefined && (!Object.hasOwn(shape, name) || [value].flat().some(isEmpty)))
-    .slice(0, MOST_FAULTS)
-    .map(([name]) =>
-      Object.hasOwn(shape, name) ? `${name}: has an empty value` : unknownName(name, Object.keys(shape)),
-    );
-  if (faults.length > 0) throw badRequest(faults);
+  const unknown = fields.filter(([name, value]) => value !== undefined && !Object.hasOwn(shape, name));
+  if (unknown.length > 0)
+    throw badRequest(unknown.slice(0, MOST_FAULTS).map(([name]) => unknownName(name, Object.keys(shape))));
+  const empty = fields.filter(([, value]) => [value].flat().some(isEmpty));
+  if (empty.length > 0) throw badFields(empty.map(([field]) => ({ field, fault: "has an empty value" })));
 }
 
 /** Joins the fields of a path, a query and a body. One may be repeated, but not with another value. */

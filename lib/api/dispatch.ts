@@ -1,4 +1,5 @@
 // Calls an endpoint by name, for pages and server actions, and says what a failure looks like to any caller.
+import type { FieldFault } from "@/lib/common/field-faults";
 import { isRefusal, type ErrorReply, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Plan } from "@/lib/planning/plan";
@@ -6,7 +7,14 @@ import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
 import type { Parts } from "./parts";
 
 /** `plan` is the new preview, when the one that was confirmed no longer holds. */
-export type Failure = { error: ErrorReply; plan?: Plan; suggestion?: string; leftover?: true; command?: string };
+export type Failure = {
+  error: ErrorReply;
+  faults?: FieldFault[];
+  plan?: Plan;
+  suggestion?: string;
+  leftover?: true;
+  command?: string;
+};
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
 export function asRefusal({ services }: Parts, error: unknown): Refusal {

@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import type { Caller } from "@/lib/access/caller";
-import { present } from "@/lib/common/collections";
-import { badRequest, refuseUnclear } from "./as-written";
+import { badFields } from "@/lib/common/field-faults";
+import { refuseUnclear } from "./as-written";
 import type { Parts } from "./parts";
+import { faultOf } from "./schema-faults";
 
 /** `hangUp` resets the connection. A call by name has none. */
 export type Call = Parts & { caller: Caller; headers: Headers; hangUp?: () => void };
@@ -25,9 +26,11 @@ export function endpoint<Route extends Description["route"], Input extends z.Zod
     ...description,
     run(call: Call, given: unknown): Reply {
       refuseUnclear(description.input, given);
-      const { data, error } = description.input.safeParse(given) as z.ZodSafeParseResult<z.output<Input>>;
-      if (data) return handle(call, data);
-      throw badRequest(error?.issues.map(({ path, message }) => present([path.join("."), message]).join(": ")) ?? []);
+      const parsed = description.input.safeParse(given, { error: faultOf }) as z.ZodSafeParseResult<z.output<Input>>;
+      if (parsed.success) return handle(call, parsed.data);
+      throw badFields(
+        parsed.error.issues.map(({ path, message }) => ({ field: path.join(".") || "body", fault: message })),
+      );
     },
   };
 }

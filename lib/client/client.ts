@@ -7,6 +7,7 @@ import { takeAsWritten } from "./as-written";
 import { addCompletion } from "./completion";
 import { addComputeCommands } from "./compute-commands";
 import { EXIT, Stop } from "./exit";
+import { faultsInFlags } from "./flag-words";
 import { addFleetCommands } from "./fleet-commands";
 import { addFluxCommands } from "./flux-commands";
 import { addJobCommands } from "./job-commands";
@@ -14,6 +15,7 @@ import { addOperationCommands } from "./operation-commands";
 import { addEvidenceCommands } from "./evidence-commands";
 import { addProblemCommands } from "./problem-commands";
 import { addRecordCommands } from "./record-commands";
+import { Refused } from "./server";
 import { say } from "./terminal";
 import { addWorkerCommands } from "./worker-commands";
 
@@ -65,12 +67,16 @@ export async function runClient(argv: string[]): Promise<number> {
   });
   // A Ctrl-C also ends the tee that reads our messages, and a roll's commands must still have their results reported.
   process.stderr.on("error", () => undefined);
+  const program = createProgram();
+  let running = program;
+  program.hook("preAction", (_, command) => void (running = command));
   try {
-    await createProgram().parseAsync(argv, { from: "user" });
+    await program.parseAsync(argv, { from: "user" });
     return EXIT.done;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
-    say(`warren: ${messageOf(error)}`);
+    const faults = error instanceof Refused && error.reply.faults;
+    say(`warren: ${faults ? faultsInFlags(faults, running) : messageOf(error)}`);
     return EXIT[error instanceof Stop ? error.why : isRefusal(error) ? "usage" : "failed"];
   }
 }

@@ -4,6 +4,7 @@ import type { Caller } from "@/lib/access/caller";
 import { neededForAction, TO_DISABLE_ANY } from "@/lib/access/needs";
 import { isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
+import { badField } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
@@ -31,7 +32,7 @@ export function singleIds(problems: Pick<ProblemStore, "get">, ids: string[]): s
     const keys = problems.get(id) ? [] : expandHostlist(keyIn(id));
     if (keys.length === 0) single.push(id);
     else single = single.concat(keys.map((key) => idOf(key, id.slice(keyIn(id).length + 1))));
-    if (single.length > MOST_HOSTS) throw new Refusal(400, "bad-request", `ids: at most ${MOST_HOSTS} at once.`);
+    if (single.length > MOST_HOSTS) throw badField("ids", `can name at most ${MOST_HOSTS} at once`);
   }
   return unique(single);
 }
@@ -106,8 +107,7 @@ function noted(problem: Problem, caller: Caller, text: string, now: number): Pro
 export function acknowledge(acting: Acting, ids: string[], { note, until: given, seen }: Acknowledgement) {
   const { caller, desk } = acting;
   const end = given === undefined ? null : Date.parse(given);
-  if (end !== null && end <= desk.services.clock.now())
-    throw new Refusal(400, "bad-request", `until: ${utc(end)} has passed.`);
+  if (end !== null && end <= desk.services.clock.now()) throw badField("until", `is ${utc(end)}, which has passed`);
   const until = end === null ? null : isoTime(end);
   return changeAll(acting, ids, {
     act: "ack",

@@ -3,8 +3,10 @@ import { createServer } from "node:http";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { request } from "undici";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { callByName } from "@/lib/api/dispatch";
+import { failureText } from "@/components/forms/box-labels";
+import { runClient } from "@/lib/client/client";
 import { routes } from "./routes";
 import { ENDPOINTS } from "@/lib/api/endpoints";
 import { openApiDocument } from "@/lib/api/openapi";
@@ -70,7 +72,7 @@ test.each([
 
 test("a parameter that is given twice must agree with itself", async () => {
   expect(await faultOf("GET", "/drives?rabbit=rabbit1&rabbit=rabbit2")).toContain('"rabbit" is given twice');
-  expect(await faultOf("GET", "/drives?sort=up&sort=up")).toMatch(/^sort: Invalid option/);
+  expect(await faultOf("GET", "/drives?sort=up&sort=up")).toMatch(/^sort: needs one of rabbit, wear/);
 });
 
 test("no list that names nothing stands for everything", async () => {
@@ -101,4 +103,31 @@ test("an open stream keeps nothing of the messages that it has sent, and leaves 
   expect((await heapAfterMessages()) - before).toBeLessThan(1e6);
   body.destroy();
   await vi.waitFor(() => expect(feed.listenerCount("message")).toBe(0));
+});
+
+test.each([
+  ["preview", { action: "roll", targets: "r1", healthyFor: "5" }, "“Must stay well for” is not a duration with a unit"],
+  ["preview", { action: "roll", targets: "r1", atOnce: 0 }, "“At once” needs at least 1."],
+  ["preview", { action: "roll", targets: "r1", firstWave: 1.5 }, "“First wave” needs a whole number."],
+  ["preview", { action: "roll", targets: "r1", window: "x".repeat(201) }, "“Window” needs at most 200 characters."],
+  ["preview", { action: "roll" }, "“Rabbits” is missing."],
+  ["drives", { minWear: "much" }, "“Worn at least” needs a whole number."],
+  ["audit", { happenedSince: "yesterday" }, "“From” needs an ISO date"],
+  ["audit", { person: " " }, "“Person” has an empty value."],
+  ["audit", { limit: 5000 }, "A value needs at most 1,000."],
+] as const)("a page words the refusal of %s %j by its box", async (name, given, words) => {
+  expect(failureText(await callByName(parts, name, new Headers(), given))).toContain(words);
+});
+
+test.each([
+  [["drives", "--min-wear", "much"], "--min-wear needs a whole number."],
+  [["audit", "--since", "yesterday"], "--since needs an ISO date"],
+  [["audit", "--search", "x".repeat(501)], "--search is longer than 500 characters."],
+  [["roll", "r1", "--work-ends", "soon"], "--work-ends needs one of report, reboot."],
+  [["drain", "r1", "--due-by", "noon"], "--due-by needs a date and time with a zone"],
+])("the client words the refusal of %j by its flag", async (argv, words) => {
+  const said = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => said.mockRestore());
+  expect(await runClient([...argv, "--server", `http://127.0.0.1:${port}`])).toBe(2);
+  expect(said.mock.calls.join("")).toContain(`warren: ${words}`);
 });

@@ -1,0 +1,44 @@
+// The label of the box that fills each field of a request. A form takes its labels from here, and so does a refusal.
+import type { Failure } from "@/lib/api/dispatch";
+import { faultsInWords } from "@/lib/common/field-faults";
+
+export const BOX_LABELS = {
+  targets: "Rabbits",
+  rabbit: "Rabbits",
+  reason: "Reason",
+  note: "Note",
+  message: "Note",
+  text: "Text",
+  person: "Person",
+  user: "User",
+  action: "Action",
+  outcome: "Outcome",
+  since: "From",
+  until: "To",
+  happenedSince: "From",
+  happenedUntil: "To",
+  notBefore: "Start time",
+  dueBy: "Due time",
+  window: "Window",
+  atOnce: "At once",
+  run: "The work",
+  workEnds: "The work ends when",
+  expectFirmware: "Expected firmware",
+  expectReboot: "A power cycle is needed",
+  healthyFor: "Must stay well for",
+  stopAfter: "Stop after",
+  firstWave: "First wave",
+  taint: "Taint",
+  status: "Status",
+  firmware: "Firmware",
+  serial: "Serial number",
+  minWear: "Worn at least",
+};
+
+export type BoxLabels = Record<string, string>;
+
+/** `own` has the labels of a form that calls a field something else. */
+export function failureText({ error, faults }: Failure, own: BoxLabels = {}): string {
+  const labels: BoxLabels = { ...BOX_LABELS, ...own };
+  return faults ? faultsInWords(faults, (field) => labels[field] && `“${labels[field]}”`) : error.message;
+}
