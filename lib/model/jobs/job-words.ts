@@ -25,5 +25,9 @@ export const beyond = (cause: string | null | undefined | false, warning: string
     .filter((sentence) => !cause || !cause.includes(sentence))
     .join(" ") || null;
 
+/** For a sentence, where a bare number would not read as a user: "user31204", or "user 31204". */
+export const userInWords = ({ user, userName }: { user: number | null; userName: string | null }) =>
+  userName ?? (user === null ? "an unknown user" : `user ${user}`);
+
 export const userText = ({ user, userName }: { user: number | null; userName: string | null }) =>
   userName ?? String(user ?? "unknown");

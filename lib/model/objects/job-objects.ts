@@ -11,6 +11,9 @@ export type WorkflowObject = Keyed & {
   ready: boolean;
   since: string;
   error: string | null;
+  /** Tells it from an earlier Workflow of the same name, as Slurm's numbers come round again. */
+  uid?: string;
+  createdAt?: string;
   /** `spec.wlmID`, such as "flux". */
   manager?: string;
   /** The state that the workload manager has asked for, while DWS has not begun it. */

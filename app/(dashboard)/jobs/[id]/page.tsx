@@ -4,8 +4,9 @@ import { runtime } from "@/lib/server/current";
 
 type Props = { params: Promise<{ id: string }> };
 
+/** Next gives this the parameter decoded, and the page as it stands in the address. */
 export async function generateMetadata({ params }: Props) {
-  return { title: `Job ${decodeURIComponent((await params).id)}` };
+  return { title: `Job ${(await params).id}` };
 }
 
 /** Only what is watched is sent with the page. The cause of a large job takes seconds to read, and follows. */

@@ -3,5 +3,5 @@ import { OperationScreen } from "@/components/operations/operation-screen";
 export const metadata = { title: "Operation" };
 
 export default async function Page({ params }: { params: Promise<{ id: string }> }) {
-  return <OperationScreen id={(await params).id} />;
+  return <OperationScreen id={decodeURIComponent((await params).id)} />;
 }

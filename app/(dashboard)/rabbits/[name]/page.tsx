@@ -9,7 +9,7 @@ export async function generateMetadata({ params }: Props) {
 }
 
 export default async function Page({ params }: Props) {
-  const name = (await params).name.toLowerCase();
+  const name = decodeURIComponent((await params).name).toLowerCase();
   const first = await runtime().call("rabbit", await headers(), { name });
   return <RabbitScreen key={name} name={name} first={first.error ? undefined : first.reply} />;
 }
