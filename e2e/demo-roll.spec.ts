@@ -22,3 +22,27 @@ test("in the demo, a roll that ends with a reboot finishes by itself, with the n
   expect(await api.get("/drives?firmware=1TCRS106")).toMatchObject({ rabbits: disabled, total: 16 });
   expect(await api.audit(`rabbit=${disabled}`)).toContainEqual(expect.objectContaining({ action: "came-back" }));
 });
+
+for (const rabbits of [8, 13, 64]) {
+  test(`a demo of ${rabbits} rabbits starts with a roll under way, a plan ahead and notes on a fault`, async ({
+    warrens,
+  }) => {
+    const warren = warrens.launch({ flags: ["--demo", "--demo-rabbits", String(rabbits), "--port", "0"] });
+    await warren.listening();
+    const { api } = warren;
+    await expect.poll(async () => (await api.fetch("/readyz")).ok).toBe(true);
+    await expect.poll(async () => (await api.get("/operations")).operations.length).toBe(2);
+
+    const [roll, drain] = (await api.get("/operations")).operations;
+    expect(drain).toMatchObject({ action: "drain", state: "waiting" });
+    expect(Date.parse(drain.dueBy)).toBeGreaterThan(Date.now() + 3 * 86_400_000);
+    expect(roll).toMatchObject({ action: "roll", state: expect.stringMatching(/running|waiting/) });
+    expect((await api.get("/problems")).problems).toContainEqual(
+      expect.objectContaining({
+        code: "failed-drive",
+        ack: expect.objectContaining({ by: "operator" }),
+        notes: [expect.objectContaining({ by: "operator" }), expect.objectContaining({ by: "admin" })],
+      }),
+    );
+  });
+}

@@ -20,7 +20,7 @@ test("with no kubeconfig it runs the demo under a banner, and the demo leaves a 
   await expect(headline(page)).toContainText("of 8 rabbits");
   const [{ name }] = (await demo.api.get("/rabbits")).rabbits;
   await carryOut(demo.api, "cordon", name);
-  expect(await demo.api.audit("source=warren")).toMatchObject([{ action: "cordon" }]);
+  expect(await demo.api.audit("source=warren&action=cordon")).toMatchObject([{ action: "cordon" }]);
   await demo.stop();
 
   const again = await warrens.start([], { dataDir: real.dataDir });

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { type Connection, findCluster, tokenConnection } from "@/lib/cluster/kubeconfig";
 import type { Maintenance } from "@/lib/maintenance/maintenance";
+import { runtime } from "@/lib/server/current";
 import type { Settings } from "@/lib/settings/settings";
 
 /** The demo has no folder: its records live in memory, and so can never mix with a real cluster's. */
@@ -10,7 +11,7 @@ type Chosen = {
   connection: Connection;
   demo: boolean;
   folder: string | null;
-  /** Gives the demo its past, and starts its technician, its worker and its reporter. */
+  /** Gives the demo its past, and starts its technician, its worker, its reporter and its exhibits. */
   joinIn?: (maintenance: Maintenance) => void;
 };
 
@@ -34,7 +35,7 @@ export async function chooseCluster(settings: Settings, env: NodeJS.Dict<string>
     folder: null,
     joinIn(maintenance) {
       giveDemoHistory(maintenance.services);
-      joinIn(maintenance);
+      joinIn(maintenance, runtime().parts.problemWatch);
     },
   };
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Maintenance } from "@/lib/maintenance/maintenance";
+import type { ProblemWatch } from "@/lib/problems/problem-watch";
 import { EmbeddedApi } from "./api/embedded-api";
 import { connect } from "./client/connection";
 import { KubeClient } from "./client/kube-client";
 import { startControllers } from "./controllers/start-controllers";
+import { startExhibits } from "./exhibits";
 import { seedDemoFleet } from "./fleet/demo-fleet";
 import { startFluxReporter } from "./flux-reporter";
 import { startTechnician } from "./technician";
@@ -12,7 +14,7 @@ import { startWorker } from "./worker";
 export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   const token = randomUUID();
   const api = new EmbeddedApi(new Map([[token, "demo"]]));
-  await seedDemoFleet((time) => new KubeClient(api.sendAt(time)), rabbits);
+  const scene = await seedDemoFleet((time) => new KubeClient(api.sendAt(time)), rabbits);
   await api.start();
 
   const { server } = api;
@@ -28,10 +30,11 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   return {
     server,
     token,
-    joinIn: (maintenance: Maintenance) => {
+    joinIn: (maintenance: Maintenance, problemWatch: ProblemWatch) => {
       startTechnician(new KubeClient(send), maintenance.services.operations);
       startWorker(new KubeClient(send), maintenance);
       startFluxReporter(maintenance);
+      void startExhibits(maintenance, problemWatch, scene);
     },
     stop: async () => {
       await stopControllers();

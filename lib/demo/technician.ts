@@ -5,7 +5,7 @@ import type { OperationStore } from "@/lib/operations/operation-store";
 import type { KubeClient } from "./client/kube-client";
 import { POWERED_OFF, powerOn, setCondition, setFirmware } from "./fleet/faults";
 
-const NEWER_FIRMWARE = "1TCRS105";
+export const NEWER_FIRMWARE = "1TCRS105";
 const LOOK_EVERY = 1000;
 const POWER_CYCLE_TAKES = 4000;
 

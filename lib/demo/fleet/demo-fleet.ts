@@ -46,7 +46,10 @@ async function addOrdinaryJobs(clientAt: ClientAt, layouts: RabbitLayout[]) {
   }
 }
 
-export async function seedDemoFleet(clientAt: ClientAt, count: number) {
+/** The rabbits on which the demo's people are at work when it starts. */
+export type Scene = { deadDrive: { rabbit: string; since: Date }; toRoll: string[]; cabinet: string[] };
+
+export async function seedDemoFleet(clientAt: ClientAt, count: number): Promise<Scene> {
   if (!Number.isInteger(count) || count < EIGHTHS) throw new RangeError(`The demo needs at least ${EIGHTHS} rabbits`);
   const layouts = Array.from({ length: count }, (_, index) => layoutAt(index));
   const installed = minutesAgo(41 * 24 * 60);
@@ -68,7 +71,8 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   await powerOffWithoutDrain(clientAt, poweredOff.name);
   await fence(clientAt(minutesAgo(19)), fenced.name);
   await crashLoop(installer, fenced.name);
-  await failDrive(clientAt(minutesAgo(310)), badDrive.name, 11);
+  const deadDrive = { rabbit: badDrive.name, since: minutesAgo(310) };
+  await failDrive(clientAt(deadDrive.since), badDrive.name, 11);
   await setLink(clientAt(minutesAgo(75)), badLink.name, badLink.computes[5] ?? "", "Offline");
   await setLink(clientAt(minutesAgo(52)), badLink.name, badLink.computes[9] ?? "", "Fenced");
   await changeDrive(installer, lustre.name, 4, { wearLevel: 91 });
@@ -97,4 +101,14 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number) {
   const rollable = namesOf(available).filter((name) => !lustreRabbits.includes(name));
   for (const name of rollable.slice(-width)) await setFirmware(installer, name, "1TCRS103");
   await addOrdinaryJobs(clientAt, available);
+
+  // The runbooks have a visitor act on the first, second and fifth eighths, and on the older firmware. The smallest
+  // fleets have no rabbit to spare, so their roll takes one that is out of service anyway.
+  const spare = rollable.slice(0, -width);
+  const fourthEighth = namesOf(layouts.slice(3 * width, 4 * width)).filter((name) => spare.includes(name));
+  return {
+    deadDrive,
+    toRoll: [fourthEighth, spare].find(({ length }) => length > 0) ?? [disabled.name],
+    cabinet: namesOf(layouts.filter(({ labels }) => labels.cabinet === lustre.labels.cabinet)),
+  };
 }

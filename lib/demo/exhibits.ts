@@ -1,0 +1,91 @@
+// What the demo's people have in hand when a visitor arrives: notes on a dead drive, a roll, and a plan for later.
+// They ask as anyone would, so all of it can be followed, answered and cancelled.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Caller } from "@/lib/access/caller";
+import { isWarning } from "@/lib/actions/findings";
+import { AuditRecord } from "@/lib/audit/record";
+import { isoTime } from "@/lib/common/clock";
+import { isRefusal } from "@/lib/common/refusal";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { idOf } from "@/lib/model/problems/problem";
+import type { Ask } from "@/lib/planning/ask";
+import { acknowledge, type Acting, addNote } from "@/lib/problems/people";
+import type { ProblemWatch } from "@/lib/problems/problem-watch";
+import { confirm } from "@/lib/requests/confirm";
+import type { Desk } from "@/lib/requests/desk";
+import type { Scene } from "./fleet/demo-fleet";
+import { NEWER_FIRMWARE } from "./technician";
+
+const [MINUTE, DAY] = [60_000, 86_400_000];
+const LOOK_EVERY = 100;
+/** Each wave of the roll must stay well for this long, so that the roll goes on for two hours or so. */
+const WAVE_LASTS = "20m";
+const MOST_WAVES = 7;
+/** The demo's jobs come and go, so a preview can be out of date before it is confirmed. */
+const MOST_TRIES = 5;
+
+const person = (name: string): Caller => ({ name, account: null, subject: null });
+
+function morningIn(days: number): string {
+  const date = new Date(Date.now() + days * DAY);
+  return isoTime(date.setHours(8, 0, 0, 0));
+}
+
+async function until<Found>(find: () => Found | undefined | false): Promise<Found> {
+  for (;;) {
+    const found = find();
+    if (found) return found;
+    await sleep(LOOK_EVERY, undefined, { ref: false });
+  }
+}
+
+async function request(desk: Desk, caller: Caller, ask: Ask, reason: string, tries = MOST_TRIES): Promise<void> {
+  const { id, confirmation, rabbits } = await desk.planner.preview(caller, ask);
+  const warnings = rabbits.flatMap(({ findings }) => findings.filter(isWarning).map(({ code }) => code));
+  try {
+    await confirm(desk, caller, { planId: id, reason, confirmation, acknowledge: warnings, acceptChangedSteps: true });
+  } catch (error) {
+    if (tries === 1 || !isRefusal(error) || error.code !== "plan-changed") throw error;
+    await request(desk, caller, ask, reason, tries - 1);
+  }
+}
+
+async function writeNotes(desk: Desk, watch: ProblemWatch, { rabbit, since }: Scene["deadDrive"]): Promise<void> {
+  const { services } = desk;
+  function actingAfter(minutes: number, name: string): Acting {
+    const clock = { ...services.clock, now: () => since.getTime() + minutes * MINUTE };
+    const then = { ...services, clock, record: new AuditRecord(services.database, clock) };
+    return { desk: { ...desk, services: then }, watch, caller: person(name) };
+  }
+  const problem = await until(() => watch.current().get(idOf(rabbit, "failed-drive")));
+  // The demo's past has Warren watching when the drive failed.
+  services.problems.put({ ...problem, since: since.toISOString(), raisedAt: since.toISOString() });
+  const known = { note: "Case 5410, drive ordered", until: morningIn(14) };
+  await acknowledge(actingAfter(35, "operator"), [problem.id], known);
+  await addNote(actingAfter(220, "admin"), [problem.id], "The drive has shipped, and is due in three days");
+}
+
+/** A site's settings may refuse any of them, as `--read-only` does. */
+export async function startExhibits(desk: Desk, watch: ProblemWatch, { deadDrive, toRoll, cabinet }: Scene) {
+  const { cache, computeManagement, settings, log } = desk.services;
+  if (settings.readOnly) return;
+  await until(() => cache.live && computeManagement.isOn);
+  const roll: Ask = {
+    action: "roll",
+    targets: compressHostlist(toRoll),
+    atOnce: Math.ceil(toRoll.length / MOST_WAVES),
+    workEnds: "reboot",
+    expectFirmware: NEWER_FIRMWARE,
+    healthyFor: WAVE_LASTS,
+  };
+  const drain: Ask = {
+    action: "drain",
+    targets: compressHostlist(cabinet),
+    notBefore: morningIn(3),
+    dueBy: morningIn(4),
+  };
+  const leaveOut = (error: unknown) => log.warn({ err: error }, "the demo goes without one of its exhibits");
+  await writeNotes(desk, watch, deadDrive).catch(leaveOut);
+  await request(desk, person("operator"), roll, `Drive firmware ${NEWER_FIRMWARE}`).catch(leaveOut);
+  await request(desk, person("admin"), drain, "Coolant work").catch(leaveOut);
+}
