@@ -86,6 +86,8 @@ export const WATCHED_FOR_JOBS: { [K in keyof JobObjects]: Watched<K> } = {
     slim: ({ metadata, spec, status }) => ({
       key: namespaced(metadata),
       name: metadata.name,
+      uid: metadata.uid,
+      createdAt: metadata.creationTimestamp,
       // JSON.parse has already rounded an integer past 2^53, and a wrong id is worse than the Workflow's name.
       jobId:
         typeof spec?.jobID === "string" || Number.isSafeInteger(spec?.jobID)

@@ -7,7 +7,7 @@ import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import { inOrder } from "@/lib/jobs/job-list";
 import { isHeldByController } from "@/lib/jobs/stuck";
 import { jobPath } from "@/lib/model/jobs/job-ids";
-import { userText } from "@/lib/model/jobs/job-words";
+import { userInWords } from "@/lib/model/jobs/job-words";
 import { isDegraded } from "@/lib/model/objects/job-objects";
 import type { Owner } from "@/lib/model/problems/advance";
 import type { FactsAbout, Topic, WarrenFacts } from "@/lib/model/problems/facts";
@@ -40,7 +40,7 @@ export function jobsToLookAt({ cache, jobs, problems }: Services): Subjects<"job
     facts: {
       workflow: view.workflow,
       awaitsController: verdict.awaitsController,
-      user: userText(view),
+      user: userInWords(view),
       state: view.state,
       phase: view.phase,
       since: view.since,

@@ -37,7 +37,7 @@ export const JOB_CHECKS = {
       const hasMovedOn = !open?.parts.includes(state);
       const wasForgotten = !hasMovedOn && isInFlux === undefined && open?.parts.includes(FORGOTTEN);
       if (whyStuck === null) return wasForgotten || (isUnread && !hasMovedOn) ? "unseen" : "absent";
-      const text = `of user ${user} is stuck: ${phase.toLowerCase()}`;
+      const text = `of ${user} is stuck: ${phase.toLowerCase()}`;
       return { text, began: since, parts: present([state, (isInFlux === false || wasForgotten) && FORGOTTEN]) };
     },
     hurts: ({ workflow }) => [workflow],
