@@ -78,7 +78,7 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
       causes: [{ kind: "disabled", origin: "person", by: "bob", reasons: [{ text: "pump", by: "bob" }] }],
     },
   ]);
-  expect(await api.audit("person=bob&rabbit=rabbit1")).toMatchObject([{ action: "reason", reason: "fan, T-1" }]);
+  expect(await api.audit("person=bob&rabbit=rabbit1")).toMatchObject([{ action: "set-reason", reason: "fan, T-1" }]);
   await shows(api, "rabbit2", {
     attention: expect.arrayContaining([expect.objectContaining({ code: "disabled-by-flux" })]),
   });

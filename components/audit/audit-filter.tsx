@@ -1,14 +1,15 @@
 import { parseAsString, useQueryStates } from "nuqs";
-import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/actions/situation";
+import { ACTION_LABELS, oneAction, OUTCOME_LABELS } from "@/lib/audit/entry";
+import { personText } from "@/lib/common/people";
+import { BOX_LABELS } from "../forms/box-labels";
 import { useRead } from "../live/hooks";
 import { Labelled } from "../ui/labelled";
 import { toLocal, toUtc } from "../ui/local-time";
 
-const TYPED = { rabbit: "Rabbits", actor: "Person", text: "Text" } as const;
+const TYPED = { rabbit: BOX_LABELS.rabbit, actor: BOX_LABELS.person, text: BOX_LABELS.text };
 const HINTS = { rabbit: "or their computes", actor: "or a tool", text: "" };
-const TIMES = { since: "From", until: "To" } as const;
-const CHOSEN = { action: ["Action", [...ACTIONS, ...OTHER_ACTIONS]], outcome: ["Outcome", OUTCOMES] } as const;
+const TIMES = { since: BOX_LABELS.since, until: BOX_LABELS.until };
+const CHOSEN = { action: ACTION_LABELS, outcome: OUTCOME_LABELS };
 const KEYS = ["rabbit", "actor", "text", "action", "outcome", "source", "since", "until"] as const;
 
 export type Filter = Record<(typeof KEYS)[number], string | null>;
@@ -41,7 +42,8 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
 export function fillForm(form: HTMLFormElement, filter: Filter): void {
   for (const key of KEYS) {
     const box = form.elements.namedItem(key) as HTMLInputElement | HTMLSelectElement;
-    box.value = (key in TIMES ? toLocal(filter[key]) : filter[key]) ?? "";
+    const value = filter[key] ?? "";
+    box.value = key in TIMES ? (toLocal(value) ?? "") : key === "action" ? oneAction(value) : value;
   }
 }
 
@@ -63,26 +65,33 @@ export function FilterFields({ filter }: { filter: Filter }) {
         </Labelled>
       ))}
       <datalist id="known-people">
-        {known && [...new Set([...known.people, ...known.tools])].map((name) => <option key={name}>{name}</option>)}
+        {known &&
+          [...new Set([...known.people, ...known.tools])].map((name) => (
+            <option key={name} value={name}>
+              {personText(name)}
+            </option>
+          ))}
       </datalist>
       <input type="hidden" name="source" value={filter.source ?? ""} />
-      {entriesOf(CHOSEN).map(([name, [label, choices]]) => (
-        <Labelled key={name} label={label} className="grow basis-32">
+      {entriesOf(CHOSEN).map(([name, choices]) => (
+        <Labelled key={name} label={BOX_LABELS[name]} className="grow basis-32">
           <select
             name={name}
             className="field"
             defaultValue={filter[name] ?? ""}
             onChange={({ target }) => target.form?.requestSubmit()}
           >
-            <option value="">any</option>
-            {choices.map((choice) => (
-              <option key={choice}>{choice}</option>
+            <option value="">Any</option>
+            {Object.entries(choices).map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
             ))}
           </select>
         </Labelled>
       ))}
       {entriesOf(TIMES).map(([name, label]) => (
-        <Labelled key={name} label={label} className="grow basis-44">
+        <Labelled key={name} label={label} className="grow basis-48">
           <input
             name={name}
             type="datetime-local"

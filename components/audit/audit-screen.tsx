@@ -8,15 +8,18 @@ import { Button, buttonClass } from "../ui/button";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { Heading } from "../ui/heading";
-import { AuditEntries } from "./audit-entries";
+import { Empty } from "../ui/panel";
 import { fillForm, type Filter, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
+import { EntryRow } from "./entry-row";
+import { OperationRow } from "./operation-row";
+import { Rows } from "./row";
 
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines" };
 const fileOf = (format: string, filter: Filter) => withQuery(`/api/v1/audit.${format}`, queryOf(filter));
 
 export function AuditScreen() {
   const [{ cursor, ...filter }, setUrl] = useAuditUrl();
-  const { data, error } = useRead("activity", "/audit", { ...queryOf(filter), cursor, limit: 50 });
+  const { data, error } = useRead("activity", "/audit/lines", { ...queryOf(filter), cursor, limit: 50 });
   const given = Object.fromEntries(Object.entries(filter).flatMap(([key, value]) => (value ? [[key, value]] : [])));
   const isFiltered = Object.keys(given).length > 0;
   const form = useRef<HTMLFormElement>(null);
@@ -43,52 +46,64 @@ export function AuditScreen() {
 
   return (
     <>
-      <div className="flex flex-wrap items-start justify-between gap-3">
-        <Heading title="Audit">
-          Who changed what, through Warren or by any other route. Times are in your own zone, and the filter goes by
-          when a change happened.
-        </Heading>
-        <div className="flex gap-1.5">
-          {Object.entries(FORMATS).map(([format, label]) => (
-            <a
-              key={format}
-              download
-              className={buttonClass()}
-              href={fileOf(format, filter)}
-              onClick={(event) => {
-                const typed = apply(event);
-                if (typed) download.mutate({ format, typed });
-              }}
-            >
-              <Download aria-hidden /> {label}
-            </a>
+      <Heading
+        title="Audit"
+        actions={Object.entries(FORMATS).map(([format, label]) => (
+          <a
+            key={format}
+            download
+            className={buttonClass()}
+            href={fileOf(format, filter)}
+            onClick={(event) => {
+              const typed = apply(event);
+              if (typed) download.mutate({ format, typed });
+            }}
+          >
+            <Download aria-hidden /> {label}
+          </a>
+        ))}
+      />
+      <Failure error={error ?? (download.error && { message: `Nothing was exported. ${download.error.message}` })} />
+      <div className="panel">
+        <form
+          ref={form}
+          onSubmit={apply}
+          className="flex flex-wrap items-end gap-2 px-4 py-3 [&_label>span]:text-xs [&_label>span]:text-muted"
+        >
+          <FilterFields filter={filter} />
+          <Button type="submit" look="primary">
+            Filter
+          </Button>
+          {isFiltered && (
+            <Link href="/audit" className={buttonClass("quiet")}>
+              Clear
+            </Link>
+          )}
+        </form>
+        {!error &&
+          (data?.lines.length ? (
+            <Rows>
+              {data.lines.map(({ entry, operation }) =>
+                operation ? (
+                  <OperationRow key={operation.id} operation={operation} filter={queryOf(filter)} />
+                ) : (
+                  <EntryRow key={entry.id} entry={entry} />
+                ),
+              )}
+            </Rows>
+          ) : (
+            <Empty>
+              {data ? (isFiltered ? "No entry matches this filter." : "Nothing has happened yet.") : "Loading…"}
+            </Empty>
           ))}
-        </div>
       </div>
-      <form ref={form} onSubmit={apply} className="flex flex-wrap items-end gap-2">
-        <FilterFields filter={filter} />
-        <Button type="submit" look="primary">
-          Filter
-        </Button>
-        {isFiltered && (
-          <Link href="/audit" className={buttonClass("quiet")}>
-            Clear
-          </Link>
-        )}
-      </form>
-      {!error && <Failure error={download.error && { message: `Nothing was exported. ${download.error.message}` }} />}
-      {error ? (
-        <Failure error={error} />
-      ) : (
-        <AuditEntries entries={data?.entries} none={isFiltered ? "No entry matches this filter." : undefined} />
-      )}
       <nav aria-label="Pages" className="flex justify-end gap-1.5">
         {cursor && (
           <Link href={withQuery("/audit", given)} className={buttonClass()}>
             Newest
           </Link>
         )}
-        {data?.next && (
+        {!error && data?.next && (
           <Link href={withQuery("/audit", { ...given, cursor: data.next })} className={buttonClass()}>
             Older
           </Link>

@@ -2,54 +2,79 @@ import { Fragment, type ReactNode } from "react";
 import type { Entry, Snapshot } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { Hostlist } from "../ui/hostlist";
+import { operationPath } from "../operations/operation-words";
+import { Link } from "../ui/link";
+import { Person } from "../ui/person";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
 
-const describe = ({ state, disableReason, drainReason, taints, cordoned }: Snapshot) =>
+const wordsFor = ({ state, disableReason, drainReason, taints, cordoned }: Snapshot) =>
   present([
     state,
     disableReason && `disable reason "${tidyText(disableReason)}"`,
     drainReason && `drain reason "${tidyText(drainReason)}"`,
     cordoned !== undefined && (cordoned ? "cordoned" : "not cordoned"),
-    taints && `taints: ${taints.join(", ") || "none"}`,
-  ]).join("; ");
+    taints?.length === 0 && "no taints",
+  ]).join(", ");
+
+const State = ({ of }: { of: Snapshot }) => (
+  <>
+    <span className="mr-3">{wordsFor(of)}</span>
+    {of.taints?.map((taint) => (
+      <Fragment key={taint}>
+        {" "}
+        <code className="whole mr-2 text-xs">{taint}</code>
+      </Fragment>
+    ))}
+  </>
+);
 
 export function EntryDetails({ entry }: { entry: Entry }) {
-  const { before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
+  const { time, happenedAt, before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
+  const lines = (texts: string[]) =>
+    texts.length > 0 &&
+    texts.map((text, at) => (
+      <div key={at}>
+        <Prose text={text} />
+      </div>
+    ));
   const facts: Record<string, ReactNode> = {
-    Rabbit: entry.rabbit && <Hostlist link of={[entry.rabbit]} />,
-    Before: before && describe(before),
-    After: after && describe(after),
-    Writes:
-      changes.length > 0 &&
-      changes.map(({ time, change }, at) => (
-        <div key={at}>
-          <Time at={time} /> {change}
-        </div>
-      )),
-    Accepted: accepted.length > 0 && accepted.map(({ message }, at) => <div key={at}>{message}</div>),
     Happened: foundLaterSince && (
       <>
-        {entry.happenedAt ? "At " : "After "}
-        <Time at={entry.happenedAt ?? foundLaterSince} />, while Warren was not watching
+        {happenedAt ? "At " : "After "}
+        <Time at={happenedAt ?? foundLaterSince} />, while Warren was not watching
       </>
     ),
-    Reason:
-      reasonAdded &&
-      `In a request of its own, ${reasonAdded.actor ? `by ${reasonAdded.actor}` : `via ${reasonAdded.manager}`}`,
-    Kubernetes: entry.evidence?.map((line, at) => <div key={at}>{line}</div>),
+    [entry.changes ? "Asked" : "Recorded"]: <Time at={time} />,
+    Before: before && <State of={before} />,
+    After: after && <State of={after} />,
+    Writes: lines(changes.map((made) => `${made.time} ${made.change}`)),
+    Accepted: lines(accepted.map(({ message }) => message)),
+    Reason: reasonAdded && (
+      <>
+        In a request of its own,{" "}
+        {reasonAdded.actor ? (
+          <>
+            by <Person name={reasonAdded.actor} />
+          </>
+        ) : (
+          `via ${reasonAdded.manager}`
+        )}
+      </>
+    ),
+    Kubernetes: lines(entry.evidence ?? []),
     "Field manager": entry.manager,
     "OS account": entry.account,
-    Operation: entry.operation,
+    Operation: entry.operation && <Link href={operationPath(entry.operation)}>Its page</Link>,
   };
   return (
-    <dl className="grid gap-x-4 gap-y-1 border-t bg-well px-3 py-2 sm:grid-cols-[8rem_minmax(0,1fr)] lg:pl-10">
+    <dl className="col-span-full grid gap-x-4 gap-y-1 bg-well py-2 pr-4 pl-10 contain-inline-size sm:grid-cols-[8rem_minmax(0,1fr)]">
       {Object.entries(facts).map(
         ([label, value]) =>
           value && (
             <Fragment key={label}>
               <dt className="text-muted">{label}</dt>
-              <dd>{value}</dd>
+              <dd className="min-w-0">{value}</dd>
             </Fragment>
           ),
       )}

@@ -3,7 +3,7 @@ import type { TimelineState } from "@/lib/history/timeline";
 const tone = (name: string, share = 100) => `color-mix(in oklab, var(--color-${name}) ${share}%, var(--color-panel))`;
 
 /** The fleet map's tones, in shades where two causes share one. */
-export const COLOURS: Record<TimelineState, string> = {
+export const COLOURS: Record<TimelineState | "problem", string> = {
   drained: tone("drain"),
   disabled: tone("held"),
   flux: tone("held", 50),
@@ -14,6 +14,8 @@ export const COLOURS: Record<TimelineState, string> = {
   unhealthy: tone("warn", 80),
   "not-ready": tone("muted"),
   "in-service": tone("good", 28),
-  unknown: tone("muted", 22),
-  absent: "transparent",
+  problem: "color-mix(in oklab, #f0b654 70%, var(--color-panel))",
+  // Hatched, so that it reads as a blank and never as an amount.
+  unknown: "repeating-linear-gradient(135deg, var(--color-edge) 0 1px, transparent 1px 5px)",
+  absent: "var(--color-panel)",
 };

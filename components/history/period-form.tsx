@@ -1,6 +1,6 @@
+import { BOX_LABELS } from "../forms/box-labels";
 import { toLocal, toUtc } from "../ui/local-time";
 import { Button } from "../ui/button";
-import { Labelled } from "../ui/labelled";
 import { submitTo } from "../ui/submit-to";
 import { useMinute } from "../ui/clock";
 
@@ -23,16 +23,17 @@ function lastMonth(): Chosen {
 
 export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (period: Chosen) => void }) {
   const now = useMinute();
-  const pressed = "aria-pressed:border-ink aria-pressed:bg-well";
+  const pressed = "aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink";
   return (
     <form
       onSubmit={submitTo(({ since, until }) => onChoose({ since: toUtc(since), until: toUtc(until) }))}
-      className="flex flex-wrap items-end gap-2 print:hidden"
+      className="flex flex-wrap items-center gap-2 print:hidden"
     >
-      <div className="mr-auto flex flex-wrap gap-1.5">
+      <div className="mr-auto flex flex-wrap gap-0.5 max-sm:*:px-2">
         {Object.entries(PRESETS).map(([label, days]) => (
           <Button
             key={label}
+            look="quiet"
             aria-pressed={isLast(days, chosen, now)}
             className={pressed}
             onClick={() => onChoose({ since: daysAgo(days), until: null })}
@@ -41,6 +42,7 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
           </Button>
         ))}
         <Button
+          look="quiet"
           aria-pressed={chosen.since === lastMonth().since && chosen.until === lastMonth().until}
           className={pressed}
           onClick={() => onChoose(lastMonth())}
@@ -49,20 +51,19 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
         </Button>
       </div>
       {(["since", "until"] as const).map((name) => (
-        <Labelled key={name} label={name === "since" ? "From" : "To"} className="basis-52 max-sm:grow">
+        <label key={name} className="flex items-center gap-2 max-sm:grow">
+          <span className="text-muted max-sm:w-9">{BOX_LABELS[name]}</span>
           <input
             key={chosen[name]}
             name={name}
             type="datetime-local"
-            className="field"
+            className="field grow"
             defaultValue={toLocal(chosen[name])}
             suppressHydrationWarning
           />
-        </Labelled>
+        </label>
       ))}
-      <Button type="submit" look="primary">
-        Show
-      </Button>
+      <Button type="submit">Show</Button>
     </form>
   );
 }

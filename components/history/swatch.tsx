@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
-import type { TimelineState } from "@/lib/history/timeline";
 import { COLOURS } from "./colours";
 
-export const Swatch = ({ state, children }: { state: TimelineState; children: ReactNode }) => (
+export const Swatch = ({ state, children }: { state: keyof typeof COLOURS; children: ReactNode }) => (
   <span className="inline-flex items-center gap-1.5 whitespace-nowrap">
     <span
       aria-hidden

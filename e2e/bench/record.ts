@@ -35,21 +35,31 @@ const QUERIES = [
   "happenedSince=2025-02-01&happenedUntil=2025-02-02",
 ];
 
+/** The same entries as rolls of the whole fleet, which are the most that a page of lines can have to add up. */
+const AS_ROLLS = "UPDATE audit SET part_of = 'roll' || (id / 4928)";
+
 export async function bigRecord(lab: Lab) {
   const folder = lab.newFolder();
   const database = new Database(folder);
   database.run(FILL);
+  database.run(AS_ROLLS);
   database.close();
 
   await lab.withWarren(async (warren) => {
-    const timeOf = async (query = "") => median(await repeat(5, () => timed(() => warren.api.get(`/audit?${query}`))));
-    const times = await repeat(QUERIES.length, (at) => timeOf(QUERIES[at]));
-    const slowest = Math.max(...times);
-    report(
-      "Audit page, a million entries",
-      ms(median(times)),
-      `slowest of ${times.length} filters: ${ms(slowest)} (${QUERIES[times.indexOf(slowest)]})`,
-    );
+    const timeOf = async (query = "", route = "/audit?") =>
+      median(await repeat(5, () => timed(() => warren.api.get(route + query))));
+    for (const [name, route] of [
+      ["Audit page, a million entries", "/audit?"],
+      ["The same as 50 lines, each a roll of 704 rabbits", "/audit/lines?limit=50&"],
+    ] as const) {
+      const times = await repeat(QUERIES.length, (at) => timeOf(QUERIES[at], route));
+      const slowest = Math.max(...times);
+      report(
+        name,
+        ms(median(times)),
+        `slowest of ${times.length} filters: ${ms(slowest)} (${QUERIES[times.indexOf(slowest)]})`,
+      );
+    }
     const [scan, health] = await whileProbing(warren, () => timeOf("text=zq"));
     report("The same, searched for two letters that it lacks", ms(scan), health);
 

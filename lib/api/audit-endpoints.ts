@@ -45,12 +45,22 @@ export const AUDIT_ENDPOINTS = {
   audit: endpoint(
     {
       route: "GET /audit",
-      summary: "Audit entries, newest first",
+      summary: "Audit entries, latest first by when they happened",
       input: schemas.auditQuery,
       reply: schemas.auditPage,
     },
     ({ services }, { limit = 100, cursor, ...filter }) =>
       services.record.page(filterOf(services, filter), limit, cursor),
+  ),
+  auditLines: endpoint(
+    {
+      route: "GET /audit/lines",
+      summary: "The same, with one line for all the matching entries of an operation",
+      input: schemas.auditQuery,
+      reply: schemas.auditLines,
+    },
+    ({ services }, { limit = 100, cursor, ...filter }) =>
+      services.record.lines(filterOf(services, filter), limit, cursor),
   ),
   auditNames: endpoint(
     {

@@ -1,8 +1,8 @@
 // What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
 import * as z from "zod";
-import { looseObject as object, array, string, boolean } from "zod";
-import { OTHER_ACTIONS, OUTCOMES } from "@/lib/audit/entry";
-import { ACTIONS } from "@/lib/actions/situation";
+import { looseObject as object, array, string, boolean, number } from "zod";
+import { ACTION_LABELS, FORMER_ACTION, OUTCOMES } from "@/lib/audit/entry";
+import { CURSOR } from "@/lib/audit/place";
 import { hostlist, oneOf, optional, text, time, words } from "./fields";
 
 const MOST_ENTRIES_A_PAGE = 1000;
@@ -16,9 +16,12 @@ const end = time.transform((text) =>
 export const auditFilter = z.object({
   rabbit: optional(hostlist).describe("A hostlist of rabbits or their computes"),
   actor: optional(words),
-  action: optional(oneOf([...ACTIONS, ...OTHER_ACTIONS])),
+  action: optional(oneOf([...Object.keys(ACTION_LABELS), FORMER_ACTION])),
   outcome: optional(oneOf(OUTCOMES)),
   source: optional(oneOf(["warren", "rule", "outside"])),
+  operation: optional(words).describe(
+    "An operation's id. A roll's entries include the reboots and firmware of its work",
+  ),
   since: optional(start).describe("By when Warren recorded it"),
   until: optional(time.transform((text) => iso(text.includes("T") ? text : `${text}T23:59:59.999Z`))),
   happenedSince: optional(start).describe("By when it happened"),
@@ -29,24 +32,42 @@ export const auditFilter = z.object({
 
 export const auditQuery = auditFilter.extend({
   limit: optional(z.coerce.number().int().min(1).max(MOST_ENTRIES_A_PAGE)),
-  cursor: optional(z.coerce.number().int().min(1)).describe("The last page's next"),
+  cursor: optional(z.string().trim().regex(CURSOR, "is not one that Warren gave")).describe("The last page's next"),
 });
 
-export const auditPage = object({
-  entries: array(
-    object({
-      time: string(),
-      happenedAt: text,
-      actor: text,
-      source: z.enum(["warren", "rule", "outside"]),
-      action: string(),
-      rabbit: string(),
-      outcome: z.enum(OUTCOMES),
-      reason: text,
-      message: text,
-      account: text,
-      foundLater: boolean(),
-    }),
+const source = z.enum(["warren", "rule", "outside"]);
+const entry = object({
+  time: string(),
+  happenedAt: text,
+  actor: text,
+  source,
+  action: string(),
+  rabbit: string(),
+  outcome: z.enum(OUTCOMES),
+  reason: text,
+  message: text,
+  account: text,
+  foundLater: boolean(),
+});
+
+export const auditPage = object({ entries: array(entry), next: text });
+
+const operation = object({
+  id: string(),
+  action: string(),
+  actor: text,
+  source,
+  reason: text,
+  forced: boolean(),
+  rabbits: string().describe("A hostlist. This and what follows is of the matching entries alone"),
+  since: string(),
+  until: string(),
+  tallies: array(object({ action: string(), outcome: z.enum(OUTCOMES), actor: text, count: number() })),
+});
+
+export const auditLines = object({
+  lines: array(object({ entry: entry.nullable(), operation: operation.nullable() })).describe(
+    "Each has one of the two",
   ),
   next: text,
 });

@@ -4,9 +4,9 @@ import { Refusal } from "@/lib/common/refusal";
 import type { Services } from "@/lib/engine/services";
 import { changesIn } from "@/lib/history/changes";
 import { listOutages, requireFewOutages } from "@/lib/history/outage-list";
-import { type Report, reportOn } from "@/lib/history/report";
 import { reportCsv } from "@/lib/history/report-csv";
-import { timelineOf } from "@/lib/history/timeline";
+import { problemsOn, timelineOf } from "@/lib/history/timeline";
+import { type Report, wholeReport } from "@/lib/history/whole-report";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Period } from "@/lib/model/outages/outages";
 import { utc } from "@/lib/scheduling/timing";
@@ -28,10 +28,12 @@ function periodOf({ history }: Services, given: z.output<typeof schemas.period>)
   throw new Refusal(400, "bad-period", fault);
 }
 
-async function reportFor(services: Services, given: z.output<typeof schemas.period>): Promise<Report> {
+async function reportFor(
+  services: Services,
+  { zone, ...given }: z.output<typeof schemas.reportQuery>,
+): Promise<Report> {
   await services.history.readAll();
-  const [period, { history, problems }] = [periodOf(services, given), services];
-  return { ...reportOn(history, period, problems.stoppagesIn(period)), problems: problems.countsIn(period) };
+  return wholeReport(services, periodOf(services, given), zone);
 }
 
 /** A rabbit that has left the fleet still has its outages, and a compute's name stands for its rabbit. */
@@ -47,14 +49,14 @@ export const HISTORY_ENDPOINTS = {
   report: endpoint(
     {
       route: "GET /report",
-      summary: "Availability and time lost in a period",
-      input: schemas.period,
+      summary: "Availability, time lost, faults, failed drives and space used in a period",
+      input: schemas.reportQuery,
       reply: schemas.report,
     },
     ({ services }, given) => reportFor(services, given),
   ),
   reportCsv: endpoint(
-    { route: "GET /report.csv", summary: "The same as a table", input: schemas.period, reply: "text/csv" },
+    { route: "GET /report.csv", summary: "The same as a table", input: schemas.reportQuery, reply: "text/csv" },
     async ({ services }, given) => download("warren-report.csv", CSV, reportCsv(await reportFor(services, given))),
   ),
   outages: endpoint(
@@ -79,7 +81,11 @@ export const HISTORY_ENDPOINTS = {
       reply: schemas.timeline,
     },
     ({ services }, { rabbit, ...given }) => {
-      const timeline = timelineOf(services.history, rabbit, periodOf(services, given));
+      const period = periodOf(services, given);
+      const timeline = {
+        ...timelineOf(services.history, rabbit, period),
+        problems: problemsOn(services.problems, rabbit, period),
+      };
       if (services.cache.rabbit(rabbit) || timeline.spans.some(({ state }) => state !== "unknown")) return timeline;
       throw new Refusal(404, "unknown-rabbit", `No rabbit was called ${rabbit} in that period.`);
     },

@@ -11,6 +11,20 @@ export const period = z.object({
   ),
 });
 
+function isZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en-US", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+export const reportQuery = period.extend({
+  zone: optional(words.refine(isZone, "is not a time zone, such as America/Los_Angeles")).describe(
+    "The series' steps begin at round times in this zone. UTC, if left out",
+  ),
+});
+
 export const timelineQuery = period.extend({ rabbit: words.min(1).toLowerCase() });
 
 export const outagesQuery = period.extend({ rabbit: optional(hostlist) });
@@ -28,16 +42,52 @@ const totals = {
   causes: array(object({ cause: string(), label: string(), seconds: number() })),
 };
 
+const space = { used: number(), capacity: number() };
+
 export const report = object({
   ...totals,
   historyBegins: text.describe("Before it, everything is unknown"),
+  mostlyUnknown: z.boolean().describe("Warren watched less than half of it, so the availability says little"),
   availability: number().nullable().describe("The share of the known time that was in service"),
   rabbits: array(
-    object({ name: string(), outSeconds: number(), outages: number(), lastCause: string(), lastReason: text }),
+    object({
+      name: string(),
+      outSeconds: number(),
+      faultSeconds: number(),
+      outages: number(),
+      problems: number(),
+      lastCause: string(),
+      lastReason: text,
+    }),
   ),
-  problems: array(object({ code: string(), count: number(), rabbits: array(string()) })).describe(
-    "How many problems of each code were open in the period, and on which rabbits",
-  ),
+  problems: array(
+    object({
+      code: string(),
+      label: string(),
+      count: number(),
+      rabbits: array(string()),
+      open: number(),
+      mended: number().describe("The two times are of these"),
+      medianSecondsToMend: number().nullable(),
+      longestSecondsToMend: number().nullable(),
+    }),
+  ).describe("How many problems of each code were open in the period, and on which rabbits"),
+  drives: array(
+    object({
+      model: text,
+      firmware: text,
+      count: number(),
+      inFleet: number().nullable().describe("How many such drives are working now"),
+      failures: array(object({ time: string(), rabbit: string(), slot: text, serialNumber: text })),
+    }),
+  ).describe("The drives that failed in the period, by model and firmware"),
+  space: object({
+    meanUsed: number(),
+    peak: object({ time: string(), ...space }),
+    series: array(object({ since: string(), until: string(), ...space })).describe("Each step at its fullest"),
+  })
+    .nullable()
+    .describe("In bytes, over the rabbits in service. Null with no sample"),
   series: array(object(totals)).describe("The same totals for each of up to 60 steps"),
 });
 

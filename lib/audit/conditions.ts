@@ -1,6 +1,7 @@
 // A filter as SQL conditions on the audit table.
 import { unique } from "@/lib/common/collections";
 import type { Database, Value } from "@/lib/store/database";
+import { storedNamesOf } from "./entry";
 
 export type Filter = {
   rabbits?: string[];
@@ -8,6 +9,7 @@ export type Filter = {
   action?: string;
   outcome?: string;
   source?: string;
+  operation?: string;
   since?: string;
   until?: string;
   /** Part of the name of a person or a tool. */
@@ -20,6 +22,11 @@ export type Filter = {
 };
 
 export type Condition = [sql: string, ...values: Value[]];
+
+export const allOf = (conditions: Condition[]): Condition => [
+  `(${conditions.map(([sql]) => sql).join(" AND ") || "true"})`,
+  ...conditions.flatMap(([, ...values]) => values),
+];
 
 /** Spelt as the partial indexes of the schema spell them, or SQLite would not use those. */
 export const detail = (key: "manager" | "via" | "foundLaterSince") => ({
@@ -68,26 +75,32 @@ function isActor(database: Database, actor: string): Condition {
   return isOneOf("audit.actor", spellings);
 }
 
-/** An entry whose time is unknown may have happened at any time in its gap, and `otherwise` is one end of that. */
-const happened = (otherwise: string) => `
-  CASE WHEN ${detail("foundLaterSince").present}
-  THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${otherwise})
-  WHEN json_valid(details) THEN coalesce(details ->> 'begunAt', details ->> '$.changes[0].time', audit.time)
-  ELSE audit.time END`;
+/** An entry whose time is unknown stands at the end of its gap, and may have happened as early as its start. */
+const happenedBy = (time: string): Condition => [
+  `CASE WHEN +audit.happened <= ? THEN true WHEN ${detail("foundLaterSince").present}
+   THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${detail("foundLaterSince").value}) <= ? END`,
+  time,
+  time,
+];
 
 /** Those that every matching entry meets. */
 export function commonConditions(database: Database, filter: Filter): Condition[] {
-  const { rabbits, actor, since, until, happenedSince, happenedUntil } = filter;
+  const { rabbits, actor, action, operation, since, until, happenedSince, happenedUntil } = filter;
   const conditions: Condition[] = [];
   if (rabbits) conditions.push(isOneOf("audit.rabbit", rabbits));
   if (actor) conditions.push(isActor(database, actor));
-  for (const column of ["action", "outcome", "source"] as const) {
+  if (action) {
+    const names = storedNamesOf(action);
+    conditions.push([`audit.action IN (${names.map(() => "?").join(", ")})`, ...names]);
+  }
+  for (const column of ["outcome", "source"] as const) {
     const wanted = filter[column];
     if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
   }
+  if (operation) conditions.push(["audit.part_of = ?", operation]);
   if (since) conditions.push(["+audit.time >= ?", since]);
   if (until) conditions.push(["+audit.time <= ?", until]);
-  if (happenedSince) conditions.push([`${happened("audit.time")} >= ?`, happenedSince]);
-  if (happenedUntil) conditions.push([`${happened(detail("foundLaterSince").value)} <= ?`, happenedUntil]);
+  if (happenedSince) conditions.push(["+audit.happened >= ?", happenedSince]);
+  if (happenedUntil) conditions.push(happenedBy(happenedUntil));
   return conditions;
 }

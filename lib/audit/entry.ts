@@ -1,3 +1,5 @@
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import { ACTIONS } from "@/lib/actions/situation";
 import type { OutsideDetails } from "@/lib/model/outages/sighting";
 
 export type Snapshot = NonNullable<OutsideDetails["before"]>;
@@ -16,41 +18,67 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+export const OUTCOME_LABELS: Record<Outcome, string> = {
+  done: "Done",
+  nothing: "Not needed",
+  pending: "Under way",
+  waiting: "Waiting",
+  partial: "Partly done",
+  failed: "Failed",
+  refused: "Refused",
+  cancelled: "Cancelled",
+  observed: "Seen",
+  "dry-run": "Dry run",
+};
+
 /** What the record holds besides the actions that Warren offers. */
-export const OTHER_ACTIONS = [
-  "taint",
-  "untaint",
-  "reason",
-  "went-offline",
-  "came-back",
-  "rebooted",
-  "storage-deleted",
-  "node-deleted",
-  "node-registered",
-  "health",
-  "drive",
-  "firmware",
-  "override-limit",
-  "answer",
-  "cancel",
-  "pause-rules",
-  "resume-rules",
-  "pause",
-  "resume",
-  "approve",
-  "reject",
-  "leave-out",
-  "work",
-  "drain-computes",
-  "undrain-computes",
-  "due",
-  "adopt-cluster",
-  "ack",
-  "unack",
-  "note",
-  "report",
-  "close",
-] as const;
+const OTHER_ACTIONS = {
+  taint: "Add a taint",
+  untaint: "Remove a taint",
+  "went-offline": "Went offline",
+  "came-back": "Came back",
+  rebooted: "Rebooted",
+  "storage-deleted": "Storage deleted",
+  "node-deleted": "Node deleted",
+  "node-registered": "Node registered",
+  health: "Health changed",
+  drive: "Drive replaced",
+  firmware: "Firmware changed",
+  "override-limit": "Override a limit",
+  answer: "Answer",
+  cancel: "Cancel",
+  "pause-rules": "Pause the rules",
+  "resume-rules": "Resume the rules",
+  pause: "Pause",
+  resume: "Resume",
+  approve: "Approve",
+  reject: "Reject",
+  "leave-out": "Leave out",
+  work: "Work",
+  "drain-computes": "Drain computes",
+  "undrain-computes": "Undrain computes",
+  due: "Due time",
+  "adopt-cluster": "Adopt the cluster",
+  ack: "Acknowledge",
+  unack: "Unacknowledge",
+  note: "Note",
+  report: "Report a problem",
+  close: "Close a problem",
+};
+
+export const ACTION_LABELS: Record<string, string> = {
+  ...Object.fromEntries(ACTIONS.map((action) => [action, DESCRIPTORS[action].label])),
+  ...OTHER_ACTIONS,
+};
+
+export const actionText = ({ action, forced }: { action: string; forced?: boolean }) =>
+  `${ACTION_LABELS[action] ?? action}${forced ? ", forced" : ""}`;
+
+/** Earlier releases stored another tool's change of reason as "reason". Those entries stay as they are on disk. */
+export const FORMER_ACTION = "reason";
+export const oneAction = (stored: string) => (stored === FORMER_ACTION ? "set-reason" : stored);
+export const storedNamesOf = (action: string) =>
+  oneAction(action) === "set-reason" ? ["set-reason", FORMER_ACTION] : [action];
 
 export type Details = OutsideDetails & {
   operation?: string;
@@ -87,8 +115,3 @@ export type Entry = {
 export type NewEntry = Pick<Entry, "source" | "action" | "rabbit" | "outcome"> &
   Partial<Pick<Entry, "actor" | "account" | "reason" | "message">> &
   Details;
-
-const placeOf = ({ time, happenedAt, foundLater }: Entry) => Date.parse(foundLater ? time : (happenedAt ?? time));
-
-/** A page of entries as people read it: a planned change stands after its approval, where it happened. */
-export const latestFirst = (entries: Entry[]) => entries.toSorted((a, b) => placeOf(b) - placeOf(a));

@@ -40,14 +40,15 @@ export type ExportFormat = keyof typeof FORMATS;
 
 /** Reads a page only when the last has been taken, so memory stays flat however slow the reader is. */
 export function exportEntries(record: AuditRecord, filter: Filter, format: ExportFormat): ReadableStream<Uint8Array> {
-  let cursor: number | undefined;
+  const pages = record.all(filter, 500);
+  let isFirst = true;
   return new ReadableStream({
     async pull(controller) {
       await yieldToOthers();
-      const { entries, next } = await record.page(filter, 500, cursor);
-      controller.enqueue(Buffer.from(FORMATS[format](entries, cursor === undefined)));
-      if (next === null) controller.close();
-      cursor = Number(next);
+      const page = await pages.next();
+      if (page.done) return controller.close();
+      controller.enqueue(Buffer.from(FORMATS[format](page.value, isFirst)));
+      isFirst = false;
     },
   });
 }

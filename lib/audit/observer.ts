@@ -283,7 +283,7 @@ export class Observer extends EventEmitter<{
       const stored = this.#seen.get(name);
       if (stored && sighting.nodeKnown) this.#versionsOf.set(stored, versionsOf(newest));
       for (const { action, manager } of entries)
-        if (action !== "reason") this.emit("outside", { rabbit: name, action, manager });
+        if (action !== "set-reason") this.emit("outside", { rabbit: name, action, manager });
       if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
     };
     this.parts.database.transaction(save, changes.length + requests.length > 0 || hasNewReason ? "on disk" : "lazy");

@@ -63,12 +63,16 @@ test.each<[string, number[]]>([
   ["Öü", []],
   ["İ", [4]],
   ["ß", [4]],
-])("finds %j alike among few entries and among many", async (text, ids) => {
+])("finds %j alike, where few entries have it and where many do", async (text, ids) => {
   const database = new Database(null);
   const record = recordOf([...ENTRIES, { reason: "Lüfter, Öl, İzmir, Maß" }], database);
   expect(idsIn(await record.page({ text }, 10))).toEqual(ids);
-  addBlankEntries(database, 6000);
-  expect(idsIn(await record.page({ text }, 10))).toEqual(ids);
+  database.run(
+    `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 11000)
+    INSERT INTO audit (time, source, action, rabbit, outcome, message, details) SELECT '', '', '', '', '', ?, '{}' FROM n`,
+    [text],
+  );
+  expect(idsIn(await record.page({ text }, 10)).filter((id) => id <= 4)).toEqual(ids);
 });
 
 test.each<[string, number[]]>([
@@ -114,7 +118,7 @@ test.each<[Filter, number[]]>([
 ])("looser filter %j", async (filter, ids) => {
   const record = recordOf(LOOSE);
   expect(idsIn(await record.page(filter, 10))).toEqual(ids);
-  expect(idsIn(await record.page(filter, 1, ids[0]))).toEqual(ids.slice(1, 2));
+  expect(idsIn(await record.page(filter, 1, String(ids[0])))).toEqual(ids.slice(1, 2));
 });
 
 test("the known people and tools", () => {
@@ -136,13 +140,13 @@ test("a scan lets other work run, and loses no entry where it pauses", async () 
   expect(otherWork).toHaveBeenCalled();
 
   const first = await record.page({ text: "zq" }, 15);
-  const second = await record.page({ text: "zq" }, 15, Number(first.next));
+  const second = await record.page({ text: "zq" }, 15, first.next ?? undefined);
   expect([idsIn(first), idsIn(second), second.next]).toEqual([wanted.slice(0, 15), wanted.slice(15), null]);
 });
 
 test("a time range pages from its cursor", async () => {
   const record = recordOf([{}, {}, {}, {}, {}]);
-  expect(idsIn(await record.page({ since: day(2), until: day(4) }, 10, 4))).toEqual([3, 2]);
+  expect(idsIn(await record.page({ since: day(2), until: day(4) }, 10, "4"))).toEqual([3, 2]);
   expect(idsIn(await record.page({ until: day(0) }, 10))).toEqual([]);
 });
 
@@ -150,7 +154,7 @@ test.each<Filter>([{}, { text: "rabbit" }])("pages neither skip nor repeat as en
   const record = recordOf([{}, {}, {}, {}]);
   const first = await record.page(filter, 2);
   record.add({ source: "rule", action: "disable", rabbit: "rabbit2", outcome: "done" });
-  const second = await record.page(filter, 2, Number(first.next));
+  const second = await record.page(filter, 2, first.next ?? undefined);
   expect([idsIn(first), idsIn(second), second.next]).toEqual([[4, 3], [2, 1], null]);
 });
 

@@ -1,14 +1,20 @@
 import { EventEmitter } from "node:events";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Database } from "@/lib/store/database";
 import { type Filter, namesIn } from "./conditions";
-import type { Details, Entry, NewEntry } from "./entry";
-import { search } from "./search";
+import { type Details, type Entry, type NewEntry, oneAction } from "./entry";
+import { findLines, type Line, sumUp } from "./lines";
+import { CURSOR, cursorAt, latestFirst, type Place } from "./place";
+import { Search } from "./search";
 
 type Stored = Omit<Entry, keyof Details | "foundLater" | "happenedAt"> & { details: string };
 
+const STORED = "audit.id, time, actor, account, source, action, rabbit, outcome, reason, message, details";
+/** What a roll's work is expected to do to a rabbit. Anything else that befalls it meanwhile is news of its own. */
+const EFFECTS_OF_WORK = ["went-offline", "came-back", "rebooted", "firmware"];
 const COMPLETED = ["actor", "outcome", "reason", "message", "details"] as const;
 
 /** A snapshot holds the annotations as they were found. */
@@ -22,13 +28,22 @@ function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as 
       ? isoTime(Date.parse(rest.changedAt))
       : null
     : (rest.begunAt ?? rest.changes?.[0]?.time ?? columns.time);
-  return { ...columns, foundLater, happenedAt, ...rest };
+  return { ...columns, action: oneAction(columns.action), foundLater, happenedAt, ...rest };
+}
+
+/** `found` has one more than the limit if there is a following page. */
+function cursorAfter(found: Place[], limit: number): string | null {
+  const last = found[limit - 1];
+  return last && found.length > limit ? cursorAt(last) : null;
 }
 
 /** An entry is written before its first change to the cluster, and completed in place. None is ever deleted. */
 export class AuditRecord extends EventEmitter<{
   entry: [entry: Entry, before: Pick<Entry, "actor" | "outcome" | "reason"> | null];
 }> {
+  /** The roll whose work has a rabbit now. Whoever keeps the operations sets it. */
+  rollAtWorkOn: (rabbit: string) => string | undefined = () => undefined;
+
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
@@ -59,8 +74,9 @@ export class AuditRecord extends EventEmitter<{
       message,
       details: JSON.stringify(rest, tidyReasons),
     };
-    const sql = `INSERT INTO audit (${Object.keys(columns).join(", ")}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
-    const entry = toEntry({ id: this.database.run(sql, Object.values(columns)), ...columns });
+    const partOf = rest.operation ?? (EFFECTS_OF_WORK.includes(action) ? this.rollAtWorkOn(rabbit) : undefined);
+    const sql = `INSERT INTO audit (${Object.keys(columns).join(", ")}, part_of) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+    const entry = toEntry({ id: this.database.run(sql, [...Object.values(columns), partOf ?? null]), ...columns });
     this.database.afterCommit(() => this.emit("entry", entry, null));
     return entry;
   }
@@ -75,7 +91,7 @@ export class AuditRecord extends EventEmitter<{
       ...details
     }: Partial<Pick<Entry, "actor" | "outcome" | "reason" | "message">> & Details,
   ): void {
-    const [stored] = this.database.all<Stored>("SELECT * FROM audit WHERE id = ?", [id]);
+    const [stored] = this.database.all<Stored>(`SELECT ${STORED} FROM audit WHERE id = ?`, [id]);
     if (!stored) return;
     const merged = { ...(JSON.parse(stored.details) as Details), ...details };
     const next = {
@@ -94,7 +110,7 @@ export class AuditRecord extends EventEmitter<{
   }
 
   get(id: number): Entry | undefined {
-    const [stored] = this.database.all<Stored>("SELECT * FROM audit WHERE id = ?", [id]);
+    const [stored] = this.database.all<Stored>(`SELECT ${STORED} FROM audit WHERE id = ?`, [id]);
     return stored && toEntry(stored);
   }
 
@@ -109,10 +125,64 @@ export class AuditRecord extends EventEmitter<{
     return { people: namesIn(this.database, "actor"), tools };
   }
 
-  /** Newest first. `next` is the cursor of the following page. */
-  async page(filter: Filter, limit: number, cursor?: number): Promise<{ entries: Entry[]; next: string | null }> {
-    const rows = await search<Stored>(this.database, filter, limit + 1, cursor);
-    const entries = rows.slice(0, limit).map((row) => toEntry(row));
-    return { entries, next: rows.length > limit ? String(entries.at(-1)?.id) : null };
+  /** Latest first, by when they happened. `next` is the cursor of the following page. */
+  async page(filter: Filter, limit: number, cursor?: string): Promise<{ entries: Entry[]; next: string | null }> {
+    const found = await new Search(this.database, filter).find(limit + 1, this.#placeOf(cursor));
+    return { entries: this.#entriesAt(found.slice(0, limit)), next: cursorAfter(found, limit) };
+  }
+
+  /** In the same order, with one line for all the matching entries of an operation. */
+  async lines(filter: Filter, limit: number, cursor?: string): Promise<{ lines: Line[]; next: string | null }> {
+    const search = new Search(this.database, filter);
+    const found = await findLines(this.database, search, limit + 1, this.#placeOf(cursor));
+    const lines: Line[] = [];
+    for (const [at, entry] of this.#entriesAt(found.slice(0, limit)).entries()) {
+      const id = found[at]?.operation;
+      const operation = id ? sumUp(this.database, search, id, this.#requestOf(id) ?? entry) : null;
+      lines.push(operation ? { entry: null, operation } : { entry, operation });
+      if (operation) await yieldToOthers();
+    }
+    return { lines, next: cursorAfter(found, limit) };
+  }
+
+  /**
+   * Every matching entry in the same order, a page at a time. An entry that waits moves to the top when its rabbit is
+   * first changed, where a reader has passed already, so those keep the places that they had at the start.
+   */
+  async *all(filter: Filter, pageSize: number): AsyncGenerator<Entry[]> {
+    const search = new Search(this.database, filter);
+    const [test, ...values] = search.test;
+    let unfinished = this.database.all<Place>(
+      `SELECT id, happened FROM audit INDEXED BY audit_outcome WHERE outcome IN ('pending', 'waiting') AND ${test}`,
+      values,
+    );
+    const pinned = new Set(unfinished.map(({ id }) => id));
+    let last: Place | undefined;
+    do {
+      const found = await search.find(pageSize, last);
+      const end = (last = found.length === pageSize ? found.at(-1) : undefined);
+      const isDue = (place: Place) => !end || latestFirst(place, end) <= 0;
+      const places = [...found.filter(({ id }) => !pinned.has(id)), ...unfinished.filter(isDue)];
+      unfinished = unfinished.filter((place) => !isDue(place));
+      yield this.#entriesAt(places.sort(latestFirst));
+    } while (last);
+  }
+
+  #entriesAt(places: Place[]): Entry[] {
+    const sql = `SELECT ${STORED} FROM json_each(?) AS wanted CROSS JOIN audit ON audit.id = wanted.value ORDER BY wanted.key`;
+    return this.database.all<Stored>(sql, [JSON.stringify(places.map(({ id }) => id))]).map((row) => toEntry(row));
+  }
+
+  #requestOf(operation: string): Entry | undefined {
+    const sql = "SELECT id FROM steps WHERE operation_id = ? ORDER BY id LIMIT 1";
+    const [step] = this.database.all<{ id: number }>(sql, [operation]);
+    return step && this.get(step.id);
+  }
+
+  #placeOf(cursor: string | undefined): Place | undefined {
+    const [, happened, id] = CURSOR.exec(cursor ?? "") ?? [];
+    if (id === undefined) return undefined;
+    if (happened !== undefined) return { happened, id: Number(id) };
+    return this.database.all<Place>("SELECT id, happened FROM audit WHERE id = ?", [Number(id)])[0];
   }
 }

@@ -1,126 +1,142 @@
-// Finds rows of the audit table by way of the index that leaves the fewest to look at.
+// Finds entries in the record's one order, by way of the index that leaves the fewest to look at.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Database } from "@/lib/store/database";
-import { commonConditions, type Condition, detail, type Filter, isOneOf, namedLike } from "./conditions";
+import { allOf, commonConditions, type Condition, detail, type Filter, isOneOf, namedLike } from "./conditions";
+import { isBefore, latestFirst, type Place } from "./place";
 
-/** Ids follow time, so a time bound is also an id bound, which spares a scan. The slack allows for a clock set back. */
-const CLOCK_SLACK = 3_600_000;
-/** Up to this many rows, testing each for the text beats going through every row that has the text. */
-const FEW = 5000;
-/** How many ids a scan covers before it lets other work run. */
+/** An entry that happened further than this from its recording is in the index `audit_far_from_time`. */
+const NEAR = 3_600_000;
+const IS_FAR = "abs(unixepoch(happened) - unixepoch(time)) > 3000";
+/** Up to this many entries with a text, sorting them all beats testing each entry for it in turn. */
+const FEW = 10_000;
+/** How many entries a scan tests before it lets other work run. */
 const SLICE = 5000;
 const BEYOND_ASCII = /\P{ASCII}/u;
+/** These sort before and after every time. */
+const [EARLIEST, LATEST] = ["", "~"];
 
-/** One pair for the times and the cursor together, as SQLite seeks by only one bound on each side. */
-function idRange(database: Database, filter: Filter, before: number): [number, number] {
-  function idAt(sql: string, time: string, slack: number) {
-    const shifted = new Date(Date.parse(time) + slack).toISOString();
-    return database.all<{ id: number }>(`SELECT id FROM audit WHERE ${sql} LIMIT 1`, [shifted])[0]?.id;
+const shifted = (time: string, by: number) => new Date(Date.parse(time) + by).toISOString();
+
+/** When the entries that the filter's times let through can have happened, which spares a scan of all others. */
+function happenedRange(database: Database, filter: Filter): [string, string] {
+  const { since, until, happenedSince = EARLIEST, happenedUntil } = filter;
+  const [earliest, latest] = [[happenedSince], [LATEST]];
+  if (since ?? until) {
+    const sql = `SELECT min(happened) AS first, max(happened) AS last FROM audit INDEXED BY audit_far_from_time
+      WHERE ${IS_FAR} AND time BETWEEN ? AND ?`;
+    const [far] = database.all<Record<"first" | "last", string | null>>(sql, [since ?? EARLIEST, until ?? LATEST]);
+    if (since) earliest.push(least([shifted(since, -NEAR), far?.first ?? LATEST]));
+    if (until) latest.push(greatest([until, shifted(until, NEAR), far?.last ?? EARLIEST]));
   }
-  const firstAt = (time: string | undefined) =>
-    time ? (idAt("time >= ? ORDER BY time", time, -CLOCK_SLACK) ?? before) : 0;
-  const lastAt = (time: string | undefined) =>
-    time ? (idAt("time <= ? ORDER BY time DESC", time, CLOCK_SLACK) ?? 0) : before;
-  function lastFoundLater(time: string | undefined) {
+  if (happenedUntil) {
     const { present, value } = detail("foundLaterSince");
-    const sql = `SELECT id FROM audit INDEXED BY audit_found_later WHERE ${present} AND ${value} <= ? ORDER BY id DESC LIMIT 1`;
-    return (time && database.all<{ id: number }>(sql, [time])[0]?.id) || 0;
+    const sql = `SELECT time FROM audit INDEXED BY audit_found_later WHERE ${present} AND ${value} <= ? ORDER BY id DESC LIMIT 1`;
+    const [foundLater] = database.all<{ time: string }>(sql, [happenedUntil]);
+    latest.push(greatest([happenedUntil, shifted(happenedUntil, 1000), foundLater?.time ?? EARLIEST]));
   }
-  function firstStepUnderWayAt(time: string | undefined) {
-    const sql = `
-      SELECT min(steps.id) AS id FROM steps WHERE operation_id = (
-        SELECT id FROM operations WHERE ended IS NULL OR ended >= ? ORDER BY rowid LIMIT 1)`;
-    return (time && database.all<{ id: number | null }>(sql, [time])[0]?.id) || before;
-  }
-  const { since, until, happenedSince, happenedUntil } = filter;
-  const lastHappened = Math.max(lastAt(happenedUntil), lastFoundLater(happenedUntil));
-  return [
-    Math.max(firstAt(since), Math.min(firstAt(happenedSince), firstStepUnderWayAt(happenedSince))),
-    Math.min(lastAt(until), lastHappened, before - 1),
-  ];
+  return [greatest(earliest), least(latest)];
 }
 
+const least = (times: string[]) => times.reduce((a, b) => (a < b ? a : b));
+const greatest = (times: string[]) => times.reduce((a, b) => (a > b ? a : b));
+
+/** The trigram index finds nothing shorter than three characters. */
+const isIndexed = (text: string) => Array.from(text).length >= 3;
+const phrase = (text: string) => `"${text.replaceAll('"', '""')}"`;
+
 /**
- * Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so other letters are lowered one by one.
- * Each of those nests the SQL a level deeper, so a long text that has any must go to the index instead.
+ * Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so beyond that the index is the better judge.
+ * In a text that is too short for the index, other letters are lowered one by one.
  */
 function holdsText(text: string): Condition {
   const others = Array.from(text).filter((letter) => BEYOND_ASCII.test(letter));
+  if (others.length > 0 && isIndexed(text))
+    return ["EXISTS (SELECT 1 FROM audit_text WHERE audit_text MATCH ? AND rowid = audit.id)", phrase(text)];
   const lowered = (sql: string) => others.reduce((inner) => `replace(${inner}, ?, ?)`, `lower(${sql})`);
   const cases = others.flatMap((letter) => [letter.toUpperCase(), letter.toLowerCase()]);
-  const words = "concat_ws(char(10), rabbit, actor, reason, message)";
+  const words = "concat_ws(char(10), audit.rabbit, audit.actor, audit.reason, audit.message)";
   return [`instr(${lowered(words)}, ${lowered("?")})`, ...cases, text, ...cases];
 }
 
-/** `text` is the one to use the index for. */
-type Narrow = { columns: Condition[]; text: string | undefined };
+type Way = { columns: Condition[]; text?: string };
 
 /** A filter that can be met in several ways becomes one search for each, as an OR would use no index. */
-function waysToMeet(database: Database, filter: Filter): Narrow[] {
+function waysToMeet(database: Database, filter: Filter): Way[] {
   const { person, text, rabbitOfText } = filter;
   const common = commonConditions(database, filter);
   const people = person
     ? namedLike(database, ["actor", "manager", "via"], person).map((one) => [...common, one])
     : [common];
-  if (!text) return people.map((columns) => ({ columns, text: undefined }));
+  if (!text) return people.map((columns) => ({ columns }));
   const others = namedLike(database, ["manager", "via"], text);
   if (rabbitOfText) others.push(isOneOf("audit.rabbit", [rabbitOfText]));
-  return people.flatMap((columns) => [
-    { columns, text },
-    ...others.map((other) => ({ columns: [...columns, other], text: undefined })),
-  ]);
+  return people.flatMap((columns) => [{ columns, text }, ...others.map((other) => ({ columns: [...columns, other] }))]);
 }
 
-/** Newest first, from the ids below `before`. */
-export async function search<Row extends { id: number }>(
-  database: Database,
-  filter: Filter,
-  limit: number,
-  before = Number.MAX_SAFE_INTEGER,
-): Promise<Row[]> {
-  const range = idRange(database, filter, before);
-  const found = await Promise.all(
-    waysToMeet(database, filter).map((way) => searchOneWay<Row>(database, way, limit, range)),
-  );
-  const byId = new Map(found.flat().map((row) => [row.id, row]));
-  return [...byId.values()].sort((a, b) => b.id - a.id).slice(0, limit);
-}
+/** Where an entry stands, and the operation that it is part of. */
+export type Found = Place & { operation: string | null };
 
-async function searchOneWay<Row>(
-  database: Database,
-  { columns, text }: Narrow,
-  limit: number,
-  range: [number, number],
-): Promise<Row[]> {
-  function query(from: string, id: string, more: Condition[], ids = range) {
-    const all: Condition[] = [[`${id} BETWEEN ? AND ?`, ...ids], ...columns, ...more];
-    const sql = `FROM ${from} WHERE ${all.map(([condition]) => condition).join(" AND ")}`;
-    return { sql, values: all.flatMap(([, ...values]) => values) };
+export class Search {
+  readonly #ways: Way[];
+  readonly #range: [string, string];
+  readonly #isTextRare: boolean;
+
+  constructor(
+    private readonly database: Database,
+    private readonly filter: Filter,
+  ) {
+    const { text = "", operation } = filter;
+    const many = `SELECT 1 FROM audit_text WHERE audit_text MATCH ? LIMIT 1 OFFSET ${FEW}`;
+    this.#ways = waysToMeet(database, filter);
+    this.#range = happenedRange(database, filter);
+    this.#isTextRare = !operation && isIndexed(text) && database.all(many, [phrase(text)]).length === 0;
   }
-  function find(from: string, id: string, more: Condition[], ids = range) {
-    const { sql, values } = query(from, id, more, ids);
-    return database.all<Row>(`SELECT audit.* ${sql} ORDER BY ${id} DESC LIMIT ?`, [...values, limit]);
+
+  /** The whole filter as a test of one row, for a query that has chosen its rows by another index. */
+  get test(): Condition {
+    const ways = this.#ways.map(({ columns, text }) => allOf(text ? [...columns, holdsText(text)] : columns));
+    return [`(${ways.map(([sql]) => sql).join(" OR ") || "false"})`, ...ways.flatMap(([, ...values]) => values)];
   }
-  function leavesFew() {
-    const { sql, values } = query("audit", "audit.id", []);
-    return database.all(`SELECT 1 ${sql} LIMIT 1 OFFSET ${FEW}`, values).length === 0;
+
+  /** Latest first, from those that stand before `before` and meet `more` too. */
+  async find(limit: number, before?: Place, more: Condition[] = []): Promise<Found[]> {
+    const found = await Promise.all(
+      this.#ways.map(({ columns, text }) => this.#findOneWay({ columns: [...columns, ...more], text }, limit, before)),
+    );
+    return [...new Map(found.flat().map((one) => [one.id, one])).values()].sort(latestFirst).slice(0, limit);
   }
-  /** In slices, as a query holds up everything else: drains under way, streams and health checks. */
-  async function scan(test: Condition) {
-    const [first, last] = range;
-    const newest = database.all<{ id: number | null }>("SELECT max(id) AS id FROM audit")[0]?.id ?? 0;
-    const rows: Row[] = [];
-    for (let top = Math.min(last, newest); top >= first && rows.length < limit; top -= SLICE) {
-      rows.push(...find("audit", "audit.id", [test], [Math.max(first, top - SLICE + 1), top]));
+
+  async #findOneWay({ columns, text }: Way, limit: number, before?: Place): Promise<Found[]> {
+    const table = this.filter.operation ? "audit INDEXED BY audit_part_of" : "audit";
+    if (!text) return this.#select(table, columns, limit, before);
+    if (this.#isTextRare) {
+      const withText = "audit_text CROSS JOIN audit ON audit.id = audit_text.rowid";
+      return this.#select(withText, [["audit_text MATCH ?", phrase(text)], ...columns], limit, before);
+    }
+    // In slices, as a query holds up everything else: drains under way, streams and health checks.
+    const found: Found[] = [];
+    for (let size = limit, from = before; found.length < limit; size = Math.min(4 * size, SLICE)) {
+      const slice = this.#select(table, columns, size, from, holdsText(text));
+      found.push(...slice.filter(({ passes }) => passes));
+      if (slice.length < size) break;
+      from = slice.at(-1);
       await yieldToOthers();
     }
-    return rows.slice(0, limit);
+    return found;
   }
 
-  if (!text) return find("audit", "audit.id", []);
-  // The trigram index finds nothing shorter than three characters. Beyond ASCII, it is the better judge of case.
-  if (Array.from(text).length < 3) return scan(holdsText(text));
-  if (/^[ -~]+$/.test(text) && leavesFew()) return find("audit", "audit.id", [holdsText(text)]);
-  const hasText: Condition = ["audit_text MATCH ?", `"${text.replaceAll('"', '""')}"`];
-  return find("audit_text CROSS JOIN audit ON audit.id = audit_text.rowid", "audit_text.rowid", [hasText]);
+  #select(table: string, conditions: Condition[], limit: number, before?: Place, [test, ...tested]: Condition = ["1"]) {
+    const [first, last] = this.#range;
+    // One pair for the times and the cursor together, as SQLite seeks by only one bound on each side.
+    const range: Condition = ["audit.happened BETWEEN ? AND ?", first, least([last, before?.happened ?? LATEST])];
+    const [where, ...values] = allOf([range, ...(before ? [isBefore(before)] : []), ...conditions]);
+    // As one JSON text, which is several times as fast as a result row for each.
+    const sql = `
+      SELECT json_group_array(json_array(id, happened, part_of, passes)) AS rows FROM (
+        SELECT audit.id, happened, part_of, ${test} AS passes FROM ${table} WHERE ${where}
+        ORDER BY happened DESC, audit.id DESC LIMIT ?)`;
+    const [all] = this.database.all<{ rows: string }>(sql, [...tested, ...values, limit]);
+    const rows = JSON.parse(all?.rows ?? "[]") as [number, string, string | null, number][];
+    return rows.map(([id, happened, operation, passes]) => ({ id, happened, operation, passes })).sort(latestFirst);
+  }
 }

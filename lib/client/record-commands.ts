@@ -1,50 +1,23 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { latestFirst } from "@/lib/audit/entry";
+import { actionText, OUTCOME_LABELS } from "@/lib/audit/entry";
 import { present } from "@/lib/common/collections";
+import { personText } from "@/lib/common/people";
 import { duration } from "@/lib/common/words";
 import { between } from "@/lib/settings/values";
-import { hours, percent, plannedAndFaults } from "@/lib/history/figures";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { define, parsedBy, serverOf } from "./command";
-import { type Formatted, outputOption, printCsv, printListing, table } from "./listing";
+import { type Formatted, outputOption, printCsv, printListing } from "./listing";
+import { reportLines } from "./report-lines";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
-import { type Line, print, say } from "./terminal";
+import { print, say, when } from "./terminal";
 
 type AuditOptions = Formatted & Selecting & { since?: string; until?: string; search?: string };
 
 const SINCE = ["--since <TIME>", "an ISO time with a zone, or a date, which means that day in UTC"] as const;
 const UNTIL = ["--until <TIME>", "the same, for the end"] as const;
 
-const toSecond = (time: string) => time.replace(/\.\d+/, "");
-
-function reportLines({ since, until, availability, seconds, causes, problems }: ReplyOf<"report">): Line[] {
-  const { inService, out, unknown } = seconds;
-  const share = availability !== null && percent(availability);
-  return [
-    { text: share ? `In service for ${share} of the known time.` : "Nothing is known of that time.", tone: "bold" },
-    `From ${toSecond(since)} to ${toSecond(until)}.`,
-    `Rabbit-hours: ${hours(inService)} in service, ${hours(out)} out, ${hours(unknown)} unknown.`,
-    ...(out > 0 ? [`Of the hours out: ${plannedAndFaults(seconds)}.`] : []),
-    ...(causes.length > 0
-      ? ["", ...table(causes, { CAUSE: ({ label }) => label, "RABBIT-HOURS": ({ seconds }) => hours(seconds) })]
-      : []),
-    ...(problems.length > 0
-      ? [
-          "",
-          ...table(problems, {
-            PROBLEM: ({ code }) => code,
-            COUNT: ({ count }) => count,
-            RABBITS: ({ rabbits }) => compressHostlist(rabbits),
-          }),
-        ]
-      : []),
-    "",
-  ];
-}
-
 export function addRecordCommands(program: Command): void {
-  define(program, "audit", "Show who changed what, newest first", [
+  define(program, "audit", "Show who changed what, latest first", [
     "audit rabbit201",
     "audit --since 2026-03-01 -o csv",
   ])
@@ -54,6 +27,7 @@ export function addRecordCommands(program: Command): void {
     .option("--action <ACTION>", "only this action, such as disable")
     .option("--outcome <OUTCOME>", "only this outcome, such as refused")
     .option("--source <SOURCE>", "warren, rule or outside")
+    .option("--operation <ID>", "only what was part of this operation")
     .option("--search <TEXT>", "only entries that hold this")
     .option(...SINCE)
     .option(...UNTIL)
@@ -75,13 +49,13 @@ export function addRecordCommands(program: Command): void {
         { output },
         {
           reply,
-          items: latestFirst(reply.entries),
+          items: reply.entries,
           columns: {
-            TIME: ({ time, happenedAt }) => toSecond(happenedAt ?? time),
+            TIME: ({ time, happenedAt }) => (happenedAt ? when(happenedAt) : `by ${when(time)}`),
             RABBIT: ({ rabbit }) => rabbit,
-            ACTION: ({ action, forced }) => (forced ? `forced ${action}` : action),
-            OUTCOME: ({ outcome }) => outcome,
-            BY: ({ actor, manager, via = manager }) => actor ?? (via ? `via ${via}` : ""),
+            ACTION: actionText,
+            OUTCOME: ({ outcome }) => OUTCOME_LABELS[outcome],
+            BY: ({ actor, manager, via = manager }) => (actor ? personText(actor) : via ? `via ${via}` : ""),
             DETAILS: ({ reason, message }) => present([reason, message]).join(": "),
           },
           rabbitsOf: ({ rabbit }) => rabbit,
@@ -91,7 +65,7 @@ export function addRecordCommands(program: Command): void {
       if (reply.next) say(`There are older entries. For those, add --cursor ${reply.next}.`);
     });
 
-  define(program, "report", "Show how long the rabbits were out, and why", [
+  define(program, "report", "Show availability, faults, failed drives and space used", [
     "report --since 2026-03-01 --until 2026-03-31",
   ])
     .option(...SINCE)
@@ -111,6 +85,7 @@ export function addRecordCommands(program: Command): void {
             RABBIT: ({ name }) => name,
             OUT: ({ outSeconds }) => duration(outSeconds * 1000),
             OUTAGES: ({ outages }) => outages,
+            FAULTS: ({ problems }) => problems,
           },
           rabbitsOf: ({ name }) => name,
           none: "No rabbit is known to have been out.",

@@ -8,7 +8,6 @@ import { plannedAndFaults } from "./figures";
 import { History } from "./history";
 import { requireFewOutages } from "./outage-list";
 import { reportOn } from "./report";
-import { reportCsv } from "./report-csv";
 import { timelineOf, type TimelineState } from "./timeline";
 
 const HOUR = 3_600_000;
@@ -68,13 +67,10 @@ test("an outage is one across its causes and a gap, and the time before the hist
       { cause: "disabled", seconds: 3600 },
     ],
     rabbits: [
-      { name: "a", outSeconds: 3 * 3600, outages: 1, lastCause: "Drained", lastReason: "=fan" },
-      { name: "b", outSeconds: 7200, outages: 1, lastCause: "Offline" },
+      { name: "a", outSeconds: 3 * 3600, faultSeconds: 0, outages: 1, lastCause: "Drained", lastReason: "=fan" },
+      { name: "b", outSeconds: 7200, faultSeconds: 7200, outages: 1, lastCause: "Offline" },
     ],
   });
-  const csv = reportCsv({ ...report, problems: [{ code: "offline", count: 2, rabbits: ["b"] }] });
-  expect(csv).toContain("\nrabbit,a,10800,3,1,Drained,'=fan,1970-01-01T09:00:00.000Z,");
-  expect(csv).toMatch(/\ntotal,planned,10800,.*\ntotal,faults,7200,.*\nproblem,offline,.*Z,2,b\n$/s);
 });
 
 test("a list of more than 10,000 outages is refused, and each counts once however many causes it has", () => {

@@ -4,13 +4,10 @@ import { groupBy } from "@/lib/common/collections";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { CAUSE_KINDS, CAUSE_LABELS, type CauseKind } from "@/lib/model/outages/outage";
 import { overlap, type Period } from "@/lib/model/outages/outages";
-import type { Code } from "@/lib/model/problems/problem";
 import type { Stoppage } from "@/lib/store/problem-store";
+import { availabilityOf, isMostlyUnknown } from "./figures";
 import type { History, OutageSpan } from "./history";
-
-const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
-const STEPS = [MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 7 * DAY];
-const MOST_STEPS = 60;
+import { stepLength, stepsOf } from "./steps";
 
 /** Rabbit-milliseconds. */
 class Totals {
@@ -55,13 +52,6 @@ class Totals {
   }
 }
 
-function stepsOf({ since, until }: Period): Period[] {
-  const length =
-    STEPS.find((step) => step * MOST_STEPS >= until - since) ?? Math.ceil((until - since) / MOST_STEPS / DAY) * DAY;
-  const starts = Array.from({ length: Math.ceil((until - since) / length) }, (_, at) => since + at * length);
-  return starts.map((start) => ({ since: start, until: Math.min(start + length, until) }));
-}
-
 const common = (a: Period, b: Period) => ({ since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) });
 
 /** Oldest first and apart, as two problems at once are one stoppage. */
@@ -91,7 +81,7 @@ function addStays(history: History, steps: Totals[]): void {
 
 /** Adds one rabbit's time out of service to the steps, and returns its own line, if it has one. */
 function addRabbit(name: string, spans: readonly OutageSpan[], stoppages: Period[], steps: Totals[], period: Period) {
-  let [out, outages, at, firstLeft] = [0, 0, 0, 0];
+  let [out, toFaults, outages, at, firstLeft] = [0, 0, 0, 0, 0];
   let last: OutageSpan | undefined;
   for (const span of spans) {
     if (span.since >= period.until) break;
@@ -109,29 +99,37 @@ function addRabbit(name: string, spans: readonly OutageSpan[], stoppages: Period
         for (const stoppage of during) faults += overlap(stoppage, common(span, step.period));
         step.addOut(span.kind, length, faults);
         out += length;
+        toFaults += faults;
       }
       if (span.until <= step.period.until) break;
     }
   }
   return last
-    ? { name, outSeconds: out / 1000, outages, lastCause: CAUSE_LABELS[last.kind], lastReason: last.reason }
+    ? {
+        name,
+        outSeconds: out / 1000,
+        faultSeconds: toFaults / 1000,
+        outages,
+        lastCause: CAUSE_LABELS[last.kind],
+        lastReason: last.reason,
+      }
     : [];
 }
 
 /** The period must not reach past the present. */
-export function reportOn(history: History, period: Period, stoppages: Stoppage[]) {
-  const steps = stepsOf(period).map((step) => new Totals(step));
+export function reportOn(history: History, period: Period, stoppages: Stoppage[], zone = "UTC") {
+  const steps = stepsOf(period, zone).map((step) => new Totals(step));
   const stoppagesOf = groupBy(stoppages, ({ rabbit }) => rabbit);
   addStays(history, steps);
   const rabbits = [...history.stays().keys()].flatMap((name) =>
     addRabbit(name, history.spansOf(name), merged(stoppagesOf.get(name)), steps, period),
   );
   const { seconds, causes, ...times } = steps.reduce((sum, step) => sum.add(step), new Totals(period)).view();
-  const known = seconds.inService + seconds.out;
   return {
     ...times,
     historyBegins: history.begins === null ? null : isoTime(history.begins),
-    availability: known > 0 ? seconds.inService / known : null,
+    mostlyUnknown: isMostlyUnknown(seconds),
+    availability: availabilityOf(seconds),
     seconds,
     /** Scripts read `seconds.planned` under this name too. */
     planned: seconds.planned,
@@ -139,8 +137,7 @@ export function reportOn(history: History, period: Period, stoppages: Stoppage[]
     rabbits: rabbits.sort(
       (a, b) => b.outages - a.outages || b.outSeconds - a.outSeconds || compareNames(a.name, b.name),
     ),
+    stepSeconds: stepLength(period) / 1000,
     series: steps.map((step) => step.view()),
   };
 }
-export type Hours = ReturnType<typeof reportOn>;
-export type Report = Hours & { problems: { code: Code; count: number; rabbits: string[] }[] };

@@ -1,11 +1,13 @@
 import { isoTime } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
-import { CAUSE_LABELS } from "@/lib/model/outages/outage";
+import { CAUSE_LABELS, isCauseKind } from "@/lib/model/outages/outage";
 import { overlap, type Period } from "@/lib/model/outages/outages";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import type { History } from "./history";
 import { viewCauses } from "./outage-list";
 
 const MOST_SPANS = 1000;
+const MOST_PROBLEMS = 200;
 
 const LABELS = { ...CAUSE_LABELS, "in-service": "In service", unknown: "Unknown", absent: "Not in the fleet" };
 export type TimelineState = keyof typeof LABELS;
@@ -37,9 +39,16 @@ export function timelineOf(history: History, rabbit: string, period: Period) {
 
   const shown = stretches.slice(-MOST_SPANS);
   const since = shown[0]?.since ?? period.since;
+  const secondsOf = (test: (state: TimelineState) => boolean) =>
+    shown.reduce((sum, span) => sum + (test(span.state) ? span.until - span.since : 0), 0) / 1000;
   return {
     since: isoTime(since),
     until: isoTime(period.until),
+    seconds: {
+      inService: secondsOf((state) => state === "in-service"),
+      out: secondsOf(isCauseKind),
+      unknown: secondsOf((state) => state === "unknown"),
+    },
     spans: shown.map(({ since, until, state, reason }) => ({
       since: isoTime(since),
       until: isoTime(until),
@@ -61,4 +70,18 @@ export function timelineOf(history: History, rabbit: string, period: Period) {
       };
     }),
   };
+}
+
+/** When the rabbit had a problem, within the period. Of very many it gives the latest. */
+export function problemsOn(problems: ProblemStore, rabbit: string, period: Period) {
+  return [...problems.ofRabbit(rabbit), ...problems.closedIn(period, { rabbits: [rabbit], limit: MOST_PROBLEMS })]
+    .map(({ code, text, began, since, closed }) => ({
+      code,
+      text,
+      since: Math.max(period.since, Date.parse(began ?? since)),
+      until: Math.min(period.until, closed ? Date.parse(closed.time) : Infinity),
+    }))
+    .flatMap(({ since, until, ...problem }) =>
+      since < until ? { ...problem, since: isoTime(since), until: isoTime(until) } : [],
+    );
 }

@@ -67,6 +67,9 @@ export class OperationStore extends EventEmitter<{
   ) {
     super();
     this.setMaxListeners(0);
+    record.rollAtWorkOn = (rabbit) =>
+      this.unfinishedOn(rabbit).find(({ roll }) => roll?.phase === "at-work" || roll?.phase === "checking")?.operation
+        .id;
     const active = database.all<{ id: number; operation: string }>(
       "SELECT id, operation_id AS operation FROM steps WHERE active = 1",
     );

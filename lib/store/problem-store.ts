@@ -14,6 +14,8 @@ type Period = { since: number; until: number };
 /** A time in which a rabbit had an open problem that would keep it from running jobs. */
 export type Stoppage = { rabbit: string; since: number; until: number | null };
 
+export type ProblemSpan = Pick<Problem, "code" | "rabbit"> & { isOpen: boolean; secondsToMend: number | null };
+
 const NONE: Problem[] = [];
 const MOST_EARLIER_ONES = 50;
 const WAS_OPEN_IN = "(closed_at IS NULL OR closed_at >= ?1) AND since < ?2";
@@ -111,21 +113,24 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
   }
 
   /** Those that were open at some time in the period and have been closed, newest first. */
-  closedIn(period: Period, page: { rabbits?: string[]; before?: number; limit: number }): Problem[] {
-    const { rabbits, before = Number.MAX_SAFE_INTEGER, limit } = page;
-    const ofRabbits = rabbits ? "AND rabbit IN (SELECT value FROM json_each(?5))" : "";
-    const rest = `closed_at >= ?1 AND since < ?2 AND number < ?3 ${ofRabbits} ORDER BY number DESC LIMIT ?4`;
-    const values = [...timesOf(period), before, limit, ...(rabbits ? [JSON.stringify(rabbits)] : [])];
+  closedIn(period: Period, page: { rabbits?: string[]; code?: Code; before?: number; limit: number }): Problem[] {
+    const { rabbits, code = null, before = Number.MAX_SAFE_INTEGER, limit } = page;
+    const ofRabbits = rabbits ? "AND rabbit IN (SELECT value FROM json_each(?6))" : "";
+    const rest = `closed_at >= ?1 AND since < ?2 AND number < ?3 AND code = coalesce(?5, code) ${ofRabbits}
+      ORDER BY number DESC LIMIT ?4`;
+    const values = [...timesOf(period), before, limit, code, ...(rabbits ? [JSON.stringify(rabbits)] : [])];
     return readProblems(this.database, rest, values);
   }
 
-  /** The commonest first. `rabbits` are those that had it. */
-  countsIn(period: Period): { code: Code; count: number; rabbits: string[] }[] {
+  /** Those that were open at some time in the period, in little room. */
+  spansIn(period: Period): ProblemSpan[] {
+    // One that a person closed while it was out of sight was never seen mended.
     const sql = `
-      SELECT code, count(*) AS count, json_group_array(DISTINCT rabbit) FILTER (WHERE rabbit NOT NULL) AS rabbits
-      FROM problems WHERE ${WAS_OPEN_IN} GROUP BY code ORDER BY count DESC, code`;
-    const rows = this.database.all<{ code: Code; count: number; rabbits: string }>(sql, timesOf(period));
-    return rows.map(({ rabbits, ...row }) => ({ ...row, rabbits: JSON.parse(rabbits) as string[] }));
+      SELECT json_group_array(json_object(
+        'code', code, 'rabbit', rabbit, 'isOpen', json(iif(closed_at IS NULL, 'true', 'false')),
+        'secondsToMend', iif(closed_by IS NULL OR needs_closing, max(0, unixepoch(closed_at) - unixepoch(coalesce(began, since))), NULL)
+      )) AS rows FROM problems WHERE ${WAS_OPEN_IN}`;
+    return JSON.parse(this.database.all<{ rows: string }>(sql, timesOf(period))[0]?.rows ?? "[]") as ProblemSpan[];
   }
 
   /** They may overlap. */

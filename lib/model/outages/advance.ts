@@ -33,13 +33,13 @@ function seeStates(draft: Draft, { rabbit, states, late }: StateSighting): void 
 function seeRequest(draft: Draft, { entry, behind, request }: RequestSighting): void {
   const { by, manager, at } = request;
   const { id, reason = null, reasonAdded } = entry;
-  const isOfReason = behind === "added reason" || entry.action === "reason";
+  const isOfReason = behind === "added reason" || entry.action === "set-reason";
   if (isOfReason)
     for (const given of draft.causes.flatMap(({ reasons }) => reasons)) if (given.entry === id) given.by = by;
   if (behind === "added reason") {
     draft.complete(id, { reasonAdded: { ...reasonAdded, actor: by } });
     // Someone else's words get an entry of their own, so that a search for their author finds them.
-    if (by !== entry.actor) draft.record({ action: "reason", reason, actor: by, manager });
+    if (by !== entry.actor) draft.record({ action: "set-reason", reason, actor: by, manager });
     return;
   }
 

@@ -15,7 +15,7 @@ export const ACTIONS_OF = {
 } as const;
 
 export const reasonEntry = (kind: NoteKind, cause: Cause, text: string | null, { by, via }: Credit): OutsideChange => ({
-  action: "reason",
+  action: "set-reason",
   actor: by,
   via: via ?? undefined,
   reason: text,

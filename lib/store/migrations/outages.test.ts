@@ -130,7 +130,7 @@ describe("a data folder in format 7", () => {
       seconds: released.report.seconds,
       availability: released.report.availability,
     });
-    expect(rabbits).toEqual(
+    expect(rabbits).toMatchObject(
       released.report.rabbits.map((line) =>
         line.name === "rabbit2" ? { ...line, lastCause: "Disabled by Flux" } : line,
       ),

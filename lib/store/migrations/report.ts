@@ -1,1 +1,71 @@
-export const REPORT_TABLES = "";
+// Format 12: the audit record gets its order and its operations, and the report its space used and its failed drives.
+
+/**
+ * `happened` is an entry's place in the record's one order. The API server gives whole seconds, so a change that was
+ * found later goes to the end of its second, after whatever Warren saw in that second itself.
+ */
+const ORDER = `
+  ALTER TABLE audit ADD COLUMN happened TEXT GENERATED ALWAYS AS (CASE
+    WHEN NOT json_valid(details) THEN time
+    WHEN details ->> 'foundLaterSince' IS NULL THEN coalesce(details ->> 'begunAt', details ->> '$.changes[0].time', time)
+    ELSE min(time, coalesce(strftime('%Y-%m-%dT%H:%M:%S.999Z', details ->> 'changedAt'), time))
+  END) VIRTUAL;`;
+
+/** `part_of` is the operation that made an entry, or the roll whose work on its rabbit explains it. */
+const OPERATIONS = `
+  ALTER TABLE audit ADD COLUMN part_of TEXT;
+  UPDATE audit SET part_of = details ->> 'operation' WHERE instr(details, '"operation"') AND json_valid(details);
+
+  CREATE TEMP TABLE work AS
+  SELECT operation_id, body ->> 'rabbit' AS rabbit, coalesce(body ->> 'endedAt', iif(active, '~', NULL)) AS until,
+    coalesce(body ->> '$.workStarted.at', (
+      SELECT min(made.value ->> 'time') FROM json_each(body, '$.made') AS made
+      WHERE CASE WHEN made.type = 'object' THEN made.value ->> 'kind' = 'drain' END)) AS since
+  FROM steps WHERE CASE WHEN json_valid(body) THEN body -> '$.roll' IS NOT NULL END;
+  CREATE INDEX temp.work_rabbit ON work (rabbit, since);
+  UPDATE audit SET part_of = (
+    SELECT operation_id FROM work WHERE work.rabbit = audit.rabbit AND audit.time BETWEEN since AND until
+  ) WHERE source = 'outside' AND action IN ('went-offline', 'came-back', 'rebooted', 'firmware');
+  DROP TABLE temp.work;`;
+
+/** Among indexes that fit a filter equally well SQLite takes the newest, so the most selective come last. */
+const FILTERS = [
+  "source",
+  "action",
+  "outcome",
+  "actor",
+  "rabbit",
+  "actor, action",
+  "outcome, action",
+  "source, action",
+];
+const indexOn = (columns: string) => `audit_${columns.replace(", ", "_")}`;
+
+const INDEXES = `
+  CREATE INDEX audit_happened ON audit (happened, id, part_of);
+  CREATE INDEX audit_far_from_time ON audit (time, happened) WHERE abs(unixepoch(happened) - unixepoch(time)) > 3000;
+  CREATE INDEX audit_part_of ON audit (part_of, action, outcome, actor, rabbit, happened) WHERE part_of IS NOT NULL;
+  ${FILTERS.map((columns) => `DROP INDEX ${indexOn(columns)}; CREATE INDEX ${indexOn(columns)} ON audit (${columns}, happened);`).join("\n")}`;
+
+/** Times are in milliseconds, and space in bytes. Of an earlier failure only the serial number was kept, if that. */
+const REPORT = `
+  CREATE TABLE space_samples (at INTEGER PRIMARY KEY, used INTEGER NOT NULL, capacity INTEGER NOT NULL);
+  CREATE TABLE drive_failures (
+    id INTEGER PRIMARY KEY,
+    problem INTEGER NOT NULL,
+    rabbit TEXT NOT NULL,
+    failed_at INTEGER NOT NULL,
+    slot TEXT,
+    serial_number TEXT,
+    model TEXT,
+    firmware TEXT
+  );
+  CREATE INDEX drive_failures_problem ON drive_failures (problem);
+  CREATE INDEX drive_failures_time ON drive_failures (failed_at);
+  INSERT INTO drive_failures (problem, rabbit, failed_at, serial_number)
+  SELECT number, rabbit, unixepoch(coalesce(began, since)) * 1000, part.value
+  FROM problems LEFT JOIN json_each(iif(json_valid(parts), parts, '[]')) AS part
+    ON part.value NOT LIKE 'slot %' AND part.value NOT LIKE '% short'
+  WHERE code = 'failed-drive' AND rabbit IS NOT NULL AND unixepoch(coalesce(began, since)) IS NOT NULL;`;
+
+export const REPORT_TABLES = [ORDER, OPERATIONS, INDEXES, REPORT].join("\n");

@@ -1,0 +1,47 @@
+import { actionText, type Entry } from "@/lib/audit/entry";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { Hostlist } from "../ui/hostlist";
+import { Prose } from "../ui/prose";
+import { Time } from "../ui/time";
+import { EntryDetails } from "./entry-details";
+import { OutcomeBadge } from "./outcome-badge";
+import { Row } from "./row";
+import { Who } from "./who";
+
+const LOSSES = ["went-offline", "storage-deleted", "node-deleted"];
+
+/** `ofOperation` is the operation whose line it stands under. What that line has said is left out. */
+type Props = { entry: Entry; ofOperation?: Pick<Entry, "reason"> };
+
+export function EntryRow({ entry, ofOperation }: Props) {
+  const { time, happenedAt, action, rabbit, outcome, reason, message, foundLater } = entry;
+  const isAlarming = entry.forced || (LOSSES.includes(action) && !ofOperation);
+  return (
+    <Row
+      isNested={Boolean(ofOperation)}
+      time={
+        <>
+          {!happenedAt && "by "}
+          <Time at={happenedAt ?? time} />
+        </>
+      }
+      action={<span className={isAlarming ? "text-bad" : undefined}>{actionText(entry)}</span>}
+      rabbits={rabbit && <Hostlist link of={[rabbit]} />}
+      outcome={outcome !== "observed" && <OutcomeBadge outcome={outcome} />}
+      who={<Who {...entry} />}
+      words={
+        <>
+          {foundLater && <span className="font-medium text-warn">Found later. </span>}
+          {reason && reason !== ofOperation?.reason && <span className="mr-2">{tidyText(reason)} </span>}
+          {message && (
+            <span className="text-muted">
+              <Prose text={message} />
+            </span>
+          )}
+        </>
+      }
+    >
+      <EntryDetails entry={entry} />
+    </Row>
+  );
+}

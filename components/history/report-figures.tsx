@@ -1,0 +1,67 @@
+import { bytes, plural } from "@/lib/common/words";
+import { hours, hoursUnit, percent, plannedAndFaults, unknownShare, wholePercent } from "@/lib/history/figures";
+import type { Report } from "@/lib/history/whole-report";
+import { Figure, Figures } from "../ui/figures";
+import { Notice } from "../ui/notice";
+import { Time } from "../ui/time";
+
+const sumOf = (counts: number[]) => counts.reduce((sum, count) => sum + count, 0);
+
+function Availability({ report: { availability, mostlyUnknown, seconds } }: { report: Report }) {
+  if (availability === null) return <Figure label="In service" value={null} />;
+  if (mostlyUnknown)
+    return <Figure label="In service" value={null} note={`${percent(availability)} of the time watched`} />;
+  const note = seconds.unknown > 0 && `${wholePercent(unknownShare(seconds))} of the period is unknown`;
+  return <Figure label="In service" value={percent(availability)} note={note} />;
+}
+
+export function ReportFigures({ report }: { report: Report }) {
+  const { since, historyBegins, availability, mostlyUnknown, seconds, problems, drives, space } = report;
+  const [faults, open] = [sumOf(problems.map(({ count }) => count)), sumOf(problems.map((fault) => fault.open))];
+  const ifKnown = <Value,>(value: Value) => (availability === null ? null : value);
+  return (
+    <>
+      {(mostlyUnknown || availability === null) && (
+        <Notice tone="warn">
+          <b className="font-semibold">
+            {availability === null
+              ? "Nothing is known of this period."
+              : `Warren watched only ${wholePercent(1 - unknownShare(seconds))} of this period.`}
+          </b>{" "}
+          {historyBegins && historyBegins > since && (
+            <>
+              Its history begins <Time at={historyBegins} />.
+            </>
+          )}
+        </Notice>
+      )}
+      <Figures>
+        <Availability report={report} />
+        <Figure
+          label="Time lost"
+          value={ifKnown(hours(seconds.out))}
+          unit={ifKnown(hoursUnit(seconds.out))}
+          note={seconds.out > 0 && plannedAndFaults(seconds)}
+        />
+        <Figure
+          label="Faults"
+          value={faults || ifKnown(0)}
+          note={open > 0 && `${open.toLocaleString("en-US")} still open`}
+        />
+        <Figure
+          label="Failed drives"
+          value={sumOf(drives.map(({ count }) => count)) || ifKnown(0)}
+          note={
+            drives.length > 0 &&
+            `on ${plural(new Set(drives.flatMap(({ failures }) => failures.map(({ rabbit }) => rabbit))).size, "rabbit")}`
+          }
+        />
+        <Figure
+          label="Space used at the peak"
+          value={space && wholePercent(space.peak.used / space.peak.capacity)}
+          note={space && `${bytes(space.peak.used)} of ${bytes(space.peak.capacity)}`}
+        />
+      </Figures>
+    </>
+  );
+}

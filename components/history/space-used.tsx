@@ -1,0 +1,60 @@
+import { bytes } from "@/lib/common/words";
+import { wholePercent } from "@/lib/history/figures";
+import type { Report } from "@/lib/history/whole-report";
+import { Empty, Panel, PanelBody } from "../ui/panel";
+import { Time } from "../ui/time";
+import { TimeChart } from "./time-chart";
+
+const TEBIBYTE = 2 ** 40;
+
+/** What lies before, between and after the steps. The latest sample can be a few minutes old, which is no hole. */
+function holesIn(series: { since: string; until: string }[], { since, until }: Report) {
+  const holes = [...series, { since: until }].map((step, at) => ({
+    since: series[at - 1]?.until ?? since,
+    until: step.since,
+  }));
+  return holes.filter((hole) => Date.parse(hole.until) - Date.parse(hole.since) > 60_000);
+}
+
+export function SpaceUsed({ report }: { report: Report }) {
+  const { space } = report;
+  if (!space) {
+    return (
+      <Panel title="Space used">
+        <Empty>Unknown: Warren has no sample from this period.</Empty>
+      </Panel>
+    );
+  }
+  const { series, peak, meanUsed } = space;
+  return (
+    <Panel title="Space used" note={`TiB, of ${bytes(series.at(-1)?.capacity ?? peak.capacity)} in service`}>
+      <PanelBody>
+        <TimeChart
+          title="Space used over time, in TiB"
+          period={report}
+          steps={series}
+          blanks={holesIn(series, report)}
+          layers={[
+            {
+              name: "used",
+              fill: "var(--color-held-tint)",
+              stroke: "var(--color-held)",
+              amountOf: ({ used }) => used / TEBIBYTE,
+            },
+          ]}
+          detailsOf={({ used, capacity }) =>
+            `Up to ${bytes(used)} of ${bytes(capacity)}, ${wholePercent(used / capacity)}`
+          }
+        />
+        <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs leading-5 text-muted *:*:font-medium *:*:text-ink">
+          <span>
+            Average <b>{bytes(meanUsed)}</b>
+          </span>
+          <span>
+            Peak <Time at={peak.time} />
+          </span>
+        </p>
+      </PanelBody>
+    </Panel>
+  );
+}

@@ -1,0 +1,93 @@
+// The record as a person reads it: an operation's entries make one line, which stands where the latest of them does.
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Database } from "@/lib/store/database";
+import { allOf, type Condition } from "./conditions";
+import { type Entry, oneAction, type Outcome } from "./entry";
+import { isBefore, type Place } from "./place";
+import type { Found, Search } from "./search";
+
+const BATCH = 500;
+
+/** How many of an operation's matching entries have one action, outcome and person. */
+export type Tally = Pick<Entry, "action" | "outcome" | "actor"> & { count: number };
+
+export type OperationLine = Pick<Entry, "action" | "actor" | "source" | "reason"> & {
+  id: string;
+  forced: boolean;
+  /** A hostlist. This and all that follows is of the matching entries alone. */
+  rabbits: string;
+  since: string;
+  until: string;
+  tallies: Tally[];
+};
+
+/** An operation with only one matching entry is shown as that entry. */
+export type Line = { entry: Entry; operation: null } | { entry: null; operation: OperationLine };
+
+const entriesOf = (search: Search, operation: string, ...more: Condition[]): Condition => {
+  const [where, ...values] = allOf([["part_of = ?", operation], ...more, search.test]);
+  return [`audit INDEXED BY audit_part_of WHERE ${where}`, ...values];
+};
+
+function wasOnEarlierPage(database: Database, search: Search, operation: string, pageBegins: Place): boolean {
+  const [before, ...place] = isBefore(pageBegins);
+  const [entries, ...values] = entriesOf(search, operation, [`NOT ${before}`, ...place]);
+  return database.all(`SELECT 1 FROM ${entries} LIMIT 1`, values).length > 0;
+}
+
+/** The latest entry of each line, latest first. */
+export async function findLines(database: Database, search: Search, limit: number, before?: Place): Promise<Found[]> {
+  const lines: Found[] = [];
+  const met = new Set<string>();
+  for (let from = before; ; await yieldToOthers()) {
+    const isNew = "(part_of IS NULL OR part_of NOT IN (SELECT value FROM json_each(?)))";
+    const batch = await search.find(BATCH, from, [[isNew, JSON.stringify([...met])]]);
+    for (const found of batch) {
+      const { operation } = found;
+      if (operation !== null) {
+        if (met.has(operation)) continue;
+        met.add(operation);
+        if (before && wasOnEarlierPage(database, search, operation, before)) continue;
+      }
+      if (lines.push(found) === limit) return lines;
+    }
+    if (batch.length < BATCH) return lines;
+    from = batch.at(-1);
+  }
+}
+
+type Group = { action: string; outcome: Outcome; actor: string | null; count: number } & Record<
+  "rabbits" | "since" | "until",
+  string
+>;
+
+/** Null where only one entry matches. `request` is an entry that says what was asked for, by whom and why. */
+export function sumUp(database: Database, search: Search, id: string, request: Entry): OperationLine | null {
+  const [entries, ...values] = entriesOf(search, id);
+  const groups = database.all<Group>(
+    `SELECT action, outcome, actor, count(*) AS count, json_group_array(rabbit) AS rabbits,
+       min(happened) AS since, max(happened) AS until
+     FROM ${entries} GROUP BY action, outcome, actor`,
+    values,
+  );
+  if (groups.reduce((sum, { count }) => sum + count, 0) < 2) return null;
+  const times = groups.flatMap(({ since, until }) => [since, until]).sort();
+  const rabbits = new Set(groups.flatMap((group) => JSON.parse(group.rabbits) as string[]));
+  rabbits.delete("");
+  const { action, actor, source, reason, forced = false } = request;
+  return {
+    id,
+    action,
+    actor,
+    source,
+    reason,
+    forced,
+    rabbits: compressHostlist([...rabbits]),
+    since: times[0] ?? request.time,
+    until: times.at(-1) ?? request.time,
+    tallies: groups
+      .sort((a, b) => a.since.localeCompare(b.since))
+      .map(({ action, outcome, actor, count }) => ({ action: oneAction(action), outcome, actor, count })),
+  };
+}

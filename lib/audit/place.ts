@@ -1,0 +1,20 @@
+// The record has one order: by when things happened, and then by id.
+import type { Condition } from "./conditions";
+
+export type Place = { happened: string; id: number };
+
+export const latestFirst = (a: Place, b: Place) =>
+  a.happened === b.happened ? b.id - a.id : a.happened < b.happened ? 1 : -1;
+
+export const isBefore = ({ happened, id }: Place): Condition => [
+  "(audit.happened < ? OR audit.happened = ? AND audit.id < ?)",
+  happened,
+  happened,
+  id,
+];
+
+/** A cursor holds the time as well as the id, since an entry that waits moves on to where its rabbit is first changed. */
+export const cursorAt = ({ happened, id }: Place) => `${happened}_${id}`;
+
+/** An id alone is a cursor too, as it is in links from earlier releases. */
+export const CURSOR = /^(?:([\dTZ:.-]{0,24})_)?([1-9]\d{0,14})$/;

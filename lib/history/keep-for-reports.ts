@@ -1,0 +1,60 @@
+// Stores what a report needs and the cluster soon forgets: the space in use, and which drives have failed.
+import type { Logger } from "pino";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
+import { deadDrives } from "@/lib/model/hardware/drives";
+import type { Problem } from "@/lib/model/problems/problem";
+import { sumStorage } from "@/lib/model/rabbits/space";
+import type { Database } from "@/lib/store/database";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import { saveFailures } from "./drive-failures";
+import { SAMPLE_EVERY, saveSpace } from "./space";
+
+type Parts = {
+  cache: Pick<ClusterCache, "live" | "rabbit">;
+  problems: ProblemStore;
+  database: Database;
+  clock: Clock;
+  log: Pick<Logger, "warn">;
+};
+type Rows = Parameters<typeof sumStorage>[0];
+
+/** Several looks to a sample, so that a late timer or a moment without a live view leaves no hole. */
+const LOOK_EVERY = SAMPLE_EVERY / 10;
+
+/** `rows` are the fleet's, as the pages show them. Returns a function that stops it. */
+export function keepForReports({ cache, problems, database, clock, log }: Parts, rows: () => Rows): () => void {
+  function attempt(work: () => void) {
+    try {
+      database.transaction(work, "lazy");
+    } catch (error) {
+      log.warn({ err: error }, "the report's figures cannot be stored at the moment");
+    }
+  }
+
+  function keepDrives(problem: Problem) {
+    const { code, seen, closed } = problem;
+    const rabbit = code === "failed-drive" && seen && !closed && problem.rabbit && cache.rabbit(problem.rabbit);
+    if (rabbit) attempt(() => saveFailures(database, problem, deadDrives(rabbit), clock.now()));
+  }
+
+  function sample() {
+    const { used, total, known } = sumStorage(rows());
+    if (known > 0) attempt(() => saveSpace(database, clock.now(), { used, capacity: total }));
+  }
+
+  function look() {
+    cancel = clock.after(LOOK_EVERY, look);
+    if (!cache.live) return;
+    sample();
+    // Those that could not be stored when they changed.
+    problems.all().forEach(keepDrives);
+  }
+
+  let cancel = clock.after(LOOK_EVERY, look);
+  problems.on("changed", keepDrives);
+  return () => {
+    cancel();
+    problems.off("changed", keepDrives);
+  };
+}

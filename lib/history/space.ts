@@ -1,0 +1,45 @@
+// How much of the fleet's space was in use. Kubernetes keeps no past, so Warren takes a sample every few minutes.
+import { isoTime } from "@/lib/common/clock";
+import type { Period } from "@/lib/model/outages/outages";
+import type { Database } from "@/lib/store/database";
+
+export const SAMPLE_EVERY = 5 * 60_000;
+const MOST_POINTS = 240;
+
+/** In bytes, over the rabbits in service. */
+export type Space = { used: number; capacity: number };
+
+/** The first sample in each stretch of five minutes is kept, under that stretch's start. */
+export function saveSpace(database: Database, time: number, { used, capacity }: Space): void {
+  const at = time - (time % SAMPLE_EVERY);
+  if (database.all("SELECT 1 FROM space_samples WHERE at = ?", [at]).length > 0) return;
+  const insert = () => database.run("INSERT INTO space_samples VALUES (?, ?, ?)", [at, used, capacity]);
+  database.transaction(insert, "lazy");
+}
+
+/** Null with no sample. The series has a hole wherever there is none. */
+export function spaceIn(database: Database, { since, until }: Period) {
+  const first = Math.floor(since / SAMPLE_EVERY) * SAMPLE_EVERY;
+  const length = Math.ceil((until - first) / MOST_POINTS / SAMPLE_EVERY) * SAMPLE_EVERY;
+  // SQLite takes `capacity` and `at` from the row that has the maximum.
+  const steps = database.all<Record<"step" | "at" | "peak" | "capacity" | "total" | "samples", number>>(
+    `SELECT CAST((at - ?1) / ?3 AS INTEGER) AS step, at, max(used) AS peak, capacity, total(used) AS total,
+       count(*) AS samples
+     FROM space_samples WHERE at >= ?1 AND at < ?2 GROUP BY step ORDER BY step`,
+    [first, until, length],
+  );
+  const [fullest] = steps.toSorted((a, b) => b.peak - a.peak);
+  if (!fullest) return null;
+  const sumOf = (field: "total" | "samples") => steps.reduce((sum, step) => sum + step[field], 0);
+  return {
+    meanUsed: Math.round(sumOf("total") / sumOf("samples")),
+    peak: { time: isoTime(Math.max(since, fullest.at)), used: fullest.peak, capacity: fullest.capacity },
+    /** Each step at its fullest. */
+    series: steps.map(({ step, peak, capacity }) => ({
+      since: isoTime(Math.max(since, first + step * length)),
+      until: isoTime(Math.min(until, first + (step + 1) * length)),
+      used: peak,
+      capacity,
+    })),
+  };
+}
