@@ -3,7 +3,7 @@ import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import type { Services } from "@/lib/engine/services";
 import type { Feed } from "@/lib/live/feed";
-import { userText } from "@/lib/model/jobs/job-words";
+import { userInWords } from "@/lib/model/jobs/job-words";
 import { CHECKS, isOfOperation } from "@/lib/model/problems/checks";
 import type { Problem } from "@/lib/model/problems/problem";
 import { utc } from "@/lib/scheduling/timing";
@@ -103,7 +103,7 @@ export class ProblemNews {
   #itemOf(problem: Problem): Item {
     const { rabbit, text, remedy, command, path } = problem;
     const jobs = rabbit ? this.feed.row(rabbit)?.activeJobs : [];
-    const hits = jobs?.map((job) => `${job.jobId} of user ${userText(job)}`);
+    const hits = jobs?.map((job) => `${job.jobId} of ${userInWords(job)}`);
     const words = command ? { text: `${text}.`, command: remedy } : { text: `${text}. ${remedy}` };
     return { rabbit: rabbit ?? undefined, ...words, path, hits };
   }

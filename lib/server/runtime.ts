@@ -15,6 +15,7 @@ import { endWithdrawnOperations } from "@/lib/maintenance/end-withdrawn";
 import { Maintenance } from "@/lib/maintenance/maintenance";
 import { createServices, type Services } from "@/lib/engine/services";
 import { startJobReads } from "@/lib/jobs/start-jobs";
+import { keepForReports } from "@/lib/history/keep-for-reports";
 import { readAhead } from "@/lib/history/read-ahead";
 import { keepEvidence } from "@/lib/evidence/keep-evidence";
 import { checksOf } from "@/lib/set-up/checks";
@@ -87,6 +88,7 @@ export async function startRuntime(given: Given) {
   const problemWatch = new ProblemWatch(services);
   const feed = new Feed(services, problemWatch, withAttention);
   const stopReadingAhead = readAhead(services);
+  const stopKeeping = keepForReports(services, () => feed.rows());
   const agentTokens = new AgentTokens(database, systemClock, given.isTokenChosenByWarren ?? false);
   const access = createAccess({ settings, api, cache, permissions, agentTokens }, token, port);
   const peers = new Peers(services);
@@ -124,6 +126,7 @@ export async function startRuntime(given: Given) {
       stopEnding();
       stopEvidence();
       stopReadingAhead();
+      stopKeeping();
       feed.stop();
       problemWatch.stop();
       peers.stop();
