@@ -153,5 +153,5 @@ export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }:
     await destroy();
     throw error;
   }
-  return { server, authority, start, stop, serve, empty, destroy };
+  return { server, authority, start, stop, serve, empty, destroy, setEtcdFrozen: etcd.setFrozen };
 }

@@ -30,6 +30,7 @@ export function startProgram(file: string, flags: Record<string, string | number
       await exited;
       throw new Error(`${file} exited:\n${fs.readFileSync(logFile, "utf8").slice(-2000)}`);
     },
+    setFrozen: (frozen: boolean) => void child.kill(frozen ? "SIGSTOP" : "SIGCONT"),
     async stop() {
       // On SIGTERM an API server waits up to a minute for its watches.
       child.kill("SIGKILL");

@@ -155,6 +155,9 @@ export async function startCluster({ embedded = false, thrifty = false } = {}) {
       return () => undoAll(stops);
     },
 
+    /** The API server stays up, and goes on serving watches from its memory. */
+    setEtcdFrozen: (frozen: boolean) => ("setEtcdFrozen" in plane ? plane.setEtcdFrozen(frozen) : needsRealApi("etcd")),
+
     async restartApiServer() {
       await stopApiServer();
       await plane.start();

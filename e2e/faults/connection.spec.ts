@@ -3,7 +3,8 @@ import { carryOut, shows, visit } from "../support/fixtures";
 import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test, watching } from "./fixtures";
 import { answer, type Exchange, failInStream, hangUp } from "./proxy";
 
-const STORAGES = /^GET .*\/storages\?/;
+/** Lists and watches, and not the read of one name that asks after etcd. */
+const STORAGES = /^GET .*\/storages\?(?!.*fieldSelector)/;
 const STORAGE_WATCH = /^GET .*\/storages\?.*watch=true/;
 
 const gaps = (exchanges: Exchange[]) => exchanges.slice(1).map(({ time }, at) => time - (exchanges[at]?.time ?? 0));

@@ -18,7 +18,10 @@ export type Cluster = {
   list<K extends Kind>(kind: K, selection?: Selection): Promise<{ objects: Objects[K][]; version: string }>;
   /** The object that has this key in an index, or none. */
   get<K extends Gettable>(kind: K, key: string): Promise<Objects[K][]>;
-  /** Resolves once the watch is open. It ends after `WATCH_SECONDS`, and fails soon after if it has gone silent. */
+  /**
+   * Resolves once the watch is open. It ends after `WATCH_SECONDS`, and fails soon after if it has gone silent.
+   * That of the Storages also fails to open while the API server cannot read its store.
+   */
   watch<K extends Kind>(kind: K, version: string, signal: AbortSignal): Promise<AsyncIterable<WatchEvent<K>>>;
   /** A merge patch. */
   patch<K extends Patchable>(kind: K, name: string, patch: object): Promise<Objects[K]>;
@@ -36,6 +39,8 @@ export type Cluster = {
 /** Idle custom resources send no bookmarks, so the end of a watch is the only heartbeat. */
 export const WATCH_SECONDS = 20;
 export const WATCH_DEADLINE = (WATCH_SECONDS + 4) * 1000;
+/** For the API server to read its store between two watches. With `WATCH_SECONDS`, it bounds how late a freeze shows. */
+export const STORE_SECONDS = 5;
 export const READ_DEADLINE = 20_000;
 /** A write that has not been applied this long after it was sent never will be. */
 export const WRITE_DEADLINE = 8000;

@@ -11,6 +11,7 @@ import {
   type LeaseState,
   type Patchable,
   type Selection,
+  STORE_SECONDS,
   WATCH_DEADLINE,
   WATCH_SECONDS,
   type WatchEvent,
@@ -108,6 +109,7 @@ export class HttpCluster implements Cluster, JobPartReader {
   }
 
   async watch<K extends Kind>(kind: K, resourceVersion: string, signal: AbortSignal) {
+    if (kind === "storages") await this.#requireStore(signal);
     const query = {
       ...WATCHED[kind].selectors,
       watch: "true",
@@ -201,6 +203,23 @@ export class HttpCluster implements Cluster, JobPartReader {
       lastTimestamp: time,
       count: 1,
     });
+  }
+
+  /**
+   * The API server serves watches from its memory, so they go on renewing while etcd is frozen or cut off. A list that
+   * names no version must ask etcd. One for a single name costs one key, and takes only the right to list.
+   */
+  async #requireStore(signal: AbortSignal): Promise<void> {
+    const query = { fieldSelector: "metadata.name=warren-asks-etcd", timeout: `${STORE_SECONDS}s` };
+    const [started, deadline] = [performance.now(), (STORE_SECONDS + 2) * 1000];
+    try {
+      await this.#at("storages", (path) => this.api.read(path, { query, deadline, signal }));
+    } catch (error) {
+      // At its timeout the server hangs up or answers 504. A failure before that, or silence after it, has another cause.
+      const took = performance.now() - started;
+      if (took < STORE_SECONDS * 1000 || took > deadline - 500) throw error;
+      throw new Error("the API server cannot read its store (etcd)", { cause: error });
+    }
   }
 
   /** Only one page is held whole at a time. */
