@@ -21,6 +21,8 @@ import { isNewer } from "@/lib/model/objects/objects";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { looksSafeToPowerOff } from "@/lib/model/rabbits/swap";
 import { drainsRabbit } from "@/lib/model/pods/taints";
+import { placeWithoutNode } from "@/lib/model/rabbits/place";
+import type { Settings } from "@/lib/settings/settings";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import type { Permit } from "./admission";
 
@@ -63,7 +65,7 @@ type Sources = {
   computeDrains: ComputeDrainStore;
   computeManagement: ComputeManagement;
   clock: Clock;
-  policy: DrainPolicy;
+  policy: DrainPolicy & Pick<Settings, "labelsByRabbit">;
 };
 
 export class Memories extends EventEmitter<{
@@ -147,6 +149,7 @@ export class Memories extends EventEmitter<{
       problems: this.sources.problems.ofRabbit(name),
       causes: this.sources.history.openCauses(name),
       jobNotes: this.sources.jobs.notesOn(name),
+      labelsWithoutNode: placeWithoutNode(observer.lastNode(name), policy.labelsByRabbit.get(name)).labels,
       downController: this.sources.cache.index.downController,
     };
   }

@@ -3,6 +3,7 @@
 import { WorkQueue } from "@/lib/common/work-queue";
 import { DESCRIPTORS, remainingStages, takesOut } from "@/lib/actions/actions";
 import { isBookkeeping, isWaitingMark } from "@/lib/actions/changes";
+import { placeWithoutNode } from "@/lib/model/rabbits/place";
 import { type Member, toMember } from "@/lib/scheduling/limits";
 import { isSameWait, type Waiting } from "@/lib/actions/progress";
 import { bufferWait, type Claim, type Constraints, atOnceWait, schedule } from "@/lib/scheduling/schedule";
@@ -32,7 +33,9 @@ export const mayHaveToWait = (services: Services, { action, atOnce }: Request) =
 export function membersOf({ settings, observer }: Services, fleet: () => Rabbit[]): Member[] | null {
   const rabbits = settings.limits.length > 0 ? fleet() : [];
   if (rabbits.some(({ nodeKnown }) => !nodeKnown)) return null;
-  return rabbits.map((rabbit) => toMember(rabbit, observer.lastNode(rabbit.name)));
+  return rabbits.map((rabbit) =>
+    toMember(rabbit, placeWithoutNode(observer.lastNode(rabbit.name), settings.labelsByRabbit.get(rabbit.name))),
+  );
 }
 
 type Standing = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed">;

@@ -89,7 +89,11 @@ async function oddLabels({ settings, readFleet }: Given): Promise<Fault | null> 
       parts: strangers,
     };
   const keys = unique(settings.limits.flatMap((limit) => (limit.by === "labels" ? limit.keys : [])));
-  const parts = keys.filter((key) => !nodes.some((node) => fleet.has(node.key) && Object.hasOwn(node.labels, key)));
+  const labels = [
+    ...settings.labelsByRabbit.values(),
+    ...nodes.filter(({ key }) => fleet.has(key)).map((node) => node.labels),
+  ];
+  const parts = keys.filter((key) => !labels.some((ofRabbit) => Object.hasOwn(ofRabbit, key)));
   const fix = "Label the Nodes, or give the labels with --label KEY=VALUE:HOSTLIST.";
   return parts.length > 0
     ? { problem: `has a limit by the label ${listed(parts)}, which no rabbit has`, fix, parts }

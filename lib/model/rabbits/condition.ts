@@ -63,6 +63,8 @@ export type Context = {
   /** The open ones on record. Without them, the objects tell what they can. */
   causes?: readonly Cause[];
   jobNotes?: JobNotes;
+  /** What stands in for the labels of a Node that is gone, or cannot be read. */
+  labelsWithoutNode?: Record<string, string>;
   /** NNF's controller, while it is down. No change reaches Flux then. */
   downController?: ControllerObject | null;
 };
@@ -86,11 +88,11 @@ export function isHalfDrained(rabbit: Rabbit, policy: DrainPolicy, { draining, r
 
 export function statesOf(rabbit: Rabbit, context: Context): [State, ...State[]] {
   const { policy, known } = context;
-  if (rabbit.missing) return ["missing"];
   const open = isOpenToFlux(rabbit);
   const { storage, node, nodeKnown, disabled, drained, fenced, jobs } = rabbit;
   const [down, halfDrained] = [isNodeDown(rabbit), isHalfDrained(rabbit, policy, known)];
   const [first, ...rest] = present<State>([
+    rabbit.missing && "missing",
     (nodeKnown ? node && down : storage.status === "Offline") && "offline",
     nodeKnown && !node && "no-node",
     fenced && "fenced",

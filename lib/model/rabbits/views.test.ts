@@ -1,6 +1,18 @@
 import { expect, test } from "vitest";
-import { ago, DISABLED, DRAINED, nnfNode, OFF, pod, context, rabbit, type Scene } from "./builders.test-support";
-import { WAITING_TAINT } from "@/lib/model/pods/taints";
+import {
+  ago,
+  DISABLED,
+  DRAINED,
+  indexOf,
+  rabbitIn,
+  nnfNode,
+  OFF,
+  pod,
+  context,
+  rabbit,
+  type Scene,
+} from "./builders.test-support";
+import { RABBIT_KEY, WAITING_TAINT } from "@/lib/model/pods/taints";
 import { toDetail, toRow } from "./views";
 
 const rowOf = (scene: Scene) => toRow(rabbit(scene), context());
@@ -23,6 +35,16 @@ test.each<[Scene, string]>([
   [{ storage: { status: "Rebuilding" } }, "unknown"],
 ])("states %#: %j", (scene, states) => {
   expect(rowOf(scene).states.join(" ")).toBe(states);
+});
+
+test.each<[Scene, string]>([
+  [{}, "missing"],
+  [{ node: OFF }, "missing offline"],
+  [{ node: { ...DRAINED.node, ...OFF, cordoned: true } }, "missing offline drained cordoned"],
+])("a rabbit with no Storage is still in the states that its Node shows %#", (scene, states) => {
+  const index = indexOf({ node: { ...scene.node, labels: { [RABBIT_KEY]: "true" } } });
+  index.remove("storages", "rabbit1");
+  expect(toRow(rabbitIn(index), context()).states.join(" ")).toBe(states);
 });
 
 test("what cannot be read is unknown, not zero", () => {
