@@ -21,6 +21,8 @@ const contents = [
   "deploy/warren-manage-computes.service",
   "deploy/warren-worker.service",
   "deploy/roles.yaml",
+  "deploy/alerts.yaml",
+  "deploy/grafana-dashboard.json",
   ...libsql,
 ];
 

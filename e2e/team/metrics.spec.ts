@@ -8,6 +8,8 @@ import { needs, run } from "./programs";
 import { logOf, ROOT } from "./requests";
 
 const ALERTS = path.join(ROOT, "deploy/alerts.yaml");
+const DASHBOARD = path.join(ROOT, "deploy/grafana-dashboard.json");
+const TIB = 2 ** 40;
 const ONE_AT_A_TIME = ["--max-simultaneous-cordon", "1"];
 
 const scrape = async (warren: Warren) => (await warren.api.fetch("/metrics")).text();
@@ -62,7 +64,9 @@ test("what has not been read has no sample, and is never a zero", async ({ clust
   await fleet.addRabbits(1);
   const found = await samples(await warrens.start([], { user: "nobody", ready: false }));
   expect(found.stale).toBe(1);
-  expect(Object.keys(found).filter((series) => /^(rabbits|fleet|lingering|limit)/.test(series))).toEqual([]);
+  expect(
+    Object.keys(found).filter((series) => /^(rabbits|fleet|lingering|limit|capacity|used|drive)/.test(series)),
+  ).toEqual([]);
 });
 
 test("promtool accepts the metrics, and the alerts fire on metrics that exist", async ({ fleet, warrens }) => {
@@ -77,4 +81,45 @@ test("promtool accepts the metrics, and the alerts fire on metrics that exist", 
   execFileSync(promtool, ["check", "metrics"], { input });
   const used = fs.readFileSync(ALERTS, "utf8").match(/warren_\w+/g) ?? ["none"];
   expect(input.match(/^warren_\w+/gm)).toEqual(expect.arrayContaining(used));
+});
+
+test("space and wear are given by rabbit, and not for one that has reported none", async ({ fleet, warrens }) => {
+  await fleet.addRabbits(2);
+  await fleet.changeDrive("rabbit1", 9, { wearLevel: 104 });
+  await fleet.patchNnfStatus("rabbit1", { capacity: 10 * TIB, capacityAllocated: 17 * TIB });
+  await fleet.addJob({ id: 1, rabbits: ["rabbit1"], tebibytes: 3 });
+  await fleet.patchNnfStatus("rabbit2", { capacity: 0, capacityAllocated: 0, drives: [] });
+  await fleet.client.patchStatus("storages", { namespace: "default", name: "rabbit2" }, { devices: [] });
+  const found = Object.entries(await samples(await warrens.start()));
+  expect(Object.fromEntries(found.filter(([series]) => /^(capacity|used|drive)/.test(series)))).toEqual({
+    'capacity_bytes{rabbit="rabbit1"}': 27 * TIB,
+    'used_bytes{rabbit="rabbit1"}': 3 * TIB,
+    'used_bytes{rabbit="rabbit2"}': 0,
+    'drive_wear_max_ratio{rabbit="rabbit1"}': 1.04,
+  });
+});
+
+test("each query of the Grafana dashboard finds something in a real scrape", async ({ fleet, warrens }, testInfo) => {
+  const promtool = needs("promtool", findOnPath("promtool"));
+  await fleet.addRabbits(2);
+  await fleet.failDrive("rabbit1", 2);
+  await fleet.powerOff("rabbit2");
+  const scraped = Object.entries(await samples(await warrens.start()));
+
+  type Dashboard = { panels: { targets: { expr: string }[] }[] };
+  const { panels } = JSON.parse(fs.readFileSync(DASHBOARD, "utf8")) as Dashboard;
+  const queries = panels.flatMap(({ targets }) => targets.map(({ expr }) => expr.replaceAll("$job", "warren")));
+  expect(queries).not.toEqual([]);
+  const input_series = scraped.map(([series, value]) => {
+    const [name, labels = "}"] = series.split("{");
+    return { series: `warren_${name}{job="warren",${labels}`, values: String(value) };
+  });
+  const promql_expr_test = queries.map((query) => ({
+    expr: `count(${query}) > bool 0`,
+    eval_time: "0m",
+    exp_samples: [{ labels: "{}", value: 1 }],
+  }));
+  const cases = testInfo.outputPath("dashboard-cases.yaml");
+  fs.writeFileSync(cases, JSON.stringify({ tests: [{ interval: "1m", input_series, promql_expr_test }] }));
+  await run(promtool, ["test", "rules", cases]);
 });

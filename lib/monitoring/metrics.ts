@@ -1,5 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import type { Feed } from "@/lib/live/feed";
+import type { FleetRow } from "@/lib/live/messages";
+import { highestWear } from "@/lib/model/hardware/drive-list";
 import { overviewOf } from "@/lib/live/overview";
 import { ACTIONS } from "@/lib/actions/situation";
 import type { Services } from "@/lib/engine/services";
@@ -106,6 +108,35 @@ export function createMetrics(services: Services, feed: Feed): Registry {
       ["persistentstorageinstances"],
       () => cache.index.tables.persistentstorageinstances.all().filter(isDegraded).length,
     ),
+  );
+  const byRabbit = (valueOf: (row: FleetRow) => number | null) =>
+    whenReady(() =>
+      feed.rows().flatMap((row): Sample[] => {
+        const value = valueOf(row);
+        return value === null ? [] : [[{ rabbit: row.name }, value]];
+      }),
+    );
+  gauge(
+    "capacity_bytes",
+    "A rabbit's total space, in service or not.",
+    ["rabbit"],
+    byRabbit(({ capacity }) => capacity),
+  );
+  gauge(
+    "used_bytes",
+    "The space in use on a rabbit.",
+    ["rabbit"],
+    byRabbit(({ allocated }) => allocated),
+  );
+  gauge(
+    "drive_wear_max_ratio",
+    "The share of its rated life that a rabbit's most worn drive has used. It can pass 1.",
+    ["rabbit"],
+    byRabbit(({ name }) => {
+      const rabbit = cache.rabbit(name);
+      const wear = rabbit && highestWear(rabbit);
+      return wear === null ? null : wear / 100;
+    }),
   );
   gauge("limit_out", "Rabbits that are out in each group of a limit.", ["limit", "group"], limitUse("out"));
   gauge("limit_allowed", "Rabbits that may be out in each group of a limit.", ["limit", "group"], limitUse("allowed"));

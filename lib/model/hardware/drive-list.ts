@@ -41,6 +41,12 @@ function drivesOf(rabbit: Rabbit): ListedDrive[] {
   return drives;
 }
 
+/** Null where no drive reports its wear. */
+export function highestWear(rabbit: Rabbit): number | null {
+  const wears = drivesOf(rabbit).flatMap(({ wear }) => wear ?? []);
+  return wears.length > 0 ? Math.max(...wears) : null;
+}
+
 /** By rabbit, then by slot. */
 export const listDrives = (rabbits: Rabbit[]) =>
   rabbits.toSorted((a, b) => compareNames(a.name, b.name)).flatMap(drivesOf);
