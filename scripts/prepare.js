@@ -14,6 +14,7 @@ const SOURCES = [
   "docs",
   "lib",
   "scripts",
+  "README.md",
   ".postcssrc.json",
   "next.config.js",
   "package.json",

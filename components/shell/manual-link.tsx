@@ -15,14 +15,13 @@ const PARTS: Record<string, string> = {
   clusters: "clusters",
   pods: "shared-nodes",
   "taint-check": "shared-nodes",
-  manual: "runbooks",
 };
 
 export function ManualLink() {
-  const part = PARTS[usePathname().split("/")[1] ?? ""] ?? "pages";
+  const page = usePathname().split("/")[1] ?? "";
   return (
     <Link
-      href={`/manual/${part}`}
+      href={page === "manual" ? "/manual" : `/manual/${PARTS[page] ?? "pages"}`}
       aria-label="Manual"
       title="The manual for this page"
       className="p-1 text-muted hover:text-ink"

@@ -1,6 +1,8 @@
+import { ChevronLeft } from "lucide-react";
 import Markdown, { type Components } from "react-markdown";
 import slug from "rehype-slug";
 import tables from "remark-gfm";
+import { Link } from "../ui/link";
 
 const components: Components = {
   img: () => null,
@@ -18,9 +20,14 @@ const components: Components = {
 };
 
 export const Manual = ({ text }: { text: string }) => (
-  <article className="manual">
-    <Markdown remarkPlugins={[tables]} rehypePlugins={[slug]} components={components}>
-      {text}
-    </Markdown>
-  </article>
+  <div className="mx-auto w-full max-w-4xl space-y-3">
+    <Link href="/manual" className="link inline-flex items-center gap-1">
+      <ChevronLeft aria-hidden className="size-3.5" /> Contents
+    </Link>
+    <article className="manual panel p-4 md:px-8 md:py-6">
+      <Markdown remarkPlugins={[tables]} rehypePlugins={[slug]} components={components}>
+        {text}
+      </Markdown>
+    </article>
+  </div>
 );

@@ -75,6 +75,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /pods": VIEW,
   "GET /rabbits/{name}": VIEW,
   "GET /taint-check": VIEW,
+  "GET /manual": VIEW,
   "GET /manual/{name}": { ...VIEW, name: "pages" },
   "GET /metrics": VIEW,
 
