@@ -56,7 +56,7 @@ export class ChatChecks {
           other.rabbit === rabbit &&
           other.until !== null &&
           other.kind !== "floor" &&
-          (other.kind === kind || /has waited over|is not running/.test(cleared)) &&
+          (other.kind === kind || /after its restore|is not running/.test(cleared)) &&
           (kind !== "drive" || other.until <= fault.from) &&
           (!toldUntil || other.until > toldUntil.at - 60_000 || site.chat.failedAt >= toldUntil.at || site.crashes > 0),
       );

@@ -2,11 +2,14 @@
 import type { FaultKind } from "./rabbit-faults";
 
 export const TOLD_AS: Record<FaultKind, { codes: string[]; words: RegExp }> = {
-  drive: { codes: ["failed-drive"], words: /of 16 drives are Ready/ },
-  floor: { codes: ["failed-drive"], words: /\b(\d|1[0-3]) of 16 drives are Ready/ },
+  drive: {
+    codes: ["failed-drive"],
+    words: /drives? (in slots? [^.]* )?((is|are) (dead|missing)|have failed)|so allocations fail/,
+  },
+  floor: { codes: ["failed-drive"], words: /so allocations fail/ },
   link: { codes: ["failed-link"], words: /No PCIe link/ },
   failed: { codes: ["unhealthy"], words: /NNF reports it as Failed/ },
-  "no-manager": { codes: ["nnf-not-running", "not-back"], words: /is not running|has waited over/ },
+  "no-manager": { codes: ["nnf-not-running", "not-back"], words: /is not running|after its restore/ },
   "crash-loop": { codes: ["crash-loop"], words: /keeps crashing/ },
   taint: { codes: ["nnf-kept-off"], words: /keeps NNF's pods off/ },
   down: { codes: ["offline", "no-node", "ready-without-node"], words: /Offline, |has no Node/ },

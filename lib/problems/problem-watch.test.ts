@@ -170,3 +170,15 @@ test("a Node that is not Ready for longer than a boot has a fault, although it i
   }
   expect(site.problems.ofRabbit("rabbit1")).toMatchObject([{ code: "flapping" }]);
 });
+
+test("a problem that an older release stored in other words is reworded, and neither raised nor posted again", async () => {
+  const { problems, put, pass, chat } = await openSite();
+  put("storages", storage({ drives: slots([1, 3, 13]) }));
+  await pass(MINUTE);
+  const [stored] = problems.all();
+  problems.put({ ...stored, text: "15 of 16 drives are Ready", remedy: "Replace it." });
+  put("storages", storage({ drives: slots([1, 3, 13]), resourceVersion: "99" }));
+  await pass(MINUTE);
+  expect(problems.all()).toMatchObject([{ text: "A drive in slot 1, 3 or 13 is dead", raisedAt: stored.raisedAt }]);
+  expect(chat.posts).toHaveLength(1);
+});

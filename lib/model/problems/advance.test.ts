@@ -198,9 +198,9 @@ test("a pod that reads ready between two crashes does not show that the rabbit i
 test("dead drives keep their serial numbers when a new node manager has forgotten them, until another dies", () => {
   const lostDrives = [{ slot: "2", status: "Offline", serialNumber: "SN2" }];
   const named = { ...dead(2), more: { nnfnodes: [nnfNode({ lostDrives })] } };
-  expect(story(named, dead(2)).problems[0]?.text).toContain("SN2 in slot 2");
-  expect(story(named, dead(2, 3)).problems[0]?.text).toContain("14 of 16");
-  expect(story(named, dead(3)).problems[0]?.text).not.toContain("SN2");
+  expect(story(named, dead(2)).problems[0]?.remedy).toContain("Serial number: SN2.");
+  expect(story(named, dead(2, 3)).problems[0]?.text).toBe("2 drives are dead");
+  expect(story(named, dead(3)).problems[0]?.remedy).not.toContain("SN2");
 });
 
 test("a problem that is raised again says so, even after the clock was set back", () => {

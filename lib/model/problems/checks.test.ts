@@ -76,30 +76,24 @@ test.each<[string, Scene, string | undefined, number]>([
   ["a drive replaced by one in another slot", withOffline([7, 13], [7]), undefined, 16],
   ["18 drives", withOffline([]), undefined, 18],
   ["no report yet", { storage: { drives: [] } }, undefined, 0],
-  ["a dead drive", withOffline([1, 7, 13], [7]), "15 of 16 drives are Ready: it has lost OLD7 in slot 7", 16],
-  [
-    "one that NNF has forgotten",
-    withOffline([1, 7, 13]),
-    "15 of 16 drives are Ready: it has lost 1 drive in slot 1, 7 or 13",
-    16,
-  ],
-  [
-    "one of each",
-    withOffline([1, 2, 7, 13], [2]),
-    "14 of 16 drives are Ready: it has lost OLD2 in slot 2 and 1 drive in slot 1, 7 or 13",
-    16,
-  ],
-  [
-    "16 slots",
-    { storage: { drives: slots([7]).slice(0, 16) } },
-    "15 of 16 drives are Ready: it has lost 1 drive in slot 7",
-    16,
-  ],
-  ["slots that are not reported", { storage: { drives: slots([]).slice(0, 15) } }, "15 of 16 drives are Ready", 15],
+  ["a dead drive", withOffline([1, 7, 13], [7]), "The drive in slot 7 is dead", 16],
+  ["one that NNF has forgotten", withOffline([1, 7, 13]), "A drive in slot 1, 7 or 13 is dead", 16],
+  ["one of each", withOffline([1, 2, 7, 13], [2]), "2 drives are dead", 16],
+  ["16 slots", { storage: { drives: slots([7]).slice(0, 16) } }, "The drive in slot 7 is dead", 16],
+  ["slots that are not reported", { storage: { drives: slots([]).slice(0, 15) } }, "1 drive is missing", 15],
+  ["two that are known", withOffline([1, 2, 7, 13], [2, 7]), "The drives in slots 2 and 7 are dead", 16],
 ])("drives: %s", (_, scene, problem, fitted) => {
   expect(rowOf(scene).problems.map(({ text }) => text)).toEqual(problem ? [problem] : []);
   expect(rowOf(scene).inService).toBe(true);
   expect(fittedDrives(rabbit(scene))).toHaveLength(fitted);
+});
+
+test.each<[Scene, string]>([
+  [withOffline([1, 7, 13], [7]), "Serial number: OLD7. It is 1 short of its 16 drives."],
+  [withOffline([1, 2, 7, 13], [2, 7]), "Serial numbers: OLD2 in slot 2 and OLD7 in slot 7. It is 2 short"],
+  [withOffline([1, 2, 3, 4, 13], [2]), "Only 13 drives work, so allocations fail. Serial number: OLD2."],
+])("the remedy has the serial numbers that the line leaves out %#", (scene, words) => {
+  expect(said(scene)[0]).toContain(words);
 });
 
 test("a blank slot is called empty only when no drive is unaccounted for", () => {
@@ -200,8 +194,8 @@ test("a rabbit that Flux disabled gets one piece of advice", () => {
 });
 
 test.each([
-  ["Disabled", /by SMART, .* in slot 7 is worn out or read-only\. Allocations still work/],
-  ["Failed", /by SMART, .* in slot 7 gave a temperature.*check the cooling/],
+  ["Disabled", /^The drive in slot 7 is worn out or read-only\..*Allocations still work/],
+  ["Failed", /^The drive in slot 7 gave a SMART warning.*check the cooling/],
 ])("a drive that SMART has marked %s is not called lost", (status, words) => {
   const drives = slots().map((drive) => (drive.slot === "7" ? { ...drive, status } : drive));
   expect(said({ storage: { drives } })).toEqual([expect.stringMatching(words)]);

@@ -1,15 +1,8 @@
 // What is wrong with a rabbit's drives and its links to computes.
 import { dequal } from "dequal";
-import { groupBy, present } from "@/lib/common/collections";
-import { listed, plural } from "@/lib/common/words";
-import {
-  deadDrives,
-  DRIVE_FLOOR,
-  EXPECTED_DRIVES,
-  isWorking,
-  readyDrives,
-  workingDriveCount,
-} from "@/lib/model/hardware/drives";
+import { present } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
+import { deadDrives, DRIVE_FLOOR, EXPECTED_DRIVES, isWorking, workingDriveCount } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Drive } from "@/lib/model/objects/objects";
 import { isNodeDown } from "@/lib/model/pods/pods";
@@ -17,35 +10,19 @@ import { brokenLinks, isOpenToFlux, isWithheld } from "@/lib/model/rabbits/condi
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isReporting } from "@/lib/model/rabbits/software";
 import { type Answer, type Extent, FAULT, type ChecksOf } from "./check";
+import { deadDrivesText, serialsText, wornDrivesText } from "./drive-words";
 import type { RabbitFacts } from "./facts";
 import type { Problem } from "./problem";
 import { fluxAfterRepair, liftFence, withRemedy } from "./remedies";
 
 const slotPart = ({ slot }: Drive) => `slot ${slot}`;
 
+const isShortfall = (part: string) => part.endsWith(" short");
 /** The other parts of `failed-drive` are serial numbers. */
-const isPlace = (part: string) => part.startsWith("slot ") || part.endsWith(" short");
+const isPlace = (part: string) => part.startsWith("slot ") || isShortfall(part);
 
-/** Several dead drives share a `slot` when it is not known which of the blank slots they are in. */
-const driveNames = (dead: Drive[]) =>
-  [...groupBy(dead, ({ slot }) => slot)].map(
-    ([slot, same]) => `${same[0]?.serialNumber ?? plural(same.length, "drive")} in slot ${slot}`,
-  );
-
-/** NNF's hourly SMART check sets these two, and never looks at such a drive again. */
-const SMART_WORDS: Record<string, string> = {
-  Disabled: "is worn out or read-only",
-  Failed: "gave a temperature, reliability or backup warning",
-};
 const AFTER_WARNING =
-  "One hot reading marks a drive Failed until nnf-node-manager restarts, so check the cooling, then drain and restore the rabbit to see if that returns.";
-
-const whatBecameOf = (dead: Drive[]) =>
-  [...groupBy(dead, ({ status }) => SMART_WORDS[status])]
-    .map(([words, same]) =>
-      words ? `by SMART, ${listed(driveNames(same), 3)} ${words}` : `it has lost ${listed(driveNames(same), 3)}`,
-    )
-    .join("; ");
+  "The warning is of heat, reliability or backup power. One hot reading marks a drive Failed until nnf-node-manager restarts, so check the cooling, then drain and restore the rabbit to see if that returns.";
 
 function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answer {
   const { drives } = rabbit.storage;
@@ -58,7 +35,6 @@ function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answe
   const isOld = !isReporting(rabbit) || isBeingMended || drives.some(({ status }) => status === "Starting");
   if (dead.length === 0 && working >= EXPECTED_DRIVES) return isOld ? "unseen" : "absent";
 
-  const ready = `${Math.min(working, readyDrives(rabbit).length)} of ${EXPECTED_DRIVES} drives are Ready`;
   const short = Math.max(dead.length, EXPECTED_DRIVES - working);
   const serialNumbers = dead.flatMap(({ serialNumber }) => serialNumber ?? []);
   // A dead drive may have no serial number, and then looks like an empty slot, so every blank slot counts as a part.
@@ -68,7 +44,7 @@ function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answe
     ...Array.from({ length: short }, (_, at) => `${at + 1} short`),
   ];
   const found = {
-    text: dead.length === 0 ? ready : `${ready}: ${whatBecameOf(dead)}`,
+    text: deadDrivesText(dead, short, working),
     parts: [...serialNumbers, ...places],
   };
   // A node manager that restarts forgets the serial numbers of dead drives, which the swap and the vendor's case need.
@@ -81,8 +57,9 @@ function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answe
   return { text, parts, harm: working < DRIVE_FLOOR ? "stops-jobs" : undefined, isOld };
 }
 
-function driveRemedy({ rabbit }: RabbitFacts, { harm }: Extent): string {
+function driveRemedy({ rabbit }: RabbitFacts, { harm, parts }: Extent): string {
   const dead = deadDrives(rabbit);
+  const short = parts.filter(isShortfall).length;
   const replace =
     dead.length === 0 ? "look for the missing drives" : `replace the ${dead.length === 1 ? "drive" : "drives"}`;
   const degraded = rabbit.standing?.filter((held) => held.degraded).map(({ name }) => name) ?? [];
@@ -94,7 +71,12 @@ function driveRemedy({ rabbit }: RabbitFacts, { harm }: Extent): string {
       : `When it suits, drain it and ${replace}`;
   }
   return present([
+    serialsText(
+      parts.filter((part) => !isPlace(part)),
+      dead,
+    ),
     dead.some(({ status }) => status === "Failed") && AFTER_WARNING,
+    !harm && short > 0 && `It is ${short} short of its ${EXPECTED_DRIVES} drives.`,
     harm
       ? `Allocations fail below ${DRIVE_FLOOR} drives${isOpenToFlux(rabbit) ? ", and Flux keeps sending it jobs" : ""}.`
       : `Allocations still work, but fail below ${DRIVE_FLOOR} drives.`,
@@ -112,9 +94,15 @@ function lookAtWear({ rabbit, wornAt }: RabbitFacts, open: Problem | undefined):
     const hasDied = isBlanked && deadDrives(rabbit).length > 0;
     return isOld || hasDied || drives.length === 0 ? "unseen" : "absent";
   }
-  const names = listed(driveNames(worn), 3);
-  const text = `${names} ${worn.length === 1 ? "has" : "have"} used ${wornAt}% or more of the rated life`;
-  return { text, parts: worn.map(slotPart), isOld };
+  return { text: wornDrivesText(worn), parts: worn.map(slotPart), isOld };
+}
+
+function wearRemedy({ rabbit }: RabbitFacts, { parts }: Extent): string {
+  const worn = rabbit.storage.drives.filter((drive) => parts.includes(slotPart(drive)));
+  return present([
+    serialsText(present(worn.map(({ serialNumber }) => serialNumber)), worn),
+    "A drive that wears out turns read-only. Order a new one, and when it suits, drain the rabbit and replace it.",
+  ]).join(" ");
 }
 
 function lookAtLinks(rabbit: Rabbit, open: Problem | undefined, isFenced: boolean, words: (names: string) => string) {
@@ -148,8 +136,7 @@ export const HARDWARE_CHECKS = {
     ...FAULT,
     posted: "always",
     look: lookAtWear,
-    remedy: () =>
-      "A drive that wears out turns read-only. Order a new one, and when it suits, drain the rabbit and replace it.",
+    remedy: wearRemedy,
     toDependents: null,
   },
   "failed-link": {
@@ -164,8 +151,7 @@ export const HARDWARE_CHECKS = {
   },
   "fenced-compute": {
     ...LINK_FAULT,
-    look: ({ rabbit }, open) =>
-      lookAtLinks(rabbit, open, true, (names) => `GFS2 fencing has cut ${names} off from its storage`),
+    look: ({ rabbit }, open) => lookAtLinks(rabbit, open, true, (names) => `GFS2 fencing has cut ${names} off`),
     remedy: ({ rabbit }, { parts }) => liftFence(rabbit.name, parts),
     toDependents: ({ parts }) => `has fenced ${compressHostlist(parts)} off`,
   },

@@ -1,6 +1,7 @@
 // Stuck jobs and degraded file systems, and what they leave on a rabbit.
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
+import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import type { Leftover } from "@/lib/model/jobs/jobs";
 import { type ChecksOf, CHORE } from "./check";
 
@@ -21,7 +22,10 @@ export function leftoverRemedy(leftovers: Leftover[]) {
     const names = unique(same.map(({ name }) => name)).join(",");
     return `kubectl get servers,nnfnodeblockstorages -A -l '${OWNER_LABELS[kind]} in (${names})'`;
   });
-  return { words: "Nothing frees it by itself. To see what is left, run:", command: commands.join("; ") };
+  return {
+    words: "Its owner is gone, and nothing frees it by itself. To see what is left, run:",
+    command: commands.join("; "),
+  };
 }
 
 export const JOB_CHECKS = {
@@ -37,7 +41,7 @@ export const JOB_CHECKS = {
       const hasMovedOn = !open?.parts.includes(state);
       const wasForgotten = !hasMovedOn && isInFlux === undefined && open?.parts.includes(FORGOTTEN);
       if (whyStuck === null) return wasForgotten || (isUnread && !hasMovedOn) ? "unseen" : "absent";
-      const text = `of ${user} is stuck: ${phase.toLowerCase()}`;
+      const text = `is stuck: ${phase.toLowerCase()} (${user})`;
       return { text, began: since, parts: present([state, (isInFlux === false || wasForgotten) && FORGOTTEN]) };
     },
     hurts: ({ workflow }) => [workflow],
@@ -81,7 +85,7 @@ export const LEFT_BY_JOBS_CHECKS = {
     look({ jobNotes, isAfterGap }) {
       const parts = unique(jobNotes?.leftovers.map(({ name }) => name) ?? []);
       if (parts.length === 0) return jobNotes?.leftoversRead === "all" ? "absent" : "unseen";
-      const text = `Storage is left over from ${listed(parts)}, which no longer ${parts.length === 1 ? "exists" : "exist"}`;
+      const text = `Storage is left over from ${listed(parts.map(jobIdFor), 2)}`;
       return { text, parts, isOld: jobNotes?.leftoversRead === "not yet", patience: isAfterGap ? 0 : WATCHES_APART };
     },
     remedy: ({ jobNotes }, { parts }) =>

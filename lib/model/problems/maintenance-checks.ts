@@ -98,7 +98,7 @@ export const MAINTENANCE_CHECKS = {
     holdsUpDrain: true,
     look({ rabbit, policy, known }, open) {
       if (isHalfDrained(rabbit, policy, known) && (open || rabbit.jobs?.length === 0))
-        return { text: "Half drained: it is out of service, but NNF's pods are still on it" };
+        return { text: "Half drained: NNF's pods are still on it" };
       const isHidden = rabbit.pods === null || isNodeDown(rabbit) || known.draining || known.returning;
       return !rabbit.nodeKnown || (rabbit.drained && isHidden) ? "unseen" : "absent";
     },
@@ -108,9 +108,7 @@ export const MAINTENANCE_CHECKS = {
     ...CHORE,
     look({ rabbit, known }) {
       if (!hasTaint(rabbit.taints, WAITING_TAINT)) return rabbit.nodeKnown ? "absent" : "unseen";
-      return known.inHand
-        ? "unseen"
-        : { text: "It is marked as waiting for its turn, but no operation here is waiting" };
+      return known.inHand ? "unseen" : { text: "Marked as waiting, but no operation is" };
     },
     remedy: ({ rabbit }) => ({
       words: "Unless another Warren has it queued, run:",
@@ -185,11 +183,10 @@ export const MAINTENANCE_CHECKS = {
     // A worker that is still at it will report the end.
     look: ({ unreportedWork: work, run }) =>
       work && run?.state !== "running"
-        ? { text: `Its roll has ended, and ${work.by} has not reported how the work went`, parts: [work.operation] }
+        ? { text: "Its roll has ended with its work unreported", parts: [work.operation] }
         : "absent",
-    remedy: ({ rabbit }, { parts: [operation] }) => ({
-      words:
-        "Its command may still be running, so do not power it off. If no client is left to report the end, find out how it went. Then run this, or with --outcome done:",
+    remedy: ({ rabbit, unreportedWork }, { parts: [operation] }) => ({
+      words: `${unreportedWork ? `The work was begun by ${unreportedWork.by}. ` : ""}Its command may still be running, so do not power it off. If no client is left to report the end, find out how it went. Then run this, or with --outcome done:`,
       command: `warren work ${operation} ${rabbit.name} --outcome failed`,
     }),
   },

@@ -70,7 +70,7 @@ function lookForNode({ rabbit, problems }: RabbitFacts, open: Problem | undefine
   const text = isWithheld(rabbit)
     ? "It has no Node"
     : readsReady
-      ? "Reads Ready but has no Node, so Flux keeps sending it jobs"
+      ? "It has no Node, yet Flux keeps sending it jobs"
       : "It has no Node, and nobody took it out";
   return { text, harm: "stops-jobs" };
 }
@@ -90,13 +90,10 @@ export const NODE_CHECKS = {
   "storage-missing": {
     ...CHORE,
     needs: "view",
-    look: ({ rabbit }) =>
-      rabbit.missing
-        ? { text: "Its Storage is missing, so Flux hears nothing more of it", harm: "stops-jobs" }
-        : "absent",
+    look: ({ rabbit }) => (rabbit.missing ? { text: "Its Storage is missing", harm: "stops-jobs" } : "absent"),
     isUrgent: () => true,
     remedy: () =>
-      "Check the nnf-sos controller, which makes one for each rabbit. If it has left the fleet, take it out of the SystemConfiguration and delete its Node.",
+      "Flux hears nothing more of it. Check the nnf-sos controller, which makes one for each rabbit. If it has left the fleet, take it out of the SystemConfiguration and delete its Node.",
     toDependents: () => "is missing",
   },
   "no-node": {
@@ -130,7 +127,7 @@ export const NODE_CHECKS = {
       if (missing.length === 0) return mayNotLast ? "unseen" : "absent";
       if (!open && awaitedSince === null) return "absent";
       if (rabbit.drained) return "unseen";
-      const text = `It was restored, and Warren has waited over ${duration(comeUpWithin)} for it to come up`;
+      const text = `Not back ${duration(comeUpWithin)} after its restore`;
       return { text, harm: "stops-jobs", began: open?.began ?? awaitedSince, patience: comeUpWithin };
     },
     remedy: notBackRemedy,

@@ -35,7 +35,7 @@ export const OPERATION_CHECKS = {
     postAfter: () => WAIT_FOR_RECONNECTION,
     look: ({ heldUpBy }) =>
       heldUpBy.length > 0
-        ? { text: `cannot go on, as ${compressHostlist(heldUpBy)} went out for it and stays out`, parts: heldUpBy }
+        ? { text: `is held up by ${compressHostlist(heldUpBy)}, which stays out`, parts: heldUpBy }
         : "absent",
     remedy: ({ id, heldUpBy }) => ({
       words:

@@ -18,7 +18,7 @@ import {
 import { FAULT, type ChecksOf, type Present, type Remedy } from "./check";
 import type { RabbitFacts } from "./facts";
 import type { Code } from "./problem";
-import { FENCED_REMEDY } from "./remedies";
+import { FENCED_REMEDY, withRemedy } from "./remedies";
 
 /** How long one of NNF's pods gets to come back, as after an upgrade, before its absence is a fault. */
 const RESTART_TIME = 60_000;
@@ -76,18 +76,18 @@ export const SOFTWARE_CHECKS = {
     look(facts, open) {
       const { rabbit } = facts;
       const parts = taintsKeepingNnfOff(facts).map(taintText);
-      if (parts.length > 0)
-        return { text: `The taint ${listed(parts)} keeps NNF's pods off`, parts, harm: "stops-jobs" };
+      if (parts.length > 0) return { text: "A taint keeps NNF's pods off", parts, harm: "stops-jobs" };
       const isStillThere = rabbit.taints.some((taint) => open?.parts.includes(taintText(taint)));
       return !rabbit.node || (isStillThere && rabbit.pods === null) ? "unseen" : "absent";
     },
     remedy({ rabbit }, { parts }) {
       const has = (key: string) => rabbit.taints.some((taint) => taint.key === key && parts.includes(taintText(taint)));
-      if (has(OUT_OF_SERVICE_KEY)) return liftOutOfService(rabbit);
+      const which = `It has the ${parts.length === 1 ? "taint" : "taints"} ${listed(parts)}.`;
+      if (has(OUT_OF_SERVICE_KEY)) return withRemedy(which, liftOutOfService(rabbit));
       const lift = has(SLURM_KEY)
         ? "Slurm Bridge puts its taint back if it is removed, so add a toleration to NNF's DaemonSets."
         : "Remove the taint, or add a toleration to NNF's DaemonSets.";
-      return disableFirst(rabbit) + lift;
+      return `${which} ${disableFirst(rabbit)}${lift}`;
     },
     toDependents: () => "is tainted against NNF's pods",
   },
@@ -98,7 +98,7 @@ export const SOFTWARE_CHECKS = {
       if (!facts.rabbit.node) return "unseen";
       const taint = facts.rabbit.taints.find(isOutOfServiceTaint);
       if (!taint || taintsKeepingNnfOff(facts).includes(taint)) return "absent";
-      const text = `It has the taint ${OUT_OF_SERVICE_KEY}, which keeps NNF's pods off`;
+      const text = "The out-of-service taint keeps NNF's pods off";
       // A person puts it on a rabbit that is down, to clear its pods. It is in the way only once the rabbit is up.
       const isInTheWay = !isNodeDown(facts.rabbit) && taintsAgainstNnf(facts.rabbit).includes(taint);
       return { text, harm: isInTheWay ? "stops-jobs" : undefined };

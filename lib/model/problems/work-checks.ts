@@ -16,9 +16,7 @@ export const WORK_CHECKS = {
   "work-not-begun": {
     ...OF_WORK,
     look: ({ awaitedCommand }) =>
-      awaitedCommand
-        ? { text: `It is ready for ${awaitedCommand}, but no worker begins that`, patience: BEGINS_WITHIN }
-        : "absent",
+      awaitedCommand ? { text: `No worker begins ${awaitedCommand} on it`, patience: BEGINS_WITHIN } : "absent",
     remedy: () =>
       "Read the log of warren worker, which may be unable to write to its --state-dir. The roll goes on by itself once it can.",
   },
@@ -27,7 +25,7 @@ export const WORK_CHECKS = {
     look({ run, rabbit }, open) {
       if (!run || (isWithheld(rabbit) && !open)) return "absent";
       if (run.state !== "running") return "unseen";
-      return { text: `It was put back while ${run.worker} still runs its command`, parts: [run.claim] };
+      return { text: "Put back while its command still runs", parts: [run.claim] };
     },
     isUrgent: ({ rabbit }) => !isWithheld(rabbit),
     remedy: (facts) =>
@@ -68,7 +66,7 @@ export const WORK_CHECKS = {
       if (!run || now < run.overdueAt || run.state === "unknown") return "absent";
       if (run.state !== "running" && !open) return "unseen";
       return {
-        text: `Its command has been running for over ${duration(run.longest)}, on ${run.worker}`,
+        text: `Its command has run for over ${duration(run.longest)}, on ${run.worker}`,
         parts: [run.claim],
       };
     },

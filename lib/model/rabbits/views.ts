@@ -42,7 +42,7 @@ export type Row = {
   readyLinks: number | null;
   computeCount: number;
   taints: Omit<Taint, "timeAdded">[];
-  /** False when Nodes cannot be read, so that `taints` says nothing and `labels` may be old. */
+  /** False when Nodes cannot be read, so that `taints` and `labels` say nothing. */
   nodeKnown: boolean;
   states: [State, ...State[]];
   by: string | null;
@@ -65,7 +65,6 @@ export type Row = {
   capacity: number | null;
   /** The bytes in use now. */
   allocated: number | null;
-  /** Its Node's, with those of --label. With no Node, those that it last had. */
   labels: Record<string, string>;
   /** Its Storage's own, where it has any besides the one that makes it a rabbit. */
   storageLabels?: Record<string, string>;
@@ -109,7 +108,7 @@ export type RabbitDetail = Row & {
 
 export function toRow(rabbit: Rabbit, context: Context): Row {
   const notes = notesOf(rabbit, context.causes);
-  const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? context.labelsWithoutNode ?? {};
+  const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
   const inService = isInService(rabbit, context);
   const { drives, computes: links } = rabbit.storage;
   const isHeard = isReporting(rabbit);
