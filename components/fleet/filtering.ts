@@ -8,3 +8,7 @@ export type Matcher = (row: FleetRow) => boolean;
 export const notableTaints = ({ taints }: FleetRow) => taints.filter(({ key }) => key !== RABBIT_KEY);
 
 export const needsAttention: Matcher = (row) => hasState(row, "attention");
+
+/** `state` is a filter's key, as in the address. */
+export const isIn = (state: string): Matcher =>
+  state === "planned" ? ({ inService, step }) => inService && step !== null : (row) => hasState(row, state);

@@ -1,72 +1,104 @@
-import { CircleAlert } from "lucide-react";
+import clsx from "clsx";
 import { memo } from "react";
-import { groupBy } from "@/lib/common/collections";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import { unique } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
-import { DESCRIPTORS } from "@/lib/actions/actions";
-import { unknownAmong } from "@/lib/model/problems/problem";
-import { whyOf } from "@/lib/model/rabbits/why";
+import { DRIVE_FLOOR, EXPECTED_DRIVES } from "@/lib/model/hardware/drives";
 import { taintText } from "@/lib/model/pods/taints";
+import { whyOf } from "@/lib/model/rabbits/why";
+import { gravestMark, MARKS } from "../problems/marks";
 import { WhoAndWhen } from "../rabbit/attribution";
 import { StateBadges } from "../rabbit/state-badges";
 import { Link } from "../ui/link";
 import { Meter } from "../ui/meter";
+import { Person } from "../ui/person";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
+import { TONES } from "../ui/tones";
 import { notableTaints } from "./filtering";
 import { percent, shareUsed } from "./storage-use";
 
-export const ROW_HEIGHT = 44;
+const Unknown = () => (
+  <span title="Unknown" className="text-muted">
+    <span aria-hidden>?</span>
+    <span className="sr-only">unknown</span>
+  </span>
+);
 
-const Unknown = () => <span className="text-muted italic">unknown</span>;
-
+/** None is an empty cell, so that the eye finds the others. */
 function Count({ of, href }: { of: number | null; href: string }) {
-  if (!of) return of === null ? <Unknown /> : <span className="text-muted">0</span>;
+  return of === null ? <Unknown /> : of > 0 && <Link href={href}>{of}</Link>;
+}
+
+/** `least` is the fewest with which the rabbit still works. */
+function Ready({ count, all, least }: { count: number | null; all: number; least: number }) {
+  if (count === null) return <Unknown />;
+  if (count >= all) return <span className="text-muted">{count}</span>;
   return (
-    <Link href={href} className="link">
-      {of}
-    </Link>
+    <span className={clsx("font-medium whitespace-nowrap", count < least ? "text-bad" : "text-warn")}>
+      {count} of {all}
+    </span>
   );
 }
 
 function Used({ row }: { row: FleetRow }) {
   const share = shareUsed(row);
-  if (share === null) return <Unknown />;
+  if (!share) return share === null && <Unknown />;
   return (
     <div className="flex items-center gap-2" title={`${bytes(row.allocated ?? 0)} of ${bytes(row.capacity ?? 0)}`}>
-      <Meter share={share} className="w-10" />
-      <span className={share ? "" : "text-muted"}>{percent(share)}</span>
+      <Meter share={share} className="w-8" />
+      {percent(share)}
     </div>
   );
 }
 
+/** Kubernetes' and NNF's own keys go by their last word. Any other is whole, and may end a line after a slash or a dot. */
 function Taints({ row }: { row: FleetRow }) {
   if (!row.nodeKnown) return <Unknown />;
-  const byKey = [...groupBy(notableTaints(row), ({ key }) => key)];
-  return (
-    <div className="line-clamp-2 font-mono text-xs text-muted" title={row.taints.map(taintText).join("\n")}>
-      {byKey.map(([key]) => key.replace("node.kubernetes.io/", "")).join(", ")}
-    </div>
+  const keys = unique(
+    notableTaints(row).map(({ key }) => key.replace(/^(node\.kubernetes\.io\/|cray\.nnf\.node\.)/, "")),
   );
+  return keys.map((key) => (
+    <div key={key} title={row.taints.map(taintText).join("\n")}>
+      {key.split(/(?<=[./])/).map((piece, at) => (
+        <span key={at} className="whole">
+          {piece}
+        </span>
+      ))}
+    </div>
+  ));
 }
 
 /** What is under way says more than why it began. What is only planned says less than that it is safe to power off. */
 function Outlook({ row: { step, powerOff } }: { row: FleetRow }) {
-  if (!step || (step.planned && powerOff))
-    return powerOff && <div className="truncate text-xs text-good">{powerOff}</div>;
+  if (!step || (step.planned && powerOff)) return powerOff && <span className="text-good">{powerOff}</span>;
   const { action, actor, state, message, planned, expectedAt } = step;
-  const what = `${DESCRIPTORS[action].label} ${planned ? "planned " : ""}by ${actor}`;
   return (
-    <div
-      title={message ?? undefined}
-      className={`truncate text-xs ${state === "needs-answer" ? "text-warn" : "text-held"}`}
-    >
+    <span className={state === "needs-answer" ? "text-warn" : "text-held"}>
+      {DESCRIPTORS[action].label} {planned && "planned "}by <Person name={actor} />
       {planned && expectedAt ? (
         <>
-          {what} for <Time at={expectedAt} as="expected" />
+          {" "}
+          for <Time at={expectedAt} />
         </>
       ) : (
-        `${what}: ${message ?? "running"}`
+        <Prose text={`: ${message ?? "running"}`} />
       )}
+    </span>
+  );
+}
+
+function Reason({ row }: { row: FleetRow }) {
+  const { text } = whyOf(row);
+  return (
+    <div className="flex flex-wrap gap-x-2">
+      {text && (
+        <span className="min-w-0">
+          <Prose text={text} />
+        </span>
+      )}{" "}
+      <WhoAndWhen notes={row.notes} /> <Outlook row={row} />
     </div>
   );
 }
@@ -76,23 +108,26 @@ type Props = {
   index: number;
   selected: boolean;
   onPick: (name: string, chosen: boolean, range: boolean) => void;
+  /** A row is as high as its text needs, which the table has to know. */
+  measure: (row: Element | null) => void;
 };
 
-export const TableRow = memo(function TableRow({ row, index, selected, onPick }: Props) {
-  const { name } = row;
-  const attention = unknownAmong(row.problems);
-  const { text: why, hasReason } = whyOf(row);
+export const TableRow = memo(function TableRow({ row, index, selected, onPick, measure }: Props) {
+  const { name, problems } = row;
+  const mark = gravestMark(problems);
+  const look = mark && MARKS[mark];
   return (
     <tr
+      ref={measure}
+      data-index={index}
       aria-rowindex={index + 2}
-      style={{ height: ROW_HEIGHT }}
-      className="border-t *:px-2 hover:bg-well has-checked:bg-accent/8"
+      className="border-t align-top *:px-2 *:py-2 hover:bg-well has-checked:bg-held-tint"
     >
-      <td>
+      <td className="pl-4!">
         <input
           type="checkbox"
           aria-label={`Select ${name}`}
-          className="ml-1 block"
+          className="mt-0.5 block"
           checked={selected}
           onChange={({ target, nativeEvent }) =>
             onPick(name, target.checked, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)
@@ -101,38 +136,34 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick }:
       </td>
       <td>
         <div className="flex items-center gap-1.5">
-          <Link href={`/rabbits/${name}`} className="truncate font-medium hover:underline">
+          <Link href={`/rabbits/${name}`} className="link min-w-0">
             {name}
           </Link>
-          {attention.length > 0 && (
-            <CircleAlert className="size-3.5 shrink-0 text-warn" aria-label="Needs attention">
-              <title>{attention.map(({ text }) => text).join(". ")}</title>
-            </CircleAlert>
-          )}
+          {look && <look.Icon aria-label={look.words} className={clsx("size-3.5 shrink-0", TONES[look.tone])} />}
         </div>
-        <div className="truncate text-xs text-muted md:hidden">{why}</div>
       </td>
       <td>
-        <div className="flex max-h-10 flex-wrap gap-x-2.5 overflow-hidden max-md:text-xs max-md:*:shrink max-md:*:whitespace-normal">
+        <div className="flex flex-wrap gap-x-2.5 *:shrink *:whitespace-normal">
           <StateBadges states={row.states} status={row.status} />
         </div>
+        <div className="text-xs text-muted md:hidden">{whyOf(row).text}</div>
       </td>
       <td className="max-md:hidden">
-        <div title={why} className={`truncate ${hasReason ? "" : "text-muted"}`}>
-          {why}
-        </div>
-        <div className="flex gap-2 text-xs whitespace-nowrap *:first:max-w-full *:first:shrink-0 *:first:truncate">
-          {row.notes.length > 0 && <WhoAndWhen notes={row.notes} />}
-          <Outlook row={row} />
-        </div>
+        <Reason row={row} />
       </td>
-      <td className="text-right">
+      <td className="text-right max-md:pr-4!">
         <Count of={row.jobCount} href={`/rabbits/${name}#jobs`} />
       </td>
-      <td className="pl-6! max-lg:hidden">
+      <td className="text-right max-lg:hidden">
+        <Ready count={row.readyDrives} all={EXPECTED_DRIVES} least={DRIVE_FLOOR} />
+      </td>
+      <td className="text-right max-lg:hidden">
+        <Ready count={row.readyLinks} all={row.computeCount} least={1} />
+      </td>
+      <td className="pl-5! max-xl:hidden">
         <Used row={row} />
       </td>
-      <td className="pl-6! max-xl:hidden">
+      <td className="max-lg:hidden">
         <Taints row={row} />
       </td>
       <td className="pr-4! text-right max-md:hidden">

@@ -1,37 +1,44 @@
 "use client";
-import clsx from "clsx";
 import { useDeferredValue, useMemo } from "react";
 import { SinceLastVisit } from "../history/since-last-visit";
+import { useLastVisit } from "../history/use-last-visit";
 import { usePushed } from "../live/hooks";
 import { RulesNotice } from "../operations/rules-notice";
-import { useLastVisit } from "../history/use-last-visit";
-import { AttentionList } from "../problems/attention-list";
-import { type Matcher } from "./filtering";
-import { FleetMap, isDense } from "./fleet-map";
+import { Heading } from "../ui/heading";
+import { isIn, type Matcher } from "./filtering";
+import { FleetFigures } from "./fleet-figures";
+import { FleetMap } from "./fleet-map";
+import { FleetSearch } from "./fleet-search";
 import { FleetTable } from "./fleet-table";
-import { Health } from "./health";
 import { LimitsUse } from "./limits-use";
-import { OutOfService } from "./out-of-service";
+import { ListPanel } from "./list-panel";
+import { SearchNote } from "./search-note";
 import { SelectionBar } from "./selection-bar";
-import { TableTools } from "./table-tools";
-import { Versions } from "./versions";
+import { StateCounts } from "./state-counts";
+import { TablePanel } from "./table-panel";
+import { useFleetList } from "./use-fleet-list";
 import { useFleetView } from "./use-fleet-view";
 import { useSelection } from "./use-selection";
 import { useSearch, useShown } from "./use-shown";
-import { hasState } from "@/lib/model/rabbits/states";
-import { Heading } from "../ui/heading";
+
+/** A larger fleet's map gets more of the page's width. */
+const MOST_IN_A_NARROW_MAP = 96;
 
 export function FleetScreen() {
   const rows = usePushed("rows");
-  const [{ q, anyText, state, sort, group, colour }, setView] = useFleetView();
+  const [{ q, anyText, state, sort, group }, setView] = useFleetView();
   const [selected, picker] = useSelection();
   const { digest, dismiss, newSince, markSeen } = useLastVisit();
   const query = q?.trim() ?? "";
   const { finds, exact } = useSearch(rows, query, anyText);
-  const matches = useMemo((): Matcher => (state ? (row) => hasState(row, state) && finds(row) : finds), [finds, state]);
+  const matches = useMemo((): Matcher => {
+    const hasState = state && isIn(state);
+    return hasState ? (row) => hasState(row) && finds(row) : finds;
+  }, [finds, state]);
   const shown = useShown(rows, matches, sort);
+  const entries = useFleetList(rows);
   // A filter or a selection can change every cell of the map, and only a screenful of the table, so the map gives way.
-  const marks = useDeferredValue(useMemo(() => ({ matches, selected, colour }), [matches, selected, colour]));
+  const choice = useDeferredValue(useMemo(() => ({ matches, selected }), [matches, selected]));
 
   if (rows.length === 0) {
     return (
@@ -40,37 +47,37 @@ export function FleetScreen() {
       </Heading>
     );
   }
+  const isFiltered = Boolean(query || state);
+  const columns = rows.length > MOST_IN_A_NARROW_MAP ? "lg:grid-cols-[9fr_10fr]" : "lg:grid-cols-[2fr_3fr]";
+  // Results stand right under the search box. The page's order stays, as moving the map in it would draw it all again.
+  const after = isFiltered ? "order-1" : "";
   return (
-    <>
-      <Health rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
-      {digest && <SinceLastVisit digest={digest} onDismiss={dismiss} />}
-      <RulesNotice />
-      <div
-        className={clsx(
-          "grid items-start gap-x-6 gap-y-4",
-          isDense(rows) ? "lg:grid-cols-[3fr_2fr]" : "lg:grid-cols-2",
-        )}
-      >
-        <div className="min-w-0 space-y-3 max-lg:order-last">
-          <FleetMap rows={rows} marks={marks} group={group} colour={colour} onChoose={setView} picker={picker} />
-          <LimitsUse />
-          <Versions />
-        </div>
-        <div className="min-w-0 space-y-3">
-          <AttentionList newSince={newSince} onSeen={markSeen} />
-          <OutOfService rows={rows} />
+    <div className="flex flex-col gap-3">
+      <FleetFigures rows={rows} />
+      <div className="flex items-start gap-x-3 gap-y-1 max-sm:flex-col">
+        <FleetSearch query={q} onFilter={setView} />
+        <div className="flex flex-wrap gap-x-1">
+          <StateCounts rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
         </div>
       </div>
-      <section aria-label="Rabbits" className="space-y-2">
-        <TableTools
-          rows={rows}
-          shown={shown}
-          query={q}
-          exact={exact}
-          state={state}
-          onFilter={setView}
-          picker={picker}
-        />
+      <div className={`space-y-3 ${after}`}>
+        {digest && <SinceLastVisit digest={digest} onDismiss={dismiss} />}
+        <RulesNotice />
+        <div className={`grid gap-3 ${columns}`}>
+          <div className="flex min-w-0 flex-col gap-3 max-lg:order-last">
+            <FleetMap rows={rows} choice={choice} group={group} onChoose={setView} picker={picker} />
+            <LimitsUse />
+          </div>
+          <ListPanel entries={entries} newSince={newSince} onSeen={markSeen} />
+        </div>
+      </div>
+      <TablePanel
+        rows={rows}
+        shown={shown}
+        note={query && <SearchNote rows={rows} shown={shown} query={query} exact={exact} onFilter={setView} />}
+        onClear={isFiltered ? () => void setView({ q: null, anyText: null, state: null }) : null}
+        picker={picker}
+      >
         <FleetTable
           rows={shown}
           sort={sort}
@@ -78,8 +85,8 @@ export function FleetScreen() {
           selected={selected}
           picker={picker}
         />
-      </section>
+      </TablePanel>
       {selected.size > 0 && <SelectionBar selected={selected} shown={shown} onClear={() => picker.replace([])} />}
-    </>
+    </div>
   );
 }

@@ -2,20 +2,21 @@ import clsx from "clsx";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
 import type { FleetRow } from "@/lib/live/messages";
-import { useRowWindow } from "../drives/use-row-window";
-import { Empty } from "../ui/panel";
-import { ROW_HEIGHT, TableRow } from "./fleet-row";
+import { TableRow } from "./fleet-row";
+import { useRowsInView } from "./use-rows-in-view";
 import type { Picker } from "./use-selection";
 
 /** `descends` marks the columns whose first click puts the highest or newest first. */
 const COLUMNS = [
-  { key: "name", label: "Rabbit", className: "md:w-40", descends: false },
-  { key: "state", label: "State", className: "w-31 md:w-56", descends: false },
+  { key: "name", label: "Rabbit", className: "w-32 md:w-36", descends: false },
+  { key: "state", label: "State", className: "md:w-46", descends: false },
   { key: "reason", label: "Reason", className: "max-md:hidden", descends: true },
-  { key: "jobs", label: "Jobs", className: "w-12 text-right md:w-20", descends: true },
-  { key: "use", label: "Used", className: "w-30 pl-6! max-lg:hidden", descends: true },
-  { key: "taints", label: "Taints", className: "w-48 pl-6! max-xl:hidden", descends: true },
-  { key: "terminating", label: "Terminating", className: "w-28 pr-4! text-right max-md:hidden", descends: true },
+  { key: "jobs", label: "Jobs", className: "w-15 text-right max-md:pr-4!", descends: true },
+  { key: "drives", label: "Drives", className: "w-19 text-right max-lg:hidden", descends: false },
+  { key: "computes", label: "Computes", className: "w-23 text-right max-lg:hidden", descends: false },
+  { key: "use", label: "Used", className: "w-26 pl-5! max-xl:hidden", descends: true },
+  { key: "taints", label: "Taints", className: "w-32 max-lg:hidden", descends: true },
+  { key: "terminating", label: "Terminating", className: "w-27 pr-4! text-right max-md:hidden", descends: true },
 ];
 
 type Props = {
@@ -29,7 +30,7 @@ type Props = {
 const namesOf = (rows: FleetRow[]) => rows.map(({ name }) => name);
 
 export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
-  const [ref, first, last] = useRowWindow(rows.length, ROW_HEIGHT);
+  const { ref, measure, from, to, above, below } = useRowsInView(rows);
 
   const order = useRef(rows);
   useEffect(() => void (order.current = rows), [rows]);
@@ -41,17 +42,17 @@ export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
   return (
     <div ref={ref}>
       {rows.length === 0 ? (
-        <Empty>No rabbit matches.</Empty>
+        <p className="border-t px-4 py-2.5 text-muted">No rabbit matches.</p>
       ) : (
-        <div className="panel overflow-clip" style={{ paddingBottom: (rows.length - 1 - last) * ROW_HEIGHT }}>
+        <div className="overflow-clip rounded-b-lg border-t" style={{ paddingBottom: below }}>
           <table aria-rowcount={rows.length + 1} className="w-full table-fixed text-left [overflow-anchor:none]">
             <thead className="top-12 z-10 bg-panel text-xs text-muted md:sticky">
-              <tr aria-rowindex={1} className="h-9 *:px-2">
-                <td className="w-9">
+              <tr aria-rowindex={1} className="h-8 *:px-2">
+                <td className="w-10 pl-4!">
                   <input
                     type="checkbox"
                     aria-label={`Select all ${rows.length} shown`}
-                    className="ml-1 block"
+                    className="block"
                     checked={rows.every(({ name }) => selected.has(name))}
                     onChange={({ target }) => picker.set(namesOf(rows), target.checked)}
                   />
@@ -80,14 +81,15 @@ export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
               </tr>
             </thead>
             <tbody>
-              {first > 0 && <tr aria-hidden style={{ height: first * ROW_HEIGHT }} />}
-              {rows.slice(first, last + 1).map((row, at) => (
+              {from > 0 && <tr aria-hidden style={{ height: above }} />}
+              {rows.slice(from, to).map((row, at) => (
                 <TableRow
                   key={row.name}
                   row={row}
-                  index={first + at}
+                  index={from + at}
                   selected={selected.has(row.name)}
                   onPick={onPick}
+                  measure={measure}
                 />
               ))}
             </tbody>

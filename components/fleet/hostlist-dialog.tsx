@@ -5,6 +5,7 @@ import type { FleetRow } from "@/lib/live/messages";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { Button } from "../ui/button";
 import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
+import { Hostlist } from "../ui/hostlist";
 import { Labelled } from "../ui/labelled";
 import { Notice } from "../ui/notice";
 import { readHostlist, searchableOf } from "./search";
@@ -39,10 +40,14 @@ export function HostlistDialog({ rows, onSelect, onClose }: Props) {
         </Labelled>
         <div aria-live="polite" className="space-y-2 empty:hidden">
           {fault && <Notice tone="bad">{fault}</Notice>}
-          {unknown.length > 0 && <Notice tone="bad">No rabbit is called {compressHostlist(unknown)}.</Notice>}
+          {unknown.length > 0 && (
+            <Notice tone="bad">
+              No rabbit is called <Hostlist of={unknown} />.
+            </Notice>
+          )}
           {computes.length > 0 && (
             <Notice tone="warn">
-              {compressHostlist(computes)} {computes.length > 1 ? "are computes" : "is a compute"}.{" "}
+              <Hostlist of={computes} /> {computes.length > 1 ? "are computes" : "is a compute"}.{" "}
               <button
                 type="button"
                 className="link"
@@ -52,7 +57,11 @@ export function HostlistDialog({ rows, onSelect, onClose }: Props) {
               </button>
             </Notice>
           )}
-          {rabbits.length > 0 && <p>Found {compressHostlist(rabbits)}.</p>}
+          {rabbits.length > 0 && (
+            <p>
+              Found <Hostlist of={rabbits} />.
+            </p>
+          )}
         </div>
       </DialogBody>
       <DialogFooter>

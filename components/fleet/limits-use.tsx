@@ -37,7 +37,7 @@ export function LimitsUse() {
           const shown = busiest.slice(0, MOST_GROUPS_SHOWN);
           const rest = groups.length - shown.length;
           return (
-            <li key={at} className="flex flex-wrap items-center gap-x-2 gap-y-1 px-3 py-1.5">
+            <li key={at} className="flex flex-wrap items-center gap-x-2 gap-y-1 px-4 py-1.5">
               <span className="font-medium">{limit}</span>
               {shown.map((use) => (
                 <Use key={use.group} {...use} />

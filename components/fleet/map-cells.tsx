@@ -1,138 +1,123 @@
-import { CircleAlert } from "lucide-react";
-import { memo } from "react";
+import { type CSSProperties, memo } from "react";
 import { present } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/live/messages";
 import { STATE_LABELS } from "@/lib/model/rabbits/states";
+import { gravestMark, MARKS } from "../problems/marks";
 import { STATE_LOOKS } from "../rabbit/state-badges";
-import { TONES } from "../ui/tones";
-import { type Matcher, needsAttention } from "./filtering";
-import type { Group } from "./map-groups";
+import type { Matcher } from "./filtering";
+import type { MapLayout, MapLine } from "./map-layout";
 import { percent, shareUsed } from "./storage-use";
-import type { Colouring } from "./use-fleet-view";
 
-/** The shades in globals.css: one for an empty rabbit, and one for each quarter. */
-const SHADES = [0, 1, 2, 3, 4];
-const shadeOf = (share: number | null) => (share === null ? "unknown" : Math.ceil(share * 4));
+/** A cell shows its name only if all of it fits. */
+const ROOM_FOR_NAME: [longest: number, className: string][] = [
+  [3, "hidden @min-[3.2ch]:block"],
+  [4, "hidden @min-[4.2ch]:block"],
+  [7, "hidden @min-[7.2ch]:block"],
+  [12, "hidden @min-[12.2ch]:block"],
+];
 
-export const UseLegend = () => (
-  <span aria-hidden className="ml-auto flex items-center gap-0.5 text-xs text-muted [--cell:12px]">
-    <span className="mr-1">Empty</span>
-    {SHADES.map((shade) => (
-      <i key={shade} className="cell" data-use={shade} />
-    ))}
-    <span className="ml-1">Full</span>
-  </span>
-);
+function nameClassOf({ columns, nameLength }: MapLayout): string | undefined {
+  return columns > 2 ? undefined : ROOM_FOR_NAME.find(([longest]) => nameLength <= longest)?.[1];
+}
 
-type CellProps = { row: FleetRow; dim: boolean; selected: boolean; byUse: boolean };
+type CellProps = { row: FleetRow; layout: MapLayout; dim: boolean; selected: boolean };
 
-/** By use, a rabbit that is out of service keeps its state's shape in grey, as its space is of no use to anyone. */
-const Cell = memo(function Cell({ row, dim, selected, byUse }: CellProps) {
-  const { tone, Icon } = STATE_LOOKS[row.states[0]];
-  const fine = row.states[0] === "ready";
-  const flagged = needsAttention(row);
-  const share = shareUsed(row);
+const Cell = memo(function Cell({ row, layout, dim, selected }: CellProps) {
+  const { name, states, inService, step, problems } = row;
+  const StateIcon = STATE_LOOKS[states[0]].Icon;
+  // A power-off that someone meant is no alarm, and keeps the colour of the drain before it.
+  const isMeant = states[0] === "offline" && problems.length === 0;
+  const { tone } = STATE_LOOKS[(isMeant && states[1]) || states[0]];
+  const mark = gravestMark(problems);
+  const Icon = inService && mark ? MARKS[mark].Icon : states[0] !== "ready" && StateIcon;
+  const used = inService ? shareUsed(row) : null;
+  const isPlanned = inService && step !== null;
   const facts = present([
-    ...row.states.map((state) => STATE_LABELS[state]),
-    flagged && "needs attention",
-    byUse && (share === null ? "use unknown" : `${percent(share)} used`),
+    ...states.map((state) => STATE_LABELS[state]),
+    mark && MARKS[mark].words.toLowerCase(),
+    isPlanned && "work planned",
+    Boolean(used) && `${percent(used ?? 0)} used`,
   ]);
-  const shaded = byUse && row.inService;
+  const nameClass = nameClassOf(layout);
+  const style = used ? { "--used": percent(used) } : inService ? undefined : { "--tone": `var(--color-${tone})` };
   return (
     <button
       type="button"
       tabIndex={-1}
-      data-rabbit={row.name}
-      data-fine={(fine && !byUse) || undefined}
-      data-use={shaded ? shadeOf(share) : undefined}
+      data-rabbit={name}
+      data-look={inService ? (mark ?? undefined) : "out"}
+      data-used={used ? "" : undefined}
+      data-planned={isPlanned || undefined}
       data-dim={dim || undefined}
       aria-pressed={selected}
-      aria-label={`${row.name}: ${facts.join(", ")}`}
-      className={`cell ${TONES[byUse ? "muted" : tone]}`}
+      aria-label={`${name}: ${facts.join(", ")}`}
+      className={nameClass ? "@container cell" : "cell"}
+      style={style as CSSProperties | undefined}
     >
-      {!shaded &&
-        (fine ? flagged && <CircleAlert aria-hidden strokeWidth={2.5} /> : <Icon aria-hidden strokeWidth={2.5} />)}
+      {Icon && <Icon aria-hidden strokeWidth={2.5} />}
+      {nameClass && <span className={nameClass}>{name.slice(layout.prefix.length)}</span>}
     </button>
   );
 });
 
 /** A rabbit that neither matches the filter nor is selected is dimmed. */
-export type Marks = { matches: Matcher; selected: ReadonlySet<string>; colour: Colouring };
-type Fleet = { rows: FleetRow[]; marks: Marks };
+export type Choice = { matches: Matcher; selected: ReadonlySet<string> };
+type Fleet = { rows: FleetRow[]; layout: MapLayout; choice: Choice };
 
-function looksTheSame({ members }: Group, before: Fleet, after: Fleet): boolean {
-  const [was, is] = [before.marks, after.marks];
-  const markedAlike = (row: FleetRow | undefined) =>
+function looksTheSame({ members }: MapLine, before: Fleet, after: Fleet): boolean {
+  const [was, is] = [before.choice, after.choice];
+  const isChosenAlike = (row: FleetRow | undefined) =>
     !row || (was.matches(row) === is.matches(row) && was.selected.has(row.name) === is.selected.has(row.name));
-  if (was.colour !== is.colour) return false;
-  return members.every((at) => before.rows[at] === after.rows[at] && (was === is || markedAlike(after.rows[at])));
+  return members.every((at) => before.rows[at] === after.rows[at] && (was === is || isChosenAlike(after.rows[at])));
 }
 
-const MapGroup = memo(
-  function MapGroup({ group: { label, members }, rows, marks }: Fleet & { group: Group }) {
+const Line = memo(
+  function Line({ line: { group, caption, members }, rows, layout, choice }: Fleet & { line: MapLine }) {
     return (
-      <div>
-        {label && (
-          <button
-            type="button"
-            tabIndex={-1}
-            data-group={label}
-            aria-label={`Select all of ${label}`}
-            className="block max-w-40 truncate text-xs text-muted hover:text-ink"
-          >
-            {label}
+      <div className="map-line">
+        {caption ? (
+          <button type="button" tabIndex={-1} data-group={group} title={group} aria-label={`Select all of ${group}`}>
+            {caption}
           </button>
+        ) : (
+          <span />
         )}
-        <div className="flex flex-wrap gap-(--gap)">
-          {members
-            .flatMap((at) => rows[at] ?? [])
-            .map((row) => {
-              const selected = marks.selected.has(row.name);
-              return (
-                <Cell
-                  key={row.name}
-                  row={row}
-                  dim={!selected && !marks.matches(row)}
-                  selected={selected}
-                  byUse={marks.colour === "use"}
-                />
-              );
-            })}
-        </div>
+        {members
+          .flatMap((at) => rows[at] ?? [])
+          .map((row) => {
+            const selected = choice.selected.has(row.name);
+            const dim = !selected && !choice.matches(row);
+            return <Cell key={row.name} row={row} layout={layout} dim={dim} selected={selected} />;
+          })}
       </div>
     );
   },
-  (before, after) => before.group === after.group && looksTheSame(after.group, before, after),
+  (before, after) => before.line === after.line && looksTheSame(after.line, before, after),
 );
 
+type SheetProps = Fleet & { lines: MapLine[] };
+
 export const MapSheet = memo(
-  function MapSheet({ groups, ...fleet }: Fleet & { groups: Group[] }) {
+  function MapSheet({ lines, ...fleet }: SheetProps) {
     return (
       <div className="map-sheet">
-        {groups.map((group) => (
-          <MapGroup key={group.label} group={group} {...fleet} />
+        {lines.map((line, at) => (
+          <Line key={at} line={line} {...fleet} />
         ))}
       </div>
     );
   },
-  (before, after) =>
-    before.groups === after.groups && after.groups.every((group) => looksTheSame(group, before, after)),
+  (before, after) => before.lines === after.lines && after.lines.every((line) => looksTheSame(line, before, after)),
 );
 
 /** Takes up exactly the room that the sheet will, so that nothing moves under the pointer when it is drawn. */
-export function SheetOutline({ groups }: { groups: Group[] }) {
-  return (
-    <div className="map-sheet">
-      {groups.map(({ label, members }) => (
-        <div key={label} className="outline-of-group">
-          {label && <p>{label}</p>}
-          <div>
-            {members.map((at) => (
-              <i key={at} />
-            ))}
-          </div>
-        </div>
-      ))}
-    </div>
-  );
-}
+export const SheetOutline = ({ lines }: SheetProps) => (
+  <div className="map-sheet">
+    {lines.map(({ caption }, at) => (
+      <div key={at} className="map-line">
+        <span>{caption}</span>
+        <i />
+      </div>
+    ))}
+  </div>
+);

@@ -7,13 +7,10 @@ import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 export const UNGROUPED = "-";
 /** For a site with no label of place. Rabbits are named in the order in which they stand, eight to a cabinet. */
 export const BY_NAME = "-name";
-const RABBITS_A_CABINET = 8;
-
-/** So that a large site's 704 rabbits are one sheet. */
-const CELLS_A_SHEET = 768;
+export const RABBITS_A_CABINET = 8;
 
 /** All that a rabbit's position on the map depends on. */
-type Place = Pick<FleetRow, "name" | "labels">;
+export type Place = Pick<FleetRow, "name" | "labels">;
 /** `members` are positions in the fleet's rows. */
 export type Group = { label: string; members: number[] };
 
@@ -22,6 +19,9 @@ export const placesIn = (rows: FleetRow[], before?: Place[]) =>
     before,
     rows.map(({ name, labels }) => ({ name, labels })),
   );
+
+/** Whether a label's key is likely to mean a place in the machine room. */
+export const isPlace = (key: string) => /cabinet|rack|chassis|zone/i.test(key);
 
 /** The labels that split the fleet, and the likeliest one to mean a place in the machine room. */
 export function groupingLabels(places: Place[]): { keys: string[]; usual: string } {
@@ -38,7 +38,7 @@ export function groupingLabels(places: Place[]): { keys: string[]; usual: string
   const keys = [...values.keys()].filter((key) => count(key) > 1 || carriers.get(key) !== labelled).sort();
   return {
     keys,
-    usual: keys.find((key) => /cabinet|rack|chassis|zone/i.test(key) && count(key) <= places.length / 2) ?? BY_NAME,
+    usual: keys.find((key) => isPlace(key) && count(key) <= places.length / 2) ?? BY_NAME,
   };
 }
 
@@ -56,22 +56,4 @@ export function groupsBy(key: string, places: Place[]): Group[] {
   return [...groupBy(places.entries(), ([, place]) => labelOf(place))]
     .map(([label, members]) => ({ label, members: members.map(([at]) => at) }))
     .sort((a, b) => compareNames(a.label, b.label));
-}
-
-/** React and the browser pass over a sheet whole, so a change costs the same in any fleet. Only a larger group is cut. */
-export function toSheets(groups: Group[]): Group[][] {
-  const sheets: Group[][] = [];
-  let room = 0;
-  for (const { label, members: all } of groups) {
-    for (let start = 0; start < all.length; start += CELLS_A_SHEET) {
-      const members = all.slice(start, start + CELLS_A_SHEET);
-      if (members.length > room) {
-        sheets.push([]);
-        room = CELLS_A_SHEET;
-      }
-      sheets.at(-1)?.push({ label, members });
-      room -= members.length;
-    }
-  }
-  return sheets;
 }

@@ -1,10 +1,11 @@
 // What the fleet's search box finds. An exact name or id wins over text that merely contains it.
 import { present } from "@/lib/common/collections";
+import { personText, serviceAccountOf } from "@/lib/common/people";
 import { isRefusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
-import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { namesJob } from "@/lib/model/jobs/job-ids";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { howToSpell, jobIdFor, namesJob } from "@/lib/model/jobs/job-ids";
 import { nameOf } from "@/lib/model/outages/outage";
 import { type Matcher, notableTaints } from "./filtering";
 
@@ -30,6 +31,8 @@ function index(row: FleetRow) {
     "a job id": row.jobNames,
     "a user's name": row.activeJobs.map(({ userName }) => userName),
     "a reason": row.notes.map(({ reason, olderReason }) => reason ?? olderReason),
+    "a problem": row.problems.map(({ text }) => text),
+    "a note": row.problems.flatMap(({ notes }) => notes.map(({ text }) => text)),
     "who took it out": row.notes.flatMap(({ by, via }) => [by, via]),
     "who gave its reason": row.notes.map(({ reworded }) => reworded && nameOf(reworded)),
     "a taint": notableTaints(row).map(({ key }) => key),
@@ -48,9 +51,23 @@ export function searchableOf(row: FleetRow) {
 /** One way to take the query. `finds` completes "Showing …". */
 export type Reading = { finds: string; matches: Matcher };
 
+const WITH_KIND = /^(user|job)[\s:=]+(\S+)$/i;
+
+/** The word that may be a job's id. */
+export const jobWordIn = (query: string) => /^(?:job[\s:=]+)?(\S+)$/i.exec(query)?.[1] ?? null;
+
+const leftoversOf = ({ problems }: FleetRow) =>
+  problems.flatMap(({ code, parts }) => (code === "leftover-storage" ? parts : []));
+
+/** A person goes by their whole name, by the short one that pages show, or by the first word of that. */
+function isCalled(user: string | null, typed: string): boolean {
+  const names = user ? [user, personText(user), serviceAccountOf(user)?.name] : [];
+  return names.some((name) => name?.toLowerCase() === typed);
+}
+
 /** A number can be a user and a job at once. "user 1001" or "job:1001" says which. */
 export function exactReadings(query: string): Reading[] {
-  const [, kind = "", word = query] = /^(user|job)[\s:=]+(\S+)$/i.exec(query) ?? [];
+  const [, kind = "", word = query] = WITH_KIND.exec(query) ?? [];
   const may = (wanted: string) => kind === "" || kind.toLowerCase() === wanted;
   const lower = word.toLowerCase();
   const hosts = new Set(kind ? [] : readHostlist(query).names);
@@ -67,6 +84,10 @@ export function exactReadings(query: string): Reading[] {
       matches: (row) => searchableOf(row).hosts.includes(host, 1),
     },
     may("job") && { finds: `the rabbits of job ${word}`, matches: ({ activeJobs }) => activeJobs.some(isJob) },
+    may("job") && {
+      finds: `the rabbits on which job ${word} has left storage`,
+      matches: (row) => leftoversOf(row).some((workflow) => isJob({ workflow, jobId: jobIdFor(workflow) })),
+    },
     may("user") && {
       finds: `the rabbits with a job of user ${word}`,
       matches: ({ activeJobs }) =>
@@ -74,7 +95,7 @@ export function exactReadings(query: string): Reading[] {
     },
     !kind && {
       finds: `the rabbits that ${word} took out`,
-      matches: ({ notes }) => notes.some(({ by }) => by?.toLowerCase() === lower),
+      matches: ({ notes }) => notes.some(({ by }) => isCalled(by, lower)),
     },
   ]);
 }
@@ -94,4 +115,18 @@ export function whatMatched(query: string, exact: Reading[], found: FleetRow[]):
     for (const { field, text } of searchableOf(row).texts)
       if (words.some((word) => text.includes(word))) fields.add(field);
   return fields.size > 0 ? `The text is part of ${[...fields].join(" or ")}.` : null;
+}
+
+/** What the search could not make out, or could not look in. Without it, an empty table would pass for an answer. */
+export function whatWasUnread(query: string, rows: FleetRow[]): string | null {
+  const { names, fault } = readHostlist(query);
+  if (fault && /[[\]]/.test(query)) return fault;
+  if (names.length > 1) {
+    const unknown = new Set(names);
+    for (const row of rows) for (const host of searchableOf(row).hosts) unknown.delete(host);
+    const isHostlist = unknown.size < names.length || query.includes("[");
+    if (isHostlist) return unknown.size > 0 ? `No rabbit or compute is called ${compressHostlist(unknown)}.` : null;
+  }
+  if (rows.some(({ jobCount }) => jobCount === null)) return "Jobs cannot be read, so no job or user can be found.";
+  return rows.some(textMatcher(query)) ? null : howToSpell(query);
 }

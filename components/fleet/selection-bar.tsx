@@ -4,6 +4,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { ActionButtons } from "../maintenance/action-buttons";
 import { Button } from "../ui/button";
 import { CopyButton } from "../ui/copy-button";
+import { Hostlist } from "../ui/hostlist";
 import { WhenFree } from "./when-free";
 
 type Props = { selected: ReadonlySet<string>; shown: FleetRow[]; onClear: () => void };
@@ -14,12 +15,14 @@ export function SelectionBar({ selected, shown, onClear }: Props) {
   return (
     <section
       aria-label="Selection"
-      className="panel sticky bottom-3 z-10 flex flex-wrap items-center gap-x-2 gap-y-1 border-edge px-3 py-2 shadow-xl"
+      className="panel sticky bottom-3 z-10 order-last flex flex-wrap items-center gap-x-2 gap-y-1 border-edge px-3 py-2 shadow-xl"
     >
-      <p className="flex min-w-28 flex-1 flex-wrap gap-x-1" title={hostlist}>
+      <p className="flex min-w-28 flex-1 flex-wrap gap-x-1 max-sm:basis-full">
         <b>{selected.size} selected</b>
         {hidden > 0 && <span className="text-warn"> ({hidden} hidden by the filter)</span>}{" "}
-        <span className="min-w-0 flex-1 truncate text-muted">{hostlist}</span>
+        <span className="min-w-0 text-muted">
+          <Hostlist of={hostlist} longest={32} />
+        </span>
       </p>
       <CopyButton label="Copy" text={() => hostlist} />
       <Button look="quiet" onClick={onClear}>

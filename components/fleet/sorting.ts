@@ -7,11 +7,13 @@ import { shareUsed } from "./storage-use";
 
 export const DEFAULT_SORT = "state";
 
-/** Each column's first click puts first what an operator would look for. Unknown counts sort as the highest. */
+/** Each column's first click puts first what an operator would look for. What is unknown comes first. */
 const RANKS = new Map<string, (row: FleetRow) => number>([
   ["state", (row) => 2 * STATES.indexOf(row.states[0]) - Number(needsAttention(row))],
   ["reason", ({ since, reason }) => (since ? -Date.parse(since) : reason ? 0 : 1)],
   ["jobs", ({ jobCount }) => -(jobCount ?? Number.MAX_SAFE_INTEGER)],
+  ["drives", ({ readyDrives }) => readyDrives ?? -1],
+  ["computes", ({ readyLinks, computeCount }) => (readyLinks ?? -1) - computeCount],
   ["use", (row) => -(shareUsed(row) ?? 2)],
   ["taints", (row) => -notableTaints(row).length],
   ["terminating", ({ terminatingCount }) => -(terminatingCount ?? Number.MAX_SAFE_INTEGER)],

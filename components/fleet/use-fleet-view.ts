@@ -1,8 +1,5 @@
-import { parseAsBoolean, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { parseAsBoolean, parseAsString, useQueryStates } from "nuqs";
 import { DEFAULT_SORT } from "./sorting";
-
-export const COLOURINGS = ["state", "use"] as const;
-export type Colouring = (typeof COLOURINGS)[number];
 
 const VIEW = {
   q: parseAsString,
@@ -11,7 +8,6 @@ const VIEW = {
   state: parseAsString,
   sort: parseAsString.withDefault(DEFAULT_SORT),
   group: parseAsString,
-  colour: parseAsStringLiteral(COLOURINGS).withDefault("state"),
 };
 
 /** What the address says about the fleet page. */

@@ -21,9 +21,9 @@ export const Versions = memo(function Versions() {
       id="versions"
       open={mixed?.ack === null}
       onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
-      className="open:space-y-1.5"
+      className="min-w-0 open:w-full open:space-y-1.5"
     >
-      <summary className="cursor-pointer text-muted">NNF {data?.release ?? "versions"}</summary>
+      <summary className="py-1 text-xs text-muted">NNF {data?.release ?? "versions"}</summary>
       {data?.unread && <p className="text-muted">{data.unread}</p>}
       {data && (open || mixed) && (
         <Table
@@ -31,7 +31,7 @@ export const Versions = memo(function Versions() {
           items={data.images}
           columns={{
             Pod: ({ name }) => name,
-            Image: ({ images }) => <code className="text-xs">{images}</code>,
+            Image: ({ images }) => <code className="text-xs wrap-anywhere">{images}</code>,
             On: ({ count, rabbits }) => <Link href={withQuery("/", { q: rabbits })}>{plural(count, "rabbit")}</Link>,
           }}
         />

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { useRead } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Dialog, DialogBody } from "../ui/dialog";
+import { Hostlist } from "../ui/hostlist";
 import { Labelled } from "../ui/labelled";
 import { toUtc } from "../ui/local-time";
 import { Failure } from "../ui/notice";
@@ -50,7 +51,11 @@ export function WhenFree({ hostlist }: { hostlist: string }) {
         When free?
       </Button>
       {isOpen && (
-        <Dialog title="When these rabbits are free" subtitle={hostlist} onClose={() => setOpen(false)}>
+        <Dialog
+          title="When these rabbits are free"
+          subtitle={<Hostlist of={hostlist} />}
+          onClose={() => setOpen(false)}
+        >
           <Times hostlist={hostlist} />
         </Dialog>
       )}

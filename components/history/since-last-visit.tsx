@@ -5,36 +5,45 @@ import type { DigestLine } from "@/lib/problems/digest";
 import { withQuery } from "../live/api";
 import { Button } from "../ui/button";
 import { Link } from "../ui/link";
+import { Panel } from "../ui/panel";
+import { Person } from "../ui/person";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
 import { type Digest, SECONDS_WORTH_TELLING } from "./use-last-visit";
 
 const TOPICS = { began: "Began", ended: "Ended", noted: "Noted" };
-const SHOWN_AT_FIRST = 4;
+const SHOWN_AT_FIRST = 3;
 
 function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
   const [all, setAll] = useState(false);
   if (lines.length === 0) return null;
   return (
-    <div className="flex gap-2">
-      <span className="w-11 shrink-0 text-muted">{label}</span>
-      <ul aria-label={label} className="min-w-0 grow">
+    <div className="min-w-0 flex-1 border-t px-4 py-2">
+      <h3 className="text-xs font-semibold text-muted">{label}</h3>
+      <ul aria-label={label} className="space-y-0.5">
         {lines.slice(0, all ? undefined : SHOWN_AT_FIRST).map(({ name, text, by, path }, at) => (
-          <li key={at}>
-            <Link href={path} className="link font-medium">
-              {name || text}
+          <li key={at} className={`sentence ${at > 0 && !all ? "max-sm:hidden" : ""}`}>
+            <Link href={path}>
+              <Prose plain text={name || text} />
             </Link>
-            {name && ` ${text}`}
-            {by && <span className="text-muted">, by {by}</span>}.
+            {name && <Prose text={` ${text}`} />}
+            {by && (
+              <span className="text-muted">
+                , by <Person name={by} />
+              </span>
+            )}
           </li>
         ))}
-        {!all && lines.length > SHOWN_AT_FIRST && (
-          <li>
-            <button type="button" className="link" onClick={() => setAll(true)}>
-              Show {lines.length - SHOWN_AT_FIRST} more
-            </button>
-          </li>
-        )}
       </ul>
+      {!all && lines.length > 1 && (
+        <button
+          type="button"
+          className={`link py-0.5 ${lines.length > SHOWN_AT_FIRST ? "" : "sm:hidden"}`}
+          onClick={() => setAll(true)}
+        >
+          Show all {lines.length}
+        </button>
+      )}
     </div>
   );
 }
@@ -42,22 +51,26 @@ function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
 /** It answers the morning's question, and stays until it is dismissed. */
 export function SinceLastVisit({ digest, onDismiss }: { digest: Digest; onDismiss: () => void }) {
   const { since, lines, isWhole, unwatchedSeconds } = digest;
+  const note = (
+    <p>
+      <Time at={since} as="ago" />
+      {unwatchedSeconds > SECONDS_WORTH_TELLING &&
+        `. Warren was not watching for ${duration(unwatchedSeconds * 1000)} of that time.`}{" "}
+      {!isWhole && <Link href={withQuery("/audit", { since })}>The record has more.</Link>}
+    </p>
+  );
+  const dismiss = (
+    <Button look="quiet" aria-label="Dismiss" className="-mr-3" onClick={onDismiss}>
+      <X aria-hidden />
+    </Button>
+  );
   return (
-    <section aria-label="Since your last visit" className="panel flex items-start gap-2 pl-3">
-      <div className="min-w-0 grow space-y-0.5 py-1.5">
-        <p className="text-muted">
-          Since your last visit, <Time at={since} as="ago" />.
-          {unwatchedSeconds > SECONDS_WORTH_TELLING &&
-            ` Warren was not watching for ${duration(unwatchedSeconds * 1000)} of that time.`}{" "}
-          {!isWhole && <Link href={withQuery("/audit", { since })}>The record has more.</Link>}
-        </p>
+    <Panel title="Since your last visit" note={note} aside={dismiss}>
+      <div className="lg:flex">
         {Object.entries(TOPICS).map(([topic, label]) => (
           <Topic key={topic} label={label} lines={lines.filter((line) => line.topic === topic)} />
         ))}
       </div>
-      <Button look="quiet" aria-label="Dismiss" onClick={onDismiss}>
-        <X aria-hidden />
-      </Button>
-    </section>
+    </Panel>
   );
 }

@@ -2,12 +2,13 @@
 import type { Failure, Result } from "@/lib/api/dispatch";
 import type { FieldAt, ReadPath, ReplyAt } from "@/lib/api/endpoints";
 import { isBlank } from "@/lib/common/words";
+import { failureText } from "../forms/box-labels";
 
 const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
 
 export class Refused extends Error {
   constructor(readonly failure: Failure) {
-    super(failure.error.code === "unauthenticated" ? SIGNED_OUT : failure.error.message);
+    super(failure.error.code === "unauthenticated" ? SIGNED_OUT : failureText(failure));
   }
 }
 

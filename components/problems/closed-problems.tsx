@@ -3,6 +3,9 @@ import { isOfOperation } from "@/lib/model/problems/checks";
 import { type Problem, textAfterName } from "@/lib/model/problems/problem";
 import { withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
+import { Hostlist } from "../ui/hostlist";
+import { Person } from "../ui/person";
+import { Prose } from "../ui/prose";
 import { Link } from "../ui/link";
 import { Panel } from "../ui/panel";
 import { Time } from "../ui/time";
@@ -14,25 +17,30 @@ function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }
   const { rabbit, subject, path, since, closed } = problem;
   const lasted = duration(Date.parse(closed?.time ?? since) - Date.parse(since));
   return (
-    <li className="gap-x-3 px-3 py-1.5 sm:flex">
-      <span className="text-muted">
+    <li className="gap-x-4 px-4 py-2 sm:flex">
+      <span className="block w-32 shrink-0 text-muted">
         <Time at={since} />
-      </span>
-      <div className="min-w-0 grow">
+      </span>{" "}
+      <div className="min-w-0 grow space-y-1">
         <p>
-          {isNamed && (
-            <Link href={path} className="link font-medium">
-              {rabbit ?? subject}
-            </Link>
-          )}{" "}
-          {textAfterName(problem)}.{" "}
-          <span className="text-muted">
-            {closed?.by ? `Closed by ${closed.by}` : isOfOperation(problem) ? "Over" : "Mended"} after {lasted}.
-          </span>
+          {isNamed && <Link href={path}>{rabbit ? <Hostlist of={rabbit} /> : subject}</Link>}{" "}
+          <Prose text={textAfterName(problem)} />
         </p>
         <JobsHit problem={problem} />
         <Notes problem={problem} />
-      </div>
+      </div>{" "}
+      <span className="shrink-0 text-muted">
+        {closed?.by ? (
+          <>
+            Closed by <Person name={closed.by} />
+          </>
+        ) : isOfOperation(problem) ? (
+          "Over"
+        ) : (
+          "Mended"
+        )}{" "}
+        after <span className="whole">{lasted}</span>
+      </span>
     </li>
   );
 }

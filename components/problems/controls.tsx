@@ -1,19 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ComponentProps, useState } from "react";
+import { type ComponentProps, type FormEvent, type ReactNode, useState } from "react";
 import { acknowledge, addNote, closeProblem, reportProblem, unacknowledge } from "@/app/actions";
+import { isBlank } from "@/lib/common/words";
 import { hasBeenRead, isClosable, type Problem } from "@/lib/model/problems/problem";
 import { UNDRAIN_ON_REQUEST } from "@/lib/model/problems/remedies";
 import { replyOf } from "../live/api";
 import { useRefusals } from "../maintenance/use-refusals";
 import { UndrainComputes } from "../rabbit/undrain-computes";
 import { Button } from "../ui/button";
+import { Dialog, DialogBody } from "../ui/dialog";
 import { Failure } from "../ui/notice";
-import { NoteForm } from "./note-form";
+import { LONGEST_NOTE, NoteForm } from "./note-form";
 
 type Form = Omit<ComponentProps<typeof NoteForm>, "onClose">;
 
 /** A form is made when it opens, so that a problem that worsens under it is not acknowledged unseen. */
-export function ProblemControls({ problem }: { problem: Problem }) {
+export function ProblemControls({ problem, children }: { problem: Problem; children?: ReactNode }) {
   const { id, rabbit, raisedAt: seen } = problem;
   const [form, setForm] = useState<Form | null>(null);
   const refusal = useRefusals(rabbit ?? undefined)("disable");
@@ -31,7 +33,6 @@ export function ProblemControls({ problem }: { problem: Problem }) {
     hasEnd: true,
     send: (note, until) => replyOf(acknowledge({ id, note, seen, until })),
   };
-  const noting: Form = { label: "Note", submit: "Add note", send: (text) => replyOf(addNote({ id, text })) };
   const closing: Form = {
     label: "What was done",
     submit: "Close the problem",
@@ -41,23 +42,68 @@ export function ProblemControls({ problem }: { problem: Problem }) {
     <div className="flex flex-wrap gap-2">
       {rabbit && problem.command === UNDRAIN_ON_REQUEST.command && <UndrainComputes rabbits={rabbit} />}
       {!hasBeenRead(problem) && button("Acknowledge…", () => setForm(acknowledging))}
-      {button("Add note…", () => setForm(noting))}
       {hasBeenRead(problem) && button("No longer known", () => takeBack.mutate())}
       {isClosable(problem) && button("Close…", () => setForm(closing))}
+      {children}
       <Failure error={takeBack.error} />
     </div>
   );
 }
 
+/** A view that goes stale for a moment must not take the text with it, so only the button is switched off. */
+export function NoteBox({ problem: { id, rabbit } }: { problem: Problem }) {
+  const [text, setText] = useState("");
+  const refusal = useRefusals(rabbit ?? undefined)("disable");
+  const adding = useMutation({ mutationFn: () => replyOf(addNote({ id, text })), onSuccess: () => setText("") });
+  function add(event: FormEvent) {
+    event.preventDefault();
+    adding.mutate();
+  }
+  if (refusal !== null && text === "") return null;
+  return (
+    <form onSubmit={add} className="flex flex-wrap gap-2">
+      <input
+        aria-label="Add a note"
+        placeholder="Add a note"
+        maxLength={LONGEST_NOTE}
+        readOnly={adding.isPending}
+        className="field grow basis-40"
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+      <Button
+        type="submit"
+        hidden={text === ""}
+        disabled={isBlank(text) || refusal !== null || adding.isPending}
+        title={refusal ?? undefined}
+      >
+        Add note
+      </Button>
+      <div className="w-full empty:hidden">
+        <Failure error={adding.error} />
+      </div>
+    </form>
+  );
+}
+
 /** For what Warren cannot see, such as a noisy fan. */
-export function ReportControl({ name, hasProblems }: { name: string; hasProblems: boolean }) {
+export function ReportControl({ name }: { name: string }) {
   const [isOpen, setOpen] = useState(false);
   const refusal = useRefusals(name)("disable");
   const send = (text: string) => replyOf(reportProblem({ name, text }));
-  if (isOpen) return <NoteForm label="Note" submit="Add note" send={send} onClose={() => setOpen(false)} />;
+  const close = () => setOpen(false);
   return (
-    <Button look="quiet" disabled={refusal !== null} title={refusal ?? undefined} onClick={() => setOpen(true)}>
-      {hasProblems ? "Report another problem…" : "Add note…"}
-    </Button>
+    <>
+      <Button look="quiet" disabled={refusal !== null} title={refusal ?? undefined} onClick={() => setOpen(true)}>
+        Report a problem…
+      </Button>
+      {isOpen && (
+        <Dialog title={`Report a problem on ${name}`} onClose={close}>
+          <DialogBody>
+            <NoteForm label="What is wrong" submit="Report it" send={send} onClose={close} />
+          </DialogBody>
+        </Dialog>
+      )}
+    </>
   );
 }

@@ -5,6 +5,8 @@ import { Labelled } from "../ui/labelled";
 import { toUtc } from "../ui/local-time";
 import { Failure } from "../ui/notice";
 
+export const LONGEST_NOTE = 500;
+
 type Props = {
   label: string;
   submit: string;
@@ -27,10 +29,11 @@ export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
       <Labelled label={label} className="grow basis-56">
         <input
           required
+          data-first
           pattern=".*\S.*"
           // oxlint-disable-next-line jsx-a11y/no-autofocus -- the button that had the focus has just given way to this
           autoFocus
-          maxLength={500}
+          maxLength={LONGEST_NOTE}
           className="field"
           value={text}
           onChange={({ target }) => setText(target.value)}

@@ -1,6 +1,8 @@
-import { listed } from "@/lib/common/words";
-import { jobIdFor } from "@/lib/model/jobs/job-ids";
+import { Fragment } from "react";
+import { jobIdFor, jobPath } from "@/lib/model/jobs/job-ids";
 import type { Problem } from "@/lib/model/problems/problem";
+import { Link } from "../ui/link";
+import { Person } from "../ui/person";
 import { Time } from "../ui/time";
 
 const WEB_ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])/;
@@ -25,25 +27,42 @@ export function Notes({ problem: { notes, ack, closed } }: { problem: Problem })
   const marked = known ? (knownAt === -1 ? notes.length : knownAt) : -1;
   if (lines.length === 0) return null;
   return (
-    <ul aria-label="Notes" className="space-y-0.5">
+    <ul
+      aria-label="Notes"
+      className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-4 gap-y-1 sm:grid-cols-[auto_fit-content(30%)_minmax(0,1fr)]"
+    >
       {lines.map(({ by, time, text }, at) => (
-        <li key={at}>
+        <li key={at} className="col-span-full grid grid-cols-subgrid">
           <span className="text-muted">
-            {known && at === marked ? `${known.implied ? "Taken out" : "Acknowledged"} by ${known.by}` : `${by},`}{" "}
-            <Time at={known && at === marked ? known.since : time} as="ago" />
-            {known?.until && at === marked && (
-              <>
-                , until <Time at={known.until} />
-              </>
-            )}
-            :
+            <Time at={time} />
           </span>{" "}
-          <WithLinks text={text} />
+          <span className="text-muted">
+            <Person name={by} />
+          </span>{" "}
+          <span className="max-sm:col-span-full">
+            {at === marked && <span className="text-muted">{known?.implied ? "Taken out" : "Acknowledged"}: </span>}
+            <WithLinks text={text} />
+          </span>
         </li>
       ))}
     </ul>
   );
 }
 
-export const JobsHit = ({ problem: { rabbit, jobs } }: { problem: Problem }) =>
-  rabbit && jobs.length > 0 && <p className="text-muted">It has hit {listed(jobs.map(jobIdFor), MOST_JOBS_NAMED)}.</p>;
+export function JobsHit({ problem: { rabbit, jobs } }: { problem: Problem }) {
+  if (!rabbit || jobs.length === 0) return null;
+  return (
+    <p className="text-muted">
+      It has hit{" "}
+      {jobs.slice(0, MOST_JOBS_NAMED).map((workflow, at) => (
+        <Fragment key={workflow}>
+          {at > 0 && ", "}
+          <Link href={jobPath({ workflow })} className="link whole">
+            {jobIdFor(workflow)}
+          </Link>
+        </Fragment>
+      ))}
+      {jobs.length > MOST_JOBS_NAMED && ` and ${jobs.length - MOST_JOBS_NAMED} more`}.
+    </p>
+  );
+}

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { plural } from "@/lib/common/words";
 import { read } from "../live/api";
 import { Notice } from "../ui/notice";
+import { Prose } from "../ui/prose";
 import { ShortList } from "../ui/short-list";
 import { Empty, Panel } from "../ui/panel";
 import { Time } from "../ui/time";
@@ -22,8 +23,8 @@ export function Events({ name }: { name: string }) {
     );
   }
   const lines = (data?.events ?? []).map(({ time, type, about, reason, message, count }, at) => (
-    <li key={at} className="px-3 py-1.5">
-      <b className={type === "Warning" ? "font-medium text-warn" : "font-medium"}>{reason}</b> {message}{" "}
+    <li key={at} className="px-4 py-1.5">
+      <b className={type === "Warning" ? "font-medium text-warn" : "font-medium"}>{reason}</b> <Prose text={message} />{" "}
       <span className="text-muted">
         {about}, <Time at={time} as="ago" />
         {count > 1 && `, ${count} times`}

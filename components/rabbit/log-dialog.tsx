@@ -63,7 +63,7 @@ export function LogButton({ pod }: { pod: PodView }) {
   return (
     <>
       <button type="button" className="link" aria-label={`Read the log of ${pod.name}`} onClick={() => setOpen(true)}>
-        Read
+        Log
       </button>
       {open && <LogDialog pod={pod} onClose={() => setOpen(false)} />}
     </>

@@ -1,22 +1,29 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import type { ReplyOf } from "@/lib/api/endpoints";
+import { isPlace } from "../fleet/map-groups";
 import { RabbitHistory } from "../history/rabbit-history";
 import { addressOf, read, Refused } from "../live/api";
+import { usePushed } from "../live/hooks";
 import { ActionButtons } from "../maintenance/action-buttons";
 import { ClosedOnRabbit } from "../problems/closed-problems";
+import { ReportControl } from "../problems/controls";
 import { BundleLink } from "../ui/bundle-link";
 import { Link } from "../ui/link";
 import { Failure } from "../ui/notice";
 import { Heading } from "../ui/heading";
 import { Hostlist } from "../ui/hostlist";
 import { Empty } from "../ui/panel";
-import { Hardware } from "./hardware";
+import { ComputeTiles } from "./compute-tiles";
+import { DriveSlots } from "./drive-slots";
+import { Events } from "./events";
+import { PodsAndTaints } from "./pods-and-taints";
 import { Situation } from "./situation";
 import { StateBadges } from "./state-badges";
 import { Workloads } from "./workloads";
 
 export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"rabbit"> | undefined }) {
+  const { links } = usePushed("overview");
   const queryFn = () => read("/rabbits/{name}", { name });
   const { data: rabbit, error } = useQuery({ queryKey: ["fetched", "rabbit", name], queryFn, initialData: first });
   if (error instanceof Refused && error.failure.error.code === "unknown-rabbit") {
@@ -35,32 +42,52 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
     );
   }
   if (!rabbit) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
+  const actions = (
+    <div className="flex flex-wrap items-start gap-x-1.5 gap-y-1">
+      {!rabbit.problems.some(({ code }) => code === "reported") && <ReportControl name={name} />}
+      <BundleLink href={addressOf("/rabbits/{name}/bundle", { name })} />
+      <ActionButtons targets={name} />
+    </div>
+  );
   return (
     <>
-      <div className="flex flex-wrap items-start justify-between gap-3">
-        <div className="flex min-h-8 flex-wrap items-center gap-x-3">
-          <h1 className="text-xl font-semibold tracking-tight">{name}</h1>
+      <Heading title={name} actions={actions}>
+        <div className="flex flex-wrap items-center gap-x-3">
           <StateBadges states={rabbit.states} />
-          <span className="text-muted">
-            Flux sees {rabbit.status}
-            {rabbit.testing && " (Testing mode)"}
-          </span>
-          <BundleLink href={addressOf("/rabbits/{name}/bundle", { name })} />
+          {(!rabbit.inService || rabbit.testing) && (
+            <span>
+              Flux sees {rabbit.status}
+              {rabbit.testing && " (Testing mode)"}
+            </span>
+          )}
+          {Object.entries(rabbit.labels).map(
+            ([key, value]) =>
+              isPlace(key) && (
+                <span key={key} title={key}>
+                  {value}
+                </span>
+              ),
+          )}
+          {links.map(({ name: label, url }) => (
+            <a key={label} href={url.replaceAll("{rabbit}", name)} target="_blank" rel="noreferrer" className="link">
+              {label}
+            </a>
+          ))}
         </div>
-        <ActionButtons targets={name} />
-      </div>
+      </Heading>
       {error && <Failure error={{ message: `This may be out of date: ${error.message}` }} />}
       <Situation rabbit={rabbit} />
-      <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
-        <div className="min-w-0 space-y-4">
-          <Workloads rabbit={rabbit} />
-        </div>
-        <div className="min-w-0 space-y-4">
-          <Hardware rabbit={rabbit} />
-        </div>
+      <div className="panel overflow-clip">
+        <DriveSlots rabbit={rabbit} />
+        <ComputeTiles rabbit={rabbit} />
       </div>
-      <ClosedOnRabbit name={name} />
+      <div className="grid gap-3 lg:grid-cols-2">
+        <Workloads rabbit={rabbit} />
+        <PodsAndTaints rabbit={rabbit} />
+      </div>
+      <Events name={name} />
       <RabbitHistory name={name} />
+      <ClosedOnRabbit name={name} />
     </>
   );
 }

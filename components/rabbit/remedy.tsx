@@ -1,16 +1,20 @@
+import type { Cost } from "@/lib/model/jobs/costs";
 import { wordsOf } from "@/lib/model/problems/problem";
-import { CopyButton } from "../ui/copy-button";
+import { Command } from "../ui/command";
+import { Prose } from "../ui/prose";
+
+type Props = { text: string; command: string | null | undefined; cost?: Cost | null };
 
 /** `text` ends with `command`, which is drawn apart so that it can be copied. */
-export function Remedy({ text, command }: { text: string; command: string | null | undefined }) {
-  if (!command) return text;
+export function Remedy({ text, command = null, cost }: Props) {
   return (
     <>
-      {wordsOf({ remedy: text, command })}{" "}
-      <code className="inline-block rounded bg-well px-1 py-0.5 text-xs">{command}</code>
-      <span className="-my-2 inline-block align-middle">
-        <CopyButton label="Copy" text={() => command} />
-      </span>
+      <Prose text={wordsOf({ remedy: text, command })} />{" "}
+      {command && (
+        <span className="mt-1 block">
+          <Command text={command} cost={cost} />
+        </span>
+      )}
     </>
   );
 }

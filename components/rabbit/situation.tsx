@@ -1,23 +1,22 @@
 import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
+import type { Action } from "@/lib/actions/situation";
 import type { ReplyOf } from "@/lib/api/endpoints";
+import type { Problem } from "@/lib/model/problems/problem";
 import type { SwapStage } from "@/lib/model/rabbits/swap";
 import { useRead, useIsLive } from "../live/hooks";
+import { canAct } from "../maintenance/can-act";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
-import { ProblemControls, ReportControl } from "../problems/controls";
-import { JobsHit, Notes } from "../problems/notes";
-import { Unseen } from "../problems/problem-line";
+import { ProblemCards } from "../problems/problem-card";
 import { Button } from "../ui/button";
-import { Notice } from "../ui/notice";
 import { Outage } from "./attribution";
-import { Remedy } from "./remedy";
 
 function Swap({ stages }: { stages: SwapStage[] }) {
   const next = stages.findIndex(({ reached }) => !reached);
   return (
-    <ol aria-label="Hardware swap" className="flex flex-wrap gap-x-4 gap-y-1 border-t px-3 py-2">
+    <ol aria-label="Hardware swap" className="flex flex-wrap gap-x-4 gap-y-1 border-t px-4 py-2">
       {stages.map(({ label, reached }, at) => {
         const Icon = reached ? CircleCheck : at === next ? CircleDot : Circle;
         return (
@@ -46,65 +45,57 @@ function OwnStep({ id, name }: { id: string; name: string }) {
   );
 }
 
-function FinishOrUndo({ rabbit: { name, reason, disabled } }: { rabbit: ReplyOf<"rabbit"> }) {
+/** The buttons that a problem's remedy speaks of. */
+function RemedyButtons({ rabbit, problem: { code } }: { rabbit: ReplyOf<"rabbit">; problem: Problem }) {
+  const { name, reason, disabled } = rabbit;
   const openAction = useOpenAction();
   const refusalOf = useRefusals(name);
-  const undo = disabled ? "undrain" : "restore";
+  const button = (label: string, action: Action, why?: string | null) =>
+    canAct(action, rabbit) && (
+      <Button disabled={refusalOf(action) !== null} onClick={() => openAction({ action, targets: name, reason: why })}>
+        {label}
+      </Button>
+    );
+  if (code === "failed-drive" || code === "worn-drive")
+    return !rabbit.drained && button("Drain to replace it", "drain");
   return (
-    <div className="mt-2 flex gap-2">
-      <Button
-        disabled={refusalOf("drain") !== null}
-        onClick={() => openAction({ action: "drain", targets: name, reason })}
-      >
-        Finish the drain
-      </Button>
-      <Button disabled={refusalOf(undo) !== null} onClick={() => openAction({ action: undo, targets: name })}>
-        Undo the drain
-      </Button>
-    </div>
+    code === "half-drained" && (
+      <>
+        {button("Finish the drain", "drain", reason)}
+        {button("Undo the drain", disabled ? "undrain" : "restore")}
+      </>
+    )
   );
 }
 
-/** The rabbit's state in words, why, and what to do next. */
+/** Why the rabbit is out and what to do next, its open problems, and the work on it. One that is well has none of these. */
 export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
   const live = useIsLive();
+  const { name, inService, notes, nextStep, swap, problems, steps } = rabbit;
   return (
-    <div className="space-y-2">
-      <div className="panel">
-        <div className="space-y-1 px-3 py-2.5">
-          <p className="text-base font-medium">
-            {live ? rabbit.nextStep : "The view is stale. Do not power it off on the strength of this page."}
-          </p>
-          <Outage notes={rabbit.notes} />
+    <>
+      {(!inService || notes.length > 0) && (
+        <div className="panel">
+          <div className="space-y-1 px-4 py-3">
+            {!inService && (
+              <p className="text-base font-medium">
+                {live ? nextStep : "The view is stale. Do not power it off on the strength of this page."}
+              </p>
+            )}
+            <Outage notes={notes} />
+          </div>
+          {live && swap.length > 0 && <Swap stages={swap} />}
         </div>
-        {live && rabbit.swap.length > 0 && <Swap stages={rabbit.swap} />}
-      </div>
-      {rabbit.problems
-        .filter(({ code }) => code !== "needs-answer")
-        .map((problem) => {
-          const { id, code, urgent, text, remedy, command, ack } = problem;
-          return (
-            <Notice key={id} tone={ack ? "held" : urgent ? "bad" : "warn"}>
-              <div className="flex flex-wrap items-start justify-between gap-x-3 gap-y-1 has-[form]:*:basis-full">
-                <div className="grow basis-80">
-                  <b>{text}.</b>
-                  <Unseen problem={problem} />{" "}
-                  {!(live && rabbit.nextStep.includes(remedy)) && <Remedy text={remedy} command={command} />}
-                  <JobsHit problem={problem} />
-                  <Notes problem={problem} />
-                  {code === "half-drained" && <FinishOrUndo rabbit={rabbit} />}
-                </div>
-                <ProblemControls problem={problem} />
-              </div>
-            </Notice>
-          );
-        })}
-      {!rabbit.problems.some(({ code }) => code === "reported") && (
-        <ReportControl name={rabbit.name} hasProblems={rabbit.problems.length > 0} />
       )}
-      {rabbit.steps.map(({ operation }) => (
-        <OwnStep key={operation} id={operation} name={rabbit.name} />
+      <ProblemCards
+        of={name}
+        problems={problems.filter(({ code }) => code !== "needs-answer")}
+        told={live && !inService ? nextStep : ""}
+        actionsFor={(problem) => <RemedyButtons rabbit={rabbit} problem={problem} />}
+      />
+      {steps.map(({ operation }) => (
+        <OwnStep key={operation} id={operation} name={name} />
       ))}
-    </div>
+    </>
   );
 }

@@ -1,107 +1,104 @@
+import type { ReactNode } from "react";
 import { present } from "@/lib/common/collections";
 import { bytes, listed } from "@/lib/common/words";
 import { phaseOf } from "@/lib/model/jobs/job-words";
 import type { JobLink as Tie, StandingStorage } from "@/lib/model/jobs/jobs";
-import { RABBIT_KEY, taintText } from "@/lib/model/pods/taints";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
-import { Ends, JobLink, JobState, UserLink } from "../jobs/job-cells";
-import { PodName, PodRestarts, PodState } from "../pods/pod-cells";
-import { Events } from "./events";
-import { LogButton } from "./log-dialog";
-import { Table } from "../ui/table";
-import { Panel } from "../ui/panel";
+import { JobLink, JobState, UserLink } from "../jobs/job-cells";
+import { withQuery } from "../live/api";
+import { Link } from "../ui/link";
+import { Empty, Panel } from "../ui/panel";
 import { Time } from "../ui/time";
 
-const LINKS: Record<Tie, string> = {
+const TIES: Record<Tie, string> = {
   storage: "storage",
   computes: "computes",
   cores: "the rabbit's own cores",
-  persistent: "persistent file system",
-  mgs: "Lustre MGS",
+  persistent: "a file system",
+  mgs: "the Lustre MGS",
 };
 
 const STORAGE_KINDS: Record<StandingStorage["kind"], string> = {
-  persistent: "Persistent file system. Waiting does not free it.",
-  system: "System storage, not a job.",
-  leftover: "Left by a Workflow that no longer exists.",
-  other: "Its owner is unknown.",
+  persistent: "persistent",
+  system: "system storage",
+  leftover: "left by a job that is gone",
+  other: "owner unknown",
 };
 
-export function Workloads({ rabbit }: { rabbit: RabbitDetail }) {
-  const jobs = rabbit.jobs?.map((job) => ({ ...job, phase: phaseOf(job) })) ?? null;
+/** `below` takes the whole width. */
+const Line = ({ below, children }: { below?: ReactNode; children: ReactNode }) => (
+  <li className="col-span-full flex grid-cols-subgrid flex-wrap gap-x-4 border-t px-4 py-2 *:min-w-0 sm:grid">
+    {children}
+    {below && <p className="col-span-full w-full">{below}</p>}
+  </li>
+);
+
+function JobLine({ job }: { job: NonNullable<RabbitDetail["jobs"]>[number] }) {
+  const { links, endsAt, since, error, stuck } = job;
+  const isUsual = links.includes("storage");
   return (
-    <>
-      <Panel title="Jobs" anchor="jobs">
-        <Table
-          noun="active jobs"
-          items={jobs}
-          columns={{
-            Job: (job) => (
-              <>
-                <JobLink job={job} />
-                <div className="font-mono text-xs text-muted">{job.workflow}</div>
-              </>
-            ),
-            User: (job) => <UserLink of={job} />,
-            State: (job) => (
-              <>
-                <JobState job={job} />
-                {job.error && <div className="text-bad">Error: {job.error}</div>}
-              </>
-            ),
-            For: ({ since }) => <Time at={since} as="age" />,
-            ...(jobs?.some(({ endsAt }) => endsAt) && {
-              "Ends by": ({ endsAt }: NonNullable<typeof jobs>[number]) => <Ends at={endsAt} />,
-            }),
-            Uses: (job) =>
-              job.links
-                .map((link) => LINKS[link] + (link === "storage" && job.bytes ? ` (${bytes(job.bytes)})` : ""))
-                .join(", "),
-          }}
-        />
-      </Panel>
-      {rabbit.storage?.length !== 0 && (
-        <Panel title="Persistent and system storage">
-          <Table
-            noun="allocations"
-            items={rabbit.storage}
-            columns={{
-              Name: ({ name }) => <span className="font-medium">{name}</span>,
-              Kind: ({ kind, mgsFor, degraded }) =>
-                STORAGE_KINDS[kind] +
-                (degraded ? " Its RAID is degraded." : "") +
-                (mgsFor.length > 0 ? ` It is the MGS of ${listed(mgsFor)}.` : ""),
-              Size: (held) => present([bytes(held.bytes), held.fsType]).join(", "),
-            }}
-          />
-        </Panel>
-      )}
-      {(!rabbit.nodeKnown || rabbit.taints.some(({ key }) => key !== RABBIT_KEY)) && (
-        <Panel title="Taints">
-          <Table
-            noun="taints"
-            items={rabbit.nodeKnown ? rabbit.taintDetails : null}
-            columns={{
-              Taint: (taint) => <code className="text-xs xl:whitespace-nowrap">{taintText(taint)}</code>,
-              Owner: ({ owner }) => owner,
-              Meaning: ({ meaning }) => meaning,
-            }}
-          />
-        </Panel>
-      )}
-      <Panel title="Pods" anchor="pods">
-        <Table
-          noun="pods"
-          items={rabbit.pods}
-          columns={{
-            Pod: (pod) => <PodName pod={pod} />,
-            State: (pod) => <PodState pod={pod} />,
-            Restarts: (pod) => <PodRestarts pod={pod} />,
-            Log: (pod) => <LogButton pod={pod} />,
-          }}
-        />
-      </Panel>
-      <Events name={rabbit.name} />
-    </>
+    <Line below={error && <span className="text-bad">Error: {error}</span>}>
+      <span>
+        <JobLink job={job} />
+      </span>{" "}
+      <span>
+        <UserLink of={job} />
+      </span>{" "}
+      <span>
+        <JobState job={{ ...job, phase: phaseOf(job) }} />
+      </span>{" "}
+      <span className="text-muted">
+        {endsAt && !stuck ? (
+          <>
+            ends <Time at={endsAt} as="from-now" />
+          </>
+        ) : (
+          <>
+            for <Time at={since} as="age" />
+          </>
+        )}
+      </span>{" "}
+      <span className="sm:text-right">
+        {isUsual && job.bytes ? (
+          <span className="whole">{bytes(job.bytes)}</span>
+        ) : (
+          listed(links.map((tie) => TIES[tie]))
+        )}
+      </span>
+    </Line>
+  );
+}
+
+function StorageLine({ held: { name, kind, fsType, mgsFor, degraded, bytes: size } }: { held: StandingStorage }) {
+  const what = present([STORAGE_KINDS[kind], fsType, mgsFor.length > 0 && `the MGS of ${listed(mgsFor)}`]);
+  return (
+    <Line>
+      <span className="col-span-4 flex flex-wrap gap-x-4">
+        <Link href="/storage" className="link whole">
+          {name}
+        </Link>{" "}
+        <span className="text-muted">{what.join(" · ")}</span>{" "}
+        {degraded && <span className="text-warn">RAID degraded</span>}
+      </span>{" "}
+      <span className="whitespace-nowrap sm:text-right">{bytes(size)}</span>
+    </Line>
+  );
+}
+
+export function Workloads({ rabbit: { name, jobs, storage } }: { rabbit: RabbitDetail }) {
+  const ended = <Link href={withQuery("/jobs", { ended: "true", rabbit: name })}>Ended jobs</Link>;
+  return (
+    <Panel title="Jobs and file systems" anchor="jobs" aside={ended}>
+      {!jobs?.length && <Empty>{jobs ? "No active jobs." : "Unknown: active jobs cannot be read."}</Empty>}
+      <ul className="grid-cols-[auto_auto_minmax(0,1fr)_auto_auto] sm:grid">
+        {jobs?.map((job) => (
+          <JobLine key={job.workflow} job={job} />
+        ))}
+        {storage?.map((held) => (
+          <StorageLine key={`${held.kind} ${held.name}`} held={held} />
+        ))}
+      </ul>
+      {!storage && <Empty>Unknown: file systems cannot be read.</Empty>}
+    </Panel>
   );
 }

@@ -4,7 +4,7 @@ import { usePushed } from "../live/hooks";
 import { Notice } from "../ui/notice";
 import { Time } from "../ui/time";
 
-const TROUBLES = {
+export const TROUBLES = {
   connecting: "The cluster has been unreachable",
   unreachable: "The cluster has been unreachable",
   incomplete: "Part of the cluster has been unreadable",
@@ -58,10 +58,10 @@ export function Banners() {
         </Notice>
       )}
       {demo && (
-        <Notice tone="held">
-          <b>This is a demo</b> with a simulated cluster. To connect yours, start Warren with{" "}
+        <p className="-mt-2 mb-2 text-xs text-muted">
+          <b className="text-held">This is a demo</b> with a simulated cluster. To connect yours, start Warren with{" "}
           <code className="whitespace-nowrap">--kubeconfig FILE</code> or set <code>KUBECONFIG</code>.
-        </Notice>
+        </p>
       )}
       {ready &&
         [...groupBy(unreadable, ({ why }) => why)].map(([why, kinds]) => (

@@ -6,7 +6,7 @@ import { Menu, MenuItem } from "../ui/menu";
 /** The cluster's name, which with peers also leads to them. */
 export function ClusterSwitch() {
   const { cluster, peers } = usePushed("overview");
-  const name = <span className="max-w-64 truncate font-semibold">{cluster}</span>;
+  const name = <span className="min-w-0 leading-tight font-semibold">{cluster}</span>;
   if (peers.length === 0) return name;
   const trigger = (
     <button

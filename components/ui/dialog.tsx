@@ -13,7 +13,7 @@ export function Dialog({ title, subtitle, aside, onClose, children }: Props) {
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    dialog.current?.querySelector("textarea")?.focus();
+    dialog.current?.querySelector<HTMLElement>("textarea, [data-first]")?.focus();
     return () => (opener instanceof HTMLElement ? opener.focus() : undefined);
   }, []);
   return (

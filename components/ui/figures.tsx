@@ -37,7 +37,7 @@ export function Figure({ label, value, unit, note, tone, href }: Props) {
         ) : (
           <span className={look}>{text}</span>
         )}{" "}
-        {unit && <span className="text-base text-muted">{unit}</span>}
+        {unit && <span className="text-muted sm:text-base">{unit}</span>}
       </dd>
       {note && <dd className="text-xs text-muted">{note}</dd>}
     </div>

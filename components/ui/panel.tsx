@@ -21,7 +21,7 @@ export function Panel({ title, note, aside, anchor, className, children }: Props
         <h2 id={id} className="font-semibold">
           {title}
         </h2>
-        {note && <div className="min-w-0 text-muted">{note}</div>}
+        {note && <div className="min-w-0 flex-1 basis-40 text-muted">{note}</div>}
         {aside && <div className="ml-auto flex min-w-0 flex-wrap items-center gap-x-3 gap-y-1">{aside}</div>}
       </div>
       {children}

@@ -1,6 +1,7 @@
 "use client";
 import { useState } from "react";
 import { personText, serviceAccountOf } from "@/lib/common/people";
+import type { Credit } from "@/lib/model/outages/outage";
 
 /** `plain` is for a place that takes no click of its own, such as the inside of a button. */
 type Props = { name: string; plain?: boolean };
@@ -22,3 +23,7 @@ export function Person({ name, plain }: Props) {
     </button>
   );
 }
+
+/** Where only the tool is known, it names that, and guesses no further. */
+export const Credited = ({ by, via, plain }: Credit & Pick<Props, "plain">) =>
+  by ? <Person name={by} plain={plain} /> : via && <span className="whole">via {via}</span>;

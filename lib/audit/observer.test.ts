@@ -4,7 +4,7 @@ import { situation } from "@/lib/engine/requests.test-support";
 import { remainingStages, guardsRaised, advise } from "@/lib/actions/actions";
 import { noteAnnotations } from "@/lib/model/outages/notes";
 import { reasonsIn } from "@/lib/model/outages/reasons";
-import { outageLines } from "@/lib/model/outages/outage-lines";
+import { outageLineOf } from "@/lib/model/outages/outage-line";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { context, NOW } from "@/lib/model/rabbits/builders.test-support";
 import { swapStages } from "@/lib/model/rabbits/swap";
@@ -32,7 +32,7 @@ function preview(action: "restore" | "drain" | "disable", ...sites: Site[]) {
   });
 }
 
-const lineOf = (site: Site) => outageLines([site.row()])[0];
+const lineOf = (site: Site) => outageLineOf(site.row());
 const told = (site: Site) =>
   site
     .outages()
@@ -184,11 +184,11 @@ describe("a person, a time and a reason that are shown together belong to one ca
   test("a disable after a crash", () => {
     const s = new Site();
     s.setPower(false);
-    expect(lineOf(s)).toMatchObject({ states: ["offline"], who: [], since: s.time() });
+    expect(lineOf(s)).toMatchObject({ state: "offline", who: null, since: s.time() });
     s.wait(600);
     s.warren("admin", "disable", "crashed");
     const since = s.time();
-    expect(lineOf(s)).toMatchObject({ states: ["disabled"], who: ["by admin"], since, why: "crashed (also offline)" });
+    expect(lineOf(s)).toMatchObject({ state: "disabled", who: { by: "admin" }, since, why: "crashed (also offline)" });
     expect(s.row()).toMatchObject({ by: "admin", since, reason: "crashed" });
   });
 
@@ -201,7 +201,7 @@ describe("a person, a time and a reason that are shown together belong to one ca
     expect(s.outages()).toEqual([]);
     s.kubectl("bob", "disable");
     expect(s.row()).toMatchObject({ by: null, via: "kubectl-patch", since: s.time(), reason: null });
-    expect(lineOf(s)).toMatchObject({ since: s.time(), who: ["via kubectl-patch"] });
+    expect(lineOf(s)).toMatchObject({ since: s.time(), who: { by: null, via: "kubectl-patch" } });
     expect(s.row().notes[1]).toMatchObject({ kind: "Cordoned", by: "alice", since: cordonedAt });
     expect(reasonsIn(s.row().notes)).toEqual(["cordoned: burn-in (given by alice)"]);
   });
@@ -213,7 +213,7 @@ describe("a person, a time and a reason that are shown together belong to one ca
     s.wait(HOUR);
     s.warren("alice", "drain", "swap");
     expect(s.row()).toMatchObject({ by: "alice", since });
-    expect(lineOf(s)).toMatchObject({ states: ["draining"], since, why: "swap" });
+    expect(lineOf(s)).toMatchObject({ state: "draining", since, why: "swap" });
   });
 
   test("a drain that waited keeps its time, although Flux wrote over its reason meanwhile", () => {
@@ -225,7 +225,7 @@ describe("a person, a time and a reason that are shown together belong to one ca
     s.wait(HOUR);
     s.warren("alice", "drain", "swap");
     expect(s.row()).toMatchObject({ by: "alice", since, reason: "timed out", reasonBy: "Flux" });
-    expect(lineOf(s)).toMatchObject({ states: ["draining"], since, why: "swap; timed out (given via Flux)" });
+    expect(lineOf(s)).toMatchObject({ state: "draining", since, why: "swap; timed out (given via Flux)" });
   });
 
   test("a drain over someone's ticket", () => {
@@ -233,7 +233,7 @@ describe("a person, a time and a reason that are shown together belong to one ca
     s.warren("alice", "disable", "T-77");
     s.wait(HOUR);
     s.warren("bob", "drain", "power-down");
-    expect(lineOf(s)).toMatchObject({ who: ["by bob"], since: s.time(), why: "power-down; T-77 (given by alice)" });
+    expect(lineOf(s)).toMatchObject({ who: { by: "bob" }, since: s.time(), why: "power-down; T-77 (given by alice)" });
   });
 
   test("two people's rabbits with the same reason", () => {
@@ -241,9 +241,9 @@ describe("a person, a time and a reason that are shown together belong to one ca
     one.warren("alice", "disable", "fan");
     other.wait(HOUR);
     other.warren("bob", "disable", "fan");
-    expect(outageLines([one.row(), other.row()])).toMatchObject([
-      { who: ["by alice"], since: one.time() },
-      { who: ["by bob"], since: other.time() },
+    expect([one, other].map(lineOf)).toMatchObject([
+      { who: { by: "alice" }, since: one.time() },
+      { who: { by: "bob" }, since: other.time() },
     ]);
   });
 
@@ -417,7 +417,7 @@ describe("a reason that was left behind", () => {
       const [s, batch] = [leftBehind(how), [new Site(), new Site()]];
       for (const site of batch) site.nnfDisable("alice", "PM window");
       expect(s.row()).toMatchObject({ reason: null, via: "kubectl-patch", since: s.time() });
-      expect(lineOf(s)?.why).toBe("perhaps from an earlier outage: PM window");
+      expect(lineOf(s).why).toBe("perhaps from an earlier outage: PM window");
       expect(s.outages().at(-1)?.causes).toMatchObject([{ reasons: [] }]);
       const [odd, ...rest] = preview("restore", s, ...batch);
       expect(odd).toMatchObject({
@@ -488,9 +488,9 @@ test("after any mix of tools and restarts, every view gives the same account, an
       expect({ who: row.by ?? row.via, since: row.since, reason: row.reason, author }).toEqual(truth);
       expect(lineOf(s)).toMatchObject({
         why: expect.stringContaining(reason),
-        who: [expect.stringContaining(truth.who)],
         since: truth.since,
       });
+      expect(Object.values(lineOf(s).who ?? {}).join()).toContain(truth.who);
       const lastCause = byFlux ? "Disabled by Flux" : "Disabled";
       expect(s.report().rabbits).toMatchObject([{ outages, lastCause, lastReason: reason }]);
     }

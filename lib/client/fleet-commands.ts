@@ -1,29 +1,19 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present } from "@/lib/common/collections";
-import { bytes, listed } from "@/lib/common/words";
+import { bytes } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/live/messages";
-import type { ClusterSummary } from "@/lib/peers/cluster-summary";
 import { type Problem, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { userText } from "@/lib/model/jobs/job-words";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
-import { outageLines } from "@/lib/model/outages/outage-lines";
+import { fleetList } from "@/lib/model/fleet/fleet-list";
 import { hasState, STATE_FILTERS, STATE_LABELS } from "@/lib/model/rabbits/states";
 import { collected, define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
 import { ago, type Formatted, outputOption, printListing, table } from "./listing";
 import { linesOfNotes } from "./problem-lines";
-import {
-  chooseRows,
-  type Fleet,
-  hostlistOf,
-  namesIn,
-  ofRabbit,
-  RABBITS_HELP,
-  type Selecting,
-  SELECTOR_OPTION,
-} from "./targets";
+import { headlineOf, listLines, peerLines } from "./status-lines";
+import { chooseRows, type Fleet, namesIn, ofRabbit, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
 import { type Line, print, printJson, type Text } from "./terminal";
 
 export const STATE_CHOICES = [...STATE_FILTERS.keys()];
@@ -49,27 +39,13 @@ const problemLine = (
   { text: remedy, tone: "dim" },
 ];
 
-function statusLines({ name, health, trouble, ...cluster }: ClusterSummary, isPeer: boolean): Line[] {
-  const lines = (cluster.lines ?? []).map((line) => {
-    const { rabbit, text, began, seen = true } = line;
-    const whole = rabbit ? `${rabbit}: ${text}` : began ? `${text} for ${ago(began)}` : text;
-    return problemLine(textAsSeen({ text: whole, seen }), line);
-  });
-  return [
-    [{ text: `${name}: `, tone: "bold" }, trouble ? { text: trouble, tone: "red" } : `${health}.`],
-    ...(!trouble && lines.length === 0 ? [isPeer ? "  Nothing is urgent." : "  Nothing needs attention."] : lines),
-  ];
+async function ownLines(program: Command): Promise<Line[]> {
+  const [{ rabbits }, { problems, ahead }] = await Promise.all([
+    serverOf(program).get<Fleet>("/rabbits"),
+    serverOf(program).get<ReplyOf<"overview">>("/overview"),
+  ]);
+  return listLines(fleetList(rabbits, problems, ahead));
 }
-
-const outLines = (rows: FleetRow[]): Line[] =>
-  outageLines(rows).map(({ names, states, why, who, since }) => {
-    const told = present([
-      states.map((state) => STATE_LABELS[state]).join(" or "),
-      listed(who),
-      since && `${ago(since)} ago`,
-    ]);
-    return `  Out: ${compressHostlist(names)}: ${told.join(" ")}${why ? `: ${why}` : "."}`;
-  });
 
 function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
   const { name, problems, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
@@ -100,12 +76,11 @@ export function addFleetCommands(program: Command): void {
     .addOption(outputOption("json"))
     .action(async ({ output }: Formatted) => {
       const reply = await serverOf(program).get<ReplyOf<"clusters">>("/clusters");
+      const [own, ...peers] = reply.clusters;
       if (output) printJson(reply);
-      else {
-        const out = reply.clusters[0]?.stale ? [] : outLines((await serverOf(program).get<Fleet>("/rabbits")).rabbits);
-        print(reply.clusters.flatMap((cluster, at) => [...statusLines(cluster, at > 0), ...(at === 0 ? out : [])]));
-      }
-      if (reply.clusters[0]?.stale) throw new Stop("unreachable", "The fleet's health is unknown.");
+      else if (own)
+        print([headlineOf(own), ...(own.stale ? [] : await ownLines(program)), ...peers.flatMap(peerLines)]);
+      if (own?.stale) throw new Stop("unreachable", "The fleet's health is unknown.");
     });
 
   define(program, "rabbits", "List the rabbits", ["rabbits --state disabled -o hostlist", "rabbits -l cabinet=x1002"])
@@ -157,39 +132,5 @@ export function addFleetCommands(program: Command): void {
       if (output) printJson(rabbit);
       else print(rabbitLines(rabbit));
       stopIfStale(rabbit);
-    });
-
-  define(program, "drives", "List the fitted drives", ["drives --status offline", "drives --firmware 104 -o hostlist"])
-    .argument("[rabbits...]", RABBITS_HELP)
-    .option(...SELECTOR_OPTION)
-    .option("--firmware <VERSION>", "only drives with this firmware")
-    .option("--status <STATUS>", "only drives with this status, such as Offline")
-    .option("--min-wear <PERCENT>", "only drives that are worn at least so far")
-    .option("--serial <TEXT>", "only drives whose serial number holds this")
-    .addOption(outputOption("json", "hostlist", "csv"))
-    .action(async (hostlists: string[], { output, selector, ...filter }: Formatted & Selecting) => {
-      const server = serverOf(program);
-      const query = { ...filter, rabbit: await hostlistOf(server, hostlists, { selector }) };
-      const reply = await server.get<ReplyOf<"drives">>("/drives", query);
-      await printListing(
-        { output },
-        {
-          reply,
-          items: reply.drives,
-          columns: {
-            RABBIT: ({ rabbit }) => rabbit,
-            SLOT: ({ slot }) => slot,
-            STATUS: ({ status }) => ({ text: status, tone: status === "Ready" ? undefined : "red" }),
-            SERIAL: ({ serial }) => serial,
-            MODEL: ({ model }) => model,
-            FIRMWARE: ({ firmware }) => firmware,
-            WEAR: ({ wear }) => (wear === null ? null : `${wear}%`),
-          },
-          fields: ["rabbit", "slot", "status", "serial", "model", "firmware", "wear"],
-          rabbitsOf: ({ rabbit }) => rabbit,
-          none: "No drive matches.",
-        },
-      );
-      stopIfStale(reply);
     });
 }

@@ -5,7 +5,9 @@ import type { FluxStatus } from "@/lib/jobs/flux-reports";
 import type { LimitUse } from "@/lib/scheduling/limits";
 import type { OperationState, Waiting } from "@/lib/actions/progress";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import type { Problem } from "@/lib/model/problems/problem";
+import type { WorkAhead } from "@/lib/model/fleet/fleet-list";
+import type { Line } from "@/lib/model/problems/lines";
+import type { RabbitLink } from "@/lib/settings/link";
 import type { Row } from "@/lib/model/rabbits/views";
 
 export type RowStep = {
@@ -36,7 +38,12 @@ export type Overview = ClusterStatus & {
   /** A site has started a reporter that drains and undrains computes. */
   managesComputes: boolean;
   /** As lines: equal ones are merged. */
-  problems: Problem[];
+  problems: Line[];
+  /** The operations that have yet to begin on some rabbit, soonest first. */
+  ahead: WorkAhead[];
+  /** Null when Workflows cannot be read. A job is at risk if it is not stuck, and something that it depends on is faulty. */
+  jobs: Record<"count" | "stuck" | "atRisk", number> | null;
+  links: RabbitLink[];
   /** Unfinished ones. */
   operations: number;
   /** Unfinished steps. */

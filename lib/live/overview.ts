@@ -4,6 +4,17 @@ import { LimitCounts } from "@/lib/scheduling/limits";
 import type { OperationState } from "@/lib/actions/progress";
 import { ruleText } from "@/lib/model/rabbits/node-rules";
 import type { Overview } from "./messages";
+import { workAhead } from "./work-ahead";
+
+function countJobs({ cache, jobs }: Services): Overview["jobs"] {
+  const views = cache.ready ? jobs.entries()?.map(({ view }) => view) : undefined;
+  if (!views) return null;
+  return {
+    count: views.length,
+    stuck: views.filter(({ stuck }) => stuck).length,
+    atRisk: views.filter(({ stuck, warning }) => !stuck && warning !== null).length,
+  };
+}
 
 export function overviewOf(services: Services): Omit<Overview, "problems"> {
   const { settings, cache, database, operations, paused, clusterName } = services;
@@ -29,6 +40,9 @@ export function overviewOf(services: Services): Omit<Overview, "problems"> {
     rules: onCondition.length > 0 ? rules : null,
     flux: services.jobs.flux.status(),
     managesComputes: services.computeManagement.isOn,
+    ahead: workAhead(steps),
+    jobs: countJobs(services),
+    links: settings.link,
     operations: operations.underWayIds().length,
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
   };

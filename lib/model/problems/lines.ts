@@ -4,41 +4,70 @@ import { plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { idOf, inOrder, keyIn, type Problem } from "./problem";
 
+/** One problem, or several as one. `ages` says when the first and the last of several stuck jobs began. */
+export type Line = Problem & { ages?: { oldest: string; newest: string } };
+
 const MOST_JOBS_NAMED = 3;
 const isStuckJob = ({ code }: Problem) => code === "job-stuck";
 
-function merged(first: Problem, same: Problem[]): Problem {
+/** Kubernetes takes up to a minute to notice each rabbit of a cabinet that has lost its power. */
+export const ONE_BURST = 120_000;
+
+export const startOf = ({ began, since }: Pick<Problem, "began" | "since">) => began ?? since;
+export const byTime = (a: string, b: string) => Date.parse(a) - Date.parse(b);
+
+/** Parts what began together from what came later, so that a new fault never takes the age of an old one. */
+export function inBursts<Item>(items: Item[], timeOf: (item: Item) => string | null): Item[][] {
+  const times = new Map(items.map((item) => [item, Date.parse(timeOf(item) ?? "") || 0]));
+  const burstAt = new Map<number | undefined, number>();
+  let first = -Infinity;
+  for (const time of [...times.values()].sort((a, b) => a - b)) {
+    if (time - first > ONE_BURST) first = time;
+    burstAt.set(time, first);
+  }
+  return [...groupBy(items, (item) => burstAt.get(times.get(item))).values()];
+}
+
+function merged(first: Problem, same: Problem[]): Line {
   if (same.length === 1) return first;
   const keys = same.map(({ id }) => keyIn(id));
-  const earliest = (field: "since" | "began") => same.flatMap((one) => one[field] ?? []).sort()[0];
+  const earliest = (field: "since" | "began") => same.flatMap((one) => one[field] ?? []).sort(byTime)[0];
   const line = {
     ...first,
     since: earliest("since") ?? first.since,
-    began: earliest("began") ?? null,
     hurts: unique(same.flatMap(({ hurts }) => hurts)),
     jobs: unique(same.flatMap(({ jobs }) => jobs)),
   };
   if (first.rabbit) {
     const rabbit = compressHostlist(keys);
-    return { ...line, id: idOf(rabbit, first.code), rabbit, path: `/?q=${encodeURIComponent(rabbit)}` };
+    const path = `/?q=${encodeURIComponent(rabbit)}`;
+    return { ...line, id: idOf(rabbit, first.code), rabbit, path, began: earliest("began") ?? null };
   }
   const subject = plural(same.length, "job");
   const words = { subject, text: `${subject} are stuck`, remedy: "Each job's page names what holds it." };
-  return { ...line, ...words, id: idOf(keys.join(), first.code), path: "/jobs?stuck=true" };
+  const [oldest = first.since, ...later] = same.map(startOf).sort(byTime);
+  const ages = { oldest, newest: later.at(-1) ?? oldest };
+  // They got stuck at different times, and no one of those is true of them all.
+  return { ...line, ...words, id: idOf(keys.join(), first.code), path: "/jobs?stuck=true", began: null, ages };
 }
 
 /** Problems can share a line only if all that people have said of them is the same, or the line would hide some of it. */
 const standingKey = ({ urgent, seen, ack, notes }: Problem) =>
   JSON.stringify([urgent, seen, ack?.by, ack?.note, ack?.until, notes.map(({ by, text }) => [by, text])]);
 
-/** Equal problems make one line, whose `rabbit` is a hostlist and whose `id` names them all. So do many stuck jobs. */
-export function linesOf(problems: Problem[]): Problem[] {
+/** The same for two rabbits' problems if a reader could not tell them apart. */
+export const likenessOf = (problem: Problem) =>
+  [problem.code, problem.text, problem.remedy, standingKey(problem)].join("\n");
+
+/** Equal problems that began together make one line, whose `rabbit` is a hostlist and whose `id` names them all. So do many stuck jobs. */
+export function linesOf(problems: Problem[]): Line[] {
   const stuckJobs = groupBy(problems.filter(isStuckJob), standingKey);
   function lineKey(problem: Problem) {
-    const { id, code, rabbit, text, remedy } = problem;
+    if (problem.rabbit) return likenessOf(problem);
     const standing = standingKey(problem);
-    if (rabbit) return [code, text, remedy, standing].join("\n");
-    return isStuckJob(problem) && (stuckJobs.get(standing)?.length ?? 0) > MOST_JOBS_NAMED ? standing : id;
+    return isStuckJob(problem) && (stuckJobs.get(standing)?.length ?? 0) > MOST_JOBS_NAMED ? standing : problem.id;
   }
-  return [...groupBy(inOrder(problems), lineKey).values()].flatMap((same) => (same[0] ? merged(same[0], same) : []));
+  const groups = [...groupBy(inOrder(problems), lineKey).values()];
+  const lines = groups.flatMap((same) => (same[0]?.rabbit ? inBursts(same, startOf) : [same]));
+  return inOrder(lines.flatMap((same) => (same[0] ? merged(same[0], same) : [])));
 }

@@ -1,0 +1,48 @@
+import { CalendarClock, PlugZap } from "lucide-react";
+import { memo, useCallback } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
+import { useIsLive } from "../live/hooks";
+import { MARKS } from "../problems/marks";
+import { STATE_LOOKS } from "../rabbit/state-badges";
+import { Badge, type Look } from "../ui/badge";
+import { isIn, type Matcher } from "./filtering";
+import { useByRuns } from "./use-by-runs";
+import type { SetView } from "./use-fleet-view";
+
+const FILTERS: (Look & { key: string; label: string })[] = [
+  ...STATES.toReversed().map((key) => ({ key, label: STATE_LABELS[key], ...STATE_LOOKS[key] })),
+  { key: "planned", label: "Planned", tone: "held", Icon: CalendarClock },
+  { key: "power-off", label: "Safe to power off", tone: "good", Icon: PlugZap },
+  { key: "attention", label: "Rabbits that need attention", tone: "warn", Icon: MARKS.open.Icon },
+];
+
+const countIn = (rows: FleetRow[]) => new Map(FILTERS.map(({ key }) => [key, rows.filter(isIn(key)).length]));
+const total = (runs: Map<string, number>[], key: string) => runs.reduce((sum, run) => sum + (run.get(key) ?? 0), 0);
+
+/** `finds` is the search, if there is one. A count then also says how many of its rabbits that leaves. */
+type Props = { rows: FleetRow[]; finds: Matcher | null; state: string | null; onFilter: SetView };
+
+export const StateCounts = memo(function StateCounts({ rows, finds, state, onFilter }: Props) {
+  const all = useByRuns(rows, countIn);
+  const found = useByRuns(
+    rows,
+    useCallback((run: FleetRow[]) => countIn(finds ? run.filter(finds) : []), [finds]),
+  );
+  const live = useIsLive();
+  // The list has the count of what needs attention, and its link leads here.
+  const isShown = (key: string) =>
+    (live || key !== "power-off") && (key === state || (key !== "attention" && total(finds ? found : all, key) > 0));
+  return FILTERS.filter(({ key }) => isShown(key)).map(({ key, label, ...look }) => (
+    <button
+      key={key}
+      type="button"
+      aria-pressed={key === state}
+      onClick={() => void onFilter({ state: key === state ? null : key })}
+      className="flex h-8 items-center gap-1.5 rounded-md border border-transparent px-1.5 whitespace-nowrap hover:border-edge aria-pressed:border-ink aria-pressed:bg-panel"
+    >
+      <Badge {...look}>{label}</Badge> {finds && `${total(found, key).toLocaleString("en-US")} of `}
+      {total(all, key).toLocaleString("en-US")}
+    </button>
+  ));
+});

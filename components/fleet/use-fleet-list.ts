@@ -1,0 +1,25 @@
+import { useMemo } from "react";
+import type { FleetRow } from "@/lib/live/messages";
+import { fleetList, isListed, type ListEntry } from "@/lib/model/fleet/fleet-list";
+import { usePushed } from "../live/hooks";
+import { useByRuns } from "./use-by-runs";
+
+function listedIn(rows: FleetRow[], before?: FleetRow[]): FleetRow[] {
+  const listed = rows.filter(isListed);
+  return before?.length === listed.length && listed.every((row, at) => row === before[at]) ? before : listed;
+}
+
+/** A change to a rabbit that is well leaves the list the same object. */
+export function useFleetList(rows: FleetRow[]): ListEntry[] {
+  const { problems, ahead } = usePushed("overview");
+  const listed = useByRuns(rows, listedIn);
+  return useMemo(() => fleetList(listed.flat(), problems, ahead), [listed, problems, ahead]);
+}
+
+/** The words for an empty "Needs attention", which must not vouch for what has not been read. */
+export function useAllClear(): string {
+  const { ready, unreadable } = usePushed("overview");
+  return ready && unreadable.length === 0
+    ? "Nothing needs attention."
+    : "Nothing needs attention in the part that Warren has read.";
+}

@@ -1,0 +1,38 @@
+import clsx from "clsx";
+import { CircleCheck, OctagonAlert, OctagonX, TriangleAlert } from "lucide-react";
+import { type Cost, COST_WORDS } from "@/lib/model/jobs/costs";
+import { Badge, type Look } from "./badge";
+import { CopyButton } from "./copy-button";
+
+const COST_LOOKS: Record<Cost, Look> = {
+  nothing: { tone: "good", Icon: CircleCheck },
+  nodes: { tone: "warn", Icon: TriangleAlert },
+  job: { tone: "bad", Icon: OctagonX },
+  work: { tone: "bad", Icon: OctagonX },
+  data: { tone: "bad", Icon: OctagonAlert },
+};
+
+export const CostBadge = ({ cost }: { cost: Cost }) => <Badge {...COST_LOOKS[cost]}>{COST_WORDS[cost]}</Badge>;
+
+/** A command to copy. One that costs something says so in its own frame, where it cannot be read without that. */
+export function Command({ text, cost }: { text: string; cost?: Cost | null }) {
+  const costs = cost && cost !== "nothing" ? cost : null;
+  const frame = !costs
+    ? "border-transparent bg-well"
+    : costs === "nodes"
+      ? "border-warn bg-warn-tint"
+      : "border-bad bg-bad-tint";
+  return (
+    <span className={clsx("flex w-fit max-w-full items-start gap-x-3 rounded-md border pl-2 max-sm:flex-wrap", frame)}>
+      {costs && (
+        <span className="flex py-1.5">
+          <CostBadge cost={costs} />
+        </span>
+      )}
+      <span className="flex min-w-0 items-start">
+        <code className="min-w-0 py-1.5 text-xs leading-5 text-ink">{text}</code>
+        <CopyButton label="Copy" text={() => text} />
+      </span>
+    </span>
+  );
+}
