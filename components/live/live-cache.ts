@@ -20,6 +20,7 @@ export class LiveCache {
   constructor(
     private readonly client: QueryClient,
     private pushed: Pushed,
+    private readonly onDenied?: () => void,
   ) {
     this.#push(pushed);
   }
@@ -60,7 +61,10 @@ export class LiveCache {
 
   /** A reload leads to the sign-in. Someone in a dialog is told first, and the stream's next try follows them out. */
   #deny(signedOut: boolean): void {
-    if (signedOut && document.querySelector("dialog[open]")) this.#push({ signedOut });
+    if (this.onDenied) {
+      this.#push({ signedOut: true });
+      this.onDenied();
+    } else if (signedOut && document.querySelector("dialog[open]")) this.#push({ signedOut });
     else location.reload();
   }
 

@@ -6,7 +6,15 @@ import { LiveCache, type Pushed } from "./live-cache";
 import { CHECK_EVERY } from "./own-stream";
 import { followWhileVisible } from "./shared-stream";
 
-function start(snapshot: string) {
+type Props = {
+  /** JSON, which React passes to the browser many times faster than the same as objects. */
+  snapshot: string;
+  /** What to do when the sign-in has ended, in place of going to the sign-in page. */
+  onDenied?: () => void;
+  children: ReactNode;
+};
+
+function start(snapshot: string, onDenied: Props["onDenied"]) {
   // A browser with no internet calls itself offline, and these sites have none. A change must never be queued for later.
   const always = { networkMode: "always" } as const;
   const retry = (failures: number, error: Error) => failures < 2 && !(error instanceof Refused);
@@ -14,12 +22,11 @@ function start(snapshot: string) {
   client.setQueryDefaults(["pushed"], { gcTime: Infinity, structuralSharing: false });
   client.setQueryDefaults(["fetched"], { gcTime: 0 });
   const { rows, overview } = JSON.parse(snapshot) as Pushed;
-  return { client, cache: new LiveCache(client, { rows, overview, lostSince: null, signedOut: false }) };
+  return { client, cache: new LiveCache(client, { rows, overview, lostSince: null, signedOut: false }, onDenied) };
 }
 
-/** `snapshot` is JSON, which React passes to the browser many times faster than the same as objects. */
-export function LiveProvider({ snapshot, children }: { snapshot: string; children: ReactNode }) {
-  const [{ client, cache }] = useState(() => start(snapshot));
+export function LiveProvider({ snapshot, onDenied, children }: Props) {
+  const [{ client, cache }] = useState(() => start(snapshot, onDenied));
   useEffect(() => {
     const stop = followWhileVisible(cache);
     const timer = setInterval(() => cache.checkSilence(), CHECK_EVERY);

@@ -1,14 +1,16 @@
-import { Eye, Rabbit, Radio, WifiOff } from "lucide-react";
-import { useIsLive, usePushed } from "../live/hooks";
+import { Eye, Rabbit } from "lucide-react";
+import { usePushed } from "../live/hooks";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
+import { Person } from "../ui/person";
+import { forgetToken } from "../wall/lasting-sign-in";
 import { ClusterSwitch } from "./cluster-switch";
+import { Liveness } from "./liveness";
 import { ManualLink } from "./manual-link";
 import { Navigation } from "./navigation";
 
 export function Header({ name, canSignOut }: { name: string; canSignOut: boolean }) {
-  const { readOnly, ready, showable } = usePushed("overview");
-  const live = useIsLive();
+  const { readOnly } = usePushed("overview");
   return (
     <header className="sticky top-0 z-20 border-b bg-panel print:static print:[&_:is(nav,form)]:hidden">
       <div className="mx-auto flex max-w-[100rem] flex-wrap items-center gap-x-3 px-4 sm:px-6">
@@ -25,20 +27,12 @@ export function Header({ name, canSignOut }: { name: string; canSignOut: boolean
             </Badge>
           )}
           <ManualLink />
-          <output>
-            {live ? (
-              <Badge tone="good" Icon={Radio}>
-                Live
-              </Badge>
-            ) : (
-              <Badge tone="bad" Icon={WifiOff}>
-                {ready ? "Stale" : showable ? "Loading" : "No data"}
-              </Badge>
-            )}
-          </output>
-          <span className="max-w-56 truncate text-muted max-lg:hidden">{name}</span>
+          <Liveness />
+          <span className="max-w-72 text-muted max-lg:hidden">
+            <Person name={name} />
+          </span>
           {canSignOut && (
-            <form method="post" action="/auth/sign-out">
+            <form method="post" action="/auth/sign-out" onSubmit={forgetToken}>
               <Button type="submit" look="quiet">
                 Sign out
               </Button>

@@ -13,6 +13,7 @@ const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [
   { href: "/drives", label: "Drives", tab: "wide" },
   { href: "/report", label: "Report", tab: "wide" },
   { href: "/audit", label: "Audit", tab: "wide" },
+  { href: "/wall", label: "Wall" },
   { href: "/problems", label: "Closed problems" },
   { href: "/pods", label: "Terminating pods" },
   { href: "/taint-check", label: "Taint check" },

@@ -3,6 +3,7 @@ import type { SignInFailure } from "@/lib/server/sign-in-routes";
 import { Button, buttonClass } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { Failure } from "../ui/notice";
+import { WallSignIn } from "../wall/wall-sign-in";
 
 const FAILURES = new Map<string | undefined, string>([
   ["wrong-token", "That token was not accepted."],
@@ -22,6 +23,7 @@ export function SignIn({ method, next, failure, problem }: Props) {
         {forbidden ? "You may not see this fleet" : "Sign in to Warren"}
       </h1>
       <Failure error={message ? { message } : problem?.code === "unauthenticated" ? null : problem} />
+      {/^\/wall(\?|$)/.test(next) && <WallSignIn path={next} />}
       {forbidden && (
         <p>Ask an administrator to bind you to Warren&apos;s viewer or operator role, or sign in as someone else.</p>
       )}

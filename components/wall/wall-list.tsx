@@ -1,0 +1,133 @@
+import { CircleCheck } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { present } from "@/lib/common/collections";
+import { personText } from "@/lib/common/people";
+import { plural } from "@/lib/common/words";
+import { isPressing, type ListEntry, SECTIONS, stateToSay } from "@/lib/model/fleet/fleet-list";
+import { EntryAge, EntryDetails, EntryIcon, EntryWords } from "../fleet/entry-parts";
+import { useAllClear } from "../fleet/use-fleet-list";
+import { useIsLive } from "../live/hooks";
+import { Badge } from "../ui/badge";
+import { useClock } from "../ui/clock";
+import { Hostlist } from "../ui/hostlist";
+import { Person } from "../ui/person";
+import { pageOf } from "./paging";
+
+const TURN_EVERY = 10_000;
+/** In rem: a line of text, what a row adds to that, a heading, and the mean width of a letter. */
+const [TEXT, PADDING, HEADING, LETTER] = [1.25, 0.5, 1.25, 0.53];
+/** In rem: what the icon, the name and the age leave no room for. */
+const BESIDE_TEXT = 15;
+const ALL_CLEAR = 4;
+const MOST_LINES = 3;
+/** Nobody can ask for the rest of a longer hostlist. */
+const LONGEST_NAME = 18;
+
+/** The size of what `ref` goes on, in rem. */
+function useSize() {
+  const ref = useRef<HTMLDivElement>(null);
+  const [size, setSize] = useState({ width: 40, height: 20 });
+  useEffect(() => {
+    const observer = new ResizeObserver(([box]) => {
+      const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+      if (box) setSize({ width: box.contentRect.width / rem, height: box.contentRect.height / rem });
+    });
+    if (ref.current) observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, []);
+  return [ref, size] as const;
+}
+
+/** The lines that its fault needs. Its details get what is left of them. */
+function linesFor(entry: ListEntry, width: number): number {
+  const letters = present([stateToSay(entry), entry.text, entry.who?.by && personText(entry.who.by)]).join(
+    " · ",
+  ).length;
+  return Math.min(MOST_LINES, Math.ceil((letters * LETTER) / Math.max(1, width - BESIDE_TEXT)) || 1);
+}
+
+function Name({ entry: { name, rabbits } }: { entry: ListEntry }) {
+  if (rabbits.length === 0) return name;
+  return rabbits.length > 1 && name.length > LONGEST_NAME ? plural(rabbits.length, "rabbit") : <Hostlist of={name} />;
+}
+
+const Line = ({ entry, lines }: { entry: ListEntry; lines: number }) => (
+  <li
+    style={{ height: `${lines * TEXT + PADDING}rem` }}
+    className={`col-span-full grid grid-cols-subgrid items-start px-3 py-1 text-base leading-5 shadow-[0_-1px_var(--color-line)] ${entry.urgent ? "bg-bad-tint" : ""}`}
+  >
+    <EntryIcon entry={entry} />
+    <b className="max-w-48 truncate font-semibold">
+      <Name entry={entry} />
+    </b>{" "}
+    <span className="flex min-w-0 gap-3">
+      <span className="line-clamp-1 grow basis-0" style={{ WebkitLineClamp: lines }}>
+        <EntryWords entry={entry} />
+        <EntryDetails entry={entry} />
+      </span>{" "}
+      <span className="text-sm text-muted empty:hidden">{entry.who?.by && <Person name={entry.who.by} plain />}</span>{" "}
+      <span className="text-sm text-muted">
+        <EntryAge entry={entry} />
+      </span>
+    </span>
+  </li>
+);
+
+export function WallList({ entries }: { entries: ListEntry[] }) {
+  const [ref, { width, height }] = useSize();
+  const turn = useClock(
+    () => Math.floor(Date.now() / TURN_EVERY),
+    () => 0,
+  );
+  const [allClear, live] = [useAllClear(), useIsLive()];
+  const isCalm = entries[0]?.section !== "attention";
+  const headings = new Set(entries.map(({ section }) => section)).size;
+  const room = height - headings * HEADING - (isCalm ? ALL_CLEAR : 0);
+  const heightOf = (entry: ListEntry) => linesFor(entry, width) * TEXT + PADDING;
+  const { shown, page, pages } = pageOf(entries, { isPressing, heightOf, room }, turn);
+  return (
+    <div ref={ref} className="panel relative min-h-0 overflow-hidden">
+      {isCalm && (
+        <p
+          style={{ height: entries.length > 0 ? `${ALL_CLEAR}rem` : "100%" }}
+          className="grid place-content-center px-3 text-xl *:whitespace-normal **:[svg]:size-6"
+        >
+          {live ? (
+            <Badge tone="good" Icon={CircleCheck}>
+              {allClear}
+            </Badge>
+          ) : (
+            "What needs attention is unknown."
+          )}
+        </p>
+      )}
+      <div className="grid grid-cols-[auto_auto_minmax(0,1fr)] gap-x-2">
+        {Object.entries(SECTIONS).map(([section, title]) => {
+          const here = shown.filter((entry) => entry.section === section);
+          return (
+            here.length > 0 && (
+              <section key={section} aria-label={title} className="col-span-full grid grid-cols-subgrid">
+                <h2
+                  style={{ lineHeight: `${HEADING}rem` }}
+                  className="col-span-full bg-well px-3 text-xs font-semibold text-muted"
+                >
+                  {title}
+                </h2>
+                <ul className="col-span-full grid grid-cols-subgrid">
+                  {here.map((entry, at) => (
+                    <Line key={at} entry={entry} lines={linesFor(entry, width)} />
+                  ))}
+                </ul>
+              </section>
+            )
+          );
+        })}
+      </div>
+      {pages > 1 && (
+        <p style={{ lineHeight: `${HEADING}rem` }} className="absolute top-0 right-3 text-xs text-muted">
+          Page {page} of {pages}
+        </p>
+      )}
+    </div>
+  );
+}

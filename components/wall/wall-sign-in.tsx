@@ -1,0 +1,21 @@
+"use client";
+import { useEffect, useState } from "react";
+import { Notice } from "../ui/notice";
+import { keptToken, signInAgain } from "./lasting-sign-in";
+
+/** On the sign-in page, where a wall lands that has no cookie yet. */
+export function WallSignIn({ path }: { path: string }) {
+  const [hasFailed, setFailed] = useState(false);
+  useEffect(() => {
+    async function attempt() {
+      if (await signInAgain()) location.replace(path);
+      else setFailed(keptToken() !== null);
+    }
+    const [first, timer] = [setTimeout(() => void attempt()), setInterval(() => void attempt(), 5000)];
+    return () => {
+      clearTimeout(first);
+      clearInterval(timer);
+    };
+  }, [path]);
+  return hasFailed && <Notice tone="bad">The wall&apos;s token has not been accepted. It keeps trying.</Notice>;
+}

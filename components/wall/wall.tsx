@@ -1,0 +1,90 @@
+"use client";
+import clsx from "clsx";
+import { useSearchParams } from "next/navigation";
+import { useEffect } from "react";
+import { FleetFigures } from "../fleet/fleet-figures";
+import { useFleetList } from "../fleet/use-fleet-list";
+import { useIsLive, usePushed } from "../live/hooks";
+import { LiveProvider } from "../live/live-provider";
+import { TROUBLES } from "../shell/banners";
+import { Liveness } from "../shell/liveness";
+import { NoFleet } from "../shell/no-fleet";
+import { useMinute } from "../ui/clock";
+import { Time } from "../ui/time";
+import { keptToken, signInAgain } from "./lasting-sign-in";
+import { WallList } from "./wall-list";
+import { WallMap } from "./wall-map";
+
+function StaleBand() {
+  const [{ trouble, ready }, lostSince, signedOut] = [
+    usePushed("overview"),
+    usePushed("lostSince"),
+    usePushed("signedOut"),
+  ];
+  const since = lostSince ?? trouble?.since;
+  const cause = signedOut
+    ? "This screen has been signed out"
+    : lostSince
+      ? "Warren has not been heard from"
+      : trouble && TROUBLES[trouble.code];
+  if (!since || (!ready && !lostSince)) return null;
+  return (
+    <div
+      role="alert"
+      className="absolute inset-x-0 top-1/2 z-10 -translate-y-1/2 bg-bad px-6 py-5 text-center text-panel"
+    >
+      <p className="text-[4rem] leading-none font-bold">
+        Stale for <Time at={since} as="age" />
+      </p>
+      <p className="mt-2 text-xl">
+        {cause} since <Time at={since} />.
+      </p>
+    </div>
+  );
+}
+
+function WallScreen() {
+  const [rows, { cluster, showable, demo, flux }] = [usePushed("rows"), usePushed("overview")];
+  const entries = useFleetList(rows);
+  const [live, now, group] = [useIsLive(), useMinute(), useSearchParams().get("group")];
+  useEffect(() => void keptToken(), []);
+  return (
+    <main
+      className={clsx(
+        "wall relative flex h-dvh flex-col gap-2 overflow-hidden p-3",
+        !live && "ring-[0.5rem] ring-bad ring-inset",
+      )}
+    >
+      <header className="flex flex-wrap items-center gap-x-4 px-1 text-base">
+        <b className="text-xl">{cluster}</b>
+        {demo && <span className="text-muted">Simulated</span>}
+        {flux.state === "silent" && <span className="text-warn">Flux has stopped reporting</span>}
+        <span className="ml-auto">
+          <Liveness />
+        </span>
+        {/* A browser that has hung shows nothing else of it. */}
+        <Time at={now} />
+      </header>
+      <StaleBand />
+      {showable ? (
+        <div className={clsx("flex min-h-0 grow flex-col gap-2", !live && "opacity-60 grayscale")}>
+          <div inert>
+            <FleetFigures rows={rows} />
+          </div>
+          <div className="grid min-h-0 grow gap-2 portrait:grid-rows-2 landscape:grid-cols-[3fr_4fr] landscape:grid-rows-1">
+            <WallMap rows={rows} group={group} />
+            <WallList entries={entries} />
+          </div>
+        </div>
+      ) : (
+        <NoFleet />
+      )}
+    </main>
+  );
+}
+
+export const Wall = ({ snapshot }: { snapshot: string }) => (
+  <LiveProvider snapshot={snapshot} onDenied={() => void signInAgain()}>
+    <WallScreen />
+  </LiveProvider>
+);
