@@ -18,7 +18,7 @@ test("disables a rabbit with two clicks and a reason, records it, and enables it
   await expect(page.getByRole("button", { name: "Restore" })).toBeHidden();
   const dialog = await openAction(page, "Disable");
   await expect(dialog.submit).toBeDisabled();
-  await dialog.root.getByText("The same with kubectl").click();
+  await dialog.unfold();
   await expect(dialog.root).toContainText(`rabbit2 --type=merge -p '{"spec":{"state":"Disabled"}}'`);
   await dialog.confirm({ reason: "fan <b>noise</b>" });
   await expect(dialog.root).toBeHidden();
@@ -70,6 +70,7 @@ test("drains an idle rabbit after its name is typed, and the real controllers ev
   const dialog = await openAction(page, "Drain");
   const [step] = (await warren.api.plan("drain", "rabbit1")).rabbits;
   expect(step.evicts).toEqual([expect.stringMatching(/^nnf-dm-system\//), expect.stringMatching(/^nnf-system\//)]);
+  await dialog.unfold();
   for (const pod of [...step.evicts, ...step.stays]) await expect(dialog.root).toContainText(pod);
   await dialog.reason.fill("swap");
   await dialog.typed.fill("rabbit2");

@@ -22,7 +22,7 @@ test("a reviewer without the right to override sees all that the request takes a
   await entering(page, () => submitToken(page, cluster.tokens.operator));
   await page.getByRole("button", { name: "Review" }).click();
   const dialog = page.getByRole("dialog");
-  await expect(dialog).toContainText(/which serves 32 computes.*operator may not override limits/s);
+  await expect(dialog).toContainText(/Takes away2 rabbits.*32 computes.*operator may not override limits/s);
   await dialog.getByRole("checkbox").check();
   await expect(dialog.getByRole("button", { name: "Approve" })).toBeDisabled();
 
@@ -56,7 +56,7 @@ test("under --read-only the page can cancel planned work", async ({ page, fleet,
   const warren = await warrens.start(["--read-only"], { dataDir: first.dataDir, user: "admin" });
   await visit(page, warren, `/operations/${id}`);
   await expect(page.getByRole("button", { name: "Pause" })).toBeDisabled();
-  await page.getByRole("button", { name: /^Cancel the rest/ }).click();
+  await page.getByRole("button", { name: "Cancel…" }).click();
   await page.getByRole("button", { name: "Cancel it" }).click();
   await reaches(warren.api, id, "cancelled");
 });

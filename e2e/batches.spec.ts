@@ -120,7 +120,7 @@ test("cancels part of a batch, and offers a retry with its override only while i
   await visit(page, warren, "/operations");
 
   const drain = page.getByRole("article", { name: "Drain 3 rabbits" });
-  await drain.getByRole("button", { name: "Cancel the rest, or some" }).click();
+  await drain.getByRole("button", { name: "Cancel the rest" }).click();
   await drain.getByLabel("Rabbits to cancel").fill("RABBIT[2-4]");
   await expect(drain).toContainText("nothing left to cancel on rabbit4");
   await drain.getByRole("checkbox", { name: "rabbit3" }).uncheck();

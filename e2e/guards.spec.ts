@@ -69,7 +69,7 @@ test("drains under a job only when that is forced and accepted", async ({ page, 
   await fleet.addJob({ id: 1, jobID: "fLong", rabbits: ["rabbit1"] });
   await visit(page, await warrens.start(), "/rabbits/rabbit1");
   const dialog = await openAction(page, "Drain");
-  await expect(dialog.root).toContainText("Wait for its jobs to finish");
+  await expect(dialog.root).toContainText(/Waits for1 job of 1 user.*Free byUnknown.*Flux is not reporting.*fLong/);
   await dialog.reason.fill("smoke");
   await dialog.root.getByLabel(/^Force/).click();
   await expect(dialog.root).toContainText("1 active job will stall, unable to move data or tear down: fLong.");
@@ -200,6 +200,7 @@ test("restore removes both drains, leaves other taints and a cordon, and names t
   await visit(page, await warrens.start(), "/rabbits/rabbit1");
 
   const dialog = await openAction(page, "Restore");
+  await dialog.unfold();
   await expect(dialog.root).toContainText("flux resource drain -i");
   await dialog.confirm();
   await expect(dialog.root).toContainText(

@@ -33,7 +33,7 @@ test("takes a cabinet out under a limit, and lets the next go as one comes back"
   await expect(dialog.root).toContainText(
     "rabbit[3-8]: It waits for a slot under the limit of 2 per cabinet (cabinet=x1000).",
   );
-  await expect(dialog.root).toContainText("Go now (2)rabbit[1-2]");
+  await expect(dialog.root).toContainText("Now rabbit[1-2]In turn rabbit[3-8]");
   await dialog.confirm({ reason: "coolant", typed: "disable 8 rabbits" });
   await expect(dialog.root.getByRole("listitem")).toHaveText([
     /Waitingrabbit\[3-8\] Waits for a slot/,
@@ -159,7 +159,7 @@ test("spaces the starts of drains, across a restart too, and shows when they are
   await visit(page, first);
   await page.getByLabel("Select all 3 shown").check();
   const dialog = await openAction(page, "Drain");
-  await expect(dialog.root).toContainText(/Expected startsrabbit2 at .*\(in (59m|1h)\)rabbit3 at .*\(in (1h 59m|2h)\)/);
+  await expect(dialog.root).toContainText(/Now rabbit1Then rabbit2 in (59m|1h)Then rabbit3 in (1h 59m|2h)/);
   await dialog.confirm({ reason: "rolling", typed: "drain 3 rabbits" });
   await expect(dialog.root.getByRole("listitem")).toHaveText([
     /rabbit2 Waits for the drain buffer. Expected at/,

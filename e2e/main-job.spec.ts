@@ -26,6 +26,7 @@ test("swaps a busy rabbit", async ({ page, fleet, power, warrens }) => {
   const next = page.getByRole("list", { name: "Hardware swap" }).locator("[aria-current=step]");
 
   const dialog = await openAction(page, "Drain");
+  await dialog.unfold();
   await expect(dialog.root).toContainText("flux resource drain --update 'node[1001-1016]'");
   await dialog.confirm({ reason: "swap", typed: "rabbit1" });
   await dialog.close();

@@ -33,8 +33,14 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
   await expectAccessible(page);
   await dialog.root.getByLabel("Window").fill("mon-sun 23:00-06:00 Asia/Kolkata");
   await dialog.root.getByRole("button", { name: "Preview" }).click();
-  await expect(dialog.root).toContainText(/start time is .*22:00 GMT\+5:30/);
-  await expect(dialog.root).toContainText(/Takes away[\d.]+ TiB of storage, which serves 16 computes/);
+  await expect(dialog.root).toContainText(/Starts [^,]*, 22:00Due [^,]*, 08:00/);
+  await expect(dialog.root).toContainText(/Takes away1 rabbit, [\d.]+ TiB16 computes/);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await dialog.root.getByRole("button", { name: "Copy a notice" }).click();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    /on rabbit1 goes out of service from .*23:00 GMT\+5:30.*node\[1001-1016\]/s,
+  );
+  await expectAccessible(page);
   await dialog.confirm({ typed: "rabbit1" });
   await dialog.close();
   expect((await warren.api.get("/operations")).operations[1]).toMatchObject({
@@ -42,9 +48,7 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
     notBefore: `${day(3)}T16:30:00.000Z`,
     dueBy: `${day(5)}T02:30:00.000Z`,
   });
-  await expect(page.getByRole("article", { name: "Drain rabbit1" })).toContainText(
-    /Waits for its start time, .*22:00 GMT\+5:30/,
-  );
+  await expect(page.getByRole("article", { name: "Drain rabbit1" })).toContainText(/Planned.*Starts [^,]*, 22:00/);
   await expect(page.getByRole("button", { name: "Restore" })).toBeHidden();
   await expect((await openAction(page, "Disable")).root).toContainText(/planned/);
   await page.keyboard.press("Escape");
@@ -61,7 +65,7 @@ test("plans a drain in the viewer's zone, shows it everywhere, and names the job
     .getByRole("link", { name: /^Operations/ })
     .click();
   await expect(page.getByRole("region", { name: "Coming up" })).toContainText(
-    /Times are in Asia\/(Kolkata|Calcutta).*Drain rabbit1 coolant workIts window opens on .*23:00 GMT\+5:30.*due on .*08:00/,
+    /Times are in Asia\/(Kolkata|Calcutta).*Drain rabbit1 +coolant work.*Due [^,]*, 08:00.*Its window opens [^,]*, 23:00/,
   );
   await expect(page.getByRole("article", { name: "Drain rabbit3" })).toContainText(
     "The due time has passed, and these are not ready: rabbit3Job fLong holds rabbit3.",
@@ -88,7 +92,7 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
   await expect(dialog.root.getByLabel("First wave")).toHaveValue("1");
   await dialog.root.getByLabel("At once").fill("2");
   await dialog.root.getByRole("button", { name: "Preview" }).click();
-  await expect(dialog.root).toContainText("2 rabbits at a time, after a first wave of 1");
+  await expect(dialog.root).toContainText("At once 2, after a first wave of 1");
   await dialog.confirm({ reason: "firmware", typed: "roll 4 rabbits" });
   await dialog.root.getByRole("link", { name: "Follow it" }).click();
 
@@ -107,7 +111,7 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
   expect([await fleet.disabled(), await fleet.taints("rabbit1")]).toEqual([[], [OWN_TAINT]]);
 
   await page.getByRole("button", { name: "Resume" }).click();
-  await expect(main).toContainText(/1 done2 at work1 waitingAt this pace it ends/, PATIENT);
+  await expect(main).toContainText(/At this pace it ends(in \d|\d+s ago).*1 done2 at work1 waiting/, PATIENT);
   await press("rabbit2", "It failed");
   await page.getByLabel("What went wrong?").fill("slot 3 is dead");
   await press("rabbit2", "Report the failure");
@@ -156,7 +160,7 @@ test("a second person sees the plan as it is now, and approves it or turns it do
   const review = (title: string) =>
     page.getByRole("article", { name: title }).getByRole("button", { name: "Review" }).click();
   await review("Disable 2 rabbits");
-  await expect(dialog.root).toContainText("1 active job: fSince");
+  await expect(dialog.root).toContainText(/Leaves running1 job.*fSince/);
   await expect(dialog.root.getByText("A second person must approve it")).toHaveCount(1);
   await expectAccessible(page);
   expect(await fleet.disabled()).toEqual([]);
@@ -214,7 +218,7 @@ test("a selection says when it is free, and its drain can begin at the latest st
     });
   await report();
   await page.getByLabel("Due time").fill(`${due}T08:00`);
-  await expect(page.getByRole("dialog")).toContainText(/the jobs end by .*must start by .*06:00 GMT\+5:30/);
+  await expect(page.getByRole("dialog")).toContainText(/the jobs end by .*must start by .*06:00/);
   await expectAccessible(page);
   await page.getByRole("button", { name: "Dismiss" }).click();
 
@@ -223,8 +227,8 @@ test("a selection says when it is free, and its drain can begin at the latest st
   await dialog.root.getByLabel("Due time").fill(`${due}T08:00`);
   await report();
   await dialog.root.getByRole("button", { name: "Preview" }).click();
-  await dialog.root.getByRole("button", { name: "Start as late as the due time allows" }).click();
-  await expect(dialog.root).toContainText(/start time is .*06:00 GMT\+5:30/);
+  await dialog.root.getByRole("button", { name: "Start then" }).click();
+  await expect(dialog.root).toContainText(/Starts [^,]*, 06:00/);
   await dialog.confirm({ reason: "coolant work", typed: "drain 2 rabbits" });
   await dialog.close();
   expect((await warren.api.get("/operations")).operations).toMatchObject([{ notBefore: `${due}T00:30:00.000Z` }]);

@@ -64,9 +64,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
 
   expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(13);
   const morning = open("The morning check", sh);
-  expect(await morning.next()).toMatch(
-    /4 of 5 rabbits in service.*Urgent: Job f3Gx9tQ of user \d+ is stuck.*Flux disabled it/s,
-  );
+  expect(await morning.next()).toMatch(/4 of 5 rabbits in service.*Urgent: Job f3Gx9tQ is stuck.*Flux disabled it/s);
   expect(await morning.next()).toMatch(/^rabbit212 +Disabled .*via Flux.*rabbit212 +disable /ms);
   await morning.next();
   morning.end();
@@ -78,7 +76,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   expect(await fleet.disabled()).toEqual(["rabbit212"]);
 
   const drive = open("A failed drive", sh);
-  expect(await drive.next()).toMatch(/^rabbit207 +11 +Offline +DEAD11.*15 of 16 drives are Ready/ms);
+  expect(await drive.next()).toMatch(/^rabbit207 +11 +Offline +DEAD11.*The drive in slot 11 is dead/ms);
   await drive.next(YES);
   expect(await fleet.storage("rabbit207")).toMatchObject({
     spec: { state: "Disabled" },

@@ -55,12 +55,13 @@ test("drains the CSI driver only after the other NNF pods are gone", async ({ pa
   const warren = await warrens.start();
   await carryOut(warren.api, "drain", "rabbit1");
   await visit(page, warren, "/rabbits/rabbit1");
-  const dialog = await openAction(page, "Drain CSI");
-  await expect(dialog.root).toContainText(
-    /Blocked.*need the CSI driver to unmount their volumes. Wait for nnf-dm-worker/,
-  );
-  await expect(dialog.submit).toBeHidden();
-  await dialog.close();
+  await page.getByRole("button", { name: "More actions" }).click();
+  await expect(page.getByRole("menuitem", { name: "Undrain" })).toBeVisible();
+  await expect(page.getByRole("menuitem", { name: "Drain CSI" })).toBeHidden();
+  await page.keyboard.press("Escape");
+  expect((await warren.api.plan("drain-csi", "rabbit1")).rabbits[0].findings).toMatchObject([
+    { message: expect.stringContaining("need the CSI driver to unmount their volumes. Wait for nnf-dm-worker") },
+  ]);
   expect((await warren.api.confirm(await warren.api.plan("drain-csi", "rabbit1"))).status).toBe(409);
   expect(await fleet.taints("rabbit1")).toEqual(DRAINED);
 
@@ -114,14 +115,14 @@ test("clears only overdue pods on nodes that are down or gone, and no finalizer"
   await fleet.deleteNode("rabbit3");
   const warren = await warrens.start();
   await visit(page, warren, "/pods");
-  await expect(page.getByText(/Terminating, \d+s overdue/)).toHaveCount(5);
-  await expect(page.getByRole("row", { name: /all-gone/ })).toContainText("Its Node is gone");
+  await expect(page.getByText(/\d+s overdue/)).toHaveCount(5);
+  await expect(page.getByRole("listitem").filter({ hasText: "all-gone" }).first()).toContainText("Its Node is gone");
 
   const [live] = (await warren.api.plan("clear-pods", "rabbit2")).rabbits;
   expect([live.verdict, codesOf(live)]).toEqual(["blocked", ["node-alive"]]);
   await page.getByRole("button", { name: "Clear pods on 3 nodes" }).click();
   const dialog = actionDialog(page);
-  await dialog.confirm({ typed: "clear-pods 3 rabbits" });
+  await dialog.confirm({ typed: "clear pods on 3 rabbits" });
   await expect(dialog.root.getByRole("listitem")).toHaveText(["Donerabbit[1,3],retired9"]);
   const { items } = await cluster.client.list("pods", { fieldSelector: "metadata.namespace=tools" });
   expect(items.map(({ metadata }) => [metadata.name, metadata.finalizers])).toEqual([

@@ -38,7 +38,7 @@ test("disables a busy rabbit now, and drains it a settle time after its last job
 
   await page.getByRole("link", { name: "Operations" }).click();
   const running = page.getByRole("region", { name: "Running and waiting" });
-  await expect(running).toContainText(/Drain rabbit1 by operator.*swap.*Waits for jobs fOne and fTwo\./);
+  await expect(running).toContainText(/Drain rabbit1 +swap by operator.*Waits for jobs fOne and fTwo\./);
   expect((await fleet.storage("rabbit1")).spec?.state).toBe("Disabled");
   await fleet.finishJob(jobs[0] ?? "");
   await expect(running).toContainText("Waits for job fTwo.");

@@ -2,10 +2,11 @@ import { ChevronDown } from "lucide-react";
 import { useId, useRef } from "react";
 import { present, unique } from "@/lib/common/collections";
 import { DESCRIPTORS } from "@/lib/actions/actions";
+import { canAct } from "@/lib/actions/offers";
 import { type Action } from "@/lib/actions/situation";
+import { usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Menu, MenuItem } from "../ui/menu";
-import { canAct } from "./can-act";
 import { useOpenAction } from "./open-action";
 import { useRefusals } from "./use-refusals";
 import { useRowsOf } from "./use-rows-of";
@@ -16,7 +17,8 @@ export function ActionButtons({ targets }: { targets: string }) {
   const openAction = useOpenAction();
   const refusalOf = useRefusals(targets);
   const rows = useRowsOf(targets);
-  const offered = IN_ORDER.filter((action) => rows.some((row) => canAct(action, row)));
+  const { policy } = usePushed("overview");
+  const offered = IN_ORDER.filter((action) => rows.some((row) => canAct(action, row, policy)));
   const inMenu = rows.length > 1 ? ["menu"] : ["menu", "batch"];
   const others = offered.filter((action) => inMenu.includes(DESCRIPTORS[action].button));
   const everyday = offered.filter((action) => !others.includes(action));
@@ -40,17 +42,19 @@ export function ActionButtons({ targets }: { targets: string }) {
         {everyday.map((action) => (
           <Button key={action} {...offer(action)} onClick={() => openAction({ action, targets })} />
         ))}
-        <Menu
-          trigger={
-            <Button ref={more} aria-label="More actions">
-              More <ChevronDown aria-hidden />
-            </Button>
-          }
-        >
-          {others.map((action) => (
-            <MenuItem key={action} {...offer(action)} onSelect={() => openFromMenu(action)} />
-          ))}
-        </Menu>
+        {others.length > 0 && (
+          <Menu
+            trigger={
+              <Button ref={more} aria-label="More actions">
+                More <ChevronDown aria-hidden />
+              </Button>
+            }
+          >
+            {others.map((action) => (
+              <MenuItem key={action} {...offer(action)} onSelect={() => openFromMenu(action)} />
+            ))}
+          </Menu>
+        )}
       </div>
       {refusals.length > 0 && (
         <p id={whyId} className="max-w-md text-xs text-muted sm:text-right">

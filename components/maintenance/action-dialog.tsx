@@ -5,19 +5,23 @@ import { plural } from "@/lib/common/words";
 import type { Confirmation } from "@/lib/requests/confirm";
 import type { Ask } from "@/lib/planning/ask";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { verbOf } from "@/lib/actions/names";
 import { isSignedOut, Refused, replyOf } from "../live/api";
 import { usePushed } from "../live/hooks";
-import { commandFor } from "../operations/operation-words";
 import { Dialog, DialogBody } from "../ui/dialog";
+import { Hostlist } from "../ui/hostlist";
 import { Failure } from "../ui/notice";
 import type { Opening } from "./open-action";
 import { ConfirmForm } from "./confirm-form";
+import { OtherWays } from "./other-ways";
 import { Progress } from "./progress";
 import { SignedOut } from "./signed-out";
 import { ROLL_DEFAULTS } from "./terms";
 import { TermsForm } from "./terms-form";
-import { hasTerms } from "./terms-in-words";
+import { hasTerms } from "./terms-line";
 import { usePlan } from "./use-plan";
+
+const LONGEST_IN_TITLE = 32;
 
 type Props = { opening: Opening; onClose: (news?: string) => void };
 
@@ -42,14 +46,26 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
   }
 
   const signedOut = usePushed("signedOut") || isSignedOut(confirm.error) || isSignedOut(planError);
-  const what = ask.targets.length > 60 ? plural(expandHostlist(ask.targets).length, "rabbit") : ask.targets;
+  const isOnTerms = settingTerms || (planError && hasTerms(ask));
+  const isPreviewing = plan && !signedOut && !confirm.data && !isOnTerms;
+  const what =
+    ask.targets.length > LONGEST_IN_TITLE ? (
+      plural(expandHostlist(ask.targets).length, "rabbit")
+    ) : (
+      <Hostlist of={ask.targets} />
+    );
   return (
     <Dialog
-      title={commandFor(ask.action, what)}
-      subtitle={
+      title={
         <>
-          on <b className="text-ink">{cluster}</b>
+          {verbOf(ask.action)} {what}
         </>
+      }
+      subtitle={`on ${cluster}`}
+      aside={
+        isPreviewing && (
+          <OtherWays plan={plan} targets={ask.targets} onChange={change} onSetTerms={() => setSettingTerms(true)} />
+        )
       }
       onClose={() => onClose()}
     >
@@ -57,7 +73,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
         <SignedOut draft={confirm.data ? null : { ...ask, reason }} />
       ) : confirm.data ? (
         <Progress id={confirm.data.id} onClose={onClose} />
-      ) : settingTerms || (planError && hasTerms(ask)) ? (
+      ) : isOnTerms ? (
         <TermsForm
           ask={ask.action === "roll" && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
           error={planError}
@@ -78,7 +94,6 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
           reason={reason}
           onReason={setReason}
           onChange={change}
-          onSetTerms={() => setSettingTerms(true)}
           onConfirm={confirm.mutate}
           onCancel={() => onClose()}
           sending={confirm.isPending}

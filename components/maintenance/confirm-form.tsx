@@ -2,21 +2,20 @@ import { type ComponentProps, type FormEvent, useEffect, useRef, useState } from
 import { isBlank, plural } from "@/lib/common/words";
 import { DESCRIPTORS, confirms, LONGEST_REASON } from "@/lib/actions/actions";
 import { type Finding, LEFT_OUT_FOR } from "@/lib/actions/findings";
+import { commandFor } from "@/lib/actions/names";
 import { acts, type Plan } from "@/lib/planning/plan";
 import type { Confirmation } from "@/lib/requests/confirm";
 import type { Ask } from "@/lib/planning/ask";
 import { unlessBlank } from "../live/api";
 import { useIsLive } from "../live/hooks";
-import { commandFor, subjectOf } from "../operations/operation-words";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
-import { Commands } from "./commands";
 import { codesToAccept, Findings } from "./findings";
-import { Guidance } from "./guidance";
 import { LeftOut } from "./left-out";
 import { PlanOptions } from "./plan-options";
+import { PlanDetails } from "./plan-details";
 import { PlanSummary } from "./plan-summary";
 
 type Props = {
@@ -25,7 +24,6 @@ type Props = {
   reason: string;
   onReason: (reason: string) => void;
   onChange: (changes: Partial<Ask>) => void;
-  onSetTerms: () => void;
   onConfirm: (confirmation: Confirmation) => void;
   onCancel: () => void;
   sending: boolean;
@@ -36,21 +34,10 @@ function submitWords({ action, rabbits, approval, notBefore }: Plan): string {
   const acting = rabbits.filter(acts);
   if (acting.length === 0) return "Cancel the unfinished request";
   if (approval) return "Ask for approval";
-  return commandFor(action, subjectOf(acting)) + (notBefore ? " at that time" : "");
+  return commandFor(action, acting) + (notBefore ? " at that time" : "");
 }
 
-export function ConfirmForm({
-  plan,
-  choice,
-  reason,
-  onReason,
-  onChange,
-  onSetTerms,
-  onConfirm,
-  onCancel,
-  sending,
-  error,
-}: Props) {
+export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfirm, onCancel, sending, error }: Props) {
   const { action, rabbits, confirmation } = plan;
   const [typed, setTyped] = useState("");
   const [accepted, setAccepted] = useState<string[]>([]);
@@ -100,18 +87,13 @@ export function ConfirmForm({
         <div ref={failure} className="empty:hidden">
           <Failure error={error} />
         </div>
-        <Guidance
-          plan={plan}
-          onSetTerms={onSetTerms}
-          onStartAt={(notBefore) => onChange({ notBefore })}
-          onSwitch={(other) => onChange({ action: other, force: false })}
-        />
+        {acting.length > 0 && <PlanSummary plan={plan} onStartAt={(notBefore) => onChange({ notBefore })} />}
         <LeftOut {...choice} />
         <Findings steps={steps} accepted={accepted} onAccept={setAccepted} />
-        {acting.length > 0 && <PlanSummary plan={plan} />}
         {acting.length === 0 && rabbits.length > 1 && <Notice tone="held">None of these rabbits would change.</Notice>}
-        <PlanOptions plan={plan} onChange={onChange} />
-        {plan.commands.length > 0 && <Commands lines={plan.commands} />}
+        <PlanDetails plan={plan}>
+          <PlanOptions plan={plan} onChange={onChange} />
+        </PlanDetails>
       </DialogBody>
       {possible && (
         <div className="flex flex-wrap gap-3 border-t px-4 pt-3">

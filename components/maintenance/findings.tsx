@@ -1,6 +1,9 @@
+import { Info } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { groupBy, unique } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
 import { findingsOfBatch, type StepFindings as Step } from "@/lib/planning/batch-findings";
-import { type Finding, isWarning } from "@/lib/actions/findings";
+import { type Finding, isWarning, mustBeSeen } from "@/lib/actions/findings";
 import { Remedy } from "../rabbit/remedy";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
@@ -9,70 +12,117 @@ import { Prose } from "../ui/prose";
 
 type Found = Finding & { name: string };
 
+/** More lines than this of warnings or blockers scroll, and more of notes are a click away. */
+const MOST_LINES = 4;
+
 const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[] =>
   steps.flatMap(({ name, findings }) => findings.filter(isWanted).map((finding) => ({ ...finding, name })));
 
 export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, isWarning).map(({ code }) => code));
 
-/** Nearly every preview has the Flux advice, so it follows what is particular to this one. */
-const notesOn = (steps: Step[]): Found[] =>
-  findingsOfBatch(steps)
-    .filter((finding) => finding.level === "info")
-    .sort((a, b) => Number(Boolean(a.computes)) - Number(Boolean(b.computes)));
+/** Equal findings are one line. */
+const linesOf = (found: Found[]) => [...groupBy(found, ({ message }) => message).values()];
 
-/** Equal findings are one line, under their hostlist. */
-function Lines({ found, named }: { found: Found[]; named: boolean }) {
-  return [...groupBy(found, ({ message }) => message)].map(([message, same]) => (
-    <span key={message} className="block">
-      {named && (
-        <b>
-          <Hostlist of={same} />:{" "}
-        </b>
-      )}
-      {same[0]?.command ? <Remedy text={message} command={same[0].command} /> : <Prose text={message} />}
-    </span>
-  ));
+/** A line names its rabbits, unless it is about all `among` of them. */
+function Lines({ lines, among }: { lines: Found[][]; among: number }) {
+  return lines.map((same) => {
+    const { message = "", command } = same[0] ?? {};
+    return (
+      <span key={message} className="block">
+        {unique(same.map(({ name }) => name)).length < among && (
+          <b className="font-semibold">
+            <Hostlist of={same} />:{" "}
+          </b>
+        )}
+        {command ? <Remedy text={message} command={command} /> : <Prose text={message} />}
+      </span>
+    );
+  });
 }
+
+/** Hundreds of lines of one kind must not push the next kind out of sight. */
+function Bounded({ found, children }: { found: Found[]; children: ReactNode }) {
+  if (linesOf(found).length <= MOST_LINES) return children;
+  return (
+    <>
+      <b className="block font-semibold">On {plural(unique(found.map(({ name }) => name)).length, "rabbit")}:</b>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- it must scroll by keyboard */}
+      <span tabIndex={0} className="block max-h-22 overflow-y-auto">
+        {children}
+      </span>
+    </>
+  );
+}
+
+function Notes({ steps }: { steps: Step[] }) {
+  const [isWhole, setWhole] = useState(false);
+  const lines = linesOf(findingsOfBatch(steps).filter(({ level, routine }) => level === "info" && !routine));
+  const [needed, others] = [
+    lines.filter((same) => same.some(mustBeSeen)),
+    lines.filter((same) => !same.some(mustBeSeen)),
+  ];
+  // That a rabbit is left as it is matters least.
+  others.sort((a, b) => Number(a[0]?.code === "nothing-to-do") - Number(b[0]?.code === "nothing-to-do"));
+  const shown = isWhole || others.length <= MOST_LINES ? others : others.slice(0, MOST_LINES - 1);
+  if (lines.length === 0) return null;
+  return (
+    <div className="flex gap-2 px-3">
+      <Info aria-hidden className="mt-0.5 size-4 shrink-0 text-held" />
+      <div className="min-w-0 grow space-y-1">
+        <Bounded found={needed.flat()}>
+          <Lines lines={needed} among={steps.length} />
+        </Bounded>
+        <Lines lines={shown} among={steps.length} />
+        {shown.length < others.length && (
+          <button type="button" className="link min-h-6" onClick={() => setWhole(true)}>
+            Show {plural(others.length - shown.length, "more note")}
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export const RoutineNotes = ({ steps }: { steps: Step[] }) => (
+  <div className="space-y-1 empty:hidden">
+    <Lines lines={linesOf(findingsOfBatch(steps).filter(({ routine }) => routine))} among={steps.length} />
+  </div>
+);
 
 type Props = { steps: Step[]; accepted: string[]; onAccept: (codes: string[]) => void };
 
+/** Every blocker and warning, and the notes that are not routine. */
 export function Findings({ steps, accepted, onAccept }: Props) {
-  const named = steps.length > 1;
   const blockers = foundIn(steps, ({ level }) => level === "blocker");
-  const isRare = ({ code }: Found) => code === "flux-may-place";
-  const [notes, rare] = [notesOn(steps).filter((note) => !isRare(note)), notesOn(steps).filter(isRare)];
+  const warnings = [...groupBy(foundIn(steps, isWarning), ({ code }) => code)];
+  const draw = (found: Found[]) => (
+    <Bounded found={found}>
+      <Lines lines={linesOf(found)} among={steps.length} />
+    </Bounded>
+  );
   return (
-    <div className="space-y-2 empty:hidden">
+    <div className="space-y-3 empty:hidden">
       {blockers.length > 0 && (
         <Notice tone="bad">
-          <b className="block">{named ? "Blocked, and left as they are" : "Blocked"}</b>
-          <Lines found={blockers} named={named} />
+          <b className="block">{steps.length > 1 ? "Blocked, and left as they are" : "Blocked"}</b>
+          {draw(blockers)}
         </Notice>
       )}
-      {[...groupBy(foundIn(steps, isWarning), ({ code }) => code)].map(([code, found]) => (
-        <Notice key={code} tone="warn">
-          <Checkbox
-            checked={accepted.includes(code)}
-            onChange={(on) => onAccept(on ? [...accepted, code] : accepted.filter((other) => other !== code))}
-          >
-            <Lines found={found} named={named} />
-            <b>I accept this.</b>
-          </Checkbox>
-        </Notice>
-      ))}
-      {notes.length > 0 && (
-        <Notice tone="held">
-          <div className="space-y-1">
-            <Lines found={notes} named={named} />
-          </div>
-        </Notice>
+      {warnings.length > 0 && (
+        <fieldset aria-label="Warnings" className="min-w-0 space-y-2 rounded-lg bg-warn-tint px-3 py-2.5">
+          {warnings.map(([code, found]) => (
+            <Checkbox
+              key={code}
+              checked={accepted.includes(code)}
+              onChange={(on) => onAccept(on ? [...accepted, code] : accepted.filter((other) => other !== code))}
+            >
+              <span className="sr-only">I accept this warning: </span>
+              {draw(found)}
+            </Checkbox>
+          ))}
+        </fieldset>
       )}
-      {rare.length > 0 && (
-        <details className="space-y-1">
-          <summary className="cursor-pointer text-muted">Jobs that need no storage here can still land</summary>
-          <Lines found={rare} named={named} />
-        </details>
-      )}
+      <Notes steps={steps} />
     </div>
   );
 }

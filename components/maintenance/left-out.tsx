@@ -4,6 +4,7 @@ import type { Plan } from "@/lib/planning/plan";
 import { Checkbox } from "../ui/labelled";
 import { Notice } from "../ui/notice";
 import { Hostlist } from "../ui/hostlist";
+import { Prose } from "../ui/prose";
 
 export type OutForOtherReason = { name: string; message: string };
 
@@ -38,7 +39,7 @@ export function LeftOut({ others, included, onInclude }: Props) {
               <b>
                 <Hostlist of={same} />:{" "}
               </b>
-              {message}
+              <Prose text={message} plain />
             </Checkbox>
           );
         })}

@@ -17,16 +17,15 @@ export function PlanOptions({ plan, onChange }: Props) {
   const canForce = plan.force || (isDrain(plan.action) && WAITS_THAT_FORCE_SKIPS.some((code) => codes.includes(code)));
   const canOverride = plan.override || codes.includes("waits-for-slot") || codes.includes("drain-buffer");
   return (
-    <div className="space-y-1 empty:hidden">
+    <>
       {(plan.computesToDrain > 0 || plan.drainComputes === false) && (
         <Checkbox checked={plan.drainComputes === true} onChange={(drainComputes) => onChange({ drainComputes })}>
           Drain {plan.computesToDrain > 0 ? plural(plan.computesToDrain, "compute") : "the computes"} in Flux too
-          <span className="block text-muted">As late as is safe. Jobs that run there go on.</span>
         </Checkbox>
       )}
       {canForce && (
         <Checkbox checked={plan.force} onChange={(force) => onChange({ force })}>
-          Force: drain now, without waiting for jobs
+          Force: do not wait for jobs
         </Checkbox>
       )}
       {canOverride && (
@@ -35,9 +34,9 @@ export function PlanOptions({ plan, onChange }: Props) {
           disabled={Boolean(refusal) && !plan.override}
           onChange={(override) => onChange({ override })}
         >
-          Emergency: override the limits and the drain buffer <span className="text-muted">{refusal}</span>
+          Emergency: go past the limits <span className="text-muted">{refusal}</span>
         </Checkbox>
       )}
-    </div>
+    </>
   );
 }

@@ -4,6 +4,7 @@ import { present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import type { Ask } from "@/lib/planning/ask";
 import { DESCRIPTORS, takesOut } from "@/lib/actions/actions";
+import { BOX_LABELS } from "../forms/box-labels";
 import { useRead } from "../live/hooks";
 import { Button } from "../ui/button";
 import { DialogBody, DialogFooter } from "../ui/dialog";
@@ -28,7 +29,7 @@ function Field({ label, hint, ...input }: { label: string; hint: ReactNode } & C
 }
 
 const Group = ({ legend, children }: { legend: string; children: ReactNode }) => (
-  <fieldset className="grid min-w-0 gap-x-4 gap-y-3 sm:grid-cols-2">
+  <fieldset className="grid min-w-0 gap-x-4 gap-y-3 sm:grid-cols-2 md:grid-cols-3">
     <legend className="mb-2 font-semibold">{legend}</legend>
     {children}
   </fieldset>
@@ -36,7 +37,7 @@ const Group = ({ legend, children }: { legend: string; children: ReactNode }) =>
 
 const AtOnce = ({ ask }: { ask: Ask }) => (
   <Field
-    label="At once"
+    label={BOX_LABELS.atOnce}
     hint="The most that are out together. The site's limits hold too."
     name="atOnce"
     type="number"
@@ -56,7 +57,7 @@ function WorkField({ chosen, onChoose }: { chosen: string; onChoose: (command: s
   }
   return (
     commands.length > 0 && (
-      <Labelled label="The work" className="sm:col-span-2">
+      <Labelled label={BOX_LABELS.run}>
         <select name="run" className="field w-full" value={chosen} onChange={({ target }) => onChoose(target.value)}>
           <option value="">By a person</option>
           {commands.map((command) => (
@@ -77,7 +78,7 @@ function RollFields({ ask }: { ask: Ask }) {
       <WorkField chosen={run} onChoose={setRun} />
       <AtOnce ask={ask} />
       <Field
-        label="First wave"
+        label={BOX_LABELS.firstWave}
         hint="These go first, and must pass the check before more go. Leave it empty for none."
         name="firstWave"
         type="number"
@@ -85,7 +86,7 @@ function RollFields({ ask }: { ask: Ask }) {
         defaultValue={ask.firstWave}
       />
       {!run && (
-        <Labelled label="The work ends when">
+        <Labelled label={BOX_LABELS.workEnds}>
           <select name="workEnds" className="field w-full" defaultValue={ask.workEnds}>
             <option value="report">a person or a script reports it</option>
             <option value="reboot">the rabbit has rebooted</option>
@@ -93,12 +94,12 @@ function RollFields({ ask }: { ask: Ask }) {
         </Labelled>
       )}
       <Field
-        label="Expected firmware (optional)"
+        label={`${BOX_LABELS.expectFirmware} (optional)`}
         hint="Every drive must have it afterwards. Rabbits that have it already are left out."
         name="expectFirmware"
         defaultValue={ask.expectFirmware}
       />
-      <Labelled label="A power cycle is needed">
+      <Labelled label={BOX_LABELS.expectReboot}>
         <select name="expectReboot" className="field w-full" defaultValue={ask.expectReboot?.toString()}>
           <option value="">if firmware is expected</option>
           <option value="true">always</option>
@@ -106,13 +107,13 @@ function RollFields({ ask }: { ask: Ask }) {
         </select>
       </Labelled>
       <Field
-        label="Must stay well for (optional)"
+        label={`${BOX_LABELS.healthyFor} (optional)`}
         hint="Before it goes back to Flux, such as 5m. Leave it empty for the site's default."
         name="healthyFor"
         defaultValue={ask.healthyFor}
       />
       <Field
-        label="Stop after"
+        label={BOX_LABELS.stopAfter}
         hint="The roll pauses once this many rabbits have failed."
         name="stopAfter"
         type="number"
@@ -150,7 +151,7 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
         {action === "roll" && <RollFields ask={ask} />}
         <Group legend={`When, in your time zone (${zone})`}>
           <Field
-            label="Start time"
+            label={BOX_LABELS.notBefore}
             hint="Nothing is changed before this. Leave it empty to start now."
             name="notBefore"
             type="datetime-local"
@@ -160,7 +161,7 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
           {takesOut(action) && (
             <>
               <Field
-                label="Due time"
+                label={BOX_LABELS.dueBy}
                 hint="Warren warns of rabbits that are not ready by then. It never forces."
                 name="dueBy"
                 type="datetime-local"
@@ -168,7 +169,7 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
                 defaultValue={toLocal(ask.dueBy)}
               />
               <Field
-                label="Window"
+                label={BOX_LABELS.window}
                 hint={
                   <>
                     Rabbits go out only inside it. For example:{" "}

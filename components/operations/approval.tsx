@@ -6,12 +6,14 @@ import type { Plan, PlanStep } from "@/lib/planning/plan";
 import type { OperationView } from "@/lib/operations/views";
 import { read, replyOf } from "../live/api";
 import { codesToAccept, Findings } from "../maintenance/findings";
+import { PlanDetails } from "../maintenance/plan-details";
 import { PlanSummary } from "../maintenance/plan-summary";
 import { Viewer } from "../shell/viewer";
 import { Button } from "../ui/button";
 import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
+import { Person } from "../ui/person";
 import { Time } from "../ui/time";
 import { titleOf } from "./operation-words";
 
@@ -48,16 +50,20 @@ function Review({ operation, refusal, onClose }: ReviewProps) {
   const open = !plan || preview.isFetching || codesToAccept(plan.rabbits).some((code) => !accepted.includes(code));
   const isOff = refusal !== null || approve.isPending || reject.isPending;
   return (
-    <Dialog title={`Review: ${titleOf(operation)}`} subtitle="This is the plan as it is now." onClose={onClose}>
+    <Dialog title={`Review: ${titleOf(operation)}`} subtitle="the plan as it is now" onClose={onClose}>
       <DialogBody>
         <Failure error={approve.error ?? reject.error ?? preview.error} />
         <p>
-          <b>{actor}</b> asks for this{theirReason ? `, because: ${theirReason}` : "."}
+          <b>
+            <Person name={actor} />
+          </b>{" "}
+          asks for this{theirReason ? `, because: ${theirReason}` : "."}
         </p>
         {plan ? (
           <>
-            <Findings steps={plan.rabbits.map(withoutDenials)} accepted={accepted} onAccept={setAccepted} />
             <PlanSummary plan={plan} />
+            <Findings steps={plan.rabbits.map(withoutDenials)} accepted={accepted} onAccept={setAccepted} />
+            <PlanDetails plan={plan} />
           </>
         ) : (
           !preview.error && <p className="text-muted">Working out what this would do…</p>

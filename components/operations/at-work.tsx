@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Check } from "lucide-react";
 import { useState } from "react";
 import { reportWork } from "@/app/actions";
@@ -11,7 +12,10 @@ import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
 import { Hostlist } from "../ui/hostlist";
+import { Person } from "../ui/person";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
+import { RollStages } from "./roll-stages";
 import { RunDetails } from "./run-details";
 
 /** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
@@ -25,11 +29,11 @@ function Standing({ step: { name, phase, message, workStarted } }: { step: StepV
   return (
     <>
       {powerOff && <b className="font-medium text-good">{powerOff}. </b>}
-      {message}
+      {message && <Prose text={message} />}
       {phase === "at-work" && workStarted && !workStarted.run && (
         <span className="text-muted">
           {" "}
-          {workStarted.by} began the work <Time at={workStarted.at} as="ago" />.
+          <Person name={workStarted.by} /> began the work <Time at={workStarted.at} as="ago" />.
         </span>
       )}
     </>
@@ -64,13 +68,22 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
   return (
     <li aria-label={name} className="space-y-2 px-3 py-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
+        <b className="font-semibold">
+          <Hostlist link of={[name]} />
+        </b>{" "}
+        <RollStages phase={phase} />
         <p className="min-w-0 grow basis-56">
-          <span className="text-base">
-            <Hostlist link of={[name]} />
-          </span>{" "}
           <Standing step={step} />
         </p>
-        <div hidden={!needsPerson} className="flex gap-2 max-sm:w-full max-sm:*:min-h-11">
+        {/* Once the work is done they keep their room, so that the lines below stay where they are. */}
+        <div
+          hidden={!needsPerson}
+          className={clsx(
+            "flex gap-2 max-sm:w-full max-sm:*:min-h-11",
+            phase !== "at-work" && "invisible",
+            phase !== "at-work" && !report.isSuccess && "hidden",
+          )}
+        >
           <Button
             look={isDoubted ? undefined : "primary"}
             className="grow"

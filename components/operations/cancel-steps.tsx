@@ -10,6 +10,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { readHostlist } from "../fleet/search";
 import { replyOf } from "../live/api";
 import { Button } from "../ui/button";
+import { Hostlist } from "../ui/hostlist";
 import { Checkbox, Labelled } from "../ui/labelled";
 import { Failure, Notice } from "../ui/notice";
 
@@ -19,6 +20,7 @@ const hostlistOf = (steps: StepView[]) => compressHostlist(steps.map(({ name }) 
 
 function wayOn(action: Action): string {
   if (putsBack(action)) return `It stays out of service until someone asks for the ${action} again.`;
+  if (action === "set-reason") return "The record keeps the old reason.";
   if (action === "clear-pods") return "Pods that are gone do not come back.";
   return `${action === "cordon" ? "Uncordon" : "Restore"} undoes that.`;
 }
@@ -66,14 +68,20 @@ export function CancelSteps({ operation: { id, action }, steps, onClose }: Props
           </div>
         )}
         {fault && <p className="text-bad">{fault}</p>}
-        {named.size > 0 && <p>This operation has nothing left to cancel on {compressHostlist(named)}.</p>}
+        {named.size > 0 && (
+          <p>
+            This operation has nothing left to cancel on <Hostlist of={[...named]} />.
+          </p>
+        )}
         <p>
           Cancelling stops the work where it is, and undoes nothing.{" "}
           {rest > 0 && `It carries on with ${plural(rest, "other rabbit")}.`}
         </p>
         {[...groupBy(chosen, ({ changed }) => changed.join("; "))].map(([changed, same]) => (
           <p key={changed}>
-            <b>{hostlistOf(same)}: </b>
+            <b>
+              <Hostlist of={same} />:{" "}
+            </b>
             {changed ? `Already done, and stays: ${changed}. ${wayOn(action)}` : "Nothing has been changed."}
           </p>
         ))}

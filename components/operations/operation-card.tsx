@@ -1,58 +1,36 @@
-import { present } from "@/lib/common/collections";
 import { isUnfinished } from "@/lib/actions/progress";
-import type { OperationView } from "@/lib/operations/views";
-import { hasTerms, TermsInWords } from "../maintenance/terms-in-words";
+import { TermsLine } from "../maintenance/terms-line";
+import { Hostlist } from "../ui/hostlist";
 import { Link } from "../ui/link";
-import { Time } from "../ui/time";
 import { OperationSteps, type StepsProps } from "./operation-steps";
 import { operationPath, titleOf } from "./operation-words";
+import { Origin } from "./origin";
+import { ProgressBadge } from "./progress-badge";
+import { standingOf } from "./standing";
 
-/** Who asked, when and why. */
-export function Origin({ operation }: { operation: OperationView }) {
-  const { action, actor, source, force, override, approval, reason, rabbits, time, endedAt } = operation;
-  const done = rabbits.filter(({ state }) => state === "done").length;
-  // A request that waits for approval, or never got it, has forced and overridden nothing.
-  const isOnlyAsked = approval?.approvedBy === null;
-  const marks = present([
-    force && (isOnlyAsked ? "asked to force it" : "forced"),
-    override && (isOnlyAsked ? "asked to override the limits" : "limits overridden"),
-    approval?.approvedBy && `approved by ${approval.approvedBy}`,
-    action !== "roll" && rabbits.length > 1 && `${done} of ${rabbits.length} done`,
-  ]);
-  const tookLong = endedAt && Date.parse(endedAt) - Date.parse(time) >= 60_000;
-  return (
-    <>
-      <span className="text-muted">
-        by {source === "rule" ? "a rule" : actor}, <Time at={time} as="ago" />
-        {tookLong && (
-          <>
-            {" · "}ended <Time at={endedAt} as="ago" />
-          </>
-        )}
-        {marks.map((mark) => ` · ${mark}`)}
-        {reason && " · "}
-      </span>
-      {reason}
-      {isUnfinished(operation) && hasTerms(operation) && (
-        <span className="block text-muted">
-          <TermsInWords terms={operation} />
-        </span>
-      )}
-    </>
-  );
-}
-
-export function OperationCard({ operation, ...props }: StepsProps) {
+/** `children` stand under its head. Its own page has all of its terms, and a card only those of time. */
+export function OperationCard({ operation, only, children }: Pick<StepsProps, "operation" | "only" | "children">) {
+  const { id, rabbits, reason, notBefore, dueBy, window } = operation;
   const title = titleOf(operation);
+  const standing = standingOf(operation, only);
+  const head = (
+    <div className="flex flex-wrap items-baseline gap-x-3">
+      <div className="self-center sm:min-w-20">
+        <ProgressBadge state={standing} />
+      </div>
+      <Link href={operationPath(id)} className="font-semibold hover:underline">
+        {title}
+      </Link>{" "}
+      {only === undefined && rabbits.length > 1 && <Hostlist link of={rabbits} longest={32} />}{" "}
+      {reason && <span className="min-w-0">{reason}</span>} <Origin operation={operation} />
+    </div>
+  );
   return (
-    <article aria-label={title} className="space-y-2 px-3 py-2.5">
-      <p>
-        <Link href={operationPath(operation.id)} className="font-bold hover:underline">
-          {title}
-        </Link>{" "}
-        <Origin operation={operation} />
-      </p>
-      <OperationSteps operation={operation} {...props} />
+    <article aria-label={title} className="px-4 py-2.5">
+      <OperationSteps operation={operation} only={only} head={head}>
+        {isUnfinished(operation) && <TermsLine terms={{ notBefore, dueBy, window }} />}
+        {children}
+      </OperationSteps>
     </article>
   );
 }

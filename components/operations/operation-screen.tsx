@@ -1,26 +1,106 @@
 "use client";
+import { isUnfinished } from "@/lib/actions/progress";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { OperationView, StepView } from "@/lib/operations/views";
 import { useRead } from "../live/hooks";
+import { TermsLine } from "../maintenance/terms-line";
+import { useMinute } from "../ui/clock";
+import { Figure, Figures } from "../ui/figures";
+import { Heading } from "../ui/heading";
+import { Hostlist, pathOfRabbits } from "../ui/hostlist";
 import { Failure } from "../ui/notice";
-import { Empty } from "../ui/panel";
-import { Origin } from "./operation-card";
+import { Empty, Panel, PanelBody } from "../ui/panel";
+import { Time } from "../ui/time";
+import { Lane } from "./lane";
 import { OperationSteps } from "./operation-steps";
 import { titleOf } from "./operation-words";
-import { Timeline } from "./timeline";
+import { Origin } from "./origin";
+import { ProgressBadge } from "./progress-badge";
+import { isPlanned, standingOf } from "./standing";
+import { laneOf, timesIn } from "./time-axis";
+import { scaleOf } from "./time-track";
+
+const pathOf = (steps: StepView[]) =>
+  steps.length > 0 ? pathOfRabbits(compressHostlist(steps.map(({ name }) => name))) : undefined;
+
+const TimeFigure = ({ label, at, isLate }: { label: string; at: string; isLate?: boolean }) => (
+  <Figure
+    label={label}
+    value={<Time at={at} as="from-now" />}
+    note={<Time at={at} />}
+    tone={isLate ? "bad" : undefined}
+  />
+);
+
+function OperationFigures({ operation }: { operation: OperationView }) {
+  const { rabbits, notBefore, dueBy, due, estimatedEnd, paused } = operation;
+  const [done, failed] = [
+    rabbits.filter(({ state }) => state === "done"),
+    rabbits.filter(({ state }) => state === "failed"),
+  ];
+  const inHand = rabbits.filter((step) => isUnfinished(step) && step.phase !== "queued");
+  const [isOpen, isAhead] = [isUnfinished(operation), isPlanned(operation)];
+  if (rabbits.length === 1 && !(isOpen && (notBefore ?? dueBy))) return null;
+  return (
+    <Figures>
+      <Figure label="Done" value={done.length} unit={`of ${rabbits.length}`} href={pathOf(done)} />
+      {isOpen && !isAhead && <Figure label="In hand" value={inHand.length} href={pathOf(inHand)} />}
+      {failed.length > 0 && <Figure label="Failed" value={failed.length} tone="bad" href={pathOf(failed)} />}
+      {isOpen && notBefore && <TimeFigure label="Start time" at={notBefore} />}
+      {isOpen &&
+        !isAhead &&
+        !paused &&
+        operation.action === "roll" &&
+        (estimatedEnd ? (
+          <TimeFigure label="At this pace it ends" at={estimatedEnd} />
+        ) : (
+          <Figure label="At this pace it ends" value={null} note="Until the first rabbit is back" />
+        ))}
+      {isOpen && dueBy && <TimeFigure label="Due" at={dueBy} isLate={Boolean(due?.late.length)} />}
+    </Figures>
+  );
+}
+
+function ComingUp({ operation }: { operation: OperationView }) {
+  const now = useMinute();
+  const lane = laneOf(operation, now);
+  if (!lane) return null;
+  const scale = scaleOf(now, timesIn([lane]));
+  return (
+    <Panel title="Coming up">
+      <PanelBody>
+        <Lane lane={lane} scale={scale} now={now} />
+      </PanelBody>
+    </Panel>
+  );
+}
 
 export function OperationScreen({ id }: { id: string }) {
   const { data: operation, error } = useRead("activity", "/operations/{id}", { id });
   if (!operation) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
+  const { rabbits, reason } = operation;
+  const head = (
+    <div className="flex flex-wrap gap-x-5">
+      <b className="font-semibold">
+        <Hostlist link of={rabbits} />
+      </b>
+      <TermsLine terms={isUnfinished(operation) ? { ...operation, notBefore: null, dueBy: null } : operation} />
+    </div>
+  );
   return (
     <>
-      <div className="space-y-1">
-        <h1 className="text-xl font-semibold tracking-tight">{titleOf(operation)}</h1>
-        <p>
-          <Origin operation={operation} />
-        </p>
-      </div>
+      <Heading title={titleOf(operation)}>
+        <div className="flex flex-wrap items-center gap-x-3">
+          <ProgressBadge state={standingOf(operation)} />
+          <Origin operation={operation} /> {reason && <span className="min-w-0 text-ink">{reason}</span>}
+        </div>
+      </Heading>
       {error && <Failure error={{ message: `This may be out of date: ${error.message}` }} />}
-      <OperationSteps operation={operation} />
-      <Timeline operations={[operation]} />
+      <OperationFigures operation={operation} />
+      <div className="panel px-4 py-3">
+        <OperationSteps operation={operation} head={head} hasFigures />
+      </div>
+      <ComingUp operation={operation} />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { use, useState } from "react";
+import { type ReactNode, use, useState } from "react";
 import { returnsToFlux } from "@/lib/actions/actions";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
@@ -21,10 +21,15 @@ export type StepsProps = {
   operation: OperationView;
   /** For a rabbit's page: its own step, and no control that reaches other rabbits unseen. */
   only?: string;
+  /** Stands beside the controls. It names the rabbits and gives the start time, so no line repeats just that. */
+  head?: ReactNode;
+  /** The page gives the estimate of the end. */
+  hasFigures?: boolean;
+  children?: ReactNode;
 };
 
 /** Where an operation stands, and what can be done about it. */
-export function OperationSteps({ operation, only }: StepsProps) {
+export function OperationSteps({ operation, only, head, hasFigures, children }: StepsProps) {
   const { action, paused, due } = operation;
   const isShown = ({ name }: { name: string }) => only === undefined || name === only;
   const rabbits = operation.rabbits.filter(isShown);
@@ -56,35 +61,59 @@ export function OperationSteps({ operation, only }: StepsProps) {
   const cancelWords =
     rabbits.length < operation.rabbits.length
       ? `Cancel it for ${only}…`
-      : `Cancel the rest${unfinished.length > 1 ? ", or some" : ""}…`;
+      : rabbits.some(({ startedAt }) => startedAt)
+        ? "Cancel the rest…"
+        : "Cancel…";
+  const others = rabbits.filter((step) => !isInHand(step));
+  const isAllSaid =
+    head !== undefined &&
+    (rabbits.every(({ state, message }) => state === "done" && !message) ||
+      rabbits.every(({ waitingOn }) => waitingOn === "start"));
+
+  const controls = (
+    <div className="flex flex-wrap items-center gap-2 empty:hidden">
+      {failed.size > 0 && <Retry operation={operation} failed={failed} />}
+      {canPause && <PauseButton operation={operation} disabled={!mayPause} />}
+      {unfinished.length > 0 && !cancelling && (
+        <>
+          <Button disabled={cancelRefusal !== null} onClick={() => setCancelling(true)}>
+            {cancelWords}
+          </Button>
+          {cancelRefusal && <span className="text-muted">{cancelRefusal}</span>}
+        </>
+      )}
+    </div>
+  );
+  const cancelForm = unfinished.length > 0 && cancelling && (
+    <CancelSteps operation={operation} steps={unfinished} onClose={() => setCancelling(false)} />
+  );
 
   return (
-    <div className="space-y-2">
-      {action === "roll" && rabbits.length > 1 && <RollProgress operation={operation} />}
+    <div className="grid grid-cols-1 gap-2">
+      {head && (
+        <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
+          <div className="min-w-0 grow basis-80">{head}</div>
+          {controls}
+        </div>
+      )}
+      {head && cancelForm}
+      {children}
       {awaitsApproval && <Approval operation={operation} refusal={goOnRefusal} />}
       {paused && <PausedNotice paused={paused} />}
       {operation.heldUpBy.length > 0 && only === undefined && (
         <HeldUp key={operation.heldUpBy.join()} operation={operation} disabled={goOnRefusal !== null} />
       )}
       {due && <LateRabbits state={due.state} late={due.late.filter(isShown)} />}
-      {inHand.length > 0 && <AtWork operation={operation} steps={inHand} refusal={refusal} />}
-      <StepLines operation={operation} steps={rabbits.filter((step) => !isInHand(step))} />
-      {returned.length > 0 && <ComputesToUndrain returned={new Set(returned.map(({ name }) => name))} />}
-      <div className="flex flex-wrap items-center gap-2 empty:hidden">
-        {failed.size > 0 && <Retry operation={operation} failed={failed} />}
-        {canPause && <PauseButton operation={operation} disabled={!mayPause} />}
-        {unfinished.length > 0 && !cancelling && (
-          <>
-            <Button disabled={cancelRefusal !== null} onClick={() => setCancelling(true)}>
-              {cancelWords}
-            </Button>
-            <span className="text-muted">{cancelRefusal}</span>
-          </>
-        )}
-      </div>
-      {unfinished.length > 0 && cancelling && (
-        <CancelSteps operation={operation} steps={unfinished} onClose={() => setCancelling(false)} />
+      {action === "roll" && rabbits.length > 1 && !isAllSaid && (
+        <RollProgress operation={operation} hasEstimate={!hasFigures} />
       )}
+      {inHand.length > 0 && <AtWork operation={operation} steps={inHand} refusal={refusal} />}
+      {!isAllSaid && (
+        <StepLines operation={operation} steps={others} isBare={head !== undefined && rabbits.length === 1} />
+      )}
+      {returned.length > 0 && <ComputesToUndrain returned={new Set(returned.map(({ name }) => name))} />}
+      {!head && controls}
+      {!head && cancelForm}
     </div>
   );
 }

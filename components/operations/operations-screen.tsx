@@ -1,103 +1,80 @@
 "use client";
-import type { ReactNode } from "react";
-import { groupBy } from "@/lib/common/collections";
-import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView } from "@/lib/operations/views";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { useIsLive, usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
-import { CopyButton } from "../ui/copy-button";
-import { Link } from "../ui/link";
-import { Failure, Notice } from "../ui/notice";
+import { useMinute, useZone } from "../ui/clock";
 import { Heading } from "../ui/heading";
-import { Hostlist } from "../ui/hostlist";
+import { Link } from "../ui/link";
+import { Failure } from "../ui/notice";
 import { Empty, Panel } from "../ui/panel";
+import { Lane } from "./lane";
 import { OperationCard } from "./operation-card";
 import { RulesNotice } from "./rules-notice";
-import { Timeline } from "./timeline";
+import { SafeToPowerOff } from "./safe-to-power-off";
+import { needsSomeone } from "./standing";
+import { type Lane as LaneTimes, laneOf, timesIn } from "./time-axis";
+import { scaleOf } from "./time-track";
 import { useOperations } from "./use-operations";
 
-function SafeToPowerOff() {
-  const safe = usePushed("rows").filter(({ powerOff }) => powerOff !== null);
-  const live = useIsLive();
-  return (
-    <Panel title="Safe to power off">
-      {!live && <Empty>Unknown while the view is stale.</Empty>}
-      {live && safe.length === 0 && <Empty>No rabbit is ready for a power-off.</Empty>}
-      {[...groupBy(live ? safe : [], ({ powerOff }) => powerOff)].map(([verdict, rows]) => {
-        const names = rows.map(({ name }) => name);
-        return (
-          <Notice key={verdict} tone={verdict?.includes(",") ? "warn" : "good"}>
-            <div className="flex flex-wrap items-start justify-between gap-x-2">
-              <p>
-                <Hostlist link of={names} /> {verdict}.
-              </p>
-              <div className="-my-1.5">
-                <CopyButton label="Copy hostlist" text={() => compressHostlist(names)} />
-              </div>
-            </div>
-          </Notice>
-        );
-      })}
+const List = ({ title, shown }: { title: string; shown: OperationView[] }) =>
+  shown.length > 0 && (
+    <Panel title={title}>
+      <div className="panel divide-y">
+        {shown.map((operation) => (
+          <OperationCard key={operation.id} operation={operation} />
+        ))}
+      </div>
     </Panel>
   );
-}
 
-type ListProps = {
-  title: string;
-  none: string;
-  shown: OperationView[] | undefined;
-  aside?: ReactNode;
-};
-
-function List({ title, none, shown, aside }: ListProps) {
+/** Soonest first, on one axis of time. */
+function ComingUp({ lanes, now }: { lanes: LaneTimes[]; now: number }) {
+  const zone = useZone();
+  if (lanes.length === 0) return null;
+  const scale = scaleOf(now, timesIn(lanes));
+  const startOf = ({ open }: LaneTimes) => open[0]?.from ?? now;
   return (
-    <Panel title={title} aside={aside}>
-      {shown?.length ? (
-        <div className="panel divide-y">
-          {shown.map((operation) => (
-            <OperationCard key={operation.id} operation={operation} />
+    <Panel title="Coming up" aside={<span className="text-muted">Times are in {zone}</span>}>
+      <div className="panel divide-y">
+        {lanes
+          .toSorted((a, b) => startOf(a) - startOf(b))
+          .map((lane) => (
+            <OperationCard key={lane.operation.id} operation={lane.operation}>
+              <Lane lane={lane} scale={scale} now={now} />
+            </OperationCard>
           ))}
-        </div>
-      ) : (
-        <Empty>{shown ? none : "Loading…"}</Empty>
-      )}
+      </div>
     </Panel>
   );
 }
 
-/** What a person must deal with comes first. */
-const needsSomeone = ({ rabbits, paused, due }: OperationView) =>
-  paused?.by === null ||
-  Boolean(due?.late.length) ||
-  rabbits.some(({ state, waitingOn }) => state === "needs-answer" || waitingOn === "approval");
-
+/** Each operation stands once: as running, as still to come, or as ended. */
 export function OperationsScreen() {
   const { data: all, error, hasNextPage, isFetchingNextPage, fetchNextPage } = useOperations();
-  const unfinished = all?.filter(isUnfinished).sort((a, b) => Number(needsSomeone(b)) - Number(needsSomeone(a)));
-  const steps = unfinished?.flatMap(({ rabbits }) => rabbits.filter(isUnfinished)).length;
+  const now = useMinute();
+  const unfinished = all?.filter(isUnfinished) ?? [];
+  const lanes = unfinished
+    .filter((operation) => !needsSomeone(operation) && operation.rabbits.every(({ startedAt }) => !startedAt))
+    .flatMap((operation) => laneOf(operation, now) ?? [])
+    .filter(({ open: [next] }) => next && next.from > now);
+  const running = unfinished
+    .filter((operation) => !lanes.some((lane) => lane.operation === operation))
+    .sort((a, b) => Number(needsSomeone(b)) - Number(needsSomeone(a)));
   return (
     <>
-      <Heading title="Operations">
-        They go on when you leave, and after a restart. To start one, select rabbits on the{" "}
-        <Link href="/">fleet page</Link>.
-      </Heading>
+      <Heading title="Operations" />
       <RulesNotice />
       <Failure error={error} />
-      <Timeline operations={unfinished ?? []} />
       <SafeToPowerOff />
-      <List
-        title="Running and waiting"
-        aside={Boolean(steps) && <span className="text-muted">{plural(steps ?? 0, "unfinished step")}</span>}
-        none="Nothing is running or waiting."
-        shown={unfinished}
-      />
-      <List
-        title="Recent"
-        none="No operation has ended yet."
-        shown={all?.filter((operation) => !isUnfinished(operation))}
-      />
+      {!all && !error && <Empty>Loading…</Empty>}
+      {all && unfinished.length === 0 && (
+        <Empty>
+          Nothing is running or planned. To start something, select rabbits on the <Link href="/">fleet page</Link>.
+        </Empty>
+      )}
+      <List title="Running and waiting" shown={running} />
+      <ComingUp lanes={lanes} now={now} />
+      <List title="Recent" shown={all?.filter((operation) => !isUnfinished(operation)) ?? []} />
       {hasNextPage && (
         <Button disabled={isFetchingNextPage} onClick={() => void fetchNextPage()}>
           Show older ones

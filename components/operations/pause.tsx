@@ -5,15 +5,17 @@ import type { OperationView } from "@/lib/operations/views";
 import { replyOf } from "../live/api";
 import { Button } from "../ui/button";
 import { Failure, Notice } from "../ui/notice";
+import { Person } from "../ui/person";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
 
 export function PausedNotice({ paused: { by, since, why } }: { paused: NonNullable<OperationView["paused"]> }) {
   return (
     <Notice tone={by ? "warn" : "bad"}>
       <b>
-        {by ?? "Warren"} paused this <Time at={since} as="ago" />.
+        {by ? <Person name={by} /> : "Warren"} paused this <Time at={since} as="ago" />.
       </b>{" "}
-      {why} No new rabbit starts until someone resumes it. Those that have begun carry on.
+      {why && <Prose text={why} />} No new rabbit starts until someone resumes it. Those that have begun carry on.
     </Notice>
   );
 }

@@ -1,16 +1,17 @@
-import { Check, CircleHelp, CircleSlash, Clock, OctagonX, Play } from "lucide-react";
-import type { OperationState } from "@/lib/actions/progress";
+import { CalendarClock, Check, CircleHelp, CircleSlash, Clock, OctagonX, Pause, Play } from "lucide-react";
 import { Badge, type Look } from "../ui/badge";
+import type { Standing } from "./standing";
 
-const LOOKS: Record<OperationState, Look & { label: string }> = {
+const LOOKS: Record<Standing, Look & { label: string }> = {
   "needs-answer": { tone: "warn", Icon: CircleHelp, label: "Needs an answer" },
   running: { tone: "held", Icon: Play, label: "Running" },
+  "under-way": { tone: "held", Icon: Play, label: "Under way" },
+  planned: { tone: "drain", Icon: CalendarClock, label: "Planned" },
+  paused: { tone: "warn", Icon: Pause, label: "Paused" },
   waiting: { tone: "held", Icon: Clock, label: "Waiting" },
   failed: { tone: "bad", Icon: OctagonX, label: "Failed" },
   cancelled: { tone: "muted", Icon: CircleSlash, label: "Cancelled" },
   done: { tone: "good", Icon: Check, label: "Done" },
 };
 
-export const ProgressBadge = ({ state }: { state: OperationState }) => (
-  <Badge {...LOOKS[state]}>{LOOKS[state].label}</Badge>
-);
+export const ProgressBadge = ({ state }: { state: Standing }) => <Badge {...LOOKS[state]}>{LOOKS[state].label}</Badge>;

@@ -3,12 +3,14 @@ import { use, useState } from "react";
 import { answerOperation } from "@/app/actions";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { OperationView, StepView } from "@/lib/operations/views";
+import { NAMES } from "@/lib/actions/names";
 import { replyOf } from "../live/api";
 import { Findings } from "../maintenance/findings";
 import { useRefusals } from "../maintenance/use-refusals";
 import { Viewer } from "../shell/viewer";
 import { Button } from "../ui/button";
 import { Failure, Notice } from "../ui/notice";
+import { Prose } from "../ui/prose";
 
 export const questionIds = (steps: StepView[]) => steps.flatMap(({ questions }) => questions.map(({ id }) => id));
 
@@ -28,8 +30,8 @@ export function Question({ operation: { id, action, actor, approval }, steps }: 
   if (needsAnother)
     return (
       <Notice tone="warn">
-        {questions.map(({ message }) => message).join(" ")} <b>Someone else must accept this,</b> as the request needed
-        approval.
+        <Prose text={questions.map(({ message }) => message).join(" ")} /> <b>Someone else must accept this,</b> as the
+        request needed approval.
       </Notice>
     );
   return (
@@ -37,7 +39,7 @@ export function Question({ operation: { id, action, actor, approval }, steps }: 
       <Findings steps={[{ name: targets, findings: questions }]} accepted={acknowledge} onAccept={setAcknowledge} />
       <Failure error={answer.error} />
       <Button look="danger" disabled={open || refusal !== null || answer.isPending} onClick={() => answer.mutate()}>
-        Go on with the {action}
+        Go on with the {NAMES[action].noun}
       </Button>{" "}
       <span className="text-muted">{refusal}</span>
     </>

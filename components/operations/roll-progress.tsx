@@ -1,26 +1,59 @@
+import clsx from "clsx";
 import { groupBy } from "@/lib/common/collections";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { withQuery } from "../live/api";
+import { pathOfRabbits } from "../ui/hostlist";
 import { Link } from "../ui/link";
 import { Time } from "../ui/time";
 
 /** In the bar's order. */
 const PARTS = {
-  done: { words: "done", fill: "bg-good" },
-  failed: { words: "failed", fill: "bg-bad" },
-  "coming-back": { words: "coming back", fill: "bg-held" },
-  checking: { words: "being checked", fill: "bg-held" },
-  "at-work": { words: "at work", fill: "bg-warn" },
-  "going-out": { words: "going out", fill: "bg-drain" },
-  queued: { words: "waiting", fill: "bg-line" },
-  cancelled: { words: "cancelled", fill: "bg-edge" },
+  done: { words: "done", fill: "bg-good", tint: "bg-good-tint text-good" },
+  failed: { words: "failed", fill: "bg-bad", tint: "bg-bad text-panel" },
+  "coming-back": { words: "coming back", fill: "bg-held", tint: "bg-held-tint text-held" },
+  checking: { words: "being checked", fill: "bg-held", tint: "bg-held-tint text-held" },
+  "at-work": { words: "at work", fill: "bg-warn", tint: "bg-warn-tint text-warn" },
+  "going-out": { words: "going out", fill: "bg-drain", tint: "bg-drain-tint text-drain" },
+  queued: { words: "waiting", fill: "bg-line", tint: "bg-well text-muted" },
+  cancelled: { words: "cancelled", fill: "bg-edge", tint: "border border-dashed border-edge text-muted" },
 };
+type Part = (typeof PARTS)[keyof typeof PARTS] & { names: string[] };
 
-const partOf = ({ state, phase }: StepView) => (phase === "ended" ? state : phase);
+/** Up to this many rabbits each get a cell with their name. */
+const MOST_CELLS = 24;
 
-export function RollProgress({ operation }: { operation: OperationView }) {
+function partOf({ state, phase }: StepView): keyof typeof PARTS {
+  if (phase !== "ended") return phase;
+  return state === "done" || state === "failed" ? state : "cancelled";
+}
+
+const Cells = ({ steps }: { steps: StepView[] }) => (
+  <div className="flex flex-wrap gap-1 text-center text-xs">
+    {steps.map((step) => {
+      const { words, tint } = PARTS[partOf(step)];
+      return (
+        <Link
+          key={step.name}
+          href={pathOfRabbits(step.name)}
+          className={clsx("min-w-25 rounded-md p-1.5 whitespace-nowrap hover:underline", tint)}
+        >
+          <b className="block font-semibold">{step.name}</b> {words}
+        </Link>
+      );
+    })}
+  </div>
+);
+
+const Shares = ({ parts }: { parts: Part[] }) => (
+  <div aria-hidden className="flex h-3.5 gap-px overflow-hidden rounded-sm">
+    {parts.map(({ words, fill, names }) => (
+      <div key={words} className={clsx("min-w-1.5", fill)} style={{ flexGrow: names.length }} />
+    ))}
+  </div>
+);
+
+export function RollProgress({ operation, hasEstimate }: { operation: OperationView; hasEstimate: boolean }) {
   const { rabbits, estimatedEnd, paused } = operation;
   const groups = groupBy<StepView, string>(rabbits, partOf);
   const parts = Object.entries(PARTS).flatMap(([part, look]) => {
@@ -29,31 +62,21 @@ export function RollProgress({ operation }: { operation: OperationView }) {
   });
   return (
     <div className="space-y-1.5">
-      <div aria-hidden className="flex h-2.5 gap-px overflow-hidden rounded-full">
-        {parts.map(({ words, fill, names }) => (
-          <div key={words} className={`min-w-1.5 ${fill}`} style={{ flexGrow: names.length }} />
-        ))}
-      </div>
+      {rabbits.length <= MOST_CELLS && isUnfinished(operation) ? <Cells steps={rabbits} /> : <Shares parts={parts} />}
       <div className="flex flex-wrap gap-x-4 gap-y-1">
         {parts.map(({ words, fill, names }) => (
           <Link
             key={words}
-            href={withQuery("/", { q: compressHostlist(names) })}
+            href={pathOfRabbits(compressHostlist(names))}
             className="flex items-center gap-1.5 hover:underline"
           >
-            <i aria-hidden className={`size-2.5 rounded-xs ${fill}`} />
+            <i aria-hidden className={clsx("size-2.5 rounded-xs", fill)} />
             {names.length.toLocaleString("en-US")} {words}
           </Link>
         ))}
-        {isUnfinished(operation) && !paused && (
+        {hasEstimate && isUnfinished(operation) && !paused && estimatedEnd && (
           <p className="text-muted sm:ml-auto">
-            {estimatedEnd ? (
-              <>
-                At this pace it ends <Time at={estimatedEnd} as="expected" />.
-              </>
-            ) : (
-              "It is too early to estimate the end."
-            )}
+            At this pace it ends <Time at={estimatedEnd} as="expected" />
           </p>
         )}
       </div>

@@ -5,6 +5,7 @@ import { usePermissions, usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
 import { Failure, Notice } from "../ui/notice";
 import type { Overview } from "@/lib/live/messages";
+import { Person } from "../ui/person";
 import { Time } from "../ui/time";
 
 function Rules({ conditions, action, dryRun, paused }: NonNullable<Overview["rules"]>) {
@@ -16,7 +17,7 @@ function Rules({ conditions, action, dryRun, paused }: NonNullable<Overview["rul
         <p className="grow basis-64">
           {paused && (
             <b>
-              Paused by {paused.by}, <Time at={paused.since} as="ago" />.{" "}
+              Paused by <Person name={paused.by} />, <Time at={paused.since} as="ago" />.{" "}
             </b>
           )}
           {dryRun ? `Dry run: rules only record that they would ${action}` : `Rules ${action}`} each rabbit whose Node

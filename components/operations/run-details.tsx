@@ -1,5 +1,6 @@
 import { duration } from "@/lib/common/words";
 import type { StepView } from "@/lib/operations/views";
+import { Person } from "../ui/person";
 import { Time } from "../ui/time";
 
 const DOUBTS = {
@@ -24,7 +25,14 @@ export function RunDetails({
     <div className="space-y-0.5">
       <p>
         <b className="font-medium">{worker}</b> began{" "}
-        {command ? <code>{command}</code> : `a command of ${workStarted.by}`} <Time at={workStarted.at} as="ago" />.{" "}
+        {command ? (
+          <code>{command}</code>
+        ) : (
+          <>
+            a command of <Person name={workStarted.by} />
+          </>
+        )}{" "}
+        <Time at={workStarted.at} as="ago" />.{" "}
         <span className="text-muted">It is overdue after {duration(longest)}.</span>
       </p>
       {DOUBTS[runState] && (

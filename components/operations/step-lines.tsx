@@ -18,14 +18,15 @@ const IN_ORDER = unique<OperationState>(["needs-answer", "failed", ...OPERATION_
 const namesOf = (steps: StepView[]) => steps.map(({ name }) => name);
 
 /** `same` all say the same. */
-function Line({ operation, same }: { operation: OperationView; same: StepView[] }) {
+function Line({ operation, same, isBare }: { operation: OperationView; same: StepView[]; isBare: boolean }) {
   const [first] = same;
   if (!first) return null;
   const { state, message, expectedAt } = first;
   return (
     <div className="space-y-2">
       <p>
-        <Hostlist link of={namesOf(same)} /> {state !== "needs-answer" && message && <Prose text={message} />}
+        {!isBare && <Hostlist link of={namesOf(same)} />}{" "}
+        {state !== "needs-answer" && message && <Prose text={message} />}
         {first.waitingOn === "jobs" && <StuckJobLinks rabbits={namesOf(same)} />}
         {expectedAt && first.waitingOn !== "start" && (
           <span className="text-muted">
@@ -51,8 +52,11 @@ function summaryOf(steps: StepView[]): string {
   return state === "waiting" ? `${count} wait, for different things` : `${count}, each with its own message`;
 }
 
+/** `isBare`: a head above has given the one rabbit's name and state. */
+type Props = { operation: OperationView; steps: StepView[]; isBare: boolean };
+
 /** Each rabbit's progress, with equal ones on one line. */
-export function StepLines({ operation, steps }: { operation: OperationView; steps: StepView[] }) {
+export function StepLines({ operation, steps, isBare }: Props) {
   const kinds = [...groupBy(steps, ({ state, waitingOn }) => `${state} ${waitingOn}`)];
   const items = IN_ORDER.flatMap((state) =>
     kinds
@@ -62,7 +66,7 @@ export function StepLines({ operation, steps }: { operation: OperationView; step
         const lines = [...groups.values()].map((same) => ({
           key: same[0]?.name,
           state,
-          body: <Line key={same[0]?.name} operation={operation} same={same} />,
+          body: <Line key={same[0]?.name} operation={operation} same={same} isBare={isBare} />,
         }));
         if (lines.length <= MOST_LINES_OF_A_KIND || state === "needs-answer") return lines;
         const folded = (
@@ -77,11 +81,13 @@ export function StepLines({ operation, steps }: { operation: OperationView; step
   return (
     <ul className="space-y-1.5 empty:hidden">
       {items.map(({ key, state, body }) => (
-        <li key={key} className="grid gap-x-3 sm:grid-cols-[8.5rem_minmax(0,1fr)]">
-          <div>
-            <ProgressBadge state={state} />
-          </div>
-          {body}
+        <li key={key} className="flex gap-x-3 max-sm:flex-col">
+          {!isBare && (
+            <div className="flex h-5 shrink-0 sm:min-w-20">
+              <ProgressBadge state={state} />
+            </div>
+          )}
+          <div className="min-w-0 grow">{body}</div>
         </li>
       ))}
     </ul>

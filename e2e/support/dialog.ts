@@ -25,6 +25,8 @@ export function actionDialog(page: Page) {
     typed,
     submit,
     warnings,
+    /** Opens the steps, the pods, the routine notes and the commands. */
+    unfold: () => root.getByRole("button", { name: "Steps and commands" }).click(),
     close: () => root.getByRole("button", { name: "Close" }).click(),
     async confirm(given: { reason?: string; typed?: string } = {}) {
       for (const warning of await warnings.all()) await warning.check();

@@ -16,7 +16,8 @@ import { undrain } from "./undrain";
 import type { Descriptor } from "./descriptor";
 import { type Finding, info } from "./findings";
 import type { Guard } from "./guards";
-import type { Action, Situation, Stage } from "./situation";
+import { verbOf } from "./names";
+import { type Action, ACTIONS, type Situation, type Stage } from "./situation";
 
 /** In the order of their buttons. */
 export const DESCRIPTORS: Record<Action, Descriptor> = {
@@ -81,10 +82,16 @@ export function readsOf(action: Action, { drainScope }: DrainPolicy) {
 
 /** The text to type before a plan may run, or null where a click will do. */
 export function confirmationFor(action: Action, names: string[]): string | null {
-  if (names.length > 1) return `${action} ${names.length} rabbits`;
+  if (names.length > 1)
+    return `${verbOf(action).replace(/^./, (first) => first.toLowerCase())} ${names.length} rabbits`;
   return DESCRIPTORS[action].dangerous ? (names[0] ?? null) : null;
 }
 
 const tidy = (text: string) => text.trim().replaceAll(/\s+/g, " ").toLowerCase();
+
+/** A script may name the action as it does in its request, as in "set-reason 8 rabbits". */
+const asCommand = (text: string) =>
+  ACTIONS.reduce((rest, action) => rest.replace(`${tidy(verbOf(action))} `, `${action} `), tidy(text));
+
 export const confirms = (typed: string, confirmation: string | null) =>
-  confirmation === null || tidy(typed) === tidy(confirmation);
+  confirmation === null || asCommand(typed) === asCommand(confirmation);

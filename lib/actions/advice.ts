@@ -9,7 +9,7 @@ import { costOf, fluxFindDrained, fluxMayPlace, fluxUndrainThese, remedyText } f
 import { taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { drainsRabbit, isDrainTaint, taintText } from "@/lib/model/pods/taints";
 import { evictionsOf } from "./evictions";
-import { type Finding, info } from "./findings";
+import { type Finding, info, routine } from "./findings";
 import type { Situation, Stage } from "./situation";
 
 export type Advice = (situation: Situation, stages: Stage[]) => Finding | false;
@@ -49,9 +49,8 @@ export const FLUX_ADVICE_CODES = Object.keys(FLUX_ADVICE) as (keyof typeof FLUX_
 export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
   const computes = compressHostlist(names);
   const remedy = FLUX_ADVICE[code](computes);
-  return (
-    names.length > 0 && { ...info(code, remedyText(remedy)), computes, command: remedy.command, cost: costOf(remedy) }
-  );
+  const found = (code === "flux-drained" ? info : routine)(code, remedyText(remedy));
+  return names.length > 0 && { ...found, computes, command: remedy.command, cost: costOf(remedy) };
 }
 
 export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, notes }, stages) => {
@@ -59,14 +58,14 @@ export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, notes
   const open = computes.flatMap(({ name }) => (inFlux(notes?.flux, name).scheduler === "drained" ? [] : name));
   return (
     aboutComputes("flux-may-place", open) ||
-    info("computes-drained", "Its computes are drained in Flux already, so no container job can land.")
+    routine("computes-drained", "Its computes are drained in Flux already, so no container job can land.")
   );
 };
 
 export const fluxUndrain: Advice = ({ rabbit: { computes }, request, policy, notes, hasDrainedComputes }, stages) => {
   if (stages.length === 0) return false;
   if (hasDrainedComputes || request.drainComputes)
-    return info(
+    return routine(
       "computes-return",
       "Once it is back in service, Warren undrains its computes in Flux. One stays drained if its link is down, or if it has been drained for anything else.",
     );

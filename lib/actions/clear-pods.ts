@@ -7,6 +7,7 @@ import type { Situation } from "./situation";
 import { stages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 /** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
 const remaining = ({ rabbit, shownPods, now }: Situation<"pods">) =>
@@ -22,13 +23,12 @@ const podsStay: Advice = ({ rabbit }, { length }) => {
 };
 
 export const clearPods: Descriptor = {
-  label: "Clear pods",
-  preposition: "on",
+  ...NAMES["clear-pods"],
   guidance:
     "This removes overdue Terminating pods from Kubernetes without their kubelet's word. Be sure that the node is really off.",
   nothingToDo: "It has no Terminating pods.",
   button: "menu",
-  isOffered: ({ terminatingCount }) => terminatingCount !== 0,
+  isOffered: ({ clearableCount }) => clearableCount > 0,
   direction: "neither",
   needsReason: false,
   dangerous: true,

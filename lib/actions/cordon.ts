@@ -2,13 +2,14 @@ import * as advice from "./advice";
 import { only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 export const cordon: Descriptor = {
-  label: "Cordon",
+  ...NAMES.cordon,
   guidance: "A cordon keeps Kubernetes' scheduler from placing new pods.",
   nothingToDo: "It is already cordoned.",
   button: "menu",
-  isOffered: ({ states }) => !states.includes("cordoned"),
+  isOffered: ({ states }) => !states.includes("cordoned") && !states.includes("no-node"),
   direction: "out",
   needsReason: true,
   dangerous: false,

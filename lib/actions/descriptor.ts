@@ -1,21 +1,20 @@
 // All that there is to say of an action. Each has a file of its own, and `actions.ts` lists them.
+import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import type { Row } from "@/lib/model/rabbits/views";
 import type { Advice } from "./advice";
 import type { Guard } from "./guards";
+import type { ActionNames } from "./names";
 import type { Action } from "./situation";
 import type { Stages } from "./stages";
 
-export type Descriptor = {
-  label: string;
-  /** What stands between the label and the rabbits, as in "Clear pods on rabbit1". */
-  preposition?: string;
-  /** What it is for, at the top of its dialog. */
+export type Descriptor = ActionNames & {
+  /** What it is for, in its dialog. */
   guidance: string;
   nothingToDo: string;
   /** Where its button goes. "batch" is beside the everyday ones for several rabbits, and in the menu for one. */
   button: "everyday" | "batch" | "menu";
   /** Whether it could do anything to the rabbit. Where Nodes cannot be read, a preview that says so beats no button. */
-  isOffered(row: Row): boolean;
+  isOffered(row: Row, policy: Pick<DrainPolicy, "nodeTaint" | "drainScope">): boolean;
   /** Limits cover the actions that take a rabbit out. */
   direction: "out" | "back" | "neither";
   needsReason: boolean;

@@ -1,11 +1,12 @@
 import { whyJobsStall } from "@/lib/model/problems/dependents";
 import * as advice from "./advice";
-import { info } from "./findings";
+import { info, routine } from "./findings";
 import { areComputesDue, computesNotDrained, computesStages } from "./computes";
 import type { Situation, Stage } from "./situation";
 import { hasOutdatedReason, stages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 /** It has computes to drain only as the part of a roll at a site that sets no taints. */
 function remaining(situation: Situation<never>): Stage[] {
@@ -16,13 +17,14 @@ function remaining(situation: Situation<never>): Stage[] {
   ];
 }
 
-const jobsFinish: advice.Advice = ({ rabbit, problems = [] }, stages) =>
-  Boolean(rabbit.jobs?.length) &&
-  stages.length > 0 &&
-  info("jobs-finish", whyJobsStall(rabbit, problems) ?? "Its running jobs go on to their end.");
+const jobsFinish: advice.Advice = ({ rabbit, problems = [] }, stages) => {
+  if (!rabbit.jobs?.length || stages.length === 0) return false;
+  const stall = whyJobsStall(rabbit, problems);
+  return stall ? info("jobs-finish", stall) : routine("jobs-finish", "Its running jobs go on to their end.");
+};
 
 export const disable: Descriptor = {
-  label: "Disable",
+  ...NAMES.disable,
   guidance:
     "Disable is the everyday action: no new job gets its storage, running ones finish, and NNF's pods stay. Only a power-off needs a drain.",
   nothingToDo: "It is already disabled.",

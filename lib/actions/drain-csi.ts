@@ -3,15 +3,21 @@ import { CSI_DRAIN_TAINTS, hasTaint } from "@/lib/model/pods/taints";
 import { only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 const lacksTaint = (taints: Taint[]) => CSI_DRAIN_TAINTS.some((taint) => !hasTaint(taints, taint));
 
 export const drainCsi: Descriptor = {
-  label: "Drain CSI",
+  ...NAMES["drain-csi"],
   guidance: "This evicts the Lustre CSI driver too. A swap does not need it.",
   nothingToDo: "Its CSI driver is already drained.",
   button: "menu",
-  isOffered: ({ drained, taints }) => drained && lacksTaint(taints),
+  isOffered: ({ states, taints }, { nodeTaint, drainScope }) =>
+    nodeTaint &&
+    drainScope === "node" &&
+    states.includes("drained") &&
+    !states.includes("offline") &&
+    lacksTaint(taints),
   direction: "neither",
   needsReason: true,
   dangerous: true,

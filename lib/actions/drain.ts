@@ -1,18 +1,19 @@
 import { present } from "@/lib/common/collections";
 import { holdOf } from "@/lib/model/outages/holds";
 import { isManaged } from "@/lib/model/pods/pods";
-import { DRAIN_TAINTS, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
+import { DRAIN_TAINTS, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { whyJobsStall } from "@/lib/model/problems/dependents";
 import { hasUnreadFailure } from "@/lib/model/problems/checks";
 import { isFinished } from "@/lib/model/rabbits/software";
 import * as advice from "./advice";
 import { type Change, podChange } from "./changes";
 import { areComputesDue, computesNotDrained, computesStages, computesOutOfReach } from "./computes";
-import { info } from "./findings";
+import { info, routine } from "./findings";
 import type { Situation, Stage } from "./situation";
 import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, stands } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
   if (policy.drainScope === "node") {
@@ -80,11 +81,11 @@ function remaining(situation: Situation<"jobs" | "pods">): Stage[] {
 }
 
 const WAITS_FOR_JOBS = "It is disabled first, and drained once its jobs have finished.";
-const waitsForJobs: advice.Advice = ({ rabbit, request, problems = [] }, left) =>
-  Boolean(rabbit.jobs?.length) &&
-  left.length > 0 &&
-  !request.force &&
-  info("waits-for-jobs", present([WAITS_FOR_JOBS, whyJobsStall(rabbit, problems)]).join(" "));
+const waitsForJobs: advice.Advice = ({ rabbit, request, problems = [] }, left) => {
+  if (!rabbit.jobs?.length || left.length === 0 || request.force) return false;
+  const stall = whyJobsStall(rabbit, problems);
+  return stall ? info("waits-for-jobs", `${WAITS_FOR_JOBS} ${stall}`) : routine("waits-for-jobs", WAITS_FOR_JOBS);
+};
 
 const workFailed: advice.Advice = ({ problems = [] }) =>
   hasUnreadFailure(problems) &&
@@ -103,13 +104,19 @@ const waitsForStatus: advice.Advice = ({ rabbit: { disabled, drained, storage },
   storage.status === "Ready" &&
   info("waits-for-status", "NNF has not told Flux yet that it is out of service. The drain waits for that.");
 
+const isOffered: Descriptor["isOffered"] = ({ states, taints }, { nodeTaint, drainScope }) => {
+  if (!nodeTaint || states.includes("no-node")) return false;
+  if (drainScope === "node") return !DRAIN_TAINTS.every((taint) => hasTaint(taints, taint));
+  return !hasTaint(taints, STOP_JOBS_TAINT) || states.includes("half-drained");
+};
+
 export const drain: Descriptor = {
-  label: "Drain",
+  ...NAMES.drain,
   guidance:
     "Drain prepares a power-off: once the jobs are gone, it evicts NNF's pods. To stop new jobs and nothing more, disable is enough.",
   nothingToDo: "It is already drained.",
   button: "everyday",
-  isOffered: ({ states, taints }) => !states.includes("drained") || !hasTaint(taints, EVICT_TAINT),
+  isOffered,
   direction: "out",
   needsReason: true,
   dangerous: true,

@@ -2,14 +2,15 @@ import * as advice from "./advice";
 import { mayEnable, only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 import { notedProblems, openFaults } from "./open-faults";
 
 export const enable: Descriptor = {
-  label: "Enable",
+  ...NAMES.enable,
   guidance: "Enable undoes a disable at once, and leaves any drain.",
   nothingToDo: "It is already enabled.",
   button: "menu",
-  isOffered: ({ disabled, hasNotes }) => disabled || hasNotes,
+  isOffered: ({ disabled }) => disabled,
   direction: "back",
   needsReason: false,
   dangerous: false,

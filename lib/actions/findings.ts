@@ -78,6 +78,8 @@ export type Finding = {
   /** The command that its message ends with, and what that costs. */
   command?: string;
   cost?: Cost | null;
+  /** It is the usual thing for the action, or a preview's figures say it already, so a preview may fold it. */
+  routine?: true;
 };
 
 const finding =
@@ -85,6 +87,7 @@ const finding =
   (code: FindingCode, message: string, subjects?: string[]): Finding => ({ code, level, message, subjects });
 
 export const info = finding("info");
+export const routine = (code: FindingCode, message: string): Finding => ({ ...info(code, message), routine: true });
 export const warning = finding("warning");
 export const blocker = finding("blocker");
 

@@ -8,6 +8,7 @@ import type { Situation, Stage } from "./situation";
 import { mayEnable, stages, undrainStages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 import { notedProblems, openFaults } from "./open-faults";
 
 function remaining(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[] {
@@ -29,12 +30,13 @@ function remaining(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[
 }
 
 export const restore: Descriptor = {
-  label: "Restore",
+  ...NAMES.restore,
   guidance:
     "Restore undoes both a drain and a disable. The rabbit stays out of service until its Node and NNF pods are ready.",
   nothingToDo: "It has nothing to restore.",
   button: "everyday",
-  isOffered: ({ disabled, drained, hasNotes, nodeKnown }) => disabled || drained || hasNotes || !nodeKnown,
+  isOffered: ({ disabled, taints, hasNotes, nodeKnown }) =>
+    disabled || taints.some(isDrainTaint) || hasNotes || !nodeKnown,
   direction: "back",
   needsReason: false,
   dangerous: false,

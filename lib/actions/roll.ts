@@ -5,11 +5,12 @@ import * as advice from "./advice";
 import { areComputesDue, computesStages, computesOutOfReach } from "./computes";
 import { disable } from "./disable";
 import { drain } from "./drain";
-import { info } from "./findings";
+import { info, routine } from "./findings";
 import { asPart, type Situation, type Stage, will } from "./situation";
 import { stages } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 import { openFaults } from "./open-faults";
 
 /** The plain action with which a roll takes a rabbit out. */
@@ -47,7 +48,7 @@ const onTheWayOut = (inner: guards.Guard): guards.Guard => ({
 const idleGoFirst: advice.Advice = ({ rabbit }, left) =>
   Boolean(rabbit.jobs?.length) &&
   left.length > 0 &&
-  info(
+  routine(
     "waits-for-jobs",
     "It is busy, so idle rabbits go before it. In its turn it is disabled, and drained once its jobs have finished.",
   );
@@ -63,12 +64,12 @@ const staysOut: advice.Advice = ({ rabbit }, left) => {
 };
 
 export const roll: Descriptor = {
-  label: "Roll",
+  ...NAMES.roll,
   guidance:
     "A roll takes each rabbit in turn through a drain, your work, a check and a restore. It stops if a rabbit does not come back well.",
   nothingToDo: "Its drives have that firmware already.",
   button: "batch",
-  isOffered: () => true,
+  isOffered: ({ states }) => !states.includes("no-node"),
   direction: "out",
   needsReason: true,
   dangerous: true,

@@ -3,6 +3,7 @@ import { isOwn, type Situation, will } from "./situation";
 import { only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 /** On a rabbit in service the stage stays, so that its guard fails the step, which would otherwise read as done. */
 function isNeeded(situation: Situation<never>): boolean {
@@ -13,8 +14,7 @@ function isNeeded(situation: Situation<never>): boolean {
 }
 
 export const setReason: Descriptor = {
-  label: "Change reason",
-  preposition: "of",
+  ...NAMES["set-reason"],
   guidance: "This changes why a rabbit is out. It stays out, and the time at which it went out is kept.",
   nothingToDo: "It has that reason already.",
   button: "menu",

@@ -23,6 +23,8 @@ export const ACTIONS = [
 export type Action = (typeof ACTIONS)[number];
 
 export const isDrain = (action: Action) => action === "drain" || action === "drain-csi";
+/** A cordon takes a rabbit out too, but Flux knows nothing of that. */
+export const takesFromFlux = (action: Action) => action === "disable" || action === "drain" || action === "roll";
 
 /** When and how fast. Times are ISO 8601. */
 export type Timing = { notBefore?: string; dueBy?: string; window?: string; atOnce?: number };

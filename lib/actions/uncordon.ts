@@ -2,9 +2,10 @@ import * as advice from "./advice";
 import { only } from "./stages";
 import type { Descriptor } from "./descriptor";
 import * as guards from "./guards";
+import { NAMES } from "./names";
 
 export const uncordon: Descriptor = {
-  label: "Uncordon",
+  ...NAMES.uncordon,
   guidance: "This lets Kubernetes' scheduler place pods again.",
   nothingToDo: "It is not cordoned.",
   button: "menu",

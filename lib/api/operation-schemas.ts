@@ -116,10 +116,11 @@ export const plan = object({
   commands: array(string()),
   freeAt: text.describe("When the last job on any of its rabbits reaches its limit. Null if that is unknown"),
   startBy: text.describe("The latest start that is sure of dueBy. Null if there is none, or it is unknown"),
+  notice: text.describe("A message for the users whom it hits. Null if it takes nothing from Flux"),
   computesToDrain: z.number().describe("How many computes it drains in Flux"),
   approval: text.describe("Why a second person must approve it, if one must"),
-  impact: object({ capacity: z.number().nullable(), computes: z.number() }).describe(
-    "The bytes and the computes that Flux loses",
+  impact: object({ rabbits: z.number(), capacity: z.number().nullable(), computes: z.number() }).describe(
+    "The rabbits, the bytes and the computes that Flux loses",
   ),
   rabbits: array(
     object({

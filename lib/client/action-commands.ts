@@ -1,9 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LEFT_OUT_FOR } from "@/lib/actions/findings";
 import type { Ask } from "@/lib/planning/ask";
-import { type Action, ACTIONS, isDrain } from "@/lib/actions/situation";
+import { type Action, ACTIONS, isDrain, takesFromFlux } from "@/lib/actions/situation";
 import type { OperationView } from "@/lib/operations/views";
 import { between, duration, durationText } from "@/lib/settings/values";
+import { requestName } from "@/lib/actions/names";
 import { collected, define, parsedBy, serverOf } from "./command";
 import { ACCEPT_OPTION, obtainConsent, withConsent } from "./consent";
 import { Stop } from "./exit";
@@ -16,7 +17,7 @@ import { RABBITS_HELP, type Selecting, SELECTOR_OPTION, targetsOf } from "./targ
 import { say } from "./terminal";
 import { positiveDuration, STATE_DIR_OPTION } from "./worker-commands";
 
-type Options = Starting & Following & Selecting & Executing & { exec?: string; resume?: string };
+type Options = Starting & Following & Selecting & Executing & { exec?: string; resume?: string; notice?: boolean };
 
 /** Each action's line of help, and what follows its name in its examples. */
 const HELP: Record<Action, [description: string, ...examples: string[]]> = {
@@ -88,6 +89,10 @@ function withPlanOptions(command: Command, action: Action): Command {
     const help = `leave out the rabbits that have this warning: ${LEFT_OUT_FOR.join(" or ")}; may be repeated`;
     command.option("--skip <CODE>", help, codesToSkip);
   }
+  if (takesFromFlux(action)) {
+    const notice = new Option("--notice", "only print a notice for the users whom it would hit");
+    command.addOption(notice.conflicts(["dryRun", "output"]));
+  }
   if (action === "drain" || action === "roll") {
     command
       .option("--drain-computes", "drain their computes in Flux too; the default once a reporter manages computes")
@@ -122,6 +127,7 @@ function withPlanOptions(command: Command, action: Action): Command {
         "skip",
         "reason",
         "dryRun",
+        "notice",
       ]),
     );
 }
@@ -129,7 +135,7 @@ function withPlanOptions(command: Command, action: Action): Command {
 async function takeUp(server: Server, id: string, hostlists: string[], options: Options): Promise<string> {
   if (hostlists.length > 0 || !options.exec) throw new Stop("usage", "--resume needs --exec, and takes no rabbits.");
   const { action, actor, reason, rabbits } = await server.get<OperationView>(pathOf(id));
-  if (action !== "roll") throw new Stop("usage", `That operation is a ${action}, not a roll.`);
+  if (action !== "roll") throw new Stop("usage", `That is no roll, but the ${requestName({ action, actor })}.`);
   say(`The roll by ${actor}: ${reason}`, ...stepLines(rabbits));
   await obtainConsent(options, []);
   return id;
@@ -143,12 +149,13 @@ async function act(server: Server, action: Action, hostlists: string[], options:
   if (exec?.trim() === "") throw new Stop("usage", "--exec is empty.");
   if (!exec && (options.longest ?? options.stateDir)) throw new Stop("usage", "--longest and --state-dir need --exec.");
   // Loaded late, as the actions' descriptors would double the time that `warren status` takes.
-  const [{ previewOf, printPlan, startOperation }, { prepareExec }] = await Promise.all([
+  const [{ previewOf, printNotice, printPlan, startOperation }, { prepareExec }] = await Promise.all([
     import("./start-operation"),
     import("./roll-exec"),
   ]);
   const preview = async () =>
     previewOf(server, { action, targets: await targetsOf(server, hostlists, { selector }), ...request }, options);
+  if (options.notice) return printNotice(await preview());
   if (dryRun) return printPlan(await preview(), options);
   const clientFor = exec ? prepareExec(server, exec, options) : undefined;
   if (exec) say(`For each rabbit that is ready, this runs here: ${exec}`);

@@ -34,10 +34,12 @@ const TONES: Partial<Record<StepView["state"], Tone>> = { done: "green", failed:
 
 export const pathOf = (id: string, rest = "") => `/operations/${encodeURIComponent(id.trim())}${rest}`;
 
+export const stateText = (state: StepView["state"]) => (state === "needs-answer" ? "needs an answer" : state);
+
 export const stepLines = (steps: StepView[]): Line[] =>
   byHostlist(steps, ({ state, message }) => state + message).map(({ rabbits, state, message }) => [
     `${rabbits}: `,
-    { text: state.replace("needs-answer", "needs an answer"), tone: TONES[state] },
+    { text: stateText(state), tone: TONES[state] },
     `. ${message ?? ""}`,
   ]);
 
@@ -56,7 +58,9 @@ function verdictOn({ id, paused, client, run, approval, actor }: OperationView, 
 }
 
 const tally = (steps: StepView[]) =>
-  [...groupBy(steps, ({ state }) => state)].map(([state, same]) => `${same.length} ${state}`).join(", ");
+  [...groupBy(steps, ({ state }) => state)]
+    .map(([state, same]) => `${same.length} ${state === "needs-answer" ? "with a question" : state}`)
+    .join(", ");
 
 export function printOperation(operation: OperationView, { output }: Formatted): void {
   if (output === "json") printJson(operation);

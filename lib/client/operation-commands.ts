@@ -6,11 +6,12 @@ import { isUnfinished } from "@/lib/actions/progress";
 import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/actions/silent-run";
 import type { OperationView, StepView } from "@/lib/operations/views";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { requestName } from "@/lib/actions/names";
 import { withWaiting } from "./action-commands";
 import { define, serverOf } from "./command";
 import { ACCEPT_OPTION, codesIn, type Consenting, obtainConsent, withConsent } from "./consent";
 import { Stop } from "./exit";
-import { follow, type Following, pathOf, printOperation, stepLines, wantsToWait } from "./follow";
+import { follow, type Following, pathOf, printOperation, stateText, stepLines, wantsToWait } from "./follow";
 import { ago, type Formatted, outputOption, printListing } from "./listing";
 import { findingLines, previewLines } from "./preview";
 import type { Server } from "./server";
@@ -32,7 +33,7 @@ const rabbitsOf = ({ rabbits }: OperationView) => compressHostlist(rabbits.map((
 
 const headLines = ({ action, actor, time, reason, paused, approval }: OperationView): Line[] =>
   present<Line>([
-    { text: `The ${action} by ${actor}, ${ago(time)} ago${reason ? `: ${reason}` : ""}`, tone: "bold" },
+    { text: `The ${requestName({ action, actor })}, ${ago(time)} ago${reason ? `: ${reason}` : ""}`, tone: "bold" },
     paused && `Paused by ${paused.by ?? "Warren"}. ${paused.why ?? ""}`,
     approval && (approval.approvedBy ? `Approved by ${approval.approvedBy}.` : approval.why),
   ]);
@@ -123,7 +124,7 @@ export function addOperationCommands(program: Command): void {
           columns: {
             ID: ({ id }) => id,
             ACTION: ({ action }) => action,
-            STATE: ({ state }) => state,
+            STATE: ({ state }) => stateText(state),
             AGE: ({ time }) => ago(time),
             BY: ({ actor }) => actor,
             RABBITS: ({ rabbits }) => rabbits,

@@ -11,11 +11,14 @@ test("a roll's steps stand once, in their order, and one that only some take nam
     step("r3", "Drain", "Work"),
   ];
   expect(
-    previewLines({ action: "roll", rabbits } as never)
+    previewLines({ action: "roll", rabbits, impact: { rabbits: 0 }, free: { is: "in turns" } } as never, {
+      isWhole: true,
+    })
       .flat()
-      .map(textOf),
+      .map(textOf)
+      .slice(-6),
   ).toEqual([
-    "roll r[1-3]:",
+    "Steps for r[1-3]:",
     "  1. Disable (only r2)",
     "  2. Wait (only r2)",
     "  3. Drain",

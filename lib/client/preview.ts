@@ -5,7 +5,14 @@ import { findingsOfBatch, type StepFindings } from "@/lib/planning/batch-finding
 import { type Finding, isWarning } from "@/lib/actions/findings";
 import type { Plan, PlanStep } from "@/lib/planning/plan";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import type { Line } from "./terminal";
+import { verbOf } from "@/lib/actions/names";
+import { userText } from "@/lib/model/jobs/job-words";
+import { affectedBy } from "@/lib/planning/affected";
+import { againstDueTime, fateOfJobs, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
+import { takesFromFlux } from "@/lib/actions/situation";
+import { type Line, type Text, when } from "./terminal";
+
+const LABEL_WIDTH = 16;
 
 /** Each distinct thing once, with the hostlist of the rabbits that have it. */
 export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: (item: Item) => string) {
@@ -28,16 +35,34 @@ export function findingLines(steps: StepFindings[]): Line[] {
     });
 }
 
-function effectLines({ computesToDrain, run }: Plan, steps: PlanStep[]): Line[] {
-  const jobs = new Set(steps.flatMap((step) => step.jobs?.map(({ jobId }) => jobId) ?? []));
-  const pods = steps.flatMap(({ evicts }) => evicts);
-  return present([
-    jobs.size > 0 && `${plural(jobs.size, "job")} on these rabbits: ${listed([...jobs], 8)}.`,
-    pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
-    computesToDrain > 0 &&
-      `It drains ${plural(computesToDrain, "compute")} in Flux, each as late as is safe. To leave them in, add --no-drain-computes.`,
-    run && steps.length > 0 && `A worker runs the command ${run} for each rabbit that is ready.`,
-  ]);
+function freeLine({ free, dueBy }: Plan): Text {
+  if (free.is === "unknown") return `unknown. ${free.why}`;
+  if (free.is !== "by") return free.is;
+  const against = dueBy ? againstDueTime(free.at, dueBy) : null;
+  const text = present([when(free.at), against?.words.toLowerCase()]).join(", ");
+  return { text, tone: against?.isLate ? "red" : undefined };
+}
+
+/** What it takes away, whom it waits for and when it is free, one to a line. */
+function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
+  const { impact, computesToDrain, notBefore, dueBy, window, startBy, run } = plan;
+  const { jobs, users } = affectedBy(plan);
+  const isTaken = takesFromFlux(plan.action);
+  const named = listed(jobs?.map((job) => `${job.jobId} (${userText(job)})`) ?? []);
+  const theirs = jobs?.length ? `${plural(jobs.length, "job")} of ${plural(users.length, "user")}: ${named}` : "no job";
+  const taken = present([plural(impact.rabbits, "rabbit"), sizeOf(impact), restOfImpact(plan, acting.length)]);
+  const figures: [string, Text | false | null | undefined][] = [
+    ["Takes away", isTaken && taken.join(", ")],
+    [fateOfJobs(plan), isTaken && (jobs ? theirs : "unknown, as the jobs cannot be read")],
+    ["Free by", isTaken && !plan.force && freeLine(plan)],
+    ["Starts", notBefore && when(notBefore)],
+    ["Latest start", startBy !== notBefore && startBy && when(startBy)],
+    ["Due", dueBy && when(dueBy)],
+    ["Only during", window],
+    ["The work", run && `a worker runs the command ${run}`],
+    ["In Flux", computesToDrain > 0 && `drains ${plural(computesToDrain, "compute")}, unless --no-drain-computes`],
+  ];
+  return figures.flatMap(([label, value]) => (value ? [[`  ${label.padEnd(LABEL_WIDTH)}`, value]] : []));
 }
 
 export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
@@ -46,7 +71,7 @@ export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => v
 function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
   const groups = byHostlist(acting, ({ changes }) => changes.join());
   const block = (rabbits: string, changes: string[]): Line[] => [
-    { text: `${action} ${rabbits}:`, tone: "bold" },
+    { text: `Steps for ${rabbits}:`, tone: "bold" },
     ...changes.map((change, at) => `  ${at + 1}. ${change}`),
   ];
   if (action !== "roll" || groups.length < 2) return groups.flatMap(({ rabbits, changes }) => block(rabbits, changes));
@@ -63,7 +88,27 @@ function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
   return block(namesOf(acting), noted);
 }
 
-export function previewLines(plan: Plan): Line[] {
+/**
+ * Where figures tell what the action does, its steps and the routine notes are left out unless `isWhole`. No warning or
+ * blocker ever is.
+ */
+export function previewLines(plan: Plan, { isWhole = false } = {}): Line[] {
   const acting = actingIn(plan);
-  return [...changeLines(plan, acting), ...effectLines(plan, acting), ...findingLines(plan.rabbits)];
+  if (acting.length === 0) return findingLines(plan.rabbits);
+  const isShort = !isWhole && takesFromFlux(plan.action);
+  const pods = acting.flatMap(({ evicts }) => evicts);
+  const steps = plan.rabbits.map(({ name, findings }) => ({
+    name,
+    findings: findings.filter(({ routine }) => !(isShort && routine)),
+  }));
+  const details = present<Line>([
+    ...changeLines(plan, acting),
+    pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
+  ]);
+  return [
+    { text: `${verbOf(plan.action)} ${compressHostlist(acting.map(({ name }) => name))}`, tone: "bold" },
+    ...figureLines(plan, acting),
+    ...(isShort ? [{ text: "  --dry-run shows every step and note.", tone: "dim" } as const] : details),
+    ...findingLines(steps),
+  ];
 }

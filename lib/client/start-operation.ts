@@ -42,9 +42,17 @@ export function printPlan(plan: Plan, { output }: Formatted): void {
   else if (output === "hostlist") printHostlist(actingIn(plan).map(({ name }) => name));
   else {
     const commands = plan.commands.flatMap((command) => command.split("\n")).map((line) => verbatim(`  ${line}`));
-    print([...previewLines(plan), ...(commands.length > 0 ? ["", "The same with kubectl:", ...commands] : [])]);
+    print([
+      ...previewLines(plan, { isWhole: true }),
+      ...(commands.length > 0 ? ["", "The same with kubectl:", ...commands] : []),
+    ]);
   }
   if (blockersIn(plan).length > 0) throw blocked(plan, "Some of it is blocked.");
+}
+
+export function printNotice({ notice }: Plan): void {
+  if (notice === null) throw new Stop("refused", "It would take nothing from any user, so there is no notice.");
+  print(notice.split("\n").map(verbatim));
 }
 
 async function reasonFor({ action }: Plan, options: Starting): Promise<string | undefined> {

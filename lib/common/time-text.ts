@@ -30,7 +30,11 @@ export function timeText(time: number, now: number, zone?: string): string {
   return `${weekday} ${month} ${day}${Math.abs(time - now) > HALF_A_YEAR ? ` ${year}` : ""}, ${hour}:${minute}`;
 }
 
-/** For text that leaves the reader's screen, and for whoever asks for more: "Thu Jan 7 2027, 08:00:12 PST". */
+/** For a message, whose readers may be anywhere: "Thu Jan 7, 08:00 PST". */
+export const zonedTimeText = (time: number, now: number, zone?: string) =>
+  `${timeText(time, now, zone)} ${timeParts(time, zone).timeZoneName}`;
+
+/** For whoever asks for more: "Thu Jan 7 2027, 08:00:12 PST". */
 export function wholeTimeText(time: number, zone?: string): string {
   const { weekday, month, day, year, hour, minute, second, timeZoneName } = timeParts(time, zone);
   return `${weekday} ${month} ${day} ${year}, ${hour}:${minute}:${second} ${timeZoneName}`;

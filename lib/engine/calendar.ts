@@ -9,6 +9,7 @@ import { type DueState, dueStateOf, lateAmong, warningTimeOf } from "@/lib/opera
 import { awaitsApproval, type Operation, type Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";
 import { StoredMap } from "@/lib/store/stored-map";
+import { requestName } from "@/lib/actions/names";
 import { gateOfOperation, START_MISSED_AFTER } from "./gates";
 import type { Services } from "./services";
 
@@ -88,7 +89,7 @@ export class Calendar {
     // Just after a start no job is known yet. A cluster that stays out of reach must not keep the news back.
     const isStarting = !cache.ready && cache.status().trouble?.code === "connecting";
     if (!state || state === "ahead" || state === this.#said.get(id) || isStarting) return;
-    const due = `The ${request.action} by ${request.actor} ${state === "near" ? "is" : "was"} due by ${utc(Date.parse(request.dueBy ?? ""))}, and it is not ready.`;
+    const due = `The ${requestName(request)} ${state === "near" ? "is" : "was"} due by ${utc(Date.parse(request.dueBy ?? ""))}, and it is not ready.`;
     database.transaction(() => {
       for (const { step, jobs } of lateAmong(steps, cache)) {
         const cause =

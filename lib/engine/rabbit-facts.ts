@@ -11,10 +11,11 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { awaitsWorkStart } from "@/lib/operations/step-progress";
 import { describeStep } from "@/lib/operations/step-words";
+import { requestName } from "@/lib/actions/names";
 import type { Services } from "./services";
 
 const askingIn = (step: Step) => ({
-  request: `The ${step.operation.request.action} by ${step.operation.request.actor}`,
+  request: `The ${requestName(step.operation.request)}`,
   notBy: step.operation.approval ? step.operation.request.actor : null,
   words: describeStep(step),
   questions: step.questions.map(({ code }) => `${step.id} ${code}`),

@@ -5,6 +5,7 @@ import { info, unseen, warning } from "@/lib/actions/findings";
 import { type Request, will } from "@/lib/actions/situation";
 import { hasOpenWork, type Step } from "@/lib/operations/operation";
 import { mayHaveBegun } from "@/lib/operations/step-progress";
+import { requestName } from "@/lib/actions/names";
 import type { Services } from "./services";
 
 export const replacedBy = ({ operations }: Services, { action }: Request, rabbit: string) =>
@@ -24,7 +25,7 @@ export const renewsReason = (replaced: Step[]) =>
   );
 
 export const named = ({ operation: { request, reason } }: Step) =>
-  `${request.action} by ${request.actor}${reason ? ` ("${reason}")` : ""}`;
+  `${requestName(request)}${reason ? ` ("${reason}")` : ""}`;
 
 const LEFT_BY_ROLL =
   "The roll will not check it or put it back, and takes no other rabbit out in its place until it is back.";
@@ -52,8 +53,8 @@ export function reasonsShown(steps: Step[]) {
   return reasons.length > 0 ? [info("clears-reason", "", reasons)] : [];
 }
 
-export function cancelFor({ operations }: Services, { action, actor }: Request, replaced: Step[]): void {
-  const message = `A newer ${action} by ${actor} replaced it.`;
+export function cancelFor({ operations }: Services, request: Request, replaced: Step[]): void {
+  const message = `A newer ${requestName(request)} replaced it.`;
   for (const { id } of replaced) operations.update(id, { state: "cancelled", message });
 }
 

@@ -18,6 +18,7 @@ import type { WriteOutcome } from "./write-outcome";
 import { authorOf, endOfTask, hasTask, type Step, type StepBody } from "@/lib/operations/operation";
 import { isReturning } from "@/lib/operations/step-progress";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { requestName } from "@/lib/actions/names";
 import type { Engine } from "./engine";
 import type { Move } from "./next-move";
 import { replaceRivals } from "./replacing";
@@ -99,7 +100,7 @@ function postNodeEvent(
   cluster
     .postNodeEvent(
       { name, uid: node.uid },
-      `${request.action} by ${request.actor}: ${describeChange(change)}.${reason ? ` Reason: ${reason}` : ""}`,
+      `${requestName(request)}: ${describeChange(change)}.${reason ? ` Reason: ${reason}` : ""}`,
     )
     .catch((error: unknown) => log.warn({ err: error, rabbit: name }, "the Node's Event was not posted"));
 }

@@ -2,6 +2,7 @@ import { isUnfinished } from "@/lib/actions/progress";
 import { groupBy } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { describeStep } from "@/lib/operations/step-words";
+import { requestName } from "@/lib/actions/names";
 import type { NewsSource } from "./news-item";
 
 /** Failures, and a roll's start and end. A question, failed work and a roll that has stopped are problems. */
@@ -9,7 +10,7 @@ export const stepNews: NewsSource = ({ operations }, tell) => {
   operations.on("step", (step, before) => {
     if (!before) return;
     const { id, request, reason } = step.operation;
-    const named = `The ${request.action} by ${request.actor}`;
+    const named = `The ${requestName(request)}`;
     if (step.state === "failed" && before.state !== "failed" && step.roll?.phase !== "failed")
       tell({ rabbit: step.rabbit, text: `${named} failed. ${describeStep(step)}` });
     const [begins, ends] = [step.begunAt && !before.begunAt, isUnfinished(before) && !isUnfinished(step)];

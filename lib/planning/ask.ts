@@ -1,5 +1,6 @@
 // From what a person asks for to the request that Warren carries out.
 import { isoTime } from "@/lib/common/clock";
+import { badField } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { takesOut } from "@/lib/actions/actions";
@@ -53,7 +54,7 @@ function refuseMisplacedOptions(ask: Ask): void {
   );
   for (const [option, takes] of Object.entries(TAKEN_BY)) {
     if (given.has(option) && !takes(ask.action)) {
-      throw bad(`${option} is only for ${listed(ACTIONS.filter(takes))}, and not for ${ask.action}.`);
+      throw badField(option, `is only for ${listed(ACTIONS.filter(takes))}, and not for ${ask.action}`);
     }
   }
 }
@@ -99,7 +100,8 @@ export function requestFor(ask: Ask, actor: string, site: Site, now: number): Re
   const { workEnds = "report", expectFirmware, healthyFor = site.healthyFor, stopAfter = 1, firstWave } = ask;
   // A drive runs its new firmware only after a power cycle.
   const { expectReboot = workEnds === "reboot" || expectFirmware !== undefined } = ask;
-  if (workEnds === "reboot" && !expectReboot) throw bad("expectReboot cannot be false where a reboot ends the work.");
+  if (workEnds === "reboot" && !expectReboot)
+    throw badField("expectReboot", "cannot be turned off where a reboot ends the work");
   const planned = action === "roll" || Date.parse(notBefore ?? "") > now || window !== undefined;
   return {
     action,

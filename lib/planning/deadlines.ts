@@ -1,9 +1,9 @@
 // What the jobs' time limits in Flux say of taking rabbits out: when they are free, and how late that may start.
-import { type Finding, info, warning } from "@/lib/actions/findings";
+import { type Finding, info, routine, warning } from "@/lib/actions/findings";
 import type { Situation } from "@/lib/actions/situation";
 import { isoTime } from "@/lib/common/clock";
 import { groupBy, present } from "@/lib/common/collections";
-import { duration, listed } from "@/lib/common/words";
+import { duration, listed, plural } from "@/lib/common/words";
 import { type End, endOf, lastOf } from "@/lib/model/flux/job-ends";
 import { type Job, type SiteNotes, toActiveJob } from "@/lib/model/jobs/jobs";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
@@ -11,6 +11,13 @@ import { utc } from "@/lib/scheduling/timing";
 
 /** Each time is null where it cannot be known. Its note gives it in words, or says what makes it unknown. */
 export type Outlook = { freeAt: string | null; freeNote: string; startBy: string | null; startNote: string | null };
+
+/** `isForNewJobs`: the time is that of a job which lands just before the start. `why` is a few words. */
+export type Free =
+  | { is: "now" }
+  | { is: "by"; at: string; isForNewJobs?: boolean }
+  | { is: "in turns" }
+  | { is: "unknown"; why: string };
 
 type Ending = { job: Job; end: End; name: string };
 
@@ -51,16 +58,16 @@ const mayOutlast = ({ end }: Ending, due: number) =>
 export function jobsPastDue({ rabbit, request: { dueBy }, notes }: Situation): Finding | false {
   const late = dueBy ? endingsOf(notes, rabbit.jobs ?? []).filter((one) => mayOutlast(one, Date.parse(dueBy))) : [];
   const workflows = late.map(({ job }) => job.workflow);
-  return (
-    late.length > 0 && warning("job-past-due", `It may not be free in time: ${inWords(late, Infinity)}.`, workflows)
-  );
+  const areTimed = late.every(({ end }) => end.is === "known");
+  const lead = areTimed ? (late.length > 1 ? "Jobs" : "Job") : "It may not be free in time:";
+  return late.length > 0 && warning("job-past-due", `${lead} ${inWords(late, Infinity)}.`, workflows);
 }
 
 function whenFree(notes: SiteNotes, endings: Ending[], now: number): Pick<Outlook, "freeAt" | "freeNote"> {
   const last = lastOf(endings.map(({ end }) => end));
   if (last === null) {
-    const unknown = endings.filter(({ end }) => WHY_UNKNOWN[end.is] && (notes.flux ?? end.is !== "unreported"));
-    const causes = present([!notes.flux && NO_REPORT, inWords(unknown)]);
+    const open = endings.filter(({ end }) => WHY_UNKNOWN[end.is] && (notes.flux ?? end.is !== "unreported"));
+    const causes = present([!notes.flux && NO_REPORT, inWords(open)]);
     return { freeAt: null, freeNote: `When the jobs end is unknown: ${causes.join("; ")}.` };
   }
   if (last > -Infinity) return { freeAt: isoTime(last), freeNote: byTheLimits(isoTime(last)) };
@@ -93,13 +100,21 @@ function whenToStart({ flux }: SiteNotes, endings: Ending[], due: number, now: n
   };
 }
 
-/** The same for every rabbit of a plan, so that a preview gives each once. `startsAt` is for one that starts later. */
-export function findingsOnTimes(outlook: Outlook, rabbits: RabbitWith<"jobs">[], startsAt?: number | null): Finding[] {
+/**
+ * The same for every rabbit of a plan, so that a preview gives each once. `startsAt` is for one that starts later, and
+ * `isWarned` for one that has the warning of a job past its due time.
+ */
+export function findingsOnTimes(
+  outlook: Outlook,
+  rabbits: RabbitWith<"jobs">[],
+  { startsAt, isWarned }: { startsAt?: number | null; isWarned: boolean },
+): Finding[] {
   const { freeNote, startBy, startNote } = outlook;
   const isLate = startBy !== null && (startsAt ?? 0) > Date.parse(startBy);
+  const note = isLate || (startBy === null && !isWarned) ? info : routine;
   return present([
-    rabbits.some(({ jobs }) => jobs?.length) && info("free-at", freeNote),
-    startNote && info("start-by", isLate ? `${startNote} As planned it starts too late for that.` : startNote),
+    rabbits.some(({ jobs }) => jobs?.length) && routine("free-at", freeNote),
+    startNote && note("start-by", isLate ? `${startNote} As planned it starts too late for that.` : startNote),
   ]);
 }
 
@@ -122,4 +137,31 @@ export function outlookOf(
   if (!dueBy) return { ...free, startBy: null, startNote: null };
   if (inTurns) return { ...free, ...unsure("the rabbits go out in turns, and take jobs until theirs comes") };
   return { ...free, ...whenToStart(notes, endings, Date.parse(dueBy), now) };
+}
+
+const unknown = (why: string): Free => ({ is: "unknown", why });
+
+/** Until `start` the rabbits go on taking jobs, each of which may run for as long as Flux allows. */
+export function freeAfter(notes: SiteNotes, rabbits: RabbitWith<"jobs">[], start: number, now: number): Free {
+  if (rabbits.some(({ jobs }) => jobs === null)) return unknown("The jobs cannot be read");
+  const endings = endingsOf(
+    notes,
+    rabbits.flatMap(({ jobs }) => jobs ?? []),
+  );
+  if (endings.length === 0 && start <= now) return { is: "now" };
+  if (!notes.flux) return unknown("Flux is not reporting");
+  const { longestRun } = notes.flux;
+  const startsLater = start > now;
+  // One that is starting gets at most its whole limit from about now, as any new job would.
+  const counted = endings.filter(({ end }) => !(startsLater && end.is === "starting"));
+  const last = lastOf(counted.map(({ end }) => end));
+  if (last === null) {
+    const open = counted.filter(({ end }) => WHY_UNKNOWN[end.is]);
+    const same = open.filter(({ end }) => end.is === open[0]?.end.is);
+    const words = same[0] && WHY_UNKNOWN[same[0].end.is]?.[Number(same.length > 1)];
+    return unknown(`${plural(same.length, "job")} ${words}`);
+  }
+  if (!startsLater) return last > now ? { is: "by", at: isoTime(last) } : unknown("Ended jobs still hold storage");
+  if (longestRun === null || longestRun === Infinity) return unknown("Jobs of any length may land before the start");
+  return { is: "by", at: isoTime(Math.max(last, start + longestRun)), isForNewJobs: start + longestRun > last };
 }

@@ -1,23 +1,25 @@
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
-import { freeAtOf } from "@/lib/model/flux/job-ends";
+import { type End, endOf, freeAtOf } from "@/lib/model/flux/job-ends";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, toActiveJob } from "@/lib/model/jobs/jobs";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import { advise, confirmationFor, guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/actions/actions";
+import { advise, confirmationFor, guardsRaised, remainingStages, returnsToFlux } from "@/lib/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/actions/changes";
 import { computesUnknownToFlux, isComputesWait } from "@/lib/actions/computes";
 import { evictionsOf } from "@/lib/actions/evictions";
-import { blocker, blockerIn, type Finding, info, unseen } from "@/lib/actions/findings";
+import { blocker, blockerIn, type Finding, info, routine, unseen } from "@/lib/actions/findings";
 import { isAwayFromFlux } from "@/lib/scheduling/limits";
 import type { Waiting } from "@/lib/actions/progress";
-import { asPart, isWait, type Request, type Situation, type Stage, will } from "@/lib/actions/situation";
+import { asPart, isWait, type Request, type Situation, type Stage, takesFromFlux, will } from "@/lib/actions/situation";
 import { describeStage } from "@/lib/actions/stages";
-import { jobsPastDue, type Outlook } from "./deadlines";
+import { type Free, jobsPastDue, type Outlook } from "./deadlines";
 
 export type Verdict = "go" | "wait" | "nothing" | "blocked";
+
+export type PlannedJob = ActiveJob & Pick<Job, "state"> & { end: End["is"] };
 
 export type PlanStep = {
   name: string;
@@ -31,7 +33,7 @@ export type PlanStep = {
   stays: string[];
   stages: Stage[];
   changes: string[];
-  jobs: (ActiveJob & Pick<Job, "state">)[] | null;
+  jobs: PlannedJob[] | null;
   freeAt: string | null;
   computeHostlist: string;
   /** How many of those it has drained in Flux. */
@@ -44,7 +46,7 @@ export type PlanStep = {
 };
 
 /** `capacity` is in bytes, and null where a rabbit's is not known. */
-export type Impact = { capacity: number | null; computes: number };
+export type Impact = { rabbits: number; capacity: number | null; computes: number };
 
 type Head = Omit<Request, "actor" | "source" | "ignoresStatus"> & {
   id: string;
@@ -52,6 +54,12 @@ type Head = Omit<Request, "actor" | "source" | "ignoresStatus"> & {
 
 export type Plan = Head &
   Pick<Outlook, "freeAt" | "startBy"> & {
+    /** Its start time, or the next opening of its window. Null for now. */
+    startsAt: string | null;
+    /** When it can have its rabbits, counting the jobs that may still land before it starts. */
+    free: Free;
+    /** For the users whom it hits. */
+    notice: string | null;
     confirmation: string | null;
     /** Why a second person must approve it, if one must. */
     approval: string | null;
@@ -63,7 +71,7 @@ export type Plan = Head &
 
 export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "wait";
 
-const NO_IMPACT = { capacity: 0, computes: 0 };
+const NO_IMPACT = { rabbits: 0, capacity: 0, computes: 0 };
 const NO_EFFECT = {
   impact: NO_IMPACT,
   computesToDrain: 0,
@@ -93,7 +101,7 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
 
 /** It stops new jobs, and leaves those that run to finish. */
 export const letsJobsFinish = ({ action, force }: Pick<Request, "action"> & { force?: boolean }) =>
-  takesOut(action) && action !== "cordon" && !force;
+  takesFromFlux(action) && !force;
 
 const CONTROLLER_DOWN = info(
   "controller-down",
@@ -108,7 +116,9 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   const facts = {
     name: rabbit.name,
     out: isAwayFromFlux(rabbit),
-    jobs: rabbit.jobs?.map((job) => ({ ...toActiveJob(job, notes), state: job.state })) ?? null,
+    jobs:
+      rabbit.jobs?.map((job) => ({ ...toActiveJob(job, notes), state: job.state, end: endOf(notes ?? {}, job).is })) ??
+      null,
     freeAt: freeAtOf(notes, rabbit.jobs),
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     suggestion: null,
@@ -123,7 +133,7 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   }
   findings.push(...advise(situation, stages));
   if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
-  const movesFlux = (takesOut(request.action) && request.action !== "cordon") || returnsToFlux(request.action);
+  const movesFlux = takesFromFlux(request.action) || returnsToFlux(request.action);
   findings.push(
     ...present([
       letsJobsFinish(request) && jobsPastDue(situation),
@@ -142,7 +152,9 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
     ...facts,
     verdict: waits ? "wait" : "go",
     findings,
-    impact: leavesFlux ? { capacity: rabbit.nnfNode?.capacity ?? null, computes: rabbit.computes.length } : NO_IMPACT,
+    impact: leavesFlux
+      ? { rabbits: 1, capacity: rabbit.nnfNode?.capacity ?? null, computes: rabbit.computes.length }
+      : NO_IMPACT,
     computesToDrain: stages.some(isComputesWait) ? rabbit.computes.length - computesUnknownToFlux(situation).length : 0,
     evicts: go.map(({ pod }) => pod.key),
     evictsLater: go.flatMap(({ pod, afterSeconds }) => (afterSeconds > 0 ? [{ pod: pod.key, afterSeconds }] : [])),
@@ -156,10 +168,11 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
 export const withFindings = (step: PlanStep, more: Finding[]): PlanStep =>
   more.length === 0 ? step : { ...step, findings: [...step.findings, ...more] };
 
-export function withWait(step: PlanStep, waiting: Waiting | undefined): PlanStep {
+/** `isAsked`: the request's own terms are all that it waits for. */
+export function withWait(step: PlanStep, waiting: Waiting | undefined, isAsked: boolean): PlanStep {
   if (!waiting || !acts(step)) return step;
   const code = waiting.on === "slot" ? "waits-for-slot" : waiting.on === "buffer" ? "drain-buffer" : "starts-later";
-  const finding = info(code, `It waits for ${waiting.waitsFor}.`);
+  const finding = (isAsked ? routine : info)(code, `It waits for ${waiting.waitsFor}.`);
   const expectedAt = waiting.expectedAt === null ? null : new Date(waiting.expectedAt).toISOString();
   return { ...withFindings(step, [finding]), verdict: "wait", expectedAt };
 }
@@ -183,10 +196,10 @@ const signature = ({ stages }: PlanStep) =>
   stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
 
 export function assemblePlan(
-  head: Head & Pick<Plan, "approval" | "freeAt" | "startBy">,
+  head: Head & Pick<Plan, "approval" | "freeAt" | "startBy" | "startsAt" | "free">,
   rabbits: PlanStep[],
   policy: DrainPolicy,
-): Plan {
+): Omit<Plan, "notice"> {
   const acting = rabbits.filter(acts);
   const commands = [...groupBy(acting, signature).values()].flatMap((steps) => {
     const names = steps.map(({ name }) => name).join(" ");
@@ -201,6 +214,7 @@ export function assemblePlan(
       acting.map(({ name }) => name),
     ),
     impact: {
+      rabbits: acting.reduce((sum, { impact }) => sum + impact.rabbits, 0),
       capacity: acting.reduce<number | null>(
         (sum, { impact: { capacity } }) => (sum === null || capacity === null ? null : sum + capacity),
         0,

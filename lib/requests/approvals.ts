@@ -14,6 +14,7 @@ import type { Desk } from "./desk";
 import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "./chosen-steps";
 import type { Services } from "@/lib/engine/services";
 import { refuseIfWithdrawn } from "@/lib/engine/withdrawal";
+import { requestName } from "@/lib/actions/names";
 
 export type Approval = { planId?: string; acknowledge?: string[] };
 
@@ -67,7 +68,7 @@ export async function approve(desk: Desk, caller: Caller, id: string, given: App
   }
   const findings = new Map(kept?.plan.rabbits.map((step) => [step.name, step.findings.filter(mustBeSeen)]));
   const { operation } = steps[0];
-  const message = `Approved the ${operation.request.action} by ${operation.request.actor}.`;
+  const message = `Approved the ${requestName(operation.request)}.`;
 
   database.transaction(() => {
     for (const step of steps) {
@@ -97,7 +98,7 @@ export async function reject(desk: Desk, caller: Caller, id: string, given: stri
   database.transaction(() => {
     for (const step of steps) {
       operations.update(step.id, { state: "cancelled", message: `${caller.name} turned it down: "${reason}".` });
-      const message = `Turned down the ${action} by ${actor}.`;
+      const message = `Turned down the ${requestName({ action, actor })}.`;
       record.add({ ...entryFor(caller, actOn("reject", step)), outcome: "done", reason, message });
     }
   });

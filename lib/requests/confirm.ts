@@ -5,6 +5,7 @@ import type { Needs } from "@/lib/cluster/fresh-read";
 import { KINDS } from "@/lib/cluster/kinds";
 import { isoTime } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
+import { badField } from "@/lib/common/field-faults";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { duration, isBlank, listed, messageOf } from "@/lib/common/words";
 import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/actions/actions";
@@ -77,7 +78,7 @@ function refuseIfAllBlocked({ rabbits }: Plan): void {
 
 function refuseIfIncomplete({ request, shown, reason, given: { confirmation, acknowledge = [] } }: Attempt): void {
   if (request.ignoresStatus && (request.action !== "drain" || request.force)) {
-    throw new Refusal(400, "bad-request", "waitForStatus can be false only for a drain that is not forced.");
+    throw badField("waitForStatus", "can be turned off only for a drain that is not forced");
   }
   if (!reason && DESCRIPTORS[shown.action].needsReason) throw new Refusal(400, "reason-required", "Give a reason.");
   if (reason && reason.length > LONGEST_REASON) {

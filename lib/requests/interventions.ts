@@ -6,6 +6,7 @@ import { listed } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/actions/progress";
 import type { Step } from "@/lib/operations/operation";
 import { questionsOf } from "@/lib/operations/views";
+import { requestName } from "@/lib/actions/names";
 import { actOn, authorize, chosenSteps, entryFor, neededFor } from "./chosen-steps";
 import type { Desk } from "./desk";
 
@@ -26,7 +27,7 @@ export async function cancel(desk: Desk, caller: Caller, id: string, targets?: s
   database.transaction(() => {
     for (const step of steps.flatMap((chosen) => operations.current(chosen.id) ?? []).filter(isUnfinished)) {
       operations.update(step.id, { state: "cancelled", message: `${caller.name} cancelled it.` });
-      const message = `Cancelled the ${step.operation.request.action} by ${step.operation.request.actor}.`;
+      const message = `Cancelled the ${requestName(step.operation.request)}.`;
       record.add({ ...entryFor(caller, actOn("cancel", step)), outcome: "done", message });
     }
   });

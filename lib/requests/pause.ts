@@ -3,6 +3,7 @@ import type { Caller } from "@/lib/access/caller";
 import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { isUnfinished } from "@/lib/actions/progress";
+import { requestName } from "@/lib/actions/names";
 import type { Desk } from "./desk";
 import { authorize, chosenSteps, entryFor, neededFor, neededToMake } from "./chosen-steps";
 
@@ -25,7 +26,7 @@ export async function setPaused(desk: Desk, caller: Caller, id: string, wanted: 
   if (!operation) throw new Refusal(409, "operation-ended", "The operation has ended.");
   if (Boolean(operation.paused) === (wanted === "pause")) return;
   const paused = { by: caller.name, since: isoTime(clock.now()), why: null };
-  const message = `${wanted === "pause" ? "Paused" : "Resumed"} the ${operation.request.action} by ${operation.request.actor}.`;
+  const message = `${wanted === "pause" ? "Paused" : "Resumed"} the ${requestName(operation.request)}.`;
   database.transaction(() => {
     operations.amend(id, wanted === "pause" ? { paused } : { paused: undefined, failures: 0 });
     record.add({ ...entryFor(caller, act), outcome: "done", message });

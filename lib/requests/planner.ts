@@ -3,13 +3,13 @@ import { LRUCache } from "lru-cache";
 import type { Caller } from "@/lib/access/caller";
 import { neededForAction, TO_OVERRIDE } from "@/lib/access/needs";
 import { type Inquiry, READ_ONLY } from "@/lib/access/permissions";
-import { expiringAfter } from "@/lib/common/clock";
+import { expiringAfter, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { returnsToFlux } from "@/lib/actions/actions";
 import { approvalFor } from "@/lib/planning/approval";
 import { type Ask, LATEST, missesDueTime, requestFor } from "@/lib/planning/ask";
-import { findingsOnTimes, type Outlook, outlookOf } from "@/lib/planning/deadlines";
+import { findingsOnTimes, type Free, freeAfter, type Outlook, outlookOf } from "@/lib/planning/deadlines";
 import { blocker, type Finding, info, warning } from "@/lib/actions/findings";
 import { otherReasons } from "@/lib/planning/other-reasons";
 import {
@@ -24,6 +24,7 @@ import {
   withFindings,
   withWait,
 } from "@/lib/planning/plan";
+import { userNoticeOf } from "@/lib/planning/user-notice";
 import type { Request, Situation } from "@/lib/actions/situation";
 import { waitForTime } from "@/lib/scheduling/timing";
 import { otherOperations } from "./other-operations";
@@ -51,6 +52,9 @@ const noWorkerFor = ({ workers }: Services, { run }: Request) =>
   run !== undefined &&
   !workers.offers(run) &&
   info("no-worker", `No worker that offers ${run} is running at the moment. No rabbit goes out until one is.`);
+
+const goesInTurns = ({ action, atOnce }: Pick<Ask, "action" | "atOnce">, rabbits: number) =>
+  rabbits > (atOnce ?? (action === "roll" ? 1 : Infinity));
 
 export class Planner {
   /** Each person has their own room, so that nobody's plans push out another's. */
@@ -85,7 +89,7 @@ export class Planner {
 
   #outlookOf(ask: Pick<Ask, "action" | "dueBy" | "atOnce">, rabbits: Situation["rabbit"][]): Outlook {
     const { jobs, clock } = this.services;
-    const inTurns = rabbits.length > (ask.atOnce ?? (ask.action === "roll" ? 1 : Infinity));
+    const inTurns = goesInTurns(ask, rabbits.length);
     return outlookOf(jobs.notes, rabbits, { dueBy: ask.dueBy, inTurns }, clock.now());
   }
 
@@ -216,11 +220,14 @@ export class Planner {
     const approval = approvalFor(policy.requireApproval, request, acting.length);
     const rabbits = planned.flatMap(({ situation }) => situation?.rabbit ?? []);
     const outlook = this.#outlookOf(request, rabbits);
-    const onTimes = letsJobsFinish(request) ? findingsOnTimes(outlook, rabbits, later?.expectedAt) : [];
+    const isWarned = acting.some(({ step }) => step.findings.some(({ code }) => code === "job-past-due"));
+    const onTimes = letsJobsFinish(request)
+      ? findingsOnTimes(outlook, rabbits, { startsAt: later?.expectedAt, isWarned })
+      : [];
     const forAll = [missesDueTime(request, now), ...onTimes, noWorkerFor(services, request)];
     const steps = planned.map(({ step }, at) => {
       const waiting = withFindings(
-        withWait(step, later ?? waits.get(idAt(at))),
+        withWait(step, later ?? waits.get(idAt(at)), Boolean(later) || !isLimited(services, request.action)),
         present([outForOtherReasons.get(step.name), ...(acts(step) ? forAll : [])]),
       );
       return approval && acts(step)
@@ -229,6 +236,13 @@ export class Planner {
     });
     const { actor: _actor, source: _source, ignoresStatus: _ignoresStatus, ...asked } = request;
     const times = { freeAt: outlook.freeAt, startBy: letsJobsFinish(request) ? outlook.startBy : null };
-    return assemblePlan({ id: chance.id(), ...asked, approval, ...times }, steps, policy);
+    const startsAt = later?.expectedAt ? isoTime(later.expectedAt) : null;
+    const taken = acting.map(({ situation }) => situation.rabbit);
+    const free: Free =
+      goesInTurns(request, taken.length) || acting.some(({ at }) => waits.has(idAt(at)))
+        ? { is: "in turns" }
+        : freeAfter(services.jobs.notes, taken, later?.expectedAt ?? now, now);
+    const plan = assemblePlan({ id: chance.id(), ...asked, approval, ...times, startsAt, free }, steps, policy);
+    return { ...plan, notice: userNoticeOf(plan, { cluster: services.clusterName, now }) };
   }
 }

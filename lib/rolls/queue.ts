@@ -17,6 +17,7 @@ import { hasOpenWork, type Operation, type Step } from "@/lib/operations/operati
 import { hasPlace, leftToProve, placesIn, rabbitsHoldingUp } from "@/lib/operations/places";
 import { mayHaveBegun } from "@/lib/operations/step-progress";
 import { type AtOnce, atOnceWait } from "@/lib/scheduling/schedule";
+import { requestName } from "@/lib/actions/names";
 import { hardwareOf } from "./health";
 import { type Changes, taskFor } from "./transitions";
 
@@ -45,7 +46,7 @@ function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): A
 /** A roll cancels nothing, and gives no place to a rabbit that could not get on. */
 function obstacleTo({ operations }: Services, { id }: Step, rabbit: Rabbit) {
   const other = operations.underWayOn(rabbit.name).find((step) => step.id !== id)?.operation.request;
-  if (other) return waitFor("operation", `the ${other.action} by ${other.actor} to end`);
+  if (other) return waitFor("operation", `the ${requestName(other)} to end`);
   if (!rabbit.nodeKnown || !rabbit.jobs || !rabbit.pods)
     return waitFor("cluster", "its Node, jobs and pods to be readable");
   if (isNodeDown(rabbit)) return waitFor("software", "its Node to be Ready");

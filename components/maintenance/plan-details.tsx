@@ -1,0 +1,131 @@
+import clsx from "clsx";
+import { ChevronRight } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { groupBy } from "@/lib/common/collections";
+import { duration } from "@/lib/common/words";
+import { DESCRIPTORS } from "@/lib/actions/actions";
+import { isDrain, takesFromFlux } from "@/lib/actions/situation";
+import { acts, type Plan, type PlanStep } from "@/lib/planning/plan";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { usePushed } from "../live/hooks";
+import { CopyButton } from "../ui/copy-button";
+import { Hostlist } from "../ui/hostlist";
+import { RoutineNotes } from "./findings";
+
+const DISABLE_WITHOUT_DRAINS =
+  "No new job gets its storage, and running ones finish. Once idle, it is safe to power off.";
+
+const Fact = ({ label, children }: { label: string; children: ReactNode }) => (
+  <>
+    <dt className="text-muted">{label}</dt>
+    <dd className="min-w-0 space-y-1 max-sm:mb-2">{children}</dd>
+  </>
+);
+
+/** A DaemonSet's pods differ only in their last five characters, and a batch has one on every rabbit. */
+function Pods({ pods, batch }: { pods: string[]; batch: boolean }) {
+  if (pods.length === 0) return "None";
+  const families = [...groupBy(pods, (pod) => (batch ? pod.replace(/-[a-z0-9]+(?=$| )/, "-…") : pod))];
+  return (
+    <ul>
+      {families.map(([family, same]) => (
+        <li key={family}>{same.length > 1 ? `${family} (${same.length} pods)` : same[0]}</li>
+      ))}
+    </ul>
+  );
+}
+
+function evictionsOf({ evicts, evictsLater }: PlanStep): string[] {
+  const delays = new Map(evictsLater.map(({ pod, afterSeconds }) => [pod, ` after ${duration(afterSeconds * 1000)}`]));
+  return evicts.map((pod) => pod + (delays.get(pod) ?? ""));
+}
+
+const Steps = ({ acting }: { acting: PlanStep[] }) =>
+  [...groupBy(acting, ({ changes }) => changes.join("\n"))].map(([changes, steps]) => (
+    <div key={changes}>
+      {steps.length < acting.length && (
+        <b>
+          <Hostlist of={steps} />
+        </b>
+      )}
+      <ol className="list-inside list-decimal marker:text-muted">
+        {changes.split("\n").map((change) => (
+          <li key={change}>{change}</li>
+        ))}
+      </ol>
+    </div>
+  ));
+
+function Facts({ plan: { action, rabbits, commands } }: { plan: Plan }) {
+  const drainsOff = !usePushed("overview").policy.nodeTaint && action === "disable";
+  const [acting, batch] = [rabbits.filter(acts), rabbits.length > 1];
+  const touchesFlux = !["cordon", "uncordon", "clear-pods", "set-reason"].includes(action);
+  const computes = touchesFlux ? acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)) : [];
+  const evicts = isDrain(action) || action === "roll";
+  const podsUnknown = acting.some(({ findings }) => findings.some(({ code }) => code === "pods-unknown"));
+  return (
+    <div className="space-y-3 rounded-lg bg-well p-3">
+      {takesFromFlux(action) && <p>{drainsOff ? DISABLE_WITHOUT_DRAINS : DESCRIPTORS[action].guidance}</p>}
+      <RoutineNotes steps={rabbits} />
+      <dl className="grid gap-x-4 sm:grid-cols-[7.5rem_1fr] sm:gap-y-2">
+        <Fact label="Steps">
+          <Steps acting={acting} />
+        </Fact>
+        {computes.length > 0 && (
+          <Fact label="Computes">
+            <Hostlist of={computes} />
+          </Fact>
+        )}
+        {evicts && podsUnknown && <Fact label="Pods">Unknown: they cannot be read.</Fact>}
+        {evicts && !podsUnknown && (
+          <>
+            <Fact label="Pods that go">
+              <Pods pods={acting.flatMap(evictionsOf)} batch={batch} />
+            </Fact>
+            <Fact label="Pods that stay">
+              <Pods pods={acting.flatMap(({ stays }) => stays)} batch={batch} />
+            </Fact>
+          </>
+        )}
+        {commands.length > 0 && (
+          <Fact label="With kubectl">
+            <pre className="text-xs leading-5 whitespace-pre-wrap">{commands.join("\n")}</pre>
+            <div className="-ml-3">
+              <CopyButton label="Copy commands" text={() => commands.join("\n")} />
+            </div>
+          </Fact>
+        )}
+      </dl>
+    </div>
+  );
+}
+
+/** All that is the same in most previews, folded. `children` stand beside the fold's button. */
+export function PlanDetails({ plan, children }: { plan: Plan; children?: ReactNode }) {
+  // Its steps are the pods that it deletes, and nothing else names them.
+  const [isOpen, setOpen] = useState(plan.action === "clear-pods");
+  const id = useId();
+  const hasDetails = plan.rabbits.some(acts);
+  return (
+    <div>
+      <div className="flex flex-wrap items-center gap-x-5 gap-y-1 empty:hidden">
+        {children}
+        {hasDetails && (
+          <button
+            type="button"
+            aria-expanded={isOpen}
+            aria-controls={id}
+            className="flex min-h-6 items-center gap-1 text-muted hover:text-ink sm:ml-auto"
+            onClick={() => setOpen(!isOpen)}
+          >
+            <ChevronRight aria-hidden className={clsx("size-3.5", isOpen && "rotate-90")} />
+            Steps and commands
+          </button>
+        )}
+      </div>
+      <div id={id} className="mt-2 empty:hidden">
+        {isOpen && hasDetails && <Facts plan={plan} />}
+      </div>
+    </div>
+  );
+}

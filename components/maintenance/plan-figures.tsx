@@ -1,0 +1,84 @@
+import { plural } from "@/lib/common/words";
+import type { Affected } from "@/lib/planning/affected";
+import { acts, type Plan } from "@/lib/planning/plan";
+import { againstDueTime, fateOfJobs, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
+import { userNoticeOf } from "@/lib/planning/user-notice";
+import { usePushed } from "../live/hooks";
+import { CopyButton } from "../ui/copy-button";
+import { Figure, Figures } from "../ui/figures";
+import { Time } from "../ui/time";
+
+const FREE_BY = "Free by";
+
+function FreeFigure({ plan: { free, freeAt, dueBy, approval }, hasJobs }: { plan: Plan; hasJobs: boolean }) {
+  switch (free.is) {
+    case "now":
+      return <Figure label={FREE_BY} value="Now" note={approval && "Once it is approved"} />;
+    case "unknown":
+      return <Figure label={FREE_BY} value={null} note={free.why} />;
+    case "in turns": {
+      const note = hasJobs && freeAt && (
+        <>
+          Today's jobs end by <Time at={freeAt} />
+        </>
+      );
+      return <Figure label={FREE_BY} value="In turns" note={note} />;
+    }
+    case "by": {
+      const against = dueBy ? againstDueTime(free.at, dueBy) : null;
+      return (
+        <Figure
+          label={FREE_BY}
+          value={<Time at={free.at} />}
+          tone={against?.isLate ? "bad" : undefined}
+          note={<>{against?.words ?? <Time at={free.at} as="from-now" />}, by the time limits</>}
+        />
+      );
+    }
+  }
+}
+
+export function PlanFigures({ plan, affected: { jobs, users } }: { plan: Plan; affected: Affected }) {
+  const { cluster } = usePushed("overview");
+  const { impact, force } = plan;
+  const size = sizeOf(impact);
+  // The plan's own notice has the server's zone, and the viewer's is more likely to be the users'.
+  const notice = () => userNoticeOf(plan, { cluster, now: Date.now() }) ?? "";
+  return (
+    // A date needs more room than a count.
+    <div className="md:*:has-[>:nth-child(3)]:grid-cols-[1fr_1fr_1.2fr]">
+      <Figures>
+        <Figure
+          label="Takes away"
+          value={impact.rabbits}
+          unit={
+            <>
+              {impact.rabbits === 1 ? "rabbit" : "rabbits"}
+              {size && (
+                <>
+                  , <span className="whole">{size}</span>
+                </>
+              )}
+            </>
+          }
+          note={restOfImpact(plan, plan.rabbits.filter(acts).length)}
+        />
+        <Figure
+          label={fateOfJobs(plan)}
+          value={jobs?.length ?? null}
+          unit={
+            jobs &&
+            (jobs.length === 0 ? "jobs" : `${jobs.length === 1 ? "job" : "jobs"} of ${plural(users.length, "user")}`)
+          }
+          tone={force && jobs?.length ? "bad" : undefined}
+          note={
+            <div className="-my-2 -ml-3 *:text-accent max-sm:*:whitespace-normal">
+              <CopyButton label="Copy a notice" text={notice} />
+            </div>
+          }
+        />
+        {!force && <FreeFigure plan={plan} hasJobs={Boolean(jobs?.length)} />}
+      </Figures>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { groupBy } from "@/lib/common/collections";
+import { putsBack } from "@/lib/actions/actions";
+import { acts, type Plan, type PlanStep } from "@/lib/planning/plan";
+import { Hostlist } from "../ui/hostlist";
+import { Time } from "../ui/time";
+import { Term } from "./terms-line";
+
+/** The drain buffer gives each rabbit a time of its own. The first few and the last show the pace. */
+const MOST_TIMES = 4;
+
+const awaitsTurn = ({ findings }: PlanStep) =>
+  findings.some(({ code }) => code === "waits-for-slot" || code === "drain-buffer");
+
+/** Who goes now and who later, where the rabbits of a batch do not all begin together. */
+export function Turns({ plan: { action, rabbits } }: { plan: Plan }) {
+  const acting = rabbits.filter(acts);
+  const waiting = acting.filter((step) => (putsBack(action) ? step.verdict === "wait" : awaitsTurn(step)));
+  const [first, untimed] = [
+    acting.filter((step) => !waiting.includes(step)),
+    waiting.filter((step) => !step.expectedAt),
+  ];
+  const times = [...groupBy(waiting, ({ expectedAt }) => expectedAt)]
+    .flatMap(([time, steps]) => (time ? { time, steps } : []))
+    .sort((a, b) => a.time.localeCompare(b.time));
+  if (waiting.length === 0 || (first.length === 0 && (putsBack(action) || times.length === 0))) return null;
+  const last = times.length > MOST_TIMES ? times.at(-1) : undefined;
+  return (
+    <dl className="flex flex-wrap gap-x-5 gap-y-0.5">
+      {first.length > 0 && (
+        <Term label="Now">
+          <Hostlist of={first} />
+        </Term>
+      )}
+      {[...times.slice(0, last ? MOST_TIMES - 1 : undefined), ...(last ? [last] : [])].map(({ time, steps }) => (
+        <Term key={time} label={time === last?.time ? "Last" : "Then"}>
+          <Hostlist of={steps} /> <Time at={time} as="from-now" />
+        </Term>
+      ))}
+      {untimed.length > 0 && (
+        <Term label={putsBack(action) ? "Once ready" : "In turn"}>
+          <Hostlist of={untimed} />
+        </Term>
+      )}
+    </dl>
+  );
+}

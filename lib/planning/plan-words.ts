@@ -1,0 +1,29 @@
+// The words beside a preview's figures, which are the same in the dialog and in the client.
+import { present } from "@/lib/common/collections";
+import { bytes, duration, plural } from "@/lib/common/words";
+import type { Plan } from "./plan";
+
+/** What becomes of the jobs. */
+export function fateOfJobs({ action, force }: Pick<Plan, "action" | "force">): string {
+  if (force) return "Stalls";
+  return action === "disable" ? "Leaves running" : "Waits for";
+}
+
+export const sizeOf = ({ rabbits, capacity }: Plan["impact"]) =>
+  rabbits > 0 && (capacity === null ? "size unknown" : bytes(capacity));
+
+/** `acting` is how many rabbits the plan acts on. */
+export function restOfImpact({ action, impact }: Plan, acting: number): string {
+  const out = acting - impact.rabbits;
+  return present([
+    impact.rabbits > 0 &&
+      plural(impact.computes, "compute") + (action === "roll" && impact.rabbits > 1 ? ", over the whole roll" : ""),
+    out > 0 && (acting === 1 ? "It is out already" : `${plural(out, "rabbit is", "rabbits are")} out already`),
+  ]).join(". ");
+}
+
+export function againstDueTime(at: string, dueBy: string): { isLate: boolean; words: string } {
+  const margin = Date.parse(dueBy) - Date.parse(at);
+  const words = margin === 0 ? "At" : `${duration(Math.abs(margin))} ${margin < 0 ? "after" : "before"}`;
+  return { isLate: margin < 0, words: `${words} the due time` };
+}

@@ -1,0 +1,45 @@
+// A message that an operator can send to the users whom a plan hits.
+import { takesFromFlux } from "@/lib/actions/situation";
+import { groupBy, present } from "@/lib/common/collections";
+import { zonedTimeText } from "@/lib/common/time-text";
+import { listed } from "@/lib/common/words";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { userText } from "@/lib/model/jobs/job-words";
+import { type AffectedJob, affectedBy } from "./affected";
+import { acts, type Plan } from "./plan";
+
+type Planned = Pick<Plan, "action" | "force" | "startsAt" | "dueBy" | "window" | "rabbits" | "computesToDrain">;
+/** With no `zone`, it is that of the process. */
+type Place = { cluster: string; now: number; zone?: string };
+
+/** Null for a plan that takes nothing from any user. It leaves out the reason, which is written for operators. */
+export function userNoticeOf(plan: Planned, { cluster, now, zone }: Place): string | null {
+  const { action, force, startsAt, dueBy, window, computesToDrain } = plan;
+  const acting = plan.rabbits.filter(acts);
+  if (!takesFromFlux(action) || acting.length === 0) return null;
+  const { jobs, fileSystems } = affectedBy(plan);
+  const at = (time: string) => zonedTimeText(Date.parse(time), now, zone);
+  const rabbits = compressHostlist(acting.map(({ name }) => name));
+  const computes = compressHostlist(acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)));
+  const start = startsAt ? `from ${at(startsAt)}` : "now";
+  const when = present([action === "roll" && acting.length > 1 && "in turns", start, window && `during ${window}`]);
+
+  function aboutJob({ jobId, endsAt, isLate }: AffectedJob): string {
+    const facts = present([endsAt && `time limit ${at(endsAt)}`, isLate && "may run into the work"]);
+    return facts.length > 0 && !force ? `${jobId} (${facts.join("; ")})` : jobId;
+  }
+  const byUser = [...groupBy(jobs ?? [], userText)].map(([user, own]) => `  ${user}: ${own.map(aboutJob).join(", ")}`);
+  return present([
+    `Maintenance on ${cluster}: the rabbit storage on ${rabbits} goes out of service ${when.join(", ")}.`,
+    computes &&
+      (computesToDrain > 0
+        ? `${computes} will take no new jobs during the work.`
+        : `New jobs on ${computes} will get no rabbit storage.`),
+    fileSystems.length > 0 && `Persistent storage that may be unavailable: ${listed(fileSystems, Infinity)}.`,
+    force
+      ? "Jobs that are running there will stall, and cannot copy their data out until it is back."
+      : "Jobs that are running there go on to their end.",
+    dueBy && `The work is due to begin ${at(dueBy)}. Please have your jobs there finished by then.`,
+    ...(byUser.length > 0 ? ["\nJobs there:", ...byUser] : []),
+  ]).join("\n");
+}

@@ -1,0 +1,116 @@
+// What a preview's figures, its notice and the chat say of a request.
+import { expect, test } from "vitest";
+import { confirmationFor, confirms } from "@/lib/actions/actions";
+import { isoTime } from "@/lib/common/clock";
+import { previewLines } from "@/lib/client/preview";
+import { textOf } from "@/lib/client/terminal";
+import { toLines, type Item } from "@/lib/monitoring/news-item";
+import { planNews } from "@/lib/monitoring/plan-news";
+import { affectedBy } from "@/lib/planning/affected";
+import type { Ask } from "@/lib/planning/ask";
+import { userNoticeOf } from "@/lib/planning/user-notice";
+import { openDesk, person } from "./desk.test-support";
+
+const HOUR = 3_600_000;
+
+/** rabbit1 has a file system, and two jobs that end in 2 and 20 hours. Flux lets a job run for a day. */
+async function site({ reports = true } = {}) {
+  const desk = await openDesk({}, { jobs: ["fluxjob-1", "fluxjob-2"], fileSystem: "climate" });
+  const now = desk.services.clock.now();
+  const seconds = (hours: number) => (now + hours * HOUR) / 1000;
+  if (reports)
+    desk.services.jobs.flux.take({
+      took: 0,
+      partial: false,
+      marksComputes: "drain",
+      longestLimit: null,
+      policyLimit: 24 * 3600,
+      jobs: [
+        ["1", "user31204", "lammps", seconds(2), "running", seconds(-1)],
+        ["2", "user40871", "hacc", seconds(20), "running", seconds(-1)],
+      ],
+      nodes: [{ hostlist: "rabbit[1-4]-compute", state: "up", reason: null }],
+    });
+  const inHours = (hours: number) => isoTime(now + hours * HOUR);
+  const preview = (ask: Partial<Ask> = {}) =>
+    desk.planner.preview(person("alice"), { action: "drain", targets: "rabbit[1-2]", ...ask });
+  return { ...desk, now, inHours, preview };
+}
+
+test("the time at which it is free counts the jobs that may land before its start", async () => {
+  const { preview, inHours } = await site();
+  expect((await preview()).free).toEqual({ is: "by", at: inHours(20) });
+  expect((await preview({ notBefore: inHours(5) })).free).toEqual({ is: "by", at: inHours(29), isForNewJobs: true });
+  expect((await preview({ targets: "rabbit2" })).free).toEqual({ is: "now" });
+  expect((await preview({ action: "roll" })).free).toEqual({ is: "in turns" });
+});
+
+test("with no report from Flux, only an idle rabbit that goes now is known to be free", async () => {
+  const { preview, inHours } = await site({ reports: false });
+  const unknown = { is: "unknown", why: "Flux is not reporting" };
+  expect((await preview()).free).toEqual(unknown);
+  expect((await preview({ targets: "rabbit2", notBefore: inHours(5) })).free).toEqual(unknown);
+  expect((await preview({ targets: "rabbit2" })).free).toEqual({ is: "now" });
+});
+
+test("it waits for no job that ends before its start", async () => {
+  const { preview, inHours } = await site();
+  expect(affectedBy(await preview())).toMatchObject({ users: ["user40871", "user31204"], idle: ["rabbit2"] });
+  expect(affectedBy(await preview({ notBefore: inHours(5) })).users).toEqual(["user40871"]);
+});
+
+test("the notice names each user's jobs, the file systems and the zone", async () => {
+  const { preview, inHours, now } = await site();
+  const plan = await preview({ dueBy: inHours(10) });
+  expect(plan.notice).toContain("user40871");
+  expect(userNoticeOf(plan, { cluster: "lab", now, zone: "America/Los_Angeles" })).toMatchInlineSnapshot(`
+    "Maintenance on lab: the rabbit storage on rabbit[1-2] goes out of service now.
+    New jobs on rabbit[1-2]-compute will get no rabbit storage.
+    Persistent storage that may be unavailable: climate.
+    Jobs that are running there go on to their end.
+    The work is due to begin Sun Mar 2, 14:00 PST. Please have your jobs there finished by then.
+
+    Jobs there:
+      user40871: fluxjob-2 (time limit Mon Mar 3, 00:00 PST; may run into the work)
+      user31204: fluxjob-1 (time limit Sun Mar 2, 06:00 PST)"
+  `);
+  expect((await preview({ force: true })).notice).toContain("will stall");
+  expect((await preview({ action: "cordon" })).notice).toBeNull();
+});
+
+test("the client leaves out the steps and routine notes, and never a warning", async () => {
+  const { preview, inHours } = await site();
+  const plan = await preview({ dueBy: inHours(10) });
+  const [short, whole] = [false, true].map((isWhole) => previewLines(plan, { isWhole }).flat().map(textOf).join(""));
+  for (const text of [short, whole]) expect(text).toMatch(/Warning \(persistent-storage\).*Warning \(job-past-due\)/);
+  for (const detail of ["Wait for its jobs to finish", "flux resource drain"])
+    expect([short?.includes(detail), whole?.includes(detail)]).toEqual([false, true]);
+});
+
+test("the chat hears of a plan for later and of its end, and not of a request for now", async () => {
+  const { services, request, operations, inHours } = await site();
+  const items: Item[] = [];
+  planNews(services, (item) => items.push(item));
+  await request({ action: "disable", targets: "rabbit4" });
+  const id = await request({ action: "drain", targets: "rabbit[2-3]", notBefore: inHours(24), dueBy: inHours(48) });
+  for (const step of operations.stepsOf(id)) operations.update(step.id, { state: "cancelled" });
+  expect(toLines(items)).toMatchObject([
+    {
+      text: expect.stringMatching(
+        /^rabbit\[2-3\]: The drain by alice \("bad drive"\) is planned: from .+, due by .+\.$/,
+      ),
+      path: `/operations/${id}`,
+    },
+    { text: 'rabbit[2-3]: The drain by alice ("bad drive") is called off.' },
+  ]);
+});
+
+test.each([
+  ["set-reason", "change reason of 2 rabbits"],
+  ["clear-pods", "clear pods on 2 rabbits"],
+  ["drain-csi", "drain CSI on 2 rabbits"],
+] as const)("%s is confirmed in plain words, or by its name in the API", (action, phrase) => {
+  expect(confirmationFor(action, ["r1", "r2"])).toBe(phrase);
+  const typed = [phrase, `${action} 2 rabbits`, `${action} 3 rabbits`, "drain 2 rabbits"];
+  expect(typed.map((text) => confirms(text, phrase))).toEqual([true, true, false, false]);
+});
