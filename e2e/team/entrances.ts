@@ -127,6 +127,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /api/v1/taint-check": { ...VIEW, query: "?taint=site:NoExecute" },
   "GET /api/v1/permissions": VIEW,
   "GET /api/v1/audit": VIEW,
+  "GET /api/v1/audit/lines": VIEW,
   "GET /api/v1/audit.csv": VIEW,
   "GET /api/v1/audit.jsonl": VIEW,
   "GET /api/v1/audit/names": VIEW,

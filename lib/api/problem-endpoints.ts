@@ -4,7 +4,7 @@ import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Problem } from "@/lib/model/problems/problem";
 import { acknowledge, type Acting, addNote, close, report, takeBack } from "@/lib/problems/people";
 import { Refusal } from "@/lib/common/refusal";
-import { badRequest } from "./as-written";
+import { badFields } from "@/lib/common/field-faults";
 import { type Call, endpoint } from "./endpoint";
 import { rabbitName } from "./fleet-schemas";
 import * as schemas from "./problem-schemas";
@@ -21,22 +21,24 @@ function rabbitsCalled({ services: { cache, problems } }: Call, hostlist: string
   return [...gone, ...rabbitsNamed(cache.index, names.filter((name) => !gone.has(name)).join())];
 }
 
-async function list(call: Call, { rabbit, closed, since, until, cursor }: z.output<typeof schemas.query>) {
+async function list(call: Call, { rabbit, code, closed, since, until, cursor }: z.output<typeof schemas.query>) {
   const { services, problemWatch, jobReads } = call;
   requireReady(services);
   await jobReads.inspector.awaitFirstReads();
   const [store, stale] = [problemWatch.current(), !services.cache.live];
   const rabbits = rabbit === undefined ? undefined : rabbitsCalled(call, rabbit);
   if (!closed) {
-    if ((since ?? until ?? cursor) !== undefined)
-      throw badRequest(["since, until and cursor are only for closed ones"]);
+    const misplaced = Object.entries({ since, until, cursor }).filter(([, value]) => value !== undefined);
+    if (misplaced.length > 0)
+      throw badFields(misplaced.map(([field]) => ({ field, fault: "is only for closed ones" })));
     const wanted = rabbits && new Set<string | null>(rabbits);
-    return { stale, problems: store.all().filter((problem) => wanted?.has(problem.rabbit) ?? true), next: null };
+    const matches = (problem: Problem) => (wanted?.has(problem.rabbit) ?? true) && (!code || problem.code === code);
+    return { stale, problems: store.all().filter(matches), next: null };
   }
   const period = { since: since ?? 0, until: until ?? FAR_FUTURE };
   if (period.since >= period.until) throw new Refusal(400, "bad-period", "The period must end after it begins.");
   store.save();
-  const found = store.closedIn(period, { rabbits, before: cursor, limit: CLOSED_A_PAGE + 1 });
+  const found = store.closedIn(period, { rabbits, code, before: cursor, limit: CLOSED_A_PAGE + 1 });
   const problems = found.slice(0, CLOSED_A_PAGE);
   return { stale, problems, next: found.length > CLOSED_A_PAGE ? String(problems.at(-1)?.number) : null };
 }

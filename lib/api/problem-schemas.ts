@@ -5,6 +5,7 @@ import { isBlank } from "@/lib/common/words";
 import { MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import { COSTS } from "@/lib/model/jobs/costs";
 import { tidyText } from "@/lib/model/outages/notes-text";
+import { CODES } from "@/lib/model/problems/problem";
 import { hostlist, oneOf, optional, text, time, words } from "./fields";
 import { period } from "./history-schemas";
 
@@ -31,6 +32,7 @@ export const page = problems.extend({ next: text.describe("The cursor of the fol
 
 export const query = z.object({
   rabbit: optional(hostlist),
+  code: optional(oneOf(CODES)),
   closed: optional(z.union([boolean(), oneOf(["true", "false"]).transform((given) => given === "true")])).describe(
     "The closed ones in place of the open ones, newest first and 500 at a time",
   ),
