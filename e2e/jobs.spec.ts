@@ -135,11 +135,11 @@ test("the list is live, is filtered, and takes its names from the users file", a
   await page.getByRole("searchbox", { name: "User" }).fill("fusion");
   await expect(rows).toHaveText([/Job/, /fz/]);
   await page.getByRole("searchbox", { name: "Job id" }).fill("ƒ2");
-  await expect(page.getByRole("main")).toContainText("No job matches the filter.");
+  await expect(page.getByRole("main")).toContainText("No current job matches.");
   await page.goto(`${warren.url}/jobs/ƒz`);
   await expect(page.getByRole("heading", { name: "Job fz" })).toBeVisible();
   await fleet.deleteJob("fluxjob-57");
-  await expect(page.getByRole("heading", { name: "No such job" })).toBeVisible();
+  await expect(page.getByRole("main")).toContainText("Job fzEnded");
 });
 
 test("stuck jobs and storage trouble reach the drain, the metrics and the webhook", async ({
@@ -176,12 +176,10 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
     .toEqual([
       // A post does not wait for the read that names the rabbit.
       expect.stringMatching(
-        `^Job f2 of user 1001 is stuck: freeing storage. It has stopped making progress. (It is held up by rabbit1. )?${warren.url}/jobs/${job}$`,
+        `^Job f2 is stuck: freeing storage \\(user 1001\\). It has stopped making progress. (It is held up by rabbit1. )?${warren.url}/jobs/${job}$`,
       ),
-      expect.stringMatching(
-        /^rabbit3: Storage is left over from fluxjob-2, which no longer exists\. http.* run: kubectl .*'$/,
-      ),
-      expect.stringMatching(/^rabbit4: Storage is left over from fluxjob-3, which no longer exists\./),
+      expect.stringMatching(/^rabbit3: Storage is left over from f3\. http.* run: kubectl .*'$/),
+      expect.stringMatching(/^rabbit4: Storage is left over from f4\./),
       expect.stringMatching(/^shared has a degraded RAID\./),
     ]);
   await expect
@@ -201,14 +199,19 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   await visit(page, warren);
   await page.getByRole("region", { name: "Needs attention" }).getByRole("link", { name: "shared" }).click();
   await expect(page.getByRole("row", { name: /shared/ })).toHaveText(
-    /Degraded RAIDOn rabbit2\.10018 TiBrabbit\[2,4\]f6 1005/,
+    /Degraded RAIDon rabbit210018 TiBrabbit\[2,4\]f6 1005/,
   );
   await expect(page.getByRole("region", { name: "Leftover storage" })).toContainText(
-    /fluxjob-22 TiBrabbit3.*fluxjob-35 TiBrabbit4/,
+    /Job f32 TiBrabbit3.*Job f45 TiBrabbit4/,
   );
   expect((await warren.api.rabbit("rabbit4")).allocated).toBe(9 * 2 ** 40);
-  expect((await warren.api.send("GET", "/jobs/3")).body.error.message).toContain("has left storage on rabbit4");
   await expectAccessible(page);
+  expect(await warren.api.get("/jobs/3")).toMatchObject({ recorded: false, leftover: { rabbits: "rabbit4" } });
+  for (const search of ["id=ƒ4", "rabbit=rabbit4", "ended=true&id=3"]) {
+    await page.goto(`${warren.url}/jobs?${search}`);
+    await page.getByRole("link", { name: "f4", exact: true }).click();
+    await expect(page.getByRole("main")).toContainText(/5 TiB is still on rabbit4.*kubectl get servers/);
+  }
 
   const drain = await warren.api.start("drain", "rabbit1");
   await expect.poll(async () => (await warren.api.operation(drain)).rabbits[0].message).toContain("Job f2 is stuck");
@@ -269,7 +272,7 @@ for (const [fault, cause, promise] of [
     for (const path of ["/jobs", `/jobs/${job}`, "/storage"]) {
       await visit(page, warren, path);
       await expect(page.getByRole("main")).toContainText(`rabbit1 is ${fault}.`);
-      await expect(page.getByRole("main")).not.toContainText(/Nothing holds it up|Healthy/);
+      await expect(page.getByRole("main")).not.toContainText("Healthy");
     }
     await visit(page, warren, "/rabbits/rabbit1");
     await expect(page.getByRole("region", { name: "Jobs" })).toContainText(`This rabbit is ${fault}.`);

@@ -1,25 +1,51 @@
 import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play, TriangleAlert } from "lucide-react";
+import { bytes } from "@/lib/common/words";
 import type { JobView } from "@/lib/jobs/job-view";
 import { type JobName, jobPath } from "@/lib/model/jobs/job-ids";
 import { userText } from "@/lib/model/jobs/job-words";
 import { withQuery } from "../live/api";
 import { Badge, type Look } from "../ui/badge";
+import { Hostlist } from "../ui/hostlist";
 import { Link } from "../ui/link";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
 
-export const JobLink = ({ job }: { job: JobName }) => (
-  <Link href={jobPath(job)} className="link font-medium">
+/** `endedAt` tells it from other jobs that had its name, or will have. */
+export const JobLink = ({ job, endedAt }: { job: JobName; endedAt?: string }) => (
+  <Link href={withQuery(jobPath(job), { endedAt })} className="link whole font-medium">
     {job.jobId}
   </Link>
 );
 
-export function UserLink({ of }: { of: Pick<JobView, "user" | "userName"> }) {
-  if (of.user === null) return userText(of);
+export const NamedJob = ({ job, endedAt }: { job: JobName & Pick<JobView, "name">; endedAt?: string }) => (
+  <div className="xl:w-max xl:max-w-72">
+    <JobLink job={job} endedAt={endedAt} /> <span className="whole text-muted">{job.name}</span>
+  </div>
+);
+
+/** In a table, a short hostlist keeps to one line. */
+export const RabbitsCell = ({ of }: { of: string }) =>
+  of && (
+    <div className="xl:w-max xl:max-w-56">
+      <Hostlist link of={of} longest={24} />
+    </div>
+  );
+
+/** With `ended`, it leads to the user's jobs that have ended. */
+export function UserLink({ of, ended }: { of: Pick<JobView, "user" | "userName">; ended?: boolean }) {
+  if (of.user === null) return <span className="text-muted">{userText(of)}</span>;
+  const href = withQuery("/jobs", { ended: ended ? "true" : null, user: String(of.user) });
   return (
-    <Link href={withQuery("/jobs", { user: String(of.user) })} title={`User ${of.user}`}>
+    <Link href={href} title={`User ${of.user}`} className="link whole">
       {userText(of)}
     </Link>
   );
+}
+
+/** Nothing takes no room, and unknown does not look like nothing. */
+export function Size({ of }: { of: number | null }) {
+  if (of === null) return <span className="text-muted">unknown</span>;
+  return of > 0 && <span className="whitespace-nowrap">{bytes(of)}</span>;
 }
 
 type Standing = Pick<JobView, "state" | "ready" | "phase" | "stuck"> & { warning?: string | null };
@@ -32,11 +58,21 @@ function lookOf({ state, ready, stuck, warning }: Standing): Look {
   return { tone: "muted", Icon: state === "Proposal" ? Clock : CircleCheck };
 }
 
+export const JobBadge = ({ job }: { job: Standing }) => (
+  <span className="inline-flex align-top" title={`Its Workflow is in ${job.state}`}>
+    <Badge {...lookOf(job)}>{job.stuck ? `Stuck: ${job.phase.toLowerCase()}` : job.phase}</Badge>
+  </span>
+);
+
+/** With its warning, for a list that has no other place for that. */
 export const JobState = ({ job }: { job: Standing }) => (
   <span className="inline-flex flex-wrap items-center gap-x-2">
-    <Badge {...lookOf(job)}>{job.stuck ? `Stuck: ${job.phase.toLowerCase()}` : job.phase}</Badge>
-    <span className="text-xs text-muted">{job.state}</span>
-    {job.warning && <span className="basis-full text-xs text-warn">{job.warning}</span>}
+    <JobBadge job={job} />
+    {job.warning && (
+      <span className="basis-full text-xs text-warn">
+        <Prose text={job.warning} />
+      </span>
+    )}
   </span>
 );
 

@@ -10,9 +10,20 @@ export const JOB_FILTER = {
   rabbit: parseAsString,
   state: parseAsString,
   stuck: parseAsString,
+  atRisk: parseAsString,
+  ended: parseAsString,
+  hadTrouble: parseAsString,
+  since: parseAsString,
+  until: parseAsString,
+  cursor: parseAsString,
   limit: parseAsInteger.withDefault(ROWS_AT_FIRST),
 };
 
+export type JobFilter = inferParserType<typeof JOB_FILTER>;
+
 export const loadJobFilter = createLoader(JOB_FILTER);
 
-export const jobsQuery = (filter: inferParserType<typeof JOB_FILTER>) => filledIn(filter);
+export const jobsQuery = (filter: JobFilter) => filledIn(filter);
+
+/** What was typed, which means the same for jobs that have ended and for those that have not. */
+export const searchIn = ({ id, user, rabbit }: JobFilter) => filledIn({ id, user, rabbit });

@@ -1,128 +1,167 @@
 "use client";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import clsx from "clsx";
+import { Flag } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { bytes } from "@/lib/common/words";
-import type { JobView } from "@/lib/jobs/job-view";
+import { present } from "@/lib/common/collections";
+import { troublesOf } from "@/lib/model/jobs/job-troubles";
 import { beyond } from "@/lib/model/jobs/job-words";
 import { addressOf, read, Refused } from "../live/api";
-import { Remedy } from "../rabbit/remedy";
+import { Badge } from "../ui/badge";
 import { BundleLink } from "../ui/bundle-link";
+import { Heading } from "../ui/heading";
 import { Link } from "../ui/link";
 import { Failure, Notice } from "../ui/notice";
-import { Heading } from "../ui/heading";
-import { Hostlist } from "../ui/hostlist";
-import { Empty, Panel } from "../ui/panel";
+import { Empty } from "../ui/panel";
+import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
-import { Causes, WhatHelps } from "./job-cause";
-import { Ends, JobState, UserLink } from "./job-cells";
+import { JobBadge, UserLink } from "./job-cells";
+import { JobDetails, JobFigures } from "./job-facts";
+import { Causes, JobComputes } from "./job-nodes";
+import { Troubles } from "./job-troubles";
+import { JobWay } from "./job-way";
 import { Notices } from "./jobs-frame";
-import { useJobs } from "./use-jobs";
+import { WhatHelps } from "./what-helps";
 
-type Detail = ReplyOf<"job">;
+type Job = ReplyOf<"job">;
+type Ended = Extract<Job, { endedAt: string }>;
 
 /** The objects behind a cause are not watched, so the page asks again for as long as it is in view. */
 const READ_AGAIN_EVERY = 10_000;
 
-function Summary({ job, detail }: { job: JobView; detail: Detail | undefined }) {
+const NO_ONE_JOB: Record<string, string> = { "unknown-job": "No such job", "ambiguous-job": "Several jobs" };
+
+function Summary({ job, cause }: { job: Job; cause: string | null | undefined }) {
   const waits = job.stuck || !job.ready;
-  const sentence =
-    detail?.cause ?? job.problem ?? (waits ? "NNF is working on it." : !job.warning && "Nothing holds it up.");
+  const sentence = cause ?? job.problem ?? (waits && "NNF is working on it.");
+  const text = present([sentence, beyond(sentence, job.warning)]).join(" ");
+  if (!text) return null;
   return (
-    <Notice tone={job.stuck ? "bad" : job.warning ? "warn" : waits ? "held" : "good"}>
-      <p className="text-base font-medium">
-        {sentence} {beyond(sentence, job.warning)}
+    <Notice tone={job.stuck ? "bad" : job.warning ? "warn" : "held"}>
+      <p className="font-semibold">
+        <Prose text={text} />
       </p>
-      {job.message && <p>NNF says: {job.message}</p>}
+      {job.message && (
+        <p>
+          NNF says: <Prose text={job.message} />
+        </p>
+      )}
     </Notice>
   );
 }
 
-function Facts({ job, detail, storageKnown }: { job: JobView; detail: Detail | undefined; storageKnown: boolean }) {
-  const facts: Record<string, ReactNode> = {
-    User: <UserLink of={job} />,
-    Name: job.name,
-    Ends: job.endsAt && (
-      <>
-        <Ends at={job.endsAt} /> at the latest. Copying out comes after that.
-      </>
-    ),
-    Workflow: <code className="text-xs">{job.workflow}</code>,
-    Since: <Time at={job.since} />,
-    Rabbits: storageKnown ? job.rabbits ? <Hostlist link of={job.rabbits} longest={400} /> : "None yet" : "Unknown",
-    Computes: storageKnown && job.computes > 0 && job.computes.toLocaleString("en-US"),
-    Storage: storageKnown && job.bytes > 0 && bytes(job.bytes),
-    Uses: detail?.fileSystems[0] && <Link href="/storage">{detail.fileSystems.join(", ")}</Link>,
-    Directives: detail?.directives[0] && (
-      <code className="block text-xs leading-5 whitespace-pre-wrap">{detail.directives.join("\n")}</code>
-    ),
-  };
-  return (
-    <Panel title="Details">
-      <dl className="panel grid grid-cols-[5.5rem_minmax(0,1fr)] gap-y-1.5 px-3 py-2">
-        {Object.entries(facts).map(
-          ([name, value]) =>
-            value && (
-              <div key={name} className="contents">
-                <dt className="text-muted">{name}</dt>
-                <dd>{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
-    </Panel>
-  );
-}
-
-export function JobScreen({ id, first }: { id: string; first: ReplyOf<"jobs"> | undefined }) {
-  const listed = useJobs({ id }, first).data;
-  const job = listed?.jobs.find(({ workflow }) => workflow === id.toLowerCase()) ?? listed?.jobs[0];
+function CurrentJob({ job }: { job: Job }) {
+  const { workflow, state, ready, problem, warning } = job;
   const { data, error } = useQuery({
-    queryKey: ["job", id, job?.state, job?.ready, job?.problem, job?.warning],
-    queryFn: () => read("/jobs/{id}", { id }),
+    queryKey: ["job", workflow, state, ready, problem, warning],
+    queryFn: () => read("/jobs/{id}", { id: workflow }),
     placeholderData: keepPreviousData,
     refetchInterval: READ_AGAIN_EVERY,
     staleTime: 0,
   });
-  if (error instanceof Refused && ["unknown-job", "ambiguous-job"].includes(error.failure.error.code)) {
-    return (
-      <Heading
-        title={
-          error.failure.leftover
-            ? "Left storage behind"
-            : error.failure.error.code === "unknown-job"
-              ? "No such job"
-              : "Several jobs"
-        }
-      >
-        <Remedy text={error.message} command={error.failure.command} /> <Link href="/jobs">See all jobs.</Link>
-      </Heading>
-    );
-  }
-  if (!listed || !job) return error ? <Failure error={error} /> : <Empty>Loading…</Empty>;
   // The causes of a state that it has left are no longer true.
-  const detail = data?.state === job.state && data.ready === job.ready ? data : undefined;
+  const detail = data?.state === state && data.ready === ready ? data : undefined;
+  const advice = detail?.advice ?? [];
+  // The summary has what is wrong now.
+  const earlier = troublesOf(job).filter(({ kind, text, until }) => (kind === "error" ? text !== job.message : until));
   return (
     <>
-      <div className="flex min-h-8 flex-wrap items-center gap-x-3">
-        <h1 className="text-xl font-semibold tracking-tight">Job {job.jobId}</h1>
-        <JobState job={{ ...job, warning: null }} />
-        <span className="text-muted">
-          for <Time at={job.since} as="age" />
+      <Heading
+        title={`Job ${job.jobId}`}
+        actions={<BundleLink href={addressOf("/jobs/{id}/bundle", { id: workflow })} />}
+      >
+        <span className="flex flex-wrap items-center gap-x-3">
+          <JobBadge job={job} /> <span className="whole empty:hidden">{job.name}</span> <UserLink of={job} />
         </span>
-        <BundleLink href={addressOf("/jobs/{id}/bundle", { id: job.workflow })} />
-      </div>
-      <Summary job={job} detail={detail} />
+      </Heading>
+      <Summary job={job} cause={detail?.cause} />
       {error && <Failure error={{ message: `What it waits on could not be read again: ${error.message}` }} />}
       <Notices texts={detail?.unread} />
-      <div className="grid items-start gap-x-6 gap-y-4 lg:grid-cols-[minmax(0,1fr)_24rem]">
-        <div className="min-w-0 space-y-4 empty:hidden">
-          {!detail && !error && !job.ready && <Empty>Reading what it waits on…</Empty>}
+      <JobFigures job={job} />
+      <JobWay steps={job.steps} endedAt={null} />
+      {job.computeNames && <JobComputes job={job} waitsOn={detail?.waitsOn} />}
+      {!detail && !error && !ready && <Empty>Reading what it waits on…</Empty>}
+      <div className={clsx("grid items-start gap-3", advice.length > 0 && "xl:grid-cols-[minmax(0,1fr)_26rem]")}>
+        {advice.length > 0 && <WhatHelps advice={advice} />}
+        <div className="grid min-w-0 gap-3 max-xl:contents">
           {detail && detail.causes.length > 0 && <Causes causes={detail.causes} />}
-          {detail && detail.advice.length > 0 && <WhatHelps advice={detail.advice} />}
+          <JobDetails job={job} />
         </div>
-        <Facts job={job} detail={detail} storageKnown={listed.storageKnown} />
       </div>
+      {earlier.length > 0 && <Troubles title="Earlier trouble" troubles={earlier} />}
+    </>
+  );
+}
+
+function UnseenEnd({ recorded, endedAfter, endedAt }: Ended) {
+  if (!recorded) return <Notice tone="held">Warren knows this job only by the storage that it left.</Notice>;
+  return (
+    <Notice tone="held">
+      It ended while Warren was not watching,{" "}
+      {endedAfter ? (
+        <>
+          between <Time at={endedAfter} /> and
+        </>
+      ) : (
+        "before"
+      )}{" "}
+      <Time at={endedAt} />. What happened to it then is unknown.
+    </Notice>
+  );
+}
+
+function EndedJob({ job }: { job: Ended }) {
+  const troubles = troublesOf(job);
+  return (
+    <>
+      <Heading title={`Job ${job.jobId}`}>
+        <span className="flex flex-wrap items-center gap-x-3">
+          <Badge tone="muted" Icon={Flag}>
+            Ended {job.endSeen && <Time at={job.endedAt} />}
+          </Badge>{" "}
+          <span className="whole empty:hidden">{job.name}</span> {job.recorded && <UserLink ended of={job} />}
+        </span>
+      </Heading>
+      {!job.endSeen && <UnseenEnd {...job} />}
+      {troubles.length > 0 && <Troubles title="What went wrong" troubles={troubles} />}
+      {troubles.length === 0 && job.endSeen && (
+        <Notice tone="good">Warren saw no error, and no fault that hit it.</Notice>
+      )}
+      {job.advice.length > 0 && <WhatHelps advice={job.advice} />}
+      {job.recorded && <JobFigures job={job} />}
+      {job.recorded && <JobWay steps={job.steps} endedAt={job.endedAt} />}
+      {job.computeNames && <JobComputes job={job} waitsOn={[]} />}
+      <JobDetails job={job} />
+    </>
+  );
+}
+
+type Props = { id: string; endedAt: string | undefined; first: Job | undefined };
+
+/** It follows the stream without the causes, which take a read of the cluster. */
+export function JobScreen({ id, endedAt, first }: Props) {
+  const fields = { id, endedAt, causes: "false" };
+  const { data: job, error } = useQuery({
+    queryKey: ["fetched", "jobs", "/jobs/{id}", fields],
+    queryFn: () => read("/jobs/{id}", fields),
+    placeholderData: first,
+  });
+  const title = error instanceof Refused && NO_ONE_JOB[error.failure.error.code];
+  if (title) {
+    return (
+      <>
+        <Heading title={title} />
+        <Empty>
+          {error.message} <Link href="/jobs">See all jobs.</Link>
+        </Empty>
+      </>
+    );
+  }
+  return (
+    <>
+      <Failure error={error} />
+      {!job && !error && <Empty>Loading…</Empty>}
+      {job && (job.endedAt === null ? <CurrentJob job={job} /> : <EndedJob job={job} />)}
     </>
   );
 }

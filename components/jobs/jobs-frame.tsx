@@ -1,28 +1,44 @@
 import type { ReactNode } from "react";
+import { withQuery } from "../live/api";
 import { useIsLive } from "../live/hooks";
+import { Heading } from "../ui/heading";
 import { Link } from "../ui/link";
 import { Notice } from "../ui/notice";
+import { Prose } from "../ui/prose";
 
-const TABS = { "/jobs": "Jobs", "/storage": "File systems" };
+type Props = {
+  title: string;
+  tab: "Current" | "Ended" | "File systems";
+  /** Goes along from one list of jobs to the other. */
+  search?: Record<string, string>;
+  children?: ReactNode;
+};
 
-/** The heading that the list of jobs and the list of file systems share. */
-export function JobsHeading({ path, children }: { path: keyof typeof TABS; children: ReactNode }) {
+/** The heading that the lists of jobs and the list of file systems share. */
+export function JobsHeading({ title, tab, search = {}, children }: Props) {
+  const tabs = {
+    Current: withQuery("/jobs", search),
+    Ended: withQuery("/jobs", { ended: "true", ...search }),
+    "File systems": "/storage",
+  };
+  const navigation = (
+    <nav aria-label="Jobs and file systems" className="panel flex p-0.5">
+      {Object.entries(tabs).map(([label, href]) => (
+        <Link
+          key={label}
+          href={href}
+          aria-current={label === tab ? "page" : undefined}
+          className="rounded-md px-3 py-1 text-muted hover:text-ink aria-[current]:bg-well aria-[current]:font-medium aria-[current]:text-ink"
+        >
+          {label}
+        </Link>
+      ))}
+    </nav>
+  );
   return (
-    <div className="flex flex-wrap items-center justify-between gap-2">
-      <h1 className="text-xl font-semibold tracking-tight">{children}</h1>
-      <nav aria-label="Jobs and file systems" className="panel flex p-0.5">
-        {Object.entries(TABS).map(([href, label]) => (
-          <Link
-            key={href}
-            href={href}
-            aria-current={href === path ? "page" : undefined}
-            className="rounded-md px-3 py-1 text-muted hover:text-ink aria-[current]:bg-well aria-[current]:font-medium aria-[current]:text-ink"
-          >
-            {label}
-          </Link>
-        ))}
-      </nav>
-    </div>
+    <Heading title={title} actions={navigation}>
+      {children}
+    </Heading>
   );
 }
 
@@ -30,7 +46,7 @@ export function Notices({ texts = [] }: { texts?: string[] }) {
   const stale = useIsLive() ? [] : ["This is the last that Warren knew. It may have changed since."];
   return [...stale, ...texts].map((text) => (
     <Notice key={text} tone="warn">
-      {text}
+      <Prose text={text} />
     </Notice>
   ));
 }

@@ -3,7 +3,7 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { type FieldsAt, read } from "../live/api";
 
 /** Follows the stream. `first` came with the page, and stands in until the first reply. */
-export function useJobs(query: FieldsAt<"/jobs">, first: ReplyOf<"jobs"> | undefined) {
+export function useJobs(query: FieldsAt<"/jobs">, first?: ReplyOf<"jobs">) {
   return useQuery({
     queryKey: ["fetched", "jobs", "/jobs", query],
     queryFn: () => read("/jobs", query),

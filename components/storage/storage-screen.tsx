@@ -1,24 +1,23 @@
 "use client";
 import { CircleCheck, LoaderCircle, OctagonAlert, TriangleAlert } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { bytes, listed, plural } from "@/lib/common/words";
+import { present } from "@/lib/common/collections";
+import { bytes, listed } from "@/lib/common/words";
+import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import { userText } from "@/lib/model/jobs/job-words";
-import { JobLink } from "../jobs/job-cells";
+import { JobLink, Size } from "../jobs/job-cells";
 import { JobsHeading, Notices } from "../jobs/jobs-frame";
 import { useRead } from "../live/hooks";
 import { Badge, type Look } from "../ui/badge";
-import { Failure } from "../ui/notice";
-import { Table } from "../ui/table";
+import { Figure, Figures } from "../ui/figures";
 import { Hostlist } from "../ui/hostlist";
+import { Failure } from "../ui/notice";
 import { Empty, Panel } from "../ui/panel";
+import { Prose } from "../ui/prose";
+import { Table } from "../ui/table";
 
 type Reply = ReplyOf<"fileSystems">;
 type FileSystem = NonNullable<Reply["fileSystems"]>[number];
-
-const size = (count: number | null) => (
-  <span className="whitespace-nowrap">{count === null ? "unknown" : bytes(count)}</span>
-);
-
 type Standing = Pick<FileSystem, "message" | "state"> & Partial<FileSystem>;
 
 function healthOf({ degraded, message, state, warning }: Standing): Look & { children: string } {
@@ -29,87 +28,138 @@ function healthOf({ degraded, message, state, warning }: Standing): Look & { chi
   return { tone: "held", Icon: LoaderCircle, children: state };
 }
 
-const Health = (fileSystem: Standing) => (
-  <div className="max-w-sm">
-    <Badge {...healthOf(fileSystem)} />
-    {fileSystem.degradedOn && (
-      <p>
-        On <Hostlist link of={fileSystem.degradedOn} />.
-      </p>
-    )}
-    {fileSystem.warning && <p>{fileSystem.warning}</p>}
-    {fileSystem.message && <p className="text-muted">{fileSystem.message}</p>}
-  </div>
-);
+const isInTrouble = (one: Standing) => ["warn", "bad"].includes(healthOf(one).tone);
+
+function Health(one: Standing) {
+  const why = present([one.warning, one.message]).join(" ");
+  return (
+    <div className="flex max-w-xl flex-wrap gap-x-2">
+      <Badge {...healthOf(one)} />
+      {one.degradedOn && (
+        <p>
+          on <Hostlist link of={one.degradedOn} />
+        </p>
+      )}
+      {why && (
+        <p className="basis-full text-xs text-muted">
+          <Prose text={why} />
+        </p>
+      )}
+    </div>
+  );
+}
 
 const Users = ({ jobs, mgsFor }: FileSystem) => (
   <>
     {jobs.map((job) => (
-      <p key={job.workflow}>
-        <JobLink job={job} /> <span className="text-muted">{userText(job)}</span>
-      </p>
+      <div key={job.workflow}>
+        <JobLink job={job} /> <span className="whole text-muted">{userText(job)}</span>
+      </div>
     ))}
     {mgsFor.length > 0 && <p>It is the Lustre MGS of {listed(mgsFor)}.</p>}
     {jobs.length + mgsFor.length === 0 && <span className="text-muted">No job</span>}
   </>
 );
 
-const Lists = ({ fileSystems, systemStorage, leftovers }: Reply) => (
-  <>
+/** Unknown if that of any one is. */
+function totalSize(items: { bytes: number | null }[] | null): { value: string | null; unit?: string } {
+  if (!items || items.some((item) => item.bytes === null)) return { value: null };
+  const total = items.reduce((sum, item) => sum + (item.bytes ?? 0), 0);
+  const [value = null, unit] = total === 0 ? ["None"] : bytes(total).split(" ");
+  return { value, unit };
+}
+
+function StorageFigures({ fileSystems, leftovers }: Reply) {
+  const troubled = fileSystems?.filter(isInTrouble).length ?? null;
+  return (
+    <Figures>
+      <Figure label="Persistent file systems" value={fileSystems?.length ?? null} />
+      <Figure label="In trouble" value={troubled} tone={troubled ? "warn" : undefined} />
+      <Figure label="Space that they take" {...totalSize(fileSystems)} />
+      <Figure
+        label="Left behind"
+        {...totalSize(leftovers)}
+        {...(leftovers?.[0] && { tone: "warn", href: "#leftovers" })}
+      />
+    </Figures>
+  );
+}
+
+function FileSystems({ fileSystems }: Reply) {
+  return (
     <Table
       noun="persistent file systems"
       items={fileSystems}
       columns={{
         Name: ({ name, fsType }) => (
           <>
-            <span className="font-medium">{name}</span> <span className="text-muted">{fsType}</span>
+            <span className="whole font-medium">{name}</span> <span className="whole text-muted">{fsType}</span>
           </>
         ),
         Health: (fileSystem) => <Health {...fileSystem} />,
-        Owner: userText,
-        Size: (fileSystem) => size(fileSystem.bytes),
-        Rabbits: ({ rabbits }) => (rabbits === null ? "unknown" : rabbits && <Hostlist link of={rabbits} />),
+        Owner: (fileSystem) => <span className="whole">{userText(fileSystem)}</span>,
+        Size: (fileSystem) => <Size of={fileSystem.bytes} />,
+        Rabbits: ({ rabbits }) => (rabbits === null ? <Size of={null} /> : rabbits && <Hostlist link of={rabbits} />),
         "Used by": (fileSystem) => <Users {...fileSystem} />,
       }}
     />
-    {Boolean(systemStorage?.length) && (
-      <Panel title="System storage">
-        <Table
-          noun="system storages"
-          items={systemStorage}
-          columns={{
-            Name: ({ name }) => <span className="font-medium">{name}</span>,
-            Health: ({ ready, message }) => <Health message={message} state={ready ? "Active" : "Not ready yet"} />,
-          }}
-        />
-      </Panel>
-    )}
-    <Panel title="Leftover storage">
-      <Table
-        noun="allocations that have outlived their owner"
-        items={leftovers}
-        columns={{
-          "Left by": ({ name }) => <span className="font-medium">{name}</span>,
-          Size: (leftover) => size(leftover.bytes),
-          Rabbits: ({ rabbits }) => <Hostlist link of={rabbits} />,
-        }}
-      />
-    </Panel>
-  </>
+  );
+}
+
+const Leftovers = ({ leftovers }: Reply) => (
+  <Panel title="Leftover storage" note="Nothing frees it by itself" anchor="leftovers">
+    <Table
+      noun="leftovers"
+      items={leftovers}
+      columns={{
+        "Left by": ({ name, kind }) =>
+          kind === "workflow" ? (
+            <>
+              Job <JobLink job={{ workflow: name, jobId: jobIdFor(name) }} />
+            </>
+          ) : (
+            <>
+              File system <span className="whole font-medium">{name}</span>
+            </>
+          ),
+        Size: (leftover) => <Size of={leftover.bytes} />,
+        Rabbits: ({ rabbits }) => <Hostlist link of={rabbits} />,
+      }}
+    />
+  </Panel>
+);
+
+const SystemStorage = ({ systemStorage }: Reply) => (
+  <Panel title="System storage">
+    <Table
+      noun="system storage"
+      items={systemStorage}
+      columns={{
+        Name: ({ name }) => <span className="whole font-medium">{name}</span>,
+        Health: ({ ready, message }) => <Health message={message} state={ready ? "Active" : "Not ready yet"} />,
+      }}
+    />
+  </Panel>
 );
 
 export function StorageScreen() {
   const { data, error } = useRead("jobs", "/file-systems");
-  const degraded = data?.fileSystems?.filter((one) => one.degraded).length;
   return (
     <>
-      <JobsHeading path="/storage">
-        {data?.fileSystems ? plural(data.fileSystems.length, "persistent file system") : "Persistent file systems"}
-        {degraded ? `, ${degraded} degraded` : ""}
-      </JobsHeading>
+      <JobsHeading title="File systems" tab="File systems" />
       <Failure error={error} />
       <Notices texts={data?.notices} />
-      {data ? <Lists {...data} /> : !error && <Empty>Loading…</Empty>}
+      {!data && !error && <Empty>Loading…</Empty>}
+      {data && (
+        <>
+          <StorageFigures {...data} />
+          <FileSystems {...data} />
+          <div className="grid items-start gap-3 empty:hidden lg:auto-cols-fr lg:grid-flow-col">
+            {data.leftovers?.length !== 0 && <Leftovers {...data} />}
+            {Boolean(data.systemStorage?.length) && <SystemStorage {...data} />}
+          </div>
+        </>
+      )}
     </>
   );
 }

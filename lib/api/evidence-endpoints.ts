@@ -9,7 +9,7 @@ import { download } from "./download";
 import { type Call, endpoint } from "./endpoint";
 import { nothing, oneOf, optional, text } from "./fields";
 import { rabbitName } from "./fleet-schemas";
-import { jobCalled } from "./job-endpoints";
+import { jobCalled } from "./job-called";
 import { jobName } from "./job-schemas";
 import { readRabbit, requireRabbit } from "./reads";
 import { requireReady } from "./require-ready";

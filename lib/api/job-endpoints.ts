@@ -1,99 +1,147 @@
+import type * as z from "zod";
 import { DWS } from "@/lib/cluster/raw";
 import { groupBy, present } from "@/lib/common/collections";
-import { Refusal } from "@/lib/common/refusal";
-import { listed } from "@/lib/common/words";
+import { badField, badFields } from "@/lib/common/field-faults";
+import { listed, plural } from "@/lib/common/words";
 import type { Services } from "@/lib/engine/services";
+import { detailOfEnded, searchEndedJobs } from "@/lib/jobs/ended-jobs";
 import { fileSystemsIn, toFileSystemView } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
-import { filterJobs } from "@/lib/jobs/job-list";
-import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { howToSpell, namesJob } from "@/lib/model/jobs/job-ids";
+import type { JobDetail } from "@/lib/jobs/job-detail";
+import { countsByState, filterJobs, isAtRisk } from "@/lib/jobs/job-list";
+import type { JobView } from "@/lib/jobs/job-view";
+import { totalOf } from "@/lib/jobs/leftovers";
+import { type EndedJobView, nodesOf, pastOf } from "@/lib/jobs/story-views";
+import { howToSpell } from "@/lib/model/jobs/job-ids";
+import { newStory } from "@/lib/model/jobs/job-story";
 import type { Leftover } from "@/lib/model/jobs/jobs";
-import { leftoverRemedy } from "@/lib/model/problems/job-checks";
-import { remedyText } from "@/lib/model/problems/remedies";
-import { endpoint } from "./endpoint";
+import { type Call, endpoint } from "./endpoint";
 import { nothing } from "./fields";
+import { allJobs, anyJobCalled } from "./job-called";
 import * as schemas from "./job-schemas";
 import { requireReady } from "./require-ready";
 
-function allJobs(services: Services): Entry[] {
-  requireReady(services);
-  const entries = services.jobs.entries();
-  if (entries) return entries;
-  const message = `Jobs are unknown: Warren cannot read workflows.${DWS}, which it needs the right to list and watch.`;
-  throw new Refusal(503, "jobs-unknown", message);
-}
+type Filter = z.output<typeof schemas.jobFilter>;
 
-export function jobCalled(services: Services, id: string): Entry {
-  const isNamed = namesJob(id);
-  const named = allJobs(services).filter(({ view }) => isNamed(view));
-  const exact = named.filter(({ view }) => view.workflow === id.toLowerCase());
-  const [found, ...others] = exact.length > 0 ? exact : named;
-  const left = found ? [] : services.jobs.leftovers().filter(({ name }) => isNamed({ jobId: name, workflow: name }));
-  if (left.length > 0) {
-    const remedy = leftoverRemedy(left);
-    const message = `The job ${id} has ended, and has left storage on ${compressHostlist(left.map(({ rabbit }) => rabbit))}. ${remedyText(remedy)}`;
-    throw new Refusal(404, "unknown-job", message, { leftover: true, command: remedy.command });
-  }
-  if (!found) {
-    const why = howToSpell(id) ?? "A job has one only if it uses rabbits, and only until it has ended.";
-    throw new Refusal(404, "unknown-job", `No Workflow belongs to the job ${id}. ${why}`);
-  }
-  if (others.length === 0 || exact.length > 0) return found;
-  const names = listed(named.map(({ view }) => view.workflow));
-  throw new Refusal(400, "ambiguous-job", `${id} is the id of ${names}. Give the Workflow's name.`);
-}
+const ENDED_A_PAGE = 100;
+const MOST_ENDED_A_PAGE = 1000;
 
 /** Why what was typed matches nothing, where that is not plain. */
-function hintFor({ settings, jobs }: Services, { id = "", user = "" }: { id?: string; user?: string }): string | null {
+function hintFor({ settings, jobs }: Services, { id = "", user = "" }: Filter): string | null {
   if (/\D/.test(user) && !settings.usersFile && jobs.flux.status().state === "none")
     return "Warren knows users only by number. warren watch-flux or --users-file gives it their names.";
   return howToSpell(id);
 }
 
 const byOwner = (leftovers: Leftover[]) =>
-  [...groupBy(leftovers, ({ name }) => name)].map(([name, same]) => ({
-    name,
-    rabbits: compressHostlist(same.map(({ rabbit }) => rabbit)),
-    bytes: same.reduce<number | null>((sum, { bytes }) => (sum === null || bytes === null ? null : sum + bytes), 0),
-  }));
+  [...groupBy(leftovers, ({ name }) => name)].map(([name, same]) => ({ name, kind: same[0]?.kind, ...totalOf(same) }));
+
+const unreadStorage = ({ cache }: Services) =>
+  (["servers", "computes"] as const).filter((kind) => !cache.index.readable.has(kind));
+
+function refuseOtherListsFields(filter: Filter): void {
+  const [fields, fault] = filter.ended
+    ? [schemas.ONLY_FOR_CURRENT, "is only for jobs that have not ended"]
+    : [schemas.ONLY_FOR_ENDED, "is only for jobs that have ended"];
+  const given = fields.filter((field) => filter[field] !== undefined);
+  if (given.length > 0) throw badFields(given.map((field) => ({ field, fault })));
+}
+
+async function currentJobs({ services, jobReads }: Call, filter: Filter) {
+  await jobReads.inspector.awaitFirstReads();
+  const all = allJobs(services);
+  const views = all.map(({ view }) => view);
+  const jobs = filterJobs(services.cache.index, all, filter);
+  const unread = unreadStorage(services);
+  return {
+    jobs: jobs.slice(0, filter.limit),
+    matching: jobs.length,
+    total: all.length,
+    totalStuck: views.filter(({ stuck }) => stuck).length,
+    totalAtRisk: views.filter(isAtRisk).length,
+    byState: countsByState(views),
+    next: null,
+    /** Whether `rabbits` and `bytes` can be trusted. */
+    storageKnown: unread.length === 0,
+    notices: [
+      unread.length > 0 && `Warren cannot read ${listed(unread)}, so the jobs' rabbits and storage are unknown.`,
+    ],
+  };
+}
+
+function endedJobs({ services }: Call, { limit = ENDED_A_PAGE, cursor, ...filter }: Filter) {
+  requireReady(services);
+  if (limit > MOST_ENDED_A_PAGE) throw badField("limit", "can be at most 1,000 for jobs that have ended");
+  const { next, ...found } = searchEndedJobs(services, { ...filter, limit, before: cursor });
+  const { length: unsaved } = services.jobStore.unsaved;
+  return {
+    ...found,
+    totalStuck: 0,
+    totalAtRisk: 0,
+    byState: [],
+    next: next?.join("_") ?? null,
+    storageKnown: true,
+    notices: [
+      unsaved > 0 && `This lacks the last ${plural(unsaved, "job")}, until the record can be written again.`,
+      !services.cache.index.readable.has("workflows") &&
+        `Warren cannot read workflows.${DWS}, so it does not see jobs end.`,
+    ],
+  };
+}
+
+/** All of a job's page that needs no read of the cluster. */
+function withoutCauses({ facts, view }: Entry): JobDetail {
+  const { workflow, fileSystems } = facts;
+  const none = { waitsOn: null, causes: [], cause: null, advice: [], unread: [] };
+  return { ...view, ...none, directives: workflow.directives ?? [], fileSystems };
+}
 
 export const JOB_ENDPOINTS = {
   jobs: endpoint(
-    { route: "GET /jobs", summary: "Every job, stuck ones first", input: schemas.jobFilter, reply: schemas.jobs },
-    async ({ services, jobReads }, filter) => {
-      await jobReads.inspector.awaitFirstReads();
-      const { cache } = services;
-      const all = allJobs(services);
-      const jobs = filterJobs(cache.index, all, filter);
-      const unread = (["servers", "computes"] as const).filter((kind) => !cache.index.readable.has(kind));
+    {
+      route: "GET /jobs",
+      summary: "Every job, stuck ones first; or those that have ended",
+      input: schemas.jobFilter,
+      reply: schemas.jobs,
+    },
+    async (call, filter) => {
+      const { services, jobReads } = call;
+      refuseOtherListsFields(filter);
+      const { notices, ...found } = filter.ended ? endedJobs(call, filter) : await currentJobs(call, filter);
+      const jobs: (JobView | EndedJobView)[] = found.jobs;
       return {
-        stale: !cache.live,
-        jobs: jobs.slice(0, filter.limit),
-        matching: jobs.length,
-        total: all.length,
-        totalStuck: all.filter(({ view }) => view.stuck).length,
-        /** Whether `rabbits` and `bytes` can be trusted. */
-        storageKnown: unread.length === 0,
-        notices: present([
-          jobs.length === 0 && hintFor(services, filter),
-          unread.length > 0 && `Warren cannot read ${listed(unread)}, so the jobs' rabbits and storage are unknown.`,
-          jobReads.users?.fault,
-        ]),
+        stale: !services.cache.live,
+        ...found,
+        jobs,
+        notices: present([jobs.length === 0 && hintFor(services, filter), ...notices, jobReads.users?.fault]),
       };
     },
   ),
   job: endpoint(
     {
       route: "GET /jobs/{id}",
-      summary: "One job, with what it waits on",
-      input: schemas.jobName,
+      summary: "One job, with its way through the states and what it waits on. It may have ended",
+      input: schemas.oneJob,
       reply: schemas.jobDetail,
     },
-    async ({ services, jobReads }, { id }) => ({
-      ...(await jobReads.inspector.detailOf(jobCalled(services, id))),
-      stale: !services.cache.live,
-    }),
+    async ({ services, jobReads }, { id, endedAt, causes = true }) => {
+      const { cache, jobStore } = services;
+      const { job, namesakes } = anyJobCalled(services, id, endedAt);
+      // Without Workflows, a newer job could have the same id.
+      const isStale = () => !cache.live || !cache.index.readable.has("workflows");
+      if ("endedAt" in job) return { ...detailOfEnded(services, job), namesakes, storageKnown: true, stale: isStale() };
+      const { facts } = job;
+      const story = jobStore.live.get(facts.workflow.key) ?? newStory(facts.workflow);
+      return {
+        ...(causes ? await jobReads.inspector.detailOf(job) : withoutCauses(job)),
+        ...pastOf(story, null),
+        nodes: nodesOf(cache.index, facts.hosts),
+        rabbitCount: facts.rabbits.length,
+        namesakes,
+        storageKnown: unreadStorage(services).length === 0,
+        stale: isStale(),
+      };
+    },
   ),
   fileSystems: endpoint(
     {

@@ -1,96 +1,129 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import { present } from "@/lib/common/collections";
-import { bytes } from "@/lib/common/words";
-import { COST_WORDS } from "@/lib/model/jobs/costs";
-import { beyond } from "@/lib/model/jobs/job-words";
-import { define, serverOf } from "./command";
+import { bytes, duration } from "@/lib/common/words";
+import type { JobView } from "@/lib/jobs/job-view";
+import type { EndedJobView } from "@/lib/jobs/story-views";
+import { hasEnded, isCurrent } from "@/lib/model/jobs/job-story";
+import { troublesOf } from "@/lib/model/jobs/job-troubles";
+import { between } from "@/lib/settings/values";
+import { define, parsedBy, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
+import { jobLines } from "./job-lines";
 import { ago, type Formatted, outputOption, printHostlist, printListing } from "./listing";
+import type { Server } from "./server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
-import { type Line, print, printJson, say } from "./terminal";
+import { print, printJson, say, when } from "./terminal";
 
-const COST_TONES = { nothing: "green", nodes: "yellow", job: "red", work: "red", data: "red" } as const;
+type ListOptions = Formatted & Selecting & { ended?: true; limit?: number };
 
-const toMinute = (time: string) => `${time.slice(0, 16)}Z`;
+const FIELDS = [
+  "jobId",
+  "workflow",
+  "user",
+  "userName",
+  "state",
+  "since",
+  "rabbits",
+  "bytes",
+  "stuck",
+  "message",
+] as const;
 
-function jobLines(job: ReplyOf<"job">): Line[] {
-  const { jobId, workflow, userName, user, phase, state, since, problem, message, causes, advice, unread } = job;
-  const warning = beyond(problem, job.warning);
-  return [
-    [{ text: `Job ${jobId}`, tone: "bold" }, ` of user ${userName ?? user ?? "unknown"} (${workflow})`],
-    `${phase} (${state})${since ? ` for ${ago(since)}` : ""}.`,
-    ...present<Line>([
-      job.endsAt && `Its time limit ends at ${toMinute(job.endsAt)}, and copying out comes after that.`,
-      problem && { text: problem, tone: "red" },
-      warning && { text: warning, tone: "yellow" },
-      message && `NNF says: ${message}`,
-    ]),
-    job.rabbits ? `Rabbits: ${job.rabbits}, with ${bytes(job.bytes)}` : "Rabbits: none known",
-    ...causes.map((cause) => `Waits on ${cause.hostlist || "no single node"}: ${cause.message}`),
-    ...unread.map((text): Line => ({ text, tone: "yellow" })),
-    ...advice.flatMap(({ text, command, cost }): Line[] => [
-      "",
-      cost ? [{ text: `${COST_WORDS[cost]}. `, tone: COST_TONES[cost] }, text] : text,
-      ...(command ? command.split("\n").map((line) => `  ${line}`) : []),
-    ]),
-  ];
+const printCurrent = (format: Formatted, reply: ReplyOf<"jobs">) =>
+  printListing<JobView>(format, {
+    reply,
+    items: reply.jobs.filter(isCurrent),
+    columns: {
+      JOB: ({ jobId }) => jobId,
+      USER: ({ userName, user }) => userName ?? user,
+      STATE: ({ state, stuck, warning }) =>
+        stuck
+          ? { text: `${state}, stuck`, tone: "red" }
+          : warning
+            ? { text: `${state}; ${warning}`, tone: "yellow" }
+            : state,
+      FOR: ({ since }) => ago(since),
+      ENDS: ({ endsAt }) => (endsAt ? when(endsAt) : ""),
+      STORAGE: (job) => (reply.storageKnown ? bytes(job.bytes) : null),
+      RABBITS: ({ rabbits }) => (reply.storageKnown ? rabbits : null),
+    },
+    fields: [...FIELDS, "endsAt"],
+    rabbitsOf: ({ rabbits }) => rabbits,
+    none: "No job matches. --ended lists those that have ended.",
+  });
+
+const printEnded = (format: Formatted, reply: ReplyOf<"jobs">) =>
+  printListing<EndedJobView>(format, {
+    reply,
+    items: reply.jobs.filter(hasEnded),
+    columns: {
+      JOB: ({ jobId }) => jobId,
+      USER: ({ userName, user }) => userName ?? user,
+      ENDED: ({ endedAt, endSeen }) => (endSeen ? when(endedAt) : `by ${when(endedAt)}`),
+      RAN: ({ ranSeconds }) => (ranSeconds === null ? null : ranSeconds > 0 ? duration(ranSeconds * 1000) : ""),
+      STORAGE: (job) => (job.bytes === null ? null : bytes(job.bytes)),
+      RABBITS: ({ rabbits }) => rabbits,
+      TROUBLE: (job) =>
+        troublesOf(job)
+          .map(({ label }) => label)
+          .join("; "),
+    },
+    fields: [...FIELDS, "submittedAt", "endedAt", "endSeen", "ranSeconds", "computes"],
+    rabbitsOf: ({ rabbits }) => rabbits,
+    none: "No job that has ended matches.",
+  });
+
+/** A script that is given a hostlist or a file takes it for the whole. */
+async function everyPage(server: Server, query: object): Promise<ReplyOf<"jobs">> {
+  const pageAt = (cursor?: string) => server.get<ReplyOf<"jobs">>("/jobs", { ...query, limit: 1000, cursor });
+  const reply = await pageAt();
+  for (let { next } = reply; next !== null;) {
+    const page = await pageAt(next);
+    reply.jobs.push(...page.jobs);
+    next = page.next;
+  }
+  return reply;
 }
 
 export function addJobCommands(program: Command): void {
-  define(program, "jobs", "List the jobs, stuck ones first", ["jobs --stuck", "jobs 'rabbit[201-208]' --user 1001"])
+  define(program, "jobs", "List the jobs, stuck ones first, or those that have ended", [
+    "jobs --stuck",
+    "jobs 'rabbit[201-208]' --user 1001",
+    "jobs rabbit215 --ended --since 2026-03-01",
+  ])
     .argument("[rabbits...]", RABBITS_HELP)
     .option(...SELECTOR_OPTION)
     .option("--user <USER>", "only this user's, by number or name")
     .option("--stuck", "only jobs that make no progress")
+    .option("--ended", "the jobs that have ended, the latest first")
+    .option("--had-trouble", "with --ended: only those that had an error, or that a problem hit")
+    .option("--since <TIME>", "with --ended: an ISO time with a zone, or a date, which means that day in UTC")
+    .option("--until <TIME>", "the same, for the end")
+    .option(
+      "--limit <N>",
+      "the most jobs to show; --ended shows 100 by default, but all as csv or hostlist",
+      parsedBy(between(1, 1000)),
+    )
     .addOption(outputOption("json", "hostlist", "csv"))
-    .action(async (hostlists: string[], { output, selector, ...filter }: Formatted & Selecting) => {
+    .action(async (hostlists: string[], { output, selector, ...filter }: ListOptions) => {
       const server = serverOf(program);
       const rabbit = await hostlistOf(server, hostlists, { selector });
-      const reply = await server.get<ReplyOf<"jobs">>("/jobs", { ...filter, rabbit });
-      const { storageKnown, notices } = reply;
-      await printListing(
-        { output },
-        {
-          reply,
-          items: reply.jobs,
-          columns: {
-            JOB: ({ jobId }) => jobId,
-            USER: ({ userName, user }) => userName ?? user,
-            STATE: ({ state, stuck, warning }) =>
-              stuck
-                ? { text: `${state}, stuck`, tone: "red" }
-                : warning
-                  ? { text: `${state}; ${warning}`, tone: "yellow" }
-                  : state,
-            FOR: ({ since }) => ago(since),
-            ENDS: ({ endsAt }) => (endsAt ? toMinute(endsAt) : ""),
-            STORAGE: (job) => (storageKnown ? bytes(job.bytes) : null),
-            RABBITS: ({ rabbits }) => (storageKnown ? rabbits : null),
-          },
-          fields: [
-            "jobId",
-            "workflow",
-            "user",
-            "userName",
-            "state",
-            "since",
-            "rabbits",
-            "bytes",
-            "stuck",
-            "message",
-            "endsAt",
-          ],
-          rabbitsOf: ({ rabbits }) => rabbits,
-          none: "No job matches.",
-        },
-      );
-      say(...notices);
+      const query = { ...filter, rabbit };
+      const wantsAll = filter.ended && !filter.limit && (output === "csv" || output === "hostlist");
+      const reply = await (wantsAll ? everyPage(server, query) : server.get<ReplyOf<"jobs">>("/jobs", query));
+      await (filter.ended ? printEnded : printCurrent)({ output }, reply);
+      say(...reply.notices);
+      if (reply.jobs.length < reply.matching)
+        say(`More jobs match than these ${reply.jobs.length}. Narrow the search, or raise --limit.`);
       stopIfStale(reply);
-      if (output === "hostlist" && !storageKnown) throw new Stop("unreachable", "That hostlist may lack rabbits.");
+      if (output === "hostlist" && !reply.storageKnown)
+        throw new Stop("unreachable", "That hostlist may lack rabbits.");
     });
 
-  define(program, "job <id>", "Show what a job waits on, and what helps", ["job f3Gx9tQ", "job f3Gx9tQ -o hostlist"])
+  define(program, "job <id>", "Show what a job waits on and what helps, or how it ended", [
+    "job f3Gx9tQ",
+    "job f3Gx9tQ -o hostlist",
+  ])
     .addOption(outputOption("json", "hostlist"))
     .action(async (id: string, { output }: Formatted) => {
       const job = await serverOf(program).get<ReplyOf<"job">>(`/jobs/${encodeURIComponent(id.trim())}`);

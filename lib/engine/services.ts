@@ -13,6 +13,7 @@ import type { Settings } from "@/lib/settings/settings";
 import { Workers } from "@/lib/operations/workers";
 import { ComputeDrainStore } from "@/lib/store/compute-drain-store";
 import type { Database } from "@/lib/store/database";
+import { JobStore } from "@/lib/store/job-store";
 import { ProblemStore } from "@/lib/store/problem-store";
 import { StoredMap } from "@/lib/store/stored-map";
 import { Memories } from "./memories";
@@ -41,6 +42,7 @@ export function createServices(given: Given) {
     ...given,
     ...known,
     record,
+    jobStore: new JobStore(database),
     workers: new Workers(clock),
     reads: new FreshReads(cluster, clock, cache.index),
     permissions: new Permissions(cluster, clock),

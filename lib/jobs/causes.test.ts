@@ -191,7 +191,9 @@ test("a dead drive on the rabbit that holds a job is named", async () => {
   const site = startSite({ storage: { drives: slots([1, 7, 13]) } });
   site.job("Setup", false, 90);
   site.servers({ rabbit1: 0 });
-  expect((await site.detail()).advice[0]?.text).toMatch(/^rabbit1: 15 of 16 drives .* may be the cause/);
+  expect((await site.detail()).advice[0]?.text).toMatch(
+    /^rabbit1: A drive in slot 1, 7 or 13 is dead.* may be the cause/,
+  );
 });
 
 const target = (label: string, storage: Record<string, [allocationSize: number, ready: boolean]>) => ({

@@ -119,6 +119,10 @@ export class JobBoard extends EventEmitter<Events> {
     return this.#userNames.of(user);
   }
 
+  usersCalled(name: string): number[] {
+    return this.#userNames.numbersOf(name);
+  }
+
   get notes(): SiteNotes {
     const { givenUp } = this.given.cache.index;
     return { stuck: this.#stuckNames, userNames: this.#userNames, flux: this.flux.view, givenUp };

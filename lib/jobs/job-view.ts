@@ -14,6 +14,8 @@ export type JobView = {
   /** These two come from Flux. `endsAt` is the time limit of a job that runs. Copying out comes after that. */
   name: string | null;
   endsAt: string | null;
+  /** One that has ended has a time here, and a view of its own. */
+  endedAt: null;
   /** What is wrong with something that it depends on. */
   warning: string | null;
   state: string;
@@ -71,6 +73,7 @@ export function toJobView(
     jobId,
     user,
     ...beside,
+    endedAt: null,
     state,
     ready,
     phase: deletedAt ? "Being deleted" : phaseOf(facts.workflow),

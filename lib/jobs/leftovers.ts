@@ -1,5 +1,6 @@
 // Storage that has outlived its owner. Nothing frees it by itself.
 import type { NodeStorage } from "@/lib/cluster/job-parts";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Leftover } from "@/lib/model/jobs/jobs";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
@@ -28,3 +29,9 @@ export function hasOwner({ tables }: ObjectIndex, { owner = "", workflow = "" }:
     tables.servers.tagged(`workflow/${workflow}`)[0],
   );
 }
+
+/** The size is unknown if that of any part is. */
+export const totalOf = (leftovers: Leftover[]) => ({
+  rabbits: compressHostlist(leftovers.map(({ rabbit }) => rabbit)),
+  bytes: leftovers.reduce<number | null>((sum, { bytes }) => (sum === null || bytes === null ? null : sum + bytes), 0),
+});

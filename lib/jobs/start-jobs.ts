@@ -1,17 +1,22 @@
-// The parts of this folder that reach outside: to the API server on demand, and to the users file.
+// The parts of this folder that reach outside: to the API server on demand, to the record, and to the users file.
 import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { JobPartReader } from "@/lib/cluster/job-parts";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Settings } from "@/lib/settings/settings";
+import type { Database } from "@/lib/store/database";
+import type { JobStore } from "@/lib/store/job-store";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import type { JobBoard } from "./job-board";
 import { JobInspector } from "./job-inspector";
+import { JobRecorder } from "./job-recorder";
 import { UsersFile } from "./users-file";
 
 type Given = {
   jobs: JobBoard;
+  jobStore: JobStore;
+  database: Database;
   cache: ClusterCache;
   problems: ProblemStore;
   clock: Clock;
@@ -43,12 +48,18 @@ export async function startJobReads(given: Given, reader: JobPartReader) {
   if (users) queue.wake("users", USERS_EVERY);
 
   const inspector = new JobInspector({ ...given, reader, stuckAfter: settings.stuckAfter, onError });
+  const recorder = new JobRecorder({
+    ...given,
+    keepJobs: settings.keepJobs,
+    onError: (error) => log.error({ err: error }, "jobs cannot be recorded"),
+  });
   return {
     inspector,
     users,
     stop() {
       void queue.stop();
       inspector.stop();
+      recorder.stop();
       jobs.stop();
     },
   };

@@ -21,6 +21,13 @@ export class UserNames {
     return this.fromFile.get(user ?? NaN) ?? inFlux ?? this.#fromFlux.get(String(user)) ?? null;
   }
 
+  numbersOf(name: string): number[] {
+    const wanted = name.toLowerCase();
+    return [...this.fromFile, ...this.#fromFlux].flatMap(([user, its]) =>
+      its.toLowerCase() === wanted ? Number(user) : [],
+    );
+  }
+
   learn(user: number | null, name: string | null | undefined): void {
     // Flux gives the number where it finds no name.
     if (user === null || !name || name === String(user) || this.#fromFlux.get(String(user)) === name) return;

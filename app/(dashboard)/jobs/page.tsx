@@ -1,4 +1,6 @@
 import { headers } from "next/headers";
+import { stringbool } from "zod";
+import { EndedScreen } from "@/components/jobs/ended-screen";
 import { jobsQuery, loadJobFilter } from "@/components/jobs/job-filter";
 import { JobsScreen } from "@/components/jobs/jobs-screen";
 import { runtime } from "@/lib/server/current";
@@ -6,6 +8,9 @@ import { runtime } from "@/lib/server/current";
 export const metadata = { title: "Jobs" };
 
 export default async function Page({ searchParams }: { searchParams: Promise<Record<string, string>> }) {
-  const first = await runtime().call("jobs", await headers(), jobsQuery(await loadJobFilter(searchParams)));
-  return <JobsScreen first={first.error ? undefined : first.reply} />;
+  const filter = await loadJobFilter(searchParams);
+  const result = await runtime().call("jobs", await headers(), jobsQuery(filter));
+  const first = result.error ? undefined : result.reply;
+  if (!stringbool().safeParse(filter.ended).data) return <JobsScreen first={first} />;
+  return <EndedScreen first={first} keptFor={runtime().parts.services.settings.keepJobs} />;
 }

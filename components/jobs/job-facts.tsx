@@ -1,0 +1,78 @@
+import type { ReactNode } from "react";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { bytes, duration, plural } from "@/lib/common/words";
+import { withQuery } from "../live/api";
+import { Figure, Figures } from "../ui/figures";
+import { Hostlist, pathOfRabbits } from "../ui/hostlist";
+import { Link } from "../ui/link";
+import { Panel } from "../ui/panel";
+import { Time } from "../ui/time";
+
+type Props = { job: ReplyOf<"job"> };
+
+function TimeFigure({ job }: Props) {
+  if (job.endedAt !== null) {
+    const { ranSeconds } = job;
+    return <Figure label="Ran" value={ranSeconds === 0 ? "Never" : ranSeconds && duration(ranSeconds * 1000)} />;
+  }
+  const { endsAt, steps } = job;
+  if (endsAt)
+    return <Figure label="Time limit" value={<Time at={endsAt} as="from-now" />} unit={<Time at={endsAt} />} />;
+  const submitted = steps[0]?.since;
+  return (
+    <Figure label="Submitted" value={submitted ? <Time at={submitted} as="age" /> : null} unit={submitted && "ago"} />
+  );
+}
+
+export function JobFigures({ job }: Props) {
+  const { storageKnown, rabbits, rabbitCount, computes, fileSystems } = job;
+  const size = storageKnown ? job.bytes : null;
+  const [amount = null, unit] = size === null ? [] : size === 0 ? ["None"] : bytes(size).split(" ");
+  const uses = fileSystems.length > 0 && (
+    <span className="sentence">
+      Uses <Link href="/storage">{fileSystems.join(", ")}</Link>
+    </span>
+  );
+  return (
+    <Figures>
+      <TimeFigure job={job} />
+      <Figure
+        label="Rabbits"
+        value={storageKnown ? rabbitCount : null}
+        href={storageKnown && rabbits ? pathOfRabbits(rabbits) : undefined}
+        unit={rabbits && <Hostlist link of={rabbits} longest={24} />}
+      />
+      <Figure label="Computes" value={storageKnown ? computes : null} />
+      <Figure label="Its own storage" value={amount} unit={unit} note={uses} />
+    </Figures>
+  );
+}
+
+export function JobDetails({ job: { workflow, directives, namesakes } }: Props) {
+  const facts: Record<string, ReactNode> = {
+    Workflow: <code className="whole text-xs leading-5">{workflow}</code>,
+    Directives: directives.length > 0 && (
+      <code className="block text-xs leading-5 whitespace-pre-wrap">{directives.join("\n")}</code>
+    ),
+    "Same id": namesakes > 0 && (
+      <Link href={withQuery("/jobs", { ended: "true", id: workflow })}>
+        {plural(namesakes, "other job has", "other jobs have")} ended
+      </Link>
+    ),
+  };
+  return (
+    <Panel title="Details">
+      <dl className="grid grid-cols-[5rem_minmax(0,1fr)] gap-y-1 px-4 pb-3">
+        {Object.entries(facts).map(
+          ([name, value]) =>
+            value && (
+              <div key={name} className="contents">
+                <dt className="text-muted">{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+    </Panel>
+  );
+}

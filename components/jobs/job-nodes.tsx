@@ -1,0 +1,93 @@
+import clsx from "clsx";
+import type { ReplyOf } from "@/lib/api/endpoints";
+import { plural } from "@/lib/common/words";
+import type { Cause } from "@/lib/jobs/causes";
+import { CopyButton } from "../ui/copy-button";
+import { Hostlist } from "../ui/hostlist";
+import { Panel, PanelBody } from "../ui/panel";
+import { Prose } from "../ui/prose";
+import { Table } from "../ui/table";
+
+type Job = ReplyOf<"job">;
+
+const MOST_CAUSES = 50;
+const LONGEST_HOSTLIST = 200;
+
+/** A rabbit has 16 computes, which make whole rows of these many. The first figure is the longest name that fits. */
+const COLUMNS: [fits: number, className: string][] = [
+  [8, "grid-cols-4 md:grid-cols-8 xl:grid-cols-16"],
+  [10, "grid-cols-4 lg:grid-cols-8 2xl:grid-cols-16"],
+  [18, "grid-cols-2 md:grid-cols-4 xl:grid-cols-8"],
+  [36, "md:grid-cols-2 xl:grid-cols-4"],
+];
+
+function RabbitRow({
+  rabbit,
+  computes,
+  held,
+  isStuck,
+}: Job["nodes"][number] & { held: Set<string>; isStuck: boolean }) {
+  const heldLook = isStuck ? "bg-bad font-semibold text-panel" : "bg-held font-semibold text-panel";
+  const longest = Math.max(...computes.map(({ length }) => length));
+  return (
+    <li className="col-span-full grid grid-cols-subgrid items-start gap-x-3 gap-y-1">
+      <span className="py-1">{rabbit ? <Hostlist link of={rabbit} /> : "No rabbit"}</span>
+      <ul className={clsx("grid gap-1 text-xs", COLUMNS.find(([fits]) => longest <= fits)?.[1])}>
+        {computes.map((name) => (
+          <li key={name} className={clsx("rounded py-1.5 text-center", held.has(name) ? heldLook : "bg-well")}>
+            {name}
+            {held.has(name) && <span className="sr-only">, which it waits on</span>}
+          </li>
+        ))}
+      </ul>
+    </li>
+  );
+}
+
+/** Each compute beside its rabbit. A job too large to draw has only its hostlist. */
+export function JobComputes({ job, waitsOn }: { job: Job; waitsOn: Job["waitsOn"] | undefined }) {
+  const { nodes, computeNames, stuck } = job;
+  const held = new Set(waitsOn?.map(({ name }) => name));
+  const names = <Hostlist of={computeNames} longest={LONGEST_HOSTLIST} />;
+  return (
+    <Panel title="Computes" note={names} aside={<CopyButton label="Copy" text={() => computeNames} />}>
+      {nodes.length > 0 && (
+        <PanelBody>
+          <ul className="grid gap-y-2 sm:grid-cols-[auto_minmax(0,1fr)]">
+            {nodes.map((row) => (
+              <RabbitRow key={row.rabbit} {...row} held={held} isStuck={stuck} />
+            ))}
+          </ul>
+        </PanelBody>
+      )}
+    </Panel>
+  );
+}
+
+function Nodes({ kind, hostlist, count }: Cause) {
+  if (kind === null) return <span className="text-muted">No single node</span>;
+  return (
+    <div className="flex flex-wrap items-center gap-x-2 font-medium">
+      <Hostlist link={kind === "rabbit"} of={hostlist} longest={LONGEST_HOSTLIST} />
+      {count > 1 && (
+        <span className="-my-1.5 flex items-center font-normal text-muted">
+          {plural(count, kind)} <CopyButton label="Copy" text={() => hostlist} />
+        </span>
+      )}
+    </div>
+  );
+}
+
+export const Causes = ({ causes }: { causes: Cause[] }) => (
+  <Panel
+    title="What it waits on"
+    className="max-xl:order-first"
+    note={causes.length > MOST_CAUSES && `the first ${MOST_CAUSES} of ${plural(causes.length, "cause")}`}
+  >
+    <Table
+      noun="causes"
+      items={causes.slice(0, MOST_CAUSES)}
+      columns={{ Nodes: (cause) => <Nodes {...cause} />, Cause: ({ message }) => <Prose text={message} /> }}
+    />
+  </Panel>
+);

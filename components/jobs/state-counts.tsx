@@ -1,0 +1,56 @@
+import clsx from "clsx";
+import { phaseOf } from "@/lib/model/jobs/job-words";
+import { withQuery } from "../live/api";
+import { Link } from "../ui/link";
+
+/** These two states are best known for what follows once they are ready. */
+const WORDS: Record<string, string> = { Proposal: "Queued", PreRun: "Mounting or running" };
+
+type Props = { counts: { state: string; jobs: number; stuck: number }[]; chosen: string | null };
+
+/** Where all jobs stand on the way that each goes, from the queue to freeing its storage. */
+export function StateCounts({ counts, chosen }: Props) {
+  return (
+    <ol aria-label="Jobs by state" className="grid grid-cols-2 gap-1 px-4 pt-4 sm:grid-cols-4 lg:grid-cols-7">
+      {counts.map(({ state, jobs, stuck }) => {
+        const [key, words] = [state.toLowerCase(), WORDS[state] ?? phaseOf({ state, ready: false })];
+        const isChosen = chosen?.toLowerCase() === key;
+        return (
+          <li
+            key={state}
+            className={clsx(
+              "rounded-md border px-2.5 py-1.5",
+              jobs === 0 ? "border-dashed border-edge text-muted max-sm:hidden" : "border-transparent bg-well",
+              isChosen && "ring-2 ring-accent",
+            )}
+          >
+            <div className="text-xs text-muted">{words}</div>
+            <div className="flex items-baseline justify-between gap-2">
+              {jobs === 0 ? (
+                <span className="text-base">0</span>
+              ) : (
+                <Link
+                  href={withQuery("/jobs", { state: key })}
+                  aria-label={`${words}: ${jobs}`}
+                  aria-current={isChosen || undefined}
+                  className="link grow text-base font-semibold"
+                >
+                  {jobs.toLocaleString("en-US")}
+                </Link>
+              )}
+              {stuck > 0 && (
+                <Link
+                  href={withQuery("/jobs", { state: key, stuck: "true" })}
+                  aria-label={`${words}: ${stuck} stuck`}
+                  className="whole font-medium text-bad hover:underline"
+                >
+                  {stuck.toLocaleString("en-US")} stuck
+                </Link>
+              )}
+            </div>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

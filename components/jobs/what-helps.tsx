@@ -1,0 +1,37 @@
+import type { Advice } from "@/lib/jobs/advice/advice";
+import { Command, CostBadge } from "../ui/command";
+import { Panel } from "../ui/panel";
+import { Prose } from "../ui/prose";
+
+/** A command that costs something carries that in its own frame. */
+const Cost = ({ cost, command }: Advice) => cost && (cost === "nothing" || !command) && <CostBadge cost={cost} />;
+
+export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
+  <Panel
+    title="What helps"
+    note={advice.length > 1 && "in this order"}
+    aside={<span className="text-muted">Warren runs none of it</span>}
+  >
+    <ol className="panel divide-y">
+      {advice.map((piece, at) => (
+        <li key={piece.text} className="flex gap-3 px-4 py-2.5">
+          {advice.length > 1 && (
+            <span
+              aria-hidden
+              className="grid size-5 shrink-0 place-items-center rounded-full bg-well text-xs font-semibold"
+            >
+              {at + 1}
+            </span>
+          )}
+          <div className="flex min-w-0 flex-col items-start gap-1.5">
+            <Cost {...piece} />
+            <p className="max-w-4xl">
+              <Prose text={piece.text} />
+            </p>
+            {piece.command && <Command text={piece.command} cost={piece.cost} />}
+          </div>
+        </li>
+      ))}
+    </ol>
+  </Panel>
+);

@@ -1,0 +1,82 @@
+// A job's way through the states, from the stays that Warren has seen. No time is guessed.
+import { isoTime } from "@/lib/common/clock";
+import type { JobEnd, JobStory, Stay } from "./job-story";
+import { JOB_STATES, phaseOf } from "./job-words";
+
+/** "unseen" is a step that came and went, if it came at all, while Warren was not watching. */
+export const STEP_STATUSES = ["done", "now", "ahead", "skipped", "unseen"] as const;
+
+export type JobStep = {
+  state: string;
+  phase: string;
+  status: (typeof STEP_STATUSES)[number];
+  /** Null where Warren did not see it. */
+  since: string | null;
+  until: string | null;
+  /** The job was stuck in it, or had its last error in it. */
+  trouble: boolean;
+};
+
+/** A job runs in PreRun once that is ready, which makes two steps of it. */
+const STEPS = JOB_STATES.flatMap((state) =>
+  (state === "PreRun" ? [false, true] : [state === "Proposal"]).map((ready) => ({
+    state,
+    phase: phaseOf({ state, ready }),
+    isRun: state === "PreRun" && ready,
+  })),
+);
+
+export const isRun = ({ phase }: Pick<JobStep, "phase">) => STEPS.some((step) => step.isRun && step.phase === phase);
+
+type Begun = { at: number; since: number; stay: Stay };
+
+const stepsBegun = (stays: Stay[]) =>
+  STEPS.flatMap((step, at): Begun[] => {
+    const stay = stays.find(({ state }) => state === step.state);
+    const since = step.isRun ? stay?.readyAt : stay?.since;
+    return stay && since !== undefined ? [{ at, since, stay }] : [];
+  });
+
+/** DWS lets a Workflow go only to the next state, or straight to Teardown. */
+const isLeap = ({ stay }: Begun) => stay.state === "Teardown" && !stay.afterGap;
+
+export function stepsOf({ stays, hits, lastError }: JobStory, end: JobEnd | null): JobStep[] {
+  const begun = stepsBegun(stays);
+  const seenEnd = end?.endedAfter === null ? end.endedAt : null;
+  const troubles = [...hits.map(({ stuckIn, since }) => ({ state: stuckIn, at: since })), lastError];
+
+  return STEPS.map(({ state, phase }, at): JobStep => {
+    const [own, next] = [begun.find((step) => step.at === at), begun.find((step) => step.at > at)];
+    const after = next && (next.at === at + 1 || isLeap(next)) ? next.since : null;
+    if (!own) {
+      const isSkipped = next ? isLeap(next) : seenEnd !== null;
+      const status = !next && !end ? "ahead" : isSkipped ? "skipped" : "unseen";
+      const until = status === "unseen" && after !== null ? isoTime(after) : null;
+      return { state, phase, status, since: null, until, trouble: false };
+    }
+    const until = next ? after : ((state === "Teardown" ? own.stay.readyAt : null) ?? seenEnd);
+    const ofState = begun.filter(({ stay }) => stay.state === state);
+    const stepAt = (time: number) => ofState.findLast(({ since }) => since <= time) ?? ofState[0];
+    return {
+      state,
+      phase,
+      status: next || end || until !== null ? "done" : "now",
+      since: isoTime(own.since),
+      until: until === null ? null : isoTime(Math.max(until, own.since)),
+      trouble: troubles.some((trouble) => trouble?.state === state && stepAt(trouble.at) === own),
+    };
+  });
+}
+
+/** In milliseconds. Null unless Warren saw both ends. */
+export const timeIn = ({ since, until }: JobStep) => (since && until ? Date.parse(until) - Date.parse(since) : null);
+
+/** All the time from its first step to `end`. A stretch with no step is one in which it is not known where it was. */
+export function stretchesOf(steps: JobStep[], end: number): { step: JobStep | null; lasts: number }[] {
+  const begun = steps.flatMap((step) => (step.since ? { step, since: Date.parse(step.since) } : []));
+  return begun.map(({ step, since }, at) => {
+    const untilNext = Math.max(0, (begun[at + 1]?.since ?? end) - since);
+    const lasts = step.status === "now" ? untilNext : timeIn(step);
+    return lasts === null ? { step: null, lasts: untilNext } : { step, lasts };
+  });
+}
