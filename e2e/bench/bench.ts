@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { clientStatus } from "./client";
 import { allComputes, drainWithComputes } from "./computes";
 import { drives } from "./drives";
+import { endedJobs } from "./ended-jobs";
 import { bundle } from "./evidence";
 import { fluxReports } from "./flux";
 import { causeOfLargeJob, jobsPage } from "./jobs";
@@ -43,6 +44,7 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   history: longHistory,
   cause: causeOfLargeJob,
   jobs: jobsPage,
+  ended: endedJobs,
   flux: fluxReports,
   memory: (lab) => churn(lab, Number(values["churn-minutes"])),
 };

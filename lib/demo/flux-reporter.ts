@@ -9,12 +9,12 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { hasRun } from "@/lib/model/jobs/job-words";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import { JOB_NAMES } from "./fleet/jobs";
 import { FluxDrains } from "./flux-drains";
 
 const REPORT_EVERY = 3000;
 const COMMAND_TAKES = 500;
 const HOUR = 3600;
-const NAMES = ["lammps", "hacc", "amg-sweep", "quicksilver", "train-llm"];
 const LIMITS = [2 * HOUR, 8 * HOUR, 24 * HOUR];
 
 /** The job that was left ready in the middle of its way is the one that Flux has forgotten. */
@@ -25,7 +25,7 @@ const isForgotten = ({ ready, state, since }: WorkflowObject) =>
 function jobOf(workflow: WorkflowObject): FluxReport["jobs"][number] {
   const { name, user, state, since } = workflow;
   const kind = user ?? 0;
-  const known = [name.replace("fluxjob-", ""), `user${kind}`, NAMES[kind % NAMES.length] ?? null] as const;
+  const known = [name.replace("fluxjob-", ""), `user${kind}`, JOB_NAMES[kind % JOB_NAMES.length] ?? null] as const;
   if (state === "Proposal") return [...known, null, "queued", null];
   const [limit, started] = [LIMITS[kind % LIMITS.length] ?? HOUR, Date.parse(since) / 1000];
   if (hasRun(workflow)) return [...known, started, "ending", started - limit];

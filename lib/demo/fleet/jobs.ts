@@ -29,6 +29,7 @@ export interface JobOptions {
 export const WORKFLOW_LABEL = `${DWS}/workflow.name`;
 export const EXHIBIT_LABEL = "demo-exhibit";
 export const USER_IDS = [31204, 40871, 52230, 58016, 60442, 61957, 73310];
+export const JOB_NAMES = ["lammps", "hacc", "amg-sweep", "quicksilver", "train-llm"];
 
 /** Flux puts milliseconds of uptime above 24 bits of sequence. */
 export const fluxId = (submitted: Date, sequence: number) =>

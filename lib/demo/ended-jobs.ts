@@ -1,0 +1,163 @@
+// A month of jobs that have ended, some of them badly, and the earlier steps of the jobs that the demo starts with.
+import type { Services } from "@/lib/engine/services";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { jobIdFor } from "@/lib/model/jobs/job-ids";
+import { type EndedJob, type Hit, newStory, type Stay } from "@/lib/model/jobs/job-story";
+import { JOB_STATES } from "@/lib/model/jobs/job-words";
+import type { Problem } from "@/lib/model/problems/problem";
+import { writeEndedJob } from "@/lib/store/ended-job-rows";
+import { fluxId, JOB_NAMES, USER_IDS } from "./fleet/jobs";
+
+const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
+const MOST_A_DAY = 60;
+
+type Parts = Pick<Services, "cache" | "clock" | "database" | "history" | "jobs" | "jobStore" | "problems">;
+type Rabbit = { name: string; computes: { name: string }[] };
+
+/** The same month at every start. */
+const vary = (serial: number, least: number, most: number) =>
+  least + Math.floor(((Math.abs(Math.sin(serial * 12.9898 + most)) * 43_758.5453) % 1) * (most - least + 1));
+
+/** How long it stays in each of `JOB_STATES`. */
+const timesOf = (serial: number) => [
+  vary(serial, 20 * SECOND, 90 * MINUTE),
+  vary(serial, 8 * SECOND, 40 * SECOND),
+  vary(serial, 30 * SECOND, 14 * MINUTE),
+  vary(serial, 12 * MINUTE, 9 * HOUR),
+  vary(serial, 4 * SECOND, 25 * SECOND),
+  vary(serial, MINUTE, 25 * MINUTE),
+  vary(serial, 6 * SECOND, 30 * SECOND),
+];
+
+/** The stays that lead up to `end`. A state with no time is left out. */
+function staysUntil(end: number, times: number[]): Stay[] {
+  let since = end - times.reduce((sum, time) => sum + time, 0);
+  return times.flatMap((time, at) => {
+    const state = JOB_STATES[at] ?? "";
+    const stay = { state, since, readyAt: since + (state === "PreRun" ? 9 * SECOND : time) };
+    since += time;
+    return time > 0 ? stay : [];
+  });
+}
+
+export function pastJob(serial: number, rabbits: Rabbit[], endedAt: number, times = timesOf(serial)): EndedJob {
+  const stays = staysUntil(endedAt, times);
+  const name = `fluxjob-${fluxId(new Date(stays[0]?.since ?? endedAt), serial)}`;
+  const user = USER_IDS[vary(serial, 0, USER_IDS.length - 1)] ?? 0;
+  const computes = rabbits.flatMap((rabbit) => rabbit.computes.map((compute) => compute.name));
+  const tebibytes = vary(serial, 1, 12);
+  return {
+    ...newStory({ name, jobId: jobIdFor(name), user }),
+    userName: `user${user}`,
+    name: JOB_NAMES[user % JOB_NAMES.length] ?? null,
+    rabbits: rabbits.map((rabbit) => rabbit.name),
+    computeNames: compressHostlist(computes),
+    computes: computes.length,
+    bytes: rabbits.length * tebibytes * 2 ** 40,
+    directives: [`#DW jobdw name=scratch type=xfs capacity=${tebibytes}TiB`],
+    stays,
+    endedAt,
+    endedAfter: null,
+  };
+}
+
+const startOf = ({ stays }: EndedJob, state: string) => stays.find((stay) => stay.state === state)?.since ?? 0;
+
+const withError = (job: EndedJob, state: string, text: string): EndedJob => ({
+  ...job,
+  lastError: { text, state, at: startOf(job, state) + SECOND },
+});
+
+function stuckIn(job: EndedJob, state: string, text: string): Hit {
+  const until = job.stays.find(({ since }) => since > startOf(job, state))?.since ?? job.endedAt;
+  const since = startOf(job, state) + 30 * MINUTE;
+  return { problem: 0, code: "job-stuck", rabbit: null, text, stuckIn: state, since, until };
+}
+
+/** Now and then one goes wrong by itself. */
+function ordinaryJob(serial: number, rabbits: Rabbit[], endedAt: number): EndedJob {
+  if (serial % 41 === 5) {
+    const refused = pastJob(serial, [], endedAt, [3 * SECOND, 0, 0, 0, 0, 0, SECOND]);
+    return withError(refused, "Proposal", 'DW Directive 0: unable to find storage profile: "fast" not found');
+  }
+  if (serial % 29 === 2) {
+    const quota = "DW Directive 1: data movement operation failed during 'DataOut', message: Disk quota exceeded";
+    return withError(pastJob(serial, rabbits, endedAt), "DataOut", quota);
+  }
+  if (serial % 53 !== 9) return pastJob(serial, rabbits, endedAt);
+  const job = pastJob(serial, rabbits, endedAt, timesOf(serial).with(4, vary(serial, 40 * MINUTE, 2 * HOUR)));
+  const why = `It has stopped making progress. It is held up by ${rabbits[0]?.computes[3]?.name ?? "a compute"}.`;
+  return { ...job, hits: [stuckIn(job, "PostRun", why)] };
+}
+
+/** It was running when the fault began. A crash leaves it waiting to unmount until the rabbit is back. */
+function victimOf(serial: number, rabbit: Rabbit, { number, code, text, since, closed }: Problem): EndedJob {
+  const [began, mended] = [Date.parse(since), Date.parse(closed?.time ?? since)];
+  const hit = { problem: number, code, rabbit: rabbit.name, text, since: began, until: null };
+  if (code !== "offline") {
+    const times = timesOf(serial).with(3, 3 * HOUR);
+    return { ...pastJob(serial, [rabbit], began + 40 * MINUTE, times), hits: [hit] };
+  }
+  const times = timesOf(serial)
+    .with(4, mended - began - MINUTE)
+    .with(5, 0);
+  const job = pastJob(serial, [rabbit], mended + (times[6] ?? 0), times);
+  const why = `It has stopped making progress. It is held up by ${rabbit.name}. ${rabbit.name} is offline.`;
+  return { ...job, hits: [{ ...hit, until: mended }, stuckIn(job, "PostRun", why)] };
+}
+
+function monthOfJobs({ cache, clock, jobs, problems }: Parts): EndedJob[] {
+  const [now, fleet] = [clock.now(), cache.rabbits()];
+  const faults = problems
+    .closedIn({ since: now - 30 * DAY, until: now }, { limit: 1000 })
+    .filter(({ code }) => code === "offline" || code === "failed-drive");
+  const meetsFault = (job: EndedJob) =>
+    faults.some(
+      ({ rabbit, since, closed }) =>
+        job.rabbits.includes(rabbit ?? "") &&
+        Date.parse(since) < job.endedAt &&
+        Date.parse(closed?.time ?? since) > startOf(job, "Setup"),
+    );
+  const aDay = Math.min(MOST_A_DAY, fleet.length);
+  // What is out now has run nothing for days.
+  const inService = fleet.filter(({ name }) => problems.ofRabbit(name).length === 0);
+  const ordinary = Array.from({ length: 30 * aDay }, (_, serial) => {
+    const age = ((serial + vary(serial, 10, 99) / 100) * DAY) / aDay;
+    const choice = age < 7 * DAY && inService.length > 0 ? inService : fleet;
+    const first = vary(serial, 0, choice.length - 1);
+    return ordinaryJob(serial, choice.slice(first, first + 2 ** vary(serial, 0, 2)), Math.round(now - age));
+  });
+  const victims = faults.flatMap((fault, at) => {
+    const rabbit = cache.rabbit(fault.rabbit ?? "");
+    return rabbit ? victimOf(ordinary.length + at, rabbit, fault) : [];
+  });
+  const litterers = jobs.leftovers().flatMap(({ name, rabbit, bytes }) => {
+    const job = pastJob(1, [cache.rabbit(rabbit) ?? []].flat(), now - 3 * DAY, timesOf(1).with(6, 2 * HOUR));
+    const why = `It has stopped making progress. It is held up by ${rabbit}.`;
+    return { ...job, workflow: name, jobId: jobIdFor(name), bytes, hits: [stuckIn(job, "Teardown", why)] };
+  });
+  return [...ordinary.filter((job) => !meetsFault(job)), ...victims, ...litterers];
+}
+
+function giveEarlierSteps({ jobStore }: Parts): void {
+  for (const [serial, [key, story]] of [...jobStore.live].entries()) {
+    const last = story.stays.at(-1);
+    if (!last) continue;
+    const { afterGap: _afterGap, ...seen } = last;
+    const earlier = staysUntil(last.since, timesOf(serial).slice(0, JOB_STATES.indexOf(last.state)));
+    jobStore.put(key, { ...story, stays: [...earlier, seen] });
+  }
+}
+
+/** It waits for the demo's history, whose faults hit some of these jobs. */
+export function giveDemoEndedJobs(parts: Parts): void {
+  const { history, database } = parts;
+  const giveSoon = () =>
+    setImmediate(() => {
+      const jobs = monthOfJobs(parts);
+      database.transaction(() => jobs.forEach((job) => writeEndedJob(database, job)));
+      giveEarlierSteps(parts);
+    });
+  if (history.begins === null) history.once("begun", giveSoon);
+  else giveSoon();
+}
