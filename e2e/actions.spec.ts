@@ -32,9 +32,9 @@ test("disables a rabbit with two clicks and a reason, records it, and enables it
   expect(await fleet.taints("rabbit2")).toEqual([OWN_TAINT]);
   expect((await fleet.storage("rabbit1")).spec?.state).toBe("Enabled");
   await expect(page.getByText("Disabled: fan <b>noise</b> by operator")).toBeVisible();
-  await expect(page.getByRole("region", { name: "History" })).toContainText(
-    /rabbit2 disable done operator fan <b>noise/,
-  );
+  await page.getByRole("link", { name: "History" }).click();
+  await expect(page.getByRole("main")).toContainText(/Disable rabbit2 Done operator fan <b>noise/);
+  await page.goBack();
 
   await (await openAction(page, "Enable")).confirm();
   await shows(warren.api, "rabbit2", { disabled: false, status: "Ready", reason: null });

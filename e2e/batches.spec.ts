@@ -133,8 +133,10 @@ test("cancels part of a batch, and offers a retry with its override only while i
   expect(taints).toEqual([DRAINED, [OWN_TAINT], DRAINED]);
 
   const cordon = page.getByRole("article", { name: "Cordon 4 rabbits" });
-  await expect(cordon.getByRole("button", { name: "Retry 3 failed" })).toBeVisible();
+  await expect(cordon).toContainText("It has no Node");
+  await expect(cordon.getByRole("button", { name: /^Retry/ })).toBeHidden();
   for (const name of ["rabbit5", "rabbit6", "rabbit7"]) await fleet.registerNode(name);
+  await expect(cordon.getByRole("button", { name: "Retry 3 failed" })).toBeVisible();
   await fleet.patchNode("rabbit5", { spec: { unschedulable: true } });
   await carryOut(warren.api, "disable", "rabbit6", { override: true });
   await cordon.getByRole("button", { name: "Retry 2 failed" }).click();

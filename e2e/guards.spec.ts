@@ -157,6 +157,7 @@ test("warns of other pods, Testing mode, a fence and someone else's reason", asy
   ] as const) {
     await visit(page, warren, `/rabbits/${rabbit}`);
     const dialog = await openAction(page, action);
+    await dialog.unfold();
     await expect(dialog.root).toContainText(warning);
     await expect(dialog.warnings).toHaveCount(1);
     const refused = await warren.api.confirm(await warren.api.plan(action, rabbit), { acknowledge: [] });

@@ -122,8 +122,8 @@ test("rolls four rabbits from a phone: a first wave, a pause, a failure and a ne
   expect(await fleet.disabled()).toEqual(["rabbit2"]);
 
   await page.getByRole("link", { name: "Fleet" }).click();
-  await expect(main).toContainText("The roll by operator is paused.");
-  const outage = page.getByRole("region", { name: "Out of service" });
+  await expect(main).toContainText("The roll by operator is paused");
+  const outage = page.getByRole("region", { name: "Needs attention" });
   await expect(outage).toContainText("slot 3 is dead");
   await outage.getByRole("link", { name: "rabbit2" }).click();
   await (await openAction(page, "Change reason")).confirm({ reason: "drive on order" });

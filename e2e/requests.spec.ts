@@ -67,5 +67,5 @@ test("what a second person approved is widened only by one, and is on record whe
   expect(drain.happenedAt > approval.time).toBe(true);
   expect(await second.audit(`action=drain&happenedSince=${approval.time}`)).toHaveLength(1);
   const { out } = await shellFor(warren)("warren audit", { WARREN_TOKEN: cluster.tokens.admin });
-  expect(out).toMatch(/forced drain.*answer.*approve/s);
+  expect(out).toMatch(/Drain, forced.*Answer.*Approve/s);
 });

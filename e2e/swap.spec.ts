@@ -45,9 +45,8 @@ test("undrains a rabbit that is off, and flags a Node that lost its drain", asyn
   await fleet.registerNode("rabbit2");
   await visit(page, warren, "/rabbits/rabbit2");
   await expect(page.getByText("Its Node registered again and lost its drain.")).toBeVisible();
-  await expect(page.getByRole("region", { name: "History" })).toContainText(
-    /node-registered.*It lost cray.nnf.node.drain.*node-deleted/,
-  );
+  await page.getByRole("link", { name: "History" }).click();
+  await expect(page.getByRole("main")).toContainText(/Node registered.*It lost cray.nnf.node.drain.*Node deleted/);
 });
 
 test("drains the CSI driver only after the other NNF pods are gone", async ({ page, fleet, cluster, warrens }) => {

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { type ReactNode, useState } from "react";
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { userText } from "@/lib/model/jobs/job-words";
+import { userInWords } from "@/lib/model/jobs/job-words";
 import type { Affected, AffectedJob } from "@/lib/planning/affected";
 import { acts, type Plan } from "@/lib/planning/plan";
 import { Bar, Marker, scaleOf, Ticks, Track } from "../operations/time-track";
@@ -91,7 +91,7 @@ export function JobsChart({ plan, affected: { jobs, idle } }: { plan: Plan; affe
       )}
       {shown.map((job) => (
         <Row key={job.workflow} rabbits={job.rabbits} track={trackOf(barOf(job))}>
-          <span className="whole text-ink">{job.jobId}</span> · <span className="whole">{userText(job)}</span>
+          <span className="whole text-ink">{job.jobId}</span> · <span className="whole">{userInWords(job)}</span>
           <End job={job} />
         </Row>
       ))}

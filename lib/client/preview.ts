@@ -6,7 +6,7 @@ import { type Finding, isWarning } from "@/lib/actions/findings";
 import type { Plan, PlanStep } from "@/lib/planning/plan";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { verbOf } from "@/lib/actions/names";
-import { userText } from "@/lib/model/jobs/job-words";
+import { userInWords } from "@/lib/model/jobs/job-words";
 import { affectedBy } from "@/lib/planning/affected";
 import { againstDueTime, fateOfJobs, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
 import { takesFromFlux } from "@/lib/actions/situation";
@@ -48,7 +48,7 @@ function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
   const { impact, computesToDrain, notBefore, dueBy, window, startBy, run } = plan;
   const { jobs, users } = affectedBy(plan);
   const isTaken = takesFromFlux(plan.action);
-  const named = listed(jobs?.map((job) => `${job.jobId} (${userText(job)})`) ?? []);
+  const named = listed(jobs?.map((job) => `${job.jobId} (${userInWords(job)})`) ?? []);
   const theirs = jobs?.length ? `${plural(jobs.length, "job")} of ${plural(users.length, "user")}: ${named}` : "no job";
   const taken = present([plural(impact.rabbits, "rabbit"), sizeOf(impact), restOfImpact(plan, acting.length)]);
   const figures: [string, Text | false | null | undefined][] = [

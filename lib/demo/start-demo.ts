@@ -5,6 +5,7 @@ import { EmbeddedApi } from "./api/embedded-api";
 import { connect } from "./client/connection";
 import { KubeClient } from "./client/kube-client";
 import { startControllers } from "./controllers/start-controllers";
+import { giveDemoEndedJobs } from "./ended-jobs";
 import { startExhibits } from "./exhibits";
 import { seedDemoFleet } from "./fleet/demo-fleet";
 import { startFluxReporter } from "./flux-reporter";
@@ -34,6 +35,7 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
       startTechnician(new KubeClient(send), maintenance.services.operations);
       startWorker(new KubeClient(send), maintenance);
       startFluxReporter(maintenance);
+      giveDemoEndedJobs(maintenance.services);
       void startExhibits(maintenance, problemWatch, scene);
     },
     stop: async () => {

@@ -6,7 +6,7 @@ import { listed } from "@/lib/common/words";
 import { takesOut } from "@/lib/actions/actions";
 import { type Finding, warning } from "@/lib/actions/findings";
 import { type Action, ACTIONS, isDrain, type Request, type RollOptions, type Timing } from "@/lib/actions/situation";
-import { openingAt, utc } from "@/lib/scheduling/timing";
+import { firstStartOf, openingAt, utc } from "@/lib/scheduling/timing";
 
 /** As `notBefore`: the last moment from which the due time is still sure. */
 export const LATEST = "latest";
@@ -62,7 +62,7 @@ function refuseMisplacedOptions(ask: Ask): void {
 /** A window may open only after the due time, which would otherwise show on the day. */
 export function missesDueTime({ notBefore, window, dueBy }: Timing, now: number): Finding | false {
   if (!window || !dueBy) return false;
-  const opens = openingAt(window, Math.max(now, notBefore ? Date.parse(notBefore) : now)).from;
+  const opens = firstStartOf({ notBefore, window }, now);
   return (
     opens >= Date.parse(dueBy) &&
     warning("misses-due-time", `Its window opens at ${utc(opens)}, too late for its due time.`)

@@ -5,6 +5,7 @@ import { isoTime } from "@/lib/common/clock";
 import { groupBy, present } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
 import { type End, endOf, lastOf } from "@/lib/model/flux/job-ends";
+import { userInWords } from "@/lib/model/jobs/job-words";
 import { type Job, type SiteNotes, toActiveJob } from "@/lib/model/jobs/jobs";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { utc } from "@/lib/scheduling/timing";
@@ -38,7 +39,7 @@ const endingsOf = (notes: SiteNotes | undefined, jobs: Job[]): Ending[] =>
   [...new Map(jobs.map((job) => [job.workflow, job])).values()].map((job) => ({
     job,
     end: endOf(notes ?? {}, job),
-    name: `${job.jobId} of ${toActiveJob(job, notes).userName ?? `user ${job.user ?? "unknown"}`}`,
+    name: `${job.jobId} of ${userInWords(toActiveJob(job, notes))}`,
   }));
 
 /** "f2 of alice has no time limit; f3 of bob may run until …" */

@@ -4,7 +4,7 @@ import { groupBy, present } from "@/lib/common/collections";
 import { zonedTimeText } from "@/lib/common/time-text";
 import { listed } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { userText } from "@/lib/model/jobs/job-words";
+import { userInWords } from "@/lib/model/jobs/job-words";
 import { type AffectedJob, affectedBy } from "./affected";
 import { acts, type Plan } from "./plan";
 
@@ -28,7 +28,9 @@ export function userNoticeOf(plan: Planned, { cluster, now, zone }: Place): stri
     const facts = present([endsAt && `time limit ${at(endsAt)}`, isLate && "may run into the work"]);
     return facts.length > 0 && !force ? `${jobId} (${facts.join("; ")})` : jobId;
   }
-  const byUser = [...groupBy(jobs ?? [], userText)].map(([user, own]) => `  ${user}: ${own.map(aboutJob).join(", ")}`);
+  const byUser = [...groupBy(jobs ?? [], userInWords)].map(
+    ([user, own]) => `  ${user}: ${own.map(aboutJob).join(", ")}`,
+  );
   return present([
     `Maintenance on ${cluster}: the rabbit storage on ${rabbits} goes out of service ${when.join(", ")}.`,
     computes &&

@@ -26,7 +26,7 @@ import {
 } from "@/lib/planning/plan";
 import { userNoticeOf } from "@/lib/planning/user-notice";
 import type { Request, Situation } from "@/lib/actions/situation";
-import { waitForTime } from "@/lib/scheduling/timing";
+import { firstStartOf, waitForTime } from "@/lib/scheduling/timing";
 import { otherOperations } from "./other-operations";
 import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
@@ -220,9 +220,10 @@ export class Planner {
     const approval = approvalFor(policy.requireApproval, request, acting.length);
     const rabbits = planned.flatMap(({ situation }) => situation?.rabbit ?? []);
     const outlook = this.#outlookOf(request, rabbits);
+    const start = firstStartOf(request, now);
     const isWarned = acting.some(({ step }) => step.findings.some(({ code }) => code === "job-past-due"));
     const onTimes = letsJobsFinish(request)
-      ? findingsOnTimes(outlook, rabbits, { startsAt: later?.expectedAt, isWarned })
+      ? findingsOnTimes(outlook, rabbits, { startsAt: later && start, isWarned })
       : [];
     const forAll = [missesDueTime(request, now), ...onTimes, noWorkerFor(services, request)];
     const steps = planned.map(({ step }, at) => {
@@ -236,12 +237,12 @@ export class Planner {
     });
     const { actor: _actor, source: _source, ignoresStatus: _ignoresStatus, ...asked } = request;
     const times = { freeAt: outlook.freeAt, startBy: letsJobsFinish(request) ? outlook.startBy : null };
-    const startsAt = later?.expectedAt ? isoTime(later.expectedAt) : null;
+    const startsAt = start > now ? isoTime(start) : null;
     const taken = acting.map(({ situation }) => situation.rabbit);
     const free: Free =
       goesInTurns(request, taken.length) || acting.some(({ at }) => waits.has(idAt(at)))
         ? { is: "in turns" }
-        : freeAfter(services.jobs.notes, taken, later?.expectedAt ?? now, now);
+        : freeAfter(services.jobs.notes, taken, start, now);
     const plan = assemblePlan({ id: chance.id(), ...asked, approval, ...times, startsAt, free }, steps, policy);
     return { ...plan, notice: userNoticeOf(plan, { cluster: services.clusterName, now }) };
   }

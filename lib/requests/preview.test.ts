@@ -41,6 +41,8 @@ test("the time at which it is free counts the jobs that may land before its star
   const { preview, inHours } = await site();
   expect((await preview()).free).toEqual({ is: "by", at: inHours(20) });
   expect((await preview({ notBefore: inHours(5) })).free).toEqual({ is: "by", at: inHours(29), isForNewJobs: true });
+  const inWindow = await preview({ notBefore: inHours(5), window: "22:00-06:00 UTC" });
+  expect(inWindow).toMatchObject({ startsAt: inHours(10), free: { at: inHours(34) } });
   expect((await preview({ targets: "rabbit2" })).free).toEqual({ is: "now" });
   expect((await preview({ action: "roll" })).free).toEqual({ is: "in turns" });
 });

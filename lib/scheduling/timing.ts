@@ -2,7 +2,7 @@
 import { LRUCache } from "lru-cache";
 import { isoTime } from "@/lib/common/clock";
 import type { Waiting } from "@/lib/actions/progress";
-import type { Request } from "@/lib/actions/situation";
+import type { Request, Timing } from "@/lib/actions/situation";
 import { type Opening, openingsFrom, parseWindow } from "./window";
 
 /** Time zones are slow to work with, and every waiting step asks. */
@@ -18,6 +18,12 @@ export function openingAt(window: string, time: number): Opening {
 
 /** Pages show the same time in the viewer's zone. */
 export const utc = (time: number) => `${isoTime(time).slice(0, 16).replace("T", " ")} UTC`;
+
+/** The first moment from `now` that is both past the start time and inside the window. */
+export function firstStartOf({ notBefore, window }: Timing, now: number): number {
+  const start = Math.max(now, notBefore ? Date.parse(notBefore) : now);
+  return window ? Math.max(start, openingAt(window, start).from) : start;
+}
 
 /** Undefined once the start time has come and the window is open. */
 export function waitForTime({ notBefore, window }: Request, now: number): Waiting | undefined {
