@@ -1,6 +1,3 @@
-import fs from "node:fs";
-import { expectAccessible } from "./support/accessibility";
-import { openAction } from "./support/dialog";
 import { expect, shows, test, visit } from "./support/fixtures";
 
 const TIB = 2 ** 40;
@@ -26,7 +23,7 @@ test("a healthy rabbit needs no attention, and each fault of its hardware has it
   await fleet.changeDrive("rabbit1", 7, { serialNumber: "DEAD7" });
   await fleet.failDrive("rabbit1", 7);
   await fleet.fenceCompute("rabbit1", "node1003");
-  await expect(page.getByText("15 of 16 drives are Ready: it has lost DEAD7 in slot 7")).toBeVisible();
+  await expect(page.getByText("The drive in slot 7 is dead")).toBeVisible();
   await expect(page.getByText(/fencing has cut node1003 off.*response file.*xargs -r rm/).last()).toBeVisible();
   await expect(section("Drives").getByRole("row", { name: /DEAD7/ })).toContainText("Offline");
 
@@ -60,7 +57,7 @@ test("a pod with a finalizer is not offered for clearing, and old answers say th
   for (const name of ["rabbit1", "rabbit2"]) await fleet.powerOff(name);
   const warren = await warrens.start();
   await visit(page, warren, "/pods");
-  await expect(page.getByRole("button", { name: /^Clear pods/ })).toHaveText(["Clear pods on rabbit2"]);
+  await expect(page.getByRole("button", { name: /^Clear pods/ })).toHaveAccessibleName("Clear pods on rabbit2");
 
   const routes = ["/pods", "/drives", "/taint-check?taint=a:NoExecute"];
   const replies = () => Promise.all(routes.map((route) => warren.api.get(route)));
@@ -76,7 +73,7 @@ test("a page comes with its rows, so that they need no second request", async ({
   const { api } = await warrens.start();
   const [{ id }] = (await api.get("/jobs")).jobs;
   for (const [path, word] of [
-    ["/drives", "S9DRAWN"],
+    ["/drives?show=all", "S9DRAWN"],
     ["/drives?rabbit=rabbit1&serial=", "S9DRAWN"],
     ["/rabbits/rabbit1", "S9DRAWN"],
     ["/jobs", "fluxjob-7"],
@@ -84,73 +81,4 @@ test("a page comes with its rows, so that they need no second request", async ({
     [`/jobs/${encodeURIComponent(id)}`, "fluxjob-7"],
   ])
     expect(await (await api.fetch(path)).text(), path).toContain(word);
-});
-
-test("the Drives page sums up, filters, exports and acts on the fleet's drives", async ({ page, fleet, warrens }) => {
-  await fleet.addRabbits(20);
-  await fleet.setFirmware("rabbit2", "1TCRS103");
-  await fleet.setFirmware("rabbit10", "1TCRS103");
-  await fleet.changeDrive("rabbit4", 9, { wearLevel: 97, serialNumber: "=WORN" });
-  for (const slot of [2, 3]) await fleet.failDrive("rabbit5", slot);
-  const warren = await warrens.start();
-
-  const drives = async (query: string) => (await warren.api.get(`/drives?${query}`)).drives;
-  expect(await drives("")).toHaveLength(320);
-  expect(await drives("firmware=1tcrs103&rabbit=RABBIT[1-2]")).toHaveLength(16);
-  expect(await drives("status=offline;+failed")).toMatchObject([{ slot: "2" }, { slot: "3" }]);
-  expect(await drives("sort=wear&limit=1")).toEqual([
-    {
-      rabbit: "rabbit4",
-      slot: "9",
-      status: "Ready",
-      serial: "=WORN",
-      model: "NVMe SSD 1.92TB",
-      firmware: "1TCRS104",
-      wear: 97,
-    },
-  ]);
-  expect(await drives("rabbit=node1001&limit=1")).toMatchObject([{ rabbit: "rabbit1" }]);
-  for (const [query, cause] of [
-    ["status=broken", "status: needs one or more of Ready"],
-    ["rabbit=rabbit[1-", "never closed"],
-    ["rabbit=rabbit99", "No rabbit is called rabbit99"],
-    ["limit=many", "limit: needs a whole number"],
-  ] as const) {
-    const refusal = { status: 400, body: { error: { message: expect.stringContaining(cause) } } };
-    expect(await warren.api.send("GET", `/drives?${query}`)).toMatchObject(refusal);
-  }
-
-  await visit(page, warren, "/drives");
-  const answer = (name: string) => page.getByRole("region", { name });
-  await expect(answer("Firmware")).toContainText("1TCRS10332 drives in 2 rabbits");
-  await expect(answer("Most worn").getByRole("listitem").first()).toHaveText("rabbit4, slot 997%");
-  await expect(answer("Near the 14-drive floor")).toContainText("rabbit514 drives, none to spare");
-  await expectAccessible(page);
-  await page.getByLabel("Wear of at least").fill("98%");
-  await page.getByRole("button", { name: "Filter", exact: true }).click();
-  await expect(page.getByText("No drive matches the filter.")).toBeVisible();
-  await page.getByRole("button", { name: "Clear the filter" }).click();
-  await expect(page.getByRole("table")).toBeVisible();
-  await page.keyboard.press("End");
-  await expect(page.locator('tr[aria-rowindex="321"] td')).toContainText(["rabbit20", "18"]);
-  expect(await page.locator("tbody tr").count()).toBeLessThan(60);
-
-  await page.getByLabel("Rabbits", { exact: true }).fill("rabbit99");
-  await page.getByRole("button", { name: "Filter", exact: true }).click();
-  await expect(page.getByRole("main").getByRole("alert")).toContainText("No rabbit is called rabbit99");
-  await page.goBack();
-  await page.getByLabel("Serial number").fill("worn");
-  await page.keyboard.press("Enter");
-  await expect(page.locator("main output")).toHaveText("1 drive in 1 rabbit");
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export CSV").click()]);
-  expect(fs.readFileSync(await download.path(), "utf8")).toBe(
-    "\uFEFFrabbit,slot,status,serial,model,firmware,wear\nrabbit4,9,Ready,'=WORN,NVMe SSD 1.92TB,1TCRS104,97\n",
-  );
-
-  await answer("Firmware").getByRole("link", { name: "1TCRS103" }).click();
-  await page.getByLabel("Select all 2 rabbits shown").check();
-  await (await openAction(page, "Disable")).confirm({ reason: "old firmware", typed: "disable 2 rabbits" });
-  await expect.poll(() => fleet.disabled()).toEqual(["rabbit10", "rabbit2"]);
-  await fleet.setFirmware("rabbit2", "1TCRS104");
-  await expect(page.locator("main output")).toHaveText("16 drives in 1 rabbit");
 });

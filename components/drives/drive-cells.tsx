@@ -1,28 +1,59 @@
 import clsx from "clsx";
-import { Check, Hourglass, X } from "lucide-react";
+import { Check, History, Hourglass, X } from "lucide-react";
+import { isWorn, type ListedDrive, statusAsSeen } from "@/lib/model/hardware/drive-list";
+import { isWorking } from "@/lib/model/hardware/drives";
+import type { Problem } from "@/lib/model/problems/problem";
 import { Badge, type Look } from "../ui/badge";
+import { Meter } from "../ui/meter";
+import { Person } from "../ui/person";
+import { Time } from "../ui/time";
+import { TONES } from "../ui/tones";
 
-/** Percentages of a drive's rated life. */
-const [WORN, WORN_OUT] = [80, 100];
+export const wearTone = (wear: number, wornAt: number) =>
+  wear >= 100 ? "bad" : isWorn({ wear }, wornAt) ? "warn" : "muted";
 
-export function Wear({ wear }: { wear: number | null | undefined }) {
-  if (typeof wear !== "number") return <Unknown />;
+export const Unknown = () => <span className="text-muted">unknown</span>;
+
+const METERS = { bad: "*:bg-bad", warn: "*:bg-warn", muted: "*:bg-accent/45" };
+
+export function Wear({ wear, wornAt }: { wear: number | null; wornAt: number }) {
+  if (wear === null) return <Unknown />;
+  const tone = wearTone(wear, wornAt);
   return (
-    <span
-      className={clsx(wear >= WORN && "font-semibold", wear >= WORN_OUT ? "text-bad" : wear >= WORN && "text-warn")}
-    >
-      {wear}%
+    <span className="inline-flex items-center gap-2">
+      <span className={clsx("w-9 text-right", tone !== "muted" && ["font-semibold", TONES[tone]])}>{wear}%</span>
+      <Meter share={wear / 100} className={clsx("w-14 max-md:hidden", METERS[tone])} />
     </span>
   );
 }
 
-export const Unknown = () => <span className="font-sans text-muted">unknown</span>;
+function lookOf(drive: ListedDrive): Look {
+  if (!isWorking(drive)) return { tone: "bad", Icon: X };
+  if (!drive.seen) return { tone: "muted", Icon: History };
+  return drive.status === "Ready" ? { tone: "good", Icon: Check } : { tone: "muted", Icon: Hourglass };
+}
 
-const LOOKS: Record<string, Look> = {
-  Ready: { tone: "good", Icon: Check },
-  Starting: { tone: "muted", Icon: Hourglass },
-};
-
-export const PartStatus = ({ status }: { status: string }) => (
-  <Badge {...(LOOKS[status] ?? { tone: "bad", Icon: X })}>{status}</Badge>
+export const DriveStatus = ({ drive }: { drive: ListedDrive }) => (
+  <Badge {...lookOf(drive)}>{statusAsSeen(drive)}</Badge>
 );
+
+/** The last word on a drive's problem, or for how long there has been none. */
+export function InHand({ problem: { since, notes, ack } }: { problem: Problem }) {
+  const last = notes.at(-1) ?? (ack && { by: ack.by, text: ack.note, time: ack.since });
+  if (!last)
+    return (
+      <span className="text-muted">
+        None for <Time at={since} as="age" />
+      </span>
+    );
+  return (
+    <span className="flex gap-3">
+      <span title={last.text} className="truncate">
+        {last.text}
+      </span>
+      <span className="flex shrink-0 gap-3 text-muted">
+        <Person name={last.by} /> <Time at={last.time} as="ago" />
+      </span>
+    </span>
+  );
+}

@@ -1,110 +1,124 @@
-import { useEffect, useRef } from "react";
+import clsx from "clsx";
+import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReplyOf } from "@/lib/api/endpoints";
-import type { ListedDrive } from "@/lib/model/hardware/drive-list";
+import { plural } from "@/lib/common/words";
+import { type ListedDrive, needsSomeone } from "@/lib/model/hardware/drive-list";
+import { isWorking } from "@/lib/model/hardware/drives";
 import type { Picker } from "../fleet/use-selection";
+import { usePushed } from "../live/hooks";
+import { Hostlist } from "../ui/hostlist";
 import { Link } from "../ui/link";
-import { PartStatus, Unknown, Wear } from "./drive-cells";
+import { Failure } from "../ui/notice";
+import { DriveStatus, InHand, Unknown, Wear } from "./drive-cells";
+import { type DriveView, isOpening, pathOf, queryOf } from "./drive-view";
+import { useRangePick } from "./use-range-pick";
 
-export const ROW_HEIGHT = 42;
+export const ROW_HEIGHT = 36;
+
+const CELLS = "*:px-1.5 *:first:pl-3 *:last:pr-4 md:*:px-2 md:*:first:pl-4";
 
 type Props = {
   reply: ReplyOf<"drives">;
+  view: DriveView;
   /** The rows to draw, as places in the whole list. */
   first: number;
   last: number;
   /** The rabbits of all matching drives. */
   rabbits: string[];
-  down: ReadonlySet<string>;
   selected: ReadonlySet<string>;
   picker: Picker;
 };
 
-type CellsProps = Pick<Props, "down" | "selected"> & {
-  drive: ListedDrive;
-  onPick: (chosen: boolean, isRange: boolean) => void;
-};
+function ProblemOf({ drive }: { drive: ListedDrive }) {
+  const code = isWorking(drive) ? "worn-drive" : "failed-drive";
+  const row = usePushed("rows").find(({ name }) => name === drive.rabbit);
+  const problem = row?.problems.find((one) => one.code === code);
+  return problem && <InHand problem={problem} />;
+}
 
-function Cells({ drive, down, selected, onPick }: CellsProps) {
-  const { rabbit, slot, status, serial, model, firmware, wear } = drive;
+function Cells({ drive, wornAt }: { drive: ListedDrive; wornAt: number }) {
+  const { rabbit, slot, serial, model, firmware, wear } = drive;
   return (
     <>
-      <td>
-        <input
-          type="checkbox"
-          aria-label={`Select ${rabbit}`}
-          className="ml-1 block"
-          checked={selected.has(rabbit)}
-          onChange={({ target, nativeEvent }) =>
-            onPick(target.checked, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)
-          }
-        />
+      <td className="max-md:leading-4">
+        <Hostlist link of={rabbit} />
+        <div className="text-xs text-muted md:hidden">{serial}</div>
+      </td>
+      <td className="leading-4">{slot}</td>
+      <td className="max-md:leading-4">
+        <div className="flex">
+          <DriveStatus drive={drive} />
+        </div>
+        <div className="text-xs text-muted md:hidden">{firmware}</div>
       </td>
       <td>
-        <Link href={`/rabbits/${rabbit}`} className="font-medium hover:underline">
-          {rabbit}
-        </Link>
-        <div className="truncate font-mono text-xs text-muted md:hidden">{serial}</div>
+        <Wear wear={wear} wornAt={wornAt} />
       </td>
-      <td title={slot}>{slot}</td>
-      <td className="font-mono text-xs max-md:hidden">{serial ?? <Unknown />}</td>
-      <td className="max-lg:hidden">{model ?? <Unknown />}</td>
-      <td className="font-mono text-xs max-md:hidden">{firmware ?? <Unknown />}</td>
-      <td className="text-right">
-        <Wear wear={wear} />
-      </td>
-      <td className="pl-3! md:pl-6!">
-        {down.has(rabbit) ? (
-          <span className="text-muted" title={`${status} when the rabbit, which is down, last reported`}>
-            Was {status}
-          </span>
-        ) : (
-          <PartStatus status={status} />
-        )}
-        <div className="truncate font-mono text-xs text-muted md:hidden">{firmware}</div>
-      </td>
+      <td className="max-md:hidden">{serial ?? <Unknown />}</td>
+      <td className="max-md:hidden">{firmware ?? <Unknown />}</td>
+      <td className="whitespace-nowrap text-muted max-2xl:hidden">{model ?? <Unknown />}</td>
+      <td className="max-w-0 max-lg:hidden">{needsSomeone(drive, wornAt) && <ProblemOf drive={drive} />}</td>
     </>
   );
 }
 
-export function DriveTable({ reply: { drives, offset, total }, first, last, ...props }: Props) {
-  const { rabbits, selected, picker } = props;
-  // A range goes by rows, as one rabbit's drives lie far apart in the order of wear. Only a part of them is at hand.
-  const passed = useRef({ lastPick: -1, rabbitAt: new Map<number, string>() });
-  useEffect(
-    () => drives.forEach(({ rabbit }, at) => passed.current.rabbitAt.set(offset + at, rabbit)),
-    [drives, offset],
-  );
-  function pick(index: number, chosen: boolean, isRange: boolean) {
-    const { lastPick, rabbitAt } = passed.current;
-    const from = isRange && lastPick >= 0 ? lastPick : index;
-    const rows = Array.from({ length: Math.abs(index - from) + 1 }, (_, at) => Math.min(index, from) + at);
-    picker.set(
-      rows.flatMap((row) => rabbitAt.get(row) ?? []),
-      chosen,
-    );
-    passed.current.lastPick = index;
-  }
+const ORDERS = {
+  rabbit: { label: "Rabbit", direction: "ascending", Arrow: ArrowUp },
+  wear: { label: "Wear", direction: "descending", Arrow: ArrowDown },
+} as const;
+
+/** The few drives that need someone keep their own order, the worst first. */
+function Sortable({ view, by, className }: { view: DriveView; by: keyof typeof ORDERS; className: string }) {
+  const { label, direction, Arrow } = ORDERS[by];
+  if (isOpening(view)) return <th className={className}>{label}</th>;
+  const isSorted = (view.sort || "rabbit") === by;
   return (
-    <div className="panel overflow-clip" style={{ paddingBottom: (total - 1 - last) * ROW_HEIGHT }}>
-      <table aria-rowcount={total + 1} className="w-full table-fixed text-left [overflow-anchor:none]">
+    <th className={className} aria-sort={isSorted ? direction : undefined}>
+      <Link
+        href={pathOf({ ...view, sort: by })}
+        scroll={false}
+        className={clsx("inline-flex h-6 items-center gap-0.5 hover:text-ink", isSorted && "text-ink")}
+      >
+        {label} {isSorted && <Arrow aria-hidden className="size-3.5" />}
+      </Link>
+    </th>
+  );
+}
+
+export function DriveTable({ reply, view, first, last, rabbits, selected, picker }: Props) {
+  const { drives, offset, total, fleet } = reply;
+  const { pick, error } = useRangePick(queryOf(view), drives, picker);
+  return (
+    <div className="overflow-clip rounded-b-lg border-t" style={{ paddingBottom: (total - 1 - last) * ROW_HEIGHT }}>
+      {error && (
+        <div className="fixed inset-x-4 top-14 z-20 mx-auto max-w-xl rounded-md bg-panel shadow-xl">
+          <Failure error={{ message: `The range was not selected. ${error.message}` }} />
+        </div>
+      )}
+      <table aria-rowcount={total + 1} className="w-full text-left [overflow-anchor:none]">
         <thead className="top-12 z-10 bg-panel text-xs text-muted md:sticky">
-          <tr aria-rowindex={1} className="h-9 *:px-1 *:font-medium md:*:px-2">
-            <td className="w-8 md:w-9">
+          <tr aria-rowindex={1} className={clsx("h-8 *:font-medium", CELLS)}>
+            <td className="w-8 md:w-10">
               <input
                 type="checkbox"
-                aria-label={`Select all ${rabbits.length} rabbits shown`}
-                className="ml-1 block"
+                aria-label={`Select all ${plural(rabbits.length, "rabbit")} shown`}
+                className="block"
                 checked={rabbits.every((name) => selected.has(name))}
                 onChange={({ target }) => picker.set(rabbits, target.checked)}
               />
             </td>
-            <th>Rabbit</th>
-            <th className="w-9 md:w-28">Slot</th>
-            <th className="max-md:hidden">Serial number</th>
-            <th className="max-lg:hidden">Model</th>
-            <th className="max-md:hidden">Firmware</th>
-            <th className="w-12 text-right md:w-24">Wear</th>
-            <th className="w-24 pl-3! md:w-36 md:pl-6!">Status</th>
+            <Sortable view={view} by="rabbit" className="md:w-28" />
+            <th className="md:w-22">Slot</th>
+            <th className="md:w-32">Status</th>
+            <Sortable view={view} by="wear" className="md:w-36" />
+            <th className="w-36 max-md:hidden">Serial number</th>
+            <th className="w-28 max-md:hidden">Firmware</th>
+            <th className="w-40 max-2xl:hidden">Model</th>
+            <th className="max-lg:hidden">
+              <span className={clsx(!drives.some((drive) => needsSomeone(drive, fleet.wornAt)) && "sr-only")}>
+                Last note
+              </span>
+            </th>
           </tr>
         </thead>
         <tbody>
@@ -116,10 +130,23 @@ export function DriveTable({ reply: { drives, offset, total }, first, last, ...p
                 key={index}
                 aria-rowindex={index + 2}
                 style={{ height: ROW_HEIGHT }}
-                className="border-t *:truncate *:px-1 hover:bg-well has-checked:bg-accent/8 md:*:px-2"
+                className={clsx("border-t hover:bg-well has-checked:bg-accent/8", CELLS)}
               >
                 {drive ? (
-                  <Cells drive={drive} {...props} onPick={(chosen, isRange) => pick(index, chosen, isRange)} />
+                  <>
+                    <td>
+                      <input
+                        type="checkbox"
+                        aria-label={`Select ${drive.rabbit}`}
+                        className="block"
+                        checked={selected.has(drive.rabbit)}
+                        onChange={({ target, nativeEvent }) =>
+                          pick(drive, target.checked, nativeEvent instanceof MouseEvent && nativeEvent.shiftKey)
+                        }
+                      />
+                    </td>
+                    <Cells drive={drive} wornAt={fleet.wornAt} />
+                  </>
                 ) : (
                   <td colSpan={3} className="text-muted">
                     Loading…

@@ -4,49 +4,52 @@ import { Download } from "lucide-react";
 import { useQueryStates } from "nuqs";
 import { useMemo, useState } from "react";
 import type { ReplyOf } from "@/lib/api/endpoints";
+import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
+import type { DriveSummary } from "@/lib/model/hardware/drive-list";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { isShownDown } from "@/lib/model/rabbits/states";
 import { SelectionBar } from "../fleet/selection-bar";
 import { useSelection } from "../fleet/use-selection";
-import { addressOf, read, withQuery } from "../live/api";
+import { addressOf, read } from "../live/api";
 import { usePushed } from "../live/hooks";
-import { Button, buttonClass } from "../ui/button";
-import { Link } from "../ui/link";
-import { Failure, Notice } from "../ui/notice";
+import { buttonClass } from "../ui/button";
 import { Heading } from "../ui/heading";
 import { Hostlist } from "../ui/hostlist";
+import { Link } from "../ui/link";
+import { Failure, Notice } from "../ui/notice";
 import { Empty } from "../ui/panel";
+import { FirmwareChart, WearChart } from "./drive-charts";
+import { DriveFigures } from "./drive-figures";
 import { DriveFilters } from "./drive-filters";
-import { DriveSummary } from "./drive-summary";
 import { DriveTable, ROW_HEIGHT } from "./drive-table";
-import { DRIVE_VIEW, windowAround } from "./drive-view";
+import { DriveTabs } from "./drive-tabs";
+import { DRIVE_VIEW, type DriveView, isFiltered, isOpening, pathOf, queryOf, windowAround } from "./drive-view";
 import { useRowWindow } from "./use-row-window";
 
-function Count({ drives, statuses }: ReplyOf<"drives">["fleet"]) {
-  return (
-    <>
-      The fleet has {plural(drives, "drive")}, not counting empty slots.{" "}
-      {statuses.map(({ value, drives: count }) => (
-        <span key={value}>
-          <Link href={withQuery("/drives", { status: value })}>
-            {plural(count, "is", "are")} {value}
-          </Link>
-          .{" "}
-        </span>
-      ))}
-    </>
-  );
+/** It names the filters that a link has set and that no box shows. */
+function Matches({ view, drives, rabbits }: { view: DriveView; drives: number; rabbits: number }) {
+  const words = present([
+    `${plural(drives, "drive")} in ${plural(rabbits, "rabbit")}`,
+    view.maxWear && `worn at most ${view.maxWear}%`,
+    view.seen && (view.seen === "true" ? "reporting" : "not reporting"),
+  ]);
+  return <output>{words.join(", ")}</output>;
+}
+
+function whyEmpty(view: DriveView, { drives, wornAt, unseen }: DriveSummary): string {
+  if (drives === 0) return "No rabbit has reported a drive.";
+  if (!isOpening(view)) return "No drive matches the filter.";
+  return `No drive is dead, or worn ${wornAt}% or more${unseen > 0 ? ", as last reported" : ""}.`;
 }
 
 export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | undefined }) {
   const [view, setView] = useQueryStates(DRIVE_VIEW);
   const [total, setTotal] = useState(initial?.total ?? 0);
   const [ref, first, last] = useRowWindow(total, ROW_HEIGHT);
-  const fields = { ...view, ...windowAround(first) };
+  const fields = { ...queryOf(view), ...windowAround(first) };
   const path = addressOf("/drives", fields);
   const [initialPath] = useState(path);
-  const { data, error } = useQuery({
+  const { data, error, isPlaceholderData } = useQuery({
     queryKey: ["fetched", "fleet", path],
     queryFn: () => read("/drives", fields),
     initialData: path === initialPath ? initial : undefined,
@@ -54,47 +57,66 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
   });
   // The window depends on the length of the list, and the request on the window.
   if (data && data.total !== total) setTotal(data.total);
+  // A refused filter leaves the fleet's own figures as they were.
+  const [fleet, setFleet] = useState(initial?.fleet);
+  if (data && data.fleet !== fleet) setFleet(data.fleet);
 
   const rows = usePushed("rows");
-  const down = new Set(rows.filter(isShownDown).map(({ name }) => name));
   const hostlist = data?.rabbits ?? "";
   const rabbits = useMemo(() => expandHostlist(hostlist), [hostlist]);
   const [selected, picker] = useSelection();
-  const filtered = Boolean(view.rabbit || view.firmware || view.status || view.serial || view.minWear);
+  const exportLink = data && total > 0 && (
+    <a href={addressOf("/drives.csv", queryOf(view))} download className={buttonClass()}>
+      <Download aria-hidden /> Export CSV
+    </a>
+  );
 
   return (
     <>
-      <Heading title="Drives">{data && <Count {...data.fleet} />}</Heading>
-      {data && data.fleet.unreported.length > 0 && (
+      <Heading title="Drives" actions={exportLink} />
+      {fleet && fleet.unreported.length > 0 && (
         <Notice tone="warn">
-          The drives of <Hostlist link of={data.fleet.unreported} /> are unknown, as NNF has not reported them.
+          <p>
+            The drives of <Hostlist link of={fleet.unreported} /> are unknown, as NNF has not reported them.
+          </p>
         </Notice>
       )}
-      {data && <DriveSummary {...data.fleet} />}
-      <DriveFilters view={view} fleet={data?.fleet} onChange={setView} />
-      <Failure error={error} />
-      <div className="flex min-h-8 flex-wrap items-center gap-2">
-        <output className="text-muted">
-          {data ? `${plural(data.total, "drive")} in ${plural(rabbits.length, "rabbit")}` : !error && "Loading…"}
-        </output>
-        {filtered && (
-          <Button look="quiet" onClick={() => void setView(null)}>
-            Clear the filter
-          </Button>
+      {fleet && fleet.drives > 0 && <DriveFigures {...fleet} />}
+      <div className="flex flex-col gap-3">
+        {fleet && fleet.drives > 0 && (
+          <div className="grid gap-3 max-md:order-last md:grid-cols-2">
+            <WearChart {...fleet} />
+            <FirmwareChart {...fleet} />
+          </div>
         )}
-        {data && total > 0 && (
-          <a href={addressOf("/drives.csv", view)} download className={`${buttonClass()} ml-auto`}>
-            <Download aria-hidden /> Export CSV
-          </a>
-        )}
-      </div>
-      <div ref={ref}>
-        {data?.total === 0 && (
-          <Empty>{filtered ? "No drive matches the filter." : "No rabbit has reported a drive."}</Empty>
-        )}
-        {data && total > 0 && (
-          <DriveTable key={JSON.stringify(view)} reply={data} {...{ first, last, rabbits, down, selected, picker }} />
-        )}
+        <section aria-label="List of drives" className="panel">
+          <div className="flex flex-wrap items-center justify-between gap-2 px-3 py-2 md:px-4">
+            <DriveTabs view={view} fleet={fleet} />
+            <DriveFilters view={view} fleet={fleet} onChange={setView} />
+          </div>
+          {isFiltered(view) && (
+            <div className="flex flex-wrap gap-x-3 px-4 pb-2 text-muted">
+              {data && <Matches view={view} drives={data.total} rabbits={rabbits.length} />}
+              <Link href={pathOf({ show: "all" })} scroll={false}>
+                Clear the filter
+              </Link>
+            </div>
+          )}
+          <div className="px-4 pb-3 empty:hidden">
+            <Failure error={error} />
+          </div>
+          {!data && !error && <Empty>Loading…</Empty>}
+          {data?.total === 0 && <Empty>{isPlaceholderData ? "Loading…" : whyEmpty(view, data.fleet)}</Empty>}
+          <div ref={ref}>
+            {data && total > 0 && (
+              <DriveTable
+                key={JSON.stringify(view)}
+                reply={data}
+                {...{ view, first, last, rabbits, selected, picker }}
+              />
+            )}
+          </div>
+        </section>
       </div>
       {selected.size > 0 && (
         <SelectionBar

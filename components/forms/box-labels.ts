@@ -33,6 +33,8 @@ export const BOX_LABELS = {
   firmware: "Firmware",
   serial: "Serial number",
   minWear: "Worn at least",
+  maxWear: "Worn at most",
+  sort: "Order",
 };
 
 export type BoxLabels = Record<string, string>;

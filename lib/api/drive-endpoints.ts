@@ -1,7 +1,15 @@
 import type { z } from "zod";
 import { toCsv } from "@/lib/common/csv";
 import type { Services } from "@/lib/engine/services";
-import { type ListedDrive, listDrives, matches, mostWornFirst, summarize } from "@/lib/model/hardware/drive-list";
+import {
+  CSV_COLUMNS,
+  listDrives,
+  matches,
+  mostWornFirst,
+  summarize,
+  toCsvRow,
+  worstFirst,
+} from "@/lib/model/hardware/drive-list";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import * as schemas from "./drive-schemas";
 import { CSV, download } from "./download";
@@ -9,14 +17,12 @@ import { endpoint } from "./endpoint";
 import { rabbitsIn } from "./reads";
 import { requireShowable } from "./require-ready";
 
-const COLUMNS = ["rabbit", "slot", "status", "serial", "model", "firmware", "wear"] satisfies (keyof ListedDrive)[];
-
 function search(services: Services, { rabbit, sort, ...filter }: z.output<typeof schemas.driveFilter>) {
   requireShowable(services);
   const named = new Set(rabbitsIn(services, rabbit).map(({ name }) => name));
   const all = listDrives(services.cache.rabbits());
-  const found = all.filter((drive) => named.has(drive.rabbit) && matches(drive, filter));
-  return { all, found: sort === "wear" ? mostWornFirst(found) : found };
+  const found = all.filter((drive) => named.has(drive.rabbit) && matches(drive, filter, services.settings.wornAt));
+  return { all, found: sort === "wear" ? mostWornFirst(found) : sort === "worst" ? worstFirst(found) : found };
 }
 
 export const DRIVE_ENDPOINTS = {
@@ -35,12 +41,13 @@ export const DRIVE_ENDPOINTS = {
         offset,
         total: found.length,
         rabbits: compressHostlist(found.map(({ rabbit }) => rabbit)),
-        fleet: summarize(services.cache.rabbits(), all),
+        fleet: summarize(services.cache.rabbits(), all, services.settings.wornAt),
       };
     },
   ),
   drivesCsv: endpoint(
     { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: "text/csv" },
-    ({ services }, filter) => download("warren-drives.csv", CSV, toCsv(search(services, filter).found, COLUMNS)),
+    ({ services }, filter) =>
+      download("warren-drives.csv", CSV, toCsv(search(services, filter).found.map(toCsvRow), CSV_COLUMNS)),
   ),
 };

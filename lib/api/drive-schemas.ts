@@ -27,6 +27,11 @@ const wholeNumber = z.coerce
   .number({ error: "needs a whole number" })
   .int("needs a whole number")
   .min(0, "cannot be negative");
+const percentage = z.preprocess(
+  (given) => (typeof given === "string" ? given.replace(/\s*%\s*$/, "") : given),
+  wholeNumber,
+);
+const yesOrNo = oneOf(["true", "false"]).transform((given) => given === "true");
 
 export const driveFilter = z.object({
   rabbit: optional(hostlist),
@@ -35,11 +40,12 @@ export const driveFilter = z.object({
     several.refine((given) => given.every(isStatus), `needs one or more of ${STATUSES.join(", ")}`),
   ).describe("One status, or several with commas between"),
   serial: optional(typed).describe("Any part of a serial number"),
-  minWear: optional(
-    z.preprocess((given) => (typeof given === "string" ? given.replace(/\s*%\s*$/, "") : given), wholeNumber),
-  ).describe("In percent"),
-  sort: optional(oneOf(["rabbit", "wear"])).describe(
-    "By rabbit and slot, which is the default, or the most worn first",
+  minWear: optional(percentage).describe("In percent"),
+  maxWear: optional(percentage).describe("In percent"),
+  seen: optional(yesOrNo).describe("False for the drives of rabbits that do not report at the moment"),
+  attention: optional(yesOrNo).describe("True for those that are dead, or worn as far as --worn-at"),
+  sort: optional(oneOf(["rabbit", "wear", "worst"])).describe(
+    "By rabbit and slot, which is the default; the most worn first; or the dead ones and then the most worn",
   ),
 });
 
@@ -56,6 +62,9 @@ const drive = object({
   model: text,
   firmware: text,
   wear: number().nullable().describe("The percentage of its rated life that is used"),
+  seen: boolean().describe(
+    "False while its rabbit is off, drained or otherwise silent. The rest is then as last reported",
+  ),
 });
 const tally = array(object({ value: string(), drives: number(), rabbits: number() }));
 
@@ -66,6 +75,10 @@ export const drives = object({
   rabbits: string().describe("A hostlist of the rabbits that have a matching drive"),
   fleet: object({
     drives: number(),
+    ready: number().describe("Ready, and seen"),
+    unseen: number(),
+    dead: number(),
+    worn: number(),
     firmware: tally,
     statuses: tally,
     mostWorn: array(drive),

@@ -6,6 +6,7 @@ import { addActionCommands } from "./action-commands";
 import { takeAsWritten } from "./as-written";
 import { addCompletion } from "./completion";
 import { addComputeCommands } from "./compute-commands";
+import { addDriveCommands } from "./drive-commands";
 import { EXIT, Stop } from "./exit";
 import { faultsInFlags } from "./flag-words";
 import { addFleetCommands } from "./fleet-commands";
@@ -34,6 +35,7 @@ function createProgram(): Command {
     .exitOverride();
   for (const add of [
     addFleetCommands,
+    addDriveCommands,
     addProblemCommands,
     addEvidenceCommands,
     addJobCommands,

@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import { createLoader, type SearchParams } from "nuqs/server";
-import { DRIVE_VIEW, windowAround } from "@/components/drives/drive-view";
+import { DRIVE_VIEW, queryOf, windowAround } from "@/components/drives/drive-view";
 import { DrivesScreen } from "@/components/drives/drives-screen";
 import { filledIn } from "@/components/live/api";
 import { runtime } from "@/lib/server/current";
@@ -9,6 +9,6 @@ export const metadata = { title: "Drives" };
 
 export default async function Page({ searchParams }: { searchParams: Promise<SearchParams> }) {
   const view = await createLoader(DRIVE_VIEW)(searchParams);
-  const first = await runtime().call("drives", await headers(), filledIn({ ...view, ...windowAround(0) }));
+  const first = await runtime().call("drives", await headers(), filledIn({ ...queryOf(view), ...windowAround(0) }));
   return <DrivesScreen first={first.error ? undefined : first.reply} />;
 }

@@ -1,8 +1,9 @@
 // The fleet's drives as one list, and the few figures that sum it up.
 import { groupBy } from "@/lib/common/collections";
-import { EXPECTED_DRIVES, fittedDrives, workingDriveCount } from "./drives";
+import { EXPECTED_DRIVES, fittedDrives, isWorking, workingDriveCount } from "./drives";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { isReporting } from "@/lib/model/rabbits/software";
 
 export type ListedDrive = {
   rabbit: string;
@@ -13,30 +14,53 @@ export type ListedDrive = {
   firmware: string | null;
   /** The percentage of its rated life that is used, which can pass 100. */
   wear: number | null;
+  /** False while its rabbit is off, drained or otherwise silent. The rest is then as it was last reported. */
+  seen: boolean;
 };
 
+/** For every list that a person reads, as a status that is old must not pass for a current one. */
+export const statusAsSeen = ({ status, seen }: ListedDrive) => (seen ? status : `Was ${status}`);
+
+export const CSV_COLUMNS: (keyof ListedDrive)[] = ["rabbit", "slot", "status", "serial", "model", "firmware", "wear"];
+export const toCsvRow = (drive: ListedDrive) => ({ ...drive, status: statusAsSeen(drive) });
+
+export const isWorn = ({ wear }: Pick<ListedDrive, "wear">, wornAt: number) => wear !== null && wear >= wornAt;
+export const needsSomeone = (drive: ListedDrive, wornAt: number) => !isWorking(drive) || isWorn(drive, wornAt);
+
 /** In lower case. A drive must match every part that is given. */
-export type DriveFilter = { firmware?: string[]; status?: string[]; serial?: string; minWear?: number };
+export type DriveFilter = {
+  firmware?: string[];
+  status?: string[];
+  serial?: string;
+  minWear?: number;
+  maxWear?: number;
+  seen?: boolean;
+  attention?: boolean;
+};
 
 const MOST_WORN_SHOWN = 5;
+const WEAR_STEP = 10;
 
 /** An open Drives page asks again at each change to the fleet, and a `Rabbit` is replaced only when it has changed. */
 const listed = new WeakMap<Rabbit, ListedDrive[]>();
 
 function drivesOf(rabbit: Rabbit): ListedDrive[] {
-  const drives =
-    listed.get(rabbit) ??
-    fittedDrives(rabbit)
-      .sort((a, b) => Number.parseInt(a.slot) - Number.parseInt(b.slot))
-      .map(({ slot, status, serialNumber, model, firmware, wearLevel }) => ({
-        rabbit: rabbit.name,
-        slot,
-        status,
-        serial: serialNumber ?? null,
-        model: model ?? null,
-        firmware: firmware ?? null,
-        wear: wearLevel ?? null,
-      }));
+  const known = listed.get(rabbit);
+  if (known) return known;
+  // With Nodes unreadable, only the status shows that it is off.
+  const seen = isReporting(rabbit) && rabbit.storage.status !== "Offline";
+  const drives = fittedDrives(rabbit)
+    .sort((a, b) => Number.parseInt(a.slot) - Number.parseInt(b.slot))
+    .map(({ slot, status, serialNumber, model, firmware, wearLevel }) => ({
+      rabbit: rabbit.name,
+      slot,
+      status,
+      serial: serialNumber ?? null,
+      model: model ?? null,
+      firmware: firmware ?? null,
+      wear: wearLevel ?? null,
+      seen,
+    }));
   listed.set(rabbit, drives);
   return drives;
 }
@@ -54,13 +78,37 @@ export const listDrives = (rabbits: Rabbit[]) =>
 const isAmong = (wanted: string[] | undefined, value: string | null) =>
   !wanted || (value !== null && wanted.includes(value.toLowerCase()));
 
-export const matches = (drive: ListedDrive, { firmware, status, serial, minWear }: DriveFilter) =>
+export const matches = (
+  drive: ListedDrive,
+  { firmware, status, serial, minWear, maxWear, seen, attention }: DriveFilter,
+  wornAt: number,
+) =>
+  (attention === undefined || needsSomeone(drive, wornAt) === attention) &&
+  (seen === undefined || drive.seen === seen) &&
+  (maxWear === undefined || (drive.wear ?? Infinity) <= maxWear) &&
   (minWear === undefined || (drive.wear ?? -1) >= minWear) &&
   isAmong(firmware, drive.firmware) &&
   isAmong(status, drive.status) &&
   (!serial || (drive.serial?.toLowerCase().includes(serial) ?? false));
 
 export const mostWornFirst = (drives: ListedDrive[]) => drives.toSorted((a, b) => (b.wear ?? -1) - (a.wear ?? -1));
+
+/** The dead ones, and then the most worn. */
+export const worstFirst = (drives: ListedDrive[]) => [
+  ...drives.filter((drive) => !isWorking(drive)),
+  ...mostWornFirst(drives.filter(isWorking)),
+];
+
+/** How many drives there are in each tenth of their rated life. The last step is for all that are past it. */
+function wearSteps(drives: ListedDrive[]) {
+  const last = 100 / WEAR_STEP;
+  const byStep = groupBy(drives, ({ wear }) => (wear === null ? null : Math.min(last, Math.floor(wear / WEAR_STEP))));
+  return Array.from({ length: last + 1 }, (_, step) => ({
+    minWear: step * WEAR_STEP,
+    maxWear: step === last ? null : (step + 1) * WEAR_STEP - 1,
+    drives: byStep.get(step)?.length ?? 0,
+  }));
+}
 
 /** The commonest first. */
 function tally(drives: ListedDrive[], field: "firmware" | "status") {
@@ -71,10 +119,18 @@ function tally(drives: ListedDrive[], field: "firmware" | "status") {
     .sort((a, b) => b.drives - a.drives);
 }
 
-export function summarize(rabbits: Rabbit[], drives: ListedDrive[]) {
+export function summarize(rabbits: Rabbit[], drives: ListedDrive[], wornAt: number) {
+  const count = (filter: DriveFilter) => drives.filter((drive) => matches(drive, filter, wornAt)).length;
   const counts = rabbits.map((rabbit) => ({ rabbit: rabbit.name, working: workingDriveCount(rabbit) }));
   return {
     drives: drives.length,
+    ready: count({ status: ["ready"], seen: true }),
+    unseen: count({ seen: false }),
+    dead: drives.filter((drive) => !isWorking(drive)).length,
+    worn: count({ minWear: wornAt }),
+    attention: count({ attention: true }),
+    wornAt,
+    wearSteps: wearSteps(drives),
     firmware: tally(drives, "firmware"),
     statuses: tally(drives, "status"),
     mostWorn: mostWornFirst(drives.filter(({ wear }) => wear)).slice(0, MOST_WORN_SHOWN),
