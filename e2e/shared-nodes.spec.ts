@@ -1,3 +1,4 @@
+import { expectAccessible } from "./support/accessibility";
 import { openAction } from "./support/dialog";
 import { carryOut, expect, OWN_TAINT, reaches, shows, STOPPED, test, visit } from "./support/fixtures";
 import { codesOf } from "./support/script";
@@ -137,9 +138,34 @@ test("the taint check lists workloads by owner with their toleration, and writes
     /DaemonSet lustre-csi-system\/lustre-csi-node/,
     /DaemonSet nnf-dm-system\/nnf-dm-worker/,
     /DaemonSet nnf-system\/nnf-node-manager/,
-    /Job tools\/scrubEvicts 2 podsrabbit\[1-2\]- key: "slinky.slurm.net\/managed-node".*template cannot be changed/s,
+    /Job tools\/scrubIts template cannot be changed.*Evicts 2 podsrabbit\[1-2\]$/,
     /Deployment tools\/webEvicts 1 pod/,
   ]);
+  await expect(page.getByRole("region", { name: /toleration/ })).toContainText(
+    '- key: "slinky.slurm.net/managed-node"',
+  );
+  await expectAccessible(page);
   expect(await fleet.node("rabbit1")).toEqual(before);
   expect(await warren.api.audit()).toEqual([]);
+});
+
+test("a second Check asks again, and a taint that is set already gets no all-clear", async ({
+  page,
+  fleet,
+  warrens,
+}) => {
+  await fleet.addRabbits(1);
+  await fleet.addDaemonSet({ namespace: "tools", name: "log-shipper", tolerations: [ON_RABBITS] });
+  await fleet.addTaint("rabbit1", SLURM);
+  await visit(page, await warrens.start(), "/taint-check");
+  await page.route("**/api/v1/taint-check?*", (route) =>
+    route.fulfill({ status: 503, json: { error: { message: "Not now." } } }),
+  );
+  await page.getByRole("link", { name: SLURM }).click();
+  await expect(page.getByRole("main").getByRole("alert")).toHaveText("Not now.");
+
+  await page.unrouteAll();
+  await Promise.all([page.waitForRequest(/api.*taint-check/), page.getByRole("button", { name: "Check" }).click()]);
+  await expect(page.getByRole("row", { name: /log-shipper/ })).toContainText("Keeps new pods off");
+  await expect(page.getByText("is on rabbit1 already")).toBeVisible();
 });

@@ -1,17 +1,30 @@
 import type { PodView } from "@/lib/model/rabbits/views";
+import { useClock } from "../ui/clock";
 import { Time } from "../ui/time";
 
 export function PodName({ pod }: { pod: PodView }) {
   return (
     <>
-      <span>
-        <span className="text-muted">{pod.namespace}/</span>
-        {pod.name}
-      </span>
+      <span className="whole text-muted">{pod.namespace}/</span>
+      <span className="whole">{pod.name}</span>
       {pod.uncountedBySlurm && (
         <div className="text-xs text-warn">Placed by {pod.scheduler}, so Slurm does not count it.</div>
       )}
     </>
+  );
+}
+
+export const isPastGrace = (graceEnds: string | null) => graceEnds !== null && Date.parse(graceEnds) < Date.now();
+
+export function Grace({ ends }: { ends: string }) {
+  return useClock(() => isPastGrace(ends)) ? (
+    <span className="whole text-warn">
+      <Time at={ends} as="age" /> overdue
+    </span>
+  ) : (
+    <span className="whole text-muted">
+      grace ends <Time at={ends} as="from-now" />
+    </span>
   );
 }
 
@@ -27,9 +40,7 @@ export function PodState({ pod: { graceEnds, phase, ready, cause, waiting, waiti
   if (!graceEnds) return phase === "Running" && !ready ? "Running, not ready" : phase;
   return (
     <>
-      <span className="font-medium text-warn">
-        Terminating, Its grace ends <Time at={graceEnds} as="from-now" />
-      </span>
+      <span className="font-medium text-warn">Terminating,</span> <Grace ends={graceEnds} />
       <div className="text-muted">{cause}</div>
     </>
   );

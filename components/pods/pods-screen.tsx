@@ -1,65 +1,107 @@
 "use client";
-import { unique } from "@/lib/common/collections";
+import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { PodView } from "@/lib/model/rabbits/views";
 import { useRead, usePushed } from "../live/hooks";
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
+import { StateBadges } from "../rabbit/state-badges";
 import { Button } from "../ui/button";
-import { Failure } from "../ui/notice";
-import { Table } from "../ui/table";
+import { useClock } from "../ui/clock";
+import { Figure, Figures } from "../ui/figures";
 import { Heading } from "../ui/heading";
 import { Hostlist } from "../ui/hostlist";
+import { Failure } from "../ui/notice";
 import { Empty } from "../ui/panel";
-import { PodName, PodState } from "./pod-cells";
+import { Grace, isPastGrace, PodName } from "./pod-cells";
 
-const MOST_SHOWN = 500;
+const MOST_NODES_SHOWN = 200;
 
-export function PodsScreen() {
-  const { data, error } = useRead("fleet", "/pods");
-  const known = new Set(usePushed("rows").map(({ name }) => name));
-  const clearable = data?.pods?.filter((pod) => pod.clearable) ?? [];
-  const down = unique(clearable.map(({ rabbit }) => rabbit));
+/** A cause that several pods share is given once. */
+const PodsByCause = ({ pods }: { pods: PodView[] }) => (
+  <div className="min-w-0 space-y-2 max-md:order-last max-md:col-span-2">
+    {[...groupBy(pods, ({ cause }) => cause)].map(([cause, same]) => (
+      <div key={cause}>
+        <ul className="mb-1 space-y-1">
+          {same.map((pod) => (
+            <li key={`${pod.namespace}/${pod.name}`} className="flex flex-wrap justify-between gap-x-4">
+              <div className="min-w-0">
+                <PodName pod={pod} />
+              </div>
+              {pod.graceEnds && <Grace ends={pod.graceEnds} />}
+            </li>
+          ))}
+        </ul>
+        <p className="text-muted">{cause}</p>
+      </div>
+    ))}
+  </div>
+);
+
+function Nodes({ pods }: { pods: PodView[] }) {
+  const rows = new Map(usePushed("rows").map((row) => [row.name, row]));
+  const nodes = [...groupBy(pods, ({ rabbit }) => rabbit)];
+  const canBeCleared = (pod: PodView) => pod.clearable && isPastGrace(pod.graceEnds);
+  // A pod becomes clearable as its grace ends, which is no change in the cluster.
+  const clearable = useClock(() => pods.filter(canBeCleared).length);
+  const down = unique(pods.filter(canBeCleared).map(({ rabbit }) => rabbit));
   const refusal = useRefusals(compressHostlist(down))("clear-pods");
   const openAction = useOpenAction();
-  const clear = (targets: string, label: string) => (
-    <Button disabled={refusal !== null} onClick={() => openAction({ action: "clear-pods", targets })}>
+  const clear = (targets: string, label: string, name = label) => (
+    <Button aria-label={name} disabled={refusal !== null} onClick={() => openAction({ action: "clear-pods", targets })}>
       {label}
     </Button>
   );
-  const isFirstOnItsNode = (pod: PodView) => clearable.find(({ rabbit }) => rabbit === pod.rabbit) === pod;
-
   return (
     <>
-      <div className="flex flex-wrap items-start justify-between gap-3">
-        <Heading title="Terminating pods">
-          A rabbit that is powered off without a drain leaves its pods here. They do no harm. Warren can clear an
-          overdue pod if its node is not Ready or is gone. A pod with a finalizer stays until the finalizer is removed,
-          which Warren never does. {refusal}
-        </Heading>
-        {down.length > 1 && clear(compressHostlist(down), `Clear pods on ${plural(down.length, "node")}`)}
-      </div>
-      <Failure error={error} />
-      {data ? (
-        <Table
-          noun="Terminating pods"
-          items={data.pods?.slice(0, MOST_SHOWN) ?? null}
-          columns={{
-            Node: ({ rabbit }) => (known.has(rabbit) ? <Hostlist link of={[rabbit]} /> : rabbit),
-            Pod: (pod) => <PodName pod={pod} />,
-            State: (pod) => <PodState pod={pod} />,
-            Action: (pod) => isFirstOnItsNode(pod) && clear(pod.rabbit, `Clear pods on ${pod.rabbit}`),
-          }}
-        />
-      ) : (
-        <Empty>Loading…</Empty>
-      )}
-      {data?.pods && data.pods.length > MOST_SHOWN && (
-        <p className="text-muted">
-          These are the first {MOST_SHOWN} of {data.pods.length}.
-        </p>
-      )}
+      <Heading
+        title="Terminating pods"
+        actions={down.length > 1 && clear(compressHostlist(down), `Clear pods on ${plural(down.length, "node")}`)}
+      >
+        {down.length > 0 && refusal}
+      </Heading>
+      <Figures>
+        <Figure label="Terminating" value={pods.length} unit={`on ${plural(nodes.length, "node")}`} />
+        <Figure label="Can be cleared" value={clearable} note={clearable > 0 && "They do no harm if they are left"} />
+      </Figures>
+      <ul className="panel divide-y">
+        {nodes.slice(0, MOST_NODES_SHOWN).map(([name, ofNode]) => {
+          const row = rows.get(name);
+          return (
+            <li
+              key={name}
+              className="grid grid-cols-[1fr_auto] items-start gap-x-6 gap-y-2 px-4 py-2.5 md:grid-cols-[11rem_1fr_7rem]"
+            >
+              <div className="grid justify-items-start">
+                <Hostlist link={row !== undefined} of={name} />
+                {row ? <StateBadges states={row.states} /> : <span className="text-muted">Not in the fleet</span>}
+              </div>
+              <PodsByCause pods={ofNode} />
+              <div className="text-right">
+                {down.includes(name) && clear(name, "Clear pods", `Clear pods on ${name}`)}
+              </div>
+            </li>
+          );
+        })}
+        {nodes.length > MOST_NODES_SHOWN && (
+          <li className="sentence px-4 py-2.5 text-muted">
+            And on <Hostlist link of={nodes.slice(MOST_NODES_SHOWN).map(([name]) => name)} />
+          </li>
+        )}
+      </ul>
+    </>
+  );
+}
+
+export function PodsScreen() {
+  const { data, error } = useRead("fleet", "/pods");
+  if (data?.pods && data.pods.length !== 0 && !error) return <Nodes pods={data.pods} />;
+  const none = data?.pods ? "No pod is Terminating." : "Unknown: pods cannot be read.";
+  return (
+    <>
+      <Heading title="Terminating pods" />
+      {error ? <Failure error={error} /> : <Empty>{data ? none : "Loading…"}</Empty>}
     </>
   );
 }

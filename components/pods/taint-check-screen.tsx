@@ -1,107 +1,94 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
 import { parseAsString, useQueryStates } from "nuqs";
-import type { ReplyOf } from "@/lib/api/endpoints";
-import { duration, plural } from "@/lib/common/words";
+import { groupBy } from "@/lib/common/collections";
 import { taintText } from "@/lib/model/pods/taints";
-import { read } from "../live/api";
+import { BOX_LABELS } from "../forms/box-labels";
+import { read, withQuery } from "../live/api";
+import { usePushed } from "../live/hooks";
 import { Button } from "../ui/button";
-import { CopyButton } from "../ui/copy-button";
+import { Heading } from "../ui/heading";
+import { Hostlist } from "../ui/hostlist";
 import { Labelled } from "../ui/labelled";
-import { Failure, Notice } from "../ui/notice";
+import { Link } from "../ui/link";
+import { Failure } from "../ui/notice";
+import { Empty, Panel } from "../ui/panel";
 import { submitTo } from "../ui/submit-to";
 import { Table } from "../ui/table";
-import { Heading } from "../ui/heading";
-import { Panel } from "../ui/panel";
+import { TaintResult } from "./taint-result";
 
 const FIELDS = { taint: parseAsString.withDefault(""), targets: parseAsString.withDefault("") };
 
-function Result({ taint, toleration, checked, workloads, daemonSetsKnown }: ReplyOf<"taintCheck">) {
-  const yaml = `- ${Object.entries(toleration)
-    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`)
-    .join("\n  ")}`;
+/** What there is to check before anything has been typed. */
+function TaintsInUse() {
+  const uses = usePushed("rows").flatMap(({ name, taints }) =>
+    taints.map((taint) => ({ name, taint: taintText(taint) })),
+  );
+  const items = [...groupBy(uses, ({ taint }) => taint)].map(([taint, rabbits]) => ({ taint, rabbits }));
   return (
-    <Panel
-      title={`${taintText(taint)} on ${plural(checked, "rabbit")}`}
-      aside={workloads.length > 0 && <CopyButton label="Copy toleration" text={() => yaml} />}
-    >
-      {!daemonSetsKnown && (
-        <Notice tone="warn">DaemonSets cannot be read, so those with no pod running here are missing.</Notice>
-      )}
-      <Table
-        noun="workloads that it would evict or keep off"
-        items={workloads}
-        columns={{
-          Workload: ({ kind, name }) => (
-            <>
-              <span className="text-muted">{kind}</span> <span className="font-medium">{name}</span>
-            </>
-          ),
-          Effect: ({ outcome, afterSeconds, pods }) =>
-            outcome === "evicted" ? (
-              <span className="text-bad">
-                Evicts {plural(pods, "pod")}
-                {afterSeconds > 0 && ` after ${duration(afterSeconds * 1000)}`}
-              </span>
-            ) : (
-              "Keeps new pods off"
+    items.length > 0 && (
+      <Panel title="Taints on the fleet now">
+        <Table
+          noun="taints"
+          items={items}
+          columns={{
+            Taint: ({ taint }) => (
+              <Link href={withQuery("/taint-check", { taint })} className="link whole">
+                {taint}
+              </Link>
             ),
-          Rabbits: ({ rabbits }) => <span>{rabbits}</span>,
-          "Toleration to add": ({ immutable }) => (
-            <>
-              <pre className="text-xs whitespace-pre-wrap">{yaml}</pre>
-              {immutable && (
-                <p className="text-warn">
-                  A Job&apos;s template cannot be changed. Create the Job again with this toleration.
-                </p>
-              )}
-            </>
-          ),
-        }}
-      />
-    </Panel>
+            On: ({ rabbits }) => <Hostlist link of={rabbits} />,
+          }}
+        />
+      </Panel>
+    )
   );
 }
 
 export function TaintCheckScreen() {
-  const [{ taint, targets }, setUrl] = useQueryStates(FIELDS);
-  const { data, error } = useQuery({
-    queryKey: ["fetched", "fleet", "/taint-check", taint, targets],
-    queryFn: () => read("/taint-check", { taint, targets }),
-    enabled: Boolean(taint),
+  const [asked, setAsked] = useQueryStates(FIELDS);
+  const { data, error, dataUpdatedAt, refetch } = useQuery({
+    queryKey: ["fetched", "fleet", "/taint-check", asked],
+    queryFn: () => read("/taint-check", asked),
+    enabled: Boolean(asked.taint),
+    // An answer from earlier must not be shown as new when the same is asked again.
+    gcTime: 0,
   });
+  function check({ taint, targets }: Record<string, string | null>) {
+    const isSame = taint === asked.taint && (targets ?? "") === asked.targets;
+    return isSame ? refetch() : setAsked({ taint, targets });
+  }
+  const box = (name: keyof typeof FIELDS, placeholder: string) => (
+    <input
+      key={asked[name]}
+      name={name}
+      required={name === "taint"}
+      defaultValue={asked[name]}
+      placeholder={placeholder}
+      spellCheck={false}
+      autoCapitalize="none"
+      className="field"
+    />
+  );
   return (
     <>
-      <Heading title="Taint check">
-        See what a taint would evict or keep off before anyone sets it. This changes nothing.
-      </Heading>
-      <form onSubmit={submitTo(setUrl)} className="flex flex-wrap items-end gap-3">
-        <Labelled label="Taint" className="grow basis-80">
-          <input
-            key={taint}
-            name="taint"
-            required
-            defaultValue={taint}
-            spellCheck={false}
-            className="field font-mono"
-            placeholder="key=value:NoExecute"
-          />
+      <Heading title="Taint check">Changes nothing</Heading>
+      <form onSubmit={submitTo(check)} className="panel flex flex-wrap items-end gap-3 px-4 py-3">
+        <Labelled label={BOX_LABELS.taint} className="grow-2 basis-80">
+          {box("taint", "key=value:NoExecute")}
         </Labelled>
-        <Labelled label="Rabbits" className="grow basis-56">
-          <input
-            key={targets}
-            name="targets"
-            defaultValue={targets}
-            spellCheck={false}
-            className="field font-mono"
-            placeholder="Empty for all"
-          />
+        <Labelled label={BOX_LABELS.targets} className="grow basis-48">
+          {box("targets", "All")}
         </Labelled>
         <Button type="submit" look="primary">
           Check
         </Button>
       </form>
-      {error ? <Failure error={error} /> : data && <Result {...data} />}
+      <Failure error={error} />
+      {!asked.taint && <TaintsInUse />}
+      {asked.taint &&
+        !error &&
+        (data ? <TaintResult check={data} checkedAt={dataUpdatedAt} /> : <Empty>Checking…</Empty>)}
     </>
   );
 }

@@ -2,10 +2,11 @@
 import { Refusal } from "@/lib/common/refusal";
 import { stepsOn } from "@/lib/live/row-steps";
 import type { Services } from "@/lib/engine/services";
-import { compareNames } from "@/lib/model/hostlists/hostlist";
+import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { terminatingPods } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { checkTaint, parseTaint, tolerationFor } from "@/lib/model/pods/taint-check";
+import { hasTaint } from "@/lib/model/pods/taints";
 import { toDetail, toPodView } from "@/lib/model/rabbits/views";
 import { inOrder } from "@/lib/model/problems/problem";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
@@ -56,12 +57,16 @@ export function readTaintCheck(services: Services, given: { taint: string; targe
   const taint = parseTaint(given.taint);
   if (!readable.has("pods")) throw new Refusal(503, "pods-unknown", "Pods cannot be read, so nothing can be checked.");
   const rabbits = rabbitsIn(services, given.targets);
-  const daemonSetsKnown = readable.has("daemonsets");
+  const tainted = rabbits.filter(({ taints }) => hasTaint(taints, taint));
+  // Where a DaemonSet belongs goes by the Nodes' labels.
+  const daemonSetsKnown = readable.has("daemonsets") && readable.has("nodes");
   return {
     stale: !services.cache.live,
     taint,
     toleration: tolerationFor(taint),
     checked: rabbits.length,
+    /** A hostlist of those that have a taint with its key and effect already. */
+    alreadyOn: compressHostlist(tainted.map(({ name }) => name)),
     daemonSetsKnown,
     workloads: checkTaint(taint, rabbits, daemonSetsKnown ? tables.daemonsets.all() : []),
   };

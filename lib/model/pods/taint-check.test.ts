@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { pod, rabbit, SLURM_TAINT } from "@/lib/model/rabbits/builders.test-support";
-import type { NodeTerm, PodObject } from "@/lib/model/objects/objects";
+import type { NodeTerm, PodObject, Taint } from "@/lib/model/objects/objects";
+import { DRAIN_TAINTS, EVICT_TAINT, RABBIT_KEY } from "./taints";
 import { checkTaint, parseTaint, tolerationFor } from "./taint-check";
 
 const check = (pods: PodObject[], taint = SLURM_TAINT) => checkTaint(taint, [rabbit({ pods })], []);
@@ -101,4 +102,19 @@ test("a DaemonSet with no pod counts where it would run", () => {
   });
   const found = checkTaint(SLURM_TAINT, [rabbit({ pods: [] })], [daemonSet("a/all"), daemonSet("a/gpu", { gpu: "1" })]);
   expect(found).toMatchObject([{ name: "a/all", outcome: "kept-off", pods: 0 }]);
+});
+
+const OWN = { key: RABBIT_KEY, value: "true", effect: "NoSchedule" };
+
+test.each<[string, Taint, Taint[], string[]]>([
+  ["has the taint already", SLURM_TAINT, [SLURM_TAINT], ["a/on-rabbits"]],
+  ["has it with both effects", EVICT_TAINT, DRAIN_TAINTS, ["a/on-rabbits"]],
+  ["is drained for now", SLURM_TAINT, DRAIN_TAINTS, ["a/on-rabbits"]],
+  ["is checked for every rabbit's own taint", OWN, [SLURM_TAINT], ["a/elsewhere"]],
+])("a rabbit that %s gets no all-clear", (_, taint, others, keptOff) => {
+  const daemonSets = Object.entries({ "a/on-rabbits": [tolerationFor(OWN)], "a/elsewhere": [] }).map(
+    ([key, tolerations]) => ({ key, role: "other" as const, nodeSelector: {}, tolerations }),
+  );
+  const host = rabbit({ pods: [], node: { taints: [OWN, ...others] } });
+  expect(checkTaint(taint, [host], daemonSets).map(({ name }) => name)).toEqual(keptOff);
 });

@@ -6,6 +6,7 @@ import { isMeantFor } from "./placement";
 import { secondsLeft } from "./pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isFinished } from "@/lib/model/rabbits/software";
+import { RABBIT_KEY } from "./taints";
 import { keptOffBy } from "./tolerations";
 
 export type Workload = {
@@ -94,11 +95,14 @@ export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSe
         true,
       );
     }
-    // A DaemonSet counts even where it has no pod at the moment, unless something else already keeps it off for good.
+    // A DaemonSet counts even where it has no pod at the moment, which may be this very taint's doing, or a drain's.
+    // Only the taint that every rabbit has shows that one was never meant to run there.
+    const ofEveryRabbit = taints.filter(({ key }) => key === RABBIT_KEY && key !== taint.key);
     for (const daemonSet of daemonSets) {
       const { key, role } = daemonSet;
       const tolerations = [...daemonSet.tolerations, ...ADDED_TO_DAEMONS];
-      const belongs = isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, taints).length === 0);
+      const belongs =
+        isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, ofEveryRabbit).length === 0);
       if (!belongs || keptOffBy(tolerations, [taint]).length === 0) continue;
       // Its controller deletes the pod at once, whatever tolerations the pod itself was given.
       const pod = pods?.find((one) => ownerOf(one) === key && !one.graceEnds);
