@@ -26,7 +26,7 @@ test("the header leads to each cluster, and a peer that is down is never shown a
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 
   await peer.stop();
-  await expect(west).toContainText("Its health is unknown.Unreachable", { timeout: 30_000 });
+  await expect(west).toContainText("UnreachableUnknown", { timeout: 30_000 });
   await expect(west).not.toContainText("in service");
   await expect(page.getByRole("region", { name: "east" })).toContainText("2 of 3 rabbits in service");
 });
