@@ -19,12 +19,12 @@ test("every screen of the demo is accessible, fits a phone and loads nothing fro
   await page.setViewportSize({ width: 375, height: 700 });
   for (const [path, text] of Object.entries({
     "/": "rabbits in service",
-    "/rabbits/rabbit217": "Whole history",
+    "/rabbits/rabbit217": "Last 30 days",
     "/operations": "Waits for a slot",
     "/problems": "Closed problems",
     "/pods": "overdue",
     "/taint-check?taint=a=b:NoExecute": "Evicts",
-    "/audit": "rabbit224",
+    "/audit": "rabbit[217-224]",
   })) {
     await visit(page, warren, path);
     await expect(page.getByRole("main")).toContainText(text);

@@ -55,20 +55,19 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
   await visit(page, await warrens.start());
 
   const list = page.getByRole("region", { name: "Needs attention" });
-  await list.getByRole("button", { name: /Show all/ }).click({ timeout: 30_000 });
-  for (const line of [
-    "rabbit1 Reads Ready but has no Node, so Flux keeps sending it jobs. Disable it",
-    "rabbit2 Drained with 1 active job. Disable it so that no new jobs arrive, then undrain it",
-    "rabbit3 1 pod stuck in Terminating. The kubelet",
-    "rabbit4 Fenced: a reboot is required.",
-    "rabbit5 15 of 16 drives are Ready",
-    "rabbit6 No PCIe link to node1081.",
-    "rabbit7 It is disabled, but Flux still sees Ready. Check the nnf-sos controller",
-  ]) {
-    const [problem = "", remedy = ""] = line.split(/(?<=\.) /);
-    const item = list.getByRole("listitem").filter({ hasText: problem });
-    await item.getByRole("button").first().click();
-    await expect(item).toContainText(remedy || problem, { useInnerText: true });
+  await expect(list.getByRole("listitem")).toHaveCount(7, { timeout: 30_000 });
+  for (const [name, problem, remedy] of [
+    ["rabbit1", "Reads Ready but has no Node", "Disable it"],
+    ["rabbit2", "Drained with 1 active job", "Disable it so that no new jobs arrive, then undrain it"],
+    ["rabbit3", "1 pod stuck in Terminating", "The kubelet"],
+    ["rabbit4", "Fenced: a reboot is required", "reboot it"],
+    ["rabbit5", "The drive in slot 3 is dead", "replace the drive"],
+    ["rabbit6", "No PCIe link to node1081", "powered on and seated"],
+    ["rabbit7", "It is disabled, but Flux still sees Ready", "Check the nnf-sos controller"],
+  ] as const) {
+    await list.getByRole("listitem").filter({ hasText: name }).getByRole("button", { name: problem }).click();
+    await expect(page.getByRole("dialog", { name }).getByRole("article", { name: problem })).toContainText(remedy);
+    await page.keyboard.press("Escape");
   }
   await expect(list).not.toContainText("rabbit8");
   await expectAccessible(page);
@@ -90,11 +89,10 @@ test("searches, filters and sorts, and keeps all three in the address", async ({
   await expect(namesShown(page)).toHaveText(["rabbit11"]);
   await expect(page).toHaveURL(/q=loose\+cable$/);
   const search = page.getByRole("searchbox");
-  await page.getByRole("button", { name: "In service 0 of 11" }).click();
-  await expect(page).toHaveURL(/state=ready/);
-  await expect(namesShown(page)).toHaveCount(0);
+  await page.getByRole("button", { name: "Disabled 1 of 1" }).click();
+  await expect(page).toHaveURL(/state=disabled/);
   await page.goBack();
-  await expect(namesShown(page)).toHaveText(["rabbit11"]);
+  await expect(page).toHaveURL(/q=loose\+cable$/);
   await page.goBack();
   await expect(search).toHaveValue("");
   await expect(namesShown(page)).toHaveCount(12);
@@ -138,21 +136,19 @@ test("shows the storage of the rabbits in service, each one's use, and one line 
 
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("2 of 6 rabbits in service, 64 computes affected");
   const capacity = (await warren.api.rabbit("rabbit1")).capacity / 2 ** 40;
-  await expect(
-    page.getByText(
-      `${(2 * capacity - 1).toFixed(1)} TiB free and 1 TiB used, of ${(2 * capacity).toFixed(1)} TiB in service`,
-    ),
-  ).toBeVisible();
+  await expect(page.getByText(`${(2 * capacity - 1).toFixed(1)} of ${(2 * capacity).toFixed(1)} TiB`)).toBeVisible();
+  await expect(page.getByText("32 of 96", { exact: true })).toBeVisible();
   const share = `${Math.round(100 / capacity)}%`;
   await expect(rowOf(page, "rabbit2")).toContainText(share);
   await expect(page.getByRole("region", { name: "Out of service" }).getByRole("listitem")).toHaveText([
-    /^rabbit\[3-5\].*coolant by operator/,
-    /^rabbit6 Unhealthy/,
+    /^rabbit\[3-5\] Disabled · coolant operator/,
   ]);
-
-  await page.getByLabel("Colour by").selectOption("use");
-  const shade = (name: string) => page.getByLabel(name).evaluate((cell) => getComputedStyle(cell).backgroundColor);
-  expect(await shade(`rabbit2: In service, ${share} used`)).not.toBe(await shade("rabbit1: In service, 0% used"));
+  await expect(page.getByRole("region", { name: "Needs attention" })).toContainText("rabbit6 Unhealthy");
+  await expect(page.getByLabel(`rabbit2: In service, ${share} used`)).toHaveCSS(
+    "background-size",
+    new RegExp(`^${share} `),
+  );
+  await expect(page.getByLabel("rabbit1: In service")).toHaveCSS("background-image", "none");
   await expectAccessible(page);
 });
 
@@ -180,7 +176,7 @@ onEmbeddedApi(
     await fleet.addRabbits(780);
     await visit(page, await warrens.start());
     const map = page.getByRole("toolbar");
-    const cabinet = (label: string) => map.locator(`[data-group=${label}] + * > *`);
+    const cabinet = (label: string) => map.locator(`[data-group=${label}] ~ *`);
     await expect(map.locator("[data-rabbit]")).toHaveCount(780);
 
     await fleet.patchStorage("rabbit780", { spec: { state: "Disabled" } });
@@ -205,19 +201,18 @@ onEmbeddedApi(
   },
 );
 
-test("the table is there before any script runs, and does not move when the map is drawn", async ({
-  page,
-  fleet,
-  warrens,
-}) => {
-  await fleet.addRabbits(30);
-  const warren = await warrens.start();
-  await page.route("**/*.js", (route) => route.abort());
-  await page.goto(`${warren.url}/?token=${TOKEN}`);
-  const before = await rowOf(page, "rabbit1").boundingBox();
+onEmbeddedApi(
+  "the table is there before any script runs, and does not move when the map is drawn",
+  async ({ page, fleet, warrens }) => {
+    await fleet.addRabbits(104);
+    const warren = await warrens.start();
+    await page.route("**/*.js", (route) => route.abort());
+    await page.goto(`${warren.url}/?token=${TOKEN}`);
+    const before = await rowOf(page, "rabbit1").boundingBox();
 
-  await page.unrouteAll();
-  await visit(page, warren);
-  await expect(page.getByRole("button", { name: "rabbit30: In service" })).toBeVisible();
-  expect(await rowOf(page, "rabbit1").boundingBox()).toEqual(before);
-});
+    await page.unrouteAll();
+    await visit(page, warren);
+    await expect(page.getByRole("button", { name: "rabbit30: In service" })).toBeVisible();
+    expect(await rowOf(page, "rabbit1").boundingBox()).toEqual(before);
+  },
+);

@@ -25,10 +25,10 @@ test("since the last visit, a colleague's plan, cordon and acknowledged fault ar
 
   const news = page.getByRole("region", { name: "Since your last visit" });
   await expect(news.getByRole("listitem")).toHaveText([
-    /^rabbit3 15 of 16 drives/,
-    "rabbit1 The drain is planned or under way: “PM window”, by operator.",
-    "rabbit2 Cordoned: “kubelet”, by operator.",
-    /^rabbit3 15 of 16 .* Acknowledged: “ordered”, by operator\.$/,
+    /^rabbit3 The drive in slot 3/,
+    "rabbit1 The drain is planned or under way: “PM window”, by operator",
+    "rabbit2 Cordoned: “kubelet”, by operator",
+    /^rabbit3 The drive .* Acknowledged: “ordered”, by operator$/,
   ]);
   await expectAccessible(page);
   await news.getByRole("button", { name: "Dismiss" }).click();
@@ -36,7 +36,7 @@ test("since the last visit, a colleague's plan, cordon and acknowledged fault ar
   await fleet.changeDrive("rabbit3", 3, { status: "Ready", health: "OK" });
   await shows(api, "rabbit3", { problems: [] });
   await setHidden(page, false);
-  await expect(news.getByRole("listitem")).toHaveText([/^rabbit3 15 of 16 .* It is mended\.$/]);
+  await expect(news.getByRole("listitem")).toHaveText([/^rabbit3 The drive .* It is mended$/]);
 });
 
 test("the digest tells of a drain that was asked for before its period, and ended in it", async ({

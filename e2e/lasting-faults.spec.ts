@@ -202,12 +202,12 @@ test("notes add up on the page, a batch leaves a faulty rabbit out, and a Node t
   const warren = await warrens.start();
   const { api } = warren;
   await visit(page, warren, "/rabbits/rabbit1");
-  for (const text of ["the fan rattles", "a new one is ordered"]) {
-    await page.getByRole("button", { name: "Add note…" }).click();
-    await page.getByRole("textbox", { name: "Note" }).fill(text);
-    await page.getByRole("button", { name: "Add note", exact: true }).click();
-    await expect(page.getByRole("list", { name: "Notes" })).toContainText(text);
-  }
+  await page.getByRole("button", { name: "Report a problem…" }).click();
+  await page.getByLabel("What is wrong").fill("the fan rattles");
+  await page.getByRole("button", { name: "Report it" }).click();
+  await page.getByLabel("Add a note").fill("a new one is ordered");
+  await page.getByRole("button", { name: "Add note" }).click();
+  await expect(page.getByRole("list", { name: "Notes" })).toContainText(/rattles.*ordered/);
   await expectAccessible(page);
   await carryOut(api, "disable", "rabbit1");
   expect((await api.plan("restore", "rabbit1")).rabbits[0].findings).toContainEqual(

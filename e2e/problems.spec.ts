@@ -31,21 +31,22 @@ test("with five known faults, a sixth drive and a crash are each the one new thi
   await visit(page, first);
   const attention = page.getByRole("region", { name: "Needs attention" });
   await attention.getByRole("button", { name: /No PCIe link/ }).click();
-  await attention.getByRole("button", { name: "Acknowledge…" }).click();
-  await page.getByLabel("Note").fill("see https://cases.example/7.");
+  await page.getByRole("button", { name: "Acknowledge…" }).click();
+  await page.getByLabel("Note", { exact: true }).fill("see https://cases.example/7.");
   await expectAccessible(page);
   await page.getByRole("button", { name: "Mark as known" }).click();
-  await page.getByText("Known (1)").click();
+
   await expect(page.getByRole("link", { name: "https://cases.example/7" })).toHaveAttribute(
     "href",
     "https://cases.example/7",
   );
+  await page.keyboard.press("Escape");
   const sh = shellFor(first);
   expect(await sh("warren ack 'rabbit[1-2]' -r ordered")).toMatchObject({ code: 3 });
   expect(await sh("warren ack 'rabbit[1-2]' rabbit5 -r ordered --until 2099-01-15 --yes")).toMatchObject({ code: 0 });
   await carryOut(first.api, "disable", "rabbit4", { reason: "fenced" });
   await expect(attention).toContainText("Nothing needs attention.");
-  await expect(page.getByRole("button", { name: /^Needs attention/ })).toBeHidden();
+  await expect(attention.getByRole("link")).toBeHidden();
   expect((await sh("warren status")).out).toContain("Nothing needs attention.");
   expect((await sh("warren problems")).out).toMatch(/rabbit4:reboot-required +known .*\(operator: fenced\)/);
   expect(await (await first.api.fetch("/metrics")).text()).not.toContain("warren_problem{");
@@ -59,10 +60,10 @@ test("with five known faults, a sixth drive and a crash are each the one new thi
   await visit(page, warren);
   await visitHasBegun(page);
   await fleet.failDrive("rabbit6", 5);
-  await expect(attention.getByRole("listitem")).toHaveText([/^rabbit6 15 of 16 drives are Ready.* New/]);
+  await expect(attention.getByRole("listitem")).toHaveText([/^rabbit6 The drive in slot 5 is dead New/]);
   await expect
     .poll(() => posts)
-    .toEqual([expect.stringMatching(/^Warren on .*\nrabbit6: 15 of 16 [^\n]*\/rabbits\/rabbit6$/)]);
+    .toEqual([expect.stringMatching(/^Warren on .*\nrabbit6: The drive in slot 5 [^\n]*\/rabbits\/rabbit6$/)]);
 
   await page.getByRole("button", { name: "Mark as seen" }).click();
   await fleet.powerOff("rabbit7");

@@ -24,23 +24,28 @@ test("shows a rabbit's jobs by every link, and its storage, taints, pods and har
   await fleet.addPod("rabbit1", { namespace: "tools", name: "held", finalizers: ["example.com/hold"] });
   await fleet.terminatePod("tools", "held", 1);
   await fleet.failDrive("rabbit1", 2);
-  const warren = await warrens.start();
+  const warren = await warrens.start(["--link", "BMC=https://{rabbit}-bmc/?of={rabbit}"]);
   await visit(page, warren, "/rabbits/rabbit1");
 
   const section = (name: string) => page.getByRole("region", { name });
-  await expect(section("Jobs").locator("tbody tr")).toHaveText([
-    /2bb2.*Setup.*Error: mount failed.*computes/,
-    /fStoragefluxjob-18014398509481985.*4242.*RunningPreRunThis rabbit is short of a drive\.3h.*storage \(1 TiB\)/,
-    /fPersistent.*persistent file system/,
+  await expect(section("Jobs and file systems").getByRole("listitem")).toHaveText([
+    /^2 .*computesError: mount failed/,
+    /^fStorage 4242 Running.*This rabbit is short of a drive\. for 3h 1 TiB/,
+    /^fPersistent.*a file system/,
+    /^shared persistent/,
+    /^swap-space system storage/,
   ]);
-  await expect(section("Persistent and system storage").locator("tbody tr")).toHaveText([
-    /sharedPersistent/,
-    /swap-spaceSystem storage/,
+  await expect(section("Pods and taints")).not.toContainText("cray.nnf.node");
+  await expect(section("Pods and taints")).toContainText(/held Terminating.*finalizer example.com\/hold/);
+  await expect(section("Computes").getByRole("listitem")).toHaveText([
+    /^1001 job$/,
+    ...Array(15).fill(/^10\d\d ready$/),
   ]);
-  await expect(section("Taints")).toBeHidden();
-  await expect(section("Pods")).toContainText(/heldTerminating, \d+s overdue.*finalizer example.com\/hold/);
-  await expect(section("Computes")).toContainText("16 of 16 links are Ready");
-  await expect(section("Drives")).toContainText(/15 of 16 are Ready.*Offline.*Slots 1 and 13 are empty/);
+  const slots = Array.from({ length: 18 }, (_, at) => new RegExp(`^${at + 1} \\d+%$`));
+  await expect(section("Drives").getByRole("listitem")).toHaveText(
+    Object.assign(slots, { 0: "1", 1: "2 dead", 12: "13" }),
+  );
+  await expect(page.getByRole("link", { name: "BMC" })).toHaveAttribute("href", "https://rabbit1-bmc/?of=rabbit1");
   await shows(warren.api, "RABBIT1", {
     jobCount: 3,
     terminatingCount: 1,

@@ -58,7 +58,7 @@ const ACTS: Record<string, [DigestLine["topic"], string]> = {
   resume: ["ended", "Operation resumed"],
   approve: ["noted", "Request approved"],
   "set-reason": ["noted", "New reason"],
-  reason: ["noted", "New reason"],
+
   ack: ["noted", "Acknowledged"],
   unack: ["noted", "No longer known"],
   note: ["noted", "Note"],
