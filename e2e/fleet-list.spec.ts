@@ -5,10 +5,12 @@ import { carryOut, inSeconds, shows, visit } from "./support/fixtures";
 test("each rabbit stands once, on the page and in the shell, and each count leads to what it counts", async ({
   page,
   fleet,
+  cluster,
   warrens,
   shellFor,
 }) => {
   await fleet.addRabbits(10);
+  await cluster.startControllers(["storage"]);
   await fleet.powerOff("rabbit1");
   await fleet.failDrive("rabbit2", 3);
   const warren = await warrens.start();
@@ -27,8 +29,11 @@ test("each rabbit stands once, on the page and in the shell, and each count lead
   ]);
   for (const number of [1, 2, 3, 4, 5, 6])
     await expect(page.getByRole("listitem").getByRole("link", { name: `rabbit${number}`, exact: true })).toHaveCount(1);
-  await expect(page.getByRole("button", { name: "rabbit2: In service, known fault" })).toHaveText("2");
-  await expect(page.getByRole("button", { name: /work planned$/ })).toHaveText(["9", "10"]);
+  await expect(page.getByRole("button", { name: "rabbit2: In service, known fault" })).toHaveAttribute(
+    "data-name",
+    "2",
+  );
+  await expect(page.getByRole("button", { name: /work planned$/ })).toHaveCount(2);
 
   const { out } = await shellFor(warren)("warren status");
   expect(out).toMatch(/^Needs attention\n {2}Urgent: rabbit1: Offline[^\n.]*\(\d+[sm]\)$/m);

@@ -57,7 +57,7 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
   const list = page.getByRole("region", { name: "Needs attention" });
   await expect(list.getByRole("listitem")).toHaveCount(7, { timeout: 30_000 });
   for (const [name, problem, remedy] of [
-    ["rabbit1", "Reads Ready but has no Node", "Disable it"],
+    ["rabbit1", "It has no Node, yet Flux keeps sending it jobs", "Disable it"],
     ["rabbit2", "Drained with 1 active job", "Disable it so that no new jobs arrive, then undrain it"],
     ["rabbit3", "1 pod stuck in Terminating", "The kubelet"],
     ["rabbit4", "Fenced: a reboot is required", "reboot it"],
@@ -65,7 +65,7 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
     ["rabbit6", "No PCIe link to node1081", "powered on and seated"],
     ["rabbit7", "It is disabled, but Flux still sees Ready", "Check the nnf-sos controller"],
   ] as const) {
-    await list.getByRole("listitem").filter({ hasText: name }).getByRole("button", { name: problem }).click();
+    await list.getByRole("listitem").filter({ hasText: name }).getByRole("button").filter({ hasText: problem }).click();
     await expect(page.getByRole("dialog", { name }).getByRole("article", { name: problem })).toContainText(remedy);
     await page.keyboard.press("Escape");
   }

@@ -12,7 +12,7 @@ const MOST_GROUPS_SHOWN = 8;
 function Use({ group, out, rabbits, allowed }: GroupUse) {
   const full = out >= allowed;
   return (
-    <span className={clsx("rounded bg-well px-1.5 py-0.5", full && "font-medium text-warn")}>
+    <span className={clsx("sentence rounded bg-well px-1.5 py-0.5", full && "font-medium text-warn")}>
       {group && `${group.replaceAll(/[^,=]*=/g, "") || group}: `}
       {rabbits ? <Link href={withQuery("/", { q: rabbits })}>{out}</Link> : out} of {allowed} out
       {full && (out > allowed ? ", over" : ", full")}

@@ -24,9 +24,7 @@ function Count({ section, entries, above }: { section: Section; entries: ListEnt
   const others = entries.filter(({ rabbits }) => rabbits.length === 0).length;
   return (
     <span className="sentence text-muted">
-      <Link href={withQuery("/", filter)} className="text-accent hover:underline">
-        {plural(names.length, "rabbit")}
-      </Link>
+      <Link href={withQuery("/", filter)}>{plural(names.length, "rabbit")}</Link>
       {above.length > 0 && `, ${entries.length > 0 ? `${rabbitsIn(above).length} of them` : "listed"} above`}
       {others > 0 && ` and ${plural(others, "other matter")}`}
     </span>

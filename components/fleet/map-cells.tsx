@@ -10,10 +10,10 @@ import { percent, shareUsed } from "./storage-use";
 
 /** A cell shows its name only if all of it fits. */
 const ROOM_FOR_NAME: [longest: number, className: string][] = [
-  [3, "hidden @min-[3.2ch]:block"],
-  [4, "hidden @min-[4.2ch]:block"],
-  [7, "hidden @min-[7.2ch]:block"],
-  [12, "hidden @min-[12.2ch]:block"],
+  [3, "@container cell @min-[3.2ch]:after:content-[attr(data-name)]"],
+  [4, "@container cell @min-[4.2ch]:after:content-[attr(data-name)]"],
+  [7, "@container cell @min-[7.2ch]:after:content-[attr(data-name)]"],
+  [12, "@container cell @min-[12.2ch]:after:content-[attr(data-name)]"],
 ];
 
 function nameClassOf({ columns, nameLength }: MapLayout): string | undefined {
@@ -51,11 +51,11 @@ const Cell = memo(function Cell({ row, layout, dim, selected }: CellProps) {
       data-dim={dim || undefined}
       aria-pressed={selected}
       aria-label={`${name}: ${facts.join(", ")}`}
-      className={nameClass ? "@container cell" : "cell"}
+      data-name={nameClass && name.slice(layout.prefix.length)}
+      className={nameClass ?? "cell"}
       style={style as CSSProperties | undefined}
     >
       {Icon && <Icon aria-hidden strokeWidth={2.5} />}
-      {nameClass && <span className={nameClass}>{name.slice(layout.prefix.length)}</span>}
     </button>
   );
 });

@@ -10,12 +10,16 @@ import type { SetView } from "./use-fleet-view";
 
 /** A job that has ended, or has no rabbit yet, is in no row, and has a page all the same. */
 function JobElsewhere({ id }: { id: string }) {
-  const { data } = useQuery({ queryKey: ["job by id", id], queryFn: () => read("/jobs/{id}", { id }), retry: false });
+  const { data } = useQuery({
+    queryKey: ["job by id", id],
+    queryFn: () => read("/jobs/{id}", { id, causes: "false" }),
+    retry: false,
+  });
   return (
     data && (
       <>
         {" "}
-        No rabbit has <Link href={jobPath(data)}>job {data.jobId}</Link> now.
+        <Link href={jobPath(data)}>Job {data.jobId}</Link> {data.endedAt ? "has ended" : "is on no rabbit"}.
       </>
     )
   );

@@ -23,7 +23,7 @@ export function useRowsInView(rows: FleetRow[]) {
     estimateSize: () => USUAL_HEIGHT,
     // The observer reports each new row's height after the frame's own layout. Asking at once would force another.
     measureElement: (_row, entry) => entry?.borderBoxSize[0]?.blockSize ?? USUAL_HEIGHT,
-    overscan: 4,
+    overscan: 6,
     scrollMargin,
     initialRect: { width: 0, height: 400 },
   });

@@ -1,11 +1,12 @@
 import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
+import { canAct } from "@/lib/actions/offers";
 import type { Action } from "@/lib/actions/situation";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { SwapStage } from "@/lib/model/rabbits/swap";
-import { useRead, useIsLive } from "../live/hooks";
-import { canAct } from "../maintenance/can-act";
+import { useIsLive, usePushed, useRead } from "../live/hooks";
+
 import { useOpenAction } from "../maintenance/open-action";
 import { useRefusals } from "../maintenance/use-refusals";
 import { OperationCard } from "../operations/operation-card";
@@ -50,8 +51,9 @@ function RemedyButtons({ rabbit, problem: { code } }: { rabbit: ReplyOf<"rabbit"
   const { name, reason, disabled } = rabbit;
   const openAction = useOpenAction();
   const refusalOf = useRefusals(name);
+  const { policy } = usePushed("overview");
   const button = (label: string, action: Action, why?: string | null) =>
-    canAct(action, rabbit) && (
+    canAct(action, rabbit, policy) && (
       <Button disabled={refusalOf(action) !== null} onClick={() => openAction({ action, targets: name, reason: why })}>
         {label}
       </Button>

@@ -18,7 +18,6 @@ export function WallMap({ rows, group }: { rows: FleetRow[]; group: string | nul
   return (
     <section aria-label="Map" className="panel flex min-h-0 flex-col gap-2 p-3">
       <div
-        inert
         style={styleOf(layout)}
         className={clsx(
           "min-h-0 grow *:h-full *:[--least:0] *:[--most:5rem]",

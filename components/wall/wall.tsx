@@ -48,10 +48,11 @@ function WallScreen() {
   const entries = useFleetList(rows);
   const [live, now, group] = [useIsLive(), useMinute(), useSearchParams().get("group")];
   useEffect(() => void keptToken(), []);
+  // It takes no clicks, as a stray one would lead the screen to a page from which nobody brings it back.
   return (
     <main
       className={clsx(
-        "wall relative flex h-dvh flex-col gap-2 overflow-hidden p-3",
+        "wall pointer-events-none relative flex h-dvh flex-col gap-2 overflow-hidden p-3",
         !live && "ring-[0.5rem] ring-bad ring-inset",
       )}
     >
@@ -68,7 +69,7 @@ function WallScreen() {
       <StaleBand />
       {showable ? (
         <div className={clsx("flex min-h-0 grow flex-col gap-2", !live && "opacity-60 grayscale")}>
-          <div inert>
+          <div>
             <FleetFigures rows={rows} />
           </div>
           <div className="grid min-h-0 grow gap-2 portrait:grid-rows-2 landscape:grid-cols-[3fr_4fr] landscape:grid-rows-1">

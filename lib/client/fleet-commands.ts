@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { requestName } from "@/lib/actions/names";
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
@@ -59,10 +60,7 @@ function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
     [{ text: `${name}: `, tone: "bold" }, stateOf(rabbit)],
     ...problems.flatMap((problem) => [problemLine(textAsSeen(problem), problem), ...linesOfNotes(problem, "    ")]),
     ...noteLines,
-    ...present([
-      step && `The ${step.action} by ${step.actor} is unfinished. ${step.message ?? ""}`,
-      powerOff ?? nextStep,
-    ]),
+    ...present([step && `The ${requestName(step)} is unfinished. ${step.message ?? ""}`, powerOff ?? nextStep]),
     `Computes: ${computeHostlist || "none"}`,
     `Storage: ${amount(allocated)} in use of ${amount(capacity)}`,
     ...(jobs?.length

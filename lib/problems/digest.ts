@@ -1,4 +1,5 @@
 // What someone who was away should know: what began, what ended and what was noted, with who.
+import { NAMES } from "@/lib/actions/names";
 import { ACTIONS } from "@/lib/actions/situation";
 import type { Entry } from "@/lib/audit/entry";
 import type { AuditRecord } from "@/lib/audit/record";
@@ -71,13 +72,14 @@ const withReason = (words: string, reason: string | null | undefined) => (reason
 function ofEntry(entry: Entry, changed: ReadonlyMap<string, string | null>): Item[] {
   const { action, outcome, rabbit, reason, message, operation, actor, via, manager } = entry;
   const about = { rabbit: rabbit || null, by: actor ?? via ?? manager ?? null };
-  if (ACTIONS.some((known) => known === action) && ["pending", "waiting", "failed", "partial"].includes(outcome)) {
+  const request = ACTIONS.find((known) => known === action);
+  if (request && ["pending", "waiting", "failed", "partial"].includes(outcome)) {
     const state = outcome === "pending" || outcome === "waiting" ? "is planned or under way" : "failed";
     return [
       {
         ...about,
         topic: "began",
-        text: withReason(`The ${action} ${state}`, reason),
+        text: withReason(`The ${NAMES[request].noun} ${state}`, reason),
         path: `/operations/${operation}`,
       },
     ];

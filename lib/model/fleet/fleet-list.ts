@@ -208,6 +208,10 @@ export function fleetList(rows: Row[], lines: Line[], ahead: WorkAhead[]): ListE
 /** No view may fold these away. */
 export const isPressing = ({ urgent, state }: ListEntry) => urgent || state !== null;
 
-/** The word for its state, unless its text has that already. */
-export const stateToSay = ({ state, text }: ListEntry) =>
-  state && !text.includes(STATE_LABELS[state]) ? STATE_LABELS[state] : null;
+/** The word for its state, unless its text says that already. A person's reason may use the word of something else. */
+export function stateToSay({ section, state, text }: ListEntry): string | null {
+  if (!state) return null;
+  const word = STATE_LABELS[state];
+  const isSaid = section === "attention" ? text.toLowerCase().includes(word.toLowerCase()) : text.startsWith(word);
+  return isSaid ? null : word;
+}
