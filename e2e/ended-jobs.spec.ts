@@ -38,7 +38,7 @@ test("the morning after, a job is found by its id, its user and its rabbit, with
   }
   await expectAccessible(page);
   await page.getByRole("link", { name: "fz", exact: true }).click();
-  await expect(page.getByRole("region", { name: "Its way" }).getByRole("listitem")).toHaveText([
+  await expect(page.getByRole("region", { name: "Time in each state" }).getByRole("listitem")).toHaveText([
     /^Queued End not seen/,
     /^Allocating storage Not seen/,
     /^Copying data in Not seen/,

@@ -8,7 +8,6 @@ import { Badge, type Look } from "../ui/badge";
 import { Hostlist } from "../ui/hostlist";
 import { Link } from "../ui/link";
 import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
 
 /** `endedAt` tells it from other jobs that had its name, or will have. */
 export const JobLink = ({ job, endedAt }: { job: JobName; endedAt?: string }) => (
@@ -58,9 +57,12 @@ function lookOf({ state, ready, stuck, warning }: Standing): Look {
   return { tone: "muted", Icon: state === "Proposal" ? Clock : CircleCheck };
 }
 
+const wordsFor = ({ stuck, warning, phase }: Standing) =>
+  stuck ? `Stuck: ${phase.toLowerCase()}` : warning ? `${phase}, at risk` : phase;
+
 export const JobBadge = ({ job }: { job: Standing }) => (
   <span className="inline-flex align-top" title={`Its Workflow is in ${job.state}`}>
-    <Badge {...lookOf(job)}>{job.stuck ? `Stuck: ${job.phase.toLowerCase()}` : job.phase}</Badge>
+    <Badge {...lookOf(job)}>{wordsFor(job)}</Badge>
   </span>
 );
 
@@ -75,10 +77,3 @@ export const JobState = ({ job }: { job: Standing }) => (
     )}
   </span>
 );
-
-export const Ends = ({ at }: { at: string | null }) =>
-  at && (
-    <span title="By its time limit. Copying out comes after that.">
-      <Time at={at} as="expected" />
-    </span>
-  );

@@ -17,7 +17,13 @@ function TimeFigure({ job }: Props) {
   }
   const { endsAt, steps } = job;
   if (endsAt)
-    return <Figure label="Time limit" value={<Time at={endsAt} as="from-now" />} unit={<Time at={endsAt} />} />;
+    return (
+      <Figure
+        label="Time limit, before copying out"
+        value={<Time at={endsAt} as="from-now" />}
+        unit={<Time at={endsAt} />}
+      />
+    );
   const submitted = steps[0]?.since;
   return (
     <Figure label="Submitted" value={submitted ? <Time at={submitted} as="age" /> : null} unit={submitted && "ago"} />

@@ -21,33 +21,43 @@ const COLUMNS: [fits: number, className: string][] = [
   [36, "md:grid-cols-2 xl:grid-cols-4"],
 ];
 
-function RabbitRow({
-  rabbit,
-  computes,
-  held,
-  isStuck,
-}: Job["nodes"][number] & { held: Set<string>; isStuck: boolean }) {
-  const heldLook = isStuck ? "bg-bad font-semibold text-panel" : "bg-held font-semibold text-panel";
+const MARKS = {
+  stuck: { words: "stuck", look: "bg-bad text-panel" },
+  awaited: { words: "awaited", look: "bg-held text-panel" },
+  cutOff: { words: "cut off", look: "bg-warn-tint text-warn ring-1 ring-warn ring-inset" },
+};
+type Mark = (typeof MARKS)[keyof typeof MARKS];
+
+function RabbitRow({ rabbit, computes, marks }: Job["nodes"][number] & { marks: Map<string, Mark> }) {
   const longest = Math.max(...computes.map(({ length }) => length));
   return (
-    <li className="col-span-full grid grid-cols-subgrid items-start gap-x-3 gap-y-1">
-      <span className="py-1">{rabbit ? <Hostlist link of={rabbit} /> : "No rabbit"}</span>
+    <li className="col-span-full grid grid-cols-subgrid items-center gap-x-3 gap-y-1">
+      <span>{rabbit ? <Hostlist link of={rabbit} /> : "No rabbit"}</span>
       <ul className={clsx("grid gap-1 text-xs", COLUMNS.find(([fits]) => longest <= fits)?.[1])}>
-        {computes.map((name) => (
-          <li key={name} className={clsx("rounded py-1.5 text-center", held.has(name) ? heldLook : "bg-well")}>
-            {name}
-            {held.has(name) && <span className="sr-only">, which it waits on</span>}
-          </li>
-        ))}
+        {computes.map((name) => {
+          const mark = marks.get(name);
+          return (
+            <li
+              key={name}
+              className={clsx("grid place-content-center rounded py-1.5 text-center", mark?.look ?? "bg-well")}
+            >
+              {name}
+              {mark && <b className="font-semibold"> {mark.words}</b>}
+            </li>
+          );
+        })}
       </ul>
     </li>
   );
 }
 
 /** Each compute beside its rabbit. A job too large to draw has only its hostlist. */
-export function JobComputes({ job, waitsOn }: { job: Job; waitsOn: Job["waitsOn"] | undefined }) {
-  const { nodes, computeNames, stuck } = job;
-  const held = new Set(waitsOn?.map(({ name }) => name));
+export function JobComputes({ job, waitsOn }: { job: Job; waitsOn?: Job["waitsOn"] }) {
+  const { nodes, computeNames, stuck, cutOff } = job;
+  const marks = new Map<string, Mark>([
+    ...cutOff.map((name) => [name, MARKS.cutOff] as const),
+    ...(waitsOn ?? []).map(({ name }) => [name, stuck ? MARKS.stuck : MARKS.awaited] as const),
+  ]);
   const names = <Hostlist of={computeNames} longest={LONGEST_HOSTLIST} />;
   return (
     <Panel title="Computes" note={names} aside={<CopyButton label="Copy" text={() => computeNames} />}>
@@ -55,7 +65,7 @@ export function JobComputes({ job, waitsOn }: { job: Job; waitsOn: Job["waitsOn"
         <PanelBody>
           <ul className="grid gap-y-2 sm:grid-cols-[auto_minmax(0,1fr)]">
             {nodes.map((row) => (
-              <RabbitRow key={row.rabbit} {...row} held={held} isStuck={stuck} />
+              <RabbitRow key={row.rabbit} {...row} marks={marks} />
             ))}
           </ul>
         </PanelBody>

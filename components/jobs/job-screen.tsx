@@ -130,7 +130,7 @@ function EndedJob({ job }: { job: Ended }) {
       {job.advice.length > 0 && <WhatHelps advice={job.advice} />}
       {job.recorded && <JobFigures job={job} />}
       {job.recorded && <JobWay steps={job.steps} endedAt={job.endedAt} />}
-      {job.computeNames && <JobComputes job={job} waitsOn={[]} />}
+      {job.computeNames && <JobComputes job={job} />}
       <JobDetails job={job} />
     </>
   );

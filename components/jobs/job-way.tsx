@@ -93,7 +93,7 @@ type Props = { steps: JobStep[]; endedAt: string | null };
 export function JobWay({ steps, endedAt }: Props) {
   const hasGap = steps.some((step) => step.status === "unseen" || (step.status === "done" && timeIn(step) === null));
   return (
-    <Panel title="Its way" note={hasGap && "Warren did not see all of it"}>
+    <Panel title="Time in each state" note={hasGap && "Warren did not see all of it"}>
       <PanelBody>
         <ol className="grid grid-cols-2 gap-1 sm:grid-cols-4 xl:grid-cols-8">
           {steps.map((step) => (

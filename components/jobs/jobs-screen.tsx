@@ -21,7 +21,7 @@ type Reply = ReplyOf<"jobs">;
 
 const JobFigures = ({ total, totalStuck, totalAtRisk }: Reply) => (
   <Figures>
-    <Figure label="Jobs on rabbits or queued for them" value={total} href="/jobs" />
+    <Figure label="Jobs that use rabbits" value={total} href="/jobs" />
     <Figure label="Stuck" value={totalStuck} {...(totalStuck > 0 && { tone: "bad", href: "/jobs?stuck=true" })} />
     <Figure
       label="At risk from a fault"

@@ -11,7 +11,7 @@ type Props = { counts: { state: string; jobs: number; stuck: number }[]; chosen:
 /** Where all jobs stand on the way that each goes, from the queue to freeing its storage. */
 export function StateCounts({ counts, chosen }: Props) {
   return (
-    <ol aria-label="Jobs by state" className="grid grid-cols-2 gap-1 px-4 pt-4 sm:grid-cols-4 lg:grid-cols-7">
+    <ol aria-label="Jobs by state" className="grid grid-cols-4 gap-1 px-4 pt-4 max-sm:hidden lg:grid-cols-7">
       {counts.map(({ state, jobs, stuck }) => {
         const [key, words] = [state.toLowerCase(), WORDS[state] ?? phaseOf({ state, ready: false })];
         const isChosen = chosen?.toLowerCase() === key;
@@ -20,7 +20,7 @@ export function StateCounts({ counts, chosen }: Props) {
             key={state}
             className={clsx(
               "rounded-md border px-2.5 py-1.5",
-              jobs === 0 ? "border-dashed border-edge text-muted max-sm:hidden" : "border-transparent bg-well",
+              jobs === 0 ? "border-dashed border-edge text-muted" : "border-transparent bg-well",
               isChosen && "ring-2 ring-accent",
             )}
           >

@@ -7,11 +7,7 @@ import { Prose } from "../ui/prose";
 const Cost = ({ cost, command }: Advice) => cost && (cost === "nothing" || !command) && <CostBadge cost={cost} />;
 
 export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
-  <Panel
-    title="What helps"
-    note={advice.length > 1 && "in this order"}
-    aside={<span className="text-muted">Warren runs none of it</span>}
-  >
+  <Panel title="What helps" note={`${advice.length > 1 ? "In this order. " : ""}Warren runs none of it.`}>
     <ol className="panel divide-y">
       {advice.map((piece, at) => (
         <li key={piece.text} className="flex gap-3 px-4 py-2.5">

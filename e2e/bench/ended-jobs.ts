@@ -6,10 +6,11 @@ import { recordIn } from "@/lib/store/folder";
 import type { Warren } from "../support/warren";
 import { median, megabytes, ms, range, repeat, report, sideBySide, timed } from "./figures";
 import { launchBrowser, timeToFirstRows } from "./first-rows";
-import { type Lab, residentBytes } from "./lab";
+import { type Lab, processorTime, residentBytes } from "./lab";
 
 const [DAYS, A_DAY, USERS] = [90, 5000, 300];
 const DAY = 86_400_000;
+const PAGES = ["/", "/jobs", "/storage", "/rabbits/rabbit2", "/drives", "/audit"];
 
 /** Most jobs have one to four rabbits, one in 50 has 32, and one a day has them all. One in 40 has an error. */
 function fill({ names, fleet }: Lab, folder: string): string {
@@ -84,6 +85,17 @@ async function comparePages(full: Warren, empty: Warren) {
   }
 }
 
+/** The server's own share of a page, which a busy machine blurs far less than the time in a browser. */
+async function compareWork(full: Warren, empty: Warren) {
+  const workOf = (warren: Warren) => async () => {
+    const before = processorTime(warren.child.pid);
+    await repeat(5, () => Promise.all(PAGES.map(async (path) => (await warren.api.fetch(path)).text())));
+    return (processorTime(warren.child.pid) - before) / 5 / PAGES.length;
+  };
+  const [kept, none] = await sideBySide(9, workOf(full), workOf(empty));
+  report(`Processor time for a page, over ${PAGES.length} pages`, ms(kept), `with no jobs kept ${ms(none)}`);
+}
+
 export async function endedJobs(lab: Lab) {
   const folder = lab.newFolder();
   const id = fill(lab, folder);
@@ -101,6 +113,7 @@ export async function endedJobs(lab: Lab) {
     report("A search among them", ms(median(times)), beside);
     report("One of them by its id", ms(await timeOf(`/jobs/${id}`)));
     await lab.withWarren(async (empty) => {
+      await compareWork(full, empty);
       await comparePages(full, empty);
       report(
         "Memory",

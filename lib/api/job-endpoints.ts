@@ -4,6 +4,7 @@ import { groupBy, present } from "@/lib/common/collections";
 import { badField, badFields } from "@/lib/common/field-faults";
 import { listed, plural } from "@/lib/common/words";
 import type { Services } from "@/lib/engine/services";
+import { cutOffAmong } from "@/lib/jobs/dependencies";
 import { detailOfEnded, searchEndedJobs } from "@/lib/jobs/ended-jobs";
 import { fileSystemsIn, toFileSystemView } from "@/lib/jobs/file-systems";
 import type { Entry } from "@/lib/jobs/job-board";
@@ -136,6 +137,7 @@ export const JOB_ENDPOINTS = {
         ...(causes ? await jobReads.inspector.detailOf(job) : withoutCauses(job)),
         ...pastOf(story, null),
         nodes: nodesOf(cache.index, facts.hosts),
+        cutOff: cutOffAmong(services, facts.rabbits),
         rabbitCount: facts.rabbits.length,
         namesakes,
         storageKnown: unreadStorage(services).length === 0,

@@ -50,3 +50,9 @@ export function troublesBehind(sources: Sources, holders: Holders, workflow: str
     troubleFrom(sources.cache.rabbit(name), faults.get(name) ?? [], workflow),
   );
 }
+
+/** Those of these rabbits' computes that a fault cuts off from their storage. */
+export const cutOffAmong = ({ problems }: Pick<Sources, "problems">, rabbits: string[]) =>
+  unique(
+    rabbits.flatMap((name) => problems.ofRabbit(name)).flatMap((fault) => CHECKS[fault.code].cutsOff?.(fault) ?? []),
+  );

@@ -89,6 +89,7 @@ function hostsOf({ computeNames }: EndedJob): string[] {
 export const detailOfEnded = (given: Given, job: EndedJob) => ({
   ...toEndedDetail(job, given.jobs.userName(job.user), leftoversOf(given).get(job.workflow) ?? []),
   nodes: nodesOf(given.cache.index, hostsOf(job)),
+  cutOff: [],
 });
 
 function rabbitsIn({ cache, database }: Given, hostlist: string): string[] {

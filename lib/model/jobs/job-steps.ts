@@ -57,10 +57,11 @@ export function stepsOf({ stays, hits, lastError }: JobStory, end: JobEnd | null
     const until = next ? after : ((state === "Teardown" ? own.stay.readyAt : null) ?? seenEnd);
     const ofState = begun.filter(({ stay }) => stay.state === state);
     const stepAt = (time: number) => ofState.findLast(({ since }) => since <= time) ?? ofState[0];
+    const isNow = !next && !end && until === null;
     return {
       state,
-      phase,
-      status: next || end || until !== null ? "done" : "now",
+      phase: isNow ? phaseOf({ state, ready: own.stay.readyAt !== undefined }) : phase,
+      status: isNow ? "now" : "done",
       since: isoTime(own.since),
       until: until === null ? null : isoTime(Math.max(until, own.since)),
       trouble: troubles.some((trouble) => trouble?.state === state && stepAt(trouble.at) === own),

@@ -130,18 +130,18 @@ export const withHoldings = (story: JobStory, now: Holdings): JobStory => ({
 /** Gives back the same story where the problem has nothing to do with the job. */
 export function withProblem(story: JobStory, problem: Problem, now: number): JobStory {
   const { number, code, rabbit, parts, hurts } = problem;
-  const isHurt = hurts.includes(story.workflow) || (code === "holds-up-job" && parts.includes(story.jobId));
+  const isHurt = !problem.closed && hurts.includes(story.workflow);
   if (!isHurt && !story.hits.some((hit) => hit.problem === number)) return story;
 
   const stuckIn = code === "job-stuck" ? parts.find((part) => JOB_STATES.includes(part)) : undefined;
-  const isThis = (hit: Hit) => isHurt && !problem.closed && hit.problem === number && hit.stuckIn === stuckIn;
+  const isThis = (hit: Hit) => isHurt && hit.problem === number && hit.stuckIn === stuckIn;
   // That a job is stuck says little. The remedy has why, and on what.
   const text = stuckIn ? problem.remedy : problem.text;
   const hits = story.hits.map((hit): Hit => {
     if (isThis(hit)) return { ...hit, text, until: null };
     return hit.problem === number ? { ...hit, until: hit.until ?? now } : hit;
   });
-  const isNew = isHurt && !problem.closed && !hits.some(isThis) && (hits.length < MOST_HITS || stuckIn);
+  const isNew = isHurt && !hits.some(isThis) && (hits.length < MOST_HITS || stuckIn);
   if (isNew) hits.push({ problem: number, code, rabbit, text, ...(stuckIn && { stuckIn }), since: now, until: null });
   return { ...story, hits };
 }
