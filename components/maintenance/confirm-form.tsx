@@ -87,7 +87,13 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
         <div ref={failure} className="empty:hidden">
           <Failure error={error} />
         </div>
-        {acting.length > 0 && <PlanSummary plan={plan} onStartAt={(notBefore) => onChange({ notBefore })} />}
+        {acting.length > 0 && (
+          <PlanSummary
+            plan={plan}
+            leftOut={choice.others.filter(({ name }) => !choice.included.includes(name)).length}
+            onStartAt={(notBefore) => onChange({ notBefore })}
+          />
+        )}
         <LeftOut {...choice} />
         <Findings steps={steps} accepted={accepted} onAccept={setAccepted} />
         {acting.length === 0 && rabbits.length > 1 && <Notice tone="held">None of these rabbits would change.</Notice>}

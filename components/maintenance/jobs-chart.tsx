@@ -115,7 +115,7 @@ export function JobsChart({ plan, affected: { jobs, idle } }: { plan: Plan; affe
       {shown.length < jobs.length && (
         <button type="button" className="link col-span-full min-h-6 justify-self-start" onClick={() => setWhole(true)}>
           Show {plural(jobs.length - shown.length, "more job")}
-          {late > 0 && `, ${late} of them past the due time`}
+          {late > 0 && `, of which ${late} may outlast the due time`}
         </button>
       )}
     </figure>

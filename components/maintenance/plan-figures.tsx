@@ -1,3 +1,4 @@
+import { isWait } from "@/lib/actions/situation";
 import { plural } from "@/lib/common/words";
 import type { Affected } from "@/lib/planning/affected";
 import { acts, type Plan } from "@/lib/planning/plan";
@@ -6,6 +7,7 @@ import { userNoticeOf } from "@/lib/planning/user-notice";
 import { usePushed } from "../live/hooks";
 import { CopyButton } from "../ui/copy-button";
 import { Figure, Figures } from "../ui/figures";
+import { Hostlist } from "../ui/hostlist";
 import { Time } from "../ui/time";
 
 const FREE_BY = "Free by";
@@ -80,5 +82,29 @@ export function PlanFigures({ plan, affected: { jobs, users } }: { plan: Plan; a
         {!force && <FreeFigure plan={plan} hasJobs={Boolean(jobs?.length)} />}
       </Figures>
     </div>
+  );
+}
+
+/** For a batch that takes nothing from Flux. Few of the rabbits that were selected may have anything to change. */
+export function BatchFigures({ plan: { action, rabbits }, selected }: { plan: Plan; selected: number }) {
+  const acting = rabbits.filter(acts);
+  const unready = acting.filter(({ stages }) => stages.some((stage) => isWait(stage) && stage.wait === "software"));
+  return (
+    <Figures>
+      <Figure
+        label="Changes"
+        value={acting.length}
+        unit={`of ${plural(selected, "rabbit")}`}
+        note={<Hostlist of={acting} />}
+      />
+      {action === "restore" && (
+        <Figure
+          label="Waits for"
+          value={unready.length}
+          unit="to be ready"
+          note={unready.length > 0 && <Hostlist of={unready} />}
+        />
+      )}
+    </Figures>
   );
 }

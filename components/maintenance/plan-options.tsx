@@ -12,10 +12,15 @@ type Props = { plan: Plan; onChange: (changes: Partial<Ask>) => void };
 
 /** Each is offered only where it would make a difference, and each brings a warning of its own. */
 export function PlanOptions({ plan, onChange }: Props) {
-  const codes = unique(plan.rabbits.flatMap(({ findings }) => findings.map(({ code }) => code)));
+  const findings = plan.rabbits.flatMap((step) => step.findings);
+  const codes = unique(findings.map(({ code }) => code));
   const refusal = usePermissions()?.override;
   const canForce = plan.force || (isDrain(plan.action) && WAITS_THAT_FORCE_SKIPS.some((code) => codes.includes(code)));
-  const canOverride = plan.override || codes.includes("waits-for-slot") || codes.includes("drain-buffer");
+  // A wait that is routine is the request's own doing, and no override ends it.
+  const isLimited = findings.some(
+    ({ code, routine }) => !routine && (code === "waits-for-slot" || code === "drain-buffer"),
+  );
+  const canOverride = plan.override || isLimited;
   return (
     <>
       {(plan.computesToDrain > 0 || plan.drainComputes === false) && (

@@ -6,7 +6,7 @@ import type { Plan } from "@/lib/planning/plan";
 import { useMinute } from "../ui/clock";
 import { Time } from "../ui/time";
 import { JobsChart } from "./jobs-chart";
-import { PlanFigures } from "./plan-figures";
+import { BatchFigures, PlanFigures } from "./plan-figures";
 import { Term, TermsLine } from "./terms-line";
 import { Turns } from "./turns";
 
@@ -29,13 +29,19 @@ function LatestStart({ plan: { startBy, notBefore, window }, onStartAt }: Props)
   );
 }
 
-/** What a plan comes to. An action that takes nothing from Flux has no figures, so a sentence says what it does. */
-export function PlanSummary({ plan, onStartAt }: Props) {
+/**
+ * What a plan comes to. An action that takes nothing from Flux has few figures, so a sentence says what it does.
+ * `leftOut` is how many of the selected rabbits the plan does not cover.
+ */
+export function PlanSummary({ plan, onStartAt, leftOut = 0 }: Props & { leftOut?: number }) {
+  const selected = plan.rabbits.length + leftOut;
   const affected = useMemo(() => affectedBy(plan), [plan]);
   const hasFigures = takesFromFlux(plan.action);
   return (
     <>
-      {hasFigures ? <PlanFigures plan={plan} affected={affected} /> : <p>{DESCRIPTORS[plan.action].guidance}</p>}
+      {hasFigures && <PlanFigures plan={plan} affected={affected} />}
+      {!hasFigures && selected > 1 && <BatchFigures plan={plan} selected={selected} />}
+      {!hasFigures && <p>{DESCRIPTORS[plan.action].guidance}</p>}
       <TermsLine terms={plan}>
         <LatestStart plan={plan} onStartAt={onStartAt} />
       </TermsLine>

@@ -1,5 +1,4 @@
 import { groupBy } from "@/lib/common/collections";
-import { putsBack } from "@/lib/actions/actions";
 import { acts, type Plan, type PlanStep } from "@/lib/planning/plan";
 import { Hostlist } from "../ui/hostlist";
 import { Time } from "../ui/time";
@@ -12,9 +11,9 @@ const awaitsTurn = ({ findings }: PlanStep) =>
   findings.some(({ code }) => code === "waits-for-slot" || code === "drain-buffer");
 
 /** Who goes now and who later, where the rabbits of a batch do not all begin together. */
-export function Turns({ plan: { action, rabbits } }: { plan: Plan }) {
+export function Turns({ plan: { rabbits } }: { plan: Plan }) {
   const acting = rabbits.filter(acts);
-  const waiting = acting.filter((step) => (putsBack(action) ? step.verdict === "wait" : awaitsTurn(step)));
+  const waiting = acting.filter(awaitsTurn);
   const [first, untimed] = [
     acting.filter((step) => !waiting.includes(step)),
     waiting.filter((step) => !step.expectedAt),
@@ -22,7 +21,7 @@ export function Turns({ plan: { action, rabbits } }: { plan: Plan }) {
   const times = [...groupBy(waiting, ({ expectedAt }) => expectedAt)]
     .flatMap(([time, steps]) => (time ? { time, steps } : []))
     .sort((a, b) => a.time.localeCompare(b.time));
-  if (waiting.length === 0 || (first.length === 0 && (putsBack(action) || times.length === 0))) return null;
+  if (waiting.length === 0 || (first.length === 0 && times.length === 0)) return null;
   const last = times.length > MOST_TIMES ? times.at(-1) : undefined;
   return (
     <dl className="flex flex-wrap gap-x-5 gap-y-0.5">
@@ -37,7 +36,7 @@ export function Turns({ plan: { action, rabbits } }: { plan: Plan }) {
         </Term>
       ))}
       {untimed.length > 0 && (
-        <Term label={putsBack(action) ? "Once ready" : "In turn"}>
+        <Term label="In turn">
           <Hostlist of={untimed} />
         </Term>
       )}

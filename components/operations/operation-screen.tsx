@@ -43,7 +43,11 @@ function OperationFigures({ operation }: { operation: OperationView }) {
   if (rabbits.length === 1 && !(isOpen && (notBefore ?? dueBy))) return null;
   return (
     <Figures>
-      <Figure label="Done" value={done.length} unit={`of ${rabbits.length}`} href={pathOf(done)} />
+      {isAhead ? (
+        <Figure label="Rabbits" value={rabbits.length} href={pathOf(rabbits)} />
+      ) : (
+        <Figure label="Done" value={done.length} unit={`of ${rabbits.length}`} href={pathOf(done)} />
+      )}
       {isOpen && !isAhead && <Figure label="In hand" value={inHand.length} href={pathOf(inHand)} />}
       {failed.length > 0 && <Figure label="Failed" value={failed.length} tone="bad" href={pathOf(failed)} />}
       {isOpen && notBefore && <TimeFigure label="Start time" at={notBefore} />}

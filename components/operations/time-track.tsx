@@ -18,8 +18,8 @@ export function scaleOf(now: number, times: number[]): Scale {
   };
 }
 
-/** A label takes up to so much of a narrow axis. */
-const LABEL_WIDTH = 14;
+/** How far apart labels must stand, out of 100, on a wide axis and on a narrow one. */
+const [ROOM_IF_WIDE, ROOM_IF_NARROW] = [7, 15];
 
 /** `marks` are named times. A label that would run into an earlier one is left out, and the marks come first. */
 export function Ticks({
@@ -38,26 +38,31 @@ export function Ticks({
     { text: "Now", left: 0, isMark: false },
     ...scale.ticks.map(({ at, label }) => ({ text: label, left: scale.along(at), isMark: false })),
   ];
-  const labels: typeof wanted = [];
-  for (const label of wanted) {
-    const isClear = labels.every(
-      ({ left }) => Math.abs(left - label.left) >= (label.isMark ? LABEL_WIDTH / 2 : LABEL_WIDTH),
-    );
-    if (isClear && label.left < 100 - LABEL_WIDTH / 3) labels.push(label);
+  function fitting(room: number) {
+    const kept: typeof wanted = [];
+    for (const label of wanted) {
+      const needed = label.isMark ? room / 2 : room;
+      if (label.left < 100 - room / 3 && kept.every(({ left }) => Math.abs(left - label.left) >= needed))
+        kept.push(label);
+    }
+    return kept;
   }
+  const [wide, narrow] = [fitting(ROOM_IF_WIDE), fitting(ROOM_IF_NARROW)];
   return (
-    <div aria-hidden className={clsx("relative h-5 text-xs", className)}>
-      {labels.map(({ text, left, isMark }) => (
+    <div aria-hidden className={clsx("@container relative h-5 text-xs", className)}>
+      {wanted.map((label, at) => (
         <span
-          key={left}
+          key={at}
           className={clsx(
             "absolute whitespace-nowrap",
-            left > 0 && "-translate-x-1/2",
-            isMark ? "font-bold" : "text-muted",
+            !wide.includes(label) && "@3xl:hidden",
+            !narrow.includes(label) && "@max-3xl:hidden",
+            label.left > 0 && "-translate-x-1/2",
+            label.isMark ? "font-bold" : "text-muted",
           )}
-          style={{ left: `${left}%` }}
+          style={{ left: `${label.left}%` }}
         >
-          {text}
+          {label.text}
         </span>
       ))}
     </div>

@@ -37,7 +37,10 @@ export function affectedBy({ rabbits, startsAt }: Pick<Plan, "rabbits" | "starts
         .slice(0, 1)
         .map(({ job }) => ({ ...job, rabbits: same.map(({ name }) => name), isLate: late.has(job.workflow) })),
     )
-    .sort((a, b) => Number(b.isLate) - Number(a.isLate) || lastsUntil(b) - lastsUntil(a));
+    .sort(
+      (a, b) =>
+        Number(b.isLate) - Number(a.isLate) || Number(b.stuck) - Number(a.stuck) || lastsUntil(b) - lastsUntil(a),
+    );
   const busy = new Set(held.map(({ name }) => name));
   return {
     jobs: acting.some((step) => step.jobs === null) ? null : jobs,

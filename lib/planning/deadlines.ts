@@ -25,6 +25,7 @@ type Ending = { job: Job; end: End; name: string };
 const NO_REPORT = "Flux is not reporting (warren watch-flux)";
 const MOST_NAMED = 3;
 
+/** Those that waiting does not settle come first. */
 const WHY_UNKNOWN: Partial<Record<End["is"], [one: string, many: string]>> = {
   unlimited: ["has no time limit", "have no time limit"],
   stuck: ["is stuck", "are stuck"],
@@ -157,8 +158,10 @@ export function freeAfter(notes: SiteNotes, rabbits: RabbitWith<"jobs">[], start
   const counted = endings.filter(({ end }) => !(startsLater && end.is === "starting"));
   const last = lastOf(counted.map(({ end }) => end));
   if (last === null) {
-    const open = counted.filter(({ end }) => WHY_UNKNOWN[end.is]);
-    const same = open.filter(({ end }) => end.is === open[0]?.end.is);
+    const same =
+      Object.keys(WHY_UNKNOWN)
+        .map((is) => counted.filter(({ end }) => end.is === is))
+        .find(({ length }) => length > 0) ?? [];
     const words = same[0] && WHY_UNKNOWN[same[0].end.is]?.[Number(same.length > 1)];
     return unknown(`${plural(same.length, "job")} ${words}`);
   }

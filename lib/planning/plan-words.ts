@@ -18,7 +18,7 @@ export function restOfImpact({ action, impact }: Plan, acting: number): string {
   return present([
     impact.rabbits > 0 &&
       plural(impact.computes, "compute") + (action === "roll" && impact.rabbits > 1 ? ", over the whole roll" : ""),
-    out > 0 && (acting === 1 ? "It is out already" : `${plural(out, "rabbit is", "rabbits are")} out already`),
+    out > 0 && (acting === 1 ? "It is out already" : `${plural(out, "rabbit")} out already`),
   ]).join(". ");
 }
 

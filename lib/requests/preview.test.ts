@@ -42,7 +42,7 @@ test("the time at which it is free counts the jobs that may land before its star
   expect((await preview()).free).toEqual({ is: "by", at: inHours(20) });
   expect((await preview({ notBefore: inHours(5) })).free).toEqual({ is: "by", at: inHours(29), isForNewJobs: true });
   const inWindow = await preview({ notBefore: inHours(5), window: "22:00-06:00 UTC" });
-  expect(inWindow).toMatchObject({ startsAt: inHours(10), free: { at: inHours(34) } });
+  expect(inWindow).toMatchObject({ startsAt: "2025-03-02T22:00:00.000Z", free: { at: "2025-03-03T22:00:00.000Z" } });
   expect((await preview({ targets: "rabbit2" })).free).toEqual({ is: "now" });
   expect((await preview({ action: "roll" })).free).toEqual({ is: "in turns" });
 });

@@ -15,6 +15,7 @@ const SITE_DAEMON_SETS: Workload[] = [
 
 const JOB_STATES = ["PreRun", "PreRun", "DataIn", "PreRun", "PreRun", "DataOut", "PreRun", "PreRun", "Setup"];
 const EIGHTHS = 8;
+const LARGEST_ROLL = 24;
 
 const layoutAt = (index: number) => rabbitLayout(`rabbit${201 + index}`, index);
 const namesOf = (layouts: RabbitLayout[]) => layouts.map(({ name }) => name);
@@ -108,7 +109,7 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number): Promise<
   const fourthEighth = namesOf(layouts.slice(3 * width, 4 * width)).filter((name) => spare.includes(name));
   return {
     deadDrive,
-    toRoll: [fourthEighth, spare].find(({ length }) => length > 0) ?? [disabled.name],
+    toRoll: [fourthEighth, spare].find(({ length }) => length > 0)?.slice(0, LARGEST_ROLL) ?? [disabled.name],
     cabinet: namesOf(layouts.filter(({ labels }) => labels.cabinet === lustre.labels.cabinet)),
   };
 }
