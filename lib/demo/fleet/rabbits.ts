@@ -19,7 +19,7 @@ export interface RabbitLayout {
 export const RABBIT_LABEL = `${DWS}/storage`;
 const COMPUTES = 16;
 const SLOTS = Array.from({ length: 18 }, (_, index) => index + 1);
-const FIRMWARE = "1TCRS104";
+export const FIRMWARE = "1TCRS104";
 export const DRIVE_BYTES = 1_920_383_410_176;
 
 export const inDefault = (name: string) => ({ namespace: "default", name });
