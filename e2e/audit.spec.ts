@@ -62,7 +62,7 @@ test("records what changed while it was down as found later", async ({ page, fle
     { source: "outside", rabbit: "rabbit2", action: "drain", foundLater: true },
   ]);
   await visit(page, warren, "/audit");
-  await page.getByText("Found later.").click();
+  await page.getByRole("listitem").filter({ hasText: "Found later." }).getByRole("button").click();
   await expect(page.getByText("while Warren was not watching")).toBeVisible();
   await expectAccessible(page);
 });
@@ -145,37 +145,51 @@ test("filters and pages the record, and exports what the filter shows", async ({
   await api.confirm(await api.plan("cordon", "rabbit30"), { reason: undefined });
   await visit(page, warren, "/audit");
   const entries = page.getByRole("main").getByRole("listitem");
-  await expect(entries).toHaveCount(50);
-  await page.getByRole("link", { name: "Older" }).click();
-  await expect(entries).toHaveCount(10);
+  const ALL = [
+    /Cordon rabbit30 Refused/,
+    /Cordon rabbit\[1-29\] 29 done operator firmware/,
+    /Disable rabbit\[1-30\] 30 done/,
+  ];
+  await expect(entries).toHaveText(ALL);
+  await entries.getByRole("button", { name: "Disable" }).click();
+  await expect(entries.getByRole("listitem")).toHaveCount(30);
+  await expectAccessible(page);
+
+  const { next } = await api.get("/audit/lines?limit=2");
+  await visit(page, warren, `/audit?cursor=${next}`);
+  await expect(entries).toHaveText(ALL.slice(2));
 
   await page.getByLabel("Outcome").selectOption("refused");
-  await expect(entries).toHaveText([/rabbit30 cordon refused operator.*Give a reason/]);
-  for (const [label, text, count] of [
-    ["Person", "nobody", 0],
-    ["Rabbits", fleet.computes("rabbit30")[0], 2],
-    ["Text", fleet.computes("rabbit3")[0], 2],
-    ["From", "2099-01-01T00:00", 0],
-    ["Text", "FIRM", 29],
-    ["Rabbits", "Rabbit[1-2]", 4],
+  await expect(entries).toHaveText([/Cordon rabbit30 Refused operator.*Give a reason/]);
+  for (const [label, text, lines] of [
+    ["Person", "nobody", []],
+    ["Rabbits", fleet.computes("rabbit30")[0], [/Cordon rabbit30 /, /Disable rabbit30 /]],
+    ["Text", fleet.computes("rabbit3")[0], [/Cordon rabbit3 /, /Disable rabbit3 /]],
+    ["From", "2099-01-01T00:00", []],
+    ["Text", "FIRM", [/29 done/]],
+    ["Rabbits", "Rabbit[1-2]", [/Cordon rabbit\[1-2\] 2 done/, /Disable rabbit\[1-2\] 2 done/]],
   ] as const) {
     await page.getByRole("link", { name: "Clear" }).click();
-    await expect(entries).toHaveCount(50);
+    await expect(entries).toHaveText(ALL);
     await page.getByLabel(label, { exact: true }).fill(text);
     await page.getByRole("button", { name: "Filter" }).click();
-    await expect(entries).toHaveCount(count);
-    if (count === 0) await expect(page.getByText("No entry matches this filter.")).toBeVisible();
+    await expect(entries).toHaveText([...lines]);
+    if (lines.length === 0) await expect(page.getByText("No entry matches this filter.")).toBeVisible();
   }
   await expect(page.locator("datalist option")).toHaveText(["operator"]);
   await page.getByLabel("Action").selectOption("disable");
-  await expect(entries).toHaveCount(2);
+  await expect(entries).toHaveCount(1);
+  await entries.getByRole("button", { name: "Disable" }).click();
+  await expect(entries.getByRole("listitem")).toHaveCount(2);
 
-  const [{ time }] = await api.audit("rabbit=rabbit1&action=disable");
-  const minute = await page.evaluate(
-    (time) => new Date(time).toLocaleString("sv-SE").slice(0, 16).replace(" ", "T"),
-    time,
-  );
-  for (const label of ["From", "To"]) await page.getByLabel(label, { exact: true }).fill(minute);
+  const disables = await api.audit("rabbit=rabbit[1-2]&action=disable");
+  for (const [at, label] of ["From", "To"].entries()) {
+    const minute = await page.evaluate(
+      (time) => new Date(time).toLocaleString("sv-SE").slice(0, 16).replace(" ", "T"),
+      disables[at].happenedAt,
+    );
+    await page.getByLabel(label, { exact: true }).fill(minute);
+  }
   await page.getByLabel("Person").fill("oper");
   const downloads: unknown[] = [];
   page.on("download", (file) => downloads.push(file));
@@ -194,13 +208,12 @@ test("filters and pages the record, and exports what the filter shows", async ({
   }
   expect(await download("CSV")).toEqual([
     expect.stringMatching(/^time,actor,source,action,rabbit,outcome,reason,/),
-    expect.stringContaining(`,disable,rabbit2,done,"'=HYPERLINK(""x""), 100%",`),
-    expect.stringContaining(",rabbit1,"),
+    ...disables
+      .toReversed()
+      .map(({ rabbit }) => expect.stringContaining(`,disable,${rabbit},done,"'=HYPERLINK(""x""), 100%",`)),
   ]);
-  expect((await download("JSON Lines")).map((line) => JSON.parse(line))).toEqual(
-    (await api.audit("rabbit=rabbit[1-2]&action=disable")).reverse(),
-  );
-  await expect(entries).toHaveCount(2);
+  expect((await download("JSON Lines")).map((line) => JSON.parse(line))).toEqual(disables.toReversed());
+  await expect(entries.first()).toContainText("2 done");
   expect(downloads).toHaveLength(2);
 });
 

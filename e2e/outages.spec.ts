@@ -155,10 +155,11 @@ test("hours stay a fault's whatever is done about the fault, and a reason that w
     ["offline fault", "disabled person"],
   ]);
   const sh = shellFor(warren);
-  expect((await sh("warren report")).out).toMatch(/: 0 planned, and < 0.1 to faults\.[^]*^offline +1 +rabbit3$/m);
+  expect((await sh("warren report")).out).toMatch(/: 0 planned, and < 0.1 to faults\.[^]*^Offline +1 .* rabbit3$/m);
   expect((await sh("warren status")).out).toMatch(/Out: rabbit3: Disabled by operator .*: broken \(also offline\)$/m);
   await visit(page, warren, "/report");
-  await expect(page.getByText(/on 4 rabbits: 0 planned, and < 0.1 to faults\.$/)).toBeVisible();
+  await expect(page.getByText("0 planned, and < 0.1 to faults")).toBeVisible();
+  await expect(page.getByRole("region", { name: "Out most often" }).locator("tbody tr")).toHaveCount(4);
   await expect(page.getByRole("row").filter({ hasText: /^Offline1/ })).toContainText("rabbit3");
   for (const [query, status] of [
     ["rabbit=rabbit99", 404],

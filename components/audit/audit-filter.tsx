@@ -54,7 +54,7 @@ export function FilterFields({ filter }: { filter: Filter }) {
   return (
     <>
       {entriesOf(TYPED).map(([name, label]) => (
-        <Labelled key={name} label={label} className="grow basis-32">
+        <Labelled key={name} label={label} className="grow basis-28">
           <input
             name={name}
             className="field"
@@ -74,7 +74,7 @@ export function FilterFields({ filter }: { filter: Filter }) {
       </datalist>
       <input type="hidden" name="source" value={filter.source ?? ""} />
       {entriesOf(CHOSEN).map(([name, choices]) => (
-        <Labelled key={name} label={BOX_LABELS[name]} className="grow basis-32">
+        <Labelled key={name} label={BOX_LABELS[name]} className="grow basis-28">
           <select
             name={name}
             className="field"

@@ -1,7 +1,8 @@
 "use client";
 import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Download } from "lucide-react";
-import { type FormEvent, type MouseEvent, useEffect, useRef } from "react";
+import { type FormEvent, type MouseEvent, useEffect, useRef, useState } from "react";
 import { read, withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
 import { Button, buttonClass } from "../ui/button";
@@ -22,6 +23,9 @@ export function AuditScreen() {
   const { data, error } = useRead("activity", "/audit/lines", { ...queryOf(filter), cursor, limit: 50 });
   const given = Object.fromEntries(Object.entries(filter).flatMap(([key, value]) => (value ? [[key, value]] : [])));
   const isFiltered = Object.keys(given).length > 0;
+  // On a phone the boxes would fill the screen, so they wait until they are asked for.
+  const [areBoxesWanted, wantBoxes] = useState(false);
+  const areBoxesFolded = !isFiltered && !areBoxesWanted;
   const form = useRef<HTMLFormElement>(null);
 
   const address = JSON.stringify(filter);
@@ -65,10 +69,18 @@ export function AuditScreen() {
       />
       <Failure error={error ?? (download.error && { message: `Nothing was exported. ${download.error.message}` })} />
       <div className="panel">
+        {areBoxesFolded && (
+          <button type="button" className="link w-full px-4 py-2.5 text-left sm:hidden" onClick={() => wantBoxes(true)}>
+            Search the record
+          </button>
+        )}
         <form
           ref={form}
           onSubmit={apply}
-          className="flex flex-wrap items-end gap-2 px-4 py-3 [&_label>span]:text-xs [&_label>span]:text-muted"
+          className={clsx(
+            "flex flex-wrap items-end gap-2 px-4 py-3 [&_label>span]:text-xs [&_label>span]:text-muted",
+            areBoxesFolded && "max-sm:hidden",
+          )}
         >
           <FilterFields filter={filter} />
           <Button type="submit" look="primary">

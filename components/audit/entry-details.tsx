@@ -29,7 +29,8 @@ const State = ({ of }: { of: Snapshot }) => (
   </>
 );
 
-export function EntryDetails({ entry }: { entry: Entry }) {
+/** `result` is the entry's message, where its row has left that out. */
+export function EntryDetails({ entry, result }: { entry: Entry; result: string | null }) {
   const { time, happenedAt, before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
   const lines = (texts: string[]) =>
     texts.length > 0 &&
@@ -39,6 +40,7 @@ export function EntryDetails({ entry }: { entry: Entry }) {
       </div>
     ));
   const facts: Record<string, ReactNode> = {
+    Result: result && <Prose text={result} />,
     Happened: foundLaterSince && (
       <>
         {happenedAt ? "At " : "After "}

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { actionText, type Entry } from "@/lib/audit/entry";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { Hostlist } from "../ui/hostlist";
@@ -16,6 +17,9 @@ type Props = { entry: Entry; ofOperation?: Pick<Entry, "reason"> };
 export function EntryRow({ entry, ofOperation }: Props) {
   const { time, happenedAt, action, rabbit, outcome, reason, message, foundLater } = entry;
   const isAlarming = entry.forced || (LOSSES.includes(action) && !ofOperation);
+  const isReasonSaid = reason === ofOperation?.reason;
+  // Beside a person's own words, what Warren says of an act that went well can wait until the row is opened.
+  const isRoutine = outcome === "done" && reason !== null && !isReasonSaid;
   return (
     <Row
       isNested={Boolean(ofOperation)}
@@ -32,16 +36,16 @@ export function EntryRow({ entry, ofOperation }: Props) {
       words={
         <>
           {foundLater && <span className="font-medium text-warn">Found later. </span>}
-          {reason && reason !== ofOperation?.reason && <span className="mr-2">{tidyText(reason)} </span>}
-          {message && (
-            <span className="text-muted">
+          {reason && !isReasonSaid && <>{tidyText(reason)} </>}
+          {message && !isRoutine && (
+            <span className={clsx("text-muted", reason && !isReasonSaid && "block")}>
               <Prose text={message} />
             </span>
           )}
         </>
       }
     >
-      <EntryDetails entry={entry} />
+      <EntryDetails entry={entry} result={isRoutine ? message : null} />
     </Row>
   );
 }

@@ -61,7 +61,7 @@ function Entries({ operation, filter }: Props) {
               key={one}
               look="quiet"
               aria-pressed={one === action}
-              className="aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink"
+              className="max-sm:px-2 aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink"
               onClick={() => setAction(one)}
             >
               {actionText({ action: one })} {countOf(tallies).toLocaleString("en-US")}
@@ -120,7 +120,7 @@ export function OperationRow({ operation, filter }: Props) {
           {main !== operation.action && `: ${actionText({ action: main })}`}
         </>
       }
-      rabbits={rabbits && <Hostlist link of={rabbits} />}
+      rabbits={rabbits && <Hostlist link of={rabbits} longest={26} />}
       outcome={outcomes.map(({ outcome, count }) => (
         <OutcomeBadge key={outcome} outcome={outcome} count={isOne ? undefined : count} />
       ))}

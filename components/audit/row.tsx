@@ -34,14 +34,14 @@ export function Row({ time, action, rabbits, outcome, who, words, isNested, chil
       <div
         className={clsx(
           IN_COLUMNS,
-          "flex flex-wrap items-baseline px-4 py-2 *:empty:max-lg:hidden hover:bg-well max-lg:gap-x-3 max-lg:pl-10",
+          "flex flex-wrap items-start px-4 py-2 *:empty:max-lg:hidden hover:bg-well max-lg:gap-x-3 max-lg:pl-10",
         )}
       >
         <button
           type="button"
           aria-expanded={isOpen}
           onClick={() => setOpen(!isOpen)}
-          className="flex flex-wrap items-baseline text-left max-lg:basis-full max-lg:gap-x-3 lg:col-span-2 lg:grid lg:grid-cols-subgrid"
+          className="flex flex-wrap items-start text-left max-lg:basis-full max-lg:gap-x-3 lg:col-span-2 lg:grid lg:grid-cols-subgrid"
         >
           <span className="relative text-muted lg:pl-6">
             <ChevronRight

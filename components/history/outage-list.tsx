@@ -2,13 +2,14 @@ import type { ReplyOf } from "@/lib/api/endpoints";
 import { duration } from "@/lib/common/words";
 import { CAUSE_LABELS } from "@/lib/model/outages/outage";
 import { byWhom } from "@/lib/model/outages/reasons";
+import { useRead } from "../live/hooks";
+import { Failure } from "../ui/notice";
+import { Empty } from "../ui/panel";
 import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
 
 type Timeline = ReplyOf<"timeline">;
 type Cause = Timeline["outages"][number]["causes"][number];
-
-const MOST_LISTED = 10;
 
 export const lengthOf = ({ since, until }: { since: string; until: string }) => Date.parse(until) - Date.parse(since);
 
@@ -25,31 +26,34 @@ function Why({ cause }: { cause: Cause | undefined }) {
 export function OutageList({ outages, until }: Timeline) {
   return (
     <ul aria-label="Latest outages">
-      {outages
-        .slice(-MOST_LISTED)
-        .reverse()
-        .map((outage) => (
-          <li key={outage.since} className="gap-x-4 border-t px-4 py-2 sm:flex">
-            <span className="block min-w-32 shrink-0 text-muted">
-              <Time at={outage.since} />
-            </span>{" "}
-            <div className="min-w-0">
-              {outage.labels.join(", then ")} for {duration(lengthOf(outage))}
-              {outage.causes.length === 1 && <Why cause={outage.causes[0]} />}
-              {outage.until === until && <span className="text-muted"> (still out)</span>}
-              {outage.causes.length > 1 &&
-                outage.causes.map((cause, at) => (
-                  <div key={at} className="text-xs">
-                    <span className="mr-2 text-muted">
-                      <Time at={cause.since} />
-                    </span>{" "}
-                    {CAUSE_LABELS[cause.kind]}
-                    <Why cause={cause} />
-                  </div>
-                ))}
-            </div>
-          </li>
-        ))}
+      {outages.toReversed().map((outage) => (
+        <li key={outage.since} className="gap-x-4 border-t px-4 py-2 sm:flex">
+          <span className="block min-w-34 shrink-0 text-muted">
+            <Time at={outage.since} />
+          </span>{" "}
+          <div className="min-w-0">
+            {outage.labels.join(", then ")} for {duration(lengthOf(outage))}
+            {outage.causes.length === 1 && <Why cause={outage.causes[0]} />}
+            {outage.until === until && <span className="text-muted"> (still out)</span>}
+            {outage.causes.length > 1 &&
+              outage.causes.map((cause, at) => (
+                <div key={at} className="text-xs">
+                  <span className="mr-2 text-muted">
+                    <Time at={cause.since} />
+                  </span>{" "}
+                  {CAUSE_LABELS[cause.kind]}
+                  <Why cause={cause} />
+                </div>
+              ))}
+          </div>
+        </li>
+      ))}
     </ul>
   );
+}
+
+export function CountedOutages(fields: Record<"rabbit" | "since" | "until", string>) {
+  const { data, error } = useRead("activity", "/timeline", fields);
+  if (error) return <Failure error={error} />;
+  return data ? <OutageList {...data} /> : <Empty>Loading…</Empty>;
 }

@@ -1,3 +1,5 @@
+import clsx from "clsx";
+import { useState } from "react";
 import { BOX_LABELS } from "../forms/box-labels";
 import { toLocal, toUtc } from "../ui/local-time";
 import { Button } from "../ui/button";
@@ -23,6 +25,9 @@ function lastMonth(): Chosen {
 
 export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (period: Chosen) => void }) {
   const now = useMinute();
+  // On a phone the boxes would push the figures off the screen, so they wait until they are asked for.
+  const [areBoxesWanted, wantBoxes] = useState(false);
+  const folded = !areBoxesWanted && "max-sm:hidden";
   const pressed = "aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink";
   return (
     <form
@@ -49,9 +54,17 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
         >
           Last month
         </Button>
+        <Button
+          look="quiet"
+          aria-expanded={areBoxesWanted}
+          className="sm:hidden"
+          onClick={() => wantBoxes(!areBoxesWanted)}
+        >
+          Other dates
+        </Button>
       </div>
       {(["since", "until"] as const).map((name) => (
-        <label key={name} className="flex items-center gap-2 max-sm:grow">
+        <label key={name} className={clsx("flex items-center gap-2 max-sm:grow", folded)}>
           <span className="text-muted max-sm:w-9">{BOX_LABELS[name]}</span>
           <input
             key={chosen[name]}
@@ -63,7 +76,9 @@ export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (pe
           />
         </label>
       ))}
-      <Button type="submit">Show</Button>
+      <Button type="submit" className={clsx(folded)}>
+        Show
+      </Button>
     </form>
   );
 }

@@ -1,5 +1,13 @@
-import { bytes, plural } from "@/lib/common/words";
-import { hours, hoursUnit, percent, plannedAndFaults, unknownShare, wholePercent } from "@/lib/history/figures";
+import { plural } from "@/lib/common/words";
+import {
+  hours,
+  hoursUnit,
+  percent,
+  plannedAndFaults,
+  spaceText,
+  unknownShare,
+  wholePercent,
+} from "@/lib/history/figures";
 import type { Report } from "@/lib/history/whole-report";
 import { Figure, Figures } from "../ui/figures";
 import { Notice } from "../ui/notice";
@@ -59,7 +67,7 @@ export function ReportFigures({ report }: { report: Report }) {
         <Figure
           label="Space used at the peak"
           value={space && wholePercent(space.peak.used / space.peak.capacity)}
-          note={space && `${bytes(space.peak.used)} of ${bytes(space.peak.capacity)}`}
+          note={space && spaceText(space.peak)}
         />
       </Figures>
     </>

@@ -1,4 +1,5 @@
 "use client";
+import clsx from "clsx";
 import { Download, Printer } from "lucide-react";
 import { parseAsString, useQueryStates } from "nuqs";
 import { addressOf } from "../live/api";
@@ -26,7 +27,7 @@ export function ReportScreen() {
         className={buttonClass()}
         href={addressOf("/report.csv", { since: report.since, until: report.until })}
       >
-        <Download aria-hidden /> CSV
+        <Download aria-hidden /> Export CSV
       </a>
       <Button onClick={() => print()}>
         <Printer aria-hidden /> Print
@@ -53,11 +54,18 @@ export function ReportScreen() {
         </div>
       )}
       {report && (
-        <div className="grid items-start gap-3 2xl:grid-cols-2">
-          {report.problems.length > 0 && <Faults report={report} />}
-          {report.rabbits.length > 0 && <RabbitsOut report={report} />}
-          {report.drives.length > 0 && <FailedDrives report={report} />}
-        </div>
+        <>
+          <div
+            className={clsx(
+              "grid items-start gap-3 empty:hidden",
+              report.drives.length > 0 && "xl:grid-cols-[8fr_5fr]",
+            )}
+          >
+            <Faults report={report} />
+            <FailedDrives report={report} />
+          </div>
+          <RabbitsOut report={report} />
+        </>
       )}
     </>
   );

@@ -1,11 +1,8 @@
-import { bytes } from "@/lib/common/words";
-import { wholePercent } from "@/lib/history/figures";
+import { spaceText, TEBIBYTE, tebibytes, wholePercent } from "@/lib/history/figures";
 import type { Report } from "@/lib/history/whole-report";
 import { Empty, Panel, PanelBody } from "../ui/panel";
 import { Time } from "../ui/time";
 import { TimeChart } from "./time-chart";
-
-const TEBIBYTE = 2 ** 40;
 
 /** What lies before, between and after the steps. The latest sample can be a few minutes old, which is no hole. */
 function holesIn(series: { since: string; until: string }[], { since, until }: Report) {
@@ -27,7 +24,7 @@ export function SpaceUsed({ report }: { report: Report }) {
   }
   const { series, peak, meanUsed } = space;
   return (
-    <Panel title="Space used" note={`TiB, of ${bytes(series.at(-1)?.capacity ?? peak.capacity)} in service`}>
+    <Panel title="Space used" note={`TiB, of ${tebibytes(series.at(-1)?.capacity ?? peak.capacity)} in service`}>
       <PanelBody>
         <TimeChart
           title="Space used over time, in TiB"
@@ -42,13 +39,11 @@ export function SpaceUsed({ report }: { report: Report }) {
               amountOf: ({ used }) => used / TEBIBYTE,
             },
           ]}
-          detailsOf={({ used, capacity }) =>
-            `Up to ${bytes(used)} of ${bytes(capacity)}, ${wholePercent(used / capacity)}`
-          }
+          detailsOf={({ used, capacity }) => `Up to ${spaceText({ used, capacity })}, ${wholePercent(used / capacity)}`}
         />
-        <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs leading-5 text-muted *:*:font-medium *:*:text-ink">
+        <p className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-muted *:*:font-medium *:*:text-ink">
           <span>
-            Average <b>{bytes(meanUsed)}</b>
+            Average <b>{tebibytes(meanUsed)} TiB</b>
           </span>
           <span>
             Peak <Time at={peak.time} />

@@ -25,9 +25,9 @@ export function timeTicks(since: number, until: number, most: number): { at: num
   return [...ticks]
     .filter((at) => at >= since)
     .map((at) => {
-      const { weekday, month, day, year, hour, minute } = timeParts(at);
+      const { month, day, year, hour, minute } = timeParts(at);
       if (least > 14 * DAY) return { at, label: month === "Jan" ? `${year}` : `${month}` };
-      if (least > 12 * HOUR) return { at, label: least <= DAY ? `${weekday} ${month} ${day}` : `${month} ${day}` };
+      if (least > 12 * HOUR) return { at, label: `${month} ${day}` };
       return { at, label: hour === "00" && minute === "00" ? `${month} ${day}` : `${hour}:${minute}` };
     });
 }

@@ -21,7 +21,7 @@ type Props<Step> = {
 };
 
 const TICKS = { fill: "var(--color-muted)", fontSize: 12 };
-const PIXELS_A_TICK = 72;
+const PIXELS_A_TICK = 64;
 
 /** A step is a flat top from its start to its end, so that one that the period cuts short is as narrow as it should be. */
 function cornersOf<Step extends Stretch>(steps: Step[], margin: number) {

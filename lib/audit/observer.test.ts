@@ -92,7 +92,7 @@ test("a later reason is an act of its own, and the outage keeps its time and per
   s.wait(1);
   expect((await s.entries()).map(({ action, reason, actor }) => `${actor} ${action}: ${reason}`)).toEqual([
     "operator disable: fan",
-    "night-shift reason: fan and drive",
+    "night-shift set-reason: fan and drive",
   ]);
   expect(s.row().notes).toMatchObject([
     {
@@ -142,7 +142,7 @@ test("a change that is found later has the time at which it happened, and blames
   s.setPower(false);
   s.wait(600);
   s.start();
-  const [drain, offline] = await s.entries();
+  const [offline, drain] = await s.entries();
   expect(drain).toMatchObject({ action: "drain", happenedAt: null });
   expect(drain).not.toHaveProperty("manager");
   expect(offline).toMatchObject({ action: "went-offline", happenedAt: new Date(offAt).toISOString() });
@@ -338,7 +338,7 @@ describe("while Warren is stopped", () => {
     expect(told(s)).toEqual([["disabled alice fan (alice) pump (bob)"]]);
     expect(await s.entries()).toMatchObject([
       { action: "disable", actor: "alice", reason: "fan", foundLater: true },
-      { action: "reason", actor: "bob", reason: "pump", happenedAt: "2025-03-02T12:02:02.000Z" },
+      { action: "set-reason", actor: "bob", reason: "pump", happenedAt: "2025-03-02T12:02:02.000Z" },
     ]);
   });
 

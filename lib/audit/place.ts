@@ -14,7 +14,7 @@ export const isBefore = ({ happened, id }: Place): Condition => [
 ];
 
 /** A cursor holds the time as well as the id, since an entry that waits moves on to where its rabbit is first changed. */
-export const cursorAt = ({ happened, id }: Place) => `${happened}_${id}`;
+export const cursorAt = ({ happened, id }: Place) => `${id}_${happened}`;
 
 /** An id alone is a cursor too, as it is in links from earlier releases. */
-export const CURSOR = /^(?:([\dTZ:.-]{0,24})_)?([1-9]\d{0,14})$/;
+export const CURSOR = /^([1-9]\d{0,14})(?:_([\dTZ:.-]{0,24}))?$/;

@@ -180,7 +180,7 @@ export class AuditRecord extends EventEmitter<{
   }
 
   #placeOf(cursor: string | undefined): Place | undefined {
-    const [, happened, id] = CURSOR.exec(cursor ?? "") ?? [];
+    const [, id, happened] = CURSOR.exec(cursor ?? "") ?? [];
     if (id === undefined) return undefined;
     if (happened !== undefined) return { happened, id: Number(id) };
     return this.database.all<Place>("SELECT id, happened FROM audit WHERE id = ?", [Number(id)])[0];

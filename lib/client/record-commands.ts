@@ -9,7 +9,7 @@ import { define, parsedBy, serverOf } from "./command";
 import { type Formatted, outputOption, printCsv, printListing } from "./listing";
 import { reportLines } from "./report-lines";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
-import { print, say, when } from "./terminal";
+import { print, say, verbatim, when } from "./terminal";
 
 type AuditOptions = Formatted & Selecting & { since?: string; until?: string; search?: string };
 
@@ -62,7 +62,7 @@ export function addRecordCommands(program: Command): void {
           none: "No entry matches.",
         },
       );
-      if (reply.next) say(`There are older entries. For those, add --cursor ${reply.next}.`);
+      if (reply.next) say(verbatim(`There are older entries. For those, add --cursor ${reply.next}`));
     });
 
   define(program, "report", "Show availability, faults, failed drives and space used", [

@@ -1,8 +1,17 @@
 // A report for the terminal, but for its table of rabbits.
 import type { ReplyOf } from "@/lib/api/endpoints";
 import { present } from "@/lib/common/collections";
-import { bytes, duration } from "@/lib/common/words";
-import { hours, percent, plannedAndFaults, rabbitHours, unknownShare, wholePercent } from "@/lib/history/figures";
+import { duration } from "@/lib/common/words";
+import {
+  hours,
+  percent,
+  plannedAndFaults,
+  rabbitHours,
+  spaceText,
+  tebibytes,
+  unknownShare,
+  wholePercent,
+} from "@/lib/history/figures";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type Columns, table } from "./listing";
 import { type Line, when } from "./terminal";
@@ -26,10 +35,10 @@ export function reportLines(report: ReplyOf<"report">): Line[] {
         tone: "bold" as const,
       },
       `From ${when(since)} to ${when(until)}.`,
-      seconds.out > 0 && `Lost: ${rabbitHours(seconds.out)} (${plannedAndFaults(seconds)}).`,
+      seconds.out > 0 && `Lost ${rabbitHours(seconds.out)}: ${plannedAndFaults(seconds)}.`,
       seconds.unknown > 0 && `Unknown: ${rabbitHours(seconds.unknown)}.`,
       space &&
-        `Space used: ${bytes(space.meanUsed)} on average, and ${bytes(space.peak.used)} of ${bytes(space.peak.capacity)} at the peak, ${when(space.peak.time)}.`,
+        `Space used: ${tebibytes(space.meanUsed)} TiB on average, and ${spaceText(space.peak)} at the peak, ${when(space.peak.time)}.`,
     ]),
     ...section(causes, { CAUSE: ({ label }) => label, "RABBIT-HOURS": (cause) => hours(cause.seconds) }),
     ...section(problems, {

@@ -9,6 +9,15 @@ export function hours(seconds: number): string {
 export const hoursUnit = (seconds: number) => (hours(seconds) === "1" ? "rabbit-hour" : "rabbit-hours");
 export const rabbitHours = (seconds: number) => `${hours(seconds)} ${hoursUnit(seconds)}`;
 
+export const TEBIBYTE = 2 ** 40;
+
+/** One unit for used and total, so that the two can be compared at a glance. */
+export const tebibytes = (bytes: number) =>
+  (bytes / TEBIBYTE).toLocaleString("en-US", { maximumFractionDigits: bytes < 100 * TEBIBYTE ? 1 : 0 });
+
+export const spaceText = ({ used, capacity }: { used: number; capacity: number }) =>
+  `${tebibytes(used)} of ${tebibytes(capacity)} TiB`;
+
 /** Rounded down, so that only a period with no outage reads as 100%. */
 export const percent = (share: number) => `${Math.floor(share * 10_000 + 1e-9) / 100}%`;
 

@@ -33,7 +33,7 @@ export const PROBLEM_LABELS: Record<Code, string> = {
   "nnf-controller-down": "NNF's controller is down",
   "system-storage-failed": "Failed system storage",
   "computes-drained": "Computes left drained in Flux",
-  "failed-drive": "Failed drives",
+  "failed-drive": "Short of a drive",
   "worn-drive": "Worn drives",
   "failed-link": "Lost PCIe links",
   "fenced-compute": "Fenced computes",

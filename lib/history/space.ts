@@ -17,17 +17,24 @@ export function saveSpace(database: Database, time: number, { used, capacity }: 
   database.transaction(insert, "lazy");
 }
 
+type Step = Record<"step" | "at" | "peak" | "capacity" | "total" | "samples", number>;
+
 /** Null with no sample. The series has a hole wherever there is none. */
 export function spaceIn(database: Database, { since, until }: Period) {
   const first = Math.floor(since / SAMPLE_EVERY) * SAMPLE_EVERY;
   const length = Math.ceil((until - first) / MOST_POINTS / SAMPLE_EVERY) * SAMPLE_EVERY;
+  // A subquery for each step reads the samples in their own order, where GROUP BY would sort them all.
   // SQLite takes `capacity` and `at` from the row that has the maximum.
-  const steps = database.all<Record<"step" | "at" | "peak" | "capacity" | "total" | "samples", number>>(
-    `SELECT CAST((at - ?1) / ?3 AS INTEGER) AS step, at, max(used) AS peak, capacity, total(used) AS total,
-       count(*) AS samples
-     FROM space_samples WHERE at >= ?1 AND at < ?2 GROUP BY step ORDER BY step`,
-    [first, until, length],
-  );
+  const sql = `
+    WITH RECURSIVE steps (step) AS (SELECT 0 UNION ALL SELECT step + 1 FROM steps WHERE ?1 + (step + 1) * ?3 < ?2)
+    SELECT (
+      SELECT json_object('step', step, 'at', at, 'peak', max(used), 'capacity', capacity, 'total', total(used), 'samples', count(*))
+      FROM space_samples WHERE at >= ?1 + step * ?3 AND at < min(?2, ?1 + (step + 1) * ?3)
+    ) AS figures FROM steps`;
+  const steps = database
+    .all<{ figures: string }>(sql, [first, until, length])
+    .map(({ figures }) => JSON.parse(figures) as Step)
+    .filter(({ samples }) => samples > 0);
   const [fullest] = steps.toSorted((a, b) => b.peak - a.peak);
   if (!fullest) return null;
   const sumOf = (field: "total" | "samples") => steps.reduce((sum, step) => sum + step[field], 0);
