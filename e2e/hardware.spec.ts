@@ -17,18 +17,20 @@ test("a healthy rabbit needs no attention, and each fault of its hardware has it
   ]);
   await visit(page, warren, "/rabbits/rabbit1");
   const section = (name: string) => page.getByRole("region", { name });
-  await expect(section("Capacity")).toContainText("3 TiB of 27 TiB used24 TiB free");
-  await expect(section("Drives")).toContainText(/16 of 16 are Ready.*Slots 1 and 13 are empty/);
+  await expect(section("Drives")).toContainText("3 TiB of 27 TiB used");
+  await expect(section("Drives")).toContainText("16 of 16 ready");
+  await expect(section("Drives").getByTitle(/^Slot (1|13): empty$/)).toHaveCount(2);
 
   await fleet.changeDrive("rabbit1", 7, { serialNumber: "DEAD7" });
   await fleet.failDrive("rabbit1", 7);
   await fleet.fenceCompute("rabbit1", "node1003");
   await expect(page.getByText("The drive in slot 7 is dead")).toBeVisible();
-  await expect(page.getByText(/fencing has cut node1003 off.*response file.*xargs -r rm/).last()).toBeVisible();
-  await expect(section("Drives").getByRole("row", { name: /DEAD7/ })).toContainText("Offline");
+  await expect(page.getByRole("main")).toContainText("Serial number: DEAD7.");
+  await expect(page.getByRole("main")).toContainText(/fencing has cut node1003 off.*response file.*xargs -r rm/);
+  await expect(section("Drives").getByTitle("Slot 7: Offline, DEAD7")).toContainText("dead");
 
   await fleet.changeDrive("rabbit1", 7, { serialNumber: undefined });
-  await expect(section("Drives")).toContainText("Slots 1, 7 and 13 read Offline. They hold 1 dead drive");
+  await expect(section("Drives")).toContainText("Slots 1, 7 and 13 hold 1 dead drive");
   for (const slot of [2, 3]) await fleet.failDrive("rabbit1", slot);
   await shows(warren.api, "rabbit1", { status: "Ready", inService: false, computesAffected: 16 });
   await expect(page.getByText("Allocations fail below 14 drives, and Flux keeps sending it jobs")).toBeVisible();

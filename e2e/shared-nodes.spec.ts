@@ -25,9 +25,8 @@ test("--node-taint=false adds no taint, cancels waiting drains, and still remove
   const warren = await warrens.start(["--node-taint=false"], { dataDir: before.dataDir });
   await reaches(warren.api, waiting, "cancelled");
   await visit(page, warren, "/rabbits/rabbit1");
-  await expect(page.getByRole("button", { name: "Drain" })).toBeDisabled();
-  await expect(page.getByText("Drains are off: Warren runs with --node-taint=false.")).toBeVisible();
   await expect(page.getByText("Safe to power off. Restore it")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Drain" })).toBeHidden();
   for (const action of ["drain", "drain-csi"]) {
     const plan = await warren.api.plan(action, "rabbit1", { force: true });
     expect(codesOf(plan.rabbits[0], "blocker")).toContain("taints-off");
@@ -93,9 +92,10 @@ test("knows Slurm Bridge's taint, flags what it does to NNF, and never removes i
   await expect(page.getByRole("region", { name: "Taints" })).toContainText(
     "Slurm Bridge, scheduler slurm-bridge-scheduler",
   );
-  await expect(page.getByText(/The taint slinky.* keeps NNF's pods off/)).toBeVisible();
-  await expect(page.getByRole("row", { name: /stray/ })).toContainText("Slurm does not count it");
-  await expect(page.getByRole("row", { name: /bridged/ })).not.toContainText("Slurm");
+  await expect(page.getByRole("main")).toContainText(/A taint keeps NNF's pods off.*It has the taint slinky/);
+  await expect(page.getByRole("listitem").filter({ hasText: "stray" })).toContainText("Slurm does not count it");
+  await page.getByRole("button", { name: /more, .*running/ }).click();
+  await expect(page.getByRole("listitem").filter({ hasText: "bridged" })).not.toContainText("Slurm");
 
   await carryOut(warren.api, "drain", "rabbit1");
   await shows(warren.api, "rabbit1", { drained: true });

@@ -27,7 +27,12 @@ const Effect = ({ outcome, afterSeconds, pods }: Workload) =>
 
 const Name = ({ kind, name, immutable }: Workload) => (
   <>
-    <span className="text-muted">{kind}</span> <span className="whole font-medium">{name}</span>
+    <span className="text-muted">{kind}</span>{" "}
+    {name.split(/(?<=\/)/).map((part) => (
+      <span key={part} className="whole font-medium">
+        {part}
+      </span>
+    ))}
     {immutable && (
       <p className="text-xs text-warn">Its template cannot be changed. Create it again with the toleration.</p>
     )}
@@ -38,7 +43,7 @@ function Toleration({ toleration }: Pick<Check, "toleration">) {
   const lines = Object.entries(toleration).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const yaml = `- ${lines.join("\n  ")}`;
   return (
-    <Panel title="To keep one, add this toleration" aside={<CopyButton label="Copy" text={() => yaml} />}>
+    <Panel title="The toleration to add" aside={<CopyButton label="Copy" text={() => yaml} />}>
       <PanelBody>
         <pre className="rounded-md bg-well p-3 text-xs leading-5 whitespace-pre-wrap">{yaml}</pre>
       </PanelBody>

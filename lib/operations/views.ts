@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type Clock, isoTime } from "@/lib/common/clock";
+import { badField } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
 import type { Finding } from "@/lib/actions/findings";
 import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/actions/progress";
@@ -150,7 +151,7 @@ export function viewOperation(sources: Sources, id: string): OperationView {
 
 function placeIn(cursor: string): Place {
   const [, ended, row] = /^(\d{4}-[\d:.TZ-]+)_(\d{1,15})$/.exec(cursor) ?? [];
-  if (!ended) throw new Refusal(400, "bad-request", "cursor: it is not the next of an earlier page.");
+  if (!ended) throw badField("cursor", "is not the next of an earlier page");
   return { ended, row: Number(row) };
 }
 

@@ -7,6 +7,7 @@ import { fileSystemsIn } from "@/lib/jobs/file-systems";
 import { inOrder } from "@/lib/jobs/job-list";
 import { isHeldByController } from "@/lib/jobs/stuck";
 import { jobPath } from "@/lib/model/jobs/job-ids";
+import { requestName } from "@/lib/actions/names";
 import { userInWords } from "@/lib/model/jobs/job-words";
 import { isDegraded } from "@/lib/model/objects/job-objects";
 import type { Owner } from "@/lib/model/problems/advance";
@@ -111,7 +112,7 @@ function ofOperation(services: Services, steps: Step[]): Subject<"operation">[] 
     late: due?.late.length ? { state: due.state, rabbits: due.late.map(({ name }) => name) } : null,
     awaitsApproval: awaitsApproval(operation),
   };
-  return [{ owner: ownedBy(id, `The ${request.action} by ${request.actor}`, `/operations/${id}`), facts }];
+  return [{ owner: ownedBy(id, `The ${requestName(request)}`, `/operations/${id}`), facts }];
 }
 
 export const operationsToLookAt = (services: Services): Subjects<"operation"> =>

@@ -20,10 +20,6 @@ export const STATE_LABELS = {
 export type State = keyof typeof STATE_LABELS;
 export const STATES = Object.keys(STATE_LABELS) as State[];
 
-/** It reports nothing, so what is shown of its hardware is old. */
-export const isShownDown = ({ states }: { states: State[] }) =>
-  states.includes("offline") || states.includes("no-node");
-
 type Filtered = { states: State[]; disabled: boolean; powerOff: string | null; problems: Problem[] };
 
 /** What the fleet can be filtered by, on its page and in the client. */
