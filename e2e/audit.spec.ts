@@ -182,7 +182,7 @@ test("filters and pages the record, and exports what the filter shows", async ({
   await entries.getByRole("button", { name: "Disable" }).click();
   await expect(entries.getByRole("listitem")).toHaveCount(2);
 
-  const disables = await api.audit("rabbit=rabbit[1-2]&action=disable");
+  const disables = (await api.get("/audit?rabbit=rabbit[1-2]&action=disable")).entries.reverse();
   for (const [at, label] of ["From", "To"].entries()) {
     const minute = await page.evaluate(
       (time) => new Date(time).toLocaleString("sv-SE").slice(0, 16).replace(" ", "T"),

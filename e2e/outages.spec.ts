@@ -147,7 +147,7 @@ test("hours stay a fault's whatever is done about the fault, and a reason that w
   await shows(api, "rabbit4", { status: "Disabled" });
   const { seconds, problems } = await api.get("/report");
   expect(seconds).toMatchObject({ planned: 0, faults: seconds.out });
-  expect(problems).toContainEqual({ code: "offline", count: 1, rabbits: ["rabbit3"] });
+  expect(problems).toContainEqual(expect.objectContaining({ code: "offline", count: 1, rabbits: ["rabbit3"] }));
   const { outages } = await api.get("/outages?rabbit=rabbit[1-3]");
   expect(outages.map(({ causes }) => causes.map(({ kind, origin }) => `${kind} ${origin}`)).sort()).toEqual([
     ["disabled rule"],

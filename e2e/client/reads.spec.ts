@@ -41,9 +41,10 @@ test("lists the fleet, its jobs, drives and record in each format", async ({ fle
   );
   expect((await out("warren drives rabbit3 -o csv")).split("\n")).toHaveLength(1 + 16 + 1);
   expect(await out("warren audit rabbit1 --person oper")).toMatch(/rabbit1 +Disable +Done +operator/);
-  expect(await out("warren audit --action disable -o csv")).toMatch(/^time,.*rabbit2.*rabbit1/s);
+  const [later, earlier] = (await warren.api.get("/audit?action=disable")).entries.map(({ rabbit }) => rabbit);
+  expect(await out("warren audit --action disable -o csv")).toMatch(new RegExp(`^time,.*${later}.*${earlier}`, "s"));
   const [cursor] = /--cursor \S+/.exec((await sh("warren audit --action disable --limit 1")).err) ?? [];
-  expect(await out(`warren audit --action disable ${cursor} -o hostlist`)).toBe("rabbit1\n");
+  expect(await out(`warren audit --action disable ${cursor} -o hostlist`)).toBe(`${earlier}\n`);
   expect(await out("warren report -o hostlist")).toBe("rabbit[1-2]\n");
   expect(await out("warren report")).toMatch(/^Warren watched only < 1% of this period\.\nIn service for [\d.]+%/);
   expect(await out("warren operations")).toMatch(/disable +done .* rabbit\[1-2\]/);

@@ -67,9 +67,11 @@ export class Script {
     return this.get(`/operations/${id}`);
   }
 
-  /** Oldest first. */
+  /** In the order in which they were recorded, which unlike that of a batch's writes is the same at every run. */
   async audit(query = ""): Promise<Reply["body"][]> {
-    return (await this.get(`/audit?limit=1000&${query}`)).entries.reverse();
+    return (await this.get(`/audit?limit=1000&${query}`)).entries.sort(
+      (a: { id: number }, b: { id: number }) => a.id - b.id,
+    );
   }
 }
 
