@@ -161,7 +161,7 @@ test("what is raised while the tab is in the background is new on return, and ea
   await expect(lines).toHaveText([/^rabbit2 .* New/, /^rabbit1 (?!.*New)/]);
 
   await page.getByRole("link", { name: "Manual" }).click();
-  await page.getByRole("article").getByRole("link", { name: "problems" }).click();
+  await page.getByRole("article").getByRole("link", { name: "problem", exact: true }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Problems and evidence");
   await expectAccessible(page);
   await page.goto(`${warren.url}/manual/..%2FREADME`);
