@@ -44,7 +44,7 @@ test("a crash's cause is on the rabbit's page, in warren logs and in a bundle th
     /CrashLoopBackOff.*7Last exit: OOMKilled \(137\)/,
   );
   await expect(page.getByRole("region", { name: "Events" })).toContainText("BackOff Back-off restarting");
-  await expect(page.getByRole("region", { name: "Taints" })).toBeHidden();
+  await expect(page.getByRole("region", { name: "Pods and taints" })).not.toContainText("NoSchedule");
   await page.getByRole("button", { name: "Read the log of nnf-node-manager-rabbit1" }).click();
   await page.getByLabel("The previous container").check();
   await expect(page.getByRole("dialog")).toContainText("<b>panic</b> now");

@@ -60,15 +60,15 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
   const sh = shellFor(warren);
   const [status, list] = [(await sh("warren status")).out, (await sh("warren rabbits")).out];
   await visit(page, warren);
-  await page.getByRole("region", { name: "Out of service" }).getByRole("button", { name: "Show all" }).click();
+
   for (const [name, by, reason, reasonBy] of account) {
     const words = reason + (reasonBy ? ` \\(given by ${reasonBy}\\)` : "");
-    expect(status).toMatch(new RegExp(`Out: ${name}: Disabled by ${by} .*: ${words}$`, "m"));
+    expect(status).toMatch(new RegExp(`^  ${name}: Disabled · ${words} \\(${by}, `, "m"));
     expect(list).toMatch(new RegExp(`^${name} .* ${by} +${words}$`, "m"));
     const onPage = new RegExp(`${words} ?by ${by}`);
     await expect(page.getByRole("row").filter({ hasText: name })).toContainText(onPage);
     const lines = page.getByRole("region", { name: "Out of service" }).getByRole("listitem");
-    await expect(lines.filter({ hasText: name })).toContainText(onPage);
+    await expect(lines.filter({ hasText: name })).toContainText(new RegExp(`${words} ${by}`));
     expect((await api.audit(`rabbit=${name}&action=disable`)).at(-1)).toMatchObject({ actor: by });
   }
   expect((await api.get("/outages?rabbit=rabbit5")).outages).toMatchObject([
@@ -110,7 +110,7 @@ test("a ticket outlasts a power-down, a reason outlasts a restore that is cancel
   await page.setViewportSize({ width: 1280, height: 720 });
   await visit(page, warren, "/?q=T-77");
   await expect(page.getByRole("region", { name: "Out of service" })).toContainText("T-77 drive ordered");
-  const reason = page.getByRole("table").getByTitle("power-down; T-77 drive ordered");
+  const reason = page.getByRole("table").getByRole("cell", { name: /power-down; T-77 drive ordered/ });
   expect(await reason.evaluate((cell) => cell.scrollWidth <= cell.clientWidth)).toBe(true);
 
   await fleet.powerOff("rabbit2");
@@ -156,7 +156,7 @@ test("hours stay a fault's whatever is done about the fault, and a reason that w
   ]);
   const sh = shellFor(warren);
   expect((await sh("warren report")).out).toMatch(/: 0 planned, and < 0.1 to faults\.[^]*^Offline +1 .* rabbit3$/m);
-  expect((await sh("warren status")).out).toMatch(/Out: rabbit3: Disabled by operator .*: broken \(also offline\)$/m);
+  expect((await sh("warren status")).out).toMatch(/^ {2}rabbit3: Disabled · broken \(also offline\).*\(operator, /m);
   await visit(page, warren, "/report");
   await expect(page.getByText("0 planned, and < 0.1 to faults")).toBeVisible();
   await expect(page.getByRole("region", { name: "Out most often" }).locator("tbody tr")).toHaveCount(4);

@@ -90,7 +90,7 @@ export const FleetMap = memo(function FleetMap({ rows, choice, picker, group, on
         onMouseOver={point}
         onFocus={point}
         style={styleOf(layout)}
-        className="grow px-4 pt-0.5 pb-3 -outline-offset-2 select-none *:only:h-full sm:max-h-[36rem] sm:overflow-y-auto"
+        className="grow px-4 pt-0.5 pb-3 -outline-offset-2 select-none sm:*:only:h-full sm:*:only:max-h-(--most) sm:max-h-[36rem] sm:overflow-y-auto"
       >
         {layout.sheets.map((lines, at) => (
           <Sheet key={at} lines={lines} rows={rows} layout={layout} choice={choice} />

@@ -18,6 +18,7 @@ export const ListLine = memo(function ListLine({ entry, isNew, onOpen }: Props) 
     <>
       <EntryWords entry={entry} />
       <EntryDetails entry={entry} />
+      {entry.powerOff && <span className="text-good"> · {entry.powerOff}</span>}
       {isNew && (
         <>
           {" "}

@@ -34,6 +34,7 @@ export function styleOf({ sheets, across, columns, captionLength }: MapLayout): 
     "--label": captionLength > 0 ? `${Math.min(LONGEST_CAPTION, captionLength) + 0.5}ch` : "0px",
     "--gap": `${gap}rem`,
     "--least": lineHeight(USUAL_HEIGHT, rows > 3 ? 2 : 3),
-    "--most": lineHeight(MOST_HEIGHT, 3.25),
+    "--rows": rows,
+    "--most": `calc(${rows} * (${lineHeight(MOST_HEIGHT, 3.25)} + ${gap}rem))`,
   } as CSSProperties;
 }

@@ -18,7 +18,7 @@ function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }
   const lasted = duration(Date.parse(closed?.time ?? since) - Date.parse(since));
   return (
     <li className="gap-x-4 px-4 py-2 sm:flex">
-      <span className="block w-32 shrink-0 text-muted">
+      <span className="block min-w-34 shrink-0 text-muted">
         <Time at={since} />
       </span>{" "}
       <div className="min-w-0 grow space-y-1">

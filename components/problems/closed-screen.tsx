@@ -7,6 +7,7 @@ import { Button } from "../ui/button";
 import { Failure } from "../ui/notice";
 import { Heading } from "../ui/heading";
 import { Empty } from "../ui/panel";
+import { submitTo } from "../ui/submit-to";
 import { ClosedList } from "./closed-problems";
 
 const VIEW = { since: parseAsString, until: parseAsString, rabbit: parseAsString, cursor: parseAsString };
@@ -17,10 +18,26 @@ export function ClosedScreen() {
   const [weekAgo] = useState(() => new Date(Date.now() - WEEK).toISOString());
   const fields = { closed: "true", since: since ?? (until ? null : weekAgo), until, rabbit, cursor };
   const { data, error } = useRead("activity", "/problems", fields);
+  const rabbitBox = (
+    <form
+      onSubmit={submitTo((given) => setView({ rabbit: given.rabbit ?? null, cursor: null }))}
+      className="flex gap-2"
+    >
+      <input
+        key={rabbit}
+        name="rabbit"
+        aria-label="Rabbits"
+        placeholder="Rabbits"
+        className="field"
+        defaultValue={rabbit ?? ""}
+      />
+      <Button type="submit">Filter</Button>
+    </form>
+  );
   return (
     <>
-      <Heading title={rabbit ? `Closed problems of ${rabbit}` : "Closed problems"}>
-        Those that were open at some time in the period, newest first.
+      <Heading title="Closed problems" actions={rabbitBox}>
+        that were open in the period
       </Heading>
       <PeriodForm chosen={{ since, until }} onChoose={(period) => void setView({ ...period, cursor: null })} />
       <Failure error={error} />

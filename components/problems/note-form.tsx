@@ -1,5 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
+import { failureText } from "../forms/box-labels";
+import { Refused } from "../live/api";
 import { Button } from "../ui/button";
 import { Labelled } from "../ui/labelled";
 import { toUtc } from "../ui/local-time";
@@ -20,6 +22,7 @@ export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
   const [text, setText] = useState("");
   const [until, setUntil] = useState("");
   const sending = useMutation({ mutationFn: () => send(text, toUtc(until) || undefined), onSuccess: onClose });
+  const refused = sending.error instanceof Refused && sending.error.failure.faults && sending.error.failure;
   function onSubmit(event: FormEvent) {
     event.preventDefault();
     sending.mutate();
@@ -56,7 +59,11 @@ export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
         </Button>
       </div>
       <div className="w-full empty:hidden">
-        <Failure error={sending.error} />
+        <Failure
+          error={
+            refused ? { message: failureText(refused, { until: "Until", text: label, note: label }) } : sending.error
+          }
+        />
       </div>
     </form>
   );

@@ -18,13 +18,12 @@ const FRAMES = { urgent: "border-bad", open: "border-warn", known: "border-dashe
 type Extras = {
   /** Buttons that deal with it, where the page has any. */
   actionsFor?: (problem: Problem) => ReactNode;
-  /** Advice that the page has given already. */
-  told?: string;
+
   /** The hostlist or the subject that the page is about, which a card need not repeat. */
   of: string;
 };
 
-function ProblemCard({ problem, actionsFor, told = "", of }: Extras & { problem: Problem }) {
+function ProblemCard({ problem, actionsFor, of }: Extras & { problem: Problem }) {
   const { rabbit, text, remedy, command, cost, seen, ack, code, jobs } = problem;
   const mark = markOf(problem);
   const { tone, Icon, words } = MARKS[mark];
@@ -65,16 +64,14 @@ function ProblemCard({ problem, actionsFor, told = "", of }: Extras & { problem:
         </div>
         <ProblemControls problem={problem}>{actionsFor?.(problem)}</ProblemControls>
       </div>
-      {!told.includes(remedy) && (
-        <p>
-          <Remedy text={remedy} command={command} cost={cost} />
-          {holdsUp.map((workflow) => (
-            <Link key={workflow} href={jobPath({ workflow })} className="link whole mr-2">
-              {jobIdFor(workflow)}
-            </Link>
-          ))}
-        </p>
-      )}
+      <p>
+        <Remedy text={remedy} command={command} cost={cost} />
+        {holdsUp.map((workflow) => (
+          <Link key={workflow} href={jobPath({ workflow })} className="link whole mr-2">
+            {jobIdFor(workflow)}
+          </Link>
+        ))}
+      </p>
       <JobsHit problem={problem} />
       <Notes problem={problem} />
       <NoteBox problem={problem} />

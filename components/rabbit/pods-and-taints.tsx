@@ -1,6 +1,8 @@
 import { type ReactNode, useState } from "react";
-import { isBadCondition } from "@/lib/model/objects/objects";
-import { RABBIT_KEY, taintText } from "@/lib/model/pods/taints";
+import { groupBy } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import { isBadCondition, type Taint } from "@/lib/model/objects/objects";
+import { RABBIT_KEY } from "@/lib/model/pods/taints";
 import type { PodView, RabbitDetail } from "@/lib/model/rabbits/views";
 import { PodName, PodRestarts, PodState } from "../pods/pod-cells";
 import { Empty, Panel } from "../ui/panel";
@@ -11,34 +13,59 @@ const Line = ({ children }: { children: ReactNode }) => (
   <li className="flex flex-wrap items-start gap-x-4 border-t px-4 py-2 *:min-w-0">{children}</li>
 );
 
+const keyAndValue = ({ key, value }: Taint) => (value ? `${key}=${value}` : key);
+
 const isWell = ({ phase, ready, graceEnds, waiting, restarts, uncountedBySlurm }: PodView) =>
   phase === "Running" && ready && !graceEnds && !waiting && restarts === 0 && !uncountedBySlurm;
 
 /** A rabbit's jobs depend on these two, so their logs are always at hand. */
 const isVital = ({ role }: PodView) => role === "node-manager" || role === "dm-worker";
 
-const PodLine = ({ pod }: { pod: PodView }) => (
-  <Line>
-    <div className="grow">
-      <PodName pod={pod} />
-    </div>{" "}
-    <div className={isWell(pod) ? "" : "order-last w-full"}>
-      <PodState pod={pod} />
-      {pod.restarts > 0 && (
-        <div>
-          Restarts: <PodRestarts pod={pod} />
-        </div>
-      )}
-    </div>{" "}
-    <LogButton pod={pod} />
-  </Line>
-);
+function PodLine({ pod }: { pod: PodView }) {
+  const hasMore = Boolean(pod.cause ?? pod.waitingMessage) || pod.restarts > 0;
+  return (
+    <Line>
+      <div className="grow">
+        <PodName pod={pod} />
+      </div>{" "}
+      <div className={hasMore ? "order-last w-full" : ""}>
+        <PodState pod={pod} />
+        {pod.restarts > 0 && (
+          <div>
+            Restarts: <PodRestarts pod={pod} />
+          </div>
+        )}
+      </div>{" "}
+      <LogButton pod={pod} />
+    </Line>
+  );
+}
+
+/** A key with several effects is one line, which says what the strongest does. */
+function TaintLine({ same }: { same: RabbitDetail["taintDetails"] }) {
+  const strongest = same.find(({ effect }) => effect === "NoExecute") ?? same[0];
+  return (
+    strongest && (
+      <Line>
+        <code className="text-xs leading-5">
+          <span className="whole">{keyAndValue(strongest)}:</span>
+          <span className="whole">{same.map(({ effect }) => effect).join(", ")}</span>
+        </code>{" "}
+        <span className="text-muted">
+          {strongest.owner}: {strongest.meaning}
+        </span>
+      </Line>
+    )
+  );
+}
 
 /** What every well rabbit has is folded or left out: its other pods, NNF's own taint and the Node's good conditions. */
 export function PodsAndTaints({ rabbit }: { rabbit: RabbitDetail }) {
   const { pods, nodeKnown, taintDetails, conditions } = rabbit;
   const [isWhole, setWhole] = useState(false);
   const folded = pods?.filter((pod) => !isWhole && isWell(pod) && !isVital(pod)) ?? [];
+  const shown = pods?.filter((pod) => !folded.includes(pod)) ?? [];
+  const taints = taintDetails.filter(({ key }) => key !== RABBIT_KEY);
   return (
     <Panel title="Pods and taints" anchor="pods">
       <ul>
@@ -51,21 +78,21 @@ export function PodsAndTaints({ rabbit }: { rabbit: RabbitDetail }) {
             <span className="text-muted">{since && <Time at={since} as="ago" />}</span>
           </Line>
         ))}
-        {taintDetails
-          .filter(({ key }) => key !== RABBIT_KEY)
-          .map((taint) => (
-            <Line key={taintText(taint)}>
-              <code className="whole text-xs leading-5">{taintText(taint)}</code>{" "}
-              <span className="text-muted">
-                {taint.owner}: {taint.meaning}
-              </span>
-            </Line>
-          ))}
-        {pods?.map((pod) => !folded.includes(pod) && <PodLine key={`${pod.namespace}/${pod.name}`} pod={pod} />)}
+        {[...groupBy(taints, keyAndValue)].map(([key, same]) => (
+          <TaintLine key={key} same={same} />
+        ))}
+        {shown.map((pod, at) => (
+          // Pods that linger for one cause have it once, under the last of them.
+          <PodLine
+            key={`${pod.namespace}/${pod.name}`}
+            pod={shown[at + 1]?.cause === pod.cause ? { ...pod, cause: null } : pod}
+          />
+        ))}
         {folded.length > 0 && (
           <Line>
             <button type="button" className="link" onClick={() => setWhole(true)}>
-              {folded.length} more, {folded.length === 1 ? "running" : "all running"}
+              {plural(folded.length, "more pod")}
+              {!rabbit.silent && ", running"}
             </button>
           </Line>
         )}

@@ -82,10 +82,12 @@ export function RabbitScreen({ name, first }: { name: string; first: ReplyOf<"ra
         <ComputeTiles rabbit={rabbit} />
       </div>
       <div className="grid gap-3 lg:grid-cols-2">
-        <Workloads rabbit={rabbit} />
+        <div className="flex min-w-0 flex-col gap-3 *:first:grow">
+          <Workloads rabbit={rabbit} />
+          <Events name={name} />
+        </div>
         <PodsAndTaints rabbit={rabbit} />
       </div>
-      <Events name={name} />
       <RabbitHistory name={name} />
       <ClosedOnRabbit name={name} />
     </>

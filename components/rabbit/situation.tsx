@@ -58,6 +58,7 @@ function RemedyButtons({ rabbit, problem: { code } }: { rabbit: ReplyOf<"rabbit"
         {label}
       </Button>
     );
+  if (code === "lingering-pods") return button("Clear the pods", "clear-pods");
   if (code === "failed-drive" || code === "worn-drive")
     return !rabbit.drained && button("Drain to replace it", "drain");
   return (
@@ -74,17 +75,20 @@ function RemedyButtons({ rabbit, problem: { code } }: { rabbit: ReplyOf<"rabbit"
 export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
   const live = useIsLive();
   const { name, inService, notes, nextStep, swap, problems, steps } = rabbit;
+  // What a problem's card says is not said above it too.
+  const hasAdvice = !inService && !(live && problems.some(({ remedy }) => nextStep.endsWith(remedy)));
+  const causes = notes.filter(({ kind }) => kind !== "Offline" || !problems.some(({ code }) => code === "offline"));
   return (
     <>
-      {(!inService || notes.length > 0) && (
+      {(hasAdvice || causes.length > 0) && (
         <div className="panel">
           <div className="space-y-1 px-4 py-3">
-            {!inService && (
+            {hasAdvice && (
               <p className="text-base font-medium">
                 {live ? nextStep : "The view is stale. Do not power it off on the strength of this page."}
               </p>
             )}
-            <Outage notes={notes} />
+            <Outage notes={causes} />
           </div>
           {live && swap.length > 0 && <Swap stages={swap} />}
         </div>
@@ -92,7 +96,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
       <ProblemCards
         of={name}
         problems={problems.filter(({ code }) => code !== "needs-answer")}
-        told={live && !inService ? nextStep : ""}
+
         actionsFor={(problem) => <RemedyButtons rabbit={rabbit} problem={problem} />}
       />
       {steps.map(({ operation }) => (

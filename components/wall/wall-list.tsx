@@ -15,7 +15,7 @@ import { pageOf } from "./paging";
 
 const TURN_EVERY = 10_000;
 /** In rem: a line of text, what a row adds to that, a heading, and the mean width of a letter. */
-const [TEXT, PADDING, HEADING, LETTER] = [1.25, 0.5, 1.25, 0.53];
+const [TEXT, PADDING, HEADING, LETTER] = [1.25, 0.5, 1.25, 0.5];
 /** In rem: what the icon, the name and the age leave no room for. */
 const BESIDE_TEXT = 15;
 const ALL_CLEAR = 4;
@@ -38,12 +38,18 @@ function useSize() {
   return [ref, size] as const;
 }
 
-/** The lines that its fault needs. Its details get what is left of them. */
-function linesFor(entry: ListEntry, width: number): number {
-  const letters = present([stateToSay(entry), entry.text, entry.who?.by && personText(entry.who.by)]).join(
-    " · ",
-  ).length;
-  return Math.min(MOST_LINES, Math.ceil((letters * LETTER) / Math.max(1, width - BESIDE_TEXT)) || 1);
+/** A time takes about this many letters. */
+const DUE = "due Wed Dec 30, 08:00";
+
+/** The lines that it needs. Its details show only if all of it then fits on two. */
+function fitOf(entry: ListEntry, width: number): { lines: number; hasDetails: boolean } {
+  const linesOf = (parts: (string | false | null | undefined)[]) =>
+    Math.ceil((present(parts).join(" · ").length * LETTER) / Math.max(1, width - BESIDE_TEXT)) || 1;
+  const fault = [stateToSay(entry), entry.text, entry.who?.by && personText(entry.who.by)];
+  const whole = linesOf([...fault, ...entry.details, entry.dueBy && DUE]);
+  return whole <= 2
+    ? { lines: whole, hasDetails: true }
+    : { lines: Math.min(MOST_LINES, linesOf(fault)), hasDetails: false };
 }
 
 function Name({ entry: { name, rabbits } }: { entry: ListEntry }) {
@@ -51,7 +57,7 @@ function Name({ entry: { name, rabbits } }: { entry: ListEntry }) {
   return rabbits.length > 1 && name.length > LONGEST_NAME ? plural(rabbits.length, "rabbit") : <Hostlist of={name} />;
 }
 
-const Line = ({ entry, lines }: { entry: ListEntry; lines: number }) => (
+const Line = ({ entry, lines, hasDetails }: { entry: ListEntry } & ReturnType<typeof fitOf>) => (
   <li
     style={{ height: `${lines * TEXT + PADDING}rem` }}
     className={`col-span-full grid grid-cols-subgrid items-start px-3 py-1 text-base leading-5 shadow-[0_-1px_var(--color-line)] ${entry.urgent ? "bg-bad-tint" : ""}`}
@@ -63,7 +69,7 @@ const Line = ({ entry, lines }: { entry: ListEntry; lines: number }) => (
     <span className="flex min-w-0 gap-3">
       <span className="line-clamp-1 grow basis-0" style={{ WebkitLineClamp: lines }}>
         <EntryWords entry={entry} />
-        <EntryDetails entry={entry} />
+        {hasDetails && <EntryDetails entry={entry} />}
       </span>{" "}
       <span className="text-sm text-muted empty:hidden">{entry.who?.by && <Person name={entry.who.by} plain />}</span>{" "}
       <span className="text-sm text-muted">
@@ -83,7 +89,7 @@ export function WallList({ entries }: { entries: ListEntry[] }) {
   const isCalm = entries[0]?.section !== "attention";
   const headings = new Set(entries.map(({ section }) => section)).size;
   const room = height - headings * HEADING - (isCalm ? ALL_CLEAR : 0);
-  const heightOf = (entry: ListEntry) => linesFor(entry, width) * TEXT + PADDING;
+  const heightOf = (entry: ListEntry) => fitOf(entry, width).lines * TEXT + PADDING;
   const { shown, page, pages } = pageOf(entries, { isPressing, heightOf, room }, turn);
   return (
     <div ref={ref} className="panel relative min-h-0 overflow-hidden">
@@ -115,7 +121,7 @@ export function WallList({ entries }: { entries: ListEntry[] }) {
                 </h2>
                 <ul className="col-span-full grid grid-cols-subgrid">
                   {here.map((entry, at) => (
-                    <Line key={at} entry={entry} lines={linesFor(entry, width)} />
+                    <Line key={at} entry={entry} {...fitOf(entry, width)} />
                   ))}
                 </ul>
               </section>

@@ -11,8 +11,8 @@ const NO_CHOICE: Choice = { matches: () => true, selected: new Set() };
 /** All of any fleet on one sheet, whose lines share the height that there is. */
 export function WallMap({ rows, group }: { rows: FleetRow[]; group: string | null }) {
   const { layout: paged } = useMapLayout(rows, group);
-  const { layout, lines } = useMemo(
-    () => ({ layout: { ...paged, columns: columnsFor(paged.lineCount) }, lines: paged.sheets.flat() }),
+  const layout = useMemo(
+    () => ({ ...paged, columns: columnsFor(paged.lineCount), sheets: [paged.sheets.flat()] }),
     [paged],
   );
   return (
@@ -20,11 +20,11 @@ export function WallMap({ rows, group }: { rows: FleetRow[]; group: string | nul
       <div
         style={styleOf(layout)}
         className={clsx(
-          "min-h-0 grow *:h-full *:[--least:0] *:[--most:5rem]",
+          "min-h-0 grow *:h-full *:[--least:0] *:max-h-[calc(var(--rows)*5rem)]",
           layout.columns > 2 && "[--text-xs:0.55rem] *:[--gap:0.08rem]",
         )}
       >
-        <MapSheet lines={lines} rows={rows} layout={layout} choice={NO_CHOICE} />
+        <MapSheet lines={layout.sheets[0] ?? []} rows={rows} layout={layout} choice={NO_CHOICE} />
       </div>
       <MapLegend marks={["known"]} />
     </section>

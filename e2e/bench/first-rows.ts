@@ -28,7 +28,7 @@ export async function openPage(browser: Browser, { url }: Warren, path = "/") {
   await page.addInitScript(PAINTED);
   await sleep(BROWSER_SETTLES);
   const live = page.waitForResponse(/\/stream$/);
-  await page.goto(`${url}${path}?token=${TOKEN}`);
+  await page.goto(`${url}${path}${path.includes("?") ? "&" : "?"}token=${TOKEN}`);
   await live;
   return page;
 }

@@ -25,7 +25,7 @@ function lineOf(entry: ListEntry): Line {
   return [
     "  ",
     { text: urgent ? "Urgent: " : "", tone: "red" },
-    `${name}${isSentence ? "" : ":"} ${present([stateToSay(entry), text, ...details]).join(" · ")}`,
+    `${name}${isSentence ? "" : ":"} ${present([stateToSay(entry), text, ...details, entry.powerOff]).join(" · ")}`,
     { text: aside.length > 0 ? ` (${aside.join(", ")})` : "", tone: "dim" },
   ];
 }
@@ -53,5 +53,5 @@ export function peerLines(peer: ClusterSummary): Line[] {
     textAsSeen({ text: rabbit ? `${rabbit}: ${text}` : text, seen }),
     { text: began ? ` (${age(began)})` : "", tone: "dim" },
   ]);
-  return ["", headlineOf(peer), ...(!peer.trouble && lines.length === 0 ? ["  Nothing is urgent."] : lines)];
+  return [headlineOf(peer), ...(!peer.trouble && lines.length === 0 ? ["  Nothing is urgent."] : lines)];
 }

@@ -79,7 +79,7 @@ test("a crash of a minute ago does not join an older one, and a cabinet's power 
   ];
   expect(listOf(rows).map(({ name, since }) => [name, since])).toEqual(lines);
   const forScripts = linesOf(rows.flatMap(({ problems }) => problems));
-  expect(forScripts.map((line) => [line.rabbit, line.began]).sort()).toEqual(lines.toSorted());
+  expect(new Set(forScripts.map((line) => [line.rabbit, line.began]))).toEqual(new Set(lines));
 });
 
 test("many stuck jobs are one line, which claims no one age for them all", () => {

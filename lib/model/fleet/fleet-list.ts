@@ -3,7 +3,7 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Credit } from "@/lib/model/outages/outage";
-import { outageLineOf } from "@/lib/model/outages/outage-line";
+import { brief, outageLineOf } from "@/lib/model/outages/outage-line";
 import { byTime, inBursts, likenessOf, type Line, ONE_BURST, startOf } from "@/lib/model/problems/lines";
 import { inOrder, type Problem, textAfterName, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
@@ -46,6 +46,8 @@ export type ListEntry = {
   /** It has every urgent fault. `details` matter less. */
   text: string;
   details: string[];
+  /** It can end with the file systems that a power-off takes down, so a view shows all of it or none. */
+  powerOff: string | null;
   who: Credit | null;
   /** When it began, or will. `latest` is set where the last of several began much later than the first. */
   since: string | null;
@@ -55,15 +57,16 @@ export type ListEntry = {
   raisedAt: string | null;
 };
 
-const NOTHING_MORE = { path: null, state: null, who: null, latest: null, dueBy: null, raisedAt: null, urgent: false };
-
-/** A note or a reason can run to 500 characters. The rabbit's page has all of it. */
-const LONGEST_QUOTE = 90;
-function brief(text: string): string {
-  if (text.length <= LONGEST_QUOTE) return text;
-  const end = text.lastIndexOf(" ", LONGEST_QUOTE);
-  return `${text.slice(0, end > 0 ? end : LONGEST_QUOTE)}…`;
-}
+const NOTHING_MORE = {
+  path: null,
+  powerOff: null,
+  state: null,
+  who: null,
+  latest: null,
+  dueBy: null,
+  raisedAt: null,
+  urgent: false,
+};
 
 const wordsOf = (problem: Problem) => textAsSeen({ text: textAfterName(problem), seen: problem.seen });
 const others = (count: number) => count > 0 && plural(count, "more problem");
@@ -106,13 +109,13 @@ function ofRabbit(row: Row): ListEntry | null {
       ...own,
       state,
       who: entry.who ?? who,
-      details: present([reason && brief(reason), ...entry.details]),
+      details: present([reason, ...entry.details]),
     };
   }
   // Taking a rabbit out makes its reason a note on each of its problems.
-  const notes = problems.flatMap((problem) => problem.notes).filter(({ text }) => !why?.includes(text));
+  const notes = problems.flatMap((problem) => problem.notes).filter(({ text }) => !why?.includes(brief(text)));
   const lastNote = notes.toSorted((a, b) => byTime(a.time, b.time)).at(-1);
-  const text = why ? brief(why) : first ? wordsOf(first) : "";
+  const text = why ?? (first ? wordsOf(first) : "");
   const by = first?.ack?.by;
   return {
     ...NOTHING_MORE,
@@ -121,11 +124,8 @@ function ofRabbit(row: Row): ListEntry | null {
     problems,
     state,
     text,
-    details: present([
-      row.powerOff,
-      first && why && !why.includes(first.text) && wordsOf(first),
-      lastNote && brief(lastNote.text),
-    ]),
+    powerOff: row.powerOff,
+    details: present([first && why && !why.includes(first.text) && wordsOf(first), lastNote && brief(lastNote.text)]),
     who: who ?? (by ? { by, via: null } : null),
     since: since ?? (first ? startOf(first) : null),
   };
@@ -147,8 +147,8 @@ function joined(same: ListEntry[]): ListEntry[] {
 
 /** One person's work is one line, however long it took. Faults share a line only if they began together. */
 function ofRabbits(rows: Row[]): ListEntry[] {
-  const likeness = ({ section, state, text, details, who, problems }: ListEntry) =>
-    JSON.stringify([section, state, text, details, who, problems.map(likenessOf)]);
+  const likeness = ({ section, state, text, details, powerOff, who, problems }: ListEntry) =>
+    JSON.stringify([section, state, text, details, powerOff, who, problems.map(likenessOf)]);
   return [...groupBy(present(rows.map(ofRabbit)), likeness).values()]
     .flatMap((same) => (same[0]?.problems.length === 0 && same[0].who ? [same] : inBursts(same, ({ since }) => since)))
     .flatMap(joined);

@@ -15,6 +15,15 @@ export type OutageLine = {
   since: string | null;
 };
 
+const LONGEST_QUOTE = 90;
+
+/** A note or a reason can run to 500 characters. The rabbit's page has all of it. */
+export function brief(text: string): string {
+  if (text.length <= LONGEST_QUOTE) return text;
+  const end = text.lastIndexOf(" ", LONGEST_QUOTE);
+  return `${text.slice(0, end > 0 ? end : LONGEST_QUOTE)}…`;
+}
+
 const DRAIN_STATES: State[] = ["half-drained", "draining", "drained"];
 const FAULT_WORDS: Partial<Record<State, string>> = {
   missing: "without its Storage",
@@ -39,6 +48,7 @@ export function outageLineOf({ states, notes, drained, problems }: Row): OutageL
   const isFaulty = faults.length === 0 && problems.some(({ harm }) => harm !== null);
   const also = present([drained && !drains && "drained", ...faults, isFaulty && "faulty"]);
   const why =
-    (reasonsIn(causes).join("; ") || "No reason given") + (also.length > 0 ? ` (also ${also.join(", ")})` : "");
+    (reasonsIn(causes).map(brief).join("; ") || "No reason given") +
+    (also.length > 0 ? ` (also ${also.join(", ")})` : "");
   return { state, why, who: { by: lead.by, via: lead.via }, since: lead.since };
 }

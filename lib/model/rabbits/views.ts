@@ -108,7 +108,7 @@ export type RabbitDetail = Row & {
 
 export function toRow(rabbit: Rabbit, context: Context): Row {
   const notes = notesOf(rabbit, context.causes);
-  const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? {};
+  const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? context.labelsWithoutNode ?? {};
   const inService = isInService(rabbit, context);
   const { drives, computes: links } = rabbit.storage;
   const isHeard = isReporting(rabbit);
