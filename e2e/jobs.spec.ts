@@ -134,6 +134,12 @@ test("the list is live, is filtered, and takes its names from the users file", a
   await expect(page.getByRole("main")).toContainText("the third field of line 1 is not a user number");
   await page.getByRole("searchbox", { name: "User" }).fill("fusion");
   await expect(rows).toHaveText([/Job/, /fz/]);
+  const rabbits = page.getByRole("searchbox", { name: "Rabbits" });
+  const place = await rabbits.boundingBox();
+  await rabbits.fill("rabb");
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("No rabbit is called rabb.");
+  expect(await rabbits.boundingBox(), "the box stays under the typist's eyes").toEqual(place);
+  await rabbits.clear();
   await page.getByRole("searchbox", { name: "Job id" }).fill("ƒ2");
   await expect(page.getByRole("main")).toContainText("No current job matches.");
   await page.goto(`${warren.url}/jobs/ƒz`);

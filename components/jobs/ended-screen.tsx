@@ -10,7 +10,6 @@ import { useClock } from "../ui/clock";
 import { Checkbox } from "../ui/labelled";
 import { Link } from "../ui/link";
 import { toLocal, toUtc } from "../ui/local-time";
-import { Failure } from "../ui/notice";
 import { Empty, Panel } from "../ui/panel";
 import { EndedTable } from "./ended-table";
 import { JOB_FILTER, jobsQuery, searchIn } from "./job-filter";
@@ -64,10 +63,9 @@ export function EndedScreen({ first, keptFor }: { first: ReplyOf<"jobs"> | undef
       <JobsHeading title="Ended jobs" tab="Ended" search={search}>
         {data && `${plural(data.total, "job")}, kept for ${duration(keptFor)}`}
       </JobsHeading>
-      <Failure error={error} />
       <Notices texts={data?.notices} />
       <div className="panel">
-        <JobSearch>
+        <JobSearch error={error}>
           <TimeBox name="since" />
           <TimeBox name="until" />
           <Checkbox

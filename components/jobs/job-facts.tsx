@@ -30,8 +30,10 @@ function TimeFigure({ job }: Props) {
   );
 }
 
+/** A job with no nodes has nothing to count. */
 export function JobFigures({ job }: Props) {
   const { storageKnown, rabbits, rabbitCount, computes, fileSystems } = job;
+  if (storageKnown && rabbitCount === 0 && !computes) return null;
   const size = storageKnown ? job.bytes : null;
   const [amount = null, unit] = size === null ? [] : size === 0 ? ["None"] : bytes(size).split(" ");
   const uses = fileSystems.length > 0 && (

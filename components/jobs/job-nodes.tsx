@@ -6,7 +6,6 @@ import { CopyButton } from "../ui/copy-button";
 import { Hostlist } from "../ui/hostlist";
 import { Panel, PanelBody } from "../ui/panel";
 import { Prose } from "../ui/prose";
-import { Table } from "../ui/table";
 
 type Job = ReplyOf<"job">;
 
@@ -75,7 +74,7 @@ export function JobComputes({ job, waitsOn }: { job: Job; waitsOn?: Job["waitsOn
 }
 
 function Nodes({ kind, hostlist, count }: Cause) {
-  if (kind === null) return <span className="text-muted">No single node</span>;
+  if (kind === null) return null;
   return (
     <div className="flex flex-wrap items-center gap-x-2 font-medium">
       <Hostlist link={kind === "rabbit"} of={hostlist} longest={LONGEST_HOSTLIST} />
@@ -94,10 +93,15 @@ export const Causes = ({ causes }: { causes: Cause[] }) => (
     className="max-xl:order-first"
     note={causes.length > MOST_CAUSES && `the first ${MOST_CAUSES} of ${plural(causes.length, "cause")}`}
   >
-    <Table
-      noun="causes"
-      items={causes.slice(0, MOST_CAUSES)}
-      columns={{ Nodes: (cause) => <Nodes {...cause} />, Cause: ({ message }) => <Prose text={message} /> }}
-    />
+    <ul className="panel divide-y">
+      {causes.slice(0, MOST_CAUSES).map((cause, at) => (
+        <li key={at} className="flex flex-wrap gap-x-3 px-4 py-2">
+          <Nodes {...cause} />
+          <p className="min-w-0">
+            <Prose text={cause.message} />
+          </p>
+        </li>
+      ))}
+    </ul>
   </Panel>
 );

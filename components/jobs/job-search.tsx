@@ -1,6 +1,7 @@
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
 import { BOX_LABELS } from "../forms/box-labels";
+import { Failure } from "../ui/notice";
 import { SearchBox } from "../ui/search-box";
 import { JOB_FILTER } from "./job-filter";
 
@@ -11,7 +12,7 @@ const BOXES = [
 ] as const;
 
 /** `children` are the filters that only one of the lists has. */
-export function JobSearch({ children }: { children?: ReactNode }) {
+export function JobSearch({ error, children }: { error: Error | null; children: ReactNode }) {
   const [filter, setFilter] = useQueryStates(JOB_FILTER);
   return (
     <search className="grid grid-cols-3 items-center gap-2 px-4 py-3 md:flex md:flex-wrap">
@@ -25,7 +26,10 @@ export function JobSearch({ children }: { children?: ReactNode }) {
           onChange={(text, options) => setFilter({ [name]: text, cursor: null }, options)}
         />
       ))}
-      <div className="col-span-3 flex grow flex-wrap items-center gap-x-3 gap-y-2 empty:hidden">{children}</div>
+      <div className="col-span-3 flex grow flex-wrap items-center gap-x-3 gap-y-2">{children}</div>
+      <div className="col-span-3 basis-full empty:hidden">
+        <Failure error={error} />
+      </div>
     </search>
   );
 }

@@ -7,7 +7,6 @@ import { Button } from "../ui/button";
 import { Figure, Figures } from "../ui/figures";
 import { Checkbox } from "../ui/labelled";
 import { Link } from "../ui/link";
-import { Failure } from "../ui/notice";
 import { Empty } from "../ui/panel";
 import { CurrentTable } from "./current-table";
 import { EndedMatches } from "./ended-screen";
@@ -34,18 +33,20 @@ const JobFigures = ({ total, totalStuck, totalAtRisk }: Reply) => (
 export function JobsScreen({ first }: { first: Reply | undefined }) {
   const [filter, setFilter] = useQueryStates(JOB_FILTER);
   const { data, error } = useJobs(jobsQuery(filter), first);
+  // A rabbit's name is refused while it is half typed. The box must not jump as the figures above it come and go.
+  const unfiltered = useJobs({ limit: 1 }, first, error !== null).data;
+  const counts = data ?? unfiltered;
   const search = searchIn(filter);
   const isFiltered = data !== undefined && data.matching < data.total;
   const showAll = isFiltered && <Link href="/jobs">Show all {plural(data.total, "job")}</Link>;
   return (
     <>
       <JobsHeading title="Jobs" tab="Current" search={search} />
-      <Failure error={error} />
-      <Notices texts={data?.notices} />
-      {data && <JobFigures {...data} />}
+      <Notices texts={counts?.notices} />
+      {counts && <JobFigures {...counts} />}
       <div className="panel">
-        {data && data.total > 0 && <StateCounts counts={data.byState} chosen={filter.state} />}
-        <JobSearch>
+        {counts && counts.total > 0 && <StateCounts counts={counts.byState} chosen={filter.state} />}
+        <JobSearch error={error}>
           <Checkbox
             checked={filter.stuck === "true"}
             onChange={(on) => void setFilter({ stuck: on ? "true" : null, atRisk: null })}

@@ -80,7 +80,7 @@ const ending = {
   submittedAt: text,
   ranSeconds: count.describe("0 if it never ran. Null unless Warren saw the run begin and end"),
   computes: count,
-  bytes: count.describe("The most that it had. Null if that could not be read"),
+  bytes: count.describe("The most that it had. Null if Warren could not see that"),
   leftover: object({ rabbits: hostlist, bytes: count }).nullable().describe("Storage of its own that is still there"),
 };
 

@@ -109,6 +109,7 @@ test("after a kill, a job that is gone ended at an unknown time, and has the tim
   await pass();
   const [job] = site.ended();
   expect(job).toMatchObject({ endSeen: false, ranSeconds: null, endedAfter: new Date(killedAt).toISOString() });
+  expect([job?.bytes, job?.computes], "unknown is not none").toEqual([null, null]);
   expect(wayOf(job)).toBe("done done unseen unseen unseen unseen unseen unseen");
 });
 

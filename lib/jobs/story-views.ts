@@ -44,11 +44,14 @@ export function nodesOf(index: ObjectIndex, hosts: string[]): { rabbit: string |
 
 /** It has every field of a job that has not ended, so that one script reads both. */
 export function toEndedView(job: EndedJob, userName: string | null, leftovers: Leftover[]) {
-  const { workflow, jobId, user, name, stays, computes, bytes } = job;
+  const { workflow, jobId, user, name, stays } = job;
   const [first, last] = [stays[0], stays.at(-1)];
   const { steps, lastError, problems } = pastOf(job, job);
   const run = steps.find(isRun);
   const ranFor = run ? timeIn(run) : null;
+  // It may have had storage and computes in a state that Warren did not see.
+  const unlessMissed = (most: number | null) =>
+    most === 0 && steps.some(({ status }) => status === "unseen") ? null : most;
   const asIfLive: Omit<JobView, "computes" | "bytes" | "endedAt"> = {
     workflow,
     jobId,
@@ -69,8 +72,8 @@ export function toEndedView(job: EndedJob, userName: string | null, leftovers: L
   };
   return {
     ...asIfLive,
-    computes,
-    bytes,
+    computes: unlessMissed(job.computes),
+    bytes: unlessMissed(job.bytes),
     recorded: last !== undefined,
     submittedAt: timeOrNull(first?.state === "Proposal" ? first.since : null),
     endedAt: isoTime(job.endedAt),
