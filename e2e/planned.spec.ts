@@ -84,7 +84,10 @@ test("names the late rabbits and their jobs ahead of a due time and after it, an
       .filter((line) => line.includes("due by"));
   await expect
     .poll(said)
-    .toEqual(["is", "was"].map((verb) => expect.stringMatching(`rabbit2: .* ${verb} due by .* It has job ${jobId}`)));
+    .toEqual([
+      expect.stringMatching(/^rabbit\[1-2\]: The drain by operator .* is planned: due by \w{3} \w{3} \d+, /),
+      ...["is", "was"].map((verb) => expect.stringMatching(`rabbit2: .* ${verb} due by .* It has job ${jobId}`)),
+    ]);
   expect((await api.operation(id)).due).toEqual({ state: "passed", late: [{ name: "rabbit2", jobs: [jobId] }] });
   expect(await fleet.taints("rabbit2")).toEqual([OWN_TAINT]);
   receiver.stop();

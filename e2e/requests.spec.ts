@@ -14,10 +14,10 @@ test("what an action cannot honour is refused, and a preview says what stands in
   const { api } = await warrens.start();
   const window = "00:00-24:00 UTC";
   for (const [terms, cause] of [
-    [{ action: "clear-pods", window }, "window is only for"],
-    [{ action: "drain-csi", window }, "window is only for"],
-    [{ action: "disable", force: true }, "force is only for"],
-    [{ action: "drain", healthyFor: "1m" }, "healthyFor is only for roll"],
+    [{ action: "clear-pods", window }, "window: is only for"],
+    [{ action: "drain-csi", window }, "window: is only for"],
+    [{ action: "disable", force: true }, "force: is only for"],
+    [{ action: "drain", healthyFor: "1m" }, "healthyFor: is only for roll"],
     [{ action: "drain", notBefore: inHours(-1) }, "has passed"],
   ] as const) {
     const refusal = { status: 400, body: { error: { code: "bad-request", message: expect.stringContaining(cause) } } };

@@ -44,7 +44,7 @@ test("undrains a rabbit that is off, and flags a Node that lost its drain", asyn
   await fleet.deleteNode("rabbit2");
   await fleet.registerNode("rabbit2");
   await visit(page, warren, "/rabbits/rabbit2");
-  await expect(page.getByText("Its Node registered again and lost its drain.")).toBeVisible();
+  await expect(page.getByText("Its Node registered again and lost its drain").first()).toBeVisible();
   await page.getByRole("link", { name: "History" }).click();
   await expect(page.getByRole("main")).toContainText(/Node registered.*It lost cray.nnf.node.drain.*Node deleted/);
 });

@@ -2,6 +2,7 @@ import { unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { isDrain } from "@/lib/actions/situation";
 import type { Plan } from "@/lib/planning/plan";
+import { mayStallAJob } from "@/lib/planning/plan-words";
 import type { Ask } from "@/lib/planning/ask";
 import { usePermissions } from "../live/hooks";
 import { Checkbox } from "../ui/labelled";
@@ -27,6 +28,12 @@ export function PlanOptions({ plan, onChange }: Props) {
         <Checkbox checked={plan.drainComputes === true} onChange={(drainComputes) => onChange({ drainComputes })}>
           Drain {plan.computesToDrain > 0 ? plural(plan.computesToDrain, "compute") : "the computes"} in Flux too
         </Checkbox>
+      )}
+      {findings.some((finding) => mayStallAJob(plan, finding)) && (
+        <p className="order-first w-full text-muted">
+          A job with only a container can still land on the computes, and would stall. The commands say how to prevent
+          that.
+        </p>
       )}
       {canForce && (
         <Checkbox checked={plan.force} onChange={(force) => onChange({ force })}>

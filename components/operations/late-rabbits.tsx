@@ -25,7 +25,7 @@ export function LateRabbits({ state, late }: NonNullable<OperationView["due"]>) 
           <Hostlist link of={rabbits.map(({ name }) => name)} />.
         </p>
       ))}
-      {byJob.length > MOST_JOBS_SHOWN && <p>So do {plural(byJob.length - MOST_JOBS_SHOWN, "other job")}.</p>}
+      {byJob.length > MOST_JOBS_SHOWN && <p>And {plural(byJob.length - MOST_JOBS_SHOWN, "more job")}.</p>}
     </Notice>
   );
 }

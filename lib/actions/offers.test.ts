@@ -97,3 +97,9 @@ test("a drain that has written nothing yet can be stopped with Restore, and with
   );
   expect(gained).toEqual(["restore"]);
 });
+
+test("a rabbit that is in a roll is offered no second one", () => {
+  expect(canAct("roll", { ...toRow(rabbit(), context()), step: { action: "roll", planned: true } }, POLICY)).toBe(
+    false,
+  );
+});

@@ -12,6 +12,7 @@ const WAYS_TO_STOP: Action[] = ["disable", "restore", "uncordon"];
 export function canAct(action: Action, row: Offered, policy: Pick<DrainPolicy, "nodeTaint" | "drainScope">): boolean {
   const descriptor = DESCRIPTORS[action];
   if (row.states.includes("missing") && action !== "clear-pods") return false;
+  if (action === "roll" && row.step?.action === "roll") return false;
   const stops = row.step?.planned === false && descriptor.cancels.includes(row.step.action);
   return descriptor.isOffered(row, policy) || (stops && WAYS_TO_STOP.includes(action));
 }

@@ -8,7 +8,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { verbOf } from "@/lib/actions/names";
 import { userInWords } from "@/lib/model/jobs/job-words";
 import { affectedBy } from "@/lib/planning/affected";
-import { againstDueTime, fateOfJobs, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
+import { againstDueTime, fateOfJobs, mayStallAJob, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
 import { takesFromFlux } from "@/lib/actions/situation";
 import { type Line, type Text, when } from "./terminal";
 
@@ -50,9 +50,9 @@ function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
   const isTaken = takesFromFlux(plan.action);
   const named = listed(jobs?.map((job) => `${job.jobId} (${userInWords(job)})`) ?? []);
   const theirs = jobs?.length ? `${plural(jobs.length, "job")} of ${plural(users.length, "user")}: ${named}` : "no job";
-  const taken = present([plural(impact.rabbits, "rabbit"), sizeOf(impact), restOfImpact(plan, acting.length)]);
+  const taken = present([plural(impact.rabbits, "rabbit"), sizeOf(impact)]).join(", ");
   const figures: [string, Text | false | null | undefined][] = [
-    ["Takes away", isTaken && taken.join(", ")],
+    ["Takes away", isTaken && `${taken}. ${restOfImpact(plan, acting.length)}`],
     [fateOfJobs(plan), isTaken && (jobs ? theirs : "unknown, as the jobs cannot be read")],
     ["Free by", isTaken && !plan.force && freeLine(plan)],
     ["Starts", notBefore && when(notBefore)],
@@ -99,7 +99,7 @@ export function previewLines(plan: Plan, { isWhole = false } = {}): Line[] {
   const pods = acting.flatMap(({ evicts }) => evicts);
   const steps = plan.rabbits.map(({ name, findings }) => ({
     name,
-    findings: findings.filter(({ routine }) => !(isShort && routine)),
+    findings: findings.filter((finding) => !isShort || !finding.routine || mayStallAJob(plan, finding)),
   }));
   const details = present<Line>([
     ...changeLines(plan, acting),

@@ -1,4 +1,5 @@
 // The words beside a preview's figures, which are the same in the dialog and in the client.
+import type { Finding } from "@/lib/actions/findings";
 import { present } from "@/lib/common/collections";
 import { bytes, duration, plural } from "@/lib/common/words";
 import type { Plan } from "./plan";
@@ -27,3 +28,6 @@ export function againstDueTime(at: string, dueBy: string): { isLate: boolean; wo
   const words = margin === 0 ? "At" : `${duration(Math.abs(margin))} ${margin < 0 ? "after" : "before"}`;
   return { isLate: margin < 0, words: `${words} the due time` };
 }
+
+/** That a job can still land is routine for a disable. Under a drain that job stalls, so a short preview says it too. */
+export const mayStallAJob = ({ action }: Plan, { code }: Finding) => action === "drain" && code === "flux-may-place";
