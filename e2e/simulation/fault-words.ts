@@ -4,7 +4,7 @@ import type { FaultKind } from "./rabbit-faults";
 export const TOLD_AS: Record<FaultKind, { codes: string[]; words: RegExp }> = {
   drive: {
     codes: ["failed-drive"],
-    words: /drives? (in slots? [^.]* )?((is|are) (dead|missing)|have failed)|so allocations fail/,
+    words: /drives? (in slots? [^.]* )?((is|are) (dead|missing)|have failed|gave a SMART warning)|so allocations fail/,
   },
   floor: { codes: ["failed-drive"], words: /so allocations fail/ },
   link: { codes: ["failed-link"], words: /No PCIe link/ },
