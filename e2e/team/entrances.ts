@@ -73,6 +73,7 @@ export const ENTRANCES: Record<string, Entrance> = {
   "GET /operations/{id}": { ...VIEW, id: ({ asking }) => asking[0] },
   "GET /drives": VIEW,
   "GET /pods": VIEW,
+  "GET /wall": VIEW,
   "GET /rabbits/{name}": VIEW,
   "GET /taint-check": VIEW,
   "GET /manual": VIEW,
@@ -201,7 +202,7 @@ export const ENTRANCES: Record<string, Entrance> = {
 };
 
 /** Files in app/ that answer no request of their own. */
-const NOT_AN_ENTRANCE = /(^|\/)(layout\.tsx|not-found\.tsx|error\.tsx|loading\.tsx|globals\.css|actions\.ts)$/;
+const NOT_AN_ENTRANCE = /(^|\/)(layout\.tsx|not-found\.tsx|error\.tsx|loading\.tsx|\w+\.css|actions\.ts)$/;
 
 function entrancesOfFile(file: string): string[] {
   const route = `/${file}`.replaceAll(/\/\(.*?\)/g, "").replaceAll(/\[(\w+)\]/g, "{$1}");
