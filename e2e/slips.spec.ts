@@ -31,7 +31,7 @@ test("a range follows the order shown, a double tap acts once, and a lost server
     await dialog.root.getByRole("button", { name: "Plan it for later" }).click();
     await dialog.root.getByLabel("Start time").fill("2025-03-03T02:00");
     await dialog.root.getByRole("button", { name: "Preview" }).click();
-    await expect(dialog.root.getByRole("alert")).toContainText(/Mar 3, 02:00 GMT\+5:30.*has passed/);
+    await expect(dialog.root.getByRole("alert")).toContainText(/Mar 3 2025, 02:00, has passed/);
   });
 
   await test.step("Resume", async () => {

@@ -1,5 +1,4 @@
-import { DESCRIPTORS } from "@/lib/actions/actions";
-import { ACTIONS } from "@/lib/actions/situation";
+import { NAMES } from "@/lib/actions/names";
 import type { OutsideDetails } from "@/lib/model/outages/sighting";
 
 export type Snapshot = NonNullable<OutsideDetails["before"]>;
@@ -67,7 +66,7 @@ const OTHER_ACTIONS = {
 };
 
 export const ACTION_LABELS: Record<string, string> = {
-  ...Object.fromEntries(ACTIONS.map((action) => [action, DESCRIPTORS[action].label])),
+  ...Object.fromEntries(Object.entries(NAMES).map(([action, { label }]) => [action, label])),
   ...OTHER_ACTIONS,
 };
 
