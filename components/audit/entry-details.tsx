@@ -29,7 +29,7 @@ const State = ({ of }: { of: Snapshot }) => (
   </>
 );
 
-/** `result` is the entry's message, where its row has left that out. */
+/** `result` is the entry's message, where its row has left any of that out. */
 export function EntryDetails({ entry, result }: { entry: Entry; result: string | null }) {
   const { time, happenedAt, before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
   const lines = (texts: string[]) =>

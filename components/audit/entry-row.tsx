@@ -11,6 +11,14 @@ import { Who } from "./who";
 
 const LOSSES = ["went-offline", "storage-deleted", "node-deleted"];
 
+const LONGEST_IN_ROW = 160;
+
+/** Of a long message, the whole sentences that fit, or else the first. */
+function openingOf(message: string): string {
+  const end = Math.max(message.lastIndexOf(". ", LONGEST_IN_ROW), message.indexOf(". "));
+  return message.length > LONGEST_IN_ROW && end > 0 ? `${message.slice(0, end + 1)} …` : message;
+}
+
 /** `ofOperation` is the operation whose line it stands under. What that line has said is left out. */
 type Props = { entry: Entry; ofOperation?: Pick<Entry, "reason"> };
 
@@ -20,6 +28,7 @@ export function EntryRow({ entry, ofOperation }: Props) {
   const isReasonSaid = reason === ofOperation?.reason;
   // Beside a person's own words, what Warren says of an act that went well can wait until the row is opened.
   const isRoutine = outcome === "done" && reason !== null && !isReasonSaid;
+  const shown = isRoutine ? null : message && openingOf(message);
   return (
     <Row
       isNested={Boolean(ofOperation)}
@@ -37,15 +46,15 @@ export function EntryRow({ entry, ofOperation }: Props) {
         <>
           {foundLater && <span className="font-medium text-warn">Found later. </span>}
           {reason && !isReasonSaid && <>{tidyText(reason)} </>}
-          {message && !isRoutine && (
+          {shown && (
             <span className={clsx("text-muted", reason && !isReasonSaid && "block")}>
-              <Prose text={message} />
+              <Prose text={shown} />
             </span>
           )}
         </>
       }
     >
-      <EntryDetails entry={entry} result={isRoutine ? message : null} />
+      <EntryDetails entry={entry} result={shown === message ? null : message} />
     </Row>
   );
 }

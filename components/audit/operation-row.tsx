@@ -54,23 +54,25 @@ function Entries({ operation, filter }: Props) {
   const wide = "col-span-full flex flex-wrap items-center gap-1.5 border-t py-2 pr-4 pl-10 contain-inline-size";
   return (
     <div className={clsx(IN_COLUMNS, "bg-page")}>
-      <div className={wide}>
-        {byAction.length > 1 &&
-          byAction.map(([one, tallies]) => (
-            <Button
-              key={one}
-              look="quiet"
-              aria-pressed={one === action}
-              className="max-sm:px-2 aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink"
-              onClick={() => setAction(one)}
-            >
-              {actionText({ action: one })} {countOf(tallies).toLocaleString("en-US")}
-            </Button>
-          ))}
-        <Link href={operationPath(operation.id)} className="link ml-auto">
-          The operation
-        </Link>
-      </div>
+      {operation.isOperation && (
+        <div className={wide}>
+          {byAction.length > 1 &&
+            byAction.map(([one, tallies]) => (
+              <Button
+                key={one}
+                look="quiet"
+                aria-pressed={one === action}
+                className="aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink max-sm:px-2"
+                onClick={() => setAction(one)}
+              >
+                {actionText({ action: one })} {countOf(tallies).toLocaleString("en-US")}
+              </Button>
+            ))}
+          <Link href={operationPath(operation.id)} className="link ml-auto">
+            The operation
+          </Link>
+        </div>
+      )}
       {!data && <div className={clsx(wide, "text-muted")}>{error ? <Failure error={error} /> : "Loading…"}</div>}
       <ul className={IN_COLUMNS}>
         {data?.pages.flatMap(({ entries }) =>

@@ -38,7 +38,7 @@ export function ReportFigures({ report }: { report: Report }) {
           </b>{" "}
           {historyBegins && historyBegins > since && (
             <>
-              Its history begins <Time at={historyBegins} />.
+              The history begins <Time at={historyBegins} />.
             </>
           )}
         </Notice>

@@ -53,7 +53,8 @@ const entry = object({
 export const auditPage = object({ entries: array(entry), next: text });
 
 const operation = object({
-  id: string(),
+  id: string().describe("As the filter operation, it gives the entries"),
+  isOperation: boolean().describe("False for a request that made none, such as a refused one"),
   action: string(),
   actor: text,
   source,

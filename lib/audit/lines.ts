@@ -14,6 +14,8 @@ export type Tally = Pick<Entry, "action" | "outcome" | "actor"> & { count: numbe
 
 export type OperationLine = Pick<Entry, "action" | "actor" | "source" | "reason"> & {
   id: string;
+  /** False for a request that made none, such as a refused one or a note on many problems. */
+  isOperation: boolean;
   forced: boolean;
   /** A hostlist. This and all that follows is of the matching entries alone. */
   rabbits: string;
@@ -78,6 +80,7 @@ export function sumUp(database: Database, search: Search, id: string, request: E
   const { action, actor, source, reason, forced = false } = request;
   return {
     id,
+    isOperation: request.operation === id,
     action,
     actor,
     source,

@@ -100,6 +100,25 @@ test("a roll's line takes in the reboots of its work, and not a drive that fails
   ]);
 });
 
+test("a request that is refused on many rabbits is one line, and the same again is another", async () => {
+  const record = recordOf([]);
+  const refuse = (actor: string, rabbit: string) =>
+    record.add({ source: "warren", action: "drain", outcome: "refused", actor, rabbit });
+  database.transaction(() => [
+    refuse("operator", "rabbit1"),
+    refuse("operator", "rabbit2"),
+    refuse("admin", "rabbit3"),
+  ]);
+  refuse("operator", "rabbit1");
+  const { lines } = await record.lines({}, 10);
+  expect(lines).toMatchObject([
+    { entry: { id: 4 } },
+    { entry: { actor: "admin" } },
+    { operation: { isOperation: false, actor: "operator", rabbits: "rabbit[1-2]" } },
+  ]);
+  expect(ids((await record.page({ operation: lines[2]?.operation?.id }, 10)).entries)).toEqual([2, 1]);
+});
+
 test("an operation of many entries is one line, and comes on no later page", async () => {
   const roll = Array.from({ length: 600 }, () => ({ operation: "a" }));
   const record = recordOf([{}, ...roll, {}, ...roll]);

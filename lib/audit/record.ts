@@ -44,6 +44,9 @@ export class AuditRecord extends EventEmitter<{
   /** The roll whose work has a rabbit now. Whoever keeps the operations sets it. */
   rollAtWorkOn: (rabbit: string) => string | undefined = () => undefined;
 
+  /** Of the transaction that is open. */
+  readonly #batches = new Map<string, string>();
+
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
@@ -74,9 +77,9 @@ export class AuditRecord extends EventEmitter<{
       message,
       details: JSON.stringify(rest, tidyReasons),
     };
-    const partOf = rest.operation ?? (EFFECTS_OF_WORK.includes(action) ? this.rollAtWorkOn(rabbit) : undefined);
+    const partOf = rest.operation ?? (source === "outside" ? this.#rollBehind(action, rabbit) : this.#batchOf(columns));
     const sql = `INSERT INTO audit (${Object.keys(columns).join(", ")}, part_of) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
-    const entry = toEntry({ id: this.database.run(sql, [...Object.values(columns), partOf ?? null]), ...columns });
+    const entry = toEntry({ id: this.database.run(sql, [...Object.values(columns), partOf]), ...columns });
     this.database.afterCommit(() => this.emit("entry", entry, null));
     return entry;
   }
@@ -166,6 +169,22 @@ export class AuditRecord extends EventEmitter<{
       unfinished = unfinished.filter((place) => !isDue(place));
       yield this.#entriesAt(places.sort(latestFirst));
     } while (last);
+  }
+
+  #rollBehind(action: string, rabbit: string): string | null {
+    return (EFFECTS_OF_WORK.includes(action) && this.rollAtWorkOn(rabbit)) || null;
+  }
+
+  /** A request that makes no operation, such as a refused one, has its entries written alike in one transaction. */
+  #batchOf({ action, actor, reason }: Pick<Entry, "action" | "actor" | "reason">): string {
+    const key = JSON.stringify([action, actor, reason]);
+    const known = this.#batches.get(key);
+    if (known) return known;
+    const batch = `batch-${this.nextId()}`;
+    this.#batches.set(key, batch);
+    this.database.onRollback(() => this.#batches.clear());
+    this.database.afterCommit(() => this.#batches.clear());
+    return batch;
   }
 
   #entriesAt(places: Place[]): Entry[] {

@@ -11,7 +11,7 @@ const ORDER = `
     ELSE min(time, coalesce(strftime('%Y-%m-%dT%H:%M:%S.999Z', details ->> 'changedAt'), time))
   END) VIRTUAL;`;
 
-/** `part_of` is the operation that made an entry, or the roll whose work on its rabbit explains it. */
+/** `part_of` is the operation or other request that made an entry, or the roll whose work on its rabbit explains it. */
 const OPERATIONS = `
   ALTER TABLE audit ADD COLUMN part_of TEXT;
   UPDATE audit SET part_of = details ->> 'operation' WHERE instr(details, '"operation"') AND json_valid(details);
