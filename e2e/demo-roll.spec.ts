@@ -31,9 +31,11 @@ for (const rabbits of [8, 13, 64]) {
     await warren.listening();
     const { api } = warren;
     await expect.poll(async () => (await api.fetch("/readyz")).ok).toBe(true);
-    await expect.poll(async () => (await api.get("/operations")).operations.length).toBe(2);
+    const unfinished = async () =>
+      (await api.get("/operations")).operations.filter(({ endedAt }: { endedAt: string | null }) => !endedAt);
+    await expect.poll(unfinished).toHaveLength(2);
 
-    const [roll, drain] = (await api.get("/operations")).operations;
+    const [roll, drain] = await unfinished();
     expect(drain).toMatchObject({ action: "drain", state: "waiting" });
     expect(Date.parse(drain.dueBy)).toBeGreaterThan(Date.now() + 3 * 86_400_000);
     expect(roll).toMatchObject({ action: "roll", state: expect.stringMatching(/running|waiting/) });

@@ -65,7 +65,7 @@ test("a morning's trouble: the check, a stuck job, a dead drive, Flux's disable,
   expect(RUNBOOKS.size, "a new runbook needs its own walk in this file").toBe(13);
   const morning = open("The morning check", sh);
   expect(await morning.next()).toMatch(/4 of 5 rabbits in service.*Urgent: Job f3Gx9tQ is stuck.*Flux disabled it/s);
-  expect(await morning.next()).toMatch(/^rabbit212 +Disabled .*via Flux.*rabbit212 +disable /ms);
+  expect(await morning.next()).toMatch(/^rabbit212 +Disabled .*via Flux.*rabbit212 +Disable /ms);
   await morning.next();
   morning.end();
 

@@ -15,7 +15,7 @@ const FREE_BY = "Free by";
 function FreeFigure({ plan: { free, freeAt, dueBy, approval }, hasJobs }: { plan: Plan; hasJobs: boolean }) {
   switch (free.is) {
     case "now":
-      return <Figure label={FREE_BY} value="Now" note={approval && "Once it is approved"} />;
+      return <Figure label={FREE_BY} value="Now" note={approval ? "Once it is approved" : "No job holds it up"} />;
     case "unknown":
       return <Figure label={FREE_BY} value={null} note={free.why} />;
     case "in turns": {
@@ -86,7 +86,7 @@ export function PlanFigures({ plan, affected: { jobs, users } }: { plan: Plan; a
 }
 
 /** For a batch that takes nothing from Flux. Few of the rabbits that were selected may have anything to change. */
-export function BatchFigures({ plan: { action, rabbits }, selected }: { plan: Plan; selected: number }) {
+export function BatchFigures({ plan: { rabbits }, selected }: { plan: Plan; selected: number }) {
   const acting = rabbits.filter(acts);
   const unready = acting.filter(({ stages }) => stages.some((stage) => isWait(stage) && stage.wait === "software"));
   return (
@@ -97,13 +97,8 @@ export function BatchFigures({ plan: { action, rabbits }, selected }: { plan: Pl
         unit={`of ${plural(selected, "rabbit")}`}
         note={<Hostlist of={acting} />}
       />
-      {action === "restore" && (
-        <Figure
-          label="Waits for"
-          value={unready.length}
-          unit="to be ready"
-          note={unready.length > 0 && <Hostlist of={unready} />}
-        />
+      {unready.length > 0 && (
+        <Figure label="Waits for" value={unready.length} unit="to be ready" note={<Hostlist of={unready} />} />
       )}
     </Figures>
   );

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { type ReactNode, use, useState } from "react";
 import { returnsToFlux } from "@/lib/actions/actions";
 import { isUnfinished } from "@/lib/actions/progress";
@@ -109,7 +110,9 @@ export function OperationSteps({ operation, only, head, hasFigures, children }: 
       )}
       {inHand.length > 0 && <AtWork operation={operation} steps={inHand} refusal={refusal} />}
       {!isAllSaid && (
-        <StepLines operation={operation} steps={others} isBare={head !== undefined && rabbits.length === 1} />
+        <div className={clsx("empty:hidden", head && !hasFigures && "sm:pl-23")}>
+          <StepLines operation={operation} steps={others} isBare={head !== undefined && rabbits.length === 1} />
+        </div>
       )}
       {returned.length > 0 && <ComputesToUndrain returned={new Set(returned.map(({ name }) => name))} />}
       {!head && controls}

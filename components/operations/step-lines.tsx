@@ -78,8 +78,9 @@ export function StepLines({ operation, steps, isBare }: Props) {
         return [{ key: kind, state, body: folded }];
       }),
   );
+  if (items.length === 0) return null;
   return (
-    <ul className="space-y-1.5 empty:hidden">
+    <ul className="space-y-1.5">
       {items.map(({ key, state, body }) => (
         <li key={key} className="flex gap-x-3 max-sm:flex-col">
           {!isBare && (

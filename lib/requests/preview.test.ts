@@ -85,7 +85,8 @@ test("the client leaves out the steps and routine notes, and never a warning", a
   const plan = await preview({ dueBy: inHours(10) });
   const [short, whole] = [false, true].map((isWhole) => previewLines(plan, { isWhole }).flat().map(textOf).join(""));
   for (const text of [short, whole]) expect(text).toMatch(/Warning \(persistent-storage\).*Warning \(job-past-due\)/);
-  for (const detail of ["Wait for its jobs to finish", "flux resource drain"])
+  expect(short, "a job that lands would stall").toContain("flux resource drain");
+  for (const detail of ["Wait for its jobs to finish", "By their time limits"])
     expect([short?.includes(detail), whole?.includes(detail)]).toEqual([false, true]);
 });
 
