@@ -39,7 +39,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   await sh("warren roll rabbit2 -r firmware --yes --exec 'exit 9'", admin);
   await expect
     .poll(() => chat.posts.join())
-    .toMatch(/(?=.*rabbit1: Offline)(?=.*rabbit2: The work failed)(?=.*rabbit3: 13)/s);
+    .toMatch(/(?=.*rabbit1: Offline)(?=.*rabbit2: The work failed)(?=.*rabbit3: Only 13)/s);
   expect(await api.rabbit("rabbit2")).toMatchObject({ powerOff: null, swap: [] });
   await run("warren disable 'rabbit[1,3]' -r broken --yes");
   await run("warren ack rabbit2 -r 'case 2' --yes");
@@ -77,7 +77,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   expect([seconds.planned, seconds.faults]).toEqual([0, seconds.out]);
   await sh("warren bundle rabbit3 -o case.tar.gz", admin);
   expect((await sh("tar xzOf case.tar.gz rabbit3/README.txt")).out).toMatch(
-    /^Open problems:\n- rabbit3: 13 of 16 .*\(as last seen\).*\n.*operator: broken\n/,
+    /^Open problems:\n- rabbit3: Only 13 drives .*\(as last seen\).*\n.*operator: broken\n/,
   );
 
   expect(await sh("warren close rabbit1:offline -r done --yes", admin)).toMatchObject({ code: 3 });
@@ -95,7 +95,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   expect(await fleet.disabled()).toEqual([]);
   await expect
     .poll(() => chat.posts.join())
-    .toMatch(/(?=.*rabbit1: Cleared: Offline)(?=.*rabbit2: Closed by admin)(?=.*rabbit3: Cleared: 13 of 16)/s);
+    .toMatch(/(?=.*rabbit1: Cleared: Offline)(?=.*rabbit2: Closed by admin)(?=.*rabbit3: Cleared: Only 13 drives)/s);
   expect((await sh("warren problems rabbit1 --closed", admin)).out).toMatch(
     new RegExp(`rabbit1:offline .* mended .*\n +Jobs hit: f2\n +operator, .*: broken\n`),
   );
@@ -104,7 +104,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   await page.goto(`${warren.url}/rabbits/rabbit2`);
   await expect(page.getByRole("region", { name: "Closed problems" })).toContainText(/Closed by admin.*case 2.*by hand/);
   await page.goto(`${warren.url}/problems`);
-  await expect(page.getByRole("main")).toContainText(/rabbit3 13 of 16 .* Mended after/);
+  await expect(page.getByRole("main")).toContainText(/rabbit3 Only 13 drives .* Mended after/);
   await expectAccessible(page);
   chat.stop();
 });
@@ -131,7 +131,9 @@ test("a restore asks where a fault shows only later, and one that never boots be
   // Whoever accepts that believes that the drives have been replaced.
   const id = await api.start("restore", "rabbit1");
   const { rabbits } = await reaches(api, id, "needs-answer");
-  expect(rabbits[0].questions).toMatchObject([{ code: "open-fault", message: expect.stringContaining("13 of 16") }]);
+  expect(rabbits[0].questions).toMatchObject([
+    { code: "open-fault", message: expect.stringContaining("Only 13 drives") },
+  ]);
   expect([await fleet.disabled(), await fleet.taints("rabbit1")]).toEqual([["rabbit1"], [OWN_TAINT]]);
   await api.post(`/operations/${id}/answer`, { acknowledge: ["open-fault"], questions: questionIdsOf(rabbits) });
   await reaches(api, id, "done");
@@ -149,7 +151,7 @@ test("a restore asks where a fault shows only later, and one that never boots be
 
   await fleet.powerOff("rabbit1");
   await listed(api).toMatchObject({ "rabbit1:failed-drive": { seen: false } });
-  expect((await shellFor(warren)("warren status")).out).toMatch(/rabbit1: 13 of 16 .*\(as last seen\)/);
+  expect((await shellFor(warren)("warren status")).out).toMatch(/rabbit1: Only 13 drives .*\(as last seen\)/);
 });
 
 test("work that fails after its roll was cancelled is a problem, until later work passes", async ({

@@ -20,6 +20,7 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
 }) => {
   test.skip(!cluster.real, "needs an audit log and kubectl");
   await fleet.addRabbits(6);
+  await cluster.startControllers(["storage"]);
   const rules = [{ apiGroups: ["*"], resources: ["nodes", "storages"], verbs: ["get", "patch"] }];
   await Promise.all([cluster.grant("alice", rules), cluster.grant("bob", rules)]);
   const flags = ["--kube-audit-log", cluster.auditLog];

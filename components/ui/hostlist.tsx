@@ -31,7 +31,7 @@ export function Hostlist({ of, link, longest = LONGEST_SHOWN }: Props) {
     </Fragment>
   ));
   return (
-    <span className="inline-block max-w-full">
+    <span className={hostlist.includes(",") ? "inline-block max-w-full" : undefined}>
       {link ? <Link href={pathOfRabbits(hostlist)}>{text}</Link> : text}
       {cutAt > 0 && (
         <button type="button" className="link px-1" aria-label="Show all their names" onClick={() => setWhole(true)}>

@@ -2,6 +2,7 @@
 import { useState } from "react";
 import { personText, serviceAccountOf } from "@/lib/common/people";
 import type { Credit } from "@/lib/model/outages/outage";
+import { unbroken } from "./unbroken";
 
 /** `plain` is for a place that takes no click of its own, such as the inside of a button. */
 type Props = { name: string; plain?: boolean };
@@ -12,7 +13,7 @@ export function Person({ name, plain }: Props) {
   const text = isWhole ? name : personText(name);
   if (plain || !serviceAccountOf(name)) {
     return (
-      <span title={text === name ? undefined : name} className="whole">
+      <span title={text === name ? undefined : name} className={unbroken(text)}>
         {text}
       </span>
     );
@@ -26,4 +27,4 @@ export function Person({ name, plain }: Props) {
 
 /** Where only the tool is known, it names that, and guesses no further. */
 export const Credited = ({ by, via, plain }: Credit & Pick<Props, "plain">) =>
-  by ? <Person name={by} plain={plain} /> : via && <span className="whole">via {via}</span>;
+  by ? <Person name={by} plain={plain} /> : via && <span className={unbroken(via)}>via {via}</span>;

@@ -3,6 +3,7 @@ import { TIME_IN_TEXT, timeIn } from "@/lib/common/times-in-text";
 import { Hostlist } from "./hostlist";
 import { Person } from "./person";
 import { Time } from "./time";
+import { unbroken } from "./unbroken";
 
 const HOSTLIST = /\b[a-z][\w-]{0,62}\[[\d,-]+\]/;
 /** Such as a pod's or a Workflow's name, which a browser would break at a hyphen. */
@@ -13,7 +14,7 @@ function Part({ text, plain }: { text: string; plain?: boolean }) {
   if (ACCOUNT_IN_TEXT.test(text)) return <Person name={text} plain={plain} />;
   if (HOSTLIST.test(text)) return <Hostlist of={text} longest={plain ? Infinity : undefined} />;
   const time = TIME_IN_TEXT.test(text) ? timeIn(text) : NaN;
-  return Number.isNaN(time) ? <span className="whole">{text}</span> : <Time at={time} />;
+  return Number.isNaN(time) ? <span className={unbroken(text)}>{text}</span> : <Time at={time} />;
 }
 
 /** A sentence of the server's, with its times, people and hostlists drawn as everywhere else. `plain` takes no click. */

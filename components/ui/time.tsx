@@ -2,6 +2,7 @@
 import { timeText, wholeTimeText } from "@/lib/common/time-text";
 import { duration } from "@/lib/common/words";
 import { useClock } from "./clock";
+import { unbroken } from "./unbroken";
 
 const fromNow = (time: number, now: number) =>
   time > now ? `in ${duration(time - now)}` : `${duration(now - time)} ago`;
@@ -31,7 +32,7 @@ export function Time({ at, as = "date" }: Props) {
       dateTime={date.toISOString()}
       onPointerEnter={({ currentTarget }) => (currentTarget.title = wholeTimeText(time))}
       suppressHydrationWarning
-      className="whole"
+      className={unbroken(text)}
     >
       {text}
     </time>
