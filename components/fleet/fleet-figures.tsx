@@ -2,11 +2,12 @@ import { memo } from "react";
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import type { FleetRow, Overview } from "@/lib/live/messages";
+import { sumStorage } from "@/lib/model/rabbits/space";
 import { healthSentence } from "@/lib/peers/fleet-summary";
 import { usePushed } from "../live/hooks";
 import { Figure, Figures } from "../ui/figures";
 import { Link } from "../ui/link";
-import { sumStorage } from "./storage-use";
+
 import { useByRuns } from "./use-by-runs";
 
 const tally = (rows: FleetRow[]) => ({

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { percent, shareUsed, sumStorage } from "./storage-use";
+import { sumStorage } from "@/lib/model/rabbits/space";
+import { percent, shareUsed } from "./storage-use";
 
 test("sums only the rabbits in service, and never counts an unknown figure as zero", () => {
   expect(
