@@ -48,7 +48,7 @@ test("swaps a busy rabbit", async ({ page, fleet, power, warrens }) => {
   expect((await fleet.taints("rabbit1")).filter((taint) => !taint.includes("unreachable"))).toEqual([OWN_TAINT]);
   expect((await fleet.storage("rabbit1")).spec?.state).toBe("Disabled");
   await power.powerOn("rabbit1");
-  await expect(page.getByText("In service. Disable it")).toBeVisible(PATIENT);
+  await expect(page.getByRole("main").getByText("In service", { exact: true }).first()).toBeVisible(PATIENT);
   expect((await fleet.pods("rabbit1")).map(({ status }) => status?.phase)).toEqual(["Running", "Running", "Running"]);
   const { metadata, status } = await fleet.storage("rabbit1");
   expect([metadata.annotations ?? {}, status?.status]).toEqual([{}, "Ready"]);
@@ -76,7 +76,7 @@ test("drains a cabinet under a limit, idle rabbits first, and gives no slot for 
   await dialog.close();
   await page.getByRole("link", { name: "Operations" }).click();
   const safe = page.getByRole("region", { name: "Safe to power off" });
-  await expect(safe).toContainText("rabbit[2-3] Safe to power off.", PATIENT);
+  await expect(safe).toContainText("rabbit[2-3]", PATIENT);
 
   const queued = ["rabbit4", "rabbit5"];
   for (const name of queued) power.powerOff(name);

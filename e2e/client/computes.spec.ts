@@ -119,7 +119,7 @@ test("a disable drains none, a drain can leave them in, and what was drained out
     (await first.api.send("POST", "/plans", { action: "disable", targets: "rabbit1", drainComputes: true })).status,
   ).toBe(400);
   expect((await sh("warren drain 'rabbit[1-2]' -r fan --yes --wait")).err).toMatch(
-    /(?=.*It drains 7 computes in Flux)(?=.*Flux has no host called node\[1007-1016\])/s,
+    /(?=.*In Flux +drains 7 computes)(?=.*Flux has no host called node\[1007-1016\])/s,
   );
   expect(Object.keys(await drainedIn(sh, env)).sort()).toEqual([...OWN, "node1017"]);
   await Promise.all([first.stop(), reporter.kill("SIGKILL")]);

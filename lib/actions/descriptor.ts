@@ -14,7 +14,7 @@ export type Descriptor = ActionNames & {
   /** Where its button goes. "batch" is beside the everyday ones for several rabbits, and in the menu for one. */
   button: "everyday" | "batch" | "menu";
   /** Whether it could do anything to the rabbit. Where Nodes cannot be read, a preview that says so beats no button. */
-  isOffered(row: Row, policy: Pick<DrainPolicy, "nodeTaint" | "drainScope">): boolean;
+  isOffered(row: Row, policy: DrainPolicy): boolean;
   /** Limits cover the actions that take a rabbit out. */
   direction: "out" | "back" | "neither";
   needsReason: boolean;

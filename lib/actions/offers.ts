@@ -9,7 +9,7 @@ type Offered = Row & { step?: { action: Action; planned: boolean } | null };
 /** With nothing to write, these still serve to stop an unfinished request that goes the other way. */
 const WAYS_TO_STOP: Action[] = ["disable", "restore", "uncordon"];
 
-export function canAct(action: Action, row: Offered, policy: Pick<DrainPolicy, "nodeTaint" | "drainScope">): boolean {
+export function canAct(action: Action, row: Offered, policy: DrainPolicy): boolean {
   const descriptor = DESCRIPTORS[action];
   if (row.states.includes("missing") && action !== "clear-pods") return false;
   if (action === "roll" && row.step?.action === "roll") return false;
