@@ -2,7 +2,7 @@ import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play, TriangleAlert } f
 import { bytes } from "@/lib/common/words";
 import type { JobView } from "@/lib/jobs/job-view";
 import { type JobName, jobPath } from "@/lib/model/jobs/job-ids";
-import { userText } from "@/lib/model/jobs/job-words";
+import { userInWords, userText } from "@/lib/model/jobs/job-words";
 import { withQuery } from "../live/api";
 import { Badge, type Look } from "../ui/badge";
 import { Hostlist } from "../ui/hostlist";
@@ -30,13 +30,21 @@ export const RabbitsCell = ({ of }: { of: string }) =>
     </div>
   );
 
-/** With `ended`, it leads to the user's jobs that have ended. */
-export function UserLink({ of, ended }: { of: Pick<JobView, "user" | "userName">; ended?: boolean }) {
-  if (of.user === null) return <span className="text-muted">{userText(of)}</span>;
+type UserProps = {
+  of: Pick<JobView, "user" | "userName">;
+  /** It leads to the user's jobs that have ended. */
+  ended?: boolean;
+  /** No column's heading says that a bare number is a user. */
+  alone?: boolean;
+};
+
+export function UserLink({ of, ended, alone }: UserProps) {
+  const text = alone ? userInWords(of) : userText(of);
+  if (of.user === null) return <span className="text-muted">{text}</span>;
   const href = withQuery("/jobs", { ended: ended ? "true" : null, user: String(of.user) });
   return (
     <Link href={href} title={`User ${of.user}`} className="link whole">
-      {userText(of)}
+      {text}
     </Link>
   );
 }

@@ -71,7 +71,7 @@ function CurrentJob({ job }: { job: Job }) {
         actions={<BundleLink href={addressOf("/jobs/{id}/bundle", { id: workflow })} />}
       >
         <span className="flex flex-wrap items-center gap-x-3">
-          <JobBadge job={job} /> <span className="whole empty:hidden">{job.name}</span> <UserLink of={job} />
+          <JobBadge job={job} /> <span className="whole empty:hidden">{job.name}</span> <UserLink alone of={job} />
         </span>
       </Heading>
       <Summary job={job} cause={detail?.cause} />
@@ -119,7 +119,7 @@ function EndedJob({ job }: { job: Ended }) {
           <Badge tone="muted" Icon={Flag}>
             Ended {job.endSeen && <Time at={job.endedAt} />}
           </Badge>{" "}
-          <span className="whole empty:hidden">{job.name}</span> {job.recorded && <UserLink ended of={job} />}
+          <span className="whole empty:hidden">{job.name}</span> {job.recorded && <UserLink alone ended of={job} />}
         </span>
       </Heading>
       {!job.endSeen && <UnseenEnd {...job} />}
