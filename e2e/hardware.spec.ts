@@ -73,7 +73,7 @@ test("a page comes with its rows, so that they need no second request", async ({
   await fleet.changeDrive("rabbit1", 9, { serialNumber: "S9DRAWN" });
   await fleet.addJob({ id: 7, rabbits: ["rabbit1"] });
   const { api } = await warrens.start();
-  const [{ id }] = (await api.get("/jobs")).jobs;
+  const [{ workflow: id }] = (await api.get("/jobs")).jobs;
   for (const [path, word] of [
     ["/drives?show=all", "S9DRAWN"],
     ["/drives?rabbit=rabbit1&serial=", "S9DRAWN"],

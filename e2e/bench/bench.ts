@@ -14,6 +14,7 @@ import { bigRecord } from "./record";
 import { longHistory } from "./record-history";
 import { rollPace, waitingSteps } from "./planned";
 import { screens } from "./screens";
+import { wall } from "./wall";
 import { drainAndUndrain, oneDrain } from "./writes";
 
 const { values } = parseArgs({
@@ -29,6 +30,7 @@ const MEASURES: Record<string, (lab: Lab) => Promise<void>> = {
   client: clientStatus,
   start: startToReady,
   screens,
+  wall,
   drives,
   drain: drainAndUndrain,
   one: oneDrain,
