@@ -48,7 +48,8 @@ test("swaps a busy rabbit", async ({ page, fleet, power, warrens }) => {
   expect((await fleet.taints("rabbit1")).filter((taint) => !taint.includes("unreachable"))).toEqual([OWN_TAINT]);
   expect((await fleet.storage("rabbit1")).spec?.state).toBe("Disabled");
   await power.powerOn("rabbit1");
-  await expect(page.getByRole("main").getByText("In service", { exact: true }).first()).toBeVisible(PATIENT);
+  await expect(page.getByRole("button", { name: "Restore", exact: true })).toBeHidden(PATIENT);
+  await expect.poll(async () => (await warren.api.rabbit("rabbit1")).inService, PATIENT).toBe(true);
   expect((await fleet.pods("rabbit1")).map(({ status }) => status?.phase)).toEqual(["Running", "Running", "Running"]);
   const { metadata, status } = await fleet.storage("rabbit1");
   expect([metadata.annotations ?? {}, status?.status]).toEqual([{}, "Ready"]);
