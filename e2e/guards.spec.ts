@@ -201,7 +201,6 @@ test("restore removes both drains, leaves other taints and a cordon, and names t
   await visit(page, await warrens.start(), "/rabbits/rabbit1");
 
   const dialog = await openAction(page, "Restore");
-  await dialog.unfold();
   await expect(dialog.root).toContainText("flux resource drain -i");
   await dialog.confirm();
   await expect(dialog.root).toContainText(

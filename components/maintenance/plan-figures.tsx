@@ -2,7 +2,7 @@ import { isWait } from "@/lib/actions/situation";
 import { plural } from "@/lib/common/words";
 import type { Affected } from "@/lib/planning/affected";
 import { acts, type Plan } from "@/lib/planning/plan";
-import { againstDueTime, fateOfJobs, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
+import { againstDueTime, fateOfJobs, jobCountOf, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
 import { userNoticeOf } from "@/lib/planning/user-notice";
 import { usePushed } from "../live/hooks";
 import { CopyButton } from "../ui/copy-button";
@@ -40,9 +40,11 @@ function FreeFigure({ plan: { free, freeAt, dueBy, approval }, hasJobs }: { plan
   }
 }
 
-export function PlanFigures({ plan, affected: { jobs, users } }: { plan: Plan; affected: Affected }) {
+export function PlanFigures({ plan, affected }: { plan: Plan; affected: Affected }) {
   const { cluster } = usePushed("overview");
   const { impact, force } = plan;
+  const { count, words } = jobCountOf(plan, affected);
+  const stallsAny = force && count !== 0;
   const size = sizeOf(impact);
   // The plan's own notice has the server's zone, and the viewer's is more likely to be the users'.
   const notice = () => userNoticeOf(plan, { cluster, now: Date.now() }) ?? "";
@@ -67,19 +69,16 @@ export function PlanFigures({ plan, affected: { jobs, users } }: { plan: Plan; a
         />
         <Figure
           label={fateOfJobs(plan)}
-          value={jobs?.length ?? null}
-          unit={
-            jobs &&
-            (jobs.length === 0 ? "jobs" : `${jobs.length === 1 ? "job" : "jobs"} of ${plural(users.length, "user")}`)
-          }
-          tone={force && jobs?.length ? "bad" : undefined}
+          value={count ?? (stallsAny ? "Unknown" : null)}
+          unit={words}
+          tone={stallsAny ? "bad" : undefined}
           note={
             <div className="-my-2 -ml-3 *:text-accent max-sm:*:whitespace-normal">
               <CopyButton label="Copy a notice" text={notice} />
             </div>
           }
         />
-        {!force && <FreeFigure plan={plan} hasJobs={Boolean(jobs?.length)} />}
+        {!force && <FreeFigure plan={plan} hasJobs={Boolean(count)} />}
       </Figures>
     </div>
   );

@@ -16,7 +16,7 @@ export function Lane({ lane: { operation, open, due }, scale, now }: { lane: Lan
             scale={scale}
             from={from}
             until={until === Infinity && due !== null && due > from ? due : until}
-            className={paused ? "text-edge" : "text-drain/55"}
+            className={paused ? "text-edge" : "text-held/55"}
           />
         ))}
         {due !== null && <Marker scale={scale} at={due} />}

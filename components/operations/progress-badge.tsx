@@ -6,7 +6,7 @@ const LOOKS: Record<Standing, Look & { label: string }> = {
   "needs-answer": { tone: "warn", Icon: CircleHelp, label: "Needs an answer" },
   running: { tone: "held", Icon: Play, label: "Running" },
   "under-way": { tone: "held", Icon: Play, label: "Under way" },
-  planned: { tone: "drain", Icon: CalendarClock, label: "Planned" },
+  planned: { tone: "held", Icon: CalendarClock, label: "Planned" },
   paused: { tone: "warn", Icon: Pause, label: "Paused" },
   waiting: { tone: "held", Icon: Clock, label: "Waiting" },
   failed: { tone: "bad", Icon: OctagonX, label: "Failed" },

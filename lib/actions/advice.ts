@@ -49,7 +49,7 @@ export const FLUX_ADVICE_CODES = Object.keys(FLUX_ADVICE) as (keyof typeof FLUX_
 export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
   const computes = compressHostlist(names);
   const remedy = FLUX_ADVICE[code](computes);
-  const found = (code === "flux-drained" ? info : routine)(code, remedyText(remedy));
+  const found = (code === "flux-may-place" ? routine : info)(code, remedyText(remedy));
   return names.length > 0 && { ...found, computes, command: remedy.command, cost: costOf(remedy) };
 }
 

@@ -114,7 +114,10 @@ export const plan = object({
   id: string(),
   confirmation: text.describe("The text to type, if any"),
   commands: array(string()),
-  freeAt: text.describe("When the last job on any of its rabbits reaches its limit. Null if that is unknown"),
+  freeAt: text.describe("When the last of today's jobs on its rabbits reaches its limit. Null if that is unknown"),
+  free: object({ is: z.enum(["now", "by", "in turns", "unknown"]), at: string().optional() }).describe(
+    "When it can have its rabbits. Unlike freeAt, it counts the jobs that may land before a later start",
+  ),
   startBy: text.describe("The latest start that is sure of dueBy. Null if there is none, or it is unknown"),
   notice: text.describe("A message for the users whom it hits. Null if it takes nothing from Flux"),
   computesToDrain: z.number().describe("How many computes it drains in Flux"),

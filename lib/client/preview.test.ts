@@ -2,7 +2,14 @@ import { expect, test } from "vitest";
 import { previewLines } from "./preview";
 import { textOf } from "./terminal";
 
-const step = (name: string, ...changes: string[]) => ({ name, verdict: "go", changes, evicts: [], findings: [] });
+const step = (name: string, ...changes: string[]) => ({
+  name,
+  verdict: "go",
+  changes,
+  evicts: [],
+  findings: [],
+  jobs: [],
+});
 
 test("a roll's steps stand once, in their order, and one that only some take names them", () => {
   const rabbits = [

@@ -8,7 +8,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { verbOf } from "@/lib/actions/names";
 import { userInWords } from "@/lib/model/jobs/job-words";
 import { affectedBy } from "@/lib/planning/affected";
-import { againstDueTime, fateOfJobs, mayStallAJob, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
+import { againstDueTime, fateOfJobs, jobCountOf, mayStallAJob, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
 import { takesFromFlux } from "@/lib/actions/situation";
 import { type Line, type Text, when } from "./terminal";
 
@@ -46,14 +46,15 @@ function freeLine({ free, dueBy }: Plan): Text {
 /** What it takes away, whom it waits for and when it is free, one to a line. */
 function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
   const { impact, computesToDrain, notBefore, dueBy, window, startBy, run } = plan;
-  const { jobs, users } = affectedBy(plan);
+  const affected = affectedBy(plan);
+  const { count, words } = jobCountOf(plan, affected);
   const isTaken = takesFromFlux(plan.action);
-  const named = listed(jobs?.map((job) => `${job.jobId} (${userInWords(job)})`) ?? []);
-  const theirs = jobs?.length ? `${plural(jobs.length, "job")} of ${plural(users.length, "user")}: ${named}` : "no job";
+  const named = listed(affected.jobs?.map((job) => `${job.jobId} (${userInWords(job)})`) ?? []);
+  const theirs = count === null ? `unknown: ${words}` : `${count} ${words}${named && `: ${named}`}`;
   const taken = present([plural(impact.rabbits, "rabbit"), sizeOf(impact)]).join(", ");
   const figures: [string, Text | false | null | undefined][] = [
     ["Takes away", isTaken && `${taken}. ${restOfImpact(plan, acting.length)}`],
-    [fateOfJobs(plan), isTaken && (jobs ? theirs : "unknown, as the jobs cannot be read")],
+    [fateOfJobs(plan), isTaken && { text: theirs, tone: plan.force && count !== 0 ? "red" : undefined }],
     ["Free by", isTaken && !plan.force && freeLine(plan)],
     ["Starts", notBefore && when(notBefore)],
     ["Latest start", startBy !== notBefore && startBy && when(startBy)],

@@ -6,7 +6,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { codesIn, type Consenting, howToSkip, mayAsk, obtainConsent } from "./consent";
 import { Stop } from "./exit";
 import { type Formatted, printHostlist } from "./listing";
-import { actingIn, byHostlist, previewLines } from "./preview";
+import { actingIn, byHostlist, findingLines, previewLines } from "./preview";
 import { Refused, type Server } from "./server";
 import { ask, print, printJson, say, verbatim } from "./terminal";
 
@@ -50,7 +50,13 @@ export function printPlan(plan: Plan, { output }: Formatted): void {
   if (blockersIn(plan).length > 0) throw blocked(plan, "Some of it is blocked.");
 }
 
-export function printNotice({ notice }: Plan): void {
+/** A notice that lacks a rabbit would leave its users untold, so with a blocked one there is none. */
+export function printNotice(plan: Plan): void {
+  const { notice, rabbits } = plan;
+  if (blockersIn(plan).length > 0) {
+    say(...findingLines(rabbits.filter(({ verdict }) => verdict === "blocked")));
+    throw blocked(plan, "Some of it is blocked, so there is no notice.");
+  }
   if (notice === null) throw new Stop("refused", "It would take nothing from any user, so there is no notice.");
   print(notice.split("\n").map(verbatim));
 }

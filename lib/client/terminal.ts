@@ -3,9 +3,8 @@
 import { openSync } from "node:fs";
 import { ReadStream } from "node:tty";
 import colors from "picocolors";
-import { ACCOUNT_IN_TEXT, personText } from "@/lib/common/people";
+import { forReading } from "@/lib/common/for-reading";
 import { timeText } from "@/lib/common/time-text";
-import { TIME_IN_TEXT, timeIn } from "@/lib/common/times-in-text";
 import { Stop } from "./exit";
 
 export type Tone = "red" | "yellow" | "green" | "bold" | "dim";
@@ -17,21 +16,12 @@ const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 /** In the terminal's zone. */
 export const when = (time: string | number) => timeText(new Date(time).getTime(), Date.now());
 
-/** After a quote or an equals sign it is a command's argument, which must still work when it is pasted. */
-const asWord = ({ source }: RegExp) => new RegExp(`(?<![^\\s(])${source}`, "g");
-const [TIMES, ACCOUNTS] = [asWord(TIME_IN_TEXT), asWord(ACCOUNT_IN_TEXT)];
-
-const forReading = (text: string) =>
-  text
-    .replace(ACCOUNTS, personText)
-    .replace(TIMES, (match) => (Number.isNaN(timeIn(match)) ? match : when(timeIn(match))));
-
 /** For a log or a command, whose times and names must stay as they are. */
 export const verbatim = (text: string): Text => ({ text, isVerbatim: true });
 
 export function textOf(piece: Text): string {
-  if (typeof piece === "string") return forReading(piece);
-  return piece.isVerbatim ? piece.text : forReading(piece.text);
+  if (typeof piece === "string") return forReading(piece, when);
+  return piece.isVerbatim ? piece.text : forReading(piece.text, when);
 }
 
 /** Off a terminal `isTTY` is undefined, which picocolors takes for "decide yourself", and it paints wherever CI is set. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { asPlainLine, forReading } from "./plain-text";
+import { asPlainLine, forChat } from "./plain-text";
 
 test.each(["\n", "\r\n", "\r", "\v", "\f", "\u0085", "\u2028", "\u2029", "\0"])("%j starts no new line", (end) =>
   expect(asPlainLine(`fan${end}rabbit1: Safe to power off.`)).toBe("fan rabbit1: Safe to power off."),
@@ -21,7 +21,7 @@ test("names, times and commands come through as they are, for pasting", () => {
 
 test("times name their zone, and a service account is told by its own name", () => {
   const text = "system:serviceaccount:warren:alice, from 2027-01-05 22:00 UTC to 2027-01-06T06:56:24.985Z.";
-  expect(forReading(text, Date.parse("2027-01-02"), "America/Los_Angeles")).toBe(
+  expect(forChat(text, Date.parse("2027-01-02"), "America/Los_Angeles")).toBe(
     "alice (warren), from Tue Jan 5, 14:00 PST to Tue Jan 5, 22:56 PST.",
   );
 });

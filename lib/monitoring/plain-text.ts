@@ -1,7 +1,6 @@
 // Slack and Mattermost read different markup and share no escape for it, so each mark is broken or replaced here.
-import { withShortNames } from "@/lib/common/people";
+import { forReading } from "@/lib/common/for-reading";
 import { zonedTimeText } from "@/lib/common/time-text";
-import { TIME_IN_TEXT, timeIn } from "@/lib/common/times-in-text";
 import { tidyText } from "@/lib/model/outages/notes-text";
 
 /** Room for the hostlist of every other rabbit of a large fleet, and then its news. */
@@ -24,8 +23,6 @@ export const asPlainLine = (text: string) =>
     .replaceAll(PAIRED_MARK, (mark) => LOOKALIKES[mark] ?? mark)
     .replaceAll(/[&<>]/g, (mark) => ENTITIES[mark] ?? mark);
 
-/** Times and people as the pages show them. With no `zone`, times are in Warren's own, which they name. */
-export const forReading = (text: string, now: number, zone?: string) =>
-  withShortNames(text).replaceAll(new RegExp(TIME_IN_TEXT, "g"), (match) =>
-    Number.isNaN(timeIn(match)) ? match : zonedTimeText(timeIn(match), now, zone),
-  );
+/** With no `zone`, times are in Warren's own, which they name. */
+export const forChat = (text: string, now: number, zone?: string) =>
+  forReading(text, (time) => zonedTimeText(time, now, zone));

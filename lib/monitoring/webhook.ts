@@ -7,7 +7,7 @@ import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Line } from "./news-item";
-import { asPlainLine, forReading } from "./plain-text";
+import { asPlainLine, forChat } from "./plain-text";
 
 const DEADLINE = 30_000;
 const LONGEST_RETRY_AFTER = 3_600_000;
@@ -54,11 +54,9 @@ export function webhookAt(given: string, { clusterName, address }: { clusterName
   return async (lines: Line[]): Promise<void> => {
     const text = [{ text: `Warren on ${clusterName}` }, ...lines]
       .map(({ text, path, command }: Line) =>
-        present([
-          asPlainLine(forReading(text, Date.now())),
-          path && address + path,
-          command && asPlainLine(command),
-        ]).join(" "),
+        present([asPlainLine(forChat(text, Date.now())), path && address + path, command && asPlainLine(command)]).join(
+          " ",
+        ),
       )
       .join("\n");
     const signal = AbortSignal.timeout(DEADLINE);

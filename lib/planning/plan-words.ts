@@ -2,12 +2,27 @@
 import type { Finding } from "@/lib/actions/findings";
 import { present } from "@/lib/common/collections";
 import { bytes, duration, plural } from "@/lib/common/words";
+import type { Affected } from "./affected";
 import type { Plan } from "./plan";
 
 /** What becomes of the jobs. */
 export function fateOfJobs({ action, force }: Pick<Plan, "action" | "force">): string {
   if (force) return "Stalls";
   return action === "disable" ? "Leaves running" : "Waits for";
+}
+
+/** `count` is null where it is unknown. Until a rabbit goes out it takes new jobs, which no count of today's has. */
+export function jobCountOf(plan: Plan, { jobs, users }: Affected): { count: number | null; words: string } {
+  const { force, startsAt, approval, free } = plan;
+  const isLater = startsAt !== null || approval !== null || free.is === "in turns";
+  if (force && isLater) return { count: null, words: "whatever runs then" };
+  if (!jobs) return { count: null, words: "the jobs cannot be read" };
+  const count = jobs.length;
+  if (count === 0) return { count, words: isLater ? "of today's jobs" : "jobs" };
+  return {
+    count,
+    words: `${count === 1 ? "job" : "jobs"} of ${plural(users.length, "user")}${isLater ? ", so far" : ""}`,
+  };
 }
 
 export const sizeOf = ({ rabbits, capacity }: Plan["impact"]) =>

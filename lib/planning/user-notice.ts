@@ -6,33 +6,45 @@ import { listed } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { userInWords } from "@/lib/model/jobs/job-words";
 import { type AffectedJob, affectedBy } from "./affected";
-import { acts, type Plan } from "./plan";
+import { acts, type Plan, type PlanStep } from "./plan";
 
-type Planned = Pick<Plan, "action" | "force" | "startsAt" | "dueBy" | "window" | "rabbits" | "computesToDrain">;
+type Planned = Omit<Plan, "notice">;
 /** With no `zone`, it is that of the process. */
 type Place = { cluster: string; now: number; zone?: string };
 
 /** Null for a plan that takes nothing from any user. It leaves out the reason, which is written for operators. */
 export function userNoticeOf(plan: Planned, { cluster, now, zone }: Place): string | null {
-  const { action, force, startsAt, dueBy, window, computesToDrain } = plan;
+  const { action, force, startsAt, dueBy, window, computesToDrain, approval, free } = plan;
   const acting = plan.rabbits.filter(acts);
   if (!takesFromFlux(action) || acting.length === 0) return null;
   const { jobs, fileSystems } = affectedBy(plan);
   const at = (time: string) => zonedTimeText(Date.parse(time), now, zone);
-  const rabbits = compressHostlist(acting.map(({ name }) => name));
+  const namesOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
+  // A rabbit that is out today may be back before a later start.
+  const [out, going] = [acting.filter((step) => step.out && !startsAt), acting.filter((step) => !step.out || startsAt)];
   const computes = compressHostlist(acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)));
-  const start = startsAt ? `from ${at(startsAt)}` : "now";
-  const when = present([action === "roll" && acting.length > 1 && "in turns", start, window && `during ${window}`]);
+  const isInTurns = free.is === "in turns";
+  const when = present([
+    isInTurns && "in turns",
+    startsAt && `from ${at(startsAt)}`,
+    window && `during ${window}`,
+    approval && "once that is approved",
+    !isInTurns && !startsAt && !approval && "now",
+  ]);
+  const storage = present([
+    going.length > 0 && `on ${namesOf(going)} goes out of service ${when.join(", ")}`,
+    out.length > 0 && `on ${namesOf(out)} is out of service already`,
+  ]);
 
-  function aboutJob({ jobId, endsAt, isLate }: AffectedJob): string {
-    const facts = present([endsAt && `time limit ${at(endsAt)}`, isLate && "may run into the work"]);
+  function aboutJob({ jobId, endsAt, isLate, stuck }: AffectedJob): string {
+    const facts = present([stuck && "stuck", endsAt && `time limit ${at(endsAt)}`, isLate && "may run into the work"]);
     return facts.length > 0 && !force ? `${jobId} (${facts.join("; ")})` : jobId;
   }
   const byUser = [...groupBy(jobs ?? [], userInWords)].map(
     ([user, own]) => `  ${user}: ${own.map(aboutJob).join(", ")}`,
   );
   return present([
-    `Maintenance on ${cluster}: the rabbit storage on ${rabbits} goes out of service ${when.join(", ")}.`,
+    `Maintenance on ${cluster}: the rabbit storage ${storage.join(". That ")}.`,
     computes &&
       (computesToDrain > 0
         ? `${computes} will take no new jobs during the work.`
@@ -40,7 +52,7 @@ export function userNoticeOf(plan: Planned, { cluster, now, zone }: Place): stri
     fileSystems.length > 0 && `Persistent storage that may be unavailable: ${listed(fileSystems, Infinity)}.`,
     force
       ? "Jobs that are running there will stall, and cannot copy their data out until it is back."
-      : "Jobs that are running there go on to their end.",
+      : "The maintenance itself stops no job that is running there.",
     dueBy && `The work is due to begin ${at(dueBy)}. Please have your jobs there finished by then.`,
     ...(byUser.length > 0 ? ["\nJobs there:", ...byUser] : []),
   ]).join("\n");

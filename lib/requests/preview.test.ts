@@ -3,12 +3,15 @@ import { expect, test } from "vitest";
 import { confirmationFor, confirms } from "@/lib/actions/actions";
 import { isoTime } from "@/lib/common/clock";
 import { previewLines } from "@/lib/client/preview";
+import { printNotice } from "@/lib/client/start-operation";
 import { textOf } from "@/lib/client/terminal";
 import { toLines, type Item } from "@/lib/monitoring/news-item";
 import { planNews } from "@/lib/monitoring/plan-news";
 import { affectedBy } from "@/lib/planning/affected";
 import type { Ask } from "@/lib/planning/ask";
+import { jobCountOf } from "@/lib/planning/plan-words";
 import { userNoticeOf } from "@/lib/planning/user-notice";
+import { DISABLED, type Scene } from "@/lib/model/rabbits/builders.test-support";
 import { openDesk, person } from "./desk.test-support";
 
 const HOUR = 3_600_000;
@@ -69,7 +72,7 @@ test("the notice names each user's jobs, the file systems and the zone", async (
     "Maintenance on lab: the rabbit storage on rabbit[1-2] goes out of service now.
     New jobs on rabbit[1-2]-compute will get no rabbit storage.
     Persistent storage that may be unavailable: climate.
-    Jobs that are running there go on to their end.
+    The maintenance itself stops no job that is running there.
     The work is due to begin Sun Mar 2, 14:00 PST. Please have your jobs there finished by then.
 
     Jobs there:
@@ -78,6 +81,39 @@ test("the notice names each user's jobs, the file systems and the zone", async (
   `);
   expect((await preview({ force: true })).notice).toContain("will stall");
   expect((await preview({ action: "cordon" })).notice).toBeNull();
+});
+
+test("the jobs that a later start will meet are never counted as none", async () => {
+  const { preview, inHours } = await site();
+  const countOf = async (ask: Partial<Ask>) => {
+    const plan = await preview({ targets: "rabbit2", ...ask });
+    return jobCountOf(plan, affectedBy(plan));
+  };
+  expect(await countOf({ force: true })).toEqual({ count: 0, words: "jobs" });
+  expect(await countOf({ force: true, notBefore: inHours(96) })).toEqual({ count: null, words: "whatever runs then" });
+  expect(await countOf({ notBefore: inHours(96) })).toEqual({ count: 0, words: "of today's jobs" });
+});
+
+test.each<[string, Record<string, string>, Scene, Partial<Ask>]>([
+  ["rabbit[1-2] goes out of service in turns.", {}, {}, { atOnce: 1 }],
+  ["rabbit[1-2] goes out of service in turns.", { maxSimultaneousCordon: "1" }, {}, {}],
+  ["rabbit[1-2] goes out of service once that is approved.", { auth: "cluster", requireApproval: "2" }, {}, {}],
+  ["rabbit2 goes out of service now. That on rabbit1 is out of service already.", {}, DISABLED, {}],
+])("a notice says that the storage on %s", async (words, flags, scene, ask) => {
+  const { planner } = await openDesk(flags, scene);
+  const { notice } = await planner.preview(person("alice"), { action: "drain", targets: "rabbit[1-2]", ...ask });
+  expect(notice).toContain(words);
+});
+
+test("the client prints no notice that lacks a rabbit", async () => {
+  const plan = await (await site()).preview({ targets: "rabbit1,typo" });
+  expect(() => printNotice(plan)).toThrow("blocked");
+});
+
+test("a restore does not fold the command that undrains its computes", async () => {
+  const { planner } = await openDesk({}, DISABLED);
+  const { rabbits } = await planner.preview(person("alice"), { action: "restore", targets: "rabbit1" });
+  expect(rabbits[0]?.findings.filter(({ routine }) => !routine).map(({ code }) => code)).toContain("flux-undrain");
 });
 
 test("the client leaves out the steps and routine notes, and never a warning", async () => {
