@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { personText, withShortNames } from "./people";
+import { forReading } from "./for-reading";
+import { personText } from "./people";
 
 test("a service account is shown by the parts that tell it from others", () => {
   expect(personText("system:serviceaccount:warren:alice")).toBe("alice (warren)");
   expect(personText("oidc:alice@example.org")).toBe("oidc:alice@example.org");
-  expect(withShortNames("Taken out by system:serviceaccount:warren:a.b. Ask them.")).toBe(
+  expect(forReading("Taken out by system:serviceaccount:warren:a.b. Ask them.", String)).toBe(
     "Taken out by a.b (warren). Ask them.",
   );
 });

@@ -21,5 +21,3 @@ export function personText(user: string): string {
 
 /** Finds the service accounts in a sentence. A full stop after one is the sentence's. */
 export const ACCOUNT_IN_TEXT = /system:serviceaccount:[a-z\d-]+:[a-z\d](?:[a-z\d.-]*[a-z\d])?/;
-
-export const withShortNames = (text: string) => text.replaceAll(new RegExp(ACCOUNT_IN_TEXT, "g"), personText);

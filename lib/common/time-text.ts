@@ -4,8 +4,10 @@ const formats = new Map<string | undefined, Intl.DateTimeFormat>();
 
 /** With no `zone`, it is that of the browser or the terminal. */
 export function timeParts(time: number, zone?: string): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
+  // A format keeps the zone that it was made in, and Node takes up a new TZ at once.
+  const key = zone ?? (typeof window === "undefined" ? process.env.TZ : undefined);
   const format =
-    formats.get(zone) ??
+    formats.get(key) ??
     new Intl.DateTimeFormat("en-US", {
       weekday: "short",
       year: "numeric",
@@ -18,7 +20,7 @@ export function timeParts(time: number, zone?: string): Partial<Record<Intl.Date
       timeZoneName: "short",
       timeZone: zone,
     });
-  formats.set(zone, format);
+  formats.set(key, format);
   return Object.fromEntries(format.formatToParts(time).map(({ type, value }) => [type, value]));
 }
 
