@@ -1,6 +1,7 @@
 import type { Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessibility";
 import { expect, onEmbeddedApi, test, visit } from "./support/fixtures";
+import { entering, signInHeading, submitToken } from "./team/browser";
 
 const overflow = (page: Page) =>
   page.evaluate(() => {
@@ -42,6 +43,18 @@ test("a wall whose token is wrong says so, and shows no fleet", async ({ page, f
   await page.goto(`${(await warrens.start()).url}/wall#token=mistyped`);
   await expect(page.getByText("The wall's token has not been accepted.")).toBeVisible();
   await expect(page.getByText("rabbit1")).toBeHidden();
+});
+
+test("a link with a wall's token does not replace someone's sign-in", async ({ page, fleet, cluster, warrens }) => {
+  test.skip(!cluster.real, "needs TokenReview and RBAC");
+  await fleet.addRabbits(1);
+  const { url } = await warrens.start(["--auth", "cluster"], { user: "admin" });
+  await page.goto(url);
+  await entering(page, () => submitToken(page, cluster.tokens.operator));
+  const cookies = await page.context().cookies();
+  await page.goto(`${url}/sign-in?next=/wall#token=${cluster.tokens.viewer}`, { waitUntil: "networkidle" });
+  await expect(signInHeading(page)).toBeVisible();
+  expect(await page.context().cookies()).toEqual(cookies);
 });
 
 onEmbeddedApi(

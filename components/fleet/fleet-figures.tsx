@@ -1,6 +1,7 @@
 import { memo } from "react";
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
+import { tebibytes } from "@/lib/history/figures";
 import type { FleetRow, Overview } from "@/lib/live/messages";
 import { sumStorage } from "@/lib/model/rabbits/space";
 import { healthSentence } from "@/lib/peers/fleet-summary";
@@ -41,8 +42,6 @@ export const FleetFigures = memo(function FleetFigures({ rows }: { rows: FleetRo
   const [inService, computes, affected] = [sum("inService"), sum("computes"), sum("affected")];
   const [total, unknown] = [sum("total"), sum("unknown")];
   const isSpaceKnown = sum("known") > 0 || unknown === 0;
-  const tebibytes = (count: number) =>
-    (count / 2 ** 40).toLocaleString("en-US", { maximumFractionDigits: total < 2 ** 47 ? 1 : 0 });
   return (
     <>
       <h1 className="sr-only">{healthSentence(inService, rows.length, affected)}</h1>

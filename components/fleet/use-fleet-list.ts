@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
-import { fleetList, isListed, type ListEntry } from "@/lib/model/fleet/fleet-list";
+import { allClearOf, fleetList, isListed, type ListEntry } from "@/lib/model/fleet/fleet-list";
 import { usePushed } from "../live/hooks";
 import { useByRuns } from "./use-by-runs";
 
@@ -16,10 +16,4 @@ export function useFleetList(rows: FleetRow[]): ListEntry[] {
   return useMemo(() => fleetList(listed.flat(), problems, ahead), [listed, problems, ahead]);
 }
 
-/** The words for an empty "Needs attention", which must not vouch for what has not been read. */
-export function useAllClear(): string {
-  const { ready, unreadable } = usePushed("overview");
-  return ready && unreadable.length === 0
-    ? "Nothing needs attention."
-    : "Nothing needs attention in the part that Warren has read.";
-}
+export const useAllClear = () => allClearOf(usePushed("overview"));

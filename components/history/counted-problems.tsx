@@ -1,5 +1,5 @@
 import { duration } from "@/lib/common/words";
-import type { Code, Problem } from "@/lib/model/problems/problem";
+import { type Code, type Problem, startOf } from "@/lib/model/problems/problem";
 import { useRead } from "../live/hooks";
 import { Hostlist } from "../ui/hostlist";
 import { Failure } from "../ui/notice";
@@ -23,14 +23,12 @@ export function CountedProblems({ of, since, until }: Props) {
         items={[...open.data.problems.filter((problem) => problem.since < until), ...closed.data.problems]}
         noun="problems"
         columns={{
-          Began: (problem) => <Time at={problem.began ?? problem.since} />,
+          Began: (problem) => <Time at={startOf(problem)} />,
           ...("code" in of && { Rabbit: ({ rabbit }) => rabbit && <Hostlist link of={[rabbit]} /> }),
           Problem: ({ text }) => <Prose text={text} />,
           Lasted: (problem) => (
             <span className="whitespace-nowrap">
-              {problem.closed
-                ? duration(Date.parse(problem.closed.time) - Date.parse(problem.began ?? problem.since))
-                : "Still open"}
+              {problem.closed ? duration(Date.parse(problem.closed.time) - Date.parse(startOf(problem))) : "Still open"}
             </span>
           ),
         }}

@@ -54,7 +54,17 @@ export function ProblemControls({ problem, children }: { problem: Problem; child
 export function NoteBox({ problem: { id, rabbit } }: { problem: Problem }) {
   const [text, setText] = useState("");
   const refusal = useRefusals(rabbit ?? undefined)("disable");
-  const adding = useMutation({ mutationFn: () => replyOf(addNote({ id, text })), onSuccess: () => setText("") });
+  // The card can come to stand for other rabbits while the note is typed. It goes to those that it was begun for.
+  const [begunFor, setBegunFor] = useState({ id, rabbit });
+  const adding = useMutation({
+    mutationFn: () => replyOf(addNote({ id: begunFor.id, text })),
+    onSuccess: () => setText(""),
+    onError: () => setBegunFor({ id, rabbit }),
+  });
+  function type(typed: string) {
+    if (text === "") setBegunFor({ id, rabbit });
+    setText(typed);
+  }
   function add(event: FormEvent) {
     event.preventDefault();
     adding.mutate();
@@ -69,7 +79,7 @@ export function NoteBox({ problem: { id, rabbit } }: { problem: Problem }) {
         readOnly={adding.isPending}
         className="field grow basis-40"
         value={text}
-        onChange={({ target }) => setText(target.value)}
+        onChange={({ target }) => type(target.value)}
       />
       <Button
         type="submit"
@@ -77,7 +87,7 @@ export function NoteBox({ problem: { id, rabbit } }: { problem: Problem }) {
         disabled={isBlank(text) || refusal !== null || adding.isPending}
         title={refusal ?? undefined}
       >
-        Add note
+        Add note{begunFor.rabbit !== rabbit && ` to ${begunFor.rabbit}`}
       </Button>
       <div className="w-full empty:hidden">
         <Failure error={adding.error} />

@@ -1,8 +1,7 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { jobIdFor, jobPath } from "@/lib/model/jobs/job-ids";
-import { startOf } from "@/lib/model/problems/lines";
-import type { Problem } from "@/lib/model/problems/problem";
+import { type Problem, startOf } from "@/lib/model/problems/problem";
 import { Remedy } from "../rabbit/remedy";
 import { Hostlist } from "../ui/hostlist";
 import { Link } from "../ui/link";

@@ -23,7 +23,8 @@ export function SignIn({ method, next, failure, problem }: Props) {
         {forbidden ? "You may not see this fleet" : "Sign in to Warren"}
       </h1>
       <Failure error={message ? { message } : problem?.code === "unauthenticated" ? null : problem} />
-      {/^\/wall(\?|$)/.test(next) && <WallSignIn path={next} />}
+      {/* A link must not be able to swap the sign-in of someone who has one. */}
+      {problem && /^\/wall(\?|$)/.test(next) && <WallSignIn path={next} />}
       {forbidden && (
         <p>Ask an administrator to bind you to Warren&apos;s viewer or operator role, or sign in as someone else.</p>
       )}

@@ -39,6 +39,8 @@ export class ClusterSignIn implements SignIn {
     const token = bearerToken(headers);
     const session = token ? { token } : this.#sessions.get(this.#sessionKey(headers));
     const subject = session && ("token" in session ? await this.#review(session.token, headers) : session.subject);
+    // A page goes on trying with its cookie, and each review that fails counts against everyone at its address.
+    if (session && !subject && !token) this.#sessions.delete(this.#sessionKey(headers));
     return subject ? { name: subject.name, account: null, subject } : null;
   }
 

@@ -7,7 +7,7 @@ import type { FleetRow } from "@/lib/live/messages";
 import { type Problem, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { userText } from "@/lib/model/jobs/job-words";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
-import { fleetList } from "@/lib/model/fleet/fleet-list";
+import { allClearOf, fleetList } from "@/lib/model/fleet/fleet-list";
 import { hasState, STATE_FILTERS, STATE_LABELS } from "@/lib/model/rabbits/states";
 import { collected, define, serverOf } from "./command";
 import { Stop, stopIfStale } from "./exit";
@@ -41,11 +41,11 @@ const problemLine = (
 ];
 
 async function ownLines(program: Command): Promise<Line[]> {
-  const [{ rabbits }, { problems, ahead }] = await Promise.all([
+  const [{ rabbits }, overview] = await Promise.all([
     serverOf(program).get<Fleet>("/rabbits"),
     serverOf(program).get<ReplyOf<"overview">>("/overview"),
   ]);
-  return listLines(fleetList(rabbits, problems, ahead));
+  return listLines(fleetList(rabbits, overview.problems, overview.ahead), allClearOf(overview));
 }
 
 function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {

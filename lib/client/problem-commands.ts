@@ -5,7 +5,7 @@ import { personText } from "@/lib/common/people";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
-import { hasBeenRead, isClosable, keyIn, type Problem, textAsSeen } from "@/lib/model/problems/problem";
+import { hasBeenRead, isClosable, keyIn, type Problem, startOf, textAsSeen } from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
 import { Stop, stopIfStale } from "./exit";
@@ -80,7 +80,7 @@ async function note(server: Server, names: string[], options: Noting): Promise<v
 const OPEN_COLUMNS: Columns<Problem> = {
   ID: ({ id }) => id,
   STATE: ({ urgent, ack }) => (ack ? "known" : urgent ? { text: "urgent", tone: "red" } : "open"),
-  SINCE: ({ since }) => ago(since),
+  SINCE: (problem) => ago(startOf(problem)),
   PROBLEM(problem) {
     const { ack } = problem;
     const until = ack?.until ? `, until ${when(ack.until)}` : "";

@@ -35,14 +35,14 @@ export const headlineOf = ({ name, health, trouble }: ClusterSummary): Line => [
   trouble ? { text: trouble, tone: "red" } : `${health}.`,
 ];
 
-export function listLines(entries: ListEntry[]): Line[] {
+export function listLines(entries: ListEntry[], allClear: string): Line[] {
   const sections = [...groupBy(entries, ({ section }) => section)].flatMap(([section, same]): Line[] => [
     { text: SECTIONS[section], tone: "bold" },
     ...same.map(lineOf),
   ]);
   return entries[0]?.section === "attention"
     ? [...sections, { text: "For the remedies, run: warren problems", tone: "dim" }]
-    : ["Nothing needs attention.", ...sections];
+    : [allClear, ...sections];
 }
 
 /** Another cluster's Warren tells only what is urgent. */

@@ -1,5 +1,6 @@
 import { membersOf } from "@/lib/engine/waiting-list";
 import type { Services } from "@/lib/engine/services";
+import { isAtRisk } from "@/lib/jobs/job-list";
 import { LimitCounts } from "@/lib/scheduling/limits";
 import type { OperationState } from "@/lib/actions/progress";
 import { ruleText } from "@/lib/model/rabbits/node-rules";
@@ -12,7 +13,7 @@ function countJobs({ cache, jobs }: Services): Overview["jobs"] {
   return {
     count: views.length,
     stuck: views.filter(({ stuck }) => stuck).length,
-    atRisk: views.filter(({ stuck, warning }) => !stuck && warning !== null).length,
+    atRisk: views.filter(isAtRisk).length,
   };
 }
 

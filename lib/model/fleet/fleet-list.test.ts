@@ -65,6 +65,19 @@ test("a rabbit stands under what it needs most", () => {
   expect(listOf(rows).at(-1)).toMatchObject({ name: "r2", details: ["ordered"], who: { by: "admin" } });
 });
 
+test("a fresh fault on a rabbit that is out does not lend its age to whoever took the rabbit out", () => {
+  const notes: Row["notes"] = [{ kind: "Disabled", by: "admin", via: null, reason: "fan", since: minutesAgo(3000) }];
+  const rows = [
+    { ...row("r1", "disabled"), notes, problems: row("r1", "dead drive", { began: minutesAgo(2) }).problems },
+  ];
+  expect(listOf(rows)).toMatchObject([{ who: null, since: minutesAgo(2), details: ["fan, by admin"] }]);
+});
+
+test("with Nodes unreadable, a rabbit that is off has no count of drives or links", () => {
+  const off = rabbit({ node: OFF, unreadable: ["nodes"] });
+  expect(toRow(off, context())).toMatchObject({ states: ["offline"], readyDrives: null, readyLinks: null });
+});
+
 test("work on a rabbit that stands above goes by its whole count", () => {
   const rows = [row("r1", "well"), row("r2", "dead drive")];
   expect(summary(rows, [work("r[1-2]")])).toEqual(["attention r2", "ahead 2 rabbits"]);

@@ -4,8 +4,9 @@ import { plural } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Credit } from "@/lib/model/outages/outage";
 import { brief, outageLineOf } from "@/lib/model/outages/outage-line";
-import { byTime, inBursts, likenessOf, type Line, ONE_BURST, startOf } from "@/lib/model/problems/lines";
-import { inOrder, type Problem, textAfterName, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
+import { byWhom } from "@/lib/model/outages/reasons";
+import { byTime, inBursts, likenessOf, type Line, ONE_BURST } from "@/lib/model/problems/lines";
+import { inOrder, type Problem, startOf, textAfterName, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
 
@@ -103,12 +104,14 @@ function ofRabbit(row: Row): ListEntry | null {
   if (first && !first.ack) {
     const entry = ofProblems(first, problems);
     // Flux's reason says what its problem does, in the words of a machine.
-    const reason = who && !problems.some(({ code }) => code === "disabled-by-flux") ? why : null;
+    const isTold = !who || problems.some(({ code }) => code === "disabled-by-flux");
+    // The line's age is the fault's, so whoever took the rabbit out stands with their reason, and not beside that age.
+    const reason = !isTold && present([why, byWhom(who)]).join(", ");
     return {
       ...entry,
       ...own,
       state,
-      who: entry.who ?? who,
+
       details: present([reason, ...entry.details]),
     };
   }
@@ -215,3 +218,7 @@ export function stateToSay({ section, state, text }: ListEntry): string | null {
   const isSaid = section === "attention" ? text.toLowerCase().includes(word.toLowerCase()) : text.startsWith(word);
   return isSaid ? null : word;
 }
+
+/** The words for an empty "Needs attention", which must not vouch for what has not been read. */
+export const allClearOf = ({ ready, unreadable }: { ready: boolean; unreadable: unknown[] }) =>
+  `Nothing needs attention${ready && unreadable.length === 0 ? "" : " in the part that Warren has read"}.`;

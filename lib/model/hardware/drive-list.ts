@@ -47,8 +47,7 @@ const listed = new WeakMap<Rabbit, ListedDrive[]>();
 function drivesOf(rabbit: Rabbit): ListedDrive[] {
   const known = listed.get(rabbit);
   if (known) return known;
-  // With Nodes unreadable, only the status shows that it is off.
-  const seen = isReporting(rabbit) && rabbit.storage.status !== "Offline";
+  const seen = isReporting(rabbit);
   const drives = fittedDrives(rabbit)
     .sort((a, b) => Number.parseInt(a.slot) - Number.parseInt(b.slot))
     .map(({ slot, status, serialNumber, model, firmware, wearLevel }) => ({

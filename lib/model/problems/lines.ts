@@ -2,7 +2,7 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { idOf, inOrder, keyIn, type Problem } from "./problem";
+import { idOf, inOrder, keyIn, type Problem, startOf } from "./problem";
 
 /** One problem, or several as one. `ages` says when the first and the last of several stuck jobs began. */
 export type Line = Problem & { ages?: { oldest: string; newest: string } };
@@ -13,7 +13,6 @@ const isStuckJob = ({ code }: Problem) => code === "job-stuck";
 /** Kubernetes takes up to a minute to notice each rabbit of a cabinet that has lost its power. */
 export const ONE_BURST = 120_000;
 
-export const startOf = ({ began, since }: Pick<Problem, "began" | "since">) => began ?? since;
 export const byTime = (a: string, b: string) => Date.parse(a) - Date.parse(b);
 
 /** Parts what began together from what came later, so that a new fault never takes the age of an old one. */

@@ -120,6 +120,9 @@ export type Problem = {
 export const idOf = (key: string, code: string) => `${key}:${code}`;
 export const keyIn = (id: string) => id.slice(0, Math.max(0, id.lastIndexOf(":")));
 
+/** The time that every view gives as its start. */
+export const startOf = ({ began, since }: Pick<Problem, "began" | "since">) => began ?? since;
+
 export const isClosable = ({ seen, needsClosing }: Problem) => !seen || needsClosing;
 
 export const textAsSeen = ({ text, seen }: Pick<Problem, "text" | "seen">) => (seen ? text : `${text} (as last seen)`);

@@ -72,9 +72,14 @@ export function isManagerRunning(host: Host & { nodeKnown: boolean; drained: boo
   );
 }
 
-/** Only a node manager that has started reports the hardware. Without one, the objects keep its last report. */
-export const isReporting = (host: Parameters<typeof isManagerRunning>[0]) =>
-  isManagerRunning(host) && host.nnfNode?.status !== "Starting";
+/**
+ * Only a node manager that has started reports the hardware. Without one, the objects keep its last report. With Nodes
+ * unreadable, only the status shows that the rabbit is off.
+ */
+export const isReporting = (host: Parameters<typeof isManagerRunning>[0] & { storage: { status: string } }) =>
+  isManagerRunning(host) &&
+  host.nnfNode?.status !== "Starting" &&
+  (host.nodeKnown || host.storage.status !== "Offline");
 
 /**
  * What keeps the rabbit from serving a job, each in words that follow "waits for". The node manager's pod is ready as

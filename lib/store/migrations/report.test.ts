@@ -41,12 +41,13 @@ test("the drives that failed before the upgrade are counted", () => {
      VALUES ('', '${code}', '${rabbit}', '', '', 0, '${JSON.stringify(parts)}', '${at(1)}', '${at(1)}');`;
   const rows = upgraded(
     problem("a", "failed-drive", ["Y1", "Y2", "slot 3", "slot 4", "1 short", "2 short"]) +
-      problem("b", "failed-drive", ["slot 3", "1 short"]) +
+      problem("b", "failed-drive", ["slot 3", "slot 4", "1 short", "2 short"]) +
       problem("c", "failed-link", ["node1"]),
   );
   expect(rows("SELECT rabbit, serial_number, failed_at FROM drive_failures")).toEqual([
     ["a", "Y1", Date.parse(at(1))],
     ["a", "Y2", Date.parse(at(1))],
+    ["b", null, Date.parse(at(1))],
     ["b", null, Date.parse(at(1))],
   ]);
 });

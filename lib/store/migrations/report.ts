@@ -66,6 +66,13 @@ const REPORT = `
   SELECT number, rabbit, unixepoch(coalesce(began, since)) * 1000, part.value
   FROM problems LEFT JOIN json_each(iif(json_valid(parts), parts, '[]')) AS part
     ON part.value NOT LIKE 'slot %' AND part.value NOT LIKE '% short'
-  WHERE code = 'failed-drive' AND rabbit IS NOT NULL AND unixepoch(coalesce(began, since)) IS NOT NULL;`;
+  WHERE code = 'failed-drive' AND rabbit IS NOT NULL AND unixepoch(coalesce(began, since)) IS NOT NULL;
+  -- A problem has the parts "1 short", "2 short" and so on, also for the drives whose serial numbers are unknown.
+  INSERT INTO drive_failures (problem, rabbit, failed_at)
+  SELECT number, problems.rabbit, failed_at
+  FROM problems
+  JOIN (SELECT problem, failed_at, count(*) AS counted FROM drive_failures GROUP BY problem) ON problem = number
+  JOIN json_each(iif(json_valid(parts), parts, '[]')) AS part
+  WHERE part.value LIKE '% short' AND CAST(part.value AS INTEGER) > counted;`;
 
 export const REPORT_TABLES = [ORDER, OPERATIONS, INDEXES, REPORT].join("\n");
