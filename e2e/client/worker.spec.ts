@@ -44,6 +44,33 @@ test("two workers share a roll, run each command once, and stay through its paus
   expect([ran(sh), await fleet.disabled()]).toEqual([["rabbit1", "rabbit2", "rabbit3", "rabbit4"], ["rabbit1"]]);
 });
 
+test("no command begins unasked on a rabbit that someone has drained since the roll was confirmed", async ({
+  warrens,
+  shellFor,
+}) => {
+  const warren = await warrens.start();
+  const [{ api }, sh] = [warren, shellFor(warren)];
+  await startWorker(sh);
+  await carryOut(api, "drain", "rabbit[3-4]", { reason: "before" });
+  await sh("touch hold-rabbit1");
+  const id = (await sh("warren roll 'rabbit[1-4]' -r update --yes --run firmware")).out.trim();
+  await hasBegun(sh, "rabbit1");
+  await carryOut(api, "disable", "rabbit2", { reason: "coolant" });
+  await carryOut(api, "drain", "rabbit[2-3]", { reason: "coolant" });
+  await sh("rm hold-rabbit1");
+
+  const asked = { state: "needs-answer", questions: [{ code: "taken-meanwhile" }] };
+  await expect
+    .poll(async () => (await api.operation(id)).rabbits, { timeout: 60_000 })
+    .toMatchObject([{ state: "done" }, asked, asked, { state: "done" }]);
+  expect(ran(sh)).toEqual(["rabbit1", "rabbit4"]);
+  await shows(api, "rabbit2", { drained: true, reason: "coolant" });
+
+  expect(await sh(`warren answer ${id} --accept taken-meanwhile --yes`)).toMatchObject({ code: 0 });
+  await reaches(api, id, "done", 60_000);
+  expect(ran(sh).toSorted()).toEqual(["rabbit1", "rabbit2", "rabbit3", "rabbit4"]);
+});
+
 test("a command outlives its worker, and a person is asked only where its end is lost", async ({
   fleet,
   warrens,

@@ -59,6 +59,7 @@ export type FindingCode =
   | "status-ignored"
   | "still-out"
   | "taints-off"
+  | "taken-meanwhile"
   | "testing-mode"
   | "unknown-rabbit"
   | "waits-for-jobs"

@@ -17,6 +17,7 @@ import type { Read } from "./memories";
 import { replacing, rivalsOf, workUnderWay } from "./replacing";
 import type { Services } from "./services";
 import { situationOf } from "./situation-of";
+import { takenMeanwhile } from "./taken-meanwhile";
 
 export type Move = Decision | { next: "resolve"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
 
@@ -47,7 +48,11 @@ export function holdUpOf({ services, waitingList }: Tools, step: Step, rabbit: R
 }
 
 export const findingsBeside = (services: Services, step: Step) =>
-  present([missedStart(step, services.clock.now()), ...workUnderWay(services, requestOf(step), step.rabbit)]);
+  present([
+    missedStart(step, services.clock.now()),
+    takenMeanwhile(services, step),
+    ...workUnderWay(services, requestOf(step), step.rabbit),
+  ]);
 
 function decideFor(tools: Tools, step: Step, rabbit: Rabbit, { read }: View): Decision {
   const { services } = tools;
