@@ -195,7 +195,7 @@ onEmbeddedApi(
     await expect(cabinet("x1000").last()).toHaveAccessibleName("rabbit779: In service");
     await cluster.client.delete("storages", { namespace: "default", name: "rabbit1" });
     await fleet.deleteNode("rabbit1");
-    await expect(cabinet("x1000").first()).toHaveAccessibleName("rabbit2: In service");
+    await expect(cabinet("x1000").first()).toHaveAccessibleName(/^rabbit1: Storage missing, No Node/);
     await expect(cabinet("x1001").first()).toHaveAccessibleName("rabbit9: In service");
     await expect(namesShown(page)).toHaveText(["rabbit2", "rabbit779"]);
   },

@@ -102,7 +102,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
 
   await page.setExtraHTTPHeaders({ authorization: `Bearer ${cluster.tokens.admin}` });
   await page.goto(`${warren.url}/rabbits/rabbit2`);
-  await expect(page.getByRole("region", { name: "Closed problems" })).toContainText(/Closed by admin.*case 2.*by hand/);
+  await expect(page.getByRole("region", { name: "Closed problems" })).toContainText(/case 2.*by hand.*Closed by admin/);
   await page.goto(`${warren.url}/problems`);
   await expect(page.getByRole("main")).toContainText(/rabbit3 Only 13 drives .* Mended after/);
   await expectAccessible(page);
@@ -151,7 +151,7 @@ test("a restore asks where a fault shows only later, and one that never boots be
 
   await fleet.powerOff("rabbit1");
   await listed(api).toMatchObject({ "rabbit1:failed-drive": { seen: false } });
-  expect((await shellFor(warren)("warren status")).out).toMatch(/rabbit1: Only 13 drives .*\(as last seen\)/);
+  expect((await shellFor(warren)("warren status")).out).toMatch(/rabbit1: .*Only 13 drives .*\(as last seen\)/);
 });
 
 test("work that fails after its roll was cancelled is a problem, until later work passes", async ({

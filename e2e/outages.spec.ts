@@ -64,12 +64,12 @@ test("whoever rewords a reason is its author, and whoever took the rabbit out st
 
   for (const [name, by, reason, reasonBy] of account) {
     const words = reason + (reasonBy ? ` \\(given by ${reasonBy}\\)` : "");
-    expect(status).toMatch(new RegExp(`^  ${name}: Disabled · ${words} \\(${by}, `, "m"));
+    expect(status).toMatch(new RegExp(`^  ${name}: .* · ${words}( \\(|, by )${by}\\b`, "m"));
     expect(list).toMatch(new RegExp(`^${name} .* ${by} +${words}$`, "m"));
     const onPage = new RegExp(`${words} ?by ${by}`);
     await expect(page.getByRole("row").filter({ hasText: name })).toContainText(onPage);
-    const lines = page.getByRole("region", { name: "Out of service" }).getByRole("listitem");
-    await expect(lines.filter({ hasText: name })).toContainText(new RegExp(`${words} ${by}`));
+    const lines = page.getByRole("region", { name: /Out of service|Needs attention/ }).getByRole("listitem");
+    await expect(lines.filter({ hasText: name })).toContainText(new RegExp(`${words}(, by)? ${by}`));
     expect((await api.audit(`rabbit=${name}&action=disable`)).at(-1)).toMatchObject({ actor: by });
   }
   expect((await api.get("/outages?rabbit=rabbit5")).outages).toMatchObject([

@@ -94,7 +94,7 @@ test("knows Slurm Bridge's taint, flags what it does to NNF, and never removes i
   );
   await expect(page.getByRole("main")).toContainText(/A taint keeps NNF's pods off.*It has the taint slinky/);
   await expect(page.getByRole("listitem").filter({ hasText: "stray" })).toContainText("Slurm does not count it");
-  await page.getByRole("button", { name: /more, .*running/ }).click();
+  await page.getByRole("button", { name: /more pods?, running/ }).click();
   await expect(page.getByRole("listitem").filter({ hasText: "bridged" })).not.toContainText("Slurm");
 
   await carryOut(warren.api, "drain", "rabbit1");

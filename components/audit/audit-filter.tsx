@@ -7,7 +7,7 @@ import { Labelled } from "../ui/labelled";
 import { toLocal, toUtc } from "../ui/local-time";
 
 const TYPED = { rabbit: BOX_LABELS.rabbit, actor: BOX_LABELS.person, text: BOX_LABELS.text };
-const HINTS = { rabbit: "or their computes", actor: "or a tool", text: "" };
+const HINTS = { rabbit: "or computes", actor: "or a tool", text: "" };
 const TIMES = { since: BOX_LABELS.since, until: BOX_LABELS.until };
 const CHOSEN = { action: ACTION_LABELS, outcome: OUTCOME_LABELS };
 const KEYS = ["rabbit", "actor", "text", "action", "outcome", "source", "since", "until"] as const;

@@ -43,7 +43,7 @@ export function InHand({ problem: { since, notes, ack } }: { problem: Problem })
   if (!last)
     return (
       <span className="text-muted">
-        None for <Time at={since} as="age" />
+        No note. It began <Time at={since} as="ago" />
       </span>
     );
   return (

@@ -4,7 +4,7 @@ import { type DriveView, isFiltered, isOpening, pathOf } from "./drive-view";
 
 export function DriveTabs({ view, fleet }: { view: DriveView; fleet: DriveSummary | undefined }) {
   const tabs = [
-    { label: "Need someone", count: fleet?.attention, href: pathOf({}), isShown: isOpening(view) },
+    { label: "Need attention", count: fleet?.attention, href: pathOf({}), isShown: isOpening(view) },
     {
       label: "All",
       count: fleet?.drives,

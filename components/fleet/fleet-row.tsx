@@ -146,7 +146,10 @@ export const TableRow = memo(function TableRow({ row, index, selected, onPick, m
         <div className="flex flex-wrap gap-x-2.5 *:shrink *:whitespace-normal">
           <StateBadges states={row.states} status={row.status} />
         </div>
-        <div className="text-xs text-muted md:hidden">{whyOf(row).text}</div>
+        {/* On a phone it runs under the name and the count of jobs too. */}
+        <div className="-mr-14 -ml-32 text-xs text-muted md:hidden">
+          <Prose text={whyOf(row).text ?? ""} />
+        </div>
       </td>
       <td className="max-md:hidden">
         <Reason row={row} />

@@ -21,12 +21,15 @@ function Count({ section, entries, above }: { section: Section; entries: ListEnt
   const names = rabbitsIn([...entries, ...above]);
   if (section === "ahead" || names.length === 0) return null;
   const filter = section === "attention" ? { state: "attention" } : { q: compressHostlist(names) };
-  const others = entries.filter(({ rabbits }) => rabbits.length === 0).length;
+  const rest = entries.flatMap(({ rabbits, problems }) => (rabbits.length === 0 ? problems : []));
+  const jobs = rest.flatMap(({ code, jobs: hit }) => (code === "job-stuck" ? hit : [])).length;
+  const others = rest.filter(({ code }) => code !== "job-stuck").length;
   return (
     <span className="sentence text-muted">
       <Link href={withQuery("/", filter)}>{plural(names.length, "rabbit")}</Link>
       {above.length > 0 && `, ${entries.length > 0 ? `${rabbitsIn(above).length} of them` : "listed"} above`}
-      {others > 0 && ` and ${plural(others, "other matter")}`}
+      {jobs > 0 && ` · ${plural(jobs, "job")}`}
+      {others > 0 && ` · ${plural(others, "other problem")}`}
     </span>
   );
 }

@@ -6,7 +6,7 @@ import { exactReadings, textMatcher, whatMatched, whatWasUnread } from "./search
 function row(name: string, computeHostlist: string, jobs: [string, string, number, string?][], more = {}) {
   const activeJobs = jobs.map(([jobId, workflow, user, userName = null]) => ({ jobId, workflow, user, userName }));
   const jobNames = jobs.flatMap(([jobId, workflow]) => [jobId, workflow]);
-  const usual = { notes: [], taints: [], problems: [], step: null, states: ["ready"] };
+  const usual = { labels: {}, storageNames: [], notes: [], taints: [], problems: [], step: null, states: ["ready"] };
   return { name, computeHostlist, activeJobs, jobNames, ...usual, ...more } as unknown as FleetRow;
 }
 
@@ -22,7 +22,10 @@ const ROWS = [
       },
     ],
   }),
-  row("rabbit2", "node[1017-1032]", [["12", "bb12", 1001, "night-shift"]]),
+  row("rabbit2", "node[1017-1032]", [["12", "bb12", 1001, "night-shift"]], {
+    labels: { cabinet: "x1004" },
+    storageNames: ["training-data"],
+  }),
   row("rabbit10", "node[1033-1048]", [["f21", "fluxjob-58", 12]], {
     notes: [
       { reason: "power-down", by: "carol" },
@@ -56,6 +59,9 @@ test.each([
   ["fluxjob-3364", "rabbit1", "Showing the rabbits on which job fluxjob-3364 has left storage."],
   ["admin", "rabbit1", "Showing the rabbits that admin took out."],
   ["case 5410", "rabbit1", "The text is part of a note."],
+  ["X1004", "rabbit2", "Showing the rabbits with the label X1004."],
+  ["training", "rabbit2", "The text is part of a file system's name."],
+  ["rabbit1-2", "rabbit1,rabbit2", "Showing the rabbits that the list names, or whose computes it names."],
   ["[", "", null],
   ["", "rabbit1,rabbit2,rabbit10", null],
 ])("%j finds %s", (query, names, sentence) => expect(search(query)).toEqual([names, sentence]));

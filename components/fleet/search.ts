@@ -8,6 +8,7 @@ import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist
 import { howToSpell, jobIdFor, namesJob } from "@/lib/model/jobs/job-ids";
 import { nameOf } from "@/lib/model/outages/outage";
 import { type Matcher, notableTaints } from "./filtering";
+import { isPlace } from "./map-groups";
 
 /** A hostlist's names, or why the text is not one. */
 export function readHostlist(text: string): { names: string[]; fault?: string } {
@@ -29,10 +30,13 @@ function index(row: FleetRow) {
     "a rabbit's name": [row.name],
     "a compute's name": computes,
     "a job id": row.jobNames,
+    "a job's name": row.activeJobs.map(({ name }) => name),
+    "a file system's name": row.storageNames,
+    "a label": Object.entries(row.labels).flatMap(([key, value]) => (isPlace(key) ? value : [])),
     "a user's name": row.activeJobs.map(({ userName }) => userName),
     "a reason": row.notes.map(({ reason, olderReason }) => reason ?? olderReason),
-    "a problem": row.problems.map(({ text }) => text),
-    "a note": row.problems.flatMap(({ notes }) => notes.map(({ text }) => text)),
+    "a problem": row.problems.flatMap(({ text, parts }) => [text, ...parts]),
+    "a note": row.problems.flatMap(({ notes }) => notes.flatMap(({ text, by }) => [text, by])),
     "who took it out": row.notes.flatMap(({ by, via }) => [by, via]),
     "who gave its reason": row.notes.map(({ reworded }) => reworded && nameOf(reworded)),
     "a taint": notableTaints(row).map(({ key }) => key),
@@ -50,6 +54,9 @@ export function searchableOf(row: FleetRow) {
 
 /** One way to take the query. `finds` completes "Showing …". */
 export type Reading = { finds: string; matches: Matcher };
+
+/** People write rabbit201-208 for rabbit[201-208]. */
+const withBrackets = (query: string) => query.replace(/^([a-z]+)(\d+-\d+)$/i, "$1[$2]");
 
 const WITH_KIND = /^(user|job)[\s:=]+(\S+)$/i;
 
@@ -70,10 +77,11 @@ export function exactReadings(query: string): Reading[] {
   const [, kind = "", word = query] = WITH_KIND.exec(query) ?? [];
   const may = (wanted: string) => kind === "" || kind.toLowerCase() === wanted;
   const lower = word.toLowerCase();
-  const hosts = new Set(kind ? [] : readHostlist(query).names);
+  const hosts = new Set(kind ? [] : readHostlist(withBrackets(query)).names);
   const [host = ""] = hosts;
   const isJob = namesJob(word);
   return present<Reading>([
+    query !== withBrackets(query) && { finds: `the rabbit called ${lower}`, matches: ({ name }) => name === lower },
     hosts.size > 1 && {
       finds: "the rabbits that the list names, or whose computes it names",
       matches: (row) => searchableOf(row).hosts.some((name) => hosts.has(name)),
@@ -82,6 +90,11 @@ export function exactReadings(query: string): Reading[] {
     hosts.size === 1 && {
       finds: `the rabbit of the compute ${host}`,
       matches: (row) => searchableOf(row).hosts.includes(host, 1),
+    },
+    !kind && {
+      finds: `the rabbits with the label ${word}`,
+      matches: ({ labels }) =>
+        Object.entries(labels).some(([key, value]) => isPlace(key) && value.toLowerCase() === lower),
     },
     may("job") && { finds: `the rabbits of job ${word}`, matches: ({ activeJobs }) => activeJobs.some(isJob) },
     may("job") && {

@@ -1,5 +1,5 @@
 import { duration } from "@/lib/common/words";
-import { type Code, type Problem, startOf } from "@/lib/model/problems/problem";
+import { type Code, lastingOf, type Problem, startOf } from "@/lib/model/problems/problem";
 import { useRead } from "../live/hooks";
 import { Hostlist } from "../ui/hostlist";
 import { Failure } from "../ui/notice";
@@ -27,9 +27,7 @@ export function CountedProblems({ of, since, until }: Props) {
           ...("code" in of && { Rabbit: ({ rabbit }) => rabbit && <Hostlist link of={[rabbit]} /> }),
           Problem: ({ text }) => <Prose text={text} />,
           Lasted: (problem) => (
-            <span className="whitespace-nowrap">
-              {problem.closed ? duration(Date.parse(problem.closed.time) - Date.parse(startOf(problem))) : "Still open"}
-            </span>
+            <span className="whitespace-nowrap">{problem.closed ? duration(lastingOf(problem)) : "Still open"}</span>
           ),
         }}
       />

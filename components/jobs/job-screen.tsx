@@ -15,6 +15,7 @@ import { Failure, Notice } from "../ui/notice";
 import { Empty } from "../ui/panel";
 import { Prose } from "../ui/prose";
 import { Time } from "../ui/time";
+import { StuckNotes } from "./stuck-notes";
 import { JobBadge, UserLink } from "./job-cells";
 import { JobDetails, JobFigures } from "./job-facts";
 import { Causes, JobComputes } from "./job-nodes";
@@ -76,6 +77,7 @@ function CurrentJob({ job }: { job: Job }) {
       </Heading>
       <Summary job={job} cause={detail?.cause} />
       {error && <Failure error={{ message: `What it waits on could not be read again: ${error.message}` }} />}
+      {job.stuck && <StuckNotes workflow={workflow} />}
       <Notices texts={detail?.unread} />
       <JobFigures job={job} />
       <JobWay steps={job.steps} endedAt={null} />

@@ -1,6 +1,6 @@
 import { duration } from "@/lib/common/words";
 import { isOfOperation } from "@/lib/model/problems/checks";
-import { type Problem, textAfterName } from "@/lib/model/problems/problem";
+import { lastingOf, type Problem, startOf, textAfterName } from "@/lib/model/problems/problem";
 import { withQuery } from "../live/api";
 import { useRead } from "../live/hooks";
 import { Hostlist } from "../ui/hostlist";
@@ -14,12 +14,12 @@ import { JobsHit, Notes } from "./notes";
 const MOST_ON_A_RABBITS_PAGE = 5;
 
 function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }) {
-  const { rabbit, subject, path, since, closed } = problem;
-  const lasted = duration(Date.parse(closed?.time ?? since) - Date.parse(since));
+  const { rabbit, subject, path, closed } = problem;
+  const lasted = duration(lastingOf(problem));
   return (
     <li className="gap-x-4 px-4 py-2 sm:flex">
       <span className="block min-w-34 shrink-0 text-muted">
-        <Time at={since} />
+        <Time at={startOf(problem)} />
       </span>{" "}
       <div className="min-w-0 grow space-y-1">
         <p>

@@ -90,7 +90,7 @@ export function WallList({ entries }: { entries: ListEntry[] }) {
   const headings = new Set(entries.map(({ section }) => section)).size;
   const room = height - headings * HEADING - (isCalm ? ALL_CLEAR : 0);
   const heightOf = (entry: ListEntry) => fitOf(entry, width).lines * TEXT + PADDING;
-  const { shown, page, pages } = pageOf(entries, { isPressing, heightOf, room }, turn);
+  const { shown, page, pages } = pageOf(entries, [isPressing, ({ urgent }) => urgent], { heightOf, room }, turn);
   return (
     <div ref={ref} className="panel relative min-h-0 overflow-hidden">
       {isCalm && (

@@ -33,6 +33,8 @@ settings:
   fluxMarksComputes: drain
   stuckAfter: 30m
   longestJob: 14d
+  keepJobs: 90d
+  link: []
   # Mount it with extraVolumes and extraVolumeMounts. A file mounted with subPath never changes.
   usersFile: ""
   # Such as "cabinet=x1002:rabbit[1-8]".

@@ -29,7 +29,7 @@ test("while the API server restarts, the page says since when, keeps its view an
   const since = Date.parse((await alarm(page).locator("time").first().getAttribute("datetime")) ?? "");
   expect(since).toBeGreaterThan(startedAt);
   expect(since).toBeLessThan(stoppedAt);
-  await expect(page.getByText(fleet.computes("rabbit2")[0] ?? "").first()).toBeVisible();
+  await expect(page.getByRole("listitem", { name: fleet.computes("rabbit2")[0] })).toBeVisible();
   for (const name of ["Disable", "Drain"]) await expect(page.getByRole("button", { name })).toBeDisabled();
   expect(await warren.api.get("/rabbits")).toMatchObject({ stale: true, rabbits: { length: 3 } });
   expect((await warren.api.plan("disable", "rabbit2")).rabbits).toMatchObject([{ verdict: "blocked" }]);

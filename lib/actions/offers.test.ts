@@ -38,6 +38,7 @@ const PODS = {
   "all pods": NNF_PODS,
   "only CSI": [pod("csi")],
   "an overdue pod": [pod("dm-worker", { graceEnds: ago(5) })],
+  "a pod in its grace period": [pod("dm-worker", { graceEnds: ago(-5) })],
   "a pod with a finalizer": [pod("dm-worker", { graceEnds: ago(5), finalizers: ["example.com/hold"] })],
 };
 const POLICIES = { taints: POLICY, scoped: SCOPED, "no taints": NO_TAINTS };

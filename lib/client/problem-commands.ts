@@ -4,8 +4,18 @@ import { present, unique } from "@/lib/common/collections";
 import { personText } from "@/lib/common/people";
 import { duration, listed } from "@/lib/common/words";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { jobIdFor } from "@/lib/model/jobs/job-ids";
-import { hasBeenRead, isClosable, keyIn, type Problem, startOf, textAsSeen } from "@/lib/model/problems/problem";
+import { COST_WORDS } from "@/lib/model/jobs/costs";
+import { jobIdFor, namesJob } from "@/lib/model/jobs/job-ids";
+import {
+  hasBeenRead,
+  isClosable,
+  keyIn,
+  lastingOf,
+  type Problem,
+  startOf,
+  textAsSeen,
+  wordsOf,
+} from "@/lib/model/problems/problem";
 import { collected, define, serverOf } from "./command";
 import { type Consenting, obtainConsent, withConsent } from "./consent";
 import { Stop, stopIfStale } from "./exit";
@@ -13,21 +23,26 @@ import { ago, type Columns, type Formatted, outputOption, printListing, table } 
 import { linesOfNotes } from "./problem-lines";
 import type { Server } from "./server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "./targets";
-import { print, say, when } from "./terminal";
+import { type Line, print, say, verbatim, when } from "./terminal";
 
 type Choosing = Consenting & { code?: string[] };
 type Noting = Choosing & { reason: string };
 type Listing = Formatted & Selecting & { closed?: boolean; since?: string; until?: string; cursor?: string };
 
-const WHICH = "ids from warren problems, or hostlists for all the problems of those rabbits";
+const WHICH = "ids from warren problems, the ids of stuck jobs, or hostlists for all the problems of those rabbits";
 const CODE_OPTION = ["--code <CODE>", "only problems with this code, such as failed-drive", collected] as const;
 
 /** The open problems that the names stand for, and the names that stand for none. */
 async function find(server: Server, names: string[], { code }: Choosing, fits: (problem: Problem) => boolean) {
   const { problems } = await server.get<ReplyOf<"problems">>("/problems");
-  const wanted = unique(
-    names.flatMap((name) => (name.includes(":") ? name.trim().toLowerCase() : expandHostlist(name))),
-  );
+  const stuck = problems.flatMap(({ code, id }) => (code === "job-stuck" ? keyIn(id) : []));
+  // A Flux id depends on its letter case, so it is looked up before it is read as a hostlist.
+  function keysFor(name: string): string[] {
+    if (name.includes(":")) return [name.trim().toLowerCase()];
+    const jobs = stuck.filter((workflow) => namesJob(name)({ workflow, jobId: jobIdFor(workflow) }));
+    return jobs.length > 0 ? jobs : expandHostlist(name);
+  }
+  const wanted = unique(names.flatMap(keysFor));
   const namesOf = ({ id }: Problem) => [id, keyIn(id)];
   const candidates = problems.filter((problem) => fits(problem) && (code?.includes(problem.code) ?? true));
   const [isWanted, isFound] = [new Set(wanted), new Set(candidates.flatMap(namesOf))];
@@ -93,19 +108,22 @@ async function closedColumns(): Promise<Columns<Problem>> {
   const { isOfOperation } = await import("@/lib/model/problems/checks");
   return {
     ID: ({ id }) => id,
-    BEGAN: ({ since }) => when(since),
-    LASTED: ({ since, closed }) => duration(Date.parse(closed?.time ?? since) - Date.parse(since)),
+    BEGAN: (problem) => when(startOf(problem)),
+    LASTED: (problem) => duration(lastingOf(problem)),
     CLOSED: (problem) =>
       problem.closed?.by ? `by ${personText(problem.closed.by)}` : isOfOperation(problem) ? "over" : "mended",
     PROBLEM: ({ text }) => text,
   };
 }
 
-/** Under each problem stand the jobs that it hit and its notes, but for one note that its line shows already. */
-function detailsOf(problem: Problem): string[] {
-  const { jobs, notes, ack, closed, rabbit } = problem;
+/** Under each problem stand its remedy, the jobs that it hit and its notes, but for one note that its line shows already. */
+function detailsOf(problem: Problem): Line[] {
+  const { jobs, notes, ack, closed, rabbit, command, cost } = problem;
   const isShown = !closed && notes.length === 1 && notes[0]?.text === ack?.note;
-  return present([
+  return present<Line>([
+    !closed && `  ${wordsOf(problem)}`,
+    !closed && cost && cost !== "nothing" && { text: `  ${COST_WORDS[cost]}:`, tone: "red" },
+    !closed && command && verbatim(`    ${command}`),
     rabbit && jobs.length > 0 && `  Jobs hit: ${listed(jobs.map(jobIdFor), 8)}`,
     ...(isShown ? [] : linesOfNotes(problem, "  ")),
   ]);
@@ -136,10 +154,12 @@ async function list(server: Server, hostlists: string[], { output, selector, clo
 }
 
 export function addProblemCommands(program: Command): void {
-  define(program, "problems", "List the problems with their notes, urgent ones first and known ones last", [
+  define(
+    program,
     "problems",
-    "problems rabbit207 --closed --since 2026-12-01",
-  ])
+    "List the problems with their remedies and notes, urgent ones first and known ones last",
+    ["problems", "problems rabbit207 --closed --since 2026-12-01"],
+  )
     .argument("[rabbits...]", RABBITS_HELP)
     .option(...SELECTOR_OPTION)
     .option("--closed", "the closed ones in place of the open ones")

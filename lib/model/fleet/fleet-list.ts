@@ -80,14 +80,14 @@ function ofProblems(first: Problem, problems: Problem[]) {
   const unknown = unknownAmong(problems);
   const told = unique([first, ...unknown.filter(({ urgent }) => urgent)]);
   const lastNote = first.notes.at(-1);
-  const by = lastNote?.by ?? first.ack?.by;
+  const [by, said] = [lastNote?.by ?? first.ack?.by, lastNote?.text ?? first.ack?.note];
   return {
     ...NOTHING_MORE,
     section: first.ack ? ("known" as const) : ("attention" as const),
     problems,
     urgent: first.urgent && !first.ack,
     text: told.map(wordsOf).join(" · "),
-    details: present([lastNote?.text ?? first.ack?.note, others(problems.length - told.length)]).map(brief),
+    details: present([said && !first.text.includes(said) && said, others(problems.length - told.length)]).map(brief),
     who: by ? { by, via: null } : null,
     since: startOf(first),
     raisedAt: lastOf(unknown.map(({ raisedAt }) => raisedAt)),
@@ -104,14 +104,13 @@ function ofRabbit(row: Row): ListEntry | null {
   if (first && !first.ack) {
     const entry = ofProblems(first, problems);
     // Flux's reason says what its problem does, in the words of a machine.
-    const isTold = !who || problems.some(({ code }) => code === "disabled-by-flux");
+    const isTold = !who || row.notes.every((note) => (note.reworded ?? note).via === "Flux");
     // The line's age is the fault's, so whoever took the rabbit out stands with their reason, and not beside that age.
     const reason = !isTold && present([why, byWhom(who)]).join(", ");
     return {
       ...entry,
       ...own,
-      state,
-
+      state: row.states[0],
       details: present([reason, ...entry.details]),
     };
   }
@@ -128,7 +127,11 @@ function ofRabbit(row: Row): ListEntry | null {
     state,
     text,
     powerOff: row.powerOff,
-    details: present([first && why && !why.includes(first.text) && wordsOf(first), lastNote && brief(lastNote.text)]),
+    details: present([
+      first && why && !why.includes(first.text) && wordsOf(first),
+      others(problems.length - 1),
+      lastNote && brief(lastNote.text),
+    ]),
     who: who ?? (by ? { by, via: null } : null),
     since: since ?? (first ? startOf(first) : null),
   };

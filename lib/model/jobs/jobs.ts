@@ -48,6 +48,8 @@ export type JobNotes = SiteNotes & {
 
 export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & {
   userName: string | null;
+  /** Its name in Flux. */
+  name: string | null;
   stuck: boolean;
   endsAt: string | null;
 };
@@ -57,6 +59,7 @@ export const toActiveJob = (job: Job, notes: SiteNotes | undefined): ActiveJob =
   workflow: job.workflow,
   user: job.user,
   userName: notes?.userNames.of(job.user, fluxJobOf(notes.flux, job)?.userName) ?? null,
+  name: fluxJobOf(notes?.flux, job)?.name ?? null,
   endsAt: endsAtOf(notes?.flux, job),
   stuck: notes?.stuck.has(job.workflow) ?? false,
 });

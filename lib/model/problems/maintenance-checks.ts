@@ -2,7 +2,7 @@
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { type PodObject, readyCondition } from "@/lib/model/objects/objects";
-import { isDisabledByFlux } from "@/lib/model/outages/holds";
+import { holdOf } from "@/lib/model/outages/holds";
 import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { EVICT_TAINT, hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
 import { isHalfDrained, isWithheld, STATUS_LAG } from "@/lib/model/rabbits/condition";
@@ -146,8 +146,15 @@ export const MAINTENANCE_CHECKS = {
   },
   "disabled-by-flux": {
     ...CHORE,
-    look: (facts) =>
-      isDisabledByFlux(facts.rabbit, facts) ? { text: "Flux disabled it and will not enable it again" } : "absent",
+    look(facts) {
+      const hold = holdOf("disable", facts.rabbit, facts);
+      if (!hold?.byFlux) return "absent";
+      // Where someone else disabled it first, the time is theirs.
+      return {
+        text: "Flux disabled it and will not enable it again",
+        began: (hold.origin === "flux" && hold.since) || undefined,
+      };
+    },
     remedy: () => DISABLED_BY_FLUX_REMEDY,
   },
   "lingering-pods": {

@@ -123,6 +123,10 @@ export const keyIn = (id: string) => id.slice(0, Math.max(0, id.lastIndexOf(":")
 /** The time that every view gives as its start. */
 export const startOf = ({ began, since }: Pick<Problem, "began" | "since">) => began ?? since;
 
+/** In milliseconds, for one that is closed. */
+export const lastingOf = (problem: Problem) =>
+  Date.parse(problem.closed?.time ?? startOf(problem)) - Date.parse(startOf(problem));
+
 export const isClosable = ({ seen, needsClosing }: Problem) => !seen || needsClosing;
 
 export const textAsSeen = ({ text, seen }: Pick<Problem, "text" | "seen">) => (seen ? text : `${text} (as last seen)`);

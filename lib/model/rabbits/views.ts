@@ -15,7 +15,14 @@ import {
   type PodObject,
   type Taint,
 } from "@/lib/model/objects/objects";
-import { isClearable, isNodeSilent, isUncountedBySlurm, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
+import {
+  isClearable,
+  isNodeSilent,
+  isOverdue,
+  isUncountedBySlurm,
+  lingeringCause,
+  terminatingPods,
+} from "@/lib/model/pods/pods";
 import { type InFlux, inFlux } from "@/lib/model/flux/flux-view";
 import { freeAtOf } from "@/lib/model/flux/job-ends";
 import type { Rabbit } from "./rabbit";
@@ -35,7 +42,7 @@ export type Row = {
   /** When the last of its jobs reaches its time limit. */
   freeAt: string | null;
   terminatingCount: number | null;
-  /** Of those, the ones that Warren can clear once they are overdue. */
+  /** Of those, the overdue ones that Warren can clear. Their becoming a problem has the row made again. */
   clearableCount: number;
   /** These two are null while the rabbit reports nothing, as what it last said may be old. */
   readyDrives: number | null;
@@ -56,6 +63,8 @@ export type Row = {
   hasNotes: boolean;
   /** Job ids and Workflow names, for search. */
   jobNames: string[];
+  /** Those of its persistent and system storage, for search. */
+  storageNames: string[];
   activeJobs: ActiveJob[];
   computeHostlist: string;
   /** Flux may use it, and it can run the jobs. `states` then holds "ready". */
@@ -122,7 +131,8 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     jobCount: rabbit.jobs?.length ?? null,
     freeAt: freeAtOf(context.jobNotes, rabbit.jobs),
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
-    clearableCount: terminatingPods(rabbit).filter((pod) => isClearable(rabbit, pod)).length,
+    clearableCount: terminatingPods(rabbit).filter((pod) => isOverdue(pod, context.now) && isClearable(rabbit, pod))
+      .length,
     readyDrives: isHeard && drives.length > 0 ? readyDrives(rabbit).length : null,
     readyLinks: isHeard && links.length > 0 ? links.filter(({ status }) => status === "Ready").length : null,
     computeCount: rabbit.computes.length,
@@ -130,6 +140,7 @@ export function toRow(rabbit: Rabbit, context: Context): Row {
     nodeKnown: rabbit.nodeKnown,
     states: statesOf(rabbit, context),
     hasNotes: hasNote(rabbit.storage, "disable") || hasNote(rabbit.storage, "drain"),
+    storageNames: rabbit.standing?.map(({ name }) => name) ?? [],
     jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
     activeJobs: rabbit.jobs?.map((job) => toActiveJob(job, context.jobNotes)) ?? [],
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
