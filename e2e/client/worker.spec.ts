@@ -56,7 +56,10 @@ test("no command begins unasked on a rabbit that someone has drained since the r
   const id = (await sh("warren roll 'rabbit[1-4]' -r update --yes --run firmware")).out.trim();
   await hasBegun(sh, "rabbit1");
   await carryOut(api, "disable", "rabbit2", { reason: "coolant" });
-  await carryOut(api, "drain", "rabbit[2-3]", { reason: "coolant" });
+  await carryOut(api, "drain", "rabbit2", { reason: "coolant" });
+  await carryOut(api, "set-reason", "rabbit3", { reason: "coolant" });
+  for (const name of ["rabbit2", "rabbit3"]) await shows(api, name, { powerOff: "Safe to power off" });
+  await shows(api, "rabbit4", { powerOff: null, nextStep: expect.stringContaining("A roll may begin") });
   await sh("rm hold-rabbit1");
 
   const asked = { state: "needs-answer", questions: [{ code: "taken-meanwhile" }] };

@@ -46,6 +46,7 @@ export class PowerOffWatch {
       }
       const inTheWay = row?.problems.filter(({ code }) => CHECKS[code].holdsUpDrain) ?? [];
       const why = inTheWay.map(({ text, remedy }) => `${text}. ${remedy}`);
+      if (row?.drained && row.step?.action === "roll") why.push("It is in a roll, which may run a command on it.");
       return { ...step, state: "waiting", message: ["It is not yet safe to power off.", ...why].join(" ") };
     });
   }

@@ -11,6 +11,7 @@ import type { History } from "@/lib/history/history";
 import type { JobBoard } from "@/lib/jobs/job-board";
 import { Landings } from "./landings";
 import { SettleClock } from "./settle-clock";
+import { beginsUnasked } from "./taken-meanwhile";
 import { outcomeShownBy, type WriteOutcome } from "./write-outcome";
 import { authorOf, type Step } from "@/lib/operations/operation";
 import type { OperationStore } from "@/lib/operations/operation-store";
@@ -132,8 +133,10 @@ export class Memories extends EventEmitter<{
     const { operations, observer, clock, policy, computeDrains } = this.sources;
     const [active, drain] = [operations.activeOn(name), computeDrains.get(name)];
     const [doings, behind] = [doingsOf(active), this.unwatchedWriteAt(name) !== null];
+    const causes = this.sources.history.openCauses(name);
     const known = {
       ...doings,
+      awaitsWorker: doings.awaitsWorker || active.some((step) => beginsUnasked(step, causes, policy)),
       draining: behind || doings.draining,
       lagsOwnWrite: behind,
       inHand: behind || active.length > 0,
@@ -147,7 +150,7 @@ export class Memories extends EventEmitter<{
       known,
       now: clock.now(),
       problems: this.sources.problems.ofRabbit(name),
-      causes: this.sources.history.openCauses(name),
+      causes,
       jobNotes: this.sources.jobs.notesOn(name),
       labelsWithoutNode: placeWithoutNode(observer.lastNode(name), policy.labelsByRabbit.get(name)).labels,
       downController: this.sources.cache.index.downController,

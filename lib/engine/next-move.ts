@@ -50,7 +50,7 @@ export function holdUpOf({ services, waitingList }: Tools, step: Step, rabbit: R
 export const findingsBeside = (services: Services, step: Step) =>
   present([
     missedStart(step, services.clock.now()),
-    takenMeanwhile(services, step),
+    takenMeanwhile(step, services.history.openCauses(step.rabbit), services.settings),
     ...workUnderWay(services, requestOf(step), step.rabbit),
   ]);
 

@@ -36,6 +36,8 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     private readonly clock: Clock,
   ) {
     super();
+    // Each module that follows the problems listens once, and there are more than the ten at which Node warns.
+    this.setMaxListeners(0);
     for (const problem of readProblems(database, "closed_at IS NULL")) this.#remember(problem);
     this.#lastNumber = database.all<{ last: number | null }>("SELECT max(number) AS last FROM problems")[0]?.last ?? 0;
   }

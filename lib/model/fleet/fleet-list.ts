@@ -104,7 +104,7 @@ function ofRabbit(row: Row): ListEntry | null {
   if (first && !first.ack) {
     const entry = ofProblems(first, problems);
     // Flux's reason says what its problem does, in the words of a machine.
-    const isTold = !who || row.notes.every((note) => (note.reworded ?? note).via === "Flux");
+    const isTold = !who || row.notes.every(({ via, reworded }) => via === "Flux" && !reworded);
     // The line's age is the fault's, so whoever took the rabbit out stands with their reason, and not beside that age.
     const reason = !isTold && present([why, byWhom(who)]).join(", ");
     return {

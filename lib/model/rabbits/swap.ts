@@ -125,7 +125,8 @@ export function nextStep(rabbit: Rabbit, context: Context): string {
     return "The work is done, and a power cycle is next. Wait for a last look that it is safe.";
   if (context.problems.some(({ code }) => code === "needs-answer"))
     return "Its operation needs an answer. Do not power it off yet.";
-  if (known.awaitsWorker && known.confirmedSafe) return "A worker may begin its command at any moment. Leave it alone.";
+  if (known.awaitsWorker && known.confirmedSafe)
+    return "A roll may begin its command at any moment. Leave it alone, or cancel the roll for this rabbit.";
   if (known.rolling && !drained) return "A roll is taking it out. Do not power it off yet.";
   if (isHalfDrained(rabbit, policy, known)) return "It is half drained. Do not power it off yet.";
   if (!drained && policy.nodeTaint && hasFault)
