@@ -5,6 +5,7 @@ import { isUnfinished } from "@/lib/actions/progress";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/operations/operation";
 import { describeStep } from "@/lib/operations/step-words";
+import { checkRabbitsInLine } from "./check-line";
 import { checkEndOf, checkWaits } from "./check-steps";
 import { PlanChecks } from "./check-plans";
 import { checkRecord } from "./check-record";
@@ -106,6 +107,7 @@ export class Checks {
       if (before && !hasFailed(before) && hasFailed(step)) this.plans.failed(step);
       this.history.planning?.see(site, step);
     });
+    checkRabbitsInLine(feed, operations, (words) => this.fail(3, words));
     feed.on("row", ({ name, powerOff }, before) => {
       if (powerOff && operations.activeOn(name).some(({ workStarted, report }) => workStarted && !report))
         this.fail(3, `${name} is called safe to power off while a script works on it.`);

@@ -176,6 +176,8 @@ export const SABOTAGES = [
     one("no-power-cycle-needed", "rolls/phases", "request.expectReboot === true &&", "false &&"),
     one("reboot-ends-script", "rolls/phases", " && !given.step.workStarted && !given.step.operation.client", ""),
     one("out-with-no-client", "engine/gates", 'operation.client === "gone"', "false"),
+    one("drained-meanwhile-unasked", "engine/next-move", "takenMeanwhile(step, ", "false && takenMeanwhile(step, "),
+    one("safe-in-line", "engine/memories", "active.some((step) => beginsUnasked(", "[].some((step) => beginsUnasked("),
     one("safe-under-script", "model/rabbits/swap", " && !atWork", ""),
     one(
       "failed-first-wave-passes",
@@ -397,6 +399,7 @@ const SHOWN_BY: Record<string, string[]> = {
   "both Warrens at once": ["no-lease", "no-fresh-count"],
   "a start that Warren is not there for": ["missed-start-unasked", "missed-start-goes-on", "late-start-counts-as-seen"],
   "a first wave that fails": ["failed-first-wave-passes", "first-wave-ignored", "drives-unchecked"],
+  "a drain of a rabbit that is in line for a roll": ["drained-meanwhile-unasked", "safe-in-line"],
   "an approval that nobody gives in time": ["approval-never-expires"],
   "a question after an approval": ["own-question-answered", "answer-needs-no-consent", "own-request-approved"],
   "failed work, and a restore": ["failed-work-given-to-flux", "safe-after-failed-work"],

@@ -215,6 +215,12 @@ export function scenesOf(history: History, director: Director, name: string) {
       ask("roll", { targets: "r[1-4]", atOnce: 2, firstWave: 1, stopAfter: 2, expectFirmware: NEW_FIRMWARE });
       at(500, 1000, () => approvalFrom && first() && people.steer(site, "carol", "approve", first().operation));
     },
+    "a drain of a rabbit that is in line for a roll": () => {
+      const [drainAt, rollAt] = dice.chance(0.5) ? [0, 3000] : [3000, 0];
+      const notBefore = new Date(EPOCH + time.now + 35_000).toISOString();
+      at(drainAt, drainAt + 100, () => ask("drain"));
+      at(rollAt, rollAt + 100, () => ask("roll", { notBefore }));
+    },
     "failed work, and a restore": () => {
       planning?.spoilNextWork();
       ask("roll", { expectFirmware: NEW_FIRMWARE });
