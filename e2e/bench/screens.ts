@@ -21,7 +21,7 @@ async function changeToScreen({ fleet, idle }: Lab, page: Page) {
     const [name, state] = [idle[round >> 1] ?? "", round % 2 === 0 ? "Disabled" : "Enabled"];
     // Looked up once: in every frame, a search through a large map would be timed along with the page.
     const shown = page.evaluate<number>(`{
-      const [cell, table] = ['[data-rabbit="${name}"]', "[aria-label=Rabbits] tbody"].map((selector) => document.querySelector(selector));
+      const [cell, table] = ['[data-rabbit="${name}"]', "#rabbits tbody"].map((selector) => document.querySelector(selector));
       const disabled = () => [cell.ariaLabel.includes("Disabled"), /^${name}\\D.*Disabled|^${name}Disabled/.test(table.rows[0].textContent)];
       painted(() => disabled().every((is) => is === ${state === "Disabled"}));
     }`);

@@ -5,7 +5,7 @@ import { report } from "./figures";
 import { launchBrowser, openPage } from "./first-rows";
 import type { Lab } from "./lab";
 
-const [ROUNDS, CHANGES_A_ROUND] = [4, 1500];
+const [ROUNDS, CHANGES_A_ROUND] = [4, 1000];
 
 async function held(session: CDPSession) {
   await session.send("HeapProfiler.collectGarbage");
