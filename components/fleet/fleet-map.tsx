@@ -97,7 +97,7 @@ export const FleetMap = memo(function FleetMap({ rows, choice, picker, group, on
         ))}
       </div>
       <PanelBody className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1">
-        <MapLegend marks={["known", "open", "urgent"]} />
+        <MapLegend />
         <Versions />
       </PanelBody>
     </Panel>

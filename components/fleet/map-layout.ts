@@ -7,7 +7,7 @@ export type MapLine = { group: string; caption: string; members: number[] };
 export type MapLayout = {
   /** React and the browser pass over a sheet whole, so a change costs the same in any fleet. */
   sheets: MapLine[][];
-  lineCount: number;
+
   across: number;
   columns: number;
   /** In characters, as is `nameLength`. */
@@ -32,7 +32,7 @@ export function sharedPrefix(names: string[]): string {
 /** A screen is wider than it is high, and a line much wider still. */
 export const columnsFor = (lines: number) => (lines <= MOST_IN_ONE_COLUMN ? 1 : Math.ceil(Math.sqrt(lines / 11)));
 
-const inChunks = <Item>(items: Item[], size: number) =>
+export const inChunks = <Item>(items: Item[], size: number) =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 
 const longest = (lengths: number[]) => lengths.reduce((most, length) => Math.max(most, length), 0);
@@ -54,7 +54,7 @@ export function layOut(groups: Group[], places: Place[]): MapLayout {
   );
   return {
     sheets: inChunks(lines, LINES_A_SHEET),
-    lineCount: lines.length,
+
     across,
     columns: columnsFor(Math.min(lines.length, LINES_A_SHEET)),
     captionLength: longest(lines.map(({ caption }) => caption.length)),

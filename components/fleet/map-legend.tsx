@@ -1,5 +1,5 @@
 import type { CSSProperties, ReactNode } from "react";
-import { type Mark, MARKS } from "../problems/marks";
+import { MARKS } from "../problems/marks";
 
 const Key = ({ words, children }: { words: string; children: ReactNode }) => (
   <span className="flex items-center gap-1.5 whitespace-nowrap *:h-4 *:w-6">
@@ -8,8 +8,8 @@ const Key = ({ words, children }: { words: string; children: ReactNode }) => (
   </span>
 );
 
-/** The marks on a rabbit that is in service. The states have their counts for a legend. */
-export const MapLegend = ({ marks }: { marks: Mark[] }) => (
+/** What only the map shows. The states have their counts for a legend, and the other faults their lines in the list. */
+export const MapLegend = () => (
   <div aria-hidden className="flex flex-wrap gap-x-3 gap-y-1 text-xs text-muted">
     <Key words="Used">
       <i className="cell" data-used style={{ "--used": "60%" } as CSSProperties} />
@@ -17,14 +17,10 @@ export const MapLegend = ({ marks }: { marks: Mark[] }) => (
     <Key words="Planned">
       <i className="cell" data-planned />
     </Key>
-    {marks
-      .map((mark) => ({ mark, ...MARKS[mark] }))
-      .map(({ mark, Icon, words }) => (
-        <Key key={mark} words={words}>
-          <i className="cell" data-look={mark}>
-            <Icon />
-          </i>
-        </Key>
-      ))}
+    <Key words={MARKS.known.words}>
+      <i className="cell" data-look="known">
+        <MARKS.known.Icon />
+      </i>
+    </Key>
   </div>
 );

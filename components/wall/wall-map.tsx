@@ -2,31 +2,38 @@ import clsx from "clsx";
 import { useMemo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { type Choice, MapSheet } from "../fleet/map-cells";
-import { columnsFor } from "../fleet/map-layout";
+import { columnsFor, inChunks, type MapLayout } from "../fleet/map-layout";
 import { MapLegend } from "../fleet/map-legend";
 import { styleOf, useMapLayout } from "../fleet/use-map-layout";
 
 const NO_CHOICE: Choice = { matches: () => true, selected: new Set() };
 
+/** So few rabbits would be one thin line. They get large cells instead, which need no caption. */
+const [MOST_IN_LARGE_CELLS, LARGE_ACROSS] = [16, 4];
+
 /** All of any fleet on one sheet, whose lines share the height that there is. */
+function forWall(paged: MapLayout, isSmall: boolean): MapLayout {
+  const lines = paged.sheets.flat();
+  if (!isSmall) return { ...paged, columns: columnsFor(lines.length), sheets: [lines] };
+  const members = lines.flatMap((line) => line.members);
+  const large = inChunks(members, LARGE_ACROSS).map((some) => ({ group: "", caption: "", members: some }));
+  return { ...paged, columns: 1, across: LARGE_ACROSS, captionLength: 0, sheets: [large] };
+}
+
 export function WallMap({ rows, group }: { rows: FleetRow[]; group: string | null }) {
   const { layout: paged } = useMapLayout(rows, group);
-  const layout = useMemo(
-    () => ({ ...paged, columns: columnsFor(paged.lineCount), sheets: [paged.sheets.flat()] }),
-    [paged],
-  );
+  const isSmall = rows.length <= MOST_IN_LARGE_CELLS;
+  const layout = useMemo(() => forWall(paged, isSmall), [paged, isSmall]);
+  const scale = isSmall ? "[--text-xs:1.5rem]" : layout.columns > 2 && "[--text-xs:0.55rem] *:[--gap:0.08rem]";
   return (
     <section aria-label="Map" className="panel flex min-h-0 flex-col gap-2 p-3">
       <div
         style={styleOf(layout)}
-        className={clsx(
-          "min-h-0 grow *:h-full *:[--least:0] *:max-h-[calc(var(--rows)*5rem)]",
-          layout.columns > 2 && "[--text-xs:0.55rem] *:[--gap:0.08rem]",
-        )}
+        className={clsx("min-h-0 grow *:h-full *:max-h-[calc(var(--rows)*10rem)] *:[--least:0]", scale)}
       >
         <MapSheet lines={layout.sheets[0] ?? []} rows={rows} layout={layout} choice={NO_CHOICE} />
       </div>
-      <MapLegend marks={["known"]} />
+      <MapLegend />
     </section>
   );
 }
