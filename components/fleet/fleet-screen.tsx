@@ -40,9 +40,6 @@ export function FleetScreen() {
   // A filter or a selection can change every cell of the map, and only a screenful of the table, so the map gives way.
   const choice = useDeferredValue(useMemo(() => ({ matches, selected }), [matches, selected]));
 
-  // So do the counts and the note, which each go through the whole fleet.
-  const told = useDeferredValue(useMemo(() => ({ query, finds, exact, shown }), [query, finds, exact, shown]));
-
   if (rows.length === 0) {
     return (
       <Heading title="This cluster has no rabbits">
@@ -60,7 +57,7 @@ export function FleetScreen() {
       <div className="flex items-start gap-x-3 gap-y-1 max-sm:flex-col">
         <FleetSearch query={q} onFilter={setView} />
         <div className="flex flex-wrap gap-x-1">
-          <StateCounts rows={rows} finds={told.query ? told.finds : null} state={state} onFilter={setView} />
+          <StateCounts rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
         </div>
       </div>
       <div className={`space-y-3 ${after}`}>
@@ -77,7 +74,7 @@ export function FleetScreen() {
       <TablePanel
         rows={rows}
         shown={shown}
-        note={told.query && <SearchNote rows={rows} {...told} onFilter={setView} />}
+        note={query && <SearchNote rows={rows} shown={shown} query={query} exact={exact} onFilter={setView} />}
         onClear={isFiltered ? () => void setView({ q: null, anyText: null, state: null }) : null}
         picker={picker}
       >

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { memo, useMemo } from "react";
+import { useMemo } from "react";
 import type { FleetRow } from "@/lib/live/messages";
 import { jobNumber, jobPath } from "@/lib/model/jobs/job-ids";
 import { read } from "../live/api";
@@ -28,7 +28,7 @@ function JobElsewhere({ id }: { id: string }) {
 type Props = { rows: FleetRow[]; shown: FleetRow[]; query: string; exact: Reading[]; onFilter: SetView };
 
 /** Why these rabbits were found, and what the search could not read. */
-export const SearchNote = memo(function SearchNote({ rows, shown, query, exact, onFilter }: Props) {
+export function SearchNote({ rows, shown, query, exact, onFilter }: Props) {
   const unread = useMemo(() => whatWasUnread(query, rows), [query, rows]);
   const jobId = exact.length === 0 && shown.length === 0 ? jobWordIn(query) : null;
   return (
@@ -48,4 +48,4 @@ export const SearchNote = memo(function SearchNote({ rows, shown, query, exact, 
       {jobId && jobNumber(jobId) !== null && <JobElsewhere id={jobId} />}
     </p>
   );
-});
+}
