@@ -1,17 +1,9 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useRef, useState } from "react";
+import { usePageOffset } from "../ui/use-page-offset";
 
 /** Which rows of a long table are on or near the screen. `ref` goes on what holds the table. */
 export function useRowWindow(count: number, rowHeight: number) {
-  const ref = useRef<HTMLDivElement>(null);
-  const [scrollMargin, setScrollMargin] = useState(0);
-  useEffect(() => {
-    const observer = new ResizeObserver(() =>
-      setScrollMargin((ref.current?.getBoundingClientRect().top ?? 0) + scrollY),
-    );
-    observer.observe(document.body);
-    return () => observer.disconnect();
-  }, []);
+  const [ref, scrollMargin] = usePageOffset();
   // oxlint-disable-next-line react/incompatible-library -- nothing memoized is given the virtualizer
   const items = useWindowVirtualizer({
     count,

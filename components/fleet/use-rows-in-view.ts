@@ -1,21 +1,14 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback } from "react";
 import type { FleetRow } from "@/lib/live/messages";
+import { usePageOffset } from "../ui/use-page-offset";
 
 /** Of a row with one line of text, as nearly all are. */
 const USUAL_HEIGHT = 37;
 
 /** Which rows are on or near the screen, and the room that the others take. `ref` goes on what holds the table. */
 export function useRowsInView(rows: FleetRow[]) {
-  const ref = useRef<HTMLDivElement>(null);
-  const [scrollMargin, setScrollMargin] = useState(0);
-  useEffect(() => {
-    const observer = new ResizeObserver(() =>
-      setScrollMargin((ref.current?.getBoundingClientRect().top ?? 0) + scrollY),
-    );
-    observer.observe(document.body);
-    return () => observer.disconnect();
-  }, []);
+  const [ref, scrollMargin] = usePageOffset();
   // oxlint-disable-next-line react/incompatible-library -- memoized rows get only `measureElement`, which never changes
   const virtualizer = useWindowVirtualizer({
     count: rows.length,
