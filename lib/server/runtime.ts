@@ -49,7 +49,9 @@ type Given = {
   postsNothing?: true;
 };
 
-function logEntries({ record, log }: Services): void {
+function logEntries({ record, log, settings }: Services): void {
+  // The demo's own roll and plan would push the link to open off a new user's screen.
+  if (settings.demo) return;
   record.on("entry", (entry, before) => {
     if (entry.outcome !== before?.outcome || entry.actor !== before.actor) log.info({ audit: entry }, "audit");
   });
