@@ -129,12 +129,11 @@ export function decide(situation: StepSituation): Decision {
   if (obstacle?.guard.kind === "waits") return waitFor("cluster", `the cluster. ${obstacle.finding.message}`);
 
   const [head] = stages;
-  // With nothing left to write, a roll would go straight on to its command.
-  const taken = head
-    ? []
-    : unseen(situation.others, [...accepted, ...shown]).filter(({ code }) => code === "taken-meanwhile");
-  if (taken.length > 0) return { next: "ask", findings: taken };
-  if (!head) return finish(situation);
+  if (!head) {
+    // With nothing left to write, a roll would go straight on to its command.
+    const taken = unseen(situation.others, [...accepted, ...shown]).filter(({ code }) => code === "taken-meanwhile");
+    return taken.length > 0 ? { next: "ask", findings: taken } : finish(situation);
+  }
   if (occurrence && !stillApplies(rabbit, occurrence)) {
     return end("cancelled", `The condition ${occurrence.type} has cleared.`);
   }
