@@ -16,7 +16,7 @@ function handOverIn(stages: Stage[], { rabbit }: Situation): number {
 const awaitsSoftware = ([head]: Stage[]) => head !== undefined && isWait(head) && head.wait === "software";
 
 /** Whoever accepts a fault that is out of sight hopes that it is mended. If it then shows again, they are asked again. */
-const subjectsOf = ({ code, seen, parts }: Problem) => [
+export const subjectsOfFault = ({ code, seen, parts }: Problem) => [
   code,
   ...(seen ? ["seen", ...parts].map((part) => `${code} ${part}`) : []),
 ];
@@ -50,6 +50,6 @@ export const openFaults: Guard = {
     if (open.length === 0) return null;
     const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
     const sentences = [lead, ...open.map(sentenceOf), operation && "It goes on by itself once that is seen mended."];
-    return warning("open-fault", present(sentences).join(" "), open.flatMap(subjectsOf));
+    return warning("open-fault", present(sentences).join(" "), open.flatMap(subjectsOfFault));
   },
 };

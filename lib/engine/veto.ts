@@ -1,6 +1,7 @@
 // A decision is made once, and its write follows some awaits later. This says whether anything has spoken against it since.
 import { dequal } from "dequal";
 import { type Change, targetOf, versionFor } from "@/lib/actions/changes";
+import { subjectsOfFault } from "@/lib/actions/open-faults";
 import { isNewer } from "@/lib/model/objects/objects";
 import { guardsRestore } from "@/lib/model/problems/checks";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
@@ -33,7 +34,9 @@ function circumstancesOf(services: Services, step: Step, decidedOn: Rabbit, read
     computes: step.operation.request.drainComputes && services.computeDrains.get(step.rabbit)?.state,
     jobs: rabbit.jobs?.map(({ workflow }) => workflow),
     standing: rabbit.standing?.map(({ name }) => name),
-    faults: isReturning(step) && services.problems.ofRabbit(step.rabbit).filter(guardsRestore),
+    // Only what a person is asked to accept. A fault's remedy is reworded as soon as this very step records that it is
+    // about to write, so comparing whole problems would have the step veto itself on every try.
+    faults: isReturning(step) && services.problems.ofRabbit(step.rabbit).filter(guardsRestore).map(subjectsOfFault),
   };
 }
 

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { indexOf, POLICY, rabbitIn } from "@/lib/model/rabbits/builders.test-support";
+import { vetoFor } from "./veto";
+
+const FAULT = { code: "failed-drive", harm: "stops-jobs", seen: true, parts: ["3"], remedy: "Replace it." };
+
+/** Decides on a restore's write with one fault open, and tells whether it is vetoed once the faults are these. */
+function isVetoedWith(faultsAfterwards) {
+  let faults = [FAULT];
+  const index = indexOf({});
+  const task = { action: "restore" };
+  const step = { id: 1, rabbit: "rabbit1", task, state: "running", begunAt: "", operation: { request: task } };
+  const services = {
+    clock: { now: () => 0, elapsed: () => 0 },
+    settings: { ...POLICY, drainBuffer: 0 },
+    cache: { live: true, index, rabbit: () => rabbitIn(index) },
+    operations: { current: () => step, activeOn: () => [step] },
+    memories: { of: () => ({ settle: { since: null } }) },
+    history: { openCauses: () => [] },
+    problems: { ofRabbit: () => faults },
+  };
+  const engine = { services, queue: {}, waitingList: { waitOf() {}, atOnceWaitOf() {} } };
+  const isVetoed = vetoFor(engine, step, { change: { kind: "enable" } }, rabbitIn(index), { endedAt: 0 });
+  faults = faultsAfterwards;
+  return isVetoed();
+}
+
+test.each([
+  ["nothing changes", [FAULT], false],
+  ["a remedy is reworded", [{ ...FAULT, remedy: "It is on its way back." }], false],
+  ["a fault becomes urgent", [{ ...FAULT, urgent: true }], false],
+  ["another drive fails", [{ ...FAULT, parts: ["3", "4"] }], true],
+  ["a fault goes out of sight", [{ ...FAULT, seen: false }], true],
+  ["another fault opens", [FAULT, { ...FAULT, code: "offline" }], true],
+])("a restore's write is vetoed only for what a person must accept: %s", (_change, faults, isVetoed) => {
+  expect(isVetoedWith(faults)).toBe(isVetoed);
+});
