@@ -372,6 +372,15 @@ export const SABOTAGES = [
     "return !dequal(circumstancesOf(services, current, rabbit, read), decidedIn);",
     "return false;",
   ),
+  ...among(
+    "running clock",
+    one(
+      "buffer-ends-unnoticed",
+      "engine/waiting-list",
+      "claims.length > 0 && bufferLeft > 0 ? bufferLeft : Infinity",
+      "(claims.length > 0 && this.#nextDrainIn()) || Infinity",
+    ),
+  ),
 ];
 
 /** By scene: the sabotages that few other histories show. Those with the scene are tried first, which saves minutes. */

@@ -19,6 +19,7 @@ import { ReportChecks } from "./check-report";
 import type { History } from "./history";
 import { Holdups } from "./holdups";
 import { connect, Faults, RETRY_AFTER } from "./network";
+import { THEMES } from "./themes";
 import { EPOCH } from "./time";
 
 /** A watch that has failed is tried again within this, and has then to prove that it holds. */
@@ -113,9 +114,10 @@ export class Site {
     const startedAt = time.now;
     let alive = true;
     this.#kill = () => void (alive = false);
+    const readTime = THEMES["running clock"](history.seed) ? time.runningReader() : () => time.now;
     const clock: Clock = {
-      now: () => EPOCH + time.now + this.clockError,
-      elapsed: () => time.now - startedAt,
+      now: () => EPOCH + Math.floor(readTime()) + this.clockError,
+      elapsed: () => readTime() - startedAt,
       after: (milliseconds, run) => time.after(milliseconds, () => alive && run()),
     };
     const mayCrash = () => dice.chance(this.fragility) && clock.after(dice.between(0, 20), () => this.crash());

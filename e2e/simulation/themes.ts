@@ -9,6 +9,8 @@ export const THEMES = {
   breakdowns: (seed: number) => seed % 5 < 2,
   /** A reporter drains and undrains computes for the first Warren. */
   computes: (seed: number) => seed % 7 < 2,
+  /** Time passes while Warren's code runs. In the other histories it stands still, so that waits end on the dot. */
+  "running clock": (seed: number) => seed % 2 === 1,
 };
 
 export type Theme = keyof typeof THEMES;

@@ -3,6 +3,9 @@ import { setImmediate as letPromisesRun } from "node:timers/promises";
 
 export const EPOCH = Date.parse("2026-03-02T12:00:00Z");
 export const HOUR = 3_600_000;
+const EARLY_READINGS_BELOW = 13;
+/** About a microsecond. A power of two, so that sums of it are exact. */
+const READING_TAKES = 1 / 1024;
 
 interface Timer {
   at: number;
@@ -35,6 +38,18 @@ export class Time {
       await letPromisesRun();
     }
     this.now = until;
+  }
+
+  /**
+   * Reads the time as a real process does: a timer can fire a moment early, and each reading is later than the last. So
+   * a deadline can pass between two readings in one function.
+   */
+  runningReader() {
+    let [moment, readingsEarly] = [this.now, 0];
+    return () => {
+      if (moment !== this.now) [moment, readingsEarly] = [this.now, this.now % EARLY_READINGS_BELOW];
+      return this.now - (readingsEarly > 0 ? readingsEarly-- : 0) * READING_TAKES;
+    };
   }
 
   iso(ahead = 0) {

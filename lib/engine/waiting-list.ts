@@ -179,12 +179,15 @@ export class WaitingList {
   /** Returns when the passing of time alone may next change a turn. */
   #count(): number {
     const [before, claims] = [this.#counted, this.claims()];
+    // Read before the turns are given out. The buffer can run out while they are, and a step that has just been told to
+    // wait for it would then never be looked at again.
+    const bufferLeft = this.#nextDrainIn();
     const waits = this.schedule(() => this.services.cache.rabbits(), claims);
     this.#counted = new Map(claims.map(({ step, rabbit }) => [step, { rabbit, waiting: waits.get(step) }]));
     for (const [step, { rabbit, waiting }] of this.#counted) {
       if (!isSameWait(waiting, before.get(step)?.waiting)) this.wake(rabbit);
     }
     for (const [step, { rabbit, waiting }] of before) if (waiting && !this.#counted.has(step)) this.wake(rabbit);
-    return (claims.length > 0 && this.#nextDrainIn()) || Infinity;
+    return claims.length > 0 && bufferLeft > 0 ? bufferLeft : Infinity;
   }
 }
