@@ -4,10 +4,11 @@ import { vetoFor } from "./veto";
 
 const FAULT = { code: "failed-drive", harm: "stops-jobs", seen: true, parts: ["3"], remedy: "Replace it." };
 
-/** Decides on a restore's write with one fault open, and tells whether it is vetoed once the faults are these. */
-function isVetoedWith(faultsAfterwards) {
-  let faults = [FAULT];
+/** Decides on a restore's write with one fault open, and tells whether it is vetoed after a change to what is known. */
+function isVetoedAfter(change) {
   const index = indexOf({});
+  index.put("nnfnodes", { key: "rabbit1", resourceVersion: "6", status: "Ready" });
+  const known = { faults: [FAULT], index };
   const task = { action: "restore" };
   const step = { id: 1, rabbit: "rabbit1", task, state: "running", begunAt: "", operation: { request: task } };
   const services = {
@@ -17,11 +18,11 @@ function isVetoedWith(faultsAfterwards) {
     operations: { current: () => step, activeOn: () => [step] },
     memories: { of: () => ({ settle: { since: null } }) },
     history: { openCauses: () => [] },
-    problems: { ofRabbit: () => faults },
+    problems: { ofRabbit: () => known.faults },
   };
   const engine = { services, queue: {}, waitingList: { waitOf() {}, atOnceWaitOf() {} } };
   const isVetoed = vetoFor(engine, step, { change: { kind: "enable" } }, rabbitIn(index), { endedAt: 0 });
-  faults = faultsAfterwards;
+  change(known);
   return isVetoed();
 }
 
@@ -33,5 +34,10 @@ test.each([
   ["a fault goes out of sight", [{ ...FAULT, seen: false }], true],
   ["another fault opens", [FAULT, { ...FAULT, code: "offline" }], true],
 ])("a restore's write is vetoed only for what a person must accept: %s", (_change, faults, isVetoed) => {
-  expect(isVetoedWith(faults)).toBe(isVetoed);
+  expect(isVetoedAfter((known) => (known.faults = faults))).toBe(isVetoed);
+});
+
+test.each(["storages", "nodes", "nnfnodes"])("a restore reads again once the watch has newer %s", (kind) => {
+  const watchNewer = ({ index }) => index.put(kind, { ...index.tables[kind].get("rabbit1"), resourceVersion: "9000" });
+  expect(isVetoedAfter(watchNewer)).toBe(true);
 });

@@ -21,6 +21,20 @@ function isOvertaken({ cache }: Services, rabbit: Rabbit, change: Change): boole
   return on !== "pods" && isNewer(cache.index.tables[on].get(rabbit.name)?.resourceVersion, versionFor(rabbit, on));
 }
 
+/**
+ * The watches have a newer version of an object that the rabbit's faults are read from. A read that was stretched by
+ * retries can be long out of date in its first parts, and a write's precondition covers only the object that it changes.
+ */
+function mayHaveMissedFault({ cache }: Services, { name, storage, node, nnfNode }: Rabbit): boolean {
+  const { storages, nodes, nnfnodes } = cache.index.tables;
+  const pairs = [
+    [storages.get(name), storage],
+    [nodes.get(name), node],
+    [nnfnodes.get(name), nnfNode],
+  ];
+  return pairs.some(([watched, read]) => read && isNewer(watched?.resourceVersion, read.resourceVersion));
+}
+
 /** All that a decision goes by which can change under one read: what people do, the time, and what the watches add. */
 function circumstancesOf(services: Services, step: Step, decidedOn: Rabbit, read: Read) {
   const rabbit = withCached(services, decidedOn);
@@ -55,6 +69,7 @@ export function vetoFor(
     const current = services.operations.current(step.id);
     if (!current || queue.stopped || !services.cache.live || !isFresh(services, read)) return true;
     if (isOvertaken(services, rabbit, move.change) || (yields && holdUpOf(engine, current, rabbit))) return true;
+    if (isReturning(current) && mayHaveMissedFault(services, rabbit)) return true;
     return !dequal(circumstancesOf(services, current, rabbit, read), decidedIn);
   };
 }
