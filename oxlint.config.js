@@ -1,60 +1,73 @@
-/** The folders of lib/. Each may import only those before it. */
+/**
+ * The parts of lib/, from the bottom up. Each may import only those before it, and nothing may import a part that is
+ * not listed. A pure part runs in the browser too, so it imports neither Node, nor Kubernetes' client, nor a part that
+ * is not pure.
+ */
 const LAYERS = [
-  "common",
-  "model",
-  "actions",
-  "scheduling",
-  "planning",
-  "settings",
-  "network",
-  "store",
-  "cluster",
-  "history",
-  "audit",
-  "access",
-  "operations",
-  "jobs",
-  "engine",
-  "requests",
-  "rules",
-  "rolls",
-  "computes",
-  "maintenance",
-  "problems",
-  "evidence",
-  "set-up",
-  "live",
-  "monitoring",
-  "peers",
-  "api",
-  "server",
-  "agents",
-  "demo",
-  "client",
-  "cli",
+  { path: "common", isPure: true },
+  { path: "model", isPure: true },
+  { path: "cluster" },
+  { path: "store" },
+
+  { path: "record/history" },
+  { path: "record/audit" },
+  { path: "record/jobs" },
+  { path: "record/problems" },
+
+  { path: "maintenance/actions", isPure: true },
+  { path: "maintenance/scheduling", isPure: true },
+  { path: "maintenance/planning", isPure: true },
+  { path: "maintenance/permissions" },
+  { path: "maintenance/operations" },
+  { path: "maintenance/engine" },
+  { path: "maintenance/requests" },
+  { path: "maintenance/rules" },
+  { path: "maintenance/rolls" },
+  { path: "maintenance/computes" },
+  { path: "maintenance/problems" },
+  { path: "maintenance/maintenance" },
+
+  { path: "server/settings" },
+  { path: "server/sign-in" },
+  { path: "server/evidence" },
+  { path: "server/set-up" },
+  { path: "server/live" },
+  { path: "server/monitoring" },
+  { path: "server/peers" },
+  { path: "server/api" },
+  { path: "server/http" },
+  { path: "server/start-up" },
+
+  { path: "client" },
+  { path: "demo" },
 ];
 
-/** These run in the browser too, so they import neither Node nor the Kubernetes client. */
-const PURE = LAYERS.slice(0, LAYERS.indexOf("settings"));
-const SERVER_SIDE = LAYERS.slice(PURE.length);
+const PURE_LAYERS = LAYERS.filter(({ isPure }) => isPure);
 
-const inLib = (/** @type {string[]} */ folders) => folders.map((folder) => `@/lib/${folder}/**`);
+/** Patterns that forbid all of lib/ but these parts. A part is a folder or a single file. */
+const onlyFrom = (/** @type {{ path: string }[]} */ allowed) => [
+  "@/lib/**",
+  ...allowed.flatMap(({ path }) => [`!@/lib/${path}`, `!@/lib/${path}/**`]),
+];
 
-/** @param {string} folder @param {{ group: string[], message: string, allowTypeImports?: boolean }} pattern */
-const restrict = (folder, pattern) => ({
-  files: [`${folder}/**`],
+/** @param {string} path @param {{ group: string[], message: string, allowTypeImports?: boolean }} pattern */
+const restrict = (path, pattern) => ({
+  files: [`${path}/**`, `${path}.ts`],
   rules: { "no-restricted-imports": ["error", { patterns: [pattern] }] },
 });
 
-const boundaries = LAYERS.map((layer, at) =>
-  restrict(`lib/${layer}`, {
+const boundaries = LAYERS.map(({ path, isPure }, at) =>
+  restrict(`lib/${path}`, {
     group: [
-      ...inLib(LAYERS.slice(at + 1)),
+      ...onlyFrom(LAYERS.slice(0, at + 1).filter((below) => !isPure || below.isPure)),
+      // These two are still shared by the whole application.
+      "!@/lib/server/settings/settings",
+      "!@/lib/maintenance/engine/services",
       "@/{app,components}/**",
       "react*",
-      // A relative path could reach any folder unseen. Only the demo has folders of its own to climb out of.
-      ...(layer === "demo" ? [] : ["../**"]),
-      ...(PURE.includes(layer) ? ["node:*", "@kubernetes/**"] : []),
+      // A relative path could climb into any part unseen.
+      "../**",
+      ...(isPure ? ["node:*", "@kubernetes/**"] : []),
     ],
     message: "Imports point one way: see LAYERS in oxlint.config.js.",
   }),
@@ -80,17 +93,17 @@ export default {
   overrides: [
     ...boundaries,
     restrict("app", {
-      group: [...inLib(SERVER_SIDE), "!@/lib/server/current"],
+      group: [...onlyFrom(PURE_LAYERS), "!@/lib/server/start-up/current"],
       message: "Pages take only types from server code.",
       allowTypeImports: true,
     }),
     restrict("components", {
       group: [
-        ...inLib(SERVER_SIDE),
-        "!@/lib/audit/entry",
-        "!@/lib/history/figures",
-        "!@/lib/live/messages",
-        "!@/lib/peers/fleet-summary",
+        ...onlyFrom(PURE_LAYERS),
+        "!@/lib/record/audit/entry",
+        "!@/lib/record/history/figures",
+        "!@/lib/server/live/messages",
+        "!@/lib/server/peers/fleet-summary",
         "@kubernetes/**",
         "node:*",
       ],

@@ -1,14 +1,14 @@
 "use server";
 // Anyone can post anything to a server action, so each goes through the same checks as its JSON route.
 import { headers } from "next/headers";
-import type { Approval } from "@/lib/requests/approvals";
-import type { Undraining } from "@/lib/computes/undrain";
-import type { Confirmation } from "@/lib/requests/confirm";
-import type { Answer } from "@/lib/requests/interventions";
-import type { Report } from "@/lib/rolls/work";
-import type { Ask } from "@/lib/planning/ask";
-import type { Acknowledgement } from "@/lib/problems/people";
-import { runtime } from "@/lib/server/current";
+import type { Approval } from "@/lib/maintenance/requests/approvals";
+import type { Undraining } from "@/lib/maintenance/computes/undrain";
+import type { Confirmation } from "@/lib/maintenance/requests/confirm";
+import type { Answer } from "@/lib/maintenance/requests/interventions";
+import type { Report } from "@/lib/maintenance/rolls/work";
+import type { Ask } from "@/lib/maintenance/planning/ask";
+import type { Acknowledgement } from "@/lib/maintenance/problems/acts";
+import { runtime } from "@/lib/server/start-up/current";
 
 export async function previewPlan(ask: Ask) {
   return runtime().call("preview", await headers(), ask);

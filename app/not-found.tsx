@@ -1,4 +1,4 @@
-import { Link } from "@/components/ui/link";
+import { Link } from "@/components/ui/controls/link";
 
 export default function NotFound() {
   return (

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
-import { ASSETS, takeBuild } from "../lib/server/standalone.js";
+import { ASSETS, takeBuild } from "../lib/server/http/standalone.js";
 import { writeNotices } from "./notices.js";
 
 rmSync("dist", { recursive: true, force: true });
@@ -13,7 +13,7 @@ execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
 });
 
 await build({
-  entryPoints: { warren: "lib/cli/main.ts" },
+  entryPoints: { warren: "lib/main.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -1,9 +1,11 @@
 // The demo, with Next's development server behind the gate. A page reloads in place, and tsx restarts the rest.
 import next from "next";
-import { serve } from "@/lib/cli/serve";
-import { readSources } from "@/lib/cli/sources";
-import type { Handler } from "@/lib/server/gate";
-import { resolveSettings } from "@/lib/settings/settings";
+import { commandList } from "@/lib/client/client";
+import { startDemo } from "@/lib/demo/start-demo";
+import { serve } from "@/lib/server/start-up/serve";
+import { readSources } from "@/lib/server/start-up/sources";
+import type { Handler } from "@/lib/server/http/gate";
+import { resolveSettings } from "@/lib/server/settings/settings";
 
 async function loadPages(port: number): Promise<Handler> {
   Object.assign(process.env, { NODE_ENV: "development", NEXT_TELEMETRY_DISABLED: "1" });
@@ -20,4 +22,5 @@ async function loadPages(port: number): Promise<Handler> {
   };
 }
 
-await serve(resolveSettings(readSources(["--demo", ...process.argv.slice(2)], process.env)), process.env, loadPages);
+const sources = readSources(["--demo", ...process.argv.slice(2)], process.env, commandList);
+await serve(resolveSettings(sources), process.env, { loadPages, startDemo });

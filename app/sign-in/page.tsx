@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import { SignIn } from "@/components/shell/sign-in";
-import { runtime } from "@/lib/server/current";
+import { runtime } from "@/lib/server/start-up/current";
 
 export const metadata = { title: "Sign in" };
 

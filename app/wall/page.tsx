@@ -1,7 +1,7 @@
 import { headers } from "next/headers";
 import { redirect } from "next/navigation";
 import { Wall } from "@/components/wall/wall";
-import { runtime } from "@/lib/server/current";
+import { runtime } from "@/lib/server/start-up/current";
 
 export const metadata = { title: "Wall" };
 

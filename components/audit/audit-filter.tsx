@@ -1,10 +1,10 @@
 import { parseAsString, useQueryStates } from "nuqs";
-import { ACTION_LABELS, oneAction, OUTCOME_LABELS } from "@/lib/audit/entry";
+import { ACTION_LABELS, oneAction, OUTCOME_LABELS } from "@/lib/record/audit/entry";
 import { personText } from "@/lib/common/people";
-import { BOX_LABELS } from "../forms/box-labels";
-import { useRead } from "../live/hooks";
-import { Labelled } from "../ui/labelled";
-import { toLocal, toUtc } from "../ui/local-time";
+import { BOX_LABELS } from "@/components/forms/box-labels";
+import { useRead } from "@/components/live/hooks";
+import { Labelled } from "@/components/ui/controls/labelled";
+import { toLocal, toUtc } from "@/components/ui/text/local-time";
 
 const TYPED = { rabbit: BOX_LABELS.rabbit, actor: BOX_LABELS.person, text: BOX_LABELS.text };
 const HINTS = { rabbit: "or computes", actor: "or a tool", text: "" };

@@ -1,12 +1,12 @@
 import { Fragment, type ReactNode } from "react";
-import type { Entry, Snapshot } from "@/lib/audit/entry";
+import type { Entry, Snapshot } from "@/lib/record/audit/entry";
 import { present } from "@/lib/common/collections";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { operationPath } from "../operations/operation-words";
-import { Link } from "../ui/link";
-import { Person } from "../ui/person";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import { operationPath } from "@/components/operations/operation-words";
+import { Link } from "@/components/ui/controls/link";
+import { Person } from "@/components/ui/text/person";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 
 const wordsFor = ({ state, disableReason, drainReason, taints, cordoned }: Snapshot) =>
   present([

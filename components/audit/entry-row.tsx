@@ -1,9 +1,9 @@
 import clsx from "clsx";
-import { actionText, type Entry } from "@/lib/audit/entry";
+import { actionText, type Entry } from "@/lib/record/audit/entry";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import { Hostlist } from "../ui/hostlist";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 import { EntryDetails } from "./entry-details";
 import { OutcomeBadge } from "./outcome-badge";
 import { Row } from "./row";

@@ -1,6 +1,6 @@
 import { Check, CircleSlash, Clock, Eye, FlaskConical, Minus, OctagonX, Play, TriangleAlert } from "lucide-react";
-import { type Outcome, OUTCOME_LABELS } from "@/lib/audit/entry";
-import { Badge, type Look } from "../ui/badge";
+import { type Outcome, OUTCOME_LABELS } from "@/lib/record/audit/entry";
+import { Badge, type Look } from "@/components/ui/badge";
 
 const LOOKS: Record<Outcome, Look> = {
   done: { tone: "good", Icon: Check },

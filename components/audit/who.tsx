@@ -1,5 +1,5 @@
-import type { Entry } from "@/lib/audit/entry";
-import { Person } from "../ui/person";
+import type { Entry } from "@/lib/record/audit/entry";
+import { Person } from "@/components/ui/text/person";
 
 /** Another tool is named beside its person, or alone. What befell a rabbit has neither. */
 export function Who({ actor, source, manager, via = manager }: Pick<Entry, "actor" | "source" | "manager" | "via">) {

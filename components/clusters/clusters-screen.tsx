@@ -1,10 +1,10 @@
 "use client";
 import { useQuery } from "@tanstack/react-query";
-import { read } from "../live/api";
-import { Heading } from "../ui/heading";
-import { Link } from "../ui/link";
-import { Failure } from "../ui/notice";
-import { Empty } from "../ui/panel";
+import { read } from "@/components/live/api";
+import { Heading } from "@/components/ui/heading";
+import { Link } from "@/components/ui/controls/link";
+import { Failure } from "@/components/ui/notice";
+import { Empty } from "@/components/ui/panel";
 import { ClusterCard } from "./cluster-card";
 
 export function ClustersScreen() {

@@ -3,11 +3,11 @@ import { Check, History, Hourglass, X } from "lucide-react";
 import { isWorn, type ListedDrive, statusAsSeen } from "@/lib/model/hardware/drive-list";
 import { isWorking } from "@/lib/model/hardware/drives";
 import type { Problem } from "@/lib/model/problems/problem";
-import { Badge, type Look } from "../ui/badge";
-import { Meter } from "../ui/meter";
-import { Person } from "../ui/person";
-import { Time } from "../ui/time";
-import { TONES } from "../ui/tones";
+import { Badge, type Look } from "@/components/ui/badge";
+import { Meter } from "@/components/ui/meter";
+import { Person } from "@/components/ui/text/person";
+import { Time } from "@/components/ui/text/time";
+import { TONES } from "@/components/ui/tones";
 
 export const wearTone = (wear: number, wornAt: number) =>
   wear >= 100 ? "bad" : isWorn({ wear }, wornAt) ? "warn" : "muted";

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { plural } from "@/lib/common/words";
 import type { DriveSummary } from "@/lib/model/hardware/drive-list";
-import { Link } from "../ui/link";
-import { Meter } from "../ui/meter";
-import { Panel, PanelBody } from "../ui/panel";
+import { Link } from "@/components/ui/controls/link";
+import { Meter } from "@/components/ui/meter";
+import { Panel, PanelBody } from "@/components/ui/panel";
 import { wearTone } from "./drive-cells";
 import { pathOf } from "./drive-view";
 

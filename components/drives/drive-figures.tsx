@@ -2,9 +2,9 @@ import { plural } from "@/lib/common/words";
 import type { DriveSummary } from "@/lib/model/hardware/drive-list";
 import { DRIVE_FLOOR, isWorking } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { Figure, Figures } from "../ui/figures";
-import { Hostlist } from "../ui/hostlist";
-import { Link } from "../ui/link";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Link } from "@/components/ui/controls/link";
 import { pathOf } from "./drive-view";
 
 function Short({ short }: Pick<DriveSummary, "short">) {

@@ -2,9 +2,9 @@ import clsx from "clsx";
 import type { ChangeEvent } from "react";
 import { unique } from "@/lib/common/collections";
 import type { DriveSummary } from "@/lib/model/hardware/drive-list";
-import { BOX_LABELS } from "../forms/box-labels";
-import { Button } from "../ui/button";
-import { submitTo } from "../ui/submit-to";
+import { BOX_LABELS } from "@/components/forms/box-labels";
+import { Button } from "@/components/ui/controls/button";
+import { submitTo } from "@/components/ui/controls/submit-to";
 import { type DriveView, isOpening } from "./drive-view";
 
 type Props = { view: DriveView; fleet: DriveSummary | undefined; onChange: Parameters<typeof submitTo>[0] };

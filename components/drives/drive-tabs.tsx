@@ -1,5 +1,5 @@
 import type { DriveSummary } from "@/lib/model/hardware/drive-list";
-import { Link } from "../ui/link";
+import { Link } from "@/components/ui/controls/link";
 import { type DriveView, isFiltered, isOpening, pathOf } from "./drive-view";
 
 export function DriveTabs({ view, fleet }: { view: DriveView; fleet: DriveSummary | undefined }) {

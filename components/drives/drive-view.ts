@@ -1,5 +1,5 @@
 import { type inferParserType, parseAsString } from "nuqs/server";
-import { withQuery } from "../live/api";
+import { withQuery } from "@/components/live/api";
 
 const text = parseAsString.withDefault("");
 const FILTERS = { rabbit: text, firmware: text, status: text, serial: text, minWear: text, maxWear: text, seen: text };

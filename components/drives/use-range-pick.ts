@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import type { ListedDrive } from "@/lib/model/hardware/drive-list";
-import type { Picker } from "../fleet/use-selection";
-import { type FieldsAt, read } from "../live/api";
+import type { Picker } from "@/components/fleet/use-selection";
+import { type FieldsAt, read } from "@/components/live/api";
 
 /** Null unless both ends are in the list. They are found by what they are, as the list can change between two clicks. */
 function rabbitsBetween(drives: ListedDrive[], ends: ListedDrive[]): string[] | null {

@@ -1,5 +1,5 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
-import { usePageOffset } from "../ui/use-page-offset";
+import { usePageOffset } from "@/components/ui/use-page-offset";
 
 /** Which rows of a long table are on or near the screen. `ref` goes on what holds the table. */
 export function useRowWindow(count: number, rowHeight: number) {

@@ -1,13 +1,13 @@
 import { memo } from "react";
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { tebibytes } from "@/lib/history/figures";
-import type { FleetRow, Overview } from "@/lib/live/messages";
+import { tebibytes } from "@/lib/record/history/figures";
+import type { FleetRow, Overview } from "@/lib/server/live/messages";
 import { sumStorage } from "@/lib/model/rabbits/space";
-import { healthSentence } from "@/lib/peers/fleet-summary";
-import { usePushed } from "../live/hooks";
-import { Figure, Figures } from "../ui/figures";
-import { Link } from "../ui/link";
+import { healthSentence } from "@/lib/server/peers/fleet-summary";
+import { usePushed } from "@/components/live/hooks";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Link } from "@/components/ui/controls/link";
 
 import { useByRuns } from "./use-by-runs";
 

@@ -1,14 +1,14 @@
 import { useMemo, useState } from "react";
 import { unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { Button } from "../ui/button";
-import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
-import { Hostlist } from "../ui/hostlist";
-import { Labelled } from "../ui/labelled";
-import { Notice } from "../ui/notice";
-import { readHostlist, searchableOf } from "./search";
+import { Button } from "@/components/ui/controls/button";
+import { Dialog, DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Labelled } from "@/components/ui/controls/labelled";
+import { Notice } from "@/components/ui/notice";
+import { readHostlist, searchableOf } from "./search/search";
 
 type Props = { rows: FleetRow[]; onSelect: (names: string[]) => void; onClose: () => void };
 

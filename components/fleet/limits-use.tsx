@@ -1,11 +1,11 @@
 import clsx from "clsx";
 import { listed, plural } from "@/lib/common/words";
-import type { GroupUse } from "@/lib/scheduling/limits";
-import { withQuery } from "../live/api";
-import { usePushed } from "../live/hooks";
-import { Link } from "../ui/link";
-import { Notice } from "../ui/notice";
-import { Panel } from "../ui/panel";
+import type { GroupUse } from "@/lib/maintenance/scheduling/limits";
+import { withQuery } from "@/components/live/api";
+import { usePushed } from "@/components/live/hooks";
+import { Link } from "@/components/ui/controls/link";
+import { Notice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/panel";
 
 const MOST_GROUPS_SHOWN = 8;
 

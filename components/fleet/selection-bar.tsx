@@ -1,11 +1,11 @@
 import { useMemo } from "react";
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { ActionButtons } from "../maintenance/action-buttons";
-import { Button } from "../ui/button";
-import { CopyButton } from "../ui/copy-button";
-import { Hostlist } from "../ui/hostlist";
-import { WhenFree } from "./when-free";
+import { ActionButtons } from "@/components/maintenance/action-buttons";
+import { Button } from "@/components/ui/controls/button";
+import { CopyButton } from "@/components/ui/controls/copy-button";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { WhenFree } from "./list/when-free";
 
 type Props = { selected: ReadonlySet<string>; shown: FleetRow[]; onClear: () => void };
 

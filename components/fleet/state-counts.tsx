@@ -1,12 +1,12 @@
 import { CalendarClock, PlugZap } from "lucide-react";
 import { memo, useCallback } from "react";
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
-import { useIsLive } from "../live/hooks";
-import { MARKS } from "../problems/marks";
-import { STATE_LOOKS } from "../rabbit/state-badges";
-import { Badge, type Look } from "../ui/badge";
-import { isIn, type Matcher } from "./filtering";
+import { useIsLive } from "@/components/live/hooks";
+import { MARKS } from "@/components/problems/marks";
+import { STATE_LOOKS } from "@/components/rabbit/state-badges";
+import { Badge, type Look } from "@/components/ui/badge";
+import { isIn, type Matcher } from "./search/filtering";
 import { useByRuns } from "./use-by-runs";
 import type { SetView } from "./use-fleet-view";
 

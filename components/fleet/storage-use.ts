@@ -1,4 +1,4 @@
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 
 type Storage = Pick<FleetRow, "capacity" | "allocated">;
 

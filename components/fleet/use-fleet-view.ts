@@ -1,5 +1,5 @@
 import { parseAsBoolean, parseAsString, useQueryStates } from "nuqs";
-import { DEFAULT_SORT } from "./sorting";
+import { DEFAULT_SORT } from "./table/sorting";
 
 const VIEW = {
   q: parseAsString,

@@ -1,9 +1,9 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
 import { useCallback, useEffect, useMemo } from "react";
-import type { FleetRow } from "@/lib/live/messages";
-import type { Matcher } from "./filtering";
-import { exactReadings, type Reading, searchableOf, textMatcher } from "./search";
-import { inOrder, tiersOf } from "./sorting";
+import type { FleetRow } from "@/lib/server/live/messages";
+import type { Matcher } from "./search/filtering";
+import { exactReadings, type Reading, searchableOf, textMatcher } from "./search/search";
+import { inOrder, tiersOf } from "./table/sorting";
 import { useByRuns } from "./use-by-runs";
 
 export type Search = { finds: Matcher; exact: Reading[] };

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { memo, useState } from "react";
 import { plural } from "@/lib/common/words";
-import { read, withQuery } from "../live/api";
-import { usePushed } from "../live/hooks";
-import { Link } from "../ui/link";
-import { Table } from "../ui/table";
+import { read, withQuery } from "@/components/live/api";
+import { usePushed } from "@/components/live/hooks";
+import { Link } from "@/components/ui/controls/link";
+import { Table } from "@/components/ui/table";
 
 export const Versions = memo(function Versions() {
   const { ready, problems } = usePushed("overview");

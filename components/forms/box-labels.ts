@@ -1,5 +1,5 @@
 // The label of the box that fills each field of a request. A form takes its labels from here, and so does a refusal.
-import type { Failure } from "@/lib/api/dispatch";
+import type { Failure } from "@/lib/server/api/dispatch";
 import { faultsInWords } from "@/lib/common/field-faults";
 
 export const BOX_LABELS = {

@@ -1,4 +1,4 @@
-import type { TimelineState } from "@/lib/history/timeline";
+import type { TimelineState } from "@/lib/record/history/timeline";
 
 const tone = (name: string, share = 100) => `color-mix(in oklab, var(--color-${name}) ${share}%, var(--color-panel))`;
 

@@ -1,12 +1,12 @@
 import { duration } from "@/lib/common/words";
 import { type Code, lastingOf, type Problem, startOf } from "@/lib/model/problems/problem";
-import { useRead } from "../live/hooks";
-import { Hostlist } from "../ui/hostlist";
-import { Failure } from "../ui/notice";
-import { Empty } from "../ui/panel";
-import { Prose } from "../ui/prose";
-import { Table } from "../ui/table";
-import { Time } from "../ui/time";
+import { useRead } from "@/components/live/hooks";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Failure } from "@/components/ui/notice";
+import { Empty } from "@/components/ui/panel";
+import { Prose } from "@/components/ui/text/prose";
+import { Table } from "@/components/ui/table";
+import { Time } from "@/components/ui/text/time";
 
 type Props = { of: { code: Code } | { rabbit: string }; since: string; until: string };
 

@@ -1,8 +1,8 @@
 import { duration } from "@/lib/common/words";
-import { hours, rabbitHours, unknownShare, wholePercent } from "@/lib/history/figures";
-import type { Report } from "@/lib/history/whole-report";
+import { hours, rabbitHours, unknownShare, wholePercent } from "@/lib/record/history/figures";
+import type { Report } from "@/lib/record/history/whole-report";
 import { CAUSE_KINDS } from "@/lib/model/outages/outage";
-import { Empty, Panel, PanelBody } from "../ui/panel";
+import { Empty, Panel, PanelBody } from "@/components/ui/panel";
 import { COLOURS } from "./colours";
 import { Swatch } from "./swatch";
 import { TimeChart } from "./time-chart";

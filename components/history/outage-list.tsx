@@ -1,12 +1,12 @@
-import type { ReplyOf } from "@/lib/api/endpoints";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { duration } from "@/lib/common/words";
 import { CAUSE_LABELS } from "@/lib/model/outages/outage";
 import { byWhom } from "@/lib/model/outages/reasons";
-import { useRead } from "../live/hooks";
-import { Failure } from "../ui/notice";
-import { Empty } from "../ui/panel";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import { useRead } from "@/components/live/hooks";
+import { Failure } from "@/components/ui/notice";
+import { Empty } from "@/components/ui/panel";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 
 type Timeline = ReplyOf<"timeline">;
 type Cause = Timeline["outages"][number]["causes"][number];

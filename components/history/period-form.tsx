@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { useState } from "react";
-import { BOX_LABELS } from "../forms/box-labels";
-import { toLocal, toUtc } from "../ui/local-time";
-import { Button } from "../ui/button";
-import { submitTo } from "../ui/submit-to";
-import { useMinute } from "../ui/clock";
+import { BOX_LABELS } from "@/components/forms/box-labels";
+import { toLocal, toUtc } from "@/components/ui/text/local-time";
+import { Button } from "@/components/ui/controls/button";
+import { submitTo } from "@/components/ui/controls/submit-to";
+import { useMinute } from "@/components/ui/text/clock";
 
 export type Chosen = { since: string | null; until: string | null };
 

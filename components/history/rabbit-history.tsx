@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { plural } from "@/lib/common/words";
-import { availabilityText } from "@/lib/history/figures";
-import { read, withQuery } from "../live/api";
-import { Link } from "../ui/link";
-import { Failure } from "../ui/notice";
-import { Panel, PanelBody } from "../ui/panel";
+import { availabilityText } from "@/lib/record/history/figures";
+import { read, withQuery } from "@/components/live/api";
+import { Link } from "@/components/ui/controls/link";
+import { Failure } from "@/components/ui/notice";
+import { Panel, PanelBody } from "@/components/ui/panel";
 import { OutageList } from "./outage-list";
 import { TimelineLegend, TimelineStrip } from "./timeline-strip";
 

@@ -7,11 +7,11 @@ import {
   spaceText,
   unknownShare,
   wholePercent,
-} from "@/lib/history/figures";
-import type { Report } from "@/lib/history/whole-report";
-import { Figure, Figures } from "../ui/figures";
-import { Notice } from "../ui/notice";
-import { Time } from "../ui/time";
+} from "@/lib/record/history/figures";
+import type { Report } from "@/lib/record/history/whole-report";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/text/time";
 
 const sumOf = (counts: number[]) => counts.reduce((sum, count) => sum + count, 0);
 

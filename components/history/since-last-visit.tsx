@@ -1,14 +1,14 @@
 import { X } from "lucide-react";
 import { useState } from "react";
 import { duration } from "@/lib/common/words";
-import type { DigestLine } from "@/lib/problems/digest";
-import { withQuery } from "../live/api";
-import { Button } from "../ui/button";
-import { Link } from "../ui/link";
-import { Panel } from "../ui/panel";
-import { Person } from "../ui/person";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import type { DigestLine } from "@/lib/server/live/digest";
+import { withQuery } from "@/components/live/api";
+import { Button } from "@/components/ui/controls/button";
+import { Link } from "@/components/ui/controls/link";
+import { Panel } from "@/components/ui/panel";
+import { Person } from "@/components/ui/text/person";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 import { type Digest, SECONDS_WORTH_TELLING } from "./use-last-visit";
 
 const TOPICS = { began: "Began", ended: "Ended", noted: "Noted" };

@@ -1,7 +1,7 @@
-import { spaceText, TEBIBYTE, tebibytes, wholePercent } from "@/lib/history/figures";
-import type { Report } from "@/lib/history/whole-report";
-import { Empty, Panel, PanelBody } from "../ui/panel";
-import { Time } from "../ui/time";
+import { spaceText, TEBIBYTE, tebibytes, wholePercent } from "@/lib/record/history/figures";
+import type { Report } from "@/lib/record/history/whole-report";
+import { Empty, Panel, PanelBody } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 import { TimeChart } from "./time-chart";
 
 /** What lies before, between and after the steps. The latest sample can be a few minutes old, which is no hole. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from "react";
 import { Area, AreaChart, CartesianGrid, ReferenceArea, Tooltip, XAxis, YAxis } from "recharts";
-import { Time } from "../ui/time";
+import { Time } from "@/components/ui/text/time";
 import { amountTicks, timeTicks } from "./ticks";
 
 type Stretch = { since: string; until: string };

@@ -1,4 +1,4 @@
-import type { ReplyOf } from "@/lib/api/endpoints";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { groupBy } from "@/lib/common/collections";
 import { timeText } from "@/lib/common/time-text";
 import { duration } from "@/lib/common/words";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { Dialog, DialogBody } from "../ui/dialog";
-import { Panel } from "../ui/panel";
-import { Table } from "../ui/table";
+import { Dialog, DialogBody } from "@/components/ui/controls/dialog";
+import { Panel } from "@/components/ui/panel";
+import { Table } from "@/components/ui/table";
 
 type Props<Item> = {
   title: string;

@@ -1,8 +1,8 @@
 // When this browser last had the fleet page in view. Every time here is the server's, as a browser's clock can be wrong.
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
-import type { ReplyOf } from "@/lib/api/endpoints";
-import { read } from "../live/api";
-import { useIsLive, usePushed } from "../live/hooks";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
+import { read } from "@/components/live/api";
+import { useIsLive, usePushed } from "@/components/live/hooks";
 
 const [SEEN, UNREAD] = ["warren.fleet-seen", "warren.fleet-unread-since"];
 const NEW_SINCE = "warren.problems-new-since";

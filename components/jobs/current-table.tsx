@@ -1,9 +1,9 @@
-import type { JobView } from "@/lib/jobs/job-view";
+import type { JobView } from "@/lib/record/jobs/job-view";
 import { present } from "@/lib/common/collections";
 import { beyond } from "@/lib/model/jobs/job-words";
-import { Prose } from "../ui/prose";
-import { Table } from "../ui/table";
-import { Time } from "../ui/time";
+import { Prose } from "@/components/ui/text/prose";
+import { Table } from "@/components/ui/table";
+import { Time } from "@/components/ui/text/time";
 import { JobBadge, NamedJob, RabbitsCell, Size, UserLink } from "./job-cells";
 
 /** The badge beside it says that much already. */

@@ -1,9 +1,9 @@
 import { duration } from "@/lib/common/words";
-import type { EndedJobView } from "@/lib/jobs/story-views";
+import type { EndedJobView } from "@/lib/record/jobs/ended/story-views";
 import { troublesOf } from "@/lib/model/jobs/job-troubles";
-import { Prose } from "../ui/prose";
-import { Table } from "../ui/table";
-import { Time } from "../ui/time";
+import { Prose } from "@/components/ui/text/prose";
+import { Table } from "@/components/ui/table";
+import { Time } from "@/components/ui/text/time";
 import { NamedJob, RabbitsCell, Size, UserLink } from "./job-cells";
 import { TroubleBadge } from "./job-troubles";
 

@@ -1,13 +1,13 @@
 import { CircleCheck, Clock, LoaderCircle, OctagonAlert, Play, TriangleAlert } from "lucide-react";
 import { bytes } from "@/lib/common/words";
-import type { JobView } from "@/lib/jobs/job-view";
+import type { JobView } from "@/lib/record/jobs/job-view";
 import { type JobName, jobPath } from "@/lib/model/jobs/job-ids";
 import { userInWords, userText } from "@/lib/model/jobs/job-words";
-import { withQuery } from "../live/api";
-import { Badge, type Look } from "../ui/badge";
-import { Hostlist } from "../ui/hostlist";
-import { Link } from "../ui/link";
-import { Prose } from "../ui/prose";
+import { withQuery } from "@/components/live/api";
+import { Badge, type Look } from "@/components/ui/badge";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Link } from "@/components/ui/controls/link";
+import { Prose } from "@/components/ui/text/prose";
 
 /** `endedAt` tells it from other jobs that had its name, or will have. */
 export const JobLink = ({ job, endedAt }: { job: JobName; endedAt?: string }) => (

@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
-import type { ReplyOf } from "@/lib/api/endpoints";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { bytes, duration, plural } from "@/lib/common/words";
-import { withQuery } from "../live/api";
-import { Figure, Figures } from "../ui/figures";
-import { Hostlist, pathOfRabbits } from "../ui/hostlist";
-import { Link } from "../ui/link";
-import { Panel } from "../ui/panel";
-import { Time } from "../ui/time";
+import { withQuery } from "@/components/live/api";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Hostlist, pathOfRabbits } from "@/components/ui/text/hostlist";
+import { Link } from "@/components/ui/controls/link";
+import { Panel } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 
 type Props = { job: ReplyOf<"job"> };
 

@@ -1,5 +1,5 @@
 import { createLoader, type inferParserType, parseAsInteger, parseAsString } from "nuqs/server";
-import { filledIn } from "../live/api";
+import { filledIn } from "@/components/live/api";
 
 const ROWS_AT_FIRST = 50;
 

@@ -1,11 +1,11 @@
 import clsx from "clsx";
-import type { ReplyOf } from "@/lib/api/endpoints";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { plural } from "@/lib/common/words";
-import type { Cause } from "@/lib/jobs/causes";
-import { CopyButton } from "../ui/copy-button";
-import { Hostlist } from "../ui/hostlist";
-import { Panel, PanelBody } from "../ui/panel";
-import { Prose } from "../ui/prose";
+import type { Cause } from "@/lib/record/jobs/stuck/causes";
+import { CopyButton } from "@/components/ui/controls/copy-button";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Panel, PanelBody } from "@/components/ui/panel";
+import { Prose } from "@/components/ui/text/prose";
 
 type Job = ReplyOf<"job">;
 

@@ -1,8 +1,8 @@
 import { useQueryStates } from "nuqs";
 import type { ReactNode } from "react";
-import { BOX_LABELS } from "../forms/box-labels";
-import { Failure } from "../ui/notice";
-import { SearchBox } from "../ui/search-box";
+import { BOX_LABELS } from "@/components/forms/box-labels";
+import { Failure } from "@/components/ui/notice";
+import { SearchBox } from "@/components/ui/controls/search-box";
 import { JOB_FILTER } from "./job-filter";
 
 const BOXES = [

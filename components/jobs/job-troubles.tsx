@@ -1,12 +1,12 @@
 import { OctagonAlert, OctagonX, PackageX, TriangleAlert } from "lucide-react";
 import { duration } from "@/lib/common/words";
 import type { Trouble } from "@/lib/model/jobs/job-troubles";
-import { Badge, type Look } from "../ui/badge";
-import { pathOfRabbits } from "../ui/hostlist";
-import { Link } from "../ui/link";
-import { Panel } from "../ui/panel";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import { Badge, type Look } from "@/components/ui/badge";
+import { pathOfRabbits } from "@/components/ui/text/hostlist";
+import { Link } from "@/components/ui/controls/link";
+import { Panel } from "@/components/ui/panel";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 
 const LOOKS: Record<Trouble["kind"], Look> = {
   error: { tone: "bad", Icon: OctagonX },

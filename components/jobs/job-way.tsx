@@ -2,9 +2,9 @@ import clsx from "clsx";
 import { Check, CircleHelp, LoaderCircle, Minus, OctagonAlert, Play } from "lucide-react";
 import { duration } from "@/lib/common/words";
 import { isRun, type JobStep, stretchesOf, timeIn } from "@/lib/model/jobs/job-steps";
-import { useClock } from "../ui/clock";
-import { Panel, PanelBody } from "../ui/panel";
-import { Time } from "../ui/time";
+import { useClock } from "@/components/ui/text/clock";
+import { Panel, PanelBody } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 
 const LOOKS = {
   waits: { past: "bg-well text-ink", now: "bg-muted text-panel", bar: "bg-edge" },

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { withQuery } from "../live/api";
-import { useIsLive } from "../live/hooks";
-import { Heading } from "../ui/heading";
-import { Link } from "../ui/link";
-import { Notice } from "../ui/notice";
-import { Prose } from "../ui/prose";
+import { withQuery } from "@/components/live/api";
+import { useIsLive } from "@/components/live/hooks";
+import { Heading } from "@/components/ui/heading";
+import { Link } from "@/components/ui/controls/link";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/text/prose";
 
 type Props = {
   title: string;

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { phaseOf } from "@/lib/model/jobs/job-words";
-import { withQuery } from "../live/api";
-import { Link } from "../ui/link";
+import { withQuery } from "@/components/live/api";
+import { Link } from "@/components/ui/controls/link";
 
 /** These two states are best known for what follows once they are ready. */
 const WORDS: Record<string, string> = { Proposal: "Queued", PreRun: "Mounting or running" };

@@ -1,6 +1,6 @@
 import { jobPath } from "@/lib/model/jobs/job-ids";
-import { usePushed } from "../live/hooks";
-import { Link } from "../ui/link";
+import { usePushed } from "@/components/live/hooks";
+import { Link } from "@/components/ui/controls/link";
 
 const MOST_SHOWN = 4;
 

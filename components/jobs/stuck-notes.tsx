@@ -1,8 +1,8 @@
 import { idOf } from "@/lib/model/problems/problem";
-import { useRead } from "../live/hooks";
-import { NoteBox, ProblemControls } from "../problems/controls";
-import { Notes } from "../problems/notes";
-import { Panel, PanelBody } from "../ui/panel";
+import { useRead } from "@/components/live/hooks";
+import { NoteBox, ProblemControls } from "@/components/problems/controls";
+import { Notes } from "@/components/problems/notes";
+import { Panel, PanelBody } from "@/components/ui/panel";
 
 /** Who is seeing to a stuck job, and what they have found. */
 export function StuckNotes({ workflow }: { workflow: string }) {

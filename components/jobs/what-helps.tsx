@@ -1,7 +1,7 @@
-import type { Advice } from "@/lib/jobs/advice/advice";
-import { Command, CostBadge } from "../ui/command";
-import { Panel } from "../ui/panel";
-import { Prose } from "../ui/prose";
+import type { Advice } from "@/lib/record/jobs/advice/advice";
+import { Command, CostBadge } from "@/components/ui/command";
+import { Panel } from "@/components/ui/panel";
+import { Prose } from "@/components/ui/text/prose";
 
 /** A command that costs something carries that in its own frame. */
 const Cost = ({ cost, command }: Advice) => cost && (cost === "nothing" || !command) && <CostBadge cost={cost} />;

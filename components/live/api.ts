@@ -1,8 +1,8 @@
 // Reads go to the JSON routes. Changes go to server actions.
-import type { Failure, Result } from "@/lib/api/dispatch";
-import type { FieldAt, ReadPath, ReplyAt } from "@/lib/api/endpoints";
+import type { Failure, Result } from "@/lib/server/api/dispatch";
+import type { FieldAt, ReadPath, ReplyAt } from "@/lib/server/api/endpoints";
 import { isBlank } from "@/lib/common/words";
-import { failureText } from "../forms/box-labels";
+import { failureText } from "@/components/forms/box-labels";
 
 const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
 

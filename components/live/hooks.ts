@@ -1,5 +1,5 @@
 import { keepPreviousData, skipToken, useQuery } from "@tanstack/react-query";
-import type { ReadPath } from "@/lib/api/endpoints";
+import type { ReadPath } from "@/lib/server/api/endpoints";
 import { type FieldsAt, read } from "./api";
 import type { Pushed } from "./live-cache";
 

@@ -1,6 +1,6 @@
 // Applies the stream's messages to React Query's cache.
 import type { QueryClient } from "@tanstack/react-query";
-import type { FleetRow, Overview } from "@/lib/live/messages";
+import type { FleetRow, Overview } from "@/lib/server/live/messages";
 import { type Heard, SILENT_AFTER } from "./own-stream";
 import { withDelta } from "./with-delta";
 

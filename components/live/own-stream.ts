@@ -1,4 +1,4 @@
-import { type Message, PING_EVERY } from "@/lib/live/messages";
+import { type Message, PING_EVERY } from "@/lib/server/live/messages";
 
 /** "lost" says that the stream has broken. "denied" says that the sign-in, or the right to look, has ended. */
 export type Heard = Message | { type: "lost" } | { type: "denied"; signedOut: boolean };

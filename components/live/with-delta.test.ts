@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { withDelta } from "./with-delta";
 
 const IN_ORDER = ["elcap9", "rabbit1", "rabbit2", "rabbit10", "rabbit201", "rabbit1001"];

@@ -1,4 +1,4 @@
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 
 /** Handed on from one list of rows to the next, until a rabbit comes or goes. */

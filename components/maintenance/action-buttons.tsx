@@ -1,12 +1,12 @@
 import { ChevronDown } from "lucide-react";
 import { useId, useRef } from "react";
 import { present, unique } from "@/lib/common/collections";
-import { DESCRIPTORS } from "@/lib/actions/actions";
-import { canAct } from "@/lib/actions/offers";
-import { type Action } from "@/lib/actions/situation";
-import { usePushed } from "../live/hooks";
-import { Button } from "../ui/button";
-import { Menu, MenuItem } from "../ui/menu";
+import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
+import { canAct } from "@/lib/maintenance/actions/offers";
+import type { Action } from "@/lib/model/actions/names";
+import { usePushed } from "@/components/live/hooks";
+import { Button } from "@/components/ui/controls/button";
+import { Menu, MenuItem } from "@/components/ui/controls/menu";
 import { useOpenAction } from "./open-action";
 import { useRefusals } from "./use-refusals";
 import { useRowsOf } from "./use-rows-of";

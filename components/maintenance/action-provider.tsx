@@ -1,6 +1,6 @@
 import { type ReactNode, use, useCallback, useEffect, useState } from "react";
-import { Viewer } from "../shell/viewer";
-import { Notice } from "../ui/notice";
+import { Viewer } from "@/components/shell/viewer";
+import { Notice } from "@/components/ui/notice";
 import { ActionDialog } from "./action-dialog";
 import { takeDraft } from "./kept-draft";
 import { OpenAction, type Opening } from "./open-action";

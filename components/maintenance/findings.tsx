@@ -2,13 +2,13 @@ import { Info } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { findingsOfBatch, type StepFindings as Step } from "@/lib/planning/batch-findings";
-import { type Finding, isWarning, mustBeSeen } from "@/lib/actions/findings";
-import { Remedy } from "../rabbit/remedy";
-import { Checkbox } from "../ui/labelled";
-import { Notice } from "../ui/notice";
-import { Hostlist } from "../ui/hostlist";
-import { Prose } from "../ui/prose";
+import { findingsOfBatch, type StepFindings as Step } from "@/lib/maintenance/planning/batch-findings";
+import { type Finding, isWarning, mustBeSeen } from "@/lib/maintenance/actions/guards/findings";
+import { Remedy } from "@/components/rabbit/remedy";
+import { Checkbox } from "@/components/ui/controls/labelled";
+import { Notice } from "@/components/ui/notice";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Prose } from "@/components/ui/text/prose";
 
 type Found = Finding & { name: string };
 

@@ -3,12 +3,12 @@ import { type ReactNode, useState } from "react";
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { userInWords } from "@/lib/model/jobs/job-words";
-import type { Affected, AffectedJob } from "@/lib/planning/affected";
-import { acts, type Plan } from "@/lib/planning/plan";
-import { Bar, Marker, scaleOf, Ticks, Track } from "../operations/time-track";
-import { useMinute } from "../ui/clock";
-import { Hostlist } from "../ui/hostlist";
-import { Time } from "../ui/time";
+import type { Affected, AffectedJob } from "@/lib/maintenance/planning/affected";
+import { acts, type Plan } from "@/lib/maintenance/planning/plan";
+import { Bar, Marker, scaleOf, Ticks, Track } from "@/components/operations/timeline/time-track";
+import { useMinute } from "@/components/ui/text/clock";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Time } from "@/components/ui/text/time";
 
 const MOST_AT_FIRST = 6;
 const LONGEST_HOSTLIST = 22;

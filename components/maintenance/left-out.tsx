@@ -1,10 +1,10 @@
 import { groupBy } from "@/lib/common/collections";
-import { LEFT_OUT_FOR } from "@/lib/actions/findings";
-import type { Plan } from "@/lib/planning/plan";
-import { Checkbox } from "../ui/labelled";
-import { Notice } from "../ui/notice";
-import { Hostlist } from "../ui/hostlist";
-import { Prose } from "../ui/prose";
+import { LEFT_OUT_FOR } from "@/lib/maintenance/actions/guards/findings";
+import type { Plan } from "@/lib/maintenance/planning/plan";
+import { Checkbox } from "@/components/ui/controls/labelled";
+import { Notice } from "@/components/ui/notice";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Prose } from "@/components/ui/text/prose";
 
 export type OutForOtherReason = { name: string; message: string };
 

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Ask } from "@/lib/planning/ask";
+import type { Ask } from "@/lib/maintenance/planning/ask";
 
 /** `reason` fills the form in, for a retry. */
 export type Opening = Ask & { reason?: string | null };

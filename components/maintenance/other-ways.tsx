@@ -1,9 +1,8 @@
-import { NAMES } from "@/lib/actions/names";
-import { canAct } from "@/lib/actions/offers";
-import type { Action } from "@/lib/actions/situation";
-import type { Ask } from "@/lib/planning/ask";
-import type { Plan } from "@/lib/planning/plan";
-import { usePushed } from "../live/hooks";
+import { NAMES, type Action } from "@/lib/model/actions/names";
+import { canAct } from "@/lib/maintenance/actions/offers";
+import type { Ask } from "@/lib/maintenance/planning/ask";
+import type { Plan } from "@/lib/maintenance/planning/plan";
+import { usePushed } from "@/components/live/hooks";
 import { hasTerms } from "./terms-line";
 import { useRowsOf } from "./use-rows-of";
 

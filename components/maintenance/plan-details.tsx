@@ -3,13 +3,13 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
-import { DESCRIPTORS } from "@/lib/actions/actions";
-import { isDrain, takesFromFlux } from "@/lib/actions/situation";
-import { acts, type Plan, type PlanStep } from "@/lib/planning/plan";
+import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
+import { isDrain, takesFromFlux } from "@/lib/maintenance/actions/situation";
+import { acts, type Plan, type PlanStep } from "@/lib/maintenance/planning/plan";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { usePushed } from "../live/hooks";
-import { CopyButton } from "../ui/copy-button";
-import { Hostlist } from "../ui/hostlist";
+import { usePushed } from "@/components/live/hooks";
+import { CopyButton } from "@/components/ui/controls/copy-button";
+import { Hostlist } from "@/components/ui/text/hostlist";
 import { RoutineNotes } from "./findings";
 
 const DISABLE_WITHOUT_DRAINS =

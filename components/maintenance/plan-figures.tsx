@@ -1,14 +1,14 @@
-import { isWait } from "@/lib/actions/situation";
+import { isWait } from "@/lib/maintenance/actions/situation";
 import { plural } from "@/lib/common/words";
-import type { Affected } from "@/lib/planning/affected";
-import { acts, type Plan } from "@/lib/planning/plan";
-import { againstDueTime, fateOfJobs, jobCountOf, restOfImpact, sizeOf } from "@/lib/planning/plan-words";
-import { userNoticeOf } from "@/lib/planning/user-notice";
-import { usePushed } from "../live/hooks";
-import { CopyButton } from "../ui/copy-button";
-import { Figure, Figures } from "../ui/figures";
-import { Hostlist } from "../ui/hostlist";
-import { Time } from "../ui/time";
+import type { Affected } from "@/lib/maintenance/planning/affected";
+import { acts, type Plan } from "@/lib/maintenance/planning/plan";
+import { againstDueTime, fateOfJobs, jobCountOf, restOfImpact, sizeOf } from "@/lib/maintenance/planning/plan-words";
+import { userNoticeOf } from "@/lib/maintenance/planning/user-notice";
+import { usePushed } from "@/components/live/hooks";
+import { CopyButton } from "@/components/ui/controls/copy-button";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Time } from "@/components/ui/text/time";
 
 const FREE_BY = "Free by";
 

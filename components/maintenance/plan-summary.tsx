@@ -1,10 +1,10 @@
 import { useMemo } from "react";
-import { DESCRIPTORS } from "@/lib/actions/actions";
-import { takesFromFlux } from "@/lib/actions/situation";
-import { affectedBy } from "@/lib/planning/affected";
-import type { Plan } from "@/lib/planning/plan";
-import { useMinute } from "../ui/clock";
-import { Time } from "../ui/time";
+import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
+import { takesFromFlux } from "@/lib/maintenance/actions/situation";
+import { affectedBy } from "@/lib/maintenance/planning/affected";
+import type { Plan } from "@/lib/maintenance/planning/plan";
+import { useMinute } from "@/components/ui/text/clock";
+import { Time } from "@/components/ui/text/time";
 import { JobsChart } from "./jobs-chart";
 import { BatchFigures, PlanFigures } from "./plan-figures";
 import { Term, TermsLine } from "./terms-line";

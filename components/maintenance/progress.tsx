@@ -1,12 +1,12 @@
 import { useEffect } from "react";
-import { isUnfinished } from "@/lib/actions/progress";
-import { useRead } from "../live/hooks";
-import { OperationSteps } from "../operations/operation-steps";
-import { operationPath, titleOf } from "../operations/operation-words";
-import { Button } from "../ui/button";
-import { DialogBody, DialogFooter } from "../ui/dialog";
-import { Link } from "../ui/link";
-import { Failure } from "../ui/notice";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { useRead } from "@/components/live/hooks";
+import { OperationSteps } from "@/components/operations/operation-steps";
+import { operationPath, titleOf } from "@/components/operations/operation-words";
+import { Button } from "@/components/ui/controls/button";
+import { DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
+import { Link } from "@/components/ui/controls/link";
+import { Failure } from "@/components/ui/notice";
 
 export function Progress({ id, onClose }: { id: string; onClose: (news?: string) => void }) {
   const { data: operation, error } = useRead("activity", "/operations/{id}", { id });

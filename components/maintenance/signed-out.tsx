@@ -1,8 +1,8 @@
 import { use, useEffect } from "react";
-import { Button } from "../ui/button";
-import { DialogBody, DialogFooter } from "../ui/dialog";
-import { Notice } from "../ui/notice";
-import { Viewer } from "../shell/viewer";
+import { Button } from "@/components/ui/controls/button";
+import { DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
+import { Notice } from "@/components/ui/notice";
+import { Viewer } from "@/components/shell/viewer";
 import { dropDraft, keepDraft } from "./kept-draft";
 import type { Opening } from "./open-action";
 

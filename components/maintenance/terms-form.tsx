@@ -2,17 +2,17 @@ import type { ComponentProps, ReactNode } from "react";
 import { useId, useState } from "react";
 import { present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import type { Ask } from "@/lib/planning/ask";
-import { DESCRIPTORS, takesOut } from "@/lib/actions/actions";
-import { BOX_LABELS } from "../forms/box-labels";
-import { useRead } from "../live/hooks";
-import { Button } from "../ui/button";
-import { DialogBody, DialogFooter } from "../ui/dialog";
-import { Labelled } from "../ui/labelled";
-import { Failure } from "../ui/notice";
+import type { Ask } from "@/lib/maintenance/planning/ask";
+import { DESCRIPTORS, takesOut } from "@/lib/maintenance/actions/actions";
+import { BOX_LABELS } from "@/components/forms/box-labels";
+import { useRead } from "@/components/live/hooks";
+import { Button } from "@/components/ui/controls/button";
+import { DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
+import { Labelled } from "@/components/ui/controls/labelled";
+import { Failure } from "@/components/ui/notice";
 import { readTerms, type Terms } from "./terms";
-import { toLocal } from "../ui/local-time";
-import { useZone } from "../ui/clock";
+import { toLocal } from "@/components/ui/text/local-time";
+import { useZone } from "@/components/ui/text/clock";
 
 function Field({ label, hint, ...input }: { label: string; hint: ReactNode } & ComponentProps<"input">) {
   const id = useId();

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { plural } from "@/lib/common/words";
-import { Time } from "../ui/time";
+import { Time } from "@/components/ui/text/time";
 import type { Terms } from "./terms";
 
 /** Null is how a reply says that a term was not given. */

@@ -1,5 +1,5 @@
 // The terms of a request: when it runs and how many at once, and for a roll, what counts as done.
-import type { Ask } from "@/lib/planning/ask";
+import type { Ask } from "@/lib/maintenance/planning/ask";
 
 export type Terms = Pick<
   Ask,

@@ -1,7 +1,7 @@
 import { groupBy } from "@/lib/common/collections";
-import { acts, type Plan, type PlanStep } from "@/lib/planning/plan";
-import { Hostlist } from "../ui/hostlist";
-import { Time } from "../ui/time";
+import { acts, type Plan, type PlanStep } from "@/lib/maintenance/planning/plan";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Time } from "@/components/ui/text/time";
 import { Term } from "./terms-line";
 
 /** The drain buffer gives each rabbit a time of its own. The first few and the last show the pace. */

@@ -1,10 +1,10 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { previewPlan } from "@/app/actions";
-import type { Ask } from "@/lib/planning/ask";
-import type { Plan } from "@/lib/planning/plan";
+import type { Ask } from "@/lib/maintenance/planning/ask";
+import type { Plan } from "@/lib/maintenance/planning/plan";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { replyOf } from "../live/api";
+import { replyOf } from "@/components/live/api";
 import { outForOtherReasons } from "./left-out";
 
 /** A preview must stand still while it is read, so nothing refetches it unasked. */

@@ -1,7 +1,7 @@
 import { useMemo } from "react";
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { usePushed } from "../live/hooks";
+import { usePushed } from "@/components/live/hooks";
 
 /** The live rows of the rabbits that a hostlist names. */
 export function useRowsOf(hostlist: string): FleetRow[] {

@@ -1,8 +1,8 @@
 import { memo } from "react";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { fluxFindDrained, remedyText } from "@/lib/model/problems/remedies";
-import { usePushed } from "../live/hooks";
-import { Remedy } from "../rabbit/remedy";
+import { usePushed } from "@/components/live/hooks";
+import { Remedy } from "@/components/rabbit/remedy";
 
 /** `hostlists` are separated by spaces, and may together name more computes than one hostlist can. */
 const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {

@@ -1,10 +1,10 @@
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import type { OperationView } from "@/lib/operations/views";
+import type { OperationView } from "@/lib/maintenance/operations/views";
 import { jobPath } from "@/lib/model/jobs/job-ids";
-import { Link } from "../ui/link";
-import { Notice } from "../ui/notice";
-import { Hostlist } from "../ui/hostlist";
+import { Link } from "@/components/ui/controls/link";
+import { Notice } from "@/components/ui/notice";
+import { Hostlist } from "@/components/ui/text/hostlist";
 
 const MOST_JOBS_SHOWN = 12;
 

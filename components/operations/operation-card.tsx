@@ -1,7 +1,7 @@
-import { isUnfinished } from "@/lib/actions/progress";
-import { TermsLine } from "../maintenance/terms-line";
-import { Hostlist } from "../ui/hostlist";
-import { Link } from "../ui/link";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { TermsLine } from "@/components/maintenance/terms-line";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Link } from "@/components/ui/controls/link";
 import { OperationSteps, type StepsProps } from "./operation-steps";
 import { operationPath, titleOf } from "./operation-words";
 import { Origin } from "./origin";

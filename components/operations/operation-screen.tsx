@@ -1,24 +1,24 @@
 "use client";
-import { isUnfinished } from "@/lib/actions/progress";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import type { OperationView, StepView } from "@/lib/operations/views";
-import { useRead } from "../live/hooks";
-import { TermsLine } from "../maintenance/terms-line";
-import { useMinute } from "../ui/clock";
-import { Figure, Figures } from "../ui/figures";
-import { Heading } from "../ui/heading";
-import { Hostlist, pathOfRabbits } from "../ui/hostlist";
-import { Failure } from "../ui/notice";
-import { Empty, Panel, PanelBody } from "../ui/panel";
-import { Time } from "../ui/time";
-import { Lane } from "./lane";
+import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
+import { useRead } from "@/components/live/hooks";
+import { TermsLine } from "@/components/maintenance/terms-line";
+import { useMinute } from "@/components/ui/text/clock";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Heading } from "@/components/ui/heading";
+import { Hostlist, pathOfRabbits } from "@/components/ui/text/hostlist";
+import { Failure } from "@/components/ui/notice";
+import { Empty, Panel, PanelBody } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
+import { Lane } from "./timeline/lane";
 import { OperationSteps } from "./operation-steps";
 import { titleOf } from "./operation-words";
 import { Origin } from "./origin";
 import { ProgressBadge } from "./progress-badge";
 import { isPlanned, standingOf } from "./standing";
-import { laneOf, timesIn } from "./time-axis";
-import { scaleOf } from "./time-track";
+import { laneOf, timesIn } from "./timeline/time-axis";
+import { scaleOf } from "./timeline/time-track";
 
 const pathOf = (steps: StepView[]) =>
   steps.length > 0 ? pathOfRabbits(compressHostlist(steps.map(({ name }) => name))) : undefined;

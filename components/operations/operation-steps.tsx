@@ -1,21 +1,21 @@
 import clsx from "clsx";
 import { type ReactNode, use, useState } from "react";
-import { returnsToFlux } from "@/lib/actions/actions";
-import { isUnfinished } from "@/lib/actions/progress";
-import type { OperationView, StepView } from "@/lib/operations/views";
+import { returnsToFlux } from "@/lib/maintenance/actions/actions";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { usePermissions, usePushed } from "../live/hooks";
-import { Viewer } from "../shell/viewer";
-import { Button } from "../ui/button";
-import { Approval } from "./approval";
-import { AtWork, isInHand } from "./at-work";
-import { CancelSteps } from "./cancel-steps";
+import { usePermissions, usePushed } from "@/components/live/hooks";
+import { Viewer } from "@/components/shell/viewer";
+import { Button } from "@/components/ui/controls/button";
+import { Approval } from "./controls/approval";
+import { AtWork, isInHand } from "./rolls/at-work";
+import { CancelSteps } from "./controls/cancel-steps";
 import { ComputesToUndrain } from "./computes-to-undrain";
-import { HeldUp } from "./held-up";
+import { HeldUp } from "./rolls/held-up";
 import { LateRabbits } from "./late-rabbits";
-import { PauseButton, PausedNotice } from "./pause";
-import { Retry } from "./retry";
-import { RollProgress } from "./roll-progress";
+import { PauseButton, PausedNotice } from "./controls/pause";
+import { Retry } from "./controls/retry";
+import { RollProgress } from "./rolls/roll-progress";
 import { StepLines } from "./step-lines";
 
 export type StepsProps = {

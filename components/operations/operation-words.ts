@@ -1,5 +1,5 @@
-import { commandFor } from "@/lib/actions/names";
-import type { OperationView } from "@/lib/operations/views";
+import { commandFor } from "@/lib/model/actions/names";
+import type { OperationView } from "@/lib/maintenance/operations/views";
 
 export const titleOf = ({ action, rabbits }: OperationView) => commandFor(action, rabbits);
 

@@ -1,19 +1,19 @@
 "use client";
-import { isUnfinished } from "@/lib/actions/progress";
-import type { OperationView } from "@/lib/operations/views";
-import { Button } from "../ui/button";
-import { useMinute, useZone } from "../ui/clock";
-import { Heading } from "../ui/heading";
-import { Link } from "../ui/link";
-import { Failure } from "../ui/notice";
-import { Empty, Panel } from "../ui/panel";
-import { Lane } from "./lane";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { OperationView } from "@/lib/maintenance/operations/views";
+import { Button } from "@/components/ui/controls/button";
+import { useMinute, useZone } from "@/components/ui/text/clock";
+import { Heading } from "@/components/ui/heading";
+import { Link } from "@/components/ui/controls/link";
+import { Failure } from "@/components/ui/notice";
+import { Empty, Panel } from "@/components/ui/panel";
+import { Lane } from "./timeline/lane";
 import { OperationCard } from "./operation-card";
 import { RulesNotice } from "./rules-notice";
 import { SafeToPowerOff } from "./safe-to-power-off";
 import { needsSomeone } from "./standing";
-import { type Lane as LaneTimes, laneOf, timesIn } from "./time-axis";
-import { scaleOf } from "./time-track";
+import { type Lane as LaneTimes, laneOf, timesIn } from "./timeline/time-axis";
+import { scaleOf } from "./timeline/time-track";
 import { useOperations } from "./use-operations";
 
 const List = ({ title, shown }: { title: string; shown: OperationView[] }) =>

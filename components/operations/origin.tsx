@@ -1,7 +1,7 @@
-import type { OperationView } from "@/lib/operations/views";
+import type { OperationView } from "@/lib/maintenance/operations/views";
 import { present } from "@/lib/common/collections";
-import { Person } from "../ui/person";
-import { Time } from "../ui/time";
+import { Person } from "@/components/ui/text/person";
+import { Time } from "@/components/ui/text/time";
 
 /** Who asked and when, or when it ended, and what was out of the ordinary. */
 export function Origin({ operation }: { operation: OperationView }) {

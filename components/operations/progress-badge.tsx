@@ -1,5 +1,5 @@
 import { CalendarClock, Check, CircleHelp, CircleSlash, Clock, OctagonX, Pause, Play } from "lucide-react";
-import { Badge, type Look } from "../ui/badge";
+import { Badge, type Look } from "@/components/ui/badge";
 import type { Standing } from "./standing";
 
 const LOOKS: Record<Standing, Look & { label: string }> = {

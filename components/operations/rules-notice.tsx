@@ -1,12 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { pauseRules } from "@/app/actions";
-import { replyOf } from "../live/api";
-import { usePermissions, usePushed } from "../live/hooks";
-import { Button } from "../ui/button";
-import { Failure, Notice } from "../ui/notice";
-import type { Overview } from "@/lib/live/messages";
-import { Person } from "../ui/person";
-import { Time } from "../ui/time";
+import { replyOf } from "@/components/live/api";
+import { usePermissions, usePushed } from "@/components/live/hooks";
+import { Button } from "@/components/ui/controls/button";
+import { Failure, Notice } from "@/components/ui/notice";
+import type { Overview } from "@/lib/server/live/messages";
+import { Person } from "@/components/ui/text/person";
+import { Time } from "@/components/ui/text/time";
 
 function Rules({ conditions, action, dryRun, paused }: NonNullable<Overview["rules"]>) {
   const refusal = usePermissions()?.pauseRules;

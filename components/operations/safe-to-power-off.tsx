@@ -1,11 +1,11 @@
 import { Power } from "lucide-react";
 import { groupBy } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { useIsLive, usePushed } from "../live/hooks";
-import { CopyButton } from "../ui/copy-button";
-import { Hostlist } from "../ui/hostlist";
-import { Empty, Panel } from "../ui/panel";
-import { TONES } from "../ui/tones";
+import { useIsLive, usePushed } from "@/components/live/hooks";
+import { CopyButton } from "@/components/ui/controls/copy-button";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Empty, Panel } from "@/components/ui/panel";
+import { TONES } from "@/components/ui/tones";
 
 const TITLE = "Safe to power off";
 

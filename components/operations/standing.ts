@@ -1,6 +1,6 @@
 // Where an operation stands, in a person's terms. Its `state` says "waiting" of a roll at work and of next week's plan.
-import { isUnfinished, type OperationState } from "@/lib/actions/progress";
-import type { OperationView } from "@/lib/operations/views";
+import { isUnfinished, type OperationState } from "@/lib/maintenance/actions/progress";
+import type { OperationView } from "@/lib/maintenance/operations/views";
 
 export type Standing = OperationState | "planned" | "paused" | "under-way";
 

@@ -1,13 +1,13 @@
 import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { OPERATION_STATES, type OperationState } from "@/lib/actions/progress";
-import type { OperationView, StepView } from "@/lib/operations/views";
-import { StuckJobLinks } from "../jobs/stuck-job-links";
-import { Hostlist } from "../ui/hostlist";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import { OPERATION_STATES, type OperationState } from "@/lib/maintenance/actions/progress";
+import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
+import { StuckJobLinks } from "@/components/jobs/stuck-job-links";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 import { ProgressBadge } from "./progress-badge";
-import { Question, questionIds } from "./question";
+import { Question, questionIds } from "./controls/question";
 
 /** More lines than this of one kind fold into one, so that 704 rabbits fit on a screen. */
 const MOST_LINES_OF_A_KIND = 5;

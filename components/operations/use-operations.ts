@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import { read } from "../live/api";
+import { read } from "@/components/live/api";
 
 /** The unfinished operations, then those that have ended, as far back as they have been asked for. */
 export const useOperations = () =>

@@ -1,6 +1,6 @@
 import type { PodView } from "@/lib/model/rabbits/views";
-import { useClock } from "../ui/clock";
-import { Time } from "../ui/time";
+import { useClock } from "@/components/ui/text/clock";
+import { Time } from "@/components/ui/text/time";
 
 export function PodName({ pod }: { pod: PodView }) {
   return (

@@ -1,15 +1,15 @@
 import { Ban, LogOut } from "lucide-react";
-import type { ReplyOf } from "@/lib/api/endpoints";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { duration, plural } from "@/lib/common/words";
 import type { Workload } from "@/lib/model/pods/taint-check";
-import { Badge } from "../ui/badge";
-import { CopyButton } from "../ui/copy-button";
-import { Figure, Figures } from "../ui/figures";
-import { Hostlist } from "../ui/hostlist";
-import { Notice } from "../ui/notice";
-import { Panel, PanelBody } from "../ui/panel";
-import { Table } from "../ui/table";
-import { Time } from "../ui/time";
+import { Badge } from "@/components/ui/badge";
+import { CopyButton } from "@/components/ui/controls/copy-button";
+import { Figure, Figures } from "@/components/ui/figures";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Notice } from "@/components/ui/notice";
+import { Panel, PanelBody } from "@/components/ui/panel";
+import { Table } from "@/components/ui/table";
+import { Time } from "@/components/ui/text/time";
 
 type Check = ReplyOf<"taintCheck">;
 

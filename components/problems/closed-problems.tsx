@@ -1,14 +1,14 @@
 import { duration } from "@/lib/common/words";
 import { isOfOperation } from "@/lib/model/problems/checks";
 import { lastingOf, type Problem, startOf, textAfterName } from "@/lib/model/problems/problem";
-import { withQuery } from "../live/api";
-import { useRead } from "../live/hooks";
-import { Hostlist } from "../ui/hostlist";
-import { Person } from "../ui/person";
-import { Prose } from "../ui/prose";
-import { Link } from "../ui/link";
-import { Panel } from "../ui/panel";
-import { Time } from "../ui/time";
+import { withQuery } from "@/components/live/api";
+import { useRead } from "@/components/live/hooks";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Person } from "@/components/ui/text/person";
+import { Prose } from "@/components/ui/text/prose";
+import { Link } from "@/components/ui/controls/link";
+import { Panel } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 import { JobsHit, Notes } from "./notes";
 
 const MOST_ON_A_RABBITS_PAGE = 5;

@@ -1,13 +1,13 @@
 "use client";
 import { parseAsString, useQueryStates } from "nuqs";
 import { useState } from "react";
-import { PeriodForm } from "../history/period-form";
-import { useRead } from "../live/hooks";
-import { Button } from "../ui/button";
-import { Failure } from "../ui/notice";
-import { Heading } from "../ui/heading";
-import { Empty } from "../ui/panel";
-import { submitTo } from "../ui/submit-to";
+import { PeriodForm } from "@/components/history/period-form";
+import { useRead } from "@/components/live/hooks";
+import { Button } from "@/components/ui/controls/button";
+import { Failure } from "@/components/ui/notice";
+import { Heading } from "@/components/ui/heading";
+import { Empty } from "@/components/ui/panel";
+import { submitTo } from "@/components/ui/controls/submit-to";
 import { ClosedList } from "./closed-problems";
 
 const VIEW = { since: parseAsString, until: parseAsString, rabbit: parseAsString, cursor: parseAsString };

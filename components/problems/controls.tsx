@@ -4,12 +4,12 @@ import { acknowledge, addNote, closeProblem, reportProblem, unacknowledge } from
 import { isBlank } from "@/lib/common/words";
 import { hasBeenRead, isClosable, type Problem } from "@/lib/model/problems/problem";
 import { UNDRAIN_ON_REQUEST } from "@/lib/model/problems/remedies";
-import { replyOf } from "../live/api";
-import { useRefusals } from "../maintenance/use-refusals";
-import { UndrainComputes } from "../rabbit/undrain-computes";
-import { Button } from "../ui/button";
-import { Dialog, DialogBody } from "../ui/dialog";
-import { Failure } from "../ui/notice";
+import { replyOf } from "@/components/live/api";
+import { useRefusals } from "@/components/maintenance/use-refusals";
+import { UndrainComputes } from "@/components/rabbit/undrain-computes";
+import { Button } from "@/components/ui/controls/button";
+import { Dialog, DialogBody } from "@/components/ui/controls/dialog";
+import { Failure } from "@/components/ui/notice";
 import { LONGEST_NOTE, NoteForm } from "./note-form";
 
 type Form = Omit<ComponentProps<typeof NoteForm>, "onClose">;

@@ -1,6 +1,6 @@
 import { OctagonAlert, Pin, TriangleAlert } from "lucide-react";
 import { type Problem, unknownAmong } from "@/lib/model/problems/problem";
-import type { Look } from "../ui/badge";
+import type { Look } from "@/components/ui/badge";
 
 /** How a problem looks wherever it is drawn. */
 export const MARKS = {

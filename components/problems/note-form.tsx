@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, useState } from "react";
-import { failureText } from "../forms/box-labels";
-import { Refused } from "../live/api";
-import { Button } from "../ui/button";
-import { Labelled } from "../ui/labelled";
-import { toUtc } from "../ui/local-time";
-import { Failure } from "../ui/notice";
+import { failureText } from "@/components/forms/box-labels";
+import { Refused } from "@/components/live/api";
+import { Button } from "@/components/ui/controls/button";
+import { Labelled } from "@/components/ui/controls/labelled";
+import { toUtc } from "@/components/ui/text/local-time";
+import { Failure } from "@/components/ui/notice";
 
 export const LONGEST_NOTE = 500;
 

@@ -1,9 +1,9 @@
 import { Fragment } from "react";
 import { jobIdFor, jobPath } from "@/lib/model/jobs/job-ids";
 import type { Problem } from "@/lib/model/problems/problem";
-import { Link } from "../ui/link";
-import { Person } from "../ui/person";
-import { Time } from "../ui/time";
+import { Link } from "@/components/ui/controls/link";
+import { Person } from "@/components/ui/text/person";
+import { Time } from "@/components/ui/text/time";
 
 const WEB_ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])/;
 const MOST_JOBS_NAMED = 6;

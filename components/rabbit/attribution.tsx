@@ -2,9 +2,9 @@ import { leadingNote } from "@/lib/model/outages/leading-note";
 import type { Credit } from "@/lib/model/outages/outage";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import type { NoteView } from "@/lib/model/outages/row-notes";
-import { Credited } from "../ui/person";
-import { Prose } from "../ui/prose";
-import { Time } from "../ui/time";
+import { Credited } from "@/components/ui/text/person";
+import { Prose } from "@/components/ui/text/prose";
+import { Time } from "@/components/ui/text/time";
 
 const By = ({ by, via }: Credit) => (
   <>

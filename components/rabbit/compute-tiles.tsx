@@ -2,10 +2,10 @@ import { groupBy, present } from "@/lib/common/collections";
 import { reasonsText, schedulerText } from "@/lib/model/flux/flux-view";
 import { isWorking } from "@/lib/model/hardware/drives";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
-import { sharedPrefix } from "../fleet/map-layout";
-import { usePushed } from "../live/hooks";
-import { Hostlist } from "../ui/hostlist";
-import { Panel, PanelBody } from "../ui/panel";
+import { sharedPrefix } from "@/components/fleet/map/map-layout";
+import { usePushed } from "@/components/live/hooks";
+import { Hostlist } from "@/components/ui/text/hostlist";
+import { Panel, PanelBody } from "@/components/ui/panel";
 import { Tile, type TileLook, Tiles } from "./tiles";
 import { UndrainComputes } from "./undrain-computes";
 

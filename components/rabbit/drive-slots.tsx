@@ -2,10 +2,10 @@ import { present, unique } from "@/lib/common/collections";
 import { bytes, listed, plural } from "@/lib/common/words";
 import { EXPECTED_DRIVES, isWorking, type Slot } from "@/lib/model/hardware/drives";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
-import { withQuery } from "../live/api";
-import { Link } from "../ui/link";
-import { Meter } from "../ui/meter";
-import { Panel, PanelBody } from "../ui/panel";
+import { withQuery } from "@/components/live/api";
+import { Link } from "@/components/ui/controls/link";
+import { Meter } from "@/components/ui/meter";
+import { Panel, PanelBody } from "@/components/ui/panel";
 import { Tile, type TileLook, Tiles } from "./tiles";
 
 /** NNF's hourly SMART check sets Disabled and Failed. */

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { plural } from "@/lib/common/words";
-import { read } from "../live/api";
-import { Notice } from "../ui/notice";
-import { Prose } from "../ui/prose";
-import { ShortList } from "../ui/short-list";
-import { Empty, Panel } from "../ui/panel";
-import { Time } from "../ui/time";
+import { read } from "@/components/live/api";
+import { Notice } from "@/components/ui/notice";
+import { Prose } from "@/components/ui/text/prose";
+import { ShortList } from "@/components/ui/short-list";
+import { Empty, Panel } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 
 /** Events are not watched, so the page asks again for as long as it is in view. */
 export function Events({ name }: { name: string }) {

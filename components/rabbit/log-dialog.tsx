@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { PodView } from "@/lib/model/rabbits/views";
-import { read } from "../live/api";
-import { Button } from "../ui/button";
-import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
-import { Checkbox } from "../ui/labelled";
-import { Failure } from "../ui/notice";
+import { read } from "@/components/live/api";
+import { Button } from "@/components/ui/controls/button";
+import { Dialog, DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
+import { Checkbox } from "@/components/ui/controls/labelled";
+import { Failure } from "@/components/ui/notice";
 
 const showEnd = (log: HTMLElement | null) => log?.scrollIntoView({ block: "end" });
 

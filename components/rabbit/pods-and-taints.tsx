@@ -4,9 +4,9 @@ import { plural } from "@/lib/common/words";
 import { isBadCondition, type Taint } from "@/lib/model/objects/objects";
 import { RABBIT_KEY } from "@/lib/model/pods/taints";
 import type { PodView, RabbitDetail } from "@/lib/model/rabbits/views";
-import { PodName, PodRestarts, PodState } from "../pods/pod-cells";
-import { Empty, Panel } from "../ui/panel";
-import { Time } from "../ui/time";
+import { PodName, PodRestarts, PodState } from "@/components/pods/pod-cells";
+import { Empty, Panel } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 import { LogButton } from "./log-dialog";
 
 const Line = ({ children }: { children: ReactNode }) => (

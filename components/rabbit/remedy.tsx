@@ -1,7 +1,7 @@
 import type { Cost } from "@/lib/model/jobs/costs";
 import { wordsOf } from "@/lib/model/problems/problem";
-import { Command } from "../ui/command";
-import { Prose } from "../ui/prose";
+import { Command } from "@/components/ui/command";
+import { Prose } from "@/components/ui/text/prose";
 
 type Props = { text: string; command: string | null | undefined; cost?: Cost | null };
 

@@ -1,17 +1,17 @@
 import clsx from "clsx";
 import { Circle, CircleCheck, CircleDot } from "lucide-react";
-import { canAct } from "@/lib/actions/offers";
-import type { Action } from "@/lib/actions/situation";
-import type { ReplyOf } from "@/lib/api/endpoints";
+import { canAct } from "@/lib/maintenance/actions/offers";
+import type { Action } from "@/lib/model/actions/names";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { SwapStage } from "@/lib/model/rabbits/swap";
-import { useIsLive, usePushed, useRead } from "../live/hooks";
+import { useIsLive, usePushed, useRead } from "@/components/live/hooks";
 
-import { useOpenAction } from "../maintenance/open-action";
-import { useRefusals } from "../maintenance/use-refusals";
-import { OperationCard } from "../operations/operation-card";
-import { ProblemCards } from "../problems/problem-card";
-import { Button } from "../ui/button";
+import { useOpenAction } from "@/components/maintenance/open-action";
+import { useRefusals } from "@/components/maintenance/use-refusals";
+import { OperationCard } from "@/components/operations/operation-card";
+import { ProblemCards } from "@/components/problems/problem-card";
+import { Button } from "@/components/ui/controls/button";
 import { Outage } from "./attribution";
 
 function Swap({ stages }: { stages: SwapStage[] }) {

@@ -13,7 +13,7 @@ import {
   Unplug,
 } from "lucide-react";
 import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
-import { Badge, type Look } from "../ui/badge";
+import { Badge, type Look } from "@/components/ui/badge";
 
 export const STATE_LOOKS: Record<State, Look> = {
   missing: { tone: "bad", Icon: CircleHelp },

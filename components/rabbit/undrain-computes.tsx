@@ -5,12 +5,12 @@ import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { reasonsText } from "@/lib/model/flux/flux-view";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { read, replyOf } from "../live/api";
-import { usePushed } from "../live/hooks";
-import { useRefusals } from "../maintenance/use-refusals";
-import { Button } from "../ui/button";
-import { Dialog, DialogBody, DialogFooter } from "../ui/dialog";
-import { Failure, Notice } from "../ui/notice";
+import { read, replyOf } from "@/components/live/api";
+import { usePushed } from "@/components/live/hooks";
+import { useRefusals } from "@/components/maintenance/use-refusals";
+import { Button } from "@/components/ui/controls/button";
+import { Dialog, DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
+import { Failure, Notice } from "@/components/ui/notice";
 
 /** `rabbits` is a hostlist. `early` is for the computes that Warren keeps drained while their rabbit is out. */
 type Props = { rabbits: string; early?: boolean };

@@ -4,11 +4,11 @@ import { bytes, listed } from "@/lib/common/words";
 import { phaseOf } from "@/lib/model/jobs/job-words";
 import type { JobLink as Tie, StandingStorage } from "@/lib/model/jobs/jobs";
 import type { RabbitDetail } from "@/lib/model/rabbits/views";
-import { JobLink, JobState, UserLink } from "../jobs/job-cells";
-import { withQuery } from "../live/api";
-import { Link } from "../ui/link";
-import { Empty, Panel } from "../ui/panel";
-import { Time } from "../ui/time";
+import { JobLink, JobState, UserLink } from "@/components/jobs/job-cells";
+import { withQuery } from "@/components/live/api";
+import { Link } from "@/components/ui/controls/link";
+import { Empty, Panel } from "@/components/ui/panel";
+import { Time } from "@/components/ui/text/time";
 
 const TIES: Record<Tie, string> = {
   storage: "storage",

@@ -1,8 +1,8 @@
 import { groupBy } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { usePushed } from "../live/hooks";
-import { Notice } from "../ui/notice";
-import { Time } from "../ui/time";
+import { usePushed } from "@/components/live/hooks";
+import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/text/time";
 
 export const TROUBLES = {
   connecting: "The cluster has been unreachable",

@@ -1,7 +1,7 @@
 import { ChevronsUpDown } from "lucide-react";
-import { usePushed } from "../live/hooks";
-import { Link } from "../ui/link";
-import { Menu, MenuItem } from "../ui/menu";
+import { usePushed } from "@/components/live/hooks";
+import { Link } from "@/components/ui/controls/link";
+import { Menu, MenuItem } from "@/components/ui/controls/menu";
 
 /** The cluster's name, which with peers also leads to them. */
 export function ClusterSwitch() {

@@ -1,9 +1,9 @@
 import { Eye, Rabbit } from "lucide-react";
-import { usePushed } from "../live/hooks";
-import { Badge } from "../ui/badge";
-import { Button } from "../ui/button";
-import { Person } from "../ui/person";
-import { forgetToken } from "../wall/lasting-sign-in";
+import { usePushed } from "@/components/live/hooks";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/controls/button";
+import { Person } from "@/components/ui/text/person";
+import { forgetToken } from "@/components/wall/lasting-sign-in";
 import { ClusterSwitch } from "./cluster-switch";
 import { Liveness } from "./liveness";
 import { ManualLink } from "./manual-link";

@@ -1,6 +1,6 @@
 import { Radio, WifiOff } from "lucide-react";
-import { useIsLive, usePushed } from "../live/hooks";
-import { Badge } from "../ui/badge";
+import { useIsLive, usePushed } from "@/components/live/hooks";
+import { Badge } from "@/components/ui/badge";
 
 export function Liveness() {
   const { ready, showable } = usePushed("overview");

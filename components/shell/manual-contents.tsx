@@ -1,8 +1,8 @@
 import Markdown from "react-markdown";
 import slug from "rehype-slug";
-import { Heading } from "../ui/heading";
-import { Link } from "../ui/link";
-import { Panel } from "../ui/panel";
+import { Heading } from "@/components/ui/heading";
+import { Link } from "@/components/ui/controls/link";
+import { Panel } from "@/components/ui/panel";
 import { headingsIn } from "./manual-pages";
 
 type Page = { name: string; title: string; text: string };

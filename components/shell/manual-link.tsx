@@ -1,6 +1,6 @@
 import { CircleHelp } from "lucide-react";
 import { usePathname } from "next/navigation";
-import { Link } from "../ui/link";
+import { Link } from "@/components/ui/controls/link";
 
 /** By the first part of a page's path. */
 const PARTS: Record<string, string> = {

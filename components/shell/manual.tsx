@@ -2,7 +2,7 @@ import { ChevronLeft } from "lucide-react";
 import Markdown, { type Components } from "react-markdown";
 import slug from "rehype-slug";
 import tables from "remark-gfm";
-import { Link } from "../ui/link";
+import { Link } from "@/components/ui/controls/link";
 
 const components: Components = {
   img: () => null,

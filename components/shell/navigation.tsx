@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
 import { usePathname } from "next/navigation";
-import { usePushed } from "../live/hooks";
-import { Link } from "../ui/link";
-import { Menu, MenuItem } from "../ui/menu";
+import { usePushed } from "@/components/live/hooks";
+import { Link } from "@/components/ui/controls/link";
+import { Menu, MenuItem } from "@/components/ui/controls/menu";
 
 /** `tab` says where a page has a tab of its own. Elsewhere it is in the menu. */
 const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [

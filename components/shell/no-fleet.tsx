@@ -1,5 +1,5 @@
-import { usePushed } from "../live/hooks";
-import { Heading } from "../ui/heading";
+import { usePushed } from "@/components/live/hooks";
+import { Heading } from "@/components/ui/heading";
 
 const CAUSES = {
   connecting: ["Reading the cluster…", "The fleet shows as soon as its Storages and Nodes are read."],

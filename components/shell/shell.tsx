@@ -1,8 +1,8 @@
 "use client";
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { useIsLive, usePushed } from "../live/hooks";
-import { ActionProvider } from "../maintenance/action-provider";
+import { useIsLive, usePushed } from "@/components/live/hooks";
+import { ActionProvider } from "@/components/maintenance/action-provider";
 import { Banners } from "./banners";
 import { Header } from "./header";
 import { NoFleet } from "./no-fleet";

@@ -1,9 +1,9 @@
 import type { ErrorReply } from "@/lib/common/refusal";
-import type { SignInFailure } from "@/lib/server/sign-in-routes";
-import { Button, buttonClass } from "../ui/button";
-import { Labelled } from "../ui/labelled";
-import { Failure } from "../ui/notice";
-import { WallSignIn } from "../wall/wall-sign-in";
+import type { SignInFailure } from "@/lib/server/http/sign-in-routes";
+import { Button, buttonClass } from "@/components/ui/controls/button";
+import { Labelled } from "@/components/ui/controls/labelled";
+import { Failure } from "@/components/ui/notice";
+import { WallSignIn } from "@/components/wall/wall-sign-in";
 
 const FAILURES = new Map<string | undefined, string>([
   ["wrong-token", "That token was not accepted."],

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { CircleCheck, OctagonAlert, OctagonX, TriangleAlert } from "lucide-react";
 import { type Cost, COST_WORDS } from "@/lib/model/jobs/costs";
 import { Badge, type Look } from "./badge";
-import { CopyButton } from "./copy-button";
+import { CopyButton } from "./controls/copy-button";
 
 const COST_LOOKS: Record<Cost, Look> = {
   nothing: { tone: "good", Icon: CircleCheck },

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
-import { Link } from "./link";
+import { Link } from "./controls/link";
 import { type Tone, TONES } from "./tones";
 
 /** A row of large figures. On a phone they stand two to a row. */

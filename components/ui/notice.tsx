@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { CircleCheck, Info, OctagonX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { Prose } from "./prose";
+import { Prose } from "./text/prose";
 import { TONES } from "./tones";
 
 const ICONS = { good: CircleCheck, held: Info, warn: TriangleAlert, bad: OctagonX };

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Panel } from "./panel";
-import { Button } from "./button";
+import { Button } from "./controls/button";
 
 type Props = { title: string; aside?: ReactNode; lines: ReactNode[]; atFirst: number };
 

@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { useMemo } from "react";
-import type { FleetRow } from "@/lib/live/messages";
-import { type Choice, MapSheet } from "../fleet/map-cells";
-import { columnsFor, inChunks, type MapLayout } from "../fleet/map-layout";
-import { MapLegend } from "../fleet/map-legend";
-import { styleOf, useMapLayout } from "../fleet/use-map-layout";
+import type { FleetRow } from "@/lib/server/live/messages";
+import { type Choice, MapSheet } from "@/components/fleet/map/map-cells";
+import { columnsFor, inChunks, type MapLayout } from "@/components/fleet/map/map-layout";
+import { MapLegend } from "@/components/fleet/map/map-legend";
+import { styleOf, useMapLayout } from "@/components/fleet/map/use-map-layout";
 
 const NO_CHOICE: Choice = { matches: () => true, selected: new Set() };
 

@@ -1,6 +1,6 @@
 "use client";
 import { useEffect, useState } from "react";
-import { Notice } from "../ui/notice";
+import { Notice } from "@/components/ui/notice";
 import { keptToken, signInAgain } from "./lasting-sign-in";
 
 /** On the sign-in page, where a wall lands that has no cookie yet. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { compact } from "@/lib/client/read-flux-jobs";
+import { compact } from "@/lib/client/reporter/read-flux-jobs";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { median, megabytes, ms, range, repeat, report } from "./figures";
 import { type Lab, processorTime, residentBytes, sixteenAtATime } from "./lab";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { KINDS } from "@/lib/cluster/kinds";
+import { KINDS } from "@/lib/cluster/kinds/kinds";
 import type { Warren } from "../support/warren";
 import { startReceiver } from "../support/webhook";
 import { median, megabytes, ms, range, report, timed } from "./figures";

@@ -1,5 +1,5 @@
 import type { Plural } from "@/lib/demo/catalog";
-import { KINDS } from "@/lib/cluster/kinds";
+import { KINDS } from "@/lib/cluster/kinds/kinds";
 import { median, ms, repeat, report, sideBySide, timed } from "./figures";
 import type { Lab } from "./lab";
 

@@ -1,6 +1,6 @@
 import { systemClock } from "@/lib/common/clock";
-import { writeCause } from "@/lib/history/cause-table";
-import { History } from "@/lib/history/history";
+import { writeCause } from "@/lib/record/history/cause-table";
+import { History } from "@/lib/record/history/history";
 import { CAUSE_KINDS } from "@/lib/model/outages/outage";
 import { Database } from "@/lib/store/database";
 import { median, ms, repeat, report, timed } from "./figures";

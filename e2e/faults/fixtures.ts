@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { KINDS } from "@/lib/cluster/kinds";
+import { KINDS } from "@/lib/cluster/kinds/kinds";
 import { test as base, expect } from "../support/fixtures";
 import type { Script } from "../support/script";
 import { type Proxy, startProxy } from "./proxy";

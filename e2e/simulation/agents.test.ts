@@ -1,10 +1,10 @@
 // What takes a minute of silence to show, on the simulation's clock.
 import { expect, test } from "vitest";
 import { nextStep } from "@/lib/model/rabbits/swap";
-import { close } from "@/lib/problems/people";
+import { close } from "@/lib/maintenance/problems/acts";
 import { History } from "./history";
-import { callerFor } from "./people";
-import { COMMAND, RollClient } from "./roll-client";
+import { callerFor } from "./people/people";
+import { COMMAND, RollClient } from "./people/roll-client";
 
 /** Nothing happens in it but what a test does. */
 const SEED = 1;

@@ -2,7 +2,7 @@
 import type { Director } from "./director";
 import type { History } from "./history";
 import { stageFor, weighted } from "./scenes";
-import { EPOCH } from "./time";
+import { EPOCH } from "./world/time";
 
 export function breakdownScenes(history: History, director: Director, name: string) {
   const { dice, world, breakdowns, triage, flux, planning } = history;

@@ -1,16 +1,16 @@
 // Chooses what happens. Races need things to happen close together, so much of it is aimed at one rabbit, and at the
 // moments at which Warren is about to act.
-import { isUnfinished } from "@/lib/actions/progress";
-import type { Action } from "@/lib/actions/situation";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { Action } from "@/lib/model/actions/names";
 import { breakdownScenes } from "./breakdown-scenes";
-import { tryAnythingForbidden } from "./forbidden";
+import { tryAnythingForbidden } from "./people/forbidden";
 import type { History } from "./history";
-import { Mishaps } from "./mishaps";
-import { OtherTools } from "./other-tools";
+import { Mishaps } from "./world/mishaps";
+import { OtherTools } from "./people/other-tools";
 import { scenesOf } from "./scenes";
 import type { Site } from "./site";
 import { THEMES } from "./themes";
-import { FLUX_NOTICES_WITHIN, type JobKind } from "./world";
+import { FLUX_NOTICES_WITHIN, type JobKind } from "./world/world";
 
 const ACTIONS: [number, Action][] = [
   [10, "drain"],

@@ -1,23 +1,23 @@
 // One history: a stretch of mischief, then calm, then a tidy-up after which nothing may be left waiting.
 import type { LeaseState } from "@/lib/cluster/cluster";
-import { isUnfinished } from "@/lib/actions/progress";
-import { resolveSettings } from "@/lib/settings/settings";
-import { Breakdowns } from "./breakdowns";
-import { APPROVAL_LASTS, HEALTHY_FOR } from "./check-plans";
-import { RULES } from "./check-rules";
-import { Checks } from "./checks";
-import { Computes } from "./computes";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { resolveSettings } from "@/lib/server/settings/settings";
+import { Breakdowns } from "./world/breakdowns";
+import { APPROVAL_LASTS, HEALTHY_FOR } from "./checks/check-plans";
+import { RULES } from "./checks/check-rules";
+import { Checks } from "./checks/checks";
+import { Computes } from "./world/computes";
 import { Director } from "./director";
-import { Flux } from "./flux";
-import { Operator } from "./operator";
-import { People } from "./people";
-import { Planning } from "./planning";
-import { NNF_NAMESPACE } from "./pods";
+import { Flux } from "./world/flux";
+import { Operator } from "./people/operator";
+import { People } from "./people/people";
+import { Planning } from "./people/planning";
+import { NNF_NAMESPACE } from "./world/pods";
 import { Site } from "./site";
 import { THEMES } from "./themes";
-import { Dice, Time } from "./time";
-import { Triage } from "./triage";
-import { World } from "./world";
+import { Dice, Time } from "./world/time";
+import { Triage } from "./people/triage";
+import { World } from "./world/world";
 
 /** Longer than any back-off, Retry-After, Lease, slow request and settle time in a row. */
 const CALM_FOR = 100_000;

@@ -1,11 +1,11 @@
 // Runs of events that chance alone seldom lines up. Their timing is still left to it, and other mischief goes on meanwhile.
-import type { Ask } from "@/lib/planning/ask";
+import type { Ask } from "@/lib/maintenance/planning/ask";
 import type { Director } from "./director";
-import { tryForbidden } from "./forbidden";
+import { tryForbidden } from "./people/forbidden";
 import type { History } from "./history";
-import { NEW_FIRMWARE } from "./planning";
+import { NEW_FIRMWARE } from "./people/planning";
 import type { Site } from "./site";
-import { EPOCH, HOUR } from "./time";
+import { EPOCH, HOUR } from "./world/time";
 
 type Scenes = Record<string, (() => void) | false>;
 

@@ -1,9 +1,9 @@
 import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import { History } from "./history";
-import { RollClient } from "./roll-client";
+import { RollClient } from "./people/roll-client";
 import { SABOTAGES, sabotaged } from "./sabotages";
-import { EPOCH } from "./time";
+import { EPOCH } from "./world/time";
 
 // Histories share their databases, so one that ran on past a time limit would spoil the next.
 test("a seed replays its history word for word", async () => {

@@ -1,26 +1,27 @@
 // One Warren through its restarts: the real engine, store, feed and webhook news, on a simulated clock and network.
 import type { Clock } from "@/lib/common/clock";
 import { Maintenance } from "@/lib/maintenance/maintenance";
-import { createServices } from "@/lib/engine/services";
-import { startJobReads } from "@/lib/jobs/start-jobs";
-import { Feed } from "@/lib/live/feed";
-import { startNews } from "@/lib/monitoring/news";
-import type { Step } from "@/lib/operations/operation";
-import { ProblemWatch } from "@/lib/problems/problem-watch";
-import type { Settings } from "@/lib/settings/settings";
+import { createServices } from "@/lib/maintenance/engine/services";
+import { startJobReads } from "@/lib/record/jobs/start-jobs";
+import { Feed } from "@/lib/server/live/feed";
+import { startNews } from "@/lib/server/monitoring/news";
+import type { Step } from "@/lib/maintenance/operations/operation";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import { watchProblems } from "@/lib/maintenance/problems/watch-problems";
+import type { Settings } from "@/lib/server/settings/settings";
 import { Database } from "@/lib/store/database";
-import { followApiLog } from "./api-log";
-import { Chat } from "./chat";
-import { ChatChecks } from "./check-chat";
-import { NoteChecks } from "./check-notes";
-import { OutageChecks } from "./check-outages";
-import { ProblemChecks } from "./check-problems";
-import { ReportChecks } from "./check-report";
+import { followApiLog } from "./world/api-log";
+import { Chat } from "./world/chat";
+import { ChatChecks } from "./checks/check-chat";
+import { NoteChecks } from "./checks/check-notes";
+import { OutageChecks } from "./checks/check-outages";
+import { ProblemChecks } from "./checks/check-problems";
+import { ReportChecks } from "./checks/check-report";
 import type { History } from "./history";
-import { Holdups } from "./holdups";
-import { connect, Faults, RETRY_AFTER } from "./network";
+import { Holdups } from "./checks/holdups";
+import { connect, Faults, RETRY_AFTER } from "./world/network";
 import { THEMES } from "./themes";
-import { EPOCH } from "./time";
+import { EPOCH } from "./world/time";
 
 /** A watch that has failed is tried again within this, and has then to prove that it holds. */
 const LONGEST_BACK_OFF = 10_000;
@@ -159,7 +160,7 @@ export class Site {
       clock,
       chance: dice,
     });
-    const [maintenance, problemWatch] = [new Maintenance(services), new ProblemWatch(services)];
+    const [maintenance, problemWatch] = [new Maintenance(services), watchProblems(services)];
     const feed = new Feed(services, problemWatch);
     // No job here has objects on its rabbits or computes.
     void startJobReads(services, { listParts: async () => [] });

@@ -1,5 +1,5 @@
 // A script's view of a Warren: the JSON API.
-import type { Ask } from "@/lib/planning/ask";
+import type { Ask } from "@/lib/maintenance/planning/ask";
 
 type Terms = Omit<Ask, "action" | "targets">;
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ACTIONS } from "@/lib/actions/situation";
+import { ACTIONS } from "@/lib/model/actions/names";
 import { crashLoop, setRelease } from "@/lib/demo/fleet/evidence";
 import { freePorts, until } from "../cluster/processes";
 import { test as base } from "../faults/fixtures";

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "@playwright/test";
 import { parse } from "yaml";
-import { OPTION_NAMES } from "@/lib/settings/options";
-import { resolveSettings } from "@/lib/settings/settings";
+import { OPTION_NAMES } from "@/lib/server/settings/options";
+import { resolveSettings } from "@/lib/server/settings/settings";
 import { CHART, helm, render } from "./helm";
 import { ROOT } from "./requests";
 

@@ -217,7 +217,9 @@ export function entrancesThatExist(openApi: { paths: Record<string, object> }): 
   return [
     ...["/healthz", "/readyz"].map((route) => `GET ${route}`),
     ...[
-      ...fs.readFileSync(path.join(ROOT, "lib/server/routes.ts"), "utf8").matchAll(/(api)?\.(get|post)\(\s*"(\/.*?)"/g),
+      ...fs
+        .readFileSync(path.join(ROOT, "lib/server/http/routes.ts"), "utf8")
+        .matchAll(/(api)?\.(get|post)\(\s*"(\/.*?)"/g),
     ].map(([, api, method = "", route]) => `${method.toUpperCase()} ${api ? "/api/v1" : ""}${route}`),
     ...files.filter((file) => fs.statSync(path.join(ROOT, "app", file)).isFile()).flatMap(entrancesOfFile),
     ...Object.entries(openApi.paths).flatMap(([route, methods]) =>

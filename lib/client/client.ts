@@ -2,23 +2,23 @@
 import { Command, CommanderError } from "commander";
 import { isRefusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
-import { addActionCommands } from "./action-commands";
+import { addActionCommands } from "./commands/action-commands";
 import { takeAsWritten } from "./as-written";
-import { addCompletion } from "./completion";
-import { addComputeCommands } from "./compute-commands";
-import { addDriveCommands } from "./drive-commands";
+import { addCompletion } from "./commands/completion";
+import { addComputeCommands } from "./commands/compute-commands";
+import { addDriveCommands } from "./commands/drive-commands";
 import { EXIT, Stop } from "./exit";
 import { faultsInFlags } from "./flag-words";
-import { addFleetCommands } from "./fleet-commands";
-import { addFluxCommands } from "./flux-commands";
-import { addJobCommands } from "./job-commands";
-import { addOperationCommands } from "./operation-commands";
-import { addEvidenceCommands } from "./evidence-commands";
-import { addProblemCommands } from "./problem-commands";
-import { addRecordCommands } from "./record-commands";
+import { addFleetCommands } from "./commands/fleet-commands";
+import { addFluxCommands } from "./commands/flux-commands";
+import { addJobCommands } from "./commands/job-commands";
+import { addOperationCommands } from "./commands/operation-commands";
+import { addEvidenceCommands } from "./commands/evidence-commands";
+import { addProblemCommands } from "./commands/problem-commands";
+import { addRecordCommands } from "./commands/record-commands";
 import { Refused } from "./server";
-import { say } from "./terminal";
-import { addWorkerCommands } from "./worker-commands";
+import { say } from "./output/terminal";
+import { addWorkerCommands } from "./commands/worker-commands";
 
 const EXIT_CODES =
   "Exit codes: 0 done; 1 failed or cancelled; 2 bad usage; 3 refused or needs accepting; 4 unreachable or stale.";

@@ -1,7 +1,7 @@
 import { sleep, systemClock } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import { Stop } from "./exit";
-import { say } from "./terminal";
+import { say } from "./output/terminal";
 
 /**
  * For a client that runs as a service. It takes one turn after another, and says how it goes whenever that changes. Only a

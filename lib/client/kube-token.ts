@@ -1,5 +1,5 @@
 // The token that kubectl would send. This is the only part of the client that loads the Kubernetes client.
-import { findCluster } from "@/lib/cluster/kubeconfig";
+import { findCluster } from "@/lib/cluster/connection/kubeconfig";
 import { messageOf } from "@/lib/common/words";
 import { Stop } from "./exit";
 

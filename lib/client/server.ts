@@ -2,9 +2,9 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
-import type { Failure } from "@/lib/api/dispatch";
+import type { Failure } from "@/lib/server/api/dispatch";
 import { duration, messageOf } from "@/lib/common/words";
-import { isInTheClear } from "@/lib/settings/peer";
+import { isInTheClear } from "@/lib/server/settings/peer";
 import { type EXIT, Stop } from "./exit";
 
 export type Reach = { server?: string; allowPlainHttp?: boolean; kubeconfig?: string; context?: string };

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { listed } from "@/lib/common/words";
-import type { FleetRow } from "@/lib/live/messages";
+import type { FleetRow } from "@/lib/server/live/messages";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { HOSTNAME_LABEL } from "@/lib/model/objects/objects";
 import { Stop } from "./exit";

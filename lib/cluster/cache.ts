@@ -4,7 +4,7 @@ import { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Patchable } from "./cluster";
-import { KINDS, WATCHED } from "./kinds";
+import { KINDS, WATCHED } from "./kinds/kinds";
 import { type Sink, type Surroundings, Watcher } from "./watcher";
 
 export type ClusterStatus = {

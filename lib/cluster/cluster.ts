@@ -1,5 +1,5 @@
 // All that the engine asks of Kubernetes. `HttpCluster` is the real one, and the simulation has its own.
-import type { PodName } from "@/lib/actions/changes";
+import type { PodName } from "@/lib/model/objects/writes";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
 import type { Permission, Subject } from "./rights";
 

@@ -9,8 +9,8 @@ import { HOSTNAME_LABEL, type Kind, type Objects } from "@/lib/model/objects/obj
 import type { Table } from "@/lib/model/objects/table";
 import { type Cluster, type Gettable, REQUESTS_AT_ONCE, type Selection } from "./cluster";
 import { failedWith, NotInstalled } from "./errors";
-import { WATCHED } from "./kinds";
-import { BESIDES_NNF_WORKERS } from "./pod-roles";
+import { WATCHED } from "./kinds/kinds";
+import { BESIDES_NNF_WORKERS } from "./kinds/pod-roles";
 import { RetryBudget } from "./retry-budget";
 
 export type Needs = {

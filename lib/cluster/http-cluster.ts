@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import type { PodName } from "@/lib/actions/changes";
+import type { PodName } from "@/lib/model/objects/writes";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
-import type { Api } from "./api";
+import type { Api } from "./connection/api";
 import {
   type Cluster,
   type Gettable,
@@ -17,13 +17,13 @@ import {
   type WatchEvent,
 } from "./cluster";
 import { ApiError, failedWith, NotInstalled, type Status } from "./errors";
-import { JOB_PARTS, type JobPartReader, type PartKind, type Parts } from "./job-parts";
-import type { JobPartRaw } from "./job-raw";
-import { WATCHED } from "./kinds";
-import { DWS } from "./raw";
+import { JOB_PARTS, type JobPartReader, type PartKind, type Parts } from "./kinds/job-parts";
+import type { JobPartRaw } from "./kinds/job-raw";
+import { WATCHED } from "./kinds/kinds";
+import { DWS } from "./kinds/raw";
 import { isAllowed, ownName } from "./reviews";
 import type { Permission, Subject } from "./rights";
-import type { Address, Raw } from "./watched";
+import type { Address, Raw } from "./kinds/watched";
 
 type Page<Item> = { metadata: { resourceVersion: string; continue?: string }; items: Item[] };
 type RawEvent<K extends Kind> =

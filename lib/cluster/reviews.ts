@@ -1,5 +1,5 @@
 // Asks the API server who someone is and what they may do.
-import type { Api } from "./api";
+import type { Api } from "./connection/api";
 import { failedWith } from "./errors";
 import type { Permission, Subject } from "./rights";
 

@@ -1,8 +1,8 @@
 // The weeks that lead up to the demo's fleet as it stands: a firmware roll, a rabbit that keeps failing, dead drives and
 // the odd repair. Warren was watching throughout.
 import { present } from "@/lib/common/collections";
-import { writeCause } from "@/lib/history/cause-table";
-import { EVER } from "@/lib/history/gaps";
+import { writeCause } from "@/lib/record/history/cause-table";
+import { EVER } from "@/lib/record/history/gaps";
 import { deadDrives } from "@/lib/model/hardware/drives";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { isCauseKind, reasonOf } from "@/lib/model/outages/outage";

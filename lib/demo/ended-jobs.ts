@@ -1,5 +1,5 @@
 // A month of jobs that have ended, some of them badly, and the earlier steps of the jobs that the demo starts with.
-import type { Services } from "@/lib/engine/services";
+import type { Services } from "@/lib/maintenance/engine/services";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import { type EndedJob, type Hit, newStory, type Stay } from "@/lib/model/jobs/job-story";

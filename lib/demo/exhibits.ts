@@ -1,18 +1,18 @@
 // What the demo's people have in hand when a visitor arrives: notes on a dead drive, a roll, and a plan for later.
 // They ask as anyone would, so all of it can be followed, answered and cancelled.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Caller } from "@/lib/access/caller";
-import { isWarning } from "@/lib/actions/findings";
-import { AuditRecord } from "@/lib/audit/record";
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import { isWarning } from "@/lib/maintenance/actions/guards/findings";
+import { AuditRecord } from "@/lib/record/audit/record";
 import { isoTime } from "@/lib/common/clock";
 import { isRefusal } from "@/lib/common/refusal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { idOf } from "@/lib/model/problems/problem";
-import type { Ask } from "@/lib/planning/ask";
-import { acknowledge, type Acting, addNote } from "@/lib/problems/people";
-import type { ProblemWatch } from "@/lib/problems/problem-watch";
-import { confirm } from "@/lib/requests/confirm";
-import type { Desk } from "@/lib/requests/desk";
+import type { Ask } from "@/lib/maintenance/planning/ask";
+import { acknowledge, type Acting, addNote } from "@/lib/maintenance/problems/acts";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import { confirm } from "@/lib/maintenance/requests/confirm";
+import type { Desk } from "@/lib/maintenance/requests/desk";
 import type { Scene } from "./fleet/demo-fleet";
 import { NEWER_FIRMWARE } from "./technician";
 

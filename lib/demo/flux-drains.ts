@@ -1,5 +1,5 @@
 // How Flux keeps drains. A node shows one reason, which is the first that it was given, and only the eventlog has the rest.
-import type { Drains, Undrain } from "@/lib/agents/compute-manager";
+import type { Drains, Undrain } from "@/lib/client/reporter/compute-manager";
 import { unique } from "@/lib/common/collections";
 import type { FluxCommand } from "@/lib/model/flux/orders";
 

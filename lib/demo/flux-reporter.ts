@@ -1,8 +1,8 @@
 // What `warren watch-flux --manage-computes` would do with the demo's Flux.
 import { setTimeout as sleep } from "node:timers/promises";
-import { ComputeManager } from "@/lib/agents/compute-manager";
+import { ComputeManager } from "@/lib/client/reporter/compute-manager";
 import { present } from "@/lib/common/collections";
-import type { FluxReport } from "@/lib/jobs/flux-report";
+import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
 import type { Maintenance } from "@/lib/maintenance/maintenance";
 import { FAILED_UNMOUNT, LOST_LINK } from "@/lib/model/flux/drains";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import type { Maintenance } from "@/lib/maintenance/maintenance";
-import type { ProblemWatch } from "@/lib/problems/problem-watch";
+import type { Joined } from "@/lib/server/start-up/choose-cluster";
 import { EmbeddedApi } from "./api/embedded-api";
 import { connect } from "./client/connection";
 import { KubeClient } from "./client/kube-client";
 import { startControllers } from "./controllers/start-controllers";
+import { giveDemoHistory } from "./demo-history";
 import { giveDemoEndedJobs } from "./ended-jobs";
 import { startExhibits } from "./exhibits";
 import { seedDemoFleet } from "./fleet/demo-fleet";
@@ -31,7 +31,8 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   return {
     server,
     token,
-    joinIn: (maintenance: Maintenance, problemWatch: ProblemWatch) => {
+    joinIn: ({ maintenance, problemWatch }: Joined) => {
+      giveDemoHistory(maintenance.services);
       startTechnician(new KubeClient(send), maintenance.services.operations);
       startWorker(new KubeClient(send), maintenance);
       startFluxReporter(maintenance);

@@ -1,7 +1,7 @@
 // The person in the machine room, without whom a roll in the demo would wait for ever.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Request } from "@/lib/actions/situation";
-import type { OperationStore } from "@/lib/operations/operation-store";
+import type { Request } from "@/lib/maintenance/actions/situation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { KubeClient } from "./client/kube-client";
 import { POWERED_OFF, powerOn, setCondition, setFirmware } from "./fleet/faults";
 

@@ -1,9 +1,9 @@
 // The demo's `warren worker`. Its commands act on the simulated rabbits, and no process is started.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Progress, type Runs, Worker } from "@/lib/agents/worker";
+import { type Progress, type Runs, Worker } from "@/lib/client/worker/worker";
 import { messageOf } from "@/lib/common/words";
 import type { Maintenance } from "@/lib/maintenance/maintenance";
-import { takeWorkerCall } from "@/lib/rolls/worker-calls";
+import { takeWorkerCall } from "@/lib/maintenance/rolls/worker-calls";
 import type { KubeClient } from "./client/kube-client";
 import { updateFirmware } from "./technician";
 

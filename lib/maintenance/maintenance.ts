@@ -1,11 +1,11 @@
 // All that can change a rabbit: the engine, and above it people's requests, the rules, the rolls and its computes.
-import { ComputeOrders } from "@/lib/computes/compute-orders";
-import { Engine } from "@/lib/engine/engine";
-import type { Services } from "@/lib/engine/services";
-import { Planner } from "@/lib/requests/planner";
-import { Refusals } from "@/lib/requests/refusals";
-import { Rolls } from "@/lib/rolls/rolls";
-import { RuleRunner } from "@/lib/rules/rule-runner";
+import { ComputeOrders } from "./computes/compute-orders";
+import { Engine } from "./engine/engine";
+import type { Services } from "./engine/services";
+import { Planner } from "./requests/planner";
+import { Refusals } from "./requests/refusals";
+import { Rolls } from "./rolls/rolls";
+import { RuleRunner } from "./rules/rule-runner";
 
 export class Maintenance {
   readonly engine: Engine;

@@ -3,7 +3,7 @@ import { createLoader, type SearchParams } from "nuqs/server";
 import { DRIVE_VIEW, queryOf, windowAround } from "@/components/drives/drive-view";
 import { DrivesScreen } from "@/components/drives/drives-screen";
 import { filledIn } from "@/components/live/api";
-import { runtime } from "@/lib/server/current";
+import { runtime } from "@/lib/server/start-up/current";
 
 export const metadata = { title: "Drives" };
 

@@ -3,7 +3,7 @@ import { stringbool } from "zod";
 import { EndedScreen } from "@/components/jobs/ended-screen";
 import { jobsQuery, loadJobFilter } from "@/components/jobs/job-filter";
 import { JobsScreen } from "@/components/jobs/jobs-screen";
-import { runtime } from "@/lib/server/current";
+import { runtime } from "@/lib/server/start-up/current";
 
 export const metadata = { title: "Jobs" };
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ApiError } from "../api-error";
-import type { Plural } from "../catalog";
-import { hasFinished, type Identity, type Pod } from "../kinds";
-import { timestamp } from "../timestamps";
+import { ApiError } from "@/lib/demo/api-error";
+import type { Plural } from "@/lib/demo/catalog";
+import { hasFinished, type Identity, type Pod } from "@/lib/demo/kinds";
+import { timestamp } from "@/lib/demo/timestamps";
 import { selects } from "./selectors";
 import type { Store } from "./store";
 import { checkPreconditions } from "./writes";

@@ -1,4 +1,4 @@
-import { apiVersionOf, type Catalog, type Resource } from "../catalog";
+import { apiVersionOf, type Catalog, type Resource } from "@/lib/demo/catalog";
 
 const VERBS = ["create", "delete", "deletecollection", "get", "list", "patch", "update", "watch"];
 

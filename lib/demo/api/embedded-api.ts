@@ -3,10 +3,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { ZodError } from "zod";
-import { ApiError } from "../api-error";
+import { ApiError } from "@/lib/demo/api-error";
 import { logOf } from "./pod-log";
-import type { Pod } from "../kinds";
-import type { Send } from "../client/connection";
+import type { Pod } from "@/lib/demo/kinds";
+import type { Send } from "@/lib/demo/client/connection";
 import { isRecord } from "./merge-patch";
 import { Registry } from "./registry";
 import { targetOf } from "./target";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { KubeObject, ManagedFieldsEntry } from "../kinds";
+import type { KubeObject, ManagedFieldsEntry } from "@/lib/demo/kinds";
 import { isRecord, mergePatch, type Fields } from "./merge-patch";
 
 export type Writer = Pick<ManagedFieldsEntry, "manager" | "apiVersion" | "time" | "subresource">;

@@ -1,5 +1,5 @@
-import { ApiError } from "../api-error";
-import type { Pod } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { Pod } from "@/lib/demo/kinds";
 
 /** With no kubelet, a pod carries its logs in these annotations. */
 export const LOG = { current: "demo/log", previous: "demo/previous-log" };

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { ApiError } from "../api-error";
-import { CATALOG, isPlural, type Catalog } from "../catalog";
-import type { KubeObject } from "../kinds";
-import { timestamp } from "../timestamps";
+import { ApiError } from "@/lib/demo/api-error";
+import { CATALOG, isPlural, type Catalog } from "@/lib/demo/catalog";
+import type { KubeObject } from "@/lib/demo/kinds";
+import { timestamp } from "@/lib/demo/timestamps";
 import { deleteOptions, evict, remove } from "./deletion";
 import { discoveryDocuments } from "./discovery";
 import { mergePatch, type Fields } from "./merge-patch";

@@ -1,5 +1,5 @@
-import { ApiError } from "../api-error";
-import type { KubeObject, Labels, LabelSelector } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { KubeObject, Labels, LabelSelector } from "@/lib/demo/kinds";
 import { isRecord } from "./merge-patch";
 
 type Requirement = NonNullable<LabelSelector["matchExpressions"]>[number];

@@ -1,6 +1,6 @@
-import { ApiError } from "../api-error";
-import type { Plural } from "../catalog";
-import { keyOf, type Identity, type KubeObject, type ObjectOf } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { Plural } from "@/lib/demo/catalog";
+import { keyOf, type Identity, type KubeObject, type ObjectOf } from "@/lib/demo/kinds";
 
 export interface Change {
   plural: Plural;

@@ -1,6 +1,6 @@
-import { ApiError } from "../api-error";
-import { apiVersionOf, isPlural, type Catalog, type Plural, type Resource } from "../catalog";
-import type { KubeObject } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import { apiVersionOf, isPlural, type Catalog, type Plural, type Resource } from "@/lib/demo/catalog";
+import type { KubeObject } from "@/lib/demo/kinds";
 
 /** What a request's path points at. */
 export interface Target {

@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
-import { ApiError } from "../api-error";
-import type { WatchEvent } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { WatchEvent } from "@/lib/demo/kinds";
 import { filterOf } from "./selectors";
 import type { Change, Store } from "./store";
 import { asServed, type Target } from "./target";

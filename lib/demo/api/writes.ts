@@ -1,9 +1,9 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { ApiError } from "../api-error";
-import type { Plural } from "../catalog";
-import type { KubeObject, Metadata } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { Plural } from "@/lib/demo/catalog";
+import type { KubeObject, Metadata } from "@/lib/demo/kinds";
 import { managedFields, type Writer } from "./managed-fields";
 import { isRecord, mergePatch, type Fields } from "./merge-patch";
 import type { Store } from "./store";

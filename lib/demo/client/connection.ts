@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Agent, type Dispatcher, request } from "undici";
-import { ApiError } from "../api-error";
-import type { WatchEvent } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { WatchEvent } from "@/lib/demo/kinds";
 
 /** Resolves to the parsed reply, or rejects with an ApiError. A PATCH is a merge patch. */
 export type Send = (method: string, path: string, body?: object, manager?: string) => Promise<unknown>;

@@ -1,6 +1,6 @@
-import { ApiError } from "../api-error";
-import { apiVersionOf, CATALOG, type Catalog, type Plural } from "../catalog";
-import type { Identity, Metadata, ObjectOf } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import { apiVersionOf, CATALOG, type Catalog, type Plural } from "@/lib/demo/catalog";
+import type { Identity, Metadata, ObjectOf } from "@/lib/demo/kinds";
 import type { Send } from "./connection";
 
 const CONFLICT_RETRIES = 10;

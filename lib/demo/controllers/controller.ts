@@ -1,6 +1,6 @@
-import type { Plural } from "../catalog";
-import type { KubeClient } from "../client/kube-client";
-import type { ObjectOf } from "../kinds";
+import type { Plural } from "@/lib/demo/catalog";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import type { ObjectOf } from "@/lib/demo/kinds";
 
 export interface ControllerContext {
   client: KubeClient;

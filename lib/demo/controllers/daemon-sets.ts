@@ -1,4 +1,4 @@
-import { belongsOn, daemonPod } from "../fleet/workloads";
+import { belongsOn, daemonPod } from "@/lib/demo/fleet/workloads";
 import type { Controller } from "./controller";
 
 export const daemonSetController: Controller = async ({ client, mirror }) => {

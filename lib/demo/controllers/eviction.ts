@@ -1,5 +1,5 @@
 import { tolerates } from "@/lib/model/pods/tolerations";
-import type { Node, Pod } from "../kinds";
+import type { Node, Pod } from "@/lib/demo/kinds";
 import type { Controller } from "./controller";
 
 /** For each taint only the first matching toleration counts, as in Kubernetes. */

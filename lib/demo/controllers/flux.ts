@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
-import { addJob, deleteJob, EXHIBIT_LABEL, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "../fleet/jobs";
-import { DRAIN_KEY } from "../fleet/taints";
-import { isReady, type Metadata, type Node, type Servers, type Workflow } from "../kinds";
+import { addJob, deleteJob, EXHIBIT_LABEL, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "@/lib/demo/fleet/jobs";
+import { DRAIN_KEY } from "@/lib/demo/fleet/taints";
+import { isReady, type Metadata, type Node, type Servers, type Workflow } from "@/lib/demo/kinds";
 import type { Controller } from "./controller";
 
 const STATES = ["Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];

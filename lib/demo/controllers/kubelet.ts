@@ -1,5 +1,5 @@
-import { runningStatus } from "../fleet/workloads";
-import { hasFinished, isReady } from "../kinds";
+import { runningStatus } from "@/lib/demo/fleet/workloads";
+import { hasFinished, isReady } from "@/lib/demo/kinds";
 import type { Controller } from "./controller";
 
 export const kubeletController: Controller = async ({ client, mirror }) => {

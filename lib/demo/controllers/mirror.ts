@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Plural } from "../catalog";
-import type { Connection } from "../client/connection";
-import type { KubeClient } from "../client/kube-client";
-import { keyOf, type KubeObject } from "../kinds";
+import type { Plural } from "@/lib/demo/catalog";
+import type { Connection } from "@/lib/demo/client/connection";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { keyOf, type KubeObject } from "@/lib/demo/kinds";
 
 const RELIST_DELAY_MS = 200;
 

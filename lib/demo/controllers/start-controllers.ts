@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ApiError } from "../api-error";
-import type { Plural } from "../catalog";
-import type { Connection } from "../client/connection";
-import type { KubeClient } from "../client/kube-client";
-import type { KubeObject, ObjectOf } from "../kinds";
+import { ApiError } from "@/lib/demo/api-error";
+import type { Plural } from "@/lib/demo/catalog";
+import type { Connection } from "@/lib/demo/client/connection";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import type { KubeObject, ObjectOf } from "@/lib/demo/kinds";
 import type { Controller, Pass } from "./controller";
 import { daemonSetController } from "./daemon-sets";
 import { evictionController } from "./eviction";

@@ -1,5 +1,5 @@
-import { DRAIN_KEY } from "../fleet/taints";
-import { isReady, type NnfNodeStatus, type Node, type Storage, type StorageStatus } from "../kinds";
+import { DRAIN_KEY } from "@/lib/demo/fleet/taints";
+import { isReady, type NnfNodeStatus, type Node, type Storage, type StorageStatus } from "@/lib/demo/kinds";
 
 function hardwareOf(rabbit: string, { capacity, servers = [], drives = [] }: NnfNodeStatus): StorageStatus {
   const [own, ...links] = servers;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { nnfNodeOf, RABBIT_LABEL } from "../fleet/rabbits";
-import { keyOf, type NnfNode, type Node, type Storage } from "../kinds";
+import { nnfNodeOf, RABBIT_LABEL } from "@/lib/demo/fleet/rabbits";
+import { keyOf, type NnfNode, type Node, type Storage } from "@/lib/demo/kinds";
 import type { Controller } from "./controller";
 import { liftsFence, storageStatus } from "./storage-status";
 

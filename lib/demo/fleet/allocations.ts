@@ -1,6 +1,6 @@
-import { DWS } from "../catalog";
-import type { KubeClient } from "../client/kube-client";
-import type { Labels, Metadata } from "../kinds";
+import { DWS } from "@/lib/demo/catalog";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import type { Labels, Metadata } from "@/lib/demo/kinds";
 import { inDefault } from "./rabbits";
 
 interface Allocation {

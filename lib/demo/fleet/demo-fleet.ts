@@ -1,4 +1,4 @@
-import { minutesAgo } from "../timestamps";
+import { minutesAgo } from "@/lib/demo/timestamps";
 import { addPersistent, addSystemStorage } from "./allocations";
 import { disableAsFlux, drainAsNnfTool, powerOffWithoutDrain, type ClientAt } from "./demo-trouble";
 import { crashLoop, setRelease } from "./evidence";

@@ -1,5 +1,5 @@
-import type { KubeClient } from "../client/kube-client";
-import { minutesAgo, timestamp } from "../timestamps";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { minutesAgo, timestamp } from "@/lib/demo/timestamps";
 import { addEvent } from "./evidence";
 import { POWERED_OFF, refreshStorage, setCondition } from "./faults";
 import { fluxId } from "./jobs";

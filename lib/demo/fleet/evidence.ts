@@ -1,8 +1,8 @@
 // What kubelets and controllers leave behind when something goes wrong.
 import { randomUUID } from "node:crypto";
-import { LOG } from "../api/pod-log";
-import type { KubeClient } from "../client/kube-client";
-import { timestamp } from "../timestamps";
+import { LOG } from "@/lib/demo/api/pod-log";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { timestamp } from "@/lib/demo/timestamps";
 
 /** `host` is the node whose kubelet posts the Event. */
 type Involved = { kind: string; name: string; namespace?: string; host?: string };

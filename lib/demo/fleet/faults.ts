@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { ignoring } from "../api-error";
-import type { KubeClient } from "../client/kube-client";
-import { storageStatus } from "../controllers/storage-status";
-import type { Condition, NnfNodeStatus } from "../kinds";
-import { timestamp } from "../timestamps";
+import { ignoring } from "@/lib/demo/api-error";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { storageStatus } from "@/lib/demo/controllers/storage-status";
+import type { Condition, NnfNodeStatus } from "@/lib/demo/kinds";
+import { timestamp } from "@/lib/demo/timestamps";
 import { DRIVE_BYTES, inDefault, nnfNodeOf } from "./rabbits";
 
 /** One step of the storage controller, for when it is not running. */

@@ -1,7 +1,7 @@
 // The objects that NNF makes for a job on each of its nodes, and the status by which a job waits for them.
-import { ignoring } from "../api-error";
-import type { KubeClient } from "../client/kube-client";
-import { microTimestamp } from "../timestamps";
+import { ignoring } from "@/lib/demo/api-error";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { microTimestamp } from "@/lib/demo/timestamps";
 import { linkLabels, ownerLabels } from "./allocations";
 import { inDefault } from "./rabbits";
 

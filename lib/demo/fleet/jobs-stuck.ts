@@ -1,6 +1,6 @@
 // The demo's stuck jobs, one of each kind, with a job in the queue and storage that is left over.
-import type { KubeClient } from "../client/kube-client";
-import { microTimestamp, minutesAgo } from "../timestamps";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { microTimestamp, minutesAgo } from "@/lib/demo/timestamps";
 import { addPersistent, addServers, linkLabels } from "./allocations";
 import type { ClientAt } from "./demo-trouble";
 import { addJob, fluxId, type JobOptions, USER_IDS } from "./jobs";

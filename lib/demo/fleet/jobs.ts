@@ -1,8 +1,8 @@
 import { toBase58 } from "@/lib/model/jobs/job-ids";
-import { ignoring } from "../api-error";
-import { DWS } from "../catalog";
-import type { KubeClient } from "../client/kube-client";
-import { microTimestamp } from "../timestamps";
+import { ignoring } from "@/lib/demo/api-error";
+import { DWS } from "@/lib/demo/catalog";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { microTimestamp } from "@/lib/demo/timestamps";
 import { addServers, linkLabels, ownerLabels } from "./allocations";
 import { inDefault } from "./rabbits";
 

@@ -1,10 +1,10 @@
 import { createHash, randomUUID } from "node:crypto";
-import { ignoring } from "../api-error";
-import { DWS } from "../catalog";
-import type { KubeClient } from "../client/kube-client";
-import { storageStatus } from "../controllers/storage-status";
-import type { DaemonSet, Labels, NnfNodeStatus, Node, Storage } from "../kinds";
-import { timestamp } from "../timestamps";
+import { ignoring } from "@/lib/demo/api-error";
+import { DWS } from "@/lib/demo/catalog";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import { storageStatus } from "@/lib/demo/controllers/storage-status";
+import type { DaemonSet, Labels, NnfNodeStatus, Node, Storage } from "@/lib/demo/kinds";
+import { timestamp } from "@/lib/demo/timestamps";
 import { RABBIT_TAINT } from "./taints";
 import { belongsOn, daemonPod, ensureNamespace, runningStatus } from "./workloads";
 

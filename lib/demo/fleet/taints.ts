@@ -1,5 +1,5 @@
-import type { KubeClient } from "../client/kube-client";
-import type { Taint } from "../kinds";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import type { Taint } from "@/lib/demo/kinds";
 
 export const DRAIN_KEY = "cray.nnf.node.drain";
 export const RABBIT_TAINT: Taint = { key: "cray.nnf.node", value: "true", effect: "NoSchedule" };

@@ -1,8 +1,8 @@
 import { tolerates } from "@/lib/model/pods/tolerations";
-import { ignoring } from "../api-error";
-import type { KubeClient } from "../client/kube-client";
-import type { DaemonSet, Labels, Node, Pod, PodSpec, Toleration } from "../kinds";
-import { timestamp } from "../timestamps";
+import { ignoring } from "@/lib/demo/api-error";
+import type { KubeClient } from "@/lib/demo/client/kube-client";
+import type { DaemonSet, Labels, Node, Pod, PodSpec, Toleration } from "@/lib/demo/kinds";
+import { timestamp } from "@/lib/demo/timestamps";
 import { DRAIN_KEY, RABBIT_TAINT } from "./taints";
 
 export interface Workload {

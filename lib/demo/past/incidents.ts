@@ -1,14 +1,14 @@
 // The faults of the demo's past. Each is a closed problem, with the outage and the entries that it brought.
-import { saveFailures } from "@/lib/history/drive-failures";
+import { saveFailures } from "@/lib/record/history/drive-failures";
 import { readyDrives } from "@/lib/model/hardware/drives";
 import type { CauseKind } from "@/lib/model/outages/outage";
 import type { Period } from "@/lib/model/outages/outages";
 import { closedBy, raised, withNote } from "@/lib/model/problems/advance";
 import { type Code, idOf, type Problem } from "@/lib/model/problems/problem";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { timedOut } from "../fleet/demo-trouble";
-import { fluxId } from "../fleet/jobs";
-import { FIRMWARE } from "../fleet/rabbits";
+import { timedOut } from "@/lib/demo/fleet/demo-trouble";
+import { fluxId } from "@/lib/demo/fleet/jobs";
+import { FIRMWARE } from "@/lib/demo/fleet/rabbits";
 import { addEntry, addOutage, DAY, type EntryFields, HOUR, MINUTE, type Parts, type PastOutage } from "./past";
 import { OLDER_FIRMWARE, ROLL_BEGAN_AGO } from "./roll";
 

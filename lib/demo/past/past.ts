@@ -1,8 +1,8 @@
 // Writes into Warren's memory as if it had been watching at an earlier time.
-import type { NewEntry } from "@/lib/audit/entry";
-import { AuditRecord } from "@/lib/audit/record";
-import type { Services } from "@/lib/engine/services";
-import { writeCause } from "@/lib/history/cause-table";
+import type { NewEntry } from "@/lib/record/audit/entry";
+import { AuditRecord } from "@/lib/record/audit/record";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { writeCause } from "@/lib/record/history/cause-table";
 import type { CauseKind, Credit } from "@/lib/model/outages/outage";
 import type { Period } from "@/lib/model/outages/outages";
 

@@ -1,12 +1,12 @@
 // The roll that brought most of the demo's drives to the firmware that they have now.
-import { AuditRecord } from "@/lib/audit/record";
+import { AuditRecord } from "@/lib/record/audit/record";
 import { isoTime } from "@/lib/common/clock";
 import { listed } from "@/lib/common/words";
 import { readyDrives } from "@/lib/model/hardware/drives";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import type { Operation } from "@/lib/operations/operation";
-import { type NewStep, OperationStore } from "@/lib/operations/operation-store";
-import { FIRMWARE } from "../fleet/rabbits";
+import type { Operation } from "@/lib/maintenance/operations/operation";
+import { type NewStep, OperationStore } from "@/lib/maintenance/operations/operation-store";
+import { FIRMWARE } from "@/lib/demo/fleet/rabbits";
 import { addEntry, addOutage, clockAt, DAY, HOUR, MINUTE, type Parts, type PastOutage } from "./past";
 
 export const OLDER_FIRMWARE = "1TCRS103";

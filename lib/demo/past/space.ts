@@ -1,6 +1,6 @@
 // The space that the demo's jobs have used. It swells and ebbs by the day and the week, and ends where the fleet is now.
 import { groupBy } from "@/lib/common/collections";
-import { SAMPLE_EVERY } from "@/lib/history/space";
+import { SAMPLE_EVERY } from "@/lib/record/history/space";
 import type { Period } from "@/lib/model/outages/outages";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { sumStorage } from "@/lib/model/rabbits/space";

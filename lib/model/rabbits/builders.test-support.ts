@@ -1,5 +1,5 @@
 // Objects for tests. With nothing given, each describes a healthy rabbit in service.
-import type { Context } from "@/lib/model/rabbits/condition";
+import type { Context } from "./condition";
 import type { Known } from "./condition";
 import { noteAnnotations, type NoteKind, toSecond } from "@/lib/model/outages/notes";
 import { ObjectIndex } from "@/lib/model/objects/object-index";

@@ -2,7 +2,7 @@
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Problem } from "@/lib/model/problems/problem";
-import type { Context } from "@/lib/model/rabbits/condition";
+import type { Context } from "./condition";
 import { isHalfDrained, isInService, isOpenToFlux, isPowerOff, isWithheld } from "./condition";
 import { hasCrashed, isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isNodeDown, isNodeSilent, leavingPods } from "@/lib/model/pods/pods";

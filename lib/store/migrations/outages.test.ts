@@ -1,15 +1,15 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { systemClock } from "@/lib/common/clock";
-import { changesIn } from "@/lib/history/changes";
-import { History } from "@/lib/history/history";
-import { listOutages } from "@/lib/history/outage-list";
-import { reportOn } from "@/lib/history/report";
-import { timelineOf } from "@/lib/history/timeline";
+import { changesIn } from "@/lib/record/history/changes";
+import { History } from "@/lib/record/history/history";
+import { listOutages } from "@/lib/record/history/outage-list";
+import { reportOn } from "@/lib/record/history/report";
+import { timelineOf } from "@/lib/record/history/timeline";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { context, OFF, rabbit } from "@/lib/model/rabbits/builders.test-support";
 import { toRow } from "@/lib/model/rabbits/views";
-import released from "@/lib/operations/format-7.json";
-import { openSample } from "@/lib/operations/samples.test-support";
+import released from "./fixtures/format-7.json";
+import { openSample } from "./fixtures/samples.test-support";
 
 const ALWAYS = { since: 0, until: Date.parse("2030-01-01") };
 const historyIn = (format: number, more = "") => new History(openSample(format, more), systemClock);

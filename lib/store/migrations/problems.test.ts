@@ -25,7 +25,7 @@ import { MIGRATIONS } from "@/lib/store/schema";
 function openFormat7(more = "") {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), "warren-"));
   onTestFinished(() => fs.rmSync(folder, { recursive: true }));
-  const rows = fs.readFileSync(new URL("problems-format-7.sql", import.meta.url), "utf8");
+  const rows = fs.readFileSync(new URL("fixtures/problems-format-7.sql", import.meta.url), "utf8");
   const old = new Sqlite(path.join(folder, "warren.db"));
   old.exec(`${MIGRATIONS.slice(0, 7).join("")} ${rows} ${more}; PRAGMA user_version = 7`);
   old.close();

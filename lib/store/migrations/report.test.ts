@@ -1,6 +1,6 @@
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
-import { MIGRATIONS } from "../schema";
+import { MIGRATIONS } from "@/lib/store/schema";
 import { REPORT_TABLES } from "./report";
 
 function upgraded(rows: string) {

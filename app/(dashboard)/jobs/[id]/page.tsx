@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import { JobScreen } from "@/components/jobs/job-screen";
-import { runtime } from "@/lib/server/current";
+import { runtime } from "@/lib/server/start-up/current";
 
 type Props = { params: Promise<{ id: string }>; searchParams: Promise<{ endedAt?: string }> };
 

@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import { RabbitScreen } from "@/components/rabbit/rabbit-screen";
-import { runtime } from "@/lib/server/current";
+import { runtime } from "@/lib/server/start-up/current";
 
 type Props = { params: Promise<{ name: string }> };
 

@@ -1,0 +1,26 @@
+import type { CSSProperties, ReactNode } from "react";
+import { MARKS } from "@/components/problems/marks";
+
+const Key = ({ words, children }: { words: string; children: ReactNode }) => (
+  <span className="flex items-center gap-1.5 whitespace-nowrap *:h-4 *:w-6">
+    {children}
+    {words}
+  </span>
+);
+
+/** What only the map shows. The states have their counts for a legend, and the other faults their lines in the list. */
+export const MapLegend = () => (
+  <div aria-hidden className="flex flex-wrap gap-x-3 gap-y-1 text-xs text-muted">
+    <Key words="Used">
+      <i className="cell" data-used style={{ "--used": "60%" } as CSSProperties} />
+    </Key>
+    <Key words="Planned">
+      <i className="cell" data-planned />
+    </Key>
+    <Key words={MARKS.known.words}>
+      <i className="cell" data-look="known">
+        <MARKS.known.Icon />
+      </i>
+    </Key>
+  </div>
+);

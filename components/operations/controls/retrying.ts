@@ -1,0 +1,47 @@
+// What a retry of an operation asks for, and for which of its rabbits.
+import { DESCRIPTORS, replaces } from "@/lib/maintenance/actions/actions";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { Action } from "@/lib/model/actions/names";
+import type { OperationView } from "@/lib/maintenance/operations/views";
+import type { Opening } from "@/components/maintenance/open-action";
+
+/** A new reason, say, leaves a rabbit as the failure left it. */
+const settles = (later: Action, failed: Action) =>
+  later === failed ||
+  (DESCRIPTORS[later].direction !== "neither" && (replaces(later, failed) || replaces(failed, later)));
+
+/** The rabbits that a later request has done the same to, or the opposite, or may yet. */
+export const dealtWithSince = ({ action, time }: OperationView, all: OperationView[]) =>
+  new Set(
+    all
+      .filter((later) => later.time > time && settles(later.action, action))
+      .flatMap(({ rabbits }) =>
+        rabbits.flatMap((step) => (step.changed.length > 0 || isUnfinished(step) ? step.name : [])),
+      ),
+  );
+
+/** A due time that has passed is kept too. The preview then asks for a new one, and it is not dropped unseen. */
+export function retryOf(operation: OperationView, targets: string, now: number): Opening {
+  const { action, force, override, reason, notBefore, dueBy, window, atOnce, drainComputes } = operation;
+  const { run, workEnds, expectFirmware, expectReboot, healthyFor, stopAfter, firstWave } = operation;
+  return {
+    action,
+    targets,
+    force,
+    override,
+    reason,
+    dueBy,
+    window,
+    atOnce,
+    run,
+    workEnds,
+    expectFirmware,
+    expectReboot,
+    healthyFor,
+    stopAfter,
+    firstWave,
+    notBefore: Date.parse(notBefore ?? "") > now ? notBefore : undefined,
+    // True is the default for as long as a reporter can honour it.
+    drainComputes: drainComputes === false ? false : undefined,
+  };
+}

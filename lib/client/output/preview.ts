@@ -1,0 +1,122 @@
+// A plan in words.
+import { groupBy, present } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/planning/batch-findings";
+import { type Finding, isWarning } from "@/lib/maintenance/actions/guards/findings";
+import type { Plan, PlanStep } from "@/lib/maintenance/planning/plan";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { verbOf } from "@/lib/model/actions/names";
+import { userInWords } from "@/lib/model/jobs/job-words";
+import { affectedBy } from "@/lib/maintenance/planning/affected";
+import {
+  againstDueTime,
+  fateOfJobs,
+  jobCountOf,
+  mayStallAJob,
+  restOfImpact,
+  sizeOf,
+} from "@/lib/maintenance/planning/plan-words";
+import { takesFromFlux } from "@/lib/maintenance/actions/situation";
+import { type Line, type Text, when } from "./terminal";
+
+const LABEL_WIDTH = 16;
+
+/** Each distinct thing once, with the hostlist of the rabbits that have it. */
+export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: (item: Item) => string) {
+  return [...groupBy(items, keyOf).values()].flatMap((same) =>
+    same.slice(0, 1).map((item) => ({ ...item, rabbits: compressHostlist(same.map(({ name }) => name)) })),
+  );
+}
+
+const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(isWarning(finding)));
+
+/** The gravest come last, next to the prompt. */
+export function findingLines(steps: StepFindings[]): Line[] {
+  return byHostlist(findingsOfBatch(steps), ({ code, message }) => code + message)
+    .sort((a, b) => weightOf(a) - weightOf(b))
+    .map((finding): Line => {
+      const { code, level, rabbits, message } = finding;
+      if (weightOf(finding) === 0) return `${rabbits}: ${message}`;
+      const label = level === "blocker" ? "Blocked" : "Warning";
+      return [{ text: `${label} (${code})`, tone: level === "blocker" ? "red" : "yellow" }, ` ${rabbits}: ${message}`];
+    });
+}
+
+function freeLine({ free, dueBy }: Plan): Text {
+  if (free.is === "unknown") return `unknown. ${free.why}`;
+  if (free.is !== "by") return free.is;
+  const against = dueBy ? againstDueTime(free.at, dueBy) : null;
+  const text = present([when(free.at), against?.words.toLowerCase()]).join(", ");
+  return { text, tone: against?.isLate ? "red" : undefined };
+}
+
+/** What it takes away, whom it waits for and when it is free, one to a line. */
+function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
+  const { impact, computesToDrain, notBefore, dueBy, window, startBy, run } = plan;
+  const affected = affectedBy(plan);
+  const { count, words } = jobCountOf(plan, affected);
+  const isTaken = takesFromFlux(plan.action);
+  const named = listed(affected.jobs?.map((job) => `${job.jobId} (${userInWords(job)})`) ?? []);
+  const theirs = count === null ? `unknown: ${words}` : `${count} ${words}${named && `: ${named}`}`;
+  const taken = present([plural(impact.rabbits, "rabbit"), sizeOf(impact)]).join(", ");
+  const figures: [string, Text | false | null | undefined][] = [
+    ["Takes away", isTaken && `${taken}. ${restOfImpact(plan, acting.length)}`],
+    [fateOfJobs(plan), isTaken && { text: theirs, tone: plan.force && count !== 0 ? "red" : undefined }],
+    ["Free by", isTaken && !plan.force && freeLine(plan)],
+    ["Starts", notBefore && when(notBefore)],
+    ["Latest start", startBy !== notBefore && startBy && when(startBy)],
+    ["Due", dueBy && when(dueBy)],
+    ["Only during", window],
+    ["The work", run && `a worker runs the command ${run}`],
+    ["In Flux", computesToDrain > 0 && `drains ${plural(computesToDrain, "compute")}, unless --no-drain-computes`],
+  ];
+  return figures.flatMap(([label, value]) => (value ? [[`  ${label.padEnd(LABEL_WIDTH)}`, value]] : []));
+}
+
+export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
+
+/** A roll's rabbits differ only in a step or two, so its steps stand once, each with the rabbits that it is for. */
+function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
+  const groups = byHostlist(acting, ({ changes }) => changes.join());
+  const block = (rabbits: string, changes: string[]): Line[] => [
+    { text: `Steps for ${rabbits}:`, tone: "bold" },
+    ...changes.map((change, at) => `  ${at + 1}. ${change}`),
+  ];
+  if (action !== "roll" || groups.length < 2) return groups.flatMap(({ rabbits, changes }) => block(rabbits, changes));
+  const all: string[] = [];
+  for (const { changes } of groups) {
+    for (const [at, change] of changes.entries())
+      if (!all.includes(change)) all.splice(all.indexOf(changes[at - 1] ?? "") + 1, 0, change);
+  }
+  const namesOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
+  const noted = all.map((change) => {
+    const some = acting.filter(({ changes }) => changes.includes(change));
+    return some.length === acting.length ? change : `${change} (only ${namesOf(some)})`;
+  });
+  return block(namesOf(acting), noted);
+}
+
+/**
+ * Where figures tell what the action does, its steps and the routine notes are left out unless `isWhole`. No warning or
+ * blocker ever is.
+ */
+export function previewLines(plan: Plan, { isWhole = false } = {}): Line[] {
+  const acting = actingIn(plan);
+  if (acting.length === 0) return findingLines(plan.rabbits);
+  const isShort = !isWhole && takesFromFlux(plan.action);
+  const pods = acting.flatMap(({ evicts }) => evicts);
+  const steps = plan.rabbits.map(({ name, findings }) => ({
+    name,
+    findings: findings.filter((finding) => !isShort || !finding.routine || mayStallAJob(plan, finding)),
+  }));
+  const details = present<Line>([
+    ...changeLines(plan, acting),
+    pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
+  ]);
+  return [
+    { text: `${verbOf(plan.action)} ${compressHostlist(acting.map(({ name }) => name))}`, tone: "bold" },
+    ...figureLines(plan, acting),
+    ...(isShort ? [{ text: "  --dry-run shows every step and note.", tone: "dim" } as const] : details),
+    ...findingLines(steps),
+  ];
+}

@@ -1,0 +1,82 @@
+// Everything that the client prints passes here, so that no text from the cluster can carry an escape code, and so that
+// a person reads every time and every account in one form.
+import { openSync } from "node:fs";
+import { ReadStream } from "node:tty";
+import colors from "picocolors";
+import { forReading } from "@/lib/common/for-reading";
+import { timeText } from "@/lib/common/time-text";
+import { Stop } from "@/lib/client/exit";
+
+export type Tone = "red" | "yellow" | "green" | "bold" | "dim";
+export type Text = string | { text: string; tone?: Tone; isVerbatim?: true };
+export type Line = Text | Text[];
+
+const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+/** In the terminal's zone. */
+export const when = (time: string | number) => timeText(new Date(time).getTime(), Date.now());
+
+/** For a log or a command, whose times and names must stay as they are. */
+export const verbatim = (text: string): Text => ({ text, isVerbatim: true });
+
+export function textOf(piece: Text): string {
+  if (typeof piece === "string") return forReading(piece, when);
+  return piece.isVerbatim ? piece.text : forReading(piece.text, when);
+}
+
+/** Off a terminal `isTTY` is undefined, which picocolors takes for "decide yourself", and it paints wherever CI is set. */
+const isTerminal = (stream: { isTTY?: boolean }) => stream.isTTY === true && process.env.TERM !== "dumb";
+
+function render(stream: NodeJS.WriteStream, line: Line): string {
+  const paint = colors.createColors(isTerminal(stream) && !process.env.NO_COLOR);
+  const pieces = [line].flat().map((piece) => {
+    const plain = textOf(piece).replace(CONTROL, " ");
+    return typeof piece !== "string" && piece.tone ? paint[piece.tone](plain) : plain;
+  });
+  return pieces.join("");
+}
+
+let showsProgress = false;
+
+/** One line that is replaced by the next, and only on a terminal. */
+export function progress(line: string): void {
+  if (!isTerminal(process.stderr) || (!line && !showsProgress)) return;
+  showsProgress = line !== "";
+  process.stderr.write(`\r\x1b[K${render(process.stderr, line).slice(0, (process.stderr.columns || 80) - 1)}`);
+}
+
+function write(stream: NodeJS.WriteStream, lines: Line[]): void {
+  progress("");
+  if (lines.length > 0) stream.write(lines.map((line) => `${render(stream, line).trimEnd()}\n`).join(""));
+}
+
+/** Data, to standard output. */
+export const print = (lines: Line[]) => write(process.stdout, lines);
+/** Everything else, to standard error. */
+export const say = (...lines: Line[]) => write(process.stderr, lines);
+
+const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** JSON itself escapes only the first 32 control characters. */
+export function printJson(value: unknown): void {
+  const json = JSON.stringify(value, null, 2).replace(CONTROL, (found) => (found === "\n" ? found : escaped(found)));
+  process.stdout.write(`${json}\n`);
+}
+
+export const plainCsv = (text: string) => text.replace(CONTROL, (found) => (found === "\n" ? found : " "));
+
+/** Once the names have come from standard input, an answer can only come from the terminal itself. */
+export const canAsk = () => process.stderr.isTTY && (process.stdin.isTTY || process.stdin.readableEnded);
+
+export async function ask(question: string): Promise<string> {
+  const { createInterface } = await import("node:readline");
+  progress("");
+  process.stderr.write(`${render(process.stderr, question)} `);
+  const input = new ReadStream(openSync("/dev/tty", "r"));
+  try {
+    for await (const line of createInterface({ input })) return line.trim();
+    throw new Stop("failed", "Nothing was changed.");
+  } finally {
+    input.destroy();
+  }
+}

@@ -1,0 +1,67 @@
+// Each node's state in Flux, and all that it has been drained for.
+import { groupBy } from "@/lib/common/collections";
+import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { readDrainLog, reasonsIn } from "./read-flux-drains";
+import { flux, unreadable } from "./run-flux";
+
+type Standing = Omit<FluxReport["nodes"][number], "hostlist">;
+
+const UP = ["avail", "allocated", "housekeeping", "online"];
+const DOWN = ["offline", "exclude", "torpid"];
+/** Flux lists a node under each state that it is in. Here a later one outranks an earlier, and null is any other. */
+const BY_RANK = ["up", null, "down"] as const;
+
+/** A star marks the nodes whose broker is offline. */
+const stateOf = (word: string): (typeof BY_RANK)[number] =>
+  word.endsWith("*") || DOWN.includes(word) ? "down" : UP.includes(word) ? "up" : null;
+
+async function readStates(): Promise<[string, Standing][]> {
+  const text = await flux("resource", "status", "-no", "{state}|{nodelist}");
+  const lines = text.split("\n").filter((line) => line.trim());
+  return lines
+    .map((line) => {
+      const [, word, hostlist = ""] = /^([\w-]+\*?)\|(\S*)$/.exec(line.trim()) ?? [];
+      if (!word) throw unreadable("resource status", line);
+      return { hostlist, state: stateOf(word) };
+    })
+    .sort((a, b) => BY_RANK.indexOf(a.state) - BY_RANK.indexOf(b.state))
+    .flatMap(({ hostlist, state }) => expandHostlist(hostlist).map((name) => [name, { state, reason: null }]));
+}
+
+/** `since` is the time of its first drain, to the nearest second. */
+type Drained = { name: string; since: number; state: "drained" | "draining"; reason: string };
+
+export async function readDrained(): Promise<Drained[]> {
+  const text = await flux("resource", "drain", "-no", "{timestamp}|{state}|{nodelist}|{reason}");
+  // A reason can hold bars and line breaks.
+  const groups = text.split(/\n(?=[\d.]+\|drain)/).filter((group) => group.trim());
+  return groups.flatMap((group) => {
+    const [, since, state, hostlist, reason = ""] =
+      /^([\d.]+)\|(drained|draining)\*?\|([^|\s]+)\|(.*)$/s.exec(group) ?? [];
+    if (!hostlist) throw unreadable("resource drain", group);
+    const known = {
+      since: Number(since),
+      state: state === "draining" ? state : "drained",
+      reason: tidyText(reason),
+    } as const;
+    return expandHostlist(hostlist).map((name) => ({ name, ...known }));
+  });
+}
+
+export async function readNodes(): Promise<{ nodes: FluxReport["nodes"]; hosts: number }> {
+  const states = await readStates();
+  const drained = await readDrained();
+  // It is read last, so that it has every drain that the list has.
+  const log = drained.length > 0 ? await readDrainLog().catch(() => null) : null;
+  const withReasons = drained.map(({ state, ...node }): [string, Standing] => [
+    node.name,
+    { state, reason: node.reason || null, reasons: log && reasonsIn(log, node) },
+  ]);
+  const all = new Map([...states, ...withReasons]);
+  const nodes = [...groupBy([...all], ([, standing]) => JSON.stringify(standing)).values()].flatMap((same) =>
+    same.slice(0, 1).map(([, standing]) => ({ hostlist: compressHostlist(same.map(([name]) => name)), ...standing })),
+  );
+  return { nodes, hosts: all.size };
+}

@@ -1,0 +1,239 @@
+// Every write that Warren can make. Each is one API request, and can be told from the rabbit afterwards.
+import { present } from "@/lib/common/collections";
+import {
+  hasNote,
+  NOTE_KEYS,
+  noteAnnotations,
+  type NoteKind,
+  reasonAnnotations,
+  type Stamp,
+  toSecond,
+  writerText,
+} from "@/lib/model/outages/notes";
+import type { PodObject, Taint } from "@/lib/model/objects/objects";
+import type { PodName, Write } from "@/lib/model/objects/writes";
+import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
+import {
+  CSI_DRAIN_TAINTS,
+  DRAIN_TAINTS,
+  hasTaint,
+  STOP_JOBS_TAINT,
+  taintText,
+  WAITING_TAINT,
+} from "@/lib/model/pods/taints";
+
+type Rabbit = RabbitWith<never>;
+
+export type Author = { by: string; reason: string; operation: string; ownOnly?: boolean; rewordedBy?: string };
+type Authoring = Author & { now: Date };
+
+type Definition = {
+  on: "storages" | "nodes";
+  words: string;
+  write(rabbit: Rabbit, author: Authoring): Write;
+  isMade(rabbit: Rabbit, author: Author): boolean;
+  /** The same with kubectl. `names` is a space-separated list of rabbits. */
+  commands(names: string): string[];
+};
+
+const STORAGES = "-n default storages.dataworkflowservices.github.io";
+/** What `nnf rabbit` writes where there is no reason. */
+const NO_REASON = "none";
+
+const noNote = (kind: NoteKind) => Object.fromEntries(Object.values(NOTE_KEYS[kind]).map((key) => [key, null]));
+const stateCommand = (names: string, state: string) =>
+  `kubectl patch ${STORAGES} ${names} --type=merge -p '{"spec":{"state":"${state}"}}'`;
+const noteCommand = (names: string, kind: NoteKind) =>
+  `kubectl annotate --overwrite ${STORAGES} ${names} ${kind}_reason="$REASON" ${kind}_date="$(date +%FT%T)"`;
+const clearCommand = (names: string, kind: NoteKind) =>
+  `kubectl annotate ${STORAGES} ${names} ${Object.values(NOTE_KEYS[kind]).join("- ")}-`;
+
+const isSignedBy = ({ by, operation }: Author, stamp: Stamp | null | undefined) =>
+  stamp?.by === by && (stamp.operation ?? operation) === operation;
+
+function disabling(words: string, restoring: boolean): Definition {
+  return {
+    on: "storages",
+    words,
+    write({ disabled, storage, notes: { drain } }, { by, reason, operation, now }) {
+      const over = disabled ? writerText(storage.stateWriter) : undefined;
+      // The outage goes on, so it keeps the drain's reason.
+      const fields = restoring
+        ? { by, operation, reason: (drain?.current && drain.reason) || NO_REASON, restoring }
+        : { by, operation, reason, over };
+      return { on: "storages", state: "Disabled", annotations: noteAnnotations("disable", fields, now) };
+    },
+    isMade: ({ disabled, notes }, author) => disabled && isSignedBy(author, notes.disable?.stamp),
+    commands: (names) => [stateCommand(names, "Disabled"), noteCommand(names, "disable")],
+  };
+}
+
+export const outagesOf = ({ disabled, drained }: Rabbit) =>
+  present<NoteKind>([disabled && "disable", drained && "drain"]);
+
+export const hasReason = ({ storage }: Rabbit, kind: NoteKind, reason: string | null | undefined) =>
+  storage.annotations[NOTE_KEYS[kind].reason] === (reason ?? null);
+
+const rewordedBy = (author: Author, rabbit: Rabbit) =>
+  outagesOf(rabbit).filter((kind) => !author.ownOnly || isSignedBy(author, rabbit.notes[kind]?.stamp));
+
+function tainting(words: string, added: Taint[]): Definition {
+  return {
+    on: "nodes",
+    words,
+    write({ taints, notes }, { by, now }) {
+      // The first taint of a drain carries its note's time, which is how the note is later known to be about it.
+      const stamp = notes.drain?.current === false ? notes.drain.stamp : null;
+      const timeAdded = stamp?.by === by && added.includes(STOP_JOBS_TAINT) ? stamp.time : toSecond(now);
+      const missing = added.filter((taint) => !hasTaint(taints, taint));
+      return { on: "nodes", taints: [...taints, ...missing.map((taint) => ({ ...taint, timeAdded }))] };
+    },
+    isMade: ({ taints }) => added.every((taint) => hasTaint(taints, taint)),
+    commands: (names) => [`kubectl taint --overwrite nodes ${names} ${added.map(taintText).join(" ")}`],
+  };
+}
+
+function untainting(words: string, key: string, removes: (taint: Taint) => boolean): Definition {
+  return {
+    on: "nodes",
+    words,
+    write: ({ taints }) => ({ on: "nodes", taints: taints.filter((taint) => !removes(taint)) }),
+    isMade: ({ taints }) => !taints.some(removes),
+    commands: (names) => [`kubectl taint nodes ${names} ${key}-`],
+  };
+}
+
+function cordoning(words: string, verb: "cordon" | "uncordon"): Definition {
+  return {
+    on: "nodes",
+    words,
+    write: () => ({ on: "nodes", unschedulable: verb === "cordon" }),
+    isMade: ({ node }) => node?.cordoned === (verb === "cordon"),
+    commands: (names) => [`kubectl ${verb} ${names}`],
+  };
+}
+
+const byKey = (wanted: string) => (taint: Taint) => taint.key === wanted;
+const { key: drainKey } = STOP_JOBS_TAINT;
+const { key: csiKey } = CSI_DRAIN_TAINTS[0];
+
+const DEFINITIONS = {
+  disable: disabling("Set the Storage to Disabled, with the reason", false),
+  "keep-disabled": disabling("Set the Storage to Disabled, to hold it out meanwhile", true),
+  enable: {
+    on: "storages",
+    words: "Set the Storage to Enabled, and clear the reason",
+    write: () => ({ on: "storages", state: "Enabled", annotations: noNote("disable") }),
+    isMade: ({ disabled, notes }) => !disabled && !notes.disable,
+    commands: (names) => [stateCommand(names, "Enabled"), clearCommand(names, "disable")],
+  },
+  "note-drain": {
+    on: "storages",
+    words: "Note the drain's reason on the Storage",
+    write: ({ node }, { by, reason, rewordedBy, operation, now }) => ({
+      on: "storages",
+      annotations: noteAnnotations("drain", { by, reason, rewordedBy, operation, nodeUid: node?.uid }, now),
+    }),
+    isMade: ({ notes }, author) => isSignedBy(author, notes.drain?.stamp),
+    commands: (names) => [noteCommand(names, "drain")],
+  },
+  "clear-drain-note": {
+    on: "storages",
+    words: "Clear the drain's reason",
+    write: () => ({ on: "storages", annotations: noNote("drain") }),
+    isMade: ({ storage }) => !hasNote(storage, "drain"),
+    commands: (names) => [clearCommand(names, "drain")],
+  },
+  "set-reason": {
+    on: "storages",
+    words: "Change the reason on the Storage, and keep its date",
+    write: (rabbit, author) => ({
+      on: "storages",
+      annotations: Object.fromEntries(
+        rewordedBy(author, rabbit).flatMap((kind) => Object.entries(reasonAnnotations(rabbit, kind, author))),
+      ),
+    }),
+    isMade(rabbit, author) {
+      const hasIt = (kind: NoteKind) => hasReason(rabbit, kind, author.reason);
+      // A rabbit that has been put back meanwhile has no outage left to tell by.
+      return (hasIt("disable") || hasIt("drain")) && rewordedBy(author, rabbit).every(hasIt);
+    },
+    commands: (names) => [
+      `kubectl annotate --overwrite ${STORAGES} ${names} disable_reason="$REASON" # drain_reason for a drain`,
+    ],
+  },
+  "stop-jobs": tainting("Add the NoSchedule drain taint, which stops new jobs", [STOP_JOBS_TAINT]),
+  drain: tainting("Add the drain taints; NoExecute evicts the NNF pods", DRAIN_TAINTS),
+  "drain-csi": tainting("Add the CSI drain taints, which evict the Lustre CSI driver", CSI_DRAIN_TAINTS),
+  lift: untainting("Lift the NoSchedule drain taint, as a job landed", `${drainKey}:NoSchedule`, (taint) =>
+    hasTaint([taint], STOP_JOBS_TAINT),
+  ),
+  undrain: untainting("Remove the drain taints", drainKey, byKey(drainKey)),
+  "undrain-csi": untainting("Remove the CSI drain taints", csiKey, byKey(csiKey)),
+  cordon: cordoning("Cordon the Node", "cordon"),
+  uncordon: cordoning("Uncordon the Node", "uncordon"),
+  "mark-waiting": tainting("Add the PreferNoSchedule taint while it waits", [WAITING_TAINT]),
+  "unmark-waiting": untainting("Remove the PreferNoSchedule taint", WAITING_TAINT.key, byKey(WAITING_TAINT.key)),
+} satisfies Record<string, Definition>;
+
+type PodChange = { kind: "evict" | "delete-pod"; pod: PodName };
+export type Change = { kind: keyof typeof DEFINITIONS } | PodChange;
+export type ChangeKind = Change["kind"];
+
+export const OBJECT_CHANGES = Object.keys(DEFINITIONS) as (keyof typeof DEFINITIONS)[];
+
+const definitionOf = (kind: keyof typeof DEFINITIONS): Definition => DEFINITIONS[kind];
+
+export const podChange = (kind: PodChange["kind"], { namespace, name, uid }: PodObject): Change => ({
+  kind,
+  pod: { namespace, name, uid },
+});
+
+export const changeKey = (change: Change) => ("pod" in change ? `${change.kind} ${change.pod.uid}` : change.kind);
+
+export const isWaitingMark = ({ kind }: Change) => kind === "mark-waiting" || kind === "unmark-waiting";
+
+/** Bookkeeping, which takes nothing out and puts nothing back. */
+export const isBookkeeping = (change: Change) =>
+  isWaitingMark(change) || ["note-drain", "clear-drain-note"].includes(change.kind);
+
+export const targetOf = (change: Change) => ("pod" in change ? "pods" : definitionOf(change.kind).on);
+
+export function writeFor(change: Change, rabbit: Rabbit, author: Authoring): Write {
+  return "pod" in change
+    ? { on: "pods", how: change.kind, pod: change.pod }
+    : definitionOf(change.kind).write(rabbit, author);
+}
+
+/** The version that a write is conditional on. A pod is pinned by its UID instead. */
+export const versionFor = ({ storage, node }: Rabbit, on: Write["on"]) =>
+  (on === "storages" ? storage.resourceVersion : on === "nodes" ? node?.resourceVersion : undefined) ?? "";
+
+export function mergePatchFor(write: Exclude<Write, { on: "pods" }>, resourceVersion: string): object {
+  // An empty version would make the patch unconditional.
+  if (!resourceVersion) throw new Error(`the rabbit has no object in ${write.on} to patch`);
+  const metadata = { resourceVersion };
+  if (write.on === "storages") {
+    return { metadata: { ...metadata, annotations: write.annotations }, spec: write.state && { state: write.state } };
+  }
+  return { metadata, spec: "taints" in write ? { taints: write.taints } : { unschedulable: write.unschedulable } };
+}
+
+export function isMade(change: Change, rabbit: RabbitWith<"pods">, author: Author): boolean {
+  if (!("pod" in change)) return definitionOf(change.kind).isMade(rabbit, author);
+  const pod = rabbit.pods?.find(({ uid }) => uid === change.pod.uid);
+  return !pod || (change.kind === "evict" && pod.graceEnds !== null);
+}
+
+export function describeChange(change: Change): string {
+  if (!("pod" in change)) return definitionOf(change.kind).words;
+  return `${change.kind === "evict" ? "Evict" : "Force-delete"} ${change.pod.namespace}/${change.pod.name}`;
+}
+
+export function commandsFor(change: Change, names: string): string[] {
+  if (!("pod" in change)) return definitionOf(change.kind).commands(names);
+  const { namespace, name } = change.pod;
+  if (change.kind === "delete-pod") return [`kubectl delete pod -n ${namespace} ${name} --force --grace-period=0`];
+  const eviction = JSON.stringify({ apiVersion: "policy/v1", kind: "Eviction", metadata: { name } });
+  return [`echo '${eviction}' | kubectl create --raw /api/v1/namespaces/${namespace}/pods/${name}/eviction -f -`];
+}

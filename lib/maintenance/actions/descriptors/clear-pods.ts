@@ -1,0 +1,40 @@
+import { plural } from "@/lib/common/words";
+import { isOverdue, terminatingPods } from "@/lib/model/pods/pods";
+import type { Advice } from "@/lib/maintenance/actions/guards/advice";
+import { podChange } from "@/lib/maintenance/actions/changes";
+import { info } from "@/lib/maintenance/actions/guards/findings";
+import type { Situation } from "@/lib/maintenance/actions/situation";
+import { stages } from "@/lib/maintenance/actions/stages";
+import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
+import * as guards from "@/lib/maintenance/actions/guards/guards";
+import { NAMES } from "@/lib/model/actions/names";
+
+/** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
+const remaining = ({ rabbit, shownPods, now }: Situation<"pods">) =>
+  terminatingPods(rabbit)
+    .filter((pod) => isOverdue(pod, now) && pod.finalizers.length === 0 && (shownPods?.includes(pod.uid) ?? true))
+    .map((pod) => podChange("delete-pod", pod));
+
+const podsStay: Advice = ({ rabbit }, { length }) => {
+  const left = length > 0 ? terminatingPods(rabbit).length - length : 0;
+  return (
+    left > 0 && info("pods-stay", `This leaves ${plural(left, "pod")}, with a finalizer or still in the grace period.`)
+  );
+};
+
+export const clearPods: Descriptor = {
+  ...NAMES["clear-pods"],
+  guidance:
+    "This removes overdue Terminating pods from Kubernetes without their kubelet's word. Be sure that the node is really off.",
+  nothingToDo: "It has no Terminating pods.",
+  button: "menu",
+  isOffered: ({ clearableCount }) => clearableCount > 0,
+  direction: "neither",
+  needsReason: false,
+  dangerous: true,
+  stages: stages(["pods"], remaining),
+  guards: [guards.nodeUnknown, guards.podsNeeded, guards.nodeAlive, guards.onlyFinalizers, guards.inGracePeriod],
+  advice: [podsStay],
+  writes: ["pod-deletions"],
+  cancels: [],
+};

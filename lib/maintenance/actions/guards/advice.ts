@@ -1,0 +1,94 @@
+// What a preview should say but that needs no acknowledgement. This is the advice that several actions share.
+import { present, unique } from "@/lib/common/collections";
+import { listed, plural } from "@/lib/common/words";
+import { computesWith } from "@/lib/model/flux/drains";
+import { inFlux } from "@/lib/model/flux/flux-view";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import { costOf, fluxFindDrained, fluxMayPlace, fluxUndrainThese, remedyText } from "@/lib/model/problems/remedies";
+import { taintsAgainstNnf } from "@/lib/model/rabbits/software";
+import { drainsRabbit, isDrainTaint, taintText } from "@/lib/model/pods/taints";
+import { evictionsOf } from "./evictions";
+import { type Finding, info, routine } from "./findings";
+import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
+
+export type Advice = (situation: Situation, stages: Stage[]) => Finding | false;
+
+/** What will still keep the rabbit from Flux, or keep pods off it, once a put-back has run. */
+export function keptOutBy({ rabbit, request: { action } }: Situation): string[] {
+  const drains = rabbit.taints.filter((taint) => drainsRabbit(taint) && (action === "enable" || !isDrainTaint(taint)));
+  return present([
+    action === "undrain" && rabbit.disabled && "it is disabled",
+    ...unique([...drains, ...taintsAgainstNnf(rabbit)]).map((taint) => `the taint ${taintText(taint)}`),
+    isNodeDown(rabbit) && (rabbit.node ? "its Node is not Ready" : "it has no Node"),
+    rabbit.node?.cordoned && "a cordon, which Flux ignores",
+  ]);
+}
+
+export const stillOut: Advice = (situation) => {
+  const causes = keptOutBy(situation);
+  return causes.length > 0 && info("still-out", `Still in its way afterwards: ${listed(causes, 6)}.`);
+};
+
+export const otherStorage: Advice = ({ rabbit: { standing } }) => {
+  const names = standing?.flatMap(({ kind, name }) => (kind === "persistent" ? [] : `${name} (${kind})`)) ?? [];
+  return names.length > 0 && info("other-storage", `It also holds storage that belongs to no job: ${listed(names)}.`);
+};
+
+/** The advice that ends in a Flux command for computes. A batch gets one command for all of its own. */
+const FLUX_ADVICE = {
+  "flux-may-place": fluxMayPlace,
+  "flux-undrain": fluxFindDrained,
+  "flux-drained"(computes: string) {
+    const { words, command } = fluxUndrainThese(computes);
+    return { words: `Some computes will still be drained afterwards. ${words}`, command };
+  },
+};
+export const FLUX_ADVICE_CODES = Object.keys(FLUX_ADVICE) as (keyof typeof FLUX_ADVICE)[];
+
+export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): Finding | false {
+  const computes = compressHostlist(names);
+  const remedy = FLUX_ADVICE[code](computes);
+  const found = (code === "flux-may-place" ? routine : info)(code, remedyText(remedy));
+  return names.length > 0 && { ...found, computes, command: remedy.command, cost: costOf(remedy) };
+}
+
+export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, notes }, stages) => {
+  if (stages.length === 0 || computes.length === 0 || request.drainComputes) return false;
+  const open = computes.flatMap(({ name }) => (inFlux(notes?.flux, name).scheduler === "drained" ? [] : name));
+  return (
+    aboutComputes("flux-may-place", open) ||
+    routine("computes-drained", "Its computes are drained in Flux already, so no container job can land.")
+  );
+};
+
+export const fluxUndrain: Advice = ({ rabbit: { computes }, request, policy, notes, hasDrainedComputes }, stages) => {
+  if (stages.length === 0) return false;
+  if (hasDrainedComputes || request.drainComputes)
+    return routine(
+      "computes-return",
+      "Once it is back in service, Warren undrains its computes in Flux. One stays drained if its link is down, or if it has been drained for anything else.",
+    );
+  if (notes?.flux)
+    return (
+      aboutComputes("flux-drained", computesWith(["over"], notes, computes)) ||
+      aboutComputes("flux-undrain", computesWith(["may be over"], notes, computes))
+    );
+  return (
+    policy.fluxMarksComputes === "drain" &&
+    aboutComputes(
+      "flux-undrain",
+      computes.map(({ name }) => name),
+    )
+  );
+};
+
+export const fluxIgnoresCordon: Advice = () =>
+  info("flux-ignores-cordon", "Flux and NNF ignore a cordon. To stop new jobs, disable the rabbit.");
+
+export const podsLeft: Advice = (situation, stages) => {
+  const left =
+    situation.policy.drainScope === "namespaces" && stages.length > 0 ? evictionsOf(situation).stay.length : 0;
+  const message = `The drain leaves ${plural(left, "pod")} running, which will show as Terminating after a power-off.`;
+  return left > 0 && info("pods-left", message);
+};

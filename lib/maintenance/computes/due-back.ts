@@ -1,0 +1,35 @@
+// When the computes that Warren has drained may go back to Flux.
+import type { Services } from "@/lib/maintenance/engine/services";
+import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { canRunJobs } from "@/lib/model/rabbits/computes-out";
+import { cameBackWell, needsComputesOut } from "@/lib/maintenance/operations/step-progress";
+import type { ComputeDrain } from "@/lib/store/compute-drain-store";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import { will } from "@/lib/maintenance/actions/situation";
+
+/** What the rabbit's Storage and Node must show. */
+export function objectsAllow({ returnsWhen }: ComputeDrain, rabbit: Rabbit): boolean {
+  if (returnsWhen === "now") return true;
+  return returnsWhen === "undrained" ? !rabbit.drained && !isNodeDown(rabbit) : isOpenToFlux(rabbit);
+}
+
+/** By the cache. */
+export function isDueBack(services: Services, drain: ComputeDrain): boolean {
+  const { cache, problems, memories, operations } = services;
+  const rabbit = cache.live ? cache.rabbit(drain.rabbit) : null;
+  const isNeededOut = operations.activeOn(drain.rabbit).some(needsComputesOut);
+  if (!rabbit || isNeededOut || memories.unwatchedWriteAt(drain.rabbit) !== null) return false;
+  if (drain.returnsWhen === "now") return true;
+  return objectsAllow(drain, rabbit) && canRunJobs(rabbit, problems.ofRabbit(drain.rabbit));
+}
+
+/** A roll leaves a rabbit disabled if it was so before. Its computes were not out then, and so go back all the same. */
+export function returnAfterRolls({ operations, computeDrains }: Services): void {
+  operations.on("changing", (step, before) => {
+    const drain = computeDrains.get(step.rabbit);
+    const leavesItDisabled = cameBackWell(step) && !cameBackWell(before) && !will(step.made, "enable");
+    if (leavesItDisabled && drain?.operation === step.operation.id)
+      computeDrains.put({ ...drain, returnsWhen: "undrained" });
+  });
+}

@@ -1,0 +1,99 @@
+// What the reporter has found in Flux after carrying out its orders, and what follows from that for one rabbit.
+import { groupBy } from "@/lib/common/collections";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { isWarrensReason } from "@/lib/model/flux/drains";
+import type { InFlux } from "@/lib/model/flux/flux-view";
+import { commandsFor, type Release, releasesOf } from "@/lib/model/flux/orders";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Link } from "@/lib/model/objects/objects";
+import type { ComputeDrain } from "@/lib/store/compute-drain-store";
+
+/** The two sets are of the computes that the reporter has had to drain and to undrain for these orders. */
+export type Found = {
+  nodes: ReadonlyMap<string, InFlux>;
+  justDrained: ReadonlySet<string>;
+  justUndrained: ReadonlySet<string>;
+};
+
+const entryFor = ({ rabbit, operation }: ComputeDrain) =>
+  ({ source: "warren", outcome: "done", rabbit, operation: operation ?? undefined }) as const;
+
+const undrainEntryFor = (drain: ComputeDrain) =>
+  ({ ...entryFor(drain), action: "undrain-computes", actor: drain.returnedBy }) as const;
+
+export function seeDrained(
+  { computeDrains, record, memories, database }: Services,
+  drain: ComputeDrain,
+  { nodes, justDrained }: Found,
+): void {
+  const computes = expandHostlist(drain.computes);
+  const isDone =
+    commandsFor({ drain: [{ hostlist: drain.computes, reason: drain.reason }], release: [] }, nodes).length === 0;
+  const known = new Set(expandHostlist(drain.drained));
+  // The reason that Flux shows tells of a drain whose report was lost.
+  const news = computes.filter(
+    (name) => justDrained.has(name) || (!known.has(name) && isWarrensReason(nodes.get(name)?.reason ?? "")),
+  );
+  const state = isDone ? "drained" : "asked";
+  if (state === drain.state && news.length === 0) return;
+
+  computeDrains.put({ ...drain, state, drained: compressHostlist([...known, ...news]) });
+  // A job may have been placed on one of them just before.
+  if (isDone) database.afterCommit(() => memories.settleAgain(drain.rabbit));
+  if (news.length === 0) return;
+  const again = news.some((name) => known.has(name)) ? " again, as it is still out" : "";
+  const message = `Drained ${compressHostlist(news)} in Flux${again}.`;
+  record.add({ ...entryFor(drain), action: "drain-computes", actor: drain.actor, reason: drain.reason, message });
+}
+
+function whyStillDrained({ reason, reasons }: InFlux): string {
+  if (reasons === null) return "Flux's eventlog no longer has all that it was drained for";
+  return reason ?? "no reason given";
+}
+
+/** `links` are its rabbit's, as they are now. */
+export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { nodes }: Found) =>
+  commandsFor({ drain: [], release: releasesOf(computes, links, false) }, nodes).some(({ does }) => does === "drain");
+
+/** False while the reporter has more to do. */
+export function seeReleased(
+  { computeDrains, record }: Services,
+  drain: ComputeDrain,
+  release: Release[],
+  { nodes, justUndrained }: Found,
+): boolean {
+  if (commandsFor({ drain: [], release }, nodes).length > 0) return false;
+  // A reporter that has been restarted no longer knows what it has undrained.
+  const own = new Set(expandHostlist(drain.drained));
+  const computes = expandHostlist(drain.computes).flatMap((name): { name: string; why: string | null }[] => {
+    const node = nodes.get(name);
+    if (node?.scheduler === "drained") return [{ name, why: whyStillDrained(node) }];
+    return own.has(name) || justUndrained.has(name) ? [{ name, why: null }] : [];
+  });
+  const sentences = [...groupBy(computes, ({ why }) => why)]
+    .sort(([a], [b]) => Number(a !== null) - Number(b !== null))
+    .map(([why, same]) => {
+      const hostlist = compressHostlist(same.map(({ name }) => name));
+      return why === null ? `Undrained ${hostlist} in Flux.` : `Left ${hostlist} drained: ${why}.`;
+    });
+  computeDrains.delete(drain.rabbit);
+  // The wish to drain them can be over before the reporter has heard of it.
+  if (computes.some(({ name, why }) => why === null || own.has(name)))
+    record.add({ ...undrainEntryFor(drain), message: sentences.join(" ") });
+  return true;
+}
+
+/** Something else has been asked of the computes since the orders were given. */
+export function seeOvertaken({ record }: Services, drain: ComputeDrain, { justUndrained }: Found): void {
+  const undrained = expandHostlist(drain.computes).filter((name) => justUndrained.has(name));
+  if (undrained.length > 0)
+    record.add({ ...undrainEntryFor(drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });
+}
+
+export function abandon({ computeDrains, record, database }: Services, drain: ComputeDrain, why: string): void {
+  database.transaction(() => {
+    computeDrains.delete(drain.rabbit);
+    const message = `${why} Warren will not undrain ${drain.drained}.`;
+    if (drain.drained) record.add({ ...entryFor(drain), action: "undrain-computes", outcome: "cancelled", message });
+  });
+}

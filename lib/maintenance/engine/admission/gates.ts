@@ -1,0 +1,35 @@
+// What keeps a step from beginning, whatever the limits say. What has begun is always carried through.
+import { type Finding, warning } from "@/lib/maintenance/actions/guards/findings";
+import type { Waiting } from "@/lib/maintenance/actions/progress";
+import { utc, waitForTime } from "@/lib/maintenance/scheduling/timing";
+import { awaitsApproval, type Operation, type Step } from "@/lib/maintenance/operations/operation";
+import { hasBegun } from "@/lib/maintenance/operations/step-progress";
+import type { Services } from "@/lib/maintenance/engine/services";
+
+export const START_MISSED_AFTER = 3_600_000;
+
+const wait = (on: Waiting["on"], waitsFor: string): Waiting => ({ on, waitsFor, expectedAt: null });
+
+/** The calendar wakes an operation's rabbits when this changes. */
+export function gateOfOperation(operation: Operation, now: number): Waiting | undefined {
+  if (awaitsApproval(operation)) return wait("approval", "a second person to approve it");
+  if (operation.paused) return wait("paused", "the operation to be resumed");
+  const later = operation.request.planned ? waitForTime(operation.request, now) : undefined;
+  const { run } = operation.request;
+  const runner = run ? `a worker that offers ${run}` : "a client to run its command";
+  return later ?? (operation.client === "gone" ? wait("client", runner) : undefined);
+}
+
+export const gateOf = ({ clock }: Services, step: Step) =>
+  hasBegun(step) ? undefined : gateOfOperation(step.operation, clock.now());
+
+/** Nobody expects work in the morning that was planned for the night. A window says for itself when work may begin. */
+export function missedStart(step: Step, now: number): Finding | false {
+  const {
+    startSeen,
+    request: { planned, notBefore, window },
+  } = step.operation;
+  const start = Date.parse(notBefore ?? "");
+  if (!planned || window || startSeen || hasBegun(step) || !(now - start > START_MISSED_AFTER)) return false;
+  return warning("missed-start", `It was to start at ${utc(start)}, when Warren could not act. It would start now.`);
+}

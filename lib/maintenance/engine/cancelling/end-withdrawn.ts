@@ -1,0 +1,32 @@
+// Ends the operations of service accounts that are gone. The engine would refuse their next write, but until then they
+// would keep their places in the queue, and be listed as work that is going to happen.
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { WorkQueue } from "@/lib/common/work-queue";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { whyWithdrawn } from "./withdrawal";
+
+const LOOK_EVERY = 10_000;
+
+/** Returns a function that stops it. */
+export function endWithdrawnOperations(services: Services): () => void {
+  const { operations, database, cache, settings, clock, chance, log } = services;
+  const onError = (error: unknown) => log.warn({ err: error }, "an operation's accounts cannot be checked");
+
+  async function look(id: string): Promise<number> {
+    const steps = () => operations.stepsOf(id).filter(isUnfinished);
+    const [first] = steps();
+    if (!first) return Infinity;
+    // Before the first full read the record may be another cluster's, whose accounts would all seem to be gone.
+    const message = cache.live && (await whyWithdrawn(services, first.operation));
+    if (!message || queue.stopped) return LOOK_EVERY;
+    database.transaction(() => steps().forEach((step) => operations.update(step.id, { state: "failed", message })));
+    return Infinity;
+  }
+
+  const queue = new WorkQueue(look, { clock, chance, onError });
+  if (!settings.readOnly) {
+    for (const id of operations.underWayIds()) queue.wake(id, LOOK_EVERY);
+    operations.on("operation", ({ id, caller }) => caller?.subject && queue.wake(id, LOOK_EVERY));
+  }
+  return () => void queue.stop();
+}

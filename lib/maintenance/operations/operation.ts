@@ -1,0 +1,198 @@
+// An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in these shapes, so a
+// field that is added is optional, or gets a migration.
+import * as z from "zod";
+import { object, string, boolean, number, array } from "zod";
+import { LONGEST_REASON } from "@/lib/maintenance/actions/actions";
+import { OBJECT_CHANGES } from "@/lib/maintenance/actions/changes";
+import type { FindingCode } from "@/lib/maintenance/actions/guards/findings";
+import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/maintenance/actions/progress";
+import type { Request } from "@/lib/maintenance/actions/situation";
+import { ACTIONS } from "@/lib/model/actions/names";
+
+const subject = object({
+  name: string(),
+  groups: array(string()),
+  uid: string().optional(),
+  extra: z.record(string(), array(string())).optional(),
+});
+
+export const operationSchema = object({
+  id: string(),
+  time: string(),
+  request: object({
+    action: z.enum(ACTIONS),
+    actor: string(),
+    source: z.enum(["warren", "rule"]),
+    force: boolean(),
+    override: boolean(),
+    ignoresStatus: boolean().optional(),
+    drainComputes: boolean().optional(),
+    planned: boolean().optional(),
+    notBefore: string().optional(),
+    dueBy: string().optional(),
+    window: string().optional(),
+    atOnce: number().optional(),
+    workEnds: z.enum(["report", "reboot"]).optional(),
+    expectFirmware: string().optional(),
+    expectReboot: boolean().optional(),
+    healthyFor: string().optional(),
+    stopAfter: number().optional(),
+    firstWave: number().optional(),
+    run: string().optional(),
+  }),
+  reason: string().nullable(),
+  /** Null for a rule, which acts with Warren's own rights. */
+  caller: object({ name: string(), account: string().nullable(), subject: subject.nullable() }).nullable(),
+  /** `by` is null where a roll has stopped by itself. */
+  paused: object({ by: string().nullable(), since: string(), why: string().nullable() }).optional(),
+  /** How many of a roll's rabbits have failed since it began, or was last resumed. */
+  failures: number().optional(),
+  /** A roll's rabbits that were cancelled while they were out, and no longer count towards its `atOnce`. */
+  placesFreed: array(string()).optional(),
+  /** Set once a script has taken the roll's work on. */
+  client: z.enum(["present", "gone"]).optional(),
+  /** Warren was there, and able to act, when its start time came. */
+  startSeen: boolean().optional(),
+  approval: object({
+    why: string(),
+    expiresAt: string(),
+    approvedBy: string().nullable(),
+    approvedAt: string().optional(),
+    /** Tells the approver's service account from a later one of the same name. */
+    approverUid: string().optional(),
+  }).optional(),
+});
+
+const findings = array(
+  object({
+    code: z.custom<FindingCode>((code) => typeof code === "string"),
+    level: z.enum(["info", "warning", "blocker"]),
+    message: string(),
+    subjects: array(string()).optional(),
+  }),
+);
+
+const objectChange = object({ kind: z.enum(OBJECT_CHANGES) });
+const podChange = object({
+  kind: z.enum(["evict", "delete-pod"]),
+  pod: object({ namespace: string(), name: string(), uid: string() }),
+});
+/** `unsure` marks a write whose reply was lost, where nothing shows any more whether it was applied. */
+const whenMade = { time: string(), unsure: z.literal(true).optional() };
+
+/** The plain action that the engine is to carry out for a step. */
+const taskSchema = object({
+  action: z.enum(ACTIONS).exclude(["roll"]),
+  /** Where its own writes begin in the step's `made`. */
+  from: number(),
+  /** It is one of several. Its end leaves the step unfinished, with `result` for the controller that asked for it. */
+  part: boolean(),
+  result: object({ state: z.enum(["done", "failed", "cancelled"]), message: string().nullable() }).optional(),
+  /** In place of the operation's. */
+  reason: string().optional(),
+  reasonBy: string().optional(),
+});
+
+/** How many were Ready before the rabbit went out. */
+const before = object({ drives: number(), links: number() });
+/** As the work began. `staysDrained` means that the drain is someone else's. `nnfVersion` is kept only with no drain. */
+const work = object({ boot: string().nullable(), nnfVersion: string().nullable(), staysDrained: boolean() });
+const rollSchema = z.discriminatedUnion("phase", [
+  object({ phase: z.enum(["queued", "going-out"]), before }),
+  object({
+    phase: z.enum(["at-work", "checking", "coming-back"]),
+    before,
+    work,
+    awaitsPowerCycle: boolean().optional(),
+  }),
+  object({ phase: z.literal("failed"), failure: string() }),
+]);
+
+/** One run of a command by a worker. `output` is the path of a file on `host`, and `longest` is in milliseconds. */
+const runSchema = object({ worker: string(), host: string(), output: string(), longest: number() });
+
+export const stepSchema = object({
+  rabbit: string(),
+  state: z.enum(OPERATION_STATES),
+  /** Why it ended as it did. */
+  message: string().nullable(),
+  /** A guard blocked it at confirmation. */
+  refused: boolean(),
+  storageUid: string(),
+  task: taskSchema.nullable(),
+  /** When it first changed its rabbit. What has begun is carried through, whatever the time or a pause says. */
+  begunAt: string().nullable(),
+  accepted: findings,
+  /** What else the preview showed that must be seen. */
+  shown: findings,
+  questions: findings,
+  waiting: object({ on: z.enum(WAITS), waitsFor: string(), expectedAt: number().nullable() }).nullable(),
+  made: array(z.union([objectChange.extend(whenMade), podChange.extend(whenMade)])),
+  /** A write whose outcome is not known yet, and the version that it was conditional on. */
+  pending: object({
+    change: z.union([objectChange, podChange]),
+    version: string(),
+    startsDrain: boolean().optional(),
+  }).nullable(),
+  /** For a rule's step, the condition that set it off. */
+  occurrence: object({ type: string(), status: string(), since: string().nullable() }).nullable(),
+  /** For `clear-pods`: the UIDs that the preview showed. */
+  pods: array(string()).optional(),
+  /** Whether the requester saw the rabbit out already. */
+  sawOut: boolean(),
+  renewsReason: boolean().optional(),
+  /** It has put the PreferNoSchedule taint on the Node, and has yet to take it off. */
+  marked: boolean(),
+  /** Why that taint could not be put on or taken off. */
+  markTrouble: string().optional(),
+  /** It has asked for the rabbit's computes to be drained in Flux. */
+  askedForComputes: z.enum(["as it had no job", "to keep jobs off"]).optional(),
+  /** A step that has ended keeps its last phase. */
+  roll: rollSchema.optional(),
+  /** How a roll's work ended. It is "lost" if it was started, and the rabbit went back with no word of it. */
+  report: z.enum(["done", "failed", "lost"]).optional(),
+  /** `claim` is the starter's own name for this start, by which it knows it again after a lost reply or a restart. */
+  workStarted: object({ by: string(), at: string(), claim: string().optional(), run: runSchema.optional() }).optional(),
+  endedAt: string().optional(),
+});
+
+export type Operation = z.infer<typeof operationSchema>;
+export type StepBody = z.infer<typeof stepSchema>;
+/** `id` is also that of its audit entry. `arrival` is the id of its operation's first step. */
+export type Step = StepBody & { id: number; arrival: number; operation: Operation };
+
+export type Task = z.infer<typeof taskSchema>;
+export type StartedRun = z.infer<typeof runSchema>;
+export type RollState = z.infer<typeof rollSchema>;
+
+/** Work that was started ends only when it is reported, whatever becomes of its step. */
+export const hasOpenWork = ({ workStarted, report }: Step) => workStarted !== undefined && report === undefined;
+
+/** A step that has ended is still looked after while the outcome of a write is unknown, or its mark is on the Node. */
+export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || step.marked || hasOpenWork(step);
+
+export const hasTask = (step: Step) => isUnfinished(step) && step.task !== null && !step.task.result;
+
+export const awaitsApproval = ({ approval }: Operation) => approval?.approvedBy === null;
+
+/** The request as the engine is to take it. */
+export const requestOf = ({ operation: { request }, task }: Step): Request =>
+  task?.part ? { ...request, action: task.action, ownOnly: true, atOnce: undefined } : request;
+
+export const authorOf = ({ operation, task }: Step) => ({
+  by: operation.request.actor,
+  reason: (task?.reason ?? operation.reason ?? "").slice(0, LONGEST_REASON).toWellFormed(),
+  operation: operation.id,
+  ownOnly: task?.part,
+  rewordedBy: task?.reasonBy,
+});
+
+/** What to store when a step's task has ended. */
+export const endOfTask = ({ task }: Step, result: NonNullable<Task["result"]>): Partial<StepBody> =>
+  task?.part ? { state: "running", task: { ...task, result } } : result;
+
+/** How a new step starts out. */
+export const startFor = ({ action }: Request): Pick<StepBody, "task" | "roll"> =>
+  action === "roll"
+    ? { task: null, roll: { phase: "queued", before: { drives: 0, links: 0 } } }
+    : { task: { action, from: 0, part: false } };

@@ -1,0 +1,63 @@
+// How far a step has got.
+import { returnsToFlux } from "@/lib/maintenance/actions/actions";
+import { isBookkeeping } from "@/lib/maintenance/actions/changes";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { hasOpenWork, hasTask, type Step } from "./operation";
+
+export const PHASES = ["queued", "going-out", "at-work", "checking", "coming-back", "failed", "ended"] as const;
+
+export const hasBegun = ({ begunAt }: Step) => begunAt !== null;
+
+/** Its first write may be on its way. */
+export const mayHaveBegun = (step: Step) =>
+  hasBegun(step) || (step.pending !== null && !isBookkeeping(step.pending.change));
+
+const WAITS_ON_ITS_RABBIT = ["jobs", "settle", "status", "software", "budget"];
+
+/** A planned step that is not at work on its rabbit yet. Everyday requests, other tools and rules go on without it. */
+export function isOnlyPlanned(step: Step): boolean {
+  if (!step.operation.request.planned || mayHaveBegun(step)) return false;
+  return step.task?.part !== false || !WAITS_ON_ITS_RABBIT.includes(step.waiting?.on ?? "");
+}
+
+export function phaseOf(step: Step): (typeof PHASES)[number] {
+  if (!isUnfinished(step)) return "ended";
+  return step.roll?.phase ?? (mayHaveBegun(step) ? "going-out" : "queued");
+}
+
+/** The rabbit is ready for its work, and nobody has started that. */
+export const awaitsWorkStart = ({ waiting, workStarted }: Step) => waiting?.on === "work" && !workStarted;
+
+/** The work is done, and the rabbit stays drained until someone has power-cycled it. */
+export const awaitsPowerCycle = ({ roll }: Step) => roll?.phase === "checking" && roll.awaitsPowerCycle === true;
+
+export function isReturning(step: Step): boolean {
+  const { task, roll } = step;
+  if (!roll) return task !== null && returnsToFlux(task.action);
+  return (roll.phase === "checking" && !awaitsPowerCycle(step)) || roll.phase === "coming-back";
+}
+
+/** It has been worked on, and has passed its check. */
+export const cameBackWell = ({ state, roll }: Step) =>
+  state === "done" && roll?.phase === "coming-back" && !roll.work.staysDrained;
+
+/** It has had the rabbit's computes drained, and has yet to end, or its last write may yet land. */
+export const needsComputesOut = (step: Step) => Boolean(step.askedForComputes && (isUnfinished(step) || step.pending));
+
+const isForWorker = ({ operation, roll }: Step) =>
+  operation.request.run !== undefined && (roll?.phase === "going-out" || roll?.phase === "at-work");
+
+/** What the active steps on a rabbit are doing with it. */
+export function doingsOf(active: Step[]) {
+  const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));
+  return {
+    draining: underWay.some((step) => !isReturning(step) && (step.roll !== undefined || step.task?.action === "drain")),
+    backingOut: underWay.some((step) => hasTask(step) && step.task?.action === "drain"),
+    returning: underWay.some(isReturning),
+    restoring: underWay.some(({ task }) => task?.action === "restore"),
+    rolling: underWay.some(({ roll }) => roll),
+    awaitsPowerCycle: underWay.some(awaitsPowerCycle),
+    awaitsWorker: underWay.some(isForWorker),
+    atWork: active.some(hasOpenWork),
+  };
+}

@@ -1,0 +1,168 @@
+// Operations as pages and scripts see them.
+import { createHash } from "node:crypto";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { type Clock, isoTime } from "@/lib/common/clock";
+import { badField } from "@/lib/common/field-faults";
+import { Refusal } from "@/lib/common/refusal";
+import type { Finding } from "@/lib/maintenance/actions/guards/findings";
+import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/maintenance/actions/progress";
+import type { Request } from "@/lib/maintenance/actions/situation";
+import { type EndSources, freeAtOf } from "@/lib/model/flux/job-ends";
+import { openingsFrom, parseWindow } from "@/lib/maintenance/scheduling/window";
+import type { RunState } from "@/lib/model/problems/facts";
+import { type DueState, dueStateOf, lateAmong } from "./due";
+import { estimatedEndOf } from "./estimate";
+import type { Operation, StartedRun, Step } from "./operation";
+import { rabbitsHoldingUp } from "./places";
+import type { Workers } from "./workers";
+import type { OperationStore, Place } from "./operation-store";
+import { phaseOf } from "./step-progress";
+import { describeStep, standingChanges } from "./step-words";
+
+const ENDED_A_PAGE = 20;
+const OPENINGS_SHOWN = 5;
+
+type Sources = {
+  operations: OperationStore;
+  cache: Pick<ClusterCache, "rabbit">;
+  clock: Clock;
+  jobs?: { notes: EndSources };
+  workers?: Workers;
+  settings: { dueWarning: number };
+};
+
+export type Question = Finding & { id: string };
+
+export type StepView = {
+  name: string;
+  state: OperationState;
+  message: string | null;
+  waitingOn: Waiting["on"] | null;
+  expectedAt: string | null;
+  questions: Question[];
+  /** What it has changed and not taken back. */
+  changed: string[];
+  phase: ReturnType<typeof phaseOf>;
+  startedAt: string | null;
+  workStarted: { by: string; at: string; run?: StartedRun } | null;
+  /** For work that a worker has begun, until its end is reported. */
+  runState: RunState | null;
+  /** How the work ended. */
+  report: NonNullable<Step["report"]> | null;
+  endedAt: string | null;
+  /** The ids of the jobs that it waits for. */
+  jobs: string[];
+};
+
+export type OperationView = Request & {
+  id: string;
+  state: OperationState;
+  time: string;
+  reason: string | null;
+  endedAt: string | null;
+  paused: NonNullable<Operation["paused"]> | null;
+  approval: NonNullable<Operation["approval"]> | null;
+  due: { state: DueState; late: { name: string; jobs: string[] }[] } | null;
+  /** The next times at which its window is open. */
+  openings: { from: string; until: string }[];
+  /** Null unless a script does its work. */
+  client: NonNullable<Operation["client"]> | null;
+  /** A roll's rabbits that were cancelled while they were out, for as long as they keep the others from going. */
+  heldUpBy: string[];
+  estimatedEnd: string | null;
+  rabbits: StepView[];
+};
+
+/** A question's id changes with what it is about, so that an answer can name what was seen. */
+export const questionsOf = ({ id, questions }: Step): Question[] =>
+  questions.map((question) => {
+    const about = createHash("sha256").update(JSON.stringify([question.code, question.subjects]));
+    return { ...question, id: `${id}-${about.digest("hex").slice(0, 12)}` };
+  });
+
+/** The claim stays between Warren and whoever made it. */
+const startOf = ({ workStarted }: Step) =>
+  workStarted ? { by: workStarted.by, at: workStarted.at, run: workStarted.run } : null;
+
+const toStepView = ({ cache, workers }: Sources, step: Step): StepView => ({
+  name: step.rabbit,
+  state: step.state,
+  message: describeStep(step),
+  waitingOn: step.waiting?.on ?? null,
+  expectedAt: step.waiting?.expectedAt ? new Date(step.waiting.expectedAt).toISOString() : null,
+  questions: questionsOf(step),
+  changed: standingChanges(step),
+  phase: phaseOf(step),
+  startedAt: step.begunAt,
+  workStarted: startOf(step),
+  runState: workers?.runStateOf(step) ?? null,
+  report: step.report ?? null,
+  endedAt: step.endedAt ?? null,
+  jobs: (step.waiting?.on === "jobs" && cache.rabbit(step.rabbit)?.jobs?.map(({ jobId }) => jobId)) || [],
+});
+
+export function requireSteps(operations: OperationStore, id: string): [Step, ...Step[]] {
+  const [first, ...rest] = operations.stepsOf(id);
+  if (!first) throw new Refusal(404, "unknown-operation", "No operation has that id.");
+  return [first, ...rest];
+}
+
+export function dueOf({ cache, clock, settings }: Sources, steps: Step[]): OperationView["due"] {
+  const state = steps[0] && dueStateOf(steps[0].operation, settings.dueWarning, clock.now());
+  const late = state === "near" || state === "passed" ? lateAmong(steps, cache) : [];
+  return state ? { state, late: late.map(({ step, jobs }) => ({ name: step.rabbit, jobs })) } : null;
+}
+
+function openingsOf({ window, notBefore }: Request, now: number): OperationView["openings"] {
+  const openings = window
+    ? openingsFrom(parseWindow(window), Math.max(now, notBefore ? Date.parse(notBefore) : 0))
+    : undefined;
+  const next = () => openings?.next().value ?? [];
+  return Array.from({ length: OPENINGS_SHOWN })
+    .flatMap(next)
+    .map(({ from, until }) => ({ from: isoTime(from), until: isoTime(until) }));
+}
+
+export function viewOperation(sources: Sources, id: string): OperationView {
+  const steps = requireSteps(sources.operations, id);
+  const { time, request, reason, paused, approval, client } = steps[0].operation;
+  const [unfinished, now] = [steps.some(isUnfinished), sources.clock.now()];
+  const estimatedEnd =
+    request.action === "roll"
+      ? estimatedEndOf(steps, now, (name) => freeAtOf(sources.jobs?.notes, sources.cache.rabbit(name)?.jobs ?? null))
+      : null;
+  return {
+    id,
+    state: OPERATION_STATES.find((candidate) => steps.some((step) => step.state === candidate)) ?? "done",
+    time,
+    ...request,
+    reason,
+    endedAt: unfinished ? null : sources.operations.endOf(id),
+    paused: (unfinished && paused) || null,
+    approval: approval ?? null,
+    due: dueOf(sources, steps),
+    openings: unfinished ? openingsOf(request, now) : [],
+    client: (unfinished && client) || null,
+    heldUpBy: rabbitsHoldingUp(steps),
+    estimatedEnd: estimatedEnd ? isoTime(estimatedEnd) : null,
+    rabbits: steps.map((step) => toStepView(sources, step)),
+  };
+}
+
+function placeIn(cursor: string): Place {
+  const [, ended, row] = /^(\d{4}-[\d:.TZ-]+)_(\d{1,15})$/.exec(cursor) ?? [];
+  if (!ended) throw badField("cursor", "is not the next of an earlier page");
+  return { ended, row: Number(row) };
+}
+
+/** The first page has every unfinished operation, oldest first. The ended ones follow, from the last to end. */
+export function listOperations(sources: Sources, cursor?: string) {
+  const { operations } = sources;
+  const ended = operations.ended(ENDED_A_PAGE + 1, cursor === undefined ? undefined : placeIn(cursor));
+  const last = ended.length > ENDED_A_PAGE ? ended[ENDED_A_PAGE - 1] : undefined;
+  const ids = [
+    ...(cursor === undefined ? operations.underWayIds() : []),
+    ...ended.slice(0, ENDED_A_PAGE).map(({ id }) => id),
+  ];
+  return { operations: ids.map((id) => viewOperation(sources, id)), next: last ? `${last.ended}_${last.row}` : null };
+}

@@ -1,0 +1,24 @@
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { listed } from "@/lib/common/words";
+import { freeAtOf } from "@/lib/model/flux/job-ends";
+import { byTheLimits } from "@/lib/maintenance/planning/deadlines";
+import type { OperationView } from "./views";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
+
+type Sources = { cache: ClusterCache; jobs: JobBoard };
+type WaitingStep = { name: string; waitingOn: string | null | undefined; message: string | null };
+
+/** A step's message, and when the jobs that it waits for will end, or that they may not. */
+export function sayingStuck({ cache, jobs }: Sources, { name, waitingOn, message }: WaitingStep): string | null {
+  if (waitingOn !== "jobs") return message;
+  const { stuck } = jobs.notes;
+  const ids = cache.rabbit(name)?.jobs?.flatMap(({ workflow, jobId }) => (stuck.has(workflow) ? jobId : [])) ?? [];
+  const freeAt = freeAtOf(jobs.notes, cache.rabbit(name)?.jobs ?? null);
+  if (ids.length === 0) return freeAt ? `${message} ${byTheLimits(freeAt)}` : message;
+  return `${message} ${ids.length === 1 ? `Job ${listed(ids)} is` : `Jobs ${listed(ids)} are`} stuck, and may never end without help.`;
+}
+
+export const withStuckJobs = (sources: Sources, operation: OperationView): OperationView => ({
+  ...operation,
+  rabbits: operation.rabbits.map((step) => ({ ...step, message: sayingStuck(sources, step) })),
+});

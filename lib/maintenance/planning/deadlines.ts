@@ -1,0 +1,171 @@
+// What the jobs' time limits in Flux say of taking rabbits out: when they are free, and how late that may start.
+import { type Finding, info, routine, warning } from "@/lib/maintenance/actions/guards/findings";
+import type { Situation } from "@/lib/maintenance/actions/situation";
+import { isoTime } from "@/lib/common/clock";
+import { groupBy, present } from "@/lib/common/collections";
+import { duration, listed, plural } from "@/lib/common/words";
+import { type End, endOf, lastOf } from "@/lib/model/flux/job-ends";
+import { userInWords } from "@/lib/model/jobs/job-words";
+import { type Job, type SiteNotes, toActiveJob } from "@/lib/model/jobs/jobs";
+import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
+import { utc } from "@/lib/maintenance/scheduling/timing";
+
+/** Each time is null where it cannot be known. Its note gives it in words, or says what makes it unknown. */
+export type Outlook = { freeAt: string | null; freeNote: string; startBy: string | null; startNote: string | null };
+
+/** `isForNewJobs`: the time is that of a job which lands just before the start. `why` is a few words. */
+export type Free =
+  | { is: "now" }
+  | { is: "by"; at: string; isForNewJobs?: boolean }
+  | { is: "in turns" }
+  | { is: "unknown"; why: string };
+
+type Ending = { job: Job; end: End; name: string };
+
+const NO_REPORT = "Flux is not reporting (warren watch-flux)";
+const MOST_NAMED = 3;
+
+/** Those that waiting does not settle come first. */
+const WHY_UNKNOWN: Partial<Record<End["is"], [one: string, many: string]>> = {
+  unlimited: ["has no time limit", "have no time limit"],
+  stuck: ["is stuck", "are stuck"],
+  starting: ["has not started yet", "have not started yet"],
+  unreported: ["has no end in Flux's report", "have no end in Flux's report"],
+};
+
+export const byTheLimits = (freeAt: string) =>
+  `By their time limits the jobs end by ${utc(Date.parse(freeAt))}, and copying out comes after that.`;
+
+const endingsOf = (notes: SiteNotes | undefined, jobs: Job[]): Ending[] =>
+  [...new Map(jobs.map((job) => [job.workflow, job])).values()].map((job) => ({
+    job,
+    end: endOf(notes ?? {}, job),
+    name: `${job.jobId} of ${userInWords(toActiveJob(job, notes))}`,
+  }));
+
+/** "f2 of alice has no time limit; f3 of bob may run until …" */
+const inWords = (endings: Ending[], most = MOST_NAMED) =>
+  [...groupBy(endings, ({ end }) => end.is)]
+    .map(([is, same]) => {
+      const names = same.map(({ name, end }) => (end.is === "known" ? `${name} (until ${utc(end.at)})` : name));
+      const words = WHY_UNKNOWN[is]?.[Number(same.length > 1)] ?? "may run past the due time";
+      return `${listed(names, most)} ${words}`;
+    })
+    .join("; ");
+
+const mayOutlast = ({ end }: Ending, due: number) =>
+  end.is === "unlimited" || end.is === "stuck" || ("at" in end && end.at > due);
+
+/** For a request that has a due time, takes the rabbit out, and leaves its jobs to finish. */
+export function jobsPastDue({ rabbit, request: { dueBy }, notes }: Situation): Finding | false {
+  const late = dueBy ? endingsOf(notes, rabbit.jobs ?? []).filter((one) => mayOutlast(one, Date.parse(dueBy))) : [];
+  const workflows = late.map(({ job }) => job.workflow);
+  const areTimed = late.every(({ end }) => end.is === "known");
+  const lead = areTimed ? (late.length > 1 ? "Jobs" : "Job") : "It may not be free in time:";
+  return late.length > 0 && warning("job-past-due", `${lead} ${inWords(late, Infinity)}.`, workflows);
+}
+
+function whenFree(notes: SiteNotes, endings: Ending[], now: number): Pick<Outlook, "freeAt" | "freeNote"> {
+  const last = lastOf(endings.map(({ end }) => end));
+  if (last === null) {
+    const open = endings.filter(({ end }) => WHY_UNKNOWN[end.is] && (notes.flux ?? end.is !== "unreported"));
+    const causes = present([!notes.flux && NO_REPORT, inWords(open)]);
+    return { freeAt: null, freeNote: `When the jobs end is unknown: ${causes.join("; ")}.` };
+  }
+  if (last > -Infinity) return { freeAt: isoTime(last), freeNote: byTheLimits(isoTime(last)) };
+  const freeNote =
+    endings.length > 0 ? "The jobs have ended, and are still giving up their storage." : "No job is left.";
+  return { freeAt: isoTime(now), freeNote };
+}
+
+const unsure = (why: string) => ({
+  startBy: null,
+  startNote: `The due time cannot be guaranteed, whenever this starts: ${why}.`,
+});
+
+function whenToStart({ flux }: SiteNotes, endings: Ending[], due: number, now: number) {
+  if (!flux) return { startBy: null, startNote: `The latest start is unknown: ${NO_REPORT}.` };
+  const { longestRun } = flux;
+  const hasTime = longestRun !== null && due - longestRun > now;
+  // One that is starting gets at most its whole limit from about now, as any new job would.
+  const isOpen = ({ end }: Ending) => end.is === "unreported" || (end.is === "starting" && !hasTime);
+  const risks = endings.filter((one) => mayOutlast(one, due) || isOpen(one));
+  if (risks.length > 0) return unsure(inWords(risks));
+  if (longestRun === null || longestRun === Infinity) {
+    const why = longestRun ? "Flux's policy sets no time limit" : "Flux's report does not give its policy";
+    return { startBy: null, startNote: `${why}, so any job that lands before the start may run past the due time.` };
+  }
+  const when = hasTime ? `by ${utc(due - longestRun)}` : "now";
+  return {
+    startBy: isoTime(Math.max(now, due - longestRun)),
+    startNote: `Flux lets a job run for ${duration(longestRun)}, so this must start ${when}. A long set-up or copy comes on top.`,
+  };
+}
+
+/**
+ * The same for every rabbit of a plan, so that a preview gives each once. `startsAt` is for one that starts later, and
+ * `isWarned` for one that has the warning of a job past its due time.
+ */
+export function findingsOnTimes(
+  outlook: Outlook,
+  rabbits: RabbitWith<"jobs">[],
+  { startsAt, isWarned }: { startsAt?: number | null; isWarned: boolean },
+): Finding[] {
+  const { freeNote, startBy, startNote } = outlook;
+  const isLate = startBy !== null && (startsAt ?? 0) > Date.parse(startBy);
+  const note = isLate || (startBy === null && !isWarned) ? info : routine;
+  return present([
+    rabbits.some(({ jobs }) => jobs?.length) && routine("free-at", freeNote),
+    startNote && note("start-by", isLate ? `${startNote} As planned it starts too late for that.` : startNote),
+  ]);
+}
+
+/** `inTurns`: they do not all go out at the start, so each later one goes on taking jobs. */
+export function outlookOf(
+  notes: SiteNotes,
+  rabbits: RabbitWith<"jobs">[],
+  { dueBy, inTurns = false }: { dueBy?: string; inTurns?: boolean },
+  now: number,
+): Outlook {
+  if (rabbits.some(({ jobs }) => jobs === null)) {
+    const start = dueBy ? unsure("the jobs cannot be read") : { startBy: null, startNote: null };
+    return { freeAt: null, freeNote: "When the jobs end is unknown: they cannot be read.", ...start };
+  }
+  const endings = endingsOf(
+    notes,
+    rabbits.flatMap(({ jobs }) => jobs ?? []),
+  );
+  const free = whenFree(notes, endings, now);
+  if (!dueBy) return { ...free, startBy: null, startNote: null };
+  if (inTurns) return { ...free, ...unsure("the rabbits go out in turns, and take jobs until theirs comes") };
+  return { ...free, ...whenToStart(notes, endings, Date.parse(dueBy), now) };
+}
+
+const unknown = (why: string): Free => ({ is: "unknown", why });
+
+/** Until `start` the rabbits go on taking jobs, each of which may run for as long as Flux allows. */
+export function freeAfter(notes: SiteNotes, rabbits: RabbitWith<"jobs">[], start: number, now: number): Free {
+  if (rabbits.some(({ jobs }) => jobs === null)) return unknown("The jobs cannot be read");
+  const endings = endingsOf(
+    notes,
+    rabbits.flatMap(({ jobs }) => jobs ?? []),
+  );
+  if (endings.length === 0 && start <= now) return { is: "now" };
+  if (!notes.flux) return unknown("Flux is not reporting");
+  const { longestRun } = notes.flux;
+  const startsLater = start > now;
+  // One that is starting gets at most its whole limit from about now, as any new job would.
+  const counted = endings.filter(({ end }) => !(startsLater && end.is === "starting"));
+  const last = lastOf(counted.map(({ end }) => end));
+  if (last === null) {
+    const same =
+      Object.keys(WHY_UNKNOWN)
+        .map((is) => counted.filter(({ end }) => end.is === is))
+        .find(({ length }) => length > 0) ?? [];
+    const words = same[0] && WHY_UNKNOWN[same[0].end.is]?.[Number(same.length > 1)];
+    return unknown(`${plural(same.length, "job")} ${words}`);
+  }
+  if (!startsLater) return last > now ? { is: "by", at: isoTime(last) } : unknown("Ended jobs still hold storage");
+  if (longestRun === null || longestRun === Infinity) return unknown("Jobs of any length may land before the start");
+  return { is: "by", at: isoTime(Math.max(last, start + longestRun)), isForNewJobs: start + longestRun > last };
+}

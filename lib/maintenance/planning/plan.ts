@@ -1,0 +1,277 @@
+import { groupBy, present } from "@/lib/common/collections";
+import { listed } from "@/lib/common/words";
+import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import { type End, endOf, freeAtOf } from "@/lib/model/flux/job-ends";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { type ActiveJob, type Job, toActiveJob } from "@/lib/model/jobs/jobs";
+import { isSoftwareReady } from "@/lib/model/rabbits/software";
+import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
+import {
+  advise,
+  confirmationFor,
+  guardsRaised,
+  remainingStages,
+  returnsToFlux,
+} from "@/lib/maintenance/actions/actions";
+import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/maintenance/actions/changes";
+import { computesUnknownToFlux, isComputesWait } from "@/lib/maintenance/actions/guards/computes";
+import { evictionsOf } from "@/lib/maintenance/actions/guards/evictions";
+import { blocker, blockerIn, type Finding, info, routine, unseen } from "@/lib/maintenance/actions/guards/findings";
+import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
+import type { Waiting } from "@/lib/maintenance/actions/progress";
+import {
+  asPart,
+  isWait,
+  type Request,
+  type Situation,
+  type Stage,
+  takesFromFlux,
+  will,
+} from "@/lib/maintenance/actions/situation";
+import { describeStage } from "@/lib/maintenance/actions/stages";
+import { type Free, jobsPastDue, type Outlook } from "./deadlines";
+
+export type Verdict = "go" | "wait" | "nothing" | "blocked";
+
+export type PlannedJob = ActiveJob & Pick<Job, "state"> & { end: End["is"] };
+
+export type PlanStep = {
+  name: string;
+  verdict: Verdict;
+  findings: Finding[];
+  /** Whether Flux has lost it already. */
+  out: boolean;
+  /** Pods as "namespace/name". */
+  evicts: string[];
+  evictsLater: { pod: string; afterSeconds: number }[];
+  stays: string[];
+  stages: Stage[];
+  changes: string[];
+  jobs: PlannedJob[] | null;
+  freeAt: string | null;
+  computeHostlist: string;
+  /** How many of those it has drained in Flux. */
+  computesToDrain: number;
+  /** What Flux loses by it. */
+  impact: Impact;
+  expectedAt: string | null;
+  /** For a compute's name, its rabbit. */
+  suggestion: string | null;
+};
+
+/** `capacity` is in bytes, and null where a rabbit's is not known. */
+export type Impact = { rabbits: number; capacity: number | null; computes: number };
+
+type Head = Omit<Request, "actor" | "source" | "ignoresStatus"> & {
+  id: string;
+};
+
+export type Plan = Head &
+  Pick<Outlook, "freeAt" | "startBy"> & {
+    /** Its start time, or the next opening of its window. Null for now. */
+    startsAt: string | null;
+    /** When it can have its rabbits, counting the jobs that may still land before it starts. */
+    free: Free;
+    /** For the users whom it hits. */
+    notice: string | null;
+    confirmation: string | null;
+    /** Why a second person must approve it, if one must. */
+    approval: string | null;
+    impact: Impact;
+    computesToDrain: number;
+    rabbits: PlanStep[];
+    commands: string[];
+  };
+
+export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "wait";
+
+const NO_IMPACT = { rabbits: 0, capacity: 0, computes: 0 };
+const NO_EFFECT = {
+  impact: NO_IMPACT,
+  computesToDrain: 0,
+  evicts: [],
+  evictsLater: [],
+  stays: [],
+  stages: [],
+  changes: [],
+  expectedAt: null,
+};
+
+export function unknownStep(name: string, itsRabbit: string | undefined): PlanStep {
+  const message = itsRabbit ? `That is a compute. Its rabbit is ${itsRabbit}.` : "No rabbit has that name.";
+  const findings = [blocker("unknown-rabbit", message)];
+  return {
+    name,
+    verdict: "blocked",
+    findings,
+    ...NO_EFFECT,
+    out: false,
+    jobs: [],
+    freeAt: null,
+    computeHostlist: "",
+    suggestion: itsRabbit ?? null,
+  };
+}
+
+/** It stops new jobs, and leaves those that run to finish. */
+export const letsJobsFinish = ({ action, force }: Pick<Request, "action"> & { force?: boolean }) =>
+  takesFromFlux(action) && !force;
+
+const CONTROLLER_DOWN = info(
+  "controller-down",
+  "NNF's controller is down. Flux will not hear of this change until it is back.",
+);
+
+/** `others` are findings that do not come from the rabbit, such as a missing permission. */
+export function planStep(situation: Situation, others: Finding[]): PlanStep {
+  const { rabbit, request, policy, notes } = situation;
+  const stages = remainingStages(situation);
+  const findings = [...others, ...guardsRaised(situation, stages).map(({ finding }) => finding)];
+  const facts = {
+    name: rabbit.name,
+    out: isAwayFromFlux(rabbit),
+    jobs:
+      rabbit.jobs?.map((job) => ({ ...toActiveJob(job, notes), state: job.state, end: endOf(notes ?? {}, job).is })) ??
+      null,
+    freeAt: freeAtOf(notes, rabbit.jobs),
+    computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
+    suggestion: null,
+  };
+  if (blockerIn(findings)) {
+    return {
+      ...facts,
+      verdict: "blocked",
+      findings: findings.filter(({ level }) => level === "blocker"),
+      ...NO_EFFECT,
+    };
+  }
+  findings.push(...advise(situation, stages));
+  if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
+  const movesFlux = takesFromFlux(request.action) || returnsToFlux(request.action);
+  findings.push(
+    ...present([
+      letsJobsFinish(request) && jobsPastDue(situation),
+      movesFlux && situation.lacksController && CONTROLLER_DOWN,
+    ]),
+  );
+
+  const drains = situation.request.action === "roll" && policy.nodeTaint;
+  const { go, stay } = evictionsOf(drains ? asPart("drain", situation) : situation);
+  const leavesFlux =
+    isOpenToFlux(rabbit) && (will(stages, "disable") || will(stages, "stop-jobs") || will(stages, "drain"));
+  const waits = stages.some(
+    (stage) => isWait(stage) && (stage.wait === "jobs" || (stage.wait === "software" && !isSoftwareReady(rabbit))),
+  );
+  return {
+    ...facts,
+    verdict: waits ? "wait" : "go",
+    findings,
+    impact: leavesFlux
+      ? { rabbits: 1, capacity: rabbit.nnfNode?.capacity ?? null, computes: rabbit.computes.length }
+      : NO_IMPACT,
+    computesToDrain: stages.some(isComputesWait) ? rabbit.computes.length - computesUnknownToFlux(situation).length : 0,
+    evicts: go.map(({ pod }) => pod.key),
+    evictsLater: go.flatMap(({ pod, afterSeconds }) => (afterSeconds > 0 ? [{ pod: pod.key, afterSeconds }] : [])),
+    stays: stay.map(({ key }) => key),
+    stages,
+    changes: stages.map((stage) => describeStage(stage, policy)),
+    expectedAt: null,
+  };
+}
+
+export const withFindings = (step: PlanStep, more: Finding[]): PlanStep =>
+  more.length === 0 ? step : { ...step, findings: [...step.findings, ...more] };
+
+/** `isAsked`: the request's own terms are all that it waits for. */
+export function withWait(step: PlanStep, waiting: Waiting | undefined, isAsked: boolean): PlanStep {
+  if (!waiting || !acts(step)) return step;
+  const code = waiting.on === "slot" ? "waits-for-slot" : waiting.on === "buffer" ? "drain-buffer" : "starts-later";
+  const finding = (isAsked ? routine : info)(code, `It waits for ${waiting.waitsFor}.`);
+  const expectedAt = waiting.expectedAt === null ? null : new Date(waiting.expectedAt).toISOString();
+  return { ...withFindings(step, [finding]), verdict: "wait", expectedAt };
+}
+
+/** There is nothing to do on the rabbit today, which says nothing of the day on which the step starts. */
+export const untilItsStart = (step: PlanStep): PlanStep => ({
+  ...step,
+  verdict: "wait",
+  findings: step.findings.map((finding) =>
+    finding.code === "nothing-to-do"
+      ? info("starts-later", `${finding.message} Warren looks again at the start time.`)
+      : finding,
+  ),
+});
+
+/** How another operation will leave the rabbit is not known yet, so nothing is said of what stays out. */
+export const afterOthers = (step: PlanStep): PlanStep =>
+  acts(step) ? { ...step, verdict: "wait", findings: step.findings.filter(({ code }) => code !== "still-out") } : step;
+
+const signature = ({ stages }: PlanStep) =>
+  stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
+
+export function assemblePlan(
+  head: Head & Pick<Plan, "approval" | "freeAt" | "startBy" | "startsAt" | "free">,
+  rabbits: PlanStep[],
+  policy: DrainPolicy,
+): Omit<Plan, "notice"> {
+  const acting = rabbits.filter(acts);
+  const commands = [...groupBy(acting, signature).values()].flatMap((steps) => {
+    const names = steps.map(({ name }) => name).join(" ");
+    return (steps[0]?.stages ?? []).flatMap((stage) =>
+      isWait(stage) ? `# ${describeStage(stage, policy)}` : commandsFor(stage, names),
+    );
+  });
+  return {
+    ...head,
+    confirmation: confirmationFor(
+      head.action,
+      acting.map(({ name }) => name),
+    ),
+    impact: {
+      rabbits: acting.reduce((sum, { impact }) => sum + impact.rabbits, 0),
+      capacity: acting.reduce<number | null>(
+        (sum, { impact: { capacity } }) => (sum === null || capacity === null ? null : sum + capacity),
+        0,
+      ),
+      computes: acting.reduce((sum, { impact }) => sum + impact.computes, 0),
+    },
+    computesToDrain: acting.reduce((sum, { computesToDrain }) => sum + computesToDrain, 0),
+    rabbits,
+    commands,
+  };
+}
+
+/** These take away something that was there, so it must have been there in the preview. */
+const REMOVALS: ChangeKind[] = ["enable", "undrain", "undrain-csi", "delete-pod"];
+
+function newRemovals(shown: PlanStep, fresh: PlanStep): string[] {
+  const seen = new Set(shown.stages.flatMap((stage) => (isWait(stage) ? [] : changeKey(stage))));
+  // That enable only ends the restore's own hold.
+  if (will(fresh.stages, "keep-disabled")) seen.add("enable");
+  return fresh.stages.flatMap((stage) =>
+    !isWait(stage) && REMOVALS.includes(stage.kind) && !seen.has(changeKey(stage)) ? describeChange(stage) : [],
+  );
+}
+
+/**
+ * Why what was shown no longer holds, or null. It holds with the same writes and nothing new to see, or with
+ * `acceptChangedSteps` also if it gets there another way. Whose turn it is may change freely: that is settled at the write.
+ */
+export function changeSince(shown: PlanStep, fresh: PlanStep, acceptChangedSteps: boolean): string | null {
+  const [blockedBy, wasBlocked] = [blockerIn(fresh.findings), shown.verdict === "blocked"];
+  if (blockedBy) return wasBlocked ? null : `It is blocked now. ${blockedBy.message}`;
+  if (wasBlocked) return "It is no longer blocked.";
+  const news = unseen(fresh.findings, shown.findings);
+  if (news.length > 0) return news.map(({ message }) => message).join(" ");
+  if (signature(shown) === signature(fresh)) return null;
+  const removals = newRemovals(shown, fresh);
+  if (!acts(shown) || removals.length > 0) {
+    return `It would now also do this: ${(acts(shown) ? removals : fresh.changes).join("; ")}.`;
+  }
+  if (acceptChangedSteps) return null;
+  if (!acts(fresh)) return "There is nothing left to do.";
+  const [before, after] = [shown.jobs ?? [], fresh.jobs ?? []];
+  if (before.length === 0 && after.length > 0) return `It has a job now: ${listed(after.map(({ jobId }) => jobId))}.`;
+  if (before.length > 0 && fresh.jobs?.length === 0) return "Its jobs have ended.";
+  return `Its steps are now: ${fresh.changes.join("; ")}.`;
+}

@@ -1,0 +1,181 @@
+// What people do with problems: acknowledge them, add notes, close them, and report their own. Each takes the right to
+// disable the rabbit, and goes on record.
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import { neededForAction, TO_DISABLE_ANY } from "@/lib/maintenance/permissions/needs";
+import { isoTime } from "@/lib/common/clock";
+import { unique } from "@/lib/common/collections";
+import { badField } from "@/lib/common/field-faults";
+import { Refusal } from "@/lib/common/refusal";
+import { listed } from "@/lib/common/words";
+import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
+import { closedBy, gravityOf, raised, withNote } from "@/lib/model/problems/advance";
+import { idOf, isClosable, keyIn, type Problem } from "@/lib/model/problems/problem";
+import { authorize, entryFor } from "@/lib/maintenance/requests/chosen-steps";
+import type { Desk } from "@/lib/maintenance/requests/desk";
+import { utc } from "@/lib/maintenance/scheduling/timing";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+
+export type Acting = { desk: Desk; watch: ProblemWatch; caller: Caller };
+export type Acknowledgement = { note: string; until?: string; seen?: string };
+
+type Act = "ack" | "unack" | "note" | "close" | "report";
+/** `change` is asked of every problem before any is stored. It throws to refuse them all, and gives null to pass one over. */
+type Doing = { act: Act; text?: string; remark?: string; change(problem: Problem, now: number): Problem | null };
+
+const MOST_NOTES = 200;
+
+/** The key of an id can be a hostlist, as that of a line is. */
+export function singleIds(problems: Pick<ProblemStore, "get">, ids: string[]): string[] {
+  let single: string[] = [];
+  for (const id of ids) {
+    const keys = problems.get(id) ? [] : expandHostlist(keyIn(id));
+    if (keys.length === 0) single.push(id);
+    else single = single.concat(keys.map((key) => idOf(key, id.slice(keyIn(id).length + 1))));
+    if (single.length > MOST_HOSTS) throw badField("ids", `can name at most ${MOST_HOSTS} at once`);
+  }
+  return unique(single);
+}
+
+function problemsCalled(problems: ProblemStore, single: string[]): Problem[] {
+  const unknown = single.filter((id) => !problems.get(id));
+  if (unknown.length > 0)
+    throw new Refusal(404, "unknown-problem", `No open problem is called ${listed(unknown)}. It may have closed.`);
+  return single.flatMap((id) => problems.get(id) ?? []);
+}
+
+function requireRights({ desk, caller }: Acting, action: Act, rabbits: (string | null)[]): Promise<void> {
+  const { settings } = desk.services;
+  const needs = rabbits.flatMap((name) =>
+    name ? neededForAction("disable", { name, pods: null }, settings) : TO_DISABLE_ANY,
+  );
+  return authorize(
+    desk,
+    caller,
+    needs,
+    rabbits.map((rabbit) => ({ action, rabbit: rabbit ?? "" })),
+  );
+}
+
+function store({ desk, caller }: Acting, { act, text, remark }: Omit<Doing, "change">, changed: Problem[]): void {
+  const { database, record, problems } = desk.services;
+  database.transaction(() => {
+    for (const problem of changed) {
+      problems.put(problem);
+      const entry = entryFor(caller, { action: act, rabbit: problem.rabbit ?? "" });
+      record.add({ ...entry, outcome: "done", reason: text, message: `${problem.text}.${remark ?? ""}` });
+    }
+  });
+}
+
+/** Resolves to the problems as they are afterwards. */
+async function changeAll(acting: Acting, given: string[], doing: Doing): Promise<Problem[]> {
+  const { watch, desk } = acting;
+  const ids = singleIds(watch.current(), given);
+  const named = problemsCalled(watch.current(), ids);
+  await requireRights(
+    acting,
+    doing.act,
+    named.map(({ rabbit }) => rabbit),
+  );
+  const now = desk.services.clock.now();
+  const current = problemsCalled(watch.current(), ids);
+  // Whoever acknowledges goes by what they saw, which is at the latest what there was when the request came in.
+  if (doing.act === "ack" && current.some(({ raisedAt }, at) => raisedAt !== named[at]?.raisedAt)) throw worsened();
+  const changed = current.map((problem) => doing.change(problem, now));
+  store(
+    acting,
+    doing,
+    changed.filter((problem) => problem !== null),
+  );
+  return current.map((problem, at) => changed[at] ?? problem);
+}
+
+const worsened = () => new Refusal(409, "problem-changed", "It has worsened since you saw it. Look at it again.");
+
+/** A request that is sent again, as after a lost reply, adds no second note. */
+const isLastNote = ({ notes }: Problem, { name }: Caller, text: string) =>
+  notes.at(-1)?.by === name && notes.at(-1)?.text === text;
+
+function noted(problem: Problem, caller: Caller, text: string, now: number): Problem {
+  if (isLastNote(problem, caller, text)) return problem;
+  if (problem.notes.length >= MOST_NOTES)
+    throw new Refusal(409, "too-many-notes", `${problem.id} has ${MOST_NOTES} notes, and can take no more.`);
+  return withNote(problem, caller.name, text, now);
+}
+
+export function acknowledge(acting: Acting, ids: string[], { note, until: given, seen }: Acknowledgement) {
+  const { caller, desk } = acting;
+  const end = given === undefined ? null : Date.parse(given);
+  if (end !== null && end <= desk.services.clock.now()) throw badField("until", `is ${utc(end)}, which has passed`);
+  const until = end === null ? null : isoTime(end);
+  return changeAll(acting, ids, {
+    act: "ack",
+    text: note,
+    remark: end === null ? undefined : ` Known until ${utc(end)}.`,
+    change(problem, now) {
+      const { ack, raisedAt } = problem;
+      if (seen && Date.parse(raisedAt) > Date.parse(seen)) throw worsened();
+      if (ack?.by === caller.name && ack.note === note && ack.until === until && !ack.implied) return null;
+      const since = isoTime(now);
+      return {
+        // The record and the acknowledgement itself keep a note for which there is no room.
+        ...(problem.notes.length < MOST_NOTES ? noted(problem, caller, note, now) : problem),
+        ack: { by: caller.name, note, since, until, covers: gravityOf(problem) },
+      };
+    },
+  });
+}
+
+export const takeBack = (acting: Acting, ids: string[]) =>
+  changeAll(acting, ids, {
+    act: "unack",
+    change(problem) {
+      if (problem.ack?.implied)
+        throw new Refusal(
+          409,
+          "taken-out",
+          `It is known because ${problem.rabbit} was taken out, until that is restored.`,
+        );
+      return problem.ack && { ...problem, ack: null };
+    },
+  });
+
+export const addNote = (acting: Acting, ids: string[], text: string) =>
+  changeAll(acting, ids, {
+    act: "note",
+    text,
+    change: (problem, now) =>
+      isLastNote(problem, acting.caller, text) ? null : noted(problem, acting.caller, text, now),
+  });
+
+export const close = (acting: Acting, ids: string[], text: string) =>
+  changeAll(acting, ids, {
+    act: "close",
+    text,
+    change(problem, now) {
+      if (!isClosable(problem)) {
+        const message = `Warren still sees ${problem.id}: ${problem.text}. It closes by itself once that is mended.`;
+        throw new Refusal(409, "still-present", message);
+      }
+      const { name } = acting.caller;
+      return closedBy(
+        isLastNote(problem, acting.caller, text) ? problem : withNote(problem, name, text, now),
+        name,
+        now,
+      );
+    },
+  });
+
+/** A second report on the same rabbit is a note on the first. */
+export async function report(acting: Acting, rabbit: string, text: string): Promise<Problem[]> {
+  const { watch, desk, caller } = acting;
+  await requireRights(acting, "report", [rabbit]);
+  const [id, now] = [idOf(rabbit, "reported"), desk.services.clock.now()];
+  const before = watch.current().get(id);
+  const problem =
+    before ?? raised(undefined, rabbit, "reported", { text: `Reported: ${text.replace(/\.$/, "")}` }, now);
+  if (!isLastNote(problem, caller, text))
+    store(acting, { act: before ? "note" : "report", text }, [noted(problem, caller, text, now)]);
+  return problemsCalled(watch.current(), [id]);
+}

@@ -1,0 +1,105 @@
+// A second person looks at a request as it is now, and approves it or turns it down.
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import { isoTime } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import { isBlank } from "@/lib/common/words";
+import { mustBeSeen, isWarning } from "@/lib/maintenance/actions/guards/findings";
+import { type Plan, withFindings } from "@/lib/maintenance/planning/plan";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { awaitsApproval, type Step } from "@/lib/maintenance/operations/operation";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { recordOverrides } from "./confirm";
+import type { Desk } from "./desk";
+import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "./chosen-steps";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
+import { requestName } from "@/lib/model/actions/names";
+
+export type Approval = { planId?: string; acknowledge?: string[] };
+
+function waitingSteps(services: Services, id: string): [Step, ...Step[]] {
+  const [first, ...rest] = chosenSteps(services, id).filter(isUnfinished);
+  const expired = Date.parse(first?.operation.approval?.expiresAt ?? "") <= services.clock.now();
+  if (first && awaitsApproval(first.operation) && !expired) return [first, ...rest];
+  throw new Refusal(409, "no-approval-needed", "The operation is not waiting for an approval.");
+}
+
+/** The plan for the steps that are left. It can be named in an approval, and cannot be confirmed. */
+export async function review({ services, planner }: Desk, caller: Caller, id: string): Promise<Plan> {
+  const steps = waitingSteps(services, id);
+  const [{ operation }, names] = [steps[0], steps.map(({ rabbit }) => rabbit)];
+  const denials = await planner.denials(caller, operation.request, names, services.permissions.recent(caller));
+  // What the reviewer may not do does not change what the request would, so it stands beside the plan and empties nothing.
+  const whole = planner.plan(operation.request, names, (name) => services.cache.rabbit(name), new Map(), id);
+  const plan = {
+    ...whole,
+    rabbits: whole.rabbits.map((step) => withFindings(step, present([denials.get(step.name)]))),
+  };
+  return planner.keep(caller, { plan, request: operation.request, reviews: id });
+}
+
+async function asSecondPerson(desk: Desk, caller: Caller, id: string, action: "approve" | "reject") {
+  const { services, refusals } = desk;
+  const steps = waitingSteps(services, id);
+  const acts = steps.map((step) => actOn(action, step));
+  if (action === "approve" && steps[0].operation.request.actor === caller.name) {
+    const message = "You made this request, so someone else must approve it.";
+    refusals.record(
+      caller,
+      acts.map((act) => ({ ...act, message })),
+    );
+    throw new Refusal(403, "own-request", message);
+  }
+  await authorize(desk, caller, neededToMake(services, caller, steps), acts);
+  if (action === "approve")
+    for (const backed of [steps[0].operation, { caller }]) await refuseIfWithdrawn(services, backed);
+  return waitingSteps(services, id);
+}
+
+/** What the review showed counts as seen. Anything else that the requester did not accept asks, as at any start. */
+export async function approve(desk: Desk, caller: Caller, id: string, given: Approval): Promise<void> {
+  const { services, planner } = desk;
+  const { operations, database, record, clock } = services;
+  const steps = await asSecondPerson(desk, caller, id, "approve");
+  const kept = given.planId === undefined ? undefined : planner.find(given.planId, caller);
+  if (given.planId !== undefined && kept?.reviews !== id) {
+    throw new Refusal(409, "plan-expired", "That plan is unknown or too old. Nothing was approved. Look at it again.");
+  }
+  const findings = new Map(kept?.plan.rabbits.map((step) => [step.name, step.findings.filter(mustBeSeen)]));
+  const { operation } = steps[0];
+  const message = `Approved the ${requestName(operation.request)}.`;
+
+  database.transaction(() => {
+    for (const step of steps) {
+      const seen = findings.get(step.rabbit) ?? [];
+      const accepted = seen.filter((found) => isWarning(found) && given.acknowledge?.includes(found.code));
+      const shown = [...step.shown, ...seen.filter((found) => !isWarning(found))];
+      operations.update(step.id, { accepted: [...step.accepted, ...accepted], shown });
+      const words = accepted.map(({ code, message: said }) => ({ code, message: said }));
+      record.add({ ...entryFor(caller, actOn("approve", step)), outcome: "done", message, accepted: words });
+    }
+    const approved = { approvedBy: caller.name, approvedAt: isoTime(clock.now()), approverUid: caller.subject?.uid };
+    operations.amend(id, { approval: operation.approval && { ...operation.approval, ...approved } });
+    recordOverrides(
+      services,
+      operation,
+      steps.map(({ rabbit }) => rabbit),
+    );
+  });
+}
+
+export async function reject(desk: Desk, caller: Caller, id: string, given: string): Promise<void> {
+  const { operations, database, record } = desk.services;
+  const reason = tidyText(given.toWellFormed());
+  if (isBlank(reason)) throw new Refusal(400, "reason-required", "Give a reason.");
+  const steps = await asSecondPerson(desk, caller, id, "reject");
+  const { action, actor } = steps[0].operation.request;
+  database.transaction(() => {
+    for (const step of steps) {
+      operations.update(step.id, { state: "cancelled", message: `${caller.name} turned it down: "${reason}".` });
+      const message = `Turned down the ${requestName({ action, actor })}.`;
+      record.add({ ...entryFor(caller, actOn("reject", step)), outcome: "done", reason, message });
+    }
+  });
+}

@@ -1,0 +1,270 @@
+// Turns a plan into an operation: authorize, read fresh, plan again, compare, record. Recording a step wakes its rabbit.
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import { asUnreachable, withRetries } from "@/lib/cluster/errors";
+import type { Needs } from "@/lib/cluster/fresh-read";
+import { KINDS } from "@/lib/cluster/kinds/kinds";
+import { isoTime } from "@/lib/common/clock";
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { badField } from "@/lib/common/field-faults";
+import { isRefusal, Refusal } from "@/lib/common/refusal";
+import { duration, isBlank, listed, messageOf } from "@/lib/common/words";
+import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions/actions";
+import { blockerIn, mustBeSeen, isWarning, warning } from "@/lib/maintenance/actions/guards/findings";
+import { acts, changeSince, type Plan, type PlanStep } from "@/lib/maintenance/planning/plan";
+import type { Request } from "@/lib/maintenance/actions/situation";
+import type { Operation } from "@/lib/maintenance/operations/operation";
+import type { NewStep } from "@/lib/maintenance/operations/operation-store";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import type { Desk } from "./desk";
+import type { Read } from "@/lib/maintenance/engine/memory/memories";
+import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
+import { PLAN_LASTS } from "./planner";
+import { cancelFor, reasonsShown, renewsReason, replacedBy } from "@/lib/maintenance/engine/cancelling/replacing";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { rabbitIn, readFresh } from "@/lib/maintenance/engine/situation-of";
+import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
+
+export type Confirmation = {
+  planId: string;
+  reason?: string | null;
+  confirmation?: string | null;
+  acknowledge?: string[];
+  acceptChangedSteps?: boolean;
+  waitForStatus?: boolean;
+};
+type Attempt = { caller: Caller; request: Request; shown: Plan; reason: string | null; given: Confirmation };
+
+const MOST_DIFFERENCES_NAMED = 5;
+const STATUS_IGNORED = warning("status-ignored", "It does not wait for NNF to tell Flux that the rabbit is out.");
+
+/** One line of plain text, as other tools print it in tables. */
+const tidyReason = (reason: string) => (isBlank(reason) ? null : tidyText(reason.toWellFormed(), Infinity) || null);
+
+/** Resolves to the operation's id, and to the same one again for a repeated request. */
+export async function confirm(desk: Desk, caller: Caller, given: Confirmation): Promise<string> {
+  const earlier = confirmedEarlier(desk.services, caller, given.planId);
+  if (earlier) return earlier;
+  const kept = desk.planner.find(given.planId, caller);
+  if (!kept || kept.reviews) {
+    const message = `That plan is unknown, or older than ${duration(PLAN_LASTS)}. Nothing was changed. Preview it again.`;
+    throw new Refusal(409, "plan-expired", message);
+  }
+  const request = { ...kept.request, ...(given.waitForStatus === false && { ignoresStatus: true }) };
+  const attempt = { caller, request, shown: kept.plan, reason: tidyReason(given.reason ?? ""), given };
+  try {
+    refuseIfAllBlocked(attempt.shown);
+    refuseIfIncomplete(attempt);
+    return await checkAndStart(desk, attempt);
+  } catch (error) {
+    if (isRefusal(error)) recordRefusal(desk, attempt, error);
+    throw error;
+  }
+}
+
+function confirmedEarlier({ operations }: Services, caller: Caller, planId: string): string | undefined {
+  const operation = operations.confirmedFrom(planId);
+  return operation?.request.actor === caller.name ? operation.id : undefined;
+}
+
+function refuseIfAllBlocked({ rabbits }: Plan): void {
+  if (rabbits.some(({ verdict }) => verdict !== "blocked")) return;
+  const blockers = rabbits.flatMap(({ findings }) => blockerIn(findings) ?? []);
+  const denied = blockers.find(({ code }) => code === "forbidden" || code === "read-only");
+  if (denied) throw new Refusal(403, denied.code, denied.message);
+  const messages = unique(blockers.map(({ message }) => message));
+  throw new Refusal(409, "blocked", messages.slice(0, 3).join(" "));
+}
+
+function refuseIfIncomplete({ request, shown, reason, given: { confirmation, acknowledge = [] } }: Attempt): void {
+  if (request.ignoresStatus && (request.action !== "drain" || request.force)) {
+    throw badField("waitForStatus", "can be turned off only for a drain that is not forced");
+  }
+  if (!reason && DESCRIPTORS[shown.action].needsReason) throw new Refusal(400, "reason-required", "Give a reason.");
+  if (reason && reason.length > LONGEST_REASON) {
+    throw new Refusal(400, "reason-too-long", `A reason can have ${LONGEST_REASON} characters at most.`);
+  }
+  if (!confirms(confirmation ?? "", shown.confirmation)) {
+    throw new Refusal(400, "confirmation-required", `Type "${shown.confirmation}" to confirm.`);
+  }
+  const codes = unique(shown.rabbits.flatMap(({ findings }) => findings.filter(isWarning).map(({ code }) => code)));
+  const open = codes.filter((code) => !acknowledge.includes(code));
+  if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
+}
+
+/** A rabbit that cannot be read is left out, and its step reads it again before it writes. It throws if none can be. */
+async function readEach(services: Services, names: string[], needs: Needs): Promise<Map<string, Read>> {
+  const known = names.filter((name) => services.cache.rabbit(name));
+  const results = await Promise.allSettled(
+    known.map(
+      async (name) => [name, await withRetries(services.clock, () => readFresh(services, name, needs))] as const,
+    ),
+  );
+  const reads = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
+  if (reads.size > 0 || results[0]?.status !== "rejected") return reads;
+  const cause: unknown = results[0].reason;
+  throw asUnreachable(cause, `The cluster cannot be read, so nothing was changed: ${messageOf(cause)}.`);
+}
+
+function asRead(services: Services, reads: Map<string, Read>) {
+  return (name: string) => {
+    const read = reads.get(name);
+    return read ? rabbitIn(services, read, name) : services.cache.rabbit(name);
+  };
+}
+
+async function checkAndStart(desk: Desk, attempt: Attempt): Promise<string> {
+  const { services, planner } = desk;
+  const { caller, request, shown, given } = attempt;
+  const names = shown.rabbits.map(({ name }) => name);
+  const [denials, reads] = await Promise.all([
+    planner.denials(caller, request, names, services.permissions.fresh(caller)),
+    readEach(services, names, readsOf(request.action, services.settings)),
+    refuseIfWithdrawn(services, { caller }),
+  ]);
+
+  // No await from here to the record, so that a double click cannot get between the check and the act.
+  const earlier = confirmedEarlier(services, caller, shown.id);
+  if (earlier) return earlier;
+  const fresh = planner.plan(request, names, asRead(services, reads), denials);
+  const differences = fresh.rabbits.flatMap((step, at) => {
+    const change = shown.rabbits[at] && changeSince(shown.rabbits[at], step, given.acceptChangedSteps === true);
+    return change ? { name: step.name, change } : [];
+  });
+  if (differences.length === 0) return start(services, attempt, fresh, reads);
+
+  if (denials.size > 0 && denials.size >= reads.size) refuseIfAllBlocked(fresh);
+  const everything = await readEach(services, names, { kinds: KINDS });
+  const plan = planner.keep(caller, {
+    plan: planner.plan(request, names, asRead(services, everything), denials),
+    request,
+  });
+  const lines = [...groupBy(differences, ({ change }) => change)].map(
+    ([change, same]) => `${compressHostlist(same.map(({ name }) => name))}: ${change}`,
+  );
+  const more =
+    lines.length > MOST_DIFFERENCES_NAMED && `There are ${lines.length - MOST_DIFFERENCES_NAMED} more differences.`;
+  const sentences = [
+    "Things have changed since the preview, so nothing was written.",
+    ...lines.slice(0, MOST_DIFFERENCES_NAMED),
+    more,
+  ];
+  throw new Refusal(409, "plan-changed", present(sentences).join(" "), { plan, differences });
+}
+
+/** Whether a write of ours may have changed the rabbit since it was read, or may yet. */
+function isOutdated({ operations, memories }: Services, name: string, read: Read | undefined): boolean {
+  const unsettled = operations.activeOn(name).some(({ pending }) => pending);
+  return !read || unsettled || [...memories.of(name).wrote.values()].some(({ at }) => at >= read.startedAt);
+}
+
+function draftOf(
+  services: Services,
+  operation: Operation,
+  { given }: Attempt,
+  shown: PlanStep,
+  fresh: PlanStep,
+  reads: Map<string, Read>,
+): NewStep {
+  const { name, verdict, findings } = fresh;
+  const { request } = operation;
+  const draft = { rabbit: name, found: asRead(services, reads)(name) };
+  if (verdict === "blocked") return { ...draft, state: "failed", refused: true, message: blockerIn(findings)?.message };
+
+  const replaced = replacedBy(services, request, name);
+  const seen = shown.findings.filter(mustBeSeen);
+  const accepted = seen.filter((finding) => isWarning(finding) && given.acknowledge?.includes(finding.code));
+  if (request.ignoresStatus) accepted.push(STATUS_IGNORED);
+  // With nothing to do on a rabbit that a write has just changed, it must look again.
+  const hasYetToReplace = request.planned && replaced.length > 0;
+  if (verdict === "nothing" && !isOutdated(services, name, reads.get(name)) && !hasYetToReplace) {
+    return {
+      ...draft,
+      accepted,
+      state: "done",
+      message: findings.find(({ code }) => code === "nothing-to-do")?.message,
+    };
+  }
+  const pods = fresh.stages.flatMap((stage) => ("pod" in stage && stage.kind === "delete-pod" ? stage.pod.uid : []));
+  const waiting = gateOfOperation(operation, services.clock.now());
+  const plannedIds = new Set(
+    seen.flatMap(({ code, subjects }) => (code === "planned" && request.planned && subjects) || []),
+  );
+  const plannedToo = services.operations.unfinishedOn(name).filter((step) => plannedIds.has(step.operation.id));
+  return {
+    ...draft,
+    ...(waiting && { state: "waiting", waiting }),
+    accepted,
+    shown: [...seen.filter((finding) => !accepted.includes(finding)), ...reasonsShown([...replaced, ...plannedToo])],
+    sawOut: shown.out && fresh.out,
+    ...(!request.planned && renewsReason(replaced) && { renewsReason: true }),
+    ...(request.action === "clear-pods" && { pods }),
+  };
+}
+
+export function recordOverrides(
+  { record }: Services,
+  { id, request, reason, caller }: Operation,
+  rabbits: string[],
+): void {
+  const entry = { source: "warren", action: "override-limit", outcome: "done", reason, operation: id } as const;
+  for (const rabbit of request.override ? rabbits : [])
+    record.add({ ...entry, rabbit, actor: request.actor, account: caller?.account });
+}
+
+function operationFor(
+  { clock, chance, settings }: Services,
+  { caller, request, reason }: Attempt,
+  { approval: why }: Plan,
+): Operation {
+  // The roll's controller finds the worker, if it is there.
+  const client = request.run ? ("gone" as const) : undefined;
+  const operation = { id: chance.id(), time: isoTime(clock.now()), request, reason, caller, client };
+  if (!why) return operation;
+  const approval = { why, expiresAt: isoTime(clock.now() + settings.approvalExpires), approvedBy: null };
+  return { ...operation, request: { ...request, planned: true }, approval };
+}
+
+function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<string, Read>): string {
+  const { database, operations, memories } = services;
+  const { shown } = attempt;
+  const operation = operationFor(services, attempt, fresh);
+  const { request } = operation;
+  const drafts = fresh.rabbits.map((step, at) =>
+    draftOf(services, operation, attempt, shown.rabbits[at] ?? step, step, reads),
+  );
+  const steps = database.transaction(() => {
+    for (const { name } of request.planned ? [] : fresh.rabbits.filter(({ verdict }) => verdict !== "blocked")) {
+      cancelFor(services, request, replacedBy(services, request, name));
+    }
+    const created = operations.create(operation, shown.id, drafts);
+    if (!operation.approval)
+      recordOverrides(
+        services,
+        operation,
+        fresh.rabbits.filter(acts).map(({ name }) => name),
+      );
+    return created;
+  });
+
+  // A step that has its rabbit to itself starts on the read that confirmed it.
+  for (const { id, rabbit, task } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
+    const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
+    const alone = operations.activeOn(rabbit).length === 1 && !memory.handedOver;
+    if (alone && !isOutdated(services, rabbit, read)) memory.handedOver = { step: id, task, read };
+  }
+  return operation.id;
+}
+
+function recordRefusal({ services, refusals }: Desk, { caller, shown, reason }: Attempt, { message }: Refusal): void {
+  const real = shown.rabbits.filter(({ name }) => services.cache.rabbit(name));
+  refusals.record(
+    caller,
+    real.map(({ name, findings }) => ({
+      action: shown.action,
+      rabbit: name,
+      reason: reason?.slice(0, LONGEST_REASON),
+      message: blockerIn(findings)?.message ?? message,
+    })),
+  );
+}

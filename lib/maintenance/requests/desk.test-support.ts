@@ -1,0 +1,126 @@
+// Warren's services on a cluster in memory, with a clock that the test moves. The engine's queue is stopped, so a
+// step stays as a test, a rule or a roll has left it.
+import { EventEmitter, on } from "node:events";
+import { setImmediate as letPromisesRun } from "node:timers/promises";
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import type { Cluster, WatchEvent } from "@/lib/cluster/cluster";
+import type { Clock } from "@/lib/common/clock";
+import { isRefusal } from "@/lib/common/refusal";
+import { Engine } from "@/lib/maintenance/engine/engine";
+import { createServices } from "@/lib/maintenance/engine/services";
+import type { Kind, Objects } from "@/lib/model/objects/objects";
+import { indexOf, NNF_PODS, node, NOW, type Scene, storage } from "@/lib/model/rabbits/builders.test-support";
+import type { Ask } from "@/lib/maintenance/planning/ask";
+import { resolveSettings } from "@/lib/server/settings/settings";
+import { Database } from "@/lib/store/database";
+import { type Confirmation, confirm } from "./confirm";
+import { Planner } from "./planner";
+import { Refusals } from "./refusals";
+
+/** "viewer" may do nothing, and only "alice" may override the limits. */
+export const person = (name: string): Caller => ({ name, account: null, subject: { name, groups: [] } });
+
+/** The code of the refusal, or "done". */
+export const outcomeOf = (attempt: Promise<unknown>) =>
+  attempt.then(
+    () => "done",
+    (error: unknown) => (isRefusal(error) ? error.code : Promise.reject(error)),
+  );
+
+function manualClock() {
+  let elapsed = 0;
+  const timers = new Set<{ at: number; run: () => void }>();
+  const clock: Clock = {
+    now: () => NOW + elapsed,
+    elapsed: () => elapsed,
+    after(milliseconds, run) {
+      const timer = { at: elapsed + milliseconds, run };
+      timers.add(timer);
+      // A fresh read waits for no time at all, and must not need the test to move the clock.
+      if (milliseconds === 0) void letPromisesRun().then(() => timers.delete(timer) && run());
+      return () => void timers.delete(timer);
+    },
+  };
+  async function pass(milliseconds: number) {
+    const until = elapsed + milliseconds;
+    for (;;) {
+      await letPromisesRun();
+      const [next] = [...timers].sort((a, b) => a.at - b.at);
+      if (!next || next.at > until) return void (elapsed = until);
+      timers.delete(next);
+      elapsed = Math.max(elapsed, next.at);
+      next.run();
+    }
+  }
+  return { clock, pass };
+}
+
+/** The scene is rabbit1's. rabbit2 to rabbit4 are healthy. */
+function clusterWith(scene: Scene, clock: Clock) {
+  const index = indexOf(scene);
+  for (const key of ["rabbit2", "rabbit3", "rabbit4"]) {
+    index.put("storages", storage({ key }));
+    index.put("nodes", node({ key }));
+    for (const pod of NNF_PODS) index.put("pods", { ...pod, key: `${pod.key}-${key}`, node: key });
+  }
+  const changes = new EventEmitter().setMaxListeners(0);
+  let [version, downUntil] = [1, 0];
+  async function* eventsOf<K extends Kind>(kind: K) {
+    for await (const [event] of on(changes, kind)) yield event as WatchEvent<K>;
+  }
+  const reads: Pick<Cluster, "list" | "get" | "watch" | "isAllowed"> = {
+    list: async (kind) => ({ objects: index.tables[kind].all(), version: "1" }),
+    get: async (kind, key) => index.tables[kind].all().filter((object) => object.key === key),
+    watch: async (kind) => (clock.elapsed() < downUntil ? Promise.reject(new Error("down")) : eventsOf(kind)),
+    isAllowed: async (subject, { verb }) =>
+      verb === "override" ? subject?.name === "alice" : subject?.name !== "viewer",
+  };
+  function put<K extends Kind>(kind: K, given: Objects[K]) {
+    const object = { ...given, resourceVersion: String(++version) };
+    index.put(kind, object);
+    changes.emit(kind, { type: "put", object, version: object.resourceVersion });
+  }
+  function loseViewFor(milliseconds: number) {
+    downUntil = clock.elapsed() + milliseconds;
+    changes.emit("error", new Error("down"));
+  }
+  return { cluster: reads as Cluster, put, putUnwatched: index.put.bind(index), loseViewFor };
+}
+
+/** `flags` are settings as they are typed, by their names in the code. */
+export async function openDesk(flags: Record<string, string> = {}, scene: Scene = {}) {
+  const { clock, pass } = manualClock();
+  const { cluster, ...changes } = clusterWith(scene, clock);
+  const texts = Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, [text]]));
+  let ids = 0;
+  const rethrow = ({ err }: { err: unknown }) => {
+    throw err;
+  };
+  const services = createServices({
+    settings: resolveSettings([{ texts, where: (name) => name }]),
+    clusterName: "test",
+    database: new Database(null),
+    log: { info() {}, warn() {}, error: rethrow },
+    cluster,
+    clock,
+    chance: { fraction: () => 0.5, id: () => `id${++ids}` },
+  });
+  const engine = new Engine(services);
+  await engine.queue.stop();
+  const desk = {
+    services,
+    engine,
+    planner: new Planner(services, engine.waitingList),
+    refusals: new Refusals(services),
+  };
+  services.cache.start();
+  await pass(1000);
+
+  /** alice previews it, and accepts all that she is shown. Resolves to the operation's id. */
+  async function request(ask: Ask, changes: Partial<Confirmation> = {}, confirmer = "alice") {
+    const { id: planId, confirmation, rabbits } = await desk.planner.preview(person("alice"), ask);
+    const acknowledge = rabbits.flatMap(({ findings }) => findings.map(({ code }) => code));
+    return confirm(desk, person(confirmer), { planId, confirmation, acknowledge, reason: "bad drive", ...changes });
+  }
+  return { ...desk, operations: services.operations, pass, ...changes, request };
+}

@@ -1,0 +1,31 @@
+// Puts refused requests on record. Anyone who may look can send one, so the same refusal is recorded only once in a while.
+import { LRUCache } from "lru-cache";
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import type { NewEntry } from "@/lib/record/audit/entry";
+import { expiringAfter } from "@/lib/common/clock";
+import type { Services } from "@/lib/maintenance/engine/services";
+
+export type Refused = Pick<NewEntry, "action" | "rabbit" | "operation" | "reason"> & { message: string };
+
+const RECORD_AGAIN_AFTER = 15 * 60_000;
+
+export class Refusals {
+  readonly #recorded: LRUCache<string, true>;
+
+  constructor(private readonly services: Services) {
+    const bounds = { maxSize: 8_000_000, sizeCalculation: (_: true, key: string) => key.length };
+    this.#recorded = new LRUCache({ ...bounds, ...expiringAfter(RECORD_AGAIN_AFTER, services.clock) });
+  }
+
+  record({ name: actor, account }: Caller, refused: Refused[]): void {
+    const { database, record } = this.services;
+    database.transaction(() => {
+      for (const one of refused) {
+        const key = JSON.stringify([actor, one.action, one.rabbit, one.operation, one.message]);
+        if (this.#recorded.has(key)) continue;
+        record.add({ source: "warren", outcome: "refused", actor, account, ...one });
+        database.afterCommit(() => this.#recorded.set(key, true));
+      }
+    });
+  }
+}

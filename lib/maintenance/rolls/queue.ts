@@ -1,0 +1,118 @@
+// Which of a roll's queued rabbits go next. Only those have a task, so the engine cannot take out more than were chosen.
+import { remainingStages } from "@/lib/maintenance/actions/actions";
+import { isUnfinished, type Waiting } from "@/lib/maintenance/actions/progress";
+import { wayOut } from "@/lib/maintenance/actions/descriptors/roll";
+import { listed } from "@/lib/common/words";
+import { questionsBefore } from "@/lib/maintenance/engine/decide";
+import { waitFor } from "@/lib/maintenance/engine/decision";
+import type { Engine } from "@/lib/maintenance/engine/engine";
+import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
+import { findingsBeside } from "@/lib/maintenance/engine/next-move";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { situationOf } from "@/lib/maintenance/engine/situation-of";
+import { hasFirmware } from "@/lib/model/hardware/drives";
+import { isNodeDown } from "@/lib/model/pods/pods";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operations/operation";
+import { hasPlace, leftToProve, placesIn, rabbitsHoldingUp } from "@/lib/maintenance/operations/places";
+import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
+import { type AtOnce, atOnceWait } from "@/lib/maintenance/scheduling/schedule";
+import { requestName } from "@/lib/model/actions/names";
+import { hardwareOf } from "./health";
+import { type Changes, taskFor } from "./transitions";
+
+/** What those in line wait for, where that is more than their turn. */
+function awaitedBy(operation: Operation, steps: Step[]): string | null {
+  const abandoned = steps.filter((step) => hasOpenWork(step) && !isUnfinished(step)).map(({ rabbit }) => rabbit);
+  if (abandoned.length > 0) return `word that the work on ${listed(abandoned)} is done`;
+  const leftOut = rabbitsHoldingUp(steps);
+  if (leftOut.length > 0) return `${listed(leftOut)} to be put back, which went out for this roll`;
+  return leftToProve(operation, steps) > 0 ? "the first wave to come back well" : null;
+}
+
+function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): AtOnce {
+  const {
+    failures = 0,
+    request: { stopAfter = 1 },
+  } = operation;
+  const taken = steps.filter(hasPlace).length;
+  // Quick work would take the roll through many more rabbits while one is given time to show its firmware.
+  if (aboutToFail.length > 0 && aboutToFail.length + failures >= stopAfter) {
+    return { most: 0, taken, awaits: `the firmware check of ${listed(aboutToFail)}` };
+  }
+  return { most: placesIn(operation, steps), taken, awaits: awaitedBy(operation, steps) };
+}
+
+/** A roll cancels nothing, and gives no place to a rabbit that could not get on. */
+function obstacleTo({ operations }: Services, { id }: Step, rabbit: Rabbit) {
+  const other = operations.underWayOn(rabbit.name).find((step) => step.id !== id)?.operation.request;
+  if (other) return waitFor("operation", `the ${requestName(other)} to end`);
+  if (!rabbit.nodeKnown || !rabbit.jobs || !rabbit.pods)
+    return waitFor("cluster", "its Node, jobs and pods to be readable");
+  if (isNodeDown(rabbit)) return waitFor("software", "its Node to be Ready");
+  const lags = !rabbit.disabled && rabbit.storage.status === "Disabled";
+  return lags ? waitFor("status", "NNF to report that it is enabled") : undefined;
+}
+
+const standingBy = (waiting: Waiting): Changes => ({ task: null, state: "waiting", waiting });
+
+/** Why the step cannot be chosen, as what to store. `asked` is the step with the task that it would get. */
+function reasonToPassOver(services: Services, step: Step, asked: Step, rabbit: Rabbit): Changes | undefined {
+  const obstacle = obstacleTo(services, step, rabbit);
+  if (obstacle) return standingBy(obstacle.waiting);
+  const { expectFirmware } = step.operation.request;
+  if (expectFirmware && hasFirmware(rabbit, expectFirmware)) {
+    return { state: "done", message: `Its drives have firmware ${expectFirmware} already.` };
+  }
+  // Most of a roll stands in line for days, so only a rabbit whose turn has come is asked anything.
+  if (step.state !== "needs-answer") return undefined;
+  const { accepted, shown } = step;
+  const situation = {
+    ...situationOf(services, asked, rabbit),
+    accepted,
+    shown,
+    others: findingsBeside(services, asked),
+  };
+  const questions = questionsBefore(remainingStages(situation), situation);
+  return questions.length > 0 ? { task: null, questions } : undefined;
+}
+
+/** What to store for each queued step. `aboutToFail` are the roll's rabbits that have come up with the wrong firmware. */
+export function chooseAmongQueued({ services, waitingList }: Engine, steps: [Step, ...Step[]], aboutToFail: string[]) {
+  const { cache, settings } = services;
+  const [{ operation, arrival }] = steps;
+  const queued = steps.filter((step) => isUnfinished(step) && !mayHaveBegun(step) && !step.task?.result);
+  const gate = gateOfOperation(operation, services.clock.now());
+  if (gate) return new Map(queued.map((step) => [step, standingBy(gate)]));
+
+  const changes = new Map<Step, Changes>();
+  const candidates = queued.flatMap((step) => {
+    const rabbit = cache.rabbit(step.rabbit);
+    if (!rabbit) return [];
+    const asking = step.task && step.state !== "needs-answer" ? {} : taskFor(step, wayOut(settings));
+    const passedOver = reasonToPassOver(services, step, { ...step, ...asking }, rabbit);
+    if (passedOver) changes.set(step, passedOver);
+    if (passedOver) return [];
+    const claim = waitingList.claimFor({ ...step, ...asking }, rabbit);
+    // A rabbit that someone else has drained cannot be checked, so it is no good as the first.
+    return { step, rabbit, asking, claim: { ...claim, idle: claim.idle && !rabbit.drained } };
+  });
+  if (candidates.length === 0) return changes;
+
+  const atOnce = atOnceOf(operation, steps, aboutToFail);
+  const ids = new Set(queued.map(({ id }) => id));
+  const claims = [
+    ...waitingList.claims().filter(({ step }) => !ids.has(step)),
+    ...candidates.map(({ claim }) => claim),
+  ];
+  const waits = waitingList.schedule(() => cache.rabbits(), claims, new Map([[arrival, atOnce]]));
+  const mustWait = (step: Step) => Number(waits.get(step.id)?.on === "slot");
+  // A place that the limits leave empty goes to a rabbit that waits for a slot, so that later requests do not overtake it.
+  candidates.sort((a, b) => mustWait(a.step) - mustWait(b.step) || Number(b.claim.idle) - Number(a.claim.idle));
+  for (const [at, { step, rabbit, asking }] of candidates.entries()) {
+    const isChosen = at < atOnce.most - atOnce.taken;
+    const roll = { phase: "queued", before: hardwareOf(rabbit) } as const;
+    changes.set(step, isChosen ? { ...asking, roll } : standingBy(waits.get(step.id) ?? atOnceWait(atOnce)));
+  }
+  return changes;
+}

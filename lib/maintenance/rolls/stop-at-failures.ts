@@ -1,0 +1,35 @@
+import { isoTime } from "@/lib/common/clock";
+import { plural } from "@/lib/common/words";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { Step } from "@/lib/maintenance/operations/operation";
+import type { Services } from "@/lib/maintenance/engine/services";
+
+const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
+
+const failureOf = ({ roll, message }: Step) => (roll?.phase === "failed" ? roll.failure : message);
+
+function countFailure({ operations, record, clock }: Services, step: Step, failure = failureOf(step)): void {
+  const steps = operations.stepsOf(step.operation.id);
+  const { id, request, paused, failures: earlier = 0 } = steps[0]?.operation ?? step.operation;
+  if (request.action !== "roll") return;
+  const failures = earlier + 1;
+  const goesOn = steps.some((other) => other.id !== step.id && isUnfinished(other));
+  if (paused || !goesOn || failures < (request.stopAfter ?? 1)) return operations.amend(id, { failures });
+
+  const why = `It stopped after ${plural(failures, "failure")}, at ${step.rabbit}: ${failure}`;
+  operations.amend(id, { failures, paused: { by: null, since: isoTime(clock.now()), why } });
+  const message = `The roll by ${request.actor} is paused. ${why} Resume it to go on with the others.`;
+  record.add({ source: "warren", action: "pause", rabbit: step.rabbit, outcome: "done", operation: id, message });
+}
+
+/** For work that fails after its step has moved on. The next rabbit would get the same command. */
+export function countLateFailure(services: Services, step: Step, failure: string): void {
+  if (!hasFailed(step)) countFailure(services, step, failure);
+}
+
+/** The pause is stored together with the failure, so that no other rabbit can start in between, even across a crash. */
+export function pauseRollsThatFail(services: Services): void {
+  const { operations, database } = services;
+  operations.on("changing", (step, before) => hasFailed(step) && !hasFailed(before) && countFailure(services, step));
+  database.transaction(() => operations.givenUp.forEach((step) => countFailure(services, step)));
+}

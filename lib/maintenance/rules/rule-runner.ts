@@ -1,0 +1,204 @@
+// Queues a step for each rabbit whose Node has held a rule's condition long enough, once for each occurrence.
+import { isoTime } from "@/lib/common/clock";
+import { WorkQueue } from "@/lib/common/work-queue";
+import { remainingStages, returnsToFlux } from "@/lib/maintenance/actions/actions";
+import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { conditionMet, matches, type Rule, ruleText } from "@/lib/model/rabbits/node-rules";
+import type { Request } from "@/lib/maintenance/actions/situation";
+import { ACTIONS } from "@/lib/model/actions/names";
+import { isOnlyPlanned } from "@/lib/maintenance/operations/step-progress";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
+import type { Condition } from "@/lib/model/objects/objects";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { StoredMap } from "@/lib/store/stored-map";
+import type { Planner } from "@/lib/maintenance/requests/planner";
+import type { Services } from "@/lib/maintenance/engine/services";
+
+/** A storm of conditions makes one operation. */
+const LOOK_AT_MOST_EVERY = 500;
+/** A condition's age goes by the time of day, which can step. */
+const LOOK_AT_LEAST_EVERY = 60_000;
+
+/** `start` is the condition's own transition time, or failing that, when it was first seen. */
+type Occurrence = { status?: string; since: string | null; start: number; handled: boolean };
+type Due = { rabbit: Rabbit; condition: Condition; start: number };
+
+export class RuleRunner {
+  readonly #occurrences: StoredMap<Occurrence>;
+  readonly #request: Request;
+  readonly #queue: WorkQueue;
+
+  constructor(
+    private readonly services: Services,
+    private readonly planner: Planner,
+  ) {
+    const { settings, database, clock, chance } = services;
+    const onError = (error: unknown) => this.#report(error);
+    const look = () => database.transaction(() => this.#look());
+    this.#queue = new WorkQueue(look, { clock, chance, onError, restFor: LOOK_AT_MOST_EVERY });
+    // What a dry run has reported must not count as done once the rules are switched on.
+    this.#occurrences = new StoredMap(database, settings.onConditionDryRun ? "dry-run occurrences" : "occurrences");
+    this.#request = {
+      action: settings.onConditionAction,
+      actor: "rule",
+      source: "rule",
+      force: false,
+      override: false,
+    };
+  }
+
+  start(): void {
+    const { settings, record, cache, operations } = this.services;
+    if (!settings.readOnly) this.#cancelOrphans();
+    if (settings.onCondition.length === 0) return;
+    cache.on("object", () => this.wake());
+    cache.on("status", () => this.wake());
+    operations.on("step", (step) => (isUnfinished(step) && !isOnlyPlanned(step)) || this.wake());
+    record.on("entry", ({ action, outcome, rabbit }, before) => {
+      const isPutBack =
+        before === null && outcome !== "refused" && ACTIONS.some((known) => known === action && returnsToFlux(known));
+      try {
+        if (isPutBack) this.#leaveAlone(rabbit);
+      } catch (error) {
+        this.#report(error);
+      }
+    });
+  }
+
+  wake(): void {
+    this.#queue.wake("rules");
+  }
+
+  stop(): Promise<void> {
+    return this.#queue.stop();
+  }
+
+  #report(error: unknown): void {
+    this.services.log.error({ err: error }, "the rules cannot run at the moment");
+  }
+
+  /** Steps that were queued by a rule which this run of Warren no longer has. */
+  #cancelOrphans(): void {
+    const { operations, settings } = this.services;
+    const rules = settings.onConditionDryRun ? [] : settings.onCondition;
+    for (const { id, occurrence, operation } of operations.active().filter(isUnfinished)) {
+      if (!occurrence) continue;
+      const isItsRule = (rule: Rule) => matches(rule, occurrence);
+      if (operation.request.action === settings.onConditionAction && rules.some(isItsRule)) continue;
+      operations.update(id, { state: "cancelled", message: "Its rule is no longer in force." });
+    }
+  }
+
+  /** Returns when the next condition will have held long enough. */
+  #look(): number {
+    const { cache, settings, paused, clock } = this.services;
+    if (!cache.live || !cache.index.readable.has("nodes")) return Infinity;
+    let lookAgainIn = Infinity;
+    for (const rule of settings.onCondition) {
+      const due = cache.rabbits().flatMap((rabbit): Due[] => {
+        const found = this.#track(rabbit, rule);
+        if (!found || found.handled) return [];
+        const left = found.start + rule.lastsFor - clock.now();
+        if (left > 0) lookAgainIn = Math.min(lookAgainIn, left, LOOK_AT_LEAST_EVERY);
+        return left <= 0 && this.#hasWork(rabbit) ? [{ rabbit, ...found }] : [];
+      });
+      if (due.length === 0 || paused.get("rules")) continue;
+      due.sort((a, b) => a.start - b.start || compareNames(a.rabbit.name, b.rabbit.name));
+      for (const { rabbit } of due) this.#markHandled(rabbit, rule);
+      if (settings.onConditionDryRun) this.#recordDryRun(rule, due);
+      else this.#addSteps(rule, due);
+    }
+    return lookAgainIn;
+  }
+
+  /** A rule never replaces a step, a person's least of all. A rabbit that was drained is meant to go down. */
+  #hasWork(rabbit: Rabbit): boolean {
+    if (rabbit.drained) return false;
+    const { operations, settings: policy, clock } = this.services;
+    const situation = {
+      rabbit,
+      request: this.#request,
+      policy,
+      now: clock.now(),
+      made: [],
+      quietFor: null,
+      faults: [],
+    };
+    return operations.underWayOn(rabbit.name).length === 0 && remainingStages(situation).length > 0;
+  }
+
+  #addSteps(rule: Rule, due: Due[]): void {
+    const { operations, computeManagement, clock, chance } = this.services;
+    const drainComputes = this.#request.action === "drain" && computeManagement.isOn;
+    const operation = {
+      id: chance.id(),
+      time: isoTime(clock.now()),
+      request: { ...this.#request, ...(drainComputes && { drainComputes }) },
+      reason: reasonOf(rule),
+      caller: null,
+    };
+    const drafts = due.map(({ rabbit, condition }) => ({
+      rabbit: rabbit.name,
+      found: rabbit,
+      occurrence: condition,
+      sawOut: isAwayFromFlux(rabbit),
+    }));
+    operations.create(operation, null, drafts);
+  }
+
+  #recordDryRun(rule: Rule, due: Due[]): void {
+    const { cache, record } = this.services;
+    const { action, actor, source } = this.#request;
+    const names = due.map(({ rabbit }) => rabbit.name);
+    const plan = this.planner.plan(this.#request, names, (name) => cache.rabbit(name), new Map());
+    for (const { name, verdict, findings } of plan.rabbits) {
+      const message = [`The rule would ${action} it (${verdict}).`, ...findings.map((finding) => finding.message)].join(
+        " ",
+      );
+      record.add({ source, actor, action, rabbit: name, outcome: "dry-run", reason: reasonOf(rule), message });
+    }
+  }
+
+  /** Someone has put the rabbit back, knowing its conditions. No rule undoes that until they clear and return. */
+  #leaveAlone(name: string): void {
+    const rabbit = this.services.cache.rabbit(name);
+    if (rabbit) for (const rule of this.services.settings.onCondition) this.#markHandled(rabbit, rule);
+  }
+
+  #markHandled(rabbit: Rabbit, rule: Rule): void {
+    const found = this.#track(rabbit, rule);
+    if (found)
+      this.#occurrences.set(keyOf(rabbit, rule), {
+        status: found.status,
+        since: found.since,
+        start: found.start,
+        handled: true,
+      });
+  }
+
+  #track(rabbit: Rabbit, rule: Rule): (Occurrence & { condition: Condition }) | undefined {
+    const key = keyOf(rabbit, rule);
+    const condition = conditionMet(rabbit, rule);
+    const known = this.#occurrences.get(key);
+    if (known && !condition) this.#occurrences.delete(key);
+    if (!condition) return undefined;
+    if (known?.since === condition.since) return { ...known, condition };
+    // A Node that goes from Unknown to False has not been well in between.
+    const occurrence =
+      known && rule.negated && known.status !== undefined && known.status !== condition.status
+        ? { ...known, since: condition.since, status: condition.status }
+        : {
+            status: condition.status,
+            since: condition.since,
+            start: condition.since ? Date.parse(condition.since) : this.services.clock.now(),
+            handled: false,
+          };
+    this.#occurrences.set(key, occurrence);
+    return { ...occurrence, condition };
+  }
+}
+
+const keyOf = ({ name }: Rabbit, { type, negated, status }: Rule) =>
+  `${name} ${type.toLowerCase()}${negated ? "!" : ""}=${status}`;
+const reasonOf = (rule: Rule) => `Node condition ${ruleText(rule)}`;

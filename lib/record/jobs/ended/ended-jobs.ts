@@ -1,0 +1,139 @@
+// Finds the jobs that have ended: those on record, and those of which only the storage that they left tells.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
+import { groupBy, present, unique } from "@/lib/common/collections";
+import { isRefusal } from "@/lib/common/refusal";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import { jobIdFor, namesJob } from "@/lib/model/jobs/job-ids";
+import { type EndedJob, MOST_COUNTED, newStory } from "@/lib/model/jobs/job-story";
+import { idOf } from "@/lib/model/problems/problem";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
+import type { Database } from "@/lib/store/database";
+import * as rows from "@/lib/store/ended-job-rows";
+import type { JobStore } from "@/lib/store/job-store";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
+import { nodesOf, toEndedDetail, toEndedView } from "./story-views";
+
+type Given = {
+  cache: ClusterCache;
+  jobs: JobBoard;
+  jobStore: JobStore;
+  problems: Pick<ProblemStore, "get">;
+  database: Database;
+  clock: Clock;
+  settings: { keepJobs: number };
+};
+
+export type EndedSearch = Pick<rows.EndedFilter, "id" | "hadTrouble" | "since" | "until"> & {
+  user?: string;
+  rabbit?: string;
+  limit: number;
+  before?: rows.Place;
+};
+
+const MOST_NAMESAKES = 100;
+
+/** A record that fails is left to the recorder's retries, as each try can hold every request up. */
+function catchUp({ jobStore, database }: Given): void {
+  try {
+    if (jobStore.unsaved.length > 0 && database.fault === null) jobStore.save();
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+  }
+}
+
+const keptSince = ({ clock, settings }: Given) => clock.now() - settings.keepJobs;
+
+const leftoversOf = ({ jobs }: Given) =>
+  groupBy(
+    jobs.leftovers().filter(({ kind }) => kind === "workflow"),
+    ({ name }) => name,
+  );
+
+/** Those with this id, the latest first. */
+export function recordedAs(given: Given, id: string): EndedJob[] {
+  const saved = rows.readEndedJobs(given.database, { id, since: keptSince(given) }, MOST_NAMESAKES);
+  return [...given.jobStore.unsaved.filter(namesJob(id)).reverse(), ...saved.map(({ job }) => job)];
+}
+
+/** They ended before Warren kept jobs, or longer ago than it keeps them. */
+function knownOnlyByLeftovers(given: Given): EndedJob[] {
+  return [...leftoversOf(given)].flatMap(([name, left]) => {
+    const rabbits = unique(left.map(({ rabbit }) => rabbit));
+    // A new job's storage can show before its Workflow does. The problem is raised only once that is ruled out.
+    const problems = present(rabbits.map((rabbit) => given.problems.get(idOf(rabbit, "leftover-storage"))));
+    const found = problems.flatMap(({ parts, since, raisedAt }) =>
+      parts.includes(name) ? Date.parse(parts.length === 1 ? since : raisedAt) : [],
+    );
+    if (found.length === 0 || recordedAs(given, name).some(({ workflow }) => workflow === name)) return [];
+    const story = newStory({ name, jobId: jobIdFor(name), user: null });
+    return { ...story, rabbits, endedAt: Math.min(...found), endedAfter: 0 };
+  });
+}
+
+export const endedJobsCalled = (given: Given, id: string) => [
+  ...recordedAs(given, id),
+  ...knownOnlyByLeftovers(given).filter(namesJob(id)),
+];
+
+/** A compute's name is free text in the cluster, and one that is no host name makes no hostlist. */
+function hostsOf({ computeNames }: EndedJob): string[] {
+  try {
+    return expandHostlist(computeNames);
+  } catch {
+    return [];
+  }
+}
+
+export const detailOfEnded = (given: Given, job: EndedJob) => ({
+  ...toEndedDetail(job, given.jobs.userName(job.user), leftoversOf(given).get(job.workflow) ?? []),
+  nodes: nodesOf(given.cache.index, hostsOf(job)),
+  cutOff: [],
+});
+
+function rabbitsIn({ cache, database }: Given, hostlist: string): string[] {
+  const names = expandHostlist(hostlist);
+  const onRecord = new Set(rows.rabbitsOfEndedJobs(database, names));
+  const others = names.filter((name) => !onRecord.has(name));
+  return unique([...onRecord, ...rabbitsNamed(cache.index, others.join())]);
+}
+
+function usersCalled({ jobs, database }: Given, user: string): number[] {
+  if (/^\d+$/.test(user)) return [Number(user)];
+  return unique(present([...jobs.usersCalled(user), rows.userOfEndedJobs(database, user)]));
+}
+
+const latestFirst = ([endA, jobA]: rows.Place, [endB, jobB]: rows.Place) => endB - endA || jobB - jobA;
+
+export function searchEndedJobs(given: Given, { user, rabbit, limit, before, ...search }: EndedSearch) {
+  const { database, jobs } = given;
+  catchUp(given);
+  const { id, hadTrouble, since = -Infinity, until = Infinity } = search;
+  const rabbits = rabbit === undefined ? undefined : rabbitsIn(given, rabbit);
+  const users = user === undefined ? undefined : usersCalled(given, user);
+  const filter = { ...search, users, rabbits, since: Math.max(since, keptSince(given)) };
+  const unrecorded = knownOnlyByLeftovers(given).filter(
+    (job) =>
+      (id === undefined || namesJob(id)(job)) &&
+      (rabbits === undefined || job.rabbits.some((name) => rabbits.includes(name))) &&
+      users === undefined &&
+      hadTrouble !== false &&
+      job.endedAt >= since &&
+      job.endedAt <= until,
+  );
+  const found = [
+    ...rows.readEndedJobs(database, filter, limit + 1, before),
+    ...unrecorded
+      .map((job, at) => ({ job, place: [job.endedAt, -at] satisfies rows.Place }))
+      .filter(({ place }) => !before || latestFirst(before, place) < 0),
+  ].sort((a, b) => latestFirst(a.place, b.place));
+  const page = found.slice(0, limit);
+  const leftovers = leftoversOf(given);
+  return {
+    jobs: page.map(({ job }) => toEndedView(job, jobs.userName(job.user), leftovers.get(job.workflow) ?? [])),
+    total: rows.countAllEndedJobs(database) + knownOnlyByLeftovers(given).length,
+    matching: Math.min(MOST_COUNTED, unrecorded.length + rows.countEndedJobs(database, filter, MOST_COUNTED)),
+    next: found.length > limit ? page.at(-1)?.place : undefined,
+  };
+}

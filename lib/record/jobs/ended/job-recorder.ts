@@ -1,0 +1,172 @@
+// Keeps each job's story while its Workflow is there, files it when that is gone, and drops it after `--keep-jobs`.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Chance, Clock } from "@/lib/common/clock";
+import { WorkQueue } from "@/lib/common/work-queue";
+import {
+  type JobStory,
+  newStory,
+  withHoldings,
+  withLeftover,
+  withProblem,
+  withState,
+} from "@/lib/model/jobs/job-story";
+import type { Problem } from "@/lib/model/problems/problem";
+import type { Database } from "@/lib/store/database";
+import { dropEndedJobs } from "@/lib/store/ended-job-rows";
+import type { JobStore } from "@/lib/store/job-store";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import { StoredMap } from "@/lib/store/stored-map";
+import type { Entry, JobBoard } from "@/lib/record/jobs/job-board";
+import { factsOf, type JobFacts } from "@/lib/record/jobs/job-facts";
+
+type Given = {
+  cache: ClusterCache;
+  jobs: JobBoard;
+  jobStore: JobStore;
+  problems: Pick<ProblemStore, "all" | "on">;
+  database: Database;
+  clock: Clock;
+  chance: Chance;
+  keepJobs: number;
+  onError(error: unknown): void;
+};
+
+const SAVE_AT_MOST_EVERY = 1000;
+const TIDY_EVERY = 60_000;
+/** Few enough that no request waits for it. */
+const DROP_AT_ONCE = 200;
+
+export class JobRecorder {
+  /** By the Workflow's key: what its story has been told last. */
+  readonly #told = new Map<string, JobFacts>();
+  readonly #saves: WorkQueue;
+  readonly #tidies: WorkQueue;
+  /** Under "until": the last time at which Warren is known to have been watching. It outlasts a kill. */
+  readonly #watched: StoredMap<number>;
+  /** Null while Warren sees each change as it happens. */
+  #blindSince: number | null;
+  #hasLooked = false;
+  #isLookDue = false;
+
+  constructor(private readonly given: Given) {
+    const { cache, jobs, problems, database } = given;
+    this.#watched = new StoredMap(database, "jobs watched");
+    this.#blindSince = this.#watched.get("until") ?? 0;
+    this.#saves = new WorkQueue(() => this.#save(), { ...given, restFor: SAVE_AT_MOST_EVERY });
+    this.#tidies = new WorkQueue(() => this.#tidy(), given);
+    this.#tidies.wake("tidy", TIDY_EVERY);
+    // The board rests between its looks, and would miss a state that takes a moment.
+    cache.on("changed", (kind) => kind === "workflows" && this.#lookSoon());
+    cache.on("status", () => this.#lookSoon());
+    jobs.on("job", (entry) => this.#seeEntry(entry));
+    problems.on("changed", (problem) => this.#seeProblem(problem));
+  }
+
+  stop(): void {
+    void this.#saves.stop();
+    void this.#tidies.stop();
+    try {
+      this.given.jobStore.save();
+      this.#noteWatched();
+    } catch (error) {
+      this.given.onError(error);
+    }
+  }
+
+  /** A list changes thousands of objects in one go, and needs one look. */
+  #lookSoon(): void {
+    if (this.#isLookDue) return;
+    this.#isLookDue = true;
+    void Promise.resolve()
+      .then(() => this.#look())
+      .catch((error: unknown) => this.given.onError(error));
+  }
+
+  /** The cache drops a Workflow only on the API server's word, so even in a stale view one that is gone has ended. */
+  #look(): void {
+    const { cache, jobStore, problems, clock } = this.given;
+    this.#isLookDue = false;
+    if (!cache.ready || this.#saves.stopped) return;
+    const { readable, tables } = cache.index;
+    const isWatching = cache.live && readable.has("workflows");
+    if (!isWatching) this.#blindSince ??= Date.parse(cache.status().trouble?.since ?? "") || clock.now();
+    if (!readable.has("workflows")) return;
+
+    for (const key of jobStore.live.keys()) if (!tables.workflows.get(key)) this.#end(key);
+    for (const workflow of tables.workflows.all())
+      if (this.#told.get(workflow.key)?.workflow !== workflow) this.#seeFacts(factsOf(cache.index, workflow));
+    if (!this.#hasLooked) for (const problem of problems.all()) this.#seeProblem(problem);
+    this.#hasLooked = true;
+    if (isWatching) this.#blindSince = null;
+  }
+
+  #seeFacts(facts: JobFacts): void {
+    const { cache, jobStore, clock } = this.given;
+    const { workflow, rabbits, hosts, bytes, fileSystems } = facts;
+    const { key, uid = null } = workflow;
+    if (jobStore.live.get(key)?.uid !== uid) this.#end(key);
+    const known = jobStore.live.get(key);
+    const { readable } = cache.index;
+    const story = withHoldings(known ?? newStory(workflow), {
+      rabbits,
+      fileSystems,
+      hosts: readable.has("computes") ? hosts : null,
+      bytes: readable.has("servers") ? bytes : null,
+    });
+    const mayHaveMissed = !known || this.#blindSince !== null || cache.status().polled.includes("workflows");
+    this.#told.set(key, facts);
+    this.#put(key, withState(story, workflow, clock.now(), mayHaveMissed));
+  }
+
+  #seeEntry({ facts, view }: Entry): void {
+    const { key } = facts.workflow;
+    if (this.#told.get(key) !== facts) this.#seeFacts(facts);
+    const story = this.given.jobStore.live.get(key);
+    if (!story) return;
+    // Flux forgets a job before its Workflow goes.
+    const [name, userName] = [view.name ?? story.name, view.userName ?? story.userName];
+    if (name !== story.name || userName !== story.userName) this.#put(key, { ...story, name, userName });
+  }
+
+  #seeProblem(problem: Problem): void {
+    const { jobStore, clock } = this.given;
+    for (const [key, story] of jobStore.live) this.#put(key, withProblem(story, problem, clock.now()));
+    if (problem.code !== "leftover-storage") return;
+    for (const workflow of problem.parts) jobStore.amendEnded(workflow, (job) => withLeftover(job, problem));
+    this.#saves.wake("save");
+  }
+
+  #put(key: string, story: JobStory): void {
+    if (this.given.jobStore.put(key, story)) this.#saves.wake("save");
+  }
+
+  #end(key: string): void {
+    const { jobStore, clock } = this.given;
+    const story = jobStore.live.get(key);
+    if (!story) return;
+    const lastStay = story.stays.at(-1);
+    const endedAt = clock.now();
+    const lastKnown = Math.max(this.#blindSince ?? 0, lastStay?.readyAt ?? lastStay?.since ?? 0);
+    jobStore.end(key, { endedAt, endedAfter: this.#blindSince === null ? null : Math.min(lastKnown, endedAt) });
+    this.#told.delete(key);
+    this.#saves.wake("save");
+  }
+
+  #save(): number {
+    this.given.jobStore.save();
+    return Infinity;
+  }
+
+  #noteWatched(): void {
+    const { database, jobStore, clock } = this.given;
+    if (this.#blindSince === null && jobStore.live.size > 0)
+      database.transaction(() => this.#watched.set("until", clock.now()), "lazy");
+  }
+
+  #tidy(): number {
+    const { database, clock, keepJobs } = this.given;
+    const dropped = dropEndedJobs(database, clock.now() - keepJobs, DROP_AT_ONCE);
+    this.#noteWatched();
+    return dropped === DROP_AT_ONCE ? SAVE_AT_MOST_EVERY : TIDY_EVERY;
+  }
+}

@@ -1,0 +1,68 @@
+// The parts of this folder that reach outside: to the API server on demand, to the record, and to the users file.
+import type { Logger } from "pino";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { JobPartReader } from "@/lib/cluster/kinds/job-parts";
+import type { Chance, Clock } from "@/lib/common/clock";
+import { WorkQueue } from "@/lib/common/work-queue";
+import type { Settings } from "@/lib/server/settings/settings";
+import type { Database } from "@/lib/store/database";
+import type { JobStore } from "@/lib/store/job-store";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import type { JobBoard } from "./job-board";
+import { JobInspector } from "./job-inspector";
+import { JobRecorder } from "./ended/job-recorder";
+import { UsersFile } from "./flux/users-file";
+
+type Given = {
+  jobs: JobBoard;
+  jobStore: JobStore;
+  database: Database;
+  cache: ClusterCache;
+  problems: ProblemStore;
+  clock: Clock;
+  chance: Chance;
+  settings: Settings;
+  log: Pick<Logger, "warn" | "error">;
+};
+
+const USERS_EVERY = 2000;
+
+/** Rejects if the users file cannot be used. */
+export async function startJobReads(given: Given, reader: JobPartReader) {
+  const { jobs, clock, chance, settings, log } = given;
+  const onError = (error: unknown) => log.error({ err: error }, "jobs cannot be looked into");
+  const users = settings.usersFile ? new UsersFile(settings.usersFile, (names) => jobs.setUserNames(names)) : null;
+  await users?.readIfChanged();
+  if (users?.fault) throw new Error(`${users.fault} Correct it, or leave out --users-file.`);
+
+  async function rereadUsers() {
+    const before = users?.fault;
+    await users?.readIfChanged();
+    if (users?.fault && users.fault !== before) {
+      log.warn(users.fault);
+      jobs.emit("changed");
+    }
+    return USERS_EVERY;
+  }
+  const queue = new WorkQueue(rereadUsers, { clock, chance, onError });
+  if (users) queue.wake("users", USERS_EVERY);
+
+  const inspector = new JobInspector({ ...given, reader, stuckAfter: settings.stuckAfter, onError });
+  const recorder = new JobRecorder({
+    ...given,
+    keepJobs: settings.keepJobs,
+    onError: (error) => log.error({ err: error }, "jobs cannot be recorded"),
+  });
+  return {
+    inspector,
+    users,
+    stop() {
+      void queue.stop();
+      inspector.stop();
+      recorder.stop();
+      jobs.stop();
+    },
+  };
+}
+
+export type JobReads = Awaited<ReturnType<typeof startJobReads>>;

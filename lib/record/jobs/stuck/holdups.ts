@@ -1,0 +1,182 @@
+// What a job waits on, node by node, from the objects that were read for it.
+import type { Copy, Mount, NodeStorage, PartKind, Parts } from "@/lib/cluster/kinds/job-parts";
+import { groupBy, present } from "@/lib/common/collections";
+import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import { copiesOfState, copyState, waitsForCopies } from "./copies";
+import { isEnding, type JobFacts, rabbitsBehind } from "@/lib/record/jobs/job-facts";
+import { waitsForNnf } from "./stuck";
+
+export type Task =
+  | "start"
+  | "check"
+  | "allocate"
+  | "mount"
+  | "copy"
+  | "unmount"
+  | "free"
+  | "attach"
+  | "detach"
+  | "container"
+  | "release";
+
+export type Finding = {
+  /** Null for what is no one node's doing. */
+  node: string | null;
+  task: Task;
+  how: "fenced" | "failed" | "silent" | "busy";
+  message: string;
+  percent?: number;
+};
+
+export type Read = { [K in PartKind]?: Parts[K][] };
+
+const KINDS_OF_STATE: Record<string, PartKind[]> = {
+  Proposal: ["directivebreakdowns"],
+  // To set a Lustre file system's owner, NNF mounts it on a rabbit.
+  Setup: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts", "nnfstorages"],
+  DataIn: ["nnfdatamovements", "clientmounts", "nnfaccesses"],
+  PreRun: ["clientmounts", "nnfnodeblockstorages", "nnfaccesses"],
+  PostRun: ["nnfdatamovements", "clientmounts", "nnfnodeblockstorages", "nnfaccesses"],
+  DataOut: ["nnfdatamovements", "clientmounts", "nnfaccesses"],
+  Teardown: ["nnfnodeblockstorages", "nnfnodestorages", "clientmounts"],
+};
+
+export function kindsToRead(workflow: WorkflowObject): PartKind[] {
+  if (!waitsForNnf(workflow)) return [];
+  return KINDS_OF_STATE[isEnding(workflow) ? "Teardown" : workflow.state] ?? [];
+}
+
+/** A copy that moves is nobody's fault. */
+export const holdsUp = ({ task, how }: Finding) => task !== "copy" || how !== "busy";
+
+function ofMount({ node, wanted: task, stage, error }: Mount): Finding[] {
+  if (error) return [{ node, task, how: "failed", message: `Failed to ${task}: ${error}` }];
+  if (stage === "done") return [];
+  if (stage === "silent") return [{ node, task, how: "silent", message: "Has never answered." }];
+  const message = stage === "asked" ? `Has not begun to ${task}.` : `Has not finished ${task}ing.`;
+  return [{ node, task, how: "busy", message }];
+}
+
+function ofCopy(copy: Copy, workflow: WorkflowObject, silentSince: number): Finding[] {
+  const about = { node: copy.rabbit, task: "copy", percent: copy.percent } as const;
+  const state = copyState(copy, workflow, silentSince);
+  if (state === "done") return [];
+  if (state === "moving" && copy.started && !copy.reports)
+    return [{ ...about, how: "busy", message: "The copy prints no progress, so whether it moves is unknown." }];
+  if (state === "moving") return [{ ...about, how: "busy", message: "The copy is moving." }];
+  if (state === "failed") {
+    const ended = copy.outcome === "Cancelled" ? "The copy was cancelled" : "The copy failed";
+    return [{ ...about, how: "failed", message: copy.error ? `${ended}: ${copy.error}` : `${ended}.` }];
+  }
+  const silence = copy.started ? "The copy has stopped reporting." : "The copy has never started.";
+  return [{ ...about, how: "silent", message: present([silence, copy.error]).join(" ") }];
+}
+
+/** One finding for each rabbit: its own objects say why, and the Servers only that it is behind. */
+function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
+  const ending = isEnding(facts.workflow);
+  const task = ending ? "free" : "allocate";
+  // A job that made a persistent file system leaves that storage in place.
+  const open = parts.filter(({ ready, deleting }) => (ending ? deleting : !ready));
+  const byRabbit = groupBy(parts, ({ rabbit }) => rabbit);
+  // NNF makes and frees Lustre's targets in order, so a rabbit that has no open request only waits its turn.
+  const behind = open.length > 0 ? [] : rabbitsBehind(facts);
+  return [...new Set([...behind, ...open.map(({ rabbit }) => rabbit)])].map((node): Finding => {
+    const own = byRabbit.get(node) ?? [];
+    const error = own.find((part) => part.error)?.error;
+    if (error) return { node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` };
+    if (!ending && own.length > 0 && own.every(({ pickedUp, ready }) => !pickedUp && !ready))
+      return { node, task, how: "silent", message: "Has never picked up the request." };
+    return { node, task, how: "busy", message: `Has not ${ending ? "freed" : "allocated"} the storage.` };
+  });
+}
+
+/** `givenUp` are the computes that the workload manager has given up on. */
+export type Computes = { linkOf: (node: string) => string | undefined; givenUp: ReadonlySet<string> | undefined };
+
+const isUnlinked = ({ linkOf }: Computes, node: string) => ["Offline", "Fenced"].includes(linkOf(node) ?? "");
+
+/** NNF passes over a fenced compute's mount, and then fails the whole. In PostRun that error never reaches the Workflow. */
+const ofFences = ({ workflow, hosts }: JobFacts, read: Read, { linkOf }: Computes): Finding[] => {
+  const task = workflow.state === "PreRun" ? "mount" : "unmount";
+  const said = read.nnfaccesses?.find(({ error }) => error?.includes("fenced"))?.error;
+  const message = present([`Is fenced, so NNF fails the ${task}.`, said && `NNF says: ${said}`]).join(" ");
+  return hosts.filter((node) => linkOf(node) === "Fenced").map((node) => ({ node, task, how: "fenced", message }));
+};
+
+/** These repeat the error of any node, so they count only where no node has one. */
+const ofWholes = ({ nnfstorages = [], nnfaccesses = [] }: Read): Finding[] =>
+  [...nnfstorages.map(({ error }) => ({ wanted: "allocate" as const, error })), ...nnfaccesses].flatMap(
+    ({ wanted: task, error }) =>
+      error ? { node: null, task, how: "failed", message: `Failed to ${task}: ${error}` } : [],
+  );
+
+/** A rabbit attaches its drives before any mount is made, and detaches them after the unmounts. */
+function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeStorage, computes: Computes): Finding[] {
+  return (
+    [
+      ["attach", toAttach, "to"],
+      ["detach", toDetach, "from"],
+    ] as const
+  ).flatMap(([task, all, word]): Finding[] => {
+    const nodes = compressHostlist(all.filter((name) => !isUnlinked(computes, name)));
+    if (!nodes) return [];
+    if (error) return [{ node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` }];
+    return [{ node, task, how: "busy", message: `Has not ${task}ed the storage ${word} ${nodes}.` }];
+  });
+}
+
+/** For a job in Setup of whose storage no rabbit has heard. */
+const isUnasked = ({ workflow, workedOn }: JobFacts, { nnfnodeblockstorages }: Read) =>
+  workflow.state === "Setup" && !isEnding(workflow) && workedOn.length > 0 && nnfnodeblockstorages?.length === 0;
+
+export function findingsOf(facts: JobFacts, read: Read, silentSince: number, computes: Computes): Finding[] {
+  const { workflow } = facts;
+  if (!waitsForNnf(workflow)) return [];
+  if (workflow.keptByFlux)
+    return [
+      { node: null, task: "release", how: "busy", message: "NNF is done. Only Flux's finalizer keeps the Workflow." },
+    ];
+  const onNodes = findingsOnNodes(facts, read, silentSince, computes);
+  const found = onNodes.some(({ how }) => how === "failed" || how === "fenced")
+    ? onNodes
+    : [...onNodes, ...ofWholes(read)];
+  if (found.length === 0 && isUnasked(facts, read) && !workflow.waitsFor && !workflow.error)
+    return [
+      { node: null, task: "start", how: "busy", message: "NNF's controller has not asked any rabbit for storage." },
+    ];
+  const runsContainers =
+    ["PreRun", "PostRun"].includes(workflow.state) &&
+    workflow.directives?.some((line) => /^#DW\s+container\b/.test(line));
+  if (!/container|MPIJob/i.test(workflow.waitsFor ?? "") && !(runsContainers && found.length === 0)) return found;
+  const message = `A container of the job has not ${workflow.state === "PreRun" ? "started" : "ended"}.`;
+  return [...found, { node: null, task: "container", how: "busy", message }];
+}
+
+function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, computes: Computes): Finding[] {
+  const { workflow } = facts;
+  const movesAccess = !isEnding(workflow) && ["PreRun", "PostRun"].includes(workflow.state);
+  const isPassedOver = ({ node, wanted, error }: Mount) =>
+    !error &&
+    (computes.linkOf(node) === "Fenced" ||
+      (wanted === "unmount" && (isUnlinked(computes, node) || computes.givenUp?.has(node))));
+  const mounts = (read.clientmounts ?? []).filter((mount) => !isPassedOver(mount)).flatMap(ofMount);
+  const blocks = read.nnfnodeblockstorages ?? [];
+  // NNF frees no storage while anything has it mounted, so those rabbits only wait their turn.
+  if (isEnding(workflow) && mounts.length > 0) return mounts;
+
+  const copies = waitsForCopies(workflow) ? copiesOfState(read.nnfdatamovements ?? [], workflow) : [];
+  const directives = (read.directivebreakdowns ?? []).filter(({ ready, error }) => error ?? !ready);
+  return [
+    ...directives.map(({ directive, error }): Finding => {
+      const message = `${directive}: ${error ?? "NNF has not worked out what it needs."}`;
+      return { node: null, task: "check", how: error ? "failed" : "busy", message };
+    }),
+    ...(movesAccess
+      ? [...ofFences(facts, read, computes), ...blocks.flatMap((part) => ofAccess(part, computes))]
+      : ofStorage(facts, [...blocks, ...(read.nnfnodestorages ?? [])])),
+    ...copies.flatMap((copy) => ofCopy(copy, workflow, silentSince)),
+    ...mounts,
+  ];
+}

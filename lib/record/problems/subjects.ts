@@ -1,0 +1,121 @@
+// Gathers what the checks go by for all that is not a rabbit: jobs, file systems, NNF's controller and versions, and Warren.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
+import type { Database } from "@/lib/store/database";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import { groupBy, present } from "@/lib/common/collections";
+import { fileSystemsIn } from "@/lib/record/jobs/file-systems";
+import { inOrder } from "@/lib/record/jobs/job-list";
+import { isHeldByController } from "@/lib/record/jobs/stuck/stuck";
+import { jobPath } from "@/lib/model/jobs/job-ids";
+import { userInWords } from "@/lib/model/jobs/job-words";
+import { isDegraded } from "@/lib/model/objects/job-objects";
+import type { Owner } from "@/lib/model/problems/advance";
+import type { FactsAbout, Topic, WarrenFacts } from "@/lib/model/problems/facts";
+import { idOf } from "@/lib/model/problems/problem";
+import { isControllerPod, isLooping } from "@/lib/model/rabbits/software";
+import { versionsAmong } from "@/lib/model/rabbits/versions";
+
+export type SubjectSources = {
+  cache: ClusterCache;
+  jobs: JobBoard;
+  problems: ProblemStore;
+  database: Database;
+  clock: Clock;
+};
+
+export type Subject<About extends Topic> = { owner: Owner; facts: FactsAbout[About] };
+/** One that is not listed has no problem, or is gone. Null says that they cannot be seen at the moment. */
+export type Subjects<About extends Topic> = Subject<About>[] | null;
+
+export const ownedBy = (key: string, subject: string, path: string): Owner => ({ key, rabbit: null, subject, path });
+
+export function jobsToLookAt({ cache, jobs, problems }: SubjectSources): Subjects<"job"> {
+  const entries = cache.live ? jobs.entries() : null;
+  if (!entries) return null;
+  const ofInterest = entries.filter(({ view }) => view.stuck || problems.get(idOf(view.workflow, "job-stuck")));
+  // Of two Workflows with one name, in two namespaces, one that is stuck speaks for both.
+  const byName = new Map(
+    inOrder(ofInterest)
+      .reverse()
+      .map((entry) => [entry.view.workflow, entry]),
+  );
+  return [...byName.values()].map(({ view, facts, learned, verdict }) => ({
+    owner: ownedBy(view.workflow, `Job ${view.jobId}`, jobPath(view)),
+    facts: {
+      workflow: view.workflow,
+      awaitsController: verdict.awaitsController,
+      user: userInWords(view),
+      state: view.state,
+      phase: view.phase,
+      since: view.since,
+      whyStuck: view.stuck ? present([view.problem, facts.workflow.error]).join(" ") : null,
+      isInFlux: learned.inFlux,
+      isUnread: verdict.isUnread,
+    },
+  }));
+}
+
+export function fileSystemsToLookAt({ cache }: SubjectSources): Subjects<"file system"> {
+  const all = cache.live ? fileSystemsIn(cache.index) : null;
+  if (!all) return null;
+  // Two namespaces can each have one of the same name, and they then share a problem.
+  return [...groupBy(all, ({ name }) => name)].map(([name, same]) => ({
+    owner: ownedBy(name, name, "/storage"),
+    facts: { isDegraded: same.some(isDegraded) },
+  }));
+}
+
+export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectSources): Subjects<"controller"> {
+  if (!cache.live || !cache.index.readable.has("deployments")) return null;
+  const [controller = null] = cache.index.tables.deployments.all();
+  const held =
+    cache.index.downController && jobs.entries()?.filter((job) => isHeldByController(job.facts, job.learned));
+  const waiting = held?.map(({ view }) => view.workflow) ?? [];
+  // That takes a look at every pod, and matters only to a problem that is open.
+  const pods = problems.get(idOf("nnf", "nnf-controller-down")) ? cache.index.tables.pods.all() : [];
+  const keepsCrashing = pods.some((pod) => isControllerPod(pod) && isLooping(pod, clock.now()));
+  return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting, keepsCrashing } }];
+}
+
+export function systemStorageToLookAt({ cache }: SubjectSources): Subjects<"system storage"> {
+  const { readable, tables } = cache.index;
+  if (!cache.live || !readable.has("nnfsystemstorages")) return null;
+  function fencedAmong(key: string) {
+    const hosts = new Set(tables.computes.get(key)?.hosts);
+    return tables.storages.all().flatMap(({ key: rabbit, computes: links }) => {
+      const computes = links.flatMap(({ name, status }) => (status === "Fenced" && hosts.has(name) ? name : []));
+      return computes.length > 0 ? { rabbit, computes } : [];
+    });
+  }
+  // Of two with one name, in two namespaces, one that has failed speaks for both.
+  const failedLast = tables.nnfsystemstorages.all().sort((a, b) => Number(!b.error) - Number(!a.error));
+  return [...new Map(failedLast.map((one) => [one.name, one])).values()].map(({ key, name, ready, error }) => ({
+    owner: ownedBy(name, `System storage ${name}`, "/storage"),
+    facts: { ready, error, fenced: error ? fencedAmong(key) : [] },
+  }));
+}
+
+/** It costs time in proportion to the fleet. */
+export function versionsToLookAt({ cache }: SubjectSources): Subjects<"versions"> {
+  if (!cache.live || !cache.index.readable.has("pods")) return null;
+  const facts = { versions: versionsAmong(cache.rabbits()) };
+  return [{ owner: ownedBy("nnf", "NNF's versions", "/#versions"), facts }];
+}
+
+export function warrenToLookAt(
+  { cache, database, jobs }: SubjectSources,
+  { computes, webhook }: Pick<WarrenFacts, "computes" | "webhook">,
+): Subjects<"warren"> {
+  const { ready, trouble } = cache.status();
+  const { state, since } = jobs.flux.status();
+  const facts: WarrenFacts = {
+    view: !trouble ? "live" : !ready && trouble.code === "connecting" ? "connecting" : trouble,
+    recordFault: database.fault,
+    flux: { state: state === "silent" && !jobs.flux.hasReported ? "unheard" : state, since },
+    computes,
+    webhook,
+  };
+  return [{ owner: ownedBy("warren", "Warren", "/"), facts }];
+}

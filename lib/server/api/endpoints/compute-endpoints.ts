@@ -1,0 +1,125 @@
+import * as z from "zod";
+import { TO_MANAGE_COMPUTES } from "@/lib/maintenance/permissions/needs";
+import { Refusal } from "@/lib/common/refusal";
+import { computesKeptOut, computesToUndrain, undrainComputes } from "@/lib/maintenance/computes/undrain";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { troubleIn } from "@/lib/record/jobs/flux/compute-management";
+import { fluxReport } from "@/lib/record/jobs/flux/flux-report";
+import { inFlux } from "@/lib/model/flux/flux-view";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
+import { endpoint } from "@/lib/server/api/endpoint";
+import { hostlist, label, optional, text, words } from "@/lib/server/api/fields";
+import { namesOrAll, status } from "./flux-endpoints";
+import { requireReady } from "@/lib/server/api/require-ready";
+
+const compute = z.looseObject({
+  name: z.string(),
+  rabbit: z.string(),
+  link: z.string(),
+  scheduler: z.enum(["up", "drained", "down"]).nullable().describe("Its state in Flux, or null for unknown"),
+  draining: z.boolean().describe("It is drained, and a job still runs on it"),
+  reason: text.describe("The one that Flux shows, which is the first"),
+  reasons: z.array(z.string()).nullable().describe("Those of every drain since its last undrain, or null for unknown"),
+  toUndrain: z
+    .boolean()
+    .describe("Every one of those was for a lost link or a maintenance that is over, and its rabbit is in service"),
+  keptOut: z.boolean().describe("Warren keeps it drained until its rabbit is back in service, and nothing else does"),
+  returning: z.boolean().describe("Warren is having it undrained, and Flux's report does not show the outcome yet"),
+});
+
+const orders = z.looseObject({
+  id: z.string(),
+  drain: z.array(z.looseObject({ hostlist: z.string(), reason: z.string() })),
+  release: z.array(z.looseObject({ hostlist: z.string(), isLinked: z.boolean(), isAskedFor: z.boolean() })),
+});
+
+function computesOf(services: Services, rabbit: string) {
+  const { cache, jobs, computeDrains } = services;
+  const [toUndrain, keptOut] = [computesToUndrain(services, rabbit), computesKeptOut(services, rabbit)];
+  const isReturning = computeDrains.get(rabbit)?.state === "returning" || jobs.flux.lagsOn(rabbit);
+  return (cache.rabbit(rabbit)?.computes ?? []).map(({ name, status: link }) => {
+    const known = inFlux(jobs.flux.view, name);
+    const returning = isReturning && known.scheduler === "drained";
+    return {
+      name,
+      rabbit,
+      link,
+      ...known,
+      toUndrain: toUndrain.includes(name),
+      keptOut: keptOut.includes(name),
+      returning,
+    };
+  });
+}
+
+export const COMPUTE_ENDPOINTS = {
+  computes: endpoint(
+    {
+      route: "GET /computes",
+      summary: "Each compute's link, and its state in Flux",
+      input: z.object({ rabbit: optional(hostlist) }),
+      reply: z.looseObject({
+        stale: z.boolean(),
+        flux: status,
+        trouble: text.describe("Why no compute can be drained or undrained at the moment"),
+        computes: z.array(compute),
+      }),
+    },
+    ({ services }, given) => {
+      requireReady(services);
+      const { cache, jobs } = services;
+      const names = namesOrAll(cache.index, given.rabbit).sort(compareNames);
+      return {
+        stale: !cache.live,
+        flux: jobs.flux.status(),
+        trouble: troubleIn(services.computeManagement.now),
+        computes: names.flatMap((name) => computesOf(services, name)),
+      };
+    },
+  ),
+  undrainComputes: endpoint(
+    {
+      route: "POST /computes/undrain",
+      summary: "Have the reporter undrain computes that are toUndrain",
+      input: z.object({
+        computes: hostlist,
+        early: optional(z.boolean()).describe("For those that are keptOut instead, although their rabbit is still out"),
+      }),
+      reply: z.looseObject({ computes: z.string() }),
+      status: 202,
+    },
+    async ({ services, maintenance, caller }, given) => {
+      requireReady(services);
+      await undrainComputes(maintenance, caller, given);
+      return { computes: given.computes };
+    },
+  ),
+  reporterCall: endpoint(
+    {
+      route: "POST /flux/computes",
+      summary: "Fetch the orders for computes, or report on them, as warren watch-flux --manage-computes does",
+      input: z
+        .object({
+          reporter: label,
+          hosts: optional(hostlist),
+          failure: optional(words),
+          done: optional(
+            z.object({
+              orders: label,
+              nodes: fluxReport.shape.nodes,
+              drained: hostlist.optional(),
+              undrained: hostlist.optional(),
+            }),
+          ),
+        })
+        .refine(({ hosts, failure }) => hosts ?? failure, "it takes hosts or a failure"),
+      reply: z.looseObject({ orders: orders.nullable() }),
+    },
+    async ({ services, maintenance, caller }, call) => {
+      const lack = caller.subject && (await services.permissions.recent(caller).lacks([TO_MANAGE_COMPUTES]));
+      if (lack) throw new Refusal(403, "forbidden", lack);
+      requireReady(services);
+      return { orders: await maintenance.computeOrders.takeCall(call) };
+    },
+  ),
+};

@@ -1,0 +1,116 @@
+import * as z from "zod";
+import { bundleOfJob, bundleOfRabbit } from "@/lib/server/evidence/bundle";
+import { EventLists } from "@/lib/server/evidence/event-lists";
+import { eventsOfRabbit } from "@/lib/server/evidence/events";
+import { MOST_LINES, podOn, readLog } from "@/lib/server/evidence/logs";
+import { readRelease } from "@/lib/server/evidence/release";
+import { versionsAmong } from "@/lib/model/rabbits/versions";
+import { download } from "@/lib/server/api/download";
+import { type Call, endpoint } from "@/lib/server/api/endpoint";
+import { nothing, oneOf, optional, text } from "@/lib/server/api/fields";
+import { rabbitName } from "@/lib/server/api/schemas/fleet-schemas";
+import { jobCalled } from "./job-called";
+import { jobName } from "@/lib/server/api/schemas/job-schemas";
+import { readRabbit, requireRabbit } from "@/lib/server/api/reads";
+import { requireReady } from "@/lib/server/api/require-ready";
+
+const MOST_EVENTS = 100;
+
+const unread = text.describe("Why something could not be read");
+const name = optional(z.string().trim().toLowerCase().max(320));
+
+const readerOf = (call: Call) => ({ ...call, inquiry: call.services.permissions.fresh(call.caller) });
+
+const archive = (name: string, bytes: Buffer) => download(`${name}.tar.gz`, "application/gzip", new Uint8Array(bytes));
+
+export const EVIDENCE_ENDPOINTS = {
+  events: endpoint(
+    {
+      route: "GET /rabbits/{name}/events",
+      summary: "The recent Events of its Node, its pods past and present, and their DaemonSets, newest first",
+      input: rabbitName,
+      reply: z.looseObject({
+        events: z
+          .array(
+            z.looseObject({
+              time: z.string(),
+              type: z.string(),
+              reason: z.string(),
+              message: z.string(),
+              count: z.number(),
+            }),
+          )
+          .nullable(),
+        older: z.number().describe("How many older Events are left out"),
+        unread,
+      }),
+    },
+    async ({ services, api }, given) => {
+      const { events, unread } = await new EventLists(api).read(eventsOfRabbit(requireRabbit(services, given.name)));
+      return { events: events?.slice(0, MOST_EVENTS) ?? null, older: events?.slice(MOST_EVENTS).length ?? 0, unread };
+    },
+  ),
+  log: endpoint(
+    {
+      route: "GET /rabbits/{name}/log",
+      summary: "The end of a pod's log, by default its node manager's",
+      input: rabbitName.extend({
+        pod: name,
+        container: name,
+        previous: optional(oneOf(["true", "false"])),
+        lines: optional(z.coerce.number().int().min(1).max(MOST_LINES)),
+      }),
+      reply: z.looseObject({
+        pod: z.string(),
+        container: z.string(),
+        log: z.string(),
+        cut: z.boolean().describe("Older lines are left out, to keep to 1 MiB"),
+      }),
+    },
+    (call, { name: rabbit, pod, previous, ...wanted }) =>
+      readLog(readerOf(call), podOn(requireRabbit(call.services, rabbit), pod), {
+        ...wanted,
+        previous: previous === "true",
+      }),
+  ),
+  versions: endpoint(
+    {
+      route: "GET /versions",
+      summary: "NNF's release, and the rabbits on each of its images",
+      input: nothing,
+      reply: z.looseObject({
+        release: text,
+        images: z
+          .array(z.looseObject({ name: z.string(), images: z.string(), count: z.number(), rabbits: z.string() }))
+          .nullable(),
+        unread,
+      }),
+    },
+    async ({ services, api }) => {
+      requireReady(services);
+      const { cache } = services;
+      return {
+        ...(await readRelease(api)),
+        images: cache.index.readable.has("pods") ? versionsAmong(cache.rabbits()) : null,
+      };
+    },
+  ),
+  rabbitBundle: endpoint(
+    { route: "GET /rabbits/{name}/bundle", summary: "A support bundle", input: rabbitName, reply: "application/gzip" },
+    async (call, given) =>
+      archive(
+        given.name,
+        await bundleOfRabbit(readerOf(call), requireRabbit(call.services, given.name), readRabbit(call, given.name)),
+      ),
+  ),
+  jobBundle: endpoint(
+    { route: "GET /jobs/{id}/bundle", summary: "A job's support bundle", input: jobName, reply: "application/gzip" },
+    async (call, { id }) => {
+      const job = jobCalled(call.services, id);
+      return archive(
+        job.view.workflow,
+        await bundleOfJob(readerOf(call), job, await call.jobReads.inspector.detailOf(job)),
+      );
+    },
+  ),
+};

@@ -1,0 +1,44 @@
+import { endpoint } from "@/lib/server/api/endpoint";
+import { nothing } from "@/lib/server/api/fields";
+import { readRabbit, readTaintCheck, readTerminatingPods } from "@/lib/server/api/reads";
+import { requireShowable } from "@/lib/server/api/require-ready";
+import * as schemas from "@/lib/server/api/schemas/fleet-schemas";
+
+export const FLEET_ENDPOINTS = {
+  rabbits: endpoint(
+    { route: "GET /rabbits", summary: "Every rabbit, by name", input: nothing, reply: schemas.fleet },
+    ({ services, feed }) => {
+      requireShowable(services);
+      const start = `{"stale":${!services.cache.live},"rabbits":[`;
+      const body = Buffer.concat([Buffer.from(start), ...feed.rowsBytes(), Buffer.from("]}")]);
+      return new Response(body, { headers: { "content-type": "application/json" } });
+    },
+  ),
+  rabbit: endpoint(
+    {
+      route: "GET /rabbits/{name}",
+      summary: "One rabbit, with its jobs, pods, computes and drives",
+      input: schemas.rabbitName,
+      reply: schemas.rabbit,
+    },
+    (parts, { name }) => readRabbit(parts, name),
+  ),
+  pods: endpoint(
+    {
+      route: "GET /pods",
+      summary: "Terminating pods on rabbits, and on Nodes that are gone",
+      input: nothing,
+      reply: schemas.terminatingPods,
+    },
+    ({ services }) => readTerminatingPods(services),
+  ),
+  taintCheck: endpoint(
+    {
+      route: "GET /taint-check",
+      summary: "The workloads that a taint would evict or keep off",
+      input: schemas.taintCheckRequest,
+      reply: schemas.taintCheck,
+    },
+    ({ services }, input) => readTaintCheck(services, input),
+  ),
+};

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { TO_REPORT_FLUX } from "@/lib/maintenance/permissions/needs";
+import { present } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import { fluxReport } from "@/lib/record/jobs/flux/flux-report";
+import type { ObjectIndex } from "@/lib/model/objects/object-index";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
+import { refuseOddTimes } from "@/lib/maintenance/planning/ask";
+import { outlookOf } from "@/lib/maintenance/planning/deadlines";
+import { endpoint } from "@/lib/server/api/endpoint";
+import { hostlist, optional, text, time } from "@/lib/server/api/fields";
+import { requireReady } from "@/lib/server/api/require-ready";
+
+export const status = z.looseObject({ state: z.enum(["none", "live", "silent"]), since: text, partial: z.boolean() });
+
+export const namesOrAll = (index: ObjectIndex, given: string | undefined) =>
+  given === undefined ? index.names() : [...rabbitsNamed(index, given)];
+
+export const FLUX_ENDPOINTS = {
+  free: endpoint(
+    {
+      route: "GET /free",
+      summary: "When some rabbits are free of their jobs, and the latest start for a due time",
+      input: z.object({ rabbit: optional(hostlist), dueBy: optional(time) }),
+      reply: z.looseObject({
+        stale: z.boolean(),
+        freeAt: text,
+        freeNote: z.string().describe("The same in words, or what makes it unknown"),
+        startBy: text,
+        startNote: text,
+      }),
+    },
+    ({ services }, { rabbit, dueBy }) => {
+      requireReady(services);
+      const { cache, jobs, clock } = services;
+      refuseOddTimes({ dueBy }, clock.now());
+      const rabbits = present(namesOrAll(cache.index, rabbit).map((name) => cache.rabbit(name)));
+      return { stale: !cache.live, ...outlookOf(jobs.notes, rabbits, { dueBy }, clock.now()) };
+    },
+  ),
+  reportFlux: endpoint(
+    {
+      route: "POST /flux",
+      summary: "Report Flux's jobs and nodes, as warren watch-flux does",
+      input: fluxReport,
+      reply: status,
+    },
+    async ({ services, caller }, report) => {
+      const { jobs, permissions } = services;
+      const lack = caller.subject && (await permissions.recent(caller).lacks([TO_REPORT_FLUX]));
+      if (lack) throw new Refusal(403, "forbidden", lack);
+      requireReady(services);
+      jobs.flux.take(report);
+      return jobs.flux.status();
+    },
+  ),
+};

@@ -1,0 +1,102 @@
+import type { z } from "zod";
+import { unique } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { changesIn } from "@/lib/record/history/changes";
+import { listOutages, requireFewOutages } from "@/lib/record/history/outage-list";
+import { reportCsv } from "@/lib/record/history/report-csv";
+import { problemsOn, timelineOf } from "@/lib/record/history/timeline";
+import { type Report, wholeReport } from "@/lib/record/history/whole-report";
+import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Period } from "@/lib/model/outages/outages";
+import { utc } from "@/lib/maintenance/scheduling/timing";
+import { CSV, download } from "@/lib/server/api/download";
+import { endpoint } from "@/lib/server/api/endpoint";
+import * as schemas from "@/lib/server/api/schemas/history-schemas";
+
+const WEEK = 7 * 86_400_000;
+
+function periodOf({ history }: Services, given: z.output<typeof schemas.period>): Period {
+  const now = history.now();
+  const until = Math.min(given.until ?? now, now);
+  const { since = until - WEEK } = given;
+  if (since < until) return { since, until };
+  const fault =
+    given.until !== undefined && since >= given.until
+      ? `The period must end after it begins, and ${utc(given.until)} is not after ${utc(since)}.`
+      : `The period begins in the future, at ${utc(since)}. It is now ${utc(now)}.`;
+  throw new Refusal(400, "bad-period", fault);
+}
+
+async function reportFor(
+  services: Services,
+  { zone, ...given }: z.output<typeof schemas.reportQuery>,
+): Promise<Report> {
+  await services.history.readAll();
+  return wholeReport(services, periodOf(services, given), zone);
+}
+
+/** A rabbit that has left the fleet still has its outages, and a compute's name stands for its rabbit. */
+function rabbitsIn({ history, cache }: Services, hostlist: string | undefined): string[] {
+  if (hostlist === undefined) return [...history.stays().keys()];
+  const names = unique(expandHostlist(hostlist).map((name) => cache.index.rabbitOf(name) ?? name));
+  const unknown = names.filter((name) => !history.stays().has(name) && !cache.rabbit(name));
+  if (unknown.length === 0) return names;
+  throw new Refusal(404, "unknown-rabbit", `No rabbit was ever called ${compressHostlist(unknown)}.`);
+}
+
+export const HISTORY_ENDPOINTS = {
+  report: endpoint(
+    {
+      route: "GET /report",
+      summary: "Availability, time lost, faults, failed drives and space used in a period",
+      input: schemas.reportQuery,
+      reply: schemas.report,
+    },
+    ({ services }, given) => reportFor(services, given),
+  ),
+  reportCsv: endpoint(
+    { route: "GET /report.csv", summary: "The same as a table", input: schemas.reportQuery, reply: "text/csv" },
+    async ({ services }, given) => download("warren-report.csv", CSV, reportCsv(await reportFor(services, given))),
+  ),
+  outages: endpoint(
+    {
+      route: "GET /outages",
+      summary: "Each outage that reaches into a period, with its causes and their reasons",
+      input: schemas.outagesQuery,
+      reply: schemas.outages,
+    },
+    async ({ services }, { rabbit, ...given }) => {
+      const history = await services.history.readAll();
+      const [rabbits, period] = [rabbitsIn(services, rabbit), periodOf(services, given)];
+      requireFewOutages(history, rabbits, period);
+      return { outages: listOutages(history, rabbits, period) };
+    },
+  ),
+  timeline: endpoint(
+    {
+      route: "GET /timeline",
+      summary: "When one rabbit was in service, out or unknown",
+      input: schemas.timelineQuery,
+      reply: schemas.timeline,
+    },
+    ({ services }, { rabbit, ...given }) => {
+      const period = periodOf(services, given);
+      const timeline = {
+        ...timelineOf(services.history, rabbit, period),
+        problems: problemsOn(services.problems, rabbit, period),
+      };
+      if (services.cache.rabbit(rabbit) || timeline.spans.some(({ state }) => state !== "unknown")) return timeline;
+      throw new Refusal(404, "unknown-rabbit", `No rabbit was called ${rabbit} in that period.`);
+    },
+  ),
+  changes: endpoint(
+    {
+      route: "GET /changes",
+      summary: "The rabbits that went out or came back in a period",
+      input: schemas.period,
+      reply: schemas.changes,
+    },
+    async ({ services }, given) => changesIn(await services.history.readAll(), periodOf(services, given)),
+  ),
+};

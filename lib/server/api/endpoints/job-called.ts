@@ -1,0 +1,57 @@
+// The one job that an id stands for, or a refusal that says why there is none.
+import { DWS } from "@/lib/cluster/kinds/raw";
+import { unique } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import { duration, listed } from "@/lib/common/words";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { endedJobsCalled } from "@/lib/record/jobs/ended/ended-jobs";
+import type { Entry } from "@/lib/record/jobs/job-board";
+import { howToSpell, namesJob } from "@/lib/model/jobs/job-ids";
+import type { EndedJob } from "@/lib/model/jobs/job-story";
+import { requireReady } from "@/lib/server/api/require-ready";
+
+function jobsUnknown(): Refusal {
+  const message = `Jobs are unknown: Warren cannot read workflows.${DWS}, which it needs the right to list and watch.`;
+  return new Refusal(503, "jobs-unknown", message);
+}
+
+export function allJobs(services: Services): Entry[] {
+  requireReady(services);
+  const entries = services.jobs.entries();
+  if (!entries) throw jobsUnknown();
+  return entries;
+}
+
+const workflowOf = (job: Entry | EndedJob) => ("view" in job ? job.view.workflow : job.workflow);
+
+/**
+ * A Workflow's own name outranks a number that it shares with another. Among equals, a job that is still there outranks
+ * one that has ended, and a later end an earlier one. `namesakes` counts the others that have ended under its name.
+ */
+export function anyJobCalled(services: Services, id: string, endedAt?: number) {
+  requireReady(services);
+  const [entries, isNamed] = [services.jobs.entries(), namesJob(id)];
+  const current = endedAt === undefined ? (entries ?? []).filter(({ view }) => isNamed(view)) : [];
+  const allEnded = endedJobsCalled(services, id);
+  const ended = allEnded.filter((job) => endedAt === undefined || job.endedAt === endedAt);
+
+  const exact = [...current, ...ended].find((job) => workflowOf(job) === id.toLowerCase());
+  const rivals: (Entry | EndedJob)[] = current.length > 0 ? current : ended;
+  const job = exact ?? rivals[0];
+  if (!job && !entries) throw jobsUnknown();
+  if (!job) {
+    const kept = `Warren knows only jobs that use rabbits, until ${duration(services.settings.keepJobs)} after their end.`;
+    throw new Refusal(404, "unknown-job", `No Workflow belongs to the job ${id}. ${howToSpell(id) ?? kept}`);
+  }
+  const names = unique(rivals.map(workflowOf));
+  if (!exact && (names.length > 1 || current.length > 1))
+    throw new Refusal(400, "ambiguous-job", `${id} is the id of ${listed(names)}. Give the Workflow's name.`);
+  return { job, namesakes: allEnded.filter((other) => other !== job && other.workflow === workflowOf(job)).length };
+}
+
+/** For what needs the job's objects. */
+export function jobCalled(services: Services, id: string): Entry {
+  const { job } = anyJobCalled(services, id);
+  if ("view" in job) return job;
+  throw new Refusal(404, "unknown-job", `The job ${id} has ended, and its objects are gone.`);
+}

@@ -1,0 +1,118 @@
+import type * as z from "zod";
+import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { Problem } from "@/lib/model/problems/problem";
+import { acknowledge, type Acting, addNote, close, report, takeBack } from "@/lib/maintenance/problems/acts";
+import { Refusal } from "@/lib/common/refusal";
+import { badFields } from "@/lib/common/field-faults";
+import { type Call, endpoint } from "@/lib/server/api/endpoint";
+import { rabbitName } from "@/lib/server/api/schemas/fleet-schemas";
+import * as schemas from "@/lib/server/api/schemas/problem-schemas";
+import { requireRabbit } from "@/lib/server/api/reads";
+import { requireReady } from "@/lib/server/api/require-ready";
+
+const CLOSED_A_PAGE = 500;
+const FAR_FUTURE = Date.parse("9999-01-01");
+
+/** A rabbit that has left the fleet keeps its problems. */
+function rabbitsCalled({ services: { cache, problems } }: Call, hostlist: string): string[] {
+  const names = expandHostlist(hostlist);
+  const gone = new Set(problems.everOn(names.filter((name) => !cache.rabbit(name))));
+  return [...gone, ...rabbitsNamed(cache.index, names.filter((name) => !gone.has(name)).join())];
+}
+
+async function list(call: Call, { rabbit, code, closed, since, until, cursor }: z.output<typeof schemas.query>) {
+  const { services, problemWatch, jobReads } = call;
+  requireReady(services);
+  await jobReads.inspector.awaitFirstReads();
+  const [store, stale] = [problemWatch.current(), !services.cache.live];
+  const rabbits = rabbit === undefined ? undefined : rabbitsCalled(call, rabbit);
+  if (!closed) {
+    const misplaced = Object.entries({ since, until, cursor }).filter(([, value]) => value !== undefined);
+    if (misplaced.length > 0)
+      throw badFields(misplaced.map(([field]) => ({ field, fault: "is only for closed ones" })));
+    const wanted = rabbits && new Set<string | null>(rabbits);
+    const matches = (problem: Problem) => (wanted?.has(problem.rabbit) ?? true) && (!code || problem.code === code);
+    return { stale, problems: store.all().filter(matches), next: null };
+  }
+  const period = { since: since ?? 0, until: until ?? FAR_FUTURE };
+  if (period.since >= period.until) throw new Refusal(400, "bad-period", "The period must end after it begins.");
+  store.save();
+  const found = store.closedIn(period, { rabbits, code, before: cursor, limit: CLOSED_A_PAGE + 1 });
+  const problems = found.slice(0, CLOSED_A_PAGE);
+  return { stale, problems, next: found.length > CLOSED_A_PAGE ? String(problems.at(-1)?.number) : null };
+}
+
+async function act(call: Call, change: (acting: Acting) => Promise<Problem[]>) {
+  const { services, maintenance, problemWatch, caller } = call;
+  requireReady(services);
+  const problems = await change({ desk: maintenance, watch: problemWatch, caller });
+  return { stale: !services.cache.live, problems };
+}
+
+const reply = schemas.problems;
+const { oneId, manyIds, acknowledgement, withText } = schemas;
+/** An address has no room for the ids of 700 jobs, so each act also takes them in its body, and does all or none. */
+const ON_MANY = "The same for many problems at once";
+
+export const PROBLEM_ENDPOINTS = {
+  problems: endpoint(
+    {
+      route: "GET /problems",
+      summary: "The open problems, urgent ones first, or the closed ones",
+      input: schemas.query,
+      reply: schemas.page,
+    },
+    list,
+  ),
+  ack: endpoint(
+    {
+      route: "POST /problems/{id}/ack",
+      summary: "Mark a problem as known, until it worsens",
+      input: oneId.extend(acknowledgement),
+      reply,
+    },
+    (call, { id, ...given }) => act(call, (acting) => acknowledge(acting, [id], given)),
+  ),
+  ackMany: endpoint(
+    { route: "POST /problems/ack", summary: ON_MANY, input: manyIds.extend(acknowledgement), reply },
+    (call, { ids, ...given }) => act(call, (acting) => acknowledge(acting, ids, given)),
+  ),
+  unack: endpoint(
+    { route: "POST /problems/{id}/unack", summary: "Take an acknowledgement back", input: oneId, reply },
+    (call, { id }) => act(call, (acting) => takeBack(acting, [id])),
+  ),
+  unackMany: endpoint({ route: "POST /problems/unack", summary: ON_MANY, input: manyIds, reply }, (call, { ids }) =>
+    act(call, (acting) => takeBack(acting, ids)),
+  ),
+  note: endpoint(
+    { route: "POST /problems/{id}/notes", summary: "Add a note to a problem", input: oneId.extend(withText), reply },
+    (call, { id, text }) => act(call, (acting) => addNote(acting, [id], text)),
+  ),
+  noteMany: endpoint(
+    { route: "POST /problems/notes", summary: ON_MANY, input: manyIds.extend(withText), reply },
+    (call, { ids, text }) => act(call, (acting) => addNote(acting, ids, text)),
+  ),
+  close: endpoint(
+    {
+      route: "POST /problems/{id}/close",
+      summary: "Close a problem that no check finds present",
+      input: oneId.extend(withText),
+      reply,
+    },
+    (call, { id, text }) => act(call, (acting) => close(acting, [id], text)),
+  ),
+  closeMany: endpoint(
+    { route: "POST /problems/close", summary: ON_MANY, input: manyIds.extend(withText), reply },
+    (call, { ids, text }) => act(call, (acting) => close(acting, ids, text)),
+  ),
+  reportProblem: endpoint(
+    {
+      route: "POST /rabbits/{name}/problems",
+      summary: "Report a problem that Warren cannot see",
+      input: rabbitName.extend(withText),
+      reply,
+    },
+    (call, { name, text }) => act(call, (acting) => report(acting, requireRabbit(call.services, name).name, text)),
+  ),
+};

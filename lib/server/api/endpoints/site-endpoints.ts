@@ -1,0 +1,45 @@
+import { setRules } from "@/lib/maintenance/rules/pause-rules";
+import type { Feed } from "@/lib/server/live/feed";
+import { unknownAmong } from "@/lib/model/problems/problem";
+import { eventStream } from "@/lib/server/live/stream";
+import { endpoint } from "@/lib/server/api/endpoint";
+import { nothing } from "@/lib/server/api/fields";
+import { troublesIn } from "@/lib/server/api/released-problems";
+import * as schemas from "@/lib/server/api/schemas/site-schemas";
+
+function overviewOf(feed: Feed) {
+  const overview = feed.overview();
+  return { ...overview, troubles: troublesIn(unknownAmong(overview.problems)) };
+}
+
+const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>
+  endpoint(
+    { route: `POST /rules/${wanted}`, summary, input: nothing, reply: schemas.overview },
+    async ({ feed, maintenance, caller }) => {
+      await setRules(maintenance, caller, wanted);
+      return overviewOf(feed);
+    },
+  );
+
+export const SITE_ENDPOINTS = {
+  overview: endpoint(
+    {
+      route: "GET /overview",
+      summary: "The connection, the limits' use and the rules",
+      input: nothing,
+      reply: schemas.overview,
+    },
+    ({ feed }) => overviewOf(feed),
+  ),
+  stream: endpoint(
+    {
+      route: "GET /stream",
+      summary: "A snapshot of the fleet, then its changes",
+      input: nothing,
+      reply: "text/event-stream",
+    },
+    ({ feed, access, headers, hangUp }) => eventStream(feed, () => access.admit(headers), hangUp),
+  ),
+  pauseRules: rulesSwitch("pause", "Pause the rules on node conditions"),
+  resumeRules: rulesSwitch("resume", "Resume them"),
+};

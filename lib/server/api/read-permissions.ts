@@ -1,0 +1,36 @@
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import { neededForAction, TO_OVERRIDE, TO_PAUSE_RULES } from "@/lib/maintenance/permissions/needs";
+import { READ_ONLY } from "@/lib/maintenance/permissions/permissions";
+import type { Permission } from "@/lib/cluster/rights";
+import { ACTIONS, type Action } from "@/lib/model/actions/names";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+
+/** A batch is judged by its first few rabbits. The preview then checks each one. */
+const RABBITS_JUDGED = 8;
+
+/** Why the caller may not use each control, or null. A control is offered if it works for any of the rabbits. */
+export async function readPermissions(services: Services, caller: Caller, targets: string | undefined) {
+  const { settings, cache, permissions } = services;
+  const names = targets === undefined ? cache.index.names() : expandHostlist(targets);
+  const rabbits = names.slice(0, RABBITS_JUDGED).flatMap((name) => cache.rabbit(name) ?? []);
+  const lacks = async (needs: Permission[]) =>
+    settings.readOnly ? READ_ONLY : permissions.recent(caller).lacks(needs);
+  async function judge(action: Action) {
+    const inquiry = permissions.recent(caller);
+    const lacking = await Promise.all(
+      rabbits.map((rabbit) => inquiry.lacks(neededForAction(action, rabbit, settings))),
+    );
+    return [action, lacking.includes(null) ? null : (lacking[0] ?? null)] as const;
+  }
+  const rights = await Promise.all(ACTIONS.map(judge));
+  const byAction = (refusalOf: (lack: string | null) => string | null) =>
+    Object.fromEntries(rights.map(([action, lack]) => [action, refusalOf(lack)])) as Record<Action, string | null>;
+  return {
+    actions: byAction((lack) => (settings.readOnly ? READ_ONLY : lack)),
+    // A cancel writes nothing to a rabbit, so --read-only allows it.
+    cancel: byAction((lack) => lack),
+    override: await lacks(caller.subject ? [TO_OVERRIDE] : []),
+    pauseRules: await lacks(caller.subject ? [TO_PAUSE_RULES] : []),
+  };
+}

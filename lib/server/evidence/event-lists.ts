@@ -1,0 +1,90 @@
+// Events are read when someone asks, and never watched: a cluster makes far more of them than of anything else.
+import pLimit from "p-limit";
+import type { Api } from "@/lib/cluster/connection/api";
+import { unique } from "@/lib/common/collections";
+import { withoutEscapeCodes } from "@/lib/common/escape-codes";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { withPatience } from "./patience";
+import { whyUnread } from "./unread";
+
+export type KubeEvent = { time: string; type: string; reason: string; message: string; count: number; about: string };
+/** `host` is the node on which it happened, if the Event says. */
+export type Listed = { event: KubeEvent; kind: string; name: string; host?: string };
+/** Newest first, and null if none could be read. `unread` says what is missing, and why. */
+export type Events = { events: KubeEvent[] | null; unread: string | null };
+export type Source = { namespace: string; fieldSelector?: string; choose: (all: Listed[]) => Listed[] };
+
+type RawEvent = Partial<Pick<KubeEvent, "type" | "reason" | "message" | "count">> & {
+  metadata: { creationTimestamp: string };
+  involvedObject: { kind?: string; name?: string };
+  source?: { host?: string };
+  lastTimestamp?: string | null;
+  eventTime?: string | null;
+  series?: { count?: number; lastObservedTime?: string };
+};
+type Page = { metadata: { continue?: string }; items: RawEvent[] };
+
+/** The API server has no index of Events, so each read goes through all those of a namespace. */
+const READS_AT_ONCE = 4;
+const PAGE_SIZE = "500";
+
+function slim(raw: RawEvent): Listed {
+  const { metadata, type = "Normal", reason = "", message = "", count, lastTimestamp, eventTime, series } = raw;
+  const { kind = "", name = "" } = raw.involvedObject;
+  const event = {
+    // The kubelet fills in the older fields, and the scheduler the newer ones.
+    time: new Date(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp).toISOString(),
+    type,
+    reason: tidyText(reason),
+    message: tidyText(withoutEscapeCodes(message), 1024),
+    count: series?.count ?? count ?? 1,
+    about: tidyText(kind === "Pod" ? name : kind === "Node" ? kind : `${kind} ${name}`),
+  };
+  return { event, kind, name, host: raw.source?.host || /^Successfully assigned \S+ to (\S+)$/.exec(message)?.[1] };
+}
+
+/** It reads each list once and keeps it, so that many rabbits cost little more than one. Make a new one for news. */
+export class EventLists {
+  readonly #lists = new Map<string, Promise<Listed[]>>();
+  readonly #inTurn = pLimit(READS_AT_ONCE);
+
+  constructor(private readonly api: Pick<Api, "read">) {}
+
+  async read(sources: Source[]): Promise<Events> {
+    const failures: { namespace: string; error: unknown }[] = [];
+    const readOne = (source: Source, signal: AbortSignal) =>
+      this.#shared(source, signal).then(source.choose, (error: unknown) => {
+        failures.push({ namespace: source.namespace, error });
+        return [];
+      });
+    const found = await withPatience((signal) => Promise.all(sources.map((source) => readOne(source, signal))));
+    const events = found.flat().map(({ event }) => event);
+    const isLost = failures.length === sources.length;
+    const reasons = failures.map(({ namespace, error }) =>
+      whyUnread(isLost ? "Events" : `Events in ${namespace}`, "list events", error),
+    );
+    return {
+      events: isLost ? null : events.sort((a, b) => b.time.localeCompare(a.time)),
+      unread: unique(reasons).sort().join(" ") || null,
+    };
+  }
+
+  #shared(source: Source, signal: AbortSignal): Promise<Listed[]> {
+    const key = `${source.namespace}?${source.fieldSelector}`;
+    const list = this.#lists.get(key) ?? this.#inTurn(() => this.#list(source, signal));
+    this.#lists.set(key, list);
+    return list;
+  }
+
+  async #list({ namespace, fieldSelector }: Source, signal: AbortSignal): Promise<Listed[]> {
+    const all: Listed[] = [];
+    let next: string | undefined;
+    do {
+      const query = { fieldSelector, limit: PAGE_SIZE, continue: next };
+      const page = await this.api.read<Page>(`/api/v1/namespaces/${namespace}/events`, { query, signal });
+      for (const item of page.items) all.push(slim(item));
+      next = page.metadata.continue;
+    } while (next);
+    return all;
+  }
+}

@@ -1,0 +1,67 @@
+// Kubernetes forgets a condition's message at the next change, and Events within an hour. An outage's entry keeps both.
+import pLimit from "p-limit";
+import type { Api } from "@/lib/cluster/connection/api";
+import { sleep } from "@/lib/common/clock";
+import { present } from "@/lib/common/collections";
+import { plural } from "@/lib/common/words";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { isBadCondition } from "@/lib/model/objects/objects";
+import { tidyText } from "@/lib/model/outages/notes-text";
+import { EventLists, type Events, type KubeEvent } from "./event-lists";
+import { eventsOfRabbit } from "./events";
+import { withoutSecrets } from "./secrets";
+
+const CHANGES_OF_HEALTH = ["went-offline", "came-back", "health"];
+/** The node controller posts its Events just after it changes the condition. */
+const WAIT_FOR_EVENTS = 2000;
+const MOST_EVENTS_KEPT = 15;
+
+/** After a boot, the starts of its containers would crowd out the rest. */
+const isRoutine = ({ type, about }: KubeEvent) => type === "Normal" && about !== "Node";
+
+/** The record is kept for long, so it takes no secret. */
+export function linesToKeep({ events, unread }: Events): string[] {
+  const all = (events ?? []).toSorted((a, b) => Number(isRoutine(a)) - Number(isRoutine(b)));
+  const lines = all
+    .slice(0, MOST_EVENTS_KEPT)
+    .sort((a, b) => b.time.localeCompare(a.time))
+    .map(({ time, about, reason, message }) => `${time.slice(0, 19)}Z ${about}: ${reason}: ${withoutSecrets(message)}`);
+  const rest = all.length - lines.length;
+  return present([...lines, rest > 0 && `Not kept: ${plural(rest, "other Event")}.`, unread]);
+}
+
+/** Returns a function that stops it. */
+export function keepEvidence({ record, cache, clock, database, log }: Services, api: Api): () => void {
+  // A fault of the whole fleet must not add to an API server's trouble.
+  const inTurn = pLimit(1);
+  let stopped = false;
+  // The entries that wait for their turn share lists, if those are read after each entry's Events were posted.
+  let unused: EventLists | null = null;
+
+  async function keep(id: number, name: string) {
+    const rabbit = cache.rabbit(name);
+    if (!rabbit) return;
+    const conditions = (rabbit.node?.conditions ?? [])
+      .filter(isBadCondition)
+      .map(({ type, status, reason, message }) =>
+        tidyText(present([`${type}=${status}`, reason, message && withoutSecrets(message)]).join(": ")),
+      );
+    const save = (evidence: string[]) =>
+      !stopped && evidence.length > 0 && database.transaction(() => record.complete(id, { evidence }), "lazy");
+    await sleep(clock, WAIT_FOR_EVENTS);
+    save(conditions);
+    const lists = (unused ??= new EventLists(api));
+    await inTurn(async () => {
+      if (unused === lists) unused = null;
+      if (!stopped) save([...conditions, ...linesToKeep(await lists.read(eventsOfRabbit(rabbit)))]);
+    });
+  }
+
+  record.on("entry", ({ id, action, rabbit }, before) => {
+    if (!before && CHANGES_OF_HEALTH.includes(action))
+      keep(id, rabbit).catch((error: unknown) => log.warn({ err: error }, "an outage's Events cannot be kept"));
+  });
+  return () => {
+    stopped = true;
+  };
+}

@@ -1,0 +1,121 @@
+// Every request passes here first. What is not listed as public needs a caller who may see the fleet.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { CLIENT_HEADER } from "@/lib/server/sign-in/attempts";
+import { asRefusal, failureOf, headersFor } from "@/lib/server/api/dispatch";
+import type { Parts } from "@/lib/server/api/parts";
+import { mostBodyBytesFor, tooLarge } from "./body-limit";
+import { Refusal } from "@/lib/common/refusal";
+import { checkHost, checkOrigin } from "./origins";
+import { setSafetyHeaders } from "./safety-headers";
+import { ROUTED } from "./routes";
+import { ownPath } from "./sign-in-routes";
+
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
+const PUBLIC_READS = /^\/(sign-in|icon\.svg|_next\/static\/[\w./~-]+)$/;
+
+type Served = { parts: Parts; routes: Handler };
+
+function checkEscapes(path: string): void {
+  try {
+    decodeURIComponent(path);
+  } catch {
+    throw new Refusal(400, "bad-request", "The path holds a % that is not part of a UTF-8 escape.");
+  }
+}
+
+function sendJson(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { ...headersFor(status), "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: boolean): Headers {
+  const forwarded = trustProxy
+    ? String(headers["x-forwarded-for"] ?? "")
+        .split(",")
+        .at(-1)
+        ?.trim()
+    : "";
+  headers[CLIENT_HEADER] = forwarded || socket.remoteAddress;
+  return new Headers(
+    ["authorization", "cookie", "host", CLIENT_HEADER].map((name) => [name, String(headers[name] ?? "")]),
+  );
+}
+
+/** Swaps the start-up link's token for a cookie, and takes it out of the address bar. */
+async function followStartLink(
+  { access }: Parts,
+  url: URL,
+  headers: Headers,
+  response: ServerResponse,
+): Promise<boolean> {
+  const cookie = await access.signIn.withToken(url.searchParams.get("token") ?? "", headers);
+  url.searchParams.delete("token");
+  if (cookie) response.writeHead(303, { location: ownPath(url.pathname + url.search), "set-cookie": cookie }).end();
+  return cookie !== null;
+}
+
+async function pass(
+  { parts, routes }: Served,
+  next: Handler,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const { settings, cache } = parts.services;
+  setSafetyHeaders(request, response, settings.publicUrl);
+  if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
+  const url = new URL(`http://warren${request.url}`);
+  checkEscapes(url.pathname);
+  // Next must route the very path that was judged here.
+  request.url = url.pathname + url.search;
+  // Anyone may ask, so the answer leaves out why.
+  if (url.pathname === "/readyz" && !cache.status().ready) {
+    throw new Refusal(503, "not-ready", "The cluster has not been read yet.");
+  }
+  if (url.pathname === "/readyz" && !parts.setUp.hasPassed) {
+    throw new Refusal(503, "not-ready", "The set-up has not passed its checks. The log and warren check say why.");
+  }
+  if (url.pathname === "/healthz" || url.pathname === "/readyz") return sendJson(response, 200, { ok: true });
+
+  checkHost(request, settings);
+  checkOrigin(request, settings);
+  const most = mostBodyBytesFor(url.pathname);
+  if (Number(request.headers["content-length"]) > most) throw tooLarge(most);
+  // Next compares this with Origin before it runs a server action, and a proxy may have rewritten Host.
+  request.headers["x-forwarded-host"] = request.headers.origin
+    ? new URL(request.headers.origin).host
+    : request.headers.host;
+
+  const headers = identifyingHeaders(request, settings.trustProxy);
+  if (ROUTED.test(url.pathname)) return routes(request, response);
+  const isRead = request.method === "GET" || request.method === "HEAD";
+  const isPage = isRead && !url.pathname.startsWith("/api/");
+  // Next takes a POST to any page, "not found" included, for a server action.
+  const isPublic = isRead && PUBLIC_READS.test(url.pathname);
+  if (isPublic && !request.headers["next-action"]) return next(request, response);
+  const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
+  if (isStartLink && (await followStartLink(parts, url, headers, response))) return;
+
+  try {
+    await parts.access.admit(headers);
+  } catch (error) {
+    if (!isPage || request.headers.rsc) throw error;
+    response.statusCode = asRefusal(parts, error).status;
+    const query = new URLSearchParams({
+      next: url.pathname + url.search,
+      ...(isStartLink && { failure: "wrong-token" }),
+    });
+    request.url = `/sign-in?${query.toString()}`;
+  }
+  return next(request, response);
+}
+
+export function gate(served: Served, next: Handler) {
+  const { parts } = served;
+  return (request: IncomingMessage, response: ServerResponse): void => {
+    pass(served, next, request, response).catch((error: unknown) => {
+      const refusal = asRefusal(parts, error);
+      if (response.headersSent) response.destroy();
+      else sendJson(response, refusal.status, failureOf(refusal));
+    });
+  };
+}

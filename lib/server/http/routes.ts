@@ -1,0 +1,119 @@
+// Everything but the pages: the JSON API, sign-in and the metrics. Next is slower, and cannot hang up on a reader.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { pipeline, Readable } from "node:stream";
+import type { ReadableStream } from "node:stream/web";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Registry } from "prom-client";
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import { badRequest, joinFields, refuseQuery } from "@/lib/server/api/as-written";
+import { asRefusal, failureOf, headersFor } from "@/lib/server/api/dispatch";
+import { ENDPOINTS } from "@/lib/server/api/endpoints";
+import { openApiDocument } from "@/lib/server/api/openapi";
+import type { Parts } from "@/lib/server/api/parts";
+import { groupBy } from "@/lib/common/collections";
+import { Refusal } from "@/lib/common/refusal";
+import { messageOf } from "@/lib/common/words";
+import { mostBodyBytesFor, tooLarge } from "./body-limit";
+import type { Handler } from "./gate";
+import { SIGN_IN_ROUTES } from "./sign-in-routes";
+
+type Env = { Bindings: HttpBindings; Variables: { caller: Caller } };
+
+async function bodyOf({ req }: Context<Env>): Promise<object> {
+  const text = await req.text();
+  try {
+    const body: unknown = JSON.parse(text.trim() || "{}");
+    if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+    throw new Error("it is another kind of value");
+  } catch (error) {
+    throw new Refusal(400, "bad-json", `The body must be a JSON object: ${messageOf(error)}.`);
+  }
+}
+
+async function fieldsOf(context: Context<Env>): Promise<object> {
+  const { req, env } = context;
+  const query = [...new URL(req.url).searchParams];
+  const isGet = req.method === "GET";
+  if (isGet && (Number(env.incoming.headers["content-length"]) || env.incoming.headers["transfer-encoding"]))
+    throw badRequest(["this route takes no body"]);
+  if (!isGet) refuseQuery(query);
+  return joinFields([...Object.entries(req.param()), ...(isGet ? query : Object.entries(await bodyOf(context)))]);
+}
+
+/** Before its version 2, which needs Node 22, the adapter keeps a promise for each chunk until the reply ends. */
+function sendEndless({ headers, body }: Response, outgoing: ServerResponse): Response {
+  outgoing.writeHead(200, Object.fromEntries(headers));
+  // A reader that leaves is no fault.
+  pipeline(Readable.fromWeb(body as ReadableStream), outgoing, () => {});
+  return RESPONSE_ALREADY_SENT;
+}
+
+function jsonApi(parts: Parts): Hono<Env> {
+  const api = new Hono<Env>();
+  api.get("/openapi.json", ({ req }) => {
+    refuseQuery([...new URL(req.url).searchParams]);
+    return Response.json(openApiDocument());
+  });
+  for (const [path, endpoints] of groupBy(Object.values(ENDPOINTS), ({ route }) => route.slice(route.indexOf("/")))) {
+    const byMethod = new Map(endpoints.map((one) => [one.route.split(" ")[0], one]));
+    api.all(path.replaceAll(/\{(\w+)\}/g, ":$1"), async (context) => {
+      const { req, env } = context;
+      const endpoint = byMethod.get(req.method);
+      if (!endpoint) throw new Refusal(405, "wrong-method", `That route takes ${[...byMethod.keys()].join(" or ")}.`);
+      // A plain close would wait behind the unread data, and keep it in the kernel.
+      const hangUp = () => void env.incoming.socket.resetAndDestroy();
+      const call = { ...parts, headers: req.raw.headers, caller: context.get("caller"), hangUp };
+      const reply = await endpoint.run(call, await fieldsOf(context));
+      if (!(reply instanceof Response)) return Response.json(reply, { status: endpoint.status });
+      return endpoint.reply === "text/event-stream" ? sendEndless(reply, env.outgoing) : reply;
+    });
+  }
+  return api;
+}
+
+/** The adapter goes by the headers as they arrived, where a client can have written those that the gate sets. */
+function asJudged({ method, body }: Request, { url, headers }: IncomingMessage): Request {
+  const judged = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const init = { method, headers: judged, body: method === "POST" ? body : null, duplex: "half" };
+  return new Request(`http://warren${url}`, init);
+}
+
+const AGENT_ROUTES = ["POST /api/v1/workers", "POST /api/v1/flux", "POST /api/v1/flux/computes"];
+
+export const ROUTED = /^\/(api\/v1(\/[^/]+)+|auth\/(token|provider|callback|sign-out)|metrics)$/;
+
+export function routes(parts: Parts, metrics: Registry): Handler {
+  const app = new Hono<Env>()
+    .use(async (context, next) => {
+      const { method, path, raw } = context.req;
+      const route = `${method} ${path}`;
+      if (AGENT_ROUTES.includes(route)) context.set("caller", await parts.access.admitAgent(raw.headers, route));
+      else if (!path.startsWith("/auth/")) context.set("caller", await parts.access.admit(raw.headers));
+      const maxSize = mostBodyBytesFor(context.req.path);
+      return bodyLimit({ maxSize, onError: () => Promise.reject(tooLarge(maxSize)) })(context, next);
+    })
+    .post("/auth/token", ({ req }) => SIGN_IN_ROUTES.token(parts, req.raw))
+    .post("/auth/sign-out", ({ req }) => SIGN_IN_ROUTES.signOut(parts, req.raw))
+    .get("/auth/provider", ({ req }) => SIGN_IN_ROUTES.begin(parts, req.raw))
+    .get("/auth/callback", ({ req }) => SIGN_IN_ROUTES.callback(parts, req.raw))
+    .get(
+      "/metrics",
+      async () => new Response(await metrics.metrics(), { headers: { "content-type": metrics.contentType } }),
+    )
+    .route("/api/v1", jsonApi(parts))
+    .notFound(() => {
+      throw new Refusal(404, "unknown-route", "No such route. /api/v1/openapi.json lists them.");
+    })
+    .onError((error) => {
+      const refusal = asRefusal(parts, error);
+      return Response.json(failureOf(refusal), { status: refusal.status, headers: headersFor(refusal.status) });
+    });
+  return getRequestListener(
+    (request, env) => app.fetch(asJudged(request, env.incoming as IncomingMessage), env),
+    // Next shares this process's globals.
+    { overrideGlobalObjects: false },
+  );
+}

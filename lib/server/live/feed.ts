@@ -1,0 +1,180 @@
+// Every rabbit's row, kept as JSON. A change recomputes only the rows that it touches, once for all browsers.
+import { EventEmitter } from "node:events";
+import { WorkQueue } from "@/lib/common/work-queue";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { compareNames } from "@/lib/model/hostlists/hostlist";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { toRow } from "@/lib/model/rabbits/views";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import type { FleetRow, Message, Overview } from "./messages";
+import { overviewOf } from "./overview";
+import { stepsOn } from "./row-steps";
+
+/** A lone change goes out at once. The more a delta held, the longer the next one gathers, as a burst touches rows again. */
+const GATHER_FOR_EACH_ROW = 15;
+const GATHER_AT_MOST = 150;
+const OVERVIEW_AT_MOST_EVERY = 250;
+
+/** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
+type Kept = { row: FleetRow; json: string; bytes?: Buffer; partial: boolean };
+
+export class Feed extends EventEmitter<{
+  message: [json: string];
+  row: [row: FleetRow, before: FleetRow | undefined];
+}> {
+  readonly #kept = new Map<string, Kept>();
+  readonly #touched = new Set<string>();
+  #order: string[] | null = null;
+  #cancelGathering: (() => void) | undefined;
+  #gatherUntil = 0;
+  readonly #queue: WorkQueue;
+  #activity = false;
+  #jobsChanged = false;
+  #lastOverview = "";
+
+  /** `asSent` gives a row the form in which it goes to pages and scripts. */
+  constructor(
+    private readonly services: Services,
+    readonly problemWatch: ProblemWatch,
+    private readonly asSent: (row: FleetRow) => object = (row) => row,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    const { cache, operations, record, memories, database, clock, chance, log } = services;
+    const onError = (error: unknown) => log.error({ err: error }, "the pages cannot be told");
+    this.#queue = new WorkQueue(() => this.#tick(), { clock, chance, onError, restFor: OVERVIEW_AT_MOST_EVERY });
+    services.problems.on("changed", ({ rabbit, closed }) => {
+      if (rabbit) this.#touch([rabbit]);
+      if (closed) this.#activity = true;
+      this.#queue.wake("tick");
+    });
+    cache.on("touched", (names) => this.#touch(names));
+    cache.on("status", () => {
+      if (cache.ready) this.#flush();
+      this.#sendOverview();
+    });
+    operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
+    memories.on("confirmedSafe", (name) => this.#touch([name]));
+    services.jobs.on("touched", (names) => this.#touch(names));
+    services.jobs.on("changed", () => {
+      this.#jobsChanged = true;
+      this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
+    });
+    services.history.on("causes", (name) => this.#touch([name]));
+    services.computeDrains.on("changed", (name) => this.#touch([name]));
+    services.computeManagement.on("changed", () => this.#queue.wake("tick"));
+    services.workers.on("changed", () => {
+      this.#activity = true;
+      this.#queue.wake("tick");
+    });
+    database.on("fault", () => this.#queue.wake("tick"));
+    record.on("entry", ({ rabbit, source }) => {
+      this.#activity = true;
+      this.#queue.wake("tick");
+      if (source === "outside") this.#touch([rabbit]);
+    });
+  }
+
+  stop(): void {
+    void this.#queue.stop();
+    this.#cancelGathering?.();
+  }
+
+  overview(): Overview {
+    return { ...overviewOf(this.services), problems: this.problemWatch.current().lines() };
+  }
+
+  row(name: string): FleetRow | undefined {
+    this.#flush();
+    return this.#kept.get(name)?.row;
+  }
+
+  rows(): FleetRow[] {
+    return this.#inOrder().map(({ row }) => row);
+  }
+
+  /** The rows' JSON by name, with commas between. Encoding them anew would be most of the work of a request. */
+  rowsBytes(): Buffer[] {
+    const encoded = this.#inOrder().map((kept) => (kept.bytes ??= Buffer.from(`,${kept.json}`)));
+    return encoded.map((bytes, at) => (at === 0 ? bytes.subarray(1) : bytes));
+  }
+
+  snapshotJson(): string {
+    const rows = this.#inOrder().map(({ json }) => json);
+    return `{"type":"snapshot","rows":[${rows.join(",")}],"overview":${JSON.stringify(this.overview())}}`;
+  }
+
+  #inOrder(): Kept[] {
+    this.#flush();
+    this.#order ??= [...this.#kept.keys()].sort(compareNames);
+    return this.#order.flatMap((name) => this.#kept.get(name) ?? []);
+  }
+
+  #touch(names: string[]): void {
+    for (const name of names) this.#touched.add(name);
+    const { cache, clock } = this.services;
+    // Each kind that comes in at the start changes every row, and whoever asks for them flushes first.
+    if (!cache.ready && this.listenerCount("message") === 0) return;
+    this.#cancelGathering ??= clock.after(Math.max(0, this.#gatherUntil - clock.elapsed()), () => this.#flush());
+  }
+
+  #flush(): void {
+    const { cache, clock } = this.services;
+    this.problemWatch.catchUp();
+    this.#cancelGathering?.();
+    this.#cancelGathering = undefined;
+    if (this.#touched.size === 0 || !cache.showable) return;
+    this.#gatherUntil = clock.elapsed() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
+
+    const [changed, removed, touched]: [string[], string[], string[]] = [[], [], []];
+    for (const name of this.#touched) {
+      const rabbit = cache.rabbit(name);
+      if (rabbit) touched.push(name);
+      const isInFleet = rabbit && (!rabbit.retired || rabbit.missing);
+      const json = isInFleet ? this.#recompute(rabbit) : null;
+      if (json) changed.push(json);
+      if (!isInFleet && this.#kept.delete(name)) removed.push(name);
+    }
+    this.#touched.clear();
+    if (touched.length + removed.length === 0) return;
+    if (removed.length > 0) this.#order = null;
+    this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
+    const names = `"removed":${JSON.stringify(removed)},"touched":${JSON.stringify(touched)}`;
+    this.emit("message", `{"type":"delta","rows":[${changed.join(",")}],${names}}`);
+  }
+
+  /** The row's JSON, if it has changed. */
+  #recompute(rabbit: Rabbit): string | null {
+    const context = this.services.memories.contextOf(rabbit.name);
+    const row = { ...toRow(rabbit, context), step: stepsOn(this.services, rabbit.name)[0] ?? null };
+    const json = JSON.stringify(this.asSent(row));
+    const before = this.#kept.get(rabbit.name);
+    const partial = !this.services.cache.ready;
+    this.#kept.set(rabbit.name, { row, json, partial });
+    if (!before) this.#order = null;
+    const told = before?.partial ? undefined : before;
+    if (!partial && json !== told?.json) this.emit("row", row, told?.row);
+    return json === before?.json ? null : json;
+  }
+
+  /** What costs time in proportion to the fleet is done here, off the way from a change to the screen. */
+  #tick(): number {
+    this.#sendOverview();
+    if (this.#activity) this.#send({ type: "activity" });
+    if (this.#jobsChanged) this.#send({ type: "jobs" });
+    this.#activity = this.#jobsChanged = false;
+    return Infinity;
+  }
+
+  #sendOverview(): void {
+    // Each stream starts with a snapshot that has it.
+    if (this.listenerCount("message") === 0) return void (this.#lastOverview = "");
+    const json = JSON.stringify({ type: "overview", overview: this.overview() } satisfies Message);
+    if (json !== this.#lastOverview) this.emit("message", json);
+    this.#lastOverview = json;
+  }
+
+  #send(message: Message): void {
+    this.emit("message", JSON.stringify(message));
+  }
+}

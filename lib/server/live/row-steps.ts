@@ -1,0 +1,27 @@
+import { isoTime } from "@/lib/common/clock";
+import type { Services } from "@/lib/maintenance/engine/services";
+import { sayingStuck } from "@/lib/maintenance/operations/waits-for-stuck";
+import type { Step } from "@/lib/maintenance/operations/operation";
+import { isOnlyPlanned } from "@/lib/maintenance/operations/step-progress";
+import { describeStep } from "@/lib/maintenance/operations/step-words";
+import type { RowStep } from "./messages";
+
+const toRowStep = (services: Services, step: Step): RowStep => ({
+  operation: step.operation.id,
+  action: step.operation.request.action,
+  actor: step.operation.request.actor,
+  state: step.state,
+  message: sayingStuck(services, { name: step.rabbit, waitingOn: step.waiting?.on, message: describeStep(step) }),
+  planned: isOnlyPlanned(step),
+  waitingOn: step.waiting?.on ?? null,
+  expectedAt: step.waiting?.expectedAt ? isoTime(step.waiting.expectedAt) : null,
+});
+
+const urgencyOf = (step: Step) => (step.state === "needs-answer" ? 2 : isOnlyPlanned(step) ? 0 : 1);
+
+/** First those that need a person, and last those that are only planned. */
+export const stepsOn = (services: Services, rabbit: string): RowStep[] =>
+  services.operations
+    .unfinishedOn(rabbit)
+    .sort((a, b) => urgencyOf(b) - urgencyOf(a))
+    .map((step) => toRowStep(services, step));

@@ -1,0 +1,34 @@
+// A record is about one cluster. Beside another with the same names, it would cancel its planned work as being about
+// deleted rabbits, and fill with changes that nobody made.
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { Services } from "@/lib/maintenance/engine/services";
+
+/** Names repeat from one cluster to the next, and UIDs do not. One that is still there is enough. */
+function isAnotherCluster({ observer, cache: { index } }: Services): boolean {
+  const known = observer.knownUids();
+  const kinds = (["storages", "nodes"] as const).filter((kind) => index.readable.has(kind) && known[kind].length > 0);
+  const found = new Set(kinds.flatMap((kind) => index.tables[kind].all().map(({ uid }) => uid)));
+  return kinds.length > 0 && !kinds.some((kind) => known[kind].some((uid) => found.has(uid)));
+}
+
+/** `refuse` is called before anything else hears of the first full read. Whatever runs on after it spoils the record. */
+export function requireSameCluster(services: Services, refuse: (message: string) => void): void {
+  const { cache, settings, database, observer, operations, record, clusterName } = services;
+  cache.prependListener("status", function check() {
+    if (!cache.ready) return;
+    cache.off("status", check);
+    if (!isAnotherCluster(services)) return;
+    if (!settings.adoptCluster) {
+      return refuse(
+        `The record in ${database.file} is about another cluster: ${clusterName} has none of its Storages and Nodes. Nothing was changed. Check --kubeconfig and --data-dir. If the cluster has been rebuilt, start once with --adopt-cluster, which cancels the unfinished operations.`,
+      );
+    }
+    database.transaction(() => {
+      observer.forgetAll();
+      for (const { id } of operations.active().filter(isUnfinished))
+        operations.update(id, { state: "cancelled", message: "The cluster has been rebuilt since it was requested." });
+      const message = `The record is about the rebuilt ${clusterName} from now on.`;
+      record.add({ source: "warren", action: "adopt-cluster", rabbit: "", outcome: "done", message });
+    });
+  });
+}

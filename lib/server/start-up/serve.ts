@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { isLoopback } from "@/lib/common/loopback";
+import { setRuntime } from "./current";
+import { gate } from "@/lib/server/http/gate";
+import { openLog } from "./log";
+import type { LoadPages } from "@/lib/server/http/pages";
+import { startRuntime } from "./runtime";
+import type { Settings } from "@/lib/server/settings/settings";
+import { Database } from "@/lib/store/database";
+import { chooseCluster, type StartDemo } from "./choose-cluster";
+import { listen } from "./listen";
+
+/** A write that takes longer is settled at the next start, from its recorded intent. */
+const WAIT_FOR_WRITES = 1200;
+
+function addressOf({ host, publicUrl }: Settings, port: number): string {
+  const name = host === "0.0.0.0" || host === "::" ? "localhost" : isIPv6(host) ? `[${host}]` : host;
+  return publicUrl ?? `http://${name}:${port}`;
+}
+
+/** Resolves once the link is printed. `warren check` repeats each step here that can fail, in `rehearse`. */
+export async function serve(
+  given: Settings,
+  env: NodeJS.Dict<string>,
+  { loadPages, startDemo }: { loadPages: LoadPages; startDemo: StartDemo },
+): Promise<void> {
+  // On a machine with much memory, V8 would let garbage grow to several times what is in use. With much less room
+  // than this, it collects several times during one batch.
+  setFlagsFromString("--heap-growing-percent=30");
+  const cluster = await chooseCluster(given, env, startDemo);
+  const settings = { ...given, demo: cluster.demo };
+  // Logs go to standard error, apart from the link, which holds the token.
+  const log = openLog(settings.logLevel);
+  const database = new Database(cluster.folder);
+
+  const ownToken = env.WARREN_TOKEN?.trim();
+  const needsToken = settings.auth === "local" && !(settings.demo && isLoopback(settings.host) && !settings.publicUrl);
+  const token = needsToken ? ownToken || randomBytes(24).toString("base64url") : null;
+
+  const server = await listen(settings);
+  const { port } = server.address() as AddressInfo;
+  const started = startRuntime({
+    ...cluster,
+    settings,
+    database,
+    log,
+    token,
+    isTokenChosenByWarren: needsToken && !ownToken,
+    port,
+    address: addressOf(settings, port),
+    refuse(message) {
+      console.error(`warren: ${message}`);
+      process.exit(1);
+    },
+  });
+  const pages = started.then(() => loadPages(port));
+  const handler = started.then((runtime) => {
+    setRuntime(runtime);
+    cluster.joinIn?.(runtime.parts);
+    return gate(runtime, async (request, response) => (await pages)(request, response));
+  });
+  server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));
+
+  async function stop() {
+    server.close().closeAllConnections();
+    await Promise.race([started.then((runtime) => runtime.stop()), sleep(WAIT_FOR_WRITES)]);
+    database.close();
+  }
+  for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => void stop().finally(() => process.exit(0)));
+  await Promise.all([handler, pages]);
+
+  if (!isLoopback(settings.host) && !settings.publicUrl?.startsWith("https:")) {
+    log.warn(
+      `Warren listens on ${settings.host} with no HTTPS --public-url, so tokens and cookies cross the network in the clear.`,
+    );
+  }
+  if (token && token.length < 16) log.warn("WARREN_TOKEN is short enough to guess. Use 16 random characters or more.");
+  const link = `${addressOf(settings, port)}/${token && !ownToken ? `?token=${token}` : ""}`;
+  console.log(
+    settings.demo
+      ? "Warren is running a demo: the cluster is simulated. To connect yours, give --kubeconfig FILE."
+      : `Warren is watching ${cluster.connection.name} (${cluster.connection.server}). Its record is ${database.file}.`,
+  );
+  console.log(`Open ${link}${token && ownToken ? " and sign in with WARREN_TOKEN." : ""}`);
+}
