@@ -3,6 +3,7 @@ import { dequal } from "dequal";
 import { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
+import { BackOff } from "./back-off";
 import type { Patchable } from "./cluster";
 import { KINDS, WATCHED } from "./kinds/kinds";
 import { type Sink, type Surroundings, Watcher } from "./watcher";
@@ -56,7 +57,9 @@ export class ClusterCache extends EventEmitter<Events> {
 
   constructor(private readonly surroundings: Surroundings) {
     super();
-    this.watchers = KINDS.map((kind) => new Watcher(kind, surroundings, this.#sink(kind)));
+    const { cluster, clock, chance } = surroundings;
+    const backOff = new BackOff(clock, chance);
+    this.watchers = KINDS.map((kind) => new Watcher(kind, { cluster, clock, backOff }, this.#sink(kind)));
     setMaxListeners(0, this, this.#stop.signal);
   }
 

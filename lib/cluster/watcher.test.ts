@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { systemClock } from "@/lib/common/clock";
+import { BackOff } from "./back-off";
 import { ApiError } from "./errors";
 import { Watcher } from "./watcher";
 
@@ -12,7 +13,7 @@ test.each([
   ["fails in its stream", failingWith(new ApiError(500, { message: "etcd is away" }))],
   ["is closed at once", []],
   ["carries what is not JSON", failingWith(new SyntaxError("Unexpected token '<'"))],
-])("a watch that %s is tried again after pauses that double up to 8 s, under one alarm", async (_, events) => {
+])("a watch that %s is tried again after pauses that grow to 8 s, under one alarm", async (_, events) => {
   const [tries, states] = [[] as number[], [] as string[]];
   const cluster = {
     list: async () => ({ objects: [], version: "1" }),
@@ -20,13 +21,13 @@ test.each([
   };
   const watcher = new Watcher(
     "storages",
-    { cluster, clock: systemClock, chance: { fraction: () => 1 } },
+    { cluster, clock: systemClock, backOff: new BackOff(systemClock, { fraction: () => 1 }) },
     { replace() {}, stateChanged: () => states.push(watcher.state) },
   );
   const stop = new AbortController();
   void watcher.run(stop.signal);
   await vi.advanceTimersByTimeAsync(25_000);
   stop.abort();
-  expect(tries.slice(1).map((time, at) => time - tries[at])).toEqual([250, 500, 1000, 2000, 4000, 8000, 8000]);
+  expect(tries.slice(1).map((time, at) => time - tries[at])).toEqual([200, 400, 2000, 4000, 8000, 8000]);
   expect(states).toEqual(["watching", "failing"]);
 });

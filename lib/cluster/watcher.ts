@@ -3,8 +3,9 @@
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
+import { type BackOff, LONGEST_PAUSE } from "./back-off";
 import type { Cluster } from "./cluster";
-import { ApiError, failedWith, NotInstalled, retryAfterOf, withRetries } from "./errors";
+import { ApiError, failedWith, mayPass, NotInstalled } from "./errors";
 
 export type Surroundings = { cluster: Cluster; clock: Clock; chance: Chance };
 
@@ -17,10 +18,11 @@ export type Sink<K extends Kind> = {
   stateChanged(): void;
 };
 
-/** An error that passes within this raises no alarm. */
+/** A request that fails raises no alarm if another try can still be made within this long of the first. */
 const PATIENCE = 700;
 const POLL_EVERY = 3000;
-const LONGEST_PAUSE = 8000;
+/** A watch that is about to fail sends its headers too, so it must stay open for this long before it ends an alarm. */
+const PROVEN_AFTER = 500;
 
 /** The usual words for a broken connection are "other side closed", "read ECONNRESET" or none at all. */
 const causeOf = (error: unknown) =>
@@ -29,17 +31,25 @@ const causeOf = (error: unknown) =>
     ? "the connection failed"
     : messageOf(error);
 
+/** After a broken connection or a busy server, a watch can resume where it left off. Other errors may have cost events. */
+const needsNewList = (error: unknown) =>
+  error instanceof NotInstalled || (error instanceof ApiError && error.code !== 429);
+
 export class Watcher<K extends Kind> {
   state: WatchState = "starting";
   cause = "";
   /** The last moment at which this kind was known to be current. */
   lastContact: number;
+  /** The version from which to watch. Null means that the kind must be listed first. */
   #version: string | null = null;
+  /** Failures of any sort since a watch last held. */
   #failures = 0;
+  /** The requests in a row that met a busy or absent server, and when the first was sent, on the monotonic clock. */
+  #unanswered: { count: number; since: number } | null = null;
 
   constructor(
     readonly kind: K,
-    private readonly surroundings: Surroundings,
+    private readonly surroundings: { cluster: Cluster; clock: Clock; backOff: BackOff },
     private readonly sink: Sink<K>,
   ) {
     this.lastContact = surroundings.clock.now();
@@ -47,48 +57,51 @@ export class Watcher<K extends Kind> {
 
   async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      const pause = await this.#cycle(signal).catch((error: unknown) => (signal.aborted ? 0 : this.#failed(error)));
-      if (pause > 0) await sleep(this.surroundings.clock, pause);
+      try {
+        await this.#listAndWatch(signal);
+      } catch (error) {
+        if (!signal.aborted) await this.#pauseAfter(error);
+      }
     }
   }
 
-  /** Returns the pause before the next cycle. */
-  async #cycle(signal: AbortSignal): Promise<number> {
+  /** Resolves when the watch has run its time, or it is time to list again. */
+  async #listAndWatch(signal: AbortSignal): Promise<void> {
     const { cluster, clock } = this.surroundings;
-    const resumed = this.#version !== null;
-    if (!resumed) {
-      const { objects, version } = await withRetries(clock, () => cluster.list(this.kind), PATIENCE);
+    const isResumed = this.#version !== null;
+    if (!isResumed) {
+      const { objects, version } = await this.#ask(() => cluster.list(this.kind));
       this.sink.replace(objects);
       this.#version = version;
       this.lastContact = clock.now();
-      // After a failure only a watch that holds ends the alarm, or it would flap with every list.
-      if (this.state !== "failing") this.#reached(this.state === "polling" ? "polling" : "watching");
+      // After a failure only a watch that holds ends the alarm, or the alarm would come and go with every list.
+      if (this.state !== "failing") this.#enter(this.state === "polling" ? "polling" : "watching");
     }
     const started = clock.elapsed();
     try {
       await this.#watch(signal);
     } catch (error) {
-      // A broken connection or a busy server lets it resume where it left off. Anything else may have cost us events.
-      if (error instanceof NotInstalled || (error instanceof ApiError && error.code !== 429)) this.#version = null;
-      // A version that has aged out is routine, and so is losing the right to watch: the next list tells.
-      if (resumed && failedWith(error, 410, 403)) return 0;
-      if (!failedWith(error, 403, 405)) throw error;
+      // A version that has aged out is routine, and so is losing the right to watch. The next list shows which.
+      const shouldListAtOnce = isResumed && failedWith(error, 410, 403);
+      const mayOnlyList = failedWith(error, 403, 405);
+      if (!shouldListAtOnce && !mayOnlyList) throw error;
+      this.#version = null;
+      if (shouldListAtOnce) return;
       this.#failures = 0;
-      this.#reached("polling");
-      return POLL_EVERY;
+      this.#enter("polling");
+      return sleep(clock, POLL_EVERY);
     } finally {
       if (clock.elapsed() - started > LONGEST_PAUSE) this.#failures = 0;
     }
     if (clock.elapsed() - started < 1000) throw new Error("the API server closed the watch at once");
     this.lastContact = clock.now();
-    return 0;
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
-    const { cluster, clock } = this.surroundings;
-    const events = await withRetries(clock, () => cluster.watch(this.kind, this.#version ?? "", signal), PATIENCE);
-    // Headers alone prove little: a watch that is about to fail sends them too.
-    const cancelProof = this.state === "watching" ? null : clock.after(500, () => this.#reached("watching"));
+    const { cluster, clock, backOff } = this.surroundings;
+    const events = await this.#ask(() => cluster.watch(this.kind, this.#version ?? "", signal));
+    if (this.state === "failing") backOff.serverIsBack();
+    const cancelProof = this.state === "watching" ? null : clock.after(PROVEN_AFTER, () => this.#enter("watching"));
     try {
       for await (const event of events) {
         if (event.type === "remove") this.sink.remove(event.object.key);
@@ -101,18 +114,40 @@ export class Watcher<K extends Kind> {
     }
   }
 
-  #reached(state: WatchState, cause = ""): void {
+  async #ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
+    const { count, since } = this.#unanswered ?? { count: 0, since: this.surroundings.clock.elapsed() };
+    this.#unanswered = null;
+    try {
+      return await request();
+    } catch (error) {
+      if (mayPass(error)) this.#unanswered = { count: count + 1, since };
+      throw error;
+    }
+  }
+
+  async #pauseAfter(error: unknown): Promise<void> {
+    const { clock, backOff } = this.surroundings;
+    const unanswered = this.#unanswered;
+    // A kind that is forbidden or not installed fails all the time. It still gets quick tries after a stray error.
+    const isNewTrouble = unanswered !== null && this.state !== "failing";
+    const pause = backOff.pauseAfter(error, isNewTrouble ? unanswered.count - 1 : this.#failures);
+    this.#failures++;
+    // Credentials that were refused have been loaded afresh and tried again already, so a 401 is no stray error.
+    const mayBeStray =
+      isNewTrouble && clock.elapsed() + pause - unanswered.since <= PATIENCE && !failedWith(error, 401);
+    if (!mayBeStray) {
+      if (needsNewList(error)) this.#version = null;
+      const state = error instanceof NotInstalled ? "not-installed" : failedWith(error, 403) ? "forbidden" : "failing";
+      this.#enter(state, causeOf(error));
+    }
+    await (unanswered ? backOff.waitForServer(error, pause) : sleep(clock, pause));
+  }
+
+  #enter(state: WatchState, cause = ""): void {
     if (state === "watching" || state === "polling") this.lastContact = this.surroundings.clock.now();
     if (state === this.state && cause === this.cause) return;
     this.state = state;
     this.cause = cause;
     this.sink.stateChanged();
-  }
-
-  #failed(error: unknown): number {
-    const state = error instanceof NotInstalled ? "not-installed" : failedWith(error, 403) ? "forbidden" : "failing";
-    this.#reached(state, causeOf(error));
-    const backOff = Math.min(LONGEST_PAUSE, 250 * 2 ** this.#failures++);
-    return Math.max(backOff * (0.75 + this.surroundings.chance.fraction() / 4), retryAfterOf(error));
   }
 }
