@@ -13,6 +13,7 @@ const LAYERS = [
   { path: "record/audit" },
   { path: "record/jobs" },
   { path: "record/problems" },
+  { path: "record/record-parts" },
 
   { path: "maintenance/actions", isPure: true },
   { path: "maintenance/scheduling", isPure: true },
@@ -60,9 +61,7 @@ const boundaries = LAYERS.map(({ path, isPure }, at) =>
   restrict(`lib/${path}`, {
     group: [
       ...onlyFrom(LAYERS.slice(0, at + 1).filter((below) => !isPure || below.isPure)),
-      // These two are still shared by the whole application.
-      "!@/lib/server/settings/settings",
-      "!@/lib/maintenance/engine/services",
+
       "@/{app,components}/**",
       "react*",
       // A relative path could climb into any part unseen.
@@ -82,7 +81,7 @@ export default {
   categories: { correctness: "error" },
   rules: {
     eqeqeq: "error",
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "react/rules-of-hooks": "error",
     "typescript/no-explicit-any": "error",
     "typescript/no-non-null-assertion": "error",
@@ -119,5 +118,7 @@ export default {
         "no-restricted-imports": "off",
       },
     },
+    // A history holds its people, its checks and its Warrens, and each of those is given the history.
+    { files: ["e2e/simulation/**"], rules: { "import/no-cycle": ["error", { ignoreTypes: true }] } },
   ],
 };

@@ -2,9 +2,9 @@
 import next from "next";
 import { commandList } from "@/lib/client/client";
 import { startDemo } from "@/lib/demo/start-demo";
+import type { Handler } from "@/lib/server/http/handler";
 import { serve } from "@/lib/server/start-up/serve";
 import { readSources } from "@/lib/server/start-up/sources";
-import type { Handler } from "@/lib/server/http/gate";
 import { resolveSettings } from "@/lib/server/settings/settings";
 
 async function loadPages(port: number): Promise<Handler> {

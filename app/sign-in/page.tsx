@@ -10,8 +10,8 @@ export default async function SignInPage({
   searchParams: Promise<Record<string, string | undefined>>;
 }) {
   const { next = "/", failure } = await searchParams;
-  const { access, services } = runtime().parts;
+  const { access, settings } = runtime().parts;
   const { error } = await runtime().call("overview", await headers());
-  const method = access.oidc ? "provider" : services.settings.auth;
+  const method = access.oidc ? "provider" : settings.auth;
   return <SignIn method={method} next={next} failure={failure} problem={error} />;
 }

@@ -1,7 +1,7 @@
 import { leadingNote } from "@/lib/model/outages/leading-note";
+import type { NoteView } from "@/lib/model/outages/note-view";
 import type { Credit } from "@/lib/model/outages/outage";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
-import type { NoteView } from "@/lib/model/outages/row-notes";
 import { Credited } from "@/components/ui/text/person";
 import { Prose } from "@/components/ui/text/prose";
 import { Time } from "@/components/ui/text/time";

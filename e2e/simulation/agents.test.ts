@@ -15,19 +15,19 @@ async function begin() {
   history.director.calm = true;
   site.start();
   await history.time.pass(200);
-  const { services } = site.life.maintenance;
-  return { history, site, services, codes: () => services.problems.all().map(({ code }) => code) };
+  const { life } = site;
+  return { history, site, life, codes: () => life.problems.all().map(({ code }) => code) };
 }
 
 test("with the reporter away a drain waits, then asks, and goes on without once a person says so", async () => {
-  const { history, site, services, codes } = await begin();
+  const { history, site, life, codes } = await begin();
   const { time, people, world, checks } = history;
-  services.computeManagement.hear("gone", null);
+  life.computeManagement.hear("gone", null);
   people.request(site, "alice", { action: "drain", targets: "r2" }, 5);
   await time.pass(50_000);
-  expect(services.operations.active()).toMatchObject([{ waiting: { on: "computes" } }]);
+  expect(life.operations.active()).toMatchObject([{ waiting: { on: "computes" } }]);
   await time.pass(20_000);
-  expect(services.operations.active()).toMatchObject([
+  expect(life.operations.active()).toMatchObject([
     { questions: [{ code: "computes-not-drained", message: expect.stringContaining("does not hear from") }] },
   ]);
   expect([codes().sort(), world.isEvicted("r2")]).toEqual([["computes-unmanaged", "needs-answer"], false]);
@@ -35,10 +35,10 @@ test("with the reporter away a drain waits, then asks, and goes on without once 
   people.answer(site, "alice", 0);
   await time.pass(15_000);
   expect(world.isEvicted("r2")).toBe(true);
-  const acting = { desk: site.life.maintenance, watch: site.life.problemWatch, caller: callerFor("alice") };
+  const acting = { ...site.life, caller: callerFor("alice") };
   people.attempt(site, "the closing", () => close(acting, ["warren:computes-unmanaged"], "given up"));
   await time.pass(30_000);
-  expect([services.computeManagement.isOn, services.computeDrains.all(), codes(), checks.failures]).toEqual([
+  expect([life.computeManagement.isOn, life.computeDrains.all(), codes(), checks.failures]).toEqual([
     false,
     [],
     [],
@@ -47,18 +47,18 @@ test("with the reporter away a drain waits, then asks, and goes on without once 
 });
 
 test("a drain that was confirmed with its computes still asks once the reporter is given up", async () => {
-  const { history, site, services } = await begin();
+  const { history, site, life } = await begin();
   const { time, people, world } = history;
-  services.computeManagement.hear("gone", null);
+  life.computeManagement.hear("gone", null);
   await time.pass(70_000);
   people.request(site, "alice", { action: "drain", targets: "r2" }, 5);
   await time.pass(5000);
-  const acting = { desk: site.life.maintenance, watch: site.life.problemWatch, caller: callerFor("alice") };
+  const acting = { ...site.life, caller: callerFor("alice") };
   people.attempt(site, "the closing", () => close(acting, ["warren:computes-unmanaged"], "given up"));
   await time.pass(30_000);
-  expect([services.computeManagement.isOn, world.isEvicted("r2")]).toEqual([false, false]);
-  expect(services.operations.active()).toMatchObject([{ questions: [{ code: "computes-not-drained" }] }]);
-  expect(nextStep(services.cache.rabbit("r2"), services.memories.contextOf("r2"))).toContain("needs an answer");
+  expect([life.computeManagement.isOn, world.isEvicted("r2")]).toEqual([false, false]);
+  expect(life.operations.active()).toMatchObject([{ questions: [{ code: "computes-not-drained" }] }]);
+  expect(nextStep(life.cache.rabbit("r2"), life.memories.contextOf("r2"))).toContain("needs an answer");
 
   people.answer(site, "alice", 0);
   await time.pass(15_000);
@@ -66,37 +66,37 @@ test("a drain that was confirmed with its computes still asks once the reporter 
 });
 
 test("a worker that keeps calling and never begins its command is a problem", async () => {
-  const { history, site, services, codes } = await begin();
+  const { history, site, life, codes } = await begin();
   const { time, people } = history;
   async function callFor(seconds: number) {
     for (let second = 0; second < seconds; second++) {
-      services.workers.see("full disk", { commands: [COMMAND], takes: "any" }, "mgmt1");
+      life.workers.see("full disk", { commands: [COMMAND], takes: "any" }, "mgmt1");
       await time.pass(1000);
     }
   }
   await callFor(1);
   people.request(site, "alice", { action: "roll", targets: "r2", run: COMMAND }, 5);
   await callFor(50);
-  expect([services.operations.active(), codes()]).toMatchObject([[{ waiting: { on: "work" } }], []]);
+  expect([life.operations.active(), codes()]).toMatchObject([[{ waiting: { on: "work" } }], []]);
   await callFor(60);
-  expect(services.problems.all()).toMatchObject([{ id: "r2:work-not-begun", urgent: true }]);
+  expect(life.problems.all()).toMatchObject([{ id: "r2:work-not-begun", urgent: true }]);
   await time.pass(10_000);
   expect(codes()).toEqual(["no-client"]);
 });
 
 test("a worker that goes silent in the middle of a command is a problem, and its rabbit keeps its place", async () => {
-  const { history, site, services, codes } = await begin();
+  const { history, site, life, codes } = await begin();
   const { time, people, world } = history;
   people.request(site, "alice", { action: "roll", targets: "r[2-3]" }, 5);
   await time.pass(1000);
-  const [{ operation }] = services.operations.active();
+  const [{ operation }] = life.operations.active();
   // No twin, no reboot and no new start.
   history.dice.chance = () => false;
   new RollClient(history, site, operation, () => {}).start(30_000);
   await time.pass(60_000);
   expect(codes()).not.toContain("work-unknown");
   await time.pass(40_000);
-  expect(services.problems.get("r2:work-unknown")).toMatchObject({
+  expect(life.problems.get("r2:work-unknown")).toMatchObject({
     urgent: true,
     text: expect.stringContaining("gone silent"),
   });

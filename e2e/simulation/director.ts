@@ -139,9 +139,7 @@ export class Director {
     const { sites, world, flux, people, tell, rule, planning } = this.history;
     tell("Someone tidies up");
     for (const job of world.jobs) flux.endJob(job);
-    const active = sites.flatMap(
-      ({ life }) => life?.maintenance.services.operations.active().filter(isUnfinished) ?? [],
-    );
+    const active = sites.flatMap(({ life }) => life?.operations.active().filter(isUnfinished) ?? []);
     for (const site of sites) {
       site.faults.brokenRabbit = null;
       if (rule) people.setRules(site, "resume");

@@ -137,7 +137,7 @@ export class History {
         await new Operator(this, director.otherTools).followRemedies();
 
       // Each round frees every slot, and so lets one step go at least.
-      const steps = () => sites.flatMap(({ life }) => life?.maintenance.services.operations.active() ?? []);
+      const steps = () => sites.flatMap(({ life }) => life?.operations.active() ?? []);
       const waiting = () => steps().some(isUnfinished);
       for (let round = 0; round < 60 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {
         director.tidyUp();

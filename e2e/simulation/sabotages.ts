@@ -39,7 +39,7 @@ export const SABOTAGES = [
   one("destroyer-not-a-job", "model/objects/object-index", '(state === "Proposal" ? [] : destroys)', "[]"),
   one("no-settle-time", "maintenance/actions/stages", "return Math.max(0, needed - (quietFor ?? 0));", "return 0;"),
   one("no-wait-for-status", "maintenance/actions/stages", 'storage.status === "Ready" && !storage.testing', "false"),
-  one("no-fresh-count", "maintenance/engine/admission/admission", "await reads.ofFleet()", "this.services.cache.index"),
+  one("no-fresh-count", "maintenance/engine/admission/admission", "await reads.ofFleet()", "this.needs.cache.index"),
   one(
     "settle-skips-versions",
     "maintenance/engine/memory/settle-clock",
@@ -47,7 +47,7 @@ export const SABOTAGES = [
     "",
   ),
   one("lost-write-assumed-made", "maintenance/engine/next-move", 'outcome: "not-applied"', 'outcome: "applied"'),
-  one("read-fresh-for-50s", "maintenance/engine/situation-of", "FRESH_FOR = 5000", "FRESH_FOR = 50_000"),
+  one("read-fresh-for-50s", "maintenance/engine/rabbit-reader", "FRESH_FOR = 5000", "FRESH_FOR = 50_000"),
   one("lease-given-up-early", "maintenance/engine/admission/admission", "if (left === 0) return", "if (true) return"),
   one("sent-write-overtaken", "maintenance/scheduling/schedule", "override || sent ? 0", "override ? 0"),
   one("sent-write-loses-slot", "maintenance/scheduling/schedule", " && !claim.sent) continue", ") continue"),
@@ -89,7 +89,7 @@ export const SABOTAGES = [
   ),
   all(
     "slow-read-hides-job",
-    one("", "maintenance/engine/situation-of", "if (!read || !cached?.length) return read;", "return read;"),
+    one("", "maintenance/engine/rabbit-reader", "if (!read || !cached?.length) return read;", "return read;"),
     one(
       "",
       "cluster/fresh-read",
@@ -108,12 +108,7 @@ export const SABOTAGES = [
     "[]",
   ),
   one("changed-steps-refused", "maintenance/requests/confirm", "given.acceptChangedSteps === true", "false"),
-  one(
-    "restore-overtakes-disable",
-    "maintenance/requests/confirm",
-    " && !isOutdated(services, name, reads.get(name))",
-    "",
-  ),
+  one("restore-overtakes-disable", "maintenance/requests/confirm", " && !isOutdated(needs, name, reads.get(name))", ""),
   one(
     "new-reason-not-written",
     "maintenance/actions/descriptors/disable",
@@ -138,15 +133,15 @@ export const SABOTAGES = [
   one("restore-trusts-pod", "model/rabbits/software", "daemons.length > 0 || !nnfNode", "true"),
   one(
     "no-rights-asked-before-first-read",
-    "maintenance/requests/chosen-steps",
+    "maintenance/requests/authorizer",
     "steps.flatMap(({ rabbit: name, operation }) =>",
     "steps.filter(({ rabbit }) => cache.rabbit(rabbit)).flatMap(({ rabbit: name, operation }) =>",
   ),
   one(
     "settle-by-time-of-day",
-    "maintenance/engine/services",
-    "createServices(given: Given) {",
-    "createServices(given: Given) { given.clock = { ...given.clock, elapsed: given.clock.now };",
+    "maintenance/maintenance",
+    "buildMaintenance(needs: Needs) {",
+    "buildMaintenance(needs: Needs) { needs.clock = { ...needs.clock, elapsed: needs.clock.now };",
   ),
   one(
     "refused-unmark-tried-for-ever",
@@ -167,7 +162,7 @@ export const SABOTAGES = [
   one(
     "refusal-recorded-for-unknown-names",
     "maintenance/requests/confirm",
-    "shown.rabbits.filter(({ name }) => services.cache.rabbit(name))",
+    "shown.rabbits.filter(({ name }) => cache.rabbit(name))",
     "shown.rabbits",
   ),
   all(
@@ -213,7 +208,7 @@ export const SABOTAGES = [
     one("out-with-no-client", "maintenance/engine/admission/gates", 'operation.client === "gone"', "false"),
     one(
       "drained-meanwhile-unasked",
-      "maintenance/engine/next-move",
+      "maintenance/engine/situations",
       "takenMeanwhile(step, ",
       "false && takenMeanwhile(step, ",
     ),
@@ -245,10 +240,10 @@ export const SABOTAGES = [
       "operation.approval && operation.request.actor === caller.name",
       "false",
     ),
-    one("anyone-reports-work", "maintenance/rolls/work", "neededFor(services, chosen()),", "[],"),
+    one("anyone-reports-work", "maintenance/rolls/work", "authorizer.neededFor(chosen()),", "[],"),
     one("anyone-is-a-client", "maintenance/rolls/work", "if (lack) throw", "if (false) throw"),
     one("work-reported-early", "maintenance/rolls/work", 'phaseOf(step) !== "at-work" && !hasOpenWork(step)', "false"),
-    one("anyone-resumes", "maintenance/requests/pause", "neededToMake(services, caller, steps)", "[]"),
+    one("anyone-resumes", "maintenance/requests/pause", "authorizer.neededToMake(caller, steps)", "[]"),
   ),
   ...among(
     "computes",
@@ -334,7 +329,7 @@ export const SABOTAGES = [
     one("disable-clears-crash", "model/problems/node-checks", "!open && wasSwitchedOff &&", ""),
     one("restart-forgets-problems", "store/problem-store", '"closed_at IS NULL"', '"0"'),
     one("pod-missed-for-ever", "record/problems/rabbit-looks", "dueTimes.push(now + left);", ""),
-    one("never-back-unnoticed", "maintenance/engine/rabbit-facts", "restoring ? startOf(restoring) : null", "null"),
+    one("never-back-unnoticed", "maintenance/engine/fact-finder", "restoring ? startOf(restoring) : null", "null"),
     one("job-makes-nothing-urgent", "model/problems/check", "rabbit.jobs?.length !== 0", "false"),
     one("cleared-while-unseen", "server/monitoring/problem-news", "!problems.get(id))", "!problems.get(id)?.seen)"),
     one(
@@ -365,13 +360,13 @@ export const SABOTAGES = [
     ),
     one(
       "unseen-fault-given-to-flux",
-      "maintenance/engine/rabbit-facts",
+      "maintenance/engine/fact-finder",
       "!problem.closed &&",
       "problem.seen && !problem.closed &&",
     ),
     one("late-fault-unasked", "maintenance/actions/guards/open-faults", "(operation && asksLater)", "operation"),
     one("present-fault-closed", "maintenance/problems/acts", "if (!isClosable(problem))", "if (false)"),
-    one("anyone-acknowledges", "maintenance/problems/acts", "    needs,\n", "    [],\n"),
+    one("anyone-acknowledges", "maintenance/problems/acts", "    rights,\n", "    [],\n"),
     one(
       "ack-erases-notes",
       "maintenance/problems/acts",
@@ -454,7 +449,7 @@ export const SABOTAGES = [
   one(
     "veto-ignores-people",
     "maintenance/engine/veto",
-    "return !dequal(circumstancesOf(services, current, rabbit, read), decidedIn);",
+    "return !dequal(circumstancesOf(needs, current, rabbit, read), decidedIn);",
     "return false;",
   ),
   ...among(

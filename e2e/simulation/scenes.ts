@@ -200,7 +200,7 @@ export function scenesOf(history: History, director: Director, name: string) {
         at(1000, 2000, () => otherTools.putBack("r1"));
       }),
   };
-  const first = () => site.life?.maintenance.services.operations.active()[0];
+  const first = () => site.life?.operations.active()[0];
   const planned = {
     "a start that Warren is not there for": () => {
       const notBefore = new Date(EPOCH + time.now + 20_000).toISOString();

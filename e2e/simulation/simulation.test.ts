@@ -32,7 +32,7 @@ test("a client can take up a roll whose first stored step is damaged", async () 
   const notBefore = new Date(EPOCH + 10_000).toISOString();
   people.request(site, "alice", { action: "roll", targets: "r[1-2]", notBefore, stopAfter: 2 }, 5);
   await time.pass(1000);
-  const [first] = site.life.maintenance.services.operations.active();
+  const [first] = site.life.operations.active();
   site.crash(first);
   await time.pass(5000);
   new RollClient(history, site, first.operation, (_rabbit, exit) => exit("done")).start();

@@ -1,13 +1,12 @@
 // One Warren through its restarts: the real engine, store, feed and webhook news, on a simulated clock and network.
+import { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
-import { Maintenance } from "@/lib/maintenance/maintenance";
-import { createServices } from "@/lib/maintenance/engine/services";
+import { buildMaintenance } from "@/lib/maintenance/maintenance";
 import { startJobReads } from "@/lib/record/jobs/start-jobs";
+import { buildRecord } from "@/lib/record/record-parts";
 import { Feed } from "@/lib/server/live/feed";
 import { startNews } from "@/lib/server/monitoring/news";
 import type { Step } from "@/lib/maintenance/operations/operation";
-import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
-import { watchProblems } from "@/lib/maintenance/problems/watch-problems";
 import type { Settings } from "@/lib/server/settings/settings";
 import { Database } from "@/lib/store/database";
 import { followApiLog } from "./world/api-log";
@@ -47,7 +46,9 @@ function emptyDatabase(site: string) {
   return database;
 }
 
-export type Life = { maintenance: Maintenance; problemWatch: ProblemWatch; feed: Feed; startedAt: number };
+/** All the parts of one Warren, from a start to the next crash. */
+export type Life = Parameters<typeof buildMaintenance>[0] &
+  ReturnType<typeof buildMaintenance>["parts"] & { feed: Feed; startedAt: number };
 
 export class Site {
   faults = new Faults();
@@ -151,23 +152,27 @@ export class Site {
       warn() {},
       error: ({ err }: { err: unknown }) => checks.fail(6, `${this.name} logged ${String(err)}`),
     };
-    const services = createServices({
-      settings: this.settings,
-      clusterName: "simulated",
-      database,
-      log,
+    const cache = new ClusterCache({ cluster, clock, chance: dice });
+    const basics = {
       cluster,
+      cache,
+      database,
       clock,
       chance: dice,
-    });
-    const [maintenance, problemWatch] = [new Maintenance(services), watchProblems(services)];
-    const feed = new Feed(services, problemWatch);
+      log,
+      settings: this.settings,
+      clusterName: "simulated",
+    };
+    const recordParts = buildRecord(basics);
+    const maintenance = buildMaintenance({ ...basics, ...recordParts });
+    const core = { ...basics, ...recordParts, ...maintenance.parts };
+    const life = { ...core, feed: new Feed(core), startedAt };
     // No job here has objects on its rabbits or computes.
-    void startJobReads(services, { listParts: async () => [] });
-    startNews(services, feed, this.chat.connect(clock));
-    this.life = { maintenance, problemWatch, feed, startedAt };
-    checks.follow(this, services, feed);
-    if (history.hasApiLog) this.onLogged = followApiLog(services, world.acts);
+    void startJobReads(life, { listParts: async () => [] });
+    startNews(life, this.chat.connect(clock));
+    this.life = life;
+    checks.follow(this, life);
+    if (history.hasApiLog) this.onLogged = followApiLog(life, world.acts);
     maintenance.start();
   }
 
@@ -184,7 +189,7 @@ export class Site {
   crash(damaged?: Step) {
     if (!this.life) return;
     const { time, dice, tell, checks } = this.history;
-    const { operations } = this.life.maintenance.services;
+    const { operations } = this.life;
     tell(`${this.name} crashes`);
     const step =
       damaged ?? (dice.chance(0.1) && operations.active().find(({ pending, marked }) => !pending && !marked));

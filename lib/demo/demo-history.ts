@@ -8,57 +8,57 @@ import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { isCauseKind, reasonOf } from "@/lib/model/outages/outage";
 import type { Period } from "@/lib/model/outages/outages";
 import { addIncidents, ENTRIES } from "./past/incidents";
-import { addEntry, DAY, type Parts } from "./past/past";
+import { addEntry, DAY, type PastNeeds } from "./past/past";
 import { addRoll } from "./past/roll";
 import { addSpace } from "./past/space";
 
 const WATCHED_FOR = 40 * DAY;
 
 /** What is out now has been watched since it began. */
-function backdateOutages(parts: Parts, rabbit: string, now: number): Period[] {
-  const beginnings = parts.history.openCauses(rabbit).map((cause) => {
+function backdateOutages(needs: PastNeeds, rabbit: string, now: number): Period[] {
+  const beginnings = needs.history.openCauses(rabbit).map((cause) => {
     const seenAt = Math.max(cause.beganAt ?? cause.seenAt, now - 2 * DAY);
-    writeCause(parts.database, rabbit, { ...cause, seenAt }, cause);
+    writeCause(needs.database, rabbit, { ...cause, seenAt }, cause);
     const [beginning] = (isCauseKind(cause.kind) && ENTRIES[cause.kind]) || [];
-    if (beginning) addEntry(parts, seenAt, rabbit, { ...beginning, actor: cause.by, reason: reasonOf(cause)?.text });
+    if (beginning) addEntry(needs, seenAt, rabbit, { ...beginning, actor: cause.by, reason: reasonOf(cause)?.text });
     return seenAt;
   });
   return beginnings.length > 0 ? [{ since: Math.min(...beginnings), until: Infinity }] : [];
 }
 
-function writePast(parts: Parts): void {
-  const { history, database, clock, cache } = parts;
+function writePast(needs: PastNeeds): void {
+  const { history, database, clock, cache } = needs;
   const now = clock.now();
   const fleet = present([...history.stays().keys()].sort(compareNames).map((name) => cache.rabbit(name)));
   const outages = [
-    ...addIncidents(parts, fleet, now),
-    ...addRoll(parts, fleet, now),
-    ...fleet.flatMap(({ name }) => backdateOutages(parts, name, now)),
+    ...addIncidents(needs, fleet, now),
+    ...addRoll(needs, fleet, now),
+    ...fleet.flatMap(({ name }) => backdateOutages(needs, name, now)),
   ];
-  addSpace(parts, fleet, outages, { since: now - WATCHED_FOR, until: now });
+  addSpace(needs, fleet, outages, { since: now - WATCHED_FOR, until: now });
   database.run("UPDATE gaps SET to_at = ? WHERE from_at = ?", [now - WATCHED_FOR, EVER]);
 }
 
 /** The cluster does not tell when a drive died. The exhibits date its problem back, and the rest of the past follows. */
-function followDeadDrive(parts: Parts): void {
-  parts.problems.on("changed", ({ code, number, rabbit: name, since }, before) => {
-    const rabbit = code === "failed-drive" && before && since < before.since && name && parts.cache.rabbit(name);
+function followDeadDrive(needs: PastNeeds): void {
+  needs.problems.on("changed", ({ code, number, rabbit: name, since }, before) => {
+    const rabbit = code === "failed-drive" && before && since < before.since && name && needs.cache.rabbit(name);
     if (!rabbit) return;
     const time = Date.parse(since);
-    parts.database.run("UPDATE drive_failures SET failed_at = ? WHERE problem = ?", [time, number]);
+    needs.database.run("UPDATE drive_failures SET failed_at = ? WHERE problem = ?", [time, number]);
     for (const { slot, status } of deadDrives(rabbit))
-      addEntry(parts, time, rabbit.name, { action: "health", message: `Now: drive ${slot} ${status}.` });
+      addEntry(needs, time, rabbit.name, { action: "health", message: `Now: drive ${slot} ${status}.` });
   });
 }
 
 /** It waits for Warren's first look at the fleet. */
-export function giveDemoHistory(parts: Parts): void {
-  const { history, database } = parts;
+export function giveDemoHistory(needs: PastNeeds): void {
+  const { history, database } = needs;
   function give() {
-    database.transaction(() => writePast(parts));
+    database.transaction(() => writePast(needs));
     history.load();
   }
-  followDeadDrive(parts);
+  followDeadDrive(needs);
   if (history.begins === null) history.once("begun", give);
   else give();
 }

@@ -1,17 +1,32 @@
 // A month of jobs that have ended, some of them badly, and the earlier steps of the jobs that the demo starts with.
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import { type EndedJob, type Hit, newStory, type Stay } from "@/lib/model/jobs/job-story";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import type { Problem } from "@/lib/model/problems/problem";
+import type { History } from "@/lib/record/history/history";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
+import type { Database } from "@/lib/store/database";
 import { writeEndedJob } from "@/lib/store/ended-job-rows";
+import type { JobStore } from "@/lib/store/job-store";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { fluxId, JOB_NAMES, USER_IDS } from "./fleet/jobs";
 
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const MOST_A_DAY = 60;
 
-type Parts = Pick<Services, "cache" | "clock" | "database" | "history" | "jobs" | "jobStore" | "problems">;
+type Needs = {
+  cache: ClusterCache;
+  database: Database;
+  history: History;
+  problems: ProblemStore;
+  jobs: JobBoard;
+  jobStore: JobStore;
+  clock: Clock;
+};
+
 type Rabbit = { name: string; computes: { name: string }[] };
 
 /** The same month at every start. */
@@ -106,7 +121,7 @@ function victimOf(serial: number, rabbit: Rabbit, { number, code, text, since, c
   return { ...job, hits: [{ ...hit, until: mended }, stuckIn(job, "PostRun", why)] };
 }
 
-function monthOfJobs({ cache, clock, jobs, problems }: Parts): EndedJob[] {
+function monthOfJobs({ cache, clock, jobs, problems }: Needs): EndedJob[] {
   const [now, fleet] = [clock.now(), cache.rabbits()];
   const faults = problems
     .closedIn({ since: now - 30 * DAY, until: now }, { limit: 1000 })
@@ -139,7 +154,7 @@ function monthOfJobs({ cache, clock, jobs, problems }: Parts): EndedJob[] {
   return [...ordinary.filter((job) => !meetsFault(job)), ...victims, ...litterers];
 }
 
-function giveEarlierSteps({ jobStore }: Parts): void {
+function giveEarlierSteps({ jobStore }: Needs): void {
   for (const [serial, [key, story]] of [...jobStore.live].entries()) {
     const last = story.stays.at(-1);
     if (!last) continue;
@@ -150,13 +165,13 @@ function giveEarlierSteps({ jobStore }: Parts): void {
 }
 
 /** It waits for the demo's history, whose faults hit some of these jobs. */
-export function giveDemoEndedJobs(parts: Parts): void {
-  const { history, database } = parts;
+export function giveDemoEndedJobs(needs: Needs): void {
+  const { history, database } = needs;
   const giveSoon = () =>
     setImmediate(() => {
-      const jobs = monthOfJobs(parts);
+      const jobs = monthOfJobs(needs);
       database.transaction(() => jobs.forEach((job) => writeEndedJob(database, job)));
-      giveEarlierSteps(parts);
+      giveEarlierSteps(needs);
     });
   if (history.begins === null) history.once("begun", giveSoon);
   else giveSoon();

@@ -1,6 +1,7 @@
 // What the demo's people have in hand when a visitor arrives: notes on a dead drive, a roll, and a plan for later.
 // They ask as anyone would, so all of it can be followed, answered and cancelled.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Log } from "@/lib/common/log";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { isWarning } from "@/lib/maintenance/actions/guards/findings";
 import { AuditRecord } from "@/lib/record/audit/record";
@@ -9,12 +10,14 @@ import { isRefusal } from "@/lib/common/refusal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { idOf } from "@/lib/model/problems/problem";
 import type { Ask } from "@/lib/maintenance/planning/ask";
-import { acknowledge, type Acting, addNote } from "@/lib/maintenance/problems/acts";
-import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
-import { confirm } from "@/lib/maintenance/requests/confirm";
-import type { Desk } from "@/lib/maintenance/requests/desk";
+import { acknowledge, type Acting, type ActNeeds, addNote } from "@/lib/maintenance/problems/acts";
+import { confirm, type ConfirmNeeds } from "@/lib/maintenance/requests/confirm";
+import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
 import type { Scene } from "./fleet/demo-fleet";
 import { NEWER_FIRMWARE } from "./technician";
+
+type Needs = ConfirmNeeds &
+  ActNeeds & { computeManagement: ComputeManagement; log: Log; settings: { readOnly: boolean } };
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 const LOOK_EVERY = 100;
@@ -39,35 +42,39 @@ async function until<Found>(find: () => Found | undefined | false): Promise<Foun
   }
 }
 
-async function request(desk: Desk, caller: Caller, ask: Ask, reason: string, tries = MOST_TRIES): Promise<void> {
-  const { id, confirmation, rabbits } = await desk.planner.preview(caller, ask);
+async function request(
+  needs: ConfirmNeeds,
+  caller: Caller,
+  ask: Ask,
+  reason: string,
+  tries = MOST_TRIES,
+): Promise<void> {
+  const { id, confirmation, rabbits } = await needs.planner.preview(caller, ask);
   const warnings = rabbits.flatMap(({ findings }) => findings.filter(isWarning).map(({ code }) => code));
   try {
-    await confirm(desk, caller, { planId: id, reason, confirmation, acknowledge: warnings, acceptChangedSteps: true });
+    await confirm(needs, caller, { planId: id, reason, confirmation, acknowledge: warnings, acceptChangedSteps: true });
   } catch (error) {
     if (tries === 1 || !isRefusal(error) || error.code !== "plan-changed") throw error;
-    await request(desk, caller, ask, reason, tries - 1);
+    await request(needs, caller, ask, reason, tries - 1);
   }
 }
 
-async function writeNotes(desk: Desk, watch: ProblemWatch, { rabbit, since }: Scene["deadDrive"]): Promise<void> {
-  const { services } = desk;
+async function writeNotes(needs: Needs, { rabbit, since }: Scene["deadDrive"]): Promise<void> {
   function actingAfter(minutes: number, name: string): Acting {
-    const clock = { ...services.clock, now: () => since.getTime() + minutes * MINUTE };
-    const then = { ...services, clock, record: new AuditRecord(services.database, clock) };
-    return { desk: { ...desk, services: then }, watch, caller: person(name) };
+    const clock = { ...needs.clock, now: () => since.getTime() + minutes * MINUTE };
+    return { ...needs, clock, record: new AuditRecord(needs.database, clock), caller: person(name) };
   }
-  const problem = await until(() => watch.current().get(idOf(rabbit, "failed-drive")));
+  const problem = await until(() => needs.problemWatch.current().get(idOf(rabbit, "failed-drive")));
   // The demo's past has Warren watching when the drive failed.
-  services.problems.put({ ...problem, since: since.toISOString(), raisedAt: since.toISOString() });
+  needs.problems.put({ ...problem, since: since.toISOString(), raisedAt: since.toISOString() });
   const known = { note: "Case 5410, drive ordered", until: morningIn(14) };
   await acknowledge(actingAfter(35, "operator"), [problem.id], known);
   await addNote(actingAfter(220, "admin"), [problem.id], "The drive has shipped, and is due in three days");
 }
 
 /** A site's settings may refuse any of them, as `--read-only` does. */
-export async function startExhibits(desk: Desk, watch: ProblemWatch, { deadDrive, toRoll, cabinet }: Scene) {
-  const { cache, computeManagement, settings, log } = desk.services;
+export async function startExhibits(needs: Needs, { deadDrive, toRoll, cabinet }: Scene) {
+  const { cache, computeManagement, settings, log } = needs;
   if (settings.readOnly) return;
   await until(() => cache.live && computeManagement.isOn);
   const roll: Ask = {
@@ -85,7 +92,7 @@ export async function startExhibits(desk: Desk, watch: ProblemWatch, { deadDrive
     dueBy: morningIn(4),
   };
   const leaveOut = (error: unknown) => log.warn({ err: error }, "the demo goes without one of its exhibits");
-  await writeNotes(desk, watch, deadDrive).catch(leaveOut);
-  await request(desk, person("operator"), roll, `Drive firmware ${NEWER_FIRMWARE}`).catch(leaveOut);
-  await request(desk, person("admin"), drain, "Coolant work").catch(leaveOut);
+  await writeNotes(needs, deadDrive).catch(leaveOut);
+  await request(needs, person("operator"), roll, `Drive firmware ${NEWER_FIRMWARE}`).catch(leaveOut);
+  await request(needs, person("admin"), drain, "Coolant work").catch(leaveOut);
 }

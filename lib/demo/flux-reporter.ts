@@ -1,16 +1,20 @@
 // What `warren watch-flux --manage-computes` would do with the demo's Flux.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ComputeManager } from "@/lib/client/reporter/compute-manager";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { present } from "@/lib/common/collections";
+import type { ComputeOrders } from "@/lib/maintenance/computes/compute-orders";
 import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
-import type { Maintenance } from "@/lib/maintenance/maintenance";
 import { FAILED_UNMOUNT, LOST_LINK } from "@/lib/model/flux/drains";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { hasRun } from "@/lib/model/jobs/job-words";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { JOB_NAMES } from "./fleet/jobs";
 import { FluxDrains } from "./flux-drains";
+
+type Needs = { cache: ClusterCache; jobs: JobBoard; computeOrders: ComputeOrders };
 
 const REPORT_EVERY = 3000;
 const COMMAND_TAKES = 500;
@@ -34,7 +38,7 @@ function jobOf(workflow: WorkflowObject): FluxReport["jobs"][number] {
   return [...known, expiration, "running", started];
 }
 
-async function manageComputes({ services: { cache }, computeOrders }: Maintenance, drains: FluxDrains): Promise<never> {
+async function manageComputes({ cache, computeOrders }: Needs, drains: FluxDrains): Promise<never> {
   const hosts = () => compressHostlist(cache.rabbits().flatMap(({ computes }) => computes.map(({ name }) => name)));
   const manager = new ComputeManager(
     "demo",
@@ -48,11 +52,11 @@ async function manageComputes({ services: { cache }, computeOrders }: Maintenanc
   for (;;) await manager.turn().catch(() => sleep(REPORT_EVERY));
 }
 
-export function startFluxReporter(maintenance: Maintenance) {
+export function startFluxReporter(needs: Needs) {
   const {
     cache,
     jobs: { flux },
-  } = maintenance.services;
+  } = needs;
   const drains = new FluxDrains();
   /** flux-coral2 drains a compute when its link goes down, and never undrains it. */
   let unlinked = new Set<string>();
@@ -94,7 +98,7 @@ export function startFluxReporter(maintenance: Maintenance) {
         })),
       ],
     });
-    if (isFirst) void manageComputes(maintenance, drains);
+    if (isFirst) void manageComputes(needs, drains);
   }
   cache.on("status", () => flux.view ?? report());
   setInterval(report, REPORT_EVERY).unref();

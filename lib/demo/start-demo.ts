@@ -31,13 +31,13 @@ export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   return {
     server,
     token,
-    joinIn: ({ maintenance, problemWatch }: Joined) => {
-      giveDemoHistory(maintenance.services);
-      startTechnician(new KubeClient(send), maintenance.services.operations);
-      startWorker(new KubeClient(send), maintenance);
-      startFluxReporter(maintenance);
-      giveDemoEndedJobs(maintenance.services);
-      void startExhibits(maintenance, problemWatch, scene);
+    joinIn: (warren: Joined) => {
+      giveDemoHistory(warren);
+      startTechnician(new KubeClient(send), warren.operations);
+      startWorker(new KubeClient(send), warren);
+      startFluxReporter(warren);
+      giveDemoEndedJobs(warren);
+      void startExhibits(warren, scene);
     },
     stop: async () => {
       await stopControllers();

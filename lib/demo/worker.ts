@@ -1,9 +1,9 @@
 // The demo's `warren worker`. Its commands act on the simulated rabbits, and no process is started.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Progress, type Runs, Worker } from "@/lib/client/worker/worker";
+import type { Chance } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
-import type { Maintenance } from "@/lib/maintenance/maintenance";
-import { takeWorkerCall } from "@/lib/maintenance/rolls/worker-calls";
+import { takeWorkerCall, type WorkerCallNeeds } from "@/lib/maintenance/rolls/worker-calls";
 import type { KubeClient } from "./client/kube-client";
 import { updateFirmware } from "./technician";
 
@@ -13,8 +13,8 @@ const COMMAND_TAKES = 5000;
 const LONGEST = 30 * 60_000;
 const WAIT_FOR_WORK = 2000;
 
-export function startWorker(client: KubeClient, maintenance: Maintenance): void {
-  const { operations, clock, chance } = maintenance.services;
+export function startWorker(client: KubeClient, needs: WorkerCallNeeds & { chance: Chance }): void {
+  const { operations, clock, chance } = needs;
   let selfTests = 0;
   const commands: Record<string, (rabbit: string, operation: string) => Promise<void>> = {
     firmware: (rabbit, operation) =>
@@ -53,7 +53,7 @@ export function startWorker(client: KubeClient, maintenance: Maintenance): void 
   };
 
   const identity = { name: NAME, host: NAME, instance: NAME, commands: Object.keys(commands) };
-  const worker = new Worker({ identity, runs, clock, call: (call) => takeWorkerCall(maintenance, CALLER, call) });
+  const worker = new Worker({ identity, runs, clock, call: (call) => takeWorkerCall(needs, CALLER, call) });
   void (async () => {
     for (;;) await worker.turn({ takes: "any", wait: WAIT_FOR_WORK }).catch(() => sleep(WAIT_FOR_WORK));
   })();

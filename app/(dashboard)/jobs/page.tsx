@@ -12,5 +12,5 @@ export default async function Page({ searchParams }: { searchParams: Promise<Rec
   const result = await runtime().call("jobs", await headers(), jobsQuery(filter));
   const first = result.error ? undefined : result.reply;
   if (!stringbool().safeParse(filter.ended).data) return <JobsScreen first={first} />;
-  return <EndedScreen first={first} keptFor={runtime().parts.services.settings.keepJobs} />;
+  return <EndedScreen first={first} keptFor={runtime().parts.settings.keepJobs} />;
 }

@@ -105,7 +105,7 @@ export class ComputeChecks {
   /** The reporter has been at work for a while. */
   atRest(site: Site) {
     const { world, time, checks } = this.history;
-    const { operations, database } = site.life.maintenance.services;
+    const { operations, database } = site.life;
     for (const rabbit of world.names) {
       const isBack = world.isServing(rabbit) && world.readsReady(rabbit) && !world.isWithheld(rabbit);
       const isSettled = time.now - world.pastOf(rabbit).changedAt > 15_000 && operations.activeOn(rabbit).length === 0;

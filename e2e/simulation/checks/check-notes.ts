@@ -58,7 +58,7 @@ export class NoteChecks {
   check() {
     const { checks } = this.history;
     const { name, life } = this.site;
-    const { problems } = life.maintenance.services;
+    const { problems } = life;
     for (const rabbit of this.#failedWork.keys())
       if (!problems.get(`${rabbit}:work-failed`))
         checks.fail(12, `The failed work on ${rabbit} is on no list of ${name}.`);

@@ -64,7 +64,7 @@ export class OutageChecks {
       if (this.site.seesFrom() > act.until) return;
       const { lostToFluxUntil } = world.look(act.rabbit);
       const isBack = lostToFluxUntil < time.now - REACTS_WITHIN && world.faults.on(act.rabbit).length === 0;
-      const isListed = this.site.life.maintenance.services.problems.ofRabbit(act.rabbit).length > 0;
+      const isListed = this.site.life.problems.ofRabbit(act.rabbit).length > 0;
       this.#sights.get(act).endsWithin = [act.until, isBack && !isListed ? time.now : Infinity];
     });
   }
@@ -129,7 +129,7 @@ export class OutageChecks {
     const { name, life } = this.site;
     for (const rabbit of world.names) {
       const fail = (words: string) => checks.fail(18, `${name} ${words}.`);
-      const outages = life.maintenance.services.history.outages(rabbit, { since: 0, until: Infinity });
+      const outages = life.history.outages(rabbit, { since: 0, until: Infinity });
       const causes = outages.flatMap((outage) => outage.causes).filter(({ kind }) => kind in FLAG_OF);
       const acts = world.acts.all.filter((act) => act.rabbit === rabbit && this.#sights.has(act));
       const told = () => `It has: ${causes.map(causeText).join("; ")}`;

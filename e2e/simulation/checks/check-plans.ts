@@ -271,13 +271,11 @@ export class PlanChecks {
       (name) =>
         name !== rabbit && world.isHeld(name) && (action !== "roll" || !this.#ended.has(`${operation.id} ${name}`)),
     );
-    const withComputesOut = site.life?.maintenance.services.operations
+    const withComputesOut = site.life?.operations
       .stepsOf(operation.id)
       .filter((step) => step.askedForComputes && action !== "roll" && world.isHeld(step.rabbit));
     const placesUsed = new Set([...[...busy, ...withComputesOut].map((step) => step.rabbit), ...out]).size;
-    const unsure = site.life?.maintenance.services.operations
-      .stepsOf(operation.id)
-      .some(({ made }) => made.some((change) => change.unsure));
+    const unsure = site.life?.operations.stepsOf(operation.id).some(({ made }) => made.some((change) => change.unsure));
     switch (waiting?.on) {
       case "start":
         return this.#isEarly(site, operation);

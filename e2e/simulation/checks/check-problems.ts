@@ -84,7 +84,7 @@ export class ProblemChecks {
     const { site } = this;
     const blindLeft = site.seesFrom() - time.now;
     if (blindLeft > 0) return this.judgeSoon(rabbit, blindLeft);
-    const problems = site.life.maintenance.services.problems.ofRabbit(rabbit);
+    const problems = site.life.problems.ofRabbit(rabbit);
     const faults = world.faults.on(rabbit);
     const sample = {
       at: time.now,
@@ -127,7 +127,7 @@ export class ProblemChecks {
   #checkRestore(rabbit: string, problems: Problem[]) {
     const { world, time, checks } = this.history;
     const { site } = this;
-    const isAwaited = site.life.maintenance.services.operations
+    const isAwaited = site.life.operations
       .unfinishedOn(rabbit)
       .some(({ operation, waiting }) => operation.request.action === "restore" && waiting?.on === "software");
     if (!isAwaited || world.isUp(rabbit) || world.hasDrain(rabbit)) return Infinity;

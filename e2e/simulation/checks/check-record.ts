@@ -20,7 +20,7 @@ const LOOKS_LIKE: Record<string, string[]> = {
 };
 
 export function checkRecord({ checks, world }: History, site: Site) {
-  const { operations } = site.life?.maintenance.services ?? {};
+  const { operations } = site.life ?? {};
   const entries = site.database.all<Json>(
     "SELECT id, actor, source, action, rabbit, outcome, message, details FROM audit",
   );

@@ -49,7 +49,7 @@ export class ReportChecks {
     const acts = world.acts.all.filter((act) => act.rabbit === name);
     const mayHaveCrashed = acts.some((act) => act.flag === "offline" && !outages.isPowerOff(act));
     // If it does not come up in time, the fault counts from when the restore began to wait.
-    const { operations } = this.site.life.maintenance.services;
+    const { operations } = this.site.life;
     const isAwaited = operations.unfinishedOn(name).some(({ operation }) => operation.request.action === "restore");
     if (hasHadFault || mayHaveCrashed || isAwaited || notes.everFailed.has(name) || !world.node(name)) return undefined;
     if (holds.length === 0) return world.isInPlainSight(name) && !world.isLostToFlux(name) ? "inService" : undefined;
@@ -60,7 +60,7 @@ export class ReportChecks {
     const { name, life, hasStepped, holdups, watchesCutAt } = this.site;
     // A clock that is off moves the hours with it, and nothing tells it so.
     if (hasStepped) return;
-    const { history, problems } = life.maintenance.services;
+    const { history, problems } = life;
     for (const { at, rabbits } of this.#moments) {
       const millisecond = { since: EPOCH + at - 1, until: EPOCH + at };
       const { seconds } = reportOn(history, millisecond, problems.stoppagesIn(millisecond));

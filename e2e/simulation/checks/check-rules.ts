@@ -60,7 +60,7 @@ export class RuleChecks {
   atRest(site: Site) {
     const { world, time, checks, rule } = this.history;
     if (!rule || this.paused.has(site)) return;
-    const { operations } = site.life?.maintenance.services ?? {};
+    const { operations } = site.life ?? {};
     for (const name of world.names) {
       const [spell, ...twins] = this.#spellsOf(name).filter((one, _, all) => stated(one) === stated(all.at(-1)));
       if (!spell || twins.length > 0 || spell.until !== null || this.#actedOn.get(spell)?.has(site)) continue;

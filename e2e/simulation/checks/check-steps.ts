@@ -23,7 +23,7 @@ export function checkEndOf({ checks, people, world }: History, site: Site, step:
   const replacedRestore = people
     .seenBy(operation.reason, rabbit)
     .some((finding) => finding.message.startsWith("This cancels the unfinished restore"));
-  const cancelled = site.life?.maintenance.services.database.all(
+  const cancelled = site.life?.database.all(
     "SELECT 1 FROM audit WHERE rabbit = ? AND action = 'restore' AND message LIKE ? AND id < ?",
     [rabbit, `A newer disable by ${operation.request.actor}%`, step.id],
   );
@@ -77,7 +77,7 @@ function isTrue(history: History, site: Site, step: Step, steps: Step[]): boolea
       return started || mayHaveStarted || twin;
     }
     case "paused":
-      return operation.request.source === "rule" && site.life?.maintenance.services.paused.get("rules") !== undefined;
+      return operation.request.source === "rule" && site.life?.paused.get("rules") !== undefined;
     default:
       return false;
   }
@@ -85,7 +85,7 @@ function isTrue(history: History, site: Site, step: Step, steps: Step[]): boolea
 
 export function checkWaits(history: History, site: Site) {
   const { checks, world } = history;
-  const active = site.life?.maintenance.services.operations.active() ?? [];
+  const active = site.life?.operations.active() ?? [];
   for (const step of active) {
     if (step.state === "needs-answer" || step.rabbit === site.faults.brokenRabbit) continue;
     // With no Node the status is frozen, and a drain fails on that.

@@ -79,13 +79,13 @@ export class WriteChecks {
 
   sent(site: Site, rabbit: string, patch: Json): Witness {
     const { checks, world, time, tell } = this.history;
-    const services = site.life?.maintenance.services;
-    const step = services?.operations.activeOn(rabbit).find(({ pending }) => pending);
+    const { life } = site;
+    const step = life?.operations.activeOn(rabbit).find(({ pending }) => pending);
     if (!step?.pending) {
       checks.fail(5, `${site.name} writes to ${rabbit} with no intent on record.`);
       return { applying: (apply) => apply(), unanswered() {} };
     }
-    const cached = services?.cache.rabbit(rabbit);
+    const cached = life?.cache.rabbit(rabbit);
     const what = step.pending.change.kind;
     if (!this.#firstSentAt.has(`${site.name} ${step.id}`) && TAKES_OUT.includes(what))
       this.#firstSentAt.set(`${site.name} ${step.id}`, time.now);
@@ -289,9 +289,9 @@ export class WriteChecks {
     const chosenAt = this.#firstSentAt.get(`${site.name} ${id}`) ?? time.now;
     const steady = (name: string) =>
       chosenAt - world.pastOf(name).jobsChangedAt > 1000 && world.rackOf(name) === world.rackOf(rabbit);
-    const isAlone = site.life?.maintenance.services.operations.activeOn(rabbit).length === 1;
+    const isAlone = site.life?.operations.activeOn(rabbit).length === 1;
     if (world.jobsOn(rabbit).length === 0 || !steady(rabbit) || !isAlone) return;
-    const idle = site.life?.maintenance.services.operations
+    const idle = site.life?.operations
       .active()
       .find(
         (other) =>
@@ -304,7 +304,7 @@ export class WriteChecks {
     if (!idle) return;
     // A slot may have come free for both, so it is judged once that has had time to show.
     time.after(1000, () => {
-      const stillWaits = site.life?.maintenance.services.operations.current(idle.id)?.waiting?.on === "slot";
+      const stillWaits = site.life?.operations.current(idle.id)?.waiting?.on === "slot";
       const undisturbed = world.names.every(
         (name) => name === rabbit || time.now - (world.look(name).outSince ?? -Infinity) > 1500,
       );

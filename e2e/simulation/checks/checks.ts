@@ -1,6 +1,4 @@
 // The checks. They go by the world's truth and by what people were shown, and not by Warren's view of either.
-import type { Services } from "@/lib/maintenance/engine/services";
-import type { Feed } from "@/lib/server/live/feed";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/maintenance/operations/operation";
@@ -14,7 +12,7 @@ import { RuleChecks } from "./check-rules";
 import { WriteChecks } from "./check-writes";
 import { REACTS_WITHIN } from "./holdups";
 import type { History } from "../history";
-import type { Site } from "../site";
+import type { Life, Site } from "../site";
 
 export const CHECKS = {
   1: "No job meets Warren's NoExecute taint or eviction unless a person accepted it",
@@ -70,7 +68,7 @@ export class Checks {
     this.failures.push(`Check ${check}: ${what}`);
   }
 
-  follow(site: Site, { operations, record, problems }: Services, feed: Feed) {
+  follow(site: Site, { operations, record, problems, feed }: Life) {
     const { tell, world } = this.history;
     for (const name of world.names) site.checks.problems.judgeSoon(name);
     problems.on("changed", (problem, before) => {
@@ -179,7 +177,7 @@ export class Checks {
     const row = life?.feed.row(name);
     const about = chat.about(name).map(({ text }) => text);
     const told = about.findLast((line) => /safe to power off/i.test(line))?.includes(": Safe to power off");
-    const hasStep = life?.maintenance.services.operations.activeOn(name).length;
+    const hasStep = life?.operations.activeOn(name).length;
     if (!world.isSafe(name) && (row?.powerOff || told))
       this.fail(3, `The ${told ? "webhook" : "page"} has not taken back that ${name} is safe.`);
     if (
@@ -191,11 +189,11 @@ export class Checks {
     )
       this.fail(3, `${name} is safe to power off, and is not called so.`);
 
-    const codes = life.maintenance.services.problems.ofRabbit(name).map(({ code }) => code);
+    const codes = life.problems.ofRabbit(name).map(({ code }) => code);
     const jobs = world.jobsOn(name);
     if (world.isEvicted(name) && jobs.length > 0) {
       const posted = about.findLast((line) => line.includes("Drained with"))?.includes(": Cleared: ") === false;
-      const isKnown = life.maintenance.services.problems.get(`${name}:job-on-drained`)?.ack;
+      const isKnown = life.problems.get(`${name}:job-on-drained`)?.ack;
       if (!codes.includes("job-on-drained") || !(posted || isKnown))
         this.fail(1, `A job is on the drained ${name}, and no alarm was raised.`);
     }

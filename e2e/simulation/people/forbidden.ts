@@ -18,25 +18,25 @@ const [ALICE, CAROL, VIEWER] = ["alice", "carol", "viewer"].map(callerFor);
 /** By what is tried. Each resolves only if Warren lets it through. */
 type Attempts = Record<string, false | undefined | (() => Promise<unknown>)>;
 
-function badRequests({ maintenance }: Life, targets: string, hasRules: boolean): Attempts {
+function badRequests(life: Life, targets: string, hasRules: boolean): Attempts {
   async function confirmWith(changes: Partial<Confirmation>, caller = ALICE, ask: Partial<Ask> = {}) {
-    const plan = await maintenance.planner.preview(ALICE, { action: "drain", force: true, targets, ...ask });
+    const plan = await life.planner.preview(ALICE, { action: "drain", force: true, targets, ...ask });
     const given = confirmationOf(plan, "forbidden");
     const lacksNothing =
       (changes.acknowledge && given.acknowledge.length === 0) || (changes.confirmation && !plan.confirmation);
     // With no warning to leave out, or no word to mistype, there is nothing to try.
-    return confirm(maintenance, caller, { ...given, ...(lacksNothing ? { reason: "" } : changes) });
+    return confirm(life, caller, { ...given, ...(lacksNothing ? { reason: "" } : changes) });
   }
   return {
     "carol confirms alice's plan": () => confirmWith({}, CAROL),
     "alice drains with no reason": () => confirmWith({ reason: " " }),
     "alice forces a drain without accepting its warnings": () => confirmWith({ acknowledge: [] }),
     "alice mistypes the confirmation": () => confirmWith({ confirmation: "yes" }, ALICE, { targets: "r[1-5]" }),
-    "the viewer pauses the rules": hasRules && (() => setRules(maintenance, VIEWER, "pause")),
+    "the viewer pauses the rules": hasRules && (() => setRules(life, VIEWER, "pause")),
   };
 }
 
-function badInterventions({ maintenance }: Life, step: Step, isExpired: boolean): Attempts {
+function badInterventions(life: Life, step: Step, isExpired: boolean): Attempts {
   const { rabbit: targets, operation, state, roll, waiting, workStarted } = step;
   const { id, approval, request } = operation;
   const [requester, questions] = [callerFor(request.actor), questionsOf(step)];
@@ -47,17 +47,16 @@ function badInterventions({ maintenance }: Life, step: Step, isExpired: boolean)
     waiting?.on === "approval",
   ];
   const report = (caller: typeof ALICE, outcome: "started" | "done") => () =>
-    reportWork(maintenance, caller, id, { targets, outcome });
+    reportWork(life, caller, id, { targets, outcome });
   return {
-    "the requester answers their own approved request":
-      asks && approval && (() => answer(maintenance, requester, id, given)),
-    "carol answers without accepting": asks && (() => answer(maintenance, CAROL, id, { ...given, acknowledge: [] })),
-    "the requester approves their own request": awaitsApproval && (() => approve(maintenance, requester, id, {})),
-    "the viewer approves": awaitsApproval && (() => approve(maintenance, VIEWER, id, {})),
-    "carol turns it down with no reason": awaitsApproval && (() => reject(maintenance, CAROL, id, " ")),
-    "carol approves too late": awaitsApproval && isExpired && (() => approve(maintenance, CAROL, id, {})),
-    "the viewer resumes it": operation.paused && (() => setPaused(maintenance, VIEWER, id, "resume")),
-    "the viewer poses as a roll's client": roll && (() => attend(maintenance, VIEWER, id, true)),
+    "the requester answers their own approved request": asks && approval && (() => answer(life, requester, id, given)),
+    "carol answers without accepting": asks && (() => answer(life, CAROL, id, { ...given, acknowledge: [] })),
+    "the requester approves their own request": awaitsApproval && (() => approve(life, requester, id, {})),
+    "the viewer approves": awaitsApproval && (() => approve(life, VIEWER, id, {})),
+    "carol turns it down with no reason": awaitsApproval && (() => reject(life, CAROL, id, " ")),
+    "carol approves too late": awaitsApproval && isExpired && (() => approve(life, CAROL, id, {})),
+    "the viewer resumes it": operation.paused && (() => setPaused(life, VIEWER, id, "resume")),
+    "the viewer poses as a roll's client": roll && (() => attend(life, VIEWER, id, true)),
     "the viewer reports the work as done": isOffered && report(VIEWER, "done"),
     "alice starts work that has been started": workStarted && !step.report && report(ALICE, "started"),
     "alice reports work on a rabbit that is in line":
@@ -69,7 +68,7 @@ function badInterventions({ maintenance }: Life, step: Step, isExpired: boolean)
 export function tryForbidden(history: History, site: Site, step?: Step) {
   const { dice, people, checks, tell, world, rule } = history;
   const { life } = site;
-  if (!life?.maintenance.services.cache.ready) return;
+  if (!life?.cache.ready) return;
   const possible = (attempts: Attempts) => Object.entries(attempts).filter(([, attempt]) => attempt);
   const attempts = step
     ? possible(badInterventions(life, step, checks.plans.isExpired(site, step.operation)))
@@ -85,6 +84,6 @@ export function tryForbidden(history: History, site: Site, step?: Step) {
 }
 
 export function tryAnythingForbidden(history: History, site: Site) {
-  const steps = site.life?.maintenance.services.operations.active().filter(isUnfinished) ?? [];
+  const steps = site.life?.operations.active().filter(isUnfinished) ?? [];
   tryForbidden(history, site, history.dice.chance(0.7) ? history.dice.pick(steps) : undefined);
 }

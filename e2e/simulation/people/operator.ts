@@ -49,17 +49,14 @@ export class Operator {
     // Until the pause holds, a rule takes on each rabbit whose step is cancelled.
     if (rule) await time.pass(1000);
     for (const site of sites) {
-      for (const step of site.life.maintenance.services.operations.active().filter(isUnfinished))
-        people.cancel(site, "alice", step);
+      for (const step of site.life.operations.active().filter(isUnfinished)) people.cancel(site, "alice", step);
     }
   }
 
   /** Only a day without a crash ends "flapping", and it asks for nothing but that. */
   #problemsOf = (name: string) =>
     this.history.sites.flatMap((site) =>
-      site.life.maintenance.services.problems
-        .ofRabbit(name)
-        .flatMap((problem) => (problem.code === "flapping" ? [] : { site, problem })),
+      site.life.problems.ofRabbit(name).flatMap((problem) => (problem.code === "flapping" ? [] : { site, problem })),
     );
 
   #isFinished(name: string) {
@@ -71,9 +68,7 @@ export class Operator {
   #seeTo(name: string) {
     const { sites, people, world } = this.history;
     const [site] = sites;
-    const step = site.life.maintenance.services.operations
-      .unfinishedOn(name)
-      .find(({ operation }) => operation.request.source !== "rule");
+    const step = site.life.operations.unfinishedOn(name).find(({ operation }) => operation.request.source !== "rule");
     const problems = this.#problemsOf(name).filter(({ problem }) => problem.code !== "needs-answer");
     if (step?.state === "needs-answer")
       return problems.length > 0 ? people.cancel(site, "alice", step) : people.answer(site, "alice", 0, step);

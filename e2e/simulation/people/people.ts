@@ -77,8 +77,8 @@ export class People {
     const [caller, script, reason] = [callerFor(person), dice.chance(0.25), `reason-${dice.id()}.`];
     const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}${details(ask)}`;
     const work = async (life: Life) => {
-      if (!life.maintenance.services.cache.ready) return;
-      const plan = await life.maintenance.planner.preview(caller, ask);
+      if (!life.cache.ready) return;
+      const plan = await life.planner.preview(caller, ask);
       tell(
         `${person} previews the ${what} on ${site.name}: ${plan.rabbits
           .slice(0, 6)
@@ -95,8 +95,8 @@ export class People {
       asked.confirmedAt = time.now;
       checks.requests.confirming(site, 1);
       try {
-        if (person === "viewer") await confirm(life.maintenance, caller, given).catch(() => undefined);
-        await confirm(life.maintenance, caller, given);
+        if (person === "viewer") await confirm(life, caller, given).catch(() => undefined);
+        await confirm(life, caller, given);
       } finally {
         checks.requests.confirming(site, -1);
       }
@@ -108,13 +108,13 @@ export class People {
 
   cancel(site: Site, person: string, chosen?: Step) {
     const { dice, tell, checks } = this.history;
-    this.attempt(site, `${person}'s cancel`, async ({ maintenance }) => {
-      const step = chosen ?? dice.pick(maintenance.services.operations.active().filter(isUnfinished));
+    this.attempt(site, `${person}'s cancel`, async (life) => {
+      const step = chosen ?? dice.pick(life.operations.active().filter(isUnfinished));
       if (!step) return;
       const { id, request } = step.operation;
       tell(`${person} cancels the ${request.action} of ${step.rabbit} on ${site.name}`);
-      await cancel(maintenance, callerFor(person), id, step.rabbit);
-      const ended = maintenance.services.operations.stepsOf(id).find((other) => other.id === step.id);
+      await cancel(life, callerFor(person), id, step.rabbit);
+      const ended = life.operations.stepsOf(id).find((other) => other.id === step.id);
       if (ended?.message === "viewer cancelled it.")
         checks.fail(4, `The viewer cancelled a ${request.action} by ${request.actor}.`);
     });
@@ -123,12 +123,11 @@ export class People {
   answer(site: Site, person: string, thinksFor: number, chosen?: Step) {
     const { dice, tell, checks } = this.history;
     this.attempt(site, `${person}'s answer`, async (life) => {
-      const { operations } = life.maintenance.services;
+      const { operations } = life;
       const step = chosen ?? dice.pick(operations.active().filter(({ state }) => state === "needs-answer"));
       if (!step) return;
       const { id, reason } = step.operation;
-      const { questions = [] } =
-        viewOperation(life.maintenance.services, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
+      const { questions = [] } = viewOperation(life, id).rabbits.find(({ name }) => name === step.rabbit) ?? {};
       await this.#later(thinksFor);
       if (site.life !== life) return;
       tell(
@@ -142,7 +141,7 @@ export class People {
       };
       const { approval, request } = step.operation;
       const needsAnother = approval && request.actor === person;
-      await answer(life.maintenance, callerFor(needsAnother ? "carol" : person), id, given);
+      await answer(life, callerFor(needsAnother ? "carol" : person), id, given);
       if (person === "viewer") checks.fail(4, "The viewer answered a question.");
     });
   }
@@ -152,10 +151,10 @@ export class People {
     const { tell, checks, time } = this.history;
     const caller = callerFor(person);
     tell(`${person} asks ${site.name} to ${how} the ${request.action} by ${request.actor}`);
-    this.attempt(site, `${person}'s ${how}`, async ({ maintenance }) => {
-      if (how === "approve") await approve(maintenance, caller, id, {});
-      else if (how === "reject") await reject(maintenance, caller, id, "not now");
-      else await setPaused(maintenance, caller, id, how);
+    this.attempt(site, `${person}'s ${how}`, async (life) => {
+      if (how === "approve") await approve(life, caller, id, {});
+      else if (how === "reject") await reject(life, caller, id, "not now");
+      else await setPaused(life, caller, id, how);
       if (person === "viewer" || (how === "approve" && person === request.actor))
         checks.fail(7, `${person} was let ${how} the ${request.action} by ${request.actor}.`);
       if (how === "approve" && checks.plans.isExpired(site, operation))
@@ -171,8 +170,8 @@ export class People {
     tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
     if (outcome === "done") checks.plans.workReported(id, rabbit);
     checks.plans.reportedByHand.add(`${id} ${rabbit}`);
-    this.attempt(site, "alice's report", ({ maintenance }) =>
-      reportWork(maintenance, callerFor("alice"), id, { targets: rabbit, outcome, acknowledge: ["may-be-running"] }),
+    this.attempt(site, "alice's report", (life) =>
+      reportWork(life, callerFor("alice"), id, { targets: rabbit, outcome, acknowledge: ["may-be-running"] }),
     );
   }
 
@@ -180,14 +179,12 @@ export class People {
     const { tell, checks } = this.history;
     tell(`alice lets a roll on ${site.name} go on without ${rabbits.join()}`);
     for (const rabbit of rabbits) checks.plans.leftOut.add(`${id} ${rabbit}`);
-    this.attempt(site, "alice's leave-out", ({ maintenance }) =>
-      leaveOut(maintenance, callerFor("alice"), id, rabbits.join()),
-    );
+    this.attempt(site, "alice's leave-out", (life) => leaveOut(life, callerFor("alice"), id, rabbits.join()));
   }
 
   setRules(site: Site, wanted: "pause" | "resume") {
     this.history.tell(`alice asks ${site.name} to ${wanted} the rules`);
-    this.attempt(site, `alice's ${wanted}`, ({ maintenance }) => setRules(maintenance, callerFor("alice"), wanted));
+    this.attempt(site, `alice's ${wanted}`, (life) => setRules(life, callerFor("alice"), wanted));
   }
 
   readonly #answersToRules = new Map<string, Finding[]>();

@@ -81,7 +81,7 @@ export class Planning {
   steer() {
     const { dice, people, sites } = this.history;
     const site = dice.pick(sites);
-    const step = dice.pick(site.life?.maintenance.services.operations.active().filter(isUnfinished) ?? []);
+    const step = dice.pick(site.life?.operations.active().filter(isUnfinished) ?? []);
     const how =
       step?.waiting?.on === "approval"
         ? dice.pick(["approve", "approve", "reject"] as const)
@@ -93,7 +93,7 @@ export class Planning {
 
   #trespassSoon(site: Site, { id }: Step) {
     this.history.time.after(2500, () => {
-      const step = site.life?.maintenance.services.operations.current(id);
+      const step = site.life?.operations.current(id);
       if (step && isUnfinished(step)) tryForbidden(this.history, site, step);
     });
   }
@@ -170,22 +170,19 @@ export class Planning {
   /** Lets everything go on that waits for a person, and gives up on what waits for another day. */
   tidyUp(site: Site) {
     const { people } = this.history;
-    for (const { rabbit, operation } of site.life?.maintenance.services.operations.active().filter(hasOpenWork) ?? []) {
-      const isAsked = site.life.maintenance.services.problems
-        .ofRabbit(rabbit)
-        .some(({ code }) => code.startsWith("work-un"));
+    for (const { rabbit, operation } of site.life?.operations.active().filter(hasOpenWork) ?? []) {
+      const isAsked = site.life.problems.ofRabbit(rabbit).some(({ code }) => code.startsWith("work-un"));
       if (isAsked && !this.clients.get(operation.id)?.running.has(rabbit))
         people.report(site, operation, rabbit, "failed");
     }
-    for (const step of site.life?.maintenance.services.operations.active().filter(isUnfinished) ?? []) {
+    for (const step of site.life?.operations.active().filter(isUnfinished) ?? []) {
       const { operation, waiting, rabbit } = step;
       const other = operation.request.actor === "alice" ? "carol" : "alice";
       if (waiting?.on === "approval") people.steer(site, other, "approve", operation);
       if (operation.paused) people.steer(site, "alice", "resume", operation);
       const client = this.clients.get(operation.id);
       client?.start();
-      const { services } = site.life.maintenance;
-      const { heldUpBy } = viewOperation(services, operation.id);
+      const { heldUpBy } = viewOperation(site.life, operation.id);
       if (heldUpBy.length > 0) people.leaveOut(site, operation.id, heldUpBy);
       if (waiting?.on === "work" && !client) {
         if (operation.request.expectReboot) this.#powerCycle(rabbit, 0);

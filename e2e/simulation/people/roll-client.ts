@@ -57,7 +57,7 @@ export class RollClient {
 
   /** The twin's runs are seen to as well. */
   #isOver() {
-    const steps = this.operation && this.site.life?.maintenance.services.operations.stepsOf(this.operation.id);
+    const steps = this.operation && this.site.life?.operations.stepsOf(this.operation.id);
     return (
       Boolean(steps) &&
       !steps.some(isUnfinished) &&
@@ -140,7 +140,7 @@ export class RollClient {
   /** With a worker there, every result that is known has reached Warren, and a person is asked about the rest. */
   atRest() {
     const { checks } = this.history;
-    const { operations, problems } = this.site.life.maintenance.services;
+    const { operations, problems } = this.site.life;
     for (const [key, result] of this.#results) {
       const [id, rabbit] = key.split(" ");
       const step = operations.stepsOf(id).find((one) => one.rabbit === rabbit);

@@ -15,7 +15,7 @@ export class Triage {
 
   anything(site: Site, person: string, rabbit: string) {
     const { dice } = this.history;
-    const problems = site.life?.maintenance.services.problems;
+    const problems = site.life?.problems;
     const problem = dice.pick((dice.chance(0.7) ? problems?.ofRabbit(rabbit) : problems?.all()) ?? []);
     const deed = dice.weighted<Deed>([
       [5, "acknowledge"],
@@ -28,8 +28,7 @@ export class Triage {
   }
 
   actOnAll(site: Site, deed: Deed, rabbit: string) {
-    for (const problem of site.life?.maintenance.services.problems.ofRabbit(rabbit) ?? [])
-      this.act(site, "alice", deed, problem);
+    for (const problem of site.life?.problems.ofRabbit(rabbit) ?? []) this.act(site, "alice", deed, problem);
   }
 
   act(site: Site, person: string, deed: Deed, { id, code, rabbit, raisedAt }: Problem) {
@@ -37,8 +36,8 @@ export class Triage {
     const text = `note-${dice.id()}`;
     const until = dice.chance(0.2) ? new Date(EPOCH + site.clockError + time.now + 30_000).toISOString() : undefined;
     tell(`${person} asks ${site.name} to ${deed} ${id}, with "${text}"`);
-    people.attempt(site, `${person}'s ${deed}`, async ({ maintenance, problemWatch }) => {
-      const acting = { desk: maintenance, watch: problemWatch, caller: callerFor(person) };
+    people.attempt(site, `${person}'s ${deed}`, async (life) => {
+      const acting = { ...life, caller: callerFor(person) };
       if (deed === "acknowledge") await acknowledge(acting, [id], { note: text, until, seen: raisedAt });
       else if (deed === "take back") await takeBack(acting, [id]);
       else await (deed === "note" ? addNote : close)(acting, [id], text);
@@ -63,8 +62,8 @@ export class Triage {
     const { dice, tell, people, checks } = this.history;
     const text = `note-${dice.id()}`;
     tell(`${person} reports "${text}" of ${rabbit} to ${site.name}`);
-    people.attempt(site, `${person}'s report`, async ({ maintenance, problemWatch }) => {
-      await report({ desk: maintenance, watch: problemWatch, caller: callerFor(person) }, rabbit, text);
+    people.attempt(site, `${person}'s report`, async (life) => {
+      await report({ ...life, caller: callerFor(person) }, rabbit, text);
       if (person === "viewer") checks.fail(10, `The viewer was let report a problem of ${rabbit}.`);
       site.checks.notes.notes.push({ id: `${rabbit}:reported`, by: person, text });
     });

@@ -1,11 +1,10 @@
 // The way from a worker or a reporter to Warren. A call can be lost, and so can its reply, and a crash ends both.
-import type { Maintenance } from "@/lib/maintenance/maintenance";
 import type { History } from "../history";
-import type { Site } from "../site";
+import type { Life, Site } from "../site";
 
 export class Unanswered extends Error {}
 
-export function callWarren<Reply>(history: History, site: Site, call: (to: Maintenance) => Promise<Reply>) {
+export function callWarren<Reply>(history: History, site: Site, call: (to: Life) => Promise<Reply>) {
   const { dice, director } = history;
   const { life } = site;
   const loses = () => director.isFaulty && !director.calm && dice.chance(0.08);
@@ -13,7 +12,7 @@ export function callWarren<Reply>(history: History, site: Site, call: (to: Maint
     const fail = () => reject(new Unanswered());
     if (!life || loses()) return fail();
     site.onCrash.add(fail);
-    call(life.maintenance)
+    call(life)
       .then((reply) => (loses() ? fail() : resolve(reply)), reject)
       .finally(() => site.onCrash.delete(fail));
   });

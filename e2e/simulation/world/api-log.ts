@@ -1,6 +1,5 @@
 // Gives one Warren the API server's audit log, as `--kube-audit-log` does with a file.
-import { KubeLog } from "@/lib/record/audit/kube-log/kube-log";
-import type { Services } from "@/lib/maintenance/engine/services";
+import { KubeLog, type KubeLogNeeds } from "@/lib/record/audit/kube-log/kube-log";
 import type { Acts } from "../people/acts";
 
 const READ_EVERY = 500;
@@ -8,11 +7,11 @@ const READ_EVERY = 500;
 const READ_FOR = 5000;
 
 /** Reads what is there, and returns what is to be called for each new line. */
-export function followApiLog(services: Services, { log }: Acts) {
-  const { record, database, clock } = services;
+export function followApiLog(needs: KubeLogNeeds, { log }: Acts) {
+  const { record, database, clock } = needs;
   const recent = database.all<{ id: number }>("SELECT id FROM audit WHERE source = 'outside' ORDER BY id");
   const kubeLog = new KubeLog(
-    services,
+    needs,
     recent.map(({ id }) => record.get(id)),
   );
   let [next, until, isReading] = [0, 0, false];

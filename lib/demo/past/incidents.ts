@@ -9,7 +9,7 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { timedOut } from "@/lib/demo/fleet/demo-trouble";
 import { fluxId } from "@/lib/demo/fleet/jobs";
 import { FIRMWARE } from "@/lib/demo/fleet/rabbits";
-import { addEntry, addOutage, DAY, type EntryFields, HOUR, MINUTE, type Parts, type PastOutage } from "./past";
+import { addEntry, addOutage, DAY, type EntryFields, HOUR, MINUTE, type PastNeeds, type PastOutage } from "./past";
 import { OLDER_FIRMWARE, ROLL_BEGAN_AGO } from "./roll";
 
 const byNnfTool = { manager: "OpenAPI-Generator", via: "nnf rabbit" };
@@ -36,31 +36,31 @@ export const ENTRIES: Partial<Record<CauseKind, [began: EntryFields, ended: Entr
   ],
 };
 
-type Incident = Period & { parts: Parts; rabbit: Rabbit; isBeforeRoll: boolean };
+type Incident = Period & { needs: PastNeeds; rabbit: Rabbit; isBeforeRoll: boolean };
 
-function outage({ parts, rabbit, until }: Incident, kind: CauseKind, since: number, reason?: string): PastOutage[] {
+function outage({ needs, rabbit, until }: Incident, kind: CauseKind, since: number, reason?: string): PastOutage[] {
   const [first, last] = ENTRIES[kind] ?? [];
   if (!first || !last) return [];
-  addEntry(parts, since, rabbit.name, { ...first, reason });
-  addEntry(parts, until, rabbit.name, last);
+  addEntry(needs, since, rabbit.name, { ...first, reason });
+  addEntry(needs, until, rabbit.name, last);
   const creditOf = ({ actor = null, via }: EntryFields) => ({ by: actor, via: via ?? null });
   const past = { rabbit: rabbit.name, kind, since, until, reason, began: creditOf(first), ended: creditOf(last) };
-  addOutage(parts, past);
+  addOutage(needs, past);
   return [past];
 }
 
-function problem({ parts, rabbit, since, until }: Incident, code: Code, text: string, note?: string): Problem {
+function problem({ needs, rabbit, since, until }: Incident, code: Code, text: string, note?: string): Problem {
   const opened = { ...raised(undefined, rabbit.name, code, { text }, since), needsClosing: false };
   const notedAt = since + 25 * MINUTE;
-  parts.problems.put(closedBy(note ? withNote(opened, "operator", note, notedAt) : opened, null, until));
+  needs.problems.put(closedBy(note ? withNote(opened, "operator", note, notedAt) : opened, null, until));
   const fields = { source: "warren", outcome: "done", action: "note", actor: "operator" } as const;
-  if (note) addEntry(parts, notedAt, rabbit.name, { ...fields, reason: note, message: `${text}.` });
-  return parts.problems.closedAs(idOf(rabbit.name, code))[0] ?? opened;
+  if (note) addEntry(needs, notedAt, rabbit.name, { ...fields, reason: note, message: `${text}.` });
+  return needs.problems.closedAs(idOf(rabbit.name, code))[0] ?? opened;
 }
 
 /** The drive that is in the slot now is its replacement. */
 function deadDrive(incident: Incident): PastOutage[] {
-  const { parts, rabbit, since, until, isBeforeRoll } = incident;
+  const { needs, rabbit, since, until, isBeforeRoll } = incident;
   const drives = readyDrives(rabbit);
   const fitted = drives[Math.floor(since / DAY) % drives.length];
   if (!fitted) return [];
@@ -70,10 +70,10 @@ function deadDrive(incident: Incident): PastOutage[] {
     isBeforeRoll && fitted.firmware === FIRMWARE && !rabbit.standing?.length ? OLDER_FIRMWARE : fitted.firmware;
   const text = `The drive in slot ${slot} is dead`;
   const stored = problem(incident, "failed-drive", text, "Drive ordered");
-  saveFailures(parts.database, stored, [{ ...fitted, serialNumber, firmware }], since);
-  addEntry(parts, since, rabbit.name, { action: "health", message: `Now: drive ${slot} Offline.` });
+  saveFailures(needs.database, stored, [{ ...fitted, serialNumber, firmware }], since);
+  addEntry(needs, since, rabbit.name, { action: "health", message: `Now: drive ${slot} Offline.` });
   const message = `Slot ${slot} now holds ${fitted.serialNumber} with firmware ${firmware}, in place of ${serialNumber}.`;
-  addEntry(parts, until - 10 * MINUTE, rabbit.name, { action: "drive", message });
+  addEntry(needs, until - 10 * MINUTE, rabbit.name, { action: "drive", message });
   return outage(incident, "drained", until - 1.5 * HOUR, `Replace the drive in slot ${slot}`);
 }
 
@@ -98,7 +98,7 @@ const STORIES = {
   },
   "reboot-required"(incident) {
     problem(incident, "reboot-required", "Fenced: a reboot is required");
-    addEntry(incident.parts, incident.until - MINUTE, incident.rabbit.name, { action: "rebooted" });
+    addEntry(incident.needs, incident.until - MINUTE, incident.rabbit.name, { action: "rebooted" });
     return outage(incident, "fenced", incident.since);
   },
 } satisfies Partial<Record<Code, (incident: Incident) => PastOutage[]>>;
@@ -130,13 +130,13 @@ const CALENDAR: [daysAgo: number, code: keyof typeof STORIES, rabbit: number, ho
   [2.5, "offline", 2, 1],
 ];
 
-export function addIncidents(parts: Parts, fleet: Rabbit[], now: number): PastOutage[] {
+export function addIncidents(needs: PastNeeds, fleet: Rabbit[], now: number): PastOutage[] {
   return CALENDAR.flatMap(([daysAgo, code, place, hours]) => {
     // Storing a closed problem would close the open one with its id.
-    const free = fleet.filter(({ name }) => !parts.problems.get(idOf(name, code)));
+    const free = fleet.filter(({ name }) => !needs.problems.get(idOf(name, code)));
     const rabbit = free[place % free.length];
     const since = Math.round(now - daysAgo * DAY);
     const isBeforeRoll = daysAgo * DAY > ROLL_BEGAN_AGO;
-    return rabbit ? STORIES[code]({ parts, rabbit, since, until: since + hours * HOUR, isBeforeRoll }) : [];
+    return rabbit ? STORIES[code]({ needs, rabbit, since, until: since + hours * HOUR, isBeforeRoll }) : [];
   });
 }

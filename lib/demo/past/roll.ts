@@ -7,7 +7,7 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Operation } from "@/lib/maintenance/operations/operation";
 import { type NewStep, OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { FIRMWARE } from "@/lib/demo/fleet/rabbits";
-import { addEntry, addOutage, clockAt, DAY, HOUR, MINUTE, type Parts, type PastOutage } from "./past";
+import { addEntry, addOutage, clockAt, DAY, HOUR, MINUTE, type PastNeeds, type PastOutage } from "./past";
 
 export const OLDER_FIRMWARE = "1TCRS103";
 /** It is over within a day. */
@@ -40,8 +40,8 @@ function stepOf(rabbit: Rabbit, since: number): NewStep {
 }
 
 /** It left out the rabbits that still have the older firmware, and those that hold a file system. */
-export function addRoll(parts: Parts, fleet: Rabbit[], now: number): PastOutage[] {
-  const { database } = parts;
+export function addRoll(needs: PastNeeds, fleet: Rabbit[], now: number): PastOutage[] {
+  const { database } = needs;
   const rabbits = fleet.filter((rabbit) => readyDrives(rabbit)[0]?.firmware === FIRMWARE && !rabbit.standing?.length);
   if (rabbits.length === 0) return [];
   const [asked, atOnce] = [now - ROLL_BEGAN_AGO, Math.ceil(rabbits.length / MOST_WAVES)];
@@ -65,8 +65,8 @@ export function addRoll(parts: Parts, fleet: Rabbit[], now: number): PastOutage[
     },
   };
   // The record dates the request, and the store the operation's end.
-  const record = new AuditRecord(database, clockAt(parts, asked));
-  const operations = new OperationStore(database, record, clockAt(parts, startOf(rabbits.length - 1) + OUT_FOR));
+  const record = new AuditRecord(database, clockAt(needs, asked));
+  const operations = new OperationStore(database, record, clockAt(needs, startOf(rabbits.length - 1) + OUT_FOR));
   operations.create(
     operation,
     null,
@@ -80,9 +80,9 @@ export function addRoll(parts: Parts, fleet: Rabbit[], now: number): PastOutage[
       Infinity,
     );
     const flashed = `The firmware went from ${OLDER_FIRMWARE} to ${FIRMWARE} in slots ${slots}.`;
-    addEntry(parts, since + 20 * MINUTE, name, { action: "went-offline" }, ID);
-    addEntry(parts, since + 30 * MINUTE, name, { action: "came-back", message: "It has rebooted." }, ID);
-    addEntry(parts, since + 35 * MINUTE, name, { action: "firmware", message: flashed }, ID);
+    addEntry(needs, since + 20 * MINUTE, name, { action: "went-offline" }, ID);
+    addEntry(needs, since + 30 * MINUTE, name, { action: "came-back", message: "It has rebooted." }, ID);
+    addEntry(needs, since + 35 * MINUTE, name, { action: "firmware", message: flashed }, ID);
     const outage = {
       rabbit: name,
       kind: "drained",
@@ -92,7 +92,7 @@ export function addRoll(parts: Parts, fleet: Rabbit[], now: number): PastOutage[
       began: BY,
       ended: BY,
     } as const;
-    addOutage(parts, outage);
+    addOutage(needs, outage);
     return outage;
   });
 }

@@ -4,7 +4,7 @@ import { SAMPLE_EVERY } from "@/lib/record/history/space";
 import type { Period } from "@/lib/model/outages/outages";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { sumStorage } from "@/lib/model/rabbits/space";
-import { DAY, HOUR, type Parts } from "./past";
+import { DAY, HOUR, type PastNeeds } from "./past";
 
 /** Each is 0 now, so the load is 1. */
 const WAVES = [
@@ -17,7 +17,12 @@ const loadAt = (ago: number) =>
   WAVES.reduce((load, { every, height }) => load + height * Math.sin((2 * Math.PI * ago) / every), 1);
 
 /** `outages` are those that are over, and those that still last. */
-export function addSpace({ database, history }: Parts, fleet: Rabbit[], outages: Period[], { since, until }: Period) {
+export function addSpace(
+  { database, history }: PastNeeds,
+  fleet: Rabbit[],
+  outages: Period[],
+  { since, until }: Period,
+) {
   const rows = fleet.map(({ name, nnfNode, allocated }) => ({
     capacity: nnfNode?.capacity ?? null,
     allocated,

@@ -1,8 +1,10 @@
 // Gives the reporter its orders, and takes its word on how they went. The reporter calls in turns: one call fetches the
 // orders, and the next reports on them and waits for news. Orders say what must be so, and so can be repeated at any time.
-import { sleep } from "@/lib/common/clock";
+import type { FreshReads } from "@/lib/cluster/fresh-read";
+import { type Chance, type Clock, sleep } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { Signal } from "@/lib/common/signal";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
 import { computesIn, type FluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { type Orders, type Release, releasesOf } from "@/lib/model/flux/orders";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
@@ -10,9 +12,29 @@ import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { idOf } from "@/lib/model/problems/problem";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
-import { isDueBack, objectsAllow, returnAfterRolls } from "./due-back";
-import { abandon, type Found, hasUnlinkedInUse, seeDrained, seeOvertaken, seeReleased } from "./outcomes";
+import { type DueBackNeeds, isDueBack, objectsAllow, returnAfterRolls } from "./due-back";
+import {
+  abandon,
+  type Found,
+  hasUnlinkedInUse,
+  type OutcomeNeeds,
+  seeDrained,
+  seeOvertaken,
+  seeReleased,
+} from "./outcomes";
+
+type Needs = DueBackNeeds &
+  OutcomeNeeds & {
+    reads: FreshReads;
+    jobs: JobBoard;
+    computeManagement: ComputeManagement;
+    clock: Clock;
+    chance: Chance;
+    log: Log;
+    settings: { readOnly: boolean };
+  };
 
 export type ReporterCall = {
   /** New for each process. */
@@ -41,14 +63,14 @@ export class ComputeOrders {
   #handed: Handed | null = null;
   readonly #dueBack = new Set<string>();
 
-  constructor(private readonly services: Services) {
-    this.#news = new Signal(services.clock);
+  constructor(private readonly needs: Needs) {
+    this.#news = new Signal(needs.clock);
   }
 
   start(): void {
-    const { services } = this;
-    const { computeDrains, computeManagement, cache, operations, problems } = services;
-    returnAfterRolls(services);
+    const { needs } = this;
+    const { computeDrains, computeManagement, cache, operations, problems } = needs;
+    returnAfterRolls(operations, computeDrains);
     computeDrains.on("changed", (rabbit) => {
       if (computeDrains.get(rabbit)?.state === "asked") this.#tell();
       this.#seeIfDueBack(rabbit);
@@ -60,13 +82,13 @@ export class ComputeOrders {
       if (rabbit) this.#seeIfDueBack(rabbit);
       if (id !== idOf("warren", "computes-unmanaged") || !closed?.by) return;
       computeManagement.giveUp();
-      for (const drain of computeDrains.all()) abandon(services, drain, `${closed.by} has given the reporter up.`);
+      for (const drain of computeDrains.all()) abandon(needs, drain, `${closed.by} has given the reporter up.`);
     });
   }
 
   /** Resolves to null where the reporter is to call again for its orders. */
   async takeCall({ reporter, hosts, failure, done }: ReporterCall): Promise<GivenOrders | null> {
-    const { computeManagement, jobs, clock } = this.services;
+    const { computeManagement, jobs, clock } = this.needs;
     if (hosts) jobs.flux.refuseOtherThanSystem(expandHostlist(hosts));
     // A call for orders says nothing of whether the commands work again.
     const isStillFailing = hosts && !done && computeManagement.now.state === "failing";
@@ -88,22 +110,22 @@ export class ComputeOrders {
   }
 
   #seeIfDueBack(rabbit: string): void {
-    const drain = this.services.computeDrains.get(rabbit);
-    if (!drain || !isDueBack(this.services, drain)) return void this.#dueBack.delete(rabbit);
+    const drain = this.needs.computeDrains.get(rabbit);
+    if (!drain || !isDueBack(this.needs, drain)) return void this.#dueBack.delete(rabbit);
     if (!this.#dueBack.has(rabbit)) this.#tell();
     this.#dueBack.add(rabbit);
   }
 
   async #awaitNews(): Promise<void> {
-    const { clock } = this.services;
+    const { clock } = this.needs;
     let hasMore = this.#hasNews || (await this.#news.wait(WAIT_FOR_NEWS));
     const until = clock.elapsed() + GATHER_AT_MOST;
     while (hasMore && clock.elapsed() < until) hasMore = await this.#news.wait(GATHER_WHILE_NEWS_WITHIN);
   }
 
   async #handOut(reporter: string): Promise<GivenOrders> {
-    const { services } = this;
-    const { computeDrains, cache, database, settings, clock, chance } = services;
+    const { needs } = this;
+    const { computeDrains, cache, database, settings, clock, chance } = needs;
     const handed: Handed = {
       id: chance.id(),
       to: reporter,
@@ -114,13 +136,13 @@ export class ComputeOrders {
     if (settings.readOnly || computeDrains.all().length === 0) return { id: handed.id, drain: [], release: [] };
 
     this.#handed = handed;
-    const fresh = computeDrains.all().some((drain) => isDueBack(services, drain)) ? await this.#readFleet() : null;
+    const fresh = computeDrains.all().some((drain) => isDueBack(needs, drain)) ? await this.#readFleet() : null;
     database.transaction(() => {
       for (const drain of computeDrains.all()) {
         const [cached, read] = [cache.rabbit(drain.rabbit), fresh && joinRabbit(fresh, drain.rabbit)];
         if (cache.live && (!cached || (cached.retired && !cached.missing)))
-          abandon(services, drain, "The rabbit has left the fleet.");
-        else if (fresh && read && isDueBack(services, drain) && objectsAllow(drain, read)) {
+          abandon(needs, drain, "The rabbit has left the fleet.");
+        else if (fresh && read && isDueBack(needs, drain) && objectsAllow(drain, read)) {
           // From here on no step may count on their being drained.
           const returning = { ...drain, state: "returning" } as const;
           computeDrains.put(returning);
@@ -142,7 +164,7 @@ export class ComputeOrders {
 
   /** An undrain lets jobs in, so like a write it takes a fresh read. A drain must not wait for a cluster that is away. */
   #readFleet(): Promise<ObjectIndex | null> {
-    const { reads, log } = this.services;
+    const { reads, log } = this.needs;
     return reads.ofFleet().catch((error: unknown) => {
       log.warn({ err: error }, "no compute is undrained, as the rabbits cannot be read");
       return null;
@@ -150,8 +172,8 @@ export class ComputeOrders {
   }
 
   #take({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
-    const { services } = this;
-    const { cache, computeDrains, database, jobs } = services;
+    const { needs } = this;
+    const { cache, computeDrains, database, record, jobs } = needs;
     const found: Found = {
       nodes: computesIn(done),
       justDrained: new Set(expandHostlist(done.drained ?? "")),
@@ -160,11 +182,11 @@ export class ComputeOrders {
     database.transaction(() => {
       for (const [drain, release] of about) {
         // A row that has changed since is judged by the next orders.
-        if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(services, drain, found);
-        else if (!release) seeDrained(services, drain, found);
+        if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(record, drain, found);
+        else if (!release) seeDrained(needs, drain, found);
         // A link can be lost between the read that the orders rest on and the undrain. The next orders mend that.
         else if (hasUnlinkedInUse(drain, cache.index.computesOf(drain.rabbit), found)) this.#tell();
-        else if (seeReleased(services, drain, release, found)) jobs.flux.noteChangeOn(drain.rabbit);
+        else if (seeReleased(needs, drain, release, found)) jobs.flux.noteChangeOn(drain.rabbit);
       }
     });
   }

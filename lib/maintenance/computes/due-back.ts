@@ -1,12 +1,22 @@
 // When the computes that Warren has drained may go back to Flux.
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { canRunJobs } from "@/lib/model/rabbits/computes-out";
 import { cameBackWell, needsComputesOut } from "@/lib/maintenance/operations/step-progress";
-import type { ComputeDrain } from "@/lib/store/compute-drain-store";
+import type { ComputeDrain, ComputeDrainStore } from "@/lib/store/compute-drain-store";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import { will } from "@/lib/maintenance/actions/situation";
+import type { ProblemStore } from "@/lib/store/problem-store";
+
+export type DueBackNeeds = {
+  cache: ClusterCache;
+  problems: ProblemStore;
+  operations: OperationStore;
+  memories: Memories;
+};
 
 /** What the rabbit's Storage and Node must show. */
 export function objectsAllow({ returnsWhen }: ComputeDrain, rabbit: Rabbit): boolean {
@@ -15,8 +25,8 @@ export function objectsAllow({ returnsWhen }: ComputeDrain, rabbit: Rabbit): boo
 }
 
 /** By the cache. */
-export function isDueBack(services: Services, drain: ComputeDrain): boolean {
-  const { cache, problems, memories, operations } = services;
+export function isDueBack(needs: DueBackNeeds, drain: ComputeDrain): boolean {
+  const { cache, problems, memories, operations } = needs;
   const rabbit = cache.live ? cache.rabbit(drain.rabbit) : null;
   const isNeededOut = operations.activeOn(drain.rabbit).some(needsComputesOut);
   if (!rabbit || isNeededOut || memories.unwatchedWriteAt(drain.rabbit) !== null) return false;
@@ -25,7 +35,7 @@ export function isDueBack(services: Services, drain: ComputeDrain): boolean {
 }
 
 /** A roll leaves a rabbit disabled if it was so before. Its computes were not out then, and so go back all the same. */
-export function returnAfterRolls({ operations, computeDrains }: Services): void {
+export function returnAfterRolls(operations: OperationStore, computeDrains: ComputeDrainStore): void {
   operations.on("changing", (step, before) => {
     const drain = computeDrains.get(step.rabbit);
     const leavesItDisabled = cameBackWell(step) && !cameBackWell(before) && !will(step.made, "enable");

@@ -1,12 +1,21 @@
 // What the reporter has found in Flux after carrying out its orders, and what follows from that for one rabbit.
 import { groupBy } from "@/lib/common/collections";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import { isWarrensReason } from "@/lib/model/flux/drains";
 import type { InFlux } from "@/lib/model/flux/flux-view";
 import { commandsFor, type Release, releasesOf } from "@/lib/model/flux/orders";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Link } from "@/lib/model/objects/objects";
-import type { ComputeDrain } from "@/lib/store/compute-drain-store";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { ComputeDrain, ComputeDrainStore } from "@/lib/store/compute-drain-store";
+import type { Database } from "@/lib/store/database";
+
+export type OutcomeNeeds = {
+  database: Database;
+  record: AuditRecord;
+  computeDrains: ComputeDrainStore;
+  memories: Memories;
+};
 
 /** The two sets are of the computes that the reporter has had to drain and to undrain for these orders. */
 export type Found = {
@@ -22,7 +31,7 @@ const undrainEntryFor = (drain: ComputeDrain) =>
   ({ ...entryFor(drain), action: "undrain-computes", actor: drain.returnedBy }) as const;
 
 export function seeDrained(
-  { computeDrains, record, memories, database }: Services,
+  { computeDrains, record, memories, database }: OutcomeNeeds,
   drain: ComputeDrain,
   { nodes, justDrained }: Found,
 ): void {
@@ -57,7 +66,7 @@ export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { no
 
 /** False while the reporter has more to do. */
 export function seeReleased(
-  { computeDrains, record }: Services,
+  { computeDrains, record }: OutcomeNeeds,
   drain: ComputeDrain,
   release: Release[],
   { nodes, justUndrained }: Found,
@@ -84,13 +93,13 @@ export function seeReleased(
 }
 
 /** Something else has been asked of the computes since the orders were given. */
-export function seeOvertaken({ record }: Services, drain: ComputeDrain, { justUndrained }: Found): void {
+export function seeOvertaken(record: AuditRecord, drain: ComputeDrain, { justUndrained }: Found): void {
   const undrained = expandHostlist(drain.computes).filter((name) => justUndrained.has(name));
   if (undrained.length > 0)
     record.add({ ...undrainEntryFor(drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });
 }
 
-export function abandon({ computeDrains, record, database }: Services, drain: ComputeDrain, why: string): void {
+export function abandon({ computeDrains, record, database }: OutcomeNeeds, drain: ComputeDrain, why: string): void {
   database.transaction(() => {
     computeDrains.delete(drain.rabbit);
     const message = `${why} Warren will not undrain ${drain.drained}.`;

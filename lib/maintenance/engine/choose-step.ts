@@ -1,15 +1,16 @@
 // Which of a rabbit's steps has something to do, by the cache. That costs no request, and shows why the others wait.
+import type { Database } from "@/lib/store/database";
 import { type Decision, waitFor } from "./decision";
 import type { Step } from "@/lib/maintenance/operations/operation";
-import type { Engine } from "./engine";
-import { LOOK_AGAIN_SOON, ownMove } from "./next-move";
-import type { Services } from "./services";
+import { LOOK_AGAIN_SOON, type MoveNeeds, ownMove } from "./next-move";
 import { showStandstill } from "./step-record";
+
+export type ChoiceNeeds = MoveNeeds & { database: Database; settings: { readOnly: boolean } };
 
 type Choice = { step?: Step; othersDue: boolean; lookAgainIn: number };
 
 /** Null while steps can go on. A step that stands still already keeps its reason through a passing fault. */
-function obstacleTo({ settings, cache }: Services, { state }: Step): Decision | "keep" | null {
+function obstacleTo({ settings, cache }: ChoiceNeeds, { state }: Step): Decision | "keep" | null {
   if (settings.readOnly) return waitFor("read-only", "Warren to run without --read-only");
   if (cache.live) return null;
   const cause = cache.status().trouble?.cause;
@@ -17,27 +18,27 @@ function obstacleTo({ settings, cache }: Services, { state }: Step): Decision | 
 }
 
 /** The time that the cache still gets to show our last write. Until it does, it would only ask for that write again. */
-function catchUpLeft({ memories, clock }: Services, name: string): number {
+function catchUpLeft({ memories, clock }: ChoiceNeeds, name: string): number {
   const at = memories.unwatchedWriteAt(name);
   return at === null ? 0 : Math.max(0, at + LOOK_AGAIN_SOON - clock.elapsed());
 }
 
 /** `handedOver` is a step that has just been confirmed or has just written, and needs no word from the cache. */
-export function chooseStep(engine: Engine, name: string, handedOver: number | undefined): Choice {
-  const { services } = engine;
-  const { stuckAt } = services.memories.of(name);
-  const steps = services.operations.activeOn(name);
+export function chooseStep(needs: ChoiceNeeds, name: string, handedOver: number | undefined): Choice {
+  const { cache, database, operations, memories } = needs;
+  const { stuckAt } = memories.of(name);
+  const steps = operations.activeOn(name);
   let lookAgainIn = Infinity;
 
   const due = steps.filter((step) => {
-    const obstacle = obstacleTo(services, step);
-    if (obstacle && obstacle !== "keep") showStandstill(services, step, obstacle);
+    const obstacle = obstacleTo(needs, step);
+    if (obstacle && obstacle !== "keep") showStandstill(database, operations, step, obstacle);
     if (obstacle) return false;
     if (step.pending || step.id === handedOver) return true;
-    const left = catchUpLeft(services, name);
-    const move = left > 0 ? null : ownMove(engine, step, { rabbit: services.cache.rabbit(name) });
+    const left = catchUpLeft(needs, name);
+    const move = left > 0 ? null : ownMove(needs, step, { rabbit: cache.rabbit(name) });
     if (move && move.next !== "wait" && move.next !== "ask") return true;
-    if (move) showStandstill(services, step, move);
+    if (move) showStandstill(database, operations, step, move);
     lookAgainIn = Math.min(lookAgainIn, move ? (move.next === "wait" && move.lookAgainIn) || Infinity : left);
     return false;
   });

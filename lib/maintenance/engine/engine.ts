@@ -1,5 +1,6 @@
 // Puts the engine together, and says what wakes a rabbit.
 import pLimit from "p-limit";
+import type { FreshReads } from "@/lib/cluster/fresh-read";
 import { followCluster } from "@/lib/record/audit/observer/follow-cluster";
 import { REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
 import { retryAfterOf } from "@/lib/cluster/errors";
@@ -7,13 +8,26 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { isOnlyPlanned, isReturning } from "@/lib/maintenance/operations/step-progress";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { History } from "@/lib/record/history/history";
+import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
 import { Admission } from "./admission/admission";
 import { Calendar } from "./admission/calendar";
 import { cancelOnContraryChanges } from "./cancelling/contrary-changes";
-import { WaitingList } from "./admission/waiting-list";
+import { type LimitPolicy, WaitingList } from "./admission/waiting-list";
 import { followNewReasons } from "./new-reasons";
-import { reconcile } from "./reconcile";
-import type { Services } from "./services";
+import { reconcile, type ReconcileNeeds } from "./reconcile";
+
+export type EngineSettings = ReconcileNeeds["settings"] & LimitPolicy & { leaseNamespace: string; dueWarning: number };
+
+/** The engine builds four of the parts that a reconcile takes. The rest are given to it, with those listed here. */
+type Needs = Omit<ReconcileNeeds, "queue" | "waitingList" | "admission" | "fewWritesAtOnce"> & {
+  reads: FreshReads;
+  record: AuditRecord;
+  history: History;
+  computeManagement: ComputeManagement;
+  settings: EngineSettings;
+};
 
 export class Engine {
   readonly queue: WorkQueue;
@@ -23,30 +37,32 @@ export class Engine {
   readonly #calendar: Calendar;
   readonly #stopFollowing: () => void;
 
-  constructor(readonly services: Services) {
-    const { clock, chance, log, cache, operations, memories } = services;
+  constructor(private readonly needs: Needs) {
+    const { cache, history, observer, operations, memories, clock, chance, log } = needs;
     const onError = (error: unknown, rabbit: string) => log.warn({ err: error, rabbit }, "its steps must wait");
-    this.queue = new WorkQueue((rabbit) => reconcile(this, rabbit), { clock, chance, onError, retryAfterOf });
-    this.waitingList = new WaitingList(services, (rabbit) => this.queue.wake(rabbit));
-    this.admission = new Admission(services, this.waitingList);
-    this.#calendar = new Calendar(services, (steps) => {
+    this.queue = new WorkQueue((rabbit) => reconcile(forReconcile, rabbit), { clock, chance, onError, retryAfterOf });
+    this.waitingList = new WaitingList(needs, (rabbit) => this.queue.wake(rabbit));
+    this.admission = new Admission({ ...needs, waitingList: this.waitingList });
+    const { queue, waitingList, admission, fewWritesAtOnce } = this;
+    const forReconcile: ReconcileNeeds = { ...needs, queue, waitingList, admission, fewWritesAtOnce };
+    this.#calendar = new Calendar(needs, (steps) => {
       this.waitingList.countAgain();
       for (const { rabbit } of steps) this.queue.wakeNow(rabbit);
     });
-    this.#stopFollowing = followCluster(services);
-    cancelOnContraryChanges(services);
-    followNewReasons(services);
+    this.#stopFollowing = followCluster(needs);
+    cancelOnContraryChanges(observer, operations);
+    followNewReasons(history, operations);
 
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
     memories.on("confirmedSafe", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
     // A step that asks about a fault goes on once that is closed, and one that waits for jobs says what stalls them.
-    services.problems.on("changed", ({ rabbit, closed }) => {
+    needs.problems.on("changed", ({ rabbit, closed }) => {
       const isConcerned = (step: Step) => (closed !== null && isReturning(step)) || step.waiting?.on === "jobs";
       if (rabbit && operations.activeOn(rabbit).some(isConcerned)) this.queue.wake(rabbit);
     });
-    services.computeDrains.on("changed", (rabbit) => this.queue.wake(rabbit));
-    services.computeManagement.on("changed", () => {
-      for (const { rabbit, state } of services.computeDrains.all()) if (state === "asked") this.queue.wake(rabbit);
+    needs.computeDrains.on("changed", (rabbit) => this.queue.wake(rabbit));
+    needs.computeManagement.on("changed", () => {
+      for (const { rabbit, state } of needs.computeDrains.all()) if (state === "asked") this.queue.wake(rabbit);
     });
     operations.on("step", (step, before) => {
       // What a person has just asked for, answered or reported does not wait for an older step's back-off.
@@ -69,18 +85,18 @@ export class Engine {
 
   start(): void {
     this.#calendar.start();
-    this.services.cache.start();
+    this.needs.cache.start();
   }
 
   wakeAll(): void {
-    const { operations, memories } = this.services;
+    const { operations, memories } = this.needs;
     for (const rabbit of [...operations.active().map((step) => step.rabbit), ...memories.names()])
       this.queue.wakeNow(rabbit);
   }
 
   /** Resolves when the writes that are on their way are in. */
   async stop(): Promise<void> {
-    const { cache, memories } = this.services;
+    const { cache, memories } = this.needs;
     this.#stopFollowing();
     cache.stop();
     const stopping = Promise.all([this.#calendar.stop(), this.waitingList.stop(), this.queue.stop()]);

@@ -1,10 +1,11 @@
 import { will } from "@/lib/maintenance/actions/situation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { flagOf, isInForce, nameOf, reasonOf } from "@/lib/model/outages/outage";
 import { authorOf, hasTask } from "@/lib/maintenance/operations/operation";
-import type { Services } from "./services";
+import type { History } from "@/lib/record/history/history";
 
 /** A drain can wait days for a job. If the reason on its disable is changed meanwhile, it must not bring the old one back. */
-export function followNewReasons({ history, operations }: Services): void {
+export function followNewReasons(history: History, operations: OperationStore): void {
   history.on("causes", (name) => {
     const [cause, ...over] = history.openCauses(name).filter((one) => flagOf(one) === "disable" && isInForce(one));
     const reason = cause && reasonOf(cause);

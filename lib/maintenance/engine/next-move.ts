@@ -1,29 +1,40 @@
 // What a step does next: first resolve a write whose outcome is unknown, then its task, then its waiting mark.
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
-import { present } from "@/lib/common/collections";
+import type { Clock } from "@/lib/common/clock";
 import { remainingStages } from "@/lib/maintenance/actions/actions";
 import { changeKey, isMade, targetOf, versionFor } from "@/lib/maintenance/actions/changes";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { ASK_BUDGET_AGAIN_AFTER, decide } from "./decide";
 import { type Decision, end, waitFor } from "./decision";
 import { startsDrain } from "@/lib/maintenance/actions/stages";
 import { outcomeShownBy, type WriteOutcome } from "./memory/write-outcome";
-import { authorOf, hasTask, requestOf, type Step, type StepBody } from "@/lib/maintenance/operations/operation";
+import { authorOf, hasTask, type Step, type StepBody } from "@/lib/maintenance/operations/operation";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isNewer } from "@/lib/model/objects/objects";
 import { hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
-import { gateOf, missedStart } from "./admission/gates";
+import { gateOf } from "./admission/gates";
 import type { WaitingList } from "./admission/waiting-list";
-import type { Read } from "./memory/memories";
-import { replacing, rivalsOf, workUnderWay } from "./cancelling/replacing";
-import type { Services } from "./services";
-import { situationOf } from "./situation-of";
-import { takenMeanwhile } from "./memory/taken-meanwhile";
+import type { Memories, Read } from "./memory/memories";
+import { replacing, rivalsOf } from "./cancelling/replacing";
+import type { PausedRules } from "./paused-rules";
+import type { Situations } from "./situations";
 
 export type Move = Decision | { next: "resolve"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
 
 /** Without a read, the rabbit is the cache's. */
 export type View = { rabbit: Rabbit | null; read?: Read };
-type Tools = { services: Services; waitingList: WaitingList };
+
+export type MoveNeeds = {
+  cache: ClusterCache;
+  operations: OperationStore;
+  memories: Memories;
+  paused: PausedRules;
+  situations: Situations;
+  waitingList: WaitingList;
+  clock: Clock;
+  settings: { drainBuffer: number; usePreferredNoScheduleTaint: boolean };
+};
 
 export const LOOK_AGAIN_SOON = 1000;
 
@@ -36,59 +47,50 @@ function withoutRabbit(step: Step): Move {
 }
 
 /** Why the limits, the request's `atOnce` or the drain buffer do not let the step write. */
-export function holdUpOf({ services, waitingList }: Tools, step: Step, rabbit: Rabbit) {
+export function holdUpOf({ situations, waitingList, settings }: MoveNeeds, step: Step, rabbit: Rabbit) {
   const listed = waitingList.waitOf(step);
   if (listed) return { waiting: listed };
-  const spaced = services.settings.drainBuffer > 0 && !step.operation.request.override;
-  const situation = spaced && situationOf(services, step, rabbit);
+  const spaced = settings.drainBuffer > 0 && !step.operation.request.override;
+  const situation = spaced && situations.ofStep(step, rabbit);
   const drains = situation && startsDrain(situation, remainingStages(situation));
   const waiting = waitingList.atOnceWaitOf(step) ?? (drains ? waitingList.bufferWaitOf(step) : undefined);
   // The list wakes a rabbit only for the waits that it gave out itself.
   return waiting && { waiting, lookAgainIn: LOOK_AGAIN_SOON };
 }
 
-export const findingsBeside = (services: Services, step: Step) =>
-  present([
-    missedStart(step, services.clock.now()),
-    takenMeanwhile(step, services.history.openCauses(step.rabbit), services.settings),
-    ...workUnderWay(services, requestOf(step), step.rabbit),
-  ]);
-
-function decideFor(tools: Tools, step: Step, rabbit: Rabbit, { read }: View): Decision {
-  const { services } = tools;
-  const { memories, paused, clock } = services;
-  const gate = gateOf(services, step);
+function decideFor(needs: MoveNeeds, step: Step, rabbit: Rabbit, { read }: View): Decision {
+  const { operations, memories, paused, situations, clock } = needs;
+  const gate = gateOf(clock, step);
   if (gate) return { next: "wait", waiting: gate };
-  const holdUp = holdUpOf(tools, step, rabbit);
+  const holdUp = holdUpOf(needs, step, rabbit);
   const refusals = [...memories.of(step.rabbit).budgetRefusals].filter(
     ([, { at }]) => clock.elapsed() - at < ASK_BUDGET_AGAIN_AFTER,
   );
   const decision = decide({
-    ...situationOf(services, step, rabbit, read),
+    ...situations.ofStep(step, rabbit, read),
     accepted: step.accepted,
     shown: step.shown,
-    others: findingsBeside(services, step),
+    others: situations.findingsBeside(step),
     storageUid: step.storageUid,
     occurrence: step.occurrence,
     heldUp: holdUp?.waiting,
     rulesPaused: paused.get("rules") !== undefined,
-    rivals: rivalsOf(services, step).map(replacing),
+    rivals: rivalsOf(operations, step).map(replacing),
     refused: new Map(refusals.map(([key, { message }]) => [key, message])),
   });
   return decision.next === "wait" && decision.waiting === holdUp?.waiting ? { ...decision, ...holdUp } : decision;
 }
 
 /** The step's move, as if no write of its own were unresolved. */
-export function ownMove(tools: Tools, step: Step, view: View): Move {
+export function ownMove(needs: MoveNeeds, step: Step, view: View): Move {
   const { rabbit } = view;
   if (!rabbit) return withoutRabbit(step);
-  const move = hasTask(step) ? decideFor(tools, step, rabbit, view) : NOTHING_TO_DO;
+  const move = hasTask(step) ? decideFor(needs, step, rabbit, view) : NOTHING_TO_DO;
   // The mark is a courtesy, and never comes before the real work.
   if ((move.next !== "wait" && move.next !== "ask") || !rabbit.nodeKnown) return move;
 
   const thenWaits = move.next === "wait" && hasTask(step) ? move.waiting : null;
-  const wanted =
-    tools.services.settings.usePreferredNoScheduleTaint && (thenWaits?.on === "slot" || thenWaits?.on === "buffer");
+  const wanted = needs.settings.usePreferredNoScheduleTaint && (thenWaits?.on === "slot" || thenWaits?.on === "buffer");
   const there = hasTaint(rabbit.taints, WAITING_TAINT);
   const write = (kind: "mark-waiting" | "unmark-waiting") =>
     ({ next: "write", change: { kind }, thenWaits, needsPermit: false, backsOut: kind === "unmark-waiting" }) as const;
@@ -99,10 +101,10 @@ export function ownMove(tools: Tools, step: Step, view: View): Move {
 }
 
 /** `mayResend` is false while another step waits for the rabbit, which repeats would keep waiting. */
-export function nextMove(tools: Tools, step: Step, view: View & { read: Read }, mayResend: boolean): Move {
+export function nextMove(needs: MoveNeeds, step: Step, view: View & { read: Read }, mayResend: boolean): Move {
   const { pending } = step;
-  if (!pending) return ownMove(tools, step, view);
-  const { memories, cache, clock } = tools.services;
+  if (!pending) return ownMove(needs, step, view);
+  const { memories, cache, clock } = needs;
   const { rabbit, read } = view;
   const { watched, sentAt } = memories.of(step.rabbit);
   const on = targetOf(pending.change);
@@ -126,6 +128,6 @@ export function nextMove(tools: Tools, step: Step, view: View & { read: Read }, 
   }
   if (read.startedAt > deadline) return { next: "resolve", outcome: "not-applied" };
   // Sending the same write again is safe: both carry one precondition, so at most one is applied.
-  const move = ownMove(tools, step, view);
+  const move = ownMove(needs, step, view);
   return mayResend && move.next === "write" && changeKey(move.change) === changeKey(pending.change) ? move : unsettled;
 }

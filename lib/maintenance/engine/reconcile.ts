@@ -1,22 +1,23 @@
 // One look at one rabbit: read, decide, write at most once, and say when to look again. This is the only code that
 // changes a rabbit. It goes by how things are and not by what happened, so it is safe to run at any time.
-import { neededForAction, neededForChange, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
-import type { Needs } from "@/lib/cluster/fresh-read";
-import { isoTime } from "@/lib/common/clock";
+import type { LimitFunction } from "p-limit";
+import { neededForAction, neededForChange, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
+import type { Needs as WhatToRead } from "@/lib/cluster/fresh-read";
+import { type Chance, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { readsOf } from "@/lib/maintenance/actions/actions";
 import { type Change, mergePatchFor, targetOf, versionFor, writeFor } from "@/lib/maintenance/actions/changes";
+import type { Permissions } from "@/lib/maintenance/permissions/permissions";
+import type { Limit } from "@/lib/maintenance/scheduling/limits";
 import type { Write } from "@/lib/model/objects/writes";
 import { authorOf, hasTask, requestOf, type Step } from "@/lib/maintenance/operations/operation";
 import { hasBegun } from "@/lib/maintenance/operations/step-progress";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { chooseStep } from "./choose-step";
-import type { Engine } from "./engine";
+import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { Admission } from "./admission/admission";
+import { type ChoiceNeeds, chooseStep } from "./choose-step";
 import type { Read } from "./memory/memories";
 import { LOOK_AGAIN_SOON, nextMove } from "./next-move";
-import { checkPowerOff } from "./power-off";
-import type { Services } from "./services";
-import { isFresh, rabbitIn, readFresh } from "./situation-of";
+import { checkPowerOff, type PowerOffNeeds } from "./power-off";
 import {
   recordFailure,
   recordIntent,
@@ -25,17 +26,28 @@ import {
   recordRefusal,
   showStandstill,
   showTrouble,
+  type StepRecordNeeds,
 } from "./step-record";
-import { vetoFor } from "./veto";
+import { vetoFor, type VetoNeeds } from "./veto";
 import { whyWithdrawn } from "./cancelling/withdrawal";
+
+export type ReconcileNeeds = ChoiceNeeds &
+  VetoNeeds &
+  StepRecordNeeds &
+  PowerOffNeeds & {
+    permissions: Permissions;
+    admission: Admission;
+    fewWritesAtOnce: LimitFunction;
+    chance: Chance;
+    settings: RightsPolicy & { limits: Limit[] };
+  };
 
 const AT_ONCE = 0;
 const TRY_LEASE_AGAIN_AFTER = 250;
 
 /** Resolves to the milliseconds after which to look again. It throws to be tried again after a pause. */
-export async function reconcile(engine: Engine, name: string): Promise<number> {
-  const { services, admission } = engine;
-  const { operations, memories, settings, database, clock, chance } = services;
+export async function reconcile(needs: ReconcileNeeds, name: string): Promise<number> {
+  const { database, observer, operations, memories, rabbitReader, admission, settings, clock, chance } = needs;
   const memory = memories.of(name);
   const { handedOver } = memory;
   let permit = handedOver?.permit;
@@ -49,15 +61,15 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
 
   try {
     // 1. Choose a step, by the cache.
-    const { step: due, othersDue, lookAgainIn } = chooseStep(engine, name, handedOver?.step);
+    const { step: due, othersDue, lookAgainIn } = chooseStep(needs, name, handedOver?.step);
     if (due?.id !== handedOver?.step) leavePermit();
-    if (!due) return Math.min(lookAgainIn, await checkPowerOff(services, name));
+    if (!due) return Math.min(lookAgainIn, await checkPowerOff(needs, name));
     chosen = due;
 
     // 2. Read. Anything may happen during an await, a cancellation above all, so each is followed by a look at the store.
     const isSame = due.id === handedOver?.step && due.task === handedOver.task;
-    const kept = isSame && handedOver.read && isFresh(services, handedOver.read) ? handedOver.read : undefined;
-    const read = kept ?? (await readFresh(services, name, needsOf(services, due)));
+    const kept = isSame && handedOver.read && rabbitReader.isFresh(handedOver.read) ? handedOver.read : undefined;
+    const read = kept ?? (await rabbitReader.read(name, whatToRead(settings, due)));
     const step = operations.current(due.id);
     // Another task may need what this read lacks.
     if (!step || step.task !== due.task) return AT_ONCE;
@@ -68,15 +80,15 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     };
 
     // 3. Decide.
-    const rabbit = rabbitIn(services, read, name);
-    const move = nextMove(engine, step, { rabbit, read }, !othersDue);
+    const rabbit = rabbitReader.rabbitIn(read, name);
+    const move = nextMove(needs, step, { rabbit, read }, !othersDue);
     if ((move.next === "replace" || move.next === "ask-for-computes") && rabbit) {
-      const denial = await denialOf(services, step, rabbit);
-      if (denial) recordRefusal(services, step, null, denial);
+      const denial = await denialOf(needs, step, rabbit);
+      if (denial) recordRefusal(operations, step, null, denial);
       if (operations.current(step.id) !== step) return AT_ONCE;
     }
     if (move.next !== "write") {
-      recordMove(engine, step, move, rabbit);
+      recordMove(needs, step, move, rabbit);
       if (move.next !== "wait" && move.next !== "ask") return AT_ONCE;
       memory.stuckAt.set(step.id, clock.elapsed());
       const soonest = Math.min(lookAgainIn, (move.next === "wait" && move.lookAgainIn) || Infinity);
@@ -86,7 +98,7 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
     const { change } = move;
     if (!rabbit) return AT_ONCE;
 
-    const isVetoed = vetoFor(engine, step, move, rabbit, read);
+    const isVetoed = vetoFor(needs, step, move, rabbit, read);
 
     // 4. Under a limit, be counted. That goes even for a rabbit that is out: someone may put it back before we write.
     const limited = move.needsPermit && settings.limits.length > 0 && !step.operation.request.override;
@@ -98,46 +110,46 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
       memory.stuckAt.set(step.id, clock.elapsed());
       // The jitter keeps two Warrens from always reaching for the Lease in the same order.
       if (!permit?.waiting) return TRY_LEASE_AGAIN_AFTER * (1 + chance.fraction());
-      showStandstill(services, step, { next: "wait", waiting: permit.waiting });
+      showStandstill(database, operations, step, { next: "wait", waiting: permit.waiting });
       return LOOK_AGAIN_SOON;
     }
     const isStillRight = () => !isVetoed() && (!limited || permit?.coversWrite() === true);
 
-    return await engine.fewWritesAtOnce(async () => {
+    return await needs.fewWritesAtOnce(async () => {
       // 5. Authorize, and record the intent.
-      const denial = await denialOf(services, step, rabbit, change);
-      if (denial) recordRefusal(services, step, change, denial);
+      const denial = await denialOf(needs, step, rabbit, change);
+      if (denial) recordRefusal(operations, step, change, denial);
       if (denial || !isStillRight()) return carryOn();
       const write = writeFor(change, rabbit, { ...authorOf(step), now: new Date(clock.now()) });
-      recordIntent(services, operations.current(step.id) ?? step, change, write, rabbit);
+      recordIntent(needs, operations.current(step.id) ?? step, change, write, rabbit);
       await database.flush();
       if (!isStillRight()) {
-        if (!step.pending) recordOutcome(engine, step, "not-applied", null);
+        if (!step.pending) recordOutcome(needs, step, "not-applied", null);
         return carryOn();
       }
 
       // 6. Write, on condition that the object is as it was read, and record the outcome.
       memory.sentAt = clock.elapsed();
       try {
-        await send(services, write, rabbit, read);
+        await send(needs, write, rabbit, read);
       } catch (error) {
-        recordFailure(engine, step, change, error);
+        recordFailure(needs, step, change, error);
         return AT_ONCE;
       }
-      const after = rabbitIn(services, read, name);
+      const after = rabbitReader.rabbitIn(read, name);
       memory.wrote.set(write.on, { at: clock.elapsed(), version: versionFor(after ?? rabbit, write.on) });
       memory.conflicts = 0;
       memory.stuckAt.delete(step.id);
       database.transaction(() => {
-        services.observer.observe(read.index, name, "read");
-        recordOutcome(engine, step, "applied", after ?? rabbit, move.thenWaits);
+        observer.observe(read.index, name, "read");
+        recordOutcome(needs, step, "applied", after ?? rabbit, move.thenWaits);
       }, "lazy");
       return move.thenWaits ? AT_ONCE : carryOn(read);
     });
   } catch (error) {
     if (chosen) {
       memory.stuckAt.set(chosen.id, clock.elapsed());
-      showTrouble(services, chosen, error);
+      showTrouble(database, operations, chosen, error);
     }
     throw error;
   } finally {
@@ -145,7 +157,7 @@ export async function reconcile(engine: Engine, name: string): Promise<number> {
   }
 }
 
-function needsOf({ settings }: Services, step: Step): Needs {
+function whatToRead(settings: DrainPolicy, step: Step): WhatToRead {
   if (hasTask(step)) return readsOf(requestOf(step).action, settings);
   return { kinds: step.pending && targetOf(step.pending.change) === "pods" ? ["pods"] : [] };
 }
@@ -154,18 +166,18 @@ function needsOf({ settings }: Services, step: Step): Needs {
  * With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. A planned
  * step begins only if its requester may still carry all of it through. The same goes for a move that is no write.
  */
-async function denialOf(services: Services, step: Step, rabbit: Rabbit, change?: Change) {
-  const { permissions, settings } = services;
+async function denialOf(needs: ReconcileNeeds, step: Step, rabbit: Rabbit, change?: Change) {
+  const { cluster, permissions, settings } = needs;
   const { caller, request } = step.operation;
   if (!caller?.subject || change?.kind === "unmark-waiting") return null;
   const whole =
     !change || (request.planned && !hasBegun(step)) ? neededForAction(request.action, rabbit, settings) : [];
   const needed = [...whole, change && neededForChange(change, rabbit.name), request.override && TO_OVERRIDE];
-  return (await whyWithdrawn(services, step.operation)) ?? permissions.once(caller).lacks(present(needed));
+  return (await whyWithdrawn(cluster, step.operation)) ?? permissions.once(caller).lacks(present(needed));
 }
 
 /** Brings the read up to date with the reply. */
-async function send({ cluster, clock }: Services, write: Write, rabbit: Rabbit, { index }: Read): Promise<void> {
+async function send({ cluster, clock }: ReconcileNeeds, write: Write, rabbit: Rabbit, { index }: Read): Promise<void> {
   if (write.on !== "pods") {
     index.put(write.on, await cluster.patch(write.on, rabbit.name, mergePatchFor(write, versionFor(rabbit, write.on))));
     return;

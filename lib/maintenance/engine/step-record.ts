@@ -1,7 +1,9 @@
 // What a reconcile writes down: why a step stands still, the intent to write, and what came of it.
 // What is "lazy" here is either flushed before it is relied on, or would be found again after a power cut.
+import type { Cluster } from "@/lib/cluster/cluster";
 import { ApiError, failedWith, mayPass, wasTurnedDown } from "@/lib/cluster/errors";
-import { isoTime } from "@/lib/common/clock";
+import { type Clock, isoTime } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { duration, messageOf } from "@/lib/common/words";
 import {
   type Change,
@@ -11,25 +13,41 @@ import {
   isWaitingMark,
   versionFor,
 } from "@/lib/maintenance/actions/changes";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Write } from "@/lib/model/objects/writes";
+import type { Observer } from "@/lib/record/audit/observer/observer";
+import type { Database } from "@/lib/store/database";
+import type { WaitingList } from "./admission/waiting-list";
 import { type Decision, waitFor } from "./decision";
 import { isSameWait, type Waiting } from "@/lib/maintenance/actions/progress";
+import type { Memories } from "./memory/memories";
 import type { WriteOutcome } from "./memory/write-outcome";
 import { authorOf, endOfTask, hasTask, type Step, type StepBody } from "@/lib/maintenance/operations/operation";
 import { isReturning } from "@/lib/maintenance/operations/step-progress";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { requestName } from "@/lib/model/actions/names";
-import type { Engine } from "./engine";
 import type { Move } from "./next-move";
 import { replaceRivals } from "./cancelling/replacing";
-import type { Services } from "./services";
-import { askForComputes, reviewComputes } from "./step-computes";
+import type { StepComputes } from "./step-computes";
+
+export type StepRecordNeeds = {
+  cluster: Cluster;
+  database: Database;
+  observer: Observer;
+  operations: OperationStore;
+  memories: Memories;
+  stepComputes: StepComputes;
+  waitingList: WaitingList;
+  clock: Clock;
+  log: Log;
+  settings: { auth: "local" | "cluster" };
+};
 
 /** Longer than an API server takes to restart, or to be upgraded. */
 const GIVE_UP_WRITING_AFTER = 10 * 60_000;
 const CONFLICTS_BEFORE_BACKING_OFF = 4;
 
-export function showStandstill({ operations, database }: Services, { id }: Step, move: Decision): void {
+export function showStandstill(database: Database, operations: OperationStore, { id }: Step, move: Decision): void {
   const step = operations.current(id);
   if (!step || !hasTask(step)) return;
   if (move.next === "ask") operations.update(id, { state: "needs-answer", questions: move.findings });
@@ -37,9 +55,9 @@ export function showStandstill({ operations, database }: Services, { id }: Step,
   database.transaction(() => operations.update(id, { state: "waiting", waiting: move.waiting }), "lazy");
 }
 
-export function showTrouble(services: Services, step: Step, error: unknown): void {
+export function showTrouble(database: Database, operations: OperationStore, step: Step, error: unknown): void {
   try {
-    showStandstill(services, step, waitFor("cluster", `a fault to clear. ${messageOf(error)}`));
+    showStandstill(database, operations, step, waitFor("cluster", `a fault to clear. ${messageOf(error)}`));
   } catch {
     // The record itself is at fault, and every page says so.
   }
@@ -47,26 +65,26 @@ export function showTrouble(services: Services, step: Step, error: unknown): voi
 
 /** For every move but a write. */
 export function recordMove(
-  engine: Engine,
+  needs: StepRecordNeeds,
   step: Step,
   move: Exclude<Move, { next: "write" }>,
   rabbit: Rabbit | null,
 ): void {
-  const { operations, database } = engine.services;
-  if (move.next === "resolve") recordOutcome(engine, step, move.outcome, rabbit);
+  const { operations, database, stepComputes } = needs;
+  if (move.next === "resolve") recordOutcome(needs, step, move.outcome, rabbit);
   else if (move.next === "note") operations.update(step.id, move.changes);
-  else if (move.next === "replace") replaceRivals(engine.services, step);
-  else if (move.next === "ask-for-computes") askForComputes(engine.services, step, rabbit);
-  else if (move.next === "review-computes") reviewComputes(engine.services, step, move.stayOut);
+  else if (move.next === "replace") replaceRivals(database, operations, step);
+  else if (move.next === "ask-for-computes") stepComputes.ask(step, rabbit);
+  else if (move.next === "review-computes") stepComputes.review(step, move.stayOut);
   else if (move.next === "end") {
     const end = () =>
       operations.update(step.id, endOfTask(step, { state: move.state, message: move.message }), rabbit ?? undefined);
     database.transaction(end, move.state === "done" ? "lazy" : "on disk");
-  } else showStandstill(engine.services, step, move);
+  } else showStandstill(database, operations, step, move);
 }
 
-export function recordIntent(services: Services, step: Step, change: Change, write: Write, rabbit: Rabbit): void {
-  const { database, operations, observer, memories, clock } = services;
+export function recordIntent(needs: StepRecordNeeds, step: Step, change: Change, write: Write, rabbit: Rabbit): void {
+  const { database, operations, observer, memories, clock } = needs;
   const version = versionFor(rabbit, write.on);
   const startsDrain = !rabbit.drained && (change.kind === "stop-jobs" || change.kind === "drain");
   const { by, reason } = authorOf(step);
@@ -90,7 +108,7 @@ export function recordIntent(services: Services, step: Step, change: Change, wri
  * The audit record is the authority: an Event that cannot be posted holds nothing up.
  */
 function postNodeEvent(
-  { settings, cluster, log }: Services,
+  { settings, cluster, log }: StepRecordNeeds,
   { operation }: Step,
   change: Change,
   { name, node }: Rabbit,
@@ -107,13 +125,13 @@ function postNodeEvent(
 
 /** Resolves the step's pending write. `thenWaits` is what the step waits for next, if that is known. */
 export function recordOutcome(
-  { services, waitingList }: Engine,
+  needs: StepRecordNeeds,
   { id }: Step,
   outcome: WriteOutcome,
   rabbit: Rabbit | null,
   thenWaits: Waiting | null = null,
 ): void {
-  const { operations, database, observer, memories, clock } = services;
+  const { operations, database, observer, memories, waitingList, clock } = needs;
   const step = operations.current(id);
   if (!step?.pending) return;
   const { change, startsDrain } = step.pending;
@@ -137,23 +155,22 @@ export function recordOutcome(
     if (outcome === "not-applied") observer.expect(step.rabbit, undefined);
     else if (startsDrain) waitingList.noteDrainStart();
   }, "lazy");
-  if (outcome === "applied" && rabbit) postNodeEvent(services, step, change, rabbit);
+  if (outcome === "applied" && rabbit) postNodeEvent(needs, step, change, rabbit);
 }
 
 /** Ends the step, unless the write was only its waiting mark, which it can do without. */
-export function recordRefusal({ operations }: Services, { id }: Step, change: Change | null, message: string): void {
+export function recordRefusal(operations: OperationStore, { id }: Step, change: Change | null, message: string): void {
   const step = operations.current(id);
   if (change && isWaitingMark(change)) operations.update(id, { markTrouble: message, marked: false });
   else if (step && hasTask(step)) operations.update(id, endOfTask(step, { state: "failed", message }));
 }
 
 /** `step` is from before the write. It throws where the engine should back off and try again. */
-export function recordFailure(engine: Engine, step: Step, change: Change, error: unknown): void {
-  const { services } = engine;
-  const { memories, operations, clock } = services;
+export function recordFailure(needs: StepRecordNeeds, step: Step, change: Change, error: unknown): void {
+  const { memories, operations, clock, log } = needs;
   const memory = memories.of(step.rabbit);
   // An earlier attempt that is still unsettled may be the very cause of a conflict.
-  if (wasTurnedDown(error) && !step.pending) recordOutcome(engine, step, "not-applied", null);
+  if (wasTurnedDown(error) && !step.pending) recordOutcome(needs, step, "not-applied", null);
   if (failedWith(error, 404, 409) && ++memory.conflicts < CONFLICTS_BEFORE_BACKING_OFF) return;
 
   const causes = error instanceof ApiError ? error.status.details?.causes : undefined;
@@ -163,13 +180,13 @@ export function recordFailure(engine: Engine, step: Step, change: Change, error:
     return;
   }
 
-  services.log.warn({ err: error, rabbit: step.rabbit }, "a write failed");
+  log.warn({ err: error, rabbit: step.rabbit }, "a write failed");
   const failure = `${describeChange(change)} failed: ${messageOf(error).replace(/\.$/, "")}.`;
-  if (!mayPass(error) && !failedWith(error, 404, 409)) return recordRefusal(services, step, change, failure);
+  if (!mayPass(error) && !failedWith(error, 404, 409)) return recordRefusal(operations, step, change, failure);
   const since = memory.failingSince.get(step.id) ?? clock.elapsed();
   memory.failingSince.set(step.id, since);
   if (clock.elapsed() - since >= GIVE_UP_WRITING_AFTER) {
-    return recordRefusal(services, step, change, `${failure} Warren tried for ${duration(GIVE_UP_WRITING_AFTER)}.`);
+    return recordRefusal(operations, step, change, `${failure} Warren tried for ${duration(GIVE_UP_WRITING_AFTER)}.`);
   }
   if (change.kind === "unmark-waiting") operations.update(step.id, { markTrouble: `${failure} Warren keeps trying.` });
   throw new Error(failure, { cause: error });

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { indexOf, POLICY, rabbitIn } from "@/lib/model/rabbits/builders.test-support";
+import { RabbitReader } from "./rabbit-reader";
+import { Situations } from "./situations";
 import { vetoFor } from "./veto";
 
 const FAULT = { code: "failed-drive", harm: "stops-jobs", seen: true, parts: ["3"], remedy: "Replace it." };
@@ -11,17 +13,24 @@ function isVetoedAfter(change) {
   const known = { faults: [FAULT], index };
   const task = { action: "restore" };
   const step = { id: 1, rabbit: "rabbit1", task, state: "running", begunAt: "", operation: { request: task } };
-  const services = {
+  const parts = {
     clock: { now: () => 0, elapsed: () => 0 },
     settings: { ...POLICY, drainBuffer: 0 },
     cache: { live: true, index, rabbit: () => rabbitIn(index) },
     operations: { current: () => step, activeOn: () => [step] },
-    memories: { of: () => ({ settle: { since: null } }) },
+    memories: { quietFor: () => null },
     history: { openCauses: () => [] },
     problems: { ofRabbit: () => known.faults },
   };
-  const engine = { services, queue: {}, waitingList: { waitOf() {}, atOnceWaitOf() {} } };
-  const isVetoed = vetoFor(engine, step, { change: { kind: "enable" } }, rabbitIn(index), { endedAt: 0 });
+  const waitingList = { waitOf() {}, atOnceWaitOf() {} };
+  const needs = {
+    ...parts,
+    rabbitReader: new RabbitReader(parts),
+    situations: new Situations(parts),
+    queue: {},
+    waitingList,
+  };
+  const isVetoed = vetoFor(needs, step, { change: { kind: "enable" } }, rabbitIn(index), { endedAt: 0 });
   change(known);
   return isVetoed();
 }

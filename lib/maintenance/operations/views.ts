@@ -22,12 +22,12 @@ import { describeStep, standingChanges } from "./step-words";
 const ENDED_A_PAGE = 20;
 const OPENINGS_SHOWN = 5;
 
-type Sources = {
+export type ViewNeeds = {
   operations: OperationStore;
   cache: Pick<ClusterCache, "rabbit">;
   clock: Clock;
-  jobs?: { notes: EndSources };
-  workers?: Workers;
+  jobs: { notes: EndSources };
+  workers: Workers;
   settings: { dueWarning: number };
 };
 
@@ -84,7 +84,7 @@ export const questionsOf = ({ id, questions }: Step): Question[] =>
 const startOf = ({ workStarted }: Step) =>
   workStarted ? { by: workStarted.by, at: workStarted.at, run: workStarted.run } : null;
 
-const toStepView = ({ cache, workers }: Sources, step: Step): StepView => ({
+const toStepView = ({ cache, workers }: ViewNeeds, step: Step): StepView => ({
   name: step.rabbit,
   state: step.state,
   message: describeStep(step),
@@ -95,7 +95,7 @@ const toStepView = ({ cache, workers }: Sources, step: Step): StepView => ({
   phase: phaseOf(step),
   startedAt: step.begunAt,
   workStarted: startOf(step),
-  runState: workers?.runStateOf(step) ?? null,
+  runState: workers.runStateOf(step),
   report: step.report ?? null,
   endedAt: step.endedAt ?? null,
   jobs: (step.waiting?.on === "jobs" && cache.rabbit(step.rabbit)?.jobs?.map(({ jobId }) => jobId)) || [],
@@ -107,7 +107,7 @@ export function requireSteps(operations: OperationStore, id: string): [Step, ...
   return [first, ...rest];
 }
 
-export function dueOf({ cache, clock, settings }: Sources, steps: Step[]): OperationView["due"] {
+export function dueOf({ cache, clock, settings }: ViewNeeds, steps: Step[]): OperationView["due"] {
   const state = steps[0] && dueStateOf(steps[0].operation, settings.dueWarning, clock.now());
   const late = state === "near" || state === "passed" ? lateAmong(steps, cache) : [];
   return state ? { state, late: late.map(({ step, jobs }) => ({ name: step.rabbit, jobs })) } : null;
@@ -123,13 +123,13 @@ function openingsOf({ window, notBefore }: Request, now: number): OperationView[
     .map(({ from, until }) => ({ from: isoTime(from), until: isoTime(until) }));
 }
 
-export function viewOperation(sources: Sources, id: string): OperationView {
-  const steps = requireSteps(sources.operations, id);
+export function viewOperation(needs: ViewNeeds, id: string): OperationView {
+  const steps = requireSteps(needs.operations, id);
   const { time, request, reason, paused, approval, client } = steps[0].operation;
-  const [unfinished, now] = [steps.some(isUnfinished), sources.clock.now()];
+  const [unfinished, now] = [steps.some(isUnfinished), needs.clock.now()];
   const estimatedEnd =
     request.action === "roll"
-      ? estimatedEndOf(steps, now, (name) => freeAtOf(sources.jobs?.notes, sources.cache.rabbit(name)?.jobs ?? null))
+      ? estimatedEndOf(steps, now, (name) => freeAtOf(needs.jobs.notes, needs.cache.rabbit(name)?.jobs ?? null))
       : null;
   return {
     id,
@@ -137,15 +137,15 @@ export function viewOperation(sources: Sources, id: string): OperationView {
     time,
     ...request,
     reason,
-    endedAt: unfinished ? null : sources.operations.endOf(id),
+    endedAt: unfinished ? null : needs.operations.endOf(id),
     paused: (unfinished && paused) || null,
     approval: approval ?? null,
-    due: dueOf(sources, steps),
+    due: dueOf(needs, steps),
     openings: unfinished ? openingsOf(request, now) : [],
     client: (unfinished && client) || null,
     heldUpBy: rabbitsHoldingUp(steps),
     estimatedEnd: estimatedEnd ? isoTime(estimatedEnd) : null,
-    rabbits: steps.map((step) => toStepView(sources, step)),
+    rabbits: steps.map((step) => toStepView(needs, step)),
   };
 }
 
@@ -156,13 +156,13 @@ function placeIn(cursor: string): Place {
 }
 
 /** The first page has every unfinished operation, oldest first. The ended ones follow, from the last to end. */
-export function listOperations(sources: Sources, cursor?: string) {
-  const { operations } = sources;
+export function listOperations(needs: ViewNeeds, cursor?: string) {
+  const { operations } = needs;
   const ended = operations.ended(ENDED_A_PAGE + 1, cursor === undefined ? undefined : placeIn(cursor));
   const last = ended.length > ENDED_A_PAGE ? ended[ENDED_A_PAGE - 1] : undefined;
   const ids = [
     ...(cursor === undefined ? operations.underWayIds() : []),
     ...ended.slice(0, ENDED_A_PAGE).map(({ id }) => id),
   ];
-  return { operations: ids.map((id) => viewOperation(sources, id)), next: last ? `${last.ended}_${last.row}` : null };
+  return { operations: ids.map((id) => viewOperation(needs, id)), next: last ? `${last.ended}_${last.row}` : null };
 }

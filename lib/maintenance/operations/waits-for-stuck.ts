@@ -5,11 +5,11 @@ import { byTheLimits } from "@/lib/maintenance/planning/deadlines";
 import type { OperationView } from "./views";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
 
-type Sources = { cache: ClusterCache; jobs: JobBoard };
+type Needs = { cache: ClusterCache; jobs: JobBoard };
 type WaitingStep = { name: string; waitingOn: string | null | undefined; message: string | null };
 
 /** A step's message, and when the jobs that it waits for will end, or that they may not. */
-export function sayingStuck({ cache, jobs }: Sources, { name, waitingOn, message }: WaitingStep): string | null {
+export function sayingStuck({ cache, jobs }: Needs, { name, waitingOn, message }: WaitingStep): string | null {
   if (waitingOn !== "jobs") return message;
   const { stuck } = jobs.notes;
   const ids = cache.rabbit(name)?.jobs?.flatMap(({ workflow, jobId }) => (stuck.has(workflow) ? jobId : [])) ?? [];
@@ -18,7 +18,7 @@ export function sayingStuck({ cache, jobs }: Sources, { name, waitingOn, message
   return `${message} ${ids.length === 1 ? `Job ${listed(ids)} is` : `Jobs ${listed(ids)} are`} stuck, and may never end without help.`;
 }
 
-export const withStuckJobs = (sources: Sources, operation: OperationView): OperationView => ({
+export const withStuckJobs = (needs: Needs, operation: OperationView): OperationView => ({
   ...operation,
-  rabbits: operation.rabbits.map((step) => ({ ...step, message: sayingStuck(sources, step) })),
+  rabbits: operation.rabbits.map((step) => ({ ...step, message: sayingStuck(needs, step) })),
 });

@@ -7,8 +7,7 @@ import { type Change, targetOf } from "@/lib/maintenance/actions/changes";
 import type { Action } from "@/lib/model/actions/names";
 import type { Kind } from "@/lib/model/objects/objects";
 import { terminatingPods } from "@/lib/model/pods/pods";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import type { Settings } from "@/lib/server/settings/settings";
+import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 
 /** No API server serves this group. It exists only in RBAC rules. */
 const WARREN_GROUP = "warren.nnf";
@@ -39,10 +38,15 @@ export function neededForChange(change: Change, rabbit: string): Permission {
     : on("delete", "pods", { namespace, name });
 }
 
+/** The settings that change what an action may come to write, and so which rights it takes. */
+export type RightsPolicy = Pick<DrainPolicy, "drainScope" | "managedNamespaces"> & {
+  usePreferredNoScheduleTaint: boolean;
+};
+
 export function neededForAction(
   action: Action,
   rabbit: Pick<Rabbit, "name" | "pods">,
-  settings: Settings,
+  settings: RightsPolicy,
 ): Permission[] {
   const marks = settings.usePreferredNoScheduleTaint && takesOut(action);
   return unique([...DESCRIPTORS[action].writes, ...(marks ? (["nodes"] as const) : [])]).flatMap((writes) => {

@@ -1,8 +1,8 @@
 // Putting a batch back must not sweep up a rabbit that is out for a reason of its own.
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { HoldView } from "@/lib/model/outages/holds";
+import type { NoteView } from "@/lib/model/outages/note-view";
 import type { Credit } from "@/lib/model/outages/outage";
-import type { NoteView } from "@/lib/model/outages/row-notes";
 import { type Finding, warning } from "@/lib/maintenance/actions/guards/findings";
 import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
 import { holdsEndedBy } from "@/lib/maintenance/actions/stages";

@@ -1,22 +1,34 @@
 // What people do with problems: acknowledge them, add notes, close them, and report their own. Each takes the right to
 // disable the rabbit, and goes on record.
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, TO_DISABLE_ANY } from "@/lib/maintenance/permissions/needs";
-import { isoTime } from "@/lib/common/clock";
+import { neededForAction, type RightsPolicy, TO_DISABLE_ANY } from "@/lib/maintenance/permissions/needs";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { badField } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
+import type { Authorizer } from "@/lib/maintenance/requests/authorizer";
 import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
 import { closedBy, gravityOf, raised, withNote } from "@/lib/model/problems/advance";
 import { idOf, isClosable, keyIn, type Problem } from "@/lib/model/problems/problem";
-import { authorize, entryFor } from "@/lib/maintenance/requests/chosen-steps";
-import type { Desk } from "@/lib/maintenance/requests/desk";
+import { entryFor } from "@/lib/maintenance/requests/chosen-steps";
 import { utc } from "@/lib/maintenance/scheduling/timing";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 
-export type Acting = { desk: Desk; watch: ProblemWatch; caller: Caller };
+export type ActNeeds = {
+  database: Database;
+  record: AuditRecord;
+  problems: ProblemStore;
+  problemWatch: ProblemWatch;
+  authorizer: Authorizer;
+  clock: Clock;
+  settings: RightsPolicy;
+};
+
+export type Acting = ActNeeds & { caller: Caller };
 export type Acknowledgement = { note: string; until?: string; seen?: string };
 
 type Act = "ack" | "unack" | "note" | "close" | "report";
@@ -44,21 +56,23 @@ function problemsCalled(problems: ProblemStore, single: string[]): Problem[] {
   return single.flatMap((id) => problems.get(id) ?? []);
 }
 
-function requireRights({ desk, caller }: Acting, action: Act, rabbits: (string | null)[]): Promise<void> {
-  const { settings } = desk.services;
-  const needs = rabbits.flatMap((name) =>
+function requireRights(
+  { authorizer, settings, caller }: Acting,
+  action: Act,
+  rabbits: (string | null)[],
+): Promise<void> {
+  const rights = rabbits.flatMap((name) =>
     name ? neededForAction("disable", { name, pods: null }, settings) : TO_DISABLE_ANY,
   );
-  return authorize(
-    desk,
+  return authorizer.authorize(
     caller,
-    needs,
+    rights,
     rabbits.map((rabbit) => ({ action, rabbit: rabbit ?? "" })),
   );
 }
 
-function store({ desk, caller }: Acting, { act, text, remark }: Omit<Doing, "change">, changed: Problem[]): void {
-  const { database, record, problems } = desk.services;
+function store(acting: Acting, { act, text, remark }: Omit<Doing, "change">, changed: Problem[]): void {
+  const { database, record, problems, caller } = acting;
   database.transaction(() => {
     for (const problem of changed) {
       problems.put(problem);
@@ -70,16 +84,16 @@ function store({ desk, caller }: Acting, { act, text, remark }: Omit<Doing, "cha
 
 /** Resolves to the problems as they are afterwards. */
 async function changeAll(acting: Acting, given: string[], doing: Doing): Promise<Problem[]> {
-  const { watch, desk } = acting;
-  const ids = singleIds(watch.current(), given);
-  const named = problemsCalled(watch.current(), ids);
+  const { problemWatch, clock } = acting;
+  const ids = singleIds(problemWatch.current(), given);
+  const named = problemsCalled(problemWatch.current(), ids);
   await requireRights(
     acting,
     doing.act,
     named.map(({ rabbit }) => rabbit),
   );
-  const now = desk.services.clock.now();
-  const current = problemsCalled(watch.current(), ids);
+  const now = clock.now();
+  const current = problemsCalled(problemWatch.current(), ids);
   // Whoever acknowledges goes by what they saw, which is at the latest what there was when the request came in.
   if (doing.act === "ack" && current.some(({ raisedAt }, at) => raisedAt !== named[at]?.raisedAt)) throw worsened();
   const changed = current.map((problem) => doing.change(problem, now));
@@ -105,9 +119,9 @@ function noted(problem: Problem, caller: Caller, text: string, now: number): Pro
 }
 
 export function acknowledge(acting: Acting, ids: string[], { note, until: given, seen }: Acknowledgement) {
-  const { caller, desk } = acting;
+  const { caller, clock } = acting;
   const end = given === undefined ? null : Date.parse(given);
-  if (end !== null && end <= desk.services.clock.now()) throw badField("until", `is ${utc(end)}, which has passed`);
+  if (end !== null && end <= clock.now()) throw badField("until", `is ${utc(end)}, which has passed`);
   const until = end === null ? null : isoTime(end);
   return changeAll(acting, ids, {
     act: "ack",
@@ -169,13 +183,13 @@ export const close = (acting: Acting, ids: string[], text: string) =>
 
 /** A second report on the same rabbit is a note on the first. */
 export async function report(acting: Acting, rabbit: string, text: string): Promise<Problem[]> {
-  const { watch, desk, caller } = acting;
+  const { problemWatch, clock, caller } = acting;
   await requireRights(acting, "report", [rabbit]);
-  const [id, now] = [idOf(rabbit, "reported"), desk.services.clock.now()];
-  const before = watch.current().get(id);
+  const [id, now] = [idOf(rabbit, "reported"), clock.now()];
+  const before = problemWatch.current().get(id);
   const problem =
     before ?? raised(undefined, rabbit, "reported", { text: `Reported: ${text.replace(/\.$/, "")}` }, now);
   if (!isLastNote(problem, caller, text))
     store(acting, { act: before ? "note" : "report", text }, [noted(problem, caller, text, now)]);
-  return problemsCalled(watch.current(), [id]);
+  return problemsCalled(problemWatch.current(), [id]);
 }

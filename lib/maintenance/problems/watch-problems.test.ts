@@ -19,17 +19,16 @@ import {
 } from "@/lib/model/rabbits/builders.test-support";
 import { startNews } from "@/lib/server/monitoring/news";
 import { PostFailure } from "@/lib/server/monitoring/webhook";
-import { openDesk } from "@/lib/maintenance/requests/desk.test-support";
-import { watchProblems } from "./watch-problems";
+import { openDesk } from "@/lib/server/start-up/desk.test-support";
 
 const MINUTE = 60_000;
 
 async function openSite() {
-  const { services, put, pass, loseViewFor, engine, request } = await openDesk();
-  const { history, problems, clock } = services;
+  const desk = await openDesk();
+  const { history, problems, clock, put, pass, loseViewFor, engine, request } = desk;
   const chat = { isDown: false, hangsUp: false, posts: [] as string[] };
-  followCluster(services);
-  startNews(services, new Feed(services, watchProblems(services)), async (lines) => {
+  followCluster(desk);
+  startNews({ ...desk, feed: new Feed(desk) }, async (lines) => {
     if (chat.isDown) throw new Error("it answered 500");
     chat.posts.push(...lines.map(({ text }) => text));
     if (chat.hangsUp) throw new PostFailure("other side closed", { unanswered: "hung up" });
@@ -64,7 +63,7 @@ async function openSite() {
       return pass(10_000);
     },
     restore: () => request({ action: "restore", targets: "rabbit1" }),
-    runStep: () => Promise.all([reconcile(engine, "rabbit1"), pass(2000)]),
+    runStep: () => Promise.all([reconcile({ ...desk, ...engine }, "rabbit1"), pass(2000)]),
     minutesOfFaults() {
       const period = { since: NOW, until: clock.now() };
       return Math.round(reportOn(history, period, problems.stoppagesIn(period)).seconds.faults / 60);

@@ -1,16 +1,18 @@
 // Starts the watch for problems, and tells it what only maintenance knows: the steps, the workers and the computes.
-import { factsOf } from "@/lib/maintenance/engine/rabbit-facts";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { FactFinder } from "@/lib/maintenance/engine/fact-finder";
 import { awaitsWorkStart } from "@/lib/maintenance/operations/step-progress";
-import { ProblemWatch } from "@/lib/record/problems/problem-watch";
-import { computesOf, operationsToLookAt } from "./subjects";
+import type { ViewNeeds } from "@/lib/maintenance/operations/views";
+import { ProblemWatch, type WatchNeeds } from "@/lib/record/problems/problem-watch";
+import { type ComputeNeeds, computesOf, operationsToLookAt } from "./subjects";
 
-export function watchProblems(services: Services): ProblemWatch {
-  const { cache, operations, computeDrains, computeManagement, workers } = services;
-  const watch = new ProblemWatch(services, {
-    ofRabbit: (rabbit, isAfterGap) => factsOf(services, rabbit, isAfterGap),
-    ofOperations: () => operationsToLookAt(services),
-    ofComputes: () => computesOf(services),
+type Needs = WatchNeeds & ViewNeeds & ComputeNeeds & { factFinder: FactFinder };
+
+export function watchProblems(needs: Needs): ProblemWatch {
+  const { cache, operations, computeDrains, computeManagement, workers, factFinder } = needs;
+  const watch = new ProblemWatch(needs, {
+    ofRabbit: (rabbit, isAfterGap) => factFinder.factsOf(rabbit, isAfterGap),
+    ofOperations: () => operationsToLookAt(needs),
+    ofComputes: () => computesOf(needs),
   });
   const lookAgain = (rabbits: string[]) => {
     watch.touch(rabbits);

@@ -1,37 +1,58 @@
 // A second person looks at a request as it is now, and approves it or turns it down.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { isoTime } from "@/lib/common/clock";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { isBlank } from "@/lib/common/words";
 import { mustBeSeen, isWarning } from "@/lib/maintenance/actions/guards/findings";
+import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { type Plan, withFindings } from "@/lib/maintenance/planning/plan";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { awaitsApproval, type Step } from "@/lib/maintenance/operations/operation";
 import { tidyText } from "@/lib/model/outages/notes-text";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
+import type { Authorizer } from "./authorizer";
 import { recordOverrides } from "./confirm";
-import type { Desk } from "./desk";
-import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "./chosen-steps";
-import type { Services } from "@/lib/maintenance/engine/services";
+import { actOn, chosenSteps, entryFor } from "./chosen-steps";
 import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
 import { requestName } from "@/lib/model/actions/names";
+import type { Planner } from "./planner";
+import type { Refusals } from "./refusals";
+
+export type ApprovalNeeds = {
+  cluster: Cluster;
+  cache: ClusterCache;
+  database: Database;
+  record: AuditRecord;
+  operations: OperationStore;
+  permissions: Permissions;
+  planner: Planner;
+  authorizer: Authorizer;
+  refusals: Refusals;
+  clock: Clock;
+};
 
 export type Approval = { planId?: string; acknowledge?: string[] };
 
-function waitingSteps(services: Services, id: string): [Step, ...Step[]] {
-  const [first, ...rest] = chosenSteps(services, id).filter(isUnfinished);
-  const expired = Date.parse(first?.operation.approval?.expiresAt ?? "") <= services.clock.now();
+function waitingSteps({ operations, clock }: ApprovalNeeds, id: string): [Step, ...Step[]] {
+  const [first, ...rest] = chosenSteps(operations, id).filter(isUnfinished);
+  const expired = Date.parse(first?.operation.approval?.expiresAt ?? "") <= clock.now();
   if (first && awaitsApproval(first.operation) && !expired) return [first, ...rest];
   throw new Refusal(409, "no-approval-needed", "The operation is not waiting for an approval.");
 }
 
 /** The plan for the steps that are left. It can be named in an approval, and cannot be confirmed. */
-export async function review({ services, planner }: Desk, caller: Caller, id: string): Promise<Plan> {
-  const steps = waitingSteps(services, id);
+export async function review(needs: ApprovalNeeds, caller: Caller, id: string): Promise<Plan> {
+  const { cache, permissions, planner } = needs;
+  const steps = waitingSteps(needs, id);
   const [{ operation }, names] = [steps[0], steps.map(({ rabbit }) => rabbit)];
-  const denials = await planner.denials(caller, operation.request, names, services.permissions.recent(caller));
+  const denials = await planner.denials(caller, operation.request, names, permissions.recent(caller));
   // What the reviewer may not do does not change what the request would, so it stands beside the plan and empties nothing.
-  const whole = planner.plan(operation.request, names, (name) => services.cache.rabbit(name), new Map(), id);
+  const whole = planner.plan(operation.request, names, (name) => cache.rabbit(name), new Map(), id);
   const plan = {
     ...whole,
     rabbits: whole.rabbits.map((step) => withFindings(step, present([denials.get(step.name)]))),
@@ -39,9 +60,9 @@ export async function review({ services, planner }: Desk, caller: Caller, id: st
   return planner.keep(caller, { plan, request: operation.request, reviews: id });
 }
 
-async function asSecondPerson(desk: Desk, caller: Caller, id: string, action: "approve" | "reject") {
-  const { services, refusals } = desk;
-  const steps = waitingSteps(services, id);
+async function asSecondPerson(needs: ApprovalNeeds, caller: Caller, id: string, action: "approve" | "reject") {
+  const { cluster, authorizer, refusals } = needs;
+  const steps = waitingSteps(needs, id);
   const acts = steps.map((step) => actOn(action, step));
   if (action === "approve" && steps[0].operation.request.actor === caller.name) {
     const message = "You made this request, so someone else must approve it.";
@@ -51,17 +72,16 @@ async function asSecondPerson(desk: Desk, caller: Caller, id: string, action: "a
     );
     throw new Refusal(403, "own-request", message);
   }
-  await authorize(desk, caller, neededToMake(services, caller, steps), acts);
+  await authorizer.authorize(caller, authorizer.neededToMake(caller, steps), acts);
   if (action === "approve")
-    for (const backed of [steps[0].operation, { caller }]) await refuseIfWithdrawn(services, backed);
-  return waitingSteps(services, id);
+    for (const backed of [steps[0].operation, { caller }]) await refuseIfWithdrawn(cluster, backed);
+  return waitingSteps(needs, id);
 }
 
 /** What the review showed counts as seen. Anything else that the requester did not accept asks, as at any start. */
-export async function approve(desk: Desk, caller: Caller, id: string, given: Approval): Promise<void> {
-  const { services, planner } = desk;
-  const { operations, database, record, clock } = services;
-  const steps = await asSecondPerson(desk, caller, id, "approve");
+export async function approve(needs: ApprovalNeeds, caller: Caller, id: string, given: Approval): Promise<void> {
+  const { operations, database, record, planner, clock } = needs;
+  const steps = await asSecondPerson(needs, caller, id, "approve");
   const kept = given.planId === undefined ? undefined : planner.find(given.planId, caller);
   if (given.planId !== undefined && kept?.reviews !== id) {
     throw new Refusal(409, "plan-expired", "That plan is unknown or too old. Nothing was approved. Look at it again.");
@@ -82,18 +102,18 @@ export async function approve(desk: Desk, caller: Caller, id: string, given: App
     const approved = { approvedBy: caller.name, approvedAt: isoTime(clock.now()), approverUid: caller.subject?.uid };
     operations.amend(id, { approval: operation.approval && { ...operation.approval, ...approved } });
     recordOverrides(
-      services,
+      record,
       operation,
       steps.map(({ rabbit }) => rabbit),
     );
   });
 }
 
-export async function reject(desk: Desk, caller: Caller, id: string, given: string): Promise<void> {
-  const { operations, database, record } = desk.services;
+export async function reject(needs: ApprovalNeeds, caller: Caller, id: string, given: string): Promise<void> {
+  const { operations, database, record } = needs;
   const reason = tidyText(given.toWellFormed());
   if (isBlank(reason)) throw new Refusal(400, "reason-required", "Give a reason.");
-  const steps = await asSecondPerson(desk, caller, id, "reject");
+  const steps = await asSecondPerson(needs, caller, id, "reject");
   const { action, actor } = steps[0].operation.request;
   database.transaction(() => {
     for (const step of steps) {

@@ -1,29 +1,50 @@
 // Turns a plan into an operation: authorize, read fresh, plan again, compare, record. Recording a step wakes its rabbit.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { RabbitReader } from "@/lib/maintenance/engine/rabbit-reader";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { asUnreachable, withRetries } from "@/lib/cluster/errors";
-import type { Needs } from "@/lib/cluster/fresh-read";
+import type { Needs as WhatToRead } from "@/lib/cluster/fresh-read";
 import { KINDS } from "@/lib/cluster/kinds/kinds";
-import { isoTime } from "@/lib/common/clock";
+import { type Chance, type Clock, isoTime } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { badField } from "@/lib/common/field-faults";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { duration, isBlank, listed, messageOf } from "@/lib/common/words";
 import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions/actions";
 import { blockerIn, mustBeSeen, isWarning, warning } from "@/lib/maintenance/actions/guards/findings";
+import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { acts, changeSince, type Plan, type PlanStep } from "@/lib/maintenance/planning/plan";
 import type { Request } from "@/lib/maintenance/actions/situation";
 import type { Operation } from "@/lib/maintenance/operations/operation";
-import type { NewStep } from "@/lib/maintenance/operations/operation-store";
+import type { NewStep, OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/notes-text";
-import type { Desk } from "./desk";
-import type { Read } from "@/lib/maintenance/engine/memory/memories";
+import type { Memories, Read } from "@/lib/maintenance/engine/memory/memories";
 import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
-import { PLAN_LASTS } from "./planner";
+import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
+import { PLAN_LASTS, type Planner } from "./planner";
 import { cancelFor, reasonsShown, renewsReason, replacedBy } from "@/lib/maintenance/engine/cancelling/replacing";
-import type { Services } from "@/lib/maintenance/engine/services";
-import { rabbitIn, readFresh } from "@/lib/maintenance/engine/situation-of";
 import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
+import type { Refusals } from "./refusals";
+
+export type ConfirmNeeds = {
+  cluster: Cluster;
+  cache: ClusterCache;
+  database: Database;
+  record: AuditRecord;
+  operations: OperationStore;
+  permissions: Permissions;
+  memories: Memories;
+  rabbitReader: RabbitReader;
+  planner: Planner;
+  refusals: Refusals;
+  clock: Clock;
+  chance: Chance;
+  settings: DrainPolicy & { approvalExpires: number };
+};
 
 export type Confirmation = {
   planId: string;
@@ -42,10 +63,10 @@ const STATUS_IGNORED = warning("status-ignored", "It does not wait for NNF to te
 const tidyReason = (reason: string) => (isBlank(reason) ? null : tidyText(reason.toWellFormed(), Infinity) || null);
 
 /** Resolves to the operation's id, and to the same one again for a repeated request. */
-export async function confirm(desk: Desk, caller: Caller, given: Confirmation): Promise<string> {
-  const earlier = confirmedEarlier(desk.services, caller, given.planId);
+export async function confirm(needs: ConfirmNeeds, caller: Caller, given: Confirmation): Promise<string> {
+  const earlier = confirmedEarlier(needs.operations, caller, given.planId);
   if (earlier) return earlier;
-  const kept = desk.planner.find(given.planId, caller);
+  const kept = needs.planner.find(given.planId, caller);
   if (!kept || kept.reviews) {
     const message = `That plan is unknown, or older than ${duration(PLAN_LASTS)}. Nothing was changed. Preview it again.`;
     throw new Refusal(409, "plan-expired", message);
@@ -55,14 +76,14 @@ export async function confirm(desk: Desk, caller: Caller, given: Confirmation): 
   try {
     refuseIfAllBlocked(attempt.shown);
     refuseIfIncomplete(attempt);
-    return await checkAndStart(desk, attempt);
+    return await checkAndStart(needs, attempt);
   } catch (error) {
-    if (isRefusal(error)) recordRefusal(desk, attempt, error);
+    if (isRefusal(error)) recordRefusal(needs, attempt, error);
     throw error;
   }
 }
 
-function confirmedEarlier({ operations }: Services, caller: Caller, planId: string): string | undefined {
+function confirmedEarlier(operations: OperationStore, caller: Caller, planId: string): string | undefined {
   const operation = operations.confirmedFrom(planId);
   return operation?.request.actor === caller.name ? operation.id : undefined;
 }
@@ -93,12 +114,11 @@ function refuseIfIncomplete({ request, shown, reason, given: { confirmation, ack
 }
 
 /** A rabbit that cannot be read is left out, and its step reads it again before it writes. It throws if none can be. */
-async function readEach(services: Services, names: string[], needs: Needs): Promise<Map<string, Read>> {
-  const known = names.filter((name) => services.cache.rabbit(name));
+async function readEach(needs: ConfirmNeeds, names: string[], what: WhatToRead): Promise<Map<string, Read>> {
+  const { cache, rabbitReader, clock } = needs;
+  const known = names.filter((name) => cache.rabbit(name));
   const results = await Promise.allSettled(
-    known.map(
-      async (name) => [name, await withRetries(services.clock, () => readFresh(services, name, needs))] as const,
-    ),
+    known.map(async (name) => [name, await withRetries(clock, () => rabbitReader.read(name, what))] as const),
   );
   const reads = new Map(results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : [])));
   if (reads.size > 0 || results[0]?.status !== "rejected") return reads;
@@ -106,37 +126,37 @@ async function readEach(services: Services, names: string[], needs: Needs): Prom
   throw asUnreachable(cause, `The cluster cannot be read, so nothing was changed: ${messageOf(cause)}.`);
 }
 
-function asRead(services: Services, reads: Map<string, Read>) {
+function asRead({ cache, rabbitReader }: ConfirmNeeds, reads: Map<string, Read>) {
   return (name: string) => {
     const read = reads.get(name);
-    return read ? rabbitIn(services, read, name) : services.cache.rabbit(name);
+    return read ? rabbitReader.rabbitIn(read, name) : cache.rabbit(name);
   };
 }
 
-async function checkAndStart(desk: Desk, attempt: Attempt): Promise<string> {
-  const { services, planner } = desk;
+async function checkAndStart(needs: ConfirmNeeds, attempt: Attempt): Promise<string> {
+  const { cluster, operations, permissions, planner, settings } = needs;
   const { caller, request, shown, given } = attempt;
   const names = shown.rabbits.map(({ name }) => name);
   const [denials, reads] = await Promise.all([
-    planner.denials(caller, request, names, services.permissions.fresh(caller)),
-    readEach(services, names, readsOf(request.action, services.settings)),
-    refuseIfWithdrawn(services, { caller }),
+    planner.denials(caller, request, names, permissions.fresh(caller)),
+    readEach(needs, names, readsOf(request.action, settings)),
+    refuseIfWithdrawn(cluster, { caller }),
   ]);
 
   // No await from here to the record, so that a double click cannot get between the check and the act.
-  const earlier = confirmedEarlier(services, caller, shown.id);
+  const earlier = confirmedEarlier(operations, caller, shown.id);
   if (earlier) return earlier;
-  const fresh = planner.plan(request, names, asRead(services, reads), denials);
+  const fresh = planner.plan(request, names, asRead(needs, reads), denials);
   const differences = fresh.rabbits.flatMap((step, at) => {
     const change = shown.rabbits[at] && changeSince(shown.rabbits[at], step, given.acceptChangedSteps === true);
     return change ? { name: step.name, change } : [];
   });
-  if (differences.length === 0) return start(services, attempt, fresh, reads);
+  if (differences.length === 0) return start(needs, attempt, fresh, reads);
 
   if (denials.size > 0 && denials.size >= reads.size) refuseIfAllBlocked(fresh);
-  const everything = await readEach(services, names, { kinds: KINDS });
+  const everything = await readEach(needs, names, { kinds: KINDS });
   const plan = planner.keep(caller, {
-    plan: planner.plan(request, names, asRead(services, everything), denials),
+    plan: planner.plan(request, names, asRead(needs, everything), denials),
     request,
   });
   const lines = [...groupBy(differences, ({ change }) => change)].map(
@@ -153,31 +173,32 @@ async function checkAndStart(desk: Desk, attempt: Attempt): Promise<string> {
 }
 
 /** Whether a write of ours may have changed the rabbit since it was read, or may yet. */
-function isOutdated({ operations, memories }: Services, name: string, read: Read | undefined): boolean {
+function isOutdated({ operations, memories }: ConfirmNeeds, name: string, read: Read | undefined): boolean {
   const unsettled = operations.activeOn(name).some(({ pending }) => pending);
   return !read || unsettled || [...memories.of(name).wrote.values()].some(({ at }) => at >= read.startedAt);
 }
 
 function draftOf(
-  services: Services,
+  needs: ConfirmNeeds,
   operation: Operation,
   { given }: Attempt,
   shown: PlanStep,
   fresh: PlanStep,
   reads: Map<string, Read>,
 ): NewStep {
+  const { operations, clock } = needs;
   const { name, verdict, findings } = fresh;
   const { request } = operation;
-  const draft = { rabbit: name, found: asRead(services, reads)(name) };
+  const draft = { rabbit: name, found: asRead(needs, reads)(name) };
   if (verdict === "blocked") return { ...draft, state: "failed", refused: true, message: blockerIn(findings)?.message };
 
-  const replaced = replacedBy(services, request, name);
+  const replaced = replacedBy(operations, request, name);
   const seen = shown.findings.filter(mustBeSeen);
   const accepted = seen.filter((finding) => isWarning(finding) && given.acknowledge?.includes(finding.code));
   if (request.ignoresStatus) accepted.push(STATUS_IGNORED);
   // With nothing to do on a rabbit that a write has just changed, it must look again.
   const hasYetToReplace = request.planned && replaced.length > 0;
-  if (verdict === "nothing" && !isOutdated(services, name, reads.get(name)) && !hasYetToReplace) {
+  if (verdict === "nothing" && !isOutdated(needs, name, reads.get(name)) && !hasYetToReplace) {
     return {
       ...draft,
       accepted,
@@ -186,11 +207,11 @@ function draftOf(
     };
   }
   const pods = fresh.stages.flatMap((stage) => ("pod" in stage && stage.kind === "delete-pod" ? stage.pod.uid : []));
-  const waiting = gateOfOperation(operation, services.clock.now());
+  const waiting = gateOfOperation(operation, clock.now());
   const plannedIds = new Set(
     seen.flatMap(({ code, subjects }) => (code === "planned" && request.planned && subjects) || []),
   );
-  const plannedToo = services.operations.unfinishedOn(name).filter((step) => plannedIds.has(step.operation.id));
+  const plannedToo = operations.unfinishedOn(name).filter((step) => plannedIds.has(step.operation.id));
   return {
     ...draft,
     ...(waiting && { state: "waiting", waiting }),
@@ -203,7 +224,7 @@ function draftOf(
 }
 
 export function recordOverrides(
-  { record }: Services,
+  record: AuditRecord,
   { id, request, reason, caller }: Operation,
   rabbits: string[],
 ): void {
@@ -213,7 +234,7 @@ export function recordOverrides(
 }
 
 function operationFor(
-  { clock, chance, settings }: Services,
+  { clock, chance, settings }: ConfirmNeeds,
   { caller, request, reason }: Attempt,
   { approval: why }: Plan,
 ): Operation {
@@ -225,22 +246,22 @@ function operationFor(
   return { ...operation, request: { ...request, planned: true }, approval };
 }
 
-function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<string, Read>): string {
-  const { database, operations, memories } = services;
+function start(needs: ConfirmNeeds, attempt: Attempt, fresh: Plan, reads: Map<string, Read>): string {
+  const { database, record, operations, memories } = needs;
   const { shown } = attempt;
-  const operation = operationFor(services, attempt, fresh);
+  const operation = operationFor(needs, attempt, fresh);
   const { request } = operation;
   const drafts = fresh.rabbits.map((step, at) =>
-    draftOf(services, operation, attempt, shown.rabbits[at] ?? step, step, reads),
+    draftOf(needs, operation, attempt, shown.rabbits[at] ?? step, step, reads),
   );
   const steps = database.transaction(() => {
     for (const { name } of request.planned ? [] : fresh.rabbits.filter(({ verdict }) => verdict !== "blocked")) {
-      cancelFor(services, request, replacedBy(services, request, name));
+      cancelFor(operations, request, replacedBy(operations, request, name));
     }
     const created = operations.create(operation, shown.id, drafts);
     if (!operation.approval)
       recordOverrides(
-        services,
+        record,
         operation,
         fresh.rabbits.filter(acts).map(({ name }) => name),
       );
@@ -251,13 +272,17 @@ function start(services: Services, attempt: Attempt, fresh: Plan, reads: Map<str
   for (const { id, rabbit, task } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
     const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
     const alone = operations.activeOn(rabbit).length === 1 && !memory.handedOver;
-    if (alone && !isOutdated(services, rabbit, read)) memory.handedOver = { step: id, task, read };
+    if (alone && !isOutdated(needs, rabbit, read)) memory.handedOver = { step: id, task, read };
   }
   return operation.id;
 }
 
-function recordRefusal({ services, refusals }: Desk, { caller, shown, reason }: Attempt, { message }: Refusal): void {
-  const real = shown.rabbits.filter(({ name }) => services.cache.rabbit(name));
+function recordRefusal(
+  { cache, refusals }: ConfirmNeeds,
+  { caller, shown, reason }: Attempt,
+  { message }: Refusal,
+): void {
+  const real = shown.rabbits.filter(({ name }) => cache.rabbit(name));
   refusals.record(
     caller,
     real.map(({ name, findings }) => ({

@@ -1,4 +1,6 @@
 // What people can do about the steps under way: cancel and answer.
+import type { Clock } from "@/lib/common/clock";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
@@ -7,21 +9,29 @@ import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { questionsOf } from "@/lib/maintenance/operations/views";
 import { requestName } from "@/lib/model/actions/names";
-import { actOn, authorize, chosenSteps, entryFor, neededFor } from "./chosen-steps";
-import type { Desk } from "./desk";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
+import type { Authorizer } from "./authorizer";
+import { actOn, chosenSteps, entryFor } from "./chosen-steps";
+
+export type InterventionNeeds = {
+  database: Database;
+  record: AuditRecord;
+  operations: OperationStore;
+  authorizer: Authorizer;
+  clock: Clock;
+};
 
 export type Answer = { acknowledge: string[]; targets?: string; questions: string[] };
 
 /** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
-export async function cancel(desk: Desk, caller: Caller, id: string, targets?: string): Promise<void> {
-  const { services } = desk;
-  const { operations, database, record } = services;
-  const steps = chosenSteps(services, id, targets).filter(isUnfinished);
+export async function cancel(needs: InterventionNeeds, caller: Caller, id: string, targets?: string): Promise<void> {
+  const { operations, database, record, authorizer } = needs;
+  const steps = chosenSteps(operations, id, targets).filter(isUnfinished);
   const others = steps.filter(({ operation }) => operation.caller?.name !== caller.name);
-  await authorize(
-    desk,
+  await authorizer.authorize(
     caller,
-    neededFor(services, others),
+    authorizer.neededFor(others),
     steps.map((step) => actOn("cancel", step)),
   );
   database.transaction(() => {
@@ -47,10 +57,9 @@ function refuseIfChanged(steps: Step[], { questions: shown }: Answer): void {
   );
 }
 
-export async function answer(desk: Desk, caller: Caller, id: string, given: Answer): Promise<void> {
-  const { services } = desk;
-  const { operations, database, record } = services;
-  const steps = chosenSteps(services, id, given.targets).filter(({ state }) => state === "needs-answer");
+export async function answer(needs: InterventionNeeds, caller: Caller, id: string, given: Answer): Promise<void> {
+  const { operations, database, record, authorizer } = needs;
+  const steps = chosenSteps(operations, id, given.targets).filter(({ state }) => state === "needs-answer");
   if (steps.length === 0) throw new Refusal(409, "no-question", "Nothing there needs an answer.");
   if (steps.some(({ operation }) => operation.approval && operation.request.actor === caller.name)) {
     throw new Refusal(
@@ -64,10 +73,9 @@ export async function answer(desk: Desk, caller: Caller, id: string, given: Answ
   const open = codes.filter((code) => !given.acknowledge.includes(code));
   if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
 
-  await authorize(
-    desk,
+  await authorizer.authorize(
     caller,
-    neededFor(services, steps),
+    authorizer.neededFor(steps),
     steps.map((step) => actOn("answer", step)),
   );
   database.transaction(() => {

@@ -3,8 +3,8 @@ import { blocker, type Finding, info } from "@/lib/maintenance/actions/guards/fi
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Request } from "@/lib/maintenance/actions/situation";
 import { named, replacedBy, workUnderWay } from "@/lib/maintenance/engine/cancelling/replacing";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { isOnlyPlanned } from "@/lib/maintenance/operations/step-progress";
 import { utc } from "@/lib/maintenance/scheduling/timing";
 
@@ -34,9 +34,9 @@ function findingFor({ action }: Request, step: Step): Finding {
 }
 
 /** `own` is the operation that is being planned again, if it has been confirmed. */
-export function otherOperations(services: Services, request: Request, rabbit: string, own?: string): Finding[] {
-  const replaced = replacedBy(services, request, rabbit);
-  const others = services.operations
+export function otherOperations(operations: OperationStore, request: Request, rabbit: string, own?: string): Finding[] {
+  const replaced = replacedBy(operations, request, rabbit);
+  const others = operations
     .activeOn(rabbit)
     .filter(
       (step) =>
@@ -44,5 +44,5 @@ export function otherOperations(services: Services, request: Request, rabbit: st
         step.operation.id !== own &&
         !replaced.includes(step),
     );
-  return [...others.map((step) => findingFor(request, step)), ...workUnderWay(services, request, rabbit)];
+  return [...others.map((step) => findingFor(request, step)), ...workUnderWay(operations, request, rabbit)];
 }

@@ -4,21 +4,24 @@ import { isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { requestName } from "@/lib/model/actions/names";
-import type { Desk } from "./desk";
-import { authorize, chosenSteps, entryFor, neededFor, neededToMake } from "./chosen-steps";
+import { chosenSteps, entryFor } from "./chosen-steps";
+import type { InterventionNeeds } from "./interventions";
 
 /** Anyone may pause their own request, as they may cancel it. Resuming always takes the right to make it. */
-export async function setPaused(desk: Desk, caller: Caller, id: string, wanted: "pause" | "resume"): Promise<void> {
-  const { services } = desk;
-  const { operations, database, record, clock } = services;
-  const unfinished = () => chosenSteps(services, id).filter(isUnfinished);
+export async function setPaused(
+  needs: InterventionNeeds,
+  caller: Caller,
+  id: string,
+  wanted: "pause" | "resume",
+): Promise<void> {
+  const { operations, database, record, authorizer, clock } = needs;
+  const unfinished = () => chosenSteps(operations, id).filter(isUnfinished);
   const act = { action: wanted, rabbit: "", operation: id };
   const steps = unfinished();
   const others = steps.filter(({ operation }) => operation.caller?.name !== caller.name);
-  await authorize(
-    desk,
+  await authorizer.authorize(
     caller,
-    wanted === "pause" ? neededFor(services, others) : neededToMake(services, caller, steps),
+    wanted === "pause" ? authorizer.neededFor(others) : authorizer.neededToMake(caller, steps),
     [act],
   );
 

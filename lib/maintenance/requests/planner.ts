@@ -1,13 +1,18 @@
 // Makes plans, and keeps them until they are confirmed.
 import { LRUCache } from "lru-cache";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
+import type { Situations } from "@/lib/maintenance/engine/situations";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import type { Workers } from "@/lib/maintenance/operations/workers";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
-import { type Inquiry, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
-import { expiringAfter, isoTime } from "@/lib/common/clock";
+import { neededForAction, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
+import { type Inquiry, type Permissions, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
+import { type Chance, type Clock, expiringAfter, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { returnsToFlux } from "@/lib/maintenance/actions/actions";
-import { approvalFor } from "@/lib/maintenance/planning/approval";
+import { approvalFor, type ApprovalRule } from "@/lib/maintenance/planning/approval";
 import { type Ask, LATEST, missesDueTime, requestFor } from "@/lib/maintenance/planning/ask";
 import { findingsOnTimes, type Free, freeAfter, type Outlook, outlookOf } from "@/lib/maintenance/planning/deadlines";
 import { blocker, type Finding, info, warning } from "@/lib/maintenance/actions/guards/findings";
@@ -27,15 +32,40 @@ import {
 import { userNoticeOf } from "@/lib/maintenance/planning/user-notice";
 import type { Request, Situation } from "@/lib/maintenance/actions/situation";
 import { firstStartOf, waitForTime } from "@/lib/maintenance/scheduling/timing";
+import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { otherOperations } from "./other-operations";
 import { expandHostlist, MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { claimOf, isLimited, type WaitingList, mayHaveToWait } from "@/lib/maintenance/engine/admission/waiting-list";
+import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
+import {
+  claimOf,
+  isLimited,
+  type LimitPolicy,
+  mayHaveToWait,
+  type WaitingList,
+} from "@/lib/maintenance/engine/admission/waiting-list";
 import { atOnceAmong } from "@/lib/maintenance/engine/admission/at-once";
-import { faultsFor } from "@/lib/maintenance/engine/rabbit-facts";
-import { renewsReason, replacedBy, replacing } from "@/lib/maintenance/engine/cancelling/replacing";
-import type { Services } from "@/lib/maintenance/engine/services";
-import { computesStanding } from "@/lib/maintenance/engine/step-computes";
+import { replacedBy, replacing } from "@/lib/maintenance/engine/cancelling/replacing";
+
+export type PlannerSettings = DrainPolicy &
+  LimitPolicy &
+  RightsPolicy & { readOnly: boolean; healthyFor: string; requireApproval: ApprovalRule[] };
+
+type Needs = {
+  cache: ClusterCache;
+  jobs: JobBoard;
+  operations: OperationStore;
+  workers: Workers;
+  computeManagement: ComputeManagement;
+  permissions: Permissions;
+  memories: Memories;
+  situations: Situations;
+  waitingList: WaitingList;
+  clock: Clock;
+  chance: Chance;
+  clusterName: string;
+  settings: PlannerSettings;
+};
 
 export const PLAN_LASTS = 15 * 60_000;
 const MOST_PEOPLE_WITH_PLANS = 200;
@@ -48,7 +78,7 @@ const OVERRIDE = warning(
   "This goes past the limits and the drain buffer, and is recorded as an override.",
 );
 
-const noWorkerFor = ({ workers }: Services, { run }: Request) =>
+const noWorkerFor = (workers: Workers, { run }: Request) =>
   run !== undefined &&
   !workers.offers(run) &&
   info("no-worker", `No worker that offers ${run} is running at the moment. No rabbit goes out until one is.`);
@@ -60,42 +90,39 @@ export class Planner {
   /** Each person has their own room, so that nobody's plans push out another's. */
   readonly #kept: LRUCache<string, LRUCache<string, Kept>>;
 
-  constructor(
-    private readonly services: Services,
-    private readonly waitingList: WaitingList,
-  ) {
-    this.#kept = new LRUCache({ max: MOST_PEOPLE_WITH_PLANS, ...expiringAfter(PLAN_LASTS, services.clock) });
+  constructor(private readonly needs: Needs) {
+    this.#kept = new LRUCache({ max: MOST_PEOPLE_WITH_PLANS, ...expiringAfter(PLAN_LASTS, needs.clock) });
   }
 
   async preview(caller: Caller, ask: Ask): Promise<Plan> {
-    const { services } = this;
+    const { cache, workers, computeManagement, permissions, settings, clock } = this.needs;
     const names = expandHostlist(ask.targets);
     if (names.length === 0) throw new Refusal(400, "bad-hostlist", "Name at least one rabbit.");
     const request = requestFor(
       ask.notBefore === LATEST ? { ...ask, notBefore: this.#latestStart(ask, names) } : ask,
       caller.name,
       {
-        isLimited: isLimited(services, ask.action),
-        healthyFor: services.settings.healthyFor,
-        managesComputes: services.computeManagement.isOn,
-        commands: services.workers.commands(),
+        isLimited: isLimited(settings, ask.action),
+        healthyFor: settings.healthyFor,
+        managesComputes: computeManagement.isOn,
+        commands: workers.commands(),
       },
-      services.clock.now(),
+      clock.now(),
     );
-    const denials = await this.denials(caller, request, names, services.permissions.recent(caller));
-    const plan = this.plan(request, names, (name) => services.cache.rabbit(name), denials);
+    const denials = await this.denials(caller, request, names, permissions.recent(caller));
+    const plan = this.plan(request, names, (name) => cache.rabbit(name), denials);
     return this.keep(caller, { plan, request });
   }
 
   #outlookOf(ask: Pick<Ask, "action" | "dueBy" | "atOnce">, rabbits: Situation["rabbit"][]): Outlook {
-    const { jobs, clock } = this.services;
+    const { jobs, clock } = this.needs;
     const inTurns = goesInTurns(ask, rabbits.length);
     return outlookOf(jobs.notes, rabbits, { dueBy: ask.dueBy, inTurns }, clock.now());
   }
 
   /** Undefined for now. */
   #latestStart(ask: Ask, names: string[]): string | undefined {
-    const { cache, clock } = this.services;
+    const { cache, clock } = this.needs;
     if (!ask.dueBy || ask.window || !letsJobsFinish(ask))
       throw new Refusal(
         400,
@@ -113,7 +140,7 @@ export class Planner {
       new LRUCache<string, Kept>({
         maxSize: MOST_HOSTS + 1000,
         sizeCalculation: ({ plan }) => plan.rabbits.length + 4,
-        ...expiringAfter(PLAN_LASTS, this.services.clock),
+        ...expiringAfter(PLAN_LASTS, this.needs.clock),
       });
     // A timer for each plan would keep the whole request that made it in memory.
     for (const plans of [this.#kept, own]) plans.purgeStale();
@@ -128,7 +155,7 @@ export class Planner {
 
   /** Why the caller may not do this, by rabbit. */
   async denials(caller: Caller, request: Request, names: string[], inquiry: Inquiry): Promise<Map<string, Finding>> {
-    const { settings, cache } = this.services;
+    const { settings, cache } = this.needs;
     const { trouble } = cache.status();
     const forAll = settings.readOnly
       ? blocker("read-only", READ_ONLY)
@@ -154,33 +181,18 @@ export class Planner {
     denials: Map<string, Finding>,
     own?: string,
   ): Plan {
-    const { services, waitingList } = this;
-    const { settings: policy, cache, clock, chance } = services;
+    const { cache, jobs, operations, workers, situations, waitingList, clock, chance } = this.needs;
+    const { settings: policy, clusterName } = this.needs;
     const now = clock.now();
     const later = waitForTime(request, now);
     const replacedSteps = new Set<number>();
     const planned = names.map((name) => {
       const rabbit = rabbitOf(name);
       if (!rabbit) return { step: unknownStep(name, cache.index.rabbitOf(name)), situation: null };
-      const replaced = replacedBy(services, request, name);
+      const replaced = replacedBy(operations, request, name);
       for (const { id } of replaced) replacedSteps.add(id);
-      const situation: Situation = {
-        rabbit,
-        request,
-        policy,
-        now,
-        made: [],
-        quietFor: null,
-        computes: computesStanding(services, request, name),
-        hasDrainedComputes: services.computeDrains.get(name) !== undefined,
-        notes: services.jobs.notes,
-        lacksController: cache.index.downController !== null,
-        faults: faultsFor(services, request.action, rabbit),
-        problems: services.problems.ofRabbit(name),
-        causes: services.history.openCauses(name),
-        renewsReason: renewsReason(replaced),
-      };
-      const beside = otherOperations(services, request, name, own);
+      const situation = situations.ofPreview(request, rabbit, replaced, now);
+      const beside = otherOperations(operations, request, name, own);
       const others = present([denials.get(name), request.override && OVERRIDE, ...replaced.map(replacing), ...beside]);
       const alone = planStep(situation, others);
       const step =
@@ -195,12 +207,12 @@ export class Planner {
       situation && acts(step) ? { step, situation, at } : [],
     );
     const claims =
-      later || !mayHaveToWait(services, request)
+      later || !mayHaveToWait(policy, request)
         ? []
         : [
             ...waitingList.claims().filter(({ step }) => !replacedSteps.has(step)),
             ...acting.map(({ step, situation, at }) =>
-              claimOf(services, situation, {
+              claimOf(policy, situation, {
                 step: idAt(at),
                 arrival: idAt(0),
                 knownOut: step.out,
@@ -212,7 +224,7 @@ export class Planner {
     const waits = waitingList.schedule(
       () => cache.rabbits(),
       claims,
-      new Map([[idAt(0), atOnceAmong(services, request, [])]]),
+      new Map([[idAt(0), atOnceAmong(this.needs, request, [])]]),
     );
     const batch = acting.map(({ step, situation }) => ({ situation, stages: step.stages }));
     const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
@@ -225,10 +237,10 @@ export class Planner {
     const onTimes = letsJobsFinish(request)
       ? findingsOnTimes(outlook, rabbits, { startsAt: later && start, isWarned })
       : [];
-    const forAll = [missesDueTime(request, now), ...onTimes, noWorkerFor(services, request)];
+    const forAll = [missesDueTime(request, now), ...onTimes, noWorkerFor(workers, request)];
     const steps = planned.map(({ step }, at) => {
       const waiting = withFindings(
-        withWait(step, later ?? waits.get(idAt(at)), Boolean(later) || !isLimited(services, request.action)),
+        withWait(step, later ?? waits.get(idAt(at)), Boolean(later) || !isLimited(policy, request.action)),
         present([outForOtherReasons.get(step.name), ...(acts(step) ? forAll : [])]),
       );
       return approval && acts(step)
@@ -242,8 +254,8 @@ export class Planner {
     const free: Free =
       goesInTurns(request, taken.length) || acting.some(({ at }) => waits.has(idAt(at)))
         ? { is: "in turns" }
-        : freeAfter(services.jobs.notes, taken, start, now);
+        : freeAfter(jobs.notes, taken, start, now);
     const plan = assemblePlan({ id: chance.id(), ...asked, approval, ...times, startsAt, free }, steps, policy);
-    return { ...plan, notice: userNoticeOf(plan, { cluster: services.clusterName, now }) };
+    return { ...plan, notice: userNoticeOf(plan, { cluster: clusterName, now }) };
   }
 }

@@ -12,17 +12,17 @@ import type { Ask } from "@/lib/maintenance/planning/ask";
 import { jobCountOf } from "@/lib/maintenance/planning/plan-words";
 import { userNoticeOf } from "@/lib/maintenance/planning/user-notice";
 import { DISABLED, type Scene } from "@/lib/model/rabbits/builders.test-support";
-import { openDesk, person } from "./desk.test-support";
+import { openDesk, person } from "@/lib/server/start-up/desk.test-support";
 
 const HOUR = 3_600_000;
 
 /** rabbit1 has a file system, and two jobs that end in 2 and 20 hours. Flux lets a job run for a day. */
 async function site({ reports = true } = {}) {
   const desk = await openDesk({}, { jobs: ["fluxjob-1", "fluxjob-2"], fileSystem: "climate" });
-  const now = desk.services.clock.now();
+  const now = desk.clock.now();
   const seconds = (hours: number) => (now + hours * HOUR) / 1000;
   if (reports)
-    desk.services.jobs.flux.take({
+    desk.jobs.flux.take({
       took: 0,
       partial: false,
       marksComputes: "drain",
@@ -127,9 +127,9 @@ test("the client leaves out the steps and routine notes, and never a warning", a
 });
 
 test("the chat hears of a plan for later and of its end, and not of a request for now", async () => {
-  const { services, request, operations, inHours } = await site();
+  const { record, clock, request, operations, inHours } = await site();
   const items: Item[] = [];
-  planNews(services, (item) => items.push(item));
+  planNews({ record, operations, clock }, (item) => items.push(item));
   await request({ action: "disable", targets: "rabbit4" });
   const id = await request({ action: "drain", targets: "rabbit[2-3]", notBefore: inHours(24), dueBy: inHours(48) });
   for (const step of operations.stepsOf(id)) operations.update(step.id, { state: "cancelled" });

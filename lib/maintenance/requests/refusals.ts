@@ -2,8 +2,9 @@
 import { LRUCache } from "lru-cache";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import type { NewEntry } from "@/lib/record/audit/entry";
-import { expiringAfter } from "@/lib/common/clock";
-import type { Services } from "@/lib/maintenance/engine/services";
+import { type Clock, expiringAfter } from "@/lib/common/clock";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
 
 export type Refused = Pick<NewEntry, "action" | "rabbit" | "operation" | "reason"> & { message: string };
 
@@ -12,18 +13,22 @@ const RECORD_AGAIN_AFTER = 15 * 60_000;
 export class Refusals {
   readonly #recorded: LRUCache<string, true>;
 
-  constructor(private readonly services: Services) {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: AuditRecord,
+    clock: Clock,
+  ) {
     const bounds = { maxSize: 8_000_000, sizeCalculation: (_: true, key: string) => key.length };
-    this.#recorded = new LRUCache({ ...bounds, ...expiringAfter(RECORD_AGAIN_AFTER, services.clock) });
+    this.#recorded = new LRUCache({ ...bounds, ...expiringAfter(RECORD_AGAIN_AFTER, clock) });
   }
 
   record({ name: actor, account }: Caller, refused: Refused[]): void {
-    const { database, record } = this.services;
+    const { database, audit } = this;
     database.transaction(() => {
       for (const one of refused) {
         const key = JSON.stringify([actor, one.action, one.rabbit, one.operation, one.message]);
         if (this.#recorded.has(key)) continue;
-        record.add({ source: "warren", outcome: "refused", actor, account, ...one });
+        audit.add({ source: "warren", outcome: "refused", actor, account, ...one });
         database.afterCommit(() => this.#recorded.set(key, true));
       }
     });

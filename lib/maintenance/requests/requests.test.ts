@@ -3,8 +3,9 @@ import { warning } from "@/lib/maintenance/actions/guards/findings";
 import { ago } from "@/lib/model/rabbits/builders.test-support";
 import { questionsOf } from "@/lib/maintenance/operations/views";
 import { approve, reject, review } from "./approvals";
+import { Authorizer } from "./authorizer";
 import { confirm } from "./confirm";
-import { openDesk, outcomeOf, person } from "./desk.test-support";
+import { openDesk, outcomeOf, person } from "@/lib/server/start-up/desk.test-support";
 import { answer, cancel } from "./interventions";
 import { setPaused } from "./pause";
 
@@ -163,7 +164,7 @@ describe("an override", () => {
     const desk = await openDesk(LIMITED);
     const id = await desk.request(OVERRIDE);
     expect(await outcomeOf(approve(desk, person("bob"), id, {}))).toBe("forbidden");
-    expect(desk.services.database.all("SELECT 1 FROM audit WHERE action = 'override-limit'")).toEqual([]);
+    expect(desk.database.all("SELECT 1 FROM audit WHERE action = 'override-limit'")).toEqual([]);
   });
 });
 
@@ -187,7 +188,8 @@ test("a rabbit can be in one unfinished roll only", async () => {
 test("a Warren that is read-only lets a request be cancelled, and nothing else", async () => {
   const desk = await openDesk();
   const id = await desk.request(FORCED);
-  const readOnly = { ...desk, services: { ...desk.services, settings: { ...desk.services.settings, readOnly: true } } };
+  const settings = { ...desk.settings, readOnly: true };
+  const readOnly = { ...desk, authorizer: new Authorizer({ ...desk, settings }) };
   expect(await outcomeOf(setPaused(readOnly, person("alice"), id, "pause"))).toBe("read-only");
   expect(await outcomeOf(cancel(readOnly, person("alice"), id))).toBe("done");
 });

@@ -1,18 +1,17 @@
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { Refusal } from "@/lib/common/refusal";
+import type { InterventionNeeds } from "@/lib/maintenance/requests/interventions";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isLeftOut } from "@/lib/maintenance/operations/places";
-import { actOn, authorize, chosenSteps, entryFor, neededToMake } from "@/lib/maintenance/requests/chosen-steps";
-import type { Desk } from "@/lib/maintenance/requests/desk";
+import { actOn, chosenSteps, entryFor } from "@/lib/maintenance/requests/chosen-steps";
 
 /** Lets a roll go on beside rabbits that were cancelled while they were out. More than its `atOnce` are then out together. */
-export async function leaveOut(desk: Desk, caller: Caller, id: string, targets: string): Promise<void> {
-  const { services } = desk;
-  const { operations, database, record } = services;
-  const [all, chosen] = [() => chosenSteps(services, id), () => chosenSteps(services, id, targets)];
+export async function leaveOut(needs: InterventionNeeds, caller: Caller, id: string, targets: string): Promise<void> {
+  const { operations, database, record, authorizer } = needs;
+  const [all, chosen] = [() => chosenSteps(operations, id), () => chosenSteps(operations, id, targets)];
   const acts = chosen().map((step) => actOn("leave-out", step));
-  await authorize(desk, caller, neededToMake(services, caller, all().filter(isUnfinished)), acts);
+  await authorizer.authorize(caller, authorizer.neededToMake(caller, all().filter(isUnfinished)), acts);
 
   const operation = all().find(isUnfinished)?.operation;
   if (!operation) throw new Refusal(409, "operation-ended", "The operation has ended.");

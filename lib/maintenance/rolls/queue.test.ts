@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { warning } from "@/lib/maintenance/actions/guards/findings";
 import { ago, DRAINED, OFF, slots, storage } from "@/lib/model/rabbits/builders.test-support";
-import { openDesk } from "@/lib/maintenance/requests/desk.test-support";
+import { openDesk } from "@/lib/server/start-up/desk.test-support";
 import { chooseAmongQueued } from "./queue";
 import { pauseRollsThatFail } from "./stop-at-failures";
 
@@ -20,7 +20,9 @@ async function startRoll(options = {}, scene = {}) {
   const desk = await openDesk({}, scene);
   const id = await desk.request({ action: "roll", targets: "rabbit[1-4]", ...options });
   const steps = () => desk.operations.stepsOf(id);
-  const choose = (aboutToFail = []) => [...chooseAmongQueued(desk.engine, steps(), aboutToFail)];
+  const choose = (aboutToFail = []) => [
+    ...chooseAmongQueued({ ...desk, waitingList: desk.engine.waitingList }, steps(), aboutToFail),
+  ];
   return {
     ...desk,
     id,
@@ -105,14 +107,14 @@ test.each([
   [4, 4, false],
 ])("with stopAfter %i and %i failures among four, paused is %s", async (stopAfter, failures, paused) => {
   const roll = await startRoll({ stopAfter });
-  pauseRollsThatFail(roll.services);
+  pauseRollsThatFail(roll);
   for (let at = 0; at < failures; at++) roll.set(at, FAILED);
   expect(Boolean(roll.steps()[0].operation.paused)).toBe(paused);
 });
 
 test("a failure does not take over a person's pause", async () => {
   const roll = await startRoll();
-  pauseRollsThatFail(roll.services);
+  pauseRollsThatFail(roll);
   roll.operations.amend(roll.id, { paused: { by: "bob", since: ago(5), why: null } });
   roll.set(0, FAILED);
   expect(roll.steps()[0].operation).toMatchObject({ paused: { by: "bob" }, failures: 1 });

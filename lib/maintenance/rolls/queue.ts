@@ -1,18 +1,19 @@
 // Which of a roll's queued rabbits go next. Only those have a task, so the engine cannot take out more than were chosen.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
 import { remainingStages } from "@/lib/maintenance/actions/actions";
 import { isUnfinished, type Waiting } from "@/lib/maintenance/actions/progress";
 import { wayOut } from "@/lib/maintenance/actions/descriptors/roll";
 import { listed } from "@/lib/common/words";
+import type { WaitingList } from "@/lib/maintenance/engine/admission/waiting-list";
 import { questionsBefore } from "@/lib/maintenance/engine/decide";
 import { waitFor } from "@/lib/maintenance/engine/decision";
-import type { Engine } from "@/lib/maintenance/engine/engine";
 import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
-import { findingsBeside } from "@/lib/maintenance/engine/next-move";
-import type { Services } from "@/lib/maintenance/engine/services";
-import { situationOf } from "@/lib/maintenance/engine/situation-of";
+import type { Situations } from "@/lib/maintenance/engine/situations";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { hasFirmware } from "@/lib/model/hardware/drives";
 import { isNodeDown } from "@/lib/model/pods/pods";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operations/operation";
 import { hasPlace, leftToProve, placesIn, rabbitsHoldingUp } from "@/lib/maintenance/operations/places";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
@@ -20,6 +21,15 @@ import { type AtOnce, atOnceWait } from "@/lib/maintenance/scheduling/schedule";
 import { requestName } from "@/lib/model/actions/names";
 import { hardwareOf } from "./health";
 import { type Changes, taskFor } from "./transitions";
+
+export type QueueNeeds = {
+  cache: ClusterCache;
+  operations: OperationStore;
+  situations: Situations;
+  waitingList: WaitingList;
+  clock: Clock;
+  settings: DrainPolicy;
+};
 
 /** What those in line wait for, where that is more than their turn. */
 function awaitedBy(operation: Operation, steps: Step[]): string | null {
@@ -44,7 +54,7 @@ function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): A
 }
 
 /** A roll cancels nothing, and gives no place to a rabbit that could not get on. */
-function obstacleTo({ operations }: Services, { id }: Step, rabbit: Rabbit) {
+function obstacleTo(operations: OperationStore, { id }: Step, rabbit: Rabbit) {
   const other = operations.underWayOn(rabbit.name).find((step) => step.id !== id)?.operation.request;
   if (other) return waitFor("operation", `the ${requestName(other)} to end`);
   if (!rabbit.nodeKnown || !rabbit.jobs || !rabbit.pods)
@@ -57,8 +67,9 @@ function obstacleTo({ operations }: Services, { id }: Step, rabbit: Rabbit) {
 const standingBy = (waiting: Waiting): Changes => ({ task: null, state: "waiting", waiting });
 
 /** Why the step cannot be chosen, as what to store. `asked` is the step with the task that it would get. */
-function reasonToPassOver(services: Services, step: Step, asked: Step, rabbit: Rabbit): Changes | undefined {
-  const obstacle = obstacleTo(services, step, rabbit);
+function reasonToPassOver(needs: QueueNeeds, step: Step, asked: Step, rabbit: Rabbit): Changes | undefined {
+  const { operations, situations } = needs;
+  const obstacle = obstacleTo(operations, step, rabbit);
   if (obstacle) return standingBy(obstacle.waiting);
   const { expectFirmware } = step.operation.request;
   if (expectFirmware && hasFirmware(rabbit, expectFirmware)) {
@@ -68,21 +79,21 @@ function reasonToPassOver(services: Services, step: Step, asked: Step, rabbit: R
   if (step.state !== "needs-answer") return undefined;
   const { accepted, shown } = step;
   const situation = {
-    ...situationOf(services, asked, rabbit),
+    ...situations.ofStep(asked, rabbit),
     accepted,
     shown,
-    others: findingsBeside(services, asked),
+    others: situations.findingsBeside(asked),
   };
   const questions = questionsBefore(remainingStages(situation), situation);
   return questions.length > 0 ? { task: null, questions } : undefined;
 }
 
 /** What to store for each queued step. `aboutToFail` are the roll's rabbits that have come up with the wrong firmware. */
-export function chooseAmongQueued({ services, waitingList }: Engine, steps: [Step, ...Step[]], aboutToFail: string[]) {
-  const { cache, settings } = services;
+export function chooseAmongQueued(needs: QueueNeeds, steps: [Step, ...Step[]], aboutToFail: string[]) {
+  const { cache, waitingList, settings, clock } = needs;
   const [{ operation, arrival }] = steps;
   const queued = steps.filter((step) => isUnfinished(step) && !mayHaveBegun(step) && !step.task?.result);
-  const gate = gateOfOperation(operation, services.clock.now());
+  const gate = gateOfOperation(operation, clock.now());
   if (gate) return new Map(queued.map((step) => [step, standingBy(gate)]));
 
   const changes = new Map<Step, Changes>();
@@ -90,7 +101,7 @@ export function chooseAmongQueued({ services, waitingList }: Engine, steps: [Ste
     const rabbit = cache.rabbit(step.rabbit);
     if (!rabbit) return [];
     const asking = step.task && step.state !== "needs-answer" ? {} : taskFor(step, wayOut(settings));
-    const passedOver = reasonToPassOver(services, step, { ...step, ...asking }, rabbit);
+    const passedOver = reasonToPassOver(needs, step, { ...step, ...asking }, rabbit);
     if (passedOver) changes.set(step, passedOver);
     if (passedOver) return [];
     const claim = waitingList.claimFor({ ...step, ...asking }, rabbit);

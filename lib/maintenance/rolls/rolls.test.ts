@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { ago, DISABLED, node, OFF } from "@/lib/model/rabbits/builders.test-support";
-import { openDesk } from "@/lib/maintenance/requests/desk.test-support";
-import { Rolls } from "./rolls";
+import { openDesk } from "@/lib/server/start-up/desk.test-support";
 
 const work = { boot: null, nnfVersion: null, staysDrained: false };
 const CHECKING = { begunAt: ago(60), roll: { phase: "checking", before: { drives: 16, links: 1 }, work } };
@@ -16,7 +15,7 @@ test.each([
   const desk = await openDesk({}, DISABLED);
   const id = await desk.request({ action: "roll", targets: "rabbit1", healthyFor: "60s" });
   desk.operations.update(desk.operations.stepsOf(id)[0].id, CHECKING);
-  new Rolls(desk.engine).start();
+  desk.rolls.start();
   await desk.pass(30_000);
   happen(desk);
   await desk.pass(35_000);

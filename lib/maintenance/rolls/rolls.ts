@@ -1,25 +1,45 @@
 // The roll controller. It stores one phase for each rabbit, and asks the engine for plain actions. It writes to no rabbit.
+import type { Chance } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { readsOf } from "@/lib/maintenance/actions/actions";
 import { isSameWait, isUnfinished, type Waiting } from "@/lib/maintenance/actions/progress";
 import { retryAfterOf } from "@/lib/cluster/errors";
 import { Signal } from "@/lib/common/signal";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { waitFor } from "@/lib/maintenance/engine/decision";
-import type { Engine } from "@/lib/maintenance/engine/engine";
 import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import { LOOK_AGAIN_SOON } from "@/lib/maintenance/engine/next-move";
-import { rabbitIn, readFresh, situationOf } from "@/lib/maintenance/engine/situation-of";
+import type { RabbitReader } from "@/lib/maintenance/engine/rabbit-reader";
+import type { Workers } from "@/lib/maintenance/operations/workers";
 import { idOf } from "@/lib/model/problems/problem";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { hasOpenWork, hasTask, type RollState, type Step } from "@/lib/maintenance/operations/operation";
 import { isLeftOut, isStillOut } from "@/lib/maintenance/operations/places";
 import { awaitsWorkStart } from "@/lib/maintenance/operations/step-progress";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { ComputeDrainStore } from "@/lib/store/compute-drain-store";
+import type { Database } from "@/lib/store/database";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { Check } from "./check";
 import { followWork } from "./failed-work";
 import { type Given, nextFor } from "./phases";
-import { chooseAmongQueued } from "./queue";
+import { chooseAmongQueued, type QueueNeeds } from "./queue";
 import { pauseRollsThatFail } from "./stop-at-failures";
 import { endWork, taskFor } from "./transitions";
+
+type Needs = QueueNeeds & {
+  database: Database;
+  record: AuditRecord;
+  problems: ProblemStore;
+  workers: Workers;
+  computeDrains: ComputeDrainStore;
+  memories: Memories;
+  rabbitReader: RabbitReader;
+  chance: Chance;
+  log: Log;
+  settings: { readOnly: boolean; comeUpWithin: number };
+};
 
 /** A burst of changes in the cluster makes one look. */
 const GATHER_FOR = 50;
@@ -36,8 +56,8 @@ export class Rolls {
   readonly #checks = new Map<number, Check>();
   readonly #askedAt = new Map<number, number>();
 
-  constructor(private readonly engine: Engine) {
-    const { clock, chance, log, database } = engine.services;
+  constructor(private readonly needs: Needs) {
+    const { clock, chance, log, database } = needs;
     const onError = (error: unknown) => log.error({ err: error }, "a roll cannot be looked at");
     const onReadError = (error: unknown) => log.warn({ err: error }, "a roll's rabbit cannot be read");
     this.workOffered = new Signal(clock);
@@ -52,11 +72,10 @@ export class Rolls {
   }
 
   start(): void {
-    const { services } = this.engine;
-    const { operations, cache, memories, workers, computeDrains } = services;
+    const { operations, cache, problems, memories, workers, computeDrains, clock } = this.needs;
     const wakeAll = (after: number) => this.#ids.forEach((id) => this.#looks.wake(id, after));
-    followWork(services);
-    pauseRollsThatFail(services);
+    followWork(operations, problems, clock);
+    pauseRollsThatFail(this.needs);
     for (const { roll, operation } of operations.active()) if (roll) this.#ids.add(operation.id);
     operations.on("step", (step) => {
       const { id, roll, operation } = step;
@@ -81,7 +100,7 @@ export class Rolls {
 
   /** It cannot wait for the next look: a client that is leaving must find no rabbit gone out after its last word. */
   #storeClient(id: string): void {
-    const { operations, workers, log } = this.engine.services;
+    const { operations, workers, log } = this.needs;
     const operation = this.#looks.stopped ? undefined : operations.stepsOf(id)[0]?.operation;
     if (!operation?.client) return;
     const client = workers.visitsTo(operation).some(({ takes }) => takes === "any") ? "present" : "gone";
@@ -94,7 +113,7 @@ export class Rolls {
 
   /** Returns when to look again. */
   #look(id: string): number {
-    const { operations, cache, clock, settings } = this.engine.services;
+    const { operations, cache, clock, settings } = this.needs;
     const steps = () => operations.stepsOf(id);
     const [first] = steps();
     if (!first || !steps().some((step) => operations.current(step.id))) {
@@ -117,12 +136,12 @@ export class Rolls {
 
   #show(step: Step, waiting: Waiting): void {
     if (!isSameWait(step.waiting ?? undefined, waiting))
-      this.engine.services.operations.update(step.id, { state: "waiting", waiting });
+      this.needs.operations.update(step.id, { state: "waiting", waiting });
   }
 
   /** A script takes the wait for "work" as leave to power the rabbit off, which is never given from a stale view. */
   #standStill(step: Step): void {
-    const { settings, clock } = this.engine.services;
+    const { settings, clock } = this.needs;
     this.#checks.get(step.id)?.startAgain(clock.elapsed());
     if (!isUnfinished(step) || hasTask(step)) return;
     if (settings.readOnly) this.#show(step, waitFor("read-only", "Warren to run without --read-only").waiting);
@@ -130,7 +149,7 @@ export class Rolls {
   }
 
   #checkOf({ id, operation }: Step): Check {
-    const { settings, clock } = this.engine.services;
+    const { settings, clock } = this.needs;
     const check = this.#checks.get(id) ?? new Check(operation.request, settings.comeUpWithin, clock.elapsed());
     this.#checks.set(id, check);
     return check;
@@ -138,8 +157,7 @@ export class Rolls {
 
   /** Returns when to look again. */
   #advance(step: Step, roll: RollState): number {
-    const { services } = this.engine;
-    const { operations, cache, memories, record, clock } = services;
+    const { operations, cache, memories, record, situations, clock } = this.needs;
     const rabbit = cache.rabbit(step.rabbit);
     if (rabbit?.storage.uid !== step.storageUid) {
       // The watch may have yet to show the Storage that the step was confirmed for. The engine reads it afresh.
@@ -153,7 +171,7 @@ export class Rolls {
 
     const given: Given = {
       step,
-      situationFor: (action) => situationOf(services, { ...step, ...taskFor(step, action) }, rabbit),
+      situationFor: (action) => situations.ofStep({ ...step, ...taskFor(step, action) }, rabbit),
       confirmedSafe: memories.of(step.rabbit).confirmedSafe,
       check: () => this.#checkOf(step),
       elapsed: clock.elapsed(),
@@ -173,7 +191,7 @@ export class Rolls {
       case "end-work": {
         const entry = { source: "warren", action: "work", outcome: "observed", operation: step.operation.id } as const;
         record.add({ ...entry, rabbit: step.rabbit, message: "It has rebooted, which ends the work." });
-        endWork(services, step, move.roll, null);
+        endWork(operations, memories, step, move.roll, null);
         return Infinity;
       }
       case "store": {
@@ -191,7 +209,7 @@ export class Rolls {
 
   /** A rabbit that has been back is out for someone else if it goes out again. */
   #freePlaces(steps: Step[]): void {
-    const { operations, cache, memories } = this.engine.services;
+    const { operations, cache, memories } = this.needs;
     const isBack = (step: Step) =>
       !step.pending && memories.unwatchedWriteAt(step.rabbit) === null && !isStillOut(cache, step);
     const back = steps.filter((step) => isLeftOut(step) && isBack(step));
@@ -203,12 +221,12 @@ export class Rolls {
   }
 
   #chooseNext([first, ...rest]: Step[]): void {
-    const { operations, cache } = this.engine.services;
+    const { operations, cache } = this.needs;
     if (!first) return;
     const aboutToFail = [first, ...rest].flatMap(({ id, rabbit, roll }) =>
       roll?.phase === "checking" && this.#checks.get(id)?.isAboutToFail ? rabbit : [],
     );
-    for (const [step, changes] of chooseAmongQueued(this.engine, [first, ...rest], aboutToFail)) {
+    for (const [step, changes] of chooseAmongQueued(this.needs, [first, ...rest], aboutToFail)) {
       const isSame = changes.waiting && !step.task && isSameWait(changes.waiting, step.waiting ?? undefined);
       const isReplaced = cache.rabbit(step.rabbit)?.storage.uid !== step.storageUid;
       if (!isSame && !isReplaced) operations.update(step.id, changes);
@@ -217,15 +235,14 @@ export class Rolls {
 
   /** Giving a rabbit back is a permission, so like a write it takes a fresh read. */
   async #lastLook(name: string): Promise<number> {
-    const { services } = this.engine;
-    const { operations, settings, cache, clock } = services;
+    const { operations, settings, cache, rabbitReader, clock } = this.needs;
     const step = operations.unfinishedOn(name).find(({ roll }) => roll?.phase === "checking");
     if (!step) return Infinity;
     const { id } = step;
-    const read = await readFresh(services, step.rabbit, readsOf("restore", settings));
+    const read = await rabbitReader.read(step.rabbit, readsOf("restore", settings));
     const [current, rabbit, check] = [
       operations.current(id),
-      rabbitIn(services, read, step.rabbit),
+      rabbitReader.rabbitIn(read, step.rabbit),
       this.#checks.get(id),
     ];
     if (!current || !check || !isUnfinished(current) || current.roll?.phase !== "checking" || hasTask(current))
@@ -241,7 +258,7 @@ export class Rolls {
 
   /** Someone has put the rabbit back over the warning, and no report is to be expected any more. */
   #closeLostWork(step: Step): void {
-    const { operations, cache, workers, problems } = this.engine.services;
+    const { operations, cache, workers, problems } = this.needs;
     const rabbit = cache.rabbit(step.rabbit);
     const isBack = rabbit?.storage.uid === step.storageUid && !isWithheld(rabbit);
     // Once a worker has said that its command runs on, its silence does not end that.

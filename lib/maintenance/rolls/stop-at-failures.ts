@@ -1,14 +1,18 @@
-import { isoTime } from "@/lib/common/clock";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Step } from "@/lib/maintenance/operations/operation";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
+
+type Needs = { database: Database; record: AuditRecord; operations: OperationStore; clock: Clock };
 
 const hasFailed = ({ state, roll }: Step) => state === "failed" || roll?.phase === "failed";
 
 const failureOf = ({ roll, message }: Step) => (roll?.phase === "failed" ? roll.failure : message);
 
-function countFailure({ operations, record, clock }: Services, step: Step, failure = failureOf(step)): void {
+function countFailure({ operations, record, clock }: Needs, step: Step, failure = failureOf(step)): void {
   const steps = operations.stepsOf(step.operation.id);
   const { id, request, paused, failures: earlier = 0 } = steps[0]?.operation ?? step.operation;
   if (request.action !== "roll") return;
@@ -23,13 +27,13 @@ function countFailure({ operations, record, clock }: Services, step: Step, failu
 }
 
 /** For work that fails after its step has moved on. The next rabbit would get the same command. */
-export function countLateFailure(services: Services, step: Step, failure: string): void {
-  if (!hasFailed(step)) countFailure(services, step, failure);
+export function countLateFailure(needs: Needs, step: Step, failure: string): void {
+  if (!hasFailed(step)) countFailure(needs, step, failure);
 }
 
 /** The pause is stored together with the failure, so that no other rabbit can start in between, even across a crash. */
-export function pauseRollsThatFail(services: Services): void {
-  const { operations, database } = services;
-  operations.on("changing", (step, before) => hasFailed(step) && !hasFailed(before) && countFailure(services, step));
-  database.transaction(() => operations.givenUp.forEach((step) => countFailure(services, step)));
+export function pauseRollsThatFail(needs: Needs): void {
+  const { operations, database } = needs;
+  operations.on("changing", (step, before) => hasFailed(step) && !hasFailed(before) && countFailure(needs, step));
+  database.transaction(() => operations.givenUp.forEach((step) => countFailure(needs, step)));
 }

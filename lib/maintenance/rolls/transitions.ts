@@ -1,6 +1,7 @@
 // What is stored when a roll asks the engine for something, or its rabbit's work ends.
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { RollState, Step, StepBody, Task } from "@/lib/maintenance/operations/operation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 
 export type Changes = Partial<StepBody>;
 export type Worked = Extract<RollState, { work: object }>;
@@ -17,7 +18,13 @@ export const failing = (step: Step, failure: string): Changes => ({
 });
 
 /** `failure` is null for work that went well. */
-export function endWork({ operations, memories }: Services, step: Step, roll: Worked, failure: string | null): void {
+export function endWork(
+  operations: OperationStore,
+  memories: Memories,
+  step: Step,
+  roll: Worked,
+  failure: string | null,
+): void {
   const awaitsPowerCycle = step.operation.request.expectReboot && !roll.work.staysDrained;
   const next = failure === null ? entering({ ...roll, phase: "checking", awaitsPowerCycle }) : failing(step, failure);
   operations.update(step.id, { ...next, report: failure === null ? "done" : "failed" });

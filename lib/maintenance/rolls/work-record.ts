@@ -1,27 +1,42 @@
 // Stores the start and the end of the work on one rabbit, whether a person, a script or a worker tells of them.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Entry } from "@/lib/record/audit/entry";
-import { isoTime } from "@/lib/common/clock";
-import type { Services } from "@/lib/maintenance/engine/services";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { actOn, entryFor } from "@/lib/maintenance/requests/chosen-steps";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { noteFailedWork } from "./failed-work";
 import { countLateFailure } from "./stop-at-failures";
 import { endWork, entering } from "./transitions";
 
+export type WorkRecordNeeds = {
+  cache: ClusterCache;
+  database: Database;
+  record: AuditRecord;
+  problems: ProblemStore;
+  operations: OperationStore;
+  memories: Memories;
+  clock: Clock;
+};
+
 const LONGEST_MESSAGE = 2000;
 
 /** The work may begin at this very moment. */
-export function isOffered({ cache, memories }: Services, { waiting, rabbit: name }: Step): boolean {
+export function isOffered({ cache, memories }: WorkRecordNeeds, { waiting, rabbit: name }: Step): boolean {
   const rabbit = waiting?.on === "work" && cache.live ? cache.rabbit(name) : null;
   return rabbit !== null && (memories.of(name).confirmedSafe || isNodeDown(rabbit));
 }
 
 export function noteStart(
-  { operations, record, clock }: Services,
+  { operations, record, clock }: WorkRecordNeeds,
   caller: Caller,
   step: Step,
   { claim, run }: Pick<NonNullable<Step["workStarted"]>, "claim" | "run">,
@@ -32,14 +47,14 @@ export function noteStart(
 }
 
 /** The start was noted, and the command never began. */
-export function noteNoStart({ operations, record }: Services, caller: Caller, step: Step): void {
+export function noteNoStart({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
   const message = "The command was not run after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "cancelled", message });
   operations.update(step.id, { workStarted: undefined });
 }
 
 /** The end was noted, and the command still runs. A rabbit that is on its way back goes out again. */
-export function noteNoEnd({ operations, record }: Services, caller: Caller, step: Step): void {
+export function noteNoEnd({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
   const message = "The command is still running, so the work has not ended after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "observed", message });
   const roll = isUnfinished(step) ? step.roll : undefined;
@@ -50,8 +65,8 @@ export function noteNoEnd({ operations, record }: Services, caller: Caller, step
 /** `accepted` are the warnings over which a person has reported it. */
 type End = { outcome: "done" | "failed"; message?: string; accepted?: Entry["accepted"] };
 
-export function noteEnd(services: Services, caller: Caller, step: Step, end: End): void {
-  const { operations, record } = services;
+export function noteEnd(needs: WorkRecordNeeds, caller: Caller, step: Step, end: End): void {
+  const { operations, record, problems, memories, clock } = needs;
   const { outcome, message: given = "", accepted } = end;
   const said = tidyText(given.toWellFormed(), LONGEST_MESSAGE);
   const message = `${outcome === "done" ? "The work is done" : "The work failed"}${said ? `: ${said.replace(/\.$/, "")}` : ""}.`;
@@ -59,10 +74,10 @@ export function noteEnd(services: Services, caller: Caller, step: Step, end: End
   const roll = isUnfinished(step) ? step.roll : undefined;
   // A person may have called the work done while its worker was away, and so begun the check.
   if (roll?.phase === "at-work" || (roll?.phase === "checking" && outcome === "failed"))
-    return endWork(services, step, roll, outcome === "failed" ? message : null);
+    return endWork(operations, memories, step, roll, outcome === "failed" ? message : null);
   operations.setReport(step, outcome);
   if (outcome === "done") return;
   // The step has moved on or was cancelled, which undoes nothing that the work has done to the rabbit.
-  noteFailedWork(services, step, message);
-  countLateFailure(services, step, message);
+  noteFailedWork(problems, clock, step, message);
+  countLateFailure(needs, step, message);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ago } from "@/lib/model/rabbits/builders.test-support";
-import { openDesk, outcomeOf, person } from "@/lib/maintenance/requests/desk.test-support";
+import { openDesk, outcomeOf, person } from "@/lib/server/start-up/desk.test-support";
 import { reportWork } from "./work";
 
 const before = { drives: 16, links: 1 };
@@ -16,9 +16,9 @@ async function report(step: object, given: object, { by = "alice", confirmedSafe
   const desk = await openDesk();
   const id = await desk.request({ action: "roll", targets: "rabbit1" });
   desk.operations.update(desk.operations.stepsOf(id)[0].id, step);
-  desk.services.memories.of("rabbit1").confirmedSafe = confirmedSafe;
+  desk.memories.of("rabbit1").confirmedSafe = confirmedSafe;
   const outcome = await outcomeOf(reportWork(desk, person(by), id, { targets: "rabbit1", ...given }));
-  const { memories, problems } = desk.services;
+  const { memories, problems } = desk;
   return { outcome, step: desk.operations.stepsOf(id)[0], memory: memories.of("rabbit1"), problems: problems.all() };
 }
 

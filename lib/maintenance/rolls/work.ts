@@ -1,18 +1,28 @@
 // What people and their own scripts say of a roll's work: that they are there to do it, that it starts, and how it ended.
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import type { Workers } from "@/lib/maintenance/operations/workers";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { READ_ONLY } from "@/lib/maintenance/permissions/permissions";
+import { type Permissions, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { Refusal } from "@/lib/common/refusal";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
+import type { Authorizer } from "@/lib/maintenance/requests/authorizer";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/maintenance/actions/silent-run";
 import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operations/operation";
 import { phaseOf } from "@/lib/maintenance/operations/step-progress";
 import { requireSteps } from "@/lib/maintenance/operations/views";
-import { actOn, authorize, chosenSteps, neededFor } from "@/lib/maintenance/requests/chosen-steps";
-import type { Desk } from "@/lib/maintenance/requests/desk";
-import { isOffered, noteEnd, noteStart } from "./work-record";
+import { actOn, chosenSteps } from "@/lib/maintenance/requests/chosen-steps";
+import { isOffered, noteEnd, noteStart, type WorkRecordNeeds } from "./work-record";
+
+export type WorkNeeds = WorkRecordNeeds & {
+  cluster: Cluster;
+  workers: Workers;
+  permissions: Permissions;
+  authorizer: Authorizer;
+  settings: { readOnly: boolean };
+};
 
 export type Report = {
   targets: string;
@@ -34,9 +44,9 @@ function refuseIfForWorker({ request: { run } }: Operation): void {
 }
 
 /** A script says that it starts, so that no other script, nor itself after a crash, does the same work again. */
-function start(services: Services, caller: Caller, steps: Step[], { again, claim }: Report): void {
+function start(needs: WorkNeeds, caller: Caller, steps: Step[], { again, claim }: Report): void {
   refuseIfAny(
-    steps.filter((step) => !isOffered(services, step)),
+    steps.filter((step) => !isOffered(needs, step)),
     "not-at-work",
     (names) => `Warren cannot say at the moment that ${names} is safe to power off.`,
   );
@@ -46,12 +56,12 @@ function start(services: Services, caller: Caller, steps: Step[], { again, claim
     "already-started",
     (names) => `The work on ${names} has been started before.`,
   );
-  refuseIfRunning(services, news);
-  services.database.transaction(() => news.forEach((step) => noteStart(services, caller, step, { claim })));
+  refuseIfRunning(needs.workers, news);
+  needs.database.transaction(() => news.forEach((step) => noteStart(needs, caller, step, { claim })));
 }
 
 /** The end of the work lifts the drain, or lets someone cut the power, in the middle of whatever the command does. */
-function refuseIfRunning({ workers }: Services, steps: Step[]): void {
+function refuseIfRunning(workers: Workers, steps: Step[]): void {
   refuseIfAny(
     steps.filter((step) => workers.runStateOf(step) === "running"),
     "still-running",
@@ -61,27 +71,25 @@ function refuseIfRunning({ workers }: Services, steps: Step[]): void {
 }
 
 /** A script may send its report again, when it has had no reply. */
-export async function reportWork(desk: Desk, caller: Caller, id: string, report: Report): Promise<void> {
-  const { services } = desk;
-  const { operations, database } = services;
+export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, report: Report): Promise<void> {
+  const { cluster, operations, database, workers, authorizer } = needs;
   const { outcome } = report;
   if ((report.again || report.claim) && outcome !== "started")
     throw new Refusal(400, "bad-request", "again and claim are only for the outcome started.");
   if (report.message && outcome === "started")
     throw new Refusal(400, "bad-request", "message is only for the end of the work.");
-  const chosen = () => chosenSteps(services, id, report.targets);
+  const chosen = () => chosenSteps(operations, id, report.targets);
   if (chosen().length === 0) throw new Refusal(400, "bad-hostlist", "Name at least one rabbit.");
-  await authorize(
-    desk,
+  await authorizer.authorize(
     caller,
-    neededFor(services, chosen()),
+    authorizer.neededFor(chosen()),
     chosen().map((step) => actOn("work", step)),
   );
   if (outcome === "started") {
     const [{ operation }] = requireSteps(operations, id);
     refuseIfForWorker(operation);
     // Work may power a rabbit off with no write of Warren's. Its result is taken whoever is gone.
-    await refuseIfWithdrawn(services, operation);
+    await refuseIfWithdrawn(cluster, operation);
   }
   const steps = chosen().filter((step) => step.report !== outcome);
   // A script runs on although its rabbit has been put back, and its failure is then all the more urgent.
@@ -91,9 +99,9 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
     "not-at-work",
     (names) => `The operation is not waiting for work on ${names}. Nothing was changed.`,
   );
-  if (outcome === "started") return start(services, caller, steps, report);
-  refuseIfRunning(services, steps);
-  const doubted = steps.filter((step) => mayBeRunning(services.workers.runStateOf(step)));
+  if (outcome === "started") return start(needs, caller, steps, report);
+  refuseIfRunning(workers, steps);
+  const doubted = steps.filter((step) => mayBeRunning(workers.runStateOf(step)));
   if (!report.acknowledge?.includes(MAY_BE_RUNNING))
     refuseIfAny(
       doubted,
@@ -104,31 +112,31 @@ export async function reportWork(desk: Desk, caller: Caller, id: string, report:
     for (const step of steps) {
       const warning = { code: MAY_BE_RUNNING, message: mayBeRunningWarning(step.rabbit) };
       const accepted = doubted.includes(step) ? [warning] : undefined;
-      noteEnd(services, caller, step, { outcome, message: report.message, accepted });
+      noteEnd(needs, caller, step, { outcome, message: report.message, accepted });
     }
   });
 }
 
 /** Its client decides when each of a roll's rabbits goes out, which takes the right to all of them. */
-export async function admitClient(services: Services, caller: Caller, id: string): Promise<void> {
-  const { operations, permissions, settings } = services;
+export async function admitClient(needs: WorkNeeds, caller: Caller, id: string): Promise<void> {
+  const { operations, permissions, authorizer, settings } = needs;
   const steps = requireSteps(operations, id);
   const [{ operation }] = steps;
   if (operation.request.action !== "roll") throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
   refuseIfForWorker(operation);
   if (settings.readOnly) throw new Refusal(403, "read-only", READ_ONLY);
-  const lack = await permissions.recent(caller).lacks(neededFor(services, steps));
+  const lack = await permissions.recent(caller).lacks(authorizer.neededFor(steps));
   if (lack) throw new Refusal(403, "forbidden", lack);
 }
 
 /** From a client's first call on, the roll takes a rabbit out only while one keeps calling. */
-export function expectClient({ operations }: Services, id: string): void {
+export function expectClient(operations: OperationStore, id: string): void {
   const operation = operations.stepsOf(id).find(isUnfinished)?.operation;
   if (operation && !operation.client) operations.amend(id, { client: "gone" });
 }
 
-export async function attend({ services }: Desk, caller: Caller, id: string, present: boolean): Promise<void> {
-  await admitClient(services, caller, id);
-  expectClient(services, id);
-  services.workers.see(`${caller.name} ${id}`, present ? { commands: [], operation: id, takes: "any" } : undefined);
+export async function attend(needs: WorkNeeds, caller: Caller, id: string, present: boolean): Promise<void> {
+  await admitClient(needs, caller, id);
+  expectClient(needs.operations, id);
+  needs.workers.see(`${caller.name} ${id}`, present ? { commands: [], operation: id, takes: "any" } : undefined);
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ago, DISABLED, DRAINED, node, readyFor } from "@/lib/model/rabbits/builders.test-support";
-import { openDesk, outcomeOf, person } from "@/lib/maintenance/requests/desk.test-support";
+import { openDesk, outcomeOf, person } from "@/lib/server/start-up/desk.test-support";
 import { setRules } from "./pause-rules";
 import { RuleRunner } from "./rule-runner";
 
@@ -11,7 +11,7 @@ const hotFor = (seconds: number) => ({
 
 async function start(onCondition: string, scene = {}, flags = {}) {
   const desk = await openDesk({ maxSimultaneousCordon: "2", onCondition, ...flags }, scene);
-  const rules = new RuleRunner(desk.services, desk.planner);
+  const { rules } = desk;
   rules.start();
   rules.wake();
   await desk.pass(1000);
@@ -80,10 +80,10 @@ test.each([
 });
 
 test("a dry run queues nothing, and is recorded once", async () => {
-  const { queued, services, setNode } = await start("Hot", { node: hotFor(60) }, { onConditionDryRun: "true" });
+  const { queued, database, setNode } = await start("Hot", { node: hotFor(60) }, { onConditionDryRun: "true" });
   await setNode(hotFor(60));
   expect(queued()).toBe(0);
-  expect(services.database.all("SELECT rabbit FROM audit WHERE outcome = 'dry-run'")).toEqual([{ rabbit: "rabbit1" }]);
+  expect(database.all("SELECT rabbit FROM audit WHERE outcome = 'dry-run'")).toEqual([{ rabbit: "rabbit1" }]);
 });
 
 test.each([
@@ -105,16 +105,16 @@ test.each([
   ["another action", { onConditionAction: "drain" }, 0],
   ["a dry run", { onConditionDryRun: true }, 0],
 ])("a rule's waiting step, after a restart with %s", async (_, changes, steps) => {
-  const { services, planner, queued } = await start("Hot", { node: hotFor(0) });
-  new RuleRunner({ ...services, settings: { ...services.settings, ...changes } }, planner).start();
-  expect(queued()).toBe(steps);
+  const desk = await start("Hot", { node: hotFor(0) });
+  new RuleRunner({ ...desk, settings: { ...desk.settings, ...changes } }).start();
+  expect(desk.queued()).toBe(steps);
 });
 
 test("what a dry run has reported is acted on once the rules are switched on", async () => {
-  const { services, planner, pass, queued } = await start("Hot", { node: hotFor(0) }, { onConditionDryRun: "true" });
-  new RuleRunner({ ...services, settings: { ...services.settings, onConditionDryRun: false } }, planner).wake();
-  await pass(1000);
-  expect(queued()).toBe(1);
+  const desk = await start("Hot", { node: hotFor(0) }, { onConditionDryRun: "true" });
+  new RuleRunner({ ...desk, settings: { ...desk.settings, onConditionDryRun: false } }).wake();
+  await desk.pass(1000);
+  expect(desk.queued()).toBe(1);
 });
 
 test("a restore that was refused does not call the rule off", async () => {

@@ -1,7 +1,11 @@
 // Queues a step for each rabbit whose Node has held a rule's condition long enough, once for each occurrence.
-import { isoTime } from "@/lib/common/clock";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { type Chance, type Clock, isoTime } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { remainingStages, returnsToFlux } from "@/lib/maintenance/actions/actions";
+import type { PausedRules } from "@/lib/maintenance/engine/paused-rules";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { conditionMet, matches, type Rule, ruleText } from "@/lib/model/rabbits/node-rules";
@@ -10,10 +14,33 @@ import { ACTIONS } from "@/lib/model/actions/names";
 import { isOnlyPlanned } from "@/lib/maintenance/operations/step-progress";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Condition } from "@/lib/model/objects/objects";
-import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
+import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 import type { Planner } from "@/lib/maintenance/requests/planner";
-import type { Services } from "@/lib/maintenance/engine/services";
+
+export type RuleSettings = DrainPolicy & {
+  onCondition: Rule[];
+  onConditionAction: "disable" | "drain";
+  onConditionDryRun: boolean;
+  readOnly: boolean;
+};
+
+type Needs = {
+  cache: ClusterCache;
+  database: Database;
+  record: AuditRecord;
+  operations: OperationStore;
+  computeManagement: ComputeManagement;
+  paused: PausedRules;
+  planner: Planner;
+  clock: Clock;
+  chance: Chance;
+  log: Log;
+  settings: RuleSettings;
+};
 
 /** A storm of conditions makes one operation. */
 const LOOK_AT_MOST_EVERY = 500;
@@ -29,11 +56,8 @@ export class RuleRunner {
   readonly #request: Request;
   readonly #queue: WorkQueue;
 
-  constructor(
-    private readonly services: Services,
-    private readonly planner: Planner,
-  ) {
-    const { settings, database, clock, chance } = services;
+  constructor(private readonly needs: Needs) {
+    const { settings, database, clock, chance } = needs;
     const onError = (error: unknown) => this.#report(error);
     const look = () => database.transaction(() => this.#look());
     this.#queue = new WorkQueue(look, { clock, chance, onError, restFor: LOOK_AT_MOST_EVERY });
@@ -49,7 +73,7 @@ export class RuleRunner {
   }
 
   start(): void {
-    const { settings, record, cache, operations } = this.services;
+    const { settings, record, cache, operations } = this.needs;
     if (!settings.readOnly) this.#cancelOrphans();
     if (settings.onCondition.length === 0) return;
     cache.on("object", () => this.wake());
@@ -75,12 +99,12 @@ export class RuleRunner {
   }
 
   #report(error: unknown): void {
-    this.services.log.error({ err: error }, "the rules cannot run at the moment");
+    this.needs.log.error({ err: error }, "the rules cannot run at the moment");
   }
 
   /** Steps that were queued by a rule which this run of Warren no longer has. */
   #cancelOrphans(): void {
-    const { operations, settings } = this.services;
+    const { operations, settings } = this.needs;
     const rules = settings.onConditionDryRun ? [] : settings.onCondition;
     for (const { id, occurrence, operation } of operations.active().filter(isUnfinished)) {
       if (!occurrence) continue;
@@ -92,7 +116,7 @@ export class RuleRunner {
 
   /** Returns when the next condition will have held long enough. */
   #look(): number {
-    const { cache, settings, paused, clock } = this.services;
+    const { cache, settings, paused, clock } = this.needs;
     if (!cache.live || !cache.index.readable.has("nodes")) return Infinity;
     let lookAgainIn = Infinity;
     for (const rule of settings.onCondition) {
@@ -115,7 +139,7 @@ export class RuleRunner {
   /** A rule never replaces a step, a person's least of all. A rabbit that was drained is meant to go down. */
   #hasWork(rabbit: Rabbit): boolean {
     if (rabbit.drained) return false;
-    const { operations, settings: policy, clock } = this.services;
+    const { operations, settings: policy, clock } = this.needs;
     const situation = {
       rabbit,
       request: this.#request,
@@ -129,7 +153,7 @@ export class RuleRunner {
   }
 
   #addSteps(rule: Rule, due: Due[]): void {
-    const { operations, computeManagement, clock, chance } = this.services;
+    const { operations, computeManagement, clock, chance } = this.needs;
     const drainComputes = this.#request.action === "drain" && computeManagement.isOn;
     const operation = {
       id: chance.id(),
@@ -148,10 +172,10 @@ export class RuleRunner {
   }
 
   #recordDryRun(rule: Rule, due: Due[]): void {
-    const { cache, record } = this.services;
+    const { cache, record, planner } = this.needs;
     const { action, actor, source } = this.#request;
     const names = due.map(({ rabbit }) => rabbit.name);
-    const plan = this.planner.plan(this.#request, names, (name) => cache.rabbit(name), new Map());
+    const plan = planner.plan(this.#request, names, (name) => cache.rabbit(name), new Map());
     for (const { name, verdict, findings } of plan.rabbits) {
       const message = [`The rule would ${action} it (${verdict}).`, ...findings.map((finding) => finding.message)].join(
         " ",
@@ -162,8 +186,8 @@ export class RuleRunner {
 
   /** Someone has put the rabbit back, knowing its conditions. No rule undoes that until they clear and return. */
   #leaveAlone(name: string): void {
-    const rabbit = this.services.cache.rabbit(name);
-    if (rabbit) for (const rule of this.services.settings.onCondition) this.#markHandled(rabbit, rule);
+    const rabbit = this.needs.cache.rabbit(name);
+    if (rabbit) for (const rule of this.needs.settings.onCondition) this.#markHandled(rabbit, rule);
   }
 
   #markHandled(rabbit: Rabbit, rule: Rule): void {
@@ -191,7 +215,7 @@ export class RuleRunner {
         : {
             status: condition.status,
             since: condition.since,
-            start: condition.since ? Date.parse(condition.since) : this.services.clock.now(),
+            start: condition.since ? Date.parse(condition.since) : this.needs.clock.now(),
             handled: false,
           };
     this.#occurrences.set(key, occurrence);

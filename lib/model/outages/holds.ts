@@ -1,8 +1,9 @@
 // What the problems and the actions ask of a rabbit's outage: who holds it out.
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
+import type { NoteView } from "./note-view";
 import type { NoteKind } from "./notes";
 import { type Cause, nameOf } from "./outage";
-import { causesBehind, noteOf, type NoteView } from "./row-notes";
+import { causesBehind, noteOf } from "./row-notes";
 
 /** The rabbit's open causes. */
 type Known = { causes?: readonly Cause[] };

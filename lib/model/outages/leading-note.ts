@@ -1,5 +1,5 @@
 // Apart from row-notes.ts, so that the pages and the command-line client do not load what works the causes out.
-import type { NoteView } from "./row-notes";
+import type { NoteView } from "./note-view";
 
 /** A drain disables a busy rabbit and taints it later. That is one act, even if the disable was reworded in between. */
 export const isSameAct = (first: NoteView, then: NoteView) =>

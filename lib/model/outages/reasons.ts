@@ -1,7 +1,7 @@
 import { present, unique } from "@/lib/common/collections";
 import { leadingNote } from "./leading-note";
+import type { NoteView } from "./note-view";
 import type { Credit } from "./outage";
-import type { NoteView } from "./row-notes";
 
 /** Every reason in force, each once, and with its author where that is not the person who is shown beside it. */
 export function reasonsIn(notes: NoteView[]): string[] {

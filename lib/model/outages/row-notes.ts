@@ -4,25 +4,18 @@ import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { advance } from "./advance";
 import { IS_SET } from "./from-objects";
 import { leadingNote } from "./leading-note";
-import { type Cause, type Credit, type Flag, flagOf, FLAGS, nameOf, reasonOf, shownTime } from "./outage";
+import type { NoteView } from "./note-view";
+import { type Cause, type Flag, flagOf, FLAGS, nameOf, reasonOf, shownTime } from "./outage";
 import { firstSighting } from "./see-objects";
 
-const LABELS = { drain: "Drained", disable: "Disabled", cordon: "Cordoned", offline: "Offline" } as const;
+const LABELS: Record<Flag, NoteView["kind"]> = {
+  drain: "Drained",
+  disable: "Disabled",
+  cordon: "Cordoned",
+  offline: "Offline",
+};
 /** The record has them all. */
 const MOST_EARLIER_REASONS = 10;
-
-/** One way in which a rabbit is out. `by` and `via` are of whoever began it, and never of the reason's author. */
-export type NoteView = Credit & {
-  kind: (typeof LABELS)[Flag];
-  since: string | null;
-  reason: string | null;
-  /** Whoever gave the reason, where that was someone else or a later act. */
-  reworded?: Credit;
-  /** The reasons that it had before, oldest first, each with its author. */
-  earlier?: (Credit & { reason: string })[];
-  /** With no reason of its own: the one on the Storage, which may be from an earlier outage. */
-  olderReason?: string;
-};
 
 /**
  * The causes behind one flag as this view of the rabbit has it, oldest first. `open` are those on record, which can be

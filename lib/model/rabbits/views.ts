@@ -1,4 +1,5 @@
 // A rabbit as pages and scripts see it.
+import type { NoteView } from "@/lib/model/outages/note-view";
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import type { Problem } from "@/lib/model/problems/problem";
 import { brokenLinks, type Context, isInService, statesOf } from "./condition";
@@ -6,7 +7,7 @@ import { readyDrives, type Slot, slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, type StandingStorage, toActiveJob } from "@/lib/model/jobs/jobs";
 import { hasNote } from "@/lib/model/outages/notes";
-import { leadOf, notesOf, type NoteView } from "@/lib/model/outages/row-notes";
+import { leadOf, notesOf } from "@/lib/model/outages/row-notes";
 import {
   type Condition,
   HOSTNAME_LABEL,

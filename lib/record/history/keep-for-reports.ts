@@ -1,7 +1,7 @@
 // Stores what a report needs and the cluster soon forgets: the space in use, and which drives have failed.
-import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { deadDrives } from "@/lib/model/hardware/drives";
 import type { Problem } from "@/lib/model/problems/problem";
 import { sumStorage } from "@/lib/model/rabbits/space";
@@ -10,12 +10,12 @@ import type { ProblemStore } from "@/lib/store/problem-store";
 import { saveFailures } from "./drive-failures";
 import { SAMPLE_EVERY, saveSpace } from "./space";
 
-type Parts = {
+type Needs = {
   cache: Pick<ClusterCache, "live" | "rabbit">;
   problems: ProblemStore;
   database: Database;
   clock: Clock;
-  log: Pick<Logger, "warn">;
+  log: Log;
 };
 type Rows = Parameters<typeof sumStorage>[0];
 
@@ -23,7 +23,7 @@ type Rows = Parameters<typeof sumStorage>[0];
 const LOOK_EVERY = SAMPLE_EVERY / 10;
 
 /** `rows` are the fleet's, as the pages show them. Returns a function that stops it. */
-export function keepForReports({ cache, problems, database, clock, log }: Parts, rows: () => Rows): () => void {
+export function keepForReports({ cache, problems, database, clock, log }: Needs, rows: () => Rows): () => void {
   function attempt(work: () => void) {
     try {
       database.transaction(work, "lazy");

@@ -12,13 +12,13 @@ import type { History } from "./history";
 import { reportOn } from "./report";
 import { spaceIn } from "./space";
 
-type Parts = { history: History; problems: ProblemStore; database: Database; cache: Pick<ClusterCache, "index"> };
+type Needs = { history: History; problems: ProblemStore; database: Database; cache: Pick<ClusterCache, "index"> };
 
 /** A shorter gap than this share of the period could not be seen in a chart, and there can be thousands. */
 const LEAST_GAP = 1 / 500;
 
 /** The period must not reach past the present. Its steps begin at round times in `zone`. */
-export function wholeReport({ history, problems, database, cache }: Parts, period: Period, zone?: string) {
+export function wholeReport({ history, problems, database, cache }: Needs, period: Period, zone?: string) {
   const hours = reportOn(history, period, problems.stoppagesIn(period), zone);
   const spans = problems.spansIn(period);
   const problemsOf = groupBy(spans, ({ rabbit }) => rabbit);

@@ -4,7 +4,7 @@ import { jobsOf } from "@/lib/model/jobs/jobs";
 import { type FileSystemObject, isDegraded } from "@/lib/model/objects/job-objects";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { nameIn } from "@/lib/model/objects/objects";
-import { type Sources, troublesAmong } from "./stuck/dependencies";
+import { type DependencyNeeds, troublesAmong } from "./stuck/dependencies";
 import type { JobBoard } from "./job-board";
 import { bytesIn, rabbitsIn } from "./job-facts";
 
@@ -17,8 +17,8 @@ export function fileSystemsIn({ readable, tables }: ObjectIndex): FileSystemObje
     .sort((a, b) => inTrouble(b) - inTrouble(a) || compareNames(a.key, b.key));
 }
 
-export function toFileSystemView(sources: Sources & { jobs: JobBoard }, fileSystem: FileSystemObject) {
-  const { cache, jobs } = sources;
+export function toFileSystemView(needs: DependencyNeeds & { jobs: JobBoard }, fileSystem: FileSystemObject) {
+  const { cache, jobs } = needs;
   const { readable, tables } = cache.index;
   const { key, name, fsType, user = null, state = "Creating", error = null, mgsFor } = fileSystem;
   const servers = readable.has("servers") ? tables.servers.tagged(`persistent/${key}`) : null;
@@ -38,6 +38,6 @@ export function toFileSystemView(sources: Sources & { jobs: JobBoard }, fileSyst
     degraded: isDegraded(fileSystem),
     message: error,
     /** What is wrong with its rabbits. */
-    warning: troublesAmong(sources, rabbitsIn(servers ?? [])).join(" ") || null,
+    warning: troublesAmong(needs, rabbitsIn(servers ?? [])).join(" ") || null,
   };
 }

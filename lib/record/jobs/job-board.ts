@@ -1,10 +1,10 @@
 // Every job, whether it is stuck, and what that means for each rabbit. It follows the cache, and reads nothing itself.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
-import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
 import { endsAtOf } from "@/lib/model/flux/job-ends";
@@ -13,7 +13,6 @@ import { JOB_KINDS, type JobNotes, type Leftover, type SiteNotes } from "@/lib/m
 import type { Kind } from "@/lib/model/objects/objects";
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
-import type { Settings } from "@/lib/server/settings/settings";
 import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { troublesAmong, troublesBehind } from "./stuck/dependencies";
@@ -33,14 +32,17 @@ export type Entry = {
   /** On the monotonic clock. */ firstSeenAt: number;
 };
 
-type Given = {
+/** Both are in milliseconds. */
+export type JobPolicy = { stuckAfter: number; longestJob: number };
+
+type Needs = {
   cache: ClusterCache;
   problems: Pick<ProblemStore, "ofRabbit" | "rabbits" | "on">;
   database: Database;
   clock: Clock;
   chance: Chance;
-  settings: Pick<Settings, "stuckAfter" | "longestJob">;
-  log: Pick<Logger, "error">;
+  settings: JobPolicy;
+  log: Log;
 };
 
 type Events = {
@@ -77,22 +79,22 @@ export class JobBoard extends EventEmitter<Events> {
   /** It stands still while the view is stale, or every job would seem to stall with it. */
   #now = 0;
 
-  constructor(private readonly given: Given) {
+  constructor(private readonly needs: Needs) {
     super();
     const look = () => {
       this.#update();
-      if (this.#dueAt === Infinity || !given.cache.live) return Infinity;
-      return Math.min(this.#dueAt - given.clock.now(), LOOK_AT_LEAST_EVERY);
+      if (this.#dueAt === Infinity || !needs.cache.live) return Infinity;
+      return Math.min(this.#dueAt - needs.clock.now(), LOOK_AT_LEAST_EVERY);
     };
-    const onError = (error: unknown) => given.log.error({ err: error }, "jobs cannot be judged");
-    this.#queue = new WorkQueue(look, { ...given, onError, restFor: AT_MOST_EVERY });
-    this.#userNames = new UserNames(given.database, onError);
-    given.cache.on("changed", (kind) => FOLLOWED.includes(kind) && this.#invalidate());
-    given.cache.on("touched", (names) => given.cache.ready && this.#seeWhoIsAway(names));
-    given.problems.on("changed", ({ rabbit }) => rabbit && this.#invalidate());
-    const isOfFleet = (node: string) => given.cache.index.rabbitOf(node) !== undefined;
-    this.flux = new FluxReports(given.clock, isOfFleet).on("report", (before) => this.#seeReport(before));
-    given.cache.on("status", () => this.#invalidate());
+    const onError = (error: unknown) => needs.log.error({ err: error }, "jobs cannot be judged");
+    this.#queue = new WorkQueue(look, { ...needs, onError, restFor: AT_MOST_EVERY });
+    this.#userNames = new UserNames(needs.database, onError);
+    needs.cache.on("changed", (kind) => FOLLOWED.includes(kind) && this.#invalidate());
+    needs.cache.on("touched", (names) => needs.cache.ready && this.#seeWhoIsAway(names));
+    needs.problems.on("changed", ({ rabbit }) => rabbit && this.#invalidate());
+    const isOfFleet = (node: string) => needs.cache.index.rabbitOf(node) !== undefined;
+    this.flux = new FluxReports(needs.clock, isOfFleet).on("report", (before) => this.#seeReport(before));
+    needs.cache.on("status", () => this.#invalidate());
   }
 
   stop(): void {
@@ -102,7 +104,7 @@ export class JobBoard extends EventEmitter<Events> {
   /** Null when Workflows cannot be read. */
   entries(): Entry[] | null {
     this.#update();
-    return this.given.cache.index.readable.has("workflows") ? [...this.#entries.values()] : null;
+    return this.needs.cache.index.readable.has("workflows") ? [...this.#entries.values()] : null;
   }
 
   entry(key: string): Entry | undefined {
@@ -124,7 +126,7 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   get notes(): SiteNotes {
-    const { givenUp } = this.given.cache.index;
+    const { givenUp } = this.needs.cache.index;
     return { stuck: this.#stuckNames, userNames: this.#userNames, flux: this.flux.view, givenUp };
   }
 
@@ -134,7 +136,7 @@ export class JobBoard extends EventEmitter<Events> {
     return {
       ...(this.#byRabbit.get(rabbit) ?? { heldUp: [], leftovers: [] }),
       unread: this.#unreadIds,
-      leftoversRead: this.#orphansRead === "all" && !canTellOwners(this.given.cache.index) ? "some" : this.#orphansRead,
+      leftoversRead: this.#orphansRead === "all" && !canTellOwners(this.needs.cache.index) ? "some" : this.#orphansRead,
       ...this.notes,
       orphanBytes,
     };
@@ -143,7 +145,7 @@ export class JobBoard extends EventEmitter<Events> {
   setUserNames(names: ReadonlyMap<number, string>): void {
     this.#userNames.fromFile = names;
     this.#invalidate();
-    this.emit("touched", this.given.cache.index.names());
+    this.emit("touched", this.needs.cache.index.names());
   }
 
   /** What a read has shown of `workflow`, which may have moved on meanwhile. */
@@ -159,7 +161,7 @@ export class JobBoard extends EventEmitter<Events> {
     const read = orphans ? "all" : "some";
     if (read === this.#orphansRead && (!orphans || dequal(orphans, this.#orphans))) return;
     const rabbits = [...this.#orphans, ...(orphans ?? [])].map(({ rabbit }) => rabbit);
-    const affected = read === this.#orphansRead ? [] : this.given.problems.rabbits();
+    const affected = read === this.#orphansRead ? [] : this.needs.problems.rabbits();
     [this.#orphans, this.#orphansRead] = [orphans ?? this.#orphans, read];
     this.#invalidate();
     // Before anyone hears that the read is in, or storage that is still there would seem to be gone.
@@ -169,7 +171,7 @@ export class JobBoard extends EventEmitter<Events> {
 
   #seeWhoIsAway(names: string[]): void {
     for (const name of names) {
-      const rabbit = this.given.cache.rabbit(name);
+      const rabbit = this.needs.cache.rabbit(name);
       const words = rabbit && troubleFrom(rabbit, []);
       if (words === (this.#away.get(name) ?? null)) continue;
       this.#away.set(name, words);
@@ -194,7 +196,7 @@ export class JobBoard extends EventEmitter<Events> {
     this.#invalidate();
     this.emit(
       "touched",
-      isAllNew ? this.given.cache.index.names() : unique(changed.flatMap(({ facts }) => facts.rabbits)),
+      isAllNew ? this.needs.cache.index.names() : unique(changed.flatMap(({ facts }) => facts.rabbits)),
     );
   }
 
@@ -209,11 +211,11 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   #warningFor({ workflow, rabbits }: JobFacts): string | null {
-    const { cache } = this.given;
+    const { cache } = this.needs;
     if (workflow.state === "Teardown" && workflow.ready) return null;
     const used = cache.index.tables.persistentstorageinstances.tagged(workflow.key);
     const degraded = used.map((one) => isDegraded(one) && `${one.name} has a degraded RAID.`);
-    const troubles = troublesAmong(this.given, rabbits, workflow.name);
+    const troubles = troublesAmong(this.needs, rabbits, workflow.name);
     return present([cache.index.downController && CONTROLLER_DOWN, ...troubles, ...degraded]).join(" ") || null;
   }
 
@@ -223,7 +225,7 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   #update(): void {
-    const { cache, clock } = this.given;
+    const { cache, clock } = this.needs;
     if (!cache.ready) return;
     if (cache.live || this.#now === 0) this.#now = clock.now();
     if (!this.#outOfDate && this.#now < this.#dueAt) return;
@@ -245,7 +247,7 @@ export class JobBoard extends EventEmitter<Events> {
       if (entry.view.stuck !== (view?.stuck ?? false)) touched.push(...rabbits);
       // A problem that was out of sight for the lack of a read may be seen now.
       if (verdict?.isUnread && !entry.verdict.isUnread)
-        touched.push(...rabbits.filter((name) => this.given.problems.ofRabbit(name).length > 0));
+        touched.push(...rabbits.filter((name) => this.needs.problems.ofRabbit(name).length > 0));
     }
     if (touched.length > 0) this.emit("touched", unique(touched));
     for (const entry of entries) this.emit("job", entry, before.get(entry.facts.workflow.key));
@@ -253,7 +255,7 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   #judge(workflow: WorkflowObject, before: Entry | undefined): Entry {
-    const { cache, settings, clock } = this.given;
+    const { cache, settings, clock } = this.needs;
     const sources = sourcesOf(cache.index, workflow);
     const same = before?.sources.length === sources.length && sources.every((one, at) => one === before.sources[at]);
     const facts = same ? before.facts : factsOf(cache.index, workflow);
@@ -282,7 +284,7 @@ export class JobBoard extends EventEmitter<Events> {
       name: inFlux?.name ?? null,
       endsAt: endsAtOf(this.flux.view, { ...workflow, ...id }),
       problem:
-        stuck && problemOf(facts, learned, stuck, troublesBehind(this.given, holdersOf(facts, learned), workflow.name)),
+        stuck && problemOf(facts, learned, stuck, troublesBehind(this.needs, holdersOf(facts, learned), workflow.name)),
       warning: this.#warningFor(facts),
     });
     return { facts, sources, learned, verdict, view, firstSeenAt };

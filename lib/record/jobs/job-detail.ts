@@ -7,7 +7,7 @@ import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
 import type { Advice } from "./advice/advice";
 import { adviceFor } from "./advice/advice-for";
 import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./stuck/causes";
-import { faultsBehind, type Sources, troublesBehind } from "./stuck/dependencies";
+import { faultsBehind, type DependencyNeeds, troublesBehind } from "./stuck/dependencies";
 import { findingsOf, holdsUp, kindsToRead, type Read } from "./stuck/holdups";
 import type { Entry } from "./job-board";
 import { type JobFacts, rabbitsWithStorage } from "./job-facts";
@@ -27,9 +27,9 @@ export type JobDetail = JobView & {
   fileSystems: string[];
 };
 
-type Given = Sources & { clock: Clock; stuckAfter: number };
+type Needs = DependencyNeeds & { clock: Clock; stuckAfter: number };
 
-export function diagnose({ cache: { index }, clock, stuckAfter }: Given, facts: JobFacts, read: Read) {
+export function diagnose({ cache: { index }, clock, stuckAfter }: Needs, facts: JobFacts, read: Read) {
   const linkOf = (node: string) =>
     index.tables.storages.tagged(node)[0]?.computes.find(({ name }) => name === node)?.status;
   const findings = isHeldByController(facts, { lacksController: index.downController !== null })
@@ -48,20 +48,20 @@ export function diagnose({ cache: { index }, clock, stuckAfter }: Given, facts: 
 }
 
 /** When Flux ends a job's epilog, it disables the job's rabbits with a reason that names the Workflow. */
-const disabledFor = ({ cache }: Given, { workflow, rabbits }: JobFacts) =>
+const disabledFor = ({ cache }: Needs, { workflow, rabbits }: JobFacts) =>
   rabbits.filter((name) => {
     const note = cache.rabbit(name)?.notes.disable;
     return note?.current && note.reason?.startsWith(`workflow ${workflow.name} timed out`);
   });
 
-export function detailFrom(given: Given, { facts, learned, view }: Entry, read: Read, unread: string[]): JobDetail {
+export function detailFrom(needs: Needs, { facts, learned, view }: Entry, read: Read, unread: string[]): JobDetail {
   const { workflow } = facts;
   const isHeld = isHeldByController(facts, learned);
-  const { findings, holders, kindOf } = diagnose(given, facts, read);
-  const causes = faultsBehind(given, holders, workflow.name);
-  const faults = facts.rabbits.flatMap((name) => problemsFor(given.problems.ofRabbit(name), workflow.name));
-  const disabled = disabledFor(given, facts);
-  const waiting = findings.length > 0 && sentenceOf(findings, given.clock.now() - Date.parse(view.since), kindOf);
+  const { findings, holders, kindOf } = diagnose(needs, facts, read);
+  const causes = faultsBehind(needs, holders, workflow.name);
+  const faults = facts.rabbits.flatMap((name) => problemsFor(needs.problems.ofRabbit(name), workflow.name));
+  const disabled = disabledFor(needs, facts);
+  const waiting = findings.length > 0 && sentenceOf(findings, needs.clock.now() - Date.parse(view.since), kindOf);
   // The sentence names a fence itself.
   const fenced = new Set(findings.flatMap(({ node, how }) => (how === "fenced" ? node : [])));
   const unexplained = { ...holders, computes: holders.computes.filter((name) => !fenced.has(name)) };
@@ -71,7 +71,7 @@ export function detailFrom(given: Given, { facts, learned, view }: Entry, read: 
     causes: causesOf(findings, kindOf),
     cause: isHeld
       ? CONTROLLER_DOWN
-      : present([waiting, ...troublesBehind(given, unexplained, workflow.name)]).join(" ") || null,
+      : present([waiting, ...troublesBehind(needs, unexplained, workflow.name)]).join(" ") || null,
     advice: adviceFor({
       workflow,
       stuck: view.stuckKind,
@@ -79,7 +79,7 @@ export function detailFrom(given: Given, { facts, learned, view }: Entry, read: 
       holders,
       causes,
       otherFaults: faults.filter(({ id }) => !causes.some((cause) => cause.id === id)),
-      controller: given.cache.index.downController,
+      controller: needs.cache.index.downController,
       hasEnded: learned.inFlux === false || disabled.length > 0,
       withStorage: rabbitsWithStorage(facts.servers),
       disabledFor: disabled,

@@ -18,7 +18,7 @@ import { canTellOwners, hasOwner } from "./leftovers";
 import { selectorOf, selectorOfFileSystem, SharedReads } from "./shared-reads";
 import { isHeldByController, waitsForNnf } from "./stuck/stuck";
 
-type Given = {
+type Needs = {
   reader: JobPartReader;
   jobs: JobBoard;
   cache: ClusterCache;
@@ -57,12 +57,12 @@ export class JobInspector {
   readonly #rereads: WorkQueue;
   readonly #sweeps: WorkQueue;
 
-  constructor(private readonly given: Given) {
-    this.#asked = new SharedReads(given.reader, given.clock, 4);
-    this.#unasked = new SharedReads(given.reader, given.clock, 2);
-    this.#rereads = new WorkQueue((key) => this.#reread(key), given);
-    this.#sweeps = new WorkQueue(() => this.#sweep(), given);
-    given.jobs.on("job", ({ facts, verdict, learned }, before) => {
+  constructor(private readonly needs: Needs) {
+    this.#asked = new SharedReads(needs.reader, needs.clock, 4);
+    this.#unasked = new SharedReads(needs.reader, needs.clock, 2);
+    this.#rereads = new WorkQueue((key) => this.#reread(key), needs);
+    this.#sweeps = new WorkQueue(() => this.#sweep(), needs);
+    needs.jobs.on("job", ({ facts, verdict, learned }, before) => {
       const isNew =
         !before?.verdict.wantsReads ||
         before.verdict.stuck !== verdict.stuck ||
@@ -70,7 +70,7 @@ export class JobInspector {
         (!learned.copies && !learned.holders && before.facts.workflow !== facts.workflow);
       if (verdict.wantsReads && isNew) this.#rereads.wake(facts.workflow.key);
     });
-    given.jobs.once("changed", () => this.#sweeps.wake("sweep"));
+    needs.jobs.once("changed", () => this.#sweeps.wake("sweep"));
   }
 
   stop(): void {
@@ -80,7 +80,7 @@ export class JobInspector {
 
   /** Until a job is read it may count as not stuck, or as held by nobody, which a script that asks at once should not see. */
   async awaitFirstReads(): Promise<void> {
-    const { jobs, cache, clock } = this.given;
+    const { jobs, cache, clock } = this.needs;
     const unread =
       jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsReads && !learned.copies && !learned.holders) ?? [];
     if (unread.length === 0 || !cache.live) return;
@@ -97,7 +97,7 @@ export class JobInspector {
   }
 
   async #detailOf(asked: Entry): Promise<JobDetail> {
-    const { jobs, cache } = this.given;
+    const { jobs, cache } = this.needs;
     const { facts } = asked;
     const { workflow } = facts;
     const { read, unread } = await this.#read(this.#asked, facts, kindsToRead(workflow));
@@ -105,7 +105,7 @@ export class JobInspector {
       unread.push(`Warren cannot read servers.${DWS}, which it needs the right to list and watch.`);
     // The read may have changed the verdict.
     const latest = jobs.entry(workflow.key);
-    return detailFrom(this.given, latest?.facts.workflow === workflow ? latest : asked, read, unread);
+    return detailFrom(this.needs, latest?.facts.workflow === workflow ? latest : asked, read, unread);
   }
 
   /** A hostlist of the rabbits on which a persistent file system has a RAID that is not whole. Null if unreadable. */
@@ -124,7 +124,7 @@ export class JobInspector {
   }
 
   async #read(reads: SharedReads, facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
-    const { jobs, clock, stuckAfter } = this.given;
+    const { jobs, clock, stuckAfter } = this.needs;
     const { workflow } = facts;
     const lists = await Promise.all(kinds.map((kind) => this.#list(reads, facts, kind)));
     const read: Read = Object.fromEntries(lists.map(({ kind, parts }) => [kind, parts]));
@@ -132,7 +132,7 @@ export class JobInspector {
       jobs.learn(workflow, { copies: summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter) });
     // What a list that failed would have shown is not thereby gone.
     if (waitsForNnf(workflow) && kindsToRead(workflow).every((kind) => read[kind] ?? NAME_NO_NODE.includes(kind)))
-      jobs.learn(workflow, { holders: diagnose(this.given, facts, read).holders });
+      jobs.learn(workflow, { holders: diagnose(this.needs, facts, read).holders });
     return { read, unread: present(lists.map(({ fault }) => fault)) };
   }
 
@@ -146,7 +146,7 @@ export class JobInspector {
   }
 
   async #reread(key: string): Promise<number> {
-    const { jobs, cache, stuckAfter } = this.given;
+    const { jobs, cache, stuckAfter } = this.needs;
     const entry = jobs.entry(key);
     if (!entry?.verdict.wantsReads) return Infinity;
     if (!cache.live) return COPIES_AT_MOST_EVERY;
@@ -156,7 +156,7 @@ export class JobInspector {
   }
 
   async #sweep(): Promise<number> {
-    const { jobs, cache } = this.given;
+    const { jobs, cache } = this.needs;
     const { tables } = cache.index;
     if (!cache.live || !canTellOwners(cache.index)) {
       if (cache.live) jobs.setOrphans(null);

@@ -45,7 +45,7 @@ export function startSite(scene: Scene = {}, database = new Database(null)) {
     ...shared,
     database,
     settings: { stuckAfter, longestJob: 14 * 1440 * MINUTE },
-    log: { error: onError },
+    log: { info() {}, warn() {}, error: onError },
   });
 
   const parts: Partial<Record<PartKind, object[]>> = {};

@@ -1,10 +1,9 @@
 // The parts of this folder that reach outside: to the API server on demand, to the record, and to the users file.
-import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { JobPartReader } from "@/lib/cluster/kinds/job-parts";
 import type { Chance, Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Settings } from "@/lib/server/settings/settings";
 import type { Database } from "@/lib/store/database";
 import type { JobStore } from "@/lib/store/job-store";
 import type { ProblemStore } from "@/lib/store/problem-store";
@@ -13,7 +12,7 @@ import { JobInspector } from "./job-inspector";
 import { JobRecorder } from "./ended/job-recorder";
 import { UsersFile } from "./flux/users-file";
 
-type Given = {
+type Needs = {
   jobs: JobBoard;
   jobStore: JobStore;
   database: Database;
@@ -21,15 +20,15 @@ type Given = {
   problems: ProblemStore;
   clock: Clock;
   chance: Chance;
-  settings: Settings;
-  log: Pick<Logger, "warn" | "error">;
+  settings: { usersFile: string | undefined; stuckAfter: number; keepJobs: number };
+  log: Log;
 };
 
 const USERS_EVERY = 2000;
 
 /** Rejects if the users file cannot be used. */
-export async function startJobReads(given: Given, reader: JobPartReader) {
-  const { jobs, clock, chance, settings, log } = given;
+export async function startJobReads(needs: Needs, reader: JobPartReader) {
+  const { jobs, clock, chance, settings, log } = needs;
   const onError = (error: unknown) => log.error({ err: error }, "jobs cannot be looked into");
   const users = settings.usersFile ? new UsersFile(settings.usersFile, (names) => jobs.setUserNames(names)) : null;
   await users?.readIfChanged();
@@ -47,9 +46,9 @@ export async function startJobReads(given: Given, reader: JobPartReader) {
   const queue = new WorkQueue(rereadUsers, { clock, chance, onError });
   if (users) queue.wake("users", USERS_EVERY);
 
-  const inspector = new JobInspector({ ...given, reader, stuckAfter: settings.stuckAfter, onError });
+  const inspector = new JobInspector({ ...needs, reader, stuckAfter: settings.stuckAfter, onError });
   const recorder = new JobRecorder({
-    ...given,
+    ...needs,
     keepJobs: settings.keepJobs,
     onError: (error) => log.error({ err: error }, "jobs cannot be recorded"),
   });

@@ -1,6 +1,6 @@
 // Says when the checks run, and keeps what they find. Nothing else opens or closes a problem by looking.
-import type { Logger } from "pino";
 import type { Chance } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { History } from "@/lib/record/history/history";
 import { groupBy } from "@/lib/common/collections";
@@ -19,7 +19,7 @@ import {
   fileSystemsToLookAt,
   jobsToLookAt,
   type Subjects,
-  type SubjectSources,
+  type SubjectNeeds,
   systemStorageToLookAt,
   versionsToLookAt,
   warrenToLookAt,
@@ -33,7 +33,7 @@ const VERSIONS_AT_MOST_EVERY = 5000;
 /** NNF's versions take a look at every pod, so they are looked at apart from the rest, and less often. */
 const lookFor = ({ code }: Problem) => (CHECKS[code].about === "versions" ? "versions" : "elsewhere");
 
-type Needs = SubjectSources & { history: History; chance: Chance; log: Pick<Logger, "warn" | "error"> };
+export type WatchNeeds = SubjectNeeds & { history: History; chance: Chance; log: Log };
 
 /** The facts that depend on what Warren is doing to the rabbits, of which the record knows nothing by itself. */
 type MaintenanceFacts = {
@@ -50,7 +50,7 @@ export class ProblemWatch {
   #webhook: WarrenFacts["webhook"] = "well";
 
   constructor(
-    private readonly needs: Needs,
+    private readonly needs: WatchNeeds,
     private readonly facts: MaintenanceFacts,
   ) {
     const { database, cache, jobs, history, problems, clock, chance, log } = needs;

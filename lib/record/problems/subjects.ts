@@ -17,7 +17,7 @@ import { idOf } from "@/lib/model/problems/problem";
 import { isControllerPod, isLooping } from "@/lib/model/rabbits/software";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
 
-export type SubjectSources = {
+export type SubjectNeeds = {
   cache: ClusterCache;
   jobs: JobBoard;
   problems: ProblemStore;
@@ -31,7 +31,7 @@ export type Subjects<About extends Topic> = Subject<About>[] | null;
 
 export const ownedBy = (key: string, subject: string, path: string): Owner => ({ key, rabbit: null, subject, path });
 
-export function jobsToLookAt({ cache, jobs, problems }: SubjectSources): Subjects<"job"> {
+export function jobsToLookAt({ cache, jobs, problems }: SubjectNeeds): Subjects<"job"> {
   const entries = cache.live ? jobs.entries() : null;
   if (!entries) return null;
   const ofInterest = entries.filter(({ view }) => view.stuck || problems.get(idOf(view.workflow, "job-stuck")));
@@ -57,7 +57,7 @@ export function jobsToLookAt({ cache, jobs, problems }: SubjectSources): Subject
   }));
 }
 
-export function fileSystemsToLookAt({ cache }: SubjectSources): Subjects<"file system"> {
+export function fileSystemsToLookAt({ cache }: SubjectNeeds): Subjects<"file system"> {
   const all = cache.live ? fileSystemsIn(cache.index) : null;
   if (!all) return null;
   // Two namespaces can each have one of the same name, and they then share a problem.
@@ -67,7 +67,7 @@ export function fileSystemsToLookAt({ cache }: SubjectSources): Subjects<"file s
   }));
 }
 
-export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectSources): Subjects<"controller"> {
+export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectNeeds): Subjects<"controller"> {
   if (!cache.live || !cache.index.readable.has("deployments")) return null;
   const [controller = null] = cache.index.tables.deployments.all();
   const held =
@@ -79,7 +79,7 @@ export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectSour
   return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting, keepsCrashing } }];
 }
 
-export function systemStorageToLookAt({ cache }: SubjectSources): Subjects<"system storage"> {
+export function systemStorageToLookAt({ cache }: SubjectNeeds): Subjects<"system storage"> {
   const { readable, tables } = cache.index;
   if (!cache.live || !readable.has("nnfsystemstorages")) return null;
   function fencedAmong(key: string) {
@@ -98,14 +98,14 @@ export function systemStorageToLookAt({ cache }: SubjectSources): Subjects<"syst
 }
 
 /** It costs time in proportion to the fleet. */
-export function versionsToLookAt({ cache }: SubjectSources): Subjects<"versions"> {
+export function versionsToLookAt({ cache }: SubjectNeeds): Subjects<"versions"> {
   if (!cache.live || !cache.index.readable.has("pods")) return null;
   const facts = { versions: versionsAmong(cache.rabbits()) };
   return [{ owner: ownedBy("nnf", "NNF's versions", "/#versions"), facts }];
 }
 
 export function warrenToLookAt(
-  { cache, database, jobs }: SubjectSources,
+  { cache, database, jobs }: SubjectNeeds,
   { computes, webhook }: Pick<WarrenFacts, "computes" | "webhook">,
 ): Subjects<"warren"> {
   const { ready, trouble } = cache.status();

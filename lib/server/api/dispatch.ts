@@ -1,10 +1,13 @@
 // Calls an endpoint by name, for pages and server actions, and says what a failure looks like to any caller.
 import type { FieldFault } from "@/lib/common/field-faults";
+import type { Log } from "@/lib/common/log";
 import { isRefusal, type ErrorReply, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import type { Plan } from "@/lib/maintenance/planning/plan";
-import { type EndpointName, ENDPOINTS, type ReplyOf } from "./endpoints";
-import type { Parts } from "./parts";
+import type { Access } from "@/lib/server/sign-in/access";
+import { type EndpointName, type EndpointNeeds, ENDPOINTS, type ReplyOf } from "./endpoints";
+
+export type ApiNeeds = EndpointNeeds & { access: Access; log: Log };
 
 /** `plan` is the new preview, when the one that was confirmed no longer holds. */
 export type Failure = {
@@ -17,12 +20,12 @@ export type Failure = {
 };
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
-export function asRefusal({ services }: Parts, error: unknown): Refusal {
+export function asRefusal(log: Log, error: unknown): Refusal {
   if (isRefusal(error)) {
-    if (error.cause) services.log.warn({ cause: messageOf(error.cause) }, error.message);
+    if (error.cause) log.warn({ cause: messageOf(error.cause) }, error.message);
     return error;
   }
-  services.log.error({ err: error }, "a request failed");
+  log.error({ err: error }, "a request failed");
   return new Refusal(500, "internal", "Warren failed. Its log has the cause.");
 }
 
@@ -34,16 +37,15 @@ export const headersFor = (status: number): Record<string, string> => ({
 });
 
 export async function callByName<Name extends EndpointName>(
-  parts: Parts,
+  needs: ApiNeeds,
   name: Name,
   headers: Headers,
   input: unknown,
 ) {
   try {
-    return {
-      reply: await ENDPOINTS[name].run({ ...parts, headers, caller: await parts.access.admit(headers) }, input),
-    } as Result<ReplyOf<Name>>;
+    const caller = await needs.access.admit(headers);
+    return { reply: await ENDPOINTS[name].run(needs, input, { caller, headers }) } as Result<ReplyOf<Name>>;
   } catch (error) {
-    return failureOf(asRefusal(parts, error));
+    return failureOf(asRefusal(needs.log, error));
   }
 }

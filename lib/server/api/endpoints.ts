@@ -35,6 +35,10 @@ export type EndpointName = keyof typeof ENDPOINTS;
 export type ReplyOf<Name extends EndpointName> = Awaited<ReturnType<(typeof ENDPOINTS)[Name]["run"]>>;
 
 type Endpoint = (typeof ENDPOINTS)[EndpointName];
+
+/** Every part that any handler takes: the intersection of their first parameters. */
+export type EndpointNeeds = Endpoint["run"] extends (needs: infer All, ...rest: never[]) => unknown ? All : never;
+
 type Reads = { [One in Endpoint as One["route"] extends `GET ${infer Path}` ? Path : never]: One };
 
 /** The path of a GET route, such as `/rabbits/{name}`. */

@@ -1,17 +1,23 @@
+import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, TO_OVERRIDE, TO_PAUSE_RULES } from "@/lib/maintenance/permissions/needs";
-import { READ_ONLY } from "@/lib/maintenance/permissions/permissions";
+import { neededForAction, type RightsPolicy, TO_OVERRIDE, TO_PAUSE_RULES } from "@/lib/maintenance/permissions/needs";
+import { type Permissions, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
 import type { Permission } from "@/lib/cluster/rights";
 import { ACTIONS, type Action } from "@/lib/model/actions/names";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+
+export type PermissionsNeeds = {
+  cache: ClusterCache;
+  permissions: Permissions;
+  settings: RightsPolicy & { readOnly: boolean };
+};
 
 /** A batch is judged by its first few rabbits. The preview then checks each one. */
 const RABBITS_JUDGED = 8;
 
 /** Why the caller may not use each control, or null. A control is offered if it works for any of the rabbits. */
-export async function readPermissions(services: Services, caller: Caller, targets: string | undefined) {
-  const { settings, cache, permissions } = services;
+export async function readPermissions(needs: PermissionsNeeds, caller: Caller, targets: string | undefined) {
+  const { settings, cache, permissions } = needs;
   const names = targets === undefined ? cache.index.names() : expandHostlist(targets);
   const rabbits = names.slice(0, RABBITS_JUDGED).flatMap((name) => cache.rabbit(name) ?? []);
   const lacks = async (needs: Permission[]) =>

@@ -10,25 +10,24 @@ const asMany = (limit = 0) => Array.from({ length: limit }, () => ({ reason: SEC
 
 async function bundleOf(scene: Scene) {
   const problem = { text: "It is hot", since: ago(1), jobs: [], notes: [{ time: ago(1), by: "ann", text: SECRET }] };
-  const given = {
-    caller: {},
+  const needs = {
     api: {
       read: () => Promise.resolve({ metadata: {}, items: [] }),
       open: () => Promise.reject(new ApiError(400, { message: 'previous terminated container "a" not found' })),
     },
     cluster: { listWhole: () => Promise.resolve([]) },
-    services: {
-      clock: systemClock,
-      history: { outages: () => [], stays: () => new Map(), gaps: () => [] },
-      record: { page: (_: object, limit: number) => ({ entries: asMany(limit) }) },
-      problems: {
-        get: () => undefined,
-        ofRabbit: () => [problem],
-        closedIn: (_: object, { limit }: { limit: number }) => asMany(limit),
-      },
+    clock: systemClock,
+    history: { outages: () => [], stays: () => new Map(), gaps: () => [] },
+    record: { page: (_: object, limit: number) => ({ entries: asMany(limit) }) },
+    problems: {
+      get: () => undefined,
+      ofRabbit: () => [problem],
+      closedIn: (_: object, { limit }: { limit: number }) => asMany(limit),
     },
   } as unknown as Parameters<typeof bundleOfRabbit>[0];
-  return gunzipSync(await bundleOfRabbit(given, rabbit(scene), { reason: SECRET })).toString();
+  return gunzipSync(
+    await bundleOfRabbit(needs, { api: needs.api, caller: {} }, rabbit(scene), { reason: SECRET }),
+  ).toString();
 }
 
 test("a bundle names what is cut or gone, and not the previous log of a container that never ended", async () => {

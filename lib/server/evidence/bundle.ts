@@ -4,12 +4,15 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import pLimit from "p-limit";
 import { pack } from "tar-stream";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
+import type { Api } from "@/lib/cluster/connection/api";
 import type { HttpCluster } from "@/lib/cluster/http-cluster";
-import { isoTime } from "@/lib/common/clock";
+import { type Clock, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { isRefusal } from "@/lib/common/refusal";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { History } from "@/lib/record/history/history";
 import { timelineOf } from "@/lib/record/history/timeline";
 import type { Entry } from "@/lib/record/jobs/job-board";
 import { rabbitsToBlame } from "@/lib/record/jobs/stuck/stuck";
@@ -20,6 +23,7 @@ import { idOf, inOrder, type Problem, textAsSeen } from "@/lib/model/problems/pr
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { daemonOf } from "@/lib/model/rabbits/software";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { version } from "@/package.json";
 import {
   fileSystemsOf,
@@ -38,7 +42,17 @@ import { redacted } from "./redact";
 import { readRelease } from "./release";
 import { whyUnread } from "./unread";
 
-type Given = Reader & { services: Services; cluster: HttpCluster };
+export type BundleNeeds = {
+  api: Api;
+  cluster: HttpCluster;
+  cache: ClusterCache;
+  record: AuditRecord;
+  history: History;
+  problems: ProblemStore;
+  clock: Clock;
+  clusterName: string;
+};
+
 /** A file by its name. Text is taken as it is, and anything else as JSON. Null leaves the file out. */
 type Files = Record<string, (signal: AbortSignal) => unknown>;
 
@@ -65,13 +79,16 @@ class Bundle {
   /** Only lists take turns. Logs do not, as those of kubelets that hang would keep the others waiting. */
   readonly #inTurn = pLimit(REQUESTS_AT_ONCE);
 
-  constructor(private readonly given: Given) {
-    this.#eventLists = new EventLists(given.api);
+  constructor(
+    private readonly needs: BundleNeeds,
+    private readonly reader: Reader,
+  ) {
+    this.#eventLists = new EventLists(needs.api);
   }
 
   objects(folder: string, wanted: Wanted[]): Files {
     const read = ([kind, selection]: Wanted, signal: AbortSignal) =>
-      this.#inTurn(() => unlessAborted(signal, () => this.given.cluster.listWhole(kind, selection))).catch(
+      this.#inTurn(() => unlessAborted(signal, () => this.needs.cluster.listWhole(kind, selection))).catch(
         (error: unknown) => {
           this.unread.push(whyUnread(`${folder}${kind}`, `list ${kind}`, error));
           return null;
@@ -104,7 +121,7 @@ class Bundle {
         const file = `${folder}logs/${pod.name}/${container}${previous ? ".previous" : ""}.log`;
         const read = async () => {
           try {
-            const { log, cut } = await readLog(this.given, pod, { container, previous });
+            const { log, cut } = await readLog(this.reader, pod, { container, previous });
             if (cut) this.unread.push(`The older lines of ${file}, which has the newest 1 MiB.`);
             return log;
           } catch (error) {
@@ -131,7 +148,7 @@ class Bundle {
   }
 
   rabbit(folder: string, rabbit: Rabbit): Files {
-    const { history, record, problems, clock } = this.given.services;
+    const { history, record, problems, clock } = this.needs;
     const rabbits = [rabbit.name];
     const period = { since: clock.now() - HISTORY_DAYS * 86_400_000, until: clock.now() };
     return {
@@ -150,7 +167,7 @@ class Bundle {
   }
 
   async pack(name: string, files: Files, rabbits: Rabbit[]): Promise<Buffer> {
-    const { api, services } = this.given;
+    const { api, problems, clock, clusterName } = this.needs;
     const versions = async () => {
       const { release, unread } = await readRelease(api);
       if (unread) this.unread.push(unread);
@@ -166,13 +183,13 @@ class Bundle {
       );
     const contents = await withPatience(readAll, PATIENCE);
     const open = inOrder([
-      ...present([services.problems.get(idOf(name, "job-stuck"))]),
-      ...rabbits.flatMap((rabbit) => services.problems.ofRabbit(rabbit.name)),
+      ...present([problems.get(idOf(name, "job-stuck"))]),
+      ...rabbits.flatMap((rabbit) => problems.ofRabbit(rabbit.name)),
     ]);
     const readMe = [
       ...(open.length > 0 ? ["Open problems:", ...open.flatMap(problemLines)] : ["No problem is open."]),
       "",
-      `Support bundle for ${name} on ${services.clusterName}, made by Warren at ${isoTime(services.clock.now())}.`,
+      `Support bundle for ${name} on ${clusterName}, made by Warren at ${isoTime(clock.now())}.`,
       `It has the last ${USUAL_LINES} lines of each log, and ${HISTORY_DAYS} days of outages and closed problems.`,
       "Environments, command lines and whatever looked like a secret are removed. Read the logs before you send them.",
       "",
@@ -189,8 +206,8 @@ class Bundle {
 }
 
 /** `summary` is what Warren's own page says of it. */
-export function bundleOfRabbit(given: Given, rabbit: Rabbit, summary: object): Promise<Buffer> {
-  const bundle = new Bundle(given);
+export function bundleOfRabbit(needs: BundleNeeds, reader: Reader, rabbit: Rabbit, summary: object): Promise<Buffer> {
+  const bundle = new Bundle(needs, reader);
   const files = {
     "summary.json": () => summary,
     ...bundle.rabbit("", rabbit),
@@ -200,13 +217,18 @@ export function bundleOfRabbit(given: Given, rabbit: Rabbit, summary: object): P
 }
 
 /** Of a wide job it takes the rabbits that hold it up first. */
-export function bundleOfJob(given: Given, { facts, learned }: Entry, summary: object): Promise<Buffer> {
-  const bundle = new Bundle(given);
+export function bundleOfJob(
+  needs: BundleNeeds,
+  reader: Reader,
+  { facts, learned }: Entry,
+  summary: object,
+): Promise<Buffer> {
+  const bundle = new Bundle(needs, reader);
   const { key, name } = facts.workflow;
   const [namespace = "default"] = key.split("/");
   const names = [...new Set([...rabbitsToBlame(facts, learned), ...facts.rabbits])];
   const rabbits = names.slice(0, MOST_RABBITS_OF_A_JOB).flatMap((one) => {
-    const rabbit = given.services.cache.rabbit(one);
+    const rabbit = needs.cache.rabbit(one);
     if (!rabbit) bundle.unread.push(`${one}, which is not in the fleet.`);
     return rabbit ?? [];
   });

@@ -1,15 +1,20 @@
 // Kubernetes forgets a condition's message at the next change, and Events within an hour. An outage's entry keeps both.
 import pLimit from "p-limit";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Api } from "@/lib/cluster/connection/api";
-import { sleep } from "@/lib/common/clock";
+import { type Clock, sleep } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
+import type { Log } from "@/lib/common/log";
 import { plural } from "@/lib/common/words";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { isBadCondition } from "@/lib/model/objects/objects";
 import { tidyText } from "@/lib/model/outages/notes-text";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
 import { EventLists, type Events, type KubeEvent } from "./event-lists";
 import { eventsOfRabbit } from "./events";
 import { withoutSecrets } from "./secrets";
+
+type Needs = { api: Api; cache: ClusterCache; database: Database; record: AuditRecord; clock: Clock; log: Log };
 
 const CHANGES_OF_HEALTH = ["went-offline", "came-back", "health"];
 /** The node controller posts its Events just after it changes the condition. */
@@ -31,7 +36,7 @@ export function linesToKeep({ events, unread }: Events): string[] {
 }
 
 /** Returns a function that stops it. */
-export function keepEvidence({ record, cache, clock, database, log }: Services, api: Api): () => void {
+export function keepEvidence({ api, record, cache, clock, database, log }: Needs): () => void {
   // A fault of the whole fleet must not add to an API server's trouble.
   const inTurn = pLimit(1);
   let stopped = false;

@@ -2,7 +2,7 @@
 // thread that renders the page for which that browser waits.
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import type { Handler } from "./gate";
+import type { Handler } from "./handler";
 
 /** `folder` is what is served as `/_next/static`. Whatever it does not have compressed is left to `next`. */
 export function withAssets(folder: string, next: Handler): Handler {

@@ -1,20 +1,24 @@
 // Every request passes here first. What is not listed as public needs a caller who may see the fleet.
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Log } from "@/lib/common/log";
+import type { SetUpWatch } from "@/lib/server/set-up/set-up-watch";
+import type { Settings } from "@/lib/server/settings/settings";
+import type { Access } from "@/lib/server/sign-in/access";
 import { CLIENT_HEADER } from "@/lib/server/sign-in/attempts";
 import { asRefusal, failureOf, headersFor } from "@/lib/server/api/dispatch";
-import type { Parts } from "@/lib/server/api/parts";
 import { mostBodyBytesFor, tooLarge } from "./body-limit";
 import { Refusal } from "@/lib/common/refusal";
+import type { Handler } from "./handler";
 import { checkHost, checkOrigin } from "./origins";
 import { setSafetyHeaders } from "./safety-headers";
 import { ROUTED } from "./routes";
 import { ownPath } from "./sign-in-routes";
 
-export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-
 const PUBLIC_READS = /^\/(sign-in|icon\.svg|_next\/static\/[\w./~-]+)$/;
 
-type Served = { parts: Parts; routes: Handler };
+/** `routes` answers all but the pages. */
+type Needs = { cache: ClusterCache; setUp: SetUpWatch; access: Access; routes: Handler; log: Log; settings: Settings };
 
 function checkEscapes(path: string): void {
   try {
@@ -42,12 +46,7 @@ function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: bo
 }
 
 /** Swaps the start-up link's token for a cookie, and takes it out of the address bar. */
-async function followStartLink(
-  { access }: Parts,
-  url: URL,
-  headers: Headers,
-  response: ServerResponse,
-): Promise<boolean> {
+async function followStartLink(access: Access, url: URL, headers: Headers, response: ServerResponse): Promise<boolean> {
   const cookie = await access.signIn.withToken(url.searchParams.get("token") ?? "", headers);
   url.searchParams.delete("token");
   if (cookie) response.writeHead(303, { location: ownPath(url.pathname + url.search), "set-cookie": cookie }).end();
@@ -55,12 +54,11 @@ async function followStartLink(
 }
 
 async function pass(
-  { parts, routes }: Served,
+  { cache, setUp, access, routes, log, settings }: Needs,
   next: Handler,
   request: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  const { settings, cache } = parts.services;
   setSafetyHeaders(request, response, settings.publicUrl);
   if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
   const url = new URL(`http://warren${request.url}`);
@@ -71,7 +69,7 @@ async function pass(
   if (url.pathname === "/readyz" && !cache.status().ready) {
     throw new Refusal(503, "not-ready", "The cluster has not been read yet.");
   }
-  if (url.pathname === "/readyz" && !parts.setUp.hasPassed) {
+  if (url.pathname === "/readyz" && !setUp.hasPassed) {
     throw new Refusal(503, "not-ready", "The set-up has not passed its checks. The log and warren check say why.");
   }
   if (url.pathname === "/healthz" || url.pathname === "/readyz") return sendJson(response, 200, { ok: true });
@@ -93,13 +91,13 @@ async function pass(
   const isPublic = isRead && PUBLIC_READS.test(url.pathname);
   if (isPublic && !request.headers["next-action"]) return next(request, response);
   const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
-  if (isStartLink && (await followStartLink(parts, url, headers, response))) return;
+  if (isStartLink && (await followStartLink(access, url, headers, response))) return;
 
   try {
-    await parts.access.admit(headers);
+    await access.admit(headers);
   } catch (error) {
     if (!isPage || request.headers.rsc) throw error;
-    response.statusCode = asRefusal(parts, error).status;
+    response.statusCode = asRefusal(log, error).status;
     const query = new URLSearchParams({
       next: url.pathname + url.search,
       ...(isStartLink && { failure: "wrong-token" }),
@@ -109,11 +107,10 @@ async function pass(
   return next(request, response);
 }
 
-export function gate(served: Served, next: Handler) {
-  const { parts } = served;
+export function gate(needs: Needs, next: Handler) {
   return (request: IncomingMessage, response: ServerResponse): void => {
-    pass(served, next, request, response).catch((error: unknown) => {
-      const refusal = asRefusal(parts, error);
+    pass(needs, next, request, response).catch((error: unknown) => {
+      const refusal = asRefusal(needs.log, error);
       if (response.headersSent) response.destroy();
       else sendJson(response, refusal.status, failureOf(refusal));
     });

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import type createNext from "next";
 import { withAssets } from "./assets";
-import type { Handler } from "./gate";
+import type { Handler } from "./handler";
 import { ASSETS, environmentFor } from "./standalone.js";
 
 export type LoadPages = (port: number) => Promise<Handler>;

@@ -12,10 +12,10 @@ import { ENDPOINTS } from "@/lib/server/api/endpoints";
 import { openApiDocument } from "@/lib/server/api/openapi";
 
 const feed = Object.assign(new EventEmitter(), { snapshotJson: () => "{}" });
-// There are no services, so a request that reached its handler would get a 500.
+// The other parts are missing, so a request that reached its handler would get a 500.
 const parts = {
   access: { admitAgent: async () => ({}), admit: async () => ({ name: "someone" }) },
-  services: { log: { error() {} } },
+  log: { error() {} },
   feed,
 } as never;
 

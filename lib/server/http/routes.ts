@@ -9,15 +9,14 @@ import { bodyLimit } from "hono/body-limit";
 import type { Registry } from "prom-client";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { badRequest, joinFields, refuseQuery } from "@/lib/server/api/as-written";
-import { asRefusal, failureOf, headersFor } from "@/lib/server/api/dispatch";
+import { type ApiNeeds, asRefusal, failureOf, headersFor } from "@/lib/server/api/dispatch";
 import { ENDPOINTS } from "@/lib/server/api/endpoints";
 import { openApiDocument } from "@/lib/server/api/openapi";
-import type { Parts } from "@/lib/server/api/parts";
 import { groupBy } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import { mostBodyBytesFor, tooLarge } from "./body-limit";
-import type { Handler } from "./gate";
+import type { Handler } from "./handler";
 import { SIGN_IN_ROUTES } from "./sign-in-routes";
 
 type Env = { Bindings: HttpBindings; Variables: { caller: Caller } };
@@ -51,7 +50,7 @@ function sendEndless({ headers, body }: Response, outgoing: ServerResponse): Res
   return RESPONSE_ALREADY_SENT;
 }
 
-function jsonApi(parts: Parts): Hono<Env> {
+function jsonApi(needs: ApiNeeds): Hono<Env> {
   const api = new Hono<Env>();
   api.get("/openapi.json", ({ req }) => {
     refuseQuery([...new URL(req.url).searchParams]);
@@ -65,8 +64,8 @@ function jsonApi(parts: Parts): Hono<Env> {
       if (!endpoint) throw new Refusal(405, "wrong-method", `That route takes ${[...byMethod.keys()].join(" or ")}.`);
       // A plain close would wait behind the unread data, and keep it in the kernel.
       const hangUp = () => void env.incoming.socket.resetAndDestroy();
-      const call = { ...parts, headers: req.raw.headers, caller: context.get("caller"), hangUp };
-      const reply = await endpoint.run(call, await fieldsOf(context));
+      const call = { headers: req.raw.headers, caller: context.get("caller"), hangUp };
+      const reply = await endpoint.run(needs, await fieldsOf(context), call);
       if (!(reply instanceof Response)) return Response.json(reply, { status: endpoint.status });
       return endpoint.reply === "text/event-stream" ? sendEndless(reply, env.outgoing) : reply;
     });
@@ -85,30 +84,30 @@ const AGENT_ROUTES = ["POST /api/v1/workers", "POST /api/v1/flux", "POST /api/v1
 
 export const ROUTED = /^\/(api\/v1(\/[^/]+)+|auth\/(token|provider|callback|sign-out)|metrics)$/;
 
-export function routes(parts: Parts, metrics: Registry): Handler {
+export function routes(needs: ApiNeeds, metrics: Registry): Handler {
   const app = new Hono<Env>()
     .use(async (context, next) => {
       const { method, path, raw } = context.req;
       const route = `${method} ${path}`;
-      if (AGENT_ROUTES.includes(route)) context.set("caller", await parts.access.admitAgent(raw.headers, route));
-      else if (!path.startsWith("/auth/")) context.set("caller", await parts.access.admit(raw.headers));
+      if (AGENT_ROUTES.includes(route)) context.set("caller", await needs.access.admitAgent(raw.headers, route));
+      else if (!path.startsWith("/auth/")) context.set("caller", await needs.access.admit(raw.headers));
       const maxSize = mostBodyBytesFor(context.req.path);
       return bodyLimit({ maxSize, onError: () => Promise.reject(tooLarge(maxSize)) })(context, next);
     })
-    .post("/auth/token", ({ req }) => SIGN_IN_ROUTES.token(parts, req.raw))
-    .post("/auth/sign-out", ({ req }) => SIGN_IN_ROUTES.signOut(parts, req.raw))
-    .get("/auth/provider", ({ req }) => SIGN_IN_ROUTES.begin(parts, req.raw))
-    .get("/auth/callback", ({ req }) => SIGN_IN_ROUTES.callback(parts, req.raw))
+    .post("/auth/token", ({ req }) => SIGN_IN_ROUTES.token(needs, req.raw))
+    .post("/auth/sign-out", ({ req }) => SIGN_IN_ROUTES.signOut(needs, req.raw))
+    .get("/auth/provider", ({ req }) => SIGN_IN_ROUTES.begin(needs, req.raw))
+    .get("/auth/callback", ({ req }) => SIGN_IN_ROUTES.callback(needs, req.raw))
     .get(
       "/metrics",
       async () => new Response(await metrics.metrics(), { headers: { "content-type": metrics.contentType } }),
     )
-    .route("/api/v1", jsonApi(parts))
+    .route("/api/v1", jsonApi(needs))
     .notFound(() => {
       throw new Refusal(404, "unknown-route", "No such route. /api/v1/openapi.json lists them.");
     })
     .onError((error) => {
-      const refusal = asRefusal(parts, error);
+      const refusal = asRefusal(needs.log, error);
       return Response.json(failureOf(refusal), { status: refusal.status, headers: headersFor(refusal.status) });
     });
   return getRequestListener(

@@ -14,7 +14,7 @@ import type { ProblemStore } from "@/lib/store/problem-store";
 import { changesIn } from "@/lib/record/history/changes";
 import type { History } from "@/lib/record/history/history";
 
-type Sources = { history: History; record: AuditRecord; operations: OperationStore; problems: ProblemStore };
+export type DigestNeeds = { history: History; record: AuditRecord; operations: OperationStore; problems: ProblemStore };
 
 /** It reads "`name`: `text`". `name` is a hostlist, another subject, or empty. */
 export type DigestLine = {
@@ -121,7 +121,7 @@ function groupedLines(items: Item[], since: number): DigestLine[] {
 }
 
 /** A request is on record from when it was made, which can be days before it ends. */
-function endedIn({ record, operations }: Sources, { since }: Period): Entry[] {
+function endedIn({ record, operations }: DigestNeeds, { since }: Period): Entry[] {
   const ended = operations.ended(MOST_READ).filter(({ ended }) => Date.parse(ended) >= since);
   return [...operations.underWayIds(), ...ended.map(({ id }) => id)]
     .flatMap((id) => operations.stepsOf(id))
@@ -129,8 +129,8 @@ function endedIn({ record, operations }: Sources, { since }: Period): Entry[] {
     .flatMap(({ id }) => record.get(id) ?? []);
 }
 
-export async function digestOf(sources: Sources, period: Period) {
-  const { history, record, problems } = sources;
+export async function digestOf(needs: DigestNeeds, period: Period) {
+  const { history, record, problems } = needs;
   const { rabbits, unwatchedSeconds } = changesIn(history, period);
   const changes = rabbits.map(({ name, change, by }): Item => {
     const [topic, words] = CHANGES[change];
@@ -150,7 +150,7 @@ export async function digestOf(sources: Sources, period: Period) {
   const items = [
     ...[...problems.all(), ...closed].flatMap((problem) => ofProblem(problem, period)),
     ...changes,
-    ...[...endedIn(sources, period), ...entries.reverse()].flatMap((entry) => ofEntry(entry, changed)),
+    ...[...endedIn(needs, period), ...entries.reverse()].flatMap((entry) => ofEntry(entry, changed)),
   ];
   const isWhole = next === null && closed.length < MOST_READ;
   return { lines: groupedLines(items, period.since), isWhole, unwatchedSeconds };

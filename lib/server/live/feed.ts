@@ -1,14 +1,34 @@
 // Every rabbit's row, kept as JSON. A change recomputes only the rows that it touches, once for all browsers.
 import { EventEmitter } from "node:events";
+import type { Chance, Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
+import type { Workers } from "@/lib/maintenance/operations/workers";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { toRow } from "@/lib/model/rabbits/views";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { History } from "@/lib/record/history/history";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import type { ComputeDrainStore } from "@/lib/store/compute-drain-store";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import type { FleetRow, Message, Overview } from "./messages";
-import { overviewOf } from "./overview";
+import { type OverviewNeeds, overviewOf } from "./overview";
 import { stepsOn } from "./row-steps";
+
+type Needs = OverviewNeeds & {
+  record: AuditRecord;
+  history: History;
+  problems: ProblemStore;
+  problemWatch: ProblemWatch;
+  computeDrains: ComputeDrainStore;
+  workers: Workers;
+  memories: Memories;
+  clock: Clock;
+  chance: Chance;
+  log: Log;
+};
 
 /** A lone change goes out at once. The more a delta held, the longer the next one gathers, as a burst touches rows again. */
 const GATHER_FOR_EACH_ROW = 15;
@@ -34,16 +54,15 @@ export class Feed extends EventEmitter<{
 
   /** `asSent` gives a row the form in which it goes to pages and scripts. */
   constructor(
-    private readonly services: Services,
-    readonly problemWatch: ProblemWatch,
+    private readonly needs: Needs,
     private readonly asSent: (row: FleetRow) => object = (row) => row,
   ) {
     super();
     this.setMaxListeners(0);
-    const { cache, operations, record, memories, database, clock, chance, log } = services;
+    const { cache, operations, record, memories, database, clock, chance, log } = needs;
     const onError = (error: unknown) => log.error({ err: error }, "the pages cannot be told");
     this.#queue = new WorkQueue(() => this.#tick(), { clock, chance, onError, restFor: OVERVIEW_AT_MOST_EVERY });
-    services.problems.on("changed", ({ rabbit, closed }) => {
+    needs.problems.on("changed", ({ rabbit, closed }) => {
       if (rabbit) this.#touch([rabbit]);
       if (closed) this.#activity = true;
       this.#queue.wake("tick");
@@ -55,15 +74,15 @@ export class Feed extends EventEmitter<{
     });
     operations.on("step", ({ rabbit }) => this.#touch([rabbit]));
     memories.on("confirmedSafe", (name) => this.#touch([name]));
-    services.jobs.on("touched", (names) => this.#touch(names));
-    services.jobs.on("changed", () => {
+    needs.jobs.on("touched", (names) => this.#touch(names));
+    needs.jobs.on("changed", () => {
       this.#jobsChanged = true;
       this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
     });
-    services.history.on("causes", (name) => this.#touch([name]));
-    services.computeDrains.on("changed", (name) => this.#touch([name]));
-    services.computeManagement.on("changed", () => this.#queue.wake("tick"));
-    services.workers.on("changed", () => {
+    needs.history.on("causes", (name) => this.#touch([name]));
+    needs.computeDrains.on("changed", (name) => this.#touch([name]));
+    needs.computeManagement.on("changed", () => this.#queue.wake("tick"));
+    needs.workers.on("changed", () => {
       this.#activity = true;
       this.#queue.wake("tick");
     });
@@ -81,7 +100,7 @@ export class Feed extends EventEmitter<{
   }
 
   overview(): Overview {
-    return { ...overviewOf(this.services), problems: this.problemWatch.current().lines() };
+    return { ...overviewOf(this.needs), problems: this.needs.problemWatch.current().lines() };
   }
 
   row(name: string): FleetRow | undefined {
@@ -112,15 +131,15 @@ export class Feed extends EventEmitter<{
 
   #touch(names: string[]): void {
     for (const name of names) this.#touched.add(name);
-    const { cache, clock } = this.services;
+    const { cache, clock } = this.needs;
     // Each kind that comes in at the start changes every row, and whoever asks for them flushes first.
     if (!cache.ready && this.listenerCount("message") === 0) return;
     this.#cancelGathering ??= clock.after(Math.max(0, this.#gatherUntil - clock.elapsed()), () => this.#flush());
   }
 
   #flush(): void {
-    const { cache, clock } = this.services;
-    this.problemWatch.catchUp();
+    const { cache, clock } = this.needs;
+    this.needs.problemWatch.catchUp();
     this.#cancelGathering?.();
     this.#cancelGathering = undefined;
     if (this.#touched.size === 0 || !cache.showable) return;
@@ -145,11 +164,11 @@ export class Feed extends EventEmitter<{
 
   /** The row's JSON, if it has changed. */
   #recompute(rabbit: Rabbit): string | null {
-    const context = this.services.memories.contextOf(rabbit.name);
-    const row = { ...toRow(rabbit, context), step: stepsOn(this.services, rabbit.name)[0] ?? null };
+    const context = this.needs.memories.contextOf(rabbit.name);
+    const row = { ...toRow(rabbit, context), step: stepsOn(this.needs, rabbit.name)[0] ?? null };
     const json = JSON.stringify(this.asSent(row));
     const before = this.#kept.get(rabbit.name);
-    const partial = !this.services.cache.ready;
+    const partial = !this.needs.cache.ready;
     this.#kept.set(rabbit.name, { row, json, partial });
     if (!before) this.#order = null;
     const told = before?.partial ? undefined : before;

@@ -1,10 +1,11 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import type { Feed } from "@/lib/server/live/feed";
 import type { FleetRow } from "@/lib/server/live/messages";
 import { highestWear } from "@/lib/model/hardware/drive-list";
-import { overviewOf } from "@/lib/server/live/overview";
+import { type OverviewNeeds, overviewOf } from "@/lib/server/live/overview";
 import { ACTIONS } from "@/lib/model/actions/names";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { isDegraded } from "@/lib/model/objects/job-objects";
 import { STUCK_KINDS } from "@/lib/record/jobs/stuck/stuck";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
@@ -13,10 +14,12 @@ import { isOverdue } from "@/lib/model/pods/pods";
 import { keyIn, unknownAmong } from "@/lib/model/problems/problem";
 import { STATES } from "@/lib/model/rabbits/states";
 
+type Needs = OverviewNeeds & { record: AuditRecord; problemWatch: ProblemWatch; feed: Feed };
+
 type Sample = [labels: Record<string, string>, value: number];
 
-export function createMetrics(services: Services, feed: Feed): Registry {
-  const { cache, jobs, record, database } = services;
+export function createMetrics(needs: Needs): Registry {
+  const { cache, jobs, record, database, problemWatch, feed } = needs;
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   // Gauges that are named like counters, which Prometheus's own check rejects.
@@ -39,7 +42,7 @@ export function createMetrics(services: Services, feed: Feed): Registry {
   const whenReady = (samples: () => Sample[]) => () => (cache.status().ready ? samples() : []);
   const limitUse = (field: "out" | "allowed") =>
     whenReady(() =>
-      (overviewOf(services).limits ?? []).flatMap(({ limit, groups }) =>
+      (overviewOf(needs).limits ?? []).flatMap(({ limit, groups }) =>
         groups.map((use): Sample => [{ limit, group: use.group }, use[field]]),
       ),
     );
@@ -68,7 +71,7 @@ export function createMetrics(services: Services, feed: Feed): Registry {
     ]),
   );
   gauge("problem", "1 for each problem that is not known.", ["about", "rabbit", "code", "urgent"], () =>
-    unknownAmong(feed.problemWatch.current().all()).map(({ id, rabbit, code, urgent }) => [
+    unknownAmong(problemWatch.current().all()).map(({ id, rabbit, code, urgent }) => [
       { about: keyIn(id), rabbit: rabbit ?? "", code, urgent: String(urgent) },
       1,
     ]),
@@ -141,7 +144,7 @@ export function createMetrics(services: Services, feed: Feed): Registry {
   gauge("limit_out", "Rabbits that are out in each group of a limit.", ["limit", "group"], limitUse("out"));
   gauge("limit_allowed", "Rabbits that may be out in each group of a limit.", ["limit", "group"], limitUse("allowed"));
   gauge("operation_steps", "Unfinished steps of operations, one for each rabbit.", ["state"], () =>
-    Object.entries(overviewOf(services).steps).map(([state, count]) => [{ state }, count]),
+    Object.entries(overviewOf(needs).steps).map(([state, count]) => [{ state }, count]),
   );
   gauge("watch_age_seconds", "Time since each readable kind was last known to be current.", ["kind"], () =>
     cache.watchers

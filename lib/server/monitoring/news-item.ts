@@ -1,7 +1,9 @@
+import type { Clock } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { AuditRecord } from "@/lib/record/audit/record";
 
 /** Whole sentences. Without a rabbit, the text stands alone on its line. `hits` are jobs, each with its user. */
 export type Item = Line & { rabbit?: string; hits?: string[] };
@@ -11,8 +13,10 @@ export type Line = { text: string; path?: string; command?: string };
 /** A cabinet's worth of news makes one post. */
 export const GATHER_FOR = 2000;
 
+export type NewsSourceNeeds = { record: AuditRecord; operations: OperationStore; clock: Clock };
+
 /** Listens for one kind of news. `news.ts` lists them. */
-export type NewsSource = (services: Services, tell: (item: Item) => void) => void;
+export type NewsSource = (needs: NewsSourceNeeds, tell: (item: Item) => void) => void;
 
 /** Rabbits with the same news share a line. */
 export const toLines = (items: Item[]): Line[] =>

@@ -1,18 +1,21 @@
 // What the webhook is told, and when. Nothing waits for a post, and one that fails is tried again.
+import type { Chance } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Services } from "@/lib/maintenance/engine/services";
-import type { Feed } from "@/lib/server/live/feed";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import { hasCrashed } from "@/lib/model/outages/holds";
 import { isNodeSilent } from "@/lib/model/pods/pods";
 import { isPowerOff } from "@/lib/model/rabbits/condition";
+import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/model/rabbits/swap";
 import { StoredMap } from "@/lib/store/stored-map";
-import { GATHER_FOR, type Item, type Line, type NewsSource, toLines } from "./news-item";
+import { GATHER_FOR, type Item, type Line, type NewsSource, type NewsSourceNeeds, toLines } from "./news-item";
 import { planNews } from "./plan-news";
-import { ProblemNews } from "./problem-news";
+import { ProblemNews, type ProblemNewsNeeds } from "./problem-news";
 import { stepNews } from "./step-news";
 import { PostFailure } from "./webhook";
+
+type Needs = ProblemNewsNeeds & NewsSourceNeeds & { memories: Memories; chance: Chance; settings: DrainPolicy };
 
 const SOURCES: NewsSource[] = [planNews, stepNews];
 
@@ -30,19 +33,19 @@ const FIND_SAFE_AGAIN_WITHIN = 10_000;
 
 const failureIn = (error: unknown) => (error instanceof PostFailure ? error.how : {});
 
-export function startNews(services: Services, feed: Feed, post: (lines: Line[]) => Promise<void>): void {
-  const { cache, memories, operations, database, settings, clock, chance, log } = services;
+export function startNews(needs: Needs, post: (lines: Line[]) => Promise<void>): void {
+  const { cache, memories, operations, database, problemWatch, feed, settings, clock, chance, log } = needs;
   /** The sentence that was last posted, by rabbit. The empty key says that this has run before. */
   const toldSafe = new StoredMap<string>(database, "told safe");
   const isFirstStart = toldSafe.get("") === undefined;
   const toCompare = new Set(toldSafe.entries().flatMap(([name]) => name || []));
   const unconfirmed = new Set(toCompare);
   const confirmBy = clock.elapsed() + settings.settle + FIND_SAFE_AGAIN_WITHIN;
-  const problems = new ProblemNews(services, feed);
+  const problems = new ProblemNews(needs);
   let events: (Item & { at: number })[] = [];
   let spell: { from: number; last: number } | null = null;
   let unanswered: { text: string; pause: number; until: number } | null = null;
-  feed.problemWatch.seeWebhook("untried");
+  problemWatch.seeWebhook("untried");
 
   function looksSafe(name: string) {
     const rabbit = cache.rabbit(name);
@@ -115,7 +118,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
         throw error;
       });
       unanswered = null;
-      feed.problemWatch.seeWebhook("well");
+      problemWatch.seeWebhook("well");
       events = events.filter((event) => !told.includes(event));
       due.markTold();
       database.transaction(() => {
@@ -128,7 +131,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
 
   function onError(error: unknown) {
     log.warn(`the webhook was not delivered: ${messageOf(error)}`);
-    feed.problemWatch.seeWebhook({ cause: messageOf(error) });
+    problemWatch.seeWebhook({ cause: messageOf(error) });
   }
   const retryAfterOf = (error: unknown) => failureIn(error).retryAfter ?? 0;
   const queue = new WorkQueue(send, { clock, chance, onError, retryAfterOf, restFor: GATHER_FOR });
@@ -150,7 +153,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
       queue.wake("post", GATHER_FOR);
     }
   });
-  services.problems.on("changed", () => {
+  needs.problems.on("changed", () => {
     spell = { from: spell?.from ?? clock.elapsed(), last: clock.elapsed() };
     queue.wake("post", GATHER_FOR);
   });
@@ -159,7 +162,7 @@ export function startNews(services: Services, feed: Feed, post: (lines: Line[]) 
     toCompare.add(name);
     queue.wake("post", GATHER_FOR);
   });
-  for (const listen of SOURCES) listen(services, tell);
+  for (const listen of SOURCES) listen(needs, tell);
   if (isFirstStart) toldSafe.set("", "yes");
   queue.wake("post", GATHER_FOR);
 }

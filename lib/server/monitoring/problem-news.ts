@@ -1,14 +1,31 @@
 // Which problems the webhook is told of. It compares what is so with what was told, so no restart or failure loses one.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
+import type { Log } from "@/lib/common/log";
 import { duration } from "@/lib/common/words";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import type { Feed } from "@/lib/server/live/feed";
 import { userInWords } from "@/lib/model/jobs/job-words";
 import { CHECKS, isOfOperation } from "@/lib/model/problems/checks";
 import type { Problem } from "@/lib/model/problems/problem";
 import { utc } from "@/lib/maintenance/scheduling/timing";
+import type { Settings } from "@/lib/server/settings/settings";
+import type { Database } from "@/lib/store/database";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { StoredMap } from "@/lib/store/stored-map";
 import { GATHER_FOR, type Item } from "./news-item";
+
+export type ProblemNewsNeeds = {
+  cache: ClusterCache;
+  database: Database;
+  problems: ProblemStore;
+  problemWatch: ProblemWatch;
+  feed: Feed;
+  clock: Clock;
+  log: Log;
+  settings: Pick<Settings, "stuckAfter">;
+};
 
 /** The chat is owed word of this problem's end. `raisedAt` is null until a post of it is known to have arrived. */
 type Owed = Pick<Problem, "rabbit" | "text"> & {
@@ -23,14 +40,11 @@ export class ProblemNews {
   readonly #stored: StoredMap<Owed>;
   readonly #owed: Map<string, Owed>;
 
-  constructor(
-    private readonly services: Services,
-    private readonly feed: Feed,
-  ) {
-    this.#stored = new StoredMap(services.database, "told problems");
+  constructor(private readonly needs: ProblemNewsNeeds) {
+    this.#stored = new StoredMap(needs.database, "told problems");
     this.#owed = new Map(this.#stored.entries());
     // A crash that is over before the chat is back is news all the same.
-    services.problems.on("changed", (_now, before) => {
+    needs.problems.on("changed", (_now, before) => {
       if (before && !this.#isOwed(before) && this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR)
         this.#note([untoldOf(before)]);
     });
@@ -38,8 +52,8 @@ export class ProblemNews {
 
   /** What is to be posted now, how to note that it has arrived, and the milliseconds until more falls due. */
   due(): { items: Item[]; markTold: () => void; again: number } {
-    const { cache } = this.services;
-    const problems = this.feed.problemWatch.current();
+    const { cache, problemWatch } = this.needs;
+    const problems = problemWatch.current();
     const untold = problems
       .all()
       .filter(
@@ -71,7 +85,7 @@ export class ProblemNews {
 
   /** A time that is ahead comes from a clock that has been set back since, and must not hold the post up. */
   #ageOf({ raisedAt }: Problem): number {
-    const age = this.services.clock.now() - Date.parse(raisedAt);
+    const age = this.needs.clock.now() - Date.parse(raisedAt);
     return age < 0 ? Number.MAX_SAFE_INTEGER : age;
   }
 
@@ -79,7 +93,7 @@ export class ProblemNews {
   #waitFor(problem: Problem): number {
     const check = CHECKS[problem.code];
     const isPosted = check.posted === "always" || (check.posted === "if urgent" && problem.urgent);
-    return isPosted && !problem.ack ? (check.postAfter?.(problem, this.services.settings) ?? 0) : Infinity;
+    return isPosted && !problem.ack ? (check.postAfter?.(problem, this.needs.settings) ?? 0) : Infinity;
   }
 
   /** It holds although the record fails, as that is one of the problems to be posted. A restart then repeats a post. */
@@ -89,20 +103,20 @@ export class ProblemNews {
       else this.#owed.delete(id);
     }
     try {
-      this.services.database.transaction(() => {
+      this.needs.database.transaction(() => {
         for (const [id, owed] of changes) {
           if (owed) this.#stored.set(id, owed);
           else this.#stored.delete(id);
         }
       }, "lazy");
     } catch (error) {
-      this.services.log.warn({ err: error }, "what the webhook was told cannot be stored");
+      this.needs.log.warn({ err: error }, "what the webhook was told cannot be stored");
     }
   }
 
   #itemOf(problem: Problem): Item {
     const { rabbit, text, remedy, command, path } = problem;
-    const jobs = rabbit ? this.feed.row(rabbit)?.activeJobs : [];
+    const jobs = rabbit ? this.needs.feed.row(rabbit)?.activeJobs : [];
     const hits = jobs?.map((job) => `${job.jobId} of ${userInWords(job)}`);
     const words = command ? { text: `${text}.`, command: remedy } : { text: `${text}. ${remedy}` };
     return { rabbit: rabbit ?? undefined, ...words, path, hits };
@@ -110,7 +124,7 @@ export class ProblemNews {
 
   /** "Cleared" is only for what was seen mended. */
   #endOf(id: string, { rabbit, text, raisedAt, since }: Owed): Item {
-    const closed = this.services.problems.closedAs(id);
+    const closed = this.needs.problems.closedAs(id);
     const [last] = closed;
     const times = since ? closed.filter((problem) => problem.since >= since).length : 1;
     const by = last?.closed?.by;

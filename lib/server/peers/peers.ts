@@ -1,9 +1,12 @@
 // Keeps each peer's summary up to date in the background, so that no request ever waits for a peer.
+import type { Chance, Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Services } from "@/lib/maintenance/engine/services";
 import type { Peer } from "@/lib/server/settings/peer";
 import { type ClusterSummary, type Standing, unreachable } from "./cluster-summary";
 import { readPeer } from "./read-peer";
+
+type Needs = { clock: Clock; chance: Chance; log: Log; settings: { peer: Peer[] } };
 
 const READ_EVERY = 5000;
 
@@ -11,8 +14,8 @@ export class Peers {
   readonly #standings = new Map<string, Standing>();
   readonly #queues: WorkQueue[];
 
-  constructor(private readonly services: Services) {
-    const { settings, clock, chance, log } = services;
+  constructor(private readonly needs: Needs) {
+    const { settings, clock, chance, log } = needs;
     const onError = (error: unknown, peer: string) => log.error({ err: error, peer }, "a peer cannot be read");
     this.#queues = settings.peer.map((peer) => {
       const queue = new WorkQueue(() => this.#read(peer), { clock, chance, onError });
@@ -22,7 +25,7 @@ export class Peers {
   }
 
   summaries(): ClusterSummary[] {
-    return this.services.settings.peer.map(({ name, url }) => ({
+    return this.needs.settings.peer.map(({ name, url }) => ({
       name,
       url,
       ...(this.#standings.get(name) ?? unreachable("It has not answered yet.")),
@@ -36,7 +39,7 @@ export class Peers {
   async #read(peer: Peer): Promise<number> {
     const standing = await readPeer(peer);
     if (standing.trouble && standing.trouble !== this.#standings.get(peer.name)?.trouble) {
-      this.services.log.warn({ peer: peer.name, cause: standing.trouble }, "a peer has no summary");
+      this.needs.log.warn({ peer: peer.name, cause: standing.trouble }, "a peer has no summary");
     }
     this.#standings.set(peer.name, standing);
     return READ_EVERY;

@@ -1,9 +1,13 @@
 // Runs the checks at the start and now and then, and puts what fails among the problems.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Chance, Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Services } from "@/lib/maintenance/engine/services";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import { ownedBy } from "@/lib/record/problems/subjects";
 import type { Check, Fault } from "./checks";
+
+type Needs = { cache: ClusterCache; problemWatch: ProblemWatch; clock: Clock; chance: Chance; log: Log };
 
 const AGAIN_IF_WELL = 10 * 60_000;
 const AGAIN_IF_NOT = 30_000;
@@ -22,11 +26,10 @@ export class SetUpWatch {
   #hasPassed: boolean;
 
   constructor(
-    private readonly services: Services,
+    private readonly needs: Needs,
     private readonly checks: Check[],
-    private readonly problemWatch: ProblemWatch,
   ) {
-    const { clock, chance, log, cache } = services;
+    const { clock, chance, log, cache } = needs;
     const onError = (error: unknown) => log.warn({ err: error }, "the set-up cannot be checked at the moment");
     this.#queue = new WorkQueue(() => this.#run(), { clock, chance, onError });
     this.#hasPassed = !checks.some(({ vital }) => vital);
@@ -53,7 +56,7 @@ export class SetUpWatch {
     for (const [at, check] of checks.entries()) {
       const fault = faults[at];
       if (fault && fault.fix !== this.#faults.get(check)?.fix)
-        this.services.log[check.vital ? "error" : "warn"](`Warren ${fault.problem}. ${fault.fix}`);
+        this.needs.log[check.vital ? "error" : "warn"](`Warren ${fault.problem}. ${fault.fix}`);
       if (fault) this.#faults.set(check, fault);
       else this.#faults.delete(check);
     }
@@ -68,7 +71,7 @@ export class SetUpWatch {
       owner: ownedBy(keyOf(check), "Warren", "/manual/deployment#check-a-set-up"),
       facts: { isVital: check.vital ?? false, fault },
     }));
-    this.problemWatch.seeSetUp(found);
+    this.needs.problemWatch.seeSetUp(found);
     return !this.#hasPassed ? AGAIN_IF_VITAL : found.length > 0 ? AGAIN_IF_NOT : AGAIN_IF_WELL;
   }
 }

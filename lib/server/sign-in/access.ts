@@ -12,11 +12,11 @@ import { Oidc } from "./oidc";
 import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { bearerToken, type SignIn } from "./sign-in";
 
-type Parts = { settings: Settings; api: Api; cache: ClusterCache; permissions: Permissions; agentTokens: AgentTokens };
+type Needs = { settings: Settings; api: Api; cache: ClusterCache; permissions: Permissions; agentTokens: AgentTokens };
 
 /** `token` is the start-up token of `--auth local`, or null where none is needed. */
 export function createAccess(
-  { settings, api, cache, permissions, agentTokens }: Parts,
+  { settings, api, cache, permissions, agentTokens }: Needs,
   token: string | null,
   port: number,
 ) {

@@ -2,12 +2,11 @@ import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import path from "node:path";
 import { type Connection, findCluster, tokenConnection } from "@/lib/cluster/connection/kubeconfig";
-import type { Maintenance } from "@/lib/maintenance/maintenance";
-import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import type { Settings } from "@/lib/server/settings/settings";
+import type { Runtime } from "./runtime";
 
-/** What the demo's stand-ins for people and clients take of the running Warren. */
-export type Joined = { maintenance: Maintenance; problemWatch: ProblemWatch };
+/** The running Warren's parts, which the demo hands out to its stand-ins for people and clients. */
+export type Joined = Runtime["parts"];
 
 /** Starts a simulated cluster. `joinIn` then gives it a past, and starts its technician, worker and reporter. */
 export type StartDemo = (size: {

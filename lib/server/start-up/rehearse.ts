@@ -48,7 +48,7 @@ export async function rehearse({ settings, connection, folder, loadPages }: Give
       refuse: (message) => reject(new Error(message)),
       postsNothing: true,
     })
-      .then(({ parts }) => firstFullRead(parts.services.cache))
+      .then(({ parts }) => firstFullRead(parts.cache))
       .then(resolve, reject);
   });
   await loadPages(settings.port);

@@ -1,10 +1,13 @@
-// Puts the parts together. Everything that Next may call on is in the result.
-import type { Logger } from "pino";
+// Builds the whole server, from the bottom up. Everything that Next may call on is in the result.
+import { ClusterCache } from "@/lib/cluster/cache";
+import type { Log } from "@/lib/common/log";
+import { buildMaintenance } from "@/lib/maintenance/maintenance";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import { buildRecord } from "@/lib/record/record-parts";
 import { createAccess } from "@/lib/server/sign-in/access";
 import { AgentTokens } from "@/lib/server/sign-in/agent-tokens";
 import { asRefusal, callByName, failureOf, type Result } from "@/lib/server/api/dispatch";
 import type { EndpointName } from "@/lib/server/api/endpoints";
-import type { Parts } from "@/lib/server/api/parts";
 import { withAttention } from "@/lib/server/api/released-problems";
 import { namePeople } from "@/lib/record/audit/kube-log/name-people";
 import { Api } from "@/lib/cluster/connection/api";
@@ -12,8 +15,6 @@ import { HttpCluster } from "@/lib/cluster/http-cluster";
 import type { Connection } from "@/lib/cluster/connection/kubeconfig";
 import { systemChance, systemClock } from "@/lib/common/clock";
 import { endWithdrawnOperations } from "@/lib/maintenance/engine/cancelling/end-withdrawn";
-import { Maintenance } from "@/lib/maintenance/maintenance";
-import { createServices, type Services } from "@/lib/maintenance/engine/services";
 import { startJobReads } from "@/lib/record/jobs/start-jobs";
 import { keepForReports } from "@/lib/record/history/keep-for-reports";
 import { readAhead } from "@/lib/record/history/read-ahead";
@@ -26,7 +27,6 @@ import { startNews } from "@/lib/server/monitoring/news";
 import { webhookAt } from "@/lib/server/monitoring/webhook";
 import { requireSameCluster } from "./same-cluster";
 import { Peers } from "@/lib/server/peers/peers";
-import { watchProblems } from "@/lib/maintenance/problems/watch-problems";
 import type { Settings } from "@/lib/server/settings/settings";
 import type { Database } from "@/lib/store/database";
 import { routes } from "@/lib/server/http/routes";
@@ -35,7 +35,7 @@ type Given = {
   settings: Settings;
   connection: Connection;
   database: Database;
-  log: Logger;
+  log: Log;
   token: string | null;
   /** The site has named none, so that it is new at each start. */
   isTokenChosenByWarren?: boolean;
@@ -49,15 +49,13 @@ type Given = {
   postsNothing?: true;
 };
 
-function logEntries({ record, log, settings }: Services): void {
-  // The demo's own roll and plan would push the link to open off a new user's screen.
-  if (settings.demo) return;
+function logEntries(record: AuditRecord, log: Log): void {
   record.on("entry", (entry, before) => {
     if (entry.outcome !== before?.outcome || entry.actor !== before.actor) log.info({ audit: entry }, "audit");
   });
 }
 
-function logConnection({ cache, log }: Services): void {
+function logConnection(cache: ClusterCache, log: Log): void {
   let last = "connecting";
   cache.on("status", () => {
     const { trouble } = cache.status();
@@ -70,40 +68,44 @@ function logConnection({ cache, log }: Services): void {
 
 export async function startRuntime(given: Given) {
   const { settings, connection, database, log, token, port, address, folder, refuse, postsNothing } = given;
+  const clusterName = settings.clusterName ?? connection.name;
+  const [clock, chance] = [systemClock, systemChance];
+
+  // The cluster, and Warren's view of it. The watches begin only at `maintenance.start()`.
   const api = new Api(connection);
   const cluster = new HttpCluster(api, settings.labelsByRabbit);
-  const services = createServices({
-    settings,
-    database,
-    log,
-    cluster,
-    clusterName: settings.clusterName ?? connection.name,
-    clock: systemClock,
-    chance: systemChance,
-  });
-  const { cache, permissions } = services;
-  requireSameCluster(services, refuse);
-  logEntries(services);
-  logConnection(services);
-  const maintenance = new Maintenance(services);
-  const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, services) : null;
-  const problemWatch = watchProblems(services);
-  const feed = new Feed(services, problemWatch, withAttention);
-  const stopReadingAhead = readAhead(services);
-  const stopKeeping = keepForReports(services, () => feed.rows());
-  const agentTokens = new AgentTokens(database, systemClock, given.isTokenChosenByWarren ?? false);
-  const access = createAccess({ settings, api, cache, permissions, agentTokens }, token, port);
-  const peers = new Peers(services);
-  const jobReads = await startJobReads(services, cluster);
-  const stopEvidence = keepEvidence(services, api);
+  const cache = new ClusterCache({ cluster, clock, chance });
+  const basics = { api, cluster, cache, database, clock, chance, log, settings, clusterName };
+  logConnection(cache, log);
+
+  // What Warren remembers, and what it does to the rabbits.
+  const recordParts = buildRecord(basics);
+  const maintenance = buildMaintenance({ ...basics, ...recordParts });
+  const core = { ...basics, ...recordParts, ...maintenance.parts };
+  requireSameCluster(core, refuse);
+  // The demo's own roll and plan would push the link to open off a new user's screen.
+  if (!settings.demo) logEntries(core.record, log);
+  const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, core) : null;
+
+  // What it serves.
+  const feed = new Feed(core, withAttention);
+  const stopReadingAhead = readAhead(core);
+  const stopKeeping = keepForReports(core, () => feed.rows());
+  const agentTokens = new AgentTokens(database, clock, given.isTokenChosenByWarren ?? false);
+  const access = createAccess({ ...core, agentTokens }, token, port);
+  const peers = new Peers(core);
+  const jobReads = await startJobReads(core, cluster);
+  const stopEvidence = keepEvidence(core);
   const readFleet = async () => ({ rabbits: cache.index.names(), nodes: cache.index.tables.nodes.all() });
-  const setUp = new SetUpWatch(services, checksOf({ settings, cluster, folder, readFleet }), problemWatch);
-  const parts: Parts = { services, api, cluster, setUp, maintenance, access, feed, problemWatch, peers, jobReads };
-  const metrics = createMetrics(services, feed);
-  const { webhookUrl } = settings;
-  const post = webhookUrl && webhookAt(webhookUrl, { clusterName: services.clusterName, address });
-  if (post) startNews(services, feed, postsNothing ? async () => {} : post);
-  const stopEnding = endWithdrawnOperations(services);
+  const setUp = new SetUpWatch(core, checksOf({ settings, cluster, folder, readFleet }));
+  const parts = { ...core, feed, access, peers, jobReads, setUp };
+
+  // What it tells others.
+  const metrics = createMetrics(parts);
+  const post = settings.webhookUrl && webhookAt(settings.webhookUrl, { clusterName, address });
+  if (post) startNews(parts, postsNothing ? async () => {} : post);
+
+  const stopEnding = endWithdrawnOperations(core);
   maintenance.start();
 
   return {
@@ -117,7 +119,7 @@ export async function startRuntime(given: Given) {
       try {
         return { reply: { name: (await access.admit(headers)).name, snapshot: feed.snapshotJson() } };
       } catch (error) {
-        return failureOf(asRefusal(parts, error));
+        return failureOf(asRefusal(log, error));
       }
     },
 
@@ -130,7 +132,6 @@ export async function startRuntime(given: Given) {
       stopReadingAhead();
       stopKeeping();
       feed.stop();
-      problemWatch.stop();
       peers.stop();
       stopNaming?.();
       await maintenance.stop();

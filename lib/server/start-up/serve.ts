@@ -60,7 +60,9 @@ export async function serve(
   const handler = started.then((runtime) => {
     setRuntime(runtime);
     cluster.joinIn?.(runtime.parts);
-    return gate(runtime, async (request, response) => (await pages)(request, response));
+    return gate({ ...runtime.parts, routes: runtime.routes }, async (request, response) =>
+      (await pages)(request, response),
+    );
   });
   server.on("request", (request, response) => void handler.then((handle) => handle(request, response)));
 

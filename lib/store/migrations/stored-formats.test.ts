@@ -23,7 +23,17 @@ test("a released migration never changes", () => {
 });
 
 const view = (operations: OperationStore, id: string) =>
-  viewOperation({ operations, cache: { rabbit: () => null }, clock: systemClock, settings: { dueWarning: 0 } }, id);
+  viewOperation(
+    {
+      operations,
+      cache: { rabbit: () => null },
+      jobs: { notes: {} },
+      workers: { runStateOf: () => null },
+      clock: systemClock,
+      settings: { dueWarning: 0 },
+    },
+    id,
+  );
 
 function open(format: number, more = "") {
   const database = openSample(format, more);

@@ -1,17 +1,28 @@
 // Under a limit, steps go out in rounds: take the Lease, count who is out afresh, let each write, give the Lease up.
-import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
+import { type Cluster, WRITE_DEADLINE } from "@/lib/cluster/cluster";
+import type { FreshReads } from "@/lib/cluster/fresh-read";
 import { type HeldLease, Lease, LEASE_NAME } from "@/lib/cluster/lease";
-import { sleep } from "@/lib/common/clock";
+import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import { takesOut } from "@/lib/maintenance/actions/actions";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import { requestOf, type Step } from "@/lib/maintenance/operations/operation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
+import type { Permit } from "./permit";
 import type { WaitingList } from "./waiting-list";
-import type { Services } from "@/lib/maintenance/engine/services";
 
-/** A step's part in a round. It must `leave`, or no other round can begin. */
-export type Permit = { waiting: Waiting | undefined; coversWrite(): boolean; leave(): void };
+type Needs = {
+  cluster: Cluster;
+  reads: FreshReads;
+  operations: OperationStore;
+  memories: Memories;
+  waitingList: WaitingList;
+  clock: Clock;
+  chance: Chance;
+  settings: { leaseNamespace: string };
+};
 
 type Count = { lease: HeldLease; waits: Map<number, Waiting>; at: number };
 type Round = { steps: Set<number>; left: Promise<void>[]; count: Promise<Count | null> };
@@ -25,11 +36,8 @@ export class Admission {
   #lastRound: Promise<unknown> = Promise.resolve();
   #cancelRelease: (() => void) | undefined;
 
-  constructor(
-    private readonly services: Services,
-    private readonly waitingList: WaitingList,
-  ) {
-    const { cluster, clock, chance, settings } = services;
+  constructor(private readonly needs: Needs) {
+    const { cluster, clock, chance, settings } = needs;
     this.#lease = new Lease(cluster, clock, settings.leaseNamespace, `warren_${chance.id()}`);
   }
 
@@ -45,7 +53,7 @@ export class Admission {
     round.steps.add(id);
     round.left.push(new Promise((resolve) => (leave = resolve)));
     const count = await round.count;
-    const isRecent = ({ at }: Count) => this.services.clock.elapsed() - at < COUNT_STAYS_GOOD_FOR;
+    const isRecent = ({ at }: Count) => this.needs.clock.elapsed() - at < COUNT_STAYS_GOOD_FOR;
     return (
       count && { waiting: count.waits.get(id), coversWrite: () => count.lease.coversWrite() && isRecent(count), leave }
     );
@@ -53,7 +61,7 @@ export class Admission {
 
   #gather(): Round {
     const [steps, left]: [Set<number>, Promise<void>[]] = [new Set(), []];
-    const count = Promise.all([this.#lastRound, sleep(this.services.clock, 0)]).then(() => {
+    const count = Promise.all([this.#lastRound, sleep(this.needs.clock, 0)]).then(() => {
       this.#gathering = null;
       return this.#count(steps);
     });
@@ -66,7 +74,7 @@ export class Admission {
   }
 
   async #count(steps: Set<number>): Promise<Count | null> {
-    const { reads, clock, settings } = this.services;
+    const { reads, waitingList, clock, settings } = this.needs;
     this.#cancelRelease?.();
     const lease = await this.#lease.tryAcquire().catch((error: unknown) => {
       const name = `${settings.leaseNamespace}/${LEASE_NAME}`;
@@ -75,10 +83,10 @@ export class Admission {
     if (!lease) return null;
     try {
       // Before the read, so that a write which is applied meanwhile is in one or the other.
-      const claims = this.waitingList.claims(steps);
+      const claims = waitingList.claims(steps);
       const index = await reads.ofFleet();
       const fleet = () => index.names().flatMap((name) => joinRabbit(index, name) ?? []);
-      const waits = this.waitingList.schedule(fleet, claims);
+      const waits = waitingList.schedule(fleet, claims);
       for (const id of steps) {
         if (!claims.some(({ step }) => step === id))
           waits.set(id, { on: "slot", waitsFor: "a count", expectedAt: null });
@@ -92,7 +100,7 @@ export class Admission {
 
   /** A write that may still land is counted here, but not by another Warren, so the Lease stays until it cannot. */
   #giveUp(lease: HeldLease): Promise<void> {
-    const { operations, memories, clock } = this.services;
+    const { operations, memories, clock } = this.needs;
     const unsettled = operations.active().filter((step) => step.pending && takesOut(requestOf(step).action));
     const left = Math.max(
       0,

@@ -1,19 +1,22 @@
 // A request's own limit, `atOnce`. It is counted from Warren's steps, so it needs neither a read nor the Lease.
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Request } from "@/lib/maintenance/actions/situation";
+import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import { isTakenOut } from "@/lib/model/rabbits/condition";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
 import type { AtOnce } from "@/lib/maintenance/scheduling/schedule";
-import type { Services } from "@/lib/maintenance/engine/services";
 
-function hasRabbitOut({ cache, memories }: Services, step: Step): boolean {
+type Needs = { cache: ClusterCache; memories: Memories };
+
+function hasRabbitOut({ cache, memories }: Needs, step: Step): boolean {
   if (!mayHaveBegun(step)) return false;
   if (isUnfinished(step) || step.pending) return true;
   const rabbit = cache.rabbit(step.rabbit);
   return memories.unwatchedWriteAt(step.rabbit) !== null || (rabbit !== null && isTakenOut(rabbit));
 }
 
-export function atOnceAmong(services: Services, { atOnce = Infinity }: Request, steps: Step[]): AtOnce {
-  return { most: atOnce, taken: steps.filter((step) => hasRabbitOut(services, step)).length, awaits: null };
+export function atOnceAmong(needs: Needs, { atOnce = Infinity }: Request, steps: Step[]): AtOnce {
+  return { most: atOnce, taken: steps.filter((step) => hasRabbitOut(needs, step)).length, awaits: null };
 }

@@ -1,17 +1,33 @@
 // Keeps time for whole operations: start times, windows, approvals that expire and due times. One timer serves all of
 // an operation's steps, so that waiting costs nothing.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Chance, Clock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
+import type { Log } from "@/lib/common/log";
 import { listed } from "@/lib/common/words";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { isSameWait, isUnfinished, type Waiting } from "@/lib/maintenance/actions/progress";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { openingAt, utc } from "@/lib/maintenance/scheduling/timing";
 import { type DueState, dueStateOf, lateAmong, warningTimeOf } from "@/lib/maintenance/operations/due";
 import { awaitsApproval, type Operation, type Step } from "@/lib/maintenance/operations/operation";
 import { describeStep } from "@/lib/maintenance/operations/step-words";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 import { requestName } from "@/lib/model/actions/names";
 import { gateOfOperation, START_MISSED_AFTER } from "./gates";
-import type { Services } from "@/lib/maintenance/engine/services";
+
+type Needs = {
+  cache: ClusterCache;
+  database: Database;
+  record: AuditRecord;
+  operations: OperationStore;
+  clock: Clock;
+  chance: Chance;
+  log: Log;
+  settings: { readOnly: boolean; dueWarning: number };
+};
 
 /** These go by the time of day, which can step. */
 const LOOK_AT_LEAST_EVERY = 30_000;
@@ -24,10 +40,10 @@ export class Calendar {
   readonly #said: StoredMap<DueState>;
 
   constructor(
-    private readonly services: Services,
+    private readonly needs: Needs,
     private readonly wake: (steps: Step[]) => void,
   ) {
-    const { clock, chance, database, operations, log } = services;
+    const { clock, chance, database, operations, log } = needs;
     const onError = (error: unknown) => log.error({ err: error }, "planned operations cannot be looked at");
     this.#queue = new WorkQueue((id) => this.#look(id), { clock, chance, onError });
     this.#said = new StoredMap(database, "due");
@@ -36,7 +52,7 @@ export class Calendar {
   }
 
   start(): void {
-    const ids = [...this.services.operations.underWayIds(), ...this.#said.entries().map(([id]) => id)];
+    const ids = [...this.needs.operations.underWayIds(), ...this.#said.entries().map(([id]) => id)];
     for (const id of ids) this.#queue.wake(id);
   }
 
@@ -45,7 +61,7 @@ export class Calendar {
   }
 
   #look(id: string): number {
-    const { operations, cache, clock, settings } = this.services;
+    const { operations, cache, clock, settings } = this.needs;
     const isDue = this.#said.get(id) !== undefined;
     const steps = isDue || operations.underWayIds().includes(id) ? operations.stepsOf(id) : [];
     const [operation, unfinished, now] = [steps[0]?.operation, steps.filter(isUnfinished), clock.now()];
@@ -76,14 +92,14 @@ export class Calendar {
   }
 
   #expire(steps: Step[]): void {
-    const { database, operations } = this.services;
+    const { database, operations } = this.needs;
     database.transaction(() =>
       steps.forEach(({ id }) => operations.update(id, { state: "cancelled", message: NOT_APPROVED })),
     );
   }
 
   #sayWhoIsLate(operation: Operation, steps: Step[]): void {
-    const { database, record, cache, clock, settings } = this.services;
+    const { database, record, cache, clock, settings } = this.needs;
     const { id, request } = operation;
     const state = dueStateOf(operation, settings.dueWarning, clock.now());
     // Just after a start no job is known yet. A cluster that stays out of reach must not keep the news back.

@@ -1,10 +1,10 @@
 // What keeps a step from beginning, whatever the limits say. What has begun is always carried through.
+import type { Clock } from "@/lib/common/clock";
 import { type Finding, warning } from "@/lib/maintenance/actions/guards/findings";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
 import { utc, waitForTime } from "@/lib/maintenance/scheduling/timing";
 import { awaitsApproval, type Operation, type Step } from "@/lib/maintenance/operations/operation";
 import { hasBegun } from "@/lib/maintenance/operations/step-progress";
-import type { Services } from "@/lib/maintenance/engine/services";
 
 export const START_MISSED_AFTER = 3_600_000;
 
@@ -20,7 +20,7 @@ export function gateOfOperation(operation: Operation, now: number): Waiting | un
   return later ?? (operation.client === "gone" ? wait("client", runner) : undefined);
 }
 
-export const gateOf = ({ clock }: Services, step: Step) =>
+export const gateOf = (clock: Clock, step: Step) =>
   hasBegun(step) ? undefined : gateOfOperation(step.operation, clock.now());
 
 /** Nobody expects work in the morning that was planned for the night. A window says for itself when work may begin. */

@@ -1,9 +1,10 @@
 import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { ACTIONS } from "@/lib/model/actions/names";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { Observer } from "@/lib/record/audit/observer/observer";
 
 /** Someone who changes a rabbit with another tool has said that they want something else. */
-export function cancelOnContraryChanges({ observer, operations }: Services): void {
+export function cancelOnContraryChanges(observer: Observer, operations: OperationStore): void {
   observer.on("outside", ({ rabbit, action, manager }) => {
     // A new reason on a disabled rabbit says as much as disabling it would.
     const done = action === "reason" ? "disable" : ACTIONS.find((known) => known === action);

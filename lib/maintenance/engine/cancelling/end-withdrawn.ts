@@ -1,15 +1,31 @@
 // Ends the operations of service accounts that are gone. The engine would refuse their next write, but until then they
 // would keep their places in the queue, and be listed as work that is going to happen.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Cluster } from "@/lib/cluster/cluster";
+import type { Chance, Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { WorkQueue } from "@/lib/common/work-queue";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import type { Database } from "@/lib/store/database";
 import { whyWithdrawn } from "./withdrawal";
+
+type Needs = {
+  cluster: Cluster;
+  cache: ClusterCache;
+  database: Database;
+  operations: OperationStore;
+  clock: Clock;
+  chance: Chance;
+  log: Log;
+  settings: { readOnly: boolean };
+};
 
 const LOOK_EVERY = 10_000;
 
 /** Returns a function that stops it. */
-export function endWithdrawnOperations(services: Services): () => void {
-  const { operations, database, cache, settings, clock, chance, log } = services;
+export function endWithdrawnOperations(needs: Needs): () => void {
+  const { cluster, operations, database, cache, settings, clock, chance, log } = needs;
   const onError = (error: unknown) => log.warn({ err: error }, "an operation's accounts cannot be checked");
 
   async function look(id: string): Promise<number> {
@@ -17,7 +33,7 @@ export function endWithdrawnOperations(services: Services): () => void {
     const [first] = steps();
     if (!first) return Infinity;
     // Before the first full read the record may be another cluster's, whose accounts would all seem to be gone.
-    const message = cache.live && (await whyWithdrawn(services, first.operation));
+    const message = cache.live && (await whyWithdrawn(cluster, first.operation));
     if (!message || queue.stopped) return LOOK_EVERY;
     database.transaction(() => steps().forEach((step) => operations.update(step.id, { state: "failed", message })));
     return Infinity;

@@ -4,16 +4,17 @@ import { replaces, returnsToFlux } from "@/lib/maintenance/actions/actions";
 import { info, unseen, warning } from "@/lib/maintenance/actions/guards/findings";
 import { type Request, will } from "@/lib/maintenance/actions/situation";
 import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
 import { requestName } from "@/lib/model/actions/names";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { Database } from "@/lib/store/database";
 
-export const replacedBy = ({ operations }: Services, { action }: Request, rabbit: string) =>
+export const replacedBy = (operations: OperationStore, { action }: Request, rabbit: string) =>
   operations.underWayOn(rabbit).filter(({ operation }) => replaces(action, operation.request.action));
 
-export const rivalsOf = (services: Services, step: Step) =>
+export const rivalsOf = (operations: OperationStore, step: Step) =>
   step.operation.request.planned && !mayHaveBegun(step)
-    ? replacedBy(services, step.operation.request, step.rabbit).filter(({ id }) => id !== step.id)
+    ? replacedBy(operations, step.operation.request, step.rabbit).filter(({ id }) => id !== step.id)
     : [];
 
 /** Those steps were to give the rabbit back, so the reason on it is about an outage that was as good as over. */
@@ -38,7 +39,7 @@ export const replacing = (step: Step) =>
   );
 
 /** A rabbit that goes back in the middle of a firmware update gets jobs that the power cycle then kills. */
-export const workUnderWay = ({ operations }: Services, { action }: Request, rabbit: string) =>
+export const workUnderWay = (operations: OperationStore, { action }: Request, rabbit: string) =>
   (returnsToFlux(action) ? operations.activeOn(rabbit).filter(hasOpenWork) : []).map(({ id, workStarted }) =>
     warning(
       "work-under-way",
@@ -53,17 +54,17 @@ export function reasonsShown(steps: Step[]) {
   return reasons.length > 0 ? [info("clears-reason", "", reasons)] : [];
 }
 
-export function cancelFor({ operations }: Services, request: Request, replaced: Step[]): void {
+export function cancelFor(operations: OperationStore, request: Request, replaced: Step[]): void {
   const message = `A newer ${requestName(request)} replaced it.`;
   for (const { id } of replaced) operations.update(id, { state: "cancelled", message });
 }
 
-export function replaceRivals(services: Services, step: Step): void {
+export function replaceRivals(database: Database, operations: OperationStore, step: Step): void {
   const seen = [...step.accepted, ...step.shown];
-  const rivals = rivalsOf(services, step).filter((rival) => unseen([replacing(rival)], seen).length === 0);
-  services.database.transaction(() => {
-    cancelFor(services, step.operation.request, rivals);
+  const rivals = rivalsOf(operations, step).filter((rival) => unseen([replacing(rival)], seen).length === 0);
+  database.transaction(() => {
+    cancelFor(operations, step.operation.request, rivals);
     const shown = [...step.shown, ...reasonsShown(rivals)];
-    services.operations.update(step.id, { shown, ...(renewsReason(rivals) && { renewsReason: true }) });
+    operations.update(step.id, { shown, ...(renewsReason(rivals) && { renewsReason: true }) });
   });
 }

@@ -1,14 +1,14 @@
 // An operation goes on in the name of its requester and of its approver, and so only while both have their accounts.
+import type { Cluster } from "@/lib/cluster/cluster";
 import { whyGone } from "@/lib/maintenance/permissions/accounts";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import type { Operation } from "@/lib/maintenance/operations/operation";
-import type { Services } from "@/lib/maintenance/engine/services";
 
 type Backed = Pick<Operation, "caller" | "approval">;
 
 /** A sentence about the first of the two whose account is gone, or null. It throws where there is no clear answer. */
-export async function whyWithdrawn({ cluster }: Services, { caller, approval }: Backed): Promise<string | null> {
+export async function whyWithdrawn(cluster: Cluster, { caller, approval }: Backed): Promise<string | null> {
   const approver = approval?.approvedBy ? { name: approval.approvedBy, uid: approval.approverUid } : null;
   for (const person of present([caller?.subject, approver])) {
     const why = await whyGone(cluster, person);
@@ -17,7 +17,7 @@ export async function whyWithdrawn({ cluster }: Services, { caller, approval }: 
   return null;
 }
 
-export async function refuseIfWithdrawn(services: Services, operation: Backed): Promise<void> {
-  const why = await whyWithdrawn(services, operation);
+export async function refuseIfWithdrawn(cluster: Cluster, operation: Backed): Promise<void> {
+  const why = await whyWithdrawn(cluster, operation);
   if (why) throw new Refusal(403, "forbidden", why);
 }

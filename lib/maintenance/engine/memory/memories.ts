@@ -1,6 +1,7 @@
 // What the engine knows of each rabbit only while this process runs, kept up to date from the watches. After a restart
 // every wait starts again, which is the safe side.
 import { EventEmitter } from "node:events";
+import type { Permit } from "@/lib/maintenance/engine/admission/permit";
 import type { Observer } from "@/lib/record/audit/observer/observer";
 import type { ClusterCache, ObjectChange } from "@/lib/cluster/cache";
 import type { Patchable } from "@/lib/cluster/cluster";
@@ -23,9 +24,7 @@ import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { looksSafeToPowerOff } from "@/lib/model/rabbits/swap";
 import { drainsRabbit } from "@/lib/model/pods/taints";
 import { placeWithoutNode } from "@/lib/model/rabbits/place";
-import type { Settings } from "@/lib/server/settings/settings";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import type { Permit } from "@/lib/maintenance/engine/admission/admission";
 
 /** A fresh read of one rabbit. `quietSince` is what the settle clock could vouch for when it came in. */
 export type Read = { index: ObjectIndex; startedAt: number; endedAt: number; quietSince: number | null };
@@ -56,7 +55,7 @@ class Memory {
   constructor(public sentAt: number) {}
 }
 
-type Sources = {
+type Needs = {
   cache: ClusterCache;
   operations: OperationStore;
   observer: Observer;
@@ -66,7 +65,7 @@ type Sources = {
   computeDrains: ComputeDrainStore;
   computeManagement: ComputeManagement;
   clock: Clock;
-  policy: DrainPolicy & Pick<Settings, "labelsByRabbit">;
+  settings: DrainPolicy & { labelsByRabbit: Map<string, Record<string, string>> };
 };
 
 export class Memories extends EventEmitter<{
@@ -77,9 +76,9 @@ export class Memories extends EventEmitter<{
   readonly #byName = new Map<string, Memory>();
   readonly #started: number;
 
-  constructor(private readonly sources: Sources) {
+  constructor(private readonly needs: Needs) {
     super();
-    const { cache, clock, operations } = sources;
+    const { cache, clock, operations } = needs;
     this.#started = clock.elapsed();
     cache.on("object", (change) => this.#seeVersion(change));
     cache.on("touched", (names) => {
@@ -119,10 +118,20 @@ export class Memories extends EventEmitter<{
     this.#see(name);
   }
 
+  /**
+   * For how long the rabbit is known to have been out of service with no job. A read shows no job that landed after it
+   * began, so with one the quiet counts only until then.
+   */
+  quietFor(name: string, read?: Read): number | null {
+    const { since } = this.of(name).settle;
+    if (since === null || (read && read.quietSince !== since)) return null;
+    return (read?.startedAt ?? this.needs.clock.elapsed()) - since;
+  }
+
   /** When the latest of our writes that the cache does not show yet was applied. */
   unwatchedWriteAt(name: string): number | null {
     const times = [...(this.#byName.get(name)?.wrote ?? [])].flatMap(([on, { at, version }]) => {
-      const cached = on !== "pods" && this.sources.cache.index.tables[on].get(name);
+      const cached = on !== "pods" && this.needs.cache.index.tables[on].get(name);
       return cached && isNewer(version, cached.resourceVersion) ? at : [];
     });
     return times.length > 0 ? Math.max(...times) : null;
@@ -130,10 +139,10 @@ export class Memories extends EventEmitter<{
 
   /** What a page needs, beside the rabbit itself, to say how it stands. */
   contextOf(name: string): Context {
-    const { operations, observer, clock, policy, computeDrains } = this.sources;
+    const { operations, observer, clock, settings: policy, computeDrains } = this.needs;
     const [active, drain] = [operations.activeOn(name), computeDrains.get(name)];
     const [doings, behind] = [doingsOf(active), this.unwatchedWriteAt(name) !== null];
-    const causes = this.sources.history.openCauses(name);
+    const causes = this.needs.history.openCauses(name);
     const known = {
       ...doings,
       awaitsWorker: doings.awaitsWorker || active.some((step) => beginsUnasked(step, causes, policy)),
@@ -149,23 +158,23 @@ export class Memories extends EventEmitter<{
       policy,
       known,
       now: clock.now(),
-      problems: this.sources.problems.ofRabbit(name),
+      problems: this.needs.problems.ofRabbit(name),
       causes,
-      jobNotes: this.sources.jobs.notesOn(name),
+      jobNotes: this.needs.jobs.notesOn(name),
       labelsWithoutNode: placeWithoutNode(observer.lastNode(name), policy.labelsByRabbit.get(name)).labels,
-      downController: this.sources.cache.index.downController,
+      downController: this.needs.cache.index.downController,
     };
   }
 
   #whoUndrains(name: string): Context["known"]["computes"] {
-    const { computeDrains, computeManagement, jobs } = this.sources;
+    const { computeDrains, computeManagement, jobs } = this.needs;
     if (!["working", "expected"].includes(computeManagement.now.state)) return undefined;
     return computeDrains.get(name) || jobs.flux.lagsOn(name) ? "in hand" : "on request";
   }
 
   /** Cheap, as it is asked of every rabbit that any change touches. */
   #isOfInterest(name: string): boolean {
-    const { cache, operations } = this.sources;
+    const { cache, operations } = this.needs;
     const { storages, nodes } = cache.index.tables;
     return (
       operations.activeOn(name).length > 0 ||
@@ -176,7 +185,7 @@ export class Memories extends EventEmitter<{
   }
 
   #see(name: string): void {
-    const { cache, clock, policy } = this.sources;
+    const { cache, clock, settings: policy } = this.needs;
     const [rabbit, { settle, landings, confirmedSafe }] = [cache.rabbit(name), this.of(name)];
     landings.see(rabbit, clock.now());
     const before = settle.since;
@@ -188,7 +197,7 @@ export class Memories extends EventEmitter<{
   }
 
   #seeVersion({ kind, name, via, from }: ObjectChange): void {
-    const { cache, operations } = this.sources;
+    const { cache, operations } = this.needs;
     if (via === "list" && kind === "storages" && this.#byName.has(name)) {
       this.of(name).settle.reset();
       this.setConfirmedSafe(name, false);

@@ -11,7 +11,7 @@ import { loggedAt, type LoggedWrite, parseLoggedWrite } from "./kube-log-lines";
 import type { Observer } from "@/lib/record/audit/observer/observer";
 import type { AuditRecord } from "@/lib/record/audit/record";
 
-export type LogParts = { record: AuditRecord; observer: Observer; database: Database; clock: Clock };
+export type KubeLogNeeds = { record: AuditRecord; observer: Observer; database: Database; clock: Clock };
 
 const WRITES_KEPT_A_RABBIT = 50;
 /** The API server may log in batches, so an entry waits this long for its line. */
@@ -56,10 +56,10 @@ export class KubeLog {
 
   /** `recent` are the latest outside entries, oldest first. Give it the log's lines before the cache starts. */
   constructor(
-    private readonly parts: LogParts,
+    private readonly needs: KubeLogNeeds,
     recent: Entry[],
   ) {
-    const { record, observer, clock } = parts;
+    const { record, observer, clock } = needs;
     this.#unnamed = [...recent.flatMap(asChange), ...recent.flatMap(asAddedReason)];
     record.on("entry", (entry, before) => {
       if (before === null) this.#unnamed.push(...asChange(entry));
@@ -78,7 +78,7 @@ export class KubeLog {
 
   /** Names each waiting entry whose request has been logged by now. */
   nameEntries(): void {
-    const now = this.parts.clock.now();
+    const now = this.needs.clock.now();
     const waiting = this.#unnamed.splice(0);
     try {
       for (let next = waiting[0]; next; waiting.shift(), next = waiting[0]) {
@@ -114,7 +114,7 @@ export class KubeLog {
   }
 
   #name({ sought, behind }: Unnamed, age: number): boolean {
-    const { record, observer, database } = this.parts;
+    const { record, observer, database } = this.needs;
     const field = `${sought.rabbit} ${sought.trace?.field}`;
     const all = this.#writes.get(sought.rabbit) ?? [];
     // One request can explain two entries, as when it removes one taint and adds another, so the last one stays in.

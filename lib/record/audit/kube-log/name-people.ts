@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Logger } from "pino";
+import type { Log } from "@/lib/common/log";
 import { FileFollower } from "./follow-file";
-import { KubeLog, type LogParts } from "./kube-log";
+import { KubeLog, type KubeLogNeeds } from "./kube-log";
 
 /** Follows the API server's audit log, and returns a function that stops that. Rejects if it cannot be read at first. */
-export async function namePeople(file: string, parts: LogParts & { log: Pick<Logger, "warn"> }): Promise<() => void> {
-  const { entries } = await parts.record.page({ source: "outside" }, 1000);
-  const kubeLog = new KubeLog(parts, entries.reverse());
+export async function namePeople(file: string, needs: KubeLogNeeds & { log: Log }): Promise<() => void> {
+  const { entries } = await needs.record.page({ source: "outside" }, 1000);
+  const kubeLog = new KubeLog(needs, entries.reverse());
   const follower = new FileFollower(file, (line) => kubeLog.read(line));
   await follower.readNewLines();
 
@@ -17,7 +17,7 @@ export async function namePeople(file: string, parts: LogParts & { log: Pick<Log
         await follower.readNewLines();
         kubeLog.nameEntries();
       } catch (error) {
-        parts.log.warn({ err: error }, "the API server's audit log cannot be followed");
+        needs.log.warn({ err: error }, "the API server's audit log cannot be followed");
         await sleep(10_000, null, { ref: false });
       }
       await sleep(500, null, { ref: false });

@@ -1,7 +1,7 @@
 // Shows the observer what the cache sees, and keeps the one heartbeat that says until when Warren was watching.
-import type { Logger } from "pino";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
+import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { History } from "@/lib/record/history/history";
 import { type Context, statesOf } from "@/lib/model/rabbits/condition";
@@ -9,7 +9,7 @@ import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import type { Observer } from "./observer";
 
-type Parts = {
+type Needs = {
   cache: ClusterCache;
   observer: Observer;
   history: History;
@@ -18,7 +18,7 @@ type Parts = {
   database: Database;
   clock: Clock;
   chance: Chance;
-  log: Pick<Logger, "error">;
+  log: Log;
 };
 
 const HEARTBEAT = 5000;
@@ -26,8 +26,8 @@ const HEARTBEAT = 5000;
 const LOOK_AT_MOST_EVERY = 100;
 
 /** Call it before the cache starts. Returns a function that stops it. */
-export function followCluster(parts: Parts): () => void {
-  const { cache, observer, history, memories, problems, database, clock, chance, log } = parts;
+export function followCluster(needs: Needs): () => void {
+  const { cache, observer, history, memories, problems, database, clock, chance, log } = needs;
   // At start, after the record has failed, and when Nodes become readable again, every rabbit must be looked at.
   let behind = true;
   let nodesReadable = false;

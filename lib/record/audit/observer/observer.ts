@@ -59,7 +59,7 @@ type Seen = {
   bootWhenOut?: string;
 };
 
-type Parts = {
+type Needs = {
   database: Database;
   record: AuditRecord;
   history: History;
@@ -136,10 +136,10 @@ export class Observer extends EventEmitter<{
   /** The requests on one of a rabbit's objects since a time. Whoever reads the API server's log sets it. */
   loggedRequests: (name: string, on: Patchable, since: number) => LoggedRequest[] = () => [];
 
-  constructor(private readonly parts: Parts) {
+  constructor(private readonly needs: Needs) {
     super();
-    this.#seen = new StoredMap(parts.database, "seen");
-    this.#watched = new StoredMap(parts.database, "observer");
+    this.#seen = new StoredMap(needs.database, "seen");
+    this.#watched = new StoredMap(needs.database, "observer");
   }
 
   lastNode(name: string): NodeFacts | undefined {
@@ -241,7 +241,7 @@ export class Observer extends EventEmitter<{
     else delete seen.bootWhenOut;
 
     this.#objects.set(name, newest);
-    const now = this.parts.clock.now();
+    const now = this.needs.clock.now();
     const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
     const since = foundLaterSince === undefined ? undefined : Date.parse(foundLaterSince);
     const [disable, drain] = (["disable", "drain"] as const).map((kind) =>
@@ -274,7 +274,7 @@ export class Observer extends EventEmitter<{
       own: ownWrite,
       isPowerOff: IS_SET.offline(newest) && this.#isPowerOff(name),
       ...(since !== undefined && {
-        gap: { since, countedUntil: this.parts.history.countedUntil(), requests: requests.sort((a, b) => a.at - b.at) },
+        gap: { since, countedUntil: this.needs.history.countedUntil(), requests: requests.sort((a, b) => a.at - b.at) },
       }),
     };
     const save = () => {
@@ -286,17 +286,17 @@ export class Observer extends EventEmitter<{
         if (action !== "set-reason") this.emit("outside", { rabbit: name, action, manager });
       if (hasNewReason) this.emit("outside", { rabbit: name, action: "reason" });
     };
-    this.parts.database.transaction(save, changes.length + requests.length > 0 || hasNewReason ? "on disk" : "lazy");
+    this.needs.database.transaction(save, changes.length + requests.length > 0 || hasNewReason ? "on disk" : "lazy");
   }
 
   /** Call this and the next two inside a transaction. */
   seeStates(sighting: StateSighting): void {
-    this.parts.history.setInFleet(sighting.rabbit.name, true);
+    this.needs.history.setInFleet(sighting.rabbit.name, true);
     this.#advance(sighting.rabbit.name, sighting);
   }
 
   seeDeparture(name: string): void {
-    this.parts.history.setInFleet(name, false);
+    this.needs.history.setInFleet(name, false);
     this.#advance(name, { of: "departure" });
   }
 
@@ -306,7 +306,7 @@ export class Observer extends EventEmitter<{
 
   /** Returns the entries that it has added. */
   #advance(name: string, sighting: Sighting, foundLaterSince?: string): OutsideChange[] {
-    const { record, history } = this.parts;
+    const { record, history } = this.needs;
     const before = sighting.of === "request" ? history.causesWith(name, sighting.entry.id) : history.openCauses(name);
     const now = history.now();
     const { causes, entries, completions } = advance(before, sighting, now, () => record.nextId());
@@ -318,7 +318,7 @@ export class Observer extends EventEmitter<{
   }
 
   #isPowerOff(name: string): boolean {
-    const rabbit = this.parts.cachedRabbit(name);
+    const rabbit = this.needs.cachedRabbit(name);
     return rabbit !== null && isPowerOff(rabbit);
   }
 
@@ -328,8 +328,8 @@ export class Observer extends EventEmitter<{
     const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
     const before = { state: storage.disabled ? "Disabled" : "Enabled", disableReason: storage.reason };
     const entry = { source: "outside", action: "storage-deleted", rabbit: name, outcome: "observed" } as const;
-    this.parts.database.transaction(() => {
-      this.parts.record.add({ ...entry, before, foundLaterSince });
+    this.needs.database.transaction(() => {
+      this.needs.record.add({ ...entry, before, foundLaterSince });
       this.#save(name, rest);
     });
   }
@@ -341,9 +341,9 @@ export class Observer extends EventEmitter<{
   #isNewest(key: string, { resourceVersion }: { resourceVersion: string }, via: Via): boolean {
     const version = BigInt(resourceVersion);
     const latest = this.#latest.get(key);
-    if (latest && version < latest.version && !(via === "list" && this.parts.clock.elapsed() - latest.at > RACE_WINDOW))
+    if (latest && version < latest.version && !(via === "list" && this.needs.clock.elapsed() - latest.at > RACE_WINDOW))
       return false;
-    this.#latest.set(key, { version, at: this.parts.clock.elapsed() });
+    this.#latest.set(key, { version, at: this.needs.clock.elapsed() });
     return true;
   }
 }

@@ -15,7 +15,7 @@ import type { ProblemStore } from "@/lib/store/problem-store";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { nodesOf, toEndedDetail, toEndedView } from "./story-views";
 
-type Given = {
+export type EndedJobNeeds = {
   cache: ClusterCache;
   jobs: JobBoard;
   jobStore: JobStore;
@@ -35,7 +35,7 @@ export type EndedSearch = Pick<rows.EndedFilter, "id" | "hadTrouble" | "since" |
 const MOST_NAMESAKES = 100;
 
 /** A record that fails is left to the recorder's retries, as each try can hold every request up. */
-function catchUp({ jobStore, database }: Given): void {
+function catchUp({ jobStore, database }: EndedJobNeeds): void {
   try {
     if (jobStore.unsaved.length > 0 && database.fault === null) jobStore.save();
   } catch (error) {
@@ -43,38 +43,38 @@ function catchUp({ jobStore, database }: Given): void {
   }
 }
 
-const keptSince = ({ clock, settings }: Given) => clock.now() - settings.keepJobs;
+const keptSince = ({ clock, settings }: EndedJobNeeds) => clock.now() - settings.keepJobs;
 
-const leftoversOf = ({ jobs }: Given) =>
+const leftoversOf = ({ jobs }: EndedJobNeeds) =>
   groupBy(
     jobs.leftovers().filter(({ kind }) => kind === "workflow"),
     ({ name }) => name,
   );
 
 /** Those with this id, the latest first. */
-export function recordedAs(given: Given, id: string): EndedJob[] {
-  const saved = rows.readEndedJobs(given.database, { id, since: keptSince(given) }, MOST_NAMESAKES);
-  return [...given.jobStore.unsaved.filter(namesJob(id)).reverse(), ...saved.map(({ job }) => job)];
+export function recordedAs(needs: EndedJobNeeds, id: string): EndedJob[] {
+  const saved = rows.readEndedJobs(needs.database, { id, since: keptSince(needs) }, MOST_NAMESAKES);
+  return [...needs.jobStore.unsaved.filter(namesJob(id)).reverse(), ...saved.map(({ job }) => job)];
 }
 
 /** They ended before Warren kept jobs, or longer ago than it keeps them. */
-function knownOnlyByLeftovers(given: Given): EndedJob[] {
-  return [...leftoversOf(given)].flatMap(([name, left]) => {
+function knownOnlyByLeftovers(needs: EndedJobNeeds): EndedJob[] {
+  return [...leftoversOf(needs)].flatMap(([name, left]) => {
     const rabbits = unique(left.map(({ rabbit }) => rabbit));
     // A new job's storage can show before its Workflow does. The problem is raised only once that is ruled out.
-    const problems = present(rabbits.map((rabbit) => given.problems.get(idOf(rabbit, "leftover-storage"))));
+    const problems = present(rabbits.map((rabbit) => needs.problems.get(idOf(rabbit, "leftover-storage"))));
     const found = problems.flatMap(({ parts, since, raisedAt }) =>
       parts.includes(name) ? Date.parse(parts.length === 1 ? since : raisedAt) : [],
     );
-    if (found.length === 0 || recordedAs(given, name).some(({ workflow }) => workflow === name)) return [];
+    if (found.length === 0 || recordedAs(needs, name).some(({ workflow }) => workflow === name)) return [];
     const story = newStory({ name, jobId: jobIdFor(name), user: null });
     return { ...story, rabbits, endedAt: Math.min(...found), endedAfter: 0 };
   });
 }
 
-export const endedJobsCalled = (given: Given, id: string) => [
-  ...recordedAs(given, id),
-  ...knownOnlyByLeftovers(given).filter(namesJob(id)),
+export const endedJobsCalled = (needs: EndedJobNeeds, id: string) => [
+  ...recordedAs(needs, id),
+  ...knownOnlyByLeftovers(needs).filter(namesJob(id)),
 ];
 
 /** A compute's name is free text in the cluster, and one that is no host name makes no hostlist. */
@@ -86,34 +86,34 @@ function hostsOf({ computeNames }: EndedJob): string[] {
   }
 }
 
-export const detailOfEnded = (given: Given, job: EndedJob) => ({
-  ...toEndedDetail(job, given.jobs.userName(job.user), leftoversOf(given).get(job.workflow) ?? []),
-  nodes: nodesOf(given.cache.index, hostsOf(job)),
+export const detailOfEnded = (needs: EndedJobNeeds, job: EndedJob) => ({
+  ...toEndedDetail(job, needs.jobs.userName(job.user), leftoversOf(needs).get(job.workflow) ?? []),
+  nodes: nodesOf(needs.cache.index, hostsOf(job)),
   cutOff: [],
 });
 
-function rabbitsIn({ cache, database }: Given, hostlist: string): string[] {
+function rabbitsIn({ cache, database }: EndedJobNeeds, hostlist: string): string[] {
   const names = expandHostlist(hostlist);
   const onRecord = new Set(rows.rabbitsOfEndedJobs(database, names));
   const others = names.filter((name) => !onRecord.has(name));
   return unique([...onRecord, ...rabbitsNamed(cache.index, others.join())]);
 }
 
-function usersCalled({ jobs, database }: Given, user: string): number[] {
+function usersCalled({ jobs, database }: EndedJobNeeds, user: string): number[] {
   if (/^\d+$/.test(user)) return [Number(user)];
   return unique(present([...jobs.usersCalled(user), rows.userOfEndedJobs(database, user)]));
 }
 
 const latestFirst = ([endA, jobA]: rows.Place, [endB, jobB]: rows.Place) => endB - endA || jobB - jobA;
 
-export function searchEndedJobs(given: Given, { user, rabbit, limit, before, ...search }: EndedSearch) {
-  const { database, jobs } = given;
-  catchUp(given);
+export function searchEndedJobs(needs: EndedJobNeeds, { user, rabbit, limit, before, ...search }: EndedSearch) {
+  const { database, jobs } = needs;
+  catchUp(needs);
   const { id, hadTrouble, since = -Infinity, until = Infinity } = search;
-  const rabbits = rabbit === undefined ? undefined : rabbitsIn(given, rabbit);
-  const users = user === undefined ? undefined : usersCalled(given, user);
-  const filter = { ...search, users, rabbits, since: Math.max(since, keptSince(given)) };
-  const unrecorded = knownOnlyByLeftovers(given).filter(
+  const rabbits = rabbit === undefined ? undefined : rabbitsIn(needs, rabbit);
+  const users = user === undefined ? undefined : usersCalled(needs, user);
+  const filter = { ...search, users, rabbits, since: Math.max(since, keptSince(needs)) };
+  const unrecorded = knownOnlyByLeftovers(needs).filter(
     (job) =>
       (id === undefined || namesJob(id)(job)) &&
       (rabbits === undefined || job.rabbits.some((name) => rabbits.includes(name))) &&
@@ -129,10 +129,10 @@ export function searchEndedJobs(given: Given, { user, rabbit, limit, before, ...
       .filter(({ place }) => !before || latestFirst(before, place) < 0),
   ].sort((a, b) => latestFirst(a.place, b.place));
   const page = found.slice(0, limit);
-  const leftovers = leftoversOf(given);
+  const leftovers = leftoversOf(needs);
   return {
     jobs: page.map(({ job }) => toEndedView(job, jobs.userName(job.user), leftovers.get(job.workflow) ?? [])),
-    total: rows.countAllEndedJobs(database) + knownOnlyByLeftovers(given).length,
+    total: rows.countAllEndedJobs(database) + knownOnlyByLeftovers(needs).length,
     matching: Math.min(MOST_COUNTED, unrecorded.length + rows.countEndedJobs(database, filter, MOST_COUNTED)),
     next: found.length > limit ? page.at(-1)?.place : undefined,
   };

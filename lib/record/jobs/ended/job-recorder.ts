@@ -19,7 +19,7 @@ import { StoredMap } from "@/lib/store/stored-map";
 import type { Entry, JobBoard } from "@/lib/record/jobs/job-board";
 import { factsOf, type JobFacts } from "@/lib/record/jobs/job-facts";
 
-type Given = {
+type Needs = {
   cache: ClusterCache;
   jobs: JobBoard;
   jobStore: JobStore;
@@ -48,12 +48,12 @@ export class JobRecorder {
   #hasLooked = false;
   #isLookDue = false;
 
-  constructor(private readonly given: Given) {
-    const { cache, jobs, problems, database } = given;
+  constructor(private readonly needs: Needs) {
+    const { cache, jobs, problems, database } = needs;
     this.#watched = new StoredMap(database, "jobs watched");
     this.#blindSince = this.#watched.get("until") ?? 0;
-    this.#saves = new WorkQueue(() => this.#save(), { ...given, restFor: SAVE_AT_MOST_EVERY });
-    this.#tidies = new WorkQueue(() => this.#tidy(), given);
+    this.#saves = new WorkQueue(() => this.#save(), { ...needs, restFor: SAVE_AT_MOST_EVERY });
+    this.#tidies = new WorkQueue(() => this.#tidy(), needs);
     this.#tidies.wake("tidy", TIDY_EVERY);
     // The board rests between its looks, and would miss a state that takes a moment.
     cache.on("changed", (kind) => kind === "workflows" && this.#lookSoon());
@@ -66,10 +66,10 @@ export class JobRecorder {
     void this.#saves.stop();
     void this.#tidies.stop();
     try {
-      this.given.jobStore.save();
+      this.needs.jobStore.save();
       this.#noteWatched();
     } catch (error) {
-      this.given.onError(error);
+      this.needs.onError(error);
     }
   }
 
@@ -79,12 +79,12 @@ export class JobRecorder {
     this.#isLookDue = true;
     void Promise.resolve()
       .then(() => this.#look())
-      .catch((error: unknown) => this.given.onError(error));
+      .catch((error: unknown) => this.needs.onError(error));
   }
 
   /** The cache drops a Workflow only on the API server's word, so even in a stale view one that is gone has ended. */
   #look(): void {
-    const { cache, jobStore, problems, clock } = this.given;
+    const { cache, jobStore, problems, clock } = this.needs;
     this.#isLookDue = false;
     if (!cache.ready || this.#saves.stopped) return;
     const { readable, tables } = cache.index;
@@ -101,7 +101,7 @@ export class JobRecorder {
   }
 
   #seeFacts(facts: JobFacts): void {
-    const { cache, jobStore, clock } = this.given;
+    const { cache, jobStore, clock } = this.needs;
     const { workflow, rabbits, hosts, bytes, fileSystems } = facts;
     const { key, uid = null } = workflow;
     if (jobStore.live.get(key)?.uid !== uid) this.#end(key);
@@ -121,7 +121,7 @@ export class JobRecorder {
   #seeEntry({ facts, view }: Entry): void {
     const { key } = facts.workflow;
     if (this.#told.get(key) !== facts) this.#seeFacts(facts);
-    const story = this.given.jobStore.live.get(key);
+    const story = this.needs.jobStore.live.get(key);
     if (!story) return;
     // Flux forgets a job before its Workflow goes.
     const [name, userName] = [view.name ?? story.name, view.userName ?? story.userName];
@@ -129,7 +129,7 @@ export class JobRecorder {
   }
 
   #seeProblem(problem: Problem): void {
-    const { jobStore, clock } = this.given;
+    const { jobStore, clock } = this.needs;
     for (const [key, story] of jobStore.live) this.#put(key, withProblem(story, problem, clock.now()));
     if (problem.code !== "leftover-storage") return;
     for (const workflow of problem.parts) jobStore.amendEnded(workflow, (job) => withLeftover(job, problem));
@@ -137,11 +137,11 @@ export class JobRecorder {
   }
 
   #put(key: string, story: JobStory): void {
-    if (this.given.jobStore.put(key, story)) this.#saves.wake("save");
+    if (this.needs.jobStore.put(key, story)) this.#saves.wake("save");
   }
 
   #end(key: string): void {
-    const { jobStore, clock } = this.given;
+    const { jobStore, clock } = this.needs;
     const story = jobStore.live.get(key);
     if (!story) return;
     const lastStay = story.stays.at(-1);
@@ -153,18 +153,18 @@ export class JobRecorder {
   }
 
   #save(): number {
-    this.given.jobStore.save();
+    this.needs.jobStore.save();
     return Infinity;
   }
 
   #noteWatched(): void {
-    const { database, jobStore, clock } = this.given;
+    const { database, jobStore, clock } = this.needs;
     if (this.#blindSince === null && jobStore.live.size > 0)
       database.transaction(() => this.#watched.set("until", clock.now()), "lazy");
   }
 
   #tidy(): number {
-    const { database, clock, keepJobs } = this.given;
+    const { database, clock, keepJobs } = this.needs;
     const dropped = dropEndedJobs(database, clock.now() - keepJobs, DROP_AT_ONCE);
     this.#noteWatched();
     return dropped === DROP_AT_ONCE ? SAVE_AT_MOST_EVERY : TIDY_EVERY;

@@ -8,7 +8,7 @@ import type { ProblemStore } from "@/lib/store/problem-store";
 import { nameOrCount } from "./causes";
 import type { Holders } from "./stuck";
 
-export type Sources = { cache: ClusterCache; problems: Pick<ProblemStore, "ofRabbit"> };
+export type DependencyNeeds = { cache: ClusterCache; problems: Pick<ProblemStore, "ofRabbit"> };
 
 const inPlural = (words: string) => words.replace(/^is /, "are ").replace(/^has /, "have ");
 
@@ -20,7 +20,7 @@ const sentencesOf = (names: string[], wordsFor: (rabbit: string) => string | nul
   );
 
 /** "rabbit1 is offline. rabbit2 and rabbit3 are drained." With no Workflow, it is for a file system. */
-export const troublesAmong = ({ cache, problems }: Sources, names: string[], workflow?: string) =>
+export const troublesAmong = ({ cache, problems }: DependencyNeeds, names: string[], workflow?: string) =>
   sentencesOf(names, (name) => troubleFrom(cache.rabbit(name), problems.ofRabbit(name), workflow));
 
 /** The data mover and the CSI driver serve a rabbit's copies, and the node manager all else. */
@@ -31,7 +31,7 @@ function canHold({ code, harm, urgent, parts }: Problem, isCopying: boolean): bo
 }
 
 /** The problems that say why these nodes do not answer: a rabbit's own, and those that cut a compute off. */
-export function faultsBehind({ cache, problems }: Sources, holders: Holders, workflow: string): Problem[] {
+export function faultsBehind({ cache, problems }: DependencyNeeds, holders: Holders, workflow: string): Problem[] {
   const { rabbits, computes, copying = [] } = holders;
   const faultsOn = (name: string) => problemsFor(problems.ofRabbit(name), workflow);
   const own = rabbits.flatMap((name) => faultsOn(name).filter((fault) => canHold(fault, copying.includes(name))));
@@ -44,15 +44,15 @@ export function faultsBehind({ cache, problems }: Sources, holders: Holders, wor
 }
 
 /** The same as sentences, where a planned drain or power-off counts too. */
-export function troublesBehind(sources: Sources, holders: Holders, workflow: string): string[] {
-  const faults = groupBy(faultsBehind(sources, holders, workflow), ({ rabbit }) => rabbit ?? "");
+export function troublesBehind(needs: DependencyNeeds, holders: Holders, workflow: string): string[] {
+  const faults = groupBy(faultsBehind(needs, holders, workflow), ({ rabbit }) => rabbit ?? "");
   return sentencesOf(unique([...holders.rabbits, ...faults.keys()]), (name) =>
-    troubleFrom(sources.cache.rabbit(name), faults.get(name) ?? [], workflow),
+    troubleFrom(needs.cache.rabbit(name), faults.get(name) ?? [], workflow),
   );
 }
 
 /** Those of these rabbits' computes that a fault cuts off from their storage. */
-export const cutOffAmong = ({ problems }: Pick<Sources, "problems">, rabbits: string[]) =>
+export const cutOffAmong = ({ problems }: Pick<DependencyNeeds, "problems">, rabbits: string[]) =>
   unique(
     rabbits.flatMap((name) => problems.ofRabbit(name)).flatMap((fault) => CHECKS[fault.code].cutsOff?.(fault) ?? []),
   );

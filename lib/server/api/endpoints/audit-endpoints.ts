@@ -1,20 +1,20 @@
 import type { z } from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { exportEntries, type ExportFormat } from "@/lib/record/audit/export";
 import type { Filter } from "@/lib/record/audit/conditions";
 import { Refusal } from "@/lib/common/refusal";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
+import type { AuditRecord } from "@/lib/record/audit/record";
 import { download } from "@/lib/server/api/download";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { nothing } from "@/lib/server/api/fields";
 import * as schemas from "@/lib/server/api/schemas/audit-schemas";
 
+type Needs = { cache: ClusterCache; record: AuditRecord };
+
 const namesIn = (hostlist: string | undefined) => (hostlist?.trim() ? expandHostlist(hostlist) : undefined);
 
-function filterOf(
-  { cache: { index } }: Services,
-  { rabbit, text, ...rest }: z.output<typeof schemas.auditFilter>,
-): Filter {
+function filterOf({ index }: ClusterCache, { rabbit, text, ...rest }: z.output<typeof schemas.auditFilter>): Filter {
   if (rest.happenedSince && rest.happenedUntil && rest.happenedSince > rest.happenedUntil)
     throw new Refusal(400, "bad-period", "The period ends before it begins.");
   return {
@@ -33,11 +33,11 @@ const auditExport = (format: ExportFormat, type: string) =>
       input: schemas.auditFilter,
       reply: type,
     },
-    ({ services }, filter) =>
+    ({ cache, record }: Needs, filter) =>
       download(
         `warren-audit.${format}`,
         `${type}; charset=utf-8`,
-        exportEntries(services.record, filterOf(services, filter), format),
+        exportEntries(record, filterOf(cache, filter), format),
       ),
   );
 
@@ -49,8 +49,8 @@ export const AUDIT_ENDPOINTS = {
       input: schemas.auditQuery,
       reply: schemas.auditPage,
     },
-    ({ services }, { limit = 100, cursor, ...filter }) =>
-      services.record.page(filterOf(services, filter), limit, cursor),
+    ({ cache, record }: Needs, { limit = 100, cursor, ...filter }) =>
+      record.page(filterOf(cache, filter), limit, cursor),
   ),
   auditLines: endpoint(
     {
@@ -59,8 +59,8 @@ export const AUDIT_ENDPOINTS = {
       input: schemas.auditQuery,
       reply: schemas.auditLines,
     },
-    ({ services }, { limit = 100, cursor, ...filter }) =>
-      services.record.lines(filterOf(services, filter), limit, cursor),
+    ({ cache, record }: Needs, { limit = 100, cursor, ...filter }) =>
+      record.lines(filterOf(cache, filter), limit, cursor),
   ),
   auditNames: endpoint(
     {
@@ -69,7 +69,7 @@ export const AUDIT_ENDPOINTS = {
       input: nothing,
       reply: schemas.auditNames,
     },
-    ({ services }) => services.record.names(),
+    ({ record }: Needs) => record.names(),
   ),
   auditCsv: auditExport("csv", "text/csv"),
   auditJsonl: auditExport("jsonl", "application/x-ndjson"),

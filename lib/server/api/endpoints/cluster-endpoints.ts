@@ -1,10 +1,26 @@
 import { looseObject as object, array, string, boolean } from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { JobReads } from "@/lib/record/jobs/start-jobs";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import type { Feed } from "@/lib/server/live/feed";
 import { type ClusterSummary, live, stale } from "@/lib/server/peers/cluster-summary";
 import { MOST_LINES, peerSummary } from "@/lib/server/peers/peer-summary";
-import { type Call, endpoint } from "@/lib/server/api/endpoint";
+import { endpoint } from "@/lib/server/api/endpoint";
 import { count, hostlist, nothing, text } from "@/lib/server/api/fields";
 import { ofRabbitsIn, troublesIn } from "@/lib/server/api/released-problems";
 import { troubles } from "@/lib/server/api/schemas/site-schemas";
+import type { Peers } from "@/lib/server/peers/peers";
+import type { Settings } from "@/lib/server/settings/settings";
+
+type Needs = {
+  cache: ClusterCache;
+  jobReads: JobReads;
+  problemWatch: ProblemWatch;
+  feed: Feed;
+  peers: Peers;
+  clusterName: string;
+  settings: Pick<Settings, "publicUrl">;
+};
 
 const summary = object({
   stale: boolean().describe("Its Warren has no live view of its cluster"),
@@ -28,14 +44,13 @@ const reply = object({
   ),
 });
 
-function ownSummary({ services, feed, headers }: Call): ClusterSummary {
-  const { cache, settings, clusterName } = services;
+function ownSummary({ cache, problemWatch, feed, settings, clusterName }: Needs, headers: Headers): ClusterSummary {
   const { trouble } = cache.status();
   const why = `Warren has no live view of the cluster${trouble?.cause ? `: ${trouble.cause.replace(/\.$/, "")}` : ""}.`;
   return {
     name: clusterName,
     url: settings.publicUrl ?? `http://${headers.get("host")}`,
-    ...(trouble ? stale(why) : live(feed.rows(), feed.problemWatch.current().lines())),
+    ...(trouble ? stale(why) : live(feed.rows(), problemWatch.current().lines())),
   };
 }
 
@@ -59,13 +74,13 @@ export const CLUSTER_ENDPOINTS = {
       input: nothing,
       reply: summary,
     },
-    (call) => forPeers(ownSummary(call)),
+    (needs: Needs, _nothing, { headers }) => forPeers(ownSummary(needs, headers)),
   ),
   clusters: endpoint(
     { route: "GET /clusters", summary: "This cluster's health, then each peer's", input: nothing, reply },
-    async (call) => {
-      await call.jobReads.inspector.awaitFirstReads();
-      return { clusters: [ownSummary(call), ...call.peers.summaries()].map(withBothLists) };
+    async (needs: Needs, _nothing, { headers }) => {
+      await needs.jobReads.inspector.awaitFirstReads();
+      return { clusters: [ownSummary(needs, headers), ...needs.peers.summaries()].map(withBothLists) };
     },
   ),
 };

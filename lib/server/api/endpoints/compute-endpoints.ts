@@ -1,8 +1,14 @@
 import * as z from "zod";
+import type { ComputeOrders } from "@/lib/maintenance/computes/compute-orders";
 import { TO_MANAGE_COMPUTES } from "@/lib/maintenance/permissions/needs";
 import { Refusal } from "@/lib/common/refusal";
-import { computesKeptOut, computesToUndrain, undrainComputes } from "@/lib/maintenance/computes/undrain";
-import type { Services } from "@/lib/maintenance/engine/services";
+import {
+  computesKeptOut,
+  computesToUndrain,
+  undrainComputes,
+  type UndrainNeeds,
+} from "@/lib/maintenance/computes/undrain";
+import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { troubleIn } from "@/lib/record/jobs/flux/compute-management";
 import { fluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { inFlux } from "@/lib/model/flux/flux-view";
@@ -11,6 +17,8 @@ import { endpoint } from "@/lib/server/api/endpoint";
 import { hostlist, label, optional, text, words } from "@/lib/server/api/fields";
 import { namesOrAll, status } from "./flux-endpoints";
 import { requireReady } from "@/lib/server/api/require-ready";
+
+type Needs = UndrainNeeds & { permissions: Permissions; computeOrders: ComputeOrders };
 
 const compute = z.looseObject({
   name: z.string(),
@@ -33,9 +41,9 @@ const orders = z.looseObject({
   release: z.array(z.looseObject({ hostlist: z.string(), isLinked: z.boolean(), isAskedFor: z.boolean() })),
 });
 
-function computesOf(services: Services, rabbit: string) {
-  const { cache, jobs, computeDrains } = services;
-  const [toUndrain, keptOut] = [computesToUndrain(services, rabbit), computesKeptOut(services, rabbit)];
+function computesOf(needs: Needs, rabbit: string) {
+  const { cache, jobs, computeDrains } = needs;
+  const [toUndrain, keptOut] = [computesToUndrain(needs, rabbit), computesKeptOut(needs, rabbit)];
   const isReturning = computeDrains.get(rabbit)?.state === "returning" || jobs.flux.lagsOn(rabbit);
   return (cache.rabbit(rabbit)?.computes ?? []).map(({ name, status: link }) => {
     const known = inFlux(jobs.flux.view, name);
@@ -65,15 +73,15 @@ export const COMPUTE_ENDPOINTS = {
         computes: z.array(compute),
       }),
     },
-    ({ services }, given) => {
-      requireReady(services);
-      const { cache, jobs } = services;
+    (needs: Needs, given) => {
+      const { cache, jobs, computeManagement } = needs;
+      requireReady(cache);
       const names = namesOrAll(cache.index, given.rabbit).sort(compareNames);
       return {
         stale: !cache.live,
         flux: jobs.flux.status(),
-        trouble: troubleIn(services.computeManagement.now),
-        computes: names.flatMap((name) => computesOf(services, name)),
+        trouble: troubleIn(computeManagement.now),
+        computes: names.flatMap((name) => computesOf(needs, name)),
       };
     },
   ),
@@ -88,9 +96,9 @@ export const COMPUTE_ENDPOINTS = {
       reply: z.looseObject({ computes: z.string() }),
       status: 202,
     },
-    async ({ services, maintenance, caller }, given) => {
-      requireReady(services);
-      await undrainComputes(maintenance, caller, given);
+    async (needs: Needs, given, { caller }) => {
+      requireReady(needs.cache);
+      await undrainComputes(needs, caller, given);
       return { computes: given.computes };
     },
   ),
@@ -115,11 +123,11 @@ export const COMPUTE_ENDPOINTS = {
         .refine(({ hosts, failure }) => hosts ?? failure, "it takes hosts or a failure"),
       reply: z.looseObject({ orders: orders.nullable() }),
     },
-    async ({ services, maintenance, caller }, call) => {
-      const lack = caller.subject && (await services.permissions.recent(caller).lacks([TO_MANAGE_COMPUTES]));
+    async ({ cache, permissions, computeOrders }: Needs, call, { caller }) => {
+      const lack = caller.subject && (await permissions.recent(caller).lacks([TO_MANAGE_COMPUTES]));
       if (lack) throw new Refusal(403, "forbidden", lack);
-      requireReady(services);
-      return { orders: await maintenance.computeOrders.takeCall(call) };
+      requireReady(cache);
+      return { orders: await computeOrders.takeCall(call) };
     },
   ),
 };

@@ -1,10 +1,14 @@
 import * as z from "zod";
 import { looseObject as object, array, string, boolean, number } from "zod";
-import { isoTime } from "@/lib/common/clock";
-import { digestOf } from "@/lib/server/live/digest";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { type Clock, isoTime } from "@/lib/common/clock";
+import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import { type DigestNeeds, digestOf } from "@/lib/server/live/digest";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { optional, text, time } from "@/lib/server/api/fields";
 import { requireReady } from "@/lib/server/api/require-ready";
+
+type Needs = DigestNeeds & { cache: ClusterCache; problemWatch: ProblemWatch; clock: Clock };
 
 const reply = object({
   until: string().describe("The server's time, to be sent as since the next time"),
@@ -23,13 +27,14 @@ export const DIGEST_ENDPOINTS = {
       input: z.object({ since: optional(time.transform(Date.parse)).describe("Now, if left out") }),
       reply,
     },
-    async ({ services, problemWatch }, given) => {
-      requireReady(services);
-      await services.history.readAll();
+    async (needs: Needs, given) => {
+      const { cache, history, problemWatch, clock } = needs;
+      requireReady(cache);
+      await history.readAll();
       problemWatch.current().save();
-      const until = services.clock.now();
+      const until = clock.now();
       const period = { since: Math.min(given.since ?? until, until), until };
-      return { until: isoTime(until), ...(await digestOf(services, period)) };
+      return { until: isoTime(until), ...(await digestOf(needs, period)) };
     },
   ),
 };

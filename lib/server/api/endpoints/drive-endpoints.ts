@@ -1,6 +1,6 @@
 import type { z } from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { toCsv } from "@/lib/common/csv";
-import type { Services } from "@/lib/maintenance/engine/services";
 import {
   CSV_COLUMNS,
   listDrives,
@@ -16,12 +16,15 @@ import { CSV, download } from "@/lib/server/api/download";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { rabbitsIn } from "@/lib/server/api/reads";
 import { requireShowable } from "@/lib/server/api/require-ready";
+import type { Settings } from "@/lib/server/settings/settings";
 
-function search(services: Services, { rabbit, sort, ...filter }: z.output<typeof schemas.driveFilter>) {
-  requireShowable(services);
-  const named = new Set(rabbitsIn(services, rabbit).map(({ name }) => name));
-  const all = listDrives(services.cache.rabbits());
-  const found = all.filter((drive) => named.has(drive.rabbit) && matches(drive, filter, services.settings.wornAt));
+type Needs = { cache: ClusterCache; settings: Pick<Settings, "wornAt"> };
+
+function search({ cache, settings }: Needs, { rabbit, sort, ...filter }: z.output<typeof schemas.driveFilter>) {
+  requireShowable(cache);
+  const named = new Set(rabbitsIn(cache, rabbit).map(({ name }) => name));
+  const all = listDrives(cache.rabbits());
+  const found = all.filter((drive) => named.has(drive.rabbit) && matches(drive, filter, settings.wornAt));
   return { all, found: sort === "wear" ? mostWornFirst(found) : sort === "worst" ? worstFirst(found) : found };
 }
 
@@ -33,21 +36,22 @@ export const DRIVE_ENDPOINTS = {
       input: schemas.driveQuery,
       reply: schemas.drives,
     },
-    ({ services }, { offset = 0, limit = Infinity, ...filter }) => {
-      const { all, found } = search(services, filter);
+    (needs: Needs, { offset = 0, limit = Infinity, ...filter }) => {
+      const { cache, settings } = needs;
+      const { all, found } = search(needs, filter);
       return {
-        stale: !services.cache.live,
+        stale: !cache.live,
         drives: found.slice(offset, offset + limit),
         offset,
         total: found.length,
         rabbits: compressHostlist(found.map(({ rabbit }) => rabbit)),
-        fleet: summarize(services.cache.rabbits(), all, services.settings.wornAt),
+        fleet: summarize(cache.rabbits(), all, settings.wornAt),
       };
     },
   ),
   drivesCsv: endpoint(
     { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: "text/csv" },
-    ({ services }, filter) =>
-      download("warren-drives.csv", CSV, toCsv(search(services, filter).found.map(toCsvRow), CSV_COLUMNS)),
+    (needs: Needs, filter) =>
+      download("warren-drives.csv", CSV, toCsv(search(needs, filter).found.map(toCsvRow), CSV_COLUMNS)),
   ),
 };

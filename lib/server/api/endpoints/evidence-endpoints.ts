@@ -1,25 +1,35 @@
 import * as z from "zod";
-import { bundleOfJob, bundleOfRabbit } from "@/lib/server/evidence/bundle";
+import type { Caller } from "@/lib/maintenance/permissions/caller";
+import type { Permissions } from "@/lib/maintenance/permissions/permissions";
+import type { EndedJobNeeds } from "@/lib/record/jobs/ended/ended-jobs";
+import type { JobReads } from "@/lib/record/jobs/start-jobs";
+import { type BundleNeeds, bundleOfJob, bundleOfRabbit } from "@/lib/server/evidence/bundle";
 import { EventLists } from "@/lib/server/evidence/event-lists";
 import { eventsOfRabbit } from "@/lib/server/evidence/events";
-import { MOST_LINES, podOn, readLog } from "@/lib/server/evidence/logs";
+import { MOST_LINES, podOn, type Reader, readLog } from "@/lib/server/evidence/logs";
 import { readRelease } from "@/lib/server/evidence/release";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
 import { download } from "@/lib/server/api/download";
-import { type Call, endpoint } from "@/lib/server/api/endpoint";
+import { endpoint } from "@/lib/server/api/endpoint";
 import { nothing, oneOf, optional, text } from "@/lib/server/api/fields";
 import { rabbitName } from "@/lib/server/api/schemas/fleet-schemas";
 import { jobCalled } from "./job-called";
 import { jobName } from "@/lib/server/api/schemas/job-schemas";
-import { readRabbit, requireRabbit } from "@/lib/server/api/reads";
+import { type RabbitNeeds, readRabbit, requireRabbit } from "@/lib/server/api/reads";
 import { requireReady } from "@/lib/server/api/require-ready";
+
+type Needs = BundleNeeds & RabbitNeeds & EndedJobNeeds & { permissions: Permissions; jobReads: JobReads };
 
 const MOST_EVENTS = 100;
 
 const unread = text.describe("Why something could not be read");
 const name = optional(z.string().trim().toLowerCase().max(320));
 
-const readerOf = (call: Call) => ({ ...call, inquiry: call.services.permissions.fresh(call.caller) });
+const readerOf = ({ api, permissions }: Needs, caller: Caller): Reader => ({
+  api,
+  caller,
+  inquiry: permissions.fresh(caller),
+});
 
 const archive = (name: string, bytes: Buffer) => download(`${name}.tar.gz`, "application/gzip", new Uint8Array(bytes));
 
@@ -45,8 +55,8 @@ export const EVIDENCE_ENDPOINTS = {
         unread,
       }),
     },
-    async ({ services, api }, given) => {
-      const { events, unread } = await new EventLists(api).read(eventsOfRabbit(requireRabbit(services, given.name)));
+    async ({ cache, api }: Needs, given) => {
+      const { events, unread } = await new EventLists(api).read(eventsOfRabbit(requireRabbit(cache, given.name)));
       return { events: events?.slice(0, MOST_EVENTS) ?? null, older: events?.slice(MOST_EVENTS).length ?? 0, unread };
     },
   ),
@@ -67,8 +77,8 @@ export const EVIDENCE_ENDPOINTS = {
         cut: z.boolean().describe("Older lines are left out, to keep to 1 MiB"),
       }),
     },
-    (call, { name: rabbit, pod, previous, ...wanted }) =>
-      readLog(readerOf(call), podOn(requireRabbit(call.services, rabbit), pod), {
+    (needs: Needs, { name: rabbit, pod, previous, ...wanted }, { caller }) =>
+      readLog(readerOf(needs, caller), podOn(requireRabbit(needs.cache, rabbit), pod), {
         ...wanted,
         previous: previous === "true",
       }),
@@ -86,9 +96,8 @@ export const EVIDENCE_ENDPOINTS = {
         unread,
       }),
     },
-    async ({ services, api }) => {
-      requireReady(services);
-      const { cache } = services;
+    async ({ cache, api }: Needs) => {
+      requireReady(cache);
       return {
         ...(await readRelease(api)),
         images: cache.index.readable.has("pods") ? versionsAmong(cache.rabbits()) : null,
@@ -97,19 +106,24 @@ export const EVIDENCE_ENDPOINTS = {
   ),
   rabbitBundle: endpoint(
     { route: "GET /rabbits/{name}/bundle", summary: "A support bundle", input: rabbitName, reply: "application/gzip" },
-    async (call, given) =>
+    async (needs: Needs, given, { caller }) =>
       archive(
         given.name,
-        await bundleOfRabbit(readerOf(call), requireRabbit(call.services, given.name), readRabbit(call, given.name)),
+        await bundleOfRabbit(
+          needs,
+          readerOf(needs, caller),
+          requireRabbit(needs.cache, given.name),
+          readRabbit(needs, given.name),
+        ),
       ),
   ),
   jobBundle: endpoint(
     { route: "GET /jobs/{id}/bundle", summary: "A job's support bundle", input: jobName, reply: "application/gzip" },
-    async (call, { id }) => {
-      const job = jobCalled(call.services, id);
+    async (needs: Needs, { id }, { caller }) => {
+      const job = jobCalled(needs, id);
       return archive(
         job.view.workflow,
-        await bundleOfJob(readerOf(call), job, await call.jobReads.inspector.detailOf(job)),
+        await bundleOfJob(needs, readerOf(needs, caller), job, await needs.jobReads.inspector.detailOf(job)),
       );
     },
   ),

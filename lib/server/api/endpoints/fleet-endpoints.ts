@@ -1,15 +1,18 @@
 import { endpoint } from "@/lib/server/api/endpoint";
 import { nothing } from "@/lib/server/api/fields";
-import { readRabbit, readTaintCheck, readTerminatingPods } from "@/lib/server/api/reads";
+import { type RabbitNeeds, readRabbit, readTaintCheck, readTerminatingPods } from "@/lib/server/api/reads";
 import { requireShowable } from "@/lib/server/api/require-ready";
 import * as schemas from "@/lib/server/api/schemas/fleet-schemas";
+import type { Feed } from "@/lib/server/live/feed";
+
+type Needs = RabbitNeeds & { feed: Feed };
 
 export const FLEET_ENDPOINTS = {
   rabbits: endpoint(
     { route: "GET /rabbits", summary: "Every rabbit, by name", input: nothing, reply: schemas.fleet },
-    ({ services, feed }) => {
-      requireShowable(services);
-      const start = `{"stale":${!services.cache.live},"rabbits":[`;
+    ({ cache, feed }: Needs) => {
+      requireShowable(cache);
+      const start = `{"stale":${!cache.live},"rabbits":[`;
       const body = Buffer.concat([Buffer.from(start), ...feed.rowsBytes(), Buffer.from("]}")]);
       return new Response(body, { headers: { "content-type": "application/json" } });
     },
@@ -21,7 +24,7 @@ export const FLEET_ENDPOINTS = {
       input: schemas.rabbitName,
       reply: schemas.rabbit,
     },
-    (parts, { name }) => readRabbit(parts, name),
+    (needs: Needs, { name }) => readRabbit(needs, name),
   ),
   pods: endpoint(
     {
@@ -30,7 +33,7 @@ export const FLEET_ENDPOINTS = {
       input: nothing,
       reply: schemas.terminatingPods,
     },
-    ({ services }) => readTerminatingPods(services),
+    ({ cache }: Needs) => readTerminatingPods(cache),
   ),
   taintCheck: endpoint(
     {
@@ -39,6 +42,6 @@ export const FLEET_ENDPOINTS = {
       input: schemas.taintCheckRequest,
       reply: schemas.taintCheck,
     },
-    ({ services }, input) => readTaintCheck(services, input),
+    ({ cache }: Needs, input) => readTaintCheck(cache, input),
   ),
 };

@@ -1,15 +1,21 @@
 import * as z from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
+import type { Clock } from "@/lib/common/clock";
 import { TO_REPORT_FLUX } from "@/lib/maintenance/permissions/needs";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
+import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { fluxReport } from "@/lib/record/jobs/flux/flux-report";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import { refuseOddTimes } from "@/lib/maintenance/planning/ask";
 import { outlookOf } from "@/lib/maintenance/planning/deadlines";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { hostlist, optional, text, time } from "@/lib/server/api/fields";
 import { requireReady } from "@/lib/server/api/require-ready";
+
+type Needs = { cache: ClusterCache; jobs: JobBoard; permissions: Permissions; clock: Clock };
 
 export const status = z.looseObject({ state: z.enum(["none", "live", "silent"]), since: text, partial: z.boolean() });
 
@@ -30,9 +36,8 @@ export const FLUX_ENDPOINTS = {
         startNote: text,
       }),
     },
-    ({ services }, { rabbit, dueBy }) => {
-      requireReady(services);
-      const { cache, jobs, clock } = services;
+    ({ cache, jobs, clock }: Needs, { rabbit, dueBy }) => {
+      requireReady(cache);
       refuseOddTimes({ dueBy }, clock.now());
       const rabbits = present(namesOrAll(cache.index, rabbit).map((name) => cache.rabbit(name)));
       return { stale: !cache.live, ...outlookOf(jobs.notes, rabbits, { dueBy }, clock.now()) };
@@ -45,11 +50,10 @@ export const FLUX_ENDPOINTS = {
       input: fluxReport,
       reply: status,
     },
-    async ({ services, caller }, report) => {
-      const { jobs, permissions } = services;
+    async ({ cache, jobs, permissions }: Needs, report, { caller }) => {
       const lack = caller.subject && (await permissions.recent(caller).lacks([TO_REPORT_FLUX]));
       if (lack) throw new Refusal(403, "forbidden", lack);
-      requireReady(services);
+      requireReady(cache);
       jobs.flux.take(report);
       return jobs.flux.status();
     },

@@ -1,8 +1,9 @@
 import type { z } from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
-import type { Services } from "@/lib/maintenance/engine/services";
 import { changesIn } from "@/lib/record/history/changes";
+import type { History } from "@/lib/record/history/history";
 import { listOutages, requireFewOutages } from "@/lib/record/history/outage-list";
 import { reportCsv } from "@/lib/record/history/report-csv";
 import { problemsOn, timelineOf } from "@/lib/record/history/timeline";
@@ -13,10 +14,14 @@ import { utc } from "@/lib/maintenance/scheduling/timing";
 import { CSV, download } from "@/lib/server/api/download";
 import { endpoint } from "@/lib/server/api/endpoint";
 import * as schemas from "@/lib/server/api/schemas/history-schemas";
+import type { Database } from "@/lib/store/database";
+import type { ProblemStore } from "@/lib/store/problem-store";
+
+type Needs = { cache: ClusterCache; database: Database; history: History; problems: ProblemStore };
 
 const WEEK = 7 * 86_400_000;
 
-function periodOf({ history }: Services, given: z.output<typeof schemas.period>): Period {
+function periodOf(history: History, given: z.output<typeof schemas.period>): Period {
   const now = history.now();
   const until = Math.min(given.until ?? now, now);
   const { since = until - WEEK } = given;
@@ -28,16 +33,13 @@ function periodOf({ history }: Services, given: z.output<typeof schemas.period>)
   throw new Refusal(400, "bad-period", fault);
 }
 
-async function reportFor(
-  services: Services,
-  { zone, ...given }: z.output<typeof schemas.reportQuery>,
-): Promise<Report> {
-  await services.history.readAll();
-  return wholeReport(services, periodOf(services, given), zone);
+async function reportFor(needs: Needs, { zone, ...given }: z.output<typeof schemas.reportQuery>): Promise<Report> {
+  await needs.history.readAll();
+  return wholeReport(needs, periodOf(needs.history, given), zone);
 }
 
 /** A rabbit that has left the fleet still has its outages, and a compute's name stands for its rabbit. */
-function rabbitsIn({ history, cache }: Services, hostlist: string | undefined): string[] {
+function rabbitsIn({ history, cache }: Needs, hostlist: string | undefined): string[] {
   if (hostlist === undefined) return [...history.stays().keys()];
   const names = unique(expandHostlist(hostlist).map((name) => cache.index.rabbitOf(name) ?? name));
   const unknown = names.filter((name) => !history.stays().has(name) && !cache.rabbit(name));
@@ -53,11 +55,11 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.reportQuery,
       reply: schemas.report,
     },
-    ({ services }, given) => reportFor(services, given),
+    (needs: Needs, given) => reportFor(needs, given),
   ),
   reportCsv: endpoint(
     { route: "GET /report.csv", summary: "The same as a table", input: schemas.reportQuery, reply: "text/csv" },
-    async ({ services }, given) => download("warren-report.csv", CSV, reportCsv(await reportFor(services, given))),
+    async (needs: Needs, given) => download("warren-report.csv", CSV, reportCsv(await reportFor(needs, given))),
   ),
   outages: endpoint(
     {
@@ -66,9 +68,9 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.outagesQuery,
       reply: schemas.outages,
     },
-    async ({ services }, { rabbit, ...given }) => {
-      const history = await services.history.readAll();
-      const [rabbits, period] = [rabbitsIn(services, rabbit), periodOf(services, given)];
+    async (needs: Needs, { rabbit, ...given }) => {
+      const history = await needs.history.readAll();
+      const [rabbits, period] = [rabbitsIn(needs, rabbit), periodOf(history, given)];
       requireFewOutages(history, rabbits, period);
       return { outages: listOutages(history, rabbits, period) };
     },
@@ -80,13 +82,13 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.timelineQuery,
       reply: schemas.timeline,
     },
-    ({ services }, { rabbit, ...given }) => {
-      const period = periodOf(services, given);
+    ({ cache, history, problems }: Needs, { rabbit, ...given }) => {
+      const period = periodOf(history, given);
       const timeline = {
-        ...timelineOf(services.history, rabbit, period),
-        problems: problemsOn(services.problems, rabbit, period),
+        ...timelineOf(history, rabbit, period),
+        problems: problemsOn(problems, rabbit, period),
       };
-      if (services.cache.rabbit(rabbit) || timeline.spans.some(({ state }) => state !== "unknown")) return timeline;
+      if (cache.rabbit(rabbit) || timeline.spans.some(({ state }) => state !== "unknown")) return timeline;
       throw new Refusal(404, "unknown-rabbit", `No rabbit was called ${rabbit} in that period.`);
     },
   ),
@@ -97,6 +99,6 @@ export const HISTORY_ENDPOINTS = {
       input: schemas.period,
       reply: schemas.changes,
     },
-    async ({ services }, given) => changesIn(await services.history.readAll(), periodOf(services, given)),
+    async ({ history }: Needs, given) => changesIn(await history.readAll(), periodOf(history, given)),
   ),
 };

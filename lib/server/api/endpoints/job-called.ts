@@ -1,11 +1,11 @@
 // The one job that an id stands for, or a refusal that says why there is none.
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { DWS } from "@/lib/cluster/kinds/raw";
 import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { duration, listed } from "@/lib/common/words";
-import type { Services } from "@/lib/maintenance/engine/services";
-import { endedJobsCalled } from "@/lib/record/jobs/ended/ended-jobs";
-import type { Entry } from "@/lib/record/jobs/job-board";
+import { type EndedJobNeeds, endedJobsCalled } from "@/lib/record/jobs/ended/ended-jobs";
+import type { Entry, JobBoard } from "@/lib/record/jobs/job-board";
 import { howToSpell, namesJob } from "@/lib/model/jobs/job-ids";
 import type { EndedJob } from "@/lib/model/jobs/job-story";
 import { requireReady } from "@/lib/server/api/require-ready";
@@ -15,9 +15,9 @@ function jobsUnknown(): Refusal {
   return new Refusal(503, "jobs-unknown", message);
 }
 
-export function allJobs(services: Services): Entry[] {
-  requireReady(services);
-  const entries = services.jobs.entries();
+export function allJobs(cache: ClusterCache, jobs: JobBoard): Entry[] {
+  requireReady(cache);
+  const entries = jobs.entries();
   if (!entries) throw jobsUnknown();
   return entries;
 }
@@ -28,11 +28,12 @@ const workflowOf = (job: Entry | EndedJob) => ("view" in job ? job.view.workflow
  * A Workflow's own name outranks a number that it shares with another. Among equals, a job that is still there outranks
  * one that has ended, and a later end an earlier one. `namesakes` counts the others that have ended under its name.
  */
-export function anyJobCalled(services: Services, id: string, endedAt?: number) {
-  requireReady(services);
-  const [entries, isNamed] = [services.jobs.entries(), namesJob(id)];
+export function anyJobCalled(needs: EndedJobNeeds, id: string, endedAt?: number) {
+  const { cache, jobs, settings } = needs;
+  requireReady(cache);
+  const [entries, isNamed] = [jobs.entries(), namesJob(id)];
   const current = endedAt === undefined ? (entries ?? []).filter(({ view }) => isNamed(view)) : [];
-  const allEnded = endedJobsCalled(services, id);
+  const allEnded = endedJobsCalled(needs, id);
   const ended = allEnded.filter((job) => endedAt === undefined || job.endedAt === endedAt);
 
   const exact = [...current, ...ended].find((job) => workflowOf(job) === id.toLowerCase());
@@ -40,7 +41,7 @@ export function anyJobCalled(services: Services, id: string, endedAt?: number) {
   const job = exact ?? rivals[0];
   if (!job && !entries) throw jobsUnknown();
   if (!job) {
-    const kept = `Warren knows only jobs that use rabbits, until ${duration(services.settings.keepJobs)} after their end.`;
+    const kept = `Warren knows only jobs that use rabbits, until ${duration(settings.keepJobs)} after their end.`;
     throw new Refusal(404, "unknown-job", `No Workflow belongs to the job ${id}. ${howToSpell(id) ?? kept}`);
   }
   const names = unique(rivals.map(workflowOf));
@@ -50,8 +51,8 @@ export function anyJobCalled(services: Services, id: string, endedAt?: number) {
 }
 
 /** For what needs the job's objects. */
-export function jobCalled(services: Services, id: string): Entry {
-  const { job } = anyJobCalled(services, id);
+export function jobCalled(needs: EndedJobNeeds, id: string): Entry {
+  const { job } = anyJobCalled(needs, id);
   if ("view" in job) return job;
   throw new Refusal(404, "unknown-job", `The job ${id} has ended, and its objects are gone.`);
 }

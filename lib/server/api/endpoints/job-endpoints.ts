@@ -1,11 +1,12 @@
 import type * as z from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { DWS } from "@/lib/cluster/kinds/raw";
 import { groupBy, present } from "@/lib/common/collections";
 import { badField, badFields } from "@/lib/common/field-faults";
 import { listed, plural } from "@/lib/common/words";
-import type { Services } from "@/lib/maintenance/engine/services";
+import type { JobReads } from "@/lib/record/jobs/start-jobs";
 import { cutOffAmong } from "@/lib/record/jobs/stuck/dependencies";
-import { detailOfEnded, searchEndedJobs } from "@/lib/record/jobs/ended/ended-jobs";
+import { detailOfEnded, type EndedJobNeeds, searchEndedJobs } from "@/lib/record/jobs/ended/ended-jobs";
 import { fileSystemsIn, toFileSystemView } from "@/lib/record/jobs/file-systems";
 import type { Entry } from "@/lib/record/jobs/job-board";
 import type { JobDetail } from "@/lib/record/jobs/job-detail";
@@ -16,11 +17,15 @@ import { type EndedJobView, nodesOf, pastOf } from "@/lib/record/jobs/ended/stor
 import { howToSpell } from "@/lib/model/jobs/job-ids";
 import { newStory } from "@/lib/model/jobs/job-story";
 import type { Leftover } from "@/lib/model/jobs/jobs";
-import { type Call, endpoint } from "@/lib/server/api/endpoint";
+import { endpoint } from "@/lib/server/api/endpoint";
 import { nothing } from "@/lib/server/api/fields";
+import type { Settings } from "@/lib/server/settings/settings";
+import type { ProblemStore } from "@/lib/store/problem-store";
 import { allJobs, anyJobCalled } from "./job-called";
 import * as schemas from "@/lib/server/api/schemas/job-schemas";
 import { requireReady } from "@/lib/server/api/require-ready";
+
+type Needs = EndedJobNeeds & { problems: ProblemStore; jobReads: JobReads; settings: Pick<Settings, "usersFile"> };
 
 type Filter = z.output<typeof schemas.jobFilter>;
 
@@ -28,7 +33,7 @@ const ENDED_A_PAGE = 100;
 const MOST_ENDED_A_PAGE = 1000;
 
 /** Why what was typed matches nothing, where that is not plain. */
-function hintFor({ settings, jobs }: Services, { id = "", user = "" }: Filter): string | null {
+function hintFor({ settings, jobs }: Needs, { id = "", user = "" }: Filter): string | null {
   if (/\D/.test(user) && !settings.usersFile && jobs.flux.status().state === "none")
     return "Warren knows users only by number. warren watch-flux or --users-file gives it their names.";
   return howToSpell(id);
@@ -37,7 +42,7 @@ function hintFor({ settings, jobs }: Services, { id = "", user = "" }: Filter): 
 const byOwner = (leftovers: Leftover[]) =>
   [...groupBy(leftovers, ({ name }) => name)].map(([name, same]) => ({ name, kind: same[0]?.kind, ...totalOf(same) }));
 
-const unreadStorage = ({ cache }: Services) =>
+const unreadStorage = (cache: ClusterCache) =>
   (["servers", "computes"] as const).filter((kind) => !cache.index.readable.has(kind));
 
 function refuseOtherListsFields(filter: Filter): void {
@@ -48,12 +53,12 @@ function refuseOtherListsFields(filter: Filter): void {
   if (given.length > 0) throw badFields(given.map((field) => ({ field, fault })));
 }
 
-async function currentJobs({ services, jobReads }: Call, filter: Filter) {
+async function currentJobs({ cache, jobs: board, jobReads }: Needs, filter: Filter) {
   await jobReads.inspector.awaitFirstReads();
-  const all = allJobs(services);
+  const all = allJobs(cache, board);
   const views = all.map(({ view }) => view);
-  const jobs = filterJobs(services.cache.index, all, filter);
-  const unread = unreadStorage(services);
+  const jobs = filterJobs(cache.index, all, filter);
+  const unread = unreadStorage(cache);
   return {
     jobs: jobs.slice(0, filter.limit),
     matching: jobs.length,
@@ -70,11 +75,12 @@ async function currentJobs({ services, jobReads }: Call, filter: Filter) {
   };
 }
 
-function endedJobs({ services }: Call, { limit = ENDED_A_PAGE, cursor, ...filter }: Filter) {
-  requireReady(services);
+function endedJobs(needs: Needs, { limit = ENDED_A_PAGE, cursor, ...filter }: Filter) {
+  const { cache, jobStore } = needs;
+  requireReady(cache);
   if (limit > MOST_ENDED_A_PAGE) throw badField("limit", "can be at most 1,000 for jobs that have ended");
-  const { next, ...found } = searchEndedJobs(services, { ...filter, limit, before: cursor });
-  const { length: unsaved } = services.jobStore.unsaved;
+  const { next, ...found } = searchEndedJobs(needs, { ...filter, limit, before: cursor });
+  const { length: unsaved } = jobStore.unsaved;
   return {
     ...found,
     totalStuck: 0,
@@ -84,8 +90,7 @@ function endedJobs({ services }: Call, { limit = ENDED_A_PAGE, cursor, ...filter
     storageKnown: true,
     notices: [
       unsaved > 0 && `This lacks the last ${plural(unsaved, "job")}, until the record can be written again.`,
-      !services.cache.index.readable.has("workflows") &&
-        `Warren cannot read workflows.${DWS}, so it does not see jobs end.`,
+      !cache.index.readable.has("workflows") && `Warren cannot read workflows.${DWS}, so it does not see jobs end.`,
     ],
   };
 }
@@ -105,16 +110,16 @@ export const JOB_ENDPOINTS = {
       input: schemas.jobFilter,
       reply: schemas.jobs,
     },
-    async (call, filter) => {
-      const { services, jobReads } = call;
+    async (needs: Needs, filter) => {
+      const { cache, jobReads } = needs;
       refuseOtherListsFields(filter);
-      const { notices, ...found } = filter.ended ? endedJobs(call, filter) : await currentJobs(call, filter);
+      const { notices, ...found } = filter.ended ? endedJobs(needs, filter) : await currentJobs(needs, filter);
       const jobs: (JobView | EndedJobView)[] = found.jobs;
       return {
-        stale: !services.cache.live,
+        stale: !cache.live,
         ...found,
         jobs,
-        notices: present([jobs.length === 0 && hintFor(services, filter), ...notices, jobReads.users?.fault]),
+        notices: present([jobs.length === 0 && hintFor(needs, filter), ...notices, jobReads.users?.fault]),
       };
     },
   ),
@@ -125,22 +130,22 @@ export const JOB_ENDPOINTS = {
       input: schemas.oneJob,
       reply: schemas.jobDetail,
     },
-    async ({ services, jobReads }, { id, endedAt, causes = true }) => {
-      const { cache, jobStore } = services;
-      const { job, namesakes } = anyJobCalled(services, id, endedAt);
+    async (needs: Needs, { id, endedAt, causes = true }) => {
+      const { cache, jobStore, jobReads } = needs;
+      const { job, namesakes } = anyJobCalled(needs, id, endedAt);
       // Without Workflows, a newer job could have the same id.
       const isStale = () => !cache.live || !cache.index.readable.has("workflows");
-      if ("endedAt" in job) return { ...detailOfEnded(services, job), namesakes, storageKnown: true, stale: isStale() };
+      if ("endedAt" in job) return { ...detailOfEnded(needs, job), namesakes, storageKnown: true, stale: isStale() };
       const { facts } = job;
       const story = jobStore.live.get(facts.workflow.key) ?? newStory(facts.workflow);
       return {
         ...(causes ? await jobReads.inspector.detailOf(job) : withoutCauses(job)),
         ...pastOf(story, null),
         nodes: nodesOf(cache.index, facts.hosts),
-        cutOff: cutOffAmong(services, facts.rabbits),
+        cutOff: cutOffAmong(needs, facts.rabbits),
         rabbitCount: facts.rabbits.length,
         namesakes,
-        storageKnown: unreadStorage(services).length === 0,
+        storageKnown: unreadStorage(cache).length === 0,
         stale: isStale(),
       };
     },
@@ -152,12 +157,13 @@ export const JOB_ENDPOINTS = {
       input: nothing,
       reply: schemas.fileSystems,
     },
-    async ({ services, jobReads: { inspector } }) => {
-      requireReady(services);
-      const { cache, jobs } = services;
+    async (needs: Needs) => {
+      const { cache, jobs } = needs;
+      const { inspector } = needs.jobReads;
+      requireReady(cache);
       const { readable, tables } = cache.index;
       const views = fileSystemsIn(cache.index)?.map(async (fileSystem) => {
-        const view = toFileSystemView(services, fileSystem);
+        const view = toFileSystemView(needs, fileSystem);
         return { ...view, degradedOn: view.degraded ? await inspector.degradedRabbits(fileSystem.key) : "" };
       });
       return {

@@ -1,32 +1,37 @@
 import type { z } from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { approve, reject, review } from "@/lib/maintenance/requests/approvals";
-import { confirm } from "@/lib/maintenance/requests/confirm";
-import type { Maintenance } from "@/lib/maintenance/maintenance";
-import { answer, cancel } from "@/lib/maintenance/requests/interventions";
+import { type ApprovalNeeds, approve, reject, review } from "@/lib/maintenance/requests/approvals";
+import { confirm, type ConfirmNeeds } from "@/lib/maintenance/requests/confirm";
+import { answer, cancel, type InterventionNeeds } from "@/lib/maintenance/requests/interventions";
 import { setPaused } from "@/lib/maintenance/requests/pause";
+import type { Planner } from "@/lib/maintenance/requests/planner";
 import { leaveOut } from "@/lib/maintenance/rolls/leave-out";
-import { attend, reportWork } from "@/lib/maintenance/rolls/work";
+import { attend, reportWork, type WorkNeeds } from "@/lib/maintenance/rolls/work";
 import { withStuckJobs } from "@/lib/maintenance/operations/waits-for-stuck";
-import { listOperations, viewOperation } from "@/lib/maintenance/operations/views";
+import { listOperations, type ViewNeeds, viewOperation } from "@/lib/maintenance/operations/views";
+import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { targetsOnly } from "@/lib/server/api/fields";
-import { readPermissions } from "@/lib/server/api/read-permissions";
+import { type PermissionsNeeds, readPermissions } from "@/lib/server/api/read-permissions";
 import { requireReady } from "@/lib/server/api/require-ready";
 import * as schemas from "@/lib/server/api/schemas/operation-schemas";
 
+type ListNeeds = ViewNeeds & { cache: ClusterCache; jobs: JobBoard };
+type PreviewNeeds = { cache: ClusterCache; planner: Planner };
+
 /** Acts on an operation, and answers with it as it is afterwards. */
-const intervention = <Input extends z.ZodObject<{ id: z.ZodString }>>(
+const intervention = <Input extends z.ZodObject<{ id: z.ZodString }>, Needs>(
   verb: string,
   summary: string,
   input: Input,
-  act: (maintenance: Maintenance, caller: Caller, given: z.output<Input>) => Promise<void>,
+  act: (needs: Needs, caller: Caller, given: z.output<Input>) => Promise<void>,
 ) =>
   endpoint(
     { route: `POST /operations/{id}/${verb}`, summary, input, reply: schemas.operation },
-    async ({ services, maintenance, caller }, given) => {
-      await act(maintenance, caller, given);
-      return viewOperation(services, given.id);
+    async (needs: Needs & ViewNeeds, given, { caller }) => {
+      await act(needs, caller, given);
+      return viewOperation(needs, given.id);
     },
   );
 
@@ -38,7 +43,7 @@ export const OPERATION_ENDPOINTS = {
       input: targetsOnly,
       reply: schemas.permissions,
     },
-    ({ services, caller }, { targets }) => readPermissions(services, caller, targets),
+    (needs: PermissionsNeeds, { targets }, { caller }) => readPermissions(needs, caller, targets),
   ),
 
   preview: endpoint(
@@ -48,9 +53,9 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.planRequest,
       reply: schemas.plan,
     },
-    ({ services, maintenance, caller }, ask) => {
-      requireReady(services);
-      return maintenance.planner.preview(caller, ask);
+    ({ cache, planner }: PreviewNeeds, ask, { caller }) => {
+      requireReady(cache);
+      return planner.preview(caller, ask);
     },
   ),
   confirm: endpoint(
@@ -61,7 +66,7 @@ export const OPERATION_ENDPOINTS = {
       reply: schemas.started,
       status: 202,
     },
-    async ({ maintenance, caller }, given) => ({ id: await confirm(maintenance, caller, given) }),
+    async (needs: ConfirmNeeds, given, { caller }) => ({ id: await confirm(needs, caller, given) }),
   ),
   operations: endpoint(
     {
@@ -70,9 +75,9 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationsQuery,
       reply: schemas.operations,
     },
-    ({ services }, { cursor }) => {
-      const { operations, next } = listOperations(services, cursor);
-      return { operations: operations.map((one) => withStuckJobs(services, one)), next };
+    (needs: ListNeeds, { cursor }) => {
+      const { operations, next } = listOperations(needs, cursor);
+      return { operations: operations.map((one) => withStuckJobs(needs, one)), next };
     },
   ),
   operation: endpoint(
@@ -82,7 +87,7 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationId,
       reply: schemas.operation,
     },
-    ({ services }, { id }) => withStuckJobs(services, viewOperation(services, id)),
+    (needs: ListNeeds, { id }) => withStuckJobs(needs, viewOperation(needs, id)),
   ),
   operationPlan: endpoint(
     {
@@ -91,60 +96,60 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationId,
       reply: schemas.plan,
     },
-    ({ services, maintenance, caller }, { id }) => {
-      requireReady(services);
-      return review(maintenance, caller, id);
+    (needs: ApprovalNeeds, { id }, { caller }) => {
+      requireReady(needs.cache);
+      return review(needs, caller, id);
     },
   ),
   cancel: intervention(
     "cancel",
     "Cancel its unfinished steps. What they changed stays",
     schemas.cancelRequest,
-    (maintenance, caller, { id, targets }) => cancel(maintenance, caller, id, targets),
+    (needs: InterventionNeeds, caller, { id, targets }) => cancel(needs, caller, id, targets),
   ),
   answer: intervention(
     "answer",
     "Accept the warnings that its steps stopped at",
     schemas.answerRequest,
-    (maintenance, caller, { id, ...given }) => answer(maintenance, caller, id, given),
+    (needs: InterventionNeeds, caller, { id, ...given }) => answer(needs, caller, id, given),
   ),
   pause: intervention(
     "pause",
     "Start no more of its rabbits. Those that have begun go on",
     schemas.operationId,
-    (maintenance, caller, { id }) => setPaused(maintenance, caller, id, "pause"),
+    (needs: InterventionNeeds, caller, { id }) => setPaused(needs, caller, id, "pause"),
   ),
-  resume: intervention("resume", "Let it go on", schemas.operationId, (maintenance, caller, { id }) =>
-    setPaused(maintenance, caller, id, "resume"),
+  resume: intervention("resume", "Let it go on", schemas.operationId, (needs: InterventionNeeds, caller, { id }) =>
+    setPaused(needs, caller, id, "resume"),
   ),
   work: intervention(
     "work",
     "Report the start or the end of a roll's work on some of its rabbits",
     schemas.workRequest,
-    (maintenance, caller, { id, ...report }) => reportWork(maintenance, caller, id, report),
+    (needs: WorkNeeds, caller, { id, ...report }) => reportWork(needs, caller, id, report),
   ),
   attend: intervention(
     "attend",
     "Say, every second or so, that a client is there to do a roll's work",
     schemas.attendRequest,
-    (maintenance, caller, { id, present = true }) => attend(maintenance, caller, id, present),
+    (needs: WorkNeeds, caller, { id, present = true }) => attend(needs, caller, id, present),
   ),
   leaveOut: intervention(
     "leave-out",
     "Let a roll go on beside rabbits that were cancelled while they were out",
     schemas.leaveOutRequest,
-    (maintenance, caller, { id, targets }) => leaveOut(maintenance, caller, id, targets),
+    (needs: InterventionNeeds, caller, { id, targets }) => leaveOut(needs, caller, id, targets),
   ),
   approve: intervention(
     "approve",
     "Approve someone else's request",
     schemas.approveRequest,
-    (maintenance, caller, { id, ...given }) => approve(maintenance, caller, id, given),
+    (needs: ApprovalNeeds, caller, { id, ...given }) => approve(needs, caller, id, given),
   ),
   reject: intervention(
     "reject",
     "Turn down a request that waits for approval",
     schemas.rejectRequest,
-    (maintenance, caller, { id, reason }) => reject(maintenance, caller, id, reason),
+    (needs: ApprovalNeeds, caller, { id, reason }) => reject(needs, caller, id, reason),
   ),
 };

@@ -1,32 +1,44 @@
 import type * as z from "zod";
+import type { ClusterCache } from "@/lib/cluster/cache";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Problem } from "@/lib/model/problems/problem";
-import { acknowledge, type Acting, addNote, close, report, takeBack } from "@/lib/maintenance/problems/acts";
+import {
+  acknowledge,
+  type Acting,
+  type ActNeeds,
+  addNote,
+  close,
+  report,
+  takeBack,
+} from "@/lib/maintenance/problems/acts";
 import { Refusal } from "@/lib/common/refusal";
 import { badFields } from "@/lib/common/field-faults";
+import type { JobReads } from "@/lib/record/jobs/start-jobs";
 import { type Call, endpoint } from "@/lib/server/api/endpoint";
 import { rabbitName } from "@/lib/server/api/schemas/fleet-schemas";
 import * as schemas from "@/lib/server/api/schemas/problem-schemas";
 import { requireRabbit } from "@/lib/server/api/reads";
 import { requireReady } from "@/lib/server/api/require-ready";
 
+type Needs = ActNeeds & { cache: ClusterCache; jobReads: JobReads };
+
 const CLOSED_A_PAGE = 500;
 const FAR_FUTURE = Date.parse("9999-01-01");
 
 /** A rabbit that has left the fleet keeps its problems. */
-function rabbitsCalled({ services: { cache, problems } }: Call, hostlist: string): string[] {
+function rabbitsCalled({ cache, problems }: Needs, hostlist: string): string[] {
   const names = expandHostlist(hostlist);
   const gone = new Set(problems.everOn(names.filter((name) => !cache.rabbit(name))));
   return [...gone, ...rabbitsNamed(cache.index, names.filter((name) => !gone.has(name)).join())];
 }
 
-async function list(call: Call, { rabbit, code, closed, since, until, cursor }: z.output<typeof schemas.query>) {
-  const { services, problemWatch, jobReads } = call;
-  requireReady(services);
+async function list(needs: Needs, { rabbit, code, closed, since, until, cursor }: z.output<typeof schemas.query>) {
+  const { cache, problemWatch, jobReads } = needs;
+  requireReady(cache);
   await jobReads.inspector.awaitFirstReads();
-  const [store, stale] = [problemWatch.current(), !services.cache.live];
-  const rabbits = rabbit === undefined ? undefined : rabbitsCalled(call, rabbit);
+  const [store, stale] = [problemWatch.current(), !cache.live];
+  const rabbits = rabbit === undefined ? undefined : rabbitsCalled(needs, rabbit);
   if (!closed) {
     const misplaced = Object.entries({ since, until, cursor }).filter(([, value]) => value !== undefined);
     if (misplaced.length > 0)
@@ -43,11 +55,11 @@ async function list(call: Call, { rabbit, code, closed, since, until, cursor }: 
   return { stale, problems, next: found.length > CLOSED_A_PAGE ? String(problems.at(-1)?.number) : null };
 }
 
-async function act(call: Call, change: (acting: Acting) => Promise<Problem[]>) {
-  const { services, maintenance, problemWatch, caller } = call;
-  requireReady(services);
-  const problems = await change({ desk: maintenance, watch: problemWatch, caller });
-  return { stale: !services.cache.live, problems };
+async function act(needs: Needs, { caller }: Call, change: (acting: Acting) => Promise<Problem[]>) {
+  const { cache } = needs;
+  requireReady(cache);
+  const problems = await change({ ...needs, caller });
+  return { stale: !cache.live, problems };
 }
 
 const reply = schemas.problems;
@@ -72,26 +84,27 @@ export const PROBLEM_ENDPOINTS = {
       input: oneId.extend(acknowledgement),
       reply,
     },
-    (call, { id, ...given }) => act(call, (acting) => acknowledge(acting, [id], given)),
+    (needs: Needs, { id, ...given }, call) => act(needs, call, (acting) => acknowledge(acting, [id], given)),
   ),
   ackMany: endpoint(
     { route: "POST /problems/ack", summary: ON_MANY, input: manyIds.extend(acknowledgement), reply },
-    (call, { ids, ...given }) => act(call, (acting) => acknowledge(acting, ids, given)),
+    (needs: Needs, { ids, ...given }, call) => act(needs, call, (acting) => acknowledge(acting, ids, given)),
   ),
   unack: endpoint(
     { route: "POST /problems/{id}/unack", summary: "Take an acknowledgement back", input: oneId, reply },
-    (call, { id }) => act(call, (acting) => takeBack(acting, [id])),
+    (needs: Needs, { id }, call) => act(needs, call, (acting) => takeBack(acting, [id])),
   ),
-  unackMany: endpoint({ route: "POST /problems/unack", summary: ON_MANY, input: manyIds, reply }, (call, { ids }) =>
-    act(call, (acting) => takeBack(acting, ids)),
+  unackMany: endpoint(
+    { route: "POST /problems/unack", summary: ON_MANY, input: manyIds, reply },
+    (needs: Needs, { ids }, call) => act(needs, call, (acting) => takeBack(acting, ids)),
   ),
   note: endpoint(
     { route: "POST /problems/{id}/notes", summary: "Add a note to a problem", input: oneId.extend(withText), reply },
-    (call, { id, text }) => act(call, (acting) => addNote(acting, [id], text)),
+    (needs: Needs, { id, text }, call) => act(needs, call, (acting) => addNote(acting, [id], text)),
   ),
   noteMany: endpoint(
     { route: "POST /problems/notes", summary: ON_MANY, input: manyIds.extend(withText), reply },
-    (call, { ids, text }) => act(call, (acting) => addNote(acting, ids, text)),
+    (needs: Needs, { ids, text }, call) => act(needs, call, (acting) => addNote(acting, ids, text)),
   ),
   close: endpoint(
     {
@@ -100,11 +113,11 @@ export const PROBLEM_ENDPOINTS = {
       input: oneId.extend(withText),
       reply,
     },
-    (call, { id, text }) => act(call, (acting) => close(acting, [id], text)),
+    (needs: Needs, { id, text }, call) => act(needs, call, (acting) => close(acting, [id], text)),
   ),
   closeMany: endpoint(
     { route: "POST /problems/close", summary: ON_MANY, input: manyIds.extend(withText), reply },
-    (call, { ids, text }) => act(call, (acting) => close(acting, ids, text)),
+    (needs: Needs, { ids, text }, call) => act(needs, call, (acting) => close(acting, ids, text)),
   ),
   reportProblem: endpoint(
     {
@@ -113,6 +126,7 @@ export const PROBLEM_ENDPOINTS = {
       input: rabbitName.extend(withText),
       reply,
     },
-    (call, { name, text }) => act(call, (acting) => report(acting, requireRabbit(call.services, name).name, text)),
+    (needs: Needs, { name, text }, call) =>
+      act(needs, call, (acting) => report(acting, requireRabbit(needs.cache, name).name, text)),
   ),
 };

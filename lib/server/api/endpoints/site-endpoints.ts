@@ -1,4 +1,4 @@
-import { setRules } from "@/lib/maintenance/rules/pause-rules";
+import { type PauseRulesNeeds, setRules } from "@/lib/maintenance/rules/pause-rules";
 import type { Feed } from "@/lib/server/live/feed";
 import { unknownAmong } from "@/lib/model/problems/problem";
 import { eventStream } from "@/lib/server/live/stream";
@@ -6,6 +6,9 @@ import { endpoint } from "@/lib/server/api/endpoint";
 import { nothing } from "@/lib/server/api/fields";
 import { troublesIn } from "@/lib/server/api/released-problems";
 import * as schemas from "@/lib/server/api/schemas/site-schemas";
+import type { Access } from "@/lib/server/sign-in/access";
+
+type Needs = { feed: Feed; access: Access };
 
 function overviewOf(feed: Feed) {
   const overview = feed.overview();
@@ -15,9 +18,9 @@ function overviewOf(feed: Feed) {
 const rulesSwitch = (wanted: "pause" | "resume", summary: string) =>
   endpoint(
     { route: `POST /rules/${wanted}`, summary, input: nothing, reply: schemas.overview },
-    async ({ feed, maintenance, caller }) => {
-      await setRules(maintenance, caller, wanted);
-      return overviewOf(feed);
+    async (needs: Needs & PauseRulesNeeds, _nothing, { caller }) => {
+      await setRules(needs, caller, wanted);
+      return overviewOf(needs.feed);
     },
   );
 
@@ -29,7 +32,7 @@ export const SITE_ENDPOINTS = {
       input: nothing,
       reply: schemas.overview,
     },
-    ({ feed }) => overviewOf(feed),
+    ({ feed }: Needs) => overviewOf(feed),
   ),
   stream: endpoint(
     {
@@ -38,7 +41,7 @@ export const SITE_ENDPOINTS = {
       input: nothing,
       reply: "text/event-stream",
     },
-    ({ feed, access, headers, hangUp }) => eventStream(feed, () => access.admit(headers), hangUp),
+    ({ feed, access }: Needs, _nothing, { headers, hangUp }) => eventStream(feed, () => access.admit(headers), hangUp),
   ),
   pauseRules: rulesSwitch("pause", "Pause the rules on node conditions"),
   resumeRules: rulesSwitch("resume", "Resume them"),

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { TAKES } from "@/lib/maintenance/operations/workers";
-import { RUN_STATES, takeWorkerCall } from "@/lib/maintenance/rolls/worker-calls";
+import { TAKES, type Workers } from "@/lib/maintenance/operations/workers";
+import { RUN_STATES, takeWorkerCall, type WorkerCallNeeds } from "@/lib/maintenance/rolls/worker-calls";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { commandName, label, nothing, optional } from "@/lib/server/api/fields";
 import { operation } from "@/lib/server/api/schemas/operation-schemas";
@@ -37,7 +37,7 @@ export const WORKER_ENDPOINTS = {
         ),
       }),
     },
-    ({ services }) => ({ workers: services.workers.list() }),
+    ({ workers }: { workers: Workers }) => ({ workers: workers.list() }),
   ),
   workerCall: endpoint(
     {
@@ -66,6 +66,6 @@ export const WORKER_ENDPOINTS = {
         roll: operation.optional(),
       }),
     },
-    ({ maintenance, caller }, call) => takeWorkerCall(maintenance, caller, call),
+    (needs: WorkerCallNeeds, call, { caller }) => takeWorkerCall(needs, caller, call),
   ),
 };

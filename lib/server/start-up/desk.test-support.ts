@@ -1,21 +1,20 @@
-// Warren's services on a cluster in memory, with a clock that the test moves. The engine's queue is stopped, so a
+// Warren's record and maintenance on a cluster in memory, with a clock that the test moves. The engine's queue is stopped, so a
 // step stays as a test, a rule or a roll has left it.
 import { EventEmitter, on } from "node:events";
 import { setImmediate as letPromisesRun } from "node:timers/promises";
+import { ClusterCache } from "@/lib/cluster/cache";
+import { buildMaintenance } from "@/lib/maintenance/maintenance";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import type { Cluster, WatchEvent } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
 import { isRefusal } from "@/lib/common/refusal";
-import { Engine } from "@/lib/maintenance/engine/engine";
-import { createServices } from "@/lib/maintenance/engine/services";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
 import { indexOf, NNF_PODS, node, NOW, type Scene, storage } from "@/lib/model/rabbits/builders.test-support";
 import type { Ask } from "@/lib/maintenance/planning/ask";
+import { buildRecord } from "@/lib/record/record-parts";
 import { resolveSettings } from "@/lib/server/settings/settings";
 import { Database } from "@/lib/store/database";
-import { type Confirmation, confirm } from "./confirm";
-import { Planner } from "./planner";
-import { Refusals } from "./refusals";
+import { type Confirmation, confirm } from "@/lib/maintenance/requests/confirm";
 
 /** "viewer" may do nothing, and only "alice" may override the limits. */
 export const person = (name: string): Caller => ({ name, account: null, subject: { name, groups: [] } });
@@ -96,24 +95,21 @@ export async function openDesk(flags: Record<string, string> = {}, scene: Scene 
   const rethrow = ({ err }: { err: unknown }) => {
     throw err;
   };
-  const services = createServices({
+  const chance = { fraction: () => 0.5, id: () => `id${++ids}` };
+  const basics = {
     settings: resolveSettings([{ texts, where: (name) => name }]),
     clusterName: "test",
     database: new Database(null),
     log: { info() {}, warn() {}, error: rethrow },
     cluster,
     clock,
-    chance: { fraction: () => 0.5, id: () => `id${++ids}` },
-  });
-  const engine = new Engine(services);
-  await engine.queue.stop();
-  const desk = {
-    services,
-    engine,
-    planner: new Planner(services, engine.waitingList),
-    refusals: new Refusals(services),
+    chance,
+    cache: new ClusterCache({ cluster, clock, chance }),
   };
-  services.cache.start();
+  const recordParts = buildRecord(basics);
+  const desk = { ...basics, ...recordParts, ...buildMaintenance({ ...basics, ...recordParts }).parts };
+  await desk.engine.queue.stop();
+  desk.cache.start();
   await pass(1000);
 
   /** alice previews it, and accepts all that she is shown. Resolves to the operation's id. */
@@ -122,5 +118,5 @@ export async function openDesk(flags: Record<string, string> = {}, scene: Scene 
     const acknowledge = rabbits.flatMap(({ findings }) => findings.map(({ code }) => code));
     return confirm(desk, person(confirmer), { planId, confirmation, acknowledge, reason: "bad drive", ...changes });
   }
-  return { ...desk, operations: services.operations, pass, ...changes, request };
+  return { ...desk, pass, ...changes, request };
 }

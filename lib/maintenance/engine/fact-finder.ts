@@ -1,0 +1,105 @@
+// Gathers what a rabbit's checks go by, for the list of problems and for the guard on putting it back.
+import type { ClusterCache } from "@/lib/cluster/cache";
+import { takesOut } from "@/lib/maintenance/actions/actions";
+import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import type { Workers } from "@/lib/maintenance/operations/workers";
+import { guardsRestore } from "@/lib/model/problems/checks";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import { lookAtRabbit } from "@/lib/model/problems/look";
+import { SWITCHED_OFF } from "@/lib/model/problems/node-checks";
+import { idOf, type Problem } from "@/lib/model/problems/problem";
+import type { Rabbit } from "@/lib/model/rabbits/rabbit";
+import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
+import { awaitsWorkStart } from "@/lib/maintenance/operations/step-progress";
+import { describeStep } from "@/lib/maintenance/operations/step-words";
+import { requestName, type Action } from "@/lib/model/actions/names";
+import type { AuditRecord } from "@/lib/record/audit/record";
+import type { ProblemStore } from "@/lib/store/problem-store";
+import type { Memories } from "./memory/memories";
+
+type Needs = {
+  cache: ClusterCache;
+  record: AuditRecord;
+  problems: ProblemStore;
+  operations: OperationStore;
+  workers: Workers;
+  memories: Memories;
+  settings: { wornAt: number; comeUpWithin: number };
+};
+
+const askingIn = (step: Step) => ({
+  request: `The ${requestName(step.operation.request)}`,
+  notBy: step.operation.approval ? step.operation.request.actor : null,
+  words: describeStep(step),
+  questions: step.questions.map(({ code }) => `${step.id} ${code}`),
+});
+
+const awaitsComingUp = ({ operation, waiting }: Step) =>
+  operation.request.action === "restore" && waiting?.on === "software";
+
+const startOf = ({ begunAt, operation: { time, request, approval } }: Step) =>
+  begunAt ?? [time, request.notBefore ?? time, approval?.approvedAt ?? time].sort().at(-1) ?? time;
+
+function runOn(operations: OperationStore, workers: Workers, rabbit: string): RabbitFacts["run"] {
+  const step = operations.activeOn(rabbit).find(hasOpenWork);
+  const [state, { claim, run, at } = {}] = [step && workers.runStateOf(step), step?.workStarted];
+  if (!step || !state || !claim || !run || !at) return null;
+  const overdueAt = Date.parse(at) + run.longest;
+  const group = workers.groupOf(claim);
+  return { ...run, claim, state, group, overdueAt, operation: step.operation.id, isCancelled: !isUnfinished(step) };
+}
+
+function awaitedCommandIn(workers: Workers, steps: Step[]): string | undefined {
+  const command = steps.find(awaitsWorkStart)?.operation.request.run;
+  return command && workers.offers(command) ? command : undefined;
+}
+
+export class FactFinder {
+  constructor(private readonly needs: Needs) {}
+
+  factsOf(rabbit: Rabbit, isAfterGap = false): RabbitFacts {
+    const { memories, operations, problems, record, workers, settings } = this.needs;
+    const steps = operations.unfinishedOn(rabbit.name);
+    const [asking, restoring] = [steps.find(({ state }) => state === "needs-answer"), steps.find(awaitsComingUp)];
+    const unreported = operations.activeOn(rabbit.name).find((step) => hasOpenWork(step) && !isUnfinished(step));
+    const offline = idOf(rabbit.name, "offline");
+    const timesOffline = [problems.get(offline) ?? [], problems.closedAs(offline)].flat();
+    return {
+      ...memories.contextOf(rabbit.name),
+      rabbit,
+      wornAt: settings.wornAt,
+      comeUpWithin: settings.comeUpWithin,
+      isAfterGap,
+      asking: asking ? askingIn(asking) : null,
+      unreportedWork: unreported?.workStarted
+        ? { operation: unreported.operation.id, by: unreported.workStarted.by }
+        : null,
+      run: runOn(operations, workers, rabbit.name),
+      awaitedCommand: awaitedCommandIn(workers, steps),
+      awaitedSince: restoring ? startOf(restoring) : null,
+      askedAt(id) {
+        const entry = id === null ? undefined : record.get(id);
+        return entry?.operation ? entry.time : null;
+      },
+      downs: timesOffline.filter(({ parts }) => !parts.includes(SWITCHED_OFF)).map(({ since }) => Date.parse(since)),
+    };
+  }
+
+  /**
+   * The problems that stand against giving this rabbit to Flux. The checks run on it again, as a fresh read can show a
+   * fault that the list has yet to hear of. What the read left out is taken from the cache.
+   */
+  faultsFor(action: Action, read: Rabbit): Problem[] {
+    if (takesOut(action) && action !== "roll") return [];
+    const cached = this.needs.cache.rabbit(read.name) ?? read;
+    const { pods, daemons } = read.pods ? read : cached;
+    const facts = this.factsOf({ ...read, pods, daemons, jobs: read.jobs ?? cached.jobs });
+    const found = lookAtRabbit(facts, {
+      now: facts.now,
+      view: "live",
+      mayOpen: (_id, { patience, isOld }) => !patience && !isOld,
+    });
+    return found.filter((problem) => !problem.closed && guardsRestore(problem));
+  }
+}
