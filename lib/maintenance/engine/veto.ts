@@ -24,24 +24,27 @@ export type VetoNeeds = MoveNeeds & {
   queue: Pick<WorkQueue, "stopped">;
 };
 
-/** The watch has a newer version than the read, so the write is bound to conflict. */
+type RabbitKind = "storages" | "nodes" | "nnfnodes";
+
+/** Whether the watch has seen a later version of one of the rabbit's objects than the version that was read. */
+function isWatchAhead(cache: ClusterCache, kind: RabbitKind, name: string, versionRead: string): boolean {
+  return isNewer(cache.index.tables[kind].get(name)?.resourceVersion, versionRead);
+}
+
+/** The object that the write is for has changed since the read, so the write is bound to conflict. */
 function isOvertaken(cache: ClusterCache, rabbit: Rabbit, change: Change): boolean {
   const on = targetOf(change);
-  return on !== "pods" && isNewer(cache.index.tables[on].get(rabbit.name)?.resourceVersion, versionFor(rabbit, on));
+  return on !== "pods" && isWatchAhead(cache, on, rabbit.name, versionFor(rabbit, on));
 }
 
 /**
- * The watches have a newer version of an object that the rabbit's faults are read from. A read that was stretched by
- * retries can be long out of date in its first parts, and a write's precondition covers only the object that it changes.
+ * An object that the rabbit's faults are read from has changed since the read. A read that was stretched by retries can
+ * be long out of date in its first parts, and a write's precondition covers only the object that it changes.
  */
 function mayHaveMissedFault(cache: ClusterCache, { name, storage, node, nnfNode }: Rabbit): boolean {
-  const { storages, nodes, nnfnodes } = cache.index.tables;
-  const pairs = [
-    [storages.get(name), storage],
-    [nodes.get(name), node],
-    [nnfnodes.get(name), nnfNode],
-  ];
-  return pairs.some(([watched, read]) => read && isNewer(watched?.resourceVersion, read.resourceVersion));
+  const hasChanged = (kind: RabbitKind, read: { resourceVersion: string } | null) =>
+    read !== null && isWatchAhead(cache, kind, name, read.resourceVersion);
+  return hasChanged("storages", storage) || hasChanged("nodes", node) || hasChanged("nnfnodes", nnfNode);
 }
 
 /** All that a decision goes by which can change under one read: what people do, the time, and what the watches add. */
