@@ -1,3 +1,4 @@
+import { isRoll } from "@/lib/model/actions/traits";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { confirmPlan } from "@/app/actions";
@@ -29,7 +30,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
   const { cluster } = usePushed("overview");
   const [ask, setAsk] = useState<Ask>(firstAsk);
   const [reason, setReason] = useState(firstReason ?? "");
-  const [settingTerms, setSettingTerms] = useState(ask.action === "roll" && !hasTerms(ask));
+  const [settingTerms, setSettingTerms] = useState(isRoll(ask.action) && !hasTerms(ask));
   const { plan, error: planError, refetch, replace, choice } = usePlan(ask, !settingTerms);
   const confirm = useMutation({
     mutationFn: (confirmation: Confirmation) => replyOf(confirmPlan({ ...confirmation, acceptChangedSteps: true })),
@@ -75,7 +76,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
         <Progress id={confirm.data.id} onClose={onClose} />
       ) : isOnTerms ? (
         <TermsForm
-          ask={ask.action === "roll" && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
+          ask={isRoll(ask.action) && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
           error={planError}
           onCancel={() => onClose()}
           onBack={plan ? () => setSettingTerms(false) : undefined}

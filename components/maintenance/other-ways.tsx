@@ -1,16 +1,16 @@
-import { NAMES, type Action } from "@/lib/model/actions/names";
+import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
+import { NAMES } from "@/lib/model/actions/names";
 import { canAct } from "@/lib/maintenance/actions/offers";
 import type { Ask } from "@/lib/maintenance/planning/ask";
 import type { Plan } from "@/lib/maintenance/planning/plan";
 import { usePushed } from "@/components/live/hooks";
+import { isRoll } from "@/lib/model/actions/traits";
 import { hasTerms } from "./terms-line";
 import { useRowsOf } from "./use-rows-of";
 
-const OFTEN_MEANT: Partial<Record<Action, Action>> = { disable: "drain", drain: "disable" };
-
 function termsLink(plan: Plan): string | null {
-  if (plan.action === "clear-pods" || plan.action === "set-reason") return null;
-  if (plan.action === "roll") return "Change the roll's settings…";
+  if (!DESCRIPTORS[plan.action].offersLaterStart) return null;
+  if (isRoll(plan.action)) return "Change the roll's settings…";
   return hasTerms(plan) ? "Change when it runs…" : "Plan it for later…";
 }
 
@@ -20,7 +20,7 @@ type Props = { plan: Plan; targets: string; onChange: (changes: Partial<Ask>) =>
 export function OtherWays({ plan, targets, onChange, onSetTerms }: Props) {
   const { policy } = usePushed("overview");
   const rows = useRowsOf(targets);
-  const [other, terms] = [OFTEN_MEANT[plan.action], termsLink(plan)];
+  const [other, terms] = [DESCRIPTORS[plan.action].mistakenFor, termsLink(plan)];
   return (
     <>
       {terms && (

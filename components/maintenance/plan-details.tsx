@@ -3,17 +3,14 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { groupBy } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
-import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
-import { isDrain, takesFromFlux } from "@/lib/maintenance/actions/situation";
+import { deletesPods, DESCRIPTORS } from "@/lib/maintenance/actions/actions";
 import { acts, type Plan, type PlanStep } from "@/lib/maintenance/planning/plan";
+import { concernsFlux, isDrain, isRoll, takesFromFlux } from "@/lib/model/actions/traits";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { usePushed } from "@/components/live/hooks";
 import { CopyButton } from "@/components/ui/controls/copy-button";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { RoutineNotes } from "./findings";
-
-const DISABLE_WITHOUT_DRAINS =
-  "No new job gets its storage, and running ones finish. Once idle, it is safe to power off.";
 
 const Fact = ({ label, children }: { label: string; children: ReactNode }) => (
   <>
@@ -57,15 +54,16 @@ const Steps = ({ acting }: { acting: PlanStep[] }) =>
   ));
 
 function Facts({ plan: { action, rabbits, commands } }: { plan: Plan }) {
-  const drainsOff = !usePushed("overview").policy.nodeTaint && action === "disable";
+  const { nodeTaint } = usePushed("overview").policy;
+  const { guidance, guidanceWithoutDrains = guidance } = DESCRIPTORS[action];
   const [acting, batch] = [rabbits.filter(acts), rabbits.length > 1];
-  const touchesFlux = !["cordon", "uncordon", "clear-pods", "set-reason"].includes(action);
-  const computes = touchesFlux ? acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)) : [];
-  const evicts = isDrain(action) || action === "roll";
+  const concernsComputes = concernsFlux(action) || isDrain(action);
+  const computes = concernsComputes ? acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)) : [];
+  const evicts = isDrain(action) || isRoll(action);
   const podsUnknown = acting.some(({ findings }) => findings.some(({ code }) => code === "pods-unknown"));
   return (
     <div className="space-y-3 rounded-lg bg-well p-3">
-      {takesFromFlux(action) && <p>{drainsOff ? DISABLE_WITHOUT_DRAINS : DESCRIPTORS[action].guidance}</p>}
+      {takesFromFlux(action) && <p>{nodeTaint ? guidance : guidanceWithoutDrains}</p>}
       <RoutineNotes steps={rabbits} />
       <dl className="grid gap-x-4 sm:grid-cols-[7.5rem_1fr] sm:gap-y-2">
         <Fact label="Steps">
@@ -103,7 +101,7 @@ function Facts({ plan: { action, rabbits, commands } }: { plan: Plan }) {
 /** All that is the same in most previews, folded. `children` stand beside the fold's button. */
 export function PlanDetails({ plan, children }: { plan: Plan; children?: ReactNode }) {
   // Its steps are the pods that it deletes, and nothing else names them.
-  const [isOpen, setOpen] = useState(plan.action === "clear-pods");
+  const [isOpen, setOpen] = useState(deletesPods(plan.action));
   const id = useId();
   const hasDetails = plan.rabbits.some(acts);
   return (

@@ -1,11 +1,11 @@
 import { unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { isDrain } from "@/lib/maintenance/actions/situation";
 import type { Plan } from "@/lib/maintenance/planning/plan";
 import { mayStallAJob } from "@/lib/maintenance/planning/plan-words";
 import type { Ask } from "@/lib/maintenance/planning/ask";
 import { usePermissions } from "@/components/live/hooks";
 import { Checkbox } from "@/components/ui/controls/labelled";
+import { isDrain } from "@/lib/model/actions/traits";
 
 const WAITS_THAT_FORCE_SKIPS = ["waits-for-jobs", "waits-for-status", "jobs-unknown"] as const;
 

@@ -1,10 +1,10 @@
 import { useMemo } from "react";
 import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
-import { takesFromFlux } from "@/lib/maintenance/actions/situation";
 import { affectedBy } from "@/lib/maintenance/planning/affected";
 import type { Plan } from "@/lib/maintenance/planning/plan";
 import { useMinute } from "@/components/ui/text/clock";
 import { Time } from "@/components/ui/text/time";
+import { takesFromFlux } from "@/lib/model/actions/traits";
 import { JobsChart } from "./jobs-chart";
 import { BatchFigures, PlanFigures } from "./plan-figures";
 import { Term, TermsLine } from "./terms-line";

@@ -10,6 +10,7 @@ import { Button } from "@/components/ui/controls/button";
 import { DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
 import { Labelled } from "@/components/ui/controls/labelled";
 import { Failure } from "@/components/ui/notice";
+import { isRoll } from "@/lib/model/actions/traits";
 import { readTerms, type Terms } from "./terms";
 import { toLocal } from "@/components/ui/text/local-time";
 import { useZone } from "@/components/ui/text/clock";
@@ -42,7 +43,7 @@ const AtOnce = ({ ask }: { ask: Ask }) => (
     name="atOnce"
     type="number"
     min={1}
-    required={ask.action === "roll"}
+    required={isRoll(ask.action)}
     defaultValue={ask.atOnce}
   />
 );
@@ -147,8 +148,8 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
       }}
     >
       <DialogBody>
-        {action === "roll" && <p className="text-muted">{DESCRIPTORS.roll.guidance}</p>}
-        {action === "roll" && <RollFields ask={ask} />}
+        {isRoll(action) && <p className="text-muted">{DESCRIPTORS[action].guidance}</p>}
+        {isRoll(action) && <RollFields ask={ask} />}
         <Group legend={`When, in your time zone (${zone})`}>
           <Field
             label={BOX_LABELS.notBefore}
@@ -179,7 +180,7 @@ export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
                 name="window"
                 defaultValue={ask.window}
               />
-              {action !== "roll" && <AtOnce ask={ask} />}
+              {!isRoll(action) && <AtOnce ask={ask} />}
             </>
           )}
         </Group>

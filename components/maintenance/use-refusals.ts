@@ -1,6 +1,6 @@
-import { isDrain } from "@/lib/maintenance/actions/situation";
 import type { Action } from "@/lib/model/actions/names";
 import { useIsLive, usePermissions, usePushed } from "@/components/live/hooks";
+import { isDrain } from "@/lib/model/actions/traits";
 
 /** Why an action's control is disabled, or null. */
 export function useRefusals(targets: string | undefined): (action: Action) => string | null {

@@ -1,5 +1,6 @@
 "use client";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { isRoll } from "@/lib/model/actions/traits";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
 import { useRead } from "@/components/live/hooks";
@@ -54,7 +55,7 @@ function OperationFigures({ operation }: { operation: OperationView }) {
       {isOpen &&
         !isAhead &&
         !paused &&
-        operation.action === "roll" &&
+        isRoll(operation.action) &&
         (estimatedEnd ? (
           <TimeFigure label="At this pace it ends" at={estimatedEnd} />
         ) : (

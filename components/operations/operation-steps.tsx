@@ -1,8 +1,8 @@
 import clsx from "clsx";
 import { type ReactNode, use, useState } from "react";
-import { returnsToFlux } from "@/lib/maintenance/actions/actions";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
+import { endsInService, isRoll } from "@/lib/model/actions/traits";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { usePermissions, usePushed } from "@/components/live/hooks";
 import { Viewer } from "@/components/shell/viewer";
@@ -36,7 +36,7 @@ export function OperationSteps({ operation, only, head, hasFigures, children }: 
   const rabbits = operation.rabbits.filter(isShown);
   const [cancelling, setCancelling] = useState(false);
   // A second roll would find such a rabbit out already, and leave it out.
-  const leftOutByRoll = ({ changed }: StepView) => action === "roll" && changed.length > 0;
+  const leftOutByRoll = ({ changed }: StepView) => isRoll(action) && changed.length > 0;
   const failed = new Set(
     rabbits.filter((step) => step.state === "failed" && !leftOutByRoll(step)).map(({ name }) => name),
   );
@@ -57,7 +57,7 @@ export function OperationSteps({ operation, only, head, hasFigures, children }: 
     !awaitsApproval &&
     (paused !== null || unfinished.some(({ phase }) => phase === "queued"));
   const returned = rabbits.filter(
-    ({ state, changed }) => (returnsToFlux(action) || action === "roll") && state === "done" && changed.length > 0,
+    ({ state, changed }) => endsInService(action) && state === "done" && changed.length > 0,
   );
   const cancelWords =
     rabbits.length < operation.rabbits.length
@@ -105,7 +105,7 @@ export function OperationSteps({ operation, only, head, hasFigures, children }: 
         <HeldUp key={operation.heldUpBy.join()} operation={operation} disabled={goOnRefusal !== null} />
       )}
       {due && <LateRabbits state={due.state} late={due.late.filter(isShown)} />}
-      {action === "roll" && rabbits.length > 1 && !isAllSaid && (
+      {isRoll(action) && rabbits.length > 1 && !isAllSaid && (
         <RollProgress operation={operation} hasEstimate={!hasFigures} />
       )}
       {inHand.length > 0 && <AtWork operation={operation} steps={inHand} refusal={refusal} />}

@@ -1,6 +1,7 @@
 // Where an operation stands, in a person's terms. Its `state` says "waiting" of a roll at work and of next week's plan.
 import { isUnfinished, type OperationState } from "@/lib/maintenance/actions/progress";
 import type { OperationView } from "@/lib/maintenance/operations/views";
+import { isRoll } from "@/lib/model/actions/traits";
 
 export type Standing = OperationState | "planned" | "paused" | "under-way";
 
@@ -19,7 +20,7 @@ export function standingOf(whole: OperationView, only?: string): Standing {
   if (state === "needs-answer" || !isUnfinished(operation)) return state;
   if (paused) return "paused";
   if (isPlanned(operation)) return "planned";
-  return action === "roll" && rabbits.some(({ startedAt }) => startedAt) ? "under-way" : state;
+  return isRoll(action) && rabbits.some(({ startedAt }) => startedAt) ? "under-way" : state;
 }
 
 /** What a person must deal with. */

@@ -389,7 +389,7 @@ export const SABOTAGES = [
     one(
       "failed-work-given-to-flux",
       "maintenance/actions/guards/open-faults",
-      "!isRoll || !isUnfinishedWork",
+      "!isInRoll || !isUnfinishedWork",
       "!isUnfinishedWork",
     ),
   ),

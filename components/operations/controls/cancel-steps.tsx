@@ -1,10 +1,9 @@
+import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { cancelOperation } from "@/app/actions";
 import { groupBy } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
-import { putsBack } from "@/lib/maintenance/actions/actions";
-import type { Action } from "@/lib/model/actions/names";
 import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { readHostlist } from "@/components/fleet/search/search";
@@ -17,13 +16,6 @@ import { Failure, Notice } from "@/components/ui/notice";
 const MOST_CHECKBOXES = 24;
 
 const hostlistOf = (steps: StepView[]) => compressHostlist(steps.map(({ name }) => name));
-
-function wayOn(action: Action): string {
-  if (putsBack(action)) return `It stays out of service until someone asks for the ${action} again.`;
-  if (action === "set-reason") return "The record keeps the old reason.";
-  if (action === "clear-pods") return "Pods that are gone do not come back.";
-  return `${action === "cordon" ? "Uncordon" : "Restore"} undoes that.`;
-}
 
 type Props = { operation: OperationView; steps: StepView[]; onClose: () => void };
 
@@ -82,7 +74,9 @@ export function CancelSteps({ operation: { id, action }, steps, onClose }: Props
             <b>
               <Hostlist of={same} />:{" "}
             </b>
-            {changed ? `Already done, and stays: ${changed}. ${wayOn(action)}` : "Nothing has been changed."}
+            {changed
+              ? `Already done, and stays: ${changed}. ${DESCRIPTORS[action].afterCancel}`
+              : "Nothing has been changed."}
           </p>
         ))}
         <Failure error={cancel.error} />

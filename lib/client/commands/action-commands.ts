@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LEFT_OUT_FOR } from "@/lib/maintenance/actions/guards/findings";
 import type { Ask } from "@/lib/maintenance/planning/ask";
-import { isDrain, takesFromFlux } from "@/lib/maintenance/actions/situation";
 import type { OperationView } from "@/lib/maintenance/operations/views";
+import { canDrainComputes, endsInService, isDrain, isRoll, takesFromFlux } from "@/lib/model/actions/traits";
 import { between, duration, durationText } from "@/lib/server/settings/values";
 import { requestName, ACTIONS, type Action } from "@/lib/model/actions/names";
 import { collected, define, parsedBy, serverOf } from "@/lib/client/command";
@@ -85,7 +85,7 @@ function withPlanOptions(command: Command, action: Action): Command {
     .option("--override", "go past the limits and the drain buffer")
     .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
     .option("--at-once <N>", "the most rabbits to have out at a time", count);
-  if (["enable", "undrain", "restore", "roll"].includes(action)) {
+  if (endsInService(action)) {
     const help = `leave out the rabbits that have this warning: ${LEFT_OUT_FOR.join(" or ")}; may be repeated`;
     command.option("--skip <CODE>", help, codesToSkip);
   }
@@ -93,12 +93,12 @@ function withPlanOptions(command: Command, action: Action): Command {
     const notice = new Option("--notice", "only print a notice for the users whom it would hit");
     command.addOption(notice.conflicts(["dryRun", "output"]));
   }
-  if (action === "drain" || action === "roll") {
+  if (canDrainComputes(action)) {
     command
       .option("--drain-computes", "drain their computes in Flux too; the default once a reporter manages computes")
       .option("--no-drain-computes", "leave their computes in");
   }
-  if (action !== "roll") return command;
+  if (!isRoll(action)) return command;
   return command
     .option("--work-ends <HOW>", "report (the default), or reboot")
     .option("--expect-firmware <VERSION>", "what each drive must report after the work")
@@ -135,7 +135,7 @@ function withPlanOptions(command: Command, action: Action): Command {
 async function takeUp(server: Server, id: string, hostlists: string[], options: Options): Promise<string> {
   if (hostlists.length > 0 || !options.exec) throw new Stop("usage", "--resume needs --exec, and takes no rabbits.");
   const { action, actor, reason, rabbits } = await server.get<OperationView>(pathOf(id));
-  if (action !== "roll") throw new Stop("usage", `That is no roll, but the ${requestName({ action, actor })}.`);
+  if (!isRoll(action)) throw new Stop("usage", `That is no roll, but the ${requestName({ action, actor })}.`);
   say(`The roll by ${actor}: ${reason}`, ...stepLines(rabbits));
   await obtainConsent(options, []);
   return id;

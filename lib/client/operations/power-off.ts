@@ -1,11 +1,11 @@
 // For a drain, a step is not over until its rabbit is safe to power off.
 import { systemClock } from "@/lib/common/clock";
 import { plural } from "@/lib/common/words";
-import { isDrain } from "@/lib/maintenance/actions/situation";
 import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
 import { Stop } from "@/lib/client/exit";
 import type { Server } from "@/lib/client/server";
 import type { Fleet } from "@/lib/client/targets";
+import { isDrain, isRoll } from "@/lib/model/actions/traits";
 
 /** A row can be this far behind the step's last write. */
 const ROWS_LAG = 5000;
@@ -46,7 +46,8 @@ export class PowerOffWatch {
       }
       const inTheWay = row?.problems.filter(({ code }) => CHECKS[code].holdsUpDrain) ?? [];
       const why = inTheWay.map(({ text, remedy }) => `${text}. ${remedy}`);
-      if (row?.drained && row.step?.action === "roll") why.push("It is in a roll, which may run a command on it.");
+      if (row?.drained && row.step && isRoll(row.step.action))
+        why.push("It is in a roll, which may run a command on it.");
       return { ...step, state: "waiting", message: ["It is not yet safe to power off.", ...why].join(" ") };
     });
   }

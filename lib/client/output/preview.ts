@@ -4,6 +4,7 @@ import { listed, plural } from "@/lib/common/words";
 import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/planning/batch-findings";
 import { type Finding, isWarning } from "@/lib/maintenance/actions/guards/findings";
 import type { Plan, PlanStep } from "@/lib/maintenance/planning/plan";
+import { isRoll, takesFromFlux } from "@/lib/model/actions/traits";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { verbOf } from "@/lib/model/actions/names";
 import { userInWords } from "@/lib/model/jobs/job-words";
@@ -16,7 +17,6 @@ import {
   restOfImpact,
   sizeOf,
 } from "@/lib/maintenance/planning/plan-words";
-import { takesFromFlux } from "@/lib/maintenance/actions/situation";
 import { type Line, type Text, when } from "./terminal";
 
 const LABEL_WIDTH = 16;
@@ -82,7 +82,7 @@ function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
     { text: `Steps for ${rabbits}:`, tone: "bold" },
     ...changes.map((change, at) => `  ${at + 1}. ${change}`),
   ];
-  if (action !== "roll" || groups.length < 2) return groups.flatMap(({ rabbits, changes }) => block(rabbits, changes));
+  if (!isRoll(action) || groups.length < 2) return groups.flatMap(({ rabbits, changes }) => block(rabbits, changes));
   const all: string[] = [];
   for (const { changes } of groups) {
     for (const [at, change] of changes.entries())

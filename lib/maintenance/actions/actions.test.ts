@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { endsInService } from "@/lib/model/actions/traits";
 import {
   ago,
   DISABLED,
@@ -15,7 +16,8 @@ import { KINDS } from "@/lib/cluster/kinds/kinds";
 import { isNnfWorker } from "@/lib/model/rabbits/software";
 import { ACTIONS, type Action } from "@/lib/model/actions/names";
 import { decide } from "@/lib/maintenance/engine/decide";
-import { readsOf, replaces } from "./actions";
+import { DESCRIPTORS, readsOf, replaces } from "./actions";
+import { openFaults } from "./guards/open-faults";
 import { changeSince, planStep } from "@/lib/maintenance/planning/plan";
 import { type Given, situation } from "@/lib/maintenance/engine/requests.test-support";
 
@@ -64,4 +66,9 @@ test.each<[Action, Action[]]>([
   ["roll", []],
 ])("a request to %s replaces only %j", (action, replaced) => {
   expect(ACTIONS.filter((older) => replaces(action, older))).toEqual(replaced);
+});
+
+// Faults are gathered only for an action with this trait, so without it the guard would find none and let all pass.
+test.each(ACTIONS)("%s has the guard on open faults exactly if it ends in service", (action) => {
+  expect(DESCRIPTORS[action].guards.includes(openFaults)).toBe(endsInService(action));
 });

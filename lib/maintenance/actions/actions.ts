@@ -1,5 +1,6 @@
 // The actions, and what follows from their descriptors.
 import { unique } from "@/lib/common/collections";
+import { isRoll } from "@/lib/model/actions/traits";
 import { holdOf } from "@/lib/model/outages/holds";
 import { type DrainPolicy, KINDS_OF_PART } from "@/lib/model/rabbits/rabbit";
 import { clearPods } from "./descriptors/clear-pods";
@@ -37,16 +38,17 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
 export const LONGEST_REASON = 500;
 
 export const takesOut = (action: Action) => DESCRIPTORS[action].direction === "out";
-export const putsBack = (action: Action) => DESCRIPTORS[action].direction === "back";
-/** Whether it gives the rabbit back to Flux, which knows nothing of a cordon. */
-export const returnsToFlux = (action: Action) => putsBack(action) && DESCRIPTORS[action].writes.includes("storages");
+/** It contradicts a disable, which an undrain alone does not. */
+export const undoesDisable = (action: Action) => DESCRIPTORS[action].cancels.includes("disable");
+/** What it removes are pods, which can outlast the rabbit's Storage and Node. */
+export const deletesPods = (action: Action) => DESCRIPTORS[action].writes.includes("pod-deletions");
 
 /**
  * A request for the same action takes over from the earlier one, as it may be forced or have a new reason. A second
  * roll is refused instead.
  */
 export const replaces = (newer: Action, older: Action) =>
-  (newer === older && newer !== "roll") || DESCRIPTORS[newer].cancels.includes(older);
+  (newer === older && !isRoll(newer)) || DESCRIPTORS[newer].cancels.includes(older);
 
 export const remainingStages = (situation: Situation): Stage[] =>
   DESCRIPTORS[situation.request.action].stages.remaining(situation);

@@ -8,10 +8,6 @@ import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Change, ChangeKind } from "./changes";
 import type { Finding } from "./guards/findings";
 
-export const isDrain = (action: Action) => action === "drain" || action === "drain-csi";
-/** A cordon takes a rabbit out too, but Flux knows nothing of that. */
-export const takesFromFlux = (action: Action) => action === "disable" || action === "drain" || action === "roll";
-
 /** When and how fast. Times are ISO 8601. */
 export type Timing = { notBefore?: string; dueBy?: string; window?: string; atOnce?: number };
 

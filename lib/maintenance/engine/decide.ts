@@ -1,12 +1,13 @@
 // The next move of a confirmed step. It looks only at the rabbit and at what the step has written, so it is safe to repeat.
 import { present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
+import { leavesJobsRunning, returnsToFlux } from "@/lib/model/actions/traits";
 import { whyJobsStall } from "@/lib/model/problems/dependents";
 import type { Condition } from "@/lib/model/objects/objects";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import { missingSoftware, taintsAgainstNnf } from "@/lib/model/rabbits/software";
 import { explainTaint, taintText } from "@/lib/model/pods/taints";
-import { guardsRaised, remainingStages, returnsToFlux, takesOut } from "@/lib/maintenance/actions/actions";
+import { guardsRaised, remainingStages, takesOut } from "@/lib/maintenance/actions/actions";
 import { keptOutBy } from "@/lib/maintenance/actions/guards/advice";
 import { changeKey } from "@/lib/maintenance/actions/changes";
 import { isComputesWait } from "@/lib/maintenance/actions/guards/computes";
@@ -82,7 +83,7 @@ function finish(situation: Situation): Decision {
   const { rabbit, request, lacksController } = situation;
   const { status, testing } = rabbit.storage;
   // All that a disable is for is that Flux hears of it.
-  if (request.action === "disable" && lacksController && status === "Ready" && !testing)
+  if (leavesJobsRunning(request.action) && lacksController && status === "Ready" && !testing)
     return waitForStatus(situation);
   const causes = returnsToFlux(request.action) ? keptOutBy(situation) : [];
   const isUnheard = lacksController && (isWithheld(rabbit) ? status === "Ready" : returnsToFlux(request.action));

@@ -1,9 +1,9 @@
 // Gathers what a rabbit's checks go by, for the list of problems and for the guard on putting it back.
 import type { ClusterCache } from "@/lib/cluster/cache";
-import { takesOut } from "@/lib/maintenance/actions/actions";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Workers } from "@/lib/maintenance/operations/workers";
+import { endsInService, returnsToFlux } from "@/lib/model/actions/traits";
 import { guardsRestore } from "@/lib/model/problems/checks";
 import type { RabbitFacts } from "@/lib/model/problems/facts";
 import { lookAtRabbit } from "@/lib/model/problems/look";
@@ -36,7 +36,7 @@ const askingIn = (step: Step) => ({
 });
 
 const awaitsComingUp = ({ operation, waiting }: Step) =>
-  operation.request.action === "restore" && waiting?.on === "software";
+  returnsToFlux(operation.request.action) && waiting?.on === "software";
 
 const startOf = ({ begunAt, operation: { time, request, approval } }: Step) =>
   begunAt ?? [time, request.notBefore ?? time, approval?.approvedAt ?? time].sort().at(-1) ?? time;
@@ -91,7 +91,7 @@ export class FactFinder {
    * fault that the list has yet to hear of. What the read left out is taken from the cache.
    */
   faultsFor(action: Action, read: Rabbit): Problem[] {
-    if (takesOut(action) && action !== "roll") return [];
+    if (!endsInService(action)) return [];
     const cached = this.needs.cache.rabbit(read.name) ?? read;
     const { pods, daemons } = read.pods ? read : cached;
     const facts = this.factsOf({ ...read, pods, daemons, jobs: read.jobs ?? cached.jobs });

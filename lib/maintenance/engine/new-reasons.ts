@@ -1,5 +1,6 @@
 import { will } from "@/lib/maintenance/actions/situation";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import { isDrain } from "@/lib/model/actions/traits";
 import { flagOf, isInForce, nameOf, reasonOf } from "@/lib/model/outages/outage";
 import { authorOf, hasTask } from "@/lib/maintenance/operations/operation";
 import type { History } from "@/lib/record/history/history";
@@ -14,7 +15,7 @@ export function followNewReasons(history: History, operations: OperationStore): 
     for (const step of operations.underWayOn(name)) {
       const { task, made } = step;
       const wasItsOwn = cause.reasons.slice(0, -1).some(({ text }) => text === step.operation.reason);
-      if (!task || !hasTask(step) || task.action !== "drain" || !will(made, "disable") || !wasItsOwn) continue;
+      if (!task || !hasTask(step) || !isDrain(task.action) || !will(made, "disable") || !wasItsOwn) continue;
       // The disable may be someone else's, which this drain has taken over.
       const author = authorOf(step);
       const reasonBy = reason.by === author.by ? undefined : (nameOf(reason) ?? undefined);

@@ -2,7 +2,7 @@
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
-import { remainingStages } from "@/lib/maintenance/actions/actions";
+import { deletesPods, remainingStages } from "@/lib/maintenance/actions/actions";
 import { changeKey, isMade, targetOf, versionFor } from "@/lib/maintenance/actions/changes";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { ASK_BUDGET_AGAIN_AFTER, decide } from "./decide";
@@ -43,7 +43,7 @@ const NOTHING_TO_DO = waitFor("cluster", "its Node to be readable");
 function withoutRabbit(step: Step): Move {
   if (!hasTask(step)) return step.marked ? { next: "note", changes: { marked: false } } : NOTHING_TO_DO;
   // A rabbit that is known only by its Terminating pods goes with the last of them.
-  return step.task?.action === "clear-pods" ? end("done", null) : end("cancelled", "Its Storage was deleted.");
+  return step.task && deletesPods(step.task.action) ? end("done", null) : end("cancelled", "Its Storage was deleted.");
 }
 
 /** Why the limits, the request's `atOnce` or the drain buffer do not let the step write. */

@@ -1,5 +1,6 @@
 // Kubernetes does not know when a job will end, so a due time is never kept by force. Warren only says who is late.
 import type { ClusterCache } from "@/lib/cluster/cache";
+import { leavesJobsRunning } from "@/lib/model/actions/traits";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import type { Operation, Step } from "./operation";
 
@@ -23,7 +24,7 @@ export function lateAmong(steps: Step[], cache: Pick<ClusterCache, "rabbit">): L
   return steps.flatMap((step) => {
     const rabbit = cache.rabbit(step.rabbit);
     const jobs = rabbit?.jobs?.map(({ jobId }) => jobId) ?? [];
-    const stillBusy = step.operation.request.action === "disable" && rabbit?.disabled === true && jobs.length > 0;
+    const stillBusy = leavesJobsRunning(step.operation.request.action) && rabbit?.disabled === true && jobs.length > 0;
     // Someone has since seen to a rabbit whose step failed halfway.
     const isBack = step.state === "failed" && step.begunAt !== null && rabbit !== null && !isWithheld(rabbit);
     return isBack || step.state === "cancelled" || (step.state === "done" && !stillBusy) ? [] : { step, jobs };

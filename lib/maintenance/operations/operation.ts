@@ -191,7 +191,7 @@ export const authorOf = ({ operation, task }: Step) => ({
 export const endOfTask = ({ task }: Step, result: NonNullable<Task["result"]>): Partial<StepBody> =>
   task?.part ? { state: "running", task: { ...task, result } } : result;
 
-/** How a new step starts out. */
+/** How a new step starts out. Only a comparison with the name tells the type checker that the task is no roll. */
 export const startFor = ({ action }: Request): Pick<StepBody, "task" | "roll"> =>
   action === "roll"
     ? { task: null, roll: { phase: "queued", before: { drives: 0, links: 0 } } }

@@ -1,7 +1,8 @@
 // How far a step has got.
-import { returnsToFlux } from "@/lib/maintenance/actions/actions";
+import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
 import { isBookkeeping } from "@/lib/maintenance/actions/changes";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { returnsToFlux } from "@/lib/model/actions/traits";
 import { hasOpenWork, hasTask, type Step } from "./operation";
 
 export const PHASES = ["queued", "going-out", "at-work", "checking", "coming-back", "failed", "ended"] as const;
@@ -47,14 +48,16 @@ export const needsComputesOut = (step: Step) => Boolean(step.askedForComputes &&
 const isForWorker = ({ operation, roll }: Step) =>
   operation.request.run !== undefined && (roll?.phase === "going-out" || roll?.phase === "at-work");
 
+const shownAs = ({ task }: Step) => task && DESCRIPTORS[task.action].shownAs;
+
 /** What the active steps on a rabbit are doing with it. */
 export function doingsOf(active: Step[]) {
   const underWay = active.filter((step) => (isUnfinished(step) || step.pending) && !isOnlyPlanned(step));
   return {
-    draining: underWay.some((step) => !isReturning(step) && (step.roll !== undefined || step.task?.action === "drain")),
-    backingOut: underWay.some((step) => hasTask(step) && step.task?.action === "drain"),
+    draining: underWay.some((step) => !isReturning(step) && (step.roll !== undefined || shownAs(step) === "draining")),
+    backingOut: underWay.some((step) => hasTask(step) && shownAs(step) === "draining"),
     returning: underWay.some(isReturning),
-    restoring: underWay.some(({ task }) => task?.action === "restore"),
+    restoring: underWay.some((step) => shownAs(step) === "restoring"),
     rolling: underWay.some(({ roll }) => roll),
     awaitsPowerCycle: underWay.some(awaitsPowerCycle),
     awaitsWorker: underWay.some(isForWorker),

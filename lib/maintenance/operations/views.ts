@@ -7,6 +7,7 @@ import { Refusal } from "@/lib/common/refusal";
 import type { Finding } from "@/lib/maintenance/actions/guards/findings";
 import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/maintenance/actions/progress";
 import type { Request } from "@/lib/maintenance/actions/situation";
+import { isRoll } from "@/lib/model/actions/traits";
 import { type EndSources, freeAtOf } from "@/lib/model/flux/job-ends";
 import { openingsFrom, parseWindow } from "@/lib/maintenance/scheduling/window";
 import type { RunState } from "@/lib/model/problems/facts";
@@ -127,10 +128,9 @@ export function viewOperation(needs: ViewNeeds, id: string): OperationView {
   const steps = requireSteps(needs.operations, id);
   const { time, request, reason, paused, approval, client } = steps[0].operation;
   const [unfinished, now] = [steps.some(isUnfinished), needs.clock.now()];
-  const estimatedEnd =
-    request.action === "roll"
-      ? estimatedEndOf(steps, now, (name) => freeAtOf(needs.jobs.notes, needs.cache.rabbit(name)?.jobs ?? null))
-      : null;
+  const estimatedEnd = isRoll(request.action)
+    ? estimatedEndOf(steps, now, (name) => freeAtOf(needs.jobs.notes, needs.cache.rabbit(name)?.jobs ?? null))
+    : null;
   return {
     id,
     state: OPERATION_STATES.find((candidate) => steps.some((step) => step.state === candidate)) ?? "done",

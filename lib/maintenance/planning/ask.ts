@@ -5,9 +5,10 @@ import { Refusal } from "@/lib/common/refusal";
 import { listed } from "@/lib/common/words";
 import { takesOut } from "@/lib/maintenance/actions/actions";
 import { type Finding, warning } from "@/lib/maintenance/actions/guards/findings";
-import { isDrain, type Request, type RollOptions, type Timing } from "@/lib/maintenance/actions/situation";
+import type { Request, RollOptions, Timing } from "@/lib/maintenance/actions/situation";
 import { ACTIONS, type Action } from "@/lib/model/actions/names";
 import { firstStartOf, openingAt, utc } from "@/lib/maintenance/scheduling/timing";
+import { canDrainComputes, isDrain, isRoll } from "@/lib/model/actions/traits";
 
 /** As `notBefore`: the last moment from which the due time is still sure. */
 export const LATEST = "latest";
@@ -19,8 +20,6 @@ const FURTHEST_AHEAD = 366 * 86_400_000;
 /** A start time that was right when it was typed may be this old when it arrives. */
 const START_GRACE = 60_000;
 
-const isRoll = (action: Action) => action === "roll";
-export const canDrainComputes = (action: Action) => action === "drain" || isRoll(action);
 /** Which actions can honour each option. Putting back is never held, and a roll waits for each rabbit's jobs. */
 const TAKEN_BY = {
   force: isDrain,
@@ -103,7 +102,7 @@ export function requestFor(ask: Ask, actor: string, site: Site, now: number): Re
   const { expectReboot = workEnds === "reboot" || expectFirmware !== undefined } = ask;
   if (workEnds === "reboot" && !expectReboot)
     throw badField("expectReboot", "cannot be turned off where a reboot ends the work");
-  const planned = action === "roll" || Date.parse(notBefore ?? "") > now || window !== undefined;
+  const planned = isRoll(action) || Date.parse(notBefore ?? "") > now || window !== undefined;
   return {
     action,
     actor,
@@ -115,7 +114,7 @@ export function requestFor(ask: Ask, actor: string, site: Site, now: number): Re
     ...(notBefore && { notBefore: isoTime(Date.parse(notBefore)) }),
     ...(dueBy && { dueBy: isoTime(Date.parse(dueBy)) }),
     ...(takesOut(action) && { window: window?.trim().replaceAll(/\s+/g, " "), atOnce }),
-    ...(action === "roll" && {
+    ...(isRoll(action) && {
       atOnce: atOnce ?? 1,
       workEnds,
       expectFirmware,

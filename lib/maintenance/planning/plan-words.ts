@@ -2,13 +2,14 @@
 import type { Finding } from "@/lib/maintenance/actions/guards/findings";
 import { present } from "@/lib/common/collections";
 import { bytes, duration, plural } from "@/lib/common/words";
+import { isDrain, isRoll, leavesJobsRunning } from "@/lib/model/actions/traits";
 import type { Affected } from "./affected";
 import type { Plan } from "./plan";
 
 /** What becomes of the jobs. */
 export function fateOfJobs({ action, force }: Pick<Plan, "action" | "force">): string {
   if (force) return "Stalls";
-  return action === "disable" ? "Leaves running" : "Waits for";
+  return leavesJobsRunning(action) ? "Leaves running" : "Waits for";
 }
 
 /** `count` is null where it is unknown. Until a rabbit goes out it takes new jobs, which no count of today's has. */
@@ -33,7 +34,7 @@ export function restOfImpact({ action, impact }: Plan, acting: number): string {
   const out = acting - impact.rabbits;
   return present([
     impact.rabbits > 0 &&
-      plural(impact.computes, "compute") + (action === "roll" && impact.rabbits > 1 ? ", over the whole roll" : ""),
+      plural(impact.computes, "compute") + (isRoll(action) && impact.rabbits > 1 ? ", over the whole roll" : ""),
     out > 0 && (acting === 1 ? "It is out already" : `${plural(out, "rabbit")} out already`),
   ]).join(". ");
 }
@@ -45,4 +46,4 @@ export function againstDueTime(at: string, dueBy: string): { isLate: boolean; wo
 }
 
 /** That a job can still land is routine for a disable. Under a drain that job stalls, so a short preview says it too. */
-export const mayStallAJob = ({ action }: Plan, { code }: Finding) => action === "drain" && code === "flux-may-place";
+export const mayStallAJob = ({ action }: Plan, { code }: Finding) => isDrain(action) && code === "flux-may-place";

@@ -1,33 +1,20 @@
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
+import { concernsFlux, isRoll, takesFromFlux } from "@/lib/model/actions/traits";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
 import { type End, endOf, freeAtOf } from "@/lib/model/flux/job-ends";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type ActiveJob, type Job, toActiveJob } from "@/lib/model/jobs/jobs";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
-import {
-  advise,
-  confirmationFor,
-  guardsRaised,
-  remainingStages,
-  returnsToFlux,
-} from "@/lib/maintenance/actions/actions";
+import { advise, confirmationFor, guardsRaised, remainingStages } from "@/lib/maintenance/actions/actions";
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/maintenance/actions/changes";
 import { computesUnknownToFlux, isComputesWait } from "@/lib/maintenance/actions/guards/computes";
 import { evictionsOf } from "@/lib/maintenance/actions/guards/evictions";
 import { blocker, blockerIn, type Finding, info, routine, unseen } from "@/lib/maintenance/actions/guards/findings";
 import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
-import {
-  asPart,
-  isWait,
-  type Request,
-  type Situation,
-  type Stage,
-  takesFromFlux,
-  will,
-} from "@/lib/maintenance/actions/situation";
+import { asPart, isWait, type Request, type Situation, type Stage, will } from "@/lib/maintenance/actions/situation";
 import { describeStage } from "@/lib/maintenance/actions/stages";
 import { type Free, jobsPastDue, type Outlook } from "./deadlines";
 
@@ -147,15 +134,14 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
   }
   findings.push(...advise(situation, stages));
   if (stages.length === 0) return { ...facts, verdict: "nothing", findings, ...NO_EFFECT };
-  const movesFlux = takesFromFlux(request.action) || returnsToFlux(request.action);
   findings.push(
     ...present([
       letsJobsFinish(request) && jobsPastDue(situation),
-      movesFlux && situation.lacksController && CONTROLLER_DOWN,
+      concernsFlux(request.action) && situation.lacksController && CONTROLLER_DOWN,
     ]),
   );
 
-  const drains = situation.request.action === "roll" && policy.nodeTaint;
+  const drains = isRoll(situation.request.action) && policy.nodeTaint;
   const { go, stay } = evictionsOf(drains ? asPart("drain", situation) : situation);
   const leavesFlux =
     isOpenToFlux(rabbit) && (will(stages, "disable") || will(stages, "stop-jobs") || will(stages, "drain"));

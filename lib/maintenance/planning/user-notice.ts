@@ -1,8 +1,8 @@
 // A message that an operator can send to the users whom a plan hits.
-import { takesFromFlux } from "@/lib/maintenance/actions/situation";
 import { groupBy, present } from "@/lib/common/collections";
 import { zonedTimeText } from "@/lib/common/time-text";
 import { listed } from "@/lib/common/words";
+import { takesFromFlux } from "@/lib/model/actions/traits";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { userInWords } from "@/lib/model/jobs/job-words";
 import { type AffectedJob, affectedBy } from "./affected";

@@ -11,7 +11,7 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { badField } from "@/lib/common/field-faults";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { duration, isBlank, listed, messageOf } from "@/lib/common/words";
-import { confirms, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions/actions";
+import { confirms, deletesPods, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions/actions";
 import { blockerIn, mustBeSeen, isWarning, warning } from "@/lib/maintenance/actions/guards/findings";
 import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { acts, changeSince, type Plan, type PlanStep } from "@/lib/maintenance/planning/plan";
@@ -219,7 +219,7 @@ function draftOf(
     shown: [...seen.filter((finding) => !accepted.includes(finding)), ...reasonsShown([...replaced, ...plannedToo])],
     sawOut: shown.out && fresh.out,
     ...(!request.planned && renewsReason(replaced) && { renewsReason: true }),
-    ...(request.action === "clear-pods" && { pods }),
+    ...(deletesPods(request.action) && { pods }),
   };
 }
 

@@ -7,6 +7,7 @@ import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { isOnlyPlanned } from "@/lib/maintenance/operations/step-progress";
 import { utc } from "@/lib/maintenance/scheduling/timing";
+import { isRoll } from "@/lib/model/actions/traits";
 
 function findingFor({ action }: Request, step: Step): Finding {
   const { id } = step.operation;
@@ -16,7 +17,7 @@ function findingFor({ action }: Request, step: Step): Finding {
       `Work on it is still open. Report its end first: warren work ${id} RABBIT --outcome done`,
     );
   }
-  if (action === "roll" && step.roll) {
+  if (isRoll(action) && step.roll) {
     const hasExec = step.operation.client && !step.operation.request.run;
     const advice = hasExec
       ? `To go on with that: warren roll --resume ${id} --exec COMMAND. Or cancel it first.`
@@ -28,8 +29,7 @@ function findingFor({ action }: Request, step: Step): Finding {
     const message = `The ${named(step)} is planned for it${start ? ` from ${utc(start)}` : ""}, and this does not cancel that.`;
     return info("planned", message, [id]);
   }
-  const then =
-    action === "roll" ? "The roll waits for that to end, and takes the rabbit as it is left." : "That goes on.";
+  const then = isRoll(action) ? "The roll waits for that to end, and takes the rabbit as it is left." : "That goes on.";
   return info("other-operation", `The ${named(step)} is under way on it. ${then}`);
 }
 
@@ -40,7 +40,7 @@ export function otherOperations(operations: OperationStore, request: Request, ra
     .activeOn(rabbit)
     .filter(
       (step) =>
-        (isUnfinished(step) || (request.action === "roll" && hasOpenWork(step))) &&
+        (isUnfinished(step) || (isRoll(request.action) && hasOpenWork(step))) &&
         step.operation.id !== own &&
         !replaced.includes(step),
     );

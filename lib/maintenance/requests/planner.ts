@@ -11,7 +11,6 @@ import { type Inquiry, type Permissions, READ_ONLY } from "@/lib/maintenance/per
 import { type Chance, type Clock, expiringAfter, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
-import { returnsToFlux } from "@/lib/maintenance/actions/actions";
 import { approvalFor, type ApprovalRule } from "@/lib/maintenance/planning/approval";
 import { type Ask, LATEST, missesDueTime, requestFor } from "@/lib/maintenance/planning/ask";
 import { findingsOnTimes, type Free, freeAfter, type Outlook, outlookOf } from "@/lib/maintenance/planning/deadlines";
@@ -32,6 +31,7 @@ import {
 import { userNoticeOf } from "@/lib/maintenance/planning/user-notice";
 import type { Request, Situation } from "@/lib/maintenance/actions/situation";
 import { firstStartOf, waitForTime } from "@/lib/maintenance/scheduling/timing";
+import { isRoll, returnsToFlux } from "@/lib/model/actions/traits";
 import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { otherOperations } from "./other-operations";
@@ -84,7 +84,7 @@ const noWorkerFor = (workers: Workers, { run }: Request) =>
   info("no-worker", `No worker that offers ${run} is running at the moment. No rabbit goes out until one is.`);
 
 const goesInTurns = ({ action, atOnce }: Pick<Ask, "action" | "atOnce">, rabbits: number) =>
-  rabbits > (atOnce ?? (action === "roll" ? 1 : Infinity));
+  rabbits > (atOnce ?? (isRoll(action) ? 1 : Infinity));
 
 export class Planner {
   /** Each person has their own room, so that nobody's plans push out another's. */
@@ -196,8 +196,8 @@ export class Planner {
       const others = present([denials.get(name), request.override && OVERRIDE, ...replaced.map(replacing), ...beside]);
       const alone = planStep(situation, others);
       const step =
-        request.action === "roll" && beside.some(({ code }) => code === "other-operation") ? afterOthers(alone) : alone;
-      const looksAgain = later?.on === "start" && step.verdict === "nothing" && request.action !== "roll";
+        isRoll(request.action) && beside.some(({ code }) => code === "other-operation") ? afterOthers(alone) : alone;
+      const looksAgain = later?.on === "start" && step.verdict === "nothing" && !isRoll(request.action);
       return { step: looksAgain ? untilItsStart(step) : step, situation };
     });
 

@@ -3,6 +3,7 @@ import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
+import { isRoll } from "@/lib/model/actions/traits";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { Database } from "@/lib/store/database";
 
@@ -15,7 +16,7 @@ const failureOf = ({ roll, message }: Step) => (roll?.phase === "failed" ? roll.
 function countFailure({ operations, record, clock }: Needs, step: Step, failure = failureOf(step)): void {
   const steps = operations.stepsOf(step.operation.id);
   const { id, request, paused, failures: earlier = 0 } = steps[0]?.operation ?? step.operation;
-  if (request.action !== "roll") return;
+  if (!isRoll(request.action)) return;
   const failures = earlier + 1;
   const goesOn = steps.some((other) => other.id !== step.id && isUnfinished(other));
   if (paused || !goesOn || failures < (request.stopAfter ?? 1)) return operations.amend(id, { failures });

@@ -8,6 +8,7 @@ import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { Refusal } from "@/lib/common/refusal";
 import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
 import type { Authorizer } from "@/lib/maintenance/requests/authorizer";
+import { isRoll } from "@/lib/model/actions/traits";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { MAY_BE_RUNNING, mayBeRunning, mayBeRunningWarning } from "@/lib/maintenance/actions/silent-run";
 import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operations/operation";
@@ -122,7 +123,7 @@ export async function admitClient(needs: WorkNeeds, caller: Caller, id: string):
   const { operations, permissions, authorizer, settings } = needs;
   const steps = requireSteps(operations, id);
   const [{ operation }] = steps;
-  if (operation.request.action !== "roll") throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
+  if (!isRoll(operation.request.action)) throw new Refusal(400, "bad-request", "Only a roll has work for a client.");
   refuseIfForWorker(operation);
   if (settings.readOnly) throw new Refusal(403, "read-only", READ_ONLY);
   const lack = await permissions.recent(caller).lacks(authorizer.neededFor(steps));

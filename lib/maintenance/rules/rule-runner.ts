@@ -3,11 +3,12 @@ import type { ClusterCache } from "@/lib/cluster/cache";
 import { type Chance, type Clock, isoTime } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
-import { remainingStages, returnsToFlux } from "@/lib/maintenance/actions/actions";
+import { remainingStages } from "@/lib/maintenance/actions/actions";
 import type { PausedRules } from "@/lib/maintenance/engine/paused-rules";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
+import { canDrainComputes, returnsToFlux } from "@/lib/model/actions/traits";
 import { conditionMet, matches, type Rule, ruleText } from "@/lib/model/rabbits/node-rules";
 import type { Request } from "@/lib/maintenance/actions/situation";
 import { ACTIONS } from "@/lib/model/actions/names";
@@ -154,7 +155,7 @@ export class RuleRunner {
 
   #addSteps(rule: Rule, due: Due[]): void {
     const { operations, computeManagement, clock, chance } = this.needs;
-    const drainComputes = this.#request.action === "drain" && computeManagement.isOn;
+    const drainComputes = canDrainComputes(this.#request.action) && computeManagement.isOn;
     const operation = {
       id: chance.id(),
       time: isoTime(clock.now()),

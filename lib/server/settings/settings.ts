@@ -2,6 +2,7 @@ import { present } from "@/lib/common/collections";
 import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
 import type { Limit } from "@/lib/maintenance/scheduling/limits";
+import { isDrain } from "@/lib/model/actions/traits";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS } from "./options";
 import { peerFaults } from "./peer";
 import { labelsByRabbit } from "./values";
@@ -30,7 +31,7 @@ function contradictions(settings: Settings): string[] {
   const rules = settings.onCondition.length > 0;
   const needTaints = present([
     settings.usePreferredNoScheduleTaint && "--use-preferred-no-schedule-taint",
-    settings.onConditionAction === "drain" && "--on-condition-action drain",
+    isDrain(settings.onConditionAction) && `--on-condition-action ${settings.onConditionAction}`,
     settings.drainScope === "namespaces" && "--drain-scope namespaces",
     settings.drainBuffer > 0 && "--drain-buffer",
   ]);

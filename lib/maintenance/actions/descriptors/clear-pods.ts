@@ -27,6 +27,10 @@ export const clearPods: Descriptor = {
   guidance:
     "This removes overdue Terminating pods from Kubernetes without their kubelet's word. Be sure that the node is really off.",
   nothingToDo: "It has no Terminating pods.",
+  afterCancel: "Pods that are gone do not come back.",
+  shownAs: null,
+  mistakenFor: null,
+  offersLaterStart: false,
   button: "menu",
   isOffered: ({ clearableCount }) => clearableCount > 0,
   direction: "neither",

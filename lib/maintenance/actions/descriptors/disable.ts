@@ -27,7 +27,12 @@ export const disable: Descriptor = {
   ...NAMES.disable,
   guidance:
     "Disable is the everyday action: no new job gets its storage, running ones finish, and NNF's pods stay. Only a power-off needs a drain.",
+  guidanceWithoutDrains: "No new job gets its storage, and running ones finish. Once idle, it is safe to power off.",
   nothingToDo: "It is already disabled.",
+  afterCancel: "Restore undoes that.",
+  shownAs: null,
+  mistakenFor: "drain",
+  offersLaterStart: true,
   button: "everyday",
   isOffered: ({ disabled }) => !disabled,
   direction: "out",

@@ -11,6 +11,10 @@ export const drainCsi: Descriptor = {
   ...NAMES["drain-csi"],
   guidance: "This evicts the Lustre CSI driver too. A swap does not need it.",
   nothingToDo: "Its CSI driver is already drained.",
+  afterCancel: "Restore undoes that.",
+  shownAs: null,
+  mistakenFor: null,
+  offersLaterStart: true,
   button: "menu",
   isOffered: ({ states, taints }, { nodeTaint, drainScope }) =>
     nodeTaint &&

@@ -120,6 +120,10 @@ export const drain: Descriptor = {
   guidance:
     "Drain prepares a power-off: once the jobs are gone, it evicts NNF's pods. To stop new jobs and nothing more, disable is enough.",
   nothingToDo: "It is already drained.",
+  afterCancel: "Restore undoes that.",
+  shownAs: "draining",
+  mistakenFor: "disable",
+  offersLaterStart: true,
   button: "everyday",
   isOffered,
   direction: "out",

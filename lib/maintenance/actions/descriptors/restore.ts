@@ -34,6 +34,10 @@ export const restore: Descriptor = {
   guidance:
     "Restore undoes both a drain and a disable. The rabbit stays out of service until its Node and NNF pods are ready.",
   nothingToDo: "It has nothing to restore.",
+  afterCancel: "It stays out of service until someone asks for the restore again.",
+  shownAs: "restoring",
+  mistakenFor: null,
+  offersLaterStart: true,
   button: "everyday",
   isOffered: ({ disabled, taints, hasNotes, nodeKnown }) =>
     disabled || taints.some(isDrainTaint) || hasNotes || !nodeKnown,

@@ -21,7 +21,7 @@ function goingOut(situation: Situation): Stage[] {
   return { drain, disable }[action].stages.remaining(asPart(action, situation));
 }
 
-/** What the preview lists. The engine never runs these: lib/rolls asks it for the plain actions, one after another. */
+/** What the preview lists. The engine never runs these: the roll controller asks it for one plain action after another. */
 function remaining(situation: Situation): Stage[] {
   const { rabbit, request, policy } = situation;
   if (request.expectFirmware && hasFirmware(rabbit, request.expectFirmware)) return [];
@@ -68,6 +68,10 @@ export const roll: Descriptor = {
   guidance:
     "A roll takes each rabbit in turn through a drain, your work, a check and a restore. It stops if a rabbit does not come back well.",
   nothingToDo: "Its drives have that firmware already.",
+  afterCancel: "Restore undoes that.",
+  shownAs: null,
+  mistakenFor: null,
+  offersLaterStart: true,
   button: "batch",
   isOffered: ({ states }) => !states.includes("no-node"),
   direction: "out",

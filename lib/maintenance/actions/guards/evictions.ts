@@ -1,8 +1,9 @@
+import { isDrain } from "@/lib/model/actions/traits";
 import type { PodObject } from "@/lib/model/objects/objects";
 import { isManaged, secondsLeft } from "@/lib/model/pods/pods";
 import { isFinished } from "@/lib/model/rabbits/software";
 import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/model/pods/taints";
-import { isDrain, type Situation } from "@/lib/maintenance/actions/situation";
+import type { Situation } from "@/lib/maintenance/actions/situation";
 
 export type Evictions = { go: { pod: PodObject; afterSeconds: number }[]; stay: PodObject[] };
 

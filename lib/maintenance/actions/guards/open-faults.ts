@@ -1,5 +1,6 @@
 // The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
 import { present } from "@/lib/common/collections";
+import { isRoll } from "@/lib/model/actions/traits";
 import { comesAndGoes, guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import type { Advice } from "./advice";
@@ -45,8 +46,8 @@ export const openFaults: Guard = {
     // A step that waits for the rabbit to come up asks only then, as the fault may be gone by that time.
     const asksLater = at > 0 && !(awaitsSoftware(stages) && faults.some(comesAndGoes));
     if (at === -1 || (operation && asksLater)) return null;
-    const isRoll = request.action === "roll" || request.ownOnly;
-    const open = faults.filter((fault) => !isRoll || !isUnfinishedWork(fault));
+    const isInRoll = isRoll(request.action) || request.ownOnly;
+    const open = faults.filter((fault) => !isInRoll || !isUnfinishedWork(fault));
     if (open.length === 0) return null;
     const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
     const sentences = [lead, ...open.map(sentenceOf), operation && "It goes on by itself once that is seen mended."];

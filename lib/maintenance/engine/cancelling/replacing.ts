@@ -1,12 +1,13 @@
 // A request cancels the unfinished ones that it contradicts: when it is confirmed or, if it is planned, when it begins.
 import { present } from "@/lib/common/collections";
-import { replaces, returnsToFlux } from "@/lib/maintenance/actions/actions";
+import { replaces, undoesDisable } from "@/lib/maintenance/actions/actions";
 import { info, unseen, warning } from "@/lib/maintenance/actions/guards/findings";
 import { type Request, will } from "@/lib/maintenance/actions/situation";
 import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
 import { requestName } from "@/lib/model/actions/names";
+import { returnsToFlux } from "@/lib/model/actions/traits";
 import type { Database } from "@/lib/store/database";
 
 export const replacedBy = (operations: OperationStore, { action }: Request, rabbit: string) =>
@@ -21,8 +22,7 @@ export const rivalsOf = (operations: OperationStore, step: Step) =>
 export const renewsReason = (replaced: Step[]) =>
   replaced.some(
     ({ operation, renewsReason: inherited, made, task }) =>
-      ["enable", "restore"].includes(operation.request.action) ||
-      (will(made, "disable") ? task?.part !== false : inherited),
+      undoesDisable(operation.request.action) || (will(made, "disable") ? task?.part !== false : inherited),
   );
 
 export const named = ({ operation: { request, reason } }: Step) =>
