@@ -24,7 +24,7 @@ function addMigration(sql: string) {
 
 function leaveRecord() {
   const database = new Database(folder);
-  new StoredMap(database, "things").set("kept", 1);
+  new StoredMap(database, "last start").set("kept", 1);
   database.close();
 }
 
@@ -67,13 +67,13 @@ test.each([
 ])("refuses to write once its file has been %s", (_, lose) => {
   const database = new Database(folder);
   lose();
-  expect(() => new StoredMap(database, "things").set("lost", 1)).toThrow(`The record ${file} cannot be used`);
+  expect(() => new StoredMap(database, "last start").set("lost", 1)).toThrow(`The record ${file} cannot be used`);
   expect(database.fault).toContain(file);
 });
 
 test("waits for the disk again after a transaction that need not", () => {
   const database = new Database(folder);
-  const map = new StoredMap<number>(database, "things");
+  const map = new StoredMap(database, "last start");
   function write() {
     map.set("a", 1);
     return database.all("PRAGMA synchronous");
@@ -86,7 +86,7 @@ test("waits for the disk again after a transaction that need not", () => {
 
 test("a transaction that fails leaves no trace on disk or in memory, and announces nothing", () => {
   const database = new Database(folder);
-  const map = new StoredMap<number>(database, "things");
+  const map = new StoredMap(database, "last start");
   const announced: string[] = [];
   map.set("a", 1);
   const failing = () =>
@@ -99,7 +99,7 @@ test("a transaction that fails leaves no trace on disk or in memory, and announc
   expect(failing).toThrow(file);
   expect(announced).toEqual([]);
   expect(map.entries()).toEqual([["a", 1]]);
-  expect(new StoredMap(database, "things").entries()).toEqual([["a", 1]]);
+  expect(new StoredMap(database, "last start").entries()).toEqual([["a", 1]]);
 
   map.set("c", 3);
   expect(database.fault).toBeNull();
@@ -107,7 +107,7 @@ test("a transaction that fails leaves no trace on disk or in memory, and announc
 
 test.each(["on disk", "lazy"] as const)("writes again as soon as another writer's lock is gone: %s", (durability) => {
   const database = new Database(folder);
-  const map = new StoredMap<number>(database, "things");
+  const map = new StoredMap(database, "last start");
   const write = (value: number) => database.transaction(() => map.set("a", value), durability);
   const rival = new Sqlite(file);
   rival.exec("BEGIN IMMEDIATE");
@@ -116,7 +116,7 @@ test.each(["on disk", "lazy"] as const)("writes again as soon as another writer'
   rival.exec("ROLLBACK");
 
   write(3);
-  expect(new StoredMap(database, "things").entries()).toEqual([["a", 3]]);
+  expect(new StoredMap(database, "last start").entries()).toEqual([["a", 3]]);
   expect(database.fault).toBeNull();
 });
 
@@ -128,15 +128,15 @@ test("refuses a write that comes after the close", () => {
 
 test("a statement that has failed works the next time", () => {
   const database = new Database(folder);
-  const insert = (key: string | null) => database.run("INSERT INTO shelves VALUES ('things', ?, '1')", [key]);
+  const insert = (key: string | null) => database.run("INSERT INTO shelves VALUES ('last start', ?, '1')", [key]);
   expect(() => insert(null)).toThrow("NOT NULL");
   insert("a");
-  expect(new StoredMap(database, "things").entries()).toEqual([["a", 1]]);
+  expect(new StoredMap(database, "last start").entries()).toEqual([["a", 1]]);
 });
 
 test("a copy in memory is upgraded and written to, while the record and the Warren that has it go on as they were", () => {
   const running = new Database(folder);
-  const map = new StoredMap<number>(running, "things");
+  const map = new StoredMap(running, "last start");
   map.set("kept", 1);
   addMigration("ALTER TABLE shelves ADD COLUMN note TEXT DEFAULT 'new';");
   const copy = new Database(folder, "a copy in memory");

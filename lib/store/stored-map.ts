@@ -1,26 +1,37 @@
+import { parseJson } from "@/lib/common/json";
 import type { Database } from "./database";
+import { type ItemOn, type Shelf, SHELVES } from "./shelves";
 
-/** A small map that survives restarts. Reads come from memory. */
-export class StoredMap<Item> {
-  readonly #items: Map<string, Item>;
+/** One shelf, as a map that survives restarts. Reads come from memory. */
+export class StoredMap<Name extends Shelf> {
+  readonly #items = new Map<string, ItemOn<Name>>();
 
+  /** Throws if a row is damaged. To pass over it could resume rules that a person has paused, for one. */
   constructor(
     private readonly database: Database,
-    private readonly name: string,
+    private readonly name: Name,
   ) {
     const rows = database.all<{ key: string; body: string }>("SELECT key, body FROM shelves WHERE shelf = ?", [name]);
-    this.#items = new Map(rows.map(({ key, body }) => [key, JSON.parse(body) as Item]));
+    for (const { key, body } of rows) {
+      if (parseJson<unknown>(SHELVES[name], body) === undefined) {
+        throw new Error(
+          `The record ${database.file} is damaged, in the table shelves, at shelf "${name}" and key "${key}". Put a backup in its place, or delete that row.`,
+        );
+      }
+      // The schema's own copy has its keys in another order, and items are compared as JSON text to find changes.
+      this.#items.set(key, JSON.parse(body) as ItemOn<Name>);
+    }
   }
 
-  get(key: string): Item | undefined {
+  get(key: string): ItemOn<Name> | undefined {
     return this.#items.get(key);
   }
 
-  entries(): [string, Item][] {
+  entries(): [string, ItemOn<Name>][] {
     return [...this.#items];
   }
 
-  set(key: string, item: Item): void {
+  set(key: string, item: ItemOn<Name>): void {
     const sql = "INSERT INTO shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body";
     this.database.run(sql, [this.name, key, JSON.stringify(item)]);
     this.database.mirror(this.#items, key, item);

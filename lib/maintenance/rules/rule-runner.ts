@@ -19,6 +19,7 @@ import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
 import type { Database } from "@/lib/store/database";
+import type { ItemOn } from "@/lib/store/shelves";
 import { StoredMap } from "@/lib/store/stored-map";
 import type { Planner } from "@/lib/maintenance/requests/planner";
 
@@ -48,12 +49,11 @@ const LOOK_AT_MOST_EVERY = 500;
 /** A condition's age goes by the time of day, which can step. */
 const LOOK_AT_LEAST_EVERY = 60_000;
 
-/** `start` is the condition's own transition time, or failing that, when it was first seen. */
-type Occurrence = { status?: string; since: string | null; start: number; handled: boolean };
+type Occurrence = ItemOn<"occurrences">;
 type Due = { rabbit: Rabbit; condition: Condition; start: number };
 
 export class RuleRunner {
-  readonly #occurrences: StoredMap<Occurrence>;
+  readonly #occurrences: StoredMap<"occurrences" | "dry-run occurrences">;
   readonly #request: Request;
   readonly #queue: WorkQueue;
 
@@ -62,7 +62,7 @@ export class RuleRunner {
     const onError = (error: unknown) => this.#report(error);
     const look = () => database.transaction(() => this.#look());
     this.#queue = new WorkQueue(look, { clock, chance, onError, restFor: LOOK_AT_MOST_EVERY });
-    // What a dry run has reported must not count as done once the rules are switched on.
+
     this.#occurrences = new StoredMap(database, settings.onConditionDryRun ? "dry-run occurrences" : "occurrences");
     this.#request = {
       action: settings.onConditionAction,

@@ -6,7 +6,7 @@ type Mark = "hasLooked" | "fluxReports";
 
 /** What the checks must know across a restart. A mark holds at once, also while the record cannot be written. */
 export class Marks {
-  readonly #stored: StoredMap<boolean>;
+  readonly #stored: StoredMap<"problems">;
   readonly #unsaved = new Map<Mark, boolean>();
 
   constructor(

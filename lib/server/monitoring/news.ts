@@ -36,7 +36,7 @@ const failureIn = (error: unknown) => (error instanceof PostFailure ? error.how 
 export function startNews(needs: Needs, post: (lines: Line[]) => Promise<void>): void {
   const { cache, memories, operations, database, problemWatch, feed, settings, clock, chance, log } = needs;
   /** The sentence that was last posted, by rabbit. The empty key says that this has run before. */
-  const toldSafe = new StoredMap<string>(database, "told safe");
+  const toldSafe = new StoredMap(database, "told safe");
   const isFirstStart = toldSafe.get("") === undefined;
   const toCompare = new Set(toldSafe.entries().flatMap(([name]) => name || []));
   const unconfirmed = new Set(toCompare);

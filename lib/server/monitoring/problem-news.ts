@@ -13,6 +13,7 @@ import { utc } from "@/lib/maintenance/scheduling/timing";
 import type { Settings } from "@/lib/server/settings/settings";
 import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
+import type { ItemOn } from "@/lib/store/shelves";
 import { StoredMap } from "@/lib/store/stored-map";
 import { GATHER_FOR, type Item } from "./news-item";
 
@@ -27,17 +28,13 @@ export type ProblemNewsNeeds = {
   settings: Pick<Settings, "stuckAfter">;
 };
 
-/** The chat is owed word of this problem's end. `raisedAt` is null until a post of it is known to have arrived. */
-type Owed = Pick<Problem, "rabbit" | "text"> & {
-  raisedAt: string | null;
-  /** While it is untold: when it first began. It can come and go more than once while the chat is down. */
-  since?: string;
-};
+/** A problem whose end the chat has yet to be told of. */
+type Owed = ItemOn<"told problems">;
 
 const untoldOf = ({ id, rabbit, text, since }: Problem) => [id, { rabbit, text, since, raisedAt: null }] as const;
 
 export class ProblemNews {
-  readonly #stored: StoredMap<Owed>;
+  readonly #stored: StoredMap<"told problems">;
   readonly #owed: Map<string, Owed>;
 
   constructor(private readonly needs: ProblemNewsNeeds) {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { AuditRecord } from "@/lib/record/audit/record";
 import { systemClock } from "@/lib/common/clock";
 import { MIGRATIONS } from "@/lib/store/schema";
+import { SHELVES } from "@/lib/store/shelves";
 import { StoredMap } from "@/lib/store/stored-map";
 import { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { openSample } from "./fixtures/samples.test-support";
@@ -20,6 +21,23 @@ test("a released migration never changes", () => {
     "be0b9ec49a45",
     "9ba17974b44d",
   ]);
+  // Formats 8 and 9 are functions, whose text depends on the compiler. Their own tests hold what they do.
+  expect(digests.slice(9, 12)).toEqual(["5f91f0f71c48", "0f282fdc8d39", "df32404e6d41"]);
+});
+
+test.each([1, 2, 7])("every shelf of format %i fits its schema", (format) => {
+  const database = openSample(format);
+  const opened = Object.keys(SHELVES).flatMap((shelf) => new StoredMap(database, shelf).entries());
+  expect(opened.length).toBeGreaterThan(2);
+  expect(opened).toHaveLength(database.all("SELECT 1 FROM shelves").length);
+});
+
+test.each([
+  ["cut short", '{"by":"oper'],
+  ["of another shape", '{"by":7}'],
+])("a pause of the rules that is %s is refused by name, and not taken for no pause", (_, body) => {
+  const database = openSample(7, `INSERT INTO shelves VALUES ('paused', 'rules', '${body}')`);
+  expect(() => new StoredMap(database, "paused")).toThrow('at shelf "paused" and key "rules"');
 });
 
 const view = (operations: OperationStore, id: string) =>

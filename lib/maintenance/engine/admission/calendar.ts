@@ -9,7 +9,7 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import { isSameWait, isUnfinished, type Waiting } from "@/lib/maintenance/actions/progress";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { openingAt, utc } from "@/lib/maintenance/scheduling/timing";
-import { type DueState, dueStateOf, lateAmong, warningTimeOf } from "@/lib/maintenance/operations/due";
+import { dueStateOf, lateAmong, warningTimeOf } from "@/lib/maintenance/operations/due";
 import { awaitsApproval, type Operation, type Step } from "@/lib/maintenance/operations/operation";
 import { describeStep } from "@/lib/maintenance/operations/step-words";
 import type { AuditRecord } from "@/lib/record/audit/record";
@@ -37,7 +37,7 @@ export class Calendar {
   readonly #queue: WorkQueue;
   readonly #gates = new Map<string, Waiting | undefined>();
   /** By operation, until its due time has passed: what was last said of it. An operation that is done can still be late. */
-  readonly #said: StoredMap<DueState>;
+  readonly #said: StoredMap<"due">;
 
   constructor(
     private readonly needs: Needs,

@@ -79,7 +79,7 @@ const hasSent = ({ pending }: Step) => pending !== null && !isWaitingMark(pendin
 
 export class WaitingList {
   readonly #queue: WorkQueue;
-  readonly #stored: StoredMap<number>;
+  readonly #stored: StoredMap<"last start">;
   #lastDrainStart: number;
   #counted = new Map<number, { rabbit: string; waiting: Waiting | undefined }>();
 

@@ -12,21 +12,8 @@ import {
   type Writer,
 } from "@/lib/model/objects/objects";
 import { CSI_DRAIN_KEY, drainsRabbit, taintText } from "@/lib/model/pods/taints";
-import { driveDifferences, type DriveFacts, driveFacts } from "./drive-differences";
-
-export type StorageFacts = {
-  disabled: boolean;
-  reason: string | null;
-  troubles: string[];
-  stateManager: string | null;
-  drives: DriveFacts;
-};
-export type NodeFacts = Pick<NodeObject, "uid" | "labels" | "taints" | "cordoned"> & {
-  ready: boolean;
-  deleted: boolean;
-  /** Of the last time that it was Ready. */
-  bootId: string | null;
-};
+import { driveDifferences, driveFacts } from "./drive-differences";
+import type { NodeFacts, StorageFacts } from "@/lib/store/last-seen";
 
 /** These only echo a cordon or a node going offline, which have entries of their own. */
 const ECHOES = ["unschedulable", "not-ready", "unreachable"].map((name) => `node.kubernetes.io/${name}`);

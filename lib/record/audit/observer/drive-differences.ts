@@ -3,9 +3,7 @@ import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Drive } from "@/lib/model/objects/objects";
-
-/** By slot. The Storage blanks both while a drive is not Ready, so the last that were seen are kept. */
-export type DriveFacts = Record<string, { serial?: string; firmware?: string }>;
+import type { DriveFacts } from "@/lib/store/last-seen";
 
 const orElse = (text: string | undefined, last: string | undefined) => tidyText(text ?? "", 64) || last;
 

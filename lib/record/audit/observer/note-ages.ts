@@ -4,9 +4,7 @@ import { createHash } from "node:crypto";
 import type { StorageObject } from "@/lib/model/objects/objects";
 import { NOTE_KEYS, type NoteKind, ONE_ACT, zonelessDate, ZONES_APART } from "@/lib/model/outages/notes";
 import type { NoteAge } from "@/lib/model/outages/sighting";
-
-/** `unusedSince` is when they changed, if the rabbit has not been out in that way since. */
-export type NoteFacts = { digest: string; date: number | null; unusedSince: number | null };
+import type { NoteFacts } from "@/lib/store/last-seen";
 
 export function noteFacts(
   storage: StorageObject,

@@ -9,13 +9,12 @@ import type { Write } from "@/lib/model/objects/writes";
 import type { History } from "@/lib/record/history/history";
 import { advance } from "@/lib/model/outages/advance";
 import { IS_SET } from "@/lib/model/outages/from-objects";
-import { isWarren, NOTE_KEYS, type NoteKind } from "@/lib/model/outages/notes";
+import { isWarren, NOTE_KEYS } from "@/lib/model/outages/notes";
 import type {
   LoggedRequest,
   Objects,
   ObjectSighting,
   OutsideChange,
-  OwnWrite,
   RequestSighting,
   Sighting,
   StateSighting,
@@ -26,38 +25,15 @@ import { drainsRabbit } from "@/lib/model/pods/taints";
 import { isPowerOff } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Database } from "@/lib/store/database";
+import type { LastSeen, StorageFacts, NodeFacts, NoteFacts } from "@/lib/store/last-seen";
 import { StoredMap } from "@/lib/store/stored-map";
-import {
-  nodeDifferences,
-  type NodeFacts,
-  nodeFacts,
-  storageDifferences,
-  type StorageFacts,
-  storageFacts,
-  without,
-} from "./differences";
+import { nodeDifferences, nodeFacts, storageDifferences, storageFacts, without } from "./differences";
 import type { Entry } from "@/lib/record/audit/entry";
-import { noteAge, noteFacts, type NoteFacts } from "./note-ages";
+import { noteAge, noteFacts } from "./note-ages";
 import type { AuditRecord } from "@/lib/record/audit/record";
 
 /** A list may have skipped versions. A read may be ahead of the watch, or behind it. */
 export type Via = "watch" | "list" | "read";
-
-/**
- * `own` is a write of Warren's that is on its way. Its precondition makes it the very next version after
- * `version`, so the first later sighting settles whether it landed, even across a crash or a lost reply.
- * `bootWhenOut` is the boot that the rabbit was on when it was drained, or failing that, disabled.
- */
-type Seen = {
-  storage?: StorageFacts;
-  storageUid?: string;
-  node?: NodeFacts;
-  notes?: Record<NoteKind, NoteFacts>;
-  /** When each object was last seen to have changed. */
-  changedAt?: Partial<Record<Patchable, number>>;
-  own?: { write: Write; version: string; author: OwnWrite };
-  bootWhenOut?: string;
-};
 
 type Needs = {
   database: Database;
@@ -76,11 +52,11 @@ const OBJECTS = [
   ["nodes", "node"],
 ] as const;
 
-const bootOf = ({ node }: Seen) => node && `${node.uid} ${node.bootId ?? ""}`;
+const bootOf = ({ node }: LastSeen) => node && `${node.uid} ${node.bootId ?? ""}`;
 const versionsOf = ({ storage, node }: Objects) => `${storage.resourceVersion} ${node?.resourceVersion}`;
-const isDrained = ({ node }: Seen) => node?.taints.some(drainsRabbit) ?? false;
+const isDrained = ({ node }: LastSeen) => node?.taints.some(drainsRabbit) ?? false;
 
-function bootWhenOut(before: Seen, seen: Seen): string | undefined {
+function bootWhenOut(before: LastSeen, seen: LastSeen): string | undefined {
   if (!seen.storage?.disabled && !isDrained(seen)) return undefined;
   return (isDrained(seen) && !isDrained(before) ? undefined : before.bootWhenOut) ?? bootOf(seen);
 }
@@ -125,13 +101,13 @@ export class Observer extends EventEmitter<{
   /** Its listeners run inside the transaction that records the change. */
   outside: [change: Pick<Entry, "rabbit" | "action" | "manager">];
 }> {
-  readonly #seen: StoredMap<Seen>;
-  readonly #watched: StoredMap<string>;
+  readonly #seen: StoredMap<"seen">;
+  readonly #watched: StoredMap<"observer">;
   readonly #latest = new Map<string, { version: bigint; at: number }>();
   /** The newest of each, as a read and the watch may each be ahead on one of the two. */
   readonly #objects = new Map<string, Objects>();
   /** The versions that each stored sighting accounts for. A failed transaction puts the earlier sighting back. */
-  readonly #versionsOf = new WeakMap<Seen, string>();
+  readonly #versionsOf = new WeakMap<LastSeen, string>();
 
   /** The requests on one of a rabbit's objects since a time. Whoever reads the API server's log sets it. */
   loggedRequests: (name: string, on: Patchable, since: number) => LoggedRequest[] = () => [];
@@ -174,7 +150,7 @@ export class Observer extends EventEmitter<{
   }
 
   /** Call with the intent, after `observe` has seen the version that the write is conditional on. */
-  expect(name: string, own: Seen["own"]): void {
+  expect(name: string, own: LastSeen["own"]): void {
     const latest = own && this.#latest.get(`${own.write.on}/${name}`);
     // It is bound to conflict, and the next sighting would not be the very next version.
     if (own && latest && latest.version > BigInt(own.version)) return;
@@ -334,7 +310,7 @@ export class Observer extends EventEmitter<{
     });
   }
 
-  #save(name: string, seen: Seen): void {
+  #save(name: string, seen: LastSeen): void {
     if (!isSame(this.#seen.get(name), seen)) this.#seen.set(name, seen);
   }
 

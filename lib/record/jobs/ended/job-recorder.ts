@@ -42,7 +42,7 @@ export class JobRecorder {
   readonly #saves: WorkQueue;
   readonly #tidies: WorkQueue;
   /** Under "until": the last time at which Warren is known to have been watching. It outlasts a kill. */
-  readonly #watched: StoredMap<number>;
+  readonly #watched: StoredMap<"jobs watched">;
   /** Null while Warren sees each change as it happens. */
   #blindSince: number | null;
   #hasLooked = false;

@@ -19,7 +19,7 @@ export function troubleIn(management: Management): string | null {
 
 export class ComputeManagement extends EventEmitter<{ changed: [] }> {
   now: Management = { state: "off" };
-  readonly #stored: StoredMap<true>;
+  readonly #stored: StoredMap<"computes">;
   #working: { reporter: string; at: number } | undefined;
   #cancelExpiry = () => {};
 

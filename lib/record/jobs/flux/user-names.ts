@@ -6,7 +6,7 @@ export class UserNames {
   fromFile: ReadonlyMap<number, string> = new Map();
   /** Flux can drop a job while its Workflow is still stuck, so these are kept, also across restarts. */
   readonly #fromFlux: Map<string, string>;
-  readonly #stored: StoredMap<string>;
+  readonly #stored: StoredMap<"user names">;
 
   constructor(
     private readonly database: Database,
