@@ -21,7 +21,7 @@ import { say } from "./output/terminal";
 import { addWorkerCommands } from "./commands/worker-commands";
 
 const EXIT_CODES =
-  "Exit codes: 0 done; 1 failed or cancelled; 2 bad usage; 3 refused or needs accepting; 4 unreachable or stale.";
+  "Exit codes: 0 done; 1 failed or cancelled; 2 bad usage; 3 refused or needs accepting; 4 unreachable or stale; 130 interrupted.";
 
 function createProgram(): Command {
   const program = new Command("warren")

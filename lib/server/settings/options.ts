@@ -145,7 +145,7 @@ export const OPTIONS = {
     "TYPE[=STATUS[,DURATION]]",
     value.rule,
     [],
-    "take out each rabbit whose Node has held this condition",
+    "take out each rabbit whose Node has held this condition, such as Ready=Unknown,10m or 'Ready!=True'",
   ),
   onConditionAction: single("disable|drain", value.oneOf("disable", "drain"), "disable", "what the rules do"),
   onConditionDryRun: flag("only record what the rules would do"),

@@ -43,7 +43,8 @@ function fromFlags(argv: string[], commandList: () => string): Source & { file: 
   for (const name of OPTION_NAMES) {
     const { argument, help, initial, repeats } = optionOf(name);
     const usual = initial.length > 0 && initial[0] !== "false" ? ` (default: ${initial.join(" ")})` : "";
-    command.option(`--${flagOf(name)} ${argument ? `<${argument}>` : "[true|false]"}`, help + usual);
+    const repetition = repeats ? "; may be repeated" : "";
+    command.option(`--${flagOf(name)} ${argument ? `<${argument}>` : "[true|false]"}`, help + repetition + usual);
     command.on(`option:${flagOf(name)}`, (text: string | null) => {
       // An unset shell variable must not turn into the default, which for a kubeconfig is another cluster.
       if (text?.trim() === "") throw new Error(`--${flagOf(name)} is empty.`);
