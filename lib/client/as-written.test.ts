@@ -14,6 +14,8 @@ test.each([
   [["drain", "rabbit1", "--not-before", ""], "--not-before is empty."],
   [["drain", "rabbit1", "--window= "], "--window is empty."],
   [["drain", "rabbit1", "--accept", ","], "It is empty."],
+  [["restore", "rabbit1", "--window", "Mon 22:00-06:00 UTC"], "unknown option '--window'"],
+  [["cordon", "rabbit1", "--window", "Mon 22:00-06:00 UTC"], IN_ORDER],
   [["drain", "rabbit1", ""], "An argument is empty."],
   [["cancel", "ID", "-l", ""], "--selector is empty."],
   [["audit", "--person", "\u200b"], "--person is empty."],

@@ -1,14 +1,14 @@
 // What a retry of an operation asks for, and for which of its rabbits.
-import { DESCRIPTORS, replaces } from "@/lib/maintenance/actions/actions";
+import { replaces } from "@/lib/maintenance/actions/actions";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Action } from "@/lib/model/actions/names";
+import { DIRECTIONS } from "@/lib/model/actions/traits";
 import type { OperationView } from "@/lib/maintenance/operations/views";
 import type { Opening } from "@/components/maintenance/open-action";
 
 /** A new reason, say, leaves a rabbit as the failure left it. */
 const settles = (later: Action, failed: Action) =>
-  later === failed ||
-  (DESCRIPTORS[later].direction !== "neither" && (replaces(later, failed) || replaces(failed, later)));
+  later === failed || (DIRECTIONS[later] !== "neither" && (replaces(later, failed) || replaces(failed, later)));
 
 /** The rabbits that a later request has done the same to, or the opposite, or may yet. */
 export const dealtWithSince = ({ action, time }: OperationView, all: OperationView[]) =>

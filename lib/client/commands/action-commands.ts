@@ -2,7 +2,14 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { LEFT_OUT_FOR } from "@/lib/maintenance/actions/guards/findings";
 import type { Ask } from "@/lib/maintenance/planning/ask";
 import type { OperationView } from "@/lib/maintenance/operations/views";
-import { canDrainComputes, endsInService, isDrain, isRoll, takesFromFlux } from "@/lib/model/actions/traits";
+import {
+  canDrainComputes,
+  DIRECTIONS,
+  endsInService,
+  isDrain,
+  isRoll,
+  takesFromFlux,
+} from "@/lib/model/actions/traits";
 import { between, duration, durationText } from "@/lib/server/settings/values";
 import { requestName, ACTIONS, type Action } from "@/lib/model/actions/names";
 import { collected, define, parsedBy, serverOf } from "@/lib/client/command";
@@ -81,10 +88,13 @@ function withPlanOptions(command: Command, action: Action): Command {
       "--not-before <TIME>",
       "start no sooner than this ISO time with a zone, or as late as --due-by allows: latest",
     )
-    .option("--due-by <TIME>", "warn about rabbits that will not be ready by then")
-    .option("--override", "go past the limits and the drain buffer")
-    .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
-    .option("--at-once <N>", "the most rabbits to have out at a time", count);
+    .option("--due-by <TIME>", "warn about rabbits that will not be ready by then");
+  if (DIRECTIONS[action] === "out") {
+    command
+      .option("--override", "go past the limits and the drain buffer")
+      .option("--window <WINDOW>", `start only within, as in "Mon-Fri 22:00-06:00 America/Los_Angeles"`)
+      .option("--at-once <N>", "the most rabbits to have out at a time", count);
+  }
   if (endsInService(action)) {
     const help = `leave out the rabbits that have this warning: ${LEFT_OUT_FOR.join(" or ")}; may be repeated`;
     command.option("--skip <CODE>", help, codesToSkip);

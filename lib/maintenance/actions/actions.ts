@@ -1,6 +1,6 @@
 // The actions, and what follows from their descriptors.
 import { unique } from "@/lib/common/collections";
-import { isRoll } from "@/lib/model/actions/traits";
+import { DIRECTIONS, isRoll } from "@/lib/model/actions/traits";
 import { holdOf } from "@/lib/model/outages/holds";
 import { type DrainPolicy, KINDS_OF_PART } from "@/lib/model/rabbits/rabbit";
 import { clearPods } from "./descriptors/clear-pods";
@@ -37,7 +37,7 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
 
 export const LONGEST_REASON = 500;
 
-export const takesOut = (action: Action) => DESCRIPTORS[action].direction === "out";
+export const takesOut = (action: Action) => DIRECTIONS[action] === "out";
 /** It contradicts a disable, which an undrain alone does not. */
 export const undoesDisable = (action: Action) => DESCRIPTORS[action].cancels.includes("disable");
 /** What it removes are pods, which can outlast the rabbit's Storage and Node. */

@@ -25,8 +25,6 @@ export type Descriptor = ActionNames & {
   button: "everyday" | "batch" | "menu";
   /** Whether it could do anything to the rabbit. Where Nodes cannot be read, a preview that says so beats no button. */
   isOffered(row: Row, policy: DrainPolicy): boolean;
-  /** Limits cover the actions that take a rabbit out. */
-  direction: "out" | "back" | "neither";
   needsReason: boolean;
   /** It can harm a job or a pod, so even one rabbit's name must be typed. */
   dangerous: boolean;

@@ -32,6 +32,21 @@ const TRAITS: Record<Action, Traits> = {
   "set-reason": { takesFromFlux: false, endsInService: false, waitsForJobs: false, isDrain: false, isRoll: false },
 };
 
+/** Whether it takes a rabbit out or puts one back. Limits and windows hold back only the actions that take one out. */
+export const DIRECTIONS: Record<Action, "out" | "back" | "neither"> = {
+  disable: "out",
+  enable: "back",
+  drain: "out",
+  undrain: "back",
+  restore: "back",
+  "drain-csi": "neither",
+  cordon: "out",
+  uncordon: "back",
+  "clear-pods": "neither",
+  roll: "out",
+  "set-reason": "neither",
+};
+
 export const takesFromFlux = (action: Action) => TRAITS[action].takesFromFlux;
 export const endsInService = (action: Action) => TRAITS[action].endsInService;
 export const canDrainComputes = (action: Action) => TRAITS[action].waitsForJobs;

@@ -33,7 +33,6 @@ export const clearPods: Descriptor = {
   offersLaterStart: false,
   button: "menu",
   isOffered: ({ clearableCount }) => clearableCount > 0,
-  direction: "neither",
   needsReason: false,
   dangerous: true,
   stages: stages(["pods"], remaining),

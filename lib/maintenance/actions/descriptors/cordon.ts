@@ -14,7 +14,6 @@ export const cordon: Descriptor = {
   offersLaterStart: true,
   button: "menu",
   isOffered: ({ states }) => !states.includes("cordoned") && !states.includes("no-node"),
-  direction: "out",
   needsReason: true,
   dangerous: false,
   stages: only("cordon", ({ rabbit }) => !rabbit.node?.cordoned),

@@ -35,7 +35,6 @@ export const disable: Descriptor = {
   offersLaterStart: true,
   button: "everyday",
   isOffered: ({ disabled }) => !disabled,
-  direction: "out",
   needsReason: true,
   dangerous: false,
   stages: stages([], remaining),

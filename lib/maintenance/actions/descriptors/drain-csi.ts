@@ -22,7 +22,6 @@ export const drainCsi: Descriptor = {
     states.includes("drained") &&
     !states.includes("offline") &&
     lacksTaint(taints),
-  direction: "neither",
   needsReason: true,
   dangerous: true,
   stages: only("drain-csi", ({ rabbit }) => lacksTaint(rabbit.taints)),

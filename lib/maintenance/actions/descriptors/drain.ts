@@ -126,7 +126,6 @@ export const drain: Descriptor = {
   offersLaterStart: true,
   button: "everyday",
   isOffered,
-  direction: "out",
   needsReason: true,
   dangerous: true,
   stages: stages(["jobs", "pods"], remaining),

@@ -15,7 +15,6 @@ export const enable: Descriptor = {
   offersLaterStart: true,
   button: "menu",
   isOffered: ({ disabled }) => disabled,
-  direction: "back",
   needsReason: false,
   dangerous: false,
   stages: only(

@@ -41,7 +41,6 @@ export const restore: Descriptor = {
   button: "everyday",
   isOffered: ({ disabled, taints, hasNotes, nodeKnown }) =>
     disabled || taints.some(isDrainTaint) || hasNotes || !nodeKnown,
-  direction: "back",
   needsReason: false,
   dangerous: false,
   stages: stages(["pods", "daemons", "nnfNode"], remaining),

@@ -74,7 +74,6 @@ export const roll: Descriptor = {
   offersLaterStart: true,
   button: "batch",
   isOffered: ({ states }) => !states.includes("no-node"),
-  direction: "out",
   needsReason: true,
   dangerous: true,
   stages: stages(["jobs", "pods", "daemons", "nnfNode"], remaining),

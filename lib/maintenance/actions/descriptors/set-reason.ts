@@ -23,7 +23,6 @@ export const setReason: Descriptor = {
   offersLaterStart: false,
   button: "menu",
   isOffered: ({ disabled, drained }) => disabled || drained,
-  direction: "neither",
   needsReason: true,
   dangerous: false,
   stages: only("set-reason", isNeeded),

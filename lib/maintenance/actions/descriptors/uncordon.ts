@@ -14,7 +14,6 @@ export const uncordon: Descriptor = {
   offersLaterStart: true,
   button: "menu",
   isOffered: ({ states, nodeKnown }) => states.includes("cordoned") || !nodeKnown,
-  direction: "back",
   needsReason: false,
   dangerous: false,
   stages: only("uncordon", ({ rabbit }) => rabbit.node?.cordoned),

@@ -25,7 +25,6 @@ export const undrain: Descriptor = {
   offersLaterStart: true,
   button: "menu",
   isOffered: ({ taints, nodeKnown }) => taints.some(isDrainTaint) || !nodeKnown,
-  direction: "back",
   needsReason: false,
   dangerous: false,
   stages: stages([], undrainStages),
