@@ -1,5 +1,6 @@
 import { parseAsString, useQueryStates } from "nuqs";
-import { ACTION_LABELS, oneAction, OUTCOME_LABELS } from "@/lib/record/audit/entry";
+import { ACTION_LABELS, oneAction } from "@/lib/record/audit/entry";
+import { OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
 import { personText } from "@/lib/common/people";
 import { BOX_LABELS } from "@/components/forms/box-labels";
 import { useRead } from "@/components/live/hooks";

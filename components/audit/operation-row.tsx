@@ -1,7 +1,8 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { useState } from "react";
-import { actionText, OUTCOMES } from "@/lib/record/audit/entry";
+import { actionText } from "@/lib/record/audit/entry";
+import { OUTCOMES } from "@/lib/model/actions/outcomes";
 import type { OperationLine, Tally } from "@/lib/record/audit/lines";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";

@@ -1,5 +1,5 @@
 import { Check, CircleSlash, Clock, Eye, FlaskConical, Minus, OctagonX, Play, TriangleAlert } from "lucide-react";
-import { type Outcome, OUTCOME_LABELS } from "@/lib/record/audit/entry";
+import { type Outcome, OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
 import { Badge, type Look } from "@/components/ui/badge";
 
 const LOOKS: Record<Outcome, Look> = {

@@ -1,4 +1,4 @@
-import type { ErrorReply } from "@/lib/common/refusal";
+import type { Failure as Refused } from "@/lib/server/api/dispatch";
 import type { SignInFailure } from "@/lib/server/http/sign-in-routes";
 import { Button, buttonClass } from "@/components/ui/controls/button";
 import { Labelled } from "@/components/ui/controls/labelled";
@@ -12,7 +12,7 @@ const FAILURES = new Map<string | undefined, string>([
   ["cluster-unreachable", "The token cannot be checked with the cluster. Warren's log has the cause."],
 ] satisfies [SignInFailure, string][]);
 
-type Props = { method: "local" | "cluster" | "provider"; next: string; failure?: string; problem?: ErrorReply };
+type Props = { method: "local" | "cluster" | "provider"; next: string; failure?: string; problem?: Refused["error"] };
 
 export function SignIn({ method, next, failure, problem }: Props) {
   const message = FAILURES.get(failure);

@@ -9,7 +9,6 @@ import { type EXIT, Stop } from "./exit";
 
 export type Reach = { server?: string; allowPlainHttp?: boolean; kubeconfig?: string; context?: string };
 type Query = Record<string, string | number | boolean | undefined>;
-type Rejection = Failure & { auth?: "local" | "cluster" };
 
 /** Longer than Warren itself waits for the cluster. */
 const MOST_SILENCE = 60_000;
@@ -24,7 +23,7 @@ function exitFor(status: number): keyof typeof EXIT {
 export class Refused extends Stop {
   constructor(
     readonly status: number,
-    readonly reply: Rejection,
+    readonly reply: Failure,
   ) {
     super(exitFor(status), reply.error.message);
   }
@@ -104,7 +103,7 @@ export class Server {
     const response = await this.#send(url, body);
     const { statusCode: status = 0 } = response;
     if (status < 300) return response;
-    const reply = await this.#json<Rejection | null>(response);
+    const reply = await this.#json<Failure | null>(response);
     if (typeof reply?.error?.message !== "string") throw this.#notWarren(response);
     if (status !== 401) throw new Refused(status, reply);
     if (!mayRenew)

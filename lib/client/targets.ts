@@ -5,11 +5,12 @@ import { listed } from "@/lib/common/words";
 import type { FleetRow } from "@/lib/server/live/messages";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { HOSTNAME_LABEL } from "@/lib/model/objects/objects";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { Stop } from "./exit";
 import { parseSelector } from "./selector";
 import { Refused, type Server } from "./server";
 
-export type Fleet = { stale: boolean; rabbits: FleetRow[] };
+export type Fleet = ReplyOf<"rabbits">;
 export type Selecting = { selector?: string };
 
 export const RABBITS_HELP = "hostlists such as 'rabbit[1-4,7]', or - to read them from standard input";

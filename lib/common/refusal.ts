@@ -1,5 +1,3 @@
-export type ErrorReply = { code: string; message: string };
-
 /** A request that Warren turns down, with the HTTP status that fits and anything the caller needs to go on. */
 export class Refusal extends Error {
   override readonly name = "Refusal";

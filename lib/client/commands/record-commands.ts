@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { ReplyOf } from "@/lib/server/api/endpoints";
-import { actionText, OUTCOME_LABELS } from "@/lib/record/audit/entry";
+import { actionText } from "@/lib/record/audit/entry";
+import { OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
 import { present } from "@/lib/common/collections";
 import { personText } from "@/lib/common/people";
 import { duration } from "@/lib/common/words";

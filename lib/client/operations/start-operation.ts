@@ -3,6 +3,7 @@ import { DESCRIPTORS } from "@/lib/maintenance/actions/actions";
 import { isBlank } from "@/lib/common/words";
 import type { Plan } from "@/lib/maintenance/planning/plan";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { codesIn, type Consenting, howToSkip, mayAsk, obtainConsent } from "./consent";
 import { Stop } from "@/lib/client/exit";
 import { type Formatted, printHostlist } from "@/lib/client/output/listing";
@@ -87,7 +88,7 @@ export async function startOperation(server: Server, first: Plan, options: Start
     try {
       const { confirmation, id: planId } = plan;
       const body = { planId, reason, confirmation, acknowledge, acceptChangedSteps: true };
-      return (await server.post<{ id: string }>("/operations", body)).id;
+      return (await server.post<ReplyOf<"confirm">>("/operations", body)).id;
     } catch (error) {
       if (!(error instanceof Stop)) throw error;
       if (!(error instanceof Refused)) {

@@ -1,4 +1,5 @@
 // Every write that Warren can make. Each is one API request, and can be told from the rabbit afterwards.
+import type * as z from "zod";
 import { present } from "@/lib/common/collections";
 import {
   hasNote,
@@ -11,7 +12,7 @@ import {
   writerText,
 } from "@/lib/model/outages/notes";
 import type { PodObject, Taint } from "@/lib/model/objects/objects";
-import type { PodName, Write } from "@/lib/model/objects/writes";
+import type { Write } from "@/lib/model/objects/writes";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import {
   CSI_DRAIN_TAINTS,
@@ -21,6 +22,7 @@ import {
   taintText,
   WAITING_TAINT,
 } from "@/lib/model/pods/taints";
+import type { podChangeSchema } from "./action-schemas";
 
 type Rabbit = RabbitWith<never>;
 
@@ -176,7 +178,7 @@ const DEFINITIONS = {
   "unmark-waiting": untainting("Remove the PreferNoSchedule taint", WAITING_TAINT.key, byKey(WAITING_TAINT.key)),
 } satisfies Record<string, Definition>;
 
-type PodChange = { kind: "evict" | "delete-pod"; pod: PodName };
+type PodChange = z.infer<typeof podChangeSchema>;
 export type Change = { kind: keyof typeof DEFINITIONS } | PodChange;
 export type ChangeKind = Change["kind"];
 

@@ -1,4 +1,5 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
+import type * as z from "zod";
 import type { Action } from "@/lib/model/actions/names";
 import type { SiteNotes } from "@/lib/model/jobs/jobs";
 import type { NoteKind } from "@/lib/model/outages/notes";
@@ -7,43 +8,17 @@ import type { Problem } from "@/lib/model/problems/problem";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Change, ChangeKind } from "./changes";
 import type { Finding } from "./guards/findings";
+import type { requestSchema, rollOptionsSchema, timingSchema, waitSchema } from "./action-schemas";
 
 /** When and how fast. Times are ISO 8601. */
-export type Timing = { notBefore?: string; dueBy?: string; window?: string; atOnce?: number };
+export type Timing = z.infer<typeof timingSchema>;
 
-export type RollOptions = {
-  workEnds?: "report" | "reboot";
-  expectFirmware?: string;
-  /** The check waits for a new boot id. */
-  expectReboot?: boolean;
-  /** How long a rabbit must stay well before it goes back, such as "2m". */
-  healthyFor?: string;
-  /** So many failures pause it. */
-  stopAfter?: number;
-  /** So many rabbits must come back well before any other goes. */
-  firstWave?: number;
-  /** The name of a worker's command, which does the work. */
-  run?: string;
+export type RollOptions = z.infer<typeof rollOptionsSchema>;
+
+export type Request = z.infer<typeof requestSchema> & {
+  /** It takes over no outage of anyone else, and ends or rewords only those that its own operation began. */
+  ownOnly?: boolean;
 };
-
-export type Request = Timing &
-  RollOptions & {
-    action: Action;
-    actor: string;
-    source: "warren" | "rule";
-    /** Drain now, although jobs are running or cannot be read. */
-    force: boolean;
-    /** Go past the limits and the drain buffer. */
-    override: boolean;
-    /** NNF's controller is down, so a drain evicts although the Storage's status still reads Ready. */
-    ignoresStatus?: boolean;
-    /** The rabbit's computes are drained in Flux too. Undefined where no reporter could do that. */
-    drainComputes?: boolean;
-    /** Its steps may begin long after it is confirmed. Until they do, they cancel nothing, and nothing cancels them. */
-    planned?: boolean;
-    /** It takes over no outage of anyone else, and ends or rewords only those that its own operation began. */
-    ownOnly?: boolean;
-  };
 
 export type ComputesStanding = {
   state: "in use" | "asked" | "drained";
@@ -57,7 +32,7 @@ export type ComputesStanding = {
   trouble: string | null;
 };
 
-export type Wait = { wait: "jobs" | "computes" | "settle" | "software" | "safe" | "work" | "check" | "healthy" };
+export type Wait = z.infer<typeof waitSchema>;
 export type Stage = Change | Wait;
 
 /** `Reads` are the parts of the rabbit that may be looked at, beyond its Storage and Node. */

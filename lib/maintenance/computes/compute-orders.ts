@@ -1,12 +1,13 @@
 // Gives the reporter its orders, and takes its word on how they went. The reporter calls in turns: one call fetches the
 // orders, and the next reports on them and waits for news. Orders say what must be so, and so can be repeated at any time.
+import type * as z from "zod";
 import type { FreshReads } from "@/lib/cluster/fresh-read";
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
 import { Signal } from "@/lib/common/signal";
 import type { ComputeManagement } from "@/lib/record/jobs/flux/compute-management";
 import { computesIn, type FluxReport } from "@/lib/record/jobs/flux/flux-report";
-import { type Orders, type Release, releasesOf } from "@/lib/model/flux/orders";
+import { type Release, releasesOf } from "@/lib/model/flux/orders";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { tidyText } from "@/lib/model/outages/notes-text";
@@ -14,6 +15,7 @@ import { idOf } from "@/lib/model/problems/problem";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
 import type { ComputeDrain } from "@/lib/store/compute-drain-store";
+import type { givenOrdersSchema } from "@/lib/model/flux/flux-schemas";
 import { type DueBackNeeds, isDueBack, objectsAllow, returnAfterRolls } from "./due-back";
 import {
   abandon,
@@ -45,7 +47,7 @@ export type ReporterCall = {
   /** `nodes` are as it found them afterwards. The two hostlists are of those that it had to drain, and to undrain. */
   done?: { orders: string; nodes: FluxReport["nodes"]; drained?: string; undrained?: string };
 };
-export type GivenOrders = Orders & { id: string };
+export type GivenOrders = z.infer<typeof givenOrdersSchema>;
 
 /** Also how often the reporter checks that what Warren has drained still is. */
 const WAIT_FOR_NEWS = 10_000;

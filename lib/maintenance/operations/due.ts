@@ -1,10 +1,12 @@
 // Kubernetes does not know when a job will end, so a due time is never kept by force. Warren only says who is late.
+import type * as z from "zod";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { leavesJobsRunning } from "@/lib/model/actions/traits";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import type { Operation, Step } from "./operation";
+import type { dueStateSchema } from "./view-schemas";
 
-export type DueState = "ahead" | "near" | "passed";
+export type DueState = z.infer<typeof dueStateSchema>;
 export type Late = { step: Step; jobs: string[] };
 
 /** With little time from the start, it warns half way, as at first no rabbit can be ready. */

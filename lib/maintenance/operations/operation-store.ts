@@ -1,7 +1,8 @@
 // Operations on disk. Every change to a step is written together with its audit entry.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
-import type { Outcome, Snapshot } from "@/lib/record/audit/entry";
+import type { Snapshot } from "@/lib/record/audit/entry";
+import type { Outcome } from "@/lib/model/actions/outcomes";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";

@@ -8,6 +8,7 @@ import type { FindingCode } from "@/lib/maintenance/actions/guards/findings";
 import { isUnfinished, OPERATION_STATES, WAITS } from "@/lib/maintenance/actions/progress";
 import type { Request } from "@/lib/maintenance/actions/situation";
 import { ACTIONS } from "@/lib/model/actions/names";
+import { findingSchema, podChangeSchema, requestSchema } from "@/lib/maintenance/actions/action-schemas";
 
 const subject = object({
   name: string(),
@@ -19,32 +20,15 @@ const subject = object({
 export const operationSchema = object({
   id: string(),
   time: string(),
-  request: object({
-    action: z.enum(ACTIONS),
-    actor: string(),
-    source: z.enum(["warren", "rule"]),
-    force: boolean(),
-    override: boolean(),
-    ignoresStatus: boolean().optional(),
-    drainComputes: boolean().optional(),
-    planned: boolean().optional(),
-    notBefore: string().optional(),
-    dueBy: string().optional(),
-    window: string().optional(),
-    atOnce: number().optional(),
-    workEnds: z.enum(["report", "reboot"]).optional(),
-    expectFirmware: string().optional(),
-    expectReboot: boolean().optional(),
-    healthyFor: string().optional(),
-    stopAfter: number().optional(),
-    firstWave: number().optional(),
-    run: string().optional(),
-  }),
+  request: requestSchema,
   reason: string().nullable(),
   /** Null for a rule, which acts with Warren's own rights. */
   caller: object({ name: string(), account: string().nullable(), subject: subject.nullable() }).nullable(),
-  /** `by` is null where a roll has stopped by itself. */
-  paused: object({ by: string().nullable(), since: string(), why: string().nullable() }).optional(),
+  paused: object({
+    by: string().nullable().describe("Null where a roll has stopped by itself"),
+    since: string(),
+    why: string().nullable(),
+  }).optional(),
   /** How many of a roll's rabbits have failed since it began, or was last resumed. */
   failures: number().optional(),
   /** A roll's rabbits that were cancelled while they were out, and no longer count towards its `atOnce`. */
@@ -55,28 +39,23 @@ export const operationSchema = object({
   startSeen: boolean().optional(),
   approval: object({
     why: string(),
-    expiresAt: string(),
-    approvedBy: string().nullable(),
+    expiresAt: string().describe("When it is cancelled if nobody has approved it"),
+    approvedBy: string().nullable().describe("Null while it waits"),
     approvedAt: string().optional(),
-    /** Tells the approver's service account from a later one of the same name. */
-    approverUid: string().optional(),
+    approverUid: string().optional().describe("Tells the approver's service account from a later one of the same name"),
   }).optional(),
 });
 
 const findings = array(
   object({
     code: z.custom<FindingCode>((code) => typeof code === "string"),
-    level: z.enum(["info", "warning", "blocker"]),
+    level: findingSchema.shape.level,
     message: string(),
     subjects: array(string()).optional(),
   }),
 );
 
 const objectChange = object({ kind: z.enum(OBJECT_CHANGES) });
-const podChange = object({
-  kind: z.enum(["evict", "delete-pod"]),
-  pod: object({ namespace: string(), name: string(), uid: string() }),
-});
 /** `unsure` marks a write whose reply was lost, where nothing shows any more whether it was applied. */
 const whenMade = { time: string(), unsure: z.literal(true).optional() };
 
@@ -108,8 +87,13 @@ const rollSchema = z.discriminatedUnion("phase", [
   object({ phase: z.literal("failed"), failure: string() }),
 ]);
 
-/** One run of a command by a worker. `output` is the path of a file on `host`, and `longest` is in milliseconds. */
-const runSchema = object({ worker: string(), host: string(), output: string(), longest: number() });
+/** One run of a command by a worker. */
+const runSchema = object({
+  worker: string(),
+  host: string(),
+  output: string().describe("The path of the file on that host that has the command's output"),
+  longest: number().describe("The milliseconds after which a command that is still running becomes a problem"),
+});
 
 export const stepSchema = object({
   rabbit: string(),
@@ -127,10 +111,10 @@ export const stepSchema = object({
   shown: findings,
   questions: findings,
   waiting: object({ on: z.enum(WAITS), waitsFor: string(), expectedAt: number().nullable() }).nullable(),
-  made: array(z.union([objectChange.extend(whenMade), podChange.extend(whenMade)])),
+  made: array(z.union([objectChange.extend(whenMade), podChangeSchema.extend(whenMade)])),
   /** A write whose outcome is not known yet, and the version that it was conditional on. */
   pending: object({
-    change: z.union([objectChange, podChange]),
+    change: z.union([objectChange, podChangeSchema]),
     version: string(),
     startsDrain: boolean().optional(),
   }).nullable(),

@@ -1,24 +1,24 @@
 // Operations as pages and scripts see them.
 import { createHash } from "node:crypto";
+import type * as z from "zod";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { badField } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
-import type { Finding } from "@/lib/maintenance/actions/guards/findings";
-import { isUnfinished, OPERATION_STATES, type OperationState, type Waiting } from "@/lib/maintenance/actions/progress";
+import { isUnfinished, OPERATION_STATES } from "@/lib/maintenance/actions/progress";
 import type { Request } from "@/lib/maintenance/actions/situation";
 import { isRoll } from "@/lib/model/actions/traits";
 import { type EndSources, freeAtOf } from "@/lib/model/flux/job-ends";
 import { openingsFrom, parseWindow } from "@/lib/maintenance/scheduling/window";
-import type { RunState } from "@/lib/model/problems/facts";
-import { type DueState, dueStateOf, lateAmong } from "./due";
+import { dueStateOf, lateAmong } from "./due";
 import { estimatedEndOf } from "./estimate";
-import type { Operation, StartedRun, Step } from "./operation";
+import type { Step } from "./operation";
 import { rabbitsHoldingUp } from "./places";
 import type { Workers } from "./workers";
 import type { OperationStore, Place } from "./operation-store";
 import { phaseOf } from "./step-progress";
 import { describeStep, standingChanges } from "./step-words";
+import type { operationViewSchema, questionSchema, stepViewSchema } from "./view-schemas";
 
 const ENDED_A_PAGE = 20;
 const OPENINGS_SHOWN = 5;
@@ -32,47 +32,11 @@ export type ViewNeeds = {
   settings: { dueWarning: number };
 };
 
-export type Question = Finding & { id: string };
+export type Question = z.infer<typeof questionSchema>;
 
-export type StepView = {
-  name: string;
-  state: OperationState;
-  message: string | null;
-  waitingOn: Waiting["on"] | null;
-  expectedAt: string | null;
-  questions: Question[];
-  /** What it has changed and not taken back. */
-  changed: string[];
-  phase: ReturnType<typeof phaseOf>;
-  startedAt: string | null;
-  workStarted: { by: string; at: string; run?: StartedRun } | null;
-  /** For work that a worker has begun, until its end is reported. */
-  runState: RunState | null;
-  /** How the work ended. */
-  report: NonNullable<Step["report"]> | null;
-  endedAt: string | null;
-  /** The ids of the jobs that it waits for. */
-  jobs: string[];
-};
+export type StepView = z.infer<typeof stepViewSchema>;
 
-export type OperationView = Request & {
-  id: string;
-  state: OperationState;
-  time: string;
-  reason: string | null;
-  endedAt: string | null;
-  paused: NonNullable<Operation["paused"]> | null;
-  approval: NonNullable<Operation["approval"]> | null;
-  due: { state: DueState; late: { name: string; jobs: string[] }[] } | null;
-  /** The next times at which its window is open. */
-  openings: { from: string; until: string }[];
-  /** Null unless a script does its work. */
-  client: NonNullable<Operation["client"]> | null;
-  /** A roll's rabbits that were cancelled while they were out, for as long as they keep the others from going. */
-  heldUpBy: string[];
-  estimatedEnd: string | null;
-  rabbits: StepView[];
-};
+export type OperationView = z.infer<typeof operationViewSchema>;
 
 /** A question's id changes with what it is about, so that an answer can name what was seen. */
 export const questionsOf = ({ id, questions }: Step): Question[] =>

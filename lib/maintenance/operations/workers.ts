@@ -1,19 +1,21 @@
 // Who is there to do the work of rolls, and what they last said of each command. It lives in memory: a worker calls
 // every few seconds, and says all of it again each time.
 import { EventEmitter } from "node:events";
+import type * as z from "zod";
 import { dequal } from "dequal";
 import { LRUCache } from "lru-cache";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import type { RunState } from "@/lib/model/problems/facts";
 import type { Operation, Step } from "./operation";
+import type { workerViewSchema } from "./view-schemas";
 
 /** Which rabbits it begins work on: any, only those that are out already, or none as it sees its commands to their end. */
 export const TAKES = ["any", "those out", "none"] as const;
 
 /** A worker is there for the rolls that name one of its commands, and any other client for its one operation. */
 export type Visit = { commands: string[]; operation?: string; takes: (typeof TAKES)[number] };
-export type WorkerView = { name: string; commands: string[]; lastSeen: string; present: boolean };
+export type WorkerView = z.infer<typeof workerViewSchema>;
 
 const GONE_AFTER = 5000;
 const SILENT_AFTER = 60_000;

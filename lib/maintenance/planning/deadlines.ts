@@ -1,4 +1,5 @@
 // What the jobs' time limits in Flux say of taking rabbits out: when they are free, and how late that may start.
+import type * as z from "zod";
 import { type Finding, info, routine, warning } from "@/lib/maintenance/actions/guards/findings";
 import type { Situation } from "@/lib/maintenance/actions/situation";
 import { isoTime } from "@/lib/common/clock";
@@ -9,16 +10,11 @@ import { userInWords } from "@/lib/model/jobs/job-words";
 import { type Job, type SiteNotes, toActiveJob } from "@/lib/model/jobs/jobs";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { utc } from "@/lib/maintenance/scheduling/timing";
+import type { freeSchema, outlookSchema } from "./plan-schemas";
 
-/** Each time is null where it cannot be known. Its note gives it in words, or says what makes it unknown. */
-export type Outlook = { freeAt: string | null; freeNote: string; startBy: string | null; startNote: string | null };
+export type Outlook = z.infer<typeof outlookSchema>;
 
-/** `isForNewJobs`: the time is that of a job which lands just before the start. `why` is a few words. */
-export type Free =
-  | { is: "now" }
-  | { is: "by"; at: string; isForNewJobs?: boolean }
-  | { is: "in turns" }
-  | { is: "unknown"; why: string };
+export type Free = z.infer<typeof freeSchema>;
 
 type Ending = { job: Job; end: End; name: string };
 

@@ -1,10 +1,11 @@
+import type * as z from "zod";
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { concernsFlux, isRoll, takesFromFlux } from "@/lib/model/actions/traits";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
-import { type End, endOf, freeAtOf } from "@/lib/model/flux/job-ends";
+import { endOf, freeAtOf } from "@/lib/model/flux/job-ends";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { type ActiveJob, type Job, toActiveJob } from "@/lib/model/jobs/jobs";
+import { toActiveJob } from "@/lib/model/jobs/jobs";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { advise, confirmationFor, guardsRaised, remainingStages } from "@/lib/maintenance/actions/actions";
@@ -14,61 +15,18 @@ import { evictionsOf } from "@/lib/maintenance/actions/guards/evictions";
 import { blocker, blockerIn, type Finding, info, routine, unseen } from "@/lib/maintenance/actions/guards/findings";
 import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
-import { asPart, isWait, type Request, type Situation, type Stage, will } from "@/lib/maintenance/actions/situation";
+import { asPart, isWait, type Request, type Situation, will } from "@/lib/maintenance/actions/situation";
 import { describeStage } from "@/lib/maintenance/actions/stages";
-import { type Free, jobsPastDue, type Outlook } from "./deadlines";
+import { jobsPastDue } from "./deadlines";
+import type { planSchema, planStepSchema, plannedJobSchema } from "./plan-schemas";
 
-export type Verdict = "go" | "wait" | "nothing" | "blocked";
+export type Verdict = PlanStep["verdict"];
 
-export type PlannedJob = ActiveJob & Pick<Job, "state"> & { end: End["is"] };
+export type PlannedJob = z.infer<typeof plannedJobSchema>;
 
-export type PlanStep = {
-  name: string;
-  verdict: Verdict;
-  findings: Finding[];
-  /** Whether Flux has lost it already. */
-  out: boolean;
-  /** Pods as "namespace/name". */
-  evicts: string[];
-  evictsLater: { pod: string; afterSeconds: number }[];
-  stays: string[];
-  stages: Stage[];
-  changes: string[];
-  jobs: PlannedJob[] | null;
-  freeAt: string | null;
-  computeHostlist: string;
-  /** How many of those it has drained in Flux. */
-  computesToDrain: number;
-  /** What Flux loses by it. */
-  impact: Impact;
-  expectedAt: string | null;
-  /** For a compute's name, its rabbit. */
-  suggestion: string | null;
-};
+export type PlanStep = z.infer<typeof planStepSchema>;
 
-/** `capacity` is in bytes, and null where a rabbit's is not known. */
-export type Impact = { rabbits: number; capacity: number | null; computes: number };
-
-type Head = Omit<Request, "actor" | "source" | "ignoresStatus"> & {
-  id: string;
-};
-
-export type Plan = Head &
-  Pick<Outlook, "freeAt" | "startBy"> & {
-    /** Its start time, or the next opening of its window. Null for now. */
-    startsAt: string | null;
-    /** When it can have its rabbits, counting the jobs that may still land before it starts. */
-    free: Free;
-    /** For the users whom it hits. */
-    notice: string | null;
-    confirmation: string | null;
-    /** Why a second person must approve it, if one must. */
-    approval: string | null;
-    impact: Impact;
-    computesToDrain: number;
-    rabbits: PlanStep[];
-    commands: string[];
-  };
+export type Plan = z.infer<typeof planSchema>;
 
 export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "wait";
 
@@ -196,7 +154,7 @@ const signature = ({ stages }: PlanStep) =>
   stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
 
 export function assemblePlan(
-  head: Head & Pick<Plan, "approval" | "freeAt" | "startBy" | "startsAt" | "free">,
+  head: Omit<Plan, "confirmation" | "impact" | "computesToDrain" | "rabbits" | "commands" | "notice">,
   rabbits: PlanStep[],
   policy: DrainPolicy,
 ): Omit<Plan, "notice"> {

@@ -1,5 +1,6 @@
 // A worker's one request. It says what it offers and how each of its runs stands, and hears what to do about each. All of
 // it can be said again, so a lost reply, a restart or a second copy does no harm.
+import type * as z from "zod";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { toRun } from "@/lib/maintenance/permissions/needs";
 import { READ_ONLY } from "@/lib/maintenance/permissions/permissions";
@@ -8,19 +9,19 @@ import { whyWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
 import { phaseOf } from "@/lib/maintenance/operations/step-progress";
-import { type OperationView, type ViewNeeds, viewOperation } from "@/lib/maintenance/operations/views";
+import { type ViewNeeds, viewOperation } from "@/lib/maintenance/operations/views";
 import type { Visit } from "@/lib/maintenance/operations/workers";
 import type { Rolls } from "./rolls";
 import { admitClient, expectClient, type WorkNeeds } from "./work";
 import { isOffered, noteEnd, noteNoEnd, noteNoStart, noteStart } from "./work-record";
+import type { offerSchema, workerReplySchema } from "./worker-schemas";
 
 export type WorkerCallNeeds = WorkNeeds & ViewNeeds & { rolls: Rolls };
 
 /** A run is "claiming" until its command has begun, and "withdrawn" once it is sure never to begin. */
 export const RUN_STATES = ["claiming", "withdrawn", "running", "unknown", "done", "failed"] as const;
 
-/** `command` is a name. It is null for a client that has one command for one roll. */
-export type Offer = { operation: string; rabbit: string; command: string | null };
+export type Offer = z.infer<typeof offerSchema>;
 
 export type ReportedRun = Pick<Offer, "operation" | "rabbit"> & {
   claim: string;
@@ -48,13 +49,7 @@ export type WorkerCall = Visit & {
   isLeaving?: boolean;
 };
 
-/** Warren needs to hear no more of the claims in `drop`. A client of one roll gets that as `roll`. */
-export type WorkerReply = {
-  offers: Offer[];
-  begin: { claim: string; computes: string }[];
-  drop: string[];
-  roll?: OperationView;
-};
+export type WorkerReply = z.infer<typeof workerReplySchema>;
 
 type Verdict = "begin" | "keep" | "drop";
 

@@ -1,4 +1,5 @@
 // How many rabbits may be out at once, with draino's syntax, grouping and rounding.
+import type * as z from "zod";
 import { groupBy, present } from "@/lib/common/collections";
 import { isTakenOut, isWithheld } from "@/lib/model/rabbits/condition";
 import type { NodeObject } from "@/lib/model/objects/objects";
@@ -6,15 +7,15 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Request } from "@/lib/maintenance/actions/situation";
+import type { groupUseSchema, limitUseSchema } from "./limit-schemas";
 
 export type Limit = { most: number; percent: boolean; by: "fleet" | "labels" | "taints"; keys: string[] };
 export type Grouping = Pick<NodeObject, "labels" | "taints">;
 export type Member = Grouping & { name: string; takenOut: boolean; onlyCordoned: boolean; down: boolean };
 /** `knownOut` says that the requester saw the rabbit out, or that the request has itself taken it out. */
 export type Applicant = { rabbit: string; source: Request["source"]; knownOut: boolean };
-/** `rabbits` is a hostlist of those that are out. */
-export type GroupUse = { group: string; out: number; rabbits: string; allowed: number; total: number };
-export type LimitUse = { limit: string; groups: GroupUse[]; unmatchedKeys: string[] };
+export type GroupUse = z.infer<typeof groupUseSchema>;
+export type LimitUse = z.infer<typeof limitUseSchema>;
 
 const KEY = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/;
 

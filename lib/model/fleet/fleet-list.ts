@@ -1,4 +1,5 @@
 // The list of the fleet page, the wall and `warren status`. Each rabbit stands in it once, under what it needs most.
+import type * as z from "zod";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
@@ -9,6 +10,7 @@ import { byTime, inBursts, likenessOf, type Line, ONE_BURST } from "@/lib/model/
 import { inOrder, type Problem, startOf, textAfterName, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
+import type { workAheadSchema } from "./fleet-schemas";
 
 /** In order of need. */
 export const SECTIONS = {
@@ -20,16 +22,7 @@ export const SECTIONS = {
 export type Section = keyof typeof SECTIONS;
 
 /** An operation, with the rabbits on which it has yet to begin. */
-export type WorkAhead = {
-  operation: string;
-  label: string;
-  reason: string | null;
-  actor: string;
-  rabbits: string;
-  isPaused: boolean;
-  startsAt: string | null;
-  dueBy: string | null;
-};
+export type WorkAhead = z.infer<typeof workAheadSchema>;
 
 export type ListEntry = {
   section: Section;

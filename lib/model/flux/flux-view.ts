@@ -1,6 +1,8 @@
 // What Flux has last reported. It only informs: nothing that permits a write may go by it.
+import type * as z from "zod";
 import { present, unique } from "@/lib/common/collections";
 import { type JobName, jobNumber } from "@/lib/model/jobs/job-ids";
+import type { inFluxSchema } from "./flux-schemas";
 
 export type FluxJob = {
   userName: string | null;
@@ -12,15 +14,7 @@ export type FluxJob = {
   placedAt: number | null;
 };
 
-export type InFlux = {
-  scheduler: "up" | "drained" | "down" | null;
-  /** It is drained, and a job still runs on it. */
-  draining: boolean;
-  /** Flux shows only the first reason that it was given. */
-  reason: string | null;
-  /** Those of every drain since its last undrain, where "" is a drain with none. Null if they are unknown. */
-  reasons: string[] | null;
-};
+export type InFlux = z.infer<typeof inFluxSchema>;
 
 /** What a site's Flux does to a compute that has lost its link. */
 export const MARKINGS = ["drain", "badrabbit", "none"] as const;

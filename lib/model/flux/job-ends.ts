@@ -1,17 +1,20 @@
 // When jobs end, by their time limits in Flux. The unmount and the copy out come after that.
+import type * as z from "zod";
 import { isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import type { JobName } from "@/lib/model/jobs/job-ids";
 import { hasRun } from "@/lib/model/jobs/job-words";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { type FluxJob, fluxJobOf, type FluxView } from "./flux-view";
+import type { endKindSchema } from "./flux-schemas";
 
 export type TimedJob = JobName & Pick<WorkflowObject, "state" | "ready" | "readySince">;
 /** `stuck` has the names of Workflows. */
 export type EndSources = { flux?: FluxView | null; stuck?: ReadonlySet<string> };
 
+type TimedEnd = "known" | "starting";
 /** `at` is in milliseconds. Of a job that is "starting", it is only the earliest that its limit can be. */
-export type End = { is: "known" | "starting"; at: number } | { is: "over" | "stuck" | "unlimited" | "unreported" };
+export type End = { is: TimedEnd; at: number } | { is: Exclude<z.infer<typeof endKindSchema>, TimedEnd> };
 
 /** Flux leaves a job's expiration as it is when it gives the job back the time that its start took. */
 function withLateStart({ placedAt }: FluxJob, expiration: number, startedAt: number, toleratedDelay: number): number {

@@ -1,20 +1,15 @@
 // What Warren wants of the computes in Flux, and the commands that get there from how they stand now.
+import type * as z from "zod";
 import { groupBy } from "@/lib/common/collections";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Link } from "@/lib/model/objects/objects";
 import { isWarrensReason, LOST_LINK, MAINTENANCE } from "./drains";
 import type { InFlux } from "./flux-view";
+import type { ordersSchema, releaseSchema } from "./flux-schemas";
 
-export type Release = {
-  hostlist: string;
-  /** Their links to the rabbit are Ready. */
-  isLinked: boolean;
-  /** A person has asked for it, which also ends a drain that someone made for "rabbit maintenance". */
-  isAskedFor: boolean;
-};
+export type Release = z.infer<typeof releaseSchema>;
 
-/** `drain` are the computes that must be drained, and `release` those for which Warren has no more use. */
-export type Orders = { drain: { hostlist: string; reason: string }[]; release: Release[] };
+export type Orders = z.infer<typeof ordersSchema>;
 
 /** "reword" leaves a compute drained, and replaces the reason that Flux shows. */
 export type FluxCommand = { does: "drain" | "reword" | "undrain"; reason: string; computes: string[] };

@@ -1,22 +1,13 @@
 // The fleet's drives as one list, and the few figures that sum it up.
+import type * as z from "zod";
 import { groupBy } from "@/lib/common/collections";
 import { EXPECTED_DRIVES, fittedDrives, isWorking, workingDriveCount } from "./drives";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isReporting } from "@/lib/model/rabbits/software";
+import type { listedDriveSchema } from "./hardware-schemas";
 
-export type ListedDrive = {
-  rabbit: string;
-  slot: string;
-  status: string;
-  serial: string | null;
-  model: string | null;
-  firmware: string | null;
-  /** The percentage of its rated life that is used, which can pass 100. */
-  wear: number | null;
-  /** False while its rabbit is off, drained or otherwise silent. The rest is then as it was last reported. */
-  seen: boolean;
-};
+export type ListedDrive = z.infer<typeof listedDriveSchema>;
 
 /** For every list that a person reads, as a status that is old must not pass for a current one. */
 export const statusAsSeen = ({ status, seen }: ListedDrive) => (seen ? status : `Was ${status}`);
@@ -133,11 +124,9 @@ export function summarize(rabbits: Rabbit[], drives: ListedDrive[], wornAt: numb
     firmware: tally(drives, "firmware"),
     statuses: tally(drives, "status"),
     mostWorn: mostWornFirst(drives.filter(({ wear }) => wear)).slice(0, MOST_WORN_SHOWN),
-    /** The rabbits that lack a drive, those with the fewest first. */
     short: counts
       .flatMap(({ rabbit, working }) => (working !== null && working < EXPECTED_DRIVES ? { rabbit, working } : []))
       .sort((a, b) => a.working - b.working || compareNames(a.rabbit, b.rabbit)),
-    /** The rabbits that have never reported their drives. */
     unreported: counts.flatMap(({ rabbit, working }) => (working === null ? rabbit : [])),
   };
 }

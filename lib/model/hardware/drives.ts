@@ -1,12 +1,13 @@
 // A rabbit has 18 slots and 16 drives. Its Storage shows an empty slot and a dead drive alike: Offline, with no serial.
+import type * as z from "zod";
 import type { Drive, NnfNodeObject, StorageObject } from "@/lib/model/objects/objects";
+import type { slotSchema } from "./hardware-schemas";
 
 export const EXPECTED_DRIVES = 16;
 /** With fewer Ready drives than this, NNF fails ordinary allocations. */
 export const DRIVE_FLOOR = 14;
 
-/** "unknown" is a blank slot on a rabbit that has more of them than it should, so that some hold dead drives. */
-export type Slot = Drive & { holds: "drive" | "nothing" | "unknown" };
+export type Slot = z.infer<typeof slotSchema>;
 type Host = { storage: Pick<StorageObject, "drives">; nnfNode?: Pick<NnfNodeObject, "lostDrives"> | null };
 
 export const isWorking = ({ status }: { status: string }) => status === "Ready" || status === "Starting";

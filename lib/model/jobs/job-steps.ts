@@ -1,21 +1,11 @@
 // A job's way through the states, from the stays that Warren has seen. No time is guessed.
+import type * as z from "zod";
 import { isoTime } from "@/lib/common/clock";
 import type { JobEnd, JobStory, Stay } from "./job-story";
 import { JOB_STATES, phaseOf } from "./job-words";
+import type { jobStepSchema } from "./job-schemas";
 
-/** "unseen" is a step that came and went, if it came at all, while Warren was not watching. */
-export const STEP_STATUSES = ["done", "now", "ahead", "skipped", "unseen"] as const;
-
-export type JobStep = {
-  state: string;
-  phase: string;
-  status: (typeof STEP_STATUSES)[number];
-  /** Null where Warren did not see it. */
-  since: string | null;
-  until: string | null;
-  /** The job was stuck in it, or had its last error in it. */
-  trouble: boolean;
-};
+export type JobStep = z.infer<typeof jobStepSchema>;
 
 /** A job runs in PreRun once that is ready, which makes two steps of it. */
 const STEPS = JOB_STATES.flatMap((state) =>

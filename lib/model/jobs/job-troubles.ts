@@ -1,20 +1,11 @@
 // What went wrong for a job, in the same words on its page, in its row and in the terminal.
+import type * as z from "zod";
 import { present } from "@/lib/common/collections";
 import { bytes } from "@/lib/common/words";
 import { phaseOf } from "./job-words";
+import type { jobPastSchema, leftoverTotalSchema } from "./job-schemas";
 
-type Troubled = {
-  lastError: { text: string; state: string; time: string } | null;
-  problems: {
-    code: string;
-    rabbit: string | null;
-    text: string;
-    stuckIn: string | null;
-    since: string;
-    until: string | null;
-  }[];
-  leftover?: { rabbits: string; bytes: number | null } | null;
-};
+type Troubled = z.infer<typeof jobPastSchema> & { leftover?: z.infer<typeof leftoverTotalSchema> | null };
 
 export type Trouble = {
   kind: "error" | "stuck" | "fault" | "leftover";

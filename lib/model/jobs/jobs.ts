@@ -1,26 +1,18 @@
+import type * as z from "zod";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
 import { endsAtOf } from "@/lib/model/flux/job-ends";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import { type FileSystemObject, isDegraded, workflowOf, type WorkflowObject } from "@/lib/model/objects/job-objects";
 import { type Kind, type Link, nameIn } from "@/lib/model/objects/objects";
+import type { activeJobSchema, jobSchema, leftoverKindSchema, standingStorageSchema } from "./job-schemas";
 
-/**
- * How a job depends on a rabbit: its own storage, its computes, the rabbit's own cores, a persistent file system that
- * it uses, makes or destroys, or the MGS of its Lustre.
- */
-export type JobLink = "storage" | "computes" | "cores" | "persistent" | "mgs";
-
-export type Job = Pick<WorkflowObject, "jobId" | "user" | "state" | "ready" | "readySince" | "since" | "error"> & {
-  workflow: string;
-  links: JobLink[];
-  /** Those of this rabbit's computes that it runs on. */
-  computes: string[];
-  bytes: number;
-};
+export type Job = z.infer<typeof jobSchema>;
+/** How a job depends on a rabbit. */
+export type JobLink = Job["links"][number];
 
 /** Storage that has outlived its owner. `bytes` is null where the rabbit's own object does not say. */
-export type Leftover = { rabbit: string; kind: "workflow" | "persistent"; name: string; bytes: number | null };
+export type Leftover = { rabbit: string; kind: z.infer<typeof leftoverKindSchema>; name: string; bytes: number | null };
 
 /** What is known of all jobs and computes beyond a rabbit's objects. It is only shown, and decides nothing. */
 export type SiteNotes = {
@@ -46,13 +38,7 @@ export type JobNotes = SiteNotes & {
   orphanBytes?: number;
 };
 
-export type ActiveJob = Pick<Job, "jobId" | "workflow" | "user"> & {
-  userName: string | null;
-  /** Its name in Flux. */
-  name: string | null;
-  stuck: boolean;
-  endsAt: string | null;
-};
+export type ActiveJob = z.infer<typeof activeJobSchema>;
 
 export const toActiveJob = (job: Job, notes: SiteNotes | undefined): ActiveJob => ({
   jobId: job.jobId,
@@ -64,17 +50,8 @@ export const toActiveJob = (job: Job, notes: SiteNotes | undefined): ActiveJob =
   stuck: notes?.stuck.has(job.workflow) ?? false,
 });
 
-/** Storage that waiting does not free. "leftover" belongs to a Workflow that no longer exists. */
-export type StandingStorage = {
-  kind: "persistent" | "system" | "leftover" | "other";
-  name: string;
-  bytes: number;
-  fsType: string | null;
-  /** Its RAID has lost a drive, on this rabbit or another. */
-  degraded: boolean;
-  /** File systems that use this one as their Lustre MGS. */
-  mgsFor: string[];
-};
+/** Storage that waiting does not free. */
+export type StandingStorage = z.infer<typeof standingStorageSchema>;
 
 export const JOB_KINDS: Kind[] = [
   "workflows",

@@ -1,31 +1,26 @@
 // What Warren keeps of each Kubernetes object. Times are ISO 8601 strings.
+import type * as z from "zod";
 import type { JobObjects } from "./job-objects";
+import type {
+  conditionSchema,
+  driveSchema,
+  linkSchema,
+  podHealthSchema,
+  podRoleSchema,
+  taintSchema,
+  tolerationSchema,
+} from "./object-schemas";
 
-export type Taint = { key: string; value?: string; effect: string; timeAdded?: string };
-export type Toleration = {
-  key?: string;
-  operator?: string;
-  value?: string;
-  effect?: string;
-  tolerationSeconds?: number;
-};
-/** Only a bad condition keeps its `reason` and `message`. */
-export type Condition = { type: string; status: string; since: string | null; reason?: string; message?: string };
-export type Link = { name: string; status: string };
-export type Drive = {
-  slot: string;
-  status: string;
-  model?: string;
-  serialNumber?: string;
-  firmware?: string;
-  capacity?: number;
-  wearLevel?: number;
-};
+export type Taint = z.infer<typeof taintSchema>;
+export type Toleration = z.infer<typeof tolerationSchema>;
+export type Condition = z.infer<typeof conditionSchema>;
+export type Link = z.infer<typeof linkSchema>;
+export type Drive = z.infer<typeof driveSchema>;
 
 /** The field manager that owns a field, and when that manager last wrote the object. */
 export type Writer = { manager: string; time: string | null };
 
-export type PodRole = "node-manager" | "dm-worker" | "csi" | "job" | "other";
+export type PodRole = z.infer<typeof podRoleSchema>;
 
 /** `key` is "namespace/name", or the rabbit's name for the kinds that a rabbit has one of. */
 type Keyed = { key: string };
@@ -59,20 +54,7 @@ export type NodeObject = Versioned & {
   cordonWriter: Writer | null;
 };
 
-export type PodHealth = {
-  /** Of all its containers. */
-  restarts: number;
-  /** Why a container last ended, such as OOMKilled. */
-  lastExit: string | null;
-  lastExitCode: number | null;
-  lastExitAt: string | null;
-  /** Why a container is not running, such as CrashLoopBackOff. A crash loop reads null for the moment of each try. */
-  waiting: string | null;
-  waitingMessage: string | null;
-  images: string[];
-  /** Their names. One in trouble comes first, and init containers last. */
-  containers: string[];
-};
+export type PodHealth = z.infer<typeof podHealthSchema>;
 
 export type PodObject = Keyed &
   PodHealth & {

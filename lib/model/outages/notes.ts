@@ -5,8 +5,9 @@ import { parseJson } from "@/lib/common/json";
 import { tidyText } from "./notes-text";
 import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
 import { drainsRabbit } from "@/lib/model/pods/taints";
+import type { noteKindSchema } from "./outage-schemas";
 
-export type NoteKind = "disable" | "drain";
+export type NoteKind = z.infer<typeof noteKindSchema>;
 
 export const NOTE_KEYS = {
   disable: { reason: "disable_reason", date: "disable_date", stamp: "warren.nnf/disabled-by" },

@@ -1,5 +1,7 @@
 // A cause is one reason for which a rabbit is out of service, from its beginning to its end. An outage is the time in
 // which one or more causes hold. Times are in milliseconds.
+import type * as z from "zod";
+import type { creditSchema } from "./outage-schemas";
 
 /** In order of precedence: a planned power-off counts as the drain that it is. The keys are stored, so none may change. */
 export const CAUSE_LABELS = {
@@ -12,7 +14,7 @@ export const CAUSE_LABELS = {
   fenced: "Fenced",
   unhealthy: "Unhealthy",
   "not-ready": "Not ready",
-} as const;
+};
 export type CauseKind = keyof typeof CAUSE_LABELS;
 export const CAUSE_KINDS = Object.keys(CAUSE_LABELS) as CauseKind[];
 
@@ -22,7 +24,7 @@ export const ORIGINS = ["person", "rule", "flux", "fault"] as const;
 export type Origin = (typeof ORIGINS)[number];
 
 /** The person and the tool, each where it is known. */
-export type Credit = { by: string | null; via: string | null };
+export type Credit = z.infer<typeof creditSchema>;
 
 /** `entry` is the act's id in the audit record, through which the API server's log can name its person later. */
 export type Act = Credit & { entry: number | null };

@@ -1,37 +1,19 @@
 // What Warren can learn of a rabbit, and what it then writes into the audit record.
-import type { NodeObject, StorageObject, Taint } from "@/lib/model/objects/objects";
+import type * as z from "zod";
+import type { NodeObject, StorageObject } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { State } from "@/lib/model/rabbits/states";
 import type { NoteKind } from "./notes";
 import type { Flag } from "./outage";
+import type { outsideDetailsSchema, snapshotSchema, traceSchema } from "./outage-schemas";
 
-export type Snapshot = {
-  state?: string;
-  disableReason?: string | null;
-  drainReason?: string | null;
-  taints?: string[];
-  cordoned?: boolean;
-};
+export type Snapshot = z.infer<typeof snapshotSchema>;
 
 /** An outside change, in the terms that the API server's audit log can be searched by. */
-export type Trace =
-  | { field: "state"; disabled: boolean }
-  | { field: "unschedulable"; cordoned: boolean }
-  | { field: "taints"; taints: Taint[]; added: boolean }
-  | { field: "reason"; kind: NoteKind; reason: string };
+export type Trace = z.infer<typeof traceSchema>;
 
 /** What an audit entry says of a change that was made outside Warren. */
-export type OutsideDetails = {
-  before?: Snapshot;
-  after?: Snapshot;
-  /** The field manager, the tool that it stands for, and the API server's time of the change. */
-  manager?: string;
-  via?: string;
-  changedAt?: string;
-  trace?: Trace;
-  /** The reason came in a request of its own, just before or after the change. */
-  reasonAdded?: Pick<OutsideDetails, "manager" | "changedAt" | "trace"> & { actor?: string };
-};
+export type OutsideDetails = z.infer<typeof outsideDetailsSchema>;
 
 export type OutsideChange = OutsideDetails & {
   action: string;

@@ -1,4 +1,5 @@
 // What a taint would do to the workloads on some rabbits.
+import type * as z from "zod";
 import { Refusal } from "@/lib/common/refusal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { DaemonSetObject, PodObject, Taint, Toleration } from "@/lib/model/objects/objects";
@@ -8,19 +9,9 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isFinished } from "@/lib/model/rabbits/software";
 import { RABBIT_KEY } from "./taints";
 import { keptOffBy } from "./tolerations";
+import type { workloadSchema } from "./pod-schemas";
 
-export type Workload = {
-  kind: string;
-  /** "namespace/name" */
-  name: string;
-  outcome: "evicted" | "kept-off";
-  /** For an eviction that a toleration puts off. */
-  afterSeconds: number;
-  pods: number;
-  rabbits: string;
-  /** A Job's pod template cannot be changed, so it cannot take the toleration. */
-  immutable: boolean;
-};
+export type Workload = z.infer<typeof workloadSchema>;
 
 const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 

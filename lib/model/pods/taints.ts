@@ -41,7 +41,7 @@ const EFFECTS: Record<string, string> = {
   NoExecute: "Evicts every pod that does not tolerate it.",
 };
 
-export function explainTaint(taint: Taint): { owner: string; meaning: string } {
+export function explainTaint(taint: Taint) {
   const { key, value, effect } = taint;
   const byEffect = EFFECTS[effect] ?? "";
   if (key === RABBIT_KEY) return { owner: "NNF", meaning: "Reserves the node for NNF's pods. Never remove it." };

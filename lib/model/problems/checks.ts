@@ -7,7 +7,8 @@ import { FILE_SYSTEM_CHECKS, JOB_CHECKS, LEFT_BY_JOBS_CHECKS } from "./job-check
 import { MAINTENANCE_CHECKS } from "./maintenance-checks";
 import { CONTROLLER_CHECKS, SYSTEM_STORAGE_CHECKS } from "./nnf-checks";
 import { NODE_CHECKS } from "./node-checks";
-import { type Code, CODES, hasBeenRead, type Problem } from "./problem";
+import { CODES } from "./codes";
+import { type Code, hasBeenRead, type Problem } from "./problem";
 import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./site-checks";
 import { SOFTWARE_CHECKS } from "./software-checks";
 import { WORK_CHECKS } from "./work-checks";

@@ -1,11 +1,13 @@
 // What the checks go by, for each kind of thing that can have a problem.
+import type * as z from "zod";
 import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Context } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Version } from "@/lib/model/rabbits/versions";
+import type { runStateSchema } from "./problem-schemas";
 
 /** "unheard" is a short silence, as in a restart, and "silent" a long one. "unknown" is the worker's own word. */
-export type RunState = "running" | "unheard" | "silent" | "unknown";
+export type RunState = z.infer<typeof runStateSchema>;
 
 /** Of the reporter that drains computes. "expected" is the time after a start in which it has yet to call. */
 export type Management =

@@ -1,11 +1,13 @@
 // How the list of problems is cut into lines, so that one fault on a whole cabinet reads as one.
+import type * as z from "zod";
 import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { idOf, inOrder, keyIn, type Problem, startOf } from "./problem";
+import type { problemLineSchema } from "./problem-schemas";
 
-/** One problem, or several as one. `ages` says when the first and the last of several stuck jobs began. */
-export type Line = Problem & { ages?: { oldest: string; newest: string } };
+/** One problem, or several as one. */
+export type Line = z.infer<typeof problemLineSchema>;
 
 const MOST_JOBS_NAMED = 3;
 const isStuckJob = ({ code }: Problem) => code === "job-stuck";

@@ -1,4 +1,4 @@
-import type { Marking } from "@/lib/model/flux/flux-view";
+import type * as z from "zod";
 import { type Job, JOB_KINDS, jobsOn, type StandingStorage, standingStorageOn } from "@/lib/model/jobs/jobs";
 import { type Note, type NoteKind, readNotes } from "@/lib/model/outages/notes";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
@@ -13,16 +13,10 @@ import type {
 } from "@/lib/model/objects/objects";
 import { type NnfDaemon, nnfDaemonsFor } from "./software";
 import { drainsRabbit } from "@/lib/model/pods/taints";
+import type { drainPolicySchema } from "./rabbit-schemas";
 
 /** The settings that change what Warren says of a rabbit at a site, such as "drained" and "safe to power off". */
-export type DrainPolicy = {
-  nodeTaint: boolean;
-  drainScope: "node" | "namespaces";
-  managedNamespaces: string[];
-  /** Milliseconds. */
-  settle: number;
-  fluxMarksComputes: Marking;
-};
+export type DrainPolicy = z.infer<typeof drainPolicySchema>;
 
 /** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */
 export type Rabbit = {

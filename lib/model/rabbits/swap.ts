@@ -1,4 +1,5 @@
 // Where a rabbit stands in a hardware swap.
+import type * as z from "zod";
 import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Problem } from "@/lib/model/problems/problem";
@@ -10,8 +11,9 @@ import { guardsRestore, hasUnreadFailure, isUnfinishedWork } from "@/lib/model/p
 import { type DrainPolicy, persistentOn, type Rabbit, type RabbitWith } from "./rabbit";
 import { DISABLED_BY_FLUX_REMEDY, downRemedy, FENCED_REMEDY, jobOnDrainedRemedy } from "@/lib/model/problems/remedies";
 import { isSoftwareReady, missingSoftware } from "./software";
+import type { swapStageSchema } from "./rabbit-schemas";
 
-export type SwapStage = { label: string; reached: boolean };
+export type SwapStage = z.infer<typeof swapStageSchema>;
 
 /** It has booted since it was taken out, or a restore is under way. A Node that was only unreachable has not. */
 const isBack = (rabbit: Rabbit, { known }: Context) =>

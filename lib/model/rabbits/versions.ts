@@ -1,10 +1,12 @@
+import type * as z from "zod";
 import { groupBy } from "@/lib/common/collections";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "./rabbit";
 import { daemonOf } from "./software";
+import type { versionSchema } from "./rabbit-schemas";
 
-/** One of NNF's daemons, with one set of images. `rabbits` is a hostlist. */
-export type Version = { name: string; images: string; count: number; rabbits: string };
+/** One of NNF's daemons, with one set of images. */
+export type Version = z.infer<typeof versionSchema>;
 
 /** By daemon, and then the commonest first. A pod that is on its way out does not count. */
 export function versionsAmong(rabbits: Rabbit[]): Version[] {

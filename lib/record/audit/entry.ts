@@ -1,34 +1,9 @@
+import type * as z from "zod";
 import { NAMES } from "@/lib/model/actions/names";
 import type { OutsideDetails } from "@/lib/model/outages/sighting";
+import type { detailsSchema, entrySchema } from "./entry-schemas";
 
 export type Snapshot = NonNullable<OutsideDetails["before"]>;
-
-export const OUTCOMES = [
-  "done",
-  "nothing",
-  "pending",
-  "waiting",
-  "partial",
-  "failed",
-  "refused",
-  "cancelled",
-  "observed",
-  "dry-run",
-] as const;
-export type Outcome = (typeof OUTCOMES)[number];
-
-export const OUTCOME_LABELS: Record<Outcome, string> = {
-  done: "Done",
-  nothing: "Not needed",
-  pending: "Under way",
-  waiting: "Waiting",
-  partial: "Partly done",
-  failed: "Failed",
-  refused: "Refused",
-  cancelled: "Cancelled",
-  observed: "Seen",
-  "dry-run": "Dry run",
-};
 
 /** What the record holds besides the actions that Warren offers. */
 const OTHER_ACTIONS = {
@@ -79,37 +54,9 @@ export const oneAction = (stored: string) => (stored === FORMER_ACTION ? "set-re
 export const storedNamesOf = (action: string) =>
   oneAction(action) === "set-reason" ? ["set-reason", FORMER_ACTION] : [action];
 
-export type Details = OutsideDetails & {
-  operation?: string;
-  forced?: true;
-  /** When a step first changed its rabbit, which may be days after it was requested. */
-  begunAt?: string;
-  changes?: { time: string; change: string }[];
-  accepted?: { code: string; message: string }[];
-  /** Warren was not watching. The change was made between this time and the entry's. */
-  foundLaterSince?: string;
-  /** For a change of health: what Kubernetes said at the time, which it forgets within an hour. */
-  evidence?: string[];
-};
+export type Details = z.infer<typeof detailsSchema>;
 
-export type Entry = {
-  id: number;
-  /** When Warren recorded it. */
-  time: string;
-  /** The same, except for a step that began later and a change that was found later. Null where only the gap is known. */
-  happenedAt: string | null;
-  actor: string | null;
-  /** With `--auth local`, the OS account that started Warren. */
-  account: string | null;
-  source: "warren" | "rule" | "outside";
-  action: string;
-  /** Empty for an entry about the whole fleet. */
-  rabbit: string;
-  outcome: Outcome;
-  reason: string | null;
-  message: string | null;
-  foundLater: boolean;
-} & Details;
+export type Entry = z.infer<typeof entrySchema>;
 
 export type NewEntry = Pick<Entry, "source" | "action" | "rabbit" | "outcome"> &
   Partial<Pick<Entry, "actor" | "account" | "reason" | "message">> &

@@ -1,31 +1,24 @@
 // The record as a person reads it: an operation's entries make one line, which stands where the latest of them does.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
+import type * as z from "zod";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Database } from "@/lib/store/database";
 import { allOf, type Condition } from "./conditions";
-import { type Entry, oneAction, type Outcome } from "./entry";
+import { type Entry, oneAction } from "./entry";
+import type { Outcome } from "@/lib/model/actions/outcomes";
 import { isBefore, type Place } from "./place";
 import type { Found, Search } from "./search";
+import type { auditLineSchema, operationLineSchema, tallySchema } from "./entry-schemas";
 
 const BATCH = 500;
 
 /** How many of an operation's matching entries have one action, outcome and person. */
-export type Tally = Pick<Entry, "action" | "outcome" | "actor"> & { count: number };
+export type Tally = z.infer<typeof tallySchema>;
 
-export type OperationLine = Pick<Entry, "action" | "actor" | "source" | "reason"> & {
-  id: string;
-  /** False for a request that made none, such as a refused one or a note on many problems. */
-  isOperation: boolean;
-  forced: boolean;
-  /** A hostlist. This and all that follows is of the matching entries alone. */
-  rabbits: string;
-  since: string;
-  until: string;
-  tallies: Tally[];
-};
+export type OperationLine = z.infer<typeof operationLineSchema>;
 
 /** An operation with only one matching entry is shown as that entry. */
-export type Line = { entry: Entry; operation: null } | { entry: null; operation: OperationLine };
+export type Line = z.infer<typeof auditLineSchema>;
 
 const entriesOf = (search: Search, operation: string, ...more: Condition[]): Condition => {
   const [where, ...values] = allOf([["part_of = ?", operation], ...more, search.test]);

@@ -123,19 +123,19 @@ export class AuditRecord extends EventEmitter<{
   }
 
   /** Everyone whom the record names, and every tool. */
-  names(): { people: string[]; tools: string[] } {
+  names() {
     const tools = unique([...namesIn(this.database, "via"), ...namesIn(this.database, "manager")]);
     return { people: namesIn(this.database, "actor"), tools };
   }
 
   /** Latest first, by when they happened. `next` is the cursor of the following page. */
-  async page(filter: Filter, limit: number, cursor?: string): Promise<{ entries: Entry[]; next: string | null }> {
+  async page(filter: Filter, limit: number, cursor?: string) {
     const found = await new Search(this.database, filter).find(limit + 1, this.#placeOf(cursor));
     return { entries: this.#entriesAt(found.slice(0, limit)), next: cursorAfter(found, limit) };
   }
 
   /** In the same order, with one line for all the matching entries of an operation. */
-  async lines(filter: Filter, limit: number, cursor?: string): Promise<{ lines: Line[]; next: string | null }> {
+  async lines(filter: Filter, limit: number, cursor?: string) {
     const search = new Search(this.database, filter);
     const found = await findLines(this.database, search, limit + 1, this.#placeOf(cursor));
     const lines: Line[] = [];

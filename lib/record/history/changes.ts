@@ -2,13 +2,6 @@ import { present } from "@/lib/common/collections";
 import { type Outage, overlap, type Period } from "@/lib/model/outages/outages";
 import type { History } from "./history";
 
-/** `by` is who took it out if it is out now, and otherwise who put it back. Null where no person is known to have. */
-export type Change = {
-  name: string;
-  change: "went-out" | "came-back" | "out-and-back" | "out-again";
-  by: string | null;
-};
-
 const whoPutItBack = ({ causes }: Outage) =>
   present(causes.toSorted((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).map(({ undone }) => undone?.by))[0] ?? null;
 
@@ -17,7 +10,7 @@ export function changesIn(history: History, period: Period) {
   const { until } = period;
   // A rabbit that was out when the history began did not go out then.
   const since = Math.min(Math.max(period.since, history.begins ?? until), until);
-  const rabbits = [...history.stays()].flatMap(([name, stays]): Change[] => {
+  const rabbits = [...history.stays()].flatMap(([name, stays]) => {
     if (!stays.some((stay) => stay.since <= until && until < stay.until)) return [];
     const outages = history.outages(name, { since, until: until + 1 });
     const [first, last] = [outages[0], outages.at(-1)];
@@ -25,7 +18,7 @@ export function changesIn(history: History, period: Period) {
     const [wasOut, isOut] = [first.since <= since, last.until > until];
     if (wasOut && isOut && first === last) return [];
     const change = isOut ? (wasOut ? "out-again" : "went-out") : wasOut ? "came-back" : "out-and-back";
-    return [{ name, change, by: isOut ? (last.causes[0]?.by ?? null) : whoPutItBack(last) }];
+    return { name, change, by: isOut ? (last.causes[0]?.by ?? null) : whoPutItBack(last) } as const;
   });
   return { rabbits, unwatchedSeconds: history.gaps().reduce((sum, gap) => sum + overlap(gap, period), 0) / 1000 };
 }

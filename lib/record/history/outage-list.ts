@@ -11,7 +11,6 @@ const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, reasons }:
   by,
   via,
   since: isoTime(beganAt ?? seenAt),
-  /** Nothing tells when it began, and `since` is when Warren found it. */
   foundLater: beganAt === null,
   until: endedAt === null ? null : isoTime(endedAt),
   reasons: reasons.flatMap(({ text, by, via, at, maybeOlder }) =>

@@ -11,6 +11,7 @@ const MOST_PROBLEMS = 200;
 
 const LABELS = { ...CAUSE_LABELS, "in-service": "In service", unknown: "Unknown", absent: "Not in the fleet" };
 export type TimelineState = keyof typeof LABELS;
+export const TIMELINE_STATES = Object.keys(LABELS) as TimelineState[];
 
 type Stretch = Period & { state: TimelineState; reason: string | null };
 
@@ -56,7 +57,6 @@ export function timelineOf(history: History, rabbit: string, period: Period) {
       label: LABELS[state],
       reason,
     })),
-    /** Each from the first to the last moment at which it was watched. */
     outages: outages.flatMap(({ spans, causes }) => {
       const watched = spans.filter((span) => span.watched && span.until > since);
       const [first, last] = [watched[0], watched.at(-1)];

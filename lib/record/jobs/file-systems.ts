@@ -37,7 +37,6 @@ export function toFileSystemView(needs: DependencyNeeds & { jobs: JobBoard }, fi
     state,
     degraded: isDegraded(fileSystem),
     message: error,
-    /** What is wrong with its rabbits. */
     warning: troublesAmong(needs, rabbitsIn(servers ?? [])).join(" ") || null,
   };
 }

@@ -1,31 +1,20 @@
 // A job's own page: from what it waits on, to why that does not answer, to what helps.
+import type * as z from "zod";
 import type { Clock } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { problemsFor } from "@/lib/model/problems/dependents";
 import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
-import type { Advice } from "./advice/advice";
 import { adviceFor } from "./advice/advice-for";
-import { type Cause, causesOf, type Holdup, holdupsOf, sentenceOf } from "./stuck/causes";
+import { causesOf, holdupsOf, sentenceOf } from "./stuck/causes";
 import { faultsBehind, type DependencyNeeds, troublesBehind } from "./stuck/dependencies";
 import { findingsOf, holdsUp, kindsToRead, type Read } from "./stuck/holdups";
 import type { Entry } from "./job-board";
 import { type JobFacts, rabbitsWithStorage } from "./job-facts";
-import type { JobView } from "./job-view";
 import { isHeldByController } from "./stuck/stuck";
+import type { jobDetailSchema } from "./job-view-schemas";
 
-export type JobDetail = JobView & {
-  /** Null when nothing was found and something could not be read. */
-  waitsOn: Holdup[] | null;
-  causes: Cause[];
-  /** All the causes in one sentence, and then what lies behind them. */
-  cause: string | null;
-  advice: Advice[];
-  /** Why each kind that could not be read was not. */
-  unread: string[];
-  directives: string[];
-  fileSystems: string[];
-};
+export type JobDetail = z.infer<typeof jobDetailSchema>;
 
 type Needs = DependencyNeeds & { clock: Clock; stuckAfter: number };
 

@@ -1,39 +1,14 @@
 // A job as pages and scripts see it.
+import type * as z from "zod";
 import { present } from "@/lib/common/collections";
 import { phaseOf } from "@/lib/model/jobs/job-words";
 import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
 import { nameOrCount } from "./stuck/causes";
 import type { JobFacts } from "./job-facts";
 import { holdersOf, isHeldByController, type Learned, managerOf, type StuckKind } from "./stuck/stuck";
+import type { jobViewSchema } from "./job-view-schemas";
 
-export type JobView = {
-  workflow: string;
-  jobId: string;
-  user: number | null;
-  userName: string | null;
-  /** These two come from Flux. `endsAt` is the time limit of a job that runs. Copying out comes after that. */
-  name: string | null;
-  endsAt: string | null;
-  /** One that has ended has a time here, and a view of its own. */
-  endedAt: null;
-  /** What is wrong with something that it depends on. */
-  warning: string | null;
-  state: string;
-  ready: boolean;
-  /** The state in words. */
-  phase: string;
-  since: string;
-  /** A hostlist. */
-  rabbits: string;
-  computes: number;
-  bytes: number;
-  stuck: boolean;
-  stuckKind: StuckKind | null;
-  /** Why it counts as stuck, in words that do not change with time. */
-  problem: string | null;
-  /** NNF's own words: its error, or what it waits for. */
-  message: string | null;
-};
+export type JobView = z.infer<typeof jobViewSchema>;
 
 function whyStuck({ workflow }: JobFacts, { copies, inFlux }: Learned, stuck: StuckKind): string {
   if (stuck === "error") return copies?.state === "failed" ? "A copy has failed." : "NNF reports an error.";

@@ -1,23 +1,15 @@
 // Calls an endpoint by name, for pages and server actions, and says what a failure looks like to any caller.
-import type { FieldFault } from "@/lib/common/field-faults";
+import type * as z from "zod";
 import type { Log } from "@/lib/common/log";
-import { isRefusal, type ErrorReply, Refusal } from "@/lib/common/refusal";
+import { isRefusal, Refusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
-import type { Plan } from "@/lib/maintenance/planning/plan";
 import type { Access } from "@/lib/server/sign-in/access";
 import { type EndpointName, type EndpointNeeds, ENDPOINTS, type ReplyOf } from "./endpoints";
+import type { failureToConfirm } from "./schemas/failure-schemas";
 
 export type ApiNeeds = EndpointNeeds & { access: Access; log: Log };
 
-/** `plan` is the new preview, when the one that was confirmed no longer holds. */
-export type Failure = {
-  error: ErrorReply;
-  faults?: FieldFault[];
-  plan?: Plan;
-  suggestion?: string;
-  leftover?: true;
-  command?: string;
-};
+export type Failure = z.infer<typeof failureToConfirm>;
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
 export function asRefusal(log: Log, error: unknown): Refusal {

@@ -3,6 +3,7 @@ import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { badFields } from "@/lib/common/field-faults";
 import { refuseUnclear } from "./as-written";
 import { faultOf } from "./schema-faults";
+import type { Declared, Returnable, WithNoSurplus } from "./reply-check";
 
 /** Who is calling, and how. `hangUp` resets the connection. A call by name has none. */
 export type Call = { caller: Caller; headers: Headers; hangUp?: () => void };
@@ -12,19 +13,33 @@ export type Description = {
   route: `${"GET" | "POST"} /${string}`;
   summary: string;
   input: z.ZodObject;
-  /** A media type, for a reply that is not JSON. */
-  reply: z.ZodType | string;
+  /** A content type, for a reply that is not JSON. A schema serves `tsc` and the OpenAPI document, and is not run. */
+  reply: Declared;
   status?: number;
+  /** For a route whose refusals hold more than the usual fields. */
+  failure?: z.ZodType;
 };
 
-/** The type of the handler's first parameter says which parts of Warren it works with. The runtime must have them all. */
-export function endpoint<Route extends Description["route"], Input extends z.ZodObject, Needs, Reply>(
-  description: Omit<Description, "route" | "input"> & { route: Route; input: Input },
-  handle: (needs: Needs, input: z.output<Input>, call: Call) => Reply,
+/**
+ * The type of the handler's first parameter says which parts of Warren it works with. The runtime must have them all.
+ *
+ * The handler must return exactly the fields of `reply`, or `tsc` fails. The last line of its error names the field.
+ * The check cannot see into a function that declares its return type, where a spread could add a field unnoticed. Let
+ * such a function end in `satisfies` instead, as `toRow` does.
+ */
+export function endpoint<
+  Route extends Description["route"],
+  Input extends z.ZodObject,
+  Reply extends Declared,
+  Needs,
+  Returned extends Returnable<Reply>,
+>(
+  description: Omit<Description, "route" | "input" | "reply"> & { route: Route; input: Input; reply: Reply },
+  handle: ((needs: Needs, input: z.output<Input>, call: Call) => Returned) & WithNoSurplus<Returned, Reply>,
 ) {
   return {
     ...description,
-    run(needs: Needs, given: unknown, call: Call): Reply {
+    run(needs: Needs, given: unknown, call: Call): Returnable<Reply> {
       refuseUnclear(description.input, given);
       const parsed = description.input.safeParse(given, { error: faultOf }) as z.ZodSafeParseResult<z.output<Input>>;
       if (parsed.success) return handle(needs, parsed.data, call);

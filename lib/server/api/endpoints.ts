@@ -13,6 +13,7 @@ import { OPERATION_ENDPOINTS } from "./endpoints/operation-endpoints";
 import { PROBLEM_ENDPOINTS } from "./endpoints/problem-endpoints";
 import { SITE_ENDPOINTS } from "./endpoints/site-endpoints";
 import { WORKER_ENDPOINTS } from "./endpoints/worker-endpoints";
+import type { Received } from "./reply-check";
 
 export const ENDPOINTS = {
   ...FLEET_ENDPOINTS,
@@ -32,7 +33,7 @@ export const ENDPOINTS = {
 };
 
 export type EndpointName = keyof typeof ENDPOINTS;
-export type ReplyOf<Name extends EndpointName> = Awaited<ReturnType<(typeof ENDPOINTS)[Name]["run"]>>;
+export type ReplyOf<Name extends EndpointName> = Received<(typeof ENDPOINTS)[Name]["reply"]>;
 
 type Endpoint = (typeof ENDPOINTS)[EndpointName];
 
@@ -43,5 +44,5 @@ type Reads = { [One in Endpoint as One["route"] extends `GET ${infer Path}` ? Pa
 
 /** The path of a GET route, such as `/rabbits/{name}`. */
 export type ReadPath = keyof Reads;
-export type ReplyAt<Path extends ReadPath> = Awaited<ReturnType<Reads[Path]["run"]>>;
+export type ReplyAt<Path extends ReadPath> = Received<Reads[Path]["reply"]>;
 export type FieldAt<Path extends ReadPath> = keyof Reads[Path]["input"]["shape"];

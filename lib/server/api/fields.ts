@@ -35,6 +35,4 @@ export const nothing = z.object({});
 /** Left out, it means every rabbit, which a script's null must not come to mean. */
 export const targetsOnly = z.object({ targets: hostlist.optional() });
 
-export const text = z.string().nullable();
-export const count = z.number().nullable().describe("Null when it cannot be read");
-export const errorReply = z.looseObject({ error: z.looseObject({ code: z.string(), message: z.string() }) });
+export const stale = z.boolean().describe("Warren has no live view of the cluster, so this may be out of date");

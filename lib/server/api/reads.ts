@@ -3,6 +3,7 @@ import type { ClusterCache } from "@/lib/cluster/cache";
 import { Refusal } from "@/lib/common/refusal";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
+import { withAttention } from "@/lib/server/live/fleet-row";
 import { type RowStepNeeds, stepsOn } from "@/lib/server/live/row-steps";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { terminatingPods } from "@/lib/model/pods/pods";
@@ -12,7 +13,6 @@ import { hasTaint } from "@/lib/model/pods/taints";
 import { toDetail, toPodView } from "@/lib/model/rabbits/views";
 import { inOrder } from "@/lib/model/problems/problem";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
-import { withAttention } from "./released-problems";
 import { requireReady, requireShowable } from "./require-ready";
 
 export type RabbitNeeds = RowStepNeeds & { memories: Memories; problemWatch: ProblemWatch };
@@ -68,7 +68,6 @@ export function readTaintCheck(cache: ClusterCache, given: { taint: string; targ
     taint,
     toleration: tolerationFor(taint),
     checked: rabbits.length,
-    /** A hostlist of those that have a taint with its key and effect already. */
     alreadyOn: compressHostlist(tainted.map(({ name }) => name)),
     daemonSetsKnown,
     workloads: checkTaint(taint, rabbits, daemonSetsKnown ? tables.daemonsets.all() : []),

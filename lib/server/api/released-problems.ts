@@ -1,19 +1,5 @@
 // The shorter forms in which some routes give problems. Scripts and peers rely on them, and no view of Warren's does.
-import type { Problem } from "@/lib/model/problems/problem";
 import type { Headline } from "@/lib/server/peers/fleet-summary";
-
-const attentionOf = ({ code, urgent, text, remedy, ack }: Problem) => ({
-  code,
-  urgent,
-  problem: text,
-  remedy,
-  known: ack !== null,
-});
-
-export const withAttention = <Row extends { problems: Problem[] }>(row: Row) => ({
-  ...row,
-  attention: row.problems.map(attentionOf),
-});
 
 export const ofRabbitsIn = (lines: Headline[]) =>
   lines.flatMap(({ rabbit, urgent, text, remedy, command }) =>

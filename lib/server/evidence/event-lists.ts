@@ -1,4 +1,5 @@
 // Events are read when someone asks, and never watched: a cluster makes far more of them than of anything else.
+import type * as z from "zod";
 import pLimit from "p-limit";
 import type { Api } from "@/lib/cluster/connection/api";
 import { unique } from "@/lib/common/collections";
@@ -6,12 +7,12 @@ import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import { withPatience } from "./patience";
 import { whyUnread } from "./unread";
+import type { eventsSchema, kubeEventSchema } from "./event-schemas";
 
-export type KubeEvent = { time: string; type: string; reason: string; message: string; count: number; about: string };
+export type KubeEvent = z.infer<typeof kubeEventSchema>;
 /** `host` is the node on which it happened, if the Event says. */
 export type Listed = { event: KubeEvent; kind: string; name: string; host?: string };
-/** Newest first, and null if none could be read. `unread` says what is missing, and why. */
-export type Events = { events: KubeEvent[] | null; unread: string | null };
+export type Events = z.infer<typeof eventsSchema>;
 export type Source = { namespace: string; fieldSelector?: string; choose: (all: Listed[]) => Listed[] };
 
 type RawEvent = Partial<Pick<KubeEvent, "type" | "reason" | "message" | "count">> & {

@@ -12,7 +12,7 @@ export const TO_READ_RELEASE = {
 } satisfies Permission;
 
 /** nnf-deploy puts the release on its Deployments as a label. A build of one's own has none. */
-export async function readRelease(api: Api): Promise<{ release: string | null; unread: string | null }> {
+export async function readRelease(api: Api) {
   const { namespace, name } = TO_READ_RELEASE;
   try {
     type Deployment = { metadata: { labels?: Record<string, string> } };

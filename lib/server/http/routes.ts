@@ -10,6 +10,7 @@ import type { Registry } from "prom-client";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { badRequest, joinFields, refuseQuery } from "@/lib/server/api/as-written";
 import { type ApiNeeds, asRefusal, failureOf, headersFor } from "@/lib/server/api/dispatch";
+import type { Description } from "@/lib/server/api/endpoint";
 import { ENDPOINTS } from "@/lib/server/api/endpoints";
 import { openApiDocument } from "@/lib/server/api/openapi";
 import { groupBy } from "@/lib/common/collections";
@@ -50,6 +51,16 @@ function sendEndless({ headers, body }: Response, outgoing: ServerResponse): Res
   return RESPONSE_ALREADY_SENT;
 }
 
+function responseOf({ reply: declared, status }: Description, reply: unknown, outgoing: ServerResponse): Response {
+  if (typeof declared === "string" && reply instanceof Response) {
+    reply.headers.set("content-type", declared);
+    return declared === "text/event-stream" ? sendEndless(reply, outgoing) : reply;
+  }
+  const isWrittenAhead = reply instanceof Buffer;
+  if (!isWrittenAhead) return Response.json(reply, { status });
+  return new Response(reply, { status, headers: { "content-type": "application/json" } });
+}
+
 function jsonApi(needs: ApiNeeds): Hono<Env> {
   const api = new Hono<Env>();
   api.get("/openapi.json", ({ req }) => {
@@ -66,8 +77,7 @@ function jsonApi(needs: ApiNeeds): Hono<Env> {
       const hangUp = () => void env.incoming.socket.resetAndDestroy();
       const call = { headers: req.raw.headers, caller: context.get("caller"), hangUp };
       const reply = await endpoint.run(needs, await fieldsOf(context), call);
-      if (!(reply instanceof Response)) return Response.json(reply, { status: endpoint.status });
-      return endpoint.reply === "text/event-stream" ? sendEndless(reply, env.outgoing) : reply;
+      return responseOf(endpoint, reply, env.outgoing);
     });
   }
   return api;

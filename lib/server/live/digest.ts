@@ -1,4 +1,5 @@
 // What someone who was away should know: what began, what ended and what was noted, with who.
+import type * as z from "zod";
 import { NAMES, ACTIONS } from "@/lib/model/actions/names";
 import type { Entry } from "@/lib/record/audit/entry";
 import type { AuditRecord } from "@/lib/record/audit/record";
@@ -13,17 +14,12 @@ import type { OperationStore } from "@/lib/maintenance/operations/operation-stor
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { changesIn } from "@/lib/record/history/changes";
 import type { History } from "@/lib/record/history/history";
+import type { digestLineSchema } from "./digest-schemas";
 
 export type DigestNeeds = { history: History; record: AuditRecord; operations: OperationStore; problems: ProblemStore };
 
-/** It reads "`name`: `text`". `name` is a hostlist, another subject, or empty. */
-export type DigestLine = {
-  topic: "began" | "ended" | "noted";
-  name: string;
-  text: string;
-  by: string | null;
-  path: string;
-};
+/** It reads "`name`: `text`". */
+export type DigestLine = z.infer<typeof digestLineSchema>;
 type Item = Omit<DigestLine, "name" | "path"> & { rabbit: string | null; subject?: string | null; path?: string };
 
 const MOST_READ = 3000;

@@ -1,21 +1,21 @@
 // Every rabbit's row, kept as JSON. A change recomputes only the rows that it touches, once for all browsers.
 import { EventEmitter } from "node:events";
 import type { Chance, Clock } from "@/lib/common/clock";
+import { type Json, jsonList, jsonObject, toJson } from "@/lib/common/json";
 import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { Workers } from "@/lib/maintenance/operations/workers";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { toRow } from "@/lib/model/rabbits/views";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { History } from "@/lib/record/history/history";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import type { ComputeDrainStore } from "@/lib/store/compute-drain-store";
 import type { ProblemStore } from "@/lib/store/problem-store";
+import { toFleetRow } from "./fleet-row";
 import type { FleetRow, Message, Overview } from "./messages";
 import { type OverviewNeeds, overviewOf } from "./overview";
-import { stepsOn } from "./row-steps";
 
 type Needs = OverviewNeeds & {
   record: AuditRecord;
@@ -35,8 +35,12 @@ const GATHER_FOR_EACH_ROW = 15;
 const GATHER_AT_MOST = 150;
 const OVERVIEW_AT_MOST_EVERY = 250;
 
+/** Not `FleetRow`: this type comes from the code, so the endpoint's check notices a field that the schema lacks. */
+type BuiltRow = ReturnType<typeof toFleetRow>;
+type MessageOf<Type extends Message["type"]> = Extract<Message, { type: Type }>;
+
 /** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
-type Kept = { row: FleetRow; json: string; bytes?: Buffer; partial: boolean };
+type Kept = { row: FleetRow; json: Json<BuiltRow>; bytes?: Buffer; partial: boolean };
 
 export class Feed extends EventEmitter<{
   message: [json: string];
@@ -52,11 +56,7 @@ export class Feed extends EventEmitter<{
   #jobsChanged = false;
   #lastOverview = "";
 
-  /** `asSent` gives a row the form in which it goes to pages and scripts. */
-  constructor(
-    private readonly needs: Needs,
-    private readonly asSent: (row: FleetRow) => object = (row) => row,
-  ) {
+  constructor(private readonly needs: Needs) {
     super();
     this.setMaxListeners(0);
     const { cache, operations, record, memories, database, clock, chance, log } = needs;
@@ -99,8 +99,8 @@ export class Feed extends EventEmitter<{
     this.#cancelGathering?.();
   }
 
-  overview(): Overview {
-    return { ...overviewOf(this.needs), problems: this.needs.problemWatch.current().lines() };
+  overview() {
+    return { ...overviewOf(this.needs), problems: this.needs.problemWatch.current().lines() } satisfies Overview;
   }
 
   row(name: string): FleetRow | undefined {
@@ -112,15 +112,21 @@ export class Feed extends EventEmitter<{
     return this.#inOrder().map(({ row }) => row);
   }
 
-  /** The rows' JSON by name, with commas between. Encoding them anew would be most of the work of a request. */
-  rowsBytes(): Buffer[] {
-    const encoded = this.#inOrder().map((kept) => (kept.bytes ??= Buffer.from(`,${kept.json}`)));
-    return encoded.map((bytes, at) => (at === 0 ? bytes.subarray(1) : bytes));
+  /** Every row, by name. Each row's bytes are kept, as encoding them anew would be most of the work of a request. */
+  fleetJson() {
+    const rows = this.#inOrder().map((kept) => (kept.bytes ??= Buffer.from(`,${kept.json}`)));
+    const withCommasBetween = rows.map((bytes, at) => (at === 0 ? bytes.subarray(1) : bytes));
+    const start = Buffer.from(`{"stale":${!this.needs.cache.live},"rabbits":[`);
+    const whole = Buffer.concat([start, ...withCommasBetween, Buffer.from("]}")]);
+    return whole as Json<{ stale: boolean; rabbits: BuiltRow[] }, typeof whole>;
   }
 
   snapshotJson(): string {
-    const rows = this.#inOrder().map(({ json }) => json);
-    return `{"type":"snapshot","rows":[${rows.join(",")}],"overview":${JSON.stringify(this.overview())}}`;
+    return jsonObject<MessageOf<"snapshot">>({
+      type: toJson("snapshot"),
+      rows: jsonList(this.#inOrder().map(({ json }) => json)),
+      overview: toJson(this.overview()),
+    });
   }
 
   #inOrder(): Kept[] {
@@ -145,7 +151,7 @@ export class Feed extends EventEmitter<{
     if (this.#touched.size === 0 || !cache.showable) return;
     this.#gatherUntil = clock.elapsed() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
 
-    const [changed, removed, touched]: [string[], string[], string[]] = [[], [], []];
+    const [changed, removed, touched]: [Json<BuiltRow>[], string[], string[]] = [[], [], []];
     for (const name of this.#touched) {
       const rabbit = cache.rabbit(name);
       if (rabbit) touched.push(name);
@@ -158,15 +164,19 @@ export class Feed extends EventEmitter<{
     if (touched.length + removed.length === 0) return;
     if (removed.length > 0) this.#order = null;
     this.#queue.wake("tick", OVERVIEW_AT_MOST_EVERY);
-    const names = `"removed":${JSON.stringify(removed)},"touched":${JSON.stringify(touched)}`;
-    this.emit("message", `{"type":"delta","rows":[${changed.join(",")}],${names}}`);
+    const delta = jsonObject<MessageOf<"delta">>({
+      type: toJson("delta"),
+      rows: jsonList(changed),
+      removed: toJson(removed),
+      touched: toJson(touched),
+    });
+    this.emit("message", delta);
   }
 
   /** The row's JSON, if it has changed. */
-  #recompute(rabbit: Rabbit): string | null {
-    const context = this.needs.memories.contextOf(rabbit.name);
-    const row = { ...toRow(rabbit, context), step: stepsOn(this.needs, rabbit.name)[0] ?? null };
-    const json = JSON.stringify(this.asSent(row));
+  #recompute(rabbit: Rabbit): Json<BuiltRow> | null {
+    const row = toFleetRow(this.needs, rabbit);
+    const json = toJson(row);
     const before = this.#kept.get(rabbit.name);
     const partial = !this.needs.cache.ready;
     this.#kept.set(rabbit.name, { row, json, partial });

@@ -37,7 +37,7 @@ function countJobs(cache: ClusterCache, jobs: JobBoard): Overview["jobs"] {
   };
 }
 
-export function overviewOf(needs: OverviewNeeds): Omit<Overview, "problems"> {
+export function overviewOf(needs: OverviewNeeds) {
   const { cache, database, observer, jobs, operations, computeManagement, paused, settings, clusterName } = needs;
   const { nodeTaint, drainScope, managedNamespaces, settle, drainBuffer, fluxMarksComputes, onCondition } = settings;
   const steps = operations.active();
@@ -66,5 +66,5 @@ export function overviewOf(needs: OverviewNeeds): Omit<Overview, "problems"> {
     links: settings.link,
     operations: operations.underWayIds().length,
     steps: { running: count("running"), waiting: count("waiting"), "needs-answer": count("needs-answer") },
-  };
+  } satisfies Omit<Overview, "problems">;
 }

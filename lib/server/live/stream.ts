@@ -53,11 +53,7 @@ export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>, ha
     new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: MOST_BACKLOG_BYTES })),
     {
       // Compression and nginx would both hold events back.
-      headers: {
-        "content-type": "text/event-stream",
-        "cache-control": "no-store, no-transform",
-        "x-accel-buffering": "no",
-      },
+      headers: { "cache-control": "no-store, no-transform", "x-accel-buffering": "no" },
     },
   );
 }

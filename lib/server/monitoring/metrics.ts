@@ -7,7 +7,7 @@ import { highestWear } from "@/lib/model/hardware/drive-list";
 import { type OverviewNeeds, overviewOf } from "@/lib/server/live/overview";
 import { ACTIONS } from "@/lib/model/actions/names";
 import { isDegraded } from "@/lib/model/objects/job-objects";
-import { STUCK_KINDS } from "@/lib/record/jobs/stuck/stuck";
+import { STUCK_KINDS } from "@/lib/record/jobs/job-view-schemas";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import type { Kind } from "@/lib/model/objects/objects";
 import { isOverdue } from "@/lib/model/pods/pods";

@@ -1,21 +1,8 @@
-import { type Headline, summarize } from "./fleet-summary";
+import type * as z from "zod";
+import { summarize } from "./fleet-summary";
+import type { clusterSummarySchema } from "./summary-schemas";
 
-export type ClusterSummary = {
-  name: string;
-  url: string;
-  /** Its Warren gave an answer. */
-  reachable: boolean;
-  /** Its Warren has no live view of its cluster. */
-  stale: boolean;
-  /** A sentence on why the fields below are null, or null. */
-  trouble: string | null;
-  total: number | null;
-  inService: number | null;
-  computesAffected: number | null;
-  health: string | null;
-  /** The problems that are not known, urgent ones first. Of a peer, only those. */
-  lines: Headline[] | null;
-};
+export type ClusterSummary = z.infer<typeof clusterSummarySchema>;
 
 export type Standing = Omit<ClusterSummary, "name" | "url">;
 

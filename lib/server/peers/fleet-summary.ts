@@ -1,13 +1,11 @@
 // A fleet in a few lines, for other clusters' pages and for `warren status`.
+import type * as z from "zod";
 import { plural } from "@/lib/common/words";
 import { type Problem, unknownAmong } from "@/lib/model/problems/problem";
+import type { headlineSchema } from "./summary-schemas";
 
 /** As much of a line of problems as one Warren tells another. */
-export type Headline = Pick<
-  Problem,
-  "urgent" | "rabbit" | "subject" | "path" | "text" | "remedy" | "command" | "began"
-> &
-  Partial<Pick<Problem, "seen">>;
+export type Headline = z.infer<typeof headlineSchema>;
 
 export function healthSentence(inService: number, total: number, computesAffected: number): string {
   const affected = computesAffected > 0 ? `, ${plural(computesAffected, "compute")} affected` : "";

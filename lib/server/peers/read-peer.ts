@@ -5,7 +5,8 @@ import { duration } from "@/lib/common/words";
 import { tidyText } from "@/lib/model/outages/notes-text";
 import type { Peer } from "@/lib/server/settings/peer";
 import { stale, type Standing, unreachable } from "./cluster-summary";
-import { linesIn, MOST_REPLY_BYTES, peerSummary } from "./peer-summary";
+import { linesIn, MOST_REPLY_BYTES } from "./peer-summary";
+import { peerSummarySchema } from "./summary-schemas";
 
 const DEADLINE = 5000;
 const STALE = "Its Warren has no live view of the cluster.";
@@ -24,7 +25,7 @@ async function jsonOf({ body }: Response): Promise<unknown> {
 }
 
 function standingFrom(status: number, reply: unknown, { tokenFile }: Peer): Standing {
-  const { data } = peerSummary.safeParse(reply);
+  const { data } = peerSummarySchema.safeParse(reply);
   if (status === 200 && data) {
     const { problems: _problems, troubles: _troubles, ...counts } = data;
     return data.stale ? stale(STALE) : { ...counts, lines: linesIn(data), reachable: true, trouble: null };

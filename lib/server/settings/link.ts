@@ -1,5 +1,7 @@
-/** `url` has `{rabbit}` where a rabbit's name goes. */
-export type RabbitLink = { name: string; url: string };
+import type * as z from "zod";
+import type { rabbitLinkSchema } from "./link-schemas";
+
+export type RabbitLink = z.infer<typeof rabbitLinkSchema>;
 
 /** NAME=URL. Throws a sentence that completes "--link: …", and never quotes the address, which may hold a password. */
 export function parseLink(value: string): RabbitLink {

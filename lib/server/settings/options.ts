@@ -1,5 +1,6 @@
 // Every setting, once. The key gives the flag, the WARREN_* variable and the key in the settings file.
 import { MARKINGS } from "@/lib/model/flux/flux-view";
+import { DRAIN_SCOPES } from "@/lib/model/rabbits/rabbit-schemas";
 import { parseLink } from "./link";
 import { parsePeer } from "./peer";
 import * as value from "./values";
@@ -152,8 +153,8 @@ export const OPTIONS = {
 
   nodeTaint: flag("false: never add a taint, and block drains", "true"),
   drainScope: single(
-    "node|namespaces",
-    value.oneOf("node", "namespaces"),
+    DRAIN_SCOPES.join("|"),
+    value.oneOf(...DRAIN_SCOPES),
     "node",
     "evict from the whole node, or only from the managed namespaces",
   ),

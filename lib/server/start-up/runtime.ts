@@ -8,7 +8,6 @@ import { createAccess } from "@/lib/server/sign-in/access";
 import { AgentTokens } from "@/lib/server/sign-in/agent-tokens";
 import { asRefusal, callByName, failureOf, type Result } from "@/lib/server/api/dispatch";
 import type { EndpointName } from "@/lib/server/api/endpoints";
-import { withAttention } from "@/lib/server/api/released-problems";
 import { namePeople } from "@/lib/record/audit/kube-log/name-people";
 import { Api } from "@/lib/cluster/connection/api";
 import { HttpCluster } from "@/lib/cluster/http-cluster";
@@ -88,7 +87,7 @@ export async function startRuntime(given: Given) {
   const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, core) : null;
 
   // What it serves.
-  const feed = new Feed(core, withAttention);
+  const feed = new Feed(core);
   const stopReadingAhead = readAhead(core);
   const stopKeeping = keepForReports(core, () => feed.rows());
   const agentTokens = new AgentTokens(database, clock, given.isTokenChosenByWarren ?? false);

@@ -1,4 +1,5 @@
 // A piece of advice for a job, and what it is worked out from.
+import type * as z from "zod";
 import type { PartKind } from "@/lib/cluster/kinds/job-parts";
 import type { Cost } from "@/lib/model/jobs/costs";
 import { jobNumber } from "@/lib/model/jobs/job-ids";
@@ -7,9 +8,9 @@ import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Finding } from "@/lib/record/jobs/stuck/holdups";
 import type { Holders, StuckKind } from "@/lib/record/jobs/stuck/stuck";
+import type { adviceSchema } from "@/lib/record/jobs/job-view-schemas";
 
-/** With no command, it is done in Warren or by hand, and may have no one cost. */
-export type Advice = { text: string; command: string | null; cost: Cost | null };
+export type Advice = z.infer<typeof adviceSchema>;
 
 export type AdvisedJob = {
   workflow: WorkflowObject;

@@ -35,7 +35,7 @@ export function pastOf(story: JobStory, end: JobEnd | null) {
 const MOST_DRAWN = { computes: 128, rabbits: 16 };
 
 /** The job's computes by the rabbit that each is attached to, or null. A job that is too large to draw has none. */
-export function nodesOf(index: ObjectIndex, hosts: string[]): { rabbit: string | null; computes: string[] }[] {
+export function nodesOf(index: ObjectIndex, hosts: string[]) {
   if (hosts.length > MOST_DRAWN.computes) return [];
   const rabbitOf = (host: string) => index.tables.storages.get(host)?.key ?? index.rabbitOf(host) ?? null;
   const rows = [...groupBy(hosts.toSorted(compareNames), rabbitOf)].map(([rabbit, computes]) => ({ rabbit, computes }));

@@ -1,17 +1,18 @@
 // Keeps Flux's last report for as long as it can be believed.
 import { EventEmitter } from "node:events";
+import type * as z from "zod";
 import { dequal } from "dequal";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { FluxView } from "@/lib/model/flux/flux-view";
 import { computesIn, type FluxReport, jobsIn, viewOf } from "./flux-report";
+import type { fluxStatusSchema } from "./flux-status-schemas";
 
 const BELIEVED_FOR = 60_000;
 /** Allowed for the report's way from the reporter, which it cannot count itself. */
 const ON_ITS_WAY = 250;
 
-/** `since` is when a silent reporter was last heard. */
-export type FluxStatus = { state: "none" | "live" | "silent"; since: string | null; partial: boolean };
+export type FluxStatus = z.infer<typeof fluxStatusSchema>;
 
 const FIX = "Check WARREN_SERVER, and that flux reaches the system instance.";
 const otherCluster = () => new Refusal(409, "other-cluster", `This Flux has none of the fleet's computes. ${FIX}`);

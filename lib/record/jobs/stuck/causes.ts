@@ -1,18 +1,15 @@
 // Findings in words: equal ones as one line with a hostlist, and all of them as one sentence.
+import type * as z from "zod";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
+import type { holdupSchema, jobCauseSchema } from "@/lib/record/jobs/job-view-schemas";
 import type { Finding, Task } from "./holdups";
 
-export type NodeKind = "rabbit" | "compute";
-export type Holdup = { kind: NodeKind; name: string; message: string };
+export type NodeKind = Holdup["kind"];
+export type Holdup = z.infer<typeof holdupSchema>;
 
-export type Cause = Pick<Finding, "task" | "how" | "message"> & {
-  /** Null, with no names, for what is no one node's doing. */
-  kind: NodeKind | null;
-  hostlist: string;
-  count: number;
-};
+export type Cause = z.infer<typeof jobCauseSchema>;
 
 type KindOf = (node: string) => NodeKind;
 

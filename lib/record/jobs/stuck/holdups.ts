@@ -1,30 +1,21 @@
 // What a job waits on, node by node, from the objects that were read for it.
+import type * as z from "zod";
 import type { Copy, Mount, NodeStorage, PartKind, Parts } from "@/lib/cluster/kinds/job-parts";
 import { groupBy, present } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import type { jobCauseSchema } from "@/lib/record/jobs/job-view-schemas";
 import { copiesOfState, copyState, waitsForCopies } from "./copies";
 import { isEnding, type JobFacts, rabbitsBehind } from "@/lib/record/jobs/job-facts";
 import { waitsForNnf } from "./stuck";
 
-export type Task =
-  | "start"
-  | "check"
-  | "allocate"
-  | "mount"
-  | "copy"
-  | "unmount"
-  | "free"
-  | "attach"
-  | "detach"
-  | "container"
-  | "release";
+export type Task = z.infer<typeof jobCauseSchema>["task"];
 
 export type Finding = {
   /** Null for what is no one node's doing. */
   node: string | null;
   task: Task;
-  how: "fenced" | "failed" | "silent" | "busy";
+  how: z.infer<typeof jobCauseSchema>["how"];
   message: string;
   percent?: number;
 };

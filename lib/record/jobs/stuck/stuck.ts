@@ -1,10 +1,10 @@
 // What "stuck" means.
 import { present } from "@/lib/common/collections";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
+import type { STUCK_KINDS } from "@/lib/record/jobs/job-view-schemas";
 import { type CopiesSummary, waitsForCopies } from "./copies";
 import { isEnding, type JobFacts, rabbitsBehind, rabbitsIn } from "@/lib/record/jobs/job-facts";
 
-export const STUCK_KINDS = ["error", "no-progress", "abandoned"] as const;
 export type StuckKind = (typeof STUCK_KINDS)[number];
 
 export type Holders = {

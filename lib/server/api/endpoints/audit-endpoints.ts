@@ -5,7 +5,7 @@ import type { Filter } from "@/lib/record/audit/conditions";
 import { Refusal } from "@/lib/common/refusal";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { AuditRecord } from "@/lib/record/audit/record";
-import { download } from "@/lib/server/api/download";
+import { CSV, download } from "@/lib/server/api/download";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { nothing } from "@/lib/server/api/fields";
 import * as schemas from "@/lib/server/api/schemas/audit-schemas";
@@ -25,18 +25,18 @@ function filterOf({ index }: ClusterCache, { rabbit, text, ...rest }: z.output<t
   };
 }
 
-const auditExport = (format: ExportFormat, type: string) =>
+const auditExport = (format: ExportFormat, contentType: string) =>
   endpoint(
     {
       route: `GET /audit.${format}`,
       summary: "Every matching entry, streamed",
       input: schemas.auditFilter,
-      reply: type,
+      reply: contentType,
     },
     ({ cache, record }: Needs, filter) =>
       download(
         `warren-audit.${format}`,
-        `${type}; charset=utf-8`,
+
         exportEntries(record, filterOf(cache, filter), format),
       ),
   );
@@ -71,6 +71,6 @@ export const AUDIT_ENDPOINTS = {
     },
     ({ record }: Needs) => record.names(),
   ),
-  auditCsv: auditExport("csv", "text/csv"),
-  auditJsonl: auditExport("jsonl", "application/x-ndjson"),
+  auditCsv: auditExport("csv", CSV),
+  auditJsonl: auditExport("jsonl", "application/x-ndjson; charset=utf-8"),
 };

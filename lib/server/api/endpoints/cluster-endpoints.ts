@@ -1,14 +1,19 @@
-import { looseObject as object, array, string, boolean } from "zod";
+import * as z from "zod";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { JobReads } from "@/lib/record/jobs/start-jobs";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import type { Feed } from "@/lib/server/live/feed";
 import { type ClusterSummary, live, stale } from "@/lib/server/peers/cluster-summary";
-import { MOST_LINES, peerSummary } from "@/lib/server/peers/peer-summary";
+import {
+  clusterSummarySchema,
+  MOST_LINES,
+  peerSummarySchema,
+  rabbitProblemSchema,
+  troubleSchema,
+} from "@/lib/server/peers/summary-schemas";
 import { endpoint } from "@/lib/server/api/endpoint";
-import { count, hostlist, nothing, text } from "@/lib/server/api/fields";
+import { nothing } from "@/lib/server/api/fields";
 import { ofRabbitsIn, troublesIn } from "@/lib/server/api/released-problems";
-import { troubles } from "@/lib/server/api/schemas/site-schemas";
 import type { Peers } from "@/lib/server/peers/peers";
 import type { Settings } from "@/lib/server/settings/settings";
 
@@ -22,24 +27,11 @@ type Needs = {
   settings: Pick<Settings, "publicUrl">;
 };
 
-const summary = object({
-  stale: boolean().describe("Its Warren has no live view of its cluster"),
-  total: count,
-  inService: count,
-  computesAffected: count,
-  health: text.describe("The sentence at the top of its fleet page"),
-  problems: array(object({ rabbits: hostlist, urgent: boolean(), problem: string(), remedy: string() }))
-    .nullable()
-    .describe("Those of rabbits that are not known. Of a peer, only the urgent ones"),
-  troubles: troubles.nullable().describe("The same for what is about no one rabbit"),
-});
-const reply = object({
-  clusters: array(
-    summary.extend({
-      name: string(),
-      url: string(),
-      reachable: boolean().describe("Its Warren answered, and accepted the token"),
-      trouble: text.describe("Why the counts are null"),
+const clusters = z.object({
+  clusters: z.array(
+    clusterSummarySchema.extend({
+      problems: z.array(rabbitProblemSchema).nullable().describe("In short, the lines that are about rabbits"),
+      troubles: z.array(troubleSchema).nullable().describe("The same for those that are about no one rabbit"),
     }),
   ),
 });
@@ -63,7 +55,7 @@ const withBothLists = (cluster: ClusterSummary) => ({
 function forPeers(own: ClusterSummary) {
   const { problems, troubles } = withBothLists({ ...own, lines: own.lines?.filter(({ urgent }) => urgent) ?? null });
   const first = <Line>(lines: Line[] | null) => lines?.slice(0, MOST_LINES) ?? null;
-  return peerSummary.parse({ ...own, problems: first(problems), troubles: first(troubles) });
+  return peerSummarySchema.parse({ ...own, problems: first(problems), troubles: first(troubles) });
 }
 
 export const CLUSTER_ENDPOINTS = {
@@ -72,12 +64,12 @@ export const CLUSTER_ENDPOINTS = {
       route: "GET /summary",
       summary: "This cluster's health and its most urgent problems, for peers",
       input: nothing,
-      reply: summary,
+      reply: peerSummarySchema,
     },
     (needs: Needs, _nothing, { headers }) => forPeers(ownSummary(needs, headers)),
   ),
   clusters: endpoint(
-    { route: "GET /clusters", summary: "This cluster's health, then each peer's", input: nothing, reply },
+    { route: "GET /clusters", summary: "This cluster's health, then each peer's", input: nothing, reply: clusters },
     async (needs: Needs, _nothing, { headers }) => {
       await needs.jobReads.inspector.awaitFirstReads();
       return { clusters: [ownSummary(needs, headers), ...needs.peers.summaries()].map(withBothLists) };

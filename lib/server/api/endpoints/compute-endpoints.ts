@@ -14,31 +14,27 @@ import { fluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { inFlux } from "@/lib/model/flux/flux-view";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 import { endpoint } from "@/lib/server/api/endpoint";
-import { hostlist, label, optional, text, words } from "@/lib/server/api/fields";
-import { namesOrAll, status } from "./flux-endpoints";
+import { hostlist, label, optional, stale, words } from "@/lib/server/api/fields";
+import { givenOrdersSchema, inFluxSchema } from "@/lib/model/flux/flux-schemas";
+import { linkSchema } from "@/lib/model/objects/object-schemas";
+import { fluxStatusSchema } from "@/lib/record/jobs/flux/flux-status-schemas";
+import { namesOrAll } from "./flux-endpoints";
 import { requireReady } from "@/lib/server/api/require-ready";
 
 type Needs = UndrainNeeds & { permissions: Permissions; computeOrders: ComputeOrders };
 
-const compute = z.looseObject({
+const compute = z.object({
   name: z.string(),
   rabbit: z.string(),
-  link: z.string(),
-  scheduler: z.enum(["up", "drained", "down"]).nullable().describe("Its state in Flux, or null for unknown"),
-  draining: z.boolean().describe("It is drained, and a job still runs on it"),
-  reason: text.describe("The one that Flux shows, which is the first"),
-  reasons: z.array(z.string()).nullable().describe("Those of every drain since its last undrain, or null for unknown"),
+  link: linkSchema.shape.status,
+  ...inFluxSchema.shape,
   toUndrain: z
     .boolean()
-    .describe("Every one of those was for a lost link or a maintenance that is over, and its rabbit is in service"),
+    .describe(
+      "Every one of its drains was for a lost link or a maintenance that is over, and its rabbit is in service",
+    ),
   keptOut: z.boolean().describe("Warren keeps it drained until its rabbit is back in service, and nothing else does"),
   returning: z.boolean().describe("Warren is having it undrained, and Flux's report does not show the outcome yet"),
-});
-
-const orders = z.looseObject({
-  id: z.string(),
-  drain: z.array(z.looseObject({ hostlist: z.string(), reason: z.string() })),
-  release: z.array(z.looseObject({ hostlist: z.string(), isLinked: z.boolean(), isAskedFor: z.boolean() })),
 });
 
 function computesOf(needs: Needs, rabbit: string) {
@@ -66,10 +62,10 @@ export const COMPUTE_ENDPOINTS = {
       route: "GET /computes",
       summary: "Each compute's link, and its state in Flux",
       input: z.object({ rabbit: optional(hostlist) }),
-      reply: z.looseObject({
-        stale: z.boolean(),
-        flux: status,
-        trouble: text.describe("Why no compute can be drained or undrained at the moment"),
+      reply: z.object({
+        stale,
+        flux: fluxStatusSchema,
+        trouble: z.string().nullable().describe("Why no compute can be drained or undrained at the moment"),
         computes: z.array(compute),
       }),
     },
@@ -93,7 +89,7 @@ export const COMPUTE_ENDPOINTS = {
         computes: hostlist,
         early: optional(z.boolean()).describe("For those that are keptOut instead, although their rabbit is still out"),
       }),
-      reply: z.looseObject({ computes: z.string() }),
+      reply: z.object({ computes: z.string().describe("The hostlist that was given") }),
       status: 202,
     },
     async (needs: Needs, given, { caller }) => {
@@ -121,7 +117,9 @@ export const COMPUTE_ENDPOINTS = {
           ),
         })
         .refine(({ hosts, failure }) => hosts ?? failure, "it takes hosts or a failure"),
-      reply: z.looseObject({ orders: orders.nullable() }),
+      reply: z.object({
+        orders: givenOrdersSchema.nullable().describe("Null where the reporter is to call again for them"),
+      }),
     },
     async ({ cache, permissions, computeOrders }: Needs, call, { caller }) => {
       const lack = caller.subject && (await permissions.recent(caller).lacks([TO_MANAGE_COMPUTES]));

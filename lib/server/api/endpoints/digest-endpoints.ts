@@ -1,22 +1,21 @@
 import * as z from "zod";
-import { looseObject as object, array, string, boolean, number } from "zod";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import { type DigestNeeds, digestOf } from "@/lib/server/live/digest";
 import { endpoint } from "@/lib/server/api/endpoint";
-import { optional, text, time } from "@/lib/server/api/fields";
+import { optional, time } from "@/lib/server/api/fields";
 import { requireReady } from "@/lib/server/api/require-ready";
+import { changes } from "@/lib/server/api/schemas/history-schemas";
+import { digestLineSchema } from "@/lib/server/live/digest-schemas";
 
 type Needs = DigestNeeds & { cache: ClusterCache; problemWatch: ProblemWatch; clock: Clock };
 
-const reply = object({
-  until: string().describe("The server's time, to be sent as since the next time"),
-  lines: array(
-    object({ topic: z.enum(["began", "ended", "noted"]), name: string(), text: string(), by: text, path: string() }),
-  ),
-  isWhole: boolean().describe("False where the record has more entries than were read"),
-  unwatchedSeconds: number(),
+const reply = z.object({
+  until: z.string().describe("The server's time, to be sent as since the next time"),
+  lines: z.array(digestLineSchema),
+  isWhole: z.boolean().describe("False where the record has more entries than were read"),
+  unwatchedSeconds: changes.shape.unwatchedSeconds,
 });
 
 export const DIGEST_ENDPOINTS = {

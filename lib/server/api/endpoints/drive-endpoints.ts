@@ -50,8 +50,8 @@ export const DRIVE_ENDPOINTS = {
     },
   ),
   drivesCsv: endpoint(
-    { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: "text/csv" },
+    { route: "GET /drives.csv", summary: "Every matching drive", input: schemas.driveFilter, reply: CSV },
     (needs: Needs, filter) =>
-      download("warren-drives.csv", CSV, toCsv(search(needs, filter).found.map(toCsvRow), CSV_COLUMNS)),
+      download("warren-drives.csv", toCsv(search(needs, filter).found.map(toCsvRow), CSV_COLUMNS)),
   ),
 };

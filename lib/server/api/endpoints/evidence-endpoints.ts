@@ -11,8 +11,10 @@ import { readRelease } from "@/lib/server/evidence/release";
 import { versionsAmong } from "@/lib/model/rabbits/versions";
 import { download } from "@/lib/server/api/download";
 import { endpoint } from "@/lib/server/api/endpoint";
-import { nothing, oneOf, optional, text } from "@/lib/server/api/fields";
+import { nothing, oneOf, optional } from "@/lib/server/api/fields";
 import { rabbitName } from "@/lib/server/api/schemas/fleet-schemas";
+import { versionSchema } from "@/lib/model/rabbits/rabbit-schemas";
+import { eventsSchema } from "@/lib/server/evidence/event-schemas";
 import { jobCalled } from "./job-called";
 import { jobName } from "@/lib/server/api/schemas/job-schemas";
 import { type RabbitNeeds, readRabbit, requireRabbit } from "@/lib/server/api/reads";
@@ -22,7 +24,6 @@ type Needs = BundleNeeds & RabbitNeeds & EndedJobNeeds & { permissions: Permissi
 
 const MOST_EVENTS = 100;
 
-const unread = text.describe("Why something could not be read");
 const name = optional(z.string().trim().toLowerCase().max(320));
 
 const readerOf = ({ api, permissions }: Needs, caller: Caller): Reader => ({
@@ -31,7 +32,7 @@ const readerOf = ({ api, permissions }: Needs, caller: Caller): Reader => ({
   inquiry: permissions.fresh(caller),
 });
 
-const archive = (name: string, bytes: Buffer) => download(`${name}.tar.gz`, "application/gzip", new Uint8Array(bytes));
+const archive = (name: string, bytes: Buffer) => download(`${name}.tar.gz`, new Uint8Array(bytes));
 
 export const EVIDENCE_ENDPOINTS = {
   events: endpoint(
@@ -39,21 +40,7 @@ export const EVIDENCE_ENDPOINTS = {
       route: "GET /rabbits/{name}/events",
       summary: "The recent Events of its Node, its pods past and present, and their DaemonSets, newest first",
       input: rabbitName,
-      reply: z.looseObject({
-        events: z
-          .array(
-            z.looseObject({
-              time: z.string(),
-              type: z.string(),
-              reason: z.string(),
-              message: z.string(),
-              count: z.number(),
-            }),
-          )
-          .nullable(),
-        older: z.number().describe("How many older Events are left out"),
-        unread,
-      }),
+      reply: eventsSchema.extend({ older: z.number().describe("How many older Events are left out") }),
     },
     async ({ cache, api }: Needs, given) => {
       const { events, unread } = await new EventLists(api).read(eventsOfRabbit(requireRabbit(cache, given.name)));
@@ -70,10 +57,11 @@ export const EVIDENCE_ENDPOINTS = {
         previous: optional(oneOf(["true", "false"])),
         lines: optional(z.coerce.number().int().min(1).max(MOST_LINES)),
       }),
-      reply: z.looseObject({
-        pod: z.string(),
+      reply: z.object({
+        pod: z.string().describe("As namespace/name"),
         container: z.string(),
-        log: z.string(),
+        previous: z.boolean().describe("It is the log of the container's run before this one"),
+        log: z.string().describe("Each line begins with its time"),
         cut: z.boolean().describe("Older lines are left out, to keep to 1 MiB"),
       }),
     },
@@ -88,12 +76,10 @@ export const EVIDENCE_ENDPOINTS = {
       route: "GET /versions",
       summary: "NNF's release, and the rabbits on each of its images",
       input: nothing,
-      reply: z.looseObject({
-        release: text,
-        images: z
-          .array(z.looseObject({ name: z.string(), images: z.string(), count: z.number(), rabbits: z.string() }))
-          .nullable(),
-        unread,
+      reply: z.object({
+        release: z.string().nullable().describe("As nnf-deploy has labelled NNF's controller. Null where it has not"),
+        unread: z.string().nullable().describe("Why the release could not be read"),
+        images: z.array(versionSchema).nullable().describe("Null when pods cannot be read"),
       }),
     },
     async ({ cache, api }: Needs) => {

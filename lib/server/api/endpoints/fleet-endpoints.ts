@@ -12,9 +12,7 @@ export const FLEET_ENDPOINTS = {
     { route: "GET /rabbits", summary: "Every rabbit, by name", input: nothing, reply: schemas.fleet },
     ({ cache, feed }: Needs) => {
       requireShowable(cache);
-      const start = `{"stale":${!cache.live},"rabbits":[`;
-      const body = Buffer.concat([Buffer.from(start), ...feed.rowsBytes(), Buffer.from("]}")]);
-      return new Response(body, { headers: { "content-type": "application/json" } });
+      return feed.fleetJson();
     },
   ),
   rabbit: endpoint(

@@ -12,12 +12,12 @@ import { refuseOddTimes } from "@/lib/maintenance/planning/ask";
 import { outlookOf } from "@/lib/maintenance/planning/deadlines";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
 import { endpoint } from "@/lib/server/api/endpoint";
-import { hostlist, optional, text, time } from "@/lib/server/api/fields";
+import { hostlist, optional, stale, time } from "@/lib/server/api/fields";
 import { requireReady } from "@/lib/server/api/require-ready";
+import { outlookSchema } from "@/lib/maintenance/planning/plan-schemas";
+import { fluxStatusSchema } from "@/lib/record/jobs/flux/flux-status-schemas";
 
 type Needs = { cache: ClusterCache; jobs: JobBoard; permissions: Permissions; clock: Clock };
-
-export const status = z.looseObject({ state: z.enum(["none", "live", "silent"]), since: text, partial: z.boolean() });
 
 export const namesOrAll = (index: ObjectIndex, given: string | undefined) =>
   given === undefined ? index.names() : [...rabbitsNamed(index, given)];
@@ -28,13 +28,7 @@ export const FLUX_ENDPOINTS = {
       route: "GET /free",
       summary: "When some rabbits are free of their jobs, and the latest start for a due time",
       input: z.object({ rabbit: optional(hostlist), dueBy: optional(time) }),
-      reply: z.looseObject({
-        stale: z.boolean(),
-        freeAt: text,
-        freeNote: z.string().describe("The same in words, or what makes it unknown"),
-        startBy: text,
-        startNote: text,
-      }),
+      reply: outlookSchema.extend({ stale }),
     },
     ({ cache, jobs, clock }: Needs, { rabbit, dueBy }) => {
       requireReady(cache);
@@ -48,7 +42,7 @@ export const FLUX_ENDPOINTS = {
       route: "POST /flux",
       summary: "Report Flux's jobs and nodes, as warren watch-flux does",
       input: fluxReport,
-      reply: status,
+      reply: fluxStatusSchema,
     },
     async ({ cache, jobs, permissions }: Needs, report, { caller }) => {
       const lack = caller.subject && (await permissions.recent(caller).lacks([TO_REPORT_FLUX]));

@@ -58,8 +58,8 @@ export const HISTORY_ENDPOINTS = {
     (needs: Needs, given) => reportFor(needs, given),
   ),
   reportCsv: endpoint(
-    { route: "GET /report.csv", summary: "The same as a table", input: schemas.reportQuery, reply: "text/csv" },
-    async (needs: Needs, given) => download("warren-report.csv", CSV, reportCsv(await reportFor(needs, given))),
+    { route: "GET /report.csv", summary: "The same as a table", input: schemas.reportQuery, reply: CSV },
+    async (needs: Needs, given) => download("warren-report.csv", reportCsv(await reportFor(needs, given))),
   ),
   outages: endpoint(
     {

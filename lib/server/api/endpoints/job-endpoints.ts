@@ -40,7 +40,9 @@ function hintFor({ settings, jobs }: Needs, { id = "", user = "" }: Filter): str
 }
 
 const byOwner = (leftovers: Leftover[]) =>
-  [...groupBy(leftovers, ({ name }) => name)].map(([name, same]) => ({ name, kind: same[0]?.kind, ...totalOf(same) }));
+  [...groupBy(leftovers, ({ name }) => name)].flatMap(([name, same]) =>
+    same[0] ? { name, kind: same[0].kind, ...totalOf(same) } : [],
+  );
 
 const unreadStorage = (cache: ClusterCache) =>
   (["servers", "computes"] as const).filter((kind) => !cache.index.readable.has(kind));
@@ -67,7 +69,6 @@ async function currentJobs({ cache, jobs: board, jobReads }: Needs, filter: Filt
     totalAtRisk: views.filter(isAtRisk).length,
     byState: countsByState(views),
     next: null,
-    /** Whether `rabbits` and `bytes` can be trusted. */
     storageKnown: unread.length === 0,
     notices: [
       unread.length > 0 && `Warren cannot read ${listed(unread)}, so the jobs' rabbits and storage are unknown.`,

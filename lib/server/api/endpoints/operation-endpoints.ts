@@ -16,6 +16,9 @@ import { targetsOnly } from "@/lib/server/api/fields";
 import { type PermissionsNeeds, readPermissions } from "@/lib/server/api/read-permissions";
 import { requireReady } from "@/lib/server/api/require-ready";
 import * as schemas from "@/lib/server/api/schemas/operation-schemas";
+import { operationViewSchema } from "@/lib/maintenance/operations/view-schemas";
+import { planSchema } from "@/lib/maintenance/planning/plan-schemas";
+import { failureToConfirm } from "@/lib/server/api/schemas/failure-schemas";
 
 type ListNeeds = ViewNeeds & { cache: ClusterCache; jobs: JobBoard };
 type PreviewNeeds = { cache: ClusterCache; planner: Planner };
@@ -28,7 +31,7 @@ const intervention = <Input extends z.ZodObject<{ id: z.ZodString }>, Needs>(
   act: (needs: Needs, caller: Caller, given: z.output<Input>) => Promise<void>,
 ) =>
   endpoint(
-    { route: `POST /operations/{id}/${verb}`, summary, input, reply: schemas.operation },
+    { route: `POST /operations/{id}/${verb}`, summary, input, reply: operationViewSchema },
     async (needs: Needs & ViewNeeds, given, { caller }) => {
       await act(needs, caller, given);
       return viewOperation(needs, given.id);
@@ -51,7 +54,7 @@ export const OPERATION_ENDPOINTS = {
       route: "POST /plans",
       summary: "Preview an action. Changes nothing",
       input: schemas.planRequest,
-      reply: schemas.plan,
+      reply: planSchema,
     },
     ({ cache, planner }: PreviewNeeds, ask, { caller }) => {
       requireReady(cache);
@@ -65,6 +68,7 @@ export const OPERATION_ENDPOINTS = {
       input: schemas.operationRequest,
       reply: schemas.started,
       status: 202,
+      failure: failureToConfirm,
     },
     async (needs: ConfirmNeeds, given, { caller }) => ({ id: await confirm(needs, caller, given) }),
   ),
@@ -85,7 +89,7 @@ export const OPERATION_ENDPOINTS = {
       route: "GET /operations/{id}",
       summary: "An operation's progress",
       input: schemas.operationId,
-      reply: schemas.operation,
+      reply: operationViewSchema,
     },
     (needs: ListNeeds, { id }) => withStuckJobs(needs, viewOperation(needs, id)),
   ),
@@ -94,7 +98,7 @@ export const OPERATION_ENDPOINTS = {
       route: "GET /operations/{id}/plan",
       summary: "The plan as it is now, of a request that waits for approval",
       input: schemas.operationId,
-      reply: schemas.plan,
+      reply: planSchema,
     },
     (needs: ApprovalNeeds, { id }, { caller }) => {
       requireReady(needs.cache);

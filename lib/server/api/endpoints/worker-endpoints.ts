@@ -3,7 +3,8 @@ import { TAKES, type Workers } from "@/lib/maintenance/operations/workers";
 import { RUN_STATES, takeWorkerCall, type WorkerCallNeeds } from "@/lib/maintenance/rolls/worker-calls";
 import { endpoint } from "@/lib/server/api/endpoint";
 import { commandName, label, nothing, optional } from "@/lib/server/api/fields";
-import { operation } from "@/lib/server/api/schemas/operation-schemas";
+import { workerViewSchema } from "@/lib/maintenance/operations/view-schemas";
+import { workerReplySchema } from "@/lib/maintenance/rolls/worker-schemas";
 
 const run = z.object({
   claim: label,
@@ -26,16 +27,7 @@ export const WORKER_ENDPOINTS = {
       route: "GET /workers",
       summary: "The workers that have called since Warren started, and their commands",
       input: nothing,
-      reply: z.looseObject({
-        workers: z.array(
-          z.looseObject({
-            name: z.string(),
-            commands: z.array(z.string()),
-            lastSeen: z.string(),
-            present: z.boolean(),
-          }),
-        ),
-      }),
+      reply: z.object({ workers: z.array(workerViewSchema) }),
     },
     ({ workers }: { workers: Workers }) => ({ workers: workers.list() }),
   ),
@@ -59,12 +51,7 @@ export const WORKER_ENDPOINTS = {
           ({ commands, operation: id }) => commands.length > 0 !== Boolean(id),
           "it takes either commands or an operation",
         ),
-      reply: z.looseObject({
-        offers: z.array(z.looseObject({ operation: z.string(), rabbit: z.string(), command: z.string().nullable() })),
-        begin: z.array(z.looseObject({ claim: z.string(), computes: z.string() })),
-        drop: z.array(z.string()),
-        roll: operation.optional(),
-      }),
+      reply: workerReplySchema,
     },
     (needs: WorkerCallNeeds, call, { caller }) => takeWorkerCall(needs, caller, call),
   ),

@@ -1,9 +1,10 @@
-// What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
+// What the routes of the audit record accept and answer.
 import * as z from "zod";
-import { looseObject as object, array, string, boolean, number } from "zod";
-import { ACTION_LABELS, FORMER_ACTION, OUTCOMES } from "@/lib/record/audit/entry";
+import { ACTION_LABELS, FORMER_ACTION } from "@/lib/record/audit/entry";
+import { OUTCOMES } from "@/lib/model/actions/outcomes";
 import { CURSOR } from "@/lib/record/audit/place";
-import { hostlist, oneOf, optional, text, time, words } from "@/lib/server/api/fields";
+import { hostlist, oneOf, optional, time, words } from "@/lib/server/api/fields";
+import { auditLineSchema, entrySchema, SOURCES } from "@/lib/record/audit/entry-schemas";
 
 const MOST_ENTRIES_A_PAGE = 1000;
 
@@ -18,7 +19,7 @@ export const auditFilter = z.object({
   actor: optional(words),
   action: optional(oneOf([...Object.keys(ACTION_LABELS), FORMER_ACTION])),
   outcome: optional(oneOf(OUTCOMES)),
-  source: optional(oneOf(["warren", "rule", "outside"])),
+  source: optional(oneOf(SOURCES)),
   operation: optional(words).describe(
     "An operation's id. A roll's entries include the reboots and firmware of its work",
   ),
@@ -35,42 +36,13 @@ export const auditQuery = auditFilter.extend({
   cursor: optional(z.string().trim().regex(CURSOR, "is not one that Warren gave")).describe("The last page's next"),
 });
 
-const source = z.enum(["warren", "rule", "outside"]);
-const entry = object({
-  time: string(),
-  happenedAt: text,
-  actor: text,
-  source,
-  action: string(),
-  rabbit: string(),
-  outcome: z.enum(OUTCOMES),
-  reason: text,
-  message: text,
-  account: text,
-  foundLater: boolean(),
+const next = z.string().nullable().describe("The cursor of the following page");
+
+export const auditPage = z.object({ entries: z.array(entrySchema), next });
+
+export const auditLines = z.object({
+  lines: z.array(auditLineSchema).describe("An operation with only one matching entry is given as that entry"),
+  next,
 });
 
-export const auditPage = object({ entries: array(entry), next: text });
-
-const operation = object({
-  id: string().describe("As the filter operation, it gives the entries"),
-  isOperation: boolean().describe("False for a request that made none, such as a refused one"),
-  action: string(),
-  actor: text,
-  source,
-  reason: text,
-  forced: boolean(),
-  rabbits: string().describe("A hostlist. This and what follows is of the matching entries alone"),
-  since: string(),
-  until: string(),
-  tallies: array(object({ action: string(), outcome: z.enum(OUTCOMES), actor: text, count: number() })),
-});
-
-export const auditLines = object({
-  lines: array(object({ entry: entry.nullable(), operation: operation.nullable() })).describe(
-    "Each has one of the two",
-  ),
-  next: text,
-});
-
-export const auditNames = object({ people: array(string()), tools: array(string()) });
+export const auditNames = z.object({ people: z.array(z.string()), tools: z.array(z.string()) });

@@ -1,7 +1,8 @@
+// What the routes for drives accept and answer.
 import * as z from "zod";
-import { looseObject as object, array, string, boolean, number } from "zod";
 import { present } from "@/lib/common/collections";
-import { hostlist, list, oneOf, optional, text } from "@/lib/server/api/fields";
+import { hostlist, list, oneOf, optional, stale } from "@/lib/server/api/fields";
+import { listedDriveSchema } from "@/lib/model/hardware/hardware-schemas";
 
 /** DWS's ResourceStatus. */
 const STATUSES = [
@@ -17,7 +18,7 @@ const STATUSES = [
   "Unknown",
 ];
 
-const typed = string().max(1000).trim().toLowerCase();
+const typed = z.string().max(1000).trim().toLowerCase();
 const several = list
   .max(1000)
   .toLowerCase()
@@ -54,35 +55,35 @@ export const driveQuery = driveFilter.extend({
   limit: optional(wholeNumber).describe("Without it, every matching drive"),
 });
 
-const drive = object({
-  rabbit: string(),
-  slot: string().describe('For a dead drive whose slot is not known, the candidates: "1, 7 or 13"'),
-  status: string(),
-  serial: text,
-  model: text,
-  firmware: text,
-  wear: number().nullable().describe("The percentage of its rated life that is used"),
-  seen: boolean().describe(
-    "False while its rabbit is off, drained or otherwise silent. The rest is then as last reported",
-  ),
-});
-const tally = array(object({ value: string(), drives: number(), rabbits: number() }));
+const tally = z
+  .array(z.object({ value: z.string(), drives: z.number(), rabbits: z.number() }))
+  .describe("How many drives have each value, and on how many rabbits. The commonest first");
 
-export const drives = object({
-  stale: boolean(),
-  drives: array(drive),
-  total: number().describe("How many match, whatever the limit"),
-  rabbits: string().describe("A hostlist of the rabbits that have a matching drive"),
-  fleet: object({
-    drives: number(),
-    ready: number().describe("Ready, and seen"),
-    unseen: number(),
-    dead: number(),
-    worn: number(),
-    firmware: tally,
-    statuses: tally,
-    mostWorn: array(drive),
-    short: array(object({ rabbit: string(), working: number() })),
-    unreported: array(string()),
-  }).describe("The whole fleet, whatever the filter"),
+const fleet = z.object({
+  drives: z.number(),
+  ready: z.number().describe("Ready, and seen"),
+  unseen: z.number().describe("Those of rabbits that do not report at the moment"),
+  dead: z.number(),
+  worn: z.number().describe("Those that are worn as far as wornAt"),
+  attention: z.number().describe("Those that are dead or worn"),
+  wornAt: z.number().describe("The setting --worn-at, in percent"),
+  wearSteps: z
+    .array(z.object({ minWear: z.number(), maxWear: z.number().nullable(), drives: z.number() }))
+    .describe("How many drives are in each tenth of their rated life. The last step is for all that are past it"),
+  firmware: tally,
+  statuses: tally,
+  mostWorn: z.array(listedDriveSchema),
+  short: z
+    .array(z.object({ rabbit: z.string(), working: z.number() }))
+    .describe("The rabbits that lack a working drive, those with the fewest first"),
+  unreported: z.array(z.string()).describe("The rabbits that have never reported their drives"),
+});
+
+export const drives = z.object({
+  stale,
+  drives: z.array(listedDriveSchema),
+  offset: z.number().describe("How many matching drives come before these"),
+  total: z.number().describe("How many match, whatever the limit"),
+  rabbits: z.string().describe("A hostlist of the rabbits that have a matching drive"),
+  fleet: fleet.describe("The whole fleet, whatever the filter"),
 });

@@ -1,11 +1,15 @@
-// What the routes for jobs accept, and the fields of each reply that scripts can rely on. A reply may hold more.
+// What the routes for jobs accept and answer.
 import * as z from "zod";
-import { looseObject as object, array, string, boolean, number } from "zod";
-import { STUCK_KINDS } from "@/lib/record/jobs/stuck/stuck";
-import { COSTS } from "@/lib/model/jobs/costs";
-import { STEP_STATUSES } from "@/lib/model/jobs/job-steps";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
-import { count, hostlist, oneOf, optional, text, time, words } from "@/lib/server/api/fields";
+import { hostlist, oneOf, optional, stale, time, words } from "@/lib/server/api/fields";
+import {
+  jobIdentitySchema,
+  jobPastSchema,
+  jobStepSchema,
+  leftoverKindSchema,
+  leftoverTotalSchema,
+} from "@/lib/model/jobs/job-schemas";
+import { jobDetailSchema, jobViewSchema } from "@/lib/record/jobs/job-view-schemas";
 
 const id = words.describe("A job id in any spelling, or a Workflow's name");
 
@@ -43,117 +47,88 @@ export const jobFilter = z.object({
   cursor: optional(cursor).describe("With ended: the last page's next"),
 });
 
-const job = object({
-  workflow: string(),
-  jobId: string(),
-  user: number().nullable(),
-  userName: text,
-  name: text.describe("Its name in Flux"),
-  endsAt: text.describe("The time limit of a job that runs, where Flux reports one"),
-  endedAt: z.null(),
-  warning: text.describe("What is wrong with something that it depends on"),
-  state: string(),
-  ready: boolean().describe("NNF is done with the state"),
-  phase: string().describe("The state in words"),
-  since: text.describe("When it entered the state"),
-  rabbits: hostlist,
-  computes: number(),
-  bytes: number(),
-  stuck: boolean(),
-  stuckKind: z.enum(STUCK_KINDS).nullable(),
-  problem: text.describe("Why it counts as stuck"),
-  message: text.describe("NNF's error, or what it says that it waits for"),
-});
-
-const past = {
-  lastError: object({ text: string(), state: string(), time: string() }).nullable(),
-  problems: array(
-    object({ code: string(), rabbit: text, text: string(), stuckIn: text, since: string(), until: text }),
-  ).describe("Those that hit it, oldest first, as they read at the time"),
-};
-
+/** What a job that has ended has in addition, or in another form. */
 const ending = {
-  endedAt: string().describe("When Warren found its Workflow gone"),
-  endSeen: boolean().describe("False if Warren was not watching. It then ended between endedAfter and endedAt"),
-  endedAfter: text,
-  recorded: boolean().describe("False if only the storage that it left tells of it"),
-  submittedAt: text,
-  ranSeconds: count.describe("0 if it never ran. Null unless Warren saw the run begin and end"),
-  computes: count,
-  bytes: count.describe("The most that it had. Null if Warren could not see that"),
-  leftover: object({ rabbits: hostlist, bytes: count }).nullable().describe("Storage of its own that is still there"),
+  endedAt: z.string().describe("When Warren found its Workflow gone"),
+  endSeen: z.boolean().describe("False if Warren was not watching. It then ended between endedAfter and endedAt"),
+  endedAfter: z
+    .string()
+    .nullable()
+    .describe("Where its end was not seen: the last time at which it is known to have been there"),
+  recorded: z.boolean().describe("False if only the storage that it left tells of it"),
+  submittedAt: z.string().nullable(),
+  ranSeconds: z.number().nullable().describe("0 if it never ran. Null unless Warren saw the run begin and end"),
+  computes: z.number().nullable().describe("The most that it had. Null if Warren could not see that"),
+  bytes: z.number().nullable().describe("The most that it had. Null if Warren could not see that"),
+  leftover: leftoverTotalSchema.nullable().describe("Storage of its own that is still there"),
 };
 
-export const jobs = object({
-  stale: boolean(),
-  jobs: array(z.union([job, job.extend({ ...past, ...ending })])),
-  matching: number().describe("The number of jobs that match, whatever the limit. With ended, it stops at 10,000"),
-  total: number(),
-  totalStuck: number(),
-  totalAtRisk: number(),
-  next: text.describe("With ended: the cursor of the next page"),
-  storageKnown: boolean().describe(
-    "False when Servers or Computes cannot be read, so that rabbits and bytes are incomplete",
-  ),
-  notices: array(string()),
+const storageKnown = z
+  .boolean()
+  .describe("False when Servers or Computes cannot be read, so that rabbits and bytes are incomplete");
+const notices = z.array(z.string()).describe("Sentences on what this reply lacks, and why");
+
+export const jobs = z.object({
+  stale,
+  jobs: z.array(z.union([jobViewSchema, jobViewSchema.extend({ ...jobPastSchema.shape, ...ending })])),
+  matching: z.number().describe("The number of jobs that match, whatever the limit. With ended, it stops at 10,000"),
+  total: z.number().describe("This and the following counts are of all jobs, whatever the filter"),
+  totalStuck: z.number(),
+  totalAtRisk: z.number().describe("Not stuck, and with a warning"),
+  byState: z
+    .array(z.object({ state: z.string(), jobs: z.number(), stuck: z.number() }))
+    .describe("How many are in each state. Empty with ended"),
+  next: z.string().nullable().describe("With ended: the cursor of the next page"),
+  storageKnown,
+  notices,
 });
 
-const detail = job.extend({
-  ...past,
-  steps: array(
-    object({
-      state: string(),
-      phase: string(),
-      status: z.enum(STEP_STATUSES),
-      since: text,
-      until: text,
-      trouble: boolean(),
-    }),
-  ).describe("Its way through the states. A time that Warren did not see is null"),
-  computeNames: string().describe("A hostlist"),
-  waitsOn: array(object({ kind: z.enum(["rabbit", "compute"]), name: string(), message: string() }))
-    .nullable()
-    .describe("Null when it cannot be read"),
-  cause: text.describe("All the causes in one sentence, and then what lies behind them"),
-  causes: array(object({ kind: string(), hostlist, count: number(), message: string() })).describe(
-    "Equal ones joined. A bad directive or a copy of Lustre has no node, and is only here",
-  ),
-  advice: array(
-    object({
-      text: string(),
-      command: text,
-      cost: z
-        .enum(COSTS)
-        .nullable()
-        .describe("What it loses: nothing, nodes until someone returns them, the job, or data. Every command has one"),
-    }),
-  ).describe("In the order to try"),
-  directives: array(string()),
-  fileSystems: array(string()).describe("The persistent ones that it uses"),
-  unread: array(string()).describe("What could not be read, and which right is missing"),
+const detail = jobDetailSchema.extend({
+  ...jobPastSchema.shape,
+  steps: z.array(jobStepSchema).describe("Its way through the states. A time that Warren did not see is null"),
+  computeNames: z.string().describe("A hostlist"),
+  nodes: z
+    .array(z.object({ rabbit: z.string().nullable(), computes: z.array(z.string()) }))
+    .describe("Its computes, by the rabbit that each is attached to. Empty for a job that is too large to draw"),
+  cutOff: z.array(z.string()).describe("The computes of its rabbits that a fault cuts off from their storage"),
+  rabbitCount: z.number(),
+  namesakes: z.number().describe("How many other jobs have ended under its Workflow's name"),
+  storageKnown,
+  stale,
 });
 
 export const jobDetail = z.union([detail, detail.extend(ending)]);
 
-export const fileSystems = object({
-  stale: boolean(),
-  fileSystems: array(
-    object({
-      name: string(),
-      fsType: string(),
-      user: number().nullable(),
-      userName: text,
-      bytes: count,
-      rabbits: text,
-      jobs: array(object({ workflow: string(), jobId: string() })),
-      state: string(),
-      mgsFor: array(string()),
-      message: text,
-      degraded: boolean(),
-      degradedOn: text.describe("A hostlist of the rabbits with a degraded RAID, where that is known"),
-    }),
-  ).nullable(),
-  systemStorage: array(object({ name: string(), ready: boolean(), message: text })).nullable(),
-  leftovers: array(object({ name: string(), rabbits: hostlist, bytes: count })).nullable(),
-  notices: array(string()),
+const fileSystem = z.object({
+  name: z.string(),
+  fsType: z.string(),
+  ...jobIdentitySchema.pick({ user: true, userName: true }).shape,
+  bytes: z.number().nullable().describe("Null when it cannot be read"),
+  rabbits: z.string().nullable().describe("A hostlist. Null when it cannot be read"),
+  jobs: z.array(jobIdentitySchema).describe("Those that use it, make it or destroy it"),
+  state: z.string().describe("Creating, Active, Degraded or Destroying"),
+  mgsFor: z.array(z.string()).describe("The file systems that use this one as their Lustre MGS"),
+  message: z.string().nullable().describe("NNF's error"),
+  warning: z.string().nullable().describe("What is wrong with its rabbits"),
+  degraded: z.boolean().describe("Its RAID has lost a drive"),
+  degradedOn: z.string().nullable().describe("A hostlist of the rabbits with a degraded RAID, where that is known"),
+});
+
+export const fileSystems = z.object({
+  stale,
+  fileSystems: z.array(fileSystem).nullable().describe("Those in trouble first. Null when they cannot be read"),
+  systemStorage: z
+    .array(z.object({ name: z.string(), ready: z.boolean(), message: z.string().nullable().describe("NNF's error") }))
+    .nullable()
+    .describe("Storage that the site keeps on its rabbits for itself. Null when it cannot be read"),
+  leftovers: z
+    .array(
+      leftoverTotalSchema.extend({
+        name: z.string().describe("Its owner's name"),
+        kind: leftoverKindSchema.describe("Whether that was a job's Workflow or a persistent file system"),
+      }),
+    )
+    .nullable()
+    .describe("Storage that has outlived its owner. Null when it cannot be read"),
+  notices,
 });

@@ -1,12 +1,11 @@
-// What the routes accept, and the fields of each reply that scripts can rely on. A reply may hold more.
+// What the routes for plans and operations accept and answer.
 import * as z from "zod";
-import { looseObject as object, array, string } from "zod";
-import { OPERATION_STATES, WAITS } from "@/lib/maintenance/actions/progress";
 import { ACTIONS } from "@/lib/model/actions/names";
 import { parseDuration } from "@/lib/common/duration";
-import { PHASES } from "@/lib/maintenance/operations/step-progress";
 import { LATEST } from "@/lib/maintenance/planning/ask";
-import { commandName, hostlist, label, oneOf, optional, targetsOnly, text, words } from "@/lib/server/api/fields";
+import { commandName, hostlist, label, oneOf, optional, targetsOnly, words } from "@/lib/server/api/fields";
+import { WORK_ENDS } from "@/lib/maintenance/actions/action-schemas";
+import { operationViewSchema } from "@/lib/maintenance/operations/view-schemas";
 
 const codes = z.array(z.string().trim().toLowerCase()).max(100).describe("The code of every warning");
 const NO_INSTANT = "needs a date and time with a zone, such as 2026-03-01T08:00Z";
@@ -48,7 +47,7 @@ export const planRequest = z.object({
     "When rabbits may go out, such as Mon-Fri 22:00-06:00 America/Los_Angeles",
   ),
   atOnce: optional(howMany).describe("The most of its rabbits that may be out at once. 1 for a roll"),
-  workEnds: optional(oneOf(["report", "reboot"])).describe("For a roll: what ends the work"),
+  workEnds: optional(oneOf(WORK_ENDS)).describe("For a roll: what ends the work"),
   expectFirmware: optional(
     z
       .string()
@@ -105,76 +104,18 @@ export const approveRequest = operationId.extend({
 });
 export const rejectRequest = operationId.extend({ reason: words });
 
-const finding = object({
-  code: string(),
-  level: z.enum(["info", "warning", "blocker"]),
-  message: string(),
-});
-export const plan = object({
-  id: string(),
-  confirmation: text.describe("The text to type, if any"),
-  commands: array(string()),
-  freeAt: text.describe("When the last of today's jobs on its rabbits reaches its limit. Null if that is unknown"),
-  free: object({ is: z.enum(["now", "by", "in turns", "unknown"]), at: string().optional() }).describe(
-    "When it can have its rabbits. Unlike freeAt, it counts the jobs that may land before a later start",
-  ),
-  startBy: text.describe("The latest start that is sure of dueBy. Null if there is none, or it is unknown"),
-  notice: text.describe("A message for the users whom it hits. Null if it takes nothing from Flux"),
-  computesToDrain: z.number().describe("How many computes it drains in Flux"),
-  approval: text.describe("Why a second person must approve it, if one must"),
-  impact: object({ rabbits: z.number(), capacity: z.number().nullable(), computes: z.number() }).describe(
-    "The rabbits, the bytes and the computes that Flux loses",
-  ),
-  rabbits: array(
-    object({
-      name: string(),
-      verdict: z.enum(["go", "wait", "nothing", "blocked"]),
-      findings: array(finding),
-      evicts: array(string()),
-      expectedAt: text,
-      freeAt: text,
-    }),
-  ),
+export const started = z.object({ id: z.string().describe("The operation's id") });
+
+export const operations = z.object({
+  operations: z.array(operationViewSchema),
+  next: z.string().nullable().describe("The cursor of the following page of ended ones"),
 });
 
-export const started = object({ id: string() });
-export const operation = object({
-  id: string(),
-  state: z.enum(OPERATION_STATES),
-  action: z.enum(ACTIONS),
-  actor: string(),
-  endedAt: text,
-  paused: object({ by: text, since: string(), why: text }).nullable(),
-  approval: object({ why: string(), expiresAt: string(), approvedBy: text }).nullable(),
-  due: object({
-    state: z.enum(["ahead", "near", "passed"]),
-    late: array(object({ name: string(), jobs: array(string()) })),
-  }).nullable(),
-  client: z.enum(["present", "gone"]).nullable().describe("For a roll whose work a script does"),
-  heldUpBy: array(string()).describe("A roll's rabbits that were cancelled while out, and keep the others from going"),
-  estimatedEnd: text,
-  rabbits: array(
-    object({
-      name: string(),
-      state: z.enum(OPERATION_STATES),
-      message: text,
-      waitingOn: z.enum(WAITS).nullable(),
-      questions: array(finding.extend({ id: string() })),
-      changed: array(string()),
-      phase: z.enum(PHASES),
-      workStarted: object({
-        by: string(),
-        at: string(),
-        run: object({ worker: string(), host: string(), output: string() }).optional(),
-      }).nullable(),
-    }),
-  ),
-});
-export const operations = object({ operations: array(operation), next: text });
+const refusal = z.string().nullable();
 
-export const permissions = object({
-  actions: z.record(z.enum(ACTIONS), text).describe("Why each action is refused, or null"),
-  cancel: z.record(z.enum(ACTIONS), text).describe("The same for cancelling another person's request"),
-  override: text,
-  pauseRules: text,
+export const permissions = z.object({
+  actions: z.record(z.enum(ACTIONS), refusal).describe("Why each action is refused, or null"),
+  cancel: z.record(z.enum(ACTIONS), refusal).describe("The same for cancelling another person's request"),
+  override: refusal.describe("The same for going past the limits"),
+  pauseRules: refusal.describe("The same for pausing and resuming the rules"),
 });
