@@ -83,6 +83,8 @@ export default {
     eqeqeq: "error",
     "import/no-cycle": ["error", { ignoreTypes: false }],
     "react/rules-of-hooks": "error",
+    // It would load the file at run time all the same, and the files of schemas must stay out of the browser and the client.
+    "typescript/no-import-type-side-effects": "error",
     "typescript/no-explicit-any": "error",
     "typescript/no-non-null-assertion": "error",
     "typescript/no-misused-promises": "error",

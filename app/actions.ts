@@ -4,8 +4,8 @@ import { headers } from "next/headers";
 import type { Approval } from "@/lib/maintenance/requests/approvals";
 import type { Undraining } from "@/lib/maintenance/computes/undrain";
 import type { Confirmation } from "@/lib/maintenance/requests/confirm";
-import type { Answer } from "@/lib/maintenance/requests/interventions";
-import type { Report } from "@/lib/maintenance/rolls/work";
+import type { StepAnswer } from "@/lib/maintenance/requests/interventions";
+import type { WorkReport } from "@/lib/maintenance/rolls/work";
 import type { Ask } from "@/lib/maintenance/planning/ask";
 import type { Acknowledgement } from "@/lib/maintenance/problems/acts";
 import { runtime } from "@/lib/server/start-up/current";
@@ -22,7 +22,7 @@ export async function cancelOperation(steps: { id: string; targets?: string }) {
   return runtime().call("cancel", await headers(), steps);
 }
 
-export async function answerOperation(answer: Answer & { id: string }) {
+export async function answerOperation(answer: StepAnswer & { id: string }) {
   return runtime().call("answer", await headers(), answer);
 }
 
@@ -34,7 +34,7 @@ export async function resumeOperation(operation: { id: string }) {
   return runtime().call("resume", await headers(), operation);
 }
 
-export async function reportWork(report: Report & { id: string }) {
+export async function reportWork(report: WorkReport & { id: string }) {
   return runtime().call("work", await headers(), report);
 }
 

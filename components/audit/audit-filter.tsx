@@ -13,22 +13,22 @@ const TIMES = { since: BOX_LABELS.since, until: BOX_LABELS.until };
 const CHOSEN = { action: ACTION_LABELS, outcome: OUTCOME_LABELS };
 const KEYS = ["rabbit", "actor", "text", "action", "outcome", "source", "since", "until"] as const;
 
-export type Filter = Record<(typeof KEYS)[number], string | null>;
+export type AuditQuery = Record<(typeof KEYS)[number], string | null>;
 
 const PARSERS = Object.fromEntries([...KEYS, "cursor"].map((key) => [key, parseAsString]));
-export const useAuditUrl = () => useQueryStates(PARSERS as Record<keyof Filter | "cursor", typeof parseAsString>);
+export const useAuditUrl = () => useQueryStates(PARSERS as Record<keyof AuditQuery | "cursor", typeof parseAsString>);
 
-export function readForm(form: HTMLFormElement): Filter {
+export function readForm(form: HTMLFormElement): AuditQuery {
   const data = new FormData(form);
-  const read = (key: keyof Filter) => {
+  const read = (key: keyof AuditQuery) => {
     const value = data.get(key);
     return (typeof value === "string" && value.trim()) || null;
   };
-  const fields = Object.fromEntries(KEYS.map((key) => [key, read(key)])) as Filter;
+  const fields = Object.fromEntries(KEYS.map((key) => [key, read(key)])) as AuditQuery;
   return { ...fields, since: toUtc(fields.since), until: toUtc(fields.until) };
 }
 
-export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, until }: Filter) => ({
+export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, until }: AuditQuery) => ({
   rabbit: rabbit ?? undefined,
   person: actor ?? undefined,
   text: text ?? undefined,
@@ -40,7 +40,7 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
 });
 
 /** The boxes follow the address without being made anew, which would take the focus from them. */
-export function fillForm(form: HTMLFormElement, filter: Filter): void {
+export function fillForm(form: HTMLFormElement, filter: AuditQuery): void {
   for (const key of KEYS) {
     const box = form.elements.namedItem(key) as HTMLInputElement | HTMLSelectElement;
     const value = filter[key] ?? "";
@@ -50,7 +50,7 @@ export function fillForm(form: HTMLFormElement, filter: Filter): void {
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];
 
-export function FilterFields({ filter }: { filter: Filter }) {
+export function FilterFields({ filter }: { filter: AuditQuery }) {
   const { data: known } = useRead("activity", "/audit/names");
   return (
     <>

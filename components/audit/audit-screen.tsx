@@ -10,13 +10,13 @@ import { Link } from "@/components/ui/controls/link";
 import { Failure } from "@/components/ui/notice";
 import { Heading } from "@/components/ui/heading";
 import { Empty } from "@/components/ui/panel";
-import { fillForm, type Filter, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
+import { fillForm, type AuditQuery, FilterFields, queryOf, readForm, useAuditUrl } from "./audit-filter";
 import { EntryRow } from "./entry-row";
 import { OperationRow } from "./operation-row";
 import { Rows } from "./row";
 
 const FORMATS = { csv: "CSV", jsonl: "JSON Lines" };
-const fileOf = (format: string, filter: Filter) => withQuery(`/api/v1/audit.${format}`, queryOf(filter));
+const fileOf = (format: string, filter: AuditQuery) => withQuery(`/api/v1/audit.${format}`, queryOf(filter));
 
 export function AuditScreen() {
   const [{ cursor, ...filter }, setUrl] = useAuditUrl();
@@ -30,11 +30,11 @@ export function AuditScreen() {
 
   const address = JSON.stringify(filter);
   useEffect(() => {
-    if (form.current) fillForm(form.current, JSON.parse(address) as Filter);
+    if (form.current) fillForm(form.current, JSON.parse(address) as AuditQuery);
   }, [address]);
 
   /** Null if a box is half filled in, which the browser then says. */
-  function apply(event: FormEvent | MouseEvent): Filter | null {
+  function apply(event: FormEvent | MouseEvent): AuditQuery | null {
     event.preventDefault();
     const typed = form.current?.reportValidity() ? readForm(form.current) : null;
     if (typed) void setUrl({ ...typed, cursor: null });
@@ -42,7 +42,7 @@ export function AuditScreen() {
   }
   // The filter is tried first, as a browser would save a refusal as the file.
   const download = useMutation({
-    async mutationFn({ format, typed }: { format: string; typed: Filter }) {
+    async mutationFn({ format, typed }: { format: string; typed: AuditQuery }) {
       await read("/audit", { ...queryOf(typed), limit: 1 });
       Object.assign(document.createElement("a"), { href: fileOf(format, typed), download: "" }).click();
     },
@@ -84,7 +84,7 @@ export function AuditScreen() {
         >
           <FilterFields filter={filter} />
           <Button type="submit" look="primary">
-            Filter
+            AuditQuery
           </Button>
           {isFiltered && (
             <Link href="/audit" className={buttonClass("quiet")}>

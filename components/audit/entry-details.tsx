@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from "react";
 import type { Entry, Snapshot } from "@/lib/record/audit/entry";
 import { present } from "@/lib/common/collections";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { operationPath } from "@/components/operations/operation-words";
 import { Link } from "@/components/ui/controls/link";
 import { Person } from "@/components/ui/text/person";

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { actionText, type Entry } from "@/lib/record/audit/entry";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { Prose } from "@/components/ui/text/prose";
 import { Time } from "@/components/ui/text/time";

@@ -6,7 +6,7 @@ import { OUTCOMES } from "@/lib/model/actions/outcomes";
 import type { OperationLine, Tally } from "@/lib/record/audit/lines";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { type FieldsAt, read } from "@/components/live/api";
 import { operationPath } from "@/components/operations/operation-words";
 import { Button } from "@/components/ui/controls/button";

@@ -1,8 +1,8 @@
 import { Check, CircleSlash, Clock, Eye, FlaskConical, Minus, OctagonX, Play, TriangleAlert } from "lucide-react";
 import { type Outcome, OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 
-const LOOKS: Record<Outcome, Look> = {
+const LOOKS: Record<Outcome, BadgeStyle> = {
   done: { tone: "good", Icon: Check },
   nothing: { tone: "muted", Icon: Minus },
   pending: { tone: "held", Icon: Play },

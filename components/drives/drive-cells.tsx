@@ -3,7 +3,7 @@ import { Check, History, Hourglass, X } from "lucide-react";
 import { isWorn, type ListedDrive, statusAsSeen } from "@/lib/model/hardware/drive-list";
 import { isWorking } from "@/lib/model/hardware/drives";
 import type { Problem } from "@/lib/model/problems/problem";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 import { Meter } from "@/components/ui/meter";
 import { Person } from "@/components/ui/text/person";
 import { Time } from "@/components/ui/text/time";
@@ -27,7 +27,7 @@ export function Wear({ wear, wornAt }: { wear: number | null; wornAt: number }) 
   );
 }
 
-function lookOf(drive: ListedDrive): Look {
+function lookOf(drive: ListedDrive): BadgeStyle {
   if (!isWorking(drive)) return { tone: "bad", Icon: X };
   if (!drive.seen) return { tone: "muted", Icon: History };
   return drive.status === "Ready" ? { tone: "good", Icon: Check } : { tone: "muted", Icon: Hourglass };

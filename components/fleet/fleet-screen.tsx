@@ -12,7 +12,7 @@ import { FleetSearch } from "./search/fleet-search";
 import { FleetTable } from "./table/fleet-table";
 import { LimitsUse } from "./limits-use";
 import { ListPanel } from "./list/list-panel";
-import { SearchNote } from "./search/search-note";
+import { SearchSummary } from "./search/search-summary";
 import { SelectionBar } from "./selection-bar";
 import { StateCounts } from "./state-counts";
 import { TablePanel } from "./table/table-panel";
@@ -74,7 +74,7 @@ export function FleetScreen() {
       <TablePanel
         rows={rows}
         shown={shown}
-        note={query && <SearchNote rows={rows} shown={shown} query={query} exact={exact} onFilter={setView} />}
+        note={query && <SearchSummary rows={rows} shown={shown} query={query} exact={exact} onFilter={setView} />}
         onClear={isFiltered ? () => void setView({ q: null, anyText: null, state: null }) : null}
         picker={picker}
       >

@@ -5,12 +5,12 @@ import { STATE_LABELS, STATES } from "@/lib/model/rabbits/states";
 import { useIsLive } from "@/components/live/hooks";
 import { MARKS } from "@/components/problems/marks";
 import { STATE_LOOKS } from "@/components/rabbit/state-badges";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 import { isIn, type Matcher } from "./search/filtering";
 import { useByRuns } from "./use-by-runs";
 import type { SetView } from "./use-fleet-view";
 
-const FILTERS: (Look & { key: string; label: string })[] = [
+const FILTERS: (BadgeStyle & { key: string; label: string })[] = [
   ...STATES.toReversed().map((key) => ({ key, label: STATE_LABELS[key], ...STATE_LOOKS[key] })),
   { key: "planned", label: "Planned", tone: "held", Icon: CalendarClock },
   { key: "power-off", label: "Safe to power off", tone: "good", Icon: PlugZap },

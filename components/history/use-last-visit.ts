@@ -8,7 +8,7 @@ const [SEEN, UNREAD] = ["warren.fleet-seen", "warren.fleet-unread-since"];
 const NEW_SINCE = "warren.problems-new-since";
 /** Coming back sooner, as from a rabbit's page, is the same visit. */
 const SAME_VISIT = 30 * 60_000;
-const NOTE_EVERY = 5000;
+const REMEMBER_EVERY = 5000;
 /** A restart is no news. */
 export const SECONDS_WORTH_TELLING = 300;
 
@@ -47,7 +47,7 @@ export function useLastVisit() {
 
   // A page that has lost its stream shows nothing new, so that time counts as away too.
   const lostSince = usePushed("lostSince");
-  const noteSeen = useEffectEvent(() => {
+  const rememberSeen = useEffectEvent(() => {
     const now = serverTime();
     // A silent stream is given up only after a while, in which nothing was shown.
     const silentFor = lostSince ? Date.now() - Date.parse(lostSince) : 0;
@@ -58,12 +58,12 @@ export function useLastVisit() {
     if (!live) return undefined;
     let [isOver, isReading] = [false, false];
     function leave() {
-      noteSeen();
+      rememberSeen();
       clocks.current = null;
     }
     function look() {
       if (document.hidden) return leave();
-      if (clocks.current) return noteSeen();
+      if (clocks.current) return rememberSeen();
       if (isReading) return;
       isReading = true;
       void readDigest()
@@ -72,7 +72,7 @@ export function useLastVisit() {
         .catch(() => undefined)
         .finally(() => (isReading = false));
     }
-    const [first, timer] = [setTimeout(look), setInterval(look, NOTE_EVERY)];
+    const [first, timer] = [setTimeout(look), setInterval(look, REMEMBER_EVERY)];
     document.addEventListener("visibilitychange", look);
     addEventListener("pagehide", leave);
     return () => {

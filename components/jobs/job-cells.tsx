@@ -4,7 +4,7 @@ import type { JobView } from "@/lib/record/jobs/job-view";
 import { type JobName, jobPath } from "@/lib/model/jobs/job-ids";
 import { userInWords, userText } from "@/lib/model/jobs/job-words";
 import { withQuery } from "@/components/live/api";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { Prose } from "@/components/ui/text/prose";
@@ -55,9 +55,9 @@ export function Size({ of }: { of: number | null }) {
   return of > 0 && <span className="whitespace-nowrap">{bytes(of)}</span>;
 }
 
-type Standing = Pick<JobView, "state" | "ready" | "phase" | "stuck"> & { warning?: string | null };
+type JobStateFields = Pick<JobView, "state" | "ready" | "phase" | "stuck"> & { warning?: string | null };
 
-function lookOf({ state, ready, stuck, warning }: Standing): Look {
+function lookOf({ state, ready, stuck, warning }: JobStateFields): BadgeStyle {
   if (stuck) return { tone: "bad", Icon: OctagonAlert };
   if (warning) return { tone: "warn", Icon: TriangleAlert };
   if (!ready) return { tone: "held", Icon: LoaderCircle };
@@ -65,17 +65,17 @@ function lookOf({ state, ready, stuck, warning }: Standing): Look {
   return { tone: "muted", Icon: state === "Proposal" ? Clock : CircleCheck };
 }
 
-const wordsFor = ({ stuck, warning, phase }: Standing) =>
+const wordsFor = ({ stuck, warning, phase }: JobStateFields) =>
   stuck ? `Stuck: ${phase.toLowerCase()}` : warning ? `${phase}, at risk` : phase;
 
-export const JobBadge = ({ job }: { job: Standing }) => (
+export const JobBadge = ({ job }: { job: JobStateFields }) => (
   <span className="inline-flex align-top" title={`Its Workflow is in ${job.state}`}>
     <Badge {...lookOf(job)}>{wordsFor(job)}</Badge>
   </span>
 );
 
 /** With its warning, for a list that has no other place for that. */
-export const JobState = ({ job }: { job: Standing }) => (
+export const JobState = ({ job }: { job: JobStateFields }) => (
   <span className="inline-flex flex-wrap items-center gap-x-2">
     <JobBadge job={job} />
     {job.warning && (

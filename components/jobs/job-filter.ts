@@ -19,11 +19,11 @@ export const JOB_FILTER = {
   limit: parseAsInteger.withDefault(ROWS_AT_FIRST),
 };
 
-export type JobFilter = inferParserType<typeof JOB_FILTER>;
+export type JobQuery = inferParserType<typeof JOB_FILTER>;
 
 export const loadJobFilter = createLoader(JOB_FILTER);
 
-export const jobsQuery = (filter: JobFilter) => filledIn(filter);
+export const jobsQuery = (filter: JobQuery) => filledIn(filter);
 
 /** What was typed, which means the same for jobs that have ended and for those that have not. */
-export const searchIn = ({ id, user, rabbit }: JobFilter) => filledIn({ id, user, rabbit });
+export const searchIn = ({ id, user, rabbit }: JobQuery) => filledIn({ id, user, rabbit });

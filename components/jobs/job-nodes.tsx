@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { plural } from "@/lib/common/words";
-import type { Cause } from "@/lib/record/jobs/stuck/causes";
+import type { JobCause } from "@/lib/record/jobs/stuck/causes";
 import { CopyButton } from "@/components/ui/controls/copy-button";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { Panel, PanelBody } from "@/components/ui/panel";
@@ -73,7 +73,7 @@ export function JobComputes({ job, waitsOn }: { job: Job; waitsOn?: Job["waitsOn
   );
 }
 
-function Nodes({ kind, hostlist, count }: Cause) {
+function Nodes({ kind, hostlist, count }: JobCause) {
   if (kind === null) return null;
   return (
     <div className="flex flex-wrap items-center gap-x-2 font-medium">
@@ -87,7 +87,7 @@ function Nodes({ kind, hostlist, count }: Cause) {
   );
 }
 
-export const Causes = ({ causes }: { causes: Cause[] }) => (
+export const Causes = ({ causes }: { causes: JobCause[] }) => (
   <Panel
     title="What it waits on"
     className="max-xl:order-first"

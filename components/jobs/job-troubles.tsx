@@ -1,14 +1,14 @@
 import { OctagonAlert, OctagonX, PackageX, TriangleAlert } from "lucide-react";
 import { duration } from "@/lib/common/words";
 import type { Trouble } from "@/lib/model/jobs/job-troubles";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 import { pathOfRabbits } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { Panel } from "@/components/ui/panel";
 import { Prose } from "@/components/ui/text/prose";
 import { Time } from "@/components/ui/text/time";
 
-const LOOKS: Record<Trouble["kind"], Look> = {
+const LOOKS: Record<Trouble["kind"], BadgeStyle> = {
   error: { tone: "bad", Icon: OctagonX },
   stuck: { tone: "bad", Icon: OctagonAlert },
   fault: { tone: "warn", Icon: TriangleAlert },

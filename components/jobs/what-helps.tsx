@@ -1,12 +1,12 @@
-import type { Advice } from "@/lib/record/jobs/advice/advice";
+import type { JobAdvice } from "@/lib/record/jobs/advice/advice";
 import { Command, CostBadge } from "@/components/ui/command";
 import { Panel } from "@/components/ui/panel";
 import { Prose } from "@/components/ui/text/prose";
 
 /** A command that costs something carries that in its own frame. */
-const Cost = ({ cost, command }: Advice) => cost && (cost === "nothing" || !command) && <CostBadge cost={cost} />;
+const Cost = ({ cost, command }: JobAdvice) => cost && (cost === "nothing" || !command) && <CostBadge cost={cost} />;
 
-export const WhatHelps = ({ advice }: { advice: Advice[] }) => (
+export const WhatHelps = ({ advice }: { advice: JobAdvice[] }) => (
   <Panel title="What helps" note={`${advice.length > 1 ? "In this order. " : ""}Warren runs none of it.`}>
     <ol className="panel divide-y">
       {advice.map((piece, at) => (

@@ -12,7 +12,7 @@ import { usePushed } from "@/components/live/hooks";
 import { Dialog, DialogBody } from "@/components/ui/controls/dialog";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { Failure } from "@/components/ui/notice";
-import type { Opening } from "./open-action";
+import type { ActionToOpen } from "./open-action";
 import { ConfirmForm } from "./confirm-form";
 import { OtherWays } from "./other-ways";
 import { Progress } from "./progress";
@@ -24,7 +24,7 @@ import { usePlan } from "./use-plan";
 
 const LONGEST_IN_TITLE = 32;
 
-type Props = { opening: Opening; onClose: (news?: string) => void };
+type Props = { opening: ActionToOpen; onClose: (news?: string) => void };
 
 export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, onClose }: Props) {
   const { cluster } = usePushed("overview");

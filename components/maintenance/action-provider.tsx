@@ -3,14 +3,14 @@ import { Viewer } from "@/components/shell/viewer";
 import { Notice } from "@/components/ui/notice";
 import { ActionDialog } from "./action-dialog";
 import { takeDraft } from "./kept-draft";
-import { OpenAction, type Opening } from "./open-action";
+import { OpenAction, type ActionToOpen } from "./open-action";
 
 /** The dialog lives above the pages, so that it stays open when its button goes away. */
 export function ActionProvider({ children }: { children: ReactNode }) {
-  const [open, setOpen] = useState<{ opening: Opening; key: number } | null>(null);
+  const [open, setOpen] = useState<{ opening: ActionToOpen; key: number } | null>(null);
   const viewer = use(Viewer);
   const [done, setDone] = useState<string>();
-  const openAction = useCallback((opening: Opening) => setOpen({ opening, key: Math.random() }), []);
+  const openAction = useCallback((opening: ActionToOpen) => setOpen({ opening, key: Math.random() }), []);
   const close = useCallback((news?: string) => {
     setOpen(null);
     setDone(news);

@@ -54,7 +54,7 @@ function Bounded({ found, children }: { found: Found[]; children: ReactNode }) {
   );
 }
 
-function Notes({ steps }: { steps: Step[] }) {
+function Remarks({ steps }: { steps: Step[] }) {
   const [isWhole, setWhole] = useState(false);
   const lines = linesOf(findingsOfBatch(steps).filter(({ level, routine }) => level === "info" && !routine));
   const [needed, others] = [
@@ -83,7 +83,7 @@ function Notes({ steps }: { steps: Step[] }) {
   );
 }
 
-export const RoutineNotes = ({ steps }: { steps: Step[] }) => (
+export const RoutineFindings = ({ steps }: { steps: Step[] }) => (
   <div className="space-y-1 empty:hidden">
     <Lines lines={linesOf(findingsOfBatch(steps).filter(({ routine }) => routine))} among={steps.length} />
   </div>
@@ -122,7 +122,7 @@ export function Findings({ steps, accepted, onAccept }: Props) {
           ))}
         </fieldset>
       )}
-      <Notes steps={steps} />
+      <Remarks steps={steps} />
     </div>
   );
 }

@@ -10,7 +10,7 @@ import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { usePushed } from "@/components/live/hooks";
 import { CopyButton } from "@/components/ui/controls/copy-button";
 import { Hostlist } from "@/components/ui/text/hostlist";
-import { RoutineNotes } from "./findings";
+import { RoutineFindings } from "./findings";
 
 const Fact = ({ label, children }: { label: string; children: ReactNode }) => (
   <>
@@ -64,7 +64,7 @@ function Facts({ plan: { action, rabbits, commands } }: { plan: Plan }) {
   return (
     <div className="space-y-3 rounded-lg bg-well p-3">
       {takesFromFlux(action) && <p>{nodeTaint ? guidance : guidanceWithoutDrains}</p>}
-      <RoutineNotes steps={rabbits} />
+      <RoutineFindings steps={rabbits} />
       <dl className="grid gap-x-4 sm:grid-cols-[7.5rem_1fr] sm:gap-y-2">
         <Fact label="Steps">
           <Steps acting={acting} />

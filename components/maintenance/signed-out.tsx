@@ -4,10 +4,10 @@ import { DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
 import { Notice } from "@/components/ui/notice";
 import { Viewer } from "@/components/shell/viewer";
 import { dropDraft, keepDraft } from "./kept-draft";
-import type { Opening } from "./open-action";
+import type { ActionToOpen } from "./open-action";
 
 /** `draft` is null once the request has been made. */
-export function SignedOut({ draft }: { draft: Opening | null }) {
+export function SignedOut({ draft }: { draft: ActionToOpen | null }) {
   const viewer = use(Viewer);
   useEffect(() => {
     if (draft) keepDraft(viewer, draft);

@@ -6,13 +6,13 @@ import { OperationSteps, type StepsProps } from "./operation-steps";
 import { operationPath, titleOf } from "./operation-words";
 import { Origin } from "./origin";
 import { ProgressBadge } from "./progress-badge";
-import { standingOf } from "./standing";
+import { progressOf } from "./progress";
 
 /** `children` stand under its head. Its own page has all of its terms, and a card only those of time. */
 export function OperationCard({ operation, only, children }: Pick<StepsProps, "operation" | "only" | "children">) {
   const { id, rabbits, reason, notBefore, dueBy, window } = operation;
   const title = titleOf(operation);
-  const standing = standingOf(operation, only);
+  const standing = progressOf(operation, only);
   const head = (
     <div className="flex flex-wrap items-baseline gap-x-3">
       <div className="self-center sm:min-w-20">

@@ -17,7 +17,7 @@ import { OperationSteps } from "./operation-steps";
 import { titleOf } from "./operation-words";
 import { Origin } from "./origin";
 import { ProgressBadge } from "./progress-badge";
-import { isPlanned, standingOf } from "./standing";
+import { isPlanned, progressOf } from "./progress";
 import { laneOf, timesIn } from "./timeline/time-axis";
 import { scaleOf } from "./timeline/time-track";
 
@@ -96,7 +96,7 @@ export function OperationScreen({ id }: { id: string }) {
     <>
       <Heading title={titleOf(operation)}>
         <div className="flex flex-wrap items-center gap-x-3">
-          <ProgressBadge state={standingOf(operation)} />
+          <ProgressBadge state={progressOf(operation)} />
           <Origin operation={operation} /> {reason && <span className="min-w-0 text-ink">{reason}</span>}
         </div>
       </Heading>

@@ -11,7 +11,7 @@ import { Lane } from "./timeline/lane";
 import { OperationCard } from "./operation-card";
 import { RulesNotice } from "./rules-notice";
 import { SafeToPowerOff } from "./safe-to-power-off";
-import { needsSomeone } from "./standing";
+import { needsSomeone } from "./progress";
 import { type Lane as LaneTimes, laneOf, timesIn } from "./timeline/time-axis";
 import { scaleOf } from "./timeline/time-track";
 import { useOperations } from "./use-operations";

@@ -1,8 +1,8 @@
 import { CalendarClock, Check, CircleHelp, CircleSlash, Clock, OctagonX, Pause, Play } from "lucide-react";
-import { Badge, type Look } from "@/components/ui/badge";
-import type { Standing } from "./standing";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
+import type { Progress } from "./progress";
 
-const LOOKS: Record<Standing, Look & { label: string }> = {
+const LOOKS: Record<Progress, BadgeStyle & { label: string }> = {
   "needs-answer": { tone: "warn", Icon: CircleHelp, label: "Needs an answer" },
   running: { tone: "held", Icon: Play, label: "Running" },
   "under-way": { tone: "held", Icon: Play, label: "Under way" },
@@ -14,4 +14,4 @@ const LOOKS: Record<Standing, Look & { label: string }> = {
   done: { tone: "good", Icon: Check, label: "Done" },
 };
 
-export const ProgressBadge = ({ state }: { state: Standing }) => <Badge {...LOOKS[state]}>{LOOKS[state].label}</Badge>;
+export const ProgressBadge = ({ state }: { state: Progress }) => <Badge {...LOOKS[state]}>{LOOKS[state].label}</Badge>;

@@ -11,7 +11,7 @@ import { Panel, PanelBody } from "@/components/ui/panel";
 import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/text/time";
 
-type Check = ReplyOf<"taintCheck">;
+type TaintCheckReply = ReplyOf<"taintCheck">;
 
 const Effect = ({ outcome, afterSeconds, pods }: Workload) =>
   outcome === "evicted" ? (
@@ -39,7 +39,7 @@ const Name = ({ kind, name, immutable }: Workload) => (
   </>
 );
 
-function Toleration({ toleration }: Pick<Check, "toleration">) {
+function Toleration({ toleration }: Pick<TaintCheckReply, "toleration">) {
   const lines = Object.entries(toleration).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
   const yaml = `- ${lines.join("\n  ")}`;
   return (
@@ -51,7 +51,7 @@ function Toleration({ toleration }: Pick<Check, "toleration">) {
   );
 }
 
-export function TaintResult({ check, checkedAt }: { check: Check; checkedAt: number }) {
+export function TaintResult({ check, checkedAt }: { check: TaintCheckReply; checkedAt: number }) {
   const { toleration, checked, alreadyOn, workloads, daemonSetsKnown, stale } = check;
   const evicted = workloads.reduce((sum, { outcome, pods }) => sum + (outcome === "evicted" ? pods : 0), 0);
   const isHarmless = workloads.length === 0 && daemonSetsKnown;

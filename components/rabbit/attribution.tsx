@@ -1,5 +1,5 @@
-import { leadingNote } from "@/lib/model/outages/leading-note";
-import type { NoteView } from "@/lib/model/outages/note-view";
+import { leadingCause } from "@/lib/model/outages/leading-cause";
+import type { CauseView } from "@/lib/model/outages/cause-view";
 import type { Credit } from "@/lib/model/outages/outage";
 import { byWhom, reasonsIn } from "@/lib/model/outages/reasons";
 import { Credited } from "@/components/ui/text/person";
@@ -14,7 +14,7 @@ const By = ({ by, via }: Credit) => (
 );
 
 /** Who and since when. */
-const Attribution = ({ since, ...credit }: Pick<NoteView, "by" | "via" | "since">) => (
+const Attribution = ({ since, ...credit }: Pick<CauseView, "by" | "via" | "since">) => (
   <>
     <By {...credit} />
     {byWhom(credit) && since && ", "}
@@ -23,7 +23,7 @@ const Attribution = ({ since, ...credit }: Pick<NoteView, "by" | "via" | "since"
 );
 
 /** For a rabbit's page: a line for each way in which it is out. */
-export const Outage = ({ notes }: { notes: NoteView[] }) =>
+export const Outage = ({ notes }: { notes: CauseView[] }) =>
   notes.map((note) => (
     <p key={note.kind}>
       <span className="text-muted">{note.kind}:</span>{" "}
@@ -45,8 +45,8 @@ export const Outage = ({ notes }: { notes: NoteView[] }) =>
   ));
 
 /** For a row: one cause's person and time, and then whoever else holds the rabbit out. */
-export function WhoAndWhen({ notes }: { notes: NoteView[] }) {
-  const lead = leadingNote(notes);
+export function WhoAndWhen({ notes }: { notes: CauseView[] }) {
+  const lead = leadingCause(notes);
   if (!lead) return null;
   const others = notes.filter((note) => byWhom(note) && byWhom(note) !== byWhom(lead));
   return (

@@ -13,9 +13,9 @@ import {
   Unplug,
 } from "lucide-react";
 import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 
-export const STATE_LOOKS: Record<State, Look> = {
+export const STATE_LOOKS: Record<State, BadgeStyle> = {
   missing: { tone: "bad", Icon: CircleHelp },
   offline: { tone: "bad", Icon: Power },
   "no-node": { tone: "bad", Icon: Unplug },

@@ -1,9 +1,9 @@
 // The manual's contents are the README's table of docs, so that there is one list to keep.
 
-export type Part = { title: string; pages: { name: string; title: string }[] };
+export type ManualSection = { title: string; pages: { name: string; title: string }[] };
 
 /** A row of the table has a purpose, and then links to the pages for it. */
-export function partsIn(readme: string): Part[] {
+export function partsIn(readme: string): ManualSection[] {
   const table = readme.slice(readme.indexOf("\n## Docs"));
   return [...table.matchAll(/^\|(.+?)\|(.*\]\(docs\/.*)$/gm)].map(([, title = "", links = ""]) => ({
     title: title.trim(),

@@ -8,7 +8,7 @@ import { userText } from "@/lib/model/jobs/job-words";
 import { JobLink, Size } from "@/components/jobs/job-cells";
 import { JobsHeading, Notices } from "@/components/jobs/jobs-frame";
 import { useRead } from "@/components/live/hooks";
-import { Badge, type Look } from "@/components/ui/badge";
+import { Badge, type BadgeStyle } from "@/components/ui/badge";
 import { Figure, Figures } from "@/components/ui/figures";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { Failure } from "@/components/ui/notice";
@@ -18,9 +18,9 @@ import { Table } from "@/components/ui/table";
 
 type Reply = ReplyOf<"fileSystems">;
 type FileSystem = NonNullable<Reply["fileSystems"]>[number];
-type Standing = Pick<FileSystem, "message" | "state"> & Partial<FileSystem>;
+type FileSystemFields = Pick<FileSystem, "message" | "state"> & Partial<FileSystem>;
 
-function healthOf({ degraded, message, state, warning }: Standing): Look & { children: string } {
+function healthOf({ degraded, message, state, warning }: FileSystemFields): BadgeStyle & { children: string } {
   if (degraded) return { tone: "warn", Icon: TriangleAlert, children: "Degraded RAID" };
   if (message) return { tone: "bad", Icon: OctagonAlert, children: "Error" };
   if (warning) return { tone: "warn", Icon: TriangleAlert, children: "At risk" };
@@ -28,9 +28,9 @@ function healthOf({ degraded, message, state, warning }: Standing): Look & { chi
   return { tone: "held", Icon: LoaderCircle, children: state };
 }
 
-const isInTrouble = (one: Standing) => ["warn", "bad"].includes(healthOf(one).tone);
+const isInTrouble = (one: FileSystemFields) => ["warn", "bad"].includes(healthOf(one).tone);
 
-function Health(one: Standing) {
+function Health(one: FileSystemFields) {
   const why = present([one.warning, one.message]).join(" ");
   return (
     <div className="flex max-w-xl flex-wrap gap-x-2">

@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { CircleCheck, OctagonAlert, OctagonX, TriangleAlert } from "lucide-react";
 import { type Cost, COST_WORDS } from "@/lib/model/jobs/costs";
-import { Badge, type Look } from "./badge";
+import { Badge, type BadgeStyle } from "./badge";
 import { CopyButton } from "./controls/copy-button";
 
-const COST_LOOKS: Record<Cost, Look> = {
+const COST_LOOKS: Record<Cost, BadgeStyle> = {
   nothing: { tone: "good", Icon: CircleCheck },
   nodes: { tone: "warn", Icon: TriangleAlert },
   job: { tone: "bad", Icon: OctagonX },

@@ -1,12 +1,12 @@
 // Two people and every tool take rabbits out, and each view must give the same account.
-import { NOTE_KEYS } from "@/lib/model/outages/notes";
+import { REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import { expect, test } from "../client/shell";
 import { carryOut, reaches, shows, visit } from "../support/fixtures";
 import { codesOf } from "../support/script";
 
 const PYTHON = "OpenAPI-Generator";
 const noted = (reason: string, date: string) => ({
-  metadata: { annotations: { [NOTE_KEYS.disable.reason]: reason, [NOTE_KEYS.disable.date]: date } },
+  metadata: { annotations: { [REASON_KEYS.disable.reason]: reason, [REASON_KEYS.disable.date]: date } },
   spec: { state: "Disabled" },
 });
 const now = () => new Date().toISOString().slice(0, 19);

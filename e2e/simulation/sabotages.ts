@@ -98,7 +98,12 @@ export const SABOTAGES = [
     ),
     one("", "cluster/fresh-read", "others.map((kind) => load(kind))", "[pods, ...others.map((kind) => load(kind))]"),
   ),
-  one("second-drain-forgets-taint", "maintenance/actions/stages", ' || typeof notes.drain?.by === "string"', ""),
+  one(
+    "second-drain-forgets-taint",
+    "maintenance/actions/stages",
+    ' || typeof reasonAnnotations.drain?.by === "string"',
+    "",
+  ),
   one("answer-accepts-more", "maintenance/requests/interventions", "  refuseIfChanged(steps, given);", ""),
   one("unseen-reason-erased", "maintenance/actions/guards/findings", " || found.subjects !== undefined", ""),
   one(
@@ -191,10 +196,10 @@ export const SABOTAGES = [
     ),
     one("drives-unchecked", "maintenance/rolls/health", "now.drives < before.drives &&", "false &&"),
     one("work-before-safe", "maintenance/rolls/phases", "confirmedSafe && looksSafeToPowerOff(rabbit, policy)", "true"),
-    one("back-before-healthy", "maintenance/rolls/check", "this.#well.since + healthyFor - now", "0"),
+    one("back-before-healthy", "maintenance/rolls/recovery-check", "this.#well.since + healthyFor - now", "0"),
     one(
       "relapse-unnoticed",
-      "maintenance/rolls/check",
+      "maintenance/rolls/recovery-check",
       "if (this.#well && !this.isStillWell(rabbit, roll))",
       "if (false)",
     ),
@@ -432,8 +437,8 @@ export const SABOTAGES = [
   one(
     "left-over-reason-is-current",
     "model/outages/see-reasons",
-    'if (notes[kind] === "old") return false;',
-    'if (notes[kind] === "old") return true;',
+    'if (annotationAges[kind] === "old") return false;',
+    'if (annotationAges[kind] === "old") return true;',
   ),
   one("outage-never-ends", "model/outages/advance", "if (!isOut) draft.endUndone();", ""),
   one("log-of-gap-unread", "model/outages/see-gap", "flags.filter(isWhole)", "[]"),

@@ -204,7 +204,7 @@ export class Site {
     const startAgain = () => {
       if (time.now < this.staysDownUntil) return void time.after(this.staysDownUntil - time.now, startAgain);
       this.absences.push({ from, until: time.now + this.clockError });
-      for (const { id, pending } of operations.active()) if (pending) checks.writes.noteUnanswered(this, id);
+      for (const { id, pending } of operations.active()) if (pending) checks.writes.rememberUnanswered(this, id);
       // What was under way in the instant of the crash runs to its end, and may have ended the step.
       if (step && operations.current(step.id) === step) this.#damage(step);
       tell(`${this.name} starts again`);

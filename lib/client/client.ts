@@ -16,7 +16,7 @@ import { addOperationCommands } from "./commands/operation-commands";
 import { addEvidenceCommands } from "./commands/evidence-commands";
 import { addProblemCommands } from "./commands/problem-commands";
 import { addRecordCommands } from "./commands/record-commands";
-import { Refused } from "./server";
+import { RefusedByServer } from "./server";
 import { say } from "./output/terminal";
 import { addWorkerCommands } from "./commands/worker-commands";
 
@@ -77,7 +77,7 @@ export async function runClient(argv: string[]): Promise<number> {
     return EXIT.done;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
-    const faults = error instanceof Refused && error.reply.faults;
+    const faults = error instanceof RefusedByServer && error.reply.faults;
     say(`warren: ${faults ? faultsInFlags(faults, running) : messageOf(error)}`);
     return EXIT[error instanceof Stop ? error.why : isRefusal(error) ? "usage" : "failed"];
   }

@@ -20,7 +20,7 @@ function exitFor(status: number): keyof typeof EXIT {
 }
 
 /** Warren has turned a request down. */
-export class Refused extends Stop {
+export class RefusedByServer extends Stop {
   constructor(
     readonly status: number,
     readonly reply: Failure,
@@ -105,7 +105,7 @@ export class Server {
     if (status < 300) return response;
     const reply = await this.#json<Failure | null>(response);
     if (typeof reply?.error?.message !== "string") throw this.#notWarren(response);
-    if (status !== 401) throw new Refused(status, reply);
+    if (status !== 401) throw new RefusedByServer(status, reply);
     if (!mayRenew)
       throw new Stop("refused", `Warren does not accept ${this.#givenToken ? "that" : "the kubeconfig's"} token.`);
     if (reply.auth !== "cluster") throw new Stop("refused", "This Warren needs its start-up token. Set WARREN_TOKEN.");

@@ -8,7 +8,7 @@ import { HOSTNAME_LABEL } from "@/lib/model/objects/objects";
 import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { Stop } from "./exit";
 import { parseSelector } from "./selector";
-import { Refused, type Server } from "./server";
+import { RefusedByServer, type Server } from "./server";
 
 export type Fleet = ReplyOf<"rabbits">;
 export type Selecting = { selector?: string };
@@ -109,7 +109,7 @@ export async function someOrAll(
 export function ofRabbit<Reply>(name: string, read: (path: string) => Promise<Reply>): Promise<Reply> {
   const pathOf = (wanted: string) => `/rabbits/${encodeURIComponent(wanted)}`;
   return read(pathOf(name)).catch((error: unknown) => {
-    if (error instanceof Refused && error.reply.suggestion) return read(pathOf(error.reply.suggestion));
+    if (error instanceof RefusedByServer && error.reply.suggestion) return read(pathOf(error.reply.suggestion));
     throw error;
   });
 }

@@ -1,29 +1,16 @@
 import { EventEmitter, setMaxListeners } from "node:events";
 import { dequal } from "dequal";
+import type * as z from "zod";
 import { ObjectIndex } from "@/lib/model/objects/object-index";
 import type { Kind, Objects } from "@/lib/model/objects/objects";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";
 import { BackOff } from "./back-off";
 import type { Patchable } from "./cluster";
 import { KINDS, WATCHED } from "./kinds/kinds";
+import type { clusterStatusSchema } from "./status-schemas";
 import { type Sink, type Surroundings, Watcher } from "./watcher";
 
-export type ClusterStatus = {
-  /** The first full read is in. */
-  ready: boolean;
-  /** Storages and Nodes are read, so the fleet can be shown with the rest unknown. Nothing may act on that. */
-  showable: boolean;
-  /** The kinds that the first full read still waits for. */
-  reading: Kind[];
-  /** Why the view is not live, or null when it is. "incomplete" means that Storages and Nodes are, but not the rest. */
-  trouble: {
-    code: "connecting" | "unreachable" | "incomplete" | "forbidden" | "no-dws";
-    since: string;
-    cause: string;
-  } | null;
-  unreadable: { kind: Kind; why: "forbidden" | "not-installed" | "failing"; cause: string }[];
-  polled: Kind[];
-};
+export type ClusterStatus = z.infer<typeof clusterStatusSchema>;
 
 /** A Storage or Node has changed from the version `from`. A list may have skipped versions; a watch skips none. */
 export type ObjectChange = { kind: Patchable; name: string; via: "watch" | "list"; from: string | undefined };

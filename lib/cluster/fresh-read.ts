@@ -13,7 +13,7 @@ import { WATCHED } from "./kinds/kinds";
 import { BESIDES_NNF_WORKERS } from "./kinds/pod-roles";
 import { RetryBudget } from "./retry-budget";
 
-export type Needs = {
+export type WhatToRead = {
   /** Beyond the Storage and the Node, which are always read. */
   kinds: Kind[];
   /** The pods may lack NNF's node managers and data movers, which are most of them. */
@@ -52,7 +52,7 @@ export class FreshReads {
   ) {}
 
   /** The result is complete for this rabbit alone. A kind that is forbidden or not installed is unreadable in it. */
-  async ofRabbit(name: string, { kinds, withoutNnfWorkers = false }: Needs): Promise<ObjectIndex> {
+  async ofRabbit(name: string, { kinds, withoutNnfWorkers = false }: WhatToRead): Promise<ObjectIndex> {
     const index = new ObjectIndex();
     const load = async (kind: Kind, keys = [name]) => {
       const found = await this.#join(kind, keys, kind === "pods" && withoutNnfWorkers);

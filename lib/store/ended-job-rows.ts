@@ -18,7 +18,7 @@ type Row = {
 type InColumns = "endedAt" | "endedAfter" | "workflow" | "jobId" | "user" | "userName" | "rabbits";
 
 /** A job's place in the one order, which is the latest end first. */
-export type Place = [endedAt: number, job: number];
+export type EndedJobCursor = [endedAt: number, job: number];
 
 export type EndedFilter = {
   id?: string;
@@ -57,7 +57,7 @@ const fromRow = (row: Row): EndedJob => ({
 const EACH = "(SELECT value FROM json_each(?))";
 
 /** SQL that gives the place of each job that matches. The table is chosen here, as SQLite has no statistics to go by. */
-function placesOf({ id, users, rabbits, hadTrouble, since, until }: EndedFilter, before?: Place) {
+function placesOf({ id, users, rabbits, hadTrouble, since, until }: EndedFilter, before?: EndedJobCursor) {
   const isByRabbit = rabbits !== undefined && id === undefined;
   const tests = present<[sql: string, ...values: Value[]]>([
     id !== undefined && [
@@ -83,14 +83,14 @@ function placesOf({ id, users, rabbits, hadTrouble, since, until }: EndedFilter,
   return { sql: `SELECT ${rows} WHERE ${where}`, values: tests.flatMap(([, ...values]) => values) };
 }
 
-export function readEndedJobs(database: Database, filter: EndedFilter, limit: number, before?: Place) {
+export function readEndedJobs(database: Database, filter: EndedFilter, limit: number, before?: EndedJobCursor) {
   const { sql, values } = placesOf(filter, before);
   const inOrder = "ORDER BY ended_at DESC, job DESC";
   const rows = database.all<Row>(
     `SELECT * FROM ended_jobs WHERE job IN (SELECT job FROM (${sql} ${inOrder} LIMIT ?)) ${inOrder}`,
     [...values, limit],
   );
-  return rows.map((row) => ({ job: fromRow(row), place: [row.ended_at, row.job] satisfies Place }));
+  return rows.map((row) => ({ job: fromRow(row), place: [row.ended_at, row.job] satisfies EndedJobCursor }));
 }
 
 /** Changes the latest job that had this Workflow. It is written anew, so that the triggers keep its rabbits in step. */

@@ -31,7 +31,7 @@ const nodeFacts = z.object({
 });
 
 /** Of the annotations that give the reason for a disable, or for a drain. Times are in milliseconds. */
-const noteFacts = z.object({
+const annotationFacts = z.object({
   digest: z.string(),
   date: z.number().nullable(),
   /** When the annotations changed, if the rabbit has not been disabled (or drained) since. */
@@ -64,7 +64,7 @@ export const lastSeenSchema = z.object({
   storage: storageFacts.optional(),
   storageUid: z.string().optional(),
   node: nodeFacts.optional(),
-  notes: z.partialRecord(z.enum(["disable", "drain"]), noteFacts).optional(),
+  notes: z.partialRecord(z.enum(["disable", "drain"]), annotationFacts).optional(),
   /** When each object was last seen to have changed. */
   changedAt: z.partialRecord(z.enum(["storages", "nodes"]), z.number()).optional(),
   /**
@@ -80,4 +80,4 @@ export type LastSeen = z.infer<typeof lastSeenSchema>;
 export type StorageFacts = z.infer<typeof storageFacts>;
 export type NodeFacts = z.infer<typeof nodeFacts>;
 export type DriveFacts = z.infer<typeof driveFacts>;
-export type NoteFacts = z.infer<typeof noteFacts>;
+export type AnnotationFacts = z.infer<typeof annotationFacts>;

@@ -4,7 +4,8 @@ import { dequal } from "dequal";
 import { LRUCache } from "lru-cache";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { linesOf } from "@/lib/model/problems/lines";
-import { type Code, CODES, inOrder, type Problem } from "@/lib/model/problems/problem";
+import { type Code, inOrder, type Problem } from "@/lib/model/problems/problem";
+import { CODES } from "@/lib/model/problems/codes";
 import type { Database } from "./database";
 import { readProblems, writeProblem } from "./problem-rows";
 

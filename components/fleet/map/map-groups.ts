@@ -10,11 +10,11 @@ export const BY_NAME = "-name";
 export const RABBITS_A_CABINET = 8;
 
 /** All that a rabbit's position on the map depends on. */
-export type Place = Pick<FleetRow, "name" | "labels">;
+export type RabbitOnMap = Pick<FleetRow, "name" | "labels">;
 /** `members` are positions in the fleet's rows. */
 export type Group = { label: string; members: number[] };
 
-export const placesIn = (rows: FleetRow[], before?: Place[]) =>
+export const placesIn = (rows: FleetRow[], before?: RabbitOnMap[]) =>
   replaceEqualDeep(
     before,
     rows.map(({ name, labels }) => ({ name, labels })),
@@ -24,7 +24,7 @@ export const placesIn = (rows: FleetRow[], before?: Place[]) =>
 export const isPlace = (key: string) => /cabinet|rack|chassis|zone/i.test(key);
 
 /** The labels that split the fleet, and the likeliest one to mean a place in the machine room. */
-export function groupingLabels(places: Place[]): { keys: string[]; usual: string } {
+export function groupingLabels(places: RabbitOnMap[]): { keys: string[]; usual: string } {
   const values = new Map<string, Set<string>>();
   const carriers = new Map<string, number>();
   for (const { labels } of places) {
@@ -42,14 +42,14 @@ export function groupingLabels(places: Place[]): { keys: string[]; usual: string
   };
 }
 
-export function groupsBy(key: string, places: Place[]): Group[] {
+export function groupsBy(key: string, places: RabbitOnMap[]): Group[] {
   if (key === BY_NAME) {
     return [...groupBy(places.entries(), ([at]) => Math.floor(at / RABBITS_A_CABINET)).values()].map((members) => ({
       label: compressHostlist(members.map(([, { name }]) => name)),
       members: members.map(([at]) => at),
     }));
   }
-  function labelOf({ labels }: Place) {
+  function labelOf({ labels }: RabbitOnMap) {
     if (key === UNGROUPED) return "";
     return Object.hasOwn(labels, key) ? labels[key] || "(empty)" : "(no label)";
   }

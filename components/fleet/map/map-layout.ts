@@ -1,5 +1,5 @@
 // Where each rabbit stands on the map: in lines of equal length, as many side by side as keeps the fleet on one screen.
-import { type Group, type Place, RABBITS_A_CABINET } from "./map-groups";
+import { type Group, type RabbitOnMap, RABBITS_A_CABINET } from "./map-groups";
 
 /** `members` are positions in the fleet's rows. Only the first line of a group has a `caption`. */
 export type MapLine = { group: string; caption: string; members: number[] };
@@ -37,7 +37,7 @@ export const inChunks = <Item>(items: Item[], size: number) =>
 
 const longest = (lengths: number[]) => lengths.reduce((most, length) => Math.max(most, length), 0);
 
-export function layOut(groups: Group[], places: Place[]): MapLayout {
+export function layOut(groups: Group[], places: RabbitOnMap[]): MapLayout {
   const largest = longest(groups.map(({ members }) => members.length));
   const across =
     largest > MOST_ACROSS ? RABBITS_A_CABINET : Math.max(largest, Math.min(RABBITS_A_CABINET, places.length));

@@ -23,7 +23,7 @@ export const isInHand = ({ phase, state }: StepView) =>
   (phase === "at-work" || phase === "checking" || phase === "coming-back") && state !== "needs-answer";
 
 /** Only the rabbit's live row says that it is safe to power off, as that can end while the work goes on. */
-function Standing({ step: { name, phase, message, workStarted } }: { step: StepView }) {
+function WorkState({ step: { name, phase, message, workStarted } }: { step: StepView }) {
   const powerOff = usePushed("rows").find((row) => row.name === name)?.powerOff;
   if (!useIsLive()) return "The view is stale. Do not power it off on the strength of this page.";
   return (
@@ -73,7 +73,7 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
         </b>{" "}
         <RollStages phase={phase} />
         <p className="min-w-0 grow basis-56">
-          <Standing step={step} />
+          <WorkState step={step} />
         </p>
         {/* Once the work is done they keep their room, so that the lines below stay where they are. */}
         <div

@@ -108,17 +108,17 @@ export class ComputeChecks {
     const { operations, database } = site.life;
     for (const rabbit of world.names) {
       const isBack = world.isServing(rabbit) && world.readsReady(rabbit) && !world.isWithheld(rabbit);
-      const isSettled = time.now - world.pastOf(rabbit).changedAt > 15_000 && operations.activeOn(rabbit).length === 0;
+      const isAtRest = time.now - world.pastOf(rabbit).changedAt > 15_000 && operations.activeOn(rabbit).length === 0;
       const isWell =
         world.faults.on(rabbit).length === 0 &&
         !site.life.feed.row(rabbit)?.problems.some(({ harm }) => harm === "stops-jobs");
       for (const compute of world.hardwareOf(rabbit).computes) {
         const drain = this.drainOf(compute);
         if (this.#faults.has(compute) && !drain) checks.fail(21, `${compute} is in use with a fault.`);
-        if (isBack && isSettled && isWell && isWarrens(drain?.reason))
+        if (isBack && isAtRest && isWell && isWarrens(drain?.reason))
           checks.fail(21, `${compute} is still drained in Warren's name, with its rabbit back in service.`);
         const sql = "SELECT 1 FROM audit WHERE action = 'drain-computes' AND rabbit = ?";
-        if (isWarrens(drain?.reason) && isSettled && database.all(sql, [rabbit]).length === 0)
+        if (isWarrens(drain?.reason) && isAtRest && database.all(sql, [rabbit]).length === 0)
           checks.fail(5, `The drain of ${compute} is not on record.`);
       }
     }

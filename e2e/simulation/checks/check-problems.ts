@@ -9,7 +9,7 @@ import { type Fault, stopsJobs } from "../world/rabbit-faults";
 import type { Site } from "../site";
 
 /** A rabbit is judged when it has not changed for this long. */
-const SETTLES_IN = 1500;
+const CATCHES_UP_IN = 1500;
 /** How long a pod gets to come back, and a rabbit to come up, before that is a fault. */
 const PATIENCE = 60_000;
 /** A pod that has stopped crashing is not trusted until the kubelet has forgiven it. */
@@ -35,7 +35,7 @@ export class ProblemChecks {
     private readonly site: Site,
   ) {}
 
-  judgeSoon(rabbit: string, after = SETTLES_IN) {
+  judgeSoon(rabbit: string, after = CATCHES_UP_IN) {
     this.#timers.get(rabbit)?.();
     this.#timers.set(
       rabbit,
@@ -120,7 +120,7 @@ export class ProblemChecks {
       this.#awaitedSince.get(rabbit),
       this.#closedAt.get(`${rabbit}:nnf-not-running`),
     ];
-    return Math.max(inSightSince, ...since.map((at) => at ?? 0)) + PATIENCE + SETTLES_IN - time.now;
+    return Math.max(inSightSince, ...since.map((at) => at ?? 0)) + PATIENCE + CATCHES_UP_IN - time.now;
   }
 
   /** A rabbit that never boots has no fault to see, until someone wants it back. Returns when to look again. */
@@ -132,7 +132,7 @@ export class ProblemChecks {
       .some(({ operation, waiting }) => operation.request.action === "restore" && waiting?.on === "software");
     if (!isAwaited || world.isUp(rabbit) || world.hasDrain(rabbit)) return Infinity;
     const since = Math.max(this.#awaitedSince.get(rabbit) ?? 0, world.pastOf(rabbit).changedAt, site.seesFrom());
-    const left = since + PATIENCE + SETTLES_IN - time.now;
+    const left = since + PATIENCE + CATCHES_UP_IN - time.now;
     if (left <= 0 && !problems.some(({ code }) => code === "not-back"))
       checks.fail(12, `${rabbit} was restored and never came up, and is on no list of ${site.name}.`);
     return left > 0 ? left : Infinity;

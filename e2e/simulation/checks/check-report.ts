@@ -8,7 +8,7 @@ import type { Site } from "../site";
 import { EPOCH } from "../world/time";
 
 /** A rabbit is judged when it has not changed for this long. */
-const SETTLES_IN = 3000;
+const CATCHES_UP_IN = 3000;
 /** Kubernetes cuts its times to the second, so what happens next can be dated this much earlier. */
 const DATED_EARLIER = 1000;
 
@@ -26,7 +26,7 @@ export class ReportChecks {
 
   noteMoment() {
     const { world, time } = this.history;
-    if (this.site.faults.down || this.site.seesFrom() + SETTLES_IN > time.now) return;
+    if (this.site.faults.down || this.site.seesFrom() + CATCHES_UP_IN > time.now) return;
     const rabbits = { inService: [], planned: [], faults: [] };
     for (const name of world.names) rabbits[this.#bookingOf(name)]?.push(name);
     this.#moments.push({ at: time.now - DATED_EARLIER, rabbits });
@@ -37,7 +37,7 @@ export class ReportChecks {
     const { world, time } = this.history;
     const { problems, outages, notes } = this.site.checks;
     const { changedAt, jobsChangedAt } = world.pastOf(name);
-    if (Math.max(changedAt, jobsChangedAt) + SETTLES_IN > time.now) return undefined;
+    if (Math.max(changedAt, jobsChangedAt) + CATCHES_UP_IN > time.now) return undefined;
     const holds = [...world.acts.inForce(name, "disable"), ...world.acts.inForce(name, "drain")];
     const isHeldForFault = holds.some((act) => act.author.origin !== "person" && outages.beginsCause(act));
     if (isHeldForFault || world.faults.on(name).some((fault) => stopsJobs(fault) && problems.knowsOf(fault)))
@@ -65,7 +65,8 @@ export class ReportChecks {
       const millisecond = { since: EPOCH + at - 1, until: EPOCH + at };
       const { seconds } = reportOn(history, millisecond, problems.stoppagesIn(millisecond));
       // A gap reaches back to the last sign of life before it, and a silent watch is found out only at its deadline.
-      if (seconds.unknown > 0 && (holdups.anySince(at) || watchesCutAt + WATCH_DEADLINE + SETTLES_IN >= at)) continue;
+      if (seconds.unknown > 0 && (holdups.anySince(at) || watchesCutAt + WATCH_DEADLINE + CATCHES_UP_IN >= at))
+        continue;
       for (const [booking, names] of Object.entries(rabbits)) {
         const booked = Math.round(seconds[booking] * 1000);
         if (booked < names.length)

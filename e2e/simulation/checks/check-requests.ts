@@ -98,7 +98,7 @@ export class RequestChecks {
       checks.fail(6, "A drain was refused only because a job came or went.");
   }
 
-  noteDone(site: Site, step: Step) {
+  rememberDone(site: Site, step: Step) {
     this.#done.push({ site, step });
   }
 

@@ -18,7 +18,7 @@ export function checkEndOf({ checks, people, world }: History, site: Site, step:
     checks.fail(6, `${named(step)} was cancelled by a ${newer}, which does not contradict it.`);
   }
   if (state !== "done") return;
-  checks.requests.noteDone(site, step);
+  checks.requests.rememberDone(site, step);
 
   const replacedRestore = people
     .seenBy(operation.reason, rabbit)

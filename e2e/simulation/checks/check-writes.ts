@@ -68,7 +68,7 @@ export class WriteChecks {
       this.#beganOut.add(`${site.name} ${id}`);
   }
 
-  noteUnanswered(site: Site, step: number) {
+  rememberUnanswered(site: Site, step: number) {
     this.#unanswered.add(`${site.name} ${step}`);
   }
 
@@ -162,7 +162,7 @@ export class WriteChecks {
       });
       return reply;
     };
-    return { author: this.#authorOf(sent), applying, unanswered: () => this.noteUnanswered(site, step.id) };
+    return { author: this.#authorOf(sent), applying, unanswered: () => this.rememberUnanswered(site, step.id) };
   }
 
   #authorOf({ site, step, what, at, readAt }: Sent): Author {

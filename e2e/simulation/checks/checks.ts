@@ -38,7 +38,7 @@ export const CHECKS = {
   21: "No compute is stranded, or comes back with a fault or ahead of its rabbit",
 };
 
-const standingOf = ({ closed, seen, urgent, ack, text }: Problem) =>
+const progressOf = ({ closed, seen, urgent, ack, text }: Problem) =>
   closed
     ? `closed by ${closed.by ?? "itself"}`
     : `${seen ? "seen" : "unseen"}${urgent ? ", urgent" : ""}${ack ? `, known ("${ack.note}")` : ""}: ${text}`;
@@ -72,8 +72,8 @@ export class Checks {
     const { tell, world } = this.history;
     for (const name of world.names) site.checks.problems.judgeSoon(name);
     problems.on("changed", (problem, before) => {
-      const state = standingOf(problem);
-      if (!before || state !== standingOf(before)) tell(`${site.name} has ${problem.id} as ${state}`);
+      const state = progressOf(problem);
+      if (!before || state !== progressOf(before)) tell(`${site.name} has ${problem.id} as ${state}`);
       for (const check of [site.checks.problems, site.checks.chat, site.checks.notes]) check.changed(problem);
     });
     record.on("entry", ({ action, outcome, operation = "" }) => {

@@ -1,7 +1,7 @@
 // The chat behind one Warren's webhook, with the ways in which it fails.
 import type { Clock } from "@/lib/common/clock";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import type { Line } from "@/lib/server/monitoring/news-item";
+import type { NewsLine } from "@/lib/server/monitoring/news-item";
 import { PostFailure } from "@/lib/server/monitoring/webhook";
 import type { History } from "../history";
 import type { Site } from "../site";
@@ -37,7 +37,7 @@ export class Chat {
   connect(clock: Clock) {
     const { time, dice, checks } = this.history;
     let [pausedUntil, unanswered] = [-Infinity, ""];
-    return (lines: Line[]) =>
+    return (lines: NewsLine[]) =>
       new Promise<void>((resolve, reject) => {
         const [{ trouble }, whole] = [this, JSON.stringify(lines)];
         if (time.now < pausedUntil) checks.fail(13, `${this.site.name} posted again before the chat's Retry-After.`);
@@ -55,7 +55,7 @@ export class Chat {
       });
   }
 
-  #take({ text }: Line) {
+  #take({ text }: NewsLine) {
     const { time, tell } = this.history;
     const post = { rabbits: expandHostlist(/^(r\S+): /.exec(text)?.[1] ?? ""), text, at: time.now };
     tell(`${this.site.name} posts "${text}"`);

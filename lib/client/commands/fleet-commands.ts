@@ -23,7 +23,7 @@ import {
   type Selecting,
   SELECTOR_OPTION,
 } from "@/lib/client/targets";
-import { type Line, print, printJson, type Text } from "@/lib/client/output/terminal";
+import { type TerminalLine, print, printJson, type Text } from "@/lib/client/output/terminal";
 
 export const STATE_CHOICES = [...STATE_FILTERS.keys()];
 
@@ -41,14 +41,14 @@ function stateOf({ states, problems }: FleetRow): Text {
 const problemLine = (
   words: string,
   { urgent, remedy, ack }: Pick<Problem, "urgent" | "remedy"> & Partial<Problem>,
-): Line => [
+): TerminalLine => [
   "  ",
   ack ? "Known: " : { text: urgent ? "Urgent: " : "", tone: "red" },
   `${words}. `,
   { text: remedy, tone: "dim" },
 ];
 
-async function ownLines(program: Command): Promise<Line[]> {
+async function ownLines(program: Command): Promise<TerminalLine[]> {
   const [{ rabbits }, overview] = await Promise.all([
     serverOf(program).get<Fleet>("/rabbits"),
     serverOf(program).get<ReplyOf<"overview">>("/overview"),
@@ -56,10 +56,10 @@ async function ownLines(program: Command): Promise<Line[]> {
   return listLines(fleetList(rabbits, overview.problems, overview.ahead), allClearOf(overview));
 }
 
-function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
+function rabbitLines(rabbit: ReplyOf<"rabbit">): TerminalLine[] {
   const { name, problems, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
   const amount = (count: number | null) => (count === null ? "an unknown amount" : bytes(count));
-  const noteLines = notes.map(
+  const causeLines = notes.map(
     ({ kind, by, via, since }, at) =>
       present([kind, byWhom({ by, via }), since && `${ago(since)} ago`]).join(" ") +
       (reasonsIn(notes.slice(at, at + 1)).map((reason) => `: ${reason}`)[0] ?? "."),
@@ -67,7 +67,7 @@ function rabbitLines(rabbit: ReplyOf<"rabbit">): Line[] {
   return [
     [{ text: `${name}: `, tone: "bold" }, stateOf(rabbit)],
     ...problems.flatMap((problem) => [problemLine(textAsSeen(problem), problem), ...linesOfNotes(problem, "    ")]),
-    ...noteLines,
+    ...causeLines,
     ...present([step && `The ${requestName(step)} is unfinished. ${step.message ?? ""}`, powerOff ?? nextStep]),
     `Computes: ${computeHostlist || "none"}`,
     `Storage: ${amount(allocated)} in use of ${amount(capacity)}`,

@@ -24,12 +24,12 @@ import { ago, type Formatted, outputOption, printListing } from "@/lib/client/ou
 import { findingLines, previewLines } from "@/lib/client/output/preview";
 import type { Server } from "@/lib/client/server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION, someOrAll } from "@/lib/client/targets";
-import { type Line, print, say } from "@/lib/client/output/terminal";
+import { type TerminalLine, print, say } from "@/lib/client/output/terminal";
 
 type Options = Consenting & Following & Selecting & { reason?: string; outcome?: string; message?: string };
 
 /** What a request about an operation shows first, and then sends. `safer` says what to do in place of accepting its `codes`. */
-type Proposal = { lines: Line[]; codes?: string[]; body?: object; safer?: string };
+type Proposal = { lines: TerminalLine[]; codes?: string[]; body?: object; safer?: string };
 type Propose = (
   chosen: StepView[],
   context: { server: Server; id: string; options: Options },
@@ -39,14 +39,14 @@ const ALL_OPTION = ["--all", "all of its rabbits, whatever is on standard input"
 
 const rabbitsOf = ({ rabbits }: OperationView) => compressHostlist(rabbits.map(({ name }) => name));
 
-const headLines = ({ action, actor, time, reason, paused, approval }: OperationView): Line[] =>
-  present<Line>([
+const headLines = ({ action, actor, time, reason, paused, approval }: OperationView): TerminalLine[] =>
+  present<TerminalLine>([
     { text: `The ${requestName({ action, actor })}, ${ago(time)} ago${reason ? `: ${reason}` : ""}`, tone: "bold" },
     paused && `Paused by ${paused.by ?? "Warren"}. ${paused.why ?? ""}`,
     approval && (approval.approvedBy ? `Approved by ${approval.approvedBy}.` : approval.why),
   ]);
 
-const runLines = ({ rabbits, run: command }: OperationView): Line[] =>
+const runLines = ({ rabbits, run: command }: OperationView): TerminalLine[] =>
   rabbits.flatMap(({ name, workStarted, runState }) =>
     workStarted?.run && runState
       ? `${name}: ${workStarted.run.worker} began ${command ?? "its command"} ${ago(workStarted.at)} ago. Its output is in ${workStarted.run.output} on ${workStarted.run.host}.`
@@ -83,7 +83,7 @@ const reporting: Propose = (chosen, { options: { outcome, message } }) => {
   const doubted = chosen.flatMap(({ name, runState }) => (mayBeRunning(runState) ? name : []));
   const codes = doubted.length > 0 ? [MAY_BE_RUNNING] : [];
   return {
-    lines: present<Line>([
+    lines: present<TerminalLine>([
       ...stepLines(chosen),
       doubted.length > 0 && { text: mayBeRunningWarning(compressHostlist(doubted)), tone: "red" },
     ]),
@@ -113,7 +113,7 @@ function addRequest(program: Command, usage: string, description: string, exampl
     // An unfinished step still has its words from before the request, as it has yet to be looked at again.
     const goesOn = after.paused ? "It is paused" : "It goes on";
     const rest = after.rabbits.some(isUnfinished) && `${goesOn}. To see how it stands: warren operation ${id}`;
-    say(...present<Line>(["Done.", ...stepLines(after.rabbits.filter((step) => !isUnfinished(step))), rest]));
+    say(...present<TerminalLine>(["Done.", ...stepLines(after.rabbits.filter((step) => !isUnfinished(step))), rest]));
     printOperation(after, options);
   });
 }

@@ -23,7 +23,7 @@ import { ago, type Columns, type Formatted, outputOption, printListing, table } 
 import { linesOfNotes } from "@/lib/client/output/problem-lines";
 import type { Server } from "@/lib/client/server";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "@/lib/client/targets";
-import { type Line, print, say, verbatim, when } from "@/lib/client/output/terminal";
+import { type TerminalLine, print, say, verbatim, when } from "@/lib/client/output/terminal";
 
 type Choosing = Consenting & { code?: string[] };
 type Noting = Choosing & { reason: string };
@@ -117,10 +117,10 @@ async function closedColumns(): Promise<Columns<Problem>> {
 }
 
 /** Under each problem stand its remedy, the jobs that it hit and its notes, but for one note that its line shows already. */
-function detailsOf(problem: Problem): Line[] {
+function detailsOf(problem: Problem): TerminalLine[] {
   const { jobs, notes, ack, closed, rabbit, command, cost } = problem;
   const isShown = !closed && notes.length === 1 && notes[0]?.text === ack?.note;
-  return present<Line>([
+  return present<TerminalLine>([
     !closed && `  ${wordsOf(problem)}`,
     !closed && cost && cost !== "nothing" && { text: `  ${COST_WORDS[cost]}:`, tone: "red" },
     !closed && command && verbatim(`    ${command}`),

@@ -10,7 +10,7 @@ import { type Formatted, printHostlist } from "@/lib/client/output/listing";
 import { PowerOffWatch } from "./power-off";
 import { byHostlist } from "@/lib/client/output/preview";
 import type { Server } from "@/lib/client/server";
-import { type Line, print, printJson, progress, say, type Tone } from "@/lib/client/output/terminal";
+import { type TerminalLine, print, printJson, progress, say, type TerminalTone } from "@/lib/client/output/terminal";
 
 export type Following = Formatted & { wait?: boolean; timeout?: number };
 
@@ -30,13 +30,17 @@ const STAY_FOR_WRITES = 10_000;
 const MOST_OUTAGE = 60_000;
 const [FIRST_PAUSE, LONGEST_PAUSE] = [25, 1000];
 
-const TONES: Partial<Record<StepView["state"], Tone>> = { done: "green", failed: "red", "needs-answer": "yellow" };
+const TONES: Partial<Record<StepView["state"], TerminalTone>> = {
+  done: "green",
+  failed: "red",
+  "needs-answer": "yellow",
+};
 
 export const pathOf = (id: string, rest = "") => `/operations/${encodeURIComponent(id.trim())}${rest}`;
 
 export const stateText = (state: StepView["state"]) => (state === "needs-answer" ? "needs an answer" : state);
 
-export const stepLines = (steps: StepView[]): Line[] =>
+export const stepLines = (steps: StepView[]): TerminalLine[] =>
   byHostlist(steps, ({ state, message }) => state + message).map(({ rabbits, state, message }) => [
     `${rabbits}: `,
     { text: stateText(state), tone: TONES[state] },

@@ -8,7 +8,7 @@ import { codesIn, type Consenting, howToSkip, mayAsk, obtainConsent } from "./co
 import { Stop } from "@/lib/client/exit";
 import { type Formatted, printHostlist } from "@/lib/client/output/listing";
 import { actingIn, byHostlist, findingLines, previewLines } from "@/lib/client/output/preview";
-import { Refused, type Server } from "@/lib/client/server";
+import { RefusedByServer, type Server } from "@/lib/client/server";
 import { ask, print, printJson, say, verbatim } from "@/lib/client/output/terminal";
 
 export type Starting = Consenting & Formatted & { reason?: string; skip?: string[] };
@@ -91,7 +91,7 @@ export async function startOperation(server: Server, first: Plan, options: Start
       return (await server.post<ReplyOf<"confirm">>("/operations", body)).id;
     } catch (error) {
       if (!(error instanceof Stop)) throw error;
-      if (!(error instanceof Refused)) {
+      if (!(error instanceof RefusedByServer)) {
         throw new Stop(error.why, `${error.message} The request may have arrived: see "warren operations".`);
       }
       if (isHopeless) throw blocked(plan, "Nothing was changed.");

@@ -7,13 +7,13 @@ import { type JobStep, timeIn } from "@/lib/model/jobs/job-steps";
 import { troublesOf } from "@/lib/model/jobs/job-troubles";
 import { beyond, userInWords } from "@/lib/model/jobs/job-words";
 import { ago, table } from "./listing";
-import { type Line, verbatim, when } from "./terminal";
+import { type TerminalLine, verbatim, when } from "./terminal";
 
 type Job = ReplyOf<"job">;
 
 const COST_TONES = { nothing: "green", nodes: "yellow", job: "red", work: "red", data: "red" } as const;
 
-function standingLines(job: Job): Line[] {
+function stateLines(job: Job): TerminalLine[] {
   if (job.endedAt !== null) {
     const { endedAt, endSeen, endedAfter } = job;
     if (endSeen) return [`Ended ${when(endedAt)}.`];
@@ -22,7 +22,7 @@ function standingLines(job: Job): Line[] {
   }
   const { phase, state, since, endsAt, problem, message } = job;
   const warning = beyond(problem, job.warning);
-  return present<Line>([
+  return present<TerminalLine>([
     `${phase} (${state})${since ? ` for ${ago(since)}` : ""}.`,
     endsAt && `Its time limit ends ${when(endsAt)}, and copying out comes after that.`,
     problem && { text: problem, tone: "red" },
@@ -39,7 +39,7 @@ function timeText(step: JobStep): string {
   ];
 }
 
-function wayLines({ steps }: Job): Line[] {
+function wayLines({ steps }: Job): TerminalLine[] {
   if (!steps.some(({ since }) => since)) return [];
   const behind = steps.filter(({ status }) => status !== "ahead");
   return [
@@ -48,8 +48,8 @@ function wayLines({ steps }: Job): Line[] {
   ];
 }
 
-function troubleLines(job: Job): Line[] {
-  const lines = troublesOf(job).map(({ label, text, since }): Line => [
+function troubleLines(job: Job): TerminalLine[] {
+  const lines = troublesOf(job).map(({ label, text, since }): TerminalLine => [
     since ? `${when(since)}  ` : "",
     { text: `${label}. `, tone: "yellow" },
     text,
@@ -57,19 +57,19 @@ function troubleLines(job: Job): Line[] {
   return lines.length > 0 ? ["", ...lines] : [];
 }
 
-export function jobLines(job: Job): Line[] {
+export function jobLines(job: Job): TerminalLine[] {
   const { jobId, workflow, rabbits, computeNames, causes, advice, unread } = job;
   const size = job.bytes === null || !job.storageKnown ? "" : `, with ${bytes(job.bytes)}`;
   return [
     [{ text: `Job ${jobId}`, tone: "bold" }, ` of ${userInWords(job)} (${workflow})`],
-    ...standingLines(job),
+    ...stateLines(job),
     rabbits ? `Rabbits: ${rabbits}${size}` : "Rabbits: none known",
     ...(computeNames ? [`Computes: ${computeNames}`] : []),
     ...causes.map((cause) => `Waits on ${cause.hostlist || "no single node"}: ${cause.message}`),
-    ...unread.map((text): Line => ({ text, tone: "yellow" })),
+    ...unread.map((text): TerminalLine => ({ text, tone: "yellow" })),
     ...wayLines(job),
     ...troubleLines(job),
-    ...advice.flatMap(({ text, command, cost }): Line[] => [
+    ...advice.flatMap(({ text, command, cost }): TerminalLine[] => [
       "",
       cost ? [{ text: `${COST_WORDS[cost]}. `, tone: COST_TONES[cost] }, text] : text,
       ...(command ? command.split("\n").map((line) => verbatim(`  ${line}`)) : []),

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { InvalidArgumentError, Option } from "commander";
 import { duration } from "@/lib/common/words";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { type Line, plainCsv, print, printJson, say, type Text, textOf } from "./terminal";
+import { type TerminalLine, plainCsv, print, printJson, say, type Text, textOf } from "./terminal";
 
 export type Format = "json" | "hostlist" | "csv";
 export type Formatted = { output?: Format };
@@ -19,7 +19,7 @@ export function outputOption(...formats: Format[]): Option {
 
 export type Columns<Item> = Record<string, (item: Item) => Text | number | null>;
 
-export function table<Item>(items: Item[], columns: Columns<Item>): Line[] {
+export function table<Item>(items: Item[], columns: Columns<Item>): TerminalLine[] {
   const cellOf = (value: Text | number | null): Text =>
     value === null ? "?" : typeof value === "number" ? String(value) : value || "-";
   const rows = [

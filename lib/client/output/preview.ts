@@ -17,7 +17,7 @@ import {
   restOfImpact,
   sizeOf,
 } from "@/lib/maintenance/planning/plan-words";
-import { type Line, type Text, when } from "./terminal";
+import { type TerminalLine, type Text, when } from "./terminal";
 
 const LABEL_WIDTH = 16;
 
@@ -31,10 +31,10 @@ export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: 
 const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(isWarning(finding)));
 
 /** The gravest come last, next to the prompt. */
-export function findingLines(steps: StepFindings[]): Line[] {
+export function findingLines(steps: StepFindings[]): TerminalLine[] {
   return byHostlist(findingsOfBatch(steps), ({ code, message }) => code + message)
     .sort((a, b) => weightOf(a) - weightOf(b))
-    .map((finding): Line => {
+    .map((finding): TerminalLine => {
       const { code, level, rabbits, message } = finding;
       if (weightOf(finding) === 0) return `${rabbits}: ${message}`;
       const label = level === "blocker" ? "Blocked" : "Warning";
@@ -51,7 +51,7 @@ function freeLine({ free, dueBy }: Plan): Text {
 }
 
 /** What it takes away, whom it waits for and when it is free, one to a line. */
-function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
+function figureLines(plan: Plan, acting: PlanStep[]): TerminalLine[] {
   const { impact, computesToDrain, notBefore, dueBy, window, startBy, run } = plan;
   const affected = affectedBy(plan);
   const { count, words } = jobCountOf(plan, affected);
@@ -76,9 +76,9 @@ function figureLines(plan: Plan, acting: PlanStep[]): Line[] {
 export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
 
 /** A roll's rabbits differ only in a step or two, so its steps stand once, each with the rabbits that it is for. */
-function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
+function changeLines({ action }: Plan, acting: PlanStep[]): TerminalLine[] {
   const groups = byHostlist(acting, ({ changes }) => changes.join());
-  const block = (rabbits: string, changes: string[]): Line[] => [
+  const block = (rabbits: string, changes: string[]): TerminalLine[] => [
     { text: `Steps for ${rabbits}:`, tone: "bold" },
     ...changes.map((change, at) => `  ${at + 1}. ${change}`),
   ];
@@ -100,7 +100,7 @@ function changeLines({ action }: Plan, acting: PlanStep[]): Line[] {
  * Where figures tell what the action does, its steps and the routine notes are left out unless `isWhole`. No warning or
  * blocker ever is.
  */
-export function previewLines(plan: Plan, { isWhole = false } = {}): Line[] {
+export function previewLines(plan: Plan, { isWhole = false } = {}): TerminalLine[] {
   const acting = actingIn(plan);
   if (acting.length === 0) return findingLines(plan.rabbits);
   const isShort = !isWhole && takesFromFlux(plan.action);
@@ -109,7 +109,7 @@ export function previewLines(plan: Plan, { isWhole = false } = {}): Line[] {
     name,
     findings: findings.filter((finding) => !isShort || !finding.routine || mayStallAJob(plan, finding)),
   }));
-  const details = present<Line>([
+  const details = present<TerminalLine>([
     ...changeLines(plan, acting),
     pods.length > 0 && `It evicts ${plural(pods.length, "pod")}: ${listed(pods)}.`,
   ]);

@@ -14,13 +14,13 @@ import {
 } from "@/lib/record/history/figures";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type Columns, table } from "./listing";
-import { type Line, when } from "./terminal";
+import { type TerminalLine, when } from "./terminal";
 
 const section = <Item>(items: Item[], columns: Columns<Item>) =>
   items.length > 0 ? ["", ...table(items, columns)] : [];
 const lasting = (seconds: number | null) => (seconds === null ? "" : duration(seconds * 1000));
 
-export function reportLines(report: ReplyOf<"report">): Line[] {
+export function reportLines(report: ReplyOf<"report">): TerminalLine[] {
   const { since, until, availability, mostlyUnknown, seconds, causes, problems, drives, space } = report;
   return [
     ...present([

@@ -6,7 +6,7 @@ import { type ListEntry, SECTIONS, stateToSay } from "@/lib/model/fleet/fleet-li
 import { textAsSeen } from "@/lib/model/problems/problem";
 
 import type { ClusterSummary } from "@/lib/server/peers/cluster-summary";
-import type { Line } from "./terminal";
+import type { TerminalLine } from "./terminal";
 
 const age = (time: string) => duration(Date.now() - Date.parse(time));
 const until = (time: string) => duration(Date.parse(time) - Date.now());
@@ -17,7 +17,7 @@ function whenOf({ section, since, latest, dueBy }: ListEntry): string[] {
   return present([since && `in ${until(since)}`, due]);
 }
 
-function lineOf(entry: ListEntry): Line {
+function lineOf(entry: ListEntry): TerminalLine {
   const { urgent, name, rabbits, path, section, text, details, who } = entry;
 
   const isSentence = rabbits.length === 0 && path !== null && section !== "ahead";
@@ -30,13 +30,13 @@ function lineOf(entry: ListEntry): Line {
   ];
 }
 
-export const headlineOf = ({ name, health, trouble }: ClusterSummary): Line => [
+export const headlineOf = ({ name, health, trouble }: ClusterSummary): TerminalLine => [
   { text: `${name}: `, tone: "bold" },
   trouble ? { text: trouble, tone: "red" } : `${health}.`,
 ];
 
-export function listLines(entries: ListEntry[], allClear: string): Line[] {
-  const sections = [...groupBy(entries, ({ section }) => section)].flatMap(([section, same]): Line[] => [
+export function listLines(entries: ListEntry[], allClear: string): TerminalLine[] {
+  const sections = [...groupBy(entries, ({ section }) => section)].flatMap(([section, same]): TerminalLine[] => [
     { text: SECTIONS[section], tone: "bold" },
     ...same.map(lineOf),
   ]);
@@ -46,8 +46,8 @@ export function listLines(entries: ListEntry[], allClear: string): Line[] {
 }
 
 /** Another cluster's Warren tells only what is urgent. */
-export function peerLines(peer: ClusterSummary): Line[] {
-  const lines = (peer.lines ?? []).map(({ rabbit, text, began, seen = true }): Line => [
+export function peerLines(peer: ClusterSummary): TerminalLine[] {
+  const lines = (peer.lines ?? []).map(({ rabbit, text, began, seen = true }): TerminalLine => [
     "  ",
     { text: "Urgent: ", tone: "red" },
     textAsSeen({ text: rabbit ? `${rabbit}: ${text}` : text, seen }),

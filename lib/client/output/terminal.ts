@@ -7,9 +7,9 @@ import { forReading } from "@/lib/common/for-reading";
 import { timeText } from "@/lib/common/time-text";
 import { Stop } from "@/lib/client/exit";
 
-export type Tone = "red" | "yellow" | "green" | "bold" | "dim";
-export type Text = string | { text: string; tone?: Tone; isVerbatim?: true };
-export type Line = Text | Text[];
+export type TerminalTone = "red" | "yellow" | "green" | "bold" | "dim";
+export type Text = string | { text: string; tone?: TerminalTone; isVerbatim?: true };
+export type TerminalLine = Text | Text[];
 
 const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
@@ -27,7 +27,7 @@ export function textOf(piece: Text): string {
 /** Off a terminal `isTTY` is undefined, which picocolors takes for "decide yourself", and it paints wherever CI is set. */
 const isTerminal = (stream: { isTTY?: boolean }) => stream.isTTY === true && process.env.TERM !== "dumb";
 
-function render(stream: NodeJS.WriteStream, line: Line): string {
+function render(stream: NodeJS.WriteStream, line: TerminalLine): string {
   const paint = colors.createColors(isTerminal(stream) && !process.env.NO_COLOR);
   const pieces = [line].flat().map((piece) => {
     const plain = textOf(piece).replace(CONTROL, " ");
@@ -45,15 +45,15 @@ export function progress(line: string): void {
   process.stderr.write(`\r\x1b[K${render(process.stderr, line).slice(0, (process.stderr.columns || 80) - 1)}`);
 }
 
-function write(stream: NodeJS.WriteStream, lines: Line[]): void {
+function write(stream: NodeJS.WriteStream, lines: TerminalLine[]): void {
   progress("");
   if (lines.length > 0) stream.write(lines.map((line) => `${render(stream, line).trimEnd()}\n`).join(""));
 }
 
 /** Data, to standard output. */
-export const print = (lines: Line[]) => write(process.stdout, lines);
+export const print = (lines: TerminalLine[]) => write(process.stdout, lines);
 /** Everything else, to standard error. */
-export const say = (...lines: Line[]) => write(process.stderr, lines);
+export const say = (...lines: TerminalLine[]) => write(process.stderr, lines);
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 

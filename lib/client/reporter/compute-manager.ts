@@ -7,7 +7,7 @@ import { isWarrensReason } from "@/lib/model/flux/drains";
 import type { InFlux } from "@/lib/model/flux/flux-view";
 import { commandsFor, commandsOf, type FluxCommand } from "@/lib/model/flux/orders";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 
 /** `reasons` are those of the drains that the undrain ended. `at` tells one undrain from the next. */
 export type Undrain = { at: number; reasons: string[] };

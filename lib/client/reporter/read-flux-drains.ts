@@ -4,7 +4,7 @@ import type { Undrain } from "./compute-manager";
 import { unique } from "@/lib/common/collections";
 import { FAILED_UNMOUNT } from "@/lib/model/flux/drains";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { messageOf } from "@/lib/common/words";
 import { flux, fluxOrNull, parsed } from "./run-flux";
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { packIds } from "@/lib/model/flux/id-list";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { flux, parsed } from "./run-flux";
 
 /** With these, a report of some 100,000 jobs stays under the 1 MiB that nginx allows by default. */

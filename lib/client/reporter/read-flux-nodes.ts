@@ -2,11 +2,11 @@
 import { groupBy } from "@/lib/common/collections";
 import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { readDrainLog, reasonsIn } from "./read-flux-drains";
 import { flux, unreadable } from "./run-flux";
 
-type Standing = Omit<FluxReport["nodes"][number], "hostlist">;
+type NodeState = Omit<FluxReport["nodes"][number], "hostlist">;
 
 const UP = ["avail", "allocated", "housekeeping", "online"];
 const DOWN = ["offline", "exclude", "torpid"];
@@ -17,7 +17,7 @@ const BY_RANK = ["up", null, "down"] as const;
 const stateOf = (word: string): (typeof BY_RANK)[number] =>
   word.endsWith("*") || DOWN.includes(word) ? "down" : UP.includes(word) ? "up" : null;
 
-async function readStates(): Promise<[string, Standing][]> {
+async function readStates(): Promise<[string, NodeState][]> {
   const text = await flux("resource", "status", "-no", "{state}|{nodelist}");
   const lines = text.split("\n").filter((line) => line.trim());
   return lines
@@ -55,7 +55,7 @@ export async function readNodes(): Promise<{ nodes: FluxReport["nodes"]; hosts: 
   const drained = await readDrained();
   // It is read last, so that it has every drain that the list has.
   const log = drained.length > 0 ? await readDrainLog().catch(() => null) : null;
-  const withReasons = drained.map(({ state, ...node }): [string, Standing] => [
+  const withReasons = drained.map(({ state, ...node }): [string, NodeState] => [
     node.name,
     { state, reason: node.reason || null, reasons: log && reasonsIn(log, node) },
   ]);

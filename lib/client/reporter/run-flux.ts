@@ -3,7 +3,7 @@ import { execFile, type ExecFileException } from "node:child_process";
 import { promisify } from "node:util";
 import * as z from "zod";
 import { duration, messageOf } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 
 /** A listing of 20,000 jobs takes Flux several seconds. */
 const DEADLINE = 20_000;

@@ -9,7 +9,7 @@ import * as z from "zod";
 import type { Progress, Run, Runs } from "./worker";
 import { parseJson } from "@/lib/common/json";
 import { messageOf } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Offer } from "@/lib/maintenance/rolls/worker-calls";
 import { say } from "@/lib/client/output/terminal";
 

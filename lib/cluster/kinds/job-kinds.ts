@@ -2,7 +2,7 @@
 import { present, unique } from "@/lib/common/collections";
 import { withoutEscapeCodes } from "@/lib/common/escape-codes";
 import { type JobObjects, type ServersObject, workflowOf } from "@/lib/model/objects/job-objects";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { JobRaw, ResourceError } from "./job-raw";
 import { DWS, type Metadata, NNF } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";

@@ -1,5 +1,5 @@
 // The kinds of which a job has one object for each node. There are too many to watch, so they are listed on demand.
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { errorText, linkedKey, nnfText } from "./job-kinds";
 import type { JobPartRaw } from "./job-raw";
 import { DWS, NNF } from "./raw";

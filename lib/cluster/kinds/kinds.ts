@@ -1,7 +1,7 @@
 // Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
 // can be half its size.
 import { isWorking } from "@/lib/model/hardware/drives";
-import { NOTE_KEYS } from "@/lib/model/outages/notes";
+import { REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import { type Drive, isBadCondition, type Kind, NNF_CONTROLLER, type Writer } from "@/lib/model/objects/objects";
 import { WATCHED_FOR_JOBS } from "./job-kinds";
 import { healthOf } from "./pod-health";
@@ -10,7 +10,7 @@ import { roleOf } from "./pod-roles";
 import { DWS, type Metadata, NNF, type RawDrive } from "./raw";
 import { namespaced, namesIn, type Watched } from "./watched";
 
-const NOTE_ANNOTATIONS = new Set<string>(Object.values(NOTE_KEYS).flatMap((keys) => Object.values(keys)));
+const REASON_ANNOTATIONS = new Set<string>(Object.values(REASON_KEYS).flatMap((keys) => Object.values(keys)));
 
 const versioned = ({ name, uid, resourceVersion, creationTimestamp }: Metadata) => ({
   key: name,
@@ -51,14 +51,14 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
     slim: ({ metadata, spec, status }) => ({
       ...versioned(metadata),
       annotations: Object.fromEntries(
-        Object.entries(metadata.annotations ?? {}).filter(([key]) => NOTE_ANNOTATIONS.has(key)),
+        Object.entries(metadata.annotations ?? {}).filter(([key]) => REASON_ANNOTATIONS.has(key)),
       ),
       labels: ownLabels(metadata),
       disabled: spec?.state === "Disabled",
       testing: spec?.mode === "Testing",
       stateWriter: writerOf(metadata, "spec", "state"),
       annotationWriters: Object.fromEntries(
-        [...NOTE_ANNOTATIONS]
+        [...REASON_ANNOTATIONS]
           .filter((key) => metadata.annotations?.[key] !== undefined)
           .map((key) => [key, writerOf(metadata, "metadata", "annotations", key)]),
       ),

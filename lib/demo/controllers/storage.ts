@@ -8,19 +8,19 @@ export const storageController: Controller = async ({ client, mirror }) => {
   const [storages, nnfNodes, nodes] = await Promise.all([mirror("storages"), mirror("nnfnodes"), mirror("nodes")]);
   const nnfSos = client.as("manager");
   // Working out every status again on each pass is too slow for thousands of rabbits.
-  const settled = new WeakMap<Storage, { nnfNode?: NnfNode; node?: Node }>();
+  const upToDateWith = new WeakMap<Storage, { nnfNode?: NnfNode; node?: Node }>();
 
   return function* () {
     for (const storage of storages.values()) {
       const { name, labels } = storage.metadata;
       const [nnfNode, node] = [nnfNodes.get(keyOf(nnfNodeOf(name))), nodes.get(name)];
-      const last = settled.get(storage);
+      const last = upToDateWith.get(storage);
       if (labels?.[RABBIT_LABEL] !== "Rabbit" || (last && last.nnfNode === nnfNode && last.node === node)) continue;
 
       const status = storageStatus(storage, nnfNode?.status, node);
       if (nnfNode && liftsFence(storage, nnfNode.status)) {
         yield nnfSos.patchStatus("nnfnodes", nnfNode.metadata, { fenced: null });
-      } else if (isDeepStrictEqual(status, storage.status)) settled.set(storage, { nnfNode, node });
+      } else if (isDeepStrictEqual(status, storage.status)) upToDateWith.set(storage, { nnfNode, node });
       else yield nnfSos.replaceStatus("storages", { ...storage, status });
     }
   };

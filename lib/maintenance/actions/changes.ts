@@ -2,15 +2,15 @@
 import type * as z from "zod";
 import { present } from "@/lib/common/collections";
 import {
-  hasNote,
-  NOTE_KEYS,
-  noteAnnotations,
-  type NoteKind,
-  reasonAnnotations,
+  hasReasonAnnotations,
+  REASON_KEYS,
+  signedAnnotations,
+  type ReasonKind,
+  rewordingAnnotations,
   type Stamp,
   toSecond,
   writerText,
-} from "@/lib/model/outages/notes";
+} from "@/lib/model/outages/reason-annotations";
 import type { PodObject, Taint } from "@/lib/model/objects/objects";
 import type { Write } from "@/lib/model/objects/writes";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
@@ -42,13 +42,14 @@ const STORAGES = "-n default storages.dataworkflowservices.github.io";
 /** What `nnf rabbit` writes where there is no reason. */
 const NO_REASON = "none";
 
-const noNote = (kind: NoteKind) => Object.fromEntries(Object.values(NOTE_KEYS[kind]).map((key) => [key, null]));
+const withoutAnnotations = (kind: ReasonKind) =>
+  Object.fromEntries(Object.values(REASON_KEYS[kind]).map((key) => [key, null]));
 const stateCommand = (names: string, state: string) =>
   `kubectl patch ${STORAGES} ${names} --type=merge -p '{"spec":{"state":"${state}"}}'`;
-const noteCommand = (names: string, kind: NoteKind) =>
+const annotateCommand = (names: string, kind: ReasonKind) =>
   `kubectl annotate --overwrite ${STORAGES} ${names} ${kind}_reason="$REASON" ${kind}_date="$(date +%FT%T)"`;
-const clearCommand = (names: string, kind: NoteKind) =>
-  `kubectl annotate ${STORAGES} ${names} ${Object.values(NOTE_KEYS[kind]).join("- ")}-`;
+const clearCommand = (names: string, kind: ReasonKind) =>
+  `kubectl annotate ${STORAGES} ${names} ${Object.values(REASON_KEYS[kind]).join("- ")}-`;
 
 const isSignedBy = ({ by, operation }: Author, stamp: Stamp | null | undefined) =>
   stamp?.by === by && (stamp.operation ?? operation) === operation;
@@ -57,35 +58,36 @@ function disabling(words: string, restoring: boolean): Definition {
   return {
     on: "storages",
     words,
-    write({ disabled, storage, notes: { drain } }, { by, reason, operation, now }) {
+    write({ disabled, storage, reasonAnnotations: { drain } }, { by, reason, operation, now }) {
       const over = disabled ? writerText(storage.stateWriter) : undefined;
       // The outage goes on, so it keeps the drain's reason.
       const fields = restoring
         ? { by, operation, reason: (drain?.current && drain.reason) || NO_REASON, restoring }
         : { by, operation, reason, over };
-      return { on: "storages", state: "Disabled", annotations: noteAnnotations("disable", fields, now) };
+      return { on: "storages", state: "Disabled", annotations: signedAnnotations("disable", fields, now) };
     },
-    isMade: ({ disabled, notes }, author) => disabled && isSignedBy(author, notes.disable?.stamp),
-    commands: (names) => [stateCommand(names, "Disabled"), noteCommand(names, "disable")],
+    isMade: ({ disabled, reasonAnnotations }, author) =>
+      disabled && isSignedBy(author, reasonAnnotations.disable?.stamp),
+    commands: (names) => [stateCommand(names, "Disabled"), annotateCommand(names, "disable")],
   };
 }
 
 export const outagesOf = ({ disabled, drained }: Rabbit) =>
-  present<NoteKind>([disabled && "disable", drained && "drain"]);
+  present<ReasonKind>([disabled && "disable", drained && "drain"]);
 
-export const hasReason = ({ storage }: Rabbit, kind: NoteKind, reason: string | null | undefined) =>
-  storage.annotations[NOTE_KEYS[kind].reason] === (reason ?? null);
+export const hasReason = ({ storage }: Rabbit, kind: ReasonKind, reason: string | null | undefined) =>
+  storage.annotations[REASON_KEYS[kind].reason] === (reason ?? null);
 
 const rewordedBy = (author: Author, rabbit: Rabbit) =>
-  outagesOf(rabbit).filter((kind) => !author.ownOnly || isSignedBy(author, rabbit.notes[kind]?.stamp));
+  outagesOf(rabbit).filter((kind) => !author.ownOnly || isSignedBy(author, rabbit.reasonAnnotations[kind]?.stamp));
 
 function tainting(words: string, added: Taint[]): Definition {
   return {
     on: "nodes",
     words,
-    write({ taints, notes }, { by, now }) {
+    write({ taints, reasonAnnotations }, { by, now }) {
       // The first taint of a drain carries its note's time, which is how the note is later known to be about it.
-      const stamp = notes.drain?.current === false ? notes.drain.stamp : null;
+      const stamp = reasonAnnotations.drain?.current === false ? reasonAnnotations.drain.stamp : null;
       const timeAdded = stamp?.by === by && added.includes(STOP_JOBS_TAINT) ? stamp.time : toSecond(now);
       const missing = added.filter((taint) => !hasTaint(taints, taint));
       return { on: "nodes", taints: [...taints, ...missing.map((taint) => ({ ...taint, timeAdded }))] };
@@ -125,8 +127,8 @@ const DEFINITIONS = {
   enable: {
     on: "storages",
     words: "Set the Storage to Enabled, and clear the reason",
-    write: () => ({ on: "storages", state: "Enabled", annotations: noNote("disable") }),
-    isMade: ({ disabled, notes }) => !disabled && !notes.disable,
+    write: () => ({ on: "storages", state: "Enabled", annotations: withoutAnnotations("disable") }),
+    isMade: ({ disabled, reasonAnnotations }) => !disabled && !reasonAnnotations.disable,
     commands: (names) => [stateCommand(names, "Enabled"), clearCommand(names, "disable")],
   },
   "note-drain": {
@@ -134,16 +136,16 @@ const DEFINITIONS = {
     words: "Note the drain's reason on the Storage",
     write: ({ node }, { by, reason, rewordedBy, operation, now }) => ({
       on: "storages",
-      annotations: noteAnnotations("drain", { by, reason, rewordedBy, operation, nodeUid: node?.uid }, now),
+      annotations: signedAnnotations("drain", { by, reason, rewordedBy, operation, nodeUid: node?.uid }, now),
     }),
-    isMade: ({ notes }, author) => isSignedBy(author, notes.drain?.stamp),
-    commands: (names) => [noteCommand(names, "drain")],
+    isMade: ({ reasonAnnotations }, author) => isSignedBy(author, reasonAnnotations.drain?.stamp),
+    commands: (names) => [annotateCommand(names, "drain")],
   },
   "clear-drain-note": {
     on: "storages",
     words: "Clear the drain's reason",
-    write: () => ({ on: "storages", annotations: noNote("drain") }),
-    isMade: ({ storage }) => !hasNote(storage, "drain"),
+    write: () => ({ on: "storages", annotations: withoutAnnotations("drain") }),
+    isMade: ({ storage }) => !hasReasonAnnotations(storage, "drain"),
     commands: (names) => [clearCommand(names, "drain")],
   },
   "set-reason": {
@@ -152,11 +154,11 @@ const DEFINITIONS = {
     write: (rabbit, author) => ({
       on: "storages",
       annotations: Object.fromEntries(
-        rewordedBy(author, rabbit).flatMap((kind) => Object.entries(reasonAnnotations(rabbit, kind, author))),
+        rewordedBy(author, rabbit).flatMap((kind) => Object.entries(rewordingAnnotations(rabbit, kind, author))),
       ),
     }),
     isMade(rabbit, author) {
-      const hasIt = (kind: NoteKind) => hasReason(rabbit, kind, author.reason);
+      const hasIt = (kind: ReasonKind) => hasReason(rabbit, kind, author.reason);
       // A rabbit that has been put back meanwhile has no outage left to tell by.
       return (hasIt("disable") || hasIt("drain")) && rewordedBy(author, rabbit).every(hasIt);
     },

@@ -13,7 +13,7 @@ import {
   readyFor,
   type Scene,
   SCOPED,
-  warrenNote,
+  warrenAnnotations,
 } from "@/lib/model/rabbits/builders.test-support";
 import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 import { toRow } from "@/lib/model/rabbits/views";
@@ -23,9 +23,9 @@ import { ACTIONS, type Action } from "@/lib/model/actions/names";
 
 const STORAGES = {
   enabled: {},
-  disabled: { disabled: true, annotations: warrenNote("disable", "admin", 600) },
-  "with a disable's note left": { annotations: warrenNote("disable", "admin", 600) },
-  "with a drain's note": { annotations: warrenNote("drain", "admin", 600) },
+  disabled: { disabled: true, annotations: warrenAnnotations("disable", "admin", 600) },
+  "with a disable's note left": { annotations: warrenAnnotations("disable", "admin", 600) },
+  "with a drain's note": { annotations: warrenAnnotations("drain", "admin", 600) },
 };
 const TAINTS = {
   untainted: [],

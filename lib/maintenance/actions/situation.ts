@@ -1,8 +1,8 @@
 // What stages and guards decide on: a request, and the rabbit as it is now.
 import type * as z from "zod";
 import type { Action } from "@/lib/model/actions/names";
-import type { SiteNotes } from "@/lib/model/jobs/jobs";
-import type { NoteKind } from "@/lib/model/outages/notes";
+import type { SiteInsight } from "@/lib/model/jobs/jobs";
+import type { ReasonKind } from "@/lib/model/outages/reason-annotations";
 import type { Cause } from "@/lib/model/outages/outage";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { DrainPolicy, Part, RabbitWith } from "@/lib/model/rabbits/rabbit";
@@ -20,7 +20,7 @@ export type Request = z.infer<typeof requestSchema> & {
   ownOnly?: boolean;
 };
 
-export type ComputesStanding = {
+export type ComputesState = {
   state: "in use" | "asked" | "drained";
   /** The time of day from which they are to be drained. */
   dueAt: number;
@@ -54,11 +54,11 @@ export type Situation<Reads extends Part = Part> = {
   /** For an action that gives the rabbit to Flux: the open problems that stand against that. */
   faults: Problem[];
   /** For a request that drains the rabbit's computes. */
-  computes?: ComputesStanding;
+  computes?: ComputesState;
   /** For a preview's advice alone: Warren keeps the computes drained, and undrains them once the rabbit is back. */
   hasDrainedComputes?: boolean;
   /** For a preview's advice alone. The engine never has it. */
-  notes?: SiteNotes;
+  siteInsight?: SiteInsight;
   /** NNF's controller is down, so no change reaches Flux. */
   lacksController?: boolean;
   /** All that are open. They explain a wait, and decide nothing. */
@@ -81,7 +81,7 @@ export const asPart = <Given extends Situation<never>>(action: Action, situation
 });
 
 /** Whether this very operation wrote the note. One that another tool has since acted over is no longer its own. */
-export function isOwn({ rabbit, operation }: Situation<never>, kind: NoteKind): boolean {
-  const [note, inForce] = [rabbit.notes[kind], kind === "disable" ? rabbit.disabled : rabbit.drained];
+export function isOwn({ rabbit, operation }: Situation<never>, kind: ReasonKind): boolean {
+  const [note, inForce] = [rabbit.reasonAnnotations[kind], kind === "disable" ? rabbit.disabled : rabbit.drained];
   return operation !== undefined && note?.stamp?.operation === operation.id && (note.current || !inForce);
 }

@@ -3,7 +3,7 @@ import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { STATUS_LAG } from "@/lib/model/rabbits/condition";
 import { holdOf, type HoldView } from "@/lib/model/outages/holds";
-import { hasNote, type NoteKind } from "@/lib/model/outages/notes";
+import { hasReasonAnnotations, type ReasonKind } from "@/lib/model/outages/reason-annotations";
 import type { DrainPolicy, Part } from "@/lib/model/rabbits/rabbit";
 import { CSI_DRAIN_KEY, DRAIN_KEY, EVICT_TAINT, hasTaint, STOP_JOBS_TAINT } from "@/lib/model/pods/taints";
 import { type Change, type ChangeKind, describeChange } from "./changes";
@@ -25,7 +25,7 @@ export const hasOutdatedReason = ({ rabbit, request, made, renewsReason }: Situa
   !request.ownOnly &&
   rabbit.disabled &&
   !will(made, "disable") &&
-  (renewsReason === true || rabbit.notes.disable?.stamp?.restoring === true);
+  (renewsReason === true || rabbit.reasonAnnotations.disable?.stamp?.restoring === true);
 
 /**
  * How much longer the rabbit must stay quiet. Flux goes by the status alone, so a status that still reads Ready is
@@ -39,10 +39,10 @@ export function settleLeft({ rabbit: { storage }, request, policy, quietFor }: S
 }
 
 /** Warren's NoSchedule taint without its NoExecute, whichever request or Warren put it there. */
-export const hasOwnFirstTaint = ({ rabbit: { taints, notes }, made }: Situation<never>) =>
+export const hasOwnFirstTaint = ({ rabbit: { taints, reasonAnnotations }, made }: Situation<never>) =>
   hasTaint(taints, STOP_JOBS_TAINT) &&
   !hasTaint(taints, EVICT_TAINT) &&
-  (stands(made, "stop-jobs", "lift") || typeof notes.drain?.by === "string");
+  (stands(made, "stop-jobs", "lift") || typeof reasonAnnotations.drain?.by === "string");
 
 /** The CSI driver first: the other pods cannot start without it. */
 export function undrainStages(situation: Situation<never>): Stage[] {
@@ -51,17 +51,17 @@ export function undrainStages(situation: Situation<never>): Stage[] {
   return present<Stage>([
     !request.ownOnly && rabbit.taints.some(({ key }) => key === CSI_DRAIN_KEY) && { kind: "undrain-csi" },
     rabbit.taints.some(({ key }) => key === DRAIN_KEY) && { kind: "undrain" },
-    hasNote(rabbit.storage, "drain") && { kind: "clear-drain-note" },
+    hasReasonAnnotations(rabbit.storage, "drain") && { kind: "clear-drain-note" },
   ]);
 }
 
 /** The disable and the drain that the stages end. A restore's own disable counts only for a reason that it carries on. */
-export function holdsEndedBy(situation: Situation<never>, stages: Stage[]): (HoldView & { note: NoteKind })[] {
+export function holdsEndedBy(situation: Situation<never>, stages: Stage[]): (HoldView & { note: ReasonKind })[] {
   const { rabbit } = situation;
   const endings = { disable: "enable", drain: "undrain" } as const;
   return (["disable", "drain"] as const).flatMap((note) => {
     const hold = will(stages, endings[note]) && holdOf(note, rabbit, situation);
-    return hold && (hold.reason !== null || !rabbit.notes[note]?.stamp?.restoring) ? { ...hold, note } : [];
+    return hold && (hold.reason !== null || !rabbit.reasonAnnotations[note]?.stamp?.restoring) ? { ...hold, note } : [];
   });
 }
 

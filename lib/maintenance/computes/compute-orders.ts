@@ -10,7 +10,7 @@ import { computesIn, type FluxReport } from "@/lib/record/jobs/flux/flux-report"
 import { type Release, releasesOf } from "@/lib/model/flux/orders";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { idOf } from "@/lib/model/problems/problem";
 import { joinRabbit } from "@/lib/model/rabbits/rabbit";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
@@ -19,7 +19,7 @@ import type { givenOrdersSchema } from "@/lib/model/flux/flux-schemas";
 import { type DueBackNeeds, isDueBack, objectsAllow, returnAfterRolls } from "./due-back";
 import {
   abandon,
-  type Found,
+  type FoundInFlux,
   hasUnlinkedInUse,
   type OutcomeNeeds,
   seeDrained,
@@ -176,7 +176,7 @@ export class ComputeOrders {
   #take({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
     const { needs } = this;
     const { cache, computeDrains, database, record, jobs } = needs;
-    const found: Found = {
+    const found: FoundInFlux = {
       nodes: computesIn(done),
       justDrained: new Set(expandHostlist(done.drained ?? "")),
       justUndrained: new Set(expandHostlist(done.undrained ?? "")),
@@ -188,7 +188,7 @@ export class ComputeOrders {
         else if (!release) seeDrained(needs, drain, found);
         // A link can be lost between the read that the orders rest on and the undrain. The next orders mend that.
         else if (hasUnlinkedInUse(drain, cache.index.computesOf(drain.rabbit), found)) this.#tell();
-        else if (seeReleased(needs, drain, release, found)) jobs.flux.noteChangeOn(drain.rabbit);
+        else if (seeReleased(needs, drain, release, found)) jobs.flux.expectChangeOn(drain.rabbit);
       }
     });
   }

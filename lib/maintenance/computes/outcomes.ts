@@ -18,7 +18,7 @@ export type OutcomeNeeds = {
 };
 
 /** The two sets are of the computes that the reporter has had to drain and to undrain for these orders. */
-export type Found = {
+export type FoundInFlux = {
   nodes: ReadonlyMap<string, InFlux>;
   justDrained: ReadonlySet<string>;
   justUndrained: ReadonlySet<string>;
@@ -33,7 +33,7 @@ const undrainEntryFor = (drain: ComputeDrain) =>
 export function seeDrained(
   { computeDrains, record, memories, database }: OutcomeNeeds,
   drain: ComputeDrain,
-  { nodes, justDrained }: Found,
+  { nodes, justDrained }: FoundInFlux,
 ): void {
   const computes = expandHostlist(drain.computes);
   const isDone =
@@ -61,7 +61,7 @@ function whyStillDrained({ reason, reasons }: InFlux): string {
 }
 
 /** `links` are its rabbit's, as they are now. */
-export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { nodes }: Found) =>
+export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { nodes }: FoundInFlux) =>
   commandsFor({ drain: [], release: releasesOf(computes, links, false) }, nodes).some(({ does }) => does === "drain");
 
 /** False while the reporter has more to do. */
@@ -69,7 +69,7 @@ export function seeReleased(
   { computeDrains, record }: OutcomeNeeds,
   drain: ComputeDrain,
   release: Release[],
-  { nodes, justUndrained }: Found,
+  { nodes, justUndrained }: FoundInFlux,
 ): boolean {
   if (commandsFor({ drain: [], release }, nodes).length > 0) return false;
   // A reporter that has been restarted no longer knows what it has undrained.
@@ -93,7 +93,7 @@ export function seeReleased(
 }
 
 /** Something else has been asked of the computes since the orders were given. */
-export function seeOvertaken(record: AuditRecord, drain: ComputeDrain, { justUndrained }: Found): void {
+export function seeOvertaken(record: AuditRecord, drain: ComputeDrain, { justUndrained }: FoundInFlux): void {
   const undrained = expandHostlist(drain.computes).filter((name) => justUndrained.has(name));
   if (undrained.length > 0)
     record.add({ ...undrainEntryFor(drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });

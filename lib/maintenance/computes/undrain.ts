@@ -2,7 +2,7 @@
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, type RightsPolicy } from "@/lib/maintenance/permissions/needs";
+import { neededForAction, type RightsPolicy } from "@/lib/maintenance/permissions/required";
 import { groupBy } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import type { Authorizer } from "@/lib/maintenance/requests/authorizer";
@@ -31,7 +31,7 @@ export type UndrainNeeds = {
 export function computesToUndrain({ cache, jobs, memories }: UndrainNeeds, name: string): string[] {
   const [rabbit, { known, problems }] = [cache.rabbit(name), memories.contextOf(name)];
   if (!rabbit || !isReadyForComputes(rabbit, problems) || known.computes === "in hand") return [];
-  return computesWith(["over"], jobs.notes, rabbit.computes, known.inHand);
+  return computesWith(["over"], jobs.siteInsight, rabbit.computes, known.inHand);
 }
 
 /** A hostlist of those that Flux shows with Warren's reason. */

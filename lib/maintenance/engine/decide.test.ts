@@ -57,7 +57,7 @@ test("an idle rabbit gets NoSchedule, and NoExecute only after the settle time",
   expect(run()).toBe("note-drain stop-jobs (settle)");
   expect(rabbitIn(index).taints).toMatchObject([{ effect: "NoSchedule" }]);
   expect(run(SETTLED)).toBe("drain done");
-  expect(rabbitIn(index).notes.drain).toMatchObject({ by: "admin", reason: "bad drive", current: true });
+  expect(rabbitIn(index).reasonAnnotations.drain).toMatchObject({ by: "admin", reason: "bad drive", current: true });
 });
 
 test.each([
@@ -78,7 +78,7 @@ test("a job that lands in between is waited for, with the rabbit disabled before
   run();
   landJob();
   expect(run(SETTLED)).toBe("disable lift clear-drain-note (jobs)");
-  expect(rabbitIn(index)).toMatchObject({ disabled: true, taints: [], notes: { drain: null } });
+  expect(rabbitIn(index)).toMatchObject({ disabled: true, taints: [], reasonAnnotations: { drain: null } });
   index.remove("workflows", "default/late");
   expect(run()).toBe("(settle)");
   expect(run(SETTLED)).toBe("note-drain drain done");
@@ -131,7 +131,7 @@ test("a new reason is written over a state that another tool set, and is shown",
   const stateWriter = { manager: "kubectl-patch", time: ago(600) };
   const { index, run } = start("disable", { storage: { disabled: true, stateWriter }, step: { renewsReason: true } });
   expect(run()).toBe("disable done");
-  expect(rabbitIn(index).notes.disable).toMatchObject({ reason: "bad drive", by: "admin", current: true });
+  expect(rabbitIn(index).reasonAnnotations.disable).toMatchObject({ reason: "bad drive", by: "admin", current: true });
 });
 
 const unheard = { storage: { disabled: true, status: "Ready" } };

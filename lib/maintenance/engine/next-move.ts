@@ -112,22 +112,22 @@ export function nextMove(needs: MoveNeeds, step: Step, view: View & { read: Read
   if (!rabbit) return { next: "resolve", outcome: "unknown" };
 
   const deadline = sentAt + WRITE_DEADLINE;
-  const unsettled = waitFor(
+  const unresolved = waitFor(
     "cluster",
     "word on whether its last write was applied",
     Math.max(LOOK_AGAIN_SOON, deadline - clock.elapsed() + 1),
   );
-  if (!read.index.readable.has(on)) return unsettled;
+  if (!read.index.readable.has(on)) return unresolved;
   const changed =
     on === "pods" ? isMade(pending.change, rabbit, authorOf(step)) : versionFor(rabbit, on) !== pending.version;
   if (changed) {
     const cached = on !== "pods" && cache.index.readable.has(on) && cache.index.tables[on].get(step.rabbit);
     // The watch is about to show the very next version, which tells for sure.
-    if (cached && !isNewer(cached.resourceVersion, pending.version)) return unsettled;
+    if (cached && !isNewer(cached.resourceVersion, pending.version)) return unresolved;
     return { next: "resolve", outcome: outcomeShownBy(rabbit, pending.change, authorOf(step), "a later version") };
   }
   if (read.startedAt > deadline) return { next: "resolve", outcome: "not-applied" };
   // Sending the same write again is safe: both carry one precondition, so at most one is applied.
   const move = ownMove(needs, step, view);
-  return mayResend && move.next === "write" && changeKey(move.change) === changeKey(pending.change) ? move : unsettled;
+  return mayResend && move.next === "write" && changeKey(move.change) === changeKey(pending.change) ? move : unresolved;
 }

@@ -1,6 +1,6 @@
 // Reads one rabbit from the API server, and not from the cache. Every write and every permission rests on such a read.
 import type { ClusterCache } from "@/lib/cluster/cache";
-import type { FreshReads, Needs as WhatToRead } from "@/lib/cluster/fresh-read";
+import type { FreshReads, WhatToRead } from "@/lib/cluster/fresh-read";
 import type { Clock } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { joinRabbit, type Rabbit } from "@/lib/model/rabbits/rabbit";

@@ -1,8 +1,13 @@
 // One look at one rabbit: read, decide, write at most once, and say when to look again. This is the only code that
 // changes a rabbit. It goes by how things are and not by what happened, so it is safe to run at any time.
 import type { LimitFunction } from "p-limit";
-import { neededForAction, neededForChange, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
-import type { Needs as WhatToRead } from "@/lib/cluster/fresh-read";
+import {
+  neededForAction,
+  neededForChange,
+  type RightsPolicy,
+  TO_OVERRIDE,
+} from "@/lib/maintenance/permissions/required";
+import type { WhatToRead } from "@/lib/cluster/fresh-read";
 import { type Chance, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
 import { readsOf } from "@/lib/maintenance/actions/actions";

@@ -47,7 +47,7 @@ export class Situations {
       quietFor: null,
       computes: stepComputes.standing(request, rabbit.name),
       hasDrainedComputes: computeDrains.get(rabbit.name) !== undefined,
-      notes: jobs.notes,
+      siteInsight: jobs.siteInsight,
       lacksController: cache.index.downController !== null,
       faults: factFinder.faultsFor(request.action, rabbit),
       problems: problems.ofRabbit(rabbit.name),

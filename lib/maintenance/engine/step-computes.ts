@@ -1,7 +1,7 @@
 // A step's part in having its rabbit's computes drained. It only stores the wish, which the reporter fetches.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { COMPUTES_NOT_DRAINED } from "@/lib/maintenance/actions/guards/computes";
-import type { ComputesStanding, Request } from "@/lib/maintenance/actions/situation";
+import type { ComputesState, Request } from "@/lib/maintenance/actions/situation";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { type ComputeManagement, troubleIn } from "@/lib/record/jobs/flux/compute-management";
@@ -32,7 +32,7 @@ export class StepComputes {
   constructor(private readonly needs: Needs) {}
 
   /** Undefined where it has no computes to drain, or a person has let it go on without. A preview has no step. */
-  standing(request: Request, rabbit: string, step?: Step): ComputesStanding | undefined {
+  standing(request: Request, rabbit: string, step?: Step): ComputesState | undefined {
     const { cache, computeDrains, computeManagement, clock } = this.needs;
     if (!request.drainComputes || step?.accepted.some(({ code }) => code === COMPUTES_NOT_DRAINED)) return undefined;
     if (cache.index.computesOf(rabbit).length === 0) return undefined;
@@ -109,7 +109,7 @@ export class StepComputes {
   }
 
   /** Nobody will drain them. The request was confirmed with them, so it asks at once, unless a roll's work has begun. */
-  #withReporterGivenUp({ roll }: Step): ComputesStanding | undefined {
+  #withReporterGivenUp({ roll }: Step): ComputesState | undefined {
     const { computeManagement } = this.needs;
     if (roll && "work" in roll) return undefined;
     return {

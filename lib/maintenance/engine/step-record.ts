@@ -153,7 +153,7 @@ export function recordOutcome(
   database.transaction(() => {
     operations.update(id, changes, (changes.made && rabbit) || undefined);
     if (outcome === "not-applied") observer.expect(step.rabbit, undefined);
-    else if (startsDrain) waitingList.noteDrainStart();
+    else if (startsDrain) waitingList.recordDrainStart();
   }, "lazy");
   if (outcome === "applied" && rabbit) postNodeEvent(needs, step, change, rabbit);
 }
@@ -169,7 +169,7 @@ export function recordRefusal(operations: OperationStore, { id }: Step, change: 
 export function recordFailure(needs: StepRecordNeeds, step: Step, change: Change, error: unknown): void {
   const { memories, operations, clock, log } = needs;
   const memory = memories.of(step.rabbit);
-  // An earlier attempt that is still unsettled may be the very cause of a conflict.
+  // An earlier attempt that is still unresolved may be the very cause of a conflict.
   if (wasTurnedDown(error) && !step.pending) recordOutcome(needs, step, "not-applied", null);
   if (failedWith(error, 404, 409) && ++memory.conflicts < CONFLICTS_BEFORE_BACKING_OFF) return;
 

@@ -6,7 +6,7 @@ import type { Outcome } from "@/lib/model/actions/outcomes";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
-import { NOTE_KEYS } from "@/lib/model/outages/notes";
+import { REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { taintText } from "@/lib/model/pods/taints";
 import type { Database } from "@/lib/store/database";
@@ -27,8 +27,8 @@ function outcomeOf(step: Step): Outcome {
 
 const snapshotOf = ({ disabled, storage: { annotations }, node }: RabbitWith<never>): Snapshot => ({
   state: disabled ? "Disabled" : "Enabled",
-  disableReason: annotations[NOTE_KEYS.disable.reason] ?? null,
-  drainReason: annotations[NOTE_KEYS.drain.reason] ?? null,
+  disableReason: annotations[REASON_KEYS.disable.reason] ?? null,
+  drainReason: annotations[REASON_KEYS.drain.reason] ?? null,
   taints: node?.taints.map(taintText),
   cordoned: node?.cordoned,
 });
@@ -44,7 +44,7 @@ const entryFields = (step: Step) => ({
 const bodyOf = ({ id: _id, arrival: _arrival, operation: _operation, ...body }: Step) => JSON.stringify(body);
 
 /** Where a page of ended operations left off. */
-export type Place = { ended: string; row: number };
+export type OperationCursor = { ended: string; row: number };
 
 /** Listeners of "creating" and "changing" run inside the transaction. */
 export class OperationStore extends EventEmitter<{
@@ -116,7 +116,7 @@ export class OperationStore extends EventEmitter<{
   }
 
   /** Those that ended last come first. */
-  ended(count: number, after: Place = { ended: "~", row: 0 }): (Place & { id: string })[] {
+  ended(count: number, after: OperationCursor = { ended: "~", row: 0 }): (OperationCursor & { id: string })[] {
     const sql = `SELECT id, ended, rowid AS row FROM operations WHERE (ended, rowid) < (?, ?) ORDER BY ended DESC, rowid DESC LIMIT ?`;
     return this.database.all(sql, [after.ended, after.row, count]);
   }
@@ -143,7 +143,7 @@ export class OperationStore extends EventEmitter<{
       this.emit("creating", operation);
       const steps: Step[] = [];
       for (const draft of drafts) steps.push(this.#add(operation, draft, steps[0]?.id));
-      this.#noteIfOver(operation.id);
+      this.#recordEndIfOver(operation.id);
       this.database.afterCommit(() => this.emit("operation", operation));
       return steps;
     });
@@ -181,7 +181,7 @@ export class OperationStore extends EventEmitter<{
       else if (!dequal(fields, entryFields(before))) this.record.complete(id, fields);
       this.#remember(step);
       this.emit("changing", step, before);
-      if (ends || !isActive(step)) this.#noteIfOver(step.operation.id);
+      if (ends || !isActive(step)) this.#recordEndIfOver(step.operation.id);
       this.database.afterCommit(() => this.emit("step", step, before));
     });
   }
@@ -234,11 +234,11 @@ export class OperationStore extends EventEmitter<{
     this.database.transaction(() => {
       this.database.run("UPDATE steps SET active = 0 WHERE id = ?", [id]);
       this.record.complete(id, { outcome: "failed", message: DAMAGED });
-      this.#noteIfOver(operation.id);
+      this.#recordEndIfOver(operation.id);
     });
   }
 
-  #noteIfOver(id: string): void {
+  #recordEndIfOver(id: string): void {
     const steps = [...(this.#byOperation.get(id)?.values() ?? [])];
     if (steps.some(isUnfinished)) return;
     const sql = "UPDATE operations SET ended = ? WHERE id = ? AND ended IS NULL";

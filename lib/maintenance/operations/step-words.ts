@@ -38,14 +38,14 @@ function progressOf(step: Step): (string | null | false)[] {
   if (step.refused || step.state === "running") return [step.message];
   if (step.roll?.phase === "failed" && step.state === "failed") return [step.message];
   const changes = standingChanges(step);
-  const unsettled = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
+  const unresolved = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
   return [
     step.message,
     hasOpenWork(step) && MAY_STILL_RUN,
     changes.length > 0
       ? `It did not undo what it had done by then: ${changes.join("; ")}.`
-      : !unsettled && "Nothing was changed.",
-    unsettled && `One write may still land: ${unsettled}.`,
+      : !unresolved && "Nothing was changed.",
+    unresolved && `One write may still land: ${unresolved}.`,
   ];
 }
 

@@ -15,7 +15,7 @@ import { estimatedEndOf } from "./estimate";
 import type { Step } from "./operation";
 import { rabbitsHoldingUp } from "./places";
 import type { Workers } from "./workers";
-import type { OperationStore, Place } from "./operation-store";
+import type { OperationStore, OperationCursor } from "./operation-store";
 import { phaseOf } from "./step-progress";
 import { describeStep, standingChanges } from "./step-words";
 import type { operationViewSchema, questionSchema, stepViewSchema } from "./view-schemas";
@@ -27,7 +27,7 @@ export type ViewNeeds = {
   operations: OperationStore;
   cache: Pick<ClusterCache, "rabbit">;
   clock: Clock;
-  jobs: { notes: EndSources };
+  jobs: { siteInsight: EndSources };
   workers: Workers;
   settings: { dueWarning: number };
 };
@@ -93,7 +93,7 @@ export function viewOperation(needs: ViewNeeds, id: string): OperationView {
   const { time, request, reason, paused, approval, client } = steps[0].operation;
   const [unfinished, now] = [steps.some(isUnfinished), needs.clock.now()];
   const estimatedEnd = isRoll(request.action)
-    ? estimatedEndOf(steps, now, (name) => freeAtOf(needs.jobs.notes, needs.cache.rabbit(name)?.jobs ?? null))
+    ? estimatedEndOf(steps, now, (name) => freeAtOf(needs.jobs.siteInsight, needs.cache.rabbit(name)?.jobs ?? null))
     : null;
   return {
     id,
@@ -113,7 +113,7 @@ export function viewOperation(needs: ViewNeeds, id: string): OperationView {
   };
 }
 
-function placeIn(cursor: string): Place {
+function placeIn(cursor: string): OperationCursor {
   const [, ended, row] = /^(\d{4}-[\d:.TZ-]+)_(\d{1,15})$/.exec(cursor) ?? [];
   if (!ended) throw badField("cursor", "is not the next of an earlier page");
   return { ended, row: Number(row) };

@@ -11,9 +11,9 @@ type WaitingStep = { name: string; waitingOn: string | null | undefined; message
 /** A step's message, and when the jobs that it waits for will end, or that they may not. */
 export function sayingStuck({ cache, jobs }: Needs, { name, waitingOn, message }: WaitingStep): string | null {
   if (waitingOn !== "jobs") return message;
-  const { stuck } = jobs.notes;
+  const { stuck } = jobs.siteInsight;
   const ids = cache.rabbit(name)?.jobs?.flatMap(({ workflow, jobId }) => (stuck.has(workflow) ? jobId : [])) ?? [];
-  const freeAt = freeAtOf(jobs.notes, cache.rabbit(name)?.jobs ?? null);
+  const freeAt = freeAtOf(jobs.siteInsight, cache.rabbit(name)?.jobs ?? null);
   if (ids.length === 0) return freeAt ? `${message} ${byTheLimits(freeAt)}` : message;
   return `${message} ${ids.length === 1 ? `Job ${listed(ids)} is` : `Jobs ${listed(ids)} are`} stuck, and may never end without help.`;
 }

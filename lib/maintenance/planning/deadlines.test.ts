@@ -27,15 +27,15 @@ function siteWith(jobs: Placed[], longestRun: number | null = 24) {
     ({ placed = -1, started = placed, state = "PreRun", ready = true }, at) =>
       ({ workflow: `fluxjob-${at}`, jobId: `f${at + 1}`, user: 1, state, ready, readySince: inHours(started) }) as Job,
   );
-  const notes = { flux, stuck: new Set<string>(), userNames: { of: (_user, name) => name ?? null } };
+  const siteInsight = { flux, stuck: new Set<string>(), userNames: { of: (_user, name) => name ?? null } };
   const outlook = (due: number, more = {}) =>
     outlookOf(
-      notes,
+      siteInsight,
       own.map((job) => ({ ...rabbit({}), jobs: [job] })),
       { dueBy: inHours(due), ...more },
       NOW,
     );
-  return { flux, own, notes, outlook };
+  return { flux, own, siteInsight, outlook };
 }
 
 test.each([
@@ -75,9 +75,9 @@ test("what makes a time unknown is named", () => {
 
   const site = siteWith([{ state: "PostRun", ready: false }, {}]);
   expect(site.outlook(48).freeAt).toBe(inHours(3));
-  site.notes.stuck.add("fluxjob-0");
+  site.siteInsight.stuck.add("fluxjob-0");
   expect(site.outlook(48)).toEqual(unknown("f1 of alice is stuck"));
-  Object.assign(site.notes, { flux: null });
+  Object.assign(site.siteInsight, { flux: null });
   expect(site.outlook(48)).toEqual(unknown("Flux is not reporting"));
 });
 

@@ -7,7 +7,7 @@ import { groupBy, present } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
 import { type End, endOf, lastOf } from "@/lib/model/flux/job-ends";
 import { userInWords } from "@/lib/model/jobs/job-words";
-import { type Job, type SiteNotes, toActiveJob } from "@/lib/model/jobs/jobs";
+import { type Job, type SiteInsight, toActiveJob } from "@/lib/model/jobs/jobs";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { utc } from "@/lib/maintenance/scheduling/timing";
 import type { freeSchema, outlookSchema } from "./plan-schemas";
@@ -32,11 +32,11 @@ const WHY_UNKNOWN: Partial<Record<End["is"], [one: string, many: string]>> = {
 export const byTheLimits = (freeAt: string) =>
   `By their time limits the jobs end by ${utc(Date.parse(freeAt))}, and copying out comes after that.`;
 
-const endingsOf = (notes: SiteNotes | undefined, jobs: Job[]): Ending[] =>
+const endingsOf = (siteInsight: SiteInsight | undefined, jobs: Job[]): Ending[] =>
   [...new Map(jobs.map((job) => [job.workflow, job])).values()].map((job) => ({
     job,
-    end: endOf(notes ?? {}, job),
-    name: `${job.jobId} of ${userInWords(toActiveJob(job, notes))}`,
+    end: endOf(siteInsight ?? {}, job),
+    name: `${job.jobId} of ${userInWords(toActiveJob(job, siteInsight))}`,
   }));
 
 /** "f2 of alice has no time limit; f3 of bob may run until …" */
@@ -53,19 +53,21 @@ const mayOutlast = ({ end }: Ending, due: number) =>
   end.is === "unlimited" || end.is === "stuck" || ("at" in end && end.at > due);
 
 /** For a request that has a due time, takes the rabbit out, and leaves its jobs to finish. */
-export function jobsPastDue({ rabbit, request: { dueBy }, notes }: Situation): Finding | false {
-  const late = dueBy ? endingsOf(notes, rabbit.jobs ?? []).filter((one) => mayOutlast(one, Date.parse(dueBy))) : [];
+export function jobsPastDue({ rabbit, request: { dueBy }, siteInsight }: Situation): Finding | false {
+  const late = dueBy
+    ? endingsOf(siteInsight, rabbit.jobs ?? []).filter((one) => mayOutlast(one, Date.parse(dueBy)))
+    : [];
   const workflows = late.map(({ job }) => job.workflow);
   const areTimed = late.every(({ end }) => end.is === "known");
   const lead = areTimed ? (late.length > 1 ? "Jobs" : "Job") : "It may not be free in time:";
   return late.length > 0 && warning("job-past-due", `${lead} ${inWords(late, Infinity)}.`, workflows);
 }
 
-function whenFree(notes: SiteNotes, endings: Ending[], now: number): Pick<Outlook, "freeAt" | "freeNote"> {
+function whenFree(siteInsight: SiteInsight, endings: Ending[], now: number): Pick<Outlook, "freeAt" | "freeNote"> {
   const last = lastOf(endings.map(({ end }) => end));
   if (last === null) {
-    const open = endings.filter(({ end }) => WHY_UNKNOWN[end.is] && (notes.flux ?? end.is !== "unreported"));
-    const causes = present([!notes.flux && NO_REPORT, inWords(open)]);
+    const open = endings.filter(({ end }) => WHY_UNKNOWN[end.is] && (siteInsight.flux ?? end.is !== "unreported"));
+    const causes = present([!siteInsight.flux && NO_REPORT, inWords(open)]);
     return { freeAt: null, freeNote: `When the jobs end is unknown: ${causes.join("; ")}.` };
   }
   if (last > -Infinity) return { freeAt: isoTime(last), freeNote: byTheLimits(isoTime(last)) };
@@ -79,7 +81,7 @@ const unsure = (why: string) => ({
   startNote: `The due time cannot be guaranteed, whenever this starts: ${why}.`,
 });
 
-function whenToStart({ flux }: SiteNotes, endings: Ending[], due: number, now: number) {
+function whenToStart({ flux }: SiteInsight, endings: Ending[], due: number, now: number) {
   if (!flux) return { startBy: null, startNote: `The latest start is unknown: ${NO_REPORT}.` };
   const { longestRun } = flux;
   const hasTime = longestRun !== null && due - longestRun > now;
@@ -118,7 +120,7 @@ export function findingsOnTimes(
 
 /** `inTurns`: they do not all go out at the start, so each later one goes on taking jobs. */
 export function outlookOf(
-  notes: SiteNotes,
+  siteInsight: SiteInsight,
   rabbits: RabbitWith<"jobs">[],
   { dueBy, inTurns = false }: { dueBy?: string; inTurns?: boolean },
   now: number,
@@ -128,27 +130,27 @@ export function outlookOf(
     return { freeAt: null, freeNote: "When the jobs end is unknown: they cannot be read.", ...start };
   }
   const endings = endingsOf(
-    notes,
+    siteInsight,
     rabbits.flatMap(({ jobs }) => jobs ?? []),
   );
-  const free = whenFree(notes, endings, now);
+  const free = whenFree(siteInsight, endings, now);
   if (!dueBy) return { ...free, startBy: null, startNote: null };
   if (inTurns) return { ...free, ...unsure("the rabbits go out in turns, and take jobs until theirs comes") };
-  return { ...free, ...whenToStart(notes, endings, Date.parse(dueBy), now) };
+  return { ...free, ...whenToStart(siteInsight, endings, Date.parse(dueBy), now) };
 }
 
 const unknown = (why: string): Free => ({ is: "unknown", why });
 
 /** Until `start` the rabbits go on taking jobs, each of which may run for as long as Flux allows. */
-export function freeAfter(notes: SiteNotes, rabbits: RabbitWith<"jobs">[], start: number, now: number): Free {
+export function freeAfter(siteInsight: SiteInsight, rabbits: RabbitWith<"jobs">[], start: number, now: number): Free {
   if (rabbits.some(({ jobs }) => jobs === null)) return unknown("The jobs cannot be read");
   const endings = endingsOf(
-    notes,
+    siteInsight,
     rabbits.flatMap(({ jobs }) => jobs ?? []),
   );
   if (endings.length === 0 && start <= now) return { is: "now" };
-  if (!notes.flux) return unknown("Flux is not reporting");
-  const { longestRun } = notes.flux;
+  if (!siteInsight.flux) return unknown("Flux is not reporting");
+  const { longestRun } = siteInsight.flux;
   const startsLater = start > now;
   // One that is starting gets at most its whole limit from about now, as any new job would.
   const counted = endings.filter(({ end }) => !(startsLater && end.is === "starting"));

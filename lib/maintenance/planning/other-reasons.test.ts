@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ago, NOW, rabbit } from "@/lib/model/rabbits/builders.test-support";
-import { noteAnnotations } from "@/lib/model/outages/notes";
+import { signedAnnotations } from "@/lib/model/outages/reason-annotations";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { otherReasons } from "./other-reasons";
 
@@ -12,7 +12,7 @@ function warned(actor: string, ...outages: string[]) {
       annotations: { disable_reason: reason, disable_date: "2025-03-02 10:00:00.1" },
       stateWriter: { manager: "OpenAPI-Generator", time: ago(60) },
     };
-    const written = outside || { annotations: noteAnnotations("disable", { by, reason }, new Date(NOW)) };
+    const written = outside || { annotations: signedAnnotations("disable", { by, reason }, new Date(NOW)) };
     const storage = { key: `r${at}`, disabled: true, ...written };
     return { situation: { rabbit: rabbit({ storage }) }, stages: [{ kind: "enable" as const }] };
   });
@@ -36,7 +36,7 @@ test.each([
   ["bob", ["rabbit1"]],
 ])("%s restores one rabbit that alice disabled, and then drained in other words", (actor, names) => {
   const noted = (kind: "disable" | "drain", reason: string) =>
-    noteAnnotations(kind, { by: "alice", reason, nodeUid: "rabbit1-uid" }, new Date(NOW));
+    signedAnnotations(kind, { by: "alice", reason, nodeUid: "rabbit1-uid" }, new Date(NOW));
   const annotations = { ...noted("disable", "dead drives"), ...noted("drain", "replace them") };
   const taints = DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: ago(0) }));
   const out = rabbit({ storage: { disabled: true, annotations }, node: { taints } });

@@ -1,7 +1,7 @@
 // Putting a batch back must not sweep up a rabbit that is out for a reason of its own.
 import { groupBy, present, unique } from "@/lib/common/collections";
 import type { HoldView } from "@/lib/model/outages/holds";
-import type { NoteView } from "@/lib/model/outages/note-view";
+import type { CauseView } from "@/lib/model/outages/cause-view";
 import type { Credit } from "@/lib/model/outages/outage";
 import { type Finding, warning } from "@/lib/maintenance/actions/guards/findings";
 import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
@@ -25,7 +25,7 @@ function whoIs({ by, via }: Credit): string {
 }
 
 /** It names the same people as the rabbit's row does. */
-function sentence({ reason, reworded, olderReason, ...credit }: NoteView, isAlone: boolean): string {
+function sentence({ reason, reworded, olderReason, ...credit }: CauseView, isAlone: boolean): string {
   const which = `${isAlone ? "this" : "another"} reason: "${reason}"`;
   const why = !reason
     ? ` and gave no reason${olderReason ? ` ("${olderReason}" may be left from an earlier outage)` : ""}`

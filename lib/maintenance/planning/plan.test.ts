@@ -10,7 +10,7 @@ import {
   pod,
   POLICY,
   SCOPED,
-  warrenNote,
+  warrenAnnotations,
 } from "@/lib/model/rabbits/builders.test-support";
 import { CSI_DRAIN_TAINTS, DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { confirms } from "@/lib/maintenance/actions/actions";
@@ -45,7 +45,7 @@ test.each<[Action, string, Given, string]>([
   [
     "restore",
     "drained, its Node since deleted",
-    { node: null, pods: [], storage: { status: "Drained", annotations: warrenNote("drain", "admin", 600) } },
+    { node: null, pods: [], storage: { status: "Drained", annotations: warrenAnnotations("drain", "admin", 600) } },
     "keep-disabled clear-drain-note (software) enable",
   ],
   ["restore", "in service, with an old note", { pods: [], storage: nnfDrain }, "clear-drain-note"],
@@ -111,7 +111,7 @@ test.each<[Action, string[], Given]>([
   ["restore", ["clears-fence"], { ...DRAINED, ...fenced }],
   ["undrain", [], { ...DRAINED, ...fenced }],
   ["disable", ["replaces-reason"], { storage: { annotations: { disable_reason: "fan" } } }],
-  ["disable", [], { storage: { annotations: warrenNote("disable", "admin", 600) } }],
+  ["disable", [], { storage: { annotations: warrenAnnotations("disable", "admin", 600) } }],
 ])("%s warns of %j", (action, codes, given) => {
   const { findings } = plan(action, given);
   expect(findings.filter(({ level }) => level !== "info").map(({ code }) => code)).toEqual(codes);

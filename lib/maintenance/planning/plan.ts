@@ -69,16 +69,19 @@ const CONTROLLER_DOWN = info(
 
 /** `others` are findings that do not come from the rabbit, such as a missing permission. */
 export function planStep(situation: Situation, others: Finding[]): PlanStep {
-  const { rabbit, request, policy, notes } = situation;
+  const { rabbit, request, policy, siteInsight } = situation;
   const stages = remainingStages(situation);
   const findings = [...others, ...guardsRaised(situation, stages).map(({ finding }) => finding)];
   const facts = {
     name: rabbit.name,
     out: isAwayFromFlux(rabbit),
     jobs:
-      rabbit.jobs?.map((job) => ({ ...toActiveJob(job, notes), state: job.state, end: endOf(notes ?? {}, job).is })) ??
-      null,
-    freeAt: freeAtOf(notes, rabbit.jobs),
+      rabbit.jobs?.map((job) => ({
+        ...toActiveJob(job, siteInsight),
+        state: job.state,
+        end: endOf(siteInsight ?? {}, job).is,
+      })) ?? null,
+    freeAt: freeAtOf(siteInsight, rabbit.jobs),
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     suggestion: null,
   };

@@ -1,7 +1,7 @@
 // What people do with problems: acknowledge them, add notes, close them, and report their own. Each takes the right to
 // disable the rabbit, and goes on record.
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, type RightsPolicy, TO_DISABLE_ANY } from "@/lib/maintenance/permissions/needs";
+import { neededForAction, type RightsPolicy, TO_DISABLE_ANY } from "@/lib/maintenance/permissions/required";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { badField } from "@/lib/common/field-faults";

@@ -7,12 +7,12 @@ import { dueOf, type ViewNeeds } from "@/lib/maintenance/operations/views";
 import { requestName } from "@/lib/model/actions/names";
 import type { WarrenFacts } from "@/lib/model/problems/facts";
 import { type ComputeManagement, troubleIn } from "@/lib/record/jobs/flux/compute-management";
-import { ownedBy, type Subject, type Subjects } from "@/lib/record/problems/subjects";
+import { ownedBy, type ProblemSubject, type ProblemSubjects } from "@/lib/record/problems/subjects";
 import type { ComputeDrainStore } from "@/lib/store/compute-drain-store";
 
 export type ComputeNeeds = DueBackNeeds & { computeDrains: ComputeDrainStore; computeManagement: ComputeManagement };
 
-function ofOperation(needs: ViewNeeds, steps: Step[]): Subject<"operation">[] {
+function ofOperation(needs: ViewNeeds, steps: Step[]): ProblemSubject<"operation">[] {
   if (!steps[0]) return [];
   const { operation } = steps[0];
   const { id, request, paused, client } = operation;
@@ -35,7 +35,7 @@ function ofOperation(needs: ViewNeeds, steps: Step[]): Subject<"operation">[] {
   return [{ owner: ownedBy(id, `The ${requestName(request)}`, `/operations/${id}`), facts }];
 }
 
-export const operationsToLookAt = (needs: ViewNeeds): Subjects<"operation"> =>
+export const operationsToLookAt = (needs: ViewNeeds): ProblemSubjects<"operation"> =>
   needs.operations.underWayIds().flatMap((id) => ofOperation(needs, needs.operations.stepsOf(id)));
 
 export function computesOf(needs: ComputeNeeds): WarrenFacts["computes"] {

@@ -4,7 +4,7 @@ import { followCluster } from "@/lib/record/audit/observer/follow-cluster";
 import { reconcile } from "@/lib/maintenance/engine/reconcile";
 import { reportOn } from "@/lib/record/history/report";
 import { Feed } from "@/lib/server/live/feed";
-import { toSecond } from "@/lib/model/outages/notes";
+import { toSecond } from "@/lib/model/outages/reason-annotations";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { closedBy } from "@/lib/model/problems/advance";
 import {

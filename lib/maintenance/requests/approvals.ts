@@ -12,7 +12,7 @@ import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { type Plan, withFindings } from "@/lib/maintenance/planning/plan";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { awaitsApproval, type Step } from "@/lib/maintenance/operations/operation";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { Database } from "@/lib/store/database";
 import type { Authorizer } from "./authorizer";

@@ -4,9 +4,9 @@ import type { Permission } from "@/lib/cluster/rights";
 import { Refusal } from "@/lib/common/refusal";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
+import { neededForAction, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/required";
 import { type Permissions, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
-import type { Act } from "./chosen-steps";
+import type { Intervention } from "./chosen-steps";
 import type { Refusals } from "./refusals";
 
 type Needs = {
@@ -20,7 +20,7 @@ export class Authorizer {
   constructor(private readonly needs: Needs) {}
 
   /** Throws unless the caller has all these rights now. `acts` are what is recorded as refused in that case. */
-  async authorize(caller: Caller, rights: Permission[], acts: Act[]): Promise<void> {
+  async authorize(caller: Caller, rights: Permission[], acts: Intervention[]): Promise<void> {
     const { permissions, refusals, settings } = this.needs;
     // A cancel writes nothing to a rabbit, and is how the planned work in a restored backup is stopped before it can run.
     const isReadOnly = settings.readOnly && acts.some(({ action }) => action !== "cancel");

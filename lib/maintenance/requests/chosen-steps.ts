@@ -6,13 +6,13 @@ import { listed } from "@/lib/common/words";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { requireSteps } from "@/lib/maintenance/operations/views";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import type { Refused } from "./refusals";
+import type { RefusedRequest } from "./refusals";
 
-export type Act = Pick<Refused, "action" | "rabbit" | "operation">;
+export type Intervention = Pick<RefusedRequest, "action" | "rabbit" | "operation">;
 
-export const entryFor = ({ name, account }: Caller, act: Act) =>
+export const entryFor = ({ name, account }: Caller, act: Intervention) =>
   ({ source: "warren", actor: name, account, ...act }) as const;
-export const actOn = (action: string, { rabbit, operation }: Step): Act => ({
+export const actOn = (action: string, { rabbit, operation }: Step): Intervention => ({
   action,
   rabbit,
   operation: operation.id,

@@ -4,7 +4,7 @@ import type { Cluster } from "@/lib/cluster/cluster";
 import type { RabbitReader } from "@/lib/maintenance/engine/rabbit-reader";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { asUnreachable, withRetries } from "@/lib/cluster/errors";
-import type { Needs as WhatToRead } from "@/lib/cluster/fresh-read";
+import type { WhatToRead } from "@/lib/cluster/fresh-read";
 import { KINDS } from "@/lib/cluster/kinds/kinds";
 import { type Chance, type Clock, isoTime } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
@@ -19,7 +19,7 @@ import type { Request } from "@/lib/maintenance/actions/situation";
 import type { Operation } from "@/lib/maintenance/operations/operation";
 import type { NewStep, OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Memories, Read } from "@/lib/maintenance/engine/memory/memories";
 import { gateOfOperation } from "@/lib/maintenance/engine/admission/gates";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
@@ -174,8 +174,8 @@ async function checkAndStart(needs: ConfirmNeeds, attempt: Attempt): Promise<str
 
 /** Whether a write of ours may have changed the rabbit since it was read, or may yet. */
 function isOutdated({ operations, memories }: ConfirmNeeds, name: string, read: Read | undefined): boolean {
-  const unsettled = operations.activeOn(name).some(({ pending }) => pending);
-  return !read || unsettled || [...memories.of(name).wrote.values()].some(({ at }) => at >= read.startedAt);
+  const unresolved = operations.activeOn(name).some(({ pending }) => pending);
+  return !read || unresolved || [...memories.of(name).wrote.values()].some(({ at }) => at >= read.startedAt);
 }
 
 function draftOf(

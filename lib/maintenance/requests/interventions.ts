@@ -22,7 +22,7 @@ export type InterventionNeeds = {
   clock: Clock;
 };
 
-export type Answer = { acknowledge: string[]; targets?: string; questions: string[] };
+export type StepAnswer = { acknowledge: string[]; targets?: string; questions: string[] };
 
 /** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
 export async function cancel(needs: InterventionNeeds, caller: Caller, id: string, targets?: string): Promise<void> {
@@ -43,7 +43,7 @@ export async function cancel(needs: InterventionNeeds, caller: Caller, id: strin
   });
 }
 
-function refuseIfChanged(steps: Step[], { questions: shown }: Answer): void {
+function refuseIfChanged(steps: Step[], { questions: shown }: StepAnswer): void {
   const seen = new Set(shown);
   const changed = steps.flatMap(questionsOf).filter(({ id }) => !seen.has(id));
   if (changed.length === 0) return;
@@ -57,7 +57,7 @@ function refuseIfChanged(steps: Step[], { questions: shown }: Answer): void {
   );
 }
 
-export async function answer(needs: InterventionNeeds, caller: Caller, id: string, given: Answer): Promise<void> {
+export async function answer(needs: InterventionNeeds, caller: Caller, id: string, given: StepAnswer): Promise<void> {
   const { operations, database, record, authorizer } = needs;
   const steps = chosenSteps(operations, id, given.targets).filter(({ state }) => state === "needs-answer");
   if (steps.length === 0) throw new Refusal(409, "no-question", "Nothing there needs an answer.");

@@ -6,7 +6,7 @@ import type { Situations } from "@/lib/maintenance/engine/situations";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Workers } from "@/lib/maintenance/operations/workers";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/needs";
+import { neededForAction, type RightsPolicy, TO_OVERRIDE } from "@/lib/maintenance/permissions/required";
 import { type Inquiry, type Permissions, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
 import { type Chance, type Clock, expiringAfter, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
@@ -117,7 +117,7 @@ export class Planner {
   #outlookOf(ask: Pick<Ask, "action" | "dueBy" | "atOnce">, rabbits: Situation["rabbit"][]): Outlook {
     const { jobs, clock } = this.needs;
     const inTurns = goesInTurns(ask, rabbits.length);
-    return outlookOf(jobs.notes, rabbits, { dueBy: ask.dueBy, inTurns }, clock.now());
+    return outlookOf(jobs.siteInsight, rabbits, { dueBy: ask.dueBy, inTurns }, clock.now());
   }
 
   /** Undefined for now. */
@@ -254,7 +254,7 @@ export class Planner {
     const free: Free =
       goesInTurns(request, taken.length) || acting.some(({ at }) => waits.has(idAt(at)))
         ? { is: "in turns" }
-        : freeAfter(jobs.notes, taken, start, now);
+        : freeAfter(jobs.siteInsight, taken, start, now);
     const plan = assemblePlan({ id: chance.id(), ...asked, approval, ...times, startsAt, free }, steps, policy);
     return { ...plan, notice: userNoticeOf(plan, { cluster: clusterName, now }) };
   }

@@ -6,7 +6,7 @@ import { type Clock, expiringAfter } from "@/lib/common/clock";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { Database } from "@/lib/store/database";
 
-export type Refused = Pick<NewEntry, "action" | "rabbit" | "operation" | "reason"> & { message: string };
+export type RefusedRequest = Pick<NewEntry, "action" | "rabbit" | "operation" | "reason"> & { message: string };
 
 const RECORD_AGAIN_AFTER = 15 * 60_000;
 
@@ -22,7 +22,7 @@ export class Refusals {
     this.#recorded = new LRUCache({ ...bounds, ...expiringAfter(RECORD_AGAIN_AFTER, clock) });
   }
 
-  record({ name: actor, account }: Caller, refused: Refused[]): void {
+  record({ name: actor, account }: Caller, refused: RefusedRequest[]): void {
     const { database, audit } = this;
     database.transaction(() => {
       for (const one of refused) {

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { situation } from "@/lib/maintenance/engine/requests.test-support";
-import { ago, DISABLED, DRAINED, OFF, warrenNote } from "@/lib/model/rabbits/builders.test-support";
+import { ago, DISABLED, DRAINED, OFF, warrenAnnotations } from "@/lib/model/rabbits/builders.test-support";
 import { nextFor } from "./phases";
 
 const before = { drives: 16, links: 1 };
 const work = { boot: "first-boot", nnfVersion: null, staysDrained: false };
-const notes = { ...warrenNote("disable", "admin", 60), ...warrenNote("drain", "admin", 60) };
+const notes = { ...warrenAnnotations("disable", "admin", 60), ...warrenAnnotations("drain", "admin", 60) };
 const OUT = { ...DRAINED, storage: { disabled: true, annotations: notes } };
 const withNode = (fields: object) => ({ ...OUT, node: { ...OUT.node, ...fields } });
 const REBOOTED = withNode({ bootId: "second-boot" });

@@ -12,7 +12,7 @@ import { isNodeDown } from "@/lib/model/pods/pods";
 import { looksSafeToPowerOff } from "@/lib/model/rabbits/swap";
 import { hasTask, type RollState, type Step, type Task } from "@/lib/maintenance/operations/operation";
 import { hasBegun } from "@/lib/maintenance/operations/step-progress";
-import type { Check } from "./check";
+import type { RecoveryCheck } from "./recovery-check";
 import { hasRebooted } from "./health";
 import { type Changes, entering, failing, taskFor, type Worked } from "./transitions";
 
@@ -30,7 +30,7 @@ export type Given = {
   situationFor: (action: Task["action"]) => Situation;
   /** A fresh read has found it safe to power off. */
   confirmedSafe: boolean;
-  check: () => Check;
+  check: () => RecoveryCheck;
   elapsed: number;
 };
 

@@ -21,7 +21,7 @@ import type { AuditRecord } from "@/lib/record/audit/record";
 import type { ComputeDrainStore } from "@/lib/store/compute-drain-store";
 import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import { Check } from "./check";
+import { RecoveryCheck } from "./recovery-check";
 import { followWork } from "./failed-work";
 import { type Given, nextFor } from "./phases";
 import { chooseAmongQueued, type QueueNeeds } from "./queue";
@@ -53,7 +53,7 @@ export class Rolls {
   readonly #looks: WorkQueue;
   readonly #lastLooks: WorkQueue;
   /** These are by step. */
-  readonly #checks = new Map<number, Check>();
+  readonly #checks = new Map<number, RecoveryCheck>();
   readonly #askedAt = new Map<number, number>();
 
   constructor(private readonly needs: Needs) {
@@ -148,9 +148,9 @@ export class Rolls {
     else if (step.roll?.phase !== "queued") this.#show(step, waitFor("cluster", "a live view of the cluster").waiting);
   }
 
-  #checkOf({ id, operation }: Step): Check {
+  #checkOf({ id, operation }: Step): RecoveryCheck {
     const { settings, clock } = this.needs;
-    const check = this.#checks.get(id) ?? new Check(operation.request, settings.comeUpWithin, clock.elapsed());
+    const check = this.#checks.get(id) ?? new RecoveryCheck(operation.request, settings.comeUpWithin, clock.elapsed());
     this.#checks.set(id, check);
     return check;
   }

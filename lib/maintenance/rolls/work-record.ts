@@ -6,14 +6,14 @@ import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Entry } from "@/lib/record/audit/entry";
 import { type Clock, isoTime } from "@/lib/common/clock";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { actOn, entryFor } from "@/lib/maintenance/requests/chosen-steps";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import { noteFailedWork } from "./failed-work";
+import { recordFailedWork } from "./failed-work";
 import { countLateFailure } from "./stop-at-failures";
 import { endWork, entering } from "./transitions";
 
@@ -35,7 +35,7 @@ export function isOffered({ cache, memories }: WorkRecordNeeds, { waiting, rabbi
   return rabbit !== null && (memories.of(name).confirmedSafe || isNodeDown(rabbit));
 }
 
-export function noteStart(
+export function recordStart(
   { operations, record, clock }: WorkRecordNeeds,
   caller: Caller,
   step: Step,
@@ -47,14 +47,14 @@ export function noteStart(
 }
 
 /** The start was noted, and the command never began. */
-export function noteNoStart({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
+export function recordNoStart({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
   const message = "The command was not run after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "cancelled", message });
   operations.update(step.id, { workStarted: undefined });
 }
 
 /** The end was noted, and the command still runs. A rabbit that is on its way back goes out again. */
-export function noteNoEnd({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
+export function recordNoEnd({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
   const message = "The command is still running, so the work has not ended after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "observed", message });
   const roll = isUnfinished(step) ? step.roll : undefined;
@@ -65,7 +65,7 @@ export function noteNoEnd({ operations, record }: WorkRecordNeeds, caller: Calle
 /** `accepted` are the warnings over which a person has reported it. */
 type End = { outcome: "done" | "failed"; message?: string; accepted?: Entry["accepted"] };
 
-export function noteEnd(needs: WorkRecordNeeds, caller: Caller, step: Step, end: End): void {
+export function recordEnd(needs: WorkRecordNeeds, caller: Caller, step: Step, end: End): void {
   const { operations, record, problems, memories, clock } = needs;
   const { outcome, message: given = "", accepted } = end;
   const said = tidyText(given.toWellFormed(), LONGEST_MESSAGE);
@@ -78,6 +78,6 @@ export function noteEnd(needs: WorkRecordNeeds, caller: Caller, step: Step, end:
   operations.setReport(step, outcome);
   if (outcome === "done") return;
   // The step has moved on or was cancelled, which undoes nothing that the work has done to the rabbit.
-  noteFailedWork(problems, clock, step, message);
+  recordFailedWork(problems, clock, step, message);
   countLateFailure(needs, step, message);
 }

@@ -15,7 +15,7 @@ import { hasOpenWork, type Operation, type Step } from "@/lib/maintenance/operat
 import { phaseOf } from "@/lib/maintenance/operations/step-progress";
 import { requireSteps } from "@/lib/maintenance/operations/views";
 import { actOn, chosenSteps } from "@/lib/maintenance/requests/chosen-steps";
-import { isOffered, noteEnd, noteStart, type WorkRecordNeeds } from "./work-record";
+import { isOffered, recordEnd, recordStart, type WorkRecordNeeds } from "./work-record";
 
 export type WorkNeeds = WorkRecordNeeds & {
   cluster: Cluster;
@@ -25,7 +25,7 @@ export type WorkNeeds = WorkRecordNeeds & {
   settings: { readOnly: boolean };
 };
 
-export type Report = {
+export type WorkReport = {
   targets: string;
   outcome: "started" | "done" | "failed";
   message?: string;
@@ -45,7 +45,7 @@ function refuseIfForWorker({ request: { run } }: Operation): void {
 }
 
 /** A script says that it starts, so that no other script, nor itself after a crash, does the same work again. */
-function start(needs: WorkNeeds, caller: Caller, steps: Step[], { again, claim }: Report): void {
+function start(needs: WorkNeeds, caller: Caller, steps: Step[], { again, claim }: WorkReport): void {
   refuseIfAny(
     steps.filter((step) => !isOffered(needs, step)),
     "not-at-work",
@@ -58,7 +58,7 @@ function start(needs: WorkNeeds, caller: Caller, steps: Step[], { again, claim }
     (names) => `The work on ${names} has been started before.`,
   );
   refuseIfRunning(needs.workers, news);
-  needs.database.transaction(() => news.forEach((step) => noteStart(needs, caller, step, { claim })));
+  needs.database.transaction(() => news.forEach((step) => recordStart(needs, caller, step, { claim })));
 }
 
 /** The end of the work lifts the drain, or lets someone cut the power, in the middle of whatever the command does. */
@@ -72,7 +72,7 @@ function refuseIfRunning(workers: Workers, steps: Step[]): void {
 }
 
 /** A script may send its report again, when it has had no reply. */
-export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, report: Report): Promise<void> {
+export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, report: WorkReport): Promise<void> {
   const { cluster, operations, database, workers, authorizer } = needs;
   const { outcome } = report;
   if ((report.again || report.claim) && outcome !== "started")
@@ -113,7 +113,7 @@ export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, r
     for (const step of steps) {
       const warning = { code: MAY_BE_RUNNING, message: mayBeRunningWarning(step.rabbit) };
       const accepted = doubted.includes(step) ? [warning] : undefined;
-      noteEnd(needs, caller, step, { outcome, message: report.message, accepted });
+      recordEnd(needs, caller, step, { outcome, message: report.message, accepted });
     }
   });
 }

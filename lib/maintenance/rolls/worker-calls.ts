@@ -2,7 +2,7 @@
 // it can be said again, so a lost reply, a restart or a second copy does no harm.
 import type * as z from "zod";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { toRun } from "@/lib/maintenance/permissions/needs";
+import { toRun } from "@/lib/maintenance/permissions/required";
 import { READ_ONLY } from "@/lib/maintenance/permissions/permissions";
 import { Refusal } from "@/lib/common/refusal";
 import { whyWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
@@ -13,7 +13,7 @@ import { type ViewNeeds, viewOperation } from "@/lib/maintenance/operations/view
 import type { Visit } from "@/lib/maintenance/operations/workers";
 import type { Rolls } from "./rolls";
 import { admitClient, expectClient, type WorkNeeds } from "./work";
-import { isOffered, noteEnd, noteNoEnd, noteNoStart, noteStart } from "./work-record";
+import { isOffered, recordEnd, recordNoEnd, recordNoStart, recordStart } from "./work-record";
 import type { offerSchema, workerReplySchema } from "./worker-schemas";
 
 export type WorkerCallNeeds = WorkNeeds & ViewNeeds & { rolls: Rolls };
@@ -71,7 +71,7 @@ async function mayBegin(needs: WorkNeeds, caller: Caller, step: Step): Promise<b
   return !(await permissions.fresh(caller).lacks(rights)) && !(await whyWithdrawn(cluster, step.operation));
 }
 
-const startToNote = ({ name: worker, host }: WorkerCall, { claim, output, longest }: ReportedRun) => ({
+const startToRecord = ({ name: worker, host }: WorkerCall, { claim, output, longest }: ReportedRun) => ({
   claim,
   run: { worker, host, output, longest },
 });
@@ -83,7 +83,7 @@ function takeClaim(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Ste
   if (phaseOf(step) !== "at-work" || isTaken || call.takes === "none") return "drop";
   // A claim can be hours old, if its reply was lost and its worker has been away.
   if (!isOffered(needs, step)) return "drop";
-  if (!isOwn) noteStart(needs, caller, step, startToNote(call, run));
+  if (!isOwn) recordStart(needs, caller, step, startToRecord(call, run));
   needs.workers.hearOf(claim, "running");
   return "begin";
 }
@@ -97,23 +97,23 @@ function takeNews(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Step
     case "claiming":
       return takeClaim(needs, caller, call, step, run);
     case "withdrawn":
-      if (isOwn && hasOpenWork(step)) noteNoStart(needs, caller, step);
+      if (isOwn && hasOpenWork(step)) recordNoStart(needs, caller, step);
       return "drop";
     case "running":
     case "unknown":
       if (isOwn && needs.workers.hasJustEnded(claim)) return "keep";
-      if (isUnrecorded) noteStart(needs, caller, step, startToNote(call, run));
+      if (isUnrecorded) recordStart(needs, caller, step, startToRecord(call, run));
       if (isOwn || isUnrecorded)
         needs.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state, run.group);
       // A person has given the result while the worker was away, or has put the rabbit back, and was wrong.
-      if (isOwn && state === "running" && step.report) noteNoEnd(needs, caller, step);
+      if (isOwn && state === "running" && step.report) recordNoEnd(needs, caller, step);
       // For as long as the worker keeps a run, it begins no other on that rabbit.
       return state === "running" || isUnrecorded || (isOwn && hasOpenWork(step)) ? "keep" : "drop";
     default: {
       const isAwaited = isUnrecorded || (isOwn && (hasOpenWork(step) || step.report === "lost"));
       // What a person has said in its place does not make a failure any less of one.
       const isBadNews = isOwn && state === "failed" && step.report === "done";
-      if (isAwaited || isBadNews) noteEnd(needs, caller, step, { outcome: state, message });
+      if (isAwaited || isBadNews) recordEnd(needs, caller, step, { outcome: state, message });
       if (isOwn) needs.workers.hearOf(claim, "ended");
       return "drop";
     }

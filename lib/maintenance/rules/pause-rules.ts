@@ -1,6 +1,6 @@
 import type { PausedRules } from "@/lib/maintenance/engine/paused-rules";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { TO_PAUSE_RULES } from "@/lib/maintenance/permissions/needs";
+import { TO_PAUSE_RULES } from "@/lib/maintenance/permissions/required";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { Refusal } from "@/lib/common/refusal";
 import type { Engine } from "@/lib/maintenance/engine/engine";

@@ -6,7 +6,7 @@ import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist
 import type { Credit } from "@/lib/model/outages/outage";
 import { brief, outageLineOf } from "@/lib/model/outages/outage-line";
 import { byWhom } from "@/lib/model/outages/reasons";
-import { byTime, inBursts, likenessOf, type Line, ONE_BURST } from "@/lib/model/problems/lines";
+import { byTime, inBursts, likenessOf, type ProblemLine, ONE_BURST } from "@/lib/model/problems/lines";
 import { inOrder, type Problem, startOf, textAfterName, textAsSeen, unknownAmong } from "@/lib/model/problems/problem";
 import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
@@ -153,7 +153,7 @@ function ofRabbits(rows: Row[]): ListEntry[] {
     .flatMap(joined);
 }
 
-function ofOtherProblem(line: Line): ListEntry {
+function ofOtherProblem(line: ProblemLine): ListEntry {
   const { oldest = startOf(line), newest = null } = line.ages ?? {};
   return {
     ...ofProblems(line, [line]),
@@ -190,7 +190,7 @@ function ofWork(work: WorkAhead, standing: Set<string>): ListEntry {
 export const isListed = ({ inService, problems }: Row) => !inService || problems.length > 0;
 
 /** Within a section, what is urgent comes first, then what is out of service, and then the newest. */
-export function fleetList(rows: Row[], lines: Line[], ahead: WorkAhead[]): ListEntry[] {
+export function fleetList(rows: Row[], lines: ProblemLine[], ahead: WorkAhead[]): ListEntry[] {
   const sections = Object.keys(SECTIONS);
   const lastBegun = ({ latest, since }: ListEntry) => Date.parse(latest ?? since ?? "") || 0;
   const entries = [...ofRabbits(rows), ...lines.filter(({ rabbit }) => !rabbit).map(ofOtherProblem)].sort(

@@ -1,6 +1,6 @@
 // Whether a compute that Flux has drained may come back. Flux never undrains one, and no undrain looks at the reasons.
 import type { Link } from "@/lib/model/objects/objects";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { type FluxView, inFlux } from "./flux-view";
 
 /** The two reasons that flux-coral2 gives, and the one that Warren advises. */

@@ -15,7 +15,7 @@ export type JobLink = Job["links"][number];
 export type Leftover = { rabbit: string; kind: z.infer<typeof leftoverKindSchema>; name: string; bytes: number | null };
 
 /** What is known of all jobs and computes beyond a rabbit's objects. It is only shown, and decides nothing. */
-export type SiteNotes = {
+export type SiteInsight = {
   /** The names of the Workflows that are stuck. */
   stuck: ReadonlySet<string>;
   /** `inFlux` is the name that Flux gives with the job in question. */
@@ -26,7 +26,7 @@ export type SiteNotes = {
 };
 
 /** The same, with what is known of one rabbit's jobs. */
-export type JobNotes = SiteNotes & {
+export type JobInsight = SiteInsight & {
   /** The ids of the stuck jobs that it holds up. */
   heldUp: string[];
   /** The ids of the jobs of which it takes a read to tell whether they are stuck, or on what, and that read is not in. */
@@ -40,14 +40,14 @@ export type JobNotes = SiteNotes & {
 
 export type ActiveJob = z.infer<typeof activeJobSchema>;
 
-export const toActiveJob = (job: Job, notes: SiteNotes | undefined): ActiveJob => ({
+export const toActiveJob = (job: Job, siteInsight: SiteInsight | undefined): ActiveJob => ({
   jobId: job.jobId,
   workflow: job.workflow,
   user: job.user,
-  userName: notes?.userNames.of(job.user, fluxJobOf(notes.flux, job)?.userName) ?? null,
-  name: fluxJobOf(notes?.flux, job)?.name ?? null,
-  endsAt: endsAtOf(notes?.flux, job),
-  stuck: notes?.stuck.has(job.workflow) ?? false,
+  userName: siteInsight?.userNames.of(job.user, fluxJobOf(siteInsight.flux, job)?.userName) ?? null,
+  name: fluxJobOf(siteInsight?.flux, job)?.name ?? null,
+  endsAt: endsAtOf(siteInsight?.flux, job),
+  stuck: siteInsight?.stuck.has(job.workflow) ?? false,
 });
 
 /** Storage that waiting does not free. */

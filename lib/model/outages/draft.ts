@@ -1,5 +1,5 @@
 // A rabbit's causes and their audit entries while one sighting is being worked into them.
-import { ONE_ACT } from "./notes";
+import { ONE_ACT } from "./reason-annotations";
 import { type Act, type Cause, type Credit, type Flag, flagOf, isInForce, type Origin, type Reason } from "./outage";
 import type { OutsideChange } from "./sighting";
 

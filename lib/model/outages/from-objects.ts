@@ -6,19 +6,19 @@ import {
   isLeftOver,
   isPython,
   mayHaveDrained,
-  notedAt,
-  type NoteKind,
-  noteWriter,
-  readNotes,
+  annotatedAt,
+  type ReasonKind,
+  annotationsWriter,
+  readReasonAnnotations,
   reasonWriter,
   toolNamed,
-  NOTE_KEYS,
-} from "./notes";
-import { tidyText } from "./notes-text";
+  REASON_KEYS,
+} from "./reason-annotations";
+import { tidyText } from "./tidy-text";
 import type { Credit, Flag } from "./outage";
-import type { Objects } from "./sighting";
+import type { StorageAndNode } from "./sighting";
 
-export const IS_SET: Record<Flag, (objects: Objects) => boolean> = {
+export const IS_SET: Record<Flag, (objects: StorageAndNode) => boolean> = {
   drain: ({ node }) => node?.taints.some(drainsRabbit) ?? false,
   disable: ({ storage }) => storage.disabled,
   cordon: ({ node }) => node?.cordoned ?? false,
@@ -28,7 +28,7 @@ export const IS_SET: Record<Flag, (objects: Objects) => boolean> = {
 export const timeOf = (text: string | null | undefined) => (text ? Date.parse(text) : null);
 
 /** Who set the flag and when, going by the field's own writer. */
-function flagWriter(flag: Exclude<Flag, "offline">, { storage, node }: Objects): Writer | null {
+function flagWriter(flag: Exclude<Flag, "offline">, { storage, node }: StorageAndNode): Writer | null {
   if (flag !== "drain") return flag === "disable" ? storage.stateWriter : (node?.cordonWriter ?? null);
   const writer = node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null;
   const [added] = node?.taints.flatMap((taint) => (drainsRabbit(taint) && taint.timeAdded) || []).sort() ?? [];
@@ -36,38 +36,38 @@ function flagWriter(flag: Exclude<Flag, "offline">, { storage, node }: Objects):
 }
 
 /** Whether the writers and their times say that the annotations were there before the flag was set. */
-export const looksLeftOver = (kind: NoteKind, objects: Objects) =>
+export const looksLeftOver = (kind: ReasonKind, objects: StorageAndNode) =>
   isLeftOver(objects.storage, kind, flagWriter(kind, objects));
 
 export type Beginning = Credit & { at: number | null };
 
-/** `isOwnNote` says whether the annotations are about this very cause. */
-export function beginningIn(flag: Flag, objects: Objects, isOwnNote: boolean): Beginning {
+/** `belongsToThisChange` says whether the annotations are about this very cause. */
+export function beginningIn(flag: Flag, objects: StorageAndNode, belongsToThisChange: boolean): Beginning {
   const { storage, node } = objects;
   if (flag === "offline") return { by: null, via: null, at: timeOf(node && readyCondition(node)?.since) };
   const writer = flagWriter(flag, objects);
   const byWriter = { by: null, via: toolNamed(writer), at: timeOf(writer?.time) };
-  const note = flag === "cordon" ? null : readNotes(storage, node)[flag];
+  const note = flag === "cordon" ? null : readReasonAnnotations(storage, node)[flag];
   if (note?.current && note.stamp) return { by: note.by, via: "Warren", at: timeOf(note.stamp.time) };
-  if (flag === "cordon" || !note || note.stamp || !isOwnNote) return byWriter;
+  if (flag === "cordon" || !note || note.stamp || !belongsToThisChange) return byWriter;
 
   // `nnf rabbit` and Flux date their annotations, which tells the two apart and outlasts their later writes.
-  const [noting, noted] = [noteWriter(storage, flag), timeOf(notedAt(storage, flag))];
+  const [noting, noted] = [annotationsWriter(storage, flag), timeOf(annotatedAt(storage, flag))];
   const isTimed = flag === "drain" && node?.taints.some((taint) => drainsRabbit(taint) && taint.timeAdded);
-  const byNote = isPython(noting) && (flag === "drain" || isPython(writer));
+  const byAnnotations = isPython(noting) && (flag === "drain" || isPython(writer));
   return {
     by: null,
-    via: toolNamed(byNote ? noting : writer, storage.annotations[NOTE_KEYS[flag].date]),
-    at: (byNote && !isTimed ? noted : null) ?? byWriter.at ?? noted,
+    via: toolNamed(byAnnotations ? noting : writer, storage.annotations[REASON_KEYS[flag].date]),
+    at: (byAnnotations && !isTimed ? noted : null) ?? byWriter.at ?? noted,
   };
 }
 
 /** The reason on the Storage, with whoever wrote it last. Only Warren's stamp names a person. */
-export function reasonIn(kind: NoteKind, { storage, node }: Objects) {
-  const { reason: text = null, stamp = null } = readNotes(storage, node)[kind] ?? {};
+export function reasonIn(kind: ReasonKind, { storage, node }: StorageAndNode) {
+  const { reason: text = null, stamp = null } = readReasonAnnotations(storage, node)[kind] ?? {};
   const writer = text === null ? null : reasonWriter(storage, kind);
   const credit: Credit = stamp
     ? { by: tidyText(stamp.rewordedBy ?? stamp.by), via: "Warren" }
-    : { by: null, via: toolNamed(writer, storage.annotations[NOTE_KEYS[kind].date]) };
+    : { by: null, via: toolNamed(writer, storage.annotations[REASON_KEYS[kind].date]) };
   return { text, writer, ...credit };
 }

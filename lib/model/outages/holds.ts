@@ -1,9 +1,9 @@
 // What the problems and the actions ask of a rabbit's outage: who holds it out.
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
-import type { NoteView } from "./note-view";
-import type { NoteKind } from "./notes";
+import type { CauseView } from "./cause-view";
+import type { ReasonKind } from "./reason-annotations";
 import { type Cause, nameOf } from "./outage";
-import { causesBehind, noteOf } from "./row-notes";
+import { causesBehind, causeViewOf } from "./row-causes";
 
 /** The rabbit's open causes. */
 type Known = { causes?: readonly Cause[] };
@@ -12,13 +12,13 @@ type Known = { causes?: readonly Cause[] };
 export type Hold = Pick<Cause, "entry"> & { by: string; since: string | null; reason: string | null; reasonBy: string };
 
 /** Its disable or its drain as its row shows it. `byFlux` also holds where Flux disabled it after someone else. */
-export function holdOf(kind: NoteKind, rabbit: RabbitWith<never>, { causes }: Known) {
+export function holdOf(kind: ReasonKind, rabbit: RabbitWith<never>, { causes }: Known) {
   const behind = causesBehind(kind, rabbit, causes);
   const [first] = behind;
   const byFlux = behind.some((cause) => cause.kind === "flux");
-  return first && { ...noteOf(kind, first), origin: first.origin, entry: first.entry, byFlux };
+  return first && { ...causeViewOf(kind, first), origin: first.origin, entry: first.entry, byFlux };
 }
-export type HoldView = NoteView & { byFlux: boolean };
+export type HoldView = CauseView & { byFlux: boolean };
 
 /** Times are to the second, so of two acts within one the record tells which came first. */
 const holdsOn = (rabbit: RabbitWith<never>, known: Known) =>

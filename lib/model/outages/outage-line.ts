@@ -2,7 +2,7 @@
 import { present } from "@/lib/common/collections";
 import type { State } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
-import { isSameAct, leadingNote } from "./leading-note";
+import { isSameAct, leadingCause } from "./leading-cause";
 import type { Credit } from "./outage";
 import { reasonsIn } from "./reasons";
 
@@ -34,7 +34,7 @@ const FAULT_WORDS: Partial<Record<State, string>> = {
 
 export function outageLineOf({ states, notes, drained, problems }: Row): OutageLine {
   const causes = notes.filter(({ kind }) => kind !== "Cordoned");
-  const lead = leadingNote(causes);
+  const lead = leadingCause(causes);
   const isHeld = lead?.kind === "Drained" || lead?.kind === "Disabled";
   if (!lead || !isHeld) {
     const why = states[0] === "unhealthy" ? (problems.find(({ urgent }) => urgent)?.text ?? null) : null;

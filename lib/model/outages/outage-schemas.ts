@@ -6,7 +6,7 @@ export const creditSchema = z.object({
   via: z.string().nullable().describe("The tool, where that is known"),
 });
 
-export const noteViewSchema = creditSchema.extend({
+export const causeViewSchema = creditSchema.extend({
   kind: z.enum(["Drained", "Disabled", "Cordoned", "Offline"]),
   since: z.string().nullable(),
   reason: z.string().nullable(),
@@ -29,7 +29,7 @@ export const snapshotSchema = z.object({
   cordoned: z.boolean().optional(),
 });
 
-export const noteKindSchema = z.enum(["disable", "drain"]);
+export const reasonKindSchema = z.enum(["disable", "drain"]);
 
 export const traceSchema = z.discriminatedUnion("field", [
   z.object({ field: z.literal("state"), disabled: z.boolean() }),
@@ -39,7 +39,7 @@ export const traceSchema = z.discriminatedUnion("field", [
     taints: z.array(taintSchema),
     added: z.boolean().describe("False if they were removed"),
   }),
-  z.object({ field: z.literal("reason"), kind: noteKindSchema, reason: z.string() }),
+  z.object({ field: z.literal("reason"), kind: reasonKindSchema, reason: z.string() }),
 ]);
 
 const outsideWrite = z.object({

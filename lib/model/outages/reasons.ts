@@ -1,12 +1,12 @@
 import { present, unique } from "@/lib/common/collections";
-import { leadingNote } from "./leading-note";
-import type { NoteView } from "./note-view";
+import { leadingCause } from "./leading-cause";
+import type { CauseView } from "./cause-view";
 import type { Credit } from "./outage";
 
 /** Every reason in force, each once, and with its author where that is not the person who is shown beside it. */
-export function reasonsIn(notes: NoteView[]): string[] {
-  const lead = leadingNote(notes);
-  const all = notes.map((note) => {
+export function reasonsIn(causes: CauseView[]): string[] {
+  const lead = leadingCause(causes);
+  const all = causes.map((note) => {
     const { reason, reworded, olderReason } = note.reason === lead?.reason && note.reason !== null ? lead : note;
     if (!reason) return olderReason && `perhaps from an earlier outage: ${olderReason}`;
     const isLeads = !reworded && (reason === lead?.reason || byWhom(note) === (lead && byWhom(lead)));

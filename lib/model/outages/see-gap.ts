@@ -2,7 +2,7 @@
 // without these a second person's reason would go to the first, and two outages would read as one.
 import type { Draft } from "./draft";
 import { IS_SET, reasonIn } from "./from-objects";
-import { type NoteKind, ONE_ACT } from "./notes";
+import { type ReasonKind, ONE_ACT } from "./reason-annotations";
 import { type Cause, type Credit, type Flag, reasonOf, reasonWith, shownTime } from "./outage";
 import type { LoggedRequest, ObjectSighting, OutsideChange } from "./sighting";
 
@@ -14,7 +14,12 @@ export const ACTIONS_OF = {
   offline: { sets: ["went-offline"], clears: "came-back" },
 } as const;
 
-export const reasonEntry = (kind: NoteKind, cause: Cause, text: string | null, { by, via }: Credit): OutsideChange => ({
+export const reasonEntry = (
+  kind: ReasonKind,
+  cause: Cause,
+  text: string | null,
+  { by, via }: Credit,
+): OutsideChange => ({
   action: "set-reason",
   actor: by,
   via: via ?? undefined,
@@ -30,7 +35,7 @@ const loggedAs = ({ by, manager, via, at }: LoggedRequest) => ({
   changedAt: shownTime(at),
 });
 
-function giveReason(draft: Draft, kind: NoteKind, cause: Cause, request: LoggedRequest, seenAt: number): void {
+function giveReason(draft: Draft, kind: ReasonKind, cause: Cause, request: LoggedRequest, seenAt: number): void {
   const { by, via, at, reason: text = null } = request;
   if (text === (reasonOf(cause)?.text ?? null)) return;
   const isWithChange = cause.entry !== null && by === cause.by && draft.isOneAct(kind, cause, request);
@@ -43,7 +48,12 @@ function giveReason(draft: Draft, kind: NoteKind, cause: Cause, request: LoggedR
 }
 
 /** It takes from `changes` those that the requests account for, and returns the kinds whose reason they account for. */
-export function replay(draft: Draft, sighting: ObjectSighting, flags: Flag[], changes: Set<OutsideChange>): NoteKind[] {
+export function replay(
+  draft: Draft,
+  sighting: ObjectSighting,
+  flags: Flag[],
+  changes: Set<OutsideChange>,
+): ReasonKind[] {
   const { countedUntil = 0, requests = [] } = sighting.gap ?? {};
   const lastOf = (flag: Flag) => requests.findLast((request) => request.flag === flag && request.sets !== undefined);
   // A log that does not lead to what the objects show has lost a request.

@@ -3,13 +3,13 @@ import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { type Draft, NOBODY } from "./draft";
 import { type Beginning, beginningIn, IS_SET, timeOf } from "./from-objects";
 import { asText, CLOCKS_APART, ifInGap, timeInGap } from "./gap-times";
-import { isWarren, type NoteKind, toolNamed } from "./notes";
+import { isWarren, type ReasonKind, toolNamed } from "./reason-annotations";
 import { type Act, type Cause, type Flag, FLAGS, isHold, isInForce, type Origin, reasonWith } from "./outage";
 import { ACTIONS_OF, replay } from "./see-gap";
-import { currentStamp, isOwnNote, seeFirstReason, seeNewReason } from "./see-reasons";
+import { currentStamp, belongsToThisChange, seeFirstReason, seeNewReason } from "./see-reasons";
 import type { ObjectSighting, OutsideChange } from "./sighting";
 
-const hasNotes = (flag: Flag): flag is NoteKind => flag === "disable" || flag === "drain";
+const hasAnnotations = (flag: Flag): flag is ReasonKind => flag === "disable" || flag === "drain";
 
 const ownAct = ({ own }: ObjectSighting): Act | undefined => own && { by: own.by, via: "Warren", entry: own.entry };
 
@@ -36,8 +36,8 @@ function beginningTime(flag: Flag, sighting: ObjectSighting, shown: Beginning, c
 
 /** With no `change`, it is Warren's own write, or was there when Warren first looked. */
 function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: OutsideChange | undefined): void {
-  const hasOwnNote = hasNotes(flag) && isOwnNote(flag, sighting);
-  const shown = beginningIn(flag, sighting, hasOwnNote);
+  const hasOwnAnnotations = hasAnnotations(flag) && belongsToThisChange(flag, sighting);
+  const shown = beginningIn(flag, sighting, hasOwnAnnotations);
   const own = change || flag === "offline" ? undefined : sighting.own;
   const beganAt = beginningTime(flag, sighting, shown, change) ?? (own ? draft.now : null);
   const seenAt = (change && timeInGap(draft, sighting, beganAt)) ?? draft.now;
@@ -57,13 +57,14 @@ function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: Outsi
   const isRule = own ? own.byRule : by === "rule";
   const origin = flag === "offline" ? originOfOffline(draft, sighting, beganAt) : isRule ? "rule" : "person";
   const cause = draft.begin(flag, { by, via, entry, beganAt, seenAt }, origin);
-  if (own && !hasOwnNote) cause.reasons = own.reason ? [reasonWith(cause, own.reason)] : [];
-  else if (hasNotes(flag)) seeFirstReason(draft, flag, cause, sighting, change !== undefined);
+  if (own && !hasOwnAnnotations) cause.reasons = own.reason ? [reasonWith(cause, own.reason)] : [];
+  else if (hasAnnotations(flag)) seeFirstReason(draft, flag, cause, sighting, change !== undefined);
 }
 
 /** A second Warren's stamp is newer than the cause, so the rabbit was put back and taken out again in between. */
-function isSignedAnew(kind: NoteKind, cause: Cause, sighting: ObjectSighting): boolean {
-  const stamp = !sighting.exact && !sighting.own && sighting.notes[kind] === "new" && currentStamp(kind, sighting);
+function isSignedAnew(kind: ReasonKind, cause: Cause, sighting: ObjectSighting): boolean {
+  const stamp =
+    !sighting.exact && !sighting.own && sighting.annotationAges[kind] === "new" && currentStamp(kind, sighting);
   const signedAt = stamp && !stamp.over && !stamp.restoring ? Date.parse(stamp.time) : 0;
   return signedAt > cause.seenAt && signedAt !== cause.beganAt;
 }
@@ -84,7 +85,7 @@ function follow(draft: Draft, flag: Flag, sighting: ObjectSighting, changes: Set
     return draft.undo(flag, act || NOBODY, timeInGap(draft, sighting, timeOf(change?.changedAt)));
   }
   if (!cause) return begin(draft, flag, sighting, take(ACTIONS_OF[flag].sets));
-  if (!hasNotes(flag)) return;
+  if (!hasAnnotations(flag)) return;
 
   const again =
     (flag === "disable" && take(ACTIONS_OF.disable.sets)) ||
@@ -94,7 +95,8 @@ function follow(draft: Draft, flag: Flag, sighting: ObjectSighting, changes: Set
     draft.undo(flag, NOBODY, Math.min(sighting.gap?.countedUntil ?? Infinity, draft.now - 1));
     return begin(draft, flag, sighting, again);
   }
-  if (sighting.notes[flag] === "new" || sighting.notes[flag] === "unknown") seeNewReason(draft, flag, cause, sighting);
+  if (sighting.annotationAges[flag] === "new" || sighting.annotationAges[flag] === "unknown")
+    seeNewReason(draft, flag, cause, sighting);
 }
 
 export function seeObjects(draft: Draft, sighting: ObjectSighting): void {
@@ -102,9 +104,9 @@ export function seeObjects(draft: Draft, sighting: ObjectSighting): void {
     sighting.changes.map((change) => ({ ...change, changedAt: asText(ifInGap(sighting, timeOf(change.changedAt))) })),
   );
   const flags = FLAGS.filter((flag) => sighting.nodeKnown || flag === "disable");
-  const notes = { ...sighting.notes };
-  for (const kind of replay(draft, sighting, flags, changes)) notes[kind] = "old";
-  for (const flag of flags) follow(draft, flag, { ...sighting, notes }, changes);
+  const annotationAges = { ...sighting.annotationAges };
+  for (const kind of replay(draft, sighting, flags, changes)) annotationAges[kind] = "old";
+  for (const flag of flags) follow(draft, flag, { ...sighting, annotationAges }, changes);
   for (const change of changes) draft.record(change);
 }
 
@@ -116,14 +118,15 @@ export const firstSighting = ({ storage, node, nodeKnown }: RabbitWith<never>): 
   nodeKnown,
   exact: false,
   changes: [],
-  notes: { disable: "unknown", drain: "unknown" },
+  annotationAges: { disable: "unknown", drain: "unknown" },
   isPowerOff: true,
 });
 
 /** For a rabbit that has no Storage to be sighted by, or whose Node cannot be read and shows only in its status. */
 export function seeUnwatchedFlags(draft: Draft, rabbit: RabbitWith<never>): void {
   if (rabbit.nodeKnown) {
-    if (rabbit.missing) seeObjects(draft, { ...firstSighting(rabbit), notes: { disable: "old", drain: "old" } });
+    if (rabbit.missing)
+      seeObjects(draft, { ...firstSighting(rabbit), annotationAges: { disable: "old", drain: "old" } });
     return;
   }
   const { status } = rabbit.storage;

@@ -3,31 +3,31 @@ import { dequal } from "dequal";
 import type { Draft } from "./draft";
 import { beginningIn, looksLeftOver, reasonIn, timeOf } from "./from-objects";
 import { asText, ifInGap, timeInGap } from "./gap-times";
-import { isPython, NOTE_KEYS, type NoteKind, readNotes } from "./notes";
+import { isPython, REASON_KEYS, type ReasonKind, readReasonAnnotations } from "./reason-annotations";
 import { type Cause, reasonOf, reasonWith } from "./outage";
 import { reasonEntry } from "./see-gap";
 import type { ObjectSighting } from "./sighting";
 
-export function currentStamp(kind: NoteKind, { storage, node }: ObjectSighting) {
-  const note = readNotes(storage, node)[kind];
+export function currentStamp(kind: ReasonKind, { storage, node }: ObjectSighting) {
+  const note = readReasonAnnotations(storage, node)[kind];
   return note?.current ? note.stamp : null;
 }
 
 /** Whether the annotations are about the cause that begins now, and not left from an earlier one. */
-export function isOwnNote(kind: NoteKind, sighting: ObjectSighting): boolean {
-  const { storage, node, notes, exact } = sighting;
-  const note = readNotes(storage, node)[kind];
+export function belongsToThisChange(kind: ReasonKind, sighting: ObjectSighting): boolean {
+  const { storage, node, annotationAges, exact } = sighting;
+  const note = readReasonAnnotations(storage, node)[kind];
   if (note?.stamp) return note.current;
-  if (notes[kind] === "old") return false;
-  const isSeenFresh = notes[kind] !== "unknown" && (exact || cameTogether(kind, sighting));
+  if (annotationAges[kind] === "old") return false;
+  const isSeenFresh = annotationAges[kind] !== "unknown" && (exact || cameTogether(kind, sighting));
   return isSeenFresh || !looksLeftOver(kind, sighting);
 }
 
 /** One request wrote both, if the reason has the state's own writer and time. */
-const cameTogether = (kind: NoteKind, { storage }: ObjectSighting) =>
-  kind === "disable" && dequal(storage.stateWriter, storage.annotationWriters[NOTE_KEYS.disable.reason]);
+const cameTogether = (kind: ReasonKind, { storage }: ObjectSighting) =>
+  kind === "disable" && dequal(storage.stateWriter, storage.annotationWriters[REASON_KEYS.disable.reason]);
 
-function reasonAddedBy(kind: NoteKind, sighting: ObjectSighting) {
+function reasonAddedBy(kind: ReasonKind, sighting: ObjectSighting) {
   const { text, writer } = reasonIn(kind, sighting);
   return {
     manager: writer?.manager,
@@ -37,7 +37,7 @@ function reasonAddedBy(kind: NoteKind, sighting: ObjectSighting) {
 }
 
 /** `isNews` is false for a reason that was given before Warren first saw the rabbit, which gets no entry. */
-function reword(draft: Draft, kind: NoteKind, cause: Cause, sighting: ObjectSighting, isNews = true): void {
+function reword(draft: Draft, kind: ReasonKind, cause: Cause, sighting: ObjectSighting, isNews = true): void {
   const { own, storage } = sighting;
   const { text, writer, by, via } = reasonIn(kind, sighting);
   const last = cause.reasons.at(-1);
@@ -46,7 +46,7 @@ function reword(draft: Draft, kind: NoteKind, cause: Cause, sighting: ObjectSigh
   if (text === (last?.text ?? null) && !isRenewed) return;
   if (text === null && last?.maybeOlder) return void (cause.reasons = []);
 
-  const key = NOTE_KEYS[kind].reason;
+  const key = REASON_KEYS[kind].reason;
   const reason = { text, at: draft.now, later: true, maybeOlder: false };
   // Warren's own change has its step's entry.
   if (own?.annotations && key in own.annotations && (own.annotations[key] ?? undefined) === storage.annotations[key])
@@ -66,20 +66,20 @@ function reword(draft: Draft, kind: NoteKind, cause: Cause, sighting: ObjectSigh
 /** For a cause that has just begun. `isNews` says that it has got an entry as an outside change. */
 export function seeFirstReason(
   draft: Draft,
-  kind: NoteKind,
+  kind: ReasonKind,
   cause: Cause,
   sighting: ObjectSighting,
   isNews: boolean,
 ): void {
   const { text, writer, ...author } = reasonIn(kind, sighting);
   if (text === null) return;
-  if (!isOwnNote(kind, sighting)) {
+  if (!belongsToThisChange(kind, sighting)) {
     cause.reasons = [{ ...reasonWith(cause, text), ...author, maybeOlder: true }];
     return;
   }
   const writtenAt = timeOf(writer?.time);
   // Two people's `kubectl patch` share one writer and time, so only an earlier sighting tells their requests apart.
-  const cameAhead = sighting.notes[kind] === "unused" && !isPython(writer);
+  const cameAhead = sighting.annotationAges[kind] === "unused" && !isPython(writer);
   const hasOwnRequest = author.by === null && writtenAt !== null && (cameAhead || !cameTogether(kind, sighting));
   // The time of `nnf rabbit`'s reason moves with its later writes, and it gives none but with its change.
   if (hasOwnRequest && cause.beganAt !== null && !(isPython(writer) && author.via === cause.via)) {
@@ -93,7 +93,7 @@ export function seeFirstReason(
 }
 
 /** For a cause that goes on, whose annotations have changed. */
-export function seeNewReason(draft: Draft, kind: NoteKind, cause: Cause, sighting: ObjectSighting): void {
+export function seeNewReason(draft: Draft, kind: ReasonKind, cause: Cause, sighting: ObjectSighting): void {
   // The Node's watch can bring a second Warren's drain before the Storage's brings the note that signs it.
   // By then the API server's log may have named that Warren's own account.
   const isUnsigned = cause.by === null || (kind === "drain" && reasonOf(cause) === null);

@@ -3,7 +3,7 @@ import type * as z from "zod";
 import type { NodeObject, StorageObject } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { State } from "@/lib/model/rabbits/states";
-import type { NoteKind } from "./notes";
+import type { ReasonKind } from "./reason-annotations";
 import type { Flag } from "./outage";
 import type { outsideDetailsSchema, snapshotSchema, traceSchema } from "./outage-schemas";
 
@@ -38,19 +38,19 @@ export type LoggedRequest = {
  * A kind of reason annotation is "new" if it differs from the last sighting, and "unused" if it changed a moment ago
  * with no outage to be about yet. It is "unknown" where there is no last sighting of it.
  */
-export type NoteAge = "new" | "unused" | "old" | "unknown";
+export type AnnotationAge = "new" | "unused" | "old" | "unknown";
 
-export type Objects = { storage: StorageObject; node: NodeObject | null };
+export type StorageAndNode = { storage: StorageObject; node: NodeObject | null };
 
 /** A new version of the Storage or Node. It has a `gap` if it was found after a time without a watch. */
-export type ObjectSighting = Objects & {
+export type ObjectSighting = StorageAndNode & {
   of: "objects";
   nodeKnown: boolean;
   /** No version was skipped since the last sighting. */
   exact: boolean;
   /** How it differs from the last sighting, but for what Warren wrote itself. */
   changes: OutsideChange[];
-  notes: Record<NoteKind, NoteAge>;
+  annotationAges: Record<ReasonKind, AnnotationAge>;
   /** The write of Warren's own that this version settles. */
   own?: OwnWrite & { annotations?: Record<string, string | null> };
   /** It is out and has no job, so going off is a person's act. */

@@ -1,7 +1,7 @@
 // Which pods a drain removes, and why some linger.
 import { listed } from "@/lib/common/words";
 import { isNodeReady, type PodObject, readyCondition, type Taint } from "@/lib/model/objects/objects";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { DrainPolicy, RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
 import { drainsRabbit, SLURM_KEY, STOP_JOBS_TAINT } from "./taints";

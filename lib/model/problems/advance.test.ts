@@ -14,7 +14,7 @@ import {
   type Scene,
   slots,
   SLURM_TAINT,
-  warrenNote,
+  warrenAnnotations,
 } from "@/lib/model/rabbits/builders.test-support";
 import { toDetail } from "@/lib/model/rabbits/views";
 import { gravityOf, raised, withNote } from "./advance";
@@ -26,7 +26,7 @@ const DAY = 86_400_000;
 const byAlice = {
   disabled: true,
   status: "Disabled",
-  annotations: warrenNote("disable", "alice", 30),
+  annotations: warrenAnnotations("disable", "alice", 30),
   stateWriter: { manager: "warren", time: ago(30) },
 };
 const disabled = (scene: Scene): Scene => ({ ...scene, storage: { ...scene.storage, ...byAlice } });
@@ -227,7 +227,7 @@ test.each([
 
 test("a person's note stays theirs when another takes the rabbit out in the same words", () => {
   const out = rabbit(disabled(dead(2)));
-  const reason = out.notes.disable?.reason ?? "";
+  const reason = out.reasonAnnotations.disable?.reason ?? "";
   const noted = problemsOn(rabbit(dead(2))).map((problem) => withNote(problem, "bob", reason, NOW));
   const [problem] = problemsOn(out, { problems: problemsOn(out, { problems: noted }) });
   expect(problem).toMatchObject({ ack: { by: "alice", note: reason }, notes: [{ by: "bob", text: reason }] });

@@ -15,7 +15,7 @@ import {
   servers,
   slots,
   SLURM_TAINT,
-  warrenNote,
+  warrenAnnotations,
 } from "@/lib/model/rabbits/builders.test-support";
 import { fittedDrives, slotsOf } from "@/lib/model/hardware/drives";
 import { DRAIN_TAINTS, OUT_OF_SERVICE_KEY } from "@/lib/model/pods/taints";
@@ -43,8 +43,12 @@ test.each<[string, Scene, string[]]>([
   ["Nodes unreadable", { unreadable: ["nodes"] }, []],
   ["drained under a job", { ...DRAINED, jobs: ["j"] }, ["job-on-drained"]],
   ["Slurm Bridge's taint", { node: { taints: [SLURM_TAINT] } }, ["nnf-kept-off"]],
-  ["a new Node", { storage: { annotations: warrenNote("drain", "admin", 600) }, node: { uid: "new" } }, ["lost-drain"]],
-  ["an undrain that left its note", { storage: { annotations: warrenNote("drain", "admin", 600) } }, []],
+  [
+    "a new Node",
+    { storage: { annotations: warrenAnnotations("drain", "admin", 600) }, node: { uid: "new" } },
+    ["lost-drain"],
+  ],
+  ["an undrain that left its note", { storage: { annotations: warrenAnnotations("drain", "admin", 600) } }, []],
   ["a status just about to follow", unheard(2), []],
   ["a status that does not follow", unheard(60), ["status-lags"]],
   ["fenced", { storage: { status: "Degraded", rebootRequired: true } }, ["reboot-required"]],
@@ -203,7 +207,7 @@ test.each([
 
 test("with no report, a compute that Flux gave up on with its rabbit stays a problem after the restore", () => {
   const notes = (givenUp: string[]) => ({
-    jobNotes: { heldUp: [], unread: new Set(), leftovers: [], givenUp: new Set(givenUp) },
+    jobInsight: { heldUp: [], unread: new Set(), leftovers: [], givenUp: new Set(givenUp) },
   });
   const unmounts = (scene: Scene, more: object) =>
     problemsOn(rabbit(scene), more).filter(({ code }) => code === "failed-unmount");

@@ -12,8 +12,8 @@ import type { RabbitFacts } from "./facts";
 import type { Problem } from "./problem";
 import { fluxFindDrained, fluxUndrainThese, UNDRAIN_ON_REQUEST, withRemedy } from "./remedies";
 
-const computesOf = ({ rabbit, jobNotes, known }: RabbitFacts, ...wanted: Drain[]) =>
-  computesWith(wanted, jobNotes, rabbit.computes, known.inHand);
+const computesOf = ({ rabbit, jobInsight, known }: RabbitFacts, ...wanted: Drain[]) =>
+  computesWith(wanted, jobInsight, rabbit.computes, known.inHand);
 
 const isHidden = (facts: RabbitFacts, open: Problem | undefined, ...by: Drain[]) =>
   computesOf(facts, "unknown", ...by).some((name) => open?.parts.includes(name));
@@ -22,7 +22,7 @@ const isHidden = (facts: RabbitFacts, open: Problem | undefined, ...by: Drain[])
 const suspectsOf = (facts: RabbitFacts, open: Problem | undefined) =>
   facts.rabbit.computes.flatMap(({ name, status }) => {
     const isSuspect = open?.parts.includes(name) || (status === "Ready" && isDisabledByFlux(facts.rabbit, facts));
-    return isSuspect && facts.jobNotes?.givenUp?.has(name) ? name : [];
+    return isSuspect && facts.jobInsight?.givenUp?.has(name) ? name : [];
   });
 
 export const COMPUTE_CHECKS = {
@@ -30,7 +30,7 @@ export const COMPUTE_CHECKS = {
     ...CHORE,
     look(facts, open) {
       // Its computes are meant to stay out for as long as the rabbit does.
-      if (!facts.jobNotes?.flux || (!open && !isOpenToFlux(facts.rabbit))) return "unseen";
+      if (!facts.jobInsight?.flux || (!open && !isOpenToFlux(facts.rabbit))) return "unseen";
       if (facts.known.computes === "in hand") return "unseen";
       const parts = computesOf(facts, "over", "may be over");
       if (parts.length === 0) return isHidden(facts, open, "not yet over") ? "unseen" : "absent";
@@ -56,25 +56,25 @@ export const COMPUTE_CHECKS = {
     posted: "always",
     look(facts, open) {
       const sure = computesOf(facts, "failed unmount");
-      const unsure = facts.jobNotes?.flux ? computesOf(facts, "may be a failed unmount") : suspectsOf(facts, open);
+      const unsure = facts.jobInsight?.flux ? computesOf(facts, "may be a failed unmount") : suspectsOf(facts, open);
       const parts = [...sure, ...unsure];
       // Only an undrain ends it. Flux and NNF can each forget why the compute is drained.
-      const isStillDrained = (name: string) => inFlux(facts.jobNotes?.flux, name).scheduler === "drained";
+      const isStillDrained = (name: string) => inFlux(facts.jobInsight?.flux, name).scheduler === "drained";
       if (parts.length === 0) return open?.parts.some(isStillDrained) || isHidden(facts, open) ? "unseen" : "absent";
       // What a report has shown stays as it was while Flux is silent.
-      if (open && !facts.jobNotes?.flux && open.parts.some((name) => !parts.includes(name))) return "unseen";
+      if (open && !facts.jobInsight?.flux && open.parts.some((name) => !parts.includes(name))) return "unseen";
       const failed = sure.length > 0 ? "failed" : "may have failed";
       return { text: `${compressHostlist(parts)} ${failed} to unmount a job's storage`, parts };
     },
-    remedy({ jobNotes }, { parts }) {
-      const reasons = unique(parts.flatMap((name) => inFlux(jobNotes?.flux, name).reasons ?? []));
+    remedy({ jobInsight }, { parts }) {
+      const reasons = unique(parts.flatMap((name) => inFlux(jobInsight?.flux, name).reasons ?? []));
       const others = reasons.filter(
         (reason) => ![FAILED_UNMOUNT, LOST_LINK, ""].includes(reason) && !isForMaintenance(reason),
       );
       const words = present([
         "Flux keeps such a compute drained. Reboot it if a mount is left, and only then undrain it by hand.",
         others.length > 0 && `Mind its other ${others.length === 1 ? "reason" : "reasons"}: ${listed(others)}.`,
-        !jobNotes?.flux && "Only a report from Flux shows that, so close this afterwards.",
+        !jobInsight?.flux && "Only a report from Flux shows that, so close this afterwards.",
         "To list the mounts, run:",
       ]);
       return { words: words.join(" "), command: `pdsh -w '${compressHostlist(parts)}' grep /mnt/nnf /proc/mounts` };

@@ -46,7 +46,7 @@ export type RabbitFacts = Context & {
   downs: number[];
 };
 
-export type JobFacts = {
+export type JobCheckFacts = {
   workflow: string;
   /** NNF's controller is down, which is a problem of its own, or has not had time for the job since. */
   awaitsController: boolean;
@@ -101,7 +101,7 @@ export type SetUpFacts = { isVital: boolean; fault: { problem: string; fix: stri
 
 export type FactsAbout = {
   rabbit: RabbitFacts;
-  job: JobFacts;
+  job: JobCheckFacts;
   "file system": FileSystemFacts;
   controller: ControllerFacts;
   "system storage": SystemStorageFacts;

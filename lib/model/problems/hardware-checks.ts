@@ -142,10 +142,10 @@ export const HARDWARE_CHECKS = {
   "failed-link": {
     ...LINK_FAULT,
     look: ({ rabbit }, open) => lookAtLinks(rabbit, open, false, (names) => `No PCIe link to ${names}`),
-    remedy: ({ policy, jobNotes }, { parts }) =>
+    remedy: ({ policy, jobInsight }, { parts }) =>
       withRemedy(
         `Check that ${parts.length === 1 ? "the" : "each"} compute is powered on and seated.`,
-        fluxAfterRepair(compressHostlist(parts), policy, jobNotes?.flux),
+        fluxAfterRepair(compressHostlist(parts), policy, jobInsight?.flux),
       ),
     toDependents: ({ parts }) => `has no PCIe link to ${compressHostlist(parts)}`,
   },

@@ -69,10 +69,10 @@ export const FILE_SYSTEM_CHECKS = {
 export const LEFT_BY_JOBS_CHECKS = {
   "holds-up-job": {
     ...CHORE,
-    look({ rabbit, jobNotes }, open) {
-      if (!jobNotes || rabbit.jobs === null) return "unseen";
-      const parts = jobNotes.heldUp;
-      if (open?.parts.some((id) => jobNotes.unread.has(id) && !parts.includes(id))) return "unseen";
+    look({ rabbit, jobInsight }, open) {
+      if (!jobInsight || rabbit.jobs === null) return "unseen";
+      const parts = jobInsight.heldUp;
+      if (open?.parts.some((id) => jobInsight.unread.has(id) && !parts.includes(id))) return "unseen";
       if (parts.length === 0) return "absent";
       return { text: `Holds up the stuck ${parts.length === 1 ? "job" : "jobs"} ${listed(parts)}`, parts };
     },
@@ -82,15 +82,15 @@ export const LEFT_BY_JOBS_CHECKS = {
   "leftover-storage": {
     ...CHORE,
     posted: "always",
-    look({ jobNotes, isAfterGap }) {
-      const parts = unique(jobNotes?.leftovers.map(({ name }) => name) ?? []);
-      if (parts.length === 0) return jobNotes?.leftoversRead === "all" ? "absent" : "unseen";
+    look({ jobInsight, isAfterGap }) {
+      const parts = unique(jobInsight?.leftovers.map(({ name }) => name) ?? []);
+      if (parts.length === 0) return jobInsight?.leftoversRead === "all" ? "absent" : "unseen";
       const text = `Storage is left over from ${listed(parts.map(jobIdFor), 2)}`;
-      return { text, parts, isOld: jobNotes?.leftoversRead === "not yet", patience: isAfterGap ? 0 : WATCHES_APART };
+      return { text, parts, isOld: jobInsight?.leftoversRead === "not yet", patience: isAfterGap ? 0 : WATCHES_APART };
     },
-    remedy: ({ jobNotes }, { parts }) =>
-      jobNotes?.leftovers.length
-        ? leftoverRemedy(jobNotes.leftovers)
+    remedy: ({ jobInsight }, { parts }) =>
+      jobInsight?.leftovers.length
+        ? leftoverRemedy(jobInsight.leftovers)
         : `Warren cannot read whether it is still there. Look for ${listed(parts)} with nnf system df.`,
   },
 } satisfies ChecksOf<"rabbit">;

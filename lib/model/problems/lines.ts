@@ -7,7 +7,7 @@ import { idOf, inOrder, keyIn, type Problem, startOf } from "./problem";
 import type { problemLineSchema } from "./problem-schemas";
 
 /** One problem, or several as one. */
-export type Line = z.infer<typeof problemLineSchema>;
+export type ProblemLine = z.infer<typeof problemLineSchema>;
 
 const MOST_JOBS_NAMED = 3;
 const isStuckJob = ({ code }: Problem) => code === "job-stuck";
@@ -29,7 +29,7 @@ export function inBursts<Item>(items: Item[], timeOf: (item: Item) => string | n
   return [...groupBy(items, (item) => burstAt.get(times.get(item))).values()];
 }
 
-function merged(first: Problem, same: Problem[]): Line {
+function merged(first: Problem, same: Problem[]): ProblemLine {
   if (same.length === 1) return first;
   const keys = same.map(({ id }) => keyIn(id));
   const earliest = (field: "since" | "began") => same.flatMap((one) => one[field] ?? []).sort(byTime)[0];
@@ -53,19 +53,19 @@ function merged(first: Problem, same: Problem[]): Line {
 }
 
 /** Problems can share a line only if all that people have said of them is the same, or the line would hide some of it. */
-const standingKey = ({ urgent, seen, ack, notes }: Problem) =>
+const stateKey = ({ urgent, seen, ack, notes }: Problem) =>
   JSON.stringify([urgent, seen, ack?.by, ack?.note, ack?.until, notes.map(({ by, text }) => [by, text])]);
 
 /** The same for two rabbits' problems if a reader could not tell them apart. */
 export const likenessOf = (problem: Problem) =>
-  [problem.code, problem.text, problem.remedy, standingKey(problem)].join("\n");
+  [problem.code, problem.text, problem.remedy, stateKey(problem)].join("\n");
 
 /** Equal problems that began together make one line, whose `rabbit` is a hostlist and whose `id` names them all. So do many stuck jobs. */
-export function linesOf(problems: Problem[]): Line[] {
-  const stuckJobs = groupBy(problems.filter(isStuckJob), standingKey);
+export function linesOf(problems: Problem[]): ProblemLine[] {
+  const stuckJobs = groupBy(problems.filter(isStuckJob), stateKey);
   function lineKey(problem: Problem) {
     if (problem.rabbit) return likenessOf(problem);
-    const standing = standingKey(problem);
+    const standing = stateKey(problem);
     return isStuckJob(problem) && (stuckJobs.get(standing)?.length ?? 0) > MOST_JOBS_NAMED ? standing : problem.id;
   }
   const groups = [...groupBy(inOrder(problems), lineKey).values()];

@@ -28,7 +28,7 @@ function contradiction(rabbit: Rabbit): string | null {
   return status === "Drained" ? "not drained" : null;
 }
 
-function lostItsDrain({ node, drained, notes: { drain } }: Rabbit): boolean {
+function lostItsDrain({ node, drained, reasonAnnotations: { drain } }: Rabbit): boolean {
   if (!node || drained || !drain?.since) return false;
   return drain.stamp?.nodeUid ? drain.stamp.nodeUid !== node.uid : Date.parse(node.created) > Date.parse(drain.since);
 }
@@ -120,7 +120,7 @@ export const MAINTENANCE_CHECKS = {
     look: ({ rabbit }) =>
       lostItsDrain(rabbit)
         ? { text: "Its Node registered again and lost its drain" }
-        : rabbit.node || !rabbit.notes.drain
+        : rabbit.node || !rabbit.reasonAnnotations.drain
           ? "absent"
           : "unseen",
     isUrgent: ({ rabbit }) => !rabbit.disabled,

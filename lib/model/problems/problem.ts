@@ -2,8 +2,6 @@
 import type * as z from "zod";
 import type { problemSchema } from "./problem-schemas";
 
-export { CODES } from "./codes";
-
 export type Problem = z.infer<typeof problemSchema>;
 export type Code = Problem["code"];
 export type Harm = NonNullable<Problem["harm"]>;

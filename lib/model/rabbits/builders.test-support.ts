@@ -1,7 +1,7 @@
 // Objects for tests. With nothing given, each describes a healthy rabbit in service.
 import type { Context } from "./condition";
 import type { Known } from "./condition";
-import { noteAnnotations, type NoteKind, toSecond } from "@/lib/model/outages/notes";
+import { signedAnnotations, type ReasonKind, toSecond } from "@/lib/model/outages/reason-annotations";
 import { ObjectIndex } from "@/lib/model/objects/object-index";
 import {
   isNodeReady,
@@ -134,8 +134,8 @@ export const fileSystem = (
   mgsFor: mgsFor.map((user) => `default/${user}`),
 });
 
-export const warrenNote = (kind: NoteKind, by: string, secondsAgo: number) =>
-  noteAnnotations(kind, { by, reason: "bad drive", nodeUid: "rabbit1-uid" }, new Date(ago(secondsAgo)));
+export const warrenAnnotations = (kind: ReasonKind, by: string, secondsAgo: number) =>
+  signedAnnotations(kind, { by, reason: "bad drive", nodeUid: "rabbit1-uid" }, new Date(ago(secondsAgo)));
 
 /** The status that NNF's controller gives a rabbit with no fault of its own. */
 export function nnfStatus(disabled: boolean, host: NodeObject | undefined): string {

@@ -1,7 +1,7 @@
 // Intent (disabled, drained, cordoned) and health, kept apart: Storage status shows only one of them at a time.
 import { present } from "@/lib/common/collections";
 import { isWorking } from "@/lib/model/hardware/drives";
-import type { JobNotes } from "@/lib/model/jobs/jobs";
+import type { JobInsight } from "@/lib/model/jobs/jobs";
 import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Cause } from "@/lib/model/outages/outage";
 import { isNodeDown, leavingPods, secondsLeft } from "@/lib/model/pods/pods";
@@ -62,7 +62,7 @@ export type Context = {
   problems: Problem[];
   /** The open ones on record. Without them, the objects tell what they can. */
   causes?: readonly Cause[];
-  jobNotes?: JobNotes;
+  jobInsight?: JobInsight;
   /** What stands in for the labels of a Node that is gone, or cannot be read. */
   labelsWithoutNode?: Record<string, string>;
   /** NNF's controller, while it is down. No change reaches Flux then. */

@@ -4,7 +4,7 @@ import { MARKINGS } from "@/lib/model/flux/flux-view";
 import { slotSchema } from "@/lib/model/hardware/hardware-schemas";
 import { activeJobSchema, jobSchema, standingStorageSchema } from "@/lib/model/jobs/job-schemas";
 import { conditionSchema, linkSchema, taintSchema } from "@/lib/model/objects/object-schemas";
-import { noteViewSchema } from "@/lib/model/outages/outage-schemas";
+import { causeViewSchema } from "@/lib/model/outages/outage-schemas";
 import { podViewSchema } from "@/lib/model/pods/pod-schemas";
 import { problemSchema } from "@/lib/model/problems/problem-schemas";
 import { STATES } from "./states";
@@ -28,9 +28,9 @@ export const rowSchema = z.object({
   reasonBy: z.string().nullable().describe("The reason's author, where that is someone else"),
   since: z.string().nullable().describe("When it went out"),
   notes: z
-    .array(noteViewSchema)
+    .array(causeViewSchema)
     .describe("Each way in which it is out, and who began that. The row's reason, by, via and since are one of these"),
-  hasNotes: z.boolean().describe("Its Storage has a reason or date annotation, in force or left over"),
+  hasAnnotations: z.boolean().describe("Its Storage has a reason or date annotation, in force or left over"),
   problems: z.array(problemSchema).describe("Its open ones"),
 
   jobCount: z.number().nullable().describe("Null when its jobs cannot be read"),

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { type Job, JOB_KINDS, jobsOn, type StandingStorage, standingStorageOn } from "@/lib/model/jobs/jobs";
-import { type Note, type NoteKind, readNotes } from "@/lib/model/outages/notes";
+import { type ReasonAnnotations, type ReasonKind, readReasonAnnotations } from "@/lib/model/outages/reason-annotations";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
 import type {
   Kind,
@@ -31,7 +31,7 @@ export type Rabbit = {
   disabled: boolean;
   drained: boolean;
   taints: Taint[];
-  notes: Record<NoteKind, Note | null>;
+  reasonAnnotations: Record<ReasonKind, ReasonAnnotations | null>;
   fenced: boolean;
   /** Also null for a rabbit that has none. */
   nnfNode: NnfNodeObject | null;
@@ -97,7 +97,7 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
     disabled: storage.disabled,
     drained: nodeKnown ? (node?.taints.some(drainsRabbit) ?? false) : storage.status === "Drained",
     taints: node?.taints ?? [],
-    notes: readNotes(storage, node),
+    reasonAnnotations: readReasonAnnotations(storage, node),
     // A rabbit fenced while it was disabled has only the first sign, and the first may be unreadable.
     fenced: Boolean(nnfNode?.fenced) || storage.rebootRequired,
     nnfNode: nnfNode ?? null,

@@ -13,7 +13,7 @@ import {
   readyFor,
   type Scene,
   SCOPED,
-  warrenNote,
+  warrenAnnotations,
 } from "./builders.test-support";
 import type { Known } from "./condition";
 import type { DrainPolicy } from "./rabbit";
@@ -25,13 +25,13 @@ const detailOf = (scene: Scene, policy = POLICY, known: Partial<Known> = {}) =>
 const disabledFor = (seconds: number, more: Record<string, string> = {}) => ({
   disabled: true,
   stateWriter: { manager: "warren", time: ago(seconds) },
-  annotations: { ...warrenNote("disable", "admin", seconds), ...more },
+  annotations: { ...warrenAnnotations("disable", "admin", seconds), ...more },
 });
 const stoppedFor = (seconds: number): Scene => ({
   node: { taints: [STOP_JOBS_TAINT], taintsWriter: { manager: "kubectl-taint", time: ago(seconds) } },
   pods: [pod("other")],
 });
-const oldDrainNote = warrenNote("drain", "admin", 80_000);
+const oldDrainNote = warrenAnnotations("drain", "admin", 80_000);
 const lenient = pod("other", { tolerations: [{ operator: "Exists", tolerationSeconds: 300 }] });
 
 test.each<[string, Scene, DrainPolicy?]>([
@@ -93,7 +93,7 @@ test("every mention of a safe power-off names the file system that goes down", (
   }
 });
 
-const storage = disabledFor(600, warrenNote("drain", "admin", 500));
+const storage = disabledFor(600, warrenAnnotations("drain", "admin", 500));
 const taints = DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: ago(500) }));
 
 test.each<[string | undefined, Scene]>([

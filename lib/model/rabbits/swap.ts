@@ -17,7 +17,8 @@ export type SwapStage = z.infer<typeof swapStageSchema>;
 
 /** It has booted since it was taken out, or a restore is under way. A Node that was only unreachable has not. */
 const isBack = (rabbit: Rabbit, { known }: Context) =>
-  !isNodeDown(rabbit) && (known.rebooted || (!rabbit.drained && rabbit.notes.disable?.stamp?.restoring === true));
+  !isNodeDown(rabbit) &&
+  (known.rebooted || (!rabbit.drained && rabbit.reasonAnnotations.disable?.stamp?.restoring === true));
 
 /** Whether the objects show nothing against a power-off. They cannot show that Flux has had time to notice. */
 export function looksSafeToPowerOff(rabbit: RabbitWith<"jobs" | "pods">, policy: DrainPolicy): boolean {

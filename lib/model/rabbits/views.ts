@@ -6,8 +6,8 @@ import { brokenLinks, type Context, isInService, statesOf } from "./condition";
 import { readyDrives, slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type Job, toActiveJob } from "@/lib/model/jobs/jobs";
-import { hasNote } from "@/lib/model/outages/notes";
-import { leadOf, notesOf } from "@/lib/model/outages/row-notes";
+import { hasReasonAnnotations } from "@/lib/model/outages/reason-annotations";
+import { leadOf, causeViewsOf } from "@/lib/model/outages/row-causes";
 import { HOSTNAME_LABEL, type PodObject } from "@/lib/model/objects/objects";
 import {
   isClearable,
@@ -33,7 +33,7 @@ export type PodView = z.infer<typeof podViewSchema>;
 export type RabbitDetail = z.infer<typeof rabbitDetailSchema>;
 
 export function toRow(rabbit: Rabbit, context: Context) {
-  const notes = notesOf(rabbit, context.causes);
+  const notes = causeViewsOf(rabbit, context.causes);
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? context.labelsWithoutNode ?? {};
   const inService = isInService(rabbit, context);
   const { drives, computes: links } = rabbit.storage;
@@ -46,7 +46,7 @@ export function toRow(rabbit: Rabbit, context: Context) {
     ...leadOf(notes, inService),
     notes,
     jobCount: rabbit.jobs?.length ?? null,
-    freeAt: freeAtOf(context.jobNotes, rabbit.jobs),
+    freeAt: freeAtOf(context.jobInsight, rabbit.jobs),
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     clearableCount: terminatingPods(rabbit).filter((pod) => isOverdue(pod, context.now) && isClearable(rabbit, pod))
       .length,
@@ -56,15 +56,15 @@ export function toRow(rabbit: Rabbit, context: Context) {
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
     states: statesOf(rabbit, context),
-    hasNotes: hasNote(rabbit.storage, "disable") || hasNote(rabbit.storage, "drain"),
+    hasAnnotations: hasReasonAnnotations(rabbit.storage, "disable") || hasReasonAnnotations(rabbit.storage, "drain"),
     storageNames: rabbit.standing?.map(({ name }) => name) ?? [],
     jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
-    activeJobs: rabbit.jobs?.map((job) => toActiveJob(job, context.jobNotes)) ?? [],
+    activeJobs: rabbit.jobs?.map((job) => toActiveJob(job, context.jobInsight)) ?? [],
     computeHostlist: compressHostlist(rabbit.computes.map(({ name }) => name)),
     inService,
     computesAffected: (inService ? brokenLinks(rabbit.storage) : rabbit.computes).length,
     capacity: rabbit.nnfNode?.capacity ?? null,
-    allocated: rabbit.allocated === null ? null : rabbit.allocated + (context.jobNotes?.orphanBytes ?? 0),
+    allocated: rabbit.allocated === null ? null : rabbit.allocated + (context.jobInsight?.orphanBytes ?? 0),
     labels,
     storageLabels: rabbit.storage.labels,
     problems: context.problems,
@@ -103,7 +103,7 @@ export function toPodView(rabbit: Rabbit, pod: PodObject): PodView {
 export function toDetail(rabbit: Rabbit, context: Context) {
   function withWarning(job: Job) {
     const trouble = troubleFrom(rabbit, context.problems, job.workflow);
-    return { ...job, ...toActiveJob(job, context.jobNotes), warning: trouble && `This rabbit ${trouble}.` };
+    return { ...job, ...toActiveJob(job, context.jobInsight), warning: trouble && `This rabbit ${trouble}.` };
   }
   return {
     ...toRow(rabbit, context),
@@ -112,7 +112,7 @@ export function toDetail(rabbit: Rabbit, context: Context) {
     jobs: rabbit.jobs?.map(withWarning) ?? null,
     storage: rabbit.standing,
     pods: rabbit.pods?.map((pod) => toPodView(rabbit, pod)) ?? null,
-    computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobNotes?.flux, link.name) })),
+    computes: rabbit.computes.map((link) => ({ ...link, ...inFlux(context.jobInsight?.flux, link.name) })),
     keepsComputesOut: keepsComputesOut(rabbit, context),
     drives: slotsOf(rabbit),
     taintDetails: rabbit.taints.map((taint) => ({ ...taint, ...explainTaint(taint) })),

@@ -3,7 +3,7 @@ import { unique } from "@/lib/common/collections";
 import type { Database, Value } from "@/lib/store/database";
 import { storedNamesOf } from "./entry";
 
-export type Filter = {
+export type AuditFilter = {
   rabbits?: string[];
   actor?: string;
   action?: string;
@@ -21,9 +21,9 @@ export type Filter = {
   happenedUntil?: string;
 };
 
-export type Condition = [sql: string, ...values: Value[]];
+export type SqlCondition = [sql: string, ...values: Value[]];
 
-export const allOf = (conditions: Condition[]): Condition => [
+export const allOf = (conditions: SqlCondition[]): SqlCondition => [
   `(${conditions.map(([sql]) => sql).join(" AND ") || "true"})`,
   ...conditions.flatMap(([, ...values]) => values),
 ];
@@ -47,13 +47,13 @@ export function namesIn(database: Database, field: Named): string[] {
   return database.all<{ name: string }>(sql).map(({ name }) => name);
 }
 
-export const isOneOf = (sql: string, values: string[]): Condition => [
+export const isOneOf = (sql: string, values: string[]): SqlCondition => [
   `${sql} IN (SELECT value FROM json_each(?))`,
   JSON.stringify(values),
 ];
 
 /** A condition for each field that has such a name. A person's whole name wins, with or without a prefix such as "oidc:". */
-export function namedLike(database: Database, fields: Named[], typed: string): Condition[] {
+export function namedLike(database: Database, fields: Named[], typed: string): SqlCondition[] {
   const wanted = typed.toLowerCase();
   const like = fields.flatMap((field) =>
     namesIn(database, field).flatMap((name) => (name.toLowerCase().includes(wanted) ? { field, name } : [])),
@@ -69,14 +69,14 @@ export function namedLike(database: Database, fields: Named[], typed: string): C
 }
 
 /** The column ignores the case of ASCII letters only. */
-function isActor(database: Database, actor: string): Condition {
+function isActor(database: Database, actor: string): SqlCondition {
   if (!/\P{ASCII}/u.test(actor)) return ["audit.actor = ?", actor];
   const spellings = namesIn(database, "actor").filter((name) => name.toLowerCase() === actor.toLowerCase());
   return isOneOf("audit.actor", spellings);
 }
 
 /** An entry whose time is unknown stands at the end of its gap, and may have happened as early as its start. */
-const happenedBy = (time: string): Condition => [
+const happenedBy = (time: string): SqlCondition => [
   `CASE WHEN +audit.happened <= ? THEN true WHEN ${detail("foundLaterSince").present}
    THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${detail("foundLaterSince").value}) <= ? END`,
   time,
@@ -84,9 +84,9 @@ const happenedBy = (time: string): Condition => [
 ];
 
 /** Those that every matching entry meets. */
-export function commonConditions(database: Database, filter: Filter): Condition[] {
+export function commonConditions(database: Database, filter: AuditFilter): SqlCondition[] {
   const { rabbits, actor, action, operation, since, until, happenedSince, happenedUntil } = filter;
-  const conditions: Condition[] = [];
+  const conditions: SqlCondition[] = [];
   if (rabbits) conditions.push(isOneOf("audit.rabbit", rabbits));
   if (actor) conditions.push(isActor(database, actor));
   if (action) {

@@ -1,6 +1,6 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { toCsv } from "@/lib/common/csv";
-import type { Filter } from "./conditions";
+import type { AuditFilter } from "./conditions";
 import type { Entry } from "./entry";
 import type { AuditRecord } from "./record";
 
@@ -39,7 +39,11 @@ const FORMATS = {
 export type ExportFormat = keyof typeof FORMATS;
 
 /** Reads a page only when the last has been taken, so memory stays flat however slow the reader is. */
-export function exportEntries(record: AuditRecord, filter: Filter, format: ExportFormat): ReadableStream<Uint8Array> {
+export function exportEntries(
+  record: AuditRecord,
+  filter: AuditFilter,
+  format: ExportFormat,
+): ReadableStream<Uint8Array> {
   const pages = record.all(filter, 500);
   let isFirst = true;
   return new ReadableStream({

@@ -3,11 +3,11 @@ import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type * as z from "zod";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Database } from "@/lib/store/database";
-import { allOf, type Condition } from "./conditions";
+import { allOf, type SqlCondition } from "./conditions";
 import { type Entry, oneAction } from "./entry";
 import type { Outcome } from "@/lib/model/actions/outcomes";
-import { isBefore, type Place } from "./place";
-import type { Found, Search } from "./search";
+import { isBefore, type AuditCursor } from "./cursor";
+import type { Found, AuditSearch } from "./search";
 import type { auditLineSchema, operationLineSchema, tallySchema } from "./entry-schemas";
 
 const BATCH = 500;
@@ -18,21 +18,31 @@ export type Tally = z.infer<typeof tallySchema>;
 export type OperationLine = z.infer<typeof operationLineSchema>;
 
 /** An operation with only one matching entry is shown as that entry. */
-export type Line = z.infer<typeof auditLineSchema>;
+export type AuditLine = z.infer<typeof auditLineSchema>;
 
-const entriesOf = (search: Search, operation: string, ...more: Condition[]): Condition => {
+const entriesOf = (search: AuditSearch, operation: string, ...more: SqlCondition[]): SqlCondition => {
   const [where, ...values] = allOf([["part_of = ?", operation], ...more, search.test]);
   return [`audit INDEXED BY audit_part_of WHERE ${where}`, ...values];
 };
 
-function wasOnEarlierPage(database: Database, search: Search, operation: string, pageBegins: Place): boolean {
+function wasOnEarlierPage(
+  database: Database,
+  search: AuditSearch,
+  operation: string,
+  pageBegins: AuditCursor,
+): boolean {
   const [before, ...place] = isBefore(pageBegins);
   const [entries, ...values] = entriesOf(search, operation, [`NOT ${before}`, ...place]);
   return database.all(`SELECT 1 FROM ${entries} LIMIT 1`, values).length > 0;
 }
 
 /** The latest entry of each line, latest first. */
-export async function findLines(database: Database, search: Search, limit: number, before?: Place): Promise<Found[]> {
+export async function findLines(
+  database: Database,
+  search: AuditSearch,
+  limit: number,
+  before?: AuditCursor,
+): Promise<Found[]> {
   const lines: Found[] = [];
   const met = new Set<string>();
   for (let from = before; ; await yieldToOthers()) {
@@ -58,7 +68,7 @@ type Group = { action: string; outcome: Outcome; actor: string | null; count: nu
 >;
 
 /** Null where only one entry matches. `request` is an entry that says what was asked for, by whom and why. */
-export function sumUp(database: Database, search: Search, id: string, request: Entry): OperationLine | null {
+export function sumUp(database: Database, search: AuditSearch, id: string, request: Entry): OperationLine | null {
   const [entries, ...values] = entriesOf(search, id);
   const groups = database.all<Group>(
     `SELECT action, outcome, actor, count(*) AS count, json_group_array(rabbit) AS rabbits,

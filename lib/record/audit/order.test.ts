@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { isoTime, systemClock } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
 import { Database } from "@/lib/store/database";
-import type { Filter } from "./conditions";
+import type { AuditFilter } from "./conditions";
 import type { Entry, NewEntry } from "./entry";
-import type { Line } from "./lines";
+import type { AuditLine } from "./lines";
 import { AuditRecord } from "./record";
 
 const hour = (number: number) => isoTime(number * 3_600_000);
@@ -31,7 +31,7 @@ async function everyPage<Page extends { next: string | null }>(read: (cursor?: s
   return pages;
 }
 
-async function exported(record: AuditRecord, filter: Filter, meanwhile = () => {}) {
+async function exported(record: AuditRecord, filter: AuditFilter, meanwhile = () => {}) {
   const entries: Entry[] = [];
   for await (const page of record.all(filter, 2)) {
     entries.push(...page);
@@ -49,7 +49,7 @@ const OUT_OF_TURN: Partial<NewEntry>[] = [
   { foundLaterSince: hour(1), changedAt: "1970-01-01T03:00:00Z" },
 ];
 
-test.each<[Filter, number[]]>([
+test.each<[AuditFilter, number[]]>([
   [{}, [1, 5, 6, 3, 4, 2]],
   [{ text: "rabbit" }, [1, 5, 6, 3, 4, 2]],
   [{ until: hour(2) }, [1, 2]],
@@ -136,7 +136,7 @@ test("whatever the filter and the page's size, each matching entry is in exactly
     reason: fc.constantFrom("fan", "Lüfter"),
     begunAt: fc.option(fc.nat(20).map(hour), { nil: undefined }),
   });
-  const filter = fc.constantFrom<Filter>(
+  const filter = fc.constantFrom<AuditFilter>(
     {},
     { rabbits: ["rabbit2"] },
     { person: "adm" },
@@ -145,7 +145,7 @@ test("whatever the filter and the page's size, each matching entry is in exactly
     { text: "LÜFTER" },
     { happenedSince: hour(4), happenedUntil: hour(9) },
   );
-  const sizeOf = ({ operation }: Line) => operation?.tallies.reduce((sum, { count }) => sum + count, 0) ?? 1;
+  const sizeOf = ({ operation }: AuditLine) => operation?.tallies.reduce((sum, { count }) => sum + count, 0) ?? 1;
   const keyOf = (one: Entry) => one.operation ?? one.id;
   await fc.assert(
     fc.asyncProperty(

@@ -4,7 +4,7 @@ import { Database } from "@/lib/store/database";
 import type { NewEntry } from "./entry";
 import { exportEntries, type ExportFormat } from "./export";
 import { AuditRecord } from "./record";
-import type { Filter } from "./conditions";
+import type { AuditFilter } from "./conditions";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -23,7 +23,7 @@ const addBlankEntries = (database: Database, count: number) =>
   database.run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})
     INSERT INTO audit (time, source, action, rabbit, outcome, details) SELECT '', '', '', '', '', '{}' FROM n`);
 const idsIn = ({ entries }: { entries: { id: number }[] }) => entries.map(({ id }) => id);
-const exported = async (record: AuditRecord, format: ExportFormat, filter: Filter = {}) =>
+const exported = async (record: AuditRecord, format: ExportFormat, filter: AuditFilter = {}) =>
   Buffer.from(await new Response(exportEntries(record, filter, format)).arrayBuffer()).toString();
 
 const ENTRIES: Partial<NewEntry>[] = [
@@ -32,7 +32,7 @@ const ENTRIES: Partial<NewEntry>[] = [
   { source: "outside", outcome: "observed", reason: "firmware" },
 ];
 
-test.each<[Filter, number[]]>([
+test.each<[AuditFilter, number[]]>([
   [{}, [3, 2, 1]],
   [{ rabbits: ["rabbit1"] }, [3, 1]],
   [{ rabbits: [] }, []],
@@ -99,7 +99,7 @@ const LOOSE: Partial<NewEntry>[] = [
   { source: "outside", manager: "kubectl-taint", foundLaterSince: day(4) },
 ];
 
-test.each<[Filter, number[]]>([
+test.each<[AuditFilter, number[]]>([
   [{ person: "OPER" }, [5, 2, 1]],
   [{ person: "operator" }, [5, 1]],
   [{ person: "night-shift" }, [3]],
@@ -150,13 +150,16 @@ test("a time range pages from its cursor", async () => {
   expect(idsIn(await record.page({ until: day(0) }, 10))).toEqual([]);
 });
 
-test.each<Filter>([{}, { text: "rabbit" }])("pages neither skip nor repeat as entries arrive: %j", async (filter) => {
-  const record = recordOf([{}, {}, {}, {}]);
-  const first = await record.page(filter, 2);
-  record.add({ source: "rule", action: "disable", rabbit: "rabbit2", outcome: "done" });
-  const second = await record.page(filter, 2, first.next ?? undefined);
-  expect([idsIn(first), idsIn(second), second.next]).toEqual([[4, 3], [2, 1], null]);
-});
+test.each<AuditFilter>([{}, { text: "rabbit" }])(
+  "pages neither skip nor repeat as entries arrive: %j",
+  async (filter) => {
+    const record = recordOf([{}, {}, {}, {}]);
+    const first = await record.page(filter, 2);
+    record.add({ source: "rule", action: "disable", rabbit: "rabbit2", outcome: "done" });
+    const second = await record.page(filter, 2, first.next ?? undefined);
+    expect([idsIn(first), idsIn(second), second.next]).toEqual([[4, 3], [2, 1], null]);
+  },
+);
 
 test("a completed entry keeps its details, and is found by its new name", async () => {
   const record = recordOf([{ outcome: "pending", before: { state: "Enabled" } }]);

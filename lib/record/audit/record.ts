@@ -2,13 +2,13 @@ import { EventEmitter } from "node:events";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Database } from "@/lib/store/database";
-import { type Filter, namesIn } from "./conditions";
+import { type AuditFilter, namesIn } from "./conditions";
 import { type Details, type Entry, type NewEntry, oneAction } from "./entry";
-import { findLines, type Line, sumUp } from "./lines";
-import { CURSOR, cursorAt, latestFirst, type Place } from "./place";
-import { Search } from "./search";
+import { findLines, type AuditLine, sumUp } from "./lines";
+import { CURSOR, cursorAt, latestFirst, type AuditCursor } from "./cursor";
+import { AuditSearch } from "./search";
 
 type Stored = Omit<Entry, keyof Details | "foundLater" | "happenedAt"> & { details: string };
 
@@ -32,7 +32,7 @@ function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as 
 }
 
 /** `found` has one more than the limit if there is a following page. */
-function cursorAfter(found: Place[], limit: number): string | null {
+function cursorAfter(found: AuditCursor[], limit: number): string | null {
   const last = found[limit - 1];
   return last && found.length > limit ? cursorAt(last) : null;
 }
@@ -129,16 +129,16 @@ export class AuditRecord extends EventEmitter<{
   }
 
   /** Latest first, by when they happened. `next` is the cursor of the following page. */
-  async page(filter: Filter, limit: number, cursor?: string) {
-    const found = await new Search(this.database, filter).find(limit + 1, this.#placeOf(cursor));
+  async page(filter: AuditFilter, limit: number, cursor?: string) {
+    const found = await new AuditSearch(this.database, filter).find(limit + 1, this.#placeOf(cursor));
     return { entries: this.#entriesAt(found.slice(0, limit)), next: cursorAfter(found, limit) };
   }
 
   /** In the same order, with one line for all the matching entries of an operation. */
-  async lines(filter: Filter, limit: number, cursor?: string) {
-    const search = new Search(this.database, filter);
+  async lines(filter: AuditFilter, limit: number, cursor?: string) {
+    const search = new AuditSearch(this.database, filter);
     const found = await findLines(this.database, search, limit + 1, this.#placeOf(cursor));
-    const lines: Line[] = [];
+    const lines: AuditLine[] = [];
     for (const [at, entry] of this.#entriesAt(found.slice(0, limit)).entries()) {
       const id = found[at]?.operation;
       const operation = id ? sumUp(this.database, search, id, this.#requestOf(id) ?? entry) : null;
@@ -152,19 +152,19 @@ export class AuditRecord extends EventEmitter<{
    * Every matching entry in the same order, a page at a time. An entry that waits moves to the top when its rabbit is
    * first changed, where a reader has passed already, so those keep the places that they had at the start.
    */
-  async *all(filter: Filter, pageSize: number): AsyncGenerator<Entry[]> {
-    const search = new Search(this.database, filter);
+  async *all(filter: AuditFilter, pageSize: number): AsyncGenerator<Entry[]> {
+    const search = new AuditSearch(this.database, filter);
     const [test, ...values] = search.test;
-    let unfinished = this.database.all<Place>(
+    let unfinished = this.database.all<AuditCursor>(
       `SELECT id, happened FROM audit INDEXED BY audit_outcome WHERE outcome IN ('pending', 'waiting') AND ${test}`,
       values,
     );
     const pinned = new Set(unfinished.map(({ id }) => id));
-    let last: Place | undefined;
+    let last: AuditCursor | undefined;
     do {
       const found = await search.find(pageSize, last);
       const end = (last = found.length === pageSize ? found.at(-1) : undefined);
-      const isDue = (place: Place) => !end || latestFirst(place, end) <= 0;
+      const isDue = (place: AuditCursor) => !end || latestFirst(place, end) <= 0;
       const places = [...found.filter(({ id }) => !pinned.has(id)), ...unfinished.filter(isDue)];
       unfinished = unfinished.filter((place) => !isDue(place));
       yield this.#entriesAt(places.sort(latestFirst));
@@ -187,7 +187,7 @@ export class AuditRecord extends EventEmitter<{
     return batch;
   }
 
-  #entriesAt(places: Place[]): Entry[] {
+  #entriesAt(places: AuditCursor[]): Entry[] {
     const sql = `SELECT ${STORED} FROM json_each(?) AS wanted CROSS JOIN audit ON audit.id = wanted.value ORDER BY wanted.key`;
     return this.database.all<Stored>(sql, [JSON.stringify(places.map(({ id }) => id))]).map((row) => toEntry(row));
   }
@@ -198,10 +198,10 @@ export class AuditRecord extends EventEmitter<{
     return step && this.get(step.id);
   }
 
-  #placeOf(cursor: string | undefined): Place | undefined {
+  #placeOf(cursor: string | undefined): AuditCursor | undefined {
     const [, id, happened] = CURSOR.exec(cursor ?? "") ?? [];
     if (id === undefined) return undefined;
     if (happened !== undefined) return { happened, id: Number(id) };
-    return this.database.all<Place>("SELECT id, happened FROM audit WHERE id = ?", [Number(id)])[0];
+    return this.database.all<AuditCursor>("SELECT id, happened FROM audit WHERE id = ?", [Number(id)])[0];
   }
 }

@@ -1,8 +1,8 @@
 // Finds entries in the record's one order, by way of the index that leaves the fewest to look at.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Database } from "@/lib/store/database";
-import { allOf, commonConditions, type Condition, detail, type Filter, isOneOf, namedLike } from "./conditions";
-import { isBefore, latestFirst, type Place } from "./place";
+import { allOf, commonConditions, type SqlCondition, detail, type AuditFilter, isOneOf, namedLike } from "./conditions";
+import { isBefore, latestFirst, type AuditCursor } from "./cursor";
 
 /** An entry that happened further than this from its recording is in the index `audit_far_from_time`. */
 const NEAR = 3_600_000;
@@ -18,7 +18,7 @@ const [EARLIEST, LATEST] = ["", "~"];
 const shifted = (time: string, by: number) => new Date(Date.parse(time) + by).toISOString();
 
 /** When the entries that the filter's times let through can have happened, which spares a scan of all others. */
-function happenedRange(database: Database, filter: Filter): [string, string] {
+function happenedRange(database: Database, filter: AuditFilter): [string, string] {
   const { since, until, happenedSince = EARLIEST, happenedUntil } = filter;
   const [earliest, latest] = [[happenedSince], [LATEST]];
   if (since ?? until) {
@@ -48,7 +48,7 @@ const phrase = (text: string) => `"${text.replaceAll('"', '""')}"`;
  * Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so beyond that the index is the better judge.
  * In a text that is too short for the index, other letters are lowered one by one.
  */
-function holdsText(text: string): Condition {
+function holdsText(text: string): SqlCondition {
   const others = Array.from(text).filter((letter) => BEYOND_ASCII.test(letter));
   if (others.length > 0 && isIndexed(text))
     return ["EXISTS (SELECT 1 FROM audit_text WHERE audit_text MATCH ? AND rowid = audit.id)", phrase(text)];
@@ -58,10 +58,10 @@ function holdsText(text: string): Condition {
   return [`instr(${lowered(words)}, ${lowered("?")})`, ...cases, text, ...cases];
 }
 
-type Way = { columns: Condition[]; text?: string };
+type Way = { columns: SqlCondition[]; text?: string };
 
 /** A filter that can be met in several ways becomes one search for each, as an OR would use no index. */
-function waysToMeet(database: Database, filter: Filter): Way[] {
+function waysToMeet(database: Database, filter: AuditFilter): Way[] {
   const { person, text, rabbitOfText } = filter;
   const common = commonConditions(database, filter);
   const people = person
@@ -74,16 +74,16 @@ function waysToMeet(database: Database, filter: Filter): Way[] {
 }
 
 /** Where an entry stands, and the operation that it is part of. */
-export type Found = Place & { operation: string | null };
+export type Found = AuditCursor & { operation: string | null };
 
-export class Search {
+export class AuditSearch {
   readonly #ways: Way[];
   readonly #range: [string, string];
   readonly #isTextRare: boolean;
 
   constructor(
     private readonly database: Database,
-    private readonly filter: Filter,
+    private readonly filter: AuditFilter,
   ) {
     const { text = "", operation } = filter;
     const many = `SELECT 1 FROM audit_text WHERE audit_text MATCH ? LIMIT 1 OFFSET ${FEW}`;
@@ -93,20 +93,20 @@ export class Search {
   }
 
   /** The whole filter as a test of one row, for a query that has chosen its rows by another index. */
-  get test(): Condition {
+  get test(): SqlCondition {
     const ways = this.#ways.map(({ columns, text }) => allOf(text ? [...columns, holdsText(text)] : columns));
     return [`(${ways.map(([sql]) => sql).join(" OR ") || "false"})`, ...ways.flatMap(([, ...values]) => values)];
   }
 
   /** Latest first, from those that stand before `before` and meet `more` too. */
-  async find(limit: number, before?: Place, more: Condition[] = []): Promise<Found[]> {
+  async find(limit: number, before?: AuditCursor, more: SqlCondition[] = []): Promise<Found[]> {
     const found = await Promise.all(
       this.#ways.map(({ columns, text }) => this.#findOneWay({ columns: [...columns, ...more], text }, limit, before)),
     );
     return [...new Map(found.flat().map((one) => [one.id, one])).values()].sort(latestFirst).slice(0, limit);
   }
 
-  async #findOneWay({ columns, text }: Way, limit: number, before?: Place): Promise<Found[]> {
+  async #findOneWay({ columns, text }: Way, limit: number, before?: AuditCursor): Promise<Found[]> {
     const table = this.filter.operation ? "audit INDEXED BY audit_part_of" : "audit";
     if (!text) return this.#select(table, columns, limit, before);
     if (this.#isTextRare) {
@@ -125,10 +125,16 @@ export class Search {
     return found;
   }
 
-  #select(table: string, conditions: Condition[], limit: number, before?: Place, [test, ...tested]: Condition = ["1"]) {
+  #select(
+    table: string,
+    conditions: SqlCondition[],
+    limit: number,
+    before?: AuditCursor,
+    [test, ...tested]: SqlCondition = ["1"],
+  ) {
     const [first, last] = this.#range;
     // One pair for the times and the cursor together, as SQLite seeks by only one bound on each side.
-    const range: Condition = ["audit.happened BETWEEN ? AND ?", first, least([last, before?.happened ?? LATEST])];
+    const range: SqlCondition = ["audit.happened BETWEEN ? AND ?", first, least([last, before?.happened ?? LATEST])];
     const [where, ...values] = allOf([range, ...(before ? [isBefore(before)] : []), ...conditions]);
     // As one JSON text, which is several times as fast as a result row for each.
     const sql = `

@@ -3,7 +3,7 @@ import { dequal } from "dequal";
 import { isoTime } from "@/lib/common/clock";
 import { groupBy } from "@/lib/common/collections";
 import type { Drive } from "@/lib/model/objects/objects";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Period } from "@/lib/model/outages/outages";
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Database } from "@/lib/store/database";

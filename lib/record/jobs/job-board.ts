@@ -9,7 +9,7 @@ import { WorkQueue } from "@/lib/common/work-queue";
 import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
 import { endsAtOf } from "@/lib/model/flux/job-ends";
 import { isDegraded, type WorkflowObject } from "@/lib/model/objects/job-objects";
-import { JOB_KINDS, type JobNotes, type Leftover, type SiteNotes } from "@/lib/model/jobs/jobs";
+import { JOB_KINDS, type JobInsight, type Leftover, type SiteInsight } from "@/lib/model/jobs/jobs";
 import type { Kind } from "@/lib/model/objects/objects";
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
@@ -20,14 +20,14 @@ import { FluxReports } from "./flux/flux-reports";
 import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
 import { type JobView, problemOf, toJobView } from "./job-view";
 import { canTellOwners, leftoverServers } from "./leftovers";
-import { holdersOf, isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type Verdict } from "./stuck/stuck";
+import { holdersOf, isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type StuckVerdict } from "./stuck/stuck";
 import { UserNames } from "./flux/user-names";
 
-export type Entry = {
+export type BoardJob = {
   facts: JobFacts;
   sources: unknown[];
   learned: Learned;
-  verdict: Verdict;
+  verdict: StuckVerdict;
   view: JobView;
   /** On the monotonic clock. */ firstSeenAt: number;
 };
@@ -50,7 +50,7 @@ type Events = {
   touched: [names: string[]];
   /** The list of jobs or of file systems may look different. */
   changed: [];
-  job: [entry: Entry, before: Entry | undefined];
+  job: [entry: BoardJob, before: BoardJob | undefined];
 };
 
 const FOLLOWED: Kind[] = [...JOB_KINDS, "deployments", "nnfsystemstorages"];
@@ -65,14 +65,14 @@ export class JobBoard extends EventEmitter<Events> {
   readonly flux: FluxReports;
   /** The rabbits that are off, drained or gone, in the words that their jobs are told. */
   readonly #away = new Map<string, string | null>();
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, BoardJob>();
   readonly #queue: WorkQueue;
-  #byRabbit = new Map<string, Pick<JobNotes, "heldUp" | "leftovers">>();
+  #byRabbit = new Map<string, Pick<JobInsight, "heldUp" | "leftovers">>();
   #stuckNames = new Set<string>();
   #unreadIds = new Set<string>();
   #leftovers: Leftover[] = [];
   #orphans: Leftover[] = [];
-  #orphansRead: JobNotes["leftoversRead"] = "not yet";
+  #orphansRead: JobInsight["leftoversRead"] = "not yet";
   readonly #userNames: UserNames;
   #outOfDate = true;
   #dueAt = Infinity;
@@ -102,12 +102,12 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   /** Null when Workflows cannot be read. */
-  entries(): Entry[] | null {
+  entries(): BoardJob[] | null {
     this.#update();
     return this.needs.cache.index.readable.has("workflows") ? [...this.#entries.values()] : null;
   }
 
-  entry(key: string): Entry | undefined {
+  entry(key: string): BoardJob | undefined {
     this.#update();
     return this.#entries.get(key);
   }
@@ -125,19 +125,19 @@ export class JobBoard extends EventEmitter<Events> {
     return this.#userNames.numbersOf(name);
   }
 
-  get notes(): SiteNotes {
+  get siteInsight(): SiteInsight {
     const { givenUp } = this.needs.cache.index;
     return { stuck: this.#stuckNames, userNames: this.#userNames, flux: this.flux.view, givenUp };
   }
 
   /** Cheap, as each row asks. It may lag the cache by a moment, and "touched" then follows. */
-  notesOn(rabbit: string): JobNotes {
+  insightOn(rabbit: string): JobInsight {
     const orphanBytes = this.#orphans.reduce((sum, one) => sum + (one.rabbit === rabbit ? (one.bytes ?? 0) : 0), 0);
     return {
       ...(this.#byRabbit.get(rabbit) ?? { heldUp: [], leftovers: [] }),
       unread: this.#unreadIds,
       leftoversRead: this.#orphansRead === "all" && !canTellOwners(this.needs.cache.index) ? "some" : this.#orphansRead,
-      ...this.notes,
+      ...this.siteInsight,
       orphanBytes,
     };
   }
@@ -239,7 +239,7 @@ export class JobBoard extends EventEmitter<Events> {
     this.#dueAt = entries.reduce((first, { verdict }) => Math.min(first, verdict.dueAt), Infinity);
 
     this.#leftovers = [...leftoverServers(cache.index), ...this.#orphans];
-    const touched = this.#noteRabbits(entries);
+    const touched = this.#indexByRabbit(entries);
 
     for (const [key, entry] of this.#entries) {
       const { view, verdict } = before.get(key) ?? {};
@@ -254,7 +254,7 @@ export class JobBoard extends EventEmitter<Events> {
     this.emit("changed");
   }
 
-  #judge(workflow: WorkflowObject, before: Entry | undefined): Entry {
+  #judge(workflow: WorkflowObject, before: BoardJob | undefined): BoardJob {
     const { cache, settings, clock } = this.needs;
     const sources = sourcesOf(cache.index, workflow);
     const same = before?.sources.length === sources.length && sources.every((one, at) => one === before.sources[at]);
@@ -291,7 +291,7 @@ export class JobBoard extends EventEmitter<Events> {
   }
 
   /** Returns the rabbits whose notes have changed. */
-  #noteRabbits(entries: Entry[]): string[] {
+  #indexByRabbit(entries: BoardJob[]): string[] {
     const stuck = entries.filter(({ view }) => view.stuck);
     const blames = stuck.flatMap(({ facts, learned, view: { jobId } }) =>
       rabbitsToBlame(facts, learned).map((rabbit) => ({ rabbit, jobId })),

@@ -8,8 +8,8 @@ import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
 import { adviceFor } from "./advice/advice-for";
 import { causesOf, holdupsOf, sentenceOf } from "./stuck/causes";
 import { faultsBehind, type DependencyNeeds, troublesBehind } from "./stuck/dependencies";
-import { findingsOf, holdsUp, kindsToRead, type Read } from "./stuck/holdups";
-import type { Entry } from "./job-board";
+import { findingsOf, holdsUp, kindsToRead, type JobParts } from "./stuck/holdups";
+import type { BoardJob } from "./job-board";
 import { type JobFacts, rabbitsWithStorage } from "./job-facts";
 import { isHeldByController } from "./stuck/stuck";
 import type { jobDetailSchema } from "./job-view-schemas";
@@ -18,7 +18,7 @@ export type JobDetail = z.infer<typeof jobDetailSchema>;
 
 type Needs = DependencyNeeds & { clock: Clock; stuckAfter: number };
 
-export function diagnose({ cache: { index }, clock, stuckAfter }: Needs, facts: JobFacts, read: Read) {
+export function diagnose({ cache: { index }, clock, stuckAfter }: Needs, facts: JobFacts, read: JobParts) {
   const linkOf = (node: string) =>
     index.tables.storages.tagged(node)[0]?.computes.find(({ name }) => name === node)?.status;
   const findings = isHeldByController(facts, { lacksController: index.downController !== null })
@@ -39,11 +39,16 @@ export function diagnose({ cache: { index }, clock, stuckAfter }: Needs, facts: 
 /** When Flux ends a job's epilog, it disables the job's rabbits with a reason that names the Workflow. */
 const disabledFor = ({ cache }: Needs, { workflow, rabbits }: JobFacts) =>
   rabbits.filter((name) => {
-    const note = cache.rabbit(name)?.notes.disable;
+    const note = cache.rabbit(name)?.reasonAnnotations.disable;
     return note?.current && note.reason?.startsWith(`workflow ${workflow.name} timed out`);
   });
 
-export function detailFrom(needs: Needs, { facts, learned, view }: Entry, read: Read, unread: string[]): JobDetail {
+export function detailFrom(
+  needs: Needs,
+  { facts, learned, view }: BoardJob,
+  read: JobParts,
+  unread: string[],
+): JobDetail {
   const { workflow } = facts;
   const isHeld = isHeldByController(facts, learned);
   const { findings, holders, kindOf } = diagnose(needs, facts, read);

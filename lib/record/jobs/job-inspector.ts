@@ -10,8 +10,8 @@ import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { nameIn } from "@/lib/model/objects/objects";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { summarize, waitsForCopies } from "./stuck/copies";
-import { kindsToRead, type Read } from "./stuck/holdups";
-import type { Entry, JobBoard } from "./job-board";
+import { kindsToRead, type JobParts } from "./stuck/holdups";
+import type { BoardJob, JobBoard } from "./job-board";
 import { detailFrom, diagnose, type JobDetail } from "./job-detail";
 import type { JobFacts } from "./job-facts";
 import { canTellOwners, hasOwner } from "./leftovers";
@@ -41,7 +41,7 @@ const NAME_NO_NODE: PartKind[] = ["nnfaccesses", "nnfstorages"];
 const STORAGE_KINDS: PartKind[] = ["nnfnodeblockstorages", "nnfnodestorages"];
 
 /** While a job's copies move, nothing else of it needs a look. */
-function kindsToWatchOver({ facts, learned, view }: Entry): PartKind[] {
+function kindsToWatchOver({ facts, learned, view }: BoardJob): PartKind[] {
   const isAboutCopies = !view.stuck || isHeldByController(facts, learned);
   return isAboutCopies && waitsForCopies(facts.workflow) ? ["nnfdatamovements"] : kindsToRead(facts.workflow);
 }
@@ -89,14 +89,14 @@ export class JobInspector {
   }
 
   /** Those who wait for the same lists share the work on them too, which would otherwise run for each in one go. */
-  detailOf(entry: Entry): Promise<JobDetail> {
+  detailOf(entry: BoardJob): Promise<JobDetail> {
     const detail =
       this.#underWay.get(entry.facts) ?? this.#detailOf(entry).finally(() => this.#underWay.delete(entry.facts));
     this.#underWay.set(entry.facts, detail);
     return detail;
   }
 
-  async #detailOf(asked: Entry): Promise<JobDetail> {
+  async #detailOf(asked: BoardJob): Promise<JobDetail> {
     const { jobs, cache } = this.needs;
     const { facts } = asked;
     const { workflow } = facts;
@@ -123,11 +123,11 @@ export class JobInspector {
     return { kind, fault, parts: fault ? undefined : lists.flatMap(({ parts = [] }) => parts) };
   }
 
-  async #read(reads: SharedReads, facts: JobFacts, kinds: PartKind[]): Promise<{ read: Read; unread: string[] }> {
+  async #read(reads: SharedReads, facts: JobFacts, kinds: PartKind[]): Promise<{ read: JobParts; unread: string[] }> {
     const { jobs, clock, stuckAfter } = this.needs;
     const { workflow } = facts;
     const lists = await Promise.all(kinds.map((kind) => this.#list(reads, facts, kind)));
-    const read: Read = Object.fromEntries(lists.map(({ kind, parts }) => [kind, parts]));
+    const read: JobParts = Object.fromEntries(lists.map(({ kind, parts }) => [kind, parts]));
     if (waitsForCopies(workflow))
       jobs.learn(workflow, { copies: summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter) });
     // What a list that failed would have shown is not thereby gone.
@@ -136,7 +136,7 @@ export class JobInspector {
     return { read, unread: present(lists.map(({ fault }) => fault)) };
   }
 
-  #watchOver(entry: Entry): Promise<unknown> {
+  #watchOver(entry: BoardJob): Promise<unknown> {
     const { facts } = entry;
     const read =
       this.#watching.get(facts.workflow) ??
@@ -151,7 +151,7 @@ export class JobInspector {
     if (!entry?.verdict.wantsReads) return Infinity;
     if (!cache.live) return COPIES_AT_MOST_EVERY;
     await this.#watchOver(entry);
-    const spread = waitsForCopies(entry.facts.workflow) ? 0 : jobs.notes.stuck.size * EACH_STUCK_JOB_ADDS;
+    const spread = waitsForCopies(entry.facts.workflow) ? 0 : jobs.siteInsight.stuck.size * EACH_STUCK_JOB_ADDS;
     return Math.max(COPIES_AT_MOST_EVERY, spread, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
   }
 

@@ -3,7 +3,7 @@ import { namesJob } from "@/lib/model/jobs/job-ids";
 import { JOB_STATES } from "@/lib/model/jobs/job-words";
 import { rabbitsNamed } from "@/lib/model/objects/rabbits-named";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
-import type { Entry } from "./job-board";
+import type { BoardJob } from "./job-board";
 import type { JobView } from "./job-view";
 
 export type JobFilter = {
@@ -19,7 +19,7 @@ export type JobFilter = {
 export const isAtRisk = ({ stuck, warning }: Pick<JobView, "stuck" | "warning">) => !stuck && warning !== null;
 
 /** Stuck ones first, then those at risk, and among equals those that have been longest in their state. */
-export const inOrder = (entries: Entry[]) =>
+export const inOrder = (entries: BoardJob[]) =>
   entries.toSorted(
     ({ view: a }, { view: b }) =>
       Number(b.stuck) - Number(a.stuck) ||
@@ -29,7 +29,7 @@ export const inOrder = (entries: Entry[]) =>
 
 export function filterJobs(
   index: ObjectIndex,
-  entries: Entry[],
+  entries: BoardJob[],
   { id, user, rabbit, state, stuck, atRisk }: JobFilter,
 ): JobView[] {
   const isNamed = id === undefined ? () => true : namesJob(id);

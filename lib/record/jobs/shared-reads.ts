@@ -16,7 +16,7 @@ import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { nameIn } from "@/lib/model/objects/objects";
 
 /** `fault` is a sentence that says why there are none. */
-export type Listed<K extends PartKind> = { parts: Parts[K][]; fault?: never } | { parts?: never; fault: string };
+export type PartList<K extends PartKind> = { parts: Parts[K][]; fault?: never } | { parts?: never; fault: string };
 
 const SHARED_FOR = 3000;
 
@@ -27,12 +27,12 @@ export const selectorOf = ({ key, name }: WorkflowObject) =>
 export const selectorOfFileSystem = (key: string) => `${DWS}/owner.name=${nameIn(key)}`;
 
 export class SharedReads {
-  readonly #recent: LRUCache<string, Listed<PartKind>, { kind: PartKind; selector: string }>;
+  readonly #recent: LRUCache<string, PartList<PartKind>, { kind: PartKind; selector: string }>;
 
   /** A list by label makes the API server go through every object of the kind, so few may run at once. */
   constructor(reader: JobPartReader, clock: Clock, atOnce: number) {
     const limit = pLimit(atOnce);
-    async function list(kind: PartKind, selector: string): Promise<Listed<PartKind>> {
+    async function list(kind: PartKind, selector: string): Promise<PartList<PartKind>> {
       try {
         return { parts: await limit(() => withRetries(clock, () => reader.listParts(kind, selector))) };
       } catch (error) {
@@ -53,8 +53,8 @@ export class SharedReads {
   }
 
   /** A reply is never shared with a caller that gives another `version`. */
-  list<K extends PartKind>(kind: K, selector: string, version = ""): Promise<Listed<K>> {
+  list<K extends PartKind>(kind: K, selector: string, version = ""): Promise<PartList<K>> {
     const context = { kind, selector };
-    return this.#recent.forceFetch(`${kind} ${selector} ${version}`, { context }) as Promise<Listed<K>>;
+    return this.#recent.forceFetch(`${kind} ${selector} ${version}`, { context }) as Promise<PartList<K>>;
   }
 }

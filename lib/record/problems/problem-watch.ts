@@ -18,7 +18,7 @@ import {
   controllerToLookAt,
   fileSystemsToLookAt,
   jobsToLookAt,
-  type Subjects,
+  type ProblemSubjects,
   type SubjectNeeds,
   systemStorageToLookAt,
   versionsToLookAt,
@@ -38,7 +38,7 @@ export type WatchNeeds = SubjectNeeds & { history: History; chance: Chance; log:
 /** The facts that depend on what Warren is doing to the rabbits, of which the record knows nothing by itself. */
 type MaintenanceFacts = {
   ofRabbit: (rabbit: Rabbit, isAfterGap: boolean) => RabbitFacts;
-  ofOperations: () => Subjects<"operation">;
+  ofOperations: () => ProblemSubjects<"operation">;
   ofComputes: () => WarrenFacts["computes"];
 };
 
@@ -46,7 +46,7 @@ export class ProblemWatch {
   readonly #rabbits: RabbitLooks;
   readonly #looks: WorkQueue;
   readonly #saves: WorkQueue;
-  #setUp: Subjects<"set-up"> = null;
+  #setUp: ProblemSubjects<"set-up"> = null;
   #webhook: WarrenFacts["webhook"] = "well";
 
   constructor(
@@ -131,7 +131,7 @@ export class ProblemWatch {
   }
 
   /** The checks of the set-up that have failed. */
-  seeSetUp(failed: Subjects<"set-up">): void {
+  seeSetUp(failed: ProblemSubjects<"set-up">): void {
     this.#setUp = failed;
     this.#looks.wake("elsewhere");
   }
@@ -177,7 +177,7 @@ export class ProblemWatch {
     this.#lookAtAll("set-up", this.#setUp);
   }
 
-  #lookAtAll<About extends Exclude<Topic, "rabbit">>(topic: About, subjects: Subjects<About>): void {
+  #lookAtAll<About extends Exclude<Topic, "rabbit">>(topic: About, subjects: ProblemSubjects<About>): void {
     const { problems, cache, clock } = this.needs;
     const now = clock.now();
     const occasion: Occasion = {

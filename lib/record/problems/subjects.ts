@@ -25,13 +25,13 @@ export type SubjectNeeds = {
   clock: Clock;
 };
 
-export type Subject<About extends Topic> = { owner: Owner; facts: FactsAbout[About] };
+export type ProblemSubject<About extends Topic> = { owner: Owner; facts: FactsAbout[About] };
 /** One that is not listed has no problem, or is gone. Null says that they cannot be seen at the moment. */
-export type Subjects<About extends Topic> = Subject<About>[] | null;
+export type ProblemSubjects<About extends Topic> = ProblemSubject<About>[] | null;
 
 export const ownedBy = (key: string, subject: string, path: string): Owner => ({ key, rabbit: null, subject, path });
 
-export function jobsToLookAt({ cache, jobs, problems }: SubjectNeeds): Subjects<"job"> {
+export function jobsToLookAt({ cache, jobs, problems }: SubjectNeeds): ProblemSubjects<"job"> {
   const entries = cache.live ? jobs.entries() : null;
   if (!entries) return null;
   const ofInterest = entries.filter(({ view }) => view.stuck || problems.get(idOf(view.workflow, "job-stuck")));
@@ -57,7 +57,7 @@ export function jobsToLookAt({ cache, jobs, problems }: SubjectNeeds): Subjects<
   }));
 }
 
-export function fileSystemsToLookAt({ cache }: SubjectNeeds): Subjects<"file system"> {
+export function fileSystemsToLookAt({ cache }: SubjectNeeds): ProblemSubjects<"file system"> {
   const all = cache.live ? fileSystemsIn(cache.index) : null;
   if (!all) return null;
   // Two namespaces can each have one of the same name, and they then share a problem.
@@ -67,7 +67,7 @@ export function fileSystemsToLookAt({ cache }: SubjectNeeds): Subjects<"file sys
   }));
 }
 
-export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectNeeds): Subjects<"controller"> {
+export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectNeeds): ProblemSubjects<"controller"> {
   if (!cache.live || !cache.index.readable.has("deployments")) return null;
   const [controller = null] = cache.index.tables.deployments.all();
   const held =
@@ -79,7 +79,7 @@ export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectNeed
   return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting, keepsCrashing } }];
 }
 
-export function systemStorageToLookAt({ cache }: SubjectNeeds): Subjects<"system storage"> {
+export function systemStorageToLookAt({ cache }: SubjectNeeds): ProblemSubjects<"system storage"> {
   const { readable, tables } = cache.index;
   if (!cache.live || !readable.has("nnfsystemstorages")) return null;
   function fencedAmong(key: string) {
@@ -98,7 +98,7 @@ export function systemStorageToLookAt({ cache }: SubjectNeeds): Subjects<"system
 }
 
 /** It costs time in proportion to the fleet. */
-export function versionsToLookAt({ cache }: SubjectNeeds): Subjects<"versions"> {
+export function versionsToLookAt({ cache }: SubjectNeeds): ProblemSubjects<"versions"> {
   if (!cache.live || !cache.index.readable.has("pods")) return null;
   const facts = { versions: versionsAmong(cache.rabbits()) };
   return [{ owner: ownedBy("nnf", "NNF's versions", "/#versions"), facts }];
@@ -107,7 +107,7 @@ export function versionsToLookAt({ cache }: SubjectNeeds): Subjects<"versions"> 
 export function warrenToLookAt(
   { cache, database, jobs }: SubjectNeeds,
   { computes, webhook }: Pick<WarrenFacts, "computes" | "webhook">,
-): Subjects<"warren"> {
+): ProblemSubjects<"warren"> {
   const { ready, trouble } = cache.status();
   const { state, since } = jobs.flux.status();
   const facts: WarrenFacts = {

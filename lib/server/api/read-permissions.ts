@@ -1,6 +1,11 @@
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { neededForAction, type RightsPolicy, TO_OVERRIDE, TO_PAUSE_RULES } from "@/lib/maintenance/permissions/needs";
+import {
+  neededForAction,
+  type RightsPolicy,
+  TO_OVERRIDE,
+  TO_PAUSE_RULES,
+} from "@/lib/maintenance/permissions/required";
 import { type Permissions, READ_ONLY } from "@/lib/maintenance/permissions/permissions";
 import type { Permission } from "@/lib/cluster/rights";
 import { ACTIONS, type Action } from "@/lib/model/actions/names";

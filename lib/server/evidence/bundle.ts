@@ -14,7 +14,7 @@ import { isRefusal } from "@/lib/common/refusal";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { History } from "@/lib/record/history/history";
 import { timelineOf } from "@/lib/record/history/timeline";
-import type { Entry } from "@/lib/record/jobs/job-board";
+import type { BoardJob } from "@/lib/record/jobs/job-board";
 import { rabbitsToBlame } from "@/lib/record/jobs/stuck/stuck";
 import { slotsOf } from "@/lib/model/hardware/drives";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
@@ -34,7 +34,7 @@ import {
   objectsOfSite,
   type Wanted,
 } from "./bundle-objects";
-import { EventLists, type Source } from "./event-lists";
+import { EventLists, type EventQuery } from "./event-lists";
 import { eventsOfJob, eventsOfRabbit } from "./events";
 import { type Reader, readLog, USUAL_LINES } from "./logs";
 import { unlessAborted, withPatience } from "./patience";
@@ -97,7 +97,7 @@ class Bundle {
     return Object.fromEntries(wanted.map((one) => [`${folder}objects/${one[0]}.json`, (signal) => read(one, signal)]));
   }
 
-  async events(sources: Source[]) {
+  async events(sources: EventQuery[]) {
     const { events, unread } = await this.#eventLists.read(sources);
     if (unread) this.unread.push(unread);
     return events;
@@ -220,7 +220,7 @@ export function bundleOfRabbit(needs: BundleNeeds, reader: Reader, rabbit: Rabbi
 export function bundleOfJob(
   needs: BundleNeeds,
   reader: Reader,
-  { facts, learned }: Entry,
+  { facts, learned }: BoardJob,
   summary: object,
 ): Promise<Buffer> {
   const bundle = new Bundle(needs, reader);

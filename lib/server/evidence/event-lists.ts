@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { Api } from "@/lib/cluster/connection/api";
 import { unique } from "@/lib/common/collections";
 import { withoutEscapeCodes } from "@/lib/common/escape-codes";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { withPatience } from "./patience";
 import { whyUnread } from "./unread";
 import type { eventsSchema, kubeEventSchema } from "./event-schemas";
@@ -13,7 +13,7 @@ export type KubeEvent = z.infer<typeof kubeEventSchema>;
 /** `host` is the node on which it happened, if the Event says. */
 export type Listed = { event: KubeEvent; kind: string; name: string; host?: string };
 export type Events = z.infer<typeof eventsSchema>;
-export type Source = { namespace: string; fieldSelector?: string; choose: (all: Listed[]) => Listed[] };
+export type EventQuery = { namespace: string; fieldSelector?: string; choose: (all: Listed[]) => Listed[] };
 
 type RawEvent = Partial<Pick<KubeEvent, "type" | "reason" | "message" | "count">> & {
   metadata: { creationTimestamp: string };
@@ -51,9 +51,9 @@ export class EventLists {
 
   constructor(private readonly api: Pick<Api, "read">) {}
 
-  async read(sources: Source[]): Promise<Events> {
+  async read(sources: EventQuery[]): Promise<Events> {
     const failures: { namespace: string; error: unknown }[] = [];
-    const readOne = (source: Source, signal: AbortSignal) =>
+    const readOne = (source: EventQuery, signal: AbortSignal) =>
       this.#shared(source, signal).then(source.choose, (error: unknown) => {
         failures.push({ namespace: source.namespace, error });
         return [];
@@ -70,14 +70,14 @@ export class EventLists {
     };
   }
 
-  #shared(source: Source, signal: AbortSignal): Promise<Listed[]> {
+  #shared(source: EventQuery, signal: AbortSignal): Promise<Listed[]> {
     const key = `${source.namespace}?${source.fieldSelector}`;
     const list = this.#lists.get(key) ?? this.#inTurn(() => this.#list(source, signal));
     this.#lists.set(key, list);
     return list;
   }
 
-  async #list({ namespace, fieldSelector }: Source, signal: AbortSignal): Promise<Listed[]> {
+  async #list({ namespace, fieldSelector }: EventQuery, signal: AbortSignal): Promise<Listed[]> {
     const all: Listed[] = [];
     let next: string | undefined;
     do {

@@ -3,7 +3,7 @@
 import { unique } from "@/lib/common/collections";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { missingDaemons } from "@/lib/model/rabbits/software";
-import type { Listed, Source } from "./event-lists";
+import type { Listed, EventQuery } from "./event-lists";
 
 const NNF_NAMESPACES = ["nnf-system", "nnf-dm-system", "lustre-csi-system"];
 
@@ -25,7 +25,7 @@ function ofPodsAndDaemonSets(rabbit: Rabbit, namespace: string, all: Listed[]): 
 }
 
 /** Of its Node, of the pods that are or were on it, and what their DaemonSets say of it. */
-export const eventsOfRabbit = (rabbit: Rabbit): Source[] => [
+export const eventsOfRabbit = (rabbit: Rabbit): EventQuery[] => [
   {
     namespace: "default",
     fieldSelector: `involvedObject.kind=Node,involvedObject.name=${rabbit.name}`,
@@ -38,6 +38,6 @@ export const eventsOfRabbit = (rabbit: Rabbit): Source[] => [
 ];
 
 /** Of its Workflow, and of what is named after that, such as its containers' pods. */
-export const eventsOfJob = (namespace: string, workflow: string): Source[] => [
+export const eventsOfJob = (namespace: string, workflow: string): EventQuery[] => [
   { namespace, choose: (all) => all.filter(({ name }) => name === workflow || name.startsWith(`${workflow}-`)) },
 ];

@@ -7,7 +7,7 @@ import { present } from "@/lib/common/collections";
 import type { Log } from "@/lib/common/log";
 import { plural } from "@/lib/common/words";
 import { isBadCondition } from "@/lib/model/objects/objects";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { Database } from "@/lib/store/database";
 import { EventLists, type Events, type KubeEvent } from "./event-lists";

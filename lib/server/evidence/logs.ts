@@ -1,5 +1,5 @@
 import type { Caller } from "@/lib/maintenance/permissions/caller";
-import { toReadLog } from "@/lib/maintenance/permissions/needs";
+import { toReadLog } from "@/lib/maintenance/permissions/required";
 import type { Inquiry } from "@/lib/maintenance/permissions/permissions";
 import type { Api } from "@/lib/cluster/connection/api";
 import { READ_DEADLINE } from "@/lib/cluster/cluster";

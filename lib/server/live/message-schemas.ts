@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { KINDS } from "@/lib/cluster/kinds/kinds";
+import { clusterStatusSchema } from "@/lib/cluster/status-schemas";
 import { operationViewSchema, stepViewSchema } from "@/lib/maintenance/operations/view-schemas";
 import { limitUseSchema } from "@/lib/maintenance/scheduling/limit-schemas";
 import { ACTIONS } from "@/lib/model/actions/names";
@@ -29,29 +29,7 @@ export const fleetRowSchema = rowSchema.extend({
     .describe("Its problems, in short"),
 });
 
-const kind = z.enum(KINDS);
-
-const clusterStatus = z.object({
-  ready: z.boolean().describe("Warren has read the whole cluster once"),
-  showable: z.boolean().describe("Storages and Nodes are read, so the fleet can be shown with the rest unknown"),
-  reading: z.array(kind).describe("The kinds of object that the first full read still waits for"),
-  trouble: z
-    .object({
-      code: z
-        .enum(["connecting", "unreachable", "incomplete", "forbidden", "no-dws"])
-        .describe("Incomplete means that Storages and Nodes are live, but not the rest"),
-      since: z.string(),
-      cause: z.string(),
-    })
-    .nullable()
-    .describe("Why the view of the cluster is not live, or null when it is"),
-  unreadable: z
-    .array(z.object({ kind, why: z.enum(["forbidden", "not-installed", "failing"]), cause: z.string() }))
-    .describe("The kinds that Warren does without"),
-  polled: z.array(kind).describe("The kinds that Warren cannot watch, and lists again and again"),
-});
-
-export const overviewSchema = clusterStatus.extend({
+export const overviewSchema = clusterStatusSchema.extend({
   cluster: z.string().describe("The cluster's name"),
   peers: z.array(z.object({ name: z.string(), url: z.string() })).describe("Other clusters' Warrens"),
   demo: z.boolean(),

@@ -6,9 +6,9 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { AuditRecord } from "@/lib/record/audit/record";
 
 /** Whole sentences. Without a rabbit, the text stands alone on its line. `hits` are jobs, each with its user. */
-export type Item = Line & { rabbit?: string; hits?: string[] };
+export type Item = NewsLine & { rabbit?: string; hits?: string[] };
 /** `command` is a sentence that ends in one. It stands after the link, which would otherwise be copied with it. */
-export type Line = { text: string; path?: string; command?: string };
+export type NewsLine = { text: string; path?: string; command?: string };
 
 /** A cabinet's worth of news makes one post. */
 export const GATHER_FOR = 2000;
@@ -19,7 +19,7 @@ export type NewsSourceNeeds = { record: AuditRecord; operations: OperationStore;
 export type NewsSource = (needs: NewsSourceNeeds, tell: (item: Item) => void) => void;
 
 /** Rabbits with the same news share a line. */
-export const toLines = (items: Item[]): Line[] =>
+export const toLines = (items: Item[]): NewsLine[] =>
   [...groupBy(items, ({ text, command }) => `${text} ${command}`).values()].map((same) => {
     const { text, command } = same[0] ?? {};
     const rabbits = compressHostlist(same.flatMap(({ rabbit }) => rabbit ?? []));

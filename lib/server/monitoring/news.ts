@@ -9,7 +9,7 @@ import { isPowerOff } from "@/lib/model/rabbits/condition";
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import { looksSafeToPowerOff, nextStep, powerOffVerdict } from "@/lib/model/rabbits/swap";
 import { StoredMap } from "@/lib/store/stored-map";
-import { GATHER_FOR, type Item, type Line, type NewsSource, type NewsSourceNeeds, toLines } from "./news-item";
+import { GATHER_FOR, type Item, type NewsLine, type NewsSource, type NewsSourceNeeds, toLines } from "./news-item";
 import { planNews } from "./plan-news";
 import { ProblemNews, type ProblemNewsNeeds } from "./problem-news";
 import { stepNews } from "./step-news";
@@ -33,7 +33,7 @@ const FIND_SAFE_AGAIN_WITHIN = 10_000;
 
 const failureIn = (error: unknown) => (error instanceof PostFailure ? error.how : {});
 
-export function startNews(needs: Needs, post: (lines: Line[]) => Promise<void>): void {
+export function startNews(needs: Needs, post: (lines: NewsLine[]) => Promise<void>): void {
   const { cache, memories, operations, database, problemWatch, feed, settings, clock, chance, log } = needs;
   /** The sentence that was last posted, by rabbit. The empty key says that this has run before. */
   const toldSafe = new StoredMap(database, "told safe");

@@ -1,7 +1,7 @@
 // Slack and Mattermost read different markup and share no escape for it, so each mark is broken or replaced here.
 import { forReading } from "@/lib/common/for-reading";
 import { zonedTimeText } from "@/lib/common/time-text";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 
 /** Room for the hostlist of every other rabbit of a large fleet, and then its news. */
 const LONGEST_LINE = 6000;

@@ -43,7 +43,7 @@ export class ProblemNews {
     // A crash that is over before the chat is back is news all the same.
     needs.problems.on("changed", (_now, before) => {
       if (before && !this.#isOwed(before) && this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR)
-        this.#note([untoldOf(before)]);
+        this.#remember([untoldOf(before)]);
     });
   }
 
@@ -61,11 +61,11 @@ export class ProblemNews {
     const raised = untold.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
     const ended = [...this.#owed].filter(([id]) => !problems.get(id));
     // A post can arrive although it seems to fail, and its end must then follow like any other.
-    this.#note(raised.filter((problem) => !this.#isOwed(problem)).map(untoldOf));
+    this.#remember(raised.filter((problem) => !this.#isOwed(problem)).map(untoldOf));
     return {
       items: [...raised.map((problem) => this.#itemOf(problem)), ...ended.map(([id, owed]) => this.#endOf(id, owed))],
       markTold: () =>
-        this.#note([
+        this.#remember([
           ...raised.map(({ id, rabbit, text, raisedAt }) => [id, { rabbit, text, raisedAt }] as const),
           // It may have come again while the post was on its way.
           ...ended.filter(([id, owed]) => this.#owed.get(id) === owed).map(([id]) => [id, undefined] as const),
@@ -94,7 +94,7 @@ export class ProblemNews {
   }
 
   /** It holds although the record fails, as that is one of the problems to be posted. A restart then repeats a post. */
-  #note(changes: (readonly [id: string, owed: Owed | undefined])[]): void {
+  #remember(changes: (readonly [id: string, owed: Owed | undefined])[]): void {
     for (const [id, owed] of changes) {
       if (owed) this.#owed.set(id, owed);
       else this.#owed.delete(id);

@@ -5,8 +5,8 @@ import { dispatcherFor } from "@/lib/cluster/connection/dispatcher";
 import { withCauses } from "@/lib/common/causes";
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
-import type { Line } from "./news-item";
+import { tidyText } from "@/lib/model/outages/tidy-text";
+import type { NewsLine } from "./news-item";
 import { asPlainLine, forChat } from "./plain-text";
 
 const DEADLINE = 30_000;
@@ -51,9 +51,9 @@ export function webhookAt(given: string, { clusterName, address }: { clusterName
   const withoutSecrets = (text: string) =>
     present(secrets).reduce((rest, secret) => rest.replaceAll(secret, "…"), text);
 
-  return async (lines: Line[]): Promise<void> => {
+  return async (lines: NewsLine[]): Promise<void> => {
     const text = [{ text: `Warren on ${clusterName}` }, ...lines]
-      .map(({ text, path, command }: Line) =>
+      .map(({ text, path, command }: NewsLine) =>
         present([asPlainLine(forChat(text, Date.now())), path && address + path, command && asPlainLine(command)]).join(
           " ",
         ),

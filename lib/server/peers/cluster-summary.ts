@@ -4,13 +4,13 @@ import type { clusterSummarySchema } from "./summary-schemas";
 
 export type ClusterSummary = z.infer<typeof clusterSummarySchema>;
 
-export type Standing = Omit<ClusterSummary, "name" | "url">;
+export type PeerState = Omit<ClusterSummary, "name" | "url">;
 
 const UNKNOWN = { total: null, inService: null, computesAffected: null, health: null, lines: null };
 
-export const unreachable = (trouble: string): Standing => ({ reachable: false, stale: false, trouble, ...UNKNOWN });
-export const stale = (trouble: string): Standing => ({ reachable: true, stale: true, trouble, ...UNKNOWN });
-export const live = (...fleet: Parameters<typeof summarize>): Standing => ({
+export const unreachable = (trouble: string): PeerState => ({ reachable: false, stale: false, trouble, ...UNKNOWN });
+export const stale = (trouble: string): PeerState => ({ reachable: true, stale: true, trouble, ...UNKNOWN });
+export const live = (...fleet: Parameters<typeof summarize>): PeerState => ({
   reachable: true,
   stale: false,
   trouble: null,

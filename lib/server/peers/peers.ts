@@ -3,7 +3,7 @@ import type { Chance, Clock } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { Peer } from "@/lib/server/settings/peer";
-import { type ClusterSummary, type Standing, unreachable } from "./cluster-summary";
+import { type ClusterSummary, type PeerState, unreachable } from "./cluster-summary";
 import { readPeer } from "./read-peer";
 
 type Needs = { clock: Clock; chance: Chance; log: Log; settings: { peer: Peer[] } };
@@ -11,7 +11,7 @@ type Needs = { clock: Clock; chance: Chance; log: Log; settings: { peer: Peer[] 
 const READ_EVERY = 5000;
 
 export class Peers {
-  readonly #standings = new Map<string, Standing>();
+  readonly #standings = new Map<string, PeerState>();
   readonly #queues: WorkQueue[];
 
   constructor(private readonly needs: Needs) {

@@ -2,9 +2,9 @@
 import { readFile } from "node:fs/promises";
 import * as z from "zod";
 import { duration } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Peer } from "@/lib/server/settings/peer";
-import { stale, type Standing, unreachable } from "./cluster-summary";
+import { stale, type PeerState, unreachable } from "./cluster-summary";
 import { linesIn, MOST_REPLY_BYTES } from "./peer-summary";
 import { peerSummarySchema } from "./summary-schemas";
 
@@ -24,7 +24,7 @@ async function jsonOf({ body }: Response): Promise<unknown> {
   return new Response(body?.pipeThrough(counter)).json();
 }
 
-function standingFrom(status: number, reply: unknown, { tokenFile }: Peer): Standing {
+function peerStateFrom(status: number, reply: unknown, { tokenFile }: Peer): PeerState {
   const { data } = peerSummarySchema.safeParse(reply);
   if (status === 200 && data) {
     const { problems: _problems, troubles: _troubles, ...counts } = data;
@@ -47,7 +47,7 @@ function causeOf(error: unknown): string {
   return `It cannot be reached${code ? ` (${code})` : ""}.`;
 }
 
-export async function readPeer(peer: Peer): Promise<Standing> {
+export async function readPeer(peer: Peer): Promise<PeerState> {
   // Read each time, so that a token can be replaced without a restart.
   const token = peer.tokenFile && (await readFile(peer.tokenFile, "utf8").catch(() => "")).trim();
   if (token === "") return unreachable("Its token file is empty or cannot be read.");
@@ -61,7 +61,7 @@ export async function readPeer(peer: Peer): Promise<Standing> {
       if (error instanceof SyntaxError || error instanceof RangeError) return null;
       throw error;
     });
-    return standingFrom(response.status, reply, peer);
+    return peerStateFrom(response.status, reply, peer);
   } catch (error) {
     return unreachable(causeOf(error));
   }

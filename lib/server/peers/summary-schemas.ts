@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { problemLineSchema, problemSchema } from "@/lib/model/problems/problem-schemas";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 
 export const MOST_LINES = 20;
 

@@ -21,7 +21,7 @@ import { type Need, needsOf, rightInWords } from "./rights";
 /** `problem` follows the word "Warren". */
 export type Fault = { problem: string; fix: string; parts?: string[] };
 /** `run` resolves to null if all is well, and rejects if it cannot tell. */
-export type Check = { name: string; vital?: true; run(): Promise<Fault | null> };
+export type SetUpCheck = { name: string; vital?: true; run(): Promise<Fault | null> };
 
 type Given = {
   settings: Settings;
@@ -34,7 +34,7 @@ type Given = {
 const REVIEWS_AT_ONCE = 4;
 
 /** For a check whose failure is its answer. */
-export const trying = (name: string, attempt: () => Promise<unknown>, problem: string, fix: string): Check => ({
+export const trying = (name: string, attempt: () => Promise<unknown>, problem: string, fix: string): SetUpCheck => ({
   name,
   run: () =>
     attempt().then(
@@ -43,7 +43,7 @@ export const trying = (name: string, attempt: () => Promise<unknown>, problem: s
     ),
 });
 
-const rights = (cluster: HttpCluster, { purpose, vital, rights: wanted }: Need): Check => ({
+const rights = (cluster: HttpCluster, { purpose, vital, rights: wanted }: Need): SetUpCheck => ({
   name: `the rights to ${purpose}`,
   vital,
   async run() {
@@ -55,7 +55,7 @@ const rights = (cluster: HttpCluster, { purpose, vital, rights: wanted }: Need):
 });
 
 /** People's accounts are taken to be beside Warren's own. One that is elsewhere is told of a lack when it confirms. */
-function rightToSeeAccounts(cluster: HttpCluster): Check {
+function rightToSeeAccounts(cluster: HttpCluster): SetUpCheck {
   const purpose = "notice deleted accounts";
   return {
     name: `the rights to ${purpose}`,
@@ -105,13 +105,13 @@ async function requireReadable(file: string): Promise<void> {
   if ((await stat(file)).isDirectory()) throw new Error("it is a folder");
 }
 
-export function checksOf(given: Given): Check[] {
+export function checksOf(given: Given): SetUpCheck[] {
   const { settings, cluster, folder } = given;
   const { kubeAuditLog, usersFile, oidcIssuer, leaseNamespace, peer } = settings;
   const needs = needsOf(settings);
   const readable = (name: string, file: string, flag: string) =>
     trying(name, () => requireReadable(file), `cannot read ${file}`, `Let its user read that, or correct ${flag}.`);
-  return present<Check>([
+  return present<SetUpCheck>([
     ...needs.map((need) => rights(cluster, need)),
     settings.auth === "cluster" && !settings.readOnly && rightToSeeAccounts(cluster),
     { name: "the CRDs", run: () => missingCrds(cluster) },

@@ -1,5 +1,5 @@
 // Every right that Warren's own account needs under given settings. The chart's role grants these, which a test checks.
-import { toReadLog } from "@/lib/maintenance/permissions/needs";
+import { toReadLog } from "@/lib/maintenance/permissions/required";
 import { JOB_PARTS } from "@/lib/cluster/kinds/job-parts";
 import { KINDS, WATCHED } from "@/lib/cluster/kinds/kinds";
 import { LEASE_NAME } from "@/lib/cluster/lease";

@@ -5,7 +5,7 @@ import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
 import { ownedBy } from "@/lib/record/problems/subjects";
-import type { Check, Fault } from "./checks";
+import type { SetUpCheck, Fault } from "./checks";
 
 type Needs = { cache: ClusterCache; problemWatch: ProblemWatch; clock: Clock; chance: Chance; log: Log };
 
@@ -14,20 +14,20 @@ const AGAIN_IF_NOT = 30_000;
 /** Until then, Warren reads as not ready. */
 const AGAIN_IF_VITAL = 5000;
 
-const keyOf = ({ name }: Check) =>
+const keyOf = ({ name }: SetUpCheck) =>
   name
     .toLowerCase()
     .replaceAll(/[^a-z\d]+/g, "-")
     .replace(/^the-/, "");
 
 export class SetUpWatch {
-  readonly #faults = new Map<Check, Fault>();
+  readonly #faults = new Map<SetUpCheck, Fault>();
   readonly #queue: WorkQueue;
   #hasPassed: boolean;
 
   constructor(
     private readonly needs: Needs,
-    private readonly checks: Check[],
+    private readonly checks: SetUpCheck[],
   ) {
     const { clock, chance, log, cache } = needs;
     const onError = (error: unknown) => log.warn({ err: error }, "the set-up cannot be checked at the moment");
@@ -51,7 +51,7 @@ export class SetUpWatch {
     void this.#queue.stop();
   }
 
-  async #try(checks: Check[]): Promise<void> {
+  async #try(checks: SetUpCheck[]): Promise<void> {
     const faults = await Promise.all(checks.map((check) => check.run()));
     for (const [at, check] of checks.entries()) {
       const fault = faults[at];

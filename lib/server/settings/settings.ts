@@ -11,11 +11,11 @@ type Chosen = { [Name in OptionName]: ReturnType<(typeof OPTIONS)[Name]["read"]>
 export type Settings = Chosen & { limits: Limit[]; labelsByRabbit: Map<string, Record<string, string>> };
 
 /** One place that settings come from. `where` names a setting there, for messages. */
-export type Source = { texts: Partial<Record<OptionName, string[]>>; where(name: OptionName): string };
+export type SettingsSource = { texts: Partial<Record<OptionName, string[]>>; where(name: OptionName): string };
 
-function choose(name: OptionName, sources: Source[]): unknown {
+function choose(name: OptionName, sources: SettingsSource[]): unknown {
   const option: Option<unknown> = OPTIONS[name];
-  const given = ({ texts }: Source) => present(texts[name]?.map((text) => text.trim()) ?? []);
+  const given = ({ texts }: SettingsSource) => present(texts[name]?.map((text) => text.trim()) ?? []);
   const source = sources.find((candidate) => given(candidate).length > 0);
   if (!source) return option.read(option.initial);
   try {
@@ -67,7 +67,7 @@ function contradictions(settings: Settings): string[] {
 }
 
 /** The first source that gives a setting wins. Throws a message for the person who started Warren. */
-export function resolveSettings(sources: Source[]): Settings {
+export function resolveSettings(sources: SettingsSource[]): Settings {
   const chosen = Object.fromEntries(OPTION_NAMES.map((name) => [name, choose(name, sources)])) as Chosen;
   const limits = [
     ...chosen.maxSimultaneousCordon,

@@ -7,7 +7,7 @@ import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { ClusterSignIn } from "./cluster-sign-in";
 import { Cookie } from "./cookies";
 import { LocalSignIn } from "./local-sign-in";
-import { TO_VIEW } from "@/lib/maintenance/permissions/needs";
+import { TO_VIEW } from "@/lib/maintenance/permissions/required";
 import { Oidc } from "./oidc";
 import type { Permissions } from "@/lib/maintenance/permissions/permissions";
 import { bearerToken, type SignIn } from "./sign-in";

@@ -7,7 +7,7 @@ import { isRefusal } from "@/lib/common/refusal";
 import { messageOf } from "@/lib/common/words";
 import { webhookAt } from "@/lib/server/monitoring/webhook";
 import type { LoadPages } from "@/lib/server/http/pages";
-import { type Check, checksOf, trying } from "@/lib/server/set-up/checks";
+import { type SetUpCheck, checksOf, trying } from "@/lib/server/set-up/checks";
 import type { Settings } from "@/lib/server/settings/settings";
 import { folderOf } from "./choose-cluster";
 import { rehearse } from "./rehearse";
@@ -26,7 +26,7 @@ export async function check(settings: Settings, env: NodeJS.Dict<string>, option
   const { loadPages, postsToWebhook, print } = options;
 
   /** Prints the result, and resolves to whether it passed. */
-  async function report(check: Check): Promise<boolean> {
+  async function report(check: SetUpCheck): Promise<boolean> {
     const fault = await check
       .run()
       .catch((error: unknown) => ({ problem: "cannot tell", fix: `Cause: ${messageOf(error)}.` }));

@@ -8,7 +8,7 @@ import * as z from "zod";
 import { messageOf } from "@/lib/common/words";
 import { parseYaml } from "@/lib/common/yaml";
 import { flagOf, type Option, OPTION_NAMES, type OptionName, OPTIONS, variableOf } from "@/lib/server/settings/options";
-import type { Source } from "@/lib/server/settings/settings";
+import type { SettingsSource } from "@/lib/server/settings/settings";
 import { version } from "@/package.json";
 
 const PATH_OPTIONS: OptionName[] = ["kubeconfig", "dataDir", "kubeAuditLog", "usersFile"];
@@ -24,8 +24,8 @@ function withPath(name: OptionName, text: string, locate = atHome): string {
 }
 
 /** Exits for `--help`, `--version` and an unknown flag. */
-function fromFlags(argv: string[], commandList: () => string): Source & { file: string | undefined } {
-  const texts: Source["texts"] = {};
+function fromFlags(argv: string[], commandList: () => string): SettingsSource & { file: string | undefined } {
+  const texts: SettingsSource["texts"] = {};
   const command = new Command("warren")
     .description("See and maintain HPE Near Node Flash storage nodes (rabbits).")
     .usage("[options] | <command> [--help]")
@@ -55,8 +55,8 @@ function fromFlags(argv: string[], commandList: () => string): Source & { file: 
   return { texts, where: (name) => `--${flagOf(name)}`, file: config };
 }
 
-function fromEnvironment(env: NodeJS.Dict<string>): Source {
-  const texts: Source["texts"] = {};
+function fromEnvironment(env: NodeJS.Dict<string>): SettingsSource {
+  const texts: SettingsSource["texts"] = {};
   for (const name of OPTION_NAMES) {
     // Kubernetes sets WARREN_PORT=tcp://… in every pod of a namespace that has a Service called warren.
     const text = env[variableOf(name)]?.replace(/^tcp:\/\/.*/, "");
@@ -71,11 +71,11 @@ const fileSchema = z.record(
   z.union([z.string(), z.array(z.string())], "takes a value or a list of values"),
 );
 
-function fromFile(file: string): Source {
+function fromFile(file: string): SettingsSource {
   try {
     // The failsafe schema leaves every value as text, so that it is read exactly as the flag would be.
     const content = parseYaml(readFileSync(file, "utf8"), { schema: "failsafe" });
-    const texts: Source["texts"] = {};
+    const texts: SettingsSource["texts"] = {};
     for (const [key, given] of Object.entries(fileSchema.parse(content || {}))) {
       const name = OPTION_NAMES.find((known) => plain(known) === plain(key));
       if (!name) throw new Error(`"${key}" is not a setting. warren --help lists them`);
@@ -97,7 +97,7 @@ function fromFile(file: string): Source {
 }
 
 /** `commandList` gives the client's commands, with which `--help` ends. */
-export function readSources(argv: string[], env: NodeJS.Dict<string>, commandList: () => string): Source[] {
+export function readSources(argv: string[], env: NodeJS.Dict<string>, commandList: () => string): SettingsSource[] {
   const flags = fromFlags(argv, commandList);
   const file = flags.file ?? (env.WARREN_CONFIG || undefined);
   return [flags, fromEnvironment(env), ...(file === undefined ? [] : [fromFile(atHome(file))])];

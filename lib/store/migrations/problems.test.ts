@@ -16,7 +16,7 @@ import {
   rabbit,
   type Scene,
   slots,
-  warrenNote,
+  warrenAnnotations,
 } from "@/lib/model/rabbits/builders.test-support";
 import { Database } from "@/lib/store/database";
 import { ProblemStore } from "@/lib/store/problem-store";
@@ -86,7 +86,7 @@ const deadDrive = (key: string, serialNumber: string, offline = [1, 3, 13]): Sce
 });
 const disabled = {
   disabled: true,
-  annotations: warrenNote("disable", "operator", 5),
+  annotations: warrenAnnotations("disable", "operator", 5),
   stateWriter: { manager: "warren", time: ago(5) },
 };
 

@@ -45,7 +45,7 @@ const view = (operations: OperationStore, id: string) =>
     {
       operations,
       cache: { rabbit: () => null },
-      jobs: { notes: {} },
+      jobs: { siteInsight: {} },
       workers: { runStateOf: () => null },
       clock: systemClock,
       settings: { dueWarning: 0 },

@@ -32,8 +32,8 @@ function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
 }
 
 /** Between its note and its taint a step can be held up for days, in which others may clear or replace the note. */
-function isNoted({ rabbit: { drained, notes }, made, operation }: Situation<never>): boolean {
-  const isStillThere = drained || notes.drain?.stamp?.operation === operation?.id;
+function isAnnotated({ rabbit: { drained, reasonAnnotations }, made, operation }: Situation<never>): boolean {
+  const isStillThere = drained || reasonAnnotations.drain?.stamp?.operation === operation?.id;
   return stands(made, "note-drain", "clear-drain-note") && isStillThere;
 }
 
@@ -43,10 +43,10 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   const computes = computesStages(situation);
   if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return computes;
 
-  const noted = isNoted(situation);
+  const noted = isAnnotated(situation);
   const hasReason = Boolean(holdOf("drain", rabbit, situation)?.reason);
-  const keepsNote = rabbit.drained && (hasReason || request.ownOnly);
-  const note = present<Stage>([!noted && !keepsNote && { kind: "note-drain" }]);
+  const keepsAnnotations = rabbit.drained && (hasReason || request.ownOnly);
+  const note = present<Stage>([!noted && !keepsAnnotations && { kind: "note-drain" }]);
   // An emergency does not wait for the reporter.
   if (request.force) return [...note, ...last, ...computes];
 
@@ -55,7 +55,7 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   if (busy || (request.source === "rule" && !rabbit.disabled)) {
     const lifts = busy && hasOwnFirstTaint(situation);
     const lifted = stands(made, "lift", "note-drain");
-    const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.notes.drain?.stamp);
+    const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.reasonAnnotations.drain?.stamp);
     const jobs = present<Stage>([busy && { wait: "jobs" }]);
     return present<Stage>([
       // Disable before lifting, so that Flux never sees it Ready in between.

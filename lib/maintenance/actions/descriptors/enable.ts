@@ -19,7 +19,7 @@ export const enable: Descriptor = {
   dangerous: false,
   stages: only(
     "enable",
-    (situation) => (situation.rabbit.disabled || situation.rabbit.notes.disable) && mayEnable(situation),
+    (situation) => (situation.rabbit.disabled || situation.rabbit.reasonAnnotations.disable) && mayEnable(situation),
   ),
   guards: [
     guards.retired,

@@ -1,5 +1,5 @@
 import { present } from "@/lib/common/collections";
-import { hasNote } from "@/lib/model/outages/notes";
+import { hasReasonAnnotations } from "@/lib/model/outages/reason-annotations";
 import { isNodeDown } from "@/lib/model/pods/pods";
 import { isDrainTaint } from "@/lib/model/pods/taints";
 import { isSoftwareReady } from "@/lib/model/rabbits/software";
@@ -18,14 +18,14 @@ function remaining(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[
   // Under NoExecute, pods that still read ready may be about to go.
   const unready = !isSoftwareReady(rabbit) || drains.some(({ effect }) => effect === "NoExecute");
   // A deleted Node takes its taints along, and leaves only the note to tell of the drain.
-  const wasDrained = drains.length > 0 || (isNodeDown(rabbit) && hasNote(rabbit.storage, "drain"));
+  const wasDrained = drains.length > 0 || (isNodeDown(rabbit) && hasReasonAnnotations(rabbit.storage, "drain"));
   const disables = wasDrained && unready && !rabbit.disabled;
   const disabled = rabbit.disabled || disables;
   return present<Stage>([
     disables && { kind: "keep-disabled" },
     ...undrainStages(situation),
     disabled && unready && { wait: "software" },
-    (disabled || rabbit.notes.disable !== null) && { kind: "enable" },
+    (disabled || rabbit.reasonAnnotations.disable !== null) && { kind: "enable" },
   ]);
 }
 
@@ -39,8 +39,8 @@ export const restore: Descriptor = {
   mistakenFor: null,
   offersLaterStart: true,
   button: "everyday",
-  isOffered: ({ disabled, taints, hasNotes, nodeKnown }) =>
-    disabled || taints.some(isDrainTaint) || hasNotes || !nodeKnown,
+  isOffered: ({ disabled, taints, hasAnnotations, nodeKnown }) =>
+    disabled || taints.some(isDrainTaint) || hasAnnotations || !nodeKnown,
   needsReason: false,
   dangerous: false,
   stages: stages(["pods", "daemons", "nnfNode"], remaining),

@@ -53,26 +53,29 @@ export function aboutComputes(code: keyof typeof FLUX_ADVICE, names: string[]): 
   return names.length > 0 && { ...found, computes, command: remedy.command, cost: costOf(remedy) };
 }
 
-export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, notes }, stages) => {
+export const fluxCanStillPlace: Advice = ({ rabbit: { computes }, request, siteInsight }, stages) => {
   if (stages.length === 0 || computes.length === 0 || request.drainComputes) return false;
-  const open = computes.flatMap(({ name }) => (inFlux(notes?.flux, name).scheduler === "drained" ? [] : name));
+  const open = computes.flatMap(({ name }) => (inFlux(siteInsight?.flux, name).scheduler === "drained" ? [] : name));
   return (
     aboutComputes("flux-may-place", open) ||
     routine("computes-drained", "Its computes are drained in Flux already, so no container job can land.")
   );
 };
 
-export const fluxUndrain: Advice = ({ rabbit: { computes }, request, policy, notes, hasDrainedComputes }, stages) => {
+export const fluxUndrain: Advice = (
+  { rabbit: { computes }, request, policy, siteInsight, hasDrainedComputes },
+  stages,
+) => {
   if (stages.length === 0) return false;
   if (hasDrainedComputes || request.drainComputes)
     return routine(
       "computes-return",
       "Once it is back in service, Warren undrains its computes in Flux. One stays drained if its link is down, or if it has been drained for anything else.",
     );
-  if (notes?.flux)
+  if (siteInsight?.flux)
     return (
-      aboutComputes("flux-drained", computesWith(["over"], notes, computes)) ||
-      aboutComputes("flux-undrain", computesWith(["may be over"], notes, computes))
+      aboutComputes("flux-drained", computesWith(["over"], siteInsight, computes)) ||
+      aboutComputes("flux-undrain", computesWith(["may be over"], siteInsight, computes))
     );
   return (
     policy.fluxMarksComputes === "drain" &&

@@ -33,8 +33,8 @@ export const computesNotDrained: Guard = {
 };
 
 /** They may be another instance's, or have other names there. */
-export const computesUnknownToFlux = ({ rabbit, notes }: Situation) =>
-  rabbit.computes.flatMap(({ name }) => (notes?.flux && !notes.flux.computes.has(name) ? name : []));
+export const computesUnknownToFlux = ({ rabbit, siteInsight }: Situation) =>
+  rabbit.computes.flatMap(({ name }) => (siteInsight?.flux && !siteInsight.flux.computes.has(name) ? name : []));
 
 export const computesOutOfReach: Advice = (situation, stages) => {
   if (!stages.some(isComputesWait)) return false;

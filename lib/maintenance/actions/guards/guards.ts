@@ -3,7 +3,7 @@
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { holdOf } from "@/lib/model/outages/holds";
-import { type NoteKind, toSecond } from "@/lib/model/outages/notes";
+import { type ReasonKind, toSecond } from "@/lib/model/outages/reason-annotations";
 import { isNodeDown, isNodeSilent, isOverdue, lingeringCause, terminatingPods } from "@/lib/model/pods/pods";
 import { type Part, persistentOn } from "@/lib/model/rabbits/rabbit";
 import { isFinished, isNnfWorker } from "@/lib/model/rabbits/software";
@@ -59,9 +59,9 @@ const about = (named: (readonly [subject: string, name: string])[], sentence: Ab
   named.length > 0 && { names: new Map(named), sentence };
 
 /** The words on the Storage, which a write erases whether or not they are about this outage. */
-function quotedReasons(situation: Situation<never>, kinds: (NoteKind | false)[]) {
+function quotedReasons(situation: Situation<never>, kinds: (ReasonKind | false)[]) {
   return present(kinds).flatMap((kind) => {
-    const reason = situation.rabbit.notes[kind]?.reason;
+    const reason = situation.rabbit.reasonAnnotations[kind]?.reason;
     const isOlder = reason === holdOf(kind, situation.rabbit, situation)?.olderReason;
     return reason ? [[reason, `"${reason}"${isOlder ? " (perhaps from an earlier outage)" : ""}`] as const] : [];
   });
@@ -279,9 +279,9 @@ export const clearsFence = guard({
     "It is fenced, and enabling it clears the fence whether or not it was rebooted. Reboot it first.",
 });
 
-function replacing(situation: Situation<never>, kinds: (NoteKind | false)[]) {
-  const stampOf = (kind: NoteKind) => situation.rabbit.notes[kind]?.stamp;
-  const isAnothers = (kind: NoteKind) => {
+function replacing(situation: Situation<never>, kinds: (ReasonKind | false)[]) {
+  const stampOf = (kind: ReasonKind) => situation.rabbit.reasonAnnotations[kind]?.stamp;
+  const isAnothers = (kind: ReasonKind) => {
     const stamp = stampOf(kind);
     return (stamp?.rewordedBy ?? stamp?.by) !== situation.request.actor || stamp?.restoring;
   };
@@ -335,7 +335,9 @@ export const endsUnexplainedOutage = guard({
     // A field's own time also shows an outage that ended and began again unseen. The step's writes move the taints'.
     const times = unexplained.flatMap(({ note, since }) => [
       since,
-      ...present([(note === "disable" || situation.made.length === 0) && situation.rabbit.notes[note]?.since]),
+      ...present([
+        (note === "disable" || situation.made.length === 0) && situation.rabbit.reasonAnnotations[note]?.since,
+      ]),
     ]);
     return about(
       times.map((time) => [time ? toSecond(new Date(time)) : "unknown", ""]),

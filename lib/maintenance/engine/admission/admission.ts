@@ -101,10 +101,10 @@ export class Admission {
   /** A write that may still land is counted here, but not by another Warren, so the Lease stays until it cannot. */
   #giveUp(lease: HeldLease): Promise<void> {
     const { operations, memories, clock } = this.needs;
-    const unsettled = operations.active().filter((step) => step.pending && takesOut(requestOf(step).action));
+    const unresolved = operations.active().filter((step) => step.pending && takesOut(requestOf(step).action));
     const left = Math.max(
       0,
-      ...unsettled.map(({ rabbit }) => memories.of(rabbit).sentAt + WRITE_DEADLINE - clock.elapsed()),
+      ...unresolved.map(({ rabbit }) => memories.of(rabbit).sentAt + WRITE_DEADLINE - clock.elapsed()),
     );
     if (left === 0) return lease.release();
     this.#cancelRelease = clock.after(left, () => {

@@ -64,9 +64,9 @@ export function membersOf(settings: LimitPolicy, observer: Observer, fleet: () =
   );
 }
 
-type Standing = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed">;
+type PlaceInLine = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed">;
 
-export const claimOf = (settings: LimitPolicy, situation: Situation, standing: Standing): Claim => ({
+export const claimOf = (settings: LimitPolicy, situation: Situation, standing: PlaceInLine): Claim => ({
   ...standing,
   rabbit: situation.rabbit.name,
   source: situation.request.source,
@@ -133,7 +133,7 @@ export class WaitingList {
   }
 
   /** A drain counts as started once its first taint is on, and not when that is tried. */
-  noteDrainStart(): void {
+  recordDrainStart(): void {
     const { clock, settings, database } = this.needs;
     if (settings.drainBuffer === 0) return;
     this.#stored.set("drain", clock.now());

@@ -51,7 +51,7 @@ class Memory {
   /** By change key: evictions that a disruption budget has refused. */
   readonly budgetRefusals = new Map<string, { message: string; at: number }>();
 
-  /** `sentAt` is for the unsettled write. One from before a restart may have been sent just before it. */
+  /** `sentAt` is for the unresolved write. One from before a restart may have been sent just before it. */
   constructor(public sentAt: number) {}
 }
 
@@ -160,7 +160,7 @@ export class Memories extends EventEmitter<{
       now: clock.now(),
       problems: this.needs.problems.ofRabbit(name),
       causes,
-      jobNotes: this.needs.jobs.notesOn(name),
+      jobInsight: this.needs.jobs.insightOn(name),
       labelsWithoutNode: placeWithoutNode(observer.lastNode(name), policy.labelsByRabbit.get(name)).labels,
       downController: this.needs.cache.index.downController,
     };

@@ -1,5 +1,5 @@
 // Whether a write was applied, when its reply has been lost and the object has changed since.
-import { isWarren } from "@/lib/model/outages/notes";
+import { isWarren } from "@/lib/model/outages/reason-annotations";
 import type { Writer } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { type Author, type Change, isMade, targetOf } from "@/lib/maintenance/actions/changes";

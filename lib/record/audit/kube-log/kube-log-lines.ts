@@ -1,7 +1,7 @@
 // Reads one line of the API server's audit log.
 import * as z from "zod";
-import { NOTE_KEYS, type NoteKind, toolNamed } from "@/lib/model/outages/notes";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { REASON_KEYS, type ReasonKind, toolNamed } from "@/lib/model/outages/reason-annotations";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Taint } from "@/lib/model/objects/objects";
 
 export type LoggedWrite = {
@@ -15,7 +15,7 @@ export type LoggedWrite = {
   received: number;
   completed: number;
   /** What the request set. "edited" is a JSON patch inside the list, whose result the log does not show. `disable` and `drain` are the reasons. */
-  sets: { state?: string; unschedulable?: boolean; taints?: Taint[] | "edited" } & Partial<Record<NoteKind, string>>;
+  sets: { state?: string; unschedulable?: boolean; taints?: Taint[] | "edited" } & Partial<Record<ReasonKind, string>>;
 };
 
 const taints = z.array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() }));
@@ -56,8 +56,8 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
   const replaced = verb === "update" && objectRef.resource === "nodes";
   const isSet = (value: unknown) => replaced || value !== undefined;
   const edited = edits.some(({ path }) => path.startsWith("/spec/taints/"));
-  const reason = (kind: NoteKind) =>
-    objectRef.resource === "storages" ? annotationIn(body, NOTE_KEYS[kind].reason) : undefined;
+  const reason = (kind: ReasonKind) =>
+    objectRef.resource === "storages" ? annotationIn(body, REASON_KEYS[kind].reason) : undefined;
   return {
     disable: reason("disable"),
     drain: reason("drain"),
@@ -85,7 +85,8 @@ export function parseLoggedWrite(line: string): LoggedWrite | null {
   if (!data || query.has("dryRun")) return null;
   const manager = tidyText(query.get("fieldManager") ?? data.userAgent.split("/")[0] ?? "");
   const date =
-    annotationIn(data.requestObject, NOTE_KEYS.disable.date) ?? annotationIn(data.requestObject, NOTE_KEYS.drain.date);
+    annotationIn(data.requestObject, REASON_KEYS.disable.date) ??
+    annotationIn(data.requestObject, REASON_KEYS.drain.date);
   return {
     rabbit: data.objectRef.name,
     user: tidyText(data.user.username + (data.impersonatedUser ? ` as ${data.impersonatedUser.username}` : "")),

@@ -1,7 +1,7 @@
 // Two sightings of a rabbit's Storage or Node in, the entries that tell what happened between them out.
 import { groupBy, present } from "@/lib/common/collections";
 import { UNHEALTHY_STATUSES } from "@/lib/model/rabbits/condition";
-import { isWarren, mayHaveDrained, notedReason } from "@/lib/model/outages/notes";
+import { isWarren, mayHaveDrained, annotatedReason } from "@/lib/model/outages/reason-annotations";
 import type { OutsideChange } from "@/lib/model/outages/sighting";
 import {
   isNodeReady,
@@ -20,7 +20,7 @@ const ECHOES = ["unschedulable", "not-ready", "unreachable"].map((name) => `node
 
 export const storageFacts = (storage: StorageObject, was?: StorageFacts): StorageFacts => ({
   disabled: storage.disabled,
-  reason: notedReason(storage, "disable"),
+  reason: annotatedReason(storage, "disable"),
   troubles: present([
     storage.rebootRequired && "a reboot is required",
     UNHEALTHY_STATUSES.includes(storage.status) && `status ${storage.status}`,

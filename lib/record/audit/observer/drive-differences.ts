@@ -1,7 +1,7 @@
 // Which drives were replaced, and whose firmware changed.
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Drive } from "@/lib/model/objects/objects";
 import type { DriveFacts } from "@/lib/store/last-seen";
 

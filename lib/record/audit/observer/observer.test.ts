@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { situation } from "@/lib/maintenance/engine/requests.test-support";
 import { remainingStages, guardsRaised, advise } from "@/lib/maintenance/actions/actions";
-import { noteAnnotations } from "@/lib/model/outages/notes";
+import { signedAnnotations } from "@/lib/model/outages/reason-annotations";
 import { reasonsIn } from "@/lib/model/outages/reasons";
 import { outageLineOf } from "@/lib/model/outages/outage-line";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
@@ -117,7 +117,7 @@ test("a reason set through Warren is no outside change, and keeps the rest of th
 
 test.each([0, 3])("a second Warren's drain is its person's, if its note is seen %i s after its taint", async (lag) => {
   const s = new Site({ logged: true });
-  const note = noteAnnotations("drain", { by: "alice", reason: "fan" }, new Date(s.now));
+  const note = signedAnnotations("drain", { by: "alice", reason: "fan" }, new Date(s.now));
   s.patchNode("warren-account", "warren", { taints: DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: s.time() })) });
   if (lag > 0) s.wait(lag);
   s.patch("warren-account", "warren", note);

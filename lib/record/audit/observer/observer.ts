@@ -9,10 +9,10 @@ import type { Write } from "@/lib/model/objects/writes";
 import type { History } from "@/lib/record/history/history";
 import { advance } from "@/lib/model/outages/advance";
 import { IS_SET } from "@/lib/model/outages/from-objects";
-import { isWarren, NOTE_KEYS } from "@/lib/model/outages/notes";
+import { isWarren, REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import type {
   LoggedRequest,
-  Objects,
+  StorageAndNode,
   ObjectSighting,
   OutsideChange,
   RequestSighting,
@@ -25,11 +25,11 @@ import { drainsRabbit } from "@/lib/model/pods/taints";
 import { isPowerOff } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Database } from "@/lib/store/database";
-import type { LastSeen, StorageFacts, NodeFacts, NoteFacts } from "@/lib/store/last-seen";
+import type { LastSeen, StorageFacts, NodeFacts, AnnotationFacts } from "@/lib/store/last-seen";
 import { StoredMap } from "@/lib/store/stored-map";
 import { nodeDifferences, nodeFacts, storageDifferences, storageFacts, without } from "./differences";
 import type { Entry } from "@/lib/record/audit/entry";
-import { noteAge, noteFacts } from "./note-ages";
+import { annotationAge, annotationFacts } from "./annotation-ages";
 import type { AuditRecord } from "@/lib/record/audit/record";
 
 /** A list may have skipped versions. A read may be ahead of the watch, or behind it. */
@@ -53,7 +53,7 @@ const OBJECTS = [
 ] as const;
 
 const bootOf = ({ node }: LastSeen) => node && `${node.uid} ${node.bootId ?? ""}`;
-const versionsOf = ({ storage, node }: Objects) => `${storage.resourceVersion} ${node?.resourceVersion}`;
+const versionsOf = ({ storage, node }: StorageAndNode) => `${storage.resourceVersion} ${node?.resourceVersion}`;
 const isDrained = ({ node }: LastSeen) => node?.taints.some(drainsRabbit) ?? false;
 
 function bootWhenOut(before: LastSeen, seen: LastSeen): string | undefined {
@@ -69,7 +69,7 @@ function withOwnStorageWrite(
 ) {
   if (write.on !== "storages") return was;
   const { reason, stateManager } = storageFacts(storage);
-  const key = NOTE_KEYS.disable.reason;
+  const key = REASON_KEYS.disable.reason;
   const noted = (write.annotations[key] ?? undefined) === storage.annotations[key] ? { ...was, reason } : was;
   const isOurs = write.state && storage.disabled === (write.state === "Disabled") && couldBeOurs(storage.stateWriter);
   return isOurs ? { ...noted, disabled: storage.disabled, stateManager } : noted;
@@ -105,7 +105,7 @@ export class Observer extends EventEmitter<{
   readonly #watched: StoredMap<"observer">;
   readonly #latest = new Map<string, { version: bigint; at: number }>();
   /** The newest of each, as a read and the watch may each be ahead on one of the two. */
-  readonly #objects = new Map<string, Objects>();
+  readonly #objects = new Map<string, StorageAndNode>();
   /** The versions that each stored sighting accounts for. A failed transaction puts the earlier sighting back. */
   readonly #versionsOf = new WeakMap<LastSeen, string>();
 
@@ -164,7 +164,7 @@ export class Observer extends EventEmitter<{
 
   observe({ tables, readable }: ObjectIndex, name: string, via: Via): void {
     const storage = tables.storages.get(name);
-    if (!storage) return via === "read" || !readable.has("storages") ? undefined : this.#noteDeletion(name, via);
+    if (!storage) return via === "read" || !readable.has("storages") ? undefined : this.#recordDeletion(name, via);
     const node = tables.nodes.get(name);
     const before = this.#seen.get(name) ?? {};
     // A write's reply, the watch and the next read all show the same versions.
@@ -173,13 +173,13 @@ export class Observer extends EventEmitter<{
     const seen = { ...before };
     const changes: OutsideChange[] = [];
     const last = this.#objects.get(name);
-    const newest: Objects = { storage, node: null, ...last };
+    const newest: StorageAndNode = { storage, node: null, ...last };
     const exact = via === "watch";
     let hasNewReason = false;
     let ownWrite: ObjectSighting["own"];
     // Only a watch shows each version alone. Otherwise the last writer may have come after us.
     const couldBeOurs = (writer: Writer | null) => !exact || writer === null || isWarren(writer);
-    const settleOwn = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
+    const resolveOwnWrite = (on: Write["on"], { resourceVersion }: { resourceVersion: string }) => {
       const own = seen.own?.write.on === on && seen.own.version !== resourceVersion ? seen.own : undefined;
       if (!own) return undefined;
       delete seen.own;
@@ -188,7 +188,7 @@ export class Observer extends EventEmitter<{
     };
 
     if (this.#isNewest(`storages/${name}`, storage, via)) {
-      const own = settleOwn("storages", storage);
+      const own = resolveOwnWrite("storages", storage);
       const was =
         seen.storage && own ? withOwnStorageWrite(seen.storage, own.write, storage, couldBeOurs) : seen.storage;
       newest.storage = storage;
@@ -198,7 +198,7 @@ export class Observer extends EventEmitter<{
       hasNewReason = Boolean(was?.disabled && now.disabled && now.reason) && now.reason !== was?.reason;
     }
     if (node && readable.has("nodes") && this.#isNewest(`nodes/${name}`, node, via)) {
-      const own = settleOwn("nodes", node);
+      const own = resolveOwnWrite("nodes", node);
       const was = seen.node && own ? withOwnNodeWrite(seen.node, own.write, node, couldBeOurs) : seen.node;
       newest.node = node;
       seen.node = nodeFacts(node, seen.node);
@@ -221,8 +221,8 @@ export class Observer extends EventEmitter<{
     const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;
     const since = foundLaterSince === undefined ? undefined : Date.parse(foundLaterSince);
     const [disable, drain] = (["disable", "drain"] as const).map((kind) =>
-      noteFacts(newest.storage, kind, before.notes?.[kind], { isSet: IS_SET[kind](newest), now }),
-    ) as [NoteFacts, NoteFacts];
+      annotationFacts(newest.storage, kind, before.notes?.[kind], { isSet: IS_SET[kind](newest), now }),
+    ) as [AnnotationFacts, AnnotationFacts];
     seen.notes = { disable, drain };
 
     const requests = OBJECTS.flatMap(([on, key]) => {
@@ -243,9 +243,9 @@ export class Observer extends EventEmitter<{
       nodeKnown: readable.has("nodes") && (newest.node !== null || seen.node?.deleted !== false),
       exact,
       changes,
-      notes: {
-        disable: noteAge(before.notes?.disable, disable, since ?? now),
-        drain: noteAge(before.notes?.drain, drain, since ?? now),
+      annotationAges: {
+        disable: annotationAge(before.notes?.disable, disable, since ?? now),
+        drain: annotationAge(before.notes?.drain, drain, since ?? now),
       },
       own: ownWrite,
       isPowerOff: IS_SET.offline(newest) && this.#isPowerOff(name),
@@ -298,7 +298,7 @@ export class Observer extends EventEmitter<{
     return rabbit !== null && isPowerOff(rabbit);
   }
 
-  #noteDeletion(name: string, via: Via): void {
+  #recordDeletion(name: string, via: Via): void {
     const { storage, notes: _notes, own: _own, ...rest } = this.#seen.get(name) ?? {};
     if (!storage) return;
     const foundLaterSince = via === "list" ? this.#watched.get("watchedUntil") : undefined;

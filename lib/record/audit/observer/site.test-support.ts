@@ -5,14 +5,14 @@ import { listOutages } from "@/lib/record/history/outage-list";
 import { reportOn } from "@/lib/record/history/report";
 import type { Stoppage } from "@/lib/store/problem-store";
 import type { NodeObject, Writer } from "@/lib/model/objects/objects";
-import { noteAnnotations, reasonAnnotations, toSecond } from "@/lib/model/outages/notes";
+import { signedAnnotations, rewordingAnnotations, toSecond } from "@/lib/model/outages/reason-annotations";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { context, indexOf, nnfStatus, node, NOW, rabbitIn, storage } from "@/lib/model/rabbits/builders.test-support";
 import { statesOf } from "@/lib/model/rabbits/condition";
 import { toRow } from "@/lib/model/rabbits/views";
 import type { Write } from "@/lib/model/objects/writes";
 import { Database } from "@/lib/store/database";
-import type { Filter } from "@/lib/record/audit/conditions";
+import type { AuditFilter } from "@/lib/record/audit/conditions";
 import { KubeLog } from "@/lib/record/audit/kube-log/kube-log";
 import { logLine } from "@/lib/record/audit/kube-log/log-lines.test-support";
 import { Observer } from "./observer";
@@ -63,7 +63,7 @@ export class Site {
   rabbit = () => rabbitIn(this.index);
   causes = () => this.history.openCauses(NAME);
   row = () => toRow(this.rabbit(), { ...context(), causes: this.causes() });
-  entries = async (filter: Filter = {}) => (await this.record.page(filter, 100)).entries.reverse();
+  entries = async (filter: AuditFilter = {}) => (await this.record.page(filter, 100)).entries.reverse();
   outages = () => listOutages(this.history, [NAME], { since: NOW, until: this.now + 1 });
   report = (stoppages: Stoppage[] = []) => reportOn(this.history, { since: NOW, until: this.now }, stoppages);
 
@@ -169,11 +169,11 @@ export class Site {
       else this.patchNode("warren", "warren", "taints" in write ? { taints: write.taints } : { cordoned: true });
     };
     const cleared = { disable_reason: null, disable_date: null, "warren.nnf/disabled-by": null };
-    const noted = (kind: "disable" | "drain") => noteAnnotations(kind, { by, reason }, now);
+    const noted = (kind: "disable" | "drain") => signedAnnotations(kind, { by, reason }, now);
     if (action === "disable") send({ on: "storages", state: "Disabled", annotations: noted("disable") });
     if (action === "enable") send({ on: "storages", state: "Enabled", annotations: cleared });
     if (action === "reword")
-      send({ on: "storages", annotations: reasonAnnotations(this.rabbit(), "disable", { by, reason, now }) });
+      send({ on: "storages", annotations: rewordingAnnotations(this.rabbit(), "disable", { by, reason, now }) });
     if (action === "cordon") send({ on: "nodes", unschedulable: true });
     if (action !== "drain") return;
     send({ on: "storages", annotations: noted("drain") });

@@ -1,7 +1,7 @@
 // What moves on a Workflow that NNF is done with, and that its workload manager has left.
 import { present } from "@/lib/common/collections";
 import { managerOf } from "@/lib/record/jobs/stuck/stuck";
-import { type Advice, advice, type AdvisedJob, idOf, patchOf, readWorkflow } from "./advice";
+import { type JobAdvice, advice, type AdvisedJob, idOf, patchOf, readWorkflow } from "./advice";
 
 /** DWS allows only the next state, or Teardown. Teardown skips the copy out, which a job that never ran does not need. */
 const NEXT_STATES: Record<string, string> = { PreRun: "PostRun", PostRun: "DataOut" };
@@ -9,7 +9,7 @@ const NEXT_STATES: Record<string, string> = { PreRun: "PostRun", PostRun: "DataO
 /** A queued job has no computes yet, by which to tell that the report is from its own Flux. */
 const isSurelyOver = ({ workflow, hasEnded }: AdvisedJob) => hasEnded && workflow.state !== "Proposal";
 
-function toCheck(job: AdvisedJob): Advice | false {
+function toCheck(job: AdvisedJob): JobAdvice | false {
   const { workflow } = job;
   const [id, manager] = [idOf(workflow), managerOf(workflow)];
   if (isSurelyOver(job)) return false;
@@ -19,7 +19,7 @@ function toCheck(job: AdvisedJob): Advice | false {
   return advice("nothing", text, `flux jobs -no '{state}' ${id}`);
 }
 
-function toMoveOn(job: AdvisedJob): Advice {
+function toMoveOn(job: AdvisedJob): JobAdvice {
   const [{ workflow }, hasEnded] = [job, isSurelyOver(job)];
   const next = NEXT_STATES[workflow.state] ?? "Teardown";
   const then =
@@ -39,7 +39,7 @@ const RESTART_SERVICE = advice(
   "systemctl restart flux-coral2-dws",
 );
 
-export function forAbandoned(job: AdvisedJob): Advice[] {
+export function forAbandoned(job: AdvisedJob): JobAdvice[] {
   const { workflow, hasEnded } = job;
   if (workflow.keptByFlux) {
     const text =

@@ -3,7 +3,7 @@ import { present } from "@/lib/common/collections";
 import { CHECKS } from "@/lib/model/problems/checks";
 import { controllerRemedy, READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
 import { forAbandoned } from "./abandoned";
-import { type Advice, advice, type AdvisedJob, readWorkflow, unexplainedRabbits } from "./advice";
+import { type JobAdvice, advice, type AdvisedJob, readWorkflow, unexplainedRabbits } from "./advice";
 import { forFaults, toLookAt, toStopWaiting } from "./cures";
 import { toGiveUp, toRestore } from "./last-resorts";
 
@@ -15,7 +15,7 @@ const hasSureCure = (job: AdvisedJob) =>
   job.causes.every(({ code }) => CHECKS[code].isCuredOnTheSpot) &&
   unexplainedRabbits(job).length === 0;
 
-export function adviceFor(job: AdvisedJob): Advice[] {
+export function adviceFor(job: AdvisedJob): JobAdvice[] {
   const { workflow, stuck, controller, causes, otherFaults, disabledFor } = job;
   const urgent = forFaults(otherFaults.filter((fault) => fault.urgent));
   if (controller) {

@@ -6,17 +6,17 @@ import { jobNumber } from "@/lib/model/jobs/job-ids";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import type { ControllerObject } from "@/lib/model/objects/objects";
 import type { Problem } from "@/lib/model/problems/problem";
-import type { Finding } from "@/lib/record/jobs/stuck/holdups";
+import type { NodeWait } from "@/lib/record/jobs/stuck/holdups";
 import type { Holders, StuckKind } from "@/lib/record/jobs/stuck/stuck";
 import type { adviceSchema } from "@/lib/record/jobs/job-view-schemas";
 
-export type Advice = z.infer<typeof adviceSchema>;
+export type JobAdvice = z.infer<typeof adviceSchema>;
 
 export type AdvisedJob = {
   workflow: WorkflowObject;
   stuck: StuckKind | null;
   /** Those that hold it up. */
-  findings: Finding[];
+  findings: NodeWait[];
   holders: Holders;
   /** The problems that say why its holders do not answer, and the other problems of its rabbits. */
   causes: Problem[];
@@ -35,7 +35,7 @@ export type AdvisedJob = {
 export const unexplainedRabbits = ({ holders, causes }: AdvisedJob) =>
   holders.rabbits.filter((name) => !causes.some(({ rabbit }) => rabbit === name));
 
-export const advice = (cost: Cost | null, text: string, command: string | null = null): Advice => ({
+export const advice = (cost: Cost | null, text: string, command: string | null = null): JobAdvice => ({
   text,
   command,
   cost,

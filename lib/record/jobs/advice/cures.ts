@@ -4,28 +4,28 @@ import { groupBy, present } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { type Problem, wordsOf } from "@/lib/model/problems/problem";
 import { READ_CONTROLLER_LOG } from "@/lib/model/problems/remedies";
-import type { Finding } from "@/lib/record/jobs/stuck/holdups";
+import type { NodeWait } from "@/lib/record/jobs/stuck/holdups";
 import { isEnding } from "@/lib/record/jobs/job-facts";
 import { managerOf } from "@/lib/record/jobs/stuck/stuck";
-import { type Advice, advice, type AdvisedJob, unexplainedRabbits } from "./advice";
+import { type JobAdvice, advice, type AdvisedJob, unexplainedRabbits } from "./advice";
 
 const MOST_FAULTS = 5;
 const MOST_SUSPECTS = 3;
 
 /** Each fault with the remedy that the rabbit's own page gives. */
-export const forFaults = (faults: Problem[]): Advice[] =>
+export const forFaults = (faults: Problem[]): JobAdvice[] =>
   [...groupBy(faults, ({ text, remedy }) => `${text} ${remedy}`).values()].slice(0, MOST_FAULTS).flatMap((same) => {
     const rabbits = compressHostlist(present(same.map(({ rabbit }) => rabbit)));
     return same.slice(0, 1).map((one) => advice(one.cost, `${rabbits}: ${one.text}. ${wordsOf(one)}`, one.command));
   });
 
 /** A hostlist of the computes that hold the job with such a finding. */
-export function computesWhere({ findings, holders }: AdvisedJob, fits: (finding: Finding) => boolean): string {
+export function computesWhere({ findings, holders }: AdvisedJob, fits: (finding: NodeWait) => boolean): string {
   const computes = new Set(holders.computes);
   return compressHostlist(findings.flatMap((one) => (one.node && computes.has(one.node) && fits(one) ? one.node : [])));
 }
 
-function onComputes(job: AdvisedJob): Advice[] {
+function onComputes(job: AdvisedJob): JobAdvice[] {
   const unanswered = computesWhere(job, ({ how }) => how === "silent" || how === "busy");
   const failing = computesWhere(job, ({ how }) => how === "failed");
   return present([
@@ -44,7 +44,7 @@ function onComputes(job: AdvisedJob): Advice[] {
   ]);
 }
 
-function onUnexplainedRabbit(job: AdvisedJob): Advice[] {
+function onUnexplainedRabbit(job: AdvisedJob): JobAdvice[] {
   const { findings, otherFaults } = job;
   const unexplained = unexplainedRabbits(job);
   const found = findings.find(({ node, task }) => task !== "copy" && unexplained.includes(node ?? ""));
@@ -61,11 +61,11 @@ function onUnexplainedRabbit(job: AdvisedJob): Advice[] {
   ]);
 }
 
-export function toLookAt(job: AdvisedJob): Advice[] {
+export function toLookAt(job: AdvisedJob): JobAdvice[] {
   const { workflow, findings, unread } = job;
   const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${workflow.name}`;
   const look = (text: string, command: string) => advice("nothing", text, command);
-  const has = (wanted: Finding["task"]) => findings.some(({ task }) => task === wanted);
+  const has = (wanted: NodeWait["task"]) => findings.some(({ task }) => task === wanted);
   const isControllers = findings.some(
     ({ node, task }) => !node && ["start", "allocate", "mount", "unmount"].includes(task),
   );
@@ -84,7 +84,7 @@ export function toLookAt(job: AdvisedJob): Advice[] {
 }
 
 /** NNF stops waiting for a compute that is down, unless it is fenced or has reported an error. */
-export function toStopWaiting(job: AdvisedJob): Advice[] {
+export function toStopWaiting(job: AdvisedJob): JobAdvice[] {
   const hung = computesWhere(job, ({ task, how }) => task === "unmount" && (how === "silent" || how === "busy"));
   if (!hung) return [];
   const [isFlux, ending] = [managerOf(job.workflow) === "Flux", isEnding(job.workflow)];

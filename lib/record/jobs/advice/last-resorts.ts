@@ -6,7 +6,7 @@ import { hasRun } from "@/lib/model/jobs/job-words";
 import { fluxDrain } from "@/lib/model/problems/remedies";
 import { isEnding } from "@/lib/record/jobs/job-facts";
 import { managerOf } from "@/lib/record/jobs/stuck/stuck";
-import { type Advice, advice, type AdvisedJob, idOf, patchOf } from "./advice";
+import { type JobAdvice, advice, type AdvisedJob, idOf, patchOf } from "./advice";
 import { computesWhere } from "./cures";
 
 export const toRestore = (rabbits: string[], first = "Flux has disabled the job's rabbits") =>
@@ -17,7 +17,7 @@ export const toRestore = (rabbits: string[], first = "Flux has disabled the job'
     `warren restore '${compressHostlist(rabbits)}'`,
   );
 
-function toEndEpilog(job: AdvisedJob, first: string): Advice[] {
+function toEndEpilog(job: AdvisedJob, first: string): JobAdvice[] {
   const { workflow, holders, withStorage, findings } = job;
   const id = idOf(workflow);
   const disabled = compressHostlist(withStorage);
@@ -47,7 +47,7 @@ function toEndEpilog(job: AdvisedJob, first: string): Advice[] {
   ]);
 }
 
-export function toGiveUp(job: AdvisedJob): Advice[] {
+export function toGiveUp(job: AdvisedJob): JobAdvice[] {
   const { workflow, findings, hasEnded, stuck } = job;
   const [id, manager, ending] = [idOf(workflow), managerOf(workflow), isEnding(workflow)];
   if (manager === null) return [];

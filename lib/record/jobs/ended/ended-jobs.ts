@@ -29,7 +29,7 @@ export type EndedSearch = Pick<rows.EndedFilter, "id" | "hadTrouble" | "since" |
   user?: string;
   rabbit?: string;
   limit: number;
-  before?: rows.Place;
+  before?: rows.EndedJobCursor;
 };
 
 const MOST_NAMESAKES = 100;
@@ -104,7 +104,8 @@ function usersCalled({ jobs, database }: EndedJobNeeds, user: string): number[] 
   return unique(present([...jobs.usersCalled(user), rows.userOfEndedJobs(database, user)]));
 }
 
-const latestFirst = ([endA, jobA]: rows.Place, [endB, jobB]: rows.Place) => endB - endA || jobB - jobA;
+const latestFirst = ([endA, jobA]: rows.EndedJobCursor, [endB, jobB]: rows.EndedJobCursor) =>
+  endB - endA || jobB - jobA;
 
 export function searchEndedJobs(needs: EndedJobNeeds, { user, rabbit, limit, before, ...search }: EndedSearch) {
   const { database, jobs } = needs;
@@ -125,7 +126,7 @@ export function searchEndedJobs(needs: EndedJobNeeds, { user, rabbit, limit, bef
   const found = [
     ...rows.readEndedJobs(database, filter, limit + 1, before),
     ...unrecorded
-      .map((job, at) => ({ job, place: [job.endedAt, -at] satisfies rows.Place }))
+      .map((job, at) => ({ job, place: [job.endedAt, -at] satisfies rows.EndedJobCursor }))
       .filter(({ place }) => !before || latestFirst(before, place) < 0),
   ].sort((a, b) => latestFirst(a.place, b.place));
   const page = found.slice(0, limit);

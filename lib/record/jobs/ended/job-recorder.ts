@@ -16,7 +16,7 @@ import { dropEndedJobs } from "@/lib/store/ended-job-rows";
 import type { JobStore } from "@/lib/store/job-store";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { StoredMap } from "@/lib/store/stored-map";
-import type { Entry, JobBoard } from "@/lib/record/jobs/job-board";
+import type { BoardJob, JobBoard } from "@/lib/record/jobs/job-board";
 import { factsOf, type JobFacts } from "@/lib/record/jobs/job-facts";
 
 type Needs = {
@@ -67,7 +67,7 @@ export class JobRecorder {
     void this.#tidies.stop();
     try {
       this.needs.jobStore.save();
-      this.#noteWatched();
+      this.#recordWatched();
     } catch (error) {
       this.needs.onError(error);
     }
@@ -118,7 +118,7 @@ export class JobRecorder {
     this.#put(key, withState(story, workflow, clock.now(), mayHaveMissed));
   }
 
-  #seeEntry({ facts, view }: Entry): void {
+  #seeEntry({ facts, view }: BoardJob): void {
     const { key } = facts.workflow;
     if (this.#told.get(key) !== facts) this.#seeFacts(facts);
     const story = this.needs.jobStore.live.get(key);
@@ -157,7 +157,7 @@ export class JobRecorder {
     return Infinity;
   }
 
-  #noteWatched(): void {
+  #recordWatched(): void {
     const { database, jobStore, clock } = this.needs;
     if (this.#blindSince === null && jobStore.live.size > 0)
       database.transaction(() => this.#watched.set("until", clock.now()), "lazy");
@@ -166,7 +166,7 @@ export class JobRecorder {
   #tidy(): number {
     const { database, clock, keepJobs } = this.needs;
     const dropped = dropEndedJobs(database, clock.now() - keepJobs, DROP_AT_ONCE);
-    this.#noteWatched();
+    this.#recordWatched();
     return dropped === DROP_AT_ONCE ? SAVE_AT_MOST_EVERY : TIDY_EVERY;
   }
 }

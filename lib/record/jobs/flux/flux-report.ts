@@ -4,7 +4,7 @@ import { Refusal } from "@/lib/common/refusal";
 import { type FluxJob, type FluxView, type InFlux, MARKINGS } from "@/lib/model/flux/flux-view";
 import { ID_LIST, unpackIds } from "@/lib/model/flux/id-list";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 
 export const MOST_FLUX_JOBS = 100_000;
 export const MOST_REPORT_BYTES = 10 * 1024 * 1024;

@@ -82,7 +82,7 @@ export class FluxReports extends EventEmitter<Events> {
     if (caughtUp.length > 0) this.emit("caughtUp", caughtUp);
   }
 
-  noteChangeOn(rabbit: string): void {
+  expectChangeOn(rabbit: string): void {
     this.#changedAt.set(rabbit, this.clock.elapsed());
   }
 

@@ -1,7 +1,7 @@
 // Names for user numbers, from a file in passwd format.
 import { readFile, stat } from "node:fs/promises";
 import { messageOf } from "@/lib/common/words";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 
 const LARGEST = 16 * 2 ** 20;
 const LONGEST_NAME = 64;

@@ -109,7 +109,7 @@ test("in Teardown, the list blames whom the job's page blames", async () => {
   site.job("Teardown", false, 90);
   site.servers({ rabbit1: 5 });
   expect((await site.detail()).problem).toContain("held up by node7.");
-  expect(site.jobs.notesOn("rabbit1").heldUp).toEqual([]);
+  expect(site.jobs.insightOn("rabbit1").heldUp).toEqual([]);
 
   site.parts.clientmounts = [];
   site.parts.nnfnodestorages = [{ metadata: metadata("rabbit1") }, { metadata: metadata("rabbit2", deleted) }];
@@ -239,13 +239,13 @@ test.each(["Setup", "PreRun", "PostRun", "Teardown"])(
     site.servers({ rabbit1: 0 });
     controller(0);
     const { problem, waitsOn, advice } = await site.detail();
-    expect([problem, waitsOn, site.jobs.notesOn("rabbit1").heldUp]).toEqual([CONTROLLER_DOWN, [], []]);
+    expect([problem, waitsOn, site.jobs.insightOn("rabbit1").heldUp]).toEqual([CONTROLLER_DOWN, [], []]);
     expect(advice.map(({ cost }) => cost)).toEqual(["nothing", "nothing"]);
     controller(1);
     await vi.advanceTimersByTimeAsync(4 * 60_000);
     expect(await site.detail(), "it has every job to catch up on").toMatchObject({ stuck: false, advice: [] });
     await vi.advanceTimersByTimeAsync(2 * 60_000);
-    expect(site.jobs.notesOn("rabbit1").heldUp).toEqual(["f2"]);
+    expect(site.jobs.insightOn("rabbit1").heldUp).toEqual(["f2"]);
   },
 );
 

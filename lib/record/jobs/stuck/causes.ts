@@ -4,19 +4,19 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { holdupSchema, jobCauseSchema } from "@/lib/record/jobs/job-view-schemas";
-import type { Finding, Task } from "./holdups";
+import type { NodeWait, HeldWork } from "./holdups";
 
 export type NodeKind = Holdup["kind"];
 export type Holdup = z.infer<typeof holdupSchema>;
 
-export type Cause = z.infer<typeof jobCauseSchema>;
+export type JobCause = z.infer<typeof jobCauseSchema>;
 
 type KindOf = (node: string) => NodeKind;
 
 const WORST_FIRST = ["fenced", "failed", "silent", "busy"];
 const LONGEST_HOSTLIST = 60;
 
-const TASKS: Record<Task, string> = {
+const TASKS: Record<HeldWork, string> = {
   start: "ask its rabbits for storage",
   check: "check its directives",
   allocate: "allocate storage",
@@ -30,16 +30,16 @@ const TASKS: Record<Task, string> = {
   release: "let go of the Workflow",
 };
 
-const nodesIn = (findings: Finding[]) => unique(present(findings.map(({ node }) => node)));
+const nodesIn = (findings: NodeWait[]) => unique(present(findings.map(({ node }) => node)));
 
-function withPercent(message: string, findings: Finding[]): string {
+function withPercent(message: string, findings: NodeWait[]): string {
   const known = unique(present(findings.map(({ how, percent }) => how !== "failed" && percent))).sort((a, b) => a - b);
   if (known.length === 0) return message;
   return `${message} It is ${unique([known[0], known.at(-1)]).join("% to ")}% done.`;
 }
 
 /** One for each node and message, however many directives or copies it has. */
-export const holdupsOf = (findings: Finding[], kindOf: KindOf): Holdup[] =>
+export const holdupsOf = (findings: NodeWait[], kindOf: KindOf): Holdup[] =>
   [...groupBy(findings, ({ node, message }) => `${node} ${message}`).values()]
     .flatMap((same) => {
       const { node, message = "" } = same[0] ?? {};
@@ -47,11 +47,11 @@ export const holdupsOf = (findings: Finding[], kindOf: KindOf): Holdup[] =>
     })
     .sort((a, b) => compareNames(a.name, b.name));
 
-export function causesOf(findings: Finding[], kindOf: KindOf): Cause[] {
+export function causesOf(findings: NodeWait[], kindOf: KindOf): JobCause[] {
   // Messages that differ only in the name of their node are equal.
-  const general = ({ node, message }: Finding) => (node ? message.replaceAll(node, "NODE") : message);
+  const general = ({ node, message }: NodeWait) => (node ? message.replaceAll(node, "NODE") : message);
   return [...groupBy(findings, (one) => `${one.node && kindOf(one.node)} ${one.task} ${general(one)}`).values()]
-    .flatMap((same): Cause[] => {
+    .flatMap((same): JobCause[] => {
       const [[first], nodes] = [same, nodesIn(same)];
       if (!first) return [];
       const message = withPercent(nodes.length > 1 ? general(first) : first.message, same);
@@ -73,11 +73,11 @@ const named = (nodes: string[], kindOf: KindOf) =>
   [...groupBy(nodes, kindOf)].map(([kind, same]) => nameOrCount(same, kind)).join(" and ") || "NNF";
 
 /** "Waiting 26h for node1020 and node1041 to unmount; node1041 has never answered." */
-export function sentenceOf(findings: Finding[], waited: number, kindOf: KindOf): string {
+export function sentenceOf(findings: NodeWait[], waited: number, kindOf: KindOf): string {
   const waits = [...groupBy(findings, ({ task }) => task)].map(
     ([task, same]) => `for ${task === "release" ? "Flux" : named(nodesIn(same), kindOf)} to ${TASKS[task]}`,
   );
-  const remark = (how: Finding["how"], copies: boolean, words: (nodes: string, many: boolean) => string) => {
+  const remark = (how: NodeWait["how"], copies: boolean, words: (nodes: string, many: boolean) => string) => {
     const same = findings.filter((one) => one.how === how && (one.task === "copy") === copies);
     const nodes = nodesIn(same);
     return same.length > 0 && words(nodes.length > 0 || !copies ? named(nodes, kindOf) : "Lustre", nodes.length > 1);

@@ -9,18 +9,18 @@ import { copiesOfState, copyState, waitsForCopies } from "./copies";
 import { isEnding, type JobFacts, rabbitsBehind } from "@/lib/record/jobs/job-facts";
 import { waitsForNnf } from "./stuck";
 
-export type Task = z.infer<typeof jobCauseSchema>["task"];
+export type HeldWork = z.infer<typeof jobCauseSchema>["task"];
 
-export type Finding = {
+export type NodeWait = {
   /** Null for what is no one node's doing. */
   node: string | null;
-  task: Task;
+  task: HeldWork;
   how: z.infer<typeof jobCauseSchema>["how"];
   message: string;
   percent?: number;
 };
 
-export type Read = { [K in PartKind]?: Parts[K][] };
+export type JobParts = { [K in PartKind]?: Parts[K][] };
 
 const KINDS_OF_STATE: Record<string, PartKind[]> = {
   Proposal: ["directivebreakdowns"],
@@ -39,9 +39,9 @@ export function kindsToRead(workflow: WorkflowObject): PartKind[] {
 }
 
 /** A copy that moves is nobody's fault. */
-export const holdsUp = ({ task, how }: Finding) => task !== "copy" || how !== "busy";
+export const holdsUp = ({ task, how }: NodeWait) => task !== "copy" || how !== "busy";
 
-function ofMount({ node, wanted: task, stage, error }: Mount): Finding[] {
+function ofMount({ node, wanted: task, stage, error }: Mount): NodeWait[] {
   if (error) return [{ node, task, how: "failed", message: `Failed to ${task}: ${error}` }];
   if (stage === "done") return [];
   if (stage === "silent") return [{ node, task, how: "silent", message: "Has never answered." }];
@@ -49,7 +49,7 @@ function ofMount({ node, wanted: task, stage, error }: Mount): Finding[] {
   return [{ node, task, how: "busy", message }];
 }
 
-function ofCopy(copy: Copy, workflow: WorkflowObject, silentSince: number): Finding[] {
+function ofCopy(copy: Copy, workflow: WorkflowObject, silentSince: number): NodeWait[] {
   const about = { node: copy.rabbit, task: "copy", percent: copy.percent } as const;
   const state = copyState(copy, workflow, silentSince);
   if (state === "done") return [];
@@ -65,7 +65,7 @@ function ofCopy(copy: Copy, workflow: WorkflowObject, silentSince: number): Find
 }
 
 /** One finding for each rabbit: its own objects say why, and the Servers only that it is behind. */
-function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
+function ofStorage(facts: JobFacts, parts: NodeStorage[]): NodeWait[] {
   const ending = isEnding(facts.workflow);
   const task = ending ? "free" : "allocate";
   // A job that made a persistent file system leaves that storage in place.
@@ -73,7 +73,7 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): Finding[] {
   const byRabbit = groupBy(parts, ({ rabbit }) => rabbit);
   // NNF makes and frees Lustre's targets in order, so a rabbit that has no open request only waits its turn.
   const behind = open.length > 0 ? [] : rabbitsBehind(facts);
-  return [...new Set([...behind, ...open.map(({ rabbit }) => rabbit)])].map((node): Finding => {
+  return [...new Set([...behind, ...open.map(({ rabbit }) => rabbit)])].map((node): NodeWait => {
     const own = byRabbit.get(node) ?? [];
     const error = own.find((part) => part.error)?.error;
     if (error) return { node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` };
@@ -89,7 +89,7 @@ export type Computes = { linkOf: (node: string) => string | undefined; givenUp: 
 const isUnlinked = ({ linkOf }: Computes, node: string) => ["Offline", "Fenced"].includes(linkOf(node) ?? "");
 
 /** NNF passes over a fenced compute's mount, and then fails the whole. In PostRun that error never reaches the Workflow. */
-const ofFences = ({ workflow, hosts }: JobFacts, read: Read, { linkOf }: Computes): Finding[] => {
+const ofFences = ({ workflow, hosts }: JobFacts, read: JobParts, { linkOf }: Computes): NodeWait[] => {
   const task = workflow.state === "PreRun" ? "mount" : "unmount";
   const said = read.nnfaccesses?.find(({ error }) => error?.includes("fenced"))?.error;
   const message = present([`Is fenced, so NNF fails the ${task}.`, said && `NNF says: ${said}`]).join(" ");
@@ -97,20 +97,20 @@ const ofFences = ({ workflow, hosts }: JobFacts, read: Read, { linkOf }: Compute
 };
 
 /** These repeat the error of any node, so they count only where no node has one. */
-const ofWholes = ({ nnfstorages = [], nnfaccesses = [] }: Read): Finding[] =>
+const ofWholes = ({ nnfstorages = [], nnfaccesses = [] }: JobParts): NodeWait[] =>
   [...nnfstorages.map(({ error }) => ({ wanted: "allocate" as const, error })), ...nnfaccesses].flatMap(
     ({ wanted: task, error }) =>
       error ? { node: null, task, how: "failed", message: `Failed to ${task}: ${error}` } : [],
   );
 
 /** A rabbit attaches its drives before any mount is made, and detaches them after the unmounts. */
-function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeStorage, computes: Computes): Finding[] {
+function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeStorage, computes: Computes): NodeWait[] {
   return (
     [
       ["attach", toAttach, "to"],
       ["detach", toDetach, "from"],
     ] as const
-  ).flatMap(([task, all, word]): Finding[] => {
+  ).flatMap(([task, all, word]): NodeWait[] => {
     const nodes = compressHostlist(all.filter((name) => !isUnlinked(computes, name)));
     if (!nodes) return [];
     if (error) return [{ node, task, how: "failed", message: `Failed to ${task} the storage: ${error}` }];
@@ -119,10 +119,10 @@ function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeSto
 }
 
 /** For a job in Setup of whose storage no rabbit has heard. */
-const isUnasked = ({ workflow, workedOn }: JobFacts, { nnfnodeblockstorages }: Read) =>
+const isUnasked = ({ workflow, workedOn }: JobFacts, { nnfnodeblockstorages }: JobParts) =>
   workflow.state === "Setup" && !isEnding(workflow) && workedOn.length > 0 && nnfnodeblockstorages?.length === 0;
 
-export function findingsOf(facts: JobFacts, read: Read, silentSince: number, computes: Computes): Finding[] {
+export function findingsOf(facts: JobFacts, read: JobParts, silentSince: number, computes: Computes): NodeWait[] {
   const { workflow } = facts;
   if (!waitsForNnf(workflow)) return [];
   if (workflow.keptByFlux)
@@ -145,7 +145,7 @@ export function findingsOf(facts: JobFacts, read: Read, silentSince: number, com
   return [...found, { node: null, task: "container", how: "busy", message }];
 }
 
-function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, computes: Computes): Finding[] {
+function findingsOnNodes(facts: JobFacts, read: JobParts, silentSince: number, computes: Computes): NodeWait[] {
   const { workflow } = facts;
   const movesAccess = !isEnding(workflow) && ["PreRun", "PostRun"].includes(workflow.state);
   const isPassedOver = ({ node, wanted, error }: Mount) =>
@@ -160,7 +160,7 @@ function findingsOnNodes(facts: JobFacts, read: Read, silentSince: number, compu
   const copies = waitsForCopies(workflow) ? copiesOfState(read.nnfdatamovements ?? [], workflow) : [];
   const directives = (read.directivebreakdowns ?? []).filter(({ ready, error }) => error ?? !ready);
   return [
-    ...directives.map(({ directive, error }): Finding => {
+    ...directives.map(({ directive, error }): NodeWait => {
       const message = `${directive}: ${error ?? "NNF has not worked out what it needs."}`;
       return { node: null, task: "check", how: error ? "failed" : "busy", message };
     }),

@@ -60,14 +60,14 @@ test("each rabbit that frees its storage is progress, and time alone then flags 
   expect(touched).not.toHaveBeenCalled();
   await pass(2);
   expect(touched).toHaveBeenCalledWith(["rabbit1", "rabbit2"]);
-  expect(["rabbit1", "rabbit2"].map((name) => site.jobs.notesOn(name).heldUp.length)).toEqual([1, 0]);
+  expect(["rabbit1", "rabbit2"].map((name) => site.jobs.insightOn(name).heldUp.length)).toEqual([1, 0]);
 });
 
 test("no rabbit is blamed while none has freed anything, as a compute may hold them all", () => {
   const site = startSite();
   site.job("Teardown", false, 600);
   site.servers({ rabbit1: 5, rabbit2: 5 });
-  expect([site.stuck(), site.jobs.notesOn("rabbit1").heldUp]).toEqual(["no-progress", []]);
+  expect([site.stuck(), site.jobs.insightOn("rabbit1").heldUp]).toEqual(["no-progress", []]);
 });
 
 test("no job falls due while the view is stale", async () => {
@@ -91,7 +91,7 @@ test("a copy is never called stuck while it moves, though a viewer once saw none
   await pass(69);
   expect([...verdicts]).toEqual([false]);
   await pass(4);
-  expect([site.stuck(), site.jobs.notesOn("rabbit1").heldUp.length]).toEqual(["no-progress", 1]);
+  expect([site.stuck(), site.jobs.insightOn("rabbit1").heldUp.length]).toEqual(["no-progress", 1]);
   site.parts.nnfdatamovements = [copy("rabbit1", running(-73))];
   await pass(3);
   expect(site.stuck()).toBeNull();
@@ -161,7 +161,7 @@ test("a list that fails clears no rabbit of holding a job up", async () => {
   await pass(1);
   site.server.answer = (kind) => (kind === "nnfnodeblockstorages" ? Promise.reject(new Error("no")) : undefined);
   await pass(10);
-  expect(site.jobs.notesOn("rabbit1").heldUp).toEqual(["f2"]);
+  expect(site.jobs.insightOn("rabbit1").heldUp).toEqual(["f2"]);
 });
 
 test("with hundreds of jobs stuck, requests add no reads, and a page does not wait for theirs", async () => {

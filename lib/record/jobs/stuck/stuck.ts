@@ -31,7 +31,7 @@ export type Learned = {
   controllerBackAt?: number;
 };
 
-export type Verdict = {
+export type StuckVerdict = {
   stuck: StuckKind | null;
   /** The verdict, or who is to blame, depends on objects that must be read now and then. */
   wantsReads: boolean;
@@ -81,7 +81,12 @@ const GOES_WITHIN = 60_000;
 /** A controller that is back has every job to see to. */
 const CATCHES_UP_WITHIN = 5 * 60_000;
 
-export function judge(facts: JobFacts, learned: Learned, now: number, { stuckAfter, longestJob }: Patience): Verdict {
+export function judge(
+  facts: JobFacts,
+  learned: Learned,
+  now: number,
+  { stuckAfter, longestJob }: Patience,
+): StuckVerdict {
   const { workflow } = facts;
   const copying = waitsForCopies(workflow);
   const isHidden = isHeldByController(facts, learned);

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { exportEntries, type ExportFormat } from "@/lib/record/audit/export";
-import type { Filter } from "@/lib/record/audit/conditions";
+import type { AuditFilter } from "@/lib/record/audit/conditions";
 import { Refusal } from "@/lib/common/refusal";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import type { AuditRecord } from "@/lib/record/audit/record";
@@ -14,7 +14,10 @@ type Needs = { cache: ClusterCache; record: AuditRecord };
 
 const namesIn = (hostlist: string | undefined) => (hostlist?.trim() ? expandHostlist(hostlist) : undefined);
 
-function filterOf({ index }: ClusterCache, { rabbit, text, ...rest }: z.output<typeof schemas.auditFilter>): Filter {
+function filterOf(
+  { index }: ClusterCache,
+  { rabbit, text, ...rest }: z.output<typeof schemas.auditFilter>,
+): AuditFilter {
   if (rest.happenedSince && rest.happenedUntil && rest.happenedSince > rest.happenedUntil)
     throw new Refusal(400, "bad-period", "The period ends before it begins.");
   return {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ComputeOrders } from "@/lib/maintenance/computes/compute-orders";
-import { TO_MANAGE_COMPUTES } from "@/lib/maintenance/permissions/needs";
+import { TO_MANAGE_COMPUTES } from "@/lib/maintenance/permissions/required";
 import { Refusal } from "@/lib/common/refusal";
 import {
   computesKeptOut,

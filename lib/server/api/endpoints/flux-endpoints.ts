@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
-import { TO_REPORT_FLUX } from "@/lib/maintenance/permissions/needs";
+import { TO_REPORT_FLUX } from "@/lib/maintenance/permissions/required";
 import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import type { Permissions } from "@/lib/maintenance/permissions/permissions";
@@ -34,7 +34,7 @@ export const FLUX_ENDPOINTS = {
       requireReady(cache);
       refuseOddTimes({ dueBy }, clock.now());
       const rabbits = present(namesOrAll(cache.index, rabbit).map((name) => cache.rabbit(name)));
-      return { stale: !cache.live, ...outlookOf(jobs.notes, rabbits, { dueBy }, clock.now()) };
+      return { stale: !cache.live, ...outlookOf(jobs.siteInsight, rabbits, { dueBy }, clock.now()) };
     },
   ),
   reportFlux: endpoint(

@@ -5,7 +5,7 @@ import { unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { duration, listed } from "@/lib/common/words";
 import { type EndedJobNeeds, endedJobsCalled } from "@/lib/record/jobs/ended/ended-jobs";
-import type { Entry, JobBoard } from "@/lib/record/jobs/job-board";
+import type { BoardJob, JobBoard } from "@/lib/record/jobs/job-board";
 import { howToSpell, namesJob } from "@/lib/model/jobs/job-ids";
 import type { EndedJob } from "@/lib/model/jobs/job-story";
 import { requireReady } from "@/lib/server/api/require-ready";
@@ -15,14 +15,14 @@ function jobsUnknown(): Refusal {
   return new Refusal(503, "jobs-unknown", message);
 }
 
-export function allJobs(cache: ClusterCache, jobs: JobBoard): Entry[] {
+export function allJobs(cache: ClusterCache, jobs: JobBoard): BoardJob[] {
   requireReady(cache);
   const entries = jobs.entries();
   if (!entries) throw jobsUnknown();
   return entries;
 }
 
-const workflowOf = (job: Entry | EndedJob) => ("view" in job ? job.view.workflow : job.workflow);
+const workflowOf = (job: BoardJob | EndedJob) => ("view" in job ? job.view.workflow : job.workflow);
 
 /**
  * A Workflow's own name outranks a number that it shares with another. Among equals, a job that is still there outranks
@@ -37,7 +37,7 @@ export function anyJobCalled(needs: EndedJobNeeds, id: string, endedAt?: number)
   const ended = allEnded.filter((job) => endedAt === undefined || job.endedAt === endedAt);
 
   const exact = [...current, ...ended].find((job) => workflowOf(job) === id.toLowerCase());
-  const rivals: (Entry | EndedJob)[] = current.length > 0 ? current : ended;
+  const rivals: (BoardJob | EndedJob)[] = current.length > 0 ? current : ended;
   const job = exact ?? rivals[0];
   if (!job && !entries) throw jobsUnknown();
   if (!job) {
@@ -51,7 +51,7 @@ export function anyJobCalled(needs: EndedJobNeeds, id: string, endedAt?: number)
 }
 
 /** For what needs the job's objects. */
-export function jobCalled(needs: EndedJobNeeds, id: string): Entry {
+export function jobCalled(needs: EndedJobNeeds, id: string): BoardJob {
   const { job } = anyJobCalled(needs, id);
   if ("view" in job) return job;
   throw new Refusal(404, "unknown-job", `The job ${id} has ended, and its objects are gone.`);

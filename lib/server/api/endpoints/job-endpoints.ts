@@ -8,7 +8,7 @@ import type { JobReads } from "@/lib/record/jobs/start-jobs";
 import { cutOffAmong } from "@/lib/record/jobs/stuck/dependencies";
 import { detailOfEnded, type EndedJobNeeds, searchEndedJobs } from "@/lib/record/jobs/ended/ended-jobs";
 import { fileSystemsIn, toFileSystemView } from "@/lib/record/jobs/file-systems";
-import type { Entry } from "@/lib/record/jobs/job-board";
+import type { BoardJob } from "@/lib/record/jobs/job-board";
 import type { JobDetail } from "@/lib/record/jobs/job-detail";
 import { countsByState, filterJobs, isAtRisk } from "@/lib/record/jobs/job-list";
 import type { JobView } from "@/lib/record/jobs/job-view";
@@ -97,7 +97,7 @@ function endedJobs(needs: Needs, { limit = ENDED_A_PAGE, cursor, ...filter }: Fi
 }
 
 /** All of a job's page that needs no read of the cluster. */
-function withoutCauses({ facts, view }: Entry): JobDetail {
+function withoutCauses({ facts, view }: BoardJob): JobDetail {
   const { workflow, fileSystems } = facts;
   const none = { waitsOn: null, causes: [], cause: null, advice: [], unread: [] };
   return { ...view, ...none, directives: workflow.directives ?? [], fileSystems };

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { ACTION_LABELS, FORMER_ACTION } from "@/lib/record/audit/entry";
 import { OUTCOMES } from "@/lib/model/actions/outcomes";
-import { CURSOR } from "@/lib/record/audit/place";
+import { CURSOR } from "@/lib/record/audit/cursor";
 import { hostlist, oneOf, optional, time, words } from "@/lib/server/api/fields";
 import { auditLineSchema, entrySchema, SOURCES } from "@/lib/record/audit/entry-schemas";
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { isBlank } from "@/lib/common/words";
 import { MOST_HOSTS } from "@/lib/model/hostlists/hostlist";
-import { tidyText } from "@/lib/model/outages/notes-text";
+import { tidyText } from "@/lib/model/outages/tidy-text";
 import { CODES } from "@/lib/model/problems/codes";
 import { problemSchema } from "@/lib/model/problems/problem-schemas";
 import { hostlist, oneOf, optional, stale, time, words } from "@/lib/server/api/fields";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ago, context, OFF, rabbit, type Scene, warrenNote } from "@/lib/model/rabbits/builders.test-support";
+import { ago, context, OFF, rabbit, type Scene, warrenAnnotations } from "@/lib/model/rabbits/builders.test-support";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { toRow } from "@/lib/model/rabbits/views";
 
@@ -10,9 +10,9 @@ const disabledBy = (manager: string, annotations: Record<string, string> = {}, a
 const nnf = { disable_reason: "fan", disable_date: "2025-03-02T03:59:30" };
 const flux = { disable_reason: "timed out", disable_date: "2025-03-01 10:32:32.123456" };
 const byPython = { disable_reason: writer("OpenAPI-Generator"), drain_reason: writer("OpenAPI-Generator") };
-const ours = warrenNote("disable", "admin", 600);
+const ours = warrenAnnotations("disable", "admin", 600);
 
-const drainNote = { annotations: warrenNote("drain", "admin", 600) };
+const drainNote = { annotations: warrenAnnotations("drain", "admin", 600) };
 const ourTaints = DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: ago(600) }));
 const taintedBy = (manager: string, taints = ourTaints) => ({ taints, taintsWriter: writer(manager) });
 

@@ -2,17 +2,23 @@
 // last sighting can tell a reason that is left over from one that was given for the change at hand.
 import { createHash } from "node:crypto";
 import type { StorageObject } from "@/lib/model/objects/objects";
-import { NOTE_KEYS, type NoteKind, ONE_ACT, zonelessDate, ZONES_APART } from "@/lib/model/outages/notes";
-import type { NoteAge } from "@/lib/model/outages/sighting";
-import type { NoteFacts } from "@/lib/store/last-seen";
+import {
+  REASON_KEYS,
+  type ReasonKind,
+  ONE_ACT,
+  zonelessDate,
+  ZONES_APART,
+} from "@/lib/model/outages/reason-annotations";
+import type { AnnotationAge } from "@/lib/model/outages/sighting";
+import type { AnnotationFacts } from "@/lib/store/last-seen";
 
-export function noteFacts(
+export function annotationFacts(
   storage: StorageObject,
-  kind: NoteKind,
-  was: NoteFacts | undefined,
+  kind: ReasonKind,
+  was: AnnotationFacts | undefined,
   { isSet, now }: { isSet: boolean; now: number },
-): NoteFacts {
-  const texts = Object.values(NOTE_KEYS[kind]).map((key) => storage.annotations[key]);
+): AnnotationFacts {
+  const texts = Object.values(REASON_KEYS[kind]).map((key) => storage.annotations[key]);
   const digest = texts.some(Boolean) ? createHash("sha1").update(texts.join("\n")).digest("base64") : "";
   if (digest === was?.digest) return isSet ? { ...was, unusedSince: null } : was;
   const date = zonelessDate(storage, kind) || null;
@@ -21,7 +27,7 @@ export function noteFacts(
 }
 
 /** `earliest` is the first time at which the change at hand may have been made. */
-export function noteAge(was: NoteFacts | undefined, now: NoteFacts, earliest: number): NoteAge {
+export function annotationAge(was: AnnotationFacts | undefined, now: AnnotationFacts, earliest: number): AnnotationAge {
   if (!was) return "unknown";
   if (was.digest !== now.digest) return "new";
   return was.unusedSince !== null && earliest - was.unusedSince < ONE_ACT ? "unused" : "old";

@@ -28,7 +28,7 @@ function JobElsewhere({ id }: { id: string }) {
 type Props = { rows: FleetRow[]; shown: FleetRow[]; query: string; exact: Reading[]; onFilter: SetView };
 
 /** Why these rabbits were found, and what the search could not read. */
-export function SearchNote({ rows, shown, query, exact, onFilter }: Props) {
+export function SearchSummary({ rows, shown, query, exact, onFilter }: Props) {
   const unread = useMemo(() => whatWasUnread(query, rows), [query, rows]);
   const jobId = exact.length === 0 && shown.length === 0 ? jobWordIn(query) : null;
   return (

@@ -3,12 +3,12 @@ import { present } from "@/lib/common/collections";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { advance } from "./advance";
 import { IS_SET } from "./from-objects";
-import { leadingNote } from "./leading-note";
-import type { NoteView } from "./note-view";
+import { leadingCause } from "./leading-cause";
+import type { CauseView } from "./cause-view";
 import { type Cause, type Flag, flagOf, FLAGS, nameOf, reasonOf, shownTime } from "./outage";
 import { firstSighting } from "./see-objects";
 
-const LABELS: Record<Flag, NoteView["kind"]> = {
+const LABELS: Record<Flag, CauseView["kind"]> = {
   drain: "Drained",
   disable: "Disabled",
   cordon: "Cordoned",
@@ -31,7 +31,7 @@ export function causesBehind(flag: Flag, rabbit: RabbitWith<never>, open: readon
   return advance([], sighting ?? states, 0, () => 0).causes.filter(isBehind);
 }
 
-export function noteOf(flag: Flag, cause: Cause): NoteView {
+export function causeViewOf(flag: Flag, cause: Cause): CauseView {
   const { by, via, beganAt, reasons } = cause;
   const [reason, older] = [reasonOf(cause), reasons.find(({ maybeOlder }) => maybeOlder)?.text];
   const isReworded = reason !== null && (reason.by === null ? reason.later : reason.by !== by);
@@ -48,12 +48,12 @@ export function noteOf(flag: Flag, cause: Cause): NoteView {
   };
 }
 
-export const notesOf = (rabbit: RabbitWith<never>, open?: readonly Cause[]): NoteView[] =>
-  present(FLAGS.map((flag) => causesBehind(flag, rabbit, open).map((cause) => noteOf(flag, cause))[0]));
+export const causeViewsOf = (rabbit: RabbitWith<never>, open?: readonly Cause[]): CauseView[] =>
+  present(FLAGS.map((flag) => causesBehind(flag, rabbit, open).map((cause) => causeViewOf(flag, cause))[0]));
 
 /** A row's own fields. A cordon takes nothing from Flux, so it explains no outage. */
-export function leadOf(notes: NoteView[], inService: boolean) {
-  const note = leadingNote(notes);
+export function leadOf(causes: CauseView[], inService: boolean) {
+  const note = leadingCause(causes);
   const {
     reason = null,
     by = null,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tidyText } from "./notes-text";
+import { tidyText } from "./tidy-text";
 
 test.each([
   ["fan swap, ticket №42 🐇", "fan swap, ticket №42 🐇"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { NNF_PODS, nnfNode, OFF, pod, rabbit, slots } from "@/lib/model/rabbits/builders.test-support";
-import { Check } from "./check";
+import { RecoveryCheck } from "./recovery-check";
 
 const ROLL = {
   phase: "checking",
@@ -17,7 +17,7 @@ const withNnfNode = (fields: object) => ({ more: { nnfnodes: [nnfNode(fields)] }
 
 /** Looks at each scene at its second, and gives the last verdict. */
 function verdictAfter(looks: Record<number, object>, options = {}) {
-  const check = new Check({ action: "roll", healthyFor: "60s", ...options }, COME_UP_WITHIN * 1000, 0);
+  const check = new RecoveryCheck({ action: "roll", healthyFor: "60s", ...options }, COME_UP_WITHIN * 1000, 0);
   const verdict = Object.entries(looks)
     .map(([second, scene]) => check.look(rabbit(scene), ROLL, Number(second) * 1000))
     .at(-1);

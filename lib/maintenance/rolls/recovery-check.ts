@@ -15,7 +15,7 @@ const MOST_RELAPSES = 5;
 type Verdict = ReturnType<typeof waitFor> | { next: "fail"; failure: string } | { next: "pass" };
 
 /** Times are on the monotonic clock. */
-export class Check {
+export class RecoveryCheck {
   #well: { since: number; mark: string } | null = null;
   #wrongSince: number | null = null;
   #relapses = 0;

@@ -2,14 +2,14 @@
 // The small build, as this runs in the browser too.
 import * as z from "zod/mini";
 import { parseJson } from "@/lib/common/json";
-import { tidyText } from "./notes-text";
+import { tidyText } from "./tidy-text";
 import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
 import { drainsRabbit } from "@/lib/model/pods/taints";
-import type { noteKindSchema } from "./outage-schemas";
+import type { reasonKindSchema } from "./outage-schemas";
 
-export type NoteKind = z.infer<typeof noteKindSchema>;
+export type ReasonKind = z.infer<typeof reasonKindSchema>;
 
-export const NOTE_KEYS = {
+export const REASON_KEYS = {
   disable: { reason: "disable_reason", date: "disable_date", stamp: "warren.nnf/disabled-by" },
   drain: { reason: "drain_reason", date: "drain_date", stamp: "warren.nnf/drained-by" },
 } as const;
@@ -18,7 +18,7 @@ export const NOTE_KEYS = {
  * What the annotations say: the words that a write would erase, and whether Warren signed them. Who took a rabbit out,
  * why and when is in its causes, as annotations can be left over or written over.
  */
-export type Note = {
+export type ReasonAnnotations = {
   reason: string | null;
   /** Who signed it, for a change that Warren made and that still stands. */
   by: string | null;
@@ -44,8 +44,8 @@ const stampSchema = z.object({
 });
 export type Stamp = z.infer<typeof stampSchema>;
 
-export const hasNote = ({ annotations }: StorageObject, kind: NoteKind) =>
-  Object.values(NOTE_KEYS[kind]).some((key) => key in annotations);
+export const hasReasonAnnotations = ({ annotations }: StorageObject, kind: ReasonKind) =>
+  Object.values(REASON_KEYS[kind]).some((key) => key in annotations);
 
 export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.manager ?? "");
 
@@ -59,12 +59,12 @@ export function localDate(time: Date): string {
 /** To the second, as Kubernetes stores a taint's `timeAdded`. */
 export const toSecond = (time: Date) => `${time.toISOString().slice(0, 19)}Z`;
 
-export function noteAnnotations(
-  kind: NoteKind,
+export function signedAnnotations(
+  kind: ReasonKind,
   fields: Omit<Stamp, "time" | "date">,
   now: Date,
 ): Record<string, string> {
-  const keys = NOTE_KEYS[kind];
+  const keys = REASON_KEYS[kind];
   const stamp: Stamp = { ...fields, time: toSecond(now), date: localDate(now) };
   return { [keys.reason]: stamp.reason, [keys.date]: stamp.date, [keys.stamp]: JSON.stringify(stamp) };
 }
@@ -84,38 +84,39 @@ export function toolNamed(writer: Writer | null, date?: string): string | null {
   return writer?.manager || null;
 }
 
-export function notedReason({ annotations }: StorageObject, kind: NoteKind): string | null {
-  const reason = tidyText(annotations[NOTE_KEYS[kind].reason] ?? "");
+export function annotatedReason({ annotations }: StorageObject, kind: ReasonKind): string | null {
+  const reason = tidyText(annotations[REASON_KEYS[kind].reason] ?? "");
   return reason && reason !== "none" ? reason : null;
 }
 
 /** Whoever last wrote the reason or its date. */
-export function noteWriter({ annotationWriters }: StorageObject, kind: NoteKind): Writer | null {
-  const [reason = null, date = null] = [NOTE_KEYS[kind].reason, NOTE_KEYS[kind].date].map(
+export function annotationsWriter({ annotationWriters }: StorageObject, kind: ReasonKind): Writer | null {
+  const [reason = null, date = null] = [REASON_KEYS[kind].reason, REASON_KEYS[kind].date].map(
     (key) => annotationWriters[key],
   );
   return (date?.time ?? "") > (reason?.time ?? "") ? date : reason;
 }
 
 /** A manager's later write moves the time of the date that it owns, so the reason's own writer goes first. */
-export const reasonWriter = (storage: StorageObject, kind: NoteKind) =>
-  storage.annotationWriters[NOTE_KEYS[kind].reason] ?? noteWriter(storage, kind);
+export const reasonWriter = (storage: StorageObject, kind: ReasonKind) =>
+  storage.annotationWriters[REASON_KEYS[kind].reason] ?? annotationsWriter(storage, kind);
 
 /** From UTC−12 to UTC+14: the most by which a date with no zone can mislead. */
 export const ZONES_APART = 26 * 3_600_000;
 
 /** Read as if it were in Warren's own zone. NaN where there is none. */
-export const zonelessDate = ({ annotations }: StorageObject, kind: NoteKind) =>
-  Date.parse(annotations[NOTE_KEYS[kind].date]?.replace(" ", "T") ?? "");
+export const zonelessDate = ({ annotations }: StorageObject, kind: ReasonKind) =>
+  Date.parse(annotations[REASON_KEYS[kind].date]?.replace(" ", "T") ?? "");
 
 /**
  * The API server's time is trusted over a date with no zone. But it is the time of that manager's latest write, so it
  * is taken back by as much as the manager's other note is later, and left aside where no zone explains the difference.
  */
-export function notedAt(storage: StorageObject, kind: NoteKind): string | null {
-  const [writer, date] = [noteWriter(storage, kind), zonelessDate(storage, kind)];
+export function annotatedAt(storage: StorageObject, kind: ReasonKind): string | null {
+  const [writer, date] = [annotationsWriter(storage, kind), zonelessDate(storage, kind)];
   const other = kind === "disable" ? "drain" : "disable";
-  const later = noteWriter(storage, other)?.manager === writer?.manager ? zonelessDate(storage, other) - date : 0;
+  const later =
+    annotationsWriter(storage, other)?.manager === writer?.manager ? zonelessDate(storage, other) - date : 0;
   const written = Date.parse(writer?.time ?? "") - Math.max(0, later || 0);
   const time = Number.isNaN(written) || written - date > ZONES_APART ? date : written;
   return Number.isNaN(time) ? null : toSecond(new Date(time));
@@ -128,9 +129,9 @@ export const ONE_ACT = 10 * 60_000;
  * A plain `kubectl patch` or `kubectl taint` leaves the last outage's annotations behind. `nnf rabbit` and Flux always
  * write their own. `changer` is who disabled or drained it.
  */
-export function isLeftOver(storage: StorageObject, kind: NoteKind, changer: Writer | null): boolean {
+export function isLeftOver(storage: StorageObject, kind: ReasonKind, changer: Writer | null): boolean {
   if (!changer?.time || isPython(changer)) return false;
-  const [note, changedAt] = [noteWriter(storage, kind), Date.parse(changer.time)];
+  const [note, changedAt] = [annotationsWriter(storage, kind), Date.parse(changer.time)];
   const lead = changedAt - Date.parse(note?.time ?? changer.time);
   if (lead < 0) return false;
   // The taint list's last writer may only have added another taint to a drain by `nnf rabbit`.
@@ -139,37 +140,40 @@ export function isLeftOver(storage: StorageObject, kind: NoteKind, changer: Writ
   );
 }
 
-function readNote(
-  kind: NoteKind,
+function readAnnotationsOfKind(
+  kind: ReasonKind,
   storage: StorageObject,
   change: { inForce: boolean; writer: Writer | null; madeWith(stamp: Stamp): boolean },
-): Note | null {
-  if (!change.inForce && !hasNote(storage, kind)) return null;
+): ReasonAnnotations | null {
+  if (!change.inForce && !hasReasonAnnotations(storage, kind)) return null;
   const { annotations } = storage;
-  const keys = NOTE_KEYS[kind];
+  const keys = REASON_KEYS[kind];
   const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
 
-  const reason = notedReason(storage, kind);
+  const reason = annotatedReason(storage, kind);
   const found = parseJson(stampSchema, stampText) ?? null;
   const stamp = found?.date === date && found?.reason === text ? found : null;
   const current = change.inForce && (stamp ? change.madeWith(stamp) : !isLeftOver(storage, kind, change.writer));
   if (stamp && current) return { reason, by: tidyText(stamp.by), since: stamp.time, current, stamp };
 
-  const noted = stamp?.time ?? notedAt(storage, kind);
+  const noted = stamp?.time ?? annotatedAt(storage, kind);
   const since = change.inForce && (!current || !noted) ? (change.writer?.time ?? null) : noted;
   return { reason, by: null, since, current, stamp };
 }
 
-export function readNotes(storage: StorageObject, node: NodeObject | null): Record<NoteKind, Note | null> {
+export function readReasonAnnotations(
+  storage: StorageObject,
+  node: NodeObject | null,
+): Record<ReasonKind, ReasonAnnotations | null> {
   const drains = node?.taints.filter(drainsRabbit) ?? [];
-  const drain = readNote("drain", storage, {
+  const drain = readAnnotationsOfKind("drain", storage, {
     inForce: node ? drains.length > 0 : storage.status === "Drained",
     writer: node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null,
     // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
     madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
   });
   return {
-    disable: readNote("disable", storage, {
+    disable: readAnnotationsOfKind("disable", storage, {
       inForce: storage.disabled,
       writer: storage.stateWriter,
       madeWith: ({ over }) => isWarren(storage.stateWriter) || over === writerText(storage.stateWriter),
@@ -180,12 +184,12 @@ export function readNotes(storage: StorageObject, node: NodeObject | null): Reco
 }
 
 /** Annotations that give an outage a new reason, and leave who began it and when as they are. */
-export function reasonAnnotations(
+export function rewordingAnnotations(
   { storage, node }: { storage: StorageObject; node: NodeObject | null },
-  kind: NoteKind,
+  kind: ReasonKind,
   { by, reason, now }: { by: string; reason: string; now: Date },
 ): Record<string, string | null> {
-  const [keys, note] = [NOTE_KEYS[kind], readNotes(storage, node)[kind]];
+  const [keys, note] = [REASON_KEYS[kind], readReasonAnnotations(storage, node)[kind]];
   if (note?.current && note.stamp) {
     const stamp = { ...note.stamp, reason, rewordedBy: by, restoring: undefined };
     return { [keys.reason]: reason, [keys.stamp]: JSON.stringify(stamp) };

@@ -3,7 +3,7 @@ import { isUnfinished, type OperationState } from "@/lib/maintenance/actions/pro
 import type { OperationView } from "@/lib/maintenance/operations/views";
 import { isRoll } from "@/lib/model/actions/traits";
 
-export type Standing = OperationState | "planned" | "paused" | "under-way";
+export type Progress = OperationState | "planned" | "paused" | "under-way";
 
 /** Nothing of it has begun, and all that is left waits for its time. */
 export const isPlanned = (operation: OperationView) =>
@@ -13,7 +13,7 @@ export const isPlanned = (operation: OperationView) =>
   );
 
 /** With `only`, it is that of this one rabbit's step. */
-export function standingOf(whole: OperationView, only?: string): Standing {
+export function progressOf(whole: OperationView, only?: string): Progress {
   const own = whole.rabbits.find(({ name }) => name === only);
   const operation = own ? { ...whole, state: own.state, rabbits: [own] } : whole;
   const { state, paused, action, rabbits } = operation;
