@@ -66,7 +66,6 @@ export class FactFinder {
     const offline = idOf(rabbit.name, "offline");
     const timesOffline = [problems.get(offline) ?? [], problems.closedAs(offline)].flat();
     return {
-      ...memories.contextOf(rabbit.name),
       rabbit,
       wornAt: settings.wornAt,
       comeUpWithin: settings.comeUpWithin,
@@ -83,6 +82,8 @@ export class FactFinder {
         return entry?.operation ? entry.time : null;
       },
       downs: timesOffline.filter(({ parts }) => !parts.includes(SWITCHED_OFF)).map(({ since }) => Date.parse(since)),
+      // Last, as V8 builds an object some thirty times more slowly if it begins with a spread, and this runs at every change.
+      ...memories.contextOf(rabbit.name),
     };
   }
 

@@ -1,4 +1,5 @@
 // The one table of checks. To add a problem, add its code to CODES, and the type check asks for the rest.
+import { groupBy } from "@/lib/common/collections";
 import type { Check, CheckOf } from "./check";
 import { COMPUTE_CHECKS } from "./compute-checks";
 import type { Topic } from "./facts";
@@ -31,10 +32,14 @@ export const CHECKS: Record<Code, Check> = {
   ...SET_UP_CHECKS,
 };
 
+const BY_TOPIC = groupBy(
+  CODES.map((code) => ({ code, check: CHECKS[code] })),
+  ({ check }) => check.about,
+);
+
+/** The cast holds as each check is filed under its own `about`, which the type checker cannot follow. */
 export const checksAbout = <About extends Topic>(topic: About) =>
-  CODES.flatMap((code) =>
-    CHECKS[code].about === topic ? { code, check: CHECKS[code] as unknown as CheckOf<About> } : [],
-  );
+  (BY_TOPIC.get(topic) ?? []) as unknown as { code: Code; check: CheckOf<About> }[];
 
 export const isOfOperation = ({ code }: Problem) => CHECKS[code].isOfOperation === true;
 

@@ -23,14 +23,14 @@ export type Occasion = {
 
 type Asked = Pick<Look, "owner" | "code" | "needsClosing" | "circumstances"> & { isHidden: boolean; ask: () => Answer };
 
-function next(open: Problem | undefined, { isHidden, ask, ...asked }: Asked, occasion: Occasion): Problem | undefined {
+function next(open: Problem | undefined, asked: Asked, occasion: Occasion): Problem | undefined {
+  const { owner, code, needsClosing, circumstances, isHidden, ask } = asked;
   const { now, isFirstEver } = occasion;
   if (isHidden && (open || occasion.view !== "starting"))
-    return advance(open, { ...asked, answer: "unseen", circumstances: null, now });
+    return advance(open, { owner, code, needsClosing, answer: "unseen", circumstances: null, now });
   const answer = ask();
-  if (!open && (typeof answer === "string" || !occasion.mayOpen(idOf(asked.owner.key, asked.code), answer)))
-    return undefined;
-  return advance(open, { ...asked, answer, isFirstEver, now });
+  if (!open && (typeof answer === "string" || !occasion.mayOpen(idOf(owner.key, code), answer))) return undefined;
+  return advance(open, { owner, code, needsClosing, circumstances, answer, isFirstEver, now });
 }
 
 /** Its open problems and those that this look has closed. `open` are the ones that it had. */
@@ -86,15 +86,13 @@ function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Problem)
   };
 }
 
-const RABBIT_CHECKS = checksAbout("rabbit");
-
 /** The same for a rabbit, whose open problems are among its facts. */
 export function lookAtRabbit(facts: RabbitFacts, occasion: Occasion): Problem[] {
   const { rabbit, problems } = facts;
   const owner = ownerOfRabbit(rabbit.name);
   const isLive = occasion.view === "live";
   const found: Problem[] = [];
-  for (const { code, check } of RABBIT_CHECKS) {
+  for (const { code, check } of checksAbout("rabbit")) {
     const before = problems.find((problem) => problem.code === code);
     const lacksStorage = check.needs === "storage" && rabbit.missing;
     if (lacksStorage && !before) continue;

@@ -133,12 +133,14 @@ export class JobBoard extends EventEmitter<Events> {
   /** Cheap, as each row asks. It may lag the cache by a moment, and "touched" then follows. */
   insightOn(rabbit: string): JobInsight {
     const orphanBytes = this.#orphans.reduce((sum, one) => sum + (one.rabbit === rabbit ? (one.bytes ?? 0) : 0), 0);
+    const { heldUp = [], leftovers = [] } = this.#byRabbit.get(rabbit) ?? {};
     return {
-      ...(this.#byRabbit.get(rabbit) ?? { heldUp: [], leftovers: [] }),
+      heldUp,
+      leftovers,
       unread: this.#unreadIds,
       leftoversRead: this.#orphansRead === "all" && !canTellOwners(this.needs.cache.index) ? "some" : this.#orphansRead,
-      ...this.siteInsight,
       orphanBytes,
+      ...this.siteInsight,
     };
   }
 

@@ -141,18 +141,20 @@ export class Memories extends EventEmitter<{
   contextOf(name: string): Context {
     const { operations, observer, clock, settings: policy, computeDrains } = this.needs;
     const [active, drain] = [operations.activeOn(name), computeDrains.get(name)];
-    const [doings, behind] = [doingsOf(active), this.unwatchedWriteAt(name) !== null];
+    const { awaitsWorker, draining, ...otherDoings } = doingsOf(active);
+    const behind = this.unwatchedWriteAt(name) !== null;
     const causes = this.needs.history.openCauses(name);
     const known = {
-      ...doings,
-      awaitsWorker: doings.awaitsWorker || active.some((step) => beginsUnasked(step, causes, policy)),
-      draining: behind || doings.draining,
+      awaitsWorker: awaitsWorker || active.some((step) => beginsUnasked(step, causes, policy)),
+      draining: behind || draining,
       lagsOwnWrite: behind,
       inHand: behind || active.length > 0,
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
       computes: this.#whoUndrains(name),
       holdsComputes: drain?.returnsWhen === "in service" && drain.returnedBy === null && !active.some(needsComputesOut),
+      // Last, as V8 builds an object some thirty times more slowly if it begins with a spread, and this runs at every change.
+      ...otherDoings,
     };
     return {
       policy,
