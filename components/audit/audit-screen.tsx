@@ -84,7 +84,7 @@ export function AuditScreen() {
         >
           <FilterFields filter={filter} />
           <Button type="submit" look="primary">
-            AuditQuery
+            Filter
           </Button>
           {isFiltered && (
             <Link href="/audit" className={buttonClass("quiet")}>
