@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-// The `warren` program: the client if a command is named, and otherwise the server. Each part is loaded only when it
-// is wanted, so that a command or a mistyped flag answers at once.
+// The `warren` program: the client if a command is named, and otherwise the server. Each part is imported only when it
+// is needed, so that a command or a mistyped flag answers at once.
 import { fileURLToPath } from "node:url";
 import { namesCommand } from "./client/names-command";
 import { messageOf } from "./common/words";

@@ -7,7 +7,7 @@ afterEach(() => {
   process.stdout.removeAllListeners("error");
 });
 
-/** No server is named, so a line that is in order gets as far as asking for one. */
+/** No server is named, so a command line that is accepted fails later, with the error that asks for a server. */
 const IN_ORDER = "Name a running Warren";
 
 test.each([

@@ -1,5 +1,5 @@
-// A command line is carried out as written, or refused. Commander alone would take an unset variable for a value,
-// and let the last of two options win.
+// Refuses a command line that is ambiguous, so that a command never does something other than what was meant. Commander
+// alone would accept an empty value, as from an unset shell variable, and let the last of two conflicting options win.
 import type { Command } from "commander";
 import { isBlank } from "@/lib/common/words";
 import { Stop } from "./exit";
@@ -12,10 +12,11 @@ function guardOptions(command: Command): void {
   for (const option of command.options) {
     // Commander's own listener has run, so the value is the parsed one.
     command.on(`option:${option.name()}`, (text?: string | null) => {
-      const [name, flag] = [option.attributeName(), option.long ?? option.flags];
+      const name = option.attributeName();
+      const flag = option.long ?? option.flags;
       const value: unknown = command.getOptionValue(name);
       if (typeof text === "string" && isBlank(text)) throw new Stop("usage", `${flag} is empty.`);
-      // As in `-r $UNSET --dry-run`.
+      // With `-r $UNSET --dry-run`, the shell drops the variable, and --dry-run would become the reason of a real run.
       if (text && flags.includes(text)) throw new Stop("usage", `${flag} has no value: ${text} is an option.`);
       // An option that may be repeated collects its values in an array.
       if (!Array.isArray(value) && earlier.has(name) && earlier.get(name) !== value)
@@ -25,11 +26,12 @@ function guardOptions(command: Command): void {
   }
 }
 
-/** Call once every command has been added. */
+/** Adds these refusals to every command. Call it after the last command has been added. */
 export function takeAsWritten(program: Command): void {
   for (const command of [program, ...program.commands]) guardOptions(command);
   program.hook("preAction", (_, command) => {
-    const isTyped = program.createHelp().visibleCommands(program).includes(command);
-    if (isTyped && command.args.some(isBlank)) throw new Stop("usage", "An argument is empty.");
+    // The hidden `__complete` is exempt: the word that is being completed may be empty.
+    const isVisible = program.createHelp().visibleCommands(program).includes(command);
+    if (isVisible && command.args.some(isBlank)) throw new Stop("usage", "An argument is empty.");
   });
 }

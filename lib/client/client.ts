@@ -63,11 +63,12 @@ export function commandList(): string {
 /** Resolves to the exit code. */
 export async function runClient(argv: string[]): Promise<number> {
   process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    // A reader that has seen enough, such as head, is no failure.
+    // EPIPE means that the reader has stopped reading, as `head` does. That is not a failure.
     if (error.code !== "EPIPE") say(`warren: The output cannot be written: ${error.message}.`);
     process.exit(error.code === "EPIPE" ? undefined : EXIT.failed);
   });
-  // A Ctrl-C also ends the tee that reads our messages, and a roll's commands must still have their results reported.
+  // With `warren roll --exec … 2>&1 | tee log`, Ctrl-C also ends tee, and writes to standard error then fail. That must
+  // not crash this process, which still has to report the results of the roll's commands.
   process.stderr.on("error", () => undefined);
   const program = createProgram();
   let running = program;
@@ -79,6 +80,7 @@ export async function runClient(argv: string[]): Promise<number> {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
     const faults = error instanceof RefusedByServer && error.reply.faults;
     say(`warren: ${faults ? faultsInFlags(faults, running) : messageOf(error)}`);
-    return EXIT[error instanceof Stop ? error.why : isRefusal(error) ? "usage" : "failed"];
+    if (error instanceof Stop) return EXIT[error.why];
+    return isRefusal(error) ? EXIT.usage : EXIT.failed;
   }
 }

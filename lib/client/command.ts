@@ -1,8 +1,9 @@
+// Helpers for defining the client's commands with Commander.
 import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "@/lib/common/words";
 import { type Reach, Server } from "./server";
 
-/** Adds a command. Its examples are whole command lines, less the word "warren". */
+/** Adds a command. Each example is a whole command line without the leading "warren". */
 export function define(program: Command, usage: string, description: string, examples: string[]): Command {
   const lines = examples.map((example) => `  warren ${example}`);
   return program
@@ -13,7 +14,7 @@ export function define(program: Command, usage: string, description: string, exa
 
 export const serverOf = (program: Command) => new Server(program.opts<Reach>());
 
-/** Turns one of the settings' parsers into one for an option. */
+/** Wraps a parser that throws plain errors, such as those of the server's settings, for use as an option's parser. */
 export const parsedBy =
   <Value>(parse: (text: string) => Value) =>
   (text: string) => {
@@ -24,7 +25,7 @@ export const parsedBy =
     }
   };
 
-/** For an option that may be repeated, or hold several values. */
+/** Parses an option that may be repeated or hold several values: `--accept a,b --accept c` gives [a, b, c]. */
 export function collected(text: string, before: string[] = []): string[] {
   const items = text.toLowerCase().match(/[^\s,;]+/g);
   if (!items) throw new InvalidArgumentError("It is empty.");

@@ -10,7 +10,9 @@ export class Stop extends Error {
   }
 }
 
-/** Called once the data is printed, as the last view is better than none. */
+/**
+ * Ends with the exit code "unreachable" if the reply is stale. Call it after printing, as old data is better than none.
+ */
 export function stopIfStale({ stale }: { stale: boolean }): void {
   if (stale) throw new Stop("unreachable", "Warren has no live view of the cluster, so this may be out of date.");
 }

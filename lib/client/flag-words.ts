@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type FieldFault, faultsInWords } from "@/lib/common/field-faults";
 
-/** The options that fill a field of another name. */
+/** By a field of the API: the options that can supply it, where their names differ from the field's. */
 const OPTIONS_OF: Record<string, string[]> = {
   happenedSince: ["since"],
   happenedUntil: ["until"],
@@ -10,13 +10,14 @@ const OPTIONS_OF: Record<string, string[]> = {
   lines: ["tail"],
   acknowledge: ["accept"],
 };
+/** What to call the fields that come from a command's arguments. */
 const ARGUMENTS: Record<string, string> = {
   targets: "The list of rabbits",
   rabbit: "The list of rabbits",
   ids: "The list of problems",
 };
 
-/** What the server has refused, by the flags of the command that sent it. */
+/** Words the server's complaints about a request's fields in terms of the command's flags: `lines` becomes --tail. */
 export const faultsInFlags = (faults: FieldFault[], { options }: Command) =>
   faultsInWords(faults, (field) => {
     const names = [field, ...(OPTIONS_OF[field] ?? [])];

@@ -4,23 +4,26 @@ import { Stop } from "./exit";
 import { say } from "./output/terminal";
 
 /**
- * For a client that runs as a service. It takes one turn after another, and says how it goes whenever that changes. Only a
- * fault in its own command line ends it. `turn` resolves to what there is to say.
+ * The main loop of a client that runs as a service. It calls `attempt` again and again. Each call resolves to a status
+ * message, which is printed only when it differs from the last. Errors are printed in the same way, and retried. Only a
+ * mistake in the client's own command line ends the loop.
  */
 export async function keepTrying(
-  turn: () => Promise<string>,
-  rests: { afterSuccess: () => Promise<unknown>; afterFailure: number },
+  attempt: () => Promise<string>,
+  pauses: { afterSuccess: () => Promise<unknown>; afterFailure: number },
 ): Promise<never> {
-  for (let said = ""; ;) {
-    const [news, rest] = await turn().then(
-      (words) => [words, rests.afterSuccess] as const,
+  let lastMessage = "";
+  for (;;) {
+    const { message, pause } = await attempt().then(
+      (words) => ({ message: words, pause: pauses.afterSuccess }),
       (error: unknown) => {
+        // A usage error that has an HTTP status came from the server, and not from the command line.
         if (error instanceof Stop && error.why === "usage" && !("status" in error)) throw error;
-        return [`${messageOf(error)} Trying again.`, () => sleep(systemClock, rests.afterFailure)] as const;
+        return { message: `${messageOf(error)} Trying again.`, pause: () => sleep(systemClock, pauses.afterFailure) };
       },
     );
-    if (news !== said) say(news);
-    said = news;
-    await rest();
+    if (message !== lastMessage) say(message);
+    lastMessage = message;
+    await pause();
   }
 }

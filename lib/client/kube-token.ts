@@ -13,7 +13,8 @@ export async function kubeToken(given: { kubeconfig?: string; context?: string }
   } catch (error) {
     throw noToken(`the kubeconfig gives none: ${messageOf(error).trim().replace(/\.$/, "")}`);
   }
-  // Warren would see the token's own, usually wider, rights and name.
+  // kubectl would act as the impersonated user. Warren gets only the token, and would act under the name and the
+  // usually wider rights of its owner.
   if (options.headers?.["Impersonate-User"])
     throw noToken("the kubeconfig impersonates another user, which a token cannot carry");
   const token = options.headers?.Authorization?.replace(/^Bearer /, "");

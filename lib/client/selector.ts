@@ -17,7 +17,7 @@ function parseTerm(term: string): (labels: Labels) => boolean {
   return (labels) => values.has(labels[key]) !== /^(!=|notin)$/i.test(operator);
 }
 
-/** An empty one is refused, as an unset shell variable must not select the whole fleet. */
+/** An empty selector is refused, as an unset shell variable must not select the whole fleet. */
 export function parseSelector(text: string): (labels: Labels) => boolean {
   const terms = text.split(/,(?![^()]*\))/).map((term) => parseTerm(term.trim()));
   return (labels) => terms.every((holds) => holds(labels));

@@ -7,10 +7,14 @@ import { duration, messageOf } from "@/lib/common/words";
 import { isInTheClear } from "@/lib/server/settings/peer";
 import { type EXIT, Stop } from "./exit";
 
+/** The client's global options, which say how to reach Warren and whose token to send. */
 export type Reach = { server?: string; allowPlainHttp?: boolean; kubeconfig?: string; context?: string };
 type Query = Record<string, string | number | boolean | undefined>;
 
-/** Longer than Warren itself waits for the cluster. */
+/**
+ * The timeout of a request. It is longer than the server's own for the cluster, so that the server's error arrives
+ * first.
+ */
 const MOST_SILENCE = 60_000;
 
 function exitFor(status: number): keyof typeof EXIT {
@@ -49,7 +53,7 @@ export class Server {
     this.#givenToken = token.trim().replace(/^bearer\s+/i, "") || undefined;
     if (/[^ -~]/.test(this.#givenToken ?? ""))
       throw new Stop("usage", "The token holds a line break, or a character that is not ASCII.");
-    // The request would go in another person's name than the one that was asked for.
+    // The given token would win, and the request would be made as someone other than the kubeconfig's user.
     if (this.#givenToken && (reach.kubeconfig ?? reach.context) !== undefined)
       throw new Stop(
         "usage",
@@ -65,7 +69,7 @@ export class Server {
     return this.#json(this.#open(path, {}, JSON.stringify(body)));
   }
 
-  /** A file, as it arrives. */
+  /** Streams a text file in chunks. */
   async *download(path: string, query: Query): AsyncIterable<string> {
     yield* this.#chunks(await this.#open(path, query));
   }
@@ -95,7 +99,10 @@ export class Server {
     }
   }
 
-  /** The kubeconfig's token is fetched when Warren asks for one, and again when it has expired. */
+  /**
+   * Sends a request, and resolves to a successful response. Unless a token was given, a 401 makes it fetch the
+   * kubeconfig's token and try once more. That covers both the first request and a token that has expired.
+   */
   async #open(path: string, query: Query, body?: string, mayRenew = !this.#givenToken): Promise<IncomingMessage> {
     const url = new URL(`${this.#origin}/api/v1${path}`);
     for (const [name, value] of Object.entries(query))
@@ -127,11 +134,12 @@ export class Server {
       timeout: MOST_SILENCE,
     });
     request.on("timeout", () => request.destroy(new Error(`it was silent for ${duration(MOST_SILENCE)}`)));
-    // Once the reply has begun, its reader hears of any error.
+    // An error with no listener would crash the process. Once the response has begun, its reader gets the error too.
     request.on("error", () => undefined);
     try {
       const [response] = (await once(request.end(body), "response")) as [IncomingMessage];
-      // From here on a pause may be our own, as under a pager.
+      // A CSV download is read only as fast as our output is, and a pager can stall that for minutes. So drop the
+      // timeout.
       if (response.headers["content-type"]?.startsWith("text/csv")) request.setTimeout(0);
       return response;
     } catch (error) {
@@ -140,7 +148,7 @@ export class Server {
   }
 
   #unreachable(error: unknown): Stop {
-    // A name with several addresses fails with an error for each, and no message of its own.
+    // A host name with several addresses fails with an AggregateError, which has no message of its own.
     const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
     return new Stop("unreachable", `Warren cannot be reached at ${this.#origin}: ${cause}.`);
   }

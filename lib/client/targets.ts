@@ -31,25 +31,30 @@ async function readInput(): Promise<string> {
   return text;
 }
 
-/** Undefined when none were given. A list that was given but is empty stays empty, and never means all. */
+/**
+ * Expands the hostlists, where "-" means standard input. Undefined when none were given. A list that was given but is
+ * empty stays empty, and never means all rabbits.
+ */
 export async function namesIn(hostlists: string[]): Promise<string[] | undefined> {
   if (hostlists.length === 0) return undefined;
   const input = hostlists.includes("-") ? await readInput() : "";
   return expandHostlist([input, ...hostlists.filter((given) => given !== "-")].join("\n"));
 }
 
+/** The rows that match both the names and the selector, where given. A compute's name chooses its rabbit. */
 export function chooseRows({ rabbits }: Fleet, names: string[] | undefined, { selector }: Selecting): FleetRow[] {
-  const wanted = new Set(names);
-  const named = new Set(rabbits.filter(({ name }) => wanted.delete(name)));
+  // Each name is deleted from this set when it matches, so that those which remain are unknown.
+  const unmatched = new Set(names);
+  const named = new Set(rabbits.filter(({ name }) => unmatched.delete(name)));
   const hasCompute = ({ computeHostlist }: FleetRow) =>
-    wanted.size > 0 && expandHostlist(computeHostlist).filter((compute) => wanted.delete(compute)).length > 0;
+    unmatched.size > 0 && expandHostlist(computeHostlist).filter((compute) => unmatched.delete(compute)).length > 0;
   const rows = names ? rabbits.filter((row) => hasCompute(row) || named.has(row)) : rabbits;
-  if (wanted.size > 0) throw new Stop("failed", `No rabbit is called ${listed([...wanted], 10)}.`);
+  if (unmatched.size > 0) throw new Stop("failed", `No rabbit is called ${listed([...unmatched], 10)}.`);
   if (selector === undefined) return rows;
   const selects = parseSelector(selector);
   if (rows.some(({ nodeKnown }) => !nodeKnown))
     throw new Stop("unreachable", "Warren cannot read Nodes, so their labels are unknown.");
-  // A row leaves this label out, to stay small.
+  // Rows omit the hostname label to stay small, so it is put back here.
   return rows.filter(({ name, labels, storageLabels }) =>
     selects({ [HOSTNAME_LABEL]: name, ...storageLabels, ...labels }),
   );
@@ -77,7 +82,7 @@ export async function targetsOf(server: Server, hostlists: string[], options: Se
   return targets;
 }
 
-/** A program that starts this one may leave its input open for ever, with nothing in it. */
+/** How long to wait for standard input. A parent process may leave it open for ever without writing to it. */
 const WAIT_FOR_INPUT = 10_000;
 
 async function hasInput(): Promise<boolean> {
@@ -88,8 +93,8 @@ async function hasInput(): Promise<boolean> {
 }
 
 /**
- * For a change that is to all rabbits unless some are named. Names in a pipe count, and a pipe with none in it, as from a
- * search that found nothing, must not come to mean all. Resolves to undefined for all.
+ * The hostlist for a command that acts on all rabbits unless some are named, or undefined for all. Names can come from
+ * a pipe. An empty pipe, as from a search that found nothing, is refused, so that it never comes to mean all.
  */
 export async function someOrAll(
   server: Server,
@@ -99,13 +104,17 @@ export async function someOrAll(
   const isNamed = hostlists.length > 0 || options.selector !== undefined;
   if (options.all && isNamed) throw new Stop("usage", "--all takes no rabbits.");
   if (options.all || isNamed) return hostlistOf(server, hostlists, options);
-  // A terminal, or /dev/null. Anything else can carry names: ksh's pipes, for one, are sockets.
+  // A character device is a terminal or /dev/null, so nothing is piped in. Testing for a FIFO instead would miss ksh's
+  // pipes, which are sockets.
   if (fstatSync(0).isCharacterDevice()) return undefined;
   if (await hasInput()) return hostlistOf(server, ["-"], options);
   throw new Stop("usage", "Standard input names no rabbit. Nothing was changed. For all of them, add --all.");
 }
 
-/** Reads from the path of a rabbit, or of a compute's rabbit. */
+/**
+ * Calls `read` with the API path of the rabbit. If the server says that the name is a compute's, tries that one's
+ * rabbit.
+ */
 export function ofRabbit<Reply>(name: string, read: (path: string) => Promise<Reply>): Promise<Reply> {
   const pathOf = (wanted: string) => `/rabbits/${encodeURIComponent(wanted)}`;
   return read(pathOf(name)).catch((error: unknown) => {

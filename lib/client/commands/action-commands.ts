@@ -1,3 +1,4 @@
+// One command for each action: `warren disable`, `warren drain`, `warren roll` and so on.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { LEFT_OUT_FOR } from "@/lib/maintenance/actions/guards/findings";
 import type { Ask } from "@/lib/maintenance/planning/ask";
@@ -55,7 +56,7 @@ export const withWaiting = (command: Command) =>
     .option("--wait", "wait for the end; for a drain, until the rabbits are safe to power off")
     .option("--timeout <DURATION>", "wait no longer than this, such as 30m", parsedBy(duration));
 
-/** The options that go into the plan as they are. */
+/** The options that are sent unchanged, under the same names, in the request for a plan. */
 const PLAN_FIELDS = [
   "force",
   "override",
@@ -142,7 +143,8 @@ function withPlanOptions(command: Command, action: Action): Command {
     );
 }
 
-async function takeUp(server: Server, id: string, hostlists: string[], options: Options): Promise<string> {
+/** `roll --resume`: shows a roll that is under way, and gets consent to run its commands here. Resolves to its id. */
+async function resumeRoll(server: Server, id: string, hostlists: string[], options: Options): Promise<string> {
   if (hostlists.length > 0 || !options.exec) throw new Stop("usage", "--resume needs --exec, and takes no rabbits.");
   const { action, actor, reason, rabbits } = await server.get<OperationView>(pathOf(id));
   if (!isRoll(action)) throw new Stop("usage", `That is no roll, but the ${requestName({ action, actor })}.`);
@@ -158,7 +160,7 @@ async function act(server: Server, action: Action, hostlists: string[], options:
   );
   if (exec?.trim() === "") throw new Stop("usage", "--exec is empty.");
   if (!exec && (options.longest ?? options.stateDir)) throw new Stop("usage", "--longest and --state-dir need --exec.");
-  // Loaded late, as the actions' descriptors would double the time that `warren status` takes.
+  // Imported only when needed: loading the actions' descriptors would double the time that `warren status` takes.
   const [{ previewOf, printNotice, printPlan, startOperation }, { prepareExec }] = await Promise.all([
     import("@/lib/client/operations/start-operation"),
     import("@/lib/client/worker/roll-exec"),
@@ -172,7 +174,7 @@ async function act(server: Server, action: Action, hostlists: string[], options:
   const id =
     resume === undefined
       ? await startOperation(server, await preview(), options)
-      : await takeUp(server, resume, hostlists, options);
+      : await resumeRoll(server, resume, hostlists, options);
   await follow(server, id, options, clientFor?.(id));
 }
 

@@ -1,4 +1,5 @@
-// Each shell's script only hands the words typed so far to `warren __complete`, so it never goes out of date.
+// Tab completion. A shell's script only passes the words typed so far to `warren __complete`, so an installed script
+// never goes out of date.
 import { Argument, type Command } from "commander";
 import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { define, serverOf } from "@/lib/client/command";
@@ -17,9 +18,10 @@ const SCRIPTS = {
   ],
 };
 
-/** A prompt must not hang on a Warren that is down. */
+/** The shell waits for the candidates, so give up after this long if Warren does not answer. */
 const MOST_WAIT = 2000;
 
+/** The possible values of an argument: its fixed choices, or the rabbits, jobs or operations that Warren has. */
 async function valuesFor(program: Command, command: Command, argument: Argument | undefined): Promise<string[]> {
   if (!argument || argument.argChoices) return argument?.argChoices ?? [];
   const server = serverOf(program);
@@ -28,6 +30,7 @@ async function valuesFor(program: Command, command: Command, argument: Argument 
   return (await server.get<ReplyOf<"operations">>("/operations")).operations.map(({ id }) => id);
 }
 
+/** Everything that could follow the words in `before`. `word` is the one being completed. */
 async function candidates(program: Command, before: string[], word: string): Promise<string[]> {
   const commands = program.createHelp().visibleCommands(program);
   const command = commands.find((known) => before.includes(known.name()));
@@ -40,7 +43,7 @@ async function candidates(program: Command, before: string[], word: string): Pro
   if (!command) return commands.map((known) => known.name());
   const rest = before.slice(before.indexOf(command.name()) + 1);
   const given = rest.filter((text, at) => !text.startsWith("-") && !optionOf(rest[at - 1])?.required);
-  // Not WARREN_SERVER's names for a command that goes to another server.
+  // Names are fetched from WARREN_SERVER, and would be wrong for a line that names another server.
   if (before.some((text) => text.startsWith("--server"))) return [];
   const { registeredArguments: all } = command;
   return valuesFor(program, command, all[given.length] ?? all.find(({ variadic }) => variadic));
@@ -57,7 +60,7 @@ export function addCompletion(program: Command): void {
     setTimeout(() => process.exit(), MOST_WAIT).unref();
     const word = words.at(-1) ?? "";
     const all = await candidates(program, words.slice(0, -1), word);
-    // The shell puts a candidate on the line unquoted.
+    // The shell inserts a candidate without quoting it, so leave out any that holds a special character.
     print(all.filter((candidate) => candidate.startsWith(word) && /^[\w.-]+$/.test(candidate)));
   });
 }

@@ -18,13 +18,14 @@ type Options = Formatted &
   Consenting & { toUndrain?: boolean; undrain?: boolean; early?: boolean; all?: boolean };
 type Compute = ReplyOf<"computes">["computes"][number];
 
-const [LOOK_EVERY, WAIT_AT_MOST] = [300, 60_000];
+const POLL_EVERY = 300;
+const WAIT_AT_MOST = 60_000;
 
 const hostlistIn = (computes: Compute[]) => compressHostlist(computes.map(({ name }) => name));
 const linesOf = (computes: Compute[], lead: string) =>
   [...groupBy(computes, reasonsText)].map(([reasons, same]) => `${lead} ${hostlistIn(same)}: ${reasons}`);
 
-const unknownSide = ({ computes }: ReplyOf<"computes">) =>
+const fluxUnknownText = ({ computes }: ReplyOf<"computes">) =>
   `Flux's side of ${plural(computes.length, "compute")} is unknown, as warren watch-flux is not reporting.`;
 
 async function list(server: Server, hostlists: string[], options: Options): Promise<void> {
@@ -33,7 +34,7 @@ async function list(server: Server, hostlists: string[], options: Options): Prom
   const reply = await server.get<ReplyOf<"computes">>("/computes", {
     rabbit: await hostlistOf(server, hostlists, options),
   });
-  if (reply.flux.state !== "live" && options.toUndrain) throw new Stop("unreachable", unknownSide(reply));
+  if (reply.flux.state !== "live" && options.toUndrain) throw new Stop("unreachable", fluxUnknownText(reply));
   const computes = reply.computes.filter(({ toUndrain }) => toUndrain || !options.toUndrain);
   await printListing(options, {
     reply: { ...reply, computes },
@@ -49,7 +50,7 @@ async function list(server: Server, hostlists: string[], options: Options): Prom
     rabbitsOf: ({ name }) => name,
     none: "No compute matches.",
   });
-  if (reply.flux.state !== "live") say(unknownSide(reply));
+  if (reply.flux.state !== "live") say(fluxUnknownText(reply));
   stopIfStale(reply);
 }
 
@@ -58,7 +59,7 @@ async function undrain(server: Server, hostlists: string[], options: Options): P
   const rabbit = await someOrAll(server, hostlists, options);
   if (early && !rabbit) throw new Stop("usage", "--early needs the rabbits' names.");
   const reply = await server.get<ReplyOf<"computes">>("/computes", { rabbit });
-  if (reply.flux.state !== "live") throw new Stop("unreachable", unknownSide(reply));
+  if (reply.flux.state !== "live") throw new Stop("unreachable", fluxUnknownText(reply));
   stopIfStale(reply);
   const chosen = reply.computes.filter((compute) => (early ? compute.keptOut : compute.toUndrain));
   if (chosen.length === 0) {
@@ -68,28 +69,30 @@ async function undrain(server: Server, hostlists: string[], options: Options): P
     );
   }
   const risk = early ? ["Their rabbit is not back yet, so a job with only a container that lands on them stalls."] : [];
-  (dryRun ? print : (lines: string[]) => say(...lines))([...linesOf(chosen, "Undrain"), ...risk]);
-  if (dryRun) return;
+  const preview = [...linesOf(chosen, "Undrain"), ...risk];
+  if (dryRun) return print(preview);
+  say(...preview);
   await obtainConsent(options, []);
   await server.post("/computes/undrain", { computes: hostlistIn(chosen), early });
+  await waitUntilUndrained(server, chosen);
+}
 
-  const [names, rabbits] = [
-    new Set(chosen.map(({ name }) => name)),
-    compressHostlist(chosen.map((compute) => compute.rabbit)),
-  ];
-  for (
-    const until = systemClock.elapsed() + WAIT_AT_MOST;
-    systemClock.elapsed() < until;
-    await sleep(systemClock, LOOK_EVERY)
-  ) {
+/** The server only records the request. The reporter undrains the computes, and the result shows in its next report. */
+async function waitUntilUndrained(server: Server, chosen: Compute[]): Promise<void> {
+  const names = new Set(chosen.map(({ name }) => name));
+  const rabbits = compressHostlist(chosen.map((compute) => compute.rabbit));
+  const deadline = systemClock.elapsed() + WAIT_AT_MOST;
+  while (systemClock.elapsed() < deadline) {
     const { computes, trouble } = await server.get<ReplyOf<"computes">>("/computes", { rabbit: rabbits });
+    // `scheduler` is null while the compute's state in Flux is unknown.
     const left = computes.filter(
       ({ name, scheduler }) => names.has(name) && (scheduler === "drained" || scheduler === null),
     );
     if (left.length === 0) return say("Done.");
     if (trouble) throw new Stop("failed", `${trouble.replace(/\.?$/, ".")} They are undrained once that is mended.`);
-    if (!left.some(({ returning, scheduler }) => returning || scheduler === null))
-      throw new Stop("failed", `${linesOf(left, "Left drained:").join(". ")}.`);
+    const mayYetReturn = left.some(({ returning, scheduler }) => returning || scheduler === null);
+    if (!mayYetReturn) throw new Stop("failed", `${linesOf(left, "Left drained:").join(". ")}.`);
+    await sleep(systemClock, POLL_EVERY);
   }
   throw new Stop(
     "failed",

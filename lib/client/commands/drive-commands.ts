@@ -5,12 +5,18 @@ import { isWorking } from "@/lib/model/hardware/drives";
 import { define, serverOf } from "@/lib/client/command";
 import { stopIfStale } from "@/lib/client/exit";
 import { type Columns, type Formatted, outputOption, printListing } from "@/lib/client/output/listing";
+import type { TerminalTone } from "@/lib/client/output/terminal";
 import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "@/lib/client/targets";
+
+function toneOf(drive: ListedDrive): TerminalTone | undefined {
+  if (!isWorking(drive)) return "red";
+  return drive.seen ? undefined : "dim";
+}
 
 const COLUMNS: Columns<ListedDrive> = {
   RABBIT: ({ rabbit }) => rabbit,
   SLOT: ({ slot }) => slot,
-  STATUS: (drive) => ({ text: statusAsSeen(drive), tone: !isWorking(drive) ? "red" : drive.seen ? undefined : "dim" }),
+  STATUS: (drive) => ({ text: statusAsSeen(drive), tone: toneOf(drive) }),
   SERIAL: ({ serial }) => serial,
   MODEL: ({ model }) => model,
   FIRMWARE: ({ firmware }) => firmware,

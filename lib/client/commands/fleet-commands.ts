@@ -34,8 +34,9 @@ function parseStates(text: string, before?: string[]): string[] {
 }
 
 function stateOf({ states, problems }: FleetRow): Text {
-  const tone = unknownAmong(problems).some(({ urgent }) => urgent) ? "red" : states[0] === "ready" ? "green" : "yellow";
-  return { text: states.map((state) => STATE_LABELS[state]).join("; "), tone };
+  const text = states.map((state) => STATE_LABELS[state]).join("; ");
+  if (unknownAmong(problems).some(({ urgent }) => urgent)) return { text, tone: "red" };
+  return { text, tone: states[0] === "ready" ? "green" : "yellow" };
 }
 
 const problemLine = (
@@ -48,7 +49,7 @@ const problemLine = (
   { text: remedy, tone: "dim" },
 ];
 
-async function ownLines(program: Command): Promise<TerminalLine[]> {
+async function ownClusterLines(program: Command): Promise<TerminalLine[]> {
   const [{ rabbits }, overview] = await Promise.all([
     serverOf(program).get<Fleet>("/rabbits"),
     serverOf(program).get<ReplyOf<"overview">>("/overview"),
@@ -57,13 +58,15 @@ async function ownLines(program: Command): Promise<TerminalLine[]> {
 }
 
 function rabbitLines(rabbit: ReplyOf<"rabbit">): TerminalLine[] {
-  const { name, problems, notes, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
+  const { name, problems, step, powerOff, nextStep, jobs, capacity, allocated, computeHostlist } = rabbit;
   const amount = (count: number | null) => (count === null ? "an unknown amount" : bytes(count));
-  const causeLines = notes.map(
-    ({ kind, by, via, since }, at) =>
-      present([kind, byWhom({ by, via }), since && `${ago(since)} ago`]).join(" ") +
-      (reasonsIn(notes.slice(at, at + 1)).map((reason) => `: ${reason}`)[0] ?? "."),
-  );
+  // The API calls the causes of a rabbit's outage `notes`.
+  const causeLines = rabbit.notes.map((cause) => {
+    const { kind, by, via, since } = cause;
+    const summary = present([kind, byWhom({ by, via }), since && `${ago(since)} ago`]).join(" ");
+    const [reason] = reasonsIn([cause]);
+    return reason === undefined ? `${summary}.` : `${summary}: ${reason}`;
+  });
   return [
     [{ text: `${name}: `, tone: "bold" }, stateOf(rabbit)],
     ...problems.flatMap((problem) => [problemLine(textAsSeen(problem), problem), ...linesOfNotes(problem, "    ")]),
@@ -85,7 +88,7 @@ export function addFleetCommands(program: Command): void {
       const [own, ...peers] = reply.clusters;
       if (output) printJson(reply);
       else if (own)
-        print([headlineOf(own), ...(own.stale ? [] : await ownLines(program)), ...peers.flatMap(peerLines)]);
+        print([headlineOf(own), ...(own.stale ? [] : await ownClusterLines(program)), ...peers.flatMap(peerLines)]);
       if (own?.stale) throw new Stop("unreachable", "The fleet's health is unknown.");
     });
 

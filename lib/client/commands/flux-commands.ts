@@ -14,10 +14,13 @@ import { hostlistOf, RABBITS_HELP, type Selecting, SELECTOR_OPTION } from "@/lib
 import { print, printJson, say } from "@/lib/client/output/terminal";
 
 const REPORT_EVERY = 10_000;
-/** By then Warren has had word of the change, and knows that this report shows it. */
+/**
+ * After changing computes in Flux, the reporter sends an extra report this much later. By then the server has been told
+ * of the change, and so knows that the report reflects it.
+ */
 const REPORT_AFTER_CHANGE = 300;
 
-/** Resolves to what there is to say of it. */
+/** Reads Flux and sends one report. Resolves to a status message for the terminal. */
 async function report(server: Server): Promise<string> {
   const { readFlux } = await import("@/lib/client/reporter/read-flux");
   const read = await readFlux();
@@ -27,11 +30,12 @@ async function report(server: Server): Promise<string> {
     : "Reporting Flux's jobs and nodes.";
 }
 
+/** Reports for ever: every REPORT_EVERY, and at once when `changed` is notified. */
 function watch(server: Server, changed: Signal): Promise<never> {
   let isOutOfDate = false;
   async function turn() {
     isOutOfDate = false;
-    // A change during the read may or may not be in it.
+    // A change that happens while Flux is being read may be missing from this report, so report again at once.
     void changed.wait(REPORT_EVERY).then((hasChanged) => (isOutOfDate ||= hasChanged));
     return report(server);
   }
@@ -43,19 +47,21 @@ function watch(server: Server, changed: Signal): Promise<never> {
 
 const VERBS = { drain: "Drained", undrain: "Undrained", reword: "Left drained" };
 
-/** It runs beside the reports, which can take seconds each. */
+/** Drains and undrains computes for ever. It has a loop of its own, because one report can take seconds. */
 async function manageComputes(server: Server, changed: Signal): Promise<never> {
   const [{ ComputeManager }, { fluxAccess }] = await Promise.all([
     import("@/lib/client/reporter/compute-manager"),
     import("@/lib/client/reporter/flux-access"),
   ]);
+  /** A Flux command has run since the server was last told of the results. */
+  let hasActed = false;
   async function call(body: ReporterCall) {
-    // Warren holds its answer back until it has news, and the pages should not wait so long for Flux's side.
+    // The server can hold this call open for seconds, until it has new orders. So the extra report, which brings the
+    // change to the pages, is started by a timer and not after the reply.
     if (body.done?.nodes.length && hasActed) setTimeout(() => changed.notify(), REPORT_AFTER_CHANGE);
     if (body.done) hasActed = false;
     return (await server.post<ReplyOf<"reporterCall">>("/flux/computes", body)).orders;
   }
-  let hasActed = false;
   const manager = new ComputeManager(crypto.randomUUID(), fluxAccess, call, ({ does, computes, reason }) => {
     hasActed = true;
     say(present([`${VERBS[does]} ${compressHostlist(computes)}`, reason]).join(": "));
@@ -82,7 +88,8 @@ export function addFluxCommands(program: Command): void {
       ).conflicts("once"),
     )
     .action(async (options: Watching) => {
-      const [server, changed] = [serverOf(program), new Signal(systemClock)];
+      const server = serverOf(program);
+      const changed = new Signal(systemClock);
       if (options.once) return say(await report(server));
       await Promise.all([watch(server, changed), options.manageComputes && manageComputes(server, changed)]);
     });

@@ -36,12 +36,10 @@ const printCurrent = (format: Formatted, reply: ReplyOf<"jobs">) =>
     columns: {
       JOB: ({ jobId }) => jobId,
       USER: ({ userName, user }) => userName ?? user,
-      STATE: ({ state, stuck, warning }) =>
-        stuck
-          ? { text: `${state}, stuck`, tone: "red" }
-          : warning
-            ? { text: `${state}; ${warning}`, tone: "yellow" }
-            : state,
+      STATE({ state, stuck, warning }) {
+        if (stuck) return { text: `${state}, stuck`, tone: "red" };
+        return warning ? { text: `${state}; ${warning}`, tone: "yellow" } : state;
+      },
       FOR: ({ since }) => ago(since),
       ENDS: ({ endsAt }) => (endsAt ? when(endsAt) : ""),
       STORAGE: (job) => (reply.storageKnown ? bytes(job.bytes) : null),
@@ -60,7 +58,10 @@ const printEnded = (format: Formatted, reply: ReplyOf<"jobs">) =>
       JOB: ({ jobId }) => jobId,
       USER: ({ userName, user }) => userName ?? user,
       ENDED: ({ endedAt, endSeen }) => (endSeen ? when(endedAt) : `by ${when(endedAt)}`),
-      RAN: ({ ranSeconds }) => (ranSeconds === null ? null : ranSeconds > 0 ? duration(ranSeconds * 1000) : ""),
+      RAN({ ranSeconds }) {
+        if (ranSeconds === null) return null;
+        return ranSeconds > 0 ? duration(ranSeconds * 1000) : "";
+      },
       STORAGE: (job) => (job.bytes === null ? null : bytes(job.bytes)),
       RABBITS: ({ rabbits }) => rabbits,
       TROUBLE: (job) =>
@@ -73,7 +74,7 @@ const printEnded = (format: Formatted, reply: ReplyOf<"jobs">) =>
     none: "No job that has ended matches.",
   });
 
-/** A script that is given a hostlist or a file takes it for the whole. */
+/** Fetches all pages as one reply. A script that reads a hostlist or CSV cannot tell that it got only the first. */
 async function everyPage(server: Server, query: object): Promise<ReplyOf<"jobs">> {
   const pageAt = (cursor?: string) => server.get<ReplyOf<"jobs">>("/jobs", { ...query, limit: 1000, cursor });
   const reply = await pageAt();

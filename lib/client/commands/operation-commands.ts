@@ -1,3 +1,4 @@
+// The commands that list and show operations, and those that act on one: cancel, answer, approve, pause and so on.
 import { type Command, Option } from "commander";
 import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { present, unique } from "@/lib/common/collections";
@@ -28,7 +29,10 @@ import { type TerminalLine, print, say } from "@/lib/client/output/terminal";
 
 type Options = Consenting & Following & Selecting & { reason?: string; outcome?: string; message?: string };
 
-/** What a request about an operation shows first, and then sends. `safer` says what to do in place of accepting its `codes`. */
+/**
+ * What a command that acts on an operation shows before it asks for consent (`lines`), and what it then posts (`body`).
+ * `codes` are the warnings that the person must accept, and `safer` says what they can do instead.
+ */
 type Proposal = { lines: TerminalLine[]; codes?: string[]; body?: object; safer?: string };
 type Propose = (
   chosen: StepView[],
@@ -92,11 +96,16 @@ const reporting: Propose = (chosen, { options: { outcome, message } }) => {
   };
 };
 
+/**
+ * Adds a command that acts on an operation. It shows a proposal, gets consent, and posts to the route that has the
+ * command's name, such as /operations/ID/cancel.
+ */
 function addRequest(program: Command, usage: string, description: string, example: string, propose: Propose): Command {
   const command = withWaiting(withConsent(define(program, usage, description, [example])));
   return command.addOption(outputOption("json", "hostlist")).action(async () => {
     const [id = "", ...hostlists] = command.args;
-    const [server, options] = [serverOf(program), command.opts<Options>()];
+    const server = serverOf(program);
+    const options = command.opts<Options>();
     const hasAll = command.options.some(({ long }) => long === "--all");
     const targets = await (hasAll ? someOrAll : hostlistOf)(server, hostlists, options);
     const operation = await server.get<OperationView>(pathOf(id));
@@ -110,7 +119,8 @@ function addRequest(program: Command, usage: string, description: string, exampl
     await obtainConsent(options, codes, { safer });
     const after = await server.post<OperationView>(pathOf(id, `/${command.name()}`), { targets, ...body });
     if (wantsToWait(options)) return follow(server, id, options);
-    // An unfinished step still has its words from before the request, as it has yet to be looked at again.
+    // Only finished steps are shown. An unfinished one has not been reconciled since the request, so its message is out
+    // of date.
     const goesOn = after.paused ? "It is paused" : "It goes on";
     const rest = after.rabbits.some(isUnfinished) && `${goesOn}. To see how it stands: warren operation ${id}`;
     say(...present<TerminalLine>(["Done.", ...stepLines(after.rabbits.filter((step) => !isUnfinished(step))), rest]));

@@ -32,11 +32,14 @@ type Listing = Formatted & Selecting & { closed?: boolean; since?: string; until
 const WHICH = "ids from warren problems, the ids of stuck jobs, or hostlists for all the problems of those rabbits";
 const CODE_OPTION = ["--code <CODE>", "only problems with this code, such as failed-drive", collected] as const;
 
-/** The open problems that the names stand for, and the names that stand for none. */
+/**
+ * Resolves what was typed (problem ids, ids of stuck jobs, hostlists) to open problems that pass `fits`. `lacking` are
+ * the names that match no such problem.
+ */
 async function find(server: Server, names: string[], { code }: Choosing, fits: (problem: Problem) => boolean) {
   const { problems } = await server.get<ReplyOf<"problems">>("/problems");
   const stuck = problems.flatMap(({ code, id }) => (code === "job-stuck" ? keyIn(id) : []));
-  // A Flux id depends on its letter case, so it is looked up before it is read as a hostlist.
+  // A Flux job id is case-sensitive, and a hostlist is read in lower case. So try a name as a job id first.
   function keysFor(name: string): string[] {
     if (name.includes(":")) return [name.trim().toLowerCase()];
     const jobs = stuck.filter((workflow) => namesJob(name)({ workflow, jobId: jobIdFor(workflow) }));
@@ -45,17 +48,20 @@ async function find(server: Server, names: string[], { code }: Choosing, fits: (
   const wanted = unique(names.flatMap(keysFor));
   const namesOf = ({ id }: Problem) => [id, keyIn(id)];
   const candidates = problems.filter((problem) => fits(problem) && (code?.includes(problem.code) ?? true));
-  const [isWanted, isFound] = [new Set(wanted), new Set(candidates.flatMap(namesOf))];
+  const wantedNames = new Set(wanted);
+  const foundNames = new Set(candidates.flatMap(namesOf));
   return {
-    chosen: candidates.filter((problem) => namesOf(problem).some((name) => isWanted.has(name))),
-    lacking: wanted.filter((name) => !isFound.has(name)),
+    chosen: candidates.filter((problem) => namesOf(problem).some((name) => wantedNames.has(name))),
+    lacking: wanted.filter((name) => !foundNames.has(name)),
   };
 }
 
 const noSuch = (names: string[], kind = "such problem") =>
   new Stop("failed", `Nothing was changed, as there is no ${kind} for ${listed(names)}. See warren problems.`);
 
-/** Shows what is about to change. False for a dry run. */
+/**
+ * Shows what is about to change, and gets consent. Resolves to false for a dry run, and throws if consent is refused.
+ */
 async function agreeOn(lines: string[], options: Consenting): Promise<boolean> {
   say(...lines);
   if (!options.dryRun) await obtainConsent(options, []);
@@ -65,6 +71,10 @@ async function agreeOn(lines: string[], options: Consenting): Promise<boolean> {
 const linesOf = (chosen: Problem[]) => chosen.map((problem) => `${problem.id}: ${textAsSeen(problem)}.`);
 const idsOf = (chosen: Problem[]) => chosen.map(({ id }) => id);
 
+/**
+ * Finds the problems to act on, and gets consent. Resolves to null for a dry run. `kind` names what is sought, in
+ * errors.
+ */
 async function choose(
   server: Server,
   names: string[],
@@ -81,7 +91,7 @@ async function note(server: Server, names: string[], options: Noting): Promise<v
   const { chosen, lacking } = await find(server, names, options, () => true);
   const unknownIds = lacking.filter((name) => name.includes(":") || options.code);
   if (unknownIds.length > 0 || chosen.length + lacking.length === 0) throw noSuch(unknownIds);
-  // A name that is no rabbit's is refused here, before anything is changed.
+  // Fetching each rabbit fails for a name that is not a rabbit's, so a typo is refused before anything is changed.
   const paths = lacking.map((name) => `/rabbits/${encodeURIComponent(name)}`);
   for (const path of paths) await server.get(path);
   const reports = lacking.map((name) => `${name} has no open problem, so this reports one.`);
@@ -94,7 +104,10 @@ async function note(server: Server, names: string[], options: Noting): Promise<v
 
 const OPEN_COLUMNS: Columns<Problem> = {
   ID: ({ id }) => id,
-  STATE: ({ urgent, ack }) => (ack ? "known" : urgent ? { text: "urgent", tone: "red" } : "open"),
+  STATE({ urgent, ack }) {
+    if (ack) return "known";
+    return urgent ? { text: "urgent", tone: "red" } : "open";
+  },
   SINCE: (problem) => ago(startOf(problem)),
   PROBLEM(problem) {
     const { ack } = problem;
@@ -103,29 +116,34 @@ const OPEN_COLUMNS: Columns<Problem> = {
   },
 };
 
-/** The table of checks is slow to load, and most commands do without it. */
+/** Asynchronous because the table of checks is slow to load, and most commands do not need it. */
 async function closedColumns(): Promise<Columns<Problem>> {
   const { isOfOperation } = await import("@/lib/model/problems/checks");
   return {
     ID: ({ id }) => id,
     BEGAN: (problem) => when(startOf(problem)),
     LASTED: (problem) => duration(lastingOf(problem)),
-    CLOSED: (problem) =>
-      problem.closed?.by ? `by ${personText(problem.closed.by)}` : isOfOperation(problem) ? "over" : "mended",
+    CLOSED(problem) {
+      if (problem.closed?.by) return `by ${personText(problem.closed.by)}`;
+      return isOfOperation(problem) ? "over" : "mended";
+    },
     PROBLEM: ({ text }) => text,
   };
 }
 
-/** Under each problem stand its remedy, the jobs that it hit and its notes, but for one note that its line shows already. */
+/**
+ * The lines under a problem's row: its remedy, the jobs that it hit, and its notes. If the only note is that of the
+ * acknowledgement, the row shows it already, and it is not repeated.
+ */
 function detailsOf(problem: Problem): TerminalLine[] {
   const { jobs, notes, ack, closed, rabbit, command, cost } = problem;
-  const isShown = !closed && notes.length === 1 && notes[0]?.text === ack?.note;
+  const isNoteInRow = !closed && notes.length === 1 && notes[0]?.text === ack?.note;
   return present<TerminalLine>([
     !closed && `  ${wordsOf(problem)}`,
     !closed && cost && cost !== "nothing" && { text: `  ${COST_WORDS[cost]}:`, tone: "red" },
     !closed && command && verbatim(`    ${command}`),
     rabbit && jobs.length > 0 && `  Jobs hit: ${listed(jobs.map(jobIdFor), 8)}`,
-    ...(isShown ? [] : linesOfNotes(problem, "  ")),
+    ...(isNoteInRow ? [] : linesOfNotes(problem, "  ")),
   ]);
 }
 
@@ -185,6 +203,7 @@ export function addProblemCommands(program: Command): void {
       const server = serverOf(program);
       const chosen = await choose(server, names, options, () => true);
       if (!chosen) return;
+      // The server refuses the acknowledgement if a problem has worsened after this time, the latest that was shown.
       const seen = chosen
         .map(({ raisedAt }) => raisedAt)
         .sort()
@@ -219,7 +238,7 @@ export function addProblemCommands(program: Command): void {
     .requiredOption("-r, --reason <TEXT>", "what was done")
     .action(async (names: string[], options: Noting) => {
       const server = serverOf(program);
-      // One that is named by its id goes to the server, whose refusal says why it cannot be closed.
+      // A problem that is named by its full id is sent even if it cannot be closed, as the server's refusal says why.
       const isNamed = ({ id }: Problem) => names.some((name) => name.trim().toLowerCase() === id);
       const fits = (problem: Problem) => isClosable(problem) || isNamed(problem);
       const chosen = await choose(server, names, options, fits, "problem that a person can close");

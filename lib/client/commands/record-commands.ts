@@ -56,7 +56,10 @@ export function addRecordCommands(program: Command): void {
             RABBIT: ({ rabbit }) => rabbit,
             ACTION: actionText,
             OUTCOME: ({ outcome }) => OUTCOME_LABELS[outcome],
-            BY: ({ actor, manager, via = manager }) => (actor ? personText(actor) : via ? `via ${via}` : ""),
+            BY({ actor, manager, via = manager }) {
+              if (actor) return personText(actor);
+              return via ? `via ${via}` : "";
+            },
             DETAILS: ({ reason, message }) => present([reason, message]).join(": "),
           },
           rabbitsOf: ({ rabbit }) => rabbit,

@@ -10,8 +10,12 @@ import { ago, type Formatted, outputOption, table } from "@/lib/client/output/li
 import type { Server } from "@/lib/client/server";
 import { print, printJson, say } from "@/lib/client/output/terminal";
 
-/** Well within the time after which Warren takes a worker for gone. */
+/**
+ * How long the server may hold a call open while it has no work. This is well below the silence after which it
+ * considers a worker gone.
+ */
 const WAIT_FOR_WORK = 2000;
+/** The default of --longest: how long a command may run before that becomes a problem. */
 export const USUAL_LONGEST = 3_600_000;
 export const STATE_DIR_OPTION = [
   "--state-dir <FOLDER>",
@@ -39,20 +43,25 @@ function namedCommand(text: string, before: Named<string> = []): Named<string> {
   return withNamed(before, name.toLowerCase(), line);
 }
 
-/** The empty name stands for every command that has no time of its own. */
+/**
+ * Parses [NAME=]DURATION. With no NAME the name is "", which applies to every command that has no duration of its own.
+ */
 function namedDuration(text: string, before: Named<number> = []): Named<number> {
   const at = text.indexOf("=");
   return withNamed(before, text.slice(0, Math.max(0, at)).trim().toLowerCase(), positiveDuration(text.slice(at + 1)));
 }
 
 async function work(server: Server, { command, longest = [], name, stateDir }: Options): Promise<never> {
-  const [lines, limits] = [new Map(command), new Map(longest)];
-  const strangers = [...limits.keys()].filter((known) => known && !lines.has(known));
-  if (strangers.length > 0) throw new Stop("usage", `--longest names ${listed(strangers)}, which no --command does.`);
+  const lines = new Map(command);
+  const limits = new Map(longest);
+  const unknownNames = [...limits.keys()].filter((known) => known && !lines.has(known));
+  if (unknownNames.length > 0)
+    throw new Stop("usage", `--longest names ${listed(unknownNames)}, which no --command does.`);
   const { openRunFolders, startWorker } = await import("@/lib/client/worker/start-worker");
   const runs = openRunFolders({
     stateDir,
-    // A vendor's tool may log its variables.
+    // Keep the token from the commands, since a vendor's tool may log its environment. The server's URL can hold it
+    // too.
     env: { ...process.env, WARREN_TOKEN: undefined, WARREN_SERVER: undefined },
     isOwn: (run) => run.command !== null,
     commandFor({ command: wanted }) {
@@ -63,6 +72,7 @@ async function work(server: Server, { command, longest = [], name, stateDir }: O
   const worker = startWorker(server, runs, { name, commands: [...lines.keys()] });
 
   let isLeaving = false;
+  /** Tells the server that this worker is leaving. Commands that are running are left to finish. */
   async function leave() {
     isLeaving = true;
     const running = worker.open().flatMap(({ rabbit, state }) => (state === "running" ? rabbit : []));
@@ -76,6 +86,7 @@ async function work(server: Server, { command, longest = [], name, stateDir }: O
   const offering = `Offering ${listed([...lines.keys()], 10)}.`;
   const turn = () =>
     worker.turn({ takes: isLeaving ? "none" : "any", wait: WAIT_FOR_WORK, isLeaving }).then(() => offering);
+  // A first call that does not wait for work. If it fails, the loop below says why.
   await worker.turn({ takes: "any", wait: 0 }).catch(() => undefined);
   return keepTrying(turn, { afterSuccess: async () => {}, afterFailure: 1000 });
 }

@@ -1,4 +1,4 @@
-// Nothing changes without a person's word: typed at a terminal, or given ahead with --yes and --accept.
+// Gets a person's consent to a change: by asking at the terminal, or in advance from --yes and --accept.
 import type { Command } from "commander";
 import { present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
@@ -20,6 +20,7 @@ export const ACCEPT_OPTION = [
   collected,
 ] as const;
 
+/** The codes of the warnings among the findings. Each must be accepted. */
 export const codesIn = (findings: Finding[]) => unique(findings.filter(isWarning).map(({ code }) => code));
 
 export const mayAsk = ({ yes }: Consenting) => !yes && canAsk();
@@ -27,7 +28,7 @@ export const saysYes = async (question: string) => /^y(es)?$/i.test(await ask(`$
 
 const declined = () => new Stop("failed", "Nothing was changed.");
 
-/** `typed` is a text that a person must type. `safer` is a sentence on what to do in place of accepting. */
+/** `typed` is a text that the person must type to confirm. `safer` is a sentence on what to do instead of accepting. */
 type Terms = { typed?: string | null; safer?: string };
 
 export function howToSkip(codes: string[]): string | undefined {
@@ -35,16 +36,16 @@ export function howToSkip(codes: string[]): string | undefined {
   return skips.length > 0 ? `To leave those rabbits out, add ${skips.join(" ")}.` : undefined;
 }
 
-/** Resolves once each code is accepted and the whole is confirmed. */
+/** Resolves once each warning code is accepted and the change is confirmed. Otherwise it throws a `Stop`. */
 export async function obtainConsent(options: Consenting, codes: string[], { typed = null, safer }: Terms = {}) {
-  const open = codes.filter((code) => !options.accept?.includes(code));
+  const unaccepted = codes.filter((code) => !options.accept?.includes(code));
   if (!mayAsk(options)) {
-    const lacking = [...(options.yes ? [] : ["--yes"]), ...open.map((code) => `--accept ${code}`)];
-    const sentences = ["Nothing was changed.", open.length > 0 && safer, `To go ahead, add ${lacking.join(" ")}`];
+    const lacking = [...(options.yes ? [] : ["--yes"]), ...unaccepted.map((code) => `--accept ${code}`)];
+    const sentences = ["Nothing was changed.", unaccepted.length > 0 && safer, `To go ahead, add ${lacking.join(" ")}`];
     if (lacking.length > 0) throw new Stop("refused", present(sentences).join(" "));
     return;
   }
-  if (open.length > 0 && !(await saysYes(`Accept ${listed(open, 10)}?`))) throw declined();
+  if (unaccepted.length > 0 && !(await saysYes(`Accept ${listed(unaccepted, 10)}?`))) throw declined();
   if (typed === null) {
     if (!(await saysYes("Go ahead?"))) throw declined();
     return;

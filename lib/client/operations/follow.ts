@@ -1,4 +1,5 @@
-// Watches an operation until there is something to tell: its end, or that it needs a person.
+// Follows an operation and prints its progress, until it ends or needs a person. For `roll --exec`, the same loop also
+// drives the client that runs the roll's commands.
 import { groupBy, present } from "@/lib/common/collections";
 import { sleep, systemClock } from "@/lib/common/clock";
 import { duration, messageOf } from "@/lib/common/words";
@@ -14,21 +15,25 @@ import { type TerminalLine, print, printJson, progress, say, type TerminalTone }
 
 export type Following = Formatted & { wait?: boolean; timeout?: number };
 
-/** Does a roll's work beside the waiting. */
+/** Runs a roll's commands on this host while the roll is being followed. */
 export type RollClient = {
-  /** One of its commands runs, or has a result that Warren has yet to get. */
+  /** True while one of its commands is running, or has a result that the server has not received. */
   readonly busy: boolean;
-  /** The same in a sentence, for when it leaves. */
+  /** A sentence on those commands, to print when the client exits. Null if there are none. */
   whatIsLeft(): string | null;
+  /** Whether a rabbit is partway through the roll, so that the client should stay for it. */
   hasBegun(operation: OperationView): boolean;
+  /** Makes one call to the server, starts the commands that it allows, and resolves to the roll as it is now. */
   turn(terms: Pick<WorkerCall, "takes" | "wait" | "isLeaving">): Promise<OperationView>;
 };
 
-/** Without --wait, how long to stay for the first writes, so that one that fails at once is heard of. */
+/** Without --wait, how long to stay while the first writes are made, so that an immediate failure is still reported. */
 const STAY_FOR_WRITES = 10_000;
-/** Warren may be restarting, and picks its operations up again. */
-const MOST_OUTAGE = 60_000;
-const [FIRST_PAUSE, LONGEST_PAUSE] = [25, 1000];
+/** How long to keep trying while Warren cannot be reached. It may be restarting, and then continues its operations. */
+const MOST_UNREACHABLE_FOR = 60_000;
+/** The pause between polls grows from the first to the longest. */
+const FIRST_PAUSE = 25;
+const LONGEST_PAUSE = 1000;
 
 const TONES: Partial<Record<StepView["state"], TerminalTone>> = {
   done: "green",
@@ -47,13 +52,14 @@ export const stepLines = (steps: StepView[]): TerminalLine[] =>
     `. ${message ?? ""}`,
   ]);
 
-/** Why waiting longer is of no use, or null. */
+/** How the command ends, if the operation is over or needs a person. Null while there is reason to go on waiting. */
 function verdictOn({ id, paused, client, run, approval, actor }: OperationView, steps: StepView[]): Stop | null {
   const count = (state: StepView["state"]) => steps.filter((step) => step.state === state).length;
   const from = approval ? ` from someone other than ${actor}` : "";
   const takeUp = client && !run ? `, and then warren roll --resume ${id} --exec …` : "";
   if (count("needs-answer") > 0) return new Stop("refused", `It needs an answer${from}: warren answer ${id}${takeUp}`);
   if (steps.some(isUnfinished)) {
+    // `by` is null where Warren paused it itself, as after a failure. A pause by a person is waited out.
     const why = paused?.why ?? "Warren stopped it.";
     return paused?.by === null ? new Stop("failed", `${why} To go on: warren resume ${id}${takeUp}`) : null;
   }
@@ -73,18 +79,21 @@ export function printOperation(operation: OperationView, { output }: Formatted):
 
 export const wantsToWait = ({ wait, timeout }: Following) => wait === true || timeout !== undefined;
 
-/** Returns a function that says what has changed since its last call. */
-function newsTeller() {
-  const told = new Map<string, string>();
+/** Returns a function that prints the steps whose state or message has changed since its last call. */
+function changePrinter() {
+  const printed = new Map<string, string>();
   const wordsOf = ({ state, message }: StepView) => `${state} ${message}`;
   return (steps: StepView[]) => {
-    const news = steps.filter((step) => step.state !== "running" && told.get(step.name) !== wordsOf(step));
-    for (const step of news) told.set(step.name, wordsOf(step));
-    say(...stepLines(news));
+    const changed = steps.filter((step) => step.state !== "running" && printed.get(step.name) !== wordsOf(step));
+    for (const step of changed) printed.set(step.name, wordsOf(step));
+    say(...stepLines(changed));
   };
 }
 
-/** From then on the roll takes no more rabbits out. If Warren cannot be told, it notices within seconds. */
+/**
+ * Tells the server that the client is leaving, so that the roll takes no more rabbits out. A failure is ignored, as the
+ * server notices the client's absence within seconds anyway.
+ */
 const sayFarewell = (client: RollClient | undefined) =>
   Promise.allSettled([
     client &&
@@ -94,10 +103,12 @@ const sayFarewell = (client: RollClient | undefined) =>
 async function followToItsEnd(server: Server, id: string, options: Following, client?: RollClient): Promise<void> {
   const waits = wantsToWait(options) || client !== undefined;
   const goesOn = `The operation goes on. To follow it: warren ${client ? `roll --resume ${id} --exec …` : `operation ${id} --wait`}`;
-  const [powerOff, tellNews, started] = [new PowerOffWatch(server), newsTeller(), systemClock.elapsed()];
+  const powerOff = new PowerOffWatch(server);
+  const printChanges = changePrinter();
+  const started = systemClock.elapsed();
   const elapsed = () => systemClock.elapsed() - started;
   const isOutOfTime = () => elapsed() > (options.timeout ?? Infinity);
-  /** Once set, no more work starts, and the client leaves when its own commands have ended. */
+  /** Set by Ctrl-C or by the timeout. No more commands start, and the client exits when its running ones have ended. */
   let leaving: Stop | undefined;
 
   process.on("SIGINT", () => {
@@ -108,21 +119,28 @@ async function followToItsEnd(server: Server, id: string, options: Following, cl
     void sayFarewell(client).then(() => process.exit(EXIT.interrupted));
   });
 
-  /** The roll has stopped or needs a person. No more rabbits go out, and those that have begun are finished. */
+  /** The last poll found a reason to end. No more rabbits go out, but the work on those that are out is finished. */
   let finishing = false;
   let pause = FIRST_PAUSE;
 
-  /** Resolves to the way to end, or to null for another look. */
-  async function look(): Promise<Stop | null> {
-    const takes = leaving ? "none" : finishing ? "those out" : "any";
+  /** Which rabbits the client still accepts work on. */
+  function workAccepted(): WorkerCall["takes"] {
+    if (leaving) return "none";
+    return finishing ? "those out" : "any";
+  }
+
+  /** Fetches the operation once. Resolves to how the command ends, or to null if it must poll again. */
+  async function poll(): Promise<Stop | null> {
+    const takes = workAccepted();
     const operation = await (client?.turn({ takes, wait: pause }) ?? server.get<OperationView>(pathOf(id)));
     const steps = waits ? await powerOff.stepsOf(operation) : operation.rabbits;
-    const hasStayed = !waits && (operation.state !== "running" || elapsed() > STAY_FOR_WRITES);
-    const ending = leaving ?? verdictOn(operation, steps) ?? (hasStayed ? new Stop("done", goesOn) : null);
-    tellNews(steps);
+    const hasStayedLongEnough = !waits && (operation.state !== "running" || elapsed() > STAY_FOR_WRITES);
+    const ending = leaving ?? verdictOn(operation, steps) ?? (hasStayedLongEnough ? new Stop("done", goesOn) : null);
+    printChanges(steps);
     if (ending && !finishing) pause = FIRST_PAUSE;
     finishing = ending !== null;
-    // Until Warren has heard that this client takes no more, another rabbit can go out.
+    // After a call with "any" the client must call once more: until the server hears that it accepts no new rabbits,
+    // the roll can take another one out, which would be left with nobody to work on it.
     const isAtWork = client && (takes === "any" || client.busy || (!leaving && client.hasBegun(operation)));
     if (ending && (!isAtWork || isOutOfTime())) {
       printOperation(operation, options);
@@ -133,18 +151,18 @@ async function followToItsEnd(server: Server, id: string, options: Following, cl
   }
 
   if (!options.output) print([id]);
-  for (let heardAt = 0; ; pause = Math.min(LONGEST_PAUSE, pause * 1.5)) {
+  for (let lastReplyAt = 0; ; pause = Math.min(LONGEST_PAUSE, pause * 1.5)) {
     if (isOutOfTime()) leaving ??= new Stop("failed", `The time is up. ${goesOn}`);
     try {
-      const ending = await look();
-      heardAt = elapsed();
+      const ending = await poll();
+      lastReplyAt = elapsed();
       if (ending?.why === "done") return say(ending.message);
       if (ending) throw ending;
-      // A client has had its pause in waiting for work.
+      // A roll's client needs no sleep here, as the server held its call open for `pause`.
       if (client) continue;
     } catch (error) {
       if (!(error instanceof Stop) || error.why !== "unreachable") throw error;
-      const hasGivenUp = leaving || !waits || elapsed() - heardAt > MOST_OUTAGE;
+      const hasGivenUp = leaving || !waits || elapsed() - lastReplyAt > MOST_UNREACHABLE_FOR;
       if (hasGivenUp && (!client?.busy || isOutOfTime())) throw new Stop("unreachable", `${error.message} ${goesOn}`);
       progress(`${error.message} Trying again.`);
     }
@@ -152,7 +170,7 @@ async function followToItsEnd(server: Server, id: string, options: Following, cl
   }
 }
 
-/** Whatever ends the waiting, it says which commands it leaves running. */
+/** Follows the operation. If that ends in an error, the message also names the commands that are left running. */
 export async function follow(server: Server, id: string, options: Following, client?: RollClient): Promise<void> {
   try {
     await followToItsEnd(server, id, options, client);

@@ -1,4 +1,5 @@
-// For a drain, a step is not over until its rabbit is safe to power off.
+// Someone who waits for a drain wants to know when the rabbits are safe to power off, which can be later than the end
+// of their steps. This adjusts the steps that are shown, so that "done" means safe.
 import { systemClock } from "@/lib/common/clock";
 import { plural } from "@/lib/common/words";
 import type { OperationView, StepView } from "@/lib/maintenance/operations/views";
@@ -7,7 +8,7 @@ import type { Server } from "@/lib/client/server";
 import type { Fleet } from "@/lib/client/targets";
 import { isDrain, isRoll } from "@/lib/model/actions/traits";
 
-/** A row can be this far behind the step's last write. */
+/** How long after a step's last write the rabbit's row may still show it as not drained. */
 const ROWS_LAG = 5000;
 
 export class PowerOffWatch {
@@ -15,18 +16,21 @@ export class PowerOffWatch {
 
   constructor(private readonly server: Server) {}
 
-  /** Every rabbit is judged afresh each time, so "all done" means that all are safe at this moment. */
+  /**
+   * The operation's steps, adjusted. Each call checks every rabbit again, so "all done" means that all are safe now.
+   */
   async stepsOf({ action, force, rabbits: steps }: OperationView): Promise<StepView[]> {
     if (!isDrain(action) || !steps.some(({ state }) => state === "done")) return steps;
     const { stale, rabbits } = await this.server.get<Fleet>("/rabbits");
     if (stale) throw new Stop("unreachable", "Warren has no live view of the cluster.");
-    // The table of checks is slow to load, and most commands do without it.
+    // Imported here because the table of checks is slow to load, and most commands do not need it.
     const { CHECKS } = await import("@/lib/model/problems/checks");
     const rows = new Map(rabbits.map((row) => [row.name, row]));
     const now = systemClock.elapsed();
     return steps.map((step): StepView => {
       if (step.state !== "done") return step;
-      const [row, since] = [rows.get(step.name), this.#doneSince.get(step.name) ?? now];
+      const row = rows.get(step.name);
+      const since = this.#doneSince.get(step.name) ?? now;
       this.#doneSince.set(step.name, since);
       if (row?.powerOff) return { ...step, message: row.powerOff };
       if (row?.drained && row.silent && row.jobCount === 0)
@@ -34,7 +38,7 @@ export class PowerOffWatch {
       if (!row?.drained && now - since > ROWS_LAG) {
         return { ...step, state: "cancelled", message: "It is no longer drained, so do not power it off." };
       }
-      // Such a job cannot end by itself, so no amount of waiting makes the rabbit safe.
+      // A job on a drained rabbit is stalled and cannot end by itself, so no amount of waiting makes the rabbit safe.
       if (row?.drained && (row.jobCount === null ? force : row.jobCount > 0)) {
         const jobs =
           row.jobCount === null ? "its jobs cannot be read" : `that has stalled ${plural(row.jobCount, "job")}`;

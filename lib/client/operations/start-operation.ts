@@ -13,6 +13,7 @@ import { ask, print, printJson, say, verbatim } from "@/lib/client/output/termin
 
 export type Starting = Consenting & Formatted & { reason?: string; skip?: string[] };
 
+/** If the plan has changed by the time it is confirmed, the new one is shown. This many are shown at most. */
 const MOST_PREVIEWS = 4;
 
 const blockersIn = ({ rabbits }: Plan) =>
@@ -22,7 +23,7 @@ function blocked(plan: Plan, message: string): Stop {
   return new Stop(blockersIn(plan).some(({ code }) => code === "stale") ? "unreachable" : "refused", message);
 }
 
-/** The plan for the rabbits that are left once those with a warning in `skip` are taken off. */
+/** Asks for a plan. If some rabbits have a warning that --skip names, it asks again without them. */
 export async function previewOf(server: Server, request: object, { skip }: Starting): Promise<Plan> {
   const plan = await server.post<Plan>("/plans", request);
   const skipped = plan.rabbits.flatMap(({ name, findings }) =>
@@ -51,7 +52,7 @@ export function printPlan(plan: Plan, { output }: Formatted): void {
   if (blockersIn(plan).length > 0) throw blocked(plan, "Some of it is blocked.");
 }
 
-/** A notice that lacks a rabbit would leave its users untold, so with a blocked one there is none. */
+/** Prints the notice for users. With a blocked rabbit it prints none, as the notice would omit that rabbit's users. */
 export function printNotice(plan: Plan): void {
   const { notice, rabbits } = plan;
   if (blockersIn(plan).length > 0) {
@@ -71,16 +72,18 @@ async function reasonFor({ action }: Plan, options: Starting): Promise<string | 
 
 /** Resolves to the operation's id. */
 export async function startOperation(server: Server, first: Plan, options: Starting): Promise<string> {
-  let [plan, reason] = [first, options.reason];
+  let plan = first;
+  let { reason } = options;
   for (let previews = 1; ; previews++) {
     say(...previewLines(plan));
-    // The API records an attempt that is wholly blocked, and refuses it.
-    const isHopeless = plan.rabbits.every(({ verdict }) => verdict === "blocked");
-    if (isHopeless && !options.yes) throw blocked(plan, "Nothing was changed.");
+    // With --yes, even a plan that is wholly blocked is sent. The server refuses it, and the attempt is then on record.
+    const isAllBlocked = plan.rabbits.every(({ verdict }) => verdict === "blocked");
+    if (isAllBlocked && !options.yes) throw blocked(plan, "Nothing was changed.");
     const acknowledge = codesIn(plan.rabbits.flatMap(({ findings }) => findings));
-    if (!isHopeless) {
+    if (!isAllBlocked) {
       reason = await reasonFor(plan, { ...options, reason });
-      // A mistyped name must not leave a script's batch half done.
+      // If only some rabbits are blocked, a script must add `--accept blocked`. Otherwise a mistyped name would leave
+      // its batch half done.
       const inPart = blockersIn(plan).length > 0 ? ["blocked"] : [];
       const safer = howToSkip(acknowledge.filter((code) => !options.accept?.includes(code)));
       await obtainConsent(options, [...acknowledge, ...inPart], { typed: plan.confirmation, safer });
@@ -94,7 +97,7 @@ export async function startOperation(server: Server, first: Plan, options: Start
       if (!(error instanceof RefusedByServer)) {
         throw new Stop(error.why, `${error.message} The request may have arrived: see "warren operations".`);
       }
-      if (isHopeless) throw blocked(plan, "Nothing was changed.");
+      if (isAllBlocked) throw blocked(plan, "Nothing was changed.");
       if (!error.reply.plan || previews === MOST_PREVIEWS) throw error;
       say(error.message);
       plan = error.reply.plan;

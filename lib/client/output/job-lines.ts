@@ -39,12 +39,12 @@ function timeText(step: JobStep): string {
   ];
 }
 
-function wayLines({ steps }: Job): TerminalLine[] {
+function stepLines({ steps }: Job): TerminalLine[] {
   if (!steps.some(({ since }) => since)) return [];
-  const behind = steps.filter(({ status }) => status !== "ahead");
+  const reached = steps.filter(({ status }) => status !== "ahead");
   return [
     "",
-    ...table(behind, { STEP: ({ phase }) => phase, BEGAN: ({ since }) => (since ? when(since) : ""), TOOK: timeText }),
+    ...table(reached, { STEP: ({ phase }) => phase, BEGAN: ({ since }) => (since ? when(since) : ""), TOOK: timeText }),
   ];
 }
 
@@ -67,7 +67,7 @@ export function jobLines(job: Job): TerminalLine[] {
     ...(computeNames ? [`Computes: ${computeNames}`] : []),
     ...causes.map((cause) => `Waits on ${cause.hostlist || "no single node"}: ${cause.message}`),
     ...unread.map((text): TerminalLine => ({ text, tone: "yellow" })),
-    ...wayLines(job),
+    ...stepLines(job),
     ...troubleLines(job),
     ...advice.flatMap(({ text, command, cost }): TerminalLine[] => [
       "",

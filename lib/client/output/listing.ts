@@ -19,9 +19,13 @@ export function outputOption(...formats: Format[]): Option {
 
 export type Columns<Item> = Record<string, (item: Item) => Text | number | null>;
 
+/** Null means unknown, and shows as "?". An empty text shows as "-". */
+function cellOf(value: Text | number | null): Text {
+  if (value === null) return "?";
+  return typeof value === "number" ? String(value) : value || "-";
+}
+
 export function table<Item>(items: Item[], columns: Columns<Item>): TerminalLine[] {
-  const cellOf = (value: Text | number | null): Text =>
-    value === null ? "?" : typeof value === "number" ? String(value) : value || "-";
   const rows = [
     Object.keys(columns).map((text): Text => ({ text, tone: "bold" })),
     ...items.map((item) => Object.values(columns).map((cell) => cellOf(cell(item)))),
@@ -34,7 +38,7 @@ export function table<Item>(items: Item[], columns: Columns<Item>): TerminalLine
 
 export const ago = (time: string | null) => (time ? duration(Date.now() - Date.parse(time)) : "");
 
-/** Several hostlists or names as one. */
+/** Prints several hostlists or names as one hostlist. */
 export function printHostlist(hostlists: string[]): void {
   const merged = compressHostlist(hostlists.flatMap(expandHostlist));
   print(merged ? [merged] : []);
@@ -48,13 +52,15 @@ export async function printCsv(chunks: AsyncIterable<string> | string[]): Promis
 }
 
 type Listing<Item> = {
-  /** The API's reply. */
+  /** The API's reply, which -o json prints. */
   reply: unknown;
   items: Item[];
   columns: Columns<Item>;
-  /** For -o csv, where the API has no file of its own. */
+  /** The columns of -o csv, for a list that the API does not offer as CSV itself. */
   fields?: (keyof Item & string)[];
+  /** An item's names or hostlist, for -o hostlist. */
   rabbitsOf: (item: Item) => string;
+  /** The message for an empty table. */
   none: string;
 };
 

@@ -1,4 +1,4 @@
-// A plan in words.
+// Renders a plan for the terminal.
 import { groupBy, present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { findingsOfBatch, type StepFindings } from "@/lib/maintenance/planning/batch-findings";
@@ -21,22 +21,27 @@ import { type TerminalLine, type Text, when } from "./terminal";
 
 const LABEL_WIDTH = 16;
 
-/** Each distinct thing once, with the hostlist of the rabbits that have it. */
+/**
+ * Groups items by `keyOf`. Gives the first item of each group, with `rabbits` set to a hostlist of the group's names.
+ */
 export function byHostlist<Item extends { name: string }>(items: Item[], keyOf: (item: Item) => string) {
   return [...groupBy(items, keyOf).values()].flatMap((same) =>
     same.slice(0, 1).map((item) => ({ ...item, rabbits: compressHostlist(same.map(({ name }) => name)) })),
   );
 }
 
-const weightOf = (finding: Finding) => (finding.level === "blocker" ? 2 : Number(isWarning(finding)));
+function severityOf(finding: Finding): number {
+  if (finding.level === "blocker") return 2;
+  return isWarning(finding) ? 1 : 0;
+}
 
-/** The gravest come last, next to the prompt. */
+/** The most severe findings come last, next to the prompt. */
 export function findingLines(steps: StepFindings[]): TerminalLine[] {
   return byHostlist(findingsOfBatch(steps), ({ code, message }) => code + message)
-    .sort((a, b) => weightOf(a) - weightOf(b))
+    .sort((a, b) => severityOf(a) - severityOf(b))
     .map((finding): TerminalLine => {
       const { code, level, rabbits, message } = finding;
-      if (weightOf(finding) === 0) return `${rabbits}: ${message}`;
+      if (severityOf(finding) === 0) return `${rabbits}: ${message}`;
       const label = level === "blocker" ? "Blocked" : "Warning";
       return [{ text: `${label} (${code})`, tone: level === "blocker" ? "red" : "yellow" }, ` ${rabbits}: ${message}`];
     });
@@ -50,7 +55,7 @@ function freeLine({ free, dueBy }: Plan): Text {
   return { text, tone: against?.isLate ? "red" : undefined };
 }
 
-/** What it takes away, whom it waits for and when it is free, one to a line. */
+/** The plan's key figures, one to a line: what it takes away, the jobs that it affects, and its times. */
 function figureLines(plan: Plan, acting: PlanStep[]): TerminalLine[] {
   const { impact, computesToDrain, notBefore, dueBy, window, startBy, run } = plan;
   const affected = affectedBy(plan);
@@ -73,9 +78,13 @@ function figureLines(plan: Plan, acting: PlanStep[]): TerminalLine[] {
   return figures.flatMap(([label, value]) => (value ? [[`  ${label.padEnd(LABEL_WIDTH)}`, value]] : []));
 }
 
+/** The rabbits that the plan would change, at once or after a wait. */
 export const actingIn = ({ rabbits }: Plan) => rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
 
-/** A roll's rabbits differ only in a step or two, so its steps stand once, each with the rabbits that it is for. */
+/**
+ * Lists the changes for each group of rabbits that have the same ones. A roll's groups differ in only a change or two,
+ * so they share one list, in which a change that is not for all names its rabbits.
+ */
 function changeLines({ action }: Plan, acting: PlanStep[]): TerminalLine[] {
   const groups = byHostlist(acting, ({ changes }) => changes.join());
   const block = (rabbits: string, changes: string[]): TerminalLine[] => [
@@ -83,22 +92,23 @@ function changeLines({ action }: Plan, acting: PlanStep[]): TerminalLine[] {
     ...changes.map((change, at) => `  ${at + 1}. ${change}`),
   ];
   if (!isRoll(action) || groups.length < 2) return groups.flatMap(({ rabbits, changes }) => block(rabbits, changes));
+  // Merge the groups' lists in order: a change that is new goes after the one that precedes it in its own group.
   const all: string[] = [];
   for (const { changes } of groups) {
     for (const [at, change] of changes.entries())
       if (!all.includes(change)) all.splice(all.indexOf(changes[at - 1] ?? "") + 1, 0, change);
   }
   const namesOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
-  const noted = all.map((change) => {
+  const labelled = all.map((change) => {
     const some = acting.filter(({ changes }) => changes.includes(change));
     return some.length === acting.length ? change : `${change} (only ${namesOf(some)})`;
   });
-  return block(namesOf(acting), noted);
+  return block(namesOf(acting), labelled);
 }
 
 /**
- * Where figures tell what the action does, its steps and the routine notes are left out unless `isWhole`. No warning or
- * blocker ever is.
+ * The preview of a plan. For an action that takes rabbits from Flux, the key figures say enough, so the list of changes
+ * and the routine findings are left out unless `isWhole`. Warnings and blockers are always shown.
  */
 export function previewLines(plan: Plan, { isWhole = false } = {}): TerminalLine[] {
   const acting = actingIn(plan);

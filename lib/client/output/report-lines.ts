@@ -1,4 +1,4 @@
-// A report for the terminal, but for its table of rabbits.
+// Renders `warren report`, except for its table of rabbits, which the command prints.
 import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";

@@ -20,6 +20,7 @@ function whenOf({ section, since, latest, dueBy }: ListEntry): string[] {
 function lineOf(entry: ListEntry): TerminalLine {
   const { urgent, name, rabbits, path, section, text, details, who } = entry;
 
+  // An entry that is about no rabbit reads as one sentence that begins with its name, so it takes no colon.
   const isSentence = rabbits.length === 0 && path !== null && section !== "ahead";
   const aside = present([who?.by ? personText(who.by) : who?.via && `via ${who.via}`, ...whenOf(entry)]);
   return [
@@ -45,7 +46,7 @@ export function listLines(entries: ListEntry[], allClear: string): TerminalLine[
     : [allClear, ...sections];
 }
 
-/** Another cluster's Warren tells only what is urgent. */
+/** The lines for another cluster. Its Warren sends only the urgent problems. */
 export function peerLines(peer: ClusterSummary): TerminalLine[] {
   const lines = (peer.lines ?? []).map(({ rabbit, text, began, seen = true }): TerminalLine => [
     "  ",

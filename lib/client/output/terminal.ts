@@ -1,5 +1,5 @@
-// Everything that the client prints passes here, so that no text from the cluster can carry an escape code, and so that
-// a person reads every time and every account in one form.
+// Everything that the client prints passes through here. So no text from the cluster can send an escape code to the
+// terminal, and times and account names are always shown in the same form.
 import { openSync } from "node:fs";
 import { ReadStream } from "node:tty";
 import colors from "picocolors";
@@ -13,10 +13,10 @@ export type TerminalLine = Text | Text[];
 
 const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
-/** In the terminal's zone. */
+/** A time for a person to read, in the local time zone. */
 export const when = (time: string | number) => timeText(new Date(time).getTime(), Date.now());
 
-/** For a log or a command, whose times and names must stay as they are. */
+/** Marks text, such as a log line or a command to copy, whose times and account names must not be reformatted. */
 export const verbatim = (text: string): Text => ({ text, isVerbatim: true });
 
 export function textOf(piece: Text): string {
@@ -24,7 +24,10 @@ export function textOf(piece: Text): string {
   return piece.isVerbatim ? piece.text : forReading(piece.text, when);
 }
 
-/** Off a terminal `isTTY` is undefined, which picocolors takes for "decide yourself", and it paints wherever CI is set. */
+/**
+ * Always a real boolean. For a pipe `isTTY` is undefined, which tells picocolors to decide for itself, and it then uses
+ * colour whenever the variable CI is set.
+ */
 const isTerminal = (stream: { isTTY?: boolean }) => stream.isTTY === true && process.env.TERM !== "dumb";
 
 function render(stream: NodeJS.WriteStream, line: TerminalLine): string {
@@ -38,7 +41,7 @@ function render(stream: NodeJS.WriteStream, line: TerminalLine): string {
 
 let showsProgress = false;
 
-/** One line that is replaced by the next, and only on a terminal. */
+/** Shows a status line that the next output overwrites, and only on a terminal. An empty line clears it. */
 export function progress(line: string): void {
   if (!isTerminal(process.stderr) || (!line && !showsProgress)) return;
   showsProgress = line !== "";
@@ -57,7 +60,10 @@ export const say = (...lines: TerminalLine[]) => write(process.stderr, lines);
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** JSON itself escapes only the first 32 control characters. */
+/**
+ * JSON.stringify escapes only the first 32 control characters. A terminal acts on others too, so those are escaped
+ * here.
+ */
 export function printJson(value: unknown): void {
   const json = JSON.stringify(value, null, 2).replace(CONTROL, (found) => (found === "\n" ? found : escaped(found)));
   process.stdout.write(`${json}\n`);
@@ -65,7 +71,10 @@ export function printJson(value: unknown): void {
 
 export const plainCsv = (text: string) => text.replace(CONTROL, (found) => (found === "\n" ? found : " "));
 
-/** Once the names have come from standard input, an answer can only come from the terminal itself. */
+/**
+ * Whether a question can be asked. Answers are read from /dev/tty, so this also works after names were piped in and
+ * read to their end.
+ */
 export const canAsk = () => process.stderr.isTTY && (process.stdin.isTTY || process.stdin.readableEnded);
 
 export async function ask(question: string): Promise<string> {

@@ -9,27 +9,31 @@ import { commandsFor, commandsOf, type FluxCommand } from "@/lib/model/flux/orde
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/tidy-text";
 
-/** `reasons` are those of the drains that the undrain ended. `at` tells one undrain from the next. */
+/** An undrain in Flux's eventlog. `at` is its timestamp, and `reasons` are those of the drains that it ended. */
 export type Undrain = { at: number; reasons: string[] };
 
 /** The drained nodes by name. Their `reasons`, and each node's last undrain, are known only from the eventlog. */
 export type Drains = { drained: ReadonlyMap<string, InFlux>; lastUndrains: ReadonlyMap<string, Undrain> };
 
 export type FluxAccess = {
-  /** The instance's hostlist. It throws why this process cannot manage its computes. */
+  /** The hostlist of the Flux instance. Throws, with the reason, if this process cannot manage its computes. */
   hosts(): Promise<string>;
+  /** With `withLog`, Flux's resource eventlog is read too. */
   readDrains(withLog: boolean): Promise<Drains>;
   run(command: FluxCommand): Promise<void>;
 };
 
 const NOT_DRAINED: InFlux = { scheduler: "up", draining: false, reason: null, reasons: [] };
-/** An undrain fails whole if someone has just undrained one of its computes, and then needs a second try. */
+/**
+ * Flux fails a whole undrain if someone has just undrained one of its computes, so commands are worked out and tried
+ * again.
+ */
 const MOST_TRIES = 3;
 
+/** Groups nodes that have the same state and reasons into one entry with a hostlist. */
 function toReported(nodes: ReadonlyMap<string, InFlux>): FluxReport["nodes"] {
-  return [
-    ...groupBy(nodes, ([, { reason, reasons, scheduler }]) => JSON.stringify([scheduler, reason, reasons])).values(),
-  ].flatMap((same) =>
+  const groups = groupBy(nodes, ([, { reason, reasons, scheduler }]) => JSON.stringify([scheduler, reason, reasons]));
+  return [...groups.values()].flatMap((same) =>
     same.slice(0, 1).map(([, { scheduler: state, reason, reasons }]) => {
       return { hostlist: compressHostlist(same.map(([name]) => name)), state, reason, reasons };
     }),
@@ -37,12 +41,17 @@ function toReported(nodes: ReadonlyMap<string, InFlux>): FluxReport["nodes"] {
 }
 
 export class ComputeManager {
-  /** Those that it has drained, until Warren has been told. */
+  /** The computes that this process has drained for Warren, and has not yet reported to the server. */
   readonly #drained = new Set<string>();
-  /** Those that it has undrained, until Warren no longer asks for that. */
+  /**
+   * The computes that this process has undrained. Each is reported for as long as the orders still ask for its undrain.
+   */
   readonly #released = new Set<string>();
-  /** What was known of each compute just before its undrain, until the eventlog shows that no other drain came between. */
-  readonly #undrained = new Map<string, { reasons: string[]; undrainBefore: number | undefined }>();
+  /**
+   * For each compute that was just undrained: its drain reasons and the time of its previous undrain, as read
+   * beforehand. An entry stays until the eventlog shows that the undrain ended no other drain. See `#toDrainAgain`.
+   */
+  readonly #undrainsToVerify = new Map<string, { reasons: string[]; undrainBefore: number | undefined }>();
 
   constructor(
     private readonly reporter: string,
@@ -51,7 +60,10 @@ export class ComputeManager {
     private readonly onCommand: (command: FluxCommand) => void = () => {},
   ) {}
 
-  /** One turn, which ends when Warren has news or some seconds have passed. Resolves to what went wrong in Flux, or null. */
+  /**
+   * Fetches the orders, carries them out, and reports. The server holds the report's call open until it has new orders
+   * or some seconds have passed. Resolves to what went wrong in Flux, or null.
+   */
   async turn(): Promise<string | null> {
     const { reporter } = this;
     const found = await this.flux.hosts().then(
@@ -74,21 +86,23 @@ export class ComputeManager {
     return outcome.failure ?? null;
   }
 
+  /** Reads Flux and runs commands until it agrees with the orders. Resolves to the computes' states as last read. */
   async #carryOut(
     orders: GivenOrders,
     hosts: ReadonlySet<string>,
   ): Promise<{ nodes: Map<string, InFlux>; failure?: string }> {
-    // Any other reason would never be taken for over, or could pass for a fault of someone else's.
+    // Warren recognizes its own drains by the form of their reason. A drain with any other reason would never be
+    // undrained, or could be mistaken for a fault that someone else found.
     if (!orders.drain.every(({ reason }) => isWarrensReason(reason)))
       throw new Error("Warren has asked for a drain that is not in its own name.");
     const named = [...orders.drain, ...orders.release]
       .flatMap(({ hostlist }) => expandHostlist(hostlist))
       .filter((name) => hosts.has(name));
-    if (named.length + this.#undrained.size === 0) return { nodes: new Map() };
+    if (named.length + this.#undrainsToVerify.size === 0) return { nodes: new Map() };
 
     let failure: string | undefined;
     for (let tries = 0; ; tries++) {
-      const drains = await this.flux.readDrains(orders.release.length + this.#undrained.size > 0);
+      const drains = await this.flux.readDrains(orders.release.length + this.#undrainsToVerify.size > 0);
       const nodes = new Map(named.map((name) => [name, drains.drained.get(name) ?? NOT_DRAINED]));
       const commands = [...this.#toDrainAgain(drains), ...commandsFor(orders, nodes)];
       if (commands.length === 0) return { nodes };
@@ -100,12 +114,14 @@ export class ComputeManager {
   }
 
   async #run(command: FluxCommand, { drained, lastUndrains }: Drains): Promise<void> {
-    // Noted first, as a command that times out may still have had its effect.
-    for (const name of command.does === "undrain" ? command.computes : [])
-      this.#undrained.set(name, {
-        reasons: drained.get(name)?.reasons ?? [],
-        undrainBefore: lastUndrains.get(name)?.at,
-      });
+    // Remember the undrain before running it, since a command that times out may still have had its effect.
+    if (command.does === "undrain") {
+      for (const name of command.computes)
+        this.#undrainsToVerify.set(name, {
+          reasons: drained.get(name)?.reasons ?? [],
+          undrainBefore: lastUndrains.get(name)?.at,
+        });
+    }
     await this.flux.run(command);
     if (command.does === "drain" && isWarrensReason(command.reason))
       for (const name of command.computes) this.#drained.add(name);
@@ -113,16 +129,20 @@ export class ComputeManager {
     this.onCommand(command);
   }
 
-  /** No undrain is conditional on the reasons, so it also ends a drain that came after they were read. That one is made again. */
+  /**
+   * Flux cannot make an undrain conditional on the drain's reason. If someone drains a compute between our read and our
+   * undrain, as for a failed unmount, the undrain ends their drain too. This finds such drains in the eventlog, and
+   * gives the commands that restore them.
+   */
   #toDrainAgain({ drained, lastUndrains }: Drains): FluxCommand[] {
     return commandsOf(
-      [...this.#undrained].flatMap(([compute, { reasons, undrainBefore }]) => {
+      [...this.#undrainsToVerify].flatMap(([compute, { reasons, undrainBefore }]) => {
         const undrain = lastUndrains.get(compute);
         const ended = undrain && undrain.at !== undrainBefore ? undrain.reasons : [];
         const lost = ended.filter(
           (reason) => !reasons.includes(reason) && !drained.get(compute)?.reasons?.includes(reason),
         );
-        if (lost.length === 0) this.#undrained.delete(compute);
+        if (lost.length === 0) this.#undrainsToVerify.delete(compute);
         return lost.map((reason) => ({ does: "drain" as const, reason, compute }));
       }),
     );

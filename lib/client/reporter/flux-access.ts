@@ -7,7 +7,10 @@ import { readDrainLog, reasonsIn } from "./read-flux-drains";
 import { readDrained } from "./read-flux-nodes";
 import { flux } from "./run-flux";
 
-/** Without --update, one compute that is drained already would fail the whole command. With it, that one keeps its reason. */
+/**
+ * Without --update, one compute that is drained already would fail the whole drain. With it, that compute just keeps
+ * its reason. --force replaces the reason.
+ */
 const ARGUMENTS: Record<FluxCommand["does"], string[]> = {
   drain: ["drain", "--update"],
   reword: ["drain", "--force"],
@@ -25,21 +28,21 @@ export const fluxAccess: FluxAccess = {
 
   async readDrains(withLog) {
     const listed = await readDrained();
-    // It is read last, so that it has every drain that the list has.
+    // The eventlog is read after the list, so that it has every drain that the list has.
     const log = withLog ? await readDrainLog() : null;
     const drained = listed.map((node) => {
-      const standing = {
+      const inFlux = {
         scheduler: "drained",
         draining: node.state === "draining",
         reason: node.reason || null,
       } as const;
-      return [node.name, { ...standing, reasons: log && reasonsIn(log, node) }] as const;
+      return [node.name, { ...inFlux, reasons: log && reasonsIn(log, node) }] as const;
     });
     return { drained: new Map(drained), lastUndrains: log?.lastUndrains ?? new Map() };
   },
 
   async run({ does, computes, reason }) {
-    // Someone else's reason, which is given back, can begin with a dash.
+    // The "--" is needed because the reason can be someone else's that is being restored, and can begin with a dash.
     await flux("resource", ...ARGUMENTS[does], "--", compressHostlist(computes), ...(reason ? [reason] : []));
   },
 };

@@ -1,4 +1,5 @@
-// All that each node has been drained for. Flux shows only the first reason, and its eventlog has the rest.
+// Finds every reason for which a node is drained. When a node is drained twice, `flux resource drain` shows only the
+// first reason. The others are only in Flux's resource eventlog.
 import * as z from "zod";
 import type { Undrain } from "./compute-manager";
 import { unique } from "@/lib/common/collections";
@@ -41,13 +42,16 @@ export function parseDrainLog(text: string): DrainLog {
   return log;
 }
 
-/** The key is made at the first drain. */
+/** Flux creates the key resource.eventlog at the first drain, so a missing key means an empty log. */
 function asEmptyIfMissing(error: unknown): string {
   if (messageOf(error).includes("No such file or directory")) return "";
   throw error;
 }
 
-/** Only Flux's owner may read it. Before flux-core 0.72 there is no command for it, and the key-value store has the same lines. */
+/**
+ * Only Flux's owner may read the eventlog. Before flux-core 0.72 there is no command for it, so the same lines are then
+ * read from the key-value store.
+ */
 export async function readDrainLog(): Promise<DrainLog> {
   const text =
     (await fluxOrNull("resource", "eventlog", "-f", "json")) ??
@@ -55,9 +59,14 @@ export async function readDrainLog(): Promise<DrainLog> {
   return parseDrainLog(text);
 }
 
-/** Null where the log has lost the node's first drain, and so may have lost others. A failed unmount counts all the same. */
+/**
+ * Every reason for which a drained node is drained. Null if the eventlog no longer has the node's first drain, as it
+ * may then have lost other reasons too. A list with a failed unmount is returned even if incomplete, since that reason
+ * alone rules out an undrain.
+ */
 export function reasonsIn({ drains, cutAt }: DrainLog, node: { name: string; since: number; reason: string }) {
   const { firstAt = Infinity, reasons = [] } = drains.get(node.name) ?? {};
+  // `since` is rounded to a second, hence the second of tolerance.
   const isWhole = reasons.includes(node.reason) && (node.since > cutAt + 1 || firstAt <= node.since + 1);
   return isWhole || reasons.includes(FAILED_UNMOUNT) ? reasons.slice(0, MOST_REASONS) : null;
 }

@@ -1,11 +1,14 @@
-// Flux's active jobs, in as little room as tells Warren all that it uses.
+// Reads Flux's active jobs, and packs what Warren uses of them into as few bytes as possible.
 import * as z from "zod";
 import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { packIds } from "@/lib/model/flux/id-list";
 import { tidyText } from "@/lib/model/outages/tidy-text";
 import { flux, parsed } from "./run-flux";
 
-/** With these, a report of some 100,000 jobs stays under the 1 MiB that nginx allows by default. */
+/**
+ * Jobs beyond these limits are sent only as ids. That keeps a report of some 100,000 jobs under the 1 MiB that nginx
+ * allows by default.
+ */
 const MOST_IN_FULL = 3000;
 const MOST_QUEUED_IN_FULL = 500;
 const LONGEST_NAME = 40;
@@ -27,14 +30,24 @@ const jobList = z.object({
 });
 type Job = z.infer<typeof jobList>["jobs"][number];
 
-/** An id can exceed 2^53, which JSON.parse would round. Only flux-core 0.83 and later also give it as text. */
+/**
+ * Quotes the job ids before parsing. An id can exceed 2^53, which JSON.parse would round, and only flux-core 0.83 and
+ * later also give it as text.
+ */
 const withIdsAsText = (json: string) => json.replaceAll(/("id":\s*)(\d+)(?=\s*[,}])/g, '$1"$2"');
 
-const stageOf = ({ state }: Job) => (state === "RUN" ? "running" : state === "CLEANUP" ? "ending" : "queued");
+function stageOf({ state }: Job) {
+  if (state === "RUN") return "running";
+  return state === "CLEANUP" ? "ending" : "queued";
+}
+
 const short = (text = "") => tidyText(text, LONGEST_NAME) || null;
 const rounded = (seconds: number | undefined) => (seconds ? Math.round(seconds * 1000) / 1000 : null);
 
-/** flux-coral2 marks a job once it has made the Workflow. A job with no mark is still reported, as it may have one. */
+/**
+ * Puts the jobs that are known to use rabbits first: flux-coral2 annotates a job with `rabbit_workflow` once it has
+ * made its Workflow. The others are still reported, as a job can have a Workflow before it has the annotation.
+ */
 const markedFirst = (jobs: Job[]) =>
   jobs.toSorted(
     (a, b) => Number(!a.annotations?.user?.rabbit_workflow) - Number(!b.annotations?.user?.rabbit_workflow),
@@ -63,6 +76,6 @@ export function compact(jobs: Job[]): Pick<FluxReport, "jobs" | "otherJobs" | "u
   };
 }
 
-/** Flux lists only 1,000 unless it is told otherwise. */
+/** Without --count=0, Flux lists only 1,000 jobs. */
 export const readJobs = async () =>
   compact(parsed("jobs", jobList, withIdsAsText(await flux("jobs", "-A", "--json", "--count=0"))).jobs);

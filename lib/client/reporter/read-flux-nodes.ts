@@ -1,4 +1,4 @@
-// Each node's state in Flux, and all that it has been drained for.
+// Reads each node's state in Flux, and every reason for which it is drained.
 import { groupBy } from "@/lib/common/collections";
 import type { FluxReport } from "@/lib/record/jobs/flux/flux-report";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
@@ -10,12 +10,17 @@ type NodeState = Omit<FluxReport["nodes"][number], "hostlist">;
 
 const UP = ["avail", "allocated", "housekeeping", "online"];
 const DOWN = ["offline", "exclude", "torpid"];
-/** Flux lists a node under each state that it is in. Here a later one outranks an earlier, and null is any other. */
+/**
+ * Flux lists a node once for each state that it is in. Of those, the one that comes later here wins. Null is any state
+ * that is in neither list above.
+ */
 const BY_RANK = ["up", null, "down"] as const;
 
 /** A star marks the nodes whose broker is offline. */
-const stateOf = (word: string): (typeof BY_RANK)[number] =>
-  word.endsWith("*") || DOWN.includes(word) ? "down" : UP.includes(word) ? "up" : null;
+function stateOf(word: string): (typeof BY_RANK)[number] {
+  if (word.endsWith("*") || DOWN.includes(word)) return "down";
+  return UP.includes(word) ? "up" : null;
+}
 
 async function readStates(): Promise<[string, NodeState][]> {
   const text = await flux("resource", "status", "-no", "{state}|{nodelist}");
@@ -53,15 +58,15 @@ export async function readDrained(): Promise<Drained[]> {
 export async function readNodes(): Promise<{ nodes: FluxReport["nodes"]; hosts: number }> {
   const states = await readStates();
   const drained = await readDrained();
-  // It is read last, so that it has every drain that the list has.
+  // The eventlog is read after the list, so that it has every drain that the list has.
   const log = drained.length > 0 ? await readDrainLog().catch(() => null) : null;
   const withReasons = drained.map(({ state, ...node }): [string, NodeState] => [
     node.name,
     { state, reason: node.reason || null, reasons: log && reasonsIn(log, node) },
   ]);
   const all = new Map([...states, ...withReasons]);
-  const nodes = [...groupBy([...all], ([, standing]) => JSON.stringify(standing)).values()].flatMap((same) =>
-    same.slice(0, 1).map(([, standing]) => ({ hostlist: compressHostlist(same.map(([name]) => name)), ...standing })),
+  const nodes = [...groupBy([...all], ([, nodeState]) => JSON.stringify(nodeState)).values()].flatMap((same) =>
+    same.slice(0, 1).map(([, nodeState]) => ({ hostlist: compressHostlist(same.map(([name]) => name)), ...nodeState })),
   );
   return { nodes, hosts: all.size };
 }

@@ -10,7 +10,9 @@ const SECONDS_IN = { ms: 0.001, "": 1, s: 1, m: 60, h: 3600, d: 86_400 } as Reco
 
 const setting = (key: string, unset: string) => fluxOrNull("config", "get", `--default=${unset}`, key);
 
-/** Flux's own form for a duration. 0, "inf" and anything else stand for no limit. */
+/**
+ * Parses a duration in Flux's notation to seconds. 0, "inf" and anything unreadable mean no limit, and give Infinity.
+ */
 function limitIn(duration: string | number): number {
   const [, amount, unit = ""] = /^([\d.e+]+)(ms|[smhd])?$/.exec(String(duration).trim()) ?? [];
   return Number(amount) * (SECONDS_IN[unit] ?? 1) || Infinity;
@@ -19,7 +21,10 @@ function limitIn(duration: string | number): number {
 const policy = z.object({ limits: z.object({ duration: z.union([z.string(), z.number()]).optional() }).optional() });
 const queues = z.record(z.string(), z.object({ policy: policy.optional() }));
 
-/** In seconds, and 0 for no limit. A queue's own limit stands in place of the instance's. */
+/**
+ * The longest time limit that any queue allows a job, in seconds: 0 for no limit, null if it cannot be read. A queue's
+ * own limit replaces the instance's.
+ */
 async function readPolicyLimit(): Promise<number | null> {
   const [ofInstance, ofQueues] = await Promise.all([setting("policy", "{}"), setting("queues", "{}")]);
   if (ofInstance === null || ofQueues === null) return null;
@@ -31,14 +36,16 @@ async function readPolicyLimit(): Promise<number | null> {
   return longest === Infinity ? 0 : longest;
 }
 
+/** What flux-coral2 is configured to do to a compute that loses its rabbit. Null if that cannot be read. */
 async function readMarking(): Promise<FluxReport["marksComputes"]> {
   const drains = await setting("rabbit.drain_compute_nodes", "true");
   if (drains !== "false") return drains === "true" ? "drain" : null;
   const marks = await setting("rabbit.soft_drain", "true");
-  return marks === "true" ? "badrabbit" : marks === "false" ? "none" : null;
+  if (marks === "true") return "badrabbit";
+  return marks === "false" ? "none" : null;
 }
 
-/** A site can let root act as the owner. */
+/** Whether this process runs as the Flux instance's owner, or as root at a site that lets root act as the owner. */
 export async function isOwner(): Promise<boolean> {
   const user = String(process.getuid?.());
   if ((await fluxOrNull("getattr", "security.owner")) === user) return true;
@@ -62,7 +69,9 @@ export async function readFlux(): Promise<FluxReport> {
   await refuseNestedInstance();
   const started = systemClock.elapsed();
   const { nodes, hosts } = await readNodes();
-  // A plain `flux start` has one host. That can be a compute of the fleet, of whose jobs and drains it knows nothing.
+  // An instance with one host is probably a private one from `flux start`, and not the system instance. Its host can be
+  // one of the fleet's computes, whose real jobs and drains it does not know. So the report is marked partial, and does
+  // not call that node up.
   const isAlone = hosts === 1;
   const [isGuest, marksComputes, policyLimit, delay] = await Promise.all([
     seesOnlyOwnJobs(),

@@ -9,27 +9,25 @@ import { tidyText } from "@/lib/model/outages/tidy-text";
 const DEADLINE = 20_000;
 const MOST_OUTPUT_BYTES = 256 * 1024 * 1024;
 
+function whyFailed(args: string[], error: unknown): string {
+  const { code, killed, stderr } = error as ExecFileException;
+  if (code === "ENOENT") return "There is no flux on PATH.";
+  const subcommand = args.filter((arg) => /^[a-z]+$/.test(arg)).slice(0, 2);
+  const command = `flux ${subcommand.join(" ")}`;
+  if (killed) return `${command} did not answer within ${duration(DEADLINE)}.`;
+  return `${command} failed: ${tidyText(stderr || messageOf(error))}`;
+}
+
 export async function flux(...args: string[]): Promise<string> {
   const options = { timeout: DEADLINE, killSignal: "SIGKILL", maxBuffer: MOST_OUTPUT_BYTES } as const;
   try {
     return (await promisify(execFile)("flux", args, options)).stdout;
   } catch (error) {
-    const { code, killed, stderr } = error as ExecFileException;
-    const command = `flux ${args
-      .filter((arg) => /^[a-z]+$/.test(arg))
-      .slice(0, 2)
-      .join(" ")}`;
-    const cause =
-      code === "ENOENT"
-        ? "There is no flux on PATH."
-        : killed
-          ? `${command} did not answer within ${duration(DEADLINE)}.`
-          : `${command} failed: ${tidyText(stderr || messageOf(error))}`;
-    throw new Error(cause, { cause: error });
+    throw new Error(whyFailed(args, error), { cause: error });
   }
 }
 
-/** For what a report can do without. */
+/** Null if the command fails. For facts that a report can do without. */
 export const fluxOrNull = (...args: string[]) =>
   flux(...args).then(
     (text) => text.trim(),

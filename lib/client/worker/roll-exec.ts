@@ -1,4 +1,4 @@
-// `roll --exec`: a worker with one command and one roll, and a person at its terminal.
+// `warren roll --exec`: a worker that runs one command for one roll, and can ask the person at its terminal.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Worker } from "./worker";
@@ -18,7 +18,10 @@ export type Executing = Consenting & { longest?: number; stateDir?: string };
 const RUN_AGAIN = "run-again";
 const SHOW_OUTPUT_EVERY = 200;
 
-/** Shows what is added to the file until the command has ended. The file is held open, so its removal changes nothing. */
+/**
+ * Copies what is appended to the file to standard error, until the command has ended. The file is held open, so the
+ * last lines are still shown if the run's folder is removed first.
+ */
 async function showOutput(file: string, ended: Promise<unknown>): Promise<void> {
   const handle = await fs.promises.open(file);
   for (let isOver = false; !isOver;) {
@@ -30,9 +33,9 @@ async function showOutput(file: string, ended: Promise<unknown>): Promise<void> 
 }
 
 class RollExec implements RollClient {
-  /** Work whose end this client cannot learn, and that is left to a person. */
+  /** The rabbits whose work has begun, but whose result this client cannot learn. A person must report it. */
   readonly #leftAlone = new Set<string>();
-  /** Work that had begun before this client came. */
+  /** The rabbits whose work had already begun at this client's first call. */
   #begunEarlier: Set<string> | undefined;
 
   constructor(
@@ -55,7 +58,10 @@ class RollExec implements RollClient {
       : null;
   }
 
-  /** Whether a rabbit has gone out that would be left without its work, or without word of its check. */
+  /**
+   * Whether a rabbit is partway through the roll. If the client left now, that rabbit would not get its command, or the
+   * result of its recovery check would not be shown.
+   */
   hasBegun({ rabbits }: OperationView): boolean {
     return rabbits.some(
       ({ name, phase, state }) =>
@@ -65,34 +71,41 @@ class RollExec implements RollClient {
 
   async turn(terms: Parameters<Worker["turn"]>[0]): Promise<OperationView> {
     const roll = (await this.worker.turn(terms))?.roll;
+    // There is no reply if a command ended during the call. Call again at once, to report its result.
     if (!roll) return this.turn(terms);
     this.#begunEarlier ??= new Set(roll.rabbits.flatMap(({ name, workStarted }) => (workStarted ? name : [])));
     const known = new Set(this.worker.open().flatMap(({ rabbit, state }) => (state === "unknown" ? [] : rabbit)));
+    // Work that has begun, that is not known to be running, and whose result this client does not have either.
     const inDoubt = roll.rabbits.filter(
       ({ name, waitingOn, workStarted, runState }) =>
         waitingOn === "work" && workStarted && runState !== "running" && !known.has(name) && !this.#leftAlone.has(name),
     );
-    for (const step of terms.takes === "none" ? [] : inDoubt) {
+    if (terms.takes === "none") return roll;
+    for (const step of inDoubt) {
       if (await this.#mayRunAgain(roll, step))
         this.worker.claim({ operation: roll.id, rabbit: step.name, command: null, again: true });
     }
     return roll;
   }
 
+  /**
+   * Decides about work that has begun and has no result. Work from before this client started is run again if the
+   * person agrees. Any other is left for a person to report.
+   */
   async #mayRunAgain({ id }: OperationView, { name, workStarted }: StepView): Promise<boolean> {
     const report = `warren work ${id} ${name} --outcome done|failed`;
     const where = workStarted?.run ? ` on ${workStarted.run.host}` : "";
     const begun = `${workStarted?.by} began the work on ${name}${where} at ${workStarted?.at}, and no result has come.`;
     if (this.#begunEarlier?.has(name)) {
       const isAccepted = this.options.accept?.includes(RUN_AGAIN);
-      // Asking would hold up the results of our own commands.
+      // A prompt would block the reporting of our own commands' results, so ask later.
       if (!isAccepted && this.busy) return false;
       if (!isAccepted && !mayAsk(this.options))
         throw new Stop(
           "refused",
           `${begun} It may still be running. Report it with "${report}", or add --accept ${RUN_AGAIN}.`,
         );
-      // The word holds for one more run, and not for as many as go astray.
+      // Consent covers one more run. If that one's result is lost too, the command is not run yet again.
       this.#begunEarlier.delete(name);
       if (isAccepted || (await saysYes(`${begun} It may still be running. Run the command again?`))) return true;
     }
@@ -102,7 +115,10 @@ class RollExec implements RollClient {
   }
 }
 
-/** The folder is opened at once, so that one which cannot be written stops the request before any rabbit goes out. */
+/**
+ * Returns a function that makes the client once the roll's id is known. The state folder is opened right away, so that
+ * an unwritable one stops the request before any rabbit goes out.
+ */
 export function prepareExec(server: Server, line: string, options: Executing): (id: string) => RollClient {
   let operation: string | undefined;
   const runs: RunFolders = openRunFolders({
@@ -111,7 +127,7 @@ export function prepareExec(server: Server, line: string, options: Executing): (
     isOwn: (run) => run.operation === operation && run.command === null,
     commandFor: (offer) =>
       offer.operation === operation ? { line, longest: options.longest ?? USUAL_LONGEST } : undefined,
-    // The output is in its file whether or not it can be shown.
+    // Failing to show the output does no harm, as it is in its file anyway.
     onBegin: (output, ended) => void showOutput(output, ended).catch(() => undefined),
   });
   return (id) => {

@@ -1,5 +1,13 @@
-// Keeps each run of a command in a folder of its own, so that nothing which happens to the worker can cut a firmware
-// update short, lose its result, or have it run twice.
+// Runs a worker's commands, and keeps the state of each run in a folder of its own. So a worker that is killed or
+// restarted cannot cut a firmware update short, lose its result, or run it twice.
+//
+// A run's folder is STATE_DIR/HOST/CLAIM, where the claim is the run's random id. It holds:
+//   run.json    what is to be run, written before the server hears of the claim
+//   decision    a symlink whose target is the pid of the worker that began the command, or "withdrawn"
+//   group       a symlink whose target is the id of the command's process group
+//   exit        the command's exit code, once it has ended
+//   message     what the command wrote to $WARREN_MESSAGE, if anything
+//   RABBIT.log  the command's output
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
@@ -17,19 +25,26 @@ export type SiteCommand = { line: string; longest: number };
 
 type Given = {
   stateDir: string;
-  /** Undefined for a run that is another kind of client's. */
+  /** The command line to run for an offer. Undefined if this client does not offer that command. */
   commandFor(offer: Offer): SiteCommand | undefined;
+  /**
+   * Whether a run that was left in the folder is this client's to report. `worker` and `roll --exec` share the folder.
+   */
   isOwn(offer: Offer): boolean;
   /** The variables that a command inherits. */
   env: NodeJS.ProcessEnv;
-  /** Is given the file that the output goes to, before the command begins. */
+  /** Called when a command starts, with the file that its output goes to. */
   onBegin?(output: string, ended: Promise<unknown>): void;
 };
 
-/** It stays to write down the exit code, also when the command's whole process group is told to end. */
+/**
+ * The shell script that runs a command ($1) and writes its exit code into the run's folder ($2). The trap keeps it
+ * alive to do that even when the whole process group is sent a signal.
+ */
 const WRAPPER = `trap : HUP INT TERM; /bin/sh -c "$1"; code=$?; echo $code >"$2/exit"; exit $code`;
 const WITHDRAWN = "withdrawn";
 const MESSAGE_CHARACTERS_READ = 4096;
+/** The wrapper, which leads the process group, exits within this time of writing the exit code. */
 const LEADER_LEAVES_WITHIN = 1000;
 
 const storedRun = z.object({
@@ -42,7 +57,7 @@ const storedRun = z.object({
   again: z.boolean().optional(),
 });
 
-/** Undefined for a file that is not there, which is part of what a folder tells. */
+/** Undefined for a missing file. That is no error here: which files exist tells how far a run has got. */
 function ifThere<Value>(read: () => Value): Value | undefined {
   try {
     return read();
@@ -52,7 +67,7 @@ function ifThere<Value>(read: () => Value): Value | undefined {
   }
 }
 
-/** A process that runs as another user, as under sudo, may not be signalled, and is alive all the same. */
+/** A negative `pid` means a process group. EPERM means that it exists but belongs to another user, as under sudo. */
 function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
@@ -62,7 +77,8 @@ function isAlive(pid: number): boolean {
 }
 
 function startOfFile(file: string): string {
-  const [buffer, descriptor] = [Buffer.alloc(MESSAGE_CHARACTERS_READ), fs.openSync(file, "r")];
+  const buffer = Buffer.alloc(MESSAGE_CHARACTERS_READ);
+  const descriptor = fs.openSync(file, "r");
   try {
     return buffer.toString("utf8", 0, fs.readSync(descriptor, buffer));
   } finally {
@@ -72,13 +88,13 @@ function startOfFile(file: string): string {
 
 export class RunFolders implements Runs {
   readonly #root: string;
-  /** By claim, for those that this process has begun. It holds although someone clears the folder away. */
+  /** By claim, the runs that this process began. Kept in memory too, in case someone deletes the folder. */
   readonly #own = new Map<string, { pid?: number; end?: Progress }>();
-  /** By claim, the process groups of those that an earlier worker has begun. They too outlast their folders. */
+  /** By claim, the process groups of runs that an earlier worker began. Kept in memory for the same reason. */
   readonly #adopted = new Map<string, number>();
 
   constructor(private readonly given: Given) {
-    // A process's id means something on one host only, and a home folder is often on many.
+    // Each host gets its own subfolder: a pid is valid on one host only, and a home folder is often shared by many.
     this.#root = path.resolve(given.stateDir, os.hostname());
     try {
       fs.mkdirSync(this.#root, { recursive: true, mode: 0o700 });
@@ -100,7 +116,8 @@ export class RunFolders implements Runs {
 
   add(offer: Offer & Pick<Run, "again">): Run {
     const command = this.given.commandFor(offer);
-    // The name goes into a path and a variable, and this worker does only what its own flags allow.
+    // Do not trust the server: run only commands that this worker's flags offer, and check the rabbit's name, which
+    // goes into a path and an environment variable.
     if (!command || !/^[a-z0-9][a-z0-9.-]*$/.test(offer.rabbit))
       throw new Error("Warren has asked for work that this worker does not offer.");
     const claim = randomUUID();
@@ -118,8 +135,8 @@ export class RunFolders implements Runs {
     this.#own.set(run.claim, own);
     say(`${run.rabbit}: running ${run.command ?? "the command"}. Its output goes to ${run.output}`);
     const ended = new Promise<number | null>((resolve, reject) => {
-      // A pipe or a terminal can close under it, and its next line of output would then kill it. So would a Ctrl-C, were
-      // it not in a session of its own.
+      // The output goes to a file, because a pipe or a terminal can close, and the command's next write would then kill
+      // it. The command is detached into a session of its own, so that a Ctrl-C does not reach it.
       const output = fs.openSync(run.output, "a");
       const variables = { WARREN_RABBIT: run.rabbit, WARREN_COMPUTES: computes, WARREN_OPERATION: run.operation };
       const child = spawn("/bin/sh", ["-c", WRAPPER, "warren-command", command.line, this.#path(run)], {
@@ -131,7 +148,7 @@ export class RunFolders implements Runs {
       child.once("exit", resolve).once("error", reject).unref();
       own.pid = child.pid;
     }).then(
-      // With no code the wrapper was killed, and the command may be running on.
+      // No code means that a signal killed the wrapper. The command itself may still be running, so there is no result.
       (code) => (own.end = code === null ? undefined : this.#resultOf(run, code)),
       (error: unknown) =>
         (own.end = { state: "failed", message: `The command could not be run: ${messageOf(error)}.` }),
@@ -153,17 +170,21 @@ export class RunFolders implements Runs {
     if (own?.end) return own.end;
     const decision = this.#link(run, "decision");
     if (!own && decision === WITHDRAWN) return { state: "withdrawn" };
-    // A folder that is gone can no longer tell whether the command began.
+    // With no decision the command has not begun, unless the folder has been deleted, and then nobody can tell.
     if (!own && !group && decision === undefined)
       return { state: fs.existsSync(this.#path(run, "run.json")) ? "claiming" : "unknown" };
-    // Asked before the exit code is read, which is written before the last process ends.
+    // Check for life before reading the exit code. The wrapper writes the code and then exits, so in the other order a
+    // command that ended between the two reads would seem to have died with no result. Until the group is written down,
+    // the pid of the worker that is starting the command is checked in its place.
     const isRunning = group ? isAlive(-group) : this.#isOfThisBoot(run) && isAlive(Number(decision));
     const code = /^(\d+)\n$/.exec(this.#read(run, "exit") ?? "")?.[1];
     if (code) return group && this.#lingers(run, group) ? running : this.#resultOf(run, Number(code));
     return isRunning ? running : { state: "unknown" };
   }
 
-  /** The output stays where a person may need it. */
+  /**
+   * Drops a run that the server is done with. If it failed or its result is unknown, its output is kept for a person.
+   */
   forget(run: Run, { state, message }: Progress): void {
     if (state === "done" || state === "failed") say(`${run.rabbit}: ${message ?? "The command succeeded."}`);
     const keepsOutput = state === "failed" || state === "unknown";
@@ -185,7 +206,11 @@ export class RunFolders implements Runs {
     return ifThere(() => fs.readlinkSync(this.#path(run, name)));
   }
 
-  /** False if another worker was first. A link is made whole or not at all, and this one must outlast a power cut. */
+  /**
+   * Records that the run begins or is withdrawn. False if that was decided already, perhaps by another worker, or if
+   * the folder is gone. Creating a symlink is atomic and fails if it exists, so only one decision wins. It is synced to
+   * disk, so that the command cannot run a second time after a power cut.
+   */
   #decide(run: Run, decision: string): boolean {
     try {
       fs.symlinkSync(decision, this.#path(run, "decision"));
@@ -203,12 +228,12 @@ export class RunFolders implements Runs {
     return ifThere(() => fs.lstatSync(this.#path(run, file)).mtimeMs) ?? 0;
   }
 
-  /** A reboot gives processes' ids out anew. */
+  /** Whether the run began since this host last booted. A pid from before that may now belong to any process. */
   #isOfThisBoot(run: Run): boolean {
     return this.#madeAt(run, "decision") > Date.now() - os.uptime() * 1000;
   }
 
-  /** Until the command's process group is noted, the worker that is starting it stands for it. */
+  /** The process group of a run that another worker began. Undefined until that worker has written it down. */
   #groupOf(run: Run): number | undefined {
     const group = this.#isOfThisBoot(run) && this.#link(run, "group");
     if (group) this.#adopted.set(run.claim, Number(group));
@@ -216,16 +241,17 @@ export class RunFolders implements Runs {
   }
 
   /**
-   * Something that the command has started outlives it, as a script does when only its shell is killed. The group's
-   * leader leaves once it has written the exit code, so one that is there much later is a stranger with the same id.
+   * Whether the command still has processes although the wrapper has ended or is ending, as when only a script's shell
+   * is killed. The wrapper leads the group, and exits right after writing the exit code. So a leader that is alive much
+   * later is an unrelated process that has been given the same pid.
    */
   #lingers(run: Run, group: number): boolean {
     return isAlive(-group) && (!isAlive(group) || Date.now() - this.#madeAt(run, "exit") < LEADER_LEAVES_WITHIN);
   }
 
   /**
-   * A failure's text goes into the Storage's annotations, the chat and the record, so it holds none of the command's
-   * output: under `set -x` that has passwords and tokens in it, and no pattern finds them all.
+   * A failure's message goes into the Storage's annotations, the chat and the record, so it must hold none of the
+   * command's output. Under `set -x` that output has passwords and tokens in it, and no pattern finds them all.
    */
   #resultOf(run: Run, code: number): Progress {
     if (code === 0) return { state: "done" };

@@ -1,4 +1,6 @@
-// What `warren worker` and `roll --exec` both do: claim the work on a rabbit, run its command once, and report its end.
+// The protocol of `warren worker` and `roll --exec`. The server offers the work on a rabbit. The worker claims it by
+// storing a run under a random id (the claim) and sending that. If the server answers "begin", the worker runs the
+// command once, and reports the run in every call until the server answers "drop".
 import type { Clock } from "@/lib/common/clock";
 import { Signal } from "@/lib/common/signal";
 import type { Offer, ReportedRun, WorkerCall, WorkerReply } from "@/lib/maintenance/rolls/worker-calls";
@@ -6,13 +8,16 @@ import type { Offer, ReportedRun, WorkerCall, WorkerReply } from "@/lib/maintena
 export type Run = Offer & Pick<ReportedRun, "claim" | "output" | "longest" | "again">;
 export type Progress = Pick<ReportedRun, "state" | "message" | "group">;
 
-/** Where runs are kept and their commands run. Both outlast the worker, and another worker may share them. */
+/** Stores runs and runs their commands. Both outlive the worker's process, and another worker may share the store. */
 export type Runs = {
-  /** Those that earlier workers have left, and this one is to see to. */
+  /** The runs that earlier workers left unfinished, and that this one must report. */
   leftOver(): Run[];
-  /** Keeps a new run, before Warren hears of it. */
+  /** Stores a new run. This happens before the server hears of the claim. */
   add(offer: Offer & Pick<Run, "again">): Run;
-  /** Of these two, only the first call for a run has any effect, from whichever worker it comes. */
+  /**
+   * `begin` starts a run's command, and `withdraw` ensures that it never starts. For each run, only the first call of
+   * either has any effect, whichever worker makes it.
+   */
   begin(run: Run, computes: string, onEnd: () => void): void;
   withdraw(run: Run): void;
   progressOf(run: Run): Progress;
@@ -22,9 +27,12 @@ export type Runs = {
 export type Identity = Pick<WorkerCall, "name" | "host" | "instance" | "commands" | "operation">;
 type Given = { identity: Identity; runs: Runs; clock: Clock; call: (call: WorkerCall) => Promise<WorkerReply> };
 
-/** Warren said that the rabbit was safe to work on. A word that is older than this is asked for again. */
-const LEAVE_TO_BEGIN_LASTS = 5000;
-/** After a claim that was turned down, as the same offer may come again at once. */
+/**
+ * "Begin" means that the rabbit was safe to work on when the server answered. If the call took longer than this, the
+ * command is not started, and the next call asks again.
+ */
+const GO_AHEAD_LASTS = 5000;
+/** The pause after a refused claim. The same offer may come again at once, which would make a busy loop. */
 const REST_AFTER_REFUSAL = 500;
 
 export class Worker {
@@ -36,7 +44,7 @@ export class Worker {
     this.#ended = new Signal(given.clock);
   }
 
-  /** The runs whose end Warren has yet to hear of. */
+  /** The runs that the server has not yet told this worker to drop, each with its present state. */
   open(): (Run & Progress)[] {
     return [...this.#runs.values()].map((run) => ({ ...run, ...this.given.runs.progressOf(run) }));
   }
@@ -46,10 +54,14 @@ export class Worker {
     this.#runs.set(run.claim, run);
   }
 
-  /** One call to Warren, and what follows from it. Resolves to null if a command has ended first, which cannot wait. */
+  /**
+   * Makes one call to the server, and acts on the reply. Resolves to null if a command ends while the server holds the
+   * call open, so that the caller can report the result at once.
+   */
   async turn(terms: Pick<WorkerCall, "takes" | "wait" | "isLeaving">): Promise<WorkerReply | null> {
     const { identity, runs, clock, call } = this.given;
-    const [open, sentAt] = [this.open(), clock.elapsed()];
+    const open = this.open();
+    const sentAt = clock.elapsed();
     const replying = call({ ...identity, ...terms, runs: open.map(({ command: _command, ...reported }) => reported) });
     const isOnlyWaiting = terms.wait > 0 && open.every(({ state }) => state === "running" || state === "unknown");
     const reply = await (isOnlyWaiting ? this.#unlessOneEnds(replying, terms.wait) : replying);
@@ -57,11 +69,12 @@ export class Worker {
 
     let wasRefused = false;
     for (const run of open) {
-      const leave = reply.begin.find(({ claim }) => claim === run.claim);
-      if (leave && clock.elapsed() - sentAt < LEAVE_TO_BEGIN_LASTS)
-        runs.begin(run, leave.computes, () => this.#ended.notify());
+      const goAhead = reply.begin.find(({ claim }) => claim === run.claim);
+      if (goAhead && clock.elapsed() - sentAt < GO_AHEAD_LASTS)
+        runs.begin(run, goAhead.computes, () => this.#ended.notify());
       if (!reply.drop.includes(run.claim)) continue;
-      // An earlier call may have had its claim noted, so Warren must hear that it never began.
+      // The server may have recorded this claim in an earlier call whose reply was lost. So keep the run as withdrawn,
+      // and the next call tells the server that it never began.
       if (run.state === "claiming") runs.withdraw(run);
       else this.#forget(run);
       wasRefused ||= run.state === "claiming";
@@ -76,7 +89,7 @@ export class Worker {
     this.#runs.delete(run.claim);
   }
 
-  /** Nothing is lost with the reply, as the next call gets the same. */
+  /** The reply, or null if a command ends first. Ignoring the reply is safe, as the next call gets the same answers. */
   #unlessOneEnds(replying: Promise<WorkerReply>, wait: number): Promise<WorkerReply | null> {
     return Promise.race([replying, this.#ended.wait(wait).then((hasEnded) => (hasEnded ? null : replying))]);
   }
