@@ -1,5 +1,5 @@
-// A request is carried out as written, or refused. A part that was passed over could turn "tonight" into "now", or
-// "this rabbit" into "all of them".
+// Refuses a request that has unknown, empty or conflicting fields. Ignoring such a field would change what the request
+// means: a misspelt `notBefore` would turn "tonight" into "now", and an empty `targets` one rabbit into all of them.
 import type { z } from "zod";
 import { badFields, MOST_FAULTS } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
@@ -11,12 +11,13 @@ export const badRequest = (faults: string[]) => new Refusal(400, "bad-request", 
 
 const quoted = (name: string) => JSON.stringify(name.slice(0, LONGEST_NAME));
 
-/** Pairs of letters, whatever the case and the separators. */
+/** A name's pairs of adjacent letters, ignoring case and separators. Names that share many pairs are alike. */
 function pairsIn(name: string): string[] {
   const letters = ` ${name.slice(0, LONGEST_NAME).toLowerCase().replaceAll(/[\W_]/g, "")} `;
   return Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2));
 }
 
+/** The complaint about an unknown field, which suggests the most similar known one. */
 function unknownName(name: string, known: string[]): string {
   const pairs = pairsIn(name);
   const likeness = (other: string) =>
@@ -27,7 +28,7 @@ function unknownName(name: string, known: string[]): string {
 
 const isEmpty = (value: unknown) => typeof value === "string" && isBlank(value);
 
-/** Refuses unknown fields and empty values. What is no object at all is left to the schema. */
+/** Refuses unknown fields and empty values. An input that is not an object is left for the schema to refuse. */
 export function refuseUnclear({ shape }: z.ZodObject, given: unknown): void {
   const fields = Object.entries(typeof given === "object" ? (given ?? {}) : {}) as [string, unknown][];
   const unknown = fields.filter(([name, value]) => value !== undefined && !Object.hasOwn(shape, name));
@@ -37,7 +38,7 @@ export function refuseUnclear({ shape }: z.ZodObject, given: unknown): void {
   if (empty.length > 0) throw badFields(empty.map(([field]) => ({ field, fault: "has an empty value" })));
 }
 
-/** Joins the fields of a path, a query and a body. One may be repeated, but not with another value. */
+/** Merges the fields of a path, a query and a body. A field may be repeated, but only with the same value. */
 export function joinFields(fields: [name: string, value: unknown][]): object {
   const joined = new Map<string, unknown>();
   for (const [name, value] of fields) {
@@ -48,7 +49,7 @@ export function joinFields(fields: [name: string, value: unknown][]): object {
   return Object.fromEntries(joined);
 }
 
-/** A POST takes its fields from its body. */
+/** Refuses any query parameter. It is for routes that take none, such as a POST, whose fields are in its body. */
 export function refuseQuery([first]: [name: string, value: string][]): void {
   if (first) throw badRequest([`${quoted(first[0])} is in the query, and this route takes no query`]);
 }

@@ -12,6 +12,7 @@ export type ApiNeeds = EndpointNeeds & { access: Access; log: Log };
 export type Failure = z.infer<typeof failureToConfirm>;
 export type Result<Reply> = { reply: Reply; error?: never } | Failure;
 
+/** Any error as a refusal for the caller. An unexpected one becomes a 500, and its details go only to the log. */
 export function asRefusal(log: Log, error: unknown): Refusal {
   if (isRefusal(error)) {
     if (error.cause) log.warn({ cause: messageOf(error.cause) }, error.message);

@@ -5,7 +5,7 @@ import { refuseUnclear } from "./as-written";
 import { faultOf } from "./schema-faults";
 import type { Declared, Returnable, WithNoSurplus } from "./reply-check";
 
-/** Who is calling, and how. `hangUp` resets the connection. A call by name has none. */
+/** Who is calling, and how. `hangUp` resets the HTTP connection, and is absent when a page or a server action calls. */
 export type Call = { caller: Caller; headers: Headers; hangUp?: () => void };
 
 export type Description = {
@@ -21,7 +21,8 @@ export type Description = {
 };
 
 /**
- * The type of the handler's first parameter says which parts of Warren it works with. The runtime must have them all.
+ * Defines an endpoint. Its `run` validates the input and then calls the handler. The type of the handler's first
+ * parameter says which parts of Warren it needs, and `tsc` checks that the runtime has them all.
  *
  * The handler must return exactly the fields of `reply`, or `tsc` fails. The last line of its error names the field.
  * The check cannot see into a function that declares its return type, where a spread could add a field unnoticed. Let

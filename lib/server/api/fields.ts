@@ -4,11 +4,11 @@ import * as z from "zod";
 const lowerCased = (value: unknown) => (typeof value === "string" ? value.trim().toLowerCase() : value);
 export const oneOf = <const Choice extends string>(choices: readonly Choice[]) =>
   z.preprocess(lowerCased, z.enum(choices));
-/** Scripts send null for what they leave out. */
+/** An optional field that also accepts null, which scripts often send for a value that they leave out. */
 export const optional = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess((value) => value ?? undefined, schema.optional());
 
-/** Several items in one text. Separators alone are as empty as no text. */
+/** Several items in one text. A text with only separators, such as ",", is refused like an empty one. */
 export const list = z.string().regex(/[^\s,;]/, "holds separators, and nothing else");
 export const hostlist = list.describe("A hostlist, such as rabbit[1-4,7]");
 export const words = z
@@ -16,13 +16,13 @@ export const words = z
   .trim()
   .max(500, "is longer than 500 characters")
   .regex(/^[^\0]*$/, "holds a NUL character");
-/** A name that a client gives itself or something of its own, and that pages show. */
+/** An identifier that a client chooses, such as a worker's name. Pages show it, so its characters are restricted. */
 export const label = z.string().regex(/^[\w.-]{1,253}$/, "may hold only letters, digits, dots, dashes and underscores");
 export const commandName = z.string().trim().toLowerCase().max(63).pipe(label);
 export const time = z
   .string()
   .trim()
-  // A query string turns the plus of an offset into a space.
+  // The first space may separate the date from the time. Another is the + of an offset, as a query string decodes it.
   .transform((text) => text.toUpperCase().replace(" ", "T").replace(" ", "+"))
   .pipe(
     z.union(
@@ -32,7 +32,7 @@ export const time = z
   );
 
 export const nothing = z.object({});
-/** Left out, it means every rabbit, which a script's null must not come to mean. */
+/** Omitting `targets` means every rabbit. Null is refused here, so that a script's missing value never means that. */
 export const targetsOnly = z.object({ targets: hostlist.optional() });
 
 export const stale = z.boolean().describe("Warren has no live view of the cluster, so this may be out of date");

@@ -17,16 +17,19 @@ export type PermissionsNeeds = {
   settings: RightsPolicy & { readOnly: boolean };
 };
 
-/** A batch is judged by its first few rabbits. The preview then checks each one. */
+/** Rights are checked for only this many of the rabbits, to keep it quick. The preview then checks each one. */
 const RABBITS_JUDGED = 8;
 
-/** Why the caller may not use each control, or null. A control is offered if it works for any of the rabbits. */
+/**
+ * For each control on the pages, why the caller may not use it, or null. An action is allowed if the caller has the
+ * rights for any of the rabbits.
+ */
 export async function readPermissions(needs: PermissionsNeeds, caller: Caller, targets: string | undefined) {
   const { settings, cache, permissions } = needs;
   const names = targets === undefined ? cache.index.names() : expandHostlist(targets);
   const rabbits = names.slice(0, RABBITS_JUDGED).flatMap((name) => cache.rabbit(name) ?? []);
-  const lacks = async (needs: Permission[]) =>
-    settings.readOnly ? READ_ONLY : permissions.recent(caller).lacks(needs);
+  const lacks = async (wanted: Permission[]) =>
+    settings.readOnly ? READ_ONLY : permissions.recent(caller).lacks(wanted);
   async function judge(action: Action) {
     const inquiry = permissions.recent(caller);
     const lacking = await Promise.all(

@@ -1,4 +1,4 @@
-// What the read routes answer, all from the cache.
+// Builds the replies about rabbits and their pods, from the cache alone.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { Refusal } from "@/lib/common/refusal";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";

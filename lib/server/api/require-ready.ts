@@ -7,12 +7,17 @@ function notRead(cache: ClusterCache): Refusal {
   return new Refusal(503, trouble?.code ?? "connecting", message);
 }
 
-/** Before the first full read, an empty answer would pass for an empty cluster. */
+/**
+ * Refuses until the cluster has been read in full once. Before that, an empty answer would look like an empty cluster.
+ */
 export function requireReady(cache: ClusterCache): void {
   if (!cache.ready) throw notRead(cache);
 }
 
-/** For a reply that needs only Storages and Nodes, and says that the rest is unknown and the view is stale. */
+/**
+ * A weaker test, which passes once Storages and Nodes are read. It is for replies that can mark the rest as unknown and
+ * themselves as stale.
+ */
 export function requireShowable(cache: ClusterCache): void {
   if (!cache.showable) throw notRead(cache);
 }

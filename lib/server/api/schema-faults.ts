@@ -15,7 +15,10 @@ function amount(origin: string, bound: number | bigint): string {
   return origin === "array" ? plural(Number(bound), "item") : bound.toLocaleString("en-US");
 }
 
-/** In place of zod's own words, such as "Too big: expected number to be <=100". A schema's own message comes first. */
+/**
+ * Words a validation error to follow the field's name: "needs at most 100" instead of zod's "Too big: expected number
+ * to be <=100". A message that a schema gives itself takes precedence.
+ */
 export const faultOf: z.core.$ZodErrorMap = (issue) => {
   if (issue.input === undefined) return "is missing";
   if (issue.code === "invalid_type") return `needs ${KINDS[issue.expected] ?? "another kind of value"}`;

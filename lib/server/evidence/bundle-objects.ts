@@ -17,7 +17,7 @@ const OF_DIRECTIVES: Listable[] = ["servers", "nnfstorages", "nnfaccesses"];
 const each = (kinds: Listable[], selection: Selection) => kinds.map((kind): Wanted => [kind, selection]);
 const named = (name: string) => ({ fieldSelector: `metadata.name=${name}` });
 
-/** The one Deployment that Warren may list is NNF's controller. */
+/** What goes into every bundle. A list of Deployments gives only NNF's controller, the one that Warren may read. */
 export const objectsOfSite = each(["deployments", "nnfsystemstorages"], {});
 
 export const objectsOfRabbit = (name: string): Wanted[] => [
@@ -38,7 +38,10 @@ export const objectsOfJob = (namespace: string, name: string): Wanted[] => [
   }),
 ];
 
-/** The persistent file systems that a job makes, uses or destroys. A name goes into a path and a selector. */
+/**
+ * The names of the persistent file systems that a job makes, uses or destroys. A user writes the directives, and the
+ * name goes into a file path and a selector, so only well-formed names are taken.
+ */
 export const fileSystemsOf = ({ directives = [] }: WorkflowObject) =>
   unique(
     directives
@@ -46,7 +49,10 @@ export const fileSystemsOf = ({ directives = [] }: WorkflowObject) =>
       .flatMap((directive) => / name=([a-z\d][a-z\d.-]*)(?!\S)/.exec(directive)?.[1] ?? []),
   );
 
-/** These have no job's labels, or those of the job that made the file system. */
+/**
+ * A persistent file system's objects are found by name and owner. They lack the labels of the job that uses them: they
+ * have no job's labels, or those of the job that made the file system.
+ */
 export const objectsOfFileSystem = (namespace: string, name: string): Wanted[] => [
   ...each(["persistentstorageinstances", "servers", "nnfstorages"], { namespace, ...named(name) }),
   ...each(NODE_STORAGE, {

@@ -53,15 +53,21 @@ export type BundleNeeds = {
   clusterName: string;
 };
 
-/** A file by its name. Text is taken as it is, and anything else as JSON. Null leaves the file out. */
+/**
+ * By file name, a function that reads the file's content. Text is stored as it is, and anything else as JSON. Null
+ * leaves the file out.
+ */
 type Files = Record<string, (signal: AbortSignal) => unknown>;
 
 const HISTORY_DAYS = 90;
 const MOST_ENTRIES = 500;
 const MOST_RABBITS_OF_A_JOB = 8;
-/** The client gives up on a server that is silent for a minute, and so do most proxies. */
+/** The time allowed for all of a bundle's reads. The client, like most proxies, gives up after a minute of silence. */
 const PATIENCE = 40_000;
-/** A pod's restarts are those of all its containers, so some have no previous log to lose. */
+/**
+ * The kubelet's error for a container with no previous log. A pod's restart count covers all its containers, so that
+ * log is also requested for some that never restarted. Nothing is missing then, and the README does not list it.
+ */
 const NEVER_RESTARTED = /previous terminated container .* not found/;
 
 function problemLines(problem: Problem): string[] {
@@ -73,11 +79,24 @@ function problemLines(problem: Problem): string[] {
   ];
 }
 
+function whyLogsAreMissing(rabbit: Rabbit): string[] {
+  const { pods, daemons } = rabbit;
+  if (isNodeSilent(rabbit)) return [`${rabbit.name} is down, and its logs are on it.`];
+  if (!pods) return [`The logs of ${rabbit.name}, as pods cannot be read.`];
+  return daemons
+    .filter(({ role }) => !pods.some((pod) => pod.role === role))
+    .map(({ name }) => `${rabbit.name} has no ${name} pod, and so no log of it.`);
+}
+
+/** Builds one bundle. Its methods describe groups of `Files`, and `pack` reads them all and makes the archive. */
 class Bundle {
+  /** Sentences on what is left out, for the bundle's README. */
   readonly unread: string[] = [];
   readonly #eventLists: EventLists;
-  /** Only lists take turns. Logs do not, as those of kubelets that hang would keep the others waiting. */
-  readonly #inTurn = pLimit(REQUESTS_AT_ONCE);
+  /**
+   * Limits how many lists run at once. Logs are not limited, as requests to kubelets that hang would block the others.
+   */
+  readonly #limit = pLimit(REQUESTS_AT_ONCE);
 
   constructor(
     private readonly needs: BundleNeeds,
@@ -88,7 +107,7 @@ class Bundle {
 
   objects(folder: string, wanted: Wanted[]): Files {
     const read = ([kind, selection]: Wanted, signal: AbortSignal) =>
-      this.#inTurn(() => unlessAborted(signal, () => this.needs.cluster.listWhole(kind, selection))).catch(
+      this.#limit(() => unlessAborted(signal, () => this.needs.cluster.listWhole(kind, selection))).catch(
         (error: unknown) => {
           this.unread.push(whyUnread(`${folder}${kind}`, `list ${kind}`, error));
           return null;
@@ -104,12 +123,7 @@ class Bundle {
   }
 
   logs(folder: string, rabbit: Rabbit): Files {
-    if (isNodeSilent(rabbit)) this.unread.push(`${rabbit.name} is down, and its logs are on it.`);
-    else if (!rabbit.pods) this.unread.push(`The logs of ${rabbit.name}, as pods cannot be read.`);
-    else
-      for (const { name, role } of rabbit.daemons)
-        if (!rabbit.pods.some((pod) => pod.role === role))
-          this.unread.push(`${rabbit.name} has no ${name} pod, and so no log of it.`);
+    this.unread.push(...whyLogsAreMissing(rabbit));
     const pods = isNodeSilent(rabbit) ? [] : (rabbit.pods?.filter(daemonOf) ?? []);
     const wanted = pods.flatMap((pod) =>
       pod.containers.flatMap((container) =>
@@ -135,7 +149,7 @@ class Bundle {
     );
   }
 
-  /** `read` gives as many entries as it is asked for, newest first. */
+  /** A file with the newest MOST_ENTRIES of a list. `read` must give up to `limit` entries, newest first. */
   newest(file: string, read: (limit: number) => unknown[] | Promise<unknown[]>): Files {
     return {
       [file]: async () => {
@@ -205,7 +219,7 @@ class Bundle {
   }
 }
 
-/** `summary` is what Warren's own page says of it. */
+/** `summary` is the API's reply for the rabbit, which becomes summary.json. */
 export function bundleOfRabbit(needs: BundleNeeds, reader: Reader, rabbit: Rabbit, summary: object): Promise<Buffer> {
   const bundle = new Bundle(needs, reader);
   const files = {
@@ -216,7 +230,7 @@ export function bundleOfRabbit(needs: BundleNeeds, reader: Reader, rabbit: Rabbi
   return bundle.pack(rabbit.name, files, [rabbit]);
 }
 
-/** Of a wide job it takes the rabbits that hold it up first. */
+/** Includes the files of up to MOST_RABBITS_OF_A_JOB of the job's rabbits, first those that hold the job up. */
 export function bundleOfJob(
   needs: BundleNeeds,
   reader: Reader,

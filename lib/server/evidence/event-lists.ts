@@ -1,4 +1,5 @@
-// Events are read when someone asks, and never watched: a cluster makes far more of them than of anything else.
+// Lists Kubernetes Events on demand. They are never watched, since a cluster makes far more of them than of anything
+// else.
 import type * as z from "zod";
 import pLimit from "p-limit";
 import type { Api } from "@/lib/cluster/connection/api";
@@ -10,9 +11,10 @@ import { whyUnread } from "./unread";
 import type { eventsSchema, kubeEventSchema } from "./event-schemas";
 
 export type KubeEvent = z.infer<typeof kubeEventSchema>;
-/** `host` is the node on which it happened, if the Event says. */
+/** An Event, with the kind and name of the object that it is about. `host` is its node, if the Event says. */
 export type Listed = { event: KubeEvent; kind: string; name: string; host?: string };
 export type Events = z.infer<typeof eventsSchema>;
+/** One list of Events to fetch, and a function that picks the wanted ones from it. */
 export type EventQuery = { namespace: string; fieldSelector?: string; choose: (all: Listed[]) => Listed[] };
 
 type RawEvent = Partial<Pick<KubeEvent, "type" | "reason" | "message" | "count">> & {
@@ -33,7 +35,7 @@ function slim(raw: RawEvent): Listed {
   const { metadata, type = "Normal", reason = "", message = "", count, lastTimestamp, eventTime, series } = raw;
   const { kind = "", name = "" } = raw.involvedObject;
   const event = {
-    // The kubelet fills in the older fields, and the scheduler the newer ones.
+    // The kubelet sets lastTimestamp and count. The scheduler sets the newer fields, eventTime and series.
     time: new Date(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? metadata.creationTimestamp).toISOString(),
     type,
     reason: tidyText(reason),
@@ -44,35 +46,38 @@ function slim(raw: RawEvent): Listed {
   return { event, kind, name, host: raw.source?.host || /^Successfully assigned \S+ to (\S+)$/.exec(message)?.[1] };
 }
 
-/** It reads each list once and keeps it, so that many rabbits cost little more than one. Make a new one for news. */
+/**
+ * Fetches each list once and caches it for good, so that the Events of many rabbits cost little more than those of one.
+ * To see newer Events, make a new instance.
+ */
 export class EventLists {
   readonly #lists = new Map<string, Promise<Listed[]>>();
-  readonly #inTurn = pLimit(READS_AT_ONCE);
+  readonly #limit = pLimit(READS_AT_ONCE);
 
   constructor(private readonly api: Pick<Api, "read">) {}
 
   async read(sources: EventQuery[]): Promise<Events> {
     const failures: { namespace: string; error: unknown }[] = [];
     const readOne = (source: EventQuery, signal: AbortSignal) =>
-      this.#shared(source, signal).then(source.choose, (error: unknown) => {
+      this.#cachedList(source, signal).then(source.choose, (error: unknown) => {
         failures.push({ namespace: source.namespace, error });
         return [];
       });
     const found = await withPatience((signal) => Promise.all(sources.map((source) => readOne(source, signal))));
     const events = found.flat().map(({ event }) => event);
-    const isLost = failures.length === sources.length;
+    const haveAllFailed = failures.length === sources.length;
     const reasons = failures.map(({ namespace, error }) =>
-      whyUnread(isLost ? "Events" : `Events in ${namespace}`, "list events", error),
+      whyUnread(haveAllFailed ? "Events" : `Events in ${namespace}`, "list events", error),
     );
     return {
-      events: isLost ? null : events.sort((a, b) => b.time.localeCompare(a.time)),
+      events: haveAllFailed ? null : events.sort((a, b) => b.time.localeCompare(a.time)),
       unread: unique(reasons).sort().join(" ") || null,
     };
   }
 
-  #shared(source: EventQuery, signal: AbortSignal): Promise<Listed[]> {
+  #cachedList(source: EventQuery, signal: AbortSignal): Promise<Listed[]> {
     const key = `${source.namespace}?${source.fieldSelector}`;
-    const list = this.#lists.get(key) ?? this.#inTurn(() => this.#list(source, signal));
+    const list = this.#lists.get(key) ?? this.#limit(() => this.#list(source, signal));
     this.#lists.set(key, list);
     return list;
   }

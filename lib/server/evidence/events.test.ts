@@ -13,7 +13,7 @@ const event = (about: string, reason: string, more: object = {}) => {
 };
 const on = (host: string) => ({ source: { host } });
 
-/** It gives two Events to a page. */
+/** A fake API server that returns two Events on each page. */
 function listsOf(byNamespace: Record<string, object[] | "hangs">) {
   const read = vi.fn<Api["read"]>((path, { query, signal } = {}) => {
     const items = byNamespace[path.split("/")[4] ?? ""] ?? [];

@@ -1,5 +1,5 @@
-// Which Events are a rabbit's or a job's. A deleted pod's name is not known, and no selector asks for the Events of a
-// host, so they are chosen from all those of a namespace.
+// Picks the Events of a rabbit or a job. They are picked from all of a namespace's, because no field selector matches
+// Events by host, and the names of a rabbit's deleted pods are not known.
 import { unique } from "@/lib/common/collections";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { missingDaemons } from "@/lib/model/rabbits/software";
@@ -8,14 +8,15 @@ import type { Listed, EventQuery } from "./event-lists";
 const NNF_NAMESPACES = ["nnf-system", "nnf-dm-system", "lustre-csi-system"];
 
 function ofPodsAndDaemonSets(rabbit: Rabbit, namespace: string, all: Listed[]): Listed[] {
-  // What a controller says of a pod, such as its eviction, names no host. The pod's other Events do.
+  // A controller's Events about a pod, such as its eviction, name no host. So learn each pod's host from its other
+  // Events.
   const hosts = new Map(all.flatMap(({ kind, name, host }) => (kind === "Pod" && host ? [[name, host]] : [])));
   for (const pod of rabbit.pods ?? []) if (pod.namespace === namespace) hosts.set(pod.name, rabbit.name);
   const missing = rabbit.pods ? missingDaemons(rabbit) : rabbit.daemons.map(({ name }) => name);
   const isHere = (word: string) => word === rabbit.name || hosts.get(word) === rabbit.name;
 
   return all.filter(({ kind, name, host = hosts.get(name), event: { reason, message } }) => {
-    // A pod that cannot be made or placed has no host, and may be the one that this rabbit lacks.
+    // A pod that cannot be created or scheduled has no host. Its Events count if this rabbit lacks that daemon's pod.
     if (kind === "DaemonSet")
       return (reason === "FailedCreate" && missing.includes(name)) || message.split(/[\s",/]/).some(isHere);
     if (kind !== "Pod") return false;
@@ -24,7 +25,7 @@ function ofPodsAndDaemonSets(rabbit: Rabbit, namespace: string, all: Listed[]): 
   });
 }
 
-/** Of its Node, of the pods that are or were on it, and what their DaemonSets say of it. */
+/** The Events of a rabbit's Node, of the pods that are or were on it, and of their DaemonSets where they concern it. */
 export const eventsOfRabbit = (rabbit: Rabbit): EventQuery[] => [
   {
     namespace: "default",
@@ -37,7 +38,9 @@ export const eventsOfRabbit = (rabbit: Rabbit): EventQuery[] => [
   })),
 ];
 
-/** Of its Workflow, and of what is named after that, such as its containers' pods. */
+/**
+ * The Events of a job's Workflow, and of objects whose names begin with the Workflow's, such as its containers' pods.
+ */
 export const eventsOfJob = (namespace: string, workflow: string): EventQuery[] => [
   { namespace, choose: (all) => all.filter(({ name }) => name === workflow || name.startsWith(`${workflow}-`)) },
 ];

@@ -1,4 +1,5 @@
-// Kubernetes forgets a condition's message at the next change, and Events within an hour. An outage's entry keeps both.
+// When a rabbit's health changes, copies its Node's bad conditions and its Events into the audit entry. Kubernetes
+// overwrites a condition's message at the next change, and deletes Events within an hour.
 import pLimit from "p-limit";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Api } from "@/lib/cluster/connection/api";
@@ -21,10 +22,13 @@ const CHANGES_OF_HEALTH = ["went-offline", "came-back", "health"];
 const WAIT_FOR_EVENTS = 2000;
 const MOST_EVENTS_KEPT = 15;
 
-/** After a boot, the starts of its containers would crowd out the rest. */
+/**
+ * Routine Events are the first to be dropped. After a boot, the starts of containers would otherwise crowd out the
+ * rest.
+ */
 const isRoutine = ({ type, about }: KubeEvent) => type === "Normal" && about !== "Node";
 
-/** The record is kept for long, so it takes no secret. */
+/** The Events as lines for an audit entry, newest first. Secrets are removed, as the record is kept for a long time. */
 export function linesToKeep({ events, unread }: Events): string[] {
   const all = (events ?? []).toSorted((a, b) => Number(isRoutine(a)) - Number(isRoutine(b)));
   const lines = all
@@ -37,11 +41,12 @@ export function linesToKeep({ events, unread }: Events): string[] {
 
 /** Returns a function that stops it. */
 export function keepEvidence({ api, record, cache, clock, database, log }: Needs): () => void {
-  // A fault of the whole fleet must not add to an API server's trouble.
-  const inTurn = pLimit(1);
+  // Read for one rabbit at a time, so that a fault of the whole fleet does not add load to a struggling API server.
+  const oneAtATime = pLimit(1);
   let stopped = false;
-  // The entries that wait for their turn share lists, if those are read after each entry's Events were posted.
-  let unused: EventLists | null = null;
+  // Entries that are queued share one EventLists, to save reads. An entry may only join one that has not begun to read,
+  // since an earlier read could lack that entry's Events.
+  let unreadLists: EventLists | null = null;
 
   async function keep(id: number, name: string) {
     const rabbit = cache.rabbit(name);
@@ -51,13 +56,14 @@ export function keepEvidence({ api, record, cache, clock, database, log }: Needs
       .map(({ type, status, reason, message }) =>
         tidyText(present([`${type}=${status}`, reason, message && withoutSecrets(message)]).join(": ")),
       );
-    const save = (evidence: string[]) =>
-      !stopped && evidence.length > 0 && database.transaction(() => record.complete(id, { evidence }), "lazy");
+    function save(evidence: string[]) {
+      if (!stopped && evidence.length > 0) database.transaction(() => record.complete(id, { evidence }), "lazy");
+    }
     await sleep(clock, WAIT_FOR_EVENTS);
     save(conditions);
-    const lists = (unused ??= new EventLists(api));
-    await inTurn(async () => {
-      if (unused === lists) unused = null;
+    const lists = (unreadLists ??= new EventLists(api));
+    await oneAtATime(async () => {
+      if (unreadLists === lists) unreadLists = null;
       if (!stopped) save([...conditions, ...linesToKeep(await lists.read(eventsOfRabbit(rabbit)))]);
     });
   }

@@ -1,3 +1,4 @@
+// Reads the end of a pod's log through the API server.
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { toReadLog } from "@/lib/maintenance/permissions/required";
 import type { Inquiry } from "@/lib/maintenance/permissions/permissions";
@@ -19,41 +20,52 @@ const MOST_BYTES = 1024 * 1024;
 export type Reader = { api: Api; caller: Caller; inquiry: Inquiry };
 export type WantedLog = { container?: string; previous?: boolean; lines?: number };
 
-/** By its name, with or without its namespace, or by the start of that. With none, the node manager. */
+/**
+ * Finds a pod on the rabbit by its name, by namespace/name, or by the start of its name. With no name, it finds the
+ * node manager. If several match loosely, those that are terminating are ignored.
+ */
 export function podOn({ name, pods }: Rabbit, wanted: string | undefined): PodObject {
   if (!pods) throw new Refusal(503, "pods-unknown", "Pods cannot be read.");
   const exact = pods.filter((pod) => pod.key === wanted || pod.name === wanted);
   const near = pods.filter((pod) => (wanted ? pod.name.startsWith(wanted) : pod.role === "node-manager"));
-  const [pod, ...others] =
-    exact.length > 0 ? exact : near.length > 1 ? near.filter(({ graceEnds }) => !graceEnds) : near;
+  const bestNear = near.length > 1 ? near.filter(({ graceEnds }) => !graceEnds) : near;
+  const [pod, ...others] = exact.length > 0 ? exact : bestNear;
   if (pod && others.length === 0) return pod;
-  const has =
-    pods.length > 0
-      ? ` It has ${listed(
-          pods.map((one) => one.name),
-          20,
-        )}.`
-      : "";
+  const podNames = pods.map((one) => one.name);
+  const has = pods.length > 0 ? ` It has ${listed(podNames, 20)}.` : "";
   if (pod) throw new Refusal(400, "ambiguous-pod", `Several pods on ${name} fit. Name one.${has}`);
   throw new Refusal(404, "unknown-pod", `${name} has no pod called ${wanted ?? "nnf-node-manager"}.${has}`);
 }
 
-/** The kubelet's own `limitBytes` counts from the first line, and so would lose the newest. */
+/**
+ * Keeps the last MOST_BYTES of a log. The kubelet's `limitBytes` keeps the first bytes instead, and would lose the
+ * newest.
+ */
 async function endOf(body: AsyncIterable<Buffer>): Promise<{ log: string; cut: boolean }> {
   let chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body) {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > 2 * MOST_BYTES) [chunks, size] = [[Buffer.concat(chunks).subarray(-MOST_BYTES - 1)], MOST_BYTES + 1];
+    if (size > 2 * MOST_BYTES) {
+      // One byte more than is wanted stays, so that `size` still shows that the log was cut.
+      chunks = [Buffer.concat(chunks).subarray(-MOST_BYTES - 1)];
+      size = MOST_BYTES + 1;
+    }
   }
   const cut = size > MOST_BYTES;
   const text = Buffer.concat(chunks).subarray(-MOST_BYTES).toString();
-  // Part of a line can hold a secret without the name by which it is known. Of one huge line, the end is better than nothing.
+  // Drop the first line if it was cut: it could hold a secret without the name by which redaction recognizes it. If the
+  // whole text is one line, drop only its first word.
   return { log: withoutEscapeCodes(cut ? text.replace(/^[^\n]*\n(?!$)|^\S{0,4096}/, "") : text), cut };
 }
 
-/** A log can hold anything, so it takes the caller's own right to read it. */
+function refusalOf(error: unknown, message: string): Refusal {
+  if (failedWith(error, 403)) return new Refusal(403, "forbidden", message);
+  return new Refusal(failedWith(error, 400, 404) ? 404 : 502, "no-log", message);
+}
+
+/** A log can hold anything, so the right to view Warren is not enough: the caller needs the right to read that log. */
 export async function readLog({ api, caller, inquiry }: Reader, pod: PodObject, wanted: WantedLog) {
   const { container = pod.containers[0] ?? "", previous = false, lines = USUAL_LINES } = wanted;
   if (!pod.containers.includes(container))
@@ -73,12 +85,7 @@ export async function readLog({ api, caller, inquiry }: Reader, pod: PodObject, 
     );
     return { pod: pod.key, container, previous, ...end };
   } catch (error) {
-    const [status, code] = failedWith(error, 403)
-      ? [403, "forbidden"]
-      : failedWith(error, 400, 404)
-        ? [404, "no-log"]
-        : [502, "no-log"];
     const what = `The ${previous ? "previous " : ""}log of ${container} in ${pod.name}`;
-    throw new Refusal(status, code, whyUnread(what, "get pods/log", error));
+    throw refusalOf(error, whyUnread(what, "get pods/log", error));
   }
 }

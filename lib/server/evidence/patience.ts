@@ -1,9 +1,10 @@
+// Time limits for the reads of Events, logs and support bundles.
 import { setMaxListeners } from "node:events";
 
 /** Less than the 20 s for which a page waits, so that the page can say what did not answer. */
 const USUAL = 15_000;
 
-/** Runs `read` with a signal that ends it, and every request that shares it, once the time is up. */
+/** Runs `read` with a signal that aborts after `patience` milliseconds. Any number of requests may share the signal. */
 export async function withPatience<Reply>(read: (signal: AbortSignal) => Promise<Reply>, patience = USUAL) {
   const ending = new AbortController();
   setMaxListeners(0, ending.signal);
@@ -15,7 +16,7 @@ export async function withPatience<Reply>(read: (signal: AbortSignal) => Promise
   }
 }
 
-/** For a read that takes no signal. It is left to end by itself. */
+/** Rejects when the signal aborts, for a read that takes no signal. The read itself is left to end in its own time. */
 export function unlessAborted<Reply>(signal: AbortSignal, read: () => Promise<Reply>): Promise<Reply> {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();

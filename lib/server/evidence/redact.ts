@@ -3,7 +3,10 @@ import { namesSecret, REMOVED, withoutSecrets } from "./secrets";
 
 /** `last-applied-configuration` holds a copy of the whole object, environment and all. */
 const PRIVATE_FIELD = /^(env|envFrom|httpHeaders|managedFields)$|last-applied-configuration/;
-/** A container's are lists. A copy's command is text, and is evidence. */
+/**
+ * A container's `args` and `command` are lists, and are removed. The `command` of a data movement is a string, and is
+ * kept as evidence.
+ */
 const COMMAND_LINE = /^(args|command)$/;
 
 function redactedField(key: string, field: unknown): unknown {
@@ -12,6 +15,6 @@ function redactedField(key: string, field: unknown): unknown {
   return typeof field === "string" ? withoutSecrets(field) : field;
 }
 
-/** A file's content. Text stays text, and anything else becomes JSON. */
+/** A file's content with its secrets removed. Text stays text, and anything else becomes JSON. */
 export const redacted = (content: unknown) =>
   typeof content === "string" ? withoutSecrets(content) : JSON.stringify(content, redactedField, 2);

@@ -11,7 +11,7 @@ export const TO_READ_RELEASE = {
   name: "nnf-controller-manager",
 } satisfies Permission;
 
-/** nnf-deploy puts the release on its Deployments as a label. A build of one's own has none. */
+/** Reads NNF's release from the label that nnf-deploy puts on its Deployments. A site's own build has no such label. */
 export async function readRelease(api: Api) {
   const { namespace, name } = TO_READ_RELEASE;
   try {

@@ -4,7 +4,7 @@ import { withoutSecrets } from "./secrets";
 
 const { raw } = String;
 
-// What must go stands between « and ».
+// The text that must be removed is marked with « and ».
 test.each([
   "Authorization: Bearer «abcdef123456» sent",
   "authorization: Basic «dXNlcjpwdw==» sent",

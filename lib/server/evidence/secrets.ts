@@ -1,6 +1,7 @@
 // Finds secrets in text, by the name before them or by their form.
 //
-// secretlint's rules go by a vendor's form, and so miss most of these. A line in the text can also turn them off.
+// secretlint is not used: its rules match the token formats of particular vendors, and so miss most of these. A comment
+// in the scanned text can also turn them off.
 //
 // Any user can write to a log or a directive, so every rule must take linear time: a repeat is bounded, or stops where
 // the rule's next match could begin, or cannot fail once it has begun.
@@ -10,14 +11,21 @@ const { raw } = String;
 export const REMOVED = "[removed]";
 
 const ANYWHERE_IN_NAME = raw`token|secret|passw|passphrase|credential|(?:api|access|account|private|client)[_-]?key`;
-/** Too common to count elsewhere in a name. A bare `key` is a taint's, and a bare `PWD` is a folder. */
+/**
+ * Words that mark a secret only at the end of a name. `key` and `pwd` also need a prefix: a bare `key` is a taint's,
+ * and a bare `PWD` is a folder.
+ */
 const AT_END_OF_NAME = raw`authorization|(?<![a-z])(?:auth|creds|psk|sig|signature)|[_-](?:key|pass|pwd)|\bpass(?==)`;
-/** `secretName` and `--token-file` say where a secret is, which is evidence. */
+/**
+ * Endings of names that describe a secret without holding it, such as `secretName` and `--token-file`. Their values are
+ * kept.
+ */
 const ABOUT_A_SECRET = raw`name|namespace|ref|file|path|dir|stdin|seconds|ttl|expiry`;
 const NAME = raw`(?:(?:${ANYWHERE_IN_NAME})[\w.-]{0,40}(?<!${ABOUT_A_SECRET})|${AT_END_OF_NAME})(?![\w.-])`;
 
-/** Quoted text that is quoted again gains backslashes. */
+/** A quote, with the backslashes that it gains each time its text is quoted again, as in JSON within JSON. */
 const QUOTE = raw`\\{0,7}["']`;
+/** A secret's value: in escaped double quotes, in double quotes, in single quotes, in brackets, in braces, or bare. */
 const VALUE = [
   raw`(?<=\\")(?:(?!\\+")\\*[^\\\n])+`,
   raw`(?<=[^\\]")(?:\\.|[^"\\\n])+`,
@@ -26,7 +34,10 @@ const VALUE = [
   raw`\{[^\s"':{}]{1,200}\}`,
   raw`(?!(?:true|false|null|<nil>)(?![^\s,}])|[{=])(?:[^\s"]|"(?=\w))*[^\s"'\\,}]`,
 ].join("|");
-/** Go joins errors with colons: "failed to fetch token: connection refused", "open /run/token: no such file". */
+/**
+ * Go joins errors with colons, so what follows "token: " can be the next error and not a value: "failed to fetch token:
+ * connection refused", "open /run/token: no such file".
+ */
 const NEXT_ERROR = raw`(?<=(?:(?:failed|unable|cannot|could not|error)[a-z ]{0,40} (?:token|secret|credential)s?| /[\w./-]{1,200}): )[a-z]{1,20}(?![^\s:,])`;
 const SCHEME = raw`(?:Basic|Bearer|Negotiate|Token) `;
 
@@ -39,7 +50,10 @@ const LINE_BREAK = raw`(?:\s|\\{1,4}[rn]|${TIMESTAMP}){1,40}`;
 type Rule = [RegExp, test?: (found: string) => boolean];
 const rule = (kept: string, secret: string, flags = "") => new RegExp(`(${kept})(?:${secret})`, `g${flags}`);
 
-/** A digest has one case, and a path begins with a folder's name. */
+/**
+ * Tells a base64 secret from a hex digest, which has letters of one case only, and from a path, which begins with a
+ * folder.
+ */
 const looksRandom = (text: string) => /[a-z]/.test(text) && /[A-Z]/.test(text) && !/^\/[a-z\d]{2,}\//.test(text);
 
 function isUserAndPassword(base64: string): boolean {
@@ -61,10 +75,13 @@ const RULES: Rule[] = [
   [rule(raw`\bBasic `, `${BASE64}{4,}=*`, "i"), isUserAndPassword],
   [rule(raw`\bCookie: `, raw`[^"\n]+`, "i")],
 
-  // A password can hold a slash, and an ellipsis is where a long message was cut. An image's digest follows an @ too.
+  // Credentials in a URL. A password can hold a slash, and can end at an ellipsis where a long message was cut before
+  // the @. An image's "@sha256:" does not mark credentials.
   [rule("://", raw`(?:[^\s"/]+|[^\s"/:]*:(?!\d+/)[^\s"@]{1,200})(?=@(?!sha256:))|[^\s"/:]*:[^\s"/]+(?=…)`)],
+  // curl -u user:password, but not a numeric uid:gid.
   [rule(raw`(?<!\S)(?:-u|--user)[ =]["']?(?!\d+:)[\w.@-]{1,64}:`, raw`[^\s"']+`)],
-  // aws configure set aws_secret_access_key X. A word of a sentence has no digit, and no capital inside it.
+  // A value after only a space: aws configure set aws_secret_access_key X. It must have a digit or an inner capital, so
+  // that the next word of a sentence is not taken for one.
   [rule(raw`_(?:key|token|secret|password) `, raw`(?=[a-zA-Z+/][a-z+/]{0,40}[A-Z\d]|\d)[\w+/=-]{8,}`)],
   [rule(raw`\bsshpass -p ?["']?`, VALUE)],
 
@@ -96,7 +113,9 @@ const ENDS_IN_NAME = new RegExp(`(?:${NAME}|cookie)$`, "i");
 /** Whether a field or an annotation of this name holds a secret. */
 export const namesSecret = (name: string) => ENDS_IN_NAME.test(name);
 
-/** Colours go first, as one between a name and its value would hide the pair. */
+/**
+ * Escape codes are removed first, since a colour code between a name and its value would keep the rules from matching.
+ */
 export const withoutSecrets = (text: string) =>
   RULES.reduce(
     (rest, [pattern, test]) =>

@@ -1,10 +1,10 @@
-// Scripts and styles, as the build compressed them. Next would compress each anew for every browser, and on the same
-// thread that renders the page for which that browser waits.
+// Serves scripts and styles from the .gz files that the build made. Next would compress each again for every browser,
+// on the same thread that renders the page for which that browser is waiting.
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import type { Handler } from "./handler";
 
-/** `folder` is what is served as `/_next/static`. Whatever it does not have compressed is left to `next`. */
+/** `folder` is served as `/_next/static`. A request for anything that has no .gz file there is passed to `next`. */
 export function withAssets(folder: string, next: Handler): Handler {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".gz"));
   const files = new Map(names.map((name) => [`/_next/static/${name}`, readFileSync(path.join(folder, name))]));

@@ -1,4 +1,5 @@
-// Every request passes here first. What is not listed as public needs a caller who may see the fleet.
+// Every HTTP request passes here first. The gate answers the health probes, checks the host, the origin and the size,
+// and passes the request to `routes` or to Next. A page that is not public needs a caller who may see the fleet.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Log } from "@/lib/common/log";
@@ -17,7 +18,7 @@ import { ownPath } from "./sign-in-routes";
 
 const PUBLIC_READS = /^\/(sign-in|icon\.svg|_next\/static\/[\w./~-]+)$/;
 
-/** `routes` answers all but the pages. */
+/** `routes` answers everything except the pages, and authenticates its callers itself. */
 type Needs = { cache: ClusterCache; setUp: SetUpWatch; access: Access; routes: Handler; log: Log; settings: Settings };
 
 function checkEscapes(path: string): void {
@@ -32,20 +33,26 @@ function sendJson(response: ServerResponse, status: number, body: object): void 
   response.writeHead(status, { ...headersFor(status), "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
+/**
+ * The headers that sign-in needs. This also writes the client's address into the request's own CLIENT_HEADER, over
+ * anything that the client sent there.
+ */
 function identifyingHeaders({ headers, socket }: IncomingMessage, trustProxy: boolean): Headers {
-  const forwarded = trustProxy
-    ? String(headers["x-forwarded-for"] ?? "")
-        .split(",")
-        .at(-1)
-        ?.trim()
-    : "";
+  // Only the last entry was written by the trusted proxy. The client can forge the earlier ones.
+  const lastForwarded = String(headers["x-forwarded-for"] ?? "")
+    .split(",")
+    .at(-1);
+  const forwarded = trustProxy ? lastForwarded?.trim() : "";
   headers[CLIENT_HEADER] = forwarded || socket.remoteAddress;
   return new Headers(
     ["authorization", "cookie", "host", CLIENT_HEADER].map((name) => [name, String(headers[name] ?? "")]),
   );
 }
 
-/** Swaps the start-up link's token for a cookie, and takes it out of the address bar. */
+/**
+ * Swaps the start-up link's token for a cookie, and redirects to take it out of the address bar. Resolves to false,
+ * with nothing sent, if the token is wrong.
+ */
 async function followStartLink(access: Access, url: URL, headers: Headers, response: ServerResponse): Promise<boolean> {
   const cookie = await access.signIn.withToken(url.searchParams.get("token") ?? "", headers);
   url.searchParams.delete("token");
@@ -63,9 +70,9 @@ async function pass(
   if (!request.url?.startsWith("/")) throw new Refusal(400, "bad-request", "The request must name a path.");
   const url = new URL(`http://warren${request.url}`);
   checkEscapes(url.pathname);
-  // Next must route the very path that was judged here.
+  // Pass on the normalized path, so that Next routes exactly what is checked here, also for a path with ".." in it.
   request.url = url.pathname + url.search;
-  // Anyone may ask, so the answer leaves out why.
+  // The probes need no sign-in, so their answers give no details.
   if (url.pathname === "/readyz" && !cache.status().ready) {
     throw new Refusal(503, "not-ready", "The cluster has not been read yet.");
   }
@@ -87,7 +94,7 @@ async function pass(
   if (ROUTED.test(url.pathname)) return routes(request, response);
   const isRead = request.method === "GET" || request.method === "HEAD";
   const isPage = isRead && !url.pathname.startsWith("/api/");
-  // Next takes a POST to any page, "not found" included, for a server action.
+  // Only reads are public, because Next treats a POST to any page, even "not found", as a call of a server action.
   const isPublic = isRead && PUBLIC_READS.test(url.pathname);
   if (isPublic && !request.headers["next-action"]) return next(request, response);
   const isStartLink = isPage && settings.auth === "local" && url.searchParams.has("token");
@@ -96,6 +103,8 @@ async function pass(
   try {
     await access.admit(headers);
   } catch (error) {
+    // A browser that loads a page gets the sign-in page, with the refusal's status. Anything else gets the refusal as
+    // JSON, also Next's own fetches for a navigation, which have the header `rsc`.
     if (!isPage || request.headers.rsc) throw error;
     response.statusCode = asRefusal(log, error).status;
     const query = new URLSearchParams({

@@ -1,4 +1,5 @@
-// Everything but the pages: the JSON API, sign-in and the metrics. Next is slower, and cannot hang up on a reader.
+// Serves everything but the pages: the JSON API, sign-in and the metrics. It uses Hono, because Next's route handlers
+// are slower and cannot reset the connection of a stream's reader that has stalled.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline, Readable } from "node:stream";
 import type { ReadableStream } from "node:stream/web";
@@ -43,10 +44,13 @@ async function fieldsOf(context: Context<Env>): Promise<object> {
   return joinFields([...Object.entries(req.param()), ...(isGet ? query : Object.entries(await bodyOf(context)))]);
 }
 
-/** Before its version 2, which needs Node 22, the adapter keeps a promise for each chunk until the reply ends. */
+/**
+ * Pipes an endless stream straight to the socket. @hono/node-server would leak memory on it: before its version 2,
+ * which needs Node 22, it keeps a promise for each chunk until the reply ends.
+ */
 function sendEndless({ headers, body }: Response, outgoing: ServerResponse): Response {
   outgoing.writeHead(200, Object.fromEntries(headers));
-  // A reader that leaves is no fault.
+  // Errors are ignored, as a reader that disconnects is the normal end of a stream.
   pipeline(Readable.fromWeb(body as ReadableStream), outgoing, () => {});
   return RESPONSE_ALREADY_SENT;
 }
@@ -56,8 +60,8 @@ function responseOf({ reply: declared, status }: Description, reply: unknown, ou
     reply.headers.set("content-type", declared);
     return declared === "text/event-stream" ? sendEndless(reply, outgoing) : reply;
   }
-  const isWrittenAhead = reply instanceof Buffer;
-  if (!isWrittenAhead) return Response.json(reply, { status });
+  const isEncodedAlready = reply instanceof Buffer;
+  if (!isEncodedAlready) return Response.json(reply, { status });
   return new Response(reply, { status, headers: { "content-type": "application/json" } });
 }
 
@@ -73,7 +77,8 @@ function jsonApi(needs: ApiNeeds): Hono<Env> {
       const { req, env } = context;
       const endpoint = byMethod.get(req.method);
       if (!endpoint) throw new Refusal(405, "wrong-method", `That route takes ${[...byMethod.keys()].join(" or ")}.`);
-      // A plain close would wait behind the unread data, and keep it in the kernel.
+      // Reset the connection. A plain close would wait until the reader had taken the unsent data, which would stay in
+      // the kernel's buffers meanwhile.
       const hangUp = () => void env.incoming.socket.resetAndDestroy();
       const call = { headers: req.raw.headers, caller: context.get("caller"), hangUp };
       const reply = await endpoint.run(needs, await fieldsOf(context), call);
@@ -83,15 +88,20 @@ function jsonApi(needs: ApiNeeds): Hono<Env> {
   return api;
 }
 
-/** The adapter goes by the headers as they arrived, where a client can have written those that the gate sets. */
-function asJudged({ method, body }: Request, { url, headers }: IncomingMessage): Request {
-  const judged = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
-  const init = { method, headers: judged, body: method === "POST" ? body : null, duplex: "half" };
+/**
+ * Rebuilds the request from the path and headers as the gate left them. @hono/node-server uses the raw headers as they
+ * arrived, in which a client could have forged those that the gate sets, such as its own address.
+ */
+function asGateLeftIt({ method, body }: Request, { url, headers }: IncomingMessage): Request {
+  const checked = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const init = { method, headers: checked, body: method === "POST" ? body : null, duplex: "half" };
   return new Request(`http://warren${url}`, init);
 }
 
+/** The routes of workers and reporters, which also accept the token that they used before Warren restarted. */
 const AGENT_ROUTES = ["POST /api/v1/workers", "POST /api/v1/flux", "POST /api/v1/flux/computes"];
 
+/** The paths that the gate sends here. All others go to Next. */
 export const ROUTED = /^\/(api\/v1(\/[^/]+)+|auth\/(token|provider|callback|sign-out)|metrics)$/;
 
 export function routes(needs: ApiNeeds, metrics: Registry): Handler {
@@ -121,8 +131,8 @@ export function routes(needs: ApiNeeds, metrics: Registry): Handler {
       return Response.json(failureOf(refusal), { status: refusal.status, headers: headersFor(refusal.status) });
     });
   return getRequestListener(
-    (request, env) => app.fetch(asJudged(request, env.incoming as IncomingMessage), env),
-    // Next shares this process's globals.
+    (request, env) => app.fetch(asGateLeftIt(request, env.incoming as IncomingMessage), env),
+    // The adapter would replace the global Request and Response, which Next uses too.
     { overrideGlobalObjects: false },
   );
 }

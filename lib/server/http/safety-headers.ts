@@ -26,7 +26,7 @@ export function setSafetyHeaders(
   response.setHeader("x-content-type-options", "nosniff");
   response.setHeader("referrer-policy", "same-origin");
   response.setHeader("cross-origin-opener-policy", "same-origin");
-  // Next never replaces a header that is set here, and these two need their own.
+  // Next never replaces a header that is set here, so leave out static files and the event stream, which set their own.
   if (!/^\/(_next\/static\/|api\/v1\/stream)/.test(request.url ?? "")) response.setHeader("cache-control", "no-store");
   if (publicUrl?.startsWith("https:")) response.setHeader("strict-transport-security", "max-age=31536000");
 }

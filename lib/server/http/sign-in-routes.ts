@@ -50,7 +50,7 @@ export const SIGN_IN_ROUTES = {
       logSignIn(log, (await signIn.identify(new Headers({ cookie })))?.subject);
       return redirect(next, cookie);
     } catch (error) {
-      // A script is better served by the refusal's own status.
+      // Only a browser is redirected to the sign-in page. A script gets the refusal with its own status.
       if (!isRefusal(error) || !request.headers.get("accept")?.includes("text/html")) throw error;
       return failed(asRefusal(log, error).status === 429 ? "too-many-attempts" : "cluster-unreachable", next);
     }

@@ -1,6 +1,6 @@
-// Every reliance on how Next lays out its standalone build. Next does not support that build under a server of one's
-// own, but its documented way installs all of Next with its compiler, which is several times the 100 MB that an install
-// may take. standalone.test.ts names what an upgrade of Next has broken.
+// Everything that relies on how Next lays out its standalone build. Next does not support that build under a custom
+// server. But the supported way installs all of Next with its compiler, which is several times the 100 MB that an
+// install may take. If an upgrade of Next breaks one of these assumptions, standalone.test.ts says which.
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 
@@ -14,12 +14,15 @@ export function takeBuild(folder) {
   cpSync(ASSETS, path.join(folder, ASSETS), { recursive: true });
   // Next's own server would serve the pages with no gate in front.
   rmSync(path.join(folder, "server.js"));
-  // Next notes the folder that it built in, which is no business of whoever installs the package.
+  // Next writes the path of the build folder into the manifest. That path must not be shipped in the package.
   const manifest = path.join(folder, MANIFEST);
   writeFileSync(manifest, readFileSync(manifest, "utf8").replaceAll(process.cwd(), "."));
 }
 
-/** As the build's own server.js sets. Without it Next looks for next.config.js, and for build tools. @param {string} folder */
+/**
+ * The environment that the build's own server.js sets. Without it Next looks for next.config.js, and for build tools.
+ * @param {string} folder
+ */
 export function environmentFor(folder) {
   /** @type {unknown} */
   const manifest = JSON.parse(readFileSync(path.join(folder, MANIFEST), "utf8"));

@@ -1,4 +1,4 @@
-// What someone who was away should know: what began, what ended and what was noted, with who.
+// The digest of a period, for someone who was away: what began, what ended and what people noted, each with who did it.
 import type * as z from "zod";
 import { NAMES, ACTIONS } from "@/lib/model/actions/names";
 import type { Entry } from "@/lib/record/audit/entry";
@@ -18,12 +18,12 @@ import type { digestLineSchema } from "./digest-schemas";
 
 export type DigestNeeds = { history: History; record: AuditRecord; operations: OperationStore; problems: ProblemStore };
 
-/** It reads "`name`: `text`". */
+/** A line is shown as "`name`: `text`". */
 export type DigestLine = z.infer<typeof digestLineSchema>;
 type Item = Omit<DigestLine, "name" | "path"> & { rabbit: string | null; subject?: string | null; path?: string };
 
 const MOST_READ = 3000;
-/** A problem that was over this soon, and never urgent, is no news. */
+/** A problem is left out if it ended by itself within this time, and is not urgent. */
 const A_MOMENT = 60_000;
 
 const CHANGES = {
@@ -33,8 +33,9 @@ const CHANGES = {
   "came-back": ["ended", "Came back"],
 } as const;
 
-/** These say no more than that a rabbit went out or came back. */
+/** A rabbit that went out or came back has a line for that. These actions by the same person would only repeat it. */
 const OUT_OR_BACK = ["disable", "drain", "enable", "undrain", "restore"];
+/** By the action of an audit entry: its topic and its words. Other actions are left out. */
 const ACTS: Record<string, [DigestLine["topic"], string]> = {
   disable: ["began", "Disabled"],
   drain: ["began", "Drained"],
@@ -63,7 +64,7 @@ const ON_A_PROBLEM = ["ack", "unack", "note"];
 
 const withReason = (words: string, reason: string | null | undefined) => (reason ? `${words}: “${reason}”` : words);
 
-/** `changed` has the person that each rabbit's own line names. */
+/** `changed` has the rabbits that went out or came back, each with the person whom the line for that names. */
 function ofEntry(entry: Entry, changed: ReadonlyMap<string, string | null>): Item[] {
   const { action, outcome, rabbit, reason, message, operation, actor, via, manager } = entry;
   const about = { rabbit: rabbit || null, by: actor ?? via ?? manager ?? null };
@@ -80,26 +81,30 @@ function ofEntry(entry: Entry, changed: ReadonlyMap<string, string | null>): Ite
     ];
   }
   const [topic, words] = ACTS[action] ?? [];
-  const isTold = OUT_OR_BACK.includes(action) && changed.get(rabbit) === actor;
-  if (!topic || !words || isTold || (outcome !== "done" && outcome !== "observed")) return [];
+  const isRepeat = OUT_OR_BACK.includes(action) && changed.get(rabbit) === actor;
+  const hasHappened = outcome === "done" || outcome === "observed";
+  if (!topic || !words || isRepeat || !hasHappened) return [];
   const what = ON_A_PROBLEM.includes(action) ? `${message} ${words}` : words;
   return [{ ...about, topic, text: withReason(what, reason) }];
 }
 
 function ofProblem(problem: Problem, { since }: Period): Item[] {
   const { rabbit, subject, path, closed, urgent, notes } = problem;
-  const [about, text] = [{ rabbit, subject, path }, textAfterName(problem)];
+  const about = { rabbit, subject, path };
+  const text = textAfterName(problem);
   const isNew = Date.parse(problem.since) >= since;
   if (!closed) {
     if (Date.parse(problem.raisedAt) < since) return [];
-    // One that was reported has its author in its first note.
+    // If a person reported the problem, its first note has the problem's own start time, and names that person.
     const by = isNew && notes[0]?.time === problem.since && problem.needsClosing ? notes[0].by : null;
     return [{ ...about, topic: "began", by, text: isNew ? text : `${text}. It is raised again` }];
   }
-  if (isNew && !urgent && Date.parse(closed.time) - Date.parse(problem.since) < A_MOMENT && !closed.by) return [];
-  // The record's own entries say how an operation went on.
+  const wasBrief = Date.parse(closed.time) - Date.parse(problem.since) < A_MOMENT;
+  if (isNew && wasBrief && !urgent && !closed.by) return [];
+  // Such a problem ends when its operation goes on or is cancelled, which the audit entries already say.
   if (isOfOperation(problem)) return [];
-  const how = closed.by ? withReason("Closed", notes.at(-1)?.text) : isNew ? "It came and went" : "It is mended";
+  const byItself = isNew ? "It came and went" : "It is mended";
+  const how = closed.by ? withReason("Closed", notes.at(-1)?.text) : byItself;
   return [{ ...about, topic: "ended", by: closed.by, text: `${text}. ${how}` }];
 }
 
@@ -116,7 +121,10 @@ function groupedLines(items: Item[], since: number): DigestLine[] {
   );
 }
 
-/** A request is on record from when it was made, which can be days before it ends. */
+/**
+ * The audit entries of steps that were requested before the period and ended within it. An entry is dated by its
+ * request, which can be days before its end, so a search of the record by time misses these.
+ */
 function endedIn({ record, operations }: DigestNeeds, { since }: Period): Entry[] {
   const ended = operations.ended(MOST_READ).filter(({ ended }) => Date.parse(ended) >= since);
   return [...operations.underWayIds(), ...ended.map(({ id }) => id)]
@@ -130,11 +138,12 @@ export async function digestOf(needs: DigestNeeds, period: Period) {
   const { rabbits, unwatchedSeconds } = changesIn(history, period);
   const changes = rabbits.map(({ name, change, by }): Item => {
     const [topic, words] = CHANGES[change];
-    // A crash has no reason, and must not take the words of whoever disabled the rabbit afterwards.
+    // Take a reason only from a cause by the same person. A crash has none, and must not be given the reason of whoever
+    // disabled the rabbit afterwards.
     const own = history.openCauses(name).filter((cause) => isInForce(cause) && cause.by === by);
-    // Failed work becomes its rabbit's reason, and has a line of its own.
-    const isTold = (reason: string) => problems.ofRabbit(name).some(({ text }) => reason.startsWith(text));
-    const reasons = own.flatMap((cause) => reasonOf(cause)?.text ?? []).filter((reason) => !isTold(reason));
+    // When a roll's work fails, the problem's text also becomes the rabbit's reason. The problem has a line already.
+    const repeatsAProblem = (reason: string) => problems.ofRabbit(name).some(({ text }) => reason.startsWith(text));
+    const reasons = own.flatMap((cause) => reasonOf(cause)?.text ?? []).filter((reason) => !repeatsAProblem(reason));
     return { topic, rabbit: name, by, text: withReason(words, topic === "began" ? reasons[0] : null) };
   });
   const closed = problems.closedIn(period, { limit: MOST_READ });

@@ -1,4 +1,5 @@
-// Every rabbit's row, kept as JSON. A change recomputes only the rows that it touches, once for all browsers.
+// The source of the live pages. It keeps every rabbit's row as JSON, and emits the messages that the event streams send
+// on. A change recomputes only the rows that it touches, once for all browsers.
 import { EventEmitter } from "node:events";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { type Json, jsonList, jsonObject, toJson } from "@/lib/common/json";
@@ -30,7 +31,10 @@ type Needs = OverviewNeeds & {
   log: Log;
 };
 
-/** A lone change goes out at once. The more a delta held, the longer the next one gathers, as a burst touches rows again. */
+/**
+ * Changes are batched into deltas. A lone change goes out at once. After a delta, the next waits this many milliseconds
+ * for each rabbit that was touched, up to the maximum, since a burst tends to touch the same rows again.
+ */
 const GATHER_FOR_EACH_ROW = 15;
 const GATHER_AT_MOST = 150;
 const OVERVIEW_AT_MOST_EVERY = 250;
@@ -39,19 +43,27 @@ const OVERVIEW_AT_MOST_EVERY = 250;
 type BuiltRow = ReturnType<typeof toFleetRow>;
 type MessageOf<Type extends Message["type"]> = Extract<Message, { type: Type }>;
 
-/** A row is `partial` if it was made before the first full read. It is shown, but is no news. */
+/**
+ * A cached row. It is `partial` if it was built before the first full read of the cluster. Pages show such a row, but
+ * no `row` event is emitted for it.
+ */
 type Kept = { row: FleetRow; json: Json<BuiltRow>; bytes?: Buffer; partial: boolean };
 
 export class Feed extends EventEmitter<{
+  /** A message for the event streams. */
   message: [json: string];
+  /** A row is new or has changed. */
   row: [row: FleetRow, before: FleetRow | undefined];
 }> {
   readonly #kept = new Map<string, Kept>();
+  /** The rabbits whose rows must be recomputed. */
   readonly #touched = new Set<string>();
+  /** The rabbits' names, sorted. Null when that must be done again. */
   #order: string[] | null = null;
   #cancelGathering: (() => void) | undefined;
   #gatherUntil = 0;
   readonly #queue: WorkQueue;
+  /** The next tick must send an "activity" message. */
   #activity = false;
   #jobsChanged = false;
   #lastOverview = "";
@@ -138,11 +150,13 @@ export class Feed extends EventEmitter<{
   #touch(names: string[]): void {
     for (const name of names) this.#touched.add(name);
     const { cache, clock } = this.needs;
-    // Each kind that comes in at the start changes every row, and whoever asks for them flushes first.
+    // During start-up, each kind that is listed changes every row. With no stream open, do not recompute them each
+    // time: whoever asks for rows flushes first.
     if (!cache.ready && this.listenerCount("message") === 0) return;
     this.#cancelGathering ??= clock.after(Math.max(0, this.#gatherUntil - clock.elapsed()), () => this.#flush());
   }
 
+  /** Recomputes the touched rows, and emits one delta. */
   #flush(): void {
     const { cache, clock } = this.needs;
     this.needs.problemWatch.catchUp();
@@ -151,7 +165,9 @@ export class Feed extends EventEmitter<{
     if (this.#touched.size === 0 || !cache.showable) return;
     this.#gatherUntil = clock.elapsed() + Math.min(GATHER_AT_MOST, GATHER_FOR_EACH_ROW * this.#touched.size);
 
-    const [changed, removed, touched]: [Json<BuiltRow>[], string[], string[]] = [[], [], []];
+    const changed: Json<BuiltRow>[] = [];
+    const removed: string[] = [];
+    const touched: string[] = [];
     for (const name of this.#touched) {
       const rabbit = cache.rabbit(name);
       if (rabbit) touched.push(name);
@@ -173,7 +189,7 @@ export class Feed extends EventEmitter<{
     this.emit("message", delta);
   }
 
-  /** The row's JSON, if it has changed. */
+  /** Rebuilds a rabbit's row. Returns its JSON if that has changed, and otherwise null. */
   #recompute(rabbit: Rabbit): Json<BuiltRow> | null {
     const row = toFleetRow(this.needs, rabbit);
     const json = toJson(row);
@@ -181,12 +197,15 @@ export class Feed extends EventEmitter<{
     const partial = !this.needs.cache.ready;
     this.#kept.set(rabbit.name, { row, json, partial });
     if (!before) this.#order = null;
-    const told = before?.partial ? undefined : before;
-    if (!partial && json !== told?.json) this.emit("row", row, told?.row);
+    const lastEmitted = before?.partial ? undefined : before;
+    if (!partial && json !== lastEmitted?.json) this.emit("row", row, lastEmitted?.row);
     return json === before?.json ? null : json;
   }
 
-  /** What costs time in proportion to the fleet is done here, off the way from a change to the screen. */
+  /**
+   * Sends the overview and the other messages that are not rows. The overview takes time in proportion to the fleet, so
+   * it is built here, at a limited rate, where it does not delay a delta.
+   */
   #tick(): number {
     this.#sendOverview();
     if (this.#activity) this.#send({ type: "activity" });
@@ -196,8 +215,11 @@ export class Feed extends EventEmitter<{
   }
 
   #sendOverview(): void {
-    // Each stream starts with a snapshot that has it.
-    if (this.listenerCount("message") === 0) return void (this.#lastOverview = "");
+    if (this.listenerCount("message") === 0) {
+      // No stream is open, and a new one gets the overview in its snapshot.
+      this.#lastOverview = "";
+      return;
+    }
     const json = JSON.stringify({ type: "overview", overview: this.overview() } satisfies Message);
     if (json !== this.#lastOverview) this.emit("message", json);
     this.#lastOverview = json;

@@ -13,7 +13,7 @@ const attentionOf = ({ code, urgent, text, remedy, ack }: Problem) => ({
   known: ack !== null,
 });
 
-/** Adds the row's problems in a shorter form. Scripts rely on that, and no view of Warren's does. */
+/** Adds `attention`, a shorter form of the row's problems. Warren's own pages do not use it, but scripts rely on it. */
 export const withAttention = <Row extends { problems: Problem[] }>(row: Row) => ({
   ...row,
   attention: row.problems.map(attentionOf),

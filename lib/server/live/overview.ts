@@ -1,3 +1,5 @@
+// The overview: what the pages show that is not in any one rabbit's row, such as the connection, the limits and the
+// rules.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type LimitPolicy, membersOf } from "@/lib/maintenance/engine/admission/waiting-list";
 import type { PausedRules } from "@/lib/maintenance/engine/paused-rules";

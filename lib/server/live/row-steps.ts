@@ -21,9 +21,12 @@ const toRowStep = (needs: RowStepNeeds, step: Step): RowStep => ({
   expectedAt: step.waiting?.expectedAt ? isoTime(step.waiting.expectedAt) : null,
 });
 
-const urgencyOf = (step: Step) => (step.state === "needs-answer" ? 2 : isOnlyPlanned(step) ? 0 : 1);
+function urgencyOf(step: Step): number {
+  if (step.state === "needs-answer") return 2;
+  return isOnlyPlanned(step) ? 0 : 1;
+}
 
-/** First those that need a person, and last those that are only planned. */
+/** The unfinished steps on a rabbit: first those that need a person, and last those that are only planned. */
 export const stepsOn = (needs: RowStepNeeds, rabbit: string): RowStep[] =>
   needs.operations
     .unfinishedOn(rabbit)

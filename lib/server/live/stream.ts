@@ -1,21 +1,35 @@
 import type { Feed } from "./feed";
 import { type Message, PING_EVERY } from "./messages";
 
-/** A reader this far behind is dropped. It reconnects to a snapshot, which is cheaper than the backlog. */
+/**
+ * A reader with this much unread is disconnected. It reconnects and gets a snapshot, which is cheaper than the backlog.
+ */
 const MOST_BACKLOG_BYTES = 2 * 1024 * 1024;
-/** So is one that has a backlog at this many pings in a row. By then a page would have given up on the stream. */
+/**
+ * A reader is also disconnected if it has unread data at this many pings in a row. By then a page would have given up
+ * on the stream.
+ */
 const MOST_UNREAD_PINGS = 3;
 
 const encode = (json: string) => Buffer.from(`data: ${json}\n\n`);
 
-/** Readers get the same text one after another, so remembering the last one lets them all share its bytes. */
+/**
+ * Returns an `encode` that caches its last result. Every reader is sent the same text in turn, so all share one buffer.
+ */
 function sharingEncoder() {
   let last = { json: "", bytes: encode("") };
-  return (json: string) => (json === last.json ? last : (last = { json, bytes: encode(json) })).bytes;
+  return (json: string) => {
+    if (json !== last.json) last = { json, bytes: encode(json) };
+    return last.bytes;
+  };
 }
-const [encodeSnapshot, encodeMessage] = [sharingEncoder(), sharingEncoder()];
+const encodeSnapshot = sharingEncoder();
+const encodeMessage = sharingEncoder();
 
-/** Server-sent events: a snapshot, then every message of the feed, for as long as `stillAllowed` resolves. */
+/**
+ * Server-sent events: a snapshot, then every message of the feed. `stillAllowed` is called before each ping, and the
+ * stream ends when it rejects, as after a sign-out. `hangUp` resets the connection of a reader that has fallen behind.
+ */
 export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>, hangUp?: () => void): Response {
   let leave: () => void;
   const source: UnderlyingDefaultSource<Uint8Array> = {
@@ -28,7 +42,9 @@ export function eventStream(feed: Feed, stillAllowed: () => Promise<unknown>, ha
       };
       const send = (bytes: Uint8Array) => {
         if (!open) return;
-        if ((controller.desiredSize ?? 0) >= 0 && unreadPings < MOST_UNREAD_PINGS) return controller.enqueue(bytes);
+        // `desiredSize` is MOST_BACKLOG_BYTES less the bytes that the reader has not taken yet.
+        const isKeepingUp = (controller.desiredSize ?? 0) >= 0 && unreadPings < MOST_UNREAD_PINGS;
+        if (isKeepingUp) return controller.enqueue(bytes);
         leave();
         hangUp?.();
       };

@@ -7,7 +7,10 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { mayHaveBegun } from "@/lib/maintenance/operations/step-progress";
 
-/** What is left to begin of each operation, soonest first. One that waits for no set time is next. */
+/**
+ * For each operation, the rabbits on which it has not begun yet, soonest first. An operation with no expected start
+ * time comes before all others.
+ */
 export function workAhead(active: Step[]): WorkAhead[] {
   const waiting = active.filter((step) => isUnfinished(step) && !mayHaveBegun(step));
   const ahead = [...groupBy(waiting, ({ operation }) => operation.id).values()].flatMap((steps) => {

@@ -1,3 +1,4 @@
+// The Prometheus metrics. Each gauge is computed when it is scraped.
 import { collectDefaultMetrics, Counter, Gauge, Registry } from "prom-client";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { ProblemWatch } from "@/lib/record/problems/problem-watch";
@@ -22,10 +23,13 @@ export function createMetrics(needs: Needs): Registry {
   const { cache, jobs, record, database, problemWatch, feed } = needs;
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
-  // Gauges that are named like counters, which Prometheus's own check rejects.
+  // These default metrics are gauges whose names end in _total like a counter's, which `promtool check metrics`
+  // rejects.
   for (const kind of ["handles", "requests", "resources"]) registry.removeSingleMetric(`nodejs_active_${kind}_total`);
 
-  /** What cannot be read has no sample, so that it is never taken for zero. */
+  /**
+   * Defines a gauge. Where a value is unknown, `samples` must give no sample, so that it is never mistaken for zero.
+   */
   function gauge(name: string, help: string, labelNames: string[], samples: () => Sample[]) {
     const metric: Gauge = new Gauge({
       name: `warren_${name}`,
@@ -34,6 +38,7 @@ export function createMetrics(needs: Needs): Registry {
       registers: [registry],
       collect() {
         metric.reset();
+        // For a gauge with no labels, reset() leaves a sample of 0.
         metric.remove({});
         for (const [labels, value] of samples()) metric.set(labels, value);
       },

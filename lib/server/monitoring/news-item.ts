@@ -5,17 +5,23 @@ import type { OperationStore } from "@/lib/maintenance/operations/operation-stor
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { AuditRecord } from "@/lib/record/audit/record";
 
-/** Whole sentences. Without a rabbit, the text stands alone on its line. `hits` are jobs, each with its user. */
+/**
+ * One piece of news for the webhook, in whole sentences. Its line begins with the rabbit's name, if it has one. `hits`
+ * are the jobs on that rabbit, each with its user.
+ */
 export type Item = NewsLine & { rabbit?: string; hits?: string[] };
-/** `command` is a sentence that ends in one. It stands after the link, which would otherwise be copied with it. */
+/**
+ * One line of a post. `path` is the page that it links to. `command` is a sentence that ends in a command to copy. It
+ * is put after the link, which would otherwise be copied with the command.
+ */
 export type NewsLine = { text: string; path?: string; command?: string };
 
-/** A cabinet's worth of news makes one post. */
+/** How long to collect news before posting, so that an event which hits a whole cabinet makes one post. */
 export const GATHER_FOR = 2000;
 
 export type NewsSourceNeeds = { record: AuditRecord; operations: OperationStore; clock: Clock };
 
-/** Listens for one kind of news. `news.ts` lists them. */
+/** Listens for one kind of event, and calls `tell` with each item to post. `SOURCES` in news.ts lists them all. */
 export type NewsSource = (needs: NewsSourceNeeds, tell: (item: Item) => void) => void;
 
 /** Rabbits with the same news share a line. */

@@ -1,4 +1,5 @@
-// Slack and Mattermost read different markup and share no escape for it, so each mark is broken or replaced here.
+// Makes text safe to post to a chat, where it could otherwise act as markup or mention people. Slack and Mattermost
+// read different markup and share no way to escape it, so each special character is broken up or replaced.
 import { forReading } from "@/lib/common/for-reading";
 import { zonedTimeText } from "@/lib/common/time-text";
 import { tidyText } from "@/lib/model/outages/tidy-text";
@@ -8,21 +9,26 @@ const LONGEST_LINE = 6000;
 const ZERO_WIDTH_SPACE = "\u200B";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
-/** These work in pairs, whatever stands beside them, so only another character stops them. */
+/**
+ * These marks act in pairs whatever is next to them, so a zero-width space does not stop them. They are replaced by
+ * characters that look alike.
+ */
 const LOOKALIKES: Record<string, string> = { "*": "∗", "~": "∼", "`": "ˋ", $: "＄", _: "＿" };
 
 /** Within a word, as in `disable_reason`, an underscore is no markup. */
 const PAIRED_MARK = /[*~`$]|(?<![a-z\d])_|_(?![a-z\d])/gi;
-/** Mentions, channels and tags, [links](…), addresses, and :emoji:. */
+/** The starts of mentions, channels, tags, [links](…), URLs and :emoji:. A zero-width space after one disables it. */
 const OPENING_MARK = /[@#]|\](?=[([])|:(?=\/\/)|\bwww(?=\.)|(?<![a-z\d]):(?=[\w+-]+:)/gi;
 
-/** One line that shows as it reads, and mentions nobody. */
+/** The text as one line that the chat shows literally, and that mentions nobody. */
 export const asPlainLine = (text: string) =>
   tidyText(text, LONGEST_LINE)
     .replaceAll(OPENING_MARK, `$&${ZERO_WIDTH_SPACE}`)
     .replaceAll(PAIRED_MARK, (mark) => LOOKALIKES[mark] ?? mark)
     .replaceAll(/[&<>]/g, (mark) => ENTITIES[mark] ?? mark);
 
-/** With no `zone`, times are in Warren's own, which they name. */
+/**
+ * Rewrites the times and account names in a text for people to read. Times name their zone, by default the server's.
+ */
 export const forChat = (text: string, now: number, zone?: string) =>
   forReading(text, (time) => zonedTimeText(time, now, zone));

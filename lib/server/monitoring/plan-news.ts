@@ -5,15 +5,15 @@ import { named } from "@/lib/maintenance/engine/cancelling/replacing";
 import { utc } from "@/lib/maintenance/scheduling/timing";
 import type { NewsSource } from "./news-item";
 
-/** Empty for a request that is for now. */
-const planIn = ({ notBefore, window, dueBy }: Request, now: number) =>
+/** A request's start time, window and due time in words. Empty for a request that is to be carried out now. */
+const scheduleOf = ({ notBefore, window, dueBy }: Request, now: number) =>
   present([
     notBefore && Date.parse(notBefore) > now && `from ${utc(Date.parse(notBefore))}`,
     window && `during ${window}`,
     dueBy && `due by ${utc(Date.parse(dueBy))}`,
   ]).join(", ");
 
-/** Work that lies ahead: that it is planned or called off, waits for approval, or is late. */
+/** Posts about future work: that it is planned or called off, that it waits for approval, or that it is late. */
 export const planNews: NewsSource = ({ operations, record, clock }, tell) => {
   operations.on("step", (step, before) => {
     const { rabbit, operation, waiting, message, state, begunAt } = step;
@@ -24,7 +24,7 @@ export const planNews: NewsSource = ({ operations, record, clock }, tell) => {
       say(`waits until ${utc(Date.parse(approval.expiresAt))}. ${approval.why}`);
     if (message === NOT_APPROVED && before?.message !== message) say(`has expired. ${message}`);
 
-    const plan = planIn(request, clock.now());
+    const plan = scheduleOf(request, clock.now());
     if (!plan || awaitsApproval || state === "failed") return;
     const wasAgreed = before !== null && before.waiting?.on !== "approval";
     if (!wasAgreed && state !== "cancelled") say(`is planned: ${plan}.`);

@@ -1,4 +1,5 @@
-// Which problems the webhook is told of. It compares what is so with what was told, so no restart or failure loses one.
+// Decides which problems, and which ends of problems, to post to the webhook. It compares the open problems with a
+// stored list of those that were posted, so that neither a restart nor a failed post loses one.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
@@ -28,10 +29,13 @@ export type ProblemNewsNeeds = {
   settings: Pick<Settings, "stuckAfter">;
 };
 
-/** A problem whose end the chat has yet to be told of. */
+/**
+ * A problem whose end must still be posted: Warren owes the chat that post. `raisedAt` is that of the problem when it
+ * was last posted, or null while no post of the problem itself is known to have arrived.
+ */
 type Owed = ItemOn<"told problems">;
 
-const untoldOf = ({ id, rabbit, text, since }: Problem) => [id, { rabbit, text, since, raisedAt: null }] as const;
+const asUnposted = ({ id, rabbit, text, since }: Problem) => [id, { rabbit, text, since, raisedAt: null }] as const;
 
 export class ProblemNews {
   readonly #stored: StoredMap<"told problems">;
@@ -40,60 +44,69 @@ export class ProblemNews {
   constructor(private readonly needs: ProblemNewsNeeds) {
     this.#stored = new StoredMap(needs.database, "told problems");
     this.#owed = new Map(this.#stored.entries());
-    // A crash that is over before the chat is back is news all the same.
+    // Remember a problem that was due to be posted and was not, as when the chat is down. A crash that is over before
+    // the chat is back is then still posted.
     needs.problems.on("changed", (_now, before) => {
-      if (before && !this.#isOwed(before) && this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR)
-        this.#remember([untoldOf(before)]);
+      if (!before || this.#isOwed(before)) return;
+      const wasDue = this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR;
+      if (wasDue) this.#remember([asUnposted(before)]);
     });
   }
 
-  /** What is to be posted now, how to note that it has arrived, and the milliseconds until more falls due. */
+  /** The items to post now, a function to call once the post has arrived, and the milliseconds until more are due. */
   due(): { items: Item[]; markTold: () => void; again: number } {
     const { cache, problemWatch } = this.needs;
     const problems = problemWatch.current();
-    const untold = problems
+    const unposted = problems
       .all()
       .filter(
         ({ id, code, raisedAt }) =>
           (cache.ready || CHECKS[code].isPostedUnread) && this.#owed.get(id)?.raisedAt !== raisedAt,
       )
       .map((problem) => ({ problem, wait: this.#waitFor(problem) - this.#ageOf(problem) }));
-    const raised = untold.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
+    const raised = unposted.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
     const ended = [...this.#owed].filter(([id]) => !problems.get(id));
-    // A post can arrive although it seems to fail, and its end must then follow like any other.
-    this.#remember(raised.filter((problem) => !this.#isOwed(problem)).map(untoldOf));
+    // Remember them before posting. A post can arrive although it seems to fail, and the problem's end must then
+    // follow.
+    this.#remember(raised.filter((problem) => !this.#isOwed(problem)).map(asUnposted));
     return {
       items: [...raised.map((problem) => this.#itemOf(problem)), ...ended.map(([id, owed]) => this.#endOf(id, owed))],
       markTold: () =>
         this.#remember([
           ...raised.map(({ id, rabbit, text, raisedAt }) => [id, { rabbit, text, raisedAt }] as const),
-          // It may have come again while the post was on its way.
+          // Keep an entry that was replaced while the post was being sent, since its problem has come back.
           ...ended.filter(([id, owed]) => this.#owed.get(id) === owed).map(([id]) => [id, undefined] as const),
         ]),
-      again: untold.reduce((least, { wait }) => (wait > 0 ? Math.min(least, wait) : least), Infinity),
+      again: unposted.reduce((least, { wait }) => (wait > 0 ? Math.min(least, wait) : least), Infinity),
     };
   }
 
-  /** What was posted of an earlier problem with the same id does not tell of this one. */
+  /** Whether this problem's end is owed. Ids are reused, so a post from before the problem began does not count. */
   #isOwed({ id, since }: Problem): boolean {
     const owed = this.#owed.get(id);
     return owed !== undefined && (owed.raisedAt === null || owed.raisedAt >= since);
   }
 
-  /** A time that is ahead comes from a clock that has been set back since, and must not hold the post up. */
+  /**
+   * The time since the problem was raised. If that is negative, the clock has been set back. The problem then counts as
+   * very old, so that its post is not delayed.
+   */
   #ageOf({ raisedAt }: Problem): number {
     const age = this.needs.clock.now() - Date.parse(raisedAt);
     return age < 0 ? Number.MAX_SAFE_INTEGER : age;
   }
 
-  /** How long after it was raised it is posted. Infinity for never. */
+  /** How long after a problem was raised it is to be posted. Infinity for never. */
   #waitFor(problem: Problem): number {
     const check = CHECKS[problem.code];
     const isPosted = check.posted === "always" || (check.posted === "if urgent" && problem.urgent);
     return isPosted && !problem.ack ? (check.postAfter?.(problem, this.needs.settings) ?? 0) : Infinity;
   }
 
-  /** It holds although the record fails, as that is one of the problems to be posted. A restart then repeats a post. */
+  /**
+   * Sets or deletes entries, in memory and in the record. A failure to write is only logged, because a failing record
+   * is itself a problem that must be posted. The cost is a repeated post after a restart.
+   */
   #remember(changes: (readonly [id: string, owed: Owed | undefined])[]): void {
     for (const [id, owed] of changes) {
       if (owed) this.#owed.set(id, owed);
@@ -119,23 +132,27 @@ export class ProblemNews {
     return { rabbit: rabbit ?? undefined, ...words, path, hits };
   }
 
-  /** "Cleared" is only for what was seen mended. */
+  /**
+   * The item for a problem's end. It says "Cleared" only if a check saw it mended. If the problem itself was never
+   * posted, it also says when it began and how long it lasted.
+   */
   #endOf(id: string, { rabbit, text, raisedAt, since }: Owed): Item {
     const closed = this.needs.problems.closedAs(id);
     const [last] = closed;
     const times = since ? closed.filter((problem) => problem.since >= since).length : 1;
     const by = last?.closed?.by;
     const began = Date.parse(last?.since ?? "");
-    const untold =
+    const subject = times > 1 ? `It happened ${times} times. The last` : "It";
+    const history =
       raisedAt === null &&
       last?.closed &&
-      `It ${times > 1 ? `happened ${times} times. The last ` : ""}began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
+      `${subject} began at ${utc(began)} and lasted ${duration(Date.parse(last.closed.time) - began)}.`;
     const end = last && isOfOperation(last) ? "No longer so" : "Cleared";
     const words = by ? [`Closed by ${by}: ${text}.`, `Note: ${last.notes.at(-1)?.text}`] : [`${end}: ${text}.`];
     return {
       rabbit: rabbit ?? undefined,
-      text: present([...words, untold]).join(" "),
-      path: untold ? last.path : undefined,
+      text: present([...words, history]).join(" "),
+      path: history ? last.path : undefined,
     };
   }
 }

@@ -5,7 +5,10 @@ import { describeStep } from "@/lib/maintenance/operations/step-words";
 import { requestName } from "@/lib/model/actions/names";
 import type { NewsSource } from "./news-item";
 
-/** Failures, and a roll's start and end. A question, failed work and a roll that has stopped are problems. */
+/**
+ * Posts failed steps, and a roll's start and end. A step's question, failed work and a roll that has stopped are not
+ * posted here, since they are posted as problems.
+ */
 export const stepNews: NewsSource = ({ operations }, tell) => {
   operations.on("step", (step, before) => {
     if (!before) return;
@@ -13,10 +16,12 @@ export const stepNews: NewsSource = ({ operations }, tell) => {
     const named = `The ${requestName(request)}`;
     if (step.state === "failed" && before.state !== "failed" && step.roll?.phase !== "failed")
       tell({ rabbit: step.rabbit, text: `${named} failed. ${describeStep(step)}` });
-    const [begins, ends] = [step.begunAt && !before.begunAt, isUnfinished(before) && !isUnfinished(step)];
+    const begins = step.begunAt && !before.begunAt;
+    const ends = isUnfinished(before) && !isUnfinished(step);
     if (!step.roll || !(begins || ends)) return;
 
-    const [steps, path] = [operations.stepsOf(id), `/operations/${id}`];
+    const steps = operations.stepsOf(id);
+    const path = `/operations/${id}`;
     const begun = steps.filter(({ begunAt }) => begunAt);
     if (begins && begun.length === 1)
       tell({ path, text: `${named} ("${reason}") has started on ${plural(steps.length, "rabbit")}.` });

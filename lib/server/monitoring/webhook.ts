@@ -23,20 +23,23 @@ export class PostFailure extends Error {
   }
 }
 
-/** It is a number of seconds, or a date. */
+/** The pause that Retry-After asks for, in milliseconds. The header holds a number of seconds or a date. */
 function retryAfterIn({ headers }: Dispatcher.ResponseData): number {
   const given = String(headers["retry-after"] ?? "");
   const wait = /^\d+$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now();
   return Math.min(wait || 0, LONGEST_RETRY_AFTER);
 }
 
-/** Only the first piece is read, as a refusal can be a whole web page. */
+/** The first chunk of the body. The rest is not read, as an error can be a whole web page. */
 async function startOf({ body }: Dispatcher.ResponseData): Promise<string> {
   for await (const chunk of body) return String(chunk);
   return "";
 }
 
-/** `address` is Warren's own, for the links. A redirect is a failure: following it would make the post a GET. */
+/**
+ * Returns a function that posts lines to the webhook at `given`. `address` is Warren's own, for the links. A redirect
+ * counts as a failure, since following it would turn the POST into a GET.
+ */
 export function webhookAt(given: string, { clusterName, address }: { clusterName: string; address: string }) {
   const { origin, pathname, search, username, password } = new URL(given);
   const url = origin + pathname + search;
@@ -46,19 +49,18 @@ export function webhookAt(given: string, { clusterName, address }: { clusterName
     "content-type": "application/json",
     ...((username || password) && { authorization: `Basic ${credentials}` }),
   };
-  // The address is a secret, and an error or the chat's answer may quote it, or only its last part.
+  // The webhook's URL is a secret. An error or the chat's answer may quote all of it or one segment of its path.
   const secrets = [url, search, ...pathname.split("/").filter(({ length }) => length >= 8), password, credentials];
   const withoutSecrets = (text: string) =>
     present(secrets).reduce((rest, secret) => rest.replaceAll(secret, "…"), text);
 
+  function render({ text, path, command }: NewsLine): string {
+    const words = asPlainLine(forChat(text, Date.now()));
+    return present([words, path && address + path, command && asPlainLine(command)]).join(" ");
+  }
+
   return async (lines: NewsLine[]): Promise<void> => {
-    const text = [{ text: `Warren on ${clusterName}` }, ...lines]
-      .map(({ text, path, command }: NewsLine) =>
-        present([asPlainLine(forChat(text, Date.now())), path && address + path, command && asPlainLine(command)]).join(
-          " ",
-        ),
-      )
-      .join("\n");
+    const text = [{ text: `Warren on ${clusterName}` }, ...lines].map(render).join("\n");
     const signal = AbortSignal.timeout(DEADLINE);
     const reply = await request(url, {
       dispatcher,
@@ -72,7 +74,7 @@ export function webhookAt(given: string, { clusterName, address }: { clusterName
       const hungUp = error instanceof errors.SocketError || (error as NodeJS.ErrnoException).code === "ECONNRESET";
       throw new PostFailure(withoutSecrets(withCauses(error)), { unanswered: hungUp ? "hung up" : undefined });
     });
-    // The status is the answer, whatever becomes of the rest.
+    // The status alone says whether the post arrived, so a failure to read the body is ignored.
     const said = await startOf(reply).catch(() => "");
     if (reply.statusCode < 300) return;
     const why = tidyText(withoutSecrets(said), LONGEST_REFUSAL);

@@ -1,3 +1,4 @@
+// The three states in which a cluster is listed: its Warren is unreachable, has a stale view, or has a live one.
 import type * as z from "zod";
 import { summarize } from "./fleet-summary";
 import type { clusterSummarySchema } from "./summary-schemas";

@@ -4,7 +4,7 @@ import { plural } from "@/lib/common/words";
 import { type Problem, unknownAmong } from "@/lib/model/problems/problem";
 import type { headlineSchema } from "./summary-schemas";
 
-/** As much of a line of problems as one Warren tells another. */
+/** The fields of a problem that one Warren sends to another. */
 export type Headline = z.infer<typeof headlineSchema>;
 
 export function healthSentence(inService: number, total: number, computesAffected: number): string {

@@ -5,6 +5,7 @@ import type { peerSummarySchema } from "./summary-schemas";
 
 export const MOST_REPLY_BYTES = 256 * 1024;
 
+/** Merges a peer's two lists, its rabbits' `problems` and its other `troubles`, into the one form that pages show. */
 export const linesIn = ({ problems, troubles }: z.output<typeof peerSummarySchema>): Headline[] => [
   ...(troubles ?? []).map(({ problem, since, ...rest }) => ({
     ...rest,

@@ -1,4 +1,4 @@
-// Keeps each peer's summary up to date in the background, so that no request ever waits for a peer.
+// Polls the peers, which are other clusters' Warrens, in the background, so that no request ever waits for one.
 import type { Chance, Clock } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
@@ -11,7 +11,7 @@ type Needs = { clock: Clock; chance: Chance; log: Log; settings: { peer: Peer[] 
 const READ_EVERY = 5000;
 
 export class Peers {
-  readonly #standings = new Map<string, PeerState>();
+  readonly #states = new Map<string, PeerState>();
   readonly #queues: WorkQueue[];
 
   constructor(private readonly needs: Needs) {
@@ -28,7 +28,7 @@ export class Peers {
     return this.needs.settings.peer.map(({ name, url }) => ({
       name,
       url,
-      ...(this.#standings.get(name) ?? unreachable("It has not answered yet.")),
+      ...(this.#states.get(name) ?? unreachable("It has not answered yet.")),
     }));
   }
 
@@ -37,11 +37,11 @@ export class Peers {
   }
 
   async #read(peer: Peer): Promise<number> {
-    const standing = await readPeer(peer);
-    if (standing.trouble && standing.trouble !== this.#standings.get(peer.name)?.trouble) {
-      this.needs.log.warn({ peer: peer.name, cause: standing.trouble }, "a peer has no summary");
+    const state = await readPeer(peer);
+    if (state.trouble && state.trouble !== this.#states.get(peer.name)?.trouble) {
+      this.needs.log.warn({ peer: peer.name, cause: state.trouble }, "a peer has no summary");
     }
-    this.#standings.set(peer.name, standing);
+    this.#states.set(peer.name, state);
     return READ_EVERY;
   }
 }

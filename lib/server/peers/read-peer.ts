@@ -1,4 +1,4 @@
-// One look at another Warren. Its summary asks no further peers.
+// Fetches another Warren's summary once. That Warren does not ask its own peers in turn, so peers can list each other.
 import { readFile } from "node:fs/promises";
 import * as z from "zod";
 import { duration } from "@/lib/common/words";
@@ -13,6 +13,7 @@ const STALE = "Its Warren has no live view of the cluster.";
 
 const refusal = z.object({ error: z.object({ code: z.string() }) });
 
+/** Parses the body, and throws a RangeError as soon as it exceeds MOST_REPLY_BYTES. */
 async function jsonOf({ body }: Response): Promise<unknown> {
   let size = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
@@ -43,7 +44,7 @@ function peerStateFrom(status: number, reply: unknown, { tokenFile }: Peer): Pee
 function causeOf(error: unknown): string {
   if (error instanceof Error && error.name === "TimeoutError") return `It did not answer within ${duration(DEADLINE)}.`;
   const code = z.object({ cause: z.object({ code: z.string() }) }).safeParse(error).data?.cause.code;
-  // Only a code: a message could quote the token.
+  // Show only the error's code, as its message could quote the token.
   return `It cannot be reached${code ? ` (${code})` : ""}.`;
 }
 

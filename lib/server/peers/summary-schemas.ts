@@ -6,7 +6,7 @@ export const MOST_LINES = 20;
 
 const text = z.string().overwrite((given) => tidyText(given, 400));
 const count = z.int().nonnegative().nullable();
-/** The length is looked at first, as to find fault with each of a great many lines takes long. */
+/** A list of at most MOST_LINES. Its length is checked before its items, since validating a huge list takes long. */
 const lines = <Line extends z.ZodType>(line: Line) =>
   z.array(z.unknown()).max(MOST_LINES).pipe(z.array(line)).nullable();
 
@@ -19,7 +19,7 @@ const shortProblem = z.object({
 
 export const rabbitProblemSchema = shortProblem.extend({ rabbits: text.describe("A hostlist") });
 
-/** A problem that is about no one rabbit. */
+/** A problem of something other than a rabbit, such as a job or Warren itself. */
 export const troubleSchema = shortProblem.extend({
   subject: text.describe("What it is about. The problem goes on from these words"),
   path: z.string().describe("Warren's page for what it is about"),
@@ -27,7 +27,7 @@ export const troubleSchema = shortProblem.extend({
 });
 
 const peerTrouble = troubleSchema.extend({
-  // It becomes a link under the peer's address.
+  // The path is appended to the peer's address to make a link. The leading slash keeps it from changing the host.
   path: troubleSchema.shape.path.regex(/^\/\S{0,600}$/),
   since: z.iso.datetime({ offset: true }).nullable().catch(null).describe("When it began, where the cluster says so"),
 });

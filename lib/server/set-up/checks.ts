@@ -1,4 +1,5 @@
-// Tries a set-up without changing anything. `warren check` and the running server share these.
+// The set-up checks, which test rights, CRDs, files and settings without changing anything. Both `warren check` and the
+// running server use them.
 import { access, constants, stat } from "node:fs/promises";
 import pLimit from "p-limit";
 import { toSeeAccounts } from "@/lib/maintenance/permissions/accounts";
@@ -18,9 +19,14 @@ import type { Settings } from "@/lib/server/settings/settings";
 import { requireWritable } from "@/lib/store/folder";
 import { type Need, needsOf, rightInWords } from "./rights";
 
-/** `problem` follows the word "Warren". */
+/**
+ * What a check found. `problem` completes a sentence that begins with "Warren". `parts` are the things that are wrong.
+ */
 export type Fault = { problem: string; fix: string; parts?: string[] };
-/** `run` resolves to null if all is well, and rejects if it cannot tell. */
+/**
+ * `run` resolves to null if all is well, and rejects if it cannot tell. /readyz fails until the `vital` checks have
+ * passed.
+ */
 export type SetUpCheck = { name: string; vital?: true; run(): Promise<Fault | null> };
 
 type Given = {
@@ -33,7 +39,7 @@ type Given = {
 
 const REVIEWS_AT_ONCE = 4;
 
-/** For a check whose failure is its answer. */
+/** Makes a check that fails, with this problem and fix, if `attempt` rejects. */
 export const trying = (name: string, attempt: () => Promise<unknown>, problem: string, fix: string): SetUpCheck => ({
   name,
   run: () =>
@@ -54,7 +60,11 @@ const rights = (cluster: HttpCluster, { purpose, vital, rights: wanted }: Need):
   },
 });
 
-/** People's accounts are taken to be beside Warren's own. One that is elsewhere is told of a lack when it confirms. */
+/**
+ * Checks that Warren can tell when a requester's ServiceAccount has been deleted. Only Warren's own namespace is
+ * checked, where people's accounts are assumed to be. Someone whose account is elsewhere is told of the missing right
+ * when they confirm a plan.
+ */
 function rightToSeeAccounts(cluster: HttpCluster): SetUpCheck {
   const purpose = "notice deleted accounts";
   return {
@@ -81,12 +91,12 @@ async function missingCrds(cluster: HttpCluster): Promise<Fault | null> {
 async function oddLabels({ settings, readFleet }: Given): Promise<Fault | null> {
   const { rabbits, nodes } = await readFleet();
   const fleet = new Set(rabbits);
-  const strangers = [...settings.labelsByRabbit.keys()].filter((name) => !fleet.has(name));
-  if (strangers.length > 0)
+  const unknownRabbits = [...settings.labelsByRabbit.keys()].filter((name) => !fleet.has(name));
+  if (unknownRabbits.length > 0)
     return {
-      problem: `has labels for ${compressHostlist(strangers)}, which it does not find among the rabbits`,
+      problem: `has labels for ${compressHostlist(unknownRabbits)}, which it does not find among the rabbits`,
       fix: "Correct --label.",
-      parts: strangers,
+      parts: unknownRabbits,
     };
   const keys = unique(settings.limits.flatMap((limit) => (limit.by === "labels" ? limit.keys : [])));
   const labels = [

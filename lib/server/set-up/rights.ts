@@ -9,7 +9,10 @@ import { TO_READ_RELEASE } from "@/lib/server/evidence/release";
 import type { Kind } from "@/lib/model/objects/objects";
 import type { Settings } from "@/lib/server/settings/settings";
 
-/** `purpose` completes "Warren cannot". Without a `vital` one, a Warren that looks well would fail or hang. */
+/**
+ * The rights for one purpose. `purpose` completes "Warren lacks the rights to". Without `vital` rights, Warren would
+ * look healthy, but sign-ins or actions would fail or hang.
+ */
 export type Need = { purpose: string; vital?: true; rights: Permission[] };
 
 const on = (verb: string, resource: Kind): Permission => {

@@ -1,4 +1,4 @@
-// Runs the checks at the start and now and then, and puts what fails among the problems.
+// Runs the set-up checks at start-up and then periodically, and reports each one that fails as a problem.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
@@ -11,7 +11,7 @@ type Needs = { cache: ClusterCache; problemWatch: ProblemWatch; clock: Clock; ch
 
 const AGAIN_IF_WELL = 10 * 60_000;
 const AGAIN_IF_NOT = 30_000;
-/** Until then, Warren reads as not ready. */
+/** While a vital check has never passed, /readyz fails, so the checks are repeated soon. */
 const AGAIN_IF_VITAL = 5000;
 
 const keyOf = ({ name }: SetUpCheck) =>
@@ -34,7 +34,8 @@ export class SetUpWatch {
     this.#queue = new WorkQueue(() => this.#run(), { clock, chance, onError });
     this.#hasPassed = !checks.some(({ vital }) => vital);
     const start = () => {
-      // With no right to read Storages, the first full read never comes.
+      // Start after the first full read, or when access is forbidden: with no right to read Storages, that read never
+      // comes.
       if (!cache.ready && cache.status().trouble?.code !== "forbidden") return;
       cache.off("status", start);
       this.#queue.wake("all");
@@ -42,7 +43,10 @@ export class SetUpWatch {
     cache.on("status", start);
   }
 
-  /** The vital checks have passed once. A later failure must not take away the page that tells of it. */
+  /**
+   * Whether the vital checks have ever passed, for /readyz. It never goes back to false, because Kubernetes would then
+   * stop sending traffic, and nobody could open the page that shows the failure.
+   */
   get hasPassed(): boolean {
     return this.#hasPassed;
   }
@@ -72,6 +76,7 @@ export class SetUpWatch {
       facts: { isVital: check.vital ?? false, fault },
     }));
     this.needs.problemWatch.seeSetUp(found);
-    return !this.#hasPassed ? AGAIN_IF_VITAL : found.length > 0 ? AGAIN_IF_NOT : AGAIN_IF_WELL;
+    if (!this.#hasPassed) return AGAIN_IF_VITAL;
+    return found.length > 0 ? AGAIN_IF_NOT : AGAIN_IF_WELL;
   }
 }

@@ -10,6 +10,7 @@ export type Option<Value> = {
   /** How `--help` shows its argument. A switch has none. */
   argument?: string;
   repeats?: boolean;
+  /** The default, as it would be typed. */
   initial: string[];
   read(texts: string[]): Value;
 };

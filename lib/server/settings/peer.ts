@@ -16,6 +16,7 @@ export function parsePeer(value: string): Peer {
   return { name, url: origin, tokenFile: tokenFile || null };
 }
 
+/** Whether a request to this URL would cross the network unencrypted. */
 export function isInTheClear(url: string): boolean {
   const { protocol, hostname } = new URL(url);
   return protocol === "http:" && !isLoopback(hostname);

@@ -1,3 +1,4 @@
+// Turns the texts from flags, variables and the settings file into typed settings, and refuses contradictory ones.
 import { present } from "@/lib/common/collections";
 import { isLoopback } from "@/lib/common/loopback";
 import { messageOf } from "@/lib/common/words";
@@ -10,7 +11,10 @@ import { labelsByRabbit } from "./values";
 type Chosen = { [Name in OptionName]: ReturnType<(typeof OPTIONS)[Name]["read"]> };
 export type Settings = Chosen & { limits: Limit[]; labelsByRabbit: Map<string, Record<string, string>> };
 
-/** One place that settings come from. `where` names a setting there, for messages. */
+/**
+ * One place that settings come from. `where` gives a setting's name in that place, such as --port or WARREN_PORT, for
+ * errors.
+ */
 export type SettingsSource = { texts: Partial<Record<OptionName, string[]>>; where(name: OptionName): string };
 
 function choose(name: OptionName, sources: SettingsSource[]): unknown {
@@ -28,7 +32,7 @@ function choose(name: OptionName, sources: SettingsSource[]): unknown {
 }
 
 function contradictions(settings: Settings): string[] {
-  const rules = settings.onCondition.length > 0;
+  const hasRules = settings.onCondition.length > 0;
   const needTaints = present([
     settings.usePreferredNoScheduleTaint && "--use-preferred-no-schedule-taint",
     isDrain(settings.onConditionAction) && `--on-condition-action ${settings.onConditionAction}`,
@@ -43,10 +47,10 @@ function contradictions(settings: Settings): string[] {
       (settings.kubeconfig ?? settings.context) &&
       "--demo cannot be combined with --kubeconfig or --context.",
     !settings.nodeTaint && needTaints.length > 0 && `--node-taint=false contradicts ${needTaints.join(" and ")}.`,
-    rules &&
+    hasRules &&
       settings.limits.length === 0 &&
       "--on-condition needs a limit such as --max-simultaneous-cordon 10%, or one condition could take out the whole fleet.",
-    rules &&
+    hasRules &&
       settings.readOnly &&
       !settings.onConditionDryRun &&
       "--on-condition contradicts --read-only, unless you add --on-condition-dry-run.",

@@ -33,14 +33,14 @@ export const percentage = (value: string) => between(1, 255)(value.replace(/\s*%
 
 export const duration = parseDuration;
 
-/** For a default that is shown and sent on as it was typed. */
+/** Checks a duration, but keeps it as text. For a value that is shown and sent on as it was typed. */
 export function durationText(value: string): string {
   parseDuration(value);
   return value;
 }
 
 export function webAddress(value: string): string {
-  // Not quoted back: a webhook's address is a secret.
+  // The error does not quote the value, since a webhook's address is a secret.
   if (!/^https?:\/\//i.test(value) || !URL.canParse(value)) throw new Error("it is not an http:// or https:// URL");
   return value;
 }

@@ -1,3 +1,4 @@
+// Authenticates requests in the way that --auth chooses, and checks that the caller may see the fleet.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Api } from "@/lib/cluster/connection/api";
 import { Refusal } from "@/lib/common/refusal";
@@ -31,6 +32,7 @@ export function createAccess(
   return {
     signIn,
     oidc: provider && sessions ? { provider, sessions } : null,
+    /** Nobody has to sign in. */
     isOpen: !sessions && token === null,
 
     /** The caller, if they may see the fleet. Otherwise it throws a `Refusal`. */
@@ -47,7 +49,10 @@ export function createAccess(
       return caller;
     },
 
-    /** The same for the routes of a worker or a reporter, which may hold the token of an earlier start. */
+    /**
+     * Like `admit`, for the routes of a worker or a reporter. It also accepts the start-up token from before a restart,
+     * if that token was in use on this route.
+     */
     async admitAgent(headers: Headers, route: string): Promise<Caller> {
       const given = bearerToken(headers);
       const isEarlier = token !== null && given !== undefined && agentTokens.has(given, route);

@@ -1,19 +1,21 @@
-// Where Warren chooses its own start-up token, each start has a new one. A worker or a reporter would then be locked out
-// by a restart, with a command's result in hand. So the token that it has been using goes on working, for the routes that it called.
+// Unless the site sets WARREN_TOKEN, Warren makes a new start-up token at each start. A restart would then lock out a
+// worker or a reporter, perhaps with a command's result still to report. So a token that such a client has been using
+// stays valid, but only for the routes that it called. Hashes of those tokens are kept in the record.
 import { createHash } from "node:crypto";
 import type { Clock } from "@/lib/common/clock";
 import type { Database } from "@/lib/store/database";
 
 const ENDS_AFTER_UNUSED_FOR = 24 * 3_600_000;
+/** A token's last use is written at most this often. */
 const STORE_EVERY = 60_000;
 
-/** The token is long and random, so its hash cannot be turned back. */
+/** A fast hash with no salt is enough, because the token is long and random. */
 const hashOf = (token: string, route: string) => createHash("sha256").update(`${route} ${token}`).digest("hex");
 
 export class AgentTokens {
   readonly #usedAt: Map<string, number>;
 
-  /** A site that names a token of its own ends all the earlier ones by that. */
+  /** If the site sets its own token, all stored ones are deleted. Otherwise only the expired ones are. */
   constructor(
     private readonly database: Database,
     private readonly clock: Clock,
@@ -29,10 +31,12 @@ export class AgentTokens {
     return this.clock.now() - (this.#usedAt.get(hashOf(token, route)) ?? -Infinity) < ENDS_AFTER_UNUSED_FOR;
   }
 
-  /** For a token that has just been let in. */
+  /** Records the use of a token that has just been accepted on this route. */
   keep(token: string, route: string): void {
-    const [hash, now] = [hashOf(token, route), this.clock.now()];
-    if (!this.isTokenChosenByWarren || this.database.fault || now - (this.#usedAt.get(hash) ?? 0) < STORE_EVERY) return;
+    const hash = hashOf(token, route);
+    const now = this.clock.now();
+    const wasJustStored = now - (this.#usedAt.get(hash) ?? 0) < STORE_EVERY;
+    if (!this.isTokenChosenByWarren || this.database.fault || wasJustStored) return;
     this.database.run("INSERT OR REPLACE INTO agent_tokens VALUES (?, ?)", [hash, now]);
     this.#usedAt.set(hash, now);
   }

@@ -10,15 +10,20 @@ export const CLIENT_HEADER = "x-warren-client";
 
 /** Limits failed sign-ins for each client address. */
 export class Attempts {
-  readonly #clients = new LRUCache<string, { failures: number; inTurn: LimitFunction }>({ max: 10_000, ttl: WINDOW });
+  readonly #clients = new LRUCache<string, { failures: number; oneAtATime: LimitFunction }>({
+    max: 10_000,
+    ttl: WINDOW,
+  });
 
   /** `attempt` resolves to null when the credential is wrong. */
   limit<Result>(headers: Headers, attempt: () => Promise<Result | null>): Promise<Result | null> {
     const address = headers.get(CLIENT_HEADER) ?? "";
-    const client = this.#clients.get(address) ?? { failures: 0, inTurn: pLimit(1) };
+    const client = this.#clients.get(address) ?? { failures: 0, oneAtATime: pLimit(1) };
+    // `set` restarts the entry's lifetime. It is not called after a failure, so that a lockout ends within WINDOW.
     if (client.failures === 0) this.#clients.set(address, client);
-    // One at a time, so that a burst of wrong ones cannot slip under the limit, and one of right ones does not hit it.
-    return client.inTurn(async () => {
+    // Attempts from one address run one at a time. Otherwise many wrong ones could all start before the first failure
+    // is counted, and counting them in advance would lock out a burst of right ones.
+    return client.oneAtATime(async () => {
       if (client.failures >= MOST_FAILED_SIGN_INS) {
         const message = `${MOST_FAILED_SIGN_INS} sign-ins have failed. Try again in a minute.`;
         throw new Refusal(429, "too-many-attempts", message);

@@ -23,7 +23,8 @@ export function subjectOf(claims: Record<string, unknown>, mapping: Mapping): Su
 
   const groups = groupsSchema.safeParse(claims[groupsClaim]);
   if (!groups.success) throw new Error(`the claim ${groupsClaim} is not a list of names`);
-  // Not even system:authenticated: Kubernetes has not authenticated this person, and need not trust the provider.
+  // No system: group is passed on or added, not even system:authenticated. Kubernetes has not authenticated this
+  // person, and may not trust the provider.
   const named = groups.data?.map((group) => prefixed(mapping.oidcGroupsPrefix, group)) ?? [];
   return { name, groups: named.filter((group) => !isReserved(group)) };
 }

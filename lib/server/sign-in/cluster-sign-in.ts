@@ -11,10 +11,13 @@ import type { Caller } from "@/lib/maintenance/permissions/caller";
 import type { Cookie } from "./cookies";
 import { bearerToken, type SignIn } from "./sign-in";
 
-/** How long a revoked token can go on working. */
+/** How long a TokenReview is cached, and so how long a revoked token can go on working. */
 const REVIEW_LASTS = 10_000;
 
-/** A token is reviewed again for as long as it is used. A provider's word holds until the sign-in expires. */
+/**
+ * A session from a Kubernetes token keeps the token, which is reviewed again for as long as it is used. A session from
+ * the OpenID Connect provider keeps the subject, which is trusted until the session expires.
+ */
 type Session = { token: string } | { subject: Subject };
 
 const digestOf = (secret: string) => createHash("sha256").update(secret).digest("hex");
@@ -22,7 +25,10 @@ const digestOf = (secret: string) => createHash("sha256").update(secret).digest(
 export class ClusterSignIn implements SignIn {
   readonly #attempts = new Attempts();
   readonly #reviews = new LRUCache<string, Promise<Subject | null>>({ max: 10_000, ttl: REVIEW_LASTS });
-  /** Tokens that have been right, which someone else's failures must not lock out. */
+  /**
+   * Digests of the tokens whose last review passed. They skip the limit on attempts, so that someone else's failures
+   * from the same address cannot lock them out.
+   */
   readonly #proven = new LRUCache<string, true>({ max: 10_000 });
   /** In memory only, so a restart signs everyone out. */
   readonly #sessions: LRUCache<string, Session>;
@@ -39,7 +45,8 @@ export class ClusterSignIn implements SignIn {
     const token = bearerToken(headers);
     const session = token ? { token } : this.#sessions.get(this.#sessionKey(headers));
     const subject = session && ("token" in session ? await this.#review(session.token, headers) : session.subject);
-    // A page goes on trying with its cookie, and each review that fails counts against everyone at its address.
+    // End a session whose token is no longer valid. An open page would keep sending its cookie, and each failed review
+    // counts towards locking out everyone at that address.
     if (session && !subject && !token) this.#sessions.delete(this.#sessionKey(headers));
     return subject ? { name: subject.name, account: null, subject } : null;
   }
@@ -48,7 +55,7 @@ export class ClusterSignIn implements SignIn {
     return token && (await this.#review(token, headers)) ? this.open({ token }, headers) : null;
   }
 
-  /** Returns a Set-Cookie header. */
+  /** Starts a session in place of the browser's present one. Returns a Set-Cookie header. */
   open(session: Session, headers: Headers): string {
     this.signOut(headers);
     const id = randomBytes(32).toString("base64url");
@@ -69,7 +76,8 @@ export class ClusterSignIn implements SignIn {
     const key = digestOf(token);
     const ask = () =>
       withRetries(systemClock, () => reviewToken(this.api, token)).catch((cause: unknown) => {
-        // The caller is still a stranger, and the cause can name Warren's account or its API server.
+        // The caller is not authenticated yet, so the message leaves out the cause, which can name Warren's account or
+        // its API server.
         throw asUnreachable(cause, "The token cannot be checked with the cluster. Warren's log has the cause.");
       });
     const kept = this.#reviews.get(key);

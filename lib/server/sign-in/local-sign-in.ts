@@ -11,6 +11,7 @@ import { bearerToken, type SignIn } from "./sign-in";
 
 /** What the cookie holds. It cannot be turned back into the token. */
 const proofOf = (token: string) => createHmac("sha256", token).update("warren cookie").digest("base64url");
+/** Compares in constant time. Both are hashed first, as timingSafeEqual needs inputs of equal length. */
 const isSame = (given: string, wanted: string) =>
   timingSafeEqual(Buffer.from(proofOf(given)), Buffer.from(proofOf(wanted)));
 
@@ -45,10 +46,12 @@ export class LocalSignIn implements SignIn {
   async identify(headers: Headers): Promise<Caller | null> {
     const bearer = bearerToken(headers);
     if (this.token !== null) {
-      const [given, wanted] = bearer ? [bearer, this.token] : [this.cookie.read(headers) ?? "", proofOf(this.token)];
+      const given = bearer || (this.cookie.read(headers) ?? "");
+      const wanted = bearer ? this.token : proofOf(this.token);
       if (!isSame(given, wanted)) return null;
     }
-    // The page that says why the cluster is out of reach must not wait for the cluster.
+    // Ask the cluster for the user's name only while it is live. Otherwise the page that says why the cluster cannot be
+    // reached would itself wait for the cluster.
     const known = this.isClusterLive()
       ? await this.#names.fetch("name").catch(() => undefined)
       : this.#names.peek("name");

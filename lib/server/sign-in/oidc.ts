@@ -8,6 +8,7 @@ import type { Cookie } from "./cookies";
 
 const SIGN_IN_TAKES_AT_MOST = 10 * 60_000;
 
+/** A sign-in that waits for the provider's callback. `next` is the page to go to afterwards. */
 type Begun = { verifier: string; nonce: string; next: string };
 
 export function discoverProvider(issuer: URL, { oidcClientId = "", oidcClientSecret: secret }: Settings) {
@@ -62,7 +63,7 @@ export class Oidc {
     });
     const claims = tokens.claims();
     if (!claims) throw new Error("the provider sent no ID token");
-    // Some providers keep all but `sub` for their UserInfo endpoint.
+    // Some providers put only `sub` in the ID token, and give the other claims at their UserInfo endpoint.
     const lacking = [this.settings.oidcUsernameClaim, this.settings.oidcGroupsClaim].some(
       (claim) => !(claim in claims),
     );

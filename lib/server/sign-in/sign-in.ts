@@ -1,12 +1,12 @@
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 
-/** One for each value of `--auth`. */
+/** A way to sign in. There is one implementation for each value of `--auth`. */
 export type SignIn = {
-  /** Null for a request with no credential that holds. */
+  /** Who sent the request. Null if it has no valid token or cookie. */
   identify(headers: Headers): Promise<Caller | null>;
-  /** A Set-Cookie header, or null for a wrong token. */
+  /** Signs a browser in. Resolves to a Set-Cookie header, or to null for a wrong token. */
   withToken(token: string, headers: Headers): Promise<string | null>;
-  /** A Set-Cookie header. */
+  /** Returns the Set-Cookie header that clears the cookie. */
   signOut(headers: Headers): string;
 };
 

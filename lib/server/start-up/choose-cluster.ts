@@ -16,9 +16,10 @@ export type StartDemo = (size: {
 /** The demo has no folder: its records live in memory, and so can never mix with a real cluster's. */
 type Chosen = { connection: Connection; demo: boolean; folder: string | null; joinIn?: (warren: Joined) => void };
 
+/** The folder for the record: --data-dir, or else one for this cluster under the user's state folder. */
 export function folderOf({ dataDir }: Settings, { name, server }: Connection, env: NodeJS.Dict<string>): string {
   if (dataDir) return dataDir;
-  // Many clusters are simply called "kubernetes".
+  // A hash of the server's address is added, since many clusters are simply called "kubernetes".
   const id = `${name.replaceAll(/[^\w.-]/g, "_").slice(0, 60)}-${createHash("sha256").update(server).digest("hex").slice(0, 8)}`;
   return path.join(env.XDG_STATE_HOME || path.join(homedir(), ".local", "state"), "warren", id);
 }

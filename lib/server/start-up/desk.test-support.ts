@@ -1,5 +1,5 @@
-// Warren's record and maintenance on a cluster in memory, with a clock that the test moves. The engine's queue is stopped, so a
-// step stays as a test, a rule or a roll has left it.
+// A test fixture, the "desk": Warren's record and maintenance parts on a cluster in memory, with a clock that the test
+// moves. The engine's queue is stopped, so no reconcile runs, and a step stays as a test, a rule or a roll left it.
 import { EventEmitter, on } from "node:events";
 import { setImmediate as letPromisesRun } from "node:timers/promises";
 import { ClusterCache } from "@/lib/cluster/cache";
@@ -35,7 +35,7 @@ function manualClock() {
     after(milliseconds, run) {
       const timer = { at: elapsed + milliseconds, run };
       timers.add(timer);
-      // A fresh read waits for no time at all, and must not need the test to move the clock.
+      // A fresh read sets a timer of 0 ms, which must fire without the test moving the clock.
       if (milliseconds === 0) void letPromisesRun().then(() => timers.delete(timer) && run());
       return () => void timers.delete(timer);
     },
@@ -54,7 +54,7 @@ function manualClock() {
   return { clock, pass };
 }
 
-/** The scene is rabbit1's. rabbit2 to rabbit4 are healthy. */
+/** A cluster of four rabbits. `scene` describes rabbit1, and the other three are healthy. */
 function clusterWith(scene: Scene, clock: Clock) {
   const index = indexOf(scene);
   for (const key of ["rabbit2", "rabbit3", "rabbit4"]) {
@@ -63,7 +63,8 @@ function clusterWith(scene: Scene, clock: Clock) {
     for (const pod of NNF_PODS) index.put("pods", { ...pod, key: `${pod.key}-${key}`, node: key });
   }
   const changes = new EventEmitter().setMaxListeners(0);
-  let [version, downUntil] = [1, 0];
+  let version = 1;
+  let downUntil = 0;
   async function* eventsOf<K extends Kind>(kind: K) {
     for await (const [event] of on(changes, kind)) yield event as WatchEvent<K>;
   }

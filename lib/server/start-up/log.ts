@@ -1,6 +1,6 @@
 import { type Logger, pino, stdTimeFunctions } from "pino";
 
-/** What may wait in memory for a reader of the log that has stalled. */
+/** If the reader of standard error stalls, this much is buffered. Further lines are dropped. */
 const MOST_WAITING_BYTES = 4 * 1024 * 1024;
 
 /**
@@ -11,10 +11,16 @@ export function openLog(level: string): Logger {
   let dropped = 0;
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
   function write(line: string) {
-    const withThisOne = dropped + 1;
-    if (process.stderr.writableLength > MOST_WAITING_BYTES) return void (dropped = withThisOne);
+    if (process.stderr.writableLength > MOST_WAITING_BYTES) {
+      dropped++;
+      return;
+    }
+    // This line carries the count so far. If it cannot be written, that count is restored, plus one for the line.
+    const droppedIfThisFails = dropped + 1;
     dropped = 0;
-    process.stderr.write(line, (error) => error && (dropped += withThisOne));
+    process.stderr.write(line, (error) => {
+      if (error) dropped += droppedIfThisFails;
+    });
   }
   return pino(
     {

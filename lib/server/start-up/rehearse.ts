@@ -11,7 +11,7 @@ import { isPortTaken, listen } from "./listen";
 
 type Given = { settings: Settings; connection: Connection; folder: string; loadPages: LoadPages };
 
-/** Only the first full read shows whether the record is about this cluster. */
+/** Waits for the first full read of the cluster, since only that shows whether the record is about this cluster. */
 function firstFullRead(cache: ClusterCache): Promise<void> {
   return new Promise((resolve, reject) => {
     cache.on("status", () => {
@@ -24,15 +24,15 @@ function firstFullRead(cache: ClusterCache): Promise<void> {
 }
 
 /**
- * Rejects with what the server would say. The record is a copy in memory, nothing is written to the cluster, and
- * nobody is served or told anything. The parts run on, so end the process afterwards.
+ * Rejects with the error that a real start would end with. It works on a copy of the record in memory, writes nothing
+ * to the cluster, serves no request and posts nothing. The parts are not stopped, so end the process afterwards.
  */
 export async function rehearse({ settings, connection, folder, loadPages }: Given): Promise<void> {
   const database = new Database(folder, "a copy in memory");
   try {
     (await listen(settings)).close();
   } catch (error) {
-    // The Warren that has the folder will give up its port together with it.
+    // A taken port is fine if a Warren is running on this data folder: that one will free the port when it is stopped.
     if (!isPortTaken(error) || !isInUse(folder)) throw error;
   }
   await new Promise((resolve, reject) => {

@@ -36,13 +36,16 @@ type Given = {
   database: Database;
   log: Log;
   token: string | null;
-  /** The site has named none, so that it is new at each start. */
+  /** The site has not set WARREN_TOKEN, so the token is new at each start. */
   isTokenChosenByWarren?: boolean;
   port: number;
-  /** Where browsers find it. */
+  /** Warren's URL, for the links in the webhook's posts. */
   address: string;
   folder: string | null;
-  /** Is told that the record is about another cluster. Unless that is a copy, it must end the process there and then. */
+  /**
+   * Called if the record is about another cluster. It must end the process before it returns, or the record gets
+   * spoilt, unless `database` is only a copy.
+   */
   refuse: (message: string) => void;
   /** The webhook is set up, and never called. */
   postsNothing?: true;
@@ -68,7 +71,8 @@ function logConnection(cache: ClusterCache, log: Log): void {
 export async function startRuntime(given: Given) {
   const { settings, connection, database, log, token, port, address, folder, refuse, postsNothing } = given;
   const clusterName = settings.clusterName ?? connection.name;
-  const [clock, chance] = [systemClock, systemChance];
+  const clock = systemClock;
+  const chance = systemChance;
 
   // The cluster, and Warren's view of it. The watches begin only at `maintenance.start()`.
   const api = new Api(connection);
@@ -82,7 +86,8 @@ export async function startRuntime(given: Given) {
   const maintenance = buildMaintenance({ ...basics, ...recordParts });
   const core = { ...basics, ...recordParts, ...maintenance.parts };
   requireSameCluster(core, refuse);
-  // The demo's own roll and plan would push the link to open off a new user's screen.
+  // Not in the demo, whose own operations would fill the terminal and scroll the start-up link out of a new user's
+  // view.
   if (!settings.demo) logEntries(core.record, log);
   const stopNaming = settings.kubeAuditLog ? await namePeople(settings.kubeAuditLog, core) : null;
 
@@ -113,7 +118,10 @@ export async function startRuntime(given: Given) {
       callByName(parts, name, headers, input),
     routes: routes(parts, metrics),
 
-    /** What a page starts from: who is looking, and the fleet as the stream's first message. */
+    /**
+     * What a page needs for its first render: the viewer's name, and the same snapshot that the event stream begins
+     * with.
+     */
     async visit(headers: Headers): Promise<Result<{ name: string; snapshot: string }>> {
       try {
         return { reply: { name: (await access.admit(headers)).name, snapshot: feed.snapshotJson() } };
@@ -122,7 +130,7 @@ export async function startRuntime(given: Given) {
       }
     },
 
-    /** Resolves when the writes that are on their way are in. */
+    /** Resolves when the writes to the cluster that are in flight have ended. */
     async stop(): Promise<void> {
       jobReads.stop();
       setUp.stop();

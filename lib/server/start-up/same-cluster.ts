@@ -1,5 +1,5 @@
-// A record is about one cluster. Beside another with the same names, it would cancel its planned work as being about
-// deleted rabbits, and fill with changes that nobody made.
+// Refuses to use a record with a cluster other than the one that it is about. Even if the rabbits had the same names,
+// Warren would take them for deleted and cancel their planned work, and would record changes that nobody made.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
@@ -18,7 +18,9 @@ type Needs = {
   settings: Pick<Settings, "adoptCluster">;
 };
 
-/** Names repeat from one cluster to the next, and UIDs do not. One that is still there is enough. */
+/**
+ * Compares UIDs, since names repeat between clusters. One known Storage or Node that still exists proves it the same.
+ */
 function isAnotherCluster(observer: Observer, { index }: ClusterCache): boolean {
   const known = observer.knownUids();
   const kinds = (["storages", "nodes"] as const).filter((kind) => index.readable.has(kind) && known[kind].length > 0);
@@ -26,7 +28,11 @@ function isAnotherCluster(observer: Observer, { index }: ClusterCache): boolean 
   return kinds.length > 0 && !kinds.some((kind) => known[kind].some((uid) => found.has(uid)));
 }
 
-/** `refuse` is called before anything else hears of the first full read. Whatever runs on after it spoils the record. */
+/**
+ * Checks at the first full read, before any other listener hears of that read. On a mismatch it calls `refuse`, which
+ * must end the process, since the other listeners would write the wrong cluster's state to the record. With
+ * --adopt-cluster it takes the new cluster as the record's own instead.
+ */
 export function requireSameCluster(needs: Needs, refuse: (message: string) => void): void {
   const { cache, settings, database, observer, operations, record, clusterName } = needs;
   cache.prependListener("status", function check() {

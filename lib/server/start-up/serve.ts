@@ -13,31 +13,41 @@ import { Database } from "@/lib/store/database";
 import { chooseCluster, type StartDemo } from "./choose-cluster";
 import { listen } from "./listen";
 
-/** A write that takes longer is settled at the next start, from its recorded intent. */
+/**
+ * How long a shutdown waits for writes in flight. One that takes longer stays unresolved, and the next start works out
+ * its outcome from the intent in the record.
+ */
 const WAIT_FOR_WRITES = 1200;
 
 function addressOf({ host, publicUrl }: Settings, port: number): string {
-  const name = host === "0.0.0.0" || host === "::" ? "localhost" : isIPv6(host) ? `[${host}]` : host;
+  const isWildcard = host === "0.0.0.0" || host === "::";
+  const hostInUrl = isIPv6(host) ? `[${host}]` : host;
+  const name = isWildcard ? "localhost" : hostInUrl;
   return publicUrl ?? `http://${name}:${port}`;
 }
 
-/** Resolves once the link is printed. `warren check` repeats each step here that can fail, in `rehearse`. */
+/**
+ * Starts the server, and resolves once its link is printed. If you add a step that can fail, add it to `rehearse` too,
+ * so that `warren check` finds the failure.
+ */
 export async function serve(
   given: Settings,
   env: NodeJS.Dict<string>,
   { loadPages, startDemo }: { loadPages: LoadPages; startDemo: StartDemo },
 ): Promise<void> {
-  // On a machine with much memory, V8 would let garbage grow to several times what is in use. With much less room
-  // than this, it collects several times during one batch.
+  // Limit how far the heap grows between collections. On a machine with much memory, V8 would let garbage grow to
+  // several times what is in use. With a much lower percentage, it would collect several times during one batch of
+  // rabbits.
   setFlagsFromString("--heap-growing-percent=30");
   const cluster = await chooseCluster(given, env, startDemo);
   const settings = { ...given, demo: cluster.demo };
-  // Logs go to standard error, apart from the link, which holds the token.
+  // The log goes to standard error. The link goes to standard output instead, since it holds the token.
   const log = openLog(settings.logLevel);
   const database = new Database(cluster.folder);
 
   const ownToken = env.WARREN_TOKEN?.trim();
-  const needsToken = settings.auth === "local" && !(settings.demo && isLoopback(settings.host) && !settings.publicUrl);
+  const isPrivateDemo = settings.demo && isLoopback(settings.host) && !settings.publicUrl;
+  const needsToken = settings.auth === "local" && !isPrivateDemo;
   const token = needsToken ? ownToken || randomBytes(24).toString("base64url") : null;
 
   const server = await listen(settings);

@@ -14,10 +14,10 @@ import { version } from "@/package.json";
 const PATH_OPTIONS: OptionName[] = ["kubeconfig", "dataDir", "kubeAuditLog", "usersFile"];
 const optionOf = (name: OptionName): Option<unknown> => OPTIONS[name];
 
-/** No shell has expanded the `~` in a file, in a service's variable or in `--flag=~/…`. */
+/** Expands a leading `~/`. No shell has done that in a settings file, in a service's variable or in `--flag=~/…`. */
 const atHome = (text: string) => text.replace(/^~(?=\/)/, homedir);
 
-/** Applies `locate` to the path in a setting, if it has one. A peer's comes after its first comma. */
+/** Applies `locate` to the file path in a setting, if it has one. In --peer, the path follows the first comma. */
 function withPath(name: OptionName, text: string, locate = atHome): string {
   if (name === "peer") return text.replace(/,(.+)/, (_, file: string) => `,${locate(file.trim())}`);
   return PATH_OPTIONS.includes(name) ? locate(text) : text;
@@ -80,6 +80,7 @@ function fromFile(file: string): SettingsSource {
       const name = OPTION_NAMES.find((known) => plain(known) === plain(key));
       if (!name) throw new Error(`"${key}" is not a setting. warren --help lists them`);
       if (texts[name]) throw new Error(`${flagOf(name)} is given twice`);
+      // The failsafe schema leaves YAML's spellings of null as text too, so drop them here.
       const values = [given].flat().filter((text) => !/^(~|null|)$/i.test(text));
       const nearby = (given: string) => path.resolve(path.dirname(file), atHome(given));
       texts[name] = values.map((text) => withPath(name, text, nearby));

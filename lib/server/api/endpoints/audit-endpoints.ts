@@ -37,11 +37,7 @@ const auditExport = (format: ExportFormat, contentType: string) =>
       reply: contentType,
     },
     ({ cache, record }: Needs, filter) =>
-      download(
-        `warren-audit.${format}`,
-
-        exportEntries(record, filterOf(cache, filter), format),
-      ),
+      download(`warren-audit.${format}`, exportEntries(record, filterOf(cache, filter), format)),
   );
 
 export const AUDIT_ENDPOINTS = {

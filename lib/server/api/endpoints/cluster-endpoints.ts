@@ -46,12 +46,14 @@ function ownSummary({ cache, problemWatch, feed, settings, clusterName }: Needs,
   };
 }
 
+/** Adds the problems in the API's two short forms: `problems` for those of rabbits, and `troubles` for the others. */
 const withBothLists = (cluster: ClusterSummary) => ({
   ...cluster,
   problems: cluster.lines && ofRabbitsIn(cluster.lines),
   troubles: cluster.lines && troublesIn(cluster.lines),
 });
 
+/** What another cluster's Warren is sent: the counts, and a bounded number of the urgent problems. */
 function forPeers(own: ClusterSummary) {
   const { problems, troubles } = withBothLists({ ...own, lines: own.lines?.filter(({ urgent }) => urgent) ?? null });
   const first = <Line>(lines: Line[] | null) => lines?.slice(0, MOST_LINES) ?? null;

@@ -39,7 +39,8 @@ const compute = z.object({
 
 function computesOf(needs: Needs, rabbit: string) {
   const { cache, jobs, computeDrains } = needs;
-  const [toUndrain, keptOut] = [computesToUndrain(needs, rabbit), computesKeptOut(needs, rabbit)];
+  const toUndrain = computesToUndrain(needs, rabbit);
+  const keptOut = computesKeptOut(needs, rabbit);
   const isReturning = computeDrains.get(rabbit)?.state === "returning" || jobs.flux.lagsOn(rabbit);
   return (cache.rabbit(rabbit)?.computes ?? []).map(({ name, status: link }) => {
     const known = inFlux(jobs.flux.view, name);

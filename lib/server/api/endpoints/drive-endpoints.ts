@@ -25,7 +25,9 @@ function search({ cache, settings }: Needs, { rabbit, sort, ...filter }: z.outpu
   const named = new Set(rabbitsIn(cache, rabbit).map(({ name }) => name));
   const all = listDrives(cache.rabbits());
   const found = all.filter((drive) => named.has(drive.rabbit) && matches(drive, filter, settings.wornAt));
-  return { all, found: sort === "wear" ? mostWornFirst(found) : sort === "worst" ? worstFirst(found) : found };
+  if (sort === "wear") return { all, found: mostWornFirst(found) };
+  if (sort === "worst") return { all, found: worstFirst(found) };
+  return { all, found };
 }
 
 export const DRIVE_ENDPOINTS = {

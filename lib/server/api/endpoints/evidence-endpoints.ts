@@ -92,16 +92,11 @@ export const EVIDENCE_ENDPOINTS = {
   ),
   rabbitBundle: endpoint(
     { route: "GET /rabbits/{name}/bundle", summary: "A support bundle", input: rabbitName, reply: "application/gzip" },
-    async (needs: Needs, given, { caller }) =>
-      archive(
-        given.name,
-        await bundleOfRabbit(
-          needs,
-          readerOf(needs, caller),
-          requireRabbit(needs.cache, given.name),
-          readRabbit(needs, given.name),
-        ),
-      ),
+    async (needs: Needs, given, { caller }) => {
+      const reader = readerOf(needs, caller);
+      const rabbit = requireRabbit(needs.cache, given.name);
+      return archive(given.name, await bundleOfRabbit(needs, reader, rabbit, readRabbit(needs, given.name)));
+    },
   ),
   jobBundle: endpoint(
     { route: "GET /jobs/{id}/bundle", summary: "A job's support bundle", input: jobName, reply: "application/gzip" },

@@ -38,7 +38,10 @@ async function reportFor(needs: Needs, { zone, ...given }: z.output<typeof schem
   return wholeReport(needs, periodOf(needs.history, given), zone);
 }
 
-/** A rabbit that has left the fleet still has its outages, and a compute's name stands for its rabbit. */
+/**
+ * The rabbits that a hostlist names, or all that were ever in the fleet. A rabbit that has left the fleet is accepted,
+ * as it still has its outages. A compute's name means its rabbit.
+ */
 function rabbitsIn({ history, cache }: Needs, hostlist: string | undefined): string[] {
   if (hostlist === undefined) return [...history.stays().keys()];
   const names = unique(expandHostlist(hostlist).map((name) => cache.index.rabbitOf(name) ?? name));
@@ -70,7 +73,8 @@ export const HISTORY_ENDPOINTS = {
     },
     async (needs: Needs, { rabbit, ...given }) => {
       const history = await needs.history.readAll();
-      const [rabbits, period] = [rabbitsIn(needs, rabbit), periodOf(history, given)];
+      const rabbits = rabbitsIn(needs, rabbit);
+      const period = periodOf(history, given);
       requireFewOutages(history, rabbits, period);
       return { outages: listOutages(history, rabbits, period) };
     },

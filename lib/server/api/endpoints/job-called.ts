@@ -25,13 +25,15 @@ export function allJobs(cache: ClusterCache, jobs: JobBoard): BoardJob[] {
 const workflowOf = (job: BoardJob | EndedJob) => ("view" in job ? job.view.workflow : job.workflow);
 
 /**
- * A Workflow's own name outranks a number that it shares with another. Among equals, a job that is still there outranks
- * one that has ended, and a later end an earlier one. `namesakes` counts the others that have ended under its name.
+ * Finds the job, current or ended, that an id names. A job whose Workflow has exactly that name wins over jobs that
+ * only have that job id. Otherwise a current job wins over an ended one, and a later end over an earlier. `endedAt`
+ * picks one ended job. `namesakes` counts the other ended jobs whose Workflow had the same name.
  */
 export function anyJobCalled(needs: EndedJobNeeds, id: string, endedAt?: number) {
   const { cache, jobs, settings } = needs;
   requireReady(cache);
-  const [entries, isNamed] = [jobs.entries(), namesJob(id)];
+  const entries = jobs.entries();
+  const isNamed = namesJob(id);
   const current = endedAt === undefined ? (entries ?? []).filter(({ view }) => isNamed(view)) : [];
   const allEnded = endedJobsCalled(needs, id);
   const ended = allEnded.filter((job) => endedAt === undefined || job.endedAt === endedAt);
@@ -50,7 +52,7 @@ export function anyJobCalled(needs: EndedJobNeeds, id: string, endedAt?: number)
   return { job, namesakes: allEnded.filter((other) => other !== job && other.workflow === workflowOf(job)).length };
 }
 
-/** For what needs the job's objects. */
+/** The same, but refuses a job that has ended. For callers that need the job's objects in the cluster. */
 export function jobCalled(needs: EndedJobNeeds, id: string): BoardJob {
   const { job } = anyJobCalled(needs, id);
   if ("view" in job) return job;

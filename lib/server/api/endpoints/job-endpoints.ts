@@ -32,7 +32,7 @@ type Filter = z.output<typeof schemas.jobFilter>;
 const ENDED_A_PAGE = 100;
 const MOST_ENDED_A_PAGE = 1000;
 
-/** Why what was typed matches nothing, where that is not plain. */
+/** Why a filter may have matched nothing, where the person could not guess that. */
 function hintFor({ settings, jobs }: Needs, { id = "", user = "" }: Filter): string | null {
   if (/\D/.test(user) && !settings.usersFile && jobs.flux.status().state === "none")
     return "Warren knows users only by number. warren watch-flux or --users-file gives it their names.";
@@ -47,6 +47,7 @@ const byOwner = (leftovers: Leftover[]) =>
 const unreadStorage = (cache: ClusterCache) =>
   (["servers", "computes"] as const).filter((kind) => !cache.index.readable.has(kind));
 
+/** Refuses a filter for ended jobs on the list of current ones, and the other way round. */
 function refuseOtherListsFields(filter: Filter): void {
   const [fields, fault] = filter.ended
     ? [schemas.ONLY_FOR_CURRENT, "is only for jobs that have not ended"]
@@ -96,7 +97,7 @@ function endedJobs(needs: Needs, { limit = ENDED_A_PAGE, cursor, ...filter }: Fi
   };
 }
 
-/** All of a job's page that needs no read of the cluster. */
+/** A job's detail without what it waits on and what helps, since finding those takes reads from the API server. */
 function withoutCauses({ facts, view }: BoardJob): JobDetail {
   const { workflow, fileSystems } = facts;
   const none = { waitsOn: null, causes: [], cause: null, advice: [], unread: [] };
@@ -134,7 +135,7 @@ export const JOB_ENDPOINTS = {
     async (needs: Needs, { id, endedAt, causes = true }) => {
       const { cache, jobStore, jobReads } = needs;
       const { job, namesakes } = anyJobCalled(needs, id, endedAt);
-      // Without Workflows, a newer job could have the same id.
+      // If Workflows cannot be read, even an ended job is a stale answer: a newer job could have the same id.
       const isStale = () => !cache.live || !cache.index.readable.has("workflows");
       if ("endedAt" in job) return { ...detailOfEnded(needs, job), namesakes, storageKnown: true, stale: isStale() };
       const { facts } = job;

@@ -23,7 +23,7 @@ import { failureToConfirm } from "@/lib/server/api/schemas/failure-schemas";
 type ListNeeds = ViewNeeds & { cache: ClusterCache; jobs: JobBoard };
 type PreviewNeeds = { cache: ClusterCache; planner: Planner };
 
-/** Acts on an operation, and answers with it as it is afterwards. */
+/** Defines `POST /operations/{id}/VERB`, which acts on an operation and replies with its state afterwards. */
 const intervention = <Input extends z.ZodObject<{ id: z.ZodString }>, Needs>(
   verb: string,
   summary: string,

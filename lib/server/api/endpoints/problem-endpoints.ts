@@ -26,7 +26,7 @@ type Needs = ActNeeds & { cache: ClusterCache; jobReads: JobReads };
 const CLOSED_A_PAGE = 500;
 const FAR_FUTURE = Date.parse("9999-01-01");
 
-/** A rabbit that has left the fleet keeps its problems. */
+/** The rabbits that a hostlist names. One that has left the fleet is accepted if it ever had a problem. */
 function rabbitsCalled({ cache, problems }: Needs, hostlist: string): string[] {
   const names = expandHostlist(hostlist);
   const gone = new Set(problems.everOn(names.filter((name) => !cache.rabbit(name))));
@@ -37,7 +37,8 @@ async function list(needs: Needs, { rabbit, code, closed, since, until, cursor }
   const { cache, problemWatch, jobReads } = needs;
   requireReady(cache);
   await jobReads.inspector.awaitFirstReads();
-  const [store, stale] = [problemWatch.current(), !cache.live];
+  const store = problemWatch.current();
+  const stale = !cache.live;
   const rabbits = rabbit === undefined ? undefined : rabbitsCalled(needs, rabbit);
   if (!closed) {
     const misplaced = Object.entries({ since, until, cursor }).filter(([, value]) => value !== undefined);
@@ -49,6 +50,7 @@ async function list(needs: Needs, { rabbit, code, closed, since, until, cursor }
   }
   const period = { since: since ?? 0, until: until ?? FAR_FUTURE };
   if (period.since >= period.until) throw new Refusal(400, "bad-period", "The period must end after it begins.");
+  // Closed problems are searched in the database, so write out the latest changes first.
   store.save();
   const found = store.closedIn(period, { rabbits, code, before: cursor, limit: CLOSED_A_PAGE + 1 });
   const problems = found.slice(0, CLOSED_A_PAGE);
@@ -64,7 +66,10 @@ async function act(needs: Needs, { caller }: Call, change: (acting: Acting) => P
 
 const reply = schemas.problems;
 const { oneId, manyIds, acknowledgement, withText } = schemas;
-/** An address has no room for the ids of 700 jobs, so each act also takes them in its body, and does all or none. */
+/**
+ * Each route that acts on a problem has a twin that takes many ids in its body, since a URL has no room for those of
+ * 700 stuck jobs. The twin changes all of the problems or none.
+ */
 const ON_MANY = "The same for many problems at once";
 
 export const PROBLEM_ENDPOINTS = {

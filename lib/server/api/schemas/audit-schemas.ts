@@ -10,6 +10,9 @@ const MOST_ENTRIES_A_PAGE = 1000;
 
 const iso = (text: string) => new Date(text).toISOString();
 const start = time.transform(iso);
+/**
+ * The end of a period. A date, or a time with no seconds, is extended to the last millisecond of that day or minute.
+ */
 const end = time.transform((text) =>
   iso(text.includes("T") ? text.replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:59.999") : `${text}T23:59:59.999Z`),
 );

@@ -15,7 +15,7 @@ export const failure = z.object({
   auth: z.enum(["local", "cluster"]).optional().describe("With unauthenticated: the setting --auth"),
 });
 
-/** Only a confirmation can fail in this way. */
+/** The refusal of `POST /operations`, which has more fields when the plan has changed since its preview. */
 export const failureToConfirm = failure.extend({
   plan: planSchema.optional().describe("With plan-changed: the plan as it is now, which can be confirmed instead"),
   differences: z

@@ -14,6 +14,7 @@ import { jobDetailSchema, jobViewSchema } from "@/lib/record/jobs/job-view-schem
 const id = words.describe("A job id in any spelling, or a Workflow's name");
 
 const yesOrNo = z.stringbool("needs true or false");
+/** Extends a date, or a time with no seconds, to the last millisecond of that day or minute. */
 const toEndOf = (text: string) =>
   text.includes("T") ? text.replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:59.999") : `${text}T23:59:59.999Z`;
 const cursor = z
@@ -47,7 +48,7 @@ export const jobFilter = z.object({
   cursor: optional(cursor).describe("With ended: the last page's next"),
 });
 
-/** What a job that has ended has in addition, or in another form. */
+/** The fields that an ended job has in addition to a current job's, or with another type. */
 const ending = {
   endedAt: z.string().describe("When Warren found its Workflow gone"),
   endSeen: z.boolean().describe("False if Warren was not watching. It then ended between endedAfter and endedAt"),
