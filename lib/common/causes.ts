@@ -1,8 +1,9 @@
 import { messageOf } from "./words";
 
 /**
- * An error and what led to it, for the log, as fetch itself says only "fetch failed". It takes messages and codes
- * alone, and none from a parser: the rest can quote a reply, tokens and all.
+ * An error's message followed by those of its `cause` chain, for the log: fetch itself says only "fetch failed". Only
+ * messages and codes are included, and a cause that is a SyntaxError is left out, because an error's other fields and a
+ * parser's message can quote a server's reply, tokens included.
  */
 export function withCauses(error: unknown): string {
   if (!(error instanceof Error)) return messageOf(error);

@@ -1,17 +1,22 @@
-// Time and chance are passed in, so that the simulation can run the real code on its own.
+// The clock and the source of randomness. Modules are given these and do not call Date, setTimeout or Math.random, so
+// that the simulation can run the real code on a virtual clock with a fixed seed.
 
 export type Clock = {
-  /** The time of day, for the record and the screen. It can step either way, so no wait is measured by it. */
+  /** Wall-clock time, to store and to show. It can jump either way, so never measure a wait with it. */
   now(): number;
-  /** Milliseconds that only ever go forward. */
+  /** Monotonic milliseconds from an arbitrary start, for measuring waits. */
   elapsed(): number;
-  /** Returns a function that calls it off. */
+  /** Like setTimeout. Returns a function that cancels the timer. */
   after(milliseconds: number, run: () => void): () => void;
 };
 
+/** `fraction` gives a random number from 0 up to 1, and `id` a new unique id. */
 export type Chance = { fraction(): number; id(): string };
 
-/** A longer timer would fire at once. Whoever is woken early finds that it is not time yet. */
+/**
+ * Node fires a timer that is longer than this (about 25 days) at once. Longer waits are cut to this length, so a caller
+ * that waits that long must check the time when it is woken.
+ */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
@@ -30,7 +35,10 @@ export const sleep = (clock: Clock, milliseconds: number) =>
 
 export const isoTime = (time: number) => new Date(time).toISOString();
 
-/** Options that make an LRUCache expire its entries by this clock. It takes a start at 0 for no expiry at all. */
+/**
+ * Options that make an LRUCache expire its entries by this clock. LRUCache never expires an entry that was added at
+ * time 0, where a virtual clock can start, hence the `+ 1`.
+ */
 export const expiringAfter = (ttl: number, clock: Clock) => ({
   ttl,
   ttlResolution: 0,

@@ -12,7 +12,10 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 
 export const unique = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
 
-/** Drops what a conditional list left behind: `present([disabled && "disable", …])`. */
+/**
+ * Drops false, null, undefined and "" (but not 0), for lists with conditional items: `present([disabled &&
+ * "disable"])`.
+ */
 export function present<Item>(items: readonly (Item | false | null | undefined | "")[]): Item[] {
   return items.filter((item): item is Item => item !== false && item !== null && item !== undefined && item !== "");
 }

@@ -1,9 +1,12 @@
 import { stringify } from "csv-stringify/sync";
 
-/** Where the list separator is a semicolon, a spreadsheet starts a cell after each one, whatever the quotes say. */
+/**
+ * Puts a quote before anything that a spreadsheet could run as a formula. That includes text after a semicolon, tab or
+ * line break: in locales that separate by semicolons, a spreadsheet starts a new cell there even inside quotes.
+ */
 const defuse = (text: string) => text.replaceAll(/(^|[;\t\r\n])(?=[\s"]*[=+\-@＝＋－＠])/g, "$1'");
 
-/** The byte order mark makes Excel read UTF-8. What would start a formula gets a leading quote. */
+/** CSV that is safe to open in a spreadsheet. With a header, it begins with a byte order mark, so Excel reads UTF-8. */
 export const toCsv = (rows: object[], columns: string[] | undefined, header = true) =>
   stringify(rows, {
     columns,

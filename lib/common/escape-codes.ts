@@ -1,4 +1,4 @@
-/** A JSON or Go logger spells the escape character out, when it quotes a command's output. */
+/** A colour code whose escape character is written as text, such as `\u001b[31m`, as JSON and Go loggers write it. */
 const SPELLED_COLOUR = String.raw`\\{1,4}(?:u001[bB]|x1[bB]|033)\[[\d;]*m`;
 const CONTROL_SEQUENCE = String.raw`(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]`;
 const TITLE_OR_LINK = String.raw`\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)`;
@@ -7,5 +7,5 @@ const ESCAPE_CODE = new RegExp(
   "g",
 );
 
-/** Drops colours and the like. Node's `stripVTControlCharacters` takes quadratic time on some text. */
+/** Removes terminal escape codes. Node's `stripVTControlCharacters` takes quadratic time on some text. */
 export const withoutEscapeCodes = (text: string) => text.replace(ESCAPE_CODE, "");

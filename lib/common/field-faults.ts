@@ -1,13 +1,17 @@
-// A refusal of what a request's fields hold. A script reads the fields' names. A person has never seen those, so a page
-// and the client word it again, with the names of their own boxes and flags.
+// Refusals of a request whose fields are invalid. The reply names each field as the API does, which suits scripts.
+// People do not know those names, so the pages and the command-line client put their own labels and flags in their
+// place, with `faultsInWords`.
 import { Refusal } from "./refusal";
 
-/** `fault` ends a sentence that the field's name begins, as "needs a whole number" does. It names no other field. */
+/**
+ * `fault` completes a sentence that begins with the field's name, such as "needs a whole number". It must not mention
+ * another field, as that name would not be replaced by a label.
+ */
 export type FieldFault = { field: string; fault: string };
 
 export const MOST_FAULTS = 5;
 
-/** The reply lists them in `faults`. */
+/** A 400 refusal whose reply lists the first few faults in `faults`. */
 export function badFields(all: FieldFault[]): Refusal {
   const faults = all.slice(0, MOST_FAULTS);
   const message = `${faults.map(({ field, fault }) => `${field}: ${fault}`).join("; ")}.`;
@@ -16,7 +20,10 @@ export function badFields(all: FieldFault[]): Refusal {
 
 export const badField = (field: string, fault: string) => badFields([{ field, fault }]);
 
-/** `nameOf` gives what the person knows a field as, if they filled it in at all. A list's items go by the list's name. */
+/**
+ * The faults as sentences for a person. `nameOf` gives a field's label or flag, or undefined for a field that the
+ * person did not fill in. A fault in a list's item, such as `rabbits.2`, is reported under the list's name.
+ */
 export function faultsInWords(faults: FieldFault[], nameOf: (field: string) => string | undefined): string {
   const sentences = faults.map(({ field, fault }) => `${nameOf(field.replace(/\..*/, "")) ?? "A value"} ${fault}.`);
   return [...new Set(sentences)].join(" ");

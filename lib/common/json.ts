@@ -13,8 +13,8 @@ export function parseJson<Value>(
 declare const holds: unique symbol;
 
 /**
- * JSON that has been written ahead of time, with the type of the value that it holds. The mark exists only for the type
- * checker, which can then compare a reply that is put together from such pieces with the reply's schema.
+ * JSON text, tagged with the type of the value that it encodes. The tag exists only for the type checker, so that a
+ * reply which is assembled from pieces serialized earlier can still be checked against the reply's schema.
  */
 export type Json<Value, Form = string> = Form & { [holds]: Value };
 

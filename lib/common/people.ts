@@ -1,4 +1,4 @@
-// How a person's name is shown. The record, the JSON and the exports always keep it whole.
+// How a user's name is shortened for display. The record, the JSON API and the exports always keep the full name.
 
 const SERVICE_ACCOUNT = /^system:serviceaccount:([a-z\d-]+):([a-z\d][a-z\d.-]*)$/;
 const LIKE_A_SHORT_NAME = /^"| \([a-z\d-]+\)$/;
@@ -10,8 +10,8 @@ export function serviceAccountOf(user: string): { namespace: string; name: strin
 }
 
 /**
- * "alice (warren)" for system:serviceaccount:warren:alice. The namespace stays, as another can have an alice too.
- * A user whose real name looks like that is put in quotes, so that no two accounts ever read the same.
+ * "alice (warren)" for system:serviceaccount:warren:alice. The namespace is kept, as another namespace can have an
+ * alice too. A user whose real name looks like such a short form is put in quotes, so that no two users read the same.
  */
 export function personText(user: string): string {
   const account = serviceAccountOf(user);
@@ -19,5 +19,5 @@ export function personText(user: string): string {
   return LIKE_A_SHORT_NAME.test(user) ? `"${user}"` : user;
 }
 
-/** Finds the service accounts in a sentence. A full stop after one is the sentence's. */
+/** Finds the service accounts in a sentence. A full stop at the end is not taken as part of the name. */
 export const ACCOUNT_IN_TEXT = /system:serviceaccount:[a-z\d-]+:[a-z\d](?:[a-z\d.-]*[a-z\d])?/;

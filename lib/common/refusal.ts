@@ -12,5 +12,8 @@ export class Refusal extends Error {
   }
 }
 
-/** By name, as Next gives routes and actions their own copies of this class. */
+/**
+ * Use this in place of `instanceof`, which fails because Next gives routes and server actions their own copies of the
+ * class.
+ */
 export const isRefusal = (error: unknown): error is Refusal => error instanceof Error && error.name === "Refusal";

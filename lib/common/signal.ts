@@ -1,6 +1,6 @@
 import type { Clock } from "./clock";
 
-/** Lets any number of callers wait for the next piece of news, each with a deadline of its own. */
+/** Lets any number of callers wait for the next `notify()`, each with its own timeout. */
 export class Signal {
   readonly #waiters = new Set<() => void>();
 

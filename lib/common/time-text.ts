@@ -2,9 +2,10 @@
 
 const formats = new Map<string | undefined, Intl.DateTimeFormat>();
 
-/** With no `zone`, it is that of the browser or the terminal. */
+/** A time's weekday, day, hour and so on, as text. With no `zone`, the browser's or the process's own zone is used. */
 export function timeParts(time: number, zone?: string): Partial<Record<Intl.DateTimeFormatPartTypes, string>> {
-  // A format keeps the zone that it was made in, and Node takes up a new TZ at once.
+  // A cached format keeps the zone that it was made in, while Node's default zone changes as soon as TZ is set. So on
+  // the server, TZ is part of the cache key.
   const key = zone ?? (typeof window === "undefined" ? process.env.TZ : undefined);
   const format =
     formats.get(key) ??
@@ -26,7 +27,7 @@ export function timeParts(time: number, zone?: string): Partial<Record<Intl.Date
 
 const HALF_A_YEAR = 183 * 86_400_000;
 
-/** Within half a year of `now`, a day and month can mean only one date. */
+/** The year is left out within half a year of `now`, where a day and month can mean only one date. */
 export function timeText(time: number, now: number, zone?: string): string {
   const { weekday, month, day, year, hour, minute } = timeParts(time, zone);
   return `${weekday} ${month} ${day}${Math.abs(time - now) > HALF_A_YEAR ? ` ${year}` : ""}, ${hour}:${minute}`;
@@ -36,7 +37,7 @@ export function timeText(time: number, now: number, zone?: string): string {
 export const zonedTimeText = (time: number, now: number, zone?: string) =>
   `${timeText(time, now, zone)} ${timeParts(time, zone).timeZoneName}`;
 
-/** For whoever asks for more: "Thu Jan 7 2027, 08:00:12 PST". */
+/** The long form, with year, seconds and zone: "Thu Jan 7 2027, 08:00:12 PST". */
 export function wholeTimeText(time: number, zone?: string): string {
   const { weekday, month, day, year, hour, minute, second, timeZoneName } = timeParts(time, zone);
   return `${weekday} ${month} ${day} ${year}, ${hour}:${minute}:${second} ${timeZoneName}`;

@@ -20,6 +20,7 @@ export function duration(milliseconds: number): string {
   return hours % 24 === 0 ? `${days}d` : `${days}d ${hours % 24}h`;
 }
 
+/** "512 B", "1.5 TiB" */
 export function bytes(count: number): string {
   const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(count, 1)) / 10));
@@ -28,5 +29,5 @@ export function bytes(count: number): string {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-/** Nothing in it can be seen. A zero-width space is not white space to `trim`. */
+/** Whether the text has no visible character. `trim` is not enough, as it keeps zero-width spaces. */
 export const isBlank = (text: string) => !/[^\s\p{Default_Ignorable_Code_Point}]/u.test(text);
