@@ -1,4 +1,5 @@
-// A rabbit's causes and their audit entries while one sighting is being worked into them.
+// A mutable copy of a rabbit's causes, with the audit entries to write, which `advance` edits as it applies one
+// sighting.
 import { ONE_ACT } from "./reason-annotations";
 import { type Act, type Cause, type Credit, type Flag, flagOf, isInForce, type Origin, type Reason } from "./outage";
 import type { OutsideChange } from "./sighting";
@@ -8,12 +9,13 @@ const KIND_OF = { drain: "drained", disable: "disabled", cordon: "cordoned", off
 /** The only place that decides whether a disable or a reason is Flux's. Whatever acts on that reads a cause's kind. */
 const isFlux = (flag: Flag, { via }: Credit) => flag === "disable" && via === "Flux";
 
+/** For a change that nobody is known to have made. */
 export const NOBODY: Act = { by: null, via: null, entry: null };
 
 export class Draft {
   readonly causes: Cause[];
   readonly entries: OutsideChange[] = [];
-  /** More for entries that are on record already. */
+  /** Fields to add to audit entries that are stored already. */
   readonly completions: [id: number, more: Partial<OutsideChange>][] = [];
 
   /** `nextEntry` gives the id that the record will give the first new entry. */
@@ -25,21 +27,24 @@ export class Draft {
     this.causes = causes.map((cause) => structuredClone(cause));
   }
 
-  /** Oldest first. A disable has two where Flux has disabled a rabbit that someone had disabled already. */
+  /**
+   * The flag's causes that are not undone, oldest first. There are two where Flux disabled an already disabled rabbit.
+   */
   inForce(flag: Flag): Cause[] {
     return this.causes.filter((cause) => flagOf(cause) === flag && isInForce(cause));
   }
 
-  /** Those that keep it out of service, or did until a moment ago. */
+  /** The outage's causes that have not ended, including those that are undone and wait for the status to follow. */
   open(): Cause[] {
     return this.causes.filter(({ kind, endedAt }) => kind !== "cordoned" && endedAt === null);
   }
 
-  /** Returns the entry's id. */
+  /** Adds an audit entry, and returns the id that it will have. */
   record(entry: OutsideChange): number {
     return this.nextEntry() + this.entries.push(entry) - 1;
   }
 
+  /** Adds fields to an audit entry, whether it is stored already or new in this draft. */
   complete(id: number, more: Partial<OutsideChange>): void {
     const drafted = this.entries[id - this.nextEntry()];
     if (drafted) Object.assign(drafted, more);
@@ -58,14 +63,20 @@ export class Draft {
     );
   }
 
-  /** Whether a reason is part of the act that began the cause, which then has one entry for both. */
+  /**
+   * Whether a reason belongs to the act that began the cause, so that one audit entry covers both. It must be the
+   * cause's first reason, be close to it in time, and be Flux's only if the cause is.
+   */
   isOneAct(flag: Flag, cause: Cause, reason: Credit & { at: number | null }): boolean {
     const isFirst = cause.reasons.every(({ maybeOlder }) => maybeOlder);
     const isNear = Math.abs((reason.at ?? NaN) - (cause.beganAt ?? NaN)) < ONE_ACT;
     return isFirst && isNear && isFlux(flag, cause) === isFlux(flag, reason);
   }
 
-  /** A cause's origin stays what it was. So Flux, which writes its reason over anyone's, begins a cause of its own. */
+  /**
+   * Adds a reason, and drops any that was left from an earlier outage. When Flux disables a rabbit that is disabled
+   * already, it only overwrites the reason. A cause's origin never changes, so that begins a second cause, Flux's own.
+   */
   giveReason(flag: Flag, cause: Cause, reason: Reason, seenAt = this.now): void {
     cause.reasons = [...cause.reasons.filter(({ maybeOlder }) => !maybeOlder), reason];
     if (!isFlux(flag, reason) || this.inForce(flag).some(({ kind }) => kind === "flux")) return;
@@ -73,7 +84,10 @@ export class Draft {
     this.begin(flag, { by, via, entry, beganAt: at, seenAt }, "flux").reasons.push({ ...reason, later: false });
   }
 
-  /** With no time given, an outage's cause stays open until the rabbit's status has followed. */
+  /**
+   * Records that the flag was cleared. With `at`, or for a cordon, its causes end too. Otherwise they stay open until
+   * the Storage's status has followed, because Flux does not use the rabbit before then.
+   */
   undo(flag: Flag, act: Act, at?: number): void {
     for (const cause of this.inForce(flag)) {
       cause.undone = act;

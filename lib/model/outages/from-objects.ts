@@ -1,5 +1,6 @@
-// What a Storage and a Node tell of a cause by themselves. That is all there is to go by when a cause begins, and it
-// fades: a field's writer and time give way to the next write.
+// Who began a cause and when, as far as the Storage and Node alone show it. Warren must read this when the cause
+// begins, because it does not last: a later write replaces a field's manager and time in `managedFields`.
+import { present } from "@/lib/common/collections";
 import { isNodeReady, readyCondition, type Writer } from "@/lib/model/objects/objects";
 import { drainsRabbit } from "@/lib/model/pods/taints";
 import {
@@ -27,11 +28,12 @@ export const IS_SET: Record<Flag, (objects: StorageAndNode) => boolean> = {
 
 export const timeOf = (text: string | null | undefined) => (text ? Date.parse(text) : null);
 
-/** Who set the flag and when, going by the field's own writer. */
+/** Who set the flag and when, by the field's manager. A drain taint's own `timeAdded` is preferred for the time. */
 function flagWriter(flag: Exclude<Flag, "offline">, { storage, node }: StorageAndNode): Writer | null {
   if (flag !== "drain") return flag === "disable" ? storage.stateWriter : (node?.cordonWriter ?? null);
   const writer = node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null;
-  const [added] = node?.taints.flatMap((taint) => (drainsRabbit(taint) && taint.timeAdded) || []).sort() ?? [];
+  const drains = node?.taints.filter(drainsRabbit) ?? [];
+  const [added] = present(drains.map(({ timeAdded }) => timeAdded)).sort();
   return added ? { manager: writer?.manager ?? "", time: added } : writer;
 }
 
@@ -41,28 +43,37 @@ export const looksLeftOver = (kind: ReasonKind, objects: StorageAndNode) =>
 
 export type Beginning = Credit & { at: number | null };
 
-/** `belongsToThisChange` says whether the annotations are about this very cause. */
+/**
+ * Who set the flag, with which tool and when. `belongsToThisChange` is false if the reason annotations are left from an
+ * earlier outage, and they are then ignored.
+ */
 export function beginningIn(flag: Flag, objects: StorageAndNode, belongsToThisChange: boolean): Beginning {
   const { storage, node } = objects;
   if (flag === "offline") return { by: null, via: null, at: timeOf(node && readyCondition(node)?.since) };
   const writer = flagWriter(flag, objects);
   const byWriter = { by: null, via: toolNamed(writer), at: timeOf(writer?.time) };
-  const note = flag === "cordon" ? null : readReasonAnnotations(storage, node)[flag];
-  if (note?.current && note.stamp) return { by: note.by, via: "Warren", at: timeOf(note.stamp.time) };
-  if (flag === "cordon" || !note || note.stamp || !belongsToThisChange) return byWriter;
+  const annotations = flag === "cordon" ? null : readReasonAnnotations(storage, node)[flag];
+  if (annotations?.current && annotations.stamp)
+    return { by: annotations.by, via: "Warren", at: timeOf(annotations.stamp.time) };
+  if (flag === "cordon" || !annotations || annotations.stamp || !belongsToThisChange) return byWriter;
 
-  // `nnf rabbit` and Flux date their annotations, which tells the two apart and outlasts their later writes.
-  const [noting, noted] = [annotationsWriter(storage, flag), timeOf(annotatedAt(storage, flag))];
-  const isTimed = flag === "drain" && node?.taints.some((taint) => drainsRabbit(taint) && taint.timeAdded);
-  const byAnnotations = isPython(noting) && (flag === "drain" || isPython(writer));
+  // `nnf rabbit` and Flux share a field manager, so only the format of the date annotation tells them apart. That date
+  // also stays as it is when their later writes move the manager's time.
+  const annotator = annotationsWriter(storage, flag);
+  const annotationTime = timeOf(annotatedAt(storage, flag));
+  const taintHasTime = flag === "drain" && node?.taints.some((taint) => drainsRabbit(taint) && taint.timeAdded);
+  const byAnnotations = isPython(annotator) && (flag === "drain" || isPython(writer));
   return {
     by: null,
-    via: toolNamed(byAnnotations ? noting : writer, storage.annotations[REASON_KEYS[flag].date]),
-    at: (byAnnotations && !isTimed ? noted : null) ?? byWriter.at ?? noted,
+    via: toolNamed(byAnnotations ? annotator : writer, storage.annotations[REASON_KEYS[flag].date]),
+    at: byAnnotations && !taintHasTime ? (annotationTime ?? byWriter.at) : (byWriter.at ?? annotationTime),
   };
 }
 
-/** The reason on the Storage, with whoever wrote it last. Only Warren's stamp names a person. */
+/**
+ * The reason on the Storage, with whoever wrote it last. A person is known only where Warren's stamp annotation names
+ * one.
+ */
 export function reasonIn(kind: ReasonKind, { storage, node }: StorageAndNode) {
   const { reason: text = null, stamp = null } = readReasonAnnotations(storage, node)[kind] ?? {};
   const writer = text === null ? null : reasonWriter(storage, kind);

@@ -1,4 +1,4 @@
-// What the problems and the actions ask of a rabbit's outage: who holds it out.
+// Who keeps a rabbit out of service, for the checks and the actions. A "hold" is a disable or a drain that is in force.
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { CauseView } from "./cause-view";
 import type { ReasonKind } from "./reason-annotations";
@@ -6,13 +6,16 @@ import { type Cause, nameOf } from "./outage";
 import { causesBehind, causeViewOf } from "./row-causes";
 
 /** The rabbit's open causes. */
-type Known = { causes?: readonly Cause[] };
+type OpenCauses = { causes?: readonly Cause[] };
 
-/** The act by which a person keeps a rabbit from Flux. A tool's name stands for a person who is not known. */
+/** A person's disable or drain. Where the person is not known, `by` is the tool's name. */
 export type Hold = Pick<Cause, "entry"> & { by: string; since: string | null; reason: string | null; reasonBy: string };
 
-/** Its disable or its drain as its row shows it. `byFlux` also holds where Flux disabled it after someone else. */
-export function holdOf(kind: ReasonKind, rabbit: RabbitWith<never>, { causes }: Known) {
+/**
+ * The rabbit's disable or drain as its row shows it, if any. `byFlux` is also true if Flux disabled it after someone
+ * else.
+ */
+export function holdOf(kind: ReasonKind, rabbit: RabbitWith<never>, { causes }: OpenCauses) {
   const behind = causesBehind(kind, rabbit, causes);
   const [first] = behind;
   const byFlux = behind.some((cause) => cause.kind === "flux");
@@ -20,16 +23,16 @@ export function holdOf(kind: ReasonKind, rabbit: RabbitWith<never>, { causes }: 
 }
 export type HoldView = CauseView & { byFlux: boolean };
 
-/** Times are to the second, so of two acts within one the record tells which came first. */
-const holdsOn = (rabbit: RabbitWith<never>, known: Known) =>
+/** Oldest first. Times are only to the second, so ties are broken by the order of the audit entries. */
+const holdsOn = (rabbit: RabbitWith<never>, known: OpenCauses) =>
   (["drain", "disable"] as const)
     .flatMap((kind) => holdOf(kind, rabbit, known) ?? [])
     .sort(
       (a, b) => (Date.parse(a.since ?? "") || 0) - (Date.parse(b.since ?? "") || 0) || (a.entry ?? 0) - (b.entry ?? 0),
     );
 
-/** The earliest, or null where only Flux or a rule keeps it out, or nothing does. */
-export function personsHold(rabbit: RabbitWith<never>, known: Known): Hold | null {
+/** The earliest disable or drain by a person. Null where only Flux or a rule keeps the rabbit out, or nothing does. */
+export function personsHold(rabbit: RabbitWith<never>, known: OpenCauses): Hold | null {
   const hold = holdsOn(rabbit, known).find(({ origin }) => origin === "person");
   if (!hold) return null;
   const by = nameOf(hold) ?? "someone";
@@ -38,8 +41,8 @@ export function personsHold(rabbit: RabbitWith<never>, known: Known): Hold | nul
 }
 
 /** Its Node is down, and that was no planned power-off. */
-export const hasCrashed = (rabbit: RabbitWith<never>, { causes }: Known) =>
+export const hasCrashed = (rabbit: RabbitWith<never>, { causes }: OpenCauses) =>
   causesBehind("offline", rabbit, causes).some(({ origin }) => origin === "fault");
 
-export const isDisabledByFlux = (rabbit: RabbitWith<never>, known: Known) =>
+export const isDisabledByFlux = (rabbit: RabbitWith<never>, known: OpenCauses) =>
   holdOf("disable", rabbit, known)?.byFlux ?? false;

@@ -6,7 +6,7 @@ import { isSameAct, leadingCause } from "./leading-cause";
 import type { Credit } from "./outage";
 import { reasonsIn } from "./reasons";
 
-/** Its state, its person and its time are those of one cause. `why` tells of any other. */
+/** `state`, `who` and `since` all come from one cause, so that they agree. `why` also mentions the other causes. */
 export type OutageLine = {
   state: State;
   why: string | null;
@@ -17,7 +17,7 @@ export type OutageLine = {
 
 const LONGEST_QUOTE = 90;
 
-/** A note or a reason can run to 500 characters. The rabbit's page has all of it. */
+/** Shortens a cause or a reason, which can have 500 characters, to fit in a line. The rabbit's page shows all of it. */
 export function brief(text: string): string {
   if (text.length <= LONGEST_QUOTE) return text;
   const end = text.lastIndexOf(" ", LONGEST_QUOTE);
@@ -32,23 +32,23 @@ const FAULT_WORDS: Partial<Record<State, string>> = {
   fenced: "fenced",
 };
 
-export function outageLineOf({ states, notes, drained, problems }: Row): OutageLine {
-  const causes = notes.filter(({ kind }) => kind !== "Cordoned");
+export function outageLineOf({ states, notes: allCauses, drained, problems }: Row): OutageLine {
+  const causes = allCauses.filter(({ kind }) => kind !== "Cordoned");
   const lead = leadingCause(causes);
   const isHeld = lead?.kind === "Drained" || lead?.kind === "Disabled";
   if (!lead || !isHeld) {
     const why = states[0] === "unhealthy" ? (problems.find(({ urgent }) => urgent)?.text ?? null) : null;
     return { state: states[0], why, who: null, since: states[0] === "offline" ? (lead?.since ?? null) : null };
   }
-  // The drain counts if it is the lead's own act. Whether jobs still run differs within a line, and the table tells it.
-  const drains = causes.some((note) => note.kind === "Drained" && isSameAct(lead, note));
-  const state = (drains && states.find((one) => DRAIN_STATES.includes(one))) || "disabled";
+  // Show a drain state only if the drain is part of the leading cause's request. Never show "finishing": rabbits with
+  // and without running jobs share one line, and the table of rabbits shows which have them.
+  const leadDrains = causes.some((cause) => cause.kind === "Drained" && isSameAct(lead, cause));
+  const state = (leadDrains && states.find((one) => DRAIN_STATES.includes(one))) || "disabled";
   const faults = present(states.map((one) => FAULT_WORDS[one]));
-  // One that a power-up has left out must not look forgotten.
+  // Say so if it has a fault. A rabbit that stayed out for one when the rest were restored must not look forgotten.
   const isFaulty = faults.length === 0 && problems.some(({ harm }) => harm !== null);
-  const also = present([drained && !drains && "drained", ...faults, isFaulty && "faulty"]);
-  const why =
-    (reasonsIn(causes).map(brief).join("; ") || "No reason given") +
-    (also.length > 0 ? ` (also ${also.join(", ")})` : "");
+  const also = present([drained && !leadDrains && "drained", ...faults, isFaulty && "faulty"]);
+  const reasons = reasonsIn(causes).map(brief).join("; ") || "No reason given";
+  const why = also.length > 0 ? `${reasons} (also ${also.join(", ")})` : reasons;
   return { state, why, who: { by: lead.by, via: lead.via }, since: lead.since };
 }

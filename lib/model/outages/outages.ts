@@ -6,16 +6,19 @@ export type Period = { since: number; until: number };
 
 /** A part of an outage in which nothing changed. */
 export type Span = Period & {
-  /** The first in precedence of the causes that held. */
+  /** Of the causes that were open, the first in order of precedence. */
   kind: CauseKind;
   reason: string | null;
-  /** Flux, a rule or a fault was among them. */
+  /** One of the causes was begun by Flux, a rule or a fault, so the time does not count as planned. */
   isFault: boolean;
   /** False in a gap, which counts neither as in service nor as out. */
   watched: boolean;
 };
 
-/** Its own times and its causes are whole, and its spans are cut to the period. An open one lasts until Infinity. */
+/**
+ * Only `spans` are cut to the period asked for: `since`, `until` and `causes` are not. `until` is Infinity while it is
+ * open.
+ */
 export type Outage = Period & { causes: OutageCause[]; spans: Span[] };
 export type OutageCause = Cause & { kind: CauseKind };
 
@@ -24,9 +27,11 @@ export const overlap = (a: Period, b: Period) => Math.max(0, Math.min(a.until, b
 const endOf = ({ endedAt }: Cause) => endedAt ?? Infinity;
 const rankOf = ({ kind }: OutageCause) => CAUSE_KINDS.indexOf(kind);
 
-/** How it stands at a time, until the next time at which anything changes. Null where no cause holds. */
+/** The span from `time` to the next change of a cause, reason or gap, or to `limit`. Null where no cause is open. */
 function spanAt(time: number, causes: OutageCause[], gaps: Period[], limit: number): Span | null {
-  let [until, isFault, watched] = [limit, false, true];
+  let until = limit;
+  let isFault = false;
+  let watched = true;
   let first: OutageCause | undefined;
   let reason: string | null = null;
   for (const cause of causes) {
@@ -36,7 +41,8 @@ function spanAt(time: number, causes: OutageCause[], gaps: Period[], limit: numb
     for (const { at } of cause.reasons) if (at > time) until = Math.min(until, at);
     if (!first || rankOf(cause) < rankOf(first)) first = cause;
     isFault ||= cause.origin !== "person";
-    // The drain's reason goes first. A disable's later reasons are on the oldest of its causes.
+    // Prefer a drain's reason, and otherwise the oldest cause's: if a disable has two causes, new reasons go on the
+    // older.
     if (reason === null || cause.kind === "drained") reason = reasonOf(cause, time)?.text ?? reason;
   }
   for (const gap of gaps) {
@@ -61,7 +67,9 @@ function spansOf(causes: OutageCause[], gaps: Period[], { since, until }: Period
   return spans;
 }
 
-/** Every outage that reaches into the period, oldest first. One lasts through changes of cause, and through gaps. */
+/**
+ * Every outage that overlaps the period, oldest first. An outage goes on through changes of cause, and through gaps.
+ */
 export function outagesOf(causes: readonly Cause[], gaps: readonly Period[], period: Period): Outage[] {
   const outages: Outage[] = [];
   const inOrder = causes.filter((cause): cause is OutageCause => cause.kind !== "cordoned");

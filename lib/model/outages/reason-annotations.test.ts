@@ -65,13 +65,13 @@ test.each<[string, Scene, object]>([
   ["Flux over Warren", disabledBy("warren", { ...ours, ...flux }), { reason: "timed out", by: null }],
   ["an edited reason", disabledBy("warren", { ...ours, disable_reason: "fan" }), { reason: "fan", by: null }],
   [
-    "kubectl, with Warren's note left from before",
+    "kubectl, with Warren's annotations left from before",
     disabledBy("kubectl-patch", ours),
     { reason: null, by: null, via: "kubectl-patch", since: ago(30) },
   ],
   ["a damaged stamp", disabledBy("warren", { ...ours, "warren.nnf/disabled-by": "{" }), { by: null }],
   ["an unreadable date", disabledBy("kubectl-patch", { disable_date: "soon" }), { since: ago(30) }],
-  ["a note whose change was undone", { storage: { annotations: ours } }, { reason: null, by: null }],
+  ["annotations whose change was undone", { storage: { annotations: ours } }, { reason: null, by: null }],
   ["Warren's drain", { storage: drainNote, node: taintedBy("warren") }, { reason: "bad drive", by: "admin" }],
   ["that drain, in a list that another rewrote", { storage: drainNote, node: taintedBy("kubelet") }, { by: "admin" }],
   [
@@ -94,7 +94,7 @@ test.each<[string, Scene, object]>([
   expect(toRow(rabbit(scene), context())).toMatchObject(expected);
 });
 
-test("Warren's note is one that nnf rabbit can read", () => {
+test("Warren's annotations are ones that nnf rabbit can read", () => {
   expect(ours.disable_reason).toBe("bad drive");
   expect(ours.disable_date).toMatch(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d$/);
   expect(new Date(String(ours.disable_date))).toEqual(new Date(ago(600)));

@@ -1,5 +1,7 @@
-// Reasons live in Storage annotations that `nnf rabbit` and Flux also read and write.
-// The small build, as this runs in the browser too.
+// Reads and writes the reason annotations on a Storage. HPE's `nnf rabbit` and Flux share the reason and the date with
+// Warren. Warren adds a third annotation, its "stamp", which says who made the change.
+
+// The small build of zod, as this file runs in the browser too.
 import * as z from "zod/mini";
 import { parseJson } from "@/lib/common/json";
 import { tidyText } from "./tidy-text";
@@ -15,12 +17,12 @@ export const REASON_KEYS = {
 } as const;
 
 /**
- * What the annotations say: the words that a write would erase, and whether Warren signed them. Who took a rabbit out,
- * why and when is in its causes, as annotations can be left over or written over.
+ * What the annotations say, which is what a write would erase. Do not use this for who took a rabbit out, why or when:
+ * annotations can be left over or overwritten, so use the rabbit's causes.
  */
 export type ReasonAnnotations = {
   reason: string | null;
-  /** Who signed it, for a change that Warren made and that still stands. */
+  /** The person in Warren's stamp, if Warren made the change and it is still in force. */
   by: string | null;
   since: string | null;
   /** False for annotations left from a change that has since been undone. */
@@ -28,7 +30,9 @@ export type ReasonAnnotations = {
   stamp: Stamp | null;
 };
 
-/** Repeats the date and reason, so that it is plain when another tool has written over them. */
+/**
+ * Warren's stamp. It repeats the date and the reason, so that a mismatch shows when another tool has overwritten them.
+ */
 const stampSchema = z.object({
   by: z.string(),
   time: z.iso.datetime(),
@@ -38,8 +42,13 @@ const stampSchema = z.object({
   /** Who gave it its reason, if that was changed afterwards. */
   rewordedBy: z.optional(z.string()),
   nodeUid: z.optional(z.string()),
+  /** The disable is a restore's own, which keeps Flux away from the rabbit until NNF is ready on it. */
   restoring: z.optional(z.boolean()),
-  /** The state's writer, where it was Disabled already: a field that a patch leaves as it is keeps its writer. */
+  /**
+   * Set where Warren disabled a Storage that was Disabled already: the `writerText` of `spec.state` at that time. A
+   * patch that does not change a field does not become its manager, so this is how Warren recognises that disable
+   * later.
+   */
   over: z.optional(z.string()),
 });
 export type Stamp = z.infer<typeof stampSchema>;
@@ -59,6 +68,7 @@ export function localDate(time: Date): string {
 /** To the second, as Kubernetes stores a taint's `timeAdded`. */
 export const toSecond = (time: Date) => `${time.toISOString().slice(0, 19)}Z`;
 
+/** The reason, date and stamp that Warren writes with a disable or a drain. */
 export function signedAnnotations(
   kind: ReasonKind,
   fields: Omit<Stamp, "time" | "date">,
@@ -72,11 +82,14 @@ export function signedAnnotations(
 /** `nnf rabbit` and Flux both use Python's client, and so share a field manager. */
 export const isPython = (writer: Writer | null) => writer?.manager === "OpenAPI-Generator";
 
-/** Controllers rewrite the whole taint list for their own ends, so its last writer is often not who drained it. */
+/**
+ * Whether the taint list's last writer is a tool that people drain with. Controllers rewrite the whole list for their
+ * own purposes, so its last writer is often not who added the drain taints.
+ */
 export const mayHaveDrained = (writer: Writer | null) =>
   isPython(writer) || isWarren(writer) || Boolean(writer?.manager.startsWith("kubectl"));
 
-/** `date` is the date annotation that the writer set, if it set one. */
+/** The name of the tool behind a field manager. `date` is the date annotation that it set, if it set one. */
 export function toolNamed(writer: Writer | null, date?: string): string | null {
   if (isWarren(writer)) return "Warren";
   // Only Flux puts a space in its dates.
@@ -91,55 +104,62 @@ export function annotatedReason({ annotations }: StorageObject, kind: ReasonKind
 
 /** Whoever last wrote the reason or its date. */
 export function annotationsWriter({ annotationWriters }: StorageObject, kind: ReasonKind): Writer | null {
-  const [reason = null, date = null] = [REASON_KEYS[kind].reason, REASON_KEYS[kind].date].map(
-    (key) => annotationWriters[key],
-  );
+  const reason = annotationWriters[REASON_KEYS[kind].reason] ?? null;
+  const date = annotationWriters[REASON_KEYS[kind].date] ?? null;
   return (date?.time ?? "") > (reason?.time ?? "") ? date : reason;
 }
 
-/** A manager's later write moves the time of the date that it owns, so the reason's own writer goes first. */
+/**
+ * Who wrote the reason, or failing that its date. The date's writer can look newer without being the author, as any
+ * later write by a field manager moves the time of every field that it owns.
+ */
 export const reasonWriter = (storage: StorageObject, kind: ReasonKind) =>
   storage.annotationWriters[REASON_KEYS[kind].reason] ?? annotationsWriter(storage, kind);
 
 /** From UTC−12 to UTC+14: the most by which a date with no zone can mislead. */
 export const ZONES_APART = 26 * 3_600_000;
 
-/** Read as if it were in Warren's own zone. NaN where there is none. */
+/** The date annotation, which has no zone, read as if it were in Warren's own. NaN where there is none. */
 export const zonelessDate = ({ annotations }: StorageObject, kind: ReasonKind) =>
   Date.parse(annotations[REASON_KEYS[kind].date]?.replace(" ", "T") ?? "");
 
 /**
- * The API server's time is trusted over a date with no zone. But it is the time of that manager's latest write, so it
- * is taken back by as much as the manager's other note is later, and left aside where no zone explains the difference.
+ * When the annotations were written. The field manager's time is preferred to the date annotation, which has no zone.
+ * But it is the time of that manager's latest write to anything on the Storage, so it needs two corrections:
+ * - If the same manager wrote the other kind's annotations later, the difference between the two dates is subtracted.
+ * - If it is still later than the date by more than any time zone explains, the date is used.
  */
 export function annotatedAt(storage: StorageObject, kind: ReasonKind): string | null {
-  const [writer, date] = [annotationsWriter(storage, kind), zonelessDate(storage, kind)];
+  const writer = annotationsWriter(storage, kind);
+  const date = zonelessDate(storage, kind);
   const other = kind === "disable" ? "drain" : "disable";
-  const later =
-    annotationsWriter(storage, other)?.manager === writer?.manager ? zonelessDate(storage, other) - date : 0;
-  const written = Date.parse(writer?.time ?? "") - Math.max(0, later || 0);
+  const wroteBothKinds = annotationsWriter(storage, other)?.manager === writer?.manager;
+  const otherIsLaterBy = wroteBothKinds ? zonelessDate(storage, other) - date : 0;
+  const written = Date.parse(writer?.time ?? "") - Math.max(0, otherIsLaterBy || 0);
   const time = Number.isNaN(written) || written - date > ZONES_APART ? date : written;
   return Number.isNaN(time) ? null : toSecond(new Date(time));
 }
 
-/** A change and its reason that come this close together are one act. */
+/** A change and a reason that are written within this many milliseconds of each other count as one act. */
 export const ONE_ACT = 10 * 60_000;
 
 /**
- * A plain `kubectl patch` or `kubectl taint` leaves the last outage's annotations behind. `nnf rabbit` and Flux always
- * write their own. `changer` is who disabled or drained it.
+ * Whether the annotations seem to be from an earlier outage. A plain `kubectl patch` or `kubectl taint` leaves the old
+ * ones in place, while `nnf rabbit` and Flux always write new ones. `changer` is who disabled or drained the rabbit.
  */
 export function isLeftOver(storage: StorageObject, kind: ReasonKind, changer: Writer | null): boolean {
   if (!changer?.time || isPython(changer)) return false;
-  const [note, changedAt] = [annotationsWriter(storage, kind), Date.parse(changer.time)];
-  const lead = changedAt - Date.parse(note?.time ?? changer.time);
-  if (lead < 0) return false;
-  // The taint list's last writer may only have added another taint to a drain by `nnf rabbit`.
-  return (
-    (isPython(note) && kind === "disable") || lead > ONE_ACT || changedAt - zonelessDate(storage, kind) > ZONES_APART
-  );
+  const annotator = annotationsWriter(storage, kind);
+  const changedAt = Date.parse(changer.time);
+  const olderBy = changedAt - Date.parse(annotator?.time ?? changer.time);
+  if (olderBy < 0) return false;
+  // `nnf rabbit` and Flux annotate only a disable of their own, and this one is another tool's. That does not follow
+  // for a drain: the taint list's last writer may only have added another taint to a drain by `nnf rabbit`.
+  if (kind === "disable" && isPython(annotator)) return true;
+  return olderBy > ONE_ACT || changedAt - zonelessDate(storage, kind) > ZONES_APART;
 }
 
+/** `change` is the disable or drain itself. Its `madeWith` says whether it is the one that a stamp was written for. */
 function readAnnotationsOfKind(
   kind: ReasonKind,
   storage: StorageObject,
@@ -148,16 +168,16 @@ function readAnnotationsOfKind(
   if (!change.inForce && !hasReasonAnnotations(storage, kind)) return null;
   const { annotations } = storage;
   const keys = REASON_KEYS[kind];
-  const [text, date, stampText] = [annotations[keys.reason], annotations[keys.date], annotations[keys.stamp]];
 
   const reason = annotatedReason(storage, kind);
-  const found = parseJson(stampSchema, stampText) ?? null;
-  const stamp = found?.date === date && found?.reason === text ? found : null;
+  const found = parseJson(stampSchema, annotations[keys.stamp]) ?? null;
+  const isIntact = found?.date === annotations[keys.date] && found?.reason === annotations[keys.reason];
+  const stamp = isIntact ? found : null;
   const current = change.inForce && (stamp ? change.madeWith(stamp) : !isLeftOver(storage, kind, change.writer));
   if (stamp && current) return { reason, by: tidyText(stamp.by), since: stamp.time, current, stamp };
 
-  const noted = stamp?.time ?? annotatedAt(storage, kind);
-  const since = change.inForce && (!current || !noted) ? (change.writer?.time ?? null) : noted;
+  const writtenAt = stamp?.time ?? annotatedAt(storage, kind);
+  const since = change.inForce && (!current || !writtenAt) ? (change.writer?.time ?? null) : writtenAt;
   return { reason, by: null, since, current, stamp };
 }
 
@@ -169,7 +189,8 @@ export function readReasonAnnotations(
   const drain = readAnnotationsOfKind("drain", storage, {
     inForce: node ? drains.length > 0 : storage.status === "Drained",
     writer: node && mayHaveDrained(node.taintsWriter) ? node.taintsWriter : null,
-    // The whole taint list has one owner, so only a taint's own time tells whether it is the one we set.
+    // The taint list has one field manager for all taints, so Warren marks its own by setting `timeAdded` to the
+    // stamp's time.
     madeWith: (stamp) => !node || drains.some(({ timeAdded }) => timeAdded === stamp.time),
   });
   return {
@@ -178,7 +199,7 @@ export function readReasonAnnotations(
       writer: storage.stateWriter,
       madeWith: ({ over }) => isWarren(storage.stateWriter) || over === writerText(storage.stateWriter),
     }),
-    // Without the taints, there is no telling whether someone else has drained it since.
+    // Without the Node's taints, there is no telling whether someone else has drained it since, so name nobody.
     drain: node ? drain : drain && { ...drain, by: null },
   };
 }
@@ -189,11 +210,16 @@ export function rewordingAnnotations(
   kind: ReasonKind,
   { by, reason, now }: { by: string; reason: string; now: Date },
 ): Record<string, string | null> {
-  const [keys, note] = [REASON_KEYS[kind], readReasonAnnotations(storage, node)[kind]];
-  if (note?.current && note.stamp) {
-    const stamp = { ...note.stamp, reason, rewordedBy: by, restoring: undefined };
+  const keys = REASON_KEYS[kind];
+  const existing = readReasonAnnotations(storage, node)[kind];
+  if (existing?.current && existing.stamp) {
+    const stamp = { ...existing.stamp, reason, rewordedBy: by, restoring: undefined };
     return { [keys.reason]: reason, [keys.stamp]: JSON.stringify(stamp) };
   }
-  const date = note?.current && note.reason !== null ? storage.annotations[keys.date] : undefined;
-  return { [keys.reason]: reason, [keys.date]: date ?? localDate(new Date(note?.since ?? now)), [keys.stamp]: null };
+  const date = existing?.current && existing.reason !== null ? storage.annotations[keys.date] : undefined;
+  return {
+    [keys.reason]: reason,
+    [keys.date]: date ?? localDate(new Date(existing?.since ?? now)),
+    [keys.stamp]: null,
+  };
 }

@@ -14,15 +14,17 @@ const LABELS: Record<Flag, CauseView["kind"]> = {
   cordon: "Cordoned",
   offline: "Offline",
 };
-/** The record has them all. */
+/** A limit for the row only. The record keeps every reason. */
 const MOST_EARLIER_REASONS = 10;
 
 /**
- * The causes behind one flag as this view of the rabbit has it, oldest first. `open` are those on record, which can be
- * a moment ahead of the view. Where they are behind it, as before the first full read, the objects tell what they can.
+ * The causes behind one flag, oldest first, or none if `rabbit` does not have that flag set. `open` are the causes on
+ * record, which can be a moment ahead of `rabbit` or behind it. Where they have none for the flag, as before the first
+ * full read, the causes are inferred from the objects, and not stored.
  */
 export function causesBehind(flag: Flag, rabbit: RabbitWith<never>, open: readonly Cause[] = []): Cause[] {
-  if (!(flag === "drain" ? rabbit.drained : IS_SET[flag](rabbit))) return [];
+  const isSet = flag === "drain" ? rabbit.drained : IS_SET[flag](rabbit);
+  if (!isSet) return [];
   const isBehind = (cause: Cause) => flagOf(cause) === flag;
   const known = open.filter(isBehind);
   if (known.length > 0) return known;
@@ -33,7 +35,8 @@ export function causesBehind(flag: Flag, rabbit: RabbitWith<never>, open: readon
 
 export function causeViewOf(flag: Flag, cause: Cause): CauseView {
   const { by, via, beganAt, reasons } = cause;
-  const [reason, older] = [reasonOf(cause), reasons.find(({ maybeOlder }) => maybeOlder)?.text];
+  const reason = reasonOf(cause);
+  const older = reasons.find(({ maybeOlder }) => maybeOlder)?.text;
   const isReworded = reason !== null && (reason.by === null ? reason.later : reason.by !== by);
   const earlier = reasons.slice(0, -1).flatMap(({ text, by, via }) => (text ? { reason: text, by, via } : []));
   return {
@@ -48,18 +51,17 @@ export function causeViewOf(flag: Flag, cause: Cause): CauseView {
   };
 }
 
+/** One view for each flag that is set, from the oldest cause behind it. */
 export const causeViewsOf = (rabbit: RabbitWith<never>, open?: readonly Cause[]): CauseView[] =>
   present(FLAGS.map((flag) => causesBehind(flag, rabbit, open).map((cause) => causeViewOf(flag, cause))[0]));
 
-/** A row's own fields. A cordon takes nothing from Flux, so it explains no outage. */
+/**
+ * A row's `reason`, `by`, `via`, `since` and `reasonBy`, from its leading cause. A cordon does not fill them for a
+ * rabbit that is out of service: Flux ignores a cordon, so it cannot be why.
+ */
 export function leadOf(causes: CauseView[], inService: boolean) {
-  const note = leadingCause(causes);
-  const {
-    reason = null,
-    by = null,
-    via = null,
-    since = null,
-    reworded,
-  } = (inService || note?.kind !== "Cordoned" ? note : undefined) ?? {};
+  const lead = leadingCause(causes);
+  const shown = inService || lead?.kind !== "Cordoned" ? lead : undefined;
+  const { reason = null, by = null, via = null, since = null, reworded } = shown ?? {};
   return { reason, by, via, since, reasonBy: reworded ? nameOf(reworded) : null };
 }

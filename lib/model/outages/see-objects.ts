@@ -1,4 +1,4 @@
-// A new version of a Storage or Node: which causes begin, end or get a new reason, and by whom.
+// Applies a new version of a Storage or Node to the draft: which causes begin, end or get a new reason, and by whom.
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import { type Draft, NOBODY } from "./draft";
 import { type Beginning, beginningIn, IS_SET, timeOf } from "./from-objects";
@@ -16,25 +16,31 @@ const ownAct = ({ own }: ObjectSighting): Act | undefined => own && { by: own.by
 /** The cluster's times are cut to the second, and come from more than one clock. */
 const SAME_MOMENT = 5000;
 
-/** Going off is a fault, unless the rabbit had no job and had been taken out before. With no watch, only the times tell. */
+/**
+ * Going offline is a fault, unless the rabbit had no job and was already disabled or drained. If versions were skipped,
+ * Warren did not see which came first, and must compare their times.
+ */
 function originOfOffline(draft: Draft, { isPowerOff, exact }: ObjectSighting, wentOffAt: number | null): Origin {
   const wasOutBefore = ({ beganAt }: Cause) => exact || (beganAt ?? 0) <= (wentOffAt ?? Infinity) + SAME_MOMENT;
   const holds = draft.open().filter((cause) => isHold(cause) && isInForce(cause));
   return isPowerOff && holds.some(wasOutBefore) ? "person" : "fault";
 }
 
-/** `shown` is what the objects tell, and `change` the entry of an outside change. */
+/** When a cause began. `shown` is what the objects say, and `change` is set for a change made outside Warren. */
 function beginningTime(flag: Flag, sighting: ObjectSighting, shown: Beginning, change: OutsideChange | undefined) {
   const changedAt = timeOf(change?.changedAt);
   if (change && sighting.gap) return ifInGap(sighting, shown.at) ?? changedAt;
   if (change && shown.by === null) return changedAt ?? shown.at;
-  // A step can be held up for days between its note and its taint, which carries the note's time.
+  // Warren's drain taint carries the time of the reason annotations, but a step can wait for days between writing those
+  // and the taint. So where the taint was written clearly later, use the time of that write.
   const writer = flag === "drain" && (change ?? sighting.own) ? (sighting.node?.taintsWriter ?? null) : null;
   const taintedAt = isWarren(writer) ? timeOf(writer?.time) : null;
   return taintedAt !== null && taintedAt - (shown.at ?? 0) > CLOCKS_APART ? taintedAt : shown.at;
 }
 
-/** With no `change`, it is Warren's own write, or was there when Warren first looked. */
+/**
+ * Begins a cause for a flag that is newly set. With no `change`, Warren set it, or it was set when Warren first looked.
+ */
 function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: OutsideChange | undefined): void {
   const hasOwnAnnotations = hasAnnotations(flag) && belongsToThisChange(flag, sighting);
   const shown = beginningIn(flag, sighting, hasOwnAnnotations);
@@ -43,11 +49,12 @@ function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: Outsi
   const seenAt = (change && timeInGap(draft, sighting, beganAt)) ?? draft.now;
   const by = shown.by ?? own?.by ?? null;
   const via = own ? "Warren" : (shown.via ?? change?.manager ?? null);
-  // A second Warren signs for its person, where the API server knows only its own account.
+  // If another Warren instance made the change, its stamp names the person. The API server knows only Warren's account.
   const signed = { actor: by, via: via ?? undefined, ...(sighting.gap && { changedAt: asText(beganAt) }) };
   const entry = change ? draft.record({ ...change, ...signed }) : (own?.entry ?? null);
 
-  // A restore keeps a drained rabbit disabled until it is ready. That is the drain going on, and no act of its own.
+  // A restore disables a drained rabbit until NNF is ready on it. That continues the drain, so it copies the drain's
+  // person, time and reasons.
   const drain = draft.causes.findLast(({ kind }) => kind === "drained");
   if (flag === "disable" && drain && currentStamp(flag, sighting)?.restoring) {
     draft.add({ ...structuredClone(drain), kind: "disabled", seenAt });
@@ -55,20 +62,27 @@ function begin(draft: Draft, flag: Flag, sighting: ObjectSighting, change: Outsi
   }
 
   const isRule = own ? own.byRule : by === "rule";
-  const origin = flag === "offline" ? originOfOffline(draft, sighting, beganAt) : isRule ? "rule" : "person";
+  const originOfAct = isRule ? "rule" : "person";
+  const origin = flag === "offline" ? originOfOffline(draft, sighting, beganAt) : originOfAct;
   const cause = draft.begin(flag, { by, via, entry, beganAt, seenAt }, origin);
   if (own && !hasOwnAnnotations) cause.reasons = own.reason ? [reasonWith(cause, own.reason)] : [];
   else if (hasAnnotations(flag)) seeFirstReason(draft, flag, cause, sighting, change !== undefined);
 }
 
-/** A second Warren's stamp is newer than the cause, so the rabbit was put back and taken out again in between. */
+/**
+ * Whether another Warren instance has stamped a disable or drain that is newer than the cause. The rabbit was then put
+ * back and taken out again while this Warren was not watching.
+ */
 function isSignedAnew(kind: ReasonKind, cause: Cause, sighting: ObjectSighting): boolean {
-  const stamp =
-    !sighting.exact && !sighting.own && sighting.annotationAges[kind] === "new" && currentStamp(kind, sighting);
-  const signedAt = stamp && !stamp.over && !stamp.restoring ? Date.parse(stamp.time) : 0;
+  if (sighting.exact || sighting.own || sighting.annotationAges[kind] !== "new") return false;
+  const stamp = currentStamp(kind, sighting);
+  // These two stamps continue an outage: a disable of a rabbit that was disabled already, and a restore's own disable.
+  if (!stamp || stamp.over || stamp.restoring) return false;
+  const signedAt = Date.parse(stamp.time);
   return signedAt > cause.seenAt && signedAt !== cause.beganAt;
 }
 
+/** Brings one flag's causes in line with the objects, and removes from `changes` any change that it has recorded. */
 function follow(draft: Draft, flag: Flag, sighting: ObjectSighting, changes: Set<OutsideChange>): void {
   const take = (actions: readonly string[]) => {
     const change = [...changes].find(({ action }) => actions.includes(action));
@@ -91,7 +105,8 @@ function follow(draft: Draft, flag: Flag, sighting: ObjectSighting, changes: Set
     (flag === "disable" && take(ACTIONS_OF.disable.sets)) ||
     (isSignedAnew(flag, cause, sighting) && { action: flag, message: "It had been put back in between." });
   if (again) {
-    // It was back at some time since the last sighting, and the earliest of those invents no outage.
+    // It was put back at some unknown time since the last sighting. Take the earliest, so as not to overstate the
+    // outage.
     draft.undo(flag, NOBODY, Math.min(sighting.gap?.countedUntil ?? Infinity, draft.now - 1));
     return begin(draft, flag, sighting, again);
   }
@@ -107,6 +122,7 @@ export function seeObjects(draft: Draft, sighting: ObjectSighting): void {
   const annotationAges = { ...sighting.annotationAges };
   for (const kind of replay(draft, sighting, flags, changes)) annotationAges[kind] = "old";
   for (const flag of flags) follow(draft, flag, { ...sighting, annotationAges }, changes);
+  // The remaining changes begin or end no cause, and only get an audit entry.
   for (const change of changes) draft.record(change);
 }
 
@@ -122,7 +138,10 @@ export const firstSighting = ({ storage, node, nodeKnown }: RabbitWith<never>): 
   isPowerOff: true,
 });
 
-/** For a rabbit that has no Storage to be sighted by, or whose Node cannot be read and shows only in its status. */
+/**
+ * Updates the flags that no sighting of objects will: those of a rabbit with no Storage, and the Node's flags where
+ * Nodes cannot be read, which must then be inferred from the Storage's status.
+ */
 export function seeUnwatchedFlags(draft: Draft, rabbit: RabbitWith<never>): void {
   if (rabbit.nodeKnown) {
     if (rabbit.missing)
@@ -131,7 +150,7 @@ export function seeUnwatchedFlags(draft: Draft, rabbit: RabbitWith<never>): void
   }
   const { status } = rabbit.storage;
   if (rabbit.missing) draft.undo("disable", NOBODY);
-  // Each status hides those after it.
+  // For each flag, the status that shows it, followed by those that would hide it. Any other status means it is clear.
   const shown = { offline: ["Offline", "Disabled"], drain: ["Drained", "Offline", "Disabled"] };
   for (const flag of ["drain", "offline"] as const) {
     if (!shown[flag].includes(status)) draft.undo(flag, NOBODY);

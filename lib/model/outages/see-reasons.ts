@@ -1,4 +1,5 @@
-// A Storage's reason annotations: whether they are about the cause at hand, and whose words they are.
+// Gives a cause its reasons from the Storage's annotations, after deciding whether they are about this cause or left
+// from an earlier one, and who wrote them.
 import { dequal } from "dequal";
 import type { Draft } from "./draft";
 import { beginningIn, looksLeftOver, reasonIn, timeOf } from "./from-objects";
@@ -8,25 +9,29 @@ import { type Cause, reasonOf, reasonWith } from "./outage";
 import { reasonEntry } from "./see-gap";
 import type { ObjectSighting } from "./sighting";
 
+/** Warren's stamp annotation, if it is about the disable or drain that is in force now. */
 export function currentStamp(kind: ReasonKind, { storage, node }: ObjectSighting) {
-  const note = readReasonAnnotations(storage, node)[kind];
-  return note?.current ? note.stamp : null;
+  const annotations = readReasonAnnotations(storage, node)[kind];
+  return annotations?.current ? annotations.stamp : null;
 }
 
 /** Whether the annotations are about the cause that begins now, and not left from an earlier one. */
 export function belongsToThisChange(kind: ReasonKind, sighting: ObjectSighting): boolean {
   const { storage, node, annotationAges, exact } = sighting;
-  const note = readReasonAnnotations(storage, node)[kind];
-  if (note?.stamp) return note.current;
+  const annotations = readReasonAnnotations(storage, node)[kind];
+  if (annotations?.stamp) return annotations.current;
   if (annotationAges[kind] === "old") return false;
   const isSeenFresh = annotationAges[kind] !== "unknown" && (exact || cameTogether(kind, sighting));
   return isSeenFresh || !looksLeftOver(kind, sighting);
 }
 
-/** One request wrote both, if the reason has the state's own writer and time. */
+/**
+ * Whether one request wrote both `spec.state` and the reason, going by their having the same field manager and time.
+ */
 const cameTogether = (kind: ReasonKind, { storage }: ObjectSighting) =>
   kind === "disable" && dequal(storage.stateWriter, storage.annotationWriters[REASON_KEYS.disable.reason]);
 
+/** What the audit entry keeps of the write that gave the reason, so that it can be found in the API server's log. */
 function reasonAddedBy(kind: ReasonKind, sighting: ObjectSighting) {
   const { text, writer } = reasonIn(kind, sighting);
   return {
@@ -36,26 +41,37 @@ function reasonAddedBy(kind: ReasonKind, sighting: ObjectSighting) {
   };
 }
 
-/** `isNews` is false for a reason that was given before Warren first saw the rabbit, which gets no entry. */
+/**
+ * Gives a cause the reason that is now on the Storage, if that is a change. `isNews` is false for a reason that was
+ * given before Warren first saw the rabbit, which gets no audit entry.
+ */
 function reword(draft: Draft, kind: ReasonKind, cause: Cause, sighting: ObjectSighting, isNews = true): void {
   const { own, storage } = sighting;
   const { text, writer, by, via } = reasonIn(kind, sighting);
   const last = cause.reasons.at(-1);
-  // `nnf rabbit` and Flux write a new date with the same words, which makes those theirs, and this outage's.
+  // When `nnf rabbit` or Flux gives the same text again, only the date changes. That still counts as a new reason: it
+  // is now that tool's, and about this outage.
   const isRenewed = isPython(writer) && (last?.maybeOlder || last?.via !== via) && !looksLeftOver(kind, sighting);
   if (text === (last?.text ?? null) && !isRenewed) return;
-  if (text === null && last?.maybeOlder) return void (cause.reasons = []);
+  if (text === null && last?.maybeOlder) {
+    cause.reasons = [];
+    return;
+  }
 
   const key = REASON_KEYS[kind].reason;
   const reason = { text, at: draft.now, later: true, maybeOlder: false };
-  // Warren's own change has its step's entry.
-  if (own?.annotations && key in own.annotations && (own.annotations[key] ?? undefined) === storage.annotations[key])
+  // A reason that Warren itself wrote needs no new audit entry, as its step has one.
+  const ownAnnotations = own?.annotations ?? {};
+  const isOwnWrite = key in ownAnnotations && (ownAnnotations[key] ?? undefined) === storage.annotations[key];
+  if (own && isOwnWrite)
     return draft.giveReason(kind, cause, { ...reason, by: by ?? own.by, via: "Warren", entry: own.entry });
 
   const written = reasonAddedBy(kind, sighting);
   const at = timeOf(written.changedAt);
   const author = { by, via, entry: cause.entry, at: at ?? draft.now };
-  if (by === null && cause.entry !== null && cause.via !== "Warren" && draft.isOneAct(kind, cause, { ...author, at })) {
+  // Someone made the change and gave its reason in two requests, as with kubectl. The change's entry covers both.
+  const isOutsideWarren = by === null && cause.via !== "Warren";
+  if (isOutsideWarren && cause.entry !== null && draft.isOneAct(kind, cause, { ...author, at })) {
     draft.complete(cause.entry, { reason: text, reasonAdded: written });
     return draft.giveReason(kind, cause, { ...reason, ...author, later: false });
   }
@@ -63,7 +79,9 @@ function reword(draft: Draft, kind: ReasonKind, cause: Cause, sighting: ObjectSi
   draft.giveReason(kind, cause, { ...reason, ...author, entry }, timeInGap(draft, sighting, at));
 }
 
-/** For a cause that has just begun. `isNews` says that it has got an entry as an outside change. */
+/**
+ * Gives a cause that has just begun its reason. `isNews` says that the cause has an audit entry as an outside change.
+ */
 export function seeFirstReason(
   draft: Draft,
   kind: ReasonKind,
@@ -78,11 +96,13 @@ export function seeFirstReason(
     return;
   }
   const writtenAt = timeOf(writer?.time);
-  // Two people's `kubectl patch` share one writer and time, so only an earlier sighting tells their requests apart.
+  // Two people's `kubectl patch` requests share one field manager and time. So only an earlier sighting can show that
+  // the reason came before the change, in a request of its own.
   const cameAhead = sighting.annotationAges[kind] === "unused" && !isPython(writer);
   const hasOwnRequest = author.by === null && writtenAt !== null && (cameAhead || !cameTogether(kind, sighting));
-  // The time of `nnf rabbit`'s reason moves with its later writes, and it gives none but with its change.
-  if (hasOwnRequest && cause.beganAt !== null && !(isPython(writer) && author.via === cause.via)) {
+  // `nnf rabbit` gives a reason only together with its change. Its later writes move the reason's time, so ignore that.
+  const cameWithToolsChange = isPython(writer) && author.via === cause.via;
+  if (hasOwnRequest && cause.beganAt !== null && !cameWithToolsChange) {
     const at = Math.max(writtenAt, cause.beganAt);
     if (!draft.isOneAct(kind, cause, { ...author, at })) return reword(draft, kind, cause, sighting, isNews);
   }
@@ -94,8 +114,9 @@ export function seeFirstReason(
 
 /** For a cause that goes on, whose annotations have changed. */
 export function seeNewReason(draft: Draft, kind: ReasonKind, cause: Cause, sighting: ObjectSighting): void {
-  // The Node's watch can bring a second Warren's drain before the Storage's brings the note that signs it.
-  // By then the API server's log may have named that Warren's own account.
+  // When another Warren instance drains a rabbit, the Node's watch can deliver the taint before the Storage's watch
+  // delivers the stamp. The stamp then names the cause's person, and is no change of reason. `by` may be set already,
+  // to that Warren's own account from the API server's log, so a drain with no reason counts as unsigned too.
   const isUnsigned = cause.by === null || (kind === "drain" && reasonOf(cause) === null);
   const signsCause = cause.via === "Warren" && isUnsigned && currentStamp(kind, sighting);
   if (!signsCause) return reword(draft, kind, cause, sighting);

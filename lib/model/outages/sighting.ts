@@ -1,4 +1,6 @@
-// What Warren can learn of a rabbit, and what it then writes into the audit record.
+// A sighting is one piece of news about a rabbit, from which `advance` updates its causes: a new version of its
+// objects, its present states, a request in the API server's audit log, or its departure from the fleet. This file also
+// has the audit entries that result.
 import type * as z from "zod";
 import type { NodeObject, StorageObject } from "@/lib/model/objects/objects";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
@@ -35,8 +37,11 @@ export type LoggedRequest = {
 };
 
 /**
- * A kind of reason annotation is "new" if it differs from the last sighting, and "unused" if it changed a moment ago
- * with no outage to be about yet. It is "unknown" where there is no last sighting of it.
+ * How a disable's or a drain's reason annotations compare with the last sighting:
+ * - "new": they have changed.
+ * - "unused": they changed a short while ago, ahead of the disable or drain that they are presumably for.
+ * - "old": neither of those.
+ * - "unknown": there is no last sighting.
  */
 export type AnnotationAge = "new" | "unused" | "old" | "unknown";
 
@@ -51,14 +56,14 @@ export type ObjectSighting = StorageAndNode & {
   /** How it differs from the last sighting, but for what Warren wrote itself. */
   changes: OutsideChange[];
   annotationAges: Record<ReasonKind, AnnotationAge>;
-  /** The write of Warren's own that this version settles. */
+  /** Warren's own write, if this is the first version seen since it was sent. */
   own?: OwnWrite & { annotations?: Record<string, string | null> };
-  /** It is out and has no job, so going off is a person's act. */
+  /** The rabbit is disabled or drained and has no job, so if it has gone offline, that was planned. */
   isPowerOff: boolean;
   gap?: {
-    /** The watch was last known to be current then. */
+    /** When the watch was last known to be current. */
     since: number;
-    /** The hours until then have been counted, so no cause can begin or end before it. */
+    /** Reports have counted the time up to here as watched, so no cause may begin or end before it. */
     countedUntil: number;
     /** What the API server's log shows of the gap, oldest first. */
     requests: LoggedRequest[];
@@ -67,7 +72,10 @@ export type ObjectSighting = StorageAndNode & {
 
 export type OwnWrite = { by: string; byRule: boolean; reason: string | null; entry: number | null };
 
-/** How the rabbit stands with its pods, drives and NnfNode taken in. `late` says that it may have stood so for long. */
+/**
+ * The rabbit's states, which also reflect its pods, drives and NnfNode. `late` says that Warren was not watching just
+ * before, so it is unknown when they began.
+ */
 export type StateSighting = { of: "states"; rabbit: RabbitWith<"jobs">; states: readonly State[]; late: boolean };
 
 /** The API server's log has shown the request behind an entry, or behind the reason that was added to it. */

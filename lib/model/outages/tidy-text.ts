@@ -1,4 +1,4 @@
-// Text that Warren did not write: reasons from other tools, NNF's messages, names from a log.
+// Cleans text that Warren did not write, such as other tools' reasons, NNF's messages and names from a log.
 
 /** The longest reason that Warren itself accepts. */
 const LONGEST = 500;
