@@ -1,4 +1,4 @@
-// What becomes of a problem from one look to the next.
+// What becomes of a problem from one run of its check to the next.
 import { expect, test } from "vitest";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import {
@@ -46,7 +46,7 @@ const link = (status: string): Scene => ({ storage: { computes: [{ name: "rabbit
 /** A scene, a scene with more facts, or "ack". */
 type Step = unknown;
 
-/** Each problem's standing after each step, such as "offline urgent", "offline known unseen" or "offline closed". */
+/** Each problem's status after each step, such as "offline urgent", "offline known unseen" or "offline closed". */
 function story(...steps: Step[]) {
   let problems: Problem[] = [];
   const told = steps.map((step) => {
@@ -58,9 +58,9 @@ function story(...steps: Step[]) {
       const [scene, more] = Array.isArray(step) ? step : [step, {}];
       problems = problemsOn(rabbit(scene), { ...more, problems: open });
     }
-    const standing = ({ code, closed, ack, urgent, seen }: Problem) =>
+    const status = ({ code, closed, ack, urgent, seen }: Problem) =>
       [code, closed ? "closed" : ack ? "known" : urgent ? "urgent" : "open", ...(seen ? [] : ["unseen"])].join(" ");
-    return problems.map(standing).join(", ");
+    return problems.map(status).join(", ");
   });
   return { told, problems };
 }
@@ -83,7 +83,7 @@ test.each(FAULTS)(
   "%s is known once the rabbit is disabled, urgent again if it is enabled, and closes when mended",
   (code, scene) => {
     const { told, problems } = story(scene, disabled(scene), scene, disabled(scene), disabled(WELL));
-    expect(told).toEqual(["urgent", "known", "urgent", "known", "closed"].map((standing) => `${code} ${standing}`));
+    expect(told).toEqual(["urgent", "known", "urgent", "known", "closed"].map((status) => `${code} ${status}`));
     expect(problems).toMatchObject([{ notes: [{ by: "alice", text: "bad drive" }], closed: { by: null } }]);
   },
 );
@@ -217,11 +217,11 @@ test("the remedy of a fault that is out of sight follows what has been done sinc
 test.each([
   ["before", ago(60), "offline urgent"],
   ["after", ago(0), "offline known"],
-])("a request made %s a crash under a job, whose turn comes later", (_, asked, standing) => {
+])("a request made %s a crash under a job, whose turn comes later", (_, asked, status) => {
   const crashed = off({ jobs: ["j"] });
   expect(story(crashed, [disabled(crashed), { askedAt: () => asked }], disabled(crashed)).told.slice(1)).toEqual([
-    standing,
-    standing,
+    status,
+    status,
   ]);
 });
 

@@ -1,4 +1,5 @@
-// From a problem and what its check has just answered to the problem as it is now.
+// The life of a problem: from its last state and its check's latest answer to its next state. Opening, closing, raising
+// it again when it worsens, and how long an acknowledgement lasts are all decided here.
 import { isoTime } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
 import type { Hold } from "@/lib/model/outages/holds";
@@ -6,29 +7,32 @@ import type { Answer, Present, Remedy } from "./check";
 import { type Ack, type Code, idOf, keyIn, type Problem, type ProblemNote } from "./problem";
 import { costOf, remedyText } from "./remedies";
 
-/** What has the problem. */
+/** The rabbit, job, operation or other thing that has the problem. `key` is the first part of the problem's id. */
 export type Owner = Pick<Problem, "rabbit" | "subject" | "path"> & { key: string };
 
-/** What follows from how things stand now, also for a fault that is out of sight. */
+/**
+ * The parts of a problem that depend on the present situation, and so keep changing while the fault itself is hidden.
+ */
 export type Circumstances = Pick<Problem, "urgent" | "hurts" | "heldBy"> & {
   remedy: Remedy;
-  /** The act by which a person keeps the rabbit out, if that acknowledges this problem. */
+  /** The person's disable or drain that keeps the rabbit out, if it counts as acknowledging this problem. */
   hold: Hold | null;
 };
 
+/** The result of running one check once. */
 export type Look = {
   owner: Owner;
   code: Code;
   needsClosing: boolean;
   answer: Answer;
-  /** Null where nothing is known of them, which leaves them as they were. */
+  /** Null where the circumstances are unknown, as with a stale view. The problem then keeps those that it had. */
   circumstances: ((fault: Problem) => Circumstances) | null;
-  /** Warren has never looked at this cluster before, so the fault may be older than a person's taking the rabbit out. */
+  /** This is Warren's first check of this cluster, so the fault may be older than a disable or drain that it finds. */
   isFirstEver?: boolean;
   now: number;
 };
 
-/** A fault on a busy rabbit can hit jobs for months. */
+/** A limit on a problem's `jobs`, as a fault on a busy rabbit can hit jobs for months. */
 const MOST_JOBS_KEPT = 200;
 
 export const ownerOfRabbit = (name: string): Owner => ({
@@ -38,7 +42,10 @@ export const ownerOfRabbit = (name: string): Owner => ({
   path: `/rabbits/${name}`,
 });
 
-/** All that is wrong now, as an acknowledgement covers it. The words are stored. */
+/**
+ * Everything that is wrong now, as a list of strings. An acknowledgement keeps this list in `covers`, and ends when an
+ * item appears that it does not have. The strings are stored, so none may change.
+ */
 export const gravityOf = ({ parts, harm, urgent, hurts, heldBy }: Problem): string[] =>
   present([
     ...parts,
@@ -51,10 +58,13 @@ export const gravityOf = ({ parts, harm, urgent, hurts, heldBy }: Problem): stri
 
 const exceeds = (gravity: string[], covered: string[]) => gravity.some((item) => !covered.includes(item));
 
-/** Jobs come and go on a rabbit all day, so with no acknowledgement to end, one more job is no news. */
+/**
+ * For a problem with no acknowledgement. It ignores `hurts`, as jobs come and go all day and each would raise it again.
+ */
 const hasWorsened = (before: Problem, now: Problem) =>
   exceeds(gravityOf({ ...now, hurts: [] }), gravityOf({ ...before, hurts: [] }));
 
+/** A blank problem, for `withFault` and `weighed` to fill in. */
 function opened({ owner: { key, ...owner }, code, needsClosing, now }: Look): Problem {
   const time = isoTime(now);
   return {
@@ -98,6 +108,7 @@ function withCircumstances(problem: Problem, { urgent, hurts, heldBy, remedy }: 
 const noteFor = ({ by, reason, reasonBy }: Pick<Hold, "by" | "reason" | "reasonBy">) =>
   reason === null ? "no reason given" : reasonBy === by ? reason : `${reason} (given by ${reasonBy})`;
 
+/** The acknowledgement that is implied by a person's taking the rabbit out. */
 const ackBy = (hold: Hold, now: number, covers: string[]): Ack => ({
   by: hold.by,
   note: noteFor(hold),
@@ -108,8 +119,12 @@ const ackBy = (hold: Hold, now: number, covers: string[]): Ack => ({
 });
 
 /**
- * No two times are compared to tell whether the fault or the taking out came first, as a clock that stepped would give
- * the wrong answer for good. It came first if the last look saw the fault, and no person holding the rabbit.
+ * The acknowledgement that the problem has now, before checking whether it has worsened. `hold` is the person's disable
+ * or drain: null if there is none, and undefined if that is unknown.
+ *
+ * Taking a rabbit out acknowledges only the faults that came first. That is decided by whether the previous check saw
+ * the fault while no person kept the rabbit out. Timestamps are not compared here, because after a clock step they
+ * would give the wrong answer for good.
  */
 function ackOf(before: Problem | undefined, next: Problem, hold: Hold | null | undefined, look: Look): Ack | null {
   const { ack } = next;
@@ -118,20 +133,26 @@ function ackOf(before: Problem | undefined, next: Problem, hold: Hold | null | u
   if (hold === undefined) return hasExpired ? null : ack;
   if (hold === null) return null;
   if (ack?.implied) return ackBy({ ...hold, since: hold.since ?? ack.since }, look.now, ack.covers);
-  if (before)
-    return before.heldBy === "nobody" || before.heldBy === "other" ? ackBy(hold, look.now, gravityOf(before)) : null;
+  if (before) {
+    const faultCameFirst = before.heldBy === "nobody" || before.heldBy === "other";
+    return faultCameFirst ? ackBy(hold, look.now, gravityOf(before)) : null;
+  }
   return look.isFirstEver && !next.urgent ? ackBy(hold, look.now, gravityOf(next)) : null;
 }
 
-/** The reason for which a rabbit was taken out outlasts the restore, as a note. */
+/**
+ * The problem's notes, with the reason for taking the rabbit out added as one, so that it is still there after a
+ * restore.
+ */
 function withReason({ notes, ack: last }: Problem, { reason, reasonBy }: Hold, now: number): ProblemNote[] {
   if (reason === null) return notes;
-  const noted = notes.findLast(({ text }) => text === reason);
-  if (!noted) return [...notes, { by: reasonBy, time: isoTime(now), text: reason }];
-  // The API server's log names the person behind a tool a moment later.
-  const isThisHolds =
-    last?.implied && noted === notes.at(-1) && last.note === noteFor({ by: last.by, reason, reasonBy: noted.by });
-  return isThisHolds ? notes.with(-1, { ...noted, by: reasonBy }) : notes;
+  const existing = notes.findLast(({ text }) => text === reason);
+  if (!existing) return [...notes, { by: reasonBy, time: isoTime(now), text: reason }];
+  // If that note was added for this very disable or drain, update its author: at first only the tool may be known, and
+  // the API server's log names the person a moment later.
+  const isFromThisHold =
+    last?.implied && existing === notes.at(-1) && last.note === noteFor({ by: last.by, reason, reasonBy: existing.by });
+  return isFromThisHold ? notes.with(-1, { ...existing, by: reasonBy }) : notes;
 }
 
 export const withNote = (problem: Problem, by: string, text: string, now: number): Problem => ({
@@ -145,16 +166,20 @@ export const closedBy = (problem: Problem, by: string | null, now: number): Prob
   closed: { time: isoTime(Math.max(now, Date.parse(problem.since))), by },
 });
 
-/** `fault` is the problem with what has just been seen of the fault itself. */
+/**
+ * Works out a problem's urgency, remedy and acknowledgement, and whether it is raised again. `fault` is the problem
+ * with the check's latest answer already applied.
+ */
 function weighed(before: Problem | undefined, fault: Problem, look: Look): Problem {
   const { now } = look;
   const circumstances = look.circumstances?.(fault);
   const next = circumstances ? withCircumstances(fault, circumstances) : fault;
   const gravity = gravityOf(next);
   const given = ackOf(before, next, circumstances?.hold, look);
-  const holds = given && !exceeds(gravity, given.covers);
-  // Only a look that knows the circumstances can show that anything has got better.
-  const ack = holds ? { ...given, covers: circumstances ? gravity : given.covers } : null;
+  const isCovered = given && !exceeds(gravity, given.covers);
+  // The acknowledgement narrows to what is wrong now, so that a relapse ends it. It does not narrow while the
+  // circumstances are unknown, as nothing is then seen to have got better.
+  const ack = isCovered ? { ...given, covers: circumstances ? gravity : given.covers } : null;
   const isRaised = before !== undefined && ack === null && (before.ack !== null || hasWorsened(before, next));
   const hit = !before || isRaised || next.urgent ? next.hurts : [];
   return {
@@ -162,12 +187,13 @@ function weighed(before: Problem | undefined, fault: Problem, look: Look): Probl
     ack,
     notes: ack?.implied && circumstances?.hold ? withReason(next, circumstances.hold, now) : next.notes,
     jobs: unique([...next.jobs, ...hit]).slice(0, MOST_JOBS_KEPT),
-    // It always moves forward, so that the chat and a late acknowledgement can tell that it has been raised again.
+    // Raising always increases this, even if the clock has stepped back. The webhook, and an acknowledgement that
+    // arrives late, compare it to tell that the problem has been raised again.
     raisedAt: isRaised ? isoTime(Math.max(now, Date.parse(before.raisedAt) + 1)) : next.raisedAt,
   };
 }
 
-/** Undefined where there was no problem, and still is none. */
+/** The problem after this check. Undefined where there was no problem, and still is none. */
 export function advance(before: Problem | undefined, look: Look): Problem | undefined {
   const { answer, owner, now } = look;
   if (answer === "absent") return before && closedBy({ ...before, seen: true }, null, now);
@@ -176,13 +202,16 @@ export function advance(before: Problem | undefined, look: Look): Problem | unde
   return weighed(before, withFault(before ?? opened(look), owner, answer), look);
 }
 
-/** For a fault that an event shows, and no check. The next look at the rabbit gives it its urgency and its remedy. */
+/**
+ * Opens or updates a problem that no check can find, such as failed work or a person's report. It gets its urgency and
+ * its remedy the next time that the rabbit's checks run.
+ */
 export function raised(before: Problem | undefined, rabbit: string, code: Code, answer: Present, now: number): Problem {
   const look = { owner: ownerOfRabbit(rabbit), code, needsClosing: true, answer, circumstances: null, now };
   return weighed(before, withFault(before ?? opened(look), look.owner, answer), look);
 }
 
-/** For a problem whose job, operation or other owner is gone, or cannot be seen. */
+/** Closes a problem whose job, operation or other owner is gone ("absent"), or marks it as hidden ("unseen"). */
 export function withoutOwner(problem: Problem, answer: "absent" | "unseen", now: number): Problem {
   const owner = { ...problem, key: keyIn(problem.id) };
   return advance(problem, { ...problem, owner, answer, circumstances: null, now }) ?? problem;

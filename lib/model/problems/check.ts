@@ -1,85 +1,123 @@
-// What a check is. `checks.ts` has the table of all of them.
+// The type of a check, which looks for one kind of problem, and defaults to build one from. `checks.ts` has the table
+// of all of them.
 import type { Cost } from "@/lib/model/jobs/costs";
 import type { FactsAbout, RabbitFacts, Topic } from "./facts";
 import type { Code, Harm, Problem } from "./problem";
 import { isWithheld } from "@/lib/model/rabbits/condition";
 
-/** A fault that is there. */
+/** A check's answer when the fault is there. */
 export type Present = {
   /** One line without a full stop. For what is not a rabbit, it follows the subject's name. */
   text: string;
+  /**
+   * What the fault is made of, such as drives or links. A new part counts as worsening, and ends an acknowledgement.
+   */
   parts?: string[];
   harm?: Harm;
   began?: string | null;
-  /** It is no problem until it has lasted so many milliseconds, from `began` or else from when it was first found. */
+  /**
+   * No problem opens until the fault has lasted this many milliseconds, from `began` or else from when it was found.
+   */
   patience?: number;
-  /** It comes from a report that may be out of date. That can open a problem, and says nothing of one that is open. */
+  /** The data may be out of date. Such an answer can open a problem, but counts as "unseen" for one that is open. */
   isOld?: boolean;
 };
 
-/** Only "absent" closes a problem, so a check gives it only when it has seen that the fault is not there. */
+/**
+ * Only "absent" closes a problem, so answer that only on seeing that the fault is not there. Answer "unseen" whenever
+ * the fault could be hidden, as by a power-off, a drain or objects that cannot be read.
+ */
 export type Answer = Present | "absent" | "unseen";
 
-/** `words` end in "run:". A command with no `cost` loses nothing. */
+/**
+ * Advice, alone or with a command to copy, in which case `words` end in "run:". A command with no `cost` loses nothing.
+ */
 export type Remedy = string | { words: string; command: string; cost?: Cost };
 
-/** The fault as it was last seen. */
+/** What `isUrgent` and `remedy` are told of the problem. Its `parts` and `harm` are as last seen. */
 export type Extent = Pick<Problem, "parts" | "harm" | "hurts" | "ack">;
 
-/** Urgency and the remedy are asked apart from the answer, as they go on changing while a fault is out of sight. */
-type Words<Facts> = {
-  /** What is so, whatever anyone intends. `open` is the problem that it has open already. */
+/** `isUrgent` and `remedy` are separate from `look`, as their results go on changing while the fault is hidden. */
+type CheckFunctions<Facts> = {
+  /**
+   * Whether the fault is there, even on a rabbit that was taken out on purpose. `open` is this check's open problem.
+   */
   look: (facts: Facts, open: Problem | undefined) => Answer;
   isUrgent: (facts: Facts, extent: Extent) => boolean;
   remedy: (facts: Facts, extent: Extent) => Remedy;
 };
 
 export type Policy = {
-  /** The answer is "unseen" without these: a live view of the cluster, and for "storage" the rabbit's Storage too. */
+  /**
+   * What `look` relies on: "view" is a live view of the cluster, and "storage" is that and the rabbit's Storage.
+   * Without it, the answer is "unseen".
+   */
   needs: "nothing" | "view" | "storage";
+  /** When the problem is posted to the webhook. */
   posted: "never" | "if urgent" | "always";
-  /** Others are not posted until the cluster has been read once, as that may show them mended. */
+  /**
+   * Post it even before the cluster has been read once. Other problems wait for that read, which may show them mended.
+   */
   isPostedUnread?: true;
-  /** Its end says that an operation has gone on or been cancelled, and not that anything is mended. */
+  /**
+   * The problem is an operation's. When it closes, the operation has gone on or been cancelled, and nothing was mended.
+   */
   isOfOperation?: true;
-  /** The milliseconds for which it must have been raised before it is posted, where that is not at once. */
+  /** How many milliseconds to wait between raising the problem and posting it. The default is to post at once. */
   postAfter?(problem: Problem, settings: { stuckAfter: number }): number;
 };
 
 type RabbitPolicy = {
-  /** Whether putting the rabbit back warns of it, for as long as it has a `harm`. */
+  /** Whether a request to put the rabbit back warns of this problem, for as long as the problem has a `harm`. */
   guardsRestore: boolean;
-  /** Whether a person who takes the rabbit out acknowledges it by that. */
+  /** Whether disabling or draining the rabbit counts as that person's acknowledgement of this problem. */
   isKnownOnceOut: boolean;
-  /** It only keeps a pod from running. Its remedy mends that at once, so no job need be given up for it. */
+  /**
+   * The fault only keeps a pod from running, and its remedy works at once. So Warren does not advise giving up a job.
+   */
   isCuredOnTheSpot?: true;
-  /** Its parts are the names of the daemons that it stops, and the others go on. */
+  /** The problem's `parts` name the NNF daemons that are down, so it holds up only the jobs that need those. */
   namesDaemons?: true;
-  /** With it NNF reads ready for moments, so a restore that asked only then would ask and unask for ever. */
+  /**
+   * NNF reads as ready for moments despite this fault. A restore usually asks about faults only once NNF is ready, but
+   * must ask about this one sooner, or its question would appear and vanish for ever.
+   */
   comesAndGoes?: true;
-  /** No check can see it mended. */
+  /** No check can see it mended, so a person must close it. */
   needsClosing?: true;
-  /** It may have left the rabbit half worked on. A roll is how that is done again, and a power-off could make it worse. */
+  /**
+   * Work may have been left half done on the rabbit. So a power-off could do harm, and is not called safe until someone
+   * acknowledges this. A roll does not warn of it, as rolling again is how the work is redone.
+   */
   isUnfinishedWork?: true;
   /** It can be why a drained rabbit is not safe to power off. */
   holdsUpDrain?: true;
-  /** What a job or file system on the rabbit is told, in words that follow the rabbit's name. Null tells them nothing. */
+  /**
+   * The warning for a job or file system on the rabbit, to follow the rabbit's name ("is offline"). Null for no
+   * warning.
+   */
   toDependents: ((problem: Problem) => string) | null;
   /** For a fault that hurts only some jobs, and no file system: the computes that it cuts off. */
   cutsOff?: (extent: Pick<Problem, "parts">) => string[];
 };
 
-/** The names of the Workflows that it hurts. For a rabbit's fault, they follow from its policy. */
+/**
+ * `hurts` names the Workflows that the fault hurts. A rabbit's check has none: `toDependents` and `cutsOff` decide
+ * that.
+ */
 export type Hurting<About extends Topic> = { hurts?: (facts: FactsAbout[About]) => string[] };
 
-export type CheckOf<About extends Topic> = { about: About } & Words<FactsAbout[About]> &
+export type CheckOf<About extends Topic> = { about: About } & CheckFunctions<FactsAbout[About]> &
   Policy &
   (About extends "rabbit" ? RabbitPolicy : Partial<Record<keyof RabbitPolicy, undefined>> & Hurting<About>);
 export type RabbitCheck = CheckOf<"rabbit">;
 export type Check = { [About in Topic]: CheckOf<About> }[Topic];
 export type ChecksOf<About extends Topic> = Partial<Record<Code, CheckOf<About>>>;
 
-/** A fault of the rabbit itself is urgent while it hurts a job, or Flux can send the rabbit one. */
+/**
+ * Defaults for a check on a fault of the rabbit itself. A fault with a `harm` is urgent while Flux can send the rabbit
+ * a job, or while it stops jobs that are, or may be, on the rabbit.
+ */
 export const FAULT = {
   about: "rabbit",
   needs: "storage",
@@ -90,7 +128,7 @@ export const FAULT = {
     harm !== null && (!isWithheld(rabbit) || (harm === "stops-jobs" && rabbit.jobs?.length !== 0)),
 } as const;
 
-/** Something that is left to do on a rabbit. Taking the rabbit out says nothing of it. */
+/** Defaults for a check on something that is left to do on a rabbit. Taking the rabbit out does not acknowledge it. */
 export const CHORE = {
   about: "rabbit",
   needs: "storage",
@@ -101,6 +139,9 @@ export const CHORE = {
   isUrgent: () => false,
 } as const;
 
-/** For a fault that only an event shows. It stays as it was raised. */
+/**
+ * The `look` of a problem that an event opens, such as failed work. It never opens one, and leaves an open one as it
+ * is.
+ */
 export const asRaised = (_facts: RabbitFacts, open: Problem | undefined): Answer =>
   open ? { text: open.text, parts: open.parts, harm: open.harm ?? undefined } : "absent";

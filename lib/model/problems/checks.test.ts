@@ -48,7 +48,7 @@ test.each<[string, Scene, string[]]>([
     { storage: { annotations: warrenAnnotations("drain", "admin", 600) }, node: { uid: "new" } },
     ["lost-drain"],
   ],
-  ["an undrain that left its note", { storage: { annotations: warrenAnnotations("drain", "admin", 600) } }, []],
+  ["an undrain that left its annotations", { storage: { annotations: warrenAnnotations("drain", "admin", 600) } }, []],
   ["a status just about to follow", unheard(2), []],
   ["a status that does not follow", unheard(60), ["status-lags"]],
   ["fenced", { storage: { status: "Degraded", rebootRequired: true } }, ["reboot-required"]],
@@ -206,15 +206,15 @@ test.each([
 });
 
 test("with no report, a compute that Flux gave up on with its rabbit stays a problem after the restore", () => {
-  const notes = (givenUp: string[]) => ({
+  const withGivenUp = (givenUp: string[]) => ({
     jobInsight: { heldUp: [], unread: new Set(), leftovers: [], givenUp: new Set(givenUp) },
   });
   const unmounts = (scene: Scene, more: object) =>
     problemsOn(rabbit(scene), more).filter(({ code }) => code === "failed-unmount");
-  expect(unmounts({}, notes(["rabbit1-compute"])), "one that is only down").toEqual([]);
-  const problems = unmounts({ storage: { disabled: true, ...flux } }, notes(["rabbit1-compute"]));
-  expect(unmounts({}, { ...notes(["rabbit1-compute"]), problems })).toMatchObject([{ seen: true, closed: null }]);
-  expect(unmounts({}, { ...notes([]), problems }), "a restart of Flux forgets it").toMatchObject([
+  expect(unmounts({}, withGivenUp(["rabbit1-compute"])), "one that is only down").toEqual([]);
+  const problems = unmounts({ storage: { disabled: true, ...flux } }, withGivenUp(["rabbit1-compute"]));
+  expect(unmounts({}, { ...withGivenUp(["rabbit1-compute"]), problems })).toMatchObject([{ seen: true, closed: null }]);
+  expect(unmounts({}, { ...withGivenUp([]), problems }), "a restart of Flux forgets it").toMatchObject([
     { seen: false, closed: null },
   ]);
 });

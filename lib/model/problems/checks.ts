@@ -1,4 +1,5 @@
-// The one table of checks. To add a problem, add its code to CODES, and the type check asks for the rest.
+// The one table of checks. To add a problem, add its code to CODES in codes.ts. The type check then fails here until
+// one of the groups below has a check for it.
 import { groupBy } from "@/lib/common/collections";
 import type { Check, CheckOf } from "./check";
 import { COMPUTE_CHECKS } from "./compute-checks";
@@ -37,7 +38,9 @@ const BY_TOPIC = groupBy(
   ({ check }) => check.about,
 );
 
-/** The cast holds as each check is filed under its own `about`, which the type checker cannot follow. */
+/**
+ * The checks for one topic. The cast is safe as they are grouped by their own `about`, which the types cannot express.
+ */
 export const checksAbout = <About extends Topic>(topic: About) =>
   (BY_TOPIC.get(topic) ?? []) as unknown as { code: Code; check: CheckOf<About> }[];
 
@@ -45,7 +48,10 @@ export const isOfOperation = ({ code }: Problem) => CHECKS[code].isOfOperation =
 
 export const isUnfinishedWork = ({ code }: Problem) => CHECKS[code].isUnfinishedWork === true;
 
-/** Work that failed may have left firmware half written, so a person must look at that before anyone cuts the power. */
+/**
+ * Whether failed work is not yet acknowledged. It may have left firmware half written, so a person must look at it
+ * before anyone cuts the power.
+ */
 export const hasUnreadFailure = (problems: Problem[]) =>
   problems.some((problem) => isUnfinishedWork(problem) && !hasBeenRead(problem));
 

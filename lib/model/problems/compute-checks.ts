@@ -1,4 +1,4 @@
-// The computes that Flux has drained for their rabbit's sake, and that nothing but a person returns.
+// Checks for computes that are drained in Flux because of their rabbit, and that stay so until a person undrains them.
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { computesWith, type Drain, FAILED_UNMOUNT, isForMaintenance, LOST_LINK } from "@/lib/model/flux/drains";
@@ -15,10 +15,18 @@ import { fluxFindDrained, fluxUndrainThese, UNDRAIN_ON_REQUEST, withRemedy } fro
 const computesOf = ({ rabbit, jobInsight, known }: RabbitFacts, ...wanted: Drain[]) =>
   computesWith(wanted, jobInsight, rabbit.computes, known.inHand);
 
+/**
+ * Whether one of the open problem's computes is unreported, or has one of the drains in `by`, so that it must not
+ * close.
+ */
 const isHidden = (facts: RabbitFacts, open: Problem | undefined, ...by: Drain[]) =>
   computesOf(facts, "unknown", ...by).some((name) => open?.parts.includes(name));
 
-/** With no report, SystemStatus alone tells. It has a compute that is merely down too, so it takes a job that timed out. */
+/**
+ * The computes that may have failed to unmount, judged by SystemStatus where Flux is not reporting. SystemStatus also
+ * lists computes that are merely down. So a compute is a new suspect only if its link is Ready and Flux has disabled
+ * the rabbit, as it does when a job's clean-up times out.
+ */
 const suspectsOf = (facts: RabbitFacts, open: Problem | undefined) =>
   facts.rabbit.computes.flatMap(({ name, status }) => {
     const isSuspect = open?.parts.includes(name) || (status === "Ready" && isDisabledByFlux(facts.rabbit, facts));
@@ -31,6 +39,7 @@ export const COMPUTE_CHECKS = {
     look(facts, open) {
       // Its computes are meant to stay out for as long as the rabbit does.
       if (!facts.jobInsight?.flux || (!open && !isOpenToFlux(facts.rabbit))) return "unseen";
+      // Warren will undrain them by itself.
       if (facts.known.computes === "in hand") return "unseen";
       const parts = computesOf(facts, "over", "may be over");
       if (parts.length === 0) return isHidden(facts, open, "not yet over") ? "unseen" : "absent";
@@ -38,9 +47,9 @@ export const COMPUTE_CHECKS = {
     },
     remedy(facts) {
       // The command fails whole if one of its computes is not drained, so it is given only from a current report.
-      const [over, unsure] = isReadyForComputes(facts.rabbit, facts.problems)
-        ? [computesOf(facts, "over"), computesOf(facts, "may be over")]
-        : [[], []];
+      const isReady = isReadyForComputes(facts.rabbit, facts.problems);
+      const over = isReady ? computesOf(facts, "over") : [];
+      const unsure = isReady ? computesOf(facts, "may be over") : [];
       if (facts.known.computes === "in hand") return "Warren undrains them once the rabbit is in service.";
       if (over.length > 0) return facts.known.computes ? UNDRAIN_ON_REQUEST : fluxUndrainThese(compressHostlist(over));
       if (unsure.length === 0)
@@ -58,10 +67,10 @@ export const COMPUTE_CHECKS = {
       const sure = computesOf(facts, "failed unmount");
       const unsure = facts.jobInsight?.flux ? computesOf(facts, "may be a failed unmount") : suspectsOf(facts, open);
       const parts = [...sure, ...unsure];
-      // Only an undrain ends it. Flux and NNF can each forget why the compute is drained.
+      // Only an undrain closes the problem. The reason's vanishing does not, as Flux and NNF can each forget it.
       const isStillDrained = (name: string) => inFlux(facts.jobInsight?.flux, name).scheduler === "drained";
       if (parts.length === 0) return open?.parts.some(isStillDrained) || isHidden(facts, open) ? "unseen" : "absent";
-      // What a report has shown stays as it was while Flux is silent.
+      // While Flux is not reporting, do not drop a compute that an earlier report put in the problem.
       if (open && !facts.jobInsight?.flux && open.parts.some((name) => !parts.includes(name))) return "unseen";
       const failed = sure.length > 0 ? "failed" : "may have failed";
       return { text: `${compressHostlist(parts)} ${failed} to unmount a job's storage`, parts };

@@ -1,4 +1,4 @@
-// The trouble of a job or a file system is that of the rabbits that it depends on.
+// Warnings for jobs and file systems. They are worked out from the problems of the rabbits that those depend on.
 import { isNodeDown } from "@/lib/model/pods/pods";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { CHECKS } from "./checks";
@@ -6,7 +6,10 @@ import type { Problem } from "./problem";
 
 const weightOf = ({ harm, urgent }: Problem) => (harm === "stops-jobs" ? 2 : 0) + Number(urgent);
 
-/** Those of a rabbit's problems that bear on a job, or with no Workflow on all that it holds. The gravest come first. */
+/**
+ * The rabbit's problems that affect this Workflow, the gravest first. With no `workflow`, those that affect everything
+ * on the rabbit, and not just the jobs on certain computes.
+ */
 export const problemsFor = (problems: Problem[], workflow?: string) =>
   problems
     .filter(({ code, hurts }) => {
@@ -15,7 +18,10 @@ export const problemsFor = (problems: Problem[], workflow?: string) =>
     })
     .sort((a, b) => weightOf(b) - weightOf(a));
 
-/** Words that follow the rabbit's name, or null. A planned power-off or drain is no problem, but stops them too. */
+/**
+ * What is wrong with the rabbit for a job or file system, to follow its name ("is offline"), or null. A planned
+ * power-off or drain opens no problem but stops jobs all the same, so those are tested first.
+ */
 export function troubleFrom(rabbit: Rabbit | null, problems: Problem[], workflow?: string): string | null {
   if (!rabbit || rabbit.retired) return "is missing";
   if (isNodeDown(rabbit)) return "is offline";
@@ -24,7 +30,7 @@ export function troubleFrom(rabbit: Rabbit | null, problems: Problem[], workflow
   return (gravest && CHECKS[gravest.code].toDependents?.(gravest)) ?? null;
 }
 
-/** A sentence, or null where nothing keeps the rabbit's jobs from their end. */
+/** A sentence on why the rabbit's jobs may not finish, or null where nothing is in their way. */
 export function whyJobsStall(rabbit: Rabbit, problems: Problem[]): string | null {
   const stalling = problems.filter(({ code, harm }) => harm === "stops-jobs" || CHECKS[code].cutsOff);
   const [trouble] = rabbit.jobs?.flatMap(({ workflow }) => troubleFrom(rabbit, stalling, workflow) ?? []) ?? [];

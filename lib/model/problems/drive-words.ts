@@ -1,4 +1,5 @@
-// What a list's one line says of a rabbit's dead or worn drives. Serial numbers and counts are the remedy's to give.
+// The wording of the problems for dead and worn drives. Their one-line text is kept short: serial numbers go in the
+// remedy.
 import { unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import { DRIVE_FLOOR } from "@/lib/model/hardware/drives";
@@ -6,10 +7,10 @@ import type { Drive } from "@/lib/model/objects/objects";
 
 const MOST_SLOTS_NAMED = 3;
 
-/** NNF's hourly SMART check sets these two, and never looks at such a drive again. */
+/** The words for the two drive statuses that NNF's hourly SMART check sets. It never checks such a drive again. */
 const BY_SMART: Record<string, string> = { Disabled: "is worn out or read-only", Failed: "gave a SMART warning" };
 
-/** A dead drive that could be in any of the blank slots has all of them as its `slot`. */
+/** Whether the drive's slot is known. If it is not, `slot` lists the candidates, as "1, 7 or 13". */
 const isPlaced = ({ slot }: Drive) => !slot.includes(" or ");
 
 function subjectOf(drives: Drive[]): string {
@@ -21,7 +22,9 @@ function subjectOf(drives: Drive[]): string {
     : plural(drives.length, "drive");
 }
 
-/** `short` also counts the drives whose slots are not reported at all. */
+/**
+ * `short` is how many drives the rabbit lacks. It can exceed `dead.length`, where some slots are not reported at all.
+ */
 export function deadDrivesText(dead: Drive[], short: number, working: number): string {
   if (working < DRIVE_FLOOR)
     return `${working === 0 ? "No drive works" : `Only ${plural(working, "drive works", "drives work")}`}, so allocations fail`;
@@ -37,7 +40,7 @@ export function wornDrivesText(worn: Drive[]): string {
   return `${subjectOf(worn)} ${worn.length === 1 ? "is" : "are at least"} ${least}% worn`;
 }
 
-/** A sentence, or nothing. Among several, each has its slot where `drives` still knows that. */
+/** A sentence with the serial numbers, or false if there are none. Where there are several, it adds each known slot. */
 export function serialsText(serialNumbers: string[], drives: Drive[]): string | false {
   if (serialNumbers.length < 2) return serialNumbers.length === 1 && `Serial number: ${serialNumbers[0]}.`;
   const named = serialNumbers.map((serial) => {

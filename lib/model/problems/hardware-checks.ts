@@ -18,7 +18,10 @@ import { fluxAfterRepair, liftFence, withRemedy } from "./remedies";
 const slotPart = ({ slot }: Drive) => `slot ${slot}`;
 
 const isShortfall = (part: string) => part.endsWith(" short");
-/** The other parts of `failed-drive` are serial numbers. */
+/**
+ * `failed-drive` has three kinds of part: slots ("slot 3"), counts ("2 short") and serial numbers. This finds the first
+ * two.
+ */
 const isPlace = (part: string) => part.startsWith("slot ") || isShortfall(part);
 
 const AFTER_WARNING =
@@ -28,7 +31,8 @@ function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answe
   const { drives } = rabbit.storage;
   const inStorage = workingDriveCount(rabbit);
   if (inStorage === null) return "unseen";
-  // The Storage copies the NnfNode a moment late, which is enough for a restore to slip through.
+  // The Storage copies the NnfNode a moment late. Take the lower count, or a restore in that moment would get no
+  // warning.
   const working = Math.min(inStorage, rabbit.nnfNode?.workingDrives ?? Infinity);
   const isBeingMended = (rabbit.nnfNode?.workingDrives ?? 0) > inStorage;
   const dead = deadDrives(rabbit);
@@ -37,8 +41,9 @@ function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answe
 
   const short = Math.max(dead.length, EXPECTED_DRIVES - working);
   const serialNumbers = dead.flatMap(({ serialNumber }) => serialNumber ?? []);
-  // A dead drive may have no serial number, and then looks like an empty slot, so every blank slot counts as a part.
-  // A drive whose slot is not reported at all shows only in the count.
+  // A dead drive may have no serial number, and then looks like an empty slot, so every blank slot counts as a part. A
+  // drive whose slot is not reported at all shows only in the count, so that gives parts too: "1 short", "2 short" and
+  // so on. Losing a drive then always adds a part, and regaining one adds none.
   const places = [
     ...drives.filter((drive) => !isWorking(drive)).map(slotPart),
     ...Array.from({ length: short }, (_, at) => `${at + 1} short`),
@@ -47,7 +52,8 @@ function lookAtDrives({ rabbit }: RabbitFacts, open: Problem | undefined): Answe
     text: deadDrivesText(dead, short, working),
     parts: [...serialNumbers, ...places],
   };
-  // A node manager that restarts forgets the serial numbers of dead drives, which the swap and the vendor's case need.
+  // A node manager that restarts forgets the serial numbers of dead drives, which people need for the swap and for the
+  // vendor. So if the same drives are dead and the open problem has more detail, keep that.
   const knewMore =
     open &&
     open.parts.length > found.parts.length &&
@@ -62,7 +68,7 @@ function driveRemedy({ rabbit }: RabbitFacts, { harm, parts }: Extent): string {
   const short = parts.filter(isShortfall).length;
   const replace =
     dead.length === 0 ? "look for the missing drives" : `replace the ${dead.length === 1 ? "drive" : "drives"}`;
-  const degraded = rabbit.standing?.filter((held) => held.degraded).map(({ name }) => name) ?? [];
+  const degraded = rabbit.standing?.filter((storage) => storage.degraded).map(({ name }) => name) ?? [];
   function nextStep() {
     if (rabbit.drained) return `While it is drained, ${replace}`;
     if (harm) return `${isWithheld(rabbit) ? "Keep it out," : "Disable it now, then"} drain it and ${replace}`;
@@ -89,7 +95,7 @@ function lookAtWear({ rabbit, wornAt }: RabbitFacts, open: Problem | undefined):
   const worn = drives.filter(({ wearLevel = 0 }) => wearLevel >= wornAt);
   const isOld = !isReporting(rabbit);
   if (worn.length === 0) {
-    // The Storage blanks the wear of a drive that is not Ready, so one that has died of it reads as new.
+    // The Storage blanks the wear of a drive that is not Ready, so a worn drive that has died would read as replaced.
     const isBlanked = drives.some((drive) => drive.status !== "Ready" && open?.parts.includes(slotPart(drive)));
     const hasDied = isBlanked && deadDrives(rabbit).length > 0;
     return isOld || hasDied || drives.length === 0 ? "unseen" : "absent";
@@ -105,8 +111,12 @@ function wearRemedy({ rabbit }: RabbitFacts, { parts }: Extent): string {
   ]).join(" ");
 }
 
+/**
+ * Looks for the links that are Fenced if `isFenced` is true, and otherwise for those that are broken in any other way.
+ */
 function lookAtLinks(rabbit: Rabbit, open: Problem | undefined, isFenced: boolean, words: (names: string) => string) {
-  // Its computes are often switched off with it, so what a rabbit that is down last reported says nothing.
+  // A rabbit's computes are often switched off with it, so the links that it last reported before going down mean
+  // nothing.
   if (isNodeDown(rabbit)) return "unseen";
   const { computes } = rabbit.storage;
   const isOld = !isReporting(rabbit);

@@ -5,11 +5,14 @@ import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import type { Leftover } from "@/lib/model/jobs/jobs";
 import { type ChecksOf, CHORE } from "./check";
 
-/** Flux soon ends a job that has an error, as it does for each mistyped directive. That is no news. */
+/**
+ * How long to wait before posting a job that has just had an error. Flux soon ends most such jobs by itself, as it does
+ * for each mistyped directive, and those are not worth a post.
+ */
 const WAIT_FOR_CLEAN_UP = 20_000;
 /** Each kind has a watch of its own, so a new job's storage can show before its Workflow does. */
 const WATCHES_APART = 5000;
-/** A part of a stuck job's problem. It is stored. */
+/** In a stuck job's `parts`, marks that Flux no longer has the job. The text is stored, so it may not change. */
 const FORGOTTEN = "forgotten by Flux";
 
 const OWNER_LABELS = {
@@ -38,20 +41,22 @@ export const JOB_CHECKS = {
       return isFreshError ? WAIT_FOR_CLEAN_UP : 0;
     },
     look({ user, state, phase, since, whyStuck, isInFlux, isUnread }, open) {
-      const hasMovedOn = !open?.parts.includes(state);
-      const wasForgotten = !hasMovedOn && isInFlux === undefined && open?.parts.includes(FORGOTTEN);
-      if (whyStuck === null) return wasForgotten || (isUnread && !hasMovedOn) ? "unseen" : "absent";
+      const wasStuckInThisState = open?.parts.includes(state);
+      // Without a report from Flux, keep what the last report showed.
+      const wasForgotten = wasStuckInThisState && isInFlux === undefined && open?.parts.includes(FORGOTTEN);
+      if (whyStuck === null) return wasForgotten || (isUnread && wasStuckInThisState) ? "unseen" : "absent";
       const text = `is stuck: ${phase.toLowerCase()} (${user})`;
       return { text, began: since, parts: present([state, (isInFlux === false || wasForgotten) && FORGOTTEN]) };
     },
     hurts: ({ workflow }) => [workflow],
     isUrgent: ({ awaitsController }) => !awaitsController,
-    remedy: ({ whyStuck, awaitsController }, { parts }) =>
-      whyStuck ??
-      (awaitsController ? "NNF's controller is back, and gets a few minutes to move it on." : null) ??
-      (parts.includes(FORGOTTEN)
+    remedy({ whyStuck, awaitsController }, { parts }) {
+      if (whyStuck !== null) return whyStuck;
+      if (awaitsController) return "NNF's controller is back, and gets a few minutes to move it on.";
+      return parts.includes(FORGOTTEN)
         ? "Only a report from Flux can show whether it knows the job. Close this if none will come."
-        : "Warren has not been able to read whether it has moved since."),
+        : "Warren has not been able to read whether it has moved since.";
+    },
   },
 } satisfies ChecksOf<"job">;
 

@@ -1,4 +1,4 @@
-// How the list of problems is cut into lines, so that one fault on a whole cabinet reads as one.
+// Groups problems into the lines of a list, so that the same fault on a whole cabinet reads as one line.
 import type * as z from "zod";
 import { groupBy, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
@@ -12,12 +12,15 @@ export type ProblemLine = z.infer<typeof problemLineSchema>;
 const MOST_JOBS_NAMED = 3;
 const isStuckJob = ({ code }: Problem) => code === "job-stuck";
 
-/** Kubernetes takes up to a minute to notice each rabbit of a cabinet that has lost its power. */
+/**
+ * Faults that begin within this many milliseconds count as having begun together. When a cabinet loses its power,
+ * Kubernetes can take a minute to notice each of its rabbits.
+ */
 export const ONE_BURST = 120_000;
 
 export const byTime = (a: string, b: string) => Date.parse(a) - Date.parse(b);
 
-/** Parts what began together from what came later, so that a new fault never takes the age of an old one. */
+/** Splits items into groups that began together, so that a new fault is never shown with the age of an old one. */
 export function inBursts<Item>(items: Item[], timeOf: (item: Item) => string | null): Item[][] {
   const times = new Map(items.map((item) => [item, Date.parse(timeOf(item) ?? "") || 0]));
   const burstAt = new Map<number | undefined, number>();
@@ -48,11 +51,11 @@ function merged(first: Problem, same: Problem[]): ProblemLine {
   const words = { subject, text: `${subject} are stuck`, remedy: "Each job's page names what holds it." };
   const [oldest = first.since, ...later] = same.map(startOf).sort(byTime);
   const ages = { oldest, newest: later.at(-1) ?? oldest };
-  // They got stuck at different times, and no one of those is true of them all.
+  // The jobs got stuck at different times, so the line has a range in `ages`, and no `began`.
   return { ...line, ...words, id: idOf(keys.join(), first.code), path: "/jobs?stuck=true", began: null, ages };
 }
 
-/** Problems can share a line only if all that people have said of them is the same, or the line would hide some of it. */
+/** Problems share a line only if their notes and acknowledgements are the same, or the line would hide some. */
 const stateKey = ({ urgent, seen, ack, notes }: Problem) =>
   JSON.stringify([urgent, seen, ack?.by, ack?.note, ack?.until, notes.map(({ by, text }) => [by, text])]);
 
@@ -60,13 +63,16 @@ const stateKey = ({ urgent, seen, ack, notes }: Problem) =>
 export const likenessOf = (problem: Problem) =>
   [problem.code, problem.text, problem.remedy, stateKey(problem)].join("\n");
 
-/** Equal problems that began together make one line, whose `rabbit` is a hostlist and whose `id` names them all. So do many stuck jobs. */
+/**
+ * Equal problems that began together on several rabbits make one line, whose `rabbit` is a hostlist and whose `id`
+ * names them all. Stuck jobs are merged too, where there are more than a few.
+ */
 export function linesOf(problems: Problem[]): ProblemLine[] {
   const stuckJobs = groupBy(problems.filter(isStuckJob), stateKey);
   function lineKey(problem: Problem) {
     if (problem.rabbit) return likenessOf(problem);
-    const standing = stateKey(problem);
-    return isStuckJob(problem) && (stuckJobs.get(standing)?.length ?? 0) > MOST_JOBS_NAMED ? standing : problem.id;
+    const state = stateKey(problem);
+    return isStuckJob(problem) && (stuckJobs.get(state)?.length ?? 0) > MOST_JOBS_NAMED ? state : problem.id;
   }
   const groups = [...groupBy(inOrder(problems), lineKey).values()];
   const lines = groups.flatMap((same) => (same[0]?.rabbit ? inBursts(same, startOf) : [same]));

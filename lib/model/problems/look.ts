@@ -1,4 +1,4 @@
-// Runs the checks on one thing, and gives each answer to `advance`.
+// Runs the checks on one rabbit, job or other thing, and passes each answer to `advance` to update its problems.
 import { type Hold, personsHold } from "@/lib/model/outages/holds";
 import { isNodeSilent, terminatingPods } from "@/lib/model/pods/pods";
 import { isWithheld } from "@/lib/model/rabbits/condition";
@@ -12,18 +12,24 @@ import { DOWNS_COUNT_FOR } from "./node-checks";
 import { idOf, type Problem } from "./problem";
 import { withRemedy } from "./remedies";
 
+/** The conditions under which the checks are run. */
 export type Occasion = {
   now: number;
-  /** "starting" is a first read that is only partly in. What it shows is true, but it cannot show that anything is gone. */
+  /**
+   * "starting" means that the first read of the cluster is only partly in. It can open a problem, but never close one.
+   */
   view: "live" | "starting" | "stale";
   isFirstEver?: boolean;
-  /** Whether a fault that has no problem yet gets one now. It may have to last first, or a person may have closed it. */
+  /**
+   * Whether to open a problem for a fault now. It may have to last for a while first, or a person may have closed it.
+   */
   mayOpen(id: string, fault: Present): boolean;
 };
 
+/** One check, ready to run with `ask`. `isHidden` says that it lacks what it `needs`. */
 type Asked = Pick<Look, "owner" | "code" | "needsClosing" | "circumstances"> & { isHidden: boolean; ask: () => Answer };
 
-function next(open: Problem | undefined, asked: Asked, occasion: Occasion): Problem | undefined {
+function runCheck(open: Problem | undefined, asked: Asked, occasion: Occasion): Problem | undefined {
   const { owner, code, needsClosing, circumstances, isHidden, ask } = asked;
   const { now, isFirstEver } = occasion;
   if (isHidden && (open || occasion.view !== "starting"))
@@ -33,7 +39,7 @@ function next(open: Problem | undefined, asked: Asked, occasion: Occasion): Prob
   return advance(open, { owner, code, needsClosing, circumstances, answer, isFirstEver, now });
 }
 
-/** Its open problems and those that this look has closed. `open` are the ones that it had. */
+/** Runs a topic's checks on one owner, whose open problems are `open`. Returns those now open and those just closed. */
 export function lookAt<About extends Exclude<Topic, "rabbit">>(
   topic: About,
   owner: Owner,
@@ -51,19 +57,25 @@ export function lookAt<About extends Exclude<Topic, "rabbit">>(
     };
     const isHidden = needs !== "nothing" && occasion.view !== "live";
     const ask = () => look(facts, before);
-    return next(before, { owner, code, needsClosing: false, circumstances, isHidden, ask }, occasion) ?? [];
+    return runCheck(before, { owner, code, needsClosing: false, circumstances, isHidden, ask }, occasion) ?? [];
   });
 }
 
-/** A repair does not show while NNF is off the rabbit, so the remedy must also say how to get it seen. */
+/**
+ * Extends the remedy of a hidden fault. A repair does not show while NNF is off the rabbit, so say how to get it seen.
+ */
 function whileHidden(remedy: Remedy, { rabbit, known }: RabbitFacts): Remedy {
   if (known.returning) return "It is on its way back. Once NNF runs on it, Warren sees whether this is mended.";
-  if (!rabbit.drained && !(isWithheld(rabbit) && isNodeSilent(rabbit))) return remedy;
+  const isNnfKeptOff = rabbit.drained || (isWithheld(rabbit) && isNodeSilent(rabbit));
+  if (!isNnfKeptOff) return remedy;
   const toSee = "To see whether it is mended, restore it.";
   return typeof remedy === "string" ? `${remedy} ${toSee}` : withRemedy(toSee, remedy);
 }
 
-/** A request can wait for days before it takes the rabbit out, and whoever made it has not seen what went wrong since. */
+/**
+ * Whether the problem was raised after the request that took the rabbit out was made. A request can wait for days, and
+ * does not acknowledge a fault that its author never saw.
+ */
 function cameAfterRequest({ heldBy, raisedAt }: Problem, hold: Hold, { askedAt }: RabbitFacts): boolean {
   const asked = heldBy === "nobody" || heldBy === "other" ? askedAt(hold.entry) : null;
   return asked !== null && Date.parse(raisedAt) > Date.parse(asked);
@@ -76,17 +88,18 @@ function circumstancesOn(facts: RabbitFacts, check: RabbitCheck, fault: Problem)
   const hurt = cutOff ? jobs.filter(({ computes }) => computes.some((name) => cutOff.includes(name))) : jobs;
   const extent = { ...fault, hurts: hurt.map(({ workflow }) => workflow) };
   const hold = personsHold(rabbit, facts);
+  const heldByNoPerson = isWithheld(rabbit) ? "other" : "nobody";
   const remedy = check.remedy(facts, extent);
   return {
     hurts: extent.hurts,
     urgent: check.isUrgent(facts, extent),
     remedy: check.isKnownOnceOut && !fault.seen ? whileHidden(remedy, facts) : remedy,
-    heldBy: hold ? "person" : isWithheld(rabbit) ? "other" : "nobody",
+    heldBy: hold ? "person" : heldByNoPerson,
     hold: hold && check.isKnownOnceOut && !cameAfterRequest(fault, hold, facts) ? hold : null,
   };
 }
 
-/** The same for a rabbit, whose open problems are among its facts. */
+/** Runs a rabbit's checks. Its open problems are in `facts`. Returns those now open and those just closed. */
 export function lookAtRabbit(facts: RabbitFacts, occasion: Occasion): Problem[] {
   const { rabbit, problems } = facts;
   const owner = ownerOfRabbit(rabbit.name);
@@ -96,13 +109,14 @@ export function lookAtRabbit(facts: RabbitFacts, occasion: Occasion): Problem[] 
     const before = problems.find((problem) => problem.code === code);
     const lacksStorage = check.needs === "storage" && rabbit.missing;
     if (lacksStorage && !before) continue;
-    const problem = next(
+    const problem = runCheck(
       before,
       {
         owner,
         code,
         needsClosing: check.needsClosing ?? false,
-        // Only a live view says who holds the rabbit and which jobs are on it.
+        // Only a live view shows who keeps the rabbit out and which jobs are on it, but a new problem needs a remedy
+        // anyway.
         circumstances: isLive || !before ? (fault) => circumstancesOn(facts, check, fault) : null,
         isHidden: lacksStorage || (check.needs !== "nothing" && !isLive),
         ask: () => check.look(facts, before),
@@ -114,7 +128,9 @@ export function lookAtRabbit(facts: RabbitFacts, occasion: Occasion): Problem[] 
   return found;
 }
 
-/** The times at which the clock alone may change what the checks find on a rabbit. */
+/**
+ * The times at which a rabbit's checks must run again even if no object changes, as their answers depend on the time.
+ */
 export const dueTimesOf = ({ rabbit, downs, run }: RabbitFacts): number[] => [
   run?.overdueAt ?? Infinity,
   statusDueAt(rabbit),

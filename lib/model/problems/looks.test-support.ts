@@ -1,4 +1,4 @@
-// The real checks on a rabbit that a test describes, look after look.
+// Runs the real checks on a rabbit that a test describes. Pass the result back as `problems` to run them again later.
 import { context, NOW, rabbit, type Scene } from "@/lib/model/rabbits/builders.test-support";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { RabbitFacts } from "./facts";
@@ -7,7 +7,7 @@ import type { Problem } from "./problem";
 
 export type More = Partial<RabbitFacts> & Partial<Pick<Occasion, "view" | "isFirstEver">>;
 
-/** Every fault has lasted long enough, but for one that says when it began. */
+/** A fault's `patience` is ignored, unless the fault says when it began. */
 export function problemsOn(found: Rabbit, { view = "live", isFirstEver, ...more }: More = {}): Problem[] {
   const facts: RabbitFacts = {
     ...context(),
@@ -27,7 +27,7 @@ export function problemsOn(found: Rabbit, { view = "live", isFirstEver, ...more 
   return lookAtRabbit(facts, { now, view, isFirstEver, mayOpen });
 }
 
-/** The context in which a rabbit is drawn, with the problems that a first look at it finds. */
+/** A `Context` for the scene's rabbit, with the problems that the first run of its checks finds. */
 export const contextOf = (scene: Scene, given = context()) => ({
   ...given,
   problems: problemsOn(rabbit(scene), given),

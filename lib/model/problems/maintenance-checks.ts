@@ -12,12 +12,16 @@ import type { RabbitFacts } from "./facts";
 import { hasBeenRead } from "./problem";
 import { controllerRemedy, DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy, withRemedy } from "./remedies";
 
+/** The time by which NNF should have updated the status, after the last change to `spec.state`, the taints or Ready. */
 export function statusDueAt({ storage, node }: Rabbit): number {
   const times = [storage.stateWriter?.time, node?.taintsWriter?.time, node && readyCondition(node)?.since];
   return Math.max(0, ...times.map((time) => (time ? Date.parse(time) : 0))) + STATUS_LAG;
 }
 
-/** What the status contradicts, by NNF's own order: disabled, fenced, offline, drained. */
+/**
+ * What the rabbit truly is ("disabled"), if the Storage's status says otherwise, or null. The tests follow the order in
+ * which NNF decides the status: disabled, fenced, offline, drained.
+ */
 function contradiction(rabbit: Rabbit): string | null {
   const { status } = rabbit.storage;
   if (rabbit.disabled) return status === "Disabled" ? null : "disabled";
@@ -28,12 +32,18 @@ function contradiction(rabbit: Rabbit): string | null {
   return status === "Drained" ? "not drained" : null;
 }
 
+/**
+ * Whether the Storage is annotated as drained, but the Node has been registered again since, which loses its taints.
+ */
 function lostItsDrain({ node, drained, reasonAnnotations: { drain } }: Rabbit): boolean {
   if (!node || drained || !drain?.since) return false;
   return drain.stamp?.nodeUid ? drain.stamp.nodeUid !== node.uid : Date.parse(node.created) > Date.parse(drain.since);
 }
 
-/** A kubelet removes a pod that has stopped with a delete that has no grace, so every pod is overdue for a moment. */
+/**
+ * How long a pod must be overdue to count as stuck. A kubelet removes a stopped pod by deleting it with no grace
+ * period, so every pod is overdue for a moment.
+ */
 const LAST_DELETE = 3000;
 
 const overduePods = ({ rabbit, now }: RabbitFacts) => terminatingPods(rabbit).filter((pod) => isOverdue(pod, now));
@@ -41,18 +51,21 @@ const overduePods = ({ rabbit, now }: RabbitFacts) => terminatingPods(rabbit).fi
 function lingeringRemedy(rabbit: Rabbit, overdue: PodObject[]): string {
   if (overdue.length === 0) return "Its pods cannot be read at the moment.";
   const clearable = overdue.filter((pod) => isClearable(rabbit, pod)).length;
-  const held = overdue.find((pod) => !isClearable(rabbit, pod));
+  const unclearable = overdue.find((pod) => !isClearable(rabbit, pod));
   const harmless = rabbit.node ? "will go at power-on, or you can clear" : "can be cleared";
-  if (!held) {
+  if (!unclearable) {
     const [they, them] = clearable === 1 ? ["It", "it"] : ["They", "them"];
     return `${they} ${harmless}${rabbit.node ? ` ${them}` : ""}.`;
   }
-  const cause = lingeringCause(rabbit, held);
+  const cause = lingeringCause(rabbit, unclearable);
   if (overdue.length === 1) return cause;
-  return `${clearable > 0 ? `You can clear ${clearable} of them, but not` : "One is"} ${held.name}. ${cause}`;
+  return `${clearable > 0 ? `You can clear ${clearable} of them, but not` : "One is"} ${unclearable.name}. ${cause}`;
 }
 
-/** A part of failed work, where only a roll's check of the rabbit can show that it is mended. It is stored. */
+/**
+ * In the `parts` of "work-failed", marks that only a roll's recovery check can show the rabbit mended. The text is
+ * stored, so it may not change.
+ */
 export const THE_CHECK = "the check";
 
 function failedWorkRemedy({ rabbit }: RabbitFacts, failure: Extent): string {
@@ -83,12 +96,12 @@ export const MAINTENANCE_CHECKS = {
     isCuredOnTheSpot: true,
     look({ rabbit: { drained, jobs, node } }) {
       if (jobs?.length === 0) return "absent";
-      // With no Node to show its taints, a status that is not Drained may only be hiding the drain.
+      // Without the Node's taints there is no telling, as the status Disabled or Offline would hide a drain.
       if (!drained) return node ? "absent" : "unseen";
       if (jobs === null) return "unseen";
       return { text: `Drained with ${plural(jobs.length, "active job")}`, parts: jobs.map(({ workflow }) => workflow) };
     },
-    // A drain that has evicted nothing yet backs out of the job's way by itself.
+    // Not urgent while Warren's own drain has evicted nothing yet, as that drain removes its taint to let the job run.
     isUrgent: ({ rabbit, known }) => !known.backingOut || hasTaint(rabbit.taints, EVICT_TAINT),
     remedy: ({ rabbit }) => jobOnDrainedRemedy(rabbit),
     toDependents: () => "is drained",
@@ -117,12 +130,10 @@ export const MAINTENANCE_CHECKS = {
   },
   "lost-drain": {
     ...CHORE,
-    look: ({ rabbit }) =>
-      lostItsDrain(rabbit)
-        ? { text: "Its Node registered again and lost its drain" }
-        : rabbit.node || !rabbit.reasonAnnotations.drain
-          ? "absent"
-          : "unseen",
+    look({ rabbit }) {
+      if (lostItsDrain(rabbit)) return { text: "Its Node registered again and lost its drain" };
+      return rabbit.node || !rabbit.reasonAnnotations.drain ? "absent" : "unseen";
+    },
     isUrgent: ({ rabbit }) => !rabbit.disabled,
     remedy: () => "Drain it again, or restore it if the work is done.",
   },
@@ -131,7 +142,9 @@ export const MAINTENANCE_CHECKS = {
     holdsUpDrain: true,
     look({ rabbit, now }, open) {
       const intent = contradiction(rabbit);
-      if (!intent) return rabbit.node || rabbit.disabled || rabbit.storage.status !== "Ready" ? "absent" : "unseen";
+      // Without the Node, there is no telling whether the status Ready is right for a rabbit that is enabled.
+      const cannotTell = !rabbit.node && !rabbit.disabled && rabbit.storage.status === "Ready";
+      if (!intent) return cannotTell ? "unseen" : "absent";
       if (!open && now < statusDueAt(rabbit)) return "unseen";
       return { text: `It is ${intent}, but Flux still sees ${rabbit.storage.status}` };
     },
@@ -149,7 +162,7 @@ export const MAINTENANCE_CHECKS = {
     look(facts) {
       const hold = holdOf("disable", facts.rabbit, facts);
       if (!hold?.byFlux) return "absent";
-      // Where someone else disabled it first, the time is theirs.
+      // If someone else disabled it before Flux did, `since` is the time of their disable, so it is not used.
       return {
         text: "Flux disabled it and will not enable it again",
         began: (hold.origin === "flux" && hold.since) || undefined,
@@ -187,7 +200,7 @@ export const MAINTENANCE_CHECKS = {
     posted: "always",
     isOfOperation: true,
     holdsUpDrain: true,
-    // A worker that is still at it will report the end.
+    // No problem while a worker says that the command is running, as that worker will report its end.
     look: ({ unreportedWork: work, run }) =>
       work && run?.state !== "running"
         ? { text: "Its roll has ended with its work unreported", parts: [work.operation] }

@@ -3,7 +3,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ChecksOf } from "./check";
 import { controllerRemedy, liftFence, READ_CONTROLLER_LOG, withRemedy } from "./remedies";
 
-/** A pod that is replaced is no news. */
+/** How long to wait before posting a controller that has just gone down, as its pod may only be being replaced. */
 const RESTART_TIME = 30_000;
 
 export const CONTROLLER_CHECKS = {
@@ -15,7 +15,7 @@ export const CONTROLLER_CHECKS = {
       Date.parse(raisedAt) - Date.parse(began ?? raisedAt) < RESTART_TIME ? RESTART_TIME : 0,
     look({ controller, keepsCrashing }) {
       if (!controller) return "unseen";
-      // A pod reads ready for the moment of each try.
+      // A pod in a crash loop reads ready for a moment at each restart, which must not close the problem.
       if (controller.ready > 0) return keepsCrashing ? "unseen" : "absent";
       return { text: "is down", began: controller.downSince };
     },
@@ -33,8 +33,11 @@ export const SYSTEM_STORAGE_CHECKS = {
     about: "system storage",
     needs: "view",
     posted: "if urgent",
-    // NNF clears the error each time it tries again.
-    look: ({ ready, error }) => (error ? { text: `has failed: ${error}` } : ready ? "absent" : "unseen"),
+    look({ ready, error }) {
+      if (error) return { text: `has failed: ${error}` };
+      // NNF clears the error each time it tries again, so only `ready` shows that it is mended.
+      return ready ? "absent" : "unseen";
+    },
     isUrgent: () => true,
     remedy({ fenced: [first] }) {
       if (!first) return { words: "Mend what the error names. For NNF's log, run:", command: READ_CONTROLLER_LOG };

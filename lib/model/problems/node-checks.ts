@@ -11,14 +11,21 @@ import type { Code, Problem } from "./problem";
 import { downRemedy } from "./remedies";
 import { loopingPods } from "./software-checks";
 
+/** How long a rabbit's going down unplanned counts towards "flapping". */
 export const DOWNS_COUNT_FOR = 24 * 3_600_000;
 const DOWNS_OF_FLAPPING = 3;
 /** A kubelet says that it is not Ready for a while as it shuts down, and again as it starts. */
 const BOOT_TIME = 5 * 60_000;
-/** A part of `offline`: it was switched off as planned, and has been put back or given a job since. It is stored. */
+/**
+ * In the `parts` of "offline", marks that the rabbit was switched off as planned, and became a problem only because it
+ * has since been put back or given a job. The text is stored, so it may not change.
+ */
 export const SWITCHED_OFF = "switched off";
 
-/** These say why a rabbit does not come back. They may be known already, and then tell nobody that a restore is stuck. */
+/**
+ * The problems that can explain why a rabbit does not come back. "not-back" is needed besides these, because they may
+ * be acknowledged already, and would then alert nobody that a restore is stuck.
+ */
 const WHY_IT_IS_NOT_UP: Code[] = [
   "offline",
   "no-node",
@@ -43,7 +50,7 @@ function lookAtNode(facts: RabbitFacts, open: Problem | undefined): Answer {
     return {
       text: `Its Node is not Ready: ${cause}`,
       harm: "stops-jobs",
-      // What outlasts a boot is a fault, whoever has the rabbit out.
+      // A kubelet that stays not Ready for longer than a boot takes is a fault, even on a rabbit that was taken out.
       parts: isExplained ? [] : parts,
       began,
       patience: isExplained ? BOOT_TIME : 0,
@@ -55,28 +62,29 @@ function lookAtNode(facts: RabbitFacts, open: Problem | undefined): Answer {
   const ifIdle = wasSwitchedOff ? "and has not been switched on again" : "and that was not planned";
   const ifTakenOut = jobs ? `with ${plural(jobs, "active job")}` : ifIdle;
   const text = `Offline, ${isWithheld(rabbit) ? ifTakenOut : ifOpenToFlux}`;
-  // The hours for which it was off as planned must not go to this fault.
+  // After a planned power-off, `began` is left out so that reports do not count those hours towards this fault.
   return { text, harm: "stops-jobs", parts, began: wasSwitchedOff ? null : began };
 }
 
-/** Two codes tell of a lost Node, by what Flux saw when it went. The one that opened stays until the Node is back. */
+/**
+ * The check behind both codes for a lost Node: "ready-without-node" (`whenReady`) if the status read Ready when the
+ * Node went, and "no-node" if not. Whichever opened stays until the Node is back, even if the status changes.
+ */
 function lookForNode({ rabbit, problems }: RabbitFacts, open: Problem | undefined, whenReady: boolean): Answer {
   if (!rabbit.nodeKnown) return "unseen";
   if (rabbit.node) return "absent";
   const readsReady = rabbit.storage.status === "Ready";
-  const isTold = problems.some(({ code }) => code === "no-node" || code === "ready-without-node");
+  const isEitherOpen = problems.some(({ code }) => code === "no-node" || code === "ready-without-node");
   const isExplained = isWithheld(rabbit) && !rabbit.jobs?.length;
-  if (!open && (isTold || isExplained || readsReady !== whenReady)) return "absent";
-  const text = isWithheld(rabbit)
-    ? "It has no Node"
-    : readsReady
-      ? "It has no Node, yet Flux keeps sending it jobs"
-      : "It has no Node, and nobody took it out";
+  if (!open && (isEitherOpen || isExplained || readsReady !== whenReady)) return "absent";
+  const ifNotTakenOut = readsReady ? "yet Flux keeps sending it jobs" : "and nobody took it out";
+  const text = isWithheld(rabbit) ? "It has no Node" : `It has no Node, ${ifNotTakenOut}`;
   return { text, harm: "stops-jobs" };
 }
 
 function notBackRemedy({ rabbit, problems, awaitedSince }: RabbitFacts): string {
-  // A drain hides the cause, and explains a power-off.
+  // A drain hides the problem that is the cause, so on a drained rabbit an unseen one will do. A drained rabbit may
+  // also be off on purpose, so it gets no advice to check its power.
   const cause = problems.find(({ code, seen }) => (seen || rabbit.drained) && WHY_IT_IS_NOT_UP.includes(code));
   const toKeepOut = awaitedSince ? " The restore goes on once it is up, so cancel that to keep it out." : "";
   if (isNodeSilent(rabbit) && !rabbit.drained) return `Check its power, its console and its network.${toKeepOut}`;

@@ -35,7 +35,7 @@ export const problemSchema = z.object({
   text: z.string().describe("One line, without a full stop"),
   remedy: z.string().describe("Whole sentences"),
   command: z.string().nullable().describe("The command that the remedy ends with"),
-  // It is not stored, so it is also null for a problem that this process has not looked at.
+  // `cost` is not stored, so it is also null for a problem whose check has not run since Warren started.
   cost: costSchema.nullable().describe("What that command loses, for a problem that is open"),
   urgent: z.boolean(),
   harm: z

@@ -14,15 +14,16 @@ export const keyIn = (id: string) => id.slice(0, Math.max(0, id.lastIndexOf(":")
 /** The time that every view gives as its start. */
 export const startOf = ({ began, since }: Pick<Problem, "began" | "since">) => began ?? since;
 
-/** In milliseconds, for one that is closed. */
+/** How long a closed problem lasted, in milliseconds. 0 for one that is open. */
 export const lastingOf = (problem: Problem) =>
   Date.parse(problem.closed?.time ?? startOf(problem)) - Date.parse(startOf(problem));
 
+/** Whether a person may close it. They may not close a fault that a check can still see. */
 export const isClosable = ({ seen, needsClosing }: Problem) => !seen || needsClosing;
 
 export const textAsSeen = ({ text, seen }: Pick<Problem, "text" | "seen">) => (seen ? text : `${text} (as last seen)`);
 
-/** For a view that has drawn the rabbit's or the subject's name already. */
+/** The text without the subject at its start, for a view that shows the subject separately. */
 export const textAfterName = ({ subject, text }: Pick<Problem, "subject" | "text">) =>
   text.slice(subject ? subject.length + 1 : 0);
 
@@ -30,7 +31,7 @@ export const textAfterName = ({ subject, text }: Pick<Problem, "subject" | "text
 export const wordsOf = ({ remedy, command }: Pick<Problem, "remedy" | "command">) =>
   command && remedy.endsWith(command) ? remedy.slice(0, -command.length).trimEnd() : remedy;
 
-/** A person has acknowledged this very problem, where taking the rabbit out does not show that they have seen it. */
+/** Whether a person has acknowledged this very problem. Taking the rabbit out does not show that they have seen it. */
 export const hasBeenRead = ({ ack }: Pick<Problem, "ack">) => ack !== null && !ack.implied;
 
 /** Those that nobody has acknowledged. */

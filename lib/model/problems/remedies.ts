@@ -16,7 +16,7 @@ export const costOf = (remedy: Remedy) => (typeof remedy === "string" ? null : (
 export const withRemedy = (first: string, then: Remedy): Remedy =>
   typeof then === "string" ? `${first} ${then}` : { ...then, words: `${first} ${then.words}` };
 
-/** Undraining alone would hand it back to Flux. */
+/** A rabbit that is not disabled must be disabled first, as undraining alone would let Flux send it new jobs. */
 export const jobOnDrainedRemedy = ({ disabled }: { disabled: boolean }) =>
   disabled
     ? "Undrain it so that its jobs can finish. It stays disabled, so no new ones arrive."
@@ -42,7 +42,7 @@ export const DISABLED_BY_FLUX_REMEDY = "Free the storage that the job left on it
 /** Without --update, Flux refuses the whole command if one is drained already. With it, that one keeps its reason. */
 export const fluxDrain = (computes: string, reason: string) => `flux resource drain --update '${computes}' ${reason}`;
 
-/** Flux marks only a rabbit's SSDs as down, so it goes on using its computes. */
+/** For a rabbit that is out, Flux marks only its SSDs as down, and goes on using its computes. */
 export const fluxMayPlace = (computes: string) => ({
   words:
     "Unless it runs with --disable-fluxion, Flux can still place a job with only a container or persistentdw on the computes. To stop those too, once the rabbit is out and until you undrain them, as Flux's owner run:",
@@ -56,7 +56,10 @@ export const fluxUndrainThese = (computes: string) => ({
   command: `flux resource undrain '${computes}'`,
 });
 
-/** The same where a reporter manages computes. It names no rabbit, so that a whole cabinet's problems read as one. */
+/**
+ * Replaces `fluxUndrainThese` where a reporter manages computes. It names no rabbit or compute, so that the problems of
+ * a whole cabinet have the same remedy and are merged into one line.
+ */
 export const UNDRAIN_ON_REQUEST = {
   words: "The lost link or the maintenance behind each drain is over. Choose Undrain computes, or run:",
   command: "warren computes --undrain",
@@ -68,7 +71,10 @@ export const fluxFindDrained = (computes: string) => ({
   command: `flux resource drain -i '${computes}'; flux resource eventlog -i '${computes}' | grep drain`,
 });
 
-/** How computes whose link is back return to Flux. Kubernetes does not show which way a site's Flux marks them. */
+/**
+ * Advice on getting computes back into Flux after their link is mended. That depends on what the site's Flux does to a
+ * compute with no link, which Kubernetes does not show: it comes from the reporter, or else from Warren's settings.
+ */
 export function fluxAfterRepair(computes: string, policy: DrainPolicy, flux: FluxView | null | undefined): Remedy {
   const marking = flux?.marksComputes ?? policy.fluxMarksComputes;
   if (marking === "badrabbit") return "Flux removes the badrabbit property by itself once the link is Ready.";

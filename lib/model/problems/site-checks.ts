@@ -5,7 +5,9 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ChecksOf } from "./check";
 import type { VersionFacts } from "./facts";
 
-/** The restart of an API server, or of a worker, is no news. */
+/**
+ * How long to wait before posting a lost connection, so that the restart of an API server or a worker is not posted.
+ */
 const WAIT_FOR_RECONNECTION = 60_000;
 
 const OF_OPERATION = {
@@ -102,8 +104,10 @@ export const WARREN_CHECKS = {
     ...OF_WARREN,
     isPostedUnread: true,
     postAfter: () => WAIT_FOR_RECONNECTION,
-    look: ({ view }) =>
-      view === "live" ? "absent" : view === "connecting" ? "unseen" : { text: "has no live view of the cluster" },
+    look({ view }) {
+      if (view === "live") return "absent";
+      return view === "connecting" ? "unseen" : { text: "has no live view of the cluster" };
+    },
     remedy: ({ view }) => `It sees no new fault until it has.${causeIn(view)}`,
   },
   "record-failing": {
@@ -113,13 +117,13 @@ export const WARREN_CHECKS = {
   },
   "flux-silent": {
     ...OF_WARREN,
-    // After a restart a site may have given the reporter up, so it is then a person's to close.
-    look: ({ flux: { state, since } }) =>
-      state === "silent" || state === "unheard"
-        ? { text: "no longer hears from Flux", began: since, isOld: state === "unheard" }
-        : state === "live"
-          ? "absent"
-          : "unseen",
+    look({ flux: { state, since } }) {
+      if (state === "live") return "absent";
+      if (state === "none") return "unseen";
+      // With no report since Warren started, the site may have stopped using the reporter. `isOld` makes the problem
+      // unseen, which lets a person close it.
+      return { text: "no longer hears from Flux", began: since, isOld: state === "unheard" };
+    },
     isUrgent: () => false,
     remedy: () =>
       "Check that warren watch-flux is running. If the site has given it up, restart Warren and close this.",
@@ -131,7 +135,7 @@ export const WARREN_CHECKS = {
     look({ computes }) {
       const text = "cannot drain or undrain computes in Flux";
       if (computes.state === "failing") return { text: `${text}. ${computes.cause.replace(/\.$/, "")}` };
-      // A site may have given the reporter up, so its silence is a person's to close.
+      // The site may have stopped using the reporter. `isOld` makes the problem unseen, which lets a person close it.
       if (computes.state === "away")
         return {
           text: `${text}, as the reporter is away`,
@@ -153,8 +157,10 @@ export const WARREN_CHECKS = {
   "webhook-failing": {
     ...OF_WARREN,
     posted: "never",
-    look: ({ webhook }) =>
-      webhook === "well" ? "absent" : webhook === "untried" ? "unseen" : { text: "cannot post to the webhook" },
+    look({ webhook }) {
+      if (webhook === "well") return "absent";
+      return webhook === "untried" ? "unseen" : { text: "cannot post to the webhook" };
+    },
     isUrgent: () => false,
     remedy: ({ webhook }) => `It keeps trying. Check --webhook-url and HTTPS_PROXY.${causeIn(webhook)}`,
   },

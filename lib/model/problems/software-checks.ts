@@ -27,16 +27,22 @@ const arePodsHidden = (rabbit: Rabbit) => rabbit.pods === null || rabbit.drained
 const isOpen = ({ problems }: RabbitFacts, wanted: Code) => problems.some(({ code }) => code === wanted);
 const isOutOfServiceTaint = ({ key }: Taint) => key === OUT_OF_SERVICE_KEY;
 
-/** A restore or a roll has a time limit of its own for a rabbit to come up. */
+/** Whether a restore or a roll is waiting for the rabbit to come up. Those have their own time limits for that. */
 const isAwaited = ({ rabbit, known }: RabbitFacts) => isPowerOff(rabbit) && Boolean(known.restoring || known.rolling);
 
-/** A new pod begins its count again, so once the rabbit is known to have a loop, one crash is enough. */
+/**
+ * NNF's pods that are in a crash loop. A new pod's restart count begins at 0, so while the rabbit has an open
+ * "crash-loop" problem, one crash is enough.
+ */
 export const loopingPods = (facts: RabbitFacts) =>
   crashingPods(facts.rabbit, facts.now, isOpen(facts, "crash-loop") ? 1 : undefined);
 
 const disableFirst = (rabbit: Rabbit) => (isOpenToFlux(rabbit) ? "Disable it, as Flux keeps sending it jobs. " : "");
 
-/** A pod that reads ready is left alone, as a data mover's copies would end with it. */
+/**
+ * Adds to `words` a command that deletes the pod of one of `daemons` that is not ready. It never offers that for a
+ * ready pod, as deleting nnf-dm-worker would end the copies that it is running.
+ */
 function restartAfter(words: string, rabbit: Rabbit, daemons: string[]): Remedy {
   const pods = arePodsHidden(rabbit) ? [] : (rabbit.pods ?? []);
   const pod = pods.find((one) => daemons.includes(daemonNameOf(one)) && !one.ready && !one.graceEnds);
@@ -52,16 +58,22 @@ const liftOutOfService = (rabbit: Rabbit): Remedy => ({
   command: `kubectl taint nodes ${rabbit.name} ${OUT_OF_SERVICE_KEY}-`,
 });
 
-/** The out-of-service taint has a code of its own where the rabbit did not read Ready, and keeps the code that it got. */
+/**
+ * The taints that "nnf-kept-off" reports. The out-of-service taint is among them only if the rabbit read Ready when it
+ * was found. Otherwise "out-of-service-taint" reports it. Whichever problem opened first keeps it.
+ */
 function taintsKeepingNnfOff(facts: RabbitFacts): Taint[] {
   const { rabbit, problems } = facts;
-  const isTakenIn = (taint: Taint) =>
+  const isReportedHere = (taint: Taint) =>
     problems.some(({ code, parts }) => code === "nnf-kept-off" && parts.includes(taintText(taint))) ||
     (rabbit.storage.status === "Ready" && !isOpen(facts, "out-of-service-taint"));
-  return taintsAgainstNnf(rabbit).filter((taint) => !isOutOfServiceTaint(taint) || isTakenIn(taint));
+  return taintsAgainstNnf(rabbit).filter((taint) => !isOutOfServiceTaint(taint) || isReportedHere(taint));
 }
 
-/** The Storage shows a disable, a fence, a power-off or a drain in place of NNF's own status, which the NnfNode keeps. */
+/**
+ * NNF's own status for the rabbit, preferring an unhealthy one. The Storage's status is no use while it shows a
+ * disable, a fence, a power-off or a drain, but the NnfNode's still is.
+ */
 function ownStatusOf(rabbit: Rabbit): string | undefined {
   const { storage, fenced, nnfNode } = rabbit;
   const isCovered = fenced || ["Disabled", "Drained"].includes(storage.status) || isNodeDown(rabbit);
@@ -115,14 +127,16 @@ export const SOFTWARE_CHECKS = {
       if (arePodsHidden(rabbit)) return "unseen";
       const missing = missingDaemons(rabbit);
       if (missing.length === 0) return mayLack(rabbit, open?.parts ?? []) ? "unseen" : "absent";
-      // A taint and a crash loop each have a problem that names the cause.
+      // Do not add a daemon that is missing because of a taint or a crash loop: those have their own problems.
       const crashing = crashingPods(rabbit, now).map(daemonNameOf);
       const unexplained = taintsAgainstNnf(rabbit).length > 0 ? [] : missing.filter((name) => !crashing.includes(name));
       const parts = missing.filter((name) => unexplained.includes(name) || open?.parts.includes(name));
-      // Pods and Nodes have a watch each, so an eviction can show before the drain that it belongs to.
-      if (parts.length === 0 || (!open && (isAwaited(facts) || facts.known.lagsOwnWrite))) return "unseen";
+      // Pods and Nodes come from separate watches, so an eviction can show before Warren's own drain that caused it.
+      const isExpected = isAwaited(facts) || facts.known.lagsOwnWrite;
+      if (parts.length === 0 || (!open && isExpected)) return "unseen";
       const text = `${listed(parts)} ${parts.length === 1 ? "is" : "are"} not running`;
-      // A deleted pod leaves no time behind, so one that is gone when Warren looks again may have been gone for days.
+      // A deleted pod leaves no timestamp. After a gap in watching it may have been gone for days, so do not wait any
+      // longer.
       return { text, parts, harm: "stops-jobs", patience: isAfterGap && !isWithheld(rabbit) ? 0 : RESTART_TIME };
     },
     remedy: ({ rabbit }, { parts }) =>
@@ -143,7 +157,8 @@ export const SOFTWARE_CHECKS = {
       if (pods.length === 0) return allRun && isReporting(rabbit) ? "absent" : "unseen";
       const parts = pods.map(daemonNameOf);
       const exit = pods[0]?.lastExit ? ` (${pods[0].lastExit})` : "";
-      // A pod reads ready for the moment of each try, which must not put the rabbit in service and out again.
+      // Once it stops jobs, it stays so: the pod reads ready for a moment at each restart, which must not put the
+      // rabbit in service and out again.
       const stops = open?.harm === "stops-jobs" || pods.some(({ ready }) => !ready);
       const text = `${listed(parts)} ${parts.length === 1 ? "keeps" : "keep"} crashing${exit}`;
       return { text, parts, harm: stops ? "stops-jobs" : "risks-jobs" };
@@ -162,7 +177,7 @@ export const SOFTWARE_CHECKS = {
     guardsRestore: false,
     look({ rabbit }) {
       if (rabbit.fenced) return { text: "Fenced: a reboot is required", harm: "stops-jobs" };
-      // The Storage of a disabled rabbit does not take a fence over from the NnfNode.
+      // NNF does not show a fence on a disabled Storage, so without the NnfNode there is no telling.
       return rabbit.disabled && !rabbit.nnfNode ? "unseen" : "absent";
     },
     remedy: () => FENCED_REMEDY,
@@ -172,14 +187,17 @@ export const SOFTWARE_CHECKS = {
     ...FAULT,
     look(facts, open) {
       const { rabbit, comeUpWithin } = facts;
-      const [status, isOld] = [ownStatusOf(rabbit), !isManagerRunning(rabbit)];
+      const status = ownStatusOf(rabbit);
+      const isOld = !isManagerRunning(rabbit);
       if (status === undefined) return "unseen";
       const present: Present = { text: `NNF reports it as ${status}`, parts: [status], harm: "stops-jobs", isOld };
       if (UNHEALTHY_STATUSES.includes(status)) return present;
-      if (isOld || (status !== "Ready" && (open?.parts.includes(status) === false || isAwaited(facts))))
-        return "unseen";
-      // Any other status, such as Starting, is a fault only if it lasts.
-      return status === "Ready" ? "absent" : { ...present, patience: comeUpWithin };
+      if (isOld) return "unseen";
+      if (status === "Ready") return "absent";
+      // Any other status, such as Starting, is a fault only if it lasts. Nor does it show that a problem which is open
+      // for another status is mended.
+      const isOpenForOtherStatus = open !== undefined && !open.parts.includes(status);
+      return isOpenForOtherStatus || isAwaited(facts) ? "unseen" : { ...present, patience: comeUpWithin };
     },
     remedy: ({ rabbit }) =>
       `Check its drives and the nnf-node-manager log.${isWithheld(rabbit) ? "" : " Disable it meanwhile, or Flux will use it as soon as it reads Ready."}`,

@@ -1,4 +1,5 @@
-// What can go wrong with a command that a worker runs for a roll. The rabbit always keeps its place, and nothing is killed.
+// What can go wrong with a command that a worker runs for a roll. In every case the rabbit goes on counting against the
+// roll's limit, and Warren kills nothing.
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { isWithheld } from "@/lib/model/rabbits/condition";
@@ -7,7 +8,7 @@ import type { RabbitFacts } from "./facts";
 
 const OF_WORK = { ...CHORE, needs: "nothing", isOfOperation: true, isUrgent: () => true } as const;
 
-/** A worker that is well begins within a second. */
+/** How long a worker gets to begin a command. A healthy one does so within a second. */
 const BEGINS_WITHIN = 60_000;
 
 const whereOutputIs = ({ run }: RabbitFacts) => (run ? `Its output is in ${run.output} on ${run.host}.` : "");
