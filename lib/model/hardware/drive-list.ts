@@ -9,7 +9,9 @@ import type { listedDriveSchema } from "./hardware-schemas";
 
 export type ListedDrive = z.infer<typeof listedDriveSchema>;
 
-/** For every list that a person reads, as a status that is old must not pass for a current one. */
+/**
+ * The status to show to people. It reads "Was Ready" while the rabbit is not reporting, so as not to pass for current.
+ */
 export const statusAsSeen = ({ status, seen }: ListedDrive) => (seen ? status : `Was ${status}`);
 
 export const CSV_COLUMNS: (keyof ListedDrive)[] = ["rabbit", "slot", "status", "serial", "model", "firmware", "wear"];
@@ -18,7 +20,7 @@ export const toCsvRow = (drive: ListedDrive) => ({ ...drive, status: statusAsSee
 export const isWorn = ({ wear }: Pick<ListedDrive, "wear">, wornAt: number) => wear !== null && wear >= wornAt;
 export const needsSomeone = (drive: ListedDrive, wornAt: number) => !isWorking(drive) || isWorn(drive, wornAt);
 
-/** In lower case. A drive must match every part that is given. */
+/** A drive must match every field that is given. Give the strings in lower case. */
 export type DriveFilter = {
   firmware?: string[];
   status?: string[];
@@ -32,11 +34,14 @@ export type DriveFilter = {
 const MOST_WORN_SHOWN = 5;
 const WEAR_STEP = 10;
 
-/** An open Drives page asks again at each change to the fleet, and a `Rabbit` is replaced only when it has changed. */
-const listed = new WeakMap<Rabbit, ListedDrive[]>();
+/**
+ * Caches `drivesOf`, as an open Drives page asks for every rabbit's drives at each change to the fleet. A `Rabbit`
+ * object is replaced whenever it changes, so an entry is never out of date.
+ */
+const drivesByRabbit = new WeakMap<Rabbit, ListedDrive[]>();
 
 function drivesOf(rabbit: Rabbit): ListedDrive[] {
-  const known = listed.get(rabbit);
+  const known = drivesByRabbit.get(rabbit);
   if (known) return known;
   const seen = isReporting(rabbit);
   const drives = fittedDrives(rabbit)
@@ -51,7 +56,7 @@ function drivesOf(rabbit: Rabbit): ListedDrive[] {
       wear: wearLevel ?? null,
       seen,
     }));
-  listed.set(rabbit, drives);
+  drivesByRabbit.set(rabbit, drives);
   return drives;
 }
 

@@ -1,4 +1,5 @@
-// A rabbit has 18 slots and 16 drives. Its Storage shows an empty slot and a dead drive alike: Offline, with no serial.
+// Tells a rabbit's dead drives from its empty slots. A rabbit has 18 slots and 16 drives, and its Storage shows an
+// empty slot and a dead drive alike: Offline, with no serial number.
 import type * as z from "zod";
 import type { Drive, NnfNodeObject, StorageObject } from "@/lib/model/objects/objects";
 import type { slotSchema } from "./hardware-schemas";
@@ -19,22 +20,24 @@ export const readyDrives = ({ storage }: Host) => storage.drives.filter(({ statu
 export const workingDriveCount = ({ storage: { drives } }: Host) =>
   drives.length > 0 ? drives.filter(isWorking).length : null;
 
+/** How many of the expected drives are unaccounted for, when `found` are. It expects no more than there are slots. */
 const shortfall = (slots: Drive[], found: number) => Math.max(0, Math.min(EXPECTED_DRIVES, slots.length) - found);
 
 /** Every slot, with what the NnfNode remembers of a drive that is not Ready. */
 export function slotsOf({ storage: { drives }, nnfNode }: Host): Slot[] {
-  // With none missing, a remembered drive has been replaced by one in another slot.
+  // If no drive is missing, one that the NnfNode remembers has been replaced by a drive in another slot.
   const anyMissing = shortfall(drives, drives.filter((drive) => !looksEmpty(drive)).length) > 0;
   const slots = drives.map((drive): Slot => {
     const remembered =
       drive.status === "Ready" ? undefined : nnfNode?.lostDrives.find(({ slot }) => slot === drive.slot);
     const known = { ...drive, ...remembered, status: drive.status };
-    return !looksEmpty(drive) || (anyMissing && known.serialNumber)
-      ? { ...known, holds: "drive" }
-      : { ...drive, holds: "nothing" };
+    const holdsDrive = !looksEmpty(drive) || (anyMissing && known.serialNumber);
+    return holdsDrive ? { ...known, holds: "drive" } : { ...drive, holds: "nothing" };
   });
   const blank = slots.filter(({ holds }) => holds === "nothing");
   const dead = shortfall(slots, slots.length - blank.length);
+  // Drives that are still unaccounted for are dead in some of the blank slots. Which is known only if it is all of
+  // them.
   if (dead > 0) for (const slot of blank) slot.holds = dead === blank.length ? "drive" : "unknown";
   return slots;
 }
@@ -50,7 +53,7 @@ export function fittedDrives(host: Host): Drive[] {
 }
 
 export function deadDrives(host: Host): Drive[] {
-  // Every row asks, and nearly every rabbit has none.
+  // A fast path: this runs for every row, and nearly every rabbit has no dead drive.
   const held = host.storage.drives.filter((drive) => !looksEmpty(drive));
   if (held.length >= EXPECTED_DRIVES && held.every(isWorking)) return [];
   return fittedDrives(host).filter((drive) => !isWorking(drive));

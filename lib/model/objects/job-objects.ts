@@ -11,7 +11,7 @@ export type WorkflowObject = Keyed & {
   ready: boolean;
   since: string;
   error: string | null;
-  /** Tells it from an earlier Workflow of the same name, as Slurm's numbers come round again. */
+  /** Tells it from an earlier Workflow of the same name, as Slurm reuses its job numbers. */
   uid?: string;
   createdAt?: string;
   /** `spec.wlmID`, such as "flux". */
@@ -22,10 +22,13 @@ export type WorkflowObject = Keyed & {
   deletedAt?: string;
   /** It is deleted, and only Flux's finalizer is left. */
   keptByFlux?: boolean;
-  /** What the drivers of this state say that they wait for. */
+  /** What the drivers (`status.drivers`) of the current state say they are waiting for. */
   waitsFor?: string;
   directives?: string[];
-  /** The keys of the persistent file systems that its Teardown destroys. Nothing but its directives shows that sooner. */
+  /**
+   * The keys of the persistent file systems that its Teardown will destroy. They are read from its directives, as no
+   * other object shows this before Teardown.
+   */
   destroys?: string[];
 };
 
@@ -33,7 +36,7 @@ export type ServersObject = Keyed & {
   owner: { kind: "workflow" | "persistent" | "system" | "other"; key: string };
   /** Bytes in use, by rabbit. */
   allocations: Record<string, number>;
-  /** The rabbits of which NNF reports that they hold none of it, as opposed to reporting nothing. */
+  /** The rabbits for which NNF reports an allocation of 0 bytes, as opposed to reporting nothing. */
   empty: string[];
   /** The rabbits that have been asked to make their part of it, and have not finished. */
   unready?: string[];
@@ -65,7 +68,7 @@ export type JobObjects = {
   nnfsystemstorages: Keyed & { name: string; ready: boolean; error?: string };
 };
 
-/** NNF names what a job's directive makes after the Workflow and the directive's index. */
+/** The Workflow's key, from that of an object made for one of its directives, which NNF names `<workflow>-<index>`. */
 export const workflowOf = (key: string) => key.replace(/-\d+$/, "");
 
 export const isDegraded = ({ state }: FileSystemObject) => state === "Degraded";

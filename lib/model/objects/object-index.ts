@@ -4,6 +4,7 @@ import type { ControllerObject, Kind, Link, Objects } from "./objects";
 import { RABBIT_KEY } from "@/lib/model/pods/taints";
 import { Table } from "./table";
 
+/** For each kind, the values by which its table can be searched besides the key, such as a pod's node. */
 const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   storages: ({ computes }) => computes.map(({ name }) => name),
   nodes: undefined,
@@ -11,9 +12,9 @@ const TAGS: { [K in Kind]: ((object: Objects[K]) => string[]) | undefined } = {
   daemonsets: ({ role }) => [role],
   deployments: undefined,
   nnfsystemstorages: undefined,
-  // A job can wait in the queue for days.
+  // By the file systems that it will destroy. Not while it is in Proposal, where a job can be queued for days.
   workflows: ({ state, destroys = [] }) => (state === "Proposal" ? [] : destroys),
-  // Owners' keys hold a slash and rabbits' names never do, so the two kinds of tag cannot meet.
+  // By owner and by rabbit. The two cannot collide, as an owner's tag has a slash and a rabbit's name never does.
   servers: ({ owner, allocations }) => [`${owner.kind}/${owner.key}`, ...Object.keys(allocations)],
   computes: ({ hosts }) => hosts,
   persistentstorageinstances: ({ workflows, mgsFor, changedBy }) =>
@@ -27,15 +28,20 @@ type Tables = { [K in Kind]: Table<Objects[K]> };
 
 export const newTable = <K extends Kind>(kind: K) => new Table<Objects[K]>(TAGS[kind]);
 
-/** The cluster's objects, linked so that a change names the rabbits it touches. It serves the cache and fresh reads alike. */
+/**
+ * The cluster's objects, in one table for each kind. It follows the references between them, so that it can say which
+ * rabbits a change affects. Both the cache and each fresh read keep their objects in one of these.
+ */
 export class ObjectIndex {
-  /** The kinds whose objects can be trusted. Of the others, nothing is known. */
+  /** The kinds that have been read. For any other kind, an empty table means "unknown", not "none". */
   readonly readable = new Set<Kind>();
 
   readonly tables = Object.fromEntries((Object.keys(TAGS) as Kind[]).map((kind) => [kind, newTable(kind)])) as Tables;
 
+  /** For each SystemConfiguration object, its rabbits by compute. Computed on first use. */
   readonly #configuredLinks = new WeakMap<object, Map<string, { rabbit: string }[]>>();
 
+  /** For each kind, the names of the rabbits that an object of that kind affects. */
   readonly #touched: { [K in Kind]: (object: Objects[K]) => string[] } = {
     storages: ({ key }) => [key],
     nodes: ({ key }) => [key],
@@ -65,19 +71,20 @@ export class ObjectIndex {
     ],
   };
 
-  /** Returns the names of the nodes that may look different now. */
+  /** Adds or replaces an object. Returns the names of the nodes that it affected before or affects now. */
   put<K extends Kind>(kind: K, object: Objects[K]): string[] {
     const before = this.#touchedBy(kind, object.key);
     this.tables[kind].put(object);
     return unique([...before, ...this.#touched[kind](object)]);
   }
 
-  /** For a read. Several indexes may share the table. */
+  /** Uses a table that a fresh read has filled, and marks its kind as readable. Several indexes may share one table. */
   adopt<K extends Kind>(kind: K, table: Table<Objects[K]>): void {
     Object.assign(this.tables, { [kind]: table });
     this.readable.add(kind);
   }
 
+  /** Returns the names of the nodes that the object affected. */
   remove(kind: Kind, key: string): string[] {
     const before = this.#touchedBy(kind, key);
     this.tables[kind].remove(key);
@@ -102,7 +109,7 @@ export class ObjectIndex {
     );
   }
 
-  /** The Storage's own list, and any compute that only the SystemConfiguration knows. */
+  /** The computes in the rabbit's Storage, and with the status Unknown any that only the SystemConfiguration lists. */
   computesOf(rabbit: string): Link[] {
     const linked = this.tables.storages.get(rabbit)?.computes ?? [];
     const configured = this.tables.systemconfigurations.all().flatMap(({ computes }) => computes.get(rabbit) ?? []);
@@ -114,19 +121,24 @@ export class ObjectIndex {
     return this.tables.storages.tagged(compute)[0]?.key ?? this.#rabbitsOf(compute)[0];
   }
 
-  /** NNF's controller, if it is known to be down. A cluster with no such Deployment may run it in another way. */
+  /**
+   * NNF's controller, if it is known to be down. A missing Deployment does not count: a site may run it another way.
+   */
   get downController(): ControllerObject | null {
-    return (this.readable.has("deployments") && this.tables.deployments.all().find(({ ready }) => ready === 0)) || null;
+    if (!this.readable.has("deployments")) return null;
+    return this.tables.deployments.all().find(({ ready }) => ready === 0) ?? null;
   }
 
-  /** The computes that the workload manager has given up on. */
+  /** The computes that SystemStatus marks as Disabled: Flux has them offline, or drained them for a failed unmount. */
   get givenUp(): ReadonlySet<string> | undefined {
     return this.readable.has("systemstatuses")
       ? this.tables.systemstatuses.get("default/default")?.disabled
       : undefined;
   }
 
-  /** More than one while the Storages and the SystemConfiguration disagree, as after a recabling. */
+  /**
+   * A compute's rabbit. There are several while the Storages and the SystemConfiguration disagree, as after recabling.
+   */
   #rabbitsOf(compute: string): string[] {
     const configured = this.tables.systemconfigurations.all().flatMap((configuration) => {
       const links =

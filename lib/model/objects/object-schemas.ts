@@ -46,7 +46,7 @@ export const podHealthSchema = z.object({
   lastExit: z.string().nullable().describe("Why a container last ended, such as OOMKilled"),
   lastExitCode: z.number().nullable(),
   lastExitAt: z.string().nullable(),
-  // In a crash loop this is null for the moment of each try.
+  // In a crash loop this is null for a moment at each restart.
   waiting: z.string().nullable().describe("Why a container is not running, such as CrashLoopBackOff"),
   waitingMessage: z.string().nullable(),
   images: z.array(z.string()),

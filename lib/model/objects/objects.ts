@@ -32,12 +32,12 @@ export type StorageObject = Versioned & {
   disabled: boolean;
   testing: boolean;
   stateWriter: Writer | null;
-  /** By annotation. */
+  /** Who last wrote each annotation, by the annotation's key. */
   annotationWriters: Record<string, Writer | null>;
   status: string;
   rebootRequired: boolean;
   computes: Link[];
-  /** Every slot, the empty ones too: see drives.ts. */
+  /** Every slot, the empty ones too. Use hardware/drives.ts to tell an empty slot from a dead drive. */
   drives: Drive[];
 };
 
@@ -81,12 +81,12 @@ export type NnfNodeObject = Keyed & {
   fenced: boolean;
   /** The total, in bytes. */
   capacity: number | null;
-  /** The drives that are not Ready, as they last were. The Storage blanks these. */
+  /** The drives that are not Ready, with their model, serial number and firmware, which the Storage leaves blank. */
   lostDrives: Drive[];
-  /** The Storage copies these three a moment later. Null when the rabbit has not reported them. */
+  /** These three counts change a moment before the Storage's lists do. Null when the rabbit has not reported them. */
   readyDrives: number | null;
   readyLinks: number | null;
-  /** Those that are Ready or Starting. */
+  /** The drives that are Ready or Starting. */
   workingDrives: number | null;
 };
 
@@ -101,7 +101,7 @@ export type DaemonSetObject = Keyed & {
   tolerations: Toleration[];
 };
 
-/** The Deployment that moves every job on, and that writes every Storage's status. */
+/** The Deployment that takes every job through its states, and that writes every Storage's status. */
 export const NNF_CONTROLLER = { namespace: "nnf-system", name: "nnf-controller-manager" };
 
 export type ControllerObject = Keyed & {
@@ -119,19 +119,21 @@ export type Objects = JobObjects & {
   pods: PodObject;
   daemonsets: DaemonSetObject;
   systemconfigurations: Keyed & { computes: Map<string, string[]> };
-  /** The computes that the workload manager has given up on. */
+  /** `disabled` has the computes that Flux has offline, or has drained for a failed unmount. */
   systemstatuses: Keyed & { disabled: ReadonlySet<string> };
   nnfnodes: NnfNodeObject;
 };
 export type Kind = keyof Objects;
 
+/** The name in a "namespace/name" key. */
 export const nameIn = (key: string) => key.slice(key.indexOf("/") + 1);
 
-/** Ready is the one condition that should hold. The kubelet's others, and node-problem-detector's, name a fault. */
+/** Ready is the only condition that should be True. The kubelet's others, and node-problem-detector's, name a fault. */
 export const isBadCondition = ({ type, status }: Pick<Condition, "type" | "status">) =>
   type === "Ready" ? status !== "True" : status === "True";
 
 export const readyCondition = (node: NodeObject) => node.conditions.find(({ type }) => type === "Ready");
 export const isNodeReady = (node: NodeObject) => readyCondition(node)?.status === "True";
 
+/** Compares two `resourceVersion`s of the same object. */
 export const isNewer = (version: string | undefined, than: string) => BigInt(version ?? 0) > BigInt(than);

@@ -1,4 +1,7 @@
-/** Objects by key, and by any number of tags each. */
+/**
+ * A map of objects by key, with a second index: `tagsOf` gives each object's tags, and `tagged` looks objects up by
+ * one.
+ */
 export class Table<Item extends { key: string }> {
   readonly #byKey = new Map<string, Item>();
   readonly #byTag = new Map<string, Item[]>();

@@ -16,7 +16,7 @@ function meets({ operator, values = [] }: NodeRequirement, value: string | undef
   return outcomes[operator] ?? false;
 }
 
-/** Any one term will do, and an empty term matches no Node. The only field that a term can match is the name. */
+/** As in Kubernetes, any one affinity term will do, an empty term matches no Node, and `matchFields` tests the name. */
 export function isMeantFor({ nodeSelector, affinity }: DaemonSetObject, node: NodeObject | null): boolean {
   if (!Object.entries(nodeSelector).every(([key, value]) => node?.labels[key] === value)) return false;
   return (

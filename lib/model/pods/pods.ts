@@ -10,6 +10,7 @@ import { keptOffBy, secondsUntilEvicted } from "./tolerations";
 /** A static pod belongs to the kubelet: deleting its mirror in the API stops nothing. */
 const isMirror = ({ owner }: PodObject) => owner?.kind === "Node";
 
+/** The seconds until these taints evict the pod: 0 for at once, and Infinity for never. */
 export const secondsLeft = (pod: PodObject, taints: Taint[]) =>
   isMirror(pod) ? Infinity : secondsUntilEvicted(pod.tolerations, taints);
 
@@ -19,7 +20,7 @@ export const isManaged = (pod: PodObject, { managedNamespaces }: DrainPolicy) =>
   !isMirror(pod) &&
   keptOffBy(pod.tolerations, [STOP_JOBS_TAINT]).length > 0;
 
-/** The pods that must go before a drained rabbit is quiet. */
+/** The pods that must be gone before a drained rabbit is safe to power off. */
 export function leavingPods({ pods, taints }: RabbitWith<"pods">, policy: DrainPolicy): PodObject[] {
   const drains = taints.filter(drainsRabbit);
   const scoped = policy.drainScope === "namespaces";
@@ -33,23 +34,31 @@ export function leavingPods({ pods, taints }: RabbitWith<"pods">, policy: DrainP
 export const terminatingPods = ({ pods }: Pick<RabbitWith<"pods">, "pods">) =>
   pods?.filter(({ graceEnds }) => graceEnds !== null) ?? [];
 
+/** The pod is Terminating, and past its grace period. */
 export const isOverdue = ({ graceEnds }: PodObject, now: number) => graceEnds !== null && Date.parse(graceEnds) < now;
 
+/** Its Node is gone or not Ready. False where Nodes cannot be read. */
 export const isNodeDown = ({ node, nodeKnown }: Pick<RabbitWith<never>, "node" | "nodeKnown">) =>
   nodeKnown && (!node || !isNodeReady(node));
 
-/** The kubelet's own words, where it answers and says that its Node is not Ready. A silent one leaves Ready as Unknown. */
+/**
+ * The kubelet's message, where it is running and reports its Node as not Ready (Ready is False). Null otherwise, also
+ * for a kubelet that does not answer, which leaves Ready as Unknown.
+ */
 export function whyNotReady({ node }: Pick<RabbitWith<never>, "node">): string | null {
   const ready = node && readyCondition(node);
   if (ready?.status !== "False") return null;
   return tidyText(ready.message || ready.reason || "its kubelet gives no cause", 300).replace(/\.$/, "");
 }
 
-/** It is off or unreachable, so no kubelet stops a pod there or serves a log. */
+/** The rabbit is off or unreachable, or has no Node, so no kubelet stops a pod there or serves a log. */
 export const isNodeSilent = (rabbit: Pick<RabbitWith<never>, "node" | "nodeKnown">) =>
   isNodeDown(rabbit) && whyNotReady(rabbit) === null;
 
-/** Deleting a pod outright does nothing while it has a finalizer, and is safe only where it cannot be running. */
+/**
+ * Whether a Terminating pod can be force-deleted. That does nothing while the pod has a finalizer, and is safe only
+ * where the pod cannot still be running.
+ */
 export const isClearable = (rabbit: RabbitWith<never>, { finalizers }: PodObject) =>
   isNodeSilent(rabbit) && finalizers.length === 0;
 

@@ -1,5 +1,6 @@
 // What a taint would do to the workloads on some rabbits.
 import type * as z from "zod";
+import { present } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { DaemonSetObject, PodObject, Taint, Toleration } from "@/lib/model/objects/objects";
@@ -56,50 +57,59 @@ const ADDED_TO_DAEMONS = Object.entries({
   unschedulable: "NoSchedule",
 }).map(([name, effect]): Toleration => ({ key: `node.kubernetes.io/${name}`, operator: "Exists", effect }));
 
-const ownerOf = ({ namespace, owner }: PodObject) => (owner?.kind === "DaemonSet" ? `${namespace}/${owner.name}` : "");
+/** The key of the pod's DaemonSet, or "" if it has none. */
+const daemonSetOf = ({ namespace, owner }: PodObject) =>
+  owner?.kind === "DaemonSet" ? `${namespace}/${owner.name}` : "";
 
+/** What the taint does to one workload on one rabbit. `evictedAfter` is in seconds, and Infinity for only kept off. */
+type Impact = { kind: string; name: string; evictedAfter: number; addsPod: boolean };
+
+function impactOnPod(taint: Taint, pod: PodObject, daemonSetKeys: Set<string>): Impact | null {
+  if (pod.graceEnds || pod.owner?.kind === "Node") return null;
+  // A finished pod is evicted like any other, but is never scheduled again, so it cannot be kept off. Whether a
+  // DaemonSet is kept off depends on its template, which `impactOnDaemonSet` checks.
+  const isScheduled = !isFinished(pod) && !daemonSetKeys.has(daemonSetOf(pod));
+  const isKeptOff = isScheduled && keptOffBy(pod.tolerations, [taint]).length > 0;
+  const evictedAfter = secondsLeft(pod, [taint]);
+  if (evictedAfter === Infinity && !isKeptOff) return null;
+  const name = `${pod.namespace}/${pod.owner?.name ?? pod.name}`;
+  return { kind: pod.owner?.kind ?? "Pod", name, evictedAfter, addsPod: true };
+}
+
+/** A DaemonSet counts even where it has no pod at the moment, as this very taint or a drain may be the reason. */
+function impactOnDaemonSet(taint: Taint, daemonSet: DaemonSetObject, { pods, node, taints }: Rabbit): Impact | null {
+  const { key, role } = daemonSet;
+  const tolerations = [...daemonSet.tolerations, ...ADDED_TO_DAEMONS];
+  // A DaemonSet that is not NNF's, and does not tolerate the taint that every rabbit has, was never meant to run there.
+  const ofEveryRabbit = taints.filter((other) => other.key === RABBIT_KEY && other.key !== taint.key);
+  const belongs =
+    isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, ofEveryRabbit).length === 0);
+  if (!belongs || keptOffBy(tolerations, [taint]).length === 0) return null;
+  const pod = pods?.find((one) => daemonSetOf(one) === key && !one.graceEnds);
+  // Under NoExecute the DaemonSet controller deletes the pod at once, whatever tolerations the pod itself was given.
+  const evictedAfter = pod && taint.effect === "NoExecute" ? 0 : Infinity;
+  const isCountedAsPod = pod !== undefined && secondsLeft(pod, [taint]) < Infinity;
+  return { kind: "DaemonSet", name: key, evictedAfter, addsPod: pod !== undefined && !isCountedAsPod };
+}
+
+/** The workloads that the taint would evict from these rabbits or keep off them, by name. */
 export function checkTaint(taint: Taint, rabbits: Rabbit[], daemonSets: DaemonSetObject[]): Workload[] {
-  const templates = new Set(daemonSets.map(({ key }) => key));
+  const daemonSetKeys = new Set(daemonSets.map(({ key }) => key));
   const found = new Map<string, Omit<Workload, "rabbits"> & { hosts: string[] }>();
-  function hit(kind: string, name: string, rabbit: string, seconds: number, isPod: boolean) {
+  function add({ kind, name, evictedAfter, addsPod }: Impact, rabbit: string) {
     const blank = { outcome: "kept-off" as const, afterSeconds: 0, pods: 0, hosts: [] };
     const workload = found.get(`${kind} ${name}`) ?? { kind, name, immutable: kind === "Job", ...blank };
     const soonest = workload.outcome === "evicted" ? workload.afterSeconds : Infinity;
-    if (seconds < soonest) Object.assign(workload, { outcome: "evicted", afterSeconds: seconds });
-    if (isPod) workload.pods++;
+    if (evictedAfter < soonest) Object.assign(workload, { outcome: "evicted", afterSeconds: evictedAfter });
+    if (addsPod) workload.pods++;
     workload.hosts.push(rabbit);
     found.set(`${kind} ${name}`, workload);
   }
 
-  for (const { name, pods, node, taints } of rabbits) {
-    for (const pod of pods ?? []) {
-      if (pod.graceEnds || pod.owner?.kind === "Node") continue;
-      // A finished pod is deleted like any other, but is never scheduled again. A DaemonSet goes by its template.
-      const isScheduled = !isFinished(pod) && !templates.has(ownerOf(pod));
-      if (secondsLeft(pod, [taint]) === Infinity && !(isScheduled && keptOffBy(pod.tolerations, [taint]).length > 0))
-        continue;
-      hit(
-        pod.owner?.kind ?? "Pod",
-        `${pod.namespace}/${pod.owner?.name ?? pod.name}`,
-        name,
-        secondsLeft(pod, [taint]),
-        true,
-      );
-    }
-    // A DaemonSet counts even where it has no pod at the moment, which may be this very taint's doing, or a drain's.
-    // Only the taint that every rabbit has shows that one was never meant to run there.
-    const ofEveryRabbit = taints.filter(({ key }) => key === RABBIT_KEY && key !== taint.key);
-    for (const daemonSet of daemonSets) {
-      const { key, role } = daemonSet;
-      const tolerations = [...daemonSet.tolerations, ...ADDED_TO_DAEMONS];
-      const belongs =
-        isMeantFor(daemonSet, node) && (role !== "other" || keptOffBy(tolerations, ofEveryRabbit).length === 0);
-      if (!belongs || keptOffBy(tolerations, [taint]).length === 0) continue;
-      // Its controller deletes the pod at once, whatever tolerations the pod itself was given.
-      const pod = pods?.find((one) => ownerOf(one) === key && !one.graceEnds);
-      const isCounted = pod !== undefined && secondsLeft(pod, [taint]) < Infinity;
-      hit("DaemonSet", key, name, pod && taint.effect === "NoExecute" ? 0 : Infinity, pod !== undefined && !isCounted);
-    }
+  for (const rabbit of rabbits) {
+    const onPods = (rabbit.pods ?? []).map((pod) => impactOnPod(taint, pod, daemonSetKeys));
+    const onDaemonSets = daemonSets.map((daemonSet) => impactOnDaemonSet(taint, daemonSet, rabbit));
+    for (const impact of present([...onPods, ...onDaemonSets])) add(impact, rabbit.name);
   }
   return [...found.values()]
     .map(({ hosts, ...workload }) => ({ ...workload, rabbits: compressHostlist(hosts) }))

@@ -14,7 +14,10 @@ export const DRAIN_TAINTS = bothEffects(DRAIN_KEY);
 export const CSI_DRAIN_TAINTS = bothEffects(CSI_DRAIN_KEY);
 export const [STOP_JOBS_TAINT, EVICT_TAINT] = DRAIN_TAINTS;
 
-/** Its key must not start with the drain key, or NNF would report a waiting rabbit as Drained. */
+/**
+ * Marks a rabbit that is queued to be taken out. Its key must not start with the drain key, or NNF would report the
+ * rabbit as Drained.
+ */
 export const WAITING_TAINT: Taint = { key: "warren.nnf/waiting", value: "true", effect: "PreferNoSchedule" };
 
 /** NNF reports Drained for any key with this prefix, whatever its value or effect. */
@@ -23,13 +26,13 @@ export const drainsRabbit = ({ key }: Taint) => key.startsWith(DRAIN_KEY);
 /** The two keys that an undrain removes. Others with the prefix belong to whoever set them. */
 export const isDrainTaint = ({ key }: Taint) => key === DRAIN_KEY || key === CSI_DRAIN_KEY;
 
-/** Taints that their controller lifts by itself once a node has booted. */
+/** Taints that need nobody to remove them: NNF's own, and those that a controller lifts once the node has booted. */
 export const isPassing = ({ key }: Taint) =>
   key === RABBIT_KEY ||
   (key.startsWith("node.kubernetes.io/") && key !== OUT_OF_SERVICE_KEY) ||
   key.endsWith("not-ready");
 
-/** A Node holds one taint for each key and effect. */
+/** Ignores the value, as a Node can have only one taint for each key and effect. */
 export const hasTaint = (taints: Taint[], { key, effect }: Taint) =>
   taints.some((taint) => taint.key === key && taint.effect === effect);
 

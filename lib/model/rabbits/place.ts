@@ -3,8 +3,9 @@ import type { NodeObject } from "@/lib/model/objects/objects";
 type Place = Pick<NodeObject, "labels" | "taints">;
 
 /**
- * A rabbit stays in its cabinet when its Node is deleted, so it keeps its groups in limits, selectors and the map. The
- * labels of --label come on top, and hold also for a Node that Warren has never seen.
+ * The labels and taints to use for a rabbit that has no Node. It is still in its cabinet, so it keeps those of its last
+ * Node, and stays in its groups for limits, selectors and the map. The labels `given` with --label override those, and
+ * apply even if Warren has never seen the Node.
  */
 export const placeWithoutNode = (lastNode: Place | undefined, given: Place["labels"] | undefined): Place => ({
   labels: { ...lastNode?.labels, ...given },

@@ -41,7 +41,7 @@ export const rowSchema = z.object({
     .nullable()
     .describe("When the last of its jobs reaches its time limit, where Flux reports the limits of all"),
   terminatingCount: z.number().nullable().describe("Its pods that are Terminating. Null when pods cannot be read"),
-  // The row is made again when those pods become a problem, so this keeps up with the clock.
+  // This depends on the time, but stays current: an overdue pod opens a problem, which makes the row be built again.
   clearableCount: z.number().describe("Of those, the ones that are past their grace period and that Warren can clear"),
 
   capacity: z.number().nullable().describe("The total in bytes, or null for unknown"),

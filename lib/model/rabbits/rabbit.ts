@@ -18,14 +18,15 @@ import type { drainPolicySchema } from "./rabbit-schemas";
 /** The settings that change what Warren says of a rabbit at a site, such as "drained" and "safe to power off". */
 export type DrainPolicy = z.infer<typeof drainPolicySchema>;
 
-/** One rabbit's objects, joined. Null always means "could not be read", except for `node`: see `nodeKnown`. */
+/** One rabbit's objects, joined. Null means "could not be read", except where a field says otherwise. */
 export type Rabbit = {
   name: string;
-  /** It has no Storage. Unless it is `missing`, only Terminating pods still carry the name. */
+  /** It has no Storage. Unless it is also `missing`, it has left the fleet and only Terminating pods still name it. */
   retired: boolean;
-  /** It has no Storage, and still belongs to the fleet. */
+  /** It has no Storage, but its Node's label or the SystemConfiguration says that it is a rabbit. */
   missing: boolean;
   storage: StorageObject;
+  /** Null if it has no Node, or if Nodes cannot be read. `nodeKnown` is false in the second case. */
   node: NodeObject | null;
   nodeKnown: boolean;
   disabled: boolean;
@@ -37,10 +38,12 @@ export type Rabbit = {
   nnfNode: NnfNodeObject | null;
   computes: Link[];
   jobs: Job[] | null;
+  /** The storage on it that stays when its jobs end: persistent file systems, system storage and leftovers. */
   standing: StandingStorage[] | null;
   /** The bytes in use now, by jobs and by all else. */
   allocated: number | null;
   pods: PodObject[] | null;
+  /** The NNF daemons that should run on it. */
   daemons: NnfDaemon[];
 };
 
@@ -57,8 +60,10 @@ export const KINDS_OF_PART = {
 } satisfies Partial<Record<keyof Rabbit, Kind[]>>;
 
 export type Part = keyof typeof KINDS_OF_PART;
+/** A rabbit with only the named parts. Code that takes one cannot use a part that a fresh read may have left out. */
 export type RabbitWith<Reads extends Part> = Omit<Rabbit, Part> & Pick<Rabbit, Reads>;
 
+/** A blank stand-in, so that `storage` is never null. */
 const noStorage = (key: string): StorageObject => ({
   key,
   uid: "",
@@ -75,6 +80,7 @@ const noStorage = (key: string): StorageObject => ({
   drives: [],
 });
 
+/** Null if `name` is not a rabbit. One that has left the fleet counts for as long as it has Terminating pods. */
 export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
   const { readable, tables } = index;
   const nodeKnown = readable.has("nodes");
@@ -82,7 +88,8 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
   const pods = readable.has("pods") ? tables.pods.tagged(name).toSorted((a, b) => (a.key < b.key ? -1 : 1)) : null;
   const found = tables.storages.get(name);
   const missing = index.isMissing(name);
-  if (!found && !missing && !(nodeKnown && !node && pods?.some(({ graceEnds }) => graceEnds))) return null;
+  const hasStrandedPods = nodeKnown && !node && pods?.some(({ graceEnds }) => graceEnds);
+  if (!found && !missing && !hasStrandedPods) return null;
 
   const storage = found ?? noStorage(name);
   const nnfNode = readable.has("nnfnodes") ? tables.nnfnodes.get(name) : undefined;
@@ -98,7 +105,7 @@ export function joinRabbit(index: ObjectIndex, name: string): Rabbit | null {
     drained: nodeKnown ? (node?.taints.some(drainsRabbit) ?? false) : storage.status === "Drained",
     taints: node?.taints ?? [],
     reasonAnnotations: readReasonAnnotations(storage, node),
-    // A rabbit fenced while it was disabled has only the first sign, and the first may be unreadable.
+    // Both signs are needed: NNF does not set `rebootRequired` on a disabled Storage, and NnfNodes may be unreadable.
     fenced: Boolean(nnfNode?.fenced) || storage.rebootRequired,
     nnfNode: nnfNode ?? null,
     computes,

@@ -21,6 +21,7 @@ export const DAEMON_NAMES = {
 };
 const DAEMON_ROLES = ["node-manager", "dm-worker", "csi"] as const;
 
+/** `isGuess` is set where this does not come from a DaemonSet in the cluster, but from what NNF usually installs. */
 export type NnfDaemon = { role: PodRole; name: string; tolerations: Toleration[]; isGuess?: boolean };
 type Host = { node: NodeObject | null; taints: Taint[]; pods: PodObject[] | null; daemons: NnfDaemon[] };
 
@@ -32,6 +33,7 @@ const USUAL_DAEMONS = (["node-manager", "dm-worker"] as const).map((role) => ({
   isGuess: true,
 }));
 
+/** The NNF daemons that should run on this Node. */
 export function nnfDaemonsFor({ readable, tables }: ObjectIndex, node: NodeObject | null): NnfDaemon[] {
   if (!readable.has("daemonsets")) return USUAL_DAEMONS;
   const found = DAEMON_ROLES.flatMap((role) =>
@@ -40,11 +42,11 @@ export function nnfDaemonsFor({ readable, tables }: ObjectIndex, node: NodeObjec
       .filter((daemonSet) => isMeantFor(daemonSet, node))
       .map(({ tolerations }) => ({ role, name: DAEMON_NAMES[role], tolerations })),
   );
-  // No rabbit works without its node manager, so a list that lacks it says nothing about what should run.
+  // Every rabbit needs a node manager. If no DaemonSet for one was found, the list cannot be trusted to be complete.
   return found.some(({ role }) => role === "node-manager") ? found : USUAL_DAEMONS;
 }
 
-/** The pods that a drain is for. The CSI driver outlives them, to unmount their volumes. */
+/** The pods that a drain must remove. The CSI driver is not among them: it stays to unmount their volumes. */
 export const isNnfWorker = ({ role }: PodObject) => role === "node-manager" || role === "dm-worker" || role === "job";
 
 export const isFinished = ({ phase }: PodObject) => phase === "Succeeded" || phase === "Failed";
@@ -56,7 +58,10 @@ export function missingDaemons({ pods, daemons }: Host): string[] {
   return daemons.filter(({ role }) => !runs(role)).map(({ name }) => name);
 }
 
-/** Whether one of these daemons has no ready pod here, with no DaemonSet in sight to say if it should have. */
+/**
+ * Whether one of the named daemons has no ready pod here while the DaemonSets cannot be seen, so that Warren cannot
+ * tell whether it should have one.
+ */
 export const mayLack = ({ pods, daemons }: Host, names: string[]) =>
   daemons.some(({ isGuess }) => isGuess) &&
   names.some((name) => !pods?.some((pod) => daemonOf(pod) === name && pod.ready));
@@ -73,8 +78,9 @@ export function isManagerRunning(host: Host & { nodeKnown: boolean; drained: boo
 }
 
 /**
- * Only a node manager that has started reports the hardware. Without one, the objects keep its last report. With Nodes
- * unreadable, only the status shows that the rabbit is off.
+ * Whether the drives and links in the rabbit's objects are current. Only a node manager that has finished starting
+ * reports them, and without one the objects keep its last report. Where Nodes cannot be read, the status Offline is the
+ * only sign that the rabbit is off.
  */
 export const isReporting = (host: Parameters<typeof isManagerRunning>[0] & { storage: { status: string } }) =>
   isManagerRunning(host) &&
@@ -82,8 +88,9 @@ export const isReporting = (host: Parameters<typeof isManagerRunning>[0] & { sto
   (host.nodeKnown || host.storage.status !== "Offline");
 
 /**
- * What keeps the rabbit from serving a job, each in words that follow "waits for". The node manager's pod is ready as
- * soon as it answers a ping, so only the NnfNode tells that it has started. Until then that may be from before a boot.
+ * What the rabbit still lacks to serve a job, each in words that follow "waits for". A ready node manager pod is not
+ * enough, as its probe is only a ping. The NnfNode must read Ready too, and must have been written by a pod that is
+ * there now: otherwise that status may date from before a reboot.
  */
 export function missingSoftware(host: Host & { nnfNode: NnfNodeObject | null }): string[] {
   const { node, nnfNode, pods } = host;
@@ -97,7 +104,10 @@ export function missingSoftware(host: Host & { nnfNode: NnfNodeObject | null }):
 
 export const isSoftwareReady = (host: Parameters<typeof missingSoftware>[0]) => missingSoftware(host).length === 0;
 
-/** Other people's taints that evict NNF's pods, or keep a missing one from starting. Waiting does not lift these. */
+/**
+ * The taints that evict NNF's pods, or keep a missing one from starting, and that will not go by waiting. The drain
+ * taints, and those that a controller removes by itself, are left out.
+ */
 export function taintsAgainstNnf(host: Host): Taint[] {
   const missing = missingDaemons(host);
   return host.taints.filter(
@@ -106,7 +116,7 @@ export function taintsAgainstNnf(host: Host): Taint[] {
       !isPassing(taint) &&
       host.daemons.some(({ name, role, tolerations }) => {
         if (taint.effect !== "NoExecute" && !missing.includes(name)) return false;
-        // A pod's own tolerations are a fact, where those of a DaemonSet that cannot be seen are a guess.
+        // Prefer the running pod's tolerations: the daemon's are only a guess where DaemonSets cannot be seen.
         const running = host.pods?.find((pod) => pod.role === role && !pod.graceEnds);
         return keptOffBy(running?.tolerations ?? tolerations, [taint]).length > 0;
       }),
@@ -118,15 +128,21 @@ export const daemonOf = ({ role }: Pick<PodObject, "role">) =>
   role === "job" || role === "other" ? null : DAEMON_NAMES[role];
 export const daemonNameOf = (pod: PodObject) => daemonOf(pod) ?? pod.name;
 
-/** The kubelet forgives a container that has run for this long. */
+/** How long a crash counts towards a crash loop. The kubelet resets its own back-off after the same time. */
 export const CRASHES_COUNT_FOR = 10 * 60_000;
 const CRASHES_OF_A_LOOP = 3;
 
-/** A reboot restarts every container, with the exit "Unknown", and is no crash. */
+/**
+ * The time until which the pod's last crash counts, or 0 if its last exit was no crash. A reboot is none: it restarts
+ * every container with the exit reason "Unknown".
+ */
 export const crashCountsUntil = ({ lastExit, lastExitAt }: PodObject) =>
   lastExitAt && lastExit !== "Unknown" && lastExit !== "Completed" ? Date.parse(lastExitAt) + CRASHES_COUNT_FOR : 0;
 
-/** CrashLoopBackOff alone would come and go, as the pod reads Running for the moment of each try. */
+/**
+ * Whether the pod is in a crash loop. CrashLoopBackOff alone would come and go, as the pod reads Running for a moment
+ * at each restart. So a pod with `crashes` restarts and a recent crash counts too.
+ */
 export const isLooping = (pod: PodObject, now: number, crashes = CRASHES_OF_A_LOOP) =>
   !pod.graceEnds && (pod.waiting === "CrashLoopBackOff" || (pod.restarts >= crashes && now < crashCountsUntil(pod)));
 

@@ -1,6 +1,9 @@
 type Storage = { capacity: number | null; allocated: number | null; inService: boolean };
 
-/** In bytes, over the rabbits in service. `known` counts those whose figures are in the sums, and `unknown` the rest. */
+/**
+ * Bytes, summed over the rabbits in service. `known` counts the rabbits in the sums, and `unknown` those with no
+ * figures.
+ */
 export type StorageSum = Record<"total" | "used" | "known" | "unknown", number>;
 
 export function sumStorage(rows: Storage[]): StorageSum {

@@ -25,7 +25,7 @@ type Filtered = { states: State[]; disabled: boolean; powerOff: string | null; p
 /** What the fleet can be filtered by, on its page and in the client. */
 export const STATE_FILTERS = new Map<string, (row: Filtered) => boolean>([
   ...STATES.map((state) => [state, ({ states }: Filtered) => states.includes(state)] as const),
-  // This takes in a rabbit whose jobs are still running.
+  // Replaces the entry above, so that "disabled" also finds the rabbits whose state is "finishing".
   ["disabled", ({ disabled }) => disabled],
   ["attention", ({ problems }) => unknownAmong(problems).length > 0],
   ["power-off", ({ powerOff }) => powerOff !== null],

@@ -8,7 +8,7 @@ import type { versionSchema } from "./rabbit-schemas";
 /** One of NNF's daemons, with one set of images. */
 export type Version = z.infer<typeof versionSchema>;
 
-/** By daemon, and then the commonest first. A pod that is on its way out does not count. */
+/** Which images NNF's daemons run, sorted by daemon and then the commonest first. Terminating pods do not count. */
 export function versionsAmong(rabbits: Rabbit[]): Version[] {
   const pods = rabbits.flatMap((rabbit) => rabbit.pods?.filter((pod) => daemonOf(pod) && !pod.graceEnds) ?? []);
   return [...groupBy(pods, ({ role, images }) => role + images.join()).values()]

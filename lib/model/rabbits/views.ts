@@ -1,4 +1,4 @@
-// A rabbit as pages and scripts see it.
+// A rabbit as the JSON API gives it: a `Row` in lists, and a `RabbitDetail` for its own page.
 import type * as z from "zod";
 import { troubleFrom } from "@/lib/model/problems/dependents";
 import type { podViewSchema } from "@/lib/model/pods/pod-schemas";
@@ -33,25 +33,25 @@ export type PodView = z.infer<typeof podViewSchema>;
 export type RabbitDetail = z.infer<typeof rabbitDetailSchema>;
 
 export function toRow(rabbit: Rabbit, context: Context) {
-  const notes = causeViewsOf(rabbit, context.causes);
+  const causes = causeViewsOf(rabbit, context.causes);
   const { [HOSTNAME_LABEL]: _ownName, ...labels } = rabbit.node?.labels ?? context.labelsWithoutNode ?? {};
   const inService = isInService(rabbit, context);
   const { drives, computes: links } = rabbit.storage;
-  const isHeard = isReporting(rabbit);
+  const isHardwareCurrent = isReporting(rabbit);
   return {
     name: rabbit.name,
     status: rabbit.storage.status,
     disabled: rabbit.disabled,
     drained: rabbit.drained,
-    ...leadOf(notes, inService),
-    notes,
+    ...leadOf(causes, inService),
+    notes: causes,
     jobCount: rabbit.jobs?.length ?? null,
     freeAt: freeAtOf(context.jobInsight, rabbit.jobs),
     terminatingCount: rabbit.pods && terminatingPods(rabbit).length,
     clearableCount: terminatingPods(rabbit).filter((pod) => isOverdue(pod, context.now) && isClearable(rabbit, pod))
       .length,
-    readyDrives: isHeard && drives.length > 0 ? readyDrives(rabbit).length : null,
-    readyLinks: isHeard && links.length > 0 ? links.filter(({ status }) => status === "Ready").length : null,
+    readyDrives: isHardwareCurrent && drives.length > 0 ? readyDrives(rabbit).length : null,
+    readyLinks: isHardwareCurrent && links.length > 0 ? links.filter(({ status }) => status === "Ready").length : null,
     computeCount: rabbit.computes.length,
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
