@@ -1,4 +1,5 @@
-// What people call each action. It is apart from the descriptors, which the client is slow to load.
+// The list of actions, and their names in sentences. These are kept out of the actions' descriptors in
+// lib/maintenance/actions, because loading those would slow the start of the command-line client.
 import { present } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
 
@@ -17,7 +18,9 @@ export const ACTIONS = [
 ] as const;
 export type Action = (typeof ACTIONS)[number];
 
-/** `preposition` stands between the label and the rabbits, and `noun` follows "the". */
+/**
+ * `preposition` goes between the label and the rabbits ("Clear pods on rabbit1"). `noun` follows "the" ("the drain").
+ */
 export type ActionNames = { label: string; preposition?: string; noun: string };
 
 export const NAMES: Record<Action, ActionNames> = {
@@ -34,7 +37,7 @@ export const NAMES: Record<Action, ActionNames> = {
   "set-reason": { label: "Change reason", preposition: "of", noun: "change of reason" },
 };
 
-/** "Drain", "Clear pods on": what stands before the rabbits. */
+/** The words that come before the rabbits' names: "Drain", "Clear pods on". */
 export const verbOf = (action: Action) => present([NAMES[action].label, NAMES[action].preposition]).join(" ");
 
 /** "Drain rabbit1", "Clear pods on 3 rabbits" */

@@ -1,18 +1,19 @@
-// What kind of thing each action is. Code that treats some actions differently asks for a trait, and not for a name.
-// These are apart from the descriptors because they decide the client's flags, and the descriptors are slow to load.
+// What kind of thing each action is. Code that treats some actions differently tests a trait, not an action's name. The
+// traits are kept out of the actions' descriptors in lib/maintenance/actions, because the command-line client needs
+// them to define its flags, and loading the descriptors would slow its start.
 import type { Action } from "./names";
 
 type Traits = {
   /** Flux stops giving the rabbit's storage to new jobs. A cordon does not do that, as Flux ignores it. */
   takesFromFlux: boolean;
-  /** Flux may have the rabbit once it is over, so it warns of the rabbit's open faults. */
+  /** Flux can use the rabbit once the action is over, so the action warns of the rabbit's open faults. */
   endsInService: boolean;
-  /** It is not done until the rabbit's jobs have ended. Warren can drain the computes meanwhile, so that no more land. */
+  /** The action waits for the rabbit's jobs to end. Warren can drain the computes meanwhile, so no new job lands. */
   waitsForJobs: boolean;
   /** Its purpose is to evict pods before a power-off. That takes taints, and can be forced while jobs are running. */
   isDrain: boolean;
   /**
-   * It has work done on each rabbit, between taking it out and putting it back. The roll controller carries it out, by
+   * The action takes each rabbit out, has work done on it, and puts it back. The roll controller carries it out, by
    * asking the engine for the other actions one after another.
    */
   isRoll: boolean;
@@ -53,11 +54,11 @@ export const canDrainComputes = (action: Action) => TRAITS[action].waitsForJobs;
 export const isDrain = (action: Action) => TRAITS[action].isDrain;
 export const isRoll = (action: Action) => TRAITS[action].isRoll;
 
-/** It only gives a rabbit back to Flux, and does not take it out first. */
+/** The action only gives a rabbit back to Flux. A roll does not count, as it takes the rabbit out first. */
 export const returnsToFlux = (action: Action) => endsInService(action) && !takesFromFlux(action);
 
-/** It is done as soon as Flux has been told, although the rabbit's jobs are still running. */
+/** The action is done as soon as Flux sees the rabbit as out, while the rabbit's jobs may still be running. */
 export const leavesJobsRunning = (action: Action) => takesFromFlux(action) && !TRAITS[action].waitsForJobs;
 
-/** Flux either loses the rabbit by it, or gets the rabbit back. */
+/** The action takes the rabbit from Flux, gives it back, or both. */
 export const concernsFlux = (action: Action) => takesFromFlux(action) || endsInService(action);

@@ -128,8 +128,8 @@ test("in any fleet, each rabbit that is out or has a problem stands exactly once
       row(`r${at}`, scene, { began: minutesAgo(minutes), ...(isKnown && KNOWN) }),
     );
     const entries = listOf(rows, [work("r[0-1]"), work("r1")]);
-    const standing = entries.flatMap(({ rabbits }) => rabbits);
-    expect(new Set(standing).size).toBe(standing.length);
+    const listedRabbits = entries.flatMap(({ rabbits }) => rabbits);
+    expect(new Set(listedRabbits).size).toBe(listedRabbits.length);
     for (const { name, inService, problems } of rows) {
       const entry = entries.find(({ rabbits, section }) => section !== "ahead" && rabbits.includes(name));
       expect(entry !== undefined).toBe(!inService || problems.length > 0);

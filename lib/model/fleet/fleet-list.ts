@@ -1,4 +1,5 @@
-// The list of the fleet page, the wall and `warren status`. Each rabbit stands in it once, under what it needs most.
+// The list that the fleet page, the wall display and `warren status` all show. A rabbit appears in it at most once, in
+// the first section that applies to it. Rabbits of which the same would be said share one entry.
 import type * as z from "zod";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { plural } from "@/lib/common/words";
@@ -12,7 +13,7 @@ import { type State, STATE_LABELS } from "@/lib/model/rabbits/states";
 import type { Row } from "@/lib/model/rabbits/views";
 import type { workAheadSchema } from "./fleet-schemas";
 
-/** In order of need. */
+/** The most pressing first. "known" is for what is in service and has only acknowledged problems. */
 export const SECTIONS = {
   attention: "Needs attention",
   out: "Out of service",
@@ -26,32 +27,34 @@ export type WorkAhead = z.infer<typeof workAheadSchema>;
 
 export type ListEntry = {
   section: Section;
-  /** The rabbits that stand here, and nowhere else in the list. */
+  /** The rabbits of this entry. No other entry has them. */
   rabbits: string[];
-  /** Their hostlist, or else what it is about. */
+  /** The rabbits' hostlist or count, or the subject of a problem that is not about a rabbit. */
   name: string;
-  /** Null where the rabbits' own page is meant. */
+  /** The page to link to. Null means the rabbits' own page. */
   path: string | null;
-  /** Those of one of its rabbits, or the one that it is about. */
+  /** The problems of its first rabbit (the others' read the same), or the one problem that is not about a rabbit. */
   problems: Problem[];
-  /** Null for what is in service, or no rabbit. */
+  /** Null for rabbits in service, for planned work, and for a problem that is not about a rabbit. */
   state: State | null;
   urgent: boolean;
-  /** It has every urgent fault. `details` matter less. */
+  /** The main line, which names every urgent problem that is not acknowledged. `details` matter less. */
   text: string;
   details: string[];
-  /** It can end with the file systems that a power-off takes down, so a view shows all of it or none. */
+  /**
+   * The "Safe to power off" sentence. Never truncate it: it can end with the file systems that a power-off takes down.
+   */
   powerOff: string | null;
   who: Credit | null;
   /** When it began, or will. `latest` is set where the last of several began much later than the first. */
   since: string | null;
   latest: string | null;
   dueBy: string | null;
-  /** The last time that one of its unknown problems began or worsened. */
+  /** The last time that one of its unacknowledged problems began or worsened. */
   raisedAt: string | null;
 };
 
-const NOTHING_MORE = {
+const ENTRY_DEFAULTS = {
   path: null,
   powerOff: null,
   state: null,
@@ -63,27 +66,29 @@ const NOTHING_MORE = {
 };
 
 const wordsOf = (problem: Problem) => textAsSeen({ text: textAfterName(problem), seen: problem.seen });
-const others = (count: number) => count > 0 && plural(count, "more problem");
+const moreProblems = (count: number) => count > 0 && plural(count, "more problem");
 const lastOf = (times: (string | null)[]) => present(times).sort(byTime).at(-1) ?? null;
-const isLater = (time: string | null, than: string | null) =>
+const isMuchLater = (time: string | null, than: string | null) =>
   Date.parse(time ?? "") - Date.parse(than ?? "") > ONE_BURST;
 
-/** What the first of `problems` says of an entry. A fault that is urgent is never left to a count. */
+/** An entry's fields, led by the problem `first`. Other problems are only counted, unless urgent and unacknowledged. */
 function ofProblems(first: Problem, problems: Problem[]) {
-  const unknown = unknownAmong(problems);
-  const told = unique([first, ...unknown.filter(({ urgent }) => urgent)]);
+  const unacknowledged = unknownAmong(problems);
+  const named = unique([first, ...unacknowledged.filter(({ urgent }) => urgent)]);
   const lastNote = first.notes.at(-1);
-  const [by, said] = [lastNote?.by ?? first.ack?.by, lastNote?.text ?? first.ack?.note];
+  const by = lastNote?.by ?? first.ack?.by;
+  const said = lastNote?.text ?? first.ack?.note;
+  const remark = said && !first.text.includes(said) ? said : null;
   return {
-    ...NOTHING_MORE,
+    ...ENTRY_DEFAULTS,
     section: first.ack ? ("known" as const) : ("attention" as const),
     problems,
     urgent: first.urgent && !first.ack,
-    text: told.map(wordsOf).join(" · "),
-    details: present([said && !first.text.includes(said) && said, others(problems.length - told.length)]).map(brief),
+    text: named.map(wordsOf).join(" · "),
+    details: present([remark, moreProblems(problems.length - named.length)]).map(brief),
     who: by ? { by, via: null } : null,
     since: startOf(first),
-    raisedAt: lastOf(unknown.map(({ raisedAt }) => raisedAt)),
+    raisedAt: lastOf(unacknowledged.map(({ raisedAt }) => raisedAt)),
   };
 }
 
@@ -96,10 +101,11 @@ function ofRabbit(row: Row): ListEntry | null {
   const { state, why, who, since } = outageLineOf(row);
   if (first && !first.ack) {
     const entry = ofProblems(first, problems);
-    // Flux's reason says what its problem does, in the words of a machine.
-    const isTold = !who || row.notes.every(({ via, reworded }) => via === "Flux" && !reworded);
-    // The line's age is the fault's, so whoever took the rabbit out stands with their reason, and not beside that age.
-    const reason = !isTold && present([why, byWhom(who)]).join(", ");
+    // Flux's own reason only repeats the "disabled-by-flux" problem in a machine's words, so it is left out.
+    const addsNothing = !who || row.notes.every(({ via, reworded }) => via === "Flux" && !reworded);
+    // The entry's `since` is the fault's start. So whoever took the rabbit out is named after their reason, and not in
+    // `who`, where they would seem to belong to that time.
+    const reason = !addsNothing && present([why, byWhom(who)]).join(", ");
     return {
       ...entry,
       ...own,
@@ -107,13 +113,13 @@ function ofRabbit(row: Row): ListEntry | null {
       details: present([reason, ...entry.details]),
     };
   }
-  // Taking a rabbit out makes its reason a note on each of its problems.
+  // The reason for taking a rabbit out is copied as a note to its problems. Skip those notes, as `why` has the reason.
   const notes = problems.flatMap((problem) => problem.notes).filter(({ text }) => !why?.includes(brief(text)));
   const lastNote = notes.toSorted((a, b) => byTime(a.time, b.time)).at(-1);
   const text = why ?? (first ? wordsOf(first) : "");
   const by = first?.ack?.by;
   return {
-    ...NOTHING_MORE,
+    ...ENTRY_DEFAULTS,
     ...own,
     section: "out",
     problems,
@@ -122,7 +128,7 @@ function ofRabbit(row: Row): ListEntry | null {
     powerOff: row.powerOff,
     details: present([
       first && why && !why.includes(first.text) && wordsOf(first),
-      others(problems.length - 1),
+      moreProblems(problems.length - 1),
       lastNote && brief(lastNote.text),
     ]),
     who: who ?? (by ? { by, via: null } : null),
@@ -130,6 +136,7 @@ function ofRabbit(row: Row): ListEntry | null {
   };
 }
 
+/** Merges entries that read the same into one. */
 function joined(same: ListEntry[]): ListEntry[] {
   const rabbits = same.flatMap((entry) => entry.rabbits);
   const [since = null, ...later] = present(same.map((entry) => entry.since)).sort(byTime);
@@ -139,17 +146,21 @@ function joined(same: ListEntry[]): ListEntry[] {
     rabbits,
     name: compressHostlist(rabbits),
     since,
-    latest: isLater(latest, since) ? latest : null,
+    latest: isMuchLater(latest, since) ? latest : null,
     raisedAt: lastOf(same.map(({ raisedAt }) => raisedAt)),
   }));
 }
 
-/** One person's work is one line, however long it took. Faults share a line only if they began together. */
+/**
+ * Rabbits that one person took out for one reason share an entry, however far apart in time. Rabbits with faults share
+ * one only if the faults began together.
+ */
 function ofRabbits(rows: Row[]): ListEntry[] {
   const likeness = ({ section, state, text, details, powerOff, who, problems }: ListEntry) =>
     JSON.stringify([section, state, text, details, powerOff, who, problems.map(likenessOf)]);
+  const isPlannedWork = ([first]: ListEntry[]) => first?.problems.length === 0 && first.who !== null;
   return [...groupBy(present(rows.map(ofRabbit)), likeness).values()]
-    .flatMap((same) => (same[0]?.problems.length === 0 && same[0].who ? [same] : inBursts(same, ({ since }) => since)))
+    .flatMap((same) => (isPlannedWork(same) ? [same] : inBursts(same, ({ since }) => since)))
     .flatMap(joined);
 }
 
@@ -161,21 +172,25 @@ function ofOtherProblem(line: ProblemLine): ListEntry {
     name: line.subject ?? "",
     path: line.path,
     since: oldest,
-    latest: isLater(newest, oldest) ? newest : null,
+    latest: isMuchLater(newest, oldest) ? newest : null,
   };
 }
 
-/** To leave out the rabbits that stand above would make the work look smaller than it is, so it then goes by a count. So does a scattered rest. */
-function ofWork(work: WorkAhead, standing: Set<string>): ListEntry {
+/**
+ * An entry for planned work. It adds its rabbits to `alreadyListed`. If any of them is listed already, the entry gives
+ * only a count: a rabbit may appear only once, and naming just the rest would make the work look smaller than it is.
+ * Scattered rabbits, whose hostlist has commas, are shown as a count too.
+ */
+function ofWork(work: WorkAhead, alreadyListed: Set<string>): ListEntry {
   const names = expandHostlist(work.rabbits);
-  const isNamed = !names.some((name) => standing.has(name));
-  if (isNamed) for (const name of names) standing.add(name);
+  const isNamed = !names.some((name) => alreadyListed.has(name));
+  if (isNamed) for (const name of names) alreadyListed.add(name);
+  const isOneRange = names.length === 1 || !work.rabbits.includes(",");
   return {
-    ...NOTHING_MORE,
+    ...ENTRY_DEFAULTS,
     section: "ahead",
     rabbits: isNamed ? names : [],
-    name:
-      isNamed && (names.length === 1 || !work.rabbits.includes(",")) ? work.rabbits : plural(names.length, "rabbit"),
+    name: isNamed && isOneRange ? work.rabbits : plural(names.length, "rabbit"),
     path: `/operations/${work.operation}`,
     problems: [],
     text: present([work.label, work.reason && brief(work.reason)]).join(": "),
@@ -200,14 +215,17 @@ export function fleetList(rows: Row[], lines: ProblemLine[], ahead: WorkAhead[])
       Number(b.state !== null) - Number(a.state !== null) ||
       lastBegun(b) - lastBegun(a),
   );
-  const standing = new Set(entries.flatMap(({ rabbits }) => rabbits));
-  return [...entries, ...ahead.map((work) => ofWork(work, standing))];
+  const alreadyListed = new Set(entries.flatMap(({ rabbits }) => rabbits));
+  return [...entries, ...ahead.map((work) => ofWork(work, alreadyListed))];
 }
 
-/** No view may fold these away. */
+/** Whether the entry is urgent or out of service. No view may hide such an entry behind a click. */
 export const isPressing = ({ urgent, state }: ListEntry) => urgent || state !== null;
 
-/** The word for its state, unless its text says that already. A person's reason may use the word of something else. */
+/**
+ * The label of the entry's state, or null if its text already says that. Outside "Needs attention" the text is a
+ * person's reason, which may use the word of something else ("fan disabled"), so only its start counts.
+ */
 export function stateToSay({ section, state, text }: ListEntry): string | null {
   if (!state) return null;
   const word = STATE_LABELS[state];
@@ -215,6 +233,6 @@ export function stateToSay({ section, state, text }: ListEntry): string | null {
   return isSaid ? null : word;
 }
 
-/** The words for an empty "Needs attention", which must not vouch for what has not been read. */
+/** The words for an empty "Needs attention". They must not claim that all is well in what Warren has not read. */
 export const allClearOf = ({ ready, unreadable }: { ready: boolean; unreadable: unknown[] }) =>
   `Nothing needs attention${ready && unreadable.length === 0 ? "" : " in the part that Warren has read"}.`;

@@ -1,4 +1,5 @@
-// What Flux has last reported. It only informs: nothing that permits a write may go by it.
+// What the reporter has last said of Flux's jobs and computes. It may inform and caution, but must never permit a
+// write.
 import type * as z from "zod";
 import { present, unique } from "@/lib/common/collections";
 import { type JobName, jobNumber } from "@/lib/model/jobs/job-ids";
@@ -16,7 +17,9 @@ export type FluxJob = {
 
 export type InFlux = z.infer<typeof inFluxSchema>;
 
-/** What a site's Flux does to a compute that has lost its link. */
+/**
+ * What a site's Flux does to a compute that has lost its link: drain it, give it the property `badrabbit`, or nothing.
+ */
 export const MARKINGS = ["drain", "badrabbit", "none"] as const;
 export type Marking = (typeof MARKINGS)[number];
 
@@ -25,20 +28,23 @@ export type FluxView = {
   jobs: ReadonlyMap<string, FluxJob>;
   /** The names of their users, by number. */
   users: ReadonlyMap<number, string>;
-  /** It may lack other users' jobs, as under private mode. */
+  /** `jobs` may lack other users' jobs, as under Flux's private mode. */
   partial: boolean;
   /** For how many milliseconds a job that has yet to start may run. Infinity for no limit, and null if unknown. */
   longestRun: number | null;
-  /** A job that starts later than this share of its limit after it got its nodes has that time added. */
+  /**
+   * A fraction of a job's time limit. If the job takes longer than this from getting its nodes to starting, Flux
+   * extends its limit by that delay.
+   */
   toleratedDelay: number;
   computes: ReadonlyMap<string, InFlux>;
-  /** The computes' `reasons` come from Flux's eventlog, and so include those that the first one hides. */
+  /** The computes' `reasons` come from Flux's eventlog, so they include later drains, of which Flux shows no reason. */
   hasDrainLog: boolean;
   marksComputes: Marking | null;
 };
 
 export function fluxJobOf(flux: FluxView | null | undefined, { workflow, jobId }: JobName): FluxJob | undefined {
-  // Slurm's ids are small numbers, which a job of Flux's could have too.
+  // `bb<id>` is a Slurm job's Workflow. Its id is a small number, which could match an unrelated job in Flux.
   if (!flux || /^bb\d+$/.test(workflow)) return undefined;
   return flux.jobs.get(/^fluxjob-(\d+)$/.exec(workflow)?.[1] ?? String(jobNumber(jobId)));
 }

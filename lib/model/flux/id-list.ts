@@ -1,4 +1,5 @@
-// Many job ids in little room. Flux's ids grow with time, so in order each is a small step from the one before.
+// A compact encoding of many job ids: sorted, and each written in base 58 as its difference from the one before. Flux's
+// ids grow with time, so the differences are short.
 import { fromBase58, toBase58 } from "@/lib/model/jobs/job-ids";
 
 export const ID_LIST = /^[1-9A-HJ-NP-Za-km-z ]+$/;
@@ -9,7 +10,7 @@ export const packIds = (ids: bigint[]) =>
     .map((id, at, all) => toBase58(id - (all[at - 1] ?? 0n)))
     .join(" ");
 
-/** In decimal. */
+/** `steps` is the result of `packIds`, split at its spaces. Returns the ids in decimal. */
 export function unpackIds(steps: string[]): string[] {
   let id = 0n;
   return steps.map((step) => String((id += fromBase58(step))));

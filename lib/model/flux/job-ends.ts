@@ -16,7 +16,9 @@ type TimedEnd = "known" | "starting";
 /** `at` is in milliseconds. Of a job that is "starting", it is only the earliest that its limit can be. */
 export type End = { is: TimedEnd; at: number } | { is: Exclude<z.infer<typeof endKindSchema>, TimedEnd> };
 
-/** Flux leaves a job's expiration as it is when it gives the job back the time that its start took. */
+/**
+ * A job's true time limit. Flux extends the limit of a job that was slow to start, but does not update `expiration`.
+ */
 function withLateStart({ placedAt }: FluxJob, expiration: number, startedAt: number, toleratedDelay: number): number {
   if (placedAt === null) return expiration;
   const delay = startedAt - placedAt;
@@ -40,7 +42,7 @@ export function endsAtOf(flux: FluxView | null | undefined, job: TimedJob): stri
   return end.is === "known" ? isoTime(end.at) : null;
 }
 
-/** The last of them. Null if any is unknown, and -Infinity if no job has any time left. */
+/** The latest of the ends, in milliseconds. Null if any is unknown, and -Infinity if no job has any time left. */
 export function lastOf(ends: End[]): number | null {
   if (ends.some(({ is }) => is !== "known" && is !== "over")) return null;
   return present(ends.map((end) => end.is === "known" && end.at)).reduce((a, b) => Math.max(a, b), -Infinity);

@@ -1,4 +1,5 @@
-// What Warren wants of the computes in Flux, and the commands that get there from how they stand now.
+// Orders say which computes Warren wants drained in Flux, and which it releases. This file works out the Flux commands
+// that carry them out, given the computes' present state.
 import type * as z from "zod";
 import { groupBy } from "@/lib/common/collections";
 import { compressHostlist, expandHostlist } from "@/lib/model/hostlists/hostlist";
@@ -16,7 +17,7 @@ export type FluxCommand = { does: "drain" | "reword" | "undrain"; reason: string
 
 type Move = Omit<FluxCommand, "computes">;
 
-/** `links` are their rabbit's. */
+/** Orders to release these computes, split by whether each one's link is Ready. `links` are those of their rabbit. */
 export function releasesOf(hostlist: string, links: Link[], isAskedFor: boolean): Release[] {
   const linked = new Set(links.flatMap(({ name, status }) => (status === "Ready" ? name : [])));
   return [...groupBy(expandHostlist(hostlist), (name) => linked.has(name))].map(([isLinked, names]) => ({
@@ -26,17 +27,19 @@ export function releasesOf(hostlist: string, links: Link[], isAskedFor: boolean)
   }));
 }
 
+/** What to do with one compute that Warren no longer needs drained, or null for nothing. */
 function toRelease({ scheduler, reason: shown, reasons }: InFlux, { isLinked, isAskedFor }: Release): Move | null {
-  // Its link was lost just before an undrain, and flux-coral2 does not drain it again until its Storage next changes.
+  // A compute with no link must be drained. It may not be if the link was lost just before an undrain, as flux-coral2
+  // does not drain it again until the Storage next changes.
   if (scheduler !== "drained") return isLinked ? null : { does: "drain", reason: LOST_LINK };
-  // Without every reason, the one that is shown may hide a fault.
+  // Flux shows only a compute's first reason. Unless all are known, an undrain could also end a drain for a fault.
   if (reasons === null) return null;
   const isOver = (reason: string) =>
     isWarrensReason(reason) || reason === LOST_LINK || (isAskedFor && reason === MAINTENANCE);
   const others = [shown ?? "", ...reasons].filter((reason) => !isOver(reason));
   if (others.length === 0 && isLinked) return { does: "undrain", reason: "" };
   if (!isWarrensReason(shown ?? "")) return null;
-  // Someone may have drained it with no reason at all, which reads as "".
+  // It stays drained, so show the true reason in place of Warren's. A drain that was given no reason reads as "".
   return { does: "reword", reason: others.length === 0 ? LOST_LINK : (others.find(Boolean) ?? "") };
 }
 
@@ -47,8 +50,8 @@ export const commandsOf = (moves: (Move & { compute: string })[]): FluxCommand[]
   );
 
 /**
- * None once the orders are carried out. `nodes` has every host of the instance. Any other name is left out, as Flux would
- * refuse the whole command for it, or take a number for a rank.
+ * The commands that are still needed, which are none once the orders are carried out. `nodes` has every host of the
+ * Flux instance. Any other name is left out, as Flux would refuse the whole command for it, or read a number as a rank.
  */
 export function commandsFor({ drain, release }: Orders, nodes: ReadonlyMap<string, InFlux>): FluxCommand[] {
   const movesFor = (hostlist: string, moveOf: (node: InFlux) => Move | null) =>

@@ -1,12 +1,19 @@
+// Hostlists such as "rabbit[1-4,7]", as Flux (RFC 29), Slurm and pdsh write them: expanding one into names, and back.
 import { groupBy, unique } from "@/lib/common/collections";
 import { Refusal } from "@/lib/common/refusal";
 
 export const MOST_HOSTS = 20_000;
 const LONGEST_NAME = 253;
-/** Words and numbers in the text. Each costs time to read, although a bracket of one number adds no name. */
+/**
+ * A limit on the words and numbers in the text. `MOST_HOSTS` alone does not bound the time spent parsing, because a
+ * bracket with one number, as in "a[1][2][3]", adds no name.
+ */
 const MOST_PIECES = 3 * MOST_HOSTS;
 
 type Range = { first: number; last: number };
+/**
+ * Literal text, or the contents of one bracket. `width` is the number of digits to which its ids are padded with zeros.
+ */
 type Part = string | { width: number; ranges: Range[] };
 
 export const compareNames = new Intl.Collator("en", { numeric: true }).compare;
@@ -24,8 +31,8 @@ function splitPatterns(text: string): string[] {
   for (let at = 0; at < text.length; at++) {
     const character = text.charAt(at);
     if (character === "[" || character === "]") {
-      if (inBrackets === (character === "["))
-        throw refuse(`${quoted(text.slice(start, at + 1))} has a stray "${character}".`);
+      const isStray = character === "[" ? inBrackets : !inBrackets;
+      if (isStray) throw refuse(`${quoted(text.slice(start, at + 1))} has a stray "${character}".`);
       inBrackets = !inBrackets;
     } else if (!inBrackets && /[\s,;]/.test(character)) {
       if (at > start) patterns.push(text.slice(start, at));
@@ -72,6 +79,8 @@ function parsePattern(pattern: string): Part[] {
 const sizeOf = (part: Part) =>
   typeof part === "string" ? 1 : part.ranges.reduce((sum, { first, last }) => sum + last - first + 1, 0);
 
+const nameCountOf = (parts: Part[]) => parts.reduce((product, part) => product * sizeOf(part), 1);
+
 function expandPart(part: Part): string[] {
   if (typeof part === "string") return [part];
   return part.ranges.flatMap(({ first, last }) =>
@@ -79,12 +88,19 @@ function expandPart(part: Part): string[] {
   );
 }
 
-/** From the end, with each run of fixed parts joined once, so that the work grows with the names and not the parts. */
+/**
+ * Every name that the parts make. It works from the last part to the first, and collects consecutive parts that have
+ * only one value in `fixed`. That way the time taken grows with the number of names, not with names times parts.
+ */
 function expandPattern(parts: Part[]): string[] {
-  let [fixed, tails] = ["", [""]];
+  let fixed = "";
+  let tails = [""];
   for (const choices of parts.map(expandPart).reverse()) {
     if (choices.length === 1) fixed = choices.join("") + fixed;
-    else [fixed, tails] = ["", choices.flatMap((choice) => tails.map((tail) => choice + fixed + tail))];
+    else {
+      tails = choices.flatMap((choice) => tails.map((tail) => choice + fixed + tail));
+      fixed = "";
+    }
   }
   return tails.map((tail) => fixed + tail);
 }
@@ -95,11 +111,12 @@ export function expandHostlist(text: string): string[] {
   if (texts.length > MOST_HOSTS) throw tooMany(MOST_HOSTS, "names");
   if (text.split(/[\s,;[\]]+/, MOST_PIECES + 1).length > MOST_PIECES) throw tooMany(MOST_PIECES, "parts");
   const patterns = texts.map(parsePattern);
-  const size = patterns.reduce((sum, parts) => sum + parts.reduce((product, part) => product * sizeOf(part), 1), 0);
+  const size = patterns.reduce((sum, parts) => sum + nameCountOf(parts), 0);
   if (size > MOST_HOSTS) throw tooMany(MOST_HOSTS, "names");
   return unique(patterns.flatMap(expandPattern));
 }
 
+/** "1-3,7" for the sorted ids 1, 2, 3 and 7. */
 function idList(ids: string[]): string {
   const runs: { first: string; last: string }[] = [];
   for (const id of ids) {
@@ -110,7 +127,9 @@ function idList(ids: string[]): string {
   return runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(",");
 }
 
-/** One bracket a name, so that Flux, Slurm and pdsh all read it. */
+/**
+ * The names as a hostlist. Only a name's last number goes into a bracket, so that Flux, Slurm and pdsh can all read it.
+ */
 export function compressHostlist(names: Iterable<string>): string {
   const split = unique(names).map((name) => {
     const [, prefix = name, id = "", suffix = ""] = /^(.*\D|)(\d{1,15})(\D*)$/.exec(name) ?? [];
@@ -118,6 +137,7 @@ export function compressHostlist(names: Iterable<string>): string {
   });
   const patterns = [];
   for (const family of groupBy(split, ({ prefix, suffix, id }) => `${prefix} ${suffix} ${id === ""}`).values()) {
+    // All ids in one bracket share one zero padding, so ids that are padded to different widths get a bracket each.
     const paddedWidths = new Set(family.filter(({ id }) => /^0\d/.test(id)).map(({ id }) => id.length));
     for (const hosts of groupBy(family, ({ id }) => (paddedWidths.has(id.length) ? id.length : 0)).values()) {
       const ids = hosts.map(({ id }) => id).sort((a, b) => Number(a) - Number(b));

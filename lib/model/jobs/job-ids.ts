@@ -1,4 +1,5 @@
-// One job has many spellings. Flux's are those of its RFC 19. Slurm prints a number, with a step after a dot.
+// Reads the many ways to write a job's id. Flux's are those of its RFC 19: decimal, hex, dotted hex and base 58
+// ("f3Gx9tQ"). Slurm prints a number, which may have a job step after a dot.
 
 export type JobName = { jobId: string; workflow: string };
 
@@ -9,7 +10,7 @@ export const fromBase58 = (digits: string) =>
 
 export const toBase58 = (id: bigint): string => (id >= 58n ? toBase58(id / 58n) : "") + BASE58.charAt(Number(id % 58n));
 
-/** Dotted hex comes before Slurm's steps, as in Flux's own parser. Only base 58 depends on letter case. */
+/** The first match wins. Dotted hex is tried first, as in Flux's own parser. Only base 58 depends on letter case. */
 const SPELLINGS: [pattern: RegExp, read: (digits: string) => bigint][] = [
   [/^(?:job\.)?((?:[\da-f]{4}\.){3}[\da-f]{4})$/i, (digits) => BigInt(`0x${digits.replaceAll(".", "")}`)],
   [/^(0x[\da-f]{1,16})$/i, BigInt],
@@ -28,14 +29,15 @@ export function jobNumber(text: string): bigint | null {
 
 /** A test for the job that the whole of `text` names. `bb12` does not name `bb123`. */
 export function namesJob(text: string): (job: JobName) => boolean {
-  const [typed, number] = [text.trim(), jobNumber(text)];
+  const typed = text.trim();
+  const number = jobNumber(text);
   return ({ jobId, workflow }) =>
     typed === jobId ||
     typed.toLowerCase() === workflow ||
     (number !== null && number === (jobNumber(jobId) ?? jobNumber(workflow)));
 }
 
-/** For a spelling that only the workload manager can turn into the job's number: how to get that number. */
+/** For an id that only the workload manager can convert: advice on how to get the job's number. Otherwise null. */
 export function howToSpell(text: string): string | null {
   if (/^\d+[_+]\d+(\.\w+)?$/.test(text.trim()))
     return `Each part of a Slurm array or heterogeneous job has a number of its own. Find it with sacct -X -o JobIDRaw -j ${text.trim()}`;
@@ -46,7 +48,10 @@ export function howToSpell(text: string): string | null {
 
 export const jobPath = ({ workflow }: Pick<JobName, "workflow">) => `/jobs/${encodeURIComponent(workflow)}`;
 
-/** What Flux's users call the job of a Workflow that may be gone. Any other Workflow goes by its name. */
+/**
+ * The base 58 id that Flux's users know, worked out from the Workflow's name alone, as the Workflow may be gone. A name
+ * that is not Flux's is returned as it is.
+ */
 export function jobIdFor(workflow: string): string {
   const [, number] = /^fluxjob-(\d+)$/.exec(workflow) ?? [];
   return number ? `f${toBase58(BigInt(number))}` : workflow;

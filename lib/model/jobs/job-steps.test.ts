@@ -7,7 +7,8 @@ const stay = (state: string, since: number, more: Partial<Stay> = {}): Stay => (
 const seenAt = (endedAt: number): JobEnd => ({ endedAt, endedAfter: null });
 const TO_RUN = [stay("Proposal", 0), stay("Setup", 10), stay("DataIn", 12), stay("PreRun", 15, { readyAt: 19 })];
 
-// Queued, allocating, copying in, mounting, running, unmounting, copying out, freeing. "done" lacks its end.
+// Each expected string has a word for each step: queued, allocating, copying in, mounting, running, unmounting, copying
+// out, freeing. It is the step's length or else its status, so "done" is a step whose end was not seen.
 test.each<[string, Stay[], JobEnd | null, string]>([
   ["runs", TO_RUN, null, "10 2 3 4 now ahead ahead ahead"],
   [

@@ -1,4 +1,5 @@
-// A job's way through the states, from the stays that Warren has seen. No time is guessed.
+// A job's timeline, with one step for each phase of its Workflow. (These are not the steps of an operation.) It is
+// built from the states in which Warren saw the job, and a time that Warren did not see is null, never a guess.
 import type * as z from "zod";
 import { isoTime } from "@/lib/common/clock";
 import type { JobEnd, JobStory, Stay } from "./job-story";
@@ -7,7 +8,10 @@ import type { jobStepSchema } from "./job-schemas";
 
 export type JobStep = z.infer<typeof jobStepSchema>;
 
-/** A job runs in PreRun once that is ready, which makes two steps of it. */
+/**
+ * One step for each state, but two for PreRun: mounting until it is ready, and running from then on. Proposal takes the
+ * name of its ready phase, "Queued".
+ */
 const STEPS = JOB_STATES.flatMap((state) =>
   (state === "PreRun" ? [false, true] : [state === "Proposal"]).map((ready) => ({
     state,
@@ -18,6 +22,7 @@ const STEPS = JOB_STATES.flatMap((state) =>
 
 export const isRun = ({ phase }: Pick<JobStep, "phase">) => STEPS.some((step) => step.isRun && step.phase === phase);
 
+/** A step whose start Warren saw. `at` is its index in `STEPS`, and `since` the time of that start. */
 type Begun = { at: number; since: number; stay: Stay };
 
 const stepsBegun = (stays: Stay[]) =>
@@ -27,7 +32,10 @@ const stepsBegun = (stays: Stay[]) =>
     return stay && since !== undefined ? [{ at, since, stay }] : [];
   });
 
-/** DWS lets a Workflow go only to the next state, or straight to Teardown. */
+/**
+ * Whether the job went to this step directly from the last one seen, skipping any in between. DWS lets a Workflow go
+ * only to the next state or straight to Teardown. After a gap in watching, those steps may have happened unseen.
+ */
 const isLeap = ({ stay }: Begun) => stay.state === "Teardown" && !stay.afterGap;
 
 export function stepsOf({ stays, hits, lastError }: JobStory, end: JobEnd | null): JobStep[] {
@@ -36,15 +44,19 @@ export function stepsOf({ stays, hits, lastError }: JobStory, end: JobEnd | null
   const troubles = [...hits.map(({ stuckIn, since }) => ({ state: stuckIn, at: since })), lastError];
 
   return STEPS.map(({ state, phase }, at): JobStep => {
-    const [own, next] = [begun.find((step) => step.at === at), begun.find((step) => step.at > at)];
+    const own = begun.find((step) => step.at === at);
+    const next = begun.find((step) => step.at > at);
+    // The start of the next step that was seen is this step's end only if no unseen step can lie between them.
     const after = next && (next.at === at + 1 || isLeap(next)) ? next.since : null;
     if (!own) {
       const isSkipped = next ? isLeap(next) : seenEnd !== null;
-      const status = !next && !end ? "ahead" : isSkipped ? "skipped" : "unseen";
+      const ifPast = isSkipped ? "skipped" : "unseen";
+      const status = next || end ? ifPast : "ahead";
       const until = status === "unseen" && after !== null ? isoTime(after) : null;
       return { state, phase, status, since: null, until, trouble: false };
     }
-    const until = next ? after : ((state === "Teardown" ? own.stay.readyAt : null) ?? seenEnd);
+    const tornDownAt = state === "Teardown" ? own.stay.readyAt : null;
+    const until = next ? after : (tornDownAt ?? seenEnd);
     const ofState = begun.filter(({ stay }) => stay.state === state);
     const stepAt = (time: number) => ofState.findLast(({ since }) => since <= time) ?? ofState[0];
     const isNow = !next && !end && until === null;
@@ -62,7 +74,9 @@ export function stepsOf({ stays, hits, lastError }: JobStory, end: JobEnd | null
 /** In milliseconds. Null unless Warren saw both ends. */
 export const timeIn = ({ since, until }: JobStep) => (since && until ? Date.parse(until) - Date.parse(since) : null);
 
-/** All the time from its first step to `end`. A stretch with no step is one in which it is not known where it was. */
+/**
+ * Divides the time from the job's first step to `end` into stretches. `step` is null where its step then is unknown.
+ */
 export function stretchesOf(steps: JobStep[], end: number): { step: JobStep | null; lasts: number }[] {
   const begun = steps.flatMap((step) => (step.since ? { step, since: Date.parse(step.since) } : []));
   return begun.map(({ step, since }, at) => {

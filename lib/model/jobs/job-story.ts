@@ -1,5 +1,5 @@
-// What Warren remembers of a job. A Workflow tells only of its present state, and takes even that away when it ends.
-// These shapes are stored, and their times are in milliseconds.
+// A job's story is what Warren remembers of it: its states, rabbits, errors and problems. A Workflow shows only its
+// present state, and is deleted when the job ends. These shapes are stored, and their times are in milliseconds.
 import { unique } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
@@ -16,8 +16,9 @@ export type Stay = {
   afterGap?: true;
 };
 
-/** A problem, in the words that it had while it hurt the job. */
+/** A problem that hurt the job, with the text that it had at the time. */
 export type Hit = {
+  /** The problem's `number`. */
   problem: number;
   code: Code;
   rabbit: string | null;
@@ -36,7 +37,7 @@ export type JobStory = {
   user: number | null;
   userName: string | null;
   name: string | null;
-  /** All that it has ever depended on. */
+  /** Every rabbit that the job has ever depended on. */
   rabbits: string[];
   /** A hostlist. */
   computeNames: string;
@@ -59,10 +60,10 @@ export type JobEnd = {
 
 export type EndedJob = JobStory & JobEnd;
 
-/** A job on every rabbit of a fleet can meet hundreds. */
+/** A limit on a story's `hits`, as a job that runs on every rabbit of a fleet can meet hundreds of problems. */
 const MOST_HITS = 50;
 
-/** A count of ended jobs stops here, since it takes as long as its result is large. */
+/** Counting ended jobs stops at this number, because the query takes longer the more rows it counts. */
 export const MOST_COUNTED = 10_000;
 
 type Listed = { endedAt: string | null };
@@ -92,17 +93,15 @@ export function newStory(job: Pick<WorkflowObject, "uid" | "name" | "jobId" | "u
   };
 }
 
+/** Records the Workflow's present state and error. `afterGap` says that Warren was not watching just before now. */
 export function withState(story: JobStory, workflow: WorkflowObject, now: number, afterGap: boolean): JobStory {
   const { state, ready, readySince, error, directives = [] } = workflow;
   const known = story.stays.find((stay) => stay.state === state);
   const earlier = story.stays.filter((stay) => JOB_STATES.indexOf(stay.state) < JOB_STATES.indexOf(state));
   const since = Date.parse(workflow.since) || (known?.since ?? now);
-  const stay: Stay = {
-    state,
-    since,
-    ...(ready && { readyAt: Math.max(since, Date.parse(readySince ?? "") || (known?.readyAt ?? since)) }),
-    ...((known ? known.afterGap : afterGap) && { afterGap: true }),
-  };
+  const readyAt = Math.max(since, Date.parse(readySince ?? "") || (known?.readyAt ?? since));
+  const beganInGap = known ? known.afterGap : afterGap;
+  const stay: Stay = { state, since, ...(ready && { readyAt }), ...(beganInGap && { afterGap: true }) };
   const isNewError = error !== null && (error !== story.lastError?.text || state !== story.lastError.state);
   return {
     ...story,
@@ -112,11 +111,12 @@ export function withState(story: JobStory, workflow: WorkflowObject, now: number
   };
 }
 
+/** The rabbits, storage and computes that a job has at one moment. */
 export type Holdings = Pick<JobStory, "rabbits" | "bytes" | "fileSystems"> & { hosts: string[] | null };
 
 const larger = (a: number | null, b: number | null) => (a === null ? b : Math.max(a, b ?? a));
 
-/** NNF takes a job's storage and computes away before the job ends, so these never shrink. */
+/** Keeps the most that the job has ever had, since NNF takes its storage and computes away before it ends. */
 export const withHoldings = (story: JobStory, now: Holdings): JobStory => ({
   ...story,
   rabbits: unique([...story.rabbits, ...now.rabbits]),
@@ -127,7 +127,9 @@ export const withHoldings = (story: JobStory, now: Holdings): JobStory => ({
   fileSystems: unique([...story.fileSystems, ...now.fileSystems]),
 });
 
-/** Gives back the same story where the problem has nothing to do with the job. */
+/**
+ * Adds, updates or ends the story's hit for this problem. Returns the same object if the problem never hurt the job.
+ */
 export function withProblem(story: JobStory, problem: Problem, now: number): JobStory {
   const { number, code, rabbit, parts, hurts } = problem;
   const isHurt = !problem.closed && hurts.includes(story.workflow);
@@ -135,7 +137,7 @@ export function withProblem(story: JobStory, problem: Problem, now: number): Job
 
   const stuckIn = code === "job-stuck" ? parts.find((part) => JOB_STATES.includes(part)) : undefined;
   const isThis = (hit: Hit) => isHurt && hit.problem === number && hit.stuckIn === stuckIn;
-  // That a job is stuck says little. The remedy has why, and on what.
+  // The text of "job-stuck" says only that the job is stuck. Its remedy says why, and on what.
   const text = stuckIn ? problem.remedy : problem.text;
   const hits = story.hits.map((hit): Hit => {
     if (isThis(hit)) return { ...hit, text, until: null };
@@ -146,7 +148,9 @@ export function withProblem(story: JobStory, problem: Problem, now: number): Job
   return { ...story, hits };
 }
 
-/** Storage is found to be left over only after the job's end. Gives back the same job if it has that already. */
+/**
+ * Adds a leftover-storage problem, which opens only after the job's end. Returns the same object if nothing is added.
+ */
 export function withLeftover(job: EndedJob, { number, code, rabbit }: Problem): EndedJob {
   if (job.hits.length >= MOST_HITS || job.hits.some(({ problem }) => problem === number)) return job;
   const hit = {

@@ -19,7 +19,7 @@ export type Trouble = {
 
 const doing = (state: string) => phaseOf({ state, ready: false }).toLowerCase();
 
-/** In the order in which they began. What a job has left comes last. */
+/** In the order in which they began, with any storage that the job has left behind last. */
 export function troublesOf({ lastError, problems, leftover }: Troubled): Trouble[] {
   const met = problems.flatMap(({ code, stuckIn, ...problem }): Trouble | [] => {
     if (code === "leftover-storage")
@@ -42,7 +42,7 @@ export function troublesOf({ lastError, problems, leftover }: Troubled): Trouble
     text: `${leftover.bytes === null ? "Some" : bytes(leftover.bytes)} is still on ${leftover.rabbits}.`,
     since: null,
   };
-  // NNF's error is what made it count as stuck, and one line tells both.
+  // A job that counted as stuck because of NNF's error would have two lines that say the same. Keep the error's.
   const others = met.filter(({ kind, text }) => !(kind === "stuck" && error && text.includes(error.text)));
   const inOrder = present<Trouble>([...others, error]).sort((a, b) => (a.since ?? "").localeCompare(b.since ?? ""));
   return present([...inOrder, left]);

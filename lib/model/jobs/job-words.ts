@@ -1,6 +1,6 @@
 // A Workflow's state in an operator's words.
 
-/** What a job does in each state, and how it stands once that is done. */
+/** For each Workflow state, in order: the phase while NNF works on it, and the phase once it is ready. */
 const PHASES: Record<string, [busy: string, done: string]> = {
   Proposal: ["Checking directives", "Queued"],
   Setup: ["Allocating storage", "Storage allocated"],
@@ -18,7 +18,7 @@ export const phaseOf = ({ state, ready }: { state: string; ready: boolean }) => 
 /** The job's own program is over, or will never run. */
 export const hasRun = ({ state }: { state: string }) => ["PostRun", "DataOut", "Teardown"].includes(state);
 
-/** The sentences of a job's warning that its cause has not said already. */
+/** The sentences of `warning` that are not also in `cause`, so that a view which shows both repeats nothing. */
 export const beyond = (cause: string | null | undefined | false, warning: string | null) =>
   warning
     ?.split(/(?<=\.) /)

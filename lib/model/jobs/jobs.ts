@@ -1,3 +1,4 @@
+// Which jobs depend on a rabbit, and how, and which storage on it belongs to no current job.
 import type * as z from "zod";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
@@ -14,27 +15,35 @@ export type JobLink = Job["links"][number];
 /** Storage that has outlived its owner. `bytes` is null where the rabbit's own object does not say. */
 export type Leftover = { rabbit: string; kind: z.infer<typeof leftoverKindSchema>; name: string; bytes: number | null };
 
-/** What is known of all jobs and computes beyond a rabbit's objects. It is only shown, and decides nothing. */
+/**
+ * What Warren knows of all jobs and computes beyond a rabbit's own objects. It is for display, and permits no write.
+ */
 export type SiteInsight = {
   /** The names of the Workflows that are stuck. */
   stuck: ReadonlySet<string>;
-  /** `inFlux` is the name that Flux gives with the job in question. */
+  /** Looks up a user's name by number. `inFlux` is the name that Flux reports for the job in question, if any. */
   userNames: { of(user: number | null, inFlux?: string | null): string | null };
   flux?: FluxView | null;
-  /** The computes that the workload manager has given up on. */
+  /** The computes that SystemStatus marks as Disabled: Flux has them offline, or drained them for a failed unmount. */
   givenUp?: ReadonlySet<string>;
 };
 
-/** The same, with what is known of one rabbit's jobs. */
+/** `SiteInsight`, with what is known of one rabbit's jobs. */
 export type JobInsight = SiteInsight & {
-  /** The ids of the stuck jobs that it holds up. */
+  /** The ids of the stuck jobs that this rabbit holds up. */
   heldUp: string[];
-  /** The ids of the jobs of which it takes a read to tell whether they are stuck, or on what, and that read is not in. */
+  /**
+   * The ids of the jobs of which Warren cannot tell yet whether they are stuck, or on what, until it reads more
+   * objects.
+   */
   unread: ReadonlySet<string>;
   leftovers: Leftover[];
-  /** Some leftovers show only in a list of the rabbits' own objects, which comes later and can be forbidden. */
+  /**
+   * How complete `leftovers` is. Some show only in a list of the rabbits' own storage objects, which Warren reads
+   * later, and may lack the right to read.
+   */
   leftoversRead: "all" | "some" | "not yet";
-  /** Leftover storage that no Servers tells of. */
+  /** The bytes of leftover storage that no Servers object accounts for. */
   orphanBytes?: number;
 };
 
@@ -50,9 +59,10 @@ export const toActiveJob = (job: Job, siteInsight: SiteInsight | undefined): Act
   stuck: siteInsight?.stuck.has(job.workflow) ?? false,
 });
 
-/** Storage that waiting does not free. */
+/** Storage that stays when a rabbit's jobs end, so that waiting does not free it. */
 export type StandingStorage = z.infer<typeof standingStorageSchema>;
 
+/** The kinds that must be read to know a rabbit's jobs. */
 export const JOB_KINDS: Kind[] = [
   "workflows",
   "servers",
@@ -64,9 +74,12 @@ export const JOB_KINDS: Kind[] = [
 /** A job in Proposal counts too once it has been placed: it is seconds away from Setup. */
 const isActive = ({ state, ready }: WorkflowObject) => !(state === "Teardown" && ready);
 
+/**
+ * One way in which the Workflow `key` depends on a rabbit. `empty` says that NNF reports 0 bytes of its storage there.
+ */
 type Tie = { key: string; how: JobLink; bytes?: number; empty?: boolean; host?: string };
 
-/** The keys of the Workflows that use it, make it or destroy it. */
+/** The keys of the Workflows that use, make or destroy this file system. */
 export const jobsOf = ({ tables }: ObjectIndex, { key, workflows, changedBy }: FileSystemObject) =>
   unique(present([...workflows, changedBy, ...tables.workflows.tagged(key).map((destroyer) => destroyer.key)]));
 
@@ -96,7 +109,10 @@ export function jobTies(index: ObjectIndex, rabbit: string, computes = index.com
   return [...byStorage, ...computes.flatMap(({ name }) => placedOn(name, "computes")), ...placedOn(rabbit, "cores")];
 }
 
-/** NNF frees a job's rabbits in parallel, so one that is done need not wait for one that is stuck. */
+/**
+ * Whether a job in Teardown is done with this rabbit. NNF frees a job's rabbits in parallel, so a rabbit that has been
+ * freed need not wait for another that is stuck.
+ */
 function hasFreed({ state }: WorkflowObject, ties: Tie[]): boolean {
   const storage = ties.filter(({ how }) => how === "storage");
   const usesFileSystem = ties.some(({ how }) => how === "persistent" || how === "mgs");
@@ -106,7 +122,9 @@ function hasFreed({ state }: WorkflowObject, ties: Tie[]): boolean {
 export const holdsFileSystem = ({ tables }: ObjectIndex, rabbit: string) =>
   tables.servers.tagged(rabbit).some(({ owner }) => owner.kind === "persistent");
 
-/** Null when any link that could tie a job to this rabbit cannot be read. */
+/**
+ * The active jobs that depend on the rabbit. Null when any kind of object that could tie a job to it cannot be read.
+ */
 export function jobsOn(index: ObjectIndex, rabbit: string, computes: Link[]): Job[] | null {
   const { readable, tables } = index;
   if (!readable.has("workflows") || !readable.has("servers") || !readable.has("computes")) return null;
