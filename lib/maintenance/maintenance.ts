@@ -1,4 +1,5 @@
-// Builds all that can change a rabbit, from the bottom up. The `Needs` at the top of each part's file say what it takes.
+// Builds every part that has to do with changing rabbits, each after those that it needs. The `Needs` type at the top
+// of a part's file says what it takes.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Cluster } from "@/lib/cluster/cluster";
 import { FreshReads } from "@/lib/cluster/fresh-read";
@@ -67,7 +68,7 @@ export function buildMaintenance(needs: Needs) {
   const refusals = new Refusals(database, record, clock);
   const authorizer = new Authorizer({ ...base, permissions, refusals });
 
-  // What goes on by itself.
+  // The controllers, which run with nobody asking.
   const rules = new RuleRunner({ ...base, planner });
   const rolls = new Rolls({ ...base, rabbitReader, situations, waitingList });
   const computeOrders = new ComputeOrders({ ...base, reads });
@@ -97,7 +98,7 @@ export function buildMaintenance(needs: Needs) {
       engine.start();
     },
 
-    /** Resolves when the writes that are on their way are in. */
+    /** Resolves when the writes in flight have ended. */
     async stop(): Promise<void> {
       problemWatch.stop();
       await Promise.all([rules.stop(), rolls.stop(), engine.stop()]);

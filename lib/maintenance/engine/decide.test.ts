@@ -63,12 +63,12 @@ test("an idle rabbit gets NoSchedule, and NoExecute only after the settle time",
 test.each([
   ["cleared", { kind: "clear-drain-note" }],
   ["replaced", { kind: "note-drain" }],
-] as const)("a note that someone has %s before the first taint is written again", (_, change) => {
+] as const)("a drain's reason that someone has %s before the first taint is written again", (_, change) => {
   const index = indexOf({});
-  const noted = [{ kind: "note-drain" }] as Change[];
-  applyWrite(index, "rabbit1", writeFor(noted[0], rabbitIn(index), AUTHOR));
+  const made = [{ kind: "note-drain" }] as Change[];
+  applyWrite(index, "rabbit1", writeFor(made[0], rabbitIn(index), AUTHOR));
   applyWrite(index, "rabbit1", writeFor(change, rabbitIn(index), { ...AUTHOR, operation: "2" }));
-  expect(decide(situation("drain", { step: { made: noted } }, rabbitIn(index)))).toMatchObject({
+  expect(decide(situation("drain", { step: { made } }, rabbitIn(index)))).toMatchObject({
     change: { kind: "note-drain" },
   });
 });

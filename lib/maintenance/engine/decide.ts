@@ -1,4 +1,6 @@
-// The next move of a confirmed step. It looks only at the rabbit and at what the step has written, so it is safe to repeat.
+// Decides what a confirmed step does next: write, wait, ask a person, or end. It is a pure function of the rabbit as it
+// is now and of what the step has written so far. No position in a script is kept, so it is safe to repeat after a
+// restart or a failed write.
 import { present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { leavesJobsRunning, returnsToFlux } from "@/lib/model/actions/traits";
@@ -19,16 +21,17 @@ import { isWait, type Situation, type Stage, type Wait, will } from "@/lib/maint
 import { settleLeft } from "@/lib/maintenance/actions/stages";
 
 export type StepSituation = Situation & {
-  /** What the requester was shown or has answered. */
+  /** The warnings that a person has accepted: at confirmation, at approval, or in an answer. */
   accepted: Finding[];
+  /** Other findings that a person was shown, and that need no acceptance. */
   shown: Finding[];
-  /** What it must have seen that the rabbit does not show, such as that its start time was missed. */
+  /** Warnings that come from outside the action's guards, such as that the step's start time was missed. */
   others: Finding[];
-  /** The Storage that the step was confirmed for. */
+  /** The UID of the Storage that the step was confirmed for. */
   storageUid: string;
-  /** For a rule's step, the condition that set it off. */
+  /** For a rule's step, the Node condition that set the rule off. */
   occurrence: Condition | null;
-  /** Why the scheduler does not let it write. */
+  /** Set while a limit, the request's `atOnce` or the drain buffer does not let the step write. */
   heldUp: Waiting | undefined;
   rulesPaused: boolean;
   /** For a planned step that is about to begin: a finding for each unfinished step that it contradicts. */
@@ -39,7 +42,10 @@ export type StepSituation = Situation & {
 
 export const ASK_BUDGET_AGAIN_AFTER = 3000;
 
-/** The computes fall due by the time of day, which can step, and by what Flux reports of its limits. */
+/**
+ * A step that waits for jobs must wake when its computes are due to be drained. That time can move, when the system
+ * clock is set or Flux reports another longest run time, so one long timer will not do.
+ */
 const LOOK_AT_DUE_TIME_EVERY = 30_000;
 
 export function waitForJobs({ rabbit, problems = [], computes, now }: Situation) {
@@ -57,6 +63,7 @@ function waitForComputes({ computes, now }: Situation): Decision {
   return waitFor("computes", waitsFor, computes.asksIn);
 }
 
+/** What to do at a stage that is a wait. */
 function waitAt({ wait }: Wait, situation: StepSituation): Decision {
   const { rabbit, policy, quietFor, now } = situation;
   if (wait === "software") return waitFor(wait, listed(missingSoftware(rabbit)) || "its NNF pods");
@@ -73,33 +80,41 @@ function waitAt({ wait }: Wait, situation: StepSituation): Decision {
   return waitForStatus(situation, settleLeft(situation));
 }
 
+/** Flux goes by the Storage's status alone. While that reads Ready, it can still place jobs on the rabbit. */
 function waitForStatus({ lacksController }: Situation, lookAgainIn?: number): Decision {
   const cause = lacksController ? "as NNF's controller is down" : "so check the nnf-sos controller";
   return waitFor("status", `NNF to report that it is out. Flux still sees it as Ready, ${cause}`, lookAgainIn);
 }
 
-/** Every write is made. */
+/**
+ * For a step with no write left to make: ends it as done, and says what may still keep the result from taking effect.
+ */
 function finish(situation: Situation): Decision {
   const { rabbit, request, lacksController } = situation;
   const { status, testing } = rabbit.storage;
-  // All that a disable is for is that Flux hears of it.
-  if (leavesJobsRunning(request.action) && lacksController && status === "Ready" && !testing)
-    return waitForStatus(situation);
+  // A disable's only purpose is to keep Flux from sending jobs, so it is not done until the status that Flux reads has
+  // changed. In Testing mode the status is not expected to follow.
+  const statusLags = lacksController && status === "Ready" && !testing;
+  if (leavesJobsRunning(request.action) && statusLags) return waitForStatus(situation);
   const causes = returnsToFlux(request.action) ? keptOutBy(situation) : [];
-  const isUnheard = lacksController && (isWithheld(rabbit) ? status === "Ready" : returnsToFlux(request.action));
+  const isHiddenFromFlux = lacksController && (isWithheld(rabbit) ? status === "Ready" : returnsToFlux(request.action));
   const words = present([
     causes.length > 0 && `Still in its way: ${listed(causes, 6)}.`,
-    isUnheard && `NNF's controller is down, so Flux still sees it as ${status}.`,
+    isHiddenFromFlux && `NNF's controller is down, so Flux still sees it as ${status}.`,
   ]);
   return end("done", words.join(" ") || null);
 }
 
-/** A job has run into the drain's first taint. Getting out of its way waits for no answer, turn or pause. */
+/**
+ * Whether the step is undoing the start of its drain, because a job landed on the rabbit after the NoSchedule taint
+ * went on. It lifts that taint, and clears the drain's reason annotations. The taint can stall the job, so these writes
+ * wait for no answer, limit or pause.
+ */
 const backsOut = (stages: Stage[]) =>
   will(stages, "lift") ||
   (will(stages.slice(0, 1), "clear-drain-note") && stages.some((stage) => isWait(stage) && stage.wait === "jobs"));
 
-/** What a person must accept before the next of these stages. */
+/** The findings that nobody has been shown yet, and that a person must accept before the next of these stages runs. */
 export function questionsBefore(
   stages: Stage[],
   situation: Situation & Pick<StepSituation, "accepted" | "shown" | "others">,
@@ -107,7 +122,8 @@ export function questionsBefore(
   const { request, accepted, shown, others } = situation;
   const seen = [...accepted, ...shown];
   const raised = guardsRaised({ ...situation, seen }, stages).map(({ finding }) => finding);
-  // Nobody is there to answer a rule, and its disable harms no job.
+  // A rule has no person to answer for it, and a disable harms no job. So a rule's disable stops to ask only before it
+  // overwrites a reason.
   const harmless = request.source === "rule" && will(stages.slice(0, 1), "disable");
   return unseen([...others, ...raised], seen)
     .filter(({ code }) => !harmless || code === "replaces-reason")
@@ -115,7 +131,7 @@ export function questionsBefore(
 }
 
 export function decide(situation: StepSituation): Decision {
-  const { rabbit, request, occurrence, heldUp, refused } = situation;
+  const { rabbit, request, occurrence, heldUp } = situation;
   if (rabbit.storage.uid !== situation.storageUid) {
     return end("cancelled", "Its Storage was deleted, or deleted and created again.");
   }
@@ -131,7 +147,8 @@ export function decide(situation: StepSituation): Decision {
 
   const [head] = stages;
   if (!head) {
-    // With nothing left to write, a roll would go straight on to its command.
+    // Someone else has drained a rabbit that was in line for a roll, so there is nothing left to write. Finishing would
+    // start the roll's command on a rabbit that this person may be about to power off, so ask first.
     const taken = unseen(situation.others, [...accepted, ...shown]).filter(({ code }) => code === "taken-meanwhile");
     return taken.length > 0 ? { next: "ask", findings: taken } : finish(situation);
   }
@@ -144,6 +161,7 @@ export function decide(situation: StepSituation): Decision {
     if (request.source === "rule" && situation.rulesPaused) return waitFor("paused", "the rules to be resumed");
     const open = questionsBefore(stages, situation);
     if (open.length > 0) return { next: "ask", findings: open };
+    // Having the computes drained takes them from Flux, so it waits for the limits just as a write does.
     const acts = !isWait(head) || (isComputesWait(head) && situation.computes?.state === "in use");
     if (acts && heldUp) return { next: "wait", waiting: heldUp };
   }
@@ -155,11 +173,19 @@ export function decide(situation: StepSituation): Decision {
     return end("failed", `The taint ${taintText(taint)} (owner: ${owner}) keeps NNF's pods off, so it stays disabled.`);
   }
 
+  return nextWrite(stages, situation);
+}
+
+/** The first of these stages is a write. */
+function nextWrite(stages: Stage[], situation: StepSituation): Decision {
+  const { request, refused } = situation;
+  // Skip the evictions that a disruption budget has just refused, so that other pods can go. Never skip past a wait.
   const at = stages.findIndex((stage) => isWait(stage) || !refused.has(changeKey(stage)));
   const [change, following] = at === -1 ? [] : stages.slice(at);
   if (!change || isWait(change)) {
     return waitFor("budget", `a disruption budget. ${[...refused.values()].join(" ")}`, ASK_BUDGET_AGAIN_AFTER);
   }
+  // The settle time that follows a write counts from that write, so the quiet time before it is left out.
   const then = following && isWait(following) && waitAt(following, { ...situation, quietFor: null });
   const thenWaits = then && then.next === "wait" ? then.waiting : null;
   const needsPermit = takesOut(request.action) && !backsOut(stages) && !("pod" in change);

@@ -1,4 +1,5 @@
-// Puts the engine together, and says what wakes a rabbit.
+// Puts the engine together. A work queue runs one reconcile at a time for each rabbit, and the listeners here decide
+// which events wake a rabbit, that is, put it on that queue.
 import pLimit from "p-limit";
 import type { FreshReads } from "@/lib/cluster/fresh-read";
 import { followCluster } from "@/lib/record/audit/observer/follow-cluster";
@@ -29,6 +30,12 @@ type Needs = Omit<ReconcileNeeds, "queue" | "waitingList" | "admission" | "fewWr
   settings: EngineSettings;
 };
 
+/** Whether the step has just ended, or has gone back to being only planned. */
+function hasStoppedWork(step: Step, before: Step): boolean {
+  if (!isUnfinished(before)) return false;
+  return !isUnfinished(step) || (isOnlyPlanned(step) && !isOnlyPlanned(before));
+}
+
 export class Engine {
   readonly queue: WorkQueue;
   readonly waitingList: WaitingList;
@@ -38,7 +45,7 @@ export class Engine {
   readonly #stopFollowing: () => void;
 
   constructor(private readonly needs: Needs) {
-    const { cache, history, observer, operations, memories, clock, chance, log } = needs;
+    const { history, observer, operations, clock, chance, log } = needs;
     const onError = (error: unknown, rabbit: string) => log.warn({ err: error, rabbit }, "its steps must wait");
     this.queue = new WorkQueue((rabbit) => reconcile(forReconcile, rabbit), { clock, chance, onError, retryAfterOf });
     this.waitingList = new WaitingList(needs, (rabbit) => this.queue.wake(rabbit));
@@ -53,33 +60,36 @@ export class Engine {
     cancelOnContraryChanges(observer, operations);
     followNewReasons(history, operations);
 
+    this.#wakeOnEvents();
+  }
+
+  #wakeOnEvents(): void {
+    const { cache, operations, memories, problems, computeDrains, computeManagement } = this.needs;
     memories.on("news", (rabbit) => this.queue.wake(rabbit));
-    memories.on("confirmedSafe", (rabbit) => operations.activeOn(rabbit).length > 0 && this.queue.wake(rabbit));
-    // A step that asks about a fault goes on once that is closed, and one that waits for jobs says what stalls them.
-    needs.problems.on("changed", ({ rabbit, closed }) => {
+    memories.on("confirmedSafe", (rabbit) => {
+      if (operations.activeOn(rabbit).length > 0) this.queue.wake(rabbit);
+    });
+    // A step that puts a rabbit back may have stopped to ask about an open problem, and can go on once that is closed.
+    // A step that waits for jobs names the problems that stall them, so its message may have to change.
+    problems.on("changed", ({ rabbit, closed }) => {
       const isConcerned = (step: Step) => (closed !== null && isReturning(step)) || step.waiting?.on === "jobs";
       if (rabbit && operations.activeOn(rabbit).some(isConcerned)) this.queue.wake(rabbit);
     });
-    needs.computeDrains.on("changed", (rabbit) => this.queue.wake(rabbit));
-    needs.computeManagement.on("changed", () => {
-      for (const { rabbit, state } of needs.computeDrains.all()) if (state === "asked") this.queue.wake(rabbit);
+    computeDrains.on("changed", (rabbit) => this.queue.wake(rabbit));
+    computeManagement.on("changed", () => {
+      for (const { rabbit, state } of computeDrains.all()) if (state === "asked") this.queue.wake(rabbit);
     });
     operations.on("step", (step, before) => {
-      // What a person has just asked for, answered or reported does not wait for an older step's back-off.
-      const isNews = !before || step.accepted !== before.accepted || step.task !== before.task;
-      if (isUnfinished(step) && isNews) this.queue.wakeNow(step.rabbit);
-      else if (
-        before &&
-        isUnfinished(before) &&
-        (!isUnfinished(step) || (isOnlyPlanned(step) && !isOnlyPlanned(before)))
-      )
-        this.queue.wake(step.rabbit);
+      // A new step, a new answer or a new task runs at once, even if the rabbit is backing off after an earlier error.
+      const hasNewWork = !before || step.accepted !== before.accepted || step.task !== before.task;
+      if (isUnfinished(step) && hasNewWork) this.queue.wakeNow(step.rabbit);
+      else if (before && hasStoppedWork(step, before)) this.queue.wake(step.rabbit);
     });
-    let state = "";
+    let lastStatus = "";
     cache.on("status", () => {
-      const now = cache.status().trouble?.code ?? "live";
-      if (now !== state) this.wakeAll();
-      state = now;
+      const status = cache.status().trouble?.code ?? "live";
+      if (status !== lastStatus) this.wakeAll();
+      lastStatus = status;
     });
   }
 
@@ -94,13 +104,15 @@ export class Engine {
       this.queue.wakeNow(rabbit);
   }
 
-  /** Resolves when the writes that are on their way are in. */
+  /** Resolves when the reconciles that are running, and so the writes in flight, have ended. */
   async stop(): Promise<void> {
     const { cache, memories } = this.needs;
     this.#stopFollowing();
     cache.stop();
     const stopping = Promise.all([this.#calendar.stop(), this.waitingList.stop(), this.queue.stop()]);
-    // A turn that is carried holds up the next round, for which a reconcile may be waiting. One may yet be given.
+    // A reconcile can pass its permit on to the rabbit's next reconcile, which will now never run. While that permit is
+    // held, no new admission round starts, and a reconcile that waits for one would keep stop() from resolving. So
+    // release them now, and again at the end, since a reconcile that is still running may pass on another.
     const leavePermits = () => memories.names().forEach((name) => memories.of(name).handedOver?.permit?.leave());
     leavePermits();
     await stopping.then(leavePermits);

@@ -1,4 +1,6 @@
-// What a step does next: first resolve a write whose outcome is unknown, then its task, then its waiting mark.
+// What a step does next, in order of priority: resolve a write whose outcome is unknown, carry its task on (`decide`),
+// and put on or take off its waiting mark. The waiting mark is the PreferNoSchedule taint that a site can have on the
+// Node while a step waits for a limit or for the drain buffer.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { WRITE_DEADLINE } from "@/lib/cluster/cluster";
 import type { Clock } from "@/lib/common/clock";
@@ -20,9 +22,14 @@ import { replacing, rivalsOf } from "./cancelling/replacing";
 import type { PausedRules } from "./paused-rules";
 import type { Situations } from "./situations";
 
-export type Move = Decision | { next: "resolve"; outcome: WriteOutcome } | { next: "note"; changes: Partial<StepBody> };
+export type Move =
+  | Decision
+  /** Record what became of the step's unresolved write. */
+  | { next: "resolve"; outcome: WriteOutcome }
+  /** Change only the stored step, and nothing in the cluster. */
+  | { next: "update-step"; changes: Partial<StepBody> };
 
-/** Without a read, the rabbit is the cache's. */
+/** The rabbit to decide on, and the fresh read that it comes from. Without `read`, it comes from the cache. */
 export type View = { rabbit: Rabbit | null; read?: Read };
 
 export type MoveNeeds = {
@@ -38,11 +45,13 @@ export type MoveNeeds = {
 
 export const LOOK_AGAIN_SOON = 1000;
 
+/** The move of a step that has no task. Such a step can still have a waiting mark to remove, which takes its Node. */
 const NOTHING_TO_DO = waitFor("cluster", "its Node to be readable");
 
 function withoutRabbit(step: Step): Move {
-  if (!hasTask(step)) return step.marked ? { next: "note", changes: { marked: false } } : NOTHING_TO_DO;
-  // A rabbit that is known only by its Terminating pods goes with the last of them.
+  if (!hasTask(step)) return step.marked ? { next: "update-step", changes: { marked: false } } : NOTHING_TO_DO;
+  // A rabbit whose Storage is deleted is still known while it has Terminating pods. So for a step that deletes those
+  // pods, the rabbit's disappearance is success.
   return step.task && deletesPods(step.task.action) ? end("done", null) : end("cancelled", "Its Storage was deleted.");
 }
 
@@ -50,11 +59,12 @@ function withoutRabbit(step: Step): Move {
 export function holdUpOf({ situations, waitingList, settings }: MoveNeeds, step: Step, rabbit: Rabbit) {
   const listed = waitingList.waitOf(step);
   if (listed) return { waiting: listed };
-  const spaced = settings.drainBuffer > 0 && !step.operation.request.override;
-  const situation = spaced && situations.ofStep(step, rabbit);
-  const drains = situation && startsDrain(situation, remainingStages(situation));
-  const waiting = waitingList.atOnceWaitOf(step) ?? (drains ? waitingList.bufferWaitOf(step) : undefined);
-  // The list wakes a rabbit only for the waits that it gave out itself.
+  const bufferApplies = settings.drainBuffer > 0 && !step.operation.request.override;
+  const situation = bufferApplies ? situations.ofStep(step, rabbit) : null;
+  const needsBuffer = situation !== null && startsDrain(situation, remainingStages(situation));
+  const waiting = waitingList.atOnceWaitOf(step) ?? (needsBuffer ? waitingList.bufferWaitOf(step) : undefined);
+  // The waiting list wakes a rabbit only when a wait from its own count ends. These two are not from that count, so
+  // poll.
   return waiting && { waiting, lookAgainIn: LOOK_AGAIN_SOON };
 }
 
@@ -78,29 +88,36 @@ function decideFor(needs: MoveNeeds, step: Step, rabbit: Rabbit, { read }: View)
     rivals: rivalsOf(operations, step).map(replacing),
     refused: new Map(refusals.map(([key, { message }]) => [key, message])),
   });
+  // If the hold-up is what the step waits for, its `lookAgainIn` applies too.
   return decision.next === "wait" && decision.waiting === holdUp?.waiting ? { ...decision, ...holdUp } : decision;
 }
 
-/** The step's move, as if no write of its own were unresolved. */
+/** The step's move, leaving aside any unresolved write of its own. `nextMove` deals with that. */
 export function ownMove(needs: MoveNeeds, step: Step, view: View): Move {
   const { rabbit } = view;
   if (!rabbit) return withoutRabbit(step);
   const move = hasTask(step) ? decideFor(needs, step, rabbit, view) : NOTHING_TO_DO;
-  // The mark is a courtesy, and never comes before the real work.
+  // The waiting mark is only a hint to Kubernetes' scheduler, so it is seen to only when the task has nothing to do.
   if ((move.next !== "wait" && move.next !== "ask") || !rabbit.nodeKnown) return move;
 
   const thenWaits = move.next === "wait" && hasTask(step) ? move.waiting : null;
-  const wanted = needs.settings.usePreferredNoScheduleTaint && (thenWaits?.on === "slot" || thenWaits?.on === "buffer");
-  const there = hasTaint(rabbit.taints, WAITING_TAINT);
+  const waitsInLine = thenWaits?.on === "slot" || thenWaits?.on === "buffer";
+  const wantsMark = needs.settings.usePreferredNoScheduleTaint && waitsInLine;
+  const hasMark = hasTaint(rabbit.taints, WAITING_TAINT);
   const write = (kind: "mark-waiting" | "unmark-waiting") =>
     ({ next: "write", change: { kind }, thenWaits, needsPermit: false, backsOut: kind === "unmark-waiting" }) as const;
-  if (wanted) return !there && rabbit.node && !step.markTrouble ? write("mark-waiting") : move;
-  // Only its own mark is its to remove: another Warren's step may be waiting on the same rabbit.
+  if (wantsMark) return !hasMark && rabbit.node && !step.markTrouble ? write("mark-waiting") : move;
+  // A step removes only a mark that it put on itself: another Warren's step may be waiting on the same rabbit.
   if (!step.marked) return move;
-  return there ? write("unmark-waiting") : { next: "note", changes: { marked: false, markTrouble: undefined } };
+  if (hasMark) return write("unmark-waiting");
+  return { next: "update-step", changes: { marked: false, markTrouble: undefined } };
 }
 
-/** `mayResend` is false while another step waits for the rabbit, which repeats would keep waiting. */
+/**
+ * The step's move on a fresh read. If the step has an unresolved write (`pending`), as after a lost reply or a restart,
+ * this first finds out what became of it. `mayResend` is false while another step has work on the rabbit: each resend
+ * restarts the write's deadline, and would keep that step waiting.
+ */
 export function nextMove(needs: MoveNeeds, step: Step, view: View & { read: Read }, mayResend: boolean): Move {
   const { pending } = step;
   if (!pending) return ownMove(needs, step, view);
@@ -111,6 +128,7 @@ export function nextMove(needs: MoveNeeds, step: Step, view: View & { read: Read
   if (watched?.version === pending.version) return { next: "resolve", outcome: watched.outcome };
   if (!rabbit) return { next: "resolve", outcome: "unknown" };
 
+  // After this time, a write that has not been applied never will be.
   const deadline = sentAt + WRITE_DEADLINE;
   const unresolved = waitFor(
     "cluster",
@@ -122,12 +140,14 @@ export function nextMove(needs: MoveNeeds, step: Step, view: View & { read: Read
     on === "pods" ? isMade(pending.change, rabbit, authorOf(step)) : versionFor(rabbit, on) !== pending.version;
   if (changed) {
     const cached = on !== "pods" && cache.index.readable.has(on) && cache.index.tables[on].get(step.rabbit);
-    // The watch is about to show the very next version, which tells for sure.
+    // The object has changed, but the read may be several versions on. The watch has yet to deliver the version right
+    // after ours, which shows for certain whether the write was applied, so wait for that.
     if (cached && !isNewer(cached.resourceVersion, pending.version)) return unresolved;
     return { next: "resolve", outcome: outcomeShownBy(rabbit, pending.change, authorOf(step), "a later version") };
   }
   if (read.startedAt > deadline) return { next: "resolve", outcome: "not-applied" };
-  // Sending the same write again is safe: both carry one precondition, so at most one is applied.
+  // Sending the same write again is safe: both have the same precondition, so at most one is applied.
   const move = ownMove(needs, step, view);
-  return mayResend && move.next === "write" && changeKey(move.change) === changeKey(pending.change) ? move : unresolved;
+  const isSameWrite = move.next === "write" && changeKey(move.change) === changeKey(pending.change);
+  return mayResend && isSameWrite ? move : unresolved;
 }

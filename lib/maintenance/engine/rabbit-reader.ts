@@ -1,4 +1,5 @@
-// Reads one rabbit from the API server, and not from the cache. Every write and every permission rests on such a read.
+// Makes a fresh read of one rabbit: from the API server, and not from the cache. Every write, and every "safe to power
+// off", rests on such a read.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { FreshReads, WhatToRead } from "@/lib/cluster/fresh-read";
 import type { Clock } from "@/lib/common/clock";
@@ -11,6 +12,7 @@ type Needs = { reads: FreshReads; cache: ClusterCache; observer: Observer; memor
 
 const READ_STAYS_FRESH_FOR = 5000;
 
+/** The items that were read, plus any that only the cache has. Null, which means unknown, stays null. */
 function withMore<Item>(read: Item[] | null, cached: Item[] | null | undefined, keyOf: (item: Item) => string) {
   if (!read || !cached?.length) return read;
   const keys = new Set(read.map(keyOf));
@@ -24,7 +26,8 @@ export class RabbitReader {
     const { reads, observer, memories, clock } = this.needs;
     const startedAt = clock.elapsed();
     const index = await reads.ofRabbit(name, what);
-    // An outside change must be on record, and have cancelled what it contradicts, before anything is decided on it.
+    // If the read shows a change made outside Warren, record it now. That cancels the steps which it contradicts, and
+    // must happen before any of them decides on this read.
     observer.observe(index, name, "read");
     const { settle } = memories.of(name);
     const rabbit = settle.since === null ? null : joinRabbit(index, name);
@@ -40,7 +43,10 @@ export class RabbitReader {
     return rabbit && this.withCached(rabbit);
   }
 
-  /** With any job or file system that the watches know of and a read did not show. */
+  /**
+   * Adds the jobs and file systems that the cache knows of and the read did not show, such as a job that landed while
+   * the read was under way. The cache can only add reasons to hold back.
+   */
   withCached(rabbit: Rabbit): Rabbit {
     const cached = this.needs.cache.rabbit(rabbit.name);
     return {

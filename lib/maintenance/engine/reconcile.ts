@@ -1,5 +1,6 @@
-// One look at one rabbit: read, decide, write at most once, and say when to look again. This is the only code that
-// changes a rabbit. It goes by how things are and not by what happened, so it is safe to run at any time.
+// One reconcile of one rabbit: choose a step, read fresh, decide, write at most once, and say when to run again. This
+// is the only code that changes a rabbit. It goes by the present state and not by the event that woke it, so it is safe
+// to run at any time.
 import type { LimitFunction } from "p-limit";
 import {
   neededForAction,
@@ -20,6 +21,7 @@ import { hasBegun } from "@/lib/maintenance/operations/step-progress";
 import type { DrainPolicy, Rabbit } from "@/lib/model/rabbits/rabbit";
 import type { Admission } from "./admission/admission";
 import { type ChoiceNeeds, chooseStep } from "./choose-step";
+import { lookAgainInFor } from "./decision";
 import type { Read } from "./memory/memories";
 import { LOOK_AGAIN_SOON, nextMove } from "./next-move";
 import { checkPowerOff, type PowerOffNeeds } from "./power-off";
@@ -50,10 +52,11 @@ export type ReconcileNeeds = ChoiceNeeds &
 const AT_ONCE = 0;
 const TRY_LEASE_AGAIN_AFTER = 250;
 
-/** Resolves to the milliseconds after which to look again. It throws to be tried again after a pause. */
+/** Resolves to the milliseconds after which to reconcile again. If it throws, the work queue backs off and retries. */
 export async function reconcile(needs: ReconcileNeeds, name: string): Promise<number> {
   const { database, observer, operations, memories, rabbitReader, admission, settings, clock, chance } = needs;
   const memory = memories.of(name);
+  // The rabbit's last reconcile, or a confirmation, may have left a step to go on with, and a read and a permit for it.
   const { handedOver } = memory;
   let permit = handedOver?.permit;
   let chosen: Step | undefined;
@@ -71,14 +74,17 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
     if (!due) return Math.min(lookAgainIn, await checkPowerOff(needs, name));
     chosen = due;
 
-    // 2. Read. Anything may happen during an await, a cancellation above all, so each is followed by a look at the store.
-    const isSame = due.id === handedOver?.step && due.task === handedOver.task;
-    const kept = isSame && handedOver.read && rabbitReader.isFresh(handedOver.read) ? handedOver.read : undefined;
-    const read = kept ?? (await rabbitReader.read(name, whatToRead(settings, due)));
+    // 2. Read fresh. Anything may happen during an await, above all a cancellation, so the stored step is fetched again
+    // after each one.
+    const isSameTask = due.id === handedOver?.step && due.task === handedOver.task;
+    const earlierRead = isSameTask ? handedOver.read : undefined;
+    const canReuse = earlierRead !== undefined && rabbitReader.isFresh(earlierRead);
+    const read = canReuse ? earlierRead : await rabbitReader.read(name, whatToRead(settings, due));
     const step = operations.current(due.id);
-    // Another task may need what this read lacks.
+    // If the step has another task by now, that may need kinds of object which this read left out. Start again.
     if (!step || step.task !== due.task) return AT_ONCE;
-    const carryOn = (goodRead?: Read) => {
+    // Ends this reconcile, and passes the step and its permit to the next, which runs at once.
+    const handOver = (goodRead?: Read) => {
       memory.handedOver = { step: step.id, task: step.task, read: goodRead, permit };
       keepsPermit = true;
       return AT_ONCE;
@@ -87,6 +93,8 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
     // 3. Decide.
     const rabbit = rabbitReader.rabbitIn(read, name);
     const move = nextMove(needs, step, { rabbit, read }, !othersDue);
+    // These two moves write nothing to the rabbit, but they cancel other steps or drain computes, so they take rights
+    // too.
     if ((move.next === "replace" || move.next === "ask-for-computes") && rabbit) {
       const denial = await denialOf(needs, step, rabbit);
       if (denial) recordRefusal(operations, step, null, denial);
@@ -96,8 +104,9 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
       recordMove(needs, step, move, rabbit);
       if (move.next !== "wait" && move.next !== "ask") return AT_ONCE;
       memory.stuckAt.set(step.id, clock.elapsed());
-      const soonest = Math.min(lookAgainIn, (move.next === "wait" && move.lookAgainIn) || Infinity);
-      // The cache had it otherwise, and may never change to tell us that the wait is over.
+      const soonest = Math.min(lookAgainIn, lookAgainInFor(move));
+      // By the cache this step had work to do, and by the fresh read it must wait. If the wait ends, the cache may show
+      // no change and so wake nobody, so poll. A step with an unresolved write has its own deadline.
       return step.pending ? soonest : Math.min(soonest, LOOK_AGAIN_SOON);
     }
     const { change } = move;
@@ -105,7 +114,8 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
 
     const isVetoed = vetoFor(needs, step, move, rabbit, read);
 
-    // 4. Under a limit, be counted. That goes even for a rabbit that is out: someone may put it back before we write.
+    // 4. Under a limit, get a permit: a fresh count of who is out, made under the Lease. Even a rabbit that is out
+    // already needs one, as someone may put it back before we write.
     const limited = move.needsPermit && settings.limits.length > 0 && !step.operation.request.override;
     if (limited && !permit?.coversWrite()) {
       leavePermit();
@@ -113,7 +123,8 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
     }
     if (limited && (!permit || permit.waiting)) {
       memory.stuckAt.set(step.id, clock.elapsed());
-      // The jitter keeps two Warrens from always reaching for the Lease in the same order.
+      // No permit means that another Warren has the Lease. The jitter keeps the two from always trying in the same
+      // order.
       if (!permit?.waiting) return TRY_LEASE_AGAIN_AFTER * (1 + chance.fraction());
       showStandstill(database, operations, step, { next: "wait", waiting: permit.waiting });
       return LOOK_AGAIN_SOON;
@@ -121,16 +132,18 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
     const isStillRight = () => !isVetoed() && (!limited || permit?.coversWrite() === true);
 
     return await needs.fewWritesAtOnce(async () => {
-      // 5. Authorize, and record the intent.
+      // 5. Authorize, and record the intent. It must be on disk before the write is sent, so that after a crash Warren
+      // knows that the write may have been applied.
       const denial = await denialOf(needs, step, rabbit, change);
       if (denial) recordRefusal(operations, step, change, denial);
-      if (denial || !isStillRight()) return carryOn();
+      if (denial || !isStillRight()) return handOver();
       const write = writeFor(change, rabbit, { ...authorOf(step), now: new Date(clock.now()) });
       recordIntent(needs, operations.current(step.id) ?? step, change, write, rabbit);
       await database.flush();
       if (!isStillRight()) {
+        // Nothing was sent this time. But if this was to be a resend, the earlier attempt may still be applied.
         if (!step.pending) recordOutcome(needs, step, "not-applied", null);
-        return carryOn();
+        return handOver();
       }
 
       // 6. Write, on condition that the object is as it was read, and record the outcome.
@@ -149,7 +162,7 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
         observer.observe(read.index, name, "read");
         recordOutcome(needs, step, "applied", after ?? rabbit, move.thenWaits);
       }, "lazy");
-      return move.thenWaits ? AT_ONCE : carryOn(read);
+      return move.thenWaits ? AT_ONCE : handOver(read);
     });
   } catch (error) {
     if (chosen) {
@@ -168,20 +181,24 @@ function whatToRead(settings: DrainPolicy, step: Step): WhatToRead {
 }
 
 /**
- * With `--auth local` the API server checks the write itself. Taking our own mark off needs nobody's permission. A planned
- * step begins only if its requester may still carry all of it through. The same goes for a move that is no write.
+ * Why the step may no longer go on in its requester's name, or null if it may. `change` is left out for a move that is
+ * no write.
+ * - With `--auth local` there is no subject to ask about: the API server checks the write itself.
+ * - Removing Warren's own waiting mark needs nobody's permission.
+ * - A planned step that is about to begin, and a move that is no write, need the rights for the whole action. The
+ *   requester may have lost some since confirming, and the step must not stop halfway.
  */
 async function denialOf(needs: ReconcileNeeds, step: Step, rabbit: Rabbit, change?: Change) {
   const { cluster, permissions, settings } = needs;
   const { caller, request } = step.operation;
   if (!caller?.subject || change?.kind === "unmark-waiting") return null;
-  const whole =
-    !change || (request.planned && !hasBegun(step)) ? neededForAction(request.action, rabbit, settings) : [];
+  const checksWholeAction = !change || (request.planned && !hasBegun(step));
+  const whole = checksWholeAction ? neededForAction(request.action, rabbit, settings) : [];
   const needed = [...whole, change && neededForChange(change, rabbit.name), request.override && TO_OVERRIDE];
   return (await whyWithdrawn(cluster, step.operation)) ?? permissions.once(caller).lacks(present(needed));
 }
 
-/** Brings the read up to date with the reply. */
+/** Sends the write, and puts its result into the read's index, so that the step's next write can reuse the read. */
 async function send({ cluster, clock }: ReconcileNeeds, write: Write, rabbit: Rabbit, { index }: Read): Promise<void> {
   if (write.on !== "pods") {
     index.put(write.on, await cluster.patch(write.on, rabbit.name, mergePatchFor(write, versionFor(rabbit, write.on))));

@@ -1,4 +1,5 @@
-// Gathers all that an action's stages and guards decide on, for a preview and for a confirmed step alike.
+// Builds a `Situation`, which is everything that an action's stages and guards decide on. Previews and confirmed steps
+// both get theirs here, so that a step does what its preview showed.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
@@ -45,7 +46,7 @@ export class Situations {
       now,
       made: [],
       quietFor: null,
-      computes: stepComputes.standing(request, rabbit.name),
+      computes: stepComputes.stateOf(request, rabbit.name),
       hasDrainedComputes: computeDrains.get(rabbit.name) !== undefined,
       siteInsight: jobs.siteInsight,
       lacksController: cache.index.downController !== null,
@@ -67,7 +68,7 @@ export class Situations {
       now: clock.now(),
       made: step.made.slice(step.task?.from).filter(({ unsure }) => !unsure),
       quietFor: memories.quietFor(step.rabbit, read),
-      computes: stepComputes.standing(request, step.rabbit, step),
+      computes: stepComputes.stateOf(request, step.rabbit, step),
       faults: factFinder.faultsFor(request.action, rabbit),
       problems: problems.ofRabbit(step.rabbit),
       causes: history.openCauses(step.rabbit),

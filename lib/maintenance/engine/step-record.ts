@@ -1,5 +1,6 @@
-// What a reconcile writes down: why a step stands still, the intent to write, and what came of it.
-// What is "lazy" here is either flushed before it is relied on, or would be found again after a power cut.
+// What a reconcile stores about a step: why it stands still, the intent to write, and the write's outcome.
+// A "lazy" transaction does not wait for the disk. Each one here is either flushed before anything relies on it, or
+// holds only what a reconcile would work out again after a power cut.
 import type { Cluster } from "@/lib/cluster/cluster";
 import { ApiError, failedWith, mayPass, wasTurnedDown } from "@/lib/cluster/errors";
 import { type Clock, isoTime } from "@/lib/common/clock";
@@ -47,6 +48,7 @@ export type StepRecordNeeds = {
 const GIVE_UP_WRITING_AFTER = 10 * 60_000;
 const CONFLICTS_BEFORE_BACKING_OFF = 4;
 
+/** Stores what the step waits for, or what it asks, so that pages show it. */
 export function showStandstill(database: Database, operations: OperationStore, { id }: Step, move: Decision): void {
   const step = operations.current(id);
   if (!step || !hasTask(step)) return;
@@ -59,11 +61,11 @@ export function showTrouble(database: Database, operations: OperationStore, step
   try {
     showStandstill(database, operations, step, waitFor("cluster", `a fault to clear. ${messageOf(error)}`));
   } catch {
-    // The record itself is at fault, and every page says so.
+    // The record cannot be written. Every page says so already, and the caller is handling the original error.
   }
 }
 
-/** For every move but a write. */
+/** Carries out any move but a write. These change only the record. */
 export function recordMove(
   needs: StepRecordNeeds,
   step: Step,
@@ -72,7 +74,7 @@ export function recordMove(
 ): void {
   const { operations, database, stepComputes } = needs;
   if (move.next === "resolve") recordOutcome(needs, step, move.outcome, rabbit);
-  else if (move.next === "note") operations.update(step.id, move.changes);
+  else if (move.next === "update-step") operations.update(step.id, move.changes);
   else if (move.next === "replace") replaceRivals(database, operations, step);
   else if (move.next === "ask-for-computes") stepComputes.ask(step, rabbit);
   else if (move.next === "review-computes") stepComputes.review(step, move.stayOut);
@@ -83,15 +85,20 @@ export function recordMove(
   } else showStandstill(database, operations, step, move);
 }
 
+/**
+ * Stores the write as the step's `pending`, and tells the observer to expect it, so that it is not taken for a change
+ * from outside Warren.
+ */
 export function recordIntent(needs: StepRecordNeeds, step: Step, change: Change, write: Write, rabbit: Rabbit): void {
   const { database, operations, observer, memories, clock } = needs;
   const version = versionFor(rabbit, write.on);
   const startsDrain = !rabbit.drained && (change.kind === "stop-jobs" || change.kind === "drain");
   const { by, reason } = authorOf(step);
   const author = { by, reason: reason || null, byRule: step.operation.request.source === "rule", entry: step.id };
-  // Trying again is part of waiting for a disruption budget, or for a fault to clear.
-  const resumes =
-    hasTask(step) && !isWaitingMark(change) && step.waiting?.on !== "budget" && step.waiting?.on !== "cluster";
+  // A step that retries while it waits for a disruption budget, or for a fault to clear, stays "waiting". It would
+  // otherwise flicker to "running" at every try.
+  const isRetry = step.waiting?.on === "budget" || step.waiting?.on === "cluster";
+  const resumes = hasTask(step) && !isWaitingMark(change) && !isRetry;
   database.transaction(() => {
     operations.update(step.id, {
       pending: { change, version, startsDrain },
@@ -104,8 +111,8 @@ export function recordIntent(needs: StepRecordNeeds, step: Step, change: Change,
 }
 
 /**
- * With `--auth cluster` Kubernetes sees only Warren's service account, so an Event on the Node tells it the person.
- * The audit record is the authority: an Event that cannot be posted holds nothing up.
+ * With `--auth cluster`, Kubernetes sees only Warren's service account. So this posts an Event on the Node that names
+ * the person. Warren's audit record is what counts, so an Event that cannot be posted is only logged.
  */
 function postNodeEvent(
   { settings, cluster, log }: StepRecordNeeds,
@@ -151,26 +158,35 @@ export function recordOutcome(
     memories.of(step.rabbit).failingSince.delete(id);
   }
   database.transaction(() => {
-    operations.update(id, changes, (changes.made && rabbit) || undefined);
+    const afterWrite = changes.made && rabbit ? rabbit : undefined;
+    operations.update(id, changes, afterWrite);
     if (outcome === "not-applied") observer.expect(step.rabbit, undefined);
     else if (startsDrain) waitingList.recordDrainStart();
   }, "lazy");
   if (outcome === "applied" && rabbit) postNodeEvent(needs, step, change, rabbit);
 }
 
-/** Ends the step, unless the write was only its waiting mark, which it can do without. */
+/**
+ * For a write that is refused for good. It fails the step's task, unless the write only concerned the waiting mark,
+ * which the step can do without.
+ */
 export function recordRefusal(operations: OperationStore, { id }: Step, change: Change | null, message: string): void {
   const step = operations.current(id);
   if (change && isWaitingMark(change)) operations.update(id, { markTrouble: message, marked: false });
   else if (step && hasTask(step)) operations.update(id, endOfTask(step, { state: "failed", message }));
 }
 
-/** `step` is from before the write. It throws where the engine should back off and try again. */
+/**
+ * Deals with a write that threw. `step` is as it was before the intent was recorded, so its `pending` is an earlier
+ * attempt. Returns if the rabbit should be reconciled again at once, and throws if the engine should back off first.
+ */
 export function recordFailure(needs: StepRecordNeeds, step: Step, change: Change, error: unknown): void {
   const { memories, operations, clock, log } = needs;
   const memory = memories.of(step.rabbit);
-  // An earlier attempt that is still unresolved may be the very cause of a conflict.
+  // A 4xx means that this attempt was not applied. But if an earlier attempt is unresolved, the write stays pending:
+  // that attempt may have been applied, and be the very cause of this conflict.
   if (wasTurnedDown(error) && !step.pending) recordOutcome(needs, step, "not-applied", null);
+  // The object has changed or gone since the read, which is routine: read it again at once, up to a few times.
   if (failedWith(error, 404, 409) && ++memory.conflicts < CONFLICTS_BEFORE_BACKING_OFF) return;
 
   const causes = error instanceof ApiError ? error.status.details?.causes : undefined;

@@ -1,4 +1,6 @@
-// A decision is made once, and its write follows some awaits later. This says whether anything has spoken against it since.
+// The veto. Between the decision to write and the write itself lie several awaits: for a permit, for an access review
+// and for the disk. Meanwhile a job can land or a person can cancel. The veto stops the write if anything that the
+// decision rested on has changed.
 import { dequal } from "dequal";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { WorkQueue } from "@/lib/common/work-queue";
@@ -47,7 +49,10 @@ function mayHaveMissedFault(cache: ClusterCache, { name, storage, node, nnfNode 
   return hasChanged("storages", storage) || hasChanged("nodes", node) || hasChanged("nnfnodes", nnfNode);
 }
 
-/** All that a decision goes by which can change under one read: what people do, the time, and what the watches add. */
+/**
+ * A snapshot of the decision's inputs that can change while the read stays the same: what people do, the time, and the
+ * jobs and faults that the watches add.
+ */
 function circumstancesOf(needs: VetoNeeds, step: Step, decidedOn: Rabbit, read: Read) {
   const { operations, problems, computeDrains, memories, paused, rabbitReader, situations, clock } = needs;
   const rabbit = rabbitReader.withCached(decidedOn);
@@ -67,7 +72,10 @@ function circumstancesOf(needs: VetoNeeds, step: Step, decidedOn: Rabbit, read: 
   };
 }
 
-/** To be called at the moment of the decision. The result tells, at any later one, whether the write must not go. */
+/**
+ * Call this at the moment of the decision. It returns a function that says, whenever it is called later, whether the
+ * write must not be sent.
+ */
 export function vetoFor(
   needs: VetoNeeds,
   step: Step,
@@ -77,11 +85,11 @@ export function vetoFor(
 ) {
   const { cache, operations, rabbitReader, queue } = needs;
   const decidedIn = circumstancesOf(needs, step, rabbit, read);
-  const yields = !move.backsOut && move.change.kind !== "mark-waiting";
+  const obeysLimits = !move.backsOut && move.change.kind !== "mark-waiting";
   return (): boolean => {
     const current = operations.current(step.id);
     if (!current || queue.stopped || !cache.live || !rabbitReader.isFresh(read)) return true;
-    if (isOvertaken(cache, rabbit, move.change) || (yields && holdUpOf(needs, current, rabbit))) return true;
+    if (isOvertaken(cache, rabbit, move.change) || (obeysLimits && holdUpOf(needs, current, rabbit))) return true;
     if (isReturning(current) && mayHaveMissedFault(cache, rabbit)) return true;
     return !dequal(circumstancesOf(needs, current, rabbit, read), decidedIn);
   };

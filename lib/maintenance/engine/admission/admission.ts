@@ -1,4 +1,6 @@
-// Under a limit, steps go out in rounds: take the Lease, count who is out afresh, let each write, give the Lease up.
+// Gives out permits, so that Warren takes no more rabbits out than the site's limits allow, even with a second Warren
+// on the cluster. It works in rounds, one at a time. A round gathers the steps that ask, takes the Lease, counts who is
+// out by a fresh read, tells each step whether it may write, and releases the Lease once all have left.
 import { type Cluster, WRITE_DEADLINE } from "@/lib/cluster/cluster";
 import type { FreshReads } from "@/lib/cluster/fresh-read";
 import { type HeldLease, Lease, LEASE_NAME } from "@/lib/cluster/lease";
@@ -24,14 +26,22 @@ type Needs = {
   settings: { leaseNamespace: string };
 };
 
+/** `waits` has the steps that may not write, by id. `at` is on the monotonic clock. */
 type Count = { lease: HeldLease; waits: Map<number, Waiting>; at: number };
+/**
+ * `left` has a promise for each permit, which resolves when that is left. `count` is null if the Lease was not free.
+ */
 type Round = { steps: Set<number>; left: Promise<void>[]; count: Promise<Count | null> };
 
-/** The Lease keeps other Warrens from changing the count, but not other tools or faults. */
+/**
+ * A count expires even while the Lease is held. The Lease stops other Warrens from taking rabbits out, but it does not
+ * stop other tools, or faults.
+ */
 const COUNT_STAYS_GOOD_FOR = 30_000;
 
 export class Admission {
   readonly #lease: Lease;
+  /** The next round, while steps can still join it. */
   #gathering: Round | null = null;
   #lastRound: Promise<unknown> = Promise.resolve();
   #cancelRelease: (() => void) | undefined;
@@ -46,7 +56,7 @@ export class Admission {
     await this.#lastRound;
   }
 
-  /** Null while another Warren has the Lease. */
+  /** Joins the next round, and resolves once that has counted. Null while another Warren has the Lease. */
   async permitFor({ id }: Step): Promise<Permit | null> {
     const round = (this.#gathering ??= this.#gather());
     let leave = () => {};
@@ -54,20 +64,21 @@ export class Admission {
     round.left.push(new Promise((resolve) => (leave = resolve)));
     const count = await round.count;
     const isRecent = ({ at }: Count) => this.needs.clock.elapsed() - at < COUNT_STAYS_GOOD_FOR;
-    return (
-      count && { waiting: count.waits.get(id), coversWrite: () => count.lease.coversWrite() && isRecent(count), leave }
-    );
+    if (!count) return null;
+    return { waiting: count.waits.get(id), coversWrite: () => count.lease.coversWrite() && isRecent(count), leave };
   }
 
   #gather(): Round {
-    const [steps, left]: [Set<number>, Promise<void>[]] = [new Set(), []];
+    const steps = new Set<number>();
+    const left: Promise<void>[] = [];
+    // Waiting for a timer tick lets the steps of one batch join the same round.
     const count = Promise.all([this.#lastRound, sleep(this.needs.clock, 0)]).then(() => {
       this.#gathering = null;
       return this.#count(steps);
     });
     this.#lastRound = count.then(
       (counted) => counted && Promise.all(left).then(() => this.#giveUp(counted.lease)),
-      // Each step hears of it from its own call.
+      // A failed count reaches each step through its own `permitFor`, and must not keep the next round from starting.
       () => undefined,
     );
     return { steps, left, count };
@@ -82,11 +93,13 @@ export class Admission {
     });
     if (!lease) return null;
     try {
-      // Before the read, so that a write which is applied meanwhile is in one or the other.
+      // List the claims before the read. A write that is applied meanwhile then counts either as a claim or in the
+      // read. In the other order it could be missed by both.
       const claims = waitingList.claims(steps);
       const index = await reads.ofFleet();
       const fleet = () => index.names().flatMap((name) => joinRabbit(index, name) ?? []);
       const waits = waitingList.schedule(fleet, claims);
+      // The scheduler says nothing of a step that has no claim, and that silence must not count as a permit.
       for (const id of steps) {
         if (!claims.some(({ step }) => step === id))
           waits.set(id, { on: "slot", waitsFor: "a count", expectedAt: null });
@@ -98,7 +111,10 @@ export class Admission {
     }
   }
 
-  /** A write that may still land is counted here, but not by another Warren, so the Lease stays until it cannot. */
+  /**
+   * Releases the Lease, but not while an unresolved write may still take a rabbit out. This Warren counts such a write,
+   * but another knows nothing of it. So the Lease stays held until the write's deadline has passed.
+   */
   #giveUp(lease: HeldLease): Promise<void> {
     const { operations, memories, clock } = this.needs;
     const unresolved = operations.active().filter((step) => step.pending && takesOut(requestOf(step).action));

@@ -1,4 +1,5 @@
-// A request's own limit, `atOnce`. It is counted from Warren's steps, so it needs neither a read nor the Lease.
+// A request's own limit, `atOnce`: how many of its rabbits may be out at the same time. It is counted from the
+// operation's steps and the cache, so it needs neither a fresh read nor the Lease.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Request } from "@/lib/maintenance/actions/situation";
@@ -10,6 +11,9 @@ import type { AtOnce } from "@/lib/maintenance/scheduling/schedule";
 
 type Needs = { cache: ClusterCache; memories: Memories };
 
+/**
+ * A step counts from its first write. After it has ended, it counts until the cache shows its rabbit back in service.
+ */
 function hasRabbitOut({ cache, memories }: Needs, step: Step): boolean {
   if (!mayHaveBegun(step)) return false;
   if (isUnfinished(step) || step.pending) return true;

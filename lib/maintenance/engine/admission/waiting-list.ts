@@ -1,5 +1,6 @@
-// The steps that stand in line to take a rabbit out, and what the scheduler makes of them by the cache. That tells
-// which ones to wake. It can hold a step back, but under a limit only a fresh count lets one go: see admission.ts.
+// The steps that are in line to take a rabbit out. Whenever something changes, this runs the scheduler on the cache,
+// remembers what each step must wait for, and wakes the rabbits whose wait has changed. That can hold a step back, but
+// under a limit it never lets one write: only a permit, from a fresh count, does that (admission.ts).
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
@@ -55,7 +56,10 @@ export const isLimited = ({ limits, drainBuffer }: LimitPolicy, action: Request[
 export const mayHaveToWait = (settings: LimitPolicy, { action, atOnce }: Request) =>
   atOnce !== undefined || isLimited(settings, action);
 
-/** Null when who is out cannot be told. `fleet` is asked for only when there is something to count. */
+/**
+ * The fleet as the limits count it. Null if a Node cannot be read, so that nobody can tell who is out. `fleet` is
+ * costly, and is called only if there are limits.
+ */
 export function membersOf(settings: LimitPolicy, observer: Observer, fleet: () => Rabbit[]): Member[] | null {
   const rabbits = settings.limits.length > 0 ? fleet() : [];
   if (rabbits.some(({ nodeKnown }) => !nodeKnown)) return null;
@@ -66,8 +70,9 @@ export function membersOf(settings: LimitPolicy, observer: Observer, fleet: () =
 
 type PlaceInLine = Pick<Claim, "step" | "arrival" | "knownOut" | "sent" | "placed">;
 
-export const claimOf = (settings: LimitPolicy, situation: Situation, standing: PlaceInLine): Claim => ({
-  ...standing,
+/** A claim is what the scheduler is told of a step that wants to take its rabbit out. */
+export const claimOf = (settings: LimitPolicy, situation: Situation, place: PlaceInLine): Claim => ({
+  ...place,
   rabbit: situation.rabbit.name,
   source: situation.request.source,
   override: situation.request.override,
@@ -80,7 +85,9 @@ const hasSent = ({ pending }: Step) => pending !== null && !isWaitingMark(pendin
 export class WaitingList {
   readonly #queue: WorkQueue;
   readonly #stored: StoredMap<"last start">;
+  /** On the monotonic clock. */
   #lastDrainStart: number;
+  /** By step id: the result of the last count. `waiting` is undefined for a step that may go. */
   #counted = new Map<number, { rabbit: string; waiting: Waiting | undefined }>();
 
   constructor(
@@ -89,11 +96,14 @@ export class WaitingList {
   ) {
     const { clock, chance, database, cache, operations, settings, log } = needs;
     this.#stored = new StoredMap(database, "last start");
-    // Only the time of day outlives a restart.
+    // The monotonic clock starts anew with the process, so the last start is stored as a time of day, and converted
+    // here.
     this.#lastDrainStart = clock.elapsed() - Math.max(0, clock.now() - (this.#stored.get("drain") ?? 0));
     const onError = (error: unknown) => log.error({ err: error }, "turns cannot be given out");
     this.#queue = new WorkQueue(() => this.#count(), { clock, chance, onError, restFor: COUNT_AT_MOST_EVERY });
-    cache.on("touched", () => this.#counted.size > 0 && this.#queue.wake("count"));
+    cache.on("touched", () => {
+      if (this.#counted.size > 0) this.#queue.wake("count");
+    });
     operations.on("step", (step) => {
       if (this.#counted.size > 0 || mayHaveToWait(settings, requestOf(step))) this.#queue.wake("count");
     });
@@ -103,28 +113,38 @@ export class WaitingList {
     return this.#queue.stop();
   }
 
-  /** Its rabbit is woken when this changes. */
+  /**
+   * What the step must wait for, by the last count. A step that is new to the line is counted now. Its rabbit is woken
+   * when the answer changes.
+   */
   waitOf(step: Step): Waiting | undefined {
     const counted = this.#counted.get(step.id);
-    if (!counted && this.#isListed(step)) this.#queue.wake("count", this.#count());
+    if (!counted && this.#isListed(step)) this.countAgain();
     return this.#counted.get(step.id)?.waiting;
   }
 
-  /** Who stands in line has changed all at once, as when a window opens. */
+  /**
+   * Counts now, and not after the usual short rest. For when the line has changed at a stroke, as when a window opens.
+   */
   countAgain(): void {
-    this.#queue.wake("count", this.#count());
+    const nextCountIn = this.#count();
+    this.#queue.wake("count", nextCountIn);
   }
 
-  /** For a step that is about to begin: turns are given out ahead of time, and others may have begun since. */
+  /** Checks `atOnce` again for a step that is about to begin, as other steps may have begun since the last count. */
   atOnceWaitOf(step: Step): Waiting | undefined {
-    const [{ id }, request] = [step.operation, requestOf(step)];
+    const { id } = step.operation;
+    const request = requestOf(step);
     if (request.atOnce === undefined || hasBegun(step)) return undefined;
     const others = this.needs.operations.stepsOf(id).filter((other) => other.id !== step.id);
     const places = atOnceAmong(this.needs, request, others);
     return places.taken >= places.most ? atOnceWait(places) : undefined;
   }
 
-  /** For a step that is about to start a drain: turns are given out ahead of time, and another may have started since. */
+  /**
+   * Checks the drain buffer again for a step that is about to drain, as another drain may have started since the last
+   * count.
+   */
   bufferWaitOf({ id }: Step): Waiting | undefined {
     const { operations, settings, clock } = this.needs;
     const starting = operations.active().some((other) => other.id !== id && other.pending?.startsDrain);
@@ -132,7 +152,10 @@ export class WaitingList {
     return left > 0 ? bufferWait(clock.now() + left) : undefined;
   }
 
-  /** A drain counts as started once its first taint is on, and not when that is tried. */
+  /**
+   * Starts the drain buffer. Call it once a drain's first taint is on: an attempt that failed must not delay other
+   * drains.
+   */
   recordDrainStart(): void {
     const { clock, settings, database } = this.needs;
     if (settings.drainBuffer === 0) return;
@@ -142,7 +165,8 @@ export class WaitingList {
 
   claimFor(step: Step, rabbit: Rabbit): Claim {
     const { id, arrival, sawOut, made, operation } = step;
-    // What a person saw when they planned it says nothing of a fault today.
+    // Taking out a rabbit that the requester saw out already needs no new slot. For a planned step that may be long
+    // ago, and a fault today may be a new one. So it counts only while the rabbit is disabled or drained.
     const wasOut = sawOut && (!operation.request.planned || isWithheld(rabbit));
     return claimOf(this.needs.settings, this.needs.situations.ofStep(step, rabbit), {
       step: id,
@@ -153,7 +177,7 @@ export class WaitingList {
     });
   }
 
-  /** `also` are counted even if they keep no place in line. */
+  /** The claims of all steps in line. The steps whose ids are in `also` are included even if they are not in line. */
   claims(also: ReadonlySet<number> = new Set()): Claim[] {
     const { operations, cache } = this.needs;
     return operations.active().flatMap((step) => {
@@ -165,7 +189,10 @@ export class WaitingList {
     });
   }
 
-  /** `planned` are the places of requests that the list does not count itself. */
+  /**
+   * What each claim must wait for, by step id. A step that may go has no entry. `planned` has the `atOnce` of a request
+   * that is only being previewed, and so has no stored steps to count.
+   */
   schedule(fleet: () => Rabbit[], claims: Claim[], planned: Constraints["places"] = new Map()): Map<number, Waiting> {
     if (claims.length === 0) return new Map();
     const { settings, observer, clock } = this.needs;
@@ -189,20 +216,28 @@ export class WaitingList {
     return Math.max(0, this.#lastDrainStart + settings.drainBuffer - clock.elapsed());
   }
 
-  /** A step that cannot go on anyway keeps no place, unless a write of its own may yet take its rabbit out. */
+  /**
+   * Whether the step is in line. A step that something else stops, such as a question or a gate, is not, so that it
+   * keeps no slot from others. But a step whose unresolved write may yet take its rabbit out always is.
+   */
   #isListed(step: Step): boolean {
-    const [{ state, waiting, pending }, request] = [step, requestOf(step)];
+    const { state, waiting, pending } = step;
+    const request = requestOf(step);
     if (!step.task || !mayHaveToWait(this.needs.settings, request)) return false;
     if (pending && !isBookkeeping(pending.change)) return true;
     const stopped = waiting?.on === "cluster" || (waiting?.on === "paused" && request.source === "rule");
     return hasTask(step) && state !== "needs-answer" && !stopped && !gateOf(this.needs.clock, step);
   }
 
-  /** Returns when the passing of time alone may next change a turn. */
+  /**
+   * Runs the scheduler, and wakes the rabbits whose wait has changed. Returns the milliseconds until the drain buffer
+   * ends, which is the only change that no event announces.
+   */
   #count(): number {
-    const [before, claims] = [this.#counted, this.claims()];
-    // Read before the turns are given out. The buffer can run out while they are, and a step that has just been told to
-    // wait for it would then never be looked at again.
+    const before = this.#counted;
+    const claims = this.claims();
+    // Read this before scheduling. The buffer can run out while the scheduler runs. Read afterwards, it would be 0 and
+    // set no timer, and a step that has just been told to wait for the buffer would never be woken.
     const bufferLeft = this.#nextDrainIn();
     const waits = this.schedule(() => this.needs.cache.rabbits(), claims);
     this.#counted = new Map(claims.map(({ step, rabbit }) => [step, { rabbit, waiting: waits.get(step) }]));

@@ -3,10 +3,13 @@ import type { OperationStore } from "@/lib/maintenance/operations/operation-stor
 import { ACTIONS } from "@/lib/model/actions/names";
 import type { Observer } from "@/lib/record/audit/observer/observer";
 
-/** Someone who changes a rabbit with another tool has said that they want something else. */
+/**
+ * Cancels the steps under way that a change made with another tool contradicts. If someone enables a rabbit with
+ * kubectl while Warren's drain waits for its jobs, Warren must not disable it again.
+ */
 export function cancelOnContraryChanges(observer: Observer, operations: OperationStore): void {
   observer.on("outside", ({ rabbit, action, manager }) => {
-    // A new reason on a disabled rabbit says as much as disabling it would.
+    // Whoever writes a new reason on a disabled rabbit wants it to stay out, so that counts as a disable.
     const done = action === "reason" ? "disable" : ACTIONS.find((known) => known === action);
     const change = action === "reason" ? "A new reason" : `A${/^[eu]/.test(action) ? "n" : ""} ${action}`;
     const message = `${change} from outside Warren${manager ? ` (${manager})` : ""} cancelled it.`;

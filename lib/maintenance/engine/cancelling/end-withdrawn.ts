@@ -1,5 +1,6 @@
-// Ends the operations of service accounts that are gone. The engine would refuse their next write, but until then they
-// would keep their places in the queue, and be listed as work that is going to happen.
+// Fails the operations whose requester or approver is a service account that has been deleted. The engine would refuse
+// their next write anyway, but until then they would keep their places in line, and be listed as work that is going to
+// happen.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Cluster } from "@/lib/cluster/cluster";
 import type { Chance, Clock } from "@/lib/common/clock";
@@ -32,7 +33,8 @@ export function endWithdrawnOperations(needs: Needs): () => void {
     const steps = () => operations.stepsOf(id).filter(isUnfinished);
     const [first] = steps();
     if (!first) return Infinity;
-    // Before the first full read the record may be another cluster's, whose accounts would all seem to be gone.
+    // Only with a live cache. Before the first full read, Warren has not checked that the record is this cluster's, and
+    // another cluster's accounts would all seem to be gone.
     const message = cache.live && (await whyWithdrawn(cluster, first.operation));
     if (!message || queue.stopped) return LOOK_EVERY;
     database.transaction(() => steps().forEach((step) => operations.update(step.id, { state: "failed", message })));
@@ -42,7 +44,9 @@ export function endWithdrawnOperations(needs: Needs): () => void {
   const queue = new WorkQueue(look, { clock, chance, onError });
   if (!settings.readOnly) {
     for (const id of operations.underWayIds()) queue.wake(id, LOOK_EVERY);
-    operations.on("operation", ({ id, caller }) => caller?.subject && queue.wake(id, LOOK_EVERY));
+    operations.on("operation", ({ id, caller }) => {
+      if (caller?.subject) queue.wake(id, LOOK_EVERY);
+    });
   }
   return () => void queue.stop();
 }

@@ -1,4 +1,5 @@
-// An operation goes on in the name of its requester and of its approver, and so only while both have their accounts.
+// An operation acts in the name of its requester and of its approver. If either is a service account that has since
+// been deleted, the operation counts as withdrawn, and must write no more.
 import type { Cluster } from "@/lib/cluster/cluster";
 import { whyGone } from "@/lib/maintenance/permissions/accounts";
 import { present } from "@/lib/common/collections";
@@ -7,7 +8,9 @@ import type { Operation } from "@/lib/maintenance/operations/operation";
 
 type Backed = Pick<Operation, "caller" | "approval">;
 
-/** A sentence about the first of the two whose account is gone, or null. It throws where there is no clear answer. */
+/**
+ * A sentence saying whose account is gone, or null if neither's is. It throws if the API server gives no clear answer.
+ */
 export async function whyWithdrawn(cluster: Cluster, { caller, approval }: Backed): Promise<string | null> {
   const approver = approval?.approvedBy ? { name: approval.approvedBy, uid: approval.approverUid } : null;
   for (const person of present([caller?.subject, approver])) {

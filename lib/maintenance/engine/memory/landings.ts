@@ -1,13 +1,17 @@
 import { isWithheld } from "@/lib/model/rabbits/condition";
 import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 
-/** One job may have been on its way as the rabbit went out. A second shows that they keep coming. */
+/** One new job may have been placed just as the rabbit went out. A second shows that Flux keeps placing them. */
 const KEEP_COMING_FROM = 2;
 
-/** Notices jobs that land on a rabbit's computes although the rabbit is out of service. */
+/**
+ * Notices jobs that land on a rabbit's computes although the rabbit is out of service. Flux still places jobs there
+ * that need none of its storage, and a drain that waits for them could wait for ever.
+ */
 export class Landings {
+  /** The Workflows of the jobs that were last seen. Null while the rabbit is in service, or its jobs are unknown. */
   #known: Set<string> | null = null;
-  /** The times of day of the last few. */
+  /** When the last few jobs landed, as times of day. */
   #times: number[] = [];
 
   see(rabbit: RabbitWith<"jobs"> | null, now: number): void {

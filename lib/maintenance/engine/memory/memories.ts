@@ -1,5 +1,5 @@
-// What the engine knows of each rabbit only while this process runs, kept up to date from the watches. After a restart
-// every wait starts again, which is the safe side.
+// What the engine remembers of each rabbit in memory only, kept up to date from the watches. A restart loses it, so
+// every wait, such as the settle time, starts again. That errs on the safe side.
 import { EventEmitter } from "node:events";
 import type { Permit } from "@/lib/maintenance/engine/admission/permit";
 import type { Observer } from "@/lib/record/audit/observer/observer";
@@ -26,7 +26,10 @@ import { drainsRabbit } from "@/lib/model/pods/taints";
 import { placeWithoutNode } from "@/lib/model/rabbits/place";
 import type { ProblemStore } from "@/lib/store/problem-store";
 
-/** A fresh read of one rabbit. `quietSince` is what the settle clock could vouch for when it came in. */
+/**
+ * A fresh read of one rabbit. The times are on the monotonic clock. `quietSince` is since when the rabbit had been out
+ * of service with no job, or null if it was not, or the watch could not confirm that for the version that was read.
+ */
 export type Read = { index: ObjectIndex; startedAt: number; endedAt: number; quietSince: number | null };
 
 /** What one reconcile hands to the next, which follows at once, so that a step need not read again for each write. */
@@ -39,19 +42,26 @@ class Memory {
   /** A fresh read has found it safe to power off, and nothing has spoken against that since. */
   confirmedSafe = false;
   handedOver: HandedOver | undefined;
-  /** What the very next version showed of the write that was conditional on `version`. */
+  /** The outcome of the write that was conditional on `version`, as the watch showed it in the version right after. */
   watched: { version: string; outcome: WriteOutcome } | undefined;
-  /** The last write to each kind, as each has a watch of its own. Until the cache has all, it is known to be out of date. */
+  /**
+   * Warren's last write to each kind of object, and the version that it made. Each kind has a watch of its own, which
+   * can lag by itself. Until the cache has all these versions, it is known to be out of date.
+   */
   readonly wrote = new Map<Patchable | "pods", { at: number; version: string }>();
+  /** How many writes have got a 404 or a 409 since the last one that succeeded. */
   conflicts = 0;
-  /** By step: when it last could not get on, which puts it behind the rabbit's other steps. */
+  /** By step id: when the step last failed to get on, which puts it behind the rabbit's other steps. */
   readonly stuckAt = new Map<number, number>();
-  /** By step: since when its writes have failed. */
+  /** By step id: since when the step's writes have been failing. */
   readonly failingSince = new Map<number, number>();
   /** By change key: evictions that a disruption budget has refused. */
   readonly budgetRefusals = new Map<string, { message: string; at: number }>();
 
-  /** `sentAt` is for the unresolved write. One from before a restart may have been sent just before it. */
+  /**
+   * `sentAt` is when the last write was sent, from which an unresolved write's deadline counts. It starts as the time
+   * at which Warren started, since a write from before a restart may have been sent at the last moment.
+   */
   constructor(public sentAt: number) {}
 }
 
@@ -69,7 +79,7 @@ type Needs = {
 };
 
 export class Memories extends EventEmitter<{
-  /** The cache has news of a rabbit that the engine has an interest in. */
+  /** The cache has changed for a rabbit that has an active step, or is out of service. */
   news: [name: string];
   confirmedSafe: [name: string];
 }> {
@@ -111,7 +121,9 @@ export class Memories extends EventEmitter<{
     this.emit("confirmedSafe", name);
   }
 
-  /** For a change in Flux that Kubernetes does not show. */
+  /**
+   * Starts the settle time again. For a change in Flux that Kubernetes does not show, such as computes being drained.
+   */
   settleAgain(name: string): void {
     this.of(name).settle.reset();
     this.setConfirmedSafe(name, false);
@@ -119,8 +131,8 @@ export class Memories extends EventEmitter<{
   }
 
   /**
-   * For how long the rabbit is known to have been out of service with no job. A read shows no job that landed after it
-   * began, so with one the quiet counts only until then.
+   * For how many milliseconds the rabbit is known to have been out of service with no job, or null if it is not. With a
+   * `read`, the time counts only until that read began, as it may not show a job that landed later.
    */
   quietFor(name: string, read?: Read): number | null {
     const { since } = this.of(name).settle;
@@ -128,7 +140,7 @@ export class Memories extends EventEmitter<{
     return (read?.startedAt ?? this.needs.clock.elapsed()) - since;
   }
 
-  /** When the latest of our writes that the cache does not show yet was applied. */
+  /** When Warren made its latest write that the cache does not show yet. Null if the cache has caught up. */
   unwatchedWriteAt(name: string): number | null {
     const times = [...(this.#byName.get(name)?.wrote ?? [])].flatMap(([on, { at, version }]) => {
       const cached = on !== "pods" && this.needs.cache.index.tables[on].get(name);
@@ -137,23 +149,28 @@ export class Memories extends EventEmitter<{
     return times.length > 0 ? Math.max(...times) : null;
   }
 
-  /** What a page needs, beside the rabbit itself, to say how it stands. */
+  /**
+   * What Warren knows of a rabbit beyond its objects in the cluster. Rows, problem checks and "safe to power off" use
+   * it.
+   */
   contextOf(name: string): Context {
     const { operations, observer, clock, settings: policy, computeDrains } = this.needs;
-    const [active, drain] = [operations.activeOn(name), computeDrains.get(name)];
+    const active = operations.activeOn(name);
+    const drain = computeDrains.get(name);
     const { awaitsWorker, draining, ...otherDoings } = doingsOf(active);
-    const behind = this.unwatchedWriteAt(name) !== null;
+    const cacheLags = this.unwatchedWriteAt(name) !== null;
     const causes = this.needs.history.openCauses(name);
     const known = {
       awaitsWorker: awaitsWorker || active.some((step) => beginsUnasked(step, causes, policy)),
-      draining: behind || draining,
-      lagsOwnWrite: behind,
-      inHand: behind || active.length > 0,
+      draining: cacheLags || draining,
+      lagsOwnWrite: cacheLags,
+      inHand: cacheLags || active.length > 0,
       confirmedSafe: this.#byName.get(name)?.confirmedSafe ?? false,
       rebooted: observer.hasRebootedWhileOut(name),
       computes: this.#whoUndrains(name),
       holdsComputes: drain?.returnsWhen === "in service" && drain.returnedBy === null && !active.some(needsComputesOut),
-      // Last, as V8 builds an object some thirty times more slowly if it begins with a spread, and this runs at every change.
+      // Keep the spread last: V8 builds an object that begins with one some thirty times more slowly, and this runs at
+      // every change.
       ...otherDoings,
     };
     return {
@@ -168,13 +185,17 @@ export class Memories extends EventEmitter<{
     };
   }
 
+  /**
+   * "in hand": Warren will undrain the computes by itself. "on request": a person can ask it to. Undefined: no reporter
+   * can.
+   */
   #whoUndrains(name: string): Context["known"]["computes"] {
     const { computeDrains, computeManagement, jobs } = this.needs;
     if (!["working", "expected"].includes(computeManagement.now.state)) return undefined;
     return computeDrains.get(name) || jobs.flux.lagsOn(name) ? "in hand" : "on request";
   }
 
-  /** Cheap, as it is asked of every rabbit that any change touches. */
+  /** Keep this cheap: it runs for every rabbit that any change in the cluster touches. */
   #isOfInterest(name: string): boolean {
     const { cache, operations } = this.needs;
     const { storages, nodes } = cache.index.tables;
@@ -188,7 +209,8 @@ export class Memories extends EventEmitter<{
 
   #see(name: string): void {
     const { cache, clock, settings: policy } = this.needs;
-    const [rabbit, { settle, landings, confirmedSafe }] = [cache.rabbit(name), this.of(name)];
+    const rabbit = cache.rabbit(name);
+    const { settle, landings, confirmedSafe } = this.of(name);
     landings.see(rabbit, clock.now());
     const before = settle.since;
     if (rabbit) settle.see(rabbit, clock.elapsed());
@@ -200,13 +222,16 @@ export class Memories extends EventEmitter<{
 
   #seeVersion({ kind, name, via, from }: ObjectChange): void {
     const { cache, operations } = this.needs;
+    // A list may have skipped versions in which the Storage was Ready, so the settle time starts again.
     if (via === "list" && kind === "storages" && this.#byName.has(name)) {
       this.of(name).settle.reset();
       this.setConfirmedSafe(name, false);
     }
-    const step = via === "watch" && operations.activeOn(name).find(({ pending }) => pending?.version === from);
+    if (via !== "watch") return;
+    // A watch skips no version. So if an unresolved write was conditional on `from`, this version shows its outcome.
+    const step = operations.activeOn(name).find(({ pending }) => pending?.version === from);
     const rabbit = step && cache.rabbit(name);
-    if (!step || !step.pending || !rabbit) return;
+    if (!step?.pending || !rabbit) return;
     const outcome = outcomeShownBy(rabbit, step.pending.change, authorOf(step), "the next version");
     this.of(name).watched = { version: step.pending.version, outcome };
   }

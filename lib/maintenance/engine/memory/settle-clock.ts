@@ -3,8 +3,9 @@ import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 const isQuiet = ({ disabled, drained, jobs }: RabbitWith<"jobs">) => (disabled || drained) && jobs?.length === 0;
 
 /**
- * Since when a rabbit has been out of service with no job. Flux goes by the Storage's status, so the clock follows the
- * watch through every version of the Storage, and starts again whenever that status leaves or returns to Ready.
+ * Tracks since when a rabbit has been out of service with no job, which is what the settle time counts from. Flux
+ * places jobs by the Storage's status. So this must see every version of the Storage, and starts again whenever the
+ * status leaves or returns to Ready.
  */
 export class SettleClock {
   #since: number | null = null;
@@ -23,12 +24,15 @@ export class SettleClock {
     this.#since = isQuiet(cached) ? (this.#since ?? elapsed) : null;
   }
 
-  /** For when versions may have gone by unseen. */
+  /** Call this when versions of the Storage may have been missed. */
   reset(): void {
     this.#since = null;
   }
 
-  /** Null unless the watch has seen the very version that was read: the status may have been Ready in between. */
+  /**
+   * `since`, for a rabbit from a fresh read. Null unless the watch is at the very version that was read, as the status
+   * may have been Ready in a version between the two.
+   */
   sinceFor(read: RabbitWith<"jobs">): number | null {
     return read.storage.resourceVersion === this.#version && isQuiet(read) ? this.#since : null;
   }
