@@ -1,5 +1,6 @@
-// An access review goes by names, so a binding goes on granting to a service account that has been deleted. A token
-// dies with its account, but an operation outlives the token that confirmed it.
+// Checks that a service account still exists. An access review goes by names alone, so a role binding goes on granting
+// rights to a deleted account. Deleting an account does revoke its tokens, but an operation can run for days after the
+// token that confirmed it was checked.
 import type { Cluster } from "@/lib/cluster/cluster";
 import { asUnreachable, failedWith } from "@/lib/cluster/errors";
 import type { Permission, Subject } from "@/lib/cluster/rights";
@@ -14,8 +15,8 @@ export const toSeeAccounts = (namespace: string): Permission => ({
 });
 
 /**
- * A sentence if this is a service account that is gone, or else null. It throws where there is no clear answer.
- * With no `uid`, any account of that name counts.
+ * A sentence if the user is a service account that has been deleted, or else null. It throws if the API server gives no
+ * clear answer. With no `uid`, any account of that name will do.
  */
 export async function whyGone(cluster: Cluster, { name: user, uid }: Pick<Subject, "name" | "uid">) {
   const account = serviceAccountOf(user);

@@ -5,6 +5,6 @@ export type Caller = {
   name: string;
   /** With `--auth local`, the OS account that started Warren. */
   account: string | null;
-  /** Whom Kubernetes is asked about. Null for Warren's own credentials. */
+  /** The user that access reviews ask about. Null where the caller acts with Warren's own credentials. */
   subject: Subject | null;
 };

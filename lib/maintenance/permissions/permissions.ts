@@ -1,3 +1,4 @@
+// Asks Kubernetes, by access reviews, whether a caller has the rights that a request needs.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { type Cluster, REQUESTS_AT_ONCE } from "@/lib/cluster/cluster";
@@ -7,7 +8,10 @@ import { type Clock, expiringAfter } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import type { Caller } from "./caller";
 
-/** How long a withdrawn permission can still show data or leave a button enabled. Writes never use a kept answer. */
+/**
+ * How long answers are cached for pages and previews, and so how long a revoked right can still show data or leave a
+ * button enabled. Writes never use a cached answer.
+ */
 const KEPT_FOR = 10_000;
 
 export const READ_ONLY = "Warren runs with --read-only.";
@@ -17,7 +21,7 @@ function denial({ name: who }: Caller, { verb, group, resource, subresource, nam
   return `${who} may not ${verb} ${what}${name && resource === "pods" ? ` in ${namespace}` : ""}.`;
 }
 
-/** Asks Kubernetes what one caller may do, and each question once. It throws where there is no clear answer. */
+/** Asks Kubernetes what one caller may do, and remembers each answer. It throws if it gets no clear answer. */
 export class Inquiry {
   readonly #answers = new Map<string, Promise<boolean>>();
   readonly #limit = pLimit(REQUESTS_AT_ONCE);
@@ -29,7 +33,7 @@ export class Inquiry {
 
   /** A sentence about the first permission that the caller lacks, or null. */
   async lacks(permissions: Permission[]): Promise<string | null> {
-    // A right to every name settles a whole batch with one question.
+    // Ask without the object's name first. Most roles cover every name, and then one review answers for a whole batch.
     const answers = await Promise.all(
       permissions.map(async (wanted) => (await this.#ask({ ...wanted, name: undefined })) || this.#ask(wanted)),
     );
@@ -60,7 +64,7 @@ export class Permissions {
     this.#recent = new LRUCache({ maxSize: 1000, sizeCalculation: () => 1, ...expiringAfter(KEPT_FOR, clock) });
   }
 
-  /** For pages and previews. */
+  /** May answer from the cache. For pages and previews. */
   recent(caller: Caller): Inquiry {
     const key = JSON.stringify(caller.subject);
     const kept = this.#recent.get(key);
@@ -70,7 +74,7 @@ export class Permissions {
     return inquiry;
   }
 
-  /** For a person who waits for the answer. */
+  /** Asks anew, and retries for a few seconds after an error. For a request that a person is waiting on. */
   fresh(caller: Caller): Inquiry {
     return new Inquiry(
       (permission) => withRetries(this.clock, () => this.cluster.isAllowed(caller.subject, permission)),
@@ -78,7 +82,7 @@ export class Permissions {
     );
   }
 
-  /** For the engine, whose queue backs off and asks again. */
+  /** Asks anew, and never retries. For the engine, whose work queue backs off and tries again by itself. */
   once(caller: Caller): Inquiry {
     return new Inquiry((permission) => this.cluster.isAllowed(caller.subject, permission), caller);
   }

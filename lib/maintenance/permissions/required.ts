@@ -1,4 +1,4 @@
-// The Kubernetes permissions that each thing in Warren calls for.
+// Which Kubernetes permissions a person needs for each thing that they can do in Warren.
 import { WATCHED } from "@/lib/cluster/kinds/kinds";
 import type { Permission } from "@/lib/cluster/rights";
 import { unique } from "@/lib/common/collections";
@@ -24,7 +24,7 @@ export const TO_PAUSE_RULES: Permission = { verb: "pause", group: WARREN_GROUP, 
 export const TO_REPORT_FLUX: Permission = { verb: "report", group: WARREN_GROUP, resource: "flux" };
 export const TO_MANAGE_COMPUTES: Permission = { verb: "manage", group: WARREN_GROUP, resource: "computes" };
 
-/** A role can name the commands that it is for. */
+/** The right to have a worker run this command. A role can be limited to some commands by `resourceNames`. */
 export const toRun = (name: string): Permission => ({ verb: "run", group: WARREN_GROUP, resource: "commands", name });
 
 export const toReadLog = ({ namespace, name }: { namespace?: string; name?: string }) =>
@@ -43,6 +43,7 @@ export type RightsPolicy = Pick<DrainPolicy, "drainScope" | "managedNamespaces">
   usePreferredNoScheduleTaint: boolean;
 };
 
+/** The rights for all that the action may come to write on this rabbit, and not only for what its preview shows. */
 export function neededForAction(
   action: Action,
   rabbit: Pick<Rabbit, "name" | "pods">,

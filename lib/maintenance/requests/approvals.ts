@@ -1,4 +1,5 @@
-// A second person looks at a request as it is now, and approves it or turns it down.
+// Approval by a second person. They review the request, planned again for the cluster as it is now, and then approve it
+// or turn it down.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Cluster } from "@/lib/cluster/cluster";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
@@ -16,7 +17,7 @@ import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import type { Database } from "@/lib/store/database";
 import type { Authorizer } from "./authorizer";
-import { recordOverrides } from "./confirm";
+import { recordOverrides } from "./overrides";
 import { actOn, chosenSteps, entryFor } from "./chosen-steps";
 import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
 import { requestName } from "@/lib/model/actions/names";
@@ -45,13 +46,18 @@ function waitingSteps({ operations, clock }: ApprovalNeeds, id: string): [Step, 
   throw new Refusal(409, "no-approval-needed", "The operation is not waiting for an approval.");
 }
 
-/** The plan for the steps that are left. It can be named in an approval, and cannot be confirmed. */
+/**
+ * Plans the operation's remaining steps again, for the approver to see. An approval can name this plan, but nobody can
+ * confirm it as a request of its own.
+ */
 export async function review(needs: ApprovalNeeds, caller: Caller, id: string): Promise<Plan> {
   const { cache, permissions, planner } = needs;
   const steps = waitingSteps(needs, id);
-  const [{ operation }, names] = [steps[0], steps.map(({ rabbit }) => rabbit)];
+  const { operation } = steps[0];
+  const names = steps.map(({ rabbit }) => rabbit);
   const denials = await planner.denials(caller, operation.request, names, permissions.recent(caller));
-  // What the reviewer may not do does not change what the request would, so it stands beside the plan and empties nothing.
+  // Plan without the reviewer's missing rights, and add those as findings afterwards. As blockers they would empty the
+  // plan, and hide what the request is going to do.
   const whole = planner.plan(operation.request, names, (name) => cache.rabbit(name), new Map(), id);
   const plan = {
     ...whole,
@@ -60,6 +66,7 @@ export async function review(needs: ApprovalNeeds, caller: Caller, id: string): 
   return planner.keep(caller, { plan, request: operation.request, reviews: id });
 }
 
+/** Throws unless the caller may approve or reject the operation. Resolves to its steps as they are after the checks. */
 async function asSecondPerson(needs: ApprovalNeeds, caller: Caller, id: string, action: "approve" | "reject") {
   const { cluster, authorizer, refusals } = needs;
   const steps = waitingSteps(needs, id);
@@ -73,12 +80,18 @@ async function asSecondPerson(needs: ApprovalNeeds, caller: Caller, id: string, 
     throw new Refusal(403, "own-request", message);
   }
   await authorizer.authorize(caller, authorizer.neededToMake(caller, steps), acts);
-  if (action === "approve")
-    for (const backed of [steps[0].operation, { caller }]) await refuseIfWithdrawn(cluster, backed);
+  if (action === "approve") {
+    // Neither the requester's account nor the approver's may have been deleted.
+    await refuseIfWithdrawn(cluster, steps[0].operation);
+    await refuseIfWithdrawn(cluster, { caller });
+  }
   return waitingSteps(needs, id);
 }
 
-/** What the review showed counts as seen. Anything else that the requester did not accept asks, as at any start. */
+/**
+ * If the approval names a review's plan, that plan's findings count as seen, and its warnings as accepted where they
+ * are acknowledged. A step still stops to ask about anything that neither person has seen.
+ */
 export async function approve(needs: ApprovalNeeds, caller: Caller, id: string, given: Approval): Promise<void> {
   const { operations, database, record, planner, clock } = needs;
   const steps = await asSecondPerson(needs, caller, id, "approve");

@@ -1,4 +1,4 @@
-// Whether a person may act on an operation, a problem, the rules or some computes. A refusal goes on record.
+// Checks that a person may act on an operation, a problem, the rules or some computes. A refusal is recorded.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Permission } from "@/lib/cluster/rights";
 import { Refusal } from "@/lib/common/refusal";
@@ -22,7 +22,8 @@ export class Authorizer {
   /** Throws unless the caller has all these rights now. `acts` are what is recorded as refused in that case. */
   async authorize(caller: Caller, rights: Permission[], acts: Intervention[]): Promise<void> {
     const { permissions, refusals, settings } = this.needs;
-    // A cancel writes nothing to a rabbit, and is how the planned work in a restored backup is stopped before it can run.
+    // Cancelling is allowed even with --read-only. It writes nothing to a rabbit, and it is how an operator who has
+    // restored a backup stops the planned work in it before that can run.
     const isReadOnly = settings.readOnly && acts.some(({ action }) => action !== "cancel");
     const message = isReadOnly ? READ_ONLY : await permissions.fresh(caller).lacks(rights);
     if (message === null) return;
@@ -33,7 +34,10 @@ export class Authorizer {
     throw new Refusal(403, isReadOnly ? "read-only" : "forbidden", message);
   }
 
-  /** The rights to carry these steps out. They must not turn on what the cache knows, which just after a start is nothing. */
+  /**
+   * The rights to carry these steps out. A rabbit that the cache lacks still needs them: just after Warren starts the
+   * cache is empty, and anyone could otherwise act on any step.
+   */
   neededFor(steps: Step[]): Permission[] {
     const { cache, settings } = this.needs;
     return steps.flatMap(({ rabbit: name, operation }) =>

@@ -1,4 +1,5 @@
-// The steps that a person names, and what goes on record about an act on them.
+// Shared by all that a person can do to an operation, such as cancel or answer: finding the steps that they name, and
+// the fields of the audit entry.
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { Refusal } from "@/lib/common/refusal";
@@ -18,6 +19,7 @@ export const actOn = (action: string, { rabbit, operation }: Step): Intervention
   operation: operation.id,
 });
 
+/** The operation's steps for the hostlist `targets`, or all of them. It refuses a name that has no step. */
 export function chosenSteps(operations: OperationStore, id: string, targets?: string): Step[] {
   const steps = requireSteps(operations, id);
   if (targets === undefined) return steps;

@@ -1,4 +1,5 @@
-// Turns a plan into an operation: authorize, read fresh, plan again, compare, record. Recording a step wakes its rabbit.
+// Confirms a plan, which turns it into an operation: authorize, read fresh, plan again, compare with what the person
+// was shown, and record the steps. Nothing is written to a rabbit here. Recording a step wakes the engine.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Cluster } from "@/lib/cluster/cluster";
 import type { RabbitReader } from "@/lib/maintenance/engine/rabbit-reader";
@@ -28,6 +29,7 @@ import type { Database } from "@/lib/store/database";
 import { PLAN_LASTS, type Planner } from "./planner";
 import { cancelFor, reasonsShown, renewsReason, replacedBy } from "@/lib/maintenance/engine/cancelling/replacing";
 import { refuseIfWithdrawn } from "@/lib/maintenance/engine/cancelling/withdrawal";
+import { recordOverrides } from "./overrides";
 import type { Refusals } from "./refusals";
 
 export type ConfirmNeeds = {
@@ -59,10 +61,10 @@ type Attempt = { caller: Caller; request: Request; shown: Plan; reason: string |
 const MOST_DIFFERENCES_NAMED = 5;
 const STATUS_IGNORED = warning("status-ignored", "It does not wait for NNF to tell Flux that the rabbit is out.");
 
-/** One line of plain text, as other tools print it in tables. */
+/** Makes a reason one line of plain text, as other tools print it in tables. */
 const tidyReason = (reason: string) => (isBlank(reason) ? null : tidyText(reason.toWellFormed(), Infinity) || null);
 
-/** Resolves to the operation's id, and to the same one again for a repeated request. */
+/** Resolves to the operation's id. Confirming the same plan again gives the same id, and starts nothing new. */
 export async function confirm(needs: ConfirmNeeds, caller: Caller, given: Confirmation): Promise<string> {
   const earlier = confirmedEarlier(needs.operations, caller, given.planId);
   if (earlier) return earlier;
@@ -113,7 +115,10 @@ function refuseIfIncomplete({ request, shown, reason, given: { confirmation, ack
   if (open.length > 0) throw new Refusal(400, "acknowledgement-required", `Acknowledge ${listed(open, 10)}.`);
 }
 
-/** A rabbit that cannot be read is left out, and its step reads it again before it writes. It throws if none can be. */
+/**
+ * Reads each rabbit fresh. One that cannot be read is left out, which is safe as its step reads it before any write. It
+ * throws only if none can be read.
+ */
 async function readEach(needs: ConfirmNeeds, names: string[], what: WhatToRead): Promise<Map<string, Read>> {
   const { cache, rabbitReader, clock } = needs;
   const known = names.filter((name) => cache.rabbit(name));
@@ -126,6 +131,7 @@ async function readEach(needs: ConfirmNeeds, names: string[], what: WhatToRead):
   throw asUnreachable(cause, `The cluster cannot be read, so nothing was changed: ${messageOf(cause)}.`);
 }
 
+/** Returns a look-up of rabbits: from its fresh read where a rabbit has one, and else from the cache. */
 function asRead({ cache, rabbitReader }: ConfirmNeeds, reads: Map<string, Read>) {
   return (name: string) => {
     const read = reads.get(name);
@@ -143,7 +149,7 @@ async function checkAndStart(needs: ConfirmNeeds, attempt: Attempt): Promise<str
     refuseIfWithdrawn(cluster, { caller }),
   ]);
 
-  // No await from here to the record, so that a double click cannot get between the check and the act.
+  // There must be no await from here until the operation is recorded, or a double click could pass this check twice.
   const earlier = confirmedEarlier(operations, caller, shown.id);
   if (earlier) return earlier;
   const fresh = planner.plan(request, names, asRead(needs, reads), denials);
@@ -153,12 +159,18 @@ async function checkAndStart(needs: ConfirmNeeds, attempt: Attempt): Promise<str
   });
   if (differences.length === 0) return start(needs, attempt, fresh, reads);
 
+  // The plan has changed, so nothing starts. If the caller may touch none of the rabbits, say that. Otherwise send a
+  // new plan to confirm, from a read of every kind, since a preview shows more than the guards read.
   if (denials.size > 0 && denials.size >= reads.size) refuseIfAllBlocked(fresh);
   const everything = await readEach(needs, names, { kinds: KINDS });
   const plan = planner.keep(caller, {
     plan: planner.plan(request, names, asRead(needs, everything), denials),
     request,
   });
+  throw new Refusal(409, "plan-changed", describeDifferences(differences), { plan, differences });
+}
+
+function describeDifferences(differences: { name: string; change: string }[]): string {
   const lines = [...groupBy(differences, ({ change }) => change)].map(
     ([change, same]) => `${compressHostlist(same.map(({ name }) => name))}: ${change}`,
   );
@@ -169,15 +181,18 @@ async function checkAndStart(needs: ConfirmNeeds, attempt: Attempt): Promise<str
     ...lines.slice(0, MOST_DIFFERENCES_NAMED),
     more,
   ];
-  throw new Refusal(409, "plan-changed", present(sentences).join(" "), { plan, differences });
+  return present(sentences).join(" ");
 }
 
-/** Whether a write of ours may have changed the rabbit since it was read, or may yet. */
+/** Whether the read is missing, or one of Warren's writes may have changed the rabbit since the read, or may yet. */
 function isOutdated({ operations, memories }: ConfirmNeeds, name: string, read: Read | undefined): boolean {
   const unresolved = operations.activeOn(name).some(({ pending }) => pending);
   return !read || unresolved || [...memories.of(name).wrote.values()].some(({ at }) => at >= read.startedAt);
 }
 
+/**
+ * The step to store for one rabbit. `shown` is from the preview, and `fresh` from the plan that was just made again.
+ */
 function draftOf(
   needs: ConfirmNeeds,
   operation: Operation,
@@ -196,7 +211,8 @@ function draftOf(
   const seen = shown.findings.filter(mustBeSeen);
   const accepted = seen.filter((finding) => isWarning(finding) && given.acknowledge?.includes(finding.code));
   if (request.ignoresStatus) accepted.push(STATUS_IGNORED);
-  // With nothing to do on a rabbit that a write has just changed, it must look again.
+  // A step with nothing to do is done at once, with two exceptions. If its read is outdated, as when an earlier disable
+  // is still in flight, the engine must look again. And a planned step may still have others to cancel.
   const hasYetToReplace = request.planned && replaced.length > 0;
   if (verdict === "nothing" && !isOutdated(needs, name, reads.get(name)) && !hasYetToReplace) {
     return {
@@ -208,6 +224,7 @@ function draftOf(
   }
   const pods = fresh.stages.flatMap((stage) => ("pod" in stage && stage.kind === "delete-pod" ? stage.pod.uid : []));
   const waiting = gateOfOperation(operation, clock.now());
+  // The other planned operations that the preview named. They may write their reasons before this step begins.
   const plannedIds = new Set(
     seen.flatMap(({ code, subjects }) => (code === "planned" && request.planned && subjects) || []),
   );
@@ -223,25 +240,16 @@ function draftOf(
   };
 }
 
-export function recordOverrides(
-  record: AuditRecord,
-  { id, request, reason, caller }: Operation,
-  rabbits: string[],
-): void {
-  const entry = { source: "warren", action: "override-limit", outcome: "done", reason, operation: id } as const;
-  for (const rabbit of request.override ? rabbits : [])
-    record.add({ ...entry, rabbit, actor: request.actor, account: caller?.account });
-}
-
 function operationFor(
   { clock, chance, settings }: ConfirmNeeds,
   { caller, request, reason }: Attempt,
   { approval: why }: Plan,
 ): Operation {
-  // The roll's controller finds the worker, if it is there.
+  // A roll with a command starts as if its worker were away. The roll's controller corrects that if one is there.
   const client = request.run ? ("gone" as const) : undefined;
   const operation = { id: chance.id(), time: isoTime(clock.now()), request, reason, caller, client };
   if (!why) return operation;
+  // A request that awaits approval counts as planned, so that it cancels nothing until it begins.
   const approval = { why, expiresAt: isoTime(clock.now() + settings.approvalExpires), approvedBy: null };
   return { ...operation, request: { ...request, planned: true }, approval };
 }
@@ -255,22 +263,25 @@ function start(needs: ConfirmNeeds, attempt: Attempt, fresh: Plan, reads: Map<st
     draftOf(needs, operation, attempt, shown.rabbits[at] ?? step, step, reads),
   );
   const steps = database.transaction(() => {
-    for (const { name } of request.planned ? [] : fresh.rabbits.filter(({ verdict }) => verdict !== "blocked")) {
-      cancelFor(operations, request, replacedBy(operations, request, name));
+    if (!request.planned) {
+      const unblocked = fresh.rabbits.filter(({ verdict }) => verdict !== "blocked");
+      for (const { name } of unblocked) cancelFor(operations, request, replacedBy(operations, request, name));
     }
     const created = operations.create(operation, shown.id, drafts);
-    if (!operation.approval)
-      recordOverrides(
-        record,
-        operation,
-        fresh.rabbits.filter(acts).map(({ name }) => name),
-      );
+    // Where an approval is needed, the override is recorded with that.
+    if (!operation.approval) {
+      const acting = fresh.rabbits.filter(acts).map(({ name }) => name);
+      recordOverrides(record, operation, acting);
+    }
     return created;
   });
 
-  // A step that has its rabbit to itself starts on the read that confirmed it.
-  for (const { id, rabbit, task } of request.planned ? [] : steps.filter(({ state }) => state === "running")) {
-    const [memory, read] = [memories.of(rabbit), reads.get(rabbit)];
+  // If a step is the only one on its rabbit, hand the read that confirmed it to its first reconcile, which saves a
+  // read.
+  const startingNow = request.planned ? [] : steps.filter(({ state }) => state === "running");
+  for (const { id, rabbit, task } of startingNow) {
+    const memory = memories.of(rabbit);
+    const read = reads.get(rabbit);
     const alone = operations.activeOn(rabbit).length === 1 && !memory.handedOver;
     if (alone && !isOutdated(needs, rabbit, read)) memory.handedOver = { step: id, task, read };
   }
@@ -282,6 +293,7 @@ function recordRefusal(
   { caller, shown, reason }: Attempt,
   { message }: Refusal,
 ): void {
+  // Only for rabbits that exist, or anyone could fill the record with made-up names.
   const real = shown.rabbits.filter(({ name }) => cache.rabbit(name));
   refusals.record(
     caller,

@@ -24,7 +24,10 @@ export type InterventionNeeds = {
 
 export type StepAnswer = { acknowledge: string[]; targets?: string; questions: string[] };
 
-/** Anyone may cancel their own request, even with the cluster out of reach. Another's takes the right to make it. */
+/**
+ * Anyone may cancel their own request, even with the cluster out of reach. Cancelling someone else's takes the rights
+ * to carry it out.
+ */
 export async function cancel(needs: InterventionNeeds, caller: Caller, id: string, targets?: string): Promise<void> {
   const { operations, database, record, authorizer } = needs;
   const steps = chosenSteps(operations, id, targets).filter(isUnfinished);
@@ -43,6 +46,9 @@ export async function cancel(needs: InterventionNeeds, caller: Caller, id: strin
   });
 }
 
+/**
+ * Refuses an answer unless it names every question that is open now, so that nobody accepts what they have not seen.
+ */
 function refuseIfChanged(steps: Step[], { questions: shown }: StepAnswer): void {
   const seen = new Set(shown);
   const changed = steps.flatMap(questionsOf).filter(({ id }) => !seen.has(id));
@@ -79,7 +85,8 @@ export async function answer(needs: InterventionNeeds, caller: Caller, id: strin
     steps.map((step) => actOn("answer", step)),
   );
   database.transaction(() => {
-    // What is accepted is the question as it was before that wait. If it has changed since, it is asked again.
+    // Accept the questions as they were before the await above, since those are what the person saw. If a step has a
+    // new one by now, it asks again.
     for (const step of steps) {
       const current = operations.current(step.id);
       if (current?.state !== "needs-answer") continue;

@@ -33,16 +33,13 @@ function findingFor({ action }: Request, step: Step): Finding {
   return info("other-operation", `The ${named(step)} is under way on it. ${then}`);
 }
 
-/** `own` is the operation that is being planned again, if it has been confirmed. */
+/** `own` is the id of the operation itself, when one that is confirmed already is planned again for its approver. */
 export function otherOperations(operations: OperationStore, request: Request, rabbit: string, own?: string): Finding[] {
   const replaced = replacedBy(operations, request, rabbit);
+  // A step that has ended matters only to a new roll, and only while the end of its work has not been reported.
+  const matters = (step: Step) => isUnfinished(step) || (isRoll(request.action) && hasOpenWork(step));
   const others = operations
     .activeOn(rabbit)
-    .filter(
-      (step) =>
-        (isUnfinished(step) || (isRoll(request.action) && hasOpenWork(step))) &&
-        step.operation.id !== own &&
-        !replaced.includes(step),
-    );
+    .filter((step) => matters(step) && step.operation.id !== own && !replaced.includes(step));
   return [...others.map((step) => findingFor(request, step)), ...workUnderWay(operations, request, rabbit)];
 }

@@ -1,4 +1,4 @@
-// Makes plans, and keeps them until they are confirmed.
+// Makes the plan that a person previews, and keeps it in memory, so that the confirmation can be compared with it.
 import { LRUCache } from "lru-cache";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
@@ -22,6 +22,7 @@ import {
   assemblePlan,
   letsJobsFinish,
   type Plan,
+  type PlanStep,
   planStep,
   unknownStep,
   untilItsStart,
@@ -29,6 +30,7 @@ import {
   withWait,
 } from "@/lib/maintenance/planning/plan";
 import { userNoticeOf } from "@/lib/maintenance/planning/user-notice";
+import type { Waiting } from "@/lib/maintenance/actions/progress";
 import type { Request, Situation } from "@/lib/maintenance/actions/situation";
 import { firstStartOf, waitForTime } from "@/lib/maintenance/scheduling/timing";
 import { isRoll, returnsToFlux } from "@/lib/model/actions/traits";
@@ -70,8 +72,11 @@ type Needs = {
 export const PLAN_LASTS = 15 * 60_000;
 const MOST_PEOPLE_WITH_PLANS = 200;
 
-/** `reviews` is the operation that the plan shows to its approver. */
+/** `reviews` is set on a plan that was made for an approver, and is the id of the operation under review. */
 type Kept = { plan: Plan; request: Request; reviews?: string };
+
+/** A plan's step that has something to do, with a stand-in for the id that it would get. */
+type ActingStep = { step: PlanStep; situation: Situation; id: number };
 
 const OVERRIDE = warning(
   "limit-override",
@@ -83,11 +88,14 @@ const noWorkerFor = (workers: Workers, { run }: Request) =>
   !workers.offers(run) &&
   info("no-worker", `No worker that offers ${run} is running at the moment. No rabbit goes out until one is.`);
 
+/** Whether the request has more rabbits than it takes out at once. */
 const goesInTurns = ({ action, atOnce }: Pick<Ask, "action" | "atOnce">, rabbits: number) =>
   rabbits > (atOnce ?? (isRoll(action) ? 1 : Infinity));
 
 export class Planner {
-  /** Each person has their own room, so that nobody's plans push out another's. */
+  /**
+   * By person, and then by plan id. Each person has a cache of their own, so that nobody's plans push out another's.
+   */
   readonly #kept: LRUCache<string, LRUCache<string, Kept>>;
 
   constructor(private readonly needs: Needs) {
@@ -120,7 +128,7 @@ export class Planner {
     return outlookOf(jobs.siteInsight, rabbits, { dueBy: ask.dueBy, inTurns }, clock.now());
   }
 
-  /** Undefined for now. */
+  /** The latest start time that still meets the due time. Undefined if that has passed, which means to start now. */
   #latestStart(ask: Ask, names: string[]): string | undefined {
     const { cache, clock } = this.needs;
     if (!ask.dueBy || ask.window || !letsJobsFinish(ask))
@@ -142,13 +150,14 @@ export class Planner {
         sizeCalculation: ({ plan }) => plan.rabbits.length + 4,
         ...expiringAfter(PLAN_LASTS, this.needs.clock),
       });
-    // A timer for each plan would keep the whole request that made it in memory.
+    // Expired plans are purged here, and not by timers. A timer for each plan would keep the whole HTTP request that
+    // made it in memory.
     for (const plans of [this.#kept, own]) plans.purgeStale();
     this.#kept.set(name, own.set(kept.plan.id, kept));
     return kept.plan;
   }
 
-  /** A plan is only its maker's to confirm: nobody else saw the preview. */
+  /** Finds only the caller's own plans. Nobody else saw the preview, so nobody else may confirm it. */
   find(id: string, caller: Caller): Kept | undefined {
     return this.#kept.get(caller.name)?.get(id);
   }
@@ -173,7 +182,11 @@ export class Planner {
     return new Map(present(found));
   }
 
-  /** `own` is the operation that this plans again, if it has been confirmed. */
+  /**
+   * Plans the request on the rabbits that `rabbitOf` gives: the cache's for a preview, and fresh reads for a
+   * confirmation. `own` is the id of the operation itself, when one that is confirmed already is planned again for its
+   * approver.
+   */
   plan(
     request: Request,
     names: string[],
@@ -181,10 +194,11 @@ export class Planner {
     denials: Map<string, Finding>,
     own?: string,
   ): Plan {
-    const { cache, jobs, operations, workers, situations, waitingList, clock, chance } = this.needs;
+    const { cache, jobs, operations, workers, situations, clock, chance } = this.needs;
     const { settings: policy, clusterName } = this.needs;
     const now = clock.now();
     const later = waitForTime(request, now);
+    // 1. Plan each rabbit by itself.
     const replacedSteps = new Set<number>();
     const planned = names.map((name) => {
       const rabbit = rabbitOf(name);
@@ -195,37 +209,21 @@ export class Planner {
       const beside = otherOperations(operations, request, name, own);
       const others = present([denials.get(name), request.override && OVERRIDE, ...replaced.map(replacing), ...beside]);
       const alone = planStep(situation, others);
-      const step =
-        isRoll(request.action) && beside.some(({ code }) => code === "other-operation") ? afterOthers(alone) : alone;
+      const waitsForOthers = isRoll(request.action) && beside.some(({ code }) => code === "other-operation");
+      const step = waitsForOthers ? afterOthers(alone) : alone;
       const looksAgain = later?.on === "start" && step.verdict === "nothing" && !isRoll(request.action);
       return { step: looksAgain ? untilItsStart(step) : step, situation };
     });
 
-    // The plan's steps have no ids yet, so they stand behind all that do.
+    // 2. Find out which of them would have to wait in line. A step has no id yet, so give it one that sorts last.
     const idAt = (at: number) => Number.MAX_SAFE_INTEGER - names.length + at;
     const acting = planned.flatMap(({ step, situation }, at) =>
-      situation && acts(step) ? { step, situation, at } : [],
+      situation && acts(step) ? { step, situation, id: idAt(at) } : [],
     );
-    const claims =
-      later || !mayHaveToWait(policy, request)
-        ? []
-        : [
-            ...waitingList.claims().filter(({ step }) => !replacedSteps.has(step)),
-            ...acting.map(({ step, situation, at }) =>
-              claimOf(policy, situation, {
-                step: idAt(at),
-                arrival: idAt(0),
-                knownOut: step.out,
-                sent: false,
-                placed: false,
-              }),
-            ),
-          ];
-    const waits = waitingList.schedule(
-      () => cache.rabbits(),
-      claims,
-      new Map([[idAt(0), atOnceAmong(this.needs, request, [])]]),
-    );
+    const joinsLineNow = !later && mayHaveToWait(policy, request);
+    const waits = joinsLineNow ? this.#waitsOf(request, acting, idAt(0), replacedSteps) : new Map<number, Waiting>();
+
+    // 3. Add the findings that depend on the whole batch, or on the time.
     const batch = acting.map(({ step, situation }) => ({ situation, stages: step.stages }));
     const outForOtherReasons = otherReasons(returnsToFlux(request.action) ? batch : [], request.actor);
 
@@ -239,23 +237,37 @@ export class Planner {
       : [];
     const forAll = [missesDueTime(request, now), ...onTimes, noWorkerFor(workers, request)];
     const steps = planned.map(({ step }, at) => {
+      const isOwnWait = Boolean(later) || !isLimited(policy, request.action);
       const waiting = withFindings(
-        withWait(step, later ?? waits.get(idAt(at)), Boolean(later) || !isLimited(policy, request.action)),
+        withWait(step, later ?? waits.get(idAt(at)), isOwnWait),
         present([outForOtherReasons.get(step.name), ...(acts(step) ? forAll : [])]),
       );
       return approval && acts(step)
         ? { ...withFindings(waiting, [info("needs-approval", approval)]), verdict: "wait" as const }
         : waiting;
     });
+
+    // 4. Put the plan together.
     const { actor: _actor, source: _source, ignoresStatus: _ignoresStatus, ...asked } = request;
     const times = { freeAt: outlook.freeAt, startBy: letsJobsFinish(request) ? outlook.startBy : null };
     const startsAt = start > now ? isoTime(start) : null;
     const taken = acting.map(({ situation }) => situation.rabbit);
     const free: Free =
-      goesInTurns(request, taken.length) || acting.some(({ at }) => waits.has(idAt(at)))
+      goesInTurns(request, taken.length) || acting.some(({ id }) => waits.has(id))
         ? { is: "in turns" }
         : freeAfter(jobs.siteInsight, taken, start, now);
     const plan = assemblePlan({ id: chance.id(), ...asked, approval, ...times, startsAt, free }, steps, policy);
     return { ...plan, notice: userNoticeOf(plan, { cluster: clusterName, now }) };
+  }
+
+  /** What each of a plan's steps would wait for, if it joined the line now and the steps that it replaces left it. */
+  #waitsOf(request: Request, acting: ActingStep[], arrival: number, replaced: Set<number>): Map<number, Waiting> {
+    const { cache, waitingList, settings } = this.needs;
+    const inLine = waitingList.claims().filter(({ step }) => !replaced.has(step));
+    const joining = acting.map(({ step, situation, id }) =>
+      claimOf(settings, situation, { step: id, arrival, knownOut: step.out, sent: false, placed: false }),
+    );
+    const places = new Map([[arrival, atOnceAmong(this.needs, request, [])]]);
+    return waitingList.schedule(() => cache.rabbits(), [...inLine, ...joining], places);
   }
 }

@@ -116,7 +116,7 @@ test("a restore does not fold the command that undrains its computes", async () 
   expect(rabbits[0]?.findings.filter(({ routine }) => !routine).map(({ code }) => code)).toContain("flux-undrain");
 });
 
-test("the client leaves out the steps and routine notes, and never a warning", async () => {
+test("the client leaves out the steps and routine findings, and never a warning", async () => {
   const { preview, inHours } = await site();
   const plan = await preview({ dueBy: inHours(10) });
   const [short, whole] = [false, true].map((isWhole) => previewLines(plan, { isWhole }).flat().map(textOf).join(""));

@@ -1,4 +1,5 @@
-// Puts refused requests on record. Anyone who may look can send one, so the same refusal is recorded only once in a while.
+// Records refused requests. Any viewer can send one, so the same refusal is recorded at most once in 15 minutes, to
+// keep the record from being flooded.
 import { LRUCache } from "lru-cache";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import type { NewEntry } from "@/lib/record/audit/entry";
