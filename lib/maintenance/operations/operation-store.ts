@@ -1,4 +1,6 @@
-// Operations on disk. Every change to a step is written together with its audit entry.
+// Stores operations and their steps. Every change to a step is written in one transaction with its audit entry. The
+// operations that have an active step (see `isActive`) are also kept in memory. A `Step` is never changed in place:
+// each update makes a new object.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import type { Snapshot } from "@/lib/record/audit/entry";
@@ -15,6 +17,7 @@ import { DAMAGED, NEW_STEP, readOperation, readSteps } from "./read-steps";
 import { isOnlyPlanned } from "./step-progress";
 import { describeMade, describeStep, standingChanges } from "./step-words";
 
+/** `found` is the rabbit as it was when the step was made. */
 export type NewStep = Partial<StepBody> & { rabbit: string; found: RabbitWith<never> | null };
 
 function outcomeOf(step: Step): Outcome {
@@ -22,7 +25,8 @@ function outcomeOf(step: Step): Outcome {
   if (step.state === "cancelled") return "cancelled";
   const changed = standingChanges(step).length > 0;
   if (step.state === "done") return changed ? "done" : "nothing";
-  return step.refused ? "refused" : changed ? "partial" : "failed";
+  if (step.refused) return "refused";
+  return changed ? "partial" : "failed";
 }
 
 const snapshotOf = ({ disabled, storage: { annotations }, node }: RabbitWith<never>): Snapshot => ({
@@ -46,15 +50,18 @@ const bodyOf = ({ id: _id, arrival: _arrival, operation: _operation, ...body }: 
 /** Where a page of ended operations left off. */
 export type OperationCursor = { ended: string; row: number };
 
-/** Listeners of "creating" and "changing" run inside the transaction. */
+/**
+ * Listeners of "creating" and "changing" run inside the transaction. Those of "operation" and "step" run after its
+ * commit.
+ */
 export class OperationStore extends EventEmitter<{
   creating: [operation: Operation];
   changing: [step: Step, before: Step];
-  /** It is new, or has been amended. */
+  /** The operation is new, or has been amended. */
   operation: [operation: Operation];
   step: [step: Step, before: Step | null];
 }> {
-  /** The steps that were found damaged at this start. */
+  /** The steps that were active when Warren started, and were failed because their stored JSON could not be read. */
   readonly givenUp: Step[];
   readonly #active = new Map<number, Step>();
   readonly #byRabbit = new Map<string, Step[]>();
@@ -100,7 +107,7 @@ export class OperationStore extends EventEmitter<{
     return this.activeOn(rabbit).filter(isUnfinished);
   }
 
-  /** Without the planned steps that have not begun. */
+  /** The unfinished steps, without the planned ones that are not at work on the rabbit yet. */
   underWayOn(rabbit: string): Step[] {
     return this.unfinishedOn(rabbit).filter((step) => !isOnlyPlanned(step));
   }
@@ -115,7 +122,7 @@ export class OperationStore extends EventEmitter<{
     return [...this.#byOperation].flatMap(([id, steps]) => ([...steps.values()].some(isUnfinished) ? id : []));
   }
 
-  /** Those that ended last come first. */
+  /** A page of the operations that have ended, latest first. "~" sorts after every ISO time. */
   ended(count: number, after: OperationCursor = { ended: "~", row: 0 }): (OperationCursor & { id: string })[] {
     const sql = `SELECT id, ended, rowid AS row FROM operations WHERE (ended, rowid) < (?, ?) ORDER BY ended DESC, rowid DESC LIMIT ?`;
     return this.database.all(sql, [after.ended, after.row, count]);
@@ -149,6 +156,7 @@ export class OperationStore extends EventEmitter<{
     });
   }
 
+  /** Changes the operation itself. It does nothing once the operation has no active step. */
   amend(
     id: string,
     changes: Partial<Pick<Operation, "paused" | "failures" | "placesFreed" | "approval" | "client" | "startSeen">>,
@@ -163,7 +171,10 @@ export class OperationStore extends EventEmitter<{
     });
   }
 
-  /** `seen` is the rabbit as a fresh read or a write's reply has just shown it. */
+  /**
+   * Changes an active step, and does nothing to any other. `seen` is the rabbit as a fresh read or a write's reply has
+   * just shown it, and goes into the audit entry as the state afterwards.
+   */
   update(id: number, changes: Partial<StepBody>, seen?: RabbitWith<never>): void {
     const before = this.#active.get(id);
     if (!before) return;
@@ -186,10 +197,14 @@ export class OperationStore extends EventEmitter<{
     });
   }
 
-  /** The one thing that can still change in a step with no work left, as a script outlives its step. With none, it has work again. */
+  /**
+   * Stores how a roll's work ended. Unlike `update`, this also changes a step that is no longer active, since a command
+   * can outlive its step. Clearing the report says that the work is running after all, and makes the step active again.
+   */
   setReport(before: Step, report: Step["report"]): void {
     if (this.#active.has(before.id)) return this.update(before.id, { report });
-    const [step, siblings] = [{ ...before, report }, this.#byOperation.get(before.operation.id)];
+    const step = { ...before, report };
+    const siblings = this.#byOperation.get(before.operation.id);
     this.database.transaction(() => {
       const values = [bodyOf(step), Number(isActive(step)), step.id];
       this.database.run("UPDATE steps SET body = ?, active = ? WHERE id = ?", values);
@@ -229,7 +244,7 @@ export class OperationStore extends EventEmitter<{
     return step;
   }
 
-  /** The damaged text stays where it is, for whoever wants to look at it. */
+  /** Fails a damaged step. Its stored JSON is left as it is, for whoever wants to look into it. */
   #giveUpOn({ id, operation }: Step): void {
     this.database.transaction(() => {
       this.database.run("UPDATE steps SET active = 0 WHERE id = ?", [id]);

@@ -1,5 +1,5 @@
-// An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in these shapes, so a
-// field that is added is optional, or gets a migration.
+// An operation is one confirmed request. It has a step for each rabbit. Both are stored as JSON in the shapes below, so
+// a new field must be optional, or come with a migration.
 import * as z from "zod";
 import { object, string, boolean, number, array } from "zod";
 import { LONGEST_REASON } from "@/lib/maintenance/actions/actions";
@@ -33,9 +33,9 @@ export const operationSchema = object({
   failures: number().optional(),
   /** A roll's rabbits that were cancelled while they were out, and no longer count towards its `atOnce`. */
   placesFreed: array(string()).optional(),
-  /** Set once a script has taken the roll's work on. */
+  /** Whether a worker or a script is there to do the roll's work. Unset for a roll whose work people do. */
   client: z.enum(["present", "gone"]).optional(),
-  /** Warren was there, and able to act, when its start time came. */
+  /** Warren was running, and able to act, at the operation's start time. So that start was not missed. */
   startSeen: boolean().optional(),
   approval: object({
     why: string(),
@@ -59,22 +59,32 @@ const objectChange = object({ kind: z.enum(OBJECT_CHANGES) });
 /** `unsure` marks a write whose reply was lost, where nothing shows any more whether it was applied. */
 const whenMade = { time: string(), unsure: z.literal(true).optional() };
 
-/** The plain action that the engine is to carry out for a step. */
+/**
+ * The plain action that the engine is to carry out for a step. A roll's step gets one task after another, such as a
+ * drain and later an undrain. Any other step has one, which is its request's action.
+ */
 const taskSchema = object({
   action: z.enum(ACTIONS).exclude(["roll"]),
-  /** Where its own writes begin in the step's `made`. */
+  /** The index in the step's `made` at which this task's writes begin. */
   from: number(),
-  /** It is one of several. Its end leaves the step unfinished, with `result` for the controller that asked for it. */
+  /**
+   * The task is one of a roll's several. Its end then does not end the step, but sets `result` for the roll's
+   * controller.
+   */
   part: boolean(),
   result: object({ state: z.enum(["done", "failed", "cancelled"]), message: string().nullable() }).optional(),
-  /** In place of the operation's. */
+  /** A reason to write in place of the operation's, and who wrote that if it was not the requester. */
   reason: string().optional(),
   reasonBy: string().optional(),
 });
 
-/** How many were Ready before the rabbit went out. */
+/** How many drives and compute links were Ready before the rabbit went out. */
 const before = object({ drives: number(), links: number() });
-/** As the work began. `staysDrained` means that the drain is someone else's. `nnfVersion` is kept only with no drain. */
+/**
+ * The rabbit as it was when the work began. `boot` is its Node's boot id. `nnfVersion` is its NnfNode's
+ * resourceVersion, kept only if the rabbit was not drained. `staysDrained` means that someone else drained it, so the
+ * roll does not undrain it.
+ */
 const work = object({ boot: string().nullable(), nnfVersion: string().nullable(), staysDrained: boolean() });
 const rollSchema = z.discriminatedUnion("phase", [
   object({ phase: z.enum(["queued", "going-out"]), before }),
@@ -106,13 +116,19 @@ export const stepSchema = object({
   task: taskSchema.nullable(),
   /** When it first changed its rabbit. What has begun is carried through, whatever the time or a pause says. */
   begunAt: string().nullable(),
+  /** The warnings that a person has accepted. */
   accepted: findings,
-  /** What else the preview showed that must be seen. */
+  /** The other findings that a person was shown, and without which the step would stop to ask. */
   shown: findings,
+  /** In the state "needs-answer": the findings that it has stopped at. */
   questions: findings,
   waiting: object({ on: z.enum(WAITS), waitsFor: string(), expectedAt: number().nullable() }).nullable(),
+  /** The writes that it has made, oldest first. */
   made: array(z.union([objectChange.extend(whenMade), podChangeSchema.extend(whenMade)])),
-  /** A write whose outcome is not known yet, and the version that it was conditional on. */
+  /**
+   * The unresolved write: one that is about to be sent, or was sent and has no known outcome yet. `version` is the
+   * resourceVersion that it is conditional on.
+   */
   pending: object({
     change: z.union([objectChange, podChangeSchema]),
     version: string(),
@@ -124,6 +140,7 @@ export const stepSchema = object({
   pods: array(string()).optional(),
   /** Whether the requester saw the rabbit out already. */
   sawOut: boolean(),
+  /** It must write its reason even to a rabbit that is disabled already, as the reason there is out of date. */
   renewsReason: boolean().optional(),
   /** It has put the PreferNoSchedule taint on the Node, and has yet to take it off. */
   marked: boolean(),
@@ -133,16 +150,19 @@ export const stepSchema = object({
   askedForComputes: z.enum(["as it had no job", "to keep jobs off"]).optional(),
   /** A step that has ended keeps its last phase. */
   roll: rollSchema.optional(),
-  /** How a roll's work ended. It is "lost" if it was started, and the rabbit went back with no word of it. */
+  /** How a roll's work ended. It is "lost" if the work was started, and the rabbit went back with no end reported. */
   report: z.enum(["done", "failed", "lost"]).optional(),
-  /** `claim` is the starter's own name for this start, by which it knows it again after a lost reply or a restart. */
+  /**
+   * Who started a roll's work, and when. `claim` is an id that the worker or script chose for this start, by which it
+   * recognizes the start as its own after a lost reply or a restart.
+   */
   workStarted: object({ by: string(), at: string(), claim: string().optional(), run: runSchema.optional() }).optional(),
   endedAt: string().optional(),
 });
 
 export type Operation = z.infer<typeof operationSchema>;
 export type StepBody = z.infer<typeof stepSchema>;
-/** `id` is also that of its audit entry. `arrival` is the id of its operation's first step. */
+/** `id` is also the id of its audit entry. `arrival` is the id of its operation's first step, and orders operations. */
 export type Step = StepBody & { id: number; arrival: number; operation: Operation };
 
 export type Task = z.infer<typeof taskSchema>;
@@ -152,17 +172,25 @@ export type RollState = z.infer<typeof rollSchema>;
 /** Work that was started ends only when it is reported, whatever becomes of its step. */
 export const hasOpenWork = ({ workStarted, report }: Step) => workStarted !== undefined && report === undefined;
 
-/** A step that has ended is still looked after while the outcome of a write is unknown, or its mark is on the Node. */
+/**
+ * Whether the step still needs attention. One that has ended does while it has an unresolved write, its
+ * PreferNoSchedule taint is still on the Node, or the end of its work has not been reported.
+ */
 export const isActive = (step: Step) => isUnfinished(step) || step.pending !== null || step.marked || hasOpenWork(step);
 
+/** Whether the engine has a task to carry out for the step. A roll's step has none between its tasks. */
 export const hasTask = (step: Step) => isUnfinished(step) && step.task !== null && !step.task.result;
 
 export const awaitsApproval = ({ approval }: Operation) => approval?.approvedBy === null;
 
-/** The request as the engine is to take it. */
+/**
+ * The request as the engine is to carry it out. For a roll that is the action of the current task, which may undo only
+ * what the roll itself did (`ownOnly`). The roll's controller keeps to `atOnce` by itself.
+ */
 export const requestOf = ({ operation: { request }, task }: Step): Request =>
   task?.part ? { ...request, action: task.action, ownOnly: true, atOnce: undefined } : request;
 
+/** Who and why, as the step's writes put it into the reason annotations. */
 export const authorOf = ({ operation, task }: Step) => ({
   by: operation.request.actor,
   reason: (task?.reason ?? operation.reason ?? "").slice(0, LONGEST_REASON).toWellFormed(),
@@ -175,7 +203,7 @@ export const authorOf = ({ operation, task }: Step) => ({
 export const endOfTask = ({ task }: Step, result: NonNullable<Task["result"]>): Partial<StepBody> =>
   task?.part ? { state: "running", task: { ...task, result } } : result;
 
-/** How a new step starts out. Only a comparison with the name tells the type checker that the task is no roll. */
+/** How a new step starts out. It compares the name, as `isRoll` would not narrow `action` for the type checker. */
 export const startFor = ({ action }: Request): Pick<StepBody, "task" | "roll"> =>
   action === "roll"
     ? { task: null, roll: { phase: "queued", before: { drives: 0, links: 0 } } }

@@ -1,4 +1,5 @@
-// Reads stored steps. One that is damaged reads as failed, with what its audit entry tells, and holds up no other.
+// Reads an operation's steps from the record. A step whose JSON is damaged comes back as failed, rebuilt from its audit
+// entry, so that it does not stop the other steps.
 import { parseJson } from "@/lib/common/json";
 import { ACTIONS } from "@/lib/model/actions/names";
 import type { Database } from "@/lib/store/database";

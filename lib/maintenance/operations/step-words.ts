@@ -5,6 +5,9 @@ import { stands } from "@/lib/maintenance/actions/stages";
 import { hasOpenWork, type Step } from "./operation";
 import { cameBackWell } from "./step-progress";
 
+/**
+ * Pairs of a change and the change that takes it back. A drain makes the second if a job lands after its first taint.
+ */
 const UNDOINGS: [ChangeKind, ChangeKind][] = [
   ["stop-jobs", "lift"],
   ["note-drain", "clear-drain-note"],
@@ -49,6 +52,9 @@ function progressOf(step: Step): (string | null | false)[] {
   ];
 }
 
-/** A few sentences on where the step stands. Never names the rabbit, so that equal ones group. */
+/**
+ * A few sentences on the step's state. They never name the rabbit, so that steps with the same text can be shown
+ * together.
+ */
 export const describeStep = (step: Step): string | null =>
   unique(present([...progressOf(step), step.markTrouble])).join(" ") || null;

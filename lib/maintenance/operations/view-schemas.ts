@@ -1,3 +1,4 @@
+// The shapes in which the API shows operations, steps and workers.
 import * as z from "zod";
 import { findingSchema, requestSchema } from "@/lib/maintenance/actions/action-schemas";
 import { OPERATION_STATES, WAITS } from "@/lib/maintenance/actions/progress";
@@ -5,7 +6,8 @@ import { runStateSchema } from "@/lib/model/problems/problem-schemas";
 import { operationSchema, stepSchema } from "./operation";
 import { PHASES } from "./step-progress";
 
-const [storedOperation, storedStep] = [operationSchema.shape, stepSchema.shape];
+const storedOperation = operationSchema.shape;
+const storedStep = stepSchema.shape;
 
 export const questionSchema = findingSchema.extend({ id: z.string().describe("To be sent with the answer") });
 

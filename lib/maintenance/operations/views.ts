@@ -38,14 +38,17 @@ export type StepView = z.infer<typeof stepViewSchema>;
 
 export type OperationView = z.infer<typeof operationViewSchema>;
 
-/** A question's id changes with what it is about, so that an answer can name what was seen. */
+/**
+ * A question's id is a hash of what it is about. An answer names the ids that the person saw, so it cannot accept a
+ * question that has changed since, such as one that now names a second job.
+ */
 export const questionsOf = ({ id, questions }: Step): Question[] =>
   questions.map((question) => {
     const about = createHash("sha256").update(JSON.stringify([question.code, question.subjects]));
     return { ...question, id: `${id}-${about.digest("hex").slice(0, 12)}` };
   });
 
-/** The claim stays between Warren and whoever made it. */
+/** Leaves out `claim`, the id by which a worker knows the start as its own. Nobody else is shown that. */
 const startOf = ({ workStarted }: Step) =>
   workStarted ? { by: workStarted.by, at: workStarted.at, run: workStarted.run } : null;
 
@@ -79,10 +82,9 @@ export function dueOf({ cache, clock, settings }: ViewNeeds, steps: Step[]): Ope
 }
 
 function openingsOf({ window, notBefore }: Request, now: number): OperationView["openings"] {
-  const openings = window
-    ? openingsFrom(parseWindow(window), Math.max(now, notBefore ? Date.parse(notBefore) : 0))
-    : undefined;
-  const next = () => openings?.next().value ?? [];
+  if (!window) return [];
+  const openings = openingsFrom(parseWindow(window), Math.max(now, notBefore ? Date.parse(notBefore) : 0));
+  const next = () => openings.next().value ?? [];
   return Array.from({ length: OPENINGS_SHOWN })
     .flatMap(next)
     .map(({ from, until }) => ({ from: isoTime(from), until: isoTime(until) }));
@@ -91,7 +93,8 @@ function openingsOf({ window, notBefore }: Request, now: number): OperationView[
 export function viewOperation(needs: ViewNeeds, id: string): OperationView {
   const steps = requireSteps(needs.operations, id);
   const { time, request, reason, paused, approval, client } = steps[0].operation;
-  const [unfinished, now] = [steps.some(isUnfinished), needs.clock.now()];
+  const unfinished = steps.some(isUnfinished);
+  const now = needs.clock.now();
   const estimatedEnd = isRoll(request.action)
     ? estimatedEndOf(steps, now, (name) => freeAtOf(needs.jobs.siteInsight, needs.cache.rabbit(name)?.jobs ?? null))
     : null;
@@ -113,7 +116,7 @@ export function viewOperation(needs: ViewNeeds, id: string): OperationView {
   };
 }
 
-function placeIn(cursor: string): OperationCursor {
+function parseCursor(cursor: string): OperationCursor {
   const [, ended, row] = /^(\d{4}-[\d:.TZ-]+)_(\d{1,15})$/.exec(cursor) ?? [];
   if (!ended) throw badField("cursor", "is not the next of an earlier page");
   return { ended, row: Number(row) };
@@ -122,7 +125,7 @@ function placeIn(cursor: string): OperationCursor {
 /** The first page has every unfinished operation, oldest first. The ended ones follow, from the last to end. */
 export function listOperations(needs: ViewNeeds, cursor?: string) {
   const { operations } = needs;
-  const ended = operations.ended(ENDED_A_PAGE + 1, cursor === undefined ? undefined : placeIn(cursor));
+  const ended = operations.ended(ENDED_A_PAGE + 1, cursor === undefined ? undefined : parseCursor(cursor));
   const last = ended.length > ENDED_A_PAGE ? ended[ENDED_A_PAGE - 1] : undefined;
   const ids = [
     ...(cursor === undefined ? operations.underWayIds() : []),

@@ -8,7 +8,9 @@ import type { JobBoard } from "@/lib/record/jobs/job-board";
 type Needs = { cache: ClusterCache; jobs: JobBoard };
 type WaitingStep = { name: string; waitingOn: string | null | undefined; message: string | null };
 
-/** A step's message, and when the jobs that it waits for will end, or that they may not. */
+/**
+ * A step's message. If the step waits for jobs, this adds when they will end, or that one is stuck and may never end.
+ */
 export function sayingStuck({ cache, jobs }: Needs, { name, waitingOn, message }: WaitingStep): string | null {
   if (waitingOn !== "jobs") return message;
   const { stuck } = jobs.siteInsight;

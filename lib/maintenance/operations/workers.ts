@@ -1,5 +1,5 @@
-// Who is there to do the work of rolls, and what they last said of each command. It lives in memory: a worker calls
-// every few seconds, and says all of it again each time.
+// Which workers and scripts are there to do the work of rolls, and what they last said of each command. This is kept in
+// memory only: a worker calls every few seconds, and says all of it again each time.
 import { EventEmitter } from "node:events";
 import type * as z from "zod";
 import { dequal } from "dequal";
@@ -10,10 +10,16 @@ import type { RunState } from "@/lib/model/problems/facts";
 import type { Operation, Step } from "./operation";
 import type { workerViewSchema } from "./view-schemas";
 
-/** Which rabbits it begins work on: any, only those that are out already, or none as it sees its commands to their end. */
+/**
+ * On which rabbits a worker will begin work: on any, only on those that are out already, or on none, as it is only
+ * waiting for its running commands to end.
+ */
 export const TAKES = ["any", "those out", "none"] as const;
 
-/** A worker is there for the rolls that name one of its commands, and any other client for its one operation. */
+/**
+ * What a client said in its last call. A worker is there for every roll that names one of its `commands`. A script is
+ * there for its one `operation`.
+ */
 export type Visit = { commands: string[]; operation?: string; takes: (typeof TAKES)[number] };
 export type WorkerView = z.infer<typeof workerViewSchema>;
 
@@ -21,7 +27,7 @@ const GONE_AFTER = 5000;
 const SILENT_AFTER = 60_000;
 const MOST_LISTED = 100;
 
-/** Each value is dropped once it has not been set for a while. */
+/** A map that drops a value once it has not been set for `lasts` milliseconds. */
 class Recent<Value> {
   readonly #entries = new Map<string, { value: Value; cancel(): void }>();
 
@@ -50,7 +56,10 @@ class Recent<Value> {
 
 export class Workers extends EventEmitter<{ changed: [] }> {
   readonly #visits: Recent<Visit & { name?: string }>;
-  /** These two are by claim. */
+  /**
+   * Both are keyed by claim, the id that a worker gives to one run of a command. `#running` has the runs that were
+   * reported as running in the last few seconds, and `#heard` what was said of each run in the last minute.
+   */
   readonly #running: Recent<{ group?: number }>;
   readonly #heard: Recent<"running" | "unknown" | "ended">;
   readonly #listed = new LRUCache<string, Omit<WorkerView, "present">>({ max: MOST_LISTED });
@@ -58,17 +67,20 @@ export class Workers extends EventEmitter<{ changed: [] }> {
 
   constructor(private readonly clock: Clock) {
     super();
-    const tell = () => void this.emit("changed");
-    this.#visits = new Recent(clock, GONE_AFTER, tell);
-    this.#running = new Recent(clock, GONE_AFTER, tell);
-    this.#heard = new Recent(clock, SILENT_AFTER, tell);
+    const emitChanged = () => void this.emit("changed");
+    this.#visits = new Recent(clock, GONE_AFTER, emitChanged);
+    this.#running = new Recent(clock, GONE_AFTER, emitChanged);
+    this.#heard = new Recent(clock, SILENT_AFTER, emitChanged);
     clock.after(SILENT_AFTER, () => {
       this.#hasJustStarted = false;
-      tell();
+      emitChanged();
     });
   }
 
-  /** `client` tells callers apart, so that none can say that another has left. `name` is a worker's. */
+  /**
+   * Stores a client's call. No `visit` means that it is leaving. The key `client` includes who is calling, so that
+   * nobody can report another as gone. `name` is given only for a worker.
+   */
   see(client: string, visit: Visit | undefined, name?: string): void {
     if (name && visit?.commands.length)
       this.#listed.set(name, { name, commands: visit.commands, lastSeen: isoTime(this.clock.now()) });
@@ -86,7 +98,10 @@ export class Workers extends EventEmitter<{ changed: [] }> {
     return this.#running.get(claim)?.group;
   }
 
-  /** A request that says otherwise has been overtaken on its way. */
+  /**
+   * Whether the run's end was reported in the last minute. A call that still says "running" is then an older one that
+   * was delayed.
+   */
   hasJustEnded(claim: string): boolean {
     return this.#heard.get(claim) === "ended";
   }
@@ -99,7 +114,7 @@ export class Workers extends EventEmitter<{ changed: [] }> {
     return this.#visits.values().some(({ commands }) => commands.includes(command));
   }
 
-  /** Those that have called since Warren started. */
+  /** The workers that have called since Warren started. */
   list(): WorkerView[] {
     const present = new Set(this.#visits.values().map(({ name }) => name));
     const all = [...this.#listed.values()].map((worker) => ({ ...worker, present: present.has(worker.name) }));
@@ -115,6 +130,8 @@ export class Workers extends EventEmitter<{ changed: [] }> {
     if (!workStarted?.run || !workStarted.claim || report) return null;
     if (this.#running.get(workStarted.claim)) return "running";
     const heard = this.#heard.get(workStarted.claim);
-    return heard === "unknown" ? heard : heard || this.#hasJustStarted ? "unheard" : "silent";
+    if (heard === "unknown") return heard;
+    // Just after Warren has started, a worker may not have had the time to call.
+    return heard || this.#hasJustStarted ? "unheard" : "silent";
   }
 }
