@@ -4,12 +4,15 @@ import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { Signal } from "@/lib/common/signal";
 import { retryAfterOf } from "./errors";
 
-/** The first two tries come quickly and at fixed times, so that a stray error is over before it raises an alarm. */
+/**
+ * The first two retries come quickly and at fixed times, so that a stray error is over before the watch counts as
+ * failing.
+ */
 const QUICK_PAUSES = [200, 400];
 const SLOW_PAUSES = [2000, 4000];
 export const LONGEST_PAUSE = 8000;
 
-/** One is shared by the watches of all kinds. */
+/** The watches of all kinds share one instance, so that the first to reach the server again can wake the others. */
 export class BackOff {
   readonly #serverIsBack: Signal;
 
@@ -38,7 +41,7 @@ export class BackOff {
     if (pause > toldToWait) await this.#serverIsBack.wait(pause - toldToWait);
   }
 
-  /** A watch that had raised the alarm has been opened again. */
+  /** Called when a failing watch has been opened again. It ends the other kinds' pauses. */
   serverIsBack(): void {
     this.#serverIsBack.notify();
   }

@@ -16,7 +16,7 @@ export type ClusterStatus = z.infer<typeof clusterStatusSchema>;
 export type ObjectChange = { kind: Patchable; name: string; via: "watch" | "list"; from: string | undefined };
 
 type Events = {
-  /** Nodes whose rabbit may look different. */
+  /** The names of the rabbits that a change may have affected. Some may be Nodes that are no rabbit. */
   touched: [names: string[]];
   object: [change: ObjectChange];
   /** An object of this kind has changed, whether or not it touches a rabbit. */
@@ -24,20 +24,28 @@ type Events = {
   status: [];
 };
 
-/** Longer than a watcher's longest pause, so that after an outage each kind has had its next try. */
+/**
+ * How long a kind may fail, while Storages and Nodes do not, before the cache goes on without it. It is longer than a
+ * watcher's longest pause, so that after the API server was down, each kind has had its next try.
+ */
 const DO_WITHOUT_AFTER = 10_000;
 
 const isEssential = ({ kind }: { kind: Kind }) => kind === "storages" || kind === "nodes";
 
-/** The process's one set of watches. It serves display and previews, never a write. */
+/**
+ * The process's one set of watches, and the objects that they have delivered. It serves display and previews, and can
+ * veto a write. It never permits one.
+ */
 export class ClusterCache extends EventEmitter<Events> {
   readonly index = new ObjectIndex();
   readonly watchers: Watcher<Kind>[];
+  /** Rabbits that have been put together from their objects, each kept until one of those changes. */
   readonly #joined = new Map<string, Rabbit>();
   readonly #stop = new AbortController();
   /** Kinds that have failed for so long, while Storages and Nodes did not, that they count as unreadable. */
   readonly #givenUp = new Set<Kind>();
-  readonly #patience = new Map<Kind, () => void>();
+  /** For each kind that is failing by itself: cancels the timer after which it is given up on. */
+  readonly #giveUpTimers = new Map<Kind, () => void>();
   #ready = false;
   #showable = false;
   #live = false;
@@ -68,14 +76,17 @@ export class ClusterCache extends EventEmitter<Events> {
     return this.index.names().flatMap((name) => this.rabbit(name) ?? []);
   }
 
+  /** Whether the cache is current: no watch is failing, but for kinds that it does without. */
   get live(): boolean {
     return this.#live;
   }
 
+  /** Whether the whole cluster has been read once. It stays true if the cluster is lost later. */
   get ready(): boolean {
     return this.#ready;
   }
 
+  /** Whether Storages and Nodes have been read once, which is enough to show the fleet. */
   get showable(): boolean {
     return this.#showable;
   }
@@ -86,12 +97,11 @@ export class ClusterCache extends EventEmitter<Events> {
       showable: this.#showable,
       reading: this.#ready ? [] : this.#unread().map(({ kind }) => kind),
       trouble: this.#trouble(),
-      unreadable: this.watchers.flatMap(({ kind, state, cause }) =>
-        (state === "forbidden" || state === "not-installed" || (state === "failing" && this.#givenUp.has(kind))) &&
-        !this.index.readable.has(kind)
-          ? { kind, why: state, cause }
-          : [],
-      ),
+      unreadable: this.watchers.flatMap(({ kind, state, cause }) => {
+        if (this.index.readable.has(kind)) return [];
+        const isGivenUp = state === "failing" && this.#givenUp.has(kind);
+        return state === "forbidden" || state === "not-installed" || isGivenUp ? { kind, why: state, cause } : [];
+      }),
       polled: this.watchers.filter(({ state }) => state === "polling").map(({ kind }) => kind),
     };
   }
@@ -107,7 +117,8 @@ export class ClusterCache extends EventEmitter<Events> {
   #trouble(): ClusterStatus["trouble"] {
     const storages = this.watchers.find(({ kind }) => kind === "storages");
     const failing = this.#failing().sort((a, b) => a.lastContact - b.lastContact);
-    const [oldest, essential] = [failing[0], failing.find(isEssential)];
+    const [oldest] = failing;
+    const essential = failing.find(isEssential);
     const about = ({ lastContact }: Watcher<Kind>, cause: string) => ({
       since: new Date(lastContact).toISOString(),
       cause,
@@ -145,6 +156,7 @@ export class ClusterCache extends EventEmitter<Events> {
       remove: (key) => remove(key, "watch"),
       stateChanged: () => {
         const state = this.watchers.find((watcher) => watcher.kind === kind)?.state;
+        // If an optional kind is not installed, there are no such objects. That is known, and so counts as readable.
         const empty = state === "not-installed" && WATCHED[kind].optional === true;
         if (empty) replace([]);
         // A failing watch keeps its last view, which is then shown as stale.
@@ -157,25 +169,28 @@ export class ClusterCache extends EventEmitter<Events> {
     };
   }
 
+  /** Works the status out again after a watcher's state has changed, and tells the listeners. */
   #announce(): void {
     const failing = this.#failing();
+    // If Storages or Nodes fail too, the whole cluster is out of reach, and no kind is given up on.
     const alone = failing.some(isEssential) ? [] : failing.map(({ kind }) => kind);
     for (const kind of KINDS) {
       if (!alone.includes(kind)) {
-        this.#patience.get(kind)?.();
-        this.#patience.delete(kind);
-      } else if (!this.#patience.has(kind)) {
-        this.#patience.set(
+        this.#giveUpTimers.get(kind)?.();
+        this.#giveUpTimers.delete(kind);
+      } else if (!this.#giveUpTimers.has(kind)) {
+        this.#giveUpTimers.set(
           kind,
           this.surroundings.clock.after(DO_WITHOUT_AFTER, () => this.#giveUp(kind)),
         );
       }
     }
-    const [wasReady, unread] = [this.#ready, this.#unread()];
+    const wasReady = this.#ready;
+    const unread = this.#unread();
     this.#showable ||= this.index.readable.has("storages") && !unread.some(isEssential);
     this.#ready ||= this.index.readable.has("storages") && unread.length === 0;
     this.#live = this.#trouble() === null;
-    // What was worked out from part of the cluster is worked out again.
+    // Until now, listeners saw only part of the cluster. Have them work out every rabbit again.
     if (this.#ready && !wasReady) this.#touch(this.index.names());
     this.emit("status");
   }

@@ -16,11 +16,11 @@ export type LeaseState = { version: string; holder: string | null; seconds: numb
 
 export type Cluster = {
   list<K extends Kind>(kind: K, selection?: Selection): Promise<{ objects: Objects[K][]; version: string }>;
-  /** The object that has this key in an index, or none. */
+  /** One object, by the key that it has in an `ObjectIndex`. The list is empty if there is none. */
   get<K extends Gettable>(kind: K, key: string): Promise<Objects[K][]>;
   /**
-   * Resolves once the watch is open. It ends after `WATCH_SECONDS`, and fails soon after if it has gone silent.
-   * That of the Storages also fails to open while the API server cannot read its store.
+   * Resolves once the watch is open. The watch ends after `WATCH_SECONDS`, and fails soon after that if the connection
+   * has gone silent. The watch of Storages also fails to open while the API server cannot reach etcd.
    */
   watch<K extends Kind>(kind: K, version: string, signal: AbortSignal): Promise<AsyncIterable<WatchEvent<K>>>;
   /** A merge patch. */
@@ -39,7 +39,10 @@ export type Cluster = {
 /** Idle custom resources send no bookmarks, so the end of a watch is the only heartbeat. */
 export const WATCH_SECONDS = 20;
 export const WATCH_DEADLINE = (WATCH_SECONDS + 4) * 1000;
-/** For the API server to read its store between two watches. With `WATCH_SECONDS`, it bounds how late a freeze shows. */
+/**
+ * How long the API server gets to reach etcd, which is tested between two watches of Storages. With `WATCH_SECONDS`, it
+ * bounds how long a frozen etcd goes unnoticed.
+ */
 export const STORE_SECONDS = 5;
 export const READ_DEADLINE = 20_000;
 /** A write that has not been applied this long after it was sent never will be. */

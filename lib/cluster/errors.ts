@@ -27,11 +27,14 @@ export const failedWith = (error: unknown, ...codes: number[]): error is ApiErro
 /** The API server turned the request down, so a write was surely not applied. */
 export const wasTurnedDown = (error: unknown) => error instanceof ApiError && error.code < 500 && error.code !== 408;
 
-/** The same request may well work later. */
+/** Whether the error may be a passing one, so that the same request could work later. */
 export const mayPass = (error: unknown) =>
   !(error instanceof NotInstalled) && (!wasTurnedDown(error) || failedWith(error, 401, 429));
 
-/** What to throw when a request that a person waits for has failed. A fault of our own is not blamed on the cluster. */
+/**
+ * What to throw when a request that a person waits for has failed: a 503 with this message. A refusal, or an error that
+ * shows a bug in Warren, is passed on as it is, so that the cluster does not get the blame.
+ */
 export function asUnreachable(cause: unknown, message: string): unknown {
   if (isRefusal(cause) || [TypeError, RangeError, ReferenceError].some((kind) => cause instanceof kind)) return cause;
   return Object.assign(new Refusal(503, "cluster-unreachable", message), { cause });
@@ -46,7 +49,10 @@ export function retryAfterOf(error: unknown): number {
 
 const MOST_TRIES = 6;
 
-/** For a request that is safe to repeat. It gives up on an error that lasts, or once `patience` would run out. */
+/**
+ * Retries a request that is safe to repeat. It gives up on an error that will not pass, after six tries, or if the next
+ * pause would end more than `patience` milliseconds after the start.
+ */
 export async function withRetries<Reply>(clock: Clock, request: () => Promise<Reply>, patience = 6000): Promise<Reply> {
   const until = clock.elapsed() + patience;
   for (let tries = 1; ; tries++) {
@@ -54,7 +60,7 @@ export async function withRetries<Reply>(clock: Clock, request: () => Promise<Re
       return await request();
     } catch (error) {
       const pause = retryAfterOf(error) || 20 * 2 ** tries;
-      // Credentials that were refused have been loaded afresh and tried again already.
+      // A 401 is not retried here: the connection has already loaded the credentials again and retried with those.
       if (!mayPass(error) || failedWith(error, 401) || tries === MOST_TRIES) throw error;
       if (clock.elapsed() + pause > until) throw error;
       await sleep(clock, pause);

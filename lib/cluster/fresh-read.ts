@@ -1,5 +1,6 @@
-// Reads straight from the API server, for decisions that lead to a write. Rabbits that ask at the same moment share
-// requests, and each waits only for those that it needs, so an error fails only the rabbits that it concerns.
+// Fresh reads: straight from the API server, for decisions that lead to a write. The reads of rabbits that ask at the
+// same moment are batched by kind, so that a hundred rabbits cost a few lists. Each rabbit waits only for the requests
+// that it needs, so an error fails only the rabbits that it concerns.
 import pLimit from "p-limit";
 import { type Clock, sleep } from "@/lib/common/clock";
 import { unique } from "@/lib/common/collections";
@@ -14,14 +15,15 @@ import { BESIDES_NNF_WORKERS } from "./kinds/pod-roles";
 import { RetryBudget } from "./retry-budget";
 
 export type WhatToRead = {
-  /** Beyond the Storage and the Node, which are always read. */
+  /** The kinds to read besides the Storage and the Node, which are always read. */
   kinds: Kind[];
-  /** The pods may lack NNF's node managers and data movers, which are most of them. */
+  /** Lets the read leave out NNF's node managers and data movers, which are most of the pods. */
   withoutNnfWorkers?: boolean;
 };
 
 /** Null for a kind that is forbidden or not installed. */
 type Found = Table<Objects[Kind]> | null;
+/** `sent` resolves once the batch's requests have gone out, to a function that gives the answer for each key. */
 type Batch = { keys: Set<string>; sent: Promise<(key: string) => Promise<Found>> };
 
 /** One request for each object is cheaper than a list until they are this share of it. Custom resources list slowly. */
@@ -30,15 +32,20 @@ const LIST_FROM_SHARE: Record<Gettable, number> = { nodes: 0.1, storages: 0.25, 
 const MOST_POD_LISTS = 3;
 /** A proxy may refuse a URL of 8 KB. */
 const LONGEST_SELECTOR = 3000;
-/** Requests gather while the last batch of their kind is under way, but one that hangs holds them up only this long. */
+/**
+ * A batch gathers keys while the batch before it is in flight, but if that one hangs, only for this many milliseconds.
+ */
 const GATHER_AT_MOST = 500;
 
-/** In place of a key, it makes its batch a list. */
+/** Given in place of a key, this makes the batch list the whole kind. */
 const ALL = "*";
 
 const isGettable = (kind: Kind): kind is Gettable => kind in LIST_FROM_SHARE;
 
 export class FreshReads {
+  /**
+   * Both maps are by lane: a kind, and whether NNF's workers are left out. A lane has one batch gathering at a time.
+   */
   readonly #gathering = new Map<string, Batch>();
   readonly #underWay = new Map<string, Promise<unknown>>();
   readonly #retries = new RetryBudget();
@@ -58,7 +65,8 @@ export class FreshReads {
       const found = await this.#join(kind, keys, kind === "pods" && withoutNnfWorkers);
       if (found) index.adopt(kind, found);
     };
-    // Pods can be slow to list, and what is known of the jobs must be as young as it can be.
+    // Pods come first, as they can be slow to list. The jobs must be read last, so that what is known of them is as
+    // recent as it can be when the write is sent.
     if (kinds.includes("pods")) await load("pods");
     const others = unique<Kind>(["storages", "nodes", ...kinds]).filter(
       (kind) => kind !== "pods" && kind !== "workflows",
@@ -67,8 +75,12 @@ export class FreshReads {
     if (!kinds.includes("workflows")) return index;
 
     const tied = unique(jobTies(index, name).map(({ key }) => key));
-    // With no tie there is no request, and so no refusal to learn from that Workflows are unreadable. A job that is to
-    // destroy a file system has no tie but its own directive.
+    // A tie is an object, such as a Servers, that links a job to this rabbit. Usually only the tied Workflows are
+    // fetched. All are listed in two cases:
+    // - The cache cannot read Workflows. With no tie there would be no request, and so no 403 to show that jobs are
+    //   unknown.
+    // - The rabbit holds a persistent file system. A job that is to destroy it has no tie, only a directive in its
+    //   Workflow.
     if (!this.cached.readable.has("workflows") || holdsFileSystem(index, name)) await load("workflows", [ALL]);
     else if (tied.length > 0) await load("workflows", tied);
     else index.readable.add("workflows");
@@ -86,7 +98,7 @@ export class FreshReads {
     return index;
   }
 
-  /** Only ever joins a batch that has not been sent, so that nothing in the answer is older than the question. */
+  /** Joins the lane's next batch. It never joins one that has been sent, whose answer could be older than this call. */
   async #join(kind: Kind, keys: string[], withoutNnfWorkers: boolean): Promise<Found> {
     const lane = `${kind} ${withoutNnfWorkers}`;
     const batch = this.#gathering.get(lane) ?? this.#gather(lane, kind, withoutNnfWorkers);
@@ -114,7 +126,10 @@ export class FreshReads {
     return batch;
   }
 
-  /** Returns what to wait for, by key. All of them fill one table. */
+  /**
+   * Sends a batch, as one request for each key or as one list, whichever is cheaper. Returns a function that gives each
+   * key's answer. All the requests fill the same table.
+   */
   #send(kind: Kind, keys: string[], withoutNnfWorkers: boolean): (key: string) => Promise<Found> {
     const table = newTable(kind);
     let listed: Promise<Objects[Kind][]> | undefined;
@@ -138,6 +153,10 @@ export class FreshReads {
     return () => whole;
   }
 
+  /**
+   * Puts what `read` gives into the table. A kind that is forbidden or not installed gives null, but an optional kind
+   * that is not installed is just empty. Nothing can be decided without Storages, so any error on those is thrown.
+   */
   async #fill(kind: Kind, table: NonNullable<Found>, read: () => Promise<Objects[Kind][]>): Promise<Found> {
     try {
       for (const object of await read()) table.put(object);
@@ -152,10 +171,14 @@ export class FreshReads {
     if (withoutNnfWorkers) {
       return (await Promise.all(BESIDES_NNF_WORKERS.map((selection) => this.#list(kind, selection)))).flat();
     }
-    return (kind === "nodes" && (await this.#nodesByLabel(names))) || this.#list(kind);
+    const byLabel = kind === "nodes" ? await this.#nodesByLabel(names) : null;
+    return byLabel ?? this.#list(kind);
   }
 
-  /** The label is a Node's name only by custom, so the list counts only if every Node is in it. */
+  /**
+   * Lists just these Nodes, by their hostname label. That label equals the Node's name only by convention, so this
+   * gives null, and the caller lists all Nodes, unless every one was found.
+   */
   async #nodesByLabel(names: string[]): Promise<Objects[Kind][] | null> {
     const labelSelector = `${HOSTNAME_LABEL} in (${names.join()})`;
     const labelled = names.every((name) => this.cached.tables.nodes.get(name)?.labels[HOSTNAME_LABEL] === name);

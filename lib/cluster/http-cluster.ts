@@ -36,7 +36,10 @@ type RawLease = {
 const ADDRESSES: Record<Kind | PartKind, Address> = { ...WATCHED, ...JOB_PARTS };
 const PAGE_SIZE = "500";
 const PATCH_OPTIONS = { fieldManager: "warren", fieldValidation: "Strict" };
-/** A reference to a Workflow is free text. Any other names no object, and must stay out of a path. */
+/**
+ * A Workflow's key comes from free text in other objects. One that does not match this can name no object, and must not
+ * get into a URL's path.
+ */
 const NAMESPACED_KEY = /^[a-z\d][a-z\d-]*\/[a-z\d][a-z\d.-]*$/;
 
 const leasesIn = (namespace: string) => `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
@@ -60,18 +63,20 @@ async function* eventsIn<K extends Kind>(
       else yield { type: type === "DELETED" ? "remove" : "put", object: slim(object), version };
     }
   } finally {
-    // Undici takes this for an abort, and raises an error that nobody is left to hear.
+    // Undici treats destroying the response as an abort, and emits an error. With no listener that would crash the
+    // process.
     lines.on("error", () => undefined);
     response.destroy();
   }
 }
 
 export class HttpCluster implements Cluster, JobPartReader {
+  /** By kind: the path of its API group and version, as discovery found it. */
   readonly #bases = new Map<Kind | PartKind, Promise<string>>();
 
   constructor(
     private readonly api: Api,
-    /** By Node: the labels that `--label` gives it, over its own. */
+    /** By Node name: the labels that `--label` gives it, which override its own. */
     private readonly labels: ReadonlyMap<string, Record<string, string>> = new Map(),
   ) {}
 
@@ -156,7 +161,10 @@ export class HttpCluster implements Cluster, JobPartReader {
     return (await this.api.write<RawLease>(version ? "PUT" : "POST", path, lease)).metadata.resourceVersion;
   }
 
-  /** By a dry run, which changes nothing. Null if the Lease exists or could be made, or only a right is lacking. */
+  /**
+   * Why the Lease cannot be created, such as a missing namespace, found by a dry run. Null if it exists, could be
+   * created, or only a right is lacking.
+   */
   async whyNoLease(namespace: string, name: string): Promise<string | null> {
     try {
       await this.api.write("POST", leasesIn(namespace), { metadata: { name } }, { dryRun: "All" });
@@ -182,7 +190,8 @@ export class HttpCluster implements Cluster, JobPartReader {
       const { metadata } = await this.api.read<Account>(`/api/v1/namespaces/${namespace}/serviceaccounts/${name}`);
       return metadata.deletionTimestamp ? null : metadata.uid;
     } catch (error) {
-      // A 404 that names nothing is a proxy's, and no word on the account.
+      // The API server's own 404 names the missing object. One that does not is a proxy's, and says nothing of the
+      // account.
       if (failedWith(error, 404) && error.status.details?.name) return null;
       throw error;
     }
@@ -206,12 +215,14 @@ export class HttpCluster implements Cluster, JobPartReader {
   }
 
   /**
-   * The API server serves watches from its memory, so they go on renewing while etcd is frozen or cut off. A list that
-   * names no version must ask etcd. One for a single name costs one key, and takes only the right to list.
+   * Throws unless the API server can reach etcd. It serves watches from memory, so they go on working while etcd is
+   * frozen or cut off, and the cache would pass for live. A list with no resourceVersion must ask etcd. A list of one
+   * name costs etcd one key, and needs only the right to list.
    */
   async #requireStore(signal: AbortSignal): Promise<void> {
     const query = { fieldSelector: "metadata.name=warren-asks-etcd", timeout: `${STORE_SECONDS}s` };
-    const [started, deadline] = [performance.now(), (STORE_SECONDS + 2) * 1000];
+    const started = performance.now();
+    const deadline = (STORE_SECONDS + 2) * 1000;
     try {
       await this.#at("storages", (path) => this.api.read(path, { query, deadline, signal }));
     } catch (error) {
@@ -222,7 +233,7 @@ export class HttpCluster implements Cluster, JobPartReader {
     }
   }
 
-  /** Only one page is held whole at a time. */
+  /** Lists page by page, and slims each page before the next, so that only one page of whole objects is in memory. */
   async #list<Item, Kept>(kind: Kind | PartKind, { namespace, ...selectors }: Selection, slim: (item: Item) => Kept) {
     const objects: Kept[] = [];
     for (let next: string | undefined; ;) {
@@ -249,6 +260,7 @@ export class HttpCluster implements Cluster, JobPartReader {
     try {
       return await request(`${prefix}${namespace ? `/namespaces/${namespace}` : ""}/${kind}`);
     } catch (error) {
+      // A 404 that names no object means that the path itself is not served. Discover the version again.
       if (!failedWith(error, 404) || error.status.details?.name) throw error;
       this.#bases.delete(kind);
       if ((await this.#discover(kind)) !== prefix) return this.#at(kind, request, namespace);

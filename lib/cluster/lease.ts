@@ -1,4 +1,5 @@
-// A lock across Warren processes, held from counting who is out until the admitted writes are in.
+// A Kubernetes Lease as a lock between Warren processes. It is held from counting the rabbits that are out until the
+// writes that this count allowed have ended, so that two Warrens cannot both take the last free slot.
 import type { Clock } from "@/lib/common/clock";
 import { type Cluster, WRITE_DEADLINE } from "./cluster";
 import { failedWith, withRetries } from "./errors";
@@ -8,7 +9,7 @@ export type HeldLease = {
   /** Whether a write that starts now is sure to be over before anyone else can take the Lease. */
   coversWrite(): boolean;
   release(): Promise<void>;
-  /** Stops renewing it, and leaves it held. */
+  /** Stops renewing the Lease without releasing it, so that other Warrens must wait for it to expire. */
   keep(): Promise<void>;
 };
 
@@ -21,7 +22,7 @@ export class Lease {
   #seen = { version: "", at: 0 };
   readonly #retries = new RetryBudget();
 
-  /** `identity` must be this process's alone: it takes a Lease that bears it without waiting. */
+  /** `identity` must be unique to this process, which takes a Lease held under that identity without waiting. */
   constructor(
     private readonly cluster: Cluster,
     private readonly clock: Clock,

@@ -1,5 +1,6 @@
-// A fresh read is some ten requests, so one stray error must not cost all of it a back-off. But while the API server
-// fails throughout, a second try only adds to its load. So tries are paid for by requests that succeed.
+// Immediate retries, on a budget. A fresh read takes about ten requests, and one stray error should not make all of it
+// back off. But while the API server fails every request, retries only add to its load. So each retry spends a token,
+// and only requests that succeed earn tokens.
 import { failedWith, mayPass, retryAfterOf } from "./errors";
 
 const MOST_SAVED = 10;
@@ -9,7 +10,7 @@ const MOST_TRIES = 3;
 export class RetryBudget {
   #saved = MOST_SAVED;
 
-  /** For a request that is safe to repeat. It never waits: whoever asked backs off. */
+  /** For a request that is safe to repeat. It never pauses between tries: backing off is left to the caller. */
   async run<Reply>(request: () => Promise<Reply>): Promise<Reply> {
     for (let tries = 1; ; tries++) {
       try {

@@ -9,8 +9,10 @@ import { ApiError, failedWith, mayPass, NotInstalled } from "./errors";
 
 export type Surroundings = { cluster: Cluster; clock: Clock; chance: Chance };
 
+/** "polling" is for a kind that Warren may list but not watch. Pages show "failing" as an alarm. */
 export type WatchState = "starting" | "watching" | "polling" | "failing" | "forbidden" | "not-installed";
 
+/** Where a watcher delivers its objects. */
 export type Sink<K extends Kind> = {
   replace(objects: Objects[K][]): void;
   put(object: Objects[K]): void;
@@ -18,18 +20,30 @@ export type Sink<K extends Kind> = {
   stateChanged(): void;
 };
 
-/** A request that fails raises no alarm if another try can still be made within this long of the first. */
+/**
+ * A failed request does not make the state "failing" if the next try starts within this many milliseconds of the first.
+ */
 const PATIENCE = 700;
 const POLL_EVERY = 3000;
-/** A watch that is about to fail sends its headers too, so it must stay open for this long before it ends an alarm. */
+/**
+ * A watch that is about to fail opens successfully too, so one must stay open this long before the state is "watching".
+ */
 const PROVEN_AFTER = 500;
 
-/** The usual words for a broken connection are "other side closed", "read ECONNRESET" or none at all. */
-const causeOf = (error: unknown) =>
-  (error instanceof Error && "code" in error && ["ECONNRESET", "UND_ERR_SOCKET"].includes(String(error.code))) ||
-  !messageOf(error)
-    ? "the connection failed"
-    : messageOf(error);
+/**
+ * The error in words for people. For a broken connection, Node's own are "other side closed", "read ECONNRESET" or
+ * none.
+ */
+function causeOf(error: unknown): string {
+  const isBroken =
+    error instanceof Error && "code" in error && ["ECONNRESET", "UND_ERR_SOCKET"].includes(String(error.code));
+  return isBroken || !messageOf(error) ? "the connection failed" : messageOf(error);
+}
+
+function stateAfter(error: unknown): WatchState {
+  if (error instanceof NotInstalled) return "not-installed";
+  return failedWith(error, 403) ? "forbidden" : "failing";
+}
 
 /** After a broken connection or a busy server, a watch can resume where it left off. Other errors may have cost events. */
 const needsNewList = (error: unknown) =>
@@ -42,7 +56,7 @@ export class Watcher<K extends Kind> {
   lastContact: number;
   /** The version from which to watch. Null means that the kind must be listed first. */
   #version: string | null = null;
-  /** Failures of any sort since a watch last held. */
+  /** Failures of any sort since a watch last stayed open for a while. The pauses grow with this. */
   #failures = 0;
   /** The requests in a row that met a busy or absent server, and when the first was sent, on the monotonic clock. */
   #unanswered: { count: number; since: number } | null = null;
@@ -74,14 +88,17 @@ export class Watcher<K extends Kind> {
       this.sink.replace(objects);
       this.#version = version;
       this.lastContact = clock.now();
-      // After a failure only a watch that holds ends the alarm, or the alarm would come and go with every list.
+      // A list alone does not end "failing": only a watch that stays open does. If lists work and watches do not, the
+      // alarm would otherwise come and go with every try.
       if (this.state !== "failing") this.#enter(this.state === "polling" ? "polling" : "watching");
     }
     const started = clock.elapsed();
     try {
       await this.#watch(signal);
     } catch (error) {
-      // A version that has aged out is routine, and so is losing the right to watch. The next list shows which.
+      // When a watch is resumed, a 410 (its version is too old) is routine, and a 403 may mean that any right was lost.
+      // So list again at once. A 403 straight after a good list, or a 405, means that only watching is refused, so
+      // poll.
       const shouldListAtOnce = isResumed && failedWith(error, 410, 403);
       const mayOnlyList = failedWith(error, 403, 405);
       if (!shouldListAtOnce && !mayOnlyList) throw error;
@@ -114,6 +131,7 @@ export class Watcher<K extends Kind> {
     }
   }
 
+  /** Makes a request, and keeps `#unanswered` up to date. */
   async #ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
     const { count, since } = this.#unanswered ?? { count: 0, since: this.surroundings.clock.elapsed() };
     this.#unanswered = null;
@@ -128,17 +146,17 @@ export class Watcher<K extends Kind> {
   async #pauseAfter(error: unknown): Promise<void> {
     const { clock, backOff } = this.surroundings;
     const unanswered = this.#unanswered;
-    // A kind that is forbidden or not installed fails all the time. It still gets quick tries after a stray error.
+    // A kind that is forbidden or not installed fails all the time, so `#failures` is high. A stray error should still
+    // get the quick retries, so new trouble goes by the count of unanswered requests instead.
     const isNewTrouble = unanswered !== null && this.state !== "failing";
     const pause = backOff.pauseAfter(error, isNewTrouble ? unanswered.count - 1 : this.#failures);
     this.#failures++;
-    // Credentials that were refused have been loaded afresh and tried again already, so a 401 is no stray error.
+    // A 401 is no stray error: the connection has already loaded the credentials again and retried with those.
     const mayBeStray =
       isNewTrouble && clock.elapsed() + pause - unanswered.since <= PATIENCE && !failedWith(error, 401);
     if (!mayBeStray) {
       if (needsNewList(error)) this.#version = null;
-      const state = error instanceof NotInstalled ? "not-installed" : failedWith(error, 403) ? "forbidden" : "failing";
-      this.#enter(state, causeOf(error));
+      this.#enter(stateAfter(error), causeOf(error));
     }
     await (unanswered ? backOff.waitForServer(error, pause) : sleep(clock, pause));
   }

@@ -16,12 +16,16 @@ type Credentials = {
   dispatcher: Dispatcher;
   connect(): Dispatcher;
   loadedAt: number;
+  /** Newer credentials have been asked for, so a request that these failed can be sent again with those. */
   replaced?: true;
 };
 
 const RELOAD_AT_MOST_EVERY = 1000;
 
-/** Either way the request was turned away unread, so even a write can be sent again. */
+/**
+ * Whether the error may mean that the credentials were rotated. After a 401 or a certificate error the server has not
+ * acted on the request, so even a write can be sent again.
+ */
 const mayHaveRotated = (error: unknown) =>
   error instanceof ApiError ? error.code === 401 : /certificate/i.test(messageOf(error));
 
@@ -37,12 +41,15 @@ export class Api {
 
   constructor(readonly connection: Connection) {}
 
-  /** A read or a review. Those are safe to repeat. */
+  /** A read, or an access or token review. Those change nothing, and so are safe to repeat. */
   read<Reply>(path: string, call: Call = {}): Promise<Reply> {
     return this.#json(path, { deadline: READ_DEADLINE, ...call });
   }
 
-  /** Never repeated here: after any failure but a refusal, the write may have been applied. PATCH is a merge patch. */
+  /**
+   * A write is not retried here, except with new credentials: after any failure but a refusal, it may have been
+   * applied. PATCH is a merge patch.
+   */
   write<Reply>(method: Dispatcher.HttpMethod, path: string, body: unknown, query: Query = {}): Promise<Reply> {
     // The server gives up first, so that a write cannot land long after we have stopped waiting for it.
     const timeout = `${WRITE_DEADLINE / 1000 - 1}s`;
@@ -106,7 +113,7 @@ export class Api {
     signal?.addEventListener("abort", end);
     const timer = setTimeout(() => {
       ending.abort(new Error("the API server did not answer in time"));
-      // Whatever silenced this connection has probably silenced the idle ones too.
+      // Whatever silenced this connection has probably silenced the idle ones too, so start a new pool of connections.
       if (used.dispatcher !== dispatcher) return;
       used.dispatcher = used.connect();
       void dispatcher.close();
@@ -116,7 +123,8 @@ export class Api {
       signal?.removeEventListener("abort", end);
     };
     const response = await new Promise<Dispatcher.ResponseData>((resolve, reject) => {
-      // Undici tells of an abort only once it has a connection, which a silent proxy never gives it. It then sends nothing.
+      // Undici reports an abort only once it has a connection, which a silent proxy never gives it. So reject here. An
+      // aborted request is not sent if the connection does come later.
       ending.signal.addEventListener("abort", () => reject(ending.signal.reason as Error));
       const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
       const headers = { ...used.headers, "content-type": type };
@@ -126,7 +134,8 @@ export class Api {
       finish();
       throw error;
     });
-    // Once the reply has begun, its reader hears of any error.
+    // Whoever reads the body gets its errors. The empty listener only keeps an unread body's error from crashing the
+    // process.
     response.body.on("close", finish).on("error", () => undefined);
     if (response.statusCode >= 300) throw await errorFrom(response);
     return response.body;

@@ -20,13 +20,13 @@ function throughSocks({ hostname, port, username, password }: URL, tls: Tls): bu
     const destination = { host: server.hostname, port: Number(server.port) || (isSecure ? 443 : 80) };
     SocksClient.createConnection({ command: "connect", proxy, destination }).then(
       ({ socket }) => (isSecure ? secure({ ...server, httpSocket: socket }, done) : done(null, socket)),
-      // The library's own error holds the proxy's password.
+      // Pass on only the message: the library's error object holds the proxy's password.
       ({ message }: Error) => done(new Error(message), null),
     );
   };
 }
 
-/** It keeps connections open, so make one and keep it. */
+/** A dispatcher keeps its connections open, so make one and reuse it. */
 export function dispatcherVia(proxy: string | undefined, tls: Tls = {}): Dispatcher {
   if (!proxy) return new Agent({ connect: tls });
   if (proxy.startsWith("socks")) return new Agent({ connect: throughSocks(new URL(proxy), tls) });
@@ -34,5 +34,5 @@ export function dispatcherVia(proxy: string | undefined, tls: Tls = {}): Dispatc
   return new ProxyAgent({ uri: proxy, requestTls: tls, proxyTunnel: false });
 }
 
-/** For this address, by HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
+/** A dispatcher for this URL, through the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose for it. */
 export const dispatcherFor = (url: string, env: NodeJS.Dict<string>) => dispatcherVia(proxyFor(url, env));

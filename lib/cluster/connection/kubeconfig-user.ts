@@ -1,4 +1,5 @@
-// What kubectl does with a kubeconfig's user, and the client leaves out.
+// The parts of a kubeconfig's user that kubectl honours and @kubernetes/client-node ignores: impersonated groups, UID
+// and extras, and the KUBERNETES_EXEC_INFO that an exec plugin expects.
 import { readFileSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
@@ -25,7 +26,10 @@ export const clusterFields = z.looseObject({
 
 type Headers = Record<string, string[]>;
 
-/** Beside Impersonate-User, which the client sends. Each value goes on a line of its own. */
+/**
+ * The impersonation headers other than Impersonate-User, which the client sends itself. Each value is a header of its
+ * own.
+ */
 export function impersonationHeaders(user: z.output<typeof impersonation>): Headers {
   const extras = Object.entries(user["as-user-extra"] ?? {}).map(([key, values]): [string, string[]] => [
     `Impersonate-Extra-${encodeURIComponent(key)}`,

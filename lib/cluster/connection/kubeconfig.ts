@@ -22,6 +22,7 @@ export type Connection = { name: string; server: string; user: string; load(): K
 
 function readFile(file: string) {
   const folder = path.dirname(path.resolve(file));
+  // A relative path in a kubeconfig is relative to that file.
   const nearby = z
     .string()
     .transform((name) => name && path.resolve(folder, name))
@@ -119,7 +120,9 @@ function connect(env: NodeJS.Dict<string>, load: (context?: string) => KubeConfi
   };
 }
 
-/** A link to a file that is gone counts: it is a broken kubeconfig, not the lack of one. */
+/**
+ * A dangling symlink counts as there. It is a broken kubeconfig to report, and no reason to look for another cluster.
+ */
 const isThere = (file: string) => existsSync(path.dirname(file)) && lstatSync(file, { throwIfNoEntry: false });
 
 /** Null when nothing names a cluster. */

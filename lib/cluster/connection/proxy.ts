@@ -9,7 +9,8 @@ const unbracketed = (host: string) => host.replaceAll(/[[\]]/g, "");
 function isInRange(address: string, range: string): boolean {
   const [base = "", given] = range.split("/");
   const most = isIP(base) === 6 ? 128 : 32;
-  const bits = given === undefined ? most : /^\d+$/.test(given) ? Number(given) : Infinity;
+  if (given !== undefined && !/^\d+$/.test(given)) return false;
+  const bits = given === undefined ? most : Number(given);
   if (!isIP(base) || bits > most) return false;
   const list = new BlockList();
   list.addSubnet(base, bits, familyOf(base));
@@ -35,7 +36,7 @@ export function proxyFor(server: string, env: NodeJS.Dict<string>): string | und
     .split(/[\s,]+/);
   if (!proxy || isLoopback(url.hostname) || exemptions.some((entry) => entry && exempts(entry, url))) return undefined;
   const address = proxy.includes("://") ? proxy : `http://${proxy}`;
-  // Not quoted back: it may hold a password.
+  // The error does not quote the value, which may hold a password.
   if (!/^(https?|socks5h?):/i.test(address) || !URL.canParse(address)) {
     throw new Error(`${variable} is not an http://, https:// or socks5:// URL.`);
   }

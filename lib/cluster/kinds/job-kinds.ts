@@ -20,14 +20,14 @@ export const errorText = (error: ResourceError | undefined) =>
   nnfText(unique(present([error.userMessage, error.debugMessage])).join(": ") || "An error with no message") +
     (error.severity ? ` (${tidyText(error.severity)})` : "");
 
-/** An error that NNF goes on trying to get past shows only in its driver. */
+/** What a Workflow that is not ready waits for. An error that NNF keeps retrying shows only in `status.drivers`. */
 function driversMessage({ state, drivers = [], message }: NonNullable<JobRaw["workflows"]["status"]>) {
   const waiting = drivers.filter(({ watchState, completed }) => watchState === state && !completed);
   const said = waiting.map((driver) => unique(present([driver.message, driver.error])).join(": "));
   return nnfText(unique(present(said)).join("; ") || message || "") || undefined;
 }
 
-/** The key of the object that its labels tie it to in this role. */
+/** The key of the object that these labels point to, from DWS's labels `ROLE.name` and `ROLE.namespace`. */
 export function linkedKey({ labels = {}, namespace }: Metadata, role: string, otherwiseIn = namespace) {
   const name = labels[`${DWS}/${role}.name`];
   return name && `${labels[`${DWS}/${role}.namespace`] ?? otherwiseIn}/${name}`;
@@ -36,20 +36,27 @@ export function linkedKey({ labels = {}, namespace }: Metadata, role: string, ot
 const ownerKindOf = ({ labels }: Metadata) => labels?.[`${DWS}/owner.kind`];
 
 function serversOwner(metadata: Metadata): ServersObject["owner"] {
-  const [persistent, workflow] = [linkedKey(metadata, "persistentstorage"), linkedKey(metadata, "workflow")];
+  const persistent = linkedKey(metadata, "persistentstorage");
+  const workflow = linkedKey(metadata, "workflow");
   if (persistent) return { kind: "persistent", key: persistent };
   if (workflow) return { kind: "workflow", key: workflow };
   const kind = ownerKindOf(metadata) === "NnfSystemStorage" ? "system" : "other";
   return { kind, key: linkedKey(metadata, "owner") || namespaced(metadata) };
 }
 
-/** The job that makes a file system owns it through a directive's breakdown, and the one that destroys it directly. */
+/**
+ * The Workflow that is making or destroying this persistent file system. One that makes it owns it through a
+ * DirectiveBreakdown, and one that destroys it owns it directly.
+ */
 function changerOf(metadata: Metadata): string | undefined {
-  const [kind, owner] = [ownerKindOf(metadata), linkedKey(metadata, "owner")];
+  const kind = ownerKindOf(metadata);
+  const owner = linkedKey(metadata, "owner");
   if (!owner) return undefined;
-  return kind === "Workflow" ? owner : kind === "DirectiveBreakdown" ? workflowOf(owner) : undefined;
+  if (kind === "Workflow") return owner;
+  return kind === "DirectiveBreakdown" ? workflowOf(owner) : undefined;
 }
 
+/** The keys of the persistent file systems that the Workflow's directives destroy. */
 const destroyedBy = ({ metadata, spec }: JobRaw["workflows"]) =>
   spec?.dwDirectives?.flatMap((directive) => {
     const [, name] = /^#DW\s+destroy_persistent\s+(?:\S+\s+)*?name=(\S+)/.exec(directive.trim()) ?? [];
@@ -59,7 +66,10 @@ const destroyedBy = ({ metadata, spec }: JobRaw["workflows"]) =>
 /** NNF asks all rabbits for their block storage at once. It then makes Lustre's targets in this order, and OST0 last. */
 const LUSTRE_TURNS: Record<string, number> = { mgt: 1, mgtmdt: 1, mdt: 2, ost: 3 };
 
-/** A Servers with no status has not been passed on to any rabbit. */
+/**
+ * The rabbits that hold up a Servers' set-up: those that have not reported, and of those that are not ready, the ones
+ * whose turn comes first. None if it has no status yet, as NNF has then not asked any rabbit.
+ */
 function rabbitsAwaited({ spec, status }: JobRaw["servers"]): string[] {
   if (!status?.allocationSets?.length) return [];
   const sets = spec?.allocationSets ?? [];
@@ -67,7 +77,7 @@ function rabbitsAwaited({ spec, status }: JobRaw["servers"]): string[] {
   const reported = status.allocationSets.flatMap(({ label = "", storage }) =>
     Object.entries(storage ?? {}).map(([rabbit, part]) => ({ rabbit, label, ...part })),
   );
-  // Releases of DWS before `ready` give only the size.
+  // Older releases of DWS have no `ready`, so there a size stands for it.
   const waiting = reported.flatMap(({ rabbit, label, ready, allocationSize }) => {
     const turn = allocationSize ? (LUSTRE_TURNS[label] ?? 0) + Number(label === "ost" && rabbit === firstOst) : 0;
     return (ready ?? allocationSize) ? [] : { rabbit, turn };

@@ -10,7 +10,7 @@ export const WORKFLOW_LABEL = `${DWS}/workflow.name`;
 export type Mount = {
   node: string;
   wanted: "mount" | "unmount";
-  /** "asked" is a node that has answered before, but not to this request. */
+  /** "silent" is a node that has never answered, and "asked" one that has, but not yet to this request. */
   stage: "silent" | "asked" | "begun" | "done";
   error?: string;
 };
@@ -24,7 +24,9 @@ export type NodeStorage = {
   ready: boolean;
   deleting: boolean;
   health?: string;
-  /** These three are known of block storage only. The names are of the nodes whose access is not yet as asked. */
+  /**
+   * These three are known of block storage only. The lists name the nodes that the rabbit has yet to attach or detach.
+   */
   bytes?: number;
   toAttach?: string[];
   toDetach?: string[];
@@ -34,7 +36,7 @@ export type NodeStorage = {
 export type Copy = {
   /** Null for a copy of a Lustre file system, which many rabbits share. */
   rabbit: string | null;
-  /** The state of the job that waits for it. */
+  /** The Workflow state that waits for this copy, such as DataIn. */
   belongsTo?: string;
   started: boolean;
   /** Null until it has ended. */
@@ -63,7 +65,7 @@ export type JobPartReader = {
   listParts<K extends PartKind>(kind: K, labelSelector: string): Promise<Parts[K][]>;
 };
 
-/** A node's name goes into commands, and `spec.node` is free text. */
+/** `spec.node` is free text, and ends up in commands that people copy, so it is used only if it is a host name. */
 const HOST_NAME = /^[a-z\d][a-z\d.-]{0,252}$/;
 
 const slimNodeStorage = ({ metadata, status }: JobPartRaw["nnfnodestorages"]): NodeStorage => ({
@@ -82,7 +84,7 @@ const wantedOf = ({ metadata, spec }: JobPartRaw["clientmounts" | "nnfaccesses"]
 
 function mountStage({ metadata, spec, status }: JobPartRaw["clientmounts"]): Mount["stage"] {
   if (!status?.mounts?.length) return "silent";
-  // A node lets go of a deleted one once it has unmounted, and reports nothing on the way.
+  // For a deleted ClientMount, the node unmounts and then removes its finalizer, and reports nothing in between.
   if (metadata.deletionTimestamp) return "begun";
   if (status.mounts.some(({ state }) => state !== spec?.desiredState)) return "asked";
   return status.mounts.every(({ ready }) => ready) ? "done" : "begun";

@@ -1,3 +1,4 @@
+// The fields that Warren reads of jobs' objects, as the API server sends them.
 import type { Named, Shape } from "./raw";
 
 type Reference = { kind?: string; namespace?: string; name?: string };

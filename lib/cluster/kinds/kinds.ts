@@ -1,5 +1,5 @@
-// Every kind that Warren watches: where it lives, and the little that is kept of it. An object's managedFields alone
-// can be half its size.
+// Every kind that Warren watches: where it lives, and a `slim` function that keeps only the fields which Warren uses.
+// That saves much memory: an object's managedFields alone can be half its size.
 import { isWorking } from "@/lib/model/hardware/drives";
 import { REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import { type Drive, isBadCondition, type Kind, NNF_CONTROLLER, type Writer } from "@/lib/model/objects/objects";
@@ -18,6 +18,8 @@ const versioned = ({ name, uid, resourceVersion, creationTimestamp }: Metadata) 
   resourceVersion,
   created: creationTimestamp,
 });
+
+/** The field manager that owns the field at this path, by the object's managedFields. */
 function writerOf({ managedFields = [] }: Metadata, ...path: string[]): Writer | null {
   const owner = managedFields.findLast(({ fieldsV1 }) =>
     path.reduce((fields, name) => fields?.[`f:${name}`], fieldsV1),
@@ -25,6 +27,7 @@ function writerOf({ managedFields = [] }: Metadata, ...path: string[]): Writer |
   return owner?.manager ? { manager: owner.manager, time: owner.time ?? null } : null;
 }
 
+/** A Storage's labels, without the one that every rabbit has. */
 function ownLabels({ labels = {} }: Metadata) {
   const { [`${DWS}/storage`]: _everyRabbits, ...own } = labels;
   return Object.keys(own).length > 0 ? own : undefined;
@@ -172,7 +175,8 @@ export const WATCHED: { [K in Kind]: Watched<K> } = {
       status: status?.status || "Starting",
       pod: spec?.pod || null,
       fenced: status?.fenced ?? false,
-      // `capacity` is the space that was free when the rabbit last counted, which it does not do at an allocation.
+      // The total. NNF's `capacity` is only the space that was free when the rabbit last counted, so add what was
+      // allocated then.
       capacity: (status?.capacity ?? 0) + (status?.capacityAllocated ?? 0) || null,
       readyDrives: status?.drives?.filter(isReady).length ?? null,
       workingDrives: status?.drives?.length ? status.drives.map(slimDrive).filter(isWorking).length : null,

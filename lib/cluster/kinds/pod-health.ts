@@ -1,4 +1,4 @@
-// How a pod's containers have fared, as one account for the pod.
+// Sums up the restarts, exits and waits of a pod's containers into one status for the pod.
 import { unique } from "@/lib/common/collections";
 import type { PodHealth } from "@/lib/model/objects/objects";
 import type { RabbitRaw } from "./raw";
@@ -15,7 +15,7 @@ export function healthOf({ metadata, spec, status }: RabbitRaw["pods"]): PodHeal
   const [exit] = containers
     .flatMap((container) =>
       [container.state?.terminated, container.lastState?.terminated].flatMap((ended) =>
-        // An init container is meant to end.
+        // An init container that exits with 0 has done its job, and is no sign of trouble.
         ended && !(ended.exitCode === 0 && inits.includes(container)) ? ended : [],
       ),
     )

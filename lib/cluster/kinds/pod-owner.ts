@@ -1,8 +1,12 @@
-// The workload whose template a pod comes from. ReplicaSets and Jobs are not read, so their owners are told by name.
+// Finds the workload whose template a pod comes from. Warren does not read ReplicaSets or Jobs, so it infers their
+// Deployment or CronJob from their names.
 import type { PodObject } from "@/lib/model/objects/objects";
 import type { Metadata } from "./raw";
 
-/** A CronJob's Job may start late, or retry for long. Any other eight digits, such as a date, are years away. */
+/**
+ * How far a pod's creation may be from the minute in its Job's name. It allows for a late start and long retries. Eight
+ * digits that mean something else, such as a date, come out years away.
+ */
 const LATEST_START = 30 * 24 * 60 * 60_000;
 
 export function ownerOf({ ownerReferences = [], labels, creationTimestamp }: Metadata): PodObject["owner"] {

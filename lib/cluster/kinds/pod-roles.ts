@@ -13,7 +13,10 @@ export function roleOf(labels: Record<string, string> = {}, namespace?: string):
   return labels["app.kubernetes.io/name"] === "lustre-csi-node" ? "csi" : "other";
 }
 
-/** Together, these lists hold every pod but the node managers and the data movers. A selector has no "or". */
+/**
+ * Two selections that together list every pod but NNF's node managers and data movers. It takes two, as a selector has
+ * no "or".
+ */
 export const BESIDES_NNF_WORKERS = [
   { fieldSelector: `metadata.namespace!=${NNF_NAMESPACE}`, labelSelector: `${DM_WORKER}!=true` },
   { namespace: NNF_NAMESPACE, labelSelector: `${ON_RABBITS}!=true` },
