@@ -1,5 +1,6 @@
 "use server";
-// Anyone can post anything to a server action, so each goes through the same checks as its JSON route.
+// The server actions through which pages make changes. Anyone can post anything to a server action, so each one only
+// calls the matching API endpoint, which checks the sign-in, the rights and the input as it does for the JSON route.
 import { headers } from "next/headers";
 import type { Approval } from "@/lib/maintenance/requests/approvals";
 import type { Undraining } from "@/lib/maintenance/computes/undrain";

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import "@fontsource-variable/inter";
 import "./globals.css";
 
-// A page that was rendered ahead of time would lack the nonce that its scripts need.
+// The Content-Security-Policy lets only scripts with the request's nonce run, and a prerendered page would lack it.
 export const dynamic = "force-dynamic";
 
 export const metadata: Metadata = { title: { default: "Warren", template: "%s · Warren" } };

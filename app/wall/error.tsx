@@ -3,7 +3,10 @@ import { useEffect } from "react";
 
 const TRY_EVERY = 10_000;
 
-/** Nobody is there to press a button. It waits for an answer first, as a browser never leaves its own error page. */
+/**
+ * The wall display is unattended, so this page reloads itself. It does so only once Warren answers: a reload that
+ * failed would end on the browser's own error page, where no script runs that could try again.
+ */
 export default function WallError() {
   useEffect(() => {
     const reloadIfUp = () =>

@@ -11,6 +11,7 @@ export default async function Page({ searchParams }: { searchParams: Promise<Rec
   const filter = await loadJobFilter(searchParams);
   const result = await runtime().call("jobs", await headers(), jobsQuery(filter));
   const first = result.error ? undefined : result.reply;
-  if (!stringbool().safeParse(filter.ended).data) return <JobsScreen first={first} />;
+  const wantsEnded = stringbool().safeParse(filter.ended).data;
+  if (!wantsEnded) return <JobsScreen first={first} />;
   return <EndedScreen first={first} keptFor={runtime().parts.settings.keepJobs} />;
 }

@@ -4,14 +4,18 @@ import { runtime } from "@/lib/server/start-up/current";
 
 type Props = { params: Promise<{ id: string }>; searchParams: Promise<{ endedAt?: string }> };
 
-/** Next gives this the parameter decoded, and the page as it stands in the address. */
+/** Next decodes `params` for this function. It gives the page below the same `params` still URL-encoded. */
 export async function generateMetadata({ params }: Props) {
   return { title: `Job ${(await params).id}` };
 }
 
-/** Only what is watched is sent with the page. The cause of a large job takes seconds to read, and follows. */
+/**
+ * The first render has only what Warren has cached from its watches. Finding out what a large job waits on takes
+ * seconds of reading from the cluster, so the browser fetches that afterwards.
+ */
 export default async function Page({ params, searchParams }: Props) {
-  const [id, { endedAt }] = [decodeURIComponent((await params).id), await searchParams];
+  const id = decodeURIComponent((await params).id);
+  const { endedAt } = await searchParams;
   const first = await runtime().call("job", await headers(), { id, endedAt, causes: "false" });
   return <JobScreen key={`${id} ${endedAt}`} id={id} endedAt={endedAt} first={first.error ? undefined : first.reply} />;
 }
