@@ -1,4 +1,5 @@
-// Reads go to the JSON routes. Changes go to server actions.
+// How the browser calls the server. Reads go to the JSON routes with `read`. Changes go to the server actions in
+// app/actions.ts, wrapped in `replyOf`.
 import type { Failure, Result } from "@/lib/server/api/dispatch";
 import type { FieldAt, ReadPath, ReplyAt } from "@/lib/server/api/endpoints";
 import { isBlank } from "@/lib/common/words";
@@ -6,6 +7,7 @@ import { failureText } from "@/components/forms/box-labels";
 
 const SIGNED_OUT = "Your sign-in has ended. Reload the page to sign in again.";
 
+/** The server answered with an error, as opposed to not answering. */
 export class Refused extends Error {
   constructor(readonly failure: Failure) {
     super(failure.error.code === "unauthenticated" ? SIGNED_OUT : failureText(failure));
@@ -15,12 +17,13 @@ export class Refused extends Error {
 export const isSignedOut = (error: unknown): error is Refused =>
   error instanceof Refused && error.failure.error.code === "unauthenticated";
 
-/** The server refuses an empty value, so a box with nothing in it is left out. */
+/** The server refuses an empty value, so a blank input becomes undefined and is left out of the request. */
 export const unlessBlank = (text: string | null | undefined) => (text && !isBlank(text) ? text : undefined);
 
 type Fields<Name extends PropertyKey = string> = Partial<Record<Name, string | number | null>>;
 export type FieldsAt<Path extends ReadPath> = Fields<FieldAt<Path>>;
 
+/** The fields that are not blank, as strings. */
 export const filledIn = (fields: Fields) =>
   Object.fromEntries(
     Object.entries(fields).flatMap(([name, value]) => {
@@ -34,7 +37,10 @@ export function withQuery(path: string, query: Fields): string {
   return given ? `${path}?${given}` : path;
 }
 
-/** A field that the path names goes there, and the others make the query. */
+/**
+ * The URL of an API route. A field that the path names, as in "/jobs/{id}", goes into the path, and the rest into the
+ * query.
+ */
 export function addressOf<Path extends ReadPath>(path: Path, fields: FieldsAt<Path> = {}): string {
   const given = filledIn(fields);
   const query = Object.entries(given).filter(([name]) => !path.includes(`{${name}}`));
@@ -49,14 +55,17 @@ export async function read<Path extends ReadPath>(path: Path, fields?: FieldsAt<
   return body as ReplyAt<Path>;
 }
 
-/** The gate's refusal of a server action reaches the page as no reply at all, so this asks why. */
+/**
+ * When the sign-in has ended, Warren's HTTP server refuses a server action before Next sees it. To the page that looks
+ * like a network failure, so this makes a plain read to tell the two apart.
+ */
 async function whyUnanswered(cause: unknown): Promise<Error> {
   const refused = await read("/overview").catch((error: unknown) => error);
   if (isSignedOut(refused)) return refused;
   return new Error("Warren did not answer. It is safe to try again: a repeated request acts once.", { cause });
 }
 
-/** A server action's reply. It throws what the server refused. */
+/** Awaits a server action and returns its reply. Throws `Refused` if the server answered with an error. */
 export async function replyOf<Reply>(call: Promise<Result<Reply>>): Promise<Reply> {
   const result = await call.catch(async (cause: unknown) => {
     throw await whyUnanswered(cause);

@@ -3,12 +3,18 @@ import type { ReadPath } from "@/lib/server/api/endpoints";
 import { type FieldsAt, read } from "./api";
 import type { Pushed } from "./live-cache";
 
+/**
+ * A part of the state that the server pushes over the event stream. The component renders again when that part changes.
+ */
 export function usePushed<Name extends keyof Pushed>(name: Name): Pushed[Name] {
-  // The provider has put it there before anything renders.
+  // `LiveProvider` fills the cache before anything renders, so the data is never undefined.
   return useQuery({ queryKey: ["pushed", name], queryFn: skipToken }).data as Pushed[Name];
 }
 
-/** Reads a route, and again whenever the stream reports a change to the fleet, or activity in the record. */
+/**
+ * Reads a route, and again whenever the event stream reports a change of the kind that it `follows`: to a rabbit
+ * ("fleet"), to operations or the audit record ("activity"), or to jobs and file systems ("jobs").
+ */
 export function useRead<Path extends ReadPath>(
   follows: "fleet" | "activity" | "jobs",
   path: Path,
@@ -21,14 +27,19 @@ export function useRead<Path extends ReadPath>(
   });
 }
 
+/** Whether the view is current: this tab hears from Warren, and Warren can read the cluster. */
 export function useIsLive(): boolean {
   const { trouble } = usePushed("overview");
   return usePushed("lostSince") === null && trouble === null;
 }
 
-/** Undefined until it is known. The server checks again in any case. */
+/**
+ * What the user may do to the rabbits in the hostlist `targets`, or undefined until that is known. It only decides
+ * which controls are enabled: the server checks every request itself.
+ */
 export function usePermissions(targets?: string) {
-  // An address has a length limit, and a long batch is judged by the fleet's first rabbits well enough.
+  // A URL has a length limit, so a very long hostlist is left out. The server then answers for the fleet's first
+  // rabbits.
   const fields = { targets: targets && targets.length < 2000 ? targets : undefined };
   return useQuery({
     queryKey: ["fetched", "permissions", fields],

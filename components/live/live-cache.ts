@@ -1,10 +1,15 @@
-// Applies the stream's messages to React Query's cache.
+// Applies the event stream's messages to React Query's cache. The first part of a query's key says how it is kept
+// current. ["pushed", name] is written here, straight from the messages. ["fetched", ...] is read from a route, and
+// refetched after every snapshot. If its second part is "fleet", "activity" or "jobs", or "rabbit" and a name, it is
+// also refetched when that changes.
 import type { QueryClient } from "@tanstack/react-query";
 import type { FleetRow, Overview } from "@/lib/server/live/messages";
 import { type Heard, SILENT_AFTER } from "./own-stream";
 import { withDelta } from "./with-delta";
 
-/** `lostSince` is when this tab last heard from Warren, once that is too long ago. */
+/**
+ * `lostSince` is null while the stream works. Once it is lost or silent, it is when this tab last heard from Warren.
+ */
 export type Pushed = { rows: FleetRow[]; overview: Overview; lostSince: string | null; signedOut: boolean };
 
 const REFETCH_AT_MOST_EVERY = 300;
@@ -13,7 +18,10 @@ const withoutPowerOff = (row: FleetRow) => (row.powerOff ? { ...row, powerOff: n
 
 export class LiveCache {
   #heardAt = Date.now();
-  /** Deltas mean nothing to a tab that has missed some. */
+  /**
+   * False until a snapshot arrives, and again once the stream breaks. Deltas are ignored then, since some have been
+   * missed.
+   */
   #synced = false;
   readonly #refetching = new Map<string, { again: boolean }>();
 
@@ -25,6 +33,7 @@ export class LiveCache {
     this.#push(pushed);
   }
 
+  /** A snapshot for another tab that joins the shared stream. Null if this tab's own copy is not current. */
   current(): Heard | null {
     const { rows, overview, lostSince } = this.pushed;
     return lostSince || !this.#synced ? null : { type: "snapshot", rows, overview };
@@ -52,14 +61,21 @@ export class LiveCache {
     }
   }
 
-  /** Timers stop while a laptop sleeps and the clock does not, so this notices at once on waking. */
+  /**
+   * Marks the view as stale after too long a silence. It compares clock times, since timers stop while a laptop sleeps,
+   * and so it notices at once on waking.
+   */
   checkSilence(): void {
     if (Date.now() - this.#heardAt > SILENT_AFTER && !this.pushed.lostSince) {
       this.#push({ lostSince: new Date(this.#heardAt).toISOString() });
     }
   }
 
-  /** A reload leads to the sign-in. Someone in a dialog is told first, and the stream's next try follows them out. */
+  /**
+   * The sign-in or the right to view has ended. Reloading leads to the sign-in page, but would lose what was typed into
+   * an open dialog. So with a dialog open this only sets `signedOut`, and the reload follows at the stream's first
+   * retry after the dialog closes.
+   */
   #deny(signedOut: boolean): void {
     if (this.onDenied) {
       this.#push({ signedOut: true });
@@ -75,23 +91,30 @@ export class LiveCache {
 
   #push(changes: Partial<Pushed>): void {
     this.pushed = { ...this.pushed, ...changes };
-    // A Warren that is out of reach cannot take back "Safe to power off", so the tab does. Its own copy stays whole, as
-    // a stream that was only silent goes on with no new snapshot.
+    // A Warren that cannot be reached cannot take back "Safe to power off", so the tab hides it. `this.pushed` keeps
+    // it, since a stream that was only silent resumes without a new snapshot.
     const { rows, lostSince } = this.pushed;
     const shown = { ...changes, rows: lostSince ? rows.map(withoutPowerOff) : rows };
     for (const [name, value] of Object.entries(shown)) this.client.setQueryData(["pushed", name], value);
   }
 
-  /** One request at a time however fast changes come, and always one after the last change. */
+  /**
+   * Refetches the queries under this key. However fast changes come, only one refetch runs at a time, and one always
+   * follows the last change.
+   */
   #refetch(...queryKey: string[]): void {
     const id = queryKey.join();
     const running = this.#refetching.get(id);
-    if (running) return void (running.again = true);
-    // A first load that is under way cannot be restarted, and may have been read before this change.
+    if (running) {
+      running.again = true;
+      return;
+    }
+    // A request that is already under way is not restarted, and its reply may predate this change. So fetch again after
+    // it.
     const state = { again: this.client.isFetching({ queryKey }) > 0 };
     this.#refetching.set(id, state);
-    const rest = new Promise((resolve) => setTimeout(resolve, REFETCH_AT_MOST_EVERY));
-    void Promise.all([this.client.invalidateQueries({ queryKey }, { cancelRefetch: false }), rest]).then(() => {
+    const pause = new Promise((resolve) => setTimeout(resolve, REFETCH_AT_MOST_EVERY));
+    void Promise.all([this.client.invalidateQueries({ queryKey }, { cancelRefetch: false }), pause]).then(() => {
       this.#refetching.delete(id);
       if (state.again) this.#refetch(...queryKey);
     });

@@ -7,7 +7,9 @@ import { CHECK_EVERY } from "./own-stream";
 import { followWhileVisible } from "./shared-stream";
 
 type Props = {
-  /** JSON, which React passes to the browser many times faster than the same as objects. */
+  /**
+   * The first rows and overview, as JSON text. React passes a string to the browser many times faster than the objects.
+   */
   snapshot: string;
   /** What to do when the sign-in has ended, in place of going to the sign-in page. */
   onDenied?: () => void;
@@ -15,7 +17,8 @@ type Props = {
 };
 
 function start(snapshot: string, onDenied: Props["onDenied"]) {
-  // A browser with no internet calls itself offline, and these sites have none. A change must never be queued for later.
+  // By default React Query holds requests back while the browser says that it is offline. A browser can say so at a
+  // site with no internet, and a change that was held back would be sent later, when nobody expects it.
   const always = { networkMode: "always" } as const;
   const retry = (failures: number, error: Error) => failures < 2 && !(error instanceof Refused);
   const client = new QueryClient({ defaultOptions: { queries: { ...always, retry }, mutations: always } });
@@ -25,6 +28,7 @@ function start(snapshot: string, onDenied: Props["onDenied"]) {
   return { client, cache: new LiveCache(client, { rows, overview, lostSince: null, signedOut: false }, onDenied) };
 }
 
+/** Provides the React Query client, and keeps its cache current from the server's event stream. */
 export function LiveProvider({ snapshot, onDenied, children }: Props) {
   const [{ client, cache }] = useState(() => start(snapshot, onDenied));
   useEffect(() => {

@@ -1,6 +1,9 @@
 import { type Message, PING_EVERY } from "@/lib/server/live/messages";
 
-/** "lost" says that the stream has broken. "denied" says that the sign-in, or the right to look, has ended. */
+/**
+ * A message from the server, or one of two that the tab makes itself: "lost" when the stream has broken, and "denied"
+ * when the sign-in or the right to view has ended.
+ */
 export type Heard = Message | { type: "lost" } | { type: "denied"; signedOut: boolean };
 
 export const SILENT_AFTER = 2.5 * PING_EVERY;
@@ -11,9 +14,13 @@ export function openStream(hear: (heard: Heard) => void, signal: AbortSignal): v
   let source: EventSource | undefined;
   let retry: ReturnType<typeof setTimeout> | undefined;
   let failures = 0;
-  // By the clock, which runs on while a laptop sleeps, and from when a ping was sent: a slow link delivers old news.
+  // When the stream counts as dead unless another ping comes. It is a clock time, since timers stop while a laptop
+  // sleeps. It counts from when the server sent the last ping, not from its arrival, since a slow link can deliver
+  // messages that are long out of date.
   let trustedUntil = Infinity;
-  const watchdog = setInterval(() => Date.now() > trustedUntil && recover(), CHECK_EVERY);
+  const watchdog = setInterval(() => {
+    if (Date.now() > trustedUntil) recover();
+  }, CHECK_EVERY);
 
   function connect() {
     const opened = Date.now();
@@ -36,9 +43,11 @@ export function openStream(hear: (heard: Heard) => void, signal: AbortSignal): v
     trustedUntil = Infinity;
     retry = setTimeout(connect, Math.min(5000, 250 * 2 ** failures++));
     hear({ type: "lost" });
-    // An event source does not tell why it failed.
+    // EventSource does not expose the HTTP status, so a plain request finds out whether access was denied.
     void fetch("/api/v1/overview", { signal: AbortSignal.timeout(SILENT_AFTER) }).then(
-      ({ status }) => (status === 401 || status === 403) && hear({ type: "denied", signedOut: status === 401 }),
+      ({ status }) => {
+        if (status === 401 || status === 403) hear({ type: "denied", signedOut: status === 401 });
+      },
       () => undefined,
     );
   }

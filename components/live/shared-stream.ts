@@ -1,16 +1,20 @@
-// A browser allows six connections to a host. Visible tabs therefore share one stream, and hidden ones use none.
+// A browser allows only six connections to a host, so visible tabs share one event stream, and hidden tabs use none.
+// The tab that holds a Web Lock leads: it opens the stream and passes every message on over a BroadcastChannel. When it
+// is hidden or closed, the lock goes to the next tab.
 import { type Heard, openStream } from "./own-stream";
 
 const NAME = "warren-stream";
 
 type Listener = {
   hear(heard: Heard): void;
-  /** What a tab that joins later needs to catch up. Null while this tab waits for a snapshot, which all will then hear. */
+  /**
+   * A snapshot for a tab that joins later. Null while this tab itself waits for one, which every tab will then receive.
+   */
   current(): Heard | null;
 };
 
 function share(listener: Listener, signal: AbortSignal): void {
-  // Plain HTTP beyond loopback has no locks.
+  // Web Locks need HTTPS or localhost. Without them, each tab opens its own stream.
   if (!isSecureContext) return openStream((heard) => listener.hear(heard), signal);
   const channel = new BroadcastChannel(NAME);
   let leading = false;
@@ -31,11 +35,11 @@ function share(listener: Listener, signal: AbortSignal): void {
     }, signal);
     return new Promise((release) => signal.addEventListener("abort", release));
   }
-  // It rejects only when this tab leaves before its turn.
+  // The request rejects only if this tab stops following before it gets the lock.
   navigator.locks.request(NAME, { signal }, lead).catch(() => undefined);
 }
 
-/** Returns a function that stops it. */
+/** Passes the stream's messages to `listener` whenever the tab is visible. Returns a function that stops this. */
 export function followWhileVisible(listener: Listener): () => void {
   let following: AbortController | undefined;
   function update() {

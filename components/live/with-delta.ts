@@ -1,10 +1,10 @@
 import type { FleetRow } from "@/lib/server/live/messages";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
 
-/** Handed on from one list of rows to the next, until a rabbit comes or goes. */
+/** Each rabbit's index in a list of rows. The next list reuses the same map, unless a rabbit has come or gone. */
 const positionsIn = new WeakMap<FleetRow[], Map<string, number>>();
 
-/** Keeps the rows in name order. Those that the delta leaves alone stay the same objects. */
+/** Applies a delta, and keeps the rows in name order. Rows that it does not touch stay the same objects. */
 export function withDelta(rows: FleetRow[], delta: { rows: FleetRow[]; removed: string[] }): FleetRow[] {
   if (delta.rows.length + delta.removed.length === 0) return rows;
   const positions = positionsIn.get(rows) ?? new Map(rows.map(({ name }, at) => [name, at]));
