@@ -1,3 +1,4 @@
+// The audit page's filter: how it is kept in the URL, shown as a form, and sent to the API.
 import { parseAsString, useQueryStates } from "nuqs";
 import { ACTION_LABELS, oneAction } from "@/lib/record/audit/entry";
 import { OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
@@ -7,10 +8,10 @@ import { useRead } from "@/components/live/hooks";
 import { Labelled } from "@/components/ui/controls/labelled";
 import { toLocal, toUtc } from "@/components/ui/text/local-time";
 
-const TYPED = { rabbit: BOX_LABELS.rabbit, actor: BOX_LABELS.person, text: BOX_LABELS.text };
+const TEXT_BOXES = { rabbit: BOX_LABELS.rabbit, actor: BOX_LABELS.person, text: BOX_LABELS.text };
 const HINTS = { rabbit: "or computes", actor: "or a tool", text: "" };
-const TIMES = { since: BOX_LABELS.since, until: BOX_LABELS.until };
-const CHOSEN = { action: ACTION_LABELS, outcome: OUTCOME_LABELS };
+const TIME_BOXES = { since: BOX_LABELS.since, until: BOX_LABELS.until };
+const SELECT_OPTIONS = { action: ACTION_LABELS, outcome: OUTCOME_LABELS };
 const KEYS = ["rabbit", "actor", "text", "action", "outcome", "source", "since", "until"] as const;
 
 export type AuditQuery = Record<(typeof KEYS)[number], string | null>;
@@ -28,6 +29,7 @@ export function readForm(form: HTMLFormElement): AuditQuery {
   return { ...fields, since: toUtc(fields.since), until: toUtc(fields.until) };
 }
 
+/** The filter under the names that the API gives its fields. */
 export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, until }: AuditQuery) => ({
   rabbit: rabbit ?? undefined,
   person: actor ?? undefined,
@@ -39,13 +41,17 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
   happenedUntil: until ?? undefined,
 });
 
-/** The boxes follow the address without being made anew, which would take the focus from them. */
+/** Writes the URL's filter into the form's inputs. Remounting them with new defaults would make them lose the focus. */
 export function fillForm(form: HTMLFormElement, filter: AuditQuery): void {
   for (const key of KEYS) {
     const box = form.elements.namedItem(key) as HTMLInputElement | HTMLSelectElement;
-    const value = filter[key] ?? "";
-    box.value = key in TIMES ? (toLocal(value) ?? "") : key === "action" ? oneAction(value) : value;
+    box.value = boxValueOf(key, filter[key] ?? "");
   }
+}
+
+function boxValueOf(key: keyof AuditQuery, value: string): string {
+  if (key in TIME_BOXES) return toLocal(value) ?? "";
+  return key === "action" ? oneAction(value) : value;
 }
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];
@@ -54,7 +60,7 @@ export function FilterFields({ filter }: { filter: AuditQuery }) {
   const { data: known } = useRead("activity", "/audit/names");
   return (
     <>
-      {entriesOf(TYPED).map(([name, label]) => (
+      {entriesOf(TEXT_BOXES).map(([name, label]) => (
         <Labelled key={name} label={label} className="grow basis-28">
           <input
             name={name}
@@ -74,7 +80,7 @@ export function FilterFields({ filter }: { filter: AuditQuery }) {
           ))}
       </datalist>
       <input type="hidden" name="source" value={filter.source ?? ""} />
-      {entriesOf(CHOSEN).map(([name, choices]) => (
+      {entriesOf(SELECT_OPTIONS).map(([name, choices]) => (
         <Labelled key={name} label={BOX_LABELS[name]} className="grow basis-28">
           <select
             name={name}
@@ -91,7 +97,7 @@ export function FilterFields({ filter }: { filter: AuditQuery }) {
           </select>
         </Labelled>
       ))}
-      {entriesOf(TIMES).map(([name, label]) => (
+      {entriesOf(TIME_BOXES).map(([name, label]) => (
         <Labelled key={name} label={label} className="grow basis-48">
           <input
             name={name}

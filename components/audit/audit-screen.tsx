@@ -23,24 +23,28 @@ export function AuditScreen() {
   const { data, error } = useRead("activity", "/audit/lines", { ...queryOf(filter), cursor, limit: 50 });
   const given = Object.fromEntries(Object.entries(filter).flatMap(([key, value]) => (value ? [[key, value]] : [])));
   const isFiltered = Object.keys(given).length > 0;
-  // On a phone the boxes would fill the screen, so they wait until they are asked for.
+  // On a phone the filter's inputs would fill the screen, so they are hidden until the user asks for them.
   const [areBoxesWanted, wantBoxes] = useState(false);
   const areBoxesFolded = !isFiltered && !areBoxesWanted;
+  const whyEmpty = isFiltered ? "No entry matches this filter." : "Nothing has happened yet.";
   const form = useRef<HTMLFormElement>(null);
 
-  const address = JSON.stringify(filter);
+  const filterJson = JSON.stringify(filter);
   useEffect(() => {
-    if (form.current) fillForm(form.current, JSON.parse(address) as AuditQuery);
-  }, [address]);
+    if (form.current) fillForm(form.current, JSON.parse(filterJson) as AuditQuery);
+  }, [filterJson]);
 
-  /** Null if a box is half filled in, which the browser then says. */
+  /**
+   * Puts the form's filter into the URL and returns it. Returns null if an input is invalid, which the browser reports.
+   */
   function apply(event: FormEvent | MouseEvent): AuditQuery | null {
     event.preventDefault();
     const typed = form.current?.reportValidity() ? readForm(form.current) : null;
     if (typed) void setUrl({ ...typed, cursor: null });
     return typed;
   }
-  // The filter is tried first, as a browser would save a refusal as the file.
+  // Tries the filter with a small read first. If the server refused the download, the browser would save the error as
+  // the file.
   const download = useMutation({
     async mutationFn({ format, typed }: { format: string; typed: AuditQuery }) {
       await read("/audit", { ...queryOf(typed), limit: 1 });
@@ -104,9 +108,7 @@ export function AuditScreen() {
               )}
             </Rows>
           ) : (
-            <Empty>
-              {data ? (isFiltered ? "No entry matches this filter." : "Nothing has happened yet.") : "Loading…"}
-            </Empty>
+            <Empty>{data ? whyEmpty : "Loading…"}</Empty>
           ))}
       </div>
       <nav aria-label="Pages" className="flex justify-end gap-1.5">

@@ -29,7 +29,9 @@ const State = ({ of }: { of: Snapshot }) => (
   </>
 );
 
-/** `result` is the entry's message, where its row has left any of that out. */
+/**
+ * What an audit entry's row expands to. `result` is the entry's message, or null if the row shows all of it already.
+ */
 export function EntryDetails({ entry, result }: { entry: Entry; result: string | null }) {
   const { time, happenedAt, before, after, changes = [], accepted = [], foundLaterSince, reasonAdded } = entry;
   const lines = (texts: string[]) =>

@@ -9,24 +9,27 @@ import { OutcomeBadge } from "./outcome-badge";
 import { Row } from "./row";
 import { Who } from "./who";
 
+/** The actions that are drawn in red, unless the entry is part of an operation. */
 const LOSSES = ["went-offline", "storage-deleted", "node-deleted"];
 
 const LONGEST_IN_ROW = 160;
 
-/** Of a long message, the whole sentences that fit, or else the first. */
+/** Shortens a long message to the whole sentences that fit, or to its first sentence if none does. */
 function openingOf(message: string): string {
   const end = Math.max(message.lastIndexOf(". ", LONGEST_IN_ROW), message.indexOf(". "));
   return message.length > LONGEST_IN_ROW && end > 0 ? `${message.slice(0, end + 1)} …` : message;
 }
 
-/** `ofOperation` is the operation whose line it stands under. What that line has said is left out. */
+/**
+ * `ofOperation` is set where the entry is nested under its operation's row. A reason that they share is not repeated.
+ */
 type Props = { entry: Entry; ofOperation?: Pick<Entry, "reason"> };
 
 export function EntryRow({ entry, ofOperation }: Props) {
   const { time, happenedAt, action, rabbit, outcome, reason, message, foundLater } = entry;
   const isAlarming = entry.forced || (LOSSES.includes(action) && !ofOperation);
   const isReasonSaid = reason === ofOperation?.reason;
-  // Beside a person's own words, what Warren says of an act that went well can wait until the row is opened.
+  // If the action succeeded and the row shows the person's reason, Warren's own message shows only when it is expanded.
   const isRoutine = outcome === "done" && reason !== null && !isReasonSaid;
   const shown = isRoutine ? null : message && openingOf(message);
   return (

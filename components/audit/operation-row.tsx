@@ -20,7 +20,9 @@ import { OutcomeBadge } from "./outcome-badge";
 import { IN_COLUMNS, Row } from "./row";
 import { Who } from "./who";
 
-/** What someone decided along the way, which the line tells without being opened. */
+/**
+ * The decisions that people can make about an operation, by audit action. Its row shows them without being expanded.
+ */
 const DECISIONS: Record<string, string> = {
   approve: "approved",
   reject: "rejected",
@@ -34,10 +36,12 @@ const DECISIONS: Record<string, string> = {
 
 const countOf = (tallies: Tally[]) => tallies.reduce((sum, { count }) => sum + count, 0);
 
-/** `filter` is the page's, which holds for an operation's entries too. */
+/** `filter` is the audit page's filter, which also applies to the entries inside the operation. */
 type Props = { operation: OperationLine; filter: FieldsAt<"/audit"> };
 
-/** The operation's own action, one entry a rabbit, unless the filter leaves none of those. */
+/**
+ * The action whose entries are counted and listed first: the operation's own, unless the filter leaves none of those.
+ */
 const mainAction = ({ action, tallies }: OperationLine) =>
   (tallies.find((tally) => tally.action === action) ?? tallies[0])?.action ?? action;
 
@@ -105,6 +109,7 @@ function Decisions({ tallies }: { tallies: Tally[] }) {
   ));
 }
 
+/** One row of the audit page for a whole operation. It expands to the operation's entries. */
 export function OperationRow({ operation, filter }: Props) {
   const { since, until, rabbits, reason, tallies, forced } = operation;
   const main = mainAction(operation);

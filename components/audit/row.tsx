@@ -1,10 +1,14 @@
+// The layout of the audit page's list: a grid of columns, and a row that can be expanded.
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 
 const HEADINGS = ["Time", "Action", "Rabbits", "Outcome", "Who", "Reason and result"];
 
-/** Every row, at any depth, takes its columns from `Rows`. On a narrow screen its cells flow instead. */
+/**
+ * Classes that line an element up with the columns of `Rows`, however deeply it is nested. A narrow screen has no
+ * columns.
+ */
 export const IN_COLUMNS = "lg:col-span-full lg:grid lg:grid-cols-subgrid";
 
 export const Rows = ({ children }: { children: ReactNode }) => (
@@ -21,9 +25,9 @@ export const Rows = ({ children }: { children: ReactNode }) => (
 );
 
 type Props = Record<"time" | "action" | "rabbits" | "outcome" | "who" | "words", ReactNode> & {
-  /** It belongs to the operation above it. */
+  /** The row is an entry of the operation above it. */
   isNested?: boolean;
-  /** What it opens to. It is made only then. */
+  /** The details that the row expands to. They are mounted only while it is expanded. */
   children: ReactNode;
 };
 

@@ -1,7 +1,10 @@
 import type { Entry } from "@/lib/record/audit/entry";
 import { Person } from "@/components/ui/text/person";
 
-/** Another tool is named beside its person, or alone. What befell a rabbit has neither. */
+/**
+ * Who made an audit entry's change. A change from outside Warren names the tool (`via`), and the person too if they are
+ * known. An event that nobody caused, such as a rabbit going offline, shows nothing.
+ */
 export function Who({ actor, source, manager, via = manager }: Pick<Entry, "actor" | "source" | "manager" | "via">) {
   if (source === "rule") return "a rule";
   if (source === "warren") return actor ? <Person name={actor} /> : "Warren";

@@ -29,7 +29,7 @@ function Health({ total, inService, computesAffected }: ClusterSummary) {
   );
 }
 
-/** `lines` are all about the same rabbits, or the same job. */
+/** The urgent problems of one subject: `lines` are all about the same rabbits, or the same job. */
 function Subject({ home, lines }: { home: string; lines: Headline[] }) {
   const [first] = lines;
   return (
@@ -57,7 +57,10 @@ function Subject({ home, lines }: { home: string; lines: Headline[] }) {
   );
 }
 
-/** `home` is where its fleet page is. `isOld` says that this page has lost its own Warren. */
+/**
+ * `home` is the URL of the cluster's fleet page. `isOld` means that the Warren which serves this page no longer
+ * answers.
+ */
 export function ClusterCard({ home, summary, isOld }: { home: string; summary: ClusterSummary; isOld: boolean }) {
   const { name, reachable, trouble, lines } = summary;
   const urgent = [

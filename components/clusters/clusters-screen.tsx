@@ -7,6 +7,7 @@ import { Failure } from "@/components/ui/notice";
 import { Empty } from "@/components/ui/panel";
 import { ClusterCard } from "./cluster-card";
 
+/** A card for this cluster, which the reply lists first, and one for each peer. */
 export function ClustersScreen() {
   const { data, error } = useQuery({
     queryKey: ["fetched", "clusters"],

@@ -9,8 +9,10 @@ import { Person } from "@/components/ui/text/person";
 import { Time } from "@/components/ui/text/time";
 import { TONES } from "@/components/ui/tones";
 
-export const wearTone = (wear: number, wornAt: number) =>
-  wear >= 100 ? "bad" : isWorn({ wear }, wornAt) ? "warn" : "muted";
+export function wearTone(wear: number, wornAt: number) {
+  if (wear >= 100) return "bad";
+  return isWorn({ wear }, wornAt) ? "warn" : "muted";
+}
 
 export const Unknown = () => <span className="text-muted">unknown</span>;
 
@@ -37,8 +39,8 @@ export const DriveStatus = ({ drive }: { drive: ListedDrive }) => (
   <Badge {...lookOf(drive)}>{statusAsSeen(drive)}</Badge>
 );
 
-/** The last word on a drive's problem, or for how long there has been none. */
-export function InHand({ problem: { since, notes, ack } }: { problem: Problem }) {
+/** The latest note on a drive's problem, or else its acknowledgement. With neither, it says when the problem began. */
+export function LastNote({ problem: { since, notes, ack } }: { problem: Problem }) {
   const last = notes.at(-1) ?? (ack && { by: ack.by, text: ack.note, time: ack.since });
   if (!last)
     return (

@@ -8,14 +8,14 @@ import { wearTone } from "./drive-cells";
 import { pathOf } from "./drive-view";
 
 const TALLEST_BAR = 44;
-/** One drive among thousands must still show. */
+/** In pixels. Keeps the bar of a single drive visible beside a bar of thousands. */
 const LOWEST_BAR = 3;
 const BARS = { bad: "bg-bad", warn: "bg-warn", muted: "bg-accent/45" };
 
 export function WearChart({ wearSteps, wornAt }: DriveSummary) {
   const most = Math.max(...wearSteps.map(({ drives }) => drives));
   return (
-    <Panel title="Wear" note="drives by the share of their life used">
+    <Panel title="Wear" subtitle="drives by the share of their life used">
       <PanelBody>
         <ul className="grid grid-cols-[repeat(11,1fr)] text-xs">
           {wearSteps.map(({ minWear, maxWear, drives }) => (

@@ -7,7 +7,16 @@ import { Hostlist } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { pathOf } from "./drive-view";
 
-function Short({ short }: Pick<DriveSummary, "short">) {
+function toneOfSpare(spare: number) {
+  if (spare < 0) return "bad";
+  return spare === 0 ? "warn" : undefined;
+}
+
+/**
+ * `short` has the rabbits with fewer working drives than expected, the worst first. Below `DRIVE_FLOOR`, allocations
+ * fail.
+ */
+function ShortOfDrives({ short }: Pick<DriveSummary, "short">) {
   const fewest = short[0]?.working;
   if (fewest === undefined) return <Figure label="Rabbits short of drives" value={0} />;
   const spare = fewest - DRIVE_FLOOR;
@@ -17,9 +26,9 @@ function Short({ short }: Pick<DriveSummary, "short">) {
     <Figure
       label="Rabbits short of drives"
       value={short.length}
-      tone={spare < 0 ? "bad" : spare === 0 ? "warn" : undefined}
+      tone={toneOfSpare(spare)}
       href={pathOf({ rabbit: compressHostlist(short.map(({ rabbit }) => rabbit)) })}
-      note={
+      caption={
         <>
           <Hostlist of={worst} longest={24} />: {plural(fewest, "drive")}, <span className="whole">{margin}</span>
         </>
@@ -29,7 +38,7 @@ function Short({ short }: Pick<DriveSummary, "short">) {
 }
 
 export function DriveFigures({ drives, ready, unseen, dead, worn, wornAt, statuses, short }: DriveSummary) {
-  const ofTheDead = statuses.flatMap(({ value }) => (isWorking({ status: value }) ? [] : value));
+  const deadStatuses = statuses.flatMap(({ value }) => (isWorking({ status: value }) ? [] : value));
   return (
     <Figures>
       <Figure
@@ -37,21 +46,21 @@ export function DriveFigures({ drives, ready, unseen, dead, worn, wornAt, status
         value={ready}
         unit={`of ${drives.toLocaleString("en-US")}`}
         href={pathOf({ status: "Ready", seen: "true" })}
-        note={
+        caption={
           unseen > 0 && <Link href={pathOf({ seen: "false" })}>{unseen.toLocaleString("en-US")} not reporting</Link>
         }
       />
       <Figure
         label="Dead"
         value={dead}
-        {...(dead > 0 && { tone: "bad", href: pathOf({ status: ofTheDead.join() }) })}
+        {...(dead > 0 && { tone: "bad", href: pathOf({ status: deadStatuses.join() }) })}
       />
       <Figure
         label={`Worn ${wornAt}% or more`}
         value={worn}
         {...(worn > 0 && { tone: "warn", href: pathOf({ minWear: wornAt, sort: "wear" }) })}
       />
-      <Short short={short} />
+      <ShortOfDrives short={short} />
     </Figures>
   );
 }

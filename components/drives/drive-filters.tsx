@@ -5,14 +5,14 @@ import type { DriveSummary } from "@/lib/model/hardware/drive-list";
 import { BOX_LABELS } from "@/components/forms/box-labels";
 import { Button } from "@/components/ui/controls/button";
 import { submitTo } from "@/components/ui/controls/submit-to";
-import { type DriveView, isOpening } from "./drive-view";
+import { type DriveView, isDefaultView } from "./drive-view";
 
 type Props = { view: DriveView; fleet: DriveSummary | undefined; onChange: Parameters<typeof submitTo>[0] };
 
-/** A choice applies at once, and with it whatever has been typed. */
+/** Choosing from a list submits the form at once, along with whatever has been typed into its other inputs. */
 const submit = ({ target }: ChangeEvent<HTMLSelectElement>) => target.form?.requestSubmit();
 
-/** On a phone they would push the drives that need someone off the screen, so they come with All. */
+/** On a phone the default view hides the filters, which would push the drives that need attention off the screen. */
 export function DriveFilters({ view, fleet, onChange }: Props) {
   const box = (name: "rabbit" | "serial" | "minWear", width: string, placeholder = BOX_LABELS[name]) => (
     <input
@@ -38,7 +38,7 @@ export function DriveFilters({ view, fleet, onChange }: Props) {
   return (
     <form
       onSubmit={submitTo(onChange)}
-      className={clsx("grid-cols-2 gap-2 max-md:w-full md:flex md:flex-wrap", isOpening(view) ? "hidden" : "grid")}
+      className={clsx("grid-cols-2 gap-2 max-md:w-full md:flex md:flex-wrap", isDefaultView(view) ? "hidden" : "grid")}
     >
       {box("rabbit", "md:w-40")}
       {box("serial", "md:w-36")}

@@ -9,8 +9,8 @@ import { usePushed } from "@/components/live/hooks";
 import { Hostlist } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { Failure } from "@/components/ui/notice";
-import { DriveStatus, InHand, Unknown, Wear } from "./drive-cells";
-import { type DriveView, isOpening, pathOf, queryOf } from "./drive-view";
+import { DriveStatus, LastNote, Unknown, Wear } from "./drive-cells";
+import { type DriveView, isDefaultView, pathOf, queryOf } from "./drive-view";
 import { useRangePick } from "./use-range-pick";
 
 export const ROW_HEIGHT = 36;
@@ -20,7 +20,7 @@ const CELLS = "*:px-1.5 *:first:pl-3 *:last:pr-4 md:*:px-2 md:*:first:pl-4";
 type Props = {
   reply: ReplyOf<"drives">;
   view: DriveView;
-  /** The rows to draw, as places in the whole list. */
+  /** The first and the last row to draw, as indexes into the whole list. `reply` holds only a part of that list. */
   first: number;
   last: number;
   /** The rabbits of all matching drives. */
@@ -33,7 +33,7 @@ function ProblemOf({ drive }: { drive: ListedDrive }) {
   const code = isWorking(drive) ? "worn-drive" : "failed-drive";
   const row = usePushed("rows").find(({ name }) => name === drive.rabbit);
   const problem = row?.problems.find((one) => one.code === code);
-  return problem && <InHand problem={problem} />;
+  return problem && <LastNote problem={problem} />;
 }
 
 function Cells({ drive, wornAt }: { drive: ListedDrive; wornAt: number }) {
@@ -67,10 +67,12 @@ const ORDERS = {
   wear: { label: "Wear", direction: "descending", Arrow: ArrowDown },
 } as const;
 
-/** The few drives that need someone keep their own order, the worst first. */
+/**
+ * A column heading that sorts the table. In the default view it does not, since that always has the worst drives first.
+ */
 function Sortable({ view, by, className }: { view: DriveView; by: keyof typeof ORDERS; className: string }) {
   const { label, direction, Arrow } = ORDERS[by];
-  if (isOpening(view)) return <th className={className}>{label}</th>;
+  if (isDefaultView(view)) return <th className={className}>{label}</th>;
   const isSorted = (view.sort || "rabbit") === by;
   return (
     <th className={className} aria-sort={isSorted ? direction : undefined}>

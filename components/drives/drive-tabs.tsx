@@ -1,15 +1,15 @@
 import type { DriveSummary } from "@/lib/model/hardware/drive-list";
 import { Link } from "@/components/ui/controls/link";
-import { type DriveView, isFiltered, isOpening, pathOf } from "./drive-view";
+import { type DriveView, isFiltered, isDefaultView, pathOf } from "./drive-view";
 
 export function DriveTabs({ view, fleet }: { view: DriveView; fleet: DriveSummary | undefined }) {
   const tabs = [
-    { label: "Need attention", count: fleet?.attention, href: pathOf({}), isShown: isOpening(view) },
+    { label: "Need attention", count: fleet?.attention, href: pathOf({}), isShown: isDefaultView(view) },
     {
       label: "All",
       count: fleet?.drives,
       href: pathOf({ show: "all" }),
-      isShown: !isOpening(view) && !isFiltered(view),
+      isShown: !isDefaultView(view) && !isFiltered(view),
     },
   ];
   return (

@@ -4,7 +4,7 @@ import { withQuery } from "@/components/live/api";
 const text = parseAsString.withDefault("");
 const FILTERS = { rabbit: text, firmware: text, status: text, serial: text, minWear: text, maxWear: text, seen: text };
 
-/** What the address says about the Drives page. But for `show`, the names are those of the route's query. */
+/** The Drives page's URL parameters. Except for `show`, they have the same names as those of `GET /drives`. */
 export const DRIVE_VIEW = { ...FILTERS, sort: text, show: text };
 export type DriveView = inferParserType<typeof DRIVE_VIEW>;
 
@@ -12,19 +12,25 @@ export const pathOf = (view: Partial<Record<keyof DriveView, string | number | n
 
 export const isFiltered = (view: DriveView) => (Object.keys(FILTERS) as (keyof DriveView)[]).some((name) => view[name]);
 
-/** The page opens on the drives that need someone. Whoever asks for anything, even an order, asks it of all of them. */
-export const isOpening = (view: DriveView) => !Object.values(view).some(Boolean);
+/**
+ * With no parameter, the page lists only the drives that need attention. Any parameter, even `sort`, applies to all
+ * drives.
+ */
+export const isDefaultView = (view: DriveView) => !Object.values(view).some(Boolean);
 
 export function queryOf(view: DriveView) {
   const { show: _show, ...query } = view;
-  return isOpening(view) ? { attention: "true", sort: "worst" } : query;
+  return isDefaultView(view) ? { attention: "true", sort: "worst" } : query;
 }
 
-const STEP = 60;
+const ROWS_A_BLOCK = 60;
 
-/** The rows to fetch while this one is at the top. A large fleet's whole list is over a megabyte. */
+/**
+ * The part of the list to fetch while `row` is at the top of the screen. A large fleet's whole list is over a megabyte.
+ * The part moves in whole blocks, so that scrolling does not send a request for every row.
+ */
 export function windowAround(row: number) {
-  const start = Math.floor(row / STEP) * STEP;
-  const offset = Math.max(0, start - STEP);
-  return { offset: String(offset), limit: String(start + 3 * STEP - offset) };
+  const start = Math.floor(row / ROWS_A_BLOCK) * ROWS_A_BLOCK;
+  const offset = Math.max(0, start - ROWS_A_BLOCK);
+  return { offset: String(offset), limit: String(start + 3 * ROWS_A_BLOCK - offset) };
 }

@@ -23,10 +23,10 @@ import { DriveFigures } from "./drive-figures";
 import { DriveFilters } from "./drive-filters";
 import { DriveTable, ROW_HEIGHT } from "./drive-table";
 import { DriveTabs } from "./drive-tabs";
-import { DRIVE_VIEW, type DriveView, isFiltered, isOpening, pathOf, queryOf, windowAround } from "./drive-view";
+import { DRIVE_VIEW, type DriveView, isFiltered, isDefaultView, pathOf, queryOf, windowAround } from "./drive-view";
 import { useRowWindow } from "./use-row-window";
 
-/** It names the filters that a link has set and that no box shows. */
+/** How many drives match. It also names `maxWear` and `seen`, filters that only links set and that no input shows. */
 function Matches({ view, drives, rabbits }: { view: DriveView; drives: number; rabbits: number }) {
   const words = present([
     `${plural(drives, "drive")} in ${plural(rabbits, "rabbit")}`,
@@ -38,7 +38,7 @@ function Matches({ view, drives, rabbits }: { view: DriveView; drives: number; r
 
 function whyEmpty(view: DriveView, { drives, wornAt, unseen }: DriveSummary): string {
   if (drives === 0) return "No rabbit has reported a drive.";
-  if (!isOpening(view)) return "No drive matches the filter.";
+  if (!isDefaultView(view)) return "No drive matches the filter.";
   return `No drive is dead, or worn ${wornAt}% or more${unseen > 0 ? ", as last reported" : ""}.`;
 }
 
@@ -55,9 +55,10 @@ export function DrivesScreen({ first: initial }: { first: ReplyOf<"drives"> | un
     initialData: path === initialPath ? initial : undefined,
     placeholderData: keepPreviousData,
   });
-  // The window depends on the length of the list, and the request on the window.
+  // Which rows are in view depends on the list's length, and the request depends on those rows. So the length is kept
+  // in state, where it can be read before the query.
   if (data && data.total !== total) setTotal(data.total);
-  // A refused filter leaves the fleet's own figures as they were.
+  // Kept in state so that the figures and charts stay when the server refuses a filter and there is no `data`.
   const [fleet, setFleet] = useState(initial?.fleet);
   if (data && data.fleet !== fleet) setFleet(data.fleet);
 

@@ -4,18 +4,22 @@ import type { ListedDrive } from "@/lib/model/hardware/drive-list";
 import type { Picker } from "@/components/fleet/use-selection";
 import { type FieldsAt, read } from "@/components/live/api";
 
-/** Null unless both ends are in the list. They are found by what they are, as the list can change between two clicks. */
+/**
+ * The rabbits of the rows from one end to the other, or null if an end is not in `drives`. An end is found by its
+ * rabbit and slot, and not by its index, since the list can change between two clicks.
+ */
 function rabbitsBetween(drives: ListedDrive[], ends: ListedDrive[]): string[] | null {
-  const places = ends.map((end) => drives.findIndex(({ rabbit, slot }) => rabbit === end.rabbit && slot === end.slot));
-  if (places.includes(-1)) return null;
-  return drives.slice(Math.min(...places), Math.max(...places) + 1).map(({ rabbit }) => rabbit);
+  const indexes = ends.map((end) => drives.findIndex(({ rabbit, slot }) => rabbit === end.rabbit && slot === end.slot));
+  if (indexes.includes(-1)) return null;
+  return drives.slice(Math.min(...indexes), Math.max(...indexes) + 1).map(({ rabbit }) => rabbit);
 }
 
 /**
- * A range goes by rows, as one rabbit's drives lie far apart in the order of wear. Only the rows near the screen are at
- * hand, so a longer range is read from the server.
+ * Selects rabbits by click and Shift-click in the table of drives. A range is one of rows, and not of rabbits, since
+ * one rabbit's drives lie far apart when the table is sorted by wear. Only the rows near the screen are `loaded`, so
+ * for a longer range the whole list is fetched.
  */
-export function useRangePick(query: FieldsAt<"/drives">, atHand: ListedDrive[], picker: Picker) {
+export function useRangePick(query: FieldsAt<"/drives">, loaded: ListedDrive[], picker: Picker) {
   const lastPick = useRef<ListedDrive>(null);
   const { mutate, reset, error } = useMutation({
     async mutationFn({ ends, chosen }: { ends: ListedDrive[]; chosen: boolean }) {
@@ -25,9 +29,10 @@ export function useRangePick(query: FieldsAt<"/drives">, atHand: ListedDrive[], 
     },
   });
   function pick(drive: ListedDrive, chosen: boolean, isRange: boolean) {
-    const ends = [(isRange && lastPick.current) || drive, drive];
+    const anchor = isRange ? lastPick.current : null;
+    const ends = [anchor ?? drive, drive];
     lastPick.current = drive;
-    const rabbits = rabbitsBetween(atHand, ends);
+    const rabbits = rabbitsBetween(loaded, ends);
     if (!rabbits) return mutate({ ends, chosen });
     reset();
     picker.set(rabbits, chosen);

@@ -1,7 +1,10 @@
 import { useWindowVirtualizer } from "@tanstack/react-virtual";
 import { usePageOffset } from "@/components/ui/use-page-offset";
 
-/** Which rows of a long table are on or near the screen. `ref` goes on what holds the table. */
+/**
+ * Returns a ref for the element that holds a long table, and the indexes of the first and last row on or near the
+ * screen.
+ */
 export function useRowWindow(count: number, rowHeight: number) {
   const [ref, scrollMargin] = usePageOffset();
   // oxlint-disable-next-line react/incompatible-library -- nothing memoized is given the virtualizer

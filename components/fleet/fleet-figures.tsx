@@ -39,8 +39,11 @@ export const FleetFigures = memo(function FleetFigures({ rows }: { rows: FleetRo
   const { jobs } = usePushed("overview");
   const tallies = useByRuns(rows, tally);
   const sum = (part: keyof ReturnType<typeof tally>) => tallies.reduce((all, run) => all + run[part], 0);
-  const [inService, computes, affected] = [sum("inService"), sum("computes"), sum("affected")];
-  const [total, unknown] = [sum("total"), sum("unknown")];
+  const inService = sum("inService");
+  const computes = sum("computes");
+  const affected = sum("affected");
+  const total = sum("total");
+  const unknown = sum("unknown");
   const isSpaceKnown = sum("known") > 0 || unknown === 0;
   return (
     <>
@@ -52,7 +55,7 @@ export const FleetFigures = memo(function FleetFigures({ rows }: { rows: FleetRo
           label="Free space"
           value={isSpaceKnown ? tebibytes(Math.max(0, total - sum("used"))) : null}
           unit={isSpaceKnown && `of ${tebibytes(total)} TiB`}
-          note={isSpaceKnown && unknown > 0 && `Unknown on ${plural(unknown, "more rabbit")}`}
+          caption={isSpaceKnown && unknown > 0 && `Unknown on ${plural(unknown, "more rabbit")}`}
         />
         <Figure label="Jobs" value={jobs?.count ?? null} unit={jobs && <JobTroubles {...jobs} />} href="/jobs" />
       </Figures>

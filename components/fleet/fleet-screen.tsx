@@ -37,7 +37,8 @@ export function FleetScreen() {
   }, [finds, state]);
   const shown = useShown(rows, matches, sort);
   const entries = useFleetList(rows);
-  // A filter or a selection can change every cell of the map, and only a screenful of the table, so the map gives way.
+  // A filter or a selection can change every cell of the map, but only a screenful of the table. The map gets them as a
+  // deferred value, so that redrawing it does not delay the table or typing.
   const choice = useDeferredValue(useMemo(() => ({ matches, selected }), [matches, selected]));
 
   if (rows.length === 0) {
@@ -49,8 +50,9 @@ export function FleetScreen() {
   }
   const isFiltered = Boolean(query || state);
   const columns = rows.length > MOST_IN_A_NARROW_MAP ? "lg:grid-cols-[9fr_10fr]" : "lg:grid-cols-[2fr_3fr]";
-  // Results stand right under the search box. The page's order stays, as moving the map in it would draw it all again.
-  const after = isFiltered ? "order-1" : "";
+  // While a filter is on, the map and the list move below the table, so that the results are right under the search
+  // box. CSS moves them, since moving the map in the DOM would draw all of it again.
+  const belowTable = isFiltered ? "order-1" : "";
   return (
     <div className="flex flex-col gap-3">
       <FleetFigures rows={rows} />
@@ -60,7 +62,7 @@ export function FleetScreen() {
           <StateCounts rows={rows} finds={query ? finds : null} state={state} onFilter={setView} />
         </div>
       </div>
-      <div className={`space-y-3 ${after}`}>
+      <div className={`space-y-3 ${belowTable}`}>
         {digest && <SinceLastVisit digest={digest} onDismiss={dismiss} />}
         <RulesNotice />
         <div className={`grid gap-3 ${columns}`}>
@@ -74,7 +76,9 @@ export function FleetScreen() {
       <TablePanel
         rows={rows}
         shown={shown}
-        note={query && <SearchSummary rows={rows} shown={shown} query={query} exact={exact} onFilter={setView} />}
+        searchSummary={
+          query && <SearchSummary rows={rows} shown={shown} query={query} exact={exact} onFilter={setView} />
+        }
         onClear={isFiltered ? () => void setView({ q: null, anyText: null, state: null }) : null}
         picker={picker}
       >

@@ -14,6 +14,7 @@ type Props = { rows: FleetRow[]; onSelect: (names: string[]) => void; onClose: (
 
 export function HostlistDialog({ rows, onSelect, onClose }: Props) {
   const [text, setText] = useState("");
+  // Maps each compute's name to its rabbit's name, and each rabbit's name to itself.
   const rabbitOf = useMemo(
     () => new Map(rows.flatMap((row) => searchableOf(row).hosts.map((host) => [host, row.name]))),
     [rows],
@@ -22,7 +23,7 @@ export function HostlistDialog({ rows, onSelect, onClose }: Props) {
   const rabbits = names.filter((name) => rabbitOf.get(name) === name);
   const unknown = names.filter((name) => !rabbitOf.has(name));
   const computes = names.filter((name) => (rabbitOf.get(name) ?? name) !== name);
-  const offered = unique(computes.flatMap((name) => rabbitOf.get(name) ?? []));
+  const rabbitsOfComputes = unique(computes.flatMap((name) => rabbitOf.get(name) ?? []));
   const leftOut = unknown.length + computes.length;
 
   return (
@@ -51,9 +52,9 @@ export function HostlistDialog({ rows, onSelect, onClose }: Props) {
               <button
                 type="button"
                 className="link"
-                onClick={() => setText(compressHostlist([...rabbits, ...offered, ...unknown]))}
+                onClick={() => setText(compressHostlist([...rabbits, ...rabbitsOfComputes, ...unknown]))}
               >
-                Use {compressHostlist(offered)} instead
+                Use {compressHostlist(rabbitsOfComputes)} instead
               </button>
             </Notice>
           )}

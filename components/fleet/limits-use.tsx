@@ -9,6 +9,7 @@ import { Panel } from "@/components/ui/panel";
 
 const MOST_GROUPS_SHOWN = 8;
 
+/** A group is shown by its values alone: "cabinet=x1000" as "x1000". */
 function Use({ group, out, rabbits, allowed }: GroupUse) {
   const full = out >= allowed;
   return (
@@ -20,6 +21,7 @@ function Use({ group, out, rabbits, allowed }: GroupUse) {
   );
 }
 
+/** For each limit on how many rabbits may be out at once, how much of it is used in each of its groups. */
 export function LimitsUse() {
   const { limits } = usePushed("overview");
   if (limits === null)
@@ -31,10 +33,10 @@ export function LimitsUse() {
     <Panel title="Limits">
       <ul className="panel divide-y">
         {limits.map(({ limit, groups, unmatchedKeys }, at) => {
-          const busiest = groups
+          const fullestFirst = groups
             .filter(({ out }) => out > 0 || groups.length === 1)
             .sort((a, b) => a.allowed - a.out - (b.allowed - b.out));
-          const shown = busiest.slice(0, MOST_GROUPS_SHOWN);
+          const shown = fullestFirst.slice(0, MOST_GROUPS_SHOWN);
           const rest = groups.length - shown.length;
           return (
             <li key={at} className="flex flex-wrap items-center gap-x-2 gap-y-1 px-4 py-1.5">
@@ -45,7 +47,7 @@ export function LimitsUse() {
               {rest > 0 && (
                 <span className="text-muted">
                   {plural(rest, shown.length > 0 ? "other group" : "group")}
-                  {busiest.length === shown.length && " with none out"}
+                  {fullestFirst.length === shown.length && " with none out"}
                 </span>
               )}
               {unmatchedKeys.length > 0 && (

@@ -20,9 +20,12 @@ const FILTERS: (BadgeStyle & { key: string; label: string })[] = [
 const countIn = (rows: FleetRow[]) => new Map(FILTERS.map(({ key }) => [key, rows.filter(isIn(key)).length]));
 const total = (runs: Map<string, number>[], key: string) => runs.reduce((sum, run) => sum + (run.get(key) ?? 0), 0);
 
-/** `finds` is the search, if there is one. A count then also says how many of its rabbits that leaves. */
+/**
+ * `finds` is the search, if there is one. Each count then reads "3 of 10": how many of its rabbits the search finds.
+ */
 type Props = { rows: FleetRow[]; finds: Matcher | null; state: string | null; onFilter: SetView };
 
+/** A button for each state, which shows how many rabbits are in it and filters the fleet by it. */
 export const StateCounts = memo(function StateCounts({ rows, finds, state, onFilter }: Props) {
   const all = useByRuns(rows, countIn);
   const found = useByRuns(
@@ -30,9 +33,13 @@ export const StateCounts = memo(function StateCounts({ rows, finds, state, onFil
     useCallback((run: FleetRow[]) => countIn(finds ? run.filter(finds) : []), [finds]),
   );
   const live = useIsLive();
-  // The list has the count of what needs attention, and its link leads here.
-  const isShown = (key: string) =>
-    (live || key !== "power-off") && (key === state || (key !== "attention" && total(finds ? found : all, key) > 0));
+  function isShown(key: string): boolean {
+    // A stale view must not say that anything is safe to power off.
+    if (key === "power-off" && !live) return false;
+    if (key === state) return true;
+    // The list shows the count of what needs attention, so this button appears only once the list's link has chosen it.
+    return key !== "attention" && total(finds ? found : all, key) > 0;
+  }
   return FILTERS.filter(({ key }) => isShown(key)).map(({ key, label, ...look }) => (
     <button
       key={key}

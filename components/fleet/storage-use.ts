@@ -7,5 +7,7 @@ export const shareUsed = ({ capacity, allocated }: Storage) =>
   capacity && allocated !== null ? Math.min(1, allocated / capacity) : null;
 
 /** Only an empty rabbit reads 0%, and only a full one 100%. */
-export const percent = (share: number) =>
-  `${share === 0 || share === 1 ? share * 100 : Math.min(99, Math.max(1, Math.round(share * 100)))}%`;
+export function percent(share: number): string {
+  if (share === 0 || share === 1) return `${share * 100}%`;
+  return `${Math.min(99, Math.max(1, Math.round(share * 100)))}%`;
+}

@@ -3,13 +3,13 @@ import { DEFAULT_SORT } from "./table/sorting";
 
 const VIEW = {
   q: parseAsString,
-  /** Passes over an exact name or id, for every row that contains the text. */
+  /** Finds every row that contains `q`, even where `q` is exactly some name or id. */
   anyText: parseAsBoolean.withDefault(false),
   state: parseAsString,
   sort: parseAsString.withDefault(DEFAULT_SORT),
   group: parseAsString,
 };
 
-/** What the address says about the fleet page. */
+/** The fleet page's search, filter, order and grouping, which are kept in the URL. */
 export const useFleetView = () => useQueryStates(VIEW);
 export type SetView = ReturnType<typeof useFleetView>[1];

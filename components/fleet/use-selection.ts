@@ -1,9 +1,13 @@
 import { useMemo, useRef, useState } from "react";
 
+/** Changes which rabbits are selected. */
 export type Picker = {
   set(names: string[], chosen: boolean): void;
   replace(names: string[]): void;
-  /** With Shift, it goes for everything from the last pick to this one, in the order shown. */
+  /**
+   * A click on one rabbit. For a Shift-click, `range` has all names in the order shown, and the change applies to every
+   * rabbit from the one that was clicked last to this one.
+   */
   pick(name: string, chosen: boolean, range: string[] | null): void;
 };
 
@@ -22,7 +26,8 @@ export function useSelection(): [ReadonlySet<string>, Picker] {
       replace: (names) => setSelected(new Set(names)),
       pick(name, chosen, range) {
         const ends = [range?.indexOf(lastPick.current) ?? -1, range?.indexOf(name) ?? -1];
-        set(range && !ends.includes(-1) ? range.slice(Math.min(...ends), Math.max(...ends) + 1) : [name], chosen);
+        const isRange = range !== null && !ends.includes(-1);
+        set(isRange ? range.slice(Math.min(...ends), Math.max(...ends) + 1) : [name], chosen);
         lastPick.current = name;
       },
     };

@@ -8,10 +8,13 @@ import { useByRuns } from "./use-by-runs";
 
 export type Search = { finds: Matcher; exact: Reading[] };
 
-/** A change to a row leaves the search the same object, unless it changes what the query names exactly. */
+/**
+ * `exact` are the readings of the query as an exact name or id that match some rabbit. With none, `finds` matches by
+ * text. The result keeps its identity when rows change, unless that changes which readings match.
+ */
 export function useSearch(rows: FleetRow[], query: string, anyText: boolean): Search {
   useEffect(() => {
-    // Spares the first keystroke of a search the work.
+    // Builds the search index ahead of time, so that the first keystroke does not have to.
     const timer = setTimeout(() => rows.forEach(searchableOf), 300);
     return () => clearTimeout(timer);
   }, [rows]);
@@ -34,6 +37,7 @@ export function useSearch(rows: FleetRow[], query: string, anyText: boolean): Se
   }, [readings, hits, query]);
 }
 
+/** The rows that match, in the table's order. */
 export function useShown(rows: FleetRow[], matches: Matcher, sort: string): FleetRow[] {
   const tiers = useByRuns(
     rows,

@@ -6,6 +6,7 @@ import { usePushed } from "@/components/live/hooks";
 import { Link } from "@/components/ui/controls/link";
 import { Table } from "@/components/ui/table";
 
+/** The NNF release, which expands to the pods' images. It starts open while "versions-differ" is unacknowledged. */
 export const Versions = memo(function Versions() {
   const { ready, problems } = usePushed("overview");
   const mixed = problems.find(({ code }) => code === "versions-differ");

@@ -1,4 +1,5 @@
-// The label of the box that fills each field of a request. A form takes its labels from here, and so does a refusal.
+// The label of the input for each field of a request. Forms and error messages both take their labels from here, so
+// that an error names a field as the user sees it.
 import type { Failure } from "@/lib/server/api/dispatch";
 import { faultsInWords } from "@/lib/common/field-faults";
 
@@ -39,7 +40,9 @@ export const BOX_LABELS = {
 
 export type BoxLabels = Record<string, string>;
 
-/** `own` has the labels of a form that calls a field something else. */
+/**
+ * A refused request's message, with fields named by their labels. `own` overrides labels for a form that uses others.
+ */
 export function failureText({ error, faults }: Failure, own: BoxLabels = {}): string {
   const labels: BoxLabels = { ...BOX_LABELS, ...own };
   return faults ? faultsInWords(faults, (field) => labels[field] && `“${labels[field]}”`) : error.message;

@@ -2,7 +2,7 @@ import type { TimelineState } from "@/lib/record/history/timeline";
 
 const tone = (name: string, share = 100) => `color-mix(in oklab, var(--color-${name}) ${share}%, var(--color-panel))`;
 
-/** The fleet map's tones, in shades where two causes share one. */
+/** The colours of the history's charts. They are the map's colours, in different shades where two causes share one. */
 export const COLOURS: Record<TimelineState | "problem", string> = {
   drained: tone("drain"),
   disabled: tone("held"),

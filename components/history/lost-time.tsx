@@ -7,11 +7,11 @@ import { COLOURS } from "./colours";
 import { Swatch } from "./swatch";
 import { TimeChart } from "./time-chart";
 
-type Step = Report["series"][number];
+type Bucket = Report["series"][number];
 
-const STEP_NAMES: Record<number, string> = { 60: "minute", 3600: "hour", 86_400: "day", 604_800: "week" };
+const BUCKET_NAMES: Record<number, string> = { 60: "minute", 3600: "hour", 86_400: "day", 604_800: "week" };
 
-const detailsOf = ({ causes, seconds }: Step) => (
+const detailsOf = ({ causes, seconds }: Bucket) => (
   <>
     {causes.map((one) => (
       <Swatch key={one.cause} state={one.cause}>
@@ -35,16 +35,16 @@ export function LostTime({ report }: { report: Report }) {
   const layers = CAUSE_KINDS.filter((kind) => causes.some(({ cause }) => cause === kind)).map((kind) => ({
     name: kind,
     fill: COLOURS[kind],
-    amountOf: (step: Step) => (step.causes.find(({ cause }) => cause === kind)?.seconds ?? 0) / 3600,
+    amountOf: (bucket: Bucket) => (bucket.causes.find(({ cause }) => cause === kind)?.seconds ?? 0) / 3600,
   }));
   return (
-    <Panel title="Time lost" note={`rabbit-hours per ${STEP_NAMES[stepSeconds] ?? duration(stepSeconds * 1000)}`}>
+    <Panel title="Time lost" subtitle={`rabbit-hours per ${BUCKET_NAMES[stepSeconds] ?? duration(stepSeconds * 1000)}`}>
       <PanelBody>
         <TimeChart
           asBars
           title="Rabbit-hours lost over time, by cause"
           period={report}
-          steps={series}
+          buckets={series}
           layers={layers}
           blanks={gaps}
           detailsOf={detailsOf}

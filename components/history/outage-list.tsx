@@ -20,7 +20,9 @@ function Why({ cause }: { cause: Cause | undefined }) {
   const reasons = cause.reasons.map((reason) =>
     byWhom(reason) && byWhom(reason) !== byWhom(cause) ? `${reason.text} (given ${byWhom(reason)})` : reason.text,
   );
-  return <Prose text={`${who ? `, ${who}` : ""}${reasons.length > 0 ? `: ${reasons.join("; ")}` : ""}`} />;
+  const whoText = who ? `, ${who}` : "";
+  const reasonsText = reasons.length > 0 ? `: ${reasons.join("; ")}` : "";
+  return <Prose text={whoText + reasonsText} />;
 }
 
 export function OutageList({ outages, until }: Timeline) {
@@ -52,6 +54,7 @@ export function OutageList({ outages, until }: Timeline) {
   );
 }
 
+/** The outages behind a count in the report: those of one rabbit in the report's period. */
 export function CountedOutages(fields: Record<"rabbit" | "since" | "until", string>) {
   const { data, error } = useRead("activity", "/timeline", fields);
   if (error) return <Failure error={error} />;

@@ -13,9 +13,12 @@ const PRESETS = { "24 hours": 1, "7 days": 7, "30 days": 30, Year: 365 };
 const DAY = 86_400_000;
 const daysAgo = (days: number) => toUtc(new Date(Date.now() - days * DAY).toISOString());
 
-/** With nothing chosen, the report is of the last 7 days. */
-const isLast = (days: number, { since, until }: Chosen, now: number) =>
-  until === null && (since === null ? days === 7 : Math.abs(now - Date.parse(since) - days * DAY) < DAY / 24);
+/** Whether the chosen period is the last `days` days, to within an hour. With nothing chosen, it is the last 7 days. */
+function isLast(days: number, { since, until }: Chosen, now: number): boolean {
+  if (until !== null) return false;
+  if (since === null) return days === 7;
+  return Math.abs(now - Date.parse(since) - days * DAY) < DAY / 24;
+}
 
 function lastMonth(): Chosen {
   const now = new Date();
@@ -25,7 +28,7 @@ function lastMonth(): Chosen {
 
 export function PeriodForm({ chosen, onChoose }: { chosen: Chosen; onChoose: (period: Chosen) => void }) {
   const now = useMinute();
-  // On a phone the boxes would push the figures off the screen, so they wait until they are asked for.
+  // On a phone the date inputs would push the figures off the screen, so they are hidden until the user asks for them.
   const [areBoxesWanted, wantBoxes] = useState(false);
   const folded = !areBoxesWanted && "max-sm:hidden";
   const pressed = "aria-pressed:border-edge aria-pressed:bg-panel aria-pressed:text-ink";

@@ -17,7 +17,7 @@ export function RabbitHistory({ name }: { name: string }) {
   const [isOpen, setOpen] = useState(false);
   const since = () => new Date(Date.now() - PERIODS[period] * 86_400_000).toISOString();
   const { data, error } = useQuery({
-    // Under the rabbit's own key, so that it is read again when the rabbit changes.
+    // The live cache refetches every key that begins with "fetched", "rabbit" and a name when that rabbit changes.
     queryKey: ["fetched", "rabbit", name, "timeline", period],
     queryFn: () => read("/timeline", { rabbit: name, since: since() }),
   });
@@ -25,7 +25,7 @@ export function RabbitHistory({ name }: { name: string }) {
   return (
     <Panel
       title={`Last ${period}`}
-      note={data && availabilityText(data.seconds)}
+      subtitle={data && availabilityText(data.seconds)}
       aside={
         <>
           <button type="button" className="link" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>

@@ -18,14 +18,18 @@ const sumOf = (counts: number[]) => counts.reduce((sum, count) => sum + count, 0
 function Availability({ report: { availability, mostlyUnknown, seconds } }: { report: Report }) {
   if (availability === null) return <Figure label="In service" value={null} />;
   if (mostlyUnknown)
-    return <Figure label="In service" value={null} note={`${percent(availability)} of the time watched`} />;
-  const note = seconds.unknown > 0 && `${wholePercent(unknownShare(seconds))} of the period is unknown`;
-  return <Figure label="In service" value={percent(availability)} note={note} />;
+    return <Figure label="In service" value={null} caption={`${percent(availability)} of the time watched`} />;
+  const caption = seconds.unknown > 0 && `${wholePercent(unknownShare(seconds))} of the period is unknown`;
+  return <Figure label="In service" value={percent(availability)} caption={caption} />;
 }
 
 export function ReportFigures({ report }: { report: Report }) {
   const { since, historyBegins, availability, mostlyUnknown, seconds, problems, drives, space } = report;
-  const [faults, open] = [sumOf(problems.map(({ count }) => count)), sumOf(problems.map((fault) => fault.open))];
+  const faults = sumOf(problems.map(({ count }) => count));
+  const open = sumOf(problems.map((fault) => fault.open));
+  const failedDrives = drives.flatMap(({ failures }) => failures);
+  const rabbitsWithFailedDrives = new Set(failedDrives.map(({ rabbit }) => rabbit)).size;
+  // For a period that Warren did not watch at all, a count of zero would be false. Null is drawn as "Unknown".
   const ifKnown = <Value,>(value: Value) => (availability === null ? null : value);
   return (
     <>
@@ -49,25 +53,22 @@ export function ReportFigures({ report }: { report: Report }) {
           label="Time lost"
           value={ifKnown(hours(seconds.out))}
           unit={ifKnown(hoursUnit(seconds.out))}
-          note={seconds.out > 0 && plannedAndFaults(seconds)}
+          caption={seconds.out > 0 && plannedAndFaults(seconds)}
         />
         <Figure
           label="Faults"
           value={faults || ifKnown(0)}
-          note={open > 0 && `${open.toLocaleString("en-US")} still open`}
+          caption={open > 0 && `${open.toLocaleString("en-US")} still open`}
         />
         <Figure
           label="Failed drives"
           value={sumOf(drives.map(({ count }) => count)) || ifKnown(0)}
-          note={
-            drives.length > 0 &&
-            `on ${plural(new Set(drives.flatMap(({ failures }) => failures.map(({ rabbit }) => rabbit))).size, "rabbit")}`
-          }
+          caption={drives.length > 0 && `on ${plural(rabbitsWithFailedDrives, "rabbit")}`}
         />
         <Figure
           label="Space used at the peak"
           value={space && wholePercent(space.peak.used / space.peak.capacity)}
-          note={space && spaceText(space.peak)}
+          caption={space && spaceText(space.peak)}
         />
       </Figures>
     </>

@@ -48,10 +48,10 @@ function Topic({ label, lines }: { label: string; lines: DigestLine[] }) {
   );
 }
 
-/** It answers the morning's question, and stays until it is dismissed. */
+/** What has happened since the user last saw the fleet page. The panel stays until they dismiss it. */
 export function SinceLastVisit({ digest, onDismiss }: { digest: Digest; onDismiss: () => void }) {
   const { since, lines, isWhole, unwatchedSeconds } = digest;
-  const note = (
+  const subtitle = (
     <p>
       <Time at={since} as="ago" />
       {unwatchedSeconds > SECONDS_WORTH_TELLING &&
@@ -65,7 +65,7 @@ export function SinceLastVisit({ digest, onDismiss }: { digest: Digest; onDismis
     </Button>
   );
   return (
-    <Panel title="Since your last visit" note={note} aside={dismiss}>
+    <Panel title="Since your last visit" subtitle={subtitle} aside={dismiss}>
       <div className="lg:flex">
         {Object.entries(TOPICS).map(([topic, label]) => (
           <Topic key={topic} label={label} lines={lines.filter((line) => line.topic === topic)} />

@@ -4,11 +4,14 @@ import { Empty, Panel, PanelBody } from "@/components/ui/panel";
 import { Time } from "@/components/ui/text/time";
 import { TimeChart } from "./time-chart";
 
-/** What lies before, between and after the steps. The latest sample can be a few minutes old, which is no hole. */
+/**
+ * The parts of the period that the series does not cover: before, between and after its buckets. A hole of a minute or
+ * less is ignored, since it only means that the newest bucket's sample has yet to be taken.
+ */
 function holesIn(series: { since: string; until: string }[], { since, until }: Report) {
-  const holes = [...series, { since: until }].map((step, at) => ({
+  const holes = [...series, { since: until }].map((bucket, at) => ({
     since: series[at - 1]?.until ?? since,
-    until: step.since,
+    until: bucket.since,
   }));
   return holes.filter((hole) => Date.parse(hole.until) - Date.parse(hole.since) > 60_000);
 }
@@ -24,12 +27,12 @@ export function SpaceUsed({ report }: { report: Report }) {
   }
   const { series, peak, meanUsed } = space;
   return (
-    <Panel title="Space used" note={`TiB, of ${tebibytes(series.at(-1)?.capacity ?? peak.capacity)} in service`}>
+    <Panel title="Space used" subtitle={`TiB, of ${tebibytes(series.at(-1)?.capacity ?? peak.capacity)} in service`}>
       <PanelBody>
         <TimeChart
           title="Space used over time, in TiB"
           period={report}
-          steps={series}
+          buckets={series}
           blanks={holesIn(series, report)}
           layers={[
             {

@@ -5,7 +5,11 @@ const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const MINUTES = [1, 5, 15, 30, 60, 120, 180, 360, 720];
 const MONTHS = [1, 2, 3, 6, 12, 24, 60, 120, 1200, 6000];
 
-/** The nth round time of one spacing, counted from one that is not after `start`. Dates do the calendar's arithmetic. */
+/**
+ * Picks a round spacing of about `least` milliseconds or more, and returns a function that gives its nth tick. Tick 0
+ * is at or before `start`. The Date constructor carries over minutes, days and months, which keeps ticks on local round
+ * times.
+ */
 function spacing(start: Date, least: number): (nth: number) => Date {
   const [year, month, day] = [start.getFullYear(), start.getMonth(), start.getDate()];
   const minutes = MINUTES.find((count) => count * MINUTE >= least);

@@ -4,52 +4,59 @@ import { Time } from "@/components/ui/text/time";
 import { amountTicks, timeTicks } from "./ticks";
 
 type Stretch = { since: string; until: string };
-type Layer<Step> = { name: string; fill: string; stroke?: string; amountOf: (step: Step) => number };
+type Layer<Bucket> = { name: string; fill: string; stroke?: string; amountOf: (bucket: Bucket) => number };
 
-type Props<Step> = {
+type Props<Bucket> = {
   title: string;
   period: Stretch;
-  /** Oldest first. Nothing is drawn where there is none. */
-  steps: Step[];
+  /** The intervals that each have one amount for each layer, oldest first. Time that none covers is left empty. */
+  buckets: Bucket[];
   /** From the bottom up. */
-  layers: Layer<Step>[];
-  /** Nothing is known of these. */
+  layers: Layer<Bucket>[];
+  /** Stretches of which nothing is known. They are hatched. */
   blanks: Stretch[];
-  /** Steps stand apart as bars, and otherwise join into one shape. */
+  /** Draws each bucket as a separate bar. Otherwise adjacent buckets join into one shape. */
   asBars?: boolean;
-  detailsOf: (step: Step) => ReactNode;
+  detailsOf: (bucket: Bucket) => ReactNode;
 };
 
 const TICKS = { fill: "var(--color-muted)", fontSize: 12 };
 const PIXELS_A_TICK = 64;
 
-/** A step is a flat top from its start to its end, so that one that the period cuts short is as narrow as it should be. */
-function cornersOf<Step extends Stretch>(steps: Step[], margin: number) {
-  return steps.flatMap((step, at) => {
-    const [since, until] = [Date.parse(step.since), Date.parse(step.until)];
+/**
+ * The points of the area chart. Each bucket is a flat top from its start to its end, so that a bucket which the period
+ * cuts short is drawn narrower. A point that is not `isDrawn` breaks the shape. `margin` is the share of a bucket's
+ * width that is left empty on each side.
+ */
+function cornersOf<Bucket extends Stretch>(buckets: Bucket[], margin: number) {
+  return buckets.flatMap((bucket, at) => {
+    const [since, until] = [Date.parse(bucket.since), Date.parse(bucket.until)];
     const inset = margin * (until - since);
-    const isJoined = margin === 0 && steps[at + 1]?.since === step.until;
-    const top = [since + inset, until - inset - 1].map((time) => ({ time, step, isDrawn: true }));
-    return isJoined ? top : [...top, { time: until - inset, step, isDrawn: false }];
+    const isJoined = margin === 0 && buckets[at + 1]?.since === bucket.until;
+    const top = [since + inset, until - inset - 1].map((time) => ({ time, bucket, isDrawn: true }));
+    return isJoined ? top : [...top, { time: until - inset, bucket, isDrawn: false }];
   });
 }
 
-export function TimeChart<Step extends Stretch>({
+/** A stacked chart of amounts over time. `detailsOf` gives a bucket's tooltip. */
+export function TimeChart<Bucket extends Stretch>({
   title,
   period,
-  steps,
+  buckets,
   layers,
   blanks,
   asBars,
   detailsOf,
-}: Props<Step>) {
+}: Props<Bucket>) {
   const hatch = useId();
   const [width, setWidth] = useState(500);
   const [since, until] = [Date.parse(period.since), Date.parse(period.until)];
   const ticks = timeTicks(since, until, width / PIXELS_A_TICK);
-  const totals = steps.map((step) => layers.reduce((sum, { amountOf }) => sum + amountOf(step), 0));
+  const totals = buckets.map((bucket) => layers.reduce((sum, { amountOf }) => sum + amountOf(bucket), 0));
   const amounts = amountTicks(Math.max(0, ...totals));
-  const corners = cornersOf(steps, asBars ? 0.1 : 0);
+  const corners = cornersOf(buckets, asBars ? 0.1 : 0);
+  const hasRoomForLabel = (blank: Stretch) =>
+    (Date.parse(blank.until) - Date.parse(blank.since)) / (until - since) > PIXELS_A_TICK / width;
   return (
     <div ref={(box) => (box?.clientWidth ? setWidth(box.clientWidth) : undefined)}>
       <AreaChart
@@ -92,19 +99,14 @@ export function TimeChart<Step extends Stretch>({
             x2={Date.parse(blank.until)}
             fill={`url(#${hatch})`}
             fillOpacity={0.7}
-            label={
-              (Date.parse(blank.until) - Date.parse(blank.since)) / (until - since) > PIXELS_A_TICK / width && {
-                ...TICKS,
-                value: "Unknown",
-              }
-            }
+            label={hasRoomForLabel(blank) && { ...TICKS, value: "Unknown" }}
           />
         ))}
         {layers.map(({ name, fill, stroke = "none", amountOf }) => (
           <Area
             key={name}
             stackId="all"
-            dataKey={({ step, isDrawn }: (typeof corners)[number]) => (isDrawn ? amountOf(step) : null)}
+            dataKey={({ bucket, isDrawn }: (typeof corners)[number]) => (isDrawn ? amountOf(bucket) : null)}
             fill={fill}
             fillOpacity={1}
             stroke={stroke}
@@ -117,14 +119,14 @@ export function TimeChart<Step extends Stretch>({
           isAnimationActive={false}
           filterNull={false}
           content={({ label }) => {
-            const step = corners.find(({ time }) => time === label)?.step;
+            const bucket = corners.find(({ time }) => time === label)?.bucket;
             return (
-              step && (
+              bucket && (
                 <div className="panel grid gap-0.5 px-3 py-2 shadow-lg">
                   <b>
-                    <Time at={step.since} /> to <Time at={step.until} />
+                    <Time at={bucket.since} /> to <Time at={bucket.until} />
                   </b>
-                  {detailsOf(step)}
+                  {detailsOf(bucket)}
                 </div>
               )
             );

@@ -9,7 +9,10 @@ import { Swatch } from "./swatch";
 
 type Timeline = ReplyOf<"timeline">;
 
-/** A problem shows only where the rabbit was in service with it, so it is laid over that and under all else. */
+/**
+ * A rabbit's history as one bar. The background means in service. Problems are drawn over it, and all other states over
+ * them, so a problem shows only while the rabbit was in service.
+ */
 export function TimelineStrip(timeline: Timeline) {
   const { spans, problems, until } = timeline;
   const notInService = spans.filter(({ state }) => state !== "in-service");
@@ -32,7 +35,7 @@ export function TimelineStrip(timeline: Timeline) {
           style={{
             right: share(Date.parse(until) - Date.parse(mark.until)),
             width: share(lengthOf(mark)),
-            // However short an outage was, it stays in sight.
+            // Keeps a very short outage visible, unless there are so many that this would fill the bar.
             minWidth: isCauseKind(mark.state) && notInService.length < 100 ? 3 : undefined,
             background: `${COLOURS[mark.state]}${mark.state === "unknown" ? ", var(--color-panel)" : ""}`,
             zIndex: Number(isCauseKind(mark.state)),

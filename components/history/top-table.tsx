@@ -10,7 +10,10 @@ type Props<Item> = {
   columns: Record<string, (item: Item) => ReactNode>;
 };
 
-/** The items come worst or latest first, so the first few say the most. With none it takes no room. */
+/**
+ * A table that shows its first few items until the user asks for all, so pass the most important first. With no items
+ * it draws nothing.
+ */
 export function TopTable<Item>({ title, items, atFirst = 8, columns }: Props<Item>) {
   const [isWhole, setWhole] = useState(false);
   if (items.length === 0) return null;
@@ -32,7 +35,7 @@ export const Count = ({ count, onOpen }: { count: number; onOpen: () => void }) 
   </button>
 );
 
-/** What a count opens. It stands outside the table, whose rows can change places while it is open. */
+/** The dialog that a `Count` opens. Render it outside the table, whose rows can change places while it is open. */
 export const Counted = ({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) => (
   <Dialog title={title} onClose={onClose}>
     <DialogBody>{children}</DialogBody>

@@ -1,33 +1,44 @@
-// When this browser last had the fleet page in view. Every time here is the server's, as a browser's clock can be wrong.
+// Remembers in localStorage when this browser last showed the fleet page, for the panel "Since your last visit" and the
+// "New" marks in the list. The stored times are the server's, since a browser's clock can be wrong.
 import { useCallback, useEffect, useEffectEvent, useRef, useState } from "react";
 import type { ReplyOf } from "@/lib/server/api/endpoints";
 import { read } from "@/components/live/api";
 import { useIsLive, usePushed } from "@/components/live/hooks";
 
-const [SEEN, UNREAD] = ["warren.fleet-seen", "warren.fleet-unread-since"];
+/** When the page was last in view. */
+const SEEN = "warren.fleet-seen";
+/** The start of a digest that has been shown but not dismissed. */
+const UNREAD = "warren.fleet-unread-since";
+/** A problem that began or worsened after this time is marked as new. */
 const NEW_SINCE = "warren.problems-new-since";
-/** Coming back sooner, as from a rabbit's page, is the same visit. */
+/** Coming back within this time, such as from a rabbit's page, counts as the same visit. */
 const SAME_VISIT = 30 * 60_000;
 const REMEMBER_EVERY = 5000;
-/** A restart is no news. */
+/** A shorter gap in Warren's watching, such as a restart, is not worth a mention. */
 export const SECONDS_WORTH_TELLING = 300;
 
 export type Digest = ReplyOf<"digest"> & { since: string };
 
 const hasNews = ({ lines, unwatchedSeconds }: Digest) => lines.length > 0 || unwatchedSeconds > SECONDS_WORTH_TELLING;
 
-/** What has happened since the page was last in view, or since what it showed then and nobody dismissed. */
+/**
+ * What has happened since the page was last in view. If the last digest was not dismissed, this one starts where that
+ * did.
+ */
 async function readDigest(): Promise<Digest> {
   const since = localStorage.getItem(UNREAD) ?? localStorage.getItem(SEEN);
   const digest = await read("/digest", { since });
   return { ...digest, since: since ?? digest.until };
 }
 
-/** `digest` is null with no news. A problem counts as new from `newSince` on, for the rest of the visit. */
+/** `digest` is null if there is no news. A problem raised after `newSince` counts as new for the rest of the visit. */
 export function useLastVisit() {
   const [digest, setDigest] = useState<Digest | null>(null);
   const [newSince, setNewSince] = useState<string | null>(null);
-  /** The server's time and this tab's own, at the same moment. Null until what was missed has been read. */
+  /**
+   * The server's time and `performance.now()` at one moment, from which the server's time is worked out later. Null
+   * until the digest has been read, so that nothing is marked as seen before that.
+   */
   const clocks = useRef<{ server: number; own: number } | null>(null);
   const serverTime = useCallback(() => {
     const both = clocks.current;
@@ -45,42 +56,47 @@ export function useLastVisit() {
     clocks.current = { server: Date.parse(news.until), own: performance.now() };
   });
 
-  // A page that has lost its stream shows nothing new, so that time counts as away too.
+  // A page that has lost its event stream shows nothing new, so that time counts as time away.
   const lostSince = usePushed("lostSince");
   const rememberSeen = useEffectEvent(() => {
     const now = serverTime();
-    // A silent stream is given up only after a while, in which nothing was shown.
+    // A silent stream is declared lost only after a while. The page showed nothing new in that time, so it is taken
+    // off.
     const silentFor = lostSince ? Date.now() - Date.parse(lostSince) : 0;
     if (now) localStorage.setItem(SEEN, new Date(Date.parse(now) - silentFor).toISOString());
   });
   const live = useIsLive();
   useEffect(() => {
     if (!live) return undefined;
-    let [isOver, isReading] = [false, false];
+    let isOver = false;
+    let isReading = false;
     function leave() {
       rememberSeen();
       clocks.current = null;
     }
-    function look() {
+    function update() {
       if (document.hidden) return leave();
       if (clocks.current) return rememberSeen();
       if (isReading) return;
       isReading = true;
       void readDigest()
-        .then((news) => isOver || document.hidden || arrive(news))
-        // The next look tries again, and nothing has been marked as seen meanwhile.
+        .then((news) => {
+          if (!isOver && !document.hidden) arrive(news);
+        })
+        // The next update tries again, and nothing is marked as seen meanwhile.
         .catch(() => undefined)
         .finally(() => (isReading = false));
     }
-    const [first, timer] = [setTimeout(look), setInterval(look, REMEMBER_EVERY)];
-    document.addEventListener("visibilitychange", look);
+    const first = setTimeout(update);
+    const timer = setInterval(update, REMEMBER_EVERY);
+    document.addEventListener("visibilitychange", update);
     addEventListener("pagehide", leave);
     return () => {
       isOver = true;
       leave();
       clearTimeout(first);
       clearInterval(timer);
-      document.removeEventListener("visibilitychange", look);
+      document.removeEventListener("visibilitychange", update);
       removeEventListener("pagehide", leave);
     };
   }, [live, serverTime]);

@@ -6,11 +6,12 @@ import { Table } from "@/components/ui/table";
 import { Time } from "@/components/ui/text/time";
 import { JobBadge, NamedJob, RabbitsCell, Size, UserLink } from "./job-cells";
 
-/** The badge beside it says that much already. */
+/** This sentence is cut from a job's problem, since the badge in the same row already says "Stuck". */
 const NO_PROGRESS = /^It has stopped making progress\. /;
 
 function whatIsWrong({ stuckKind, message, problem, warning }: JobView): string {
-  const why = (stuckKind === "error" && message) || problem?.replace(NO_PROGRESS, "");
+  const nnfError = stuckKind === "error" && message;
+  const why = nnfError || problem?.replace(NO_PROGRESS, "");
   return present([why, beyond(why, warning)]).join(" ");
 }
 

@@ -22,13 +22,16 @@ const SHOWN_BESIDE_OTHERS = 5;
 const counted = (matching: number) =>
   matching < MOST_COUNTED ? plural(matching, "job") : `${MOST_COUNTED.toLocaleString("en-US")} jobs or more`;
 
-/** Whoever looks for a job seldom knows whether it has ended. */
+/**
+ * The ended jobs that match a search of the current ones, since whoever looks for a job seldom knows whether it has
+ * ended.
+ */
 export function EndedMatches({ search }: { search: Record<string, string> }) {
   const { data, error } = useJobs({ ...search, ended: "true", limit: SHOWN_BESIDE_OTHERS });
   if (error || !data?.matching) return null;
   const all = <Link href={withQuery("/jobs", { ended: "true", ...search })}>{counted(data.matching)}</Link>;
   return (
-    <Panel title="Ended" note={all}>
+    <Panel title="Ended" subtitle={all}>
       <EndedTable jobs={data.jobs.filter(hasEnded)} />
     </Panel>
   );
@@ -36,7 +39,7 @@ export function EndedMatches({ search }: { search: Record<string, string> }) {
 
 function TimeBox({ name }: { name: "since" | "until" }) {
   const [filter, setFilter] = useQueryStates(JOB_FILTER);
-  // The server does not know the viewer's zone.
+  // Empty when rendered on the server, which does not know the viewer's time zone.
   const value = useClock(
     () => toLocal(filter[name]) ?? "",
     () => "",

@@ -9,7 +9,15 @@ import { TroubleBadge } from "./job-troubles";
 
 const muted = (words: string) => <span className="text-muted">{words}</span>;
 
-/** What is still to be done outranks NNF's error, and that the first thing that went wrong. */
+function ranFor(seconds: number | null) {
+  if (seconds) return duration(seconds * 1000);
+  return muted(seconds === 0 ? "never" : "unknown");
+}
+
+/**
+ * Shows one of the job's troubles: storage left behind, which still needs action, or else NNF's error, or else the
+ * first.
+ */
 function MainTrouble({ job }: { job: EndedJobView }) {
   const troubles = troublesOf(job);
   const main = troubles.findLast(({ kind }) => kind === "leftover" || kind === "error") ?? troubles[0];
@@ -40,11 +48,7 @@ export const EndedTable = ({ jobs }: { jobs: EndedJobView[] }) => (
           <Time at={endedAt} />
         </span>
       ),
-      Ran: ({ ranSeconds }) => (
-        <span className="whitespace-nowrap">
-          {ranSeconds ? duration(ranSeconds * 1000) : muted(ranSeconds === 0 ? "never" : "unknown")}
-        </span>
-      ),
+      Ran: ({ ranSeconds }) => <span className="whitespace-nowrap">{ranFor(ranSeconds)}</span>,
       ...(jobs.some((job) => troublesOf(job).length > 0) && {
         Trouble: (job: EndedJobView) => <MainTrouble job={job} />,
       }),

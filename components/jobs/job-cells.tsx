@@ -9,7 +9,7 @@ import { Hostlist } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { Prose } from "@/components/ui/text/prose";
 
-/** `endedAt` tells it from other jobs that had its name, or will have. */
+/** A job's name can be reused, so the link to an ended job carries `endedAt` to say which one is meant. */
 export const JobLink = ({ job, endedAt }: { job: JobName; endedAt?: string }) => (
   <Link href={withQuery(jobPath(job), { endedAt })} className="link whole font-medium">
     {job.jobId}
@@ -32,9 +32,9 @@ export const RabbitsCell = ({ of }: { of: string }) =>
 
 type UserProps = {
   of: Pick<JobView, "user" | "userName">;
-  /** It leads to the user's jobs that have ended. */
+  /** Links to the user's ended jobs, and not to their current ones. */
   ended?: boolean;
-  /** No column's heading says that a bare number is a user. */
+  /** Set outside a "User" column, where a bare number would not read as a user. It then reads "user 1001". */
   alone?: boolean;
 };
 
@@ -49,7 +49,7 @@ export function UserLink({ of, ended, alone }: UserProps) {
   );
 }
 
-/** Nothing takes no room, and unknown does not look like nothing. */
+/** A size in bytes. Zero draws nothing, and null draws "unknown", so that the two cannot be confused. */
 export function Size({ of }: { of: number | null }) {
   if (of === null) return <span className="text-muted">unknown</span>;
   return of > 0 && <span className="whitespace-nowrap">{bytes(of)}</span>;
@@ -65,8 +65,10 @@ function lookOf({ state, ready, stuck, warning }: JobStateFields): BadgeStyle {
   return { tone: "muted", Icon: state === "Proposal" ? Clock : CircleCheck };
 }
 
-const wordsFor = ({ stuck, warning, phase }: JobStateFields) =>
-  stuck ? `Stuck: ${phase.toLowerCase()}` : warning ? `${phase}, at risk` : phase;
+function wordsFor({ stuck, warning, phase }: JobStateFields): string {
+  if (stuck) return `Stuck: ${phase.toLowerCase()}`;
+  return warning ? `${phase}, at risk` : phase;
+}
 
 export const JobBadge = ({ job }: { job: JobStateFields }) => (
   <span className="inline-flex align-top" title={`Its Workflow is in ${job.state}`}>
@@ -74,7 +76,7 @@ export const JobBadge = ({ job }: { job: JobStateFields }) => (
   </span>
 );
 
-/** With its warning, for a list that has no other place for that. */
+/** The job's badge with its warning below, for a list that has no column for warnings. */
 export const JobState = ({ job }: { job: JobStateFields }) => (
   <span className="inline-flex flex-wrap items-center gap-x-2">
     <JobBadge job={job} />

@@ -30,12 +30,17 @@ function TimeFigure({ job }: Props) {
   );
 }
 
-/** A job with no nodes has nothing to count. */
+function amountAndUnit(size: number | null): string[] {
+  if (size === null) return [];
+  return size === 0 ? ["None"] : bytes(size).split(" ");
+}
+
+/** Draws nothing for a job that is known to have no rabbits and no computes. */
 export function JobFigures({ job }: Props) {
   const { storageKnown, rabbits, rabbitCount, computes, fileSystems } = job;
   if (storageKnown && rabbitCount === 0 && !computes) return null;
   const size = storageKnown ? job.bytes : null;
-  const [amount = null, unit] = size === null ? [] : size === 0 ? ["None"] : bytes(size).split(" ");
+  const [amount = null, unit] = amountAndUnit(size);
   const uses = fileSystems.length > 0 && (
     <span className="sentence">
       Uses <Link href="/storage">{fileSystems.join(", ")}</Link>
@@ -51,7 +56,7 @@ export function JobFigures({ job }: Props) {
         unit={rabbits && <Hostlist link of={rabbits} longest={24} />}
       />
       <Figure label="Computes" value={storageKnown ? computes : null} />
-      <Figure label="Its own storage" value={amount} unit={unit} note={uses} />
+      <Figure label="Its own storage" value={amount} unit={unit} caption={uses} />
     </Figures>
   );
 }

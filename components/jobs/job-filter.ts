@@ -3,7 +3,7 @@ import { filledIn } from "@/components/live/api";
 
 const ROWS_AT_FIRST = 50;
 
-/** The page's address takes the same parameters as `GET /jobs`, which checks them. */
+/** The Jobs page's URL parameters. They are those of `GET /jobs`, and are passed on for the server to validate. */
 export const JOB_FILTER = {
   id: parseAsString,
   user: parseAsString,
@@ -25,5 +25,5 @@ export const loadJobFilter = createLoader(JOB_FILTER);
 
 export const jobsQuery = (filter: JobQuery) => filledIn(filter);
 
-/** What was typed, which means the same for jobs that have ended and for those that have not. */
+/** The search boxes' part of the filter, which applies to both current and ended jobs. */
 export const searchIn = ({ id, user, rabbit }: JobQuery) => filledIn({ id, user, rabbit });

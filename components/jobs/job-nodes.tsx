@@ -12,7 +12,9 @@ type Job = ReplyOf<"job">;
 const MOST_CAUSES = 50;
 const LONGEST_HOSTLIST = 200;
 
-/** A rabbit has 16 computes, which make whole rows of these many. The first figure is the longest name that fits. */
+/**
+ * The grid for a rabbit's computes, by the length of their longest name. Each number of columns divides a rabbit's 16.
+ */
 const COLUMNS: [fits: number, className: string][] = [
   [8, "grid-cols-4 md:grid-cols-8 xl:grid-cols-16"],
   [10, "grid-cols-4 lg:grid-cols-8 2xl:grid-cols-16"],
@@ -59,7 +61,7 @@ export function JobComputes({ job, waitsOn }: { job: Job; waitsOn?: Job["waitsOn
   ]);
   const names = <Hostlist of={computeNames} longest={LONGEST_HOSTLIST} />;
   return (
-    <Panel title="Computes" note={names} aside={<CopyButton label="Copy" text={() => computeNames} />}>
+    <Panel title="Computes" subtitle={names} aside={<CopyButton label="Copy" text={() => computeNames} />}>
       {nodes.length > 0 && (
         <PanelBody>
           <ul className="grid gap-y-2 sm:grid-cols-[auto_minmax(0,1fr)]">
@@ -91,7 +93,7 @@ export const Causes = ({ causes }: { causes: JobCause[] }) => (
   <Panel
     title="What it waits on"
     className="max-xl:order-first"
-    note={causes.length > MOST_CAUSES && `the first ${MOST_CAUSES} of ${plural(causes.length, "cause")}`}
+    subtitle={causes.length > MOST_CAUSES && `the first ${MOST_CAUSES} of ${plural(causes.length, "cause")}`}
   >
     <ul className="panel divide-y">
       {causes.slice(0, MOST_CAUSES).map((cause, at) => (

@@ -27,10 +27,16 @@ import { WhatHelps } from "./what-helps";
 type Job = ReplyOf<"job">;
 type Ended = Extract<Job, { endedAt: string }>;
 
-/** The objects behind a cause are not watched, so the page asks again for as long as it is in view. */
+/** Warren does not watch the objects that show what a job waits on, so the page polls for them while it is in view. */
 const READ_AGAIN_EVERY = 10_000;
 
+/** The page's title for each error which says that the id does not name exactly one job. */
 const NO_ONE_JOB: Record<string, string> = { "unknown-job": "No such job", "ambiguous-job": "Several jobs" };
+
+function toneOf({ stuck, warning }: Job) {
+  if (stuck) return "bad";
+  return warning ? "warn" : "held";
+}
 
 function Summary({ job, cause }: { job: Job; cause: string | null | undefined }) {
   const waits = job.stuck || !job.ready;
@@ -38,7 +44,7 @@ function Summary({ job, cause }: { job: Job; cause: string | null | undefined })
   const text = present([sentence, beyond(sentence, job.warning)]).join(" ");
   if (!text) return null;
   return (
-    <Notice tone={job.stuck ? "bad" : job.warning ? "warn" : "held"}>
+    <Notice tone={toneOf(job)}>
       <p className="font-semibold">
         <Prose text={text} />
       </p>
@@ -60,10 +66,10 @@ function CurrentJob({ job }: { job: Job }) {
     refetchInterval: READ_AGAIN_EVERY,
     staleTime: 0,
   });
-  // The causes of a state that it has left are no longer true.
+  // Ignores a reply from before the job's last change of state, since what it waited on then is no longer true.
   const detail = data?.state === state && data.ready === ready ? data : undefined;
   const advice = detail?.advice ?? [];
-  // The summary has what is wrong now.
+  // Only troubles that are over, and errors other than the current one. The summary shows what is wrong now.
   const earlier = troublesOf(job).filter(({ kind, text, until }) => (kind === "error" ? text !== job.message : until));
   return (
     <>
@@ -140,7 +146,9 @@ function EndedJob({ job }: { job: Ended }) {
 
 type Props = { id: string; endedAt: string | undefined; first: Job | undefined };
 
-/** It follows the stream without the causes, which take a read of the cluster. */
+/**
+ * Refetches the job at each change, but without what it waits on (`causes`), since that takes a read of the cluster.
+ */
 export function JobScreen({ id, endedAt, first }: Props) {
   const fields = { id, endedAt, causes: "false" };
   const { data: job, error } = useQuery({

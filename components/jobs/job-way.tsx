@@ -1,3 +1,4 @@
+// A job's way through its Workflow's states: a box for each phase (a `JobStep`), and a bar that shows them to scale.
 import clsx from "clsx";
 import { Check, CircleHelp, LoaderCircle, Minus, OctagonAlert, Play } from "lucide-react";
 import { duration } from "@/lib/common/words";
@@ -14,13 +15,18 @@ const LOOKS = {
 };
 const HATCHED = "bg-[repeating-linear-gradient(135deg,var(--color-edge)_0_1px,transparent_1px_5px)]";
 
-const lookOf = (step: JobStep) =>
-  LOOKS[step.trouble ? "fails" : isRun(step) ? "runs" : step.state === "Proposal" ? "waits" : "works"];
+function lookOf(step: JobStep) {
+  if (step.trouble) return LOOKS.fails;
+  if (isRun(step)) return LOOKS.runs;
+  return step.state === "Proposal" ? LOOKS.waits : LOOKS.works;
+}
 
 const ICONS = { done: Check, now: LoaderCircle, unseen: CircleHelp, skipped: Minus, ahead: null };
 
 function StepIcon({ step }: { step: JobStep }) {
-  const Icon = step.trouble ? OctagonAlert : step.status === "now" && isRun(step) ? Play : ICONS[step.status];
+  const isRunning = step.status === "now" && isRun(step);
+  const usualIcon = isRunning ? Play : ICONS[step.status];
+  const Icon = step.trouble ? OctagonAlert : usualIcon;
   return Icon && <Icon aria-hidden className="size-3.5 shrink-0" />;
 }
 
@@ -67,7 +73,7 @@ function Step({ step }: { step: JobStep }) {
   );
 }
 
-/** The same steps to scale. Time in which Warren does not know where the job was is hatched. */
+/** The phases as one bar, to scale. Time in which Warren does not know the job's state is hatched. */
 function Scale({ steps, endedAt }: Props) {
   const latest = Math.max(...steps.map(({ since }) => (since ? Date.parse(since) : 0)));
   const now = useClock(
@@ -93,7 +99,7 @@ type Props = { steps: JobStep[]; endedAt: string | null };
 export function JobWay({ steps, endedAt }: Props) {
   const hasGap = steps.some((step) => step.status === "unseen" || (step.status === "done" && timeIn(step) === null));
   return (
-    <Panel title="Time in each state" note={hasGap && "Warren did not see all of it"}>
+    <Panel title="Time in each state" subtitle={hasGap && "Warren did not see all of it"}>
       <PanelBody>
         <ol className="grid grid-cols-2 gap-1 sm:grid-cols-4 xl:grid-cols-8">
           {steps.map((step) => (

@@ -9,7 +9,7 @@ import { Prose } from "@/components/ui/text/prose";
 type Props = {
   title: string;
   tab: "Current" | "Ended" | "File systems";
-  /** Goes along from one list of jobs to the other. */
+  /** The search, which the tabs keep when the user switches between current and ended jobs. */
   search?: Record<string, string>;
   children?: ReactNode;
 };

@@ -33,7 +33,8 @@ const JobFigures = ({ total, totalStuck, totalAtRisk }: Reply) => (
 export function JobsScreen({ first }: { first: Reply | undefined }) {
   const [filter, setFilter] = useQueryStates(JOB_FILTER);
   const { data, error } = useJobs(jobsQuery(filter), first);
-  // A rabbit's name is refused while it is half typed. The box must not jump as the figures above it come and go.
+  // The server refuses a half-typed rabbit's name, and `data` is then undefined. An unfiltered request supplies the
+  // figures meanwhile, or they would vanish and the search box below them would jump while the user types.
   const unfiltered = useJobs({ limit: 1 }, first, error !== null).data;
   const counts = data ?? unfiltered;
   const search = searchIn(filter);

@@ -3,17 +3,21 @@ import { phaseOf } from "@/lib/model/jobs/job-words";
 import { withQuery } from "@/components/live/api";
 import { Link } from "@/components/ui/controls/link";
 
-/** These two states are best known for what follows once they are ready. */
+/**
+ * Jobs spend most of these two states ready, and so queued or running. The other states are named for the work under
+ * way.
+ */
 const WORDS: Record<string, string> = { Proposal: "Queued", PreRun: "Mounting or running" };
 
 type Props = { counts: { state: string; jobs: number; stuck: number }[]; chosen: string | null };
 
-/** Where all jobs stand on the way that each goes, from the queue to freeing its storage. */
+/** How many jobs are in each Workflow state, in order from the queue to the freeing of storage. */
 export function StateCounts({ counts, chosen }: Props) {
   return (
     <ol aria-label="Jobs by state" className="grid grid-cols-4 gap-1 px-4 pt-4 max-sm:hidden lg:grid-cols-7">
       {counts.map(({ state, jobs, stuck }) => {
-        const [key, words] = [state.toLowerCase(), WORDS[state] ?? phaseOf({ state, ready: false })];
+        const key = state.toLowerCase();
+        const words = WORDS[state] ?? phaseOf({ state, ready: false });
         const isChosen = chosen?.toLowerCase() === key;
         return (
           <li

@@ -4,7 +4,7 @@ import { Link } from "@/components/ui/controls/link";
 
 const MOST_SHOWN = 4;
 
-/** For a step that waits for the jobs on these rabbits. Its message says which are stuck. */
+/** Links to the stuck jobs on these rabbits. They follow the message of a step that waits for those jobs. */
 export function StuckJobLinks({ rabbits }: { rabbits: string[] }) {
   const names = new Set(rabbits);
   const jobs = usePushed("rows").flatMap(({ name, activeJobs }) => (names.has(name) ? activeJobs : []));

@@ -4,7 +4,7 @@ import { NoteBox, ProblemControls } from "@/components/problems/controls";
 import { Notes } from "@/components/problems/notes";
 import { Panel, PanelBody } from "@/components/ui/panel";
 
-/** Who is seeing to a stuck job, and what they have found. */
+/** The notes and the acknowledgement on a stuck job's problem, with the controls to add them. */
 export function StuckNotes({ workflow }: { workflow: string }) {
   const { data } = useRead("activity", "/problems", { code: "job-stuck" });
   const problem = data?.problems.find(({ id }) => id === idOf(workflow, "job-stuck"));
@@ -12,7 +12,7 @@ export function StuckNotes({ workflow }: { workflow: string }) {
   return (
     <Panel
       title="Notes"
-      note={!problem.ack && "Nobody has acknowledged it"}
+      subtitle={!problem.ack && "Nobody has acknowledged it"}
       aside={<ProblemControls problem={problem} />}
     >
       <PanelBody className="space-y-2 empty:hidden">

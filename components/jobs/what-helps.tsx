@@ -3,11 +3,13 @@ import { Command, CostBadge } from "@/components/ui/command";
 import { Panel } from "@/components/ui/panel";
 import { Prose } from "@/components/ui/text/prose";
 
-/** A command that costs something carries that in its own frame. */
+/**
+ * What following the advice loses. Left out for a command that loses something, since `Command` then shows the badge.
+ */
 const Cost = ({ cost, command }: JobAdvice) => cost && (cost === "nothing" || !command) && <CostBadge cost={cost} />;
 
 export const WhatHelps = ({ advice }: { advice: JobAdvice[] }) => (
-  <Panel title="What helps" note={`${advice.length > 1 ? "In this order. " : ""}Warren runs none of it.`}>
+  <Panel title="What helps" subtitle={`${advice.length > 1 ? "In this order. " : ""}Warren runs none of it.`}>
     <ol className="panel divide-y">
       {advice.map((piece, at) => (
         <li key={piece.text} className="flex gap-3 px-4 py-2.5">

@@ -13,6 +13,7 @@ import { useRowsOf } from "./use-rows-of";
 
 const IN_ORDER = Object.keys(DESCRIPTORS) as Action[];
 
+/** A button or a menu item for each action that could change one of the rabbits in the hostlist `targets`. */
 export function ActionButtons({ targets }: { targets: string }) {
   const openAction = useOpenAction();
   const refusalOf = useRefusals(targets);
@@ -31,7 +32,8 @@ export function ActionButtons({ targets }: { targets: string }) {
     children: DESCRIPTORS[action].label,
   });
   function openFromMenu(action: Action) {
-    // The dialog hands the focus back to where it was, and the menu will be gone.
+    // On closing, the dialog returns the focus to the element that had it. The menu item will be gone, so use the
+    // menu's button.
     more.current?.focus();
     openAction({ action, targets });
   }

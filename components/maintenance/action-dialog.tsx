@@ -26,6 +26,10 @@ const LONGEST_IN_TITLE = 32;
 
 type Props = { opening: ActionToOpen; onClose: (news?: string) => void };
 
+/**
+ * The dialog for any action. It goes from the form for the request's terms (when it runs, and a roll's settings), if
+ * that is needed, to the preview with its confirmation, and then to the operation's progress.
+ */
 export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, onClose }: Props) {
   const { cluster } = usePushed("overview");
   const [ask, setAsk] = useState<Ask>(firstAsk);
@@ -47,8 +51,54 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
   }
 
   const signedOut = usePushed("signedOut") || isSignedOut(confirm.error) || isSignedOut(planError);
+  // A preview can be refused because of its terms, such as a due time that has passed, so the error shows on their
+  // form.
   const isOnTerms = settingTerms || (planError && hasTerms(ask));
   const isPreviewing = plan && !signedOut && !confirm.data && !isOnTerms;
+
+  function currentScreen() {
+    if (signedOut) return <SignedOut draft={confirm.data ? null : { ...ask, reason }} />;
+    if (confirm.data) return <Progress id={confirm.data.id} onClose={onClose} />;
+    if (isOnTerms) {
+      return (
+        <TermsForm
+          ask={isRoll(ask.action) && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
+          error={planError}
+          onCancel={() => onClose()}
+          onBack={plan ? () => setSettingTerms(false) : undefined}
+          onPreview={(terms) => {
+            change(terms);
+            setSettingTerms(false);
+            if (planError) void refetch();
+          }}
+        />
+      );
+    }
+    if (plan) {
+      // The key resets the form for a new plan, since the typed confirmation and the accepted warnings were for the old
+      // one.
+      return (
+        <ConfirmForm
+          key={plan.id}
+          plan={plan}
+          choice={choice}
+          reason={reason}
+          onReason={setReason}
+          onChange={change}
+          onConfirm={confirm.mutate}
+          onCancel={() => onClose()}
+          sending={confirm.isPending}
+          error={confirm.error}
+        />
+      );
+    }
+    return (
+      <DialogBody>
+        {planError ? <Failure error={planError} /> : <p className="text-muted">Working out what this would do…</p>}
+      </DialogBody>
+    );
+  }
+
   const what =
     ask.targets.length > LONGEST_IN_TITLE ? (
       plural(expandHostlist(ask.targets).length, "rabbit")
@@ -70,41 +120,7 @@ export function ActionDialog({ opening: { reason: firstReason, ...firstAsk }, on
       }
       onClose={() => onClose()}
     >
-      {signedOut ? (
-        <SignedOut draft={confirm.data ? null : { ...ask, reason }} />
-      ) : confirm.data ? (
-        <Progress id={confirm.data.id} onClose={onClose} />
-      ) : isOnTerms ? (
-        <TermsForm
-          ask={isRoll(ask.action) && !hasTerms(ask) ? { ...ask, ...ROLL_DEFAULTS } : ask}
-          error={planError}
-          onCancel={() => onClose()}
-          onBack={plan ? () => setSettingTerms(false) : undefined}
-          onPreview={(terms) => {
-            change(terms);
-            setSettingTerms(false);
-            if (planError) void refetch();
-          }}
-        />
-      ) : plan ? (
-        // A new plan starts a new form: what was typed and ticked was about the old one.
-        <ConfirmForm
-          key={plan.id}
-          plan={plan}
-          choice={choice}
-          reason={reason}
-          onReason={setReason}
-          onChange={change}
-          onConfirm={confirm.mutate}
-          onCancel={() => onClose()}
-          sending={confirm.isPending}
-          error={confirm.error}
-        />
-      ) : (
-        <DialogBody>
-          {planError ? <Failure error={planError} /> : <p className="text-muted">Working out what this would do…</p>}
-        </DialogBody>
-      )}
+      {currentScreen()}
     </Dialog>
   );
 }

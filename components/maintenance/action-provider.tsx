@@ -5,7 +5,10 @@ import { ActionDialog } from "./action-dialog";
 import { takeDraft } from "./kept-draft";
 import { OpenAction, type ActionToOpen } from "./open-action";
 
-/** The dialog lives above the pages, so that it stays open when its button goes away. */
+/**
+ * Renders the action dialog above all pages, so that it stays open when the button that opened it is unmounted. It also
+ * shows the brief message after an action is done, and reopens a dialog that a sign-in interrupted.
+ */
 export function ActionProvider({ children }: { children: ReactNode }) {
   const [open, setOpen] = useState<{ opening: ActionToOpen; key: number } | null>(null);
   const viewer = use(Viewer);

@@ -37,6 +37,7 @@ function submitWords({ action, rabbits, approval, notBefore }: Plan): string {
   return commandFor(action, acting) + (notBefore ? " at that time" : "");
 }
 
+/** A plan's preview, with the warnings to accept, the reason and the typed confirmation. */
 export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfirm, onCancel, sending, error }: Props) {
   const { action, rabbits, confirmation } = plan;
   const [typed, setTyped] = useState("");
@@ -49,7 +50,8 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
     if (error) failure.current?.scrollIntoView({ block: "nearest" });
   }, [error]);
 
-  // Ticking a rabbit in accepts its warning. One that has turned up since is asked about like any other.
+  // Ticking a left-out rabbit accepts the warning that was shown beside its checkbox, so that is not asked again. A
+  // warning that has appeared since then must be accepted like any other.
   const isTickedIn = (name: string, { code, message }: Finding) =>
     LEFT_OUT_FOR.includes(code) &&
     choice.others.some((other) => other.name === name && other.message.includes(message));
@@ -59,15 +61,17 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
   }));
   const codes = codesToAccept(steps);
   const acting = rabbits.filter(acts);
-  // With nothing to write, a request still has a use: it cancels an unfinished one.
+  // A request that changes no rabbit is still of use if it cancels an unfinished operation.
   const possible = acting.length > 0 || codes.includes("replaces-operation");
   const live = useIsLive();
-  const open = codes.filter((code) => !accepted.includes(code)).length;
-  const lacking =
-    (!live && "Actions are off while the view is stale.") ||
-    (open > 0 && `Accept ${plural(open, "warning")} above.`) ||
-    (DESCRIPTORS[action].needsReason && isBlank(reason) && "Give a reason.") ||
-    (!confirms(typed, confirmation) && "Type the confirmation.");
+  const unaccepted = codes.filter((code) => !accepted.includes(code)).length;
+  function whyNotYet(): string | null {
+    if (!live) return "Actions are off while the view is stale.";
+    if (unaccepted > 0) return `Accept ${plural(unaccepted, "warning")} above.`;
+    if (DESCRIPTORS[action].needsReason && isBlank(reason)) return "Give a reason.";
+    return confirms(typed, confirmation) ? null : "Type the confirmation.";
+  }
+  const lacking = whyNotYet();
 
   function submit(event: FormEvent) {
     event.preventDefault();
@@ -81,7 +85,8 @@ export function ConfirmForm({ plan, choice, reason, onReason, onChange, onConfir
   }
 
   return (
-    // On a phone the fields scroll with the preview, as they and the keyboard would leave it no room.
+    // On a phone the inputs scroll with the preview. If they stayed in place, they and the keyboard would leave it no
+    // room.
     <form onSubmit={submit} className="min-h-0 flex-col max-sm:overflow-y-auto sm:flex">
       <DialogBody>
         <div ref={failure} className="empty:hidden">

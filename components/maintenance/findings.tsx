@@ -1,3 +1,4 @@
+// Draws what the guards say of a plan: blockers, warnings that must each be accepted, and findings that only inform.
 import { Info } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { groupBy, unique } from "@/lib/common/collections";
@@ -12,7 +13,7 @@ import { Prose } from "@/components/ui/text/prose";
 
 type Found = Finding & { name: string };
 
-/** More lines than this of warnings or blockers scroll, and more of notes are a click away. */
+/** Beyond this many lines, blockers and warnings scroll, and findings that only inform are folded behind a button. */
 const MOST_LINES = 4;
 
 const foundIn = (steps: Step[], isWanted: (finding: Finding) => boolean): Found[] =>
@@ -23,7 +24,7 @@ export const codesToAccept = (steps: Step[]) => unique(foundIn(steps, isWarning)
 /** Equal findings are one line. */
 const linesOf = (found: Found[]) => [...groupBy(found, ({ message }) => message).values()];
 
-/** A line names its rabbits, unless it is about all `among` of them. */
+/** Each line begins with its rabbits, unless it applies to all of the plan's. `among` is how many the plan has. */
 function Lines({ lines, among }: { lines: Found[][]; among: number }) {
   return lines.map((same) => {
     const { message = "", command } = same[0] ?? {};
@@ -40,7 +41,7 @@ function Lines({ lines, among }: { lines: Found[][]; among: number }) {
   });
 }
 
-/** Hundreds of lines of one kind must not push the next kind out of sight. */
+/** Puts a long list of findings into a scrolling box, so that it cannot push the next warning out of sight. */
 function Bounded({ found, children }: { found: Found[]; children: ReactNode }) {
   if (linesOf(found).length <= MOST_LINES) return children;
   return (
@@ -54,14 +55,15 @@ function Bounded({ found, children }: { found: Found[]; children: ReactNode }) {
   );
 }
 
+/**
+ * The findings that only inform. Those that the requester must see before anything is written are never folded away.
+ */
 function Remarks({ steps }: { steps: Step[] }) {
   const [isWhole, setWhole] = useState(false);
   const lines = linesOf(findingsOfBatch(steps).filter(({ level, routine }) => level === "info" && !routine));
-  const [needed, others] = [
-    lines.filter((same) => same.some(mustBeSeen)),
-    lines.filter((same) => !same.some(mustBeSeen)),
-  ];
-  // That a rabbit is left as it is matters least.
+  const needed = lines.filter((same) => same.some(mustBeSeen));
+  const others = lines.filter((same) => !same.some(mustBeSeen));
+  // "Nothing to do" findings go last, since they matter least.
   others.sort((a, b) => Number(a[0]?.code === "nothing-to-do") - Number(b[0]?.code === "nothing-to-do"));
   const shown = isWhole || others.length <= MOST_LINES ? others : others.slice(0, MOST_LINES - 1);
   if (lines.length === 0) return null;
@@ -91,7 +93,10 @@ export const RoutineFindings = ({ steps }: { steps: Step[] }) => (
 
 type Props = { steps: Step[]; accepted: string[]; onAccept: (codes: string[]) => void };
 
-/** Every blocker and warning, and the notes that are not routine. */
+/**
+ * Every blocker and warning, and the findings that only inform, except for routine ones. `accepted` holds warnings'
+ * codes.
+ */
 export function Findings({ steps, accepted, onAccept }: Props) {
   const blockers = foundIn(steps, ({ level }) => level === "blocker");
   const warnings = [...groupBy(foundIn(steps, isWarning), ({ code }) => code)];

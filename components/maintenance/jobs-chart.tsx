@@ -32,7 +32,7 @@ const Row = ({ rabbits, track, children }: { rabbits: string[]; track: ReactNode
   </div>
 );
 
-/** On a phone the bar alone gives a known end. */
+/** When a job ends. On a phone a known time is left to screen readers, since the bar shows it. */
 function End({ job: { end, endsAt, isLate, stuck } }: { job: AffectedJob }) {
   const words = endsAt ? (
     <>
@@ -53,7 +53,10 @@ function End({ job: { end, endsAt, isLate, stuck } }: { job: AffectedJob }) {
 
 const timeOf = (time: string | null | undefined) => (time ? Date.parse(time) : null);
 
-/** The jobs against time, those that last longest first. With no time to draw, it is a list. */
+/**
+ * The jobs that a plan affects, as bars over time, those that last longest first. If no end is known, it is a plain
+ * list.
+ */
 export function JobsChart({ plan, affected: { jobs, idle } }: { plan: Plan; affected: Affected }) {
   const now = useMinute();
   const [isWhole, setWhole] = useState(false);
@@ -73,10 +76,14 @@ export function JobsChart({ plan, affected: { jobs, idle } }: { plan: Plan; affe
         {due && <Marker scale={scale} at={due} />}
       </Track>
     );
-  const barOf = ({ end, endsAt, isLate, stuck }: AffectedJob) => ({
+  function colourOf({ endsAt, isLate, stuck }: AffectedJob): string {
+    if (isLate || stuck || plan.force) return "text-bad/60";
+    return endsAt ? "text-accent/45" : "text-edge";
+  }
+  const barOf = (job: AffectedJob) => ({
     from: now,
-    until: end === "over" ? now : (timeOf(endsAt) ?? Infinity),
-    className: isLate || stuck || plan.force ? "text-bad/60" : endsAt ? "text-accent/45" : "text-edge",
+    until: job.end === "over" ? now : (timeOf(job.endsAt) ?? Infinity),
+    className: colourOf(job),
   });
 
   return (

@@ -1,3 +1,4 @@
+// A batch leaves out the rabbits that have an open fault, or are out for another reason, unless the user ticks them.
 import { groupBy } from "@/lib/common/collections";
 import { LEFT_OUT_FOR } from "@/lib/maintenance/actions/guards/findings";
 import type { Plan } from "@/lib/maintenance/planning/plan";
@@ -8,7 +9,7 @@ import { Prose } from "@/components/ui/text/prose";
 
 export type OutForOtherReason = { name: string; message: string };
 
-/** A lone rabbit is not left out of anything: there the warning is accepted like any other. */
+/** Empty for a plan of one rabbit, whose warning is accepted like any other. */
 export function outForOtherReasons({ rabbits }: Plan): OutForOtherReason[] {
   if (rabbits.length === 1) return [];
   return rabbits.flatMap(({ name, findings }) => {

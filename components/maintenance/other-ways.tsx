@@ -16,11 +16,12 @@ function termsLink(plan: Plan): string | null {
 
 type Props = { plan: Plan; targets: string; onChange: (changes: Partial<Ask>) => void; onSetTerms: () => void };
 
-/** The ways to ask for something else than the preview shows. */
+/** Links that change the request: to its terms, and to the action that people most often confuse with this one. */
 export function OtherWays({ plan, targets, onChange, onSetTerms }: Props) {
   const { policy } = usePushed("overview");
   const rows = useRowsOf(targets);
-  const [other, terms] = [DESCRIPTORS[plan.action].mistakenFor, termsLink(plan)];
+  const other = DESCRIPTORS[plan.action].mistakenFor;
+  const terms = termsLink(plan);
   return (
     <>
       {terms && (

@@ -19,7 +19,10 @@ const Fact = ({ label, children }: { label: string; children: ReactNode }) => (
   </>
 );
 
-/** A DaemonSet's pods differ only in their last five characters, and a batch has one on every rabbit. */
+/**
+ * In a batch, a DaemonSet has a pod on every rabbit. Their names differ only in the suffix, so they are counted on one
+ * line.
+ */
 function Pods({ pods, batch }: { pods: string[]; batch: boolean }) {
   if (pods.length === 0) return "None";
   const families = [...groupBy(pods, (pod) => (batch ? pod.replace(/-[a-z0-9]+(?=$| )/, "-…") : pod))];
@@ -56,7 +59,8 @@ const Steps = ({ acting }: { acting: PlanStep[] }) =>
 function Facts({ plan: { action, rabbits, commands } }: { plan: Plan }) {
   const { nodeTaint } = usePushed("overview").policy;
   const { guidance, guidanceWithoutDrains = guidance } = DESCRIPTORS[action];
-  const [acting, batch] = [rabbits.filter(acts), rabbits.length > 1];
+  const acting = rabbits.filter(acts);
+  const batch = rabbits.length > 1;
   const concernsComputes = concernsFlux(action) || isDrain(action);
   const computes = concernsComputes ? acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)) : [];
   const evicts = isDrain(action) || isRoll(action);
@@ -98,9 +102,11 @@ function Facts({ plan: { action, rabbits, commands } }: { plan: Plan }) {
   );
 }
 
-/** All that is the same in most previews, folded. `children` stand beside the fold's button. */
+/**
+ * The folded part of a preview: its writes, pods and kubectl commands. `children` go beside the button that unfolds it.
+ */
 export function PlanDetails({ plan, children }: { plan: Plan; children?: ReactNode }) {
-  // Its steps are the pods that it deletes, and nothing else names them.
+  // It starts unfolded for an action that deletes pods, since no other part of the preview names those pods.
   const [isOpen, setOpen] = useState(deletesPods(plan.action));
   const id = useId();
   const hasDetails = plan.rabbits.some(acts);

@@ -15,16 +15,16 @@ const FREE_BY = "Free by";
 function FreeFigure({ plan: { free, freeAt, dueBy, approval }, hasJobs }: { plan: Plan; hasJobs: boolean }) {
   switch (free.is) {
     case "now":
-      return <Figure label={FREE_BY} value="Now" note={approval ? "Once it is approved" : "No job holds it up"} />;
+      return <Figure label={FREE_BY} value="Now" caption={approval ? "Once it is approved" : "No job holds it up"} />;
     case "unknown":
-      return <Figure label={FREE_BY} value={null} note={free.why} />;
+      return <Figure label={FREE_BY} value={null} caption={free.why} />;
     case "in turns": {
-      const note = hasJobs && freeAt && (
+      const caption = hasJobs && freeAt && (
         <>
           Today's jobs end by <Time at={freeAt} />
         </>
       );
-      return <Figure label={FREE_BY} value="In turns" note={note} />;
+      return <Figure label={FREE_BY} value="In turns" caption={caption} />;
     }
     case "by": {
       const against = dueBy ? againstDueTime(free.at, dueBy) : null;
@@ -33,23 +33,25 @@ function FreeFigure({ plan: { free, freeAt, dueBy, approval }, hasJobs }: { plan
           label={FREE_BY}
           value={<Time at={free.at} />}
           tone={against?.isLate ? "bad" : undefined}
-          note={<>{against?.words ?? <Time at={free.at} as="from-now" />}, by the time limits</>}
+          caption={<>{against?.words ?? <Time at={free.at} as="from-now" />}, by the time limits</>}
         />
       );
     }
   }
 }
 
+/** The figures of a plan that takes rabbits away from Flux: how much it takes, the jobs affected, and when they end. */
 export function PlanFigures({ plan, affected }: { plan: Plan; affected: Affected }) {
   const { cluster } = usePushed("overview");
   const { impact, force } = plan;
   const { count, words } = jobCountOf(plan, affected);
   const stallsAny = force && count !== 0;
   const size = sizeOf(impact);
-  // The plan's own notice has the server's zone, and the viewer's is more likely to be the users'.
+  // The notice for the jobs' users is written here, in the viewer's time zone. The one in the plan has the server's
+  // zone, which is less likely to be theirs.
   const notice = () => userNoticeOf(plan, { cluster, now: Date.now() }) ?? "";
   return (
-    // A date needs more room than a count.
+    // The third figure is a date, which needs more room than a count.
     <div className="md:*:has-[>:nth-child(3)]:grid-cols-[1fr_1fr_1.2fr]">
       <Figures>
         <Figure
@@ -65,14 +67,14 @@ export function PlanFigures({ plan, affected }: { plan: Plan; affected: Affected
               )}
             </>
           }
-          note={restOfImpact(plan, plan.rabbits.filter(acts).length)}
+          caption={restOfImpact(plan, plan.rabbits.filter(acts).length)}
         />
         <Figure
           label={fateOfJobs(plan)}
           value={count ?? (stallsAny ? "Unknown" : null)}
           unit={words}
           tone={stallsAny ? "bad" : undefined}
-          note={
+          caption={
             <div className="-my-2 -ml-3 *:text-accent max-sm:*:whitespace-normal">
               <CopyButton label="Copy a notice" text={notice} />
             </div>
@@ -84,7 +86,7 @@ export function PlanFigures({ plan, affected }: { plan: Plan; affected: Affected
   );
 }
 
-/** For a batch that takes nothing from Flux. Few of the rabbits that were selected may have anything to change. */
+/** The figures of a batch whose action takes no rabbit away from Flux: how many of the selected rabbits it changes. */
 export function BatchFigures({ plan: { rabbits }, selected }: { plan: Plan; selected: number }) {
   const acting = rabbits.filter(acts);
   const unready = acting.filter(({ stages }) => stages.some((stage) => isWait(stage) && stage.wait === "software"));
@@ -94,10 +96,10 @@ export function BatchFigures({ plan: { rabbits }, selected }: { plan: Plan; sele
         label="Changes"
         value={acting.length}
         unit={`of ${plural(selected, "rabbit")}`}
-        note={<Hostlist of={acting} />}
+        caption={<Hostlist of={acting} />}
       />
       {unready.length > 0 && (
-        <Figure label="Waits for" value={unready.length} unit="to be ready" note={<Hostlist of={unready} />} />
+        <Figure label="Waits for" value={unready.length} unit="to be ready" caption={<Hostlist of={unready} />} />
       )}
     </Figures>
   );

@@ -11,13 +11,18 @@ const WAITS_THAT_FORCE_SKIPS = ["waits-for-jobs", "waits-for-status", "jobs-unkn
 
 type Props = { plan: Plan; onChange: (changes: Partial<Ask>) => void };
 
-/** Each is offered only where it would make a difference, and each brings a warning of its own. */
+/**
+ * Checkboxes that change the request. Each is offered only where it would make a difference, and brings its own
+ * warning.
+ */
 export function PlanOptions({ plan, onChange }: Props) {
   const findings = plan.rabbits.flatMap((step) => step.findings);
   const codes = unique(findings.map(({ code }) => code));
   const refusal = usePermissions()?.override;
-  const canForce = plan.force || (isDrain(plan.action) && WAITS_THAT_FORCE_SKIPS.some((code) => codes.includes(code)));
-  // A wait that is routine is the request's own doing, and no override ends it.
+  const hasWaitToSkip = isDrain(plan.action) && WAITS_THAT_FORCE_SKIPS.some((code) => codes.includes(code));
+  const canForce = plan.force || hasWaitToSkip;
+  // A routine wait comes from the request's own terms, such as "at once", and overriding the site's limits would not
+  // end it.
   const isLimited = findings.some(
     ({ code, routine }) => !routine && (code === "waits-for-slot" || code === "drain-buffer"),
   );

@@ -10,7 +10,7 @@ import { BatchFigures, PlanFigures } from "./plan-figures";
 import { Term, TermsLine } from "./terms-line";
 import { Turns } from "./turns";
 
-/** With no `onStartAt`, the plan is only to be looked at. */
+/** Without `onStartAt` the plan cannot be changed, as when an approver reviews it. */
 type Props = { plan: Plan; onStartAt?: (time: string) => void };
 
 function LatestStart({ plan: { startBy, notBefore, window }, onStartAt }: Props) {
@@ -30,7 +30,7 @@ function LatestStart({ plan: { startBy, notBefore, window }, onStartAt }: Props)
 }
 
 /**
- * What a plan comes to. An action that takes nothing from Flux has few figures, so a sentence says what it does.
+ * The top of a preview. An action that takes no rabbit away from Flux has few figures, so a sentence says what it does.
  * `leftOut` is how many of the selected rabbits the plan does not cover.
  */
 export function PlanSummary({ plan, onStartAt, leftOut = 0 }: Props & { leftOut?: number }) {

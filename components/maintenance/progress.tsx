@@ -8,11 +8,13 @@ import { DialogBody, DialogFooter } from "@/components/ui/controls/dialog";
 import { Link } from "@/components/ui/controls/link";
 import { Failure } from "@/components/ui/notice";
 
+/** The action dialog's last screen, which follows the confirmed operation. */
 export function Progress({ id, onClose }: { id: string; onClose: (news?: string) => void }) {
   const { data: operation, error } = useRead("activity", "/operations/{id}", { id });
   const [only, another] = operation?.rabbits ?? [];
-  // One rabbit, done, with nothing to add: routine needs no third click.
-  const news = operation?.state === "done" && only && !only.message && !another && `${titleOf(operation)}: done.`;
+  // Once an operation on one rabbit is done and has no message, the dialog closes by itself and saves the user a click.
+  const isOneWithNoMessage = only && !only.message && !another;
+  const news = operation?.state === "done" && isOneWithNoMessage && `${titleOf(operation)}: done.`;
   useEffect(() => {
     if (news) onClose(news);
   }, [news, onClose]);

@@ -6,7 +6,7 @@ import { Viewer } from "@/components/shell/viewer";
 import { dropDraft, keepDraft } from "./kept-draft";
 import type { ActionToOpen } from "./open-action";
 
-/** `draft` is null once the request has been made. */
+/** The action dialog's screen once the sign-in has ended. `draft` is null if the request has been confirmed already. */
 export function SignedOut({ draft }: { draft: ActionToOpen | null }) {
   const viewer = use(Viewer);
   useEffect(() => {

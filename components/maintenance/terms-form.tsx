@@ -48,7 +48,10 @@ const AtOnce = ({ ask }: { ask: Ask }) => (
   />
 );
 
-/** `chosen` stays on the list although its worker is gone, so that it is never dropped unseen. */
+/**
+ * Chooses the worker's command that a roll runs. `chosen` stays in the list even if no worker offers it any more, or
+ * the form would silently switch to "By a person".
+ */
 function WorkField({ chosen, onChoose }: { chosen: string; onChoose: (command: string) => void }) {
   const workers = useRead("activity", "/workers").data?.workers ?? [];
   const commands = unique(present([...workers.flatMap((worker) => worker.commands), chosen])).sort();
@@ -131,11 +134,14 @@ type Props = {
   error: Error | null;
   onPreview: (terms: Terms) => void;
   onCancel: () => void;
-  /** To the preview, where there has been one. */
+  /** Goes back to the preview. Undefined if there has been none. */
   onBack: (() => void) | undefined;
 };
 
-/** A step of its own, so that the plan that is confirmed can never differ from what these boxes say. */
+/**
+ * The form for when a request runs, and for a roll's settings. It is a separate screen before the preview, so that the
+ * user can never confirm a plan that differs from what these inputs say.
+ */
 export function TermsForm({ ask, error, onPreview, onCancel, onBack }: Props) {
   const zone = useZone();
   const { action } = ask;

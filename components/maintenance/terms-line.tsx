@@ -3,7 +3,7 @@ import { plural } from "@/lib/common/words";
 import { Time } from "@/components/ui/text/time";
 import type { Terms } from "./terms";
 
-/** Null is how a reply says that a term was not given. */
+/** A term that was not given is undefined in a request, and null in a reply. */
 type Given = { [Name in keyof Terms]?: Terms[Name] | null };
 
 export const hasTerms = ({ notBefore, window, dueBy, atOnce }: Given) =>

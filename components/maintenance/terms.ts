@@ -18,7 +18,9 @@ export type Terms = Pick<
 
 export const ROLL_DEFAULTS: Terms = { atOnce: 1, workEnds: "report", stopAfter: 1, firstWave: 1 };
 
-/** Every term is named, so that an emptied box takes back what it said before. */
+/**
+ * Returns every term, with undefined for an empty input, so that spreading it over a request clears the earlier value.
+ */
 export function readTerms(form: FormData): Terms {
   function text(name: keyof Terms) {
     const value = form.get(name);

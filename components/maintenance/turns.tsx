@@ -4,7 +4,9 @@ import { Hostlist } from "@/components/ui/text/hostlist";
 import { Time } from "@/components/ui/text/time";
 import { Term } from "./terms-line";
 
-/** The drain buffer gives each rabbit a time of its own. The first few and the last show the pace. */
+/**
+ * The drain buffer spaces out the starts, so each rabbit has its own time. The first few and the last show the pace.
+ */
 const MOST_TIMES = 4;
 
 const awaitsTurn = ({ findings }: PlanStep) =>
@@ -14,15 +16,14 @@ const awaitsTurn = ({ findings }: PlanStep) =>
 export function Turns({ plan: { rabbits } }: { plan: Plan }) {
   const acting = rabbits.filter(acts);
   const waiting = acting.filter(awaitsTurn);
-  const [first, untimed] = [
-    acting.filter((step) => !waiting.includes(step)),
-    waiting.filter((step) => !step.expectedAt),
-  ];
+  const first = acting.filter((step) => !waiting.includes(step));
+  const untimed = waiting.filter((step) => !step.expectedAt);
   const times = [...groupBy(waiting, ({ expectedAt }) => expectedAt)]
     .flatMap(([time, steps]) => (time ? { time, steps } : []))
     .sort((a, b) => a.time.localeCompare(b.time));
   if (waiting.length === 0 || (first.length === 0 && times.length === 0)) return null;
   const last = times.length > MOST_TIMES ? times.at(-1) : undefined;
+  const shownTimes = last ? [...times.slice(0, MOST_TIMES - 1), last] : times;
   return (
     <dl className="flex flex-wrap gap-x-5 gap-y-0.5">
       {first.length > 0 && (
@@ -30,7 +31,7 @@ export function Turns({ plan: { rabbits } }: { plan: Plan }) {
           <Hostlist of={first} />
         </Term>
       )}
-      {[...times.slice(0, last ? MOST_TIMES - 1 : undefined), ...(last ? [last] : [])].map(({ time, steps }) => (
+      {shownTimes.map(({ time, steps }) => (
         <Term key={time} label={time === last?.time ? "Last" : "Then"}>
           <Hostlist of={steps} /> <Time at={time} as="from-now" />
         </Term>

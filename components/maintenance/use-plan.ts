@@ -7,7 +7,7 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { replyOf } from "@/components/live/api";
 import { outForOtherReasons } from "./left-out";
 
-/** A preview must stand still while it is read, so nothing refetches it unasked. */
+/** A preview must not change while the user reads it, so it is never refetched automatically. */
 function usePreview(ask: Ask, enabled: boolean) {
   const client = useQueryClient();
   const queryKey = ["plan", useId(), ask];
@@ -23,7 +23,10 @@ function usePreview(ask: Ask, enabled: boolean) {
   return { plan: data, error, refetch, replace: (plan: Plan) => client.setQueryData(queryKey, plan) };
 }
 
-/** The plan for a request, less the rabbits that are out for other reasons and have not been ticked. */
+/**
+ * The plan for a request. Rabbits of a batch that have a fault, or are out for another reason, are left out unless the
+ * user has ticked them, which takes a second preview of the rest. `choice` has the props for those checkboxes.
+ */
 export function usePlan(ask: Ask, enabled: boolean) {
   const [included, include] = useState<string[]>([]);
   const whole = usePreview(ask, enabled);
@@ -32,6 +35,7 @@ export function usePlan(ask: Ask, enabled: boolean) {
   const kept = whole.plan?.rabbits.map(({ name }) => name).filter((name) => !leftOut.has(name)) ?? [];
   const narrowed = usePreview({ ...ask, targets: compressHostlist(kept) }, leftOut.size > 0 && kept.length > 0);
   const chosen = leftOut.size === 0 ? whole : narrowed;
-  const nobody = whole.plan && kept.length === 0 && { ...whole.plan, id: "", rabbits: [], commands: [] };
-  return { ...chosen, plan: nobody || chosen.plan, choice: { others, included, onInclude: include } };
+  // If every rabbit is left out, there is nothing to preview, and an empty plan takes its place.
+  const emptyPlan = whole.plan && kept.length === 0 && { ...whole.plan, id: "", rabbits: [], commands: [] };
+  return { ...chosen, plan: emptyPlan || chosen.plan, choice: { others, included, onInclude: include } };
 }

@@ -7,7 +7,8 @@ import { Remedy } from "@/components/rabbit/remedy";
 /** `hostlists` are separated by spaces, and may together name more computes than one hostlist can. */
 const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {
   const { policy, flux } = usePushed("overview");
-  // While Flux reports, Needs attention names exactly the computes that are still drained.
+  // While a reporter is live this advice is not needed, since "Needs attention" names the computes that are still
+  // drained.
   if (policy.fluxMarksComputes !== "drain" || flux.state === "live") return null;
   const remedy = fluxFindDrained(
     compressHostlist(hostlists.split(" ").flatMap((hostlist) => expandHostlist(hostlist))),
@@ -19,7 +20,10 @@ const Advice = memo(function Advice({ hostlists }: { hostlists: string }) {
   );
 });
 
-/** `returned` are rabbits that an operation has given back to Flux. */
+/**
+ * Reminds the operator that Flux may have drained computes, which it never undrains by itself. `returned` are the
+ * rabbits that an operation has put back in service.
+ */
 export function ComputesToUndrain({ returned }: { returned: ReadonlySet<string> }) {
   const rows = usePushed("rows").filter(({ name, computeHostlist }) => returned.has(name) && computeHostlist);
   return rows.length > 0 && <Advice hostlists={rows.map(({ computeHostlist }) => computeHostlist).join(" ")} />;

@@ -8,7 +8,10 @@ import { Hostlist } from "@/components/ui/text/hostlist";
 
 const MOST_JOBS_SHOWN = 12;
 
-/** One line for each job, as it is the job's owner whom the operator must now find. */
+/**
+ * The rabbits that are not ready near or after the due time. It has a line for each job, since the operator must now
+ * find the job's owner.
+ */
 export function LateRabbits({ state, late }: NonNullable<OperationView["due"]>) {
   if (late.length === 0) return null;
   const held = late.flatMap(({ name, jobs }) => jobs.map((job) => ({ name, job })));

@@ -8,15 +8,15 @@ import { Origin } from "./origin";
 import { ProgressBadge } from "./progress-badge";
 import { progressOf } from "./progress";
 
-/** `children` stand under its head. Its own page has all of its terms, and a card only those of time. */
+/** An operation in a list. `children` go under its first line. Of its terms, a card shows only the times. */
 export function OperationCard({ operation, only, children }: Pick<StepsProps, "operation" | "only" | "children">) {
   const { id, rabbits, reason, notBefore, dueBy, window } = operation;
   const title = titleOf(operation);
-  const standing = progressOf(operation, only);
+  const progress = progressOf(operation, only);
   const head = (
     <div className="flex flex-wrap items-baseline gap-x-3">
       <div className="self-center sm:min-w-20">
-        <ProgressBadge state={standing} />
+        <ProgressBadge state={progress} />
       </div>
       <Link href={operationPath(id)} className="font-semibold hover:underline">
         {title}

@@ -28,20 +28,22 @@ const TimeFigure = ({ label, at, isLate }: { label: string; at: string; isLate?:
   <Figure
     label={label}
     value={<Time at={at} as="from-now" />}
-    note={<Time at={at} />}
+    caption={<Time at={at} />}
     tone={isLate ? "bad" : undefined}
   />
 );
 
 function OperationFigures({ operation }: { operation: OperationView }) {
   const { rabbits, notBefore, dueBy, due, estimatedEnd, paused } = operation;
-  const [done, failed] = [
-    rabbits.filter(({ state }) => state === "done"),
-    rabbits.filter(({ state }) => state === "failed"),
-  ];
-  const inHand = rabbits.filter((step) => isUnfinished(step) && step.phase !== "queued");
-  const [isOpen, isAhead] = [isUnfinished(operation), isPlanned(operation)];
-  if (rabbits.length === 1 && !(isOpen && (notBefore ?? dueBy))) return null;
+  const done = rabbits.filter(({ state }) => state === "done");
+  const failed = rabbits.filter(({ state }) => state === "failed");
+  const begun = rabbits.filter((step) => isUnfinished(step) && step.phase !== "queued");
+  const isOpen = isUnfinished(operation);
+  const isAhead = isPlanned(operation);
+  const isUnderWay = isOpen && !isAhead;
+  const hasTimes = isOpen && (notBefore ?? dueBy);
+  if (rabbits.length === 1 && !hasTimes) return null;
+  const hasPace = isUnderWay && !paused && isRoll(operation.action);
   return (
     <Figures>
       {isAhead ? (
@@ -49,17 +51,14 @@ function OperationFigures({ operation }: { operation: OperationView }) {
       ) : (
         <Figure label="Done" value={done.length} unit={`of ${rabbits.length}`} href={pathOf(done)} />
       )}
-      {isOpen && !isAhead && <Figure label="In hand" value={inHand.length} href={pathOf(inHand)} />}
+      {isUnderWay && <Figure label="In hand" value={begun.length} href={pathOf(begun)} />}
       {failed.length > 0 && <Figure label="Failed" value={failed.length} tone="bad" href={pathOf(failed)} />}
       {isOpen && notBefore && <TimeFigure label="Start time" at={notBefore} />}
-      {isOpen &&
-        !isAhead &&
-        !paused &&
-        isRoll(operation.action) &&
+      {hasPace &&
         (estimatedEnd ? (
           <TimeFigure label="At this pace it ends" at={estimatedEnd} />
         ) : (
-          <Figure label="At this pace it ends" value={null} note="Until the first rabbit is back" />
+          <Figure label="At this pace it ends" value={null} caption="Until the first rabbit is back" />
         ))}
       {isOpen && dueBy && <TimeFigure label="Due" at={dueBy} isLate={Boolean(due?.late.length)} />}
     </Figures>

@@ -8,7 +8,7 @@ import { usePermissions, usePushed } from "@/components/live/hooks";
 import { Viewer } from "@/components/shell/viewer";
 import { Button } from "@/components/ui/controls/button";
 import { Approval } from "./controls/approval";
-import { AtWork, isInHand } from "./rolls/at-work";
+import { AtWork, isListedAtWork } from "./rolls/at-work";
 import { CancelSteps } from "./controls/cancel-steps";
 import { ComputesToUndrain } from "./computes-to-undrain";
 import { HeldUp } from "./rolls/held-up";
@@ -20,56 +20,66 @@ import { StepLines } from "./step-lines";
 
 export type StepsProps = {
   operation: OperationView;
-  /** For a rabbit's page: its own step, and no control that reaches other rabbits unseen. */
+  /**
+   * A rabbit's name, for its page. Only its step is shown, and no control that would affect rabbits which are not
+   * shown.
+   */
   only?: string;
-  /** Stands beside the controls. It names the rabbits and gives the start time, so no line repeats just that. */
+  /**
+   * A heading that goes beside the controls. It must name the rabbits and the start time: lines that say no more are
+   * left out.
+   */
   head?: ReactNode;
-  /** The page gives the estimate of the end. */
+  /** The page shows a roll's estimated end among its figures, so it is not repeated here. */
   hasFigures?: boolean;
   children?: ReactNode;
 };
 
-/** Where an operation stands, and what can be done about it. */
-export function OperationSteps({ operation, only, head, hasFigures, children }: StepsProps) {
-  const { action, paused, due } = operation;
-  const isShown = ({ name }: { name: string }) => only === undefined || name === only;
-  const rabbits = operation.rabbits.filter(isShown);
-  const [cancelling, setCancelling] = useState(false);
-  // A second roll would find such a rabbit out already, and leave it out.
-  const leftOutByRoll = ({ changed }: StepView) => isRoll(action) && changed.length > 0;
-  const failed = new Set(
-    rabbits.filter((step) => step.state === "failed" && !leftOutByRoll(step)).map(({ name }) => name),
-  );
-  const unfinished = rabbits.filter(isUnfinished);
-  // A stale view is no bar to stopping something.
+/** What this user may do to the operation. Each refusal is the reason why they may not, or null if they may. */
+function useRights(operation: OperationView, unfinished: StepView[]) {
+  const { action, paused } = operation;
+  // Not `useRefusals`, which refuses everything while the view is stale. Stopping an operation must stay possible then.
   const permissions = usePermissions(compressHostlist(unfinished.map(({ name }) => name)));
   const refusal = permissions?.actions[action] ?? null;
   // Anyone may stop their own request, whatever rights they have left.
   const isOwn = use(Viewer) === operation.actor && operation.source === "warren";
   const cancelRefusal = isOwn ? null : (permissions?.cancel[action] ?? null);
   const { readOnly } = usePushed("overview");
-  const goOnRefusal = refusal ?? ((operation.override && permissions?.override) || null);
+  // To approve or resume an operation that overrides the limits also takes the right to override them.
+  const overrideRefusal = (operation.override && permissions?.override) || null;
+  const goOnRefusal = refusal ?? overrideRefusal;
   const mayPause = paused ? goOnRefusal === null : !readOnly && cancelRefusal === null;
-  const inHand = rabbits.filter(isInHand);
+  return { refusal, cancelRefusal, goOnRefusal, mayPause };
+}
+
+/** An operation's progress, with the controls to cancel, pause, approve, answer and retry it. */
+export function OperationSteps({ operation, only, head, hasFigures, children }: StepsProps) {
+  const { action, paused, due } = operation;
+  const isShown = ({ name }: { name: string }) => only === undefined || name === only;
+  const rabbits = operation.rabbits.filter(isShown);
+  const [cancelling, setCancelling] = useState(false);
+  // A rabbit that failed after a roll took it out is not offered for a retry, since a new roll skips rabbits that are
+  // out.
+  const leftOutByRoll = ({ changed }: StepView) => isRoll(action) && changed.length > 0;
+  const failed = new Set(
+    rabbits.filter((step) => step.state === "failed" && !leftOutByRoll(step)).map(({ name }) => name),
+  );
+  const unfinished = rabbits.filter(isUnfinished);
+  const { refusal, cancelRefusal, goOnRefusal, mayPause } = useRights(operation, unfinished);
+  const atWork = rabbits.filter(isListedAtWork);
   const awaitsApproval = unfinished.some(({ waitingOn }) => waitingOn === "approval");
-  const canPause =
-    rabbits.length === operation.rabbits.length &&
-    !awaitsApproval &&
-    (paused !== null || unfinished.some(({ phase }) => phase === "queued"));
+  const showsAllRabbits = rabbits.length === operation.rabbits.length;
+  const hasQueued = unfinished.some(({ phase }) => phase === "queued");
+  const canPause = showsAllRabbits && !awaitsApproval && (paused !== null || hasQueued);
   const returned = rabbits.filter(
     ({ state, changed }) => endsInService(action) && state === "done" && changed.length > 0,
   );
-  const cancelWords =
-    rabbits.length < operation.rabbits.length
-      ? `Cancel it for ${only}…`
-      : rabbits.some(({ startedAt }) => startedAt)
-        ? "Cancel the rest…"
-        : "Cancel…";
-  const others = rabbits.filter((step) => !isInHand(step));
-  const isAllSaid =
-    head !== undefined &&
-    (rabbits.every(({ state, message }) => state === "done" && !message) ||
-      rabbits.every(({ waitingOn }) => waitingOn === "start"));
+  const cancelAllWords = rabbits.some(({ startedAt }) => startedAt) ? "Cancel the rest…" : "Cancel…";
+  const cancelWords = showsAllRabbits ? cancelAllWords : `Cancel it for ${only}…`;
+  const others = rabbits.filter((step) => !isListedAtWork(step));
+  const areAllPlainlyDone = rabbits.every(({ state, message }) => state === "done" && !message);
+  const allAwaitStart = rabbits.every(({ waitingOn }) => waitingOn === "start");
+  const headSaysAll = head !== undefined && (areAllPlainlyDone || allAwaitStart);
 
   const controls = (
     <div className="flex flex-wrap items-center gap-2 empty:hidden">
@@ -105,11 +115,11 @@ export function OperationSteps({ operation, only, head, hasFigures, children }: 
         <HeldUp key={operation.heldUpBy.join()} operation={operation} disabled={goOnRefusal !== null} />
       )}
       {due && <LateRabbits state={due.state} late={due.late.filter(isShown)} />}
-      {isRoll(action) && rabbits.length > 1 && !isAllSaid && (
+      {isRoll(action) && rabbits.length > 1 && !headSaysAll && (
         <RollProgress operation={operation} hasEstimate={!hasFigures} />
       )}
-      {inHand.length > 0 && <AtWork operation={operation} steps={inHand} refusal={refusal} />}
-      {!isAllSaid && (
+      {atWork.length > 0 && <AtWork operation={operation} steps={atWork} refusal={refusal} />}
+      {!headSaysAll && (
         <div className={clsx("empty:hidden", head && !hasFigures && "sm:pl-23")}>
           <StepLines operation={operation} steps={others} isBare={head !== undefined && rabbits.length === 1} />
         </div>

@@ -48,11 +48,12 @@ function ComingUp({ lanes, now }: { lanes: LaneTimes[]; now: number }) {
   );
 }
 
-/** Each operation stands once: as running, as still to come, or as ended. */
+/** Each operation is listed once: as running, as still to come, or as ended. */
 export function OperationsScreen() {
   const { data: all, error, hasNextPage, isFetchingNextPage, fetchNextPage } = useOperations();
   const now = useMinute();
   const unfinished = all?.filter(isUnfinished) ?? [];
+  // "Coming up" has the operations that need nobody, have not begun, and cannot begin until later.
   const lanes = unfinished
     .filter((operation) => !needsSomeone(operation) && operation.rabbits.every(({ startedAt }) => !startedAt))
     .flatMap((operation) => laneOf(operation, now) ?? [])

@@ -3,7 +3,9 @@ import { present } from "@/lib/common/collections";
 import { Person } from "@/components/ui/text/person";
 import { Time } from "@/components/ui/text/time";
 
-/** Who asked and when, or when it ended, and what was out of the ordinary. */
+/**
+ * Who asked for an operation and when, when it ended, and whether it was forced, overrode the limits or was approved.
+ */
 export function Origin({ operation }: { operation: OperationView }) {
   const { actor, source, force, override, approval, time, endedAt } = operation;
   // A request that waits for approval, or never got it, has forced and overridden nothing.

@@ -1,18 +1,19 @@
-// Where an operation stands, in a person's terms. Its `state` says "waiting" of a roll at work and of next week's plan.
+// An operation's progress as pages name it. Its `state` is too coarse for that: it is "waiting" both for a roll whose
+// work is under way and for an operation that is planned for next week.
 import { isUnfinished, type OperationState } from "@/lib/maintenance/actions/progress";
 import type { OperationView } from "@/lib/maintenance/operations/views";
 import { isRoll } from "@/lib/model/actions/traits";
 
 export type Progress = OperationState | "planned" | "paused" | "under-way";
 
-/** Nothing of it has begun, and all that is left waits for its time. */
+/** No step has begun, and every unfinished step waits for its start time, its window or the end of a pause. */
 export const isPlanned = (operation: OperationView) =>
   isUnfinished(operation) &&
   operation.rabbits.every(
     (step) => !step.startedAt && (!isUnfinished(step) || ["start", "window", "paused"].includes(step.waitingOn ?? "")),
   );
 
-/** With `only`, it is that of this one rabbit's step. */
+/** If `only` names a rabbit, this is the progress of that rabbit's step alone. */
 export function progressOf(whole: OperationView, only?: string): Progress {
   const own = whole.rabbits.find(({ name }) => name === only);
   const operation = own ? { ...whole, state: own.state, rabbits: [own] } : whole;
@@ -23,7 +24,10 @@ export function progressOf(whole: OperationView, only?: string): Progress {
   return isRoll(action) && rabbits.some(({ startedAt }) => startedAt) ? "under-way" : state;
 }
 
-/** What a person must deal with. */
+/**
+ * Whether a person must act: Warren itself paused it, rabbits are late or hold up a roll, or it awaits an answer or
+ * approval.
+ */
 export const needsSomeone = ({ rabbits, paused, due, heldUpBy }: OperationView) =>
   paused?.by === null ||
   Boolean(due?.late.length) ||

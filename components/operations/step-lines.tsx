@@ -17,7 +17,7 @@ const IN_ORDER = unique<OperationState>(["needs-answer", "failed", ...OPERATION_
 
 const namesOf = (steps: StepView[]) => steps.map(({ name }) => name);
 
-/** `same` all say the same. */
+/** One line for the steps in `same`, which have the same state and message. */
 function Line({ operation, same, isBare }: { operation: OperationView; same: StepView[]; isBare: boolean }) {
   const [first] = same;
   if (!first) return null;
@@ -36,12 +36,16 @@ function Line({ operation, same, isBare }: { operation: OperationView; same: Ste
         )}
       </p>
       {state === "needs-answer" && (
-        // What was ticked was about the question as it stood.
+        // The key clears the ticked warnings when the questions change, since the user has not accepted the new ones.
         <Question key={questionIds(same).join()} operation={operation} steps={same} />
       )}
     </div>
   );
 }
+
+/** Steps that wait for the drain buffer have the same message but each their own time, so the time keeps them apart. */
+const lineKeyOf = ({ message, waitingOn, expectedAt }: StepView) =>
+  [message, waitingOn === "buffer" && expectedAt].join();
 
 function summaryOf(steps: StepView[]): string {
   const [{ state, waitingOn } = {}] = steps;
@@ -52,17 +56,19 @@ function summaryOf(steps: StepView[]): string {
   return state === "waiting" ? `${count} wait, for different things` : `${count}, each with its own message`;
 }
 
-/** `isBare`: a head above has given the one rabbit's name and state. */
+/** `isBare` leaves out the name and the state, for a single rabbit whose heading shows them already. */
 type Props = { operation: OperationView; steps: StepView[]; isBare: boolean };
 
-/** Each rabbit's progress, with equal ones on one line. */
+/**
+ * Each rabbit's progress. Steps with the same state and the same wait are of one kind, and equal steps share a line.
+ */
 export function StepLines({ operation, steps, isBare }: Props) {
   const kinds = [...groupBy(steps, ({ state, waitingOn }) => `${state} ${waitingOn}`)];
   const items = IN_ORDER.flatMap((state) =>
     kinds
       .filter(([, [first]]) => first?.state === state)
       .flatMap(([kind, ofKind]) => {
-        const groups = groupBy(ofKind, (step) => [step.message, step.waitingOn === "buffer" && step.expectedAt].join());
+        const groups = groupBy(ofKind, lineKeyOf);
         const lines = [...groups.values()].map((same) => ({
           key: same[0]?.name,
           state,

@@ -43,10 +43,11 @@ function Nodes({ pods }: { pods: PodView[] }) {
   const rows = new Map(usePushed("rows").map((row) => [row.name, row]));
   const nodes = [...groupBy(pods, ({ rabbit }) => rabbit)];
   const canBeCleared = (pod: PodView) => pod.clearable && isPastGrace(pod.graceEnds);
-  // A pod becomes clearable as its grace ends, which is no change in the cluster.
+  // A pod becomes clearable when its grace period ends. No update from the cluster marks that moment, so the clock is
+  // polled.
   const clearable = useClock(() => pods.filter(canBeCleared).length);
-  const down = unique(pods.filter(canBeCleared).map(({ rabbit }) => rabbit));
-  const refusal = useRefusals(compressHostlist(down))("clear-pods");
+  const clearableNodes = unique(pods.filter(canBeCleared).map(({ rabbit }) => rabbit));
+  const refusal = useRefusals(compressHostlist(clearableNodes))("clear-pods");
   const openAction = useOpenAction();
   const clear = (targets: string, label: string, name = label) => (
     <Button aria-label={name} disabled={refusal !== null} onClick={() => openAction({ action: "clear-pods", targets })}>
@@ -57,13 +58,20 @@ function Nodes({ pods }: { pods: PodView[] }) {
     <>
       <Heading
         title="Terminating pods"
-        actions={down.length > 1 && clear(compressHostlist(down), `Clear pods on ${plural(down.length, "node")}`)}
+        actions={
+          clearableNodes.length > 1 &&
+          clear(compressHostlist(clearableNodes), `Clear pods on ${plural(clearableNodes.length, "node")}`)
+        }
       >
-        {down.length > 0 && refusal}
+        {clearableNodes.length > 0 && refusal}
       </Heading>
       <Figures>
         <Figure label="Terminating" value={pods.length} unit={`on ${plural(nodes.length, "node")}`} />
-        <Figure label="Can be cleared" value={clearable} note={clearable > 0 && "They do no harm if they are left"} />
+        <Figure
+          label="Can be cleared"
+          value={clearable}
+          caption={clearable > 0 && "They do no harm if they are left"}
+        />
       </Figures>
       <ul className="panel divide-y">
         {nodes.slice(0, MOST_NODES_SHOWN).map(([name, ofNode]) => {
@@ -79,7 +87,7 @@ function Nodes({ pods }: { pods: PodView[] }) {
               </div>
               <PodsByCause pods={ofNode} />
               <div className="text-right">
-                {down.includes(name) && clear(name, "Clear pods", `Clear pods on ${name}`)}
+                {clearableNodes.includes(name) && clear(name, "Clear pods", `Clear pods on ${name}`)}
               </div>
             </li>
           );

@@ -19,7 +19,7 @@ import { TaintResult } from "./taint-result";
 
 const FIELDS = { taint: parseAsString.withDefault(""), targets: parseAsString.withDefault("") };
 
-/** What there is to check before anything has been typed. */
+/** The taints that are on the fleet now, offered as links until the user has entered one. */
 function TaintsInUse() {
   const uses = usePushed("rows").flatMap(({ name, taints }) =>
     taints.map((taint) => ({ name, taint: taintText(taint) })),
@@ -51,7 +51,7 @@ export function TaintCheckScreen() {
     queryKey: ["fetched", "fleet", "/taint-check", asked],
     queryFn: () => read("/taint-check", asked),
     enabled: Boolean(asked.taint),
-    // An answer from earlier must not be shown as new when the same is asked again.
+    // Not cached, or an earlier result would be shown as current when the same taint is checked again.
     gcTime: 0,
   });
   function check({ taint, targets }: Record<string, string | null>) {

@@ -16,6 +16,7 @@ const MOST_ON_A_RABBITS_PAGE = 5;
 function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }) {
   const { rabbit, subject, path, closed } = problem;
   const lasted = duration(lastingOf(problem));
+  const endedByItself = isOfOperation(problem) ? "Over" : "Mended";
   return (
     <li className="gap-x-4 px-4 py-2 sm:flex">
       <span className="block min-w-34 shrink-0 text-muted">
@@ -34,10 +35,8 @@ function ClosedLine({ problem, isNamed }: { problem: Problem; isNamed: boolean }
           <>
             Closed by <Person name={closed.by} />
           </>
-        ) : isOfOperation(problem) ? (
-          "Over"
         ) : (
-          "Mended"
+          endedByItself
         )}{" "}
         after <span className="whole">{lasted}</span>
       </span>
@@ -53,7 +52,7 @@ export const ClosedList = ({ problems, isNamed }: { problems: Problem[]; isNamed
   </ul>
 );
 
-/** A rabbit's latest ones, or nothing if it has had none. */
+/** A rabbit's most recently closed problems. Draws nothing if it has none. */
 export function ClosedOnRabbit({ name }: { name: string }) {
   const { data } = useRead("activity", "/problems", { rabbit: name, closed: "true" });
   if (!data?.problems.length) return null;

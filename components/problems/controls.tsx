@@ -14,7 +14,10 @@ import { LONGEST_NOTE, NoteForm } from "./note-form";
 
 type Form = Omit<ComponentProps<typeof NoteForm>, "onClose">;
 
-/** A form is made when it opens, so that a problem that worsens under it is not acknowledged unseen. */
+/**
+ * The buttons that acknowledge and close a problem. The form's props, with the problem's `raisedAt`, are captured when
+ * it opens. So if the problem worsens while the user types, the request does not acknowledge what they have not seen.
+ */
 export function ProblemControls({ problem, children }: { problem: Problem; children?: ReactNode }) {
   const { id, rabbit, raisedAt: seen } = problem;
   const [form, setForm] = useState<Form | null>(null);
@@ -50,11 +53,15 @@ export function ProblemControls({ problem, children }: { problem: Problem; child
   );
 }
 
-/** A view that goes stale for a moment must not take the text with it, so only the button is switched off. */
+/**
+ * The input for adding a note. While actions are refused it is hidden, unless it holds text. Then only its button is
+ * disabled, so that a view that is stale for a moment does not lose the text.
+ */
 export function NoteBox({ problem: { id, rabbit } }: { problem: Problem }) {
   const [text, setText] = useState("");
   const refusal = useRefusals(rabbit ?? undefined)("disable");
-  // The card can come to stand for other rabbits while the note is typed. It goes to those that it was begun for.
+  // Equal problems share a card, so its id and its rabbits can change while a note is typed. The note goes to the
+  // problem as it was when typing began.
   const [begunFor, setBegunFor] = useState({ id, rabbit });
   const adding = useMutation({
     mutationFn: () => replyOf(addNote({ id: begunFor.id, text })),

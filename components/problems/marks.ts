@@ -2,7 +2,7 @@ import { OctagonAlert, Pin, TriangleAlert } from "lucide-react";
 import { type Problem, unknownAmong } from "@/lib/model/problems/problem";
 import type { BadgeStyle } from "@/components/ui/badge";
 
-/** How a problem looks wherever it is drawn. */
+/** How a problem looks wherever it is drawn. "known" means acknowledged. */
 export const MARKS = {
   urgent: { tone: "bad", Icon: OctagonAlert, words: "Urgent" },
   open: { tone: "warn", Icon: TriangleAlert, words: "Needs attention" },
@@ -10,10 +10,14 @@ export const MARKS = {
 } satisfies Record<string, BadgeStyle & { words: string }>;
 export type Mark = keyof typeof MARKS;
 
-export const markOf = ({ ack, urgent }: Problem): Mark => (ack ? "known" : urgent ? "urgent" : "open");
+export function markOf({ ack, urgent }: Problem): Mark {
+  if (ack) return "known";
+  return urgent ? "urgent" : "open";
+}
 
 export function gravestMark(problems: Problem[]): Mark | null {
   if (problems.length === 0) return null;
-  const unknown = unknownAmong(problems);
-  return unknown.some(({ urgent }) => urgent) ? "urgent" : unknown.length > 0 ? "open" : "known";
+  const unacknowledged = unknownAmong(problems);
+  if (unacknowledged.length === 0) return "known";
+  return unacknowledged.some(({ urgent }) => urgent) ? "urgent" : "open";
 }

@@ -12,7 +12,7 @@ export const LONGEST_NOTE = 500;
 type Props = {
   label: string;
   submit: string;
-  /** It also asks for a time at which it ends. */
+  /** Adds an optional "Until" input, for an acknowledgement that runs out. */
   hasEnd?: boolean;
   send: (text: string, until: string | undefined) => Promise<unknown>;
   onClose: () => void;
@@ -22,7 +22,11 @@ export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
   const [text, setText] = useState("");
   const [until, setUntil] = useState("");
   const sending = useMutation({ mutationFn: () => send(text, toUtc(until) || undefined), onSuccess: onClose });
-  const refused = sending.error instanceof Refused && sending.error.failure.faults && sending.error.failure;
+  const failure = sending.error instanceof Refused ? sending.error.failure : null;
+  // An error about a field must name it by this form's label.
+  const error = failure?.faults
+    ? { message: failureText(failure, { until: "Until", text: label, note: label }) }
+    : sending.error;
   function onSubmit(event: FormEvent) {
     event.preventDefault();
     sending.mutate();
@@ -59,11 +63,7 @@ export function NoteForm({ label, submit, hasEnd, send, onClose }: Props) {
         </Button>
       </div>
       <div className="w-full empty:hidden">
-        <Failure
-          error={
-            refused ? { message: failureText(refused, { until: "Until", text: label, note: label }) } : sending.error
-          }
-        />
+        <Failure error={error} />
       </div>
     </form>
   );

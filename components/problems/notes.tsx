@@ -19,12 +19,16 @@ const WithLinks = ({ text }: { text: string }) =>
     ),
   );
 
-/** Oldest first. The note of the acknowledgement that holds says so, and so stands only once. */
+/**
+ * A problem's notes, oldest first. The note of the current acknowledgement is labelled as such, and is added at the end
+ * if it is not among them.
+ */
 export function Notes({ problem: { notes, ack, closed } }: { problem: Problem }) {
   const known = closed ? null : ack;
   const knownAt = notes.findLastIndex(({ text }) => text === known?.note);
   const lines = known && knownAt === -1 ? [...notes, { by: known.by, time: known.since, text: known.note }] : notes;
-  const marked = known ? (knownAt === -1 ? notes.length : knownAt) : -1;
+  const knownLine = knownAt === -1 ? notes.length : knownAt;
+  const marked = known ? knownLine : -1;
   if (lines.length === 0) return null;
   return (
     <ul

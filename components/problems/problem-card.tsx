@@ -15,18 +15,24 @@ import { JobsHit, Notes } from "./notes";
 const FRAMES = { urgent: "border-bad", open: "border-warn", known: "border-dashed border-warn" };
 
 type Extras = {
-  /** Buttons that deal with it, where the page has any. */
+  /** Further buttons for a problem, such as those that carry out its remedy. */
   actionsFor?: (problem: Problem) => ReactNode;
 
   /** The hostlist or the subject that the page is about, which a card need not repeat. */
   of: string;
 };
 
+/** The Workflows that a card links to after its remedy. */
+function jobsToLink({ code, parts, jobs }: Problem): string[] {
+  if (code === "holds-up-job") return parts;
+  return code === "job-stuck" && jobs.length > 1 ? jobs : [];
+}
+
 function ProblemCard({ problem, actionsFor, of }: Extras & { problem: Problem }) {
-  const { rabbit, text, remedy, command, cost, seen, ack, code, jobs } = problem;
+  const { rabbit, text, remedy, command, cost, seen, ack } = problem;
   const mark = markOf(problem);
   const { tone, Icon, words } = MARKS[mark];
-  const holdsUp = code === "holds-up-job" ? problem.parts : code === "job-stuck" && jobs.length > 1 ? jobs : [];
+  const holdsUp = jobsToLink(problem);
   return (
     <article aria-label={text} className={clsx("panel space-y-2 px-4 py-3", FRAMES[mark])}>
       <div className="flex flex-wrap items-start justify-between gap-x-4 gap-y-2 has-[form]:*:basis-full">
@@ -78,7 +84,10 @@ function ProblemCard({ problem, actionsFor, of }: Extras & { problem: Problem })
   );
 }
 
-/** A card goes by its code, and not by its id, which changes with its rabbits. So what is typed in it stays. */
+/**
+ * A card's key is its problem's code, and not its id, which changes when rabbits join or leave a merged problem. A new
+ * key would discard what is being typed in the card.
+ */
 export const ProblemCards = ({ problems, ...extras }: Extras & { problems: Problem[] }) =>
   problems.map((problem, at) => {
     const nth = problems.slice(0, at).filter(({ code }) => code === problem.code).length;

@@ -1,3 +1,4 @@
+// Who took a rabbit out, when and why. A rabbit can be out for several causes at once, such as disabled and drained.
 import { leadingCause } from "@/lib/model/outages/leading-cause";
 import type { CauseView } from "@/lib/model/outages/cause-view";
 import type { Credit } from "@/lib/model/outages/outage";
@@ -22,21 +23,21 @@ const Attribution = ({ since, ...credit }: Pick<CauseView, "by" | "via" | "since
   </>
 );
 
-/** For a rabbit's page: a line for each way in which it is out. */
-export const Outage = ({ notes }: { notes: CauseView[] }) =>
-  notes.map((note) => (
-    <p key={note.kind}>
-      <span className="text-muted">{note.kind}:</span>{" "}
-      {note.reason ?? <Prose text={reasonsIn([note])[0] ?? (note.kind === "Offline" ? "" : "no reason given")} />}{" "}
+/** For a rabbit's page: a line for each cause, with its earlier reasons below it. */
+export const Outage = ({ causes }: { causes: CauseView[] }) =>
+  causes.map((cause) => (
+    <p key={cause.kind}>
+      <span className="text-muted">{cause.kind}:</span>{" "}
+      {cause.reason ?? <Prose text={reasonsIn([cause])[0] ?? (cause.kind === "Offline" ? "" : "no reason given")} />}{" "}
       <span className="text-muted">
-        <Attribution {...note} />
-        {note.reworded && (
+        <Attribution {...cause} />
+        {cause.reworded && (
           <>
-            . The reason was given later <By {...note.reworded} />.
+            . The reason was given later <By {...cause.reworded} />.
           </>
         )}
       </span>
-      {note.earlier?.toReversed().map((one, at) => (
+      {cause.earlier?.toReversed().map((one, at) => (
         <span key={at} className="block pl-4 text-xs text-muted">
           Before that: {one.reason} <By {...one} />
         </span>
@@ -44,18 +45,18 @@ export const Outage = ({ notes }: { notes: CauseView[] }) =>
     </p>
   ));
 
-/** For a row: one cause's person and time, and then whoever else holds the rabbit out. */
-export function WhoAndWhen({ notes }: { notes: CauseView[] }) {
-  const lead = leadingCause(notes);
+/** For the fleet's table: the main cause's person and time, and then the other causes that someone else began. */
+export function WhoAndWhen({ causes }: { causes: CauseView[] }) {
+  const lead = leadingCause(causes);
   if (!lead) return null;
-  const others = notes.filter((note) => byWhom(note) && byWhom(note) !== byWhom(lead));
+  const others = causes.filter((cause) => byWhom(cause) && byWhom(cause) !== byWhom(lead));
   return (
     <span className="text-muted">
       {lead.kind === "Cordoned" && byWhom(lead) && "cordoned "}
       <Attribution {...lead} />
-      {others.map((note) => (
-        <span key={note.kind}>
-          ; {note.kind.toLowerCase()} <By {...note} />
+      {others.map((cause) => (
+        <span key={cause.kind}>
+          ; {cause.kind.toLowerCase()} <By {...cause} />
         </span>
       ))}
     </span>

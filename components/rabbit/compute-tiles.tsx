@@ -15,22 +15,26 @@ const isOutInFlux = ({ scheduler }: Compute) => scheduler === "drained" || sched
 const inFlux = (compute: Compute) =>
   `${schedulerText(compute)} in Flux${reasonsText(compute) ? `: ${reasonsText(compute)}` : ""}`;
 
-/** A compute with no job here is not called idle, as Warren does not see the jobs that use no rabbit. */
+/**
+ * A compute with no job here is not called idle, since Warren does not see jobs that use no rabbit. `isOld` means that
+ * the links are only as last reported.
+ */
 function tileOf(compute: Compute, hasJob: boolean, isOld: boolean): { look: TileLook; words: string } {
   if (!isWorking(compute)) return { look: "bad", words: compute.status === "Fenced" ? "fenced" : "no link" };
   if (isOutInFlux(compute)) return { look: "warn", words: schedulerText(compute) ?? "" };
   const look = isOld || compute.status !== "Ready" ? "unknown" : "well";
-  return { look, words: hasJob ? "job" : isOld ? "?" : compute.status.toLowerCase() };
+  if (hasJob) return { look, words: "job" };
+  return { look, words: isOld ? "?" : compute.status.toLowerCase() };
 }
 
 export function ComputeTiles({ rabbit }: { rabbit: RabbitDetail }) {
   const { name, computes, computeHostlist, readyLinks, jobs, keepsComputesOut } = rabbit;
   const { flux } = usePushed("overview");
-  if (computes.length === 0) return <Panel title="Computes" note="None reported" className="border-0" />;
+  if (computes.length === 0) return <Panel title="Computes" subtitle="None reported" className="border-0" />;
   const prefix = sharedPrefix(computes.map((compute) => compute.name));
   const jobOn = (compute: Compute) => jobs?.find((job) => job.computes.includes(compute.name));
   const ready = computes.filter(({ status }) => status === "Ready").length;
-  const note = (
+  const subtitle = (
     <>
       <Hostlist of={computeHostlist} /> · {ready} of {computes.length} links ready
       {readyLinks === null && ", as last reported"}
@@ -40,7 +44,7 @@ export function ComputeTiles({ rabbit }: { rabbit: RabbitDetail }) {
   return (
     <Panel
       title="Computes"
-      note={note}
+      subtitle={subtitle}
       aside={keepsComputesOut && <UndrainComputes rabbits={name} early />}
       className="border-0"
     >

@@ -8,15 +8,22 @@ import { Meter } from "@/components/ui/meter";
 import { Panel, PanelBody } from "@/components/ui/panel";
 import { Tile, type TileLook, Tiles } from "./tiles";
 
-/** NNF's hourly SMART check sets Disabled and Failed. */
+/**
+ * Words for a drive's status. NNF's hourly SMART check sets Disabled for a worn-out drive, and Failed, which is shown
+ * as it is.
+ */
 const NOT_READY: Record<string, string> = { Offline: "dead", NotPresent: "dead", Disabled: "worn out" };
 
+/**
+ * `isOld` means that the drives are only as last reported. NNF reports a dead drive and an empty slot alike: "dead?".
+ */
 function tileOf(slot: Slot, isOld: boolean, isWorn: boolean): { look: TileLook; words?: string } {
   const { holds, status, wearLevel = 0 } = slot;
   if (holds !== "drive") return holds === "nothing" ? { look: "empty" } : { look: "warn", words: "dead?" };
   const words = status === "Ready" ? `${wearLevel}%` : (NOT_READY[status] ?? status.toLowerCase());
   if (!isWorking(slot)) return { look: "bad", words };
-  return { look: isWorn ? "warn" : isOld || status !== "Ready" ? "unknown" : "well", words };
+  if (isWorn) return { look: "warn", words };
+  return { look: isOld || status !== "Ready" ? "unknown" : "well", words };
 }
 
 function labelOf({ slot, holds, status, serialNumber, model, firmware, wearLevel = 0 }: Slot): string {
@@ -32,8 +39,11 @@ function labelOf({ slot, holds, status, serialNumber, model, firmware, wearLevel
 }
 
 function Space({ capacity, allocated }: Pick<RabbitDetail, "capacity" | "allocated">) {
-  if (capacity === null || allocated === null)
-    return `${allocated === null ? "Unknown" : bytes(allocated)} used of ${capacity === null ? "an unknown total" : bytes(capacity)}`;
+  if (capacity === null || allocated === null) {
+    const used = allocated === null ? "Unknown" : bytes(allocated);
+    const total = capacity === null ? "an unknown total" : bytes(capacity);
+    return `${used} used of ${total}`;
+  }
   return (
     <>
       <Meter share={allocated / capacity} className="w-16" />
@@ -50,7 +60,7 @@ export function DriveSlots({ rabbit }: { rabbit: RabbitDetail }) {
   const worn = problems.flatMap(({ code, parts }) => (code === "worn-drive" ? parts : []));
   const unsure = slots.filter(({ holds }) => holds === "unknown").map(({ slot }) => slot);
   const dead = Math.min(EXPECTED_DRIVES, slots.length) - (slots.length - unsure.length);
-  const note = present([
+  const subtitle = present([
     readyDrives === null && "As last reported",
     `${ready} of ${Math.max(ready, EXPECTED_DRIVES)} ready`,
     "wear in %",
@@ -65,7 +75,7 @@ export function DriveSlots({ rabbit }: { rabbit: RabbitDetail }) {
     </>
   );
   return (
-    <Panel title="Drives" note={slots.length > 0 ? note : "None reported"} aside={aside} className="border-0">
+    <Panel title="Drives" subtitle={slots.length > 0 ? subtitle : "None reported"} aside={aside} className="border-0">
       {slots.length > 0 && (
         <PanelBody className="space-y-2 pb-1">
           <Tiles count={slots.length} onPhone={6}>

@@ -7,7 +7,7 @@ import { ShortList } from "@/components/ui/short-list";
 import { Empty, Panel } from "@/components/ui/panel";
 import { Time } from "@/components/ui/text/time";
 
-/** Events are not watched, so the page asks again for as long as it is in view. */
+/** The rabbit's Kubernetes Events. Warren does not watch those, so the page polls for them while it is in view. */
 export function Events({ name }: { name: string }) {
   const { data, error } = useQuery({
     queryKey: ["fetched", "events", name],

@@ -18,7 +18,7 @@ const keyAndValue = ({ key, value }: Taint) => (value ? `${key}=${value}` : key)
 const isWell = ({ phase, ready, graceEnds, waiting, restarts, uncountedBySlurm }: PodView) =>
   phase === "Running" && ready && !graceEnds && !waiting && restarts === 0 && !uncountedBySlurm;
 
-/** A rabbit's jobs depend on these two, so their logs are always at hand. */
+/** A rabbit's jobs depend on these two pods, so they and their Log buttons are never folded away. */
 const isVital = ({ role }: PodView) => role === "node-manager" || role === "dm-worker";
 
 function PodLine({ pod }: { pod: PodView }) {
@@ -41,7 +41,7 @@ function PodLine({ pod }: { pod: PodView }) {
   );
 }
 
-/** A key with several effects is one line, which says what the strongest does. */
+/** One line for the taints with the same key and value. It explains NoExecute if that is among their effects. */
 function TaintLine({ same }: { same: RabbitDetail["taintDetails"] }) {
   const strongest = same.find(({ effect }) => effect === "NoExecute") ?? same[0];
   return (
@@ -59,7 +59,9 @@ function TaintLine({ same }: { same: RabbitDetail["taintDetails"] }) {
   );
 }
 
-/** What every well rabbit has is folded or left out: its other pods, NNF's own taint and the Node's good conditions. */
+/**
+ * Folds or leaves out what every healthy rabbit has: its running pods, NNF's own taint and the Node's good conditions.
+ */
 export function PodsAndTaints({ rabbit }: { rabbit: RabbitDetail }) {
   const { pods, nodeKnown, taintDetails, conditions } = rabbit;
   const [isWhole, setWhole] = useState(false);
@@ -82,7 +84,7 @@ export function PodsAndTaints({ rabbit }: { rabbit: RabbitDetail }) {
           <TaintLine key={key} same={same} />
         ))}
         {shown.map((pod, at) => (
-          // Pods that linger for one cause have it once, under the last of them.
+          // Where consecutive pods are Terminating for the same cause, it is shown once, under the last of them.
           <PodLine
             key={`${pod.namespace}/${pod.name}`}
             pod={shown[at + 1]?.cause === pod.cause ? { ...pod, cause: null } : pod}

@@ -14,12 +14,14 @@ import { ProblemCards } from "@/components/problems/problem-card";
 import { Button } from "@/components/ui/controls/button";
 import { Outage } from "./attribution";
 
+/** How far a hardware swap has got, as a checklist. */
 function Swap({ stages }: { stages: SwapStage[] }) {
   const next = stages.findIndex(({ reached }) => !reached);
   return (
     <ol aria-label="Hardware swap" className="flex flex-wrap gap-x-4 gap-y-1 border-t px-4 py-2">
       {stages.map(({ label, reached }, at) => {
-        const Icon = reached ? CircleCheck : at === next ? CircleDot : Circle;
+        const iconIfAhead = at === next ? CircleDot : Circle;
+        const Icon = reached ? CircleCheck : iconIfAhead;
         return (
           <li
             key={label}
@@ -71,13 +73,18 @@ function RemedyButtons({ rabbit, problem: { code } }: { rabbit: ReplyOf<"rabbit"
   );
 }
 
-/** Why the rabbit is out and what to do next, its open problems, and the work on it. One that is well has none of these. */
+/**
+ * Why the rabbit is out and what to do next, its open problems, and its unfinished steps. A healthy rabbit has none of
+ * these.
+ */
 export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
   const live = useIsLive();
-  const { name, inService, notes, nextStep, swap, problems, steps } = rabbit;
-  // What a problem's card says is not said above it too.
-  const hasAdvice = !inService && !(live && problems.some(({ remedy }) => nextStep.endsWith(remedy)));
-  const causes = notes.filter(({ kind }) => kind !== "Offline" || !problems.some(({ code }) => code === "offline"));
+  const { name, inService, notes: allCauses, nextStep, swap, problems, steps } = rabbit;
+  // The top panel leaves out what a problem's card below it says already: its remedy, or that the rabbit is offline.
+  const isAdviceOnCard = live && problems.some(({ remedy }) => nextStep.endsWith(remedy));
+  const hasAdvice = !inService && !isAdviceOnCard;
+  const hasOfflineCard = problems.some(({ code }) => code === "offline");
+  const causes = allCauses.filter(({ kind }) => kind !== "Offline" || !hasOfflineCard);
   return (
     <>
       {(hasAdvice || causes.length > 0) && (
@@ -88,7 +95,7 @@ export function Situation({ rabbit }: { rabbit: ReplyOf<"rabbit"> }) {
                 {live ? nextStep : "The view is stale. Do not power it off on the strength of this page."}
               </p>
             )}
-            <Outage notes={causes} />
+            <Outage causes={causes} />
           </div>
           {live && swap.length > 0 && <Swap stages={swap} />}
         </div>

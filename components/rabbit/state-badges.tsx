@@ -31,7 +31,10 @@ export const STATE_LOOKS: Record<State, BadgeStyle> = {
   ready: { tone: "good", Icon: Check },
 };
 
-/** `status` is NNF's own word, which says more than ours for a rabbit that is unhealthy or not ready. */
+/**
+ * `status` is the Storage's status, such as Degraded. It is added to the states "unhealthy" and "unknown", which say
+ * less.
+ */
 export function StateBadges({ states, status }: { states: State[]; status?: string }) {
   return states.map((state) => (
     <Badge key={state} {...STATE_LOOKS[state]}>

@@ -1,10 +1,11 @@
 import clsx from "clsx";
 import type { CSSProperties, ReactNode } from "react";
 
+/** A tile is styled as a cell of the fleet's map. These are the values of `data-look` in app/map.css. */
 const LOOKS = { well: undefined, warn: "open", bad: "out", unknown: "unknown", empty: "empty" };
 export type TileLook = keyof typeof LOOKS;
 
-/** `label` says all of it, for a pointer and a screen reader. */
+/** `label` is the full description, for the tooltip and for screen readers. */
 type Props = { name: string; words?: string; look: TileLook; label: string };
 
 export const Tile = ({ name, words, look, label }: Props) => (

@@ -18,7 +18,7 @@ type Props = { rabbits: string; early?: boolean };
 const hostlistOf = (computes: { name: string }[]) => compressHostlist(computes.map(({ name }) => name));
 
 function UndrainDialog({ rabbits, early = false, onClose }: Props & { onClose: () => void }) {
-  // It must stand still while it is read, like any preview.
+  // Never refetched automatically, since the list must not change while the user reads it.
   const { data, error, refetch } = useQuery({
     queryKey: ["plan", "computes", rabbits],
     queryFn: () => read("/computes", { rabbit: rabbits }),

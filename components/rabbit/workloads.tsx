@@ -10,6 +10,7 @@ import { Link } from "@/components/ui/controls/link";
 import { Empty, Panel } from "@/components/ui/panel";
 import { Time } from "@/components/ui/text/time";
 
+/** The ways in which a job can depend on a rabbit. */
 const TIES: Record<Tie, string> = {
   storage: "storage",
   computes: "computes",

@@ -3,7 +3,7 @@ import { usePushed } from "@/components/live/hooks";
 import { Link } from "@/components/ui/controls/link";
 import { Menu, MenuItem } from "@/components/ui/controls/menu";
 
-/** The cluster's name, which with peers also leads to them. */
+/** The cluster's name. If there are peers, it is also a menu that leads to them. */
 export function ClusterSwitch() {
   const { cluster, peers } = usePushed("overview");
   const name = <span className="min-w-0 leading-tight font-semibold">{cluster}</span>;

@@ -4,6 +4,7 @@ import { Badge } from "@/components/ui/badge";
 
 export function Liveness() {
   const { ready, showable } = usePushed("overview");
+  const wordBeforeReady = showable ? "Loading" : "No data";
   return (
     <output className="flex">
       {useIsLive() ? (
@@ -12,7 +13,7 @@ export function Liveness() {
         </Badge>
       ) : (
         <Badge tone="bad" Icon={WifiOff}>
-          {ready ? "Stale" : showable ? "Loading" : "No data"}
+          {ready ? "Stale" : wordBeforeReady}
         </Badge>
       )}
     </output>

@@ -7,7 +7,10 @@ import { headingsIn } from "./manual-pages";
 
 type Page = { name: string; title: string; text: string };
 
-/** The same plugin names the sections here and on the page itself, so each link finds its heading. */
+/**
+ * Links to a page's sections. The `slug` plugin makes their ids both here and on the page, so each link finds its
+ * heading.
+ */
 const Sections = ({ name, text }: Page) => (
   <Markdown
     rehypePlugins={[slug]}

@@ -2,7 +2,7 @@ import { CircleHelp } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { Link } from "@/components/ui/controls/link";
 
-/** By the first part of a page's path. */
+/** The page of the manual for each page of the dashboard, by the first segment of its path. */
 const PARTS: Record<string, string> = {
   rabbits: "maintenance",
   jobs: "jobs",

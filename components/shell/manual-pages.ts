@@ -2,7 +2,7 @@
 
 export type ManualSection = { title: string; pages: { name: string; title: string }[] };
 
-/** A row of the table has a purpose, and then links to the pages for it. */
+/** Each row of the table becomes a section: its first cell is the title, and its links to docs/ are the pages. */
 export function partsIn(readme: string): ManualSection[] {
   const table = readme.slice(readme.indexOf("\n## Docs"));
   return [...table.matchAll(/^\|(.+?)\|(.*\]\(docs\/.*)$/gm)].map(([, title = "", links = ""]) => ({
@@ -14,7 +14,10 @@ export function partsIn(readme: string): ManualSection[] {
   }));
 }
 
-/** A page less all but its headings, which is far quicker to parse. A comment in a script only looks like one. */
+/**
+ * Only a page's headings, which are far quicker to parse. Code blocks go first, since a shell comment looks like a
+ * heading.
+ */
 export const headingsIn = (page: string) =>
   page
     .replaceAll(/^```[^]*?^```/gm, "")

@@ -6,7 +6,7 @@ import { Link } from "@/components/ui/controls/link";
 
 const components: Components = {
   img: () => null,
-  /** A link to a file of the checkout leads nowhere here, and stays as text. */
+  /** Only links within the manual are kept. Any other, such as one to a file of the repository, becomes plain text. */
   a({ href = "", children }) {
     const [, page, anchor = ""] = /^(?:([\w-]+)\.md)?(#.*)?$/.exec(href) ?? [];
     return page || anchor ? (

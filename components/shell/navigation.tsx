@@ -5,7 +5,10 @@ import { usePushed } from "@/components/live/hooks";
 import { Link } from "@/components/ui/controls/link";
 import { Menu, MenuItem } from "@/components/ui/controls/menu";
 
-/** `tab` says where a page has a tab of its own. Elsewhere it is in the menu. */
+/**
+ * `tab` says whether a page has its own tab always, or only on a wide screen. Where it has none, it is in the "More"
+ * menu.
+ */
 const PAGES: { href: string; label: string; tab?: "always" | "wide" }[] = [
   { href: "/", label: "Fleet", tab: "always" },
   { href: "/jobs", label: "Jobs", tab: "always" },

@@ -18,6 +18,7 @@ const CAUSES = {
   ],
 } as const;
 
+/** Takes the place of a page until Warren has read enough of the cluster to show the fleet, and says why it has not. */
 export function NoFleet() {
   const { trouble } = usePushed("overview");
   const [title, remedy] = CAUSES[trouble?.code ?? "connecting"];

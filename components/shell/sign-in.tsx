@@ -17,13 +17,15 @@ type Props = { method: "local" | "cluster" | "provider"; next: string; failure?:
 export function SignIn({ method, next, failure, problem }: Props) {
   const message = FAILURES.get(failure);
   const forbidden = problem?.code === "forbidden";
+  // Not being signed in is why people come here, and is no error to show.
+  const unexpectedProblem = problem?.code === "unauthenticated" ? null : problem;
   return (
     <main className="mx-auto mt-[12dvh] max-w-sm space-y-4 p-4">
       <h1 className="text-xl font-semibold tracking-tight">
         {forbidden ? "You may not see this fleet" : "Sign in to Warren"}
       </h1>
-      <Failure error={message ? { message } : problem?.code === "unauthenticated" ? null : problem} />
-      {/* A link must not be able to swap the sign-in of someone who has one. */}
+      <Failure error={message ? { message } : unexpectedProblem} />
+      {/* Only without a working sign-in, or a link with a token in it could replace someone's session. */}
       {problem && /^\/wall(\?|$)/.test(next) && <WallSignIn path={next} />}
       {forbidden && (
         <p>Ask an administrator to bind you to Warren&apos;s viewer or operator role, or sign in as someone else.</p>

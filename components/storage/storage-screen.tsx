@@ -61,7 +61,7 @@ const Users = ({ jobs, mgsFor }: FileSystem) => (
   </>
 );
 
-/** Unknown if that of any one is. */
+/** The sum of the sizes, as a `Figure`'s props. It is unknown if any one size is. */
 function totalSize(items: { bytes: number | null }[] | null): { value: string | null; unit?: string } {
   if (!items || items.some((item) => item.bytes === null)) return { value: null };
   const total = items.reduce((sum, item) => sum + (item.bytes ?? 0), 0);
@@ -107,7 +107,7 @@ function FileSystems({ fileSystems }: Reply) {
 }
 
 const Leftovers = ({ leftovers }: Reply) => (
-  <Panel title="Leftover storage" note="Nothing frees it by itself" anchor="leftovers">
+  <Panel title="Leftover storage" subtitle="Nothing frees it by itself" anchor="leftovers">
     <Table
       noun="leftovers"
       items={leftovers}

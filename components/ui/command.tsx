@@ -14,14 +14,14 @@ const COST_LOOKS: Record<Cost, BadgeStyle> = {
 
 export const CostBadge = ({ cost }: { cost: Cost }) => <Badge {...COST_LOOKS[cost]}>{COST_WORDS[cost]}</Badge>;
 
-/** A command to copy. One that costs something says so in its own frame, where it cannot be read without that. */
+/**
+ * A command to copy. If running it loses something, the warning is inside its frame, so that nobody sees it without
+ * that.
+ */
 export function Command({ text, cost }: { text: string; cost?: Cost | null }) {
   const costs = cost && cost !== "nothing" ? cost : null;
-  const frame = !costs
-    ? "border-transparent bg-well"
-    : costs === "nodes"
-      ? "border-warn bg-warn-tint"
-      : "border-bad bg-bad-tint";
+  const warningFrame = costs === "nodes" ? "border-warn bg-warn-tint" : "border-bad bg-bad-tint";
+  const frame = costs ? warningFrame : "border-transparent bg-well";
   return (
     <span className={clsx("flex w-fit max-w-full items-start gap-x-3 rounded-md border pl-2 max-sm:flex-wrap", frame)}>
       {costs && (

@@ -16,14 +16,14 @@ type Props = {
   value: ReactNode;
   /** Beside the figure, such as "of 72". */
   unit?: ReactNode;
-  /** Below it. */
-  note?: ReactNode;
+  /** Small text below the figure. */
+  caption?: ReactNode;
   tone?: Tone;
   /** Leads to exactly what the figure counts. */
   href?: string;
 };
 
-export function Figure({ label, value, unit, note, tone, href }: Props) {
+export function Figure({ label, value, unit, caption, tone, href }: Props) {
   const text = typeof value === "number" ? value.toLocaleString("en-US") : (value ?? "Unknown");
   const look = clsx("text-figure font-bold tracking-tight", value === null ? TONES.muted : tone && TONES[tone]);
   return (
@@ -39,7 +39,7 @@ export function Figure({ label, value, unit, note, tone, href }: Props) {
         )}{" "}
         {unit && <span className="text-muted sm:text-base">{unit}</span>}
       </dd>
-      {note && <dd className="text-xs text-muted">{note}</dd>}
+      {caption && <dd className="text-xs text-muted">{caption}</dd>}
     </div>
   );
 }

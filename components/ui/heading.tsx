@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-/** `children` stand beside the title, and `actions` at the right. */
+/** `children` go beside the title, and `actions` at the right. */
 type Props = { title: ReactNode; actions?: ReactNode; children?: ReactNode };
 
 export function Heading({ title, actions, children }: Props) {

@@ -4,7 +4,7 @@ import { type ReactNode, useId } from "react";
 type Props = {
   title: string;
   /** A few muted words after the title. */
-  note?: ReactNode;
+  subtitle?: ReactNode;
   /** Controls and links, at the right. */
   aside?: ReactNode;
   anchor?: string;
@@ -13,7 +13,7 @@ type Props = {
   children?: ReactNode;
 };
 
-export function Panel({ title, note, aside, anchor, className, children }: Props) {
+export function Panel({ title, subtitle, aside, anchor, className, children }: Props) {
   const id = useId();
   return (
     <section id={anchor} aria-labelledby={id} className={clsx("panel min-w-0 scroll-mt-28", className)}>
@@ -21,7 +21,7 @@ export function Panel({ title, note, aside, anchor, className, children }: Props
         <h2 id={id} className="font-semibold">
           {title}
         </h2>
-        {note && <div className="min-w-0 flex-1 basis-40 text-muted">{note}</div>}
+        {subtitle && <div className="min-w-0 flex-1 basis-40 text-muted">{subtitle}</div>}
         {aside && <div className="ml-auto flex min-w-0 flex-wrap items-center gap-x-3 gap-y-1">{aside}</div>}
       </div>
       {children}
@@ -33,7 +33,9 @@ export const PanelBody = ({ className, children }: { className?: string; childre
   <div className={clsx("px-4 pb-3", className)}>{children}</div>
 );
 
-/** In place of a list or a table. By itself it is a panel, and in a panel it is a row. */
+/**
+ * A message in place of a list or a table, such as "Loading…". Alone it looks like a panel, and inside one like a row.
+ */
 export const Empty = ({ children }: { children: ReactNode }) => (
   <p className="panel px-4 py-2.5 text-muted">{children}</p>
 );

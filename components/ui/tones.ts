@@ -1,3 +1,6 @@
+/**
+ * The text colour for each meaning. "held" is blue, for what is disabled, planned or in progress, and for information.
+ */
 export const TONES = {
   good: "text-good",
   held: "text-held",

@@ -1,13 +1,19 @@
-// A wall has nobody to sign it in again, so it keeps the token that its address came with: /wall#token=…
-// A browser never sends the part after the #, which is so in no proxy's log.
+// A wall display is unattended, so it signs itself in again with the token from its URL: /wall#token=… The token is in
+// the fragment because a browser never sends that part, so it reaches no proxy's log.
 
 const KEY = "warren.wall-token";
-/** Failed sign-ins count against the address, which other people may share. */
+/**
+ * The server limits failed sign-ins by IP address, so retrying sooner could lock out others who share the wall's
+ * address.
+ */
 const REST_AFTER_FAILURE = 30_000;
 
 let nextTry = 0;
 
-/** It leaves the address bar, and lasts as long as the tab. */
+/**
+ * The wall's token. One in the URL is first moved out of the address bar into sessionStorage, which lasts as long as
+ * the tab.
+ */
 export function keptToken(): string | null {
   const given = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
   if (given) {
@@ -19,7 +25,10 @@ export function keptToken(): string | null {
 
 export const forgetToken = () => sessionStorage.removeItem(KEY);
 
-/** Whether the browser is now signed in. It never leaves the page, which could not come back by itself. */
+/**
+ * Resolves to whether the browser is now signed in. It uses fetch and does not navigate, since a failed navigation
+ * would leave the wall on a page from which it cannot come back by itself.
+ */
 export async function signInAgain(): Promise<boolean> {
   const token = keptToken();
   if (!token || performance.now() < nextTry) return false;

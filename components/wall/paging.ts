@@ -1,10 +1,14 @@
+// Nobody can scroll the wall, so a list that is too long is split into pages that are shown in turn.
 type Test<Item> = (item: Item) => boolean;
 type Fit<Item> = { heightOf: (item: Item) => number; room: number };
 
-/** With more turns than this, a line would be out of view for most of a minute. */
+/** With more pages than this, a line would be out of view for most of a minute. */
 const FEW_PAGES = 4;
 
-/** Null if what stays leaves one of the others no room. */
+/**
+ * Splits the items that do not stay into pages that fit beside those that do. Null if those that stay leave too little
+ * room.
+ */
 function pagesAround<Item>(stays: Test<Item>, items: Item[], { heightOf, room }: Fit<Item>) {
   const staying = items.filter(stays);
   const others = items.filter((item) => !stays(item));
@@ -24,9 +28,10 @@ function pagesAround<Item>(stays: Test<Item>, items: Item[], { heightOf, room }:
 }
 
 /**
- * What shows of a list that may be higher than its room. Some items stay in view while the rest take turns. `mayStay`
- * has the choices of those, the widest first: a narrower one is taken where the rest would need many turns, and where
- * none fits, all take turns. `turn` only ever grows.
+ * The items to show now, of a list that may not fit. Some items stay in view on every page, and the rest are paged.
+ * `mayStay` has the tests for which items stay, the most inclusive first. The first that needs few pages is used, or
+ * else the last that fits. If none fits, all items are paged. `turn` is a counter that goes up by one for each change
+ * of page.
  */
 export function pageOf<Item>(items: Item[], mayStay: Test<Item>[], fit: Fit<Item>, turn: number) {
   const ways = mayStay.flatMap((stays) => pagesAround(stays, items, fit) ?? []);

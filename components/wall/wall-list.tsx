@@ -1,3 +1,4 @@
+// The fleet's list on the wall. Each line's height is estimated from its text, to work out how many fit on a page.
 import { CircleCheck } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { present } from "@/lib/common/collections";
@@ -14,13 +15,18 @@ import { Person } from "@/components/ui/text/person";
 import { pageOf } from "./paging";
 
 const TURN_EVERY = 10_000;
-/** In rem: a line of text, what a row adds to that, a heading, and the mean width of a letter. */
-const [TEXT, PADDING, HEADING, LETTER] = [1.25, 0.5, 1.25, 0.5];
-/** In rem: what the icon, the name and the age leave no room for. */
-const BESIDE_TEXT = 15;
-const ALL_CLEAR = 4;
+
+// Sizes, in rem.
+const TEXT_LINE_HEIGHT = 1.25;
+const ROW_PADDING = 0.5;
+const HEADING_HEIGHT = 1.25;
+const ALL_CLEAR_HEIGHT = 4;
+const MEAN_LETTER_WIDTH = 0.5;
+/** What the icon, the name and the age take of a row's width. */
+const WIDTH_BESIDE_TEXT = 15;
+
 const MOST_LINES = 3;
-/** Nobody can ask for the rest of a longer hostlist. */
+/** A longer hostlist is replaced by a count, since nobody can click to see the rest of it. */
 const LONGEST_NAME = 18;
 
 /** The size of what `ref` goes on, in rem. */
@@ -38,15 +44,15 @@ function useSize() {
   return [ref, size] as const;
 }
 
-/** A time takes about this many letters. */
-const DUE = "due Wed Dec 30, 08:00";
+/** Stands in for a due time when a line's length is estimated. */
+const SAMPLE_DUE_TEXT = "due Wed Dec 30, 08:00";
 
-/** The lines that it needs. Its details show only if all of it then fits on two. */
+/** How many lines of text an entry needs. Its details are shown only if the whole entry then fits on two lines. */
 function fitOf(entry: ListEntry, width: number): { lines: number; hasDetails: boolean } {
   const linesOf = (parts: (string | false | null | undefined)[]) =>
-    Math.ceil((present(parts).join(" · ").length * LETTER) / Math.max(1, width - BESIDE_TEXT)) || 1;
+    Math.ceil((present(parts).join(" · ").length * MEAN_LETTER_WIDTH) / Math.max(1, width - WIDTH_BESIDE_TEXT)) || 1;
   const fault = [stateToSay(entry), entry.text, entry.who?.by && personText(entry.who.by)];
-  const whole = linesOf([...fault, ...entry.details, entry.dueBy && DUE]);
+  const whole = linesOf([...fault, ...entry.details, entry.dueBy && SAMPLE_DUE_TEXT]);
   return whole <= 2
     ? { lines: whole, hasDetails: true }
     : { lines: Math.min(MOST_LINES, linesOf(fault)), hasDetails: false };
@@ -59,7 +65,7 @@ function Name({ entry: { name, rabbits } }: { entry: ListEntry }) {
 
 const Line = ({ entry, lines, hasDetails }: { entry: ListEntry } & ReturnType<typeof fitOf>) => (
   <li
-    style={{ height: `${lines * TEXT + PADDING}rem` }}
+    style={{ height: `${lines * TEXT_LINE_HEIGHT + ROW_PADDING}rem` }}
     className={`col-span-full grid grid-cols-subgrid items-start px-3 py-1 text-base leading-5 shadow-[0_-1px_var(--color-line)] ${entry.urgent ? "bg-bad-tint" : ""}`}
   >
     <EntryIcon entry={entry} />
@@ -85,17 +91,18 @@ export function WallList({ entries }: { entries: ListEntry[] }) {
     () => Math.floor(Date.now() / TURN_EVERY),
     () => 0,
   );
-  const [allClear, live] = [useAllClear(), useIsLive()];
+  const allClear = useAllClear();
+  const live = useIsLive();
   const isCalm = entries[0]?.section !== "attention";
   const headings = new Set(entries.map(({ section }) => section)).size;
-  const room = height - headings * HEADING - (isCalm ? ALL_CLEAR : 0);
-  const heightOf = (entry: ListEntry) => fitOf(entry, width).lines * TEXT + PADDING;
+  const room = height - headings * HEADING_HEIGHT - (isCalm ? ALL_CLEAR_HEIGHT : 0);
+  const heightOf = (entry: ListEntry) => fitOf(entry, width).lines * TEXT_LINE_HEIGHT + ROW_PADDING;
   const { shown, page, pages } = pageOf(entries, [isPressing, ({ urgent }) => urgent], { heightOf, room }, turn);
   return (
     <div ref={ref} className="panel relative min-h-0 overflow-hidden">
       {isCalm && (
         <p
-          style={{ height: entries.length > 0 ? `${ALL_CLEAR}rem` : "100%" }}
+          style={{ height: entries.length > 0 ? `${ALL_CLEAR_HEIGHT}rem` : "100%" }}
           className="grid place-content-center px-3 text-xl *:whitespace-normal **:[svg]:size-6"
         >
           {live ? (
@@ -114,7 +121,7 @@ export function WallList({ entries }: { entries: ListEntry[] }) {
             here.length > 0 && (
               <section key={section} aria-label={title} className="col-span-full grid grid-cols-subgrid">
                 <h2
-                  style={{ lineHeight: `${HEADING}rem` }}
+                  style={{ lineHeight: `${HEADING_HEIGHT}rem` }}
                   className="col-span-full bg-well px-3 text-xs font-semibold text-muted"
                 >
                   {title}
@@ -130,7 +137,7 @@ export function WallList({ entries }: { entries: ListEntry[] }) {
         })}
       </div>
       {pages > 1 && (
-        <p style={{ lineHeight: `${HEADING}rem` }} className="absolute top-0 right-3 text-xs text-muted">
+        <p style={{ lineHeight: `${HEADING_HEIGHT}rem` }} className="absolute top-0 right-3 text-xs text-muted">
           Page {page} of {pages}
         </p>
       )}

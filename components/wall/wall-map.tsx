@@ -8,10 +8,11 @@ import { styleOf, useMapLayout } from "@/components/fleet/map/use-map-layout";
 
 const NO_CHOICE: Choice = { matches: () => true, selected: new Set() };
 
-/** So few rabbits would be one thin line. They get large cells instead, which need no caption. */
-const [MOST_IN_LARGE_CELLS, LARGE_ACROSS] = [16, 4];
+/** A fleet of up to this many would be one or two thin lines, so it gets large cells instead, with no captions. */
+const MOST_IN_LARGE_CELLS = 16;
+const LARGE_ACROSS = 4;
 
-/** All of any fleet on one sheet, whose lines share the height that there is. */
+/** The wall cannot scroll, so the whole fleet goes on one sheet, whose lines share the available height. */
 function forWall(paged: MapLayout, isSmall: boolean): MapLayout {
   const lines = paged.sheets.flat();
   if (!isSmall) return { ...paged, columns: columnsFor(lines.length), sheets: [lines] };

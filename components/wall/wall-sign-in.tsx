@@ -3,7 +3,10 @@ import { useEffect, useState } from "react";
 import { Notice } from "@/components/ui/notice";
 import { keptToken, signInAgain } from "./lasting-sign-in";
 
-/** On the sign-in page, where a wall lands that has no cookie yet. */
+/**
+ * A wall with no session cookie is redirected to the sign-in page. There this signs it in with its token, and goes to
+ * `path`.
+ */
 export function WallSignIn({ path }: { path: string }) {
   const [hasFailed, setFailed] = useState(false);
   useEffect(() => {
@@ -11,7 +14,8 @@ export function WallSignIn({ path }: { path: string }) {
       if (await signInAgain()) location.replace(path);
       else setFailed(keptToken() !== null);
     }
-    const [first, timer] = [setTimeout(() => void attempt()), setInterval(() => void attempt(), 5000)];
+    const first = setTimeout(() => void attempt());
+    const timer = setInterval(() => void attempt(), 5000);
     return () => {
       clearTimeout(first);
       clearInterval(timer);

@@ -1,4 +1,5 @@
 "use client";
+// The wall: the fleet's figures, map and list, for a large screen that nobody operates.
 import clsx from "clsx";
 import { useSearchParams } from "next/navigation";
 import { useEffect } from "react";
@@ -16,17 +17,12 @@ import { WallList } from "./wall-list";
 import { WallMap } from "./wall-map";
 
 function StaleBand() {
-  const [{ trouble, ready }, lostSince, signedOut] = [
-    usePushed("overview"),
-    usePushed("lostSince"),
-    usePushed("signedOut"),
-  ];
+  const { trouble, ready } = usePushed("overview");
+  const lostSince = usePushed("lostSince");
+  const signedOut = usePushed("signedOut");
   const since = lostSince ?? trouble?.since;
-  const cause = signedOut
-    ? "This screen has been signed out"
-    : lostSince
-      ? "Warren has not been heard from"
-      : trouble && TROUBLES[trouble.code];
+  const connectionTrouble = lostSince ? "Warren has not been heard from" : trouble && TROUBLES[trouble.code];
+  const cause = signedOut ? "This screen has been signed out" : connectionTrouble;
   if (!since || (!ready && !lostSince)) return null;
   return (
     <div
@@ -44,11 +40,15 @@ function StaleBand() {
 }
 
 function WallScreen() {
-  const [rows, { cluster, showable, demo, flux }] = [usePushed("rows"), usePushed("overview")];
+  const rows = usePushed("rows");
+  const { cluster, showable, demo, flux } = usePushed("overview");
   const entries = useFleetList(rows);
-  const [live, now, group] = [useIsLive(), useMinute(), useSearchParams().get("group")];
+  const live = useIsLive();
+  const now = useMinute();
+  const group = useSearchParams().get("group");
+  // Moves the token out of the address bar, where passers-by could read it.
   useEffect(() => void keptToken(), []);
-  // It takes no clicks, as a stray one would lead the screen to a page from which nobody brings it back.
+  // The wall ignores clicks, since a stray one could lead to another page, and nobody is there to bring it back.
   return (
     <main
       className={clsx(
@@ -63,7 +63,7 @@ function WallScreen() {
         <span className="ml-auto">
           <Liveness />
         </span>
-        {/* A browser that has hung shows nothing else of it. */}
+        {/* A clock that has stopped is the only sign that the browser has hung. */}
         <Time at={now} />
       </header>
       <StaleBand />

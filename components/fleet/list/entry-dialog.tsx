@@ -7,15 +7,19 @@ import { Hostlist, pathOfRabbits } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { Notice } from "@/components/ui/notice";
 
-/** The problems of a line of the list, live, and of no rabbit or job that has joined the line since it was opened. */
+/**
+ * The problems of one line of the fleet's list. They update live, but only for the rabbits or jobs that the line had
+ * when the dialog was opened.
+ */
 export function EntryDialog({ entry, onClose }: { entry: ListEntry; onClose: () => void }) {
-  const [rows, { problems: lines }] = [usePushed("rows"), usePushed("overview")];
+  const rows = usePushed("rows");
+  const { problems: lines } = usePushed("overview");
   const names = new Set(entry.rabbits);
   const isOfRabbits = names.size > 0;
   const open = isOfRabbits
     ? linesOf(rows.flatMap(({ name, problems }) => (names.has(name) ? problems : [])))
     : lines.filter(({ id }) => id === entry.problems[0]?.id);
-  // A line of stuck jobs gets a new id with each job that joins it.
+  // A line of stuck jobs gets a new id whenever a job joins it, and is then no longer found. Show it as it was.
   const shown = open.length === 0 && !isOfRabbits ? entry.problems : open;
   return (
     <Dialog

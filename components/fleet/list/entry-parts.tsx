@@ -23,15 +23,16 @@ export function EntryIcon({ entry }: Props) {
   return <Icon {...label} className={clsx("mt-0.5 size-4 shrink-0", TONES[tone])} />;
 }
 
+/** The state in its colour, then the text. If the text begins with the state's name, that word is coloured instead. */
 export function EntryWords({ entry }: Props) {
   const { state, text } = entry;
   const label = stateToSay(entry);
-  const begins = state && text.startsWith(STATE_LABELS[state]) ? STATE_LABELS[state] : "";
+  const leadingState = state && text.startsWith(STATE_LABELS[state]) ? STATE_LABELS[state] : "";
   return (
     <>
-      {state && <b className={clsx("font-medium", TONES[STATE_LOOKS[state].tone])}>{label ?? begins}</b>}
+      {state && <b className={clsx("font-medium", TONES[STATE_LOOKS[state].tone])}>{label ?? leadingState}</b>}
       {label && text && " · "}
-      <Prose plain text={text.slice(begins.length)} />
+      <Prose plain text={text.slice(leadingState.length)} />
     </>
   );
 }

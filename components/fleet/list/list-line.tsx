@@ -11,7 +11,10 @@ const LONGEST_NAME = 40;
 
 type Props = { entry: ListEntry; isNew: boolean; onOpen: (entry: ListEntry) => void };
 
-/** A click anywhere on a line with problems opens them, but for its links, which lie above the button's cover. */
+/**
+ * A click anywhere on a line with problems opens their dialog, since the button's ::after covers the whole line. The
+ * line's links lie above that cover (z-10), so they still work.
+ */
 export const ListLine = memo(function ListLine({ entry, isNew, onOpen }: Props) {
   const { name, path, problems, who } = entry;
   const words = (

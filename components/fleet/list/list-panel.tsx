@@ -10,13 +10,17 @@ import { EntryDialog } from "./entry-dialog";
 import { ListLine } from "./list-line";
 import { useAllClear } from "./use-fleet-list";
 
-/** A section grows beyond this to show all that is urgent, out of service or new. */
+/** How many lines a folded section shows. Lines that are urgent, out of service or new are shown beyond this number. */
 const USUALLY_SHOWN: Record<Section, number> = { attention: 6, out: 0, known: 3, ahead: 3 };
 const SUBGRID = "col-span-full grid grid-cols-subgrid";
 
 const rabbitsIn = (entries: ListEntry[]) => entries.flatMap(({ rabbits }) => rabbits);
 
-/** Lines are not counted, as one can stand for a cabinet. `above` are those that belong here too, and need attention. */
+/**
+ * A section's count of rabbits, jobs and other problems. It does not count lines, since one line can cover a whole
+ * cabinet. `above` are the entries that are out of service but listed under "Needs attention", which this section
+ * counts too.
+ */
 function Count({ section, entries, above }: { section: Section; entries: ListEntry[]; above: ListEntry[] }) {
   const names = rabbitsIn([...entries, ...above]);
   if (section === "ahead" || names.length === 0) return null;
@@ -52,8 +56,9 @@ function ListSection({ section, all, aside, isNew, onOpen }: SectionProps) {
   if (!isFirst && entries.length + above.length === 0) return null;
 
   const usual = entries.filter((entry, at) => at < USUALLY_SHOWN[section] || isPressing(entry) || isNew(entry));
-  // The button would take as much room as one line.
-  const folded = entries.length - usual.length > 1 ? entries.length - usual.length : 0;
+  const foldable = entries.length - usual.length;
+  // A single line is never folded away, since the "Show more" button would take as much room.
+  const folded = foldable > 1 ? foldable : 0;
   return (
     <section aria-labelledby={id} className={SUBGRID}>
       <div
@@ -93,11 +98,12 @@ function ListSection({ section, all, aside, isNew, onOpen }: SectionProps) {
   );
 }
 
-/** What was raised after `newSince` is marked. */
+/** A line is marked "New" if one of its problems began or worsened after `newSince`. */
 type Props = { entries: ListEntry[]; newSince: string | null; onSeen: () => void };
 
 export const ListPanel = memo(function ListPanel({ entries, newSince, onSeen }: Props) {
-  // The dialog keeps the entry as it was, so that lines which join, part or move take no half-typed note with them.
+  // Holds the entry as it was when clicked. Lines merge, split and move as the fleet changes, and a dialog that
+  // followed its line would then lose a half-typed note.
   const [opened, setOpened] = useState<ListEntry | null>(null);
   const isNew = ({ raisedAt }: ListEntry) => newSince !== null && raisedAt !== null && raisedAt > newSince;
   const markSeen = entries.some(isNew) && (

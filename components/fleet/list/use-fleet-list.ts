@@ -6,10 +6,14 @@ import { useByRuns } from "@/components/fleet/use-by-runs";
 
 function listedIn(rows: FleetRow[], before?: FleetRow[]): FleetRow[] {
   const listed = rows.filter(isListed);
-  return before?.length === listed.length && listed.every((row, at) => row === before[at]) ? before : listed;
+  const isUnchanged = before?.length === listed.length && listed.every((row, at) => row === before[at]);
+  return isUnchanged ? before : listed;
 }
 
-/** A change to a rabbit that is well leaves the list the same object. */
+/**
+ * The entries of the fleet's list. The array keeps its identity when a healthy rabbit changes, so the list is not
+ * redrawn.
+ */
 export function useFleetList(rows: FleetRow[]): ListEntry[] {
   const { problems, ahead } = usePushed("overview");
   const listed = useByRuns(rows, listedIn);

@@ -42,7 +42,10 @@ function Times({ hostlist }: { hostlist: string }) {
   );
 }
 
-/** It takes no right to change anything, so a viewer can plan a maintenance too. */
+/**
+ * Shows when the rabbits' jobs will have ended. It only reads, so someone with no right to make changes can use it to
+ * plan.
+ */
 export function WhenFree({ hostlist }: { hostlist: string }) {
   const [isOpen, setOpen] = useState(false);
   return (

@@ -17,9 +17,18 @@ import { Versions } from "@/components/fleet/versions";
 
 type Props = { rows: FleetRow[]; choice: Choice; picker: Picker; group: string | null; onChoose: SetView };
 
+/** The data attributes of the button that an event came from: `rabbit` for a cell, `group` for a line's caption. */
 const dataOf = ({ target }: SyntheticEvent) => (target instanceof Element && target.closest("button")?.dataset) || {};
 
-/** It names a cell that is too small for its name, and leads to the rabbit's page from a keyboard or a phone. */
+function groupingText(key: string): string {
+  if (key === UNGROUPED) return "no groups";
+  return key === BY_NAME ? "by name" : `by ${key}`;
+}
+
+/**
+ * Describes the cell that is pointed at or focused, which may be too small to show its name. Its link is the way to the
+ * rabbit's page from a keyboard or a phone, where there is no double-click.
+ */
 function Readout({ row }: { row: FleetRow }) {
   const share = shareUsed(row);
   return (
@@ -34,8 +43,10 @@ export const FleetMap = memo(function FleetMap({ rows, choice, picker, group, on
   const router = useRouter();
   const [pointedAt, setPointedAt] = useState<string>();
   const { keys, key, layout } = useMapLayout(rows, group);
-  // The table comes after the map in the page, and must not wait for thousands of buttons.
-  const Sheet = useDeferredValue(true, false) || layout.columns === 1 ? MapSheet : SheetOutline;
+  // The first render draws only outlines, and the cells follow in a deferred render, so that the table below the map
+  // does not wait for thousands of buttons. A map of one column is small enough to draw at once.
+  const isPastFirstRender = useDeferredValue(true, false);
+  const Sheet = isPastFirstRender || layout.columns === 1 ? MapSheet : SheetOutline;
 
   function select(event: MouseEvent) {
     const { rabbit, group: label } = dataOf(event);
@@ -62,7 +73,7 @@ export const FleetMap = memo(function FleetMap({ rows, choice, picker, group, on
     >
       {[...new Set([UNGROUPED, BY_NAME, ...keys, key])].map((one) => (
         <option key={one} value={one}>
-          {one === UNGROUPED ? "no groups" : one === BY_NAME ? "by name" : `by ${one}`}
+          {groupingText(one)}
         </option>
       ))}
     </select>
@@ -70,7 +81,7 @@ export const FleetMap = memo(function FleetMap({ rows, choice, picker, group, on
   return (
     <Panel
       title="Map"
-      note={
+      subtitle={
         pointedRow ? (
           <Readout row={pointedRow} />
         ) : (

@@ -1,3 +1,5 @@
+// The map's sheets, their lines, and a cell for each rabbit. Each level is memoized, so a change redraws only its
+// cells.
 import { type CSSProperties, memo } from "react";
 import { present } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/server/live/messages";
@@ -8,7 +10,10 @@ import type { Matcher } from "@/components/fleet/search/filtering";
 import type { MapLayout, MapLine } from "./map-layout";
 import { percent, shareUsed } from "@/components/fleet/storage-use";
 
-/** A cell shows its name only if all of it fits. */
+/**
+ * By the length of the longest name: classes with which a cell shows its name only if it is wide enough for all of it.
+ * They are written out because Tailwind generates only the classes that it finds whole in the source.
+ */
 const ROOM_FOR_NAME: [longest: number, className: string][] = [
   [3, "@container cell @min-[3.2ch]:after:content-[attr(data-name)]"],
   [4, "@container cell @min-[4.2ch]:after:content-[attr(data-name)]"],
@@ -25,11 +30,13 @@ type CellProps = { row: FleetRow; layout: MapLayout; dim: boolean; selected: boo
 const Cell = memo(function Cell({ row, layout, dim, selected }: CellProps) {
   const { name, states, inService, step, problems } = row;
   const StateIcon = STATE_LOOKS[states[0]].Icon;
-  // A power-off that someone meant is no alarm, and keeps the colour of the drain before it.
-  const isMeant = states[0] === "offline" && problems.length === 0;
-  const { tone } = STATE_LOOKS[(isMeant && states[1]) || states[0]];
+  // A rabbit that is offline with no problem was powered off on purpose. It takes the colour of its next state, such as
+  // drained, and not the red of offline.
+  const isOffOnPurpose = states[0] === "offline" && problems.length === 0;
+  const { tone } = STATE_LOOKS[(isOffOnPurpose && states[1]) || states[0]];
   const mark = gravestMark(problems);
-  const Icon = inService && mark ? MARKS[mark].Icon : states[0] !== "ready" && StateIcon;
+  const iconUnlessReady = states[0] !== "ready" && StateIcon;
+  const Icon = inService && mark ? MARKS[mark].Icon : iconUnlessReady;
   const used = inService ? shareUsed(row) : null;
   const isPlanned = inService && step !== null;
   const facts = present([
@@ -39,7 +46,8 @@ const Cell = memo(function Cell({ row, layout, dim, selected }: CellProps) {
     Boolean(used) && `${percent(used ?? 0)} used`,
   ]);
   const nameClass = nameClassOf(layout);
-  const style = used ? { "--used": percent(used) } : inService ? undefined : { "--tone": `var(--color-${tone})` };
+  const toneStyle = inService ? undefined : { "--tone": `var(--color-${tone})` };
+  const style = used ? { "--used": percent(used) } : toneStyle;
   return (
     <button
       type="button"
@@ -60,10 +68,11 @@ const Cell = memo(function Cell({ row, layout, dim, selected }: CellProps) {
   );
 });
 
-/** A rabbit that neither matches the filter nor is selected is dimmed. */
+/** The user's filter and selection. A rabbit that neither matches the filter nor is selected is dimmed. */
 export type Choice = { matches: Matcher; selected: ReadonlySet<string> };
 type Fleet = { rows: FleetRow[]; layout: MapLayout; choice: Choice };
 
+/** Whether every cell of a line has the same row as before, and is dimmed and selected as before. */
 function looksTheSame({ members }: MapLine, before: Fleet, after: Fleet): boolean {
   const [was, is] = [before.choice, after.choice];
   const isChosenAlike = (row: FleetRow | undefined) =>
@@ -110,7 +119,10 @@ export const MapSheet = memo(
   (before, after) => before.lines === after.lines && after.lines.every((line) => looksTheSame(line, before, after)),
 );
 
-/** Takes up exactly the room that the sheet will, so that nothing moves under the pointer when it is drawn. */
+/**
+ * A sheet's placeholder. It has exactly the sheet's size, so that nothing moves under the pointer when the cells
+ * appear.
+ */
 export const SheetOutline = ({ lines }: SheetProps) => (
   <div className="map-sheet">
     {lines.map(({ caption }, at) => (

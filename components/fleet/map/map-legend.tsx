@@ -8,7 +8,10 @@ const Key = ({ words, children }: { words: string; children: ReactNode }) => (
   </span>
 );
 
-/** What only the map shows. The states have their counts for a legend, and the other faults their lines in the list. */
+/**
+ * Explains only the marks that appear nowhere but on the map. The counts by state above the map serve as the legend for
+ * states, and the list beside it explains the problems that are not acknowledged.
+ */
 export const MapLegend = () => (
   <div aria-hidden className="flex flex-wrap gap-x-3 gap-y-1 text-xs text-muted">
     <Key words="Used">

@@ -4,7 +4,10 @@ import { groupingLabels, groupsBy, placesIn } from "./map-groups";
 import { layOut, type MapLayout } from "./map-layout";
 import { useByRuns } from "@/components/fleet/use-by-runs";
 
-/** The layout stays the same object until a rabbit comes, goes or changes its labels. `keys` are those to group by. */
+/**
+ * The layout keeps its identity until a rabbit comes, goes or changes its labels. `keys` are the label keys that the
+ * user can group by, and `key` is the one in use.
+ */
 export function useMapLayout(rows: FleetRow[], group: string | null) {
   const runs = useByRuns(rows, placesIn);
   return useMemo(() => {
@@ -15,13 +18,15 @@ export function useMapLayout(rows: FleetRow[], group: string | null) {
   }, [runs, group]);
 }
 
-/** A caption of more would leave the cells no room. */
+/** In characters. A longer caption is truncated, or it would leave the cells no room. */
 const LONGEST_CAPTION = 14;
 
-/** In rem: the height within which a sheet stays if it can, and what it may grow to beside a long list. */
-const [USUAL_HEIGHT, MOST_HEIGHT] = [26, 31];
+/** In rem: the height that a sheet keeps to if it can. */
+const USUAL_HEIGHT = 26;
+/** In rem: the height to which a sheet may stretch when the list beside it is long. */
+const MOST_HEIGHT = 31;
 
-/** The variables that the map's style sheet goes by. */
+/** The CSS variables that size the map. Most are read by app/map.css. */
 export function styleOf({ sheets, across, columns, captionLength }: MapLayout): CSSProperties {
   const rows = Math.ceil((sheets[0]?.length ?? 1) / columns);
   const gap = rows > 12 ? 0.125 : 0.25;

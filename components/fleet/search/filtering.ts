@@ -9,6 +9,6 @@ export const notableTaints = ({ taints }: FleetRow) => taints.filter(({ key }) =
 
 export const needsAttention: Matcher = (row) => hasState(row, "attention");
 
-/** `state` is a filter's key, as in the address. */
+/** `state` is the URL's parameter of that name: a rabbit's state, or a filter such as "planned" or "attention". */
 export const isIn = (state: string): Matcher =>
   state === "planned" ? ({ inService, step }) => inService && step !== null : (row) => hasState(row, state);

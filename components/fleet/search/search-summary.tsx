@@ -8,7 +8,7 @@ import { Prose } from "@/components/ui/text/prose";
 import { jobWordIn, type Reading, whatMatched, whatWasUnread } from "./search";
 import type { SetView } from "@/components/fleet/use-fleet-view";
 
-/** A job that has ended, or has no rabbit yet, is in no row, and has a page all the same. */
+/** Links to a job that the search cannot find on any rabbit, because it has ended or has no rabbit yet. */
 function JobElsewhere({ id }: { id: string }) {
   const { data } = useQuery({
     queryKey: ["job by id", id],

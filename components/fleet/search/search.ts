@@ -24,6 +24,7 @@ export function readHostlist(text: string): { names: string[]; fault?: string } 
 const folded = (text: string) => text.toLowerCase().replaceAll("ƒ", "f");
 const wordsOf = (query: string) => folded(query).match(/\S+/g) ?? [];
 
+/** `row.notes` are the causes for which the rabbit is out. The notes that people write are on `row.problems`. */
 function index(row: FleetRow) {
   const computes = readHostlist(row.computeHostlist).names;
   const texts = Object.entries({
@@ -46,13 +47,16 @@ function index(row: FleetRow) {
 
 const indexed = new WeakMap<FleetRow, ReturnType<typeof index>>();
 
+/** A row's host names, the rabbit's own first, and its texts by field. Cached, since a changed row is a new object. */
 export function searchableOf(row: FleetRow) {
   const known = indexed.get(row) ?? index(row);
   indexed.set(row, known);
   return known;
 }
 
-/** One way to take the query. `finds` completes "Showing …". */
+/**
+ * One interpretation of the query, such as a rabbit's name or a job's id. `finds` completes the sentence "Showing …".
+ */
 export type Reading = { finds: string; matches: Matcher };
 
 /** People write rabbit201-208 for rabbit[201-208]. */
@@ -66,16 +70,19 @@ export const jobWordIn = (query: string) => /^(?:job[\s:=]+)?(\S+)$/i.exec(query
 const leftoversOf = ({ problems }: FleetRow) =>
   problems.flatMap(({ code, parts }) => (code === "leftover-storage" ? parts : []));
 
-/** A person goes by their whole name, by the short one that pages show, or by the first word of that. */
+/** Whether `typed` is the user's full name, the short form that pages show, or a service account's bare name. */
 function isCalled(user: string | null, typed: string): boolean {
   const names = user ? [user, personText(user), serviceAccountOf(user)?.name] : [];
   return names.some((name) => name?.toLowerCase() === typed);
 }
 
-/** A number can be a user and a job at once. "user 1001" or "job:1001" says which. */
+/**
+ * Every way to read the query as an exact name or id. A number can be both a user and a job, unless the query says
+ * which: "user 1001" or "job:1001".
+ */
 export function exactReadings(query: string): Reading[] {
   const [, kind = "", word = query] = WITH_KIND.exec(query) ?? [];
-  const may = (wanted: string) => kind === "" || kind.toLowerCase() === wanted;
+  const mayBe = (wanted: string) => kind === "" || kind.toLowerCase() === wanted;
   const lower = word.toLowerCase();
   const hosts = new Set(kind ? [] : readHostlist(withBrackets(query)).names);
   const [host = ""] = hosts;
@@ -96,12 +103,12 @@ export function exactReadings(query: string): Reading[] {
       matches: ({ labels }) =>
         Object.entries(labels).some(([key, value]) => isPlace(key) && value.toLowerCase() === lower),
     },
-    may("job") && { finds: `the rabbits of job ${word}`, matches: ({ activeJobs }) => activeJobs.some(isJob) },
-    may("job") && {
+    mayBe("job") && { finds: `the rabbits of job ${word}`, matches: ({ activeJobs }) => activeJobs.some(isJob) },
+    mayBe("job") && {
       finds: `the rabbits on which job ${word} has left storage`,
       matches: (row) => leftoversOf(row).some((workflow) => isJob({ workflow, jobId: jobIdFor(workflow) })),
     },
-    may("user") && {
+    mayBe("user") && {
       finds: `the rabbits with a job of user ${word}`,
       matches: ({ activeJobs }) =>
         activeJobs.some(({ user, userName }) => user?.toString() === word || userName?.toLowerCase() === lower),
@@ -130,7 +137,10 @@ export function whatMatched(query: string, exact: Reading[], found: FleetRow[]):
   return fields.size > 0 ? `The text is part of ${[...fields].join(" or ")}.` : null;
 }
 
-/** What the search could not make out, or could not look in. Without it, an empty table would pass for an answer. */
+/**
+ * Says what the search could not parse or could not look in. Without this, an empty table would read as "there is
+ * none".
+ */
 export function whatWasUnread(query: string, rows: FleetRow[]): string | null {
   const { names, fault } = readHostlist(query);
   if (fault && /[[\]]/.test(query)) return fault;

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { useCallback, useEffect, useRef } from "react";
 import type { FleetRow } from "@/lib/server/live/messages";
-import { TableRow } from "./fleet-row";
+import { TableRow } from "./table-row";
 import { useRowsInView } from "./use-rows-in-view";
 import type { Picker } from "@/components/fleet/use-selection";
 
@@ -32,6 +32,7 @@ const namesOf = (rows: FleetRow[]) => rows.map(({ name }) => name);
 export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
   const { ref, measure, from, to, above, below } = useRowsInView(rows);
 
+  // In a ref, so that `onPick` keeps its identity when the rows change, and the memoized rows are not all redrawn.
   const order = useRef(rows);
   useEffect(() => void (order.current = rows), [rows]);
   const onPick = useCallback(
@@ -60,13 +61,10 @@ export function FleetTable({ rows, sort, onSort, selected, picker }: Props) {
                 {COLUMNS.map(({ key, label, className, descends }) => {
                   const sorted = sort.replace(/^-/, "") === key;
                   const down = descends !== sort.startsWith("-");
+                  const direction = down ? "descending" : "ascending";
                   const Arrow = down ? ChevronDown : ChevronUp;
                   return (
-                    <th
-                      key={key}
-                      className={className}
-                      aria-sort={sorted ? (down ? "descending" : "ascending") : undefined}
-                    >
+                    <th key={key} className={className} aria-sort={sorted ? direction : undefined}>
                       <button
                         type="button"
                         onClick={() => onSort(sort === key ? `-${key}` : key)}

@@ -1,4 +1,4 @@
-// The order of the fleet's table. A sort is a column, with a minus before it for the reverse.
+// The order of the fleet's table. A sort is a column's key, such as "jobs", or "-jobs" for the reverse.
 import { groupBy } from "@/lib/common/collections";
 import type { FleetRow } from "@/lib/server/live/messages";
 import { STATES } from "@/lib/model/rabbits/states";
@@ -7,10 +7,19 @@ import { shareUsed } from "@/components/fleet/storage-use";
 
 export const DEFAULT_SORT = "state";
 
-/** Each column's first click puts first what an operator would look for. What is unknown comes first. */
+/** The newest outage first, then the rows with a reason but no time, then the rest. */
+function rankByReason({ since, reason }: FleetRow): number {
+  if (since) return -Date.parse(since);
+  return reason ? 0 : 1;
+}
+
+/**
+ * A row's rank in each column, lowest first. What an operator would look for comes first, and unknown values before
+ * that.
+ */
 const RANKS = new Map<string, (row: FleetRow) => number>([
   ["state", (row) => 2 * STATES.indexOf(row.states[0]) - Number(needsAttention(row))],
-  ["reason", ({ since, reason }) => (since ? -Date.parse(since) : reason ? 0 : 1)],
+  ["reason", rankByReason],
   ["jobs", ({ jobCount }) => -(jobCount ?? Number.MAX_SAFE_INTEGER)],
   ["drives", ({ readyDrives }) => readyDrives ?? -1],
   ["computes", ({ readyLinks, computeCount }) => (readyLinks ?? -1) - computeCount],
@@ -19,15 +28,16 @@ const RANKS = new Map<string, (row: FleetRow) => number>([
   ["terminating", ({ terminatingCount }) => -(terminatingCount ?? Number.MAX_SAFE_INTEGER)],
 ]);
 
+/** The rows that share a rank. */
 type Tier = [rank: number, rows: FleetRow[]];
 
 export const tiersOf = (rows: FleetRow[], sort: string): Tier[] => [
   ...groupBy(rows, RANKS.get(sort.replace(/^-/, "")) ?? (() => 0)),
 ];
 
-/** `tiers` come from rows in name order, which breaks ties. */
+/** Rows of equal rank stay in name order, provided that `tiers` were made from rows in that order. */
 export function inOrder(tiers: Tier[], sort: string): FleetRow[] {
-  // `flatMap` copies row by row, many times as slowly.
+  // `concat` is many times faster here than `flatMap`, which copies row by row.
   const rows = Array<FleetRow>().concat(...tiers.toSorted(([a], [b]) => a - b).map(([, tied]) => tied));
   return sort.startsWith("-") ? rows.reverse() : rows;
 }

@@ -11,14 +11,14 @@ import type { Picker } from "@/components/fleet/use-selection";
 type Props = {
   rows: FleetRow[];
   shown: FleetRow[];
-  note: ReactNode;
+  searchSummary: ReactNode;
   /** Null while nothing is filtered. */
   onClear: (() => void) | null;
   picker: Picker;
   children: ReactNode;
 };
 
-export function TablePanel({ rows, shown, note, onClear, picker, children }: Props) {
+export function TablePanel({ rows, shown, searchSummary, onClear, picker, children }: Props) {
   const [isTyping, setTyping] = useState(false);
   const tools = (
     <div className="flex flex-wrap gap-1">
@@ -33,16 +33,16 @@ export function TablePanel({ rows, shown, note, onClear, picker, children }: Pro
       </Button>
     </div>
   );
-  const notes = onClear && (
+  const subtitle = onClear && (
     <div className="flex flex-wrap gap-x-3">
       <output>
         {shown.length} of {rows.length}
       </output>
-      {note}
+      {searchSummary}
     </div>
   );
   return (
-    <Panel title="Rabbits" anchor="rabbits" note={notes} aside={tools}>
+    <Panel title="Rabbits" anchor="rabbits" subtitle={subtitle} aside={tools}>
       {children}
       {isTyping && (
         <HostlistDialog rows={rows} onSelect={(names) => picker.replace(names)} onClose={() => setTyping(false)} />

@@ -3,7 +3,7 @@ import { useCallback } from "react";
 import type { FleetRow } from "@/lib/server/live/messages";
 import { usePageOffset } from "@/components/ui/use-page-offset";
 
-/** Of a row with one line of text, as nearly all are. */
+/** In pixels: the height of a row with one line of text, which nearly all rows are. */
 const USUAL_HEIGHT = 37;
 
 /** Which rows are on or near the screen, and the room that the others take. `ref` goes on what holds the table. */
@@ -14,7 +14,8 @@ export function useRowsInView(rows: FleetRow[]) {
     count: rows.length,
     getItemKey: useCallback((at: number) => rows[at]?.name ?? at, [rows]),
     estimateSize: () => USUAL_HEIGHT,
-    // The observer reports each new row's height after the frame's own layout. Asking at once would force another.
+    // Takes the height from the ResizeObserver's entry, which comes after the browser's own layout. Measuring a new row
+    // at once would force an extra layout.
     measureElement: (_row, entry) => entry?.borderBoxSize[0]?.blockSize ?? USUAL_HEIGHT,
     overscan: 6,
     scrollMargin,

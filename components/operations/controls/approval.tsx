@@ -17,7 +17,9 @@ import { Person } from "@/components/ui/text/person";
 import { Time } from "@/components/ui/text/time";
 import { titleOf } from "@/components/operations/operation-words";
 
-/** Those are about the reviewer, and would read as if the request were to leave the rabbit alone. */
+/**
+ * "forbidden" findings are about the reviewer's rights. Left in, they would read as if the request skipped that rabbit.
+ */
 const withoutDenials = (step: PlanStep) => ({
   ...step,
   findings: step.findings.filter(({ code }) => code !== "forbidden"),
@@ -25,10 +27,13 @@ const withoutDenials = (step: PlanStep) => ({
 
 type ReviewProps = { operation: OperationView; refusal: string | null; onClose: () => void };
 
-/** Anyone may look. `refusal` is why this person may not decide. */
+/**
+ * The dialog in which a second person approves or rejects. Anyone may open it. `refusal` is why this person may not
+ * decide.
+ */
 function Review({ operation, refusal, onClose }: ReviewProps) {
   const { id, actor, reason: theirReason } = operation;
-  // It must stand still while it is read, like any preview.
+  // Never refetched automatically, since a preview must not change while it is read.
   const preview = useQuery({
     queryKey: ["plan", "review", id],
     queryFn: () => read("/operations/{id}/plan", { id }),
@@ -47,7 +52,8 @@ function Review({ operation, refusal, onClose }: ReviewProps) {
     },
   });
   const reject = useMutation({ mutationFn: () => replyOf(rejectOperation({ id, reason })), onSuccess: onClose });
-  const open = !plan || preview.isFetching || codesToAccept(plan.rabbits).some((code) => !accepted.includes(code));
+  const isAccepted = (code: string) => accepted.includes(code);
+  const isUnaccepted = !plan || preview.isFetching || !codesToAccept(plan.rabbits).every(isAccepted);
   const isOff = refusal !== null || approve.isPending || reject.isPending;
   return (
     <Dialog title={`Review: ${titleOf(operation)}`} subtitle="the plan as it is now" onClose={onClose}>
@@ -81,12 +87,12 @@ function Review({ operation, refusal, onClose }: ReviewProps) {
       </div>
       <DialogFooter joined>
         <span className="mr-auto text-muted">
-          {refusal ?? (plan && open && "To approve it, accept each warning above.")}
+          {refusal ?? (plan && isUnaccepted && "To approve it, accept each warning above.")}
         </span>
         <Button disabled={!reason.trim() || isOff} onClick={() => reject.mutate()}>
           Turn it down
         </Button>
-        <Button look="danger" disabled={open || isOff} onClick={() => plan && approve.mutate(plan)}>
+        <Button look="danger" disabled={isUnaccepted || isOff} onClick={() => plan && approve.mutate(plan)}>
           Approve
         </Button>
       </DialogFooter>

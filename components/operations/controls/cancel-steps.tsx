@@ -19,12 +19,13 @@ const hostlistOf = (steps: StepView[]) => compressHostlist(steps.map(({ name }) 
 
 type Props = { operation: OperationView; steps: StepView[]; onClose: () => void };
 
-/** `steps` are the unfinished ones. All are chosen at first. */
+/** The form that cancels some or all of an operation's unfinished `steps`. All are chosen at first. */
 export function CancelSteps({ operation: { id, action }, steps, onClose }: Props) {
   const [text, setText] = useState(() => hostlistOf(steps));
   const { names, fault } = readHostlist(text);
-  const named = new Set(names);
-  const chosen = steps.filter(({ name }) => named.delete(name));
+  // Each name that has a step is deleted from the set, which leaves the names that have none.
+  const unmatched = new Set(names);
+  const chosen = steps.filter(({ name }) => unmatched.delete(name));
   const cancel = useMutation({
     mutationFn: () => replyOf(cancelOperation({ id, targets: hostlistOf(chosen) })),
     onSuccess: onClose,
@@ -60,9 +61,9 @@ export function CancelSteps({ operation: { id, action }, steps, onClose }: Props
           </div>
         )}
         {fault && <p className="text-bad">{fault}</p>}
-        {named.size > 0 && (
+        {unmatched.size > 0 && (
           <p>
-            This operation has nothing left to cancel on <Hostlist of={[...named]} />.
+            This operation has nothing left to cancel on <Hostlist of={[...unmatched]} />.
           </p>
         )}
         <p>

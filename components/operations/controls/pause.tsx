@@ -22,7 +22,7 @@ export function PausedNotice({ paused: { by, since, why } }: { paused: NonNullab
 
 export function PauseButton({ operation: { id, paused }, disabled }: { operation: OperationView; disabled: boolean }) {
   const change = useMutation({
-    // The button turns into its opposite, which the second tap of a double one must not reach.
+    // The sleep keeps the button disabled for a second. Pause turns into Resume, so a double click would undo itself.
     mutationFn: () =>
       Promise.all([replyOf((paused ? resumeOperation : pauseOperation)({ id })), sleep(systemClock, 1000)]),
   });

@@ -14,9 +14,10 @@ import { Prose } from "@/components/ui/text/prose";
 
 export const questionIds = (steps: StepView[]) => steps.flatMap(({ questions }) => questions.map(({ id }) => id));
 
-/** `steps` all ask the same. */
+/** `steps` have all stopped at the same warnings. */
 type Props = { operation: OperationView; steps: StepView[] };
 
+/** The warnings at which steps have stopped, with the button that accepts them and lets the steps go on. */
 export function Question({ operation: { id, action, actor, approval }, steps }: Props) {
   const needsAnother = use(Viewer) === actor && approval !== null;
   const [acknowledge, setAcknowledge] = useState<string[]>([]);
@@ -26,7 +27,7 @@ export function Question({ operation: { id, action, actor, approval }, steps }: 
     mutationFn: () => replyOf(answerOperation({ id, targets, acknowledge, questions: questionIds(steps) })),
   });
   const refusal = useRefusals(targets)(action);
-  const open = questions.some(({ code }) => !acknowledge.includes(code));
+  const isUnaccepted = questions.some(({ code }) => !acknowledge.includes(code));
   if (needsAnother)
     return (
       <Notice tone="warn">
@@ -38,7 +39,11 @@ export function Question({ operation: { id, action, actor, approval }, steps }: 
     <>
       <Findings steps={[{ name: targets, findings: questions }]} accepted={acknowledge} onAccept={setAcknowledge} />
       <Failure error={answer.error} />
-      <Button look="danger" disabled={open || refusal !== null || answer.isPending} onClick={() => answer.mutate()}>
+      <Button
+        look="danger"
+        disabled={isUnaccepted || refusal !== null || answer.isPending}
+        onClick={() => answer.mutate()}
+      >
         Go on with the {NAMES[action].noun}
       </Button>{" "}
       <span className="text-muted">{refusal}</span>

@@ -6,11 +6,14 @@ import { DIRECTIONS } from "@/lib/model/actions/traits";
 import type { OperationView } from "@/lib/maintenance/operations/views";
 import type { ActionToOpen } from "@/components/maintenance/open-action";
 
-/** A new reason, say, leaves a rabbit as the failure left it. */
+/**
+ * Whether a later action makes the retry of a failed one pointless: it is the same action, or one cancels the other. An
+ * action that neither takes a rabbit out nor puts it back, such as a new reason, leaves the failure as it was.
+ */
 const supersedes = (later: Action, failed: Action) =>
   later === failed || (DIRECTIONS[later] !== "neither" && (replaces(later, failed) || replaces(failed, later)));
 
-/** The rabbits that a later request has done the same to, or the opposite, or may yet. */
+/** The rabbits on which a later operation that supersedes this one has changed something, or is still unfinished. */
 export const dealtWithSince = ({ action, time }: OperationView, all: OperationView[]) =>
   new Set(
     all
@@ -20,7 +23,10 @@ export const dealtWithSince = ({ action, time }: OperationView, all: OperationVi
       ),
   );
 
-/** A due time that has passed is kept too. The preview then asks for a new one, and it is not dropped unseen. */
+/**
+ * The same request for other `targets`. A start time that has passed is dropped. A due time that has passed is kept, so
+ * that the preview asks for a new one and the deadline is not lost unnoticed.
+ */
 export function retryOf(operation: OperationView, targets: string, now: number): ActionToOpen {
   const { action, force, override, reason, notBefore, dueBy, window, atOnce, drainComputes } = operation;
   const { run, workEnds, expectFirmware, expectReboot, healthyFor, stopAfter, firstWave } = operation;
@@ -41,7 +47,8 @@ export function retryOf(operation: OperationView, targets: string, now: number):
     stopAfter,
     firstWave,
     notBefore: Date.parse(notBefore ?? "") > now ? notBefore : undefined,
-    // True is the default for as long as a reporter can honour it.
+    // Only false is kept. Left out, it means true if a reporter can drain computes, and there may be no such reporter
+    // now.
     drainComputes: drainComputes === false ? false : undefined,
   };
 }

@@ -18,11 +18,17 @@ import { Time } from "@/components/ui/text/time";
 import { RollStages } from "./roll-stages";
 import { RunDetails } from "./run-details";
 
-/** A rabbit keeps its line while it is checked, so that a second tap does not land on the next one's button. */
-export const isInHand = ({ phase, state }: StepView) =>
+/**
+ * Whether a step has a line in `AtWork`. It keeps the line after its work is reported, through the recovery check and
+ * the way back. Otherwise the next line would move up, and a double click would report that rabbit's work as done too.
+ */
+export const isListedAtWork = ({ phase, state }: StepView) =>
   (phase === "at-work" || phase === "checking" || phase === "coming-back") && state !== "needs-answer";
 
-/** Only the rabbit's live row says that it is safe to power off, as that can end while the work goes on. */
+/**
+ * "Safe to power off" is taken from the rabbit's live row, never from the step, since it can stop being true during the
+ * work.
+ */
 function WorkState({ step: { name, phase, message, workStarted } }: { step: StepView }) {
   const powerOff = usePushed("rows").find((row) => row.name === name)?.powerOff;
   if (!useIsLive()) return "The view is stale. Do not power it off on the strength of this page.";
@@ -45,12 +51,14 @@ type Props = { operation: OperationView; refusal: string | null };
 
 function Line({ operation: { id, run }, step, refusal }: Props & { step: StepView }) {
   const { name, phase, runState } = step;
-  // A worker reports for itself. A person is needed only where it cannot.
-  const needsPerson = runState === "silent" || runState === "unknown" || (!run && !step.workStarted?.run);
+  // A worker reports the end of its own work. A person must report if there is no worker, or if it is silent or cannot
+  // tell.
+  const hasWorker = Boolean(run || step.workStarted?.run);
+  const needsPerson = runState === "silent" || runState === "unknown" || !hasWorker;
   const [failure, setFailure] = useState("");
   const [form, setForm] = useState<Outcome | null>(null);
   const toggle = (wanted: Outcome) => setForm(form === wanted ? null : wanted);
-  const isDoubted = mayBeRunning(runState);
+  const mayStillRun = mayBeRunning(runState);
   const report = useMutation({
     mutationFn: (outcome: Outcome) =>
       replyOf(
@@ -59,12 +67,12 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
           targets: name,
           outcome,
           message: outcome === "failed" ? unlessBlank(failure) : undefined,
-          acknowledge: isDoubted ? [MAY_BE_RUNNING] : undefined,
+          acknowledge: mayStillRun ? [MAY_BE_RUNNING] : undefined,
         }),
       ),
   });
-  const open = phase === "at-work" && !report.isSuccess;
-  const disabled = !open || refusal !== null || report.isPending;
+  const canReport = phase === "at-work" && !report.isSuccess;
+  const disabled = !canReport || refusal !== null || report.isPending;
   return (
     <li aria-label={name} className="space-y-2 px-3 py-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
@@ -75,7 +83,7 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
         <p className="min-w-0 grow basis-56">
           <WorkState step={step} />
         </p>
-        {/* Once the work is done they keep their room, so that the lines below stay where they are. */}
+        {/* After a report the buttons turn invisible but keep their room, so that the lines below do not move. */}
         <div
           hidden={!needsPerson}
           className={clsx(
@@ -85,12 +93,12 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
           )}
         >
           <Button
-            look={isDoubted ? undefined : "primary"}
+            look={mayStillRun ? undefined : "primary"}
             className="grow"
             disabled={disabled}
-            onClick={() => (isDoubted ? toggle("done") : report.mutate("done"))}
+            onClick={() => (mayStillRun ? toggle("done") : report.mutate("done"))}
           >
-            <Check aria-hidden /> Work done{isDoubted && "…"}
+            <Check aria-hidden /> Work done{mayStillRun && "…"}
           </Button>
           <Button disabled={disabled} aria-expanded={form === "failed"} onClick={() => toggle("failed")}>
             It failed…
@@ -98,17 +106,17 @@ function Line({ operation: { id, run }, step, refusal }: Props & { step: StepVie
         </div>
       </div>
       <RunDetails step={step} command={run} />
-      {open && isDoubted && form && (
+      {canReport && mayStillRun && form && (
         <Notice tone="warn">
           If it is still running, {name} could be put back or powered off in the middle of it.
         </Notice>
       )}
-      {open && isDoubted && form === "done" && (
+      {canReport && mayStillRun && form === "done" && (
         <Button look="danger" disabled={disabled} onClick={() => report.mutate("done")}>
           I have seen that it has ended well
         </Button>
       )}
-      {open && needsPerson && form === "failed" && (
+      {canReport && needsPerson && form === "failed" && (
         <form
           className="flex flex-wrap items-end gap-2"
           onSubmit={(event) => {

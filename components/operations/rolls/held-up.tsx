@@ -9,7 +9,9 @@ import { Checkbox } from "@/components/ui/controls/labelled";
 import { Failure, Notice } from "@/components/ui/notice";
 import { Hostlist } from "@/components/ui/text/hostlist";
 
-/** For a roll whose every place is taken by a rabbit that was cancelled while it was out. */
+/**
+ * For a roll that cannot go on, because rabbits that were cancelled while out use up all that it may have out at once.
+ */
 export function HeldUp({ operation: { id, heldUpBy }, disabled }: { operation: OperationView; disabled: boolean }) {
   const [accepted, setAccepted] = useState(false);
   const leaveOut = useMutation({

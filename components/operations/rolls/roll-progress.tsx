@@ -7,7 +7,7 @@ import { pathOfRabbits } from "@/components/ui/text/hostlist";
 import { Link } from "@/components/ui/controls/link";
 import { Time } from "@/components/ui/text/time";
 
-/** In the bar's order. */
+/** The words and colours for each phase or outcome of a step, in the order in which the progress bar shows them. */
 const PARTS = {
   done: { words: "done", fill: "bg-good", tint: "bg-good-tint text-good" },
   failed: { words: "failed", fill: "bg-bad", tint: "bg-bad text-panel" },

@@ -3,7 +3,7 @@ import type { StepView } from "@/lib/maintenance/operations/views";
 
 const STAGES = { "going-out": "Out", "at-work": "Work", checking: "Check", "coming-back": "Back" };
 
-/** One rabbit's way through a roll. The sentence beside it says the same in words. */
+/** One rabbit's phase in a roll. Hidden from screen readers, since the sentence beside it says the same. */
 export function RollStages({ phase }: { phase: StepView["phase"] }) {
   const current = Object.keys(STAGES).indexOf(phase);
   return (

@@ -11,7 +11,10 @@ const DOUBTS = {
   unknown: "The worker cannot tell how the command ended. Find out, and say so here.",
 };
 
-/** Which worker runs what, since when, and where its output is. `command` is undefined for one that was typed at a shell. */
+/**
+ * Which worker runs what, since when, and where its output is. `command` is the name of the site's command, and is
+ * undefined if a person typed the command at a shell.
+ */
 export function RunDetails({
   step: { workStarted, runState },
   command,

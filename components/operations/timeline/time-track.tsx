@@ -1,4 +1,4 @@
-// The parts of a chart over the time ahead. Each has its words beside it, so a screen reader is spared them.
+// The parts of a chart of the time ahead. They are hidden from screen readers, since each chart has the same in words.
 import clsx from "clsx";
 import type { ReactNode } from "react";
 import { timeTicks } from "@/components/history/ticks";
@@ -6,7 +6,7 @@ import { endAfter } from "./time-axis";
 
 const MOST_TICKS = 6;
 
-/** `along` gives a time's place, from 0 to 100. */
+/** `along` gives a time's position on the axis, from 0 to 100. */
 export type Scale = { ticks: { at: number; label: string }[]; along: (time: number) => number };
 
 /** From now until a little past the last of `times`. */
@@ -21,7 +21,10 @@ export function scaleOf(now: number, times: number[]): Scale {
 /** How far apart labels must stand, out of 100, on a wide axis and on a narrow one. */
 const [ROOM_IF_WIDE, ROOM_IF_NARROW] = [7, 15];
 
-/** `marks` are named times. A label that would run into an earlier one is left out, and the marks come first. */
+/**
+ * The axis's labels. `marks` are named times, such as the due time. A label that would overlap another is left out, and
+ * marks win over ordinary ticks.
+ */
 export function Ticks({
   scale,
   marks = {},
@@ -42,8 +45,9 @@ export function Ticks({
     const kept: typeof wanted = [];
     for (const label of wanted) {
       const needed = label.isMark ? room / 2 : room;
-      if (label.left < 100 - room / 3 && kept.every(({ left }) => Math.abs(left - label.left) >= needed))
-        kept.push(label);
+      const fitsBeforeEnd = label.left < 100 - room / 3;
+      const isClearOfOthers = kept.every(({ left }) => Math.abs(left - label.left) >= needed);
+      if (fitsBeforeEnd && isClearOfOthers) kept.push(label);
     }
     return kept;
   }
@@ -80,7 +84,7 @@ export const Track = ({ scale, className, children }: { scale: Scale; className?
 
 type BarProps = { scale: Scale; from: number; until: number; className: string };
 
-/** It has the colour of its text. One with no end fades out. */
+/** `className` sets the bar's colour as a text colour. A bar that lasts until Infinity fades out. */
 export const Bar = ({ scale, from, until, className }: BarProps) => (
   <i
     className={clsx(

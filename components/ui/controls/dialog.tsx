@@ -3,10 +3,13 @@ import { X } from "lucide-react";
 import { type ReactNode, useEffect, useId, useRef } from "react";
 import { Button } from "./button";
 
-/** `subtitle` stands beside the title, and `aside` at the right. */
+/** `subtitle` goes beside the title, and `aside` at the right. */
 type Props = { title: ReactNode; subtitle?: ReactNode; aside?: ReactNode; onClose: () => void; children: ReactNode };
 
-/** Open for as long as it is mounted. The browser traps the focus and handles Escape. */
+/**
+ * A modal dialog that is open for as long as it is mounted. The browser traps the focus and handles Escape. The focus
+ * starts on the first textarea or element with `data-first`, and returns afterwards to the element that had it.
+ */
 export function Dialog({ title, subtitle, aside, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();

@@ -1,7 +1,9 @@
 import NextLink from "next/link";
 import type { ComponentProps } from "react";
 
-/** Never prefetches: a table of rabbits would ask the server for a page a row. */
+/**
+ * Next's link without prefetching, with which a table of rabbits would request a page from the server for every row.
+ */
 export function Link({ className = "link", ...props }: ComponentProps<typeof NextLink>) {
   return <NextLink prefetch={false} className={className} {...props} />;
 }

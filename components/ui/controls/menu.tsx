@@ -4,7 +4,10 @@ import type { ComponentProps, ReactNode } from "react";
 
 type Props = { trigger: ReactNode; align?: "start" | "end"; children: ReactNode };
 
-/** `trigger` is one button. A modal menu would lock scrolling with a style element, which the pages' policy forbids. */
+/**
+ * `trigger` is a single button. The menu is not modal, since Radix would then lock scrolling with an inline style
+ * element, which the Content-Security-Policy forbids.
+ */
 export function Menu({ trigger, align = "end", children }: Props) {
   return (
     <Dropdown.Root modal={false}>

@@ -8,7 +8,10 @@ type Props = Omit<ComponentProps<"input">, "value" | "onChange"> & {
   onChange: (text: string | null, options: Options) => unknown;
 };
 
-/** A box that filters as one types. One spell of typing is one entry in the history, so Back undoes all of it. */
+/**
+ * An input that filters as the user types. Uninterrupted typing makes one entry in the browser's history, so Back
+ * undoes all of it.
+ */
 export function SearchBox({ value, onChange, className, ...props }: Props) {
   const typedLast = useRef<string>(null);
   return (

@@ -1,6 +1,9 @@
 import type { FormEvent } from "react";
 
-/** A submit handler that hands a form's fields to a setter from nuqs. An empty field is null, and leaves the address. */
+/**
+ * A submit handler that passes a form's fields to a nuqs setter. An empty field becomes null, which removes it from the
+ * URL.
+ */
 export const submitTo =
   (change: (fields: Record<string, string | null>) => unknown) => (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();

@@ -13,13 +13,16 @@ function everySecond(listener: () => void) {
   };
 }
 
-/** Renders again when what `read` gives has changed. The server renders first, and does not know the viewer's zone. */
+/**
+ * Calls `read` every second, and renders again when its result changes. `onServer` is used for the server's render and
+ * for hydration, where the viewer's time zone is not known.
+ */
 export const useClock = <Value>(read: () => Value, onServer = read) =>
   useSyncExternalStore(everySecond, read, onServer);
 
 const ZONE = new Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-/** The viewer's, such as America/Los_Angeles. */
+/** The viewer's time zone, such as America/Los_Angeles. */
 export const useZone = () =>
   useClock(
     () => ZONE,

@@ -9,16 +9,22 @@ const LONGEST_SHOWN = 48;
 type Props = {
   /** Names, things with names, or a hostlist. */
   of: string | readonly (string | { name: string })[];
-  /** They are rabbits: one leads to its page, and several to the fleet, filtered to them. */
+  /**
+   * Makes it a link, so set it only for rabbits. One leads to its page, and several to the fleet page, filtered to
+   * them.
+   */
   link?: boolean;
-  /** In characters. The rest is a click away, since a scattered half of a large fleet fills a screen. */
+  /**
+   * How many characters to show before a "…" button. The hostlist of a scattered half of a large fleet would fill a
+   * screen.
+   */
   longest?: number;
 };
 
 export const pathOfRabbits = (hostlist: string) =>
   /[[,]/.test(hostlist) ? withQuery("/", { q: hostlist }) : `/rabbits/${encodeURIComponent(hostlist)}`;
 
-/** Every name of a rabbit or a compute on every page. A line ends only after a comma, and so does a cut. */
+/** Draws names of rabbits or computes as a hostlist. Use it for all of them. It wraps and is cut only after a comma. */
 export function Hostlist({ of, link, longest = LONGEST_SHOWN }: Props) {
   const [isWhole, setWhole] = useState(false);
   const hostlist =

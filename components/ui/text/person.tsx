@@ -4,10 +4,13 @@ import { personText, serviceAccountOf } from "@/lib/common/people";
 import type { Credit } from "@/lib/model/outages/outage";
 import { unbroken } from "./unbroken";
 
-/** `plain` is for a place that takes no click of its own, such as the inside of a button. */
+/** `plain` never draws a button. Set it where a click means something else, such as inside another button. */
 type Props = { name: string; plain?: boolean };
 
-/** Every person's name on every page. It is never cut, as the end of a name may be all that tells it from another. */
+/**
+ * Draws a person's name. Use it for all of them. A service account is shortened, and a click shows it in full. A name
+ * is never truncated, since its end may be all that tells it from another.
+ */
 export function Person({ name, plain }: Props) {
   const [isWhole, setWhole] = useState(false);
   const text = isWhole ? name : personText(name);
@@ -25,6 +28,6 @@ export function Person({ name, plain }: Props) {
   );
 }
 
-/** Where only the tool is known, it names that, and guesses no further. */
+/** Who made a change: the person, or only the tool ("via kubectl") if the person is not known. */
 export const Credited = ({ by, via, plain }: Credit & Pick<Props, "plain">) =>
   by ? <Person name={by} plain={plain} /> : via && <span className={unbroken(via)}>via {via}</span>;

@@ -17,6 +17,9 @@ function Part({ text, plain }: { text: string; plain?: boolean }) {
   return Number.isNaN(time) ? <span className={unbroken(text)}>{text}</span> : <Time at={time} />;
 }
 
-/** A sentence of the server's, with its times, people and hostlists drawn as everywhere else. `plain` takes no click. */
+/**
+ * Text from the server, with the times, service accounts and hostlists in it drawn by their own components. With
+ * `plain` it contains no button, for use inside a link or a button.
+ */
 export const Prose = ({ text, plain }: { text: string; plain?: boolean }) =>
   text.split(PARTS).map((part, at) => (at % 2 === 0 ? part : <Part key={at} text={part} plain={plain} />));

@@ -7,7 +7,10 @@ import { unbroken } from "./unbroken";
 const fromNow = (time: number, now: number) =>
   time > now ? `in ${duration(time - now)}` : `${duration(now - time)} ago`;
 
-/** "age" and "ago" are for what has happened, which a browser's slow clock must not put into the future. */
+/**
+ * The ways to write a time. "age" and "ago" are for past events, and never read as the future, even if the browser's
+ * clock is behind the server's.
+ */
 const FORMS = {
   date: timeText,
   age: (time: number, now: number) => duration(now - time),
@@ -18,7 +21,10 @@ const FORMS = {
 
 type Props = { at: string | number; as?: keyof typeof FORMS };
 
-/** Every time on every page, in the viewer's zone. Pointing at it gives the year, the second and the zone. */
+/**
+ * Draws a time in the viewer's zone, and keeps it current. Use it for all times. Its tooltip adds the year, second and
+ * zone.
+ */
 export function Time({ at, as = "date" }: Props) {
   const date = new Date(at);
   const time = date.getTime();

@@ -26,12 +26,12 @@ const Unknown = () => (
   </span>
 );
 
-/** None is an empty cell, so that the eye finds the others. */
+/** Zero is drawn as an empty cell, so that the other counts stand out. */
 function Count({ of, href }: { of: number | null; href: string }) {
   return of === null ? <Unknown /> : of > 0 && <Link href={href}>{of}</Link>;
 }
 
-/** `least` is the fewest with which the rabbit still works. */
+/** How many drives or links are ready. `least` is the fewest with which the rabbit still works. */
 function Ready({ count, all, least }: { count: number | null; all: number; least: number }) {
   if (count === null) return <Unknown />;
   if (count >= all) return <span className="text-muted">{count}</span>;
@@ -53,7 +53,10 @@ function Used({ row }: { row: FleetRow }) {
   );
 }
 
-/** Kubernetes' and NNF's own keys go by their last word. Any other is whole, and may end a line after a slash or a dot. */
+/**
+ * Kubernetes' and NNF's own keys are shown without their prefix. Other keys are whole, and may wrap after a slash or a
+ * dot.
+ */
 function Taints({ row }: { row: FleetRow }) {
   if (!row.nodeKnown) return <Unknown />;
   const keys = unique(
@@ -70,7 +73,10 @@ function Taints({ row }: { row: FleetRow }) {
   ));
 }
 
-/** What is under way says more than why it began. What is only planned says less than that it is safe to power off. */
+/**
+ * The rabbit's unfinished step, or else that it is safe to power off. A step that is only planned matters less than
+ * being safe to power off, and gives way to that.
+ */
 function Outlook({ row: { step, powerOff } }: { row: FleetRow }) {
   if (!step || (step.planned && powerOff)) return powerOff && <span className="text-good">{powerOff}</span>;
   const { action, actor, state, message, planned, expectedAt } = step;
@@ -98,7 +104,7 @@ function Reason({ row }: { row: FleetRow }) {
           <Prose text={text} />
         </span>
       )}{" "}
-      <WhoAndWhen notes={row.notes} /> <Outlook row={row} />
+      <WhoAndWhen causes={row.notes} /> <Outlook row={row} />
     </div>
   );
 }
