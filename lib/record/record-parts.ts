@@ -25,13 +25,13 @@ export type RecordParts = {
   record: AuditRecord;
   /** Each rabbit's outages, and the times when Warren was not watching. */
   history: History;
-  /** Compares each version of a rabbit with the last, and puts what has changed into the two above. */
+  /** Compares each version of a rabbit with the one before, and writes what changed to `record` and `history`. */
   observer: Observer;
   /** The problems, open and closed, with their notes. */
   problems: ProblemStore;
   /** The jobs that there are now, which of them are stuck, and what Flux has reported. */
   jobs: JobBoard;
-  /** What each job has been through, which is kept after its end. */
+  /** Each job's states, errors and problems, which are kept after its Workflow is gone. */
   jobStore: JobStore;
   /** Whether a reporter is there to drain computes in Flux. */
   computeManagement: ComputeManagement;

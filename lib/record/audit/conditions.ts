@@ -1,4 +1,4 @@
-// A filter as SQL conditions on the audit table.
+// Turns a filter of the audit record into SQL conditions on the audit table.
 import { unique } from "@/lib/common/collections";
 import type { Database, Value } from "@/lib/store/database";
 import { storedNamesOf } from "./entry";
@@ -10,13 +10,16 @@ export type AuditFilter = {
   outcome?: string;
   source?: string;
   operation?: string;
+  /** `since` and `until` go by when an entry was recorded. */
   since?: string;
   until?: string;
   /** Part of the name of a person or a tool. */
   person?: string;
-  /** It also finds a tool's entries, and those of `rabbitOfText`, whose compute it names. */
+  /** Free text to search for. It also matches the entries of a tool with such a name, and those of `rabbitOfText`. */
   text?: string;
+  /** If `text` is the name of a compute, the rabbit that the compute is attached to. */
   rabbitOfText?: string;
+  /** `happenedSince` and `happenedUntil` go by when the change itself was made. */
   happenedSince?: string;
   happenedUntil?: string;
 };
@@ -28,7 +31,10 @@ export const allOf = (conditions: SqlCondition[]): SqlCondition => [
   ...conditions.flatMap(([, ...values]) => values),
 ];
 
-/** Spelt as the partial indexes of the schema spell them, or SQLite would not use those. */
+/**
+ * SQL for a field of the JSON column `details`: its value, and a test that it is present. Both must be spelt exactly as
+ * in the schema's partial indexes, or SQLite will not use those indexes.
+ */
 export const detail = (key: "manager" | "via" | "foundLaterSince") => ({
   value: `details ->> '${key}'`,
   present: `instr(details, '"${key}"') AND json_valid(details)`,
@@ -37,7 +43,9 @@ export const detail = (key: "manager" | "via" | "foundLaterSince") => ({
 const NAMED = { actor: { value: "actor", present: "true" }, manager: detail("manager"), via: detail("via") };
 type Named = keyof typeof NAMED;
 
-/** Every distinct value, by stepping through the index from one to the next. */
+/**
+ * Every distinct value of the field. The query jumps through the index from one value to the next, and scans no rows.
+ */
 export function namesIn(database: Database, field: Named): string[] {
   const { value, present } = NAMED[field];
   const after = (last: string) => `SELECT min(${value}) FROM audit WHERE ${present} AND ${value} > ${last}`;
@@ -52,7 +60,10 @@ export const isOneOf = (sql: string, values: string[]): SqlCondition => [
   JSON.stringify(values),
 ];
 
-/** A condition for each field that has such a name. A person's whole name wins, with or without a prefix such as "oidc:". */
+/**
+ * One condition for each of `fields` in which some name contains `typed`, in any case. If `typed` is a person's whole
+ * name, with or without a prefix such as "oidc:", only that person matches: "ann" then does not find "joanna".
+ */
 export function namedLike(database: Database, fields: Named[], typed: string): SqlCondition[] {
   const wanted = typed.toLowerCase();
   const like = fields.flatMap((field) =>
@@ -68,14 +79,17 @@ export function namedLike(database: Database, fields: Named[], typed: string): S
   });
 }
 
-/** The column ignores the case of ASCII letters only. */
+/** Matches a person's name in any case. The column's collation folds only ASCII, so other names are compared here. */
 function isActor(database: Database, actor: string): SqlCondition {
   if (!/\P{ASCII}/u.test(actor)) return ["audit.actor = ?", actor];
   const spellings = namesIn(database, "actor").filter((name) => name.toLowerCase() === actor.toLowerCase());
   return isOneOf("audit.actor", spellings);
 }
 
-/** An entry whose time is unknown stands at the end of its gap, and may have happened as early as its start. */
+/**
+ * Matches the entries that may have happened by `time`. A change that was made while Warren was not watching may have
+ * no known time. Its entry is then sorted at the end of that gap, but it may be as old as the gap's start.
+ */
 const happenedBy = (time: string): SqlCondition => [
   `CASE WHEN +audit.happened <= ? THEN true WHEN ${detail("foundLaterSince").present}
    THEN coalesce(strftime('%Y-%m-%dT%H:%M:%fZ', details ->> 'changedAt'), ${detail("foundLaterSince").value}) <= ? END`,
@@ -83,7 +97,7 @@ const happenedBy = (time: string): SqlCondition => [
   time,
 ];
 
-/** Those that every matching entry meets. */
+/** The conditions for all of the filter but `person` and `text`, which can each be met in several ways. */
 export function commonConditions(database: Database, filter: AuditFilter): SqlCondition[] {
   const { rabbits, actor, action, operation, since, until, happenedSince, happenedUntil } = filter;
   const conditions: SqlCondition[] = [];
@@ -98,6 +112,7 @@ export function commonConditions(database: Database, filter: AuditFilter): SqlCo
     if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
   }
   if (operation) conditions.push(["audit.part_of = ?", operation]);
+  // The "+" keeps SQLite from choosing an index for these terms. The search narrows the range of times itself.
   if (since) conditions.push(["+audit.time >= ?", since]);
   if (until) conditions.push(["+audit.time <= ?", until]);
   if (happenedSince) conditions.push(["+audit.happened >= ?", happenedSince]);

@@ -1,10 +1,12 @@
-// The record has one order: by when things happened, and then by id.
+// Positions in the audit record, for paging. Entries are always ordered by when they happened, and then by id.
 import type { SqlCondition } from "./conditions";
 
 export type AuditCursor = { happened: string; id: number };
 
-export const latestFirst = (a: AuditCursor, b: AuditCursor) =>
-  a.happened === b.happened ? b.id - a.id : a.happened < b.happened ? 1 : -1;
+export function latestFirst(a: AuditCursor, b: AuditCursor): number {
+  if (a.happened === b.happened) return b.id - a.id;
+  return a.happened < b.happened ? 1 : -1;
+}
 
 export const isBefore = ({ happened, id }: AuditCursor): SqlCondition => [
   "(audit.happened < ? OR audit.happened = ? AND audit.id < ?)",
@@ -13,8 +15,13 @@ export const isBefore = ({ happened, id }: AuditCursor): SqlCondition => [
   id,
 ];
 
-/** A cursor holds the time as well as the id, since an entry that waits moves on to where its rabbit is first changed. */
+/**
+ * A cursor as text. It holds the time as well as the id, because an entry can move: that of a waiting step is sorted by
+ * its request at first, and by its first write to the rabbit once that is made.
+ */
 export const cursorAt = ({ happened, id }: AuditCursor) => `${id}_${happened}`;
 
-/** An id alone is a cursor too, as it is in links from earlier releases. */
+/**
+ * Parses what `cursorAt` gives. An id alone is accepted too, since saved links from earlier releases have that form.
+ */
 export const CURSOR = /^([1-9]\d{0,14})(?:_([\dTZ:.-]{0,24}))?$/;

@@ -4,7 +4,7 @@ import { outsideDetailsSchema } from "@/lib/model/outages/outage-schemas";
 
 export const SOURCES = ["warren", "rule", "outside"] as const;
 
-/** What only some entries have. These fields are stored as JSON. */
+/** The fields that only some entries have. They are stored together, in the JSON column `details`. */
 export const detailsSchema = outsideDetailsSchema.extend({
   operation: z.string().optional().describe("The id of the operation that it is part of"),
   forced: z.literal(true).optional().describe("It was a drain that did not wait for jobs"),

@@ -1,3 +1,4 @@
+// The types of an audit entry, and the names of its actions. The browser loads this file too.
 import type * as z from "zod";
 import { NAMES } from "@/lib/model/actions/names";
 import type { OutsideDetails } from "@/lib/model/outages/sighting";
@@ -5,7 +6,7 @@ import type { detailsSchema, entrySchema } from "./entry-schemas";
 
 export type Snapshot = NonNullable<OutsideDetails["before"]>;
 
-/** What the record holds besides the actions that Warren offers. */
+/** Labels for the entries that are not one of Warren's actions on a rabbit. */
 const OTHER_ACTIONS = {
   taint: "Add a taint",
   untaint: "Remove a taint",
@@ -48,9 +49,14 @@ export const ACTION_LABELS: Record<string, string> = {
 export const actionText = ({ action, forced }: { action: string; forced?: boolean }) =>
   `${ACTION_LABELS[action] ?? action}${forced ? ", forced" : ""}`;
 
-/** Earlier releases stored another tool's change of reason as "reason". Those entries stay as they are on disk. */
+/**
+ * Earlier releases stored another tool's change of a reason as the action "reason", where Warren now stores
+ * "set-reason". Those entries are not rewritten on disk, so readers translate the name.
+ */
 export const FORMER_ACTION = "reason";
+/** Today's name for an action as it is stored. */
 export const oneAction = (stored: string) => (stored === FORMER_ACTION ? "set-reason" : stored);
+/** Every name under which entries of this action may be stored. */
 export const storedNamesOf = (action: string) =>
   oneAction(action) === "set-reason" ? ["set-reason", FORMER_ACTION] : [action];
 

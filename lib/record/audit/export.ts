@@ -38,7 +38,9 @@ const FORMATS = {
 };
 export type ExportFormat = keyof typeof FORMATS;
 
-/** Reads a page only when the last has been taken, so memory stays flat however slow the reader is. */
+/**
+ * Streams the matching entries. A page is read only once the one before was consumed, so a slow client costs no memory.
+ */
 export function exportEntries(
   record: AuditRecord,
   filter: AuditFilter,

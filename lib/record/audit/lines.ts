@@ -1,4 +1,5 @@
-// The record as a person reads it: an operation's entries make one line, which stands where the latest of them does.
+// Groups the audit record for display. All the entries of an operation become one line, which is sorted where the
+// latest of them would be.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type * as z from "zod";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
@@ -20,6 +21,7 @@ export type OperationLine = z.infer<typeof operationLineSchema>;
 /** An operation with only one matching entry is shown as that entry. */
 export type AuditLine = z.infer<typeof auditLineSchema>;
 
+/** The SQL after FROM that selects an operation's matching entries. */
 const entriesOf = (search: AuditSearch, operation: string, ...more: SqlCondition[]): SqlCondition => {
   const [where, ...values] = allOf([["part_of = ?", operation], ...more, search.test]);
   return [`audit INDEXED BY audit_part_of WHERE ${where}`, ...values];
@@ -36,7 +38,7 @@ function wasOnEarlierPage(
   return database.all(`SELECT 1 FROM ${entries} LIMIT 1`, values).length > 0;
 }
 
-/** The latest entry of each line, latest first. */
+/** The latest entry of each line, latest first. An operation that an earlier page has shown is left out. */
 export async function findLines(
   database: Database,
   search: AuditSearch,
@@ -44,18 +46,19 @@ export async function findLines(
   before?: AuditCursor,
 ): Promise<Found[]> {
   const lines: Found[] = [];
-  const met = new Set<string>();
+  const seenOperations = new Set<string>();
   for (let from = before; ; await yieldToOthers()) {
     const isNew = "(part_of IS NULL OR part_of NOT IN (SELECT value FROM json_each(?)))";
-    const batch = await search.find(BATCH, from, [[isNew, JSON.stringify([...met])]]);
+    const batch = await search.find(BATCH, from, [[isNew, JSON.stringify([...seenOperations])]]);
     for (const found of batch) {
       const { operation } = found;
       if (operation !== null) {
-        if (met.has(operation)) continue;
-        met.add(operation);
+        if (seenOperations.has(operation)) continue;
+        seenOperations.add(operation);
         if (before && wasOnEarlierPage(database, search, operation, before)) continue;
       }
-      if (lines.push(found) === limit) return lines;
+      lines.push(found);
+      if (lines.length === limit) return lines;
     }
     if (batch.length < BATCH) return lines;
     from = batch.at(-1);
@@ -67,7 +70,10 @@ type Group = { action: string; outcome: Outcome; actor: string | null; count: nu
   string
 >;
 
-/** Null where only one entry matches. `request` is an entry that says what was asked for, by whom and why. */
+/**
+ * The line for operation `id`, or null if only one of its entries matches. `request` is the entry from which the line
+ * takes its action, person and reason.
+ */
 export function sumUp(database: Database, search: AuditSearch, id: string, request: Entry): OperationLine | null {
   const [entries, ...values] = entriesOf(search, id);
   const groups = database.all<Group>(

@@ -13,21 +13,27 @@ import { AuditSearch } from "./search";
 type Stored = Omit<Entry, keyof Details | "foundLater" | "happenedAt"> & { details: string };
 
 const STORED = "audit.id, time, actor, account, source, action, rabbit, outcome, reason, message, details";
-/** What a roll's work is expected to do to a rabbit. Anything else that befalls it meanwhile is news of its own. */
+/**
+ * The outside changes that a roll's work is expected to cause, which are listed under that roll. Anything else that
+ * happens to the rabbit meanwhile gets a line of its own.
+ */
 const EFFECTS_OF_WORK = ["went-offline", "came-back", "rebooted", "firmware"];
+/** The columns that `complete` can change. */
 const COMPLETED = ["actor", "outcome", "reason", "message", "details"] as const;
 
-/** A snapshot holds the annotations as they were found. */
+/** A replacer for JSON.stringify. The reasons in an entry's `before` and `after` are raw annotations, so tidy them. */
 const tidyReasons = (key: string, value: unknown) =>
   key.endsWith("Reason") && typeof value === "string" ? tidyText(value) : value;
 
+/** Null for a change that was made while Warren was not watching, and for which the API server gives no time. */
+function happenedAtOf({ foundLaterSince, changedAt, begunAt, changes }: Details, recordedAt: string): string | null {
+  if (foundLaterSince === undefined) return begunAt ?? changes?.[0]?.time ?? recordedAt;
+  return changedAt ? isoTime(Date.parse(changedAt)) : null;
+}
+
 function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as Details): Entry {
   const foundLater = rest.foundLaterSince !== undefined;
-  const happenedAt = foundLater
-    ? rest.changedAt
-      ? isoTime(Date.parse(rest.changedAt))
-      : null
-    : (rest.begunAt ?? rest.changes?.[0]?.time ?? columns.time);
+  const happenedAt = happenedAtOf(rest, columns.time);
   return { ...columns, action: oneAction(columns.action), foundLater, happenedAt, ...rest };
 }
 
@@ -37,14 +43,18 @@ function cursorAfter(found: AuditCursor[], limit: number): string | null {
   return last && found.length > limit ? cursorAt(last) : null;
 }
 
-/** An entry is written before its first change to the cluster, and completed in place. None is ever deleted. */
+/**
+ * Who did what to which rabbit, and how it ended. The entry for a write of Warren's is added before the write is sent,
+ * and completed in place afterwards. No entry is ever deleted.
+ */
 export class AuditRecord extends EventEmitter<{
+  /** An entry was added (`before` is null) or completed, and that is committed. */
   entry: [entry: Entry, before: Pick<Entry, "actor" | "outcome" | "reason"> | null];
 }> {
-  /** The roll whose work has a rabbit now. Whoever keeps the operations sets it. */
+  /** The id of the roll that is working on a rabbit or checking its recovery, if any. `OperationStore` sets this. */
   rollAtWorkOn: (rabbit: string) => string | undefined = () => undefined;
 
-  /** Of the transaction that is open. */
+  /** The ids that `#batchOf` has given out in the current transaction. */
   readonly #batches = new Map<string, string>();
 
   constructor(
@@ -134,7 +144,7 @@ export class AuditRecord extends EventEmitter<{
     return { entries: this.#entriesAt(found.slice(0, limit)), next: cursorAfter(found, limit) };
   }
 
-  /** In the same order, with one line for all the matching entries of an operation. */
+  /** Like `page`, but with one line for all the matching entries of an operation. */
   async lines(filter: AuditFilter, limit: number, cursor?: string) {
     const search = new AuditSearch(this.database, filter);
     const found = await findLines(this.database, search, limit + 1, this.#placeOf(cursor));
@@ -149,8 +159,9 @@ export class AuditRecord extends EventEmitter<{
   }
 
   /**
-   * Every matching entry in the same order, a page at a time. An entry that waits moves to the top when its rabbit is
-   * first changed, where a reader has passed already, so those keep the places that they had at the start.
+   * Every matching entry, latest first, a page at a time. The entry of a waiting step moves to the top when its rabbit
+   * is first changed, and a reader that has passed the top would miss it. So unfinished entries are pinned to the
+   * positions that they had at the start.
    */
   async *all(filter: AuditFilter, pageSize: number): AsyncGenerator<Entry[]> {
     const search = new AuditSearch(this.database, filter);
@@ -163,19 +174,24 @@ export class AuditRecord extends EventEmitter<{
     let last: AuditCursor | undefined;
     do {
       const found = await search.find(pageSize, last);
-      const end = (last = found.length === pageSize ? found.at(-1) : undefined);
-      const isDue = (place: AuditCursor) => !end || latestFirst(place, end) <= 0;
-      const places = [...found.filter(({ id }) => !pinned.has(id)), ...unfinished.filter(isDue)];
-      unfinished = unfinished.filter((place) => !isDue(place));
+      const end = found.length === pageSize ? found.at(-1) : undefined;
+      last = end;
+      const isOnThisPage = (place: AuditCursor) => !end || latestFirst(place, end) <= 0;
+      const places = [...found.filter(({ id }) => !pinned.has(id)), ...unfinished.filter(isOnThisPage)];
+      unfinished = unfinished.filter((place) => !isOnThisPage(place));
       yield this.#entriesAt(places.sort(latestFirst));
     } while (last);
   }
 
   #rollBehind(action: string, rabbit: string): string | null {
-    return (EFFECTS_OF_WORK.includes(action) && this.rollAtWorkOn(rabbit)) || null;
+    if (!EFFECTS_OF_WORK.includes(action)) return null;
+    return this.rollAtWorkOn(rabbit) || null;
   }
 
-  /** A request that makes no operation, such as a refused one, has its entries written alike in one transaction. */
+  /**
+   * An id that groups the entries of a request which makes no operation, such as a refused one. They are recognized by
+   * having the same action, person and reason, and being written in one transaction.
+   */
   #batchOf({ action, actor, reason }: Pick<Entry, "action" | "actor" | "reason">): string {
     const key = JSON.stringify([action, actor, reason]);
     const known = this.#batches.get(key);
@@ -192,6 +208,7 @@ export class AuditRecord extends EventEmitter<{
     return this.database.all<Stored>(sql, [JSON.stringify(places.map(({ id }) => id))]).map((row) => toEntry(row));
   }
 
+  /** The entry of an operation's first step, which says what was asked for. */
   #requestOf(operation: string): Entry | undefined {
     const sql = "SELECT id FROM steps WHERE operation_id = ? ORDER BY id LIMIT 1";
     const [step] = this.database.all<{ id: number }>(sql, [operation]);

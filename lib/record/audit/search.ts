@@ -1,13 +1,16 @@
-// Finds entries in the record's one order, by way of the index that leaves the fewest to look at.
+// Finds the audit entries that match a filter, latest first, through the index that leaves the fewest rows to test.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Database } from "@/lib/store/database";
 import { allOf, commonConditions, type SqlCondition, detail, type AuditFilter, isOneOf, namedLike } from "./conditions";
 import { isBefore, latestFirst, type AuditCursor } from "./cursor";
 
-/** An entry that happened further than this from its recording is in the index `audit_far_from_time`. */
+/**
+ * Nearly every entry happened within this many milliseconds of being recorded. All the others meet `IS_FAR`, which is
+ * the condition of the partial index `audit_far_from_time` and must be spelt as it is there.
+ */
 const NEAR = 3_600_000;
 const IS_FAR = "abs(unixepoch(happened) - unixepoch(time)) > 3000";
-/** Up to this many entries with a text, sorting them all beats testing each entry for it in turn. */
+/** If at most this many entries contain a text, fetching and sorting them all beats testing each entry in turn. */
 const FEW = 10_000;
 /** How many entries a scan tests before it lets other work run. */
 const SLICE = 5000;
@@ -17,10 +20,14 @@ const [EARLIEST, LATEST] = ["", "~"];
 
 const shifted = (time: string, by: number) => new Date(Date.parse(time) + by).toISOString();
 
-/** When the entries that the filter's times let through can have happened, which spares a scan of all others. */
+/**
+ * The earliest and latest value of `happened` that a matching entry can have. The indexes are ordered by that column,
+ * so this range spares a scan even when the filter goes by the time of recording.
+ */
 function happenedRange(database: Database, filter: AuditFilter): [string, string] {
   const { since, until, happenedSince = EARLIEST, happenedUntil } = filter;
-  const [earliest, latest] = [[happenedSince], [LATEST]];
+  const earliest = [happenedSince];
+  const latest = [LATEST];
   if (since ?? until) {
     const sql = `SELECT min(happened) AS first, max(happened) AS last FROM audit INDEXED BY audit_far_from_time
       WHERE ${IS_FAR} AND time BETWEEN ? AND ?`;
@@ -29,6 +36,7 @@ function happenedRange(database: Database, filter: AuditFilter): [string, string
     if (until) latest.push(greatest([until, shifted(until, NEAR), far?.last ?? EARLIEST]));
   }
   if (happenedUntil) {
+    // A change that was found later is sorted at the end of its second, or of its gap, so it can lie past the limit.
     const { present, value } = detail("foundLaterSince");
     const sql = `SELECT time FROM audit INDEXED BY audit_found_later WHERE ${present} AND ${value} <= ? ORDER BY id DESC LIMIT 1`;
     const [foundLater] = database.all<{ time: string }>(sql, [happenedUntil]);
@@ -45,8 +53,8 @@ const isIndexed = (text: string) => Array.from(text).length >= 3;
 const phrase = (text: string) => `"${text.replaceAll('"', '""')}"`;
 
 /**
- * Tests a row for the text, in any case. SQLite's `lower` knows only ASCII, so beyond that the index is the better judge.
- * In a text that is too short for the index, other letters are lowered one by one.
+ * Tests a row for the text, ignoring case. SQLite's `lower` knows only ASCII, so a text with other letters is tested
+ * through the full-text index. If it is too short for the index, each such letter is lowered with `replace`.
  */
 function holdsText(text: string): SqlCondition {
   const others = Array.from(text).filter((letter) => BEYOND_ASCII.test(letter));
@@ -58,6 +66,7 @@ function holdsText(text: string): SqlCondition {
   return [`instr(${lowered(words)}, ${lowered("?")})`, ...cases, text, ...cases];
 }
 
+/** One way to match a filter: conditions on the columns, and perhaps a text that the entry must contain. */
 type Way = { columns: SqlCondition[]; text?: string };
 
 /** A filter that can be met in several ways becomes one search for each, as an OR would use no index. */
@@ -73,7 +82,7 @@ function waysToMeet(database: Database, filter: AuditFilter): Way[] {
   return people.flatMap((columns) => [{ columns, text }, ...others.map((other) => ({ columns: [...columns, other] }))]);
 }
 
-/** Where an entry stands, and the operation that it is part of. */
+/** An entry's position in the order, and the operation that it is part of. */
 export type Found = AuditCursor & { operation: string | null };
 
 export class AuditSearch {
@@ -98,7 +107,9 @@ export class AuditSearch {
     return [`(${ways.map(([sql]) => sql).join(" OR ") || "false"})`, ...ways.flatMap(([, ...values]) => values)];
   }
 
-  /** Latest first, from those that stand before `before` and meet `more` too. */
+  /**
+   * Up to `limit` matching entries, latest first, that are older than `before` and also meet the conditions in `more`.
+   */
   async find(limit: number, before?: AuditCursor, more: SqlCondition[] = []): Promise<Found[]> {
     const found = await Promise.all(
       this.#ways.map(({ columns, text }) => this.#findOneWay({ columns: [...columns, ...more], text }, limit, before)),
@@ -113,7 +124,8 @@ export class AuditSearch {
       const withText = "audit_text CROSS JOIN audit ON audit.id = audit_text.rowid";
       return this.#select(withText, [["audit_text MATCH ?", phrase(text)], ...columns], limit, before);
     }
-    // In slices, as a query holds up everything else: drains under way, streams and health checks.
+    // A common or very short text is tested row by row. Do that in slices, because a query blocks the whole process:
+    // drains under way, streams and health checks.
     const found: Found[] = [];
     for (let size = limit, from = before; found.length < limit; size = Math.min(4 * size, SLICE)) {
       const slice = this.#select(table, columns, size, from, holdsText(text));
@@ -133,10 +145,10 @@ export class AuditSearch {
     [test, ...tested]: SqlCondition = ["1"],
   ) {
     const [first, last] = this.#range;
-    // One pair for the times and the cursor together, as SQLite seeks by only one bound on each side.
+    // The filter's times and the cursor are merged into one range, as SQLite seeks by only one bound on each side.
     const range: SqlCondition = ["audit.happened BETWEEN ? AND ?", first, least([last, before?.happened ?? LATEST])];
     const [where, ...values] = allOf([range, ...(before ? [isBefore(before)] : []), ...conditions]);
-    // As one JSON text, which is several times as fast as a result row for each.
+    // Fetching the rows as one JSON text is several times as fast as fetching a result row for each.
     const sql = `
       SELECT json_group_array(json_array(id, happened, part_of, passes)) AS rows FROM (
         SELECT audit.id, happened, part_of, ${test} AS passes FROM ${table} WHERE ${where}

@@ -87,7 +87,7 @@ test.each([
   const observer = new Observer({ database, record, history, clock, cachedRabbit: () => null });
   const seen = { source: "outside", outcome: "observed", action: "taint", rabbit: "rabbit1" } as const;
   record.add({ ...seen, foundLaterSince: ago(600), trace: { field: "taints", taints: [taint], added: true } });
-  // Entries are named in order, so once this one has its name, the first has had its turn.
+  // Entries are matched with the log in order, so once this one has its person, the first has been tried too.
   record.add({
     ...seen,
     rabbit: "rabbit2",

@@ -6,15 +6,18 @@ import type { Taint } from "@/lib/model/objects/objects";
 
 export type LoggedWrite = {
   rabbit: string;
-  /** Where the log has no body, the kind of object that the request was about. */
+  /** Set if the audit policy logs no request body, so that `sets` is empty: the kind of object that was written. */
   blind?: "nodes" | "storages";
   user: string;
   manager: string;
-  /** The tool that the manager stands for. */
+  /** The tool that the field manager stands for, such as "Flux" or "nnf rabbit". */
   via: string | null;
   received: number;
   completed: number;
-  /** What the request set. "edited" is a JSON patch inside the list, whose result the log does not show. `disable` and `drain` are the reasons. */
+  /**
+   * The fields that the request set. `disable` and `drain` are the texts of the reason annotations. "edited" stands for
+   * a JSON patch of single taints, from which the resulting list cannot be told.
+   */
   sets: { state?: string; unschedulable?: boolean; taints?: Taint[] | "edited" } & Partial<Record<ReasonKind, string>>;
 };
 
@@ -55,7 +58,8 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
   // A PUT clears what it leaves out.
   const replaced = verb === "update" && objectRef.resource === "nodes";
   const isSet = (value: unknown) => replaced || value !== undefined;
-  const edited = edits.some(({ path }) => path.startsWith("/spec/taints/"));
+  const editsSingleTaints = edits.some(({ path }) => path.startsWith("/spec/taints/"));
+  const taintList = isSet(given.taints) ? (given.taints ?? []) : undefined;
   const reason = (kind: ReasonKind) =>
     objectRef.resource === "storages" ? annotationIn(body, REASON_KEYS[kind].reason) : undefined;
   return {
@@ -63,14 +67,14 @@ function setsOf({ requestObject: body, verb, objectRef }: z.infer<typeof event>)
     drain: reason("drain"),
     state: given.state ?? undefined,
     unschedulable: isSet(given.unschedulable) ? Boolean(given.unschedulable) : undefined,
-    taints: edited ? "edited" : isSet(given.taints) ? (given.taints ?? []) : undefined,
+    taints: editsSingleTaints ? "edited" : taintList,
   };
 }
 
-/** When any line was logged, or Infinity if it does not say. */
+/** When a line was logged, whatever it is about. Infinity if the line does not say. */
 export const loggedAt = (line: string) => Date.parse(/"stageTimestamp": ?"([^"]+)"/.exec(line)?.[1] ?? "") || Infinity;
 
-/** Null for anything but a successful write to a Node's or Storage. */
+/** Null for anything but a successful write to a Node or a Storage. */
 export function parseLoggedWrite(line: string): LoggedWrite | null {
   if (!/"verb": ?"(patch|update)"/.test(line) || !/"resource": ?"(nodes|storages)"/.test(line)) return null;
   let json: unknown;

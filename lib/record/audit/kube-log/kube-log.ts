@@ -1,4 +1,5 @@
-// What the API server's audit log says of the rabbits: who made each outside change, and what happened in a gap.
+// Keeps each rabbit's latest writes from the API server's audit log. They serve two ends: to add the person to the
+// entry of an outside change, and to tell the observer what was done while Warren was not watching.
 import type { Patchable } from "@/lib/cluster/cluster";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { present } from "@/lib/common/collections";
@@ -16,10 +17,13 @@ export type KubeLogNeeds = { record: AuditRecord; observer: Observer; database: 
 const WRITES_KEPT_A_RABBIT = 50;
 /** The API server may log in batches, so an entry waits this long for its line. */
 const PATIENCE = 10 * 60_000;
-/** An added reason is named after its change if it can be, as only a second person's words get an entry of their own. */
+/**
+ * When a reason is added to a change, first wait this long for the person behind the change itself. The reason gets an
+ * entry of its own only if someone else wrote it, and to tell that takes both names.
+ */
 const WAIT_FOR_CHANGE = 3000;
 
-/** `sought` is the entry, or its added reason dressed as one. */
+/** Something whose person is still unknown. `sought` is the entry, or a reason added to it in the shape of an entry. */
 type Unnamed = { sought: Entry; behind: RequestSighting["behind"] };
 
 const asChange = (entry: Entry): Unnamed[] =>
@@ -30,10 +34,12 @@ const asAddedReason = ({ reasonAdded, ...entry }: Entry): Unnamed[] =>
     ? [{ sought: { ...entry, ...reasonAdded, foundLaterSince: undefined }, behind: "added reason" }]
     : [];
 
+/** Splits a write to the Node or Storage into one request for each of disable, drain and cordon that it bears on. */
 function requestsIn({ sets, user: by, manager, via, completed: at }: LoggedWrite, on: Patchable): LoggedRequest[] {
   const request = (flag: LoggedRequest["flag"], value: boolean | undefined, text?: string) => {
     const reason = text && text !== "none" ? text : undefined;
-    return (value !== undefined || reason !== undefined) && { flag, sets: value, reason, by, manager, via, at };
+    if (value === undefined && reason === undefined) return null;
+    return { flag, sets: value, reason, by, manager, via, at };
   };
   const drains = Array.isArray(sets.taints) ? sets.taints.some(drainsRabbit) : undefined;
   return present(
@@ -47,14 +53,20 @@ function requestsIn({ sets, user: by, manager, via, completed: at }: LoggedWrite
 }
 
 export class KubeLog {
+  /** By rabbit, oldest first. */
   readonly #writes = new Map<string, LoggedWrite[]>();
   /** By rabbit and field: the write that explained its last entry. */
   readonly #lastFound = new Map<string, LoggedWrite>();
-  /** By its first line, as a file that is rotated by truncation is older than what it holds. */
+  /**
+   * The time of the log's first line. The file's own age would mislead, since rotation by truncation keeps the file.
+   */
   #since = Infinity;
   #unnamed: Unnamed[];
 
-  /** `recent` are the latest outside entries, oldest first. Give it the log's lines before the cache starts. */
+  /**
+   * `recent` are the latest entries of outside changes, oldest first. Pass the log's existing lines to `read` before
+   * the cache starts, because the observer asks for them when the first lists come in.
+   */
   constructor(
     private readonly needs: KubeLogNeeds,
     recent: Entry[],
@@ -72,11 +84,14 @@ export class KubeLog {
   read(line: string): void {
     if (this.#since === Infinity) this.#since = loggedAt(line);
     const write = parseLoggedWrite(line);
-    if (write && (write.blind ?? Object.values(write.sets).some((value) => value !== undefined)))
-      this.#writes.set(write.rabbit, [...(this.#writes.get(write.rabbit) ?? []), write].slice(-WRITES_KEPT_A_RABBIT));
+    if (!write) return;
+    const setsSomething = Object.values(write.sets).some((value) => value !== undefined);
+    if (!write.blind && !setsSomething) return;
+    const earlier = this.#writes.get(write.rabbit) ?? [];
+    this.#writes.set(write.rabbit, [...earlier, write].slice(-WRITES_KEPT_A_RABBIT));
   }
 
-  /** Names each waiting entry whose request has been logged by now. */
+  /** Adds the person to each waiting entry whose request has been logged by now. */
   nameEntries(): void {
     const now = this.needs.clock.now();
     const waiting = this.#unnamed.splice(0);
@@ -86,19 +101,22 @@ export class KubeLog {
         if (!this.#name(next, age) && age < PATIENCE) this.#unnamed.push(next);
       }
     } finally {
+      // If the record could not be written, the entry that failed and those after it are tried again next time.
       this.#unnamed.push(...waiting);
     }
   }
 
-  /** How far back the rabbit's writes are all here. */
+  /** The time from which `writes`, one rabbit's list, is complete. */
   #keptSince(writes: LoggedWrite[]): number {
     return (writes.length === WRITES_KEPT_A_RABBIT ? writes[0]?.completed : undefined) ?? this.#since;
   }
 
+  /** The requests on a rabbit's Storage or Node since a time, as far as the log shows beyond doubt who did what. */
   #requestsSince(name: string, on: Patchable, since: number): LoggedRequest[] {
     const all = this.#writes.get(name) ?? [];
     const writes = all.filter(({ received }) => received > since);
-    // Warren's requests bear its own account, and not their person.
+    // A write is unclear if the log does not show what it set, or if Warren made it: the log then has Warren's account,
+    // and not the person.
     const lastUnclear = writes.findLastIndex(
       (write) =>
         write.blind === on ||
@@ -107,17 +125,20 @@ export class KubeLog {
     );
     const requests = writes.slice(lastUnclear + 1).flatMap((write) => requestsIn(write, on));
     if (lastUnclear === -1 && this.#keptSince(all) <= since) return requests;
-    // Any of them may only repeat a request that the log does not show, but what follows an enable is certain.
+    // Something earlier is unclear or missing, and any of these requests may only have repeated it. But after an enable
+    // the state is known, so the changes of state from there on are certain.
     const states = requests.filter(({ flag }) => flag === "disable");
     const enable = states.findIndex(({ sets }) => sets === false);
     return enable === -1 ? [] : states.slice(enable);
   }
 
+  /** Looks for the request, and records its person. Returns false if the search must be tried again later. */
   #name({ sought, behind }: Unnamed, age: number): boolean {
     const { record, observer, database } = this.needs;
     const field = `${sought.rabbit} ${sought.trace?.field}`;
     const all = this.#writes.get(sought.rabbit) ?? [];
-    // One request can explain two entries, as when it removes one taint and adds another, so the last one stays in.
+    // Search from the write that explained the previous entry, and include it: one request can explain two entries, as
+    // when it removes one taint and adds another.
     const previous = this.#lastFound.get(field);
     const write = findRequest(
       sought,
@@ -125,9 +146,12 @@ export class KubeLog {
       this.#keptSince(all),
     );
     const entry = write && record.get(sought.id);
-    if (!entry || (behind === "added reason" && entry.actor === null && age < WAIT_FOR_CHANGE)) return false;
+    if (!entry) return false;
+    const awaitsPersonOfChange = behind === "added reason" && entry.actor === null && age < WAIT_FOR_CHANGE;
+    if (awaitsPersonOfChange) return false;
     this.#lastFound.set(field, write);
-    // A second Warren's stamp has named its person meanwhile, where the log has only its account.
+    // Another Warren made the change, and its annotation on the Storage has named the person meanwhile. Keep that name,
+    // since the log has only that Warren's account.
     if (behind === "change" && entry.actor !== null) return true;
     const request = { by: write.user, manager: write.manager, at: write.completed, reason: write.sets.disable };
     database.transaction(() => observer.seeRequest(entry.rabbit, { of: "request", entry, behind, request }));

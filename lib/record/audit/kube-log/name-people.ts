@@ -3,7 +3,10 @@ import type { Log } from "@/lib/common/log";
 import { FileFollower } from "./follow-file";
 import { KubeLog, type KubeLogNeeds } from "./kube-log";
 
-/** Follows the API server's audit log, and returns a function that stops that. Rejects if it cannot be read at first. */
+/**
+ * Follows the API server's audit log in `file`, to add the person to each entry of an outside change. Returns a
+ * function that stops following. Rejects if the first read of the file fails.
+ */
 export async function namePeople(file: string, needs: KubeLogNeeds & { log: Log }): Promise<() => void> {
   const { entries } = await needs.record.page({ source: "outside" }, 1000);
   const kubeLog = new KubeLog(needs, entries.reverse());
@@ -11,7 +14,7 @@ export async function namePeople(file: string, needs: KubeLogNeeds & { log: Log 
   await follower.readNewLines();
 
   let stopped = false;
-  void (async () => {
+  async function follow() {
     while (!stopped) {
       try {
         await follower.readNewLines();
@@ -23,6 +26,7 @@ export async function namePeople(file: string, needs: KubeLogNeeds & { log: Log 
       await sleep(500, null, { ref: false });
     }
     await follower.close();
-  })();
+  }
+  void follow();
   return () => (stopped = true);
 }

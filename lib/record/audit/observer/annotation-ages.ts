@@ -1,5 +1,6 @@
-// How long a Storage's reason annotations have been there. They outlast their outage, so only Warren's memory of the
-// last sighting can tell a reason that is left over from one that was given for the change at hand.
+// Tracks how long a Storage's reason annotations have been there. They can outlast their outage, as a plain `kubectl
+// patch` does not remove them. Only a comparison with the last sighting tells such a leftover reason from one that was
+// given for the current change.
 import { createHash } from "node:crypto";
 import type { StorageObject } from "@/lib/model/objects/objects";
 import {
@@ -12,6 +13,7 @@ import {
 import type { AnnotationAge } from "@/lib/model/outages/sighting";
 import type { AnnotationFacts } from "@/lib/store/last-seen";
 
+/** What to remember of the annotations of one kind. `isSet` says that the rabbit is disabled (or drained) now. */
 export function annotationFacts(
   storage: StorageObject,
   kind: ReasonKind,
@@ -23,10 +25,12 @@ export function annotationFacts(
   if (digest === was?.digest) return isSet ? { ...was, unusedSince: null } : was;
   const date = zonelessDate(storage, kind) || null;
   const isBackdated = date !== null && date !== was?.date && now - date > ZONES_APART;
-  return { digest, date, unusedSince: was && digest && !isBackdated && !isSet ? now : null };
+  // A reason can be written just before the change that it is for.
+  const mayPrecedeChange = was !== undefined && digest !== "" && !isBackdated && !isSet;
+  return { digest, date, unusedSince: mayPrecedeChange ? now : null };
 }
 
-/** `earliest` is the first time at which the change at hand may have been made. */
+/** `earliest` is the earliest time at which the change that is being recorded may have been made. */
 export function annotationAge(was: AnnotationFacts | undefined, now: AnnotationFacts, earliest: number): AnnotationAge {
   if (!was) return "unknown";
   if (was.digest !== now.digest) return "new";

@@ -1,4 +1,4 @@
-// Two sightings of a rabbit's Storage or Node in, the entries that tell what happened between them out.
+// Compares two sightings of a rabbit's Storage or Node, and describes each difference as an audit entry.
 import { groupBy, present } from "@/lib/common/collections";
 import { UNHEALTHY_STATUSES } from "@/lib/model/rabbits/condition";
 import { isWarren, mayHaveDrained, annotatedReason } from "@/lib/model/outages/reason-annotations";
@@ -15,7 +15,7 @@ import { CSI_DRAIN_KEY, drainsRabbit, taintText } from "@/lib/model/pods/taints"
 import { driveDifferences, driveFacts } from "./drive-differences";
 import type { NodeFacts, StorageFacts } from "@/lib/store/last-seen";
 
-/** These only echo a cordon or a node going offline, which have entries of their own. */
+/** Kubernetes sets these taints when a Node is cordoned or goes offline, and both have entries of their own. */
 const ECHOES = ["unschedulable", "not-ready", "unreachable"].map((name) => `node.kubernetes.io/${name}`);
 
 export const storageFacts = (storage: StorageObject, was?: StorageFacts): StorageFacts => ({
@@ -40,6 +40,7 @@ export const nodeFacts = (node: NodeObject, was?: NodeFacts): NodeFacts => ({
   bootId: was && !isNodeReady(node) ? was.bootId : node.bootId,
 });
 
+/** Those of `taints` that are not among `others`. */
 export const without = (taints: Taint[], others: Taint[]) =>
   taints.filter((taint) => !others.some((other) => taintText(other) === taintText(taint)));
 
@@ -49,14 +50,15 @@ const stateOf = ({ disabled, reason }: StorageFacts) => ({
   disableReason: reason,
 });
 
+/** "Now: drive 3 Failed. No longer: status Degraded." Empty if nothing has changed. */
 function healthNews(was: StorageFacts, now: StorageFacts, storage: StorageObject): string {
-  // An empty slot reads Offline for ever, so a slot that comes into view or goes out of it is no news.
+  // An empty slot always reads Offline, so a drive's trouble counts only if its slot is listed in both sightings.
   const isComparable = (trouble: string) => {
     const [noun, slot = ""] = trouble.split(" ");
     return noun !== "drive" || (slot in was.drives && storage.drives.some((drive) => drive.slot === slot));
   };
   const arisen = now.troubles.filter((trouble) => !was.troubles.includes(trouble) && isComparable(trouble));
-  // These hide an unhealthy status. That is no recovery.
+  // Disabled, Offline and Drained replace an unhealthy status, which must not be recorded as a recovery.
   const hidden = now.disabled || ["Offline", "Drained"].includes(storage.status);
   const cleared = was.troubles.filter(
     (trouble) => !now.troubles.includes(trouble) && isComparable(trouble) && !(hidden && trouble.startsWith("status")),
@@ -70,14 +72,16 @@ function healthNews(was: StorageFacts, now: StorageFacts, storage: StorageObject
 /** `exact` says that no version was skipped between the two sightings. */
 export function storageDifferences(was: StorageFacts, storage: StorageObject, exact: boolean): OutsideChange[] {
   const now = storageFacts(storage, was);
-  // A field passes to another manager only when its value changes.
+  // A field gets a new manager only when its value changes. So a Storage that was Disabled at both sightings, but by
+  // different managers, was enabled and disabled again in between.
   const hasNewManager = Boolean(was.stateManager && now.stateManager) && was.stateManager !== now.stateManager;
-  const again = !exact && was.disabled && now.disabled && hasNewManager && !isWarren(storage.stateWriter);
+  const looksUnchanged = was.disabled && now.disabled;
+  const isDisabledAgain = !exact && looksUnchanged && hasNewManager && !isWarren(storage.stateWriter);
   const news = healthNews(was, now, storage);
   return present<OutsideChange>([
-    (was.disabled !== now.disabled || again) && {
+    (was.disabled !== now.disabled || isDisabledAgain) && {
       action: now.disabled ? "disable" : "enable",
-      message: again ? "It had been enabled in between." : null,
+      message: isDisabledAgain ? "It had been enabled in between." : null,
       before: stateOf(was),
       after: stateOf(now),
       ...writtenBy(storage.stateWriter),
@@ -88,6 +92,11 @@ export function storageDifferences(was: StorageFacts, storage: StorageObject, ex
   ]);
 }
 
+function actionOfAdding(taint: Taint): string {
+  if (taint.key === CSI_DRAIN_KEY) return "drain-csi";
+  return drainsRabbit(taint) ? "drain" : "taint";
+}
+
 function taintDifferences(
   was: NodeFacts,
   now: NodeFacts,
@@ -96,13 +105,12 @@ function taintDifferences(
 ): OutsideChange[] {
   const moves = [
     ...groupBy(without(was.taints, now.taints), (taint) => (drainsRabbit(taint) ? "undrain" : "untaint")),
-    ...groupBy(without(now.taints, was.taints), (taint) =>
-      taint.key === CSI_DRAIN_KEY ? "drain-csi" : drainsRabbit(taint) ? "drain" : "taint",
-    ),
+    ...groupBy(without(now.taints, was.taints), actionOfAdding),
   ];
   return moves.map(([action, taints]) => {
     const added = !action.startsWith("un");
-    // The list has one writer, its last. Where versions were skipped, that may be a controller which came by later.
+    // managedFields names only the last writer of the whole taint list. If versions were skipped, that may be a
+    // controller which rewrote the list later, so the writer is named only where it is plausible.
     const isLikely = action.includes("drain")
       ? mayHaveDrained(taintsWriter)
       : taintsWriter?.manager !== "kube-controller-manager";

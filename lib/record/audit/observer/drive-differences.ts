@@ -7,6 +7,7 @@ import type { DriveFacts } from "@/lib/store/last-seen";
 
 const orElse = (text: string | undefined, last: string | undefined) => tidyText(text ?? "", 64) || last;
 
+/** The Storage blanks the serial number and firmware of a drive that is not Ready, so the last known ones are kept. */
 export function driveFacts(drives: Drive[], was: DriveFacts = {}): DriveFacts {
   const now = { ...was };
   for (const { slot, serialNumber, firmware } of drives)
@@ -16,7 +17,7 @@ export function driveFacts(drives: Drive[], was: DriveFacts = {}): DriveFacts {
 
 export function driveDifferences(was: DriveFacts, now: DriveFacts): { action: string; message: string }[] {
   const slots = Object.entries(now).flatMap(([slot, after]) => (was[slot] ? { slot, before: was[slot], after } : []));
-  // At a first boot every slot is blank at first, and no drive is new.
+  // At a rabbit's first boot every slot is blank to begin with. The drives that then appear are not replacements.
   const wasFitted = slots.some(({ before }) => before.serial);
   const replaced = slots
     .filter(({ before, after }) => wasFitted && before.serial !== after.serial)

@@ -1,4 +1,5 @@
-// Shows the observer what the cache sees, and keeps the one heartbeat that says until when Warren was watching.
+// Passes the cache's changes to the observer. It also writes the heartbeat: the stored time until which Warren is known
+// to have been watching, from which a restart tells how long the gap was.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
@@ -22,13 +23,14 @@ type Needs = {
 };
 
 const HEARTBEAT = 5000;
-/** A burst of changes to a rabbit's pods and jobs makes one look at its states. */
-const LOOK_AT_MOST_EVERY = 100;
+/** So that a burst of changes to a rabbit's pods and jobs has its states worked out only once. */
+const CATCH_UP_AT_MOST_EVERY = 100;
 
-/** Call it before the cache starts. Returns a function that stops it. */
+/** Call this before the cache starts. Returns a function that stops following. */
 export function followCluster(needs: Needs): () => void {
   const { cache, observer, history, memories, problems, database, clock, chance, log } = needs;
-  // At start, after the record has failed, and when Nodes become readable again, every rabbit must be looked at.
+  // True while changes may have been missed: at start, after a failed write to the record, and when Nodes become
+  // readable again. Every rabbit must then be compared with its last sighting.
   let behind = true;
   let nodesReadable = false;
   let nextBeat = 0;
@@ -53,21 +55,28 @@ export function followCluster(needs: Needs): () => void {
     else observer.seeStates({ of: "states", rabbit, states: statesOf(rabbit, memories.contextOf(name)), late });
   }
 
+  function writeHeartbeat(): void {
+    nextBeat = clock.elapsed() + HEARTBEAT;
+    history.watch();
+    const watchers = cache.watchers.filter(({ kind }) => kind === "storages" || kind === "nodes");
+    observer.markWatchedUntil(Math.min(...watchers.map(({ lastContact }) => lastContact)));
+  }
+
+  /** It includes rabbits that the cluster no longer has, so that their departure is recorded. */
+  const everyKnownRabbit = () => new Set([...cache.index.names(), ...observer.names(), ...history.stays().keys()]);
+
   function catchUp() {
     const { trouble } = cache.status();
     if (trouble) return history.loseSight(Date.parse(trouble.since));
+    // After a gap, any rabbit may have changed, and at any time in it.
     const late = behind || !history.watching;
-    const names = late ? new Set([...cache.index.names(), ...observer.names(), ...history.stays().keys()]) : touched;
-    const look = () => {
+    const names = late ? everyKnownRabbit() : touched;
+    const recordAll = () => {
       if (behind) for (const name of names) observer.observe(cache.index, name, "list");
       for (const name of names) seeStates(name, late);
-      if (!late && clock.elapsed() < nextBeat) return;
-      nextBeat = clock.elapsed() + HEARTBEAT;
-      history.watch();
-      const watchers = cache.watchers.filter(({ kind }) => kind === "storages" || kind === "nodes");
-      observer.markWatchedUntil(Math.min(...watchers.map(({ lastContact }) => lastContact)));
+      if (late || clock.elapsed() >= nextBeat) writeHeartbeat();
     };
-    database.transaction(look, behind ? "on disk" : "lazy");
+    database.transaction(recordAll, behind ? "on disk" : "lazy");
     touched.clear();
     behind = false;
   }
@@ -77,16 +86,20 @@ export function followCluster(needs: Needs): () => void {
       catchUp();
       return cache.live ? nextBeat - clock.elapsed() : Infinity;
     },
-    { clock, chance, onError, restFor: LOOK_AT_MOST_EVERY },
+    { clock, chance, onError, restFor: CATCH_UP_AT_MOST_EVERY },
   );
-  cache.on("object", ({ name, via }) => behind || attempt(() => observer.observe(cache.index, name, via)));
+  cache.on("object", ({ name, via }) => {
+    if (!behind) attempt(() => observer.observe(cache.index, name, via));
+  });
   function touch(names: string[]) {
     for (const name of names) touched.add(name);
     queue.wake("all");
   }
   cache.on("touched", touch);
   // A rabbit that reads Ready is out of service while it has a problem that stops jobs.
-  problems.on("changed", ({ rabbit }) => rabbit && touch([rabbit]));
+  problems.on("changed", ({ rabbit }) => {
+    if (rabbit) touch([rabbit]);
+  });
   cache.on("status", () => {
     behind ||= !nodesReadable && cache.index.readable.has("nodes");
     nodesReadable = cache.index.readable.has("nodes");

@@ -1,0 +1,38 @@
+// Keeps Warren's own writes from being recorded as outside changes. Each function takes the facts of the last sighting,
+// and applies the parts of Warren's write that the new object shows. Whatever still differs was done by someone else.
+import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
+import type { Write } from "@/lib/model/objects/writes";
+import { isWarren, REASON_KEYS } from "@/lib/model/outages/reason-annotations";
+import type { NodeFacts, StorageFacts } from "@/lib/store/last-seen";
+import { nodeFacts, storageFacts, without } from "./differences";
+
+/**
+ * `exact` says that no version was skipped. Otherwise another writer in managedFields proves nothing, as it may have
+ * written after Warren did.
+ */
+const couldBeOurs = (writer: Writer | null, exact: boolean) => !exact || writer === null || isWarren(writer);
+
+export function withOwnStorageWrite(was: StorageFacts, write: Write, storage: StorageObject, exact: boolean) {
+  if (write.on !== "storages") return was;
+  const { reason, stateManager } = storageFacts(storage);
+  const key = REASON_KEYS.disable.reason;
+  const hasOurReason = (write.annotations[key] ?? undefined) === storage.annotations[key];
+  const withReason = hasOurReason ? { ...was, reason } : was;
+  const hasOurState = write.state !== undefined && storage.disabled === (write.state === "Disabled");
+  if (!hasOurState || !couldBeOurs(storage.stateWriter, exact)) return withReason;
+  return { ...withReason, disabled: storage.disabled, stateManager };
+}
+
+export function withOwnNodeWrite(was: NodeFacts, write: Write, node: NodeObject, exact: boolean) {
+  if (write.on !== "nodes") return was;
+  if ("unschedulable" in write) {
+    const isOurs = node.cordoned === write.unschedulable && couldBeOurs(node.cordonWriter, exact);
+    return isOurs ? { ...was, cordoned: node.cordoned } : was;
+  }
+  if (!couldBeOurs(node.taintsWriter, exact)) return was;
+  const { taints } = nodeFacts(node);
+  const meantToRemove = without(was.taints, write.taints);
+  const removedByUs = without(meantToRemove, taints);
+  const addedByUs = without(taints, was.taints).filter((taint) => without([taint], write.taints).length === 0);
+  return { ...was, taints: [...without(was.taints, removedByUs), ...addedByUs] };
+}
