@@ -1,8 +1,9 @@
-// Causes and their reasons, to and from their tables.
+// Reads and writes the tables `causes` and `reasons`: why each rabbit was out of service, and the words given for it.
 import { dequal } from "dequal";
 import type { Cause } from "@/lib/model/outages/outage";
 import type { Database, Value } from "@/lib/store/database";
 
+/** Who did something, with which tool, and the id of its audit entry. */
 type ActColumns = [by: string | null, via: string | null, entry: number | null];
 type CauseRow = [
   id: number,
@@ -30,7 +31,7 @@ const CAUSE_COLUMNS = `id, rabbit, kind, origin, "by", via, entry_id, began_at, 
   undone, undone_by, undone_via, undone_entry_id`;
 const REASON_COLUMNS = `cause_id, position, at, text, "by", via, entry_id, later, maybe_older`;
 
-/** As one JSON text, which is several times as fast as a result row for each. */
+/** Fetches the rows as one JSON text, which is several times as fast as a result row for each. */
 function select<Row>(database: Database, columns: string, source: string, values: Value[]): Row[] {
   const [all] = database.all<{ rows: string }>(
     `SELECT json_group_array(json_array(${columns})) AS rows FROM ${source}`,
@@ -56,7 +57,7 @@ export function readCauses(database: Database, condition: string, values: Value[
   return [...causes.values()].sort(([, a], [, b]) => a.seenAt - b.seenAt || (a.id ?? 0) - (b.id ?? 0));
 }
 
-/** `before` is the cause as it is stored, if it is. Returns it with its id. */
+/** Inserts or updates a cause, and returns it with its id. `before` is its stored version, if it has one. */
 export function writeCause(database: Database, rabbit: string, cause: Cause, before?: Cause): Cause {
   const { kind, origin, by, via, entry, beganAt, seenAt, endedAt, undone, reasons } = cause;
   const undoing = [Number(undone !== null), undone?.by ?? null, undone?.via ?? null, undone?.entry ?? null];

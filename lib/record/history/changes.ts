@@ -5,7 +5,12 @@ import type { History } from "./history";
 const whoPutItBack = ({ causes }: Outage) =>
   present(causes.toSorted((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).map(({ undone }) => undone?.by))[0] ?? null;
 
-/** Who stands otherwise at the period's end than at its start, or did in between. */
+function kindOfChange(wasOut: boolean, isOut: boolean) {
+  if (isOut) return wasOut ? "out-again" : "went-out";
+  return wasOut ? "came-back" : "out-and-back";
+}
+
+/** The rabbits that went out of service or came back during the period, and for how long Warren was not watching. */
 export function changesIn(history: History, period: Period) {
   const { until } = period;
   // A rabbit that was out when the history began did not go out then.
@@ -15,9 +20,11 @@ export function changesIn(history: History, period: Period) {
     const outages = history.outages(name, { since, until: until + 1 });
     const [first, last] = [outages[0], outages.at(-1)];
     if (!first || !last) return [];
-    const [wasOut, isOut] = [first.since <= since, last.until > until];
-    if (wasOut && isOut && first === last) return [];
-    const change = isOut ? (wasOut ? "out-again" : "went-out") : wasOut ? "came-back" : "out-and-back";
+    const wasOut = first.since <= since;
+    const isOut = last.until > until;
+    const wasOutThroughout = wasOut && isOut && first === last;
+    if (wasOutThroughout) return [];
+    const change = kindOfChange(wasOut, isOut);
     return { name, change, by: isOut ? (last.causes[0]?.by ?? null) : whoPutItBack(last) } as const;
   });
   return { rabbits, unwatchedSeconds: history.gaps().reduce((sum, gap) => sum + overlap(gap, period), 0) / 1000 };

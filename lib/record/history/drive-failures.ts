@@ -1,4 +1,4 @@
-// Each drive that has failed. NNF forgets a dead drive's model and firmware at its next restart, so they are kept here.
+// Stores each drive that has failed, for reports. NNF forgets a dead drive's model and firmware at its next restart.
 import { dequal } from "dequal";
 import { isoTime } from "@/lib/common/clock";
 import { groupBy } from "@/lib/common/collections";
@@ -22,7 +22,10 @@ const identityOf = ({ slot, serialNumber, model, firmware }: Drive): Identity =>
   firmware: known(firmware),
 });
 
-/** Takes the row out of `stored` that is about this drive. One with no serial number can be any that is left. */
+/**
+ * Removes from `stored` the row that is about this drive, and returns it. A drive with a serial number matches that
+ * number, or else a row that has none. A drive without one matches its slot, or else any row that is left.
+ */
 function takeRowOf(stored: Stored[], { serialNumber, slot }: Identity): Stored | undefined {
   const fits = serialNumber
     ? [(row: Stored) => row.serialNumber === serialNumber, (row: Stored) => row.serialNumber === null]
@@ -31,14 +34,21 @@ function takeRowOf(stored: Stored[], { serialNumber, slot }: Identity): Stored |
   return at === undefined ? undefined : stored.splice(at, 1)[0];
 }
 
-/** `dead` are the rabbit's dead drives now. Each counts once in a problem, however often and however blank it is seen. */
+/**
+ * Stores `dead`, the rabbit's dead drives at this moment, under their problem. Each drive gets one row for a problem,
+ * however often it is seen, and even if its serial number is blank in some of those sightings.
+ */
 export function saveFailures(database: Database, problem: Problem, dead: Drive[], now: number): void {
   const { number, rabbit, began, since } = problem;
   const sql = `SELECT id, ${IDENTITY} FROM drive_failures WHERE problem = ? AND rabbit = ?`;
   const stored = database.all<Stored>(sql, [number, rabbit]);
   const failedAt = stored.length === 0 ? Date.parse(began ?? since) : now;
   const isStored = ({ serialNumber }: Identity) => stored.some((row) => row.serialNumber === serialNumber);
-  const certainty = (drive: Identity) => (drive.serialNumber ? 1 + Number(isStored(drive)) : 0);
+  // Match the best-identified drives first, so that a blank one cannot take the row of a known one.
+  const certainty = (drive: Identity) => {
+    if (!drive.serialNumber) return 0;
+    return isStored(drive) ? 2 : 1;
+  };
   for (const drive of dead.map(identityOf).sort((a, b) => certainty(b) - certainty(a))) {
     const { id, ...row } = takeRowOf(stored, drive) ?? {};
     const values = [drive.slot, drive.serialNumber, drive.model, drive.firmware];
@@ -60,7 +70,10 @@ export function saveFailures(database: Database, problem: Problem, dead: Drive[]
 
 const kindOf = ({ model, firmware }: Identity) => JSON.stringify([model, firmware]);
 
-/** By model and firmware, the commonest first. `working` are the fleet's drives now, which a count is to be judged by. */
+/**
+ * The failures in a period by model and firmware, the commonest first. `working` are the fleet's working drives now,
+ * from which each group gets `inFleet`: how many such drives there are, to put its count in proportion.
+ */
 export function failuresIn(database: Database, { since, until }: Period, working: Drive[]) {
   const failures = database.all<Identity & { rabbit: string; at: number }>(
     `SELECT rabbit, failed_at AS at, ${IDENTITY} FROM drive_failures WHERE failed_at >= ? AND failed_at < ?

@@ -9,7 +9,7 @@ function median(sorted: number[]): number | null {
   return low === undefined || high === undefined ? null : (low + high) / 2;
 }
 
-/** The commonest first. */
+/** One line for each problem code, the commonest first. */
 export const faultsAmong = (problems: ProblemSpan[]) =>
   [...groupBy(problems, ({ code }) => code)]
     .map(([code, same]) => {

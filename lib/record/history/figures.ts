@@ -1,6 +1,6 @@
 // A report's figures as people read them, on its page and in the client.
 
-/** What is more than nothing never reads as 0. */
+/** Seconds as a number of hours. A time above zero is never rounded to "0". */
 export function hours(seconds: number): string {
   if (seconds > 0 && seconds < 180) return "< 0.1";
   return (seconds / 3600).toLocaleString("en-US", { maximumFractionDigits: seconds < 360_000 ? 1 : 0 });
@@ -21,7 +21,7 @@ export const spaceText = ({ used, capacity }: { used: number; capacity: number }
 /** Rounded down, so that only a period with no outage reads as 100%. */
 export const percent = (share: number) => `${Math.floor(share * 10_000 + 1e-9) / 100}%`;
 
-/** Only nothing reads 0%, and only the whole 100%. */
+/** Rounded to a whole percentage, except that only exactly 0 reads "0%", and only exactly 1 reads "100%". */
 export function wholePercent(share: number): string {
   if (share > 0 && share < 0.005) return "< 1%";
   return `${share < 1 ? Math.min(99, Math.round(share * 100)) : 100}%`;
@@ -34,7 +34,7 @@ type Seconds = Record<"inService" | "out" | "unknown", number>;
 
 export const unknownShare = ({ inService, out, unknown }: Seconds) => unknown / (inService + out + unknown) || 0;
 
-/** An availability then says little about the period, so this must be said before it. */
+/** If Warren watched less than half of a period, its availability says little, and views must say so first. */
 export const isMostlyUnknown = (seconds: Seconds) => unknownShare(seconds) > 0.5;
 
 export const availabilityOf = ({ inService, out }: Seconds) =>

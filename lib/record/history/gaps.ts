@@ -1,23 +1,27 @@
-// The times in which Warren was not watching. The table always ends with an open gap that begins at Warren's last sign
-// of life, so a kill leaves the truth behind with nothing more to write.
+// The gaps: the times in which Warren was not watching the cluster. The table always ends with an open gap that begins
+// at the latest heartbeat, and each heartbeat moves that start forward. So if the process is killed, the table is
+// already right.
 import type { Period } from "@/lib/model/outages/outages";
 import type { Database } from "@/lib/store/database";
 
-/** The first gap reaches back this far, which is as far as a date can. */
+/** The earliest time that a Date can hold. The first gap begins here, and ends when Warren first ran. */
 export const EVER = -8.64e15;
 
-/** A sign of life this late means that the process slept, or that the record could not be written. */
+/**
+ * A longer time between two heartbeats counts as a gap: the process was suspended, or the record could not be written.
+ */
 export const SILENCE = 60_000;
 
+/** `closed` are the gaps that have ended, oldest first. `lastSeen` is the start of the open gap. */
 type State = { closed: Period[]; lastSeen: number; watching: boolean };
 
 export class Gaps {
-  /** A map of one, so that a failed transaction can put it back. */
+  /** A map with one key, because `Database.mirror` can roll back only the items of a map. */
   readonly #state = new Map<"state", State>();
 
   constructor(
     private readonly database: Database,
-    /** The gaps have changed from this time on. */
+    /** Called with the time from which the gaps have changed. */
     private readonly onChange: (since: number) => void,
   ) {
     this.load();
@@ -40,7 +44,7 @@ export class Gaps {
     return watching ? closed : [...closed, { since: lastSeen, until: Infinity }];
   }
 
-  /** Warren has a live view at this time, which ends any gap. */
+  /** A heartbeat: Warren has a live view of the cluster at this time, which ends any gap. */
   watch(now: number): void {
     const { closed, lastSeen, watching } = this.state;
     const endsGap = (!watching || now - lastSeen > SILENCE) && now > lastSeen;
@@ -50,6 +54,7 @@ export class Gaps {
     if (endsGap || !watching) this.onChange(lastSeen);
   }
 
+  /** Begins a gap: the view has not been live since that time. */
   loseSight(since: number): void {
     if (!this.state.watching) return;
     const from = Math.max(since, this.state.closed.at(-1)?.until ?? EVER);

@@ -10,12 +10,14 @@ import type { Database } from "@/lib/store/database";
 import { readCauses, writeCause } from "./cause-table";
 import { EVER, Gaps, SILENCE } from "./gaps";
 
-/** So much time at most is taken to have been counted by a wrong clock. */
+/** Times from a clock that ran ahead are corrected only if Warren went on for at most this long after the jump. */
 const LONGEST_FALSE_TIME = 3_600_000;
 
 const ALL_TIME: Period = { since: EVER, until: Infinity };
 
-/** `outage` is when the span's outage began, which tells one from the next. */
+/**
+ * A span is a part of an outage in which nothing changed. `outage` is the start of that outage, and serves as its id.
+ */
 export type OutageSpan = Span & { outage: number };
 
 export class History extends EventEmitter<{
@@ -26,8 +28,11 @@ export class History extends EventEmitter<{
 }> {
   readonly #gaps: Gaps;
   #open = new Map<string, Cause[]>();
+  /** By rabbit: the periods in which it was in the fleet. */
   #stays = new Map<string, Period[]>();
-  /** Each rabbit's outages in little room, kept from one report to the next: a year's take far longer to read than to add up. */
+  /**
+   * A compact cache of each rabbit's outages, for reports. Reading a year of them takes far longer than adding them up.
+   */
   readonly #spans = new Map<string, OutageSpan[]>();
   #latestChange = EVER;
 
@@ -42,7 +47,7 @@ export class History extends EventEmitter<{
     this.load();
   }
 
-  /** For whoever has written to the tables directly. */
+  /** Reads the tables anew. Call this after writing to them directly. */
   load(): void {
     const open = groupBy(readCauses(this.database, "ended_at IS NULL"), ([rabbit]) => rabbit);
     this.#open = new Map([...open].map(([rabbit, rows]) => [rabbit, rows.map(([, cause]) => cause)]));
@@ -62,10 +67,15 @@ export class History extends EventEmitter<{
     this.#latestChange = EVER;
   }
 
-  /** The time for a change. After the clock was set back it is just after the latest one, so that changes keep their order. */
+  /**
+   * The time to store with a change. If the clock was set back, this is just after the latest stored time instead, so
+   * that changes keep their order.
+   */
   now(): number {
-    const [now, { lastSeen }] = [Math.round(this.clock.now()), this.#gaps.state];
-    const earliest = Math.max(this.#latestChange, now < lastSeen - SILENCE ? lastSeen : EVER);
+    const now = Math.round(this.clock.now());
+    const { lastSeen } = this.#gaps.state;
+    const isFarBehindHeartbeat = now < lastSeen - SILENCE;
+    const earliest = Math.max(this.#latestChange, isFarBehindHeartbeat ? lastSeen : EVER);
     return now < earliest ? earliest + 1 : now;
   }
 
@@ -73,7 +83,7 @@ export class History extends EventEmitter<{
     return this.#gaps.state.watching;
   }
 
-  /** Up to when the hours are counted as watched. */
+  /** Until when reports count the time as watched: now, or the start of the current gap. */
   countedUntil(): number {
     return this.watching ? this.now() : this.#gaps.state.lastSeen;
   }
@@ -97,14 +107,14 @@ export class History extends EventEmitter<{
     return this.#open.get(rabbit) ?? [];
   }
 
-  /** Those that an audit entry began, ended or gave a reason to, and the open ones. */
+  /** The rabbit's open causes, and those that this audit entry began, ended or gave a reason to. */
   causesWith(rabbit: string, entry: number): Cause[] {
     const condition = `rabbit = ?1 AND (ended_at IS NULL OR ?2 IN (entry_id, undone_entry_id)
       OR ?2 IN (SELECT reasons.entry_id FROM reasons WHERE cause_id = id))`;
     return readCauses(this.database, condition, [rabbit, entry]).map(([, cause]) => cause);
   }
 
-  /** The spans of all its outages, oldest first. */
+  /** The spans of all the rabbit's outages, oldest first. */
   spansOf(rabbit: string): readonly OutageSpan[] {
     const spans =
       this.#spans.get(rabbit) ??
@@ -123,7 +133,10 @@ export class History extends EventEmitter<{
     return spans;
   }
 
-  /** Call it before a look at every rabbit. Just after a start that takes seconds, in which other work must go on. */
+  /**
+   * Fills the cache of spans, and lets other work run between rabbits. Await this before anything that goes through
+   * every rabbit's outages: just after a start, reading them in one go would block the process for seconds.
+   */
   async readAll(signal?: AbortSignal): Promise<this> {
     for (const rabbit of this.#stays.keys()) {
       if (signal?.aborted) break;
@@ -134,7 +147,7 @@ export class History extends EventEmitter<{
     return this;
   }
 
-  /** Those that reach into the period, oldest first. */
+  /** The rabbit's outages that overlap the period, oldest first. */
   outages(rabbit: string, period: Period): Outage[] {
     const spans = this.spansOf(rabbit);
     const first = spans.find(({ until }) => until > period.since);
@@ -158,20 +171,22 @@ export class History extends EventEmitter<{
     this.database.afterCommit(() => this.emit("causes", rabbit));
   }
 
-  /** Call inside a transaction. The rabbits that are there when the history begins were unknown for all time before. */
+  /** Records that a rabbit has joined or left the fleet. Call inside a transaction. */
   setInFleet(rabbit: string, isInFleet: boolean): void {
     const stays = this.#stays.get(rabbit) ?? [];
     const last = stays.at(-1);
     if (isInFleet === (last?.until === Infinity)) return;
     const now = this.now();
-    const since = last && !isInFleet ? last.since : this.begins === null ? EVER : now;
+    // A rabbit that is there at Warren's first start did not join then, so reports count its earlier time as unknown.
+    const joinedAt = this.begins === null ? EVER : now;
+    const since = last && !isInFleet ? last.since : joinedAt;
     this.database.run("INSERT OR REPLACE INTO stays VALUES (?, ?, ?)", [rabbit, since, isInFleet ? null : now]);
     const stay = { since, until: isInFleet ? Infinity : now };
     this.database.mirror(this.#stays, rabbit, [...stays.filter((other) => other.since !== since), stay]);
     this.#changed(now);
   }
 
-  /** A sign of life, with a live view. */
+  /** The heartbeat: records that Warren has a live view of the cluster now. */
   watch(): void {
     this.database.transaction(() => {
       if (this.begins === null) this.database.afterCommit(() => this.emit("begun"));
@@ -180,7 +195,7 @@ export class History extends EventEmitter<{
     }, "lazy");
   }
 
-  /** The view has not been live since that time. */
+  /** Begins a gap: the view has not been live since that time. */
   loseSight(since: number): void {
     const from = Math.max(Math.min(since, this.now()), this.#latestChange);
     this.database.transaction(() => this.#gaps.loseSight(from), "lazy");
@@ -198,13 +213,19 @@ export class History extends EventEmitter<{
     );
   }
 
-  /** A clock that jumped ahead left a gap, and is back inside it. All that follows would be dated in the future. */
+  /**
+   * Repairs the history after the system clock jumped ahead and was then corrected. The jump was stored as a gap, and
+   * the present now lies inside that gap. Unless the times stored since are moved back, every later change would be
+   * dated in the future too, to keep the order.
+   */
   #takeBackFalseTime(): void {
     const { closed, lastSeen } = this.#gaps.state;
     const now = Math.round(this.clock.now());
     const jump = closed.findLast(({ since }) => since <= now);
-    if (!jump || jump.since === EVER || now >= jump.until - SILENCE || lastSeen - jump.until > LONGEST_FALSE_TIME)
-      return;
+    if (!jump || jump.since === EVER) return;
+    const isBackInsideGap = now < jump.until - SILENCE;
+    const timeSinceJump = lastSeen - jump.until;
+    if (!isBackInsideGap || timeSinceJump > LONGEST_FALSE_TIME) return;
     const ahead = Math.min(Math.max(lastSeen, this.#latestChange) - now, jump.until - jump.since);
     const times = {
       causes: ["began_at", "seen_at", "ended_at"],

@@ -19,10 +19,12 @@ type Needs = {
 };
 type Rows = Parameters<typeof sumStorage>[0];
 
-/** Several looks to a sample, so that a late timer or a moment without a live view leaves no hole. */
-const LOOK_EVERY = SAMPLE_EVERY / 10;
+/**
+ * Each sample gets several tries, so that a late timer or a moment without a live view leaves no hole in the series.
+ */
+const TRY_EVERY = SAMPLE_EVERY / 10;
 
-/** `rows` are the fleet's, as the pages show them. Returns a function that stops it. */
+/** `rows` gives the fleet's rabbits as the pages show them. Returns a function that stops the sampling. */
 export function keepForReports({ cache, problems, database, clock, log }: Needs, rows: () => Rows): () => void {
   function attempt(work: () => void) {
     try {
@@ -34,7 +36,9 @@ export function keepForReports({ cache, problems, database, clock, log }: Needs,
 
   function keepDrives(problem: Problem) {
     const { code, seen, closed } = problem;
-    const rabbit = code === "failed-drive" && seen && !closed && problem.rabbit && cache.rabbit(problem.rabbit);
+    const isVisibleDriveFault = code === "failed-drive" && seen && !closed;
+    if (!isVisibleDriveFault || !problem.rabbit) return;
+    const rabbit = cache.rabbit(problem.rabbit);
     if (rabbit) attempt(() => saveFailures(database, problem, deadDrives(rabbit), clock.now()));
   }
 
@@ -43,15 +47,15 @@ export function keepForReports({ cache, problems, database, clock, log }: Needs,
     if (known > 0) attempt(() => saveSpace(database, clock.now(), { used, capacity: total }));
   }
 
-  function look() {
-    cancel = clock.after(LOOK_EVERY, look);
+  function tick() {
+    cancel = clock.after(TRY_EVERY, tick);
     if (!cache.live) return;
     sample();
-    // Those that could not be stored when they changed.
+    // Catches up on failed drives that could not be stored when their problem changed.
     problems.all().forEach(keepDrives);
   }
 
-  let cancel = clock.after(LOOK_EVERY, look);
+  let cancel = clock.after(TRY_EVERY, tick);
   problems.on("changed", keepDrives);
   return () => {
     cancel();

@@ -18,27 +18,30 @@ const viewCause = ({ kind, origin, by, via, beganAt, seenAt, endedAt, reasons }:
   ),
 });
 
-/** A restore keeps a drained rabbit disabled until it is up. That cause is a copy of the drain's, and nobody's own act. */
-const carriesOn = (later: OutageCause, drain: OutageCause) =>
+/**
+ * Whether `later` only continues `drain`. A restore keeps a drained rabbit disabled until it is up again. The cause of
+ * that disable is a copy of the drain's, and is not something that a person did separately.
+ */
+const continuesDrain = (later: OutageCause, drain: OutageCause) =>
   later.kind === "disabled" &&
   drain.kind === "drained" &&
   later.seenAt > drain.seenAt &&
   later.beganAt === drain.beganAt &&
   later.entry === drain.entry;
 
-/** Such a disable is shown as its drain going on. */
+/** An outage's causes for the API. A disable that only continues a drain is shown as part of that drain. */
 export const viewCauses = (causes: OutageCause[]) =>
   causes
-    .filter((cause) => !causes.some((drain) => carriesOn(cause, drain)))
+    .filter((cause) => !causes.some((drain) => continuesDrain(cause, drain)))
     .map((cause) => {
-      const { endedAt, reasons } = causes.findLast((later) => carriesOn(later, cause)) ?? cause;
+      const { endedAt, reasons } = causes.findLast((later) => continuesDrain(later, cause)) ?? cause;
       const isDrainInForce = cause.endedAt === null;
       return viewCause(isDrainInForce ? cause : { ...cause, endedAt, reasons });
     });
 
 const beginningOf = ({ causes }: Outage) => Math.min(...causes.map(({ beganAt, seenAt }) => beganAt ?? seenAt));
 
-/** Nothing else is served while a list is put together, and this many take a third of a second. */
+/** Putting a list together blocks the process, and this many outages take a third of a second. */
 const MOST_OUTAGES = 10_000;
 
 export function requireFewOutages(history: Pick<History, "spansOf">, rabbits: string[], period: Period): void {
@@ -49,7 +52,7 @@ export function requireFewOutages(history: Pick<History, "spansOf">, rabbits: st
   throw new Refusal(400, "too-many-outages", message);
 }
 
-/** Each that reaches into the period, whole, and oldest first. */
+/** Each outage that overlaps the period, oldest first. Its times are not cut to the period. */
 export function listOutages(history: History, rabbits: string[], period: Period) {
   return rabbits
     .flatMap((rabbit) =>

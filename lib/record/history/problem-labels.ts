@@ -1,6 +1,6 @@
 import type { Code } from "@/lib/model/problems/problem";
 
-/** For counting problems by code, where no one problem's own text fits. */
+/** A general name for each problem code. Reports count problems by code, where no single problem's text would fit. */
 export const PROBLEM_LABELS: Record<Code, string> = {
   "needs-answer": "An operation needs an answer",
   "storage-missing": "Storage missing",

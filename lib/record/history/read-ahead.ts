@@ -4,7 +4,7 @@ import type { History } from "./history";
 
 type Needs = { history: History; clock: Clock; log: Log };
 
-/** The first read of the cluster and the first rows go first. */
+/** The delay lets the first read of the cluster, and the first rows for the pages, go first. */
 const AFTER_START = 3000;
 
 /** Reads every rabbit's outages soon after a start, so that no report has to. Returns a function that stops it. */

@@ -2,7 +2,7 @@ import { toCsv } from "@/lib/common/csv";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Report } from "./whole-report";
 
-/** Scripts may read them by position, so a new one goes to the end. */
+/** Scripts may read the columns by position, so add a new one at the end. */
 const COLUMNS = [
   "kind",
   "name",

@@ -11,7 +11,7 @@ import { reportOn } from "./report";
 import { timelineOf, type TimelineState } from "./timeline";
 
 const HOUR = 3_600_000;
-/** "unknown" is for the whole fleet. A hold is alice's, and bob ends it. */
+/** "unknown" is for the whole fleet. Each disable and drain is alice's, and bob ends it. */
 type Line = [hour: number, rabbit: string, state: TimelineState, reason?: string];
 
 function historyOf(lines: Line[]) {

@@ -1,4 +1,5 @@
-// The hours of a period, added up from its outages.
+// Adds up the fleet's time in a period: in service, out of service by cause, and unknown. A "step" here is one slice of
+// the period, which is one bar of the report's chart.
 import { isoTime } from "@/lib/common/clock";
 import { groupBy } from "@/lib/common/collections";
 import { compareNames } from "@/lib/model/hostlists/hostlist";
@@ -9,7 +10,7 @@ import { availabilityOf, isMostlyUnknown } from "./figures";
 import type { History, OutageSpan } from "./history";
 import { stepLength, stepsOf } from "./steps";
 
-/** Rabbit-milliseconds. */
+/** The sums for one period, in milliseconds added up over all rabbits. */
 class Totals {
   inFleet = 0;
   unknown = 0;
@@ -52,9 +53,15 @@ class Totals {
   }
 }
 
-const common = (a: Period, b: Period) => ({ since: Math.max(a.since, b.since), until: Math.min(a.until, b.until) });
+const intersection = (a: Period, b: Period) => ({
+  since: Math.max(a.since, b.since),
+  until: Math.min(a.until, b.until),
+});
 
-/** Oldest first and apart, as two problems at once are one stoppage. */
+/**
+ * A stoppage is a time in which a rabbit had a problem that would stop jobs. This merges those that overlap, so that no
+ * time counts twice, and gives them oldest first.
+ */
 function merged(stoppages: Stoppage[] = []): Period[] {
   const periods: Period[] = [];
   for (const { since, until } of stoppages.toSorted((a, b) => a.since - b.since)) {
@@ -65,38 +72,51 @@ function merged(stoppages: Stoppage[] = []): Period[] {
   return periods;
 }
 
-/** Nearly all rabbits have been in the fleet for the same time, and those are counted together. */
+/**
+ * Adds to each step the time that rabbits were in the fleet, and how much of that Warren did not watch. For speed,
+ * rabbits that were in the fleet for the same period, as nearly all were, are counted together.
+ */
 function addStays(history: History, steps: Totals[]): void {
   const stays = groupBy([...history.stays().values()].flat(), ({ since, until }) => `${since} ${until}`);
   for (const step of steps) {
     const gaps = history.gaps().filter((gap) => overlap(gap, step.period) > 0);
     for (const [stay, ...same] of stays.values()) {
       if (!stay) continue;
-      const [within, rabbits] = [common(stay, step.period), same.length + 1];
+      const within = intersection(stay, step.period);
+      const rabbits = same.length + 1;
       step.inFleet += rabbits * overlap(stay, step.period);
       for (const gap of gaps) step.unknown += rabbits * overlap(gap, within);
     }
   }
 }
 
-/** Adds one rabbit's time out of service to the steps, and returns its own line, if it has one. */
+/**
+ * Adds one rabbit's time out of service to the steps. Returns its line for the report, or [] if it was never out.
+ * Planned time out counts as a fault's wherever it overlaps one of the `stoppages`.
+ */
 function addRabbit(name: string, spans: readonly OutageSpan[], stoppages: Period[], steps: Totals[], period: Period) {
-  let [out, toFaults, outages, at, firstLeft] = [0, 0, 0, 0, 0];
+  let out = 0;
+  let toFaults = 0;
+  let outages = 0;
+  // Spans, steps and stoppages are all oldest first, so these two positions only move forward.
+  let stepAt = 0;
+  let firstStoppage = 0;
   let last: OutageSpan | undefined;
   for (const span of spans) {
     if (span.since >= period.until) break;
     if (span.until <= period.since || !span.watched) continue;
     if (span.outage !== last?.outage) outages++;
     last = span;
-    while ((stoppages[firstLeft]?.until ?? Infinity) <= span.since) firstLeft++;
-    let end = firstLeft;
+    while ((stoppages[firstStoppage]?.until ?? Infinity) <= span.since) firstStoppage++;
+    // A span that is a fault's already counts in full, so it takes no stoppages.
+    let end = firstStoppage;
     while (!span.isFault && (stoppages[end]?.since ?? Infinity) < span.until) end++;
-    const during = stoppages.slice(firstLeft, end);
-    for (let step = steps[at]; step; step = steps[++at]) {
+    const during = stoppages.slice(firstStoppage, end);
+    for (let step = steps[stepAt]; step; step = steps[++stepAt]) {
       const length = overlap(span, step.period);
       if (length > 0) {
         let faults = span.isFault ? length : 0;
-        for (const stoppage of during) faults += overlap(stoppage, common(span, step.period));
+        for (const stoppage of during) faults += overlap(stoppage, intersection(span, step.period));
         step.addOut(span.kind, length, faults);
         out += length;
         toFaults += faults;

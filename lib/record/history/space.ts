@@ -9,7 +9,7 @@ const MOST_POINTS = 240;
 /** In bytes, over the rabbits in service. */
 export type Space = { used: number; capacity: number };
 
-/** The first sample in each stretch of five minutes is kept, under that stretch's start. */
+/** Keeps the first sample of each five minutes, dated to the start of those five minutes. */
 export function saveSpace(database: Database, time: number, { used, capacity }: Space): void {
   const at = time - (time % SAMPLE_EVERY);
   if (database.all("SELECT 1 FROM space_samples WHERE at = ?", [at]).length > 0) return;
@@ -19,7 +19,7 @@ export function saveSpace(database: Database, time: number, { used, capacity }: 
 
 type Step = Record<"step" | "at" | "peak" | "capacity" | "total" | "samples", number>;
 
-/** Null with no sample. The series has a hole wherever there is none. */
+/** The space used in a period, or null if it has no sample. The series leaves out the steps that have none. */
 export function spaceIn(database: Database, { since, until }: Period) {
   const first = Math.floor(since / SAMPLE_EVERY) * SAMPLE_EVERY;
   const length = Math.ceil((until - first) / MOST_POINTS / SAMPLE_EVERY) * SAMPLE_EVERY;

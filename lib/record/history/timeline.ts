@@ -1,7 +1,8 @@
+// One rabbit's states and problems over a period, for the timeline on its page.
 import { isoTime } from "@/lib/common/clock";
 import { present, unique } from "@/lib/common/collections";
 import { CAUSE_LABELS, isCauseKind } from "@/lib/model/outages/outage";
-import { overlap, type Period } from "@/lib/model/outages/outages";
+import { overlap, type Period, type Span } from "@/lib/model/outages/outages";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import type { History } from "./history";
 import { viewCauses } from "./outage-list";
@@ -15,7 +16,19 @@ export const TIMELINE_STATES = Object.keys(LABELS) as TimelineState[];
 
 type Stretch = Period & { state: TimelineState; reason: string | null };
 
-/** Oldest first, with no holes. Of very many spans it gives the latest, and `since` says where those begin. */
+const covers = (period: Period, time: number) => period.since <= time && time < period.until;
+
+/** `stays` are the rabbit's periods in the fleet. `span` is the part of an outage that covers the time. */
+function stateAt(time: number, stays: Period[], gaps: Period[], span: Span | undefined): TimelineState {
+  if (!stays.some((stay) => covers(stay, time))) {
+    const hasLeft = stays.some((stay) => stay.until <= time);
+    return hasLeft ? "absent" : "unknown";
+  }
+  if (gaps.some((gap) => covers(gap, time))) return "unknown";
+  return span?.kind ?? "in-service";
+}
+
+/** The spans are oldest first, with no holes. Of very many, only the latest are given, and `since` is their start. */
 export function timelineOf(history: History, rabbit: string, period: Period) {
   const outages = history.outages(rabbit, period);
   const stays = history.stays().get(rabbit) ?? [];
@@ -27,12 +40,10 @@ export function timelineOf(history: History, rabbit: string, period: Period) {
 
   const stretches: Stretch[] = [];
   for (const [at, since] of times.entries()) {
-    const holds = (some: Period) => some.since <= since && since < some.until;
-    const span = out.find(holds);
-    const hasLeft = !stays.some(holds) && stays.some((stay) => stay.until <= since);
-    const isUnknown = gaps.some(holds) || !stays.some(holds);
-    const state = hasLeft ? "absent" : isUnknown ? "unknown" : (span?.kind ?? "in-service");
-    const [reason, until] = [state === span?.kind ? span.reason : null, times[at + 1] ?? period.until];
+    const span = out.find((one) => covers(one, since));
+    const state = stateAt(since, stays, gaps, span);
+    const reason = state === span?.kind ? span.reason : null;
+    const until = times[at + 1] ?? period.until;
     const last = stretches.at(-1);
     if (last?.state === state && last.reason === reason) last.until = until;
     else stretches.push({ since, until, state, reason });
@@ -72,7 +83,7 @@ export function timelineOf(history: History, rabbit: string, period: Period) {
   };
 }
 
-/** When the rabbit had a problem, within the period. Of very many it gives the latest. */
+/** The rabbit's problems, with their times cut to the period. Of very many closed ones, only the latest are given. */
 export function problemsOn(problems: ProblemStore, rabbit: string, period: Period) {
   return [...problems.ofRabbit(rabbit), ...problems.closedIn(period, { rabbits: [rabbit], limit: MOST_PROBLEMS })]
     .map(({ code, text, began, since, closed }) => ({

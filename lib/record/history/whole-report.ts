@@ -14,7 +14,10 @@ import { spaceIn } from "./space";
 
 type Needs = { history: History; problems: ProblemStore; database: Database; cache: Pick<ClusterCache, "index"> };
 
-/** A shorter gap than this share of the period could not be seen in a chart, and there can be thousands. */
+/**
+ * Gaps in watching that are shorter than this share of the period are not listed. A chart could not show them, and
+ * there can be thousands.
+ */
 const LEAST_GAP = 1 / 500;
 
 /** The period must not reach past the present. Its steps begin at round times in `zone`. */
