@@ -1,35 +1,40 @@
-// Every job, whether it is stuck, and what that means for each rabbit. It follows the cache, and reads nothing itself.
+// Every current job, whether it is stuck, and what that means for each rabbit. The board works from the cache alone.
+// `JobInspector` makes the further reads from the API server, and passes them in through `learn` and `setOrphans`.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
-import { groupBy, present, unique } from "@/lib/common/collections";
+import { unique } from "@/lib/common/collections";
 import type { Log } from "@/lib/common/log";
 import { WorkQueue } from "@/lib/common/work-queue";
 import { fluxJobOf, type FluxView } from "@/lib/model/flux/flux-view";
 import { endsAtOf } from "@/lib/model/flux/job-ends";
-import { isDegraded, type WorkflowObject } from "@/lib/model/objects/job-objects";
+import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { JOB_KINDS, type JobInsight, type Leftover, type SiteInsight } from "@/lib/model/jobs/jobs";
 import type { Kind } from "@/lib/model/objects/objects";
 import { troubleFrom } from "@/lib/model/problems/dependents";
-import { CONTROLLER_DOWN } from "@/lib/model/problems/remedies";
 import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
-import { troublesAmong, troublesBehind } from "./stuck/dependencies";
 import { FluxReports } from "./flux/flux-reports";
+import { isInFlux } from "./flux/is-in-flux";
+import { UserNames } from "./flux/user-names";
 import { factsOf, type JobFacts, sourcesOf } from "./job-facts";
 import { type JobView, problemOf, toJobView } from "./job-view";
 import { canTellOwners, leftoverServers } from "./leftovers";
-import { holdersOf, isPlaced, judge, type Learned, managerOf, rabbitsToBlame, type StuckVerdict } from "./stuck/stuck";
-import { UserNames } from "./flux/user-names";
+import { insightsByRabbit, type RabbitInsights, rabbitsThatDiffer } from "./rabbit-insights";
+import { troublesBehind, warningFor } from "./stuck/dependencies";
+import { isAtSamePoint, updateLearned } from "./stuck/learned";
+import { holdersOf, judge, type Learned, type StuckVerdict } from "./stuck/stuck";
 
 export type BoardJob = {
   facts: JobFacts;
+  /** The cached objects that `facts` was made from. */
   sources: unknown[];
   learned: Learned;
   verdict: StuckVerdict;
   view: JobView;
-  /** On the monotonic clock. */ firstSeenAt: number;
+  /** When Warren first saw the Workflow, on the monotonic clock. */
+  firstSeenAt: number;
 };
 
 /** Both are in milliseconds. */
@@ -50,24 +55,22 @@ type Events = {
   touched: [names: string[]];
   /** The list of jobs or of file systems may look different. */
   changed: [];
+  /** Emitted for every job at each update, whether or not it has changed. */
   job: [entry: BoardJob, before: BoardJob | undefined];
 };
 
 const FOLLOWED: Kind[] = [...JOB_KINDS, "deployments", "nnfsystemstorages"];
-const AT_MOST_EVERY = 250;
-/** Jobs fall due by the time of day, which can step. */
-const LOOK_AT_LEAST_EVERY = 30_000;
-
-const isSameStay = (a: WorkflowObject, b: WorkflowObject) =>
-  a.state === b.state && a.since === b.since && a.ready === b.ready && a.deletedAt === b.deletedAt;
+const UPDATE_AT_MOST_EVERY = 250;
+/** A job becomes stuck at a wall-clock time, and that clock can jump, so no timer is trusted for longer than this. */
+const UPDATE_AT_LEAST_EVERY = 30_000;
 
 export class JobBoard extends EventEmitter<Events> {
   readonly flux: FluxReports;
-  /** The rabbits that are off, drained or gone, in the words that their jobs are told. */
+  /** By rabbit: "is offline", "is drained" or "is missing", as last seen. A change alters its jobs' warnings. */
   readonly #away = new Map<string, string | null>();
   readonly #entries = new Map<string, BoardJob>();
   readonly #queue: WorkQueue;
-  #byRabbit = new Map<string, Pick<JobInsight, "heldUp" | "leftovers">>();
+  #byRabbit: RabbitInsights = new Map();
   #stuckNames = new Set<string>();
   #unreadIds = new Set<string>();
   #leftovers: Leftover[] = [];
@@ -75,23 +78,30 @@ export class JobBoard extends EventEmitter<Events> {
   #orphansRead: JobInsight["leftoversRead"] = "not yet";
   readonly #userNames: UserNames;
   #outOfDate = true;
+  /** The earliest time at which a verdict may change with no change in the cluster. */
   #dueAt = Infinity;
-  /** It stands still while the view is stale, or every job would seem to stall with it. */
+  /** The time by which jobs are judged. It stops while the view is stale, or every job would seem to have stalled. */
   #now = 0;
 
   constructor(private readonly needs: Needs) {
     super();
-    const look = () => {
+    const update = () => {
       this.#update();
       if (this.#dueAt === Infinity || !needs.cache.live) return Infinity;
-      return Math.min(this.#dueAt - needs.clock.now(), LOOK_AT_LEAST_EVERY);
+      return Math.min(this.#dueAt - needs.clock.now(), UPDATE_AT_LEAST_EVERY);
     };
     const onError = (error: unknown) => needs.log.error({ err: error }, "jobs cannot be judged");
-    this.#queue = new WorkQueue(look, { ...needs, onError, restFor: AT_MOST_EVERY });
+    this.#queue = new WorkQueue(update, { ...needs, onError, restFor: UPDATE_AT_MOST_EVERY });
     this.#userNames = new UserNames(needs.database, onError);
-    needs.cache.on("changed", (kind) => FOLLOWED.includes(kind) && this.#invalidate());
-    needs.cache.on("touched", (names) => needs.cache.ready && this.#seeWhoIsAway(names));
-    needs.problems.on("changed", ({ rabbit }) => rabbit && this.#invalidate());
+    needs.cache.on("changed", (kind) => {
+      if (FOLLOWED.includes(kind)) this.#invalidate();
+    });
+    needs.cache.on("touched", (names) => {
+      if (needs.cache.ready) this.#seeWhoIsAway(names);
+    });
+    needs.problems.on("changed", ({ rabbit }) => {
+      if (rabbit) this.#invalidate();
+    });
     const isOfFleet = (node: string) => needs.cache.index.rabbitOf(node) !== undefined;
     this.flux = new FluxReports(needs.clock, isOfFleet).on("report", (before) => this.#seeReport(before));
     needs.cache.on("status", () => this.#invalidate());
@@ -130,7 +140,7 @@ export class JobBoard extends EventEmitter<Events> {
     return { stuck: this.#stuckNames, userNames: this.#userNames, flux: this.flux.view, givenUp };
   }
 
-  /** Cheap, as each row asks. It may lag the cache by a moment, and "touched" then follows. */
+  /** Each rabbit's row calls this, so it does not update the board. If it lags, a "touched" event follows. */
   insightOn(rabbit: string): JobInsight {
     const orphanBytes = this.#orphans.reduce((sum, one) => sum + (one.rabbit === rabbit ? (one.bytes ?? 0) : 0), 0);
     const { heldUp = [], leftovers = [] } = this.#byRabbit.get(rabbit) ?? {};
@@ -150,23 +160,27 @@ export class JobBoard extends EventEmitter<Events> {
     this.emit("touched", this.needs.cache.index.names());
   }
 
-  /** What a read has shown of `workflow`, which may have moved on meanwhile. */
+  /** Takes what a read has shown about `workflow`. It is dropped if the Workflow has moved on during the read. */
   learn(workflow: WorkflowObject, news: Learned): void {
     const entry = this.#entries.get(workflow.key);
-    if (!entry || !isSameStay(entry.facts.workflow, workflow)) return;
+    if (!entry || !isAtSamePoint(entry.facts.workflow, workflow)) return;
     entry.learned = { ...entry.learned, ...news };
     this.#invalidate();
   }
 
-  /** Leftover storage that only a read of the rabbits' own objects shows. Null for a read that failed. */
+  /**
+   * Takes the orphans: leftover storage that has no Servers, so that only a list of the rabbits' own objects shows it.
+   * Null says that this list failed, and keeps the orphans that were known.
+   */
   setOrphans(orphans: Leftover[] | null): void {
     const read = orphans ? "all" : "some";
     if (read === this.#orphansRead && (!orphans || dequal(orphans, this.#orphans))) return;
     const rabbits = [...this.#orphans, ...(orphans ?? [])].map(({ rabbit }) => rabbit);
     const affected = read === this.#orphansRead ? [] : this.needs.problems.rabbits();
-    [this.#orphans, this.#orphansRead] = [orphans ?? this.#orphans, read];
+    this.#orphans = orphans ?? this.#orphans;
+    this.#orphansRead = read;
     this.#invalidate();
-    // Before anyone hears that the read is in, or storage that is still there would seem to be gone.
+    // Update at once. A listener that saw the read as done, but not yet its orphans, would take them to be gone.
     this.#update();
     if (rabbits.length + affected.length > 0) this.emit("touched", [...rabbits, ...affected]);
   }
@@ -181,49 +195,30 @@ export class JobBoard extends EventEmitter<Events> {
     }
   }
 
-  /** A report that changes nothing must send nothing to the pages. */
+  /** Updates only what a report of Flux changes: one that changes nothing must send nothing to the pages. */
   #seeReport(before: FluxView | null): void {
     const { view } = this.flux;
     const changed = [...this.#entries.values()].filter(
       (entry) =>
-        this.#isInFlux(entry.facts, entry.firstSeenAt) !== entry.learned.inFlux ||
+        isInFlux(this.flux, entry.facts, entry.firstSeenAt) !== entry.learned.inFlux ||
         !dequal(fluxJobOf(view, entry.view), fluxJobOf(before, entry.view)),
     );
-    const isAllNew =
+    const affectsEveryRabbit =
       view?.computes !== before?.computes ||
       view?.marksComputes !== before?.marksComputes ||
       view?.toleratedDelay !== before?.toleratedDelay ||
       view?.partial !== before?.partial;
-    if (changed.length === 0 && !isAllNew) return;
+    if (changed.length === 0 && !affectsEveryRabbit) return;
     this.#invalidate();
     this.emit(
       "touched",
-      isAllNew ? this.needs.cache.index.names() : unique(changed.flatMap(({ facts }) => facts.rabbits)),
+      affectsEveryRabbit ? this.needs.cache.index.names() : unique(changed.flatMap(({ facts }) => facts.rabbits)),
     );
-  }
-
-  /** A job is in Flux before its Workflow is made, so only a Workflow that is older than the report can be missing from it. */
-  #isInFlux({ workflow, hosts }: JobFacts, firstSeenAt: number): boolean | undefined {
-    const { view, readAt } = this.flux;
-    if (!view || managerOf(workflow) !== "Flux") return undefined;
-    if (fluxJobOf(view, { workflow: workflow.name, jobId: workflow.jobId })) return true;
-    // A Flux that has none of the job's computes cannot have run it.
-    const isAnothers = hosts.length > 0 && !hosts.some((name) => view.computes.has(name));
-    return view.partial || firstSeenAt > readAt || isAnothers ? undefined : false;
-  }
-
-  #warningFor({ workflow, rabbits }: JobFacts): string | null {
-    const { cache } = this.needs;
-    if (workflow.state === "Teardown" && workflow.ready) return null;
-    const used = cache.index.tables.persistentstorageinstances.tagged(workflow.key);
-    const degraded = used.map((one) => isDegraded(one) && `${one.name} has a degraded RAID.`);
-    const troubles = troublesAmong(this.needs, rabbits, workflow.name);
-    return present([cache.index.downController && CONTROLLER_DOWN, ...troubles, ...degraded]).join(" ") || null;
   }
 
   #invalidate(): void {
     this.#outOfDate = true;
-    this.#queue.wake("look");
+    this.#queue.wake("update");
   }
 
   #update(): void {
@@ -241,16 +236,7 @@ export class JobBoard extends EventEmitter<Events> {
     this.#dueAt = entries.reduce((first, { verdict }) => Math.min(first, verdict.dueAt), Infinity);
 
     this.#leftovers = [...leftoverServers(cache.index), ...this.#orphans];
-    const touched = this.#indexByRabbit(entries);
-
-    for (const [key, entry] of this.#entries) {
-      const { view, verdict } = before.get(key) ?? {};
-      const { rabbits } = entry.facts;
-      if (entry.view.stuck !== (view?.stuck ?? false)) touched.push(...rabbits);
-      // A problem that was out of sight for the lack of a read may be seen now.
-      if (verdict?.isUnread && !entry.verdict.isUnread)
-        touched.push(...rabbits.filter((name) => this.needs.problems.ofRabbit(name).length > 0));
-    }
+    const touched = [...this.#reindex(entries), ...entries.flatMap((entry) => this.#rabbitsTouchedBy(entry, before))];
     if (touched.length > 0) this.emit("touched", unique(touched));
     for (const entry of entries) this.emit("job", entry, before.get(entry.facts.workflow.key));
     this.emit("changed");
@@ -258,61 +244,50 @@ export class JobBoard extends EventEmitter<Events> {
 
   #judge(workflow: WorkflowObject, before: BoardJob | undefined): BoardJob {
     const { cache, settings, clock } = this.needs;
+    const now = this.#now;
     const sources = sourcesOf(cache.index, workflow);
-    const same = before?.sources.length === sources.length && sources.every((one, at) => one === before.sources[at]);
-    const facts = same ? before.facts : factsOf(cache.index, workflow);
-    const learned: Learned = before && isSameStay(before.facts.workflow, workflow) ? { ...before.learned } : {};
-    if (before && !same) {
-      const asked = workflow.askedFor !== undefined && workflow.askedFor !== before.facts.workflow.askedFor;
-      if (asked || (workflow.state === "Proposal" && isPlaced(facts) && !isPlaced(before.facts)))
-        learned.nudgedAt = this.#now;
-    }
+    const isUnchanged =
+      before?.sources.length === sources.length && sources.every((one, at) => one === before.sources[at]);
+    const facts = isUnchanged ? before.facts : factsOf(cache.index, workflow);
     const firstSeenAt = before?.firstSeenAt ?? clock.elapsed();
-    learned.inFlux = this.#isInFlux(facts, firstSeenAt);
-    learned.lacksController = cache.index.downController !== null;
-    // What held it while the controller was down may only have been waiting for that.
-    if (learned.lacksController) delete learned.holders;
-    else if (before?.learned.lacksController) learned.controllerBackAt = this.#now;
-    const verdict = judge(facts, learned, this.#now, settings);
-    const id = { workflow: workflow.name, jobId: workflow.jobId };
-    const inFlux = fluxJobOf(this.flux.view, id);
-    this.#userNames.learn(
-      workflow.user,
-      inFlux && (inFlux.userName ?? this.flux.view?.users.get(workflow.user ?? NaN)),
-    );
-    const { stuck } = verdict;
-    const view = toJobView(facts, stuck, {
-      userName: this.#userNames.of(workflow.user, inFlux?.userName),
-      name: inFlux?.name ?? null,
-      endsAt: endsAtOf(this.flux.view, { ...workflow, ...id }),
-      problem:
-        stuck && problemOf(facts, learned, stuck, troublesBehind(this.needs, holdersOf(facts, learned), workflow.name)),
-      warning: this.#warningFor(facts),
-    });
-    return { facts, sources, learned, verdict, view, firstSeenAt };
+    const inFlux = isInFlux(this.flux, facts, firstSeenAt);
+    const learned = updateLearned(before, facts, { now, inFlux, lacksController: cache.index.downController !== null });
+    const verdict = judge(facts, learned, now, settings);
+    return { facts, sources, learned, verdict, view: this.#viewOf(facts, learned, verdict), firstSeenAt };
   }
 
-  /** Returns the rabbits whose notes have changed. */
-  #indexByRabbit(entries: BoardJob[]): string[] {
+  /** This also remembers the user's name, if Flux gives one. */
+  #viewOf(facts: JobFacts, learned: Learned, { stuck }: StuckVerdict): JobView {
+    const { workflow } = facts;
+    const report = this.flux.view;
+    const id = { workflow: workflow.name, jobId: workflow.jobId };
+    const fluxJob = fluxJobOf(report, id);
+    if (fluxJob) this.#userNames.learn(workflow.user, fluxJob.userName ?? report?.users.get(workflow.user ?? NaN));
+    const troubles = stuck ? troublesBehind(this.needs, holdersOf(facts, learned), workflow.name) : [];
+    return toJobView(facts, stuck, {
+      userName: this.#userNames.of(workflow.user, fluxJob?.userName),
+      name: fluxJob?.name ?? null,
+      endsAt: endsAtOf(report, { ...workflow, ...id }),
+      problem: stuck ? problemOf(facts, learned, stuck, troubles) : null,
+      warning: warningFor(this.needs, facts),
+    });
+  }
+
+  /** Rebuilds what `insightOn` and `siteInsight` give. Returns the rabbits whose held-up jobs or leftovers changed. */
+  #reindex(entries: BoardJob[]): string[] {
     const stuck = entries.filter(({ view }) => view.stuck);
-    const blames = stuck.flatMap(({ facts, learned, view: { jobId } }) =>
-      rabbitsToBlame(facts, learned).map((rabbit) => ({ rabbit, jobId })),
-    );
-    const [blamed, littered] = [
-      groupBy(blames, ({ rabbit }) => rabbit),
-      groupBy(this.#leftovers, ({ rabbit }) => rabbit),
-    ];
     const before = this.#byRabbit;
-    this.#byRabbit = new Map(
-      unique([...blamed.keys(), ...littered.keys()]).map((rabbit) => [
-        rabbit,
-        { heldUp: unique(blamed.get(rabbit)?.map(({ jobId }) => jobId) ?? []), leftovers: littered.get(rabbit) ?? [] },
-      ]),
-    );
+    this.#byRabbit = insightsByRabbit(stuck, this.#leftovers);
     this.#stuckNames = new Set(stuck.map(({ view }) => view.workflow));
     this.#unreadIds = new Set(entries.flatMap(({ view, verdict }) => (verdict.isUnread ? view.jobId : [])));
-    return unique([...before.keys(), ...this.#byRabbit.keys()]).filter(
-      (rabbit) => !dequal(before.get(rabbit), this.#byRabbit.get(rabbit)),
-    );
+    return rabbitsThatDiffer(before, this.#byRabbit);
+  }
+
+  #rabbitsTouchedBy({ facts, view, verdict }: BoardJob, before: Map<string, BoardJob>): string[] {
+    const was = before.get(facts.workflow.key);
+    if (view.stuck !== (was?.view.stuck ?? false)) return facts.rabbits;
+    // A check that could not tell without the job's objects may have its answer now.
+    const isNewlyRead = was?.verdict.isUnread && !verdict.isUnread;
+    return isNewlyRead ? facts.rabbits.filter((name) => this.needs.problems.ofRabbit(name).length > 0) : [];
   }
 }

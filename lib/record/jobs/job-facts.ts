@@ -1,4 +1,5 @@
-// One job's watched objects, joined. `model/jobs/jobs.ts` follows the same links the other way, from a rabbit.
+// Joins one job's watched objects: its Workflow, Servers, Computes and persistent file systems. `model/jobs/jobs.ts`
+// follows the same links the other way, from a rabbit to its jobs.
 import { present, unique } from "@/lib/common/collections";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { ServersObject, WorkflowObject } from "@/lib/model/objects/job-objects";
@@ -39,7 +40,7 @@ function objectsOf({ tables }: ObjectIndex, { key, state, destroys = [] }: Workf
   };
 }
 
-/** The facts stay the same for as long as each of these is the same object. */
+/** What `factsOf` depends on. While each of these is the same object as before, the facts need not be made anew. */
 export function sourcesOf(index: ObjectIndex, workflow: WorkflowObject): unknown[] {
   const { used, own, shared, computes } = objectsOf(index, workflow);
   const { storages, systemconfigurations } = index.tables;
@@ -53,7 +54,7 @@ export function factsOf(index: ObjectIndex, workflow: WorkflowObject): JobFacts 
   const ofHosts = present(hosts.map((host) => index.tables.storages.get(host)?.key ?? index.rabbitOf(host)));
   const changed = used.filter(({ changedBy }) => changedBy === workflow.key);
   const destroying = changed.filter(({ state }) => state === "Destroying").map(({ key }) => key);
-  // What a job has made stays when it ends.
+  // A file system that the job has made outlives it, so an ending job works only on those that it destroys.
   const worked = isEnding(workflow) ? destroying : changed.map(({ key }) => key);
   const rabbits = unique([...rabbitsIn(own), ...ofHosts, ...rabbitsIn(shared)]);
   return {

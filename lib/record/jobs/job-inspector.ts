@@ -1,4 +1,6 @@
-// Reads what the watches leave out: a job's cause when someone asks, and unasked only what "stuck" and "left over" need.
+// Lists the objects of a job that are too many to watch, such as mounts and copies. When someone asks for a job, all
+// that explain its wait are read. In the background only enough is read to tell which jobs are stuck and on what, and
+// which storage is left over.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type JobPartReader, type PartKind, WORKFLOW_LABEL } from "@/lib/cluster/kinds/job-parts";
 import { DWS } from "@/lib/cluster/kinds/raw";
@@ -29,31 +31,44 @@ type Needs = {
   onError(error: unknown): void;
 };
 
-const COPIES_AT_MOST_EVERY = 3000;
-const COPIES_AT_LEAST_EVERY = 120_000;
-/** So that however many are stuck, they cost the API server about one list a second. */
+const REREAD_AT_MOST_EVERY = 3000;
+const REREAD_AT_LEAST_EVERY = 120_000;
+/** Each stuck job lengthens the pause between rereads, so that all of them together cost about one list a second. */
 const EACH_STUCK_JOB_ADDS = 3000;
 const WAIT_FOR_FIRST_READS = 1000;
 const SWEEP_EVERY = 600_000;
 const SWEEP_WITH_ORPHANS_EVERY = 60_000;
 
+/** These kinds name no node, so the nodes that hold a job up can be told without them. */
 const NAME_NO_NODE: PartKind[] = ["nnfaccesses", "nnfstorages"];
 const STORAGE_KINDS: PartKind[] = ["nnfnodeblockstorages", "nnfnodestorages"];
 
-/** While a job's copies move, nothing else of it needs a look. */
-function kindsToWatchOver({ facts, learned, view }: BoardJob): PartKind[] {
+/** As long as a job that is copying data is not stuck, its copies are all that must be read. */
+function kindsForBackground({ facts, learned, view }: BoardJob): PartKind[] {
   const isAboutCopies = !view.stuck || isHeldByController(facts, learned);
   return isAboutCopies && waitsForCopies(facts.workflow) ? ["nnfdatamovements"] : kindsToRead(facts.workflow);
+}
+
+const hasBeenRead = ({ learned }: BoardJob) => Boolean(learned.copies ?? learned.holders);
+
+/** Whether a change to the job calls for a read at once, ahead of its next periodic one. */
+function needsReadNow(entry: BoardJob, before: BoardJob | undefined): boolean {
+  const { facts, verdict, learned } = entry;
+  if (!verdict.wantsReads) return false;
+  if (!before?.verdict.wantsReads) return true;
+  if (before.verdict.stuck !== verdict.stuck) return true;
+  if (before.learned.lacksController !== learned.lacksController) return true;
+  return !hasBeenRead(entry) && before.facts.workflow !== facts.workflow;
 }
 
 export class JobInspector {
   /** Why leftover storage may be missing from the list. */
   sweepFault: string | null = null;
-  /** Apart, so that no page waits behind the reads of hundreds of stuck jobs. */
+  /** Two sets of reads, so that no page waits behind the background reads of hundreds of stuck jobs. */
   readonly #asked: SharedReads;
   readonly #unasked: SharedReads;
-  readonly #watching = new Map<WorkflowObject, Promise<unknown>>();
-  readonly #underWay = new Map<JobFacts, Promise<JobDetail>>();
+  readonly #backgroundReads = new Map<WorkflowObject, Promise<unknown>>();
+  readonly #detailsUnderWay = new Map<JobFacts, Promise<JobDetail>>();
   readonly #rereads: WorkQueue;
   readonly #sweeps: WorkQueue;
 
@@ -62,13 +77,8 @@ export class JobInspector {
     this.#unasked = new SharedReads(needs.reader, needs.clock, 2);
     this.#rereads = new WorkQueue((key) => this.#reread(key), needs);
     this.#sweeps = new WorkQueue(() => this.#sweep(), needs);
-    needs.jobs.on("job", ({ facts, verdict, learned }, before) => {
-      const isNew =
-        !before?.verdict.wantsReads ||
-        before.verdict.stuck !== verdict.stuck ||
-        before.learned.lacksController !== learned.lacksController ||
-        (!learned.copies && !learned.holders && before.facts.workflow !== facts.workflow);
-      if (verdict.wantsReads && isNew) this.#rereads.wake(facts.workflow.key);
+    needs.jobs.on("job", (entry, before) => {
+      if (needsReadNow(entry, before)) this.#rereads.wake(entry.facts.workflow.key);
     });
     needs.jobs.once("changed", () => this.#sweeps.wake("sweep"));
   }
@@ -78,21 +88,27 @@ export class JobInspector {
     void this.#sweeps.stop();
   }
 
-  /** Until a job is read it may count as not stuck, or as held by nobody, which a script that asks at once should not see. */
+  /**
+   * Waits a moment for the jobs that have not been read yet. Until its first read, a job may wrongly show as not stuck
+   * or as held up by no node, and a script that asks just after a start should not be told that.
+   */
   async awaitFirstReads(): Promise<void> {
     const { jobs, cache, clock } = this.needs;
-    const unread =
-      jobs.entries()?.filter(({ verdict, learned }) => verdict.wantsReads && !learned.copies && !learned.holders) ?? [];
+    const unread = jobs.entries()?.filter((entry) => entry.verdict.wantsReads && !hasBeenRead(entry)) ?? [];
     if (unread.length === 0 || !cache.live) return;
-    const reads = unread.map((entry) => this.#watchOver(entry));
+    const reads = unread.map((entry) => this.#readInBackground(entry));
     await Promise.race([Promise.all(reads), sleep(clock, WAIT_FOR_FIRST_READS)]);
   }
 
-  /** Those who wait for the same lists share the work on them too, which would otherwise run for each in one go. */
+  /**
+   * Callers that ask for the same job at once share one result. Otherwise each would work it out from the same lists,
+   * all in one go, and block the process.
+   */
   detailOf(entry: BoardJob): Promise<JobDetail> {
     const detail =
-      this.#underWay.get(entry.facts) ?? this.#detailOf(entry).finally(() => this.#underWay.delete(entry.facts));
-    this.#underWay.set(entry.facts, detail);
+      this.#detailsUnderWay.get(entry.facts) ??
+      this.#detailOf(entry).finally(() => this.#detailsUnderWay.delete(entry.facts));
+    this.#detailsUnderWay.set(entry.facts, detail);
     return detail;
   }
 
@@ -130,31 +146,36 @@ export class JobInspector {
     const read: JobParts = Object.fromEntries(lists.map(({ kind, parts }) => [kind, parts]));
     if (waitsForCopies(workflow))
       jobs.learn(workflow, { copies: summarize(read.nnfdatamovements, workflow, clock.now(), stuckAfter) });
-    // What a list that failed would have shown is not thereby gone.
-    if (waitsForNnf(workflow) && kindsToRead(workflow).every((kind) => read[kind] ?? NAME_NO_NODE.includes(kind)))
+    // Replace the known holders only if every list that can name a node was read. A failed list is not an empty one.
+    const isComplete = kindsToRead(workflow).every((kind) => read[kind] ?? NAME_NO_NODE.includes(kind));
+    if (waitsForNnf(workflow) && isComplete)
       jobs.learn(workflow, { holders: diagnose(this.needs, facts, read).holders });
     return { read, unread: present(lists.map(({ fault }) => fault)) };
   }
 
-  #watchOver(entry: BoardJob): Promise<unknown> {
+  #readInBackground(entry: BoardJob): Promise<unknown> {
     const { facts } = entry;
     const read =
-      this.#watching.get(facts.workflow) ??
-      this.#read(this.#unasked, facts, kindsToWatchOver(entry)).finally(() => this.#watching.delete(facts.workflow));
-    this.#watching.set(facts.workflow, read);
+      this.#backgroundReads.get(facts.workflow) ??
+      this.#read(this.#unasked, facts, kindsForBackground(entry)).finally(() =>
+        this.#backgroundReads.delete(facts.workflow),
+      );
+    this.#backgroundReads.set(facts.workflow, read);
     return read;
   }
 
+  /** Returns the milliseconds after which to read the job again. */
   async #reread(key: string): Promise<number> {
     const { jobs, cache, stuckAfter } = this.needs;
     const entry = jobs.entry(key);
     if (!entry?.verdict.wantsReads) return Infinity;
-    if (!cache.live) return COPIES_AT_MOST_EVERY;
-    await this.#watchOver(entry);
+    if (!cache.live) return REREAD_AT_MOST_EVERY;
+    await this.#readInBackground(entry);
     const spread = waitsForCopies(entry.facts.workflow) ? 0 : jobs.siteInsight.stuck.size * EACH_STUCK_JOB_ADDS;
-    return Math.max(COPIES_AT_MOST_EVERY, spread, Math.min(stuckAfter / 2, COPIES_AT_LEAST_EVERY));
+    return Math.max(REREAD_AT_MOST_EVERY, spread, Math.min(stuckAfter / 2, REREAD_AT_LEAST_EVERY));
   }
 
+  /** Looks for orphans: storage on a rabbit whose owner is gone. Returns the milliseconds until the next sweep. */
   async #sweep(): Promise<number> {
     const { jobs, cache } = this.needs;
     const { tables } = cache.index;
@@ -162,7 +183,7 @@ export class JobInspector {
       if (cache.live) jobs.setOrphans(null);
       return SWEEP_WITH_ORPHANS_EVERY;
     }
-    // A job that ends during the list takes its storage with it.
+    // Taken before the list. A job that ends meanwhile can still have storage in the reply, which is no orphan.
     const alive = new Set(tables.workflows.all().map(({ key }) => key));
     const { parts, fault = null } = await this.#asked.list("nnfnodeblockstorages", WORKFLOW_LABEL);
     this.sweepFault = fault;

@@ -15,7 +15,7 @@ export type JobFilter = {
   atRisk?: boolean;
 };
 
-/** It is not stuck, and something that it depends on has a fault. */
+/** The job is not stuck, but something that it depends on has a fault. */
 export const isAtRisk = ({ stuck, warning }: Pick<JobView, "stuck" | "warning">) => !stuck && warning !== null;
 
 /** Stuck ones first, then those at risk, and among equals those that have been longest in their state. */

@@ -25,7 +25,7 @@ function whyStuck({ workflow }: JobFacts, { copies, inFlux }: Learned, stuck: St
   return "It has stopped making progress.";
 }
 
-/** `deeper` says why the nodes that hold it do not answer. */
+/** Why a job counts as stuck, in words. `deeper` are sentences on why the nodes that hold it up do not answer. */
 export function problemOf(facts: JobFacts, learned: Learned, stuck: StuckKind, deeper: string[]): string {
   const why = whyStuck(facts, learned, stuck);
   if (isHeldByController(facts, learned)) return stuck === "error" ? `${why} ${CONTROLLER_DOWN}` : CONTROLLER_DOWN;

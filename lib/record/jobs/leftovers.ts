@@ -20,7 +20,10 @@ export function leftoverServers({ readable, tables }: ObjectIndex): Leftover[] {
   });
 }
 
-/** A persistent file system's storage carries the labels of the job that made it, long after that job is gone. */
+/**
+ * The Workflow's label alone cannot tell: a persistent file system's storage keeps the labels of the job that made it,
+ * long after that job is gone.
+ */
 export function hasOwner({ tables }: ObjectIndex, { owner = "", workflow = "" }: NodeStorage): boolean {
   return Boolean(
     tables.workflows.get(workflow) ??

@@ -1,4 +1,5 @@
-// Lists of a job's many objects. However many people look, the API server sees one list at a time for each.
+// Lists a job's objects by label. Callers that want the same list within a few seconds share one request, so many
+// people viewing a job cost the API server no more than one does.
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { failedWith, NotInstalled, withRetries } from "@/lib/cluster/errors";
@@ -15,7 +16,7 @@ import { messageOf } from "@/lib/common/words";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import { nameIn } from "@/lib/model/objects/objects";
 
-/** `fault` is a sentence that says why there are none. */
+/** The objects, or else a sentence on why they could not be listed. */
 export type PartList<K extends PartKind> = { parts: Parts[K][]; fault?: never } | { parts?: never; fault: string };
 
 const SHARED_FOR = 3000;
@@ -46,7 +47,7 @@ export class SharedReads {
     this.#recent = new LRUCache({
       max: 32,
       ...expiringAfter(SHARED_FOR, clock),
-      // A list that is pushed out while it is under way still answers those who wait for it.
+      // A list that is evicted from this cache while it is under way must still answer those who wait for it.
       ignoreFetchAbort: true,
       fetchMethod: (_key, _stale, { context }) => list(context.kind, context.selector),
     });

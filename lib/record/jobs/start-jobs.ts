@@ -1,4 +1,4 @@
-// The parts of this folder that reach outside: to the API server on demand, to the record, and to the users file.
+// Starts the parts of job tracking that do I/O: the reads from the API server, the recorder, and the users file.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { JobPartReader } from "@/lib/cluster/kinds/job-parts";
 import type { Chance, Clock } from "@/lib/common/clock";

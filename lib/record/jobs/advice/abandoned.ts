@@ -1,4 +1,5 @@
-// What moves on a Workflow that NNF is done with, and that its workload manager has left.
+// Advice for an abandoned job: NNF has finished the Workflow's current state, and the workload manager has not asked
+// for the next one.
 import { present } from "@/lib/common/collections";
 import { managerOf } from "@/lib/record/jobs/stuck/stuck";
 import { type JobAdvice, advice, type AdvisedJob, idOf, patchOf, readWorkflow } from "./advice";
@@ -6,12 +7,13 @@ import { type JobAdvice, advice, type AdvisedJob, idOf, patchOf, readWorkflow } 
 /** DWS allows only the next state, or Teardown. Teardown skips the copy out, which a job that never ran does not need. */
 const NEXT_STATES: Record<string, string> = { PreRun: "PostRun", PostRun: "DataOut" };
 
-/** A queued job has no computes yet, by which to tell that the report is from its own Flux. */
+/** A Workflow in Proposal has no computes yet, so the report that lacks it may come from another Flux than its own. */
 const isSurelyOver = ({ workflow, hasEnded }: AdvisedJob) => hasEnded && workflow.state !== "Proposal";
 
 function toCheck(job: AdvisedJob): JobAdvice | false {
   const { workflow } = job;
-  const [id, manager] = [idOf(workflow), managerOf(workflow)];
+  const id = idOf(workflow);
+  const manager = managerOf(workflow);
   if (isSurelyOver(job)) return false;
   if (manager === "Slurm") return advice("nothing", "Check whether the job has ended.", `scontrol show job ${id}`);
   if (manager === null) return readWorkflow(workflow);
@@ -20,7 +22,8 @@ function toCheck(job: AdvisedJob): JobAdvice | false {
 }
 
 function toMoveOn(job: AdvisedJob): JobAdvice {
-  const [{ workflow }, hasEnded] = [job, isSurelyOver(job)];
+  const { workflow } = job;
+  const hasEnded = isSurelyOver(job);
   const next = NEXT_STATES[workflow.state] ?? "Teardown";
   const then =
     managerOf(workflow) === "Flux"
@@ -28,7 +31,7 @@ function toMoveOn(job: AdvisedJob): JobAdvice {
       : "This page gives each next state in turn, so that its data is copied out.";
   const effect = next === "Teardown" ? "It has nothing to copy out." : then;
   const text = `${hasEnded ? "As" : "Only if it has ended, as"} a cluster administrator, move its Workflow on. ${effect}`;
-  // Under a job that still runs or is yet to, this takes its storage away.
+  // If the job is still running or queued, this patch takes its storage away.
   const isSafe = hasEnded || ["PostRun", "DataOut"].includes(workflow.state);
   return advice(isSafe ? "nothing" : "job", text, patchOf(workflow, { spec: { desiredState: next } }));
 }

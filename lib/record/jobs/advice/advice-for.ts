@@ -7,7 +7,10 @@ import { type JobAdvice, advice, type AdvisedJob, readWorkflow, unexplainedRabbi
 import { forFaults, toLookAt, toStopWaiting } from "./cures";
 import { toGiveUp, toRestore } from "./last-resorts";
 
-/** Every node that holds it only lacks a pod, which can be had back on the spot. Giving up would be for nothing. */
+/**
+ * Every node that holds the job up only lacks a pod, which can be brought back at once. There is then no need to offer
+ * ways of giving the job up.
+ */
 const hasSureCure = (job: AdvisedJob) =>
   job.stuck !== "error" &&
   job.holders.computes.length === 0 &&

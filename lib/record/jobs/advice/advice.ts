@@ -15,23 +15,26 @@ export type JobAdvice = z.infer<typeof adviceSchema>;
 export type AdvisedJob = {
   workflow: WorkflowObject;
   stuck: StuckKind | null;
-  /** Those that hold it up. */
-  findings: NodeWait[];
+  /** What the job waits for, node by node, without the copies that are moving. */
+  waits: NodeWait[];
   holders: Holders;
-  /** The problems that say why its holders do not answer, and the other problems of its rabbits. */
+  /** The problems that explain why the nodes in `holders` do not answer. */
   causes: Problem[];
+  /** The other problems of the job's rabbits. */
   otherFaults: Problem[];
+  /** NNF's controller if it is down, and otherwise null. */
   controller: ControllerObject | null;
-  /** Flux is known to be done with the job, and then takes no command for it. */
+  /** Flux is known to be done with the job, so Flux's commands for the job would fail. */
   hasEnded: boolean;
-  /** The rabbits on which it still has storage, and those that Flux has disabled for it. */
+  /** The rabbits on which the job still has storage. */
   withStorage: string[];
+  /** The rabbits that Flux has disabled because of this job. */
   disabledFor: string[];
-  /** The kinds that Warren could not read. */
+  /** The kinds of the job's objects that Warren could not list. */
   unread: PartKind[];
 };
 
-/** The rabbits that hold the job although Warren knows of no fault on them that says why. */
+/** The rabbits that hold the job up although they have no problem that explains why. */
 export const unexplainedRabbits = ({ holders, causes }: AdvisedJob) =>
   holders.rabbits.filter((name) => !causes.some(({ rabbit }) => rabbit === name));
 
@@ -41,7 +44,7 @@ export const advice = (cost: Cost | null, text: string, command: string | null =
   cost,
 });
 
-/** `spec.jobID` is free text, and these commands are pasted into a root shell. */
+/** The job's id for use in a command. `spec.jobID` is free text, and the command is pasted into a root shell. */
 export const idOf = ({ jobId, name }: WorkflowObject) =>
   /^\w+$/.test(jobId) ? jobId : (jobNumber(name)?.toString() ?? "JOBID");
 

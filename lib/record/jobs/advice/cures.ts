@@ -19,10 +19,10 @@ export const forFaults = (faults: Problem[]): JobAdvice[] =>
     return same.slice(0, 1).map((one) => advice(one.cost, `${rabbits}: ${one.text}. ${wordsOf(one)}`, one.command));
   });
 
-/** A hostlist of the computes that hold the job with such a finding. */
-export function computesWhere({ findings, holders }: AdvisedJob, fits: (finding: NodeWait) => boolean): string {
+/** A hostlist of the computes that hold the job up with a wait that `fits`. */
+export function computesWhere({ waits, holders }: AdvisedJob, fits: (wait: NodeWait) => boolean): string {
   const computes = new Set(holders.computes);
-  return compressHostlist(findings.flatMap((one) => (one.node && computes.has(one.node) && fits(one) ? one.node : [])));
+  return compressHostlist(waits.flatMap((one) => (one.node && computes.has(one.node) && fits(one) ? one.node : [])));
 }
 
 function onComputes(job: AdvisedJob): JobAdvice[] {
@@ -45,9 +45,9 @@ function onComputes(job: AdvisedJob): JobAdvice[] {
 }
 
 function onUnexplainedRabbit(job: AdvisedJob): JobAdvice[] {
-  const { findings, otherFaults } = job;
+  const { waits, otherFaults } = job;
   const unexplained = unexplainedRabbits(job);
-  const found = findings.find(({ node, task }) => task !== "copy" && unexplained.includes(node ?? ""));
+  const found = waits.find(({ node, task }) => task !== "copy" && unexplained.includes(node ?? ""));
   const pod = `-n nnf-system $(kubectl get pods -n nnf-system -o name --field-selector spec.nodeName=${found?.node} | grep node-manager)`;
   return present([
     ...otherFaults
@@ -62,32 +62,36 @@ function onUnexplainedRabbit(job: AdvisedJob): JobAdvice[] {
 }
 
 export function toLookAt(job: AdvisedJob): JobAdvice[] {
-  const { workflow, findings, unread } = job;
+  const { workflow, waits, unread } = job;
   const list = (kinds: string) => `kubectl get ${kinds} -A -l ${WORKFLOW_LABEL}=${workflow.name}`;
   const look = (text: string, command: string) => advice("nothing", text, command);
-  const has = (wanted: NodeWait["task"]) => findings.some(({ task }) => task === wanted);
-  const isControllers = findings.some(
+  const has = (wanted: NodeWait["task"]) => waits.some(({ task }) => task === wanted);
+  const waitsForController = waits.some(
     ({ node, task }) => !node && ["start", "allocate", "mount", "unmount"].includes(task),
   );
   return present([
     workflow.askedFor && look("Check that DWS's controller runs.", "kubectl get pods -n dws-system"),
-    isControllers && look("Read the log of NNF's controller.", READ_CONTROLLER_LOG),
+    waitsForController && look("Read the log of NNF's controller.", READ_CONTROLLER_LOG),
     ...onComputes(job),
     ...onUnexplainedRabbit(job),
     has("container") && look("Look at the job's containers.", `${list("pods")} -o wide`),
     has("copy") && look("List the job's copies.", list("nnfdatamovements")),
-    findings.some(({ task, how }) => task === "copy" && how === "silent") &&
+    waits.some(({ task, how }) => task === "copy" && how === "silent") &&
       look("Check that NNF's data movers and their controller run.", "kubectl get pods -n nnf-dm-system -o wide"),
     has("check") && look("Read what NNF made of the directives.", `${list("directivebreakdowns")} -o yaml`),
     unread.length > 0 && look("List what Warren could not read.", list(unread.join(","))),
   ]);
 }
 
-/** NNF stops waiting for a compute that is down, unless it is fenced or has reported an error. */
+/**
+ * Advice for a hung unmount: take the compute down. NNF skips a compute that is down, unless it is fenced or has
+ * reported an error.
+ */
 export function toStopWaiting(job: AdvisedJob): JobAdvice[] {
   const hung = computesWhere(job, ({ task, how }) => task === "unmount" && (how === "silent" || how === "busy"));
   if (!hung) return [];
-  const [isFlux, ending] = [managerOf(job.workflow) === "Flux", isEnding(job.workflow)];
+  const isFlux = managerOf(job.workflow) === "Flux";
+  const ending = isEnding(job.workflow);
   const then = ending ? "frees the storage" : "goes on to copy the data out";
   return present([
     isFlux &&

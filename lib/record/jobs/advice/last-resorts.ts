@@ -18,7 +18,7 @@ export const toRestore = (rabbits: string[], first = "Flux has disabled the job'
   );
 
 function toEndEpilog(job: AdvisedJob, first: string): JobAdvice[] {
-  const { workflow, holders, withStorage, findings } = job;
+  const { workflow, holders, withStorage, waits } = job;
   const id = idOf(workflow);
   const disabled = compressHostlist(withStorage);
   const disables = disabled && `disables ${disabled}, past any limit, as the job has storage there, and `;
@@ -37,7 +37,7 @@ function toEndEpilog(job: AdvisedJob, first: string): JobAdvice[] {
         "Only if the job stays in its epilog, keep new jobs off the computes that still have mounts, as Flux's owner.",
         fluxDrain(mounted, FAILED_UNMOUNT),
       ),
-    findings.length > 0 &&
+    waits.length > 0 &&
       advice(
         "nodes",
         `Only if it stays in its epilog, ${disable}remove that as Flux's owner. This frees no storage.`,
@@ -47,28 +47,47 @@ function toEndEpilog(job: AdvisedJob, first: string): JobAdvice[] {
   ]);
 }
 
+/** The workload manager no longer has the job, so only its Workflow can be changed. */
+function toTearDown({ workflow, stuck }: AdvisedJob): JobAdvice[] {
+  const hasOutput = hasRun(workflow) || (workflow.state === "PreRun" && workflow.ready);
+  // Teardown skips the copy out, which can still succeed unless an error has stopped it for good.
+  const mayStillCopyOut = hasOutput && stuck !== "error";
+  if (isEnding(workflow) || mayStillCopyOut) return [];
+  const text = "To give up on it, free its storage as a cluster administrator. Nothing more is copied out.";
+  const patch = patchOf(workflow, { spec: { desiredState: "Teardown" } });
+  return [advice(hasOutput ? "data" : "job", text, patch)];
+}
+
+function toCancel({ workflow }: AdvisedJob, manager: "Flux" | "Slurm", isOver: boolean): JobAdvice {
+  const id = idOf(workflow);
+  const losesOutput = isOver && !isEnding(workflow);
+  return advice(
+    losesOutput ? "data" : "job",
+    `To give up on the job, cancel it as its user or as ${manager}'s administrator.${losesOutput ? " Nothing more is copied out." : ""}`,
+    manager === "Flux" ? `flux cancel ${id}` : `scancel ${isOver ? "--hurry " : ""}${id}`,
+  );
+}
+
 export function toGiveUp(job: AdvisedJob): JobAdvice[] {
-  const { workflow, findings, hasEnded, stuck } = job;
-  const [id, manager, ending] = [idOf(workflow), managerOf(workflow), isEnding(workflow)];
+  const { workflow, waits, hasEnded } = job;
+  const manager = managerOf(workflow);
   if (manager === null) return [];
-  if (hasEnded) {
-    const hasOutput = hasRun(workflow) || (workflow.state === "PreRun" && workflow.ready);
-    // Its copy out can still come, unless an error has stopped it for good.
-    if (ending || (hasOutput && stuck !== "error")) return [];
-    const text = "To give up on it, free its storage as a cluster administrator. Nothing more is copied out.";
-    const patch = patchOf(workflow, { spec: { desiredState: "Teardown" } });
-    return [advice(hasOutput ? "data" : "job", text, patch)];
-  }
+  if (hasEnded) return toTearDown(job);
+
+  const ending = isEnding(workflow);
   const isOver = ending || hasRun(workflow);
-  const hangs = findings.some(({ task }) => task === "unmount" || task === "free" || task === "detach");
-  const cancel =
-    (manager === "Slurm" || !ending) &&
-    (!hangs || findings.some(({ task }) => task === "copy")) &&
-    advice(
-      isOver && !ending ? "data" : "job",
-      `To give up on the job, cancel it as its user or as ${manager}'s administrator.${isOver && !ending ? " Nothing more is copied out." : ""}`,
-      manager === "Flux" ? `flux cancel ${id}` : `scancel ${isOver ? "--hurry " : ""}${id}`,
-    );
-  if (manager === "Slurm" || !isOver || (cancel && !hangs && findings.length > 0)) return present([cancel]);
-  return present([cancel, ...toEndEpilog(job, cancel ? "Cancelling may not help." : "Cancelling does not help here.")]);
+  // A cancel ends a copy that hangs. It does not end a clean-up that hangs, since a cancelled job needs that too.
+  const cleanUpHangs = waits.some(({ task }) => task === "unmount" || task === "free" || task === "detach");
+  const copyHangs = waits.some(({ task }) => task === "copy");
+  const canCancel = manager === "Slurm" || !ending;
+  const mayCancelHelp = canCancel && (!cleanUpHangs || copyHangs);
+  const cancel = mayCancelHelp ? [toCancel(job, manager, isOver)] : [];
+
+  const isInFluxEpilog = manager === "Flux" && isOver;
+  const isCancelEnough = mayCancelHelp && !cleanUpHangs && waits.length > 0;
+  if (!isInFluxEpilog || isCancelEnough) return cancel;
+  return [
+    ...cancel,
+    ...toEndEpilog(job, mayCancelHelp ? "Cancelling may not help." : "Cancelling does not help here."),
+  ];
 }

@@ -74,7 +74,7 @@ test("a job keeps its storage, its error and its problems after NNF has taken th
   await site.enter("Proposal", true);
   site.servers({ rabbit1: 5, rabbit2: 7 });
   await pass();
-  // Each of these is over before the board looks again.
+  // Each of these is over before the job board's next update.
   for (const state of ["Setup", "DataIn", "PreRun"]) await site.enter(state, true);
   const offline = { ...raised(undefined, "rabbit2", "offline", { text: "Offline" }, Date.now()), number: 4 };
   site.raise({ ...offline, hurts: ["fluxjob-1"] });

@@ -1,4 +1,4 @@
-// Finds the jobs that have ended: those on record, and those of which only the storage that they left tells.
+// Finds the jobs that have ended: those in the record, and those that are known only from storage they left behind.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
@@ -34,8 +34,11 @@ export type EndedSearch = Pick<rows.EndedFilter, "id" | "hadTrouble" | "since" |
 
 const MOST_NAMESAKES = 100;
 
-/** A record that fails is left to the recorder's retries, as each try can hold every request up. */
-function catchUp({ jobStore, database }: EndedJobNeeds): void {
+/**
+ * Saves the jobs that have just ended, so that a search finds them. While the record is failing this is left to
+ * `JobRecorder`'s retries, because each try can block every request.
+ */
+function saveEndedJobs({ jobStore, database }: EndedJobNeeds): void {
   try {
     if (jobStore.unsaved.length > 0 && database.fault === null) jobStore.save();
   } catch (error) {
@@ -51,17 +54,21 @@ const leftoversOf = ({ jobs }: EndedJobNeeds) =>
     ({ name }) => name,
   );
 
-/** Those with this id, the latest first. */
+/** The recorded jobs with this id, the latest first. */
 export function recordedAs(needs: EndedJobNeeds, id: string): EndedJob[] {
   const saved = rows.readEndedJobs(needs.database, { id, since: keptSince(needs) }, MOST_NAMESAKES);
   return [...needs.jobStore.unsaved.filter(namesJob(id)).reverse(), ...saved.map(({ job }) => job)];
 }
 
-/** They ended before Warren kept jobs, or longer ago than it keeps them. */
+/**
+ * Jobs that have left storage behind but are not in the record: they ended before Warren recorded jobs, or longer ago
+ * than `--keep-jobs`.
+ */
 function knownOnlyByLeftovers(needs: EndedJobNeeds): EndedJob[] {
   return [...leftoversOf(needs)].flatMap(([name, left]) => {
     const rabbits = unique(left.map(({ rabbit }) => rabbit));
-    // A new job's storage can show before its Workflow does. The problem is raised only once that is ruled out.
+    // Require the "leftover-storage" problem. A new job's storage can appear before its Workflow does, and the problem
+    // is raised only once that is ruled out.
     const problems = present(rabbits.map((rabbit) => needs.problems.get(idOf(rabbit, "leftover-storage"))));
     const found = problems.flatMap(({ parts, since, raisedAt }) =>
       parts.includes(name) ? Date.parse(parts.length === 1 ? since : raisedAt) : [],
@@ -109,20 +116,19 @@ const latestFirst = ([endA, jobA]: rows.EndedJobCursor, [endB, jobB]: rows.Ended
 
 export function searchEndedJobs(needs: EndedJobNeeds, { user, rabbit, limit, before, ...search }: EndedSearch) {
   const { database, jobs } = needs;
-  catchUp(needs);
+  saveEndedJobs(needs);
   const { id, hadTrouble, since = -Infinity, until = Infinity } = search;
   const rabbits = rabbit === undefined ? undefined : rabbitsIn(needs, rabbit);
   const users = user === undefined ? undefined : usersCalled(needs, user);
   const filter = { ...search, users, rabbits, since: Math.max(since, keptSince(needs)) };
-  const unrecorded = knownOnlyByLeftovers(needs).filter(
-    (job) =>
-      (id === undefined || namesJob(id)(job)) &&
-      (rabbits === undefined || job.rabbits.some((name) => rabbits.includes(name))) &&
-      users === undefined &&
-      hadTrouble !== false &&
-      job.endedAt >= since &&
-      job.endedAt <= until,
-  );
+  // A job that is known only by its leftovers has no known user, and counts as having had trouble.
+  const mayMatchUnrecorded = users === undefined && hadTrouble !== false;
+  const unrecorded = knownOnlyByLeftovers(needs).filter((job) => {
+    const hasId = id === undefined || namesJob(id)(job);
+    const hasRabbit = rabbits === undefined || job.rabbits.some((name) => rabbits.includes(name));
+    const endedInPeriod = job.endedAt >= since && job.endedAt <= until;
+    return mayMatchUnrecorded && hasId && hasRabbit && endedInPeriod;
+  });
   const found = [
     ...rows.readEndedJobs(database, filter, limit + 1, before),
     ...unrecorded

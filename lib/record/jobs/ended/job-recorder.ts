@@ -1,4 +1,5 @@
-// Keeps each job's story while its Workflow is there, files it when that is gone, and drops it after `--keep-jobs`.
+// Records each job's states, errors and problems (its `JobStory`) while its Workflow exists. When the Workflow is gone,
+// the job is stored as ended, and after `--keep-jobs` it is deleted.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Chance, Clock } from "@/lib/common/clock";
 import { WorkQueue } from "@/lib/common/work-queue";
@@ -33,20 +34,20 @@ type Needs = {
 
 const SAVE_AT_MOST_EVERY = 1000;
 const TIDY_EVERY = 60_000;
-/** Few enough that no request waits for it. */
+/** How many old jobs are deleted in one go: few enough that no request is held up. */
 const DROP_AT_ONCE = 200;
 
 export class JobRecorder {
-  /** By the Workflow's key: what its story has been told last. */
-  readonly #told = new Map<string, JobFacts>();
+  /** By the Workflow's key: the facts that were last recorded. */
+  readonly #lastFacts = new Map<string, JobFacts>();
   readonly #saves: WorkQueue;
   readonly #tidies: WorkQueue;
   /** Under "until": the last time at which Warren is known to have been watching. It outlasts a kill. */
   readonly #watched: StoredMap<"jobs watched">;
-  /** Null while Warren sees each change as it happens. */
+  /** Since when Warren may have missed changes to Workflows. Null while it sees each as it happens. */
   #blindSince: number | null;
-  #hasLooked = false;
-  #isLookDue = false;
+  #hasScanned = false;
+  #isScanDue = false;
 
   constructor(private readonly needs: Needs) {
     const { cache, jobs, problems, database } = needs;
@@ -55,9 +56,11 @@ export class JobRecorder {
     this.#saves = new WorkQueue(() => this.#save(), { ...needs, restFor: SAVE_AT_MOST_EVERY });
     this.#tidies = new WorkQueue(() => this.#tidy(), needs);
     this.#tidies.wake("tidy", TIDY_EVERY);
-    // The board rests between its looks, and would miss a state that takes a moment.
-    cache.on("changed", (kind) => kind === "workflows" && this.#lookSoon());
-    cache.on("status", () => this.#lookSoon());
+    // Follow the cache directly. The job board updates only a few times a second, and would miss a brief state.
+    cache.on("changed", (kind) => {
+      if (kind === "workflows") this.#scanSoon();
+    });
+    cache.on("status", () => this.#scanSoon());
     jobs.on("job", (entry) => this.#seeEntry(entry));
     problems.on("changed", (problem) => this.#seeProblem(problem));
   }
@@ -73,19 +76,22 @@ export class JobRecorder {
     }
   }
 
-  /** A list changes thousands of objects in one go, and needs one look. */
-  #lookSoon(): void {
-    if (this.#isLookDue) return;
-    this.#isLookDue = true;
+  /** Scans in a microtask, so that a list which changes thousands of Workflows in one go causes only one scan. */
+  #scanSoon(): void {
+    if (this.#isScanDue) return;
+    this.#isScanDue = true;
     void Promise.resolve()
-      .then(() => this.#look())
+      .then(() => this.#scan())
       .catch((error: unknown) => this.needs.onError(error));
   }
 
-  /** The cache drops a Workflow only on the API server's word, so even in a stale view one that is gone has ended. */
-  #look(): void {
+  /**
+   * Records what has changed in the cached Workflows. The cache drops one only when the API server says that it is
+   * gone, so a missing Workflow has ended even if the view is stale.
+   */
+  #scan(): void {
     const { cache, jobStore, problems, clock } = this.needs;
-    this.#isLookDue = false;
+    this.#isScanDue = false;
     if (!cache.ready || this.#saves.stopped) return;
     const { readable, tables } = cache.index;
     const isWatching = cache.live && readable.has("workflows");
@@ -94,9 +100,9 @@ export class JobRecorder {
 
     for (const key of jobStore.live.keys()) if (!tables.workflows.get(key)) this.#end(key);
     for (const workflow of tables.workflows.all())
-      if (this.#told.get(workflow.key)?.workflow !== workflow) this.#seeFacts(factsOf(cache.index, workflow));
-    if (!this.#hasLooked) for (const problem of problems.all()) this.#seeProblem(problem);
-    this.#hasLooked = true;
+      if (this.#lastFacts.get(workflow.key)?.workflow !== workflow) this.#seeFacts(factsOf(cache.index, workflow));
+    if (!this.#hasScanned) for (const problem of problems.all()) this.#seeProblem(problem);
+    this.#hasScanned = true;
     if (isWatching) this.#blindSince = null;
   }
 
@@ -104,6 +110,7 @@ export class JobRecorder {
     const { cache, jobStore, clock } = this.needs;
     const { workflow, rabbits, hosts, bytes, fileSystems } = facts;
     const { key, uid = null } = workflow;
+    // A new Workflow with the name of an earlier one means that the earlier one has ended.
     if (jobStore.live.get(key)?.uid !== uid) this.#end(key);
     const known = jobStore.live.get(key);
     const { readable } = cache.index;
@@ -114,17 +121,18 @@ export class JobRecorder {
       bytes: readable.has("servers") ? bytes : null,
     });
     const mayHaveMissed = !known || this.#blindSince !== null || cache.status().polled.includes("workflows");
-    this.#told.set(key, facts);
+    this.#lastFacts.set(key, facts);
     this.#put(key, withState(story, workflow, clock.now(), mayHaveMissed));
   }
 
   #seeEntry({ facts, view }: BoardJob): void {
     const { key } = facts.workflow;
-    if (this.#told.get(key) !== facts) this.#seeFacts(facts);
+    if (this.#lastFacts.get(key) !== facts) this.#seeFacts(facts);
     const story = this.needs.jobStore.live.get(key);
     if (!story) return;
-    // Flux forgets a job before its Workflow goes.
-    const [name, userName] = [view.name ?? story.name, view.userName ?? story.userName];
+    // Flux forgets a job before its Workflow goes, so keep the names that it once gave.
+    const name = view.name ?? story.name;
+    const userName = view.userName ?? story.userName;
     if (name !== story.name || userName !== story.userName) this.#put(key, { ...story, name, userName });
   }
 
@@ -148,7 +156,7 @@ export class JobRecorder {
     const endedAt = clock.now();
     const lastKnown = Math.max(this.#blindSince ?? 0, lastStay?.readyAt ?? lastStay?.since ?? 0);
     jobStore.end(key, { endedAt, endedAfter: this.#blindSince === null ? null : Math.min(lastKnown, endedAt) });
-    this.#told.delete(key);
+    this.#lastFacts.delete(key);
     this.#saves.wake("save");
   }
 

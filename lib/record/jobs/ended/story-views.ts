@@ -1,4 +1,4 @@
-// A job's story as pages and scripts see it.
+// What is recorded of a job (its states, errors and problems), as pages and scripts see it.
 import { isoTime } from "@/lib/common/clock";
 import { groupBy } from "@/lib/common/collections";
 import { compareNames, compressHostlist } from "@/lib/model/hostlists/hostlist";
@@ -34,7 +34,7 @@ export function pastOf(story: JobStory, end: JobEnd | null) {
 
 const MOST_DRAWN = { computes: 128, rabbits: 16 };
 
-/** The job's computes by the rabbit that each is attached to, or null. A job that is too large to draw has none. */
+/** The job's computes, grouped by their rabbit (null if unknown). Empty for a job that is too large to draw. */
 export function nodesOf(index: ObjectIndex, hosts: string[]) {
   if (hosts.length > MOST_DRAWN.computes) return [];
   const rabbitOf = (host: string) => index.tables.storages.get(host)?.key ?? index.rabbitOf(host) ?? null;
@@ -42,14 +42,22 @@ export function nodesOf(index: ObjectIndex, hosts: string[]) {
   return rows.length > MOST_DRAWN.rabbits ? [] : rows;
 }
 
-/** It has every field of a job that has not ended, so that one script reads both. */
+/** Zero only for a job that never ran, and null if it is unknown. */
+function ranSecondsIn(steps: ReturnType<typeof stepsOf>): number | null {
+  const run = steps.find(isRun);
+  if (!run) return null;
+  if (run.status === "skipped") return 0;
+  const ranFor = timeIn(run);
+  return ranFor === null ? null : Math.max(1, Math.round(ranFor / 1000));
+}
+
+/** An ended job's row. It has every field of a current job's row, so that one script can read both. */
 export function toEndedView(job: EndedJob, userName: string | null, leftovers: Leftover[]) {
   const { workflow, jobId, user, name, stays } = job;
   const [first, last] = [stays[0], stays.at(-1)];
   const { steps, lastError, problems } = pastOf(job, job);
-  const run = steps.find(isRun);
-  const ranFor = run ? timeIn(run) : null;
-  // It may have had storage and computes in a state that Warren did not see.
+
+  // A zero becomes null if Warren missed one of the job's states, in which it may have had storage and computes.
   const unlessMissed = (most: number | null) =>
     most === 0 && steps.some(({ status }) => status === "unseen") ? null : most;
   const asIfLive: Omit<JobView, "computes" | "bytes" | "endedAt"> = {
@@ -79,7 +87,7 @@ export function toEndedView(job: EndedJob, userName: string | null, leftovers: L
     endedAt: isoTime(job.endedAt),
     endSeen: job.endedAfter === null,
     endedAfter: timeOrNull(job.endedAfter || null),
-    ranSeconds: run?.status === "skipped" ? 0 : ranFor === null ? null : Math.max(1, Math.round(ranFor / 1000)),
+    ranSeconds: ranSecondsIn(steps),
     lastError,
     problems,
     leftover: leftovers.length > 0 ? totalOf(leftovers) : null,

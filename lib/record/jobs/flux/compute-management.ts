@@ -1,4 +1,5 @@
-// Whether a reporter drains and undrains computes for Warren, and whether it can do so at the moment.
+// Tracks whether the site has a reporter that drains and undrains computes in Flux (`warren watch-flux
+// --manage-computes`), and whether that reporter works at the moment.
 import { EventEmitter } from "node:events";
 import { type Clock, isoTime } from "@/lib/common/clock";
 import type { Management } from "@/lib/model/problems/facts";
@@ -7,7 +8,7 @@ import { StoredMap } from "@/lib/store/stored-map";
 
 /** A reporter calls every ten seconds, and each of its commands can take twenty. */
 const AWAY_AFTER = 60_000;
-/** While one reporter works, a second copy that cannot is no trouble. */
+/** For this long after one reporter has worked, the failure of a second reporter is ignored. */
 const WORKING_ONE_COUNTS_FOR = 15_000;
 
 /** A sentence on why no compute can be drained or undrained at the moment, or null. */
@@ -37,17 +38,18 @@ export class ComputeManagement extends EventEmitter<{ changed: [] }> {
     return this.now.state !== "off";
   }
 
-  /** `failure` is why the reporter cannot do its part, or null. */
+  /** Takes a call from a reporter. `failure` is why it cannot drain or undrain, or null if it can. */
   hear(reporter: string, failure: string | null): void {
     if (!this.isOn) this.#stored.set("managed", true);
     const at = this.clock.elapsed();
     const other = this.#working?.reporter === reporter ? undefined : this.#working;
-    if (failure !== null && other && at - other.at < WORKING_ONE_COUNTS_FOR) return;
+    const isAnotherWorking = other !== undefined && at - other.at < WORKING_ONE_COUNTS_FOR;
+    if (failure !== null && isAnotherWorking) return;
     if (failure === null) this.#working = { reporter, at };
     this.#set(failure === null ? { state: "working" } : { state: "failing", cause: failure });
   }
 
-  /** It is on again as soon as a reporter calls. */
+  /** Stops expecting a reporter. Management is on again as soon as one calls. */
   giveUp(): void {
     this.#stored.delete("managed");
     this.#set({ state: "off" });

@@ -10,12 +10,14 @@ export const MOST_FLUX_JOBS = 100_000;
 export const MOST_REPORT_BYTES = 10 * 1024 * 1024;
 const MOST_COMPUTES = 100_000;
 const MOST_REASONS = 100;
-/** 2^64 has this many digits in base 58. */
-const LONGEST_STEP = 11;
+/** A Flux job id is below 2^64, which has this many digits in base 58. */
+const LONGEST_ID = 11;
 /** The year 5138. Flux takes any time limit, and a date cannot hold every number. */
 const LATEST_SECOND = 1e11;
+/** Flux's default for exec.max-start-delay-percent. */
 const FLUXS_TOLERATED_PERCENT = 25;
 
+/** An array whose length is checked before its items are, so that a huge one is refused cheaply. */
 const atMost = <Item extends z.ZodType>(most: number, item: Item) =>
   z
     .array(z.unknown())
@@ -83,7 +85,8 @@ export function computesIn({ nodes }: Pick<FluxReport, "nodes">): FluxView["comp
       reasons: isDrained ? (reasons?.map((one) => tidyText(one)) ?? null) : [],
     };
     const names = expandHostlist(hostlist);
-    if ((count += names.length) > MOST_COMPUTES) throw tooMany("nodes");
+    count += names.length;
+    if (count > MOST_COMPUTES) throw tooMany("nodes");
     for (const name of names) computes.set(name, known);
   }
   return computes;
@@ -96,7 +99,7 @@ const ONLY_LISTED: FluxJob = { userName: null, name: null, stage: null, expirati
 export function jobsIn({ jobs, otherJobs = "" }: FluxReport): FluxView["jobs"] {
   const steps = otherJobs.split(" ", MOST_FLUX_JOBS + 1).filter(Boolean);
   if (jobs.length + steps.length > MOST_FLUX_JOBS) throw tooMany("jobs and otherJobs");
-  if (steps.some(({ length }) => length > LONGEST_STEP))
+  if (steps.some(({ length }) => length > LONGEST_ID))
     throw new Refusal(400, "bad-request", "otherJobs: holds an id that is too long.");
   const found = new Map<string, FluxJob>();
   for (const id of unpackIds(steps)) found.set(id, ONLY_LISTED);
@@ -107,7 +110,10 @@ export function jobsIn({ jobs, otherJobs = "" }: FluxReport): FluxView["jobs"] {
   return found;
 }
 
-/** Flux's owner can give a job more time than the policy allows. */
+/**
+ * The longest that any job may run. Flux's owner can give a job more time than the policy allows, so the jobs count
+ * too.
+ */
 const longestRunBy = ({ policyLimit = null, longestLimit }: FluxReport) =>
   policyLimit === null ? null : Math.max(milliseconds(policyLimit) ?? Infinity, milliseconds(longestLimit) ?? 0);
 

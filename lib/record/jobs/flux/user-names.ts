@@ -1,4 +1,4 @@
-// Names for users' numbers: from the users file, or else as Flux has given them with any job.
+// User names by user id: from the users file, or else as Flux has given them with any of that user's jobs.
 import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 
@@ -29,8 +29,10 @@ export class UserNames {
   }
 
   learn(user: number | null, name: string | null | undefined): void {
+    if (user === null || !name) return;
     // Flux gives the number where it finds no name.
-    if (user === null || !name || name === String(user) || this.#fromFlux.get(String(user)) === name) return;
+    if (name === String(user)) return;
+    if (this.#fromFlux.get(String(user)) === name) return;
     this.#fromFlux.set(String(user), name);
     try {
       this.database.transaction(() => this.#stored.set(String(user), name), "lazy");

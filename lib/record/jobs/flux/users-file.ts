@@ -17,7 +17,7 @@ export function parseUsers(text: string): Map<number, string> {
     const [name, , id] = line.split(":").map((field) => field.trim());
     if (!name || id === undefined) throw new Error(`line ${at + 1} is not in the form name:x:number`);
     if (!/^-?\d{1,10}$/.test(id)) throw new Error(`the third field of line ${at + 1} is not a user number`);
-    // As for the system itself, the first name of a number counts.
+    // If a number has several names, the first one counts, as it does for getpwuid.
     if (!names.has(Number(id))) names.set(Number(id), tidyText(name, LONGEST_NAME));
   }
   return names;
@@ -40,7 +40,7 @@ export class UsersFile {
     private readonly onNames: (names: Map<number, string>) => void,
   ) {}
 
-  /** Goes by the path, not by an open file, as editors and ConfigMaps replace a file whole. */
+  /** Opens the path anew each time, because editors and ConfigMaps replace a file rather than write to it. */
   async readIfChanged(): Promise<void> {
     try {
       const file = await stat(this.path);
@@ -50,6 +50,7 @@ export class UsersFile {
       this.onNames(await readUsers(this.path));
       this.fault = null;
     } catch (error) {
+      // An I/O error may pass without the file changing, so try again. Bad content stays bad until the file changes.
       if (error instanceof Error && "code" in error) this.#version = "";
       this.fault = `The users file ${this.path} cannot be used: ${messageOf(error)}.`;
     }

@@ -1,4 +1,4 @@
-// Findings in words: equal ones as one line with a hostlist, and all of them as one sentence.
+// Puts what a job waits for into words: by node, with equal waits joined under a hostlist, and as one sentence.
 import type * as z from "zod";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { duration, listed, plural } from "@/lib/common/words";
@@ -30,29 +30,30 @@ const TASKS: Record<HeldWork, string> = {
   release: "let go of the Workflow",
 };
 
-const nodesIn = (findings: NodeWait[]) => unique(present(findings.map(({ node }) => node)));
+const nodesIn = (waits: NodeWait[]) => unique(present(waits.map(({ node }) => node)));
 
-function withPercent(message: string, findings: NodeWait[]): string {
-  const known = unique(present(findings.map(({ how, percent }) => how !== "failed" && percent))).sort((a, b) => a - b);
+function withPercent(message: string, waits: NodeWait[]): string {
+  const known = unique(present(waits.map(({ how, percent }) => how !== "failed" && percent))).sort((a, b) => a - b);
   if (known.length === 0) return message;
   return `${message} It is ${unique([known[0], known.at(-1)]).join("% to ")}% done.`;
 }
 
-/** One for each node and message, however many directives or copies it has. */
-export const holdupsOf = (findings: NodeWait[], kindOf: KindOf): Holdup[] =>
-  [...groupBy(findings, ({ node, message }) => `${node} ${message}`).values()]
+/** One line for each node and message, however many directives or copies are behind it. */
+export const holdupsOf = (waits: NodeWait[], kindOf: KindOf): Holdup[] =>
+  [...groupBy(waits, ({ node, message }) => `${node} ${message}`).values()]
     .flatMap((same) => {
       const { node, message = "" } = same[0] ?? {};
       return node ? { kind: kindOf(node), name: node, message: withPercent(message, same) } : [];
     })
     .sort((a, b) => compareNames(a.name, b.name));
 
-export function causesOf(findings: NodeWait[], kindOf: KindOf): JobCause[] {
+export function causesOf(waits: NodeWait[], kindOf: KindOf): JobCause[] {
   // Messages that differ only in the name of their node are equal.
   const general = ({ node, message }: NodeWait) => (node ? message.replaceAll(node, "NODE") : message);
-  return [...groupBy(findings, (one) => `${one.node && kindOf(one.node)} ${one.task} ${general(one)}`).values()]
+  return [...groupBy(waits, (one) => `${one.node && kindOf(one.node)} ${one.task} ${general(one)}`).values()]
     .flatMap((same): JobCause[] => {
-      const [[first], nodes] = [same, nodesIn(same)];
+      const [first] = same;
+      const nodes = nodesIn(same);
       if (!first) return [];
       const message = withPercent(nodes.length > 1 ? general(first) : first.message, same);
       const kind = first.node === null ? null : kindOf(first.node);
@@ -73,14 +74,17 @@ const named = (nodes: string[], kindOf: KindOf) =>
   [...groupBy(nodes, kindOf)].map(([kind, same]) => nameOrCount(same, kind)).join(" and ") || "NNF";
 
 /** "Waiting 26h for node1020 and node1041 to unmount; node1041 has never answered." */
-export function sentenceOf(findings: NodeWait[], waited: number, kindOf: KindOf): string {
-  const waits = [...groupBy(findings, ({ task }) => task)].map(
+export function sentenceOf(waits: NodeWait[], waited: number, kindOf: KindOf): string {
+  const clauses = [...groupBy(waits, ({ task }) => task)].map(
     ([task, same]) => `for ${task === "release" ? "Flux" : named(nodesIn(same), kindOf)} to ${TASKS[task]}`,
   );
   const remark = (how: NodeWait["how"], copies: boolean, words: (nodes: string, many: boolean) => string) => {
-    const same = findings.filter((one) => one.how === how && (one.task === "copy") === copies);
+    const same = waits.filter((one) => one.how === how && (one.task === "copy") === copies);
     const nodes = nodesIn(same);
-    return same.length > 0 && words(nodes.length > 0 || !copies ? named(nodes, kindOf) : "Lustre", nodes.length > 1);
+    if (same.length === 0) return null;
+    // The copy of a Lustre file system belongs to no one rabbit.
+    const subject = copies && nodes.length === 0 ? "Lustre" : named(nodes, kindOf);
+    return words(subject, nodes.length > 1);
   };
   const remarks = present([
     remark("fenced", false, (nodes, many) => `${nodes} ${many ? "are" : "is"} fenced`),
@@ -89,5 +93,5 @@ export function sentenceOf(findings: NodeWait[], waited: number, kindOf: KindOf)
     remark("failed", true, (nodes) => `the copy on ${nodes} failed`),
     remark("silent", true, (nodes) => `the copy on ${nodes} is not moving`),
   ]);
-  return `${[`Waiting ${duration(waited)} ${waits.join(", and ")}`, ...remarks].join("; ")}.`;
+  return `${[`Waiting ${duration(waited)} ${clauses.join(", and ")}`, ...remarks].join("; ")}.`;
 }

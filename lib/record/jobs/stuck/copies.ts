@@ -1,4 +1,5 @@
-// A Workflow looks the same whether its copies move or hang. Only the copies themselves tell.
+// Tells whether a job's copies of data (its NnfDataMovements) are moving. The Workflow looks the same whether they move
+// or hang.
 import type { Copy } from "@/lib/cluster/kinds/job-parts";
 import { present, unique } from "@/lib/common/collections";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
@@ -9,8 +10,9 @@ export const waitsForCopies = ({ state, ready, deletedAt }: WorkflowObject) =>
 
 export type CopyState = "failed" | "silent" | "moving" | "done";
 
-/** `silentSince`: a copy that has said nothing after this time has stopped. */
+/** A copy that was last heard from at or before `silentSince` counts as stopped. */
 export function copyState(copy: Copy, { state }: WorkflowObject, silentSince: number): CopyState {
+  // A running copy whose command prints no progress cannot be told from one that hangs, so it counts as moving.
   const canTell = copy.reports || !copy.started || copy.error !== undefined;
   if (copy.outcome === null) return canTell && copy.heardAt <= silentSince ? "silent" : "moving";
   // A job may cancel the copies that it started itself.
@@ -22,7 +24,7 @@ export const copiesOfState = (copies: Copy[], { state }: WorkflowObject) =>
   copies.filter(({ belongsTo = state }) => belongsTo === state);
 
 export type CopiesSummary = {
-  /** The worst state that any is in. */
+  /** The worst state that any of the copies is in. */
   state: CopyState | "unreadable";
   lastHeardAt: number;
   readAt: number;
@@ -32,7 +34,7 @@ export type CopiesSummary = {
   rabbits: string[];
 };
 
-/** `all` is undefined when they cannot be read. */
+/** `all` is undefined when the copies cannot be read. */
 export function summarize(
   all: Copy[] | undefined,
   workflow: WorkflowObject,

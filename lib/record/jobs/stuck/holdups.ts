@@ -11,6 +11,7 @@ import { waitsForNnf } from "./stuck";
 
 export type HeldWork = z.infer<typeof jobCauseSchema>["task"];
 
+/** One thing that a job waits for a node to do. */
 export type NodeWait = {
   /** Null for what is no one node's doing. */
   node: string | null;
@@ -38,7 +39,7 @@ export function kindsToRead(workflow: WorkflowObject): PartKind[] {
   return KINDS_OF_STATE[isEnding(workflow) ? "Teardown" : workflow.state] ?? [];
 }
 
-/** A copy that moves is nobody's fault. */
+/** Whether a wait counts against its node. A copy that is moving does not. */
 export const holdsUp = ({ task, how }: NodeWait) => task !== "copy" || how !== "busy";
 
 function ofMount({ node, wanted: task, stage, error }: Mount): NodeWait[] {
@@ -64,14 +65,18 @@ function ofCopy(copy: Copy, workflow: WorkflowObject, silentSince: number): Node
   return [{ ...about, how: "silent", message: present([silence, copy.error]).join(" ") }];
 }
 
-/** One finding for each rabbit: its own objects say why, and the Servers only that it is behind. */
+/**
+ * One wait for each rabbit that has yet to allocate or free storage. The rabbit's own objects say why. The Servers says
+ * only that it is not done.
+ */
 function ofStorage(facts: JobFacts, parts: NodeStorage[]): NodeWait[] {
   const ending = isEnding(facts.workflow);
   const task = ending ? "free" : "allocate";
-  // A job that made a persistent file system leaves that storage in place.
+  // An ending job waits only for storage that is being deleted: a persistent file system that it made stays.
   const open = parts.filter(({ ready, deleting }) => (ending ? deleting : !ready));
   const byRabbit = groupBy(parts, ({ rabbit }) => rabbit);
-  // NNF makes and frees Lustre's targets in order, so a rabbit that has no open request only waits its turn.
+  // NNF makes and frees Lustre's targets in order. While some rabbit has an open request, the others that are not done
+  // are only waiting for that one.
   const behind = open.length > 0 ? [] : rabbitsBehind(facts);
   return [...new Set([...behind, ...open.map(({ rabbit }) => rabbit)])].map((node): NodeWait => {
     const own = byRabbit.get(node) ?? [];
@@ -83,12 +88,17 @@ function ofStorage(facts: JobFacts, parts: NodeStorage[]): NodeWait[] {
   });
 }
 
-/** `givenUp` are the computes that the workload manager has given up on. */
+/**
+ * `linkOf` gives the status of a compute's PCIe link. `givenUp` are those that the workload manager has given up on.
+ */
 export type Computes = { linkOf: (node: string) => string | undefined; givenUp: ReadonlySet<string> | undefined };
 
 const isUnlinked = ({ linkOf }: Computes, node: string) => ["Offline", "Fenced"].includes(linkOf(node) ?? "");
 
-/** NNF passes over a fenced compute's mount, and then fails the whole. In PostRun that error never reaches the Workflow. */
+/**
+ * NNF skips a fenced compute's mount, and then fails the whole NnfAccess. In PostRun the Workflow never shows that
+ * error.
+ */
 const ofFences = ({ workflow, hosts }: JobFacts, read: JobParts, { linkOf }: Computes): NodeWait[] => {
   const task = workflow.state === "PreRun" ? "mount" : "unmount";
   const said = read.nnfaccesses?.find(({ error }) => error?.includes("fenced"))?.error;
@@ -96,7 +106,10 @@ const ofFences = ({ workflow, hosts }: JobFacts, read: JobParts, { linkOf }: Com
   return hosts.filter((node) => linkOf(node) === "Fenced").map((node) => ({ node, task, how: "fenced", message }));
 };
 
-/** These repeat the error of any node, so they count only where no node has one. */
+/**
+ * The errors of the job's NnfStorages and NnfAccesses. They repeat any node's error, so use them only if no node has
+ * one.
+ */
 const ofWholes = ({ nnfstorages = [], nnfaccesses = [] }: JobParts): NodeWait[] =>
   [...nnfstorages.map(({ error }) => ({ wanted: "allocate" as const, error })), ...nnfaccesses].flatMap(
     ({ wanted: task, error }) =>
@@ -118,43 +131,50 @@ function ofAccess({ rabbit: node, toAttach = [], toDetach = [], error }: NodeSto
   });
 }
 
-/** For a job in Setup of whose storage no rabbit has heard. */
+/** The job is in Setup and needs storage, but NNF's controller has asked no rabbit for any. */
 const isUnasked = ({ workflow, workedOn }: JobFacts, { nnfnodeblockstorages }: JobParts) =>
   workflow.state === "Setup" && !isEnding(workflow) && workedOn.length > 0 && nnfnodeblockstorages?.length === 0;
 
-export function findingsOf(facts: JobFacts, read: JobParts, silentSince: number, computes: Computes): NodeWait[] {
+export function nodeWaitsOf(facts: JobFacts, read: JobParts, silentSince: number, computes: Computes): NodeWait[] {
   const { workflow } = facts;
   if (!waitsForNnf(workflow)) return [];
   if (workflow.keptByFlux)
     return [
       { node: null, task: "release", how: "busy", message: "NNF is done. Only Flux's finalizer keeps the Workflow." },
     ];
-  const onNodes = findingsOnNodes(facts, read, silentSince, computes);
-  const found = onNodes.some(({ how }) => how === "failed" || how === "fenced")
-    ? onNodes
-    : [...onNodes, ...ofWholes(read)];
-  if (found.length === 0 && isUnasked(facts, read) && !workflow.waitsFor && !workflow.error)
+  const onNodes = waitsOnNodes(facts, read, silentSince, computes);
+  const hasNodeError = onNodes.some(({ how }) => how === "failed" || how === "fenced");
+  const found = hasNodeError ? onNodes : [...onNodes, ...ofWholes(read)];
+  const isUnexplained = found.length === 0 && !workflow.waitsFor && !workflow.error;
+  if (isUnexplained && isUnasked(facts, read))
     return [
       { node: null, task: "start", how: "busy", message: "NNF's controller has not asked any rabbit for storage." },
     ];
   const runsContainers =
     ["PreRun", "PostRun"].includes(workflow.state) &&
     workflow.directives?.some((line) => /^#DW\s+container\b/.test(line));
-  if (!/container|MPIJob/i.test(workflow.waitsFor ?? "") && !(runsContainers && found.length === 0)) return found;
+  const nnfNamesContainer = /container|MPIJob/i.test(workflow.waitsFor ?? "");
+  const onlyContainersAreLeft = runsContainers && found.length === 0;
+  if (!nnfNamesContainer && !onlyContainersAreLeft) return found;
   const message = `A container of the job has not ${workflow.state === "PreRun" ? "started" : "ended"}.`;
   return [...found, { node: null, task: "container", how: "busy", message }];
 }
 
-function findingsOnNodes(facts: JobFacts, read: JobParts, silentSince: number, computes: Computes): NodeWait[] {
+/** NNF does not wait for a fenced compute, nor for the unmount of one that is down, unless it has reported an error. */
+function isSkippedByNnf({ node, wanted, error }: Mount, computes: Computes): boolean {
+  if (error) return false;
+  if (computes.linkOf(node) === "Fenced") return true;
+  const isDown = isUnlinked(computes, node) || Boolean(computes.givenUp?.has(node));
+  return wanted === "unmount" && isDown;
+}
+
+function waitsOnNodes(facts: JobFacts, read: JobParts, silentSince: number, computes: Computes): NodeWait[] {
   const { workflow } = facts;
   const movesAccess = !isEnding(workflow) && ["PreRun", "PostRun"].includes(workflow.state);
-  const isPassedOver = ({ node, wanted, error }: Mount) =>
-    !error &&
-    (computes.linkOf(node) === "Fenced" ||
-      (wanted === "unmount" && (isUnlinked(computes, node) || computes.givenUp?.has(node))));
-  const mounts = (read.clientmounts ?? []).filter((mount) => !isPassedOver(mount)).flatMap(ofMount);
+
+  const mounts = (read.clientmounts ?? []).filter((mount) => !isSkippedByNnf(mount, computes)).flatMap(ofMount);
   const blocks = read.nnfnodeblockstorages ?? [];
-  // NNF frees no storage while anything has it mounted, so those rabbits only wait their turn.
+  // NNF frees no storage while anything has it mounted, so the rabbits are only waiting for these mounts.
   if (isEnding(workflow) && mounts.length > 0) return mounts;
 
   const copies = waitsForCopies(workflow) ? copiesOfState(read.nnfdatamovements ?? [], workflow) : [];

@@ -1,4 +1,5 @@
-// What "stuck" means.
+// Decides whether a job is stuck: NNF reports an error ("error"), NNF has made no progress for too long
+// ("no-progress"), or NNF is done and the workload manager has not moved the Workflow on ("abandoned").
 import { present } from "@/lib/common/collections";
 import type { WorkflowObject } from "@/lib/model/objects/job-objects";
 import type { STUCK_KINDS } from "@/lib/record/jobs/job-view-schemas";
@@ -7,37 +8,40 @@ import { isEnding, type JobFacts, rabbitsBehind, rabbitsIn } from "@/lib/record/
 
 export type StuckKind = (typeof STUCK_KINDS)[number];
 
+/** The nodes that hold a job up. */
 export type Holders = {
   rabbits: string[];
   computes: string[];
-  /** Those of the rabbits that hold it with a copy. */
+  /** Those of `rabbits` whose copy of data has failed or stalled. */
   copying?: string[];
-  /** What holds it that is no one node's doing, such as a bad directive. */
+  /** A sentence on a cause that lies with no single node, such as a bad directive. */
   otherwise?: string;
 };
 
 /** What Warren has learned of a job beyond its watched objects. */
 export type Learned = {
-  /** When Warren saw it placed, or asked to change state. Neither leaves a time in the Workflow. */
+  /** When Warren saw the job get its nodes, or be asked to change state. Neither leaves a time in the Workflow. */
   nudgedAt?: number;
   copies?: CopiesSummary;
-  /** The nodes that a read has shown to hold it. */
+  /** As the last read of the job's objects showed them. */
   holders?: Holders;
   /** Whether Flux has the job. Undefined where no report can tell. */
   inFlux?: boolean;
   /** NNF's controller is down. Every job then looks as if its rabbits held it. */
   lacksController?: boolean;
-  /** When Warren saw it come back. */
+  /** When Warren saw NNF's controller come back. */
   controllerBackAt?: number;
 };
 
 export type StuckVerdict = {
   stuck: StuckKind | null;
-  /** The verdict, or who is to blame, depends on objects that must be read now and then. */
+  /**
+   * The verdict, or which node is to blame, depends on objects that are not watched and must be listed now and then.
+   */
   wantsReads: boolean;
   /** Such a read has yet to come in, or has failed. */
   isUnread: boolean;
-  /** NNF's controller is down, or has not had time for it since. */
+  /** NNF's controller is down, or came back too recently to have reached this job. */
   awaitsController: boolean;
   /** When the passing of time alone may change the verdict. */
   dueAt: number;
@@ -45,6 +49,7 @@ export type StuckVerdict = {
 
 export const waitsForNnf = ({ ready, askedFor, deletedAt }: WorkflowObject) => !ready || Boolean(askedFor ?? deletedAt);
 
+/** The workload manager has given the job computes or rabbits. */
 export const isPlaced = ({ workedOn, hosts }: JobFacts) => hosts.length > 0 || rabbitsIn(workedOn).length > 0;
 
 export const isHeldByController = ({ workflow }: JobFacts, { lacksController = false }: Learned) =>
@@ -55,8 +60,11 @@ export function managerOf({ manager = "", name }: WorkflowObject): "Flux" | "Slu
   return /flux/i.test(manager) || name.startsWith("fluxjob-") ? "Flux" : null;
 }
 
-/** A job may run, or wait in the queue, for any length of time. Slurm copies data in before it queues for nodes. */
-function mayRest(facts: JobFacts): boolean {
+/**
+ * Whether the Workflow is in a state that can rightly last for any time: the job is queued or running. Under Slurm a
+ * job queues for nodes after DataIn.
+ */
+function isQueuedOrRunning(facts: JobFacts): boolean {
   const { workflow } = facts;
   if (waitsForNnf(workflow)) return false;
   if (workflow.state === "Proposal") return !isPlaced(facts);
@@ -76,59 +84,57 @@ function lastProgress({ workflow, workedOn }: JobFacts, { nudgedAt = 0, copies }
 
 export type Patience = { stuckAfter: number; longestJob: number };
 
-/** Flux moves a Workflow on from any state but PreRun, whether or not it still has the job. */
+/**
+ * Flux moves a ready Workflow on from any state but PreRun, even if it no longer has the job. It gets this long for
+ * that.
+ */
 const GOES_WITHIN = 60_000;
-/** A controller that is back has every job to see to. */
+/** NNF's controller has every job to work through when it comes back, and gets this long for that. */
 const CATCHES_UP_WITHIN = 5 * 60_000;
 
-export function judge(
-  facts: JobFacts,
-  learned: Learned,
-  now: number,
-  { stuckAfter, longestJob }: Patience,
-): StuckVerdict {
-  const { workflow } = facts;
-  const copying = waitsForCopies(workflow);
-  const isHidden = isHeldByController(facts, learned);
-  // A mistyped directive is common, and the Workflow's own error says all of it.
-  const isTold = workflow.error !== null && workflow.state === "Proposal" && !isEnding(workflow);
-  const wantsReads = copying || (waitsForNnf(workflow) && !isHidden && !isTold);
-  const verdict = (stuck: StuckKind | null) => ({
-    stuck,
-    wantsReads,
-    awaitsController: isHidden,
-    isUnread:
-      isHidden ||
-      (wantsReads && (copying ? (learned.copies?.state ?? "unreadable") === "unreadable" : !learned.holders)),
-    dueAt: Infinity,
-  });
-  if (workflow.error !== null || learned.copies?.state === "failed") return verdict("error");
-  const isForgotten = learned.inFlux === false;
-  const rests = mayRest(facts);
-  if (isForgotten && rests) return verdict("abandoned");
-  // A Workflow that is stranded in PreRun looks just like a running job.
-  if (rests && (workflow.state !== "PreRun" || learned.inFlux)) return verdict(null);
+/** How long the job may go without progress before it counts as stuck. */
+function patienceFor(facts: JobFacts, { inFlux }: Learned, { stuckAfter, longestJob }: Patience): number {
+  if (isQueuedOrRunning(facts)) return longestJob;
+  const isOnlyLeftToFlux = inFlux === false && !waitsForNnf(facts.workflow);
+  return isOnlyLeftToFlux ? Math.min(GOES_WITHIN, stuckAfter) : stuckAfter;
+}
 
-  const patience = rests
-    ? longestJob
-    : isForgotten && !waitsForNnf(workflow)
-      ? Math.min(GOES_WITHIN, stuckAfter)
-      : stuckAfter;
-  const dueAt = lastProgress(facts, learned) + patience;
-  // A copy that has failed shows only in a read, which a restart forgets.
+export function judge(facts: JobFacts, learned: Learned, now: number, patience: Patience): StuckVerdict {
+  const { workflow } = facts;
+  const { copies } = learned;
+  const copying = waitsForCopies(workflow);
+  const awaitsController = isHeldByController(facts, learned);
+  // A mistyped directive is common, and the Workflow's own error explains it, so nothing more need be read.
+  const hasBadDirective = workflow.error !== null && workflow.state === "Proposal" && !isEnding(workflow);
+  const wantsReads = copying || (waitsForNnf(workflow) && !awaitsController && !hasBadDirective);
+  const lacksRead = copying ? !copies || copies.state === "unreadable" : !learned.holders;
+  const isUnread = awaitsController || (wantsReads && lacksRead);
+  const verdict = (stuck: StuckKind | null) => ({ stuck, wantsReads, awaitsController, isUnread, dueAt: Infinity });
+
+  if (workflow.error !== null || copies?.state === "failed") return verdict("error");
+  if (isQueuedOrRunning(facts)) {
+    if (learned.inFlux === false) return verdict("abandoned");
+    // A Workflow that is stranded in PreRun looks just like a running job. Without Flux's word, only its age tells.
+    if (workflow.state !== "PreRun" || learned.inFlux) return verdict(null);
+  }
+
+  const dueAt = lastProgress(facts, learned) + patienceFor(facts, learned, patience);
   const notYet = { stuck: null, wantsReads: false, awaitsController: false };
-  if (now < dueAt) return { ...notYet, isUnread: copying && !learned.copies, dueAt };
-  const caughtUpAt = (learned.controllerBackAt ?? -Infinity) + Math.min(CATCHES_UP_WITHIN, stuckAfter);
-  if (now < caughtUpAt && waitsForNnf(workflow) && !isHidden)
+  // A failed copy shows only in a read, and a restart forgets what was read. So until a read, the answer is unknown.
+  if (now < dueAt) return { ...notYet, isUnread: copying && !copies, dueAt };
+  const caughtUpAt = (learned.controllerBackAt ?? -Infinity) + Math.min(CATCHES_UP_WITHIN, patience.stuckAfter);
+  if (now < caughtUpAt && waitsForNnf(workflow) && !awaitsController)
     return { ...notYet, awaitsController: true, isUnread: true, dueAt: caughtUpAt };
   if (!waitsForNnf(workflow) || workflow.keptByFlux) return verdict("abandoned");
-  // Copies may have begun since a read from before the job fell due.
-  const { copies } = learned;
+  // A read from before the deadline proves nothing, as copies may have begun since.
   const mayBeMoving = copying && (!copies || copies.readAt < dueAt || copies.state === "moving");
   return verdict(mayBeMoving ? null : "no-progress");
 }
 
-/** NNF frees no storage until every compute has unmounted, so of a job that is ending only a read can tell. */
+/**
+ * The nodes that hold the job up: as a read has shown them, or else as far as the watched objects tell. Of an ending
+ * job those tell nothing, because NNF frees no rabbit's storage until every compute has unmounted.
+ */
 export function holdersOf(facts: JobFacts, learned: Learned): Holders {
   const { workflow } = facts;
   if (!waitsForNnf(workflow) || isHeldByController(facts, learned)) return { rabbits: [], computes: [] };
