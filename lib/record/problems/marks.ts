@@ -1,10 +1,16 @@
 import type { Database } from "@/lib/store/database";
 import { StoredMap } from "@/lib/store/stored-map";
 
-/** Warren has looked at this cluster before. A reporter has told it of Flux, so its silence is a problem. */
+/**
+ * "hasLooked": Warren has checked this cluster's rabbits before. "fluxReports": a Flux reporter has been heard, so its
+ * silence is a problem.
+ */
 type Mark = "hasLooked" | "fluxReports";
 
-/** What the checks must know across a restart. A mark holds at once, also while the record cannot be written. */
+/**
+ * Flags that the checks must remember across a restart. A change takes effect at once and is saved later, so it also
+ * works while the record cannot be written.
+ */
 export class Marks {
   readonly #stored: StoredMap<"problems">;
   readonly #unsaved = new Map<Mark, boolean>();

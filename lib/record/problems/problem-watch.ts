@@ -1,4 +1,5 @@
-// Says when the checks run, and keeps what they find. Nothing else opens or closes a problem by looking.
+// Decides when the checks run, and stores the problems that they find. No other code opens or closes a problem on a
+// check's answer.
 import type { Chance } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
@@ -25,17 +26,24 @@ import {
   warrenToLookAt,
 } from "./subjects";
 
-const LOOK_AT_MOST_EVERY = 150;
-/** What falls due goes by the time of day, which can step. */
-const LOOK_AT_LEAST_EVERY = 30_000;
+const CHECK_AT_MOST_EVERY = 150;
+/** Deadlines are wall-clock times, and that clock can jump, so no timer for one is trusted for longer than this. */
+const CHECK_AT_LEAST_EVERY = 30_000;
 const VERSIONS_AT_MOST_EVERY = 5000;
 
-/** NNF's versions take a look at every pod, so they are looked at apart from the rest, and less often. */
-const lookFor = ({ code }: Problem) => (CHECKS[code].about === "versions" ? "versions" : "elsewhere");
+/**
+ * The checks run in three groups, each under its own key of the work queue: "rabbits", "versions" and "others". NNF's
+ * versions are a group of their own, which runs less often, because checking them reads every pod. This gives the group
+ * of a problem that is not about a rabbit.
+ */
+const groupOf = ({ code }: Problem) => (CHECKS[code].about === "versions" ? "versions" : "others");
 
 export type WatchNeeds = SubjectNeeds & { history: History; chance: Chance; log: Log };
 
-/** The facts that depend on what Warren is doing to the rabbits, of which the record knows nothing by itself. */
+/**
+ * The facts that depend on what Warren is doing to the rabbits. They are passed in, as lib/maintenance is a higher
+ * layer.
+ */
 type MaintenanceFacts = {
   ofRabbit: (rabbit: Rabbit, isAfterGap: boolean) => RabbitFacts;
   ofOperations: () => ProblemSubjects<"operation">;
@@ -44,7 +52,7 @@ type MaintenanceFacts = {
 
 export class ProblemWatch {
   readonly #rabbits: RabbitLooks;
-  readonly #looks: WorkQueue;
+  readonly #checks: WorkQueue;
   readonly #saves: WorkQueue;
   #setUp: ProblemSubjects<"set-up"> = null;
   #webhook: WarrenFacts["webhook"] = "well";
@@ -65,33 +73,36 @@ export class ProblemWatch {
     this.#rabbits = new RabbitLooks(needs, marks, facts.ofRabbit);
     followFluxReporter(jobs.flux, problems, marks);
 
-    this.#looks = new WorkQueue((what) => this.#look(what), {
+    this.#checks = new WorkQueue((group) => this.#checkGroup(group), {
       clock,
       chance,
-      restFor: LOOK_AT_MOST_EVERY,
+      restFor: CHECK_AT_MOST_EVERY,
       onError: (error) => log.error({ err: error }, "the problems cannot be looked for"),
     });
-    const lookElsewhere = () => this.touchOtherSubjects();
+    const touchOthers = () => this.touchOtherSubjects();
     const touch = (names: string[]) => this.touch(names);
     cache.on("touched", touch);
     history.on("causes", (name) => touch([name]));
-    jobs.on("touched", touch).on("changed", lookElsewhere);
-    jobs.flux.on("report", lookElsewhere).on("caughtUp", touch);
-    database.on("fault", lookElsewhere);
-    cache.on("changed", (kind) => kind === "pods" && this.#looks.wake("versions", VERSIONS_AT_MOST_EVERY));
+    jobs.on("touched", touch).on("changed", touchOthers);
+    jobs.flux.on("report", touchOthers).on("caughtUp", touch);
+    database.on("fault", touchOthers);
+    cache.on("changed", (kind) => {
+      if (kind === "pods") this.#checks.wake("versions", VERSIONS_AT_MOST_EVERY);
+    });
     let wasLive = false;
     cache.on("status", () => {
-      lookElsewhere();
+      touchOthers();
       if (cache.live === wasLive) return;
       wasLive = cache.live;
       touch([...(cache.live ? cache.index.names() : []), ...problems.rabbits()]);
-      this.#looks.wake("versions");
+      this.#checks.wake("versions");
     });
     problems.on("changed", (problem) => {
       this.#saves.wake("save");
-      // One problem can bear on another, as a third crash does on flapping. A look that changes nothing ends the round.
+      // Check again, because one problem can cause another, as a third crash causes "flapping". This does not loop for
+      // ever: a run that changes no problem triggers no further one.
       if (problem.rabbit) touch([problem.rabbit]);
-      else this.#looks.wake(lookFor(problem));
+      else this.#checks.wake(groupOf(problem));
     });
   }
 
@@ -100,16 +111,16 @@ export class ProblemWatch {
     this.#rabbits.touch(names);
     // While the first lists come in, each kind touches every rabbit. Checking them all each time would slow the start,
     // and is needless, as a reader of the problems calls `catchUp` first.
-    if (this.needs.cache.ready) this.#looks.wake("rabbits");
+    if (this.needs.cache.ready) this.#checks.wake("rabbits");
   }
 
   /** Has all that is not a rabbit checked again soon: jobs, operations, Warren itself and so on. */
   touchOtherSubjects(): void {
-    this.#looks.wake("elsewhere");
+    this.#checks.wake("others");
   }
 
   stop(): void {
-    void this.#looks.stop();
+    void this.#checks.stop();
     void this.#saves.stop();
     try {
       this.needs.problems.save();
@@ -118,66 +129,67 @@ export class ProblemWatch {
     }
   }
 
-  /** Looks at the rabbits that have changed, so that what is shown of them next agrees with their problems. */
+  /** Checks the rabbits that have changed at once, so that what is shown of them next agrees with their problems. */
   catchUp(): void {
     this.#rabbits.lookAtTouched();
   }
 
-  /** The whole list, brought up to this moment. */
+  /** Runs the checks that may be behind, but for NNF's versions, and returns the problems. */
   current(): ProblemStore {
     this.catchUp();
-    this.#lookElsewhere();
+    this.#checkOthers();
     return this.needs.problems;
   }
 
-  /** The checks of the set-up that have failed. */
+  /** Takes the set-up checks that have failed. */
   seeSetUp(failed: ProblemSubjects<"set-up">): void {
     this.#setUp = failed;
-    this.#looks.wake("elsewhere");
+    this.#checks.wake("others");
   }
 
   seeWebhook(webhook: WarrenFacts["webhook"]): void {
     this.#webhook = webhook;
-    this.#looks.wake("elsewhere");
+    this.#checks.wake("others");
   }
 
-  /** Returns the milliseconds after which to look again. */
-  #look(what: string): number {
+  /** Returns the milliseconds after which to check the group again. */
+  #checkGroup(group: string): number {
     const { clock } = this.needs;
-    if (what === "versions") {
-      this.#lookAtAll("versions", versionsToLookAt(this.needs));
+    if (group === "versions") {
+      this.#checkTopic("versions", versionsToLookAt(this.needs));
       return this.#untilAnAckEnds("versions");
     }
-    if (what === "rabbits") {
+    if (group === "rabbits") {
       this.#rabbits.touchThoseDue();
       this.catchUp();
       const dueIn = this.#rabbits.nextDueAt() - clock.now();
-      return dueIn === Infinity ? dueIn : Math.min(dueIn, LOOK_AT_LEAST_EVERY);
+      return dueIn === Infinity ? dueIn : Math.min(dueIn, CHECK_AT_LEAST_EVERY);
     }
-    this.#lookElsewhere();
-    return Math.min(this.#untilAnAckEnds("elsewhere"), LOOK_AT_LEAST_EVERY);
+    this.#checkOthers();
+    return Math.min(this.#untilAnAckEnds("others"), CHECK_AT_LEAST_EVERY);
   }
 
-  #untilAnAckEnds(what: string): number {
+  /** The milliseconds until the first acknowledgement of a problem in the group runs out. */
+  #untilAnAckEnds(group: string): number {
     const { problems, clock } = this.needs;
     return problems
       .ofNoRabbit()
-      .filter((problem) => lookFor(problem) === what)
+      .filter((problem) => groupOf(problem) === group)
       .reduce((least, { ack }) => Math.min(least, ack?.until ? Date.parse(ack.until) - clock.now() : least), Infinity);
   }
 
-  #lookElsewhere(): void {
+  #checkOthers(): void {
     const { needs } = this;
-    this.#lookAtAll("operation", this.facts.ofOperations());
-    this.#lookAtAll("controller", controllerToLookAt(needs));
-    this.#lookAtAll("system storage", systemStorageToLookAt(needs));
-    this.#lookAtAll("job", jobsToLookAt(needs));
-    this.#lookAtAll("file system", fileSystemsToLookAt(needs));
-    this.#lookAtAll("warren", warrenToLookAt(needs, { computes: this.facts.ofComputes(), webhook: this.#webhook }));
-    this.#lookAtAll("set-up", this.#setUp);
+    this.#checkTopic("operation", this.facts.ofOperations());
+    this.#checkTopic("controller", controllerToLookAt(needs));
+    this.#checkTopic("system storage", systemStorageToLookAt(needs));
+    this.#checkTopic("job", jobsToLookAt(needs));
+    this.#checkTopic("file system", fileSystemsToLookAt(needs));
+    this.#checkTopic("warren", warrenToLookAt(needs, { computes: this.facts.ofComputes(), webhook: this.#webhook }));
+    this.#checkTopic("set-up", this.#setUp);
   }
 
-  #lookAtAll<About extends Exclude<Topic, "rabbit">>(topic: About, subjects: ProblemSubjects<About>): void {
+  #checkTopic<About extends Exclude<Topic, "rabbit">>(topic: About, subjects: ProblemSubjects<About>): void {
     const { problems, cache, clock } = this.needs;
     const now = clock.now();
     const occasion: Occasion = {
@@ -191,6 +203,8 @@ export class ProblemWatch {
       for (const problem of lookAt(topic, owner, facts, open.get(owner.key) ?? [], occasion)) problems.see(problem);
       open.delete(owner.key);
     }
+    // The problems that remain are about something that is no longer listed. It is gone, unless the list could not be
+    // read.
     for (const problem of [...open.values()].flat())
       problems.see(withoutOwner(problem, subjects ? "absent" : "unseen", now));
   }

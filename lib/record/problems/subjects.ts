@@ -1,4 +1,5 @@
-// Gathers what the checks go by for all that is not a rabbit: jobs, file systems, NNF's controller and versions, and Warren.
+// Gathers the facts for the checks of everything but rabbits: jobs, file systems, system storage, NNF's controller and
+// versions, and Warren itself.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import type { JobBoard } from "@/lib/record/jobs/job-board";
@@ -26,7 +27,10 @@ export type SubjectNeeds = {
 };
 
 export type ProblemSubject<About extends Topic> = { owner: Owner; facts: FactsAbout[About] };
-/** One that is not listed has no problem, or is gone. Null says that they cannot be seen at the moment. */
+/**
+ * The things to check. One that is not listed is gone or has no problem, so its open problems are closed. Null says
+ * that they cannot be seen at the moment, and closes nothing.
+ */
 export type ProblemSubjects<About extends Topic> = ProblemSubject<About>[] | null;
 
 export const ownedBy = (key: string, subject: string, path: string): Owner => ({ key, rabbit: null, subject, path });
@@ -35,7 +39,7 @@ export function jobsToLookAt({ cache, jobs, problems }: SubjectNeeds): ProblemSu
   const entries = cache.live ? jobs.entries() : null;
   if (!entries) return null;
   const ofInterest = entries.filter(({ view }) => view.stuck || problems.get(idOf(view.workflow, "job-stuck")));
-  // Of two Workflows with one name, in two namespaces, one that is stuck speaks for both.
+  // Workflows with one name in two namespaces share a problem. A stuck one comes last here, and so wins in the map.
   const byName = new Map(
     inOrder(ofInterest)
       .reverse()
@@ -70,10 +74,11 @@ export function fileSystemsToLookAt({ cache }: SubjectNeeds): ProblemSubjects<"f
 export function controllerToLookAt({ cache, jobs, problems, clock }: SubjectNeeds): ProblemSubjects<"controller"> {
   if (!cache.live || !cache.index.readable.has("deployments")) return null;
   const [controller = null] = cache.index.tables.deployments.all();
-  const held =
-    cache.index.downController && jobs.entries()?.filter((job) => isHeldByController(job.facts, job.learned));
-  const waiting = held?.map(({ view }) => view.workflow) ?? [];
-  // That takes a look at every pod, and matters only to a problem that is open.
+  const candidates = cache.index.downController ? (jobs.entries() ?? []) : [];
+  const waiting = candidates
+    .filter((job) => isHeldByController(job.facts, job.learned))
+    .map(({ view }) => view.workflow);
+  // Finding a crash loop reads every pod, and matters only while the controller's problem is open.
   const pods = problems.get(idOf("nnf", "nnf-controller-down")) ? cache.index.tables.pods.all() : [];
   const keepsCrashing = pods.some((pod) => isControllerPod(pod) && isLooping(pod, clock.now()));
   return [{ owner: ownedBy("nnf", "NNF's controller", "/jobs"), facts: { controller, waiting, keepsCrashing } }];
@@ -89,7 +94,7 @@ export function systemStorageToLookAt({ cache }: SubjectNeeds): ProblemSubjects<
       return computes.length > 0 ? { rabbit, computes } : [];
     });
   }
-  // Of two with one name, in two namespaces, one that has failed speaks for both.
+  // Two with one name in two namespaces share a problem. A failed one is sorted last, and so wins in the map.
   const failedLast = tables.nnfsystemstorages.all().sort((a, b) => Number(!b.error) - Number(!a.error));
   return [...new Map(failedLast.map((one) => [one.name, one])).values()].map(({ key, name, ready, error }) => ({
     owner: ownedBy(name, `System storage ${name}`, "/storage"),
@@ -97,21 +102,26 @@ export function systemStorageToLookAt({ cache }: SubjectNeeds): ProblemSubjects<
   }));
 }
 
-/** It costs time in proportion to the fleet. */
+/** This goes through every rabbit, so call it sparingly. */
 export function versionsToLookAt({ cache }: SubjectNeeds): ProblemSubjects<"versions"> {
   if (!cache.live || !cache.index.readable.has("pods")) return null;
   const facts = { versions: versionsAmong(cache.rabbits()) };
   return [{ owner: ownedBy("nnf", "NNF's versions", "/#versions"), facts }];
 }
 
+function viewOf({ ready, trouble }: ReturnType<ClusterCache["status"]>): WarrenFacts["view"] {
+  if (!trouble) return "live";
+  return !ready && trouble.code === "connecting" ? "connecting" : trouble;
+}
+
 export function warrenToLookAt(
   { cache, database, jobs }: SubjectNeeds,
   { computes, webhook }: Pick<WarrenFacts, "computes" | "webhook">,
 ): ProblemSubjects<"warren"> {
-  const { ready, trouble } = cache.status();
+  const view = viewOf(cache.status());
   const { state, since } = jobs.flux.status();
   const facts: WarrenFacts = {
-    view: !trouble ? "live" : !ready && trouble.code === "connecting" ? "connecting" : trouble,
+    view,
     recordFault: database.fault,
     flux: { state: state === "silent" && !jobs.flux.hasReported ? "unheard" : state, since },
     computes,
