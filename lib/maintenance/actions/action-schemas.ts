@@ -1,3 +1,4 @@
+// The shapes of a request, a stage and a finding, as the JSON API shows them and the record stores them.
 import * as z from "zod";
 import { ACTIONS } from "@/lib/model/actions/names";
 import { costSchema } from "@/lib/model/jobs/job-schemas";
@@ -21,7 +22,7 @@ export const rollOptionsSchema = z.object({
   run: z.string().optional().describe("For a roll: the name of the worker's command that does the work"),
 });
 
-/** Each operation is stored with its request in this shape, so a field that is added is optional, or gets a migration. */
+/** Each operation is stored with its request in this shape. A new field must be optional, or get a migration. */
 export const requestSchema = z.object({
   action: z.enum(ACTIONS),
   actor: z.string().describe("Who asked for it"),
@@ -41,12 +42,13 @@ export const requestSchema = z.object({
   ...rollOptionsSchema.shape,
 });
 
-/** Unfinished writes are stored in this shape. */
+/** The eviction or deletion of one pod. Steps store such writes in this shape. */
 export const podChangeSchema = z.object({
   kind: z.enum(["evict", "delete-pod"]),
   pod: z.object({ namespace: z.string(), name: z.string(), uid: z.string() }),
 });
 
+/** A stage that writes nothing, and waits for something instead. */
 export const waitSchema = z.object({
   wait: z.enum(["jobs", "computes", "settle", "software", "safe", "work", "check", "healthy"]),
 });
@@ -124,7 +126,7 @@ export const findingSchema = z.object({
   level: z
     .enum(["info", "warning", "blocker"])
     .describe("A warning must be acknowledged, and a blocker stops the action on this rabbit"),
-  // It never names the rabbit, so that equal findings can be grouped under one hostlist.
+  // The message never names the rabbit, so that equal findings can be grouped under one hostlist.
   message: z.string(),
   subjects: z
     .array(z.string())

@@ -1,4 +1,4 @@
-// The actions, and what follows from their descriptors.
+// The table of all actions, and the questions that the planner and the engine answer from an action's descriptor.
 import { unique } from "@/lib/common/collections";
 import { DIRECTIONS, isRoll } from "@/lib/model/actions/traits";
 import { holdOf } from "@/lib/model/outages/holds";
@@ -16,11 +16,11 @@ import { uncordon } from "./descriptors/uncordon";
 import { undrain } from "./descriptors/undrain";
 import type { Descriptor } from "./descriptor";
 import { type Finding, info } from "./guards/findings";
-import type { Guard } from "./guards/guards";
+import type { Guard } from "./guards/guard";
 import { verbOf, ACTIONS, type Action } from "@/lib/model/actions/names";
 import type { Situation, Stage } from "./situation";
 
-/** In the order of their buttons. */
+/** The pages show the actions' buttons in this order. */
 export const DESCRIPTORS: Record<Action, Descriptor> = {
   disable,
   drain,
@@ -38,37 +38,40 @@ export const DESCRIPTORS: Record<Action, Descriptor> = {
 export const LONGEST_REASON = 500;
 
 export const takesOut = (action: Action) => DIRECTIONS[action] === "out";
-/** It contradicts a disable, which an undrain alone does not. */
+/** Whether the action contradicts a disable, as an enable and a restore do. An undrain does not. */
 export const undoesDisable = (action: Action) => DESCRIPTORS[action].cancels.includes("disable");
-/** What it removes are pods, which can outlast the rabbit's Storage and Node. */
+/** Whether the action force-deletes pods. Pods can outlast the rabbit's Storage and Node. */
 export const deletesPods = (action: Action) => DESCRIPTORS[action].writes.includes("pod-deletions");
 
 /**
- * A request for the same action takes over from the earlier one, as it may be forced or have a new reason. A second
- * roll is refused instead.
+ * Whether a new request cancels an unfinished one on the same rabbit. A request for the same action does, since it may
+ * be forced or have a new reason. The exception is a second roll, which is refused instead.
  */
 export const replaces = (newer: Action, older: Action) =>
   (newer === older && !isRoll(newer)) || DESCRIPTORS[newer].cancels.includes(older);
 
+/** The writes and waits that the request still needs on this rabbit, in order. Empty when it is done. */
 export const remainingStages = (situation: Situation): Stage[] =>
   DESCRIPTORS[situation.request.action].stages.remaining(situation);
 
+/** The action's guards that have something to say, each with its finding. `left` are the remaining stages. */
 export const guardsRaised = (situation: Situation, left: Stage[]): { guard: Guard; finding: Finding }[] =>
   DESCRIPTORS[situation.request.action].guards.flatMap((guard) => {
     const finding = guard.find(situation, left);
     return finding ? { guard, finding } : [];
   });
 
+/** The findings of a preview that only inform. `left` are the remaining stages. */
 export function advise(situation: Situation, left: Stage[]): Finding[] {
   const {
     rabbit,
     request: { action },
   } = situation;
   const { nothingToDo, advice } = DESCRIPTORS[action];
-  const kept = action === "disable" || action === "drain" ? holdOf(action, rabbit, situation) : null;
-  const reason = kept?.reason ? ` Its reason stays: "${kept.reason}".` : "";
-  const idle = left.length === 0 ? [info("nothing-to-do", nothingToDo + reason)] : [];
-  return [...idle, ...advice.flatMap((give) => give(situation, left) || [])];
+  const existing = action === "disable" || action === "drain" ? holdOf(action, rabbit, situation) : null;
+  const reasonStays = existing?.reason ? ` Its reason stays: "${existing.reason}".` : "";
+  const ifDone = left.length === 0 ? [info("nothing-to-do", nothingToDo + reasonStays)] : [];
+  return [...ifDone, ...advice.flatMap((give) => give(situation, left) || [])];
 }
 
 /** What must be read fresh before the action writes. */
@@ -77,7 +80,8 @@ export function readsOf(action: Action, { drainScope }: DrainPolicy) {
   const parts = [descriptor.stages, ...descriptor.guards].flatMap(({ reads }) => reads);
   return {
     kinds: unique(parts.flatMap((part) => KINDS_OF_PART[part])),
-    // A drain by taint is meant to evict them, so no decision of it turns on them.
+    // A drain by taint is meant to evict NNF's node manager and data mover, so none of its decisions depends on those
+    // pods. They are most of the fleet's pods, so leaving them out makes the read much smaller.
     withoutNnfWorkers: action === "drain" && drainScope === "node",
   };
 }
@@ -91,9 +95,13 @@ export function confirmationFor(action: Action, names: string[]): string | null 
 
 const tidy = (text: string) => text.trim().replaceAll(/\s+/g, " ").toLowerCase();
 
-/** A script may name the action as it does in its request, as in "set-reason 8 rabbits". */
+/**
+ * Puts the action's name in place of its label, so that "change reason of 8 rabbits" and a script's "set-reason 8
+ * rabbits" compare as equal.
+ */
 const asCommand = (text: string) =>
   ACTIONS.reduce((rest, action) => rest.replace(`${tidy(verbOf(action))} `, `${action} `), tidy(text));
 
+/** Whether the typed text matches that of `confirmationFor`, whatever its case and spacing. */
 export const confirms = (typed: string, confirmation: string | null) =>
   confirmation === null || asCommand(typed) === asCommand(confirmation);

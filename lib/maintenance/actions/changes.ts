@@ -1,4 +1,5 @@
-// Every write that Warren can make. Each is one API request, and can be told from the rabbit afterwards.
+// Every write that Warren can make to a rabbit. Each is a single API request, and whether it was applied can be seen
+// from the rabbit afterwards, which is how a write whose reply was lost is resolved. Steps store the kinds' names.
 import type * as z from "zod";
 import { present } from "@/lib/common/collections";
 import {
@@ -26,15 +27,18 @@ import type { podChangeSchema } from "./action-schemas";
 
 type Rabbit = RabbitWith<never>;
 
+/** Who makes a write, and why. With `ownOnly` it may reword only the reason annotations of its own operation. */
 export type Author = { by: string; reason: string; operation: string; ownOnly?: boolean; rewordedBy?: string };
 type Authoring = Author & { now: Date };
 
 type Definition = {
   on: "storages" | "nodes";
+  /** How a preview and the audit record describe the write. */
   words: string;
   write(rabbit: Rabbit, author: Authoring): Write;
+  /** Whether the rabbit shows the write's effect. */
   isMade(rabbit: Rabbit, author: Author): boolean;
-  /** The same with kubectl. `names` is a space-separated list of rabbits. */
+  /** The kubectl commands that make the same change. `names` is a space-separated list of rabbits. */
   commands(names: string): string[];
 };
 
@@ -51,16 +55,20 @@ const annotateCommand = (names: string, kind: ReasonKind) =>
 const clearCommand = (names: string, kind: ReasonKind) =>
   `kubectl annotate ${STORAGES} ${names} ${Object.values(REASON_KEYS[kind]).join("- ")}-`;
 
+/** Whether the stamp that Warren puts beside a reason names this person and, if it names one, this operation. */
 const isSignedBy = ({ by, operation }: Author, stamp: Stamp | null | undefined) =>
   stamp?.by === by && (stamp.operation ?? operation) === operation;
 
+/** `restoring` is for the disable with which a restore keeps the rabbit from Flux until NNF's pods are ready. */
 function disabling(words: string, restoring: boolean): Definition {
   return {
     on: "storages",
     words,
     write({ disabled, storage, reasonAnnotations: { drain } }, { by, reason, operation, now }) {
+      // A patch that leaves `spec.state` as it is does not become its field manager. So the stamp says whose disable it
+      // was written over, and stays valid for as long as that manager does.
       const over = disabled ? writerText(storage.stateWriter) : undefined;
-      // The outage goes on, so it keeps the drain's reason.
+      // A restore's disable continues the outage that the drain began, so it takes over the drain's reason.
       const fields = restoring
         ? { by, operation, reason: (drain?.current && drain.reason) || NO_REASON, restoring }
         : { by, operation, reason, over };
@@ -72,21 +80,25 @@ function disabling(words: string, restoring: boolean): Definition {
   };
 }
 
-export const outagesOf = ({ disabled, drained }: Rabbit) =>
+/** Which of "disable" and "drain" apply to the rabbit now. */
+export const kindsInForce = ({ disabled, drained }: Rabbit) =>
   present<ReasonKind>([disabled && "disable", drained && "drain"]);
 
+/** Whether the annotation for that kind has exactly this reason. */
 export const hasReason = ({ storage }: Rabbit, kind: ReasonKind, reason: string | null | undefined) =>
   storage.annotations[REASON_KEYS[kind].reason] === (reason ?? null);
 
-const rewordedBy = (author: Author, rabbit: Rabbit) =>
-  outagesOf(rabbit).filter((kind) => !author.ownOnly || isSignedBy(author, rabbit.reasonAnnotations[kind]?.stamp));
+/** Which of the rabbit's reasons a `set-reason` by this author changes. */
+const kindsToReword = (author: Author, rabbit: Rabbit) =>
+  kindsInForce(rabbit).filter((kind) => !author.ownOnly || isSignedBy(author, rabbit.reasonAnnotations[kind]?.stamp));
 
 function tainting(words: string, added: Taint[]): Definition {
   return {
     on: "nodes",
     words,
     write({ taints, reasonAnnotations }, { by, now }) {
-      // The first taint of a drain carries its note's time, which is how the note is later known to be about it.
+      // A drain writes its reason annotations to the Storage first, and then taints the Node. The first taint gets the
+      // annotations' time as its `timeAdded`, and that match later shows that the reason belongs to this drain.
       const stamp = reasonAnnotations.drain?.current === false ? reasonAnnotations.drain.stamp : null;
       const timeAdded = stamp?.by === by && added.includes(STOP_JOBS_TAINT) ? stamp.time : toSecond(now);
       const missing = added.filter((taint) => !hasTaint(taints, taint));
@@ -154,13 +166,14 @@ const DEFINITIONS = {
     write: (rabbit, author) => ({
       on: "storages",
       annotations: Object.fromEntries(
-        rewordedBy(author, rabbit).flatMap((kind) => Object.entries(rewordingAnnotations(rabbit, kind, author))),
+        kindsToReword(author, rabbit).flatMap((kind) => Object.entries(rewordingAnnotations(rabbit, kind, author))),
       ),
     }),
     isMade(rabbit, author) {
       const hasIt = (kind: ReasonKind) => hasReason(rabbit, kind, author.reason);
-      // A rabbit that has been put back meanwhile has no outage left to tell by.
-      return (hasIt("disable") || hasIt("drain")) && rewordedBy(author, rabbit).every(hasIt);
+      // If the rabbit has been put back meanwhile, there is nothing to reword and `every` is true of nothing. So the
+      // new reason must also be there in at least one annotation.
+      return (hasIt("disable") || hasIt("drain")) && kindsToReword(author, rabbit).every(hasIt);
     },
     commands: (names) => [
       `kubectl annotate --overwrite ${STORAGES} ${names} disable_reason="$REASON" # drain_reason for a drain`,
@@ -193,11 +206,13 @@ export const podChange = (kind: PodChange["kind"], { namespace, name, uid }: Pod
   pod: { namespace, name, uid },
 });
 
+/** Equal for two changes that are the same write. */
 export const changeKey = (change: Change) => ("pod" in change ? `${change.kind} ${change.pod.uid}` : change.kind);
 
+/** The "waiting mark" is the PreferNoSchedule taint on a Node whose step waits for a limit or the drain buffer. */
 export const isWaitingMark = ({ kind }: Change) => kind === "mark-waiting" || kind === "unmark-waiting";
 
-/** Bookkeeping, which takes nothing out and puts nothing back. */
+/** Whether the write only marks or annotates, and so neither takes a rabbit out nor puts it back. */
 export const isBookkeeping = (change: Change) =>
   isWaitingMark(change) || ["note-drain", "clear-drain-note"].includes(change.kind);
 
@@ -209,9 +224,11 @@ export function writeFor(change: Change, rabbit: Rabbit, author: Authoring): Wri
     : definitionOf(change.kind).write(rabbit, author);
 }
 
-/** The version that a write is conditional on. A pod is pinned by its UID instead. */
-export const versionFor = ({ storage, node }: Rabbit, on: Write["on"]) =>
-  (on === "storages" ? storage.resourceVersion : on === "nodes" ? node?.resourceVersion : undefined) ?? "";
+/** The resourceVersion that a write is conditional on. Empty for a pod, whose precondition is its UID. */
+export function versionFor({ storage, node }: Rabbit, on: Write["on"]): string {
+  if (on === "storages") return storage.resourceVersion;
+  return on === "nodes" ? (node?.resourceVersion ?? "") : "";
+}
 
 export function mergePatchFor(write: Exclude<Write, { on: "pods" }>, resourceVersion: string): object {
   // An empty version would make the patch unconditional.
@@ -223,6 +240,7 @@ export function mergePatchFor(write: Exclude<Write, { on: "pods" }>, resourceVer
   return { metadata, spec: "taints" in write ? { taints: write.taints } : { unschedulable: write.unschedulable } };
 }
 
+/** Whether the rabbit shows the change's effect. An eviction shows as soon as the pod is Terminating. */
 export function isMade(change: Change, rabbit: RabbitWith<"pods">, author: Author): boolean {
   if (!("pod" in change)) return definitionOf(change.kind).isMade(rabbit, author);
   const pod = rabbit.pods?.find(({ uid }) => uid === change.pod.uid);
@@ -234,6 +252,7 @@ export function describeChange(change: Change): string {
   return `${change.kind === "evict" ? "Evict" : "Force-delete"} ${change.pod.namespace}/${change.pod.name}`;
 }
 
+/** The kubectl commands that make the same change. `names` is a space-separated list of rabbits. */
 export function commandsFor(change: Change, names: string): string[] {
   if (!("pod" in change)) return definitionOf(change.kind).commands(names);
   const { namespace, name } = change.pod;

@@ -1,19 +1,21 @@
-// All that there is to say of an action. Each has a file of its own, and `actions.ts` lists them. Only its names and its
-// traits are elsewhere, in lib/model/actions, where the command-line client can have them without loading these.
+// A descriptor defines one action: its texts, its button, its stages and its guards. Each has a file in descriptors/,
+// and actions.ts lists them. Only an action's names and traits are kept elsewhere, in lib/model/actions, so that the
+// command-line client can use those without loading the descriptors.
 import type { DrainPolicy } from "@/lib/model/rabbits/rabbit";
 import type { Row } from "@/lib/model/rabbits/views";
 import type { Advice } from "./guards/advice";
-import type { Guard } from "./guards/guards";
+import type { Guard } from "./guards/guard";
 import type { ActionNames, Action } from "@/lib/model/actions/names";
 import type { Stages } from "./stages";
 
 export type Descriptor = ActionNames & {
-  /** What it is for, in its dialog. */
+  /** What the action is for. Its dialog shows this. */
   guidance: string;
-  /** In place of that where Warren runs with `--node-taint=false`, if it would be wrong there. */
+  /** Replaces `guidance` where Warren runs with `--node-taint=false`, if that text would be wrong there. */
   guidanceWithoutDrains?: string;
+  /** What a preview says of a rabbit for which the action has no stages left. */
   nothingToDo: string;
-  /** For someone who is about to cancel it halfway: what becomes of the changes that it has made. */
+  /** Shown to someone who is about to cancel the action halfway: what becomes of the changes made so far. */
   afterCancel: string;
   /** What the rabbit's row says is being done to it while the engine carries this out. */
   shownAs: "draining" | "restoring" | null;
@@ -23,17 +25,26 @@ export type Descriptor = ActionNames & {
   offersLaterStart: boolean;
   /** Where its button goes. "batch" is beside the everyday ones for several rabbits, and in the menu for one. */
   button: "everyday" | "batch" | "menu";
-  /** Whether it could do anything to the rabbit. Where Nodes cannot be read, a preview that says so beats no button. */
+  /**
+   * Whether the rabbit gets the action's button, which it should if the action could change anything. Where Nodes
+   * cannot be read, it is better to offer the button and let the preview explain than to hide it.
+   */
   isOffered(row: Row, policy: DrainPolicy): boolean;
   needsReason: boolean;
-  /** It can harm a job or a pod, so even one rabbit's name must be typed. */
+  /** The action can harm a job or a pod, so confirming it takes typing, even for a single rabbit. */
   dangerous: boolean;
   stages: Stages;
   /** In the order in which their findings are shown. The first blocker decides what becomes of a step. */
   guards: Guard[];
   advice: Advice[];
-  /** All that it may come to write, as a waiting step can take another way than its preview did. */
+  /**
+   * Every kind of write that the action can ever make, which decides the rights that it takes. A step that has waited
+   * can need other writes than its preview showed.
+   */
   writes: ("storages" | "nodes" | "evictions" | "pod-deletions")[];
-  /** The unfinished requests that it contradicts, whether it is asked of Warren or done with another tool. */
+  /**
+   * The actions that this one contradicts. An unfinished request for one of them is cancelled when someone asks Warren
+   * for this action, or does the same with another tool.
+   */
   cancels: Action[];
 };

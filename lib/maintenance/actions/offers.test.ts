@@ -76,10 +76,10 @@ test.each(ACTIONS)("%s is offered only where its plan does something", (action) 
 
 /** Where an action would act and has no button. */
 const LEFT_TO_OTHERS: Partial<Record<Action, (one: Case) => boolean>> = {
-  // It would only clear a note that is left over, as Restore does.
+  // The action would only clear reason annotations that are left over, which Restore does too.
   enable: (one) => !one.rabbit.disabled && isOffered("restore", one),
   undrain: (one) => !one.rabbit.drained && isOffered("restore", one),
-  // The pods that it would evict are going by another's taint, or are on a Node that is down.
+  // The pods that a drain would evict are being evicted by someone else's taint already, or their Node is down.
   drain: ({ name }) => name.endsWith("scoped") && /, (CSI )?drained|half drained, (off|not Ready)/.test(name),
   // The drain has to be complete, and the rabbit on.
   "drain-csi": ({ name }) => /half drained|off|not Ready/.test(name),

@@ -1,4 +1,5 @@
-/** An operation is in the first of these that any of its steps is in. */
+// The states of an operation and of its steps, and what a step can be waiting for.
+/** In order of precedence: an operation's state is the first of these that any of its steps is in. */
 export const OPERATION_STATES = ["needs-answer", "running", "waiting", "failed", "cancelled", "done"] as const;
 export type OperationState = (typeof OPERATION_STATES)[number];
 
@@ -31,6 +32,6 @@ export const WAITS = [
 /** `waitsFor` completes "Waits for …". */
 export type Waiting = { on: (typeof WAITS)[number]; waitsFor: string; expectedAt: number | null };
 
-/** An expected time is worked out anew at each look, and wobbles. */
+/** `expectedAt` is computed anew from the clock each time, so a difference of under a second is no change. */
 export const isSameWait = (a: Waiting | undefined, b: Waiting | undefined) =>
   a?.on === b?.on && a?.waitsFor === b?.waitsFor && Math.abs((a?.expectedAt ?? 0) - (b?.expectedAt ?? 0)) < 1000;

@@ -1,4 +1,5 @@
-// A person may report the work's end in place of a worker that does not answer, and only over this warning.
+// When a worker has gone silent, a person may report the end of a roll's work in its place. The worker's command may
+// still be running, so that person must first acknowledge the warning that is defined here.
 import type { RunState } from "@/lib/model/problems/facts";
 
 export const MAY_BE_RUNNING = "may-be-running";

@@ -1,4 +1,5 @@
-// What is left to do for a request, from the rabbit as it is now. The preview shows the list; the engine runs its head.
+// Helpers for working out an action's stages: the writes and waits that a request still needs, given the rabbit as it
+// is now. A preview shows the whole list. The engine carries out the first stage, and then works the list out again.
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { STATUS_LAG } from "@/lib/model/rabbits/condition";
@@ -11,16 +12,20 @@ import { isOwn, isWait, type Situation, type Stage, type Wait, will } from "./si
 
 export type Stages = { reads: Part[]; remaining(situation: Situation): Stage[] };
 
+/** `remaining` can see only the parts of the rabbit that `reads` names, and those are read fresh before a write. */
 export const stages = <Reads extends Part = never>(
   reads: Reads[],
   remaining: (situation: Situation<Reads>) => Stage[],
 ): Stages => ({ reads, remaining });
 
-/** Whether the request made a change and has not undone it. */
+/** Whether the request has made the write `change`, and has not made the write `undoing` since. */
 export const stands = (made: Change[], change: ChangeKind, undoing: ChangeKind) =>
   made.findLast(({ kind }) => kind === change || kind === undoing)?.kind === change;
 
-/** A rabbit that was on its way back, and now stays out, needs the new reason although it is disabled already. */
+/**
+ * Whether a rabbit that is disabled already must be disabled again, to write this request's reason. That is so if it
+ * was being put back and now stays out after all: the reason on its Storage is about the earlier outage.
+ */
 export const hasOutdatedReason = ({ rabbit, request, made, renewsReason }: Situation<never>) =>
   !request.ownOnly &&
   rabbit.disabled &&
@@ -28,23 +33,28 @@ export const hasOutdatedReason = ({ rabbit, request, made, renewsReason }: Situa
   (renewsReason === true || rabbit.reasonAnnotations.disable?.stamp?.restoring === true);
 
 /**
- * How much longer the rabbit must stay quiet. Flux goes by the status alone, so a status that still reads Ready is
- * waited for. Testing mode never follows, and has a warning of its own.
+ * The milliseconds of the settle time that are left, in which the rabbit must stay out of service with no job. Flux
+ * goes by the Storage's status alone, so while that still reads Ready the answer is Infinity, unless the request
+ * ignores the status. In Testing mode the status never shows a drain, so it is not waited for: a guard warns instead.
  */
 export function settleLeft({ rabbit: { storage }, request, policy, quietFor }: Situation<never>): number {
   if (policy.settle === 0) return 0;
-  const unheard = storage.status === "Ready" && !storage.testing;
-  const needed = !unheard ? policy.settle : request.ignoresStatus ? Math.max(policy.settle, STATUS_LAG) : Infinity;
+  const fluxSeesReady = storage.status === "Ready" && !storage.testing;
+  const neededWhileReady = request.ignoresStatus ? Math.max(policy.settle, STATUS_LAG) : Infinity;
+  const needed = fluxSeesReady ? neededWhileReady : policy.settle;
   return Math.max(0, needed - (quietFor ?? 0));
 }
 
-/** Warren's NoSchedule taint without its NoExecute, whichever request or Warren put it there. */
+/**
+ * Whether the Node has the NoSchedule drain taint but not yet the NoExecute one, and Warren put it there. An earlier
+ * request or another Warren counts too, as the reason annotations then have Warren's stamp.
+ */
 export const hasOwnFirstTaint = ({ rabbit: { taints, reasonAnnotations }, made }: Situation<never>) =>
   hasTaint(taints, STOP_JOBS_TAINT) &&
   !hasTaint(taints, EVICT_TAINT) &&
   (stands(made, "stop-jobs", "lift") || typeof reasonAnnotations.drain?.by === "string");
 
-/** The CSI driver first: the other pods cannot start without it. */
+/** The CSI drain is lifted first, because NNF's other pods cannot start without the CSI driver. */
 export function undrainStages(situation: Situation<never>): Stage[] {
   const { rabbit, request } = situation;
   if (request.ownOnly && !isOwn(situation, "drain")) return [];
@@ -55,18 +65,25 @@ export function undrainStages(situation: Situation<never>): Stage[] {
   ]);
 }
 
-/** The disable and the drain that the stages end. A restore's own disable counts only for a reason that it carries on. */
-export function holdsEndedBy(situation: Situation<never>, stages: Stage[]): (HoldView & { note: ReasonKind })[] {
+/**
+ * The rabbit's disable and drain that these stages undo, each with who made it and why. The disable that a restore adds
+ * while it waits for NNF's pods is left out, unless it has taken over the reason of the drain before it.
+ */
+export function holdsEndedBy(situation: Situation<never>, stages: Stage[]): (HoldView & { reasonKind: ReasonKind })[] {
   const { rabbit } = situation;
   const endings = { disable: "enable", drain: "undrain" } as const;
-  return (["disable", "drain"] as const).flatMap((note) => {
-    const hold = will(stages, endings[note]) && holdOf(note, rabbit, situation);
-    return hold && (hold.reason !== null || !rabbit.reasonAnnotations[note]?.stamp?.restoring) ? { ...hold, note } : [];
+  return (["disable", "drain"] as const).flatMap((reasonKind) => {
+    const hold = will(stages, endings[reasonKind]) && holdOf(reasonKind, rabbit, situation);
+    if (!hold) return [];
+    const isOnlyForRestore = hold.reason === null && rabbit.reasonAnnotations[reasonKind]?.stamp?.restoring;
+    return isOnlyForRestore ? [] : { ...hold, reasonKind };
   });
 }
 
+/** A roll enables a rabbit only if it was the one that disabled it. */
 export const mayEnable = (situation: Situation<never>) => !situation.request.ownOnly || isOwn(situation, "disable");
 
+/** The stages of an action that consists of a single write. */
 export const only = (
   kind: Exclude<ChangeKind, "evict" | "delete-pod">,
   isNeeded: (situation: Situation<never>) => unknown,
@@ -92,10 +109,12 @@ export function describeStage(stage: Stage, policy: DrainPolicy): string {
 /** Whether the next writes put the first drain taint on the rabbit, which the drain buffer spaces out. */
 export function startsDrain(situation: Situation<never>, left: Stage[]): boolean {
   const { rabbit, computes } = situation;
-  // Its turn is taken before its computes are drained, or they would stand idle for as long as it stands in line.
-  const isOnItsWay = computes !== undefined && settleLeft(situation) < Infinity;
+  // A step must get past the drain buffer before its computes are drained, or they would be idle for as long as it
+  // waits in line. So the short waits before the taint are skipped here, unless the settle time has no end in sight.
+  const skipsShortWaits = computes !== undefined && settleLeft(situation) < Infinity;
   const isShortWait = (stage: Stage) => isWait(stage) && (stage.wait === "computes" || stage.wait === "settle");
-  const [first, second] = isOnItsWay ? left.filter((stage) => !isShortWait(stage)) : left;
+  const [first, second] = skipsShortWaits ? left.filter((stage) => !isShortWait(stage)) : left;
   const next = first && !isWait(first) && first.kind === "note-drain" ? second : first;
-  return !rabbit.drained && next !== undefined && !isWait(next) && (next.kind === "stop-jobs" || next.kind === "drain");
+  if (rabbit.drained || next === undefined || isWait(next)) return false;
+  return next.kind === "stop-jobs" || next.kind === "drain";
 }

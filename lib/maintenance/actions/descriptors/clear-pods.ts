@@ -7,6 +7,7 @@ import type { Situation } from "@/lib/maintenance/actions/situation";
 import { stages } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import { inGracePeriod, nodeAlive, onlyFinalizers } from "@/lib/maintenance/actions/guards/terminating-pods";
 import { NAMES } from "@/lib/model/actions/names";
 
 /** A force delete cannot remove a pod that has a finalizer, so those are left as they are. */
@@ -15,8 +16,9 @@ const remaining = ({ rabbit, shownPods, now }: Situation<"pods">) =>
     .filter((pod) => isOverdue(pod, now) && pod.finalizers.length === 0 && (shownPods?.includes(pod.uid) ?? true))
     .map((pod) => podChange("delete-pod", pod));
 
-const podsStay: Advice = ({ rabbit }, { length }) => {
-  const left = length > 0 ? terminatingPods(rabbit).length - length : 0;
+const podsStay: Advice = ({ rabbit }, deletions) => {
+  if (deletions.length === 0) return false;
+  const left = terminatingPods(rabbit).length - deletions.length;
   return (
     left > 0 && info("pods-stay", `This leaves ${plural(left, "pod")}, with a finalizer or still in the grace period.`)
   );
@@ -36,7 +38,7 @@ export const clearPods: Descriptor = {
   needsReason: false,
   dangerous: true,
   stages: stages(["pods"], remaining),
-  guards: [guards.nodeUnknown, guards.podsNeeded, guards.nodeAlive, guards.onlyFinalizers, guards.inGracePeriod],
+  guards: [guards.nodeUnknown, guards.podsNeeded, nodeAlive, onlyFinalizers, inGracePeriod],
   advice: [podsStay],
   writes: ["pod-deletions"],
   cancels: [],

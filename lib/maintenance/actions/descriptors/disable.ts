@@ -6,9 +6,10 @@ import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
 import { hasOutdatedReason, stages } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
 import { NAMES } from "@/lib/model/actions/names";
 
-/** It has computes to drain only as the part of a roll at a site that sets no taints. */
+/** A disable drains computes only as a roll's task under `--node-taint=false`, where it takes a drain's place. */
 function remaining(situation: Situation<never>): Stage[] {
   const disables = !situation.rabbit.disabled || hasOutdatedReason(situation);
   return [
@@ -42,8 +43,8 @@ export const disable: Descriptor = {
     guards.retired,
     guards.persistentStorage,
     guards.testingMode,
-    guards.replacesReason,
-    guards.renewsReason,
+    reasonGuards.replacesReason,
+    reasonGuards.renewsReason,
     computesNotDrained,
   ],
   advice: [jobsFinish, advice.otherStorage, advice.fluxCanStillPlace],

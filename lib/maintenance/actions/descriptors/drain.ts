@@ -1,3 +1,6 @@
+// A drain evicts NNF's pods, which stalls any job on the rabbit. Flux can place a job for a few seconds after a rabbit
+// has gone out of service. So unless it is forced, a drain first stops new jobs, then waits for running jobs and for
+// the settle time, and only then evicts.
 import { present } from "@/lib/common/collections";
 import { holdOf } from "@/lib/model/outages/holds";
 import { isManaged } from "@/lib/model/pods/pods";
@@ -18,9 +21,11 @@ import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
 import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, stands } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
 import { NAMES } from "@/lib/model/actions/names";
 
-function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
+/** The writes that end a drain: both taints or, with `--drain-scope namespaces`, NoSchedule and an eviction per pod. */
+function evictingStages({ rabbit, policy }: Situation<"pods">): Change[] {
   if (policy.drainScope === "node") {
     return DRAIN_TAINTS.every((taint) => hasTaint(rabbit.taints, taint)) ? [] : [{ kind: "drain" }];
   }
@@ -31,7 +36,10 @@ function lastDrainStages({ rabbit, policy }: Situation<"pods">): Change[] {
   ]);
 }
 
-/** Between its note and its taint a step can be held up for days, in which others may clear or replace the note. */
+/**
+ * Whether the reason annotations that this request wrote are still on the Storage. A step can be held up for days
+ * between writing them and tainting the Node, and meanwhile someone else may clear or replace them.
+ */
 function isAnnotated({ rabbit: { drained, reasonAnnotations }, made, operation }: Situation<never>): boolean {
   const isStillThere = drained || reasonAnnotations.drain?.stamp?.operation === operation?.id;
   return stands(made, "note-drain", "clear-drain-note") && isStillThere;
@@ -39,45 +47,56 @@ function isAnnotated({ rabbit: { drained, reasonAnnotations }, made, operation }
 
 function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   const { rabbit, request, policy, made } = situation;
-  const last = lastDrainStages(situation);
+  const evict = evictingStages(situation);
   const computes = computesStages(situation);
-  if (last.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null)) return computes;
+  // Where pods are evicted one by one and cannot be read, an empty list does not mean that they are gone.
+  const isDrained = evict.length === 0 && (policy.drainScope === "node" || rabbit.pods !== null);
+  if (isDrained) return computes;
 
-  const noted = isAnnotated(situation);
+  const hasAnnotated = isAnnotated(situation);
   const hasReason = Boolean(holdOf("drain", rabbit, situation)?.reason);
   const keepsAnnotations = rabbit.drained && (hasReason || request.ownOnly);
-  const note = present<Stage>([!noted && !keepsAnnotations && { kind: "note-drain" }]);
-  // An emergency does not wait for the reporter.
-  if (request.force) return [...note, ...last, ...computes];
+  const annotate = present<Stage>([!hasAnnotated && !keepsAnnotations && { kind: "note-drain" }]);
+  // A forced drain is an emergency, so it evicts before it waits for the reporter to drain the computes.
+  if (request.force) return [...annotate, ...evict, ...computes];
 
   const settle = present<Stage>([policy.settle > 0 && { wait: "settle" }]);
-  const busy = rabbit.jobs?.length !== 0;
-  if (busy || (request.source === "rule" && !rabbit.disabled)) {
-    const lifts = busy && hasOwnFirstTaint(situation);
-    const lifted = stands(made, "lift", "note-drain");
-    const clears = busy && (noted || lifts || lifted) && Boolean(rabbit.reasonAnnotations.drain?.stamp);
-    const jobs = present<Stage>([busy && { wait: "jobs" }]);
+  // Jobs that cannot be read count as running.
+  const isBusy = rabbit.jobs?.length !== 0;
+  // A busy rabbit is kept from new jobs by a disable, and has no drain taint until its jobs have ended. A rule's drain
+  // always begins with a disable.
+  if (isBusy || (request.source === "rule" && !rabbit.disabled)) {
+    // If a job has landed after the NoSchedule taint went on, that taint and its reason are taken off again.
+    const lifts = isBusy && hasOwnFirstTaint(situation);
+    const hasLifted = stands(made, "lift", "note-drain");
+    const hadBegunDrain = hasAnnotated || lifts || hasLifted;
+    const clearsAnnotations = isBusy && hadBegunDrain && Boolean(rabbit.reasonAnnotations.drain?.stamp);
+    const jobs = present<Stage>([isBusy && { wait: "jobs" }]);
     return present<Stage>([
-      // Disable before lifting, so that Flux never sees it Ready in between.
+      // Disable before lifting, so that Flux never sees the rabbit as Ready in between.
       !rabbit.disabled && { kind: "disable" },
       lifts && { kind: "lift" },
-      clears && { kind: "clear-drain-note" },
+      clearsAnnotations && { kind: "clear-drain-note" },
       ...(areComputesDue(situation) ? [...computes, ...jobs] : [...jobs, ...computes]),
       ...settle,
-      ...note,
-      ...last,
+      ...annotate,
+      ...evict,
     ]);
   }
 
-  const out = rabbit.disabled || rabbit.drained;
-  const isSettled = policy.settle === 0 || (out && settleLeft(situation) === 0);
-  if (isSettled && computes.length === 0) return [...note, ...last];
-  if (out) return [...computes, ...settle, ...note, ...last];
-  const evictions = last.filter(({ kind }) => kind !== "stop-jobs");
-  return [...note, { kind: "stop-jobs" }, ...computes, ...settle, ...evictions];
+  const isOut = rabbit.disabled || rabbit.drained;
+  const isSettled = policy.settle === 0 || (isOut && settleLeft(situation) === 0);
+  if (isSettled && computes.length === 0) return [...annotate, ...evict];
+  if (isOut) return [...computes, ...settle, ...annotate, ...evict];
+  // The rabbit is idle and in service. The NoSchedule taint takes it from Flux, and evicts nothing.
+  const evictions = evict.filter(({ kind }) => kind !== "stop-jobs");
+  return [...annotate, { kind: "stop-jobs" }, ...computes, ...settle, ...evictions];
 }
 
-/** A drain that is part of more disables first, so that a Node which loses its taints does not give the rabbit to Flux. */
+/**
+ * A roll's drain always disables first. The work may replace the Node, which then comes back without its taints, and
+ * the disable on the Storage is all that keeps the rabbit from Flux.
+ */
 function remaining(situation: Situation<"jobs" | "pods">): Stage[] {
   const { rabbit, request } = situation;
   const disables = request.ownOnly ? !rabbit.disabled : hasOutdatedReason(situation);
@@ -143,8 +162,8 @@ export const drain: Descriptor = {
     guards.evictsOtherPods,
     guards.evictsUnknownPods,
     guards.testingMode,
-    guards.replacesReason,
-    guards.renewsReason,
+    reasonGuards.replacesReason,
+    reasonGuards.renewsReason,
     computesNotDrained,
   ],
   advice: [

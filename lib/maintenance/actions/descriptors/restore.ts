@@ -8,16 +8,21 @@ import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
 import { mayEnable, stages, undrainStages } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
 import { NAMES } from "@/lib/model/actions/names";
 import { notedProblems, openFaults } from "@/lib/maintenance/actions/guards/open-faults";
 
+/**
+ * Flux gets a rabbit as soon as it is neither drained nor disabled, even if NNF's pods are not back yet. So a restore
+ * keeps it disabled, lifts the drain, waits for the pods, and enables it last.
+ */
 function remaining(situation: Situation<"pods" | "daemons" | "nnfNode">): Stage[] {
   const { rabbit } = situation;
   if (!mayEnable(situation)) return [];
   const drains = rabbit.taints.filter(isDrainTaint);
-  // Under NoExecute, pods that still read ready may be about to go.
+  // While a NoExecute taint is on, pods that still read as ready may be about to be evicted.
   const unready = !isSoftwareReady(rabbit) || drains.some(({ effect }) => effect === "NoExecute");
-  // A deleted Node takes its taints along, and leaves only the note to tell of the drain.
+  // A deleted Node takes its taints with it. The reason annotations on the Storage are then the only sign of a drain.
   const wasDrained = drains.length > 0 || (isNodeDown(rabbit) && hasReasonAnnotations(rabbit.storage, "drain"));
   const disables = wasDrained && unready && !rabbit.disabled;
   const disabled = rabbit.disabled || disables;
@@ -51,8 +56,8 @@ export const restore: Descriptor = {
     guards.testingMode,
     guards.clearsFence,
     openFaults,
-    guards.clearsReason,
-    guards.endsUnexplainedOutage,
+    reasonGuards.clearsReason,
+    reasonGuards.endsUnexplainedOutage,
   ],
   advice: [notedProblems, advice.stillOut, advice.fluxUndrain],
   writes: ["storages", "nodes"],

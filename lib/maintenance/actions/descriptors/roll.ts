@@ -9,7 +9,9 @@ import { info, routine } from "@/lib/maintenance/actions/guards/findings";
 import { asPart, type Situation, type Stage, will } from "@/lib/maintenance/actions/situation";
 import { stages } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
+import type { Guard } from "@/lib/maintenance/actions/guards/guard";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
 import { NAMES } from "@/lib/model/actions/names";
 import { openFaults } from "@/lib/maintenance/actions/guards/open-faults";
 
@@ -21,7 +23,10 @@ function goingOut(situation: Situation): Stage[] {
   return { drain, disable }[action].stages.remaining(asPart(action, situation));
 }
 
-/** What the preview lists. The engine never runs these: the roll controller asks it for one plain action after another. */
+/**
+ * A roll's stages are only for its preview. The engine never runs them: the roll controller (lib/maintenance/rolls)
+ * asks the engine for one plain action after another.
+ */
 function remaining(situation: Situation): Stage[] {
   const { rabbit, request, policy } = situation;
   if (request.expectFirmware && hasFirmware(rabbit, request.expectFirmware)) return [];
@@ -40,7 +45,8 @@ function remaining(situation: Situation): Stage[] {
   ]);
 }
 
-const onTheWayOut = (inner: guards.Guard): guards.Guard => ({
+/** Runs a guard as it would run for the roll's drain or disable, and only on a rabbit that the roll acts on. */
+const onTheWayOut = (inner: Guard): Guard => ({
   ...inner,
   find: (situation, left) => (left.length > 0 ? inner.find(asPart(wayOut(situation.policy), situation), left) : null),
 });
@@ -87,7 +93,7 @@ export const roll: Descriptor = {
       guards.persistentStorage,
       guards.evictsOtherPods,
       guards.testingMode,
-      guards.replacesReason,
+      reasonGuards.replacesReason,
     ].map(onTheWayOut),
     openFaults,
   ],

@@ -1,16 +1,21 @@
-import { hasReason, outagesOf } from "@/lib/maintenance/actions/changes";
+import { hasReason, kindsInForce } from "@/lib/maintenance/actions/changes";
 import { isOwn, type Situation, will } from "@/lib/maintenance/actions/situation";
 import { only } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
 import { NAMES } from "@/lib/model/actions/names";
 
-/** On a rabbit in service the stage stays, so that its guard fails the step, which would otherwise read as done. */
+/**
+ * A rabbit in service has no reason to change, and yet keeps the stage. With no stage the step would end as done. With
+ * one, the guard `inService` makes it fail.
+ */
 function isNeeded(situation: Situation<never>): boolean {
   const { rabbit, request, made, operation } = situation;
   if (will(made, "set-reason")) return false;
-  const outages = outagesOf(rabbit).filter((kind) => !request.ownOnly || isOwn(situation, kind));
-  return outages.length === 0 ? !request.ownOnly : outages.some((kind) => !hasReason(rabbit, kind, operation?.reason));
+  const kinds = kindsInForce(rabbit).filter((kind) => !request.ownOnly || isOwn(situation, kind));
+  if (kinds.length === 0) return !request.ownOnly;
+  return kinds.some((kind) => !hasReason(rabbit, kind, operation?.reason));
 }
 
 export const setReason: Descriptor = {
@@ -26,9 +31,9 @@ export const setReason: Descriptor = {
   needsReason: true,
   dangerous: false,
   stages: only("set-reason", isNeeded),
-  guards: [guards.retired, guards.inService, guards.changesReason],
+  guards: [guards.retired, reasonGuards.inService, reasonGuards.changesReason],
   advice: [],
   writes: ["storages"],
-  // It is out for another reason from then on, which is not the roll's to end.
+  // Once a person has given it another reason, the rabbit is out for that, and a roll must not put it back.
   cancels: ["roll"],
 };

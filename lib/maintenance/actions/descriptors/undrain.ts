@@ -6,6 +6,7 @@ import { will } from "@/lib/maintenance/actions/situation";
 import { stages, undrainStages } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
+import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
 import { NAMES } from "@/lib/model/actions/names";
 import { notedProblems, openFaults } from "@/lib/maintenance/actions/guards/open-faults";
 
@@ -33,8 +34,8 @@ export const undrain: Descriptor = {
     guards.nodeUnknown,
     guards.testingMode,
     openFaults,
-    guards.clearsReason,
-    guards.endsUnexplainedOutage,
+    reasonGuards.clearsReason,
+    reasonGuards.endsUnexplainedOutage,
   ],
   advice: [notedProblems, advice.stillOut, fluxMayBeEarly, advice.fluxUndrain],
   writes: ["storages", "nodes"],

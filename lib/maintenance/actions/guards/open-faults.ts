@@ -1,14 +1,15 @@
-// The guard that keeps a rabbit with a known fault from going back to Flux unasked. No acknowledgement quiets it.
+// The guard that asks a person before a rabbit with a known fault goes back to Flux. It asks even if the fault's
+// problem has been acknowledged.
 import { present } from "@/lib/common/collections";
 import { isRoll } from "@/lib/model/actions/traits";
 import { comesAndGoes, guardsRestore, isUnfinishedWork } from "@/lib/model/problems/checks";
 import { type Problem, textAsSeen } from "@/lib/model/problems/problem";
 import type { Advice } from "./advice";
 import { info, warning } from "./findings";
-import type { Guard } from "./guards";
+import type { Guard } from "./guard";
 import { isWait, type Situation, type Stage, will } from "@/lib/maintenance/actions/situation";
 
-/** Where among the stages Flux gets the rabbit, or -1. */
+/** The index of the write that gives the rabbit back to Flux, or -1 if none does. */
 function handOverIn(stages: Stage[], { rabbit }: Situation): number {
   const isDisabled = rabbit.disabled || will(stages, "keep-disabled") || will(stages, "disable");
   return stages.findIndex((stage) => !isWait(stage) && stage.kind === (isDisabled ? "enable" : "undrain"));
@@ -16,7 +17,10 @@ function handOverIn(stages: Stage[], { rabbit }: Situation): number {
 
 const awaitsSoftware = ([head]: Stage[]) => head !== undefined && isWait(head) && head.wait === "software";
 
-/** Whoever accepts a fault that is out of sight hopes that it is mended. If it then shows again, they are asked again. */
+/**
+ * What accepting this fault covers. A fault that is hidden at the moment, as by a drain, has fewer subjects than one
+ * that is seen. So someone who accepted it in the hope that it was mended is asked again if it shows again.
+ */
 export const subjectsOfFault = ({ code, seen, parts }: Problem) => [
   code,
   ...(seen ? ["seen", ...parts].map((part) => `${code} ${part}`) : []),
@@ -29,7 +33,7 @@ function sentenceOf(problem: Problem): string {
   return [`${textAsSeen(problem)}.`, ...notes].join(" ");
 }
 
-/** A problem that keeps no job from running is no reason to ask, but whoever wrote on it wanted that read. */
+/** Quotes people's notes on the problems that are too slight for `openFaults` to ask about. */
 export const notedProblems: Advice = ({ problems = [] }, stages) => {
   const noted = problems.filter((problem) => !guardsRestore(problem) && problem.notes.length > 0);
   return (
@@ -42,11 +46,14 @@ export const openFaults: Guard = {
   reads: ["nnfNode"],
   find(situation, stages) {
     const { request, operation, faults } = situation;
-    const at = handOverIn(stages, situation);
-    // A step that waits for the rabbit to come up asks only then, as the fault may be gone by that time.
-    const asksLater = at > 0 && !(awaitsSoftware(stages) && faults.some(comesAndGoes));
-    if (at === -1 || (operation && asksLater)) return null;
+    const handOver = handOverIn(stages, situation);
+    // A confirmed step asks only when the hand-over is its next stage, as the fault may be gone by then. The exception
+    // is a fault such as a crash loop, with which NNF reads as ready only for moments: the question would keep coming
+    // and going, so it is asked while the step still waits for NNF's pods.
+    const asksLater = handOver > 0 && !(awaitsSoftware(stages) && faults.some(comesAndGoes));
+    if (handOver === -1 || (operation && asksLater)) return null;
     const isInRoll = isRoll(request.action) || request.ownOnly;
+    // A roll is the way to redo work that failed, so that problem must not hold a roll up.
     const open = faults.filter((fault) => !isInRoll || !isUnfinishedWork(fault));
     if (open.length === 0) return null;
     const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
