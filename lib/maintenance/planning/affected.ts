@@ -1,47 +1,50 @@
-// Whose jobs a plan comes up against. The dialog, the client and the notice for users all go by this.
+// The jobs, users and file systems that a plan affects. The dialog, the client and the notice for users all use this.
 import { groupBy, unique } from "@/lib/common/collections";
 import { userText } from "@/lib/model/jobs/job-words";
 import type { Plan, PlannedJob, PlanStep } from "./plan";
 
+/** `isLate` means that the job may run past the plan's due time. */
 export type AffectedJob = PlannedJob & { rabbits: string[]; isLate: boolean };
 
 export type Affected = {
-  /** Those that hold it up longest come first. Null where a rabbit's jobs cannot be read. */
+  /** Late jobs first, then stuck ones, then by latest end. Null where a rabbit's jobs cannot be read. */
   jobs: AffectedJob[] | null;
   users: string[];
   /** The rabbits that have none of those jobs. */
   idle: string[];
-  /** The persistent ones, which no waiting frees. */
+  /** The persistent file systems on the rabbits. Unlike a job's storage, they are not freed by waiting. */
   fileSystems: string[];
 };
 
-const lastsUntil = ({ end, endsAt }: PlannedJob) =>
-  endsAt ? Date.parse(endsAt) : end === "over" ? 0 : Number.MAX_VALUE;
+/** A job whose end is unknown counts as lasting for ever. */
+function lastsUntil({ end, endsAt }: PlannedJob): number {
+  if (endsAt) return Date.parse(endsAt);
+  return end === "over" ? 0 : Number.MAX_VALUE;
+}
 
-const subjectsOf = (steps: PlanStep[], wanted: string) =>
-  unique(
-    steps.flatMap(({ findings }) => findings.flatMap(({ code, subjects }) => (code === wanted && subjects) || [])),
-  );
+function subjectsOf(steps: PlanStep[], wanted: string): string[] {
+  const found = steps.flatMap(({ findings }) => findings).filter(({ code }) => code === wanted);
+  return unique(found.flatMap(({ subjects = [] }) => subjects));
+}
 
-/** A job that ends before the start time is not touched. */
+/** Leaves out the jobs that end before the plan's start time. */
 export function affectedBy({ rabbits, startsAt }: Pick<Plan, "rabbits" | "startsAt">): Affected {
   const acting = rabbits.filter(({ verdict }) => verdict === "go" || verdict === "wait");
   const start = startsAt ? Date.parse(startsAt) : 0;
-  const held = acting.flatMap(({ name, jobs }) =>
+  const jobsOnRabbits = acting.flatMap(({ name, jobs }) =>
     (jobs ?? []).flatMap((job) => (lastsUntil(job) >= start ? { name, job } : [])),
   );
   const late = new Set(subjectsOf(acting, "job-past-due"));
-  const jobs = [...groupBy(held, ({ job }) => job.workflow).values()]
-    .flatMap((same) =>
-      same
-        .slice(0, 1)
-        .map(({ job }) => ({ ...job, rabbits: same.map(({ name }) => name), isLate: late.has(job.workflow) })),
-    )
+  const jobs = [...groupBy(jobsOnRabbits, ({ job }) => job.workflow).values()]
+    .flatMap((same) => {
+      const job = same[0]?.job;
+      return job ? { ...job, rabbits: same.map(({ name }) => name), isLate: late.has(job.workflow) } : [];
+    })
     .sort(
       (a, b) =>
         Number(b.isLate) - Number(a.isLate) || Number(b.stuck) - Number(a.stuck) || lastsUntil(b) - lastsUntil(a),
     );
-  const busy = new Set(held.map(({ name }) => name));
+  const busy = new Set(jobsOnRabbits.map(({ name }) => name));
   return {
     jobs: acting.some((step) => step.jobs === null) ? null : jobs,
     users: unique(jobs.map(userText)),

@@ -2,10 +2,10 @@ import { present } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
 import type { Request } from "@/lib/maintenance/actions/situation";
 
-/** A number stands for a batch of that many rabbits or more. */
+/** A value of `--require-approval`. A number means any request that acts on that many rabbits or more. */
 export type ApprovalRule = "force" | "override" | number;
 
-/** Why a second person must approve a request that acts on so many rabbits, or null. */
+/** Why a second person must approve the request, or null if nobody need. `rabbits` is how many it acts on. */
 export function approvalFor(rules: ApprovalRule[], request: Request, rabbits: number): string | null {
   const causes = present([
     request.force && rules.includes("force") && "is forced",

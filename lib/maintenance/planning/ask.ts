@@ -1,4 +1,5 @@
-// From what a person asks for to the request that Warren carries out.
+// Checks what a person asks for (an `Ask`), fills in the defaults, and turns it into the request that Warren stores and
+// carries out.
 import { isoTime } from "@/lib/common/clock";
 import { badField } from "@/lib/common/field-faults";
 import { Refusal } from "@/lib/common/refusal";
@@ -10,7 +11,7 @@ import { ACTIONS, type Action } from "@/lib/model/actions/names";
 import { firstStartOf, openingAt, utc } from "@/lib/maintenance/scheduling/timing";
 import { canDrainComputes, isDrain, isRoll } from "@/lib/model/actions/traits";
 
-/** As `notBefore`: the last moment from which the due time is still sure. */
+/** A value for `notBefore` that means: start as late as possible while still being sure of the due time. */
 export const LATEST = "latest";
 
 export type Ask = Timing &
@@ -20,7 +21,10 @@ const FURTHEST_AHEAD = 366 * 86_400_000;
 /** A start time that was right when it was typed may be this old when it arrives. */
 const START_GRACE = 60_000;
 
-/** Which actions can honour each option. Putting back is never held, and a roll waits for each rabbit's jobs. */
+/**
+ * Which actions accept each option. No limit or window ever delays putting a rabbit back, and a roll cannot be forced,
+ * as it always waits for a rabbit's jobs.
+ */
 const TAKEN_BY = {
   force: isDrain,
   override: takesOut,
@@ -39,7 +43,8 @@ const TAKEN_BY = {
 const bad = (message: string) => new Refusal(400, "bad-request", message);
 
 export function refuseOddTimes({ notBefore, dueBy }: Timing, now: number): void {
-  const [start, due] = [notBefore ? Date.parse(notBefore) : now, dueBy ? Date.parse(dueBy) : Infinity];
+  const start = notBefore ? Date.parse(notBefore) : now;
+  const due = dueBy ? Date.parse(dueBy) : Infinity;
   if (start > now + FURTHEST_AHEAD) throw bad(`The start time, ${utc(start)}, is more than a year ahead.`);
   if (start < now - START_GRACE) throw bad(`The start time, ${utc(start)}, has passed. To start now, leave it out.`);
   if (due <= now) throw bad(`The due time, ${utc(due)}, has passed.`);
@@ -47,10 +52,13 @@ export function refuseOddTimes({ notBefore, dueBy }: Timing, now: number): void 
 }
 
 function refuseMisplacedOptions(ask: Ask): void {
+  // False is as good as leaving an option out, except for `expectReboot`, whose default can be true.
+  const isGiven = ([option, value]: [string, unknown]) =>
+    value !== undefined && (value !== false || option === "expectReboot");
   const given = new Set(
-    Object.entries(ask).flatMap(([option, value]) =>
-      value === undefined || (value === false && option !== "expectReboot") ? [] : option,
-    ),
+    Object.entries(ask)
+      .filter(isGiven)
+      .map(([option]) => option),
   );
   for (const [option, takes] of Object.entries(TAKEN_BY)) {
     if (given.has(option) && !takes(ask.action)) {
@@ -59,7 +67,7 @@ function refuseMisplacedOptions(ask: Ask): void {
   }
 }
 
-/** A window may open only after the due time, which would otherwise show on the day. */
+/** Warns if the window first opens only after the due time. Otherwise nobody would notice until that day. */
 export function missesDueTime({ notBefore, window, dueBy }: Timing, now: number): Finding | false {
   if (!window || !dueBy) return false;
   const opens = firstStartOf({ notBefore, window }, now);
@@ -78,6 +86,7 @@ type Site = {
   commands: string[];
 };
 
+/** Refuses a request that needs a reporter or a worker which the site has not started. */
 function refuseWhatNobodyDoes({ drainComputes, run }: Ask, { managesComputes, commands }: Site): void {
   if (drainComputes && !managesComputes)
     throw new Refusal(
@@ -95,6 +104,7 @@ export function requestFor(ask: Ask, actor: string, site: Site, now: number): Re
   refuseMisplacedOptions(ask);
   refuseWhatNobodyDoes(ask, site);
   refuseOddTimes(ask, now);
+  // Called only to refuse a malformed window.
   if (window !== undefined) openingAt(window, now);
 
   const { workEnds = "report", expectFirmware, healthyFor = site.healthyFor, stopAfter = 1, firstWave } = ask;

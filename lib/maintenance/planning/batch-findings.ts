@@ -5,7 +5,10 @@ import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 
 export type StepFindings = { name: string; findings: Finding[] };
 
-/** Every finding with its rabbit's name. A batch gets one Flux command for all its computes, not one for each rabbit. */
+/**
+ * Every finding, with its rabbit's name. Advice that ends in a Flux command is rewritten to name the computes of the
+ * whole batch, so that there is one command to run and not one for each rabbit.
+ */
 export function findingsOfBatch(steps: StepFindings[]): (Finding & { name: string })[] {
   const all = steps.flatMap(({ name, findings }) => findings.map((finding) => ({ ...finding, name })));
   const computesWith = (wanted: string) =>

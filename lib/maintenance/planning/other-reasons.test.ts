@@ -4,7 +4,7 @@ import { signedAnnotations } from "@/lib/model/outages/reason-annotations";
 import { DRAIN_TAINTS } from "@/lib/model/pods/taints";
 import { otherReasons } from "./other-reasons";
 
-/** Each is "who:reason". */
+/** Each rabbit is given as "who:reason". */
 function warned(actor: string, ...outages: string[]) {
   const batch = outages.map((outage, at) => {
     const [by = "", reason = ""] = outage.split(":");

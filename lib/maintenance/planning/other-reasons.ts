@@ -1,5 +1,6 @@
-// Putting a batch back must not sweep up a rabbit that is out for a reason of its own.
-import { groupBy, present, unique } from "@/lib/common/collections";
+// When a batch of rabbits is put back, one of them may be out for a reason of its own, such as a repair ticket. This
+// finds such rabbits and gives each a warning, so that none goes back with the rest unnoticed.
+import { groupBy, unique } from "@/lib/common/collections";
 import type { HoldView } from "@/lib/model/outages/holds";
 import type { CauseView } from "@/lib/model/outages/cause-view";
 import type { Credit } from "@/lib/model/outages/outage";
@@ -8,12 +9,16 @@ import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
 import { holdsEndedBy } from "@/lib/maintenance/actions/stages";
 
 type Planned = { situation: Situation<never>; stages: Stage[] };
-type Outage = HoldView & { name: string };
+/** A disable or a drain that the batch would undo, with its rabbit's name. */
+type NamedHold = HoldView & { name: string };
 
-/** The commonest, among the requester's own if there are any. Undefined where two are as common. */
-function reasonOfBatch(outages: Outage[], actor: string): string | null | undefined {
-  const own = outages.filter(({ by }) => by === actor);
-  const [first, second] = [...groupBy(own.length > 0 ? own : outages, ({ reason }) => reason)]
+/**
+ * The reason for which the batch as a whole seems to be out: the one that most rabbits have, counting only what the
+ * requester took out if there is any. Undefined if there is a tie, and null if most have no reason.
+ */
+function reasonOfBatch(holds: NamedHold[], actor: string): string | null | undefined {
+  const own = holds.filter(({ by }) => by === actor);
+  const [first, second] = [...groupBy(own.length > 0 ? own : holds, ({ reason }) => reason)]
     .map(([reason, same]) => ({ reason, rabbits: unique(same.map(({ name }) => name)).length }))
     .sort((a, b) => b.rabbits - a.rabbits);
   return first?.rabbits === second?.rabbits ? undefined : first?.reason;
@@ -24,41 +29,48 @@ function whoIs({ by, via }: Credit): string {
   return by ?? (via ? `someone using ${via}` : "someone");
 }
 
-/** It names the same people as the rabbit's row does. */
+/** Says who took the rabbit out and why, naming the same people as the rabbit's row does. */
 function sentence({ reason, reworded, olderReason, ...credit }: CauseView, isAlone: boolean): string {
+  const tookItOut = `${whoIs(credit).replace(/^someone/, "Someone")} took it out`;
+  if (!reason) {
+    const leftOver = olderReason ? ` ("${olderReason}" may be left from an earlier outage)` : "";
+    return `${tookItOut} and gave no reason${leftOver}.`;
+  }
   const which = `${isAlone ? "this" : "another"} reason: "${reason}"`;
-  const why = !reason
-    ? ` and gave no reason${olderReason ? ` ("${olderReason}" may be left from an earlier outage)` : ""}`
-    : reworded
-      ? `, and ${whoIs(reworded)} gave ${which}`
-      : ` for ${which}`;
-  return `${whoIs(credit).replace(/^someone/, "Someone")} took it out${why}.`;
+  return reworded ? `${tookItOut}, and ${whoIs(reworded)} gave ${which}.` : `${tookItOut} for ${which}.`;
 }
 
-/** A warning for each such rabbit, by name. */
+/** The warnings, by rabbit name. `actor` is the requester. */
 export function otherReasons(batch: Planned[], actor: string): Map<string, Finding> {
-  const outages: Outage[] = batch.flatMap(({ situation, stages }) =>
+  const holds: NamedHold[] = batch.flatMap(({ situation, stages }) =>
     holdsEndedBy(situation, stages).map((hold) => ({ ...hold, name: situation.rabbit.name })),
   );
   const isAlone = batch.length === 1;
-  // Neither of these says what the batch was taken out for.
-  const standsApart = ({ byFlux, olderReason }: Outage) => byFlux || (olderReason !== undefined && !isAlone);
+  // A disable by Flux, or one with only a left-over reason, says nothing of why the batch was taken out.
+  const standsApart = ({ byFlux, olderReason }: NamedHold) => byFlux || (olderReason !== undefined && !isAlone);
   const usual = reasonOfBatch(
-    outages.filter((outage) => !standsApart(outage)),
+    holds.filter((hold) => !standsApart(hold)),
     actor,
   );
   // A rabbit that was disabled for a ticket, and then drained with the rest for a power-down, still has its ticket.
-  const hidden = new Set(
-    [...groupBy(outages, ({ name }) => name).values()].flatMap(([disable, drain]) =>
-      present([disable?.reason && drain && disable.reason !== drain.reason && disable.reason !== usual && disable]),
-    ),
+  const disablesUnderDrains = new Set(
+    [...groupBy(holds, ({ name }) => name).values()].flatMap(([disable, drain]) => {
+      if (!disable?.reason || !drain) return [];
+      return disable.reason !== drain.reason && disable.reason !== usual ? [disable] : [];
+    }),
   );
-  const isOther = (outage: Outage) =>
-    standsApart(outage) ||
-    (hidden.has(outage) && !(isAlone && outage.by === actor)) ||
-    (outage.reason !== usual && (outage.by !== actor || (usual !== undefined && !isAlone)));
+  function isOther(hold: NamedHold): boolean {
+    if (standsApart(hold)) return true;
+    const isRequesters = hold.by === actor;
+    // Someone who names a single rabbit, which they took out themselves, knows why it is out.
+    if (isRequesters && isAlone) return false;
+    if (disablesUnderDrains.has(hold)) return true;
+    if (hold.reason === usual) return false;
+    // Where the requester's own reasons are tied, none of them is the odd one out.
+    return !isRequesters || usual !== undefined;
+  }
   return new Map(
-    [...groupBy(outages.filter(isOther), ({ name }) => name)].map(([name, others]) => [
+    [...groupBy(holds.filter(isOther), ({ name }) => name)].map(([name, others]) => [
       name,
       warning(
         "other-reason",

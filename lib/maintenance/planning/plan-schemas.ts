@@ -1,10 +1,11 @@
+// The shape of a plan, as the JSON API shows it.
 import * as z from "zod";
 import { findingSchema, podChangeSchema, requestSchema, waitSchema } from "@/lib/maintenance/actions/action-schemas";
 import { OBJECT_CHANGES } from "@/lib/maintenance/actions/changes";
 import { endKindSchema } from "@/lib/model/flux/flux-schemas";
 import { activeJobSchema, jobSchema } from "@/lib/model/jobs/job-schemas";
 
-/** What the jobs' time limits say of when some rabbits are free. */
+/** When some rabbits will be free of jobs, going by those jobs' time limits. */
 export const outlookSchema = z.object({
   freeAt: z
     .string()

@@ -12,7 +12,10 @@ export function fateOfJobs({ action, force }: Pick<Plan, "action" | "force">): s
   return leavesJobsRunning(action) ? "Leaves running" : "Waits for";
 }
 
-/** `count` is null where it is unknown. Until a rabbit goes out it takes new jobs, which no count of today's has. */
+/**
+ * The number of jobs that a preview shows, null if it is unknown, and the words after it. A rabbit takes new jobs until
+ * it goes out, so for a plan that starts later the words say that this is only today's count.
+ */
 export function jobCountOf(plan: Plan, { jobs, users }: Affected): { count: number | null; words: string } {
   const { force, startsAt, approval, free } = plan;
   const isLater = startsAt !== null || approval !== null || free.is === "in turns";
@@ -29,7 +32,7 @@ export function jobCountOf(plan: Plan, { jobs, users }: Affected): { count: numb
 export const sizeOf = ({ rabbits, capacity }: Plan["impact"]) =>
   rabbits > 0 && (capacity === null ? "size unknown" : bytes(capacity));
 
-/** `acting` is how many rabbits the plan acts on. */
+/** The words after the number of rabbits that Flux loses. `acting` is how many rabbits the plan acts on. */
 export function restOfImpact({ action, impact }: Plan, acting: number): string {
   const out = acting - impact.rabbits;
   return present([
@@ -45,5 +48,8 @@ export function againstDueTime(at: string, dueBy: string): { isLate: boolean; wo
   return { isLate: margin < 0, words: `${words} the due time` };
 }
 
-/** That a job can still land is routine for a disable. Under a drain that job stalls, so a short preview says it too. */
+/**
+ * Whether a short preview must show this finding although it is routine. A container job that lands on a disabled
+ * rabbit's computes runs, but on a drained rabbit's it stalls.
+ */
 export const mayStallAJob = ({ action }: Plan, { code }: Finding) => isDrain(action) && code === "flux-may-place";

@@ -1,3 +1,5 @@
+// Builds a plan: for each rabbit, what a request would do, what stands in its way and what it costs. At confirmation
+// the plan is made again from a fresh read, and `changeSince` says whether the preview still holds.
 import type * as z from "zod";
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
@@ -12,10 +14,18 @@ import { advise, confirmationFor, guardsRaised, remainingStages } from "@/lib/ma
 import { changeKey, type ChangeKind, commandsFor, describeChange } from "@/lib/maintenance/actions/changes";
 import { computesUnknownToFlux, isComputesWait } from "@/lib/maintenance/actions/guards/computes";
 import { evictionsOf } from "@/lib/maintenance/actions/guards/evictions";
-import { blocker, blockerIn, type Finding, info, routine, unseen } from "@/lib/maintenance/actions/guards/findings";
+import {
+  blocker,
+  blockerIn,
+  type Finding,
+  type FindingCode,
+  info,
+  routine,
+  unseen,
+} from "@/lib/maintenance/actions/guards/findings";
 import { isAwayFromFlux } from "@/lib/maintenance/scheduling/limits";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
-import { asPart, isWait, type Request, type Situation, will } from "@/lib/maintenance/actions/situation";
+import { asPart, isWait, type Request, type Situation, type Wait, will } from "@/lib/maintenance/actions/situation";
 import { describeStage } from "@/lib/maintenance/actions/stages";
 import { jobsPastDue } from "./deadlines";
 import type { planSchema, planStepSchema, plannedJobSchema } from "./plan-schemas";
@@ -28,6 +38,7 @@ export type PlanStep = z.infer<typeof planStepSchema>;
 
 export type Plan = z.infer<typeof planSchema>;
 
+/** Whether the plan does something to this rabbit, now or after a wait. */
 export const acts = ({ verdict }: PlanStep) => verdict === "go" || verdict === "wait";
 
 const NO_IMPACT = { rabbits: 0, capacity: 0, computes: 0 };
@@ -42,6 +53,7 @@ const NO_EFFECT = {
   expectedAt: null,
 };
 
+/** The step for a name that is no rabbit's. `itsRabbit` is given where the name is that of a compute. */
 export function unknownStep(name: string, itsRabbit: string | undefined): PlanStep {
   const message = itsRabbit ? `That is a compute. Its rabbit is ${itsRabbit}.` : "No rabbit has that name.";
   const findings = [blocker("unknown-rabbit", message)];
@@ -58,7 +70,7 @@ export function unknownStep(name: string, itsRabbit: string | undefined): PlanSt
   };
 }
 
-/** It stops new jobs, and leaves those that run to finish. */
+/** Whether the request stops new jobs, and lets the running ones finish. */
 export const letsJobsFinish = ({ action, force }: Pick<Request, "action"> & { force?: boolean }) =>
   takesFromFlux(action) && !force;
 
@@ -102,13 +114,13 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
     ]),
   );
 
-  const drains = isRoll(situation.request.action) && policy.nodeTaint;
-  const { go, stay } = evictionsOf(drains ? asPart("drain", situation) : situation);
+  const isRollThatDrains = isRoll(request.action) && policy.nodeTaint;
+  const { go, stay } = evictionsOf(isRollThatDrains ? asPart("drain", situation) : situation);
   const leavesFlux =
     isOpenToFlux(rabbit) && (will(stages, "disable") || will(stages, "stop-jobs") || will(stages, "drain"));
-  const waits = stages.some(
-    (stage) => isWait(stage) && (stage.wait === "jobs" || (stage.wait === "software" && !isSoftwareReady(rabbit))),
-  );
+  // Short waits, such as the settle time, do not make the verdict "wait".
+  const isLongWait = ({ wait }: Wait) => wait === "jobs" || (wait === "software" && !isSoftwareReady(rabbit));
+  const waits = stages.filter(isWait).some(isLongWait);
   return {
     ...facts,
     verdict: waits ? "wait" : "go",
@@ -129,16 +141,21 @@ export function planStep(situation: Situation, others: Finding[]): PlanStep {
 export const withFindings = (step: PlanStep, more: Finding[]): PlanStep =>
   more.length === 0 ? step : { ...step, findings: [...step.findings, ...more] };
 
-/** `isAsked`: the request's own terms are all that it waits for. */
-export function withWait(step: PlanStep, waiting: Waiting | undefined, isAsked: boolean): PlanStep {
+const CODE_OF_WAIT: Partial<Record<Waiting["on"], FindingCode>> = { slot: "waits-for-slot", buffer: "drain-buffer" };
+
+/**
+ * Adds that the step must wait before it begins. `isRequested` says that the wait comes from the request itself, as a
+ * start time does, and not from the site's limits. The finding is then routine.
+ */
+export function withWait(step: PlanStep, waiting: Waiting | undefined, isRequested: boolean): PlanStep {
   if (!waiting || !acts(step)) return step;
-  const code = waiting.on === "slot" ? "waits-for-slot" : waiting.on === "buffer" ? "drain-buffer" : "starts-later";
-  const finding = (isAsked ? routine : info)(code, `It waits for ${waiting.waitsFor}.`);
+  const code = CODE_OF_WAIT[waiting.on] ?? "starts-later";
+  const finding = (isRequested ? routine : info)(code, `It waits for ${waiting.waitsFor}.`);
   const expectedAt = waiting.expectedAt === null ? null : new Date(waiting.expectedAt).toISOString();
   return { ...withFindings(step, [finding]), verdict: "wait", expectedAt };
 }
 
-/** There is nothing to do on the rabbit today, which says nothing of the day on which the step starts. */
+/** For a step with a later start time and nothing to do today. It is kept, as the rabbit may have changed by then. */
 export const untilItsStart = (step: PlanStep): PlanStep => ({
   ...step,
   verdict: "wait",
@@ -149,13 +166,18 @@ export const untilItsStart = (step: PlanStep): PlanStep => ({
   ),
 });
 
-/** How another operation will leave the rabbit is not known yet, so nothing is said of what stays out. */
+/**
+ * For a roll's step that must wait for another operation on its rabbit. How that one will leave the rabbit is not known
+ * yet, so the advice on what stays out of service is dropped.
+ */
 export const afterOthers = (step: PlanStep): PlanStep =>
   acts(step) ? { ...step, verdict: "wait", findings: step.findings.filter(({ code }) => code !== "still-out") } : step;
 
+/** Equal for two steps that have the same stages. */
 const signature = ({ stages }: PlanStep) =>
   stages.map((stage) => (isWait(stage) ? stage.wait : changeKey(stage))).join();
 
+/** Adds to `head` and the steps what follows from them: the text to type, the totals and the kubectl commands. */
 export function assemblePlan(
   head: Omit<Plan, "confirmation" | "impact" | "computesToDrain" | "rabbits" | "commands" | "notice">,
   rabbits: PlanStep[],
@@ -188,12 +210,15 @@ export function assemblePlan(
   };
 }
 
-/** These take away something that was there, so it must have been there in the preview. */
+/**
+ * Writes that remove something: a disable, a taint or a pod. If the preview lacked one, the requester never saw what it
+ * would remove, so `acceptChangedSteps` does not cover it.
+ */
 const REMOVALS: ChangeKind[] = ["enable", "undrain", "undrain-csi", "delete-pod"];
 
 function newRemovals(shown: PlanStep, fresh: PlanStep): string[] {
   const seen = new Set(shown.stages.flatMap((stage) => (isWait(stage) ? [] : changeKey(stage))));
-  // That enable only ends the restore's own hold.
+  // Here the enable only undoes the disable that the restore itself is about to make.
   if (will(fresh.stages, "keep-disabled")) seen.add("enable");
   return fresh.stages.flatMap((stage) =>
     !isWait(stage) && REMOVALS.includes(stage.kind) && !seen.has(changeKey(stage)) ? describeChange(stage) : [],
@@ -201,11 +226,13 @@ function newRemovals(shown: PlanStep, fresh: PlanStep): string[] {
 }
 
 /**
- * Why what was shown no longer holds, or null. It holds with the same writes and nothing new to see, or with
- * `acceptChangedSteps` also if it gets there another way. Whose turn it is may change freely: that is settled at the write.
+ * Why the step that was previewed no longer holds, or null if it does. It holds if the fresh step has the same stages
+ * and no new finding that must be seen. With `acceptChangedSteps` the stages may differ, unless they now remove
+ * something. A change in the wait for a slot never counts, as the engine decides that when it writes.
  */
 export function changeSince(shown: PlanStep, fresh: PlanStep, acceptChangedSteps: boolean): string | null {
-  const [blockedBy, wasBlocked] = [blockerIn(fresh.findings), shown.verdict === "blocked"];
+  const blockedBy = blockerIn(fresh.findings);
+  const wasBlocked = shown.verdict === "blocked";
   if (blockedBy) return wasBlocked ? null : `It is blocked now. ${blockedBy.message}`;
   if (wasBlocked) return "It is no longer blocked.";
   const news = unseen(fresh.findings, shown.findings);

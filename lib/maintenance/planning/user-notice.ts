@@ -1,4 +1,4 @@
-// A message that an operator can send to the users whom a plan hits.
+// Writes a message that an operator can send to the users whose jobs or storage a plan affects.
 import { groupBy, present } from "@/lib/common/collections";
 import { zonedTimeText } from "@/lib/common/time-text";
 import { listed } from "@/lib/common/words";
@@ -9,7 +9,7 @@ import { type AffectedJob, affectedBy } from "./affected";
 import { acts, type Plan, type PlanStep } from "./plan";
 
 type Planned = Omit<Plan, "notice">;
-/** With no `zone`, it is that of the process. */
+/** `zone` is the time zone for the message's times. It defaults to that of the process. */
 type Place = { cluster: string; now: number; zone?: string };
 
 /** Null for a plan that takes nothing from any user. It leaves out the reason, which is written for operators. */
@@ -21,7 +21,9 @@ export function userNoticeOf(plan: Planned, { cluster, now, zone }: Place): stri
   const at = (time: string) => zonedTimeText(Date.parse(time), now, zone);
   const namesOf = (steps: PlanStep[]) => compressHostlist(steps.map(({ name }) => name));
   // A rabbit that is out today may be back before a later start.
-  const [out, going] = [acting.filter((step) => step.out && !startsAt), acting.filter((step) => !step.out || startsAt)];
+  const isOutAlready = (step: PlanStep) => step.out && !startsAt;
+  const out = acting.filter(isOutAlready);
+  const going = acting.filter((step) => !isOutAlready(step));
   const computes = compressHostlist(acting.flatMap(({ computeHostlist }) => expandHostlist(computeHostlist)));
   const isInTurns = free.is === "in turns";
   const when = present([

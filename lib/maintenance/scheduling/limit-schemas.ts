@@ -1,3 +1,4 @@
+// How much of each limit is in use, as the JSON API shows it.
 import * as z from "zod";
 
 export const groupUseSchema = z.object({

@@ -1,4 +1,5 @@
-// How many rabbits may be out at once, with draino's syntax, grouping and rounding.
+// The site's limits on how many rabbits may be out at once. Their syntax, grouping and rounding are those of draino, a
+// Kubernetes tool that drains nodes.
 import type * as z from "zod";
 import { groupBy, present } from "@/lib/common/collections";
 import { isTakenOut, isWithheld } from "@/lib/model/rabbits/condition";
@@ -9,21 +10,30 @@ import type { RabbitWith } from "@/lib/model/rabbits/rabbit";
 import type { Request } from "@/lib/maintenance/actions/situation";
 import type { groupUseSchema, limitUseSchema } from "./limit-schemas";
 
+/** `most` applies to each group of rabbits that have the same values for all of `keys`, or to the whole fleet. */
 export type Limit = { most: number; percent: boolean; by: "fleet" | "labels" | "taints"; keys: string[] };
 export type Grouping = Pick<NodeObject, "labels" | "taints">;
+/**
+ * A rabbit as the limits see it. `takenOut` means disabled, drained or cordoned. `down` means that its Node or its
+ * Storage is not Ready. Either one uses up a slot.
+ */
 export type Member = Grouping & { name: string; takenOut: boolean; onlyCordoned: boolean; down: boolean };
-/** `knownOut` says that the requester saw the rabbit out, or that the request has itself taken it out. */
+/**
+ * A rabbit that a step wants to take out. `knownOut` says that the requester saw the rabbit out already, or that the
+ * request has itself taken it out.
+ */
 export type Applicant = { rabbit: string; source: Request["source"]; knownOut: boolean };
 export type GroupUse = z.infer<typeof groupUseSchema>;
 export type LimitUse = z.infer<typeof limitUseSchema>;
 
 const KEY = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$/;
 
-/** Null for -1, which is no limit. */
+/** Reads a flag's value, such as "10%" or "2,cabinet". Returns null for -1, which means no limit. */
 export function parseLimit(text: string, by: Limit["by"]): Limit | null {
   const [amount = "", ...keys] = text.split(",").map((part) => part.trim());
   const [, digits, percent] = /^(\d{1,9})\s*(%)?$/.exec(amount) ?? [];
-  if (amount !== "-1" && (digits === undefined || (percent && Number(digits) > 100))) {
+  const isBadAmount = digits === undefined || (Boolean(percent) && Number(digits) > 100);
+  if (amount !== "-1" && isBadAmount) {
     throw new Error(`"${amount}" is not a whole number, a percentage up to 100%, or -1`);
   }
   if (by === "fleet" && keys.length > 0) throw new Error(`"${text}" must be one number or percentage`);
@@ -46,10 +56,10 @@ function allowedOut({ most, percent }: Limit, total: number): number {
 
 const isDown = (rabbit: RabbitWith<never>) => isNodeDown(rabbit) || rabbit.storage.status !== "Ready";
 
-/** Taking such a rabbit out costs Flux nothing more. */
+/** Whether Flux has lost the rabbit already, so that taking it out costs no more capacity. */
 export const isAwayFromFlux = (rabbit: RabbitWith<never>) => isWithheld(rabbit) || isDown(rabbit);
 
-/** `lastSeen` keeps a rabbit whose Node was deleted in its groups, where it still counts as out. */
+/** `lastSeen` has the labels and taints of a Node that was deleted, so that its rabbit still counts in its groups. */
 export function toMember(rabbit: RabbitWith<never>, lastSeen?: Grouping): Member {
   const { labels = {}, taints = [] } = rabbit.node ?? lastSeen ?? {};
   const takenOut = isTakenOut(rabbit);
@@ -69,21 +79,23 @@ function valueOf({ labels, taints }: Member, { by }: Limit, key: string): string
   return taint && (taint.value ?? "");
 }
 
-/** Undefined for a rabbit that lacks a key, and so is exempt. */
+/** The group's name, such as "cabinet=x1002". Undefined for a rabbit that lacks a key, and so is exempt. */
 function groupOf(member: Member, limit: Limit): string | undefined {
   const values = limit.keys.map((key) => valueOf(member, limit, key));
   return values.includes(undefined) ? undefined : limit.keys.map((key, at) => `${key}=${values[at]}`).join(",");
 }
 
+/** The counts of one group under one limit. `out` has the rabbits that are taken out or down. */
 type Tally = { limit: Limit; group: string; total: number; out: number; takenOut: number };
 
-/** Who is out in each group, kept up to date as it lets more go. */
+/** Counts the rabbits that are out in each group. `take` adds those that the scheduler then lets go out. */
 export class LimitCounts {
   readonly #tallies = new Map<string, Tally>();
   readonly #members = new Map<string, { member: Member; tallies: Tally[]; taken: boolean }>();
   /**
-   * A cordoned rabbit fills a slot, but Flux ignores a cordon and still has it. So it may be taken from Flux only if
-   * there would be room with no cordons at all.
+   * The same counts as if no Node were cordoned. A cordoned rabbit fills a slot, but Flux ignores a cordon and still
+   * gives it jobs. So being cordoned must not earn it a free pass: it may be disabled or drained only if these counts
+   * have room.
    */
   readonly #withoutCordons: LimitCounts | undefined;
 
@@ -111,13 +123,15 @@ export class LimitCounts {
     const { member, tallies, taken } = entry;
     if (source === "rule" && tallies.length === 0) return "a person, as no limit covers it";
 
-    // Going down while it waits frees no slot: the fault may pass, and the rabbit would stay out.
-    const free = member.down && knownOut;
+    // A person needs no slot for a rabbit that they saw was down. One that has gone down while its step was waiting
+    // does need one: the fault may pass, and the rabbit would then stay out beyond the limit.
+    const isKnownDown = member.down && knownOut;
+    if (isKnownDown && source !== "rule") return null;
     for (const { limit, group, total, out, takenOut } of tallies) {
-      const others = out - Number(taken || member.down);
-      // A rule needs room among those that are held out even so, or one network fault would disable the fleet.
-      const used = !free ? others : source === "rule" ? takenOut - Number(taken) : -Infinity;
-      if (used >= allowedOut(limit, total)) {
+      // A rule needs a slot even for a rabbit that is down, or one network fault would have it disable the whole fleet.
+      // For such a rabbit only the others that were taken out count, and not those that are merely down too.
+      const others = isKnownDown ? takenOut - Number(taken) : out - Number(taken || member.down);
+      if (others >= allowedOut(limit, total)) {
         return `a slot under the limit of ${limitText(limit)}${group ? ` (${group})` : ""}`;
       }
     }
@@ -136,6 +150,7 @@ export class LimitCounts {
     entry.taken = true;
   }
 
+  /** Each limit with its groups, and the rabbits that are out in each. */
   use(): LimitUse[] {
     const members = [...this.#members.values()].map(({ member }) => member);
     const outIn = groupBy(
@@ -157,6 +172,7 @@ export class LimitCounts {
     }));
   }
 
+  /** Adds the rabbit to its group's tally under the limit with the index `at`, and returns that tally. */
   #count(member: Member, limit: Limit, at: number): Tally | undefined {
     const group = groupOf(member, limit);
     if (group === undefined) return undefined;

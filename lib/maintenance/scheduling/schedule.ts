@@ -1,24 +1,31 @@
-// Who may take a rabbit out now, and why the others wait: slots under the limits first, then places in their own
-// operation, then the drain buffer.
+// Decides which steps may take their rabbit out now, and what the others wait for. A step needs three things, in this
+// order: a slot under the site's limits, a place under its own operation's `atOnce`, and, to start a drain, the end of
+// the drain buffer (the least time between the starts of two drains).
 import { type Applicant, LimitCounts, type Limit, type Member } from "./limits";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
 
 /** A step that wants to take its rabbit out. */
 export type Claim = Applicant & {
   step: number;
-  /** Operations are served in the order of this. */
+  /** The id of its operation's first step. Operations with a lower one are served first. */
   arrival: number;
   override: boolean;
-  /** Its write is on its way, or may be. */
+  /** The step's write has been sent and is unresolved, so its rabbit may be out already. */
   sent: boolean;
+  /** The rabbit has no job. */
   idle: boolean;
   startsDrain: boolean;
-  /** It has a place in its operation already. */
+  /** The step has begun, and so is counted in its operation's `taken` already. */
   placed: boolean;
 };
 
 /** How many of an operation's rabbits may be out at once, and how many are. */
-export type AtOnce = { most: number; taken: number; /** What `most` is lowered for. */ awaits: string | null };
+export type AtOnce = {
+  most: number;
+  taken: number;
+  /** What the other steps wait for, where that is more than their turn. For example, a roll's first wave. */
+  awaits: string | null;
+};
 
 export type Constraints = {
   limits: Limit[];
@@ -37,14 +44,20 @@ export const atOnceWait = ({ most, awaits }: AtOnce): Waiting => ({
 
 export const bufferWait = (expectedAt: number): Waiting => ({ on: "buffer", waitsFor: "the drain buffer", expectedAt });
 
-/** What goes whatever happens has taken its slot before anyone else asks. People come before rules. */
+/**
+ * Overrides and writes that have been sent cannot be held back, so they are counted before any other step gets a slot.
+ * People's steps come next, and rules' last.
+ */
 const rankOf = ({ override, sent, source }: Claim) => (override || sent ? 0 : source === "warren" ? 1 : 2);
 
 /** Within an operation idle rabbits go first, as a busy one would sit on its slot until its jobs end. */
 const inTurn = (a: Claim, b: Claim) =>
   rankOf(a) - rankOf(b) || a.arrival - b.arrival || Number(b.idle) - Number(a.idle) || a.step - b.step;
 
-/** The steps that must wait, by id. A null fleet means that who is out cannot be told, so nothing more may go. */
+/**
+ * What each step that cannot go now waits for, by step id. `fleet` is null where the Nodes cannot be read. The rabbits
+ * that are out cannot be counted then, so only overrides may go.
+ */
 export function schedule(
   fleet: Member[] | null,
   claims: Claim[],
@@ -53,7 +66,7 @@ export function schedule(
 ): Map<number, Waiting> {
   const counts = fleet && new LimitCounts(constraints.limits, fleet);
   const waits = new Map<number, Waiting>();
-  const places = new Map([...constraints.places].map(([arrival, own]) => [arrival, { ...own }]));
+  const places = new Map([...constraints.places].map(([arrival, atOnce]) => [arrival, { ...atOnce }]));
   let { nextDrainIn } = constraints;
 
   for (const claim of claims.toSorted(inTurn)) {
@@ -61,12 +74,14 @@ export function schedule(
       const waitsFor = counts ? counts.obstacleTo(claim) : "the Nodes to be readable, to count who is out";
       if (waitsFor !== null) waits.set(claim.step, { on: "slot", waitsFor, expectedAt: null });
     }
-    const own = claim.placed ? undefined : places.get(claim.arrival);
-    if (own && own.taken >= own.most && !waits.has(claim.step)) waits.set(claim.step, atOnceWait(own));
+    const atOnce = claim.placed ? undefined : places.get(claim.arrival);
+    if (atOnce && atOnce.taken >= atOnce.most && !waits.has(claim.step)) waits.set(claim.step, atOnceWait(atOnce));
+    // A write that has been sent may land whatever is decided here, so it is counted even if its step must wait.
     if (waits.has(claim.step) && !claim.sent) continue;
-    if (own) own.taken++;
+    if (atOnce) atOnce.taken++;
     counts?.take(claim.rabbit);
-    if (!claim.startsDrain || (claim.override && !claim.sent)) continue;
+    const usesBuffer = claim.startsDrain && (claim.sent || !claim.override);
+    if (!usesBuffer) continue;
     if (nextDrainIn > 0 && !claim.override && !waits.has(claim.step))
       waits.set(claim.step, bufferWait(now + nextDrainIn));
     nextDrainIn += constraints.drainBuffer;

@@ -1,13 +1,14 @@
-// When a request may take its first step on a rabbit, by the time of day.
+// When a request may begin on a rabbit, going by its start time and its window. Times are milliseconds since 1970.
 import { LRUCache } from "lru-cache";
 import { isoTime } from "@/lib/common/clock";
 import type { Waiting } from "@/lib/maintenance/actions/progress";
 import type { Request, Timing } from "@/lib/maintenance/actions/situation";
 import { type Opening, openingsFrom, parseWindow } from "./window";
 
-/** Time zones are slow to work with, and every waiting step asks. */
+/** The last opening found for each window. Time zone arithmetic is slow, and every waiting step asks for it. */
 const lastFound = new LRUCache<string, Opening & { asked: number }>({ max: 100 });
 
+/** The opening of the window that contains `time`, or else the next one. Throws if the window is malformed. */
 export function openingAt(window: string, time: number): Opening {
   const kept = lastFound.get(window);
   if (kept && kept.asked <= time && time < kept.until) return kept;
@@ -16,7 +17,7 @@ export function openingAt(window: string, time: number): Opening {
   return opening;
 }
 
-/** Pages show the same time in the viewer's zone. */
+/** A time as it is written in a sentence. Pages recognize this form, and show it in the viewer's zone. */
 export const utc = (time: number) => `${isoTime(time).slice(0, 16).replace("T", " ")} UTC`;
 
 /** The first moment from `now` that is both past the start time and inside the window. */

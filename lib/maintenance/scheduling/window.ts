@@ -1,9 +1,14 @@
-// A weekly window, such as "Mon-Fri 22:00-06:00 America/Los_Angeles". It goes by the clock on the wall in its zone.
+// A weekly maintenance window, such as "Mon-Fri 22:00-06:00 America/Los_Angeles". Its times are local to that zone, and
+// so follow daylight saving time.
 import { Temporal } from "temporal-polyfill";
 import { Refusal } from "@/lib/common/refusal";
 
-/** `days` are those on which it opens, with Monday as 1. The times are minutes after midnight. */
+/**
+ * `days` are those on which the window opens, with Monday as 1. `opens` and `closes` are minutes after that day's
+ * midnight, so `closes` is over 24 hours for a window that ends on the next day.
+ */
 export type Window = { days: number[]; opens: number; closes: number; zone: string };
+/** One stretch of time for which a window is open, in milliseconds since 1970. */
 export type Opening = { from: number; until: number };
 
 const DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -23,7 +28,9 @@ function daysIn(text: string): number[] {
   return (parts.length > 0 ? parts : ["Mon-Sun"]).flatMap((part) => {
     const [first = 1, last = first, extra] = part.split("-").map(dayOf);
     if (extra) throw bad(`"${part}" is not a range of days.`);
-    return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, at) => ((first - 1 + at) % 7) + 1);
+    // A range may wrap around the end of the week, as Fri-Mon does.
+    const length = ((last - first + 7) % 7) + 1;
+    return Array.from({ length }, (_, at) => ((first - 1 + at) % 7) + 1);
   });
 }
 
@@ -54,17 +61,22 @@ export function parseWindow(text: string): Window {
   return { days: daysIn(days), opens, closes: closes > opens ? closes : closes + A_DAY, zone: zoneIn(zone) };
 }
 
-/** A time that a clock change skips stands for the change itself, and one that it repeats for the first of the two. */
+/**
+ * The moment of a local time. If daylight saving skips that time, this is the moment at which the clocks change. If it
+ * repeats that time, this is the first of the two.
+ */
 function instantOf(day: Temporal.PlainDate, minutes: number, zone: string): number {
   const wall = day.toPlainDateTime().add({ minutes });
   const earlier = wall.toZonedDateTime(zone, { disambiguation: "earlier" });
-  const skipped = !earlier.toPlainDateTime().equals(wall);
-  return ((skipped && earlier.getTimeZoneTransition("next")) || earlier).epochMilliseconds;
+  const isSkipped = !earlier.toPlainDateTime().equals(wall);
+  const clockChange = isSkipped ? earlier.getTimeZoneTransition("next") : null;
+  return (clockChange ?? earlier).epochMilliseconds;
 }
 
-/** Without end, from the one that holds `time` or else follows it. */
+/** Yields the window's openings without end, starting with the one that contains `time` or else the next. */
 export function* openingsFrom({ days, opens, closes, zone }: Window, time: number): Generator<Opening, never> {
   const today = Temporal.Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(zone).toPlainDate();
+  // Start with yesterday, whose opening may last past midnight.
   for (let day = today.subtract({ days: 1 }); ; day = day.add({ days: 1 })) {
     if (!days.includes(day.dayOfWeek)) continue;
     const [from, until] = [instantOf(day, opens, zone), instantOf(day, closes, zone)];
