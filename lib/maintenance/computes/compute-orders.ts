@@ -1,5 +1,9 @@
-// Gives the reporter its orders, and takes its word on how they went. The reporter calls in turns: one call fetches the
-// orders, and the next reports on them and waits for news. Orders say what must be so, and so can be repeated at any time.
+// The server's side of draining and undraining computes in Flux. The server runs no command itself: it gives orders to
+// the reporter (`warren watch-flux --manage-computes`), which runs them.
+//
+// The reporter alternates two calls. One fetches the orders. The next reports what came of them, and its reply is held
+// back until there may be new orders. Orders describe the wanted state, so repeating them does no harm. An order to
+// undrain is called a "release".
 import type * as z from "zod";
 import type { FreshReads } from "@/lib/cluster/fresh-read";
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
@@ -39,24 +43,42 @@ type Needs = DueBackNeeds &
   };
 
 export type ReporterCall = {
-  /** New for each process. */
+  /** An id that is new for each reporter process. */
   reporter: string;
-  /** The hostlist of its Flux. A reporter that can do nothing at all gives only its `failure`. */
+  /**
+   * A hostlist of all hosts in its Flux. A reporter that can do nothing at all leaves this out, and gives `failure`.
+   */
   hosts?: string;
   failure?: string;
-  /** `nodes` are as it found them afterwards. The two hostlists are of those that it had to drain, and to undrain. */
+  /**
+   * The report on the orders with the id `orders`. `nodes` is the computes' state in Flux afterwards. `drained` and
+   * `undrained` are hostlists of those that the reporter had to change.
+   */
   done?: { orders: string; nodes: FluxReport["nodes"]; drained?: string; undrained?: string };
 };
 export type GivenOrders = z.infer<typeof givenOrdersSchema>;
 
-/** Also how often the reporter checks that what Warren has drained still is. */
+/**
+ * How long a reply is held back at most. So this is also how often the reporter checks that the computes which Warren
+ * has drained are still drained.
+ */
 const WAIT_FOR_NEWS = 10_000;
-/** A batch's rabbits come one after another, and Flux is to get one command for all of them. */
-const [GATHER_WHILE_NEWS_WITHIN, GATHER_AT_MOST] = [200, 8000];
-/** An old order to undrain could undo a new drain, so only one reporter has orders at a time. One that dies loses them. */
+/**
+ * A batch's rabbits ask for their computes one after another, and Flux should get one command for all of them. So the
+ * reply is held back further while changes keep coming this close together, up to `GATHER_AT_MOST`.
+ */
+const GATHER_WHILE_NEWS_WITHIN = 200;
+const GATHER_AT_MOST = 8000;
+/**
+ * Only one reporter has orders at a time, because an old order to undrain could undo a newer drain. If it has not
+ * reported after this long it is taken for dead, and another may get orders.
+ */
 const KEEPS_ORDERS_FOR = 30_000;
 
-/** `about` are the stored rows that the orders were made from, each with its release if it had one. */
+/**
+ * The orders that a reporter has now. `about` maps each stored row that they were made from to its releases, or to null
+ * if the order is to drain.
+ */
 type Handed = { id: string; to: string; until: number; about: Map<ComputeDrain, Release[] | null> };
 
 export class ComputeOrders {
@@ -74,7 +96,7 @@ export class ComputeOrders {
     const { computeDrains, computeManagement, cache, operations, problems } = needs;
     returnAfterRolls(operations, computeDrains);
     computeDrains.on("changed", (rabbit) => {
-      if (computeDrains.get(rabbit)?.state === "asked") this.#tell();
+      if (computeDrains.get(rabbit)?.state === "asked") this.#announceNews();
       this.#seeIfDueBack(rabbit);
     });
     cache.on("touched", (names) => names.forEach((name) => this.#seeIfDueBack(name)));
@@ -82,6 +104,7 @@ export class ComputeOrders {
     operations.on("step", ({ rabbit }) => this.#seeIfDueBack(rabbit));
     problems.on("changed", ({ id, rabbit, closed }) => {
       if (rabbit) this.#seeIfDueBack(rabbit);
+      // A person who closes the problem about the missing reporter says that it will not come back.
       if (id !== idOf("warren", "computes-unmanaged") || !closed?.by) return;
       computeManagement.giveUp();
       for (const drain of computeDrains.all()) abandon(needs, drain, `${closed.by} has given the reporter up.`);
@@ -92,12 +115,12 @@ export class ComputeOrders {
   async takeCall({ reporter, hosts, failure, done }: ReporterCall): Promise<GivenOrders | null> {
     const { computeManagement, jobs, clock } = this.needs;
     if (hosts) jobs.flux.refuseOtherThanSystem(expandHostlist(hosts));
-    // A call for orders says nothing of whether the commands work again.
+    // Only a report shows that Flux's commands work again. A call that merely fetches orders must not clear a failure.
     const isStillFailing = hosts && !done && computeManagement.now.state === "failing";
     if (!isStillFailing) computeManagement.hear(reporter, failure ? tidyText(failure) : null);
     const handed = this.#handed;
     if (handed?.to === reporter) this.#handed = null;
-    if (done && handed?.id === done.orders) this.#take(handed, done);
+    if (done && handed?.id === done.orders) this.#takeReport(handed, done);
 
     const isAnothersTurn = handed && handed.to !== reporter && clock.elapsed() < handed.until;
     if (hosts && !done && !isAnothersTurn) return this.#handOut(reporter);
@@ -106,15 +129,19 @@ export class ComputeOrders {
     return null;
   }
 
-  #tell(): void {
+  #announceNews(): void {
     this.#hasNews = true;
     this.#news.notify();
   }
 
+  /** Wakes the reporter at the moment when a rabbit's computes become due to be undrained. */
   #seeIfDueBack(rabbit: string): void {
     const drain = this.needs.computeDrains.get(rabbit);
-    if (!drain || !isDueBack(this.needs, drain)) return void this.#dueBack.delete(rabbit);
-    if (!this.#dueBack.has(rabbit)) this.#tell();
+    if (!drain || !isDueBack(this.needs, drain)) {
+      this.#dueBack.delete(rabbit);
+      return;
+    }
+    if (!this.#dueBack.has(rabbit)) this.#announceNews();
     this.#dueBack.add(rabbit);
   }
 
@@ -141,18 +168,20 @@ export class ComputeOrders {
     const fresh = computeDrains.all().some((drain) => isDueBack(needs, drain)) ? await this.#readFleet() : null;
     database.transaction(() => {
       for (const drain of computeDrains.all()) {
-        const [cached, read] = [cache.rabbit(drain.rabbit), fresh && joinRabbit(fresh, drain.rabbit)];
-        if (cache.live && (!cached || (cached.retired && !cached.missing)))
+        const cached = cache.rabbit(drain.rabbit);
+        const read = fresh && joinRabbit(fresh, drain.rabbit);
+        const hasLeftFleet = cache.live && (!cached || (cached.retired && !cached.missing));
+        if (hasLeftFleet) {
           abandon(needs, drain, "The rabbit has left the fleet.");
-        else if (fresh && read && isDueBack(needs, drain) && objectsAllow(drain, read)) {
-          // From here on no step may count on their being drained.
+        } else if (fresh && read && isDueBack(needs, drain) && objectsAllow(drain, read)) {
+          // Stored before the order goes out, so that no step relies on these computes being drained any more.
           const returning = { ...drain, state: "returning" } as const;
           computeDrains.put(returning);
-          handed.about.set(
-            returning,
-            releasesOf(drain.computes, fresh.computesOf(drain.rabbit), drain.returnedBy !== null),
-          );
-        } else if (drain.state !== "returning") handed.about.set(drain, null);
+          const isAskedFor = drain.returnedBy !== null;
+          handed.about.set(returning, releasesOf(drain.computes, fresh.computesOf(drain.rabbit), isAskedFor));
+        } else if (drain.state !== "returning") {
+          handed.about.set(drain, null);
+        }
       }
     });
     await database.flush();
@@ -164,7 +193,10 @@ export class ComputeOrders {
     };
   }
 
-  /** An undrain lets jobs in, so like a write it takes a fresh read. A drain must not wait for a cluster that is away. */
+  /**
+   * An undrain lets jobs in, so like a write it needs a fresh read. If the read fails this gives null and does not
+   * throw, so that the orders to drain still go out.
+   */
   #readFleet(): Promise<ObjectIndex | null> {
     const { reads, log } = this.needs;
     return reads.ofFleet().catch((error: unknown) => {
@@ -173,7 +205,7 @@ export class ComputeOrders {
     });
   }
 
-  #take({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
+  #takeReport({ about }: Handed, done: NonNullable<ReporterCall["done"]>): void {
     const { needs } = this;
     const { cache, computeDrains, database, record, jobs } = needs;
     const found: FoundInFlux = {
@@ -183,11 +215,12 @@ export class ComputeOrders {
     };
     database.transaction(() => {
       for (const [drain, release] of about) {
-        // A row that has changed since is judged by the next orders.
+        // The row has changed since the orders were given, so this report is out of date. The next orders deal with it.
         if (computeDrains.get(drain.rabbit) !== drain) seeOvertaken(record, drain, found);
         else if (!release) seeDrained(needs, drain, found);
-        // A link can be lost between the read that the orders rest on and the undrain. The next orders mend that.
-        else if (hasUnlinkedInUse(drain, cache.index.computesOf(drain.rabbit), found)) this.#tell();
+        // A compute can lose its link to the rabbit between the fresh read and the undrain. The next orders drain it
+        // again.
+        else if (hasUnlinkedInUse(drain, cache.index.computesOf(drain.rabbit), found)) this.#announceNews();
         else if (seeReleased(needs, drain, release, found)) jobs.flux.expectChangeOn(drain.rabbit);
       }
     });

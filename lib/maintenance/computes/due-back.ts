@@ -18,13 +18,13 @@ export type DueBackNeeds = {
   memories: Memories;
 };
 
-/** What the rabbit's Storage and Node must show. */
+/** Whether the rabbit's Storage and Node are in the state that `returnsWhen` asks for. */
 export function objectsAllow({ returnsWhen }: ComputeDrain, rabbit: Rabbit): boolean {
   if (returnsWhen === "now") return true;
   return returnsWhen === "undrained" ? !rabbit.drained && !isNodeDown(rabbit) : isOpenToFlux(rabbit);
 }
 
-/** By the cache. */
+/** Whether the computes should be undrained now, going by the cache. The order to undrain needs a fresh read too. */
 export function isDueBack(needs: DueBackNeeds, drain: ComputeDrain): boolean {
   const { cache, problems, memories, operations } = needs;
   const rabbit = cache.live ? cache.rabbit(drain.rabbit) : null;
@@ -34,7 +34,10 @@ export function isDueBack(needs: DueBackNeeds, drain: ComputeDrain): boolean {
   return objectsAllow(drain, rabbit) && canRunJobs(rabbit, problems.ofRabbit(drain.rabbit));
 }
 
-/** A roll leaves a rabbit disabled if it was so before. Its computes were not out then, and so go back all the same. */
+/**
+ * A roll leaves a rabbit disabled if it was disabled before. Its computes were in use then, so they go back once the
+ * rabbit is undrained, without waiting for it to be in service.
+ */
 export function returnAfterRolls(operations: OperationStore, computeDrains: ComputeDrainStore): void {
   operations.on("changing", (step, before) => {
     const drain = computeDrains.get(step.rabbit);

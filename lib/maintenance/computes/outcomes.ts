@@ -1,4 +1,5 @@
-// What the reporter has found in Flux after carrying out its orders, and what follows from that for one rabbit.
+// Takes in what the reporter found in Flux after carrying out its orders, one rabbit at a time. It updates the rabbit's
+// row in `compute_drains`, and writes the audit entries.
 import { groupBy } from "@/lib/common/collections";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import { isWarrensReason } from "@/lib/model/flux/drains";
@@ -17,7 +18,7 @@ export type OutcomeNeeds = {
   memories: Memories;
 };
 
-/** The two sets are of the computes that the reporter has had to drain and to undrain for these orders. */
+/** `nodes` has each compute's state. The two sets have those that the reporter had to change for these orders. */
 export type FoundInFlux = {
   nodes: ReadonlyMap<string, InFlux>;
   justDrained: ReadonlySet<string>;
@@ -30,6 +31,7 @@ const entryFor = ({ rabbit, operation }: ComputeDrain) =>
 const undrainEntryFor = (drain: ComputeDrain) =>
   ({ ...entryFor(drain), action: "undrain-computes", actor: drain.returnedBy }) as const;
 
+/** Takes in the report on an order to drain. */
 export function seeDrained(
   { computeDrains, record, memories, database }: OutcomeNeeds,
   drain: ComputeDrain,
@@ -39,7 +41,7 @@ export function seeDrained(
   const isDone =
     commandsFor({ drain: [{ hostlist: drain.computes, reason: drain.reason }], release: [] }, nodes).length === 0;
   const known = new Set(expandHostlist(drain.drained));
-  // The reason that Flux shows tells of a drain whose report was lost.
+  // A compute that has Warren's reason in Flux was drained by Warren, even if the report of that was lost.
   const news = computes.filter(
     (name) => justDrained.has(name) || (!known.has(name) && isWarrensReason(nodes.get(name)?.reason ?? "")),
   );
@@ -47,7 +49,7 @@ export function seeDrained(
   if (state === drain.state && news.length === 0) return;
 
   computeDrains.put({ ...drain, state, drained: compressHostlist([...known, ...news]) });
-  // A job may have been placed on one of them just before.
+  // Flux may have placed a job on one of the computes just before the drain, so the settle time starts again.
   if (isDone) database.afterCommit(() => memories.settleAgain(drain.rabbit));
   if (news.length === 0) return;
   const again = news.some((name) => known.has(name)) ? " again, as it is still out" : "";
@@ -60,11 +62,11 @@ function whyStillDrained({ reason, reasons }: InFlux): string {
   return reason ?? "no reason given";
 }
 
-/** `links` are its rabbit's, as they are now. */
+/** Whether a compute is undrained in Flux although its link to the rabbit is down. `links` are the current ones. */
 export const hasUnlinkedInUse = ({ computes }: ComputeDrain, links: Link[], { nodes }: FoundInFlux) =>
   commandsFor({ drain: [], release: releasesOf(computes, links, false) }, nodes).some(({ does }) => does === "drain");
 
-/** False while the reporter has more to do. */
+/** Takes in the report on an order to undrain, and deletes the row. Returns false if the reporter has more to do. */
 export function seeReleased(
   { computeDrains, record }: OutcomeNeeds,
   drain: ComputeDrain,
@@ -72,7 +74,7 @@ export function seeReleased(
   { nodes, justUndrained }: FoundInFlux,
 ): boolean {
   if (commandsFor({ drain: [], release }, nodes).length > 0) return false;
-  // A reporter that has been restarted no longer knows what it has undrained.
+  // `justUndrained` is not enough, because a reporter that was restarted no longer knows what it has undrained.
   const own = new Set(expandHostlist(drain.drained));
   const computes = expandHostlist(drain.computes).flatMap((name): { name: string; why: string | null }[] => {
     const node = nodes.get(name);
@@ -86,19 +88,20 @@ export function seeReleased(
       return why === null ? `Undrained ${hostlist} in Flux.` : `Left ${hostlist} drained: ${why}.`;
     });
   computeDrains.delete(drain.rabbit);
-  // The wish to drain them can be over before the reporter has heard of it.
+  // There is nothing to record if the drain was called off before the reporter had drained anything.
   if (computes.some(({ name, why }) => why === null || own.has(name)))
     record.add({ ...undrainEntryFor(drain), message: sentences.join(" ") });
   return true;
 }
 
-/** Something else has been asked of the computes since the orders were given. */
+/** For a report on orders that are out of date. It only records any undrain that did happen. */
 export function seeOvertaken(record: AuditRecord, drain: ComputeDrain, { justUndrained }: FoundInFlux): void {
   const undrained = expandHostlist(drain.computes).filter((name) => justUndrained.has(name));
   if (undrained.length > 0)
     record.add({ ...undrainEntryFor(drain), message: `Undrained ${compressHostlist(undrained)} in Flux.` });
 }
 
+/** Stops managing a rabbit's computes. Any that Warren has drained stay drained, and the audit record says so. */
 export function abandon({ computeDrains, record, database }: OutcomeNeeds, drain: ComputeDrain, why: string): void {
   database.transaction(() => {
     computeDrains.delete(drain.rabbit);

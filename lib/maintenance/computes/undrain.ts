@@ -1,4 +1,4 @@
-// The computes that a person may have undrained, and the request for that.
+// A person's request to undrain computes in Flux, and which computes may be named in one.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
@@ -27,29 +27,41 @@ export type UndrainNeeds = {
   settings: RightsPolicy;
 };
 
-/** Every drain of theirs is over, their rabbit is in service, and nothing but a person will undrain them. */
+/**
+ * The rabbit's computes that only wait for a person to undrain them: no reason for which they were drained still
+ * applies, the rabbit is in service, and Warren will not undrain them by itself.
+ */
 export function computesToUndrain({ cache, jobs, memories }: UndrainNeeds, name: string): string[] {
-  const [rabbit, { known, problems }] = [cache.rabbit(name), memories.contextOf(name)];
+  const rabbit = cache.rabbit(name);
+  const { known, problems } = memories.contextOf(name);
   if (!rabbit || !isReadyForComputes(rabbit, problems) || known.computes === "in hand") return [];
   return computesWith(["over"], jobs.siteInsight, rabbit.computes, known.inHand);
 }
 
-/** A hostlist of those that Flux shows with Warren's reason. */
+/** A hostlist of those of the row's computes whose drain reason in Flux is Warren's. */
 const inWarrensName = (jobs: JobBoard, { computes }: ComputeDrain) =>
   compressHostlist(
     expandHostlist(computes).filter((name) => isWarrensReason(inFlux(jobs.flux.view, name).reason ?? "")),
   );
 
-/** Those that Warren alone keeps drained, and only until their rabbit is back, which can be weeks away. */
+/**
+ * The rabbit's computes that a person may undrain early. Only Warren keeps them drained, and only until the rabbit is
+ * back, which can be weeks away.
+ */
 export function computesKeptOut(needs: UndrainNeeds, name: string): string[] {
   const { cache, computeDrains, jobs, memories } = needs;
-  const [drain, rabbit, { view }] = [computeDrains.get(name), cache.rabbit(name), jobs.flux];
+  const drain = computeDrains.get(name);
+  const rabbit = cache.rabbit(name);
+  const { view } = jobs.flux;
   if (!drain || !rabbit || !view || !keepsComputesOut(rabbit, memories.contextOf(name))) return [];
   const release = releasesOf(inWarrensName(jobs, drain), rabbit.computes, true);
   return commandsFor({ drain: [], release }, view.computes).find(({ does }) => does === "undrain")?.computes ?? [];
 }
 
-/** `early` is for computes whose rabbit is still out. They go back together, so all of a rabbit's must be named. */
+/**
+ * `computes` is a hostlist. `early` is for computes whose rabbit is still out. A rabbit's computes then go back
+ * together, so all of them must be named.
+ */
 export type Undraining = { computes: string; early?: boolean };
 
 function refuseUnlessOffered(needs: UndrainNeeds, byRabbit: Map<string, string[]>, early: boolean): void {
@@ -72,7 +84,10 @@ function refuseUnlessOffered(needs: UndrainNeeds, byRabbit: Map<string, string[]
   );
 }
 
-/** It resolves once the wish is stored. The reporter checks each compute's reasons again just before it undrains it. */
+/**
+ * Resolves once the request is stored, which is before the computes are undrained. The reporter checks each compute's
+ * reasons again just before it undrains it.
+ */
 export async function undrainComputes(
   needs: UndrainNeeds,
   caller: Caller,
@@ -91,8 +106,10 @@ export async function undrainComputes(
   refuseUnlessOffered(needs, byRabbit, early);
   database.transaction(() => {
     for (const [rabbit, names] of byRabbit) {
-      const [kept, named] = [early && computeDrains.get(rabbit), compressHostlist(names)];
-      // Those in Warren's name that stay drained are given the reason that it hides.
+      const kept = early ? computeDrains.get(rabbit) : undefined;
+      const named = compressHostlist(names);
+      // An early undrain covers every compute with Warren's reason, and not only the named ones. Flux shows just a
+      // node's first reason, so any that must stay drained for a later one then gets that shown in place of Warren's.
       const drain = kept
         ? { ...kept, computes: inWarrensName(jobs, kept) }
         : { rabbit, operation: null, actor: caller.name, reason: "", computes: named, drained: named };

@@ -1,5 +1,5 @@
-// What people do with problems: acknowledge them, add notes, close them, and report their own. Each takes the right to
-// disable the rabbit, and goes on record.
+// What people do with problems: acknowledge them, add notes, close them, and report their own. Each of these takes the
+// right to disable the problem's rabbit, and gets an entry in the audit record.
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { neededForAction, type RightsPolicy, TO_DISABLE_ANY } from "@/lib/maintenance/permissions/required";
 import { type Clock, isoTime } from "@/lib/common/clock";
@@ -29,15 +29,20 @@ export type ActNeeds = {
 };
 
 export type Acting = ActNeeds & { caller: Caller };
+/** `seen` is the problem's `raisedAt` as the person saw it. The request is refused if it has worsened since. */
 export type Acknowledgement = { note: string; until?: string; seen?: string };
 
 type Act = "ack" | "unack" | "note" | "close" | "report";
-/** `change` is asked of every problem before any is stored. It throws to refuse them all, and gives null to pass one over. */
+/**
+ * One kind of act. `text` becomes the audit entry's reason, and `remark` is added to its message. `change` is called
+ * for every problem before any is stored. It throws to refuse the whole request, and returns null to leave a problem as
+ * it is.
+ */
 type Doing = { act: Act; text?: string; remark?: string; change(problem: Problem, now: number): Problem | null };
 
 const MOST_NOTES = 200;
 
-/** The key of an id can be a hostlist, as that of a line is. */
+/** Expands ids such as "rabbit[1-3]:offline" to one id for each problem. Lists show like problems under such ids. */
 export function singleIds(problems: Pick<ProblemStore, "get">, ids: string[]): string[] {
   let single: string[] = [];
   for (const id of ids) {
@@ -49,7 +54,7 @@ export function singleIds(problems: Pick<ProblemStore, "get">, ids: string[]): s
   return unique(single);
 }
 
-function problemsCalled(problems: ProblemStore, single: string[]): Problem[] {
+function requireOpenProblems(problems: ProblemStore, single: string[]): Problem[] {
   const unknown = single.filter((id) => !problems.get(id));
   if (unknown.length > 0)
     throw new Refusal(404, "unknown-problem", `No open problem is called ${listed(unknown)}. It may have closed.`);
@@ -86,15 +91,16 @@ function store(acting: Acting, { act, text, remark }: Omit<Doing, "change">, cha
 async function changeAll(acting: Acting, given: string[], doing: Doing): Promise<Problem[]> {
   const { problemWatch, clock } = acting;
   const ids = singleIds(problemWatch.current(), given);
-  const named = problemsCalled(problemWatch.current(), ids);
+  const named = requireOpenProblems(problemWatch.current(), ids);
   await requireRights(
     acting,
     doing.act,
     named.map(({ rabbit }) => rabbit),
   );
   const now = clock.now();
-  const current = problemsCalled(problemWatch.current(), ids);
-  // Whoever acknowledges goes by what they saw, which is at the latest what there was when the request came in.
+  const current = requireOpenProblems(problemWatch.current(), ids);
+  // A problem can worsen while the rights are being checked. The person cannot have seen that, so their acknowledgement
+  // must not cover it.
   if (doing.act === "ack" && current.some(({ raisedAt }, at) => raisedAt !== named[at]?.raisedAt)) throw worsened();
   const changed = current.map((problem) => doing.change(problem, now));
   store(
@@ -107,10 +113,13 @@ async function changeAll(acting: Acting, given: string[], doing: Doing): Promise
 
 const worsened = () => new Refusal(409, "problem-changed", "It has worsened since you saw it. Look at it again.");
 
-/** A request that is sent again, as after a lost reply, adds no second note. */
+/**
+ * Whether this is the problem's last note already. A request that is repeated after a lost reply must add no second.
+ */
 const isLastNote = ({ notes }: Problem, { name }: Caller, text: string) =>
   notes.at(-1)?.by === name && notes.at(-1)?.text === text;
 
+/** The problem with this note added. */
 function noted(problem: Problem, caller: Caller, text: string, now: number): Problem {
   if (isLastNote(problem, caller, text)) return problem;
   if (problem.notes.length >= MOST_NOTES)
@@ -130,10 +139,12 @@ export function acknowledge(acting: Acting, ids: string[], { note, until: given,
     change(problem, now) {
       const { ack, raisedAt } = problem;
       if (seen && Date.parse(raisedAt) > Date.parse(seen)) throw worsened();
-      if (ack?.by === caller.name && ack.note === note && ack.until === until && !ack.implied) return null;
+      const isRepeat = ack?.by === caller.name && ack.note === note && ack.until === until && !ack.implied;
+      if (isRepeat) return null;
       const since = isoTime(now);
       return {
-        // The record and the acknowledgement itself keep a note for which there is no room.
+        // A problem that is full of notes can still be acknowledged. The text is then kept only in the acknowledgement
+        // and the audit record.
         ...(problem.notes.length < MOST_NOTES ? noted(problem, caller, note, now) : problem),
         ack: { by: caller.name, note, since, until, covers: gravityOf(problem) },
       };
@@ -141,6 +152,7 @@ export function acknowledge(acting: Acting, ids: string[], { note, until: given,
   });
 }
 
+/** Removes acknowledgements, except those that are implied by a person having taken the rabbit out. */
 export const takeBack = (acting: Acting, ids: string[]) =>
   changeAll(acting, ids, {
     act: "unack",
@@ -173,23 +185,21 @@ export const close = (acting: Acting, ids: string[], text: string) =>
         throw new Refusal(409, "still-present", message);
       }
       const { name } = acting.caller;
-      return closedBy(
-        isLastNote(problem, acting.caller, text) ? problem : withNote(problem, name, text, now),
-        name,
-        now,
-      );
+      const withLastNote = isLastNote(problem, acting.caller, text) ? problem : withNote(problem, name, text, now);
+      return closedBy(withLastNote, name, now);
     },
   });
 
-/** A second report on the same rabbit is a note on the first. */
+/** Opens a problem that a person has found. While that is open, a second report on the rabbit becomes a note on it. */
 export async function report(acting: Acting, rabbit: string, text: string): Promise<Problem[]> {
   const { problemWatch, clock, caller } = acting;
   await requireRights(acting, "report", [rabbit]);
-  const [id, now] = [idOf(rabbit, "reported"), clock.now()];
+  const id = idOf(rabbit, "reported");
+  const now = clock.now();
   const before = problemWatch.current().get(id);
   const problem =
     before ?? raised(undefined, rabbit, "reported", { text: `Reported: ${text.replace(/\.$/, "")}` }, now);
   if (!isLastNote(problem, caller, text))
     store(acting, { act: before ? "note" : "report", text }, [noted(problem, caller, text, now)]);
-  return problemsCalled(problemWatch.current(), [id]);
+  return requireOpenProblems(problemWatch.current(), [id]);
 }

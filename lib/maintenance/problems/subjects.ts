@@ -1,4 +1,4 @@
-// Gathers what the checks of operations and of computes go by.
+// Gathers the facts for the checks that are about an operation or about the reporter, and not about one rabbit.
 import { type DueBackNeeds, isDueBack } from "@/lib/maintenance/computes/due-back";
 import { awaitsApproval, hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";
 import { rabbitsHoldingUp } from "@/lib/maintenance/operations/places";
@@ -17,7 +17,8 @@ function ofOperation(needs: ViewNeeds, steps: Step[]): ProblemSubject<"operation
   const { operation } = steps[0];
   const { id, request, paused, client } = operation;
   const due = dueOf(needs, steps);
-  // A command that has begun needs no client to go on, and the silence of its own is a problem of its rabbit.
+  // The "client" is the worker or script that does a roll's work. A command that has begun does not need it any more.
+  // If that command's worker goes silent, that is reported as a problem of the rabbit instead.
   const needsClient = steps.some(
     (step) => step.waiting?.on === "client" || (phaseOf(step) === "at-work" && !step.workStarted?.run),
   );
@@ -38,6 +39,7 @@ function ofOperation(needs: ViewNeeds, steps: Step[]): ProblemSubject<"operation
 export const operationsToLookAt = (needs: ViewNeeds): ProblemSubjects<"operation"> =>
   needs.operations.underWayIds().flatMap((id) => ofOperation(needs, needs.operations.stepsOf(id)));
 
+/** The reporter's state and, if it is in trouble, the rabbits whose computes wait for it to drain or undrain them. */
 export function computesOf(needs: ComputeNeeds): WarrenFacts["computes"] {
   const { now } = needs.computeManagement;
   const drains = troubleIn(now) ? needs.computeDrains.all() : [];

@@ -1,4 +1,5 @@
-// Starts the watch for problems, and tells it what only maintenance knows: the steps, the workers and the computes.
+// Creates the watcher that runs the checks for problems. It supplies the facts that only lib/maintenance has, on steps,
+// workers and computes, and has the checks run again whenever one of those changes.
 import type { FactFinder } from "@/lib/maintenance/engine/fact-finder";
 import { awaitsWorkStart } from "@/lib/maintenance/operations/step-progress";
 import type { ViewNeeds } from "@/lib/maintenance/operations/views";
@@ -14,17 +15,17 @@ export function watchProblems(needs: Needs): ProblemWatch {
     ofOperations: () => operationsToLookAt(needs),
     ofComputes: () => computesOf(needs),
   });
-  const lookAgain = (rabbits: string[]) => {
+  const checkAgain = (rabbits: string[]) => {
     watch.touch(rabbits);
     watch.touchOtherSubjects();
   };
   const rabbitsWithWorker = () =>
     operations.active().flatMap((step) => (step.workStarted || awaitsWorkStart(step) ? step.rabbit : []));
 
-  computeDrains.on("changed", (rabbit) => lookAgain([rabbit]));
-  computeManagement.on("changed", () => lookAgain(cache.index.names()));
-  workers.on("changed", () => lookAgain(rabbitsWithWorker()));
-  operations.on("step", ({ rabbit }) => lookAgain([rabbit]));
+  computeDrains.on("changed", (rabbit) => checkAgain([rabbit]));
+  computeManagement.on("changed", () => checkAgain(cache.index.names()));
+  workers.on("changed", () => checkAgain(rabbitsWithWorker()));
+  operations.on("step", ({ rabbit }) => checkAgain([rabbit]));
   operations.on("operation", () => watch.touchOtherSubjects());
   return watch;
 }

@@ -1,4 +1,4 @@
-// Whether a rabbit has come back from the work as well as it went in.
+// Compares a rabbit after a roll's work with how it was before. The recovery check is built on these.
 import type { Request } from "@/lib/maintenance/actions/situation";
 import { present, unique } from "@/lib/common/collections";
 import { listed, plural } from "@/lib/common/words";
@@ -8,7 +8,7 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { missingSoftware } from "@/lib/model/rabbits/software";
 import type { Worked } from "./transitions";
 
-/** The Storage copies the NnfNode a moment late, so the lower of their counts holds. */
+/** How many drives and compute links are Ready. The Storage lags the NnfNode, so the lower count is used. */
 export function hardwareOf(rabbit: Rabbit) {
   const links = rabbit.storage.computes.filter(({ status }) => status === "Ready").length;
   return {
@@ -17,23 +17,25 @@ export function hardwareOf(rabbit: Rabbit) {
   };
 }
 
-/** A Node that was only unreachable keeps its boot id. */
+/** Goes by the boot id, because a Node can also go down and come back by merely being unreachable. */
 export const hasRebooted = ({ node }: Rabbit, { work }: Worked) => Boolean(node?.bootId) && node?.bootId !== work.boot;
 
-/** Until these are there, what the rabbit shows of its hardware may be from before the work. */
+/** What has yet to start or report after the work. Until then, the hardware that is shown may be from before it. */
 function missingReports(rabbit: Rabbit, roll: Worked): string[] {
   const software = missingSoftware(rabbit);
-  // Undrained pods outlive a reboot and keep their names, so only a new version shows that NNF has started again.
+  // On a rabbit that was not drained, the pod objects survive a reboot and may still read as ready. So only a new
+  // resourceVersion of the NnfNode shows that NNF has started again.
   const isOld =
     hasRebooted(rabbit, roll) && rabbit.nnfNode !== null && rabbit.nnfNode.resourceVersion === roll.work.nnfVersion;
   return software.length === 0 && isOld ? ["its NnfNode, which has not been updated since the reboot"] : software;
 }
 
-/** What the check still lacks, each in words that follow "waits for". */
+/** What keeps the rabbit from passing the recovery check, each in words that follow "waits for". */
 export function missingAfterWork(rabbit: Rabbit, roll: Worked, { expectFirmware }: Request): string[] {
   const reports = missingReports(rabbit, roll);
   if (reports.length > 0) return reports;
-  const [now, { before }] = [hardwareOf(rabbit), roll];
+  const now = hardwareOf(rabbit);
+  const { before } = roll;
   return present([
     now.drives < before.drives && `its drives (${now.drives} are Ready, and ${before.drives} were)`,
     now.links < before.links && `its compute links (${now.links} are Ready, and ${before.links} were)`,
@@ -41,7 +43,7 @@ export function missingAfterWork(rabbit: Rabbit, roll: Worked, { expectFirmware 
   ]);
 }
 
-/** A sentence, once the rabbit is up. */
+/** A sentence on the drives with other firmware than expected. Null if there are none, or the rabbit is not up yet. */
 export function wrongFirmware(rabbit: Rabbit, roll: Worked, { expectFirmware }: Request): string | null {
   if (!expectFirmware || missingReports(rabbit, roll).length > 0) return null;
   const wrong = withOtherFirmware(rabbit, expectFirmware);
@@ -50,7 +52,10 @@ export function wrongFirmware(rabbit: Rabbit, roll: Worked, { expectFirmware }: 
   return `It came back with firmware ${versions} on ${plural(wrong.length, "drive")}, and not ${expectFirmware}.`;
 }
 
-/** It changes whenever the rabbit or its node manager has been down, even if that was over between two looks. */
+/**
+ * A fingerprint that changes whenever the Node or NNF's node manager has been down. Comparing two of them also catches
+ * a crash that was over before Warren looked again.
+ */
 export function uptimeMarkOf({ node, pods }: Rabbit): string {
   const managers = pods?.flatMap(({ role, uid, restarts, graceEnds }) =>
     role === "node-manager" && !graceEnds ? [uid, restarts] : [],

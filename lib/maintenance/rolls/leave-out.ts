@@ -6,10 +6,15 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isLeftOut } from "@/lib/maintenance/operations/places";
 import { actOn, chosenSteps, entryFor } from "@/lib/maintenance/requests/chosen-steps";
 
-/** Lets a roll go on beside rabbits that were cancelled while they were out. More than its `atOnce` are then out together. */
+/**
+ * A rabbit whose step was cancelled while it was out still counts towards its roll's `atOnce`, which can block the
+ * roll. This stops counting the named rabbits, so that more than `atOnce` may then be out together.
+ */
 export async function leaveOut(needs: InterventionNeeds, caller: Caller, id: string, targets: string): Promise<void> {
   const { operations, database, record, authorizer } = needs;
-  const [all, chosen] = [() => chosenSteps(operations, id), () => chosenSteps(operations, id, targets)];
+  // These are functions because the steps can change while the rights are being checked.
+  const all = () => chosenSteps(operations, id);
+  const chosen = () => chosenSteps(operations, id, targets);
   const acts = chosen().map((step) => actOn("leave-out", step));
   await authorizer.authorize(caller, authorizer.neededToMake(caller, all().filter(isUnfinished)), acts);
 

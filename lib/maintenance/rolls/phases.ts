@@ -1,5 +1,6 @@
-// What a roll does next with one of its rabbits. It disables the rabbit first and enables it last, so that neither a
-// Node that loses its taints nor a failed check can give it to Flux.
+// What a roll does next with one of its rabbits. The phases are queued, going-out, at-work, checking and coming-back,
+// or else failed. A roll disables the rabbit first and enables it last, so that neither a Node that loses its taints
+// nor a failed recovery check can give it to Flux.
 import { remainingStages } from "@/lib/maintenance/actions/actions";
 import { wayOut } from "@/lib/maintenance/actions/descriptors/roll";
 import { isOwn, type Situation, will } from "@/lib/maintenance/actions/situation";
@@ -16,26 +17,35 @@ import type { RecoveryCheck } from "./recovery-check";
 import { hasRebooted } from "./health";
 import { type Changes, entering, failing, taskFor, type Worked } from "./transitions";
 
-/** Null while the engine, or the queue, has the next word. */
+/**
+ * The roll controller's next move for a step:
+ * - "wait": show what the step waits for.
+ * - "store": store a new phase, a new task for the engine, or the step's end.
+ * - "end-work": a reboot has ended the work.
+ * - "final-check": the recovery check has passed on the cache, and must be repeated on a fresh read.
+ * - null: nothing, as the engine is busy with the step's task, or the step is still queued.
+ */
 export type Next =
   | ReturnType<typeof waitFor>
   | { next: "store"; changes: Changes }
   | { next: "end-work"; roll: Worked }
-  | { next: "last-look" }
+  | { next: "final-check" }
   | null;
 
 export type Given = {
   step: Step;
-  /** As it would be for a new task with that action. */
+  /** The situation that the engine would see, if the step were given a task with this action. */
   situationFor: (action: Task["action"]) => Situation;
-  /** A fresh read has found it safe to power off. */
+  /** A fresh read has found the rabbit safe to power off. */
   confirmedSafe: boolean;
   check: () => RecoveryCheck;
+  /** The time on the monotonic clock. */
   elapsed: number;
 };
 
 const store = (changes: Changes): Next => ({ next: "store", changes });
 
+/** Gives the engine a task with this action, unless the action has nothing to do. */
 function askIfNeeded({ step, situationFor }: Given, action: Task["action"]): Next {
   return remainingStages(situationFor(action)).length > 0 ? store(taskFor(step, action)) : null;
 }
@@ -53,28 +63,35 @@ const isSafe = ({ confirmedSafe }: Given, { rabbit, policy }: Situation) =>
 function goingOut(given: Given, before: Worked["before"], situation: Situation): Next {
   const { rabbit, policy } = situation;
   const task = askIfNeeded(given, wayOut(policy));
-  if (task || !isSafe(given, situation)) return task ?? waitToBeSafe(situation);
-  // A second Warren may have set the taint just as this one wrote its note.
+  if (task) return task;
+  if (!isSafe(given, situation)) return waitToBeSafe(situation);
+  // The reason annotations do not prove that the drain is this roll's: a second Warren may have set the taint just as
+  // this one wrote them. So the step must have set a taint too.
   const hasTainted = will(given.step.made, "stop-jobs") || will(given.step.made, "drain");
   const work = {
     boot: rabbit.node?.bootId ?? null,
     nnfVersion: (!rabbit.drained && rabbit.nnfNode?.resourceVersion) || null,
-    // Another's drain is theirs to lift, and keeps off the pods that the check needs.
+    // The roll never lifts someone else's drain. That keeps NNF's pods off, so there can be no recovery check.
     staysDrained: rabbit.drained && !(hasTainted && isOwn(situation, "drain")),
   };
   return store(entering({ phase: "at-work", before, work }));
 }
 
-/** `waitingOn` reads "work" only while the rabbit is safe to power off, or is off, as scripts start the work on it. */
+/**
+ * Scripts start their work when a step waits for "work". So that wait is given only while the rabbit is safe to power
+ * off, or is off already.
+ */
 function atWork(given: Given, roll: Worked, situation: Situation): Next {
   const { rabbit, request, policy } = situation;
-  // A script may go on after its reboot, and only it can tell how that ended.
+  // A reboot ends only work that no script has taken on. A script may have more to do after the reboot, and only the
+  // script can say how that went.
   const endsAtReboot = request.workEnds === "reboot" && !given.step.workStarted && !given.step.operation.client;
   if (endsAtReboot && hasRebooted(rabbit, roll) && !isNodeDown(rabbit)) return { next: "end-work", roll };
   if (hasTask(given.step)) return null;
-  // A Node that is replaced during the work is gone for a while, and comes back with no taints.
+  // A Node that is replaced during the work is gone for a while, and comes back with no taints. It is drained again.
   const task = rabbit.node && askIfNeeded(given, wayOut(policy));
-  if (task || !(isSafe(given, situation) || isNodeDown(rabbit))) return task ?? waitToBeSafe(situation);
+  if (task) return task;
+  if (!isSafe(given, situation) && !isNodeDown(rabbit)) return waitToBeSafe(situation);
   const run = given.step.workStarted?.run;
   if (run ?? request.run) return waitFor("work", `its command to ${run ? "end" : "begin"}`);
   return waitFor("work", endsAtReboot ? "the work, and the reboot that ends it" : "word that the work is done");
@@ -86,20 +103,22 @@ function checking(given: Given, roll: Worked, { rabbit, request }: Situation): N
   const awaitsReboot = request.expectReboot === true && !hasRebooted(rabbit, roll);
   if (awaitsReboot !== (roll.awaitsPowerCycle ?? false))
     return store({ roll: { ...roll, awaitsPowerCycle: awaitsReboot } });
+  // The rabbit stays drained until its power cycle. After that it is undrained, so that NNF's pods can start.
   const undrain = !awaitsReboot && askIfNeeded(given, "undrain");
   if (undrain) return undrain;
   const reboot = isNodeDown(rabbit) ? "it to come up after it went down" : "a power cycle";
   const verdict = awaitsReboot ? check().waitFor(reboot, elapsed) : check().look(rabbit, roll, elapsed);
   if (verdict.next === "fail") return store(failing(step, verdict.failure));
-  return verdict.next === "pass" ? { next: "last-look" } : verdict;
+  return verdict.next === "pass" ? { next: "final-check" } : verdict;
 }
 
 function comingBack({ step, check }: Given, roll: Worked, { rabbit }: Situation): Next {
   const { task, made, pending } = step;
   if (hasTask(step)) {
-    const isTooLate =
-      roll.work.staysDrained || pending !== null || will(made.slice(task?.from), "enable") || !rabbit.disabled;
-    return isTooLate || check().isStillWell(rabbit, roll) ? null : store(entering({ ...roll, phase: "checking" }));
+    // If the rabbit relapses before the engine has enabled it, the task is taken away and the recovery check goes on.
+    const mayBeEnabled = pending !== null || will(made.slice(task?.from), "enable") || !rabbit.disabled;
+    const cannotRecheck = roll.work.staysDrained || mayBeEnabled;
+    return cannotRecheck || check().isStillWell(rabbit, roll) ? null : store(entering({ ...roll, phase: "checking" }));
   }
   const left = present([
     rabbit.disabled && !will(made.slice(task?.from), "enable") && "disabled",
@@ -114,7 +133,9 @@ export function nextFor(given: Given, roll: RollState): Next {
   const { step } = given;
   const situation = given.situationFor("disable");
   const result = step.task?.result;
-  // The work goes on while a Node is replaced, although the drain that was to be made again has failed on that.
+  // A task that failed or was cancelled ends the step in the same way, with two exceptions. In the phase "failed" the
+  // task only wrote the failure as the reason. And during the work a repeated drain fails while the Node is being
+  // replaced, which must not end the work.
   const isExcused = roll.phase === "failed" || (roll.phase === "at-work" && !situation.rabbit.node);
   if (result && result.state !== "done") return store(isExcused ? { task: null } : result);
 

@@ -1,4 +1,5 @@
-// Which of a roll's queued rabbits go next. Only those have a task, so the engine cannot take out more than were chosen.
+// Chooses which of a roll's queued rabbits go next. Only the chosen steps are given a task, so the engine cannot take
+// out more rabbits than were chosen.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import { remainingStages } from "@/lib/maintenance/actions/actions";
@@ -31,7 +32,7 @@ export type QueueNeeds = {
   settings: DrainPolicy;
 };
 
-/** What those in line wait for, where that is more than their turn. */
+/** What the queued rabbits wait for, or null if it is only their turn. */
 function awaitedBy(operation: Operation, steps: Step[]): string | null {
   const abandoned = steps.filter((step) => hasOpenWork(step) && !isUnfinished(step)).map(({ rabbit }) => rabbit);
   if (abandoned.length > 0) return `word that the work on ${listed(abandoned)} is done`;
@@ -46,27 +47,34 @@ function atOnceOf(operation: Operation, steps: Step[], aboutToFail: string[]): A
     request: { stopAfter = 1 },
   } = operation;
   const taken = steps.filter(hasPlace).length;
-  // Quick work would take the roll through many more rabbits while one is given time to show its firmware.
+  // A rabbit with the wrong firmware gets some seconds for NNF to report otherwise before it fails. If that failure
+  // would stop the roll, no more rabbits go out meanwhile: quick work could get through many in that time.
   if (aboutToFail.length > 0 && aboutToFail.length + failures >= stopAfter) {
     return { most: 0, taken, awaits: `the firmware check of ${listed(aboutToFail)}` };
   }
   return { most: placesIn(operation, steps), taken, awaits: awaitedBy(operation, steps) };
 }
 
-/** A roll cancels nothing, and gives no place to a rabbit that could not get on. */
+/**
+ * What keeps the rabbit from being chosen. A roll waits for other operations on it, and never cancels them. Nor does it
+ * choose a rabbit that could make no progress, since that would block a place under `atOnce`.
+ */
 function obstacleTo(operations: OperationStore, { id }: Step, rabbit: Rabbit) {
   const other = operations.underWayOn(rabbit.name).find((step) => step.id !== id)?.operation.request;
   if (other) return waitFor("operation", `the ${requestName(other)} to end`);
   if (!rabbit.nodeKnown || !rabbit.jobs || !rabbit.pods)
     return waitFor("cluster", "its Node, jobs and pods to be readable");
   if (isNodeDown(rabbit)) return waitFor("software", "its Node to be Ready");
-  const lags = !rabbit.disabled && rabbit.storage.status === "Disabled";
-  return lags ? waitFor("status", "NNF to report that it is enabled") : undefined;
+  const statusLags = !rabbit.disabled && rabbit.storage.status === "Disabled";
+  return statusLags ? waitFor("status", "NNF to report that it is enabled") : undefined;
 }
 
 const standingBy = (waiting: Waiting): Changes => ({ task: null, state: "waiting", waiting });
 
-/** Why the step cannot be chosen, as what to store. `asked` is the step with the task that it would get. */
+/**
+ * What to store for a step that cannot be chosen, or undefined if it can be. `asked` is the step with the task that it
+ * would get.
+ */
 function reasonToPassOver(needs: QueueNeeds, step: Step, asked: Step, rabbit: Rabbit): Changes | undefined {
   const { operations, situations } = needs;
   const obstacle = obstacleTo(operations, step, rabbit);
@@ -75,7 +83,8 @@ function reasonToPassOver(needs: QueueNeeds, step: Step, asked: Step, rabbit: Ra
   if (expectFirmware && hasFirmware(rabbit, expectFirmware)) {
     return { state: "done", message: `Its drives have firmware ${expectFirmware} already.` };
   }
-  // Most of a roll stands in line for days, so only a rabbit whose turn has come is asked anything.
+  // Most of a roll's steps are queued for days, so a person is asked only about a rabbit that has been chosen. A step
+  // that has such a question open is passed over until that is answered, or no longer applies.
   if (step.state !== "needs-answer") return undefined;
   const { accepted, shown } = step;
   const situation = {
@@ -88,7 +97,10 @@ function reasonToPassOver(needs: QueueNeeds, step: Step, asked: Step, rabbit: Ra
   return questions.length > 0 ? { task: null, questions } : undefined;
 }
 
-/** What to store for each queued step. `aboutToFail` are the roll's rabbits that have come up with the wrong firmware. */
+/**
+ * What to store for each queued step: a task if it is chosen, and otherwise what it waits for. `aboutToFail` are the
+ * roll's rabbits that have come up with the wrong firmware.
+ */
 export function chooseAmongQueued(needs: QueueNeeds, steps: [Step, ...Step[]], aboutToFail: string[]) {
   const { cache, waitingList, settings, clock } = needs;
   const [{ operation, arrival }] = steps;
@@ -102,10 +114,13 @@ export function chooseAmongQueued(needs: QueueNeeds, steps: [Step, ...Step[]], a
     if (!rabbit) return [];
     const asking = step.task && step.state !== "needs-answer" ? {} : taskFor(step, wayOut(settings));
     const passedOver = reasonToPassOver(needs, step, { ...step, ...asking }, rabbit);
-    if (passedOver) changes.set(step, passedOver);
-    if (passedOver) return [];
+    if (passedOver) {
+      changes.set(step, passedOver);
+      return [];
+    }
     const claim = waitingList.claimFor({ ...step, ...asking }, rabbit);
-    // A rabbit that someone else has drained cannot be checked, so it is no good as the first.
+    // Idle rabbits go first. One that someone else has drained does not count as idle: it gets no recovery check, so it
+    // could not show early whether the work is sound.
     return { step, rabbit, asking, claim: { ...claim, idle: claim.idle && !rabbit.drained } };
   });
   if (candidates.length === 0) return changes;
@@ -118,7 +133,8 @@ export function chooseAmongQueued(needs: QueueNeeds, steps: [Step, ...Step[]], a
   ];
   const waits = waitingList.schedule(() => cache.rabbits(), claims, new Map([[arrival, atOnce]]));
   const mustWait = (step: Step) => Number(waits.get(step.id)?.on === "slot");
-  // A place that the limits leave empty goes to a rabbit that waits for a slot, so that later requests do not overtake it.
+  // Rabbits that the site's limits let go come first. If that leaves places under `atOnce`, rabbits that must wait for
+  // a slot are chosen too. That puts them in line for one, so that later requests do not overtake the roll.
   candidates.sort((a, b) => mustWait(a.step) - mustWait(b.step) || Number(b.claim.idle) - Number(a.claim.idle));
   for (const [at, { step, rabbit, asking }] of candidates.entries()) {
     const isChosen = at < atOnce.most - atOnce.taken;

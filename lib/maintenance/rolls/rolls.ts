@@ -1,4 +1,6 @@
-// The roll controller. It stores one phase for each rabbit, and asks the engine for plain actions. It writes to no rabbit.
+// The roll controller. It stores one phase for each of a roll's rabbits, and moves it on by giving the rabbit's step
+// one task after another: a drain, an undrain, a restore. The engine carries those out, so nothing here writes to a
+// rabbit. phases.ts decides what follows each phase, and queue.ts which rabbits go next.
 import type { Chance } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
 import { readsOf } from "@/lib/maintenance/actions/actions";
@@ -41,19 +43,23 @@ type Needs = QueueNeeds & {
   settings: { readOnly: boolean; comeUpWithin: number };
 };
 
-/** A burst of changes in the cluster makes one look. */
+/** Changes in the cluster are gathered for this long, so that a burst of them makes one pass over each roll. */
 const GATHER_FOR = 50;
-/** Start times and windows go by the time of day, which can step. */
-const LOOK_AT_LEAST_EVERY = 30_000;
+/** Start times and windows go by the system clock, which can jump. So no timer is trusted for longer than this. */
+const RUN_AT_LEAST_EVERY = 30_000;
 
 export class Rolls {
-  /** A rabbit has become ready for its work. */
+  /** Notified when a rabbit becomes ready for its work. Workers' calls wait on this. */
   readonly workOffered: Signal;
+  /** The operation ids of the rolls that have an active step. */
   readonly #ids = new Set<string>();
-  readonly #looks: WorkQueue;
-  readonly #lastLooks: WorkQueue;
-  /** These are by step. */
+  /** Runs `#runRoll`, by operation id. */
+  readonly #passes: WorkQueue;
+  /** Runs `#finalCheck`, by rabbit. */
+  readonly #finalChecks: WorkQueue;
+  /** By step id. */
   readonly #checks = new Map<number, RecoveryCheck>();
+  /** By step id: when the step was last given a task, on the monotonic clock. */
   readonly #askedAt = new Map<number, number>();
 
   constructor(private readonly needs: Needs) {
@@ -61,8 +67,8 @@ export class Rolls {
     const onError = (error: unknown) => log.error({ err: error }, "a roll cannot be looked at");
     const onReadError = (error: unknown) => log.warn({ err: error }, "a roll's rabbit cannot be read");
     this.workOffered = new Signal(clock);
-    this.#looks = new WorkQueue((id) => database.transaction(() => this.#look(id)), { clock, chance, onError });
-    this.#lastLooks = new WorkQueue((name) => this.#lastLook(name), {
+    this.#passes = new WorkQueue((id) => database.transaction(() => this.#runRoll(id)), { clock, chance, onError });
+    this.#finalChecks = new WorkQueue((name) => this.#finalCheck(name), {
       clock,
       chance,
       onError: onReadError,
@@ -73,7 +79,7 @@ export class Rolls {
 
   start(): void {
     const { operations, cache, problems, memories, workers, computeDrains, clock } = this.needs;
-    const wakeAll = (after: number) => this.#ids.forEach((id) => this.#looks.wake(id, after));
+    const wakeAll = (after: number) => this.#ids.forEach((id) => this.#passes.wake(id, after));
     followWork(operations, problems, clock);
     pauseRollsThatFail(this.needs);
     for (const { roll, operation } of operations.active()) if (roll) this.#ids.add(operation.id);
@@ -81,7 +87,10 @@ export class Rolls {
       const { id, roll, operation } = step;
       if (awaitsWorkStart(step)) this.workOffered.notify();
       if (roll) this.#ids.add(operation.id);
-      if (!operations.current(id)) for (const kept of [this.#checks, this.#askedAt]) kept.delete(id);
+      if (!operations.current(id)) {
+        this.#checks.delete(id);
+        this.#askedAt.delete(id);
+      }
       wakeAll(0);
     });
     operations.on("operation", () => wakeAll(0));
@@ -95,13 +104,16 @@ export class Rolls {
 
   async stop(): Promise<void> {
     this.workOffered.notify();
-    await Promise.all([this.#looks.stop(), this.#lastLooks.stop()]);
+    await Promise.all([this.#passes.stop(), this.#finalChecks.stop()]);
   }
 
-  /** It cannot wait for the next look: a client that is leaving must find no rabbit gone out after its last word. */
+  /**
+   * Stores whether the roll's client (the worker or script that does its work) is present. This runs as soon as that
+   * changes, and not only in the next pass: once a client has said that it is leaving, no more rabbits may go out.
+   */
   #storeClient(id: string): void {
     const { operations, workers, log } = this.needs;
-    const operation = this.#looks.stopped ? undefined : operations.stepsOf(id)[0]?.operation;
+    const operation = this.#passes.stopped ? undefined : operations.stepsOf(id)[0]?.operation;
     if (!operation?.client) return;
     const client = workers.visitsTo(operation).some(({ takes }) => takes === "any") ? "present" : "gone";
     try {
@@ -111,8 +123,8 @@ export class Rolls {
     }
   }
 
-  /** Returns when to look again. */
-  #look(id: string): number {
+  /** One pass over a roll. Returns the milliseconds until the next is due. */
+  #runRoll(id: string): number {
     const { operations, cache, clock, settings } = this.needs;
     const steps = () => operations.stepsOf(id);
     const [first] = steps();
@@ -122,9 +134,9 @@ export class Rolls {
     }
     this.#storeClient(id);
     const opensIn = (gateOfOperation(first.operation, clock.now())?.expectedAt ?? Infinity) - clock.now();
-    const times = [LOOK_AT_LEAST_EVERY, opensIn];
+    const times = [RUN_AT_LEAST_EVERY, opensIn];
 
-    if (settings.readOnly || !cache.live) steps().forEach((step) => this.#standStill(step));
+    if (settings.readOnly || !cache.live) steps().forEach((step) => this.#suspend(step));
     else {
       for (const step of steps()) if (step.roll && isUnfinished(step)) times.push(this.#advance(step, step.roll));
       this.#freePlaces(steps());
@@ -134,18 +146,22 @@ export class Rolls {
     return times.reduce((a, b) => Math.min(a, b));
   }
 
-  #show(step: Step, waiting: Waiting): void {
+  #storeWait(step: Step, waiting: Waiting): void {
     if (!isSameWait(step.waiting ?? undefined, waiting))
       this.needs.operations.update(step.id, { state: "waiting", waiting });
   }
 
-  /** A script takes the wait for "work" as leave to power the rabbit off, which is never given from a stale view. */
-  #standStill(step: Step): void {
+  /**
+   * For while Warren is read-only or its cache is stale. The step stops showing that it waits for "work", because
+   * scripts take that as permission to power the rabbit off. Its recovery check starts again.
+   */
+  #suspend(step: Step): void {
     const { settings, clock } = this.needs;
     this.#checks.get(step.id)?.startAgain(clock.elapsed());
     if (!isUnfinished(step) || hasTask(step)) return;
-    if (settings.readOnly) this.#show(step, waitFor("read-only", "Warren to run without --read-only").waiting);
-    else if (step.roll?.phase !== "queued") this.#show(step, waitFor("cluster", "a live view of the cluster").waiting);
+    if (settings.readOnly) this.#storeWait(step, waitFor("read-only", "Warren to run without --read-only").waiting);
+    else if (step.roll?.phase !== "queued")
+      this.#storeWait(step, waitFor("cluster", "a live view of the cluster").waiting);
   }
 
   #checkOf({ id, operation }: Step): RecoveryCheck {
@@ -155,18 +171,19 @@ export class Rolls {
     return check;
   }
 
-  /** Returns when to look again. */
+  /** Makes one step's next move. Returns the milliseconds until the step needs another pass, if nothing changes. */
   #advance(step: Step, roll: RollState): number {
     const { operations, cache, memories, record, situations, clock } = this.needs;
     const rabbit = cache.rabbit(step.rabbit);
     if (rabbit?.storage.uid !== step.storageUid) {
-      // The watch may have yet to show the Storage that the step was confirmed for. The engine reads it afresh.
+      // The Storage seems to be gone or replaced, but the cache may only be behind. So the engine is given a task: it
+      // reads fresh, and cancels the task if the Storage really is not the one that the step was confirmed for.
       const result = step.task?.result;
       if (result?.state === "cancelled") operations.update(step.id, result);
       else if (!hasTask(step)) operations.update(step.id, taskFor(step, "disable"));
       return Infinity;
     }
-    // The cache has yet to show the engine's last write, and would only ask for it again.
+    // The cache does not show the engine's last write yet. Deciding on it now would ask for the same task again.
     if (!hasTask(step) && memories.unwatchedWriteAt(step.rabbit) !== null) return Infinity;
 
     const given: Given = {
@@ -182,11 +199,12 @@ export class Rolls {
         return Infinity;
       case "wait": {
         const { waiting, lookAgainIn = Infinity } = move;
-        this.#show(step, waiting.on === "healthy" ? { ...waiting, expectedAt: clock.now() + lookAgainIn } : waiting);
+        const shown = waiting.on === "healthy" ? { ...waiting, expectedAt: clock.now() + lookAgainIn } : waiting;
+        this.#storeWait(step, shown);
         return lookAgainIn;
       }
-      case "last-look":
-        this.#lastLooks.wake(step.rabbit);
+      case "final-check":
+        this.#finalChecks.wake(step.rabbit);
         return Infinity;
       case "end-work": {
         const entry = { source: "warren", action: "work", outcome: "observed", operation: step.operation.id } as const;
@@ -195,7 +213,8 @@ export class Rolls {
         return Infinity;
       }
       case "store": {
-        // The engine has read that the task is done, and the cache disagrees, so there is no use in asking again at once.
+        // If the same task is needed again, the engine's fresh read found it done and the cache disagrees. Asking again
+        // at once would only spin, so the cache gets a moment to catch up.
         const repeats = move.changes.task && move.changes.task.action === step.task?.action;
         const restLeft = (this.#askedAt.get(step.id) ?? -Infinity) + LOOK_AGAIN_SOON - clock.elapsed();
         if (repeats && restLeft > 0) return restLeft;
@@ -207,7 +226,10 @@ export class Rolls {
     }
   }
 
-  /** A rabbit that has been back is out for someone else if it goes out again. */
+  /**
+   * A rabbit whose step was cancelled while it was out still counts towards the roll's `atOnce`. This ends that once it
+   * is back. It is stored, because if the rabbit goes out again later, that is not this roll's doing.
+   */
   #freePlaces(steps: Step[]): void {
     const { operations, cache, memories } = this.needs;
     const isBack = (step: Step) =>
@@ -227,41 +249,47 @@ export class Rolls {
       roll?.phase === "checking" && this.#checks.get(id)?.isAboutToFail ? rabbit : [],
     );
     for (const [step, changes] of chooseAmongQueued(this.needs, [first, ...rest], aboutToFail)) {
-      const isSame = changes.waiting && !step.task && isSameWait(changes.waiting, step.waiting ?? undefined);
+      const isUnchanged = changes.waiting && !step.task && isSameWait(changes.waiting, step.waiting ?? undefined);
       const isReplaced = cache.rabbit(step.rabbit)?.storage.uid !== step.storageUid;
-      if (!isSame && !isReplaced) operations.update(step.id, changes);
+      if (!isUnchanged && !isReplaced) operations.update(step.id, changes);
     }
   }
 
-  /** Giving a rabbit back is a permission, so like a write it takes a fresh read. */
-  async #lastLook(name: string): Promise<number> {
+  /**
+   * Repeats a recovery check that has passed on the cache, this time on a fresh read, and asks for the restore if it
+   * passes there too. The cache alone never decides that a rabbit goes back to Flux.
+   */
+  async #finalCheck(name: string): Promise<number> {
     const { operations, settings, cache, rabbitReader, clock } = this.needs;
     const step = operations.unfinishedOn(name).find(({ roll }) => roll?.phase === "checking");
     if (!step) return Infinity;
     const { id } = step;
     const read = await rabbitReader.read(step.rabbit, readsOf("restore", settings));
-    const [current, rabbit, check] = [
-      operations.current(id),
-      rabbitReader.rabbitIn(read, step.rabbit),
-      this.#checks.get(id),
-    ];
-    if (!current || !check || !isUnfinished(current) || current.roll?.phase !== "checking" || hasTask(current))
-      return Infinity;
+    // The step may have moved on during the read.
+    const current = operations.current(id);
+    const rabbit = rabbitReader.rabbitIn(read, step.rabbit);
+    const check = this.#checks.get(id);
+    if (!current || !check) return Infinity;
+    if (!isUnfinished(current) || current.roll?.phase !== "checking" || hasTask(current)) return Infinity;
     const { roll } = current;
     const cached = cache.rabbit(step.rabbit);
     const passes = [cached, rabbit].every((view) => view && check.look(view, roll, clock.elapsed()).next === "pass");
     if (passes && cache.live)
       operations.update(id, { ...taskFor(current, "restore"), roll: { ...roll, phase: "coming-back" } });
-    else this.#looks.wake(step.operation.id);
+    else this.#passes.wake(step.operation.id);
     return Infinity;
   }
 
-  /** Someone has put the rabbit back over the warning, and no report is to be expected any more. */
+  /**
+   * Marks work as "lost" if it was started and never reported, and someone has put the rabbit back regardless. No
+   * report is to be expected then.
+   */
   #closeLostWork(step: Step): void {
     const { operations, cache, workers, problems } = this.needs;
     const rabbit = cache.rabbit(step.rabbit);
     const isBack = rabbit?.storage.uid === step.storageUid && !isWithheld(rabbit);
-    // Once a worker has said that its command runs on, its silence does not end that.
+    // The problem "work-in-service" means that a worker has said that its command still runs. The worker going silent
+    // afterwards is no proof that the command has ended.
     const runsOn = workers.runStateOf(step) === "running" || problems.get(idOf(step.rabbit, "work-in-service"));
     if (hasOpenWork(step) && isBack && !runsOn) operations.update(step.id, { report: "lost" });
   }

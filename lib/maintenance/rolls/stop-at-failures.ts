@@ -1,3 +1,4 @@
+// Counts a roll's failed rabbits, and pauses the roll when they reach its `stopAfter`.
 import { type Clock, isoTime } from "@/lib/common/clock";
 import { plural } from "@/lib/common/words";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
@@ -27,14 +28,22 @@ function countFailure({ operations, record, clock }: Needs, step: Step, failure 
   record.add({ source: "warren", action: "pause", rabbit: step.rabbit, outcome: "done", operation: id, message });
 }
 
-/** For work that fails after its step has moved on. The next rabbit would get the same command. */
+/**
+ * Counts work that is reported as failed after its step has moved on, since the next rabbit would get the same command.
+ */
 export function countLateFailure(needs: Needs, step: Step, failure: string): void {
   if (!hasFailed(step)) countFailure(needs, step, failure);
 }
 
-/** The pause is stored together with the failure, so that no other rabbit can start in between, even across a crash. */
+/**
+ * The pause is stored in the same transaction as the failure, so that no other rabbit can start in between, even across
+ * a crash.
+ */
 export function pauseRollsThatFail(needs: Needs): void {
   const { operations, database } = needs;
-  operations.on("changing", (step, before) => hasFailed(step) && !hasFailed(before) && countFailure(needs, step));
+  operations.on("changing", (step, before) => {
+    if (hasFailed(step) && !hasFailed(before)) countFailure(needs, step);
+  });
+  // Steps whose stored data was found damaged at this start count as failures too.
   database.transaction(() => operations.givenUp.forEach((step) => countFailure(needs, step)));
 }

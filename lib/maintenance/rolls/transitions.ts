@@ -1,17 +1,19 @@
-// What is stored when a roll asks the engine for something, or its rabbit's work ends.
+// The changes to a roll's step that give it a task, move it to another phase, or end its work.
 import type { Memories } from "@/lib/maintenance/engine/memory/memories";
 import type { RollState, Step, StepBody, Task } from "@/lib/maintenance/operations/operation";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 
 export type Changes = Partial<StepBody>;
+/** The state of a roll's step from the start of its work on: the phases at-work, checking and coming-back. */
 export type Worked = Extract<RollState, { work: object }>;
 
+/** Asks the engine to carry out a plain action as part of the roll. */
 export const taskFor = ({ made }: Step, action: Task["action"], reason?: string) =>
   ({ state: "running", task: { action, from: made.length, part: true, reason } }) satisfies Changes;
 
 export const entering = (roll: RollState): Changes => ({ state: "running", task: null, roll });
 
-/** The rabbit stays out, with the failure as its reason. */
+/** Fails the step. The rabbit stays out, and the failure is written to its Storage as the reason. */
 export const failing = (step: Step, failure: string): Changes => ({
   ...taskFor(step, "set-reason", `${failure} (Roll: ${step.operation.reason})`),
   roll: { phase: "failed", failure },
@@ -28,6 +30,6 @@ export function endWork(
   const awaitsPowerCycle = step.operation.request.expectReboot && !roll.work.staysDrained;
   const next = failure === null ? entering({ ...roll, phase: "checking", awaitsPowerCycle }) : failing(step, failure);
   operations.update(step.id, { ...next, report: failure === null ? "done" : "failed" });
-  // What was confirmed before the work says nothing of the rabbit after it.
+  // That the rabbit was safe to power off before the work says nothing of it now.
   memories.setConfirmedSafe(step.rabbit, false);
 }

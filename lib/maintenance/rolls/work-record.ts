@@ -29,7 +29,9 @@ export type WorkRecordNeeds = {
 
 const LONGEST_MESSAGE = 2000;
 
-/** The work may begin at this very moment. */
+/**
+ * Whether the work may begin at this very moment: the step waits for it, and the rabbit is safe to power off or is off.
+ */
 export function isOffered({ cache, memories }: WorkRecordNeeds, { waiting, rabbit: name }: Step): boolean {
   const rabbit = waiting?.on === "work" && cache.live ? cache.rabbit(name) : null;
   return rabbit !== null && (memories.of(name).confirmedSafe || isNodeDown(rabbit));
@@ -46,14 +48,17 @@ export function recordStart(
   operations.update(step.id, { workStarted: { by: caller.name, at: isoTime(clock.now()), claim, run } });
 }
 
-/** The start was noted, and the command never began. */
+/** Takes back a recorded start, when the worker says that the command never began. */
 export function recordNoStart({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
   const message = "The command was not run after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "cancelled", message });
   operations.update(step.id, { workStarted: undefined });
 }
 
-/** The end was noted, and the command still runs. A rabbit that is on its way back goes out again. */
+/**
+ * Takes back a recorded end, when the worker says that the command still runs. A rabbit that is being checked or put
+ * back returns to the phase "at-work", and so is drained again.
+ */
 export function recordNoEnd({ operations, record }: WorkRecordNeeds, caller: Caller, step: Step): void {
   const message = "The command is still running, so the work has not ended after all.";
   record.add({ ...entryFor(caller, actOn("work", step)), outcome: "observed", message });
@@ -62,7 +67,7 @@ export function recordNoEnd({ operations, record }: WorkRecordNeeds, caller: Cal
   operations.update(step.id, { ...entering({ ...roll, phase: "at-work" }), report: undefined });
 }
 
-/** `accepted` are the warnings over which a person has reported it. */
+/** `accepted` are the warnings that a person acknowledged in order to report this end. */
 type End = { outcome: "done" | "failed"; message?: string; accepted?: Entry["accepted"] };
 
 export function recordEnd(needs: WorkRecordNeeds, caller: Caller, step: Step, end: End): void {
@@ -72,12 +77,13 @@ export function recordEnd(needs: WorkRecordNeeds, caller: Caller, step: Step, en
   const message = `${outcome === "done" ? "The work is done" : "The work failed"}${said ? `: ${said.replace(/\.$/, "")}` : ""}.`;
   record.add({ ...entryFor(caller, actOn("work", step)), outcome, message, accepted });
   const roll = isUnfinished(step) ? step.roll : undefined;
-  // A person may have called the work done while its worker was away, and so begun the check.
+  // A failure also counts during the recovery check: a person may have begun that by reporting the work as done while
+  // the worker was out of touch.
   if (roll?.phase === "at-work" || (roll?.phase === "checking" && outcome === "failed"))
     return endWork(operations, memories, step, roll, outcome === "failed" ? message : null);
   operations.setReport(step, outcome);
   if (outcome === "done") return;
-  // The step has moved on or was cancelled, which undoes nothing that the work has done to the rabbit.
+  // The step has moved on or was cancelled, but the failed work may have damaged the rabbit all the same.
   recordFailedWork(problems, clock, step, message);
   countLateFailure(needs, step, message);
 }

@@ -1,4 +1,5 @@
-// What people and their own scripts say of a roll's work: that they are there to do it, that it starts, and how it ended.
+// Handles what people and their own scripts report of a roll's work: that they are there to do it, that it starts, and
+// how it ended. Such a script is the roll's "client". The calls of `warren worker` go to worker-calls.ts instead.
 import type { Cluster } from "@/lib/cluster/cluster";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import type { Workers } from "@/lib/maintenance/operations/workers";
@@ -29,8 +30,11 @@ export type WorkReport = {
   targets: string;
   outcome: "started" | "done" | "failed";
   message?: string;
+  /** Start the work although it has been started before. */
   again?: boolean;
-  /** The caller's own name for this start, by which a repeat is told from a rival's. */
+  /**
+   * An id that the caller chooses for this start. It tells a repeat of the same request from a start by someone else.
+   */
   claim?: string;
   acknowledge?: string[];
 };
@@ -39,29 +43,32 @@ function refuseIfAny(steps: Step[], code: string, sentence: (names: string) => s
   if (steps.length > 0) throw new Refusal(409, code, sentence(compressHostlist(steps.map(({ rabbit }) => rabbit))));
 }
 
-/** A start that anyone else had noted would keep every worker from the rabbit, for ever. */
+/**
+ * Only workers may start the work of a roll that names a command. They skip a rabbit whose work has been started, so a
+ * start by anyone else would keep its command from ever running.
+ */
 function refuseIfForWorker({ request: { run } }: Operation): void {
   if (run) throw new Refusal(409, "has-worker", `A worker does this roll's work, with its command ${run}.`);
 }
 
-/** A script says that it starts, so that no other script, nor itself after a crash, does the same work again. */
+/** Records the start, so that neither another script nor the same one after a crash does the work a second time. */
 function start(needs: WorkNeeds, caller: Caller, steps: Step[], { again, claim }: WorkReport): void {
   refuseIfAny(
     steps.filter((step) => !isOffered(needs, step)),
     "not-at-work",
     (names) => `Warren cannot say at the moment that ${names} is safe to power off.`,
   );
-  const news = steps.filter(({ workStarted }) => claim === undefined || workStarted?.claim !== claim);
+  const newStarts = steps.filter(({ workStarted }) => claim === undefined || workStarted?.claim !== claim);
   refuseIfAny(
-    news.filter(({ workStarted }) => workStarted && !again),
+    newStarts.filter(({ workStarted }) => workStarted && !again),
     "already-started",
     (names) => `The work on ${names} has been started before.`,
   );
-  refuseIfRunning(needs.workers, news);
-  needs.database.transaction(() => news.forEach((step) => recordStart(needs, caller, step, { claim })));
+  refuseIfRunning(needs.workers, newStarts);
+  needs.database.transaction(() => newStarts.forEach((step) => recordStart(needs, caller, step, { claim })));
 }
 
-/** The end of the work lifts the drain, or lets someone cut the power, in the middle of whatever the command does. */
+/** Ending the work lifts the drain, or lets someone cut the power. Neither may happen while the command runs. */
 function refuseIfRunning(workers: Workers, steps: Step[]): void {
   refuseIfAny(
     steps.filter((step) => workers.runStateOf(step) === "running"),
@@ -71,7 +78,7 @@ function refuseIfRunning(workers: Workers, steps: Step[]): void {
   );
 }
 
-/** A script may send its report again, when it has had no reply. */
+/** Takes a report that work has started, is done or has failed. It is safe to repeat after a lost reply. */
 export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, report: WorkReport): Promise<void> {
   const { cluster, operations, database, workers, authorizer } = needs;
   const { outcome } = report;
@@ -89,11 +96,13 @@ export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, r
   if (outcome === "started") {
     const [{ operation }] = requireSteps(operations, id);
     refuseIfForWorker(operation);
-    // Work may power a rabbit off with no write of Warren's. Its result is taken whoever is gone.
+    // Work can power a rabbit off without any write by Warren. So, as before a write, the roll's requester and approver
+    // must still have their accounts. The end of work is accepted even if they do not.
     await refuseIfWithdrawn(cluster, operation);
   }
   const steps = chosen().filter((step) => step.report !== outcome);
-  // A script runs on although its rabbit has been put back, and its failure is then all the more urgent.
+  // A script can still be running after its rabbit was put back and its work marked as lost. Its result is taken all
+  // the same, as a failure on a rabbit in service is all the more urgent.
   const isLateResult = (step: Step) => step.report === "lost" && outcome !== "started";
   refuseIfAny(
     steps.filter((step) => phaseOf(step) !== "at-work" && !hasOpenWork(step) && !isLateResult(step)),
@@ -118,7 +127,10 @@ export async function reportWork(needs: WorkNeeds, caller: Caller, id: string, r
   });
 }
 
-/** Its client decides when each of a roll's rabbits goes out, which takes the right to all of them. */
+/**
+ * Throws unless the caller may be the roll's client. A client's presence lets the roll's rabbits go out, so this takes
+ * the rights to all of them.
+ */
 export async function admitClient(needs: WorkNeeds, caller: Caller, id: string): Promise<void> {
   const { operations, permissions, authorizer, settings } = needs;
   const steps = requireSteps(operations, id);
@@ -130,12 +142,13 @@ export async function admitClient(needs: WorkNeeds, caller: Caller, id: string):
   if (lack) throw new Refusal(403, "forbidden", lack);
 }
 
-/** From a client's first call on, the roll takes a rabbit out only while one keeps calling. */
+/** Marks the roll as having a client. From then on it takes a rabbit out only while a client keeps calling. */
 export function expectClient(operations: OperationStore, id: string): void {
   const operation = operations.stepsOf(id).find(isUnfinished)?.operation;
   if (operation && !operation.client) operations.amend(id, { client: "gone" });
 }
 
+/** A script says that it is there to do the roll's work or, if `present` is false, that it is leaving. */
 export async function attend(needs: WorkNeeds, caller: Caller, id: string, present: boolean): Promise<void> {
   await admitClient(needs, caller, id);
   expectClient(needs.operations, id);

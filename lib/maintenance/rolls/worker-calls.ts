@@ -1,5 +1,8 @@
-// A worker's one request. It says what it offers and how each of its runs stands, and hears what to do about each. All of
-// it can be said again, so a lost reply, a restart or a second copy does no harm.
+// Handles the one request that `warren worker` makes, over and over. The worker says which commands it offers, and the
+// state of each of its runs (one command on one rabbit). The reply offers work, and says which runs to begin or forget.
+// To start work, a worker reports a run as "claiming", under an id of its own that is called the claim.
+//
+// Every call repeats the worker's whole state, so a lost reply, a restart or a second copy does no harm.
 import type * as z from "zod";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import { toRun } from "@/lib/maintenance/permissions/required";
@@ -26,9 +29,9 @@ export type Offer = z.infer<typeof offerSchema>;
 export type ReportedRun = Pick<Offer, "operation" | "rabbit"> & {
   claim: string;
   state: (typeof RUN_STATES)[number];
-  /** The path of a file on the worker's host. */
+  /** The path of the file on the worker's host that has the command's output. */
   output: string;
-  /** In milliseconds. */
+  /** The milliseconds after which a command that is still running becomes a problem. */
   longest: number;
   /** A person wants it run although an earlier start has had no result. */
   again?: boolean;
@@ -41,7 +44,7 @@ export type ReportedRun = Pick<Offer, "operation" | "rabbit"> & {
 export type WorkerCall = Visit & {
   name: string;
   host: string;
-  /** New for each process. */
+  /** An id that is new for each worker process. */
   instance: string;
   runs: ReportedRun[];
   /** The milliseconds for which the reply may wait for work. */
@@ -51,8 +54,10 @@ export type WorkerCall = Visit & {
 
 export type WorkerReply = z.infer<typeof workerReplySchema>;
 
+/** What the worker is to do with a run: begin its command, keep reporting it, or forget it. */
 type Verdict = "begin" | "keep" | "drop";
 
+/** Whether this worker is one that does the step's work. */
 const isFor = ({ commands, operation }: WorkerCall, { operation: { id, request } }: Step) =>
   request.run ? commands.includes(request.run) : id === operation;
 
@@ -63,11 +68,15 @@ async function admit(needs: WorkNeeds, caller: Caller, { operation, commands }: 
   if (lack) throw new Refusal(403, "forbidden", lack);
 }
 
-/** Work may power a rabbit off with no write of Warren's. So the worker's right, and the requester's account, are checked afresh. */
+/**
+ * Work can power a rabbit off without any write by Warren. So before it begins, the worker's rights and the requester's
+ * account are checked anew, and not from a cache.
+ */
 async function mayBegin(needs: WorkNeeds, caller: Caller, step: Step): Promise<boolean> {
   const { cluster, permissions, authorizer } = needs;
   const { run } = step.operation.request;
-  const rights = run ? (caller.subject ? [toRun(run)] : []) : authorizer.neededFor([step]);
+  const rightsToRun = run && caller.subject ? [toRun(run)] : [];
+  const rights = run ? rightsToRun : authorizer.neededFor([step]);
   return !(await permissions.fresh(caller).lacks(rights)) && !(await whyWithdrawn(cluster, step.operation));
 }
 
@@ -76,22 +85,26 @@ const startToRecord = ({ name: worker, host }: WorkerCall, { claim, output, long
   run: { worker, host, output, longest },
 });
 
+/** Decides whether the worker may begin the run that it claims, and records the start if so. */
 function takeClaim(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Step, run: ReportedRun): Verdict {
   const { claim, again } = run;
   const isOwn = step.workStarted?.claim === claim;
   const isTaken = step.workStarted && !isOwn && (!again || needs.workers.runStateOf(step) === "running");
   if (phaseOf(step) !== "at-work" || isTaken || call.takes === "none") return "drop";
-  // A claim can be hours old, if its reply was lost and its worker has been away.
+  // Checked even for a claim that was granted before. If that reply was lost and the worker was away, it can be hours
+  // old, and the rabbit may no longer be safe to work on.
   if (!isOffered(needs, step)) return "drop";
   if (!isOwn) recordStart(needs, caller, step, startToRecord(call, run));
   needs.workers.hearOf(claim, "running");
   return "begin";
 }
 
-function takeNews(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Step, run: ReportedRun): Verdict {
+/** Brings the step in line with what the worker says of one run. */
+function takeRunState(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Step, run: ReportedRun): Verdict {
   const { claim, state, message } = run;
   const isOwn = step.workStarted?.claim === claim;
-  // A record that was restored from a backup knows nothing of the run, and would offer the work to another worker.
+  // If the record was restored from a backup, it has no start for this run. Unless the run is recorded now, the same
+  // work would be offered to another worker.
   const isUnrecorded = !step.workStarted && phaseOf(step) === "at-work";
   switch (state) {
     case "claiming":
@@ -101,17 +114,19 @@ function takeNews(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Step
       return "drop";
     case "running":
     case "unknown":
+      // This call was overtaken by a later one, which has reported the run's end.
       if (isOwn && needs.workers.hasJustEnded(claim)) return "keep";
       if (isUnrecorded) recordStart(needs, caller, step, startToRecord(call, run));
       if (isOwn || isUnrecorded)
         needs.workers.hearOf(claim, call.isLeaving && state === "running" ? "left" : state, run.group);
-      // A person has given the result while the worker was away, or has put the rabbit back, and was wrong.
+      // While the worker was out of touch, a person reported the end or put the rabbit back. Yet the command still
+      // runs.
       if (isOwn && state === "running" && step.report) recordNoEnd(needs, caller, step);
-      // For as long as the worker keeps a run, it begins no other on that rabbit.
+      // "keep" also protects the rabbit: for as long as the worker keeps a run, it begins no other there.
       return state === "running" || isUnrecorded || (isOwn && hasOpenWork(step)) ? "keep" : "drop";
     default: {
       const isAwaited = isUnrecorded || (isOwn && (hasOpenWork(step) || step.report === "lost"));
-      // What a person has said in its place does not make a failure any less of one.
+      // The command's failure counts even if a person has reported the work as done in the worker's place.
       const isBadNews = isOwn && state === "failed" && step.report === "done";
       if (isAwaited || isBadNews) recordEnd(needs, caller, step, { outcome: state, message });
       if (isOwn) needs.workers.hearOf(claim, "ended");
@@ -123,14 +138,17 @@ function takeNews(needs: WorkNeeds, caller: Caller, call: WorkerCall, step: Step
 async function takeRun(needs: WorkNeeds, caller: Caller, call: WorkerCall, run: ReportedRun): Promise<Verdict> {
   const current = () => needs.operations.stepsOf(run.operation).find(({ rabbit }) => rabbit === run.rabbit);
   const found = current();
-  // It may be another Warren's, whose worker has the same folder.
+  // The run may belong to another Warren, whose worker uses the same folder for its runs.
   if (!found) return "keep";
   // A command that the worker no longer offers still has its end reported.
   const hasBegunIt = found.workStarted?.claim === run.claim && found.workStarted.by === caller.name;
-  if (!isFor(call, found) && (!hasBegunIt || run.state === "claiming")) return hasBegunIt ? "drop" : "keep";
+  if (!isFor(call, found)) {
+    if (!hasBegunIt) return "keep";
+    if (run.state === "claiming") return "drop";
+  }
   if (run.state === "claiming" && !(await mayBegin(needs, caller, found))) return "drop";
   const step = current();
-  return step ? needs.database.transaction(() => takeNews(needs, caller, call, step, run)) : "keep";
+  return step ? needs.database.transaction(() => takeRunState(needs, caller, call, step, run)) : "keep";
 }
 
 function offersFor(needs: WorkNeeds, call: WorkerCall): Offer[] {
@@ -151,7 +169,8 @@ export async function takeWorkerCall(needs: WorkerCallNeeds, caller: Caller, cal
   await admit(needs, caller, call);
   if (operation) expectClient(operations, operation);
   const reply: WorkerReply = { offers: [], begin: [], drop: [] };
-  // Results come first: a failure pauses the roll before the worker's presence can let another rabbit go.
+  // The runs are taken before the worker is marked as present. A failure must pause the roll before that presence lets
+  // another rabbit go out.
   for (const run of call.runs) {
     const verdict = await takeRun(needs, caller, call, run);
     if (verdict === "drop") reply.drop.push(run.claim);

@@ -1,3 +1,4 @@
+// The shape of the reply to a worker's call.
 import * as z from "zod";
 import { operationViewSchema } from "@/lib/maintenance/operations/view-schemas";
 

@@ -22,12 +22,14 @@ export type PauseRulesNeeds = {
   settings: { onCondition: Rule[] };
 };
 
+/** Pauses or resumes all rules. While they are paused they queue no steps, and the queued ones wait. */
 export async function setRules(needs: PauseRulesNeeds, caller: Caller, wanted: "pause" | "resume"): Promise<void> {
   const { database, record, paused, authorizer, engine, rules, settings, clock } = needs;
   if (settings.onCondition.length === 0) throw new Refusal(409, "no-rules", "Warren runs without --on-condition.");
   const act = { action: `${wanted}-rules`, rabbit: "" };
   await authorizer.authorize(caller, caller.subject ? [TO_PAUSE_RULES] : [], [act]);
-  if ((paused.get("rules") !== undefined) === (wanted === "pause")) return;
+  const isPaused = paused.get("rules") !== undefined;
+  if (isPaused === (wanted === "pause")) return;
   database.transaction(() => {
     if (wanted === "pause") paused.set("rules", { by: caller.name, since: isoTime(clock.now()) });
     else paused.delete("rules");

@@ -1,4 +1,6 @@
-// Queues a step for each rabbit whose Node has held a rule's condition long enough, once for each occurrence.
+// Runs the rules of `--on-condition`: it queues a disable or a drain for each rabbit whose Node has had a rule's
+// condition for long enough. A rule acts once for each occurrence, which lasts from when the condition appears until it
+// clears.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import { type Chance, type Clock, isoTime } from "@/lib/common/clock";
 import type { Log } from "@/lib/common/log";
@@ -44,10 +46,10 @@ type Needs = {
   settings: RuleSettings;
 };
 
-/** A storm of conditions makes one operation. */
-const LOOK_AT_MOST_EVERY = 500;
-/** A condition's age goes by the time of day, which can step. */
-const LOOK_AT_LEAST_EVERY = 60_000;
+/** So that many conditions which appear together make one operation, and not one each. */
+const RUN_AT_MOST_EVERY = 500;
+/** A condition's age is measured by the system clock, which can jump. So no timer is trusted for longer than this. */
+const RUN_AT_LEAST_EVERY = 60_000;
 
 type Occurrence = ItemOn<"occurrences">;
 type Due = { rabbit: Rabbit; condition: Condition; start: number };
@@ -60,8 +62,8 @@ export class RuleRunner {
   constructor(private readonly needs: Needs) {
     const { settings, database, clock, chance } = needs;
     const onError = (error: unknown) => this.#report(error);
-    const look = () => database.transaction(() => this.#look());
-    this.#queue = new WorkQueue(look, { clock, chance, onError, restFor: LOOK_AT_MOST_EVERY });
+    const run = () => database.transaction(() => this.#runRules());
+    this.#queue = new WorkQueue(run, { clock, chance, onError, restFor: RUN_AT_MOST_EVERY });
 
     this.#occurrences = new StoredMap(database, settings.onConditionDryRun ? "dry-run occurrences" : "occurrences");
     this.#request = {
@@ -79,10 +81,13 @@ export class RuleRunner {
     if (settings.onCondition.length === 0) return;
     cache.on("object", () => this.wake());
     cache.on("status", () => this.wake());
-    operations.on("step", (step) => (isUnfinished(step) && !isOnlyPlanned(step)) || this.wake());
+    operations.on("step", (step) => {
+      // A rule passes over a rabbit that has a step under way, so it gets another chance when there is none.
+      if (!isUnfinished(step) || isOnlyPlanned(step)) this.wake();
+    });
     record.on("entry", ({ action, outcome, rabbit }, before) => {
-      const isPutBack =
-        before === null && outcome !== "refused" && ACTIONS.some((known) => known === action && returnsToFlux(known));
+      const isNewAct = before === null && outcome !== "refused";
+      const isPutBack = isNewAct && ACTIONS.some((known) => known === action && returnsToFlux(known));
       try {
         if (isPutBack) this.#leaveAlone(rabbit);
       } catch (error) {
@@ -103,7 +108,7 @@ export class RuleRunner {
     this.needs.log.error({ err: error }, "the rules cannot run at the moment");
   }
 
-  /** Steps that were queued by a rule which this run of Warren no longer has. */
+  /** Cancels the steps of rules that Warren had before its restart, and no longer has. */
   #cancelOrphans(): void {
     const { operations, settings } = this.needs;
     const rules = settings.onConditionDryRun ? [] : settings.onCondition;
@@ -115,8 +120,8 @@ export class RuleRunner {
     }
   }
 
-  /** Returns when the next condition will have held long enough. */
-  #look(): number {
+  /** Acts on every occurrence that has lasted long enough. Returns the milliseconds until it should run again. */
+  #runRules(): number {
     const { cache, settings, paused, clock } = this.needs;
     if (!cache.live || !cache.index.readable.has("nodes")) return Infinity;
     let lookAgainIn = Infinity;
@@ -125,7 +130,7 @@ export class RuleRunner {
         const found = this.#track(rabbit, rule);
         if (!found || found.handled) return [];
         const left = found.start + rule.lastsFor - clock.now();
-        if (left > 0) lookAgainIn = Math.min(lookAgainIn, left, LOOK_AT_LEAST_EVERY);
+        if (left > 0) lookAgainIn = Math.min(lookAgainIn, left, RUN_AT_LEAST_EVERY);
         return left <= 0 && this.#hasWork(rabbit) ? [{ rabbit, ...found }] : [];
       });
       if (due.length === 0 || paused.get("rules")) continue;
@@ -137,7 +142,10 @@ export class RuleRunner {
     return lookAgainIn;
   }
 
-  /** A rule never replaces a step, a person's least of all. A rabbit that was drained is meant to go down. */
+  /**
+   * Whether the rule has anything to do on the rabbit. It never replaces a step that is under way, and it leaves a
+   * drained rabbit alone, as that is expected to be powered off.
+   */
   #hasWork(rabbit: Rabbit): boolean {
     if (rabbit.drained) return false;
     const { operations, settings: policy, clock } = this.needs;
@@ -185,7 +193,10 @@ export class RuleRunner {
     }
   }
 
-  /** Someone has put the rabbit back, knowing its conditions. No rule undoes that until they clear and return. */
+  /**
+   * Someone has put the rabbit back in spite of its conditions. No rule takes it out again until they have cleared and
+   * come back.
+   */
   #leaveAlone(name: string): void {
     const rabbit = this.needs.cache.rabbit(name);
     if (rabbit) for (const rule of this.needs.settings.onCondition) this.#markHandled(rabbit, rule);
@@ -202,6 +213,7 @@ export class RuleRunner {
       });
   }
 
+  /** Brings the stored occurrence in line with the Node, and returns it. Undefined if the Node lacks the condition. */
   #track(rabbit: Rabbit, rule: Rule): (Occurrence & { condition: Condition }) | undefined {
     const key = keyOf(rabbit, rule);
     const condition = conditionMet(rabbit, rule);
@@ -209,16 +221,13 @@ export class RuleRunner {
     if (known && !condition) this.#occurrences.delete(key);
     if (!condition) return undefined;
     if (known?.since === condition.since) return { ...known, condition };
-    // A Node that goes from Unknown to False has not been well in between.
-    const occurrence =
-      known && rule.negated && known.status !== undefined && known.status !== condition.status
-        ? { ...known, since: condition.since, status: condition.status }
-        : {
-            status: condition.status,
-            since: condition.since,
-            start: condition.since ? Date.parse(condition.since) : this.needs.clock.now(),
-            handled: false,
-          };
+    // A new transition time usually means a new occurrence. But under a rule such as Ready!=True, a Node that goes from
+    // Unknown to False has not been well in between, so its occurrence goes on.
+    const { status, since } = condition;
+    const goesOn = known !== undefined && rule.negated && known.status !== undefined && known.status !== status;
+    const occurrence = goesOn
+      ? { ...known, since, status }
+      : { status, since, start: since ? Date.parse(since) : this.needs.clock.now(), handled: false };
     this.#occurrences.set(key, occurrence);
     return { ...occurrence, condition };
   }
