@@ -12,10 +12,11 @@ export type ComputeDrain = {
   /** Who asked for the drain, and the reason that Flux is given. */
   actor: string;
   reason: string;
-  /** Hostlists: all that it is about, and those of them that Warren itself has drained, or has been asked to undrain. */
+  /** A hostlist of the computes that the row is about. */
   computes: string;
+  /** A hostlist of those of them that Warren itself has drained, or has been asked to undrain. */
   drained: string;
-  /** What the rabbit must be before they go back. */
+  /** The state that the rabbit must reach before the computes are undrained. "now" waits for none. */
   returnsWhen: "in service" | "undrained" | "now";
   /** Who asked for the undrain, where a person did. */
   returnedBy: string | null;
@@ -47,7 +48,7 @@ export class ComputeDrainStore extends EventEmitter<{ changed: [rabbit: string] 
     return [...this.#byRabbit.values()];
   }
 
-  /** On the monotonic clock. A restart begins the wait again. */
+  /** When the reporter was asked to drain the computes, on the monotonic clock. After a restart, the time of that. */
   askedAt(rabbit: string): number {
     return this.#askedAt.get(rabbit) ?? this.#startedAt;
   }

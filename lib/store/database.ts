@@ -12,13 +12,17 @@ import { sharedFlush } from "./shared-flush";
 export type Value = string | number | null;
 
 /**
- * Either survives a kill. A power cut can take a "lazy" transaction until the next `flush` or "on disk" one, so it
- * is for what is flushed before it is relied on, and for what a restart would read from the cluster anyway.
+ * A commit of either kind survives a kill of the process. But a power cut can lose a "lazy" one, until the next `flush`
+ * or "on disk" commit. So use "lazy" only for what is flushed before anything relies on it, or what a restart would
+ * read from the cluster again anyway.
  */
 type Durability = "on disk" | "lazy";
-type Open = { durability: Durability; commit: (() => void)[]; rollback: (() => void)[] };
+type OpenTransaction = { durability: Durability; commit: (() => void)[]; rollback: (() => void)[] };
 
-/** What is Warren's own: the audit record, operations, and a few small maps. */
+/**
+ * The record: the SQLite file with all that Warren stores. Opening it migrates it to the current format. A failure of
+ * SQLite is thrown as a 503 refusal, and the event "fault" is emitted whenever `fault` changes.
+ */
 export class Database extends EventEmitter<{ fault: [] }> {
   readonly file: string;
   readonly #lock: Sqlite.Database | null;
@@ -29,11 +33,14 @@ export class Database extends EventEmitter<{ fault: [] }> {
   readonly #flush = sharedFlush(async () => {
     if (this.#writeAheadLog !== null) await promisify(fdatasync)(this.#writeAheadLog);
   });
-  #open: Open | null = null;
+  #open: OpenTransaction | null = null;
   #lazy = false;
   #fault: string | null = null;
 
-  /** With a null folder, or on a copy, nothing outlives the process. A copy can be made while a Warren has the folder. */
+  /**
+   * With a null folder, or on a copy, nothing is written to disk. A copy can be made while a Warren is using the
+   * folder.
+   */
   constructor(folder: string | null, on: "the file" | "a copy in memory" = "the file") {
     super();
     this.file = folder === null ? ":memory:" : recordIn(folder);
@@ -41,7 +48,8 @@ export class Database extends EventEmitter<{ fault: [] }> {
     const isCopy = folder !== null && !isOnDisk;
     try {
       if (isOnDisk) mkdirSync(folder, { recursive: true, mode: 0o700 });
-      // Whoever has the lock, one that is damaged would stop a start.
+      // A copy is for rehearsing a start. It does not matter who has the lock, but this throws if the lock file is
+      // damaged, which would stop a real start.
       if (isCopy) isInUse(folder);
       this.#lock = isOnDisk ? lockFolder(folder) : null;
       this.#sqlite = isCopy ? copyOfRecord(folder) : new Sqlite(this.file);
@@ -60,24 +68,27 @@ export class Database extends EventEmitter<{ fault: [] }> {
   }
 
   all<Row>(sql: string, values: Value[] = []): Row[] {
-    return this.#with(sql, (statement) => statement.all(values) as Row[]);
+    return this.#withStatement(sql, (statement) => statement.all(values) as Row[]);
   }
 
   /** Returns the id of the row that it inserted, if it did. */
   run(sql: string, values: Value[] = []): number {
     return this.transaction(() => {
-      // Begun at the first write, as most transactions find that they have nothing to record.
+      // SQLite's transaction is begun only at the first write, as most transactions turn out to write nothing.
       if (!this.#sqlite.inTransaction) this.#begin();
       return this.#execute(sql, values);
     });
   }
 
-  /** A nested call joins the outer one. */
+  /**
+   * Runs `work`, which must be synchronous, in one transaction. A nested call joins the outer transaction, and its own
+   * `durability` is ignored.
+   */
   transaction<Result>(work: () => Result, durability: Durability = "on disk"): Result {
     if (this.#open) return work();
-    // Asked about a transaction after the close, libsql aborts the whole process.
+    // Reading `inTransaction` on a closed connection makes libsql abort the whole process.
     if (!this.#sqlite.open) throw this.#refusal(new Error("it has been closed"));
-    const hooks: Open = { durability, commit: [], rollback: [] };
+    const hooks: OpenTransaction = { durability, commit: [], rollback: [] };
     let result: Result;
     try {
       this.#open = hooks;
@@ -97,7 +108,7 @@ export class Database extends EventEmitter<{ fault: [] }> {
     return result;
   }
 
-  /** Resolves when every commit so far is on disk. Unlike SQLite's own wait, it lets other work go on meanwhile. */
+  /** Resolves when every commit so far is on disk. Unlike an "on disk" commit, it does not block the event loop. */
   async flush(): Promise<void> {
     try {
       await this.#flush();
@@ -106,17 +117,18 @@ export class Database extends EventEmitter<{ fault: [] }> {
     }
   }
 
+  /** Runs `announce` once the open transaction has committed, or at once if there is none. */
   afterCommit(announce: () => void): void {
     if (this.#open) this.#open.commit.push(announce);
     else announce();
   }
 
-  /** Outside a transaction there is nothing to undo. */
+  /** Runs `undo` if the open transaction is rolled back. Outside a transaction it does nothing. */
   onRollback(undo: () => void): void {
     this.#open?.rollback.push(undo);
   }
 
-  /** Keeps a map in step with the rows that it mirrors, should the transaction fail. */
+  /** Sets a key in a map that mirrors rows, or deletes it for undefined. A rollback restores what was there. */
   mirror<Key, Item>(map: Map<Key, Item>, key: Key, item: Item | undefined): void {
     const set = (next: Item | undefined) => (next === undefined ? map.delete(key) : map.set(key, next));
     const before = map.get(key);
@@ -125,7 +137,7 @@ export class Database extends EventEmitter<{ fault: [] }> {
   }
 
   close(): void {
-    // Leaves one whole file behind, for a backup by plain copy.
+    // Moves the write-ahead log into the main file, so that copying that one file makes a whole backup.
     this.#sqlite.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.#sqlite.close();
     if (this.#writeAheadLog !== null) closeSync(this.#writeAheadLog);
@@ -139,7 +151,8 @@ export class Database extends EventEmitter<{ fault: [] }> {
       const lazy = this.#open?.durability === "lazy";
       if (lazy !== this.#lazy) this.#sqlite.exec(`PRAGMA synchronous = ${lazy ? "NORMAL" : "FULL"}`);
       this.#lazy = lazy;
-      // Prepared, it would stay unfinished after meeting a lock, and fail every commit until it was garbage-collected.
+      // Not a prepared statement: one that met a lock would stay unfinished, and make every commit fail until it was
+      // garbage-collected.
       this.#sqlite.exec("BEGIN IMMEDIATE");
     } catch (error) {
       throw this.#refusal(error);
@@ -147,10 +160,10 @@ export class Database extends EventEmitter<{ fault: [] }> {
   }
 
   #execute(sql: string, values: Value[] = []): number {
-    return this.#with(sql, (statement) => Number(statement.run(values).lastInsertRowid));
+    return this.#withStatement(sql, (statement) => Number(statement.run(values).lastInsertRowid));
   }
 
-  #with<Result>(sql: string, work: (statement: Sqlite.Statement<[Value[]]>) => Result): Result {
+  #withStatement<Result>(sql: string, work: (statement: Sqlite.Statement<[Value[]]>) => Result): Result {
     try {
       const statement = this.#statements.get(sql) ?? this.#sqlite.prepare<[Value[]]>(sql);
       this.#statements.set(sql, statement);
@@ -182,7 +195,7 @@ export class Database extends EventEmitter<{ fault: [] }> {
       if (typeof migration === "string") this.#sqlite.exec(migration);
       else migration(this.#sqlite);
     }
-    // The version is written even when it stands, which proves at start that the file is writable.
+    // The version is written even if it has not changed, which proves at start-up that the file is writable.
     this.#sqlite.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
   }
 }

@@ -1,4 +1,4 @@
-// A job that has ended, as its tables hold it, and the searches among them.
+// Writes, searches and prunes the table `ended_jobs`. Triggers keep `ended_job_rabbits` in step with it.
 import { present } from "@/lib/common/collections";
 import { jobNumber } from "@/lib/model/jobs/job-ids";
 import { type EndedJob, hadTrouble } from "@/lib/model/jobs/job-story";
@@ -17,7 +17,7 @@ type Row = {
 };
 type InColumns = "endedAt" | "endedAfter" | "workflow" | "jobId" | "user" | "userName" | "rabbits";
 
-/** A job's place in the one order, which is the latest end first. */
+/** A job's position in search results, which are always sorted by latest end first. `job` is the row's id. */
 export type EndedJobCursor = [endedAt: number, job: number];
 
 export type EndedFilter = {
@@ -25,7 +25,7 @@ export type EndedFilter = {
   users?: number[];
   rabbits?: string[];
   hadTrouble?: boolean;
-  /** By when it ended, with both ends included. */
+  /** The range in which the job ended, in milliseconds. Both bounds are inclusive. */
   since?: number;
   until?: number;
 };
@@ -54,10 +54,14 @@ const fromRow = (row: Row): EndedJob => ({
   rabbits: JSON.parse(row.rabbits) as string[],
 });
 
+/** Follows IN, and takes the whole list as one parameter with a JSON array. */
 const EACH = "(SELECT value FROM json_each(?))";
 
-/** SQL that gives the place of each job that matches. The table is chosen here, as SQLite has no statistics to go by. */
-function placesOf({ id, users, rabbits, hadTrouble, since, until }: EndedFilter, before?: EndedJobCursor) {
+/**
+ * A query for the `ended_at` and `job` of each matching job. The table to search is chosen here, because SQLite has no
+ * statistics with which to choose well.
+ */
+function matchingJobs({ id, users, rabbits, hadTrouble, since, until }: EndedFilter, before?: EndedJobCursor) {
   const isByRabbit = rabbits !== undefined && id === undefined;
   const tests = present<[sql: string, ...values: Value[]]>([
     id !== undefined && [
@@ -77,14 +81,14 @@ function placesOf({ id, users, rabbits, hadTrouble, since, until }: EndedFilter,
     before && ["(ended_at, job) < (?, ?)", ...before],
   ]);
   const [first, ...others] = tests.map(([sql]) => sql);
-  // The plus keeps the indexes of the other tests from being preferred to those of the id.
+  // In a search by id, a unary plus on the other conditions keeps SQLite from using their indexes instead of the id's.
   const where = [first ?? "1", ...others.map((sql) => (id === undefined ? sql : `+(${sql})`))].join(" AND ");
   const rows = isByRabbit ? "DISTINCT ended_at, job FROM ended_job_rabbits" : "ended_at, job FROM ended_jobs";
   return { sql: `SELECT ${rows} WHERE ${where}`, values: tests.flatMap(([, ...values]) => values) };
 }
 
 export function readEndedJobs(database: Database, filter: EndedFilter, limit: number, before?: EndedJobCursor) {
-  const { sql, values } = placesOf(filter, before);
+  const { sql, values } = matchingJobs(filter, before);
   const inOrder = "ORDER BY ended_at DESC, job DESC";
   const rows = database.all<Row>(
     `SELECT * FROM ended_jobs WHERE job IN (SELECT job FROM (${sql} ${inOrder} LIMIT ?)) ${inOrder}`,
@@ -93,7 +97,10 @@ export function readEndedJobs(database: Database, filter: EndedFilter, limit: nu
   return rows.map((row) => ({ job: fromRow(row), place: [row.ended_at, row.job] satisfies EndedJobCursor }));
 }
 
-/** Changes the latest job that had this Workflow. It is written anew, so that the triggers keep its rabbits in step. */
+/**
+ * Changes the latest job that had this Workflow. The row is deleted and inserted again, because there are triggers only
+ * for those two.
+ */
 export function amendEndedJob(database: Database, workflow: string, change: (job: EndedJob) => EndedJob): void {
   const latest = "SELECT * FROM ended_jobs WHERE workflow = ? ORDER BY job DESC LIMIT 1";
   const [row] = database.all<Row>(latest, [workflow]);
@@ -106,14 +113,14 @@ export function amendEndedJob(database: Database, workflow: string, change: (job
 }
 
 export function countEndedJobs(database: Database, filter: EndedFilter, most: number): number {
-  const { sql, values } = placesOf(filter);
+  const { sql, values } = matchingJobs(filter);
   return database.all<{ n: number }>(`SELECT count(*) AS n FROM (${sql} LIMIT ?)`, [...values, most])[0]?.n ?? 0;
 }
 
 export const countAllEndedJobs = (database: Database) =>
   database.all<{ n: number }>("SELECT count(*) AS n FROM ended_jobs")[0]?.n ?? 0;
 
-/** Those of these names that a job had as a rabbit. One may have left the fleet since. */
+/** Those of `names` that some ended job had as a rabbit. Such a rabbit may have left the fleet since. */
 export const rabbitsOfEndedJobs = (database: Database, names: string[]) =>
   database
     .all<{ name: string }>(
@@ -122,13 +129,13 @@ export const rabbitsOfEndedJobs = (database: Database, names: string[]) =>
     )
     .map(({ name }) => name);
 
-/** The user who last had this name. The users file may have dropped them since. */
+/** The id of the user who last had this name. The name may be gone from the users file by now. */
 export const userOfEndedJobs = (database: Database, name: string) =>
   database.all<{ user: number | null }>("SELECT user FROM ended_jobs WHERE user_name = ? ORDER BY job DESC LIMIT 1", [
     name,
   ])[0]?.user ?? null;
 
-/** Drops at most `most`, oldest first, and says how many. */
+/** Deletes up to `most` jobs that ended before `before`, oldest first. Returns how many. */
 export function dropEndedJobs(database: Database, before: number, most: number): number {
   const oldest = "SELECT job FROM ended_jobs WHERE ended_at < ? ORDER BY ended_at LIMIT ?";
   const jobs = database.all<{ job: number }>(oldest, [before, most]).map(({ job }) => job);

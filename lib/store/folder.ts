@@ -1,4 +1,5 @@
-// The files of a data folder: the lock that one Warren holds, and the ways to look at them that change nothing.
+// The files in Warren's data folder: the record, and the lock that keeps a second Warren out. Apart from taking that
+// lock, nothing here changes the folder.
 import { randomUUID } from "node:crypto";
 import { existsSync, lstatSync } from "node:fs";
 import { access, constants, stat } from "node:fs/promises";
@@ -13,11 +14,14 @@ const lockIn = (folder: string) => path.resolve(folder, "warren.lock");
 const withLog = (record: string) => [record, `${record}-wal`, `${record}-shm`];
 const isLocked = (error: unknown) => /locked|busy/i.test(messageOf(error));
 
-/** SQLite holds this lock for as long as the process lives, and the kernel frees it after a kill. */
+/**
+ * Takes the folder's lock, which is an open transaction on a database of its own. It lasts until the returned
+ * connection is closed or the process ends, so a kill leaves no stale lock.
+ */
 export function lockFolder(folder: string): Sqlite.Database {
   const lock = new Sqlite(lockIn(folder));
   try {
-    // The wait outlasts `isInUse`, which holds the lock for an instant.
+    // `isInUse` in another process holds the lock for an instant. The timeout keeps that from failing a start.
     lock.exec("PRAGMA busy_timeout = 250; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
     return lock;
   } catch (error) {
@@ -30,7 +34,7 @@ export function lockFolder(folder: string): Sqlite.Database {
   }
 }
 
-/** Whether a Warren holds the lock. It throws if none could take it. */
+/** Whether a Warren holds the lock. Throws if the lock file is unusable, so that no Warren could take it. */
 export function isInUse(folder: string): boolean {
   if (!existsSync(lockIn(folder))) return false;
   const lock = new Sqlite(`${pathToFileURL(lockIn(folder)).href}?mode=ro`, { timeout: 0 });
@@ -45,9 +49,12 @@ export function isInUse(folder: string): boolean {
   }
 }
 
-/** A folder that does not exist yet is made at the first start, in the nearest one that does. */
+/**
+ * Throws unless Warren could write its files in the folder. One that does not exist yet is created at the first start,
+ * so its nearest existing parent is checked instead.
+ */
 export async function requireWritable(folder: string): Promise<void> {
-  // Unlike `existsSync`, this finds a link that leads nowhere, in whose place no folder can be made.
+  // Unlike `existsSync`, `lstatSync` also finds a dangling symbolic link, in whose place no folder can be created.
   if (!lstatSync(folder, { throwIfNoEntry: false })) return requireWritable(path.dirname(path.resolve(folder)));
   if (!(await stat(folder)).isDirectory()) throw new Error(`${folder} is not a folder`);
   await access(folder, constants.W_OK | constants.X_OK);
@@ -57,13 +64,14 @@ export async function requireWritable(folder: string): Promise<void> {
   }
 }
 
-/** The record as it is at one moment, in memory. It holds up no Warren that is writing to it. */
+/** A snapshot of the record, in memory. Taking it does not block a Warren that is writing to the record. */
 export function copyOfRecord(folder: string): Sqlite.Database {
   const record = recordIn(folder);
   const address = `file:${randomUUID()}?mode=memory&cache=shared`;
   const copy = new Sqlite(address);
   if (!existsSync(record)) return copy;
-  // Merely read-only, SQLite would make the write-ahead log and its index, or repair the index, and leave them behind.
+  // With only mode=ro, SQLite would create the write-ahead log and its index, or repair the index, and leave those
+  // files behind.
   const how = withLog(record).every((file) => existsSync(file)) ? "mode=ro&readonly_shm=1" : "immutable=1";
   const original = new Sqlite(`${pathToFileURL(record).href}?${how}`);
   try {

@@ -1,5 +1,6 @@
-// The story of every job that is in the cluster. A change holds at once, and reaches the disk with the next `save`,
-// so that a record that cannot be written for a while loses no job.
+// Keeps what Warren has seen of each job (its `JobStory`): in `live_jobs` while its Workflow exists, and in
+// `ended_jobs` afterwards. A change takes effect in memory at once, and reaches the disk with the next `save`. So no
+// job is lost if the record cannot be written for a while.
 import { dequal } from "dequal";
 import type { EndedJob, JobEnd, JobStory } from "@/lib/model/jobs/job-story";
 import type { Database } from "./database";
@@ -26,7 +27,7 @@ export class JobStore {
     return this.#ended;
   }
 
-  /** Returns whether that was news. */
+  /** Returns whether anything changed. */
   put(key: string, story: JobStory): boolean {
     if (dequal(story, this.#live.get(key))) return false;
     this.#live.set(key, story);
@@ -42,7 +43,9 @@ export class JobStore {
     this.#ended.push({ ...story, ...end });
   }
 
-  /** For what comes to light only after a job's end. */
+  /**
+   * Changes the latest ended job with this Workflow at the next `save`. It is for facts that arrive after a job's end.
+   */
   amendEnded(workflow: string, change: (job: EndedJob) => EndedJob): void {
     this.#amendments.push([workflow, change]);
   }

@@ -30,7 +30,7 @@ const nodeFacts = z.object({
   bootId: z.string().nullable(),
 });
 
-/** Of the annotations that give the reason for a disable, or for a drain. Times are in milliseconds. */
+/** The reason annotations of a disable, or of a drain. Times are in milliseconds. */
 const annotationFacts = z.object({
   digest: z.string(),
   date: z.number().nullable(),
@@ -64,12 +64,13 @@ export const lastSeenSchema = z.object({
   storage: storageFacts.optional(),
   storageUid: z.string().optional(),
   node: nodeFacts.optional(),
+  /** The reason annotations. These are not a person's notes: the key is stored, and so keeps its name. */
   notes: z.partialRecord(z.enum(["disable", "drain"]), annotationFacts).optional(),
   /** When each object was last seen to have changed. */
   changedAt: z.partialRecord(z.enum(["storages", "nodes"]), z.number()).optional(),
   /**
-   * A write of Warren's that is on its way. It is conditional on `version`, so if it lands it makes the very next one.
-   * The first later sighting therefore shows whether it has landed, even after a crash or a lost reply.
+   * An unresolved write of Warren's. It is conditional on `version`, so if it is applied, it produces the object's very
+   * next version. The first later sighting therefore shows whether it was, even after a crash or a lost reply.
    */
   own: z.object({ write, version: z.string(), author }).optional(),
   /** The Node's UID and boot id when the rabbit was drained or, failing that, disabled. */

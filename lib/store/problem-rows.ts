@@ -1,4 +1,4 @@
-// A problem as its tables hold it.
+// Reads and writes a problem's rows in the tables `problems`, `problem_notes` and `stoppages`.
 import { groupBy } from "@/lib/common/collections";
 import type { Ack, Problem, ProblemNote } from "@/lib/model/problems/problem";
 import type { Database, Value } from "./database";
@@ -42,7 +42,8 @@ function fromRow(
     ...row,
     cost: null,
     urgent: row.urgent === 1,
-    // Of an open one, this process has seen nothing yet.
+    // `seen` is not stored. An open problem counts as unseen until a check in this process finds it, unless it is one
+    // that only a person can close. A closed one counts as seen if a check closed it.
     seen: needs_closing === 1 || (closed_at !== null && closed_by === null),
     needsClosing: needs_closing === 1,
     heldBy: held_by,
@@ -56,7 +57,7 @@ function fromRow(
   };
 }
 
-/** `rest` follows WHERE. */
+/** `rest` is the SQL that follows WHERE. */
 export function readProblems(database: Database, rest: string, values: Value[] = []): Problem[] {
   const rows = database.all<Row>(`SELECT * FROM problems WHERE ${rest}`, values);
   if (rows.length === 0) return [];
@@ -71,7 +72,10 @@ export function readProblems(database: Database, rest: string, values: Value[] =
   );
 }
 
-/** Writing the same again does no harm. `at` is when its harm began or ended, if it has. */
+/**
+ * Inserts or updates the problem, so it is safe to repeat. It also opens or ends the problem's "stoppage": the time for
+ * which it harms its rabbit's jobs, which reports book to faults. `at` is the time to use for that.
+ */
 export function writeProblem(database: Database, problem: Problem, at: number): void {
   const { number, rabbit, harm, closed, notes } = problem;
   const row = Object.entries(toRow(problem));

@@ -1,4 +1,5 @@
-// Every problem, open or closed. The open ones are in memory too, so that they can be told while the record fails.
+// Stores every problem, open or closed. The open ones are also kept in memory, so that they can still be shown and
+// posted while the record cannot be written.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
 import { LRUCache } from "lru-cache";
@@ -9,12 +10,13 @@ import { CODES } from "@/lib/model/problems/codes";
 import type { Database } from "./database";
 import { readProblems, writeProblem } from "./problem-rows";
 
-/** In milliseconds. `until` is not part of it. */
+/** In milliseconds. `until` is exclusive. */
 type Period = { since: number; until: number };
 
 /** A time in which a rabbit had an open problem that would keep it from running jobs. */
 export type Stoppage = { rabbit: string; since: number; until: number | null };
 
+/** The little that a report needs of one problem. */
 export type ProblemSpan = Pick<Problem, "code" | "rabbit"> & { isOpen: boolean; secondsToMend: number | null };
 
 const NONE: Problem[] = [];
@@ -52,6 +54,7 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return inOrder([...this.#open.values()]);
   }
 
+  /** The open problems as lists show them, with like problems of several rabbits merged into one line. */
   lines(): Problem[] {
     return (this.#lines ??= linesOf([...this.#open.values()]));
   }
@@ -82,7 +85,7 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return closed;
   }
 
-  /** What a check has found. It holds at once, and reaches the disk with the next `save`. */
+  /** Stores what a check has found. It takes effect in memory at once, and reaches the disk with the next `save`. */
   see(problem: Problem): void {
     const before = this.#open.get(problem.id);
     if (dequal(problem, before)) return;
@@ -101,21 +104,25 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     }, "lazy");
   }
 
-  /** What no later look could find again, such as a person's note. It holds only once it is on disk. */
+  /**
+   * Stores a change that no check could find again, such as a person's note. Unlike with `see`, the change is undone if
+   * it cannot be written.
+   */
   put(problem: Problem): void {
     const { database } = this;
     const [numbered, before] = [this.#numbered(problem), this.#open.get(problem.id)];
     database.transaction(() => {
       this.save();
       writeProblem(database, numbered, this.#changedAt(numbered, before));
-      // At once, as whoever hears of the rest of the transaction may look at the problems.
+      // Done now and not after the commit, because listeners to other changes in this transaction may read the
+      // problems.
       this.#remember(numbered);
       database.onRollback(() => this.#takeBack(numbered, before));
       database.afterCommit(() => this.emit("changed", numbered, before));
     });
   }
 
-  /** Those that were open at some time in the period and have been closed, newest first. */
+  /** The closed problems that were open at some time in the period, newest first. */
   closedIn(period: Period, page: { rabbits?: string[]; code?: Code; before?: number; limit: number }): Problem[] {
     const { rabbits, code = null, before = Number.MAX_SAFE_INTEGER, limit } = page;
     const ofRabbits = rabbits ? "AND rabbit IN (SELECT value FROM json_each(?6))" : "";
@@ -125,9 +132,9 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return readProblems(this.database, rest, values);
   }
 
-  /** Those that were open at some time in the period, in little room. */
+  /** A summary of each problem that was open at some time in the period. */
   spansIn(period: Period): ProblemSpan[] {
-    // One that a person closed while it was out of sight was never seen mended.
+    // A problem that a person closed while no check could see it was never seen mended, so it has no time to mend.
     const sql = `
       SELECT json_group_array(json_object(
         'code', code, 'rabbit', rabbit, 'isOpen', json(iif(closed_at IS NULL, 'true', 'false')),
@@ -136,7 +143,7 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return JSON.parse(this.database.all<{ rows: string }>(sql, timesOf(period))[0]?.rows ?? "[]") as ProblemSpan[];
   }
 
-  /** They may overlap. */
+  /** The stoppages that touch the period. One rabbit's may overlap, as each problem has its own. */
   stoppagesIn({ since, until }: Period): Stoppage[] {
     // One JSON text is several times as fast as a result row for each.
     const sql = `
@@ -145,11 +152,12 @@ export class ProblemStore extends EventEmitter<{ changed: [problem: Problem, bef
     return JSON.parse(this.database.all<{ rows: string }>(sql, [since, until])[0]?.rows ?? "[]") as Stoppage[];
   }
 
+  /** A new problem has the number 0 until it gets the next free one here. */
   #numbered(problem: Problem): Problem {
     return problem.number === 0 ? { ...problem, number: ++this.#lastNumber } : problem;
   }
 
-  /** A new fault counts from when the cluster says that it began. */
+  /** The time at which a change opens or ends a stoppage. For a new problem, that is when the cluster says it began. */
   #changedAt({ began }: Problem, before: Problem | undefined): number {
     return Math.min(this.clock.now(), !before && began ? Date.parse(began) : Infinity);
   }

@@ -1,14 +1,20 @@
+// The record's schema, as the list of migrations that builds it. A record's "format" is the number of migrations that
+// it has had, which SQLite keeps as `user_version`.
 import type Sqlite from "libsql";
 import { ENDED_JOBS } from "./migrations/ended-jobs";
 import { outagesIntoTables } from "./migrations/outages";
 import { problemsIntoTables } from "./migrations/problems";
 import { REPORT_TABLES } from "./migrations/report";
 
-/** SQL, or a function for what SQL says badly. A function must use no code that changes with later releases. */
+/**
+ * SQL, or a function for what is awkward in SQL. A function must not use the rest of Warren's code: that changes with
+ * later releases, and a migration must always do the same.
+ */
 export type Migration = string | ((sqlite: Sqlite.Database) => void);
 
-/** Entry N upgrades a database from version N to N + 1. Add to the end; never edit one that has been released. */
+/** Entry N upgrades a record from format N to N + 1. Add to the end, and never edit one that has been released. */
 export const MIGRATIONS: Migration[] = [
+  // Format 1: the audit record with its full-text index, operations with their steps, and the shelves.
   `
   CREATE TABLE audit (
     id INTEGER PRIMARY KEY,
@@ -50,7 +56,8 @@ export const MIGRATIONS: Migration[] = [
 
   CREATE TABLE shelves (shelf TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (shelf, key));
   `,
-  // Among indexes that fit a filter equally well SQLite takes the newest, so the most selective come last.
+  // Format 2: more indexes for the audit record's filters. Among indexes that fit a filter equally well, SQLite takes
+  // the newest. So the old ones are created again, with the most selective last.
   `
   DROP INDEX audit_actor;
   DROP INDEX audit_action;
@@ -65,7 +72,8 @@ export const MIGRATIONS: Migration[] = [
   CREATE INDEX audit_outcome_action ON audit (outcome, action);
   CREATE INDEX audit_source_action ON audit (source, action);
   `,
-  // The PreferNoSchedule taint's changes get plain names, and a step says outright whether that taint is on.
+  // Format 3: the writes of the PreferNoSchedule taint, "hint" and "unhint", become "mark-waiting" and
+  // "unmark-waiting". An active step whose last such write put the taint on gets `marked`.
   `
   UPDATE steps
   SET body = replace(replace(body, '"kind":"hint"', '"kind":"mark-waiting"'), '"kind":"unhint"', '"kind":"unmark-waiting"')
@@ -76,7 +84,8 @@ export const MIGRATIONS: Migration[] = [
     WHERE made.value ->> 'kind' LIKE '%mark-waiting' ORDER BY made.key DESC LIMIT 1
   ) END;
   `,
-  // An entry can get its reason afterwards, and can be looked for by when it happened.
+  // Format 4: an audit entry can be given its reason afterwards, so the full-text index must follow that too. New
+  // indexes find the changes that Warren noticed late, and those made with a given tool.
   `
   DROP TRIGGER audit_changed;
   CREATE TRIGGER audit_changed AFTER UPDATE ON audit
@@ -88,7 +97,7 @@ export const MIGRATIONS: Migration[] = [
   CREATE INDEX audit_tool ON audit (details ->> 'manager') WHERE instr(details, '"manager"') AND json_valid(details);
   CREATE INDEX audit_via ON audit (details ->> 'via') WHERE instr(details, '"via"') AND json_valid(details);
   `,
-  // Operations are listed by when they ended.
+  // Format 5: operations get the time at which they ended, to be listed by. It is filled in from their audit entries.
   `
   ALTER TABLE operations ADD COLUMN ended TEXT;
   UPDATE operations SET ended = (
@@ -97,7 +106,7 @@ export const MIGRATIONS: Migration[] = [
   ) WHERE id NOT IN (SELECT operation_id FROM steps WHERE active = 1);
   CREATE INDEX operations_ended ON operations (ended);
   `,
-  // The history, with times in milliseconds.
+  // Format 6: the states of each rabbit and of the fleet over time, in milliseconds. Format 9 replaces both tables.
   `
   CREATE TABLE history (
     rabbit TEXT NOT NULL,
@@ -117,7 +126,10 @@ export const MIGRATIONS: Migration[] = [
     PRIMARY KEY (state, at)
   ) WITHOUT ROWID;
   `,
-  // A step gets its task, and a roll's step its phase. What format 2 did not keep is taken from the step's audit entry.
+  // Format 7: each step gets a `task`, and a roll's step a `phase`. Before, a roll's progress was implied by its writes
+  // and by the fields `workFrom`, `workedAt` and `failure`, so the phase is derived from those. The writes "hold" and
+  // "note-failure" become "keep-disabled" and "set-reason". Steps from format 2 can lack `sawOut` and `shown`, which
+  // are rebuilt from how the step's audit entry found the rabbit. A step with damaged JSON is left as it is.
   `
   CREATE TEMP TABLE old AS
   SELECT steps.id, steps.operation_id, steps.active, steps.body, operations.body ->> '$.request.action' AS action,
@@ -190,8 +202,10 @@ export const MIGRATIONS: Migration[] = [
   DROP TABLE temp.made;
   DROP TABLE temp.new;
   `,
+  // Formats 8 and 9.
   problemsIntoTables,
   outagesIntoTables,
+  // Format 10: the computes that Warren drains in Flux, and the hashes of the agents' tokens.
   `
   CREATE TABLE compute_drains (
     rabbit TEXT PRIMARY KEY,
@@ -206,6 +220,7 @@ export const MIGRATIONS: Migration[] = [
   );
   CREATE TABLE agent_tokens (hash TEXT PRIMARY KEY, used_at INTEGER NOT NULL);
   `,
+  // Formats 11 and 12.
   ENDED_JOBS,
   REPORT_TABLES,
 ];

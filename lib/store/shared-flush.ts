@@ -1,4 +1,7 @@
-/** One flush for many callers. One that is under way may miss a caller's write, so the caller shares the one after it. */
+/**
+ * Lets many callers share one flush to disk. A flush that is already running may miss a caller's write, so the caller
+ * waits for the next one, together with everyone else who calls before that starts.
+ */
 export function sharedFlush(flush: () => Promise<void>): () => Promise<void> {
   let running: Promise<unknown> = Promise.resolve();
   let next: Promise<void> | null = null;

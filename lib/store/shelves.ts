@@ -3,20 +3,20 @@
 import * as z from "zod";
 import { lastSeenSchema } from "./last-seen";
 
-/** One spell for which a Node has had the condition that a rule names. The key is the rabbit and the rule. */
+/** One unbroken time for which a Node has had a rule's condition. The key is the rabbit and the rule. */
 const occurrence = z.object({
-  /** The condition's status, which can change within one spell of a rule such as `Ready!=True`. */
+  /** The condition's status, which can change within one occurrence under a rule such as `Ready!=True`. */
   status: z.string().optional(),
   /** The condition's own transition time. */
   since: z.string().nullable(),
   /** The same in milliseconds or, where the condition has none, when Warren first saw it. */
   start: z.number(),
-  /** The rule has acted, or a person has put the rabbit back. The rule then leaves this spell alone. */
+  /** The rule has acted, or a person has put the rabbit back. The rule then ignores this occurrence. */
   handled: z.boolean(),
 });
 
 export const SHELVES = {
-  /** By rabbit. */
+  /** By rabbit: its Storage and Node as Warren last saw them. */
   seen: lastSeenSchema,
   /** "watchedUntil": when the watches were last known to be current. */
   observer: z.string(),
@@ -26,7 +26,10 @@ export const SHELVES = {
   "user names": z.string(),
   /** "managed": a reporter drains and undrains computes at this site. */
   computes: z.literal(true),
-  /** "hasLooked": the checks have run on this cluster before. "fluxReports": Flux's silence is a problem. */
+  /**
+   * "hasLooked": the checks for problems have run on this cluster before. "fluxReports": a reporter is expected at this
+   * site, so its silence is a problem.
+   */
   problems: z.boolean(),
   /** By operation: how near its due time was when that was last announced. */
   due: z.enum(["ahead", "near", "passed"]),
@@ -37,15 +40,18 @@ export const SHELVES = {
   occurrences: occurrence,
   /** Kept apart, so that what a dry run has reported does not count as done once the rules are switched on. */
   "dry-run occurrences": occurrence,
-  /** By rabbit: what the webhook was last told about powering it off. The empty key says that this has run before. */
+  /**
+   * By rabbit: what was last posted to the webhook about whether it is safe to power off. An item under the empty key
+   * marks that such posts have been tracked before.
+   */
   "told safe": z.string(),
-  /** By problem id: those whose end the webhook has yet to be told of. */
+  /** By problem id: the problems whose end has yet to be posted to the webhook. */
   "told problems": z.object({
     rabbit: z.string().nullable(),
     text: z.string(),
     /** Null until a post of the problem itself is known to have arrived. */
     raisedAt: z.string().nullable(),
-    /** Until that post has arrived: when it first began. It can come and go more than once while the chat is down. */
+    /** When the problem first began, kept until its post has arrived. It can come and go while the webhook is down. */
     since: z.string().optional(),
   }),
 };

@@ -6,7 +6,7 @@ import { type ItemOn, type Shelf, SHELVES } from "./shelves";
 export class StoredMap<Name extends Shelf> {
   readonly #items = new Map<string, ItemOn<Name>>();
 
-  /** Throws if a row is damaged. To pass over it could resume rules that a person has paused, for one. */
+  /** Throws if a row is damaged. Skipping it could do harm, such as resuming rules that a person has paused. */
   constructor(
     private readonly database: Database,
     private readonly name: Name,
@@ -18,7 +18,8 @@ export class StoredMap<Name extends Shelf> {
           `The record ${database.file} is damaged, in the table shelves, at shelf "${name}" and key "${key}". Put a backup in its place, or delete that row.`,
         );
       }
-      // The schema's own copy has its keys in another order, and items are compared as JSON text to find changes.
+      // Parsed again, because the schema's result has its keys in the schema's order. Callers compare items as JSON
+      // text to find changes, so the stored order must be kept.
       this.#items.set(key, JSON.parse(body) as ItemOn<Name>);
     }
   }

@@ -1,7 +1,8 @@
-/**
- * Times are in milliseconds. `ended_job_rabbits` repeats the columns that a search filters and sorts by, so that a
- * rabbit's jobs are found without reading the jobs themselves.
- */
+// Format 11: Warren begins to keep jobs. Earlier formats had none, so there is nothing to convert.
+//
+// `live_jobs` has the jobs whose Workflow still exists, and `ended_jobs` the others. `ended_job_rabbits` has a row for
+// each rabbit of each ended job. It repeats the columns that a search filters and sorts by, so that a rabbit's jobs are
+// found without reading the jobs themselves. Times are in milliseconds.
 export const ENDED_JOBS = `
   CREATE TABLE live_jobs (key TEXT PRIMARY KEY, story TEXT NOT NULL);
 

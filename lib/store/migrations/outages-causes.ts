@@ -1,7 +1,11 @@
-// One rabbit's causes, from the three places that held its outages up to format 7. The history had its leading state
-// over time, the record had the people, and the shelf `seen` had the "stories" of what was still in force.
+// Part of the migration to format 9. It works out one rabbit's causes from the three places that held its outages:
+// 1. The table `history` had only the leading state, so a drain hid a disable. Each run of one state becomes a cause.
+// 2. The audit record says who began and ended each, and shows which runs were really one disable or drain.
+// 3. The shelf "seen" had a "story" (who, since when, why) for whatever was still in force. Each becomes an open cause,
+// in place of the runs that it covers.
 import { type Event, type Facts, type Flag, flagsIn, type HistoryRow } from "./outages-from-record";
 
+/** Who did something, with which tool, and the id of its audit entry. */
 type Credit = { by: string | null; via: string | null; entry?: number };
 
 type Story = Credit & {
@@ -24,20 +28,22 @@ export type Cause = Credit & {
   reasons: Reason[];
 };
 
-/** A time in which the record shows a flag as set. */
+/** A time in which the audit record shows a flag, such as "disabled", as set. */
 type Spell = { began: Event; reworded: Event[]; ended?: Event };
 
 const FLAG_OF_STORY = { drain: "drained", disable: "disabled", cordon: "cordoned", offline: "offline" } as const;
 const NOBODY: Credit = { by: null, via: null };
-/** The record and the history each took their own time of a change. */
+/** The audit record and the history each took their own time for a change. Times this close are the same change. */
 const SAME_MOMENT = 5000;
 
 const flagOf = (kind: string) => (kind === "flux" ? "disabled" : kind);
+/** Whether someone chose to take the rabbit out, as opposed to a fault. "flux" is a disable by Flux. */
 const isHold = (kind: string) => kind === "drained" || flagOf(kind) === "disabled";
 const creditOf = ({ by, via, entry }: Credit): Credit => ({ by, via, entry });
 const originOf = ({ by, via }: Credit, byRule = by === "rule") =>
   via === "Flux" ? "flux" : byRule ? "rule" : "person";
 
+/** Each flag's spells, oldest first. The disable that a restore adds is credited to whoever began the drain. */
 function spellsIn(events: Event[]): Map<string, Spell[]> {
   const spells = new Map<string, Spell[]>();
   for (const event of events) {
@@ -52,7 +58,7 @@ function spellsIn(events: Event[]): Map<string, Spell[]> {
   return spells;
 }
 
-/** A cause for each stretch of one state, which goes on through a gap. */
+/** A cause for each run of history rows with the same state. A time in which Warren was not watching ends no run. */
 function stretchesIn(rows: HistoryRow[]): Cause[] {
   const causes: Cause[] = [];
   let open: Cause | undefined;
@@ -72,7 +78,10 @@ function stretchesIn(rows: HistoryRow[]): Cause[] {
   return causes;
 }
 
-/** Gives each its people, and makes one of a disable's stretches before and after a drain. */
+/**
+ * Adds to each cause who began and who undid it, from the spell that it falls in. Runs that belong to one spell are
+ * merged: a disable that a drain hid for a while has a run before the drain and one after it.
+ */
 function withPeople(stretches: Cause[], spells: Map<string, Spell[]>): Cause[] {
   const causeOf = new Map<Spell, Cause>();
   return stretches.filter((cause, index) => {
@@ -83,7 +92,7 @@ function withPeople(stretches: Cause[], spells: Map<string, Spell[]>): Cause[] {
     if (!spell || (spell.ended?.at ?? Infinity) <= seenAt) return true;
     const { began, reworded, ended } = spell;
     if (ended && isHold(kind) && endedAt !== null && ended.at < endedAt + SAME_MOMENT) cause.undone = creditOf(ended);
-    // Flux wrote its reason over someone's disable.
+    // Flux wrote its reason over someone else's disable, so whoever began the spell did not begin this cause.
     if (kind === "flux" && began.via !== "Flux") return true;
 
     Object.assign(cause, creditOf(began), { beganAt: began.happenedAt });
@@ -103,7 +112,10 @@ function withPeople(stretches: Cause[], spells: Map<string, Spell[]>): Cause[] {
   });
 }
 
-/** For a rabbit that was last seen before stories were kept. What the record does not know, the objects will tell. */
+/**
+ * Rebuilds the stories from the audit record, for a rabbit that was last seen before Warren kept them. Anything that
+ * the record lacks is picked up from the cluster's objects once Warren runs.
+ */
 function storiesFrom(facts: Facts, spells: Map<string, Spell[]>): Stories {
   const flags = flagsIn(facts);
   return Object.fromEntries(
@@ -117,7 +129,7 @@ function storiesFrom(facts: Facts, spells: Map<string, Spell[]>): Stories {
   );
 }
 
-/** A story has no times for its reasons, and the history has those of the ones that led. */
+/** A story's reasons in order. It has no times for them, so those are taken from the history where it has the text. */
 function reasonsOf(story: Story, seenAt: number, rows: HistoryRow[]): Reason[] {
   const { reason, reworded, earlier = [], olderReason } = story;
   let at = Date.parse(story.since ?? "") || seenAt;
@@ -131,7 +143,7 @@ function reasonsOf(story: Story, seenAt: number, rows: HistoryRow[]): Reason[] {
   });
 }
 
-/** `lastSeen` is when Warren was last watching. */
+/** All of one rabbit's causes. `lastSeen` is when Warren was last watching. */
 export function causesOf(
   { rows, events, facts, stories }: { rows: HistoryRow[]; events: Event[]; facts: Facts; stories?: Stories },
   lastSeen: number,
@@ -141,20 +153,21 @@ export function causesOf(
   const lastBack = rows.findLastIndex(({ state }) => state === "in-service" || state === "absent");
   const outSince = rows.slice(lastBack + 1).find(({ state }) => state !== "unknown")?.at ?? lastSeen;
   const told = stories ?? storiesFrom(facts, spells);
-  // What is still open in the history has been undone, unless a story takes it up.
+  // A disable, drain or time offline that the history left open is marked as undone, by someone unknown. If a story
+  // says that it is still in force, `reopen` replaces it below.
   for (const cause of causes)
     if (cause.endedAt === null && (isHold(cause.kind) || cause.kind === "offline")) cause.undone ??= NOBODY;
 
-  /** It takes the place of the stretches that were part of it. */
+  /** Adds an open cause, and removes the causes of these `kinds` that were runs of the same one. */
   function reopen(cause: Omit<Cause, "seenAt" | "endedAt" | "reasons">, kinds: string[]) {
     const isPart = ({ kind, seenAt, endedAt }: Cause) =>
       kinds.includes(kind) && seenAt >= outSince && (endedAt ?? Infinity) > (cause.beganAt ?? 0);
     const [first] = causes.filter(isPart);
     const hidden = Math.min(lastSeen, Math.max(outSince, cause.beganAt ?? lastSeen));
-    // A disable can have begun under a drain, which the history put first.
+    // The history showed a drain in preference to a disable, so a disable can have begun before its first run.
     const seenAt = first && (cause.kind !== "disabled" || first.seenAt < hidden + SAME_MOMENT) ? first.seenAt : hidden;
     const open: Cause = { ...cause, seenAt, endedAt: null, reasons: [] };
-    // Hours that the history gave to a fault stay a fault's.
+    // Time that the history booked to a fault stays booked to a fault.
     if (first?.origin === "fault") open.origin = "fault";
     causes = [...causes.filter((other) => !isPart(other)), open];
     return open;

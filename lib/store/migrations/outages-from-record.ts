@@ -1,21 +1,28 @@
-// Reads an audit record of formats 1 to 7: who began and ended each outage, and, for a record that was kept before
-// there was a history, the history itself. The words and shapes are spelt out here, whatever Warren writes today.
+// Part of the migration to format 9. It reads old audit entries as events, each of which sets or clears one flag of a
+// rabbit, such as "disabled" or "offline". The events tell who began and ended each outage. For a record from before
+// format 6, which has no table `history`, they are also replayed to rebuild that.
+//
+// The texts and shapes here are those of the old formats. They are spelt out, and not imported, because they must not
+// change when the rest of Warren does.
 import type Sqlite from "libsql";
 
 /** A row of the table `history`. The state is a cause, "in-service", "unknown" or "absent". */
 export type HistoryRow = { at: number; state: string; reason: string | null };
 
-/** Of the shelf `seen`. */
+/** What the shelf "seen" had of a rabbit's Storage and Node. */
 export type Facts = {
   storage?: { disabled: boolean; reason: string | null; troubles: string[] };
   node?: { taints: { key: string }[]; cordoned: boolean; ready: boolean; deleted: boolean };
 };
 
-/** In order of precedence. A cordon takes no rabbit out. */
+/** A rabbit's state in the history is the first of these that is set. "cordoned" never is, as Flux ignores a cordon. */
 const FLAGS = ["drained", "disabled", "no-node", "offline", "fenced", "unhealthy", "cordoned"] as const;
 export type Flag = (typeof FLAGS)[number];
 
-/** `was` is given where the entry says how it stood before. `rewords` is for an entry that only gave a reason. */
+/**
+ * `on` is the flag's new value, and `was` its old one if the entry says. `rewords` marks an entry that only changed the
+ * reason.
+ */
 type Change = { flag: Flag; on: boolean; was?: boolean; rewords?: boolean };
 
 export type Event = Change & {
@@ -27,10 +34,11 @@ export type Event = Change & {
   by: string | null;
   via: string | null;
   byRule: boolean;
-  /** A restore's disable, which only carries on the drain. */
+  /** The disable that a restore adds while it waits, which only continues the outage of the drain. */
   restoring: boolean;
   reason: string | null;
   reasonWas: string | null;
+  /** For a change that was found only after a time in which Warren was not watching: when that time began. */
   gapFrom?: number;
 };
 
@@ -43,6 +51,7 @@ type Details = Partial<Record<"manager" | "via" | "changedAt" | "foundLaterSince
   changes?: { time: string; change: string }[];
 };
 
+/** How the audit record's description of each of Warren's own writes began, and what that write did. */
 const WRITES: [start: string, flag: Flag, on: boolean][] = [
   ["Set the Storage to Disabled", "disabled", true],
   ["Set the Storage to Enabled", "disabled", false],
@@ -54,10 +63,11 @@ const WRITES: [start: string, flag: Flag, on: boolean][] = [
   ["Uncordon the Node", "cordoned", false],
 ];
 const FAULTS = { fenced: /a reboot is required/, unhealthy: /status \w/ };
+/** The tool behind each field manager. Any other manager's name is used as it is. */
 const TOOLS: Record<string, string | null> = {
   "OpenAPI-Generator": "nnf rabbit",
   warren: "Warren",
-  // It rewrites the taint list for its own ends, and was taken for who drained the rabbit.
+  // This controller rewrites the taint list for its own ends, so old entries wrongly name it as having drained.
   "kube-controller-manager": null,
 };
 const ONE_ACT = 10 * 60_000;
@@ -71,6 +81,7 @@ export function tidy(reason: string | null | undefined): string | null {
   return line.length <= 500 ? line : `${line.slice(0, 499).replace(/\p{Cs}$/u, "")}…`;
 }
 
+/** The changes in an entry about something that Warren observed, and did not do itself. */
 function outsideChanges({ action, message }: Entry, { before, after }: Details): Change[] {
   if (action === "disable" || action === "enable") return [{ flag: "disabled", on: action === "disable" }];
   if (action === "cordon" || action === "uncordon") return [{ flag: "cordoned", on: action === "cordon" }];
@@ -110,7 +121,8 @@ function eventsIn(entry: Entry): Event[] {
       gapFrom: foundLaterSince ? Date.parse(foundLaterSince) : undefined,
     };
     const found = outsideChanges(entry, details).map((change) => ({ ...change, ...about(change), ...seen }));
-    // An entry of any kind may be the only sign of a gap.
+    // An entry that changes no flag may still be the only sign that Warren was not watching. It becomes an event for no
+    // rabbit, which carries only `gapFrom`.
     const sign = { flag: "offline", on: false } as const;
     return found.length === 0 && foundLaterSince ? [{ ...sign, ...about(sign), ...seen, rabbit: "" }] : found;
   }
@@ -159,7 +171,7 @@ export function flagsIn({ storage, node }: Facts): Record<Flag, boolean | undefi
 /** The reason of each flag that is set. */
 type Reasons = Map<Flag, string | null>;
 
-/** As it was before its first change, or else as it was last seen. */
+/** The flags when the audit record began. Each is as it was before its first event or, with none, as last seen. */
 function flagsAtFirst(facts: Facts, events: Event[]): Reasons {
   const [last, flags] = [flagsIn(facts), new Map<Flag, string | null>()];
   for (const flag of FLAGS) {
@@ -173,16 +185,17 @@ function flagsAtFirst(facts: Facts, events: Event[]): Reasons {
 function apply(flags: Reasons, { flag, on, reason }: Event): void {
   if (on) flags.set(flag, reason ?? flags.get(flag) ?? null);
   else flags.delete(flag);
-  // These hide an unhealthy status, which got a new entry if it was still there afterwards.
+  // These states hide an unhealthy status. If it was still unhealthy afterwards, that got a new entry.
   if (on && (flag === "disabled" || flag === "drained" || flag === "offline")) flags.delete("unhealthy");
 }
 
+/** Adds a history row if the state or the reason has changed. `flags` is null while Warren was not watching. */
 function addRow(rows: HistoryRow[], at: number, flags: Reasons | null): void {
   const state = flags ? (FLAGS.find((flag) => flag !== "cordoned" && flags.has(flag)) ?? "in-service") : "unknown";
   const reason = flags?.get("drained") ?? flags?.get("disabled") ?? null;
   const last = rows.at(-1);
   if (last?.state === state && last.reason === reason) return;
-  // A reason that follows its change closely belongs to it.
+  // A reason that was given soon after its change is put in that change's row.
   if (last && (last.at === at || (last.state === state && last.reason === null && at - last.at < ONE_ACT)))
     Object.assign(last, { state, reason });
   else rows.push({ at, state, reason });

@@ -1,4 +1,13 @@
-// Outages move into tables of their own, with their ends. Times are in milliseconds.
+// Format 9: outages move into tables of their own, with their ends. Times are in milliseconds.
+//
+// Before, what was known of an outage was spread over three places:
+// - The table `history` (from format 6 on) had a row whenever a rabbit's leading state or its reason changed.
+// - The audit record had the people who made each change.
+// - The shelf "seen" had a "story" for each disable, drain, cordon or time offline that was still in force.
+//
+// These are merged into `causes` (why a rabbit was out, from when to when, and by whom), their `reasons`, `gaps` (when
+// Warren was not watching) and `stays` (when each rabbit was in the fleet). The old tables and the stories are then
+// dropped. outages-from-record.ts reads the audit record, and outages-causes.ts does the merging.
 import type Sqlite from "libsql";
 import { type Cause, causesOf, type Stories } from "./outages-causes";
 import { type Event, type Facts, historyFrom, type HistoryRow, readEvents, tidy } from "./outages-from-record";
@@ -44,8 +53,10 @@ const TABLES = `
   ) WITHOUT ROWID;
 `;
 
+/** The earliest time that a Date can hold. It stands for "since before Warren first looked". */
 const EVER = -8.64e15;
 
+/** What format 8 kept of a rabbit's reason annotations. */
 type Noted = { digest: string; date: number | null; at: number | null };
 type Seen = Facts & {
   storage?: { stateManager?: string; drives?: object };
@@ -67,7 +78,7 @@ function readHistory(sqlite: Sqlite.Database): Map<string, HistoryRow[]> {
   return new Map(found.map(({ rabbit, rows }) => [rabbit, JSON.parse(rows) as HistoryRow[]]));
 }
 
-/** Every field that a later format added is filled in, and the stories are left out. */
+/** An item of the shelf "seen" in format 9: without its stories, and with every field that older items may lack. */
 function upgraded({ storage, node, own, told, ...rest }: Seen): object {
   const slots = storage?.troubles.flatMap((trouble) => /^drive (\S+)/.exec(trouble)?.[1] ?? []) ?? [];
   const notes = Object.entries(told?.noted ?? {}).map(([kind, { digest, date, at }]) => [
@@ -111,7 +122,10 @@ function causeWriter(sqlite: Sqlite.Database) {
   };
 }
 
-/** Returns when Warren was last watching. `heartbeat` is its last sign of life, for a Warren that was killed. */
+/**
+ * Fills `gaps` from the history's "unknown" rows, and `stays` from its "absent" rows. Returns when Warren was last
+ * watching. A Warren that was killed wrote no final "unknown" row, so `heartbeat`, its last sign of life, is used.
+ */
 function writeGapsAndStays(sqlite: Sqlite.Database, history: Map<string, HistoryRow[]>, heartbeat: number): number {
   const known = [...history.values()].flatMap((rows) => rows.find(({ state }) => state !== "unknown")?.at ?? []);
   if (known.length === 0) return heartbeat;
@@ -154,6 +168,7 @@ export function outagesIntoTables(sqlite: Sqlite.Database): void {
   const [{ first } = { first: null }] = sqlite.prepare("SELECT min(time) AS first FROM audit").all([]) as {
     first: string | null;
   }[];
+  // A record from before format 6 has no history, so one is rebuilt from the audit entries.
   if (history.size === 0 && first)
     history = historyFrom(events, eventsOf, seen, { since: Date.parse(first), until: watchedUntil });
   const lastSeen = writeGapsAndStays(

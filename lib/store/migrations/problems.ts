@@ -1,5 +1,13 @@
-// Format 8: problems move from a shelf into tables, where they stay once they are closed. The words and shapes here are
-// those of formats 7 and 8, and so are spelt out, whatever Warren writes today.
+// Format 8: problems move from a shelf into tables, where they stay once they are closed.
+//
+// Format 7 kept only open problems, without their texts, on the shelf "problems". It had an item for each rabbit, and
+// items with a key in brackets for the rest. An item also listed the times at which its rabbit went offline. Here:
+// - Each open problem becomes a row. Its text and notes are recovered from the audit record and the webhook's shelf.
+// - Each earlier time offline becomes a closed problem.
+// - A roll's failed work, which was no problem in format 7, becomes one if its rabbit is still out.
+//
+// The codes and shapes here are those of formats 7 and 8. They are spelt out, and not imported, because they must not
+// change when the rest of Warren does.
 import type Sqlite from "libsql";
 
 const TABLES = `
@@ -57,23 +65,33 @@ type Seen = {
 type Note = { author: string; time: string; text: string };
 type Row = Record<string, string | number | null> & { rabbit: string | null; harm: string | null; since: string };
 
+/** The codes of the problems that stop a rabbit's jobs, and below of those that put them at risk. */
 const STOPPING =
   "storage-missing no-node ready-without-node offline nnf-kept-off out-of-service-taint nnf-not-running reboot-required unhealthy";
 const RISKING = "crash-loop flapping";
-/** Format 7 did not keep these. An acknowledgement gets them all, and loses at the first look those that do not hold. */
+/**
+ * An acknowledgement now lists what it covers, and ends when the problem gets worse than that. Format 7 had no such
+ * list. So that of an urgent problem gets all of these, and the first check drops those that do not apply.
+ */
 const IF_URGENT = ["(urgent)", "(hurts a job)", "(open to Flux)", "(risks jobs)", "(stops jobs)"];
 
-/** Where format 7 does not tell, a rabbit that is out gets the worse, or the first look would find that it has worsened. */
+/**
+ * Format 7 did not store the harm, so it is derived from the code. A crash loop can be either kind. On a rabbit that is
+ * out it gets the worse one, or the first check could find that the problem has worsened.
+ */
 function harmOf({ code, parts }: Old, isOut: boolean): string | null {
   if (STOPPING.split(" ").includes(code) || (code === "failed-drive" && parts.includes("3"))) return "stops-jobs";
   if (code === "crash-loop" && isOut) return "stops-jobs";
   return RISKING.split(" ").includes(code) ? "risks-jobs" : null;
 }
 
-/** Dead drives were counted as "1", "2" and so on, and had no slots. */
+/**
+ * The problem's parts in format 8. Format 7 counted dead drives as "1", "2" and so on, which become "1 short" and "2
+ * short". It had no slots, so those are taken from the Storage as it was last seen.
+ */
 function partsOf({ code, parts }: Old, seen: Seen | undefined): string[] {
   if (code === "status-lags") return [];
-  // Why a job was stuck was not kept. It may be for a reason that only Flux's next report shows.
+  // Format 7 did not keep why a job was stuck. This part keeps open a problem that only Flux's next report can judge.
   if (code === "job-stuck") return [...parts, "forgotten by Flux"];
   if (code !== "failed-drive") return parts;
   const slots = seen?.storage?.troubles.flatMap((trouble) => /^drive (\S+)/.exec(trouble)?.[1] ?? []) ?? [];
@@ -83,7 +101,11 @@ function partsOf({ code, parts }: Old, seen: Seen | undefined): string[] {
   ];
 }
 
-/** A fault from before a rabbit was taken out counted as known. Left as held by nobody, it becomes so at the first look. */
+/**
+ * The value for `held_by`: who kept the rabbit out at the last check. In format 7, a fault from before a person took
+ * its rabbit out counted as known. Now a check acknowledges a problem when it finds a person keeping the rabbit out and
+ * `held_by` is not yet "person". So only a fault that came afterwards gets "person" here.
+ */
 function heldBy({ raisedAt, wasThere }: Memory["problems"][string], seen: Seen | undefined): string {
   const { disable, drain } = seen?.told?.stories ?? {};
   const times = [disable, drain].flatMap((cause) => (cause?.since ? Date.parse(cause.since) : []));
@@ -112,7 +134,10 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
       insert("stoppages", { problem, rabbit: row.rabbit, began_at: Date.parse(row.since) });
   }
 
-  /** A second acknowledgement erased the first. The record has both, each with the problem's text at the time. */
+  /**
+   * A problem's text and notes, from its acknowledgements. In format 7 a second acknowledgement replaced the first, but
+   * the audit record has both, each with the problem's text at the time.
+   */
   function acknowledgementsOf({ ack, since }: Old, rabbit: string | null) {
     const entries = all<Note & { message: string }>(
       `SELECT actor AS author, time, reason AS text, message FROM audit
@@ -130,7 +155,8 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
   const told = shelf<{ text: string }>("told problems");
   for (const [scope, { problems, downs }] of memories) {
     const [rabbit, seen] = [scope.startsWith("(") ? null : scope, seenByRabbit.get(scope)];
-    // These count towards flapping. When each ended was not kept.
+    // Earlier times offline are kept because the check for flapping counts them. Their ends were not stored, so each
+    // closes when it began. The last is skipped if it is the open problem, which is added below.
     for (const time of problems[`${scope}:offline`] ? downs.slice(0, -1) : downs) {
       const since = new Date(time).toISOString();
       const times = { since, raised_at: since, closed_at: since };
@@ -148,7 +174,7 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
         id,
         code,
         rabbit,
-        // The first look that can see the fault replaces the text.
+        // The text may only be a stand-in. The first check that can see the fault replaces it.
         text: told.get(id)?.text ?? text ?? code.replaceAll("-", " ").replace(/^./, (letter) => letter.toUpperCase()),
         urgent: Number(urgent),
         harm,
@@ -162,7 +188,8 @@ export function problemsIntoTables(sqlite: Sqlite.Database): void {
     }
   }
 
-  // Work that failed was no problem. It becomes one where its rabbit has been out ever since, whatever its reason is now.
+  // Each rabbit's latest failed work becomes a problem if the rabbit has been disabled ever since, whatever its reason
+  // is now, or if it is disabled and still has the failure as its reason.
   const failures = all<{ rabbit: string; operation: string; failure: string; since: string; isOver: number }>(
     `SELECT body ->> 'rabbit' AS rabbit, operation_id AS operation, body ->> '$.roll.failure' AS failure,
        EXISTS (SELECT 1 FROM audit WHERE audit.rabbit = steps.body ->> 'rabbit' AND audit.id > steps.id

@@ -1,8 +1,13 @@
-// Format 12: the audit record gets its order and its operations, and the report its space used and its failed drives.
+// Format 12 adds what the audit page and the report need, and fills it in from what is there:
+// - Audit entries had only the time at which they were written. They get `happened`, by which they are now sorted.
+// - An entry's operation was only in its JSON. It gets the column `part_of`, by which entries are grouped.
+// - Failed drives were only "parts" of problems. Each gets a row in `drive_failures`.
+// - The space in use was not kept, so `space_samples` starts empty.
 
 /**
- * `happened` is an entry's place in the record's one order. The API server gives whole seconds, so a change that was
- * found later goes to the end of its second, after whatever Warren saw in that second itself.
+ * `happened` is when the change itself was made, as far as that is known. For a change that Warren found only later,
+ * that is the API server's time, which is in whole seconds. It is put at the end of its second, after whatever Warren
+ * itself saw in that second.
  */
 const ORDER = `
   ALTER TABLE audit ADD COLUMN happened TEXT GENERATED ALWAYS AS (CASE
@@ -11,7 +16,11 @@ const ORDER = `
     ELSE min(time, coalesce(strftime('%Y-%m-%dT%H:%M:%S.999Z', details ->> 'changedAt'), time))
   END) VIRTUAL;`;
 
-/** `part_of` is the operation or other request that made an entry, or the roll whose work on its rabbit explains it. */
+/**
+ * `part_of` is the id of the operation or other request that made an entry. A reboot, a time offline or a firmware
+ * change during a roll's work on the rabbit counts as part of that roll. The end '~' sorts after every time, and so
+ * stands for work that is still going on.
+ */
 const OPERATIONS = `
   ALTER TABLE audit ADD COLUMN part_of TEXT;
   UPDATE audit SET part_of = details ->> 'operation' WHERE instr(details, '"operation"') AND json_valid(details);
@@ -47,7 +56,10 @@ const INDEXES = `
   CREATE INDEX audit_part_of ON audit (part_of, action, outcome, actor, rabbit, happened) WHERE part_of IS NOT NULL;
   ${FILTERS.map((columns) => `DROP INDEX ${indexOn(columns)}; CREATE INDEX ${indexOn(columns)} ON audit (${columns}, happened);`).join("\n")}`;
 
-/** Times are in milliseconds, and space in bytes. Of an earlier failure only the serial number was kept, if that. */
+/**
+ * Times are in milliseconds, and space in bytes. Of a drive that failed before this format, at most the serial number
+ * is known.
+ */
 const REPORT = `
   CREATE TABLE space_samples (at INTEGER PRIMARY KEY, used INTEGER NOT NULL, capacity INTEGER NOT NULL);
   CREATE TABLE drive_failures (
