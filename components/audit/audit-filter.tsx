@@ -1,6 +1,7 @@
 // The audit page's filter: how it is kept in the URL, shown as a form, and sent to the API.
 import { parseAsString, useQueryStates } from "nuqs";
-import { ACTION_LABELS, oneAction } from "@/lib/record/audit/entry";
+import { ACTION_LABELS } from "@/lib/record/audit/entry";
+import { currentActionName } from "@/lib/store/former-actions";
 import { OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
 import { personText } from "@/lib/common/people";
 import { BOX_LABELS } from "@/components/forms/box-labels";
@@ -51,7 +52,7 @@ export function fillForm(form: HTMLFormElement, filter: AuditQuery): void {
 
 function boxValueOf(key: keyof AuditQuery, value: string): string {
   if (key in TIME_BOXES) return toLocal(value) ?? "";
-  return key === "action" ? oneAction(value) : value;
+  return key === "action" ? currentActionName(value) : value;
 }
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];

@@ -19,7 +19,7 @@ export const stages = <Reads extends Part = never>(
 ): Stages => ({ reads, remaining });
 
 /** Whether the request has made the write `change`, and has not made the write `undoing` since. */
-export const stands = (made: Change[], change: ChangeKind, undoing: ChangeKind) =>
+export const isStillMade = (made: Change[], change: ChangeKind, undoing: ChangeKind) =>
   made.findLast(({ kind }) => kind === change || kind === undoing)?.kind === change;
 
 /**
@@ -52,7 +52,7 @@ export function settleLeft({ rabbit: { storage }, request, policy, quietFor }: S
 export const hasOwnFirstTaint = ({ rabbit: { taints, reasonAnnotations }, made }: Situation<never>) =>
   hasTaint(taints, STOP_JOBS_TAINT) &&
   !hasTaint(taints, EVICT_TAINT) &&
-  (stands(made, "stop-jobs", "lift") || typeof reasonAnnotations.drain?.by === "string");
+  (isStillMade(made, "stop-jobs", "lift") || typeof reasonAnnotations.drain?.by === "string");
 
 /** The CSI drain is lifted first, because NNF's other pods cannot start without the CSI driver. */
 export function undrainStages(situation: Situation<never>): Stage[] {

@@ -8,7 +8,7 @@ import { endsInService, returnsToFlux } from "@/lib/model/actions/traits";
 import { guardsRestore } from "@/lib/model/problems/checks";
 import type { RabbitFacts } from "@/lib/model/problems/facts";
 import { lookAtRabbit } from "@/lib/model/problems/look";
-import { SWITCHED_OFF } from "@/lib/model/problems/node-checks";
+import { SWITCHED_OFF } from "@/lib/model/problems/checks/node-checks";
 import { idOf, type Problem } from "@/lib/model/problems/problem";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { hasOpenWork, type Step } from "@/lib/maintenance/operations/operation";

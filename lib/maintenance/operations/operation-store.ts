@@ -15,7 +15,7 @@ import type { Database } from "@/lib/store/database";
 import { isActive, type Operation, startFor, type Step, type StepBody } from "./operation";
 import { DAMAGED, NEW_STEP, readOperation, readSteps } from "./read-steps";
 import { isOnlyPlanned } from "./step-progress";
-import { describeMade, describeStep, standingChanges } from "./step-words";
+import { describeMade, describeStep, changesInForce } from "./step-words";
 
 /** `found` is the rabbit as it was when the step was made. */
 export type NewStep = Partial<StepBody> & { rabbit: string; found: RabbitWith<never> | null };
@@ -23,7 +23,7 @@ export type NewStep = Partial<StepBody> & { rabbit: string; found: RabbitWith<ne
 function outcomeOf(step: Step): Outcome {
   if (isUnfinished(step)) return step.state === "running" ? "pending" : "waiting";
   if (step.state === "cancelled") return "cancelled";
-  const changed = standingChanges(step).length > 0;
+  const changed = changesInForce(step).length > 0;
   if (step.state === "done") return changed ? "done" : "nothing";
   if (step.refused) return "refused";
   return changed ? "partial" : "failed";

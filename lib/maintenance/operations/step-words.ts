@@ -1,7 +1,7 @@
 // A step in words, for pages, scripts and the record.
 import { present, unique } from "@/lib/common/collections";
 import { type ChangeKind, describeChange, isWaitingMark } from "@/lib/maintenance/actions/changes";
-import { stands } from "@/lib/maintenance/actions/stages";
+import { isStillMade } from "@/lib/maintenance/actions/stages";
 import { hasOpenWork, type Step } from "./operation";
 import { cameBackWell } from "./step-progress";
 
@@ -19,13 +19,13 @@ export const describeMade = (change: Step["made"][number]) =>
   describeChange(change) + (change.unsure ? " (its reply was lost, so it may not have been applied)" : "");
 
 /** What the step has changed and not taken back. */
-export function standingChanges(step: Step): string[] {
+export function changesInForce(step: Step): string[] {
   const { made } = step;
   const cancelsOut = (kind: ChangeKind) =>
     UNDOINGS.some(
       ([change, undoing]) =>
         made.some((earlier) => earlier.kind === change) &&
-        (kind === undoing || (kind === change && !stands(made, change, undoing))),
+        (kind === undoing || (kind === change && !isStillMade(made, change, undoing))),
     );
   const writes = made.filter((change) => !isWaitingMark(change) && !cancelsOut(change.kind)).map(describeMade);
   const computes =
@@ -40,7 +40,7 @@ function progressOf(step: Step): (string | null | false)[] {
     return [step.message, hasOpenWork(step) && MAY_STILL_RUN, step.report === "failed" && "Its work failed after all."];
   if (step.refused || step.state === "running") return [step.message];
   if (step.roll?.phase === "failed" && step.state === "failed") return [step.message];
-  const changes = standingChanges(step);
+  const changes = changesInForce(step);
   const unresolved = step.pending && !isWaitingMark(step.pending.change) && describeChange(step.pending.change);
   return [
     step.message,

@@ -17,7 +17,7 @@ import { rabbitsHoldingUp } from "./places";
 import type { Workers } from "./workers";
 import type { OperationStore, OperationCursor } from "./operation-store";
 import { phaseOf } from "./step-progress";
-import { describeStep, standingChanges } from "./step-words";
+import { describeStep, changesInForce } from "./step-words";
 import type { operationViewSchema, questionSchema, stepViewSchema } from "./view-schemas";
 
 const ENDED_A_PAGE = 20;
@@ -59,7 +59,7 @@ const toStepView = ({ cache, workers }: ViewNeeds, step: Step): StepView => ({
   waitingOn: step.waiting?.on ?? null,
   expectedAt: step.waiting?.expectedAt ? new Date(step.waiting.expectedAt).toISOString() : null,
   questions: questionsOf(step),
-  changed: standingChanges(step),
+  changed: changesInForce(step),
   phase: phaseOf(step),
   startedAt: step.begunAt,
   workStarted: startOf(step),

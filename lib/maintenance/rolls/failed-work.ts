@@ -5,7 +5,7 @@ import { present } from "@/lib/common/collections";
 import type { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { tidyText } from "@/lib/model/outages/tidy-text";
 import { closedBy, raised } from "@/lib/model/problems/advance";
-import { THE_CHECK } from "@/lib/model/problems/maintenance-checks";
+import { THE_CHECK } from "@/lib/model/problems/checks/maintenance-checks";
 import { idOf } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import { cameBackWell } from "@/lib/maintenance/operations/step-progress";

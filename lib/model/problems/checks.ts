@@ -2,18 +2,18 @@
 // one of the groups below has a check for it.
 import { groupBy } from "@/lib/common/collections";
 import type { Check, CheckOf } from "./check";
-import { COMPUTE_CHECKS } from "./compute-checks";
+import { COMPUTE_CHECKS } from "./checks/compute-checks";
 import type { Topic } from "./facts";
-import { HARDWARE_CHECKS } from "./hardware-checks";
-import { FILE_SYSTEM_CHECKS, JOB_CHECKS, LEFT_BY_JOBS_CHECKS } from "./job-checks";
-import { MAINTENANCE_CHECKS } from "./maintenance-checks";
-import { CONTROLLER_CHECKS, SYSTEM_STORAGE_CHECKS } from "./nnf-checks";
-import { NODE_CHECKS } from "./node-checks";
+import { HARDWARE_CHECKS } from "./checks/hardware-checks";
+import { FILE_SYSTEM_CHECKS, JOB_CHECKS, LEFT_BY_JOBS_CHECKS } from "./checks/job-checks";
+import { MAINTENANCE_CHECKS } from "./checks/maintenance-checks";
+import { CONTROLLER_CHECKS, SYSTEM_STORAGE_CHECKS } from "./checks/nnf-checks";
+import { NODE_CHECKS } from "./checks/node-checks";
 import { CODES } from "./codes";
 import { type Code, hasBeenRead, type Problem } from "./problem";
-import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./site-checks";
-import { SOFTWARE_CHECKS } from "./software-checks";
-import { WORK_CHECKS } from "./work-checks";
+import { OPERATION_CHECKS, SET_UP_CHECKS, VERSION_CHECKS, WARREN_CHECKS } from "./checks/site-checks";
+import { SOFTWARE_CHECKS } from "./checks/software-checks";
+import { WORK_CHECKS } from "./checks/work-checks";
 
 export const CHECKS: Record<Code, Check> = {
   ...NODE_CHECKS,

@@ -7,8 +7,8 @@ import { advance, type Circumstances, type Look, type Owner, ownerOfRabbit } fro
 import type { Answer, Hurting, Present, RabbitCheck, Remedy } from "./check";
 import { checksAbout } from "./checks";
 import type { FactsAbout, RabbitFacts, Topic } from "./facts";
-import { statusDueAt } from "./maintenance-checks";
-import { DOWNS_COUNT_FOR } from "./node-checks";
+import { statusDueAt } from "./checks/maintenance-checks";
+import { DOWNS_COUNT_FOR } from "./checks/node-checks";
 import { idOf, type Problem } from "./problem";
 import { withRemedy } from "./remedies";
 

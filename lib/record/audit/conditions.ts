@@ -1,7 +1,7 @@
 // Turns a filter of the audit record into SQL conditions on the audit table.
 import { unique } from "@/lib/common/collections";
 import type { Database, Value } from "@/lib/store/database";
-import { storedNamesOf } from "./entry";
+import { storedNamesOf } from "@/lib/store/former-actions";
 
 export type AuditFilter = {
   rabbits?: string[];

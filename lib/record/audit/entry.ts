@@ -49,17 +49,6 @@ export const ACTION_LABELS: Record<string, string> = {
 export const actionText = ({ action, forced }: { action: string; forced?: boolean }) =>
   `${ACTION_LABELS[action] ?? action}${forced ? ", forced" : ""}`;
 
-/**
- * Earlier releases stored another tool's change of a reason as the action "reason", where Warren now stores
- * "set-reason". Those entries are not rewritten on disk, so readers translate the name.
- */
-export const FORMER_ACTION = "reason";
-/** Today's name for an action as it is stored. */
-export const oneAction = (stored: string) => (stored === FORMER_ACTION ? "set-reason" : stored);
-/** Every name under which entries of this action may be stored. */
-export const storedNamesOf = (action: string) =>
-  oneAction(action) === "set-reason" ? ["set-reason", FORMER_ACTION] : [action];
-
 export type Details = z.infer<typeof detailsSchema>;
 
 export type Entry = z.infer<typeof entrySchema>;

@@ -5,7 +5,8 @@ import type * as z from "zod";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Database } from "@/lib/store/database";
 import { allOf, type SqlCondition } from "./conditions";
-import { type Entry, oneAction } from "./entry";
+import type { Entry } from "./entry";
+import { currentActionName } from "@/lib/store/former-actions";
 import type { Outcome } from "@/lib/model/actions/outcomes";
 import { isBefore, type AuditCursor } from "./cursor";
 import type { Found, AuditSearch } from "./search";
@@ -100,6 +101,6 @@ export function sumUp(database: Database, search: AuditSearch, id: string, reque
     until: times.at(-1) ?? request.time,
     tallies: groups
       .sort((a, b) => a.since.localeCompare(b.since))
-      .map(({ action, outcome, actor, count }) => ({ action: oneAction(action), outcome, actor, count })),
+      .map(({ action, outcome, actor, count }) => ({ action: currentActionName(action), outcome, actor, count })),
   };
 }

@@ -7,7 +7,7 @@ import { SHELVES } from "@/lib/store/shelves";
 import { StoredMap } from "@/lib/store/stored-map";
 import { OperationStore } from "@/lib/maintenance/operations/operation-store";
 import { openSample } from "./fixtures/samples.test-support";
-import { describeStep, standingChanges } from "@/lib/maintenance/operations/step-words";
+import { describeStep, changesInForce } from "@/lib/maintenance/operations/step-words";
 import { viewOperation } from "@/lib/maintenance/operations/views";
 
 test("a released migration never changes", () => {
@@ -67,7 +67,7 @@ test("a record in format 1 opens whole", async () => {
     { actor: "operator", action: "drain", reason: "Replace drive 3", after: { state: "Disabled" } },
   ]);
   const steps = operations.active();
-  expect(steps.map((step) => [step.operation.request.action, describeStep(step), standingChanges(step)])).toEqual([
+  expect(steps.map((step) => [step.operation.request.action, describeStep(step), changesInForce(step)])).toEqual([
     ["drain", "Waits for job f8.", ["Set the Storage to Disabled, with the reason"]],
   ]);
   expect(new StoredMap(database, "seen").get("rabbit1")).toMatchObject({

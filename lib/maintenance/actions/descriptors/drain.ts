@@ -18,7 +18,7 @@ import {
 } from "@/lib/maintenance/actions/guards/computes";
 import { info, routine } from "@/lib/maintenance/actions/guards/findings";
 import type { Situation, Stage } from "@/lib/maintenance/actions/situation";
-import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, stands } from "@/lib/maintenance/actions/stages";
+import { hasOutdatedReason, hasOwnFirstTaint, settleLeft, stages, isStillMade } from "@/lib/maintenance/actions/stages";
 import type { Descriptor } from "@/lib/maintenance/actions/descriptor";
 import * as guards from "@/lib/maintenance/actions/guards/guards";
 import * as reasonGuards from "@/lib/maintenance/actions/guards/reasons";
@@ -42,7 +42,7 @@ function evictingStages({ rabbit, policy }: Situation<"pods">): Change[] {
  */
 function isAnnotated({ rabbit: { drained, reasonAnnotations }, made, operation }: Situation<never>): boolean {
   const isStillThere = drained || reasonAnnotations.drain?.stamp?.operation === operation?.id;
-  return stands(made, "note-drain", "clear-drain-note") && isStillThere;
+  return isStillMade(made, "note-drain", "clear-drain-note") && isStillThere;
 }
 
 function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
@@ -68,7 +68,7 @@ function drainStages(situation: Situation<"jobs" | "pods">): Stage[] {
   if (isBusy || (request.source === "rule" && !rabbit.disabled)) {
     // If a job has landed after the NoSchedule taint went on, that taint and its reason are taken off again.
     const lifts = isBusy && hasOwnFirstTaint(situation);
-    const hasLifted = stands(made, "lift", "note-drain");
+    const hasLifted = isStillMade(made, "lift", "note-drain");
     const hadBegunDrain = hasAnnotated || lifts || hasLifted;
     const clearsAnnotations = isBusy && hadBegunDrain && Boolean(rabbit.reasonAnnotations.drain?.stamp);
     const jobs = present<Stage>([isBusy && { wait: "jobs" }]);

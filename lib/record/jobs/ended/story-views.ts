@@ -6,7 +6,7 @@ import { isRun, stepsOf, timeIn } from "@/lib/model/jobs/job-steps";
 import type { EndedJob, JobEnd, JobStory } from "@/lib/model/jobs/job-story";
 import type { Leftover } from "@/lib/model/jobs/jobs";
 import type { ObjectIndex } from "@/lib/model/objects/object-index";
-import { leftoverRemedy } from "@/lib/model/problems/job-checks";
+import { leftoverRemedy } from "@/lib/model/problems/checks/job-checks";
 import { advice } from "@/lib/record/jobs/advice/advice";
 import type { JobDetail } from "@/lib/record/jobs/job-detail";
 import type { JobView } from "@/lib/record/jobs/job-view";

@@ -1,6 +1,7 @@
 // What the routes of the audit record accept and answer.
 import * as z from "zod";
-import { ACTION_LABELS, FORMER_ACTION } from "@/lib/record/audit/entry";
+import { ACTION_LABELS } from "@/lib/record/audit/entry";
+import { FORMER_ACTION } from "@/lib/store/former-actions";
 import { OUTCOMES } from "@/lib/model/actions/outcomes";
 import { CURSOR } from "@/lib/record/audit/cursor";
 import { hostlist, oneOf, optional, time, words } from "@/lib/server/api/fields";

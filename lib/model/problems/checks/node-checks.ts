@@ -5,10 +5,10 @@ import { hasCrashed } from "@/lib/model/outages/holds";
 import { isNodeDown, isNodeSilent, whyNotReady } from "@/lib/model/pods/pods";
 import { isPowerOff, isWithheld } from "@/lib/model/rabbits/condition";
 import { missingSoftware } from "@/lib/model/rabbits/software";
-import { type Answer, CHORE, FAULT, type ChecksOf } from "./check";
-import type { RabbitFacts } from "./facts";
-import type { Code, Problem } from "./problem";
-import { downRemedy } from "./remedies";
+import { type Answer, CHORE, FAULT, type ChecksOf } from "@/lib/model/problems/check";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import type { Code, Problem } from "@/lib/model/problems/problem";
+import { downRemedy } from "@/lib/model/problems/remedies";
 import { loopingPods } from "./software-checks";
 
 /** How long a rabbit's going down unplanned counts towards "flapping". */

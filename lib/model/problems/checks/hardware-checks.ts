@@ -9,11 +9,11 @@ import { isNodeDown } from "@/lib/model/pods/pods";
 import { brokenLinks, isOpenToFlux, isWithheld } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { isReporting } from "@/lib/model/rabbits/software";
-import { type Answer, type Extent, FAULT, type ChecksOf } from "./check";
-import { deadDrivesText, serialsText, wornDrivesText } from "./drive-words";
-import type { RabbitFacts } from "./facts";
-import type { Problem } from "./problem";
-import { fluxAfterRepair, liftFence, withRemedy } from "./remedies";
+import { type Answer, type Extent, FAULT, type ChecksOf } from "@/lib/model/problems/check";
+import { deadDrivesText, serialsText, wornDrivesText } from "@/lib/model/problems/drive-words";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import type { Problem } from "@/lib/model/problems/problem";
+import { fluxAfterRepair, liftFence, withRemedy } from "@/lib/model/problems/remedies";
 
 const slotPart = ({ slot }: Drive) => `slot ${slot}`;
 

@@ -7,10 +7,15 @@ import { isClearable, isNodeDown, isOverdue, lingeringCause, terminatingPods } f
 import { EVICT_TAINT, hasTaint, WAITING_TAINT } from "@/lib/model/pods/taints";
 import { isHalfDrained, isWithheld, STATUS_LAG } from "@/lib/model/rabbits/condition";
 import type { Rabbit } from "@/lib/model/rabbits/rabbit";
-import { asRaised, CHORE, FAULT, type ChecksOf, type Extent } from "./check";
-import type { RabbitFacts } from "./facts";
-import { hasBeenRead } from "./problem";
-import { controllerRemedy, DISABLED_BY_FLUX_REMEDY, jobOnDrainedRemedy, withRemedy } from "./remedies";
+import { asRaised, CHORE, FAULT, type ChecksOf, type Extent } from "@/lib/model/problems/check";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import { hasBeenRead } from "@/lib/model/problems/problem";
+import {
+  controllerRemedy,
+  DISABLED_BY_FLUX_REMEDY,
+  jobOnDrainedRemedy,
+  withRemedy,
+} from "@/lib/model/problems/remedies";
 
 /** The time by which NNF should have updated the status, after the last change to `spec.state`, the taints or Ready. */
 export function statusDueAt({ storage, node }: Rabbit): number {

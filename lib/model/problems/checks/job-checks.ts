@@ -3,7 +3,7 @@ import { groupBy, present, unique } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { jobIdFor } from "@/lib/model/jobs/job-ids";
 import type { Leftover } from "@/lib/model/jobs/jobs";
-import { type ChecksOf, CHORE } from "./check";
+import { type ChecksOf, CHORE } from "@/lib/model/problems/check";
 
 /**
  * How long to wait before posting a job that has just had an error. Flux soon ends most such jobs by itself, as it does

@@ -15,10 +15,10 @@ import {
   missingDaemons,
   taintsAgainstNnf,
 } from "@/lib/model/rabbits/software";
-import { FAULT, type ChecksOf, type Present, type Remedy } from "./check";
-import type { RabbitFacts } from "./facts";
-import type { Code } from "./problem";
-import { FENCED_REMEDY, withRemedy } from "./remedies";
+import { FAULT, type ChecksOf, type Present, type Remedy } from "@/lib/model/problems/check";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import type { Code } from "@/lib/model/problems/problem";
+import { FENCED_REMEDY, withRemedy } from "@/lib/model/problems/remedies";
 
 /** How long one of NNF's pods gets to come back, as after an upgrade, before its absence is a fault. */
 const RESTART_TIME = 60_000;

@@ -3,8 +3,8 @@
 import { present } from "@/lib/common/collections";
 import { duration } from "@/lib/common/words";
 import { isWithheld } from "@/lib/model/rabbits/condition";
-import { CHORE, type ChecksOf } from "./check";
-import type { RabbitFacts } from "./facts";
+import { CHORE, type ChecksOf } from "@/lib/model/problems/check";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
 
 const OF_WORK = { ...CHORE, needs: "nothing", isOfOperation: true, isUrgent: () => true } as const;
 

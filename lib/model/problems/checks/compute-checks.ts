@@ -7,10 +7,10 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import { isDisabledByFlux } from "@/lib/model/outages/holds";
 import { isReadyForComputes } from "@/lib/model/rabbits/computes-out";
 import { isOpenToFlux } from "@/lib/model/rabbits/condition";
-import { CHORE, type ChecksOf } from "./check";
-import type { RabbitFacts } from "./facts";
-import type { Problem } from "./problem";
-import { fluxFindDrained, fluxUndrainThese, UNDRAIN_ON_REQUEST, withRemedy } from "./remedies";
+import { CHORE, type ChecksOf } from "@/lib/model/problems/check";
+import type { RabbitFacts } from "@/lib/model/problems/facts";
+import type { Problem } from "@/lib/model/problems/problem";
+import { fluxFindDrained, fluxUndrainThese, UNDRAIN_ON_REQUEST, withRemedy } from "@/lib/model/problems/remedies";
 
 const computesOf = ({ rabbit, jobInsight, known }: RabbitFacts, ...wanted: Drain[]) =>
   computesWith(wanted, jobInsight, rabbit.computes, known.inHand);

@@ -2,8 +2,8 @@
 import { groupBy, present } from "@/lib/common/collections";
 import { listed } from "@/lib/common/words";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import type { ChecksOf } from "./check";
-import type { VersionFacts } from "./facts";
+import type { ChecksOf } from "@/lib/model/problems/check";
+import type { VersionFacts } from "@/lib/model/problems/facts";
 
 /**
  * How long to wait before posting a lost connection, so that the restart of an API server or a worker is not posted.

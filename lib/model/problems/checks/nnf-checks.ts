@@ -1,7 +1,7 @@
 // What is wrong with a part of NNF that belongs to no one rabbit.
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
-import type { ChecksOf } from "./check";
-import { controllerRemedy, liftFence, READ_CONTROLLER_LOG, withRemedy } from "./remedies";
+import type { ChecksOf } from "@/lib/model/problems/check";
+import { controllerRemedy, liftFence, READ_CONTROLLER_LOG, withRemedy } from "@/lib/model/problems/remedies";
 
 /** How long to wait before posting a controller that has just gone down, as its pod may only be being replaced. */
 const RESTART_TIME = 30_000;
