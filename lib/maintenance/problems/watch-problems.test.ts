@@ -20,6 +20,7 @@ import {
 import { startNews } from "@/lib/server/monitoring/news";
 import { PostFailure } from "@/lib/server/monitoring/webhook";
 import { openDesk } from "@/lib/server/start-up/desk.test-support";
+import { StoredMap } from "@/lib/store/stored-map";
 
 const MINUTE = 60_000;
 
@@ -180,4 +181,12 @@ test("a problem that an older release stored in other words is reworded, and nei
   await pass(MINUTE);
   expect(problems.all()).toMatchObject([{ text: "A drive in slot 1, 3 or 13 is dead", raisedAt: stored.raisedAt }]);
   expect(chat.posts).toHaveLength(1);
+});
+
+test("a stop just after a reporter's first report still leaves on record that the site has one", async () => {
+  const { jobs, database, problemWatch } = await openDesk();
+  const nodes = [{ hostlist: "rabbit[1-4]-compute", state: "up", reason: null }];
+  jobs.flux.take({ took: 0, partial: false, marksComputes: null, longestLimit: null, jobs: [], nodes });
+  problemWatch.stop();
+  expect(new StoredMap(database, "problems").get("fluxReports")).toBe(true);
 });

@@ -54,6 +54,7 @@ export class ProblemWatch {
   readonly #rabbits: RabbitLooks;
   readonly #checks: WorkQueue;
   readonly #saves: WorkQueue;
+  readonly #marks: Marks;
   #setUp: ProblemSubjects<"set-up"> = null;
   #webhook: WarrenFacts["webhook"] = "well";
 
@@ -62,16 +63,11 @@ export class ProblemWatch {
     private readonly facts: MaintenanceFacts,
   ) {
     const { database, cache, jobs, history, problems, clock, chance, log } = needs;
-    const marks = new Marks(database, () => this.#saves.wake("save"));
-    function save() {
-      problems.save();
-      marks.save();
-      return Infinity;
-    }
+    this.#marks = new Marks(database, () => this.#saves.wake("save"));
     const onError = (error: unknown) => log.warn({ err: error }, "the problems cannot be stored at the moment");
-    this.#saves = new WorkQueue(save, { clock, chance, onError });
-    this.#rabbits = new RabbitLooks(needs, marks, facts.ofRabbit);
-    followFluxReporter(jobs.flux, problems, marks);
+    this.#saves = new WorkQueue(() => this.#save(), { clock, chance, onError });
+    this.#rabbits = new RabbitLooks(needs, this.#marks, facts.ofRabbit);
+    followFluxReporter(jobs.flux, problems, this.#marks);
 
     this.#checks = new WorkQueue((group) => this.#checkGroup(group), {
       clock,
@@ -123,10 +119,17 @@ export class ProblemWatch {
     void this.#checks.stop();
     void this.#saves.stop();
     try {
-      this.needs.problems.save();
+      this.#save();
     } catch (error) {
       this.needs.log.warn({ err: error }, "the problems cannot be stored");
     }
+  }
+
+  /** Returns when to save again unasked, which is never. */
+  #save(): number {
+    this.needs.problems.save();
+    this.#marks.save();
+    return Infinity;
   }
 
   /** Checks the rabbits that have changed at once, so that what is shown of them next agrees with their problems. */
