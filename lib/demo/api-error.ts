@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 
+/** An error reply of the Kubernetes API. The embedded API throws it, and the demo's client rejects with it. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -16,7 +17,7 @@ export class ApiError extends Error {
   }
 }
 
-/** A `catch` handler that lets the given HTTP statuses pass. */
+/** A `catch` handler that swallows errors with these HTTP statuses, and rethrows any other. */
 export function ignoring(...statuses: number[]) {
   return (error: unknown): undefined => {
     if (!(error instanceof ApiError && statuses.includes(error.status))) throw error;

@@ -1,3 +1,4 @@
+// The resources that the embedded API serves and that the demo's client knows, by their plural names.
 export const DWS = "dataworkflowservices.github.io";
 export const NNF = "nnf.cray.hpe.com";
 

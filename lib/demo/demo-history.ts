@@ -1,5 +1,5 @@
-// The weeks that lead up to the demo's fleet as it stands: a firmware roll, a rabbit that keeps failing, dead drives and
-// the odd repair. Warren was watching throughout.
+// Invents the weeks before the demo starts, as if Warren had been watching: a firmware roll, a rabbit that keeps
+// failing, dead drives and a few repairs.
 import { present } from "@/lib/common/collections";
 import { writeCause } from "@/lib/record/history/cause-table";
 import { EVER } from "@/lib/record/history/gaps";
@@ -14,12 +14,13 @@ import { addSpace } from "./past/space";
 
 const WATCHED_FOR = 40 * DAY;
 
-/** What is out now has been watched since it began. */
+/** Dates the rabbit's open causes back, as if Warren had seen each begin. Returns the period that it has been out. */
 function backdateOutages(needs: PastNeeds, rabbit: string, now: number): Period[] {
   const beginnings = needs.history.openCauses(rabbit).map((cause) => {
     const seenAt = Math.max(cause.beganAt ?? cause.seenAt, now - 2 * DAY);
     writeCause(needs.database, rabbit, { ...cause, seenAt }, cause);
-    const [beginning] = (isCauseKind(cause.kind) && ENTRIES[cause.kind]) || [];
+    const entries = isCauseKind(cause.kind) ? ENTRIES[cause.kind] : undefined;
+    const beginning = entries?.[0];
     if (beginning) addEntry(needs, seenAt, rabbit, { ...beginning, actor: cause.by, reason: reasonOf(cause)?.text });
     return seenAt;
   });
@@ -39,10 +40,15 @@ function writePast(needs: PastNeeds): void {
   database.run("UPDATE gaps SET to_at = ? WHERE from_at = ?", [now - WATCHED_FOR, EVER]);
 }
 
-/** The cluster does not tell when a drive died. The exhibits date its problem back, and the rest of the past follows. */
+/**
+ * The cluster does not say when a drive died. exhibits.ts dates the dead drive's problem back, and this then gives the
+ * drive failure and its audit entries the same earlier time.
+ */
 function followDeadDrive(needs: PastNeeds): void {
   needs.problems.on("changed", ({ code, number, rabbit: name, since }, before) => {
-    const rabbit = code === "failed-drive" && before && since < before.since && name && needs.cache.rabbit(name);
+    const isBackdated = before && since < before.since;
+    if (code !== "failed-drive" || !isBackdated || !name) return;
+    const rabbit = needs.cache.rabbit(name);
     if (!rabbit) return;
     const time = Date.parse(since);
     needs.database.run("UPDATE drive_failures SET failed_at = ? WHERE problem = ?", [time, number]);
@@ -51,7 +57,7 @@ function followDeadDrive(needs: PastNeeds): void {
   });
 }
 
-/** It waits for Warren's first look at the fleet. */
+/** Writes the invented past once Warren has first seen the fleet, since it is made to fit the rabbits as they are. */
 export function giveDemoHistory(needs: PastNeeds): void {
   const { history, database } = needs;
   function give() {

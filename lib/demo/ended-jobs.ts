@@ -1,4 +1,4 @@
-// A month of jobs that have ended, some of them badly, and the earlier steps of the jobs that the demo starts with.
+// Invents a month of ended jobs for the demo, some of which went wrong, and the earlier states of its running jobs.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import { compressHostlist } from "@/lib/model/hostlists/hostlist";
@@ -29,11 +29,13 @@ type Needs = {
 
 type Rabbit = { name: string; computes: { name: string }[] };
 
-/** The same month at every start. */
+/**
+ * A pseudo-random whole number in a range. It depends only on the arguments, so the month is the same at each start.
+ */
 const vary = (serial: number, least: number, most: number) =>
   least + Math.floor(((Math.abs(Math.sin(serial * 12.9898 + most)) * 43_758.5453) % 1) * (most - least + 1));
 
-/** How long it stays in each of `JOB_STATES`. */
+/** How long the job with this serial number stays in each of `JOB_STATES`. */
 const timesOf = (serial: number) => [
   vary(serial, 20 * SECOND, 90 * MINUTE),
   vary(serial, 8 * SECOND, 40 * SECOND),
@@ -44,7 +46,10 @@ const timesOf = (serial: number) => [
   vary(serial, 6 * SECOND, 30 * SECOND),
 ];
 
-/** The stays that lead up to `end`. A state with no time is left out. */
+/** The index of a state in such a list. A job runs during PreRun. */
+const INDEX = { PreRun: 3, PostRun: 4, DataOut: 5, Teardown: 6 };
+
+/** The job's stay in each state, such that the last ends at `end`. A state whose time is 0 is left out. */
 function staysUntil(end: number, times: number[]): Stay[] {
   let since = end - times.reduce((sum, time) => sum + time, 0);
   return times.flatMap((time, at) => {
@@ -89,7 +94,7 @@ function stuckIn(job: EndedJob, state: string, text: string): Hit {
   return { problem: 0, code: "job-stuck", rabbit: null, text, stuckIn: state, since, until };
 }
 
-/** Now and then one goes wrong by itself. */
+/** A job that no rabbit's fault hits. A few still go wrong: a bad directive, a full quota or a hung unmount. */
 function ordinaryJob(serial: number, rabbits: Rabbit[], endedAt: number): EndedJob {
   if (serial % 41 === 5) {
     const refused = pastJob(serial, [], endedAt, [3 * SECOND, 0, 0, 0, 0, 0, SECOND]);
@@ -100,29 +105,31 @@ function ordinaryJob(serial: number, rabbits: Rabbit[], endedAt: number): EndedJ
     return withError(pastJob(serial, rabbits, endedAt), "DataOut", quota);
   }
   if (serial % 53 !== 9) return pastJob(serial, rabbits, endedAt);
-  const job = pastJob(serial, rabbits, endedAt, timesOf(serial).with(4, vary(serial, 40 * MINUTE, 2 * HOUR)));
+  const times = timesOf(serial).with(INDEX.PostRun, vary(serial, 40 * MINUTE, 2 * HOUR));
+  const job = pastJob(serial, rabbits, endedAt, times);
   const why = `It has stopped making progress. It is held up by ${rabbits[0]?.computes[3]?.name ?? "a compute"}.`;
   return { ...job, hits: [stuckIn(job, "PostRun", why)] };
 }
 
-/** It was running when the fault began. A crash leaves it waiting to unmount until the rabbit is back. */
+/** A job that was running when this problem began. After a crash it waits to unmount until the rabbit is back. */
 function victimOf(serial: number, rabbit: Rabbit, { number, code, text, since, closed }: Problem): EndedJob {
   const [began, mended] = [Date.parse(since), Date.parse(closed?.time ?? since)];
   const hit = { problem: number, code, rabbit: rabbit.name, text, since: began, until: null };
   if (code !== "offline") {
-    const times = timesOf(serial).with(3, 3 * HOUR);
+    const times = timesOf(serial).with(INDEX.PreRun, 3 * HOUR);
     return { ...pastJob(serial, [rabbit], began + 40 * MINUTE, times), hits: [hit] };
   }
   const times = timesOf(serial)
-    .with(4, mended - began - MINUTE)
-    .with(5, 0);
-  const job = pastJob(serial, [rabbit], mended + (times[6] ?? 0), times);
+    .with(INDEX.PostRun, mended - began - MINUTE)
+    .with(INDEX.DataOut, 0);
+  const job = pastJob(serial, [rabbit], mended + (times[INDEX.Teardown] ?? 0), times);
   const why = `It has stopped making progress. It is held up by ${rabbit.name}. ${rabbit.name} is offline.`;
   return { ...job, hits: [{ ...hit, until: mended }, stuckIn(job, "PostRun", why)] };
 }
 
 function monthOfJobs({ cache, clock, jobs, problems }: Needs): EndedJob[] {
-  const [now, fleet] = [clock.now(), cache.rabbits()];
+  const now = clock.now();
+  const fleet = cache.rabbits();
   const faults = problems
     .closedIn({ since: now - 30 * DAY, until: now }, { limit: 1000 })
     .filter(({ code }) => code === "offline" || code === "failed-drive");
@@ -134,7 +141,7 @@ function monthOfJobs({ cache, clock, jobs, problems }: Needs): EndedJob[] {
         Date.parse(closed?.time ?? since) > startOf(job, "Setup"),
     );
   const aDay = Math.min(MOST_A_DAY, fleet.length);
-  // What is out now has run nothing for days.
+  // A rabbit that has a problem now gets no jobs in the last week, since it may have been out then.
   const inService = fleet.filter(({ name }) => problems.ofRabbit(name).length === 0);
   const ordinary = Array.from({ length: 30 * aDay }, (_, serial) => {
     const age = ((serial + vary(serial, 10, 99) / 100) * DAY) / aDay;
@@ -146,14 +153,16 @@ function monthOfJobs({ cache, clock, jobs, problems }: Needs): EndedJob[] {
     const rabbit = cache.rabbit(fault.rabbit ?? "");
     return rabbit ? victimOf(ordinary.length + at, rabbit, fault) : [];
   });
-  const litterers = jobs.leftovers().flatMap(({ name, rabbit, bytes }) => {
-    const job = pastJob(1, [cache.rabbit(rabbit) ?? []].flat(), now - 3 * DAY, timesOf(1).with(6, 2 * HOUR));
+  const leftStorageBehind = jobs.leftovers().flatMap(({ name, rabbit, bytes }) => {
+    const times = timesOf(1).with(INDEX.Teardown, 2 * HOUR);
+    const job = pastJob(1, [cache.rabbit(rabbit) ?? []].flat(), now - 3 * DAY, times);
     const why = `It has stopped making progress. It is held up by ${rabbit}.`;
     return { ...job, workflow: name, jobId: jobIdFor(name), bytes, hits: [stuckIn(job, "Teardown", why)] };
   });
-  return [...ordinary.filter((job) => !meetsFault(job)), ...victims, ...litterers];
+  return [...ordinary.filter((job) => !meetsFault(job)), ...victims, ...leftStorageBehind];
 }
 
+/** Warren has seen each running job only in its present state. This adds the states that came before. */
 function giveEarlierSteps({ jobStore }: Needs): void {
   for (const [serial, [key, story]] of [...jobStore.live].entries()) {
     const last = story.stays.at(-1);
@@ -164,7 +173,7 @@ function giveEarlierSteps({ jobStore }: Needs): void {
   }
 }
 
-/** It waits for the demo's history, whose faults hit some of these jobs. */
+/** Runs just after demo-history.ts has written its past, because the faults in that past hit some of these jobs. */
 export function giveDemoEndedJobs(needs: Needs): void {
   const { history, database } = needs;
   const giveSoon = () =>

@@ -1,5 +1,5 @@
-// What the demo's people have in hand when a visitor arrives: notes on a dead drive, a roll, and a plan for later.
-// They ask as anyone would, so all of it can be followed, answered and cancelled.
+// The work that the demo's operators have under way when a visitor arrives: notes on a dead drive, a roll, and a
+// planned drain. It is made with ordinary requests, so the visitor can follow, answer and cancel all of it.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "@/lib/common/log";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
@@ -20,8 +20,8 @@ type Needs = ConfirmNeeds &
   ActNeeds & { computeManagement: ComputeManagement; log: Log; settings: { readOnly: boolean } };
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
-const LOOK_EVERY = 100;
-/** Each wave of the roll must stay well for this long, so that the roll goes on for two hours or so. */
+const POLL_EVERY = 100;
+/** The roll's `healthyFor`. With up to seven waves, it keeps the roll going for about two hours. */
 const WAVE_LASTS = "20m";
 const MOST_WAVES = 7;
 /** The demo's jobs come and go, so a preview can be out of date before it is confirmed. */
@@ -38,7 +38,7 @@ async function until<Found>(find: () => Found | undefined | false): Promise<Foun
   for (;;) {
     const found = find();
     if (found) return found;
-    await sleep(LOOK_EVERY, undefined, { ref: false });
+    await sleep(POLL_EVERY, undefined, { ref: false });
   }
 }
 
@@ -65,14 +65,14 @@ async function writeNotes(needs: Needs, { rabbit, since }: Scene["deadDrive"]): 
     return { ...needs, clock, record: new AuditRecord(needs.database, clock), caller: person(name) };
   }
   const problem = await until(() => needs.problemWatch.current().get(idOf(rabbit, "failed-drive")));
-  // The demo's past has Warren watching when the drive failed.
+  // Date the problem back, since in the demo's invented past Warren was watching when the drive failed.
   needs.problems.put({ ...problem, since: since.toISOString(), raisedAt: since.toISOString() });
   const known = { note: "Case 5410, drive ordered", until: morningIn(14) };
   await acknowledge(actingAfter(35, "operator"), [problem.id], known);
   await addNote(actingAfter(220, "admin"), [problem.id], "The drive has shipped, and is due in three days");
 }
 
-/** A site's settings may refuse any of them, as `--read-only` does. */
+/** An exhibit that the settings refuse is left out with a warning. With `--read-only` there are none. */
 export async function startExhibits(needs: Needs, { deadDrive, toRoll, cabinet }: Scene) {
   const { cache, computeManagement, settings, log } = needs;
   if (settings.readOnly) return;

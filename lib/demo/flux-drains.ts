@@ -1,4 +1,5 @@
-// How Flux keeps drains. A node shows one reason, which is the first that it was given, and only the eventlog has the rest.
+// A stand-in for how Flux keeps drains. A drained node shows only the first reason that it was given, unless a command
+// overwrites that. The later ones are only in Flux's eventlog, which `reasons` stands for.
 import type { Drains, Undrain } from "@/lib/client/reporter/compute-manager";
 import { unique } from "@/lib/common/collections";
 import type { FluxCommand } from "@/lib/model/flux/orders";
@@ -23,11 +24,10 @@ export class FluxDrains {
       if (does === "undrain") {
         this.#lastUndrains.set(name, { at: ++this.#undrains, reasons });
         this.#drained.delete(name);
-      } else
-        this.#drained.set(name, {
-          reason: (does === "drain" && reason) || given || null,
-          reasons: unique([...reasons, given]),
-        });
+      } else {
+        const keptReason = does === "drain" ? reason : null;
+        this.#drained.set(name, { reason: keptReason || given || null, reasons: unique([...reasons, given]) });
+      }
     }
   }
 }

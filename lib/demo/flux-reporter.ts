@@ -1,4 +1,5 @@
-// What `warren watch-flux --manage-computes` would do with the demo's Flux.
+// The demo's `warren watch-flux --manage-computes`. It makes up Flux's reports from the demo's cluster, and runs the
+// real compute manager against drains that are kept in memory.
 import { setTimeout as sleep } from "node:timers/promises";
 import { ComputeManager } from "@/lib/client/reporter/compute-manager";
 import type { ClusterCache } from "@/lib/cluster/cache";
@@ -21,19 +22,20 @@ const COMMAND_TAKES = 500;
 const HOUR = 3600;
 const LIMITS = [2 * HOUR, 8 * HOUR, 24 * HOUR];
 
-/** The job that was left ready in the middle of its way is the one that Flux has forgotten. */
+/** The demo has a Workflow that has long been ready in a middle state. It plays a job that Flux no longer knows. */
 const isForgotten = ({ ready, state, since }: WorkflowObject) =>
   ready && state !== "PreRun" && state !== "Proposal" && Date.now() - Date.parse(since) > HOUR * 1000;
 
-/** As in Flux, a job has its expiration from the moment that it gets its nodes, and keeps it after its end. */
+/** As in Flux, a job gets its expiration when it gets its nodes, and keeps that after it ends. */
 function jobOf(workflow: WorkflowObject): FluxReport["jobs"][number] {
   const { name, user, state, since } = workflow;
   const kind = user ?? 0;
   const known = [name.replace("fluxjob-", ""), `user${kind}`, JOB_NAMES[kind % JOB_NAMES.length] ?? null] as const;
   if (state === "Proposal") return [...known, null, "queued", null];
-  const [limit, started] = [LIMITS[kind % LIMITS.length] ?? HOUR, Date.parse(since) / 1000];
+  const limit = LIMITS[kind % LIMITS.length] ?? HOUR;
+  const started = Date.parse(since) / 1000;
   if (hasRun(workflow)) return [...known, started, "ending", started - limit];
-  // An old exhibit has had its limit extended.
+  // Some of the demo's jobs are older than their time limit. Extend it by whole limits, so that it ends in the future.
   const expiration = started + limit * Math.ceil((Date.now() / 1000 - started + 1) / limit);
   return [...known, expiration, "running", started];
 }
@@ -58,7 +60,7 @@ export function startFluxReporter(needs: Needs) {
     jobs: { flux },
   } = needs;
   const drains = new FluxDrains();
-  /** flux-coral2 drains a compute when its link goes down, and never undrains it. */
+  /** The computes whose link was down at the last report. flux-coral2 drains each once, and never undrains it. */
   let unlinked = new Set<string>();
   const drain = (reason: string, ...links: ({ name: string } | undefined)[]) =>
     drains.run({ does: "drain", reason, computes: present(links).map(({ name }) => name) });
@@ -67,6 +69,7 @@ export function startFluxReporter(needs: Needs) {
     const rabbits = cache.rabbits();
     const isFirst = !flux.hasReported;
     if (isFirst) {
+      // Drains for a visitor to find: links that have come back, a hardware fault, and one hidden by another's reason.
       const [first, second, ...rest] = rabbits.findLast(isOpenToFlux)?.computes ?? [];
       drain(LOST_LINK, second, ...rest.slice(0, 6));
       drain("bad memory", first);
@@ -100,6 +103,8 @@ export function startFluxReporter(needs: Needs) {
     });
     if (isFirst) void manageComputes(needs, drains);
   }
-  cache.on("status", () => flux.view ?? report());
+  cache.on("status", () => {
+    if (!flux.view) report();
+  });
   setInterval(report, REPORT_EVERY).unref();
 }

@@ -1,3 +1,4 @@
+// The shapes of the Kubernetes objects that the demo's API and controllers read and write.
 export interface Identity {
   name: string;
   namespace?: string;

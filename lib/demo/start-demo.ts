@@ -12,6 +12,10 @@ import { startFluxReporter } from "./flux-reporter";
 import { startTechnician } from "./technician";
 import { startWorker } from "./worker";
 
+/**
+ * Starts the embedded API with a made-up fleet, and the stand-ins for its controllers. Once Warren is connected to
+ * `server`, `joinIn` gives it a past and starts the demo's people, worker and reporter.
+ */
 export async function startDemo({ rabbits = 64 }: { rabbits?: number } = {}) {
   const token = randomUUID();
   const api = new EmbeddedApi(new Map([[token, "demo"]]));

@@ -19,7 +19,7 @@ export function startWorker(client: KubeClient, needs: WorkerCallNeeds & { chanc
   const commands: Record<string, (rabbit: string, operation: string) => Promise<void>> = {
     firmware: (rabbit, operation) =>
       updateFirmware(client, rabbit, { ...operations.stepsOf(operation)[0]?.operation.request, expectReboot: true }),
-    // So that a visitor can see a roll stop, and resume it.
+    // Fails one time in three, so that a visitor can see a roll stop, and resume it.
     "self-test": async () => {
       if (++selfTests % 3 === 2) throw new Error(`The command exited with 1 on ${NAME}. It says: fan 2 is too slow`);
     },

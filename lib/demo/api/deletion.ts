@@ -1,3 +1,4 @@
+// Deleting and evicting as the real API server does it, with grace periods, finalizers and disruption budgets.
 import * as z from "zod";
 import { ApiError } from "@/lib/demo/api-error";
 import type { Plural } from "@/lib/demo/catalog";

@@ -73,7 +73,7 @@ export class EmbeddedApi {
     await closed;
   }
 
-  /** Requests that skip HTTP and happen at a chosen time, which is how the demo gets a past. */
+  /** Sends requests that skip HTTP and are dated `now`, which is how the demo's objects get timestamps in the past. */
   sendAt(now: Date): Send {
     return async (method, url, body = {}, manager = "demo") =>
       this.registry.answer({ method, ...locate(url), body: { ...body }, username: "demo", manager, now });

@@ -1,3 +1,4 @@
+// Keeps `metadata.managedFields`, from which Warren learns which tool last changed a field, and when.
 import { isDeepStrictEqual } from "node:util";
 import type { KubeObject, ManagedFieldsEntry } from "@/lib/demo/kinds";
 import { isRecord, mergePatch, type Fields } from "./merge-patch";
@@ -11,6 +12,7 @@ function ownable({ apiVersion: _version, kind: _kind, metadata, ...content }: Ku
   return { ...content, metadata: { labels, annotations, finalizers, ownerReferences } };
 }
 
+/** The fields that `after` adds or changes, as a FieldsV1 tree, whose keys are names with "f:" in front. */
 function changedFields(before: unknown, after: Fields): Fields {
   const changed: Fields = {};
   for (const [name, value] of Object.entries(after)) {
@@ -22,6 +24,7 @@ function changedFields(before: unknown, after: Fields): Fields {
   return changed;
 }
 
+/** The part of the FieldsV1 tree `owned` whose values are the same before and after. */
 function untouchedFields(owned: Fields, before: Fields, after: Fields): Fields {
   const untouched: Fields = {};
   for (const [field, children] of Object.entries(owned)) {
@@ -35,7 +38,7 @@ function untouchedFields(owned: Fields, before: Fields, after: Fields): Fields {
   return untouched;
 }
 
-/** A writer takes each field that it changes, and a removed field has no owner. Every list counts as one field. */
+/** A writer takes over each field that it changes, and a removed field has no owner. A list counts as one field. */
 export function managedFields(before: KubeObject | undefined, after: KubeObject, writer: Writer): ManagedFieldsEntry[] {
   const [old, current] = [before ? ownable(before) : {}, ownable(after)];
   const entries = (before?.metadata.managedFields ?? [])

@@ -1,7 +1,7 @@
 import { ApiError } from "@/lib/demo/api-error";
 import type { Pod } from "@/lib/demo/kinds";
 
-/** With no kubelet, a pod carries its logs in these annotations. */
+/** The demo has no kubelet to serve logs, so a pod carries its logs in these annotations. */
 export const LOG = { current: "demo/log", previous: "demo/previous-log" };
 
 export function logOf({ metadata }: Pod, query: URLSearchParams): string {

@@ -34,7 +34,9 @@ export class Registry {
   private discovery = discoveryDocuments(CATALOG);
   private readonly unreadPages = new LRUCache<string, Listing>({ max: 100 });
 
-  /** As when a CRD is deleted and created again, a resource whose versions change loses its objects. */
+  /**
+   * Switches to another catalog. A resource whose versions change loses its objects, as if its CRD were created anew.
+   */
   serve(catalog: Catalog) {
     for (const plural of Object.keys(catalog).filter(isPlural)) {
       if (catalog[plural].versions.join() === this.catalog[plural].versions.join()) continue;
@@ -94,7 +96,7 @@ export class Registry {
     return asServed(target, remove(this.store, plural, identity, deleteOptionsOf(request), now));
   }
 
-  /** Later pages come from the snapshot that the first one took. */
+  /** One page of a list. Later pages come from the snapshot that was taken for the first. */
   private page(target: Target, query: URLSearchParams) {
     const { plural, namespace, resource, apiVersion } = target;
     const token = query.get("continue");

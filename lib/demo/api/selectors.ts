@@ -1,3 +1,4 @@
+// Label and field selectors, for lists, watches and disruption budgets.
 import { ApiError } from "@/lib/demo/api-error";
 import type { KubeObject, Labels, LabelSelector } from "@/lib/demo/kinds";
 import { isRecord } from "./merge-patch";

@@ -13,7 +13,7 @@ const HISTORY_LENGTH = 4000;
 // A real cluster has history before any client arrives, so the lowest versions are always too old to watch from.
 const FIRST_VERSION = 100;
 
-/** Stored objects are never changed in place: lists, history and watchers share them. */
+/** The embedded API's objects and their recent changes. Never change a stored object: lists and watchers share it. */
 export class Store {
   version = FIRST_VERSION;
   private readonly tables = new Map<Plural, Map<string, KubeObject>>();
@@ -51,13 +51,15 @@ export class Store {
   }
 
   private commit(plural: Plural, object: KubeObject, deleted: boolean): KubeObject {
-    const [table, key] = [this.table(plural), keyOf(object.metadata)];
+    const table = this.table(plural);
+    const key = keyOf(object.metadata);
     const after = { ...object, metadata: { ...object.metadata, resourceVersion: String(++this.version) } };
     const change = { plural, before: table.get(key), after, deleted };
     if (deleted) table.delete(key);
     else table.set(key, after);
 
-    if (this.history.push(change) > HISTORY_LENGTH) this.history.shift();
+    this.history.push(change);
+    if (this.history.length > HISTORY_LENGTH) this.history.shift();
     for (const listener of this.listeners) listener(change);
     return after;
   }

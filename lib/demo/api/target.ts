@@ -33,7 +33,7 @@ export function targetOf(catalog: Catalog, path: string): Target {
   throw new ApiError(404, "the server could not find the requested resource");
 }
 
-/** Every served version has the same schema, so conversion is only a change of name. */
+/** The object in the requested version. All versions have the same schema here, so only `apiVersion` differs. */
 export const asServed = ({ apiVersion, resource }: Target, object: KubeObject) => ({
   ...object,
   apiVersion,

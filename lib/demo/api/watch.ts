@@ -11,7 +11,8 @@ export function serveWatch(store: Store, target: Target, query: URLSearchParams,
 
   function relay({ plural, before, after, deleted }: Change) {
     if (plural !== target.plural) return;
-    const [wasIn, isIn] = [before && matches(before), !deleted && matches(after)];
+    const wasIn = before && matches(before);
+    const isIn = !deleted && matches(after);
     if (isIn) send({ type: wasIn ? "MODIFIED" : "ADDED", object: asServed(target, after) });
     else if (wasIn) send({ type: "DELETED", object: asServed(target, after) });
   }

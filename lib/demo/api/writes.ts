@@ -1,3 +1,4 @@
+// Creating and updating objects as the real API server does: defaults, preconditions, generations and subresources.
 import { randomBytes, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
@@ -32,7 +33,10 @@ const isZero = (value: unknown) => !value || (typeof value === "object" && Objec
 const omitEmpty = <T extends object>(fields: T) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => !isZero(value))) as Partial<T>;
 
-/** Go drops empty and false fields of its own types, and readers rely on that: no `taints: []`, no `unschedulable: false`. */
+/**
+ * Parses a request's body. The real server drops empty and false fields of built-in types, and readers rely on that: a
+ * Node never has `taints: []` or `unschedulable: false`.
+ */
 function decode(plural: Plural, body: Fields) {
   const { apiVersion: _version, kind: _kind, metadata, status, ...rest } = submission.parse(mergePatch({}, body));
   const content: Fields = rest;
@@ -82,7 +86,13 @@ export function update(store: Store, target: Target, before: KubeObject, body: F
   checkPreconditions(before, given.metadata);
 
   const { labels, annotations, finalizers, ownerReferences } = given.metadata;
-  const { labels: _labels, annotations: _notes, finalizers: _finalizers, ownerReferences: _owners, ...fixed } = old;
+  const {
+    labels: _labels,
+    annotations: _annotations,
+    finalizers: _finalizers,
+    ownerReferences: _owners,
+    ...fixed
+  } = old;
   const metadata = { ...fixed, ...omitEmpty({ labels, annotations, finalizers, ownerReferences }) };
   const status = resource.statusSubresource ? oldStatus : given.status;
   if (metadata.generation && !isDeepStrictEqual([given.content, status], [oldContent, oldStatus]))
@@ -90,6 +100,7 @@ export function update(store: Store, target: Target, before: KubeObject, body: F
 
   const after = subresource ? assemble(old, oldContent, given.status) : assemble(metadata, given.content, status);
   if (isDeepStrictEqual(before, after)) return before;
+  // An object that is being deleted goes once its last finalizer is removed.
   const released = old.deletionGracePeriodSeconds === 0 && !after.metadata.finalizers;
   return released ? store.remove(plural, after) : store.put(plural, owned(before, after, writer));
 }

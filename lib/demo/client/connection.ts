@@ -1,3 +1,4 @@
+// Plain HTTP requests and watches to a Kubernetes API, for the demo's controllers and for the tests' set-up.
 import { createInterface } from "node:readline";
 import { Agent, type Dispatcher, request } from "undici";
 import { ApiError } from "@/lib/demo/api-error";
@@ -44,9 +45,8 @@ export function connect({ server, token, ca }: { server: string; token: string; 
     async send(method, path, body, manager = "lab") {
       const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
       const headers = { "content-type": type, "user-agent": manager };
-      return parse(
-        await (await open(method, path, { dispatcher: pool, body: body && JSON.stringify(body) }, headers)).text(),
-      );
+      const response = await open(method, path, { dispatcher: pool, body: body && JSON.stringify(body) }, headers);
+      return parse(await response.text());
     },
 
     async *watch(path, signal) {
@@ -55,7 +55,7 @@ export function connect({ server, token, ca }: { server: string; token: string; 
       try {
         for await (const line of lines) yield JSON.parse(line) as WatchEvent;
       } finally {
-        // Undici takes this for an abort, and raises an error that nobody is left to hear.
+        // Undici treats destroying the response as an abort, and emits an error that would otherwise go unhandled.
         lines.on("error", () => undefined);
         response.on("error", () => undefined).destroy();
       }

@@ -47,7 +47,9 @@ export class KubeClient {
     return reply as { metadata: { resourceVersion: string }; items: ObjectOf<P>[] };
   }
 
-  /** Writes the status too. A kind that the cluster lacks is skipped, so that the same fleet fits a partial install. */
+  /**
+   * Creates the object with its status. It skips a kind that the cluster lacks, so a fleet also fits a partial install.
+   */
   async create<P extends Plural>(plural: P, object: ObjectOf<P>): Promise<ObjectOf<P>> {
     if (!this.serves(plural)) return object;
     const { kind, statusSubresource } = this.catalog()[plural];
@@ -62,7 +64,7 @@ export class KubeClient {
     return this.write<P>("PATCH", this.path(plural, identity), patch);
   }
 
-  /** Given an object's own metadata, it fails with 409 if that object has changed since. */
+  /** If `metadata` has a resourceVersion, this fails with 409 when the object has changed since. */
   patchStatus<P extends Plural>(plural: P, metadata: Metadata, status: object) {
     const patch = { metadata: { resourceVersion: metadata.resourceVersion }, status };
     return this.write<P>("PATCH", `${this.path(plural, metadata)}/status`, patch);
@@ -73,7 +75,7 @@ export class KubeClient {
     return this.write<P>("PUT", `${this.path(plural, object.metadata)}/status`, body);
   }
 
-  /** Given an object's own metadata, it never deletes a successor of the same name. */
+  /** If `metadata` has a uid, this never deletes a newer object of the same name. */
   async delete(plural: Plural, metadata: Metadata, gracePeriodSeconds?: number) {
     await this.write("DELETE", this.path(plural, metadata), {
       gracePeriodSeconds,
@@ -81,7 +83,8 @@ export class KubeClient {
     });
   }
 
-  /** Runs `change` on a fresh read, and again if another writer got in between. */
+  /** Reads the object and runs `change` on it. After a 409 it reads again and retries. */
+
   async withFresh<P extends Plural>(plural: P, identity: Identity, change: (object: ObjectOf<P>) => Promise<unknown>) {
     for (let attempt = 0; ; attempt++) {
       try {

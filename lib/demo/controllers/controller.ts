@@ -9,7 +9,7 @@ export interface ControllerContext {
 }
 
 /**
- * Looks at the whole cluster and yields the writes that it has started.
+ * One pass of a stand-in controller. It looks at the whole cluster, and yields the writes that it has started.
  * A mirror can lag, so each write must be safe to repeat or carry a precondition.
  */
 export type Pass = () => Iterable<Promise<unknown>>;

@@ -11,6 +11,7 @@ function secondsTolerated(pod: Pod, node: Node | undefined) {
   return Math.min(...seconds);
 }
 
+/** Stands in for Kubernetes' taint eviction controller, which deletes the pods that a NoExecute taint drives off. */
 export const evictionController: Controller = async ({ client, mirror }) => {
   const [pods, nodes] = await Promise.all([mirror("pods"), mirror("nodes")]);
   let taintedSince = new Map<string | undefined, number>();

@@ -1,3 +1,5 @@
+// Stands in for Flux and NNF together: it keeps about half of the Ready rabbits busy, and moves each job through its
+// states. A job stalls while one of its rabbits has no NNF pods.
 import { randomInt } from "node:crypto";
 import { addJob, deleteJob, EXHIBIT_LABEL, fluxId, setJobState, USER_IDS, WORKFLOW_LABEL } from "@/lib/demo/fleet/jobs";
 import { DRAIN_KEY } from "@/lib/demo/fleet/taints";
@@ -7,11 +9,11 @@ import type { Controller } from "./controller";
 const STATES = ["Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
 const POLL_MS = 2000;
 
-/** A job's steps add up to between one and three minutes. Its run is PreRun once that is ready. */
+/** How long a job stays as it is. It runs while it is ready in PreRun, and takes one to three minutes in all. */
 const stepMs = ({ status }: Workflow) =>
   status?.state === "PreRun" && status.ready ? randomInt(30_000, 130_000) : 1000;
 
-/** Stuck jobs and the user of the persistent file system are there to be found, so they never end. */
+/** The stuck jobs, and the job that uses the persistent file system, are there for a visitor to find, and never end. */
 const isExhibit = ({ metadata, spec, status }: Workflow) =>
   metadata.labels?.[EXHIBIT_LABEL] !== undefined ||
   status?.status === "Error" ||
@@ -54,6 +56,7 @@ export const fluxController: Controller = async ({ client, mirror }) => {
       nextStep.set(workflow, due);
       if (!status || Date.now() < due || isExhibit(workflow) || stalled.has(metadata.name)) continue;
 
+      // A job that is not ready becomes ready. One that is ready goes to the next state, or ends after the last.
       const state = status.ready ? STATES[STATES.indexOf(status.state) + 1] : status.state;
       if (state === "DataIn" && status.ready) yield nameComputes(metadata, allocations);
       yield state ? setJobState(flux, metadata.name, state, !status.ready) : deleteJob(flux, metadata.name);

@@ -13,7 +13,9 @@ interface MirrorOptions {
   onChange: () => void;
 }
 
-/** Resolves after the first list, and follows the cluster until the signal aborts. */
+/**
+ * Resolves, after the first list, to a map of the kind's objects that a watch keeps current until the signal aborts.
+ */
 export async function startMirror(plural: Plural, { client, watch, signal, onChange }: MirrorOptions) {
   const objects = new Map<string, KubeObject>();
 
@@ -36,7 +38,7 @@ export async function startMirror(plural: Plural, { client, watch, signal, onCha
   }
 
   async function keepFollowing(firstVersion: string | undefined) {
-    // However a watch ends, the cure is a new list.
+    // Whether a watch ends or fails, list again and start a new one.
     await Promise.allSettled([follow(firstVersion)]);
     while (!signal.aborted) {
       await Promise.allSettled([sleep(RELIST_DELAY_MS, undefined, { signal }).then(list).then(follow)]);

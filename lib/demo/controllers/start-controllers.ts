@@ -24,18 +24,20 @@ const CONTROLLERS = {
 export type ControllerName = keyof typeof CONTROLLERS;
 
 const BATCH_MS = 20;
-/** Passes also run unprompted, which serves as every controller's timer and retry. */
+/** Passes also run this often when nothing has changed, so no controller needs timers or retries of its own. */
 const IDLE_PASS_MS = 1000;
 
 async function run(passes: Pass[]) {
   for (const result of await Promise.allSettled(passes.flatMap((pass) => [...pass()]))) {
-    const error: unknown = result.status === "rejected" && result.reason;
-    // A lost race or a server that is away mends itself. A refusal does not.
+    if (result.status === "fulfilled") continue;
+    const error: unknown = result.reason;
+    // The next pass gets over a conflict or a server that is down. These statuses mean that the request itself is
+    // wrong.
     if (error instanceof ApiError && [400, 401, 415, 422].includes(error.status)) process.emitWarning(error);
   }
 }
 
-/** Resolves after one pass of each, to a function that stops them and waits for their last writes. */
+/** Resolves once each controller has made one pass, to a function that stops them and waits for their last writes. */
 export async function startControllers(client: KubeClient, watch: Connection["watch"], names: ControllerName[]) {
   const stopping = new AbortController();
   const { signal } = stopping;

@@ -4,6 +4,7 @@ import { keyOf, type NnfNode, type Node, type Storage } from "@/lib/demo/kinds";
 import type { Controller } from "./controller";
 import { liftsFence, storageStatus } from "./storage-status";
 
+/** Stands in for nnf-sos's Storage controller, which works out a Storage's status from its NnfNode and its Node. */
 export const storageController: Controller = async ({ client, mirror }) => {
   const [storages, nnfNodes, nodes] = await Promise.all([mirror("storages"), mirror("nnfnodes"), mirror("nodes")]);
   const nnfSos = client.as("manager");
@@ -13,9 +14,11 @@ export const storageController: Controller = async ({ client, mirror }) => {
   return function* () {
     for (const storage of storages.values()) {
       const { name, labels } = storage.metadata;
-      const [nnfNode, node] = [nnfNodes.get(keyOf(nnfNodeOf(name))), nodes.get(name)];
+      const nnfNode = nnfNodes.get(keyOf(nnfNodeOf(name)));
+      const node = nodes.get(name);
       const last = upToDateWith.get(storage);
-      if (labels?.[RABBIT_LABEL] !== "Rabbit" || (last && last.nnfNode === nnfNode && last.node === node)) continue;
+      const isUnchanged = last && last.nnfNode === nnfNode && last.node === node;
+      if (labels?.[RABBIT_LABEL] !== "Rabbit" || isUnchanged) continue;
 
       const status = storageStatus(storage, nnfNode?.status, node);
       if (nnfNode && liftsFence(storage, nnfNode.status)) {

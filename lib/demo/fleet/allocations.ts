@@ -1,3 +1,4 @@
+// Creates the objects that claim space on rabbits: Servers, persistent file systems and system storage.
 import { DWS } from "@/lib/demo/catalog";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
 import type { Labels, Metadata } from "@/lib/demo/kinds";
@@ -42,7 +43,7 @@ export interface PersistentOptions {
   rabbits: string[];
   /** Names of Workflows. */
   consumers?: string[];
-  /** The Workflow that is still making it. */
+  /** The Workflow that is still creating the file system. */
   madeBy?: string;
 }
 

@@ -1,3 +1,4 @@
+// Creates the demo's fleet: healthy rabbits, one example of each kind of trouble, and jobs.
 import { minutesAgo } from "@/lib/demo/timestamps";
 import { addPersistent, addSystemStorage } from "./allocations";
 import { disableAsFlux, drainAsNnfTool, powerOffWithoutDrain, type ClientAt } from "./demo-trouble";
@@ -31,7 +32,7 @@ function addJobOn(clientAt: ClientAt, layouts: RabbitLayout[], minutes: number, 
   });
 }
 
-/** Runs of one to three busy rabbits, each followed by as many idle ones. */
+/** Puts jobs on about half of the rabbits: one to three for a job, then as many left idle, and so on. */
 async function addOrdinaryJobs(clientAt: ClientAt, layouts: RabbitLayout[]) {
   for (let job = 0, first = 0; first < layouts.length; job++) {
     const size = (job % 3) + 1;
@@ -47,7 +48,7 @@ async function addOrdinaryJobs(clientAt: ClientAt, layouts: RabbitLayout[]) {
   }
 }
 
-/** The rabbits on which the demo's people are at work when it starts. */
+/** The rabbits that exhibits.ts works on: one with a dead drive, some to roll, and a cabinet whose drain is planned. */
 export type Scene = { deadDrive: { rabbit: string; since: Date }; toRoll: string[]; cabinet: string[] };
 
 export async function seedDemoFleet(clientAt: ClientAt, count: number): Promise<Scene> {
@@ -61,11 +62,17 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number): Promise<
   await setSystemConfiguration(installer, layouts);
   await setRelease(installer, "v0.1.20");
 
-  // One exhibit to each eighth of the fleet, so that they are spread out and never coincide.
+  // Each kind of trouble goes into a different eighth of the fleet, so that no rabbit gets two, whatever the fleet's
+  // size.
   const width = Math.floor(count / EIGHTHS);
   const pick = (eighth: number, offset: number) => layoutAt(eighth * width + (offset % width));
-  const [badDrive, disabled, lustre, drained] = [pick(0, 6), pick(1, 3), pick(2, 0), pick(3, 5)];
-  const [badLink, poweredOff, fenced] = [pick(4, 2), pick(5, 7), pick(6, 1)];
+  const badDrive = pick(0, 6);
+  const disabled = pick(1, 3);
+  const lustre = pick(2, 0);
+  const drained = pick(3, 5);
+  const badLink = pick(4, 2);
+  const poweredOff = pick(5, 7);
+  const fenced = pick(6, 1);
 
   await disableAsFlux(clientAt, disabled.name);
   await drainAsNnfTool(clientAt, drained.name);
@@ -97,14 +104,18 @@ export async function seedDemoFleet(clientAt: ClientAt, count: number): Promise<
 
   const unavailable = namesOf([disabled, drained, poweredOff, fenced, badDrive, badLink]);
   const available = layouts.filter(({ name }) => !unavailable.includes(name));
-  await addStuckJobs(clientAt, available.splice(-Math.min(11, Math.floor(available.length / 2))), badDrive.name);
-  // These invite a roll, so nothing that stays for good may be on them.
+  // The stuck jobs never end, so their rabbits are taken off the list.
+  const forStuckJobs = available.splice(-Math.min(11, Math.floor(available.length / 2)));
+  await addStuckJobs(clientAt, forStuckJobs, badDrive.name);
+  // Some rabbits get older firmware, for a visitor to roll. They must hold nothing permanent, or the roll would not
+  // end.
   const rollable = namesOf(available).filter((name) => !lustreRabbits.includes(name));
   for (const name of rollable.slice(-width)) await setFirmware(installer, name, "1TCRS103");
   await addOrdinaryJobs(clientAt, available);
 
-  // The runbooks have a visitor act on the first, second and fifth eighths, and on the older firmware. The smallest
-  // fleets have no rabbit to spare, so their roll takes one that is out of service anyway.
+  // The demo's own roll keeps clear of the rabbits that the runbooks have a visitor act on: the first, second and fifth
+  // eighths, and those with older firmware. The smallest fleets have no rabbit to spare, so there it takes one that is
+  // disabled anyway.
   const spare = rollable.slice(0, -width);
   const fourthEighth = namesOf(layouts.slice(3 * width, 4 * width)).filter((name) => spare.includes(name));
   return {

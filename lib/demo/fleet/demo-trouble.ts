@@ -1,3 +1,4 @@
+// Takes rabbits out behind Warren's back, leaving the same traces as Flux, `nnf rabbit` or a loss of power would.
 import type { KubeClient } from "@/lib/demo/client/kube-client";
 import { minutesAgo, timestamp } from "@/lib/demo/timestamps";
 import { addEvent } from "./evidence";

@@ -27,7 +27,7 @@ export function addEvent(
   });
 }
 
-/** The rabbit's node manager has run out of memory for the seventh time, and waits for its next try. */
+/** Puts the rabbit's node manager into CrashLoopBackOff, after running out of memory for the seventh time. */
 export async function crashLoop(client: KubeClient, rabbit: string) {
   const pod = { namespace: "nnf-system", name: `nnf-node-manager-${rabbit}` };
   const backOff = `back-off 5m0s restarting failed container=manager pod=${pod.name}`;
@@ -55,6 +55,7 @@ export async function crashLoop(client: KubeClient, rabbit: string) {
   );
 }
 
+/** Creates the Deployment of NNF's controller, from whose label Warren reads the NNF release. */
 export function setRelease(client: KubeClient, release: string) {
   const labels = { "control-plane": "controller-manager" };
   return client.create("deployments", {

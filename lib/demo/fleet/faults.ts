@@ -1,3 +1,4 @@
+// Changes a rabbit's hardware and power, as NNF and Kubernetes would report it. The demo and the specs both use these.
 import { randomUUID } from "node:crypto";
 import { ignoring } from "@/lib/demo/api-error";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
@@ -6,7 +7,9 @@ import type { Condition, NnfNodeStatus } from "@/lib/demo/kinds";
 import { timestamp } from "@/lib/demo/timestamps";
 import { DRIVE_BYTES, inDefault, nnfNodeOf } from "./rabbits";
 
-/** One step of the storage controller, for when it is not running. */
+/**
+ * Brings the Storage's status up to date once, so that a change shows even if the storage controller is not running.
+ */
 export function refreshStorage(client: KubeClient, rabbit: string) {
   return client.withFresh("storages", inDefault(rabbit), async (storage) => {
     const nnfNode = await client.get("nnfnodes", nnfNodeOf(rabbit));
@@ -24,7 +27,10 @@ async function allocatedOn(client: KubeClient, rabbit: string) {
     .reduce((sum, { allocationSize }) => sum + allocationSize, 0);
 }
 
-/** NNF counts a rabbit's space only at a restart or at an event like these, and never at an allocation. */
+/**
+ * Changes the NnfNode's status, and recounts its space. NNF recounts only at a restart or a hardware event, and never
+ * when space is allocated.
+ */
 async function changeHardware(
   client: KubeClient,
   rabbit: string,
@@ -62,7 +68,7 @@ export const changeDrive = (client: KubeClient, rabbit: string, slot: number | s
 export const failDrive = (client: KubeClient, rabbit: string, slot: number | string) =>
   changeDrive(client, rabbit, slot, { status: "Offline", health: "Critical" });
 
-/** Of every Ready drive. */
+/** Sets the firmware of every Ready drive. */
 export const setFirmware = (client: KubeClient, rabbit: string, firmwareVersion: string) =>
   changeHardware(client, rabbit, (status) => ({
     drives: changing(status?.drives, (drive) => drive.status === "Ready", { firmwareVersion }),

@@ -1,4 +1,4 @@
-// The objects that NNF makes for a job on each of its nodes, and the status by which a job waits for them.
+// The objects that NNF makes for a job on each of its rabbits and computes, with the statuses that the job waits for.
 import { ignoring } from "@/lib/demo/api-error";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
 import { microTimestamp } from "@/lib/demo/timestamps";
@@ -14,7 +14,7 @@ export const nnfError = (userMessage: string, debugMessage: string) => ({
   type: "Internal",
 });
 
-/** With no status, the node has never answered. */
+/** Adds a ClientMount. With no `status`, it looks as if the node has never answered. */
 export async function addMount(
   client: KubeClient,
   workflow: string,
@@ -55,7 +55,9 @@ export const runningCopy = (progress: number, heard: Date) => ({
 
 type NodeStorage = { workflow: string; rabbit: string; owner?: string; status?: object };
 
-/** A rabbit adds its finalizer when it picks one up, before it reports anything. */
+/**
+ * A rabbit adds its finalizer as soon as it starts on such an object. So one with no status gets none: it is untouched.
+ */
 function nodeStorage({ workflow, rabbit, owner = `${workflow}-0`, status }: NodeStorage, finalizer: string) {
   const labels = { ...labelsOf(workflow), ...ownerLabels("NnfStorage", inDefault(owner)) };
   const finalizers = status ? [`nnf.cray.hpe.com/${finalizer}`] : undefined;

@@ -1,4 +1,5 @@
-// The demo's stuck jobs, one of each kind, with a job in the queue and storage that is left over.
+// The demo's stuck jobs, one of each kind. Also a queued job, storage that a job left behind, and a degraded file
+// system.
 import type { KubeClient } from "@/lib/demo/client/kube-client";
 import { microTimestamp, minutesAgo } from "@/lib/demo/timestamps";
 import { addPersistent, addServers, linkLabels } from "./allocations";
@@ -8,10 +9,12 @@ import * as parts from "./jobs-parts";
 import { inDefault, type RabbitLayout } from "./rabbits";
 
 type Place = { client: KubeClient; job: string; rabbits: string[]; computes: string[] };
+/** A job that has been in its state for `minutes`, on `width` rabbits. `add` creates the objects that hold it up. */
 type Exhibit = Partial<JobOptions> & { minutes: number; width: number; add?: (place: Place) => Promise<unknown> };
 
 const BAD_DIRECTIVE = "#DW jobdw name=scratch type=lustre capacity=40TiB profile=fast";
 
+/** Every compute reaches `state`, except those whose index is in `odd`, which get the status given there. */
 async function addMounts({ client, job, computes }: Place, state: string, odd: Record<number, object | undefined>) {
   for (const [at, compute] of computes.entries())
     await parts.addMount(client, job, compute, state, at in odd ? odd[at] : parts.mountStatus(state, true));
@@ -74,6 +77,7 @@ const EXHIBITS: Exhibit[] = [
     width: 1,
     add: (place) => addMounts(place, "mounted", { 6: undefined, 7: undefined }),
   },
+  // Nothing holds this one up. It plays a job that Flux has forgotten.
   { state: "DataOut", ready: true, minutes: 7 * 60, width: 1 },
   {
     state: "Proposal",
@@ -101,7 +105,7 @@ const EXHIBITS: Exhibit[] = [
       for (const rabbit of done) await parts.addBlockStorage(client, { ...storage, rabbit, status: { ready: true } });
     },
   },
-  // This one only waits its turn.
+  // This one is not stuck: it is waiting in Flux's queue.
   { state: "Proposal", ready: true, minutes: 5 * 60, width: 0 },
 ];
 
@@ -117,12 +121,13 @@ async function addStorageExhibits(client: KubeClient, rabbit: string, withDeadDr
   await parts.addNodeStorage(client, { workflow: "made-training-data", rabbit: withDeadDrive, owner: name, status });
 }
 
-/** A small fleet has several of them on each rabbit. */
+/** Hands out the rabbits in order, and starts over if they run out, so a small fleet has several jobs on each. */
 export async function addStuckJobs(clientAt: ClientAt, layouts: RabbitLayout[], withDeadDrive: string) {
   let next = 0;
   for (const [at, { minutes, width, add, ...options }] of EXHIBITS.entries()) {
     const own = [...new Set(Array.from({ length: width }, () => layouts[next++ % layouts.length] ?? []).flat())];
-    const [rabbits, computes] = [own.map(({ name }) => name), own.flatMap((layout) => layout.computes)];
+    const rabbits = own.map(({ name }) => name);
+    const computes = own.flatMap((layout) => layout.computes);
     const since = minutesAgo(minutes);
     const client = clientAt(since);
     const job = await addJob(client.as("OpenAPI-Generator"), {

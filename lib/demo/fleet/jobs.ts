@@ -1,3 +1,4 @@
+// Creates, advances and deletes a job's Workflow, Servers and Computes, as Flux and NNF would.
 import { toBase58 } from "@/lib/model/jobs/job-ids";
 import { ignoring } from "@/lib/demo/api-error";
 import { DWS } from "@/lib/demo/catalog";
@@ -22,7 +23,7 @@ export interface JobOptions {
   message?: string;
   tebibytes?: number;
   directives?: string[];
-  /** The stand-in for Flux leaves it as it is. */
+  /** The stand-in for Flux never advances or ends such a job. */
   exhibit?: boolean;
 }
 
@@ -31,7 +32,7 @@ export const EXHIBIT_LABEL = "demo-exhibit";
 export const USER_IDS = [31204, 40871, 52230, 58016, 60442, 61957, 73310];
 export const JOB_NAMES = ["lammps", "hacc", "amg-sweep", "quicksilver", "train-llm"];
 
-/** Flux puts milliseconds of uptime above 24 bits of sequence. */
+/** A Flux job id: a time in milliseconds, shifted above 24 bits that keep ids of the same millisecond apart. */
 export const fluxId = (submitted: Date, sequence: number) =>
   (BigInt(submitted.getTime() % 2 ** 35) << 24n) + BigInt(sequence);
 
@@ -41,7 +42,7 @@ const WAITS: Record<string, string> = {
   Teardown: "delete",
 };
 
-/** NNF's words for a wait are the same whatever holds it up. */
+/** The Workflow's status fields. NNF's message for a wait depends only on the state, never on what holds the job up. */
 function progressIn(state: string, ready: boolean, at: string) {
   if (ready) return { status: "Completed", readyChange: at };
   const message = WAITS[state];

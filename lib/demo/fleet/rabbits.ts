@@ -1,3 +1,4 @@
+// Creates a healthy rabbit: its Node, NnfNode, Storage and pods.
 import { createHash, randomUUID } from "node:crypto";
 import { ignoring } from "@/lib/demo/api-error";
 import { DWS } from "@/lib/demo/catalog";
@@ -12,7 +13,7 @@ export interface RabbitLayout {
   name: string;
   computes: string[];
   labels: Labels;
-  /** Two of the 18. Which two differs from one rabbit to another. */
+  /** Two of the 18 drive slots are empty, and not the same two on every rabbit. */
   emptySlots: number[];
 }
 

@@ -1,3 +1,4 @@
+// The DaemonSets and pods that run on a rabbit.
 import { tolerates } from "@/lib/model/pods/tolerations";
 import { ignoring } from "@/lib/demo/api-error";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
@@ -9,10 +10,10 @@ export interface Workload {
   namespace: string;
   name: string;
   labels?: Labels;
-  /** Besides the toleration of NNF's own taint, without which nothing runs on a rabbit. */
+  /** In addition to the toleration of NNF's own taint, which every pod on a rabbit needs. */
   tolerations?: Toleration[];
   nodeSelector?: Labels;
-  /** Each one's image, by its name. */
+  /** Images, by container name. */
   containers?: Record<string, string>;
 }
 
@@ -74,7 +75,7 @@ export function runningStatus(since = new Date()) {
 
 const daemonTolerations = ({ spec }: DaemonSet) => [...(spec.template.spec.tolerations ?? []), ...DAEMON_TOLERATIONS];
 
-/** Named after its node, so that creating it twice fails instead of making two. */
+/** The pod is named after its node, so that creating it twice fails instead of making two. */
 export function daemonPod(daemonSet: DaemonSet, nodeName: string): Pod {
   const { name, namespace, uid } = daemonSet.metadata;
   const { metadata, spec } = daemonSet.spec.template;

@@ -1,4 +1,4 @@
-// The faults of the demo's past. Each is a closed problem, with the outage and the entries that it brought.
+// The faults of the demo's invented past. Each becomes a closed problem, with its outage and its audit entries.
 import { saveFailures } from "@/lib/record/history/drive-failures";
 import { readyDrives } from "@/lib/model/hardware/drives";
 import type { CauseKind } from "@/lib/model/outages/outage";
@@ -15,7 +15,7 @@ import { OLDER_FIRMWARE, ROLL_BEGAN_AGO } from "./roll";
 const byNnfTool = { manager: "OpenAPI-Generator", via: "nnf rabbit" };
 const REBOOT = { action: "came-back", message: "It has rebooted." };
 
-/** The entries with which an outage of each kind begins and ends. */
+/** The audit entries with which an outage of each kind begins and ends. */
 export const ENTRIES: Partial<Record<CauseKind, [began: EntryFields, ended: EntryFields]>> = {
   drained: [
     { action: "drain", actor: "operator", ...byNnfTool },
@@ -38,6 +38,7 @@ export const ENTRIES: Partial<Record<CauseKind, [began: EntryFields, ended: Entr
 
 type Incident = Period & { needs: PastNeeds; rabbit: Rabbit; isBeforeRoll: boolean };
 
+/** Stores an outage that lasts from `since` to the end of the incident, with its two audit entries. */
 function outage({ needs, rabbit, until }: Incident, kind: CauseKind, since: number, reason?: string): PastOutage[] {
   const [first, last] = ENTRIES[kind] ?? [];
   if (!first || !last) return [];
@@ -49,6 +50,7 @@ function outage({ needs, rabbit, until }: Incident, kind: CauseKind, since: numb
   return [past];
 }
 
+/** Stores a problem that lasts as long as the incident and is then closed, and returns it as stored. */
 function problem({ needs, rabbit, since, until }: Incident, code: Code, text: string, note?: string): Problem {
   const opened = { ...raised(undefined, rabbit.name, code, { text }, since), needsClosing: false };
   const notedAt = since + 25 * MINUTE;
@@ -58,7 +60,7 @@ function problem({ needs, rabbit, since, until }: Incident, code: Code, text: st
   return needs.problems.closedAs(idOf(rabbit.name, code))[0] ?? opened;
 }
 
-/** The drive that is in the slot now is its replacement. */
+/** Invents a drive that died, and whose replacement is the drive that is in the slot now. */
 function deadDrive(incident: Incident): PastOutage[] {
   const { needs, rabbit, since, until, isBeforeRoll } = incident;
   const drives = readyDrives(rabbit);
@@ -77,7 +79,7 @@ function deadDrive(incident: Incident): PastOutage[] {
   return outage(incident, "drained", until - 1.5 * HOUR, `Replace the drive in slot ${slot}`);
 }
 
-const STORIES = {
+const INCIDENTS = {
   "failed-drive": deadDrive,
   offline(incident) {
     problem(incident, "offline", "Offline, and nobody took it out");
@@ -103,8 +105,11 @@ const STORIES = {
   },
 } satisfies Partial<Record<Code, (incident: Incident) => PastOutage[]>>;
 
-/** Oldest first. None overlaps another, the roll or the last two days. The third rabbit is the one that keeps failing. */
-const CALENDAR: [daysAgo: number, code: keyof typeof STORIES, rabbit: number, hours: number][] = [
+/**
+ * Oldest first. No incident overlaps another, the roll or the last two days. `rabbit` is an index into the fleet, and
+ * the one at index 2 keeps failing.
+ */
+const CALENDAR: [daysAgo: number, code: keyof typeof INCIDENTS, rabbit: number, hours: number][] = [
   [34, "disabled-by-flux", 5, 9],
   [33, "offline", 2, 1],
   [32.6, "failed-drive", 14, 44],
@@ -132,11 +137,11 @@ const CALENDAR: [daysAgo: number, code: keyof typeof STORIES, rabbit: number, ho
 
 export function addIncidents(needs: PastNeeds, fleet: Rabbit[], now: number): PastOutage[] {
   return CALENDAR.flatMap(([daysAgo, code, place, hours]) => {
-    // Storing a closed problem would close the open one with its id.
+    // Skip a rabbit that has this problem now: storing a closed one with the same id would close it.
     const free = fleet.filter(({ name }) => !needs.problems.get(idOf(name, code)));
     const rabbit = free[place % free.length];
     const since = Math.round(now - daysAgo * DAY);
     const isBeforeRoll = daysAgo * DAY > ROLL_BEGAN_AGO;
-    return rabbit ? STORIES[code]({ needs, rabbit, since, until: since + hours * HOUR, isBeforeRoll }) : [];
+    return rabbit ? INCIDENTS[code]({ needs, rabbit, since, until: since + hours * HOUR, isBeforeRoll }) : [];
   });
 }

@@ -1,4 +1,4 @@
-// Writes into Warren's memory as if it had been watching at an earlier time.
+// Helpers that write into Warren's record as if Warren had been watching at an earlier time.
 import type { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import type { NewEntry } from "@/lib/record/audit/entry";
@@ -24,7 +24,7 @@ export type EntryFields = Pick<NewEntry, "action"> & Partial<NewEntry>;
 
 export const clockAt = ({ clock }: PastNeeds, time: number) => ({ ...clock, now: () => time });
 
-/** It is an outside change, unless `fields` say otherwise. `roll` is the one whose work it comes from. */
+/** Adds an audit entry, by default of an outside change. `roll` is the id of the roll whose work caused the change. */
 export function addEntry(needs: PastNeeds, time: number, rabbit: string, fields: EntryFields, roll?: string): void {
   const record = new AuditRecord(needs.database, clockAt(needs, time));
   record.rollAtWorkOn = () => roll;
@@ -38,11 +38,12 @@ export function addOutage(
   { rabbit, kind, since, until, reason, began, ended }: PastOutage,
 ): void {
   const act = { ...began, entry: null };
+  const originUnlessFlux = began.by ? "person" : "fault";
   writeCause(database, rabbit, {
     ...act,
     id: null,
     kind,
-    origin: kind === "flux" ? "flux" : began.by ? "person" : "fault",
+    origin: kind === "flux" ? "flux" : originUnlessFlux,
     beganAt: since,
     seenAt: since,
     undone: { ...ended, entry: null },

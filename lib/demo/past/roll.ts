@@ -10,7 +10,7 @@ import { FIRMWARE } from "@/lib/demo/fleet/rabbits";
 import { addEntry, addOutage, clockAt, DAY, HOUR, MINUTE, type PastNeeds, type PastOutage } from "./past";
 
 export const OLDER_FIRMWARE = "1TCRS103";
-/** It is over within a day. */
+/** The roll takes less than a day, and the incidents in incidents.ts leave that day free. */
 export const ROLL_BEGAN_AGO = 5.9 * DAY;
 
 const ID = "5d0c1f6e-7a41-4b9e-9c52-3e8a60b7d104";
@@ -39,12 +39,13 @@ function stepOf(rabbit: Rabbit, since: number): NewStep {
   };
 }
 
-/** It left out the rabbits that still have the older firmware, and those that hold a file system. */
+/** Stores the finished roll. It covers the rabbits that have the current firmware and hold no lasting file system. */
 export function addRoll(needs: PastNeeds, fleet: Rabbit[], now: number): PastOutage[] {
   const { database } = needs;
   const rabbits = fleet.filter((rabbit) => readyDrives(rabbit)[0]?.firmware === FIRMWARE && !rabbit.standing?.length);
   if (rabbits.length === 0) return [];
-  const [asked, atOnce] = [now - ROLL_BEGAN_AGO, Math.ceil(rabbits.length / MOST_WAVES)];
+  const asked = now - ROLL_BEGAN_AGO;
+  const atOnce = Math.ceil(rabbits.length / MOST_WAVES);
   const startOf = (at: number) => asked + Math.floor(at / atOnce) * WAVE_EVERY;
   const operation: Operation = {
     id: ID,
@@ -64,7 +65,7 @@ export function addRoll(needs: PastNeeds, fleet: Rabbit[], now: number): PastOut
       expectReboot: true,
     },
   };
-  // The record dates the request, and the store the operation's end.
+  // Two clocks: the record's gives the time of the request, and the store's the time at which the operation ended.
   const record = new AuditRecord(database, clockAt(needs, asked));
   const operations = new OperationStore(database, record, clockAt(needs, startOf(rabbits.length - 1) + OUT_FOR));
   operations.create(
@@ -74,7 +75,8 @@ export function addRoll(needs: PastNeeds, fleet: Rabbit[], now: number): PastOut
   );
 
   return rabbits.map((rabbit, at) => {
-    const [name, since] = [rabbit.name, startOf(at)];
+    const { name } = rabbit;
+    const since = startOf(at);
     const slots = listed(
       readyDrives(rabbit).map(({ slot }) => slot),
       Infinity,

@@ -1,4 +1,4 @@
-// The space that the demo's jobs have used. It swells and ebbs by the day and the week, and ends where the fleet is now.
+// Invents the past of the chart of used space. Use rises and falls in waves, and ends at the fleet's present figure.
 import { groupBy } from "@/lib/common/collections";
 import { SAMPLE_EVERY } from "@/lib/record/history/space";
 import type { Period } from "@/lib/model/outages/outages";
@@ -6,7 +6,7 @@ import type { Rabbit } from "@/lib/model/rabbits/rabbit";
 import { sumStorage } from "@/lib/model/rabbits/space";
 import { DAY, HOUR, type PastNeeds } from "./past";
 
-/** Each is 0 now, so the load is 1. */
+/** Sine waves that scale the present use. Each is 0 at the present moment, so the factor is then exactly 1. */
 const WAVES = [
   { every: 9.3 * DAY, height: 0.3 },
   { every: DAY, height: 0.16 },
@@ -16,7 +16,7 @@ const WAVES = [
 const loadAt = (ago: number) =>
   WAVES.reduce((load, { every, height }) => load + height * Math.sin((2 * Math.PI * ago) / every), 1);
 
-/** `outages` are those that are over, and those that still last. */
+/** `outages` has a period for each time that a rabbit was or still is out. Each takes one rabbit's capacity away. */
 export function addSpace(
   { database, history }: PastNeeds,
   fleet: Rabbit[],
@@ -30,13 +30,12 @@ export function addSpace(
   }));
   const { used, total, known } = sumStorage(rows);
   if (known === 0) return;
-  const alike = [...groupBy(outages, (outage) => `${outage.since} ${outage.until}`).values()];
+  // A wave of the roll takes many rabbits out for the same period. Grouping them keeps the loop fast for a large fleet.
+  const byPeriod = [...groupBy(outages, (outage) => `${outage.since} ${outage.until}`).values()];
   const samples: number[][] = [];
   for (let at = since - (since % SAMPLE_EVERY); at <= until; at += SAMPLE_EVERY) {
-    const out = alike.reduce(
-      (sum, same) => sum + (same[0] && same[0].since <= at && at < same[0].until ? same.length : 0),
-      0,
-    );
+    const current = byPeriod.filter(([first]) => first && first.since <= at && at < first.until);
+    const out = current.reduce((sum, group) => sum + group.length, 0);
     const capacity = Math.round((total / known) * (fleet.length - out));
     samples.push([at, Math.min(capacity, Math.round(used * loadAt(until - at))), capacity]);
   }
