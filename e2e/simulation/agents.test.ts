@@ -1,4 +1,5 @@
-// What takes a minute of silence to show, on the simulation's clock.
+// How Warren treats a reporter or a worker that goes silent. That takes minutes to show, so it runs on the simulation's
+// clock.
 import { expect, test } from "vitest";
 import { nextStep } from "@/lib/model/rabbits/swap";
 import { close } from "@/lib/maintenance/problems/acts";
@@ -6,7 +7,7 @@ import { History } from "./history";
 import { callerFor } from "./people/people";
 import { COMMAND, RollClient } from "./people/roll-client";
 
-/** Nothing happens in it but what a test does. */
+/** A seed in whose history nothing happens except what the test does. */
 const SEED = 1;
 
 async function begin() {
@@ -90,7 +91,8 @@ test("a worker that goes silent in the middle of a command is a problem, and its
   people.request(site, "alice", { action: "roll", targets: "r[2-3]" }, 5);
   await time.pass(1000);
   const [{ operation }] = life.operations.active();
-  // No twin, no reboot and no new start.
+  // No second copy of the worker, no reboot of its host and no restart.
+
   history.dice.chance = () => false;
   new RollClient(history, site, operation, () => {}).start(30_000);
   await time.pass(60_000);

@@ -1,4 +1,4 @@
-// Runs of events in which a rabbit's fault is easily lost from sight.
+// Scenes (see scenes.ts) in which Warren could easily lose track of a rabbit's fault.
 import type { Director } from "./director";
 import type { History } from "./history";
 import { stageFor, weighted } from "./scenes";
@@ -72,7 +72,10 @@ export function breakdownScenes(history: History, director: Director, name: stri
     },
     "a rabbit that never boots": () => {
       ask("drain", { force: true });
-      at(3000, 4000, () => (breakdowns.stopBooting(name), world.setUp(name, false)));
+      at(3000, 4000, () => {
+        breakdowns.stopBooting(name);
+        world.setUp(name, false);
+      });
       at(5000, 8000, () => ask("restore"));
     },
   });

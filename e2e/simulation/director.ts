@@ -1,5 +1,5 @@
-// Chooses what happens. Races need things to happen close together, so much of it is aimed at one rabbit, and at the
-// moments at which Warren is about to act.
+// Chooses the random events of a history. Races need events close together, so many are aimed at one rabbit (the focus)
+// and at the moments when Warren is about to act.
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Action } from "@/lib/model/actions/names";
 import { breakdownScenes } from "./breakdown-scenes";
@@ -33,15 +33,16 @@ const JOBS: [number, JobKind][] = [
 ];
 
 export class Director {
+  /** True once the faults have stopped. From then on nothing new goes wrong. */
   calm = false;
-  /** Happens once, when Warren next sends a write. */
+  /** Runs once, when Warren next sends a write. */
   whenSent: (() => void) | undefined;
   readonly mishaps: Mishaps;
   readonly otherTools: OtherTools;
-  /** It is chosen before Warren starts, so no change to Warren moves it to another seed. */
+  /** Chosen before Warren starts, so that a seed keeps its scene however Warren's code changes. */
   readonly scene: { title: string; play: () => void } | null;
   readonly #focus: string;
-  /** In a third of the histories nothing goes wrong around Warren. */
+  /** Whether Warren's network, disk, clock and process get faults. In a third of the histories they do not. */
   readonly isFaulty: boolean;
 
   constructor(private readonly history: History) {
@@ -75,7 +76,7 @@ export class Director {
 
   async makeMischief() {
     const { dice, checks, sites, world, planning } = this.history;
-    // Each history leans its own way.
+    // Each history draws its own weights, so that some have many jobs and others none.
     const lean = () => dice.pick([0, 0.5, 1, 1, 3]);
     const faulty = this.isFaulty;
     const breaks = THEMES.breakdowns(this.history.seed);
@@ -135,6 +136,7 @@ export class Director {
     this.history.computes?.calmDown();
   }
 
+  /** Removes everything that a step could rightly wait for. */
   tidyUp() {
     const { sites, world, flux, people, tell, rule, planning } = this.history;
     tell("Someone tidies up");
@@ -151,7 +153,7 @@ export class Director {
       this.history.breakdowns.mendAll(name);
       world.setFenced(name, false);
       this.otherTools.setMode(name, "Live");
-      // Putting back a rabbit that has a step cancels that, so it is done only where they block each other.
+      // Putting a rabbit back cancels its steps, so do that only if it has none, or all of them wait for other steps.
       const own = active.filter(({ rabbit }) => rabbit === name);
       if (world.isHeld(name) && own.every(({ waiting }) => waiting?.on === "slot" || waiting?.on === "operation"))
         this.otherTools.putBack(name);
@@ -171,9 +173,11 @@ export class Director {
     ] as const);
   }
 
-  /** Calm undoes everything in its own way. */
+  /** Does nothing once the faults have stopped, as `calmDown` and `tidyUp` then undo what is left. */
   undoAfter(milliseconds: number, undo: () => void) {
-    this.history.time.after(milliseconds, () => this.calm || undo());
+    this.history.time.after(milliseconds, () => {
+      if (!this.calm) undo();
+    });
   }
 
   #request() {
@@ -217,17 +221,17 @@ export class Director {
     tell(`${name} is fenced`);
     world.setFenced(name, true);
     if (dice.chance(0.3))
-      this.undoAfter(
-        dice.pick([3000, 20_000]),
-        () => (tell(`${name}'s fence is cleared`), world.setFenced(name, false)),
-      );
+      this.undoAfter(dice.pick([3000, 20_000]), () => {
+        tell(`${name}'s fence is cleared`);
+        world.setFenced(name, false);
+      });
   }
 
   #spendBudget(name: string) {
     const { world, tell, dice } = this.history;
     tell(`A disruption budget keeps the pods on ${name}`);
     world.budgetsSpent.add(name);
-    // It ends in the calm too, as the tries of a step that waits for it would take up most of the history.
+    // Not `undoAfter`: the budget must free up in the calm too, or a step's retries would take most of the run's time.
     this.history.time.after(dice.pick([2500, 20_000]), () => world.budgetsSpent.delete(name));
   }
 
@@ -249,13 +253,14 @@ export class Director {
         else world.change(name, () => world.register(name));
       });
     }
-    if (dice.chance(0.1))
-      time.after(
-        dice.between(0, 5000),
-        () =>
-          this.history.people.lostRightsAt.has("bob") ||
-          (tell("bob loses his rights"), this.history.people.lostRightsAt.set("bob", time.now)),
-      );
+    if (dice.chance(0.1)) time.after(dice.between(0, 5000), () => this.#revokeBobsRights());
+  }
+
+  #revokeBobsRights() {
+    const { people, tell, time } = this.history;
+    if (people.lostRightsAt.has("bob")) return;
+    tell("bob loses his rights");
+    people.lostRightsAt.set("bob", time.now);
   }
 
   #rules() {
@@ -266,7 +271,7 @@ export class Director {
       tell(`${name} is ${hot ? "" : "no longer "}Hot`);
       world.setHot(name, hot);
     }
-    // Just as the rule acts, so that the pause can come between its step and that step's write.
+    // Pause just as the rule acts, so that the pause can fall between the creation of its step and the step's write.
     if (hot && rule && seed % 3 === 0)
       time.after(rule.lastsFor + dice.between(0, 300), () => people.setRules(sites[0], "pause"));
   }

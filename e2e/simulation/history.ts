@@ -1,9 +1,11 @@
-// One history: a stretch of mischief, then calm, then a tidy-up after which nothing may be left waiting.
+// One run of the simulation, decided wholly by its seed. It has three phases: random events and faults; a calm in which
+// Warren must recover; and a tidy-up, after which no step may be left waiting.
 import type { LeaseState } from "@/lib/cluster/cluster";
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { resolveSettings } from "@/lib/server/settings/settings";
 import { Breakdowns } from "./world/breakdowns";
-import { APPROVAL_LASTS, HEALTHY_FOR } from "./checks/check-plans";
+import { APPROVAL_LASTS } from "./checks/check-plans";
+import { HEALTHY_FOR } from "./checks/check-rolls";
 import { RULES } from "./checks/check-rules";
 import { Checks } from "./checks/checks";
 import { Computes } from "./world/computes";
@@ -19,14 +21,15 @@ import { Dice, Time } from "./world/time";
 import { Triage } from "./people/triage";
 import { World } from "./world/world";
 
-/** Longer than any back-off, Retry-After, Lease, slow request and settle time in a row. */
+/** Longer than the longest back-off, Retry-After, Lease, slow request and settle time put together. */
 const CALM_FOR = 100_000;
-/** A post that got no answer is repeated only after a pause, which doubles. */
+/** Warren repeats an unanswered post only after a pause that doubles each time, so the chat can be this far behind. */
 const CHAT_CATCHES_UP_WITHIN = 250_000;
 
 export class History {
   readonly time = new Time();
   readonly dice: Dice;
+  /** The history in words, as `--seed` prints it. `tell` adds a line. */
   readonly words: string[] = [];
   readonly lease: LeaseState = { version: "", holder: null, seconds: 0 };
   readonly world: World;
@@ -37,17 +40,18 @@ export class History {
   readonly checks: Checks;
   readonly sites: Site[];
   readonly director: Director;
-  /** The limits worked out by hand, so that the checks share no code with what they check. */
+  /** The limits, as the most rabbits of each group that may be out. Written out, so as not to rely on Warren's code. */
   readonly groups: { names: string[]; most: number }[];
   readonly drainBuffer: number;
   readonly rule: (typeof RULES)[number] | null;
+  /** Whether Warren marks waiting rabbits with a PreferNoSchedule taint. */
   readonly marks: boolean;
   /** Whether Warren runs with `--kube-audit-log`. */
   readonly hasApiLog: boolean;
   /** A third of the histories have planned maintenance. */
   readonly planning: Planning | null;
   readonly computes: Computes | null;
-  /** The size of batch that needs a second person, as a forced drain then does too. Zero for no approvals. */
+  /** From this many rabbits on, a batch needs a second person's approval, as does any forced drain. Zero for never. */
   readonly approvalFrom: number;
 
   tell = (words: string) => void this.words.push(`${(this.time.now / 1000).toFixed(3).padStart(8)}  ${words}`);
@@ -111,7 +115,7 @@ export class History {
     this.director = new Director(this);
   }
 
-  /** Resolves to what went wrong. */
+  /** Resolves to the failures of the checks. */
   async run(): Promise<string[]> {
     const { time, checks, sites, director } = this;
     try {
@@ -125,18 +129,21 @@ export class History {
       this.tell("The faults stop");
       director.calmDown();
       await time.pass(CALM_FOR);
-      // A roll or a start time can keep things moving for longer.
-      for (let told = -1; this.planning && told !== this.words.length; await time.pass(31_000))
-        told = this.words.length;
+      // A roll or a start time can keep things moving for longer, so wait until a while passes with no event.
+      let eventsBefore = -1;
+      while (this.planning && eventsBefore !== this.words.length) {
+        eventsBefore = this.words.length;
+        await time.pass(31_000);
+      }
       const chatIsBackAt = Math.max(...sites.map(({ chat }) => chat.failedAt)) + CHAT_CATCHES_UP_WITHIN;
       await time.pass(Math.max(0, chatIsBackAt - time.now));
-      // A drain that waited for its buffer can have ended a moment ago.
+      // A drain that waited for the drain buffer may have only just happened, with its pods still to go.
       while (this.world.names.some((name) => this.world.pods.nextMove(name))) await time.pass(10_000);
       checks.atRest();
       if (THEMES.breakdowns(this.seed) && checks.failures.length === 0 && this.dice.chance(0.5))
         await new Operator(this, director.otherTools).followRemedies();
 
-      // Each round frees every slot, and so lets one step go at least.
+      // Each round frees every slot under the limits, and so lets at least one step go on.
       const steps = () => sites.flatMap(({ life }) => life?.operations.active() ?? []);
       const waiting = () => steps().some(isUnfinished);
       for (let round = 0; round < 60 && (round === 0 || waiting()) && checks.failures.length === 0; round++) {

@@ -1,3 +1,4 @@
+// Runs the simulation on all cores. checks/check-list.ts says what it checks, and what it leaves out.
 // npm run simulate -- [--histories N] [--from SEED] | --seed N | --sabotage [NAME]
 import { execFile } from "node:child_process";
 import fs from "node:fs";
@@ -21,14 +22,17 @@ const { values, positionals } = parseArgs({
 const ROOT = path.join(import.meta.dirname, "../..");
 const MOST_SEEDS_A_PROCESS = 2000;
 const fewAtOnce = pLimit(os.availableParallelism());
-// `npm test` runs this beside the specs, which have deadlines to keep. It takes the time that they leave.
+// `npm test` runs this beside the specs, which have deadlines. At low priority it takes only the time that they leave.
 os.setPriority(os.constants.priority.PRIORITY_LOW);
 const onEachCore = <Item, Result>(items: Item[], work: (item: Item) => Promise<Result>) =>
   Promise.all(items.map((item) => fewAtOnce(work, item)));
 const folder = fs.mkdtempSync(path.join(ROOT, "node_modules/.simulation-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true }));
 
-/** Bundled, as that runs much faster than files that are compiled on import. */
+/**
+ * Bundles worker.ts, with the sabotage if one is given, and returns a function that runs it. A bundle runs much faster
+ * than files that are compiled on import.
+ */
 async function bundle(sabotage?: Sabotage) {
   const outfile = path.join(fs.mkdtempSync(`${folder}/`), "worker.mjs");
   await build({
@@ -88,7 +92,7 @@ if (values.seed) {
   });
 } else {
   const run = await bundle();
-  // As few processes as can be, as each spends the time of 300 histories on compiling.
+  // Use as few processes as possible: each spends as long on JIT compilation as on 300 histories.
   const share = Math.min(MOST_SEEDS_A_PROCESS, Math.ceil(count / fewAtOnce.concurrency));
   const starts = Array.from({ length: Math.ceil(count / share) }, (_, at) => first + at * share);
   const failed = await onEachCore(starts, async (start) => {

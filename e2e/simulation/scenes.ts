@@ -1,4 +1,5 @@
-// Runs of events that chance alone seldom lines up. Their timing is still left to it, and other mischief goes on meanwhile.
+// A scene is a scripted sequence of events that chance alone would seldom line up. Its exact timing is still random,
+// and other random events go on meanwhile. sabotages.ts refers to scenes by their titles.
 import type { Ask } from "@/lib/maintenance/planning/ask";
 import type { Director } from "./director";
 import { tryForbidden } from "./people/forbidden";
@@ -7,16 +8,23 @@ import { NEW_FIRMWARE } from "./people/planning";
 import type { Site } from "./site";
 import { EPOCH, HOUR } from "./world/time";
 
+/** By title. False where the history lacks the settings that the scene needs. */
 type Scenes = Record<string, (() => void) | false>;
 
 export const weighted = (weight: number, scenes: Scenes) =>
   Object.entries(scenes).flatMap(([title, play]) => (play ? [[weight, [title, play]] as const] : []));
 
-/** What every scene is made of. `name` is its rabbit. */
+/**
+ * The tools of a scene on the rabbit `name`. `at` runs something after a random delay between two bounds, `ask` makes a
+ * request as alice, and `job` places a job.
+ */
 export function stageFor({ dice, time, people, sites }: History, director: Director, name: string) {
   const site = sites[0] as Site;
-  const at = (least: number, most: number, run: () => void) =>
-    void time.after(dice.between(least, most), () => director.calm || run());
+  const at = (least: number, most: number, run: () => void) => {
+    time.after(dice.between(least, most), () => {
+      if (!director.calm) run();
+    });
+  };
   const ask = (action: Ask["action"], more: Partial<Ask> = {}, where = site, thinksFor = 5) =>
     people.request(where, "alice", { action, targets: name, ...more }, thinksFor);
   const job = () => director.placeJob([name]);
@@ -44,7 +52,7 @@ export function scenesOf(history: History, director: Director, name: string) {
     "an undrain before the power-on": () => {
       ask("drain", { force: true });
       at(2000, 3000, () => world.setUp(name, false));
-      at(7000, 8000, () => site.checks.report.noteMoment());
+      at(7000, 8000, () => site.checks.report.sampleMoment());
       at(9000, 12_000, () => otherTools.putBack(name));
       at(14_000, 18_000, () => world.setUp(name, true, true));
     },
@@ -142,7 +150,10 @@ export function scenesOf(history: History, director: Director, name: string) {
     "a job while the disk stalls": () => {
       const watchLag = { servers: 14_000, computes: 14_000, workflows: 14_000, persistentstorageinstances: 14_000 };
       mishaps.setFaults(site, "jobs are watched 14 s late", { watchLag }, 40_000);
-      director.whenSent = () => (mishaps.stallDisk(site), at(100, 900, job));
+      director.whenSent = () => {
+        mishaps.stallDisk(site);
+        at(100, 900, job);
+      };
       ask("drain", { force: true });
     },
     "two outages while Warren is stopped": () => {
@@ -153,12 +164,15 @@ export function scenesOf(history: History, director: Director, name: string) {
       at(2 * HOUR, 2 * HOUR + 9000, () => otherTools.disableWith(dice.pick(["nnf rabbit", "Flux"] as const), name));
     },
     "a note that goes before its taint": () => {
-      director.whenSent = () => (mishaps.stallDisk(site), at(100, 900, () => otherTools.clearDrainNote(name)));
+      director.whenSent = () => {
+        mishaps.stallDisk(site);
+        at(100, 900, () => otherTools.clearDrainReason(name));
+      };
       ask("drain");
     },
   };
   const oneAtATime = groups.some(({ most }) => most === 1);
-  // Few histories have the settings for these, so there they are played more often.
+  // Few histories have the settings for these scenes, so they get a higher weight in those that do.
   const rare = {
     "a late write and a second Warren":
       oneAtATime &&
@@ -224,7 +238,7 @@ export function scenesOf(history: History, director: Director, name: string) {
     "failed work, and a restore": () => {
       planning?.spoilNextWork();
       ask("roll", { expectFirmware: NEW_FIRMWARE });
-      // In the calm, as the work takes longer than most mischief does.
+      // Not `at`, which does nothing once the faults have stopped: the work usually takes longer than they last.
       time.after(dice.between(50_000, 60_000), () => ask("restore"));
     },
     "a question after an approval":

@@ -5,7 +5,7 @@ import { RollClient } from "./people/roll-client";
 import { SABOTAGES, sabotaged } from "./sabotages";
 import { EPOCH } from "./world/time";
 
-// Histories share their databases, so one that ran on past a time limit would spoil the next.
+// Histories reuse the same databases, so they must run one at a time. One that overran a timeout would spoil the next.
 test("a seed replays its history word for word", async () => {
   async function told(seed: number) {
     const history = new History(seed);

@@ -1,4 +1,5 @@
-// One Warren through its restarts: the real engine, store, feed and webhook news, on a simulated clock and network.
+// A site is one Warren installation, across its crashes and restarts. It runs the real engine, store, feed and webhook
+// on a simulated clock and network.
 import { ClusterCache } from "@/lib/cluster/cache";
 import type { Clock } from "@/lib/common/clock";
 import { buildMaintenance } from "@/lib/maintenance/maintenance";
@@ -22,7 +23,7 @@ import { connect, Faults, RETRY_AFTER } from "./world/network";
 import { THEMES } from "./themes";
 import { EPOCH } from "./world/time";
 
-/** A watch that has failed is tried again within this, and has then to prove that it holds. */
+/** Within this time Warren has retried a failed watch and seen it stay open. */
 const LONGEST_BACK_OFF = 10_000;
 
 /** Making the tables takes longer than a history does, so each site's database is emptied and used again. */
@@ -46,21 +47,22 @@ function emptyDatabase(site: string) {
   return database;
 }
 
-/** All the parts of one Warren, from a start to the next crash. */
+/** The parts of one Warren process, from a start to the next crash. */
 export type Life = Parameters<typeof buildMaintenance>[0] &
   ReturnType<typeof buildMaintenance>["parts"] & { feed: Feed; startedAt: number };
 
 export class Site {
   faults = new Faults();
-  /** How far its time of day is off. */
+  /** By how many milliseconds its wall clock is wrong. */
   clockError = 0;
+  /** Whether its wall clock has ever jumped. */
   hasStepped = false;
   /** The chance of a crash at each request and each wait for the disk. */
   fragility = 0;
   slowDisk = false;
   /** How long the next wait for the disk takes. */
   diskStall = 0;
-  /** When the API server last told it to wait. */
+  /** When the API server last answered it with a Retry-After. */
   toldToWaitAt = -Infinity;
   watchesCutAt = -Infinity;
   crashes = 0;
@@ -81,8 +83,9 @@ export class Site {
   readonly absences: { from: number; until: number }[] = [];
   /** After a crash it does not start before this. */
   staysDownUntil = 0;
+  /** Called for each new line in the API server's audit log. */
   onLogged = () => {};
-  /** Ends the calls that it has not answered. */
+  /** Callbacks that fail the unanswered calls of workers and reporters when this Warren crashes. */
   readonly onCrash = new Set<() => void>();
   #kill = () => {};
 
@@ -103,7 +106,9 @@ export class Site {
     };
   }
 
-  /** From when on its watches must show the cluster as it is, unless something else goes wrong. */
+  /**
+   * The time from which its cache must be current: after its start, and after recovery from every watch fault so far.
+   */
   seesFrom() {
     const startedAt = this.life?.startedAt ?? Math.max(this.staysDownUntil, this.history.time.now);
     const heldUpUntil = Math.max(this.holdups.watchesHeldUntil(), this.toldToWaitAt + RETRY_AFTER);
@@ -143,9 +148,15 @@ export class Site {
       lease: history.lease,
       mayWrite: (person) => history.people.mayWrite(person),
       onWrite: (rabbit, patch) => checks.writes.sent(this, rabbit, patch),
-      onRequest: (what) => (mayCrash(), checks.requests.made(this, what)),
+      onRequest: (what) => {
+        mayCrash();
+        checks.requests.made(this, what);
+      },
       mayRefuse: (rabbit) => checks.requests.refusing(this, rabbit),
-      onRetryAfter: (what) => ((this.toldToWaitAt = time.now), checks.requests.toldToWait(this, what)),
+      onRetryAfter: (what) => {
+        this.toldToWaitAt = time.now;
+        checks.requests.toldToWait(this, what);
+      },
     });
     const log = {
       info() {},
@@ -167,7 +178,7 @@ export class Site {
     const maintenance = buildMaintenance({ ...basics, ...recordParts });
     const core = { ...basics, ...recordParts, ...maintenance.parts };
     const life = { ...core, feed: new Feed(core), startedAt };
-    // No job here has objects on its rabbits or computes.
+    // Simulated jobs have no per-node objects, such as ClientMounts, to list.
     void startJobReads(life, { listParts: async () => [] });
     startNews(life, this.chat.connect(clock));
     this.life = life;
@@ -182,7 +193,7 @@ export class Site {
     this.database.run("UPDATE steps SET body = substr(body, 1, 40) WHERE id = ?", [step.id]);
     checks.damaged.add(`${this.name} ${step.id}`);
     checks.plans.failed(step);
-    checks.plans.stepEnded(this, { ...step, state: "failed" });
+    checks.stepEnded(this, { ...step, state: "failed" });
   }
 
   /** `damaged` is a step whose stored text the crash cuts short. */
@@ -205,11 +216,11 @@ export class Site {
       if (time.now < this.staysDownUntil) return void time.after(this.staysDownUntil - time.now, startAgain);
       this.absences.push({ from, until: time.now + this.clockError });
       for (const { id, pending } of operations.active()) if (pending) checks.writes.rememberUnanswered(this, id);
-      // What was under way in the instant of the crash runs to its end, and may have ended the step.
+      // Promises that were pending at the crash still ran, and may have changed or ended the step. Leave it alone then.
       if (step && operations.current(step.id) === step) this.#damage(step);
       tell(`${this.name} starts again`);
       this.start();
-      // Someone is quick to click.
+      // A viewer tries to cancel at once, before the new process has read anything.
       if (dice.chance(0.3)) this.history.people.cancel(this, "viewer");
     };
     time.after(downFor, startAgain);

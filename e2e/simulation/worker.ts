@@ -1,4 +1,5 @@
-// Runs a range of seeds, and prints each one that fails as a line of JSON. With `--tell` it prints the history.
+// The child process of run.ts. It runs a range of seeds, and prints a line of JSON for each that fails. With `--tell`
+// it also prints each history in words.
 import { parseArgs } from "node:util";
 import { History } from "./history";
 import { type Theme, THEMES } from "./themes";

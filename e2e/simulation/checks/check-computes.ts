@@ -1,4 +1,4 @@
-// Judges what Warren has done to the computes, by what is true of them and of their rabbits.
+// Checks 20 and 21: what Warren and its reporter do to computes in Flux.
 import type { InFlux } from "@/lib/model/flux/flux-view";
 import type { FluxCommand } from "@/lib/model/flux/orders";
 import type { Step } from "@/lib/maintenance/operations/operation";
@@ -13,12 +13,15 @@ const isWarrens = (reason: string | null | undefined) => reason?.startsWith("War
 export class ComputeChecks {
   /** By compute: when it was drained for a fault that nobody has mended since. */
   readonly #faults = new Map<string, number>();
-  /** Those whose fault an undrain has swept away, and that the reporter has yet to drain again. */
+  /** Computes whose fault drain the reporter undid by accident, with its own, and has yet to put back. */
   readonly #sweptAway = new Set<string>();
-  /** Those that a person has undrained, until the reporter drains them again, and when that last ended. */
+  /** Computes that a person has undrained: when the reporter drained each again, or Infinity until it does. */
   readonly #openedByHand = new Map<string, number>();
   readonly #landings: { rabbit: string; at: number }[] = [];
-  /** Rabbits whose computes may work while they are disabled: a roll has left them so, or a late job keeps them waiting. */
+  /**
+   * Rabbits whose computes may run jobs while the rabbit is disabled: a roll has ended and left it disabled, or a drain
+   * has released the computes to wait for a job that landed late.
+   */
   readonly #mayWork = new Set<string>();
   #readAt = -Infinity;
   #ordersAskedAt = -Infinity;
@@ -28,6 +31,7 @@ export class ComputeChecks {
     private readonly drainOf: (compute: string) => InFlux | undefined,
   ) {}
 
+  /** The reporter has just read the drains from Flux. */
   read = () => void (this.#readAt = this.history.time.now);
   askedForOrders = () => void (this.#ordersAskedAt = this.history.time.now);
 
@@ -40,7 +44,10 @@ export class ComputeChecks {
     this.#openedByHand.set(compute, Infinity);
   }
 
-  /** No undrain can be made to depend on the reasons, and only the process that made it knows what it went by. */
+  /**
+   * Excuse: Flux has no conditional undrain, so the reporter can undo a fault drain that came after its read. It then
+   * drains the compute again, but only the same process can, so killing it in between loses the fault.
+   */
   reporterKilled() {
     for (const compute of this.#sweptAway) this.#faults.delete(compute);
     this.#sweptAway.clear();
@@ -50,7 +57,10 @@ export class ComputeChecks {
     for (const rabbit of rabbits) this.#landings.push({ rabbit, at: this.history.time.now });
   }
 
-  /** Whether its drain was to keep this job off the rabbit's computes, and nobody has stood in the way of that. */
+  /**
+   * Whether the step should have kept this job off by draining the rabbit's computes. It is excused if the drain was
+   * forced, a person let it go on without the computes, or a person undrained the compute.
+   */
   wasToKeepOff(job: Job, { rabbit, operation }: Step) {
     const { people } = this.history;
     const isWaived = people.seenBy(operation.reason, rabbit).some(({ code }) => code === "computes-not-drained");
@@ -71,6 +81,9 @@ export class ComputeChecks {
     if (!askedForComputes || before?.askedForComputes) return;
     const { action, drainComputes, force, dueBy } = operation.request;
     if (!drainComputes) checks.fail(20, `The ${action} of ${rabbit} drains its computes, which nobody asked for.`);
+    // Computes should not sit idle while the drain waits for a job. That is allowed for a forced drain, for one with a
+    // deadline, once three jobs have landed, and on a rabbit that has a drain taint already. A job that has only just
+    // landed, or that a delayed watch hides, does not count.
     const isBusy = world
       .jobsOn(rabbit)
       .some(({ landedAt }) => holdups.watchedFor(landedAt) > REACTS_WITHIN && time.now - landedAt > 1000);
@@ -81,7 +94,7 @@ export class ComputeChecks {
       checks.fail(20, `The ${action} of ${rabbit} idles its computes while it waits for a job.`);
   }
 
-  /** Just before the command takes effect. */
+  /** Called just before the reporter's command takes effect in Flux. */
   carryingOut({ does, computes, reason }: FluxCommand) {
     const { world, time, checks } = this.history;
     for (const compute of computes) {
@@ -90,11 +103,12 @@ export class ComputeChecks {
       if (does === "drain" && !isWarrens(reason)) this.#sweptAway.delete(compute);
       if (does !== "undrain" || !computes.every(this.drainOf)) continue;
       const [rabbit, foundAt] = [rabbitOf(compute), this.#faults.get(compute)];
-      const past = world.look(rabbit);
+      const past = world.updatePast(rabbit);
       const fail = (words: string) => checks.fail(21, `${compute} was undrained ${words}.`);
+      // A fault drain that came after the reporter's read is excused for now: the reporter must drain it again.
       if (foundAt < this.#readAt) fail("with a fault");
       if (foundAt !== undefined) this.#sweptAway.add(compute);
-      // What has happened since the orders were asked for may have come after their read.
+      // Excuse: a change that came after the reporter asked for orders may be newer than the read that they rest on.
       const wasSo = (since: number) => since < this.#ordersAskedAt;
       if (world.copiedReport(rabbit).lostLinks.has(compute) && wasSo(past.changedAt)) fail("with no link");
       const isOut = world.hasDrain(rabbit) || (world.isDisabled(rabbit) && !this.#mayWork.has(rabbit));
@@ -102,7 +116,7 @@ export class ComputeChecks {
     }
   }
 
-  /** The reporter has been at work for a while. */
+  /** Called when the reporter and Flux have been working for a while. */
   atRest(site: Site) {
     const { world, time, checks } = this.history;
     const { operations, database } = site.life;

@@ -1,16 +1,18 @@
-// Judges what only Warren's own record can keep: people's notes, and work that has failed.
+// Judges what only Warren's record holds, since the cluster does not show it: people's notes on problems (check 17),
+// and a roll's failed work (checks 12 and 15).
 import type { Problem } from "@/lib/model/problems/problem";
 import type { Step } from "@/lib/maintenance/operations/operation";
 import type { History } from "../history";
 import type { Site } from "../site";
 
 export class NoteChecks {
-  /** In the order in which Warren took them. */
+  /** Every note that Warren has accepted, in order. `id` is the problem's. */
   readonly notes: { id: string; by: string; text: string }[] = [];
   /** By problem: when a person last acknowledged it. */
   readonly acknowledgedAt = new Map<string, number>();
   /** By rabbit: when work on it failed, for as long as nobody has closed that and no later work has passed. */
   readonly #failedWork = new Map<string, number>();
+  /** The rabbits whose failed work is made good only by later work that passes a recovery check. */
   readonly #needsCheck = new Set<string>();
   readonly everFailed = new Set<string>();
 
@@ -27,11 +29,14 @@ export class NoteChecks {
 
   hasFailedWork = (rabbit: string) => this.#failedWork.has(rabbit);
 
-  /** Nobody has acknowledged it since. */
+  /** Whether work on the rabbit has failed, and nobody has acknowledged that since. */
   hasUnreadFailure = (rabbit: string) =>
     this.#failedWork.get(rabbit) > (this.acknowledgedAt.get(`${rabbit}:work-failed`) ?? -1);
 
-  /** Work that goes well makes up for work that did not. Only a check makes up for a check, or shows a power cycle. */
+  /**
+   * Later work that succeeds makes up for failed work. But if a recovery check failed, or the work needed a reboot, the
+   * later work must have passed a recovery check too.
+   */
   workPassed(rabbit: string, wasChecked: boolean) {
     if (wasChecked || !this.#needsCheck.has(rabbit)) this.#forget(rabbit);
   }
@@ -45,7 +50,9 @@ export class NoteChecks {
     if (code === "work-failed" && closed?.by) this.#forget(rabbit);
   }
 
-  /** A roll is how the work is done again. */
+  /**
+   * A rabbit with failed work may go back only if a person accepted that, or through a roll, which does the work again.
+   */
   givenToFlux({ rabbit, operation: { reason, request } }: Step, sentAt: number) {
     const { people, checks } = this.history;
     const accepted = people

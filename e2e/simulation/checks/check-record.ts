@@ -1,10 +1,10 @@
-// Compares the record with the writes that the API server applied.
+// Check 5: compares the audit record with the writes that the API server really applied.
 import { describeChange } from "@/lib/maintenance/actions/changes";
 import type { History } from "../history";
 import type { Json } from "../world/objects";
 import type { Site } from "../site";
 
-/** Changes that leave no sign of who made them, and what another tool's like change is called. */
+/** The changes that leave no sign of who made them, each with the writes of others that have the same effect. */
 const LOOKS_LIKE: Record<string, string[]> = {
   "stop-jobs": ["stop-jobs", "drain"],
   drain: ["drain"],
@@ -45,11 +45,9 @@ export function checkRecord({ checks, world }: History, site: Site) {
     for (const kind of new Set([...applied, ...step.made.map((change) => change.kind)])) {
       const made = step.made.filter((change) => change.kind === kind).map(describeChange);
       const claims = recorded.filter((words) => made.some((change) => words.startsWith(change)));
-      const [times, sure] = [
-        applied.filter((what) => what === kind).length,
-        claims.filter((words) => !words.includes("may not have")).length,
-      ];
-      // Where a reply is lost and someone else makes the very same change, nothing can tell whose was applied.
+      const times = applied.filter((what) => what === kind).length;
+      const sure = claims.filter((words) => !words.includes("may not have")).length;
+      // Excuse: the reply was lost, and someone else made the same change. Warren cannot tell whose was applied.
       const twins = checks.writes.wentUnanswered(site, step.id)
         ? byOthers.filter(({ what }) => LOOKS_LIKE[kind]?.includes(what.replace(" first", ""))).length
         : 0;
@@ -68,7 +66,7 @@ export function checkRecord({ checks, world }: History, site: Site) {
   const viewers = refusals
     .filter(({ actor, details }) => actor === "viewer" && !JSON.parse(details).operation)
     .map(({ action, rabbit, message }) => [action, rabbit, message].join());
-  // A new process knows nothing of what the last one refused.
+  // Each crash excuses one repeat, since Warren remembers only in memory what it has refused.
   if (viewers.some((refusal) => viewers.filter((other) => other === refusal).length > 1 + site.crashes))
     checks.fail(5, "The same refusal is on record twice.");
 }

@@ -1,4 +1,5 @@
-// Judges how Warren treats people's requests, and the API server's.
+// Judges how Warren treats people's requests, and how it behaves as a client of the API server (part of check 6). Also
+// keeps the times of Warren's reads for the other checks.
 import type { Refusal } from "@/lib/common/refusal";
 import type { Plan } from "@/lib/maintenance/planning/plan";
 import type { Step } from "@/lib/maintenance/operations/operation";
@@ -6,7 +7,7 @@ import type { History } from "../history";
 import type { Asked } from "../people/people";
 import type { Site } from "../site";
 
-/** Pairs that cannot both be wanted. A request for the same action takes over from the earlier one. */
+/** Pairs of actions that cannot both be wanted, so that the newer request may cancel the older. */
 const OPPOSITES = [
   "disable enable",
   "disable restore",
@@ -19,7 +20,7 @@ const OPPOSITES = [
 export const contradicts = (newer: string, older: string) =>
   OPPOSITES.includes(`${newer} ${older}`) || OPPOSITES.includes(`${older} ${newer}`);
 
-/** More writes to one rabbit than a history has steps. */
+/** More than a history has steps, so only a retry loop gets this many writes to one rabbit refused. */
 const MOST_REFUSALS = 50;
 
 export class RequestChecks {
@@ -32,6 +33,7 @@ export class RequestChecks {
 
   constructor(private readonly history: History) {}
 
+  /** When this Warren last read the Lease, which is how it begins to count the rabbits that are out. */
   countedAt(site: Site) {
     return this.#countedAt.get(site) ?? Infinity;
   }
@@ -41,6 +43,7 @@ export class RequestChecks {
     return this.#readAt.get(`${site.name} get storages ${rabbit}`) ?? -Infinity;
   }
 
+  /** Counts the confirmations in progress. Their reads are a person's, and must not be taken for the engine's. */
   confirming(site: Site, change: 1 | -1) {
     this.#confirms.set(site, { open: (this.#confirms.get(site)?.open ?? 0) + change, lastAt: this.history.time.now });
   }
@@ -50,7 +53,9 @@ export class RequestChecks {
       this.#toldToWait.set(`${site.name} ${what}`, this.history.time.now);
   }
 
-  /** The API server is about to refuse a write for good. False lets it through, so that a Warren which spins comes to an end. */
+  /**
+   * The API server is about to refuse a write. Returns false to let it through, so that a Warren in a retry loop stops.
+   */
   refusing(site: Site, rabbit: string) {
     const count = (this.#refusals.get(`${site.name} ${rabbit}`) ?? 0) + 1;
     this.#refusals.set(`${site.name} ${rabbit}`, count);
@@ -59,13 +64,15 @@ export class RequestChecks {
     return count <= MOST_REFUSALS;
   }
 
+  /** Called for each request that Warren sends to the API server. */
   made(site: Site, what: string) {
     const { time, checks } = this.history;
     if (what === "read the Lease") this.#countedAt.set(site, time.now);
     if (!this.#confirms.get(site)?.open) this.#readAt.set(`${site.name} ${what}`, time.now);
     const toldAt = this.#toldToWait.get(`${site.name} ${what}`);
     if (toldAt === undefined) return;
-    // A person's own request reads at once, and a new process knows nothing of what the last was told.
+    // Excuses for reading before the Retry-After is over: a person's confirmation reads at once, a restart forgets the
+    // Retry-After, and with slow or failing requests the read may be the retry of a different one.
     const { open = 0, lastAt = -Infinity } = this.#confirms.get(site) ?? {};
     const excused =
       open > 0 ||
@@ -79,6 +86,7 @@ export class RequestChecks {
     this.#toldToWait.delete(`${site.name} ${what}`);
   }
 
+  /** Fails if Warren refuses a confirmation that it should take. */
   refused(asked: Asked | undefined, { code, extra }: Refusal) {
     const { checks } = this.history;
     if (!asked || asked.person === "viewer") return;
@@ -102,9 +110,11 @@ export class RequestChecks {
     this.#done.push({ site, step });
   }
 
-  /** The action of a newer request, against this step, that has already told its requester that it is done. */
+  /**
+   * The action of a newer request that contradicts this step and has already been reported as done, if there is one.
+   */
   undoneBy(site: Site, { id, rabbit, operation }: Step) {
-    // A planned step comes after whatever is done before it begins.
+    // A planned step is meant to take effect later than the requests that are made while it waits.
     if (operation.request.planned) return undefined;
     return this.#done
       .filter(

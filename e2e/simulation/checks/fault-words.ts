@@ -1,7 +1,8 @@
-// How Warren tells of each kind of fault: under which codes, and in which words.
+// For each kind of simulated fault: the problem codes under which Warren may list it, and the words that name it.
+
 import type { FaultKind } from "../world/rabbit-faults";
 
-export const TOLD_AS: Record<FaultKind, { codes: string[]; words: RegExp }> = {
+export const LISTED_AS: Record<FaultKind, { codes: string[]; words: RegExp }> = {
   drive: {
     codes: ["failed-drive"],
     words: /drives? (in slots? [^.]* )?((is|are) (dead|missing)|have failed|gave a SMART warning)|so allocations fail/,
@@ -16,4 +17,4 @@ export const TOLD_AS: Record<FaultKind, { codes: string[]; words: RegExp }> = {
   fenced: { codes: ["reboot-required"], words: /Fenced: / },
 };
 
-export const isToldAs = ({ kind }: { kind: FaultKind }, code: string) => TOLD_AS[kind].codes.includes(code);
+export const isListedAs = ({ kind }: { kind: FaultKind }, code: string) => LISTED_AS[kind].codes.includes(code);

@@ -1,25 +1,30 @@
-// Who really took each rabbit out, when and why, and what the API server's audit log shows of that.
+// The true record of who took each rabbit out, when and why, with which check 18 compares Warren's outages. It also
+// writes the API server's audit log.
 import type { Json } from "../world/objects";
 import { EPOCH, type Time } from "../world/time";
 import type { World } from "../world/world";
 
-/** Whoever is behind a write. `manager` and `user` are all that the API server knows of them. */
+/**
+ * Who is behind a write. The API server knows only `manager` (the field manager) and `user`. `by` and `via` are the
+ * person and the tool that Warren should name.
+ */
 export type Author = {
   manager: string;
   user: string;
   by: string;
   via: string;
   origin: "person" | "rule" | "flux";
-  /** When they set about it, where that was before the write. */
+  /** When they decided on the write, if that was before it was applied. */
   beganAt?: number;
-  /** For a write of Warren's: which one made it, and when its person confirmed the request. */
+  /** For a write of Warren's: which Warren made it, and when the request was confirmed. */
   asked?: { of: string; at: number };
-  /** A restore that keeps a drained rabbit disabled only carries the drain on. */
+  /** The write is a restore's disable, which keeps a drained rabbit from Flux. It continues the drain's outage. */
   carriesOnDrain?: boolean;
 };
 
 export type Flag = "disable" | "drain" | "offline";
 
+/** One disable, drain or loss of power, from when it happened until it was undone. */
 export type Act = {
   rabbit: string;
   flag: Flag;
@@ -27,10 +32,11 @@ export type Act = {
   author: Author | null;
   at: number;
   until: number | null;
-  /** The flag was set already. */
+  /** It is a disable of a rabbit that was disabled already. */
   isRepeat: boolean;
 };
 
+/** A reason that someone wrote in the Storage's annotations. */
 export type Words = { rabbit: string; flag: Flag; text: string; author: Author; at: number };
 
 export const withTool = (manager: string, user: string, via = manager): Author => ({
@@ -46,7 +52,7 @@ const logTime = (time: number) => new Date(EPOCH + time).toISOString();
 export class Acts {
   readonly all: Act[] = [];
   readonly words: Words[] = [];
-  /** It was begun long before the history. */
+  /** The API server's audit log. Its first line is a day old, so that Warren sees it as covering the whole history. */
   readonly log = [JSON.stringify({ stageTimestamp: logTime(-86_400_000) })];
   onAct = (_act: Act) => {};
   onUndone = (_act: Act) => {};
@@ -60,7 +66,7 @@ export class Acts {
   inForce = (rabbit: string, flag: Flag) =>
     this.all.filter((act) => act.rabbit === rabbit && act.flag === flag && act.until === null);
 
-  /** After any change. `patch` is the request that made it. */
+  /** Called after any change to the rabbit. `patch` is the request that made the change. */
   update(rabbit: string, author?: Author, patch?: Json) {
     const { world, time } = this;
     const flags = {

@@ -15,7 +15,7 @@ import type { Life, Site } from "../site";
 
 const [ALICE, CAROL, VIEWER] = ["alice", "carol", "viewer"].map(callerFor);
 
-/** By what is tried. Each resolves only if Warren lets it through. */
+/** By a description of what is tried. Each resolves only if Warren lets it through. Falsy if it does not apply now. */
 type Attempts = Record<string, false | undefined | (() => Promise<unknown>)>;
 
 function badRequests(life: Life, targets: string, hasRules: boolean): Attempts {
@@ -24,7 +24,7 @@ function badRequests(life: Life, targets: string, hasRules: boolean): Attempts {
     const given = confirmationOf(plan, "forbidden");
     const lacksNothing =
       (changes.acknowledge && given.acknowledge.length === 0) || (changes.confirmation && !plan.confirmation);
-    // With no warning to leave out, or no word to mistype, there is nothing to try.
+    // If the plan has no warning to leave out, or no word to mistype, leave out the reason so that it is still invalid.
     return confirm(life, caller, { ...given, ...(lacksNothing ? { reason: "" } : changes) });
   }
   return {
@@ -39,13 +39,12 @@ function badRequests(life: Life, targets: string, hasRules: boolean): Attempts {
 function badInterventions(life: Life, step: Step, isExpired: boolean): Attempts {
   const { rabbit: targets, operation, state, roll, waiting, workStarted } = step;
   const { id, approval, request } = operation;
-  const [requester, questions] = [callerFor(request.actor), questionsOf(step)];
+  const requester = callerFor(request.actor);
+  const questions = questionsOf(step);
   const given = { targets, acknowledge: questions.map(({ code }) => code), questions: questions.map((one) => one.id) };
-  const [asks, isOffered, awaitsApproval] = [
-    state === "needs-answer",
-    waiting?.on === "work",
-    waiting?.on === "approval",
-  ];
+  const asks = state === "needs-answer";
+  const isOffered = waiting?.on === "work";
+  const awaitsApproval = waiting?.on === "approval";
   const report = (caller: typeof ALICE, outcome: "started" | "done") => () =>
     reportWork(life, caller, id, { targets, outcome });
   return {

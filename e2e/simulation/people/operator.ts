@@ -1,5 +1,5 @@
-// An operator who knows only what Warren's remedies say, and does it to the letter. A fault is mended only where a
-// remedy leads to it.
+// Check 16: an operator who knows only what Warren's remedies say, and does that to the letter. A fault gets mended
+// only if its remedy leads there.
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import type { Action } from "@/lib/model/actions/names";
 import type { Problem } from "@/lib/model/problems/problem";
@@ -8,9 +8,10 @@ import type { OtherTools } from "./other-tools";
 import type { Site } from "../site";
 
 const ROUND = 20_000;
-/** Enough for one fault after another, and for the ten minutes in which a pod must not crash again. */
+/** Enough to mend several faults in a row, and then to wait the ten minutes in which a pod must not crash again. */
 const MOST_ROUNDS = 70;
 
+/** Words in a remedy that the operator understands, whether what they ask for is done already, and how to do it. */
 type Instruction = [words: RegExp, isDone: boolean, carryOut: () => void];
 
 export class Operator {
@@ -36,6 +37,7 @@ export class Operator {
     }
   }
 
+  /** Ends the jobs, steps, rules and leftover faults that would keep the operator from following a remedy. */
   async #clearTheDesk() {
     const { sites, world, flux, people, rule, time } = this.history;
     for (const job of world.jobs) flux.endJob(job);
@@ -46,14 +48,14 @@ export class Operator {
       site.clockError = 0;
       if (rule) people.setRules(site, "pause");
     }
-    // Until the pause holds, a rule takes on each rabbit whose step is cancelled.
+    // Wait for the pause to take effect. Until then a rule would act again on each rabbit whose step is cancelled.
     if (rule) await time.pass(1000);
     for (const site of sites) {
       for (const step of site.life.operations.active().filter(isUnfinished)) people.cancel(site, "alice", step);
     }
   }
 
-  /** Only a day without a crash ends "flapping", and it asks for nothing but that. */
+  /** Leaves out "flapping", which ends only after a day without a crash: far longer than a history. */
   #problemsOf = (name: string) =>
     this.history.sites.flatMap((site) =>
       site.life.problems.ofRabbit(name).flatMap((problem) => (problem.code === "flapping" ? [] : { site, problem })),
@@ -65,6 +67,7 @@ export class Operator {
     return isBack && world.faults.on(name).length === 0 && this.#problemsOf(name).length === 0;
   }
 
+  /** Takes one step towards mending the rabbit. */
   #seeTo(name: string) {
     const { sites, people, world } = this.history;
     const [site] = sites;
@@ -78,22 +81,28 @@ export class Operator {
       if (step?.operation.request.action !== action)
         people.request(site, "alice", { action, targets: name, override }, 5);
     };
-    // What is out of sight may be mended, which a restore that is under way will show.
+    // While a restore is under way, leave alone a problem that Warren cannot see: the restore will show if it is
+    // mended.
     const pressing = problems.filter(({ problem }) => problem.seen || step?.operation.request.action !== "restore");
     const due = pressing.flatMap((found) => [this.#nextInstruction(found.site, found.problem, ask)].filter(Boolean));
-    // Whatever else a remedy asks for comes before the rabbit goes back.
-    const next = due.find(([words]) => !words.test("restore it")) ?? due[0];
-    if (next) next[2]();
+    // Do everything else that the remedies ask for before putting the rabbit back.
+    const [, , carryOut] = due.find(([words]) => !words.test("restore it")) ?? due[0] ?? [];
+    if (carryOut) carryOut();
     else if (problems.length === 0 && world.isWithheld(name)) ask("restore")();
   }
 
-  /** The first thing that the remedy says which has not been done. */
+  /** The first instruction in the problem's remedy that has not been carried out yet. */
   #nextInstruction(site: Site, problem: Problem, ask: (action: Action) => () => void) {
     const { world, breakdowns, people, triage, tell } = this.history;
     const { rabbit: name, remedy } = problem;
-    const [hardware, past] = [world.hardwareOf(name), world.pastOf(name)];
+    const hardware = world.hardwareOf(name);
+    const past = world.pastOf(name);
     const isDrained = world.hasDrain(name) && (!world.manager(name) || !world.isUp(name));
-    const reboot = () => (tell(`${name} is rebooted`), world.setUp(name, false), breakdowns.powerOn(name));
+    const reboot = () => {
+      tell(`${name} is rebooted`);
+      world.setUp(name, false);
+      breakdowns.powerOn(name);
+    };
     const understood: Instruction[] = [
       [/Disable it/, world.isDisabled(name), ask("disable")],
       [/\bdrain it/i, isDrained, ask("drain")],

@@ -55,8 +55,8 @@ export class OtherTools {
     this.#write("mode", "storages", name, { spec: { mode } });
   }
 
-  /** As `nnf rabbit undrain` does on a rabbit that has no taint yet. */
-  clearDrainNote(name: string) {
+  /** Removes the drain's reason annotations, as `nnf rabbit undrain` does on a rabbit that has no drain taint yet. */
+  clearDrainReason(name: string) {
     const { world, tell } = this.history;
     if (world.hasDrain(name) || !world.storage(name).metadata.annotations?.drain_reason) return;
     tell(`nnf rabbit clears the drain reason of ${name}`);
@@ -64,7 +64,7 @@ export class OtherTools {
     this.#write("clear-drain-note", "storages", name, { metadata: { annotations } }, "nnf rabbit");
   }
 
-  /** It leaves the annotations as they are. */
+  /** Unlike the tools, kubectl leaves the reason annotations as they are. */
   disableWithKubectl(name: string) {
     this.history.tell(`Someone disables ${name} with kubectl`);
     this.#write("disable", "storages", name, { spec: { state: "Disabled" } });
@@ -78,10 +78,11 @@ export class OtherTools {
     time.after(dice.between(100, 600), () => this.#write("disable", "storages", name, { spec: { state: "Disabled" } }));
   }
 
-  /** Both write a reason and a date with no zone, each in its own form. */
+  /** Both tools write a reason and a date with no time zone, and Warren tells them apart by the date's format. */
   disableWith(tool: "nnf rabbit" | "Flux", name: string) {
     const { dice, world, tell, checks, time } = this.history;
-    const [reason, now] = [`outside-${dice.id()}.`, time.iso().slice(0, -1)];
+    const reason = `outside-${dice.id()}.`;
+    const now = time.iso().slice(0, -1);
     tell(`${tool} disables ${name}, for "${reason}"`);
     if (tool === "Flux" && !world.isDisabled(name)) checks.fluxReasons.add(reason);
     const annotations = {
@@ -116,7 +117,7 @@ export class OtherTools {
       () => void (this.director.whenSent = () => this.act()),
       () => this.cordon(name),
       () => this.setMode(name, world.isTesting(name) ? "Live" : "Testing"),
-      () => this.clearDrainNote(name),
+      () => this.clearDrainReason(name),
       () => this.putBack(name),
       () => this.enableForAMoment(name),
     ])();

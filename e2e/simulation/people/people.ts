@@ -16,21 +16,22 @@ import { viewOperation } from "@/lib/maintenance/operations/views";
 import type { History } from "../history";
 import type { Life, Site } from "../site";
 
+/** One request, with what its requester was shown. */
 export interface Asked {
   person: string;
   plan: Plan;
   previewedAt: number;
   confirmedAt?: number;
   reason: string;
-  /** A script that leaves out `acceptChangedSteps`. */
+  /** A script made the request, and it leaves out `acceptChangedSteps`. */
   script: boolean;
-  /** By rabbit: the findings of the preview, and the questions that were answered as they were shown. */
+  /** By rabbit: the findings that the person accepted, in the preview or later by answering a question. */
   seen: Map<string, Finding[]>;
 }
 
 export const callerFor = (name: string) => ({ name, account: null, subject: { name, groups: [] } });
 
-/** Accepts all that the plan warns of. */
+/** A confirmation that accepts every warning of the plan. */
 export const confirmationOf = ({ id, confirmation, rabbits }: Plan, reason: string) => ({
   planId: id,
   reason,
@@ -46,9 +47,9 @@ const details = ({ action: _action, targets: _targets, force: _force, override: 
     .join("");
 
 export class People {
-  /** By reason, which each request has its own of. */
+  /** By reason. Each request gets a unique reason, by which the checks find it again from a step or an annotation. */
   readonly asked = new Map<string, Asked>();
-  /** When each lost the right to write. */
+  /** By person: when they lost the right to write. The viewer never had it. */
   readonly lostRightsAt = new Map([["viewer", -Infinity]]);
 
   constructor(private readonly history: History) {}
@@ -57,7 +58,9 @@ export class People {
     return !this.lostRightsAt.has(person);
   }
 
-  /** A crash leaves the request hanging, as it would a browser's. */
+  /**
+   * Runs a call to Warren, for which a refusal is normal and any other error a failure. After a crash it never ends.
+   */
   attempt(site: Site, what: string, work: (life: Life) => Promise<unknown>, refused?: (refusal: Refusal) => void) {
     const { tell, checks } = this.history;
     if (!site.life) return;
@@ -74,7 +77,9 @@ export class People {
 
   request(site: Site, person: string, ask: Ask, thinksFor: number) {
     const { tell, dice, time, checks } = this.history;
-    const [caller, script, reason] = [callerFor(person), dice.chance(0.25), `reason-${dice.id()}.`];
+    const caller = callerFor(person);
+    const script = dice.chance(0.25);
+    const reason = `reason-${dice.id()}.`;
     const what = `${ask.force ? "forced " : ""}${ask.action} of ${ask.targets}${ask.override ? " past the limits" : ""}${details(ask)}`;
     const work = async (life: Life) => {
       if (!life.cache.ready) return;
@@ -95,6 +100,7 @@ export class People {
       asked.confirmedAt = time.now;
       checks.requests.confirming(site, 1);
       try {
+        // The viewer tries twice, so that check 5 can see whether the same refusal is recorded twice.
         if (person === "viewer") await confirm(life, caller, given).catch(() => undefined);
         await confirm(life, caller, given);
       } finally {
@@ -168,8 +174,8 @@ export class People {
   report(site: Site, { id }: Pick<Operation, "id">, rabbit: string, outcome: "done" | "failed") {
     const { tell, checks } = this.history;
     tell(`alice tells ${site.name} that the work on ${rabbit} is ${outcome}`);
-    if (outcome === "done") checks.plans.workReported(id, rabbit);
-    checks.plans.reportedByHand.add(`${id} ${rabbit}`);
+    if (outcome === "done") checks.rolls.workReported(id, rabbit);
+    checks.rolls.reportedByHand.add(`${id} ${rabbit}`);
     this.attempt(site, "alice's report", (life) =>
       reportWork(life, callerFor("alice"), id, { targets: rabbit, outcome, acknowledge: ["may-be-running"] }),
     );
@@ -178,7 +184,7 @@ export class People {
   leaveOut(site: Site, id: string, rabbits: string[]) {
     const { tell, checks } = this.history;
     tell(`alice lets a roll on ${site.name} go on without ${rabbits.join()}`);
-    for (const rabbit of rabbits) checks.plans.leftOut.add(`${id} ${rabbit}`);
+    for (const rabbit of rabbits) checks.rolls.leftOut.add(`${id} ${rabbit}`);
     this.attempt(site, "alice's leave-out", (life) => leaveOut(life, callerFor("alice"), id, rabbits.join()));
   }
 
@@ -187,9 +193,10 @@ export class People {
     this.attempt(site, `alice's ${wanted}`, (life) => setRules(life, callerFor("alice"), wanted));
   }
 
+  /** By rabbit: the questions answered for steps of a rule, which have no request in `asked`. */
   readonly #answersToRules = new Map<string, Finding[]>();
 
-  /** All that was shown for this rabbit, of the request with this reason. */
+  /** The findings that were accepted for this rabbit, in the request with this reason. */
   seenBy(reason: string | null, rabbit: string) {
     const seen = this.asked.get(reason ?? "")?.seen ?? this.#answersToRules;
     if (!seen.has(rabbit)) seen.set(rabbit, []);

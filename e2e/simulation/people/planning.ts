@@ -11,7 +11,7 @@ import { COMMAND, RollClient } from "./roll-client";
 import type { Site } from "../site";
 import { EPOCH } from "../world/time";
 
-/** Histories start on a Monday at noon, UTC. `opens` and `closes` are the same in milliseconds from then. */
+/** Histories start on a Monday at noon, UTC. `opens` and `closes` give the window in milliseconds from that start. */
 export const WINDOWS = [
   { text: "Mon 12:01-12:02 UTC", opens: 60_000, closes: 120_000 },
   { text: "mon-fri 03:00-04:01 America/Los_Angeles", opens: -3_600_000, closes: 60_000 },
@@ -19,7 +19,7 @@ export const WINDOWS = [
 export const NEW_FIRMWARE = "105";
 
 export class Planning {
-  /** By operation. Null where a technician does the work. */
+  /** By operation: the client that does the roll's work, or null if a technician does it. */
   readonly clients = new Map<string, RollClient | null>();
   /** The sites that have a worker. */
   readonly #workers = new Map<Site, RollClient>();
@@ -78,6 +78,7 @@ export class Planning {
     people.request(site, dice.pick(["alice", "alice", "bob"]), ask, dice.pick([5, 300]));
   }
 
+  /** Someone pauses, resumes, approves or rejects a random operation. */
   steer() {
     const { dice, people, sites } = this.history;
     const site = dice.pick(sites);
@@ -91,6 +92,7 @@ export class Planning {
     if (dice.chance(0.3)) this.#trespassSoon(site, step);
   }
 
+  /** Tries all that is forbidden on the step, a little later. */
   #trespassSoon(site: Site, { id }: Step) {
     this.history.time.after(2500, () => {
       const step = site.life?.operations.current(id);
@@ -107,7 +109,9 @@ export class Planning {
     });
   }
 
-  /** `ended` may be called before the power-off has landed, or long after the reboot. */
+  /**
+   * A firmware update, which sometimes goes wrong. `ended` can be called before the power-off, or long after the boot.
+   */
   #work(rabbit: string, ended: (outcome: "done" | "failed") => void) {
     const { dice, time, world, tell } = this.history;
     const luck = dice.weighted([
@@ -132,7 +136,7 @@ export class Planning {
     time.after(takes, () => ended(result === "reported as failed" ? "failed" : "done"));
   }
 
-  /** Some rabbits go down once more after they have come up well. */
+  /** Makes some rabbits go down once more, while the roll is waiting to see that they stay healthy. */
   #mayRelapse({ id, rabbit }: Step) {
     const { dice } = this.history;
     if (this.#cameUp.has(id)) return;
@@ -150,7 +154,9 @@ export class Planning {
     time.after(0, () => client?.start(dice.pick([120_000, 120_000, 3000, 25_000])));
   }
 
-  /** The technician goes by Warren's word alone, as a script does. */
+  /**
+   * Called when a step changes. The technician starts work whenever Warren says so, and checks nothing, like a script.
+   */
   see(site: Site, step: Step) {
     const { people, checks } = this.history;
     const { rabbit, operation, waiting } = step;
@@ -158,16 +164,17 @@ export class Planning {
     if (waiting?.on === "healthy") this.#mayRelapse(step);
     if (waiting?.on !== "work" || this.#worked.has(`${site.name} ${step.id}`)) return;
     this.#worked.add(`${site.name} ${step.id}`);
-    checks.plans.workOffered(site, step);
+    checks.rolls.workOffered(site, step);
     if (this.history.dice.chance(0.2)) this.#trespassSoon(site, step);
     if (this.clients.get(operation.id)) return;
-    this.#work(
-      rabbit,
-      (outcome) => operation.request.workEnds === "report" && people.report(site, operation, rabbit, outcome),
-    );
+    this.#work(rabbit, (outcome) => {
+      if (operation.request.workEnds === "report") people.report(site, operation, rabbit, outcome);
+    });
   }
 
-  /** Lets everything go on that waits for a person, and gives up on what waits for another day. */
+  /**
+   * Does whatever a step is waiting for a person to do, and cancels the steps that wait for a window or a start time.
+   */
   tidyUp(site: Site) {
     const { people } = this.history;
     for (const { rabbit, operation } of site.life?.operations.active().filter(hasOpenWork) ?? []) {

@@ -1,5 +1,5 @@
-// A host with a worker on it: `warren worker`, or `roll --exec` for one roll. The worker is the real one, and can be killed.
-// Its runs and their scripts outlive it, though not a reboot of the host.
+// A host that runs the real worker: as `warren worker`, or as `roll --exec` for one roll. The worker can be killed. Its
+// scripts and its files on them (its runs) survive that, but a reboot of the host loses the results of running scripts.
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
 import { type Progress, type Run, type Runs, Worker } from "@/lib/client/worker/worker";
 import type { Operation } from "@/lib/maintenance/operations/operation";
@@ -18,13 +18,14 @@ export class RollClient {
   alive = false;
   /** The rabbits whose script has begun, and has yet to exit. */
   readonly running = new Set<string>();
-  /** By operation and rabbit: how each script that has begun ended, where the host still knows that. */
+  /** By operation and rabbit, for each script that has begun: how it ended, or null if the host does not know. */
   readonly #results = new Map<string, "done" | "failed" | null>();
+  /** By claim: what the worker keeps on the host's disk. */
   readonly #kept = new Map<string, { run: Run; progress: Progress }>();
   #calls = 0;
   #heardAt: number | undefined;
 
-  /** With no operation it offers the command to every roll. */
+  /** With no `operation` it is a `warren worker`, which offers its command to every roll. */
   constructor(
     private readonly history: History,
     private readonly site: Site,
@@ -32,7 +33,7 @@ export class RollClient {
     private readonly script: Script,
   ) {}
 
-  /** When Warren can last have heard from it. */
+  /** The latest time at which Warren can have heard from this client. */
   get heardAt() {
     return this.#calls > 0 ? this.history.time.now : this.#heardAt;
   }
@@ -44,7 +45,7 @@ export class RollClient {
     this.alive = true;
     const diesAt = time.now + livesFor;
     const lives = () => time.now < diesAt && !this.#isOver();
-    // A second copy has a folder of its own, and is gone before long.
+    // Sometimes a second copy runs too, until the first is killed. It does not take over runs that are left on disk.
     if (livesFor < Infinity && dice.chance(0.3)) void this.#work("twin", lives);
     void this.#work("first", lives).then(() => {
       this.alive = false;
@@ -55,7 +56,7 @@ export class RollClient {
     });
   }
 
-  /** The twin's runs are seen to as well. */
+  /** Whether its roll has finished and no run, of either copy, has anything left to report. */
   #isOver() {
     const steps = this.operation && this.site.life?.operations.stepsOf(this.operation.id);
     return (
@@ -128,7 +129,7 @@ export class RollClient {
     this.script(rabbit, (outcome) => {
       tell(`The script for ${rabbit} exits: ${outcome}`);
       this.running.delete(rabbit);
-      if (outcome === "done") checks.plans.workReported(operation, rabbit);
+      if (outcome === "done") checks.rolls.workReported(operation, rabbit);
       const kept = this.#kept.get(claim);
       if (kept?.progress.state !== "running") return;
       kept.progress = { state: outcome };
@@ -137,7 +138,7 @@ export class RollClient {
     });
   }
 
-  /** With a worker there, every result that is known has reached Warren, and a person is asked about the rest. */
+  /** Every known result must have reached Warren if a worker is alive, and a person must be asked about the others. */
   atRest() {
     const { checks } = this.history;
     const { operations, problems } = this.site.life;
@@ -152,7 +153,7 @@ export class RollClient {
         checks.fail(8, `The script for ${rabbit} has ended, and neither its result nor a question is there.`);
       if (result && this.alive && !step.report)
         checks.fail(8, `The result of the script for ${rabbit} was never reported.`);
-      if (result === "done" && step.report === "failed" && !checks.plans.reportedByHand.has(key))
+      if (result === "done" && step.report === "failed" && !checks.rolls.reportedByHand.has(key))
         checks.fail(8, `The script for ${rabbit} went well, and is said to have failed.`);
     }
   }

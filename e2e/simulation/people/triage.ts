@@ -1,7 +1,7 @@
 // What people do with the list of problems: acknowledge, note, close and report.
 import type { Problem } from "@/lib/model/problems/problem";
 import { acknowledge, addNote, close, report, takeBack } from "@/lib/maintenance/problems/acts";
-import { isToldAs } from "../checks/fault-words";
+import { isListedAs } from "../checks/fault-words";
 import type { History } from "../history";
 import { REACTS_WITHIN } from "../checks/holdups";
 import { callerFor } from "./people";
@@ -13,6 +13,7 @@ type Deed = "acknowledge" | "take back" | "note" | "close";
 export class Triage {
   constructor(private readonly history: History) {}
 
+  /** Does something random with a problem, usually one of this rabbit's, or else reports a new one. */
   anything(site: Site, person: string, rabbit: string) {
     const { dice } = this.history;
     const problems = site.life?.problems;
@@ -45,11 +46,12 @@ export class Triage {
       if (person === "viewer") checks.fail(10, `The viewer was let ${deed} ${id}.`);
       if (deed === "acknowledge") site.checks.notes.acknowledgedAt.set(id, time.now);
       if (deed !== "take back") site.checks.notes.notes.push({ id, by: person, text });
+      // Closing a problem by hand is allowed only while Warren cannot see that the fault is still there.
       const isInSight = world.faults
         .on(rabbit)
         .some(
           (fault) =>
-            isToldAs(fault, code) &&
+            isListedAs(fault, code) &&
             time.now - (fault.inSightSince ?? Infinity) > REACTS_WITHIN &&
             world.isInPlainSight(rabbit),
         );

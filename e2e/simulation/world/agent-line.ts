@@ -1,4 +1,5 @@
-// The way from a worker or a reporter to Warren. A call can be lost, and so can its reply, and a crash ends both.
+// The connection from an agent (a worker or a reporter) to Warren. A call or its reply can be lost, and a crash of
+// Warren fails every call in progress.
 import type { History } from "../history";
 import type { Life, Site } from "../site";
 
@@ -18,7 +19,7 @@ export function callWarren<Reply>(history: History, site: Site, call: (to: Life)
   });
 }
 
-/** Takes turns for as long as `lives` says so. A refusal, or a Warren that is down, is tried again after a rest. */
+/** An agent's main loop: runs `turn` for as long as `lives` says so, and pauses after a refusal or a lost call. */
 export async function keepTurning(history: History, site: Site, lives: () => boolean, turn: () => Promise<unknown>) {
   const { time, checks } = history;
   const rest = (milliseconds: number) => new Promise<void>((resolve) => time.after(milliseconds, resolve));

@@ -3,10 +3,10 @@ import { KubeLog, type KubeLogNeeds } from "@/lib/record/audit/kube-log/kube-log
 import type { Acts } from "../people/acts";
 
 const READ_EVERY = 500;
-/** Reading is dull unless there is news, so it goes on only for this long after some. */
+/** The log is polled only for this long after it changes, since polling throughout would slow the simulation down. */
 const READ_FOR = 5000;
 
-/** Reads what is there, and returns what is to be called for each new line. */
+/** Reads the lines that are there already. Returns the function to call whenever a line is added. */
 export function followApiLog(needs: KubeLogNeeds, { log }: Acts) {
   const { record, database, clock } = needs;
   const recent = database.all<{ id: number }>("SELECT id FROM audit WHERE source = 'outside' ORDER BY id");
@@ -14,7 +14,9 @@ export function followApiLog(needs: KubeLogNeeds, { log }: Acts) {
     needs,
     recent.map(({ id }) => record.get(id)),
   );
-  let [next, until, isReading] = [0, 0, false];
+  let next = 0;
+  let until = 0;
+  let isReading = false;
   const catchUp = () => {
     while (next < log.length) kubeLog.read(log[next++]);
   };
@@ -31,6 +33,8 @@ export function followApiLog(needs: KubeLogNeeds, { log }: Acts) {
   }
   catchUp();
   wake();
-  record.on("entry", ({ source }) => source === "outside" && wake());
+  record.on("entry", ({ source }) => {
+    if (source === "outside") wake();
+  });
   return wake;
 }

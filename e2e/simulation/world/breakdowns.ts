@@ -63,7 +63,7 @@ export class Breakdowns {
     );
   }
 
-  /** It stays down until someone sees to its power. */
+  /** The rabbit stays down until `powerOn` is called. */
   crash(name: string) {
     this.history.tell(`${name} crashes`);
     this.stopBooting(name);
@@ -82,25 +82,23 @@ export class Breakdowns {
     else world.change(name, () => world.register(name));
   }
 
-  /** Breaks something, and returns what mends it. */
+  /** Breaks a random part of the rabbit, and returns the function that mends it. */
   strike(name: string): () => void {
     const { dice, world } = this.history;
-    // A drive is swapped only with NNF's pods off the rabbit.
-    const swap = () => world.manager(name) || this.replaceDrives(name, dice.between(1, 3));
-    const [, happen, mend] = dice.weighted(
-      (
-        [
-          [3, () => this.killDrives(name, dice.pick([1, 1, 2, 3, 3])), swap],
-          [2, () => this.loseLink(name), () => this.reseat(name)],
-          [2, () => this.setStatus(name, "Failed"), () => this.setStatus(name, "Ready")],
-          [1.5, () => this.setManager(name, "gone"), () => this.setManager(name, "well")],
-          [1.5, () => this.setManager(name, "crashing"), () => this.setManager(name, "well")],
-          [1.5, () => this.setTainted(name, true), () => this.setTainted(name, false)],
-          [3, () => this.crash(name), () => this.powerOn(name)],
-          [1, () => this.stopBooting(name), () => this.powerOn(name)],
-        ] as const
-      ).map((choice) => [choice[0], choice] as const),
-    );
+    // A drive can be swapped only while NNF's pods are off the rabbit.
+    const swap = () => {
+      if (!world.manager(name)) this.replaceDrives(name, dice.between(1, 3));
+    };
+    const [happen, mend] = dice.weighted<[happen: () => void, mend: () => void]>([
+      [3, [() => this.killDrives(name, dice.pick([1, 1, 2, 3, 3])), swap]],
+      [2, [() => this.loseLink(name), () => this.reseat(name)]],
+      [2, [() => this.setStatus(name, "Failed"), () => this.setStatus(name, "Ready")]],
+      [1.5, [() => this.setManager(name, "gone"), () => this.setManager(name, "well")]],
+      [1.5, [() => this.setManager(name, "crashing"), () => this.setManager(name, "well")]],
+      [1.5, [() => this.setTainted(name, true), () => this.setTainted(name, false)]],
+      [3, [() => this.crash(name), () => this.powerOn(name)]],
+      [1, [() => this.stopBooting(name), () => this.powerOn(name)]],
+    ]);
     happen();
     return mend;
   }

@@ -33,13 +33,18 @@ export class Chat {
 
   about = (rabbit: string) => this.posts.filter(({ rabbits }) => rabbits.includes(rabbit));
 
-  /** For one process, which knows nothing of what the last was told. */
+  /**
+   * Returns the function with which one Warren process posts. A new process cannot know of a Retry-After or an
+   * unanswered post from before its start, so those are kept per process.
+   */
   connect(clock: Clock) {
     const { time, dice, checks } = this.history;
-    let [pausedUntil, unanswered] = [-Infinity, ""];
+    let pausedUntil = -Infinity;
+    let unanswered = "";
     return (lines: NewsLine[]) =>
       new Promise<void>((resolve, reject) => {
-        const [{ trouble }, whole] = [this, JSON.stringify(lines)];
+        const { trouble } = this;
+        const whole = JSON.stringify(lines);
         if (time.now < pausedUntil) checks.fail(13, `${this.site.name} posted again before the chat's Retry-After.`);
         if (whole === unanswered && time.now < this.failedAt + SENDER_GIVES_UP_AFTER)
           checks.fail(13, `${this.site.name} at once repeated a post that may have arrived.`);
@@ -51,7 +56,8 @@ export class Chat {
         const retryAfter = trouble === "asks for a pause" ? RETRY_AFTER : undefined;
         this.failedAt = time.now + takes;
         pausedUntil = this.failedAt + (retryAfter ?? 0);
-        clock.after(takes, () => reject(new PostFailure(`it ${trouble}`, { retryAfter, unanswered: isSilent })));
+        const how = { retryAfter, unanswered: isSilent ? ("timed out" as const) : undefined };
+        clock.after(takes, () => reject(new PostFailure(`it ${trouble}`, how)));
       });
   }
 

@@ -12,7 +12,7 @@ const LOST_LINK = "rabbit lost PCIe connection";
 export class Computes {
   readonly checks: ComputeChecks;
   readonly #drains = new FluxDrains();
-  /** When each was last drained, having been in use. */
+  /** By compute: when it last went from in service to drained. */
   readonly #drainedAt = new Map<string, number>();
   readonly #unlinked = new Set<string>();
   #reporter: { isAlive: boolean } | undefined;
@@ -29,7 +29,7 @@ export class Computes {
   #all = () => this.history.world.names.flatMap((name) => this.history.world.hardwareOf(name).computes);
   #isDrained = (compute: string) => this.#drains.read().drained.has(compute);
 
-  /** A job that was placed just before a drain shows in Kubernetes only a little later. */
+  /** For a few seconds a drained compute still gets jobs: one that Flux placed earlier reaches Kubernetes late. */
   takesJobs(compute: string) {
     return !this.#isDrained(compute) || this.history.time.now - this.#drainedAt.get(compute) < FLUX_NOTICES_WITHIN;
   }
@@ -62,8 +62,13 @@ export class Computes {
     };
     const flux = {
       hosts: async () => this.#all().join(),
-      readDrains: () => inFlux(() => (this.checks.read(), this.#drains.read())),
+      readDrains: () =>
+        inFlux(() => {
+          this.checks.read();
+          return this.#drains.read();
+        }),
       run: (command: FluxCommand) => {
+        // The race that matters: an administrator drains a compute between the reporter's read and its undrain.
         if (command.does === "undrain" && !history.director.calm && dice.chance(0.15))
           time.after(10, () => this.drainForFault(dice.pick(command.computes)));
         return inFlux(() => {
@@ -93,7 +98,7 @@ export class Computes {
     this.checks.faultFound(compute);
   }
 
-  /** One thing that can happen around the computes of this rabbit. */
+  /** Makes one random thing happen to this rabbit's computes, to the reporter or to Flux. */
   act(rabbit: string) {
     const { dice, world, tell, director } = this.history;
     const compute = dice.pick(world.hardwareOf(rabbit).computes);
@@ -112,7 +117,10 @@ export class Computes {
     const stopFlux = () => {
       tell("Flux stops answering");
       this.#isFluxDown = true;
-      director.undoAfter(dice.pick([2000, 70_000]), () => (tell("Flux answers again"), (this.#isFluxDown = false)));
+      director.undoAfter(dice.pick([2000, 70_000]), () => {
+        tell("Flux answers again");
+        this.#isFluxDown = false;
+      });
     };
     const landContainers = () => {
       for (let count = 0; count < 4; count++)

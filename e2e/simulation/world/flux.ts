@@ -5,9 +5,10 @@ import type { Dice, Time } from "./time";
 import { isPlacedAnywhere, type Job, type JobKind, type World } from "./world";
 
 export class Flux {
+  /** By job: its entry in the pool's `consumerReferences`. */
   readonly #consumers = new Map<string, Json>();
 
-  /** `poolOn` holds a persistent file system that is also a pool's MGS. */
+  /** `poolOn` is the rabbit, if any, with the persistent file system "pool". Other jobs also use that as their MGS. */
   constructor(
     private readonly time: Time,
     private readonly dice: Dice,
@@ -21,15 +22,16 @@ export class Flux {
     this.#putServers("pool", { [`${DWS}/persistentstorage.name`]: "pool" }, { [poolOn]: 1 });
   }
 
-  /** Returns nothing if Flux would not place it there. */
+  /** Places a job on those of the wanted rabbits that Flux would use. Returns undefined if there are none. */
   placeJob(kind: JobKind, wanted: string[]) {
     const onPool = kind === "mgs" || kind === "persistentdw" || kind === "destroys";
     const job: Job = { name: `job-${this.dice.id()}x`, kind, landedAt: this.time.now, rabbits: new Set() };
-    const rabbits = (onPool ? [this.poolOn].flatMap((name) => name ?? []) : wanted).filter((name) =>
+    const pool = this.poolOn ? [this.poolOn] : [];
+    const mayLandOn = (name: string) =>
       kind === "container"
         ? this.takesJobs(`${name}-compute`)
-        : isPlacedAnywhere(job) || this.world.fluxMayPlaceOn(name),
-    );
+        : isPlacedAnywhere(job) || this.world.fluxMayPlaceOn(name);
+    const rabbits = (onPool ? pool : wanted).filter(mayLandOn);
     if (rabbits.length === 0) return undefined;
     this.tell(`Flux places ${job.name} (${kind}) on ${rabbits.join(" and ")}`);
     this.#changeJobs(rabbits, () => {
@@ -37,7 +39,7 @@ export class Flux {
       this.world.jobs.add(job);
       this.#putWorkflow(job, "PreRun", true);
       if (kind === "storage") this.#putStorageOf(job, rabbits);
-      // The computes of these two are elsewhere, and nothing carries their labels.
+      // A job that creates or destroys a file system runs on other rabbits' computes, and no Servers has its label.
       if (kind === "creates") return this.#putFileSystemOf(job, rabbits);
       if (kind === "destroys") return;
       if (onPool)
@@ -50,7 +52,7 @@ export class Flux {
     return job;
   }
 
-  /** The first of its rabbits is freed, and the Teardown hangs on the others. */
+  /** The job frees the first of its rabbits, and then hangs in Teardown on the others. */
   hangInTeardown(job: Job) {
     const [first = "", ...others] = job.rabbits;
     if (job.kind !== "storage" || others.length === 0) return;
@@ -77,7 +79,7 @@ export class Flux {
   }
 
   #changeJobs(rabbits: string[], make: () => void) {
-    for (const name of rabbits) this.world.look(name).jobsChangedAt = this.time.now;
+    for (const name of rabbits) this.world.updatePast(name).jobsChangedAt = this.time.now;
     make();
     for (const name of rabbits) this.world.faults.update(name);
   }

@@ -1,4 +1,4 @@
-// What is really in a rabbit, and what its node manager last said of it.
+// The true state of a rabbit's hardware, and what its node manager last reported of it.
 import type { Json } from "./objects";
 
 export const FITTED_DRIVES = 16;
@@ -9,6 +9,7 @@ const SLOTS = Array.from({ length: 18 }, (_, at) => at + 1);
 /** "Failed" is what a SMART warning gives. An Offline drive looks like an empty slot in the Storage. */
 type Death = "Offline" | "Failed";
 
+/** The hardware as the node manager last saw it. */
 export type Report = {
   firmware: string;
   dead: Map<number, Death>;
@@ -22,12 +23,12 @@ export class Hardware {
   firmware = "104";
   readonly dead = new Map<number, Death>();
   readonly lostLinks = new Set<string>();
-  /** What NNF finds when it looks at the rabbit as a whole. */
+  /** The status that a running node manager would give the rabbit as a whole. */
   status: "Ready" | "Failed" = "Ready";
-  /** A manager that is "gone" cannot be made again, as when a quota or a webhook refuses its pod. */
+  /** "gone" means that its pod is deleted and cannot be created again, as when a quota or a webhook refuses it. */
   manager: "well" | "gone" | "crashing" = "well";
   boots = true;
-  /** Jobs run on the first. */
+  /** The names of its two computes. Jobs run only on the first. */
   readonly computes: string[];
   readonly fitted: number[];
   report: Report;
@@ -67,11 +68,15 @@ export class Hardware {
     this.#replacements.set(slot, (this.#replacements.get(slot) ?? 0) + 1);
   }
 
-  /** The firmware's version is read only at a start. */
+  /**
+   * Brings `report` up to date. It stays the same object if nothing has changed, which is how others detect a change.
+   * The node manager reads the firmware version only when it starts.
+   */
   takeReport(atStart: boolean) {
-    const isSame = !this.isReportDue && (!atStart || (this.dead.size === 0 && this.firmware === this.shownFirmware));
-    if (atStart && !isSame) this.#seenAlive = new Set();
-    if (!isSame) this.report = this.#describe(atStart ? this.firmware : this.shownFirmware);
+    const startChangesIt = atStart && (this.dead.size > 0 || this.firmware !== this.shownFirmware);
+    if (!this.isReportDue && !startChangesIt) return;
+    if (atStart) this.#seenAlive = new Set();
+    this.report = this.#describe(atStart ? this.firmware : this.shownFirmware);
   }
 
   #describe(firmwareVersion: string): Report {

@@ -28,12 +28,12 @@ export class Mishaps {
   stopApiServer(site: Site) {
     this.setFaults(site, "the API server is down", { down: true });
     this.#cutWatches(site, false);
-    this.history.checks.noteOutage(site);
+    this.history.checks.apiServerWentDown(site);
   }
 
   #cutWatches(site: Site, silently: boolean, share = 1) {
     site.watchesCutAt = this.history.time.now;
-    [...site.faults.cut].forEach((cut) => this.history.dice.chance(share) && cut(silently));
+    for (const cut of Array.from(site.faults.cut)) if (this.history.dice.chance(share)) cut(silently);
   }
 
   breakReads(site: Site, name: string) {
@@ -63,7 +63,7 @@ export class Mishaps {
     site.hasStepped = true;
   }
 
-  /** Longer than a start time may be late, and than an approval lasts. */
+  /** Three hours is long enough for a start time to count as missed, and for an approval to expire. */
   stopForHours() {
     const { tell, time, sites } = this.history;
     tell("The management nodes go down for three hours");
@@ -92,10 +92,15 @@ export class Mishaps {
     this.director.undoAfter(30_000, () => (world.statusLag = () => dice.between(5, 80)));
   }
 
+  /** Injects one random fault. */
   strike(site: Site) {
     const { dice, tell, marks } = this.history;
     const set = (what: string, changes: Partial<Faults>) => () => this.setFaults(site, what, changes);
     const watchLag = Object.fromEntries(KINDS.map((kind) => [kind, dice.pick([0, 0, 1000, 6000, 14_000])]));
+    const silenceWatches = () => {
+      tell(`Some of ${site.name}'s watches go silent`);
+      this.#cutWatches(site, true, 0.5);
+    };
     dice.weighted<() => unknown>([
       [3, set("a quarter of all requests fail", { failing: 0.25 })],
       [3, set("requests are slow", { slow: 0.5 })],
@@ -104,8 +109,8 @@ export class Mishaps {
       [1, set("every request is told to wait 30 s", { tooManyRequests: true })],
       [marks ? 1.5 : 0, set("removing the waiting mark is refused", { refusesUnmarking: true })],
       [1.5, () => this.stopApiServer(site)],
-      [1.5, () => (tell(`Some of ${site.name}'s watches go silent`), this.#cutWatches(site, true, 0.5))],
-      // Not in this very turn, as a request that has just begun would outlive it.
+      [1.5, silenceWatches],
+      // A millisecond later. A request to Warren that has only just begun would otherwise run on after the crash.
       [2, () => this.history.time.after(1, () => site.crash())],
       [0.7, () => this.stopForHours()],
       [0.7, () => this.breakReads(site, this.director.pickRabbit())],
@@ -118,7 +123,9 @@ export class Mishaps {
     ])();
   }
 
-  /** A rabbit that cannot be read and a refusal to unmark stay: neither may hold anything else up. */
+  /**
+   * Ends the faults, except `brokenRabbit` and `refusesUnmarking`: Warren's other work must go on in spite of those.
+   */
   end() {
     const { sites, world, dice } = this.history;
     world.statusLag = () => dice.between(5, 80);

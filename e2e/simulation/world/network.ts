@@ -17,7 +17,7 @@ import { NNF_NAMESPACE } from "./pods";
 import type { Dice, Time } from "./time";
 import type { World } from "./world";
 
-/** Each holds until the director changes it. */
+/** The network faults of one Warren. Each is in force until `Mishaps` resets it. */
 export class Faults {
   /** The share of requests that fail, before or after they take effect. */
   failing = 0;
@@ -31,17 +31,20 @@ export class Faults {
   tooManyRequests = false;
   /** Every read of this rabbit's own objects fails. */
   brokenRabbit: string | null = null;
+  /** An admission webhook refuses every patch that removes the `warren.nnf/waiting` taint. */
   refusesUnmarking = false;
+  /** By kind: how many milliseconds late a watch delivers its events. */
   watchLag: Partial<Record<Kind, number>> = {};
-  /** Watches that break, by error or by going silent. */
+  /** For each open watch, a function that breaks it: at once with an error, or silently. */
   readonly cut = new Set<(silently: boolean) => void>();
 }
 
-/** Follows one write. */
+/** The checks' hooks into one write of Warren's. */
 export interface Witness {
   author?: Author;
+  /** Wraps the moment at which the API server applies the write. */
   applying(apply: () => Json): Json;
-  /** Its sender will not hear how it went. */
+  /** Warren will never get the reply. */
   unanswered(): void;
 }
 
@@ -51,18 +54,18 @@ export interface Wires {
   world: World;
   faults: Faults;
   holdups: Holdups;
-  /** The process's own: its timers die with it. What it has sent does not. */
+  /** The Warren process's clock. Its timers die with the process, while a request in flight, on `time`, does not. */
   clock: Clock;
   lease: LeaseState;
   mayWrite(person: string): boolean;
-  /** Told when a write is sent. */
+  /** Called when a write is sent. */
   onWrite(rabbit: string, patch: Json): Witness;
   onRequest(what: string): void;
   onRetryAfter(what: string): void;
   mayRefuse(rabbit: string): boolean;
 }
 
-/** The longest that a client sensibly waits before it repeats a request that failed. */
+/** Added to the holdup of a failed request: the time that Warren may sensibly wait before it tries again. */
 const RETRY_PAUSE = 700;
 
 export const RETRY_AFTER = 30_000;
@@ -74,19 +77,27 @@ const budgetRefusal = () =>
     details: { causes: [{ reason: "DisruptionBudget", message: "the budget is spent" }] },
   });
 
+/**
+ * When a request fails by chance: "before" it is served, "after" it is served, by a "hang-up" while it travels on, or
+ * in "silence", where it is served and the reply never comes.
+ */
+const FAILURES = ["before", "before", "after", "hang-up", "silence"] as const;
+
 export function connect(wires: Wires): Cluster {
   const { time, dice, world, faults, holdups, clock, lease } = wires;
   const { store } = world;
   const watching = new Set<Kind>();
-  /** An eviction that is sent again, after its reply was lost, is one write. */
+  /** The pods that this process has evicted. An eviction that it repeats after a lost reply counts as one write. */
   const evicted = new Set<string>();
 
+  /** `takes` is extra time for the reply, and `fails` means that the request is about the rabbit whose reads fail. */
   type How = { reads?: Kind; write?: boolean; witness?: Witness; takes?: number; fails?: boolean };
 
   function request<Reply>(what: string, serve: () => Reply, { reads, write, witness, takes = 0, fails }: How = {}) {
     wires.onRequest(what);
     function holdUp(lasts: number) {
       holdups.add(reads && !what.startsWith("watch") ? "read" : "other", lasts);
+      // While a kind has no open watch, a delayed list or watch request also keeps the cache from catching up.
       if (reads && !watching.has(reads) && !what.startsWith("get")) holdups.add("watch", lasts);
     }
     function delay(more = 0) {
@@ -103,32 +114,36 @@ export function connect(wires: Wires): Cluster {
         answerWith(error, after);
       }
       if (faults.down) return fail(broken());
-      if (faults.tooManyRequests)
-        return (wires.onRetryAfter(what), fail(new ApiError(429, { message: "too many requests" }, RETRY_AFTER)));
+      if (faults.tooManyRequests) {
+        wires.onRetryAfter(what);
+        return fail(new ApiError(429, { message: "too many requests" }, RETRY_AFTER));
+      }
       if (fails) return fail(new ApiError(500, { message: `${faults.brokenRabbit} cannot be read` }));
       const late = witness && faults.lateWrites;
-      const fault = late
-        ? "hang-up"
-        : dice.chance(faults.failing) && dice.pick(["before", "before", "after", "hang-up", "silence"]);
+      const chanceFault = () => (dice.chance(faults.failing) ? dice.pick(FAILURES) : undefined);
+      const fault = late ? "hang-up" : chanceFault();
       if (fault === "before") return fail(new ApiError(503, { message: "the server is unwell" }));
-      // The request travels on after its sender has given up on it.
+      // After these two the request still reaches the server, although Warren sees it fail.
       if (fault === "hang-up") fail(broken(), 1);
       if (fault === "silence")
         fail(new Error("the API server did not answer in time"), write ? WRITE_DEADLINE : READ_DEADLINE);
-      time.after(
-        fault === "hang-up" ? dice.between(late ? 4000 : 1, 7000) : delay(write && faults.slowWrites ? 3000 : 0),
-        () => {
-          try {
-            const reply = serve();
-            if (fault === "after") fail(new ApiError(500, { message: "etcd timed out" }));
-            else if (!fault) clock.after(delay(takes), () => resolve(reply));
-          } catch (error) {
-            if (!(error instanceof ApiError)) throw error;
-            if (!fault) (error.code === 410 ? fail : answerWith)(error);
-            else if (fault === "after") fail(broken());
-          }
-        },
-      );
+
+      function arrive() {
+        try {
+          const reply = serve();
+          if (fault === "after") fail(new ApiError(500, { message: "etcd timed out" }));
+          else if (!fault) clock.after(delay(takes), () => resolve(reply));
+        } catch (error) {
+          if (!(error instanceof ApiError)) throw error;
+          if (fault === "after") fail(broken());
+          if (fault) return;
+          // A 410 is an injected fault, and so earns a holdup. Other refusals, such as a 409, are ordinary answers.
+          if (error.code === 410) fail(error);
+          else answerWith(error);
+        }
+      }
+      const slowWrite = write && faults.slowWrites ? 3000 : 0;
+      time.after(fault === "hang-up" ? dice.between(late ? 4000 : 1, 7000) : delay(slowWrite), arrive);
     });
   }
 
@@ -140,25 +155,33 @@ export function connect(wires: Wires): Cluster {
     let silent = false;
     let breaksAt = Infinity;
     let wake = () => {};
-    const finish = (how: typeof end) => ((end ??= how), wake());
+    const finish = (how: typeof end) => {
+      end ??= how;
+      wake();
+    };
     const cut = (silently: boolean) => {
       silent ||= silently;
       breaksAt = Math.min(breaksAt, time.now + (silently ? dice.between(4000, WATCH_DEADLINE) : 0));
       clock.after(breaksAt - time.now, () => finish(broken()));
       listener();
     };
-    // Renewing a watch is dull unless it can fail.
-    const cancelEnd =
-      faults.failing > 0 ? clock.after(WATCH_SECONDS * 1000, () => silent || finish("timeout")) : undefined;
-    let timer = false;
+    // A watch times out only while requests can fail. At other times renewing it would prove nothing, and cost time.
+    const timeOut = () => {
+      if (!silent) finish("timeout");
+    };
+    const cancelEnd = faults.failing > 0 ? clock.after(WATCH_SECONDS * 1000, timeOut) : undefined;
+    let isWakeScheduled = false;
     const listener = () => {
       const event = log[next];
       if (event && silent) holdups.add("watch", breaksAt - time.now, event.at);
-      if (timer || silent || !event) return;
-      timer = true;
+      if (isWakeScheduled || silent || !event) return;
+      isWakeScheduled = true;
       const lag = faults.watchLag[kind] ?? 0;
       if (lag > 0) holdups.add("watch", event.at + lag + 2 - time.now, event.at);
-      clock.after(event.at + lag + 2 - time.now, () => ((timer = false), wake()));
+      clock.after(event.at + lag + 2 - time.now, () => {
+        isWakeScheduled = false;
+        wake();
+      });
     };
     watching.add(kind);
     faults.cut.add(cut);
@@ -186,7 +209,8 @@ export function connect(wires: Wires): Cluster {
   return {
     list(kind, { fieldSelector = "", labelSelector = "" } = {}) {
       const [, node] = /^spec\.nodeName=(.*)/.exec(fieldSelector) ?? [];
-      // The one selector on labels that matches anything here is for pods other than NNF's.
+      // Label selectors are not parsed. The only one of Warren's that matches a pod here selects the pods that are not
+      // NNF's.
       const selects = (pod: Json) =>
         kind !== "pods" || (node ? pod.node === node : !labelSelector || pod.namespace !== NNF_NAMESPACE);
       const serve = () => ({ objects: store.slim(kind).filter(selects) as Json, version: String(store.version) });
@@ -226,7 +250,7 @@ export function connect(wires: Wires): Cluster {
         const { metadata } = store.raw("pods", key) ?? {};
         if (metadata?.uid !== uid) throw new ApiError(404, { message: "not found" });
         if (how === "delete-pod") return witness.applying(() => world.change(rabbit, () => store.remove("pods", key)));
-        // The API server grants the eviction of a pod that is going already, and asks no budget.
+        // The API server grants the eviction of a pod that is terminating already, whatever its disruption budget says.
         if (metadata.deletionTimestamp) return evicted.has(key) ? undefined : witness.applying(() => undefined);
         if (world.budgetsSpent.has(rabbit)) throw budgetRefusal();
         evicted.add(key);

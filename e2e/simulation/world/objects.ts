@@ -12,7 +12,7 @@ export type Logged = WatchEvent<Kind> & { at: number };
 const byKind = <Item>(make: () => Item) =>
   Object.fromEntries(KINDS.map((kind) => [kind, make()])) as Record<Kind, Item>;
 
-/** The fields whose writers Warren asks for, by their paths. */
+/** The fields whose managedFields entries Warren reads, as values by space-separated path. */
 function fieldsOf({ spec, metadata }: Json) {
   return new Map([
     ...["state", "taints", "unschedulable"].map((field) => [`spec ${field}`, JSON.stringify(spec?.[field])] as const),
@@ -23,7 +23,10 @@ function fieldsOf({ spec, metadata }: Json) {
 const tree = (path: string, leaf: object | null) =>
   path.split(" ").reduceRight((inner, name) => ({ [`f:${name}`]: inner }), leaf);
 
-/** A writer takes each field that it changes, and only that moves its time. A field that is removed has no writer. */
+/**
+ * The managedFields after a write. The writer takes over each field that it changes, and its entry's time moves only if
+ * it takes one. A field that is removed has no owner.
+ */
 function withWriter(before: Json, after: Json, manager: string, time: string) {
   const [was, is] = [fieldsOf(before), fieldsOf(after)];
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((path) => was.get(path) !== is.get(path));
@@ -54,6 +57,7 @@ export class ObjectStore {
     return this.#objects[kind].get(key)?.raw;
   }
 
+  /** The objects, or the one with this key, cut down to the fields that Warren keeps. */
   slim(kind: Kind, key?: string): Objects[Kind][] {
     const found = key === undefined ? [...this.#objects[kind].values()] : [this.#objects[kind].get(key)];
     return found.flatMap((object) => object?.slim ?? []);
@@ -81,7 +85,7 @@ export class ObjectStore {
     this.#announce(kind, { type: "remove", object, version: String(++this.version) });
   }
 
-  /** With no manager it is a write to the status. */
+  /** A merge patch. With no `manager` it stands for a write to the status, and leaves managedFields alone. */
   patch(kind: Kind, key: string, patch: Json, manager?: string) {
     const before = this.raw(kind, key);
     if (!before) throw new ApiError(404, { message: "not found" });

@@ -5,19 +5,20 @@ import type { World } from "./world";
 
 export const NNF_NAMESPACE = "nnf-system";
 export const OWN_TAINT = { key: "cray.nnf.node", value: "true", effect: "NoSchedule" };
-/** Someone else's, which NNF's pods do not tolerate. */
+/** A taint that an administrator adds, and that NNF's pods do not tolerate. */
 export const FOREIGN_TAINT = { key: "example.com/quarantine", value: "true", effect: "NoExecute" };
 
 const TOLERATIONS = [{ key: OWN_TAINT.key, operator: "Exists" }];
 const LABELS = { "cray.nnf.node": "true" };
 const readiness = (ready: boolean) => [{ type: "Ready", status: ready ? "True" : "False" }];
 const GRACE_PERIOD = 4000;
-/** After so many the kubelet's back-off is longer than a history. */
+/** After this many restarts, the kubelet's back-off is longer than a history. */
 const MOST_RESTARTS = 3;
 
 export class Pods {
+  /** By rabbit: the key of its latest node manager pod. */
   readonly #managers = new Map<string, string>();
-  /** The rabbits whose manager's container has started again, and has yet to say so. */
+  /** The rabbits whose node manager container has restarted, and has not yet written to its NnfNode. */
   readonly #restarted = new Set<string>();
 
   constructor(
@@ -31,7 +32,7 @@ export class Pods {
 
   manager = (name: string) => this.world.store.raw("pods", this.#managers.get(name) ?? "");
   isReady = (name: string) => this.manager(name)?.status.conditions[0].status === "True";
-  /** The NnfNode is the work of the container that runs now, and that has finished starting. */
+  /** Whether the node manager has finished starting, and the NnfNode was written by the container that runs now. */
   hasStarted(name: string) {
     const { spec, status } = this.world.store.raw("nnfnodes", name);
     const isCurrent = spec.pod === this.manager(name)?.metadata.name && !this.#restarted.has(name);
@@ -45,14 +46,16 @@ export class Pods {
   }
 
   terminate(pod: string) {
-    // The time is the end of the grace period.
+    // As in Kubernetes, `deletionTimestamp` is the end of the grace period.
     this.world.store.patch("pods", pod, { metadata: { deletionTimestamp: this.time.iso(GRACE_PERIOD) } });
   }
 
-  /** The next thing that would happen on this rabbit, if any. */
+  /** The next thing that Kubernetes or the node manager would do on this rabbit, or undefined if all is at rest. */
   nextMove(name: string): (() => void) | undefined {
     const { world } = this;
-    const [pod, key, hardware] = [this.manager(name), this.#managers.get(name), world.hardwareOf(name)];
+    const pod = this.manager(name);
+    const key = this.#managers.get(name);
+    const hardware = world.hardwareOf(name);
     const isKeptOff = world.hasForeignTaint(name) || hardware.manager === "gone";
     if (pod && !pod.metadata.deletionTimestamp && (isKeptOff || world.hasDrain(name, "NoExecute")))
       return () => this.terminate(key);
@@ -63,7 +66,7 @@ export class Pods {
     const crashes = hardware.manager === "crashing";
     const restarts = pod.status.containerStatuses?.[0].restartCount ?? 0;
     if (!this.isReady(name)) return crashes && restarts >= MOST_RESTARTS ? undefined : () => this.#restart(name);
-    // The readiness probe is a bare ping, so even a manager that is about to crash again reads ready for a moment.
+    // The readiness probe is only a ping, so a manager that is about to crash again is Ready for a moment.
     const nnf = world.store.raw("nnfnodes", name);
     if (nnf.spec.pod !== pod.metadata.name || this.#restarted.has(name))
       return () => this.#putNnfNode(name, "Starting");
@@ -95,7 +98,7 @@ export class Pods {
     this.world.store.patch("pods", this.#managers.get(name), { status });
   }
 
-  /** One pod stands for both of NNF's daemons, which a DaemonSet of its own role declares. */
+  /** This one pod stands for both of NNF's daemons, the node manager and the data mover. */
   #startManager(name: string) {
     const pod = `manager-${this.newId()}`;
     this.#managers.set(name, `${NNF_NAMESPACE}/${pod}`);
@@ -106,7 +109,7 @@ export class Pods {
     });
   }
 
-  /** A pod outside the managed namespaces, which only an eviction can remove. */
+  /** A pod outside the managed namespaces. It tolerates NoExecute, and Warren must never evict it. */
   #startBystander(name: string) {
     this.world.store.put("pods", {
       metadata: { name: `agent-${name}`, namespace: "monitoring" },

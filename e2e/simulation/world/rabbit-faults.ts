@@ -3,6 +3,7 @@ import { DRIVE_FLOOR, FITTED_DRIVES, type Report } from "./hardware";
 import type { Time } from "./time";
 import type { World } from "./world";
 
+/** "floor" is too few working drives to allocate, and "failed" is NNF's status Failed for the whole rabbit. */
 export type FaultKind =
   "drive" | "floor" | "link" | "failed" | "no-manager" | "crash-loop" | "taint" | "down" | "fenced";
 
@@ -13,23 +14,28 @@ export type Fault = {
   part: string;
   from: number;
   until: number | null;
-  /** When the objects first showed it. A drain or a power-off can put that off for good. */
+  /** When the cluster's objects first showed it. A drain or a power-off can keep them from ever doing so. */
   shownAt: number | null;
-  /** Since when they have shown it without a break, with nothing in the way and nothing to explain it. */
+  /** Since when Warren has had no excuse to miss it: the objects show it, are current, and no drain explains it. */
   inSightSince: number | null;
   hasBeenInSight?: boolean;
 };
 
-type Finding = Pick<Fault, "kind" | "part"> & { isShown: boolean; isInSight: boolean };
+type FaultNow = Pick<Fault, "kind" | "part"> & { isShown: boolean; isInSight: boolean };
 
+/** A single dead drive or lost link leaves the rabbit able to run jobs. */
 export const stopsJobs = ({ kind }: Fault) => kind !== "drive" && kind !== "link";
 const isBelowFloor = ({ dead }: Pick<Report, "dead">) => FITTED_DRIVES - dead.size < DRIVE_FLOOR;
 
-function findingsOn(world: World, name: string): Finding[] {
-  const [hardware, copied] = [world.hardwareOf(name), world.copiedReport(name)];
-  const [isUp, isReporting, isTainted] = [world.isUp(name), world.isReporting(name), world.hasForeignTaint(name)];
+function faultsNowOn(world: World, name: string): FaultNow[] {
+  const hardware = world.hardwareOf(name);
+  const copied = world.copiedReport(name);
+  const isUp = world.isUp(name);
+  const isReporting = world.isReporting(name);
+  const isTainted = world.hasForeignTaint(name);
+  // Missing or crashing pods are a sign of a fault only if nothing else is keeping them off the rabbit.
   const podsShow = isUp && !world.hasDrain(name) && !isTainted;
-  const found: Finding[] = [];
+  const found: FaultNow[] = [];
   const add = (kind: FaultKind, isShown: boolean, isClear: boolean, part = "") =>
     found.push({ kind, part, isShown, isInSight: isShown && isClear });
 
@@ -50,7 +56,7 @@ function findingsOn(world: World, name: string): Finding[] {
 
 export class RabbitFaults {
   readonly all: Fault[] = [];
-  /** Told after each change to a rabbit or its jobs. */
+  /** Called after each change to a rabbit or its jobs. */
   onChange = (_rabbit: string) => {};
 
   constructor(
@@ -58,17 +64,21 @@ export class RabbitFaults {
     private readonly time: Time,
   ) {}
 
+  /** The faults that the rabbit has now. */
   on = (rabbit: string) => this.all.filter((fault) => fault.rabbit === rabbit && fault.until === null);
 
   update(rabbit: string) {
     const { now } = this.time;
     const left = new Set(this.on(rabbit));
-    for (const { kind, part, isShown, isInSight } of findingsOn(this.world, rabbit)) {
+    for (const { kind, part, isShown, isInSight } of faultsNowOn(this.world, rabbit)) {
       let fault = [...left].find((one) => one.kind === kind && one.part === part);
       if (fault) left.delete(fault);
-      else this.all.push((fault = { rabbit, kind, part, from: now, until: null, shownAt: null, inSightSince: null }));
+      else {
+        fault = { rabbit, kind, part, from: now, until: null, shownAt: null, inSightSince: null };
+        this.all.push(fault);
+      }
       if (isShown) fault.shownAt ??= now;
-      // Once the NnfNode's fence is cleared, only the Storage shows it.
+      // Once the fence is gone from the NnfNode, only the Storage's `rebootRequired` shows it.
       if (kind === "fenced" && !this.world.isFenced(rabbit)) fault.shownAt = this.world.pastOf(rabbit).flaggedAt;
       fault.hasBeenInSight ||= isInSight;
       fault.inSightSince = isInSight ? (fault.inSightSince ?? now) : null;

@@ -1,4 +1,4 @@
-// A virtual clock and seeded chance. One seed gives one history.
+// A virtual clock and a seeded random generator, so that one seed always gives the same history.
 import { setImmediate as letPromisesRun } from "node:timers/promises";
 
 export const EPOCH = Date.parse("2026-03-02T12:00:00Z");
@@ -26,7 +26,10 @@ export class Time {
     return () => void (timer.run = null);
   }
 
-  /** Throws if timers keep coming without time passing, or far more of them than any history needs. */
+  /**
+   * Advances the clock, running each timer that falls due and the promises that it resolves. Throws if there are far
+   * more timers than any history needs, which means that something is in a loop.
+   */
   async pass(milliseconds: number) {
     const until = this.now + milliseconds;
     for (let count = 0; (this.#timers.at(-1)?.at ?? Infinity) <= until;) {
@@ -41,7 +44,8 @@ export class Time {
   }
 
   /**
-   * Reads the time as a real process does: a timer can fire a moment early, and each reading is later than the last. So
+   * Returns a clock reader that behaves as in a real process, where a timer can fire a moment early and time passes
+   * between two readings. At each new moment the first few readings are microseconds early, and then they catch up. So
    * a deadline can pass between two readings in one function.
    */
   runningReader() {
@@ -57,6 +61,9 @@ export class Time {
   }
 }
 
+/**
+ * Every draw shifts all later ones. Adding, removing or reordering a draw therefore changes the history of each seed.
+ */
 export class Dice {
   #ids = 0;
 

@@ -1,5 +1,5 @@
-// The simulated machine room: rabbits, with NNF's and Kubernetes' controllers. It holds the truth that the checks go by,
-// and works that out with none of Warren's code.
+// The simulated machine room: the rabbits, with NNF's and Kubernetes' controllers. It holds the truth that the checks
+// go by, and works that out with none of Warren's code.
 import { Acts, type Author, withTool } from "../people/acts";
 import { Hardware, type Report } from "./hardware";
 import { type Json, ObjectStore } from "./objects";
@@ -8,8 +8,17 @@ import { RabbitFaults } from "./rabbit-faults";
 import type { Dice, Time } from "./time";
 
 export const DRAIN = "cray.nnf.node.drain";
+/** For this long after a rabbit stops reading Ready, Flux may still place a job on it. */
 export const FLUX_NOTICES_WITHIN = 5000;
 
+/**
+ * How a job depends on a rabbit:
+ * - "storage": it has space there.
+ * - "cores": it runs on the rabbit's own cores.
+ * - "container": it runs on the rabbit's computes, and asks for no space.
+ * - "mgs", "persistentdw": it uses the persistent file system there, as its Lustre MGS or as a file system.
+ * - "creates", "destroys": it creates or destroys a persistent file system there.
+ */
 export type JobKind = "storage" | "cores" | "mgs" | "container" | "persistentdw" | "creates" | "destroys";
 export interface Job {
   name: string;
@@ -19,42 +28,71 @@ export interface Job {
   rabbits: Set<string>;
 }
 
-/** When each fact about a rabbit last held or began to. */
+/**
+ * A rabbit's past. `xUntil` is the last time at which x was true, or -Infinity if it never was. `xSince` is when x last
+ * became true, or null if it is false now. Both are current only after `World.updatePast`. The states are those of
+ * `World`'s predicates, such as `isOut` and `isSafe`.
+ */
 export interface Past {
   readyUntil: number;
   outSince: number | null;
   outUntil: number;
-  /** As `outUntil`, but a cordon does not count. */
   lostToFluxUntil: number;
   lostToFluxSince: number | null;
   cordonedUntil: number;
-  /** When it was last neither disabled nor drained, and when last not drained. */
+  /** Free is neither disabled nor drained. */
   freeUntil: number;
   undrainedUntil: number;
   bootedAt: number;
   servingSince: number | null;
   safeUntil: number;
+  /** When it was last enabled, undrained or uncordoned. */
   putBackAt: number;
-  /** When it was last enabled. */
   enabledAt: number;
   /** When it was last disabled or drained. */
   takenOutAt: number;
   jobsChangedAt: number;
   servingUntil: number;
-  drainNotedUntil: number;
+  /** When its Storage last had the annotation `drain_reason`. */
+  drainReasonUntil: number;
   testingUntil: number;
   fencedAt: number;
   /** When its Storage last began to say that a reboot is required. */
   flaggedAt: number;
   changedAt: number;
-  /** When its node manager last told of a change in its drives or links. */
+  /** When its node manager last reported a change in its drives, links or firmware. */
   reportedAt: number;
 }
 
-/** A stretch in which a Node had a bad condition. */
+const emptyPast = (): Past => ({
+  readyUntil: -Infinity,
+  outSince: null,
+  outUntil: -Infinity,
+  safeUntil: -Infinity,
+  putBackAt: -Infinity,
+  enabledAt: -Infinity,
+  takenOutAt: -Infinity,
+  jobsChangedAt: -Infinity,
+  servingUntil: -Infinity,
+  lostToFluxUntil: -Infinity,
+  lostToFluxSince: null,
+  cordonedUntil: -Infinity,
+  freeUntil: -Infinity,
+  undrainedUntil: -Infinity,
+  bootedAt: -Infinity,
+  servingSince: null,
+  drainReasonUntil: -Infinity,
+  testingUntil: -Infinity,
+  fencedAt: -Infinity,
+  flaggedAt: -Infinity,
+  changedAt: -Infinity,
+  reportedAt: -Infinity,
+});
+
+/** A stretch of time in which a Node had a condition that a rule can act on. */
 export type Spell = { rabbit: string; condition: "hot" | "unreachable"; from: number; until: number | null };
 
-/** Flux goes by a rabbit's status only for a job that asks it for space. */
+/** Whether Flux places the job whatever the rabbit's status. It consults that only for a job that asks for space. */
 export const isPlacedAnywhere = ({ kind }: Job) => ["container", "persistentdw", "destroys"].includes(kind);
 
 export class World {
@@ -65,7 +103,7 @@ export class World {
   readonly jobs = new Set<Job>();
   readonly past = new Map<string, Past>();
   readonly spells: Spell[] = [];
-  /** How long NNF's controller takes to carry a change over to the status. */
+  /** How long NNF's controller takes to bring a Storage's status up to date. */
   statusLag = () => this.dice.between(5, 80);
   onJob = (_job: Job) => {};
   onLeftReady = (_rabbit: string) => {};
@@ -88,34 +126,10 @@ export class World {
     this.acts = new Acts(this, time);
     this.faults = new RabbitFaults(this, time);
     for (const name of names) {
-      const long = -Infinity;
       const hardware = new Hardware(name, [dice.between(1, 9), dice.between(10, 18)]);
       this.#hardware.set(name, hardware);
       this.#copied.set(name, hardware.report);
-      this.past.set(name, {
-        readyUntil: long,
-        outSince: null,
-        outUntil: long,
-        safeUntil: long,
-        putBackAt: long,
-        enabledAt: long,
-        takenOutAt: long,
-        jobsChangedAt: long,
-        servingUntil: long,
-        lostToFluxUntil: long,
-        lostToFluxSince: null,
-        cordonedUntil: long,
-        freeUntil: long,
-        undrainedUntil: long,
-        bootedAt: long,
-        servingSince: null,
-        drainNotedUntil: long,
-        testingUntil: long,
-        fencedAt: long,
-        flaggedAt: long,
-        changedAt: long,
-        reportedAt: long,
-      });
+      this.past.set(name, emptyPast());
       this.store.put("storages", {
         metadata: { name, namespace: "default" },
         spec: { state: "Enabled", mode: "Live" },
@@ -136,10 +150,13 @@ export class World {
   isUp = (name: string) => this.node(name)?.status.conditions[0].status === "True";
   isCordoned = (name: string) => this.node(name)?.spec.unschedulable === true;
   hasForeignTaint = (name: string) => this.taints(name).some(({ key }) => key === FOREIGN_TAINT.key);
+  /** A person, a rule or Flux has kept it from Flux. */
   isWithheld = (name: string) => this.isDisabled(name) || this.hasDrain(name);
+  /** Someone has taken it out in any way, which includes a cordon. */
   isHeld = (name: string) => this.isWithheld(name) || this.isCordoned(name);
   isFenced = (name: string) => this.store.raw("nnfnodes", name).status.fenced === true;
   isTesting = (name: string) => this.storage(name).spec.mode === "Testing";
+  /** It is enabled, but Testing mode has frozen its status at Disabled. */
   isStuckAtDisabled = (name: string) =>
     this.isTesting(name) && !this.isDisabled(name) && this.storage(name).status.status === "Disabled";
   /** A drain has removed NNF's pods, or is removing them. */
@@ -147,17 +164,20 @@ export class World {
     this.hasDrain(name, "NoExecute") ||
     (this.scoped && this.hasDrain(name) && (!this.manager(name) || "deletionTimestamp" in this.manager(name).metadata));
   readsReady = (name: string) => this.storage(name).status.status === "Ready";
+  /** Flux cannot use it, whether because of someone's act or of a fault. Flux ignores a cordon. */
   isLostToFlux = (name: string) =>
     this.isDisabled(name) || this.hasDrain(name) || !this.isUp(name) || !this.readsReady(name);
+  /** It counts against the limits. */
   isOut = (name: string) => this.isLostToFlux(name) || this.isCordoned(name);
   jobsOn = (name: string) => [...this.jobs].filter(({ rabbits }) => rabbits.has(name));
   manager = (name: string) => this.pods.manager(name);
   hardwareOf = (name: string) => this.#hardware.get(name) as Hardware;
-  /** The report of the node manager that the Storage has. */
+  /** The node manager's report as NNF's controller last copied it to the Storage. */
   copiedReport = (name: string) => this.#copied.get(name) as Report;
   pastOf = (name: string) => this.past.get(name) as Past;
   fluxMayPlaceOn = (name: string) =>
     this.readsReady(name) || this.time.now - this.pastOf(name).readyUntil < FLUX_NOTICES_WITHIN;
+  /** Safe to power off. */
   isSafe = (name: string) =>
     this.hasDrain(name) &&
     this.isUp(name) &&
@@ -165,9 +185,9 @@ export class World {
     !this.manager(name) &&
     this.jobsOn(name).length === 0;
 
-  /** A node manager runs, and what it has written is its own. */
+  /** A node manager is running, and the NnfNode's status is from that one and not from an earlier one. */
   isReporting = (name: string) => this.isUp(name) && this.pods.hasStarted(name);
-  /** Nothing hides a fault, and the Storage has all that the node manager knows. */
+  /** Nothing could hide a fault, and the Storage is up to date with all that the node manager knows. */
   isInPlainSight = (name: string) =>
     this.isReporting(name) &&
     !this.hasDrain(name) &&
@@ -177,15 +197,16 @@ export class World {
     !this.#isCopyDue(name);
   isServing = (name: string) => this.isReporting(name) && this.store.raw("nnfnodes", name).status.status === "Ready";
 
-  /** Brings the times in a rabbit's past up to now. */
-  look(name: string) {
-    const [past, { now }] = [this.pastOf(name), this.time];
+  /** Brings the times in a rabbit's past up to now, and returns it. */
+  updatePast(name: string) {
+    const past = this.pastOf(name);
+    const { now } = this.time;
     if (this.readsReady(name)) past.readyUntil = now;
     if (this.isSafe(name)) past.safeUntil = now;
     if (this.isServing(name)) past.servingUntil = now;
     past.servingSince = this.isServing(name) ? (past.servingSince ?? now) : null;
     if (this.isTesting(name)) past.testingUntil = now;
-    if (this.storage(name).metadata.annotations?.drain_reason) past.drainNotedUntil = now;
+    if (this.storage(name).metadata.annotations?.drain_reason) past.drainReasonUntil = now;
     if (this.isLostToFlux(name)) past.lostToFluxUntil = now;
     past.lostToFluxSince = this.isLostToFlux(name) ? (past.lostToFluxSince ?? now) : null;
     if (this.isCordoned(name)) past.cordonedUntil = now;
@@ -196,20 +217,27 @@ export class World {
     return past;
   }
 
-  /** Every change to a rabbit goes through here, so that its past is kept and the controllers follow. */
+  /** Every change to a rabbit must go through here, so that its past is kept and the controllers react. */
   change<Result>(name: string, make: () => Result): Result {
-    const held = () => [this.isDisabled(name), this.hasDrain(name), this.isCordoned(name)];
-    this.look(name);
-    const [before, { report }] = [held(), this.hardwareOf(name)];
+    const flags = () => ({
+      disabled: this.isDisabled(name),
+      drained: this.hasDrain(name),
+      cordoned: this.isCordoned(name),
+    });
+    const past = this.updatePast(name);
+    const was = flags();
+    const { report } = this.hardwareOf(name);
     const result = make();
-    if (report !== this.hardwareOf(name).report) this.pastOf(name).reportedAt = this.time.now;
-    const [enabled, undrained, uncordoned] = held().map((is, at) => before[at] && !is);
-    if (enabled || undrained || uncordoned) this.pastOf(name).putBackAt = this.time.now;
-    if (held().some((is, at) => at < 2 && is && !before[at])) this.pastOf(name).takenOutAt = this.time.now;
-    if (enabled) this.pastOf(name).enabledAt = this.time.now;
+    const is = flags();
+    const { now } = this.time;
+    if (report !== this.hardwareOf(name).report) past.reportedAt = now;
+    const enabled = was.disabled && !is.disabled;
+    if (enabled || (was.drained && !is.drained) || (was.cordoned && !is.cordoned)) past.putBackAt = now;
+    if ((is.disabled && !was.disabled) || (is.drained && !was.drained)) past.takenOutAt = now;
+    if (enabled) past.enabledAt = now;
     this.#keepSpell(name, "hot", this.node(name)?.status.conditions.length > 1);
     this.#keepSpell(name, "unreachable", Boolean(this.node(name)) && !this.isUp(name));
-    this.look(name).changedAt = this.time.now;
+    this.updatePast(name).changedAt = this.time.now;
     this.acts.update(name);
     this.faults.update(name);
     if (this.#statusFor(name) || this.#isCopyDue(name))
@@ -221,7 +249,7 @@ export class World {
     return result;
   }
 
-  /** With no author it is a write to the status. */
+  /** With no `author` it stands for a controller's write to the status. */
   patch(kind: "storages" | "nodes", name: string, patch: Json, author?: Author) {
     return this.change(name, () => {
       const reply = this.store.patch(kind, name, patch, author?.manager);
@@ -231,6 +259,7 @@ export class World {
     });
   }
 
+  /** Creates the rabbit's Node, as its kubelet does after a boot. */
   register(name: string) {
     if (this.past.has(name)) this.pastOf(name).bootedAt = this.time.now;
     this.store.put("nodes", {
@@ -243,7 +272,9 @@ export class World {
     });
   }
 
-  /** kube-controller-manager rewrites the whole taint list when a Node comes or goes. */
+  /**
+   * Sets the Node's Ready condition. kube-controller-manager then rewrites the whole list of taints, as it really does.
+   */
   setUp(name: string, up: boolean, rebooted = false) {
     const node = this.node(name);
     if (!node || this.isUp(name) === up || (up && !this.hardwareOf(name).boots)) return;
@@ -265,7 +296,7 @@ export class World {
     this.patch("nodes", name, { status: { conditions: [ready, ...more] } });
   }
 
-  /** Cleared directly, it leaves the Storage's `rebootRequired` behind. */
+  /** Sets the fence on the NnfNode. Clearing it this way leaves `rebootRequired` set on the Storage. */
   setFenced(name: string, fenced: boolean) {
     if (fenced === this.isFenced(name)) return;
     if (fenced) this.pastOf(name).fencedAt = this.time.now;
@@ -278,32 +309,41 @@ export class World {
     if (!open && holds) this.spells.push({ rabbit, condition, from: this.time.now, until: null });
   }
 
+  /** Runs `run` after the delay, unless something with the same name is scheduled already. */
   #soon(what: string, delay: number, run: () => void) {
     if (this.#pending.has(what)) return;
     this.#pending.add(what);
-    this.time.after(delay, () => (this.#pending.delete(what), run()));
+    this.time.after(delay, () => {
+      this.#pending.delete(what);
+      run();
+    });
   }
 
-  /** What nnf-sos would write to the Storage's status, decided in its order. Nothing if it is up to date. */
+  /** What nnf-sos would write to the Storage's status, with its tests in its order. Undefined if that is up to date. */
   #statusFor(name: string): { status: string; rebootRequired?: boolean } | undefined {
     const { status: was, rebootRequired } = this.storage(name).status;
     const changeTo = (status: string) => (status === was ? undefined : { status });
     if (this.isDisabled(name)) return changeTo("Disabled");
     if (this.isTesting(name)) return undefined;
-    const isEnabled = was === "Disabled";
-    if (this.isFenced(name) && !isEnabled)
+    // Enabling a rabbit clears its fence, whether or not it was rebooted.
+    const isJustEnabled = was === "Disabled";
+    if (this.isFenced(name) && !isJustEnabled)
       return was === "Degraded" && rebootRequired ? undefined : { status: "Degraded", rebootRequired: true };
-    const own = this.hasDrain(name) ? "Drained" : this.store.raw("nnfnodes", name).status.status;
-    const status = this.node(name) ? (this.isUp(name) ? own : "Offline") : was;
-    const clears = isEnabled && (rebootRequired || this.isFenced(name));
-    return clears ? { status, rebootRequired: false } : changeTo(status);
+    const whileUp = this.hasDrain(name) ? "Drained" : this.store.raw("nnfnodes", name).status.status;
+    const withNode = this.isUp(name) ? whileUp : "Offline";
+    // With no Node, nnf-sos leaves the status as it is.
+    const status = this.node(name) ? withNode : was;
+    const clearsFence = isJustEnabled && (rebootRequired || this.isFenced(name));
+    return clearsFence ? { status, rebootRequired: false } : changeTo(status);
   }
 
-  /** In Testing mode the drives and links are frozen too. */
+  /** Whether the Storage's drives and links lag behind the node manager's report. Testing mode freezes them. */
   #isCopyDue = (name: string) => !this.isTesting(name) && this.copiedReport(name) !== this.hardwareOf(name).report;
 
   #followStatus(name: string) {
-    const [wasReady, status] = [this.readsReady(name), this.#statusFor(name)];
+    const wasReady = this.readsReady(name);
+    const status = this.#statusFor(name);
+
     const report = this.#isCopyDue(name) ? this.hardwareOf(name).report : undefined;
     if (!status && !report) return;
     if (status) this.tell(`${name} now reads ${status.status}`);
