@@ -35,7 +35,7 @@ export function addEvidenceCommands(program: Command): void {
     "bundle --job f3Gx9tQw7Lm -o case.tar.gz",
   ])
     .option("--job <ID>", "a job, in place of a rabbit")
-    .requiredOption("-o, --output <FILE>", "the .tar.gz to write")
+    .requiredOption("-o, --output <FILE>", "the .tar.gz to write (required)")
     .action(async (rabbit: string | undefined, { job, output }: { job?: string; output: string }) => {
       if ((rabbit === undefined) === (job === undefined))
         throw new Stop("usage", "Name either a rabbit, or a job with --job.");

@@ -196,7 +196,7 @@ export function addOperationCommands(program: Command): void {
     "Turn another person's request down",
     `reject ID -r "not during the run"`,
     rejecting,
-  ).requiredOption("-r, --reason <TEXT>", "why");
+  ).requiredOption("-r, --reason <TEXT>", "why (required)");
   addRequest(program, "pause <id>", "Let no more of an operation's rabbits start", "pause ID", unfinished);
   addRequest(program, "resume <id>", "Let a paused operation go on", "resume ID", unfinished);
   addRequest(

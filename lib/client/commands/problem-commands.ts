@@ -197,7 +197,7 @@ export function addProblemCommands(program: Command): void {
     "Mark problems as known, until they worsen",
     'ack rabbit207 -r "case 5390003, drive ordered" --until 2027-01-15',
   )
-    .requiredOption("-r, --reason <TEXT>", "a note for whoever comes next")
+    .requiredOption("-r, --reason <TEXT>", "a note for whoever comes next (required)")
     .option("--until <TIME>", "when they come back: a date, taken as UTC, or a time with its zone")
     .action(async (names: string[], options: Noting & { until?: string }) => {
       const server = serverOf(program);
@@ -227,7 +227,7 @@ export function addProblemCommands(program: Command): void {
     "Add a note to problems, or report one on a rabbit that has none",
     'note rabbit207 -r "drive arrives Tuesday"',
   )
-    .requiredOption("-r, --reason <TEXT>", "the note")
+    .requiredOption("-r, --reason <TEXT>", "the note (required)")
     .action((names: string[], options: Noting) => note(serverOf(program), names, options));
 
   defineAct(
@@ -235,7 +235,7 @@ export function addProblemCommands(program: Command): void {
     "Close problems that Warren cannot see mended",
     'close rabbit211:work-failed -r "flashed again by hand"',
   )
-    .requiredOption("-r, --reason <TEXT>", "what was done")
+    .requiredOption("-r, --reason <TEXT>", "what was done (required)")
     .action(async (names: string[], options: Noting) => {
       const server = serverOf(program);
       // A problem that is named by its full id is sent even if it cannot be closed, as the server's refusal says why.

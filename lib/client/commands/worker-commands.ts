@@ -95,7 +95,7 @@ export function addWorkerCommands(program: Command): void {
   define(program, "worker", "Run the site's commands for rolls, which name them with --run", [
     `worker --command firmware='/opt/site/update "$WARREN_RABBIT"' --longest firmware=30m`,
   ])
-    .requiredOption("--command <NAME=COMMAND>", "a command to offer; may be repeated", namedCommand)
+    .requiredOption("--command <NAME=COMMAND>", "a command to offer (required); may be repeated", namedCommand)
     .option(
       "--longest <[NAME=]DURATION>",
       "a command that takes longer becomes a problem (default: 1h); may be repeated",

@@ -61,7 +61,7 @@ export const OPTIONS = {
   publicUrl: optional("URL", value.origin, "the address that browsers use, when Warren is behind a proxy"),
   allowedHosts: many("A,B", value.names, [], "more names to accept in the Host header"),
   trustProxy: flag("take the client's address from the last X-Forwarded-For entry"),
-  adoptCluster: flag("take the cluster for the one that the record is about, although it has been rebuilt"),
+  adoptCluster: flag("keep using this data folder after the cluster has been rebuilt"),
   dataDir: optional("DIR", value.text, "where the record is kept; else a folder for the cluster under XDG_STATE_HOME"),
   readOnly: flag("change nothing in the cluster"),
   settle: single(

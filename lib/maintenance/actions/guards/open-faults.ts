@@ -56,7 +56,7 @@ export const openFaults: Guard = {
     // A roll is the way to redo work that failed, so that problem must not hold a roll up.
     const open = faults.filter((fault) => !isInRoll || !isUnfinishedWork(fault));
     if (open.length === 0) return null;
-    const lead = `It has ${open.length === 1 ? "a fault that is" : "faults that are"} not seen mended:`;
+    const lead = `It has ${open.length === 1 ? "an open fault" : "open faults"}:`;
     const sentences = [lead, ...open.map(sentenceOf), operation && "It goes on by itself once that is seen mended."];
     return warning("open-fault", present(sentences).join(" "), open.flatMap(subjectsOfFault));
   },

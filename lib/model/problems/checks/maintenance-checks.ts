@@ -78,7 +78,7 @@ function failedWorkRemedy({ rabbit }: RabbitFacts, failure: Extent): string {
   return present([
     !isWithheld(rabbit) && "Disable it, as Flux can send it jobs.",
     !hasBeenRead(failure) && "Find out how far the work got, and acknowledge this before a power-off.",
-    `Mend it by hand and close this, or ${isUncheckable ? "undrain it, so that it can be checked, and " : ""}roll it again.`,
+    `Either repair the rabbit and close this problem, or ${isUncheckable ? "undrain it and " : ""}roll it again.`,
     "Then restore it.",
   ]).join(" ");
 }

@@ -40,7 +40,7 @@ function toEndEpilog(job: AdvisedJob, first: string): JobAdvice[] {
     waits.length > 0 &&
       advice(
         "nodes",
-        `Only if it stays in its epilog, ${disable}remove that as Flux's owner. This frees no storage.`,
+        `Only if the job stays in its epilog, ${disable}remove the epilog as Flux's owner. This frees no storage.`,
         `flux post-job-event ${id} epilog-finish name=dws-epilog`,
       ),
     toRestore(withStorage, "If you have ended its epilog, Flux has disabled its rabbits"),
