@@ -1,10 +1,11 @@
 import { generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { DWS, NNF, type Catalog } from "@/lib/demo/catalog";
+import { DWS, type Catalog } from "@/lib/demo/catalog";
 import { connect } from "@/lib/demo/client/connection";
 import { createAuthority } from "./certificates";
 import { awaitServed, changeCrds } from "./crds";
+import { Etcd } from "./etcd";
 import { freePorts, startProgram, THRIFTY_GO, until, type Program } from "./processes";
 import { bind, GROUP_OF_USER, RULES_OF_GROUP, type User } from "./rbac";
 
@@ -28,25 +29,6 @@ const UNUSED_APIS = ["autoscaling/v1", "autoscaling/v2", "certificates.k8s.io/v1
   .map((api) => `${api}=false`)
   .join();
 
-/** As etcd names them. Namespaces stay, as the API server needs some of them. */
-const EMPTIED = [
-  DWS,
-  NNF,
-  "minions",
-  "pods",
-  "events",
-  "leases",
-  "poddisruptionbudgets",
-  "serviceaccounts",
-  "daemonsets",
-  "controllerrevisions",
-  "deployments",
-  "replicasets",
-  "statefulsets",
-  "cronjobs",
-  "jobs",
-];
-
 interface Options {
   bin: string;
   dir: string;
@@ -65,7 +47,7 @@ export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }:
 
   const [clientPort, peerPort, port] = await freePorts(3);
   const [etcdUrl, server] = [`http://127.0.0.1:${clientPort}`, `https://127.0.0.1:${port}`];
-  const authority = createAuthority(dir);
+  const authority = createAuthority(dir, thrifty ? "Ed25519" : "P-256");
   const { certFile, keyFile } = authority.serverCertificate();
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const signingKey = write("service-accounts.key", privateKey.export({ type: "sec1", format: "pem" }));
@@ -79,6 +61,8 @@ export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }:
     "advertise-client-urls": etcdUrl,
     "listen-peer-urls": `http://127.0.0.1:${peerPort}`,
     "unsafe-no-fsync": true,
+    // A whole fleet is put back in one transaction.
+    "max-txn-ops": 10_000,
   };
   const apiServerFlags = {
     "etcd-servers": etcdUrl,
@@ -98,11 +82,17 @@ export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }:
     "service-account-signing-key-file": signingKey,
     "audit-policy-file": write("audit-policy.json", JSON.stringify(AUDIT_POLICY)),
     "audit-log-path": auditLog,
-    // These count on controllers and kubelets that do not run here.
+    // These plugins count on controllers and kubelets that do not run here.
     "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds",
-    // The first keeps a Lease among the tests' own. The second fails watches that name no version on an etcd this old.
+    // APIServerIdentity would keep a Lease among those that the specs count. With an etcd this old, WatchList would
+    // fail every watch that names no resource version.
     "feature-gates": "APIServerIdentity=false,WatchList=false",
-    ...(thrifty && { "enable-priority-and-fairness": false, "runtime-config": UNUSED_APIS }),
+    ...(thrifty && {
+      "enable-priority-and-fairness": false,
+      "runtime-config": UNUSED_APIS,
+      // So that the times in a stored fleet can be renewed: see etcd.ts.
+      "storage-media-type": "application/json",
+    }),
   };
 
   const { send, close } = connect({ server, token: tokens.admin, ca: fs.readFileSync(authority.caFile, "utf8") });
@@ -133,19 +123,6 @@ export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }:
     served = catalog;
   }
 
-  /** Straight from etcd, which is quicker and heeds no finalizer. The API server's watches see each deletion. */
-  async function empty() {
-    const removing = EMPTIED.map(async (folder) => {
-      const [key, range_end] = ["/", "0"].map((end) => btoa(`/registry/${folder}${end}`));
-      const reply = await fetch(`${etcdUrl}/v3/kv/deleterange`, {
-        method: "POST",
-        body: JSON.stringify({ key, range_end }),
-      });
-      if (!reply.ok) throw new Error(`etcd did not empty ${folder}: ${await reply.text()}`);
-    });
-    await Promise.all(removing);
-  }
-
   try {
     await start();
     for (const [name, rules] of Object.entries(RULES_OF_GROUP)) await bind(send, { kind: "Group", name }, rules);
@@ -153,5 +130,16 @@ export async function startControlPlane({ bin, dir, auditLog, tokens, thrifty }:
     await destroy();
     throw error;
   }
-  return { server, authority, start, stop, serve, empty, destroy, setEtcdFrozen: etcd.setFrozen };
+  const store = new Etcd(etcdUrl);
+  return {
+    server,
+    authority,
+    start,
+    stop,
+    serve,
+    destroy,
+    empty: () => store.empty(),
+    buildOrRecall: store.buildOrRecall.bind(store),
+    setEtcdFrozen: etcd.setFrozen,
+  };
 }

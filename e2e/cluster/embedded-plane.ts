@@ -16,6 +16,7 @@ export async function startEmbeddedPlane(tokens: Record<string, string>) {
       for (const plural of Object.keys(CATALOG).filter(isPlural))
         for (const object of plural === "namespaces" ? [] : store.list(plural)) store.remove(plural, object);
     },
+    buildOrRecall: (_scene: string, build: () => Promise<unknown>) => build(),
     destroy: () => api.stop(),
   };
 }

@@ -31,7 +31,7 @@ import {
   type Workload,
 } from "@/lib/demo/fleet/workloads";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
-import type { DaemonSet, Labels, Taint } from "@/lib/demo/kinds";
+import type { Labels, Taint } from "@/lib/demo/kinds";
 import type { TestCluster } from "./test-cluster";
 
 interface RabbitOptions {
@@ -59,9 +59,8 @@ function parseTaint(text: string): Taint {
 export class Fleet {
   private readonly client: KubeClient;
   private readonly layouts = new Map<string, RabbitLayout>();
-  private nnfDaemonSets?: Promise<DaemonSet[]>;
 
-  constructor(cluster: TestCluster) {
+  constructor(private readonly cluster: TestCluster) {
     this.client = cluster.client;
   }
 
@@ -77,14 +76,19 @@ export class Fleet {
     });
     for (const layout of added) this.layouts.set(layout.name, layout);
 
-    this.nnfDaemonSets ??= Promise.all(NNF_DAEMON_SETS.map((workload) => this.addDaemonSet(workload)));
-    const nnfDaemonSets = await this.nnfDaemonSets;
-    const limit = pLimit(24);
-    const fits = this.layouts.size <= MOST_RABBITS_IN_SYSTEM_CONFIGURATION;
-    await Promise.all([
-      ...added.map((layout) => limit(addRabbit, this.client, layout, daemonSets ? [] : nnfDaemonSets)),
-      fits && setSystemConfiguration(this.client, [...this.layouts.values()]),
-    ]);
+    await this.cluster.buildOrRecall(JSON.stringify([added, daemonSets]), async () => {
+      const nnfDaemonSets = await Promise.all(
+        NNF_DAEMON_SETS.map((workload) =>
+          first === 0 ? this.addDaemonSet(workload) : this.client.get("daemonsets", workload),
+        ),
+      );
+      const limit = pLimit(24);
+      const fits = this.layouts.size <= MOST_RABBITS_IN_SYSTEM_CONFIGURATION;
+      await Promise.all([
+        ...added.map((layout) => limit(addRabbit, this.client, layout, daemonSets ? [] : nnfDaemonSets)),
+        fits && setSystemConfiguration(this.client, [...this.layouts.values()]),
+      ]);
+    });
     return names;
   }
 

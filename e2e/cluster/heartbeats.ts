@@ -13,7 +13,7 @@ export async function startHeartbeats(cluster: TestCluster, fleet: Fleet, names:
       .api("PATCH", `${LEASES}/${name}`, { spec: spec() })
       .catch(() => cluster.api("POST", LEASES, { metadata: { name }, spec: spec() }));
   await Promise.all(names.map(beat));
-  const timer = setInterval(() => void Promise.allSettled([...on].map(beat)), 1000);
+  const timer = setInterval(() => void Promise.allSettled([...on].map(beat)), 2000);
   return {
     /** Nothing is written: the controller finds out by itself. */
     powerOff: (name: string) => on.delete(name),

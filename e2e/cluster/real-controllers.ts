@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { KubeClient } from "@/lib/demo/client/kube-client";
-import { startProgram, until } from "./processes";
+import { startProgram, THRIFTY_GO, until } from "./processes";
 
 const CONTROLLERS = "daemonset-controller,taint-eviction-controller,disruption-controller";
 /** It finds every Node unreachable that has no heartbeat, so it is run only beside `startHeartbeats`. */
@@ -36,11 +36,12 @@ export async function startKubernetesControllers(
   const flags = { kubeconfig, "secure-port": 0, "leader-elect": false, "kube-api-qps": 400, "kube-api-burst": 800 };
   const logDir = path.dirname(kubeconfig);
   const programs = [
-    startProgram(path.join(bin, "kube-scheduler"), flags, logDir),
+    startProgram(path.join(bin, "kube-scheduler"), flags, logDir, THRIFTY_GO),
     startProgram(
       path.join(bin, "kube-controller-manager"),
       { ...flags, controllers: CONTROLLERS, ...(nodeLifecycle && WITH_NODE_LIFECYCLE) },
       logDir,
+      THRIFTY_GO,
     ),
   ];
   async function stop() {

@@ -158,6 +158,11 @@ export async function startCluster({ embedded = false, thrifty = false } = {}) {
     /** The API server stays up, and goes on serving watches from its memory. */
     setEtcdFrozen: (frozen: boolean) => ("setEtcdFrozen" in plane ? plane.setEtcdFrozen(frozen) : needsRealApi("etcd")),
 
+    /** Runs `build`, or puts back what it made the last time that this scene was the first thing after a reset. */
+    buildOrRecall: (scene: string, build: () => Promise<unknown>) =>
+      // What a controller has written by the end of the build would be taken for part of the scene.
+      thrifty && controllers.size === 0 ? plane.buildOrRecall(scene, build) : build(),
+
     async restartApiServer() {
       await stopApiServer();
       await plane.start();
@@ -167,8 +172,8 @@ export async function startCluster({ embedded = false, thrifty = false } = {}) {
     async reset() {
       await undoAll(controllers);
       await plane.start();
-      await Promise.all([undoAll(grants), plane.empty()]);
-      await installCrds();
+      await Promise.all([undoAll(grants), installCrds()]);
+      await plane.empty();
     },
   };
 }

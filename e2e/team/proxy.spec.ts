@@ -13,7 +13,7 @@ import { postToken } from "./requests";
 
 /** As bare as a proxy comes: it rewrites Host, buffers replies and speaks HTTP/1.0 to Warren. */
 function writeConfig(dir: string, port: number, upstream: string) {
-  const { certFile, keyFile } = createAuthority(dir).serverCertificate();
+  const { certFile, keyFile } = createAuthority(dir, "P-256").serverCertificate();
   const scratch = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${use};`);
   const config = `daemon off; master_process off; pid nginx.pid; events {}
     http {
