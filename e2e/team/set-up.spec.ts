@@ -3,6 +3,7 @@ import path from "node:path";
 import { parseAllDocuments } from "yaml";
 import { kubernetesBin } from "../cluster/binaries";
 import { expect, test } from "../client/shell";
+import { standInFlux } from "../client/stand-in-flux";
 import { carryOut, inSeconds, reaches, shows } from "../support/fixtures";
 import { startReceiver } from "../support/webhook";
 import { CHART, helm } from "./helm";
@@ -65,11 +66,11 @@ test("the manual's recipe sets up each role, passes its check, and withdraws a p
     expect((await operator.confirm(await operator.plan("disable", "rabbit2", { override: true }))).status).toBe(403);
     await carryOut(supervisor, "disable", "rabbit2", { override: true });
 
-    fs.symlinkSync(path.join(ROOT, "e2e/client/flux-stand-in.cjs"), `${sh.folder}/flux`);
+    const flux = standInFlux(sh);
     const report = (name: string) =>
       sh(`WARREN_TOKEN=$(cat ${name}.token) warren watch-flux --once`, {
         WARREN_SERVER: warren.url,
-        FLUX_URI: sh.folder,
+        ...flux,
       });
     expect(await report("flux")).toMatchObject({ code: 0 });
     expect((await report("alice")).err).toContain("may not report flux");
