@@ -7,7 +7,7 @@ export const OFFLINE = [
   "--disable-sync",
   "--disable-quic",
 ];
-/** A spec's page is closed before optimizing its scripts has paid. */
+/** A spec's page is closed so soon that optimizing its scripts would cost more time than it saves. */
 const SHORT_LIVED = "--js-flags=--no-opt --no-maglev --single-threaded";
 
 export default defineConfig({

@@ -1,5 +1,6 @@
 import { test as base } from "@playwright/test";
 import { Fleet } from "./fleet";
+import "./quick-tls.js";
 import { startCluster, type TestCluster } from "./test-cluster";
 
 type Fixtures = { embedded: boolean; cluster: TestCluster; fleet: Fleet };

@@ -28,7 +28,7 @@ test("a bulk drain that is killed again and again ends with every write made onc
 }) => {
   // Two patches a rabbit, so the work outlasts the kills.
   const names = await fleet.addRabbits((LIVES.length * MOST_PATCHES_A_LIFE) / 2 + 1);
-  const first = await warrens.start([], apiProxy);
+  const first = await warrens.start([], { ...apiProxy, ownProcess: true });
   let id: string | undefined;
 
   for (const { patches, ending, delay } of LIVES) {

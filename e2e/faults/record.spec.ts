@@ -93,7 +93,7 @@ test("a second Warren on the folder is refused, and so is a start on a damaged r
   apiProxy,
   warrens,
 }) => {
-  const first = await warrens.start([], apiProxy);
+  const first = await warrens.start([], { ...apiProxy, ownProcess: true });
   const second = warrens.launch(first.launch);
   expect(await second.exited).toBe(1);
   expect(second.stderr).toContain(`Another Warren is using ${first.dataDir}`);

@@ -155,7 +155,7 @@ test("spaces the starts of drains, across a restart too, and shows when they are
   warrens,
 }) => {
   await fleet.addRabbits(3);
-  const first = await warrens.start(["--drain-buffer", "1h"]);
+  const first = await warrens.start(["--drain-buffer", "1h"], { ownProcess: true });
   await visit(page, first);
   await page.getByLabel("Select all 3 shown").check();
   const dialog = await openAction(page, "Drain");

@@ -102,7 +102,7 @@ test("rolls two cabinets under a limit, through a restart, and stops at a rabbit
   const receiver = await startReceiver();
   const flags = ["--settle", "1s", "--max-simultaneous-cordon-for-labels", "2,cabinet"];
   const jobs = new Map([["rabbit1", await fleet.addJob({ id: 1, rabbits: ["rabbit1"] })]]);
-  let warren = await warrens.start(flags, { env: receiver.env });
+  let warren = await warrens.start(flags, { env: receiver.env, ownProcess: true });
   const asked = { reason: "firmware", atOnce: 3, workEnds: "reboot", expectFirmware: "1TCRS105" } as const;
   const id = await warren.api.start("roll", "rabbit[1-10]", asked);
 

@@ -113,7 +113,7 @@ test("cancelling says what stays changed, and nothing follows", async ({ page, f
 test("a newer request, or a contrary change by any tool, cancels a waiting step", async ({ fleet, warrens }) => {
   await fleet.addRabbits(4);
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1", "rabbit2", "rabbit3", "rabbit4"] });
-  const first = await warrens.start();
+  const first = await warrens.start([], { ownProcess: true });
   const id = await first.api.start("drain", "rabbit[1-4]");
   await reaches(first.api, id, "waiting");
 
@@ -148,7 +148,7 @@ test("a restart in the settle time starts that time again, and writes each taint
 }) => {
   await fleet.addRabbits(1);
   await cluster.startControllers(["storage"]);
-  const first = await warrens.start(["--settle", "1h"]);
+  const first = await warrens.start(["--settle", "1h"], { ownProcess: true });
   const id = await first.api.start("drain", "rabbit1");
   await waitsFor(first.api, id, "settle");
   expect(await first.kill("SIGTERM")).toBe(0);

@@ -20,7 +20,7 @@ export async function expectAccessible(page: Page) {
   for (const [colorScheme, rules] of SCANS) {
     await page.emulateMedia({ colorScheme });
     const found = await page.evaluate(async (rules) => {
-      const { violations } = await axe.run({ ...rules, resultTypes: ["violations"] });
+      const { violations } = await axe.run({ ...rules, resultTypes: ["violations"], selectors: false });
       return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
     }, rules);
     expect(found, `${page.url()} in ${colorScheme}`).toEqual([]);

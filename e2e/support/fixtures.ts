@@ -13,8 +13,8 @@ export const STOPPED = ["cray.nnf.node.drain=true:NoSchedule", OWN_TAINT];
 export const DRAINED = ["cray.nnf.node.drain=true:NoExecute", ...STOPPED];
 
 /**
- * In seconds, for a deadline of Warren's that a spec must first get ahead of and then wait for. A busy machine needs
- * most of it for a few requests, and an `expect` still outlasts it.
+ * In seconds, for a deadline of Warren's, such as a settle time, where a spec must do something before it and then
+ * wait for it to pass. On a busy machine a few requests can take most of this time. An `expect` waits longer than this.
  */
 export const HEAD_START = 12;
 export const inSeconds = (seconds: number) => new Date(Date.now() + seconds * 1000).toISOString();
@@ -27,12 +27,17 @@ interface Options {
   env?: Launch["env"];
   /** False for a Warren that is not meant to get a full read of the cluster. */
   ready?: boolean;
+  /** True for a Warren that the spec will `kill`. Killing a warm process would make the next spec warm up another. */
+  ownProcess?: boolean;
 }
 
 interface Warrens {
-  /** In a new process, with no flags of the fixture's, and without waiting for anything. */
-  launch(launch: Launch): Warren;
-  /** On the test cluster, with `--settle 0s` and `--healthy-for 0s` unless the flags say otherwise. */
+  /** With no flags of the fixture's, and without waiting for anything. It gets a new process unless `warm` is true. */
+  launch(launch: Launch, warm?: boolean): Warren;
+  /**
+   * On the test cluster, with `--settle 0s` and `--healthy-for 0s` unless the flags say otherwise. Where it can, it
+   * runs in a warm process: one that has run Warren before, and so has nothing left to load.
+   */
   start(flags?: string[], options?: Options): Promise<Warren & { dataDir: string }>;
 }
 
@@ -48,7 +53,7 @@ export const test = base.extend<{ warrens: Warrens }>({
       launch,
       async start(
         flags = [],
-        { user = "operator", kubeconfig = cluster.kubeconfig(user), env, ready = true, ...options } = {},
+        { user = "operator", kubeconfig = cluster.kubeconfig(user), env, ready = true, ownProcess, ...options } = {},
       ) {
         const dataDir = options.dataDir ?? fs.mkdtempSync(`${cluster.dir}/warren-`);
         const usual = [
@@ -63,9 +68,9 @@ export const test = base.extend<{ warrens: Warrens }>({
           "--healthy-for",
           "0s",
         ];
-        // Node reads its own variables as it starts, and a warm process can only be given more of Warren's.
-        const warm = Object.entries(env ?? {}).every(([name, value]) => name.startsWith("WARREN_") && value);
-        const warren = launch({ flags: [...usual, ...flags], env }, warm);
+        // Node reads its own variables only as it starts, so a warm process can be given none but Warren's.
+        const fitsWarmProcess = Object.entries(env ?? {}).every(([name, value]) => name.startsWith("WARREN_") && value);
+        const warren = launch({ flags: [...usual, ...flags], env }, fitsWarmProcess && !ownProcess);
         await warren.listening();
         if (ready) await until("Warren to be ready", async () => (await fetch(`${warren.url}/readyz`)).ok);
         return Object.assign(warren, { dataDir });
@@ -78,7 +83,10 @@ export const test = base.extend<{ warrens: Warrens }>({
   },
 });
 
-/** For a spec with so much data that a real API server would spend far longer on it than Warren does. */
+/**
+ * Runs a spec on the demo's API in place of a real one. That is for a spec with so much data that a real API server would
+ * spend far longer on it than Warren does, and for one in which the cluster only gives the pages something to show.
+ */
 export const onEmbeddedApi = test.extend({ embedded: true });
 
 /** Signs in with the start-up link, and waits until the page is live, as it takes no clicks before that. */
@@ -88,13 +96,13 @@ export async function visit(page: Page, { url }: Warren, path = "/") {
   await streaming;
 }
 
-/** Waits until the fleet page has read what it missed. Whatever happens from then on is news. */
+/** Waits until the fleet page has noted the time of this visit. "Since your last visit" will tell of what follows. */
 export const visitHasBegun = (page: Page) =>
   expect.poll(() => page.evaluate(() => localStorage.getItem("warren.fleet-seen"))).not.toBeNull();
 
 /**
- * As when its tab goes behind another, which a headless browser never does. Going to another page is no way to end a
- * visit at a known time: the old page is told so only after `goto` has returned.
+ * Tells the page that its tab is hidden or shown, which a headless browser never does by itself. Use it to end a visit
+ * at a known time. With `goto`, the old page would hear that it is hidden only after `goto` has returned.
  */
 export const setHidden = (page: Page, hidden: boolean) =>
   page.evaluate((value) => {

@@ -1,4 +1,4 @@
-// A Warren from the production build.
+// Runs the production build, as a server or as the client, and keeps what it prints.
 import { type ChildProcessWithoutNullStreams as Child, fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
@@ -26,6 +26,8 @@ function cleanEnvironment() {
 }
 
 const WARM_PROCESS = path.join(import.meta.dirname, "warm-process.js");
+/** With these, V8 spends less of the processor on collecting garbage and on compiling. */
+const THRIFTY_V8 = ["--max-semi-space-size=32", "--single-threaded-gc", "--no-turbo-inlining"];
 /** Processes that have run a Warren, and wait for the next. They end with this one. */
 const idle: Child[] = [];
 
@@ -35,7 +37,8 @@ function startProcess({ command = [process.execPath, PROGRAM], flags, cwd, uid, 
 }
 
 function startInWarmProcess({ flags, env }: Launch) {
-  const child = idle.pop() ?? (fork(WARM_PROCESS, { env: cleanEnvironment(), execArgv: [], silent: true }) as Child);
+  const child =
+    idle.pop() ?? (fork(WARM_PROCESS, { env: cleanEnvironment(), execArgv: THRIFTY_V8, silent: true }) as Child);
   child.send({ command: [PROGRAM, ...flags], env });
   return child;
 }

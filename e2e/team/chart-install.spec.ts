@@ -53,7 +53,7 @@ const test = base.extend<{ chart: Chart }>({
       fs.writeFileSync(kubeconfig, fs.readFileSync(kubeconfig, "utf8").replace(cluster.tokens.nobody, token));
       const [port] = await freePorts(1);
       const places = ["--kubeconfig", kubeconfig, "--data-dir", dir, "--host", "127.0.0.1", "--port", String(port)];
-      const warren = warrens.launch({ flags: ["--config", config, ...places] });
+      const warren = warrens.launch({ flags: ["--config", config, ...places] }, true);
       await warren.listening();
       warren.url = `http://127.0.0.1:${port}`;
       await until("Warren to be ready", async () => (await ask(warren, "/readyz")).status === 200);

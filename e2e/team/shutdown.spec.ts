@@ -9,7 +9,7 @@ test("SIGTERM ends it with a browser, a stalled reader and a waiting step attach
 }) => {
   await fleet.addRabbits(1);
   await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
-  const warren = await warrens.start();
+  const warren = await warrens.start([], { ownProcess: true });
   const drain = await warren.api.start("drain", "rabbit1");
   await reaches(warren.api, drain, "waiting");
   await visit(page, warren);

@@ -131,7 +131,7 @@ test("the check goes on with no work that a killed server has left, and posts no
 }) => {
   await fleet.addRabbits(2);
   const job = await fleet.addJob({ id: 1, rabbits: ["rabbit1"] });
-  const first = await warrens.start();
+  const first = await warrens.start([], { ownProcess: true });
   await reaches(first.api, await first.api.start("drain", "rabbit1"), "waiting");
   await first.kill("SIGKILL");
   await fleet.deleteJob(job);
