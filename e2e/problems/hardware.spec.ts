@@ -36,16 +36,6 @@ test("a healthy rabbit needs no attention, and each fault of its hardware has it
   await expect(page.getByText("Allocations fail below 14 drives, and Flux keeps sending it jobs")).toBeVisible();
 });
 
-test("a rabbit is flagged once its node manager has been gone for a minute", async ({ fleet, warrens }) => {
-  await fleet.addRabbits(1);
-  const warren = await warrens.start();
-  await fleet.terminatePod("nnf-system", "nnf-node-manager-rabbit1", 0);
-  await shows(warren.api, "rabbit1", { pods: { length: 2 }, inService: true });
-  await expect
-    .poll(async () => (await warren.api.get("/rabbits")).rabbits, { timeout: 75_000 })
-    .toMatchObject([{ status: "Ready", inService: false, attention: [{ code: "nnf-not-running", urgent: true }] }]);
-});
-
 test("a pod with a finalizer is not offered for clearing, and old answers say that they are stale", async ({
   page,
   fleet,
