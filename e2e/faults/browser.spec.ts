@@ -75,9 +75,10 @@ test("a browser that hears ever older news says that it is stale, then catches u
   await expect(alarm(page)).toBeHidden();
 });
 
-test("ten tabs share one stream, and go on when the tab that held it closes", async ({ context, fleet, link }) => {
+// A browser opens at most six connections to one server, so seven streams would stall it.
+test("seven tabs share one stream, and go on when the tab that held it closes", async ({ context, fleet, link }) => {
   const tabs: Page[] = [];
-  for (let count = 0; count < 10; count++) {
+  for (let count = 0; count < 7; count++) {
     const tab = await context.newPage();
     await open(tab, link);
     tabs.push(tab);

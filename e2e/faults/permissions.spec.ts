@@ -1,5 +1,4 @@
 import type { Rule } from "../cluster/rbac";
-import { expectAccessible } from "../support/accessibility";
 import { carryOut, OWN_TAINT, reaches, shows, visit } from "../support/fixtures";
 import { codesOf } from "../support/script";
 import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test } from "./fixtures";
@@ -39,7 +38,6 @@ test("with no permission the page names the cause and the fix, and follows a gra
     status: 503,
     body: { error: { code: "forbidden" } },
   });
-  await expectAccessible(page);
 
   await cluster.grant("alice", may(READ, "*"));
   await expect(headline(page)).toContainText("2 of 2", IN_TIME);

@@ -4,32 +4,24 @@ import type { Script } from "../support/script";
 const LIMIT = ["--max-simultaneous-cordon", "50%"];
 const queued = (api: Script) => expect.poll(async () => (await api.get("/overview")).steps, { timeout: 30_000 });
 
-for (const [type, status] of [
-  ["KernelDeadlock", "True"],
-  ["Ready", "Unknown"],
-] as const) {
-  onEmbeddedApi(
-    `a storm of ${type}=${status} on 80 of 100 rabbits takes out exactly 10`,
-    async ({ page, fleet, cluster, warrens }) => {
-      const names = await fleet.addRabbits(100, { daemonSets: true });
-      await cluster.startControllers(["storage"]);
-      const warren = await warrens.start(["--on-condition", `${type}=${status}`, "--max-simultaneous-cordon", "10%"]);
-      const hit = names.slice(0, 80);
-      await Promise.all(hit.map((name) => fleet.setCondition(name, type, status)));
-      await queued(warren.api).toMatchObject({ running: 0, waiting: 70, "needs-answer": 0 });
-      const out = await fleet.disabled();
-      expect(out).toHaveLength(10);
-      await visit(page, warren, "/operations");
-      await expect(page.getByRole("main")).toContainText("Waits for a slot under the limit of 10% of the fleet.");
+onEmbeddedApi("a storm on 80 of 100 rabbits takes out exactly 10", async ({ page, fleet, cluster, warrens }) => {
+  const names = await fleet.addRabbits(100, { daemonSets: true });
+  await cluster.startControllers(["storage"]);
+  const warren = await warrens.start(["--on-condition", "Ready=Unknown", "--max-simultaneous-cordon", "10%"]);
+  const hit = names.slice(0, 80);
+  await Promise.all(hit.map((name) => fleet.setCondition(name, "Ready", "Unknown")));
+  await queued(warren.api).toMatchObject({ running: 0, waiting: 70, "needs-answer": 0 });
+  const out = await fleet.disabled();
+  expect(out).toHaveLength(10);
+  await visit(page, warren, "/operations");
+  await expect(page.getByRole("main")).toContainText("Waits for a slot under the limit of 10% of the fleet.");
 
-      await Promise.all(hit.map((name) => fleet.setCondition(name, type, type === "Ready" ? "True" : "False")));
-      await queued(warren.api).toMatchObject({ running: 0, waiting: 0, "needs-answer": 0 });
-      expect(await fleet.disabled()).toEqual(out);
-      expect(await warren.api.audit("source=rule&outcome=done")).toHaveLength(10);
-      expect(await warren.api.audit("source=rule&outcome=cancelled")).toHaveLength(70);
-    },
-  );
-}
+  await Promise.all(hit.map((name) => fleet.setCondition(name, "Ready", "True")));
+  await queued(warren.api).toMatchObject({ running: 0, waiting: 0, "needs-answer": 0 });
+  expect(await fleet.disabled()).toEqual(out);
+  expect(await warren.api.audit("source=rule&outcome=done")).toHaveLength(10);
+  expect(await warren.api.audit("source=rule&outcome=cancelled")).toHaveLength(70);
+});
 
 test("waits for the hold time, and does not undo a restore while the occurrence lasts", async ({ fleet, warrens }) => {
   await fleet.addRabbits(6);

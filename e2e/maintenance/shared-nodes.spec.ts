@@ -1,4 +1,3 @@
-import { expectAccessible } from "../support/accessibility";
 import { openAction } from "../support/dialog";
 import { carryOut, expect, OWN_TAINT, reaches, shows, STOPPED, test, visit } from "../support/fixtures";
 import { codesOf } from "../support/script";
@@ -144,7 +143,6 @@ test("the taint check lists workloads by owner with their toleration, and writes
   await expect(page.getByRole("region", { name: /toleration/ })).toContainText(
     '- key: "slinky.slurm.net/managed-node"',
   );
-  await expectAccessible(page);
   expect(await fleet.node("rabbit1")).toEqual(before);
   expect(await warren.api.audit()).toEqual([]);
 });

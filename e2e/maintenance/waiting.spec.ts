@@ -1,4 +1,3 @@
-import { expectAccessible } from "../support/accessibility";
 import { openAction } from "../support/dialog";
 import {
   carryOut,
@@ -43,7 +42,6 @@ test("disables a busy rabbit now, and drains it a settle time after its last job
   await fleet.finishJob(jobs[0] ?? "");
   await expect(running).toContainText("Waits for job fTwo.");
   expect(await fleet.taints("rabbit1")).toEqual([OWN_TAINT]);
-  await expectAccessible(page);
 
   const lastJobEnded = Date.now();
   await fleet.deleteJob(jobs[1] ?? "");

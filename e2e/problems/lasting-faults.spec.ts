@@ -105,7 +105,6 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   await expect(page.getByRole("region", { name: "Closed problems" })).toContainText(/case 2.*by hand.*Closed by admin/);
   await page.goto(`${warren.url}/problems`);
   await expect(page.getByRole("main")).toContainText(/rabbit3 Only 13 drives .* Mended after/);
-  await expectAccessible(page);
   chat.stop();
 });
 

@@ -52,28 +52,28 @@ test("the row and the webhook take it back when the view is stale or a job lands
   stop();
 });
 
-test("the rabbit's page takes it back when Warren stops answering", async ({ page, cluster, warrens }) => {
+test("the rabbit's page and the fleet page take it back when Warren stops answering", async ({
+  page,
+  browser,
+  cluster,
+  warrens,
+}) => {
   await cluster.startControllers(["storage", "kubelet", "eviction"]);
   const warren = await warrens.start();
   await carryOut(warren.api, "drain", "rabbit1");
   await visit(page, warren, "/rabbits/rabbit1");
   await expect(page.getByRole("list", { name: "Hardware swap" })).toContainText("Safe to power off");
+  // Not a second tab, which would share the first one's stream.
+  const fleetPage = await browser.newPage();
+  await visit(fleetPage, warren);
+  const row = fleetPage.getByRole("row", { name: "rabbit1" });
+  await expect(row).toContainText("Safe to power off");
 
   await warren.stop();
   await expect(page.getByRole("main")).toContainText("The view is stale.", IN_TIME);
   await expect(page.getByRole("main")).not.toContainText("Safe to power off");
-});
-
-test("the fleet page takes it back when Warren stops answering", async ({ page, cluster, warrens }) => {
-  await cluster.startControllers(["storage", "kubelet", "eviction"]);
-  const warren = await warrens.start();
-  await carryOut(warren.api, "drain", "rabbit1");
-  await visit(page, warren);
-  const row = page.getByRole("row", { name: "rabbit1" });
-  await expect(row).toContainText("Safe to power off");
-
-  await warren.stop();
   await expect(row).not.toContainText("Safe to power off", IN_TIME);
+  await fleetPage.close();
 });
 
 test("a second drain lifts the first one's taint when a job lands", async ({ fleet, warrens }) => {

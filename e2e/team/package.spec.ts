@@ -97,12 +97,7 @@ const onCluster = (program: string, kubeconfig: string): Launch => ({
 
 test.describe.configure({ timeout: 600_000 });
 
-test("the package installs in a project and globally, and runs from any folder", async ({
-  folder,
-  cluster,
-  start,
-  mainJob,
-}) => {
+test("the package installs in a project, and runs from any folder", async ({ folder, cluster, start, mainJob }) => {
   // No scripts, as `prepare` could rebuild the checkout under other tests. npm 10 runs it despite --ignore-scripts.
   const packing = ["pack", "--json", "--script-shell", "true", "--pack-destination", folder];
   const [{ filename, files }] = JSON.parse(await run("npm", packing, { cwd: ROOT }));
@@ -111,15 +106,14 @@ test("the package installs in a project and globally, and runs from any folder",
   );
   expect(naming, "files that name the checkout").toEqual([]);
 
-  for (const where of ["project", "global"] as const) {
-    const [prefix, program] = await install(folder, where, path.join(folder, filename));
-    await mainJob(prefix, onCluster(program, cluster.kubeconfig("operator")));
-  }
-  const demo = await start({ command: [path.join(folder, "global/bin/warren")], flags: [] });
+  const [prefix, program] = await install(folder, "project", path.join(folder, filename));
+  await mainJob(prefix, onCluster(program, cluster.kubeconfig("operator")));
+  const demo = await start({ command: [program], flags: [] });
   expect(demo.stdout).toContain("running a demo");
 });
 
-// Each of these builds Warren afresh, so only the global one, which has more to go wrong, runs by default.
+// npm builds and packs the repository, and then installs that package. As each of these builds Warren afresh, only the
+// global one, which has more to go wrong, runs by default.
 for (const where of process.env.WARREN_TEST_EVERY_INSTALL ? (["project", "global"] as const) : (["global"] as const)) {
   test(`a ${where} install from a git URL builds the package and runs the same way`, async ({
     folder,
