@@ -8,8 +8,9 @@ import { hangUp, type Proxy, startProxy } from "./proxy";
 const STREAM = /^GET \/api\/v1\/stream/;
 const LOST = "This page has not heard from Warren since";
 
-/** `link` is the network between the browser and a Warren with three rabbits. */
+/** `link` is the network between the browser and a Warren with three rabbits. No fault here is the cluster's. */
 const test = base.extend<{ link: Proxy }>({
+  embedded: true,
   link: async ({ fleet, warrens }, use) => {
     await fleet.addRabbits(3);
     const link = await startProxy((await warrens.start()).url);

@@ -36,7 +36,7 @@ onEmbeddedApi("hangs up on a stream that is never read, and keeps one that is", 
   expect(reading?.destroyed).toBe(false);
 });
 
-test("a bad percent escape is never a failure of the server", async ({ fleet, warrens }) => {
+onEmbeddedApi("a bad percent escape is never a failure of the server", async ({ fleet, warrens }) => {
   await fleet.addRabbits(1);
   const warren = await warrens.start();
   const statusOf = async (route: string) => (await ask(warren, route, { headers: bearer(TOKEN) })).status;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expectAccessible } from "../support/accessibility";
 import { openAction } from "../support/dialog";
-import { expect, test, visit } from "../support/fixtures";
+import { expect, onEmbeddedApi, test, visit } from "../support/fixtures";
 
 test("the Drives page sums up, filters, exports and acts on the fleet's drives", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(20);
@@ -78,7 +78,7 @@ test("the Drives page sums up, filters, exports and acts on the fleet's drives",
   await expect(page.locator("main output")).toHaveText("16 drives in 1 rabbit");
 });
 
-test("a Shift-click takes in the rows that were never fetched", async ({ page, fleet, warrens }) => {
+onEmbeddedApi("a Shift-click takes in the rows that were never fetched", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(32);
   await visit(page, await warrens.start(), "/drives?show=all");
   await page.getByLabel("Select rabbit1", { exact: true }).first().click();

@@ -1,6 +1,6 @@
 import { expect, test } from "../client/shell";
 import { expectAccessible } from "../support/accessibility";
-import { carryOut, inSeconds, shows, visit } from "../support/fixtures";
+import { carryOut, inSeconds, onEmbeddedApi, shows, visit } from "../support/fixtures";
 
 test("each rabbit stands once, on the page and in the shell, and each count leads to what it counts", async ({
   page,
@@ -67,34 +67,33 @@ test("a half-typed note stays when another rabbit joins its line, and goes only 
   await shows(warren.api, "rabbit1", { problems: [{ notes: [] }] });
 });
 
-test("at 1280 by 800 a search's results need no scrolling, and no name, badge or taint is cut", async ({
-  page,
-  fleet,
-  warrens,
-}) => {
-  await fleet.addRabbits(16);
-  await fleet.fence("rabbit7");
-  await fleet.patchStorage("rabbit7", { spec: { state: "Disabled" } });
-  await fleet.patchNode("rabbit7", { spec: { unschedulable: true } });
-  for (const taint of ["cray.nnf.node.drain=true:NoSchedule", "slinky.slurm.net/managed-node=slurm:NoExecute"])
-    await fleet.addTaint("rabbit7", taint);
-  await fleet.powerOff("rabbit7");
-  await page.setViewportSize({ width: 1280, height: 800 });
-  await visit(page, await warrens.start());
+onEmbeddedApi(
+  "at 1280 by 800 a search's results need no scrolling, and no name, badge or taint is cut",
+  async ({ page, fleet, warrens }) => {
+    await fleet.addRabbits(16);
+    await fleet.fence("rabbit7");
+    await fleet.patchStorage("rabbit7", { spec: { state: "Disabled" } });
+    await fleet.patchNode("rabbit7", { spec: { unschedulable: true } });
+    for (const taint of ["cray.nnf.node.drain=true:NoSchedule", "slinky.slurm.net/managed-node=slurm:NoExecute"])
+      await fleet.addTaint("rabbit7", taint);
+    await fleet.powerOff("rabbit7");
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await visit(page, await warrens.start());
 
-  const search = page.getByRole("searchbox");
-  await search.fill("rabbit[5-12,99]");
-  const rows = page.locator("tbody tr");
-  await expect(rows).toHaveCount(8);
-  await expect(rows.last()).toBeInViewport({ ratio: 1 });
-  await expect(page.getByText("No rabbit or compute is called rabbit99.")).toBeInViewport();
-  await expect(rows.first()).toContainText(
-    /Offline.*Fenced.*Drained.*Disabled.*Cordoned.*slinky\.slurm\.net\/managed-node/,
-  );
-  const cut = await rows
-    .first()
-    .locator("td")
-    .evaluateAll((cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length);
-  expect(cut).toBe(0);
-  await expect(rows.first().getByText("Cordoned", { exact: true })).toBeInViewport({ ratio: 1 });
-});
+    const search = page.getByRole("searchbox");
+    await search.fill("rabbit[5-12,99]");
+    const rows = page.locator("tbody tr");
+    await expect(rows).toHaveCount(8);
+    await expect(rows.last()).toBeInViewport({ ratio: 1 });
+    await expect(page.getByText("No rabbit or compute is called rabbit99.")).toBeInViewport();
+    await expect(rows.first()).toContainText(
+      /Offline.*Fenced.*Drained.*Disabled.*Cordoned.*slinky\.slurm\.net\/managed-node/,
+    );
+    const cut = await rows
+      .first()
+      .locator("td")
+      .evaluateAll((cells) => cells.filter((cell) => cell.scrollWidth > cell.clientWidth).length);
+    expect(cut).toBe(0);
+    await expect(rows.first().getByText("Cordoned", { exact: true })).toBeInViewport({ ratio: 1 });
+  },
+);

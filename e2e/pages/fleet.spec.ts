@@ -73,7 +73,7 @@ test("lists what needs attention, each with its remedy", async ({ page, fleet, w
   await expectAccessible(page);
 });
 
-test("searches, filters and sorts, and keeps all three in the address", async ({ page, fleet, warrens }) => {
+onEmbeddedApi("searches, filters and sorts, and keeps all three in the address", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(12);
   await fleet.addJob({ id: 1, jobID: "f3Gx9tQ", rabbits: ["rabbit4", "rabbit9"] });
   await fleet.addJob({ id: 2, rabbits: ["rabbit9"], user: 1002 });

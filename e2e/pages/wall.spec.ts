@@ -38,7 +38,7 @@ test("a wall signs itself in as a viewer, says that it is stale, and carries on 
   expect(addresses.join()).not.toContain(cluster.tokens.viewer);
 });
 
-test("a wall whose token is wrong says so, and shows no fleet", async ({ page, fleet, warrens }) => {
+onEmbeddedApi("a wall whose token is wrong says so, and shows no fleet", async ({ page, fleet, warrens }) => {
   await fleet.addRabbits(1);
   await page.goto(`${(await warrens.start()).url}/wall#token=mistyped`);
   await expect(page.getByText("The wall's token has not been accepted.")).toBeVisible();

@@ -1,7 +1,7 @@
 import { setJobState } from "@/lib/demo/fleet/jobs";
 import { minutesAgo } from "@/lib/demo/timestamps";
 import { expectAccessible } from "../support/accessibility";
-import { expect, shows, test, visit } from "../support/fixtures";
+import { expect, onEmbeddedApi, shows, test, visit } from "../support/fixtures";
 
 test("the morning after, a job is found by its id, its user and its rabbit, with all that happened to it", async ({
   fleet,
@@ -73,20 +73,19 @@ test("the morning after, a job is found by its id, its user and its rabbit, with
     expect((await warren.api.send("GET", `/jobs${rest}`)).body.error.message).toContain(cause);
 });
 
-test("a page reads the name in its address as it was written, whatever that holds", async ({
-  fleet,
-  warrens,
-  page,
-}) => {
-  await fleet.addRabbits(1);
-  const warren = await warrens.start();
-  for (const [path, title, words] of [
-    ["/jobs/%25", "Job % ·", "belongs to the job %."],
-    ["/jobs/%2541", "Job %41 ·", "belongs to the job %41."],
-    ["/rabbits/%25", "% ·", "called %."],
-  ] as const) {
-    await visit(page, warren, path);
-    await expect(page.getByRole("main")).toContainText(words);
-    expect(await page.title()).toContain(title);
-  }
-});
+onEmbeddedApi(
+  "a page reads the name in its address as it was written, whatever that holds",
+  async ({ fleet, warrens, page }) => {
+    await fleet.addRabbits(1);
+    const warren = await warrens.start();
+    for (const [path, title, words] of [
+      ["/jobs/%25", "Job % ·", "belongs to the job %."],
+      ["/jobs/%2541", "Job %41 ·", "belongs to the job %41."],
+      ["/rabbits/%25", "% ·", "called %."],
+    ] as const) {
+      await visit(page, warren, path);
+      await expect(page.getByRole("main")).toContainText(words);
+      expect(await page.title()).toContain(title);
+    }
+  },
+);
