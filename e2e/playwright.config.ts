@@ -15,13 +15,14 @@ export default defineConfig({
   testMatch: "*.spec.ts",
   outputDir: "../test-results",
   globalSetup: "./cluster/global-setup.ts",
-  // Twice the cores that the suite is timed on, as many specs wait for one of Warren's own deadlines.
-  workers: 4,
+  // The suite is timed on two cores. More than half of a worker's time goes on waiting for one of Warren's own deadlines,
+  // so it takes this many to keep both busy. Files start in the order of their paths: artifacts/ has the longest spec.
+  workers: 5,
   fullyParallel: true,
   retries: 0,
   forbidOnly: Boolean(process.env.CI),
   reporter: [["list"], ["./support/skips-reporter.ts"]],
-  // These end a spec that hangs, and say nothing of speed. Beside three others, a spec takes five times as long as alone.
+  // These end a spec that hangs, and say nothing of speed. Beside the others, a spec takes five times as long as alone.
   timeout: 300_000,
   expect: { timeout: 20_000 },
   use: {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { findOnPath } from "../cluster/binaries";
 import { expect, test as base } from "../support/fixtures";
 import { PROGRAM, type Launch, type Warren } from "../support/warren";
-import { needs } from "../team/programs";
+import { needs } from "../support/programs";
 
 export { expect };
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { findOnPath } from "../cluster/binaries";
 import { carryOut, expect, reaches, shows, test } from "../support/fixtures";
 import type { Warren } from "../support/warren";
-import { needs, run } from "./programs";
+import { needs, run } from "../support/programs";
 import { logOf, ROOT } from "./requests";
 
 const ALERTS = path.join(ROOT, "deploy/alerts.yaml");

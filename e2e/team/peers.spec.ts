@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { expect, IN_TIME, test } from "../faults/fixtures";
 import { carryOut } from "../support/fixtures";
 import { PROGRAM, TOKEN } from "../support/warren";
-import { run } from "./programs";
+import { run } from "../support/programs";
 import { tracesOf } from "./requests";
 
 const UNKNOWN = { total: null, inService: null, health: null, problems: null, troubles: null };

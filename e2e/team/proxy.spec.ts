@@ -8,7 +8,7 @@ import { freePorts, until } from "../cluster/processes";
 import { openAction } from "../support/dialog";
 import { expect, test } from "../support/fixtures";
 import { entering, signInHeading, submitToken } from "./browser";
-import { needs } from "./programs";
+import { needs } from "../support/programs";
 import { postToken } from "./requests";
 
 /** As bare as a proxy comes: it rewrites Host, buffers replies and speaks HTTP/1.0 to Warren. */

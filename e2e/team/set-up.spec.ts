@@ -6,7 +6,7 @@ import { expect, test } from "../client/shell";
 import { standInFlux } from "../client/stand-in-flux";
 import { carryOut, inSeconds, reaches, shows } from "../support/fixtures";
 import { startReceiver } from "../support/webhook";
-import { CHART, helm } from "./helm";
+import { CHART, helm } from "../artifacts/helm";
 import { AGENT_CALLS } from "./entrances";
 import { ROOT } from "./requests";
 

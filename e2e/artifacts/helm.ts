@@ -3,8 +3,8 @@ import path from "node:path";
 import { test } from "@playwright/test";
 import { parseAllDocuments } from "yaml";
 import { condaBin, findOnPath } from "../cluster/binaries";
-import { needs, run } from "./programs";
-import { ROOT } from "./requests";
+import { needs, run } from "../support/programs";
+import { ROOT } from "../team/requests";
 
 export const CHART = path.join(ROOT, "deploy/chart");
 

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { OPTION_NAMES } from "@/lib/server/settings/options";
 import { resolveSettings } from "@/lib/server/settings/settings";
 import { CHART, helm, render } from "./helm";
-import { ROOT } from "./requests";
+import { ROOT } from "../team/requests";
 
 const read = (file: string) => parse(fs.readFileSync(path.resolve(CHART, file), "utf8"));
 

@@ -8,7 +8,7 @@ import { carryOut, DRAINED, expect, OWN_TAINT, reaches, shows } from "../support
 import { startKubelet } from "../support/kubelet";
 import type { Warren } from "../support/warren";
 import { CHART, helm } from "./helm";
-import { ask, logOf } from "./requests";
+import { ask, logOf } from "../team/requests";
 
 const NAMESPACE = "warren";
 const ACCOUNT = `system:serviceaccount:${NAMESPACE}:warren`;

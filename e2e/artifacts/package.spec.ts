@@ -8,8 +8,8 @@ import { until } from "../cluster/processes";
 import { openAction } from "../support/dialog";
 import { test as base, expect, visit } from "../support/fixtures";
 import type { Launch, Warren } from "../support/warren";
-import { run } from "./programs";
-import { ask, ROOT } from "./requests";
+import { run } from "../support/programs";
+import { ask, ROOT } from "../team/requests";
 
 const { version } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8"));
 
