@@ -5,7 +5,11 @@ import path from "node:path";
 import { chromium } from "@playwright/test";
 
 const BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-const APT = "apt-get update -q && apt-get install -qy --no-install-recommends chromium-headless-shell fonts-liberation";
+/** On a new machine, automatic updates often hold apt's locks for the first minutes. */
+const APT_GET = "apt-get -q -o DPkg::Lock::Timeout=300";
+// That option does not cover the lock on the package lists. If the update meets it, another update is fetching the same
+// lists, so the install is still worth trying.
+const APT = `${APT_GET} update; ${APT_GET} install -y --no-install-recommends chromium-headless-shell fonts-liberation`;
 
 /** @param {string[]} names */
 export function findOnPath(...names) {
@@ -22,7 +26,7 @@ export const findBrowser = () =>
 const run = (line) =>
   spawnSync(line, { shell: true, stdio: ["ignore", 2, 2], env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
 
-/** A download can lack the libraries that it needs. */
+/** A browser that Playwright has downloaded can be there and still not start, for lack of a system library. */
 const starts = (browser = findBrowser()) => browser !== undefined && spawnSync(browser, ["--version"]).status === 0;
 
 export function requireBrowser() {
