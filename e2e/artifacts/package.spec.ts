@@ -95,7 +95,8 @@ const onCluster = (program: string, kubeconfig: string): Launch => ({
   flags: ["--kubeconfig", kubeconfig, "--data-dir", "record"],
 });
 
-test.describe.configure({ timeout: 600_000 });
+// An install from git takes a minute of the processor, and shares that with all the other checks.
+test.describe.configure({ timeout: 1_200_000 });
 
 test("the package installs in a project, and runs from any folder", async ({ folder, cluster, start, mainJob }) => {
   // No scripts, as `prepare` could rebuild the checkout under other tests. npm 10 runs it despite --ignore-scripts.

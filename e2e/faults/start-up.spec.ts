@@ -18,6 +18,9 @@ test("with no kubeconfig it runs the demo under a banner, and the demo leaves a 
   await visit(page, demo);
   await expect(page.getByText(/This is a demo.*--kubeconfig FILE/)).toBeVisible();
   await expect(headline(page)).toContainText("of 8 rabbits");
+  // The demo starts a roll and plans a drain. Either would change a preview that was made before it.
+  const unfinished = async () => (await demo.api.get("/operations")).operations.filter(({ endedAt }) => !endedAt);
+  await expect.poll(unfinished).toHaveLength(2);
   const [{ name }] = (await demo.api.get("/rabbits")).rabbits;
   await carryOut(demo.api, "cordon", name);
   expect(await demo.api.audit("source=warren&action=cordon")).toMatchObject([{ action: "cordon" }]);
