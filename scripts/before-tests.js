@@ -1,4 +1,5 @@
-// The browser comes between the install and the build, so that a machine which cannot get one hears so at once.
+// Installs, finds a browser and builds. The browser comes before the build, so that a machine which cannot get one is
+// told without delay.
 import { execFileSync } from "node:child_process";
 
 execFileSync(process.execPath, ["scripts/prepare.js", "--no-build"], { stdio: "inherit" });

@@ -21,7 +21,8 @@ await build({
   platform: "node",
   target: "node20",
   external: ["libsql"],
-  // The Kubernetes client's stand-in for URL loads `punycode`, of which Node 21 and later warn in the JSON log.
+  // whatwg-url, which the Kubernetes client needs, loads `punycode`. Node 21 and later warn of that, in a line that
+  // would spoil Warren's JSON log.
   alias: { "whatwg-url": "node:url" },
   // The bundled CommonJS packages call `require`.
   banner: {

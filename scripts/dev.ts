@@ -1,4 +1,5 @@
-// The demo, with Next's development server behind the gate. A page reloads in place, and tsx restarts the rest.
+// `npm run dev`: the demo, with Next's development server in place of the built pages. Next reloads a page that has
+// changed, and tsx restarts the process for any other change.
 import next from "next";
 import { commandList } from "@/lib/client/client";
 import { startDemo } from "@/lib/demo/start-demo";
@@ -13,7 +14,7 @@ async function loadPages(port: number): Promise<Handler> {
   await app.prepare();
   const handle = app.getRequestHandler();
   return (request, response) => {
-    // Hot reload evaluates code and adds styles, which the gate's policy forbids.
+    // Hot reload evaluates code and adds styles, which Warren's Content-Security-Policy forbids.
     const policy = String(response.getHeader("content-security-policy"))
       .replace("script-src", "script-src 'unsafe-eval'")
       .replace("style-src 'self'", "style-src 'self' 'unsafe-inline'");

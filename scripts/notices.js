@@ -1,4 +1,5 @@
-// What an install holds of other people's code. A bundle hides that from audit tools, and leaves the licences behind.
+// Writes a bill of materials and the licences of the libraries in dist/. Bundling hides those libraries from audit
+// tools, and drops their licence files.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { z } from "zod";

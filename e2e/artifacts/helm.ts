@@ -8,7 +8,7 @@ import { ROOT } from "../team/requests";
 
 export const CHART = path.join(ROOT, "deploy/chart");
 
-/** Its home is the test's own folder, so it cannot find the kubeconfig of whoever runs the tests. */
+/** Helm's home is the test's own folder, so it cannot find the kubeconfig of whoever runs the tests. */
 export function helm(args: string[], values?: object) {
   const bin = condaBin("helm", ["kubernetes-helm=4.2.0"]);
   const program = needs("helm", bin ? path.join(bin, "helm") : findOnPath("helm"));

@@ -13,7 +13,7 @@ import { ask, ROOT } from "../team/requests";
 
 const { version } = JSON.parse(fs.readFileSync(path.join(ROOT, "package.json"), "utf8"));
 
-/** Without what `npm test` tells its scripts about the checkout. */
+/** The environment, less the variables with which `npm test` would point another npm at this checkout. */
 const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local_prefix)/.test(name)),
@@ -37,7 +37,7 @@ const QUIETLY = ["--prefer-offline", "--no-audit", "--no-fund"];
 type Fixtures = {
   folder: string;
   start: (launch: Launch) => Promise<Warren>;
-  /** Runs the main job with what is installed under `prefix`, and checks that install. */
+  /** Disables a rabbit in the browser with the Warren that is installed under `prefix`, and checks that install. */
   mainJob: (prefix: string, launch: Launch) => Promise<void>;
 };
 

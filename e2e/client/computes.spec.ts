@@ -9,9 +9,9 @@ import { standInFlux } from "./stand-in-flux";
 
 const LOST_LINK = "rabbit lost PCIe connection";
 const OWN = ["node1001", "node1002", "node1003", "node1004", "node1005", "node1006"];
-/** One of another rabbit's, and one of no rabbit's. */
+/** The hosts that Flux has: six computes of rabbit1, one of rabbit2, and one that belongs to no rabbit. */
 const HOSTS = [...OWN, "node1017", "node9001"];
-/** In place of flux. Its undrain waits while the file hold exists. */
+/** Wraps `flux`, once that is renamed to prompt-flux. An undrain waits while a file called hold exists. */
 const SLOW_UNDRAIN = `#!/bin/sh
 cd "$(dirname "$0")"
 if [ "$2" = undrain ]; then touch undraining; while [ -e hold ]; do sleep 0.1; done; fi
@@ -145,7 +145,8 @@ test("a rabbit that waits for a job keeps its computes at work, until jobs keep 
   await fleet.addJob({ id: 1, rabbits: ["rabbit1", "rabbit2"] });
   const warren = await warrens.start();
   const [{ api }, sh] = [warren, shellFor(warren)];
-  // Its jobs may run for an hour and a half.
+  // The stand-in's time limit for a job is an hour and a half, so only the drain that is due in an hour needs its
+  // computes out.
   const env = standInFlux(sh, { hosts: HOSTS, jobs: [1, 2, 3].map((id) => ({ id: String(id), state: "RUN" })) });
   await startReporter(sh, api, env);
   const drained = async () => Object.keys(await drainedIn(sh, env)).sort();

@@ -87,7 +87,8 @@ for (const real of [false, true]) {
       { reason: "rabbit maintenance", scheduler: "drained", draining: true, toUndrain: true },
       { reason: "a fan", reasons: ["a fan", "rabbit maintenance"], draining: false, toUndrain: false },
     ]);
-    // As flux-coral2 does it, so that the first reason hides this one.
+    // This is how flux-coral2 drains a compute. Flux goes on showing the earlier reason, and has this one only in its
+    // log.
     await sh("flux resource drain --update node1001 failed to unmount rabbit && warren watch-flux --once");
     await shows(api, "rabbit1", {
       problems: [
@@ -99,7 +100,7 @@ for (const real of [false, true]) {
 
     await fleet.addJob({ id: 7, rabbits: ["rabbit1"] });
     await shows(api, "rabbit1", { jobCount: 2, freeAt: null });
-    // Only a report that was read after the Workflow appeared can be missing its job.
+    // A job counts as abandoned only if Flux was read after its Workflow appeared, so this may take a second report.
     const stuck = () => sh("warren watch-flux --once").then(async () => (await api.get("/jobs?stuck=true")).jobs);
     await expect.poll(stuck).toMatchObject([{ workflow: "fluxjob-7", stuckKind: "abandoned" }]);
   });
@@ -226,7 +227,8 @@ test("a report of 100,000 jobs passes the 1 MiB that nginx allows by default, an
   shellFor,
 }) => {
   await fleet.addRabbits(1);
-  // Six seconds apart, as in a queue that has filled over a week.
+  // A job's id holds the time of its submission. These are six seconds apart, as in a queue that has filled over a
+  // week.
   const idAt = (at: number) => 2n ** 60n + BigInt(at) * (6000n << 24n) + BigInt(at % 7);
   const jobs = Array.from({ length: 100_000 }, (_, at) =>
     job(idAt(at), {

@@ -3,7 +3,10 @@ import fs from "node:fs";
 import type { Script } from "../support/script";
 import { expect, printed, type Shell } from "./shell";
 
-/** Notes each run, and its process group. It does not end while hold-NAME exists, and fails while fail-NAME does. */
+/**
+ * The worker's command. It adds its rabbit to the file ran, and writes its process group to group-RABBIT. It does not
+ * end while the file hold-RABBIT exists, and then fails if fail-RABBIT does.
+ */
 export const SCRIPT = `echo "$WARREN_RABBIT" >> ran; echo $PPID > "group-$WARREN_RABBIT"; echo updating; while [ -e "hold-$WARREN_RABBIT" ]; do sleep 0.1; done; [ ! -e "fail-$WARREN_RABBIT" ]`;
 export const WORKER = `warren worker --command Firmware='${SCRIPT}'`;
 

@@ -75,7 +75,7 @@ test("lists the fleet, its jobs, drives and record in each format", async ({ fle
   expect(await out("warren drain --help")).toContain("Examples:\n  warren drain ");
   expect(await out("warren --help")).toMatch(/--kubeconfig <FILE>.*\n {2}status /s);
 
-  // A copy with no Next, no libsql, and none of the bundle's slow parts.
+  // The client must start quickly, so it must work from a copy that lacks Next, libsql, zod and the Kubernetes client.
   const isSlow = (file: string) =>
     file.endsWith(".js") && /^\/\/ node_modules\/(zod|@kubernetes)\//m.test(fs.readFileSync(file, "utf8"));
   const filter = (file: string) => !file.endsWith("/pages") && !isSlow(file);

@@ -1,4 +1,5 @@
-// What a roll does about the rabbits that people take from it, and commands that must neither hang nor reach too far.
+// A roll has only so many rabbits out at once. These specs show how it counts those that a person cancels or takes
+// over, and that the client's commands neither wait for ever nor act on more rabbits than they were given.
 import { carryOut, DRAINED, shows, visit } from "../support/fixtures";
 import type { Script } from "../support/script";
 import { expect, test } from "./shell";

@@ -5,7 +5,7 @@ import { TOKEN } from "../support/warren";
 import { startReceiver } from "../support/webhook";
 import { expect, printed, test } from "./shell";
 
-/** Notes each run. It fails while the file fail-NAME exists, and does not end while hold-NAME does. */
+/** Adds its rabbit to the file ran. It does not end while hold-RABBIT exists, and then fails if fail-RABBIT does. */
 const EXEC = `--exec 'echo "$WARREN_RABBIT" >> ran; echo updating; while [ -e "hold-$WARREN_RABBIT" ]; do sleep 0.1; done; [ ! -e "fail-$WARREN_RABBIT" ]'`;
 
 test.beforeEach(async ({ fleet, cluster }) => {

@@ -1,4 +1,5 @@
-// A person reports the end of a command in place of a worker that does not answer, and is wrong.
+// A worker stops answering in the middle of a roll's command. A person reports that the command has ended, and is
+// wrong.
 import { carryOut, shows } from "../support/fixtures";
 import type { Script } from "../support/script";
 import { hasBegun, ran, startWorker, stepsOf } from "./held-worker";

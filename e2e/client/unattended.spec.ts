@@ -5,7 +5,9 @@ import type { Script } from "../support/script";
 import { startReceiver } from "../support/webhook";
 import { expect, printed, type Shell, test } from "./shell";
 
-/** It talks while the file hold-NAME exists, and then fails if fail-NAME does. */
+/**
+ * The roll's command. It keeps printing while hold-RABBIT exists. If fail-RABBIT does, it then fails with that text.
+ */
 const EXEC = `--exec 'echo "$WARREN_RABBIT $WARREN_COMPUTES" >> ran; while echo updating; [ -e "hold-$WARREN_RABBIT" ]; do sleep 0.1; done; touch "ended-$WARREN_RABBIT"; ! cat "fail-$WARREN_RABBIT" >"$WARREN_MESSAGE" 2>/dev/null'`;
 
 const ran = (sh: Shell) => fs.readFileSync(`${sh.folder}/ran`, "utf8").match(/^\S+/gm);

@@ -18,7 +18,8 @@ export function condaBin(name: string, packages: string[]): string | null {
   const conda = findOnPath("micromamba", "mamba", "conda");
   if (!conda) return null;
 
-  // An environment cannot be moved, so a link marks it as complete: an interrupted or rival install is never used.
+  // A conda environment cannot be renamed. So each try installs into a folder of its own, and makes the link only when
+  // it is complete. An install that was interrupted, or that another run is still making, is then never used.
   fs.mkdirSync(CACHE, { recursive: true });
   const attempt = fs.mkdtempSync(`${link}.`);
   const prefix = path.join(attempt, "env");

@@ -19,7 +19,7 @@ const CUSTOM = Object.keys(CATALOG)
   .filter((plural) => [DWS, NNF].includes(CATALOG[plural].group));
 
 const ANYTHING = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-// The one custom spec that Warren writes, so the one where a wrong field or value has to be refused.
+// Of the custom resources, Warren writes only to a Storage. So only its schema has to refuse a wrong field or value.
 const STORAGE_SPEC = {
   type: "object",
   properties: {
@@ -62,7 +62,10 @@ function definition(plural: Plural, resource: Resource): object {
   return parse(fs.readFileSync(path.join(dir, `${resource.group}_${plural}.yaml`), "utf8"));
 }
 
-/** A watch cache turns selective lists and watches away until it has filled, which starts on first use. */
+/**
+ * Waits until the API server serves exactly the catalog's versions. It also lists each kind with a selector: the server
+ * fills its cache of a kind only on first use, and refuses such lists and all watches until then.
+ */
 export async function awaitServed(send: Send, catalog: Catalog) {
   await Promise.all(
     CUSTOM.map(async (plural) => {

@@ -9,7 +9,8 @@ export const test = base.extend<Fixtures, { workersCluster: TestCluster }>({
   /** True for the embedded API even where a real one is to be had. */
   embedded: [false, { option: true }],
 
-  // Specs that differ in a fixture of this scope get workers of their own, and so start more API servers.
+  // One API server for each worker. Give this fixture no options: Playwright would start new workers, and so new API
+  // servers, for each set of them.
   workersCluster: [
     async ({}, use) => {
       const cluster = await startCluster({ thrifty: true });

@@ -47,7 +47,7 @@ interface PodOptions extends Workload {
   graceSeconds?: number;
 }
 
-/** One object holds the whole layout, and past this it outgrows etcd's request limit. */
+/** The SystemConfiguration lists every rabbit's computes. With more rabbits than this, it is too large for etcd. */
 const MOST_RABBITS_IN_SYSTEM_CONFIGURATION = 2000;
 
 function parseTaint(text: string): Taint {

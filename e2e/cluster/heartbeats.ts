@@ -15,7 +15,7 @@ export async function startHeartbeats(cluster: TestCluster, fleet: Fleet, names:
   await Promise.all(names.map(beat));
   const timer = setInterval(() => void Promise.allSettled([...on].map(beat)), 2000);
   return {
-    /** Nothing is written: the controller finds out by itself. */
+    /** Only stops the heartbeats. The controller marks the Node as unreachable when they have been missing for 20 s. */
     powerOff: (name: string) => on.delete(name),
     async powerOn(name: string) {
       on.add(name);

@@ -5,7 +5,8 @@ import net from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-// The pipe on standard input closes when this process ends, even by SIGKILL, and takes the program with it.
+// Runs a program, and kills it when standard input closes. That happens when this process ends, even by SIGKILL, so no
+// etcd or API server is left behind.
 const DIE_WITH_PARENT = 'exec 3<&0; (read -r _ <&3; kill -9 $$ 2>/dev/null) & exec "$@"';
 
 export type Program = ReturnType<typeof startProgram>;

@@ -40,7 +40,8 @@ export const RULES_OF_GROUP: Record<string, Rule[]> = {
 /** Resolves, once the rules are in force, to a function that takes them away again. */
 export async function bind(send: Send, subject: { kind: "User" | "Group"; name: string }, rules: Rule[]) {
   const name = `grant-${randomUUID()}`;
-  // A right that only this role gives shows when the authorizer has caught up, whatever else the subject may do.
+  // A new role takes a moment to come into force. So it also gives a right to a made-up path, which no other role
+  // gives, and the API server is asked about that right until it says yes.
   const marker = { path: `/${name}`, verb: "get" };
   async function inForce() {
     const who = subject.kind === "User" ? { user: subject.name } : { groups: [subject.name] };

@@ -4,7 +4,9 @@ import type { KubeClient } from "@/lib/demo/client/kube-client";
 import { startProgram, THRIFTY_GO, until } from "./processes";
 
 const CONTROLLERS = "daemonset-controller,taint-eviction-controller,disruption-controller";
-/** It finds every Node unreachable that has no heartbeat, so it is run only beside `startHeartbeats`. */
+/**
+ * The node lifecycle controller marks a Node with no heartbeat as unreachable, so use it only with `startHeartbeats`.
+ */
 const WITH_NODE_LIFECYCLE = {
   controllers: `${CONTROLLERS},node-lifecycle-controller`,
   "node-monitor-period": "500ms",
@@ -16,7 +18,10 @@ const WITH_NODE_LIFECYCLE = {
 export const hasRealControllers = (bin: string) =>
   ["kube-controller-manager", "kube-scheduler"].every((name) => fs.existsSync(path.join(bin, name)));
 
-/** They serve no health check here, so a budget that has been given a status is the sign that they are at work. */
+/**
+ * The controllers serve no health check here. So this makes a PodDisruptionBudget, and waits for them to give it a
+ * status.
+ */
 async function awaitWorking(client: KubeClient) {
   const metadata = { namespace: "kube-system", name: "canary" };
   await client.create("poddisruptionbudgets", { metadata, spec: { minAvailable: 0 } });

@@ -16,10 +16,10 @@ const RESTART_MANAGER = /^kubectl delete pod -n nnf-system nnf-node-manager-\w+$
 const crashing = (rabbit: string) => `${rabbit} is without nnf-node-manager, which keeps crashing.`;
 
 type Scene = {
-  /** Every open problem, less its job's name. */
+  /** The id of every open problem. Where that begins with a job's name, the name is left off. */
   problems: string[];
   job?: { rabbits: string; waitsOn: string[]; cause: string; cure: RegExp; mayLose?: true };
-  /** A drain that Flux's first reason hides. */
+  /** A second drain of a compute, which only Flux's log has, as Flux goes on showing the reason of the first. */
   hidden?: string[];
   more?: (api: Script) => Promise<void>;
 };

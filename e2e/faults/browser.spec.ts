@@ -63,7 +63,8 @@ test("a browser that hears ever older news says that it is stale, then catches u
   );
   await open(page, link);
   const reconnect = link.when(STREAM, hangUp);
-  // Over a minute of news at that pace, so the link never falls silent.
+  // The link passes one event a second, so these keep it busy for over a minute. The page falls behind, but the stream
+  // never falls silent.
   for (let change = 1; change <= 70; change++) {
     await fleet.patchStorageStatus("rabbit2", { capacity: change * 2 ** 40 });
     await sleep(20);

@@ -3,7 +3,7 @@ import { carryOut, shows, visit } from "../support/fixtures";
 import { alarm, DISABLE, expect, headline, IN_TIME, overview, record, test, watching } from "./fixtures";
 import { answer, type Exchange, failInStream, hangUp } from "./proxy";
 
-/** Lists and watches, and not the read of one name that asks after etcd. */
+/** Matches the lists and watches of Storages, but not the read of a single name with which Warren checks on etcd. */
 const STORAGES = /^GET .*\/storages\?(?!.*fieldSelector)/;
 const STORAGE_WATCH = /^GET .*\/storages\?.*watch=true/;
 
@@ -56,7 +56,7 @@ test("a silent connection raises the alarm, and a quiet cluster does not", async
   apiProxy,
   warrens,
 }) => {
-  // The older of the two, so it has been quiet for longer than it takes the other to give up.
+  // This one starts first. By the time the other raises its alarm, this one has seen no change for even longer.
   const connected = await warrens.start();
   const cutOff = await warrens.start([], apiProxy);
   await visit(page, cutOff);
@@ -153,7 +153,7 @@ test("a 429 is waited out by watches, reads and writes, and costs the API server
 
   const read = /^GET .*\/storages\/rabbit1/;
   apiProxy.when(read, busy, 1);
-  // More than the failures after which a write is given up.
+  // Warren would give a write up after this many failures, so this shows that a 429 does not count as one.
   apiProxy.when(/^PATCH /, busy, 4);
   await carryOut(warren.api, "disable", "rabbit1");
   const pauses = [watches, apiProxy.seen(read).slice(0, 2), apiProxy.seen(/^PATCH /)].flatMap(gaps);

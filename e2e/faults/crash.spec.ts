@@ -5,7 +5,7 @@ import { DRAINED, reaches } from "../support/fixtures";
 import { expect, test } from "./fixtures";
 import type { Exchange } from "./proxy";
 
-/** How far the last patch of a life gets before the kill. */
+/** A life is one run of Warren, from its start to its kill. These say how far its last patch gets before the kill. */
 const ENDINGS = {
   unsent: async () => {},
   applied: async (patch: Exchange) => buffer(await patch.forward()),

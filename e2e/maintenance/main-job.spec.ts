@@ -1,4 +1,5 @@
-// The main job in a browser, on Kubernetes' own scheduler, DaemonSet, eviction and node lifecycle controllers.
+// What Warren is mainly for: taking rabbits out for maintenance and putting them back. These run on
+// Kubernetes' own scheduler, DaemonSet, eviction and node lifecycle controllers.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startHeartbeats } from "../cluster/heartbeats";
 import { openAction } from "../support/dialog";

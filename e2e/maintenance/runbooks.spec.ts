@@ -199,7 +199,7 @@ test("a hand-over, a vendor's case, a power-down and an upgrade", async ({ fleet
 
   await expect.poll(async () => (await warren.api.get("/summary")).inService).toBe(4);
   const upgrade = open("An NNF upgrade", sh);
-  // These two only say what they were given.
+  // Stand-ins for these two programs, which only print their arguments.
   for (const program of ["flux", "systemctl"])
     fs.writeFileSync(`${sh.folder}/${program}`, `#!/bin/sh\necho ${program} "$@"\n`, { mode: 0o755 });
   expect(await upgrade.next()).toMatch(/queue disable --all.*queue drain/s);

@@ -89,7 +89,7 @@ test("a crash under a job, a failed roll and three dead drives outlast a power-d
   await listed(api, "?closed=true").toMatchObject({
     "rabbit1:offline": { closed: { by: null }, jobs: [job] },
     "rabbit2:work-failed": { closed: { by: "admin" }, notes: { length: 3 } },
-    // The drain's reason can follow these, where the Node's watch lags behind the restore.
+    // Only the first two notes are certain. If the watch of Nodes lags, the drain's reason is added as a third.
     "rabbit3:failed-drive": { closed: { by: null }, notes: { 0: notes("broken")[0], 1: notes("broken")[1] } },
   });
   expect(await fleet.disabled()).toEqual([]);
@@ -127,7 +127,7 @@ test("a restore asks where a fault shows only later, and one that never boots be
     (await api.plan(action, "rabbit[1-2]")).rabbits.map((step) => codesOf(step, "warning"));
   for (const action of ["restore", "undrain"]) expect(await warnings(action)).toEqual([["open-fault"], []]);
 
-  // Whoever accepts that believes that the drives have been replaced.
+  // This accepts the warning, as someone would who believes that the drives have been replaced.
   const id = await api.start("restore", "rabbit1");
   const { rabbits } = await reaches(api, id, "needs-answer");
   expect(rabbits[0].questions).toMatchObject([
@@ -260,7 +260,8 @@ test("a job that Flux has forgotten stays stuck and known while the reporter is 
   await first.api.post(`/problems/${id}/ack`, { note: "asked the user" });
   await first.stop();
 
-  // A report that took so long is believed for only a moment more.
+  // A report counts for a minute from when Flux was read. This one says that the read took 59.9 s, so it runs out at
+  // once.
   const second = await warrens.start([], { env: chat.env, dataDir: first.dataDir });
   await report(second.api, 59_900);
   const known = { [id]: { seen: false, ack: { note: "asked the user" } }, "warren:flux-silent": {} };

@@ -196,7 +196,7 @@ test("filters and pages the record, and exports what the filter shows", async ({
   await page.getByLabel("Rabbits").fill("rabbit[1-");
   await page.getByRole("link", { name: "CSV" }).click();
   await expect(page.getByRole("main").getByRole("alert")).toContainText(/never closed/);
-  // It is typed, and not applied.
+  // The export must use this filter, although Filter has not been pressed.
   await page.getByLabel("Rabbits").fill("rabbit[1-2]");
 
   async function download(name: string) {

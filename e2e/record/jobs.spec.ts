@@ -169,7 +169,8 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   const user = await fleet.addJob({ id: 5, user: 1005 });
   await fleet.addPersistent({ name: "shared", rabbits: ["rabbit2", "rabbit4"], consumers: [user] });
   await client.patchStatus("persistentstorageinstances", inDefault("shared"), { state: "Degraded" });
-  // It has the labels of the job that made it, and is not left over.
+  // A file system's storage keeps the labels of the job that made it. That job is gone, yet the storage is not left
+  // over.
   const ofShared = { workflow: "fluxjob-4", rabbit: "rabbit2", owner: "shared" };
   await parts.addBlockStorage(client, { ...ofShared, status: { ready: true } });
   await parts.addNodeStorage(client, { ...ofShared, status: { ready: true, health: "Degraded" } });
@@ -180,7 +181,7 @@ test("stuck jobs and storage trouble reach the drain, the metrics and the webhoo
   await expect
     .poll(() => posts.flatMap((post) => post.split("\n").slice(1)).sort())
     .toEqual([
-      // A post does not wait for the read that names the rabbit.
+      // Warren needs another read to learn which rabbit holds the job up, and may post before that is in.
       expect.stringMatching(
         `^Job f2 is stuck: freeing storage \\(user 1001\\). It has stopped making progress. (It is held up by rabbit1. )?${warren.url}/jobs/${job}$`,
       ),

@@ -6,7 +6,7 @@ import type Axe from "axe-core";
 declare const axe: typeof Axe;
 const AXE = fs.readFileSync(fileURLToPath(import.meta.resolve("axe-core/axe.min.js")), "utf8");
 
-/** The schemes differ in their colours alone, so only the rules about colour run twice. */
+/** Dark and light differ in their colours alone, so only the rules about colour run twice. */
 const SCANS = [
   ["dark", { runOnly: ["color-contrast", "link-in-text-block"] }],
   ["light", {}],

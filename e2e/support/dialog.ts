@@ -2,7 +2,7 @@ import { expect, type Page } from "@playwright/test";
 
 const EVERYDAY = ["Disable", "Drain", "Restore", "Roll"];
 
-/** Opens an action's dialog, from a rabbit's page or for the selection. Only a batch has Roll among its buttons. */
+/** Opens an action's dialog, from a rabbit's page or for the selection. Roll has a button only for a selection. */
 export async function openAction(page: Page, label: string) {
   if (EVERYDAY.includes(label)) await page.getByRole("button", { name: label, exact: true }).click();
   else {

@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 import { createAuthority } from "../cluster/certificates";
 import type { TestCluster } from "../cluster/test-cluster";
 
-/** Where `logOf` gives null, it never answers. */
+/** Where `logOf` gives null, the kubelet never answers. Resolves to a function that stops it. */
 export async function startKubelet(cluster: TestCluster, rabbit: string, logOf: (request: URL) => string | null) {
   const { certFile, keyFile } = createAuthority(fs.mkdtempSync(`${cluster.dir}/kubelet-`)).serverCertificate();
   const server = createServer(

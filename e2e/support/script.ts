@@ -1,4 +1,4 @@
-// A script's view of a Warren: the JSON API.
+// Warren's JSON API, as a script would use it.
 import type { Ask } from "@/lib/maintenance/planning/ask";
 
 type Terms = Omit<Ask, "action" | "targets">;
@@ -47,7 +47,7 @@ export class Script {
     return this.post("/plans", { action, targets, ...options });
   }
 
-  /** Gives all that the plan asks for, unless `given` says otherwise. */
+  /** Gives a reason, types the confirmation and accepts every warning, unless `given` says otherwise. */
   confirm(plan: Reply["body"], given: object = {}) {
     const acknowledge = [...new Set(plan.rabbits.flatMap((step: Reply["body"]) => codesOf(step, "warning")))];
     const body = { planId: plan.id, reason: "a test", confirmation: plan.confirmation, acknowledge, ...given };
@@ -67,7 +67,7 @@ export class Script {
     return this.get(`/operations/${id}`);
   }
 
-  /** In the order in which they were recorded, which unlike that of a batch's writes is the same at every run. */
+  /** The audit entries by id. The API lists them by time, in which the rabbits of a batch differ from run to run. */
   async audit(query = ""): Promise<Reply["body"][]> {
     return (await this.get(`/audit?limit=1000&${query}`)).entries.sort(
       (a: { id: number }, b: { id: number }) => a.id - b.id,

@@ -75,7 +75,7 @@ test("replies are not kept or compressed where that harms, and a body over 1 MiB
     const body = JSON.stringify(request).padEnd(size);
     return ask(warren, route, { method: "POST", headers: { ...bearer(TOKEN), ...more }, body });
   };
-  // Kept alive, or the refusal could be lost to a reset while the rest of the body is on its way.
+  // The connection is kept alive, or the refusal could be lost to a reset while the rest of the body is on its way.
   const whole = { connection: "keep-alive" };
   const chunked = { ...whole, "transfer-encoding": "chunked" };
   expect((await post("/api/v1/plans", 2 ** 20)).status).toBe(200);

@@ -1,4 +1,5 @@
-// Every binding here outlives its account, as it does when only the account is deleted.
+// A service account is deleted while an operation in its name is unfinished. Its role bindings stay, as they do when
+// someone deletes only the account, so RBAC alone would still allow the operation.
 import fs from "node:fs";
 import { DWS } from "@/lib/demo/catalog";
 import { test as base, expect } from "../faults/fixtures";

@@ -48,7 +48,7 @@ function expectStatuses(who: string, replies: Awaited<ReturnType<typeof walk>>, 
     expect
       .soft(status, `${name} as ${who}: ${body.slice(0, 200)}`)
       .toBe(isOpen ? (ENTRANCES[name]?.status ?? 200) : refusal);
-    // The walk names only rabbit3 in an address, so any other name would have come from the fleet.
+    // The requests name only rabbit3 in their addresses, so any other name in a reply has leaked from the fleet.
     if (!openTo.includes("viewers")) expect.soft(body, `${name} as ${who}`).not.toMatch(/rabbit[124-6]|fluxjob/);
   }
 }

@@ -75,7 +75,7 @@ test("overriding a limit and pausing the rules each take a permission of their o
   expect((await script.send("POST", "/rules/pause")).status).toBe(403);
   expect((await fleet.storage("rabbit2")).spec?.state).toBe("Enabled");
 
-  // Another person, as previews keep an answer for some seconds.
+  // This uses another person, as Warren remembers for some seconds that the first one was refused.
   const other = warren.as(cluster.tokens.viewer);
   await cluster.grant("viewer", [
     ...patching(),

@@ -31,7 +31,10 @@ const contentsOf = (folder: string) =>
       .digest("hex"),
   ]);
 
-/** In a folder of its own, as libsql keeps a closed database's files open until they are garbage-collected. */
+/**
+ * Changes the record. It works on a copy elsewhere, as libsql keeps a closed database's files open until they are
+ * garbage-collected.
+ */
 function alter(folder: string, sql: string) {
   const scratch = `${fs.mkdtempSync(`${folder}-`)}/warren.db`;
   fs.renameSync(`${folder}/warren.db`, scratch);
@@ -76,7 +79,7 @@ const FAULTS: Record<string, Fault> = {
   },
 };
 
-/** A data folder as a backup is restored: the one file, with no log beside it. */
+/** A data folder as it is after a backup has been restored: only warren.db, with no write-ahead log beside it. */
 async function restoredBackup({ fleet, warrens }) {
   await fleet.addRabbits(1);
   const first = await warrens.start();
