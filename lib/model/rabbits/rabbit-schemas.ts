@@ -30,7 +30,7 @@ export const rowSchema = z.object({
   notes: z
     .array(causeViewSchema)
     .describe("Each way in which it is out, and who began that. The row's reason, by, via and since are one of these"),
-  hasAnnotations: z.boolean().describe("Its Storage has a reason or date annotation, in force or left over"),
+  hasNotes: z.boolean().describe("Its Storage has a reason or date annotation, in force or left over"),
   problems: z.array(problemSchema).describe("Its open ones"),
 
   jobCount: z.number().nullable().describe("Null when its jobs cannot be read"),

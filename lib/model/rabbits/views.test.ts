@@ -70,3 +70,10 @@ test.each<[Scene, string]>([
 ])("a lingering pod's cause %#", (scene, cause) => {
   expect(toDetail(rabbit(scene), context()).pods?.[0]?.cause).toContain(cause);
 });
+
+test("a row keeps the names `notes` and `hasNotes`, which scripts read", () => {
+  expect(toRow(rabbit(DISABLED), context())).toMatchObject({
+    notes: [{ kind: "Disabled" }],
+    hasNotes: expect.any(Boolean),
+  });
+});

@@ -56,7 +56,7 @@ export function toRow(rabbit: Rabbit, context: Context) {
     taints: rabbit.taints.map(({ timeAdded: _timeAdded, ...taint }) => taint),
     nodeKnown: rabbit.nodeKnown,
     states: statesOf(rabbit, context),
-    hasAnnotations: hasReasonAnnotations(rabbit.storage, "disable") || hasReasonAnnotations(rabbit.storage, "drain"),
+    hasNotes: hasReasonAnnotations(rabbit.storage, "disable") || hasReasonAnnotations(rabbit.storage, "drain"),
     storageNames: rabbit.standing?.map(({ name }) => name) ?? [],
     jobNames: rabbit.jobs?.flatMap(({ jobId, workflow }) => [jobId, workflow]) ?? [],
     activeJobs: rabbit.jobs?.map((job) => toActiveJob(job, context.jobInsight)) ?? [],

@@ -44,8 +44,8 @@ export const restore: Descriptor = {
   mistakenFor: null,
   offersLaterStart: true,
   button: "everyday",
-  isOffered: ({ disabled, taints, hasAnnotations, nodeKnown }) =>
-    disabled || taints.some(isDrainTaint) || hasAnnotations || !nodeKnown,
+  isOffered: ({ disabled, taints, hasNotes, nodeKnown }) =>
+    disabled || taints.some(isDrainTaint) || hasNotes || !nodeKnown,
   needsReason: false,
   dangerous: false,
   stages: stages(["pods", "daemons", "nnfNode"], remaining),
