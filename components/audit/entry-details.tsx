@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode } from "react";
-import type { Entry, Snapshot } from "@/lib/record/audit/entry";
+import type { Entry } from "@/lib/record/audit/entry";
+import type { Snapshot } from "@/lib/model/outages/sighting";
 import { present } from "@/lib/common/collections";
 import { tidyText } from "@/lib/model/outages/tidy-text";
 import { operationPath } from "@/components/operations/operation-words";

@@ -147,7 +147,7 @@ function EndedJob({ job }: { job: Ended }) {
 type Props = { id: string; endedAt: string | undefined; first: Job | undefined };
 
 /**
- * Refetches the job at each change, but without what it waits on (`causes`), since that takes a read of the cluster.
+ * Refetches the job at each change, but without what it waits on (`causes`), since that needs a read of the cluster.
  */
 export function JobScreen({ id, endedAt, first }: Props) {
   const fields = { id, endedAt, causes: "false" };

@@ -45,7 +45,7 @@ function useRights(operation: OperationView, unfinished: StepView[]) {
   const isOwn = use(Viewer) === operation.actor && operation.source === "warren";
   const cancelRefusal = isOwn ? null : (permissions?.cancel[action] ?? null);
   const { readOnly } = usePushed("overview");
-  // To approve or resume an operation that overrides the limits also takes the right to override them.
+  // To approve or resume an operation that overrides the limits also needs the right to override them.
   const overrideRefusal = (operation.override && permissions?.override) || null;
   const goOnRefusal = refusal ?? overrideRefusal;
   const mayPause = paused ? goOnRefusal === null : !readOnly && cancelRefusal === null;

@@ -1,5 +1,5 @@
-// How long the watches wait before they try again. This is their only back-off: no request of theirs is repeated
-// anywhere else, so that an API server in trouble gets few of them.
+// How long the watches wait before they try again. This is their only back-off, so that an API server in trouble gets
+// few requests. The connection repeats a request by itself only once, after loading new credentials.
 import { type Chance, type Clock, sleep } from "@/lib/common/clock";
 import { Signal } from "@/lib/common/signal";
 import { retryAfterOf } from "./errors";

@@ -1,6 +1,6 @@
 // The demo's `warren worker`. Its commands act on the simulated rabbits, and no process is started.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Progress, type Runs, Worker } from "@/lib/client/worker/worker";
+import { type RunProgress, type Runs, Worker } from "@/lib/client/worker/worker";
 import type { Chance } from "@/lib/common/clock";
 import { messageOf } from "@/lib/common/words";
 import { takeWorkerCall, type WorkerCallNeeds } from "@/lib/maintenance/rolls/worker-calls";
@@ -25,7 +25,7 @@ export function startWorker(client: KubeClient, needs: WorkerCallNeeds & { chanc
     },
   };
 
-  const progress = new Map<string, Progress>();
+  const progress = new Map<string, RunProgress>();
   const runs: Runs = {
     leftOver: () => [],
     add(offer) {

@@ -1,7 +1,7 @@
 // A host that runs the real worker: as `warren worker`, or as `roll --exec` for one roll. The worker can be killed. Its
 // scripts and its files on them (its runs) survive that, but a reboot of the host loses the results of running scripts.
 import { isUnfinished } from "@/lib/maintenance/actions/progress";
-import { type Progress, type Run, type Runs, Worker } from "@/lib/client/worker/worker";
+import { type RunProgress, type Run, type Runs, Worker } from "@/lib/client/worker/worker";
 import type { Operation } from "@/lib/maintenance/operations/operation";
 import { takeWorkerCall, type WorkerCall } from "@/lib/maintenance/rolls/worker-calls";
 import { callWarren, keepTurning } from "../world/agent-line";
@@ -21,7 +21,7 @@ export class RollClient {
   /** By operation and rabbit, for each script that has begun: how it ended, or null if the host does not know. */
   readonly #results = new Map<string, "done" | "failed" | null>();
   /** By claim: what the worker keeps on the host's disk. */
-  readonly #kept = new Map<string, { run: Run; progress: Progress }>();
+  readonly #kept = new Map<string, { run: Run; progress: RunProgress }>();
   #calls = 0;
   #heardAt: number | undefined;
 

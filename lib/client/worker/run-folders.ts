@@ -14,7 +14,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import * as z from "zod";
-import type { Progress, Run, Runs } from "./worker";
+import type { RunProgress, Run, Runs } from "./worker";
 import { parseJson } from "@/lib/common/json";
 import { messageOf } from "@/lib/common/words";
 import { tidyText } from "@/lib/model/outages/tidy-text";
@@ -89,7 +89,7 @@ function startOfFile(file: string): string {
 export class RunFolders implements Runs {
   readonly #root: string;
   /** By claim, the runs that this process began. Kept in memory too, in case someone deletes the folder. */
-  readonly #own = new Map<string, { pid?: number; end?: Progress }>();
+  readonly #own = new Map<string, { pid?: number; end?: RunProgress }>();
   /** By claim, the process groups of runs that an earlier worker began. Kept in memory for the same reason. */
   readonly #adopted = new Map<string, number>();
 
@@ -131,7 +131,7 @@ export class RunFolders implements Runs {
     const command = this.given.commandFor(run);
     if (!command) return this.withdraw(run);
     if (!this.#decide(run, String(process.pid))) return;
-    const own: { pid?: number; end?: Progress } = {};
+    const own: { pid?: number; end?: RunProgress } = {};
     this.#own.set(run.claim, own);
     say(`${run.rabbit}: running ${run.command ?? "the command"}. Its output goes to ${run.output}`);
     const ended = new Promise<number | null>((resolve, reject) => {
@@ -162,7 +162,7 @@ export class RunFolders implements Runs {
     this.#decide(run, WITHDRAWN);
   }
 
-  progressOf(run: Run): Progress {
+  progressOf(run: Run): RunProgress {
     const own = this.#own.get(run.claim);
     const group = own?.pid ?? this.#groupOf(run);
     const running = { state: "running", group } as const;
@@ -185,7 +185,7 @@ export class RunFolders implements Runs {
   /**
    * Drops a run that the server is done with. If it failed or its result is unknown, its output is kept for a person.
    */
-  forget(run: Run, { state, message }: Progress): void {
+  forget(run: Run, { state, message }: RunProgress): void {
     if (state === "done" || state === "failed") say(`${run.rabbit}: ${message ?? "The command succeeded."}`);
     const keepsOutput = state === "failed" || state === "unknown";
     fs.rmSync(this.#path(run, "run.json"), { force: true });
@@ -253,7 +253,7 @@ export class RunFolders implements Runs {
    * A failure's message goes into the Storage's annotations, the chat and the record, so it must hold none of the
    * command's output. Under `set -x` that output has passwords and tokens in it, and no pattern finds them all.
    */
-  #resultOf(run: Run, code: number): Progress {
+  #resultOf(run: Run, code: number): RunProgress {
     if (code === 0) return { state: "done" };
     const message = tidyText(ifThere(() => startOfFile(this.#path(run, "message"))) ?? "");
     const how = `The command exited with ${code} on ${os.hostname()}. Its output is in ${run.output} there.`;

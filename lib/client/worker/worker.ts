@@ -6,7 +6,7 @@ import { Signal } from "@/lib/common/signal";
 import type { Offer, ReportedRun, WorkerCall, WorkerReply } from "@/lib/maintenance/rolls/worker-calls";
 
 export type Run = Offer & Pick<ReportedRun, "claim" | "output" | "longest" | "again">;
-export type Progress = Pick<ReportedRun, "state" | "message" | "group">;
+export type RunProgress = Pick<ReportedRun, "state" | "message" | "group">;
 
 /** Stores runs and runs their commands. Both outlive the worker's process, and another worker may share the store. */
 export type Runs = {
@@ -20,8 +20,8 @@ export type Runs = {
    */
   begin(run: Run, computes: string, onEnd: () => void): void;
   withdraw(run: Run): void;
-  progressOf(run: Run): Progress;
-  forget(run: Run, progress: Progress): void;
+  progressOf(run: Run): RunProgress;
+  forget(run: Run, progress: RunProgress): void;
 };
 
 export type Identity = Pick<WorkerCall, "name" | "host" | "instance" | "commands" | "operation">;
@@ -45,7 +45,7 @@ export class Worker {
   }
 
   /** The runs that the server has not yet told this worker to drop, each with its present state. */
-  open(): (Run & Progress)[] {
+  open(): (Run & RunProgress)[] {
     return [...this.#runs.values()].map((run) => ({ ...run, ...this.given.runs.progressOf(run) }));
   }
 
@@ -84,7 +84,7 @@ export class Worker {
     return reply;
   }
 
-  #forget(run: Run & Progress): void {
+  #forget(run: Run & RunProgress): void {
     this.given.runs.forget(run, run);
     this.#runs.delete(run.claim);
   }

@@ -45,7 +45,7 @@ export type MoveNeeds = {
 
 export const LOOK_AGAIN_SOON = 1000;
 
-/** The move of a step that has no task. Such a step can still have a waiting mark to remove, which takes its Node. */
+/** For a step that has no task. It may still have a waiting taint to remove, and needs its Node for that. */
 const NOTHING_TO_DO = waitFor("cluster", "its Node to be readable");
 
 function withoutRabbit(step: Step): Move {

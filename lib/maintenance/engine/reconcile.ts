@@ -93,7 +93,7 @@ export async function reconcile(needs: ReconcileNeeds, name: string): Promise<nu
     // 3. Decide.
     const rabbit = rabbitReader.rabbitIn(read, name);
     const move = nextMove(needs, step, { rabbit, read }, !othersDue);
-    // These two moves write nothing to the rabbit, but they cancel other steps or drain computes, so they take rights
+    // These two moves write nothing to the rabbit, but they cancel other steps or drain computes, so they need rights
     // too.
     if ((move.next === "replace" || move.next === "ask-for-computes") && rabbit) {
       const denial = await denialOf(needs, step, rabbit);

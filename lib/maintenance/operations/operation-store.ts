@@ -3,7 +3,7 @@
 // each update makes a new object.
 import { EventEmitter } from "node:events";
 import { dequal } from "dequal";
-import type { Snapshot } from "@/lib/record/audit/entry";
+import type { Snapshot } from "@/lib/model/outages/sighting";
 import type { Outcome } from "@/lib/model/actions/outcomes";
 import type { AuditRecord } from "@/lib/record/audit/record";
 import { type Clock, isoTime } from "@/lib/common/clock";

@@ -145,7 +145,8 @@ const CODE_OF_WAIT: Partial<Record<Waiting["on"], FindingCode>> = { slot: "waits
 
 /**
  * Adds that the step must wait before it begins. `isRequested` says that the wait comes from the request itself, as a
- * start time does, and not from the site's limits. The finding is then routine.
+ * start time does, and not from the site's limits. The requester expects such a wait, so the preview shows its
+ * finding only among the details.
  */
 export function withWait(step: PlanStep, waiting: Waiting | undefined, isRequested: boolean): PlanStep {
   if (!waiting || !acts(step)) return step;

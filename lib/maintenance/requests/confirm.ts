@@ -11,6 +11,7 @@ import { type Chance, type Clock, isoTime } from "@/lib/common/clock";
 import { groupBy, present, unique } from "@/lib/common/collections";
 import { badField } from "@/lib/common/field-faults";
 import { isRefusal, Refusal } from "@/lib/common/refusal";
+import { isDrain, takesFromFlux } from "@/lib/model/actions/traits";
 import { duration, isBlank, listed, messageOf } from "@/lib/common/words";
 import { confirms, deletesPods, DESCRIPTORS, LONGEST_REASON, readsOf } from "@/lib/maintenance/actions/actions";
 import { blockerIn, mustBeSeen, isWarning, warning } from "@/lib/maintenance/actions/guards/findings";
@@ -100,7 +101,8 @@ function refuseIfAllBlocked({ rabbits }: Plan): void {
 }
 
 function refuseIfIncomplete({ request, shown, reason, given: { confirmation, acknowledge = [] } }: Attempt): void {
-  if (request.ignoresStatus && (request.action !== "drain" || request.force)) {
+  const waitsForStatus = isDrain(request.action) && takesFromFlux(request.action) && !request.force;
+  if (request.ignoresStatus && !waitsForStatus) {
     throw badField("waitForStatus", "can be turned off only for a drain that is not forced");
   }
   if (!reason && DESCRIPTORS[shown.action].needsReason) throw new Refusal(400, "reason-required", "Give a reason.");

@@ -25,7 +25,7 @@ export type InterventionNeeds = {
 export type StepAnswer = { acknowledge: string[]; targets?: string; questions: string[] };
 
 /**
- * Anyone may cancel their own request, even with the cluster out of reach. Cancelling someone else's takes the rights
+ * Anyone may cancel their own request, even with the cluster out of reach. Cancelling someone else's needs the rights
  * to carry it out.
  */
 export async function cancel(needs: InterventionNeeds, caller: Caller, id: string, targets?: string): Promise<void> {

@@ -7,7 +7,7 @@ import { requestName } from "@/lib/model/actions/names";
 import { chosenSteps, entryFor } from "./chosen-steps";
 import type { InterventionNeeds } from "./interventions";
 
-/** Anyone may pause their own request, as they may cancel it. Resuming always takes the rights to make the request. */
+/** Anyone may pause their own request, as they may cancel it. Resuming always needs the rights to make the request. */
 export async function setPaused(
   needs: InterventionNeeds,
   caller: Caller,

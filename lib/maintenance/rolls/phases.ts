@@ -32,7 +32,7 @@ export type Next =
   | { next: "final-check" }
   | null;
 
-export type Given = {
+export type PhaseFacts = {
   step: Step;
   /** The situation that the engine would see, if the step were given a task with this action. */
   situationFor: (action: Task["action"]) => Situation;
@@ -46,7 +46,7 @@ export type Given = {
 const store = (changes: Changes): Next => ({ next: "store", changes });
 
 /** Gives the engine a task with this action, unless the action has nothing to do. */
-function askIfNeeded({ step, situationFor }: Given, action: Task["action"]): Next {
+function askIfNeeded({ step, situationFor }: PhaseFacts, action: Task["action"]): Next {
   return remainingStages(situationFor(action)).length > 0 ? store(taskFor(step, action)) : null;
 }
 
@@ -57,10 +57,10 @@ function waitToBeSafe(situation: Situation): Next {
   return waitFor("safe", "its pods to go, and a last look that it is safe to power off");
 }
 
-const isSafe = ({ confirmedSafe }: Given, { rabbit, policy }: Situation) =>
+const isSafe = ({ confirmedSafe }: PhaseFacts, { rabbit, policy }: Situation) =>
   confirmedSafe && looksSafeToPowerOff(rabbit, policy);
 
-function goingOut(given: Given, before: Worked["before"], situation: Situation): Next {
+function goingOut(given: PhaseFacts, before: Worked["before"], situation: Situation): Next {
   const { rabbit, policy } = situation;
   const task = askIfNeeded(given, wayOut(policy));
   if (task) return task;
@@ -81,7 +81,7 @@ function goingOut(given: Given, before: Worked["before"], situation: Situation):
  * Scripts start their work when a step waits for "work". So that wait is given only while the rabbit is safe to power
  * off, or is off already.
  */
-function atWork(given: Given, roll: Worked, situation: Situation): Next {
+function atWork(given: PhaseFacts, roll: Worked, situation: Situation): Next {
   const { rabbit, request, policy } = situation;
   // A reboot ends only work that no script has taken on. A script may have more to do after the reboot, and only the
   // script can say how that went.
@@ -97,7 +97,7 @@ function atWork(given: Given, roll: Worked, situation: Situation): Next {
   return waitFor("work", endsAtReboot ? "the work, and the reboot that ends it" : "word that the work is done");
 }
 
-function checking(given: Given, roll: Worked, { rabbit, request }: Situation): Next {
+function checking(given: PhaseFacts, roll: Worked, { rabbit, request }: Situation): Next {
   const { step, check, elapsed } = given;
   if (roll.work.staysDrained) return store({ ...taskFor(step, "enable"), roll: { ...roll, phase: "coming-back" } });
   const awaitsReboot = request.expectReboot === true && !hasRebooted(rabbit, roll);
@@ -112,7 +112,7 @@ function checking(given: Given, roll: Worked, { rabbit, request }: Situation): N
   return verdict.next === "pass" ? { next: "final-check" } : verdict;
 }
 
-function comingBack({ step, check }: Given, roll: Worked, { rabbit }: Situation): Next {
+function comingBack({ step, check }: PhaseFacts, roll: Worked, { rabbit }: Situation): Next {
   const { task, made, pending } = step;
   if (hasTask(step)) {
     // If the rabbit relapses before the engine has enabled it, the task is taken away and the recovery check goes on.
@@ -129,7 +129,7 @@ function comingBack({ step, check }: Given, roll: Worked, { rabbit }: Situation)
   return store({ state: "done", message });
 }
 
-export function nextFor(given: Given, roll: RollState): Next {
+export function nextFor(given: PhaseFacts, roll: RollState): Next {
   const { step } = given;
   const situation = given.situationFor("disable");
   const result = step.task?.result;

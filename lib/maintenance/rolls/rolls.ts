@@ -25,7 +25,7 @@ import type { Database } from "@/lib/store/database";
 import type { ProblemStore } from "@/lib/store/problem-store";
 import { RecoveryCheck } from "./recovery-check";
 import { followWork } from "./failed-work";
-import { type Given, nextFor } from "./phases";
+import { type PhaseFacts, nextFor } from "./phases";
 import { chooseAmongQueued, type QueueNeeds } from "./queue";
 import { pauseRollsThatFail } from "./stop-at-failures";
 import { endWork, taskFor } from "./transitions";
@@ -186,7 +186,7 @@ export class Rolls {
     // The cache does not show the engine's last write yet. Deciding on it now would ask for the same task again.
     if (!hasTask(step) && memories.unwatchedWriteAt(step.rabbit) !== null) return Infinity;
 
-    const given: Given = {
+    const given: PhaseFacts = {
       step,
       situationFor: (action) => situations.ofStep({ ...step, ...taskFor(step, action) }, rabbit),
       confirmedSafe: memories.of(step.rabbit).confirmedSafe,

@@ -80,7 +80,8 @@ type RabbitPolicy = {
   namesDaemons?: true;
   /**
    * NNF reads as ready for moments despite this fault. A restore usually asks about faults only once NNF is ready, but
-   * must ask about this one sooner, or its question would appear and vanish for ever.
+   * must ask about this one sooner. Otherwise it would ask whenever NNF was briefly ready, and withdraw the question
+   * before anyone could answer it.
    */
   comesAndGoes?: true;
   /** No check can see it mended, so a person must close it. */

@@ -4,8 +4,6 @@ import { NAMES } from "@/lib/model/actions/names";
 import type { OutsideDetails } from "@/lib/model/outages/sighting";
 import type { detailsSchema, entrySchema } from "./entry-schemas";
 
-export type Snapshot = NonNullable<OutsideDetails["before"]>;
-
 /** Labels for the entries that are not one of Warren's actions on a rabbit. */
 const OTHER_ACTIONS = {
   taint: "Add a taint",

@@ -3,6 +3,7 @@
 import { EventEmitter, on } from "node:events";
 import { setImmediate as letPromisesRun } from "node:timers/promises";
 import { ClusterCache } from "@/lib/cluster/cache";
+import { ApiError } from "@/lib/cluster/errors";
 import { buildMaintenance } from "@/lib/maintenance/maintenance";
 import type { Caller } from "@/lib/maintenance/permissions/caller";
 import type { Cluster, WatchEvent } from "@/lib/cluster/cluster";
@@ -68,9 +69,13 @@ function clusterWith(scene: Scene, clock: Clock) {
   async function* eventsOf<K extends Kind>(kind: K) {
     for await (const [event] of on(changes, kind)) yield event as WatchEvent<K>;
   }
+  function all<K extends Kind>(kind: K) {
+    if (!index.readable.has(kind)) throw new ApiError(403, { message: `${kind} is forbidden` });
+    return index.tables[kind].all();
+  }
   const reads: Pick<Cluster, "list" | "get" | "watch" | "isAllowed"> = {
-    list: async (kind) => ({ objects: index.tables[kind].all(), version: "1" }),
-    get: async (kind, key) => index.tables[kind].all().filter((object) => object.key === key),
+    list: async (kind) => ({ objects: all(kind), version: "1" }),
+    get: async (kind, key) => all(kind).filter((object) => object.key === key),
     watch: async (kind) => (clock.elapsed() < downUntil ? Promise.reject(new Error("down")) : eventsOf(kind)),
     isAllowed: async (subject, { verb }) =>
       verb === "override" ? subject?.name === "alice" : subject?.name !== "viewer",

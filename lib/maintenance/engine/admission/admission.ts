@@ -29,7 +29,8 @@ type Needs = {
 /** `waits` has the steps that may not write, by id. `at` is on the monotonic clock. */
 type Count = { lease: HeldLease; waits: Map<number, Waiting>; at: number };
 /**
- * `left` has a promise for each permit, which resolves when that is left. `count` is null if the Lease was not free.
+ * `left` has a promise for each permit, which resolves when its step gives the permit up by calling `leave`. `count` is
+ * null if another Warren held the Lease.
  */
 type Round = { steps: Set<number>; left: Promise<void>[]; count: Promise<Count | null> };
 
@@ -99,7 +100,8 @@ export class Admission {
       const index = await reads.ofFleet();
       const fleet = () => index.names().flatMap((name) => joinRabbit(index, name) ?? []);
       const waits = waitingList.schedule(fleet, claims);
-      // The scheduler says nothing of a step that has no claim, and that silence must not count as a permit.
+      // `waits` lists only steps that are standing in line for a slot, which `claims` are. A step that has dropped out
+      // of the line is missing from it too, and must not be taken for one that may go ahead.
       for (const id of steps) {
         if (!claims.some(({ step }) => step === id))
           waits.set(id, { on: "slot", waitsFor: "a count", expectedAt: null });
