@@ -60,7 +60,10 @@ const FAULTS: Record<string, Fault> = {
     says: "warren.db cannot be used",
     make: (folder) => fs.writeFileSync(`${folder}/warren.db`, fs.readFileSync(`${folder}/warren.db`).fill("bad", 100)),
   },
-  "a damaged row": { says: "JSON", make: (folder) => alter(folder, "UPDATE shelves SET body = '{'") },
+  "a damaged row": {
+    says: "is damaged, in the table shelves",
+    make: (folder) => alter(folder, "UPDATE shelves SET body = '{'"),
+  },
   "a newer record": {
     says: "a newer Warren wrote it",
     make: (folder) => alter(folder, `PRAGMA user_version = ${MIGRATIONS.length + 1}`),
