@@ -1,7 +1,7 @@
 // Requests to the API server. Kubernetes' client supplies the credentials. It would also open a new connection for
 // every request and set no deadline, so undici makes the requests.
 import type { RequestOptions } from "node:https";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { messageOf } from "@/lib/common/words";
 import { dispatcherVia } from "./dispatcher";
@@ -73,7 +73,10 @@ export class Api {
   }
 
   async #json<Reply>(path: string, call: Call): Promise<Reply> {
-    return (await (await this.open(path, call)).json()) as Reply;
+    const reply = await (await this.open(path, call)).json();
+    // Undici frees the connection one turn of the event loop later. A request sent before that would open another.
+    await setImmediate();
+    return reply as Reply;
   }
 
   async #load(): Promise<Credentials> {

@@ -1,7 +1,6 @@
 // The types of an audit entry, and the names of its actions. The browser loads this file too.
 import type * as z from "zod";
 import { NAMES } from "@/lib/model/actions/names";
-import type { OutsideDetails } from "@/lib/model/outages/sighting";
 import type { detailsSchema, entrySchema } from "./entry-schemas";
 
 /** Labels for the entries that are not one of Warren's actions on a rabbit. */
