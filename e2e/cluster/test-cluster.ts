@@ -174,6 +174,8 @@ export async function startCluster({ embedded = false, thrifty = false } = {}) {
       await plane.start();
       await Promise.all([undoAll(grants), installCrds()]);
       await plane.empty();
+      // The next spec has rabbits of the same names, and must not be shown requests that were made for this one.
+      if (real) fs.truncateSync(auditLog);
     },
   };
 }
