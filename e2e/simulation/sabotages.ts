@@ -475,7 +475,7 @@ export const SABOTAGES = [
 
 /** By scene: the sabotages that few other histories show. Those with the scene are tried first, which saves minutes. */
 const SHOWN_BY: Record<string, string[]> = {
-  "a drain that Flux hears of late": ["no-wait-for-status"],
+  "a drain that Flux hears of late": ["no-wait-for-status", "computes-not-awaited"],
   "an enable that the watch is slow to show": ["settle-skips-versions"],
   "a note that goes before its taint": ["read-fresh-for-50s", "cleared-note-not-rewritten"],
   "a change of mind on a bad network": ["lost-write-assumed-made", "restore-overtakes-disable"],

@@ -102,6 +102,17 @@ export function scenesOf(history: History, director: Director, name: string) {
   };
   const faulty = {
     "a drain that Flux hears of late": () => {
+      const { computes } = history;
+      if (computes) {
+        // The reporter dies once Warren has come to count on it. Flux then never hears that the computes are to be
+        // drained, and goes on placing containers on them.
+        at(1000, 1500, () => {
+          computes.killReporter(50_000);
+          ask("drain");
+        });
+        for (const _ of [1, 2]) at(22_000, 40_000, () => director.placeJob([name], "container"));
+        return;
+      }
       mishaps.lagStatus(dice.pick([12_000, 25_000]));
       ask("drain");
       for (const _ of [1, 2]) at(9000, 28_000, job);

@@ -98,6 +98,14 @@ export class Computes {
     this.checks.faultFound(compute);
   }
 
+  killReporter(downFor: number) {
+    const { tell, director } = this.history;
+    tell("The reporter is killed");
+    this.#reporter.isAlive = false;
+    this.checks.reporterKilled();
+    director.undoAfter(downFor, () => this.startReporter());
+  }
+
   /** Makes one random thing happen to this rabbit's computes, to the reporter or to Flux. */
   act(rabbit: string) {
     const { dice, world, tell, director } = this.history;
@@ -107,12 +115,6 @@ export class Computes {
       tell(`An administrator undrains ${compute}`);
       this.#run({ does: "undrain", reason: "", computes: [compute] });
       this.checks.undrainedByHand(compute);
-    };
-    const kill = () => {
-      tell("The reporter is killed");
-      this.#reporter.isAlive = false;
-      this.checks.reporterKilled();
-      director.undoAfter(dice.pick([1000, 20_000, 70_000]), () => this.startReporter());
     };
     const stopFlux = () => {
       tell("Flux stops answering");
@@ -129,7 +131,7 @@ export class Computes {
     dice.weighted([
       [3, () => this.drainForFault(compute)],
       [1, undrain],
-      [1, kill],
+      [1, () => this.killReporter(dice.pick([1000, 20_000, 70_000]))],
       [1, stopFlux],
       [4, landContainers],
     ])();
