@@ -12,15 +12,17 @@ export class StoredMap<Name extends Shelf> {
     private readonly name: Name,
   ) {
     const rows = database.all<{ key: string; body: string }>("SELECT key, body FROM shelves WHERE shelf = ?", [name]);
+    // This keeps the item as it was stored. The schema's own copy has its keys in another order, and items are compared
+    // as JSON text to find changes.
+    const parse = (json: unknown) => (SHELVES[name].safeParse(json).success ? (json as ItemOn<Name>) : undefined);
     for (const { key, body } of rows) {
-      if (parseJson<unknown>(SHELVES[name], body) === undefined) {
+      const item = parseJson({ parse }, body);
+      if (item === undefined) {
         throw new Error(
           `The record ${database.file} is damaged, in the table shelves, at shelf "${name}" and key "${key}". Put a backup in its place, or delete that row.`,
         );
       }
-      // Parsed again, because the schema's result has its keys in the schema's order. Callers compare items as JSON
-      // text to find changes, so the stored order must be kept.
-      this.#items.set(key, JSON.parse(body) as ItemOn<Name>);
+      this.#items.set(key, item);
     }
   }
 

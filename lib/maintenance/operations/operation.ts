@@ -166,7 +166,6 @@ export type StepBody = z.infer<typeof stepSchema>;
 export type Step = StepBody & { id: number; arrival: number; operation: Operation };
 
 export type Task = z.infer<typeof taskSchema>;
-export type StartedRun = z.infer<typeof runSchema>;
 export type RollState = z.infer<typeof rollSchema>;
 
 /** Work that was started ends only when it is reported, whatever becomes of its step. */
