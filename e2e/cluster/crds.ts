@@ -74,7 +74,8 @@ export async function awaitServed(send: Send, catalog: Catalog) {
         const root = `/apis/${group}/${version}`;
         await until(`${root}/${plural} to match its CRD`, async () => {
           const discovered = (await send("GET", root).catch(ignoring(404))) as
-            { resources: { name: string }[] } | undefined;
+            | { resources: { name: string }[] }
+            | undefined;
           const listed = discovered?.resources.some(({ name }) => name === plural);
           return versions.includes(version) ? listed && send("GET", `${root}/${plural}?labelSelector=none`) : !listed;
         });

@@ -8,7 +8,8 @@ export type Gettable = "storages" | "nodes" | "nnfnodes" | "workflows";
 export type Patchable = "storages" | "nodes";
 
 export type WatchEvent<K extends Kind> = { version: string } & (
-  { type: "put" | "remove"; object: Objects[K] } | { type: "bookmark" }
+  | { type: "put" | "remove"; object: Objects[K] }
+  | { type: "bookmark" }
 );
 
 /** An empty version stands for a Lease that does not exist yet. */

@@ -27,7 +27,8 @@ import type { Address, Raw } from "./kinds/watched";
 
 type Page<Item> = { metadata: { resourceVersion: string; continue?: string }; items: Item[] };
 type RawEvent<K extends Kind> =
-  { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: Raw[K] } | { type: "ERROR"; object: Status };
+  | { type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK"; object: Raw[K] }
+  | { type: "ERROR"; object: Status };
 type RawLease = {
   metadata: { resourceVersion: string };
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number };

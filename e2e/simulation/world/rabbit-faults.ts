@@ -5,7 +5,15 @@ import type { World } from "./world";
 
 /** "floor" is too few working drives to allocate, and "failed" is NNF's status Failed for the whole rabbit. */
 export type FaultKind =
-  "drive" | "floor" | "link" | "failed" | "no-manager" | "crash-loop" | "taint" | "down" | "fenced";
+  | "drive"
+  | "floor"
+  | "link"
+  | "failed"
+  | "no-manager"
+  | "crash-loop"
+  | "taint"
+  | "down"
+  | "fenced";
 
 export type Fault = {
   rabbit: string;

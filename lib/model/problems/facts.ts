@@ -20,7 +20,9 @@ export type RunState = z.infer<typeof runStateSchema>;
  * reporter that it had before has yet to call.
  */
 export type Management =
-  { state: "off" | "expected" | "working" } | { state: "away"; since: string } | { state: "failing"; cause: string };
+  | { state: "off" | "expected" | "working" }
+  | { state: "away"; since: string }
+  | { state: "failing"; cause: string };
 
 type RunFacts = Record<"operation" | "claim" | "worker" | "host" | "output", string> & {
   state: RunState;

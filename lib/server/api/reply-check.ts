@@ -11,7 +11,9 @@ export type Received<Reply extends Declared> = Reply extends z.ZodType ? z.outpu
 
 /** What a handler may return. This catches a field that is missing or has the wrong type. */
 export type Returnable<Reply extends Declared> =
-  Received<Reply> | Promise<Received<Reply>> | (Reply extends z.ZodType ? Json<Received<Reply>, Buffer> : never);
+  | Received<Reply>
+  | Promise<Received<Reply>>
+  | (Reply extends z.ZodType ? Json<Received<Reply>, Buffer> : never);
 
 /**
  * TypeScript lets a value have more fields than its type names, so this looks for those. It gives the path of each, such
