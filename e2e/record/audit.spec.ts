@@ -195,7 +195,7 @@ test("filters and pages the record, and exports what the filter shows", async ({
   page.on("download", (file) => downloads.push(file));
   await page.getByLabel("Rabbits").fill("rabbit[1-");
   await page.getByRole("link", { name: "CSV" }).click();
-  await expect(page.getByRole("main").getByRole("alert")).toContainText(/never closed/);
+  await expect(page.getByRole("main").getByRole("alert")).toHaveText([/never closed/]);
   // The export must use this filter, although Filter has not been pressed.
   await page.getByLabel("Rabbits").fill("rabbit[1-2]");
 
