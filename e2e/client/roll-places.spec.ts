@@ -85,16 +85,3 @@ test("names in a pipe narrow a cancel, and an empty pipe cancels nothing", async
   expect((await sh(`echo rabbit1 | warren cancel ${id} --all --yes`)).code).toBe(0);
   await waits(api, id).toEqual(["cancelled", "cancelled", "cancelled"]);
 });
-
-test("a script's start can be sent again under its own claim, and under no other", async ({ warrens }) => {
-  const { api } = await warrens.start();
-  const id = await api.start("roll", "rabbit1");
-  await waits(api, id).toEqual(["work"]);
-  const start = async (terms: object) =>
-    (await api.send("POST", `/operations/${id}/work`, { targets: "rabbit1", outcome: "started", ...terms })).body.error
-      ?.code ?? "taken";
-  expect([await start({ claim: "a" }), await start({ claim: "a" })]).toEqual(["taken", "taken"]);
-  expect([await start({ claim: "b" }), await start({})]).toEqual(["already-started", "already-started"]);
-  expect(await start({ again: true })).toBe("taken");
-  expect(await api.audit("action=work")).toHaveLength(2);
-});

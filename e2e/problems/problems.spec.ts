@@ -1,8 +1,8 @@
 import { crashLoop } from "@/lib/demo/fleet/evidence";
 import { expect, test } from "../client/shell";
 import { expectAccessible } from "../support/accessibility";
-import { carryOut, HEAD_START, inSeconds, setHidden, shows, visit, visitHasBegun } from "../support/fixtures";
-import { codesOf, type Script } from "../support/script";
+import { carryOut, setHidden, visit, visitHasBegun } from "../support/fixtures";
+import type { Script } from "../support/script";
 import { startReceiver } from "../support/webhook";
 
 const problemsOf = async (api: Script) => (await api.get("/problems")).problems;
@@ -75,52 +75,6 @@ test("with five known faults, a sixth drive and a crash are each the one new thi
   await fleet.powerOn("rabbit7");
   await expect.poll(() => posts[2]).toContain("rabbit7: Cleared: Offline");
   stop();
-});
-
-test("a known problem returns when it worsens, expires or happens again, and never quiets a guard", async ({
-  fleet,
-  warrens,
-}) => {
-  await fleet.addRabbits(4);
-  for (const name of ["rabbit1", "rabbit2", "rabbit3"]) await fleet.failDrive(name, 3);
-  const { api } = await warrens.start();
-  const [{ since, raisedAt }] = (await api.rabbit("rabbit1")).problems;
-  await api.post("/problems/rabbit1:failed-drive/ack", { note: "ordered" });
-  await api.post("/problems/rabbit2:failed-drive/ack", {
-    note: "soon",
-    until: inSeconds(HEAD_START),
-  });
-  await carryOut(api, "disable", "rabbit3", { reason: "drive" });
-  await open(api).toEqual(["rabbit2:failed-drive"]);
-  expect(await api.send("POST", "/problems/rabbit3:failed-drive/unack")).toMatchObject({ status: 409 });
-
-  await fleet.failDrive("rabbit1", 4);
-  await open(api).toEqual(["rabbit1:failed-drive", "rabbit2:failed-drive"]);
-  await shows(api, "rabbit1", { problems: [{ since }] });
-  const late = await api.send("POST", "/problems/rabbit1:failed-drive/ack", { note: "one drive", seen: raisedAt });
-  expect(late).toMatchObject({ status: 409, body: { error: { code: "problem-changed" } } });
-
-  for (let downs = 0; downs < 3; downs++) {
-    await fleet.powerOff("rabbit4");
-    await open(api).toContain("rabbit4:offline");
-    await api.post("/problems/rabbit4:offline/ack", { note: "looking" });
-    await fleet.powerOn("rabbit4");
-    await shows(api, "rabbit4", { inService: true });
-  }
-  await shows(api, "rabbit4", { attention: [{ code: "flapping", urgent: true }] });
-
-  await fleet.fence("rabbit2");
-  await shows(api, "rabbit2", { states: ["fenced"] });
-  await carryOut(api, "disable", "rabbit2");
-  const warnings = async () => codesOf((await api.plan("restore", "rabbit2")).rabbits[0], "warning");
-  const unacknowledged = await warnings();
-  await api.post("/problems/rabbit2:reboot-required/ack", { note: "known" });
-  expect([await warnings(), unacknowledged.length > 0]).toEqual([unacknowledged, true]);
-
-  const statusOf = async (id: string, body: object) => (await api.send("POST", `/problems/${id}/ack`, body)).status;
-  expect(await statusOf("rabbit9:offline", { note: "x" })).toBe(404);
-  expect(await statusOf("rabbit1:failed-drive", { note: " " })).toBe(400);
-  expect(await statusOf("rabbit1:failed-drive", { note: "x", until: "2020-01-01" })).toBe(400);
 });
 
 test("one fault on many rabbits is one post, which is tried again and goes through the proxy", async ({

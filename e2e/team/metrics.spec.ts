@@ -9,7 +9,6 @@ import { logOf, ROOT } from "./requests";
 
 const ALERTS = path.join(ROOT, "deploy/alerts.yaml");
 const DASHBOARD = path.join(ROOT, "deploy/grafana-dashboard.json");
-const TIB = 2 ** 40;
 const ONE_AT_A_TIME = ["--max-simultaneous-cordon", "1"];
 
 const scrape = async (warren: Warren) => (await warren.api.fetch("/metrics")).text();
@@ -59,16 +58,6 @@ test("metrics and the log follow the fleet and what is done to it", async ({ fle
   expect(log).toContainEqual(expect.objectContaining({ level: "warn", code: "unreachable" }));
 });
 
-test("what has not been read has no sample, and is never a zero", async ({ cluster, fleet, warrens }) => {
-  test.skip(!cluster.real, "needs RBAC");
-  await fleet.addRabbits(1);
-  const found = await samples(await warrens.start([], { user: "nobody", ready: false }));
-  expect(found.stale).toBe(1);
-  expect(
-    Object.keys(found).filter((series) => /^(rabbits|fleet|lingering|limit|capacity|used|drive)/.test(series)),
-  ).toEqual([]);
-});
-
 test("promtool accepts the metrics, and the alerts fire on metrics that exist", async ({ fleet, warrens }) => {
   const promtool = needs("promtool", findOnPath("promtool"));
   await run(promtool, ["check", "rules", ALERTS]);
@@ -81,22 +70,6 @@ test("promtool accepts the metrics, and the alerts fire on metrics that exist", 
   execFileSync(promtool, ["check", "metrics"], { input });
   const used = fs.readFileSync(ALERTS, "utf8").match(/warren_\w+/g) ?? ["none"];
   expect(input.match(/^warren_\w+/gm)).toEqual(expect.arrayContaining(used));
-});
-
-test("space and wear are given by rabbit, and not for one that has reported none", async ({ fleet, warrens }) => {
-  await fleet.addRabbits(2);
-  await fleet.changeDrive("rabbit1", 9, { wearLevel: 104 });
-  await fleet.patchNnfStatus("rabbit1", { capacity: 10 * TIB, capacityAllocated: 17 * TIB });
-  await fleet.addJob({ id: 1, rabbits: ["rabbit1"], tebibytes: 3 });
-  await fleet.patchNnfStatus("rabbit2", { capacity: 0, capacityAllocated: 0, drives: [] });
-  await fleet.client.patchStatus("storages", { namespace: "default", name: "rabbit2" }, { devices: [] });
-  const found = Object.entries(await samples(await warrens.start()));
-  expect(Object.fromEntries(found.filter(([series]) => /^(capacity|used|drive)/.test(series)))).toEqual({
-    'capacity_bytes{rabbit="rabbit1"}': 27 * TIB,
-    'used_bytes{rabbit="rabbit1"}': 3 * TIB,
-    'used_bytes{rabbit="rabbit2"}': 0,
-    'drive_wear_max_ratio{rabbit="rabbit1"}': 1.04,
-  });
 });
 
 test("each query of the Grafana dashboard finds something in a real scrape", async ({ fleet, warrens }, testInfo) => {

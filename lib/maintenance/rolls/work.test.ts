@@ -10,13 +10,20 @@ const OFFERED = {
   roll: { phase: "at-work", before, work: { boot: null, nnfVersion: null, staysDrained: false } },
 };
 const STARTED = { ...OFFERED, workStarted: { by: "alice", at: ago(30) } };
+const CLAIMED = { ...OFFERED, workStarted: { ...STARTED.workStarted, claim: "a" } };
 const NOT_SAFE = { ...OFFERED, waiting: { ...OFFERED.waiting, on: "jobs" } };
 
-async function report(step: object, given: object, { by = "alice", confirmedSafe = true } = {}) {
+/** A desk with a roll of rabbit1, whose step has these fields. `id` is the roll's. */
+async function deskAt(step: object, confirmedSafe = true) {
   const desk = await openDesk();
   const id = await desk.request({ action: "roll", targets: "rabbit1" });
   desk.operations.update(desk.operations.stepsOf(id)[0].id, step);
   desk.memories.of("rabbit1").confirmedSafe = confirmedSafe;
+  return { ...desk, id };
+}
+
+async function report(step: object, given: object, { by = "alice", confirmedSafe = true } = {}) {
+  const { id, ...desk } = await deskAt(step, confirmedSafe);
   const outcome = await outcomeOf(reportWork(desk, person(by), id, { targets: "rabbit1", ...given }));
   const { memories, problems } = desk;
   return { outcome, step: desk.operations.stepsOf(id)[0], memory: memories.of("rabbit1"), problems: problems.all() };
@@ -29,9 +36,19 @@ test.each([
   ["on a rabbit that is no longer confirmed safe", OFFERED, {}, { confirmedSafe: false }, "not-at-work"],
   ["that has been started", STARTED, {}, {}, "already-started"],
   ["that has been started, on purpose", STARTED, { again: true }, {}, "done"],
+  ["that has been started under another claim", CLAIMED, { claim: "b" }, {}, "already-started"],
+  ["that has been started under a claim, with none", CLAIMED, {}, {}, "already-started"],
+  ["that has been started under a claim, on purpose", CLAIMED, { again: true }, {}, "done"],
   ["without the right to", OFFERED, {}, { by: "viewer" }, "forbidden"],
 ])("starting work %s", async (_, step, given, circumstances, outcome) => {
   expect((await report(step, { outcome: "started", ...given }, circumstances)).outcome).toBe(outcome);
+});
+
+test("a start that is sent again under its own claim is taken, and is on record once", async () => {
+  const desk = await deskAt(OFFERED);
+  for (let sent = 0; sent < 2; sent++)
+    await reportWork(desk, person("alice"), desk.id, { targets: "rabbit1", outcome: "started", claim: "a" });
+  expect(desk.database.all("SELECT rabbit FROM audit WHERE action = 'work'")).toEqual([{ rabbit: "rabbit1" }]);
 });
 
 test.each([
