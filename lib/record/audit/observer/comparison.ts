@@ -49,7 +49,7 @@ export class Comparison {
   takeStorage(storage: StorageObject): void {
     const { seen, exact } = this;
     const write = this.#resolveOwnWrite("storages", storage.resourceVersion);
-    const was = seen.storage && write ? withOwnStorageWrite(seen.storage, write, storage, exact) : seen.storage;
+    const was = seen.storage && write ? withOwnStorageWrite(seen.storage, write, storage) : seen.storage;
     const now = storageFacts(storage, seen.storage);
     this.newest.storage = storage;
     seen.storageUid = storage.uid;

@@ -6,30 +6,29 @@ import { isWarren, REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import type { NodeFacts, StorageFacts } from "@/lib/store/last-seen";
 import { nodeFacts, storageFacts, without } from "./differences";
 
-/**
- * `exact` says that no version was skipped. Otherwise another writer in managedFields proves nothing, as it may have
- * written after Warren did.
- */
-const couldBeOurs = (writer: Writer | null, exact: boolean) => !exact || writer === null || isWarren(writer);
+/** A field gets a new manager only when its value changes, so another tool's name shows that it set the present value. */
+const isSetByOther = (writer: Writer | null) => writer !== null && !isWarren(writer);
 
-export function withOwnStorageWrite(was: StorageFacts, write: Write, storage: StorageObject, exact: boolean) {
+export function withOwnStorageWrite(was: StorageFacts, write: Write, storage: StorageObject) {
   if (write.on !== "storages") return was;
   const { reason, stateManager } = storageFacts(storage);
   const key = REASON_KEYS.disable.reason;
   const hasOurReason = (write.annotations[key] ?? undefined) === storage.annotations[key];
   const withReason = hasOurReason ? { ...was, reason } : was;
   const hasOurState = write.state !== undefined && storage.disabled === (write.state === "Disabled");
-  if (!hasOurState || !couldBeOurs(storage.stateWriter, exact)) return withReason;
+  if (!hasOurState || isSetByOther(storage.stateWriter)) return withReason;
   return { ...withReason, disabled: storage.disabled, stateManager };
 }
 
+/** `exact` says that no version was skipped since the last sighting. */
 export function withOwnNodeWrite(was: NodeFacts, write: Write, node: NodeObject, exact: boolean) {
   if (write.on !== "nodes") return was;
   if ("unschedulable" in write) {
-    const isOurs = node.cordoned === write.unschedulable && couldBeOurs(node.cordonWriter, exact);
+    const isOurs = node.cordoned === write.unschedulable && !isSetByOther(node.cordonWriter);
     return isOurs ? { ...was, cordoned: node.cordoned } : was;
   }
-  if (!couldBeOurs(node.taintsWriter, exact)) return was;
+  // All taints are one field. Where versions were skipped, a controller may have rewritten the list after Warren did.
+  if (exact && isSetByOther(node.taintsWriter)) return was;
   const { taints } = nodeFacts(node);
   const meantToRemove = without(was.taints, write.taints);
   const removedByUs = without(meantToRemove, taints);

@@ -180,6 +180,17 @@ export class Site {
     send({ on: "nodes", taints: DRAIN_TAINTS.map((taint) => ({ ...taint, timeAdded: this.time() })) });
   }
 
+  /** Warren stores that it is about to make this write for alice, and stops before it has an answer. */
+  stopWithUnanswered(write: Exclude<Write, { on: "pods" }>): void {
+    const version = (write.on === "nodes" ? this.#node : this.#storage).resourceVersion;
+    this.#observer?.expect(NAME, {
+      write,
+      version,
+      author: { by: "alice", reason: "fan", byRule: false, entry: null },
+    });
+    this.stop();
+  }
+
   #written(user: string, manager: string, resource: string, body: object): void {
     const line = logLine(user, 0, body, {
       requestURI: `/${resource}/${NAME}?fieldManager=${manager}`,

@@ -1,0 +1,36 @@
+// Warren stops with a write on its way, and finds the change made when it starts again. Whose change is it?
+import { expect, test } from "vitest";
+import { signedAnnotations } from "@/lib/model/outages/reason-annotations";
+import { NOW } from "@/lib/model/rabbits/builders.test-support";
+import { Site } from "./site.test-support";
+
+const annotations = signedAnnotations("disable", { by: "alice", reason: "fan" }, new Date(NOW + 1000));
+const DISABLE = { on: "storages", state: "Disabled", annotations } as const;
+const CORDON = { on: "nodes", unschedulable: true } as const;
+const cordonAs = (manager: string) => (site: Site) => site.patchNode("someone", manager, { cordoned: true });
+
+test.each<[string, typeof DISABLE | typeof CORDON, (site: Site) => void, string | null, string[]]>([
+  ["its disable lands", DISABLE, (site) => site.patch("warren", "warren", annotations, true), "alice", []],
+  ["nnf rabbit disables instead", DISABLE, (site) => site.nnfDisable("erin", "cable"), null, ["disable"]],
+  ["kubectl disables instead", DISABLE, (site) => site.kubectl("dave", "disable"), null, ["disable"]],
+  ["Flux disables instead", DISABLE, (site) => site.fluxDisable("stuck"), null, ["disable"]],
+  ["its cordon lands", CORDON, cordonAs("warren"), "alice", []],
+  ["kubectl cordons instead", CORDON, cordonAs("kubectl"), null, ["cordon"]],
+])("%s", async (_, write, meanwhile, person, outsideChanges) => {
+  const site = new Site();
+  site.stopWithUnanswered(write);
+  meanwhile(site);
+  site.wait(600);
+  site.start();
+  expect(site.causes()).toMatchObject([{ by: person }]);
+  expect((await site.entries({ source: "outside" })).map(({ action }) => action)).toEqual(outsideChanges);
+});
+
+test("someone else's enable is not taken for Warren's", async () => {
+  const site = new Site();
+  site.kubectl("dave", "disable");
+  site.stopWithUnanswered({ on: "storages", state: "Enabled", annotations: { disable_reason: null } });
+  site.kubectl("dave", "enable");
+  site.start();
+  expect(await site.entries({ source: "outside" })).toMatchObject([{ action: "disable" }, { action: "enable" }]);
+});
