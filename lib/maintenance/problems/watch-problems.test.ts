@@ -129,6 +129,22 @@ test.each([
   expect(chat.posts.filter((text) => text.includes("Cleared"))).toEqual([expect.stringMatching(post)]);
 });
 
+test.each([
+  ["Flux", { disable_reason: "stuck", disable_date: "2025-03-02 12:02:00" }, "OpenAPI-Generator", 1],
+  ["a person, who so knows of it,", {}, "kubectl-patch", 0],
+])("if %s disables a failed rabbit while the chat is down", async (_, annotations, manager, posts) => {
+  const { chat, put, pass, clock } = await openSite();
+  chat.isDown = true;
+  put("storages", storage({ status: "Failed" }));
+  await pass(MINUTE);
+  const stateWriter = { manager, time: toSecond(new Date(clock.now())) };
+  put("storages", storage({ status: "Disabled", disabled: true, annotations, stateWriter }));
+  await pass(MINUTE);
+  chat.isDown = false;
+  await pass(5 * MINUTE);
+  expect(chat.posts.filter((text) => text.includes("NNF reports it as Failed"))).toHaveLength(posts);
+});
+
 test("a post after which the chat hangs up gets one quick try more, and then ever longer pauses", async () => {
   const { chat, setPower, pass } = await openSite();
   const copies = () => chat.posts.filter((text) => text.includes("Offline")).length;

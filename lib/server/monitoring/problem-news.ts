@@ -63,7 +63,10 @@ export class ProblemNews {
         ({ id, code, raisedAt }) =>
           (cache.ready || CHECKS[code].isPostedUnread) && this.#owed.get(id)?.raisedAt !== raisedAt,
       )
-      .map((problem) => ({ problem, wait: this.#waitFor(problem) - this.#ageOf(problem) }));
+      .map((problem) => ({
+        problem,
+        wait: this.#wasMissed(problem) ? 0 : this.#waitFor(problem) - this.#ageOf(problem),
+      }));
     const raised = unposted.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
     const ended = [...this.#owed].filter(([id]) => !problems.get(id));
     // Remember them before posting. A post can arrive although it seems to fail, and the problem's end must then
@@ -85,6 +88,14 @@ export class ProblemNews {
   #isOwed({ id, since }: Problem): boolean {
     const owed = this.#owed.get(id);
     return owed !== undefined && (owed.raisedAt === null || owed.raisedAt >= since);
+  }
+
+  /**
+   * Whether its post was due and has not arrived, and nobody has acknowledged it since. It is then posted even if it is
+   * no longer urgent, as when Flux has disabled the rabbit meanwhile. Otherwise the chat would hear only of its end.
+   */
+  #wasMissed({ id, ack }: Problem): boolean {
+    return !ack && this.#owed.get(id)?.raisedAt === null;
   }
 
   /**
