@@ -101,7 +101,6 @@ export default {
     restrict("components", {
       group: [
         ...onlyFrom(PURE_LAYERS),
-        "!@/lib/store/former-actions",
         "!@/lib/record/audit/entry",
         "!@/lib/record/history/figures",
         "!@/lib/server/live/messages",

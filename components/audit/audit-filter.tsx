@@ -1,7 +1,6 @@
 // The audit page's filter: how it is kept in the URL, shown as a form, and sent to the API.
 import { parseAsString, useQueryStates } from "nuqs";
 import { ACTION_LABELS } from "@/lib/record/audit/entry";
-import { currentActionName } from "@/lib/store/former-actions";
 import { OUTCOME_LABELS } from "@/lib/model/actions/outcomes";
 import { personText } from "@/lib/common/people";
 import { BOX_LABELS } from "@/components/forms/box-labels";
@@ -46,13 +45,8 @@ export const queryOf = ({ rabbit, actor, text, action, outcome, source, since, u
 export function fillForm(form: HTMLFormElement, filter: AuditQuery): void {
   for (const key of KEYS) {
     const box = form.elements.namedItem(key) as HTMLInputElement | HTMLSelectElement;
-    box.value = boxValueOf(key, filter[key] ?? "");
+    box.value = (key in TIME_BOXES ? toLocal(filter[key]) : filter[key]) ?? "";
   }
-}
-
-function boxValueOf(key: keyof AuditQuery, value: string): string {
-  if (key in TIME_BOXES) return toLocal(value) ?? "";
-  return key === "action" ? currentActionName(value) : value;
 }
 
 const entriesOf = <Key extends string, Value>(record: Record<Key, Value>) => Object.entries(record) as [Key, Value][];

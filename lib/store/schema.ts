@@ -223,4 +223,11 @@ export const MIGRATIONS: Migration[] = [
   // Formats 11 and 12.
   ENDED_JOBS,
   REPORT_TABLES,
+  // Format 13: another tool's change of a reason gets the same action as Warren's, and each occurrence of a rule's
+  // condition gets its status. One that lacks it is of a rule such as "Hot=True", whose status ends the row's key.
+  `
+  UPDATE audit SET action = 'set-reason' WHERE action = 'reason';
+  UPDATE shelves SET body = json_set(body, '$.status', substr(key, instr(key, '=') + 1))
+  WHERE shelf IN ('occurrences', 'dry-run occurrences') AND json_valid(body) AND NOT instr(body, '"status"');
+  `,
 ];

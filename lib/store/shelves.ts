@@ -6,7 +6,7 @@ import { lastSeenSchema } from "./last-seen";
 /** One unbroken time for which a Node has had a rule's condition. The key is the rabbit and the rule. */
 const occurrence = z.object({
   /** The condition's status, which can change within one occurrence under a rule such as `Ready!=True`. */
-  status: z.string().optional(),
+  status: z.string(),
   /** The condition's own transition time. */
   since: z.string().nullable(),
   /** The same in milliseconds or, where the condition has none, when Warren first saw it. */

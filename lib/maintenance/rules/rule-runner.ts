@@ -224,7 +224,7 @@ export class RuleRunner {
     // A new transition time usually means a new occurrence. But under a rule such as Ready!=True, a Node that goes from
     // Unknown to False has not been well in between, so its occurrence goes on.
     const { status, since } = condition;
-    const goesOn = known !== undefined && rule.negated && known.status !== undefined && known.status !== status;
+    const goesOn = known !== undefined && rule.negated && known.status !== status;
     const occurrence = goesOn
       ? { ...known, since, status }
       : { status, since, start: since ? Date.parse(since) : this.needs.clock.now(), handled: false };

@@ -1,7 +1,6 @@
 // Turns a filter of the audit record into SQL conditions on the audit table.
 import { unique } from "@/lib/common/collections";
 import type { Database, Value } from "@/lib/store/database";
-import { storedNamesOf } from "@/lib/store/former-actions";
 
 export type AuditFilter = {
   rabbits?: string[];
@@ -99,15 +98,11 @@ const happenedBy = (time: string): SqlCondition => [
 
 /** The conditions for all of the filter but `person` and `text`, which can each be met in several ways. */
 export function commonConditions(database: Database, filter: AuditFilter): SqlCondition[] {
-  const { rabbits, actor, action, operation, since, until, happenedSince, happenedUntil } = filter;
+  const { rabbits, actor, operation, since, until, happenedSince, happenedUntil } = filter;
   const conditions: SqlCondition[] = [];
   if (rabbits) conditions.push(isOneOf("audit.rabbit", rabbits));
   if (actor) conditions.push(isActor(database, actor));
-  if (action) {
-    const names = storedNamesOf(action);
-    conditions.push([`audit.action IN (${names.map(() => "?").join(", ")})`, ...names]);
-  }
-  for (const column of ["outcome", "source"] as const) {
+  for (const column of ["action", "outcome", "source"] as const) {
     const wanted = filter[column];
     if (wanted) conditions.push([`audit.${column} = ?`, wanted]);
   }

@@ -6,7 +6,6 @@ import { compressHostlist } from "@/lib/model/hostlists/hostlist";
 import type { Database } from "@/lib/store/database";
 import { allOf, type SqlCondition } from "./conditions";
 import type { Entry } from "./entry";
-import { currentActionName } from "@/lib/store/former-actions";
 import type { Outcome } from "@/lib/model/actions/outcomes";
 import { isBefore, type AuditCursor } from "./cursor";
 import type { Found, AuditSearch } from "./search";
@@ -101,6 +100,6 @@ export function sumUp(database: Database, search: AuditSearch, id: string, reque
     until: times.at(-1) ?? request.time,
     tallies: groups
       .sort((a, b) => a.since.localeCompare(b.since))
-      .map(({ action, outcome, actor, count }) => ({ action: currentActionName(action), outcome, actor, count })),
+      .map(({ action, outcome, actor, count }) => ({ action, outcome, actor, count })),
   };
 }

@@ -70,12 +70,6 @@ test("an export loses no entry that begins while it is being read", async () => 
   expect(ids(await exported(record, {}, begin))).toEqual([6, 5, 4, 3, 2, 1]);
 });
 
-test.each(["set-reason", "reason"])("%s finds a change of reason by any tool, of any release", async (action) => {
-  const record = recordOf([{ action: "set-reason" }, { action: "reason", source: "outside" }, {}]);
-  const { entries } = await record.page({ action }, 10);
-  expect(entries.map((entry) => entry.action)).toEqual(["set-reason", "set-reason"]);
-});
-
 test("a roll's line takes in the reboots of its work, and not a drive that fails meanwhile", async () => {
   const seen = { source: "outside", outcome: "observed" } as const;
   const { lines } = await recordOf(

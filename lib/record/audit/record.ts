@@ -6,7 +6,6 @@ import { tidyText } from "@/lib/model/outages/tidy-text";
 import type { Database } from "@/lib/store/database";
 import { type AuditFilter, namesIn } from "./conditions";
 import type { Details, Entry, NewEntry } from "./entry";
-import { currentActionName } from "@/lib/store/former-actions";
 import { findLines, type AuditLine, sumUp } from "./lines";
 import { CURSOR, cursorAt, latestFirst, type AuditCursor } from "./cursor";
 import { AuditSearch } from "./search";
@@ -35,7 +34,7 @@ function happenedAtOf({ foundLaterSince, changedAt, begunAt, changes }: Details,
 function toEntry({ details, ...columns }: Stored, rest = JSON.parse(details) as Details): Entry {
   const foundLater = rest.foundLaterSince !== undefined;
   const happenedAt = happenedAtOf(rest, columns.time);
-  return { ...columns, action: currentActionName(columns.action), foundLater, happenedAt, ...rest };
+  return { ...columns, foundLater, happenedAt, ...rest };
 }
 
 /** `found` has one more than the limit if there is a following page. */

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { AuditRecord } from "@/lib/record/audit/record";
 import { systemClock } from "@/lib/common/clock";
+import { auditFilter } from "@/lib/server/api/schemas/audit-schemas";
 import { MIGRATIONS } from "@/lib/store/schema";
 import { SHELVES } from "@/lib/store/shelves";
 import { StoredMap } from "@/lib/store/stored-map";
@@ -22,7 +23,7 @@ test("a released migration never changes", () => {
     "9ba17974b44d",
   ]);
   // Formats 8 and 9 are functions, whose text depends on the compiler. Their own tests hold what they do.
-  expect(digests.slice(9, 12)).toEqual(["5f91f0f71c48", "0f282fdc8d39", "df32404e6d41"]);
+  expect(digests.slice(9, 13)).toEqual(["5f91f0f71c48", "0f282fdc8d39", "df32404e6d41", "8f061ecb9a37"]);
 });
 
 test.each([1, 2, 7])("every shelf of format %i fits its schema", (format) => {
@@ -91,6 +92,26 @@ test("a record in format 2 opens whole, and knows which waiting taints are still
   ]);
   expect(steps[0]?.made.map(({ kind }) => kind)).toEqual(["mark-waiting", "unmark-waiting", "disable"]);
   expect((await record.page({}, 100)).entries).toHaveLength(database.all("SELECT 1 FROM audit").length);
+});
+
+test.each(["set-reason", "reason"])(
+  "the filter %s finds another tool's change of a reason in format 7",
+  async (name) => {
+    const { record } = open(
+      7,
+      `INSERT INTO audit (time, source, action, rabbit, outcome, details)
+    VALUES ('2025-01-01T00:00:00.000Z', 'outside', 'reason', 'old-rabbit', 'observed', '{}')`,
+    );
+    const { action } = auditFilter.parse({ action: name });
+    const { entries } = await record.page({ action, rabbits: ["old-rabbit"] }, 10);
+    expect(entries).toMatchObject([{ action: "set-reason", source: "outside" }]);
+  },
+);
+
+test.each(["occurrences", "dry-run occurrences"])("one of the %s in format 2 gets its rule's status", (shelf) => {
+  const body = { since: null, start: 5, handled: true };
+  const { database } = open(2, `INSERT INTO shelves VALUES ('${shelf}', 'r1 hot=False', '${JSON.stringify(body)}')`);
+  expect(new StoredMap(database, shelf).get("r1 hot=False")).toEqual({ ...body, status: "False" });
 });
 
 test("a step in format 2 gets what it was shown from its audit entry", () => {

@@ -1,7 +1,6 @@
 // What the routes of the audit record accept and answer.
 import * as z from "zod";
 import { ACTION_LABELS } from "@/lib/record/audit/entry";
-import { FORMER_ACTION } from "@/lib/store/former-actions";
 import { OUTCOMES } from "@/lib/model/actions/outcomes";
 import { CURSOR } from "@/lib/record/audit/cursor";
 import { hostlist, oneOf, optional, time, words } from "@/lib/server/api/fields";
@@ -18,10 +17,15 @@ const end = time.transform((text) =>
   iso(text.includes("T") ? text.replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:59.999") : `${text}T23:59:59.999Z`),
 );
 
+/** "reason" is accepted as another name for "set-reason". */
+const action = oneOf([...Object.keys(ACTION_LABELS), "reason"]).transform((name) =>
+  name === "reason" ? "set-reason" : name,
+);
+
 export const auditFilter = z.object({
   rabbit: optional(hostlist).describe("A hostlist of rabbits or their computes"),
   actor: optional(words),
-  action: optional(oneOf([...Object.keys(ACTION_LABELS), FORMER_ACTION])),
+  action: optional(action),
   outcome: optional(oneOf(OUTCOMES)),
   source: optional(oneOf(SOURCES)),
   operation: optional(words).describe(
