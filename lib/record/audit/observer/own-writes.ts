@@ -2,7 +2,7 @@
 // and applies the parts of Warren's write that the new object shows. Whatever still differs was done by someone else.
 import type { NodeObject, StorageObject, Writer } from "@/lib/model/objects/objects";
 import type { Write } from "@/lib/model/objects/writes";
-import { isWarren, REASON_KEYS } from "@/lib/model/outages/reason-annotations";
+import { isWarren, mayHaveDrained, REASON_KEYS } from "@/lib/model/outages/reason-annotations";
 import type { NodeFacts, StorageFacts } from "@/lib/store/last-seen";
 import { nodeFacts, storageFacts, without } from "./differences";
 
@@ -24,11 +24,18 @@ export function withOwnStorageWrite(was: StorageFacts, write: Write, storage: St
 export function withOwnNodeWrite(was: NodeFacts, write: Write, node: NodeObject, exact: boolean) {
   if (write.on !== "nodes") return was;
   if ("unschedulable" in write) {
+    // An uncordon removes the field, and its manager with it. Someone else's cannot be told from Warren's.
     const isOurs = node.cordoned === write.unschedulable && !isSetByOther(node.cordonWriter);
     return isOurs ? { ...was, cordoned: node.cordoned } : was;
   }
-  // All taints are one field. Where versions were skipped, a controller may have rewritten the list after Warren did.
-  if (exact && isSetByOther(node.taintsWriter)) return was;
+  // All taints are one field. Where versions were skipped, its last writer may have changed another taint after
+  // Warren's write. That is likely of a controller, and certain if a new taint has the time that Warren gave it.
+  const hasOurTaint = without(write.taints, was.taints).some(
+    (ours) =>
+      ours.timeAdded && node.taints.some(({ key, timeAdded }) => key === ours.key && timeAdded === ours.timeAdded),
+  );
+  const mayHaveComeLater = !exact && (hasOurTaint || !mayHaveDrained(node.taintsWriter));
+  if (isSetByOther(node.taintsWriter) && !mayHaveComeLater) return was;
   const { taints } = nodeFacts(node);
   const meantToRemove = without(was.taints, write.taints);
   const removedByUs = without(meantToRemove, taints);
