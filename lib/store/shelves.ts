@@ -53,6 +53,8 @@ export const SHELVES = {
     raisedAt: z.string().nullable(),
     /** When the problem first began, kept until its post has arrived. It can come and go while the webhook is down. */
     since: z.string().optional(),
+    /** The problem's `raisedAt` when a post of it was last overdue. That post has arrived if `raisedAt` has caught up. */
+    overdue: z.string().optional(),
   }),
 };
 

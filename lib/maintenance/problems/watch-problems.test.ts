@@ -129,11 +129,17 @@ test.each([
   expect(chat.posts.filter((text) => text.includes("Cleared"))).toEqual([expect.stringMatching(post)]);
 });
 
+const BY_FLUX = ["OpenAPI-Generator", { disable_reason: "stuck", disable_date: "2025-03-02 12:02:00" }] as const;
+const BY_A_PERSON = ["kubectl-patch", {}] as const;
+
 test.each([
-  ["Flux", { disable_reason: "stuck", disable_date: "2025-03-02 12:02:00" }, "OpenAPI-Generator", 1],
-  ["a person, who so knows of it,", {}, "kubectl-patch", 0],
-])("if %s disables a failed rabbit while the chat is down", async (_, annotations, manager, posts) => {
+  ["Flux disables it, so the failure is posted", "Ready", BY_FLUX, 1],
+  ["Flux disables it, so the failure is posted although a lesser fault has been", "Degraded", BY_FLUX, 1],
+  ["a person disables it, and so knows of the failure", "Ready", BY_A_PERSON, 0],
+])("a rabbit fails while the chat is down, and %s", async (_, statusBefore, [manager, annotations], posts) => {
   const { chat, put, pass, clock } = await openSite();
+  put("storages", storage({ status: statusBefore }));
+  await pass(MINUTE);
   chat.isDown = true;
   put("storages", storage({ status: "Failed" }));
   await pass(MINUTE);
@@ -143,6 +149,22 @@ test.each([
   chat.isDown = false;
   await pass(5 * MINUTE);
   expect(chat.posts.filter((text) => text.includes("NNF reports it as Failed"))).toHaveLength(posts);
+});
+
+test("a fault that is no news is not posted for the sake of an earlier one that the chat missed", async () => {
+  const { chat, put, pass, disable, problems } = await openSite();
+  chat.isDown = true;
+  for (const status of ["Failed", "Ready"]) {
+    put("storages", storage({ status }));
+    await pass(MINUTE);
+  }
+  await disable();
+  put("nnfnodes", nnfNode({ status: "Degraded" }));
+  await pass(MINUTE);
+  chat.isDown = false;
+  await pass(5 * MINUTE);
+  expect(problems.ofRabbit("rabbit1")).toMatchObject([{ code: "unhealthy", urgent: false, ack: null }]);
+  expect(chat.posts.join()).not.toContain("Degraded");
 });
 
 test("a post after which the chat hangs up gets one quick try more, and then ever longer pauses", async () => {

@@ -30,12 +30,12 @@ export type ProblemNewsNeeds = {
 };
 
 /**
- * A problem whose end must still be posted: Warren owes the chat that post. `raisedAt` is that of the problem when it
- * was last posted, or null while no post of the problem itself is known to have arrived.
+ * A problem whose end must still be posted: Warren owes the chat that post. `raisedAt` is the value that the problem had
+ * at its last delivered post, or null if none is known to have arrived.
  */
 type Owed = ItemOn<"told problems">;
 
-const asUnposted = ({ id, rabbit, text, since }: Problem) => [id, { rabbit, text, since, raisedAt: null }] as const;
+const neverPosted = ({ rabbit, text, since }: Problem): Owed => ({ rabbit, text, since, raisedAt: null });
 
 export class ProblemNews {
   readonly #stored: StoredMap<"told problems">;
@@ -44,12 +44,8 @@ export class ProblemNews {
   constructor(private readonly needs: ProblemNewsNeeds) {
     this.#stored = new StoredMap(needs.database, "told problems");
     this.#owed = new Map(this.#stored.entries());
-    // Remember a problem that was due to be posted and was not, as when the chat is down. A crash that is over before
-    // the chat is back is then still posted.
     needs.problems.on("changed", (_now, before) => {
-      if (!before || this.#isOwed(before)) return;
-      const wasDue = this.#ageOf(before) >= this.#waitFor(before) + GATHER_FOR;
-      if (wasDue) this.#remember([asUnposted(before)]);
+      if (before) this.#rememberIfOverdue(before);
     });
   }
 
@@ -65,18 +61,23 @@ export class ProblemNews {
       )
       .map((problem) => ({
         problem,
-        wait: this.#wasMissed(problem) ? 0 : this.#waitFor(problem) - this.#ageOf(problem),
+        wait: this.#isOverdue(problem) ? 0 : this.#waitFor(problem) - this.#ageOf(problem),
       }));
     const raised = unposted.flatMap(({ problem, wait }) => (wait <= 0 ? problem : []));
     const ended = [...this.#owed].filter(([id]) => !problems.get(id));
     // Remember them before posting. A post can arrive although it seems to fail, and the problem's end must then
     // follow.
-    this.#remember(raised.filter((problem) => !this.#isOwed(problem)).map(asUnposted));
+    this.#remember(
+      raised.filter((problem) => !this.#isOwed(problem)).map((problem) => [problem.id, neverPosted(problem)]),
+    );
     return {
       items: [...raised.map((problem) => this.#itemOf(problem)), ...ended.map(([id, owed]) => this.#endOf(id, owed))],
       markTold: () =>
         this.#remember([
-          ...raised.map(({ id, rabbit, text, raisedAt }) => [id, { rabbit, text, raisedAt }] as const),
+          ...raised.map(
+            ({ id, rabbit, text, raisedAt }) =>
+              [id, { rabbit, text, raisedAt, overdue: this.#owed.get(id)?.overdue }] as const,
+          ),
           // Keep an entry that was replaced while the post was being sent, since its problem has come back.
           ...ended.filter(([id, owed]) => this.#owed.get(id) === owed).map(([id]) => [id, undefined] as const),
         ]),
@@ -91,11 +92,25 @@ export class ProblemNews {
   }
 
   /**
-   * Whether its post was due and has not arrived, and nobody has acknowledged it since. It is then posted even if it is
-   * no longer urgent, as when Flux has disabled the rabbit meanwhile. Otherwise the chat would hear only of its end.
+   * Called with a problem as it was just before it changed. If its post was due and has not arrived, as when the chat is
+   * down, that is remembered. The change may end the problem or its urgency, and the chat must still hear of it.
    */
-  #wasMissed({ id, ack }: Problem): boolean {
-    return !ack && this.#owed.get(id)?.raisedAt === null;
+  #rememberIfOverdue(problem: Problem): void {
+    const { id, raisedAt } = problem;
+    const owed = this.#isOwed(problem) ? this.#owed.get(id) : undefined;
+    const isPostedOrRemembered = owed?.raisedAt === raisedAt || owed?.overdue === raisedAt;
+    const wasDue = this.#ageOf(problem) >= this.#waitFor(problem) + GATHER_FOR;
+    if (wasDue && !isPostedOrRemembered)
+      this.#remember([[id, { ...(owed ?? neverPosted(problem)), overdue: raisedAt }]]);
+  }
+
+  /**
+   * Whether a post of this problem is overdue, and nobody has acknowledged it since. It is then posted even if it is no
+   * longer urgent, as when Flux has disabled the rabbit. Ids are reused, so a post from before it began does not count.
+   */
+  #isOverdue({ id, since, ack }: Problem): boolean {
+    const { overdue, raisedAt } = this.#owed.get(id) ?? {};
+    return !ack && overdue !== undefined && overdue >= since && overdue > (raisedAt ?? "");
   }
 
   /**
