@@ -38,6 +38,8 @@ test("with no permission the page names the cause and the fix, and follows a gra
     status: 503,
     body: { error: { code: "forbidden" } },
   });
+  const metrics = await (await warren.api.fetch("/metrics")).text();
+  expect(metrics.match(/^warren_(stale|rabbits|fleet|lingering).*/gm)).toEqual(["warren_stale 1"]);
 
   await cluster.grant("alice", may(READ, "*"));
   await expect(headline(page)).toContainText("2 of 2", IN_TIME);

@@ -4,8 +4,8 @@ import { isoTime } from "@/lib/common/clock";
 import { signedAnnotations } from "@/lib/model/outages/reason-annotations";
 import { node, type Scene, slots, storage } from "@/lib/model/rabbits/builders.test-support";
 import { followCluster } from "@/lib/record/audit/observer/follow-cluster";
-import { openDesk, outcomeOf, person } from "@/lib/server/start-up/desk.test-support";
-import { acknowledge, type Acknowledgement, takeBack } from "./acts";
+import { ENDPOINTS } from "@/lib/server/api/endpoints";
+import { openDesk, person } from "@/lib/server/start-up/desk.test-support";
 
 const MINUTE = 60_000;
 const DRIVE = "rabbit1:failed-drive";
@@ -15,12 +15,18 @@ async function openSite(scene: Scene) {
   const desk = await openDesk({}, scene);
   followCluster(desk);
   await desk.pass(MINUTE);
-  const acting = { ...desk, caller: person("alice") };
+  async function send(route: "ack" | "unack", input: object) {
+    try {
+      await ENDPOINTS[route].run(desk, input, { caller: person("alice"), headers: new Headers() });
+      return "done";
+    } catch (refusal) {
+      return `${refusal.status} ${refusal.code}`;
+    }
+  }
   return {
     ...desk,
-    ack: (id: string, terms: Partial<Acknowledgement> = {}) =>
-      outcomeOf((async () => acknowledge(acting, [id], { note: "known", ...terms }))()),
-    unack: (id: string) => outcomeOf(takeBack(acting, [id])),
+    ack: (id: string, terms = {}) => send("ack", { id, note: "known", ...terms }),
+    unack: (id: string) => send("unack", { id }),
     needAttention: () => desk.problems.all().flatMap(({ id, ack }) => (ack ? [] : id)),
   };
 }
@@ -42,7 +48,7 @@ test("it returns when it worsens, and whoever saw only the lesser fault cannot a
   put("storages", storage({ drives: slots([1, 3, 4, 13]) }));
   await pass(MINUTE);
   expect(problems.all()).toMatchObject([{ id: DRIVE, since, ack: null }]);
-  expect(await ack(DRIVE, { seen: raisedAt })).toBe("problem-changed");
+  expect(await ack(DRIVE, { seen: raisedAt })).toBe("409 problem-changed");
 });
 
 test("it returns each time that it happens again, and the third time the rabbit is flapping", async () => {
@@ -66,7 +72,7 @@ test("it is known while a person has the rabbit out, and that cannot be taken ba
   const annotations = signedAnnotations("disable", { by: "alice", reason: "drive" }, new Date(clock.now()));
   put("storages", storage({ ...ONE_DEAD_DRIVE.storage, disabled: true, status: "Disabled", annotations }));
   await pass(MINUTE);
-  expect([needAttention(), await unack(DRIVE)]).toEqual([[], "taken-out"]);
+  expect([needAttention(), await unack(DRIVE)]).toEqual([[], "409 taken-out"]);
 });
 
 test("an acknowledgement quiets no warning of a restore", async () => {
@@ -83,8 +89,9 @@ test("an acknowledgement quiets no warning of a restore", async () => {
 });
 
 test.each([
-  ["a problem that is not open", "rabbit9:offline", {}, "unknown-problem"],
-  ["until a time that has passed", DRIVE, { until: "2020-01-01" }, "bad-request"],
+  ["a problem that is not open", "rabbit9:offline", {}, "404 unknown-problem"],
+  ["until a time that has passed", DRIVE, { until: "2020-01-01" }, "400 bad-request"],
+  ["with a blank note", DRIVE, { note: " " }, "400 bad-request"],
 ])("acknowledging %s is refused", async (_, id, terms, refusal) => {
   const { ack } = await openSite(ONE_DEAD_DRIVE);
   expect(await ack(id, terms)).toBe(refusal);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ago } from "@/lib/model/rabbits/builders.test-support";
+import { ENDPOINTS } from "@/lib/server/api/endpoints";
 import { openDesk, outcomeOf, person } from "@/lib/server/start-up/desk.test-support";
 import { reportWork } from "./work";
 
@@ -44,11 +45,15 @@ test.each([
   expect((await report(step, { outcome: "started", ...given }, circumstances)).outcome).toBe(outcome);
 });
 
-test("a start that is sent again under its own claim is taken, and is on record once", async () => {
+test.each([
+  ["under its own claim", { claim: "a" }, 1],
+  ["on purpose", { again: true }, 2],
+])("a start that is sent again %s is taken", async (_, terms, entries) => {
   const desk = await deskAt(OFFERED);
-  for (let sent = 0; sent < 2; sent++)
-    await reportWork(desk, person("alice"), desk.id, { targets: "rabbit1", outcome: "started", claim: "a" });
-  expect(desk.database.all("SELECT rabbit FROM audit WHERE action = 'work'")).toEqual([{ rabbit: "rabbit1" }]);
+  const start = { id: desk.id, targets: "rabbit1", outcome: "started" };
+  for (const given of [{ claim: "a" }, terms])
+    await ENDPOINTS.work.run(desk, { ...start, ...given }, { caller: person("alice"), headers: new Headers() });
+  expect(desk.database.all("SELECT 1 FROM audit WHERE action = 'work'")).toHaveLength(entries);
 });
 
 test.each([
