@@ -41,8 +41,8 @@ export type Cluster = {
 export const WATCH_SECONDS = 20;
 export const WATCH_DEADLINE = (WATCH_SECONDS + 4) * 1000;
 /**
- * How long the API server gets to reach etcd, which is tested between two watches of Storages. With `WATCH_SECONDS`, it
- * bounds how long a frozen etcd goes unnoticed.
+ * Before each new watch of Storages, Warren tests that the API server can reach etcd. This is that test's timeout. With
+ * `WATCH_SECONDS`, it bounds how long a frozen etcd goes unnoticed.
  */
 export const STORE_SECONDS = 5;
 export const READ_DEADLINE = 20_000;

@@ -56,7 +56,8 @@ export const runningCopy = (progress: number, heard: Date) => ({
 type NodeStorage = { workflow: string; rabbit: string; owner?: string; status?: object };
 
 /**
- * A rabbit adds its finalizer as soon as it starts on such an object. So one with no status gets none: it is untouched.
+ * A rabbit adds its finalizer as soon as it starts work on such an object. One with no status stands for an object that
+ * the rabbit has not started on, so it gets no finalizer.
  */
 function nodeStorage({ workflow, rabbit, owner = `${workflow}-0`, status }: NodeStorage, finalizer: string) {
   const labels = { ...labelsOf(workflow), ...ownerLabels("NnfStorage", inDefault(owner)) };

@@ -20,7 +20,7 @@ export const readyDrives = ({ storage }: Host) => storage.drives.filter(({ statu
 export const workingDriveCount = ({ storage: { drives } }: Host) =>
   drives.length > 0 ? drives.filter(isWorking).length : null;
 
-/** How many of the expected drives are unaccounted for, when `found` are. It expects no more than there are slots. */
+/** How many drives are missing, given that `found` were found. No more drives are expected than there are slots. */
 const shortfall = (slots: Drive[], found: number) => Math.max(0, Math.min(EXPECTED_DRIVES, slots.length) - found);
 
 /** Every slot, with what the NnfNode remembers of a drive that is not Ready. */
@@ -36,8 +36,8 @@ export function slotsOf({ storage: { drives }, nnfNode }: Host): Slot[] {
   });
   const blank = slots.filter(({ holds }) => holds === "nothing");
   const dead = shortfall(slots, slots.length - blank.length);
-  // Drives that are still unaccounted for are dead in some of the blank slots. Which is known only if it is all of
-  // them.
+  // The drives that are still missing must be in blank slots. Which slots is known only if there are as many missing
+  // drives as blank slots.
   if (dead > 0) for (const slot of blank) slot.holds = dead === blank.length ? "drive" : "unknown";
   return slots;
 }

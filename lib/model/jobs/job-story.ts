@@ -26,7 +26,7 @@ export type Hit = {
   /** Of a job that was stuck: the state in which it was. */
   stuckIn?: string;
   since: number;
-  /** Null while it lasts, and if it outlasted the job. */
+  /** When the problem ended. Null if it is still open, or was when the job ended. */
   until: number | null;
 };
 
@@ -41,7 +41,7 @@ export type JobStory = {
   rabbits: string[];
   /** A hostlist. */
   computeNames: string;
-  /** These two are the most that it had, and null where they could never be read. */
+  /** The job's peak number of computes, and its peak bytes. Null if they could never be read. */
   computes: number | null;
   bytes: number | null;
   directives: string[];

@@ -61,7 +61,7 @@ export const isWarren = (writer: Writer | null) => /^warren(-|$)/.test(writer?.m
 export const writerText = (writer: Writer | null) => (writer ? `${writer.manager} ${writer.time}` : undefined);
 
 /** Local time with no zone, as `nnf rabbit` writes it. */
-export function localDate(time: Date): string {
+function localDate(time: Date): string {
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 

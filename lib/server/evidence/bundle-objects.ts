@@ -17,7 +17,7 @@ const OF_DIRECTIVES: Listable[] = ["servers", "nnfstorages", "nnfaccesses"];
 const each = (kinds: Listable[], selection: Selection) => kinds.map((kind): Wanted => [kind, selection]);
 const named = (name: string) => ({ fieldSelector: `metadata.name=${name}` });
 
-/** What goes into every bundle. A list of Deployments gives only NNF's controller, the one that Warren may read. */
+/** What goes into every bundle. Warren may read only one Deployment, NNF's controller, so that list holds no other. */
 export const objectsOfSite = each(["deployments", "nnfsystemstorages"], {});
 
 export const objectsOfRabbit = (name: string): Wanted[] => [

@@ -96,7 +96,8 @@ export function followCluster(needs: Needs): () => void {
     queue.wake("all");
   }
   cache.on("touched", touch);
-  // A rabbit that reads Ready is out of service while it has a problem that stops jobs.
+  // A problem that stops jobs puts a rabbit out of service even if its status is Ready. So work out its states again
+  // when one of its problems changes.
   problems.on("changed", ({ rabbit }) => {
     if (rabbit) touch([rabbit]);
   });

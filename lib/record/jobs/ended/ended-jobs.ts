@@ -55,7 +55,7 @@ const leftoversOf = ({ jobs }: EndedJobNeeds) =>
   );
 
 /** The recorded jobs with this id, the latest first. */
-export function recordedAs(needs: EndedJobNeeds, id: string): EndedJob[] {
+function recordedAs(needs: EndedJobNeeds, id: string): EndedJob[] {
   const saved = rows.readEndedJobs(needs.database, { id, since: keptSince(needs) }, MOST_NAMESAKES);
   return [...needs.jobStore.unsaved.filter(namesJob(id)).reverse(), ...saved.map(({ job }) => job)];
 }

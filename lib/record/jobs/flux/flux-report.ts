@@ -6,7 +6,7 @@ import { ID_LIST, unpackIds } from "@/lib/model/flux/id-list";
 import { expandHostlist } from "@/lib/model/hostlists/hostlist";
 import { tidyText } from "@/lib/model/outages/tidy-text";
 
-export const MOST_FLUX_JOBS = 100_000;
+const MOST_FLUX_JOBS = 100_000;
 export const MOST_REPORT_BYTES = 10 * 1024 * 1024;
 const MOST_COMPUTES = 100_000;
 const MOST_REASONS = 100;
